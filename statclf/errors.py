@@ -1,11 +1,12 @@
 """The package's error and warnings."""
 
 import difflib
+import importlib
 import reprlib
 import sys
 import warnings
 from collections.abc import Collection, Iterable
-from types import FrameType
+from types import FrameType, ModuleType
 
 
 class StatclfError(ValueError):
@@ -39,6 +40,16 @@ def user_frame() -> tuple[FrameType, int]:
 def warn(message: str, category: type[StatclfWarning] = StatclfWarning) -> None:
     """Warn at the user's line, however deep the call."""
     warnings.warn(message, category, stacklevel=user_frame()[1] + 1)
+
+
+def from_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import a library that is installed only with that extra."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise StatclfError(
+            f'{purpose} needs the {extra} extra ({error}). Install it with: pip install "statclf[{extra}]"'
+        ) from None
 
 
 def suggestion(name: str, known: Iterable[object]) -> str:

@@ -9,13 +9,14 @@ import pandas as pd
 from statclf.base.summaries import summarise
 from statclf.errors import StatclfError, warn
 from statclf.formulas.formula import Formula, sides, two_sided
-from statclf.formulas.frame import as_data, model_frame
+from statclf.formulas.frame import model_frame
 from statclf.formulas.terms import Terms, expand, updated
 from statclf.inference.anova import anova
 from statclf.inference.influence import cooks_distance, hatvalues, rstandard, rstudent
 from statclf.inference.intervals import confint, confint_default
 from statclf.inference.single_terms import add1, drop1
 from statclf.inputs.caller import caller_name
+from statclf.inputs.frames import as_data
 from statclf.models.call import matched
 from statclf.models.fit import Fit, Record
 from statclf.models.multinom import MultinomFit

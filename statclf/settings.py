@@ -1,5 +1,6 @@
 """The current values of `options()`."""
 
+import os
 from dataclasses import dataclass
 
 
@@ -8,6 +9,7 @@ class Settings:
     digits: int = 7
     width: int = 80
     collate: str = "en"
+    threads: int = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 settings = Settings()

@@ -12,8 +12,8 @@ import statclf
 
 PACKAGE = Path(statclf.__file__).parent
 LAYERS = [
-    *("__init__", "generics", "selection", "evaluation", "inference", "models", "base", "formulas", "inputs"),
-    *("printing", "numerics", "random", "rownumbers", "settings", "errors"),
+    *("sklearn", "__init__", "plots", "reports", "generics", "selection", "evaluation", "inference", "models", "base"),
+    *("formulas", "inputs", "printing", "numerics", "random", "rownumbers", "progress", "settings", "errors"),
 ]
 FILES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if path.parent.name != "_data")
 
@@ -39,7 +39,8 @@ def test_imports_point_down(path):
 
 @pytest.mark.parametrize(("library", "only"), [("formulaic", "formulas"), ("numba", "numerics")])
 def test_one_layer_imports_the_library(library, only):
-    assert {layer(path) for path in FILES if any(name.startswith(library) for name in imported(path))} == {only}
+    named = {layer(path) for path in FILES if f'from_extra("{library}' in (PACKAGE / path).read_text(encoding="utf-8")}
+    assert named | {layer(path) for path in FILES if any(name.startswith(library) for name in imported(path))} == {only}
 
 
 def test_numerics_knows_no_frames():

@@ -14,6 +14,7 @@ _CHECKS = {
     "digits": lambda value: as_count(value, "digits", 1, 22),
     "width": lambda value: as_count(value, "width", 10, 10_000),
     "collate": lambda value: one_of(value, "collate", ("en", "C")),
+    "threads": lambda value: as_count(value, "threads", 1, 1_024),
 }
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from statclf.errors import StatclfError, one_of
 from statclf.evaluation.notices import Notices
-from statclf.formulas.frame import as_data
 from statclf.inputs.factors import as_factor
+from statclf.inputs.frames import as_data
 from statclf.inputs.rows import count_rows
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
 from statclf.models.call import shown_as

@@ -14,7 +14,7 @@ from statclf.evaluation.metrics import one_number
 from statclf.evaluation.notices import Notices
 from statclf.evaluation.refits import Refits
 from statclf.formulas.formula import names_in
-from statclf.formulas.frame import as_data
+from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_number
 from statclf.models.call import Call, keeps_call
 from statclf.models.fit import Record

@@ -11,8 +11,8 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of, warn
 from statclf.evaluation.glmnet_measures import MEASURES, case_losses, weighted_auc
-from statclf.formulas.frame import as_data
 from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.models.call import keeps_call
 from statclf.models.fit import Fit

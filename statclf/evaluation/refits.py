@@ -12,10 +12,11 @@ from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.evaluation.dependence import Dependence
 from statclf.formulas.evaluator import Evaluator
 from statclf.formulas.formula import names_in, sides, two_sided
-from statclf.formulas.frame import ModelFrame, as_data
+from statclf.formulas.frame import ModelFrame
 from statclf.formulas.syntax import parse
 from statclf.formulas.values import Contrasted, Matrix, plain
 from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.frames import as_data
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.inputs.vectors import as_numbers, row_labels
 from statclf.models.call import Call

@@ -12,11 +12,11 @@ from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.evaluation.glmnet_measures import weighted_auc
 from statclf.evaluation.scores import level_position
 from statclf.formulas.evaluator import Evaluator, Memory
-from statclf.formulas.frame import as_data
 from statclf.formulas.syntax import parse
 from statclf.formulas.terms import expand
 from statclf.formulas.values import plain
 from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
 from statclf.models.call import Call, keeps_call
 from statclf.models.fit import Record

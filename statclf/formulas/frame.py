@@ -1,6 +1,6 @@
 """The model frame: the rows that a fit or a prediction uses, with their variables, weights and offset."""
 
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +21,8 @@ from statclf.formulas.used_rows import (
     warn_of_undefined,
 )
 from statclf.formulas.values import Matrix, Value, missing, plain
-from statclf.inputs.vectors import as_numbers, check_lengths, one_dimensional
+from statclf.inputs.frames import as_data
+from statclf.inputs.vectors import as_numbers, check_lengths
 from statclf.numerics.columns import Columns
 from statclf.printing.expressions import Expression, deparse
 
@@ -174,32 +175,6 @@ def new_weights(weights: Any, frame: ModelFrame, data: Any) -> np.ndarray:
     values = taken(_argument(given, "weights", Evaluator(data, Memory(frame.design.memory.functions))), frame.positions)
     check_weights(values, frame.labels)
     return values
-
-
-def as_data(data: Any, name: str) -> pd.DataFrame:
-    """A data frame, or a dict of columns, which pair by position."""
-    if isinstance(data, pd.DataFrame):
-        return data
-    if not isinstance(data, Mapping):
-        given = ', as in data={"y": y, "x": x}' if data is None else f", not a {type(data).__name__}"
-        hint = " For one row of a frame, write frame.iloc[[i]]." if isinstance(data, pd.Series) else ""
-        raise StatclfError(f"{name} must be a pandas DataFrame or a dict of columns{given}.{hint}")
-    given_columns = {key: pd.Series(value) if isinstance(value, Mapping) else value for key, value in data.items()}
-    vectors = {
-        key: _column(value, f"'{key}' in {name}")
-        for key, value in given_columns.items()
-        if not pd.api.types.is_scalar(value)
-    }
-    check_lengths({str(key): len(value) for key, value in vectors.items()})
-    indexes = (value.index for value in given_columns.values() if isinstance(value, pd.Series))
-    return pd.DataFrame(given_columns | vectors, next(indexes, None if vectors else [0]))
-
-
-def _column(values: Any, name: str) -> Any:
-    if isinstance(values, Set | Iterator):
-        raise StatclfError(f"{name} must be a list, an array or a Series, not a {type(values).__name__}.")
-    array = one_dimensional(values, name)
-    return pd.Series(array).infer_objects().array if array.dtype == object else array
 
 
 def check_weights(weights: np.ndarray, labels: pd.Index) -> None:

@@ -62,7 +62,7 @@ class Universe:
         self.frame, self.problem = frame, fit._problem
         if frame is not fit._frame:
             response = read_response(frame, fit._problem.family)
-            self.problem = replace(fit._problem, rows=centred_rows(frame, response), trials=response.trials)
+            self.problem = replace(fit._problem, rows=centred_rows(frame, response))
         self.submodels = GlmSubmodels(self.problem) if isinstance(fit, GlmFit) else LinearSubmodels(self.problem)
         assign = frame.design.assign
         self.intercept = np.flatnonzero(assign == 0)

@@ -9,8 +9,9 @@ import pandas as pd
 
 from statclf.errors import StatclfError, suggestion
 from statclf.formulas.formula import Formula
-from statclf.formulas.frame import ModelFrame, as_data, model_frame, new_frame
+from statclf.formulas.frame import ModelFrame, model_frame, new_frame
 from statclf.formulas.terms import Terms, expand, updated
+from statclf.inputs.frames import as_data
 from statclf.models.call import Call
 from statclf.printing.expressions import quoted_name
 from statclf.rownumbers import RowNumbers

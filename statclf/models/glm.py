@@ -69,7 +69,7 @@ def glm(
         functions=functions,
     )
     response = read_response(frame, family)
-    problem = Problem(centred_rows(frame, response), family, response.trials, epsilon, as_count(maxit, "maxit"))
+    problem = Problem(centred_rows(frame, response), family, epsilon, as_count(maxit, "maxit"))
     start = _centred_start(start, problem, frame.design.column_names)
     estimate = fit_firth(problem, start) if method == "firth" else fit_glm(problem, start, finds_separation=True)
     fit = GlmFit(_frame=frame, _problem=problem, _estimate=estimate, _classes=response.classes, method=method)

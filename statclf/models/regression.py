@@ -1,7 +1,7 @@
 """What `lm` and `glm` fits share: everything that follows from the coefficients, the weights and the family."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -30,7 +30,8 @@ def centred_rows(frame: ModelFrame, response: Response) -> RowBlocks:
             f"The model has {columns.width:,} columns for {len(frame):,} rows. With more columns than rows, the limit "
             f"is {_MAX_COLUMNS_BEYOND_ROWS:,}, since most would be aliased. Use glmnet, or filter_features first."
         )
-    return RowBlocks(columns, response.y, response.weights, frame.offset).weighted_only().centred()
+    rows = RowBlocks(columns, response.y, response.weights, frame.offset, trials=response.trials)
+    return rows.weighted_only().centred()
 
 
 def warn_of_lost_columns(basis: Basis, frame: ModelFrame) -> None:
@@ -167,7 +168,7 @@ class Regression(Fit, HasLikelihood):
         """Every row of the fit's frame or of a new one, centred as in the fit."""
         rows = self._problem.rows
         if frame is self._frame:
-            return rows if rows.visited is None else RowBlocks(rows.columns, rows.y, rows.weights, rows.offset)
+            return rows if rows.visited is None else replace(rows, visited=None)
         return RowBlocks(frame.columns().centred(rows.columns.centre), offset=frame.offset)
 
     def _per_row(self, value: Callable[[Block, np.ndarray], np.ndarray], frame: ModelFrame | None = None) -> np.ndarray:

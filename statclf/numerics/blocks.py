@@ -1,27 +1,20 @@
 """Row blocks: the one thing a fit asks of its data is to apply a function to each block and add the results."""
 
 import operator
-import os
-import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from statclf.numerics.columns import BlockMatrix, Columns, Rows
+from statclf.numerics.threads import in_threads
 
 Result = TypeVar("Result")
 
 _BLOCK_CELLS = 500_000  # larger blocks leave the cache, and smaller ones make the threads queue for the interpreter
 _KEPT_CELLS = 2_000_000  # a matrix this small is built once
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-# The limit on BLAS threads is global, so two threads must not set and restore it at once.
-_one_limit_at_a_time = threading.RLock()
 
 
 class Block(NamedTuple):
@@ -29,19 +22,8 @@ class Block(NamedTuple):
     y: np.ndarray
     weights: np.ndarray
     offset: np.ndarray | float
+    trials: np.ndarray  # of a response of successes and failures, and else the weights
     rows: Rows  # where these rows stand among all
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """For our own threads, and for loops of small products: NumPy's and SciPy's BLAS threads starve each other."""
-    with _one_limit_at_a_time, _thread_pools().limit(limits=1, user_api="blas"):
-        yield
 
 
 def _add(left: Any, right: Any) -> Any:
@@ -57,6 +39,7 @@ class RowBlocks:
     weights: np.ndarray | None = None
     offset: np.ndarray | None = None
     visited: np.ndarray | None = None  # the rows to visit, if not all
+    trials: np.ndarray | None = None  # of a response of successes and failures; the weights include them
 
     def __len__(self) -> int:
         return self.columns.length if self.visited is None else len(self.visited)
@@ -112,19 +95,11 @@ class RowBlocks:
         x = self.columns.block(rows)
         y = np.zeros(len(x.dense)) if self.y is None else self.y[rows]
         weights = np.ones(len(y)) if self.weights is None else self.weights[rows]
-        return Block(x, y, weights, 0.0 if self.offset is None else self.offset[rows], rows)
+        trials = weights if self.trials is None else self.trials[rows]
+        return Block(x, y, weights, 0.0 if self.offset is None else self.offset[rows], trials, rows)
 
     def _combine(self, function: Callable[[Block], Any], merge: Callable[[Iterator[Any]], Any]) -> Any:
         def visit(piece: Rows | Block) -> Any:
             return function(piece if isinstance(piece, Block) else self._block(piece))
 
-        # Callers test their results for overflow themselves. The error state is per thread.
-        def quietly(piece: Rows | Block) -> Any:
-            with np.errstate(all="ignore"):
-                return visit(piece)
-
-        with np.errstate(all="ignore"):
-            if len(self._pieces) == 1:
-                return merge(map(visit, self._pieces))
-            with one_blas_thread(), ThreadPoolExecutor(min(_CORES, len(self._pieces))) as pool:
-                return merge(pool.map(quietly, self._pieces))
+        return in_threads(visit, self._pieces, merge)

@@ -12,11 +12,11 @@ import numpy as np
 from scipy import linalg, sparse, special
 
 from statclf.errors import StatclfError
-from statclf.numerics.blocks import one_blas_thread
 from statclf.numerics.elastic_net import MOST_STORED, Penalty, Point, Problem, Solver
 from statclf.numerics.hessians import cross_product
 from statclf.numerics.lasso_losses import LOSSES
 from statclf.numerics.standardised import Standardised, repeats, standardise
+from statclf.numerics.threads import one_blas_thread
 
 # The factory settings of R's glmnet.control: big, mnlam, fdev and devmax.
 _INFINITE, _LEAST_LAMBDAS, _LEAST_GAIN, _MOST_EXPLAINED = 9.9e35, 5, 1e-5, 0.999

@@ -7,12 +7,9 @@ import math
 
 import numpy as np
 
-from statclf.errors import StatclfError
+from statclf.errors import from_extra
 
-try:
-    import numba
-except ImportError as error:
-    raise StatclfError(f'glmnet needs Numba ({error}). Install it with: pip install "statclf[glmnet]"') from None
+numba = from_extra("numba", "glmnet", "The lasso")
 
 # Sums may be reordered, so that they use vector instructions.
 _compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})

@@ -18,7 +18,6 @@ LEAST_WEIGHT = 1e-60
 class Problem:
     rows: RowBlocks  # centred, and without rows of weight zero
     family: Family
-    trials: np.ndarray | None = None  # of a response of successes and failures; the weights include them
     epsilon: float = 1e-8
     maxit: int = DEFAULT_MAXIT
 
@@ -30,8 +29,7 @@ class Problem:
         """The linear predictor; with no coefficients yet, R's starting guess."""
         if coefficients is not None:
             return block.x @ coefficients + block.offset
-        trials = block.weights if self.trials is None else self.trials[block.rows]
-        return self.family.curve.forward(self.family.starting_means(block.y, trials))
+        return self.family.curve.forward(self.family.starting_means(block.y, block.trials))
 
     def working(self, block: Block, coefficients: np.ndarray | None) -> Working:
         return self.family.working(block.y, block.weights, self.eta(block, coefficients))
@@ -81,11 +79,11 @@ class Problem:
             return np.nan
         weight = len(rows) if rows.weights is None or family.distribution is GAUSSIAN else rows.weights.sum()
         # Beside cbind(successes, failures), weights count repeats of a row. Alone, they count trials.
-        trials = self.trials if self.trials is not None and (self.trials > 1).any() else None
+        repeats = rows.trials is not None and (rows.trials > 1).any()
 
         def share(block: Block) -> float:
             eta = self.eta(block, coefficients)
-            size = block.weights if trials is None else trials[block.rows]
+            size = block.trials if repeats else block.weights
             if family.distribution is BINOMIAL and (size == 1).all() and not (block.y * (1 - block.y)).any():
                 return block.weights @ family.unit_deviances(block.y, eta) / -2
             each = family.distribution.log_likelihood(

@@ -9,10 +9,11 @@ from scipy import linalg, special
 
 from statclf.errors import StatclfError
 from statclf.numerics.aliasing import Basis, shifted
-from statclf.numerics.blocks import Block, RowBlocks, one_blas_thread
+from statclf.numerics.blocks import Block, RowBlocks
 from statclf.numerics.columns import Columns, Source
 from statclf.numerics.least_squares import Working, full_rank, solve_triangle, triangle_of, weighted_step
 from statclf.numerics.separation import separated_columns
+from statclf.numerics.threads import one_blas_thread
 
 _TOLERANCE = 1e-12
 

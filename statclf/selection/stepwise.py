@@ -18,8 +18,8 @@ from statclf.inputs.vectors import as_count, as_number
 from statclf.models.fit import Fit
 from statclf.models.multinom import MultinomFit
 from statclf.models.regression import Regression
-from statclf.numerics.blocks import one_blas_thread
 from statclf.numerics.submodels import Submodel
+from statclf.numerics.threads import one_blas_thread
 from statclf.printing.coefficients import anova_table_text
 from statclf.printing.numbers import format_number, r_round
 

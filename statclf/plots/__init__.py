@@ -1,0 +1,1 @@
+"""Plots on matplotlib, which loads when the first one is drawn."""
