@@ -1,5 +1,6 @@
 """What users pass as `data`, as a pandas frame."""
 
+import sys
 from collections.abc import Collection, Iterator, Mapping, Set
 from typing import Any
 
@@ -7,6 +8,12 @@ import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import check_lengths, one_dimensional
+
+
+def is_dask(data: Any) -> bool:
+    """Whether it is a Dask frame, told without importing Dask."""
+    module = sys.modules.get("dask.dataframe")
+    return isinstance(data, getattr(module, "DataFrame", ()))
 
 
 def column_names(data: Any, name: str) -> list[str]:
@@ -18,6 +25,11 @@ def as_data(data: Any, name: str, wanted: Collection[str] | None = None) -> pd.D
     """A data frame, or a dict of columns, which pair by position. Columns not `wanted` may be left out."""
     if isinstance(data, pd.DataFrame):
         return data
+    if is_dask(data):
+        raise StatclfError(
+            f"{name} is a Dask frame, which only glm, lm, lda, qda, naiveBayes and multinom take. "
+            "Bring it into memory with .compute() first."
+        )
     if not isinstance(data, Mapping):
         given = ', as in data={"y": y, "x": x}' if data is None else f", not a {type(data).__name__}"
         hint = " For one row of a frame, write frame.iloc[[i]]." if isinstance(data, pd.Series) else ""
