@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from statclf.errors import StatclfError, suggestion
 from statclf.inference.table import regression
@@ -15,6 +15,7 @@ from statclf.inputs.rows import row_positions
 from statclf.models.glm import GlmFit
 from statclf.models.multinom import MultinomFit
 from statclf.models.regression import Regression, confidence_level
+from statclf.numerics.blocks import RowBlocks
 from statclf.numerics.firth import maximise_penalised
 from statclf.numerics.irls import fit_glm
 from statclf.numerics.separation import Cone, separating_cone
@@ -31,16 +32,16 @@ def confint(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     fit, tails = regression(object, "confint"), _tails(level)
     columns = _columns(fit, parm)
     if not isinstance(fit, GlmFit):
-        return _symmetric(fit, columns, tails, special.stdtrit(fit.df_residual, tails))
+        return _symmetric(fit, columns, tails, scipy.special.stdtrit(fit.df_residual, tails))
     cone = separating_cone(fit._problem, fit._solution.basis, fit._solution.centred) if fit.separation else None
-    limits = [[_profile_limit(fit, column, z, cone) for z in special.ndtri(tails)] for column in columns]
+    limits = [[_profile_limit(fit, column, z, cone) for z in scipy.special.ndtri(tails)] for column in columns]
     return _frame(np.reshape(limits, (-1, 2)), fit, columns, tails)
 
 
 def confint_default(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     """Wald intervals: each estimate ± a normal quantile times its standard error."""
     fit, tails = object if isinstance(object, MultinomFit) else regression(object, "confint_default"), _tails(level)
-    return _symmetric(fit, _columns(fit, parm), tails, special.ndtri(tails))
+    return _symmetric(fit, _columns(fit, parm), tails, scipy.special.ndtri(tails))
 
 
 def _tails(level: float) -> np.ndarray:
@@ -111,16 +112,17 @@ def _profile(fit: GlmFit, column: int) -> Callable[[float], float]:
     coefficients = solution.centred
     if column == 0 and rows.columns.centre is not None:
         # A held intercept cannot absorb the centring.
-        rows = replace(rows, columns=rows.columns.centred(None))
+        rows = rows.centred_at(None)
         coefficients, covariance = map(solution.basis.uncentred, (coefficients, covariance))
-    values = rows.columns.select(np.array([column])).block().toarray()[:, 0]
-    free, drift = rows.select(others), covariance[others] / solution.unscaled_errors[column] ** 2
+    drift = covariance[others] / solution.unscaled_errors[column] ** 2
 
     def rise(distance: float) -> float:
-        offset = (estimate + distance) * values + (0.0 if rows.offset is None else rows.offset)
-        problem = replace(
-            fit._problem, rows=replace(free, offset=offset), epsilon=1e-10, maxit=max(fit._problem.maxit, 25)
-        )
+        def held(part: RowBlocks) -> RowBlocks:
+            values = part.columns.select(np.array([column])).block().toarray()[:, 0]
+            return replace(part, offset=(estimate + distance) * values + (0.0 if part.offset is None else part.offset))
+
+        free = rows.map(held, same_rows=True).select(others)
+        problem = replace(fit._problem, rows=free, epsilon=1e-10, maxit=max(fit._problem.maxit, 25))
         try:
             return fit_glm(problem, coefficients[others] + distance * drift).deviance - fit.deviance
         except StatclfError:  # no valid means are left

@@ -1,20 +1,24 @@
 """Row blocks: the one thing a fit asks of its data is to apply a function to each block and add the results."""
 
-import operator
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from statclf.numerics.columns import BlockMatrix, Columns, Rows
 from statclf.numerics.threads import in_threads
+from statclf.numerics.totals import Greatest, Middles, add
 
 Result = TypeVar("Result")
 
 _BLOCK_CELLS = 500_000  # larger blocks leave the cache, and smaller ones make the threads queue for the interpreter
 _KEPT_CELLS = 2_000_000  # a matrix this small is built once
+# Dask has a thread for each core already.
+within_partition = ContextVar("within_partition", default=False)
 
 
 class Block(NamedTuple):
@@ -23,15 +27,84 @@ class Block(NamedTuple):
     weights: np.ndarray
     offset: np.ndarray | float
     trials: np.ndarray  # of a response of successes and failures, and else the weights
-    rows: Rows  # where these rows stand among all
+    rows: Rows  # where these rows stand among those in memory
 
 
-def _add(left: Any, right: Any) -> Any:
-    return tuple(map(operator.add, left, right)) if isinstance(left, tuple) else left + right
+class Blocks(ABC):
+    """Rows in memory, or in partitions that are in memory one at a time. No algorithm knows which.
+
+    The functions given here may run later, again, and in another process, so they must have no side effects.
+    """
+
+    columns: Columns  # of partitions, the recipe with no rows
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def gather(self, statistic: Callable[["RowBlocks"], Result]) -> Result:
+        """The sum of a statistic of each partition."""
+
+    @abstractmethod
+    def map(self, change: Callable[["RowBlocks"], "RowBlocks"], *, same_rows: bool = False) -> Self:
+        """With each partition changed."""
+
+    @property
+    @abstractmethod
+    def outline(self) -> "RowBlocks":
+        """Rows, perhaps none, that have weights, an offset and trials if these do."""
+
+    def total(self, function: Callable[[Block], Result]) -> Result:
+        """The sum of the function's results; tuples add entry by entry."""
+        return self.gather(lambda rows: rows._combine(function, lambda results: reduce(add, results)))
+
+    def greatest(self, function: Callable[[Block], np.ndarray]) -> Any:
+        """The largest of the function's values, or of each column of them."""
+        return self.total(lambda block: Greatest(function(block).max(axis=0, initial=-np.inf))).value
+
+    def count(self, test: Callable[[Block], np.ndarray]) -> int:
+        return self.total(lambda block: int(np.count_nonzero(test(block))))
+
+    def where(self, test: Callable[[Block], np.ndarray]) -> Self:
+        return self.map(lambda rows: replace(rows, visited=rows.places[rows.per_row(test)]))
+
+    def select(self, columns: np.ndarray) -> Self:
+        if np.array_equal(columns, np.arange(self.columns.width)):
+            return self
+        return self.map(lambda rows: replace(rows, columns=rows.columns.select(columns)), same_rows=True)
+
+    def weighted_only(self) -> Self:
+        """Without the rows of weight zero, which must act as if they weren't there."""
+
+        def weighted(rows: RowBlocks) -> RowBlocks:
+            weights = rows.weights
+            return rows if weights is None or weights.all() else replace(rows, visited=np.flatnonzero(weights))
+
+        return self.map(weighted, same_rows=self.outline.weights is None)
+
+    def centred_at(self, centre: np.ndarray | None) -> Self:
+        return self.map(lambda rows: replace(rows, columns=rows.columns.centred(centre)), same_rows=True)
+
+    def centred(self) -> Self:
+        """With an intercept, shift each dense column by a middle value of its own.
+
+        That is exact for timestamps and counts, and unlike the mean it is not dragged off by an outlier.
+        """
+
+        def middles(rows: RowBlocks) -> Middles:
+            sampled = np.arange(0, len(rows), len(rows) // 200 + 1)
+            sample = rows.columns.centred(None).block(sampled if rows.visited is None else rows.visited[sampled])
+            return Middles.of(sample.dense[:, 1:])
+
+        if not self.columns.has_intercept or not len(found := self.gather(middles).values):
+            return self.centred_at(None)
+        centre = np.zeros(self.columns.width)
+        centre[list(self.columns.products)[1:]] = found[0] if len(found) == 1 else Middles(found).value
+        return self.centred_at(centre)
 
 
 @dataclass(frozen=True)
-class RowBlocks:
+class RowBlocks(Blocks):
     """Rows in memory, visited by a thread a core. Results come in row order, so they don't depend on the cores."""
 
     columns: Columns
@@ -47,40 +120,31 @@ class RowBlocks:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
 
+    def gather(self, statistic: Callable[["RowBlocks"], Result]) -> Result:
+        return statistic(self)
+
+    def map(self, change: Callable[["RowBlocks"], "RowBlocks"], *, same_rows: bool = False) -> "RowBlocks":
+        return change(self)
+
+    @property
+    def outline(self) -> "RowBlocks":
+        return self
+
     @property
     def places(self) -> np.ndarray:
         return np.arange(len(self)) if self.visited is None else self.visited
 
-    def total(self, function: Callable[[Block], Result]) -> Result:
-        """The sum of the function's results; tuples add entry by entry."""
-        return self._combine(function, lambda results: reduce(_add, results))
-
     def per_row(self, function: Callable[[Block], np.ndarray]) -> np.ndarray:
         return self._combine(function, lambda results: np.concatenate(list(results)))
 
-    def select(self, columns: np.ndarray) -> "RowBlocks":
-        every = np.array_equal(columns, np.arange(self.columns.width))
-        return self if every else replace(self, columns=self.columns.select(columns))
-
-    def weighted_only(self) -> "RowBlocks":
-        """Without the rows of weight zero, which must act as if they weren't there."""
-        return (
-            self if self.weights is None or self.weights.all() else replace(self, visited=np.flatnonzero(self.weights))
-        )
-
-    def centred(self) -> "RowBlocks":
-        """With an intercept, shift each dense column by a middle value of its own.
-
-        That is exact for timestamps and counts, and unlike the mean it is not dragged off by an outlier.
-        """
-        columns = self.columns.centred(None)
-        if not columns.has_intercept or not len(self):
-            return replace(self, columns=columns)
-        sampled = np.arange(0, len(self), len(self) // 200 + 1)
-        sample = columns.block(sampled if self.visited is None else self.visited[sampled])
-        centre = np.zeros(columns.width)
-        centre[sample.dense_at[1:]] = np.sort(sample.dense[:, 1:], axis=0)[len(sampled) // 2]
-        return replace(self, columns=columns.centred(centre))
+    def with_y(self, function: Callable[[Block], np.ndarray]) -> "RowBlocks":
+        """With the function's values in the place of the response."""
+        values = self.per_row(function)
+        if self.visited is None:
+            return replace(self, y=values)
+        y = np.zeros((self.columns.length, *values.shape[1:]))
+        y[self.visited] = values
+        return replace(self, y=y)
 
     @cached_property
     def _pieces(self) -> list[Rows] | list[Block]:
@@ -102,4 +166,7 @@ class RowBlocks:
         def visit(piece: Rows | Block) -> Any:
             return function(piece if isinstance(piece, Block) else self._block(piece))
 
+        if within_partition.get():
+            with np.errstate(all="ignore"):
+                return merge(map(visit, self._pieces))
         return in_threads(visit, self._pieces, merge)

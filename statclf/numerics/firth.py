@@ -35,7 +35,7 @@ def _leverages(block: Block, weights: np.ndarray, root: np.ndarray) -> np.ndarra
 
 def _greatest_leverage(problem: Problem, coefficients: np.ndarray) -> float:
     root = solve_triangle(problem.exact_triangle(coefficients), np.eye(len(coefficients)))
-    return problem.rows.per_row(lambda b: _leverages(b, problem.exact_weights(b, coefficients), root)).max()
+    return problem.rows.greatest(lambda b: _leverages(b, problem.exact_weights(b, coefficients), root))
 
 
 def _penalised(problem: Problem, coefficients: np.ndarray) -> tuple[float, np.ndarray]:
@@ -98,7 +98,7 @@ def maximise_penalised(
 
 
 def _reach(problem: Problem, coefficients: np.ndarray) -> float:
-    return problem.rows.per_row(lambda block: np.abs(block.x @ coefficients)).max()
+    return problem.rows.greatest(lambda block: np.abs(block.x @ coefficients))
 
 
 def _quasi_newton(

@@ -91,6 +91,8 @@ def _fitted_outlier(problem: Problem, plain: Estimate, decrement: float) -> floa
     """
 
     def farthest(block: Block) -> np.ndarray:
+        if not len(block.y):
+            return block.y
         far = np.abs(block.x.dense[may_escape(problem, block, plain.solution.centred, decrement)])
         sizes = np.sort(np.abs(block.x.dense[:200]), axis=0)
         middle = ((sizes == 0).sum(axis=0) + len(sizes) - 1) // 2  # of those that are not zero
@@ -99,7 +101,7 @@ def _fitted_outlier(problem: Problem, plain: Estimate, decrement: float) -> floa
 
     # It slows the iteration, so a quick one is spared the pass.
     is_slow = len(plain.history) >= 10 or 10 * decrement > np.ptp(plain.history[-2:])
-    return problem.rows.per_row(farthest).max(initial=0.0) if is_slow and problem.family.has_escapes else 0.0
+    return problem.rows.greatest(farthest) if is_slow and problem.family.has_escapes else 0.0
 
 
 def _may_mislead(problem: Problem, plain: Estimate) -> bool:
@@ -108,11 +110,11 @@ def _may_mislead(problem: Problem, plain: Estimate) -> bool:
     if family.edges:
         return least_slack(problem, coefficients) < 1e-2
     if family.has_plateau:
-        return problem.rows.total(lambda block: (problem.eta(block, coefficients) > np.log(100 * block.y)).sum()) > 0
+        return problem.rows.count(lambda block: problem.eta(block, coefficients) > np.log(100 * block.y)) > 0
 
-    def held(block: Block) -> int:
-        return int(family.is_held(block.y, family.curve.mean(problem.eta(block, coefficients))).sum())
+    def held(block: Block) -> np.ndarray:
+        return family.is_held(block.y, family.curve.mean(problem.eta(block, coefficients)))
 
     # One such row alone has a deviance of 55 times its weight.
-    could_be = family.curve.logs is not None and (plain.deviance > 50 or problem.rows.weights is not None)
-    return could_be and problem.rows.total(held) > 0
+    could_be = family.curve.logs is not None and (plain.deviance > 50 or problem.rows.outline.weights is not None)
+    return could_be and problem.rows.count(held) > 0

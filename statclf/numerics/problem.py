@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from statclf.numerics.blocks import Block, RowBlocks
+from statclf.numerics.blocks import Block, Blocks
 from statclf.numerics.distributions import BINOMIAL, GAUSSIAN
 from statclf.numerics.families import Family
 from statclf.numerics.least_squares import Solution, Step, Working, weighted_step
@@ -16,7 +16,7 @@ LEAST_WEIGHT = 1e-60
 
 @dataclass(frozen=True)
 class Problem:
-    rows: RowBlocks  # centred, and without rows of weight zero
+    rows: Blocks  # centred, and without rows of weight zero
     family: Family
     epsilon: float = 1e-8
     maxit: int = DEFAULT_MAXIT
@@ -77,9 +77,11 @@ class Problem:
         family, rows = self.family, self.rows
         if family.is_quasi:
             return np.nan
-        weight = len(rows) if rows.weights is None or family.distribution is GAUSSIAN else rows.weights.sum()
+        counts_rows = rows.outline.weights is None or family.distribution is GAUSSIAN
+        bare = rows.select(np.arange(0))
+        weight = len(rows) if counts_rows else bare.total(lambda block: block.weights.sum())
         # Beside cbind(successes, failures), weights count repeats of a row. Alone, they count trials.
-        repeats = rows.trials is not None and (rows.trials > 1).any()
+        repeats = rows.outline.trials is not None and bare.count(lambda block: block.trials > 1) > 0
 
         def share(block: Block) -> float:
             eta = self.eta(block, coefficients)

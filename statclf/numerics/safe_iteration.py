@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 from statclf.errors import StatclfError
 from statclf.numerics.aliasing import Basis
@@ -15,6 +14,7 @@ from statclf.numerics.blocks import Block
 from statclf.numerics.families import Family
 from statclf.numerics.least_squares import Solution, Working, full_rank, weighted_step
 from statclf.numerics.problem import LEAST_WEIGHT, Estimate, Problem
+from statclf.numerics.programmes import maximise
 
 ITERATIONS_PER_MAXIT = 20
 _FADE = 0.03
@@ -61,7 +61,7 @@ def _minimise(problem: Problem, at: np.ndarray, barrier: float, history: list[fl
 
     def step_from(coefficients: np.ndarray) -> tuple[np.ndarray, float, float]:
         step = weighted_step(problem.rows, lambda block: working(block, coefficients))
-        rise = problem.rows.per_row(lambda block: block.x @ step.change).max() if problem.family.has_plateau else 0.0
+        rise = problem.rows.greatest(lambda block: block.x @ step.change) if problem.family.has_plateau else 0.0
         return step.change / max(1.0, rise), step.decrement, step.deviance
 
     def objective(coefficients: np.ndarray) -> float:
@@ -122,13 +122,15 @@ def least_slack(problem: Problem, coefficients: np.ndarray) -> float:
 
     def extremes(block: Block) -> np.ndarray:
         slacks = _slacks(problem.family, block.y, problem.eta(block, coefficients))
-        return np.array([(slack[touches].min(initial=np.inf), slack.max()) for _, slack, touches in slacks])
+        return np.array(
+            [(-slack[touches].min(initial=np.inf), slack.max(initial=-np.inf)) for _, slack, touches in slacks]
+        )
 
     if not problem.family.edges:
         return np.inf
-    nearest, farthest = problem.rows.per_row(extremes).T
+    minus_nearest, farthest = problem.rows.greatest(extremes)
     # If every row is at the edge, the farthest is no measure.
-    return nearest.min() / (farthest.max() if problem.constant_deviance else 1.0)
+    return -minus_nearest / (farthest if problem.constant_deviance else 1.0)
 
 
 def _valid_deviance(problem: Problem, coefficients: np.ndarray) -> float:
@@ -167,17 +169,15 @@ def _typical_eta(problem: Problem) -> float:
 
 def _interior_point(problem: Problem, level: float) -> np.ndarray:
     """Coefficients that keep every η as far inside its range as they can, up to the distance of `level`."""
-    from scipy.optimize import linprog
-
-    rows = problem.rows
-    x = sparse.vstack(rows.total(lambda block: [block.x.tocsr()]))
-    offset = rows.per_row(lambda block: np.zeros(len(block.y)) + block.offset)
     edges = [(edge, inwards) for edge, inwards, _ in problem.family.edges] or [(0.0, 1.0)]
-    margin = np.ones((x.shape[0], 1))
-    result = linprog(
-        np.append(np.zeros(x.shape[1]), -1.0),
-        sparse.vstack([sparse.hstack([-inwards * x, margin]) for _, inwards in edges]),
-        np.concatenate([inwards * (offset - edge) for edge, inwards in edges]),
-        bounds=[(None, None)] * x.shape[1] + [(None, abs(level))],
-    )
-    return result.x[:-1] if result.success else np.zeros(x.shape[1])
+    width = problem.rows.columns.width
+
+    def constraints(block: Block) -> np.ndarray:
+        """On the coefficients, a constant 1 and the margin."""
+        x, ones = block.x.toarray(), np.ones(len(block.y))
+        return np.vstack([np.column_stack([way * x, way * (block.offset - edge) * ones, -ones]) for edge, way in edges])
+
+    bounds: list[tuple[float | None, float | None]] = [*[(None, None)] * width, (1, 1), (None, abs(level))]
+    objective, guess = np.append(np.zeros(width), [0, 1]), np.append(np.zeros(width), [1, 0])
+    found = maximise(objective, problem.rows, constraints, bounds, guess, 1e-6)
+    return np.zeros(width) if found is None else found[:width]

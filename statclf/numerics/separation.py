@@ -5,16 +5,20 @@ of a weighted regression supply such multipliers for nearly all rows at little c
 leave those rows unchanged, and a linear programme decides among the few directions that do.
 """
 
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from statclf.numerics.aliasing import Basis, shifted
-from statclf.numerics.blocks import Block, RowBlocks
+from statclf.numerics.blocks import Block, Blocks, RowBlocks
 from statclf.numerics.columns import Columns
 from statclf.numerics.least_squares import Working, full_rank, solve_triangle, weighted_step
 from statclf.numerics.problem import Problem
+from statclf.numerics.programmes import maximise
+from statclf.numerics.totals import Middles
 
 _WELL_PREDICTED = 1e-6  # below this a row's multiplier is too small to trust
 _LIGHTEST = 1e-9  # of the heaviest row's weight: a lighter row's share in the rank could be lost to rounding
@@ -22,12 +26,61 @@ _CANCELLED = 1e-7
 _ROUNDS = 20
 _ZERO = 1e-9
 
+Test: TypeAlias = Callable[[Block], np.ndarray]
+
+
+class Signs(NamedTuple):
+    """The columns of the response that the search is given. All but `sides` affect only the time taken."""
+
+    sides: np.ndarray  # the sign that Xb may take in each row
+    weights: np.ndarray  # of a regression…
+    target: np.ndarray  # …whose target has that sign
+    error: np.ndarray  # of the row's prediction, in units of a typical one
+
+
+@dataclass(frozen=True)
+class Gains:
+    """What some rows gain by each direction that leaves all the other rows unchanged."""
+
+    rows: Blocks
+    basis: Basis  # of the other rows
+
+    @classmethod
+    def beyond(cls, rows: Blocks, fixed: Test) -> "Gains":
+        return cls(rows.where(lambda block: ~fixed(block)), _regress(rows.where(fixed), _unweighted)[0])
+
+    def raw(self, block: Block) -> np.ndarray:
+        return self.basis.departures(block.x, _ZERO) * Signs(*block.y.T).sides[:, None]
+
+    @cached_property
+    def typical(self) -> np.ndarray:
+        def middles(block: Block) -> Middles:
+            sizes = np.abs(self.raw(block))
+            return Middles.of(np.where(sizes > 0, sizes, np.nan))
+
+        return np.nan_to_num(self.rows.total(middles).value, nan=1.0)
+
+    def scaled(self) -> Callable[[Block], np.ndarray]:
+        """With columns of a typical size, and rows whose largest entry is 1 if they have any."""
+        typical = self.typical
+        return lambda block: _levelled(self.raw(block) / typical)
+
+    def best(self, objective: np.ndarray, among: Blocks, guess: np.ndarray) -> np.ndarray:
+        """The scaled direction that gains most, while none of these rows loses."""
+        found = maximise(objective, among, self.scaled(), [(-1, 1)] * len(guess), guess * self.typical, _ZERO)
+        return np.zeros(len(guess)) if found is None else found
+
+
+def _levelled(gains: np.ndarray) -> np.ndarray:
+    largest = np.abs(gains).max(axis=-1, keepdims=True)
+    return gains / np.where(largest > 0, largest, 1.0)
+
 
 class Cone(NamedTuple):
-    """The separating directions: `directions @ c` for any c with `gains @ c` ≥ 0."""
+    """The separating directions: `directions @ c` for any c by which no row loses."""
 
     directions: np.ndarray
-    gains: np.ndarray
+    gains: Gains
 
     @property
     def moved(self) -> np.ndarray:
@@ -35,8 +88,10 @@ class Cone(NamedTuple):
 
     def reaches(self, column: int, side: float) -> bool:
         """Whether some direction takes this coefficient to the infinity of that sign."""
-        gains = np.vstack([self.gains, side * self.directions[column]])
-        return bool(self.moved[column] and _strictly_separable(gains, np.zeros(gains.shape[1]))[-1])
+        if not self.moved[column]:
+            return False
+        wanted = _levelled(side * self.directions[column] / self.gains.typical)
+        return bool(wanted @ self.gains.best(wanted, self.gains.rows, np.zeros(len(wanted))) > 10 * _ZERO)
 
 
 def infinite_coefficients(
@@ -46,10 +101,8 @@ def infinite_coefficients(
     if not problem.family.has_escapes or not basis.rank:
         return ()
 
-    def doubtful(block: Block) -> int:
-        return int(may_escape(problem, block, coefficients, decrement).sum())
-
-    cone = separating_cone(problem, basis, coefficients) if problem.rows.total(doubtful) else None
+    doubtful = problem.rows.count(lambda block: may_escape(problem, block, coefficients, decrement))
+    cone = separating_cone(problem, basis, coefficients) if doubtful else None
     return () if cone is None else tuple(basis.kept[cone.moved].tolist())
 
 
@@ -64,78 +117,86 @@ def separating_cone(problem: Problem, basis: Basis, coefficients: np.ndarray) ->
     """Among the columns that are not aliased."""
     family, kept = problem.family, basis.kept
 
-    def describe(block: Block) -> np.ndarray:
-        weights, residuals, _ = problem.working(block, coefficients)
-        error = np.abs(block.y - family.curve.mean(problem.eta(block, coefficients)))
-        return np.column_stack([family.escapes(block.y), weights, residuals, error])
-
-    sides, weights, residuals, error = problem.rows.per_row(describe).T
     unit = 1.0 if family.curve.logs else min(1.0, abs(problem.mean)) or 1.0
-    trusted = error > _WELL_PREDICTED * unit
-    return _cone(problem.rows.select(kept), sides, Working(weights, residuals), trusted, coefficients[kept])
+
+    def signs(block: Block) -> np.ndarray:
+        weights, residuals, _ = problem.working(block, coefficients)
+        error = np.abs(block.y - family.curve.mean(problem.eta(block, coefficients))) / unit
+        return np.column_stack(Signs(family.escapes(block.y), weights, residuals, error))
+
+    return cone_of(problem.rows.map(lambda rows: rows.with_y(signs), same_rows=True).select(kept), coefficients[kept])
 
 
-def separated_columns(
-    rows: RowBlocks, sides: np.ndarray, working: Working, trusted: np.ndarray, guess: np.ndarray
-) -> np.ndarray:
-    """Whether each column of a full-rank matrix takes part in a direction b with sides × Xb ≥ 0, and not all 0.
+def cone_of(rows: Blocks, guess: np.ndarray) -> Cone | None:
+    """The directions b of a full-rank matrix with sides × Xb ≥ 0 and not all 0, and with Xb = 0 where the side is 0.
 
-    Rows whose side is 0 must keep Xb = 0. `working` is a weighted regression whose target has each other row's sign;
-    it, the rows to be `trusted` in it, and the `guess` at a direction affect only the time taken.
+    Each row's response is its `Signs`. The `guess` at a direction affects only the time taken.
     """
-    cone = _cone(rows, sides, working, trusted, guess)
-    return np.zeros(rows.columns.width, dtype=bool) if cone is None else cone.moved
-
-
-def _cone(rows: RowBlocks, sides: np.ndarray, working: Working, trusted: np.ndarray, guess: np.ndarray) -> Cone | None:
     centre = rows.columns.centre
     rows, mixing = _untangled(rows)
-    places, least = rows.places, _LIGHTEST * working.weights.max()
-    floored = np.maximum(working.weights, least)
-    pulls = working.target * (working.weights / floored)
-
-    def regress(among: np.ndarray, weights: np.ndarray) -> tuple[Basis, np.ndarray]:
-        placed, target = np.zeros((2, rows.columns.length))
-        placed[places], target[places] = weights, pulls
-        part = replace(rows, visited=places[among])
-        basis, step = full_rank(weighted_step(part, lambda b: Working(placed[b.rows], target[b.rows])), part)
-        return basis, basis.spread(step.change)
-
-    def leaving(fixed: np.ndarray) -> tuple[Basis, np.ndarray]:
-        """The directions that leave these rows unchanged, and what each other row gains by them."""
-        basis, _ = regress(fixed, np.ones(len(rows)))
-        departures = replace(rows, visited=places[~fixed]).per_row(lambda b: basis.departures(b.x, _ZERO))
-        return basis, departures * sides[~fixed, None]
-
-    overlap = (sides == 0) | (trusted & (working.weights > least))
-    for attempt in range(_ROUNDS + 1):
-        basis, change = regress(overlap, floored)
-        moved = rows.per_row(lambda block, change=change: block.x @ change)  # type: ignore[misc]
-        escaping = overlap & (sides != 0) & ~(sides * moved < np.abs(pulls) / 2)
-        if not escaping.any():
-            break
-        overlap &= sides == 0 if attempt == _ROUNDS - 1 else ~escaping
-    if basis.is_full:
+    overlap = _overlap(rows)
+    if overlap is None:
         return None
-    basis, gains = leaving(overlap)
-    separated = _strictly_separable(gains, solve_triangle(mixing, guess)[~basis.is_kept])
-    if not separated.any():
+    gains = Gains.beyond(rows, overlap)
+    if gains.basis.is_full:
         return None
-    if not separated.all():
-        overlap[~overlap] = ~separated
-        basis, gains = leaving(overlap)
-    as_given = shifted(mixing, None if centre is None else -centre)
-    directions = as_given @ basis.null
-    return Cone(directions * (np.abs(directions) > _CANCELLED * (np.abs(as_given) @ np.abs(basis.null))), gains)
+    separated = _strictly_separable(gains, solve_triangle(mixing, guess)[~gains.basis.is_kept])
+    count = gains.rows.count(separated)
+    if not count:
+        return None
+    if count < len(gains.rows):
+        gains = Gains.beyond(rows, lambda block: overlap(block) | ~separated(block))
+    as_given, null = shifted(mixing, None if centre is None else -centre), gains.basis.null
+    directions = as_given @ null
+    return Cone(directions * (np.abs(directions) > _CANCELLED * (np.abs(as_given) @ np.abs(null))), gains)
 
 
-def _untangled(rows: RowBlocks) -> tuple[RowBlocks, np.ndarray]:
+def _unweighted(block: Block) -> Working:
+    return Working(np.ones(len(block.y)), np.zeros(len(block.y)))
+
+
+def _regress(rows: Blocks, working: Callable[[Block], Working]) -> tuple[Basis, np.ndarray]:
+    basis, step = full_rank(weighted_step(rows, working), rows)
+    return basis, basis.spread(step.change)
+
+
+def _overlap(rows: Blocks) -> Test | None:
+    """Rows that no separating direction can change, or None if they leave no direction free."""
+    least = _LIGHTEST * rows.greatest(lambda block: Signs(*block.y.T).weights)
+
+    def pulled(block: Block) -> Working:
+        _, weights, target, _ = block.y.T
+        floored = np.maximum(weights, least)
+        return Working(floored, target * (weights / floored))
+
+    def staying(changes: list[np.ndarray]) -> Test:
+        """The rows whose residuals keep their signs in each of the regressions so far."""
+
+        def test(block: Block) -> np.ndarray:
+            sides, weights, _, error = block.y.T
+            stays = (error > _WELL_PREDICTED) & (weights > least) & (len(changes) < _ROUNDS)
+            for change in changes:
+                stays &= sides * (block.x @ change) < np.abs(pulled(block).target) / 2
+            return stays | (sides == 0)
+
+        return test
+
+    changes: list[np.ndarray] = []
+    while True:
+        among = rows.where(staying(changes))
+        basis, change = _regress(among, pulled)
+        if among.count(staying([*changes, change])) == len(among):
+            return None if basis.is_full else staying(changes)
+        changes = [*changes, change]
+
+
+def _untangled(rows: Blocks) -> tuple[Blocks, np.ndarray]:
     """Columns with the same span, and the triangle that mixes them from the old ones.
 
     A timestamp in an interaction, or with no intercept, is a huge multiple of earlier columns, beside which ties and
     margins look like rounding. Taking off a multiple that has few digits is exact.
     """
-    triangle = weighted_step(rows, lambda block: Working(np.ones(len(block.y)), 0 * block.y)).triangle
+    triangle = weighted_step(rows, _unweighted).triangle
     norms, mixing = np.hypot.reduce(triangle, axis=0), np.eye(len(triangle))
     is_tangled = np.abs(np.diag(triangle)) < 1e-4 * norms
     if not is_tangled.any():
@@ -145,36 +206,35 @@ def _untangled(rows: RowBlocks) -> tuple[RowBlocks, np.ndarray]:
         shares = np.linalg.lstsq(triangle[:, earlier] / norms[earlier], triangle[:, column], rcond=None)[0]
         digits, power = np.frexp(shares / norms[earlier] * (np.abs(shares) > 1e-3 * norms[column]))
         mixing[earlier, column] = -np.ldexp(np.round(digits * 2**40), power - 40)
-    return RowBlocks(Columns.of_array(rows.per_row(lambda block: block.x @ mixing))), mixing
+
+    def mixed(part: RowBlocks) -> RowBlocks:
+        return RowBlocks(Columns.of_array(part.per_row(lambda b: b.x @ mixing)), part.per_row(lambda b: b.y))
+
+    return rows.map(mixed, same_rows=True), mixing
 
 
-def _strictly_separable(gains: np.ndarray, guess: np.ndarray) -> np.ndarray:
-    """The largest set of rows that some b makes positive while it makes no row of `gains` negative."""
-    left = np.count_nonzero(gains, axis=1) > 0
-    if not left.any() or (gains[left] @ guess > _ZERO * (np.abs(gains[left]) @ np.abs(guess))).all():
-        return left
-    typical = np.array([np.median(np.abs(column[column != 0])) if column.any() else 1.0 for column in gains.T])
-    gains = gains / typical
-    gains[left] /= np.abs(gains[left]).max(axis=1, keepdims=True)
-    separated = np.zeros(len(gains), dtype=bool)
+def _strictly_separable(gains: Gains, guess: np.ndarray) -> Test:
+    """The largest set of rows that some direction makes gain while it makes none lose."""
+
+    def moves(block: Block) -> np.ndarray:
+        return gains.raw(block).any(axis=1)
+
+    def fails_by_guess(block: Block) -> np.ndarray:
+        raw = gains.raw(block)
+        return raw.any(axis=1) & ~(raw @ guess > _ZERO * (np.abs(raw) @ np.abs(guess)))
+
+    if not gains.rows.count(fails_by_guess):
+        return moves
+    scaled = gains.scaled()
+
+    def gains_by(directions: np.ndarray, answer: bool = True) -> Test:
+        return lambda block: (scaled(block) @ directions.T > 10 * _ZERO).any(axis=1) == answer
+
     # Rows once separated drop out: a large enough multiple of their direction outweighs any later one.
-    while left.any() and (found := _best_margins(gains[left], guess * typical) > 10 * _ZERO).any():
-        separated[np.flatnonzero(left)[found]] = True
-        left &= ~separated
-    return separated
-
-
-def _best_margins(gains: np.ndarray, guess: np.ndarray) -> np.ndarray:
-    """Maximise the sum of margins, none negative. Rows join the programme only once its solution violates them."""
-    from scipy.optimize import linprog
-
-    batch = max(500, 4 * gains.shape[1])
-    active = np.argsort(gains @ guess)[:batch]
-    tolerances = {"primal_feasibility_tolerance": _ZERO / 10, "dual_feasibility_tolerance": _ZERO / 10}
-    while True:
-        result = linprog(-gains.sum(axis=0), -gains[active], np.zeros(len(active)), bounds=(-1, 1), options=tolerances)
-        margins = gains @ result.x if result.success else np.zeros(len(gains))
-        violated = np.setdiff1d(np.flatnonzero(margins < -_ZERO), active)
-        if not len(violated):
-            return margins
-        active = np.append(active, violated[np.argsort(margins[violated])[:batch]])
+    found, left = np.empty((0, len(guess))), gains.rows.where(moves)
+    while len(left):
+        direction = gains.best(left.total(lambda block: scaled(block).sum(axis=0)), left, guess)[None]
+        if not left.count(gains_by(direction)):
+            break
+        found, left = np.vstack([found, direction]), left.where(gains_by(direction, False))
+    return gains_by(found)

@@ -5,21 +5,21 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, special
+import scipy
 
 from statclf.errors import StatclfError
 from statclf.numerics.aliasing import Basis, shifted
-from statclf.numerics.blocks import Block, RowBlocks
+from statclf.numerics.blocks import Block, Blocks, RowBlocks
 from statclf.numerics.columns import Columns, Source
 from statclf.numerics.least_squares import Working, full_rank, solve_triangle, triangle_of, weighted_step
-from statclf.numerics.separation import separated_columns
+from statclf.numerics.separation import Signs, cone_of
 from statclf.numerics.threads import one_blas_thread
 
 _TOLERANCE = 1e-12
 
 
 def log_probabilities(block: Block, coefficients: np.ndarray) -> np.ndarray:
-    return special.log_softmax(np.column_stack([np.zeros(len(block.y)), block.x @ coefficients]), axis=1)
+    return scipy.special.log_softmax(np.column_stack([np.zeros(len(block.y)), block.x @ coefficients]), axis=1)
 
 
 class Optimum(NamedTuple):
@@ -37,7 +37,7 @@ class Optimum(NamedTuple):
 class SoftmaxProblem:
     """Minimise −Σ weight × share × log(probability) + decay × Σ coefficient². `rows.y` has each class's share."""
 
-    rows: RowBlocks
+    rows: Blocks
     decay: float
 
     @cached_property
@@ -67,7 +67,7 @@ class SoftmaxProblem:
         def share(block: Block) -> tuple[np.ndarray, np.ndarray]:
             x, p = block.x @ root, np.exp(log_probabilities(block, centred))
             spread = (np.sqrt(block.weights)[:, None] * p[:, 1:])[:, :, None] * x[:, None, :]
-            spread = spread.reshape(len(x), -1)
+            spread = spread.reshape(len(x), x.shape[1] * (p.shape[1] - 1))
             information, width = -(spread.T @ spread), x.shape[1]
             # The other classes' sum keeps the digits that 1 − p would lose.
             rest = p @ (1 - np.eye(p.shape[1]))
@@ -81,9 +81,9 @@ class SoftmaxProblem:
 
     @one_blas_thread()
     def solve(self, maxit: int) -> Optimum:
-        assert self.rows.y is not None
+        assert self.rows.outline.y is not None
         basis, root = self._whitening()
-        others, given = self.rows.y.shape[1] - 1, self._uncentring @ root
+        others, given = self.rows.outline.y.shape[1] - 1, self._uncentring @ root
         penalty = np.kron(np.eye(others), 2 * self.decay * given.T @ given)
         centred = np.zeros((len(root), others))
         level = self._objective(centred)
@@ -101,7 +101,7 @@ class SoftmaxProblem:
                     break
                 change = change / 2
             iterations, converged = iterations + 1, score @ step < _TOLERANCE * (level + floor)
-        is_settled = is_exact and not self.rows.total(lambda block: int((np.abs(block.x @ change) > 0.1).sum()))
+        is_settled = is_exact and not self.rows.count(lambda block: np.abs(block.x @ change) > 0.1)
         return Optimum(basis, centred, root, information, 2 * level, iterations, bool(converged), is_settled)
 
     def infinite(self, optimum: Optimum) -> np.ndarray:
@@ -109,32 +109,33 @@ class SoftmaxProblem:
         kept, others = optimum.basis.kept, optimum.centred.shape[1]
         if self.decay or optimum.is_settled:
             return np.zeros(optimum.centred.shape, dtype=bool)
-        x = self.rows.columns.centred(None).select(kept).block(self.rows.places).toarray()
-        shares = self.rows.per_row(lambda block: block.weights[:, None] * block.y)
-        p = np.exp(self.rows.per_row(lambda block: log_probabilities(block, optimum.centred)))
-        # One inequality for each row, class that it has, and rival class.
-        row, own, rival = np.nonzero((shares > 0)[:, :, None] & ~np.eye(others + 1, dtype=bool))
-        values = [Source(column[row]) for column in x.T]
-        signs = [Source((own == k).astype(float) - (rival == k)) for k in range(1, others + 1)]
-        products: dict[int, tuple[Source, ...]] = dict(enumerate((sign, value) for sign in signs for value in values))
-        ones = np.ones(len(row))
-        found = separated_columns(
-            RowBlocks(Columns(len(row), len(products), products)),
-            ones,
-            Working(shares[row, own] * np.maximum(p[row, rival], 1e-16), ones),
-            p[row, rival] > 1e-6,
-            optimum.basis.uncentred(optimum.centred)[kept].T.ravel(),
-        )
+        guess = optimum.basis.uncentred(optimum.centred)[kept].T.ravel()
+        cone = cone_of(self.rows.map(lambda rows: _contests(rows, optimum)), guess)
+        found = np.zeros(len(guess), dtype=bool) if cone is None else cone.moved
         return optimum.basis.spread(found.reshape(others, -1).T) > 0
+
+
+def _contests(rows: RowBlocks, optimum: Optimum) -> RowBlocks:
+    """One inequality for each row, class that it has, and rival class."""
+    x = rows.columns.centred(None).select(optimum.basis.kept).block(rows.places).toarray()
+    shares = rows.per_row(lambda block: block.weights[:, None] * block.y)
+    p = np.exp(rows.per_row(lambda block: log_probabilities(block, optimum.centred)))
+    row, own, rival = np.nonzero((shares > 0)[:, :, None] & ~np.eye(p.shape[1], dtype=bool))
+    values = [Source(row, column) for column in x.T]
+    signs = [Source((own == k).astype(float) - (rival == k)) for k in range(1, p.shape[1])]
+    products: dict[int, tuple[Source, ...]] = dict(enumerate((sign, value) for sign in signs for value in values))
+    ones, error = np.ones(len(row)), p[row, rival]
+    y = np.column_stack(Signs(ones, shares[row, own] * np.maximum(error, 1e-16), ones, error))
+    return RowBlocks(Columns(len(row), len(products), products), y)
 
 
 def _newton_step(hessian: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, bool]:
     """The step, and whether the Hessian was far enough from singular to trust it."""
     size, ridge = np.diag(hessian).max(), 0.0
     while True:
-        factor, failed = linalg.lapack.dpotrf(hessian + ridge * np.eye(len(hessian)))
+        factor, failed = scipy.linalg.lapack.dpotrf(hessian + ridge * np.eye(len(hessian)))
         if not failed:
-            return linalg.lapack.dpotrs(factor, score)[0], not ridge and np.diag(factor).min() ** 2 > 1e-11 * size
+            return scipy.linalg.lapack.dpotrs(factor, score)[0], not ridge and np.diag(factor).min() ** 2 > 1e-11 * size
         ridge = max(100 * ridge, 1e-15 * size, 1e-300)
 
 
