@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
+import scipy
 
-from statclf.numerics.columns import BlockMatrix
+from statclf.numerics.block_matrix import BlockMatrix
 from statclf.numerics.links import EPSILON
 
 _TOLERANCE = 1e-11  # as in R's glm
@@ -43,9 +43,8 @@ class Basis:
 
     def departures(self, x: BlockMatrix, tolerance: float = _NEGLIGIBLE) -> np.ndarray:
         """How far each row is from each dependence among the columns; exactly 0 where that is only rounding."""
-        rows = x.toarray()
-        departures = rows @ self.null
-        departures[np.abs(departures) <= tolerance * (np.abs(rows) @ np.abs(self.null)) + self.slack] = 0
+        departures = x @ self.null
+        departures[np.abs(departures) <= tolerance * (abs(x) @ np.abs(self.null)) + self.slack] = 0
         return departures
 
 
@@ -100,5 +99,5 @@ def _all_independent(unit: np.ndarray, least: np.ndarray, noise: np.ndarray) -> 
     """The loop's test, for all columns at once. Column j of R⁻¹ is its dependence over its residual."""
     if not (np.abs(np.diag(unit)) > least).all():
         return False
-    inverse, failed = linalg.lapack.dtrtri(unit)
+    inverse, failed = scipy.linalg.lapack.dtrtri(unit)
     return not failed and bool((noise @ np.abs(inverse) < 1).all())

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy import sparse
+
+from statclf.numerics.block_matrix import BlockMatrix, Coded
 
 Rows: TypeAlias = slice | np.ndarray
 
@@ -16,15 +17,20 @@ class Source(NamedTuple):
     by_level: np.ndarray | None = None
 
     def at(self, rows: Rows) -> np.ndarray:
-        return self.values[rows] if self.by_level is None else self.by_level[self.values[rows]]
+        return self.values[rows] if self.by_level is None else self.by_level.take(self.values[rows])
 
 
 class Dummies(NamedTuple):
     """Many columns of which each row fills at most one, so that no dense copy of them is needed."""
 
-    cells: np.ndarray
+    cells: np.ndarray  # -1 is the last
     column_of_cell: np.ndarray  # -1 where the cell has no column
     times: tuple[Source, ...]
+
+    def at(self, rows: Rows) -> Coded:
+        cells, values = np.add(self.cells[rows], 1, dtype=np.intp), _product(self.times, rows)
+        columns = np.concatenate([self.column_of_cell[-1:], self.column_of_cell])
+        return Coded(cells, columns, values if isinstance(values, np.ndarray) else None)
 
 
 def _product(sources: tuple[Source, ...], rows: Rows) -> np.ndarray | float:
@@ -32,59 +38,6 @@ def _product(sources: tuple[Source, ...], rows: Rows) -> np.ndarray | float:
     for source in sources[1:]:
         product = product * source.at(rows)
     return product
-
-
-@dataclass(frozen=True)
-class BlockMatrix:
-    """Some rows of a model matrix."""
-
-    width: int
-    dense: np.ndarray
-    dense_at: np.ndarray
-    dummies: sparse.csr_array | None  # as wide as the whole matrix
-
-    def __matmul__(self, coefficients: np.ndarray) -> np.ndarray:
-        if self.dummies is None:
-            return self.dense @ coefficients
-        return self.dense @ coefficients[self.dense_at] + self.dummies @ coefficients
-
-    def transposed_times(self, values: np.ndarray) -> np.ndarray:
-        """X'v, for a vector or a matrix."""
-        if self.dummies is None:
-            return np.dot(self.dense.T, values)
-        result = self.dummies.T @ values
-        result[self.dense_at] = self.dense.T @ values
-        return result
-
-    def gram(self, weights: np.ndarray) -> np.ndarray:
-        """X'WX, for weights that are not negative."""
-        root = np.sqrt(weights)[:, None]
-        weighted = self.dense * root
-        if self.dummies is None:
-            # Where the result is small, the @ operator keeps other threads waiting, and np.dot does not.
-            return np.dot(weighted.T, weighted)
-        dummies = self.dummies.copy()
-        dummies.data *= np.repeat(root, np.diff(dummies.indptr))
-        gram = (dummies.T @ dummies).toarray()
-        mixed = dummies.T @ weighted
-        mixed[self.dense_at] = weighted.T @ weighted
-        gram[:, self.dense_at], gram[self.dense_at] = mixed, mixed.T
-        return gram
-
-    def toarray(self) -> np.ndarray:
-        """The rows as one array, which callers must not change."""
-        if self.dummies is None:
-            return self.dense
-        array = self.dummies.toarray()
-        array[:, self.dense_at] = self.dense
-        return array
-
-    def tocsr(self) -> sparse.csr_array:
-        dense = sparse.csr_array(self.dense)
-        spread = sparse.csr_array(
-            (dense.data, self.dense_at[dense.indices], dense.indptr), (len(self.dense), self.width)
-        )
-        return spread if self.dummies is None else spread + self.dummies
 
 
 @dataclass(frozen=True)
@@ -114,14 +67,7 @@ class Columns:
                 _product(sources, rows), 0.0 if self.centre is None else self.centre[column], out=dense[:, slot]
             )
         at = np.fromiter(self.products, dtype=int, count=len(self.products))
-        return BlockMatrix(self.width, dense, at, self._sparse(rows, count) if self.dummies else None)
-
-    def _sparse(self, rows: Rows, count: int) -> sparse.csr_array:
-        columns = [group.column_of_cell[group.cells[rows]] for group in self.dummies]
-        values = [(at >= 0) * _product(group.times, rows) for at, group in zip(columns, self.dummies, strict=True)]
-        indices = np.maximum(np.column_stack(columns), 0).ravel()
-        starts = np.arange(count + 1) * len(columns)
-        return sparse.csr_array((np.column_stack(values).ravel(), indices, starts), (count, self.width))
+        return BlockMatrix(self.width, dense, at, tuple(group.at(rows) for group in self.dummies) or None)
 
     def select(self, kept: np.ndarray) -> "Columns":
         """The given columns, in the given order."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaln, gammaln, xlog1py, xlogy
+import scipy
 
 from statclf.numerics.links import Curve
 
@@ -22,30 +22,31 @@ class Distribution:
 def _divergence(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     """y log(y / μ) − (y − μ), without the cancellation that would swamp it for huge counts."""
     error, smaller = y - mu, np.minimum(y, mu) + (y == 0)
-    return np.sign(error) * xlog1py(y, np.abs(error) / smaller) - error
+    return np.sign(error) * scipy.special.xlog1py(y, np.abs(error) / smaller) - error
 
 
 def _binomial_deviance(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
-    if not (y * (1 - y)).any():
-        return -2 * np.log(np.abs(1 - y - mu))
-    return 2 * (_divergence(y, mu) + _divergence(1 - y, 1 - mu))
+    rest = 1 - y
+    if not (y * rest != 0).any():
+        return -2 * np.log(np.abs(rest - mu))
+    return 2 * (_divergence(y, mu) + _divergence(rest, 1 - mu))
 
 
 def _binomial_log_likelihood(y: np.ndarray, mu: np.ndarray, trials: np.ndarray, dispersion: float) -> np.ndarray:
     successes, trials = np.round(trials * y), np.round(trials)
     failures = trials - successes
-    ways = -np.log1p(trials) - betaln(successes + 1, failures + 1)
-    return ways + xlogy(successes, mu) + xlog1py(failures, -mu)
+    ways = -np.log1p(trials) - scipy.special.betaln(successes + 1, failures + 1)
+    return ways + scipy.special.xlogy(successes, mu) + scipy.special.xlog1py(failures, -mu)
 
 
 def _poisson_log_likelihood(y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
     is_count = np.abs(y - np.round(y)) <= 1e-7 * np.maximum(y, 1)
-    return weights * np.where(is_count, xlogy(y, mu) - mu - gammaln(y + 1), -np.inf)
+    return weights * np.where(is_count, scipy.special.xlogy(y, mu) - mu - scipy.special.gammaln(y + 1), -np.inf)
 
 
 def _gamma_log_likelihood(y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
     shape = np.reciprocal(dispersion)
-    return weights * (shape * (np.log(shape * y / mu) - y / mu) - np.log(y) - gammaln(shape))
+    return weights * (shape * (np.log(shape * y / mu) - y / mu) - np.log(y) - scipy.special.gammaln(shape))
 
 
 BINOMIAL = Distribution(

@@ -74,9 +74,9 @@ class Family:
 
     def working(self, y: np.ndarray, weights: np.ndarray, eta: np.ndarray) -> Working:
         """Fisher's weights, the working residuals and the deviance, which is NaN if any mean is out of range."""
-        mu, slope, (low, high) = self.curve.mean(eta), self.curve.slope(eta), self.distribution.means
+        (mu, slope), (low, high) = self.curve.mean_and_slope(eta), self.distribution.means
         valid = low < mu.min(initial=0.5) and mu.max(initial=0.5) < high
-        deviance = weights @ self.distribution.deviance(y, mu) if valid else np.nan
+        deviance = np.dot(weights, self.distribution.deviance(y, mu)) if valid else np.nan
         return Working(weights * slope**2 / self.distribution.variance(mu), (y - mu) / slope, deviance)
 
     def information(self, eta: np.ndarray) -> np.ndarray:

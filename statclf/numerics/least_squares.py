@@ -1,16 +1,18 @@
 """Weighted least squares over row blocks: Cholesky where that is safe, and merged QR factors where it isn't."""
 
+import operator
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
+import scipy
 
 from statclf.errors import StatclfError
 from statclf.numerics.aliasing import Basis, find_basis
-from statclf.numerics.blocks import Block, RowBlocks
+from statclf.numerics.block_matrix import BlockMatrix
+from statclf.numerics.blocks import Block, Blocks
 
 # Cross-products lose as many digits as their condition number has. LAPACK's estimate of it grows with the width.
 _WORST_CONDITION_PER_COLUMN = 1e6
@@ -46,23 +48,23 @@ class Step(NamedTuple):
 
     def within(self, columns: np.ndarray) -> "Step":
         """The same problem on some of its columns, with no pass over the rows."""
-        factor = _Factor.of(np.column_stack([self.triangle[:, columns], self.effects])).triangle
+        factor = Factor.of(np.column_stack([self.triangle[:, columns], self.effects])).triangle
         return Step(factor[:-1, :-1], factor[:-1, -1], self.deviance)
 
 
 @dataclass(frozen=True)
-class _Factor:
+class Factor:
     """The triangular factor of some rows. Adding two gives the factor of all their rows."""
 
     triangle: np.ndarray
 
     @classmethod
-    def of(cls, rows: np.ndarray) -> "_Factor":
+    def of(cls, rows: np.ndarray) -> "Factor":
         triangle = triangle_of(rows)
         return cls(np.pad(triangle, ((0, rows.shape[1] - len(triangle)), (0, 0))))
 
-    def __add__(self, other: "_Factor") -> "_Factor":
-        return _Factor.of(np.vstack([self.triangle, other.triangle]))
+    def __add__(self, other: "Factor") -> "Factor":
+        return Factor.of(np.vstack([self.triangle, other.triangle]))
 
 
 def triangle_of(rows: np.ndarray) -> np.ndarray:
@@ -75,19 +77,22 @@ def solve_triangle(triangle: np.ndarray, right: np.ndarray, *, transposed: bool 
     if not right.size:
         return right
     # LAPACK's own routine starts threads even for a tiny system, which costs far more than solving it.
-    return linalg.blas.dtrsm(1.0, triangle, right.reshape(len(right), -1), trans_a=transposed).reshape(right.shape)
+    solution = scipy.linalg.blas.dtrsm(1.0, triangle, right.reshape(len(right), -1), trans_a=transposed)
+    return solution.reshape(right.shape)
 
 
-def weighted_step(rows: RowBlocks, working: Callable[[Block], Working]) -> Step:
+def weighted_step(rows: Blocks, working: Callable[[Block], Working]) -> Step:
     """One pass over the rows, or two if they are poorly conditioned."""
 
     def cross_products(block: Block) -> tuple[np.ndarray, np.ndarray, float]:
         weights, target, deviance = working(block)
         return block.x.gram(weights), block.x.transposed_times(weights * target), deviance
 
-    def factor(block: Block) -> _Factor:
+    def factor(block: Block) -> Factor:
         weights, target, _ = working(block)
-        return _Factor.of(np.column_stack([block.x.toarray(), target]) * np.sqrt(weights)[:, None])
+        root, x = np.sqrt(weights)[:, None], block.x
+        parts = (np.column_stack([x[part].toarray(), target[part]]) * root[part] for part in x.parts(4 * x.width))
+        return reduce(operator.add, map(Factor.of, parts))
 
     gram, moment, deviance = rows.total(cross_products)
     if not np.isfinite(deviance) or np.isnan(moment).any():
@@ -107,12 +112,12 @@ def safe_cholesky(gram: np.ndarray) -> np.ndarray | None:
     if not 1e-140 < scale.min() <= scale.max() < 1e140:
         return None
     unit = gram / scale / scale[:, None]
-    triangle, failed = linalg.lapack.dpotrf(unit)
-    reciprocal_condition = 0.0 if failed else linalg.lapack.dpocon(triangle, np.abs(unit).sum(axis=0).max())[0]
+    triangle, failed = scipy.linalg.lapack.dpotrf(unit)
+    reciprocal_condition = 0.0 if failed else scipy.linalg.lapack.dpocon(triangle, np.abs(unit).sum(axis=0).max())[0]
     return triangle * scale if reciprocal_condition * _WORST_CONDITION_PER_COLUMN * len(gram) > 1 else None
 
 
-def full_rank(step: Step, rows: RowBlocks) -> tuple[Basis, Step]:
+def full_rank(step: Step, rows: Blocks) -> tuple[Basis, Step]:
     """The columns that are not aliased, and the step on those alone."""
     if not step.is_valid:
         raise StatclfError("The model's numbers are too large to compute with. Rescale the variables.")
@@ -152,11 +157,16 @@ class Solution:
 
     def unscaled_variances(self, block: Block) -> np.ndarray:
         """x'(X'WX)⁻¹x for each row."""
-        projected = block.x @ self.root
-        return np.einsum("ij,ij->i", projected, projected)
+        return squared_lengths(block.x, self.root)
 
 
-def linear_step(rows: RowBlocks, coefficients: np.ndarray) -> Step:
+def squared_lengths(x: BlockMatrix, transform: np.ndarray) -> np.ndarray:
+    """Of the rows of their product."""
+    products = (x[part] @ transform for part in x.parts())
+    return np.concatenate([np.einsum("ij,ij->i", product, product) for product in products])
+
+
+def linear_step(rows: Blocks, coefficients: np.ndarray) -> Step:
     """The regression of the residuals at these coefficients."""
 
     def working(block: Block) -> Working:
@@ -166,7 +176,7 @@ def linear_step(rows: RowBlocks, coefficients: np.ndarray) -> Step:
     return weighted_step(rows, working)
 
 
-def polished(rows: RowBlocks, coefficients: np.ndarray, triangle: np.ndarray) -> np.ndarray:
+def polished(rows: Blocks, coefficients: np.ndarray, triangle: np.ndarray) -> np.ndarray:
     """A poorly conditioned linear fit, corrected by its normal equations summed in the platform's longest floats.
 
     QR alone leaves an error that grows with the square of the condition number, and depends on the order of rows.
@@ -180,11 +190,11 @@ def polished(rows: RowBlocks, coefficients: np.ndarray, triangle: np.ndarray) ->
         x = block.x.dense.astype(np.longdouble) - centre
         return (block.weights * (block.y - (block.offset + x @ coefficients))) @ x
 
-    total = replace(rows, columns=rows.columns.centred(None)).total(score).astype(float)
+    total = rows.centred_at(None).total(score).astype(float)
     return coefficients + solve_triangle(triangle, solve_triangle(triangle, total, transposed=True))
 
 
-def least_squares(rows: RowBlocks) -> tuple[Solution, float]:
+def least_squares(rows: Blocks) -> tuple[Solution, float]:
     """The solution and its residual sum of squares."""
     basis, first = full_rank(linear_step(rows, np.zeros(rows.columns.width)), rows)
     # Solving again for the residuals wins back the digits that the first solve lost.

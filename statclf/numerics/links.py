@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 EPSILON = float(np.finfo(float).eps)
 _LEAST_MEAN = 1e-100  # R stops at EPSILON, which would spoil a response in tiny units
@@ -20,19 +20,38 @@ class Link:
     bend: Curve  # μ″ / μ′
     # log μ, log(1 − μ) and log μ′, exact however far out η is. Only links onto all of (0, 1) have them.
     logs: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray, np.ndarray]] | None = None
+    both: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]] | None = None  # μ and μ′, where they share their work
+
+    def mean_and_slope(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.both(eta) if self.both else (self.mean(eta), self.slope(eta))
+
+
+def _odds(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """With the rows at which they are held, if there are any."""
+    odds, held = np.exp(eta), np.abs(eta) > 30
+    if not held.any():
+        return odds, None
+    odds[held] = np.where(eta[held] < 0, EPSILON, 1 / EPSILON)
+    return odds, held
 
 
 def _logistic(eta: np.ndarray) -> np.ndarray:
-    odds = np.exp(eta)
-    odds[eta < -30], odds[eta > 30] = EPSILON, 1 / EPSILON
+    odds, _ = _odds(eta)
     return odds / (1 + odds)
 
 
-def _logistic_slope(eta: np.ndarray) -> np.ndarray:
-    odds = np.exp(eta)
-    slope = odds / (1 + odds) ** 2
-    slope[np.abs(eta) > 30] = EPSILON
-    return slope
+def _logistic_and_slope(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    odds, held = _odds(eta)
+    total = 1 + odds
+    slope = odds / (total * total)
+    if held is not None:
+        slope[held] = EPSILON
+    return odds / total, slope
+
+
+def _logistic_logs(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    log_mu, log_rest = scipy.special.log_expit(eta), scipy.special.log_expit(-eta)
+    return log_mu, log_rest, log_mu + log_rest
 
 
 def _inside(probability: np.ndarray) -> np.ndarray:
@@ -57,18 +76,19 @@ def _positive(eta: np.ndarray) -> np.ndarray:
 
 LINKS = {
     "logit": Link(
-        special.logit,
+        lambda mu: scipy.special.logit(mu),
         _logistic,
-        _logistic_slope,
+        lambda eta: _logistic_and_slope(eta)[1],
         lambda eta: -np.tanh(eta / 2),
-        lambda eta: (special.log_expit(eta), special.log_expit(-eta), special.log_expit(eta) + special.log_expit(-eta)),
+        _logistic_logs,
+        _logistic_and_slope,
     ),
     "probit": Link(
-        special.ndtri,
-        lambda eta: _inside(special.ndtr(eta)),
+        lambda mu: scipy.special.ndtri(mu),
+        lambda eta: _inside(scipy.special.ndtr(eta)),
         lambda eta: np.maximum(np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi), EPSILON),
         lambda eta: -eta,
-        lambda eta: (special.log_ndtr(eta), special.log_ndtr(-eta), -(eta**2 + np.log(2 * np.pi)) / 2),
+        lambda eta: (scipy.special.log_ndtr(eta), scipy.special.log_ndtr(-eta), -(eta**2 + np.log(2 * np.pi)) / 2),
     ),
     "cloglog": Link(
         lambda mu: np.log(-np.log1p(-mu)),

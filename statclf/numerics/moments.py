@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
-from statclf.numerics.blocks import Block, RowBlocks
-from statclf.numerics.least_squares import triangle_of
+from statclf.numerics.blocks import Block, Blocks
+from statclf.numerics.least_squares import Factor
 from statclf.numerics.links import EPSILON
 
 # Cross-products lose as many digits as the smallest eigenvalue of their correlations has leading zeros.
@@ -45,7 +45,7 @@ class Moments:
         return Moments(counts, anchors, self.shifts + share[:, None] * gaps, self.scatter + other.scatter + between)
 
 
-def group_moments(blocks: RowBlocks, groups: int, *, pooled: bool) -> Moments:
+def group_moments(blocks: Blocks, groups: int, *, pooled: bool) -> Moments:
     """One pass over rows whose `y` is their group's code."""
 
     def of_block(block: Block) -> Moments:
@@ -58,7 +58,7 @@ def group_moments(blocks: RowBlocks, groups: int, *, pooled: bool) -> Moments:
             values -= anchors[group, :, None]
             shifts[group] = values.mean(axis=1)
             values -= shifts[group, :, None]
-            scatter[0 if pooled else group] += values @ values.T
+            scatter[0 if pooled else group] += np.dot(values, values.T)
         return Moments(counts, anchors, shifts, scatter)
 
     return blocks.total(of_block)
@@ -75,7 +75,7 @@ def is_constant(spread: np.ndarray, size: np.ndarray) -> np.ndarray:
     return spread <= 4 * EPSILON * np.abs(size)
 
 
-def scatter_root(blocks: RowBlocks, moments: Moments, group: int | None = None) -> np.ndarray:
+def scatter_root(blocks: Blocks, moments: Moments, group: int | None = None) -> np.ndarray:
     """A triangular R with R'R equal to a group's scatter, or the pooled one. No column may be constant.
 
     Where the columns are nearly collinear, a second pass merges the blocks' QR factors.
@@ -86,17 +86,17 @@ def scatter_root(blocks: RowBlocks, moments: Moments, group: int | None = None) 
     if np.linalg.eigvalsh(correlations)[0] > _WELL_CONDITIONED:
         return np.linalg.cholesky(correlations).T * lengths
 
-    def factor(block: Block) -> list[np.ndarray]:
+    def factor(block: Block) -> Factor:
         residuals = moments.residuals(block)
-        return [triangle_of(residuals if group is None else residuals[block.y == group])]
+        return Factor.of(residuals if group is None else residuals[block.y == group])
 
-    return triangle_of(np.vstack(blocks.total(factor)))
+    return blocks.total(factor).triangle
 
 
 def posterior(scores: np.ndarray) -> np.ndarray:
     """Each row of log scores as probabilities that add to 1, or NaN where the scores overflowed."""
     with np.errstate(all="ignore"):
-        return special.softmax(scores, axis=1)
+        return scipy.special.softmax(scores, axis=1)
 
 
 def log_of(probabilities: np.ndarray) -> np.ndarray:

@@ -1,0 +1,120 @@
+"""Some rows of a model matrix, and their products. A factor stays as codes, whose cross-products are counts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+_PART_CELLS = 250_000
+
+
+class Coded(NamedTuple):
+    """Dummy columns, of which each row fills at most one."""
+
+    cells: np.ndarray  # from 0
+    columns: np.ndarray  # of each cell; -1, the place of a spare last column, where it has none
+    values: np.ndarray | None  # of each row, if not 1
+
+    def times(self, other: np.ndarray) -> np.ndarray:
+        return other if self.values is None else (other.T * self.values).T
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """By cell."""
+        return np.bincount(self.cells, self.times(values), len(self.columns))
+
+    def crossed(self, other: "Coded", weights: np.ndarray) -> np.ndarray:
+        shape = len(self.columns), len(other.columns)
+        pairs = self.cells * shape[1] + other.cells
+        return np.bincount(pairs, self.times(other.times(weights)), shape[0] * shape[1]).reshape(shape)
+
+    def of_rows(self, rows: slice | np.ndarray) -> "Coded":
+        return Coded(self.cells[rows], self.columns, None if self.values is None else self.values[rows])
+
+
+@dataclass(frozen=True)
+class BlockMatrix:
+    """Products use np.dot: where the result is small, the @ operator keeps other threads waiting."""
+
+    width: int
+    dense: np.ndarray
+    dense_at: np.ndarray
+    dummies: tuple[Coded, ...] | None
+
+    def __matmul__(self, coefficients: np.ndarray) -> np.ndarray:
+        if self.dummies is None:
+            return self.dense @ coefficients
+        product = self.dense @ coefficients[self.dense_at]
+        padded = np.concatenate([coefficients, np.zeros((1, *coefficients.shape[1:]))])
+        for group in self.dummies:
+            product += group.times(padded[group.columns].take(group.cells, axis=0))
+        return product
+
+    def __abs__(self) -> "BlockMatrix":
+        groups = [group if group.values is None else group._replace(values=abs(group.values)) for group in self._groups]
+        return replace(self, dense=np.abs(self.dense), dummies=tuple(groups) or None)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "BlockMatrix":
+        groups = tuple(group.of_rows(rows) for group in self._groups)
+        return replace(self, dense=self.dense[rows], dummies=groups or None)
+
+    @property
+    def _groups(self) -> tuple[Coded, ...]:
+        return self.dummies or ()
+
+    def parts(self, least: int = 1) -> Iterator[slice]:
+        """For work that needs a number for each row and column: so few rows at a time that those stay small."""
+        count = max(len(self.dense), 1)
+        size = count if self.dummies is None else max(_PART_CELLS // self.width, least)
+        return (slice(start, start + size) for start in range(0, count, size))
+
+    def transposed_times(self, values: np.ndarray) -> np.ndarray:
+        """X'v, for a vector or a matrix."""
+        if self.dummies is None:
+            return np.dot(self.dense.T, values)
+        result = np.zeros((self.width + 1, *values.shape[1:]))
+        result[self.dense_at] = np.dot(self.dense.T, values)
+        for group in self.dummies:
+            for each in np.ndindex(values.shape[1:]):
+                result[group.columns, *each] = group.sums(values[:, *each])
+        return result[:-1]
+
+    def gram(self, weights: np.ndarray) -> np.ndarray:
+        """X'WX, for weights that are not negative."""
+        if self.dummies is None:
+            if len(weights) and weights[0] == weights[-1] and (weights == weights[0]).all():
+                return weights[0] * np.dot(self.dense.T, self.dense)
+            weighted = self.dense * np.sqrt(weights)[:, None]
+            return np.dot(weighted.T, weighted)
+        weighted, gram = self.dense * weights[:, None], np.zeros((self.width + 1, self.width + 1))
+        mixed = self.transposed_times(weighted)
+        gram[:-1, self.dense_at], gram[self.dense_at, :-1] = mixed, mixed.T
+        for group in self.dummies:
+            gram[group.columns, group.columns] = group.sums(group.times(weights))
+        for left, right in combinations(self.dummies, 2):
+            table = left.crossed(right, weights)
+            gram[np.ix_(left.columns, right.columns)], gram[np.ix_(right.columns, left.columns)] = table, table.T
+        return gram[:-1, :-1]
+
+    def toarray(self) -> np.ndarray:
+        """The rows as one array, which callers must not change."""
+        if self.dummies is None:
+            return self.dense
+        array = np.zeros((len(self.dense), self.width))
+        array[:, self.dense_at] = self.dense
+        for values, places in map(self._entries, self.dummies):
+            array[places] = values
+        return array
+
+    def tocsr(self) -> "scipy.sparse.csr_array":
+        dense, shape = scipy.sparse.csr_array(self.dense), (len(self.dense), self.width)
+        spread = scipy.sparse.csr_array((dense.data, self.dense_at[dense.indices], dense.indptr), shape)
+        return sum((scipy.sparse.csr_array(self._entries(group), shape) for group in self._groups), spread)
+
+    @staticmethod
+    def _entries(group: Coded) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
+        columns = group.columns[group.cells]
+        rows = np.flatnonzero(columns >= 0)
+        return group.of_rows(rows).times(np.ones(len(rows))), (rows, columns[rows])
