@@ -1,0 +1,123 @@
+"""broom's three verbs, which turn a result into a plain frame."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+import statclf.reports.tidy_results  # noqa: F401  Registers its tidiers.
+from statclf.base.flags import as_flag
+from statclf.errors import StatclfError, suggestion
+from statclf.models.fit import Fit
+from statclf.reports.glances import glancer
+from statclf.reports.joining import beside, new_rows, own_rows
+from statclf.reports.row_values import as_level, augmenter
+from statclf.reports.tidy_models import tidier
+from statclf.selection.cross_validated import FeatureSelection
+
+_TIDY_ARGUMENTS = ["conf_int", "conf_level", "exponentiate"]
+
+
+def tidy(
+    x: Any, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False, **options: Any
+) -> pd.DataFrame:
+    """A row for each parameter of a model, starting with `term`, `estimate` and `std_error`; or of another result.
+
+    `conf_int` adds `conf_low` and `conf_high`, as `confint` gives them. `exponentiate` turns the estimates and limits
+    into odds or rate ratios. Further options: `s` and `return_zeros` for `glmnet` and `cv_glmnet`, `conf_method` for
+    `boot`, and `by_class` for `confusionMatrix`.
+
+    R: `broom::tidy`.
+
+    >>> fit = glm("am ~ wt", data=data("mtcars"), family=binomial)
+    >>> tidy(fit).round(4)
+              term  estimate  std_error  statistic  p_value
+    0  (Intercept)   12.0404     4.5097     2.6699   0.0076
+    1           wt   -4.0240     1.4364    -2.8014   0.0051
+    """
+    function, level = _function("tidy", tidier, x, options, _TIDY_ARGUMENTS), as_level(conf_level)
+    takes = inspect.signature(function).parameters
+    if as_flag(conf_int, "conf_int"):
+        if "conf_level" not in takes:
+            raise StatclfError(
+                f"conf_int does not apply to {_kind(x)}. It is for lm, glm and multinom fits, and for boot, "
+                "which gives intervals for any statistic."
+            )
+        options["conf_level"] = level
+    if as_flag(exponentiate, "exponentiate"):
+        if "exponentiate" not in takes:
+            raise StatclfError(f"exponentiate does not apply to {_kind(x)}, which has no regression coefficients.")
+        options["exponentiate"] = True
+    return function(x, **options)
+
+
+def glance(x: Any) -> pd.DataFrame:
+    """One row of figures for a whole model or result, such as `r_squared`, `AIC` and `nobs`.
+
+    R: `broom::glance`.
+
+    >>> fit = lm("mpg ~ wt", data=data("mtcars"))
+    >>> glance(fit)[["r_squared", "sigma", "AIC", "nobs"]].round(3)
+       r_squared  sigma      AIC  nobs
+    0      0.753  3.046  166.029    32
+    """
+    return _function("glance", glancer, x, {}, [])(x)
+
+
+def augment(x: Any, data: Any = None, newdata: Any = None, **options: Any) -> pd.DataFrame:
+    """The rows of a fit, or `newdata`, with their labels and new columns such as `.fitted`, `.resid` and `.hat`.
+
+    `data` is the fit's own data, perhaps with more columns. Further options: `se_fit`, `interval` and `conf_level` for
+    `lm`; `type_predict`, `type_residuals` and `se_fit` for `glm`; `type_predict` for `logistic_gd` and `perceptron`;
+    `s`, `type_predict` and `newoffset` for `glmnet` and `cv_glmnet`; and `id` for `regsubsets`.
+
+    R: `broom::augment`.
+
+    >>> fit = glm("am ~ wt", data=data("mtcars"), family=binomial)
+    >>> augment(fit, newdata={"wt": [2.5, 3.5]}, type_predict="response").round(3)
+        wt  .fitted
+    0  2.5    0.879
+    1  3.5    0.115
+    """
+    fit = x.fit if isinstance(x, FeatureSelection) else x
+    function = _function("augment", augmenter, fit, options, ["data", "newdata"])
+    if data is not None and newdata is not None:
+        raise StatclfError("Give either data, the fit's own rows, or newdata, but not both.")
+    if newdata is None and fit._frame is not None:
+        fit._positions  # noqa: B018  A fit whose rows are not in memory says so before any work is done.
+    added = function(fit, newdata, **options)
+    labels = next(iter(added.values())).index
+    return beside(own_rows(fit, data, labels) if newdata is None else new_rows(fit, newdata, labels), added)
+
+
+def applies(dispatcher: Any, x: Any) -> bool:
+    return dispatcher.dispatch(type(x)) is not dispatcher.registry[object]
+
+
+def _kind(x: Any) -> str:
+    return f"this result of {x.call.function.__name__}()" if isinstance(x, Fit) else f"this {type(x).__name__}"
+
+
+def _function(verb: str, dispatcher: Any, x: Any, options: dict[str, Any], shared: list[str]) -> Callable[..., Any]:
+    """The verb's function for this kind of result, which must take all the options."""
+    if not applies(dispatcher, x):
+        others = " or ".join(f"{each.__name__}()" for each, table in _VERBS.items() if applies(table, x))
+        raise StatclfError(f"{verb}() does not apply to {_kind(x)}.{f' Use {others}.' * bool(others)}")
+    function = dispatcher.dispatch(type(x))
+    own = [name for name, each in inspect.signature(function).parameters.items() if each.kind is each.KEYWORD_ONLY]
+    for name in sorted(options.keys() - own):
+        known = shared + own
+        raise StatclfError(
+            f"{verb}() of {_kind(x)} has no argument '{name}'.{suggestion(name, known)} It takes {', '.join(known)}."
+        )
+    return function
+
+
+_VERBS: dict[Callable[..., pd.DataFrame], Any] = {tidy: tidier, glance: glancer, augment: augmenter}
+
+# Reports lie above the models, so a result gets these as methods here.
+for _verb, _dispatcher in _VERBS.items():
+    for _class in _dispatcher.registry.keys() - {object}:
+        setattr(_class, _verb.__name__, _verb)
+FeatureSelection.augment = augment  # type: ignore[attr-defined]

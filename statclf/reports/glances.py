@@ -1,0 +1,185 @@
+"""What `glance` gives for each result: the figures that describe it as a whole. None needs the rows of the data."""
+
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from statclf.errors import StatclfError
+from statclf.evaluation.bootstrap import Boot
+from statclf.evaluation.confusion import ConfusionMatrix
+from statclf.evaluation.cross_validation import Comparison, CrossValidation
+from statclf.evaluation.cv_glm import CvGlm
+from statclf.evaluation.cv_glmnet import CvGlmnetFit
+from statclf.evaluation.roc import Roc
+from statclf.inference.table import AnovaTable
+from statclf.models.discriminant import Discriminant
+from statclf.models.gaussian_mixture import GaussianMixture
+from statclf.models.glm import GlmFit
+from statclf.models.glmnet_fit import GlmnetFit
+from statclf.models.knn_model import KnnClassifier, KnnModel
+from statclf.models.likelihood import HasLikelihood
+from statclf.models.lm import LmFit
+from statclf.models.lm_summary import LmSummary
+from statclf.models.logistic_gd import LogisticDescentFit
+from statclf.models.multinom import MultinomFit
+from statclf.models.naive_bayes import NaiveBayes
+from statclf.models.perceptron import PerceptronFit
+from statclf.selection.cross_validated import FeatureSelection
+from statclf.selection.filters import Filtered
+from statclf.selection.subsets_fit import SubsetsFit
+
+
+@singledispatch
+def glancer(x: Any) -> pd.DataFrame:
+    raise NotImplementedError
+
+
+def _row(**figures: Any) -> pd.DataFrame:
+    return pd.DataFrame([figures])
+
+
+def _likelihood(x: HasLikelihood) -> dict[str, float]:
+    return {"logLik": float(x.logLik()), "AIC": x.AIC(), "BIC": x.BIC()}
+
+
+def _variance_explained(x: LmSummary) -> dict[str, float]:
+    f, df, df_residual = (np.nan,) * 3 if x.fstatistic is None else x.fstatistic
+    test = {"statistic": f, "p_value": scipy.special.fdtrc(df, df_residual, f), "df": df}
+    return {"r_squared": x.r_squared, "adj_r_squared": x.adj_r_squared, "sigma": x.sigma, **test}
+
+
+@glancer.register
+def _lm(x: LmFit) -> pd.DataFrame:
+    explained = _variance_explained(x.summary())
+    return _row(**explained, **_likelihood(x), deviance=x.deviance, df_residual=x.df_residual, nobs=x.nobs())
+
+
+@glancer.register
+def _lm_summary(x: LmSummary) -> pd.DataFrame:
+    return _row(**_variance_explained(x), df_residual=x.df[1], nobs=x.df[0] + x.df[1])
+
+
+@glancer.register
+def _glm(x: GlmFit) -> pd.DataFrame:
+    null = {"null_deviance": x.null_deviance, "df_null": x.df_null}
+    return _row(**null, **_likelihood(x), deviance=x.deviance, df_residual=x.df_residual, nobs=x.nobs())
+
+
+@glancer.register
+def _multinom(x: MultinomFit) -> pd.DataFrame:
+    return _row(edf=x.edf, deviance=x.deviance, AIC=x.AIC(), nobs=x.nobs())
+
+
+@glancer.register
+def _discriminant(x: Discriminant) -> pd.DataFrame:
+    return _row(n_classes=len(x.prior), n_predictors=x.means.shape[1], nobs=x.nobs())
+
+
+@glancer.register
+def _naive_bayes(x: NaiveBayes) -> pd.DataFrame:
+    return _row(n_classes=np.count_nonzero(x.apriori.to_numpy()), n_predictors=len(x.tables), nobs=x.nobs())
+
+
+@glancer.register
+def _knn(x: KnnModel) -> pd.DataFrame:
+    classes = {"n_classes": len(x._classes.groups)} if isinstance(x, KnnClassifier) else {}
+    return _row(k=x.k, **classes, n_predictors=len(x._rows.names), nobs=x.nobs())
+
+
+@glancer.register
+def _descent(x: LogisticDescentFit) -> pd.DataFrame:
+    loss = x.loss[-1]
+    return _row(loss=loss, deviance=2 * x.nobs() * loss, iter=x.iter, converged=bool(x.converged), nobs=x.nobs())
+
+
+@glancer.register
+def _perceptron(x: PerceptronFit) -> pd.DataFrame:
+    return _row(mistakes=x.mistakes[-1], iter=x.iter, converged=bool(x.converged), nobs=x.nobs())
+
+
+@glancer.register
+def _mixture(x: GaussianMixture) -> pd.DataFrame:
+    progress = {"iter": x.iter, "converged": bool(x.converged)}
+    return _row(k=len(x.prior), **_likelihood(x), df=x.logLik().df, **progress, nobs=x.nobs())
+
+
+@glancer.register
+def _glmnet(x: GlmnetFit) -> pd.DataFrame:
+    return _row(nulldev=x.nulldev, npasses=x._path.passes, nobs=x.nobs())
+
+
+@glancer.register
+def _cv_glmnet(x: CvGlmnetFit) -> pd.DataFrame:
+    return _row(lambda_min=x.lambda_min, lambda_1se=x.lambda_1se, nobs=x.nobs())
+
+
+@glancer.register
+def _subsets(x: SubsetsFit) -> pd.DataFrame:
+    """The `id` of the best model by each criterion."""
+    summary = x.summary()
+    losses = {"best_adj_r_squared": -summary.adjr2, "best_BIC": summary.bic, "best_mallows_cp": summary.cp}
+    best = {name: np.nan if np.isnan(loss).all() else np.nanargmin(loss) + 1 for name, loss in losses.items()}
+    return _row(n_models=len(summary.bic), **best, nobs=x.nobs())
+
+
+@glancer.register
+def _anova(x: AnovaTable) -> pd.DataFrame:
+    """The residuals of the largest model in the table."""
+    table = x.to_pandas()
+    for deviance, df in (("RSS", "Res.Df"), ("Resid. Dev", "Resid. Df"), ("Sum Sq", "Df")):
+        if deviance in table and df in table:
+            row = table.iloc[-1 if df == "Df" else table[df].argmin()]
+            return _row(deviance=row[deviance], df_residual=int(row[df]))
+    raise StatclfError("glance() does not apply to a table of single terms. Use tidy(), or glance() at the fit.")
+
+
+@glancer.register
+def _boot(x: Boot) -> pd.DataFrame:
+    return _row(R=x.R, sim=x.sim, n_statistics=x.t.shape[1])
+
+
+@glancer.register
+def _roc(x: Roc) -> pd.DataFrame:
+    counts = {"n_controls": len(x.controls), "n_cases": len(x.cases)}
+    return _row(auc=float(x.auc), direction=x.direction, **counts, nobs=sum(counts.values()))
+
+
+@glancer.register
+def _confusion(x: ConfusionMatrix) -> pd.DataFrame:
+    accuracy, kappa, _, _, null, better, _ = x.overall
+    return _row(accuracy=accuracy, kappa=kappa, no_information_rate=null, p_value=better, nobs=x.table.sum())
+
+
+def _scheme(folds: pd.Series | pd.DataFrame) -> dict[str, int]:
+    table = pd.DataFrame(folds)
+    return {"K": table.iloc[:, 0].nunique(), "repeats": table.shape[1], "nobs": len(table)}
+
+
+@glancer.register
+def _validation(x: CrossValidation) -> pd.DataFrame:
+    return _row(metric=x.metric, estimate=x.mean, std_error=x.se, **_scheme(x.folds))
+
+
+@glancer.register
+def _comparison(x: Comparison) -> pd.DataFrame:
+    return _row(metric=x.metric, n_models=len(x), **_scheme(x.folds))
+
+
+@glancer.register
+def _cv_glm(x: CvGlm) -> pd.DataFrame:
+    return _row(delta=x.delta[0], adjusted_delta=x.delta[1], K=x.K)
+
+
+@glancer.register
+def _selection(x: FeatureSelection) -> pd.DataFrame:
+    best = x.path[x.path["terms"] == " + ".join(x.selected)].iloc[0]
+    score = {"metric": x.metric, "estimate": best["score"], "std_error": best["se"]}
+    return _row(formula=str(x.formula), size=len(x.selected), **score, **_scheme(x.folds))
+
+
+@glancer.register
+def _filter(x: Filtered) -> pd.DataFrame:
+    return _row(method=x.method, size=len(x.selected), n_predictors=len(x.scores), nobs=x.nobs())

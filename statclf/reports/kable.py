@@ -1,0 +1,151 @@
+"""Tables for documents."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statclf.base.flags import as_flag
+from statclf.errors import StatclfError, brief, one_of
+from statclf.inputs.vectors import as_count
+from statclf.models.fit import Record
+from statclf.printing.cells import mode_of
+from statclf.printing.numbers import as_character, format_numbers, format_pvalues, r_round
+from statclf.reports.markup import Grid, as_html, as_latex, as_markdown
+from statclf.reports.sheets import Sheet, named_fits, sheet_of, side_by_side
+from statclf.settings import settings
+
+_WRITERS = {"markdown": as_markdown, "pipe": as_markdown, "html": as_html, "latex": as_latex}
+_ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
+_P_VALUES = re.compile(r"pr?\(|p$|(.*[._ ])?p[._ -]?val", re.IGNORECASE)
+
+
+class Kable(str):
+    """A table's text, which a prompt shows as it is. A notebook draws it, unless it is LaTeX."""
+
+    _grid: Grid
+    _format: str
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_markdown_(self) -> str | None:
+        return str(self) if _WRITERS[self._format] is as_markdown else None
+
+    def _repr_html_(self) -> str | None:
+        # These classes keep MathJax from reading what lies between two dollar signs as mathematics.
+        drawn = f'<div class="tex2jax_ignore mathjax_ignore">\n{as_html(self._grid)}\n</div>'
+        return None if self._format == "latex" else drawn
+
+
+def kable(
+    x: Any,
+    format: str = "markdown",
+    digits: Any = None,
+    row_names: bool | None = None,
+    col_names: Any = None,
+    align: Any = None,
+    caption: str | None = None,
+) -> str:
+    """A frame, table, summary or fit, or a list or dict of fits side by side, as "markdown", "html" or "latex".
+
+    `digits` is a number of decimals, and `align` is "l", "c" or "r"; each is one value, or one for each column. Row
+    names are shown unless they just count the rows. Text is never read as markup, and no p-value is rounded to zero.
+
+    R: `knitr::kable`.
+
+    >>> fit = lm("mpg ~ wt", data=data("mtcars"))
+    >>> kable(tidy(fit), digits=3)
+    | term        |   estimate |   std_error |   statistic |   p_value |
+    |:------------|-----------:|------------:|------------:|----------:|
+    | (Intercept) |     37.285 |       1.878 |      19.858 |   < 0.001 |
+    | wt          |     -5.344 |       0.559 |      -9.559 |   < 0.001 |
+    """
+    if isinstance(format, Record):
+        raise StatclfError("To set fits side by side, give them in a list or a dict: kable([fit1, fit2]).")
+    format = one_of(format, "format", _WRITERS)
+    if not isinstance(caption, str | None):
+        raise StatclfError(f"caption must be a string, not {brief(caption)}.")
+    fits = named_fits(x)
+    sheet = side_by_side(fits, _decimals(digits, len(fits))) if fits else sheet_of(x)
+    if not sheet.frame.shape[1]:
+        raise StatclfError("x has no columns, so there is no table to write.")
+    labelled = sheet.row_names if row_names is None else as_flag(row_names, "row_names")
+    grid = _grid(sheet, digits, labelled, col_names, align, caption)
+    text = Kable(_WRITERS[format](grid))
+    text._grid, text._format = grid, format
+    return text
+
+
+def _grid(sheet: Sheet, digits: Any, labelled: bool, col_names: Any, align: Any, caption: str | None) -> Grid:
+    frame, width = sheet.frame, sheet.frame.shape[1]
+    levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels * labelled)]
+    headers = ["" if level.name is None else _text(level.name) for level in levels] + list(map(_text, frame.columns))
+    if col_names is not None:
+        names = list(col_names) if pd.api.types.is_list_like(col_names) else [col_names]
+        if len(names) not in (width, len(headers)):
+            raise StatclfError(f"col_names has {len(names)} names, but the table has {width} columns.")
+        headers[-len(names) :] = map(_text, names)
+    values = [column for _, column in frame.items()]
+    cells = [_texts(pd.Series(level), "NA") for level in levels]
+    cells += [_cells(column, places, sheet) for column, places in zip(values, _decimals(digits, width), strict=True)]
+    sides = [sheet.alignment or ("right" if mode_of(each) in ("numeric", "integer") else "left") for each in values]
+    if align is not None:
+        letters = _per_column(list(align) if isinstance(align, str) else align, width, "align")
+        sides = [_ALIGNMENTS[one_of(letter, "Each entry of align", _ALIGNMENTS)] for letter in letters]
+    return Grid(headers, [list(row) for row in zip(*cells, strict=True)], ["left"] * len(levels) + sides, caption)
+
+
+def _per_column(given: Any, width: int, name: str) -> list[Any]:
+    if isinstance(given, dict | set):
+        raise StatclfError(f"{name} must be one value, or a list with one for each column.")
+    values = list(given) if pd.api.types.is_list_like(given) else [given]
+    if len(values) not in (1, width):
+        raise StatclfError(f"{name} has {len(values)} values, but the table has {width} columns. Give 1 or {width}.")
+    return values * (width // len(values))
+
+
+def _decimals(digits: Any, width: int) -> list[int | None]:
+    return [
+        each if each is None else as_count(each, "digits", -15, 22) for each in _per_column(digits, width, "digits")
+    ]
+
+
+def _text(value: Any, missing: str = "NA") -> str:
+    """The parts of a MultiIndex label are joined by spaces."""
+    if isinstance(value, tuple):
+        return " ".join(filter(None, map(_text, value)))
+    return missing if pd.isna(value) is True else as_character(value)
+
+
+def _texts(column: pd.Series, missing: str) -> list[str]:
+    if pd.api.types.is_datetime64_any_dtype(column):
+        column = column.astype(str).where(column.notna())
+    return [_text(value, missing) for value in column]
+
+
+def _cells(column: pd.Series, decimals: int | None, sheet: Sheet) -> list[str]:
+    mode = mode_of(column)
+    if mode == "integer" and decimals is not None and decimals < 0:
+        mode = "numeric"
+    if mode != "numeric":
+        return _texts(column, sheet.missing)
+    values = column.to_numpy(float, na_value=np.nan)
+    if _P_VALUES.match(_text(column.name)) and not ((values < 0) | (values > 1)).any():
+        cells = [_p_value(p, decimals) for p in values]
+    elif decimals is not None:
+        cells = format_numbers(r_round(values, decimals), 15)
+    elif sheet.significant or ((values != 0) & (np.abs(values) < 10.0 ** (2 - settings.digits))).any():
+        cells = format_numbers(values, sheet.significant)
+    else:
+        # knitr always rounds to this many decimals, even where that wipes out the small numbers of a column.
+        cells = format_numbers(r_round(values, settings.digits))
+    return [sheet.missing if np.isnan(value) else cell.strip() for value, cell in zip(values, cells, strict=True)]
+
+
+def _p_value(p: float, decimals: int | None) -> str:
+    if decimals is None:
+        return format_pvalues([p], 4)[0]
+    places = max(decimals, 1)
+    return f"< {10.0**-places:.{places}f}" if p < 10.0**-places else f"{r_round(p, places):.{places}f}"

@@ -1,0 +1,89 @@
+"""A grid of text as Markdown, HTML or LaTeX, in which no character of a cell is read as markup."""
+
+import html
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from statclf.printing.cells import label_text
+
+_LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+# An underscore inside a word starts no emphasis, so that std_error can stay as it is.
+_MARKDOWN = re.compile(r"[\\`*\[\]|~^$@]|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "{}$#%&_"}
+    # After the \\ that ends a row, a bracket or a star would be read as its argument.
+    | {character: "{" + character + "}" for character in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        '"': r"\texttt{\char34}",
+    }
+)
+
+
+class Grid(NamedTuple):
+    headers: list[str]
+    rows: list[list[str]]
+    alignments: list[str]  # "left", "center" or "right"
+    caption: str | None
+
+
+def _lines(text: str) -> list[str]:
+    """No format can hold a control character, so it is spelt as R prints it."""
+    return [re.sub(r"[\x00-\x1f\x7f]", lambda found: label_text(found[0]), line) for line in _LINE_BREAK.split(text)]
+
+
+def _with_outer_spaces(text: str) -> str:
+    """tabulate and Markdown would strip them, and make "Yes " of "Yes"."""
+    return re.sub(r"^\s|\s$", lambda found: f"&#{ord(found[0])};", text)
+
+
+def _markdown_text(text: str) -> str:
+    def escaped(line: str) -> str:
+        # "< " opens no tag, and ">" closes none that is not open.
+        return re.sub("<(?! )", "&lt;", _MARKDOWN.sub(r"\\\g<0>", line).replace("&", "&amp;"))
+
+    return _with_outer_spaces("<br>".join(map(escaped, _lines(text))))
+
+
+def _html_text(text: str) -> str:
+    return _with_outer_spaces("<br>".join(html.escape(line, quote=False) for line in _lines(text)))
+
+
+def _latex_text(text: str) -> str:
+    # TeX would join -- into a dash, and '' or ,, into a quotation mark.
+    lines = [re.sub(r"([-',])(?=\1)", r"\1{}", line.translate(_LATEX)) for line in _lines(text)]
+    return lines[0] if len(lines) == 1 else r"\shortstack[l]{" + r"\\".join(lines) + "}"
+
+
+def _table(grid: Grid, escaped: Callable[[str], str], style: str) -> str:
+    from tabulate import tabulate
+
+    rows, headers = [list(map(escaped, row)) for row in grid.rows], list(map(escaped, grid.headers))
+    return tabulate(rows, headers, style, disable_numparse=bool(rows), colalign=grid.alignments if rows else None)
+
+
+def as_markdown(grid: Grid) -> str:
+    table = _table(grid, _markdown_text, "pipe")
+    return table if grid.caption is None else f"Table: {_markdown_text(grid.caption)}\n\n{table}"
+
+
+def as_html(grid: Grid) -> str:
+    caption = "" if grid.caption is None else f"\n<caption>{_html_text(grid.caption)}</caption>"
+    return f"<table>{caption}" + _table(grid, _html_text, "unsafehtml").removeprefix("<table>")
+
+
+def as_latex(grid: Grid) -> str:
+    # The first line is our own, since tabulate gives a table without rows no columns.
+    body = _table(grid, _latex_text, "latex_raw").partition("\n")[2]
+    table = "\\begin{tabular}{" + "".join(alignment[0] for alignment in grid.alignments) + "}\n" + body
+    if grid.caption is None:
+        return table
+    caption = _latex_text(_LINE_BREAK.sub(" ", grid.caption))
+    return f"\\begin{{table}}\n\\caption{{{caption}}}\n\\centering\n{table}\n\\end{{table}}"

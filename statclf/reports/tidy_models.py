@@ -1,0 +1,204 @@
+"""What `tidy` gives for each model: a row for each parameter.
+
+A tidier has the arguments `conf_level` and `exponentiate` only if they apply. Without `conf_level` there are no limits.
+"""
+
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from statclf.base.flags import as_flag
+from statclf.errors import StatclfError
+from statclf.evaluation.cv_glmnet import CvGlmnetFit
+from statclf.inference.intervals import confint
+from statclf.models.gaussian_mixture import GaussianMixture
+from statclf.models.glm import GlmFit
+from statclf.models.glmnet_fit import GlmnetFit
+from statclf.models.lda import Lda
+from statclf.models.lm import LmFit
+from statclf.models.lm_summary import LmSummary
+from statclf.models.logistic_gd import LogisticDescentFit
+from statclf.models.multinom import MultinomFit, MultinomSummary
+from statclf.models.naive_bayes import NaiveBayes
+from statclf.models.perceptron import PerceptronFit
+from statclf.models.qda import Qda
+from statclf.models.reports import RegressionSummary
+from statclf.selection.subsets_fit import SubsetsFit, SubsetsSummary
+
+
+@singledispatch
+def tidier(x: Any) -> pd.DataFrame:
+    raise NotImplementedError
+
+
+def estimates(terms: Any, values: Any, errors: Any = np.nan, /, **more: Any) -> pd.DataFrame:
+    """The three columns that come first, then more. They pair by position."""
+    numbers = {"estimate": np.asarray(values, float), "std_error": np.asarray(errors, float)} | more
+    columns = {name: np.asarray(each) if np.ndim(each) else np.asarray(each).item() for name, each in numbers.items()}
+    return pd.DataFrame({"term": [str(term) for term in terms], **columns})
+
+
+def finished(table: pd.DataFrame, limits: Any, exponentiate: bool) -> pd.DataFrame:
+    """As in broom, the standard error stays on the scale of the test."""
+    if limits is not None:
+        table[["conf_low", "conf_high"]] = np.asarray(limits)
+    if exponentiate:
+        scaled = ["estimate"] + ["conf_low", "conf_high"] * (limits is not None)
+        with np.errstate(over="ignore"):
+            table[scaled] = np.exp(table[scaled])
+    return table
+
+
+def with_aliased(summary: RegressionSummary) -> pd.DataFrame:
+    """The table of coefficients, with NaN for an aliased one. Names may repeat, so rows go by position."""
+    values = np.full((len(summary.aliased), 4), np.nan)
+    values[~summary.aliased.to_numpy(bool)] = summary.coefficients.to_numpy()
+    return pd.DataFrame(values, summary.aliased.index, summary.coefficients.columns)
+
+
+def _tests(table: pd.DataFrame) -> pd.DataFrame:
+    values, errors, statistics, p = table.to_numpy().T
+    return estimates(table.index, values, errors, statistic=statistics, p_value=p)
+
+
+def _by_row(matrix: pd.DataFrame, key: str, errors: Any = np.nan, **more: Any) -> pd.DataFrame:
+    """A matrix with a column for each term, read a row at a time. The row's label goes in the column `key`."""
+    terms, keys = np.tile(matrix.columns, len(matrix)), np.repeat(matrix.index, matrix.shape[1])
+    return estimates(terms, matrix.to_numpy().ravel(), errors, **{key: keys}, **more)
+
+
+@tidier.register
+def _regression(x: LmFit | GlmFit, conf_level: float | None = None, exponentiate: bool = False) -> pd.DataFrame:
+    limits = None if conf_level is None else confint(x, level=conf_level)
+    return finished(_tests(with_aliased(x.summary())), limits, exponentiate)
+
+
+@tidier.register
+def _summary(x: RegressionSummary, exponentiate: bool = False) -> pd.DataFrame:
+    return finished(_tests(x.coefficients), None, exponentiate)
+
+
+@tidier.register
+def _lm_summary(x: LmSummary, conf_level: float | None = None, exponentiate: bool = False) -> pd.DataFrame:
+    table, limits = _tests(x.coefficients), None
+    if conf_level is not None:
+        half = scipy.special.stdtrit(x.df[1], (1 + conf_level) / 2) * table.std_error
+        limits = np.column_stack([table.estimate - half, table.estimate + half])
+    return finished(table, limits, exponentiate)
+
+
+@tidier.register
+def _multinom_summary(x: MultinomSummary, exponentiate: bool = False) -> pd.DataFrame:
+    if x.coefficients.ndim == 1:
+        table = estimates(x.coefficients.index, x.coefficients, x.standard_errors)
+    else:
+        table = _by_row(x.coefficients, "y_level", x.standard_errors.to_numpy().ravel())
+    z = table.estimate / table.std_error
+    table.insert(3, "statistic", z)
+    table.insert(4, "p_value", 2 * scipy.special.ndtr(-z.abs()))
+    return finished(table, None, exponentiate)
+
+
+@tidier.register
+def _multinom(x: MultinomFit, conf_level: float | None = None, exponentiate: bool = False) -> pd.DataFrame:
+    table = _multinom_summary(x.summary())
+    if "y_level" not in table:
+        table["y_level"] = x._classes.groups[1]
+    return finished(table, None if conf_level is None else confint(x, level=conf_level), exponentiate)
+
+
+@tidier.register
+def _descent(x: LogisticDescentFit, exponentiate: bool = False) -> pd.DataFrame:
+    return finished(estimates(x.coefficients.index, x.coefficients), None, exponentiate)
+
+
+@tidier.register
+def _perceptron(x: PerceptronFit) -> pd.DataFrame:
+    return estimates(x.coefficients.index, x.coefficients)
+
+
+@tidier.register
+def _lda(x: Lda) -> pd.DataFrame:
+    return _by_row(x.scaling.T, "discriminant")
+
+
+def _normals(means: pd.DataFrame, covariance: Any, prior: pd.Series, key: str, share: str) -> pd.DataFrame:
+    matrices = covariance.values() if isinstance(covariance, dict) else [covariance] * len(means)
+    spreads = np.sqrt([np.diag(matrix) for matrix in matrices]).ravel()
+    return _by_row(means, key, sd=spreads, **{share: np.repeat(prior, means.shape[1])})
+
+
+@tidier.register
+def _qda(x: Qda) -> pd.DataFrame:
+    return _normals(x.means, x.covariance, x.prior, "y_level", "prior")
+
+
+@tidier.register
+def _mixture(x: GaussianMixture) -> pd.DataFrame:
+    return _normals(x.means, x.covariance, x.prior, "component", "proportion").astype({"component": int})
+
+
+@tidier.register
+def _naive_bayes(x: NaiveBayes) -> pd.DataFrame:
+    """A number's mean in each class, or the share of each level of a factor, which is named as its dummy would be."""
+    parts = [
+        _by_row(table[["mean"]].set_axis([name], axis=1), "y_level", sd=table["sd"])
+        if x.isnumeric[name]
+        else _by_row(table.add_prefix(name), "y_level", sd=np.nan)
+        for name, table in x.tables.items()
+    ]
+    table = pd.concat(parts, ignore_index=True)
+    counts = x.apriori.to_numpy()
+    return table.assign(prior=table.y_level.map(dict(zip(x.levels, counts / counts.sum(), strict=True))))
+
+
+@tidier.register
+def _glmnet(x: GlmnetFit, exponentiate: bool = False, *, return_zeros: bool = False, s: Any = None) -> pd.DataFrame:
+    """Read from the sparse path, since a dense one may not fit in memory."""
+    lambdas, parts = x._choice(s).values, []
+    names = x.coef(lambdas[0]).index.astype(str).to_numpy()
+    for level, matrix in zip(x._predictors or [None], x._path.at(lambdas), strict=True):
+        wanted = np.ones(matrix.shape) if as_flag(return_zeros, "return_zeros") else matrix.tocsr().sorted_indices()
+        terms, steps = wanted.nonzero()
+        values = matrix.tocsr()[terms, steps] if len(terms) else []
+        keys = {"lambda": lambdas[steps]}
+        if s is None:
+            keys = {"step": steps + 1, **keys, "dev_ratio": x.dev_ratio[steps]}
+        parts.append(estimates(names[terms], values, **({} if level is None else {"class": level}), **keys))
+    return finished(pd.concat(parts, ignore_index=True), None, exponentiate)
+
+
+@tidier.register
+def _cv_glmnet(
+    x: CvGlmnetFit, exponentiate: bool = False, *, return_zeros: bool = False, s: Any = None
+) -> pd.DataFrame:
+    if s is not None:
+        return _glmnet(x.glmnet_fit, exponentiate, return_zeros=return_zeros, s=x._lambda(s))
+    if exponentiate or return_zeros:
+        raise StatclfError(
+            "exponentiate and return_zeros apply to coefficients, and tidy() of cv_glmnet gives the measure at each "
+            'lambda. For coefficients, add s="lambda.1se" or s="lambda.min".'
+        )
+    more = {"lambda": x.lambda_, "conf_low": x.cvlo, "conf_high": x.cvup, "nzero": x.nzero}
+    return estimates([x.name] * len(x.cvm), x.cvm, x.cvsd, **more)
+
+
+def _criteria(x: SubsetsSummary) -> pd.DataFrame:
+    return pd.DataFrame({"r_squared": x.rsq, "adj_r_squared": x.adjr2, "BIC": x.bic, "mallows_cp": x.cp})
+
+
+@tidier.register
+def _subsets(x: SubsetsFit, exponentiate: bool = False) -> pd.DataFrame:
+    parts = []
+    for id, criteria in enumerate(_criteria(x.summary()).to_dict("records"), 1):
+        values = x.coef(id)
+        parts.append(estimates(values.index, values, np.sqrt(np.diag(x.vcov(id))), id=id, **criteria))
+    return finished(pd.concat(parts, ignore_index=True), None, exponentiate)
+
+
+@tidier.register
+def _subsets_summary(x: SubsetsSummary) -> pd.DataFrame:
+    return pd.concat([x.which.reset_index(drop=True), _criteria(x)], axis=1)

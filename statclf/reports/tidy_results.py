@@ -1,0 +1,123 @@
+"""What `tidy` gives for results that are not models: tests, resamples, scores and searches."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from statclf.base.flags import as_flag
+from statclf.errors import one_of, warn
+from statclf.evaluation.bootstrap import Boot, _mean_and_sd
+from statclf.evaluation.confusion import ConfusionMatrix
+from statclf.evaluation.cross_validation import Comparison, CrossValidation
+from statclf.evaluation.roc import Roc
+from statclf.inference.table import AnovaTable
+from statclf.reports.tidy_models import estimates, finished, tidier
+from statclf.selection.cross_validated import FeatureSelection
+from statclf.selection.filters import Filtered
+
+_ANOVA_NAMES = {
+    "Df": "df",
+    "Sum Sq": "sumsq",
+    "Sum of Sq": "sumsq",
+    "Mean Sq": "meansq",
+    "F value": "statistic",
+    "F": "statistic",
+    "Pr(>F)": "p_value",
+    "Pr(>Chi)": "p_value",
+    "Res.Df": "df_residual",
+    "Resid. Df": "df_residual",
+    "RSS": "rss",
+    "Deviance": "deviance",
+    "Resid. Dev": "residual_deviance",
+    "Rao score": "Rao_score",
+    "scaled dev.": "scaled_dev",
+    "scaled Rao sc.": "scaled_Rao_sc",
+}
+
+
+@tidier.register
+def _anova(x: AnovaTable) -> pd.DataFrame:
+    table = x.to_pandas().rename(columns=_ANOVA_NAMES)
+    # The heading of a comparison lists the formulas, broken over lines as R prints them.
+    formulas = [re.sub(r" *\n +", " ", text) for text in re.split(r"\nModel +\d+: ", x.heading)[1:]]
+    return table.set_axis(pd.Index(formulas or table.index, name="term")).reset_index()
+
+
+@tidier.register
+def _boot(
+    x: Boot, conf_level: float | None = None, exponentiate: bool = False, *, conf_method: str = "perc"
+) -> pd.DataFrame:
+    method, t0 = one_of(conf_method, "conf_method", ("perc", "basic", "norm")), np.ravel(x.t0)
+    means, errors = np.transpose([_mean_and_sd(column[~np.isnan(column)]) for column in x.t.T])
+    names = x.t0.index if isinstance(x.t0, pd.Series) else [f"t{j + 1}" for j in range(len(t0))]
+    with np.errstate(invalid="ignore"):
+        limits = None if conf_level is None else _bootstrap_limits(t0, x.t, conf_level, method)
+        return finished(estimates(names, t0, errors, bias=means - t0), limits, exponentiate)
+
+
+def _bootstrap_limits(t0: np.ndarray, t: np.ndarray, level: float, method: str) -> np.ndarray:
+    """The normal, basic and percentile intervals of Davison and Hinkley (1997), from the finite replicates."""
+    tails, columns = np.array([1 - level, 1 + level]) / 2, [column[np.isfinite(column)] for column in t.T]
+    if method == "norm":
+        means, errors = np.transpose([_mean_and_sd(column) for column in columns])
+        return (2 * t0 - means)[:, None] + np.outer(errors, scipy.special.ndtri(tails))
+    if any(0 < len(column) < 1 / tails[0] - 1 - 1e-9 for column in columns):
+        warn(f"There are too few resamples for conf_level={level:g}, so the limits are the extreme ones. Raise R.")
+    quantiles = np.array([_quantiles(column, tails) for column in columns])
+    return quantiles if method == "perc" else 2 * t0[:, None] - quantiles[:, ::-1]
+
+
+def _quantiles(values: np.ndarray, tails: np.ndarray) -> np.ndarray:
+    """The k-th of R values stands at k / (R + 1), and between them the scale is that of normal quantiles."""
+    if not len(values):
+        return np.full(len(tails), np.nan)
+    places = np.arange(1, len(values) + 1) / (len(values) + 1)
+    return np.interp(scipy.special.ndtri(tails), scipy.special.ndtri(places), np.sort(values))
+
+
+@tidier.register
+def _roc(x: Roc) -> pd.DataFrame:
+    whole = 100 if x.percent else 1
+    return pd.DataFrame({"cutoff": x.thresholds, "fpr": whole - x.specificities, "tpr": x.sensitivities})
+
+
+@tidier.register
+def _confusion(x: ConfusionMatrix, *, by_class: bool = True) -> pd.DataFrame:
+    accuracy, kappa, lower, upper, _, better, mcnemar = x.overall
+    rows = [
+        {"term": "accuracy", "estimate": accuracy, "conf_low": lower, "conf_high": upper, "p_value": better},
+        {"term": "kappa", "estimate": kappa},
+        {"term": "mcnemar", "p_value": mcnemar},
+    ]
+    if as_flag(by_class, "by_class"):
+        classes = [(f"Class: {x.positive}", x.byClass)] if x.byClass.ndim == 1 else x.byClass.iterrows()
+        rows += [
+            {"term": name.lower().replace(" ", "_"), "estimate": value, "class": label.removeprefix("Class: ")}
+            for label, rates in classes
+            for name, value in rates.items()
+        ]
+    return pd.DataFrame(rows, columns=["term", "estimate", "std_error", "class", "conf_low", "conf_high", "p_value"])
+
+
+@tidier.register
+def _validation(x: CrossValidation) -> pd.DataFrame:
+    return estimates([x.metric], x.mean, x.se)
+
+
+@tidier.register
+def _comparison(x: Comparison) -> pd.DataFrame:
+    return estimates([x.metric] * len(x), x.mean, x.se).assign(model=list(x))
+
+
+@tidier.register
+def _selection(x: FeatureSelection) -> pd.DataFrame:
+    path = x.path
+    chosen = path["terms"] == " + ".join(x.selected)
+    return estimates(path.index, path["score"], path["se"], size=path["size"], terms=path["terms"], selected=chosen)
+
+
+@tidier.register
+def _filter(x: Filtered) -> pd.DataFrame:
+    return estimates(x.scores.index, x.scores, selected=x.scores.index.isin(x.selected))

@@ -1,0 +1,264 @@
+"""statclf's models as scikit-learn estimators, which read their predictors through a formula."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError, brief, from_extra, listing, suggestion
+from statclf.evaluation.cv_glmnet import cv_glmnet
+from statclf.formulas.formula import names_in, sides, two_sided
+from statclf.formulas.syntax import parse
+from statclf.inputs.factors import as_factor
+from statclf.inputs.frames import as_data, column_names
+from statclf.inputs.vectors import as_numbers, check_lengths
+from statclf.models.glm import glm
+from statclf.models.glmnet import glmnet
+from statclf.models.knn_model import knn_model
+from statclf.models.lda import lda
+from statclf.models.lm import lm
+from statclf.models.logistic_gd import logistic_gd
+from statclf.models.multinom import multinom
+from statclf.models.naive_bayes import naiveBayes
+from statclf.models.perceptron import perceptron
+from statclf.models.qda import qda
+from statclf.printing.expressions import Name
+
+from_extra("sklearn", "sklearn", "statclf.sklearn")
+
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin  # noqa: E402
+from sklearn.utils.metaestimators import available_if  # noqa: E402
+from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d  # noqa: E402
+
+__all__ = ["FormulaClassifier", "FormulaRegressor"]
+
+_LEARNT = ("fit_", "classes_", "n_features_in_", "feature_names_in_")
+# What X and y stand in for, and what would give no fit to predict from.
+_RESERVED = ("x", "y", "grouping", "formula", "data", "CV")
+_FOR_TWO_CLASSES = (glm, logistic_gd, perceptron)
+
+
+class _FormulaEstimator(BaseEstimator):
+    _models: ClassVar[tuple[Callable[..., Any], ...]]
+
+    def __init__(self, model: Callable[..., Any], formula: str = "~ .", **arguments: Any) -> None:
+        self.model, self.formula = model, formula
+        vars(self).update(arguments)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """`model`, `formula`, and the model's arguments that were given."""
+        return {name: value for name, value in vars(self).items() if name[0] != "_" and name not in _LEARNT}
+
+    def set_params(self, **params: Any) -> Self:
+        """Set `model`, `formula` or any argument of the model. None leaves an argument at the model's default."""
+        if (model := params.get("model", self.model)) in self._models:
+            _check_names(model, {name: value for name, value in params.items() if name not in self.get_params()})
+        vars(self).update(params)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        # By default, the argument lambda_ would pass for something learnt.
+        return "fit_" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.non_deterministic = self.model is cv_glmnet
+        return tags
+
+    def _arguments(self, sample_weight: Any) -> dict[str, Any]:
+        if self.model not in self._models:
+            names = ", ".join(model.__name__ for model in self._models)
+            given = getattr(self.model, "__name__", None) or brief(self.model)
+            raise StatclfError(f"The model of a {type(self).__name__} is one of the functions {names}, not {given}.")
+        params = self.get_params().items()
+        arguments = {name: value for name, value in params if name not in ("model", "formula") and value is not None}
+        _check_names(self.model, arguments)
+        if self.model is glmnet and np.size(arguments.get("lambda_", [])) != 1:
+            raise StatclfError("glmnet needs a single lambda_ here. Search over it, or let cv_glmnet choose one.")
+        if sample_weight is None:
+            return arguments
+        if "weights" not in inspect.signature(self.model).parameters:
+            raise StatclfError(f"{self.model.__name__} has no weights, so it cannot take sample_weight.")
+        if "weights" in arguments:
+            raise StatclfError("Give either weights or sample_weight, but not both.")
+        return arguments | {"weights": as_numbers(np.asarray(sample_weight), "sample_weight")}
+
+    def _fit(self, X: Any, response: Any, arguments: dict[str, Any]) -> None:
+        left, predictors = sides(self.formula)
+        if left is not None:
+            raise StatclfError('The response is y, so the formula has nothing before its ~. Write it as "~ x + z".')
+        expressions = [text for name in ("subset", "weights", "offset") if isinstance(text := arguments.get(name), str)]
+        used = names_in(predictors).union(*(names_in(parse(text)) for text in expressions))
+        names = _names(X)
+        data = _by_position(X) if names is None else as_data(X, "X", None if "." in used else used)
+        check_lengths({"X": len(data), "y": len(response)})
+        label = ".outcome"
+        while label in used or label in data.columns:
+            label += "_"
+        formula = two_sided(Name(label), predictors)
+        self.fit_ = self.model(formula=formula, data=data.assign(**{label: response}), **arguments)
+        self.n_features_in_ = data.shape[1] if names is None else len(names)
+        vars(self).pop("feature_names_in_", None)
+        if names is not None:
+            self.feature_names_in_ = np.array(names, dtype=object)
+
+    def _new_data(self, X: Any) -> Any:
+        """Columns go by name where both these rows and the training rows have names, and else by position."""
+        check_is_fitted(self)
+        names = getattr(self, "feature_names_in_", None)
+        if names is not None and _names(X) is not None:
+            return X
+        data = _by_position(X)
+        if data.shape[1] != self.n_features_in_:
+            raise StatclfError(
+                f"X has {data.shape[1]} features, but {type(self).__name__} is expecting {self.n_features_in_} "
+                "features as input."
+            )
+        return data if names is None else data.set_axis(names, axis=1)
+
+
+class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
+    """A classifier that fits `model` to the terms of a one-sided `formula`, with the model's other `arguments`.
+
+    `model` is `glm`, `lda`, `qda`, `naiveBayes`, `multinom`, `knn_model`, `logistic_gd`, `perceptron`, `glmnet` or
+    `cv_glmnet`. A family is binomial by default, or multinomial for more classes. The columns of an array are called
+    x0, x1… After `fit`, `fit_` is the model's own result.
+
+    R: none; nearest is `caret::train`.
+
+    >>> from statclf.sklearn import FormulaClassifier
+    >>> iris = data("iris")
+    >>> model = FormulaClassifier(lda, "~ Petal.Width + log(Petal.Length)").fit(iris, iris.Species)
+    >>> model.predict(iris.iloc[[0, 149]]).tolist()
+    ['setosa', 'virginica']
+    """
+
+    _models = (glm, lda, qda, naiveBayes, multinom, knn_model, logistic_gd, perceptron, glmnet, cv_glmnet)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self.model not in _FOR_TWO_CLASSES
+        return tags
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the model, whose levels are in R's order. `classes_` has them in scikit-learn's."""
+        arguments, values = self._arguments(sample_weight), _target(y)
+        check_classification_targets(values)
+        classes, first = np.unique(values, return_index=True)
+        if len(classes) < 2:
+            raise StatclfError(f"A classifier needs two classes or more, but y has {len(classes)} class.")
+        if len(classes) > 2 and self.model in _FOR_TWO_CLASSES:
+            raise StatclfError(
+                f"Only binary classification is supported. {self.model.__name__} tells two classes apart, but y has "
+                f"{len(classes)}: {listing(classes)}. For more, use multinom."
+            )
+        if self.model in (glm, glmnet, cv_glmnet):
+            arguments.setdefault("family", "binomial" if len(classes) == 2 else "multinomial")
+        is_factor = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
+        response = as_factor(y if is_factor else values, "y").remove_unused_categories()
+        self._fit(X, response, arguments)
+        self.classes_, self._places = classes, response.codes[first]
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class of each row, in the type of `y`. A tie goes to the first of `classes_`."""
+        if self.model is perceptron:
+            places = (self.decision_function(X) > 0).astype(int)
+        else:
+            places = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[places]
+
+    @available_if(lambda self: self.model is not perceptron)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each class's probability, with columns in the order of `classes_`."""
+        data = self._new_data(X)
+        return _known(self.fit_._probabilities(data))[:, self._places]
+
+    @available_if(lambda self: self.model is perceptron)
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The perceptron's score, which is positive for the second of `classes_`."""
+        data = self._new_data(X)
+        return _known(self.fit_.predict(data, type="link")) * (1 if self._places[1] else -1)
+
+
+class FormulaRegressor(RegressorMixin, _FormulaEstimator):
+    """A regressor that fits `model` to the terms of a one-sided `formula`, with the model's other `arguments`.
+
+    `model` is `lm`, `glm`, `knn_model`, `glmnet` or `cv_glmnet`. The columns of an array are called x0, x1… After
+    `fit`, `fit_` is the model's own result.
+
+    R: none; nearest is `caret::train`.
+
+    >>> from statclf.sklearn import FormulaRegressor
+    >>> Auto = data("Auto")
+    >>> model = FormulaRegressor(lm, "~ poly(horsepower, 2)").fit(Auto, Auto.mpg)
+    >>> round(model.score(Auto, Auto.mpg), 4)
+    0.6876
+    """
+
+    _models = (lm, glm, knn_model, glmnet, cv_glmnet)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the model to numbers."""
+        arguments = self._arguments(sample_weight)
+        if arguments.get("family") == "multinomial":
+            raise StatclfError("The multinomial family predicts classes. Use FormulaClassifier.")
+        self._fit(X, as_numbers(_target(y), "y"), arguments)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The mean of each row, on the scale of `y`."""
+        data = self._new_data(X)
+        return _known(self.fit_.predict(data, **({} if self.model is knn_model else {"type": "response"})))
+
+
+def _check_names(model: Callable[..., Any], arguments: dict[str, Any]) -> None:
+    known = [name for name in inspect.signature(model).parameters if name not in _RESERVED]
+    for name in sorted(arguments.keys() - known):
+        raise StatclfError(
+            f"Invalid parameter '{name}' for {model.__name__}.{suggestion(name, known)} It takes {', '.join(known)}."
+        )
+
+
+def _is_frame(X: Any) -> bool:
+    return isinstance(X, dict) or hasattr(X, "columns")
+
+
+def _names(X: Any) -> list[str] | None:
+    """As in scikit-learn, numbered columns have no names."""
+    if not _is_frame(X) or (isinstance(X, pd.DataFrame) and not any(isinstance(name, str) for name in X.columns)):
+        return None
+    return column_names(X, "X")
+
+
+def _by_position(X: Any) -> pd.DataFrame:
+    if _is_frame(X):
+        data = as_data(X, "X")
+    else:
+        # NumPy would make text of the numbers in a list of mixed rows.
+        values = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
+        data = pd.DataFrame(check_array(values, dtype=None, ensure_all_finite=False, input_name="X")).infer_objects()
+    return data.set_axis([f"x{place}" for place in range(data.shape[1])], axis=1)
+
+
+def _target(y: Any) -> np.ndarray:
+    if y is None:
+        raise StatclfError("fit requires y to be passed, but the target y is None.")
+    if (missing := pd.isna(np.asarray(y))).any():
+        raise StatclfError(f"y has a missing value (NaN) at position {missing.argmax()}. Leave such rows out.")
+    return column_or_1d(y, warn=True)
+
+
+def _known(predictions: pd.Series | pd.DataFrame) -> np.ndarray:
+    """scikit-learn has no place for a missing prediction."""
+    missing = pd.DataFrame(predictions).isna().to_numpy().any(axis=1)
+    if missing.any():
+        raise StatclfError(
+            f"Row {listing(predictions.index[missing])} of X has a missing value (NaN) in a term of the formula, "
+            "so it has no prediction. Leave such rows out, or impute them in an earlier step."
+        )
+    return predictions.to_numpy(float, copy=True)
