@@ -57,6 +57,7 @@ from statclf.models.perceptron import perceptron
 from statclf.models.qda import qda
 from statclf.printing.rprint import rprint
 from statclf.random import set_seed
+from statclf.reports.broom import augment, glance, tidy
 from statclf.rownumbers import RowNumbers
 from statclf.selection.cross_validated import select_features
 from statclf.selection.filters import filter_features
@@ -79,6 +80,7 @@ __all__ = [
     "add1",
     "anova",
     "auc",
+    "augment",
     "bag_of_words",
     "binomial",
     "boot",
@@ -107,6 +109,7 @@ __all__ = [
     "formula",
     "gaussian",
     "gaussian_mixture",
+    "glance",
     "glm",
     "glmnet",
     "hatvalues",
@@ -165,6 +168,7 @@ __all__ = [
     "table",
     "tail",
     "terms",
+    "tidy",
     "update",
     "vcov",
     "zero_one_loss",
