@@ -58,6 +58,7 @@ from statclf.models.qda import qda
 from statclf.printing.rprint import rprint
 from statclf.random import set_seed
 from statclf.reports.broom import augment, glance, tidy
+from statclf.reports.kable import kable
 from statclf.rownumbers import RowNumbers
 from statclf.selection.cross_validated import select_features
 from statclf.selection.filters import filter_features
@@ -116,6 +117,7 @@ __all__ = [
     "head",
     "ifelse",
     "inverse_gaussian",
+    "kable",
     "knn",
     "knn_cv",
     "knn_model",
