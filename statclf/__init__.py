@@ -4,6 +4,7 @@ from statclf.base.contrasts import contrasts
 from statclf.base.correlations import cor
 from statclf.base.datasets import data
 from statclf.base.draws import rbinom, rnorm, runif, sample
+from statclf.base.files import read_csv, read_csv2
 from statclf.base.frames import cbind, dim, head, na_omit, names, ncol, nrow, rows, tail
 from statclf.base.moments import mean, scale, sd
 from statclf.base.options import options
@@ -146,6 +147,8 @@ __all__ = [
     "quasibinomial",
     "quasipoisson",
     "rbinom",
+    "read_csv",
+    "read_csv2",
     "recall",
     "regsubsets",
     "rep",
