@@ -8,6 +8,7 @@ import pandas as pd
 
 from statclf.base.frames import dim
 from statclf.errors import StatclfError, one_of, warn
+from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_numbers, check_lengths
 
@@ -21,6 +22,7 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
     refuses it; "complete.obs" and "na.or.complete" drop its row, and "pairwise.complete.obs" does so for each pair.
     """
     use, method = one_of(use, "use", _USES), one_of(method, "method", ("pearson", "kendall", "spearman"))
+    x, y = as_pandas(x), as_pandas(y)
     if y is None and dim(x) is None:
         raise StatclfError("cor needs two vectors, or a matrix or data frame.")
     left = _columns(x, "x")

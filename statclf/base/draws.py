@@ -9,6 +9,7 @@ import pandas as pd
 from statclf.base.binomials import binomials
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
+from statclf.inputs.foreign import as_pandas
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.inputs.vectors import as_number, as_numbers
 from statclf.random import LARGEST_INTEGER, normals, sample_positions, uniforms
@@ -67,6 +68,7 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
 
     A number `n` stands for 1 to `n`, and gives RowNumbers. A Series keeps its labels.
     """
+    x = as_pandas(x)
     if isinstance(x, pd.DataFrame) or len(getattr(x, "shape", ())) > 1:
         raise StatclfError("sample takes a number or a vector. To draw rows, write rows(x, sample(nrow(x), size)).")
     numbered = isinstance(x, numbers.Real) and not isinstance(x, bool)

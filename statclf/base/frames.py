@@ -15,6 +15,7 @@ from statclf.base.labelled import Table
 from statclf.errors import StatclfError
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import labels_of
+from statclf.inputs.foreign import as_pandas, foreign_names, is_foreign_column, is_foreign_frame
 from statclf.inputs.matrices import are_names, as_frame
 from statclf.inputs.rows import count_rows, indexable, row_positions, take_rows
 from statclf.inputs.vectors import as_number, as_numbers, as_vector, check_lengths, holds_times, one_dimensional
@@ -24,6 +25,8 @@ from statclf.rownumbers import RowNumbers
 
 def dim(x: Any) -> np.ndarray | None:
     """The numbers of rows and columns. A vector has none, as in R: use `len`."""
+    if is_foreign_frame(x):
+        return np.array([count_rows(x), len(foreign_names(x))])
     shape = getattr(indexable(x) if isinstance(x, list | tuple) else x, "shape", ())
     return np.array(shape) if len(shape) > 1 else None
 
@@ -42,6 +45,8 @@ def names(x: Any) -> np.ndarray | None:
     """The columns of a frame, the labels of a named vector or one-way table, or the fields of a fit; else None."""
     if isinstance(x, pd.DataFrame):
         found = labels_of(x.columns) if are_names(x.columns) else []
+    elif is_foreign_frame(x):
+        found = foreign_names(x)
     elif isinstance(x, pd.Series):
         found = labels_of(x.index) if _is_named(x) else []
     elif isinstance(x, Table):
@@ -129,7 +134,7 @@ def cbind(*columns: Any, **named: Any) -> pd.DataFrame:
     index = next(labelled, pd.RangeIndex(n))
     filled = [block if len(block) == n else block.take(np.zeros(n, dtype=int)) for block in blocks]
     frame = pd.concat([block.reset_index(drop=True) for block in filled], axis=1, ignore_index=True).set_axis(index)
-    if not any(isinstance(value, pd.DataFrame) for _, value in given):
+    if not any(isinstance(value, pd.DataFrame) or is_foreign_frame(value) for _, value in given):
         frame = _as_matrix(frame)
     labels = [label for block in blocks for label in block.columns]
     return frame if all(label == "" for label in labels) else frame.set_axis(labels, axis=1)
@@ -137,6 +142,8 @@ def cbind(*columns: Any, **named: Any) -> pd.DataFrame:
 
 def _block(value: Any, name: str | None, what: str) -> pd.DataFrame:
     """One argument as a frame, in which a column with no name is called ""."""
+    if is_foreign_frame(value) or is_foreign_column(value):
+        name, value = name or caller_name(value), as_pandas(value)
     if isinstance(value, Table) and value.ndim <= 2:
         name, value = name or caller_name(value), value.to_pandas()
     if dim(value) is not None:

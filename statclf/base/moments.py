@@ -9,6 +9,7 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.base.frames import dim
 from statclf.errors import StatclfError
+from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_number, as_numbers
 
@@ -33,6 +34,7 @@ def sd(x: Any, na_rm: bool = False) -> float:
 
 
 def _values(x: Any, na_rm: bool) -> np.ndarray:
+    x = as_pandas(x)
     if isinstance(x, pd.DataFrame):
         x = numeric_frame(x, "x", finite=False)
     values = as_numbers(x if dim(x) is None else np.ravel(x), "x")
@@ -51,6 +53,7 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     `center` and `scale` may be False, or one number a column. A frame or Series keeps its labels.
     A constant column becomes NaN, as in R.
     """
+    x = as_pandas(x)
     is_vector = dim(x) is None
     frame = numeric_frame(as_numbers(x, "x") if is_vector else x, "x", finite=False)
     columns = np.array(frame.to_numpy().T, order="C")

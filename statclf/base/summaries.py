@@ -10,6 +10,7 @@ import pandas as pd
 from statclf.base.labelled import Table
 from statclf.errors import StatclfError, suggestion
 from statclf.inputs.factors import labels_of
+from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import are_names, as_frame
 from statclf.inputs.vectors import as_array, as_count, as_vector, holds_times, kind_of, one_dimensional
 from statclf.printing.cells import format_cells, justified, label_text, widest, width_of
@@ -26,6 +27,7 @@ def summarise(x: Any, maxsum: int | None = None, digits: int | None = None) -> "
     A factor shows at most `maxsum` counts: by default 100, or 7 in a frame. `digits` rounds the statistics of a
     vector, and formats those of a frame.
     """
+    x = as_pandas(x)
     maxsum = None if maxsum is None else as_count(maxsum, "maxsum")
     digits = None if digits is None else as_count(digits, "digits", most=22)
     if isinstance(x, Table | FrameSummary | Mapping) or not (hasattr(x, "__len__") or np.isscalar(x)):

@@ -10,6 +10,7 @@ from statclf.base.labelled import Table
 from statclf.errors import StatclfError, one_of, suggestion
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.foreign import as_pandas, is_foreign_frame
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_array, as_count, as_numbers, check_lengths
 
@@ -49,8 +50,12 @@ def _ways(vectors: tuple[Any, ...], named: dict[str, Any]) -> list[tuple[str, An
     for name, value in named.items():
         if vectors and np.isscalar(value) and (hint := suggestion(name, ("exclude", "useNA", "dnn"))):
             raise StatclfError(f"table has no argument '{name}'.{hint}")
-    if len(vectors) == 1 and not named and isinstance(vectors[0], pd.DataFrame | dict):
-        ways = [(str(name), column) for name, column in vectors[0].items()]
+    if (
+        len(vectors) == 1
+        and not named
+        and (isinstance(vectors[0], pd.DataFrame | dict) or is_foreign_frame(vectors[0]))
+    ):
+        ways = [(str(name), column) for name, column in as_pandas(vectors[0]).items()]
     else:
         ways = [(caller_name(vector) or "", vector) for vector in vectors] + list(named.items())
     if not 1 <= len(ways) <= MAX_WAYS:
@@ -59,7 +64,7 @@ def _ways(vectors: tuple[Any, ...], named: dict[str, Any]) -> list[tuple[str, An
 
 
 def _listed(values: Any) -> list[Any]:
-    return [] if values is None else list(values) if pd.api.types.is_list_like(values) else [values]
+    return [] if values is None else list(as_pandas(values)) if pd.api.types.is_list_like(values) else [values]
 
 
 def _flat(values: Any) -> Any:
@@ -97,6 +102,7 @@ def prop_table(x: Any, margin: Any = None) -> Any:
     `margin` counts from 1, as in R: with 1 each row sums to one, and with 2 each column. It may also be a heading,
     or a list of margins.
     """
+    x = as_pandas(x)
     values = _numbers(x)
     kept = {_axis(way, x, values.ndim) for way in _listed(margin)}
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -14,6 +14,7 @@ from scipy import sparse
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing
 from statclf.inputs.features import Features
+from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count, row_labels
 
 
@@ -82,7 +83,7 @@ def bag_of_words(texts: Any, binary: bool = False, min_count: int = 1) -> BagOfW
 
 def _read(texts: Any, name: str) -> tuple[list[str], pd.Index]:
     """As in R, one string is a vector of one text."""
-    texts = [texts] if isinstance(texts, str) else texts
+    texts = [texts] if isinstance(texts, str) else as_pandas(texts)
     texts = texts.iloc[:, 0] if isinstance(texts, pd.DataFrame) and texts.shape[1] == 1 else texts
     if isinstance(texts, dict | set) or getattr(texts, "ndim", 1) != 1 or not pd.api.types.is_list_like(texts):
         raise StatclfError(f"{name} must be a list or one column of strings, not this {type(texts).__name__}.")

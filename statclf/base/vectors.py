@@ -10,6 +10,7 @@ from statclf.base.frames import dim
 from statclf.errors import StatclfError
 from statclf.inputs.choices import choose
 from statclf.inputs.factors import labels_of, make_factor
+from statclf.inputs.foreign import as_pandas
 from statclf.inputs.sequences import LONGEST, checked_length
 from statclf.inputs.sequences import seq as seq
 from statclf.inputs.vectors import Vector, as_number, as_numbers, as_vector, kind_of
@@ -57,8 +58,8 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
 
     The three pair by position, and a single value serves every row. A factor gives its labels.
     """
-    given = {"test": test, "yes": yes, "no": no}
-    shape = dim(test)
+    given = {"test": as_pandas(test), "yes": as_pandas(yes), "no": as_pandas(no)}
+    shape = dim(given["test"])
     if shape is None:
         return _plain(choose(*(as_vector(value, name) for name, value in given.items())))
     cells = (_cells(value, name, tuple(shape.tolist())) for name, value in given.items())
@@ -79,6 +80,7 @@ def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | No
     The levels are by default the sorted values that occur. A value outside given `levels` becomes missing.
     `labels` renames the levels, merging those that get the same name.
     """
+    x = as_pandas(x)
     values = make_factor(x, "x", levels, labels, None if ordered is None else as_flag(ordered, "ordered"))
     index = x.index if isinstance(x, pd.Series | pd.DataFrame) else None
     return pd.Series(values, index, name=x.name if isinstance(x, pd.Series) else None, copy=True)
@@ -86,6 +88,7 @@ def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | No
 
 def levels(x: Any) -> np.ndarray | None:
     """The levels of a factor as text, or None for anything else."""
+    x = as_pandas(x)
     dtype = getattr(x, "dtype", None)
     if not (isinstance(dtype, pd.CategoricalDtype) or str(dtype).startswith("dictionary")):
         return None

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from statclf.errors import StatclfError
+from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import are_names, as_matrix, matching_columns, numeric_frame, refuse_not_finite
 from statclf.inputs.vectors import as_numbers, check_lengths
 
@@ -30,6 +31,7 @@ class Features(NamedTuple):
 
 def as_features(values: Any, name: str) -> Features:
     """Sparse input stays sparse. A missing or infinite value is refused."""
+    values = as_pandas(values)
     if hasattr(type(values), "_as_features"):
         return values._as_features()
     if sparse.issparse(values):
@@ -45,6 +47,7 @@ def as_features(values: Any, name: str) -> Features:
 
 def new_features(values: Any, columns: pd.Index, name: str) -> Features:
     """New rows laid out like the training columns: by name where both have names, else by position."""
+    values = as_pandas(values)
     _refuse_texts(values, name)
     is_bag = hasattr(type(values), "_as_features")
     if len(columns) > 1 and _is_vector(values) and np.shape(values) == (len(columns),):  # as in R, one row

@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Collection, Iterator, Mapping, Set
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 
 from statclf.errors import StatclfError
+from statclf.inputs.foreign import foreign_frame, foreign_names, is_foreign_frame
+from statclf.inputs.foreign import snapshot as snapshot
 from statclf.inputs.vectors import check_lengths, one_dimensional
 
 
@@ -17,32 +19,52 @@ def is_dask(data: Any) -> bool:
 
 
 def column_names(data: Any, name: str) -> list[str]:
-    """The names of all the columns, as text."""
-    return [str(column) for column in as_data(data, name).columns]
+    """The names of all the columns, as text. Nothing is converted or computed."""
+    if is_foreign_frame(data):
+        return foreign_names(data)
+    if isinstance(data, pd.DataFrame) or is_dask(data):
+        return list(map(str, data.columns.tolist()))
+    return list(map(str, data)) if isinstance(data, Mapping) else _refuse(data, name)
 
 
 def as_data(data: Any, name: str, wanted: Collection[str] | None = None) -> pd.DataFrame:
-    """A data frame, or a dict of columns, which pair by position. Columns not `wanted` may be left out."""
+    """A pandas, Polars or Arrow frame, or a dict of columns. Columns not `wanted` may be left out."""
     if isinstance(data, pd.DataFrame):
         return data
+    wanted = None if wanted is None else set(wanted)
+    if is_foreign_frame(data):
+        return foreign_frame(data, wanted)
+    return _of_columns(data, name, wanted) if isinstance(data, Mapping) else _refuse(data, name)
+
+
+def _refuse(data: Any, name: str) -> NoReturn:
     if is_dask(data):
         raise StatclfError(
             f"{name} is a Dask frame, which only glm, lm, lda, qda, naiveBayes and multinom take. "
             "Bring it into memory with .compute() first."
         )
-    if not isinstance(data, Mapping):
-        given = ', as in data={"y": y, "x": x}' if data is None else f", not a {type(data).__name__}"
-        hint = " For one row of a frame, write frame.iloc[[i]]." if isinstance(data, pd.Series) else ""
-        raise StatclfError(f"{name} must be a pandas DataFrame or a dict of columns{given}.{hint}")
-    given_columns = {key: pd.Series(value) if isinstance(value, Mapping) else value for key, value in data.items()}
-    vectors = {
-        key: _column(value, f"'{key}' in {name}")
-        for key, value in given_columns.items()
-        if not pd.api.types.is_scalar(value)
+    given = ', as in data={"y": y, "x": x}' if data is None else f", not a {type(data).__name__}"
+    hint = " For one row of a frame, write frame.iloc[[i]]." if isinstance(data, pd.Series) else ""
+    raise StatclfError(
+        f"{name} must be a pandas DataFrame, a Polars or Arrow frame, or a dict of columns{given}.{hint}"
+    )
+
+
+def _of_columns(data: Mapping[Any, Any], name: str, wanted: Collection[str] | None) -> pd.DataFrame:
+    """Columns pair by position, and a single value fills its column. The rows do not depend on what is `wanted`."""
+    given = {key: pd.Series(value) if isinstance(value, Mapping) else value for key, value in data.items()}
+    columns = {key: value for key, value in given.items() if wanted is None or str(key) in wanted}
+    columns |= {
+        key: _column(value, f"'{key}' in {name}") for key, value in columns.items() if not pd.api.types.is_scalar(value)
     }
-    check_lengths({str(key): len(value) for key, value in vectors.items()})
-    indexes = (value.index for value in given_columns.values() if isinstance(value, pd.Series))
-    return pd.DataFrame(given_columns | vectors, next(indexes, None if vectors else [0]))
+    lengths = {
+        str(key): len(value)
+        for key, value in (given | columns).items()
+        if hasattr(value, "__len__") and getattr(value, "ndim", 1) and not pd.api.types.is_scalar(value)
+    }
+    check_lengths(lengths)
+    indexes = (value.index for value in given.values() if isinstance(value, pd.Series))
+    return pd.DataFrame(columns, next(indexes, pd.RangeIndex(max(lengths.values(), default=1))))
 
 
 def _column(values: Any, name: str) -> Any:

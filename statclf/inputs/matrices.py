@@ -6,13 +6,17 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, suggestion
+from statclf.inputs.foreign import as_pandas, is_foreign_column
 from statclf.inputs.vectors import as_numbers
 
 
 def as_frame(values: Any, name: str) -> pd.DataFrame:
     """A frame as it is; a vector as one column; an array or nested list with columns 0, 1, 2…"""
+    values = as_pandas(values)
     if isinstance(values, pd.DataFrame):
         return values
+    if isinstance(values, dict):
+        values = {key: as_pandas(value).array if is_foreign_column(value) else value for key, value in values.items()}
     if isinstance(values, list | tuple) and len({len(row) for row in values if isinstance(row, list | tuple)}) > 1:
         raise StatclfError(f"The rows of {name} must be equally long.")
     try:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
+from statclf.inputs.foreign import as_pandas, foreign_length, is_foreign_frame
 from statclf.inputs.vectors import as_vector, kind_of
 from statclf.rownumbers import RowNumbers
 
@@ -45,7 +46,7 @@ def _neither_mask_nor_numbers(name: str, found: str) -> StatclfError:
 
 
 def take_rows(values: Any, positions: np.ndarray) -> Any:
-    """Those rows, in a new object of the same kind with their labels. A list gives an array."""
+    """Those rows, in a new object of the same kind with their labels. A list gives an array, and Polars pandas."""
     values = indexable(values)
     if hasattr(type(values), "_take_rows"):
         return values._take_rows(positions)
@@ -55,12 +56,15 @@ def take_rows(values: Any, positions: np.ndarray) -> Any:
 
 
 def count_rows(values: Any) -> int:
+    if is_foreign_frame(values):
+        return foreign_length(values)
     values = indexable(values)
     return values.shape[0] if hasattr(values, "shape") else len(values)
 
 
 def indexable(values: Any) -> Any:
     """The input in a form that takes an array of positions. Text in a list gets object dtype, which cuts nothing."""
+    values = as_pandas(values)
     labelled = pd.Series | pd.DataFrame | pd.Index | pd.api.extensions.ExtensionArray | RowNumbers
     if isinstance(values, labelled) or hasattr(type(values), "_take_rows"):
         return values

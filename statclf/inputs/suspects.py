@@ -1,9 +1,112 @@
 """Levels that are more likely faults of a file than groups."""
 
-from collections.abc import Sequence
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
+
+from statclf.errors import listing, warn
+
+_NUMBER = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*")
+_DECIMAL_COMMA = re.compile(r"\s*[-+]?\d*,\d+(?:[eE][-+]?\d+)?\s*")
+# As a spreadsheet shows a number: 1,5  1 200  $5  5%  (12)  −3
+_FORMATTED = re.compile(r"[-+−–(\s$€£¥]*[.,]?\d+(?:[.,'’\s]\d{3})*(?:[.,]\d*)?(?:[eE][-+]?\d+)?[\s%$€£¥)]*")
+_GAP = re.compile(r"\s*(?:[-–—?.*]*|n[./]?a\.?|nan|<na>|null|missing|#[\w/]+[!?]?)\s*", re.IGNORECASE)
+
+# Months and days make real factors: the first with a level such as "other", the second only as whole numbers.
+_MONTHS, _DAYS = 12, 31
 
 
 def warn_of_suspect_levels(name: str, labels: Sequence[str], counts: np.ndarray, *, is_column: bool) -> None:
     """`counts` has the rows of each label. A variable that is no plain column was made a factor on purpose."""
+    rows = _rows_by_label(labels, counts)
+    if is_column and (fault := _numbers_as_text(rows)):
+        warn(
+            f"Column '{name}' is taken as a factor of {len(rows):,} levels. {fault} "
+            "If the levels are meant, put the column in factor() in the formula."
+        )
+    elif alike := _alike(rows):
+        groups = listing((f"({_quoted(group)})" for group in alike), most=5)
+        warn(
+            f"{name} has levels that differ only in case or outer spaces: {groups}. As in R, each is a level of its "
+            "own. To merge them, use .str.strip().str.lower() on the column."
+        )
+
+
+def why_not_numbers(vector: Any) -> str:
+    """For the error where text or a factor must be numeric: ' It holds numbers but for…', or nothing."""
+    counts = pd.Series(vector).value_counts(sort=False)
+    if counts.index.astype(object).inferred_type != "string":
+        return ""
+    fault = _numbers_as_text(_rows_by_label(counts.index.tolist(), counts.to_numpy()), must_be_numbers=True)
+    return f" {fault}" if fault else ""
+
+
+def _rows_by_label(labels: Iterable[str], counts: np.ndarray) -> dict[str, int]:
+    return {label: count for label, count in zip(labels, np.asarray(counts).tolist(), strict=True) if count}
+
+
+def _numbers_as_text(rows: dict[str, int], must_be_numbers: bool = False) -> str:
+    """What keeps the labels from being numbers and how to mend it, or nothing if they seem to be real levels."""
+    numbers = list(filter(_FORMATTED.fullmatch, rows))
+    if len(numbers) < 2:
+        return ""
+    odd = list(itertools.filterfalse(_NUMBER.fullmatch, rows))
+    if odd and all(map(_DECIMAL_COMMA.fullmatch, odd)) and not any("." in label for label in numbers):
+        return (
+            f"It holds numbers with commas: {_quoted(odd, 3)}. If these are decimal commas, read the file with "
+            'read_csv2 or dec=",". If they mark thousands, remove them.'
+        )
+    words = set(odd).difference(numbers)
+    if len(words) > max(3, len(numbers) / 4) and sum(map(rows.__getitem__, words)) > sum(rows.values()) / 5:
+        return ""
+    if not (must_be_numbers or _are_measurements(numbers, odd, rows) or _are_strays(odd, rows)):
+        return ""
+    return _fault(sorted(odd, key=rows.__getitem__, reverse=True), rows)
+
+
+def _are_measurements(numbers: list[str], odd: list[str], rows: dict[str, int]) -> bool:
+    """Whether there are more distinct numbers than a real factor has."""
+    are_whole = not odd and all(map(str.isdigit, numbers))
+    if are_whole and any(len(label) > 1 and label[0] == "0" for label in numbers):
+        return False  # codes, such as 02134
+    seldom_repeat = len(numbers) >= 5 and len(numbers) > sum(map(rows.__getitem__, numbers)) / 2
+    return seldom_repeat or len(numbers) > (_DAYS if are_whole else _MONTHS)
+
+
+def _are_strays(odd: list[str], rows: dict[str, int]) -> bool:
+    """Whether the odd entries are only gaps and a rare formatted number, as "4+" and "none" are not."""
+    others = list(itertools.filterfalse(_GAP.fullmatch, odd))
+    are_rare = sum(map(rows.__getitem__, others)) <= sum(rows.values()) / 10
+    return bool(odd) and len(rows) - len(odd) >= 2 and are_rare and all(map(_FORMATTED.fullmatch, others))
+
+
+def _fault(odd: list[str], rows: dict[str, int]) -> str:
+    if not odd:
+        return "It holds numbers as text. Convert it with pd.to_numeric."
+    count = sum(map(rows.__getitem__, odd))
+    found = f"It holds numbers but for {_quoted(odd)}, in {count:,} of {sum(rows.values()):,} rows."
+    gaps = list(itertools.islice((label for label in odd if not any(map(str.isdigit, label))), 8))
+    reading = f"read the file with na_strings=[{_quoted(dict.fromkeys(['NA', *gaps]), 9)}]"
+    if len(gaps) == len(odd):
+        return f'{found} If those are missing values, {reading}, or use pd.to_numeric(column, errors="coerce").'
+    missing = f" For missing values, {reading}." if gaps else ""
+    return f"{found} Write those as plain numbers, and convert the column with pd.to_numeric.{missing}"
+
+
+def _alike(labels: dict[str, int]) -> list[list[str]]:
+    keys = list(map(str.lower, map(str.strip, labels)))
+    if len(set(keys)) == len(keys):
+        return []
+    groups: dict[str, list[str]] = {}
+    for key, label in zip(keys, labels, strict=True):
+        groups.setdefault(key, []).append(label)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _quoted(labels: Iterable[str], most: int = 8) -> str:
+    """With escapes, so that a tab or a no-break space can be seen."""
+    return listing((repr(label) if '"' in label else f'"{repr(label)[1:-1]}"' for label in labels), most)

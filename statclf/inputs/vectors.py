@@ -9,6 +9,8 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from statclf.errors import StatclfError, brief
+from statclf.inputs.foreign import as_pandas
+from statclf.inputs.suspects import why_not_numbers
 from statclf.rownumbers import RowNumbers
 
 # A float64 array (NaN is missing), a pandas "boolean" array, a pandas "string" array, or a Categorical.
@@ -26,7 +28,7 @@ def as_vector(values: Any, name: str) -> Vector:
     if isinstance(array.dtype, np.dtype) and array.dtype.kind in "fiu":
         return np.asarray(array, dtype=float)
     if str(array.dtype).startswith("dictionary"):
-        return pd.Categorical(array.astype(object), dtype=_dictionary_levels(array))
+        return as_pandas(array.__arrow_array__()).array
     series = pd.Series(array, dtype=object if array.dtype == object else None, copy=False)
     inferred = infer_dtype(series, skipna=True)
     if inferred.startswith(("mixed", "unknown")):
@@ -44,14 +46,9 @@ def as_vector(values: Any, name: str) -> Vector:
     raise StatclfError(f"{name} holds {' and '.join(types)} values. It must hold only numbers, text or booleans.")
 
 
-def _dictionary_levels(array: Any) -> pd.CategoricalDtype:
-    """An Arrow dictionary is Arrow's factor."""
-    encoded = array.__arrow_array__().combine_chunks()
-    return pd.CategoricalDtype(encoded.dictionary.to_pylist(), encoded.type.ordered)
-
-
 def one_dimensional(values: Any, name: str) -> Any:
     """A NumPy or pandas array of one dimension, in the type that the values have."""
+    values = as_pandas(values)
     if isinstance(values, pd.Series | pd.Index):
         return values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
     if isinstance(values, pd.api.extensions.ExtensionArray):
@@ -98,7 +95,8 @@ def as_numbers(values: Any, name: str) -> np.ndarray:
     vector = as_vector(values, name)
     kind = kind_of(vector)
     if kind in ("factor", "character"):
-        raise StatclfError(f"{name} must be numeric, but is {'a factor' if kind == 'factor' else 'text'}.")
+        found = "a factor" if kind == "factor" else "text"
+        raise StatclfError(f"{name} must be numeric, but is {found}.{why_not_numbers(vector)}")
     return vector if kind == "numeric" else vector.to_numpy(dtype=float, na_value=np.nan)
 
 
@@ -137,6 +135,7 @@ def check_lengths(lengths: dict[str, int]) -> None:
 
 def row_labels(values: Any) -> pd.Index:
     """The index of a Series or frame. Other input counts from 0, as pandas would label it."""
+    values = as_pandas(values)
     if isinstance(values, pd.Series | pd.DataFrame):
         return values.index
     return pd.RangeIndex(values.shape[0] if hasattr(values, "shape") else len(values))
