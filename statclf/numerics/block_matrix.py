@@ -1,14 +1,14 @@
 """Some rows of a model matrix, and their products. A factor stays as codes, whose cross-products are counts."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-_PART_CELLS = 250_000
+_PART_CELLS = 350_000
 
 
 class Coded(NamedTuple):
@@ -64,11 +64,15 @@ class BlockMatrix:
     def _groups(self) -> tuple[Coded, ...]:
         return self.dummies or ()
 
-    def parts(self, least: int = 1) -> Iterator[slice]:
-        """For work that needs a number for each row and column: so few rows at a time that those stay small."""
-        count = max(len(self.dense), 1)
-        size = count if self.dummies is None else max(_PART_CELLS // self.width, least)
-        return (slice(start, start + size) for start in range(0, count, size))
+    def squared_lengths(self, transform: np.ndarray) -> np.ndarray:
+        """Of each row of the product with this matrix."""
+        products = (self[part] @ transform for part in self._parts(transform.shape[1]))
+        return np.concatenate([np.einsum("ij,ij->i", product, product) for product in products])
+
+    def _parts(self, width: int) -> list[slice]:
+        """So few rows at a time that a temporary array of this width stays in the cache."""
+        size = max(_PART_CELLS // max(width, 1), 2_048)
+        return [slice(start, start + size) for start in range(0, max(len(self.dense), 1), size)]
 
     def transposed_times(self, values: np.ndarray) -> np.ndarray:
         """X'v, for a vector or a matrix."""
@@ -86,11 +90,13 @@ class BlockMatrix:
         if self.dummies is None:
             if len(weights) and weights[0] == weights[-1] and (weights == weights[0]).all():
                 return weights[0] * np.dot(self.dense.T, self.dense)
-            weighted = self.dense * np.sqrt(weights)[:, None]
-            return np.dot(weighted.T, weighted)
-        weighted, gram = self.dense * weights[:, None], np.zeros((self.width + 1, self.width + 1))
-        mixed = self.transposed_times(weighted)
-        gram[:-1, self.dense_at], gram[self.dense_at, :-1] = mixed, mixed.T
+            root = np.sqrt(weights)[:, None]
+            parts = (self.dense[part] * root[part] for part in self._parts(self.width))
+            return reduce(np.add, (np.dot(part.T, part) for part in parts))
+        gram = np.zeros((self.width + 1, self.width + 1))
+        parts = self._parts(len(self.dense_at))
+        mixed = sum(self[part].transposed_times(self.dense[part] * weights[part, None]) for part in parts)
+        gram[:-1, self.dense_at], gram[self.dense_at, :-1] = mixed, np.transpose(mixed)
         for group in self.dummies:
             gram[group.columns, group.columns] = group.sums(group.times(weights))
         for left, right in combinations(self.dummies, 2):

@@ -67,6 +67,11 @@ class Family:
         """Whether a row's deviance levels off as its η grows, so that a long step can land where nothing slopes."""
         return self.distribution is INVERSE_GAUSSIAN and self.link == "log"
 
+    @property
+    def is_steady(self) -> bool:
+        """Whether no row's weight changes by a greater factor than exp(|Δη|)."""
+        return self.link == "logit" or (self.link == "log" and self.distribution is POISSON)
+
     def starting_means(self, y: np.ndarray, trials: np.ndarray) -> np.ndarray:
         if self.distribution is BINOMIAL:
             return (trials * y + 0.5) / (trials + 1)
@@ -86,9 +91,9 @@ class Family:
         log_mu, log_rest, log_slope = self.curve.logs(eta)
         return np.exp((log_slope - log_mu) + (log_slope - log_rest))
 
-    def unit_deviances(self, y: np.ndarray, eta: np.ndarray) -> np.ndarray:
+    def unit_deviances(self, y: np.ndarray, eta: np.ndarray, mu: np.ndarray | None = None) -> np.ndarray:
         """Each row's deviance at weight 1, exact even where the link holds its probability off 0 or 1."""
-        mu = self.curve.mean(eta)
+        mu = self.curve.mean(eta) if mu is None else mu
         deviances = self.distribution.deviance(y, mu)
         if self.curve.logs and (far := self.is_held(y, mu, 1e-6)).any():
             log_mu, log_rest, _ = self.curve.logs(eta[far])

@@ -30,7 +30,7 @@ def fit_firth(whole: Problem, start: np.ndarray | None = None) -> Estimate:
 
 
 def _leverages(block: Block, weights: np.ndarray, root: np.ndarray) -> np.ndarray:
-    return weights * np.sum((block.x @ root) ** 2, axis=1)
+    return weights * block.x.squared_lengths(root)
 
 
 def _greatest_leverage(problem: Problem, coefficients: np.ndarray) -> float:

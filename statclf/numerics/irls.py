@@ -1,32 +1,46 @@
 """Iteratively reweighted least squares: R's iteration wherever that reaches the optimum, and a safe one elsewhere."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from statclf.numerics.aliasing import find_basis
 from statclf.numerics.blocks import Block
-from statclf.numerics.least_squares import Solution, Step, Working, full_rank, polished, weighted_step
+from statclf.numerics.least_squares import Solution, Step, Working, full_rank, polished, solve_triangle, weighted_step
 from statclf.numerics.problem import DEFAULT_MAXIT, Estimate, Problem
 from statclf.numerics.safe_iteration import descend, least_slack
 from statclf.numerics.separation import infinite_coefficients, may_escape
+from statclf.numerics.threads import one_blas_thread
+from statclf.numerics.totals import Greatest
 
 
+class _Outlook(NamedTuple):
+    """What the last pass saw."""
+
+    step: Step  # that would follow; or one that understates the information, and so overstates the decrement
+    is_clear: bool = False  # whether every row is known to be far from escaping, and from being held
+
+
+@one_blas_thread()
 def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separation: bool = False) -> Estimate:
     """The maximum-likelihood fit. `start` is for the centred columns."""
 
-    def separated(estimate: Estimate, decrement: float = np.inf) -> tuple[int, ...]:
+    def separated(estimate: Estimate, following: Step | None = None) -> tuple[int, ...]:
         solution = estimate.solution
-        return infinite_coefficients(problem, solution.basis, solution.centred, decrement) if finds_separation else ()
+        return infinite_coefficients(problem, solution.basis, solution.centred, following) if finds_separation else ()
 
     if not problem.rows.columns.width:
         nothing, empty = np.empty(0), np.empty((0, 0))
         return Estimate(Solution(find_basis(empty, None), nothing, empty), nothing, (), problem.deviance(nothing), True)
-    plain, following = _iterate(problem, start)
-    if plain is None or following is None:
+    plain, outlook = _iterate(problem, start)
+    if plain is None or outlook is None:
         safe = descend(problem, start)
         return replace(safe, infinite=separated(safe))
-    infinite = separated(plain, following.decrement)
+    if outlook.is_clear and plain.deviance <= min(plain.history):
+        return plain
+    following = outlook.step
+    infinite = separated(plain, following)
     at_best = plain.deviance <= min(plain.history, default=np.inf) + 1e-6 * problem.yardstick(plain.deviance)
     # Without an optimum, or told to stop early, R's last iterate is the answer.
     finished = (at_best and (plain.converged or bool(infinite))) or (
@@ -43,12 +57,13 @@ def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separati
     return replace(safe, infinite=infinite)
 
 
-def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None, Step | None]:
-    """R's iteration, and the step that would follow it. None where R would stop with an error."""
+def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None, _Outlook | None]:
+    """R's iteration, and the outlook from its end. None where R would stop with an error."""
 
     def first_working(block: Block) -> Working:
-        weights, residuals, deviance = whole.working(block, start)
-        return Working(weights, whole.eta(block, start) - block.offset + residuals, deviance)
+        eta = whole.eta(block, start)
+        weights, residuals, deviance = whole.family.working(block.y, block.weights, eta)
+        return Working(weights, eta - block.offset + residuals, deviance)
 
     step = weighted_step(whole.rows, first_working)
     if not step.is_valid:
@@ -58,7 +73,8 @@ def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None,
     previous, proposal = start if basis.is_full else None, step.change
     weighted_at, history, converged, too_early = start, [], False, False
     while True:
-        following = problem.step(proposal)
+        glance = _glance(problem, proposal, step) if history else None
+        following, is_clear = glance or _Outlook(problem.step(proposal))
         for _ in range(DEFAULT_MAXIT):
             if following.is_valid or previous is None:
                 break
@@ -79,9 +95,38 @@ def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None,
             if (whole.family.family, whole.family.link) == ("gaussian", "identity"):
                 proposal = polished(problem.rows, proposal + following.change, step.triangle)
             solution = Solution(basis, basis.spread(proposal), step.triangle)
-            return Estimate(solution, weighted_at, tuple(history), following.deviance, converged), following
+            estimate = Estimate(solution, weighted_at, tuple(history), following.deviance, converged)
+            return estimate, _Outlook(following, is_clear)
         previous, weighted_at = proposal, basis.spread(proposal)
         proposal, step = proposal + following.change, following
+
+
+def _glance(problem: Problem, coefficients: np.ndarray, last: Step) -> _Outlook | None:
+    """Confirm that the last step ended the iteration, with no new cross-products. None if that is in any doubt.
+
+    The step moved no η by more than some small δ, so the information is at least exp(−δ) times what it was.
+    """
+    if not (problem.family.is_steady and last.decrement < problem.epsilon * last.deviance):
+        return None
+    change = last.change
+
+    def survey(block: Block) -> tuple[np.ndarray, float, Greatest]:
+        eta = problem.eta(block, coefficients)
+        weights, residuals, deviance = problem.family.working(block.y, block.weights, eta)
+        extremes = [each.max(initial=-np.inf) for each in (np.abs(block.x @ change), np.abs(eta), -block.weights)]
+        return block.x.transposed_times(weights * residuals), deviance, Greatest(np.array(extremes))
+
+    score, deviance, extremes = problem.rows.total(survey)
+    moved, reach, minus_lightest = extremes.value
+    if not moved < 0.5:
+        return None
+    triangle = last.triangle * np.exp(-moved / 2)
+    step = Step(triangle, solve_triangle(triangle, score, transposed=True), float(deviance))
+    tolerance = problem.epsilon * problem.yardstick(step.deviance)
+    if not 10 * step.decrement < abs(last.deviance - step.deviance) < tolerance:
+        return None
+    # A row that could escape has a squared Pearson residual of at least its weight times exp(−|η|).
+    return _Outlook(step, bool(reach < 23 and -minus_lightest * np.exp(-reach) > 4 * step.decrement))
 
 
 def _fitted_outlier(problem: Problem, plain: Estimate, decrement: float) -> float:

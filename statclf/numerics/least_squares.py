@@ -1,9 +1,8 @@
 """Weighted least squares over row blocks: Cholesky where that is safe, and merged QR factors where it isn't."""
 
-import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +10,8 @@ import scipy
 
 from statclf.errors import StatclfError
 from statclf.numerics.aliasing import Basis, find_basis
-from statclf.numerics.block_matrix import BlockMatrix
 from statclf.numerics.blocks import Block, Blocks
+from statclf.numerics.threads import one_blas_thread
 
 # Cross-products lose as many digits as their condition number has. LAPACK's estimate of it grows with the width.
 _WORST_CONDITION_PER_COLUMN = 1e6
@@ -90,9 +89,7 @@ def weighted_step(rows: Blocks, working: Callable[[Block], Working]) -> Step:
 
     def factor(block: Block) -> Factor:
         weights, target, _ = working(block)
-        root, x = np.sqrt(weights)[:, None], block.x
-        parts = (np.column_stack([x[part].toarray(), target[part]]) * root[part] for part in x.parts(4 * x.width))
-        return reduce(operator.add, map(Factor.of, parts))
+        return Factor.of(np.column_stack([block.x.toarray(), target]) * np.sqrt(weights)[:, None])
 
     gram, moment, deviance = rows.total(cross_products)
     if not np.isfinite(deviance) or np.isnan(moment).any():
@@ -100,7 +97,7 @@ def weighted_step(rows: Blocks, working: Callable[[Block], Working]) -> Step:
     triangle = safe_cholesky(gram)
     if triangle is not None:
         return Step(triangle, solve_triangle(triangle, moment, transposed=True), float(deviance))
-    merged = rows.total(factor).triangle
+    merged = rows.narrowed().total(factor).triangle
     return Step(merged[:-1, :-1], merged[:-1, -1], float(deviance) if np.isfinite(merged).all() else np.nan)
 
 
@@ -134,6 +131,7 @@ class Solution:
     triangle: np.ndarray
 
     @cached_property
+    @one_blas_thread()
     def root(self) -> np.ndarray:
         """A with AA' = (X'WX)⁻¹, for the centred columns."""
         return self.basis.spread(solve_triangle(self.triangle, np.eye(len(self.triangle))))
@@ -144,6 +142,7 @@ class Solution:
         return np.where(self.basis.is_kept, self.basis.uncentred(self.centred), np.nan)
 
     @property
+    @one_blas_thread()
     def unscaled_covariance(self) -> np.ndarray:
         root = self.basis.uncentred(self.root)
         with np.errstate(over="ignore"):
@@ -157,13 +156,7 @@ class Solution:
 
     def unscaled_variances(self, block: Block) -> np.ndarray:
         """x'(X'WX)⁻¹x for each row."""
-        return squared_lengths(block.x, self.root)
-
-
-def squared_lengths(x: BlockMatrix, transform: np.ndarray) -> np.ndarray:
-    """Of the rows of their product."""
-    products = (x[part] @ transform for part in x.parts())
-    return np.concatenate([np.einsum("ij,ij->i", product, product) for product in products])
+        return block.x.squared_lengths(self.root)
 
 
 def linear_step(rows: Blocks, coefficients: np.ndarray) -> Step:
@@ -171,7 +164,7 @@ def linear_step(rows: Blocks, coefficients: np.ndarray) -> Step:
 
     def working(block: Block) -> Working:
         residuals = block.y - block.offset - block.x @ coefficients
-        return Working(block.weights, residuals, block.weights @ residuals**2)
+        return Working(block.weights, residuals, np.dot(block.weights, residuals**2))
 
     return weighted_step(rows, working)
 
@@ -194,6 +187,7 @@ def polished(rows: Blocks, coefficients: np.ndarray, triangle: np.ndarray) -> np
     return coefficients + solve_triangle(triangle, solve_triangle(triangle, total, transposed=True))
 
 
+@one_blas_thread()
 def least_squares(rows: Blocks) -> tuple[Solution, float]:
     """The solution and its residual sum of squares."""
     basis, first = full_rank(linear_step(rows, np.zeros(rows.columns.width)), rows)

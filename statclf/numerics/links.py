@@ -26,6 +26,11 @@ class Link:
         return self.both(eta) if self.both else (self.mean(eta), self.slope(eta))
 
 
+def _logit(mu: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        return np.log(mu / (1 - mu))
+
+
 def _odds(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     """With the rows at which they are held, if there are any."""
     odds, held = np.exp(eta), np.abs(eta) > 30
@@ -76,7 +81,7 @@ def _positive(eta: np.ndarray) -> np.ndarray:
 
 LINKS = {
     "logit": Link(
-        lambda mu: scipy.special.logit(mu),
+        _logit,
         _logistic,
         lambda eta: _logistic_and_slope(eta)[1],
         lambda eta: -np.tanh(eta / 2),

@@ -61,7 +61,7 @@ def group_moments(blocks: Blocks, groups: int, *, pooled: bool) -> Moments:
             scatter[0 if pooled else group] += np.dot(values, values.T)
         return Moments(counts, anchors, shifts, scatter)
 
-    return blocks.total(of_block)
+    return blocks.narrowed().total(of_block)
 
 
 def _members(codes: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
@@ -90,7 +90,7 @@ def scatter_root(blocks: Blocks, moments: Moments, group: int | None = None) -> 
         residuals = moments.residuals(block)
         return Factor.of(residuals if group is None else residuals[block.y == group])
 
-    return blocks.total(factor).triangle
+    return blocks.narrowed().total(factor).triangle
 
 
 def posterior(scores: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,16 @@ from statclf.numerics.least_squares import Solution, Step, Working, weighted_ste
 
 DEFAULT_MAXIT = 25
 LEAST_WEIGHT = 1e-60
+
+
+class _Tally(NamedTuple):
+    weight: float
+    total: float  # of the weighted responses
+    fractions: int  # responses other than 0 and 1
+
+    @property
+    def is_binary(self) -> bool:
+        return not self.fractions
 
 
 @dataclass(frozen=True)
@@ -77,11 +88,14 @@ class Problem:
         family, rows = self.family, self.rows
         if family.is_quasi:
             return np.nan
-        counts_rows = rows.outline.weights is None or family.distribution is GAUSSIAN
-        bare = rows.select(np.arange(0))
-        weight = len(rows) if counts_rows else bare.total(lambda block: block.weights.sum())
+        # Where each row is one trial, the saturated model has likelihood 1.
+        if family.distribution is BINOMIAL and rows.outline.weights is None and self._tally.is_binary:
+            return -deviance / 2
+        weight = len(rows) if family.distribution is GAUSSIAN else self._tally.weight
         # Beside cbind(successes, failures), weights count repeats of a row. Alone, they count trials.
-        repeats = rows.outline.trials is not None and bare.count(lambda block: block.trials > 1) > 0
+        repeats = (
+            rows.outline.trials is not None and rows.select(np.arange(0)).count(lambda block: block.trials > 1) > 0
+        )
 
         def share(block: Block) -> float:
             eta = self.eta(block, coefficients)
@@ -96,11 +110,16 @@ class Problem:
         return float(rows.total(share))
 
     @cached_property
+    def _tally(self) -> _Tally:
+        def of_block(block: Block) -> _Tally:
+            y = block.y
+            return _Tally(block.weights.sum(), np.dot(block.weights, y), int(np.count_nonzero((y != 0) & (y != 1))))
+
+        return self.rows.select(np.arange(0)).total(of_block)
+
+    @property
     def mean(self) -> float:
-        total, weight = self.rows.select(np.arange(0)).total(
-            lambda block: (block.weights @ block.y, block.weights.sum())
-        )
-        return float(total / weight)
+        return float(self._tally.total / self._tally.weight)
 
     @cached_property
     def constant_deviance(self) -> float:
@@ -108,6 +127,8 @@ class Problem:
         if not self.family.distribution.means[0] < self.mean < self.family.distribution.means[1]:
             return 0.0
         deviance, mean = self.family.distribution.deviance, self.mean
+        if self.family.distribution is BINOMIAL and self._tally.is_binary:
+            return float(self._tally.weight * (deviance(np.arange(2.0), np.full(2, mean)) @ [1 - mean, mean]))
         rows = self.rows.select(np.arange(0))
         return float(rows.total(lambda block: block.weights @ deviance(block.y, np.full(len(block.y), mean))))
 

@@ -6,7 +6,7 @@ leave those rows unchanged, and a linear programme decides among the few directi
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -14,8 +14,7 @@ import numpy as np
 
 from statclf.numerics.aliasing import Basis, shifted
 from statclf.numerics.blocks import Block, Blocks, RowBlocks
-from statclf.numerics.columns import Columns
-from statclf.numerics.least_squares import Working, full_rank, solve_triangle, weighted_step
+from statclf.numerics.least_squares import Step, Working, full_rank, solve_triangle, weighted_step
 from statclf.numerics.problem import Problem
 from statclf.numerics.programmes import maximise
 from statclf.numerics.totals import Middles
@@ -47,7 +46,8 @@ class Gains:
 
     @classmethod
     def beyond(cls, rows: Blocks, fixed: Test) -> "Gains":
-        return cls(rows.where(lambda block: ~fixed(block)), _regress(rows.where(fixed), _unweighted)[0])
+        free, basis = rows.where(lambda block: ~fixed(block)), _regress(rows.where(fixed), _unweighted)[0]
+        return cls(free.narrowed(), basis)
 
     def raw(self, block: Block) -> np.ndarray:
         return self.basis.departures(block.x, _ZERO) * Signs(*block.y.T).sides[:, None]
@@ -95,15 +95,30 @@ class Cone(NamedTuple):
 
 
 def infinite_coefficients(
-    problem: Problem, basis: Basis, coefficients: np.ndarray, decrement: float = np.inf
+    problem: Problem, basis: Basis, coefficients: np.ndarray, following: Step | None = None
 ) -> tuple[int, ...]:
-    """The columns that have no finite estimate. `decrement` is of the next step."""
+    """The columns that have no finite estimate. The step `following` these coefficients can spare the search."""
     if not problem.family.has_escapes or not basis.rank:
         return ()
-
-    doubtful = problem.rows.count(lambda block: may_escape(problem, block, coefficients, decrement))
+    doubtful = following is None or _count_doubtful(problem, basis, coefficients, following)
     cone = separating_cone(problem, basis, coefficients) if doubtful else None
     return () if cone is None else tuple(basis.kept[cone.moved].tolist())
+
+
+def _count_doubtful(problem: Problem, basis: Basis, coefficients: np.ndarray, following: Step) -> int:
+    """Under separation, some row that may escape has x'(X'WX)⁻¹x times the decrement above its squared residual.
+
+    A row that is merely well predicted does not, since the other rows hold its η in place.
+    """
+    root, decrement = basis.spread(solve_triangle(following.triangle, np.eye(basis.rank))), following.decrement
+
+    def is_loose(block: Block) -> np.ndarray:
+        rows = np.flatnonzero(may_escape(problem, block, coefficients, decrement))
+        y, weights, eta = block.y[rows], block.weights[rows], problem.eta(block, coefficients)[rows]
+        squared_reach = block.x[rows].squared_lengths(root) * np.maximum(4 * decrement, _WELL_PREDICTED * weights)
+        return ~(squared_reach < problem.family.working(y, weights, eta).target ** 2)
+
+    return problem.rows.count(is_loose)
 
 
 def may_escape(problem: Problem, block: Block, coefficients: np.ndarray, decrement: float) -> np.ndarray:
@@ -207,8 +222,12 @@ def _untangled(rows: Blocks) -> tuple[Blocks, np.ndarray]:
         digits, power = np.frexp(shares / norms[earlier] * (np.abs(shares) > 1e-3 * norms[column]))
         mixing[earlier, column] = -np.ldexp(np.round(digits * 2**40), power - 40)
 
+    # Dummies that stay as they are stay as codes.
+    dense = np.union1d(list(rows.columns.products), np.flatnonzero(is_tangled)).astype(int)
+
     def mixed(part: RowBlocks) -> RowBlocks:
-        return RowBlocks(Columns.of_array(part.per_row(lambda b: b.x @ mixing)), part.per_row(lambda b: b.y))
+        values = replace(part, visited=None).per_row(lambda block: block.x @ mixing[:, dense])
+        return replace(part, columns=part.columns.with_dense(dense, values))
 
     return rows.map(mixed, same_rows=True), mixing
 

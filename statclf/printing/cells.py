@@ -36,6 +36,9 @@ def pad(text: str, width: int, *, right: bool = True) -> str:
 
 
 def justified(texts: list[str], *, right: bool) -> list[str]:
+    if "".join(texts).isascii():
+        width = max(map(len, texts), default=0)
+        return [text.rjust(width) if right else text.ljust(width) for text in texts]
     width = widest(texts)
     return [pad(text, width, right=right) for text in texts]
 
@@ -51,6 +54,8 @@ def omission(count: int, unit: str) -> str:
 
 def label_text(label: Any) -> str:
     """A name, a level or unquoted text. The parts of a MultiIndex label are joined by dots."""
+    if type(label) is str and label.isprintable() and "\\" not in label:
+        return label
     if isinstance(label, tuple):
         return ".".join(map(label_text, label))
     return "<NA>" if pd.isna(label) is True else as_character(label).translate(_ESCAPE_TABLE)

@@ -104,7 +104,7 @@ def r_round(values: Any, digits: float = 0) -> Any:
         return np.rint(x)[()]
     size = np.abs(x)
     with np.errstate(all="ignore"):
-        scale = _power_of_ten(int(np.clip(places, -308, 309)))
+        scale = _power_of_ten(int(min(max(places, -308), 309)))
         steps = np.floor(size * scale)
         below, above = steps / scale, np.ceil(size * scale) / scale
         down = (size - below < above - size) | ((size - below == above - size) & (steps % 2 == 0))
