@@ -7,13 +7,15 @@ import pandas as pd
 import pytest
 
 from statclf import StatclfError, data, knn, knn_cv, knn_model, predict, runif, set_seed, update
-from statclf.numerics import neighbours
+from statclf.numerics import neighbours, screening
 
 
 @pytest.fixture(params=["tree", "products"])
 def search(request, monkeypatch):
     monkeypatch.setattr(neighbours, "_TREE_PAIRS", 0 if request.param == "tree" else np.inf)
     monkeypatch.setattr(neighbours, "_BATCH_CELLS", 500)
+    monkeypatch.setattr(screening, "_TILE", 1)
+    monkeypatch.setattr(screening, "_FOLD", 2)
 
 
 def shares_by_brute_force(train, test, y, k):
@@ -41,6 +43,14 @@ def test_close_rows_in_clusters_far_apart(search):
     rng = np.random.default_rng(1)
     x, y = rng.integers(0, 20, (400, 5)) + 1e12 * rng.integers(0, 3, (400, 1)), rng.random(400) < 0.5
     np.testing.assert_array_equal(knn_cv(x, y, 3, prob=True).prob, shares_by_brute_force(x, None, y, 3))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_sorted_rows_and_many_equal_ones(search, order):
+    rng = np.random.default_rng(2)
+    x, y = rng.integers(-9, 9, (601, 6)) * (rng.random((601, 1)) < 0.6), rng.random(601) < 0.5
+    x = x[np.argsort(order * x[:, 0])].astype(float)
+    np.testing.assert_array_equal(knn_cv(x, y, 2, prob=True).prob, shares_by_brute_force(x, None, y, 2))
 
 
 def test_every_row_may_be_a_neighbour(search):

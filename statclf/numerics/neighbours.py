@@ -6,24 +6,19 @@ summed in column order decide among them, so that the same rows tie as in R.
 
 import bisect
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+
+from statclf.numerics.long_work import batches_of, in_waves, interruptibly
+from statclf.numerics.screening import Batch, Screen, exponent_above
+from statclf.numerics.threads import one_blas_thread
+from statclf.progress import progress
 
 MARGIN = 1 + 1e-4  # a squared distance within this factor of the k-th may count as tied
 _TREE_DIMENSIONS = 8  # up to here a k-d tree is the faster search
 _TREE_PAIRS = 5e6  # below this a tree doesn't repay its building
-_BATCH_CELLS = 8_000_000
-_FOLD = 32
-
-
-class Batch(NamedTuple):
-    """Queries with exactly the wanted number of candidates, and others with more."""
-
-    clear: np.ndarray
-    nearest: np.ndarray  # a row for each clear query
-    crowded: np.ndarray
-    candidates: Callable[[int], np.ndarray]  # of a crowded query, ascending
+_BATCH_CELLS = 1_000_000
 
 
 def over_neighbours(
@@ -36,101 +31,58 @@ def over_neighbours(
     leaves_out = test is None
     train, test = _in_safe_range(train, train if test is None else test)
     results = summary(np.zeros((1, k), dtype=int))[np.zeros(len(test), dtype=int)]
-    by_tree = train.shape[1] <= _TREE_DIMENSIONS and len(train) * len(test) > _TREE_PAIRS
     known: dict[bytes, int] = {}
-    for batch in (_tree_search if by_tree else _product_search)(train, test, k + leaves_out) if len(test) else ():
-        nearest = batch.nearest[batch.nearest != batch.clear[:, None]].reshape(-1, k) if leaves_out else batch.nearest
-        results[batch.clear] = summary(nearest)
-        for query in batch.crowded.tolist():
-            # Ties come with coarse data, whose test rows repeat.
-            twin = query if leaves_out else known.setdefault(test[query].tobytes(), query)
-            if twin == query:
-                voters = _voters(train, test[query], batch.candidates(query), k, query if leaves_out else -1)
-                results[query] = summary(voters[None])[0]
-            else:
-                results[query] = results[twin]
+    with one_blas_thread(), progress("knn", len(test), "rows") as advance:
+        for clear, nearest, crowded, candidates in _search(train, test, k + leaves_out) if len(test) else ():
+            results[clear] = summary(nearest[nearest != clear[:, None]].reshape(-1, k) if leaves_out else nearest)
+            for query in crowded.tolist():
+                # Ties come with coarse data, whose test rows repeat.
+                twin = query if leaves_out else known.setdefault(test[query].tobytes(), query)
+                if twin == query:
+                    voters = _voters(train, test[query], candidates(query), k, query if leaves_out else -1)
+                    results[query] = summary(voters[None])[0]
+                else:
+                    results[query] = results[twin]
+            advance(len(clear) + len(crowded))
     return results
 
 
 def _in_safe_range(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rescale by a power of two, which changes no tie, where squares would overflow or vanish."""
-    exponent = _exponent(train, test)
+    exponent = exponent_above(train, test)
     return (train, test) if -300 < exponent < 480 else (np.ldexp(train, 480 - exponent), np.ldexp(test, 480 - exponent))
 
 
-def _exponent(*arrays: np.ndarray) -> int:
-    """The power of two just above every absolute value."""
-    return int(np.frexp(max(max(array.max(initial=0), -array.min(initial=0)) for array in arrays))[1])
+def _search(train: np.ndarray, test: np.ndarray, count: int) -> Iterator[Batch]:
+    if train.shape[1] <= _TREE_DIMENSIONS and len(train) * len(test) > _TREE_PAIRS:
+        return _tree_search(train, test, count)
+    screen = Screen(train, test, count, MARGIN, _BATCH_CELLS)
+    return in_waves(screen.search, screen.batches)
+
+
+def _tree_of(rows: np.ndarray) -> Any:
+    from scipy.spatial import KDTree
+
+    return interruptibly(lambda: KDTree(rows, leafsize=16, balanced_tree=False, compact_nodes=False))
 
 
 def _tree_search(train: np.ndarray, test: np.ndarray, count: int) -> Iterator[Batch]:
-    from scipy.spatial import KDTree
+    tree, reach = _tree_of(train), np.empty(len(test))
 
-    tree = KDTree(train, balanced_tree=False, compact_nodes=False)
-    size = max(1, _BATCH_CELLS // (8 * count))
-    reach = np.empty(len(test))
-    for start in range(0, len(test), size):
-        queries = np.arange(start, min(start + size, len(test)))
-        distances, nearest = tree.query(test[queries], count + 1, workers=-1)
+    def candidates(query: int) -> np.ndarray:
+        return np.array(tree.query_ball_point(test[query], reach[query], return_sorted=True))
+
+    def search(queries: np.ndarray) -> Batch:
+        distances, nearest = tree.query(test[queries], count + 1)
         reach[queries] = distances[:, -2] * np.sqrt(MARGIN + 1e-9)
         clear = distances[:, -1] > reach[queries]
-        yield Batch(
-            queries[clear],
-            nearest[clear, :-1],
-            queries[~clear],
-            lambda query: np.array(tree.query_ball_point(test[query], reach[query], return_sorted=True)),
-        )
+        return Batch(queries[clear], nearest[clear, :-1], queries[~clear], candidates)
 
-
-def _product_search(train: np.ndarray, test: np.ndarray, count: int) -> Iterator[Batch]:
-    """|t − q|² = |t|² − 2 t·q + |q|² in single precision, with a bound on its error so that no neighbour is lost."""
-    precision = np.float32 if train.shape[1] < 10_000 else np.float64
-    error = (train.shape[1] + 8) * float(np.finfo(precision).eps)  # relative to |t|² + |q|²
-    centre = np.median(train[:: len(train) // 200 + 1], axis=0)
-    exponent = _exponent(train.max(axis=0) - centre, train.min(axis=0) - centre, test - centre)
-    fold = int(np.clip(len(train) // (8 * count), 1, _FOLD))
-    right, lengths = _shrunk(train, centre, exponent, precision, padding=-len(train) % fold)
-    right[:, -1] = (1 - error) * lengths
-    right[len(train) :, -1] = 1e30
-    size = max(16, _BATCH_CELLS // len(right))
-    scores = np.empty((min(size, len(test)), len(right)), precision)
-    for start in range(0, len(test), size):
-        left, lengths = _shrunk(test[start : start + size], centre, exponent, precision)
-        left *= -2
-        left[:, -1] = 1
-        # With (1 − error)|q|² added, a score is at most the squared distance, and at least
-        # (1 − 4 error) × that − 6 error |q|², because |t|² ≤ 2|q|² + 2|t − q|².
-        folded = np.matmul(left, right.T, out=scores[: len(left)]).reshape(len(left), fold, -1)
-        least = folded.min(axis=1)
-        bound = np.partition(least, count - 1, axis=1)[:, count - 1] + (1 + 5 * error) * lengths
-        limit = bound * MARGIN / (1 - 4 * error) - (1 - error) * lengths + 1e-36 * train.shape[1]
-        yield _below(folded, least, limit, count, start)
-
-
-def _shrunk(
-    x: np.ndarray, centre: np.ndarray, exponent: int, precision: type, padding: int = 0
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows about `centre` and within ±1, with a spare column; and their squared lengths."""
-    rows: np.ndarray = np.zeros((len(x) + padding, x.shape[1] + 1), precision)
-    for start in range(0, len(x), 2048):
-        part = x[start : start + 2048]
-        rows[start : start + len(part), :-1] = (part - centre) * 2.0 ** -max(exponent, -1000)
-    return rows, np.einsum("ij,ij->i", rows, rows, dtype=float)
-
-
-def _below(folded: np.ndarray, least: np.ndarray, limit: np.ndarray, count: int, start: int) -> Batch:
-    """The training rows whose score is within each query's limit. `least` says where to look."""
-    queries, places = np.nonzero(least <= limit[:, None])
-    hits, layers = np.nonzero(folded[queries, :, places] <= limit[queries, None])
-    queries, rows = queries[hits], layers * least.shape[1] + places[hits]
-    found = np.bincount(queries, minlength=len(limit))
-    ends, clear = np.cumsum(found), found == count
-    return Batch(
-        start + np.flatnonzero(clear),
-        rows[clear[queries]].reshape(-1, count),
-        start + np.flatnonzero(~clear),
-        lambda query: np.sort(rows[ends[query - start] - found[query - start] : ends[query - start]]),
-    )
+    # In the order of a tree's leaves, a query finds in the cache the rows that the one before it visited.
+    order = (tree if test is train else _tree_of(test)).indices
+    # Among equal rows a query visits them all, and Ctrl-C must wait for the batch.
+    size = max(1, min(_BATCH_CELLS // (8 * count), max(32, 400 * _BATCH_CELLS // train.size), 2_048))
+    return in_waves(search, batches_of(order, size))
 
 
 def _squared_distances(rows: np.ndarray, point: np.ndarray) -> np.ndarray:
