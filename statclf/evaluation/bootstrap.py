@@ -1,6 +1,7 @@
 """The bootstrap, with the resamples of R's boot package."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,10 +16,13 @@ from statclf.inputs.rows import count_rows
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
 from statclf.models.call import shown_as
 from statclf.models.fit import Record
+from statclf.numerics.threads import one_blas_thread
 from statclf.printing.expressions import Invocation, Verbatim, deparse
 from statclf.printing.matrices import matrix_text
+from statclf.progress import progress
 from statclf.random import sample_positions
 from statclf.rownumbers import RowNumbers
+from statclf.settings import settings
 
 MAX_DRAWS = 1_000_000_000
 _BATCH = 1_000_000  # draws at a time
@@ -94,16 +98,19 @@ def boot(
     given = {"data": data, "statistic": statistic, "R": R} | {k: v for k, v in options.items() if v is not None}
     data = as_data(data, "data") if isinstance(data, dict) else data
     groups = _strata(strata, count_rows(data))
-    resamples, notices = _resamples(groups, R, sim), Notices()
-    original = statistic(data, _index(np.arange(len(groups)), groups, stype), **arguments)
-    t0 = _numbers(original)
-    t = np.empty((R, len(t0)))
-    for number, positions in enumerate(resamples):
-        with notices.within(f"resample {number + 1}"):
-            values = _numbers(statistic(data, _index(positions, groups, stype), **arguments))
-            if len(values) != len(t0):
-                raise StatclfError(f"The statistic has {len(values)} values, but {len(t0)} for the whole data.")
-        t[number] = values
+    # The statistic is the user's code, which keeps their BLAS threads unless they have asked for one core.
+    with one_blas_thread() if settings.threads == 1 else nullcontext(), progress("boot", R, "resamples") as advance:
+        resamples, notices = _resamples(groups, R, sim), Notices()
+        original = statistic(data, _index(np.arange(len(groups)), groups, stype), **arguments)
+        t0 = _numbers(original)
+        t = np.empty((R, len(t0)))
+        for number, positions in enumerate(resamples):
+            with notices.within(f"resample {number + 1}"):
+                values = _numbers(statistic(data, _index(positions, groups, stype), **arguments))
+                if len(values) != len(t0):
+                    raise StatclfError(f"The statistic has {len(values)} values, but {len(t0)} for the whole data.")
+            t[number] = values
+            advance(1)
     notices.report()
     return Boot(
         t0=t0[0] if np.isscalar(original) else pd.Series(t0, original.index) if isinstance(original, pd.Series) else t0,

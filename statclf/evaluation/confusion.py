@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from statclf.base.labelled import Table
 from statclf.base.tables import table
@@ -174,10 +174,10 @@ def _overall(cells: np.ndarray) -> pd.Series:
             "Accuracy": accuracy,
             "Kappa": ratio(accuracy - chance, 1 - chance),
             # Clopper and Pearson's exact interval, and the exact binomial test.
-            "AccuracyLower": special.betaincinv(right, n - right + 1, 0.025) if right else 0.0,
-            "AccuracyUpper": special.betaincinv(right + 1, n - right, 0.975) if right < n else 1.0,
+            "AccuracyLower": scipy.special.betaincinv(right, n - right + 1, 0.025) if right else 0.0,
+            "AccuracyUpper": scipy.special.betaincinv(right + 1, n - right, 0.975) if right < n else 1.0,
             "AccuracyNull": null,
-            "AccuracyPValue": special.betainc(right, n - right + 1, null) if right else 1.0,
+            "AccuracyPValue": scipy.special.betainc(right, n - right + 1, null) if right else 1.0,
             "McnemarPValue": _mcnemar(cells),
         }
     )
@@ -188,7 +188,7 @@ def _mcnemar(cells: np.ndarray) -> float:
     above = np.triu_indices(len(cells), 1)
     gaps = np.abs(cells - cells.T)[above]
     gaps = np.maximum(gaps - 1, 0) if len(cells) == 2 else gaps
-    return special.chdtrc(len(gaps), ratio(gaps**2, (cells + cells.T)[above]).sum())
+    return scipy.special.chdtrc(len(gaps), ratio(gaps**2, (cells + cells.T)[above]).sum())
 
 
 def _by_class(cells: np.ndarray, prevalence: np.ndarray | None) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Cross-validation of any supervised fit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.evaluation.fold_selection import Selector, selector
 from statclf.evaluation.folds import DEFAULT_FOLDS, held_out_rows, make_folds, other_rows
+from statclf.evaluation.glm_deletions import GlmDeletions
 from statclf.evaluation.leave_one_out import Deletions, has_shortcut
 from statclf.evaluation.metrics import Metric, as_metric
 from statclf.evaluation.notices import Notices
@@ -17,8 +18,10 @@ from statclf.evaluation.refits import Refits, data_rows
 from statclf.models.fit import Record
 from statclf.models.regression import Regression
 from statclf.models.reports import report_digits
+from statclf.numerics.threads import one_blas_thread
 from statclf.printing.numbers import format_numbers
 from statclf.printing.vectors import named_vector_text
+from statclf.progress import progress
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -99,10 +102,12 @@ def cross_validate(
     several = _comparable(fit) if is_several else {"": Refits.of(fit, "cross_validate")}
     first, notices = next(iter(several.values())), Notices()
     metric, splits = as_metric(metric, first.truth), make_folds(first, K, stratify, repeats, folds)
-    results = {
-        name: validate(refits, splits, metric, notices, selector(select, refits), str(name))
-        for name, refits in several.items()
-    }
+    total = len(several) * sum(len(each.categories) for each in splits)
+    with one_blas_thread(), progress("cross_validate", total, "folds") as advance:
+        results = {
+            name: validate(refits, splits, metric, notices, advance, selector(select, refits), str(name))
+            for name, refits in several.items()
+        }
     notices.report()
     return Comparison(results) if is_several else results[""]
 
@@ -135,14 +140,15 @@ def validate(
     splits: list[pd.Categorical],
     metric: Metric,
     notices: Notices,
+    advance: Callable[[int], None],
     select: Selector | None = None,
     name: str = "",
 ) -> CrossValidation:
-    """`name` is the model's, for messages."""
+    """`advance` is told of each fold that is done. `name` is the model's, for messages."""
     scores, predictions = {}, {}
     for repeat, folds in enumerate(splits, 1):
         place = f" of repeat {repeat}" * (len(splits) > 1) + f" for {name}" * bool(name)
-        predicted, probabilities = _held_out(refits, folds, metric, select, notices, place)
+        predicted, probabilities = _held_out(refits, folds, metric, select, notices, place, advance)
         predictions[repeat] = refits.labelled(predicted)
         scores[repeat] = _scores(refits, folds, metric, predictions[repeat], probabilities, notices, place)
     every = pd.concat(scores, names=["repeat", "fold"]) if len(splits) > 1 else scores[1]
@@ -165,14 +171,29 @@ def _side_by_side(columns: dict[int, pd.Series]) -> pd.Series | pd.DataFrame:
 
 
 def _held_out(
-    refits: Refits, folds: pd.Categorical, metric: Metric, select: Selector | None, notices: Notices, place: str
+    refits: Refits,
+    folds: pd.Categorical,
+    metric: Metric,
+    select: Selector | None,
+    notices: Notices,
+    place: str,
+    advance: Callable[[int], None],
 ) -> tuple[np.ndarray, np.ndarray | None]:
     n = len(refits)
     predicted, needs_refit = np.empty(n), None
     probabilities = np.empty((n, refits.truth.nunique())) if metric.takes == "probabilities" else None
-    if len(folds.categories) == n and not select and (whole := _linear_fit(refits, notices, place)):
+    leaves_one_out = len(folds.categories) == n and not select
+    if leaves_one_out and (whole := _linear_fit(refits, notices, place)):
         deletions, rows = Deletions(whole), refits.kept if whole is refits.fit else np.arange(n)
         predicted, needs_refit = deletions.predictions[rows], deletions.doubtful[rows]
+        advance(n - int(needs_refit.sum()))
+    elif leaves_one_out and (joint := GlmDeletions.of(refits)):
+        predicted = joint.held_out_means(advance)
+        needs_refit = np.isnan(predicted)
+        if probabilities is not None:
+            probabilities = np.column_stack([1 - predicted, predicted])
+        if refits.has_classes:
+            predicted = np.unique(refits.truth.array.codes)[(predicted > 0.5).astype(int)]
     for fold, rows in held_out_rows(folds, needs_refit):
         with notices.within(f"fold {fold}{place}"):
             training = other_rows(rows, n)
@@ -180,6 +201,7 @@ def _held_out(
             predicted[rows] = chosen.predicted(model, rows)
             if probabilities is not None:
                 probabilities[rows] = chosen.probabilities(model, rows)
+        advance(1)
     return predicted, probabilities
 
 

@@ -1,7 +1,8 @@
 """Cross-validation of a regression, with the folds and the adjustment of R's `cv.glm`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, warn
 from statclf.evaluation.folds import held_out_rows, other_rows
+from statclf.evaluation.glm_deletions import GlmDeletions
 from statclf.evaluation.leave_one_out import Deletions, has_shortcut
 from statclf.evaluation.metrics import one_number
 from statclf.evaluation.notices import Notices
@@ -19,7 +21,9 @@ from statclf.inputs.vectors import as_number
 from statclf.models.call import Call, keeps_call
 from statclf.models.fit import Record
 from statclf.models.regression import Regression
+from statclf.numerics.threads import one_blas_thread
 from statclf.printing.vectors import vector_text
+from statclf.progress import progress
 from statclf.random import sample_positions
 
 
@@ -52,26 +56,34 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)
     folds = sample_positions(K * -(-n // K), n) % K + 1
 
-    def cost_of(means: np.ndarray, rows: np.ndarray = everything) -> float:
+    def cost_of(means: np.ndarray, rows: np.ndarray | None = None) -> float:
         if cost is None:
-            return float(np.mean((y[rows] - means[rows]) ** 2))
-        truth = refits.truth.iloc[rows]
-        return one_number(cost(truth, pd.Series(means[rows], truth.index)), "cost")
+            errors = y - means if rows is None else y[rows] - means[rows]
+            return float(np.square(errors).sum() / len(errors))
+        truth = refits.truth.copy() if rows is None else pd.Series(y[rows], refits.truth.index[rows])
+        predicted = pd.Series(means.copy() if rows is None else means[rows], truth.index, copy=False)
+        return one_number(cost(truth, predicted), "cost")
 
     # For each row, what the fit without its fold costs on that fold and on all the rows.
     held_out, overall = np.empty(n), np.empty(n)
-    deletions = Deletions(glmfit) if n == K and has_shortcut(glmfit) else None
-    needs_refit = np.ones(n, dtype=bool) if deletions is None else deletions.doubtful
-    if deletions and cost is None:
-        held_out, overall = (y - deletions.predictions) ** 2, deletions.mean_squares()
-    notices = Notices()
-    for fold, rows in held_out_rows(folds, needs_refit if cost is None else None):
-        with notices.within(f"fold {fold}"):
-            if deletions and not needs_refit[rows[0]]:
-                means = deletions.means_without(rows[0])
-            else:
-                means = refits.predicted(refits.fitted_to(other_rows(rows, n)), everything)
-            held_out[rows], overall[rows] = cost_of(means, rows), cost_of(means)
+    with one_blas_thread():
+        deletions = Deletions(glmfit) if n == K and has_shortcut(glmfit) else None
+        needs_refit = np.ones(n, dtype=bool) if deletions is None else deletions.doubtful
+        if deletions and cost is None:
+            held_out, overall = (y - deletions.predictions) ** 2, deletions.mean_squares()
+    notices, parts = Notices(), list(held_out_rows(folds, needs_refit if cost is None else None))
+    with one_blas_thread(), progress("cv_glm", len(parts), "folds") as advance:
+        known: Iterable[np.ndarray | None] = repeat(None)
+        if deletions:
+            known = (None if needs_refit[rows[0]] else deletions.means_without(rows[0]) for _, rows in parts)
+        elif n == K and (joint := GlmDeletions.of(refits)):
+            known = joint.means_without(np.argsort(folds), minds_ties=cost is not None)
+        for (fold, rows), means in zip(parts, known, strict=False):
+            with notices.within(f"fold {fold}"):
+                if means is None:
+                    means = refits.predicted(refits.fitted_to(other_rows(rows, n)), everything)
+                held_out[rows], overall[rows] = cost_of(means, rows), cost_of(means)
+            advance(1)
     notices.report()
     apparent = cost_of(glmfit._per_row(lambda block, eta: glmfit._problem.family.curve.mean(eta)))
     return CvGlm(K=K, delta=np.array([held_out.mean(), held_out.mean() + apparent - overall.mean()]))

@@ -19,8 +19,10 @@ from statclf.models.fit import Fit
 from statclf.models.glmnet import checked_path, fit_task, glmnet
 from statclf.models.glmnet_fit import GlmnetFit, call_line
 from statclf.models.glmnet_inputs import Task, check_response, class_shares, read_task
+from statclf.numerics.threads import one_blas_thread
 from statclf.printing.coefficients import anova_table_text
 from statclf.printing.numbers import report_digits
+from statclf.progress import progress
 from statclf.random import sample_positions
 from statclf.rownumbers import RowNumbers
 
@@ -179,13 +181,16 @@ def cv_glmnet(
         warn("grouped=False is used, since there are fewer than 3 observations per fold.")
         grouped = False
 
-    fit = fit_task(task)
-    eta = np.empty((len(task.cases.y), len(fit.lambda_), len(folds)))
-    for label, rows in held_out.items():
-        eta[..., rows] = _held_out_predictors(task, rows, fit.lambda_, label)
-    # A poisson mean overflows at a held-out row that lies far from the others. Such a lambda is never the best.
-    with np.errstate(over="ignore", invalid="ignore"):
-        cvm, cvsd = _mean_and_error(*_scores(measure, task, eta, list(held_out.values()), grouped))
+    with one_blas_thread(), progress("cv_glmnet", len(held_out) + 1, "paths") as advance:
+        fit = fit_task(task)
+        advance(1)
+        eta = np.empty((len(task.cases.y), len(fit.lambda_), len(folds)))
+        for label, rows in held_out.items():
+            eta[..., rows] = _held_out_predictors(task, rows, fit.lambda_, label)
+            advance(1)
+        # A poisson mean overflows at a held-out row that lies far from the others. Such a lambda is never the best.
+        with np.errstate(over="ignore", invalid="ignore"):
+            cvm, cvsd = _mean_and_error(*_scores(measure, task, eta, list(held_out.values()), grouped))
     cvm[np.isnan(cvm)] = np.inf
     return CvGlmnetFit(
         cvm=cvm,

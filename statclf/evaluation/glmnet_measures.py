@@ -1,7 +1,7 @@
 """The measures of `cv_glmnet`. Arrays are indexed by linear predictor, lambda and case."""
 
 import numpy as np
-from scipy import special
+import scipy
 
 from statclf.models.glmnet_inputs import class_shares
 from statclf.numerics.lasso_losses import LOSSES
@@ -29,7 +29,7 @@ def case_losses(measure: str, family: str, y: np.ndarray, eta: np.ndarray) -> np
     if measure == "class":
         return 1 - np.take_along_axis(y, mean.argmax(axis=0)[None], axis=0)[0]
     if has_classes:
-        return 2 * special.rel_entr(y, mean.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)).sum(axis=0)
+        return 2 * scipy.special.rel_entr(y, mean.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)).sum(axis=0)
     return loss.deviance(y, eta)
 
 

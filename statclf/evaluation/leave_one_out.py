@@ -16,14 +16,20 @@ _LEAST_UNEXPLAINED = 1e-6
 
 
 def has_shortcut(fit: Fit) -> bool:
-    if not isinstance(fit, Regression) or len(fit._solution.basis.lost):
+    if not isinstance(fit, Regression):
         return False
-    family, terms, dependence = fit._problem.family, fit.terms, Dependence(fit._model_frame.design)
+    family = fit._problem.family
+    return (family.family, family.link) == ("gaussian", "identity") and has_fixed_columns(fit)
+
+
+def has_fixed_columns(fit: Regression) -> bool:
+    """Whether a fit to some of the rows is a fit to those rows of this model matrix, response, weights and offset."""
+    terms, dependence = fit.terms, Dependence(fit._model_frame.design)
     arguments = [fit.call.arguments.get(name) for name in ("weights", "offset")]
     others = [terms.response, *(terms.variables[label] for label in terms.offsets)]
     others += [parse(argument) for argument in arguments if isinstance(argument, str)]
     return (
-        (family.family, family.link) == ("gaussian", "identity")
+        not len(fit._solution.basis.lost)
         and all(dependence.is_rowwise(expression) for expression in others if expression)
         and dependence.spans_the_same_space()
     )

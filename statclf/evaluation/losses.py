@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from statclf.errors import StatclfError, listing
 from statclf.formulas.values import recoded
@@ -36,7 +36,7 @@ def _mapped(function: Callable[[np.ndarray], np.ndarray], values: Any, name: str
 
 def sigmoid(v: Any) -> Any:
     """1 / (1 + exp(−v))."""
-    return _mapped(special.expit, v, "v")
+    return _mapped(scipy.special.expit, v, "v")
 
 
 def logistic_loss(margin: Any) -> Any:

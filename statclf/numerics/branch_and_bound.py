@@ -70,6 +70,7 @@ def _visit(nodes: Nodes, leaders: Leaders, floor: np.ndarray) -> Iterator[Nodes]
     units, usable = unit_rows(nodes.x, floor[nodes.free])
     singles = np.where(usable, nodes.beyond[:, None] + rss_after_adding(units, nodes.y), np.inf)
     _offer_best(nodes, singles, leaders)
+    leaders.tried(int(usable.sum()))
     if size + 2 > leaders.largest:
         return
     # Entry [node, i, k] is a lower bound on the RSS of the subsets below child i that have k + 2 more columns.

@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, special
+import scipy
 
+from statclf.numerics.threads import one_blas_thread
 from statclf.random import sample_positions
 
 _STRETCH = 128  # rows that the perceptron skips at once if it has them all right
@@ -20,19 +22,26 @@ class Point(NamedTuple):
 
 
 def logistic_losses(margins: np.ndarray) -> np.ndarray:
-    return -special.log_expit(margins)
+    return -scipy.special.log_expit(margins)
+
+
+def _on_one_core(signed: np.ndarray) -> AbstractContextManager[None]:
+    """BLAS starts no threads for a small matrix, where setting its limit would cost as much as a step."""
+    return one_blas_thread() if signed.size > 8_000 else nullcontext()
 
 
 def _gradient(signed: np.ndarray, margins: np.ndarray) -> np.ndarray:
-    return -special.expit(-margins) @ signed / len(signed)
+    return -scipy.special.expit(-margins) @ signed / len(signed)
 
 
 def _at(signed: np.ndarray, coefficients: np.ndarray, tolerance: float) -> Point:
-    margins = signed @ coefficients
-    gradient = _gradient(signed, margins)
+    with _on_one_core(signed):
+        margins = signed @ coefficients
+        gradient = _gradient(signed, margins)
     return Point(coefficients, logistic_losses(margins).mean(), gradient, bool(np.linalg.norm(gradient) < tolerance))
 
 
+@one_blas_thread()
 def safe_rate(signed: np.ndarray, batch_size: int | None) -> float:
     """The reciprocal of the loss's greatest curvature, at which a step on all rows cannot raise it."""
     sizes = np.linalg.eigvalsh(signed.T @ signed / len(signed))
@@ -85,10 +94,11 @@ def _secant_rate(before: Point, after: Point, recent: deque[float]) -> float:
 
 def _pass(signed: np.ndarray, coefficients: np.ndarray, rate: float, batch_size: int) -> np.ndarray:
     shuffled = signed[sample_positions(len(signed), len(signed))]
-    for start in range(0, len(signed), batch_size):
-        batch = shuffled[start : start + batch_size]
-        # A short last batch takes a short step, so that every row counts equally.
-        coefficients = coefficients - rate * len(batch) / batch_size * _gradient(batch, batch @ coefficients)
+    with _on_one_core(signed):
+        for start in range(0, len(signed), batch_size):
+            batch = shuffled[start : start + batch_size]
+            # A short last batch takes a short step, so that every row counts equally.
+            coefficients = coefficients - rate * len(batch) / batch_size * _gradient(batch, batch @ coefficients)
     return coefficients
 
 
@@ -96,12 +106,13 @@ def perceptron_passes(signed: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
     """Rosenblatt's rule, in row order from zero: the coefficients after each pass, and its mistakes."""
     coefficients, mistakes = np.zeros(signed.shape[1]), -1
     # On one row, BLAS's own calls cost a fraction of NumPy's.
-    dot, add = linalg.blas.ddot, linalg.blas.daxpy
+    dot, add = scipy.linalg.blas.ddot, scipy.linalg.blas.daxpy
     stretches = np.split(signed, range(_STRETCH, len(signed), _STRETCH))
     while mistakes:
         mistakes = 0
-        for stretch in stretches:
-            for row in stretch if (stretch @ coefficients <= 0).any() else ():
-                if dot(row, coefficients) <= 0:
-                    coefficients, mistakes = add(row, coefficients), mistakes + 1
+        with _on_one_core(signed):
+            for stretch in stretches:
+                for row in stretch if (stretch @ coefficients <= 0).any() else ():
+                    if dot(row, coefficients) <= 0:
+                        coefficients, mistakes = add(row, coefficients), mistakes + 1
         yield coefficients.copy(), mistakes

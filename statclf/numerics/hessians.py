@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+import scipy
 
 from statclf.numerics.lasso_losses import Curvature
 
@@ -18,7 +18,7 @@ _DAMPING = 1e-13
 
 def cross_product(left: Any, weights: np.ndarray, right: Any) -> np.ndarray:
     """left' diag(weights) right, for weights that are not negative."""
-    if sparse.issparse(left):
+    if scipy.sparse.issparse(left):
         return (left.T @ right.multiply(weights[:, None])).toarray()
     if left is not right:
         return left.T @ (right * weights[:, None])
@@ -75,7 +75,7 @@ class StoredHessian:
         """The Newton step of the free coefficients, or no step if rounding has left no positive definite matrix."""
         step, matrix = np.zeros(len(free)), self.matrix[free][:, free]
         np.fill_diagonal(matrix, matrix.diagonal() * (1 + _DAMPING) + l2[free])
-        _, solution, failed = linalg.lapack.dposv(matrix.T, slope[free], lower=True, overwrite_a=True)
+        _, solution, failed = scipy.linalg.lapack.dposv(matrix.T, slope[free], lower=True, overwrite_a=True)
         step[free] = 0 if failed else solution
         return step
 
@@ -143,6 +143,6 @@ class ImplicitHessian:
 
 def _compressed(block: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Column starts, row numbers and entries, always of the same types so that Numba compiles once."""
-    if sparse.issparse(block):
+    if scipy.sparse.issparse(block):
         return block.indptr.astype(np.int64), block.indices.astype(np.uint32), block.data
     return np.arange(block.shape[1] + 1, dtype=np.int64) * len(block), np.empty(0, np.uint32), block.ravel(order="F")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 
 class Curvature(NamedTuple):
@@ -27,16 +27,18 @@ class Loss(NamedTuple):
 
 def _binomial_deviance(y: np.ndarray, eta: np.ndarray) -> np.ndarray:
     softplus = np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta)))
-    return 2 * (softplus - y * eta - special.entr(y) - special.entr(1 - y))[0]
+    return 2 * (softplus - y * eta - scipy.special.entr(y) - scipy.special.entr(1 - y))[0]
 
 
 def _multinomial_deviance(y: np.ndarray, eta: np.ndarray) -> np.ndarray:
-    return -2 * (y * special.log_softmax(eta, axis=0) + special.entr(y)).sum(axis=0)
+    return -2 * (y * scipy.special.log_softmax(eta, axis=0) + scipy.special.entr(y)).sum(axis=0)
 
 
 LOSSES = {
     "gaussian": Loss(lambda eta: eta, np.ones_like, lambda y, eta: (y - eta)[0] ** 2),
-    "binomial": Loss(special.expit, lambda p: p * (1 - p), _binomial_deviance),
-    "poisson": Loss(np.exp, lambda mean: mean, lambda y, eta: 2 * special.kl_div(y, np.exp(eta))[0]),
-    "multinomial": Loss(lambda eta: special.softmax(eta, axis=0), lambda p: p, _multinomial_deviance, shares=True),
+    "binomial": Loss(lambda eta: scipy.special.expit(eta), lambda p: p * (1 - p), _binomial_deviance),
+    "poisson": Loss(np.exp, lambda mean: mean, lambda y, eta: 2 * scipy.special.kl_div(y, np.exp(eta))[0]),
+    "multinomial": Loss(
+        lambda eta: scipy.special.softmax(eta, axis=0), lambda p: p, _multinomial_deviance, shares=True
+    ),
 }

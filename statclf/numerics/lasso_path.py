@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse, special
+import scipy
 
 from statclf.errors import StatclfError
 from statclf.numerics.elastic_net import MOST_STORED, Penalty, Point, Problem, Solver
@@ -17,6 +17,7 @@ from statclf.numerics.hessians import cross_product
 from statclf.numerics.lasso_losses import LOSSES
 from statclf.numerics.standardised import Standardised, repeats, standardise
 from statclf.numerics.threads import one_blas_thread
+from statclf.progress import progress
 
 # The factory settings of R's glmnet.control: big, mnlam, fdev and devmax.
 _INFINITE, _LEAST_LAMBDAS, _LEAST_GAIN, _MOST_EXPLAINED = 9.9e35, 5, 1e-5, 0.999
@@ -51,13 +52,15 @@ class Plan:
 
 class Path(NamedTuple):
     lambdas: np.ndarray
-    coefficients: list[sparse.csc_array]  # for each linear predictor, a column a lambda, with the intercept first
+    coefficients: (
+        "list[scipy.sparse.csc_array]"  # for each linear predictor, a column a lambda, with the intercept first
+    )
     dev_ratio: np.ndarray
     null_deviance: float
     passes: int
     failed_at: float | None  # the lambda at which the path stopped without converging
 
-    def at(self, s: np.ndarray) -> list[sparse.csc_array]:
+    def at(self, s: np.ndarray) -> "list[scipy.sparse.csc_array]":
         """Coefficients interpolated linearly in lambda, and constant beyond the ends of the path."""
         count = len(self.lambdas)
         place = np.interp(-s, -self.lambdas, np.arange(count))
@@ -66,13 +69,15 @@ class Path(NamedTuple):
             np.r_[1 - (place - before), place - before],
             (np.r_[before, after], np.tile(np.arange(len(s)), 2)),
         )
-        mixture = sparse.csc_array((shares, cells), (count, len(s)))
-        return [sparse.csc_array(matrix @ mixture) for matrix in self.coefficients]
+        mixture = scipy.sparse.csc_array((shares, cells), (count, len(s)))
+        return [scipy.sparse.csc_array(matrix @ mixture) for matrix in self.coefficients]
 
     def linear_predictors(self, x: Any, offset: Any, s: np.ndarray) -> np.ndarray:
         """Indexed by linear predictor, lambda and case."""
         products = [(matrix[[0]].toarray(), x @ matrix[1:]) for matrix in self.at(s)]
-        return np.array([(a0 + (eta.toarray() if sparse.issparse(eta) else eta)).T + offset for a0, eta in products])
+        return np.array(
+            [(a0 + (eta.toarray() if scipy.sparse.issparse(eta) else eta)).T + offset for a0, eta in products]
+        )
 
 
 def fit_path(cases: Cases, plan: Plan) -> Path:
@@ -81,8 +86,9 @@ def fit_path(cases: Cases, plan: Plan) -> Path:
         plan = replace(plan, lambda_min_ratio=0.01 if cases.x.shape[0] < cases.x.shape[1] else 1e-4)
     cases = cases if cases.weights.all() else cases.take(np.flatnonzero(cases.weights))
     weights = cases.weights / cases.weights.sum()
+    count = plan.nlambda if plan.lambdas is None else len(plan.lambdas)
     # An overflow in a trial step only makes the solver take a shorter one.
-    with np.errstate(all="ignore"), one_blas_thread():
+    with np.errstate(all="ignore"), one_blas_thread(), progress("glmnet", count, "lambdas") as advance:
         columns, unit_penalty = _penalised_columns(cases.x, weights, plan)
         problem, centre, unit = Problem(columns.x, cases.y, weights, cases.offset, LOSSES[plan.family]), 0.0, 1.0
         if plan.family == "gaussian":
@@ -92,8 +98,11 @@ def fit_path(cases: Cases, plan: Plan) -> Path:
         for lambda_, point, explained in walk.steps():
             beta = _symmetric(point.beta, lambda_ * unit_penalty.l1, plan.alpha) * unit
             steps.append((lambda_, _original_scale(beta, columns, centre, cases.x.shape[1]), explained))
+            advance(1)
     lambdas, betas, ratios = zip(*steps, strict=True)
-    coefficients = [sparse.csc_array(sparse.vstack([beta[[k]] for beta in betas]).T) for k in range(len(cases.y))]
+    coefficients = [
+        scipy.sparse.csc_array(scipy.sparse.vstack([beta[[k]] for beta in betas]).T) for k in range(len(cases.y))
+    ]
     null_deviance = walk.null_deviance * unit**2 * cases.weights.sum()
     passes = plan.maxit - walk.solver.passes_left
     return Path(np.array(lambdas), coefficients, np.array(ratios), null_deviance, passes, walk.failed_at)
@@ -116,7 +125,7 @@ def _least_squares(problem: Problem, intercept: bool) -> tuple[Problem, float, f
     """The problem for a response of unit variance, and the response's centre and unit."""
     x, weights, y = problem.x, problem.weights, (problem.y - problem.offset)[0]
     centre = weights @ y * intercept
-    unit = linalg.norm(np.sqrt(weights) * (y - centre), check_finite=False)
+    unit = scipy.linalg.norm(np.sqrt(weights) * (y - centre), check_finite=False)
     # The standard error of a mean squared error takes fourth powers.
     if not 1e-75 < unit < 1e75:
         raise StatclfError("The response is too large or too small to compute with. Change its unit.")
@@ -124,7 +133,8 @@ def _least_squares(problem: Problem, intercept: bool) -> tuple[Problem, float, f
     if width <= MOST_STORED and x.size > 2 * width**2:
         # A square matrix with the same cross-products stands in for the rows, which are never visited again.
         mixed = (x.T @ (weights * y))[:, None]
-        values, vectors = linalg.eigh(np.block([[cross_product(x, weights, x), mixed], [mixed.T, 1]]), driver="evd")
+        gram = np.block([[cross_product(x, weights, x), mixed], [mixed.T, 1]])
+        values, vectors = scipy.linalg.eigh(gram, driver="evd")
         root = np.asfortranarray((vectors * np.sqrt(np.maximum(values, 0))).T)
         x, y, weights = root[:, :-1], root[:, -1], np.ones(width + 1)
     return Problem(x, y[None], weights, np.zeros((1, len(y))), problem.loss), centre, unit
@@ -140,12 +150,12 @@ def _symmetric(beta: np.ndarray, penalties: np.ndarray, alpha: float) -> np.ndar
     return beta
 
 
-def _original_scale(beta: np.ndarray, columns: Standardised, centre: float, width: int) -> sparse.csr_array:
+def _original_scale(beta: np.ndarray, columns: Standardised, centre: float, width: int) -> "scipy.sparse.csr_array":
     slopes = beta[:, 1:] / columns.scale
     intercepts = centre + beta[:, 0] - slopes @ columns.shift
     full = np.zeros((len(beta), width + 1))
     full[:, 0], full[:, columns.kept + 1] = intercepts - intercepts.mean() * (len(beta) > 1), slopes
-    return sparse.csr_array(full)
+    return scipy.sparse.csr_array(full)
 
 
 class _Walk:
@@ -220,9 +230,9 @@ def _start(problem: Problem, plan: Plan) -> np.ndarray:
     if plan.intercept and plan.family != "gaussian":
         mean, offset, weights = problem.y @ problem.weights, problem.offset[0], problem.weights
         if plan.family == "binomial":
-            beta[:, 0] = special.logit(mean) - offset @ weights
+            beta[:, 0] = scipy.special.logit(mean) - offset @ weights
         else:
-            beta[:, 0] = np.log(mean) - special.logsumexp(offset, b=weights)
+            beta[:, 0] = np.log(mean) - scipy.special.logsumexp(offset, b=weights)
     return beta
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from statclf.numerics.threads import one_blas_thread
 from statclf.random import sample_positions, uniform
 
 _START_ROWS = 5_000  # starts are compared on a sample of this size
@@ -39,6 +40,7 @@ class Model(NamedTuple):
     common: bool
     pseudo_rows: float = 0
 
+    @one_blas_thread()
     def best_run(self, x: np.ndarray, colouring: np.ndarray, starts: int, maxit: int) -> Run | None:
         """The best start that doesn't collapse, run to convergence. Seeds are spread out in `x @ colouring`."""
         sample = x if len(x) <= _START_ROWS else x[sample_positions(len(x), _START_ROWS)]

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+import scipy
 
 from statclf.numerics.aliasing import find_basis
 from statclf.numerics.blocks import Block
 from statclf.numerics.irls import fit_glm
+from statclf.numerics.joint_refits import is_canonical
 from statclf.numerics.least_squares import Step, full_rank, least_squares, linear_step, safe_cholesky
 from statclf.numerics.problem import Problem
 
 _BATCH = 32
 _CHORD_STEPS = 12
 _CACHED_CELLS = 8_000
-_CANONICAL = {("binomial", "logit"), ("poisson", "log"), ("gaussian", "identity")}  # where μ′ equals the variance
 
 
 class Submodel(NamedTuple):
@@ -35,7 +35,7 @@ class _Curvature:
     def factor(self, columns: np.ndarray) -> np.ndarray | None:
         if not (len(columns) and self.is_safe[columns].all()):
             return None
-        return lapack.dpotrf(self.gram.take(columns, 0).take(columns, 1))[0]
+        return scipy.linalg.lapack.dpotrf(self.gram.take(columns, 0).take(columns, 1))[0]
 
 
 class LinearSubmodels:
@@ -52,7 +52,7 @@ class LinearSubmodels:
     def fit(self, columns: np.ndarray) -> Submodel:
         coefficients, factor = np.zeros(len(self.moment)), self.curvature.factor(columns)
         if factor is not None:
-            coefficients[columns] = lapack.dpotrs(factor, self.moment[columns])[0]
+            coefficients[columns] = scipy.linalg.lapack.dpotrs(factor, self.moment[columns])[0]
         else:
             basis, step = full_rank(self.whole.within(columns), self.rows.select(columns))
             columns = columns[basis.kept]
@@ -102,14 +102,14 @@ class GlmSubmodels:
         found, at, promised = {}, {}, dict.fromkeys(open_, np.inf)
         for index, (columns, factor) in open_.items():
             at[index] = np.zeros(len(target))
-            at[index][columns] = lapack.dpotrs(factor, target[columns])[0]
+            at[index][columns] = scipy.linalg.lapack.dpotrs(factor, target[columns])[0]
         for _ in range(_CHORD_STEPS):
             if not at:
                 break
             scores, deviances = self._scores(np.array(list(at.values())).T)
             for index, score, deviance in zip(list(at), scores.T, deviances, strict=True):
                 columns, factor = open_[index]
-                change = lapack.dpotrs(factor, score[columns])[0]
+                change = scipy.linalg.lapack.dpotrs(factor, score[columns])[0]
                 decrement = change @ score[columns]
                 at[index][columns] += change
                 if not (decrement < promised[index] / 2 and np.isfinite(deviance)):
@@ -123,7 +123,6 @@ class GlmSubmodels:
         """The score and the deviance for each column of coefficients."""
 
         family = self.problem.family
-        is_canonical = (family.family, family.link) in _CANONICAL
 
         def share(block: Block) -> tuple[np.ndarray, np.ndarray]:
             etas = np.ascontiguousarray((block.x @ coefficients).T) + block.offset
@@ -133,7 +132,7 @@ class GlmSubmodels:
                 valid = mu.min(axis=1) > family.distribution.means[0]
                 deviances[models] = np.where(valid, family.distribution.deviance(block.y, mu) @ block.weights, np.nan)
                 np.multiply(block.y - mu, block.weights, out=scores[models])
-                if not is_canonical:
+                if not is_canonical(family):
                     scores[models] *= family.curve.slope(etas[models]) / family.distribution.variance(mu)
             return block.x.transposed_times(scores.T), deviances
 

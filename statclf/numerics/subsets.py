@@ -1,7 +1,7 @@
 """Least squares on subsets of the columns, from one triangular factor, and the stepwise searches among them."""
 
 import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -105,10 +105,13 @@ class Factor:
 
 
 class Leaders:
-    """The best subsets so far of each size. `to_beat[size]` is the RSS that a new one must be below."""
+    """The best subsets so far of each size. `to_beat[size]` is the RSS that a new one must be below.
 
-    def __init__(self, largest: int, nbest: int) -> None:
-        self.largest, self.nbest = largest, nbest
+    A search calls `tried` with each number of subsets that it has fitted.
+    """
+
+    def __init__(self, largest: int, nbest: int, tried: Callable[[int], None] = lambda count: None) -> None:
+        self.largest, self.nbest, self.tried = largest, nbest, tried
         self.ranked: list[list[tuple[float, Subset]]] = [[] for _ in range(largest + 1)]
         self.to_beat = np.full(largest + 1, np.inf)
         self._seen: set[Subset] = set()
@@ -173,6 +176,7 @@ def forward(candidates: Candidates, leaders: Leaders, *, nested: bool = True) ->
         for column in [best, *np.argsort(rss, kind="stable")[: leaders.nbest]]:
             leaders.offer(rss[column], [*chosen, column])
         chosen.append(best)
+        leaders.tried(int(usable.sum()))
         x, y = less_projection(x, units[best]), less_projection(y[None], units[best])[0]
 
 
@@ -192,4 +196,5 @@ def backward(candidates: Candidates, leaders: Leaders, *, nested: bool = True) -
         after = rss + (units @ effects) ** 2
         worst = len(kept) - 1 - _first_of_least(after[::-1])
         own, rss = less_projection(np.delete(own, worst, axis=0), units[worst]), after[worst]
+        leaders.tried(len(kept))
         del kept[worst]

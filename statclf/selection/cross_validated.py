@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -22,6 +22,8 @@ from statclf.formulas.terms import Term
 from statclf.inference.neighbours import addable, droppable, term_set
 from statclf.models.call import Call, keeps_call
 from statclf.models.fit import Fit, Record
+from statclf.numerics.threads import one_blas_thread
+from statclf.progress import progress
 
 MAX_FITS = 50_000
 _ROUNDING = 1e-10  # scores that differ by less, relatively, tie
@@ -64,6 +66,7 @@ class _Search:
     metric: Metric
     sign: int
     labels: dict[Term, str]
+    advance: Callable[[int], None]
     notices: Notices = field(default_factory=Notices)
     failures: list[StatclfError] = field(default_factory=list)
     has_scored_terms: bool = False
@@ -78,7 +81,7 @@ class _Search:
     def trial(self, model: list[Term]) -> _Trial:
         formula = self.formula(model)
         refits = self.refits.with_formula(formula)
-        result = validate(refits, self.splits, self.metric, self.notices, name=formula)
+        result = validate(refits, self.splits, self.metric, self.notices, self.advance, name=formula)
         self.has_scored_terms |= bool(model)
         return _Trial(model, result, self.sign * result.mean)
 
@@ -163,8 +166,10 @@ def select_features(
         raise StatclfError(f"{fit.formula} has no terms to choose from. Give the fit with all the candidates.")
     metric = as_metric(metric, refits.truth)
     is_high = is_better_high(metric, refits.truth) if maximize is None else as_flag(maximize, "maximize")
-    search = _Search(refits, make_folds(refits, K, stratify, repeats, folds), metric, -1 if is_high else 1, labels)
-    path = getattr(search, direction)()
+    splits = make_folds(refits, K, stratify, repeats, folds)
+    with one_blas_thread(), progress("select_features", None, "folds") as advance:
+        search = _Search(refits, splits, metric, -1 if is_high else 1, labels, advance)
+        path = getattr(search, direction)()
     if not search.has_scored_terms:
         raise search.failures[0]
     search.notices.report()

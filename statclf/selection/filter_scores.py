@@ -1,10 +1,11 @@
 """The score of each variable against the response, for every pairing of numbers and classes."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse
+import scipy
 
 from statclf.errors import StatclfError
 from statclf.numerics.association import (
@@ -15,6 +16,8 @@ from statclf.numerics.association import (
     standardised,
 )
 from statclf.numerics.contingency import Tables, binned
+from statclf.numerics.threads import one_blas_thread
+from statclf.progress import progress
 
 METHODS = ("correlation", "mutual_information", "chisq", "f")
 
@@ -23,7 +26,7 @@ METHODS = ("correlation", "mutual_information", "chisq", "f")
 class Variables:
     """The variables by kind. Each kind is keyed, or listed, by the variables' places among all."""
 
-    numbers: np.ndarray | sparse.csr_array
+    numbers: "np.ndarray | scipy.sparse.csr_array"
     number_places: np.ndarray
     factors: dict[int, np.ndarray] = field(default_factory=dict)  # codes from 0, none of them unused
     matrices: dict[int, np.ndarray] = field(default_factory=dict)  # such as poly(x, 3)
@@ -42,8 +45,21 @@ class Target(NamedTuple):
 
 
 def scores_of(variables: Variables, target: Target, method: str, names: list[str]) -> np.ndarray:
+    with one_blas_thread(), progress("filter_features", len(variables), "variables") as advance:
+        return _scores(variables, target, method, names, advance)
+
+
+def _chunks(matrix: Any, classes: int, advance: Callable[[int], None]) -> Iterator[Any]:
+    for chunk in column_chunks(matrix, classes):
+        yield chunk
+        advance(chunk.shape[1])
+
+
+def _scores(
+    variables: Variables, target: Target, method: str, names: list[str], advance: Callable[[int], None]
+) -> np.ndarray:
     if method in ("correlation", "f"):
-        shares, df = _linear_association(variables, target)
+        shares, df = _linear_association(variables, target, advance)
         return np.sqrt(shares) if method == "correlation" else _f_statistics(shares, df, len(target.values))
     for place in variables.matrices:
         raise StatclfError(
@@ -56,7 +72,7 @@ def scores_of(variables: Variables, target: Target, method: str, names: list[str
         (variables.number_places, variables.numbers, False),
         (list(variables.factors), variables.codes, True),
     ):
-        tables = (Tables(chunk, classes, are_codes=are_codes) for chunk in column_chunks(matrix, classes.max() + 1))
+        tables = (Tables(chunk, classes, are_codes=are_codes) for chunk in _chunks(matrix, classes.max() + 1, advance))
         scores[places] = _joined(
             [t.chi_squared() if method == "chisq" else t.mutual_information(classes_are_bins=are_bins) for t in tables]
         )
@@ -67,7 +83,9 @@ def _joined(pieces: list[np.ndarray]) -> np.ndarray:
     return np.concatenate([np.empty(0), *pieces])
 
 
-def _linear_association(variables: Variables, target: Target) -> tuple[np.ndarray, np.ndarray]:
+def _linear_association(
+    variables: Variables, target: Target, advance: Callable[[int], None]
+) -> tuple[np.ndarray, np.ndarray]:
     """The mean squared canonical correlation, and the greater of the two sides' degrees of freedom.
 
     That mean is r² for two numbers, the R² of the one-way analysis of variance for a number and a factor, and the
@@ -77,18 +95,20 @@ def _linear_association(variables: Variables, target: Target) -> tuple[np.ndarra
     directions = class_directions(y) if target.is_factor else standardised(y[:, None])
     classes = directions.shape[1]
     totals, df = np.zeros(len(variables)), np.ones(len(variables))
-    chunks = column_chunks(variables.numbers, classes)
+    chunks = _chunks(variables.numbers, classes, advance)
     totals[variables.number_places] = _joined([explained_shares(chunk, directions) for chunk in chunks])
     places = list(variables.factors)
     df[places] = [codes.max() for codes in variables.factors.values()]
     if target.is_factor:
-        chunks = column_chunks(variables.codes, classes)
+        chunks = _chunks(variables.codes, classes, advance)
         totals[places] = _joined([Tables(chunk, y, are_codes=True).chi_squared() / n for chunk in chunks])
     else:
         totals[places] = [shares_by_class(directions[:, 0], codes) for codes in variables.factors.values()]
+        advance(len(places))
     for place, matrix in variables.matrices.items():
-        basis = linalg.orth(standardised(matrix), rcond=1e-10)
+        basis = scipy.linalg.orth(standardised(matrix), rcond=1e-10)
         totals[place], df[place] = np.sum((directions.T @ basis) ** 2), basis.shape[1]
+        advance(1)
     target_df = classes - target.is_factor
     shares = totals / np.where(df > 0, np.minimum(df, target_df), np.inf)
     # A variable with a level for each row fits any response, so its fit is no evidence.

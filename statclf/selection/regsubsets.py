@@ -22,7 +22,9 @@ from statclf.models.predictors import Predictors, is_formula_form
 from statclf.numerics.blocks import RowBlocks
 from statclf.numerics.branch_and_bound import exhaustive
 from statclf.numerics.subsets import Candidates, Factor, Leaders, backward, forward, without_rounding
+from statclf.numerics.threads import one_blas_thread
 from statclf.printing.expressions import Invocation, Verbatim, deparse, quoted_name
+from statclf.progress import progress
 from statclf.selection.subsets_fit import Model, SubsetsFit, with_intercept
 
 _MANY_VARIABLES = 50
@@ -120,11 +122,12 @@ def regsubsets(
             f'than {len(rows)} rows. Use method="forward".'
         )
 
-    factor = Factor.of(rows)
-    null_rss = float(np.sum(factor.triangle[int(intercept) :, -1] ** 2))
-    rank, full_rss = _full_model(factor, names, held, len(rows), null_rss)
-    largest = min(largest, rank - len(held))
-    leaders = _search(factor.candidates(held, free), Leaders(max(largest, 0), nbest), method, nested)
+    with one_blas_thread(), progress("regsubsets", None, "subsets") as advance:
+        factor = Factor.of(rows)
+        null_rss = float(np.sum(factor.triangle[int(intercept) :, -1] ** 2))
+        rank, full_rss = _full_model(factor, names, held, len(rows), null_rss)
+        largest = min(largest, rank - len(held))
+        leaders = _search(factor.candidates(held, free), Leaders(max(largest, 0), nbest, advance), method, nested)
     models = [
         Model((*held, *(free[at] for at in chosen)), rss, place)
         for ranked in leaders.ranked[1:]

@@ -22,6 +22,7 @@ from statclf.numerics.submodels import Submodel
 from statclf.numerics.threads import one_blas_thread
 from statclf.printing.coefficients import anova_table_text
 from statclf.printing.numbers import format_number, r_round
+from statclf.progress import progress
 
 
 class _Table(NamedTuple):
@@ -62,30 +63,32 @@ def step(
     lower, upper = _bounds(fit.terms, scope)
     allowed = [] if direction == "backward" else term_set(upper)
     frame = _fixed_rows(fit, upper, allowed)
-    search = _ByColumns(fit, frame, scale, k) if isinstance(fit, Regression) else _ByRefitting(fit, frame, k)
+    with one_blas_thread(), progress("step", None, "steps") as advance:
+        search = _ByColumns(fit, frame, scale, k) if isinstance(fit, Regression) else _ByRefitting(fit, frame, k)
 
-    path: list[tuple[str, float, float, float]] = []
-    terms, move = fit.terms, ""
-    while True:
-        model = term_set(terms)
-        drops, adds = droppable(model, lower) * (direction != "forward"), addable(model, allowed)
-        table = search.table(terms, *((drops, upper, adds) if len(path) < steps else ([], upper, [])))
-        if not np.isfinite(table.criterion[0]):
-            raise StatclfError(f"step cannot go on: the AIC of {terms.formula} is not finite.")
-        if trace:
-            heading = "\nStep:" if path else "Start:"
-            print(f"{heading}  AIC={format_number(r_round(table.criterion[0], 2))}\n{terms.formula!r}\n")
-        path.append((move, table.df_residual, table.deviance, table.criterion[0]))
-        # A table holds a Gamma model's dispersion fixed, so a step can turn out to raise the AIC. R stops there.
-        if len(path) > 1 and path[-1][-1] >= path[-2][-1] + 1e-7:
-            break
-        labels = dict(zip(term_set(upper) + model, upper.term_labels + terms.term_labels, strict=True))
-        moves = ["<none>", *(f"- {labels[term]}" for term in drops), *(f"+ {labels[term]}" for term in adds)]
-        best = _best_move(table, moves, bool(trace))
-        if not best:
-            break
-        move, terms = moves[best], _moved(terms, upper, (drops + adds)[best - 1])
-    result = fit._refitted(terms.formula, frame)
+        path: list[tuple[str, float, float, float]] = []
+        terms, move = fit.terms, ""
+        while True:
+            model = term_set(terms)
+            drops, adds = droppable(model, lower) * (direction != "forward"), addable(model, allowed)
+            table = search.table(terms, *((drops, upper, adds) if len(path) < steps else ([], upper, [])))
+            if not np.isfinite(table.criterion[0]):
+                raise StatclfError(f"step cannot go on: the AIC of {terms.formula} is not finite.")
+            if trace:
+                heading = "\nStep:" if path else "Start:"
+                print(f"{heading}  AIC={format_number(r_round(table.criterion[0], 2))}\n{terms.formula!r}\n")
+            path.append((move, table.df_residual, table.deviance, table.criterion[0]))
+            # A table holds a Gamma model's dispersion fixed, so a step can turn out to raise the AIC. R stops there.
+            if len(path) > 1 and path[-1][-1] >= path[-2][-1] + 1e-7:
+                break
+            labels = dict(zip(term_set(upper) + model, upper.term_labels + terms.term_labels, strict=True))
+            moves = ["<none>", *(f"- {labels[term]}" for term in drops), *(f"+ {labels[term]}" for term in adds)]
+            best = _best_move(table, moves, bool(trace))
+            if not best:
+                break
+            move, terms = moves[best], _moved(terms, upper, (drops + adds)[best - 1])
+            advance(1)
+        result = fit._refitted(terms.formula, frame)
     vars(result)["anova"] = _path_frame(path, list(table.columns)[-1])
     return result
 
@@ -159,7 +162,6 @@ class _ByColumns:
         self.universe = Universe(fit, frame)
         self.neighbours: dict[bytes, Submodel] = {}  # of the last model, by their columns
 
-    @one_blas_thread()
     def table(self, terms: Terms, drops: list[Term], upper: Terms, adds: list[Term]) -> _Table:
         design = self.frame.design.with_terms(terms)
         wider = self.frame.design.with_terms(expand(extended(terms, upper, adds))) if adds else design
