@@ -1,0 +1,146 @@
+"""Figures and axes, and text that is drawn exactly as the user spelt it."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from statclf.errors import StatclfError, brief, from_extra
+
+# Without these, matplotlib reads what lies between two dollar signs as mathematics.
+LITERAL = {"parse_math": False, "usetex": False}
+_LEGEND_ROWS, _LEGEND_COLUMNS = 18, 3
+_LINE = 10.0  # points from one small label to the next
+
+
+def library(module: str) -> Any:
+    return from_extra(f"matplotlib.{module}", "plots", "Plotting")
+
+
+def one_axes(ax: Any, size: tuple[float, float] = (6.4, 4.4)) -> Any:
+    return several_axes(ax, 1, 1, size)[0]
+
+
+def several_axes(ax: Any, count: int, columns: int, size: tuple[float, float]) -> list[Any]:
+    """The user's Axes row by row, or those of a new figure with panels of that size in inches."""
+    if ax is None:
+        rows = math.ceil(count / columns)
+        figure = library("pyplot").figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+        grid = figure.add_gridspec(rows, columns)
+        return [figure.add_subplot(grid[place]) for place in range(count)]
+    given = list(np.asarray(ax, dtype=object).ravel())
+    if not all(isinstance(each, library("axes").Axes) for each in given):
+        raise StatclfError(f"ax must be a matplotlib Axes or an array of them, as from subplots(), not {brief(ax)}.")
+    if len(given) != count:
+        panels = "one panel, so ax must be one Axes" if count == 1 else f"{count} panels, so ax must hold {count} Axes"
+        raise StatclfError(f"This plot has {panels}. It has {len(given)}.")
+    return given
+
+
+def drawn(axes: Sequence[Any]) -> Any:
+    """What a plot returns: its Axes, or the Figure if it has several."""
+    return axes[0] if len(axes) == 1 else axes[0].figure
+
+
+def name_axes(ax: Any, x: str, y: str, title: str = "") -> None:
+    ax.set_xlabel(x, **LITERAL)
+    ax.set_ylabel(y, **LITERAL)
+    if title:
+        ax.set_title(title, fontsize="medium", **LITERAL)
+
+
+def caption(ax: Any, text: str) -> None:
+    """Small print above the panel, in lines that fit its width."""
+    if text:
+        letters = max(20, int(ax.bbox.width / ax.figure.dpi * 12))
+        ax.set_title(textwrap.fill(text, letters), fontsize="small", **LITERAL)
+
+
+def footnote(ax: Any, text: str) -> None:
+    box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
+    note = ax.text(0.99, 0.01, text, transform=ax.transAxes, ha="right", va="bottom", fontsize="x-small", bbox=box)
+    note.set_in_layout(False)
+
+
+def name_ticks(axis: Any, labels: Sequence[str], places: Any = None, most: int = 30) -> None:
+    """Ticks at 0, 1, 2… or at `places`. Of more than `most`, every so many are named."""
+    every = math.ceil(len(labels) / most)
+    places, labels = (np.arange(len(labels)) if places is None else places)[::every], labels[::every]
+    room = axis.axes.bbox.width / axis.figure.dpi * 9  # letters
+    is_crowded = axis.axis_name == "x" and len(labels) * max(map(len, labels)) > room
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+    axis.set_ticks(places, [shortened(label) for label in labels], **slant, **LITERAL)
+
+
+def whole_ticks(axis: Any) -> None:
+    axis.set_major_locator(library("ticker").MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
+def shortened(label: str, most: int = 32) -> str:
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[-most // 2 + 1 :]}"
+
+
+def legend(owner: Any, handles: Sequence[Any], labels: Sequence[str], title: str = "", loc: str | None = None) -> None:
+    """A legend of an Axes or a Figure. By default it stands beside the data, if the figure's layout makes room."""
+    most = _LEGEND_ROWS * _LEGEND_COLUMNS
+    if len(labels) > most:
+        handles = [*handles[: most - 1], library("lines").Line2D([], [], linestyle="")]
+        labels = [*labels[: most - 1], f"and {len(labels) - most + 1} more"]
+    beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
+    place = {"loc": loc or "best"} if loc or owner.figure.get_layout_engine() is None else beside
+    columns = math.ceil(len(labels) / _LEGEND_ROWS)
+    size = "small" if columns == 1 else "x-small"
+    # matplotlib leaves out a label that starts with an underscore, so the texts go in afterwards.
+    box = owner.legend(handles, ["-"] * len(handles), ncols=columns, fontsize=size, columnspacing=0.8, **place)
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        text.set(text=shortened(label, 48), **LITERAL)
+    if title:
+        box.set_title(shortened(title), {"size": "small"})
+        box.get_title().set(**LITERAL)
+
+
+def name_points(ax: Any, x: np.ndarray, y: np.ndarray, labels: Sequence[str], *, side: int = 0) -> None:
+    """Write each label beside its point, clear of the others: to the right for `side` 1, by default inwards."""
+    ax.get_xlim(), ax.get_ylim()  # Settles the limits, which the transform needs.
+    to_points = 72 / ax.figure.dpi
+    across, up = ((ax.transData.transform(np.column_stack([x, y])) - ax.bbox.min) * to_points).T
+    width, height = ax.bbox.size * to_points
+    sides = np.full(len(x), side) if side else np.where(across < width / 2, 1, -1)
+    labels = [shortened(label, 24) for label in labels]
+    spans = np.sort([across, across + sides * (8 + 5 * np.array([len(label) for label in labels]))], axis=0).T
+    heights = _apart(up, spans, height)
+    for at, label in enumerate(labels):
+        shift = heights[at] - up[at]
+        leader = {"arrowstyle": "-", "linewidth": 0.4, "color": "0.4", "relpos": (sides[at] < 0, 0.5), "shrinkA": 0}
+        ax.annotate(
+            label,
+            (x[at], y[at]),
+            (sides[at] * (10 if abs(shift) > 2 else 4), shift),
+            textcoords="offset points",
+            arrowprops=leader if abs(shift) > 2 else None,
+            ha="left" if sides[at] > 0 else "right",
+            va="center",
+            fontsize="x-small",
+            **LITERAL,
+        )
+
+
+def _apart(heights: np.ndarray, spans: np.ndarray, top: float) -> np.ndarray:
+    """Push labels down until none overlap, and then back up from the foot of the panel."""
+    overlap = (spans[:, 0] < spans[:, 1, None]) & (spans[:, 1] > spans[:, 0, None])
+    placed, order = heights.copy(), np.argsort(-heights, kind="stable")
+    for rank, at in enumerate(order):
+        above = order[:rank][overlap[at, order[:rank]]]
+        placed[at] = min(placed[at], placed[above].min(initial=top + _LINE / 2) - _LINE)
+    for rank, at in reversed(list(enumerate(order))):
+        below = order[rank + 1 :][overlap[at, order[rank + 1 :]]]
+        placed[at] = max(placed[at], placed[below].max(initial=-_LINE / 2) + _LINE)
+    return placed
+
+
+def round_step(rough: float) -> float:
+    """1, 2 or 5 times a power of ten, as R's `pretty` chooses."""
+    power = 10.0 ** math.floor(math.log10(rough))
+    return power * (1, 2, 5, 10)[np.searchsorted([1.4, 2.8, 7], rough / power)]

@@ -1,0 +1,137 @@
+"""Error curves: by fold, by model, by the size of a subset and by the step of a search or a descent."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+
+from statclf.errors import one_of
+from statclf.evaluation.cross_validation import Comparison, CrossValidation
+from statclf.models.logistic_gd import LogisticDescentFit
+from statclf.models.perceptron import PerceptronFit
+from statclf.plots.canvas import caption, legend, name_axes, name_ticks, one_axes, whole_ticks
+from statclf.plots.marks import BLUE, GREY, RED, error_bars, points, ring, style
+from statclf.selection.cross_validated import FeatureSelection
+from statclf.selection.subsets_fit import SubsetsFit, SubsetsSummary
+
+# By R's name of the scale: the summary's field, the axis's name, and the sign that makes lower better.
+_CRITERIA = {
+    "bic": ("bic", "BIC", 1),
+    "Cp": ("cp", "Cp", 1),
+    "adjr2": ("adjr2", "Adjusted R²", -1),
+    "r2": ("rsq", "R²", -1),
+    "rss": ("rss", "RSS", 1),
+}
+_MOST_NAMED_FOLDS = 30
+
+
+def plot_folds(result: CrossValidation, *, ax: Any = None) -> Any:
+    """Each fold's score, with their mean and its standard error."""
+    ax, (codes, folds) = one_axes(ax), result.scores.index.get_level_values(-1).factorize()
+    points(ax, codes + 1.0, result.scores.to_numpy(float), scale=1.6)
+    mean = ax.axhline(result.mean, color=RED, label="mean")
+    if np.isfinite(result.se):
+        spread = ax.axhspan(result.mean - result.se, result.mean + result.se, color=RED, alpha=0.15, linewidth=0)
+        legend(ax, [(spread, mean)], ["mean ± standard error"])
+    if len(folds) <= _MOST_NAMED_FOLDS:
+        name_ticks(ax.xaxis, list(map(str, folds)), np.arange(len(folds)) + 1)
+    name_axes(ax, "Fold", result.metric)
+    caption(ax, result._heading)
+    return ax
+
+
+def plot_comparison(result: Comparison, *, ax: Any = None) -> Any:
+    """Each fit's mean score and its standard error: a curve if the fits are named by numbers, and else a row each."""
+    names, means, errors = list(result), result.mean.to_numpy(), result.se.to_numpy()
+    if all(isinstance(name, numbers.Real) and not isinstance(name, bool) for name in names):
+        ax, x = one_axes(ax), np.array(names, dtype=float)
+        order = np.argsort(x)
+        error_bars(ax, x[order], means[order], errors[order])
+        if x.min() > 0 and x.max() >= 100 * x.min() and np.median(x) < x.max() / 4:
+            ax.set_xscale("log")
+        elif (x % 1 == 0).all():
+            whole_ticks(ax.xaxis)
+        name_axes(ax, "Model", result.metric)
+    else:
+        ax = one_axes(ax, (6.4, float(np.clip(1.4 + 0.3 * len(names), 2.4, 12))))
+        error_bars(ax, means, np.arange(len(names)), None, xerr=errors, linestyle="")
+        name_ticks(ax.yaxis, list(map(str, names)), most=60)
+        ax.set_ylim(len(names) - 0.5, -0.5)
+        name_axes(ax, result.metric, "")
+    caption(ax, f"{result[names[0]]._heading}: mean ± standard error")
+    return ax
+
+
+def plot_selection(result: FeatureSelection, *, ax: Any = None) -> Any:
+    """The score and its standard error at each step, or at each size of an exhaustive search."""
+    ax, path = one_axes(ax), result.path
+    is_exhaustive = result._heading.startswith("Exhaustive")
+    x = path["size"].to_numpy() if is_exhaustive else np.arange(len(path))
+    error_bars(ax, x, path["score"].to_numpy(), path["se"].to_numpy())
+    chosen = path["size"].tolist().index(len(result.selected))
+    legend(ax, [ring(ax, x[chosen], path["score"].iloc[chosen])], ["selected"], loc="best")
+    if is_exhaustive:
+        whole_ticks(ax.xaxis)
+    else:
+        name_ticks(ax.xaxis, list(path.index))
+    name_axes(ax, "Number of terms" if is_exhaustive else "Step", result.metric)
+    caption(ax, result._heading)
+    return ax
+
+
+def plot_subsets(fit: SubsetsFit, *, scale: str = "bic", type: str = "curve", ax: Any = None) -> Any:
+    """The criterion `scale` ("bic", "Cp", "adjr2", "r2" or "rss") of the models of each size.
+
+    `type="table"` gives R's picture: a row for each model, the best on top, with its variables filled in.
+    """
+    field, name, sign = _CRITERIA[one_of(scale, "scale", _CRITERIA)]
+    is_table, summary = one_of(type, "type", ("curve", "table")) == "table", fit.summary()
+    values, sizes = summary[field], summary.which.index.to_numpy()
+    order = np.argsort(sign * values, kind="stable")
+    if is_table:
+        return _subsets_table(summary, values, order, name, ax)
+    ax, is_first = one_axes(ax), ~summary.which.index.duplicated()
+    ax.plot(sizes[is_first], values[is_first], "o-", color=BLUE, markersize=4, label="best of its size")
+    ax.plot(sizes[~is_first], values[~is_first], ".", color=GREY, label="others")
+    # The fit to the training rows only ever improves with size, so it chooses nothing.
+    if field not in ("rsq", "rss"):
+        legend(ax, [ring(ax, sizes[order[0]], values[order[0]])], [f"best, of size {sizes[order[0]]}"], loc="best")
+    whole_ticks(ax.xaxis)
+    name_axes(ax, "Number of variables", name)
+    return ax
+
+
+def _subsets_table(summary: SubsetsSummary, values: np.ndarray, order: np.ndarray, name: str, ax: Any) -> Any:
+    held = summary.which.to_numpy()[order]
+    ax = one_axes(ax, (float(np.clip(2 + 0.26 * held.shape[1], 5, 16)), float(np.clip(2 + 0.2 * len(held), 4, 9))))
+    shades = np.ma.masked_array(np.linspace(1, 0.3, len(held))[:, None] * held, ~held)
+    ax.pcolormesh(*(np.arange(count + 1) - 0.5 for count in held.shape[::-1]), shades, cmap="Greys", vmin=0, vmax=1)
+    ax.set_ylim(len(held) - 0.5, -0.5)
+    name_ticks(ax.xaxis, list(summary.which.columns), most=60)
+    name_ticks(ax.yaxis, [f"{value:.4g}" for value in values[order]])
+    name_axes(ax, "", name)
+    return ax
+
+
+def plot_descent(fit: LogisticDescentFit, *, ax: Any = None) -> Any:
+    """The mean logistic loss at the start and after each step."""
+    return _by_step(np.arange(len(fit.loss)), fit.loss, "Step", "Mean logistic loss", ax)
+
+
+def plot_passes(fit: PerceptronFit, *, ax: Any = None) -> Any:
+    """The mistakes in each pass."""
+    ax = _by_step(np.arange(fit.iter) + 1, fit.mistakes, "Pass", "Mistakes", ax)
+    whole_ticks(ax.yaxis)
+    return ax
+
+
+def _by_step(steps: np.ndarray, values: np.ndarray, x_name: str, y_name: str, ax: Any) -> Any:
+    """Descents drawn on the same Axes differ in colour and line."""
+    ax = one_axes(ax)
+    look = style(len(ax.lines), 1)
+    ax.plot(
+        steps, values, color=look.color, linestyle=look.linestyle, marker=look.marker * (len(steps) <= 50), markersize=4
+    )
+    whole_ticks(ax.xaxis)
+    name_axes(ax, x_name, y_name)
+    return ax

@@ -1,0 +1,238 @@
+"""R's six diagnostic panels for `lm` and `glm`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from statclf.base.flags import as_flag
+from statclf.errors import StatclfError, listing, warn
+from statclf.inference.influence import cooks_distance, hatvalues, rstandard
+from statclf.inputs.vectors import as_count, as_numbers
+from statclf.models.glm import GlmFit
+from statclf.models.regression import Regression
+from statclf.plots.canvas import (
+    drawn,
+    legend,
+    name_axes,
+    name_points,
+    name_ticks,
+    round_step,
+    several_axes,
+    whole_ticks,
+)
+from statclf.plots.lowess import lowess
+from statclf.plots.marks import BLUE, GREY, RED, note_thinning, points, thinned
+from statclf.plots.variables import prior_weights
+
+_GUIDE = {"color": GREY, "linestyle": ":", "linewidth": 1}
+_CONTOUR = {"color": GREY, "linestyle": "--", "linewidth": 0.8, "scalex": False, "scaley": False}
+
+
+def plot_diagnostics(
+    fit: Regression,
+    which: Any = (1, 2, 3, 5),
+    *,
+    id_n: float = 3,
+    qqline: bool = True,
+    cook_levels: Any = (0.5, 1),
+    add_smooth: bool = True,
+    ax: Any = None,
+) -> Any:
+    """The panels in `which`, with the `id_n` most extreme rows of each labelled.
+
+    1 is residuals against fitted values, 2 their quantiles, 3 their spread, 4 Cook's distances, 5 residuals against
+    leverage, with contours of Cook's distance at `cook_levels`, and 6 Cook's distance against leverage.
+    """
+    numbers = sorted({as_count(number, "which", 1, 6) for number in as_numbers(which, "which")})
+    if not numbers:
+        raise StatclfError("which must name at least one of the panels 1 to 6.")
+    levels = as_numbers(cook_levels, "cook_levels")
+    if not (np.isfinite(levels) & (levels > 0)).all():
+        raise StatclfError(f"cook_levels must be positive numbers, not {listing(levels)}.")
+    options = as_count(id_n, "id_n", 0, 100), as_flag(qqline, "qqline"), levels, as_flag(add_smooth, "add_smooth")
+    panels = _Panels(fit, _rows_of(fit), *options)
+    if numbers != [1]:
+        _check_residuals(panels.rows)
+    columns = 2 if len(numbers) == 4 else min(len(numbers), 3)
+    axes = several_axes(ax, len(numbers), columns, (6.4, 4.4) if len(numbers) == 1 else (4.4, 3.5))
+    drawers = [panels.residuals, panels.quantiles, panels.spread, panels.cook, panels.leverage, panels.cook_by_leverage]
+    for number, each in zip(numbers, axes, strict=True):
+        drawers[number - 1](each)
+    return drawn(axes)
+
+
+def _rows_of(fit: Regression) -> pd.DataFrame:
+    """What the panels show of each row that has a weight."""
+    weights = fit._model_frame.padded(prior_weights(fit))[0]
+    used, is_glm = weights > 0, isinstance(fit, GlmFit)
+    verbs: Any = fit
+    residuals = fit.residuals("pearson" if is_glm else "response")[used]
+    influence = {
+        "deviance": rstandard(fit),
+        "pearson": rstandard(fit, type="pearson" if is_glm else None),
+        "leverage": hatvalues(fit),
+        "cook": cooks_distance(fit),
+    }
+    # These leave out the rows of weight zero, but keep those that na.exclude pads.
+    columns = {name: values.to_numpy()[used[weights != 0]] for name, values in influence.items()}
+    columns |= {"fitted": verbs.predict().to_numpy()[used], "residual": residuals.to_numpy()}
+    return pd.DataFrame(columns, residuals.index)
+
+
+def _check_residuals(rows: pd.DataFrame) -> None:
+    if not np.isfinite(rows.pearson).any():
+        raise StatclfError("The fit passes through every row, so it has no standardised residuals. Give which=1.")
+    if (exact := rows.leverage >= 1).any():
+        warn(f"Row {listing(rows.index[exact])} has leverage one and no standardised residual, so is not plotted.")
+
+
+@dataclass(frozen=True)
+class _Panels:
+    fit: Regression
+    rows: pd.DataFrame
+    id_n: int
+    qqline: bool
+    cook_levels: np.ndarray
+    add_smooth: bool
+
+    @property
+    def is_glm(self) -> bool:
+        return isinstance(self.fit, GlmFit)
+
+    @property
+    def fitted_name(self) -> str:
+        return "Predicted values" if self.is_glm else "Fitted values"
+
+    @property
+    def pearson_name(self) -> str:
+        return "Std. Pearson resid." if self.is_glm else "Standardized residuals"
+
+    def scatter(self, ax: Any, x: Any, y: Any, *, smooths: bool = True) -> None:
+        x, y = np.asarray(x), np.asarray(y)
+        points(ax, x, y)
+        if smooths and self.add_smooth:
+            known = np.isfinite(x) & np.isfinite(y)
+            # Robustness would treat the rarer outcome of a binary response as outliers.
+            ax.plot(*lowess(x[known], y[known], 0 if self.is_glm else 3), color=RED, label="lowess")
+        ax.margins(y=0.08)
+
+    def name_extremes(self, ax: Any, x: Any, y: Any, size: Any) -> None:
+        size = np.abs(np.asarray(size))
+        worst = np.argsort(-size, kind="stable")[: min(self.id_n, np.isfinite(size).sum())]
+        if len(worst):
+            name_points(ax, np.asarray(x)[worst], np.asarray(y)[worst], list(map(str, self.rows.index[worst])))
+
+    def residuals(self, ax: Any) -> None:
+        x, y = self.rows.fitted, self.rows.residual
+        self.scatter(ax, x, y)
+        ax.axhline(0, **_GUIDE)
+        name_axes(ax, self.fitted_name, "Pearson Residuals" if self.is_glm else "Residuals", "Residuals vs Fitted")
+        self.name_extremes(ax, x, y, y)
+
+    def quantiles(self, ax: Any) -> None:
+        """Against the normal distribution; for a glm, absolute residuals against the half-normal."""
+
+        def quantile(p: np.ndarray) -> np.ndarray:
+            return scipy.special.ndtri((1 + p) / 2 if self.is_glm else p)
+
+        y = self.rows.deviance.abs() if self.is_glm else self.rows.deviance
+        count, quartiles = y.count(), np.array([0.25, 0.75])
+        inset = 3 / 8 if count <= 10 else 1 / 2
+        x = quantile((y.rank(method="first").to_numpy() - inset) / (count + 1 - 2 * inset))
+        self.scatter(ax, x, y, smooths=False)
+        if self.qqline:
+            ends = np.array([np.nanmin(x), np.nanmax(x)])
+            line = np.polyfit(quantile(quartiles), np.nanquantile(y, quartiles), 1)
+            ax.set_ylim(ax.get_ylim())
+            ax.plot(ends, np.polyval(line, ends), label="qqline", **_GUIDE)
+        y_name = "|Std. Deviance resid.|" if self.is_glm else self.pearson_name
+        name_axes(ax, "Theoretical Quantiles", y_name, "Q-Q Residuals")
+        self.name_extremes(ax, x, y, y)
+
+    def spread(self, ax: Any) -> None:
+        x, y = self.rows.fitted, np.sqrt(self.rows.pearson.abs())
+        self.scatter(ax, x, y)
+        ax.set_ylim(bottom=0)
+        name_axes(ax, self.fitted_name, f"√|{self.pearson_name}|", "Scale-Location")
+        self.name_extremes(ax, x, y, y)
+
+    def cook(self, ax: Any) -> None:
+        x, y = np.arange(1.0, len(self.rows) + 1), self.rows.cook.to_numpy()
+        shown = thinned(x, y)
+        ax.vlines(x[shown], 0, y[shown], color=BLUE, linewidth=1, rasterized=len(shown) < len(x))
+        note_thinning(ax, len(shown), int(np.isfinite(y).sum()))
+        ax.margins(y=0.08)
+        ax.set_ylim(bottom=0)
+        whole_ticks(ax.xaxis)
+        name_axes(ax, "Obs. number", "Cook's distance", "Cook's distance")
+        self.name_extremes(ax, x, y, y)
+
+    def leverage(self, ax: Any) -> None:
+        x, y = self.rows.leverage, self.rows.pearson
+        factors = [label for label, coding in self.fit._model_frame.design.codings.items() if coding.is_factor]
+        if factors and np.ptp(x.to_numpy()) < 1e-10 * x.mean():
+            x = self.level_combinations(ax, factors)
+            self.scatter(ax, x, y)
+            title = "Constant Leverage: Residuals vs Factor Levels"
+            name_axes(ax, f"Factor Level Combinations ({', '.join(factors)})", self.pearson_name, title)
+        else:
+            self.scatter(ax, x, y)
+            ax.set_xlim(0, 1.06 * x[x < 1].max() or 1)
+            self.cook_contours(ax)
+            name_axes(ax, "Leverage", self.pearson_name, "Residuals vs Leverage")
+        ax.axhline(0, **_GUIDE)
+        self.name_extremes(ax, x, y, self.rows.cook)
+
+    def level_combinations(self, ax: Any, factors: list[str]) -> np.ndarray:
+        """Each row's cell, with the first factor varying slowest. Its levels name the ticks."""
+        frame, cells, count = self.fit._model_frame, np.zeros(len(self.rows)), 1.0
+        for label in factors:
+            size = len(frame.design.codings[label].names)
+            cells, count = cells * size + frame.variables[label][prior_weights(self.fit) > 0], count * size
+        levels = frame.design.codings[factors[0]].names
+        name_ticks(ax.xaxis, levels, (np.arange(len(levels)) + 0.5) * count / len(levels) - 0.5)
+        return cells
+
+    def cook_contours(self, ax: Any) -> None:
+        """Cook's distance is r² h / (1 − h) / rank."""
+        low, high = ax.set_ylim(ax.get_ylim())
+        h, in_view = np.linspace(0, min(ax.get_xlim()[1], 1), 201)[1:], []
+        for level in self.cook_levels:
+            for r in np.outer([1, -1], np.sqrt(level * self.fit.rank * (1 - h) / h)):
+                (line,) = ax.plot(h, r, label=f"Cook's distance {level:g}", **_CONTOUR)
+                if low < r[-1] < high:
+                    in_view.append(line)
+                    _name_line(ax, f"{level:g}", h[-1], r[-1])
+        if in_view:
+            legend(ax, in_view[:1], ["Cook's distance"], loc="best")
+
+    def cook_by_leverage(self, ax: Any) -> None:
+        """Rows with equally large standardised residuals lie on a line through the origin."""
+        h = self.rows.leverage.where(self.rows.leverage < 1)
+        x, y = h / (1 - h), self.rows.cook
+        self.scatter(ax, x, y)
+        right, top = ax.set_xlim(0, 1.06 * x.max() or 1)[1], ax.set_ylim(0, 1.08 * y.max() or 1)[1]
+        largest = self.rows.pearson.abs().max() or 1
+        step, last = round_step(largest / 5), -np.inf
+        for size in np.arange(step, largest + step, step):
+            slope = size**2 / self.fit.rank
+            end = min(right, top / slope)
+            ax.plot([0, end], [0, slope * end], label=f"|residual| {size:g}", **_CONTOUR)
+            if (along := slope * end / top + 1 - end / right) > last + 0.06:
+                last = along
+                _name_line(ax, f"{size:g}", end, slope * end, is_at_top=end < right)
+        ticks = np.arange(0, right / (1 + right), round_step(right / (1 + right) / 4))
+        name_ticks(ax.xaxis, [f"{tick:g}" for tick in ticks], ticks / (1 - ticks))
+        name_axes(ax, "Leverage h", "Cook's distance")
+        ax.set_title("Cook's dist vs Leverage h / (1 − h)", fontsize="medium", pad=12)
+        self.name_extremes(ax, x, y, y)
+
+
+def _name_line(ax: Any, text: str, x: float, y: float, *, is_at_top: bool = False) -> None:
+    """Just outside the panel, where the line leaves it."""
+    offset, align = ((0, 2), {"ha": "center"}) if is_at_top else ((3, 0), {"va": "center"})
+    look = {"fontsize": "x-small", "color": GREY, "annotation_clip": False}
+    ax.annotate(text, (x, y), offset, textcoords="offset points", **look, **align)

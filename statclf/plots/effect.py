@@ -1,0 +1,177 @@
+"""The fitted response along one variable."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from statclf.base.flags import as_flag
+from statclf.errors import StatclfError
+from statclf.models.perceptron import PerceptronFit
+from statclf.models.regression import confidence_level
+from statclf.plots import marks
+from statclf.plots.bands import band, has_band
+from statclf.plots.canvas import caption, legend, name_axes, one_axes
+from statclf.plots.columns import Column
+from statclf.plots.predictions import Model
+from statclf.plots.variables import Variables
+
+_STEPS = 200
+_MOST_VALUES = 5  # of a numeric `by` that each get a curve
+_MOST_CURVES = 100
+
+
+class _Curve(NamedTuple):
+    label: str
+    look: marks.Style
+    y: np.ndarray
+    limits: np.ndarray | None
+
+
+def plot_effect(
+    fit: Any,
+    x: str | None = None,
+    by: str | None = None,
+    *,
+    at: Any = None,
+    level: float = 0.95,
+    points: bool = True,
+    s: Any = None,
+    ax: Any = None,
+) -> Any:
+    """Draw the fitted response against the column `x`, with a curve for each value of `by`, and return the Axes.
+
+    `lm`, `glm` and `multinom` fits get a pointwise confidence band; other models have no standard errors, and get the
+    curve alone. A numeric `by` of more than five values is shown at its 10th, 50th and 90th percentiles. Other
+    variables are held at their median or commonest level, or as in `at={"name": value}`. `points=False` leaves out
+    the data. `s` is the lambda of a `glmnet` or `cv_glmnet` fit.
+
+    R: none; nearest is `visreg::visreg(scale = "response")`.
+
+    >>> fit = glm("default ~ balance + student", data=data("Default"), family=binomial)
+    >>> plot_effect(fit, "balance", by="student").get_ylabel()
+    'P(default = Yes)'
+    """
+    model, level, shows_data = Model.of(fit, s, "plot_effect"), confidence_level(level), as_flag(points, "points")
+    if isinstance(model.fit, PerceptronFit):
+        raise StatclfError("A perceptron gives classes, and no probability to draw. Use plot_boundary().")
+    variables = model.variables
+    along, split = _chosen(variables, x, by)
+    held = variables.held([along, split] if split else [along], at)
+    places = np.arange(len(along.levels)) if along.is_factor else np.linspace(*along.limits(0), _STEPS)
+    groups = _groups(split)
+    curves = _curves(model, held | {along.name: places}, split, groups, level)
+
+    ax = one_axes(ax, (6.8, 4.4))
+    if shows_data:
+        _draw_data(ax, model, along, split, groups)
+    if along.is_factor:
+        keys = [_draw_bars(ax, places + _dodge(at, len(curves)), curve) for at, curve in enumerate(curves)]
+        ax.set_xlim(along.limits())
+    else:
+        keys = [_draw_line(ax, places, curve) for curve in curves]
+    _bound_view(ax, curves, model.observed() if shows_data and not model.classes else np.empty(0))
+    along.mark(ax.xaxis)
+    name_axes(ax, along.name, _y_name(model))
+    shown = f"{100 * level:g}% confidence {'intervals' if along.is_factor else 'band'}" * has_band(model.fit)
+    caption(ax, ". ".join(filter(None, [shown, variables.held_text(held)])))
+    if len(curves) > 1:
+        names = [model.response] * _has_many_classes(model) + ([split.name] if split else [])
+        legend(ax, keys, [curve.label for curve in curves], ", ".join(names))
+    return ax
+
+
+def _chosen(variables: Variables, x: Any, by: Any) -> tuple[Column, Column | None]:
+    split = None if by is None else variables.named(by, "by")
+    others = [name for name in variables.predictors if name != by]
+    if x is None and len(others) != 1:
+        raise StatclfError(f"Give x, the variable of the fit to draw the response against. {variables.choices}")
+    along = variables.named(others[0] if x is None else x, "x")
+    if along is split:
+        raise StatclfError(f"x and by must be two different variables, but both are {by}.")
+    return along, split
+
+
+def _groups(split: Column | None) -> np.ndarray:
+    """The places of `by` that get a curve."""
+    if split is None:
+        return np.zeros(1)
+    distinct = np.unique(split.known)
+    if split.is_factor or len(distinct) <= _MOST_VALUES:
+        return distinct
+    deciles = np.unique(np.quantile(split.known, [0.1, 0.5, 0.9]))
+    return deciles if len(deciles) > 1 else np.unique([distinct[0], *deciles, distinct[-1]])
+
+
+def _has_many_classes(model: Model) -> bool:
+    return len(model.classes or ()) > 2
+
+
+def _y_name(model: Model) -> str:
+    if model.classes is None:
+        return model.response
+    if _has_many_classes(model):
+        return f"P({model.response})"
+    return f"P({model.response} = {model.classes[-1]})"
+
+
+def _curves(model: Model, places: dict, split: Column | None, groups: np.ndarray, level: float) -> list[_Curve]:
+    """One for each group; with more than two classes, one for each class and group, coloured by class."""
+    classes = list(model.classes or ()) if _has_many_classes(model) else [""]
+    if len(classes) * len(groups) > _MOST_CURVES:
+        raise StatclfError(f"The plot would have {len(classes) * len(groups)} curves, and the limit is {_MOST_CURVES}.")
+    curves = []
+    for group, place in enumerate(groups):
+        rows = model.variables.new_rows(places | ({split.name: place} if split else {}))
+        means = model.means(rows)
+        limits = band(model.fit, rows, means, level) if has_band(model.fit) else None
+        for index, name in enumerate(classes):
+            look, column = marks.style(group, len(groups)), index - len(classes)
+            if name:
+                own = marks.style(index, len(classes))
+                look = look._replace(color=own.color) if split else own
+            label = ", ".join(filter(None, [name, split and split.text_at(place)]))
+            curves.append(_Curve(label, look, means[:, column], None if limits is None else limits[..., column]))
+    return curves
+
+
+def _dodge(index: Any, count: int) -> Any:
+    return (index - (count - 1) / 2) * 0.7 / count
+
+
+def _draw_line(ax: Any, places: np.ndarray, curve: _Curve) -> Any:
+    color, _, linestyle = curve.look
+    if curve.limits is not None:
+        ax.fill_between(places, *curve.limits, color=color, alpha=0.22, linewidth=0, zorder=1.8)
+    return ax.plot(places, curve.y, color=color, linestyle=linestyle, linewidth=1.8, label=curve.label)[0]
+
+
+def _draw_bars(ax: Any, places: np.ndarray, curve: _Curve) -> Any:
+    errors = None if curve.limits is None else np.abs(curve.limits - curve.y)
+    look = {"color": curve.look.color, "marker": curve.look.marker, "markeredgecolor": "black", "ecolor": "black"}
+    return marks.error_bars(ax, places, curve.y, errors, linestyle="", markersize=7, label=curve.label, **look)
+
+
+def _draw_data(ax: Any, model: Model, along: Column, split: Column | None, groups: np.ndarray) -> None:
+    """The observed responses, with two classes at 0 and 1. More classes have no place on the axis, so are a rug."""
+    if _has_many_classes(model):
+        if not along.is_factor:
+            x = along.places[marks.thinned(along.places, along.places, most=2_000)]
+            ax.plot(x, np.full(len(x), -0.03), "|", color=marks.GREY, alpha=0.5, label="_rug")
+        return
+    y = model.observed()
+    member = np.zeros(len(y), dtype=int)
+    if split:
+        member = np.where(np.isnan(split.places), -1, np.searchsorted((groups[1:] + groups[:-1]) / 2, split.places))
+    x = along.jittered(0.45 / len(groups)) + (_dodge(member, len(groups)) if along.is_factor else 0)
+    marks.points(ax, x, y[:, -1] if y.ndim == 2 else y, member, [""] * len(groups), opacity=0.5)
+
+
+def _bound_view(ax: Any, curves: list[_Curve], observed: np.ndarray) -> None:
+    """A band that runs off towards infinity must not flatten the rest."""
+    values = np.concatenate([observed, *(curve.y for curve in curves)])
+    if not np.isfinite(values).any():
+        return
+    low, high = values[np.isfinite(values)].min(), values[np.isfinite(values)].max()
+    room, (bottom, top) = max(high - low, abs(high), abs(low)) or 1, ax.get_ylim()
+    if top - bottom > 100 * room:
+        ax.set_ylim(low - (room if ax.dataLim.ymin < low - room else room / 20), high + room)

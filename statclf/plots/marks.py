@@ -1,0 +1,102 @@
+"""Colours, markers and line styles, and points that stay readable however many rows there are."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from statclf.plots.canvas import footnote, library
+
+# Two palettes made for colour-blind readers: Okabe and Ito's, and for more groups Paul Tol's "muted".
+_FEW = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
+_MANY = ("#332288", "#CC6677", "#117733", "#DDCC77", "#88CCEE", "#882255", "#44AA99", "#999933", "#AA4499", "#777777")
+# The counts share no factor with the palettes', so a colour comes round again with another marker and line.
+_MARKERS = ("o", "^", "s", "D", "v", "P", "X", "<", ">", "*", "p")
+_LINES = ("-", "--", "-.")
+BLUE, RED, GREY = _FEW[0], _FEW[5], "#777777"
+
+MOST_POINTS = 20_000
+_MOST_VECTOR_POINTS = 5_000  # beyond which they are an image in a PDF or SVG
+_CELLS = 100  # along each axis, when thinning
+
+
+class Style(NamedTuple):
+    color: str
+    marker: str
+    linestyle: Any
+
+
+def style(index: int, count: int) -> Style:
+    """Of one among `count` groups."""
+    colours = _FEW if count <= len(_FEW) else _MANY
+    lines = (*_LINES, ":", (0, (6, 1, 1, 1, 1, 1))) if count <= len(_FEW) else _LINES
+    return Style(colours[index % len(colours)], _MARKERS[index % len(_MARKERS)], lines[index % len(lines)])
+
+
+def marker_keys(count: int) -> list[Any]:
+    """A legend's handle for each group's points."""
+    looks = (style(index, count) for index in range(count))
+    return [library("lines").Line2D([], [], color=each.color, marker=each.marker, linestyle="") for each in looks]
+
+
+def private_random() -> np.random.Generator:
+    """The same numbers at every call, and none from R's stream."""
+    return np.random.default_rng(0)
+
+
+def thinned(x: np.ndarray, y: np.ndarray, groups: Any = 0, most: int = MOST_POINTS) -> np.ndarray:
+    """The rows to draw: a sample of `most`, and a row of each group wherever it has any, so that outliers stay."""
+    rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    if len(rows) <= most:
+        return rows
+    cells = np.broadcast_to(groups, len(x))[rows].astype(np.int64)
+    for values in (x[rows], y[rows]):
+        cells = cells * (_CELLS + 1) + ((values - values.min()) / (np.ptp(values) or 1) * _CELLS).astype(np.int64)
+    sample = private_random().choice(len(rows), most, replace=False)
+    occupant = np.full(cells.max() + 1, -1)
+    occupant[cells] = np.arange(len(rows))
+    occupant[cells[sample]] = sample
+    return rows[np.union1d(sample, occupant[occupant >= 0])]
+
+
+def note_thinning(ax: Any, shown: int, rows: int) -> None:
+    if shown < rows:
+        footnote(ax, f"{shown:,} of {rows:,} rows drawn")
+
+
+def points(
+    ax: Any,
+    x: np.ndarray,
+    y: np.ndarray,
+    groups: np.ndarray | None = None,
+    labels: Sequence[str] = ("",),
+    *,
+    scale: float = 1,
+    opacity: float = 1,
+    most: int = MOST_POINTS,
+    says_so: bool = True,
+) -> None:
+    """Scatter the rows, each in its group's style. A row with a missing value, or of group -1, is left out."""
+    groups = np.zeros(len(x), dtype=int) if groups is None else groups
+    x = np.where(groups < 0, np.nan, x)
+    rows = thinned(x, y, groups, most)
+    size = scale * np.interp(np.log10(len(rows) + 1), [2, 3, 4.3], [22, 11, 4])
+    alpha = opacity * np.interp(np.log10(len(rows) + 1), [2, 4.3], [0.85, 0.5])
+    counts = np.bincount(groups[rows], minlength=len(labels))
+    layers = np.argsort(np.argsort(-counts, kind="stable"))  # A rare group lies on top.
+    for group, label in enumerate(labels):
+        own, look = rows[groups[rows] == group], style(group, len(labels))
+        dots = ax.scatter(x[own], y[own], size, color=look.color, marker=look.marker, alpha=alpha, linewidths=0)
+        dots.set(label=label, rasterized=len(rows) > _MOST_VECTOR_POINTS, zorder=1.1 + layers[group] / len(labels) / 2)
+    if says_so:
+        note_thinning(ax, len(rows), int((np.isfinite(x) & np.isfinite(y)).sum()))
+
+
+def error_bars(ax: Any, x: Any, y: Any, errors: Any, **look: Any) -> Any:
+    look = {"color": BLUE, "marker": "o", "markersize": 4, "capsize": 2, "elinewidth": 0.8} | look
+    return ax.errorbar(x, y, errors, **look)
+
+
+def ring(ax: Any, x: float, y: float) -> Any:
+    """Mark the chosen model."""
+    return ax.plot([x], [y], "o", markersize=12, fillstyle="none", color=RED, markeredgewidth=1.5, label="chosen")[0]

@@ -1,0 +1,74 @@
+"""R's generic `plot`. It calls the result's method of that name, so the two spellings are one implementation."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from statclf.errors import StatclfError
+from statclf.evaluation.cross_validation import Comparison, CrossValidation
+from statclf.evaluation.cv_glmnet import CvGlmnetFit
+from statclf.evaluation.roc import Roc
+from statclf.models.call import matched
+from statclf.models.discriminant import LeaveOneOut
+from statclf.models.fit import Fit
+from statclf.models.gaussian_mixture import GaussianMixture
+from statclf.models.glmnet_fit import GlmnetFit
+from statclf.models.lda import Lda
+from statclf.models.logistic_gd import LogisticDescentFit
+from statclf.models.perceptron import PerceptronFit
+from statclf.models.regression import Regression
+from statclf.plots.curves import plot_comparison, plot_descent, plot_folds, plot_passes, plot_selection, plot_subsets
+from statclf.plots.diagnostics import plot_diagnostics
+from statclf.plots.groups import plot_lda, plot_mixture
+from statclf.plots.paths import plot_cv_glmnet, plot_path
+from statclf.plots.roc import plot_roc
+from statclf.selection.cross_validated import FeatureSelection
+from statclf.selection.subsets_fit import SubsetsFit
+
+_METHODS: dict[type, Callable[..., Any]] = {
+    Regression: plot_diagnostics,
+    Lda: plot_lda,
+    GaussianMixture: plot_mixture,
+    GlmnetFit: plot_path,
+    CvGlmnetFit: plot_cv_glmnet,
+    CrossValidation: plot_folds,
+    Comparison: plot_comparison,
+    SubsetsFit: plot_subsets,
+    FeatureSelection: plot_selection,
+    Roc: plot_roc,
+    LogisticDescentFit: plot_descent,
+    PerceptronFit: plot_passes,
+}
+
+
+def plot(x: Any, *args: Any, **kwargs: Any) -> Any:
+    """Draw a result on `ax=` or on a new figure, and return the Axes, or the Figure if there are several panels.
+
+    It gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, the components of `gaussian_mixture`, the
+    paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `regsubsets` and `select_features`, the curve
+    of `roc`, and the progress of `logistic_gd` and `perceptron`. It is the same as `x.plot`, whose help lists the
+    arguments for that kind of result.
+
+    R: `base::plot`.
+
+    >>> plot(lm("mpg ~ horsepower", data=data("Auto")), which=1).get_title()
+    'Residuals vs Fitted'
+    """
+    if not isinstance(x, tuple(_METHODS)):
+        raise StatclfError(f"plot() does not apply to {_refusal(x)}")
+    method = x.plot  # type: ignore[attr-defined]
+    matched("plot", inspect.signature(method), args, kwargs)
+    return method(*args, **kwargs)
+
+
+def _refusal(x: Any) -> str:
+    if isinstance(x, LeaveOneOut):
+        return "a fit with CV=True, which holds only predictions. Fit without it."
+    if isinstance(x, Fit):
+        return f"the result of {x.call.function.__name__}(). Use plot_boundary() or plot_effect()."
+    return f"a {type(x).__name__}. It draws fits and their scores. For a frame use pairs(), and for vectors matplotlib."
+
+
+# Plots lie above the models, so a result gets its method here.
+for _kind, _method in _METHODS.items():
+    setattr(_kind, "plot", _method)  # noqa: B010

@@ -1,0 +1,142 @@
+"""What any fit predicts for new rows, and what it saw in its own, in one form for the plots."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError
+from statclf.evaluation.cv_glmnet import CvGlmnetFit
+from statclf.formulas.values import Matrix, plain
+from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.matrices import as_matrix
+from statclf.inputs.vectors import as_number, as_numbers
+from statclf.models.discriminant import LeaveOneOut
+from statclf.models.fit import Fit
+from statclf.models.gaussian_mixture import GaussianMixture
+from statclf.models.glm import GlmFit
+from statclf.models.glmnet_fit import GlmnetFit
+from statclf.models.perceptron import PerceptronFit
+from statclf.plots.variables import Variables
+from statclf.printing.expressions import deparse
+from statclf.selection.cross_validated import FeatureSelection
+from statclf.selection.subsets_fit import SubsetsFit
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    variables: Variables
+    response: str
+    classes: list[str] | None  # None for a numeric response
+    s: float | None  # the lambda of a glmnet fit
+
+    @classmethod
+    def of(cls, fit: Any, s: Any, verb: str) -> "Model":
+        fit = _one_model(fit, verb)
+        s, response = _lambda(fit, s), response_name(fit)
+        fit = fit.glmnet_fit if isinstance(fit, CvGlmnetFit) else fit
+        return cls(Variables.of(fit), response, _classes(fit), s)
+
+    @property
+    def fit(self) -> Any:
+        return self.variables.fit
+
+    def means(self, rows: pd.DataFrame) -> np.ndarray:
+        """A column of fitted values, or of probabilities for each class."""
+        fit, (rows, offset) = self.fit, self.variables.as_given(rows)
+        if isinstance(fit, GlmnetFit):
+            values = fit.predict(rows, self.s, "response", newoffset=offset)
+        elif isinstance(fit, GlmFit):
+            values = fit.predict(rows, "response")
+        elif isinstance(fit, GaussianMixture):
+            values = fit.predict(rows).posterior
+        else:
+            values = fit._predicted(rows) if self.classes is None else fit._probabilities(rows)[self.classes]
+        values = values.to_numpy().reshape(len(rows), -1)
+        return np.hstack([1 - values, values]) if self.classes and values.shape[1] == 1 else values
+
+    def scores(self, rows: pd.DataFrame) -> np.ndarray:
+        """A column for each class, of which the largest wins. Logs keep a linear boundary straight between rows."""
+        if isinstance(self.fit, PerceptronFit):
+            return np.outer(self.fit.predict(rows, "link"), [0, 1])
+        return np.log(np.maximum(self.means(rows), 1e-300))
+
+    def observed(self) -> np.ndarray:
+        """Each row's response: a number, or the code of its class. Of counts by class, their shares."""
+        fit, used = self.fit, self.variables.used
+        if isinstance(fit, GaussianMixture):
+            return fit.predict().class_.array.codes
+        if isinstance(fit, GlmFit):
+            y = fit.y.to_numpy()[used]
+            return y if self.classes is None else np.column_stack([1 - y, y])
+        y = self._response()
+        if np.ndim(y) == 2:
+            counts = np.asarray(y, dtype=float)[used]
+            counts = counts[:, fit._classes.present] if counts.shape[1] > len(self.classes or ()) else counts
+            return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+        if self.classes is None:
+            return as_numbers(y, self.response)[used]
+        factor = as_factor(y, self.response)
+        return pd.Index(self.classes).get_indexer(labels_of(factor.categories))[factor.codes[used]]
+
+    def _response(self) -> Any:
+        fit = self.fit
+        if fit._frame is not None:
+            y = fit._frame.response
+            return y.values if isinstance(y, Matrix) and len(y.names) > 1 else plain(y)
+        y = fit.call.arguments[_response_argument(fit)]
+        if np.ndim(y) == 2 and np.shape(y)[1] > 1:
+            return as_matrix(y, "y").to_numpy()[fit._positions]
+        return (as_factor(y, "y") if self.classes else as_numbers(y, "y"))[fit._positions]
+
+
+def _one_model(fit: Any, verb: str) -> Any:
+    fit = fit.fit if isinstance(fit, FeatureSelection) else fit
+    if not isinstance(fit, Fit):
+        raise StatclfError(
+            f"{verb}() takes a fitted model, such as a result of glm or lda, not a {type(fit).__name__}."
+        )
+    if isinstance(fit, LeaveOneOut):
+        raise StatclfError(f"{verb}() needs a model to predict with, so fit it without CV=True.")
+    if isinstance(fit, SubsetsFit):
+        raise StatclfError(f"A regsubsets fit holds many models. Fit one of them with lm, and give that to {verb}().")
+    return fit
+
+
+def _lambda(fit: Any, s: Any) -> float | None:
+    if isinstance(fit, CvGlmnetFit):
+        s = fit._lambda("lambda.1se" if s is None else s)
+    elif not isinstance(fit, GlmnetFit):
+        if s is not None:
+            raise StatclfError("s is the lambda of a glmnet or cv_glmnet fit, and does not apply to this one.")
+        return None
+    elif s is None and len(fit.lambda_) > 1:
+        raise StatclfError(f"This glmnet fit is a path of {len(fit.lambda_)} models. Choose a lambda with s=.")
+    return as_number(fit.lambda_[0] if s is None else s, "s", least=0)
+
+
+def _classes(fit: Any) -> list[str] | None:
+    """Those that the fit can predict."""
+    if isinstance(fit, GaussianMixture):
+        return list(fit.prior.index)
+    classes = getattr(fit, "_classes", None)
+    if isinstance(fit, GlmFit):
+        if classes is None:
+            return ["failure", "success"] if fit.family.family.endswith("binomial") else None
+        return labels_of(classes)
+    return None if classes is None else list(classes.groups)
+
+
+def _response_argument(fit: Any) -> str:
+    return "grouping" if "grouping" in fit.call.arguments else "y"
+
+
+def response_name(fit: Any) -> str:
+    if isinstance(fit, GaussianMixture):
+        return "component"
+    if fit._frame is not None:
+        return fit._frame.response_label
+    argument = _response_argument(fit)
+    name, bound = getattr(fit.call.arguments[argument], "name", None), deparse(fit.call.shown[argument])
+    return name if isinstance(name, str) and name else bound if bound.isidentifier() else argument
