@@ -56,6 +56,7 @@ from statclf.models.multinom import multinom
 from statclf.models.naive_bayes import naiveBayes
 from statclf.models.perceptron import perceptron
 from statclf.models.qda import qda
+from statclf.plots.plot import plot
 from statclf.printing.rprint import rprint
 from statclf.random import set_seed
 from statclf.reports.broom import augment, glance, tidy
@@ -139,6 +140,7 @@ __all__ = [
     "nrow",
     "options",
     "perceptron",
+    "plot",
     "poisson",
     "precision",
     "predict",
