@@ -56,6 +56,7 @@ from statclf.models.multinom import multinom
 from statclf.models.naive_bayes import naiveBayes
 from statclf.models.perceptron import perceptron
 from statclf.models.qda import qda
+from statclf.plots.boundary import plot_boundary
 from statclf.plots.plot import plot
 from statclf.printing.rprint import rprint
 from statclf.random import set_seed
@@ -141,6 +142,7 @@ __all__ = [
     "options",
     "perceptron",
     "plot",
+    "plot_boundary",
     "poisson",
     "precision",
     "predict",
