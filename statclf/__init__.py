@@ -57,6 +57,7 @@ from statclf.models.naive_bayes import naiveBayes
 from statclf.models.perceptron import perceptron
 from statclf.models.qda import qda
 from statclf.plots.boundary import plot_boundary
+from statclf.plots.effect import plot_effect
 from statclf.plots.plot import plot
 from statclf.printing.rprint import rprint
 from statclf.random import set_seed
@@ -143,6 +144,7 @@ __all__ = [
     "perceptron",
     "plot",
     "plot_boundary",
+    "plot_effect",
     "poisson",
     "precision",
     "predict",
