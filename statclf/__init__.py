@@ -58,6 +58,7 @@ from statclf.models.perceptron import perceptron
 from statclf.models.qda import qda
 from statclf.plots.boundary import plot_boundary
 from statclf.plots.effect import plot_effect
+from statclf.plots.pairs import pairs
 from statclf.plots.plot import plot
 from statclf.printing.rprint import rprint
 from statclf.random import set_seed
@@ -141,6 +142,7 @@ __all__ = [
     "nobs",
     "nrow",
     "options",
+    "pairs",
     "perceptron",
     "plot",
     "plot_boundary",
