@@ -46,7 +46,7 @@ class _FormulaEstimator(BaseEstimator):
 
     def __init__(self, model: Callable[..., Any], formula: str = "~ .", **arguments: Any) -> None:
         self.model, self.formula = model, formula
-        vars(self).update(arguments)
+        self.__dict__.update(arguments)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """`model`, `formula`, and the model's arguments that were given."""
@@ -54,9 +54,9 @@ class _FormulaEstimator(BaseEstimator):
 
     def set_params(self, **params: Any) -> Self:
         """Set `model`, `formula` or any argument of the model. None leaves an argument at the model's default."""
-        if (model := params.get("model", self.model)) in self._models:
+        if inspect.isfunction(model := params.get("model", self.model)):
             _check_names(model, {name: value for name, value in params.items() if name not in self.get_params()})
-        vars(self).update(params)
+        self.__dict__.update(params)
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -102,7 +102,7 @@ class _FormulaEstimator(BaseEstimator):
         formula = two_sided(Name(label), predictors)
         self.fit_ = self.model(formula=formula, data=data.assign(**{label: response}), **arguments)
         self.n_features_in_ = data.shape[1] if names is None else len(names)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
 
@@ -225,7 +225,8 @@ def _check_names(model: Callable[..., Any], arguments: dict[str, Any]) -> None:
 
 
 def _is_frame(X: Any) -> bool:
-    return isinstance(X, dict) or hasattr(X, "columns")
+    # One of SciPy's sparse matrices is a dict.
+    return hasattr(X, "columns") or (isinstance(X, dict) and not hasattr(X, "nnz"))
 
 
 def _names(X: Any) -> list[str] | None:
@@ -248,9 +249,11 @@ def _by_position(X: Any) -> pd.DataFrame:
 def _target(y: Any) -> np.ndarray:
     if y is None:
         raise StatclfError("fit requires y to be passed, but the target y is None.")
-    if (missing := pd.isna(np.asarray(y))).any():
+    # Given the Series, scikit-learn would make floats of nullable integers and booleans.
+    values = np.asarray(y)
+    if (missing := pd.isna(values)).any():
         raise StatclfError(f"y has a missing value (NaN) at position {missing.argmax()}. Leave such rows out.")
-    return column_or_1d(y, warn=True)
+    return column_or_1d(values, warn=True)
 
 
 def _known(predictions: pd.Series | pd.DataFrame) -> np.ndarray:

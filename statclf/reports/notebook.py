@@ -23,7 +23,8 @@ def _pretty(result: Any, printer: Any, cycle: bool) -> None:
 
 def _family(kind: type) -> Iterator[type]:
     yield kind
-    for child in kind.__subclasses__():
+    children: list[type] = kind.__subclasses__()
+    for child in children:
         yield from _family(child)
 
 

@@ -1,7 +1,6 @@
 """What `kable` shows of each kind of result, as a frame with a few notes on how to write it."""
 
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,7 +92,7 @@ def _frame(x: Any) -> pd.DataFrame:
         return x.to_frame("x" if x.name is None else x.name)
     if isinstance(x, np.ndarray | list | tuple | pd.Index | pd.api.extensions.ExtensionArray):
         frame = as_frame(x, "x")
-        blank = ["x"] if np.ndim(x) == 1 else [""] * frame.shape[1]
+        blank = ["x" if np.ndim(x) == 1 else ""] * frame.shape[1]
         return frame if are_names(frame.columns) else frame.set_axis(blank, axis=1)
     if isinstance(x, Record) or pd.api.types.is_scalar(x):
         raise StatclfError(
@@ -105,9 +104,9 @@ def _frame(x: Any) -> pd.DataFrame:
 def named_fits(x: Any) -> list[tuple[Any, Any]]:
     """The entries of a list or dict of results with their titles, or none for anything else."""
     entries = list(x.values() if isinstance(x, dict) else x if isinstance(x, list | tuple) else [])
-    if not any(isinstance(entry, Record) for entry in entries):
+    if not any(isinstance(entry, Record | AnovaTable | FrameSummary | pd.DataFrame) for entry in entries):
         return []
-    if isinstance(x, Mapping):
+    if isinstance(x, dict):
         return list(x.items())
     return [(caller_name(fit) or f"Model {number}", fit) for number, fit in enumerate(entries, 1)]
 
@@ -133,7 +132,7 @@ def _estimate_cells(title: Any, fit: Any, decimals: int | None) -> dict[tuple[st
     is_several = isinstance(fit, SubsetsFit) or (isinstance(fit, GlmnetFit) and len(fit.lambda_) > 1)
     if is_several or not (isinstance(fit, Fit | RegressionSummary) and applies(tidier, fit)):
         fault = "holds several models" if is_several else "is no fit with estimates"
-        raise StatclfError(f"kable() sets the estimates of single models side by side, but {title} {fault}.")
+        raise StatclfError(f"kable() sets single models side by side, but {title} {fault}. Give it by itself.")
     table = tidy(fit, s="lambda.1se") if isinstance(fit, CvGlmnetFit) else tidy(fit)
     labels, seen, cells = table.term, Counter[str](), {}
     for key in ("y_level", "class", "discriminant", "component"):

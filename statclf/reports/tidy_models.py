@@ -160,14 +160,14 @@ def _glmnet(x: GlmnetFit, exponentiate: bool = False, *, return_zeros: bool = Fa
     """Read from the sparse path, since a dense one may not fit in memory."""
     lambdas, parts = x._choice(s).values, []
     names = x.coef(lambdas[0]).index.astype(str).to_numpy()
-    for level, matrix in zip(x._predictors or [None], x._path.at(lambdas), strict=True):
+    for level, matrix in zip(x._predictors or [""], x._path.at(lambdas), strict=True):
         wanted = np.ones(matrix.shape) if as_flag(return_zeros, "return_zeros") else matrix.tocsr().sorted_indices()
         terms, steps = wanted.nonzero()
         values = matrix.tocsr()[terms, steps] if len(terms) else []
         keys = {"lambda": lambdas[steps]}
         if s is None:
             keys = {"step": steps + 1, **keys, "dev_ratio": x.dev_ratio[steps]}
-        parts.append(estimates(names[terms], values, **({} if level is None else {"class": level}), **keys))
+        parts.append(estimates(names[terms], values, **({"class": level} if x._predictors else {}), **keys))
     return finished(pd.concat(parts, ignore_index=True), None, exponentiate)
 
 
