@@ -6,6 +6,7 @@ import reprlib
 import sys
 import warnings
 from collections.abc import Collection, Iterable
+from contextvars import ContextVar
 from types import FrameType, ModuleType
 
 
@@ -29,6 +30,10 @@ class RankWarning(StatclfWarning):
     """Columns are collinear, or a prediction depends on an aliased coefficient."""
 
 
+# Where set, warnings are counted here instead: a Dask worker's own would never reach the user.
+held_warnings: ContextVar[dict[tuple[str, type[StatclfWarning]], int] | None] = ContextVar("held", default=None)
+
+
 def user_frame() -> tuple[FrameType, int]:
     """The nearest frame outside the package, and its distance from this function's caller."""
     frame, distance = sys._getframe(1), 0
@@ -39,7 +44,10 @@ def user_frame() -> tuple[FrameType, int]:
 
 def warn(message: str, category: type[StatclfWarning] = StatclfWarning) -> None:
     """Warn at the user's line, however deep the call."""
-    warnings.warn(message, category, stacklevel=user_frame()[1] + 1)
+    if (held := held_warnings.get()) is not None:
+        held[message, category] = 1
+    else:
+        warnings.warn(message, category, stacklevel=user_frame()[1] + 1)
 
 
 def from_extra(module: str, extra: str, purpose: str) -> ModuleType:

@@ -8,8 +8,7 @@ import pandas as pd
 import scipy
 
 from statclf.errors import StatclfError, listing
-from statclf.formulas.values import recoded
-from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
 from statclf.numerics.gradient_descent import logistic_losses

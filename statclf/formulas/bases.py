@@ -2,13 +2,18 @@
 
 import itertools
 import math
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from statclf.errors import StatclfError, warn
+from statclf.formulas.state import State
 from statclf.formulas.terms import MAX_COLUMNS
-from statclf.formulas.values import Matrix, State, Value, numbers, plain, recycled, scalar
+from statclf.formulas.values import Matrix, Value, numbers, plain, recycled, scalar
+from statclf.inputs.tallies import Distinct, Extent
 from statclf.inputs.vectors import as_count, kind_of
+from statclf.numerics.totals import Greatest
 
 MAX_DEGREE = 100
 MAX_SPLINE_COLUMNS = 1_000
@@ -16,14 +21,14 @@ MAX_SPLINE_COLUMNS = 1_000
 
 def scale(x: Value, center: Value = True, scale: Value = True, *, state: State) -> Matrix:
     matrix = x if isinstance(x, Matrix) else Matrix.numbered(numbers(x)[:, None])
-    if not state:
-        present = np.sum(~np.isnan(matrix.values), axis=0)
-        state["center"] = _chosen(center, np.nansum(matrix.values, axis=0) / present, 0.0)
-        squares = np.nansum((matrix.values - state["center"]) ** 2, axis=0)
-        state["scale"] = _chosen(scale, np.sqrt(squares / np.maximum(present - 1, 1)), 1.0)
-        if (state["scale"] == 0).any():
-            raise StatclfError("a constant cannot be scaled. Leave it out.")
-    return Matrix((matrix.values - state["center"]) / state["scale"], matrix.names)
+    values = matrix.values
+    present, sums = state.total("sums", lambda: (np.sum(~np.isnan(values), axis=0), np.nansum(values, axis=0)))
+    centre = _chosen(center, sums / present, 0.0)
+    squares = state.total("squares", lambda: np.nansum((values - centre) ** 2, axis=0))
+    spread = _chosen(scale, np.sqrt(squares / np.maximum(present - 1, 1)), 1.0)
+    if (spread == 0).any():
+        raise StatclfError("a constant cannot be scaled. Leave it out.")
+    return Matrix((values - centre) / spread, matrix.names)
 
 
 def _chosen(option: Value, learnt: np.ndarray, neutral: float) -> np.ndarray:
@@ -35,10 +40,8 @@ def _chosen(option: Value, learnt: np.ndarray, neutral: float) -> np.ndarray:
 
 
 def poly(x: Value, *more: Value, degree: Value = None, raw: Value = False, state: State) -> Matrix:
-    if "variables" not in state:
-        # A lone number after x is the degree. Decided once, since new data may have one row.
-        state["variables"] = 1 if len(more) == 1 and len(more[0]) == 1 else 1 + len(more)
-    if len(more) == state["variables"]:
+    # A lone number after x is the degree. Decided once, since new data may have one row.
+    if len(more) == 1 and state.total("longest", lambda: Greatest(len(more[0]))).value == 1:
         degree, more = more[0], ()
     order = 1 if degree is None else as_count(scalar(degree), "degree", most=MAX_DEGREE)
     columns = list(x.values.T) if isinstance(x, Matrix) else [numbers(x)]
@@ -48,22 +51,33 @@ def poly(x: Value, *more: Value, degree: Value = None, raw: Value = False, state
     bases = [
         column[:, None] ** np.arange(1, order + 1)
         if scalar(raw)
-        else _orthogonal(column, order, state.setdefault(f"basis {index}", {}))
+        else _orthogonal(column, order, replace(state, call=f"{state.call} {index}"))
         for index, column in enumerate(columns)
     ]
     return Matrix.numbered(bases[0]) if len(bases) == 1 else _products(bases, order)
 
 
 def _orthogonal(x: np.ndarray, degree: int, state: State) -> np.ndarray:
-    from formulaic.transforms import poly as recurrence
+    """By the three-term recurrence of Forsythe (1957), whose coefficients are sums over the fitting rows."""
+    extent, distinct = state.total("extent", lambda: (Extent.of(x), Distinct.of(x, degree + 1)))
+    _check_finite(extent)
+    if degree >= len(distinct.values):
+        raise StatclfError(f"the degree must be less than the number of distinct values, {len(distinct.values)}.")
+    # The basis does not depend on origin or unit, and its recurrence overflows far from them.
+    x = (x - np.clip(extent.mean, extent.low, extent.high)) / ((extent.high - extent.low) / 4)
+    basis, previous, current = np.empty((len(x), degree), order="F"), np.zeros(len(x)), np.where(np.isnan(x), x, 1.0)
+    previous_norm = 1.0
+    for k in range(degree + 1):
+        norm, moment = state.total(f"degree {k}", partial(_moments, x, current))
+        if k:
+            basis[:, k - 1] = current / np.sqrt(norm)
+        previous, current = current, (x - moment / norm) * current - norm / previous_norm * previous
+        previous_norm = norm
+    return basis
 
-    if not state:
-        distinct = np.unique(_finite(x))
-        if degree >= len(distinct):
-            raise StatclfError(f"the degree must be less than the number of distinct values, {len(distinct)}.")
-        # The basis does not depend on origin or unit, and its recurrence overflows far from them.
-        state.update(origin=distinct[len(distinct) // 2], unit=np.ptp(distinct) / 4, recurrence={})
-    return np.asarray(recurrence((x - state["origin"]) / state["unit"], degree, _state=state["recurrence"]))
+
+def _moments(x: np.ndarray, polynomial: np.ndarray) -> tuple[float, float]:
+    return np.nansum(polynomial**2), np.nansum(x * polynomial**2)
 
 
 def _products(bases: list[np.ndarray], degree: int) -> Matrix:
@@ -118,23 +132,27 @@ def ns(
 
 def _knots(x: np.ndarray, df: Value, least_df: int, knots: Value, ends: Value, state: State) -> list[np.ndarray]:
     """The inner and the boundary knots: as given, or at quantiles of the fitting rows."""
-    if not state:
-        x = _finite(x)
-        boundary = np.array([x.min(), x.max()]) if ends is None else np.sort(numbers(ends))
-        if len(boundary) != 2 or not boundary[0] < boundary[1]:
-            raise StatclfError("a spline needs two different boundary knots.")
-        if knots is not None:
-            inner = np.sort(numbers(knots))
-            if len(inner) > MAX_SPLINE_COLUMNS or not ((inner >= boundary[0]) & (inner <= boundary[1])).all():
-                raise StatclfError(
-                    f"its knots, {MAX_SPLINE_COLUMNS:,} at most, must lie from {boundary[0]:g} to {boundary[1]:g}."
-                )
-        else:
-            count = 0 if df is None else as_count(scalar(df), "df", least_df, MAX_SPLINE_COLUMNS) - least_df
-            inside = x[(x >= boundary[0]) & (x <= boundary[1])]
-            inner = _off_the_boundary(np.quantile(inside, np.linspace(0, 1, count + 2)[1:-1]), *boundary)
-        state["knots"] = [inner, boundary]
-    return state["knots"]
+    extent = _check_finite(state.total("extent", lambda: Extent.of(x)))
+    boundary = np.array([extent.low, extent.high]) if ends is None else state.option("ends", np.sort(numbers(ends)))
+    if len(boundary) != 2 or not boundary[0] < boundary[1]:
+        raise StatclfError("a spline needs two different boundary knots.")
+    low, high = boundary
+    if knots is not None:
+        inner = state.option("knots", np.sort(numbers(knots)))
+        if len(inner) > MAX_SPLINE_COLUMNS or not ((inner >= low) & (inner <= high)).all():
+            raise StatclfError(f"its knots, {MAX_SPLINE_COLUMNS:,} at most, must lie from {low:g} to {high:g}.")
+        return [inner, boundary]
+    count = 0 if df is None else as_count(scalar(df), "df", least_df, MAX_SPLINE_COLUMNS) - least_df
+
+    def at_quantiles() -> np.ndarray:
+        return _off_the_boundary(
+            np.quantile(x[(x >= low) & (x <= high)], np.linspace(0, 1, count + 2)[1:-1]), low, high
+        )
+
+    return [
+        state.whole("knots at quantiles", at_quantiles, "Give knots instead of df.") if count else np.empty(0),
+        boundary,
+    ]
 
 
 def _off_the_boundary(knots: np.ndarray, low: float, high: float) -> np.ndarray:
@@ -149,7 +167,7 @@ def _off_the_boundary(knots: np.ndarray, low: float, high: float) -> np.ndarray:
     return np.where(knots == high, high - (high - below) / 8, knots)
 
 
-def _finite(x: np.ndarray) -> np.ndarray:
-    if np.isinf(x).any() or np.isnan(x).all():
+def _check_finite(extent: Extent) -> Extent:
+    if not np.isfinite([extent.low, extent.high]).all():
         raise StatclfError("its argument has infinite values, or only missing ones.")
-    return x[~np.isnan(x)]
+    return extent

@@ -12,10 +12,11 @@ import numpy as np
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.formulas.contrasts import Contrast, contrast_for, dummies
 from statclf.formulas.evaluator import Memory
+from statclf.formulas.formula import names_in
+from statclf.formulas.survey import Survey, kind_of_value
 from statclf.formulas.terms import MAX_COLUMNS, Terms
-from statclf.formulas.values import Contrasted, Matrix, Value, missing, plain, recoded
-from statclf.inputs.factors import as_factor, labels_of
-from statclf.inputs.vectors import kind_of
+from statclf.formulas.values import Matrix, Value, missing, plain
+from statclf.inputs.factors import as_factor, recoded
 from statclf.numerics.columns import Columns, Dummies, Source
 from statclf.printing.expressions import Expression, quoted_name
 
@@ -36,40 +37,34 @@ class Coding:
         return self.kind != "numeric"
 
 
-def kind_of_value(value: Value) -> str:
-    kind = "numeric" if isinstance(value, Matrix) else kind_of(plain(value))
-    return "factor" if kind == "character" else kind
-
-
 def learn_codings(
-    values: Mapping[str, Value], contrasts: Mapping[str, Any] | None, keeps_unused: bool
+    surveys: Mapping[str, Survey], contrasts: Mapping[str, Any] | None, keeps_unused: bool
 ) -> dict[str, Coding]:
     """Each variable's kind, levels and contrasts, from the rows of the fit."""
     if not isinstance(contrasts, Mapping | None):
         raise StatclfError('contrasts must be a dict such as {"group": "contr.sum"}.')
-    factors = [label for label, value in values.items() if kind_of_value(value) != "numeric"]
-    given = {name if name in values else quoted_name(str(name)): how for name, how in (contrasts or {}).items()}
+    factors = [label for label, survey in surveys.items() if survey.levels]
+    given = {name if name in surveys else quoted_name(str(name)): how for name, how in (contrasts or {}).items()}
     for name in given.keys() - factors:
         raise StatclfError(f"contrasts names {name}, which is not a factor of the model.{suggestion(name, factors)}")
-    return {label: _learn_coding(label, value, given.get(label), keeps_unused) for label, value in values.items()}
+    return {label: _learn_coding(label, survey, given.get(label), keeps_unused) for label, survey in surveys.items()}
 
 
-def _learn_coding(label: str, value: Value, given: Any, keeps_unused: bool) -> Coding:
-    kind = kind_of_value(value)
-    if kind == "numeric":
-        return Coding(kind, value.names if isinstance(value, Matrix) and len(value.names) > 1 else ("",))
-    factor = as_factor(plain(value), label)
-    used = (np.bincount(factor.codes[factor.codes >= 0], minlength=len(factor.categories)) > 0) | keeps_unused
-    levels = ["FALSE", "TRUE"] if kind == "logical" else labels_of(factor.categories[used])
+def _learn_coding(label: str, survey: Survey, given: Any, keeps_unused: bool) -> Coding:
+    if survey.levels is None:
+        return Coding("numeric", survey.names)
+    used = (survey.levels.counts > 0) | keeps_unused
+    levels = ["FALSE", "TRUE"] if survey.kind == "logical" else list(itertools.compress(survey.levels.labels, used))
     if len(set(levels)) < len(levels):
         raise StatclfError(f"Two levels of {label} have the same label. Round or rename them.")
     base = 1
-    if given is None and isinstance(value, Contrasted):
-        if value.base > 1 and not used[value.base - 1 : value.base].any():
+    if given is None and survey.contrast:
+        given, base = survey.contrast
+        if base > 1 and not used[base - 1 : base].any():
             raise StatclfError(f"The base level of {label} does not occur in the rows of the fit.")
-        given, base = value.contrast, int(used[: value.base - 1].sum()) + 1
-    contrast = contrast_for(levels, factor.ordered, given, base) if len(levels) > 1 else None
-    return Coding(kind, tuple(levels), contrast)
+        base = int(used[: base - 1].sum()) + 1
+    contrast = contrast_for(levels, survey.levels.dtype.ordered, given, base) if len(levels) > 1 else None
+    return Coding("logical" if survey.kind == "logical" else "factor", tuple(levels), contrast)
 
 
 @dataclass(frozen=True)
@@ -80,9 +75,19 @@ class Design:
     # The `offset=` argument: an expression, which follows new data, or True for an array, which cannot.
     offset: Expression | bool = False
 
+    @property
+    def expressions(self) -> list[Expression]:
+        """All that new rows must give."""
+        variables = [self.terms.variables[label] for label in (*self.codings, *self.terms.offsets)]
+        return variables if isinstance(self.offset, bool) else [*variables, self.offset]
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {name for expression in self.expressions for name in names_in(expression)}
+
     def encode(self, label: str, value: Value) -> np.ndarray:
         """A variable as a matrix of numbers, or as a factor's codes with -1 for missing."""
-        coding, kind = self.codings[label], kind_of_value(value)
+        coding, kind = self.codings[label], kind_of_value(value).replace("character", "factor")
         if kind != coding.kind and missing(value).all():
             return np.full(len(value), -1) if coding.is_factor else np.full((len(value), len(coding.names)), np.nan)
         if kind != coding.kind:

@@ -1,7 +1,7 @@
 """Evaluate an expression tree on a data frame. Columns and functions have separate namespaces."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -10,16 +10,20 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, suggestion, user_frame
+from statclf.formulas.formula import names_in
 from statclf.formulas.functions import FUNCTIONS, Function, bound_columns
 from statclf.formulas.operators import binary, unary
+from statclf.formulas.state import State
 from statclf.formulas.syntax import NULL
-from statclf.formulas.values import Matrix, State, Value, logicals, plain, recoded
-from statclf.inputs.factors import as_factor, labels_of
+from statclf.formulas.values import Matrix, Value, logicals, plain
+from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, numeric_frame
+from statclf.inputs.tallies import First
 from statclf.inputs.vectors import Vector, as_array, as_vector, kind_of
 from statclf.printing.expressions import Chain, Constant, Expression, Invocation, Name, Parenthesised, Unary, deparse
 
 _BUILT_IN_NAMES = {"T": True, "F": False, "pi": np.pi}
+_NONE = np.arange(0)  # unlike an empty slice, it takes no view of all the rows
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Memory:
     """What evaluation learns from the fitting rows, for new rows to reuse."""
 
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
-    states: dict[str, State] = field(default_factory=dict)  # by the text of the call
+    states: dict[tuple[str, str], Any] = field(default_factory=dict)
     factors: dict[str, pd.CategoricalDtype] = field(default_factory=dict)  # by column
     is_column: dict[str, bool] = field(default_factory=dict)  # for T, F and pi
 
@@ -37,8 +41,17 @@ class _Located(StatclfError):
 
 
 class Evaluator:
-    def __init__(self, data: pd.DataFrame, memory: Memory, source: str = "the data") -> None:
+    def __init__(
+        self,
+        data: pd.DataFrame,
+        memory: Memory,
+        source: str = "the data",
+        *,
+        every_name: Collection[str] = (),  # to suggest from, where `data` has only the columns in use
+        sees_all_rows: bool = True,
+    ) -> None:
         self.data, self.memory, self.source = data, memory, source
+        self._every_name, self._sees_all_rows = every_name, sees_all_rows
         self.positions: dict[str, list[int]] = {}
         for position, name in enumerate(data.columns):
             self.positions.setdefault(str(name), []).append(position)
@@ -83,10 +96,13 @@ class Evaluator:
         except StatclfError as error:
             raise _Located(str(error) if isinstance(node, Name) else f"In {deparse(node)}: {error}") from None
 
+    def _is_constant(self, name: str) -> bool:
+        return name in _BUILT_IN_NAMES and not self.memory.is_column.setdefault(name, name in self.positions)
+
     def _named(self, name: str) -> Vector:
-        found = self.positions.get(name, [])
-        if name in _BUILT_IN_NAMES and not self.memory.is_column.setdefault(name, bool(found)):
+        if self._is_constant(name):
             return as_vector(_BUILT_IN_NAMES[name], name)
+        found = self.positions.get(name, [])
         if not found:
             raise StatclfError(f"There is no column '{name}' in {self.source}.{self._hint(name)}")
         if len(found) > 1:
@@ -99,7 +115,8 @@ class Evaluator:
     def _hint(self, name: str) -> str:
         if name in ("True", "False"):
             return f" R writes {name.upper()}."
-        hint = suggestion(name, self.positions) or f" Its columns are {listing(self.positions)}."
+        known = dict.fromkeys(self._every_name or self.positions)
+        hint = suggestion(name, known) or f" Its columns are {listing(known)}."
         frame, _ = user_frame()
         bound = frame.f_locals.get(name, frame.f_globals.get(name))
         if bound is None or callable(bound):
@@ -112,7 +129,13 @@ class Evaluator:
     def _call(self, call: Invocation) -> Value:
         name = call.function.rpartition("::")[2]
         if name in self.memory.functions:
-            return _call_users(self.memory.functions[name], [(key, self._value(a)) for key, a in call.arguments])
+            arguments = [(key, self._value(a)) for key, a in call.arguments]
+            # The user's function is spared an empty partition.
+            result: Value = _call_users(self.memory.functions[name], arguments) if len(self.data) else None
+            outline = self._state(call).total(
+                "outline", lambda: First(np.empty(0) if result is None else result[_NONE])
+            )
+            return outline.value if result is None else result
         if name == "cbind":
             names = [key or (a.name if isinstance(a, Name) else "") for key, a in call.arguments]
             return bound_columns([(key, self._value(a)) for key, (_, a) in zip(names, call.arguments, strict=True)])
@@ -126,9 +149,14 @@ class Evaluator:
         optional = {key for key, each in _parameters(function).items() if each.default is None}
         values = {key: self._value(a) for key, a in named.items() if not (a == NULL and key in optional)}
         if "state" in _parameters(function):
-            values["state"] = self.memory.states.setdefault(deparse(call), {})
+            values["state"] = self._state(call)
         leading = [values.pop(key) for key in _positional_names(function)] if extra else []
         return function(*leading, *map(self._value, extra), **values)
+
+    def _state(self, call: Invocation) -> State:
+        return State(
+            self.memory.states, deparse(call), None if self._sees_all_rows or not names_in(call) else len(self.data)
+        )
 
 
 def _like_fitted(column: Vector, fitted: pd.CategoricalDtype) -> Vector:

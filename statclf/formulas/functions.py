@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from statclf.errors import StatclfError
 from statclf.formulas import bases, groupings
 from statclf.formulas.operators import elementwise
+from statclf.formulas.state import State
 from statclf.formulas.values import (
     Matrix,
-    State,
     Value,
     is_wordy,
     logicals,
@@ -26,6 +26,7 @@ from statclf.formulas.values import (
 )
 from statclf.inputs.choices import choose
 from statclf.inputs.sequences import seq
+from statclf.inputs.tallies import Extent
 from statclf.inputs.vectors import as_count, kind_of
 from statclf.printing.numbers import r_round, signif
 
@@ -50,35 +51,50 @@ def _parallel(strict: np.ufunc, skipping: np.ufunc) -> Function:
     return extreme
 
 
-def _learnt(statistic: Callable[[np.ndarray], Any], x: np.ndarray, na_rm: Value, state: State) -> np.ndarray:
-    """A summary of the fitting rows. New rows reuse it, so a prediction never depends on its neighbours."""
-    if not state:
-        present = x[~np.isnan(x)]
-        if len(present) < len(x) and not scalar(na_rm):
-            raise StatclfError("its argument has missing values. Add na.rm = TRUE.")
-        if not len(present):
-            raise StatclfError("its argument has no values.")
-        state["value"] = np.atleast_1d(statistic(present))
-    return state["value"]
+def _extent(x: np.ndarray, na_rm: Value, state: State) -> Extent:
+    """Of the fitting rows. New rows reuse their summaries, so a prediction never depends on its neighbours."""
+    extent = state.total("extent", lambda: Extent.of(x))
+    if extent.missing and not scalar(na_rm):
+        raise StatclfError("its argument has missing values. Add na.rm = TRUE.")
+    if not extent.count:
+        raise StatclfError("its argument has no values.")
+    return extent
 
 
-def _summary(statistic: Callable[[np.ndarray], Any]) -> Function:
-    return lambda x, *, na_rm=False, state: _learnt(statistic, numbers(x), na_rm, state)
+def _summary_of_all(field: str) -> Function:
+    def summary(x: Value, *more: Value, na_rm: Value = False, state: State) -> np.ndarray:
+        values = numbers(_combine(x, *more))
+        if field == "sum":
+            state.check_is_by_row(values)
+        return np.array([getattr(_extent(values, na_rm, state), field)])
+
+    return summary
 
 
-def _summary_of_all(statistic: Callable[[np.ndarray], Any]) -> Function:
-    return lambda x, *more, na_rm=False, state: _learnt(statistic, numbers(_combine(x, *more)), na_rm, state)
+def _mean(x: Value, *, na_rm: Value = False, state: State) -> np.ndarray:
+    state.check_is_by_row(x)
+    return np.array([_extent(numbers(x), na_rm, state).mean])
 
 
-def _variance(x: np.ndarray) -> float:
-    return np.sum((x - x.mean()) ** 2) / (len(x) - 1)
+def _variance(x: Value, *, na_rm: Value = False, state: State) -> np.ndarray:
+    state.check_is_by_row(x)
+    extent = _extent(x := numbers(x), na_rm, state)
+    return np.array([state.total("squares", lambda: np.nansum((x - extent.mean) ** 2))]) / (extent.count - 1)
+
+
+def _order_statistic(name: str, statistic: Callable[[np.ndarray], Any], x: Value, na_rm: Value, state: State) -> Value:
+    def learn() -> np.ndarray:
+        _extent(values := numbers(x), na_rm, state)
+        return np.atleast_1d(statistic(values[~np.isnan(values)]))
+
+    return state.whole(name, learn, "Write the number in its place.")
 
 
 def _quantile(x: Value, probs: Value = (0, 0.25, 0.5, 0.75, 1), na_rm: Value = False, *, state: State) -> Value:
     levels = numbers(probs)
     if not ((levels >= 0) & (levels <= 1)).all():
         raise StatclfError("probs must lie from 0 to 1.")
-    return _learnt(lambda present: np.quantile(present, levels), numbers(x), na_rm, state)
+    return _order_statistic("a quantile", lambda present: np.quantile(present, levels), x, na_rm, state)
 
 
 def _log(x: Value, base: Value = None) -> Value:
@@ -127,7 +143,11 @@ def bound_columns(columns: list[tuple[str, Value]]) -> Matrix:
 _SAME_NAME = "log2 log10 log1p exp expm1 sqrt abs sign floor trunc sin cos tan sinh cosh tanh"
 _MATHEMATICS = {name: getattr(np, name) for name in _SAME_NAME.split()}
 _MATHEMATICS |= {f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
-_MATHEMATICS |= {"ceiling": np.ceil, "plogis": special.expit, "qlogis": special.logit}
+_MATHEMATICS |= {
+    "ceiling": np.ceil,
+    "plogis": lambda x: scipy.special.expit(x),
+    "qlogis": lambda x: scipy.special.logit(x),
+}
 
 FUNCTIONS: dict[str, Function] = {
     **{name: _mathematical(function) for name, function in _MATHEMATICS.items()},
@@ -142,13 +162,13 @@ FUNCTIONS: dict[str, Function] = {
     "signif": _rounding(signif, 6),
     "pmin": _parallel(np.minimum, np.fmin),
     "pmax": _parallel(np.maximum, np.fmax),
-    "mean": _summary(np.mean),
-    "median": _summary(np.median),
-    "var": _summary(_variance),
-    "sd": _summary(lambda x: np.sqrt(_variance(x))),
-    "min": _summary_of_all(np.min),
-    "max": _summary_of_all(np.max),
-    "sum": _summary_of_all(np.sum),
+    "mean": _mean,
+    "median": lambda x, *, na_rm=False, state: _order_statistic("a median", np.median, x, na_rm, state),
+    "var": _variance,
+    "sd": lambda x, *, na_rm=False, state: np.sqrt(_variance(x, na_rm=na_rm, state=state)),
+    "min": _summary_of_all("low"),
+    "max": _summary_of_all("high"),
+    "sum": _summary_of_all("sum"),
     "quantile": _quantile,
     "ifelse": lambda test, yes, no: choose(*recycled(logicals(test), plain(yes), plain(no))),
     "is.na": lambda x: logicals(missing(x)),

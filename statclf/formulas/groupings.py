@@ -7,9 +7,11 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, warn
 from statclf.formulas.contrasts import contrast_name
+from statclf.formulas.state import State
 from statclf.formulas.terms import MAX_COLUMNS
-from statclf.formulas.values import Contrasted, State, Value, numbers, plain, recoded, recycled, scalar, texts
-from statclf.inputs.factors import as_factor, labels_of, make_factor
+from statclf.formulas.values import Contrasted, Value, missing, numbers, plain, recycled, scalar, texts
+from statclf.inputs.factors import as_factor, labels_of, make_factor, recoded
+from statclf.inputs.tallies import Extent, Levels
 from statclf.inputs.vectors import as_count, kind_of
 
 _MAX_LEVELS = 1_000_000
@@ -17,8 +19,13 @@ _MAX_LEVELS = 1_000_000
 
 def remembered_factor(x: Value, *, state: State) -> pd.Categorical:
     """`as.factor`, with the levels of the fitting rows even where new rows hold only some."""
-    factor = as_factor(plain(x), "its argument")
-    dtype: pd.CategoricalDtype = state.setdefault("dtype", factor.dtype)
+    return _remembered(x, state, "levels", drops_unused=False)
+
+
+def _remembered(x: Value, state: State, key: str, *, drops_unused: bool) -> pd.Categorical:
+    factor, is_given = as_factor(plain(x), "its argument"), kind_of(plain(x)) == "factor"
+    levels = state.total(key, lambda: Levels.of(factor, state.call, is_given))
+    dtype = (levels.in_use() if drops_unused else levels).dtype
     if dtype is factor.dtype:
         return factor
     codes, unseen = recoded(factor, labels_of(dtype.categories))
@@ -30,7 +37,7 @@ def remembered_factor(x: Value, *, state: State) -> pd.Categorical:
 def factor(x: Value, levels: Value = None, labels: Value = None, *, ordered: Value = None, state: State) -> Value:
     x = plain(x)
     if levels is None:
-        x = remembered_factor(x if state else make_factor(x, "its argument"), state=state)
+        x = _remembered(x, state, "levels", drops_unused=True)
         levels = x.categories
     return make_factor(x, "its argument", levels, labels, None if ordered is None else bool(scalar(ordered)))
 
@@ -56,7 +63,7 @@ def relevel(x: Value, ref: Value, *, state: State) -> Value:
 def interaction(*factors: Value, drop: Value = False, sep: Value = ".", state: State) -> Value:
     if not factors:
         raise StatclfError("it needs at least one factor.")
-    groupings = [remembered_factor(x, state=state.setdefault(f"factor {i}", {})) for i, x in enumerate(factors)]
+    groupings = [_remembered(x, state, f"factor {i}", drops_unused=False) for i, x in enumerate(factors)]
     if math.prod(len(grouping.categories) for grouping in groupings) > _MAX_LEVELS:
         raise StatclfError(f"it would have more than {_MAX_LEVELS:,} levels, the limit.")
     first, *others = recycled(*groupings)
@@ -67,11 +74,11 @@ def interaction(*factors: Value, drop: Value = False, sep: Value = ".", state: S
     if len(set(labels)) < len(labels):
         raise StatclfError("two combinations get the same label. Give another sep.")
     crossed = pd.Categorical.from_codes(codes, labels)
-    return factor(crossed, state=state.setdefault("used", {})) if scalar(drop) else crossed
+    return factor(crossed, state=state) if scalar(drop) else crossed
 
 
 def with_contrasts(object: Value, contr: Value = None, *, base: Value = 1, state: State) -> Contrasted:
-    if kind_of(plain(object)) == "numeric":
+    if kind_of(plain(object)) == "numeric" and not missing(object).all():
         raise StatclfError("its argument must be a factor. Use C(factor(x)).")
     grouping = remembered_factor(object, state=state)
     default = "contr.poly" if grouping.ordered else "contr.treatment"
@@ -92,10 +99,12 @@ def cut(
     *,
     state: State,
 ) -> Value:
-    x, breaks, right, closed = numbers(x), numbers(breaks), bool(scalar(right)), bool(scalar(include_lowest))
-    if not state:
-        state["edges"] = _even_edges(x, breaks[0]) if len(breaks) == 1 else np.sort(breaks[~np.isnan(breaks)])
-    edges = state["edges"]
+    x, breaks = numbers(x), state.option("breaks", numbers(breaks))
+    right, closed = bool(scalar(right)), bool(scalar(include_lowest))
+    if len(breaks) == 1:
+        edges = _even_edges(state.total("extent", lambda: Extent.of(x)), breaks[0])
+    else:
+        edges = np.sort(breaks[~np.isnan(breaks)])
     if len(edges) < 2 or not (edges[1:] > edges[:-1]).all():
         raise StatclfError("its breaks must all differ.")
     last = len(edges) - 2
@@ -114,10 +123,10 @@ def cut(
     return make_factor(codes, "its argument", np.arange(last + 1), labels, bool(scalar(ordered_result)))
 
 
-def _even_edges(x: np.ndarray, intervals: float) -> np.ndarray:
+def _even_edges(extent: Extent, intervals: float) -> np.ndarray:
     """Equal intervals, with the outer edges moved out by a thousandth of the range."""
     count = as_count(intervals, "the number of intervals", 2, MAX_COLUMNS)
-    low, high = np.fmin.reduce(x), np.fmax.reduce(x)
+    low, high = extent.low, extent.high
     if not 0 < high - low < np.inf:
         raise StatclfError("its argument must be finite, and not constant.")
     edges = np.linspace(low, high, count + 1)

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.formulas.values import Matrix, Value, is_wordy, logicals, numbers, plain, recoded, recycled, scalar, texts
-from statclf.inputs.factors import as_factor, labels_of
+from statclf.formulas.values import Matrix, Value, is_wordy, logicals, numbers, plain, recycled, scalar, texts
+from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
 
 _MAX_SEQUENCE = 10_000_000

@@ -1,20 +1,23 @@
 """Which rows a fit uses: those in its subset that have no missing value."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, listing, one_of, warn
+from statclf.errors import one_of
 from statclf.formulas.evaluator import Evaluator
 from statclf.formulas.formula import names_in, parts
-from statclf.formulas.syntax import parse
+from statclf.formulas.survey import kind_of_value
 from statclf.formulas.terms import Terms
-from statclf.formulas.values import Contrasted, missing, plain
+from statclf.formulas.values import Contrasted, Value, missing, plain
+from statclf.inputs.factors import as_factor
 from statclf.inputs.rows import row_positions
-from statclf.inputs.vectors import kind_of
-from statclf.printing.expressions import Constant, Name, deparse
+from statclf.inputs.vectors import as_numbers, check_lengths, kind_of
+from statclf.printing.expressions import Constant, Expression, Name, deparse
 from statclf.rownumbers import RowNumbers
 
 
@@ -24,46 +27,115 @@ def as_na_action(given: Any) -> str:
     return one_of(short, "na_action", ("omit", "exclude", "fail"))
 
 
-def chosen_rows(subset: Any, evaluator: Evaluator) -> np.ndarray | None:
+@dataclass(frozen=True)
+class Request:
+    """What a fit asks of its data. `subset`, `weights` and `offset` are each None, a vector or an expression."""
+
+    terms: Terms
+    subset: Any
+    weights: Any
+    offset: Any
+    action: str
+    keeps_missing_predictors: bool
+
+    @property
+    def expressions(self) -> Iterator[Expression]:
+        given = (self.terms.response, self.weights, self.offset, self.subset)
+        yield from self.terms.variables.values()
+        yield from (each for each in given if isinstance(each, Expression))
+
+    @property
+    def names(self) -> set[str]:
+        return {name for expression in self.expressions for name in names_in(expression)}
+
+
+class UsedRows:
+    """Evaluate on all the rows at hand, take the subset, and drop incomplete rows. `census` finds the faults."""
+
+    def __init__(self, request: Request, evaluator: Evaluator) -> None:
+        terms, self.request, self._evaluator = request.terms, request, evaluator
+        predictors = {label: evaluator.per_row(terms.variables[label]) for label in terms.predictors}
+        response = {deparse(terms.response): evaluator.per_row(terms.response)} if terms.response else {}
+        weights = numeric_argument(request.weights, "weights", evaluator)
+        offsets = offsets_of(terms, request.offset, evaluator)
+        others = response | offsets | ({} if weights is None else {"weights": weights})
+
+        gaps = {label: missing(value) for label, value in others.items()}
+        if not request.keeps_missing_predictors or request.action == "fail":
+            gaps |= {label: missing(value) for label, value in predictors.items()}
+            gaps |= _gaps_of_removed_variables(terms, evaluator)
+        self._chosen = chosen = _chosen_rows(request.subset, evaluator)
+        self.gaps = {label: taken(gap, chosen) for label, gap in gaps.items()}
+        found = [gap for gap in self.gaps.values() if gap.any()]
+        self.complete = complete = ~np.logical_or.reduce(found) if found else None
+        self.used = chosen if complete is None else np.flatnonzero(complete) if chosen is None else chosen[complete]
+
+        self.chosen: pd.Index = taken(evaluator.data.index, chosen)
+        self.kinds = {label: kind_of_value(value) for label, value in (predictors | response).items()}
+        self.predictors = {label: self._in_use(label, value) for label, value in predictors.items()}
+        self.response: Value | None = next((self._in_use(*entry) for entry in response.items()), None)
+        self.others = {label: taken(value, self.used) for label, value in others.items() if label not in response}
+        self.weights = taken(weights, self.used)
+        self.offset = taken(sum(offsets.values()) if offsets else None, self.used)
+
+    def _in_use(self, label: str, value: Value) -> Value:
+        """Text becomes a factor here, so that it is sorted only once."""
+        value = taken(value, self.used)
+        return as_factor(value, label) if self.kinds[label] == "character" else value
+
+    @cached_property
+    def labels(self) -> pd.Index:
+        return taken(self.chosen, self.complete)
+
+    def undefined(self) -> dict[str, np.ndarray]:
+        """Chosen rows that the data has whole, but a transform such as the log of a negative number loses."""
+        terms = self.request.terms
+        variables = terms.variables | ({deparse(terms.response): terms.response} if terms.response else {})
+        return {
+            label: self.gaps[label] & ~taken(_gaps_of_columns(names_in(variable), self._evaluator), self._chosen)
+            if self.gaps[label].any()
+            else self.gaps[label]
+            for label, variable in variables.items()
+            if label in self.gaps and not isinstance(variable, Name) and Constant(None) not in parts(variable)
+        }
+
+
+def numeric_argument(given: Any, name: str, evaluator: Evaluator) -> np.ndarray | None:
+    """`weights` or `offset`: a vector or an expression."""
+    if given is None:
+        return None
+    values = as_numbers(plain(evaluator.per_row(given)) if isinstance(given, Expression) else given, name)
+    check_lengths({name: len(values), "the data": len(evaluator.data)})
+    return values
+
+
+def offsets_of(terms: Terms, argument: Any, evaluator: Evaluator) -> dict[str, Any]:
+    offsets = {label: evaluator.per_row(terms.variables[label]) for label in terms.offsets}
+    return offsets if argument is None else offsets | {"offset": numeric_argument(argument, "offset", evaluator)}
+
+
+def _chosen_rows(subset: Any, evaluator: Evaluator) -> np.ndarray | None:
     if subset is None:
         return None
-    if isinstance(subset, str):
-        expression = parse(subset)
+    if isinstance(subset, Expression) and names_in(subset):
+        subset = evaluator.per_row(subset)
+    elif isinstance(subset, Expression):
         # Numbers in an R expression, such as 1:100, count from 1 beyond doubt.
-        subset = evaluator.per_row(expression) if names_in(expression) else plain(evaluator.value(expression))
-        if not names_in(expression) and kind_of(subset) == "numeric":
-            subset = RowNumbers(subset)
-    chosen = row_positions(subset, len(evaluator.data), "subset", missing_is_false=True)
-    if not len(chosen):
-        raise StatclfError("No rows are left: subset selects none.")
-    return chosen
+        subset = plain(evaluator.value(subset))
+        subset = RowNumbers(subset) if kind_of(subset) == "numeric" else subset
+    return row_positions(subset, len(evaluator.data), "subset", missing_is_false=True)
 
 
-def complete_rows(
-    gaps: dict[str, np.ndarray], chosen: np.ndarray | None, index: pd.Index, action: str
-) -> np.ndarray | None:
-    gaps = {label: within for label, gap in gaps.items() if (within := taken(gap, chosen)).any()}
-    if not gaps:
-        return None
-    if action == "fail":
-        label, gap = next(iter(gaps.items()))
-        raise StatclfError(f"{label} is missing in row {taken(index, chosen)[gap.argmax()]}, and na_action is na.fail.")
-    complete = ~np.logical_or.reduce(list(gaps.values()))
-    if not complete.any():
-        culprits = [label for label, gap in gaps.items() if gap.all()] or list(gaps)
-        raise StatclfError(f"No rows are left: every row has a missing value, in {listing(culprits)}.")
-    return complete
-
-
-def gaps_of_removed_variables(terms: Terms, evaluator: Evaluator) -> dict[str, np.ndarray]:
+def _gaps_of_removed_variables(terms: Terms, evaluator: Evaluator) -> dict[str, np.ndarray]:
     """As in R, `y ~ . - z` drops the rows that lack z. The column may be of any type, such as dates."""
-    gaps = {}
-    for label in terms.variables.keys() - {*terms.predictors, *terms.offsets}:
-        variable = terms.variables[label]
-        if isinstance(variable, Name) and variable.name in evaluator.positions:
-            gaps[label] = _gaps_of_columns({variable.name}, evaluator)
-        else:
-            gaps[label] = missing(evaluator.per_row(variable))
+    gaps, kept = {}, {*terms.predictors, *terms.offsets}
+    for label, variable in terms.variables.items():
+        if label in kept:
+            continue
+        is_column = isinstance(variable, Name) and variable.name in evaluator.positions
+        gaps[label] = (
+            _gaps_of_columns(names_in(variable), evaluator) if is_column else missing(evaluator.per_row(variable))
+        )
     return gaps
 
 
@@ -72,20 +144,7 @@ def _gaps_of_columns(names: set[str], evaluator: Evaluator) -> np.ndarray:
     return evaluator.data.iloc[:, positions].isna().to_numpy(bool).any(axis=1)
 
 
-def warn_of_undefined(
-    terms: Terms, gaps: dict[str, np.ndarray], chosen: np.ndarray | None, evaluator: Evaluator
-) -> None:
-    """Rows that the data has whole, but a transform such as the log of a negative number loses."""
-    for expression in [*terms.variables.values(), *([terms.response] if terms.response else [])]:
-        label = deparse(expression)
-        if label in gaps and not isinstance(expression, Name) and Constant(None) not in parts(expression):
-            lost = taken(gaps[label] & ~_gaps_of_columns(names_in(expression), evaluator), chosen)
-            if lost.any():
-                rows = listing(taken(evaluator.data.index, chosen)[lost])
-                warn(f"{label} is undefined (NaN) in row {rows}. Those rows are dropped as missing.")
-
-
-def taken(value: Any, rows: np.ndarray | None) -> Any:
+def taken(value: Any, rows: np.ndarray | slice | None) -> Any:
     if value is None or rows is None:
         return value
     return replace(value, factor=value.factor[rows]) if isinstance(value, Contrasted) else value[rows]

@@ -7,11 +7,8 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.inputs.factors import as_text, labels_of
+from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import Vector, as_numbers, as_vector, kind_of
-
-# What a transform learns from the fitting rows and reuses on new ones. It starts empty.
-State: TypeAlias = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -93,11 +90,3 @@ def recycled(*vectors: Vector) -> list[Vector]:
         raise StatclfError(f"it pairs vectors of unequal length, {' and '.join(map(str, sorted(lengths)))}.")
     length = lengths.pop() if lengths else 1
     return [vector if len(vector) == length else vector[np.zeros(length, dtype=int)] for vector in vectors]
-
-
-def recoded(factor: pd.Categorical, labels: list[str]) -> tuple[np.ndarray, list[str]]:
-    """Each row's position among `labels` (-1 for none), and the levels in use that `labels` lacks."""
-    own = labels_of(factor.categories)
-    position = {label: index for index, label in enumerate(labels)}
-    codes = np.array([position.get(label, -1) for label in own] + [-1])[factor.codes]
-    return codes, [own[code] for code in np.unique(factor.codes[codes < 0]) if code >= 0]

@@ -1,6 +1,7 @@
 """The order of text in an English R session, which is that of the Unicode Collation Algorithm."""
 
 import unicodedata
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
@@ -22,11 +23,13 @@ _SPELLINGS = {
 }
 # Letters of their own, which come right after a plain one.
 _FOLLOWERS = {"ı": "i", "ŋ": "n", "ŧ": "t"}
+# A Dask worker sorts as its client does, whatever its own options are.
+collation_in_force: ContextVar[str] = ContextVar("collation_in_force")
 
 
 def collation_key(text: str) -> Any:
     """Sort by signs, then digits, then letters; break ties by accent, and then with lower case first."""
-    if settings.collate == "C":
+    if collation_in_force.get(settings.collate) == "C":
         return text
     weights = map(_weights, unicodedata.normalize("NFD", text))
     return tuple(map("".join, zip(*weights, strict=True))) or ("",)

@@ -96,6 +96,14 @@ def labels_of(levels: Iterable[Any]) -> list[str]:
     return [as_character(level) for level in levels]
 
 
+def recoded(factor: pd.Categorical, labels: list[str]) -> tuple[np.ndarray, list[str]]:
+    """Each row's position among `labels` (-1 for none), and the levels in use that `labels` lacks."""
+    own = labels_of(factor.categories)
+    position = {label: index for index, label in enumerate(labels)}
+    codes = np.array([position.get(label, -1) for label in own] + [-1])[factor.codes]
+    return codes, [own[code] for code in np.unique(factor.codes[codes < 0]) if code >= 0]
+
+
 def class_series(codes: np.ndarray, levels: pd.Index, index: pd.Index) -> pd.Series:
     """Predicted classes as users get them: categorical, with every level and no name. Code -1 is missing."""
     return pd.Series(pd.Categorical.from_codes(codes, levels), index=index)

@@ -9,11 +9,12 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from statclf.errors import StatclfError, suggestion
 from statclf.formulas.syntax import parse
 from statclf.inputs.caller import caller_name
+from statclf.inputs.foreign import is_foreign_frame, snapshot
+from statclf.inputs.frames import is_dask
 from statclf.inputs.vectors import is_finite
 from statclf.printing.expressions import Constant, Expression, Invocation, Verbatim, deparse
 from statclf.rownumbers import RowNumbers
@@ -126,9 +127,13 @@ def _snapshot(value: Any) -> Any:
     """A copy that later changes to the user's object cannot reach."""
     if isinstance(value, pd.DataFrame | pd.Series):
         return value.copy(deep=not _COPY_ON_WRITE)
-    if isinstance(value, np.ndarray | list | pd.api.extensions.ExtensionArray) or sparse.issparse(value):
+    if isinstance(value, np.ndarray | list | pd.api.extensions.ExtensionArray) or is_dask(value) or _is_sparse(value):
         return value.copy()
-    return {key: _snapshot(entry) for key, entry in value.items()} if isinstance(value, dict) else value
+    return {key: _snapshot(entry) for key, entry in value.items()} if isinstance(value, dict) else snapshot(value)
+
+
+def _is_sparse(value: Any) -> bool:
+    return hasattr(value, "tocsr")
 
 
 def shown_as(argument: str, value: Any) -> Expression:
@@ -154,13 +159,13 @@ def _spelt(value: Any) -> Expression:
         return Verbatim(f"-{name}" if name else "<rows>")
     if callable(value) and getattr(value, "__name__", "").isidentifier():
         return Verbatim(_r_name(value.__name__))
-    if sparse.issparse(value):
+    if _is_sparse(value):
         return Verbatim("<matrix>")
     if isinstance(value, Mapping) and len(value) <= _SHORT and not any(map(pd.api.types.is_list_like, value.values())):
         return Invocation("list", tuple((str(key), _spelt(entry)) for key, entry in value.items()))
     is_vector = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
     if is_vector and len(value) <= _SHORT:
         return Invocation("c", tuple((None, _spelt(entry)) for entry in value))
-    if isinstance(value, pd.DataFrame | Mapping):
+    if isinstance(value, pd.DataFrame | Mapping) or is_dask(value) or is_foreign_frame(value):
         return Verbatim("<data>")
     return Verbatim("<function>" if callable(value) else "<matrix>" if getattr(value, "ndim", 1) > 1 else "<vector>")

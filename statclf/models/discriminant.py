@@ -1,21 +1,25 @@
 """What linear and quadratic discriminant analysis share: their rows, priors, predictions and printout."""
 
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import RankWarning, StatclfError, listing, warn
-from statclf.formulas.frame import model_frame
+from statclf.formulas.frame import Frame, ModelFrame
+from statclf.formulas.partitioned import any_frame
 from statclf.inputs.vectors import as_numbers
 from statclf.models.classes import Classes, refuse_offset
-from statclf.models.fit import Fit, Record
+from statclf.models.fit import Fit, Record, field_text
 from statclf.models.predictors import Predictors, is_formula_form, matrix_and_classes
-from statclf.numerics.blocks import RowBlocks
+from statclf.numerics.blocks import Blocks, RowBlocks
 from statclf.numerics.moments import Moments, group_moments, log_of, posterior
 from statclf.printing.matrices import matrix_text
 from statclf.printing.vectors import factor_text, named_vector_text, vector_text
+
+Result = TypeVar("Result")
 
 
 class PrintsAsList:
@@ -23,7 +27,7 @@ class PrintsAsList:
 
     def __repr__(self: Any) -> str:
         names = [field.name for field in fields(self) if field.name != "call" and not field.name.startswith("_")]
-        return "\n".join(f"${name.rstrip('_')}\n{_entry_text(getattr(self, name))}\n" for name in names)
+        return "\n".join(f"${name.rstrip('_')}\n{field_text(getattr(self, name), _entry_text)}\n" for name in names)
 
 
 def _entry_text(value: pd.Series | pd.DataFrame) -> str:
@@ -55,7 +59,7 @@ class LeaveOneOut(Prediction, Fit):
                 RankWarning,
             )
         frame = rows.labelled(posterior(log_of(prior) - distances / 2), classes.groups)
-        return cls(class_=classes.most_probable(frame), posterior=frame, _frame=rows.frame)
+        return cls(class_=classes.most_probable(frame), posterior=frame)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -78,8 +82,16 @@ class Discriminant(Fit):
 
     def discriminants(self, newdata: Any = None, prior: Any = None) -> pd.DataFrame:
         """The score δ_k(x) of each row for each group. The largest gives the class."""
-        rows = self._rows.of_new(newdata)
-        return rows.labelled(log_of(self._prior(prior)) - rows.per_row(self._distances) / 2, self._classes.groups)
+        prior = self._prior(prior)
+        return self._over_predictors(newdata, lambda rows: self._scores(rows, prior))
+
+    def _scores(self, rows: Predictors, prior: np.ndarray) -> pd.DataFrame:
+        return rows.labelled(log_of(prior) - rows.per_row(self._distances) / 2, self._classes.groups)
+
+    def _over_predictors(self, newdata: Any, result: Callable[[Predictors], Result]) -> Result:
+        if self._frame is None:
+            return result(self._rows.of_new(newdata))
+        return self._over_rows(newdata, lambda frame: result(Predictors.of_frame(frame)))
 
     def nobs(self) -> int:
         """The number of rows that the fit used."""
@@ -96,6 +108,8 @@ class Discriminant(Fit):
 
     @property
     def _positions(self) -> np.ndarray:
+        if self._frame is not None:
+            return super()._positions
         return np.arange(self.N) if self._rows.positions is None else self._rows.positions
 
     def __repr__(self) -> str:
@@ -117,21 +131,60 @@ def discriminants(fit: Discriminant, newdata: Any = None, prior: Any = None) -> 
     return fit.discriminants(newdata, prior)
 
 
-def training_rows(
-    model: str, x: Any, grouping: Any, formula: Any, subset: Any, na_action: Any, **formula_only: Any
-) -> tuple[Predictors, Classes]:
-    if is_formula_form(model, "grouping", x, grouping, formula, **formula_only):
-        frame = model_frame(formula, subset=subset, na_action=na_action, **formula_only)
+class Training(NamedTuple):
+    rows: Predictors  # of partitions, the columns with no rows
+    classes: Classes
+    blocks: Blocks
+    frame: Frame | None
+
+    @classmethod
+    def of(
+        cls, model: str, x: Any, grouping: Any, formula: Any, subset: Any, na_action: Any, **formula_only: Any
+    ) -> "Training":
+        if not is_formula_form(model, "grouping", x, grouping, formula, **formula_only):
+            rows, classes = matrix_and_classes(x, grouping, "grouping", subset, na_action)
+            classes.check_groups()
+            return cls(rows, classes, RowBlocks(rows.columns, classes.codes), None)
+        frame = any_frame(formula, subset=subset, na_action=na_action, **formula_only)
         refuse_offset(frame, model)
-        rows, classes = Predictors.of_frame(frame), Classes.of_response(frame)
-    else:
-        rows, classes = matrix_and_classes(x, grouping, "grouping", subset, na_action)
-    classes.check_groups()
-    return rows, classes
+        rows, classes = Predictors.of_frame(frame.outline), Classes.of_response(frame)
+        classes.check_groups()
+        return cls(rows, classes, frame.blocks(lambda part: _with_groups(part, classes)[1]), frame)
+
+    def moments(self, *, pooled: bool) -> Moments:
+        return checked(group_moments(self.blocks, len(self.classes.groups), pooled=pooled), self.rows.titles)
+
+    def leave_one_out(self, prior: np.ndarray, distances: Callable[[RowBlocks], np.ndarray]) -> LeaveOneOut:
+        classes = self.classes
+
+        def result(rows: Predictors, blocks: RowBlocks) -> LeaveOneOut:
+            return LeaveOneOut.of(rows, classes, prior, distances(blocks))
+
+        if self.frame is None:
+            return result(self.rows, self.blocks.outline)
+        return replace(self.frame.per_row(lambda part: result(*_with_groups(part, classes))), _frame=self.frame)
+
+    def shared_fields(self, moments: Moments, prior: np.ndarray) -> dict[str, Any]:
+        rows, classes = self.rows, self.classes
+        return {
+            "prior": pd.Series(prior, classes.groups),
+            "counts": pd.Series(classes.counts, classes.groups),
+            "means": pd.DataFrame(moments.means, classes.groups, rows.names),
+            "lev": classes.lev,
+            "N": len(self.blocks),
+            "_frame": self.frame,
+            "_rows": rows,
+            "_classes": classes,
+            "_moments": moments,
+        }
 
 
-def checked_moments(blocks: RowBlocks, groups: int, titles: list[str], *, pooled: bool) -> Moments:
-    moments = group_moments(blocks, groups, pooled=pooled)
+def _with_groups(frame: ModelFrame, classes: Classes) -> tuple[Predictors, RowBlocks]:
+    rows = Predictors.of_frame(frame)
+    return rows, RowBlocks(rows.columns, classes.codes_in(frame))
+
+
+def checked(moments: Moments, titles: list[str]) -> Moments:
     sizes = np.abs([*moments.anchors, *moments.shifts]).max(axis=0)
     overflows = ~np.isfinite(moments.scatter.diagonal(axis1=1, axis2=2)).all(axis=0)
     for fault, columns in (("large", overflows), ("small", (sizes > 0) & (sizes < 1e-140))):
@@ -140,20 +193,6 @@ def checked_moments(blocks: RowBlocks, groups: int, titles: list[str], *, pooled
                 f"The values of {listing(np.array(titles)[columns])} are too {fault} to square. Rescale them."
             )
     return moments
-
-
-def shared_fields(rows: Predictors, classes: Classes, moments: Moments, prior: np.ndarray) -> dict[str, Any]:
-    return {
-        "prior": pd.Series(prior, classes.groups),
-        "counts": pd.Series(classes.counts, classes.groups),
-        "means": pd.DataFrame(moments.means, classes.groups, rows.names),
-        "lev": classes.lev,
-        "N": len(classes.codes),
-        "_frame": rows.frame,
-        "_rows": rows,
-        "_classes": classes,
-        "_moments": moments,
-    }
 
 
 def as_prior(given: Any, classes: Classes) -> np.ndarray:

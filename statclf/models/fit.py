@@ -1,20 +1,26 @@
 """What all fits share: they are immutable, print as in R, and keep their call."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, suggestion
+from statclf.formulas.design import Design
 from statclf.formulas.formula import Formula
-from statclf.formulas.frame import ModelFrame, model_frame, new_frame
+from statclf.formulas.frame import Frame, ModelFrame, model_frame, new_frame
+from statclf.formulas.partitioned import in_memory, over_rows
 from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.frames import as_data
 from statclf.models.call import Call
 from statclf.printing.expressions import quoted_name
+from statclf.printing.rprint import r_text
 from statclf.rownumbers import RowNumbers
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -39,22 +45,35 @@ class Record:
     __iter__ = None
 
 
+def field_text(value: Any, as_in_r: Callable[[Any], str] = r_text) -> str:
+    """Printing a record computes none of its lazy fields."""
+    return repr(value) if hasattr(value, "__dask_graph__") else as_in_r(value)
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Fit(Record):
     """The result of a function decorated with `keeps_call`. `_frame` is None for a fit to a plain matrix."""
 
     call: Call = field(init=False)
-    _frame: ModelFrame | None = None
+    _frame: Frame | None = None
 
     @property
-    def _model_frame(self) -> ModelFrame:
+    def _any_frame(self) -> Frame:
         if self._frame is None:
             raise StatclfError(f"This {self.call.function.__name__} fit was made from a matrix, and has no formula.")
         return self._frame
 
     @property
+    def _model_frame(self) -> ModelFrame:
+        return in_memory(self._any_frame)
+
+    @property
+    def _design(self) -> Design:
+        return self._any_frame.design
+
+    @property
     def terms(self) -> Terms:
-        return self._model_frame.design.terms
+        return self._design.terms
 
     @property
     def formula(self) -> Formula:
@@ -63,7 +82,7 @@ class Fit(Record):
 
     def model_matrix(self, data: Any = None) -> pd.DataFrame:
         """The columns that the formula makes, for the rows of the fit or the complete rows of `data`."""
-        return self._rows_to_predict(data).matrix()
+        return self._over_rows(data, lambda frame: frame.matrix())
 
     def update(self, formula: str | None = None, **changes: Any) -> Self:
         """Fit again with other arguments. In `formula`, a dot stands for that side of the present one."""
@@ -93,7 +112,7 @@ class Fit(Record):
 
     def nobs(self) -> int:
         """The number of rows that the fit used."""
-        return len(self._model_frame)
+        return len(self._any_frame)
 
     def _predicted(self, newdata: Any) -> pd.Series:
         """What evaluation scores: a class for each row from a classifier, and else a number."""
@@ -104,7 +123,14 @@ class Fit(Record):
         raise StatclfError(f"This {self.call.function.__name__} fit gives no class probabilities.")
 
     def _rows_to_predict(self, newdata: Any) -> ModelFrame:
-        return self._model_frame if newdata is None else new_frame(self._model_frame.design, newdata)
+        return self._model_frame if newdata is None else self._new_frame(newdata)
+
+    def _over_rows(self, newdata: Any, result: Callable[[ModelFrame], Result]) -> Result:
+        """A result for each new row, or each of the fit's own. It is lazy where they are a Dask frame."""
+        return over_rows(self._any_frame, newdata, self._new_frame, result)
+
+    def _new_frame(self, newdata: Any) -> ModelFrame:
+        return new_frame(self._design, newdata)
 
     def _frame_of(self, formula: str, *, on_own_rows: bool = True) -> ModelFrame:
         """The frame that this fit's call would make with another formula; by default, of no rows but the fit's."""
@@ -117,6 +143,8 @@ class Fit(Record):
     @property
     def _data(self) -> pd.DataFrame:
         """The data as it was at the fit."""
+        if self._frame is not None:
+            in_memory(self._frame)
         return as_data(self.call.arguments.get("data"), "data")
 
     @property

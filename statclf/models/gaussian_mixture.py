@@ -10,13 +10,13 @@ from statclf.errors import ConvergenceWarning, StatclfError, listing, one_of, wa
 from statclf.inputs.vectors import as_count
 from statclf.models.call import keeps_call
 from statclf.models.classes import Classes
-from statclf.models.discriminant import Prediction, checked_moments
+from statclf.models.discriminant import Prediction, checked
 from statclf.models.fit import Fit
 from statclf.models.likelihood import HasLikelihood, LogLik
 from statclf.models.predictors import Predictors, as_matrix
 from statclf.numerics.blocks import RowBlocks
 from statclf.numerics.mixture import Mixture, Model, Run
-from statclf.numerics.moments import is_constant, posterior, scatter_root
+from statclf.numerics.moments import group_moments, is_constant, posterior, scatter_root
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import format_number
 from statclf.printing.vectors import named_vector_text
@@ -114,7 +114,7 @@ def _location_and_scale(rows: Predictors) -> tuple[np.ndarray, np.ndarray]:
     """The mean, and a triangular root of the covariance. Working in these units makes the fit independent of units."""
     n, titles = len(rows.labels), np.array(rows.titles)
     blocks = RowBlocks(rows.columns, np.zeros(n, dtype=np.int8))
-    moments = checked_moments(blocks, 1, rows.titles, pooled=True)
+    moments = checked(group_moments(blocks, 1, pooled=True), rows.titles)
     spreads = np.sqrt(np.diag(moments.scatter[0]) / n)
     if (constant := is_constant(spreads, moments.means[0])).any():
         raise StatclfError(f"Column {listing(titles[constant])} of x is constant, so has no density. Leave it out.")

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
-from statclf.formulas.frame import model_frame
+from statclf.formulas.frame import ModelFrame
+from statclf.formulas.partitioned import any_frame
 from statclf.inputs.factors import class_series, labels_of
 from statclf.inputs.vectors import as_count, as_number, as_numbers
 from statclf.models.call import keeps_call
@@ -58,7 +59,7 @@ def glm(
         raise StatclfError('method="firth" needs the binomial family, with a logit, probit, cloglog or cauchit link.')
     if not as_number(epsilon, "epsilon") > 0:
         raise StatclfError(f"epsilon must be positive, not {epsilon}.")
-    frame = model_frame(
+    frame = any_frame(
         formula,
         data,
         subset=subset,
@@ -72,7 +73,7 @@ def glm(
     problem = Problem(centred_rows(frame, response), family, epsilon, as_count(maxit, "maxit"))
     start = _centred_start(start, problem, frame.design.column_names)
     estimate = fit_firth(problem, start) if method == "firth" else fit_glm(problem, start, finds_separation=True)
-    fit = GlmFit(_frame=frame, _problem=problem, _estimate=estimate, _classes=response.classes, method=method)
+    fit = GlmFit(_frame=frame, _problem=problem, _estimate=estimate, _response=response, method=method)
     if trace:
         for iteration, deviance in enumerate(estimate.history, 1):
             print(f"Deviance = {format_number(deviance)} Iterations - {iteration}")
@@ -124,7 +125,10 @@ class GlmFit(Regression):
     """A fitted generalised linear model."""
 
     method: str
-    _classes: pd.Categorical | None
+
+    @property
+    def _classes(self) -> pd.Categorical | None:
+        return self._response.classes
 
     def __repr__(self) -> str:
         def rounded(value: float) -> str:
@@ -134,7 +138,7 @@ class GlmFit(Regression):
         lines = [
             f"\nCall:  {self.call.text()}\n\n{coefficients}\n",
             f"Degrees of Freedom: {self.df_null} Total (i.e. Null);  {self.df_residual} Residual",
-            *omitted_lines(self._model_frame.omitted),
+            *omitted_lines(self._any_frame.omitted),
             f"Null Deviance:\t    {rounded(self.null_deviance)} ",
             f"Residual Deviance: {rounded(self.deviance)} \tAIC: {format_number(signif(self.aic, report_digits()))}",
         ]
@@ -174,7 +178,7 @@ class GlmFit(Regression):
         """The deviance with only the intercept, if there is one, and the offset."""
         if not self.terms.intercept:
             return self._problem.deviance(np.zeros(len(self._names)))
-        if self._problem.rows.offset is None:
+        if self._problem.rows.outline.offset is None:
             return self._problem.constant_deviance
         return fit_glm(self._problem.select(np.arange(1))).deviance
 
@@ -211,7 +215,7 @@ class GlmFit(Regression):
             iter=self.iter,
             deviance_resid=residuals,
             dispersion=dispersion,
-            _shown_residuals=self._weighted_only(residuals) if show_residuals else None,
+            _shown_residuals=self._shown(residuals) if show_residuals else None,
         )
 
     def predict(
@@ -229,17 +233,20 @@ class GlmFit(Regression):
         type, dispersion = one_of(type, "type", ("link", "response", "terms")), self._given_dispersion(dispersion)
         if terms is not None and type != "terms":
             raise StatclfError('terms applies only to type="terms".')
-        frame = self._rows_to_predict(newdata)
-        if type == "terms":
-            fit, errors = self._predict_terms(frame, terms, dispersion if se_fit else None)
-        else:
-            eta = self._per_row(lambda block, eta: eta, frame)
-            fit = frame.labelled(eta if type == "link" else self.family.linkinv(eta))
-            if se_fit:
-                with np.errstate(all="ignore"):
-                    slope = 1.0 if type == "link" else np.abs(self.family.curve.slope(eta))
-                errors = frame.labelled(self._link_errors(frame, dispersion) * slope)
-        return Prediction(fit=fit, se_fit=errors, residual_scale=dispersion**0.5) if se_fit else fit
+
+        def predicted(frame: ModelFrame) -> Any:
+            if type == "terms":
+                fit, errors = self._predict_terms(frame, terms, dispersion if se_fit else None)
+            else:
+                eta = self._per_row(lambda block, eta: eta, frame)
+                fit = frame.labelled(eta if type == "link" else self.family.linkinv(eta))
+                if se_fit:
+                    with np.errstate(all="ignore"):
+                        slope = 1.0 if type == "link" else np.abs(self.family.curve.slope(eta))
+                    errors = frame.labelled(self._link_errors(frame, dispersion) * slope)
+            return Prediction(fit=fit, se_fit=errors, residual_scale=dispersion**0.5) if se_fit else fit
+
+        return self._over_rows(newdata, predicted)
 
     def _given_dispersion(self, dispersion: float | None) -> float:
         return self._dispersion if dispersion is None else as_number(dispersion, "dispersion", least=0)

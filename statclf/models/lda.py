@@ -15,12 +15,11 @@ from statclf.models.discriminant import (
     Discriminant,
     LeaveOneOut,
     Prediction,
+    Training,
     as_prior,
-    checked_moments,
-    shared_fields,
-    training_rows,
 )
-from statclf.numerics.blocks import Block, RowBlocks
+from statclf.models.predictors import Predictors
+from statclf.numerics.blocks import Block, Blocks, RowBlocks
 from statclf.numerics.links import EPSILON
 from statclf.numerics.moments import Moments, is_constant, log_of, posterior, scatter_root
 from statclf.printing.matrices import matrix_text
@@ -50,17 +49,21 @@ class Lda(Discriminant):
 
     def predict(self, newdata: Any = None, prior: Any = None, dimen: float | None = None) -> LdaPrediction:
         """`class_`, `posterior` and the scores `x`, from the first `dimen` discriminants or from all."""
-        rows, prior = self._rows.of_new(newdata), self._prior(prior)
+        prior = self._prior(prior)
         kept = self.scaling.iloc[:, : None if dimen is None else as_count(dimen, "dimen")]
         scaling, origin = kept.to_numpy(), self._moments.anchors[0]
         centroids = self._moments.means_about(origin) @ scaling
         centre = prior @ centroids
-        scores, centroids = rows.per_row(lambda x: (x - origin) @ scaling - centre), centroids - centre
-        probabilities = posterior(log_of(prior) - _linear_distances(scores, centroids) / 2)
-        frame = rows.labelled(probabilities, self._classes.groups)
-        return LdaPrediction(
-            class_=self._classes.most_probable(frame), posterior=frame, x=rows.labelled(scores, kept.columns)
-        )
+
+        def predicted(rows: Predictors) -> LdaPrediction:
+            scores = rows.per_row(lambda x: (x - origin) @ scaling - centre)
+            probabilities = posterior(log_of(prior) - _linear_distances(scores, centroids - centre) / 2)
+            frame = rows.labelled(probabilities, self._classes.groups)
+            return LdaPrediction(
+                class_=self._classes.most_probable(frame), posterior=frame, x=rows.labelled(scores, kept.columns)
+            )
+
+        return self._over_predictors(newdata, predicted)
 
     def _distances(self, x: np.ndarray) -> np.ndarray:
         return _linear_distances(x @ self._sphering, self._moments.means @ self._sphering)
@@ -103,22 +106,22 @@ def lda(
     """
     unbiased = one_of(method, "method", ("moment", "mle")) == "moment"
     tol, leaves_out = as_number(tol, "tol", 1e-12, 1), as_flag(CV, "CV")
-    rows, classes = training_rows(
+    training = Training.of(
         "lda", x, grouping, formula, subset, na_action, data=data, contrasts=contrasts, functions=functions
     )
-    prior, n, groups = as_prior(prior, classes), len(classes.codes), len(classes.groups)
+    rows, classes, blocks, _ = training
+    prior, n, groups = as_prior(prior, classes), len(blocks), len(classes.groups)
     if n == groups:
         raise StatclfError(f"Every group of {classes.name} has only one row, so there is no spread within groups.")
-    blocks = RowBlocks(rows.columns, classes.codes)
-    moments = checked_moments(blocks, groups, rows.titles, pooled=True)
+    moments = training.moments(pooled=True)
     divisor = n - groups * unbiased
     sphering = _sphering(blocks, moments, rows.titles, divisor, tol)
     if leaves_out:
-        return LeaveOneOut.of(rows, classes, prior, _leave_one_out(blocks, moments, sphering, divisor, unbiased))
+        return training.leave_one_out(prior, lambda part: _leave_one_out(part, moments, sphering, divisor, unbiased))
     _refuse_equal_means(moments, prior, classes)
     scaling, svd = _directions(moments, sphering, prior, n / (groups - unbiased), tol)
     return Lda(
-        **shared_fields(rows, classes, moments, prior),
+        **training.shared_fields(moments, prior),
         scaling=pd.DataFrame(scaling, rows.names, [f"LD{j + 1}" for j in range(len(svd))]),
         svd=svd,
         covariance=pd.DataFrame(moments.scatter[0] / divisor, rows.names, rows.names),
@@ -126,7 +129,7 @@ def lda(
     )
 
 
-def _sphering(blocks: RowBlocks, moments: Moments, titles: list[str], divisor: int, tol: float) -> np.ndarray:
+def _sphering(blocks: Blocks, moments: Moments, titles: list[str], divisor: int, tol: float) -> np.ndarray:
     """Coordinates in which the pooled covariance is the identity. Flat directions are left out."""
     lengths = np.sqrt(np.diag(moments.scatter[0]))
     constant = is_constant(lengths / np.sqrt(len(blocks)), np.abs(moments.means).max(axis=0))

@@ -6,10 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from statclf.errors import StatclfError, one_of, warn
-from statclf.formulas.frame import ModelFrame, model_frame, new_weights
+from statclf.formulas.frame import ModelFrame, new_weights
+from statclf.formulas.partitioned import any_frame
+from statclf.inputs.frames import is_dask
+from statclf.inputs.vectors import as_number
 from statclf.models.call import keeps_call
 from statclf.models.families import gaussian
 from statclf.models.lm_summary import LmSummary
@@ -38,7 +41,7 @@ def lm(
 
         fit = lm("mpg ~ poly(horsepower, 2)", data=Auto)
     """
-    frame = model_frame(
+    frame = any_frame(
         formula,
         data,
         subset=subset,
@@ -48,10 +51,12 @@ def lm(
         contrasts=contrasts,
         functions=functions,
     )
-    problem = Problem(centred_rows(frame, read_response(frame, gaussian())), gaussian())
+    response = read_response(frame, gaussian())
+    problem = Problem(centred_rows(frame, response), gaussian())
     solution, squares = least_squares(problem.rows)
     warn_of_lost_columns(solution.basis, frame)
-    return LmFit(_frame=frame, _problem=problem, _estimate=Estimate(solution, solution.centred, (), squares, True))
+    estimate = Estimate(solution, solution.centred, (), squares, True)
+    return LmFit(_frame=frame, _problem=problem, _estimate=estimate, _response=response)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -64,7 +69,7 @@ class LmFit(Regression):
 
     @property
     def weights(self) -> pd.Series | None:
-        return None if self._problem.rows.weights is None else self._field(lambda block, eta: block.weights)
+        return None if self._problem.rows.outline.weights is None else self._field(lambda block, eta: block.weights)
 
     def residuals(self, type: str = "working") -> Any:
         """y minus the fit. The deviance and pearson types are times √weight; partial has a column a term."""
@@ -72,7 +77,7 @@ class LmFit(Regression):
 
     def summary(self) -> LmSummary:
         """Coefficients with their t tests, the residual standard error, R² and the overall F test."""
-        rows, model_df = self._problem.rows, self.rank - self.terms.intercept
+        rows, model_df = self._problem.rows.select(np.arange(0)), self.rank - self.terms.intercept
         # What the terms explain beyond the intercept and any offset: the first column's effect is the mean's.
         effects = self._solution.triangle @ self._solution.centred[self._solution.basis.kept]
         explained = np.sum(effects[self.terms.intercept :] ** 2)
@@ -82,15 +87,21 @@ class LmFit(Regression):
             r_squared = explained / (explained + self.deviance) if model_df else 0.0
             adjusted = 1 - np.divide((1 - r_squared) * (self.nobs() - self.terms.intercept), self.df_residual or np.nan)
             statistic = np.divide(explained, model_df * self._dispersion)
+        residuals = self.residuals("pearson")
+        shown = self._shown(residuals)
         return LmSummary(
             **shared_fields(self, self._dispersion, is_known=False),
-            residuals=self._weighted_only(self.residuals("pearson")),
+            residuals=residuals if shown is None else shown,
             sigma=self._dispersion**0.5,
             r_squared=float(r_squared),
             adj_r_squared=float(adjusted) if model_df else 0.0,
             _f=(float(statistic), model_df, self.df_residual) if model_df else None,
-            _is_weighted=rows.weights is not None and bool(np.ptp(rows.weights[rows.weights > 0])),
+            _is_weighted=shown is not None and self._has_unequal_weights(),
         )
+
+    def _has_unequal_weights(self) -> bool:
+        weights = self._row_blocks.weights
+        return weights is not None and bool(np.ptp(weights[weights > 0]))
 
     def predict(
         self,
@@ -114,28 +125,38 @@ class LmFit(Regression):
             raise StatclfError('terms applies only to type="terms", and interval only to type="response".')
         if weights is not None and interval != "prediction":
             raise StatclfError('weights applies only to interval="prediction".')
-        frame = self._rows_to_predict(newdata)
-        if type == "terms":
-            fit, errors = self._predict_terms(frame, terms, self._dispersion if se_fit else None)
-        else:
-            means = self._per_row(lambda block, eta: eta, frame)
-            fit = frame.labelled(means)
-            if se_fit or interval != "none":
-                spread = self._link_errors(frame, self._dispersion)
-                errors = frame.labelled(spread)
-            if interval != "none":
-                noise = self._new_row_variance(frame, newdata, weights) if interval == "prediction" else 0.0
-                half = special.stdtrit(self.df_residual, (1 + level) / 2) * np.sqrt(spread**2 + noise)
-                fit = frame.labelled(np.column_stack([means, means - half, means + half]), ["fit", "lwr", "upr"])
-        scale = self._dispersion**0.5 if se_fit else None
-        return fit if scale is None else Prediction(fit=fit, se_fit=errors, df=self.df_residual, residual_scale=scale)
+        dispersion = self._dispersion if se_fit or interval != "none" else None
+        new_row_weights = self._new_row_weights(newdata, weights) if interval == "prediction" else None
 
-    def _new_row_variance(self, frame: ModelFrame, newdata: Any, weights: Any) -> np.ndarray | float:
-        if weights is not None:
-            weights = new_weights(weights, frame, self._data if newdata is None else newdata)
-        elif newdata is None:
-            weights = frame.weights
-        elif self._model_frame.weights is not None:
-            warn("The fit is weighted, but the prediction interval takes each new row's weight as 1. Give weights=.")
-        with np.errstate(divide="ignore"):
-            return self._dispersion / (1.0 if weights is None else weights)
+        def predicted(frame: ModelFrame) -> Any:
+            if type == "terms":
+                fit, errors = self._predict_terms(frame, terms, dispersion)
+            else:
+                means = self._per_row(lambda block, eta: eta, frame)
+                fit = frame.labelled(means)
+                if dispersion is not None:
+                    spread = self._link_errors(frame, dispersion)
+                    errors = frame.labelled(spread)
+                if interval != "none":
+                    with np.errstate(divide="ignore"):
+                        noise = 0.0 if new_row_weights is None else self._dispersion / new_row_weights(frame)
+                    half = scipy.special.stdtrit(self.df_residual, (1 + level) / 2) * np.sqrt(spread**2 + noise)
+                    fit = frame.labelled(np.column_stack([means, means - half, means + half]), ["fit", "lwr", "upr"])
+            if not se_fit:
+                return fit
+            return Prediction(fit=fit, se_fit=errors, df=self.df_residual, residual_scale=self._dispersion**0.5)
+
+        return self._over_rows(newdata, predicted)
+
+    def _new_row_weights(self, newdata: Any, weights: Any) -> Callable[[ModelFrame], np.ndarray | float]:
+        if weights is None:
+            if newdata is not None and self._any_frame.outline.weights is not None:
+                warn(
+                    "The fit is weighted, but the prediction interval takes each new row's weight as 1. Give weights=."
+                )
+            return lambda frame: 1.0 if frame.weights is None else frame.weights
+        data = self.call.arguments["data"] if newdata is None else newdata
+        if not is_dask(data):
+            return lambda frame: new_weights(weights, frame, data)
+        weight = as_number(weights, "With a Dask frame, weights", least=0)
+        return lambda frame: np.float64(weight)

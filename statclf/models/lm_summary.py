@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import pandas as pd
-from scipy import special
+import scipy
 
 from statclf.models.reports import RegressionSummary, nan_text, omitted_lines, quartiles
 from statclf.printing.numbers import format_pvalues, report_digits, signif, zapsmall
@@ -31,8 +31,7 @@ class LmSummary(RegressionSummary):
         digits = report_digits()
         lines = [
             f"\nCall:\n{self.call.text()}\n",
-            "Weighted Residuals:" if self._is_weighted else "Residuals:",
-            self._residual_text(digits) + "\n",
+            *self._residual_lines(digits),
             *self._coefficient_lines(),
             f"\nResidual standard error: {nan_text(signif(self.sigma, digits))} on {self.df[1]} degrees of freedom",
             *omitted_lines(self._omitted),
@@ -40,10 +39,15 @@ class LmSummary(RegressionSummary):
         if self._f is not None:
             f, model_df, residual_df = self._f
             r_squared, adjusted, value = (_in_c_style(x, digits) for x in (self.r_squared, self.adj_r_squared, f))
-            p = format_pvalues([special.fdtrc(model_df, residual_df, f)], digits)[0]
+            p = format_pvalues([scipy.special.fdtrc(model_df, residual_df, f)], digits)[0]
             lines.append(f"Multiple R-squared:  {r_squared},\tAdjusted R-squared:  {adjusted} ")
             lines.append(f"F-statistic: {value} on {model_df} and {residual_df} DF,  p-value: {p}")
         return "\n".join(lines) + "\n"
+
+    def _residual_lines(self, digits: int) -> list[str]:
+        if not isinstance(self.residuals, pd.Series):  # They are lazy.
+            return []
+        return ["Weighted Residuals:" if self._is_weighted else "Residuals:", self._residual_text(digits) + "\n"]
 
     def _residual_text(self, digits: int) -> str:
         if self.df[1] > 5:

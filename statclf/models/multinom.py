@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
-from statclf.formulas.frame import ModelFrame, model_frame
-from statclf.formulas.values import Matrix, plain
-from statclf.inputs.factors import as_factor
+from statclf.formulas.frame import Frame, ModelFrame
+from statclf.formulas.partitioned import any_frame
+from statclf.formulas.values import Matrix
+from statclf.inputs.tallies import Flagged
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.call import Call, keeps_call
 from statclf.models.classes import Classes, refuse_offset
@@ -49,12 +50,12 @@ def multinom(
     """
     if trace:
         raise StatclfError("multinom has no trace of its iterations. Read fit.iter and fit.converged.")
-    frame = model_frame(
+    frame = any_frame(
         formula, data, subset=subset, weights=weights, na_action=na_action, contrasts=contrasts, functions=functions
     )
     refuse_offset(frame, "multinom")
-    classes, shares, totals = _read_response(frame)
-    rows = RowBlocks(frame.columns(), shares, totals).weighted_only().centred()
+    classes = _read_classes(frame)
+    rows = frame.blocks(lambda part: RowBlocks(part.columns(), *_shares(part, classes))).weighted_only().centred()
     problem = SoftmaxProblem(rows, as_number(decay, "decay", least=0))
     optimum = problem.solve(as_count(maxit, "maxit"))
     fit = MultinomFit(
@@ -73,19 +74,21 @@ def multinom(
     return fit
 
 
-def _read_response(frame: ModelFrame) -> tuple[Classes, np.ndarray, np.ndarray]:
-    """The classes, each row's share of each, and its total weight."""
-    weights = np.ones(len(frame)) if frame.weights is None else frame.weights
-    response, name = frame.response, frame.response_label
-    if isinstance(response, Matrix) and len(response.names) > 1:
-        if (response.values < 0).any():
-            raise StatclfError(f"{name} has a negative count in row {frame.labels[(response.values < 0).any(1)][0]}.")
-        levels = pd.Index([label or str(number) for number, label in enumerate(response.names, 1)])
-        present = np.flatnonzero(weights @ response.values)
-        classes, counts = Classes(name, levels, present, np.arange(len(present))), response.values[:, present]
+def _read_classes(frame: Frame) -> Classes:
+    def faults_and_totals(rows: ModelFrame) -> tuple[Flagged | None, np.ndarray]:
+        assert isinstance(rows.response, Matrix)
+        return Flagged.of(rows.response.values < 0, rows), _weights(rows) @ rows.response.values
+
+    assert frame.response_survey is not None
+    names, name = frame.response_survey.names, frame.response_label
+    if len(names) > 1:
+        negative, totals = frame.gather(faults_and_totals)
+        if negative:
+            raise StatclfError(f"{name} has a negative count in row {negative.row}.")
+        levels, present = pd.Index([label or str(number) for number, label in enumerate(names, 1)]), totals.nonzero()[0]
+        classes = Classes(name, levels, present, np.arange(len(present)))
     else:
-        factor = as_factor(plain(response), name)
-        classes, counts = Classes.of(factor[weights > 0], name), None
+        classes = Classes.of_response(frame)
     classes.check_groups()
     size = (len(classes.groups) - 1) * len(frame.design.column_names)
     if not 0 < size <= MAX_COEFFICIENTS:
@@ -93,10 +96,20 @@ def _read_response(frame: ModelFrame) -> tuple[Classes, np.ndarray, np.ndarray]:
             f"multinom takes from 1 to {MAX_COEFFICIENTS:,} coefficients, and {len(classes.groups):,} classes of "
             f'{name} need {size:,}. For more, use glmnet with family="multinomial".'
         )
-    if counts is None:
-        return classes, (factor.codes[:, None] == classes.present).astype(float), weights
+    return classes
+
+
+def _weights(rows: ModelFrame) -> np.ndarray:
+    return np.ones(len(rows)) if rows.weights is None else rows.weights
+
+
+def _shares(rows: ModelFrame, classes: Classes) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's share of each class, and its total weight."""
+    if not isinstance(rows.response, Matrix) or len(rows.response.names) == 1:
+        return (classes.codes_in(rows)[:, None] == np.arange(len(classes.present))).astype(float), _weights(rows)
+    counts = rows.response.values[:, classes.present]
     totals = counts.sum(axis=1)
-    return classes, counts / np.where(totals > 0, totals, 1)[:, None], weights * totals
+    return counts / np.where(totals > 0, totals, 1)[:, None], _weights(rows) * totals
 
 
 def _report(call: Call, sections: dict[str, str], deviance: float, aic: float) -> str:
@@ -204,18 +217,20 @@ class MultinomFit(Fit, HasLikelihood):
 
     def predict(self, newdata: Any = None, type: str = "class") -> pd.Series | pd.DataFrame:
         """The most probable class, or with `type="probs"` the probabilities."""
-        probabilities = self._group_probabilities(newdata)
-        if one_of(type, "type", ("class", "probs")) == "class":
-            return self._classes.most_probable(probabilities)
-        return _second_of_two(probabilities)
+        shown = self._classes.most_probable if one_of(type, "type", ("class", "probs")) == "class" else _second_of_two
+        return self._over_rows(newdata, lambda frame: shown(self._group_probabilities(frame)))
 
     def fitted(self) -> pd.DataFrame | pd.Series:
         return self.predict(type="probs")
 
     def residuals(self) -> pd.DataFrame | pd.Series:
         """Each class's observed share minus its probability."""
-        observed, _ = self._model_frame.padded(np.asarray(self._problem.rows.y))
-        return _second_of_two(observed - self._group_probabilities(None))
+
+        def residuals(frame: ModelFrame) -> pd.DataFrame | pd.Series:
+            observed, _ = frame.padded(_shares(frame, self._classes)[0])
+            return _second_of_two(observed - self._group_probabilities(frame))
+
+        return self._over_rows(None, residuals)
 
     @cached_property
     def _covariance_root(self) -> np.ndarray:
@@ -232,28 +247,33 @@ class MultinomFit(Fit, HasLikelihood):
 
     @property
     def _names(self) -> list[str]:
-        names, groups = self._model_frame.design.column_names, self._classes.groups[1:]
+        names, groups = self._design.column_names, self._classes.groups[1:]
         return names if len(groups) == 1 else [f"{group}:{name}" for group in groups for name in names]
 
     def _by_class(self, values: np.ndarray) -> pd.DataFrame | pd.Series:
-        values, names = np.where(self._is_estimated, values, np.nan), self._model_frame.design.column_names
+        values, names = np.where(self._is_estimated, values, np.nan), self._design.column_names
         return (
             pd.Series(values[0], names) if len(values) == 1 else pd.DataFrame(values, self._classes.groups[1:], names)
         )
 
-    def _group_probabilities(self, newdata: Any) -> pd.DataFrame:
-        frame, optimum = self._rows_to_predict(newdata), self._optimum
-        rows = RowBlocks(frame.columns().centred(optimum.basis.centre))
-        if newdata is not None and not self.decay:
-            warn_of_inestimable_rows(optimum.basis, rows, frame)
-        logs = rows.per_row(lambda block: log_probabilities(block, optimum.centred))
+    def _blocks(self, frame: ModelFrame) -> RowBlocks:
+        return RowBlocks(frame.columns().centred(self._optimum.basis.centre))
+
+    def _new_frame(self, newdata: Any) -> ModelFrame:
+        frame = super()._new_frame(newdata)
+        if not self.decay:
+            warn_of_inestimable_rows(self._optimum.basis, self._blocks(frame), frame)
+        return frame
+
+    def _group_probabilities(self, frame: ModelFrame) -> pd.DataFrame:
+        logs = self._blocks(frame).per_row(lambda block: log_probabilities(block, self._optimum.centred))
         return frame.labelled(np.exp(logs), self._classes.groups)
 
     def _predicted(self, newdata: Any) -> pd.Series:
         return self.predict(newdata)
 
     def _probabilities(self, newdata: Any) -> pd.DataFrame:
-        return self._classes.for_every_level(self._group_probabilities(newdata))
+        return self._classes.for_every_level(self._group_probabilities(self._rows_to_predict(newdata)))
 
 
 def _second_of_two(by_class: pd.DataFrame) -> pd.DataFrame | pd.Series:

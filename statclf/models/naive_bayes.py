@@ -9,18 +9,19 @@ import pandas as pd
 
 from statclf.base.labelled import Table
 from statclf.errors import StatclfError, listing, one_of, warn
-from statclf.formulas.frame import ModelFrame, model_frame, new_frame
+from statclf.formulas.frame import Frame, ModelFrame, new_frame
+from statclf.formulas.partitioned import any_frame, in_memory, over_rows
 from statclf.inputs.factors import as_factor
 from statclf.inputs.matrices import are_names, as_matrix, matching_columns
 from statclf.inputs.vectors import as_number, check_lengths
 from statclf.models.call import keeps_call
 from statclf.models.classes import Classes, refuse_offset
-from statclf.models.discriminant import checked_moments
+from statclf.models.discriminant import checked
 from statclf.models.fit import Fit
 from statclf.models.predictors import as_rows, is_formula_form
 from statclf.numerics.blocks import RowBlocks
 from statclf.numerics.columns import Columns
-from statclf.numerics.moments import is_constant, log_of, posterior
+from statclf.numerics.moments import Moments, group_moments, is_constant, log_of, posterior
 from statclf.printing.arrays import table_text
 from statclf.printing.expressions import Name, deparse
 from statclf.printing.matrices import matrix_text
@@ -36,11 +37,7 @@ class Normal:
     overall_sd: float
 
     @classmethod
-    def of(cls, name: str, values: np.ndarray, classes: Classes) -> "Normal":
-        known = ~np.isnan(values)
-        visited = None if known.all() else np.flatnonzero(known)
-        blocks = RowBlocks(Columns.of_array(values[:, None]), classes.codes, visited=visited)
-        moments = checked_moments(blocks, len(classes.groups), [name], pooled=False)
+    def of(cls, moments: Moments) -> "Normal":
         counts, means, scatter = moments.counts, moments.means[:, 0], moments.scatter[:, 0, 0]
         mean = counts @ means / max(counts.sum(), 1)
         sd = np.sqrt((scatter.sum() + counts @ (means - mean) ** 2) / max(counts.sum() - 1, 1))
@@ -74,10 +71,7 @@ class Categorical:
     levels: tuple[str, ...]
 
     @classmethod
-    def of(cls, codes: np.ndarray, levels: tuple[str, ...], classes: Classes, laplace: float) -> "Categorical":
-        shape = (len(classes.groups), len(levels))
-        cells = np.ravel_multi_index((classes.codes[codes >= 0], codes[codes >= 0]), shape)
-        counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    def of(cls, counts: np.ndarray, levels: tuple[str, ...], laplace: float) -> "Categorical":
         totals = counts.sum(axis=1, keepdims=True) + laplace * len(levels)
         shares = (counts + laplace) / np.where(totals > 0, totals, np.nan)
         return cls(shares, counts.sum(axis=0) / max(counts.sum(), 1), levels)
@@ -100,7 +94,7 @@ class NaiveBayes(Fit):
     isnumeric: pd.Series
     _densities: list[Normal | Categorical]
     _classes: Classes
-    _rows: ModelFrame
+    _rows: Frame
     _columns: pd.Index | None  # of x, in a fit without a formula
 
     @property
@@ -121,13 +115,16 @@ class NaiveBayes(Fit):
         """
         wants_class = one_of(type, "type", ("class", "raw")) == "class"
         threshold, eps = as_number(threshold, "threshold", 0, 1), as_number(eps, "eps", 0)
-        rows = self._rows if newdata is None else self._new_rows(newdata)
-        scores = np.repeat(log_of(self._classes.counts)[:, None], len(rows), axis=1)
-        with np.errstate(all="ignore"):
-            for density, (_, _, values) in zip(self._densities, _variables(rows), strict=True):
-                scores += density.log_densities(values, threshold, eps)
-            frame = rows.labelled(posterior(scores.T), self._classes.groups)
-        return self._classes.most_probable(frame) if wants_class else self._classes.for_every_level(frame)
+
+        def predicted(rows: ModelFrame) -> pd.Series | pd.DataFrame:
+            scores = np.repeat(log_of(self._classes.counts)[:, None], len(rows), axis=1)
+            with np.errstate(all="ignore"):
+                for density, (_, _, values) in zip(self._densities, _variables(rows), strict=True):
+                    scores += density.log_densities(values, threshold, eps)
+                frame = rows.labelled(posterior(scores.T), self._classes.groups)
+            return self._classes.most_probable(frame) if wants_class else self._classes.for_every_level(frame)
+
+        return over_rows(self._rows, newdata, self._new_rows, predicted)
 
     def _new_rows(self, newdata: Any) -> ModelFrame:
         if self._columns is not None:
@@ -147,7 +144,7 @@ class NaiveBayes(Fit):
 
     @property
     def _positions(self) -> np.ndarray:
-        return np.arange(len(self._rows)) if self._rows.positions is None else self._rows.positions
+        return in_memory(self._rows).places
 
     def __repr__(self) -> str:
         call = "naiveBayes(x = X, y = Y, laplace = laplace)" if self._columns is None else self.call.text()
@@ -187,7 +184,7 @@ def naiveBayes(
     columns = None if by_formula else as_matrix(x, "x").columns
     if not by_formula:
         formula, data = "`(class)` ~ .", _with_classes(as_matrix(x, "x"), y)
-    frame = model_frame(formula, data, functions=functions, keeps_unused_levels=True, **options)
+    frame = any_frame(formula, data, functions=functions, keeps_unused_levels=True, **options)
     _check_terms(frame)
     classes = Classes.of_response(frame) if by_formula else replace(Classes.of_response(frame), name="y")
     classes.check_groups()
@@ -215,7 +212,7 @@ def _with_classes(x: pd.DataFrame, y: Any) -> pd.DataFrame:
     return _with_names(x).assign(**{"(class)": classes})
 
 
-def _check_terms(frame: ModelFrame) -> None:
+def _check_terms(frame: Frame) -> None:
     refuse_offset(frame, "naiveBayes")
     products = frame.design.terms.products
     if not products:
@@ -238,13 +235,29 @@ def _variables(frame: ModelFrame) -> Iterator[tuple[str, str, np.ndarray]]:
             yield from ((name + suffix, label, column) for suffix, column in zip(coding.names, values.T, strict=True))
 
 
-def _densities(frame: ModelFrame, classes: Classes, laplace: float) -> Iterator[tuple[str, Normal | Categorical]]:
-    for name, label, values in _variables(frame):
-        coding = frame.design.codings[label]
-        if coding.is_factor:
-            yield name, Categorical.of(values, coding.names, classes, laplace)
+def _densities(frame: Frame, classes: Classes, laplace: float) -> Iterator[tuple[str, Normal | Categorical]]:
+    codings, groups = frame.design.codings, len(classes.groups)
+
+    def tally(label: str, values: np.ndarray, codes: np.ndarray) -> Moments | np.ndarray:
+        if codings[label].is_factor:
+            shape = (groups, len(codings[label].names))
+            cells = np.ravel_multi_index((codes[values >= 0], values[values >= 0]), shape)
+            return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+        known = ~np.isnan(values)
+        blocks = RowBlocks(
+            Columns.of_array(values[:, None]), codes, visited=None if known.all() else known.nonzero()[0]
+        )
+        return group_moments(blocks, groups, pooled=False)
+
+    def tallies(rows: ModelFrame) -> tuple[Moments | np.ndarray, ...]:
+        codes = classes.codes_in(rows)
+        return tuple(tally(label, values, codes) for _, label, values in _variables(rows))
+
+    for (name, label, _), found in zip(_variables(frame.outline), frame.gather(tallies), strict=True):
+        if isinstance(found, Moments):
+            yield name, Normal.of(checked(found, [name]))
         else:
-            yield name, Normal.of(name, values, classes)
+            yield name, Categorical.of(found, codings[label].names, laplace)
 
 
 def _warn_of_stand_ins(densities: dict[str, Normal | Categorical], groups: np.ndarray) -> None:

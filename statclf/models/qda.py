@@ -14,12 +14,11 @@ from statclf.models.discriminant import (
     Discriminant,
     LeaveOneOut,
     Prediction,
+    Training,
     as_prior,
-    checked_moments,
-    shared_fields,
-    training_rows,
 )
-from statclf.numerics.blocks import Block, RowBlocks
+from statclf.models.predictors import Predictors
+from statclf.numerics.blocks import Block, Blocks, RowBlocks
 from statclf.numerics.links import EPSILON
 from statclf.numerics.moments import Moments, is_constant, log_of, posterior, scatter_root
 
@@ -36,9 +35,14 @@ class Qda(Discriminant):
 
     def predict(self, newdata: Any = None, prior: Any = None) -> Prediction:
         """`class_` and `posterior`."""
-        scores = self.discriminants(newdata, prior)
-        frame = pd.DataFrame(posterior(scores.to_numpy()), scores.index, scores.columns)
-        return Prediction(class_=self._classes.most_probable(frame), posterior=frame)
+        prior = self._prior(prior)
+
+        def predicted(rows: Predictors) -> Prediction:
+            scores = self._scores(rows, prior)
+            frame = pd.DataFrame(posterior(scores.to_numpy()), scores.index, scores.columns)
+            return Prediction(class_=self._classes.most_probable(frame), posterior=frame)
+
+        return self._over_predictors(newdata, predicted)
 
     def _distances(self, x: np.ndarray) -> np.ndarray:
         return _mahalanobis(x, self._moments, self.scaling) + self.ldet
@@ -71,25 +75,25 @@ def qda(
     rows − 1, or by its rows with `method="mle"`. `CV=True` gives leave-one-out `class_` and `posterior`.
     """
     unbiased, leaves_out = one_of(method, "method", ("moment", "mle")) == "moment", as_flag(CV, "CV")
-    rows, classes = training_rows(
+    training = Training.of(
         "qda", x, grouping, formula, subset, na_action, data=data, contrasts=contrasts, functions=functions
     )
+    rows, classes, blocks, _ = training
     prior = as_prior(prior, classes)
     _refuse_small_groups(classes, len(rows.names))
-    blocks = RowBlocks(rows.columns, classes.codes)
-    moments = checked_moments(blocks, len(classes.groups), rows.titles, pooled=False)
+    moments = training.moments(pooled=False)
     divisors = moments.counts - unbiased
     roots = np.array([_root(blocks, moments, *group, rows.titles) for group in enumerate(classes.groups)])
     roots /= np.sqrt(divisors)[:, None, None]
     scaling = np.moveaxis(np.linalg.inv(roots), 0, 2)
     ldet = 2 * log_of(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
     if leaves_out:
-        return LeaveOneOut.of(rows, classes, prior, _leave_one_out(blocks, moments, scaling, ldet, divisors))
+        return training.leave_one_out(prior, lambda part: _leave_one_out(part, moments, scaling, ldet, divisors))
     covariance = {
         group: pd.DataFrame(scatter / divisor, rows.names, rows.names)
         for group, scatter, divisor in zip(classes.groups, moments.scatter, divisors, strict=True)
     }
-    return Qda(**shared_fields(rows, classes, moments, prior), scaling=scaling, ldet=ldet, covariance=covariance)
+    return Qda(**training.shared_fields(moments, prior), scaling=scaling, ldet=ldet, covariance=covariance)
 
 
 def _refuse_small_groups(classes: Classes, width: int) -> None:
@@ -101,7 +105,7 @@ def _refuse_small_groups(classes: Classes, width: int) -> None:
         )
 
 
-def _root(blocks: RowBlocks, moments: Moments, code: int, group: str, titles: list[str]) -> np.ndarray:
+def _root(blocks: Blocks, moments: Moments, code: int, group: str, titles: list[str]) -> np.ndarray:
     """The Cholesky factor of a group's scatter, which must vary in every direction."""
     lengths = np.sqrt(np.diag(moments.scatter[code]))
     flat, fault = is_constant(lengths / np.sqrt(moments.counts[code]), moments.means[code]), "constant"

@@ -9,32 +9,31 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import RankWarning, StatclfError, listing, one_of, warn
-from statclf.formulas.frame import ModelFrame
+from statclf.formulas.frame import Frame, ModelFrame
+from statclf.formulas.partitioned import in_memory
 from statclf.inputs.vectors import as_number
-from statclf.models.fit import Fit, Record
+from statclf.models.fit import Fit, Record, field_text
 from statclf.models.likelihood import HasLikelihood, LogLik
 from statclf.models.responses import Response
 from statclf.numerics.aliasing import Basis
-from statclf.numerics.blocks import Block, RowBlocks
+from statclf.numerics.blocks import Block, Blocks, RowBlocks
 from statclf.numerics.least_squares import Solution
 from statclf.numerics.problem import Estimate, Problem
-from statclf.printing.rprint import r_text
 
 _MAX_COLUMNS_BEYOND_ROWS = 6_000
 
 
-def centred_rows(frame: ModelFrame, response: Response) -> RowBlocks:
-    columns = frame.columns()
-    if columns.width > max(len(frame), _MAX_COLUMNS_BEYOND_ROWS):
+def centred_rows(frame: Frame, response: Response) -> Blocks:
+    width = len(frame.design.column_names)
+    if width > max(len(frame), _MAX_COLUMNS_BEYOND_ROWS):
         raise StatclfError(
-            f"The model has {columns.width:,} columns for {len(frame):,} rows. With more columns than rows, the limit "
+            f"The model has {width:,} columns for {len(frame):,} rows. With more columns than rows, the limit "
             f"is {_MAX_COLUMNS_BEYOND_ROWS:,}, since most would be aliased. Use glmnet, or filter_features first."
         )
-    rows = RowBlocks(columns, response.y, response.weights, frame.offset, trials=response.trials)
-    return rows.weighted_only().centred()
+    return frame.blocks(response.rows).weighted_only().centred()
 
 
-def warn_of_lost_columns(basis: Basis, frame: ModelFrame) -> None:
+def warn_of_lost_columns(basis: Basis, frame: Frame) -> None:
     if len(basis.lost):
         names = listing(np.array(frame.design.column_names)[basis.lost])
         warn(
@@ -67,13 +66,20 @@ class Prediction(Record):
 
     def __repr__(self) -> str:
         fields = {name.replace("_", "."): value for name, value in vars(self).items() if value is not None}
-        return "\n".join(f"${name}\n{r_text(value)}\n" for name, value in fields.items())
+        return "\n".join(f"${name}\n{field_text(value)}\n" for name, value in fields.items())
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Regression(Fit, HasLikelihood):
     _problem: Problem
     _estimate: Estimate
+    _response: Response
+
+    @property
+    def _row_blocks(self) -> RowBlocks:
+        """The rows of weight above zero, for what needs them in memory."""
+        in_memory(self._any_frame)
+        return self._problem.rows.outline
 
     @property
     def _solution(self) -> Solution:
@@ -81,7 +87,7 @@ class Regression(Fit, HasLikelihood):
 
     @property
     def _names(self) -> list[str]:
-        return self._model_frame.design.column_names
+        return self._design.column_names
 
     @property
     def coefficients(self) -> pd.Series:
@@ -106,17 +112,21 @@ class Regression(Fit, HasLikelihood):
     @property
     def offset(self) -> pd.Series | None:
         """The sum of the model's offsets, if it has any."""
-        return None if self._problem.rows.offset is None else self._field(lambda block, eta: np.array(block.offset))
+        return (
+            None
+            if self._problem.rows.outline.offset is None
+            else self._field(lambda block, eta: np.array(block.offset))
+        )
 
     @property
     def assign(self) -> np.ndarray:
         """Each coefficient's term, counted from 1; the intercept has 0."""
-        return self._model_frame.design.assign.copy()
+        return self._design.assign.copy()
 
     def __getitem__(self, name: str) -> Any:
         """R's `fit$residuals` is a value, where our attribute is the verb."""
         if name == "residuals":
-            return pd.Series(self._residuals("working"), self._model_frame.labels)
+            return self._over_rows(None, lambda frame: pd.Series(self._residuals("working", frame), frame.labels))
         return super().__getitem__(name)
 
     def nobs(self) -> int:
@@ -133,15 +143,20 @@ class Regression(Fit, HasLikelihood):
 
     def fitted(self) -> pd.Series:
         """The fitted means."""
-        return self._model_frame.labelled(self._per_row(lambda block, eta: self._problem.family.curve.mean(eta)))
+        mean = self._problem.family.curve.mean
+        return self._over_rows(None, lambda frame: frame.labelled(self._per_row(lambda block, eta: mean(eta), frame)))
 
     def residuals(self, type: str = "deviance") -> Any:
         """Residuals: deviance, pearson, working or response; or partial, a column a term."""
         type = one_of(type, "type", ("deviance", "pearson", "working", "response", "partial"))
         if type != "partial":
-            return self._model_frame.labelled(self._residuals(type))
-        parts, _ = self._term_parts(self._model_frame, None)
-        return self._model_frame.labelled(parts + self._residuals("working")[:, None], self.terms.term_labels)
+            return self._over_rows(None, lambda frame: frame.labelled(self._residuals(type, frame)))
+
+        def partial(frame: ModelFrame) -> pd.DataFrame:
+            parts, _ = self._term_parts(frame, None)
+            return frame.labelled(parts + self._residuals("working", frame)[:, None], self.terms.term_labels)
+
+        return self._over_rows(None, partial)
 
     def logLik(self) -> LogLik:
         """The log-likelihood; NaN for a quasi family. An estimated dispersion counts as a parameter."""
@@ -165,11 +180,13 @@ class Regression(Fit, HasLikelihood):
         return np.where(block.weights > 0, weights, 0.0)
 
     def _blocks(self, frame: ModelFrame) -> RowBlocks:
-        """Every row of the fit's frame or of a new one, centred as in the fit."""
+        """Every row of the fit's frame, of a partition of it or of a new one, centred as in the fit."""
         rows = self._problem.rows
-        if frame is self._frame:
+        if frame is self._frame and isinstance(rows, RowBlocks):
             return rows if rows.visited is None else replace(rows, visited=None)
-        return RowBlocks(frame.columns().centred(rows.columns.centre), offset=frame.offset)
+        is_new = frame.response is None
+        made = RowBlocks(frame.columns(), offset=frame.offset) if is_new else self._response.rows(frame)
+        return made.centred_at(rows.columns.centre)
 
     def _per_row(self, value: Callable[[Block, np.ndarray], np.ndarray], frame: ModelFrame | None = None) -> np.ndarray:
         """A function of each block and its linear predictor."""
@@ -178,9 +195,9 @@ class Regression(Fit, HasLikelihood):
 
     def _field(self, value: Callable[[Block, np.ndarray], np.ndarray]) -> pd.Series:
         """As in R, a field has only the rows of the fit: `na.exclude` pads what the verbs return."""
-        return pd.Series(self._per_row(value), self._model_frame.labels)
+        return self._over_rows(None, lambda frame: pd.Series(self._per_row(value, frame), frame.labels))
 
-    def _residuals(self, type: str) -> np.ndarray:
+    def _residuals(self, type: str, frame: ModelFrame | None = None) -> np.ndarray:
         family = self._problem.family
 
         def residuals(block: Block, eta: np.ndarray) -> np.ndarray:
@@ -194,17 +211,21 @@ class Regression(Fit, HasLikelihood):
                 squares = np.maximum(family.unit_deviances(block.y, eta), 0) * (self.df_residual > 0)
             return np.where(block.weights > 0, np.sign(error) * np.sqrt(block.weights * squares), 0.0)
 
-        return self._per_row(residuals)
+        return self._per_row(residuals, frame)
+
+    def _shown(self, residuals: pd.Series) -> pd.Series | None:
+        """What a summary prints the quartiles of. Those of partitions could only be approximate, so are left out."""
+        return self._weighted_only(residuals) if isinstance(self._frame, ModelFrame) else None
 
     def _weighted_only(self, values: pd.Series) -> pd.Series:
         """Per-row values without the padding for missing rows, and without the rows of weight zero."""
-        frame, visited = self._model_frame, self._problem.rows.visited
+        frame, visited = self._model_frame, self._row_blocks.visited
         values = values[frame.complete] if len(values) > len(frame) else values
         return values if visited is None else values.iloc[visited]
 
-    def _rows_to_predict(self, newdata: Any) -> ModelFrame:
-        frame = super()._rows_to_predict(newdata)
-        if newdata is not None:
+    def _new_frame(self, newdata: Any) -> ModelFrame:
+        frame = super()._new_frame(newdata)
+        if not self._solution.basis.is_full:
             warn_of_inestimable_rows(self._solution.basis, self._blocks(frame), frame)
         return frame
 
@@ -213,7 +234,7 @@ class Regression(Fit, HasLikelihood):
 
     def _term_parts(self, frame: ModelFrame, dispersion: float | None) -> tuple[np.ndarray, np.ndarray]:
         """Each term's share of the linear predictor about its mean in the fit, and with a dispersion its error."""
-        assign, solution, means = frame.design.assign, self._solution, self._column_means()
+        assign, solution, means = frame.design.assign, self._solution, self._column_means
         members = [np.flatnonzero(assign == term + 1) for term in range(len(self.terms.products))]
 
         def parts(block: Block) -> np.ndarray:
@@ -238,9 +259,10 @@ class Regression(Fit, HasLikelihood):
         for label in set(wanted) - set(labels):
             raise StatclfError(f"{label!r} is not a term of the model. Its terms are {listing(labels)}.")
         parts, errors = (frame.labelled(values, labels)[wanted] for values in self._term_parts(frame, dispersion))
-        parts.attrs["constant"] = float(self._column_means() @ self._solution.centred)
+        parts.attrs["constant"] = float(self._column_means @ self._solution.centred)
         return parts, errors
 
+    @cached_property
     def _column_means(self) -> np.ndarray:
         """Of the centred columns. R centres terms only in a model with an intercept."""
         rows = self._problem.rows
@@ -248,8 +270,8 @@ class Regression(Fit, HasLikelihood):
         return sums / len(rows) * self.terms.intercept
 
     def _predicted(self, newdata: Any) -> pd.Series:
-        frame = self._rows_to_predict(newdata)
-        return frame.labelled(self._per_row(lambda block, eta: self._problem.family.linkinv(eta), frame))
+        mean = self._problem.family.linkinv
+        return self._over_rows(newdata, lambda frame: frame.labelled(self._per_row(lambda _, eta: mean(eta), frame)))
 
 
 def confidence_level(level: Any) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from statclf.formulas.terms import Terms
 from statclf.models.call import Call
@@ -64,7 +64,11 @@ def shared_fields(fit: Regression, dispersion: float, *, is_known: bool) -> dict
     estimates, errors = solution.coefficients[kept], np.sqrt(dispersion) * solution.unscaled_errors[kept]
     with np.errstate(all="ignore"):
         statistics = estimates / errors
-    tail = special.ndtr(-np.abs(statistics)) if is_known else special.stdtr(fit.df_residual, -np.abs(statistics))
+    tail = (
+        scipy.special.ndtr(-np.abs(statistics))
+        if is_known
+        else scipy.special.stdtr(fit.df_residual, -np.abs(statistics))
+    )
     letter = "z" if is_known else "t"
     table = {"Estimate": estimates, "Std. Error": errors, f"{letter} value": statistics, f"Pr(>|{letter}|)": 2 * tail}
     return {
@@ -74,5 +78,5 @@ def shared_fields(fit: Regression, dispersion: float, *, is_known: bool) -> dict
         "aliased": pd.Series(~solution.basis.is_kept, names),
         "df": (fit.rank, fit.df_residual, len(names)),
         "cov_unscaled": pd.DataFrame(covariance, names[kept], names[kept]),
-        "_omitted": fit._model_frame.omitted,
+        "_omitted": fit._any_frame.omitted,
     }

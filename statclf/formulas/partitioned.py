@@ -1,0 +1,224 @@
+"""The model frame and the row blocks of a Dask frame: those in memory, made afresh of each partition in each pass."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError, held_warnings, warn
+from statclf.formulas.census import Census
+from statclf.formulas.design import Design
+from statclf.formulas.evaluator import Evaluator, Memory
+from statclf.formulas.formula import names_in, parts
+from statclf.formulas.frame import Frame, ModelFrame, design_of, model_frame, read_request
+from statclf.formulas.state import NotPooled
+from statclf.formulas.survey import Survey
+from statclf.formulas.used_rows import Request, UsedRows, taken
+from statclf.formulas.values import Matrix, Value, is_wordy, numbers, plain
+from statclf.inputs.factors import as_text
+from statclf.inputs.frames import column_names, is_dask
+from statclf.inputs.partitions import Partitions
+from statclf.inputs.tallies import Levels
+from statclf.numerics.blocks import Blocks, RowBlocks
+from statclf.printing.expressions import Chain, Expression, Name, deparse
+
+Result = TypeVar("Result")
+
+
+class PartitionBlocks(Blocks):
+    def __init__(self, partitions: Partitions, length: list[int]) -> None:
+        self._partitions, self._outline, self.columns = partitions, partitions.outline, partitions.outline.columns
+        self._length = length  # empty until a pass has counted the rows, and shared with all blocks of the same rows
+
+    def __len__(self) -> int:
+        if not self._length:
+            self.gather(lambda rows: None)
+        return self._length[0]
+
+    @property
+    def outline(self) -> RowBlocks:
+        return self._outline
+
+    def gather(self, statistic: Callable[[RowBlocks], Result]) -> Result:
+        length, total = self._partitions.gather(lambda rows: (len(rows), statistic(rows) if len(rows) else None))
+        if self._length and self._length[0] != length:
+            raise StatclfError(f"The data has changed between two passes: {self._length[0]:,} rows are now {length:,}.")
+        self._length[:] = [length]
+        return total if length else statistic(self._outline)
+
+    def map(self, change: Callable[[RowBlocks], RowBlocks], *, same_rows: bool = False) -> "PartitionBlocks":
+        return PartitionBlocks(self._partitions.map(change), self._length if same_rows else [])
+
+
+@dataclass(frozen=True, eq=False)
+class PartitionedFrame(Frame):
+    design: Design
+    census: Census
+    partitions: Partitions  # of model frames
+
+    def __len__(self) -> int:
+        return self.census.used
+
+    @property
+    def omitted(self) -> int:
+        return self.census.chosen - self.census.used
+
+    @property
+    def response_survey(self) -> Survey | None:  # type: ignore[override]
+        return self.census.response
+
+    @property
+    def outline(self) -> ModelFrame:
+        return self.partitions.outline
+
+    def gather(self, statistic: Callable[[ModelFrame], Result]) -> Result:
+        return self.partitions.gather(lambda frame: statistic(frame) if len(frame) else None)
+
+    def blocks(self, make: Callable[[ModelFrame], RowBlocks]) -> Blocks:
+        return PartitionBlocks(self.partitions.map(make), [len(self)])
+
+    def per_row(self, result: Callable[[ModelFrame], Any]) -> Any:
+        return self.partitions.lazily(result)
+
+
+def any_frame(
+    formula: object, data: Any, *, contrasts: Any = None, keeps_unused_levels: bool = False, **asked: Any
+) -> Frame:
+    """`model_frame`, for the models that also take a Dask frame."""
+    if not is_dask(data):
+        return model_frame(formula, data, contrasts=contrasts, keeps_unused_levels=keeps_unused_levels, **asked)
+    (request, memory), every_name = read_request(formula, data, **asked), column_names(data, "data")
+    has_vector_offset = not isinstance(request.offset, Expression | None)
+    request, vectors = _with_vectors_as_columns(request)
+    partitions = Partitions.of(data, request.names, vectors)
+    memory.factors.update(_categories(partitions))
+    census = _learn(partitions, request, memory, every_name)
+    design = design_of(request, census, memory, contrasts, keeps_unused_levels)
+    design = replace(design, offset=True) if has_vector_offset else design
+
+    def frame_of(partition: pd.DataFrame) -> ModelFrame:
+        return ModelFrame.of(UsedRows(request, Evaluator(partition, memory)), design, census)
+
+    return PartitionedFrame(design, census, partitions.map(frame_of))
+
+
+def in_memory(frame: Frame) -> ModelFrame:
+    if not isinstance(frame, ModelFrame):
+        raise StatclfError(
+            "This needs the rows of the fit in memory, but it was fitted to a Dask frame. "
+            "Fit to data.compute(), or to a sample of it."
+        )
+    return frame
+
+
+def over_rows(
+    frame: Frame, newdata: Any, read: Callable[[Any], ModelFrame], result: Callable[[ModelFrame], Result]
+) -> Result:
+    """The result for the frame's rows, or for new ones. It is lazy where they are a Dask frame."""
+    if newdata is None:
+        return frame.per_row(result)
+    if not is_dask(newdata):
+        return result(read(newdata))
+    from dask.dataframe.utils import make_meta
+
+    # Any missing column is reported now, with all the names to suggest from.
+    design = read(make_meta(newdata)).design
+
+    def checked(partition: pd.DataFrame) -> ModelFrame:
+        for expression in design.expressions:
+            _refuse_unless_by_row(expression, partition, design.memory)
+        return read(partition)
+
+    return Partitions.of(newdata, design.names).map(checked).lazily(result)
+
+
+def _with_vectors_as_columns(request: Request) -> tuple[Request, dict[str, Any]]:
+    from dask.dataframe import Series
+
+    vectors, columns = {}, {}
+    for name in ("subset", "weights", "offset"):
+        given = getattr(request, name)
+        if isinstance(given, Series):
+            vectors[f"({name})"], columns[name] = given, Name(f"({name})")
+        elif given is not None and not (isinstance(given, Expression) and names_in(given)):
+            raise StatclfError(
+                f"With a Dask frame, {name} must be an expression in its columns, in a string, or a Dask Series. "
+                "Its rows have no numbers to pair with a vector in memory."
+            )
+    return replace(request, **columns), vectors
+
+
+def _categories(partitions: Partitions) -> dict[str, pd.CategoricalDtype]:
+    """The levels of the categorical columns. It takes a pass if Dask does not know them, as after reading files."""
+    from dask.dataframe.utils import has_known_categories
+
+    columns = {name: column for name, column in partitions.outline.items() if column.dtype == "category"}
+    dtypes = {str(name): column.dtype for name, column in columns.items()}
+    if unknown := [name for name, column in columns.items() if not has_known_categories(column)]:
+        found = partitions.gather(lambda part: {n: Levels.of_vector(part[n].array, f"Column '{n}'") for n in unknown})
+        dtypes |= {str(name): levels.dtype for name, levels in found.items()}
+    return dtypes
+
+
+def _learn(partitions: Partitions, request: Request, memory: Memory, every_name: list[str]) -> Census:
+    """Pass over the partitions until every transform has its totals, which the last pass uses for the census."""
+    # A misspelt name needs no pass, and its message looks at the user's variables.
+    for expression in (each for each in request.expressions if not names_in(each) <= set(every_name)):
+        with suppress(NotPooled):
+            Evaluator(partitions.outline, memory, every_name=every_name, sees_all_rows=False).value(expression)
+
+    def survey(partition: pd.DataFrame) -> tuple[dict[Any, Any], Census | None, Any] | None:
+        if not len(partition):
+            return None
+        evaluator, shares = Evaluator(partition, memory, sees_all_rows=False), {}
+        for expression in request.expressions:
+            try:
+                _refuse_unless_by_row(expression, partition, memory)
+            except NotPooled as wanted:
+                shares[wanted.key] = wanted.share
+        return shares, None if shares else Census.of(UsedRows(request, evaluator)), held_warnings.get()
+
+    while True:
+        if (found := partitions.gather(survey)) is None:
+            raise StatclfError("The data has no rows.")
+        totals, census, warnings = found
+        if not totals:
+            for message, category in warnings:
+                warn(message, category)
+            return census
+        memory.states.update(totals)
+
+
+def _refuse_unless_by_row(expression: Expression, partition: pd.DataFrame, memory: Memory) -> None:
+    """A row's value must not depend on its neighbours. Of the user's own function, only a trial can tell."""
+    if isinstance(expression, Name) or not len(partition):
+        return
+    whole, count = Evaluator(partition, memory, sees_all_rows=False).value(expression), len(partition)
+
+    def agrees(rows: slice) -> bool:
+        try:
+            piece = Evaluator(partition.iloc[rows], memory, sees_all_rows=False).per_row(expression)
+        except StatclfError:
+            return False
+        return _are_equal(piece, taken(whole, rows))
+
+    chains = (part for part in parts(expression) if isinstance(part, Chain))
+    looks_up = any(symbol == "%in%" and names_in(operand) for chain in chains for symbol, operand in chain.rest)
+    pieces = (slice(0, 1), slice(count - 1, count), slice(count // 2, count // 2 + 100))
+    if looks_up or len(whole) != count or not all(map(agrees, pieces)):
+        raise StatclfError(
+            f"{deparse(expression)} cannot be exact across the partitions of a Dask frame, since it does not give each "
+            "row a value that follows from that row alone. Compute it as a column first."
+        )
+
+
+def _are_equal(left: Value, right: Value) -> bool:
+    if not isinstance(left, Matrix) and (is_wordy(plain(left)) or is_wordy(plain(right))):
+        return np.array_equal(as_text(plain(left)), as_text(plain(right)))
+    a, b = (each.values if isinstance(each, Matrix) else numbers(each) for each in (left, right))
+    return a.shape == b.shape and np.allclose(
+        a, b, 1e-9, 1e-12 * np.abs(np.nan_to_num(b, posinf=0, neginf=0)).max(), True
+    )

@@ -1,0 +1,152 @@
+"""The partitions of a Dask frame, with what is made of each. Only this file knows how Dask runs anything."""
+
+import io
+import pickle
+import uuid
+from collections.abc import Callable, Collection, Mapping
+from contextvars import copy_context
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import cached_property, reduce
+from typing import Any
+
+import pandas as pd
+
+from statclf.errors import StatclfError, held_warnings
+from statclf.inputs.collation import collation_in_force
+from statclf.inputs.vectors import check_lengths
+from statclf.numerics.blocks import within_partition
+from statclf.numerics.threads import one_blas_thread
+from statclf.numerics.totals import add
+from statclf.settings import settings
+
+_FAN_IN = 8
+
+
+class _Portable:
+    """A function that can go to a worker. The fit that it may refer to goes without its Dask collections."""
+
+    def __init__(self, function: Callable[..., Any] | bytes, collate: str, name: str = "") -> None:
+        self.function, self.collate, self.name = function, collate, name or uuid.uuid4().hex
+
+    def __dask_tokenize__(self) -> str:
+        return self.name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Portable, (self._pickled, self.collate, self.name)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        import cloudpickle
+        import dask
+
+        class Pickler(cloudpickle.Pickler):
+            def reducer_override(self, value: Any) -> Any:
+                stays = isinstance(value, Partitions) or dask.is_dask_collection(value)
+                return (type(None), ()) if stays else super().reducer_override(value)
+
+        if isinstance(self.function, bytes):
+            return self.function
+        Pickler(buffer := io.BytesIO()).dump(self.function)
+        return buffer.getvalue()
+
+    @cached_property
+    def loaded(self) -> Callable[..., Any]:
+        return pickle.loads(self.function) if isinstance(self.function, bytes) else self.function
+
+    def __call__(self, *arguments: Any) -> Any:
+        return copy_context().run(self._as_task, *arguments)
+
+    def _as_task(self, *arguments: Any) -> Any:
+        within_partition.set(True)
+        collation_in_force.set(self.collate)
+        with one_blas_thread():
+            return self.loaded(*arguments)
+
+
+def _quietly(function: Callable[..., Any], *arguments: Any) -> Any:
+    """The result, or else the error, which the client raises for the earliest partition, as it would in memory."""
+    held_warnings.set({})  # The first pass reports them, and every other would repeat them.
+    try:
+        return next((each for each in arguments if isinstance(each, StatclfError)), None) or function(*arguments)
+    except StatclfError as error:
+        return StatclfError(str(error))
+
+
+def _with_vectors(frame: pd.DataFrame, *vectors: pd.Series, names: list[str]) -> pd.DataFrame:
+    for name, vector in zip(names, vectors, strict=True):
+        check_lengths({f"a partition of {name.strip('()')}": len(vector), "that of the data": len(frame)})
+    return frame.assign(**{name: vector.array for name, vector in zip(names, vectors, strict=True)})
+
+
+@dataclass(frozen=True, eq=False)
+class Partitions:
+    frame: Any  # a Dask frame of only the columns in use, so that a file's other columns are never read
+    make: _Portable  # from a partition
+    outline: Any  # what it makes of no rows
+    pieces: list[Any]  # the frame's partitions as delayed values, once a pass has needed them
+
+    @classmethod
+    def of(cls, data: Any, wanted: Collection[str], vectors: Mapping[str, Any] | None = None) -> "Partitions":
+        """`vectors` are Dask Series, which join as columns by position."""
+        from dask.dataframe import map_partitions
+        from dask.dataframe.utils import make_meta
+
+        frame = data[[name for name in data.columns.unique() if str(name) in wanted] or list(data.columns[:1])]
+        if vectors:
+            for name, vector in vectors.items():
+                if vector.npartitions != data.npartitions:
+                    raise StatclfError(
+                        f"{name.strip('()')} has {vector.npartitions} partitions, but the data has {data.npartitions}. "
+                        "Rows pair by position, so make it a column of the data."
+                    )
+            meta = _with_vectors(make_meta(frame), *map(make_meta, vectors.values()), names=list(vectors))
+            options = {"meta": meta, "enforce_metadata": False, "align_dataframes": False}
+            frame = map_partitions(_with_vectors, frame, *vectors.values(), names=list(vectors), **options)
+        return cls(frame, _Portable(lambda partition: partition, settings.collate), make_meta(frame), [])
+
+    def map(self, change: Callable[[Any], Any]) -> "Partitions":
+        return replace(self, make=self._then(change), outline=change(self.outline))
+
+    def _then(self, function: Callable[[Any], Any]) -> _Portable:
+        make = self.make.loaded
+        return _Portable(lambda partition: function(make(partition)), self.make.collate)
+
+    def gather(self, statistic: Callable[[Any], Any]) -> Any:
+        """One pass. The sum is taken in a fixed tree on the workers, so it does not depend on their number or speed."""
+        import dask
+
+        def task(function: Callable[..., Any], label: str) -> Any:
+            portable = _Portable(lambda *arguments: _quietly(function, *arguments), self.make.collate)
+            # One node holds the function, so that the graph has one copy of it.
+            held = dask.delayed(portable, name=f"statclf-function-{portable.name}", traverse=False)
+            return lambda *parts: dask.delayed(_call)(held, *parts, dask_key_name=f"statclf-{label}-{uuid.uuid4().hex}")
+
+        of_partition, summed = task(self._then(statistic).loaded, "pass"), task(lambda *each: reduce(add, each), "sum")
+        self.pieces[:] = self.pieces or self.frame.to_delayed()
+        results = [of_partition(partition) for partition in self.pieces]
+        while len(results) > 1:
+            results = [summed(*results[start : start + _FAN_IN]) for start in range(0, len(results), _FAN_IN)]
+        total = results[0].compute(num_workers=dask.config.get("num_workers", None) or settings.threads)
+        if isinstance(total, StatclfError):
+            raise total
+        return total
+
+    def lazily(self, result: Callable[[Any], Any]) -> Any:
+        """A Series or frame for each partition as one Dask collection, or a record of such fields as one of those."""
+
+        def collection(of_partition: Callable[[Any], Any], meta: Any) -> Any:
+            return self.frame.map_partitions(self._then(of_partition), meta=meta, enforce_metadata=False)
+
+        def field(name: str) -> Any:
+            return collection(lambda part: getattr(result(part), name), getattr(outline, name))
+
+        outline = result(self.outline)
+        if not is_dataclass(outline) or isinstance(outline, type):
+            return collection(result, outline)
+        names = [each.name for each in fields(outline) if each.init]
+        per_row = [name for name in names if isinstance(getattr(outline, name), pd.Series | pd.DataFrame)]
+        return replace(outline, **{name: field(name) for name in per_row})
+
+
+def _call(function: Callable[..., Any], *arguments: Any) -> Any:
+    return function(*arguments)
