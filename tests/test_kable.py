@@ -174,7 +174,7 @@ def test_frames_of_every_type():
     assert cells(grouped)[:2] == [["am", "vs", "mpg min", "mpg max"], ["0", "0", "10.4", "19.2"]]
     assert cells({"a": [1, 2]}) == [["a"], ["1"], ["2"]]
     assert cells(np.eye(2)) == [["", ""], ["1", "0"], ["0", "1"]]
-    assert cells(frame.iloc[:0]) == [list(frame)]
+    assert cells(frame.iloc[:0]) == Cells(from_markdown(kable(frame.iloc[:0]))).rows == [list(frame)]
     assert kable(frame.iloc[:0], "latex").startswith(r"\begin{tabular}{lrllr}")
 
 

@@ -66,7 +66,9 @@ def _table(grid: Grid, escaped: Callable[[str], str], style: str) -> str:
     from tabulate import tabulate
 
     rows, headers = [list(map(escaped, row)) for row in grid.rows], list(map(escaped, grid.headers))
-    return tabulate(rows, headers, style, disable_numparse=bool(rows), colalign=grid.alignments if rows else None)
+    # tabulate counts the columns in the rows, so an empty table borrows one, of a character that no cell can have.
+    text = tabulate(rows or [["\0"] * len(headers)], headers, style, disable_numparse=True, colalign=grid.alignments)
+    return "\n".join(line for line in text.split("\n") if "\0" not in line)
 
 
 def as_markdown(grid: Grid) -> str:
@@ -80,9 +82,7 @@ def as_html(grid: Grid) -> str:
 
 
 def as_latex(grid: Grid) -> str:
-    # The first line is our own, since tabulate gives a table without rows no columns.
-    body = _table(grid, _latex_text, "latex_raw").partition("\n")[2]
-    table = "\\begin{tabular}{" + "".join(alignment[0] for alignment in grid.alignments) + "}\n" + body
+    table = _table(grid, _latex_text, "latex_raw")
     if grid.caption is None:
         return table
     caption = _latex_text(_LINE_BREAK.sub(" ", grid.caption))
