@@ -48,7 +48,7 @@ def _residuals(x: Fit, newdata: Any, fitted: pd.Series) -> Added:
             return {}
         observed = as_numbers(x.call.arguments["y"], "y")
     elif newdata is None:
-        observed = x._frame.padded(as_numbers(plain(x._model_frame.response), "The response"))[0]
+        observed = x._model_frame.padded(as_numbers(plain(x._model_frame.response), "The response"))[0]
     else:
         response = x.terms.response
         if response is None or not names_in(response) <= set(column_names(newdata, "newdata")):
