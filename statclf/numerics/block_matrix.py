@@ -87,14 +87,14 @@ class BlockMatrix:
 
     def gram(self, weights: np.ndarray) -> np.ndarray:
         """X'WX, for weights that are not negative."""
+        parts = self._parts(len(self.dense_at))
         if self.dummies is None:
             if len(weights) and weights[0] == weights[-1] and (weights == weights[0]).all():
                 return weights[0] * np.dot(self.dense.T, self.dense)
             root = np.sqrt(weights)[:, None]
-            parts = (self.dense[part] * root[part] for part in self._parts(self.width))
-            return reduce(np.add, (np.dot(part.T, part) for part in parts))
+            weighted = (self.dense[part] * root[part] for part in parts)
+            return reduce(np.add, (np.dot(part.T, part) for part in weighted))
         gram = np.zeros((self.width + 1, self.width + 1))
-        parts = self._parts(len(self.dense_at))
         mixed = sum(self[part].transposed_times(self.dense[part] * weights[part, None]) for part in parts)
         gram[:-1, self.dense_at], gram[self.dense_at, :-1] = mixed, np.transpose(mixed)
         for group in self.dummies:

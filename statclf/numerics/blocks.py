@@ -17,7 +17,8 @@ from statclf.numerics.totals import Greatest, Middles, add
 Result = TypeVar("Result")
 
 # Large blocks leave the cache, and small ones make the threads queue for the interpreter.
-_BLOCK_CELLS, _LARGE_BLOCK_CELLS, _BLOCKS = 500_000, 1_000_000, 16
+_BLOCK_CELLS, _LARGE_BLOCK_CELLS, _MOST_ROWS = 500_000, 1_000_000, 65_536
+_BLOCKS = 16
 _KEPT_CELLS = 2_000_000  # a matrix this small is built once
 # Dask has a thread for each core already.
 within_partition = ContextVar("within_partition", default=False)
@@ -75,9 +76,13 @@ class Blocks(ABC):
             return self
         return self.map(lambda rows: replace(rows, columns=rows.columns.select(columns)), same_rows=True)
 
-    def narrowed(self) -> Self:
-        """In blocks of so few rows that a number for each row and column, dummies included, takes little memory."""
-        return self.map(lambda rows: replace(rows, is_narrow=True), same_rows=True) if self.columns.dummies else self
+    def narrowed(self, width: int | None = None) -> Self:
+        """In blocks so short that this many numbers for each row take little memory: by default, dense dummies."""
+        if not self.columns.dummies:
+            return self
+        width = width or self.columns.width
+        length = min(max(_BLOCK_CELLS // width, 2 * width), _MOST_ROWS)
+        return self.map(lambda rows: replace(rows, block_length=length), same_rows=True)
 
     def weighted_only(self) -> Self:
         """Without the rows of weight zero, which must act as if they weren't there."""
@@ -119,7 +124,7 @@ class RowBlocks(Blocks):
     offset: np.ndarray | None = None
     visited: np.ndarray | None = None  # the rows to visit, if not all
     trials: np.ndarray | None = None  # of a response of successes and failures; the weights include them
-    is_narrow: bool = False
+    block_length: int | None = None  # if not the usual one
 
     def __len__(self) -> int:
         return self.columns.length if self.visited is None else len(self.visited)
@@ -155,18 +160,17 @@ class RowBlocks(Blocks):
 
     @cached_property
     def _pieces(self) -> list[Rows] | list[Block]:
-        size = self._block_rows()
+        size = self.block_length or self._usual_length()
         slices = [slice(start, start + size) for start in range(0, max(len(self), 1), size)]
         pieces: list[Rows] = [rows if self.visited is None else self.visited[rows] for rows in slices]
         small = len(self) * (len(self.columns.products) + 4) <= _KEPT_CELLS
         return [self._block(rows) for rows in pieces] if small else pieces
 
-    def _block_rows(self) -> int:
+    def _usual_length(self) -> int:
         """Blocks grow once there are enough to share out. Their size must not depend on the number of threads."""
-        if self.is_narrow:
-            return max(_BLOCK_CELLS // self.columns.width, 2 * self.columns.width)
         width = max(len(self.columns.products), 1)
-        least, most = max(min(_BLOCK_CELLS // width, 32_768), 2_048), min(_LARGE_BLOCK_CELLS // width, 65_536)
+        least = max(min(_BLOCK_CELLS // width, _MOST_ROWS // 2), 2_048)
+        most = min(_LARGE_BLOCK_CELLS // width, _MOST_ROWS)
         size = max(least, min(math.ceil(len(self) / _BLOCKS), most))
         return math.ceil(len(self) / math.ceil(len(self) / size)) if len(self) else size
 

@@ -4,9 +4,10 @@ import numpy as np
 
 from statclf.numerics.blocks import Block
 from statclf.numerics.irls import fit_glm
-from statclf.numerics.least_squares import Solution, Step, Working, full_rank, solve_triangle, weighted_step
+from statclf.numerics.least_squares import Solution, Step, Working, full_rank, weighted_step
 from statclf.numerics.problem import LEAST_WEIGHT, Estimate, Problem
 from statclf.numerics.safe_iteration import ITERATIONS_PER_MAXIT, newton
+from statclf.numerics.triangles import solve_triangle
 
 _MEMORY = 8
 

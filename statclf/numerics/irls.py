@@ -7,12 +7,13 @@ import numpy as np
 
 from statclf.numerics.aliasing import find_basis
 from statclf.numerics.blocks import Block
-from statclf.numerics.least_squares import Solution, Step, Working, full_rank, polished, solve_triangle, weighted_step
+from statclf.numerics.least_squares import Solution, Step, Working, full_rank, polished, weighted_step
 from statclf.numerics.problem import DEFAULT_MAXIT, Estimate, Problem
 from statclf.numerics.safe_iteration import descend, least_slack
 from statclf.numerics.separation import infinite_coefficients, may_escape
 from statclf.numerics.threads import one_blas_thread
 from statclf.numerics.totals import Greatest
+from statclf.numerics.triangles import solve_triangle
 
 
 class _Outlook(NamedTuple):
@@ -71,7 +72,8 @@ def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None,
     basis, step = full_rank(step, whole.rows)
     problem = whole if basis.is_full else whole.select(basis.kept)
     previous, proposal = start if basis.is_full else None, step.change
-    weighted_at, history, converged, too_early = start, [], False, False
+    weighted_at, converged, too_early = start, False, False
+    history: list[float] = []
     while True:
         glance = _glance(problem, proposal, step) if history else None
         following, is_clear = glance or _Outlook(problem.step(proposal))

@@ -6,15 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from statclf.errors import StatclfError
 from statclf.numerics.aliasing import Basis, find_basis
 from statclf.numerics.blocks import Block, Blocks
 from statclf.numerics.threads import one_blas_thread
+from statclf.numerics.triangles import Factor, safe_cholesky, solve_triangle, sturdy_columns, triangle_of
 
-# Cross-products lose as many digits as their condition number has. LAPACK's estimate of it grows with the width.
-_WORST_CONDITION_PER_COLUMN = 1e6
+_QUICK_QR = 1e9  # rows times the square of the width
 
 
 class Working(NamedTuple):
@@ -51,67 +50,65 @@ class Step(NamedTuple):
         return Step(factor[:-1, :-1], factor[:-1, -1], self.deviance)
 
 
-@dataclass(frozen=True)
-class Factor:
-    """The triangular factor of some rows. Adding two gives the factor of all their rows."""
-
-    triangle: np.ndarray
-
-    @classmethod
-    def of(cls, rows: np.ndarray) -> "Factor":
-        triangle = triangle_of(rows)
-        return cls(np.pad(triangle, ((0, rows.shape[1] - len(triangle)), (0, 0))))
-
-    def __add__(self, other: "Factor") -> "Factor":
-        return Factor.of(np.vstack([self.triangle, other.triangle]))
-
-
-def triangle_of(rows: np.ndarray) -> np.ndarray:
-    """R of the QR factorisation, with no more rows than `rows` has."""
-    return np.asarray(np.linalg.qr(rows, mode="r"))
-
-
-def solve_triangle(triangle: np.ndarray, right: np.ndarray, *, transposed: bool = False) -> np.ndarray:
-    """R⁻¹b or R⁻ᵀb; not finite if R is singular."""
-    if not right.size:
-        return right
-    # LAPACK's own routine starts threads even for a tiny system, which costs far more than solving it.
-    solution = scipy.linalg.blas.dtrsm(1.0, triangle, right.reshape(len(right), -1), trans_a=transposed)
-    return solution.reshape(right.shape)
-
-
 def weighted_step(rows: Blocks, working: Callable[[Block], Working]) -> Step:
-    """One pass over the rows, or two if they are poorly conditioned."""
+    """One pass over the rows, or more if they are poorly conditioned."""
 
-    def cross_products(block: Block) -> tuple[np.ndarray, np.ndarray, float]:
+    def cross_products(block: Block) -> tuple[np.ndarray, np.ndarray, float, int]:
         weights, target, deviance = working(block)
-        return block.x.gram(weights), block.x.transposed_times(weights * target), deviance
+        return block.x.gram(weights), block.x.transposed_times(weights * target), deviance, len(weights)
 
     def factor(block: Block) -> Factor:
         weights, target, _ = working(block)
         return Factor.of(np.column_stack([block.x.toarray(), target]) * np.sqrt(weights)[:, None])
 
-    gram, moment, deviance = rows.total(cross_products)
+    gram, moment, deviance, count = rows.total(cross_products)
     if not np.isfinite(deviance) or np.isnan(moment).any():
         return Step(gram, moment, np.nan)
     triangle = safe_cholesky(gram)
     if triangle is not None:
         return Step(triangle, solve_triangle(triangle, moment, transposed=True), float(deviance))
-    merged = rows.narrowed().total(factor).triangle
+    is_costly = rows.columns.dummies and count * len(gram) ** 2 > _QUICK_QR and np.isfinite(gram).all()
+    merged = _factor_by_parts(rows, working, gram, moment) if is_costly else None
+    if merged is None:
+        merged = rows.narrowed().total(factor).triangle
     return Step(merged[:-1, :-1], merged[:-1, -1], float(deviance) if np.isfinite(merged).all() else np.nan)
 
 
-def safe_cholesky(gram: np.ndarray) -> np.ndarray | None:
-    """The triangular factor, or None if it would have too few correct digits."""
-    scale = np.sqrt(np.diag(gram))
-    if not len(gram):
-        return gram
-    if not 1e-140 < scale.min() <= scale.max() < 1e140:
+def _factor_by_parts(
+    rows: Blocks, working: Callable[[Block], Working], gram: np.ndarray, moment: np.ndarray
+) -> np.ndarray | None:
+    """The factor of the columns and the target, with no dense dummies. None where QR of all columns must serve.
+
+    Cholesky does for the sturdy columns. Only what they leave of the target and the few frail ones needs QR.
+    """
+    sturdy, width = sturdy_columns(gram), len(gram)
+    frail, triangle = np.delete(np.arange(width), sturdy), safe_cholesky(gram[np.ix_(sturdy, sturdy)])
+    if triangle is None or len(frail) > len(sturdy):
         return None
-    unit = gram / scale / scale[:, None]
-    triangle, failed = scipy.linalg.lapack.dpotrf(unit)
-    reciprocal_condition = 0.0 if failed else scipy.linalg.lapack.dpocon(triangle, np.abs(unit).sum(axis=0).max())[0]
-    return triangle * scale if reciprocal_condition * _WORST_CONDITION_PER_COLUMN * len(gram) > 1 else None
+    rows = rows.narrowed(len(rows.columns.products) + 3 * len(frail))
+
+    def regressed(products: np.ndarray) -> np.ndarray:
+        return solve_triangle(triangle, solve_triangle(triangle, products[sturdy], transposed=True))
+
+    def remainders(block: Block, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        weights, target, _ = working(block)
+        mixing = np.zeros((width, len(frail) + 1))
+        mixing[sturdy], mixing[frail, range(len(frail))] = -shares, 1
+        left = block.x @ mixing
+        left[:, -1] += target
+        return left, weights[:, None]
+
+    rough = regressed(np.column_stack([gram[:, frail], moment]))
+    shares = rough + regressed(rows.total(lambda b: b.x.transposed_times(np.multiply(*remainders(b, rough)))))
+
+    def factor(block: Block) -> Factor:
+        left, weights = remainders(block, shares)
+        return Factor.of(left * np.sqrt(weights))
+
+    whole, others = np.zeros((width + 1, width + 1)), np.append(frail, width)
+    whole[: len(sturdy), sturdy], whole[: len(sturdy), others] = triangle, triangle @ shares
+    whole[len(sturdy) :, others] = rows.total(factor).triangle
+    return triangle_of(whole)
 
 
 def full_rank(step: Step, rows: Blocks) -> tuple[Basis, Step]:

@@ -7,8 +7,8 @@ import numpy as np
 import scipy
 
 from statclf.numerics.blocks import Block, Blocks
-from statclf.numerics.least_squares import Factor
 from statclf.numerics.links import EPSILON
+from statclf.numerics.triangles import Factor
 
 # Cross-products lose as many digits as the smallest eigenvalue of their correlations has leading zeros.
 _WELL_CONDITIONED = 1e-5

@@ -14,10 +14,11 @@ import numpy as np
 
 from statclf.numerics.aliasing import Basis, shifted
 from statclf.numerics.blocks import Block, Blocks, RowBlocks
-from statclf.numerics.least_squares import Step, Working, full_rank, solve_triangle, weighted_step
+from statclf.numerics.least_squares import Step, Working, full_rank, weighted_step
 from statclf.numerics.problem import Problem
 from statclf.numerics.programmes import maximise
 from statclf.numerics.totals import Middles
+from statclf.numerics.triangles import solve_triangle
 
 _WELL_PREDICTED = 1e-6  # below this a row's multiplier is too small to trust
 _LIGHTEST = 1e-9  # of the heaviest row's weight: a lighter row's share in the rank could be lost to rounding
@@ -47,7 +48,7 @@ class Gains:
     @classmethod
     def beyond(cls, rows: Blocks, fixed: Test) -> "Gains":
         free, basis = rows.where(lambda block: ~fixed(block)), _regress(rows.where(fixed), _unweighted)[0]
-        return cls(free.narrowed(), basis)
+        return cls(free.narrowed(len(rows.columns.products) + 3 * basis.null.shape[1]), basis)
 
     def raw(self, block: Block) -> np.ndarray:
         return self.basis.departures(block.x, _ZERO) * Signs(*block.y.T).sides[:, None]
@@ -236,7 +237,7 @@ def _strictly_separable(gains: Gains, guess: np.ndarray) -> Test:
     """The largest set of rows that some direction makes gain while it makes none lose."""
 
     def moves(block: Block) -> np.ndarray:
-        return gains.raw(block).any(axis=1)
+        return np.count_nonzero(gains.raw(block), axis=1) > 0
 
     def fails_by_guess(block: Block) -> np.ndarray:
         raw = gains.raw(block)
