@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: lab test
+.PHONY: lab test bench
 
 lab: .venv/has-package
 	@$(BIN)/python vignettes/smarket.py
@@ -12,6 +12,10 @@ test: .venv/has-test-tools
 	$(BIN)/mypy
 	$(BIN)/pytest -q
 
+# For some benchmarks alone: make bench ROWS="tall lda"
+bench: .venv/has-peers
+	@$(BIN)/python benchmarks/run.py $(ROWS)
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -21,4 +25,8 @@ $(BIN)/python:
 
 .venv/has-test-tools: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[test]"
+	@touch $@ .venv/has-package
+
+.venv/has-peers: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[bench]"
 	@touch $@ .venv/has-package
