@@ -19,6 +19,7 @@ from statclf import (
     confint,
     cross_validate,
     cv_glm,
+    drop1,
     fitted,
     glm,
     glmnet,
@@ -178,6 +179,7 @@ def test_results_for_each_row_are_lazy():
         lambda fit, data: residuals(fit, "partial"),
         lambda fit, data: model_matrix(fit, data),
         lambda fit, data: fit.weights,
+        lambda fit, data: repr(anova(fit)) + repr(anova(glm("answer ~ z + g", binomial, data))),
         lambda fit, data: confint(update(fit, ". ~ . + z")),
         lambda fit, data: confint(glm("answer ~ x", binomial, data), "x"),
         lambda fit, data: lda("kind ~ x + z", data, CV=True).posterior,
@@ -224,7 +226,15 @@ def test_a_series_must_be_cut_as_the_frame_is():
 
 @pytest.mark.parametrize(
     "verb",
-    [hatvalues, step, anova, cross_validate, lambda fit: cv_glm(in_pieces(D), fit)]
+    [
+        hatvalues,
+        step,
+        drop1,
+        cross_validate,
+        lambda fit: anova(fit, fit),
+        lambda fit: anova(fit, test="Rao"),
+        lambda fit: cv_glm(in_pieces(D), fit),
+    ]
     + [lambda fit: glmnet("y ~ x + z", data=in_pieces(D)), lambda fit: knn_model("kind ~ x", in_pieces(D))],
 )
 def test_what_needs_the_rows_in_memory_says_so(verb):

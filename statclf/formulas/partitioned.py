@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -138,7 +139,8 @@ def over_rows(
 def _with_vectors_as_columns(request: Request) -> tuple[Request, dict[str, Any]]:
     from dask.dataframe import Series
 
-    vectors, columns = {}, {}
+    vectors: dict[str, Any] = {}
+    columns: dict[str, Any] = {}
     for name in ("subset", "weights", "offset"):
         given = getattr(request, name)
         if isinstance(given, Series):
@@ -170,19 +172,8 @@ def _learn(partitions: Partitions, request: Request, memory: Memory, every_name:
         with suppress(NotPooled):
             Evaluator(partitions.outline, memory, every_name=every_name, sees_all_rows=False).value(expression)
 
-    def survey(partition: pd.DataFrame) -> tuple[dict[Any, Any], Census | None, Any] | None:
-        if not len(partition):
-            return None
-        evaluator, shares = Evaluator(partition, memory, sees_all_rows=False), {}
-        for expression in request.expressions:
-            try:
-                _refuse_unless_by_row(expression, partition, memory)
-            except NotPooled as wanted:
-                shares[wanted.key] = wanted.share
-        return shares, None if shares else Census.of(UsedRows(request, evaluator)), held_warnings.get()
-
     while True:
-        if (found := partitions.gather(survey)) is None:
+        if (found := partitions.gather(partial(_survey, request, memory))) is None:
             raise StatclfError("The data has no rows.")
         totals, census, warnings = found
         if not totals:
@@ -190,6 +181,21 @@ def _learn(partitions: Partitions, request: Request, memory: Memory, every_name:
                 warn(message, category)
             return census
         memory.states.update(totals)
+
+
+def _survey(
+    request: Request, memory: Memory, partition: pd.DataFrame
+) -> tuple[dict[Any, Any], Census | None, Any] | None:
+    """A partition's shares of the totals that transforms still want, or else its census; and any warnings."""
+    if not len(partition):
+        return None
+    evaluator, shares = Evaluator(partition, memory, sees_all_rows=False), {}
+    for expression in request.expressions:
+        try:
+            _refuse_unless_by_row(expression, partition, memory)
+        except NotPooled as wanted:
+            shares[wanted.key] = wanted.share
+    return shares, None if shares else Census.of(UsedRows(request, evaluator)), held_warnings.get()
 
 
 def _refuse_unless_by_row(expression: Expression, partition: pd.DataFrame, memory: Memory) -> None:

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from statclf.errors import StatclfError, listing, one_of, warn
+from statclf.formulas.partitioned import in_memory
 from statclf.inference.table import AnovaTable, below_blank, by_likelihood, chi_square_p, f_test
 from statclf.inputs.vectors import as_number
 from statclf.models.glm import GlmFit
 from statclf.models.regression import Regression
-from statclf.numerics.blocks import Block, RowBlocks
+from statclf.numerics.blocks import Block, Blocks, RowBlocks
 from statclf.numerics.irls import fit_glm
 from statclf.numerics.least_squares import Working, full_rank, weighted_step
 from statclf.numerics.problem import Estimate, Problem
@@ -39,8 +40,9 @@ def anova(object: Any, *others: Any, test: str | bool | None = None, dispersion:
     return table
 
 
-def score_statistic(smaller: Problem, estimate: Estimate, larger: RowBlocks) -> float:
+def score_statistic(smaller: Problem, estimate: Estimate, larger: Blocks) -> float:
     """Rao's statistic: what the larger model's columns explain of the smaller one's working residuals."""
+    assert isinstance(larger, RowBlocks)  # Both models visit the same rows in memory.
     weights, residuals = np.zeros((2, larger.columns.length))
 
     def store(block: Block) -> int:
@@ -80,14 +82,14 @@ def _check_comparable(fits: list[Regression]) -> None:
 
 def _same_response(first: Regression, second: Regression) -> bool:
     ours, theirs = (
-        fit._problem.rows.per_row(lambda block: np.column_stack([block.y, block.weights])) for fit in (first, second)
+        fit._row_blocks.per_row(lambda block: np.column_stack([block.y, block.weights])) for fit in (first, second)
     )
     return np.allclose(ours, theirs, rtol=1e-10, atol=0)
 
 
 def _of_variance(fit: Regression) -> AnovaTable:
     solution = fit._solution
-    assign, count = fit._model_frame.design.assign[solution.basis.kept], len(fit.terms.products) + 1
+    assign, count = fit._design.assign[solution.basis.kept], len(fit.terms.products) + 1
     effects = solution.triangle @ solution.centred[solution.basis.kept]
     df = np.bincount(assign, minlength=count)[1:]
     squares = np.bincount(assign, effects**2, minlength=count)[1:][df > 0]
@@ -103,12 +105,12 @@ def _of_variance(fit: Regression) -> AnovaTable:
         "F value": np.append(f, np.nan),
         "Pr(>F)": np.append(p, np.nan),
     }
-    heading = f"Analysis of Variance Table\n\nResponse: {fit._model_frame.response_label}"
+    heading = f"Analysis of Variance Table\n\nResponse: {fit._any_frame.response_label}"
     return AnovaTable(heading, columns, [*labels, "Residuals"])
 
 
 def _of_deviance(fit: GlmFit, with_scores: bool) -> AnovaTable:
-    assign = fit._model_frame.design.assign
+    assign = fit._design.assign
     problems = [fit._problem.select(np.flatnonzero(assign <= term)) for term in range(len(fit.terms.products) + 1)]
     estimates = [*map(fit_glm, problems[:-1]), fit._estimate]
     df = np.array([fit.nobs() - estimate.solution.basis.rank for estimate in estimates])
@@ -120,11 +122,12 @@ def _of_deviance(fit: GlmFit, with_scores: bool) -> AnovaTable:
         "Resid. Dev": deviances,
     }
     if with_scores:
+        in_memory(fit._any_frame)
         steps = zip(problems, estimates, problems[1:], strict=False)
         columns["Rao"] = below_blank([score_statistic(small, estimate, large.rows) for small, estimate, large in steps])
     heading = (
         f"Analysis of Deviance Table\n\nModel: {fit.family.family}, link: {fit.family.link}\n\n"
-        f"Response: {fit._model_frame.response_label}\n\nTerms added sequentially (first to last)\n\n"
+        f"Response: {fit._any_frame.response_label}\n\nTerms added sequentially (first to last)\n\n"
     )
     return AnovaTable(heading, columns, ["NULL", *fit.terms.term_labels])
 

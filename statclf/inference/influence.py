@@ -62,6 +62,6 @@ def _unexplained(fit: Regression) -> np.ndarray:
 
 def _labelled(fit: Regression, values: np.ndarray) -> pd.Series:
     """As in R, rows of weight zero are left out."""
-    frame, weights = fit._model_frame, fit._problem.rows.weights
+    frame, weights = fit._model_frame, fit._row_blocks.weights
     series = frame.labelled(values)
     return series if weights is None else series[frame.padded(weights)[0] != 0]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from statclf.errors import StatclfError
 from statclf.models.regression import Regression
@@ -53,7 +53,7 @@ def below_blank(values: Any) -> np.ndarray:
 
 
 def chi_square_p(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
-    return np.where(df > 0, special.chdtrc(df, np.where(statistic < 0, np.nan, statistic)), np.nan)
+    return np.where(df > 0, scipy.special.chdtrc(df, np.where(statistic < 0, np.nan, statistic)), np.nan)
 
 
 def f_test(change: np.ndarray, df: np.ndarray, scale: Any, scale_df: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -62,7 +62,7 @@ def f_test(change: np.ndarray, df: np.ndarray, scale: Any, scale_df: Any) -> tup
         f = change / df / scale
     f = np.where((df == 0) | (f < 0), np.nan, f)
     df = np.abs(df)
-    return f, np.where(np.isinf(scale_df), special.chdtrc(df, f * df), special.fdtrc(df, scale_df, f))
+    return f, np.where(np.isinf(scale_df), scipy.special.chdtrc(df, f * df), scipy.special.fdtrc(df, scale_df, f))
 
 
 def regression(fit: Any, verb: str) -> Regression:

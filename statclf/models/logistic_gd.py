@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from statclf.base.flags import as_flag
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
@@ -131,14 +131,14 @@ class LogisticDescentFit(LinearClassifier):
         type = one_of(type, "type", ("link", "response", "class"))
         if type == "class":
             return self._predicted(newdata)
-        return self._scores(newdata) if type == "link" else special.expit(self._scores(newdata))
+        return self._scores(newdata) if type == "link" else scipy.special.expit(self._scores(newdata))
 
     def fitted(self) -> pd.Series:
         return self.predict(type="response")
 
     def _probabilities(self, newdata: Any) -> pd.DataFrame:
         scores = self._scores(newdata)
-        both = special.expit(np.outer(scores, [-1, 1]))
+        both = scipy.special.expit(np.outer(scores, [-1, 1]))
         return self._classes.for_every_level(pd.DataFrame(both, scores.index, self.lev))
 
     def __repr__(self) -> str:
