@@ -60,7 +60,7 @@ def _of_columns(data: Mapping[Any, Any], name: str, wanted: Collection[str] | No
     lengths = {
         str(key): len(value)
         for key, value in (given | columns).items()
-        if hasattr(value, "__len__") and getattr(value, "ndim", 1) and not pd.api.types.is_scalar(value)
+        if hasattr(value, "__len__") and getattr(value, "ndim", 1) != 0 and not pd.api.types.is_scalar(value)
     }
     check_lengths(lengths)
     indexes = (value.index for value in given.values() if isinstance(value, pd.Series))

@@ -10,11 +10,12 @@ import pandas as pd
 
 from statclf.errors import listing, warn
 
-_NUMBER = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*")
+_NUMBER = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d*,\d+(?:[eE][-+]?\d+)?\s*")
 # As a spreadsheet shows a number: 1,5  1 200  $5  5%  (12)  −3
 _FORMATTED = re.compile(r"[-+−–(\s$€£¥]*[.,]?\d+(?:[.,'’\s]\d{3})*(?:[.,]\d*)?(?:[eE][-+]?\d+)?[\s%$€£¥)]*")
-_GAP = re.compile(r"\s*(?:[-–—?.*]*|n[./]?a\.?|nan|<na>|null|missing|#[\w/]+[!?]?)\s*", re.IGNORECASE)
+# What people and programs write for a missing value: ?  -  n/a  NULL  #DIV/0!
+GAP = re.compile(r"\s*(?:[-–—?.*]*|n[./]?a\.?|nan|<na>|null|missing|#[\w/]+[!?]?)\s*", re.IGNORECASE)
 
 # Months and days make real factors: the first with a level such as "other", the second only as whole numbers.
 _MONTHS, _DAYS = 12, 31
@@ -79,7 +80,7 @@ def _are_measurements(numbers: list[str], odd: list[str], rows: dict[str, int]) 
 
 def _are_strays(odd: list[str], rows: dict[str, int]) -> bool:
     """Whether the odd entries are only gaps and a rare formatted number, as "4+" and "none" are not."""
-    others = list(itertools.filterfalse(_GAP.fullmatch, odd))
+    others = list(itertools.filterfalse(GAP.fullmatch, odd))
     are_rare = sum(map(rows.__getitem__, others)) <= sum(rows.values()) / 10
     return bool(odd) and len(rows) - len(odd) >= 2 and are_rare and all(map(_FORMATTED.fullmatch, others))
 
