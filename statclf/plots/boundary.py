@@ -8,7 +8,7 @@ import numpy as np
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_number
 from statclf.models.perceptron import PerceptronFit
-from statclf.plots.canvas import LITERAL, caption, legend, library, name_axes, one_axes, shortened
+from statclf.plots.canvas import LITERAL, caption, legend, legend_width, library, name_axes, one_axes
 from statclf.plots.columns import Column, factor_column
 from statclf.plots.marks import marker_keys, points, style
 from statclf.plots.predictions import Model
@@ -59,7 +59,7 @@ def plot_boundary(
     scores = model.scores(variables.new_rows(held | grid)).reshape(-1, len(centres[0]), len(classes)) + shift
     scores = np.broadcast_to(scores, (len(centres[1]), *scores.shape[1:]))
 
-    ax = one_axes(ax, (6.8, 4.8 if len(varying) == 2 else min(2.2 + 0.35 * len(classes), 7)))
+    ax = one_axes(ax, (5.8 + legend_width(classes), 4.8 if len(varying) == 2 else min(2.4 + 0.35 * len(classes), 7)))
     _shade(ax, edges, centres, scores, classes)
     points(ax, across.jittered(), up.jittered(skip=1), observed, classes)
     ax.set(xlim=across.limits(), ylim=up.limits())
@@ -128,13 +128,13 @@ def _shade(ax: Any, edges: list[np.ndarray], centres: list[np.ndarray], scores: 
 
 
 def _name_regions(ax: Any, centres: list[np.ndarray], winners: np.ndarray, classes: list[str]) -> None:
-    """At the point of each region that lies farthest from its edge."""
+    """At the point of each region that lies farthest from its edge, if the name fits there."""
     from scipy import ndimage
 
     box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1}
     for index in np.unique(winners[winners >= 0]):
         depth = ndimage.distance_transform_edt(np.pad(winners == index, 1))[1:-1, 1:-1]
         row, column = np.unravel_index(depth.argmax(), depth.shape)
-        if depth[row, column] > len(depth) / 50:
-            place, name = (centres[0][column], centres[1][row]), shortened(classes[index], 12)
-            ax.text(*place, name, ha="center", va="center", fontsize="small", bbox=box, **LITERAL)
+        if depth[row, column] / winners.shape[1] > 0.015 + 0.006 * len(classes[index]):
+            place = centres[0][column], centres[1][row]
+            ax.text(*place, classes[index], ha="center", va="center", fontsize="small", bbox=box, **LITERAL)

@@ -11,8 +11,7 @@ from statclf.errors import StatclfError, brief, from_extra
 
 # Without these, matplotlib reads what lies between two dollar signs as mathematics.
 LITERAL = {"parse_math": False, "usetex": False}
-_LEGEND_ROWS, _LEGEND_COLUMNS = 18, 3
-_LINE = 10.0  # points from one small label to the next
+_LEGEND_ROWS, _LEGEND_COLUMNS, _LONGEST_KEY = 18, 3, 48
 
 
 def library(module: str) -> Any:
@@ -39,6 +38,12 @@ def several_axes(ax: Any, count: int, columns: int, size: tuple[float, float]) -
     return given
 
 
+def legend_width(labels: Sequence[str]) -> float:
+    """Roughly, in inches, for a new figure to make room."""
+    columns = min(math.ceil(len(labels) / _LEGEND_ROWS), _LEGEND_COLUMNS)
+    return columns * (0.6 + 0.065 * min(max(map(len, labels)), _LONGEST_KEY)) if len(labels) > 1 else 0.0
+
+
 def drawn(axes: Sequence[Any]) -> Any:
     """What a plot returns: its Axes, or the Figure if it has several."""
     return axes[0] if len(axes) == 1 else axes[0].figure
@@ -55,7 +60,8 @@ def caption(ax: Any, text: str) -> None:
     """Small print above the panel, in lines that fit its width."""
     if text:
         letters = max(20, int(ax.bbox.width / ax.figure.dpi * 12))
-        ax.set_title(textwrap.fill(text, letters), fontsize="small", **LITERAL)
+        lines = textwrap.fill(text.replace(" = ", "\xa0=\xa0"), letters)  # A name stays with its value.
+        ax.set_title(lines.replace("\xa0", " "), fontsize="small", **LITERAL)
 
 
 def footnote(ax: Any, text: str) -> None:
@@ -64,14 +70,15 @@ def footnote(ax: Any, text: str) -> None:
     note.set_in_layout(False)
 
 
-def name_ticks(axis: Any, labels: Sequence[str], places: Any = None, most: int = 30) -> None:
+def name_ticks(axis: Any, labels: Sequence[str], places: Any = None, most: int = 45, letters: int = 32) -> None:
     """Ticks at 0, 1, 2… or at `places`. Of more than `most`, every so many are named."""
     every = math.ceil(len(labels) / most)
-    places, labels = (np.arange(len(labels)) if places is None else places)[::every], labels[::every]
-    room = axis.axes.bbox.width / axis.figure.dpi * 9  # letters
+    places = (np.arange(len(labels)) if places is None else places)[::every]
+    labels = [shortened(label, letters) for label in labels[::every]]
+    room = axis.axes.bbox.width / axis.figure.dpi * 10.5  # letters
     is_crowded = axis.axis_name == "x" and len(labels) * max(map(len, labels)) > room
     slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
-    axis.set_ticks(places, [shortened(label) for label in labels], **slant, **LITERAL)
+    axis.set_ticks(places, labels, **slant, **LITERAL)
 
 
 def whole_ticks(axis: Any) -> None:
@@ -89,55 +96,20 @@ def legend(owner: Any, handles: Sequence[Any], labels: Sequence[str], title: str
         handles = [*handles[: most - 1], library("lines").Line2D([], [], linestyle="")]
         labels = [*labels[: most - 1], f"and {len(labels) - most + 1} more"]
     beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
-    place = {"loc": loc or "best"} if loc or owner.figure.get_layout_engine() is None else beside
+    place = (
+        {"loc": loc or "best", "frameon": not str(loc).startswith("outside")}
+        if loc or owner.figure.get_layout_engine() is None
+        else beside
+    )
     columns = math.ceil(len(labels) / _LEGEND_ROWS)
     size = "small" if columns == 1 else "x-small"
     # matplotlib leaves out a label that starts with an underscore, so the texts go in afterwards.
-    box = owner.legend(handles, ["-"] * len(handles), ncols=columns, fontsize=size, columnspacing=0.8, **place)
+    box = owner.legend(handles, ["-"] * len(handles), ncols=columns, fontsize=size, handleheight=1.1, **place)
     for text, label in zip(box.get_texts(), labels, strict=True):
-        text.set(text=shortened(label, 48), **LITERAL)
+        text.set(text=shortened(label, _LONGEST_KEY), **LITERAL)
     if title:
         box.set_title(shortened(title), {"size": "small"})
         box.get_title().set(**LITERAL)
-
-
-def name_points(ax: Any, x: np.ndarray, y: np.ndarray, labels: Sequence[str], *, side: int = 0) -> None:
-    """Write each label beside its point, clear of the others: to the right for `side` 1, by default inwards."""
-    ax.get_xlim(), ax.get_ylim()  # Settles the limits, which the transform needs.
-    to_points = 72 / ax.figure.dpi
-    across, up = ((ax.transData.transform(np.column_stack([x, y])) - ax.bbox.min) * to_points).T
-    width, height = ax.bbox.size * to_points
-    sides = np.full(len(x), side) if side else np.where(across < width / 2, 1, -1)
-    labels = [shortened(label, 24) for label in labels]
-    spans = np.sort([across, across + sides * (8 + 5 * np.array([len(label) for label in labels]))], axis=0).T
-    heights = _apart(up, spans, height)
-    for at, label in enumerate(labels):
-        shift = heights[at] - up[at]
-        leader = {"arrowstyle": "-", "linewidth": 0.4, "color": "0.4", "relpos": (sides[at] < 0, 0.5), "shrinkA": 0}
-        ax.annotate(
-            label,
-            (x[at], y[at]),
-            (sides[at] * (10 if abs(shift) > 2 else 4), shift),
-            textcoords="offset points",
-            arrowprops=leader if abs(shift) > 2 else None,
-            ha="left" if sides[at] > 0 else "right",
-            va="center",
-            fontsize="x-small",
-            **LITERAL,
-        )
-
-
-def _apart(heights: np.ndarray, spans: np.ndarray, top: float) -> np.ndarray:
-    """Push labels down until none overlap, and then back up from the foot of the panel."""
-    overlap = (spans[:, 0] < spans[:, 1, None]) & (spans[:, 1] > spans[:, 0, None])
-    placed, order = heights.copy(), np.argsort(-heights, kind="stable")
-    for rank, at in enumerate(order):
-        above = order[:rank][overlap[at, order[:rank]]]
-        placed[at] = min(placed[at], placed[above].min(initial=top + _LINE / 2) - _LINE)
-    for rank, at in reversed(list(enumerate(order))):
-        below = order[rank + 1 :][overlap[at, order[rank + 1 :]]]
-        placed[at] = max(placed[at], placed[below].max(initial=-_LINE / 2) + _LINE)
-    return placed
 
 
 def round_step(rough: float) -> float:

@@ -86,10 +86,10 @@ class Column:
         spread = np.ptp(self.known) or abs(place) or 1
         return f"{round(place, 3 - int(np.floor(np.log10(min(spread, abs(place) or spread))))):.15g}"
 
-    def mark(self, axis: Any, most: int = 30) -> None:
+    def mark(self, axis: Any, **limits: int) -> None:
         """Name the ticks of a factor's axis."""
         if self.is_factor:
-            name_ticks(axis, self.labels, most=most)
+            name_ticks(axis, self.labels, None, **limits)
 
 
 def factor_column(name: str, codes: np.ndarray, labels: list[str]) -> Column:

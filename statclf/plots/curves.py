@@ -29,14 +29,13 @@ def plot_folds(result: CrossValidation, *, ax: Any = None) -> Any:
     """Each fold's score, with their mean and its standard error."""
     ax, (codes, folds) = one_axes(ax), result.scores.index.get_level_values(-1).factorize()
     points(ax, codes + 1.0, result.scores.to_numpy(float), scale=1.6)
-    mean = ax.axhline(result.mean, color=RED, label="mean")
+    ax.axhline(result.mean, color=RED, label="mean")
     if np.isfinite(result.se):
-        spread = ax.axhspan(result.mean - result.se, result.mean + result.se, color=RED, alpha=0.15, linewidth=0)
-        legend(ax, [(spread, mean)], ["mean ± standard error"])
+        ax.axhspan(result.mean - result.se, result.mean + result.se, color=RED, alpha=0.15, linewidth=0)
     if len(folds) <= _MOST_NAMED_FOLDS:
         name_ticks(ax.xaxis, list(map(str, folds)), np.arange(len(folds)) + 1)
     name_axes(ax, "Fold", result.metric)
-    caption(ax, result._heading)
+    caption(ax, f"{result._heading}: mean ± se")
     return ax
 
 
@@ -58,7 +57,7 @@ def plot_comparison(result: Comparison, *, ax: Any = None) -> Any:
         name_ticks(ax.yaxis, list(map(str, names)), most=60)
         ax.set_ylim(len(names) - 0.5, -0.5)
         name_axes(ax, result.metric, "")
-    caption(ax, f"{result[names[0]]._heading}: mean ± standard error")
+    caption(ax, f"{result[names[0]]._heading}: mean ± se")
     return ax
 
 

@@ -14,17 +14,19 @@ from statclf.inputs.vectors import as_count, as_numbers
 from statclf.models.glm import GlmFit
 from statclf.models.regression import Regression
 from statclf.plots.canvas import (
+    LITERAL,
     drawn,
     legend,
     name_axes,
-    name_points,
     name_ticks,
     round_step,
     several_axes,
+    shortened,
     whole_ticks,
 )
+from statclf.plots.labels import name_points
 from statclf.plots.lowess import lowess
-from statclf.plots.marks import BLUE, GREY, RED, note_thinning, points, thinned
+from statclf.plots.marks import BLUE, GREY, MOST_POINTS, RED, note_thinning, points, thinned
 from statclf.plots.variables import prior_weights
 
 _GUIDE = {"color": GREY, "linestyle": ":", "linewidth": 1}
@@ -61,6 +63,9 @@ def plot_diagnostics(
     drawers = [panels.residuals, panels.quantiles, panels.spread, panels.cook, panels.leverage, panels.cook_by_leverage]
     for number, each in zip(numbers, axes, strict=True):
         drawers[number - 1](each)
+    if ax is None:
+        model = f"{fit.call.function.__name__}({shortened(str(fit.formula), 70)})"
+        axes[0].figure.supxlabel(model, fontsize="small", **LITERAL)
     return drawn(axes)
 
 
@@ -122,8 +127,11 @@ class _Panels:
     def name_extremes(self, ax: Any, x: Any, y: Any, size: Any) -> None:
         size = np.abs(np.asarray(size))
         worst = np.argsort(-size, kind="stable")[: min(self.id_n, np.isfinite(size).sum())]
+        x, y = np.asarray(x)[worst], np.asarray(y)[worst]
+        if len(size) > MOST_POINTS:  # Thinning may have left them out.
+            ax.plot(x, y, ".", color=BLUE, markersize=4)
         if len(worst):
-            name_points(ax, np.asarray(x)[worst], np.asarray(y)[worst], list(map(str, self.rows.index[worst])))
+            name_points(ax, x, y, list(map(str, self.rows.index[worst])))
 
     def residuals(self, ax: Any) -> None:
         x, y = self.rows.fitted, self.rows.residual

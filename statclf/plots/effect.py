@@ -10,7 +10,7 @@ from statclf.models.perceptron import PerceptronFit
 from statclf.models.regression import confidence_level
 from statclf.plots import marks
 from statclf.plots.bands import band, has_band
-from statclf.plots.canvas import caption, legend, name_axes, one_axes
+from statclf.plots.canvas import caption, legend, legend_width, name_axes, one_axes
 from statclf.plots.columns import Column
 from statclf.plots.predictions import Model
 from statclf.plots.variables import Variables
@@ -61,7 +61,7 @@ def plot_effect(
     groups = _groups(split)
     curves = _curves(model, held | {along.name: places}, split, groups, level)
 
-    ax = one_axes(ax, (6.8, 4.4))
+    ax = one_axes(ax, (6 + legend_width([curve.label for curve in curves]), 4.4))
     if shows_data:
         _draw_data(ax, model, along, split, groups)
     if along.is_factor:

@@ -13,6 +13,7 @@ from statclf.plots.canvas import (
     caption,
     drawn,
     legend,
+    legend_width,
     name_axes,
     one_axes,
     round_step,
@@ -25,7 +26,7 @@ from statclf.plots.pairs import MOST_COLUMNS, scatter_matrix
 from statclf.plots.predictions import Model, response_name
 
 _SHARES = (0.5, 0.95)  # of a component, within its ellipses
-_MOST_HISTOGRAMS = 12  # in one column
+_MOST_HISTOGRAMS, _COLUMN = 48, 12  # in all, and one above another
 
 
 def plot_lda(
@@ -37,8 +38,7 @@ def plot_lda(
     plot, and more a matrix of them.
     """
     type, nbins = one_of(type, "type", ("histogram", "density", "both")), as_count(nbins, "nbins", 1, 1_000)
-    count = len(fit._positions)
-    scores, labels, codes = fit.predict(dimen=dimen).x.dropna(), fit._classes.groups, fit._classes.codes[:count]
+    scores, labels, codes = fit.predict(dimen=dimen).x.dropna(), fit._classes.groups, fit._classes.codes
     # As in MASS, the origin is the plain mean of the groups' means, whatever the prior.
     scores = scores - scores.groupby(codes).mean().mean()
     columns = [Column(name, values.to_numpy()) for name, values in scores.items()]
@@ -61,7 +61,7 @@ def plot_lda(
 
 
 def _scatter(columns: list[Column], groups: Column, ax: Any) -> Any:
-    ax = one_axes(ax, (6.8, 4.8))
+    ax = one_axes(ax, (5.8 + legend_width(groups.labels), 4.8))
     points(ax, columns[0].places, columns[1].places, groups.codes, groups.labels)
     name_axes(ax, columns[0].name, columns[1].name)
     legend(ax, marker_keys(len(groups.labels)), groups.labels, groups.name)
@@ -79,7 +79,9 @@ def _histograms(score: Column, groups: Column, type: str, nbins: int, ax: Any) -
     """A panel for each group, or all in one if that is what `ax` holds."""
     count, breaks = len(groups.labels), _breaks(score.places, nbins)
     is_overlaid = ax is not None and np.size(ax) == 1
-    columns = -(-count // _MOST_HISTOGRAMS)
+    if count > _MOST_HISTOGRAMS and not is_overlaid:
+        raise StatclfError(f'{count} groups are more than the limit of {_MOST_HISTOGRAMS} panels. Use type="density".')
+    columns = -(-count // _COLUMN)
     size = (6.4 if columns == 1 else 3.6, float(np.clip(4.6 / count, 1, 2.3)))
     axes = [one_axes(ax)] * count if is_overlaid else several_axes(ax, count, columns, size)
     keys = []
@@ -111,7 +113,7 @@ def _density(values: np.ndarray, limits: tuple[float, float]) -> tuple[np.ndarra
 
 
 def _densities(score: Column, groups: Column, ax: Any) -> Any:
-    ax, keys = one_axes(ax), []
+    ax, keys = one_axes(ax, (5.8 + legend_width(groups.labels), 4.4)), []
     for group, label in enumerate(groups.labels):
         curve, look = _density(score.places[groups.codes == group], score.limits(0)), style(group, len(groups.labels))
         keys += ax.plot(*curve, color=look.color, linestyle=look.linestyle, label=label)
@@ -144,7 +146,7 @@ def plot_mixture(fit: GaussianMixture, variables: Any = None, *, ax: Any = None)
         _ellipses(ax, means, covariances)
         caption(ax, "Ellipses hold 50% and 95% of each component")
         return ax
-    axes = scatter_matrix(columns, groups, ax)
+    axes = scatter_matrix(columns, groups, ax, margin=0.15)
     for (i, j), panel in np.ndenumerate(axes):
         if i != j:
             _ellipses(panel, means[:, [j, i]], covariances[:, [j, i]][:, :, [j, i]])

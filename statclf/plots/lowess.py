@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from statclf.numerics.threads import one_blas_thread
+
 _SPAN = 2 / 3
-_MOST_ROWS = 50_000
+_MOST_ROWS = 20_000
 
 
+@one_blas_thread()
 def lowess(x: np.ndarray, y: np.ndarray, iterations: int) -> tuple[np.ndarray, np.ndarray]:
     """The sorted x, and the smooth there. Of very many rows it takes some, evenly spaced in the order of x."""
     order = np.argsort(x, kind="stable")
@@ -38,16 +41,25 @@ def _taper(distances: np.ndarray, radius: float, power: int) -> np.ndarray:
     """The biweight for power 2, and the tricube for 3."""
     if not radius:
         return (distances == 0).astype(float)
+
+    def raised(values: np.ndarray) -> np.ndarray:
+        return values * values * values if power == 3 else values * values  # far quicker than ** 3
+
     shares = distances / radius
-    return np.where(shares <= 0.001, 1, np.where(shares > 0.999, 0, (1 - shares**power) ** power))
+    weights = raised(1 - raised(shares))
+    weights[shares <= 0.001], weights[shares > 0.999] = 1, 0
+    return weights
 
 
 def _local_line(x: np.ndarray, y: np.ndarray, trust: np.ndarray, at: int, radius: float) -> float:
-    weights = trust * _taper(np.abs(x - x[at]), radius, 3)
+    near = slice(np.searchsorted(x, x[at] - radius), np.searchsorted(x, x[at] + radius, side="right"))
+    gaps = x[near] - x[at]
+    weights = trust[near] * _taper(np.abs(gaps), radius, 3)
     if not weights.any():
         return y[at]
     weights /= weights.sum()
-    gaps = x - weights @ x
+    centre = weights @ gaps
+    gaps -= centre
     variance = weights @ gaps**2
     has_slope = radius > 0 and np.sqrt(variance) > 0.001 * (x[-1] - x[0])
-    return weights @ y + (gaps[at] * (weights * gaps) @ y / variance if has_slope else 0)
+    return weights @ y[near] - (centre * ((weights * gaps) @ y[near]) / variance if has_slope else 0)

@@ -12,12 +12,13 @@ _FEW = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#0000
 _MANY = ("#332288", "#CC6677", "#117733", "#DDCC77", "#88CCEE", "#882255", "#44AA99", "#999933", "#AA4499", "#777777")
 # The counts share no factor with the palettes', so a colour comes round again with another marker and line.
 _MARKERS = ("o", "^", "s", "D", "v", "P", "X", "<", ">", "*", "p")
+_AREAS = {"o": 1, "s": 0.85, "D": 0.75, "*": 2}  # which make the markers look equally large
 _LINES = ("-", "--", "-.")
 BLUE, RED, GREY = _FEW[0], _FEW[5], "#777777"
 
 MOST_POINTS = 20_000
 _MOST_VECTOR_POINTS = 5_000  # beyond which they are an image in a PDF or SVG
-_CELLS = 100  # along each axis, when thinning
+_CELLS = 40  # along each axis, when thinning
 
 
 class Style(NamedTuple):
@@ -80,12 +81,13 @@ def points(
     groups = np.zeros(len(x), dtype=int) if groups is None else groups
     x = np.where(groups < 0, np.nan, x)
     rows = thinned(x, y, groups, most)
-    size = scale * np.interp(np.log10(len(rows) + 1), [2, 3, 4.3], [22, 11, 4])
-    alpha = opacity * np.interp(np.log10(len(rows) + 1), [2, 4.3], [0.85, 0.5])
     counts = np.bincount(groups[rows], minlength=len(labels))
     layers = np.argsort(np.argsort(-counts, kind="stable"))  # A rare group lies on top.
     for group, label in enumerate(labels):
         own, look = rows[groups[rows] == group], style(group, len(labels))
+        crowding = np.log10(min(len(own) * len(labels), len(rows)) + 1)
+        size = scale * np.interp(crowding, [2, 3, 4.3], [22, 11, 4]) * _AREAS.get(look.marker, 1.35)
+        alpha = opacity * np.interp(crowding, [2, 4.3], [0.9, 0.5])
         dots = ax.scatter(x[own], y[own], size, color=look.color, marker=look.marker, alpha=alpha, linewidths=0)
         dots.set(label=label, rasterized=len(rows) > _MOST_VECTOR_POINTS, zorder=1.1 + layers[group] / len(labels) / 2)
     if says_so:

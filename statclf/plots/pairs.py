@@ -13,11 +13,10 @@ from statclf.formulas.values import plain
 from statclf.inputs.frames import as_data, is_dask
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import check_lengths
-from statclf.plots.canvas import LITERAL, legend, library, several_axes, shortened
+from statclf.plots.canvas import LITERAL, legend, legend_width, library, several_axes, shortened
 from statclf.plots.columns import Column, factor_column
 from statclf.plots.marks import MOST_POINTS, marker_keys, points, style
-from statclf.plots.variables import matrix_names
-from statclf.printing.expressions import Name, deparse
+from statclf.plots.variables import matrix_names, plain_name
 
 MOST_COLUMNS = 20
 _MOST_VALUES = 10  # of a numeric `by` that are each a group
@@ -59,9 +58,7 @@ def pairs(x: Any, by: Any = None, *, data: Any = None, ax: Any = None) -> Any:
 def _formula_values(formula: str, frame: pd.DataFrame) -> list[tuple[str, Any]]:
     terms, evaluator = expand(formula, map(str, frame.columns)), Evaluator(frame, Memory())
     variables = ([terms.response] if terms.response else []) + [terms.variables[label] for label in terms.predictors]
-    return [
-        (each.name if isinstance(each, Name) else deparse(each), plain(evaluator.per_row(each))) for each in variables
-    ]
+    return [(plain_name(each), plain(evaluator.per_row(each))) for each in variables]
 
 
 def _groups(by: Any, frame: pd.DataFrame, names: list[str]) -> Column:
@@ -89,14 +86,17 @@ def _quarters(column: Column) -> Column:
     )
 
 
-def scatter_matrix(columns: Sequence[Column], groups: Column | None, ax: Any) -> np.ndarray:
+def scatter_matrix(columns: Sequence[Column], groups: Column | None, ax: Any, margin: float = 0.05) -> np.ndarray:
     """The Axes, of which [i, j] has column i upwards and column j across."""
     count, rows = len(columns), len(columns[0].places)
     side = float(np.clip(8 / count, 1.1, 2.6))
-    size = (side + (0 if groups is None else 1.2 / count), side)
+    size = (side + (0 if groups is None else legend_width(groups.labels) / count), side)
     axes = np.array(several_axes(ax, count**2, count, size), dtype=object).reshape(count, count)
     codes, labels = (np.zeros(rows, dtype=int), [""]) if groups is None else (groups.codes, groups.labels)
-    places, limits = [each.jittered(skip=at) for at, each in enumerate(columns)], [each.limits() for each in columns]
+    places, limits = (
+        [each.jittered(skip=at) for at, each in enumerate(columns)],
+        [each.limits(margin) for each in columns],
+    )
     most = min(MOST_POINTS, max(1_000, _ALL_POINTS // (count * (count - 1))))
     for (i, j), panel in np.ndenumerate(axes):
         if i == j:
@@ -122,8 +122,11 @@ def _edge(axis: Any, column: Column, *, is_outer: bool, letters: int) -> None:
     if not is_outer:
         axis.set_ticks([])
         return
-    axis.set_major_locator(library("ticker").MaxNLocator(3, steps=[1, 2, 5, 10], min_n_ticks=2))
-    column.mark(axis, most=6)
+    axis.set_major_locator(library("ticker").MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=2))
+    column.mark(axis, most=5, letters=10)
+    for label in axis.get_ticklabels() if column.is_factor else ():
+        if label.get_rotation():
+            label.set(rotation=90, va="center")  # A slant would reach under the next panel.
     axis.set_tick_params(labelsize="x-small")
     axis.get_offset_text().set_fontsize("x-small")
     axis.set_label_text(shortened(column.name, letters), fontsize="small", **LITERAL)
@@ -131,12 +134,12 @@ def _edge(axis: Any, column: Column, *, is_outer: bool, letters: int) -> None:
 
 def _histograms(ax: Any, column: Column, codes: np.ndarray, count: int) -> None:
     """Each group's shares, scaled to the panel, whose upward axis has the units of its row."""
-    bins = len(column.levels) if column.is_factor else int(np.clip(np.sqrt(len(codes)) * 1.5, 5, 30))
+    bins = min(len(column.levels), 30) if column.is_factor else int(np.clip(np.sqrt(len(codes)) * 1.5, 5, 30))
     edges, known = np.linspace(*column.limits(0), bins + 1), ~np.isnan(column.places)
     counts = np.array([np.histogram(column.places[known & (codes == group)], edges)[0] for group in range(count)])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     for group, heights in enumerate(0.92 * shares / (shares.max() or 1)):
         look = style(group, count)
-        fill = library("colors").to_rgba(look.color, 0.25)
+        fill = library("colors").to_rgba(look.color, 0.25 if count <= 3 else 0.06)
         outline = {"facecolor": fill, "edgecolor": look.color, "linestyle": look.linestyle, "linewidth": 1}
         ax.stairs(heights, edges, fill=True, transform=ax.get_xaxis_transform(), **outline)

@@ -15,11 +15,11 @@ from statclf.plots.canvas import (
     legend,
     library,
     name_axes,
-    name_points,
     one_axes,
     several_axes,
     shortened,
 )
+from statclf.plots.labels import label_width, name_points
 from statclf.plots.marks import BLUE, GREY, RED, error_bars, style
 
 _MOST_COLOURED = 100
@@ -50,10 +50,9 @@ def plot_path(
     panels, norms = {"Coefficients": beta}, beta.abs()
     if fit.family == "multinomial":
         panels = {f"Coefficients: {shortened(name, 20)}": beta[name] for name in fit.classnames or ()}
-        lengths = np.sqrt(sum(each**2 for each in panels.values()))
-        panels, norms = (
-            ({"Coefficient 2-norms": lengths}, lengths) if is_length else (panels, sum(map(abs, panels.values())))
-        )
+        norms = sum(each.abs() for each in panels.values())
+        if is_length:
+            panels = {"Coefficient 2-norms": np.sqrt(sum(each**2 for each in panels.values()))}
     x, x_name = {
         "lambda": log_lambda,
         "norm": (norms.sum().to_numpy(), "L1 Norm"),
@@ -113,7 +112,7 @@ def _name_curves(ax: Any, x: np.ndarray, coefficients: pd.DataFrame) -> None:
     if not len(named):
         return
     (left, right), side = ax.get_xlim(), 1 if x[last] >= x[0] else -1
-    share = min(0.45, (14 + 4.5 * min(24, named.index.str.len().max())) / (ax.bbox.width / ax.figure.dpi * 72))
+    share = min(0.45, label_width(named.index).max() / (ax.bbox.width / ax.figure.dpi * 72))
     room = (right - left) * share / (1 - share)
     ax.set_xlim((left, x[last] + room) if side > 0 else (x[last] - room, right))
     name_points(ax, np.full(len(named), x[last]), named.to_numpy(), list(named.index), side=side)

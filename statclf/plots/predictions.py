@@ -18,7 +18,7 @@ from statclf.models.gaussian_mixture import GaussianMixture
 from statclf.models.glm import GlmFit
 from statclf.models.glmnet_fit import GlmnetFit
 from statclf.models.perceptron import PerceptronFit
-from statclf.plots.variables import Variables
+from statclf.plots.variables import Variables, plain_name
 from statclf.printing.expressions import deparse
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.subsets_fit import SubsetsFit
@@ -136,7 +136,7 @@ def response_name(fit: Any) -> str:
     if isinstance(fit, GaussianMixture):
         return "component"
     if fit._frame is not None:
-        return fit._frame.response_label
+        return plain_name(fit.terms.response)
     argument = _response_argument(fit)
     name, bound = getattr(fit.call.arguments[argument], "name", None), deparse(fit.call.shown[argument])
     return name if isinstance(name, str) and name else bound if bound.isidentifier() else argument

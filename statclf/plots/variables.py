@@ -14,10 +14,11 @@ from statclf.formulas.formula import parts
 from statclf.inputs.features import as_features
 from statclf.inputs.matrices import are_names, as_matrix
 from statclf.inputs.vectors import as_numbers
+from statclf.models.gaussian_mixture import GaussianMixture
 from statclf.models.glm import GlmFit
 from statclf.models.glmnet_fit import GlmnetFit
 from statclf.plots.columns import Column
-from statclf.printing.expressions import Invocation, Name
+from statclf.printing.expressions import Invocation, Name, deparse
 
 OFFSET = "(offset)"  # the column for an offset that was given as an array
 _MAKE_LEVELS = {"factor", "as.factor", "ordered", "as.ordered", "as.character", "interaction", "C"}
@@ -25,13 +26,23 @@ _DEFINED_EVERYWHERE = {"I", "poly", "scale"}
 _MOST_CELLS = 50_000_000
 
 
+def positions(fit: Any) -> np.ndarray:
+    """Where the rows of the fit stand in its data. A mixture uses them all."""
+    return np.arange(fit.nobs()) if isinstance(fit, GaussianMixture) else fit._positions
+
+
 def prior_weights(fit: Any) -> np.ndarray:
     """A weight for each row of the fit."""
-    count = len(fit._positions)
+    count = len(positions(fit))
     if isinstance(fit, GlmFit):
         return fit.prior_weights.to_numpy()
     weights = fit.call.arguments.get("weights") if fit._frame is None else fit._frame.weights
     return np.ones(count) if weights is None else as_numbers(weights, "weights")
+
+
+def plain_name(variable: Any) -> str:
+    """A column's name without backticks, or an expression as R writes it."""
+    return variable.name if isinstance(variable, Name) else deparse(variable)
 
 
 def matrix_names(columns: pd.Index) -> list[str]:
@@ -95,7 +106,7 @@ class Variables:
 def _of_matrix(fit: Any) -> Variables:
     given, used = fit.call.arguments, prior_weights(fit) > 0
     x = _dense(given["x"]) if isinstance(fit, GlmnetFit | CvGlmnetFit) else as_matrix(given["x"], "x")
-    names, rows = matrix_names(x.columns), fit._positions[used]
+    names, rows = matrix_names(x.columns), positions(fit)[used]
     if len(set(names)) < len(names):
         raise StatclfError("Two columns of x have the same name, so a plot cannot tell them apart. Rename them.")
     columns = {name: Column.of(x.iloc[rows, at], name) for at, name in enumerate(names)}

@@ -1,0 +1,59 @@
+"""Names beside points, clear of each other."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from statclf.plots.canvas import LITERAL, shortened
+
+_LINE, _LETTER = 10.0, 4.5  # the height and width of small print, in points
+_LONGEST = 24
+
+
+def label_width(labels: Sequence[str]) -> np.ndarray:
+    """Roughly, in points, with the gap before each."""
+    return 12 + _LETTER * np.array([min(len(label), _LONGEST) for label in labels])
+
+
+def name_points(ax: Any, x: np.ndarray, y: np.ndarray, labels: Sequence[str], *, side: int = 0) -> None:
+    """To the right for `side` 1, to the left for −1, and by default inwards. A label that had to move gets a leader."""
+    ax.get_xlim(), ax.get_ylim()  # Settles the limits, which the transform needs.
+    to_points = 72 / ax.figure.dpi
+    across, up = ((ax.transData.transform(np.column_stack([x, y])) - ax.bbox.min) * to_points).T
+    (width, height), lengths = ax.bbox.size * to_points, label_width(labels)
+    sides = np.full(len(x), side) if side else np.where(across < width / 2, 1, -1)
+    # A label starts beyond any other named point that it would cover.
+    ahead = (across - across[:, None]) * sides[:, None]
+    skips = (ahead * ((ahead < lengths[:, None]) & (np.abs(up - up[:, None]) < _LINE))).max(axis=1)
+    spans = np.sort([across + sides * skips, across + sides * (skips + lengths)], axis=0).T
+    untied = up - 1e-6 * np.arange(len(up))
+    shifts = (_pushed_down(untied, spans, height) + height - _pushed_down(height - untied, spans, height)) / 2 - up
+    for at, label in enumerate(labels):
+        has_moved = abs(shifts[at]) > 2 or skips[at] > 2
+        leader = {"arrowstyle": "-", "linewidth": 0.4, "color": "0.4", "relpos": (sides[at] < 0, 0.5), "shrinkA": 0}
+        text = ax.annotate(
+            shortened(label, _LONGEST),
+            (x[at], y[at]),
+            (sides[at] * (skips[at] + (10 if has_moved else 4)), shifts[at]),
+            textcoords="offset points",
+            arrowprops=leader if has_moved else None,
+            ha="left" if sides[at] > 0 else "right",
+            va="center",
+            fontsize="x-small",
+            **LITERAL,
+        )
+        text.set_in_layout(False)
+
+
+def _pushed_down(heights: np.ndarray, spans: np.ndarray, top: float) -> np.ndarray:
+    """Down until none overlap, and then back up from the foot of the panel."""
+    overlap = (spans[:, 0] < spans[:, 1, None]) & (spans[:, 1] > spans[:, 0, None])
+    placed, order = heights.copy(), np.argsort(-heights)
+    for rank, at in enumerate(order):
+        above = order[:rank][overlap[at, order[:rank]]]
+        placed[at] = min(placed[at], placed[above].min(initial=top + _LINE / 2) - _LINE)
+    for rank, at in reversed(list(enumerate(order))):
+        below = order[rank + 1 :][overlap[at, order[rank + 1 :]]]
+        placed[at] = max(placed[at], placed[below].max(initial=-_LINE / 2) + _LINE)
+    return placed
