@@ -1,20 +1,52 @@
 """Each vignette prints its saved transcript. To save one: python vignettes/NAME.py > tests/transcripts/NAME.txt"""
 
-import runpy
+import ast
+import re
+import subprocess
+import sys
 from pathlib import Path
 
+import jupytext
+import matplotlib
 import pytest
+from matplotlib import pyplot
+
+matplotlib.use("Agg")
 
 HERE = Path(__file__).parent
+VIGNETTES = sorted(HERE.parent.glob("vignettes/*.py"))
 
 
-@pytest.mark.parametrize("path", sorted(HERE.parent.glob("vignettes/*.py")), ids=lambda path: path.stem)
-def test_vignette_prints_its_transcript(path, capsys):
-    runpy.run_path(str(path), run_name="__main__")
-    assert capsys.readouterr().out == (HERE / "transcripts" / f"{path.stem}.txt").read_text("utf-8")
+def transcript(name):
+    return (HERE / "transcripts" / f"{name}.txt").read_text("utf-8")
+
+
+@pytest.mark.parametrize("path", VIGNETTES, ids=lambda path: path.stem)
+def test_vignette_prints_its_transcript_and_saves_its_pictures(path, capsys, tmp_path, monkeypatch):
+    notebook, script = jupytext.read(path), path.read_text("utf-8")
+    assert notebook.metadata["jupytext"]["text_representation"]["format_name"] == "percent"
+    assert (notebook.cells[0].cell_type, notebook.cells[0].source[:2]) == ("markdown", "# ")
+    cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    # The cells are the script, so running them tests both.
+    assert ast.dump(ast.parse("\n".join(cells))) == ast.dump(ast.parse(script))
+    monkeypatch.chdir(tmp_path)
+    namespace = {"__name__": "__main__"}
+    for cell in cells:
+        exec(cell, namespace)
+        pyplot.close("all")
+    assert capsys.readouterr().out == transcript(path.stem)
+    saved = [picture.name for picture in tmp_path.glob("pictures/*")]
+    assert sorted(saved) == sorted(re.findall(r"\w+\.png", script))
+    assert saved or path.stem == "smarket"
+
+
+def test_the_lab_runs_without_extras(tmp_path):
+    absent = "sys.modules.update(dict.fromkeys(['matplotlib', 'numba', 'sklearn', 'dask']))"
+    code = f"import runpy, sys; {absent}; runpy.run_path(sys.argv[1], run_name='__main__')"
+    command = [sys.executable, "-c", code, HERE.parent / "vignettes" / "smarket.py"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True) == transcript("smarket")
 
 
 def test_the_lab_has_the_books_figures():
     figures = ["0.191213", "0.4801587", "-0.6420190", "-0.5135293", "0.5595238", "[1] 0.5\n", "0.5357143", "0.4642857"]
-    transcript = (HERE / "transcripts" / "smarket.txt").read_text("utf-8")
-    assert not [figure for figure in figures if figure not in transcript]
+    assert not [figure for figure in figures if figure not in transcript("smarket")]

@@ -1,6 +1,15 @@
-"""Handwritten digits of 8 × 8 pixels, read by softmax regression, LDA and nearest neighbours."""
+# %% [markdown]
+# # Handwritten digits
+#
+# Handwritten digits of 8 × 8 pixels, read by softmax regression, LDA and nearest neighbours.
+
+# %%
+from pathlib import Path
 
 from statclf import *
+
+pictures = Path("pictures")
+pictures.mkdir(exist_ok=True)
 
 digits = data("digits")
 pixels = digits.drop(columns="digit")
@@ -9,6 +18,7 @@ print(f"Row 1 is a {digits.digit.loc[1]}:")
 for line in pixels.loc[1].to_numpy().reshape(8, 8):
     print("".join(" .+#"[min(ink // 4, 3)] * 2 for ink in line).rstrip())
 
+# %%
 set_seed(1)
 train = sample(nrow(digits), 1200)
 training, test = rows(digits, train), rows(digits, -train)
@@ -19,6 +29,7 @@ knn_fit = knn_model("digit ~ .", data=training, k=3)
 # LDA divides by each pixel's spread, so it alone needs the pixels that are always blank left out.
 lda_fit = lda("digit ~ .", data=training.loc[:, training.nunique() > 1])
 
+# %%
 predictions = {
     "softmax": predict(softmax_fit, test),
     "LDA": predict(lda_fit, test).class_,
@@ -30,3 +41,9 @@ for name, predicted in predictions.items():
 
 print()
 print(table(softmax=predictions["softmax"], truth=test.digit))
+
+# %% [markdown]
+# The first two of LDA's nine discriminants already set several digits apart.
+
+# %%
+plot(lda_fit, dimen=2).figure.savefig(pictures / "digits_discriminants.png")

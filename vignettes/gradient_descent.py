@@ -1,8 +1,16 @@
-"""Two ways down the same loss: gradient descent takes many cheap steps, and IRLS a few dear ones."""
+# %% [markdown]
+# # Gradient descent
+#
+# Two ways down the same loss: gradient descent takes many cheap steps, and IRLS a few dear ones.
 
+# %%
 import warnings
+from pathlib import Path
 
 from statclf import *
+
+pictures = Path("pictures")
+pictures.mkdir(exist_ok=True)
 
 Default = data("Default")
 model = "default ~ student + balance + income"
@@ -10,17 +18,32 @@ model = "default ~ student + balance + income"
 print("IRLS, which is Newton's method here:")
 newton = glm(model, data=Default, family=binomial, trace=True)
 
+# %% [markdown]
 # The deviance is twice the rows times the mean loss. A rate of 4 is the most that is sure never to raise it.
+
+# %%
 fixed = logistic_gd(model, Default, rate=4)
 print(f"\nGradient descent at a fixed rate needs {fixed.iter} steps:")
 for step_number in 1, 10, 100, fixed.iter:
     print(f"Deviance = {2 * nrow(Default) * fixed.loss[step_number]:.3f} Step - {step_number}")
 
+# %% [markdown]
 # By default the rate follows the curvature, and is cut back whenever the loss would rise.
+
+# %%
 adaptive = logistic_gd(model, Default)
 print("\nThe default rate needs far fewer steps. All three agree:")
 rprint(cbind(IRLS=coef(newton), fixed=coef(fixed), adaptive=coef(adaptive)), digits=3)
 
+ax = plot(adaptive, ax=plot(fixed))
+ax.set_xlim(-1, 40)
+ax.legend(["rate 4", "default rate"])
+ax.figure.savefig(pictures / "gradient_loss.png")
+
+# %% [markdown]
+# ## Two ways to fail
+
+# %%
 print("\nOn the columns as given, incomes in the tens of thousands force tiny steps:")
 with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
     raw = logistic_gd(model, Default, rate=3e-9, maxit=500, standardize=False)

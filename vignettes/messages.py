@@ -1,10 +1,18 @@
-"""Classify email from a bag of words with the lasso.
+# %% [markdown]
+# # A bag of words
+#
+# Classify email from a bag of words with the lasso.
+#
+# The messages are generated, not real. Each mixes everyday words, a few words of its class, now and then a word of
+# another class, and reference numbers that make the vocabulary far larger than the number of messages.
 
-The messages are generated, not real. Each mixes everyday words, a few words of its class, now and then a word of
-another class, and reference numbers that make the vocabulary far larger than the number of messages.
-"""
+# %%
+from pathlib import Path
 
 from statclf import *
+
+pictures = Path("pictures")
+pictures.mkdir(exist_ok=True)
 
 everyday = ["the", "a", "to", "and", "you", "it", "is", "for", "on", "this", "we", "please", "today", "now"]
 topics = {
@@ -26,24 +34,35 @@ kinds = sample(list(topics), 1200, replace=True)
 texts = [message(kind) for kind in kinds]
 print(f"A {kinds[0]} message: {texts[0]}\n")
 
+# %% [markdown]
 # The vocabulary comes from the training messages alone. Words that only the test messages have are ignored.
+
+# %%
 train = sample(1200, 900)
 bag = bag_of_words(rows(texts, train))
 new_bag = bag.transform(rows(texts, -train))
 print(bag)
 
-# There are more words than messages, so the fit needs a penalty. Cross-validation chooses it.
-# Counts share a unit. Standardising them would favour the rarest words, which here are noise.
+# %% [markdown]
+# There are more words than messages, so the fit needs a penalty. Cross-validation chooses it. Counts share a unit.
+# Standardising them would favour the rarest words, which here are noise.
+
+# %%
 labels = rows(kinds, train)
 cv = cv_glmnet(bag, labels, nfolds=5, family="multinomial", nlambda=30, standardize=False)
 print(cv)
+plot(cv).figure.savefig(pictures / "messages_cv.png")
 
+# %% [markdown]
 # The coefficients have a row for each word and a column for each class.
+
+# %%
 weights = coef(cv).drop("(Intercept)")
 print(f"\nThe lasso keeps {(weights != 0).any(axis=1).sum()} of {len(weights)} words. The strongest:")
 for kind in topics:
     print(f"{kind}: {', '.join(weights[kind].nlargest(5).index)}")
 
+# %%
 predicted, truth = predict(cv, new_bag, type="class"), rows(kinds, -train)
 print()
 print(table(predicted, truth))

@@ -1,8 +1,11 @@
-"""The classification lab of An Introduction to Statistical Learning: does the market's past predict its direction?
+# %% [markdown]
+# # The stock market
+#
+# The classification lab of An Introduction to Statistical Learning: does the market's past predict its direction?
+#
+# Each line of R stands as a comment above its port. At the prompt, a fit, summary or table prints without `print()`.
 
-Each line of R stands as a comment above its port. At the prompt, a fit, summary or table prints without print().
-"""
-
+# %%
 from statclf import *
 
 Smarket = data("Smarket")
@@ -18,12 +21,19 @@ rprint(head(Smarket_2005))
 # Direction.2005 = Direction[!train]
 Direction_2005 = Smarket_2005.Direction
 
+# %% [markdown]
+# ## Logistic regression
+#
+# Fit to the years before 2005, and predict 2005.
+
+# %%
 print("\n== Logistic regression ==")
 # glm.fits = glm(Direction ~ Lag1 + Lag2 + Lag3 + Lag4 + Lag5 + Volume, data = Smarket, family = binomial,
 #                subset = train)
 glm_fits = glm("Direction ~ Lag1 + Lag2 + Lag3 + Lag4 + Lag5 + Volume", data=Smarket, family=binomial, subset=train)
 # summary(glm.fits)
 print(summary(glm_fits))
+# %%
 # glm.probs = predict(glm.fits, Smarket.2005, type = "response")
 glm_probs = predict(glm_fits, Smarket_2005, type="response")
 # glm.pred = rep("Down", 252)
@@ -35,6 +45,10 @@ print(table(glm_pred, Direction_2005))
 # mean(glm.pred == Direction.2005)
 rprint(mean(glm_pred == Direction_2005))
 
+# %% [markdown]
+# ## Linear discriminant analysis
+
+# %%
 print("\n== Linear discriminant analysis ==\n")
 # lda.fit = lda(Direction ~ Lag1 + Lag2, data = Smarket, subset = train)
 lda_fit = lda("Direction ~ Lag1 + Lag2", data=Smarket, subset=train)
@@ -49,6 +63,10 @@ print(table(lda_class, Direction_2005))
 # mean(lda.class == Direction.2005)
 rprint(mean(lda_class == Direction_2005))
 
+# %% [markdown]
+# ## Nearest neighbours
+
+# %%
 # train.X = cbind(Lag1, Lag2)[train, ]
 train_X = rows(cbind(Smarket.Lag1, Smarket.Lag2), train)
 # test.X = cbind(Lag1, Lag2)[!train, ]

@@ -1,13 +1,24 @@
-"""Every classifier on the same folds: can any of them tell which way the market goes next week?"""
+# %% [markdown]
+# # Comparing classifiers
+#
+# Every classifier on the same folds: can any of them tell which way the market goes next week?
 
+# %%
 import warnings
+from pathlib import Path
 
 from statclf import *
+
+pictures = Path("pictures")
+pictures.mkdir(exist_ok=True)
 
 Weekly = data("Weekly")
 model = "Direction ~ scale(Lag1) + scale(Lag2)"
 
+# %% [markdown]
 # No plane divides these classes, so the perceptron warns that it never finishes.
+
+# %%
 with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
     fits = {
         "always Up": glm("Direction ~ 1", data=Weekly, family=binomial),
@@ -24,7 +35,15 @@ with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
     set_seed(1)
     results = cross_validate(fits)
 
+# %% [markdown]
 # None is clearly better than always saying Up.
+
+# %%
 print(results, end="\n\n")
+plot(results).figure.savefig(pictures / "weekly_errors.png")
+
+# %%
 print(confusionMatrix(results["logistic"].predictions, Weekly.Direction, positive="Up"))
-print(auc(roc(Weekly.Direction, fitted(fits["logistic"]))))
+curve = roc(Weekly.Direction, fitted(fits["logistic"]))
+print(auc(curve))
+plot(curve).figure.savefig(pictures / "weekly_roc.png")
