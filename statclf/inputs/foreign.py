@@ -108,7 +108,7 @@ def _values(native: Any) -> Any:
         # An Enum is how Polars fixes the order of levels. It does not ask for an ordered factor's contrasts.
         return pd.Categorical.from_codes(_codes(native), list(kind.categories))
     if kind == nw.Categorical:
-        return _polars_categorical(column) if _is(native, "polars", "Series") else _arrow_dictionary(native)
+        return _polars_categorical(native) if _is(native, "polars", "Series") else _arrow_dictionary(native)
     if kind in (nw.Decimal, nw.Int128, nw.UInt128):
         return column.cast(nw.Float64).to_numpy()
     if (kind.is_integer() or kind == nw.Boolean) and column.null_count():
@@ -126,10 +126,9 @@ def _codes(column: Any) -> np.ndarray:
 
 def _polars_categorical(column: Any) -> pd.Categorical:
     """Polars shares categories among columns, in the order that it met them. So take those in use, sorted as text."""
-    import narwhals as nw
-
+    polars = sys.modules["polars"]
     levels = sorted(column.drop_nulls().unique().to_list(), key=collation_key)
-    return pd.Categorical.from_codes(_codes(column.cast(nw.String).cast(nw.Enum(levels)).to_native()), levels)
+    return pd.Categorical.from_codes(_codes(column.cast(polars.String).cast(polars.Enum(levels))), levels)
 
 
 def _arrow_dictionary(column: Any) -> pd.Categorical:
