@@ -30,6 +30,8 @@ class RankWarning(StatclfWarning):
     """Columns are collinear, or a prediction depends on an aliased coefficient."""
 
 
+_NOT_THE_USER = ("statclf", "contextlib", "functools")  # the last two wrap our functions
+
 # Where set, warnings are counted here instead: a Dask worker's own would never reach the user.
 held_warnings: ContextVar[dict[tuple[str, type[StatclfWarning]], int] | None] = ContextVar("held", default=None)
 
@@ -37,7 +39,7 @@ held_warnings: ContextVar[dict[tuple[str, type[StatclfWarning]], int] | None] = 
 def user_frame() -> tuple[FrameType, int]:
     """The nearest frame outside the package, and its distance from this function's caller."""
     frame, distance = sys._getframe(1), 0
-    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("statclf", "functools"):
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _NOT_THE_USER:
         frame, distance = frame.f_back, distance + 1
     return frame, distance
 

@@ -3,6 +3,7 @@
 The work only counts. A thread draws the count, so that the bar appears on time however long one step takes.
 """
 
+import os
 import shutil
 import sys
 import threading
@@ -106,13 +107,14 @@ class _Shared:
     """A stream that shares the screen with the bar."""
 
     def __init__(self, stream: Any, bar: _Bar) -> None:
-        self._stream, self._bar = stream, bar
+        self._stream, self._bar, self._process = stream, bar, os.getpid()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
     def write(self, text: str) -> Any:
-        return self._bar.write_around(self._stream, text)
+        # A forked child has no bar, and may have a lock that nothing will release.
+        return self._bar.write_around(self._stream, text) if os.getpid() == self._process else self._stream.write(text)
 
     def writelines(self, lines: Iterable[str]) -> None:
         self.write("".join(lines))

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_info
 
 import statclf as st
 from statclf import progress
+from statclf.numerics import hessians
 from statclf.numerics.long_work import in_waves, interruptibly
 
 
@@ -219,3 +220,11 @@ except KeyboardInterrupt:
         child.send_signal(2)
         assert child.communicate(timeout=50)[0] == "False\nstopped\n"
     os.close(ours)
+
+
+@pytest.mark.parametrize("most", [0, 100])
+def test_the_quick_square_root_serves_a_singular_matrix(most, monkeypatch):
+    monkeypatch.setattr(hessians, "_MOST_EIGENVECTORS", most)
+    x = ROWS[:50, [0, 1, 1, 2, 3, 0]] * [1, 2, 3, 0, 1, 1]
+    root = hessians.square_root(x.T @ x)
+    np.testing.assert_allclose(root.T @ root, x.T @ x, atol=1e-11)

@@ -1,5 +1,7 @@
 """Texts as counts of words."""
 
+from __future__ import annotations
+
 import itertools
 import re
 import unicodedata
@@ -9,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing
@@ -22,12 +24,12 @@ from statclf.inputs.vectors import as_count, row_labels
 class BagOfWords:
     """A sparse `matrix` with a row for each text and a column for each word of `vocabulary`."""
 
-    matrix: sparse.csr_array
+    matrix: scipy.sparse.csr_array
     vocabulary: pd.Index
     index: pd.Index  # the texts' row labels
     binary: bool
 
-    def transform(self, new_texts: Any) -> "BagOfWords":
+    def transform(self, new_texts: Any) -> BagOfWords:
         """A bag of other texts with this vocabulary. Words that it lacks are ignored."""
         texts, index = _read(new_texts, "new_texts")
         column_of = {word: column for column, word in enumerate(self.vocabulary.tolist())}
@@ -50,7 +52,7 @@ class BagOfWords:
             f"Vocabulary: {listing(self.vocabulary)}"
         )
 
-    def _take_rows(self, positions: np.ndarray) -> "BagOfWords":
+    def _take_rows(self, positions: np.ndarray) -> BagOfWords:
         return replace(self, matrix=self.matrix[positions], index=self.index[positions])
 
     def _as_features(self) -> Features:
@@ -110,10 +112,10 @@ def _is_mark(character: str) -> bool:
     return unicodedata.category(character) in ("Mn", "Mc") and not "\ufe00" <= character <= "\ufe0f"
 
 
-def _counts(columns: list[list[int]], width: int) -> sparse.csr_array:
+def _counts(columns: list[list[int]], width: int) -> scipy.sparse.csr_array:
     """From the column of each word of each text."""
     starts = np.cumsum([0, *map(len, columns)])
     indices = np.fromiter(itertools.chain.from_iterable(columns), np.int64, starts[-1])
-    counts = sparse.csr_array((np.ones_like(indices), indices, starts), (len(columns), width))
+    counts = scipy.sparse.csr_array((np.ones_like(indices), indices, starts), (len(columns), width))
     counts.sum_duplicates()
     return counts

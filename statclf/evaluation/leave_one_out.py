@@ -60,7 +60,7 @@ class Deletions:
     @property
     def predictions(self) -> np.ndarray:
         """Each row's prediction by the fit to the others."""
-        return self.fit._problem.rows.y - self._errors
+        return self.fit._row_blocks.y - self._errors
 
     @cached_property
     def _sphered(self) -> np.ndarray:
@@ -69,13 +69,13 @@ class Deletions:
 
     @cached_property
     def _pulls(self) -> np.ndarray:
-        weights = self.fit._problem.rows.weights
+        weights = self.fit._row_blocks.weights
         return self._errors if weights is None else weights * self._errors
 
     def means_without(self, row: int) -> np.ndarray:
         """Every row's prediction by the fit without this one."""
         shifts = self._sphered @ (self._sphered[row] * self._pulls[row])
-        return self.fit._problem.rows.y - self._residuals - shifts
+        return self.fit._row_blocks.y - self._residuals - shifts
 
     def mean_squares(self) -> np.ndarray:
         """For each row, the mean squared error over all rows of the fit without it."""

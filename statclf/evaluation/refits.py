@@ -78,7 +78,7 @@ class Refits:
     @classmethod
     def of_means(cls, fit: Regression) -> "Refits":
         """As R's `cv.glm` sees a fit: every row counts, and the response is a number."""
-        y = pd.Series(fit._problem.rows.y, fit._model_frame.labels)
+        y = pd.Series(fit._row_blocks.y, fit._model_frame.labels)
         return cls(fit, np.arange(len(y)), y, _portable(fit, fixes_response=False))
 
     def __len__(self) -> int:
@@ -163,9 +163,9 @@ class Refits:
 
 def _portable(fit: Fit, fixes_response: bool) -> Call:
     """The fit's call in a form that serves any of its rows: what new data could not supply becomes a column."""
-    given, frame, size = fit.call.arguments, fit._frame, data_rows(fit.call)
-    if frame is None:
+    if fit._frame is None:
         return fit.call
+    given, frame, size = fit.call.arguments, fit._model_frame, data_rows(fit.call)
 
     def spread(values: Any) -> Any:
         places = np.zeros(size, dtype=int)
@@ -211,9 +211,9 @@ def _has_columns(response: Any) -> bool:
 
 def _weights(fit: Fit) -> np.ndarray | None:
     if isinstance(fit, Regression):
-        return fit._problem.rows.weights
+        return fit._row_blocks.weights
     if fit._frame is not None:
-        return fit._frame.weights
+        return fit._model_frame.weights
     return as_numbers(fit.call.arguments["weights"], "weights") if "weights" in fit.call.arguments else None
 
 
@@ -221,7 +221,7 @@ def _truth(fit: Any) -> pd.Series:
     """The response as the fit predicts it."""
     given, frame = fit.call.arguments, fit._frame
     if isinstance(fit, Regression):
-        y, classes = np.asarray(fit._problem.rows.y), getattr(fit, "_classes", None)
+        y, classes = np.asarray(fit._row_blocks.y), getattr(fit, "_classes", None)
         if classes is None:
             return pd.Series(y, frame.labels)
         return classes_like(classes.codes[y.astype(int)], classes.dtype, frame.labels)

@@ -39,7 +39,7 @@ class Census(NamedTuple):
             {label: Flagged.of(lost, chosen) for label, lost in rows.undefined().items()},
             {label: survey(label, terms.variables[label], value) for label, value in rows.predictors.items()},
             survey(deparse(terms.response), terms.response, rows.response) if terms.response else None,
-            infinite_rows(rows.predictors | response | rows.others, rows),
+            infinite_rows(rows.predictors | response | rows.others, rows, rows.finite),
             None if rows.weights is None else WeightCheck.of(rows.weights, rows),
         )
 
@@ -86,10 +86,13 @@ class WeightCheck(NamedTuple):
             raise StatclfError("No rows are left: all the weights are zero.")
 
 
-def infinite_rows(values: dict[str, Value], rows: Any) -> dict[str, Flagged | None]:
+def infinite_rows(values: dict[str, Value], rows: Any, finite: set[str]) -> dict[str, Flagged | None]:
+    """`finite` names those that need no search."""
     arrays = {label: value.values if isinstance(value, Matrix) else value for label, value in values.items()}
     return {
-        label: Flagged.of(np.isinf(array), rows, array) if isinstance(array, np.ndarray) else None
+        label: Flagged.of(np.isinf(array), rows, array)
+        if isinstance(array, np.ndarray) and label not in finite
+        else None
         for label, array in arrays.items()
     }
 

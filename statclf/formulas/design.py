@@ -203,11 +203,12 @@ def _sources(variable: np.ndarray, contrast: Contrast | None) -> list[Source]:
 
 
 def _as_dummies(factors: list[tuple[np.ndarray, Contrast]], numeric: list[np.ndarray], start: int) -> Dummies:
-    cells, count = np.zeros(len(factors[0][0]), dtype=np.int32), 1
+    cells, count = None, 1
     for codes, contrast in factors:
-        column_of_level = np.full(contrast.level_count, -1, dtype=np.int32)
+        column_of_level = np.full(contrast.level_count, -1, dtype=np.int16)  # which holds MAX_COLUMNS
         column_of_level[contrast.marked] = np.arange(len(contrast.names))
         own = column_of_level[codes]
-        cells = np.where((cells < 0) | (own < 0), -1, cells + count * own)
+        cells = own if cells is None else np.where((cells < 0) | (own < 0), -1, cells + count * own)
         count *= len(contrast.names)
+    assert cells is not None
     return Dummies(cells, np.append(start + np.arange(count), -1), tuple(Source(x[:, 0]) for x in numeric))

@@ -53,7 +53,8 @@ class Evaluator:
         self.data, self.memory, self.source = data, memory, source
         self._every_name, self._sees_all_rows = every_name, sees_all_rows
         self.positions: dict[str, list[int]] = {}
-        for position, name in enumerate(data.columns):
+        self._labels = data.columns.tolist()
+        for position, name in enumerate(self._labels):
             self.positions.setdefault(str(name), []).append(position)
 
     def value(self, expression: Expression) -> Value:
@@ -107,7 +108,7 @@ class Evaluator:
             raise StatclfError(f"There is no column '{name}' in {self.source}.{self._hint(name)}")
         if len(found) > 1:
             raise StatclfError(f"There are {len(found)} columns named '{name}' in {self.source}. Rename them.")
-        column = as_vector(self.data[self.data.columns[found[0]]], f"Column '{name}'")
+        column = as_vector(self.data[self._labels[found[0]]], f"Column '{name}'")
         if kind_of(column) == "factor":
             self.memory.factors.setdefault(name, column.dtype)
         return _like_fitted(column, self.memory.factors[name]) if name in self.memory.factors else column

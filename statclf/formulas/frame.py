@@ -18,7 +18,7 @@ from statclf.formulas.survey import Survey
 from statclf.formulas.syntax import parse
 from statclf.formulas.terms import expand
 from statclf.formulas.used_rows import Request, UsedRows, as_na_action, numeric_argument, offsets_of, taken
-from statclf.formulas.values import Value, missing
+from statclf.formulas.values import Value, missing, surely_finite
 from statclf.inputs.frames import as_data, column_names
 from statclf.numerics.blocks import Blocks, RowBlocks
 from statclf.numerics.columns import Columns
@@ -197,14 +197,16 @@ def new_frame(design: Design, newdata: Any, *, keeps_missing_predictors: bool = 
     values = {label: evaluator.per_row(design.terms.variables[label]) for label in design.codings}
     offsets = offsets_of(design.terms, design.offset or None, evaluator)
     variables = {label: design.encode(label, value) for label, value in values.items()}
-    complete = np.ones(len(data), dtype=bool)
-    for value in (offsets if keeps_missing_predictors else values | offsets).values():
-        complete &= ~missing(value)
+    complete, finite = np.ones(len(data), dtype=bool), surely_finite(values | offsets)
+    for label, value in (offsets if keeps_missing_predictors else values | offsets).items():
+        if label not in finite:
+            complete &= ~missing(value)
     used = None if complete.all() else np.flatnonzero(complete)
     variables = {label: taken(variable, used) for label, variable in variables.items()}
     offset = taken(sum(offsets.values()) if offsets else None, used)
     frame = ModelFrame(design, variables, None, None, offset, data.index, None if used is None else complete, used)
-    refuse_infinite(infinite_rows({label: taken(value, used) for label, value in (values | offsets).items()}, frame))
+    unsure = {label: taken(value, used) for label, value in (values | offsets).items() if label not in finite}
+    refuse_infinite(infinite_rows(unsure, frame, finite))
     return frame
 
 

@@ -13,12 +13,14 @@ from statclf.formulas.evaluator import Evaluator
 from statclf.formulas.formula import names_in, parts
 from statclf.formulas.survey import kind_of_value
 from statclf.formulas.terms import Terms
-from statclf.formulas.values import Contrasted, Value, missing, plain
+from statclf.formulas.values import Contrasted, Value, missing, plain, surely_finite
 from statclf.inputs.factors import as_factor
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, check_lengths, kind_of
 from statclf.printing.expressions import Constant, Expression, Name, deparse
 from statclf.rownumbers import RowNumbers
+
+_NO_ROWS = np.zeros(0, dtype=bool)
 
 
 def as_na_action(given: Any) -> str:
@@ -60,12 +62,12 @@ class UsedRows:
         offsets = offsets_of(terms, request.offset, evaluator)
         others = response | offsets | ({} if weights is None else {"weights": weights})
 
-        gaps = {label: missing(value) for label, value in others.items()}
-        if not request.keeps_missing_predictors or request.action == "fail":
-            gaps |= {label: missing(value) for label, value in predictors.items()}
-            gaps |= _gaps_of_removed_variables(terms, evaluator)
+        counts_predictors = not request.keeps_missing_predictors or request.action == "fail"
+        checked, self.finite = others | predictors if counts_predictors else others, surely_finite(others | predictors)
+        gaps = {label: None if label in self.finite else missing(value) for label, value in checked.items()}
+        gaps |= _gaps_of_removed_variables(terms, evaluator) if counts_predictors else {}
         self._chosen = chosen = _chosen_rows(request.subset, evaluator)
-        self.gaps = {label: taken(gap, chosen) for label, gap in gaps.items()}
+        self.gaps = {label: _NO_ROWS if gap is None else taken(gap, chosen) for label, gap in gaps.items()}
         found = [gap for gap in self.gaps.values() if gap.any()]
         self.complete = complete = ~np.logical_or.reduce(found) if found else None
         self.used = chosen if complete is None else np.flatnonzero(complete) if chosen is None else chosen[complete]

@@ -1,5 +1,7 @@
 """What an expression can evaluate to, beyond a plain vector, and R's coercions between kinds."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -9,6 +11,9 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import Vector, as_numbers, as_vector, kind_of
+from statclf.numerics.threads import in_threads
+
+_LONG = 200_000  # values that are worth a thread
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,8 @@ Value: TypeAlias = Any
 
 def plain(value: Value) -> Vector:
     """The value as one vector."""
+    if type(value) is np.ndarray and value.ndim == 1 and value.dtype == np.float64:
+        return value
     if isinstance(value, Contrasted):
         return value.factor
     return as_vector(value.values if isinstance(value, Matrix) else value, "its argument")
@@ -81,6 +88,16 @@ def is_wordy(vector: Vector) -> bool:
 def missing(value: Value) -> np.ndarray:
     """Which rows have a missing value."""
     return np.isnan(value.values).any(axis=1) if isinstance(value, Matrix) else np.asarray(pd.isna(plain(value)))
+
+
+def surely_finite(values: Mapping[str, Value]) -> set[str]:
+    """Which are numbers with none missing or infinite. One sum tells, and spares most variables two searches."""
+    arrays = {label: value.values if isinstance(value, Matrix) else value for label, value in values.items()}
+    arrays = {label: array for label, array in arrays.items() if isinstance(array, np.ndarray) and array.dtype == float}
+    with np.errstate(all="ignore"):
+        are_long = any(array.size > _LONG for array in arrays.values())
+        sums = in_threads(np.sum, list(arrays.values()), list) if are_long else [each.sum() for each in arrays.values()]
+    return {label for label, total in zip(arrays, sums, strict=True) if math.isfinite(total)}
 
 
 def recycled(*vectors: Vector) -> list[Vector]:

@@ -1,10 +1,12 @@
 """A frame, an array, a sparse matrix or a bag of words as one numeric matrix with its labels."""
 
+from __future__ import annotations
+
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
@@ -15,7 +17,7 @@ from statclf.inputs.vectors import as_numbers, check_lengths
 class Features(NamedTuple):
     """The matrix may share the input's memory, so it must not be changed."""
 
-    matrix: np.ndarray | sparse.csr_array  # finite float64; if sparse, with at most one entry a cell
+    matrix: np.ndarray | scipy.sparse.csr_array  # finite float64; if sparse, with at most one entry a cell
     columns: pd.Index  # 0, 1, 2… where the input has no names
     rows: pd.Index
 
@@ -34,7 +36,7 @@ def as_features(values: Any, name: str) -> Features:
     values = as_pandas(values)
     if hasattr(type(values), "_as_features"):
         return values._as_features()
-    if sparse.issparse(values):
+    if scipy.sparse.issparse(values):
         if values.ndim != 2:
             raise StatclfError(f"{name} must have rows and columns, but has shape {values.shape}.")
         return _checked(values, pd.RangeIndex(values.shape[1]), pd.RangeIndex(values.shape[0]), name)
@@ -53,7 +55,7 @@ def new_features(values: Any, columns: pd.Index, name: str) -> Features:
     if len(columns) > 1 and _is_vector(values) and np.shape(values) == (len(columns),):  # as in R, one row
         values = values.to_frame().T if isinstance(values, pd.Series) else np.reshape(values, (1, -1))
     features = as_features(
-        values if is_bag or sparse.issparse(values) else matching_columns(values, columns, name), name
+        values if is_bag or scipy.sparse.issparse(values) else matching_columns(values, columns, name), name
     )
     if is_bag and are_names(columns) and not features.columns.equals(columns):
         raise StatclfError(
@@ -96,7 +98,7 @@ def _is_sparse_frame(values: Any) -> bool:
 def _checked(values: Any, columns: pd.Index, rows: pd.Index, name: str) -> Features:
     if values.dtype.kind not in "fiub":
         raise StatclfError(f"{name} must hold real numbers, not {values.dtype}.")
-    matrix = sparse.csr_array(values, dtype=float, copy=True)
+    matrix = scipy.sparse.csr_array(values, dtype=float, copy=True)
     matrix.sum_duplicates()
     for entry in np.flatnonzero(~np.isfinite(matrix.data))[:1]:
         row = rows[np.searchsorted(matrix.indptr, entry, side="right") - 1]

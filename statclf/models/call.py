@@ -16,6 +16,7 @@ from statclf.inputs.caller import caller_name
 from statclf.inputs.foreign import is_foreign_frame, snapshot
 from statclf.inputs.frames import is_dask
 from statclf.inputs.vectors import is_finite
+from statclf.numerics.threads import one_blas_thread
 from statclf.printing.expressions import Constant, Expression, Invocation, Verbatim, deparse
 from statclf.rownumbers import RowNumbers
 
@@ -66,6 +67,7 @@ class Call:
         shown |= {name: shown_as(name, value) for name, value in given.items()}
         return replace(self, arguments=arguments, shown=shown)
 
+    @one_blas_thread()
     def run(self) -> Any:
         result = inspect.unwrap(self.function)(**self.arguments)
         # A result is frozen for users, and gets its call here so that no fitting function has to pass it along.

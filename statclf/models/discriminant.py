@@ -16,6 +16,7 @@ from statclf.models.fit import Fit, Record, field_text
 from statclf.models.predictors import Predictors, is_formula_form, matrix_and_classes
 from statclf.numerics.blocks import Blocks, RowBlocks
 from statclf.numerics.moments import Moments, group_moments, log_of, posterior
+from statclf.numerics.threads import one_blas_thread
 from statclf.printing.matrices import matrix_text
 from statclf.printing.vectors import factor_text, named_vector_text, vector_text
 
@@ -88,6 +89,7 @@ class Discriminant(Fit):
     def _scores(self, rows: Predictors, prior: np.ndarray) -> pd.DataFrame:
         return rows.labelled(log_of(prior) - rows.per_row(self._distances) / 2, self._classes.groups)
 
+    @one_blas_thread()
     def _over_predictors(self, newdata: Any, result: Callable[[Predictors], Result]) -> Result:
         if self._frame is None:
             return result(self._rows.of_new(newdata))

@@ -16,6 +16,7 @@ from statclf.formulas.partitioned import in_memory, over_rows
 from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.frames import as_data
 from statclf.models.call import Call
+from statclf.numerics.threads import one_blas_thread
 from statclf.printing.expressions import quoted_name
 from statclf.printing.rprint import r_text
 from statclf.rownumbers import RowNumbers
@@ -125,6 +126,7 @@ class Fit(Record):
     def _rows_to_predict(self, newdata: Any) -> ModelFrame:
         return self._model_frame if newdata is None else self._new_frame(newdata)
 
+    @one_blas_thread()
     def _over_rows(self, newdata: Any, result: Callable[[ModelFrame], Result]) -> Result:
         """A result for each new row, or each of the fit's own. It is lazy where they are a Dask frame."""
         return over_rows(self._any_frame, newdata, self._new_frame, result)

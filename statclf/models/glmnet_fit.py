@@ -96,7 +96,7 @@ class GlmnetFit(Fit):
 
     @property
     def _positions(self) -> np.ndarray:
-        return np.arange(self.nobs()) if self._frame is None else self._frame.places
+        return np.arange(self.nobs()) if self._frame is None else self._model_frame.places
 
     def deviance(self) -> np.ndarray:
         """The deviance at each lambda."""

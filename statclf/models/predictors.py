@@ -73,7 +73,7 @@ class Predictors:
 
     def per_row(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """A function of the matrix, computed a block of rows at a time."""
-        return RowBlocks(self.columns).per_row(lambda block: function(block.x.toarray()))
+        return RowBlocks(self.columns).narrowed().per_row(lambda block: function(block.x.toarray()))
 
     def padded(self, values: np.ndarray, fill: float = np.nan) -> np.ndarray:
         if self.complete is None:

@@ -44,10 +44,10 @@ def warn_of_lost_columns(basis: Basis, frame: Frame) -> None:
 
 
 def warn_of_inestimable_rows(basis: Basis, rows: RowBlocks, frame: ModelFrame) -> None:
-    if (
-        not basis.is_full
-        and (doubtful := rows.per_row(lambda block: np.count_nonzero(basis.departures(block.x), 1)) > 0).any()
-    ):
+    if basis.is_full:
+        return
+    rows = rows.narrowed(len(rows.columns.products) + 3 * basis.null.shape[1])
+    if (doubtful := rows.per_row(lambda block: np.count_nonzero(basis.departures(block.x), 1)) > 0).any():
         warn(
             f"The fit is rank-deficient, and row {listing(frame.labels[doubtful])} of the new data is not estimable: "
             f"its prediction takes {listing(np.array(frame.design.column_names)[~basis.is_kept])} to be zero.",
@@ -208,7 +208,7 @@ class Regression(Fit, HasLikelihood):
             if type == "pearson":
                 squares = error**2 / family.distribution.variance(mu)
             else:
-                squares = np.maximum(family.unit_deviances(block.y, eta), 0) * (self.df_residual > 0)
+                squares = np.maximum(family.unit_deviances(block.y, eta, mu), 0) * (self.df_residual > 0)
             return np.where(block.weights > 0, np.sign(error) * np.sqrt(block.weights * squares), 0.0)
 
         return self._per_row(residuals, frame)
@@ -248,7 +248,7 @@ class Regression(Fit, HasLikelihood):
                     )
             return result
 
-        result = self._blocks(frame).per_row(parts)
+        result = self._blocks(frame).narrowed().per_row(parts)
         return result[..., 0], result[..., 1]
 
     def _predict_terms(

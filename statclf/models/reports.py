@@ -30,7 +30,14 @@ def omitted_lines(count: int) -> list[str]:
 
 
 def quartiles(values: np.ndarray) -> tuple[list[str], np.ndarray]:
-    return ["Min", "1Q", "Median", "3Q", "Max"], np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
+    # Selecting one place at a time is several times faster than np.quantile.
+    values, inner = values.copy(), []
+    for share in 0.5, 0.25, 0.75:
+        place, beyond = divmod((len(values) - 1) * share, 1)
+        values.partition(int(place))
+        below, rest = values[int(place)], values[int(place) + 1 :]
+        inner.append(below + beyond * (rest.min() - below) if beyond else below)
+    return ["Min", "1Q", "Median", "3Q", "Max"], np.array([values.min(), *sorted(inner), values.max()])
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -50,9 +57,11 @@ class RegressionSummary(Record):
     def _coefficient_lines(self) -> list[str]:
         if not len(self.aliased):
             return ["No Coefficients"]
-        table = pd.DataFrame(np.nan, self.aliased.index, self.coefficients.columns)
-        table.iloc[np.flatnonzero(~self.aliased)] = self.coefficients.to_numpy()
-        note = f" ({self.aliased.sum()} not defined because of singularities)" if self.aliased.any() else ""
+        aliased = self.aliased.to_numpy()
+        values = np.full((len(aliased), self.coefficients.shape[1]), np.nan)
+        values[~aliased] = self.coefficients.to_numpy()
+        table = pd.DataFrame(values, self.aliased.index, self.coefficients.columns, copy=False)
+        note = f" ({aliased.sum()} not defined because of singularities)" if aliased.any() else ""
         return [f"Coefficients:{note}", coefficient_table_text(table)]
 
 
@@ -70,13 +79,14 @@ def shared_fields(fit: Regression, dispersion: float, *, is_known: bool) -> dict
         else scipy.special.stdtr(fit.df_residual, -np.abs(statistics))
     )
     letter = "z" if is_known else "t"
-    table = {"Estimate": estimates, "Std. Error": errors, f"{letter} value": statistics, f"Pr(>|{letter}|)": 2 * tail}
+    table = np.column_stack([estimates, errors, statistics, 2 * tail])
+    headings, estimated = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"], names.take(kept)
     return {
         "call": fit.call,
         "terms": fit.terms,
-        "coefficients": pd.DataFrame(table, names[kept]),
+        "coefficients": pd.DataFrame(table, estimated.view(), headings),
         "aliased": pd.Series(~solution.basis.is_kept, names),
         "df": (fit.rank, fit.df_residual, len(names)),
-        "cov_unscaled": pd.DataFrame(covariance, names[kept], names[kept]),
+        "cov_unscaled": pd.DataFrame(covariance, estimated, estimated.view(), copy=False),
         "_omitted": fit._any_frame.omitted,
     }

@@ -14,6 +14,8 @@ from statclf.numerics.blocks import RowBlocks
 from statclf.numerics.distributions import BINOMIAL, GAUSSIAN, POISSON
 from statclf.numerics.families import Family
 
+_LOGICALS, _BITS = pd.Categorical([False, True]), pd.Categorical([0, 1])
+
 
 @dataclass(frozen=True)
 class Response:
@@ -53,7 +55,7 @@ def read_response(frame: Frame, family: Family) -> Response:
             )
         return _factor_response(response_levels(frame), label)
     if is_binomial:
-        return _proportions(frame, family, [False, True] if survey.kind == "logical" else [0, 1])
+        return _proportions(frame, family, _LOGICALS if survey.kind == "logical" else _BITS)
     if family.distribution is not GAUSSIAN:
         _check_sizes(frame, family)
     return Response()
@@ -73,7 +75,7 @@ def _check_sizes(frame: Frame, family: Family) -> None:
     _warn_unless_whole(broken, frame, "counts, so its AIC is infinite. For other numbers, use quasipoisson")
 
 
-def _proportions(frame: Frame, family: Family, two: list[bool] | list[int]) -> Response:
+def _proportions(frame: Frame, family: Family, two: pd.Categorical) -> Response:
     def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, int]:
         y = numbers(rows.response)
         between = int(np.count_nonzero((y != 0) & (y != 1)))
@@ -91,7 +93,7 @@ def _proportions(frame: Frame, family: Family, two: list[bool] | list[int]) -> R
     _refuse(wrong, frame, f"lie from 0 to 1 for the {family.family} family.{hint}")
     if family.family == "binomial":
         _warn_unless_whole(broken, frame, "successes. Give the trials as weights, or use quasibinomial")
-    return Response(None if between else pd.Categorical(two))
+    return Response(None if between else two)
 
 
 def _factor_response(levels: Levels, label: str) -> Response:

@@ -1,9 +1,11 @@
 """Contingency tables of many variables against one response, with their χ² and mutual information."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, special
+import scipy
 
 from statclf.numerics.association import column_of_entries
 
@@ -20,7 +22,7 @@ class Levels(NamedTuple):
     is_binned: np.ndarray  # for each column
 
 
-def levels_of(chunk: sparse.csc_array, *, are_codes: bool) -> Levels:
+def levels_of(chunk: scipy.sparse.csc_array, *, are_codes: bool) -> Levels:
     """A column keeps its values if it has few that repeat, and is else cut into bins of about equal counts."""
     n, width = chunk.shape
     zeros = n - np.diff(chunk.indptr)
@@ -48,7 +50,7 @@ def levels_of(chunk: sparse.csc_array, *, are_codes: bool) -> Levels:
 
 def binned(values: np.ndarray) -> tuple[np.ndarray, bool]:
     """One vector's levels as codes, none of them empty, and whether they are bins."""
-    chunk = sparse.csc_array(values[:, None])
+    chunk = scipy.sparse.csc_array(values[:, None])
     levels = levels_of(chunk, are_codes=False)
     codes = np.full(len(values), levels.of_zero[0])
     codes[chunk.indices] = levels.of_entry
@@ -58,7 +60,7 @@ def binned(values: np.ndarray) -> tuple[np.ndarray, bool]:
 class Tables:
     """A table for each column, of its levels by the response's classes. Only the cells with rows are held."""
 
-    def __init__(self, chunk: sparse.csc_array, classes: np.ndarray, *, are_codes: bool) -> None:
+    def __init__(self, chunk: scipy.sparse.csc_array, classes: np.ndarray, *, are_codes: bool) -> None:
         levels, self.n = levels_of(chunk, are_codes=are_codes), len(classes)
         self.class_totals = np.bincount(classes).astype(float)
         width, height = chunk.shape[1], len(self.class_totals)
@@ -66,7 +68,7 @@ class Tables:
         elsewhere = np.bincount(column_of_entries(chunk).astype(np.int64) * height + stored, minlength=width * height)
         counts = np.append(np.ones(chunk.nnz), np.tile(self.class_totals, width) - elsewhere)
         rows = np.append(levels.of_entry, np.repeat(levels.of_zero, height))
-        table = sparse.csr_array((counts, (rows, np.append(stored, np.tile(np.arange(height), width)))))
+        table = scipy.sparse.csr_array((counts, (rows, np.append(stored, np.tile(np.arange(height), width)))))
         table.eliminate_zeros()
         cells = table.tocoo()
         self.is_binned, self.column_of_level = levels.is_binned, levels.column
@@ -103,7 +105,7 @@ def information_by_chance(level_totals: np.ndarray, class_totals: np.ndarray) ->
         reach = int(8 * np.sqrt(level_totals.max(initial=0) * b / n)) + 10
         counts = np.round(a * b / n) + np.arange(-reach, reach + 1)
         table = (counts, a - counts, b - counts, n - a - b + counts)
-        log_weights = -sum(special.gammaln(np.maximum(cell + 1, 0)) for cell in table)
-        terms = special.xlogy(np.maximum(counts, 0), np.maximum(counts, 0) * n / np.maximum(a * b, 1)) / n
-        expected += repeats * (special.softmax(log_weights, axis=1) * terms).sum(axis=1)
+        log_weights = -sum(scipy.special.gammaln(np.maximum(cell + 1, 0)) for cell in table)
+        terms = scipy.special.xlogy(np.maximum(counts, 0), np.maximum(counts, 0) * n / np.maximum(a * b, 1)) / n
+        expected += repeats * (scipy.special.softmax(log_weights, axis=1) * terms).sum(axis=1)
     return expected

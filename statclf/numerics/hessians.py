@@ -4,16 +4,18 @@
 """
 
 import itertools
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 import scipy
 
 from statclf.numerics.lasso_losses import Curvature
+from statclf.numerics.long_work import interruptibly
 
 # Collinear columns and a multinomial's symmetry make a Hessian singular. This much of its diagonal is added.
 _DAMPING = 1e-13
+_MOST_EIGENVECTORS = 1_200  # more would keep Ctrl-C waiting
 
 
 def cross_product(left: Any, weights: np.ndarray, right: Any) -> np.ndarray:
@@ -28,6 +30,16 @@ def cross_product(left: Any, weights: np.ndarray, right: Any) -> np.ndarray:
     return sum((part.T @ part for part in scaled), np.zeros((left.shape[1], left.shape[1])))
 
 
+def square_root(gram: np.ndarray) -> np.ndarray:
+    """A with A'A = gram, which may be singular."""
+    if len(gram) <= _MOST_EIGENVECTORS:
+        values, vectors = scipy.linalg.eigh(gram, driver="evd")
+        return np.asfortranarray((vectors * np.sqrt(np.maximum(values, 0))).T)
+    triangle, pivots, rank, _ = scipy.linalg.lapack.dpstrf(gram)
+    triangle[rank:] = 0
+    return np.asfortranarray(np.triu(triangle)[:, np.argsort(pivots)])
+
+
 def spans_of(blocks: list[Any]) -> list[slice]:
     """Where the coefficients of each class's columns stand among all."""
     edges = itertools.accumulate((block.shape[1] for block in blocks), initial=0)
@@ -37,6 +49,18 @@ def spans_of(blocks: list[Any]) -> list[slice]:
 def products(blocks: list[Any], beta: np.ndarray) -> np.ndarray:
     """Each class's columns times its coefficients."""
     return np.array([block @ beta[span] for block, span in zip(blocks, spans_of(blocks), strict=True)])
+
+
+@cache
+def _start_numba() -> None:
+    """Ctrl-C in the middle of Numba's start would leave it broken for good, so it starts in another thread."""
+
+    def start() -> None:
+        from statclf.numerics.lasso_sweeps import sweep_hessian
+
+        sweep_hessian(np.eye(2), *np.zeros((4, 2)), 0.0, 1)
+
+    interruptibly(start)
 
 
 class StoredHessian:
@@ -67,6 +91,7 @@ class StoredHessian:
     def descend(
         self, beta: np.ndarray, slope: np.ndarray, l1: np.ndarray, l2: np.ndarray, tolerance: float, most: int
     ) -> int:
+        _start_numba()
         from statclf.numerics.lasso_sweeps import sweep_hessian
 
         return sweep_hessian(self.matrix, beta, slope, l1, l2, tolerance, most)
@@ -108,6 +133,7 @@ class ImplicitHessian:
     def descend(
         self, beta: np.ndarray, slope: np.ndarray, l1: np.ndarray, l2: np.ndarray, tolerance: float, most: int
     ) -> int:
+        _start_numba()
         from statclf.numerics.lasso_sweeps import sweep_columns
 
         spread, share = self.curvature

@@ -13,7 +13,7 @@ import scipy
 
 from statclf.errors import StatclfError
 from statclf.numerics.elastic_net import MOST_STORED, Penalty, Point, Problem, Solver
-from statclf.numerics.hessians import cross_product
+from statclf.numerics.hessians import cross_product, square_root
 from statclf.numerics.lasso_losses import LOSSES
 from statclf.numerics.standardised import Standardised, repeats, standardise
 from statclf.numerics.threads import one_blas_thread
@@ -133,9 +133,7 @@ def _least_squares(problem: Problem, intercept: bool) -> tuple[Problem, float, f
     if width <= MOST_STORED and x.size > 2 * width**2:
         # A square matrix with the same cross-products stands in for the rows, which are never visited again.
         mixed = (x.T @ (weights * y))[:, None]
-        gram = np.block([[cross_product(x, weights, x), mixed], [mixed.T, 1]])
-        values, vectors = scipy.linalg.eigh(gram, driver="evd")
-        root = np.asfortranarray((vectors * np.sqrt(np.maximum(values, 0))).T)
+        root = square_root(np.block([[cross_product(x, weights, x), mixed], [mixed.T, 1]]))
         x, y, weights = root[:, :-1], root[:, -1], np.ones(width + 1)
     return Problem(x, y[None], weights, np.zeros((1, len(y))), problem.loss), centre, unit
 

@@ -1,9 +1,11 @@
 """Columns of unit variance for a penalised fit. A sparse matrix stays sparse."""
 
+from __future__ import annotations
+
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from statclf.errors import StatclfError
 
@@ -16,7 +18,7 @@ class Standardised(NamedTuple):
     shift: np.ndarray
     scale: np.ndarray
 
-    def select(self, chosen: np.ndarray) -> "Standardised":
+    def select(self, chosen: np.ndarray) -> Standardised:
         if chosen.all():
             return self
         x = self.x[:, np.flatnonzero(np.append(True, chosen))]
@@ -25,8 +27,8 @@ class Standardised(NamedTuple):
 
 def standardise(x: Any, weights: np.ndarray, wanted: np.ndarray, intercept: bool) -> Standardised:
     """The wanted columns that vary. The weights are positive and sum to 1."""
-    is_sparse = sparse.issparse(x)
-    x = sparse.csc_array(x) if is_sparse else x
+    is_sparse = scipy.sparse.issparse(x)
+    x = scipy.sparse.csc_array(x) if is_sparse else x
     varies = x.max(axis=0) != x.min(axis=0)
     kept = np.flatnonzero(wanted & (varies.toarray().ravel() if is_sparse else varies))
     if not len(kept):
@@ -50,13 +52,15 @@ def _dense(x: np.ndarray, weights: np.ndarray, intercept: bool) -> tuple[np.ndar
     return scaled, mean * intercept, scale
 
 
-def _sparse(x: sparse.csc_array, weights: np.ndarray, intercept: bool) -> tuple[Any, np.ndarray, np.ndarray]:
+def _sparse(x: scipy.sparse.csc_array, weights: np.ndarray, intercept: bool) -> tuple[Any, np.ndarray, np.ndarray]:
     """Only columns that are mostly filled are centred. The others are far enough from the intercept as they are."""
-    ones = sparse.csc_array(np.ones((x.shape[0], 1)))
+    ones = scipy.sparse.csc_array(np.ones((x.shape[0], 1)))
     shift = np.where(np.diff(x.indptr) > x.shape[0] / 2, weights @ x, 0)
-    shifted = x - ones @ sparse.csc_array(shift[None, :])
+    shifted = x - ones @ scipy.sparse.csc_array(shift[None, :])
     scale = np.sqrt(weights @ shifted**2 - (weights @ shifted) ** 2)
-    scaled = sparse.csc_array(sparse.hstack([ones * float(intercept), shifted if intercept else x], format="csc"))
+    scaled = scipy.sparse.csc_array(
+        scipy.sparse.hstack([ones * float(intercept), shifted if intercept else x], format="csc")
+    )
     scaled.data /= np.repeat(np.append(1, scale), np.diff(scaled.indptr))
     if max(scaled.nnz, *scaled.shape) < 2**31:  # products are quicker with short indices
         scaled.indices, scaled.indptr = scaled.indices.astype(np.int32), scaled.indptr.astype(np.int32)

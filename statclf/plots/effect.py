@@ -129,7 +129,7 @@ def _curves(model: Model, places: dict, split: Column | None, groups: np.ndarray
             if name:
                 own = marks.style(index, len(classes))
                 look = look._replace(color=own.color) if split else own
-            label = ", ".join(filter(None, [name, split and split.text_at(place)]))
+            label = ", ".join(filter(None, [name, split.text_at(place) if split else None]))
             curves.append(_Curve(label, look, means[:, column], None if limits is None else limits[..., column]))
     return curves
 

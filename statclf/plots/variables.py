@@ -79,7 +79,8 @@ class Variables:
         """The places of the other variables: as given in `at`, or typical."""
         if not isinstance(at, Mapping | None):
             raise StatclfError(f'at must be a dict of values by variable, such as {{"x": 1}}, not {brief(at)}.')
-        given = {name: self.named(name, "A key of at") for name in at or {}}
+        at = at or {}
+        given = {name: self.named(name, "A key of at") for name in at}
         for column in varying:
             if column.name in given:
                 raise StatclfError(f"{column.name} varies in the plot, so at cannot hold it.")
