@@ -11,16 +11,10 @@ from statclf.errors import StatclfError, warn
 from statclf.formulas.formula import Formula, sides, two_sided
 from statclf.formulas.frame import model_frame
 from statclf.formulas.terms import Terms, expand, updated
-from statclf.inference.anova import anova
-from statclf.inference.influence import cooks_distance, hatvalues, rstandard, rstudent
-from statclf.inference.intervals import confint, confint_default
-from statclf.inference.single_terms import add1, drop1
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import as_data
 from statclf.models.call import matched
 from statclf.models.fit import Fit, Record
-from statclf.models.multinom import MultinomFit
-from statclf.models.regression import Regression
 
 
 def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -112,10 +106,3 @@ def _criterion(name: str, fits: list[Any], **options: float) -> Any:
         warn(f"The fits do not all use the same number of rows, so their {name}s cannot be compared.")
     labels = [caller_name(fit) or f"Model {number}" for number, fit in enumerate(fits, 1)]
     return pd.DataFrame({"df": [likelihood.df for likelihood in likelihoods], name: values}, labels)
-
-
-# Inference lies above the models, so a fit gets these as methods here.
-for _verb in (add1, anova, confint, confint_default, cooks_distance, drop1, hatvalues, rstandard, rstudent):
-    setattr(Regression, _verb.__name__, _verb)
-for _verb in (confint, confint_default):
-    setattr(MultinomFit, _verb.__name__, _verb)

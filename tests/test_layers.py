@@ -2,8 +2,10 @@
 
 import ast
 import builtins
+import pickle
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -55,6 +57,31 @@ def test_every_public_name_has_help():
     assert not [name for name in statclf.__all__ if not getattr(statclf, name).__doc__]
 
 
+def printed(code, given=b""):
+    return subprocess.run([sys.executable, "-c", code], input=given, capture_output=True, check=True).stdout.decode()
+
+
 def test_import_loads_no_heavy_library():
-    code = "import statclf, sys; print([m for m in ('numba', 'scipy.stats', 'scipy.optimize') if m in sys.modules])"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+    heavy = ("numba", "scipy.sparse", "scipy.special", "scipy.linalg", "formulaic", "matplotlib", "sklearn", "dask")
+    assert printed(f"from statclf import *; import sys; print([m for m in {heavy} if m in sys.modules])") == "[]\n"
+
+
+def test_any_public_name_may_be_the_first_to_load():
+    code = """
+import sys, statclf
+for module, name in {names}:
+    for loaded in [each for each in sys.modules if each.startswith("statclf")]:
+        del sys.modules[loaded]
+    assert getattr(__import__("statclf"), name).__module__ == module
+print("loaded")
+"""
+    names = list({getattr(statclf, name).__module__: name for name in statclf.__all__}.items())
+    with tempfile.TemporaryDirectory() as cache:
+        keep_bytecode = f"import sys; sys.dont_write_bytecode, sys.pycache_prefix = False, {cache!r}"
+        assert printed(f"import pandas; {keep_bytecode}" + code.format(names=names)) == "loaded\n"
+
+
+def test_a_fit_from_another_process_has_the_verbs_of_higher_layers():
+    fit = statclf.lm("mpg ~ wt", statclf.data("mtcars"))
+    code = "import pickle, sys; fit = pickle.load(sys.stdin.buffer); print(fit.anova(), fit.tidy())"
+    assert printed(code, pickle.dumps(fit)) == f"{statclf.anova(fit)} {statclf.tidy(fit)}\n"

@@ -11,9 +11,10 @@ from statclf.errors import StatclfError, listing, suggestion
 from statclf.inputs.vectors import check_lengths, one_dimensional
 from statclf.printing.arrays import table_text
 from statclf.printing.numbers import as_character, r_round
+from statclf.printing.printout import Printout
 
 
-class Table(np.lib.mixins.NDArrayOperatorsMixin):
+class Table(Printout, np.lib.mixins.NDArrayOperatorsMixin):
     """An array with labels on every way, which prints as R's table.
 
     It is indexed by label, as in `t["Up", "Down"]` or `t["Up", :]`. Arithmetic gives a table, and a comparison an

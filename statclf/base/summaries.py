@@ -16,6 +16,7 @@ from statclf.inputs.vectors import as_array, as_count, as_vector, holds_times, k
 from statclf.printing.cells import format_cells, justified, label_text, widest, width_of
 from statclf.printing.matrices import cells_text
 from statclf.printing.numbers import format_numbers, report_digits, signif, zapsmall
+from statclf.printing.printout import Printout
 from statclf.printing.vectors import named_cells_text
 
 _STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
@@ -74,7 +75,7 @@ class ColumnSummary(Table):
         return named_cells_text(self.labels[0], cells)
 
 
-class FrameSummary:
+class FrameSummary(Printout):
     """The summary of each column, read by name: `s["Lag1"]["Median"]`."""
 
     def __init__(self, names: list[Any], columns: list[ColumnSummary], digits: int | None) -> None:

@@ -18,6 +18,7 @@ from statclf.evaluation.refits import Refits, data_rows
 from statclf.models.fit import Record
 from statclf.models.regression import Regression
 from statclf.models.reports import report_digits
+from statclf.models.verbs import Reported
 from statclf.numerics.threads import one_blas_thread
 from statclf.printing.numbers import format_numbers
 from statclf.printing.vectors import named_vector_text
@@ -47,7 +48,7 @@ class CrossValidation(Record):
         return f"{self._heading}\n\n{values}"
 
 
-class Comparison(Mapping[Any, CrossValidation]):
+class Comparison(Reported, Mapping[Any, CrossValidation]):
     """The cross-validation of several fits on the same folds, by name."""
 
     def __init__(self, results: dict[Any, CrossValidation]) -> None:

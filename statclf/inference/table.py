@@ -9,11 +9,12 @@ import scipy
 
 from statclf.errors import StatclfError
 from statclf.models.regression import Regression
+from statclf.models.verbs import Reported
 from statclf.printing.coefficients import anova_table_text
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class AnovaTable:
+class AnovaTable(Reported):
     """Prints as in R. Read a column as `table["Pr(>F)"]` or `table.Df`, or convert with `to_pandas()`."""
 
     heading: str

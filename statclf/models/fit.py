@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from types import FunctionType
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -16,6 +17,7 @@ from statclf.formulas.partitioned import in_memory, over_rows
 from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.frames import as_data
 from statclf.models.call import Call
+from statclf.models.verbs import Reported, Verb
 from statclf.numerics.threads import one_blas_thread
 from statclf.printing.expressions import quoted_name
 from statclf.printing.rprint import r_text
@@ -25,7 +27,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Record:
+class Record(Reported):
     """A result with R's fields, which are also reached by their R names: `result["class"]`, `result["r.squared"]`.
 
     As after R's `$`, the start of a name is enough where only one field has it: `result["coef"]`.
@@ -34,7 +36,7 @@ class Record:
     def __getitem__(self, name: str) -> Any:
         spelt = str(name).replace(".", "_")
         public = [each for each in dir(self) if not each.startswith("_")]
-        known = [each for each in public if not inspect.isfunction(inspect.getattr_static(self, each, None))]
+        known = [each for each in public if not isinstance(inspect.getattr_static(self, each), FunctionType | Verb)]
         whole = [each for each in known if each in (spelt, spelt + "_")]
         found = whole or [each for each in known if each.startswith(spelt)]
         if len(found) == 1:

@@ -18,6 +18,7 @@ from statclf.models.classes import Classes, refuse_offset
 from statclf.models.fit import Fit, Record
 from statclf.models.likelihood import HasLikelihood, LogLik
 from statclf.models.regression import warn_of_inestimable_rows, warn_of_lost_columns
+from statclf.models.verbs import Verb
 from statclf.numerics.blocks import RowBlocks
 from statclf.numerics.softmax_regression import Optimum, SoftmaxProblem, covariance_root, log_probabilities
 from statclf.printing.matrices import matrix_text
@@ -146,6 +147,8 @@ class MultinomFit(Fit, HasLikelihood):
     _problem: SoftmaxProblem
     _optimum: Optimum
     _infinite: np.ndarray
+
+    confint, confint_default = Verb(), Verb()
 
     def __repr__(self) -> str:
         return _report(self.call, {"Coefficients": r_text(self.coefficients)}, self.deviance, self.AIC())

@@ -15,6 +15,7 @@ from statclf.inputs.vectors import as_number
 from statclf.models.fit import Fit, Record, field_text
 from statclf.models.likelihood import HasLikelihood, LogLik
 from statclf.models.responses import Response
+from statclf.models.verbs import Verb
 from statclf.numerics.aliasing import Basis
 from statclf.numerics.blocks import Block, Blocks, RowBlocks
 from statclf.numerics.least_squares import Solution
@@ -74,6 +75,9 @@ class Regression(Fit, HasLikelihood):
     _problem: Problem
     _estimate: Estimate
     _response: Response
+
+    anova, add1, drop1, confint, confint_default = Verb(), Verb(), Verb(), Verb(), Verb()
+    hatvalues, rstandard, rstudent, cooks_distance = Verb(), Verb(), Verb(), Verb()
 
     @property
     def _row_blocks(self) -> RowBlocks:

@@ -46,19 +46,20 @@ def plot(x: Any, *args: Any, **kwargs: Any) -> Any:
 
     It gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, the components of `gaussian_mixture`, the
     paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `regsubsets` and `select_features`, the curve
-    of `roc`, and the progress of `logistic_gd` and `perceptron`. It is the same as `x.plot`, whose help lists the
-    arguments for that kind of result.
+    of `roc`, and the progress of `logistic_gd` and `perceptron`. The manual's page on plots lists the arguments for
+    each kind of result.
 
     R: `base::plot`.
 
     >>> plot(lm("mpg ~ horsepower", data=data("Auto")), which=1).get_title()
     'Residuals vs Fitted'
     """
-    if not isinstance(x, tuple(_METHODS)):
-        raise StatclfError(f"plot() does not apply to {_refusal(x)}")
-    method = x.plot  # type: ignore[attr-defined]
-    matched("plot", inspect.signature(method), args, kwargs)
-    return method(*args, **kwargs)
+    for kind, draw in _METHODS.items():
+        if isinstance(x, kind):
+            method = draw.__get__(x)
+            matched("plot", inspect.signature(method), args, kwargs)
+            return method(*args, **kwargs)
+    raise StatclfError(f"plot() does not apply to {_refusal(x)}")
 
 
 def _refusal(x: Any) -> str:
@@ -67,8 +68,3 @@ def _refusal(x: Any) -> str:
     if isinstance(x, Fit):
         return f"the result of {x.call.function.__name__}(). Use plot_boundary() or plot_effect()."
     return f"a {type(x).__name__}. It draws fits and their scores. For a frame use pairs(), and for vectors matplotlib."
-
-
-# Plots lie above the models, so a result gets its method here.
-for _kind, _method in _METHODS.items():
-    setattr(_kind, "plot", _method)  # noqa: B010

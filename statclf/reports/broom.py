@@ -115,9 +115,3 @@ def _function(verb: str, dispatcher: Any, x: Any, options: dict[str, Any], share
 
 
 _VERBS: dict[Callable[..., pd.DataFrame], Any] = {tidy: tidier, glance: glancer, augment: augmenter}
-
-# Reports lie above the models, so a result gets these as methods here.
-for _verb, _dispatcher in _VERBS.items():
-    for _class in _dispatcher.registry.keys() - {object}:
-        setattr(_class, _verb.__name__, _verb)
-FeatureSelection.augment = augment  # type: ignore[attr-defined]

@@ -1,0 +1,23 @@
+"""Methods that are functions of a layer above the models, which loads when one of them is first used."""
+
+from collections.abc import Callable
+from typing import Any
+
+import statclf
+from statclf.printing.printout import Printout
+
+
+class Verb:
+    """The public function of this name as a method, so that `anova(fit)` and `fit.anova()` are one implementation."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, result: Any, owner: type) -> Callable[..., Any]:
+        return getattr(statclf, self._name).__get__(result, owner)
+
+
+class Reported(Printout):
+    """A result that reports and plots may serve. Where one doesn't apply, it says so."""
+
+    tidy, glance, augment, plot = Verb(), Verb(), Verb(), Verb()

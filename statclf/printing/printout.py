@@ -1,0 +1,22 @@
+"""Printouts under IPython, whose pretty printer indents what stands in a list or a dict."""
+
+from typing import Any
+
+
+class Printout:
+    """A result whose `repr` is R's printout, which keeps its alignment in a notebook."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # IPython prefers a class's own `__repr__` to a `_repr_pretty_` that it inherits, so each class needs its own.
+        cls._repr_pretty_ = Printout._repr_pretty_  # type: ignore[method-assign]
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        lines = repr(self).splitlines()
+        if printer.indentation and len(lines) > 1:
+            # After a bracket or a key, the first line would stand right of the rest. Indents also move tab stops.
+            lines = [""] * bool(lines[0].strip()) + [line.expandtabs() for line in lines]
+        for number, line in enumerate(lines):
+            if number:
+                printer.break_()
+            printer.text(line)
