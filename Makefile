@@ -1,32 +1,43 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := .venv/oldest
+INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: lab test bench
+.PHONY: lab test test-oldest bench docs
 
 lab: .venv/has-package
 	@$(BIN)/python vignettes/smarket.py
 
-test: .venv/has-test-tools
+test: .venv/has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -q
+	tests/check_install.sh $(BIN)/python
+
+# Every lower bound in pyproject.toml becomes the version installed.
+test-oldest: | $(BIN)/python
+	$(PYTHON) -m venv $(OLDEST)
+	sed -n '/^dependencies/,/^\[tool/p' pyproject.toml | grep -oE '[a-z-]+(\[[a-z,]+\])?>=[0-9.]+' \
+		| sed -E 's/(\[.*\])?>=/==/' > $(OLDEST)/versions.txt
+	$(OLDEST)/bin/python $(INSTALL) --constraint $(OLDEST)/versions.txt --editable ".[test]"
+	$(OLDEST)/bin/pytest -q
 
 # For some benchmarks alone: make bench ROWS="tall lda"
-bench: .venv/has-peers
+bench: .venv/has-bench
 	@$(BIN)/python benchmarks/run.py $(ROWS)
+
+docs: .venv/has-docs
+	$(BIN)/pdoc statclf statclf.sklearn docs/reference/results.py --no-show-source --output-directory build/reference
+	@echo "The reference is at build/reference/index.html"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/has-package: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	$(BIN)/python $(INSTALL) --editable .
 	@touch $@
 
-.venv/has-test-tools: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[test]"
-	@touch $@ .venv/has-package
-
-.venv/has-peers: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[bench]"
+.venv/has-test .venv/has-bench .venv/has-docs: .venv/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python $(INSTALL) --editable ".[$*]"
 	@touch $@ .venv/has-package

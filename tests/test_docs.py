@@ -33,6 +33,15 @@ def test_examples_print_what_the_page_shows(page):
             assert lines(out.getvalue()) == lines(example[2]), example[1]
 
 
+def test_the_python_column_of_the_porting_tables_runs():
+    page = (ROOT / "docs" / "coming-from-r.md").read_text("utf-8")
+    cells = re.findall(r"^\| `.*?` \| (`.*?`) \|.*\|$", page, re.M)
+    assert len(cells) > 30
+    namespace = {}
+    for code in [EXAMPLE.search(page)[1], *(code for cell in cells for code in re.findall("`(.*?)`", cell))]:
+        exec(code, namespace)
+
+
 def test_every_public_name_is_in_the_docs():
     text = "".join(page.read_text("utf-8") for page in PAGES)
     assert not [name for name in statclf.__all__ if not re.search(rf"`{name}\b", text)]
