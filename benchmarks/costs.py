@@ -1,8 +1,10 @@
 """What statclf costs by itself: as the rows grow tenfold, and to import."""
 
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import warnings
 
 from harness import duration, frame, heading, line, measure, size
@@ -10,7 +12,7 @@ from peers import factor_data, logistic_data
 
 from statclf import SeparationWarning, binomial, glm, predict, summary
 
-_IMPORT = "import time, pandas; start = time.perf_counter(); import statclf; print(time.perf_counter() - start)"
+_TIMED = "import time, pandas\nstart = time.perf_counter()\n{}\nprint(time.perf_counter() - start)"
 
 
 def _steps(data):
@@ -50,5 +52,11 @@ def scaling():
 
 
 def import_time():
-    seconds = statistics.median(float(subprocess.check_output([sys.executable, "-c", _IMPORT])) for _ in range(7))
-    print(f"\n`import statclf` adds {duration(seconds)} to importing pandas (median of 7); the target is 200 ms.")
+    heading("After importing pandas (median of 7); the target is 200 ms", "Statement", "Time")
+    with tempfile.TemporaryDirectory() as cache:
+        # An installed package has its bytecode, which a checkout may lack.
+        settings = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
+        for statement in "import statclf", "from statclf import glm, summary", "from statclf import *":
+            command = [sys.executable, "-c", _TIMED.format(statement)]
+            seconds = [float(subprocess.check_output(command, env=settings)) for _ in range(8)]
+            line(f"`{statement}`", duration(statistics.median(seconds[1:])))

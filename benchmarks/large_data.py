@@ -66,7 +66,3 @@ def large_data():
     line("Peak resident memory of a worker", size(max(workers)))
     line("Peak resident memory of the client and scheduler", size(peak_memory()))
     line("Largest result of a pass", f"{sizes.max() / 1e3:.1f} kB")
-
-
-if __name__ == "__main__":
-    large_data()

@@ -5,6 +5,8 @@ import platform
 from importlib.metadata import version
 
 import costs
+import fused
+import large_data
 import peers
 import selection
 
@@ -12,6 +14,7 @@ from statclf import options
 
 USUAL = {"scaling": costs.scaling, "import": costs.import_time}
 ON_REQUEST = {"step": selection.stepwise, "lasso": selection.lasso, "text": selection.text}
+ON_REQUEST |= {"fused": fused.fused_pass, "dask": large_data.large_data}
 
 if __name__ == "__main__":
     others = USUAL | ON_REQUEST
