@@ -28,6 +28,12 @@ def set_seed(seed: float, *, sample_kind: str = "Rejection") -> None:
     """Start the stream where R's `set.seed(seed)` does.
 
     `sample_kind="Rounding"` makes `sample` draw as R did before 3.6, until the next call of `set_seed`.
+
+    R: `base::set.seed`.
+
+    >>> set_seed(42)
+    >>> rprint(rnorm(2))
+    [1]  1.3709584 -0.5646982
     """
     if not isinstance(seed, numbers.Real) or not abs(seed) < 2.0**31:
         raise StatclfError(f"seed must be one number from -{LARGEST_INTEGER} to {LARGEST_INTEGER}, not {brief(seed)}.")

@@ -44,6 +44,13 @@ class RowNumbers:
 
     Comparisons, arithmetic and `to_numpy()` give plain arrays. Python's own indexing counts from 0 and reads
     a negative number from the end, so `x[i]` and `x.iloc[i]` are refused.
+
+    R: none; it stands for a vector of integers used as an index, as in `x[c(1, 3), ]`.
+
+    >>> rprint(rows(data("faithful"), RowNumbers([1, 3])))
+      eruptions waiting
+    1     3.600      79
+    3     3.333      74
     """
 
     # NumPy and pandas then leave `array == i` to the operators below.

@@ -13,7 +13,15 @@ from statclf.inputs.vectors import as_vector, kind_of
 
 
 def contrasts(x: Any) -> pd.DataFrame:
-    """A factor's default coding, a row a level: dummies against the first level, or polynomials if it is ordered."""
+    """A factor's default coding, a row a level: dummies against the first level, or polynomials if it is ordered.
+
+    R: `stats::contrasts`.
+
+    >>> rprint(contrasts(data("Smarket").Direction))
+         Up
+    Down  0
+    Up    1
+    """
     kind = kind_of(as_vector(x, "x"))
     if kind == "numeric":
         raise StatclfError("Contrasts apply only to factors, and x is numeric. Use factor(x).")

@@ -20,6 +20,12 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
 
     `method` is "pearson", "kendall" or "spearman". With `use="everything"` a missing value gives NaN; "all.obs"
     refuses it; "complete.obs" and "na.or.complete" drop its row, and "pairwise.complete.obs" does so for each pair.
+
+    R: `stats::cor`.
+
+    >>> mtcars = data("mtcars")
+    >>> rprint(cor(mtcars.mpg, mtcars.wt))
+    [1] -0.8676594
     """
     use, method = one_of(use, "use", _USES), one_of(method, "method", ("pearson", "kendall", "spearman"))
     x, y = as_pandas(x), as_pandas(y)

@@ -9,7 +9,14 @@ from statclf.errors import StatclfError, suggestion
 
 
 def data(name: str | None = None) -> pd.DataFrame:
-    """A fresh copy of a data set, with R's column names, types, levels and row labels. `data()` lists the sets."""
+    """A fresh copy of a data set, with R's column names, types, levels and row labels. `data()` lists the sets.
+
+    R: `utils::data`, which binds a variable where this returns the frame.
+
+    >>> Smarket = data("Smarket")
+    >>> rprint(dim(Smarket))
+    [1] 1250    9
+    """
     folder = files("statclf._data")
     catalogue = json.loads(folder.joinpath("catalogue.json").read_text(encoding="utf-8"))
     if name is None:

@@ -19,7 +19,14 @@ _LARGEST_POPULATION = 4.5e15
 
 
 def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
-    """`n` uniform numbers between `min` and `max`, which may be vectors."""
+    """`n` uniform numbers between `min` and `max`, which may be vectors.
+
+    R: `stats::runif`.
+
+    >>> set_seed(1)
+    >>> rprint(runif(3))
+    [1] 0.2655087 0.3721239 0.5728534
+    """
     low, high = _parameters(n, min=min, max=max)
     _require(low <= high, "min must not exceed max.")
     spread = low < high
@@ -28,7 +35,14 @@ def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
 
 
 def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
-    """`n` normal numbers. `mean` and `sd` may be vectors."""
+    """`n` normal numbers. `mean` and `sd` may be vectors.
+
+    R: `stats::rnorm`.
+
+    >>> set_seed(1)
+    >>> rprint(rnorm(3))
+    [1] -0.6264538  0.1836433 -0.8356286
+    """
     centre, scale = _parameters(n, mean=mean, sd=sd)
     _require(scale >= 0, "sd must not be negative.")
     spread = scale > 0
@@ -37,7 +51,14 @@ def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
 
 
 def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
-    """`n` counts of successes in `size` trials with chance `prob`. Both may be vectors."""
+    """`n` counts of successes in `size` trials with chance `prob`. Both may be vectors.
+
+    R: `stats::rbinom`.
+
+    >>> set_seed(1)
+    >>> rprint(rbinom(5, size=10, prob=0.3))
+    [1] 2 2 3 5 2
+    """
     trials, chance = _parameters(n, size=size, prob=prob)
     whole = (trials == np.round(trials)) & (trials >= 0) & (trials <= _LARGEST_POPULATION)
     _require(whole, f"size must be a whole number from 0 to {_LARGEST_POPULATION:g}.")
@@ -67,6 +88,12 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
     """`size` elements of `x` drawn at random, by default all of them, with chances in proportion to `prob`.
 
     A number `n` stands for 1 to `n`, and gives RowNumbers. A Series keeps its labels.
+
+    R: `base::sample`.
+
+    >>> set_seed(1)
+    >>> rprint(sample(392, 5))
+    [1] 324 167 129 299 270
     """
     x = as_pandas(x)
     if isinstance(x, pd.DataFrame) or len(getattr(x, "shape", ())) > 1:

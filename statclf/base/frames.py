@@ -24,7 +24,13 @@ from statclf.rownumbers import RowNumbers
 
 
 def dim(x: Any) -> np.ndarray | None:
-    """The numbers of rows and columns. A vector has none, as in R: use `len`."""
+    """The numbers of rows and columns. A vector has none, as in R: use `len`.
+
+    R: `base::dim`.
+
+    >>> rprint(dim(data("iris")))
+    [1] 150   5
+    """
     if is_foreign_frame(x):
         return np.array([count_rows(x), len(foreign_names(x))])
     shape = getattr(indexable(x) if isinstance(x, list | tuple) else x, "shape", ())
@@ -32,17 +38,35 @@ def dim(x: Any) -> np.ndarray | None:
 
 
 def nrow(x: Any) -> int | None:
-    """The number of rows, or None for a vector."""
+    """The number of rows, or None for a vector.
+
+    R: `base::nrow`.
+
+    >>> nrow(data("iris"))
+    150
+    """
     return None if (shape := dim(x)) is None else int(shape[0])
 
 
 def ncol(x: Any) -> int | None:
-    """The number of columns, or None for a vector."""
+    """The number of columns, or None for a vector.
+
+    R: `base::ncol`.
+
+    >>> ncol(data("iris"))
+    5
+    """
     return None if (shape := dim(x)) is None else int(shape[1])
 
 
 def names(x: Any) -> np.ndarray | None:
-    """The columns of a frame, the labels of a named vector or one-way table, or the fields of a fit; else None."""
+    """The columns of a frame, the labels of a named vector or one-way table, or the fields of a fit; else None.
+
+    R: `base::names`.
+
+    >>> rprint(names(data("Default")))
+    [1] "default" "student" "balance" "income"
+    """
     if isinstance(x, pd.DataFrame):
         found = labels_of(x.columns) if are_names(x.columns) else []
     elif is_foreign_frame(x):
@@ -75,18 +99,43 @@ def _public_fields(x: Any) -> list[str]:
 
 
 def rows(x: Any, i: Any) -> Any:
-    """R's `x[i, ]`, or `x[i]` of a vector, keeping labels. `i` is a mask or RowNumbers; `-i` excludes the latter."""
+    """R's `x[i, ]`, or `x[i]` of a vector, keeping labels. `i` is a mask or RowNumbers; `-i` excludes the latter.
+
+    R: the operator `[`.
+
+    >>> faithful = data("faithful")
+    >>> rprint(rows(faithful, faithful.waiting > 93))
+        eruptions waiting
+    149       5.1      96
+    218       4.8      94
+    """
     x = indexable(x)
     return take_rows(x, row_positions(i, count_rows(x), "i"))
 
 
 def head(x: Any, n: Any = 6) -> Any:
-    """The first `n` rows, or all but the last `-n`. A pair `n` limits the columns too."""
+    """The first `n` rows, or all but the last `-n`. A pair `n` limits the columns too.
+
+    R: `utils::head`.
+
+    >>> rprint(head(data("faithful"), 2))
+      eruptions waiting
+    1       3.6      79
+    2       1.8      54
+    """
     return _end(x, n, last=False)
 
 
 def tail(x: Any, n: Any = 6) -> Any:
-    """The last `n` rows, or all but the first `-n`. A pair `n` limits the columns too."""
+    """The last `n` rows, or all but the first `-n`. A pair `n` limits the columns too.
+
+    R: `utils::tail`.
+
+    >>> rprint(tail(data("faithful"), 2))
+        eruptions waiting
+    271     1.817      46
+    272     4.467      74
+    """
     return _end(x, n, last=True)
 
 
@@ -107,7 +156,14 @@ def _end_positions(length: int, n: float, last: bool) -> np.ndarray:
 
 
 def na_omit(x: Any) -> Any:
-    """The rows that have no missing value, with their labels."""
+    """The rows that have no missing value, with their labels.
+
+    R: `stats::na.omit`.
+
+    >>> Hitters = data("Hitters")
+    >>> nrow(Hitters), nrow(na_omit(Hitters))
+    (322, 263)
+    """
     x = indexable(x)
     if hasattr(x, "tocsr") or not hasattr(x, "shape") and not isinstance(x, RowNumbers):
         raise StatclfError(f"na_omit takes a vector, a matrix or a data frame, not this {type(x).__name__}.")
@@ -122,6 +178,14 @@ def cbind(*columns: Any, **named: Any) -> pd.DataFrame:
 
     A column takes its name from its keyword, else from the variable passed, else from the Series.
     The row labels are those of the first argument that has any.
+
+    R: `base::cbind`.
+
+    >>> mtcars = data("mtcars")
+    >>> rprint(head(cbind(mtcars.mpg, tonnes=0.4536 * mtcars.wt), 2))
+                  mpg   tonnes
+    Mazda RX4      21 1.188432
+    Mazda RX4 Wag  21 1.304100
     """
     given = [(name, value) for name, value in [*((None, c) for c in columns), *named.items()] if value is not None]
     if not given:

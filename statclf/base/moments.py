@@ -15,7 +15,13 @@ from statclf.inputs.vectors import as_number, as_numbers
 
 
 def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float:
-    """The mean of all values in `x`, less the fraction `trim` at each end. NaN if one is missing, unless `na_rm`."""
+    """The mean of all values in `x`, less the fraction `trim` at each end. NaN if one is missing, unless `na_rm`.
+
+    R: `base::mean`.
+
+    >>> rprint(mean(data("Smarket").Direction == "Up"))
+    [1] 0.5184
+    """
     if isinstance(trim, bool):
         raise StatclfError("The second argument of mean is trim. To leave out missing values, write na_rm=True.")
     values, trim = _values(x, na_rm), as_number(trim, "trim", 0)
@@ -26,7 +32,13 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float:
 
 
 def sd(x: Any, na_rm: bool = False) -> float:
-    """The standard deviation of all values in `x`, with divisor n - 1. NaN if one is missing, unless `na_rm`."""
+    """The standard deviation of all values in `x`, with divisor n - 1. NaN if one is missing, unless `na_rm`.
+
+    R: `stats::sd`.
+
+    >>> rprint(sd(data("Hitters").Salary, na_rm=True))
+    [1] 451.1187
+    """
     values = _values(x, na_rm)
     with np.errstate(invalid="ignore"):
         deviations = values.astype(np.longdouble) - _mean(values)
@@ -52,6 +64,13 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
 
     `center` and `scale` may be False, or one number a column. A frame or Series keeps its labels.
     A constant column becomes NaN, as in R.
+
+    R: `base::scale`.
+
+    >>> rprint(head(scale(data("faithful")), 2))
+        eruptions    waiting
+    1  0.09831763  0.5960248
+    2 -1.47873278 -1.2428901
     """
     x = as_pandas(x)
     is_vector = dim(x) is None

@@ -23,6 +23,15 @@ def options(**changes: Any) -> dict[str, Any] | None:
 
     Returns the old values, so that `options(**old)` restores them; as in R, the prompt does not echo them.
     `options()` returns all current values.
+
+    `threads` is the most threads that statclf's own work may use, by default one for each available core.
+
+    R: `base::options`.
+
+    >>> old = options(digits=3)
+    >>> rprint(mean(data("mtcars").mpg))
+    [1] 20.1
+    >>> options(**old)
     """
     current = asdict(settings)
     if not changes:

@@ -26,6 +26,14 @@ def table(*vectors: Any, exclude: Any = _MISSING, useNA: str | None = None, dnn:
     A way's heading is its entry in `dnn`, else its keyword, its column's name, or the caller's name for the vector.
     `exclude` lists levels to leave out. `useNA` is "no", "ifany" or "always"; it defaults to "no" unless `exclude` is
     given without NaN.
+
+    R: `base::table`.
+
+    >>> table(data("Default")[["student", "default"]])
+           default
+    student   No  Yes
+        No  6850  206
+        Yes 2817  127
     """
     ways = _ways(vectors, named)
     headings = [heading for heading, _ in ways] if dnn is None else labels_of(_listed(dnn))
@@ -101,6 +109,15 @@ def prop_table(x: Any, margin: Any = None) -> Any:
 
     `margin` counts from 1, as in R: with 1 each row sums to one, and with 2 each column. It may also be a heading,
     or a list of margins.
+
+    R: `base::prop.table`.
+
+    >>> Default = data("Default")
+    >>> prop_table(table(Default[["student", "default"]]), 1)
+           default
+    student         No        Yes
+        No  0.97080499 0.02919501
+        Yes 0.95686141 0.04313859
     """
     x = as_pandas(x)
     values = _numbers(x)

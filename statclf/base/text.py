@@ -64,6 +64,14 @@ def bag_of_words(texts: Any, binary: bool = False, min_count: int = 1) -> BagOfW
 
     With `binary`, a text has 1 for each word that it holds. A word that occurs fewer than `min_count` times in all
     the texts together is left out. The vocabulary is sorted by code point.
+
+    `glmnet` and `filter_features` take the result as `x`. Its `transform` counts the same words in new texts.
+
+    R: none; nearest is `tm::DocumentTermMatrix`.
+
+    >>> bag_of_words(["Win cash, WIN now!", "See you now"])
+    Bag of words: 2 texts by 5 words, with 6 nonzero counts
+    Vocabulary: cash, now, see, win, you
     """
     binary, min_count = as_flag(binary, "binary"), as_count(min_count, "min_count")
     texts, index = _read(texts, "texts")

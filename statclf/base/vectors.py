@@ -21,6 +21,11 @@ def rep(x: Any, times: Any = 1, length_out: float | None = None, each: float = 1
 
     `times` may instead give a count for each element. Numbers come back as floats, and text with object dtype,
     so that nothing assigned later is cut short.
+
+    R: `base::rep`.
+
+    >>> rprint(rep(["Down", "Up"], each=2))
+    [1] "Down" "Down" "Up"   "Up"
     """
     vector = as_vector(x, "x")
     each = int(as_number(each, "each", 0, LONGEST))
@@ -57,6 +62,11 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
     """An array of `yes` where `test` holds, `no` where it fails, and a missing value where it is missing.
 
     The three pair by position, and a single value serves every row. A factor gives its labels.
+
+    R: `base::ifelse`.
+
+    >>> rprint(ifelse(head(data("mtcars").mpg, 4) > 21, "high", "low"))
+    [1] "low"  "low"  "high" "high"
     """
     given = {"test": as_pandas(test), "yes": as_pandas(yes), "no": as_pandas(no)}
     shape = dim(given["test"])
@@ -79,6 +89,12 @@ def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | No
 
     The levels are by default the sorted values that occur. A value outside given `levels` becomes missing.
     `labels` renames the levels, merging those that get the same name.
+
+    R: `base::factor`.
+
+    >>> rprint(factor(head(data("mtcars").am), labels=["automatic", "manual"]))
+    [1] manual    manual    manual    automatic automatic automatic
+    Levels: automatic manual
     """
     x = as_pandas(x)
     values = make_factor(x, "x", levels, labels, None if ordered is None else as_flag(ordered, "ordered"))
@@ -87,7 +103,13 @@ def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | No
 
 
 def levels(x: Any) -> np.ndarray | None:
-    """The levels of a factor as text, or None for anything else."""
+    """The levels of a factor as text, or None for anything else.
+
+    R: `base::levels`.
+
+    >>> rprint(levels(data("iris").Species))
+    [1] "setosa"     "versicolor" "virginica"
+    """
     x = as_pandas(x)
     dtype = getattr(x, "dtype", None)
     if not (isinstance(dtype, pd.CategoricalDtype) or str(dtype).startswith("dictionary")):

@@ -22,6 +22,12 @@ def rprint(x: Any, digits: int | None = None) -> None:
 
     A categorical Series prints as a factor. Any other prints as a named vector if its index is text, or if it has
     no name and is not indexed 0, 1, 2… An object with no counterpart in R prints as its `repr`.
+
+    R: `base::print`.
+
+    >>> rprint(data("faithful").mean(), digits=3)
+    eruptions   waiting
+         3.49     70.90
     """
     if digits is not None and not (isinstance(digits, numbers.Real) and digits in range(1, 23)):
         raise StatclfError(f"digits must be a whole number from 1 to 22, not {digits!r}.")
