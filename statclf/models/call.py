@@ -31,6 +31,8 @@ _COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
 @dataclass(frozen=True, repr=False)
 class Call:
+    """The `function` that made a result, and its `arguments`. It prints as R's call, and `update` runs it again."""
+
     function: Callable[..., Any]
     arguments: dict[str, Any]  # those that the user gave, as they were then
     shown: dict[str, Expression]

@@ -65,6 +65,8 @@ class LeaveOneOut(Prediction, Fit):
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Discriminant(Fit):
+    """What `lda` and `qda` fits share: each group's `prior`, `counts` and `means`, the levels `lev`, and `N` rows."""
+
     prior: pd.Series
     counts: pd.Series
     means: pd.DataFrame
@@ -127,6 +129,14 @@ def discriminants(fit: Discriminant, newdata: Any = None, prior: Any = None) -> 
 
     For `lda`, δ_k(x) = x'Σ⁻¹μ_k − μ_k'Σ⁻¹μ_k / 2 + log π_k.
     For `qda`, δ_k(x) = −(x − μ_k)'Σ_k⁻¹(x − μ_k) / 2 − log|Σ_k| / 2 + log π_k.
+
+    R: none; nearest is `predict` of a `MASS::lda` or `MASS::qda` fit, whose `posterior` is their softmax.
+
+    >>> fit = lda("Species ~ Petal.Length", data=data("iris"))
+    >>> rprint(discriminants(fit, {"Petal.Length": [1.5, 5]}), digits=4)
+      setosa versicolor virginica
+    1  4.972     -15.59    -39.35
+    2 32.604      64.92     65.58
     """
     if not isinstance(fit, Discriminant):
         raise StatclfError("discriminants() needs a fit by lda or qda, made without CV=True.")

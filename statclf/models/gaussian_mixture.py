@@ -74,6 +74,16 @@ def gaussian_mixture(
 
     `covariance` is "common", as in `lda`, or "separate", as in `qda`. The fit is the best of `starts` random starts
     that doesn't collapse onto a point; `set_seed` makes it repeatable. `maxit` limits the EM steps.
+
+    The fit has `prior`, `means` and `covariance`. `predict` gives `class_` and `posterior`.
+
+    R: none; nearest is `mclust::Mclust`, with `modelNames` "EEE" for "common" and "VVV" for "separate".
+
+    >>> set_seed(1)
+    >>> rprint(gaussian_mixture(data("faithful"), 2).means, digits=3)
+      eruptions waiting
+    1      2.05    54.6
+    2      4.30    80.0
     """
     model = Model(as_count(k, "k"), one_of(covariance, "covariance", ("common", "separate")) == "common")
     starts, maxit = as_count(starts, "starts", 1, 10_000), as_count(maxit, "maxit")

@@ -52,7 +52,18 @@ def glm(
     with the trials as `weights`; or `cbind(successes, failures)`. `subset`, `weights` and `offset` take a vector or
     an R expression in a string. `method="firth"` gives finite binomial estimates even under separation.
 
-        fit = glm("Direction ~ Lag1 + Lag2", data=Smarket, family=binomial, subset="Year < 2005")
+    `family` may be bare, called or quoted: `binomial`, `binomial("probit")` or "binomial". `start` gives the first
+    coefficients. The iteration stops when the deviance changes by less than the fraction `epsilon`, or after `maxit`
+    steps; `trace` prints each deviance. `na_action`, `contrasts` and `functions` are as in `lm`.
+
+    The fit works with `summary`, `coef`, `confint`, `anova` and `predict`, which gives the link unless
+    `type="response"`.
+
+    R: `stats::glm`.
+
+    >>> fit = glm("Direction ~ Lag1 + Lag2", data=data("Smarket"), family=binomial, subset="Year < 2005")
+    >>> rprint(predict(fit, {"Lag1": [1.2, 1.5], "Lag2": [1.1, -0.8]}, type="response"))
+    [1] 0.4791462 0.4960939
     """
     family, method = as_family(family), one_of(method, "method", ("glm.fit", "firth"))
     if method == "firth" and not _suits_firth(family):
@@ -122,7 +133,12 @@ def _warn_of_no_optimum(fit: "GlmFit") -> None:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class GlmFit(Regression):
-    """A fitted generalised linear model."""
+    """A fitted generalised linear model.
+
+    It has R's fields `coefficients`, `fitted_values`, `linear_predictors`, `y`, `weights`, `prior_weights`, `family`,
+    `deviance`, `df_residual`, `null_deviance`, `df_null`, `aic`, `rank`, `iter`, `converged` and `boundary`.
+    `separation` lists the coefficients that have no finite estimate.
+    """
 
     method: str
 

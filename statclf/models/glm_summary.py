@@ -12,6 +12,12 @@ from statclf.printing.vectors import named_cells_text, numbered_cells_text
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class GlmSummary(RegressionSummary):
+    """The summary of a `glm` fit.
+
+    Beside `coefficients` and the other fields of `RegressionSummary`, it has `family`, `deviance`, `df_residual`,
+    `null_deviance`, `df_null`, `aic`, `iter`, `deviance_resid`, `dispersion` and `cov_scaled`.
+    """
+
     family: Family
     deviance: float
     aic: float

@@ -40,8 +40,17 @@ def glmnet(
     `alpha=1` is the lasso and `alpha=0` ridge regression. The family is gaussian, binomial, poisson or multinomial.
     `x` is a frame, an array, a sparse matrix or a bag of words; or give a formula and data in place of `x` and `y`.
 
-        fit = glmnet("Salary ~ .", data=Hitters)
-        coef(fit, s=50)
+    The path has up to `nlambda` values, down to the share `lambda_min_ratio` of the first, unless `lambda_` gives them.
+    `standardize` penalises the coefficients of columns scaled to unit variance; results are always on the original
+    scale. `penalty_factor` multiplies each column's penalty. `thresh` is the tolerance, and `maxit` limits the sweeps
+    of the whole path. `coef` and `predict` take the lambda to use as `s`.
+
+    R: `glmnet::glmnet`.
+
+    >>> fit = glmnet("mpg ~ wt + hp + drat + gear", data=data("mtcars"))
+    >>> rprint(coef(fit, s=2), digits=4)
+    (Intercept)          wt          hp        drat        gear
+       30.57841    -2.62584    -0.01391     0.00000     0.00000
     """
     return fit_task(read_task(locals()))
 

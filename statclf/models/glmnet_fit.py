@@ -37,7 +37,10 @@ def call_line(call: Call) -> str:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class GlmnetFit(Fit):
-    """A path of penalised fits. Its coefficients are stored sparsely."""
+    """A path of penalised fits. Its coefficients are stored sparsely.
+
+    It has R's fields `lambda_`, `df`, `dev_ratio`, `nulldev`, `a0`, `beta`, `dfmat` and `classnames`.
+    """
 
     family: str
     offset: bool

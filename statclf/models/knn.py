@@ -40,6 +40,17 @@ def knn(
 
     All rows tied with the k-th vote, and a tied vote is drawn at random. A winner with more than k − `l` votes against
     it gives a missing class. With `prob=True` the result has `class_` and `prob`, the winner's share of the votes.
+
+    `train` and `test` are frames or matrices of numbers, and `cl` has the class of each training row. `use_all=False`
+    is refused.
+
+    R: `class::knn`.
+
+    >>> iris = data("iris")
+    >>> x = iris[["Petal.Length", "Petal.Width"]]
+    >>> rprint(knn(x, [[1.5, 0.2], [6, 2]], iris.Species, k=3))
+    [1] setosa    virginica
+    Levels: setosa versicolor virginica
     """
     train = _training_matrix(train)
     test = as_rows(test, train.shape[1], "test")
@@ -57,7 +68,16 @@ def knn_cv(
     prob: bool = False,
     use_all: bool = True,
 ) -> pd.Series | Vote:
-    """Leave-one-out `knn`: each training row's class by the vote of the `k` nearest other rows."""
+    """Leave-one-out `knn`: each training row's class by the vote of the `k` nearest other rows.
+
+    The other arguments and the result are as for `knn`.
+
+    R: `class::knn.cv`.
+
+    >>> iris = data("iris")
+    >>> rprint(mean(knn_cv(iris.drop(columns="Species"), iris.Species, k=3) == iris.Species))
+    [1] 0.96
+    """
     return _classify(_training_matrix(train), None, cl, k, l, prob, use_all)
 
 

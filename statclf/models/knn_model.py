@@ -20,6 +20,8 @@ from statclf.printing.vectors import named_vector_text
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class KnnModel(Fit):
+    """A fit that keeps its rows, and predicts from the `k` nearest."""
+
     k: int
     _rows: Predictors
 
@@ -33,6 +35,8 @@ class KnnModel(Fit):
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class KnnClassifier(KnnModel):
+    """A `knn_model` of classes: `k` neighbours vote among the levels `lev`."""
+
     lev: list[str]
     _classes: Classes
 
@@ -60,6 +64,8 @@ class KnnClassifier(KnnModel):
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class KnnRegression(KnnModel):
+    """A `knn_model` of numbers: it predicts the mean response of `k` neighbours."""
+
     def predict(self, newdata: Any = None) -> pd.Series:
         """The mean response of each row's neighbours."""
         rows, y = self._rows.of_new(newdata), numbers(self._model_frame.response)
@@ -88,6 +94,12 @@ def knn_model(
 
     Distances are between rows of the model matrix as it is, so write `scale(x)` to standardise a variable. Ties are
     handled as by `knn`.
+
+    R: none; nearest are `caret::knn3` and `caret::knnreg`.
+
+    >>> fit = knn_model("mpg ~ scale(wt) + scale(hp)", data("mtcars"), k=3)
+    >>> rprint(predict(fit, {"wt": [2, 4], "hp": [70, 200]}))
+    [1] 31.20000 16.93333
     """
     frame = model_frame(formula, data, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions)
     refuse_offset(frame, "knn_model")

@@ -103,6 +103,16 @@ def lda(
     `prior` has a probability for each level, by default its share of the rows. The pooled covariance divides by
     rows − groups, or by rows with `method="mle"`. A combination of standardised variables whose standard deviation
     within groups is below `tol` counts as collinear. `CV=True` gives leave-one-out `class_` and `posterior`.
+
+    The fit has `prior`, `means`, `scaling` and `svd`. `predict` gives `class_`, `posterior` and the scores `x`.
+
+    R: `MASS::lda`.
+
+    >>> fit = lda("Direction ~ Lag1 + Lag2", data=data("Smarket"), subset="Year < 2005")
+    >>> rprint(predict(fit, {"Lag1": [1.2, -1.5], "Lag2": [1.1, -0.8]}).posterior)
+           Down        Up
+    1 0.5207618 0.4792382
+    2 0.4623586 0.5376414
     """
     unbiased = one_of(method, "method", ("moment", "mle")) == "moment"
     tol, leaves_out = as_number(tol, "tol", 1e-12, 1), as_flag(CV, "CV")

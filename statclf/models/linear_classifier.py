@@ -33,6 +33,8 @@ def signed_rows(x: np.ndarray, classes: Classes) -> np.ndarray:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class LinearClassifier(Fit):
+    """A fit with `coefficients`, their `path` step by step, whether it `converged`, and the two classes `lev`."""
+
     converged: bool
     _classes: Classes
     _path: np.ndarray  # NaN for an aliased column

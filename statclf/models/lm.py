@@ -39,7 +39,19 @@ def lm(
 
     `subset`, `weights` and `offset` take a vector or an R expression in a string.
 
-        fit = lm("mpg ~ poly(horsepower, 2)", data=Auto)
+    `formula` is a string in R's syntax, and its variables are columns of `data`. `na_action` says what becomes of
+    incomplete rows: "na.omit" drops them, "na.exclude" also gives them NaN in fitted values and residuals, and
+    "na.fail" refuses them. `contrasts` sets the coding of factors, as in `{"g": "contr.sum"}`. `functions` holds your
+    own functions for the formula to call, by name.
+
+    The fit works with `summary`, `coef`, `confint`, `anova` and `predict`.
+
+    R: `stats::lm`.
+
+    >>> fit = lm("mpg ~ poly(horsepower, 2)", data=data("Auto"))
+    >>> rprint(coef(fit))
+             (Intercept) poly(horsepower, 2)1 poly(horsepower, 2)2
+                23.44592           -120.13774             44.08953
     """
     frame = any_frame(
         formula,
@@ -61,7 +73,11 @@ def lm(
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class LmFit(Regression):
-    """A fitted linear model."""
+    """A fitted linear model.
+
+    It has R's fields `coefficients`, `fitted_values`, `weights`, `offset`, `df_residual`, `rank` and `assign`.
+    `deviance` is the residual sum of squares.
+    """
 
     def __repr__(self) -> str:
         coefficients = f"Coefficients:\n{coefficients_text(self.coefficients)}" if self._names else "No coefficients"

@@ -12,6 +12,12 @@ from statclf.printing.vectors import named_vector_text
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class LmSummary(RegressionSummary):
+    """The summary of an `lm` fit.
+
+    Beside `coefficients` and the other fields of `RegressionSummary`, it has `residuals`, their standard error `sigma`,
+    `r_squared`, `adj_r_squared` and `fstatistic`.
+    """
+
     residuals: pd.Series
     sigma: float
     r_squared: float

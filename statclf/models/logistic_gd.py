@@ -50,6 +50,15 @@ def logistic_gd(
     uncorrelated columns of unit variance, and the coefficients are reported for the columns as given. A given `rate`
     is fixed. By default it starts at a safe one and follows the curvature, and the loss never rises. With
     `batch_size`, a step is a pass over the shuffled rows, a batch at a time.
+
+    `maxit` limits the steps. The fit's `loss` and `path` hold the mean loss and the coefficients at the start and after
+    each step.
+
+    R: none; `stats::glm` with `family = binomial` reaches the same coefficients by another method.
+
+    >>> rprint(coef(logistic_gd("am ~ wt", data("mtcars"))), digits=4)
+    (Intercept)          wt
+         12.040      -4.024
     """
     frame = model_frame(formula, data, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions)
     classes = two_classes(frame, "logistic_gd")
@@ -118,6 +127,12 @@ def _settling(steps: Iterator[Point], rate: float | None, safe: float, *, is_noi
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class LogisticDescentFit(LinearClassifier):
+    """The result of `logistic_gd`: `coefficients`, `converged`, and `iter`, the number of steps.
+
+    `loss` and `path` hold the mean loss and the coefficients at the start and after each step. `rate` is that of the
+    first step. `separation` lists the coefficients that have no finite estimate.
+    """
+
     loss: np.ndarray  # the mean loss at the start and after each step, as `path` has the coefficients
     rate: float  # of the first step
     separation: list[str]

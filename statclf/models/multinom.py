@@ -47,7 +47,16 @@ def multinom(
     The response is a class for each row, or `cbind()` of each class's counts. `decay` adds decay × Σβ², intercepts
     included, to the negative log-likelihood, which gives finite estimates even for separable classes.
 
-        fit = multinom("Species ~ Sepal.Width", data=iris)
+    `weights` says how many cases each row stands for, and `maxit` limits the steps. `predict` gives classes, or
+    probabilities with `type="probs"`.
+
+    R: `nnet::multinom`.
+
+    >>> fit = multinom("Species ~ Sepal.Width", data=data("iris"))
+    >>> rprint(coef(fit), digits=4)
+               (Intercept) Sepal.Width
+    versicolor       18.86      -6.119
+    virginica        13.00      -4.079
     """
     if trace:
         raise StatclfError("multinom has no trace of its iterations. Read fit.iter and fit.converged.")
@@ -120,6 +129,8 @@ def _report(call: Call, sections: dict[str, str], deviance: float, aic: float) -
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class MultinomSummary(Record):
+    """A `multinom` fit's `coefficients`, `standard_errors`, `Wald_ratios` if asked for, `deviance` and `AIC`."""
+
     call: Call
     coefficients: pd.DataFrame | pd.Series
     standard_errors: pd.DataFrame | pd.Series
@@ -141,7 +152,10 @@ class MultinomSummary(Record):
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class MultinomFit(Fit, HasLikelihood):
-    """A fitted softmax regression. As in R, with two classes a row of coefficients or probabilities is a vector."""
+    """A fitted softmax regression. As in R, with two classes a row of coefficients or probabilities is a vector.
+
+    It has `coefficients`, `fitted_values`, `lev`, `deviance`, `edf`, `decay`, `iter`, `converged` and `separation`.
+    """
 
     _classes: Classes
     _problem: SoftmaxProblem

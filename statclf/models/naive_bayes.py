@@ -177,6 +177,16 @@ def naiveBayes(
 
     `laplace` is added to every count of a factor's table. By default (`na_action="na.pass"`) a row with a missing
     predictor still counts towards the tables of the others.
+
+    The fit has `apriori` and `tables`. `predict` gives classes, or probabilities with `type="raw"`.
+
+    R: `e1071::naiveBayes`.
+
+    >>> fit = naiveBayes("Direction ~ Lag1 + Lag2", data=data("Smarket"), subset="Year < 2005")
+    >>> rprint(predict(fit, {"Lag1": [1.2, -1.5], "Lag2": [1.1, -0.8]}, type="raw"))
+           Down        Up
+    1 0.5194220 0.4805780
+    2 0.4604075 0.5395925
     """
     laplace, passes = as_number(laplace, "laplace", 0), na_action in (None, "na.pass", "na_pass", "pass")
     options = {"subset": subset, "na_action": None if passes else na_action, "keeps_missing_predictors": passes}

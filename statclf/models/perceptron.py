@@ -33,6 +33,15 @@ def perceptron(
 
     The response has two values, of which the second level is y = +1. Columns are used as given, and a row on the
     boundary counts as a mistake. `maxit` limits the passes.
+
+    The fit has `mistakes` and `path`, with an entry for each pass. `predict` gives classes, or scores with
+    `type="link"`.
+
+    R: none; nearest is `e1071::svm` with `kernel = "linear"`, which also seeks a dividing plane.
+
+    >>> fit = perceptron("Species == 'setosa' ~ Petal.Length + Sepal.Width", data("iris"))
+    >>> rprint(fit.mistakes)
+    [1] 2 2 1 0
     """
     frame = model_frame(formula, data, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions)
     classes = two_classes(frame, "perceptron")
@@ -52,6 +61,8 @@ def perceptron(
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class PerceptronFit(LinearClassifier):
+    """The result of `perceptron`: `coefficients`, `converged`, and the `mistakes` and `path` of its `iter` passes."""
+
     mistakes: np.ndarray  # in each pass
 
     @property

@@ -73,6 +73,16 @@ def qda(
 
     `prior` has a probability for each level, by default its share of the rows. A group's covariance divides by its
     rows − 1, or by its rows with `method="mle"`. `CV=True` gives leave-one-out `class_` and `posterior`.
+
+    The fit has `prior`, `means`, `scaling` and `ldet`. `predict` gives `class_` and `posterior`.
+
+    R: `MASS::qda`.
+
+    >>> fit = qda("Direction ~ Lag1 + Lag2", data=data("Smarket"), subset="Year < 2005")
+    >>> rprint(predict(fit, {"Lag1": [1.2, -1.5], "Lag2": [1.1, -0.8]}).posterior)
+           Down        Up
+    1 0.5184966 0.4815034
+    2 0.4583710 0.5416290
     """
     unbiased, leaves_out = one_of(method, "method", ("moment", "mle")) == "moment", as_flag(CV, "CV")
     training = Training.of(

@@ -72,6 +72,11 @@ class Prediction(Record):
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Regression(Fit, HasLikelihood):
+    """What `lm` and `glm` fits share: `coefficients`, `fitted_values`, `deviance`, `df_residual` and `rank`.
+
+    `offset` is the sum of the offsets, and `assign` gives each coefficient's term.
+    """
+
     _problem: Problem
     _estimate: Estimate
     _response: Response

@@ -42,6 +42,12 @@ def quartiles(values: np.ndarray) -> tuple[list[str], np.ndarray]:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class RegressionSummary(Record):
+    """`coefficients` has the estimate, standard error, statistic and p-value of each one that is not `aliased`.
+
+    `df` is the rank, the residual degrees of freedom and the number of columns. `cov_unscaled` is (X'WX)⁻¹. `call` and
+    `terms` are the fit's.
+    """
+
     call: Call
     terms: Terms
     coefficients: pd.DataFrame
