@@ -87,7 +87,14 @@ def boot(
     `index` is RowNumbers, for `rows(data, index)`; with `stype` "f" or "w" it is each row's frequency or weight.
     `sim` is "ordinary", "balanced" or "permutation". With `strata`, each group is resampled by itself.
 
-        boot(Auto, lambda d, index: coef(lm("mpg ~ horsepower", data=rows(d, index))), 1000)
+    The result has `t0`, the statistic of the data, and `t`, with a row for each resample.
+
+    R: `boot::boot`.
+
+    >>> set_seed(1)
+    >>> result = boot(data("Auto"), lambda d, index: coef(lm("mpg ~ horsepower", data=rows(d, index))), 100)
+    >>> rprint(sd(result.t[:, 1]))  # the standard error of the slope
+    [1] 0.006638516
     """
     for name in sorted(_NOT_IMPLEMENTED & arguments.keys()):
         raise StatclfError(f"boot's argument {name} is not implemented. If it is for the statistic, rename it.")

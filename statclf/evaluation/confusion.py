@@ -95,6 +95,17 @@ def confusionMatrix(
     `data` may instead be a square table, with the predictions in its rows. As in caret, `positive` defaults to the
     FIRST level, whereas `precision`, `recall`, `f1` and `glm` take the second. `mode` is "sens_spec", "prec_recall"
     or "everything". `prevalence` replaces the observed one in the predictive values.
+
+    `dnn` names the table's two ways. The result has `table`, `overall`, `byClass` and `positive`.
+
+    R: `caret::confusionMatrix`.
+
+    >>> Default = data("Default")
+    >>> predicted = predict(lda("default ~ balance + student", data=Default)).class_
+    >>> result = confusionMatrix(predicted, Default.default, positive="Yes")
+    >>> rprint(result.byClass[["Sensitivity", "Specificity"]])
+    Sensitivity Specificity
+      0.2432432   0.9976208
     """
     mode = one_of(mode, "mode", _LEFT_OUT)
     if reference is None or (isinstance(data, Table) and isinstance(reference, str) and positive is None):

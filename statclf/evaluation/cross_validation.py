@@ -98,6 +98,18 @@ def cross_validate(
 
     `select` chooses the variables inside each training fold. It is a result of `filter_features`, which is computed
     again there, or a function from the fold's fit to a fit or a formula, such as `lambda f: step(f, trace=0)`.
+
+    `repeats` is how many times to draw the folds. The result has each fold's `scores`, their `mean` and `se`, and each
+    row's held-out `predictions` and `folds`. For a dict of fits, it has such a result under each name.
+
+    R: none; nearest is `caret::train`.
+
+    >>> set_seed(1)
+    >>> cross_validate(lda("Species ~ .", data=data("iris")), K=5)
+    5-fold cross-validation on 150 rows
+    <BLANKLINE>
+       error       se
+    0.020000 0.008165
     """
     is_several = isinstance(fit, Mapping)
     several = _comparable(fit) if is_several else {"": Refits.of(fit, "cross_validate")}

@@ -45,6 +45,14 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
 
     `cost(y, predicted)` gets the response and the predicted means as numbers. After `set_seed` the folds are R's.
     The adjustment in `delta[1]` is that of Davison and Hinkley (1997), equation 6.48.
+
+    The result has `K` and `delta`: the cost, and then that cost adjusted for training on fewer rows.
+
+    R: `boot::cv.glm`.
+
+    >>> Auto = data("Auto")
+    >>> rprint(cv_glm(Auto, glm("mpg ~ horsepower", data=Auto)).delta)
+    [1] 24.23151 24.23114
     """
     if not isinstance(glmfit, Regression):
         raise StatclfError("cv_glm takes the data and then a fit by glm or lm. For other models, use cross_validate.")

@@ -167,6 +167,16 @@ def cv_glmnet(
 
     `type_measure` is "deviance", "mse", "mae", "class" or "auc". `foldid` gives each row's fold. With `grouped`, the
     standard error comes from the folds' means, and else from single rows. `keep` keeps the held-out linear predictors.
+
+    The result's `lambda_min` has the best measure, and `lambda_1se` is the largest lambda within one standard error of
+    it. `coef` and `predict` use the latter, unless `s` is "lambda.min" or numbers.
+
+    R: `glmnet::cv.glmnet`.
+
+    >>> set_seed(1)
+    >>> cv = cv_glmnet("mpg ~ .", data=data("mtcars"), nfolds=5)
+    >>> rprint([cv.lambda_min, cv.lambda_1se], digits=4)
+    [1] 0.4175 1.1617
     """
     task = read_task(locals())
     grouped, keep = as_flag(grouped, "grouped"), as_flag(keep, "keep")

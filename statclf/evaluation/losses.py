@@ -34,17 +34,35 @@ def _mapped(function: Callable[[np.ndarray], np.ndarray], values: Any, name: str
 
 
 def sigmoid(v: Any) -> Any:
-    """1 / (1 + exp(−v))."""
+    """1 / (1 + exp(−v)).
+
+    R: `stats::plogis`.
+
+    >>> rprint(sigmoid([-2, 0, 2]))
+    [1] 0.1192029 0.5000000 0.8807971
+    """
     return _mapped(scipy.special.expit, v, "v")
 
 
 def logistic_loss(margin: Any) -> Any:
-    """log(1 + exp(−margin)), where the margin is the class, ±1, times the score."""
+    """log(1 + exp(−margin)), where the margin is the class, ±1, times the score.
+
+    R: none; it equals `-plogis(margin, log.p = TRUE)`.
+
+    >>> rprint(logistic_loss([-2, 0, 2]))
+    [1] 2.1269280 0.6931472 0.1269280
+    """
     return _mapped(logistic_losses, margin, "margin")
 
 
 def zero_one_loss(margin: Any) -> Any:
-    """1 where the margin is not positive, and else 0. A margin of zero decides nothing, so it is a mistake."""
+    """1 where the margin is not positive, and else 0. A margin of zero decides nothing, so it is a mistake.
+
+    R: none; it equals `as.numeric(margin <= 0)`.
+
+    >>> rprint(zero_one_loss([-2, 0, 2]))
+    [1] 1 1 0
+    """
     return _mapped(lambda margins: np.heaviside(-margins, 1.0), margin, "margin")
 
 
@@ -58,7 +76,13 @@ def _log_softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def softmax(scores: Any) -> Any:
-    """exp(score) over its row's total: a column a class. A vector is one row."""
+    """exp(score) over its row's total: a column a class. A vector is one row.
+
+    R: none in base R; for a vector it equals `exp(scores) / sum(exp(scores))`.
+
+    >>> rprint(softmax([1, 2, 3]))
+    [1] 0.09003057 0.24472847 0.66524096
+    """
     return _mapped(lambda values: np.exp(_log_softmax(values)), scores, "scores")
 
 
@@ -66,6 +90,11 @@ def cross_entropy(scores: Any, *, truth: Any) -> Any:
     """−log of the softmax probability of each row's true class.
 
     `truth` names a column of a frame. For an array, it is a factor with a level a column, or a position from 0.
+
+    R: none; nearest is `ModelMetrics::mlogLoss`, which takes probabilities and gives the mean.
+
+    >>> rprint(cross_entropy([[2, 0], [2, 0]], truth=[0, 1]))
+    [1] 0.126928 2.126928
     """
     is_one_row = _dimensions(scores, "scores") == 1
     frame = numeric_frame(scores, "scores", finite=False)

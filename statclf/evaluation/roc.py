@@ -98,6 +98,14 @@ def roc(
     `levels` names the controls and then the cases, by default the first two levels. With `direction="<"` a high
     score means a case, and with ">" a low one. As in pROC, "auto" compares the groups' medians, which flatters a
     useless score. `quiet=False` reports these choices.
+
+    `percent` gives the rates and the area from 0 to 100. `na_rm` leaves out rows with a missing value. The result has
+    `thresholds`, `sensitivities`, `specificities` and `auc`, and `plot` draws it.
+
+    R: `pROC::roc`.
+
+    >>> roc("default ~ balance", data=data("Default")).auc
+    Area under the curve: 0.948
     """
     if isinstance(response, str):
         response, predictor = _from_formula(response, predictor, data)
@@ -132,6 +140,12 @@ def auc(response: Any, predictor: Any = None, **options: Any) -> Auc:
     """The area under a curve from `roc`, or under the one that `roc` makes of these arguments.
 
     It is the chance that a case outscores a control, with half for a tie.
+
+    R: `pROC::auc`.
+
+    >>> Default = data("Default")
+    >>> auc(Default.default, Default.balance)
+    Area under the curve: 0.948
     """
     if not isinstance(response, Roc):
         return roc(response, predictor, **options).auc

@@ -106,7 +106,14 @@ def ratio(above: Any, below: Any) -> Any:
 
 
 def accuracy(predicted: Any, *, truth: Any, na_rm: bool = False) -> float:
-    """The share of rows whose predicted class is the true one. `na_rm` leaves out rows that lack either."""
+    """The share of rows whose predicted class is the true one. `na_rm` leaves out rows that lack either.
+
+    R: none; it equals `mean(predicted == truth)`.
+
+    >>> iris = data("iris")
+    >>> rprint(accuracy(predict(lda("Species ~ .", data=iris)).class_, truth=iris.Species))
+    [1] 0.98
+    """
     pairs = _checked_pairs(predicted, truth, na_rm)
     return float(np.mean(pairs.predicted == pairs.truth))
 
@@ -116,6 +123,13 @@ def precision(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool =
 
     `positive` defaults to the second level, as in `glm`, whereas `confusionMatrix` takes the first. With more than
     two levels and no `positive`, the result has a value for each class.
+
+    R: `caret::precision`, whose positive class is by default the first level.
+
+    >>> Default = data("Default")
+    >>> predicted = predict(lda("default ~ balance + student", data=Default)).class_
+    >>> rprint(precision(predicted, truth=Default.default))
+    [1] 0.7788462
     """
     pairs = _checked_pairs(predicted, truth, na_rm)
     right, claimed, _ = pairs.counts()
@@ -127,6 +141,13 @@ def recall(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = Fa
 
     `positive` defaults to the second level, as in `glm`, whereas `confusionMatrix` takes the first. With more than
     two levels and no `positive`, the result has a value for each class.
+
+    R: `caret::recall`, whose positive class is by default the first level.
+
+    >>> Default = data("Default")
+    >>> predicted = predict(lda("default ~ balance + student", data=Default)).class_
+    >>> rprint(recall(predicted, truth=Default.default))
+    [1] 0.2432432
     """
     pairs = _checked_pairs(predicted, truth, na_rm)
     right, _, actual = pairs.counts()
@@ -138,6 +159,13 @@ def f1(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False)
 
     `positive` defaults to the second level, as in `glm`, whereas `confusionMatrix` takes the first. With more than
     two levels and no `positive`, the result has a value for each class.
+
+    R: `caret::F_meas`, whose positive class is by default the first level.
+
+    >>> Default = data("Default")
+    >>> predicted = predict(lda("default ~ balance + student", data=Default)).class_
+    >>> rprint(f1(predicted, truth=Default.default))
+    [1] 0.3707094
     """
     pairs = _checked_pairs(predicted, truth, na_rm)
     right, claimed, actual = pairs.counts()

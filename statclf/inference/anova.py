@@ -21,6 +21,14 @@ def anova(object: Any, *others: Any, test: str | bool | None = None, dispersion:
 
     `test` is "Chisq" (or "LRT"), "F", "Rao", "Cp" or False. By default it is Chisq where the dispersion is known,
     and else F.
+
+    The table prints as in R. Read a column as `table["Pr(>F)"]` or `table.Df`, or convert it with `to_pandas()`.
+
+    R: `stats::anova`.
+
+    >>> mtcars = data("mtcars")
+    >>> rprint(anova(lm("mpg ~ wt", data=mtcars), lm("mpg ~ wt + hp", data=mtcars))["Pr(>F)"])
+    [1]          NA 0.001451229
     """
     fits = [by_likelihood(fit, "anova") for fit in (object, *others)]
     _check_comparable(fits)

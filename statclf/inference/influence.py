@@ -17,7 +17,14 @@ def leverages(fit: Regression) -> np.ndarray:
 
 
 def hatvalues(model: Any) -> pd.Series:
-    """Each row's leverage, the diagonal of the hat matrix."""
+    """Each row's leverage, the diagonal of the hat matrix.
+
+    R: `stats::hatvalues`.
+
+    >>> rprint(hatvalues(lm("mpg ~ wt", data=data("mtcars"))).nlargest(2))
+    Lincoln Continental   Chrysler Imperial
+              0.1953319           0.1837942
+    """
     fit = regression(model, "hatvalues")
     return _labelled(fit, leverages(fit)).fillna(0.0)
 
@@ -26,6 +33,12 @@ def rstandard(model: Any, *, type: str | None = None) -> pd.Series:
     """Residuals over their standard errors, r / √(dispersion × (1 − h)).
 
     For a `glm`, `type` is "deviance" or "pearson". For an `lm`, "predictive" gives the leave-one-out errors.
+
+    R: `stats::rstandard`.
+
+    >>> rprint(rstandard(lm("mpg ~ wt", data=data("mtcars"))).nlargest(2))
+          Fiat 128 Toyota Corolla
+          2.334902       2.217083
     """
     fit = regression(model, "rstandard")
     types = ("deviance", "pearson") if isinstance(fit, GlmFit) else ("sd.1", "predictive")
@@ -36,7 +49,14 @@ def rstandard(model: Any, *, type: str | None = None) -> pd.Series:
 
 
 def rstudent(model: Any) -> pd.Series:
-    """Residuals as a fit without their own row would judge them; for a `glm`, by Williams's approximation."""
+    """Residuals as a fit without their own row would judge them; for a `glm`, by Williams's approximation.
+
+    R: `stats::rstudent`.
+
+    >>> rprint(rstudent(lm("mpg ~ wt", data=data("mtcars"))).nlargest(2))
+          Fiat 128 Toyota Corolla
+          2.537801       2.383844
+    """
     fit = regression(model, "rstudent")
     deviance, pearson, rest = fit._residuals("deviance"), fit._residuals("pearson"), _unexplained(fit)
     with np.errstate(all="ignore"):
@@ -47,7 +67,14 @@ def rstudent(model: Any) -> pd.Series:
 
 
 def cooks_distance(model: Any) -> pd.Series:
-    """How far the coefficients move without each row, in units of their covariance."""
+    """How far the coefficients move without each row, in units of their covariance.
+
+    R: `stats::cooks.distance`.
+
+    >>> rprint(cooks_distance(lm("mpg ~ wt", data=data("mtcars"))).nlargest(2))
+    Chrysler Imperial    Toyota Corolla
+            0.5319056         0.2598750
+    """
     fit = regression(model, "cooks_distance")
     rest = _unexplained(fit)
     with np.errstate(all="ignore"):

@@ -26,6 +26,13 @@ def confint(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     """Intervals for the coefficients named in `parm`, or for all: by t for an `lm`, by profile likelihood for a `glm`.
 
     A coefficient that separation sends to infinity has an infinite limit on that side.
+
+    R: `stats::confint`.
+
+    >>> rprint(confint(lm("mpg ~ wt", data=data("mtcars"))))
+                    2.5 %    97.5 %
+    (Intercept) 33.450500 41.119753
+    wt          -6.486308 -4.202635
     """
     if isinstance(object, MultinomFit):
         return confint_default(object, parm, level)
@@ -39,7 +46,15 @@ def confint(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
 
 
 def confint_default(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
-    """Wald intervals: each estimate ± a normal quantile times its standard error."""
+    """Wald intervals: each estimate ± a normal quantile times its standard error.
+
+    R: `stats::confint.default`.
+
+    >>> rprint(confint_default(glm("am ~ wt", data=data("mtcars"), family=binomial)))
+                    2.5 %    97.5 %
+    (Intercept)  3.201508 20.879231
+    wt          -6.839293 -1.208647
+    """
     fit, tails = object if isinstance(object, MultinomFit) else regression(object, "confint_default"), _tails(level)
     return _symmetric(fit, _columns(fit, parm), tails, scipy.special.ndtri(tails))
 

@@ -20,6 +20,18 @@ def drop1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", 
     """Refit an `lm` or `glm` without each term that no interaction contains, or without each term of `scope`.
 
     `test` is "none", "Chisq" (or "LRT"), "F" or "Rao". `k` is the AIC's penalty, and `scale` a known dispersion.
+
+    R: `stats::drop1`.
+
+    >>> drop1(lm("mpg ~ wt + hp", data=data("mtcars")))
+    Single term deletions
+    <BLANKLINE>
+    Model:
+    mpg ~ wt + hp
+           Df Sum of Sq    RSS    AIC
+    <none>              195.05 63.840
+    wt      1   252.627 447.67 88.427
+    hp      1    83.274 278.32 73.217
     """
     fit = by_likelihood(object, "drop1")
     model = term_set(fit.terms)
@@ -33,6 +45,18 @@ def add1(object: Any, scope: Any, scale: float = 0, test: str = "none", k: float
     """Refit an `lm` or `glm` with each further term of `scope`, such as `"~ . + x + a:b"`, whose margins it has.
 
     `test` is "none", "Chisq" (or "LRT"), "F" or "Rao". `k` is the AIC's penalty, and `scale` a known dispersion.
+
+    R: `stats::add1`.
+
+    >>> add1(lm("mpg ~ wt", data=data("mtcars")), "~ . + hp + drat")
+    Single term additions
+    <BLANKLINE>
+    Model:
+    mpg ~ wt
+           Df Sum of Sq    RSS    AIC
+    <none>              278.32 73.217
+    hp      1    83.274 195.05 63.840
+    drat    1     9.081 269.24 74.156
     """
     fit = by_likelihood(object, "add1")
     wider = scope_terms(fit.terms, scope)

@@ -158,6 +158,14 @@ def select_features(
     "forward" adds the best term while that improves the score, "backward" drops one while that does no harm, and
     "exhaustive" tries every model. An interaction needs its margins. The other arguments are as in `cross_validate`;
     `maximize` says that a high score is better, where the metric doesn't show it.
+
+    The result has the `selected` terms, their `formula` and `fit`, and the `path` of the search.
+
+    R: none; nearest is `caret::rfe`.
+
+    >>> set_seed(1)
+    >>> select_features(lm("mpg ~ wt + hp + drat + disp", data=data("mtcars"))).selected
+    ['wt', 'hp', 'drat']
     """
     direction = one_of(direction, "direction", ("forward", "backward", "exhaustive"))
     refits = Refits.of(fit, "select_features")

@@ -84,7 +84,15 @@ def filter_features(
     It takes a formula and data, a fit, or x and y, where x may be sparse or a bag of words. A variable is selected
     if it scores at least `threshold` and is among the `top` best; either limit may be left out.
 
-        lm(filter_features("mpg ~ .", mtcars, top=3).formula, data=mtcars)
+    The result has every variable's `scores`, the `selected` names, best first, and their `formula`.
+
+    R: none; nearest is `caret::filterVarImp`.
+
+    >>> mtcars = data("mtcars")
+    >>> best = filter_features("mpg ~ .", mtcars, top=3)
+    >>> rprint(coef(lm(best.formula, data=mtcars)))
+     (Intercept)          cyl         disp           wt
+    41.107677641 -1.784943519  0.007472925 -3.635677016
     """
     method = one_of(method, "method", METHODS)
     threshold = -np.inf if threshold is None else as_number(threshold, "threshold")

@@ -89,8 +89,17 @@ def regsubsets(
     `method` is "exhaustive", "forward" or "backward". `force_in` and `force_out` take columns of the model matrix:
     their names, their numbers from 1, or a mask.
 
-        fit = regsubsets("Salary ~ .", data=Hitters, nvmax=19)
-        coef(fit, summary(fit).bic.argmin() + 1)
+    `really_big` tries an exhaustive search that would be refused as too large. `summary` of the fit has each model's
+    `rss`, `rsq`, `adjr2`, `cp` and `bic`. `coef`, `vcov` and `predict` take a model's row there, counted from 1.
+
+    R: `leaps::regsubsets`.
+
+    >>> fit = regsubsets("Salary ~ .", data=data("Hitters"), nvmax=19)
+    >>> rprint(coef(fit, summary(fit).bic.argmin() + 1), digits=3)
+    (Intercept)       AtBat        Hits       Walks        CRBI   DivisionW
+         91.512      -1.869       7.604       3.698       0.643    -122.952
+        PutOuts
+          0.264
     """
     method = one_of(method, "method", ("exhaustive", "backward", "forward"))
     nbest, really_big = as_count(nbest, "nbest", 1, _MOST_KEPT), as_flag(really_big, "really_big")

@@ -52,6 +52,13 @@ def step(
     `scope` is the largest model, as a formula or a fit, or `{"lower": …, "upper": …}`. `direction` is "both",
     "backward" or "forward": by default both with a scope, and else backward. `k=log(n)` gives the BIC. The result's
     `.anova` lists the steps taken.
+
+    `trace=0` prints nothing, `steps` limits the steps, and `scale` is a known dispersion.
+
+    R: `stats::step`.
+
+    >>> formula(step(lm("mpg ~ .", data=data("mtcars")), trace=0))
+    mpg ~ wt + qsec + am
     """
     fit = object if isinstance(object, MultinomFit) else by_likelihood(object, "step")
     direction = one_of(
