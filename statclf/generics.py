@@ -28,28 +28,146 @@ def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
     return method(*args, **kwargs)
 
 
-def _generic(verb: str, doc: str) -> Callable[..., Any]:
-    def generic(object: Any, *args: Any, **kwargs: Any) -> Any:
-        return _apply(verb, object, *args, **kwargs)
+def predict(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """Predictions for `newdata`, or for the rows of the fit.
 
-    generic.__name__ = generic.__qualname__ = verb
-    generic.__doc__ = f"{doc}\n\nThe same as `fit.{verb}`, whose help lists the arguments for that kind of fit."
-    return generic
+    `newdata` is a frame or a dict of columns, and the result keeps its row labels. By default `lm` gives means, `glm`
+    and `glmnet` the link, `multinom` and `naiveBayes` classes, and `lda` and `qda` both `class_` and `posterior`. For a
+    `glm`, `type="response"` gives means, which for a binomial one are probabilities.
+
+    The same as `fit.predict`, whose help lists the arguments for that kind of fit.
+
+    R: `stats::predict`.
+
+    >>> fit = lm("mpg ~ wt", data=data("mtcars"))
+    >>> rprint(predict(fit, {"wt": [2.5, 3.5]}, interval="confidence"))
+           fit      lwr      upr
+    1 23.92395 22.55284 25.29506
+    2 18.57948 17.43342 19.72553
+    """
+    return _apply("predict", object, *args, **kwargs)
 
 
-predict = _generic("predict", "Predictions for `newdata`, or for the rows of the fit.")
-coef = _generic("coef", "The coefficients, with NaN for an aliased one.")
-vcov = _generic("vcov", "The covariance matrix of the coefficients.")
-fitted = _generic("fitted", "The fitted means, on the scale of the response.")
-residuals = _generic("residuals", "Residuals of a `type`: deviance, pearson, working, response or partial.")
-deviance = _generic("deviance", "The residual deviance; for a linear model, the residual sum of squares.")
-df_residual = _generic("df_residual", "The residual degrees of freedom.")
-nobs = _generic("nobs", "The number of rows that the fit used.")
-logLik = _generic("logLik", "The log-likelihood: a number with `df` and `nobs`.")
+def coef(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """The coefficients, with NaN for an aliased one.
+
+    The same as `fit.coef`, whose help lists the arguments for that kind of fit.
+
+    R: `stats::coef`.
+
+    >>> rprint(coef(lm("mpg ~ wt", data=data("mtcars"))))
+    (Intercept)          wt
+      37.285126   -5.344472
+    """
+    return _apply("coef", object, *args, **kwargs)
+
+
+def vcov(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """The covariance matrix of the coefficients.
+
+    The same as `fit.vcov`, whose help lists the arguments for that kind of fit.
+
+    R: `stats::vcov`.
+
+    >>> rprint(vcov(lm("mpg ~ wt", data=data("mtcars"))))
+                (Intercept)        wt
+    (Intercept)    3.525484 -1.005693
+    wt            -1.005693  0.312594
+    """
+    return _apply("vcov", object, *args, **kwargs)
+
+
+def fitted(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """The fitted means, on the scale of the response.
+
+    The same as `fit.fitted`, whose help lists the arguments for that kind of fit.
+
+    R: `stats::fitted`.
+
+    >>> rprint(head(fitted(glm("am ~ wt", data=data("mtcars"), family=binomial)), 3))
+        Mazda RX4 Mazda RX4 Wag    Datsun 710
+        0.8172115     0.6157283     0.9373069
+    """
+    return _apply("fitted", object, *args, **kwargs)
+
+
+def residuals(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """Residuals of a `type`: deviance, pearson, working, response or partial.
+
+    The same as `fit.residuals`, whose help lists the arguments for that kind of fit.
+
+    R: `stats::residuals`.
+
+    >>> rprint(head(residuals(lm("mpg ~ wt", data=data("mtcars"))), 3))
+        Mazda RX4 Mazda RX4 Wag    Datsun 710
+       -2.2826106    -0.9197704    -2.0859521
+    """
+    return _apply("residuals", object, *args, **kwargs)
+
+
+def deviance(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """The residual deviance; for a linear model, the residual sum of squares.
+
+    The same as `fit.deviance`, whose help lists the arguments for that kind of fit.
+
+    R: `stats::deviance`.
+
+    >>> rprint(deviance(glm("am ~ wt", data=data("mtcars"), family=binomial)))
+    [1] 19.17608
+    """
+    return _apply("deviance", object, *args, **kwargs)
+
+
+def df_residual(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """The residual degrees of freedom.
+
+    The same as `fit.df_residual`, whose help lists the arguments for that kind of fit.
+
+    R: `stats::df.residual`.
+
+    >>> df_residual(lm("mpg ~ wt", data=data("mtcars")))
+    30
+    """
+    return _apply("df_residual", object, *args, **kwargs)
+
+
+def nobs(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """The number of rows that the fit used.
+
+    The same as `fit.nobs`, whose help lists the arguments for that kind of fit.
+
+    R: `stats::nobs`.
+
+    >>> nobs(lm("Salary ~ Hits", data=data("Hitters")))
+    263
+    """
+    return _apply("nobs", object, *args, **kwargs)
+
+
+def logLik(object: Any, *args: Any, **kwargs: Any) -> Any:
+    """The log-likelihood: a number with `df` and `nobs`.
+
+    The same as `fit.logLik`, whose help lists the arguments for that kind of fit.
+
+    R: `stats::logLik`.
+
+    >>> logLik(lm("mpg ~ wt", data=data("mtcars")))
+    'log Lik.' -80.01471 (df=3)
+    """
+    return _apply("logLik", object, *args, **kwargs)
 
 
 def summary(object: Any, *args: Any, **kwargs: Any) -> Any:
-    """R's summary of a fit, a data frame or a column. It prints as in R, and has R's fields."""
+    """R's summary of a fit, a data frame or a column. It prints as in R, and has R's fields.
+
+    R: `base::summary`.
+
+    >>> summary(data("faithful").waiting)
+       Min. 1st Qu.  Median    Mean 3rd Qu.    Max.
+       43.0    58.0    76.0    70.9    82.0    96.0
+    >>> rprint(summary(lm("mpg ~ wt", data=data("mtcars"))).r_squared)
+    [1] 0.7528328
+    """
     if isinstance(object, Record):
         return _apply("summary", object, *args, **kwargs)
     matched("summary", inspect.signature(summarise), (object, *args), kwargs)
@@ -57,26 +175,54 @@ def summary(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 def update(object: Any, formula: str | None = None, **changes: Any) -> Any:
-    """Fit again with changes, as in `update(fit, ". ~ . - x")` or `update(fit, data=other)`; or update a formula."""
+    """Fit again with changes, as in `update(fit, ". ~ . - x")` or `update(fit, data=other)`; or update a formula.
+
+    R: `stats::update`.
+
+    >>> fit = lm("mpg ~ wt", data=data("mtcars"))
+    >>> rprint(coef(update(fit, ". ~ . + hp")))
+    (Intercept)          wt          hp
+    37.22727012 -3.87783074 -0.03177295
+    """
     if isinstance(object, str) and not changes:
         return updated(expand(object), formula)
     return _apply("update", object, formula, **changes)
 
 
 def formula(x: Any) -> Formula:
-    """A fit's formula, with any dot written out: a string that prints as in R."""
+    """A fit's formula, with any dot written out: a string that prints as in R.
+
+    R: `stats::formula`.
+
+    >>> formula(lm("waiting ~ .", data=data("faithful")))
+    waiting ~ eruptions
+    """
     return two_sided(*sides(x)) if isinstance(x, str) else _apply("formula", x)
 
 
 def terms(x: Any, data: Any = None) -> Terms:
-    """The terms of a fit or a formula: `term_labels`, `order`, `intercept`. A dot needs `data`."""
+    """The terms of a fit or a formula: `term_labels`, `order`, `intercept`. A dot needs `data`.
+
+    R: `stats::terms`.
+
+    >>> rprint(terms("mpg ~ wt * hp").term_labels)
+    [1] "wt"    "hp"    "wt:hp"
+    """
     if isinstance(x, str):
         return expand(x, None if data is None else map(str, as_data(data, "data").columns))
     return _apply("terms", x, **({} if data is None else {"data": data}))
 
 
 def model_matrix(object: Any, data: Any = None, *, contrasts: Any = None, functions: Any = None) -> pd.DataFrame:
-    """The columns of a fit, or those that a formula makes of the complete rows of `data`."""
+    """The columns of a fit, or those that a formula makes of the complete rows of `data`.
+
+    R: `stats::model.matrix`.
+
+    >>> rprint(head(model_matrix("mpg ~ wt + factor(cyl)", data("mtcars")), 2))
+                  (Intercept)    wt factor(cyl)6 factor(cyl)8
+    Mazda RX4               1 2.620            1            0
+    Mazda RX4 Wag           1 2.875            1            0
+    """
     if isinstance(object, str):
         frame = model_frame(
             object, data, contrasts=contrasts, functions=functions, needs_response=False, keeps_unused_levels=True
@@ -88,12 +234,28 @@ def model_matrix(object: Any, data: Any = None, *, contrasts: Any = None, functi
 
 
 def AIC(object: Any, *others: Any, k: float = 2) -> Any:
-    """Akaike's criterion, −2 logLik + k × parameters. For several fits, a frame with `df` and `AIC`."""
+    """Akaike's criterion, −2 logLik + k × parameters. For several fits, a frame with `df` and `AIC`.
+
+    R: `stats::AIC`.
+
+    >>> rprint(AIC(lm("mpg ~ wt", data=data("mtcars"))))
+    [1] 166.0294
+    """
     return _criterion("AIC", [object, *others], k=k)
 
 
 def BIC(object: Any, *others: Any) -> Any:
-    """Schwarz's criterion, −2 logLik + log(rows) × parameters. For several fits, a frame with `df` and `BIC`."""
+    """Schwarz's criterion, −2 logLik + log(rows) × parameters. For several fits, a frame with `df` and `BIC`.
+
+    R: `stats::BIC`.
+
+    >>> small = lm("mpg ~ wt", data=data("mtcars"))
+    >>> large = update(small, ". ~ . + hp")
+    >>> rprint(BIC(small, large))
+          df      BIC
+    small  3 170.4266
+    large  4 162.5153
+    """
     return _criterion("BIC", [object, *others])
 
 
