@@ -16,7 +16,13 @@ LONGEST = 10**9
 def seq(
     from_: Any = None, to: float | None = None, by: float | None = None, length_out: float | None = None
 ) -> np.ndarray:
-    """Evenly spaced floats, with both ends included. `seq(n)` is 1 to n, and `seq(x)` 1 to the length of a vector."""
+    """Evenly spaced floats, with both ends included. `seq(n)` is 1 to n, and `seq(x)` 1 to the length of a vector.
+
+    R: `base::seq`.
+
+    >>> rprint(seq(0, 1, by=0.25))
+    [1] 0.00 0.25 0.50 0.75 1.00
+    """
     if from_ is not None and to is None and by is None and length_out is None:
         if not isinstance(from_, numbers.Real):
             return np.arange(1.0, len(as_vector(from_, "from_")) + 1)
