@@ -1,5 +1,6 @@
 """Files as people save them give the clean result, or an error that names the argument to pass."""
 
+import csv
 import gzip
 import io
 
@@ -87,15 +88,18 @@ def test_read_csv2():
         ("1,5;2,5\n3,5;4,5\n", {"header": False}, 'sep=";"'),
         ("Title\nx,y\n1,2\n3,4\n", {}, "skip=1"),
         ("Title\n\nx\n1\n3\n", {}, "skip=2"),
-        ("Title\nNote\nx,y\na,b\nc,d\n", {}, "skip=2"),
+        ("Title\nNote\nx,y\na,b\nc,d\n", {}, "Line 3 has 2 fields.*skip"),
+        ("Title,,\nx,y,z\na,b,c\n", {}, "skip=1"),
+        ("Title\nx;y\n1;2\n3;4\n", {}, 'sep=";"'),
+        ("weight, kg;n\n1,5;2\n3,5;4\n", {}, 'sep=";"'),
+        ('"x";"y"\n"a";"b"\n', {}, 'sep=";"'),
         ("x,y\n1,2\n\n3,4,5\n6,7\n", {}, "Line 4 has 3 fields"),
         ("x,y\n3,4,5\n6,7\n", {}, "Line 2 has 3 fields"),
         ('x,y\n1,"a\nb"\n' + "1,c\n" * 50 + "1,2,3\n", {}, "Line 54 has 3 fields"),
         ("1,2\n" * 6 + "1,2,3\n", {"header": False}, "Line 7 has 3 fields"),
-        ("x,y\n1,2\n3\n", {"fill": False}, "Line 3 is short"),
         ('x,y\n1,"a\n2,b\n', {}, 'line 2.*quote=""'),
         ('x,y\n1,"a\n2,"b"\n', {}, 'line 2.*quote=""'),
-        ("x,y\n1,5,2\n1,7,3\n", {}, "line 3 has '1' again.*one field short"),
+        ("x,y\n1,5\n1,7\n", {"row_names": 1}, "line 3 has '1' again"),
         ("x,y\nNA,1\nb,2\n", {"row_names": 1}, "line 2 has none"),
         ("x,y\n1,2\n", {"row_names": 0}, "counts from 1"),
         ("x,y\n1,2\n", {"row_names": "X"}, "Did you mean 'x'"),
@@ -103,11 +107,12 @@ def test_read_csv2():
         ("x,y\n1,2\n", {"row_names": ["a", "b"]}, "lengths differ"),
         ("x,y\n1,2\n", {"col_names": ["a"]}, "lengths differ"),
         ("x,y\n1,2\n?,3\n", {"colClasses": "numeric"}, r"'x' numeric, but line 3 has '\?'"),
+        ("x\n2024-01-31\n01/02/2024\n", {"colClasses": "Date"}, "'01/02/2024' on line 3"),
         ("x,y\n1,2\n", {"colClasses": {"z": "factor"}}, "no column"),
         ("x,y\n1,2\n", {"colClasses": float}, "colClasses must be one of"),
         ("x,y\n1,2\n", {"sep": ", "}, "sep must be one"),
         ("x,y\n1,2\n", {"header": None}, "header must be True or False"),
-        ("x,y\n1,2\n", {"fileEncoding": "klingon"}, "no known encoding"),
+        ("x,y\n1,2\n", {"fileEncoding": "klingon"}, "encoding klingon"),
         ("x,y\n1,2\n", {"skip": 9}, "no rows"),
         ("\n,,\n", {}, "no rows"),
     ],
@@ -120,10 +125,16 @@ def test_refusals(text, arguments, message):
 @pytest.mark.parametrize(
     ("text", "message", "shape"),
     [
-        ("x,y,z\n1,2,3\n4,5\n6,7,8\n", "Line 3 is short, with 2 of the 3", (3, 3)),
+        ("x,y,z\n1,2,3\n4,5\n6,7,8\n", "Line 3: fewer than 3 fields", (3, 3)),
         ("x,y,g\nkg,cm,\n1,2,a\n3,4,b\n", "units", (3, 3)),
         ("Title\nx,y\na,b\n", "may be a title", (2, 1)),
-        ("x,x\n1,2\n", r"2 columns named 'x'.*x, x\.1", (1, 2)),
+        ("x,x\n1,2\n", "repeats x", (1, 2)),
+        ("x,y,z\n,cm,\n1,2,3\n4,5,6\n", "units", (3, 3)),
+        ("x,y\n1,5,2\n2,7,3\n", "one field short.*row_names=1", (2, 2)),
+        ("Source,Census,\nplace,2019,2020\nBern,1,2\n", "no name.*skip=1", (2, 3)),
+        ('x,n\n"1,200",1\n950,2\n', "'1,200'.*thousands", (2, 2)),
+        ("id,a|b\n1,c|d\n", r'sep="\|"', (1, 2)),
+        ("Product name\nWidget 1\nWidget 2\n", 'sep=""', (2, 1)),
     ],
 )
 def test_what_r_reads_in_silence_gets_a_warning(text, message, shape):
@@ -143,11 +154,33 @@ def test_what_r_reads_in_silence_gets_a_warning(text, message, shape):
         ("x,y\n", (0, 2)),
         (",x\na,\nb,1\nc,2\n", (3, 2)),
         ("x,y\n1," + "a" * 200_000 + "\n", (1, 2)),
+        ('"x","y"\n"a",1,2\n"b",3,4\n', (2, 2)),
+        ('"x\nin cm",y\n1,2\n3,4\n', (2, 2)),
+        ("place,2019,2020\nBern,1,2\nChur,3,4\n", (2, 3)),
+        ("tags\na;b\nc;d\n", (2, 1)),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_sound_files_raise_no_alarm(text, shape):
     assert read(text).shape == shape
+
+
+def test_text_in_quotes_is_kept_whole():
+    texts = ['say "a", "b" ', " # no comment", "one\n\n,,\ntwo"]
+    saved = pd.DataFrame({"n": [1, 2, 3], "t": texts}).to_csv(index=False, quoting=csv.QUOTE_ALL)
+    assert read(saved).t.tolist() == read(saved, comment_char="#", strip_white=True).t.tolist() == texts
+
+
+def test_a_comma_in_a_name_is_no_separator_for_read_csv2():
+    assert read_csv2(text="weight, kg;n\n1,5;2\n3,5;4").to_dict("list") == {"weight..kg": [1.5, 3.5], "n": [2, 4]}
+
+
+def test_row_names_stay_as_written():
+    assert read("id,x\n007,1\n1.10,2\n", row_names="id").index.tolist() == ["007", "1.10"]
+
+
+def test_an_empty_column_keeps_its_place_without_a_header():
+    assert read("1,,a\n2,,b\n", header=False, col_names=["n", "gap", "t"]).t.tolist() == ["a", "b"]
 
 
 def test_nrows_stops_before_notes():
@@ -161,7 +194,7 @@ def test_floats_and_long_integers_keep_every_bit():
 
 
 def test_only_what_r_reads_as_a_number_is_one():
-    assert read("a,b,c,d\n1_000,１２,Nan,1e5\n").iloc[0].tolist() == ["1_000", "１２", "Nan", 1e5]
+    assert read("a,b,c,d\n1_000,１２,NAN,1e5\n").iloc[0].tolist() == ["1_000", "１２", "NAN", 1e5]
 
 
 @pytest.mark.parametrize("name", ["Auto", "Hitters", "iris", "mtcars"])

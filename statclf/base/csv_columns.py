@@ -1,136 +1,123 @@
-"""A file's columns, with R's types and names."""
+"""A file's columns of text, with R's types, names and row names."""
 
+import contextlib
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError
-from statclf.inputs.factors import as_factor
+from statclf.errors import StatclfError, listing, one_of, suggestion, warn
+from statclf.inputs.factors import as_factor, as_text
+from statclf.inputs.vectors import as_count, as_vector, check_lengths
 
-CLASSES = ("logical", "integer", "numeric", "character", "factor", "Date", "POSIXct", "NULL")
-
-_LOGICALS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
-_RESERVED = {
-    *("if", "else", "repeat", "while", "function", "for", "in", "next", "break", "TRUE", "FALSE", "NULL", "Inf"),
-    *("NaN", "NA", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_"),
-}
+_CLASSES = ("character", "factor", "numeric", "Date", "NULL")
+_RESERVED = "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA".split()  # noqa: SIM905
 
 
-class Column:
-    """Texts, labelled by line. A blank is missing among numbers and logicals, and stays as it is among text."""
-
-    def __init__(self, cells: pd.Series, name: str, missing: Collection[str]) -> None:
-        self.name, self.lines = name, cells.index
-        # Each distinct text is read once.
-        self.codes, self.texts = pd.factorize(cells.to_numpy(dtype=object))
-        self.is_named_missing = pd.Series(self.texts, dtype=object).isin(missing).to_numpy()
-        is_blank = (self.texts == "") | np.fromiter(map(str.isspace, self.texts), bool, len(self.texts))
-        self.is_value = ~(self.is_named_missing | is_blank)
-        self.values: list[str] = self.texts[self.is_value].tolist()
-
-    def guessed(self, dec: str, as_factors: bool) -> Any:
-        """R's `type.convert`: logicals, else whole numbers, else numbers, else text."""
-        if all(map(_LOGICALS.__contains__, self.values)):
-            return self._logicals([_LOGICALS[value] for value in self.values])
-        numbers = _numbers(self.values, dec)
-        return self._spread(numbers) if numbers is not None else self.of_class("factor" if as_factors else "character")
-
-    def of_class(self, kind: str, dec: str = ".") -> Any:
-        if kind in ("character", "factor"):
-            texts = np.where(self.is_named_missing, np.nan, self.texts)
-            return as_factor(texts, self.name)[self.codes] if kind == "factor" else pd.Series(texts).array[self.codes]
-        read = _read(self.values, kind, dec)
-        if read is None:
-            wrong = next((value for value in self.values if _read([value], kind, dec) is None), self.values[0])
-            raise StatclfError(
-                f"colClasses makes column '{self.name}' {kind}, but line {self.line_of(wrong)} has {wrong!r}. "
-                "Mend it, list it in na_strings, or read the column as character."
-            )
-        if kind in ("Date", "POSIXct"):
-            return read.array.take(
-                np.where(self.is_value, np.cumsum(self.is_value) - 1, -1)[self.codes], allow_fill=True
-            )
-        return self._logicals(read) if kind == "logical" else self._spread(read)
-
-    def number_with(self, mark: str) -> str | None:
-        """The first value that has this decimal mark, if all are numbers with it."""
-        if not self.values or _numbers(self.values[:5], mark) is None or _numbers(self.values, mark) is None:
-            return None
-        return next((value for value in self.values if mark in value), None)
-
-    def line_of(self, text: str) -> int:
-        return self.lines[np.argmax((self.texts == text)[self.codes])]
-
-    def _spread(self, numbers: np.ndarray) -> np.ndarray:
-        """Whole numbers become floats beside a missing value."""
-        if self.is_value.all():
-            return numbers[self.codes]
-        every = np.full(len(self.texts), np.nan)
-        every[self.is_value] = numbers
-        return every[self.codes]
-
-    def _logicals(self, flags: list[bool]) -> Any:
-        every = self._spread(np.array(flags, dtype=bool))
-        return every if every.dtype == bool else pd.arrays.BooleanArray(every == 1, np.isnan(every))
+def typed_frame(cells: pd.DataFrame, classes: Any, row_names: Any, dec: str, as_factors: bool) -> pd.DataFrame:
+    if isinstance(classes, Mapping):
+        by_place = {_place(name, list(cells), "colClasses"): kind for name, kind in classes.items()}
+        classes = list(map(by_place.get, range(cells.shape[1])))
+    classes = list(classes) if pd.api.types.is_list_like(classes) else [classes] * cells.shape[1]
+    check_lengths({"colClasses": len(classes), "a row of the file": cells.shape[1]})
+    kinds = {at: None if kind is None else one_of(kind, "colClasses", _CLASSES) for at, kind in enumerate(classes)}
+    if np.isscalar(row_names):
+        at = _place(row_names, list(cells), "row_names")
+        row_names, kinds[at] = cells.iloc[:, at], "NULL"
+    columns = {at: _typed(cells.iloc[:, at], kind, dec, as_factors) for at, kind in kinds.items() if kind != "NULL"}
+    # Fractions in any column show that the mark is right.
+    if not any(column.dtype.kind == "f" and (column % 1 > 0).any() for column in columns.values()):
+        for at in [at for at, column in columns.items() if column.dtype.kind == "O" and not kinds[at]]:
+            _check_decimal_mark(_present(cells.iloc[:, at]), "," if dec == "." else ".")
+    frame = pd.DataFrame(columns, cells.index).set_axis(cells.columns[list(columns)], axis=1)
+    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1) if row_names is None else _labels(row_names, cells.index))
 
 
-def _numbers(texts: list[str], dec: str) -> np.ndarray | None:
-    """Python reads every bit of a float, but also 1_000, other scripts' digits and the name Nan, which R does not."""
-    joined = "".join(texts)
-    if not joined.isascii() or "_" in joined or "NA" in joined or "Nan" in joined or (dec != "." and "." in joined):
-        return None
-    array = np.array(texts if dec == "." else [text.replace(dec, ".") for text in texts], dtype=object)
-    for dtype in (np.int64, float):
-        try:
-            return array.astype(dtype)
-        except (ValueError, OverflowError):
-            continue
+def _typed(texts: pd.Series, kind: str | None, dec: str, as_factors: bool) -> pd.Series:
+    """With no `kind`, R's `type.convert`: logicals, else numbers, else text. A blank is missing except in text."""
+    if kind in ("character", "factor"):
+        return pd.Series(as_factor(texts, "A column") if kind == "factor" else texts.to_numpy(), texts.index)
+    values = _present(texts)
+    if kind == "Date":
+        dates = pd.to_datetime(values, format="%Y-%m-%d", errors="coerce")
+        for line, value in values[dates.isna()].items():
+            raise StatclfError(f"Column '{texts.name}' has {value!r} on line {line}, not a date such as 2024-01-31.")
+        return dates
+    if not kind and all(value in ("T", "TRUE", "F", "FALSE") for value in values):
+        return values.isin(["T", "TRUE"]).astype(bool if len(values) == len(texts) else "boolean")
+    if (numbers := _numbers(values, dec)) is not None:
+        return numbers.astype(float) if kind else numbers
+    if kind:
+        line = next(line for line, value in values.items() if _numbers(pd.Series([value]), dec) is None)
+        raise StatclfError(f"colClasses makes '{texts.name}' numeric, but line {line} has {values[line]!r}.")
+    return _typed(texts, "factor" if as_factors else "character", dec, as_factors)
+
+
+def _present(texts: pd.Series) -> pd.Series:
+    return texts[np.array([isinstance(text, str) and bool(text.strip()) for text in texts.to_numpy()], bool)]
+
+
+def _numbers(texts: pd.Series, dec: str) -> pd.Series | None:
+    """Unlike pandas, Python reads every bit of a float. But it also reads 1_000 and other scripts' digits."""
+    joined = "".join(texts.to_numpy())
+    if joined.isascii() and "_" not in joined and "NAN" not in joined and (dec == "." or "." not in joined):
+        for dtype in (np.int64, float):
+            with contextlib.suppress(ValueError, OverflowError):
+                return (texts if dec == "." else texts.str.replace(dec, ".")).astype(dtype)
     return None
 
 
-def _read(texts: list[str], kind: str, dec: str) -> Any:
-    """The values in that class, or None if one does not fit."""
-    if kind == "logical":
-        flags = [_LOGICALS.get(text.strip().upper()) for text in texts]
-        return None if None in flags else flags
-    if kind in ("Date", "POSIXct"):
-        try:
-            times = pd.to_datetime(pd.Index(texts, dtype=object), format="ISO8601")
-        except ValueError:
-            return None
-        return times.normalize() if kind == "Date" else times
-    numbers = _numbers(texts, dec)
-    if numbers is None or (kind == "integer" and numbers.dtype != np.int64):
-        return None
-    return numbers if kind == "integer" else numbers.astype(float)
+def _check_decimal_mark(texts: pd.Series, mark: str) -> None:
+    if _numbers(texts, mark) is not None:
+        marked, word = texts[texts.str.contains(mark, regex=False)], "commas" if mark == "," else "points"
+        message = (
+            f"Column '{texts.name}' seems to have decimal {word}: line {marked.index[0]} has {marked.iloc[0]!r}. "
+            f'If so, pass dec="{mark}". To keep the text, pass colClasses={{"{texts.name}": "character"}}.'
+        )
+        if not marked.str.fullmatch(r"\s*-?[1-9]\d{0,2}[.,]\d{3}\s*").all():
+            raise StatclfError(message)
+        warn(f"{message} It is text for now, since the {word} may mark thousands.")
+
+
+def _place(column: Any, names: list[str], argument: str) -> int:
+    if not isinstance(column, str | bool):
+        return as_count(column, f"{argument} (which counts from 1)", most=len(names)) - 1
+    if column not in names:
+        raise StatclfError(f"{argument} names '{column}', which is no column.{suggestion(str(column), names)}")
+    return names.index(column)
+
+
+def _labels(row_names: Any, lines: pd.Index) -> pd.Index:
+    """Plain whole numbers stay numbers, as in `data()`, and all else is text."""
+    labels = pd.Index(as_text(as_vector(row_names, "row_names")).tolist())
+    check_lengths({"row_names": len(labels), "the file": len(lines)})
+    for at in np.flatnonzero(labels.isna() | labels.duplicated()):
+        raise StatclfError(
+            f"Row names must all be present and differ, but line {lines[at]} has "
+            f"{'none' if pd.isna(labels[at]) else f'{labels[at]!r} again'}. Pass row_names=None to number the rows."
+        )
+    return labels.astype(np.int64) if all(re.fullmatch("0|[1-9][0-9]{0,17}", label) for label in labels) else labels
 
 
 def valid_names(names: list[str]) -> list[str]:
     """R's `make.names(unique = TRUE)`. Names that were valid already are the first to keep their spelling."""
     valid = list(map(_valid, names))
-    taken, seen, suffixes = set(valid), set(), dict.fromkeys(valid, 1)
+    taken, seen = set(valid), set()
     for at in sorted(range(len(names)), key=lambda at: valid[at] != names[at]):
-        name = valid[at]
-        if name in seen:
-            while f"{name}.{suffixes[name]}" in taken:
-                suffixes[name] += 1
-            valid[at] = f"{name}.{suffixes[name]}"
-            taken.add(valid[at])
-        seen.add(name)
+        if valid[at] in seen:
+            valid[at] = next(new for n in range(1, len(names) + 1) if (new := f"{valid[at]}.{n}") not in taken)
+        taken.add(valid[at])
+        seen.add(valid[at])
+    if repeated := [name for name in pd.Index(names)[pd.Index(names).duplicated()].unique() if name]:
+        warn(f"The header repeats {listing(repeated)}. As in R, the later columns get .1, .2… after their names.")
     return valid
 
 
 def _valid(name: str) -> str:
     name = unicodedata.normalize("NFC", name)
-    starts_well = name[:1].isalpha() or re.match(r"\.(?!\d)", name)
-    name = "".join(c if c.isalpha() or c.isdecimal() or c == "_" or _is_vowel_sign(c) else "." for c in name)
-    name = name if starts_well else f"X{name}"
-    return f"{name}." if name in _RESERVED else name
-
-
-def _is_vowel_sign(character: str) -> bool:
-    return unicodedata.category(character) in ("Mn", "Mc")
+    start = "" if name[:1].isalpha() or re.match(r"\.(?!\d)", name) else "X"
+    name = "".join(c if re.match(r"L|Nd|M[nc]", unicodedata.category(c)) or c == "_" else "." for c in name)
+    return start + name + "." * (name in _RESERVED)

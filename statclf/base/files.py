@@ -1,33 +1,18 @@
 """Reading CSV files by R's conventions."""
 
-import csv
-import io
 import os
 from typing import Any
 
 import pandas as pd
 from pandas.io.common import get_handle
 
-from statclf.base.csv_cells import BLANKS, read_cells, tidied
-from statclf.base.csv_columns import Column, valid_names
-from statclf.base.csv_layout import check_separator, check_title, top_rows
-from statclf.base.csv_table import (
-    check_decimal_mark,
-    column_classes,
-    named_cells,
-    row_index,
-    row_names_column,
-    warn_of_renamed,
-)
+from statclf.base.csv_cells import read_cells, tidied
+from statclf.base.csv_columns import typed_frame, valid_names
+from statclf.base.csv_layout import check_layout
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, brief
 from statclf.inputs.factors import labels_of
-from statclf.inputs.vectors import as_count
-
-_ENCODINGS = (
-    'Pass the one that it has: fileEncoding="cp1252" or "latin1" for most CSV files from Windows, or "UTF-16" for '
-    "Excel's Unicode text. Save a workbook as CSV first."
-)
+from statclf.inputs.vectors import as_count, check_lengths, one_dimensional
 
 
 def read_csv(
@@ -36,9 +21,8 @@ def read_csv(
     sep: str = ",",
     quote: str = '"',
     dec: str = ".",
-    fill: bool = True,
-    comment_char: str = "",
     *,
+    comment_char: str = "",
     row_names: Any = ...,
     col_names: Any = None,
     na_strings: Any = "NA",
@@ -48,7 +32,7 @@ def read_csv(
     check_names: bool = True,
     strip_white: bool = False,
     stringsAsFactors: bool = False,
-    fileEncoding: str = "",
+    fileEncoding: str = "UTF-8",
     text: str | None = None,
 ) -> pd.DataFrame:
     """A data frame from a path, a URL, an open file or `text`, with R's types and names and rows labelled from 1.
@@ -64,51 +48,33 @@ def read_csv(
     1     1.5  None
     2      NA   low
     """
-    header, fill = as_flag(header, "header"), as_flag(fill, "fill")
-    _check_marks(sep=sep, quote=quote, dec=dec, comment_char=comment_char)
-    sep, skip, nrows = sep or BLANKS, as_count(skip, "skip", 0), as_count(nrows, "nrows", -float("inf"))
-    missing = labels_of(na_strings if pd.api.types.is_list_like(na_strings) else [na_strings])
-    parts = _text(file, text, fileEncoding).split("\n", skip)
+    for name, mark in {"sep": sep, "quote": quote, "dec": dec, "comment_char": comment_char}.items():
+        if not isinstance(mark, str) or len(mark.encode()) > 1 or mark == "\n" or (name, mark) == ("dec", ""):
+            raise StatclfError(f"{name} must be one ASCII character, not {brief(mark)}.")
+    if quote and quote in (sep, comment_char):
+        raise StatclfError("quote must differ from sep and comment_char.")
+    header, skip, nrows = as_flag(header, "header"), as_count(skip, "skip", 0), as_count(nrows, "nrows", -1)
+    *skipped, text = (_text(file, text, fileEncoding) + "\n").split("\n", skip)
+    text = tidied(text, sep, quote, comment_char, as_flag(strip_white, "strip_white"))
     # Skipped lines stay as empty ones, so that messages count lines as an editor does.
-    body = tidied("".join(parts[skip:]), sep, quote, comment_char, as_flag(strip_white, "strip_white"))
-    lines = ["\n"] * (len(parts) - 1) + [line + "\n" for line in body.split("\n")]
-    most = nrows + header if nrows > 0 else None
+    lines, most = [""] * len(skipped) + text.split("\n"), nrows + header if nrows > 0 else None
+    check_layout(lines, sep or " ", quote, most, header, knows_row_names=row_names is not ...)
+    cells, has_row_names = read_cells(lines, sep or " ", quote, most, header)
 
-    # A field may be as long as the file, but the csv module has a limit of its own.
-    limit = csv.field_size_limit(2**31 - 1)
-    try:
-        if not (top := top_rows(lines, sep, quote, most)):
-            raise StatclfError(f"The file has no rows{f' after the {skip} skipped lines' * bool(skip)}.")
-        check_separator(lines, top, sep, quote, dec, header)
-        if header and col_names is None:
-            check_title(lines, top, missing)
-        cells, widths = read_cells(lines, sep, quote, most)
-    finally:
-        csv.field_size_limit(limit)
-
-    cells, names, has_row_names = named_cells(cells, widths, header, col_names, fill)
+    if col_names is not None:
+        given = labels_of(one_dimensional(col_names, "col_names"))
+        check_lengths({"col_names": len(given), "a row of the file": cells.shape[1] - has_row_names})
+        cells.columns = ["row.names"] * has_row_names + given
     if as_flag(check_names, "check_names"):
-        given, names = names, valid_names(names)
-        warn_of_renamed(given, names)
-    columns = [Column(cells[at], name, missing) for at, name in zip(cells, names, strict=True)]
-    classes = column_classes(colClasses, names)
-    if has_row_names and classes[0] is None and not _are_counts(columns[0].values):
-        classes[0] = "character"
-    source = "row_names"
+        cells.columns = valid_names(list(cells))
     if row_names is ...:
-        row_names, source = 1 if has_row_names else None, "the first column, since the header is one field short"
-    return _frame(columns, classes, dec, as_flag(stringsAsFactors, "stringsAsFactors"), row_names, source)
+        row_names = 1 if has_row_names else None
+    cells = cells.mask(cells.isin(labels_of(one_dimensional(na_strings, "na_strings"))))
+    return typed_frame(cells, colClasses, row_names, dec, as_flag(stringsAsFactors, "stringsAsFactors"))
 
 
 def read_csv2(
-    file: Any = None,
-    header: bool = True,
-    sep: str = ";",
-    quote: str = '"',
-    dec: str = ",",
-    fill: bool = True,
-    comment_char: str = "",
-    **arguments: Any,
+    file: Any = None, header: bool = True, sep: str = ";", quote: str = '"', dec: str = ",", **arguments: Any
 ) -> pd.DataFrame:
     """`read_csv` for files with semicolons and decimal commas. It takes the same arguments.
 
@@ -118,58 +84,24 @@ def read_csv2(
       dose group
     1  1.5   low
     """
-    return read_csv(file, header, sep, quote, dec, fill, comment_char, **arguments)
+    return read_csv(file, header, sep, quote, dec, **arguments)
 
 
-def _check_marks(**marks: Any) -> None:
-    for name, mark in marks.items():
-        is_one = isinstance(mark, str) and len(mark) == 1 and mark.isascii() and mark not in "\r\n\0"
-        if not (is_one or (isinstance(mark, str) and not mark and name != "dec")):
-            raise StatclfError(f"{name} must be one ASCII character, not {brief(mark)}.")
-    if marks["quote"] and marks["quote"] in (marks["sep"], marks["comment_char"]):
-        raise StatclfError("quote must differ from sep and comment_char.")
-
-
-def _text(file: Any, text: Any, encoding: Any) -> str:
+def _text(file: Any, text: Any, encoding: str) -> str:
     """With no byte-order mark, and lines that end in a line feed."""
-    if (file is None) == (text is None):
-        raise StatclfError("Give either a file, or the file's contents as text.")
-    if text is not None:
-        file = io.StringIO("\n".join(map(str, text)) if isinstance(text, list | tuple) else str(text))
-    if not (isinstance(file, str | os.PathLike) or hasattr(file, "read")):
-        raise StatclfError(f"file must be a path, a URL or an open file, not this {type(file).__name__}.")
-    encoding = str(encoding or "UTF-8").upper().removesuffix("-BOM").replace("UCS-2", "UTF-16")
-    try:
-        with get_handle(file, "r", encoding=encoding, compression="infer") as opened:
-            text = opened.handle.read()
-    except UnicodeError:
-        raise StatclfError(f"The file is not text in the encoding {encoding}. {_ENCODINGS}") from None
-    except LookupError:
-        raise StatclfError(f"fileEncoding is {encoding!r}, which is no known encoding. {_ENCODINGS}") from None
-    except (OSError, EOFError) as error:
-        hint = f" The working directory is {os.getcwd()}." * isinstance(error, FileNotFoundError)
-        raise StatclfError(f"Cannot read the file: {error}.{hint}") from None
-    if "\0" in text:
-        raise StatclfError(f"The file has NUL bytes, so it is not text in the encoding {encoding}. {_ENCODINGS}")
+    if not (isinstance(text, str) and file is None):
+        if text is not None or not (isinstance(file, str | os.PathLike) or hasattr(file, "read")):
+            raise StatclfError("Give either file (a path, a URL or an open file) or text (one string).")
+        try:
+            with get_handle(file, "r", encoding=str(encoding).removesuffix("-BOM"), compression="infer") as opened:
+                text = opened.handle.read()
+        except (UnicodeError, LookupError):
+            text = None
+        except (OSError, EOFError) as error:
+            raise StatclfError(f"Cannot read the file: {error}. The working directory is {os.getcwd()}.") from None
+    if text is None or "\0" in text:
+        raise StatclfError(
+            f'The file is not text in the encoding {encoding}. Pass the one that it has: fileEncoding="cp1252" for '
+            'most CSV files from Windows, or "UTF-16" for Excel\'s Unicode text. Save a workbook as CSV first.'
+        )
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _are_counts(texts: list[str]) -> bool:
-    return all(text.isascii() and text.isdigit() and text[0] != "0" and len(text) < 19 for text in texts)
-
-
-def _frame(
-    columns: list[Column], classes: list[str | None], dec: str, as_factors: bool, row_names: Any, source: str
-) -> pd.DataFrame:
-    names, lines = [column.name for column in columns], columns[0].lines
-    values = {
-        at: column.of_class(kind, dec) if kind else column.guessed(dec, as_factors)
-        for at, (column, kind) in enumerate(zip(columns, classes, strict=True))
-        if kind != "NULL"
-    }
-    texts = [columns[at] for at, array in values.items() if not classes[at] and array.dtype.kind not in "fib"]
-    check_decimal_mark(texts, [columns[at] for at, array in values.items() if array.dtype.kind == "f"], dec)
-    if (place := row_names_column(row_names, names)) is not None:
-        row_names = values.pop(place, None)
-    index = pd.RangeIndex(1, len(lines) + 1) if row_names is None else row_index(row_names, lines, source)
-    return pd.DataFrame(values, index, copy=False).set_axis([names[at] for at in values], axis=1)
