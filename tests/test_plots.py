@@ -1,8 +1,10 @@
 """What every plot promises, and what `plot` draws for each result. tests/r/cases/plots.cases compares with R."""
 
+import inspect
 import io
 import pickle
 import sys
+from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -15,6 +17,7 @@ from matplotlib.text import Text
 
 import statclf as s
 from statclf.plots import marks
+from statclf.plots.plot import _METHODS
 
 matplotlib.use("Agg")
 
@@ -106,6 +109,33 @@ def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
             function(x)
 
 
+def test_the_manual_lists_every_argument():
+    table = (Path(__file__).parents[1] / "docs" / "plots.md").read_text("utf-8").partition("| Result of |")[2]
+    table = table.partition("\n\n")[0]
+    names = {name for draw in _METHODS.values() for name in list(inspect.signature(draw).parameters)[1:]}
+    assert [name for name in names if f"`{name}" not in table] == ["ax"]
+
+
+def test_a_fit_to_a_dask_frame_is_refused():
+    frame = pytest.importorskip("dask.dataframe").from_pandas(CARS.reset_index(drop=True), npartitions=1)
+    for fit in s.lda("am ~ wt", frame), s.glm("am ~ wt", s.binomial, frame):
+        for function in s.plot, s.plot_boundary, s.plot_effect:
+            with pytest.raises(s.StatclfError, match="rows of the fit in memory"):
+                function(fit)
+
+
+def test_long_numbers_on_an_axis_do_not_run_together():
+    x, z, noise = np.random.default_rng(1).normal(size=(3, 9_000))
+    prices = s.lm("price ~ x + z", {"x": x, "z": z, "price": 5e5 + 1e5 * (x + noise)})
+    for figure in s.plot(prices, [1, 4, 5]), s.pairs(s.data("Auto").iloc[:40, :7] * 10):
+        figure.draw_without_rendering()
+        for ax in figure.axes:
+            low, high = ax.get_xlim()
+            shown = [text for text in ax.get_xticklabels() if low <= text.get_position()[0] <= high]
+            boxes = [text.get_window_extent() for text in shown]
+            assert [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes)
+
+
 def test_diagnostics_have_rs_panels_in_rs_order():
     fit = s.lm("mpg ~ wt + hp", CARS)
     titles = ["Residuals vs Fitted", "Q-Q Residuals", "Scale-Location", "Residuals vs Leverage"]
@@ -148,6 +178,8 @@ def test_many_rows_are_thinned_but_outliers_and_rare_classes_stay():
     assert (np.abs(dots(ax)[:, 1]) > 8).sum() == 3
     assert [text.get_text() for text in ax.texts] == [f"{len(dots(ax)):,} of 100,000 rows drawn", "50000", "500", "5"]
     assert ax.collections[0].get_rasterized()
+    ax.figure.draw_without_rendering()
+    assert 0 < ax.texts[0].get_window_extent().ymin < ax.texts[0].get_window_extent().ymax < ax.bbox.ymin
     assert 77 in marks.thinned(x, y, np.arange(len(x)) == 77)
 
 
@@ -292,6 +324,28 @@ def test_pairs_of_a_formula_with_a_factor_and_numeric_groups():
     assert [text.get_text() for text in figure.axes[3].get_xticklabels()] == ["4", "6", "8"]
     x, y = figure.axes[1].collections[3].get_offsets().T
     np.testing.assert_allclose([x.round(), y], [np.full(7, 2), np.log(CARS.mpg[CARS.hp > 180])])
+
+
+def test_pairs_names_the_columns_of_a_basis_and_its_groups():
+    gears = CARS.gear.to_numpy()
+    figure = s.pairs("~ poly(hp, 2)", gears, data=CARS)
+    assert [ax.get_xlabel() for ax in figure.axes[2:]] == ["poly(hp, 2)1", "poly(hp, 2)2"]
+    assert figure.legends[0].get_title().get_text() == "gears"
+    assert legend_texts(s.pairs(CARS[["mpg", "wt", "am"]].set_axis([2019, 2020, 2021], axis=1), by=2021)) == ["0", "1"]
+
+
+@pytest.mark.parametrize("layout", [None, "constrained"])
+def test_the_legend_of_pairs_covers_none_of_the_users_panels(layout):
+    axes = pyplot.subplots(2, 2, layout=layout)[1]
+    figure = s.pairs(CARS[["mpg", "wt", "hp"]], by="hp", ax=axes)
+    figure.draw_without_rendering()
+    assert not figure.legends[0].get_window_extent().count_overlaps([ax.bbox for ax in axes.flat])
+
+
+def test_evenly_spread_whole_numbers_make_a_level_histogram():
+    figure = s.pairs({"year": np.tile(np.arange(1970, 1983), 40), "age": np.repeat(np.arange(20, 60), 13)})
+    for ax in figure.axes[::3]:
+        assert np.ptp(ax.patches[0].get_data().values) == 0
 
 
 FIT = s.lm("mpg ~ wt", CARS)

@@ -109,7 +109,9 @@ def test_a_mixtures_regions():
 
 def test_the_line_lies_at_the_threshold():
     fit = s.glm("y ~ x + z", s.binomial, D)
-    x, z = boundary(fit, threshold=0.2).collections[1].get_paths()[0].vertices.T
+    ax = boundary(fit, threshold=0.2)
+    assert ax.get_title() == "Threshold = 0.2"
+    x, z = ax.collections[1].get_paths()[0].vertices.T
     np.testing.assert_allclose(s.predict(fit, {"x": x, "z": z}, "response"), 0.2, atol=1e-6)
 
 
@@ -148,12 +150,49 @@ def test_one_variable_has_a_strip_for_each_class():
 def test_counts_of_each_class_are_drawn_as_the_commoner():
     d = D.assign(a=D["count"], b=3)
     for fit, first in [
-        (s.glm("cbind(b, a) ~ x + z", s.binomial, d), "failure"),
+        (s.glm("cbind(b, a) ~ x + z", s.binomial, d), "a"),
         (s.multinom("cbind(a, b) ~ x + z", d), "a"),
     ]:
         ax = boundary(fit)
         assert keys(ax)[0] == first
         np.testing.assert_array_equal(dots(ax)[0], XZ[d.a >= 3])
+
+
+@pytest.mark.filterwarnings("ignore:The response f has")
+@pytest.mark.parametrize(
+    ("response", "name", "classes"),
+    [
+        ("cbind(w, 2 - w)", "P(w)", ["2 - w", "w"]),
+        ("cbind(hit = w, miss = 2 - w)", "P(hit)", ["miss", "hit"]),
+        ("w / 2", "w/2", ["failure", "success"]),
+        ("f", "P(f = not lo)", ["lo", "not lo"]),
+        ("flag", "P(flag = TRUE)", ["FALSE", "TRUE"]),
+    ],
+)
+def test_a_binomial_response_has_the_users_names(response, name, classes):
+    fit = s.glm(f"{response} ~ x", s.quasibinomial, D)
+    assert (effect(fit).get_ylabel(), keys(boundary(fit))) == (name, classes)
+
+
+def test_a_factor_of_an_expression_is_drawn_at_its_levels():
+    fit = s.lm("amount ~ factor(w + 1) + factor(round(z))", D)
+    centres = effect(fit, "w").containers[0].lines[0].get_ydata().astype(float)
+    np.testing.assert_allclose(centres, s.predict(fit, {"w": [0, 1, 2], "z": D.z.median()}))
+    assert len(effect(fit, "z").lines[0].get_xdata()) == 200
+
+
+def test_aliased_columns_give_one_warning_about_the_plot():
+    fit = s.glm("y ~ x + twice + f", s.binomial, D.assign(twice=2 * D.x))
+    for draw in boundary, effect:
+        with pytest.warns(s.RankWarning, match="part of the plot is not estimable.* takes twice to be zero") as said:
+            draw(fit, "x", "f")
+        assert [warning.filename for warning in said] == [__file__]
+
+
+def test_each_groups_outcomes_have_lines_of_their_own():
+    first, second = dots(effect(s.glm("y ~ x + flag", s.binomial, D), "x", by="flag"))
+    np.testing.assert_array_equal(first[:, 1], D.y[~D.flag] == "yes")
+    np.testing.assert_allclose(second[:, 1], np.where(D.y[D.flag] == "yes", 1.025, -0.025))
 
 
 def test_a_class_without_rows_is_left_out():

@@ -8,10 +8,10 @@ import numpy as np
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_number
 from statclf.models.perceptron import PerceptronFit
-from statclf.plots.canvas import LITERAL, caption, legend, legend_width, library, name_axes, one_axes
+from statclf.plots.canvas import LITERAL, caption, legend, legend_width, library, name_axes, one_axes, space_ticks
 from statclf.plots.columns import Column, factor_column
 from statclf.plots.marks import marker_keys, points, style
-from statclf.plots.predictions import Model
+from statclf.plots.predictions import Model, warnings_of_a_plot
 from statclf.plots.variables import Variables
 
 _FINEST, _COARSEST = 250, 30  # cells along an axis
@@ -56,7 +56,8 @@ def plot_boundary(
     grid = {
         each.name: places.ravel() for each, places in zip(varying, np.meshgrid(*centres[: len(varying)]), strict=True)
     }
-    scores = model.scores(variables.new_rows(held | grid)).reshape(-1, len(centres[0]), len(classes)) + shift
+    with warnings_of_a_plot():
+        scores = model.scores(variables.new_rows(held | grid)).reshape(-1, len(centres[0]), len(classes)) + shift
     scores = np.broadcast_to(scores, (len(centres[1]), *scores.shape[1:]))
 
     ax = one_axes(ax, (5.8 + legend_width(classes), 4.8 if len(varying) == 2 else min(2.4 + 0.35 * len(classes), 7)))
@@ -66,7 +67,8 @@ def plot_boundary(
     across.mark(ax.xaxis)
     up.mark(ax.yaxis)
     name_axes(ax, across.name, up.name)
-    caption(ax, variables.held_text(held))
+    space_ticks(ax)
+    caption(ax, "" if threshold is None else f"Threshold = {threshold:g}", variables.held_text(held))
     tints = [library("patches").Patch(facecolor=_tint(at, len(classes))) for at in range(len(classes))]
     legend(ax, list(zip(tints, marker_keys(len(classes)), strict=True)), classes, model.response)
     return ax
@@ -137,4 +139,6 @@ def _name_regions(ax: Any, centres: list[np.ndarray], winners: np.ndarray, class
         row, column = np.unravel_index(depth.argmax(), depth.shape)
         if depth[row, column] / winners.shape[1] > 0.015 + 0.006 * len(classes[index]):
             place = centres[0][column], centres[1][row]
-            ax.text(*place, classes[index], ha="center", va="center", fontsize="small", bbox=box, **LITERAL)
+            ax.text(
+                *place, classes[index], ha="center", va="center", fontsize="small", color="black", bbox=box, **LITERAL
+            )

@@ -1,6 +1,7 @@
 """Figures and axes, and text that is drawn exactly as the user spelt it."""
 
 import math
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +13,7 @@ from statclf.errors import StatclfError, brief, from_extra
 # Without these, matplotlib reads what lies between two dollar signs as mathematics.
 LITERAL = {"parse_math": False, "usetex": False}
 _LEGEND_ROWS, _LEGEND_COLUMNS, _LONGEST_KEY = 18, 3, 48
+_LEGEND_ROW = 7  # keys side by side
 
 
 def library(module: str) -> Any:
@@ -56,18 +58,27 @@ def name_axes(ax: Any, x: str, y: str, title: str = "") -> None:
         ax.set_title(title, fontsize="medium", **LITERAL)
 
 
-def caption(ax: Any, text: str) -> None:
+def caption(ax: Any, *sentences: str) -> None:
     """Small print above the panel, in lines that fit its width."""
-    if text:
+    if text := ". ".join(filter(None, sentences)):
         letters = max(20, int(ax.bbox.width / ax.figure.dpi * 12))
-        lines = textwrap.fill(text.replace(" = ", "\xa0=\xa0"), letters)  # A name stays with its value.
+        lines = textwrap.fill(re.sub(" ([=±]) ", "\xa0\\1\xa0", text), letters)  # A name stays with its value.
         ax.set_title(lines.replace("\xa0", " "), fontsize="small", **LITERAL)
 
 
 def footnote(ax: Any, text: str) -> None:
-    box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
-    note = ax.text(0.99, 0.01, text, transform=ax.transAxes, ha="right", va="bottom", fontsize="x-small", bbox=box)
-    note.set_in_layout(False)
+    """Under the name of the x axis, where it covers no data."""
+    ax.annotate(text, (1, 0), xycoords=("axes fraction", ax.xaxis.label), ha="right", va="top", fontsize="x-small")
+
+
+def halo(ax: Any, width: float) -> list[Any]:
+    """Path effects that set a line or a text off from the points beneath it, which still show through."""
+    return [library("patheffects").withStroke(linewidth=width, foreground=ax.get_facecolor(), alpha=0.6)]
+
+
+def ink(ax: Any) -> Any:
+    """Black, unless the user's style is dark."""
+    return ax.xaxis.label.get_color()
 
 
 def name_ticks(axis: Any, labels: Sequence[str], places: Any = None, most: int = 45, letters: int = 32) -> None:
@@ -85,12 +96,29 @@ def whole_ticks(axis: Any) -> None:
     axis.set_major_locator(library("ticker").MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
 
 
+def space_ticks(ax: Any) -> None:
+    """Fewer ticks along the x axis where its numbers would run together, for matplotlib takes them all to be short."""
+    locator = ax.xaxis.get_major_locator()
+    if not isinstance(locator, library("ticker").MaxNLocator):
+        return
+    points_per_unit = ax.bbox.width / ax.figure.dpi * 72 / np.ptp(ax.get_xlim())
+    for bins in range(len(locator()) - 1, 0, -1):
+        locator.set_params(nbins=bins)
+        labels, ticks = ax.get_xticklabels(), locator()
+        widest = max((len(label.get_text()) * 0.64 * label.get_fontsize() for label in labels), default=0)
+        if len(ticks) < 2 or (ticks[1] - ticks[0]) * points_per_unit > widest + 3:
+            return
+
+
 def shortened(label: str, most: int = 32) -> str:
     return label if len(label) <= most else f"{label[: most // 2]}…{label[-most // 2 + 1 :]}"
 
 
 def legend(owner: Any, handles: Sequence[Any], labels: Sequence[str], title: str = "", loc: str | None = None) -> None:
-    """A legend of an Axes or a Figure. By default it stands beside the data, if the figure's layout makes room."""
+    """A legend of an Axes or a Figure. By default it stands beside the data, if the figure's layout makes room.
+
+    At the "upper center" it is a row, to fit in a figure's margin.
+    """
     most = _LEGEND_ROWS * _LEGEND_COLUMNS
     if len(labels) > most:
         handles = [*handles[: most - 1], library("lines").Line2D([], [], linestyle="")]
@@ -102,6 +130,7 @@ def legend(owner: Any, handles: Sequence[Any], labels: Sequence[str], title: str
         else beside
     )
     columns = math.ceil(len(labels) / _LEGEND_ROWS)
+    columns = min(len(labels), _LEGEND_ROW) if loc == "upper center" else columns
     size = "small" if columns == 1 else "x-small"
     # matplotlib leaves out a label that starts with an underscore, so the texts go in afterwards.
     box = owner.legend(handles, ["-"] * len(handles), ncols=columns, fontsize=size, handleheight=1.1, **place)

@@ -48,6 +48,7 @@ def plot_comparison(result: Comparison, *, ax: Any = None) -> Any:
         error_bars(ax, x[order], means[order], errors[order])
         if x.min() > 0 and x.max() >= 100 * x.min() and np.median(x) < x.max() / 4:
             ax.set_xscale("log")
+            ax.xaxis.set_major_formatter("{x:g}")
         elif (x % 1 == 0).all():
             whole_ticks(ax.xaxis)
         name_axes(ax, "Model", result.metric)

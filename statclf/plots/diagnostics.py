@@ -22,6 +22,7 @@ from statclf.plots.canvas import (
     round_step,
     several_axes,
     shortened,
+    space_ticks,
     whole_ticks,
 )
 from statclf.plots.labels import name_points
@@ -63,6 +64,7 @@ def plot_diagnostics(
     drawers = [panels.residuals, panels.quantiles, panels.spread, panels.cook, panels.leverage, panels.cook_by_leverage]
     for number, each in zip(numbers, axes, strict=True):
         drawers[number - 1](each)
+        space_ticks(each)
     if ax is None:
         model = f"{fit.call.function.__name__}({shortened(str(fit.formula), 70)})"
         axes[0].figure.supxlabel(model, fontsize="small", **LITERAL)

@@ -10,9 +10,9 @@ from statclf.models.perceptron import PerceptronFit
 from statclf.models.regression import confidence_level
 from statclf.plots import marks
 from statclf.plots.bands import band, has_band
-from statclf.plots.canvas import caption, legend, legend_width, name_axes, one_axes
+from statclf.plots.canvas import caption, ink, legend, legend_width, name_axes, one_axes, space_ticks
 from statclf.plots.columns import Column
-from statclf.plots.predictions import Model
+from statclf.plots.predictions import Model, warnings_of_a_plot
 from statclf.plots.variables import Variables
 
 _STEPS = 200
@@ -59,7 +59,8 @@ def plot_effect(
     held = variables.held([along, split] if split else [along], at)
     places = np.arange(len(along.levels)) if along.is_factor else np.linspace(*along.limits(0), _STEPS)
     groups = _groups(split)
-    curves = _curves(model, held | {along.name: places}, split, groups, level)
+    with warnings_of_a_plot():
+        curves = _curves(model, held | {along.name: places}, split, groups, level)
 
     ax = one_axes(ax, (6 + legend_width([curve.label for curve in curves]), 4.4))
     if shows_data:
@@ -71,9 +72,10 @@ def plot_effect(
         keys = [_draw_line(ax, places, curve) for curve in curves]
     _bound_view(ax, curves, model.observed() if shows_data and not model.classes else np.empty(0))
     along.mark(ax.xaxis)
-    name_axes(ax, along.name, _y_name(model))
+    name_axes(ax, along.name, model.y_name)
+    space_ticks(ax)
     shown = f"{100 * level:g}% confidence {'intervals' if along.is_factor else 'band'}" * has_band(model.fit)
-    caption(ax, ". ".join(filter(None, [shown, variables.held_text(held)])))
+    caption(ax, shown, variables.held_text(held))
     if len(curves) > 1:
         names = [model.response] * _has_many_classes(model) + ([split.name] if split else [])
         legend(ax, keys, [curve.label for curve in curves], ", ".join(names))
@@ -104,14 +106,6 @@ def _groups(split: Column | None) -> np.ndarray:
 
 def _has_many_classes(model: Model) -> bool:
     return len(model.classes or ()) > 2
-
-
-def _y_name(model: Model) -> str:
-    if model.classes is None:
-        return model.response
-    if _has_many_classes(model):
-        return f"P({model.response})"
-    return f"P({model.response} = {model.classes[-1]})"
 
 
 def _curves(model: Model, places: dict, split: Column | None, groups: np.ndarray, level: float) -> list[_Curve]:
@@ -147,7 +141,7 @@ def _draw_line(ax: Any, places: np.ndarray, curve: _Curve) -> Any:
 
 def _draw_bars(ax: Any, places: np.ndarray, curve: _Curve) -> Any:
     errors = None if curve.limits is None else np.abs(curve.limits - curve.y)
-    look = {"color": curve.look.color, "marker": curve.look.marker, "markeredgecolor": "black", "ecolor": "black"}
+    look = {"color": curve.look.color, "marker": curve.look.marker, "markeredgecolor": ink(ax), "ecolor": ink(ax)}
     return marks.error_bars(ax, places, curve.y, errors, linestyle="", markersize=7, label=curve.label, **look)
 
 
@@ -159,11 +153,15 @@ def _draw_data(ax: Any, model: Model, along: Column, split: Column | None, group
             ax.plot(x, np.full(len(x), -0.03), "|", color=marks.GREY, alpha=0.5, label="_rug")
         return
     y = model.observed()
+    y = y[:, -1] if y.ndim == 2 else y
     member = np.zeros(len(y), dtype=int)
     if split:
         member = np.where(np.isnan(split.places), -1, np.searchsorted((groups[1:] + groups[:-1]) / 2, split.places))
     x = along.jittered(0.45 / len(groups)) + (_dodge(member, len(groups)) if along.is_factor else 0)
-    marks.points(ax, x, y[:, -1] if y.ndim == 2 else y, member, [""] * len(groups), opacity=0.5)
+    if model.classes and not along.is_factor and np.isin(y, (0, 1)).all():
+        # On one line, the last group would hide the rest.
+        y = y + (2 * y - 1) * member * min(0.025, 0.1 / len(groups))
+    marks.points(ax, x, y, member, [""] * len(groups), opacity=0.5)
 
 
 def _bound_view(ax: Any, curves: list[_Curve], observed: np.ndarray) -> None:

@@ -12,6 +12,8 @@ from statclf.plots.canvas import (
     LITERAL,
     caption,
     drawn,
+    halo,
+    ink,
     legend,
     legend_width,
     name_axes,
@@ -19,11 +21,13 @@ from statclf.plots.canvas import (
     round_step,
     several_axes,
     shortened,
+    space_ticks,
 )
 from statclf.plots.columns import Column, factor_column
 from statclf.plots.marks import GREY, marker_keys, points, style
 from statclf.plots.pairs import MOST_COLUMNS, scatter_matrix
 from statclf.plots.predictions import Model, response_name
+from statclf.plots.variables import positions
 
 _SHARES = (0.5, 0.95)  # of a component, within its ellipses
 _MOST_HISTOGRAMS, _COLUMN = 48, 12  # in all, and one above another
@@ -38,6 +42,7 @@ def plot_lda(
     plot, and more a matrix of them.
     """
     type, nbins = one_of(type, "type", ("histogram", "density", "both")), as_count(nbins, "nbins", 1, 1_000)
+    positions(fit)  # Refuses a fit whose rows are not in memory.
     scores, labels, codes = fit.predict(dimen=dimen).x.dropna(), fit._classes.groups, fit._classes.codes
     # As in MASS, the origin is the plain mean of the groups' means, whatever the prior.
     scores = scores - scores.groupby(codes).mean().mean()
@@ -64,6 +69,7 @@ def _scatter(columns: list[Column], groups: Column, ax: Any) -> Any:
     ax = one_axes(ax, (5.8 + legend_width(groups.labels), 4.8))
     points(ax, columns[0].places, columns[1].places, groups.codes, groups.labels)
     name_axes(ax, columns[0].name, columns[1].name)
+    space_ticks(ax)
     legend(ax, marker_keys(len(groups.labels)), groups.labels, groups.name)
     return ax
 
@@ -82,7 +88,7 @@ def _histograms(score: Column, groups: Column, type: str, nbins: int, ax: Any) -
     if count > _MOST_HISTOGRAMS and not is_overlaid:
         raise StatclfError(f'{count} groups are more than the limit of {_MOST_HISTOGRAMS} panels. Use type="density".')
     columns = -(-count // _COLUMN)
-    size = (6.4 if columns == 1 else 3.6, float(np.clip(4.6 / count, 1, 2.3)))
+    size = (6.4 if columns == 1 else 3.6, float(np.clip(4.6 / count, 1.1, 2.3)))
     axes = [one_axes(ax)] * count if is_overlaid else several_axes(ax, count, columns, size)
     keys = []
     for group, (panel, label) in enumerate(zip(axes, groups.labels, strict=True)):
@@ -90,8 +96,11 @@ def _histograms(score: Column, groups: Column, type: str, nbins: int, ax: Any) -
         fill = {"color": look.color, "edgecolor": "white", "linewidth": 0.5, "alpha": 0.55 if is_overlaid else 0.8}
         keys.append(panel.hist(values, breaks, density=True, label=label, **fill)[2][0])
         if type == "both":
-            panel.plot(*_density(values, score.limits(0)), color="black", linestyle=look.linestyle, linewidth=1)
-        name_axes(panel, score.name if is_overlaid or group >= count - columns else "", "Density")
+            panel.plot(*_density(values, score.limits(0)), color=ink(panel), linestyle=look.linestyle, linewidth=1)
+        is_lowest = is_overlaid or group >= count - columns
+        name_axes(panel, score.name if is_lowest else "", "Density")
+        # The user's panels may lie side by side.
+        panel.tick_params(labelbottom=is_lowest or ax is not None)
         if not is_overlaid:
             panel.set_title(f"{groups.name} = {shortened(label)}", fontsize="medium", **LITERAL)
     top = max(panel.get_ylim()[1] for panel in axes)
@@ -164,6 +173,7 @@ def _components(column: Column, prior: np.ndarray, means: np.ndarray, sds: np.nd
         look = style(index, len(prior))
         keys += ax.plot(x, density, color=look.color, linestyle=look.linestyle, label=str(index + 1))
     name_axes(ax, column.name, "Density")
+    space_ticks(ax)
     legend(ax, keys, [key.get_label() for key in keys], "component")
     return ax
 
@@ -173,8 +183,7 @@ def _ellipses(ax: Any, means: np.ndarray, covariances: np.ndarray) -> None:
     for index, (mean, covariance) in enumerate(zip(means, covariances, strict=True)):
         circle = np.linalg.cholesky(covariance) @ [np.cos(angles), np.sin(angles)]
         look = style(index, len(means))
+        line = {"color": look.color, "linestyle": look.linestyle, "linewidth": 1.2, "path_effects": halo(ax, 2.6)}
         for share in _SHARES:
             outline = mean[:, None] + np.sqrt(-2 * np.log(1 - share)) * circle
-            ax.plot(
-                *outline, color=look.color, linestyle=look.linestyle, linewidth=1.2, label=f"{index + 1}: {share:.0%}"
-            )
+            ax.plot(*outline, label=f"{index + 1}: {share:.0%}", **line)

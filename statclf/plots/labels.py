@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from statclf.plots.canvas import LITERAL, shortened
+from statclf.plots.canvas import LITERAL, halo, shortened
 
 _LINE, _LETTER = 10.0, 4.5  # the height and width of small print, in points
 _LONGEST = 24
@@ -41,6 +41,7 @@ def name_points(ax: Any, x: np.ndarray, y: np.ndarray, labels: Sequence[str], *,
             ha="left" if sides[at] > 0 else "right",
             va="center",
             fontsize="x-small",
+            path_effects=halo(ax, 2),
             **LITERAL,
         )
         text.set_in_layout(False)

@@ -9,11 +9,12 @@ import pandas as pd
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.formulas.evaluator import Evaluator, Memory
 from statclf.formulas.terms import expand
-from statclf.formulas.values import plain
+from statclf.formulas.values import Matrix, plain
+from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import as_data, is_dask
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import check_lengths
-from statclf.plots.canvas import LITERAL, legend, legend_width, library, several_axes, shortened
+from statclf.plots.canvas import LITERAL, legend, legend_width, library, several_axes, shortened, space_ticks
 from statclf.plots.columns import Column, factor_column
 from statclf.plots.marks import MOST_POINTS, marker_keys, points, style
 from statclf.plots.variables import matrix_names, plain_name
@@ -38,7 +39,7 @@ def pairs(x: Any, by: Any = None, *, data: Any = None, ax: Any = None) -> Any:
     if data is not None and not isinstance(x, str):
         raise StatclfError('data goes with a formula, as in pairs("~ a + b", data=d).')
     frame = as_data(data, "data") if isinstance(x, str) else as_data(x, "x") if is_dask(x) else as_matrix(x, "x")
-    names = matrix_names(frame.columns)
+    names, by = matrix_names(frame.columns), str(by) if np.isscalar(by) else by  # A column may be called 2021.
     if isinstance(x, str):
         values = _formula_values(x, frame)
     else:
@@ -58,13 +59,20 @@ def pairs(x: Any, by: Any = None, *, data: Any = None, ax: Any = None) -> Any:
 def _formula_values(formula: str, frame: pd.DataFrame) -> list[tuple[str, Any]]:
     terms, evaluator = expand(formula, map(str, frame.columns)), Evaluator(frame, Memory())
     variables = ([terms.response] if terms.response else []) + [terms.variables[label] for label in terms.predictors]
-    return [(plain_name(each), plain(evaluator.per_row(each))) for each in variables]
+    values: list[tuple[str, Any]] = []
+    for each in variables:
+        name, value = plain_name(each), evaluator.per_row(each)
+        if isinstance(value, Matrix) and len(value.names) > 1:
+            values += [(name + part, column) for part, column in zip(value.names, value.values.T, strict=True)]
+        else:
+            values.append((name, plain(value)))
+    return values
 
 
 def _groups(by: Any, frame: pd.DataFrame, names: list[str]) -> Column:
     if isinstance(by, str) and by not in names:
         raise StatclfError(f"There is no column '{by}'.{suggestion(by, names)} The columns are {listing(names)}.")
-    name = by if isinstance(by, str) else str(getattr(by, "name", None) or "by")
+    name = by if isinstance(by, str) else str(getattr(by, "name", None) or caller_name(by) or "by")
     column = Column.of(frame.iloc[:, names.index(by)] if isinstance(by, str) else by, name)
     check_lengths({"by": len(column.places), "the data": len(frame)})
     if not column.is_factor:
@@ -106,13 +114,15 @@ def scatter_matrix(columns: Sequence[Column], groups: Column | None, ax: Any, ma
         panel.set(xlim=limits[j], ylim=limits[i])
         _edge(panel.xaxis, columns[j], is_outer=i == count - 1, letters=int(side * 13))
         _edge(panel.yaxis, columns[i], is_outer=j == 0, letters=int(side * 13))
+    for panel in axes[-1]:
+        space_ticks(panel)
     figure = axes[0, 0].figure
     if rows > most:
         figure.supxlabel(f"Each panel draws about {most:,} of {rows:,} rows, and the outliers", fontsize="x-small")
     if ax is None:
         figure.get_layout_engine().set(w_pad=0.02, h_pad=0.02, wspace=0, hspace=0)
     if groups is not None:
-        place = "outside right upper" if ax is None else "upper right"
+        place = "outside right upper" if figure.get_constrained_layout() else "upper center"
         legend(figure, marker_keys(len(labels)), labels, groups.name, place)
     return axes
 
@@ -132,10 +142,19 @@ def _edge(axis: Any, column: Column, *, is_outer: bool, letters: int) -> None:
     axis.set_label_text(shortened(column.name, letters), fontsize="small", **LITERAL)
 
 
+def _bin_edges(column: Column) -> np.ndarray:
+    """Each bin has room for equally many levels or whole numbers, or else the histogram would be a comb."""
+    values = column.known
+    bins = 30 if column.is_factor else int(np.clip(np.sqrt(len(values)) * 1.5, 5, 30))
+    if (values % 1).any() or not 0 < np.ptp(values) < 100 * bins:
+        return np.linspace(*column.limits(0), bins + 1)
+    width = np.ceil((np.ptp(values) + 1) / bins)
+    return values.min() - 0.5 + width * np.arange(np.ptp(values) // width + 2)
+
+
 def _histograms(ax: Any, column: Column, codes: np.ndarray, count: int) -> None:
     """Each group's shares, scaled to the panel, whose upward axis has the units of its row."""
-    bins = min(len(column.levels), 30) if column.is_factor else int(np.clip(np.sqrt(len(codes)) * 1.5, 5, 30))
-    edges, known = np.linspace(*column.limits(0), bins + 1), ~np.isnan(column.places)
+    edges, known = _bin_edges(column), ~np.isnan(column.places)
     counts = np.array([np.histogram(column.places[known & (codes == group)], edges)[0] for group in range(count)])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     for group, heights in enumerate(0.92 * shares / (shares.max() or 1)):

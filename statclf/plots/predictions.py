@@ -1,17 +1,20 @@
 """What any fit predicts for new rows, and what it saw in its own, in one form for the plots."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, StatclfWarning, held_warnings, warn
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.formulas.values import Matrix, plain
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.matrices import as_matrix
-from statclf.inputs.vectors import as_number, as_numbers
+from statclf.inputs.vectors import as_number, as_numbers, kind_of
 from statclf.models.discriminant import LeaveOneOut
 from statclf.models.fit import Fit
 from statclf.models.gaussian_mixture import GaussianMixture
@@ -19,9 +22,11 @@ from statclf.models.glm import GlmFit
 from statclf.models.glmnet_fit import GlmnetFit
 from statclf.models.perceptron import PerceptronFit
 from statclf.plots.variables import Variables, plain_name
-from statclf.printing.expressions import deparse
+from statclf.printing.expressions import Invocation, deparse
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.subsets_fit import SubsetsFit
+
+_OF_A_SHARE = ["failure", "success"]  # the classes of a response that is a proportion
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,16 @@ class Model:
     @property
     def fit(self) -> Any:
         return self.variables.fit
+
+    @property
+    def y_name(self) -> str:
+        """What the fitted values are. Of two classes, they are the second's probability."""
+        if self.classes is None or self.classes is _OF_A_SHARE:
+            return self.response
+        is_counts = self.response.startswith("cbind(")
+        if len(self.classes) > 2:
+            return "Probability" if is_counts else f"P({self.response})"
+        return f"P({self.classes[-1]})" if is_counts else f"P({self.response} = {self.classes[-1]})"
 
     def means(self, rows: pd.DataFrame) -> np.ndarray:
         """A column of fitted values, or of probabilities for each class."""
@@ -91,6 +106,20 @@ class Model:
         return (as_factor(y, "y") if self.classes else as_numbers(y, "y"))[fit._positions]
 
 
+@contextmanager
+def warnings_of_a_plot() -> Iterator[None]:
+    """Give each warning of `predict` once, and not by the numbers of rows that the user has never seen."""
+    held: dict[tuple[str, type[StatclfWarning]], int] = {}
+    token = held_warnings.set(held)
+    try:
+        yield
+    finally:
+        held_warnings.reset(token)
+    reworded = {re.sub("row .* of the new data", "part of the plot", message): kind for message, kind in held}
+    for message, kind in reworded.items():
+        warn(message, kind)
+
+
 def _one_model(fit: Any, verb: str) -> Any:
     fit = fit.fit if isinstance(fit, FeatureSelection) else fit
     if not isinstance(fit, Fit):
@@ -123,9 +152,20 @@ def _classes(fit: Any) -> list[str] | None:
     classes = getattr(fit, "_classes", None)
     if isinstance(fit, GlmFit):
         if classes is None:
-            return ["failure", "success"] if fit.family.family.endswith("binomial") else None
+            return _outcomes(fit) if fit.family.family.endswith("binomial") else None
         return labels_of(classes)
     return None if classes is None else list(classes.groups)
+
+
+def _outcomes(fit: GlmFit) -> list[str]:
+    """The failure and the success of a binomial response that is not two classes."""
+    written, value = fit.terms.response, fit._model_frame.response
+    if isinstance(written, Invocation) and written.function == "cbind" and len(written.arguments) == 2:
+        return [name or plain_name(counts) for name, counts in reversed(written.arguments)]
+    if isinstance(value, Matrix) or kind_of(plain(value)) == "numeric":
+        return _OF_A_SHARE
+    first = labels_of(as_factor(plain(value), "The response").remove_unused_categories().categories)[0]
+    return [first, f"not {first}"]
 
 
 def _response_argument(fit: Any) -> str:

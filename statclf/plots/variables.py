@@ -23,7 +23,7 @@ from statclf.printing.expressions import Invocation, Name, deparse
 OFFSET = "(offset)"  # the column for an offset that was given as an array
 _MAKE_LEVELS = {"factor", "as.factor", "ordered", "as.ordered", "as.character", "interaction", "C"}
 _DEFINED_EVERYWHERE = {"I", "poly", "scale"}
-_MOST_CELLS = 50_000_000
+_MOST_CELLS, _MOST_LEVELS = 50_000_000, 30
 
 
 def positions(fit: Any) -> np.ndarray:
@@ -135,6 +135,8 @@ def _of_formula(fit: Any) -> Variables:
     calls = [part for each in predictors + offsets for part in parts(each) if isinstance(part, Invocation)]
     grouping = [argument for call in calls if call.function in _MAKE_LEVELS for _, argument in call.arguments]
     discrete = {argument.name for argument in grouping if isinstance(argument, Name)}
+    # Between its values, factor(x + 1) has no level. But factor(round(x)) has, and its x is no set of levels.
+    discrete |= {n for n in _names(grouping) if n in place and data.iloc[rows, place[n]].nunique() <= _MOST_LEVELS}
     columns = {
         name: Column.of(data.iloc[rows, place[name]], name, as_levels=name in discrete)
         for name in _names(predictors + offsets)
