@@ -39,6 +39,7 @@ _LEARNT = ("fit_", "classes_", "n_features_in_", "feature_names_in_")
 # What X and y stand in for, and what would give no fit to predict from.
 _RESERVED = ("x", "y", "grouping", "formula", "data", "CV")
 _FOR_TWO_CLASSES = (glm, logistic_gd, perceptron)
+_MOST_REPEATS = 10_000_000
 
 
 class _FormulaEstimator(BaseEstimator):
@@ -69,7 +70,7 @@ class _FormulaEstimator(BaseEstimator):
         tags.non_deterministic = self.model is cv_glmnet
         return tags
 
-    def _arguments(self, sample_weight: Any) -> dict[str, Any]:
+    def _arguments(self) -> dict[str, Any]:
         if self.model not in self._models:
             names = ", ".join(model.__name__ for model in self._models)
             given = getattr(self.model, "__name__", None) or brief(self.model)
@@ -79,28 +80,42 @@ class _FormulaEstimator(BaseEstimator):
         _check_names(self.model, arguments)
         if self.model is glmnet and np.size(arguments.get("lambda_", [])) != 1:
             raise StatclfError("glmnet needs a single lambda_ here. Search over it, or let cv_glmnet choose one.")
+        return arguments
+
+    def _weighted(self, data: pd.DataFrame, arguments: dict[str, Any], sample_weight: Any) -> dict[str, Any]:
+        """The model's arguments, with its data. One without weights gets repeated rows, which is what bagging needs."""
         if sample_weight is None:
-            return arguments
-        if "weights" not in inspect.signature(self.model).parameters:
-            raise StatclfError(f"{self.model.__name__} has no weights, so it cannot take sample_weight.")
+            return arguments | {"data": data}
         if "weights" in arguments:
             raise StatclfError("Give either weights or sample_weight, but not both.")
-        return arguments | {"weights": as_numbers(np.asarray(sample_weight), "sample_weight")}
+        weights = as_numbers(np.asarray(sample_weight), "sample_weight")
+        check_lengths({"X": len(data), "sample_weight": len(weights)})
+        if "weights" in inspect.signature(self.model).parameters:
+            return arguments | {"data": data, "weights": weights}
+        most = max(len(data), _MOST_REPEATS)
+        if not ((weights >= 0) & (weights == weights.round())).all() or weights.sum() > most:
+            raise StatclfError(
+                f"{self.model.__name__} has no weights, so sample_weight must say how often to repeat each row: "
+                f"whole numbers from 0, which add up to {most:,} at most."
+            )
+        return arguments | {"data": data.take(np.repeat(np.arange(len(data)), weights.astype(int)))}
 
-    def _fit(self, X: Any, response: Any, arguments: dict[str, Any]) -> None:
+    def _fit(self, X: Any, response: Any, name: Any, arguments: dict[str, Any], sample_weight: Any) -> None:
         left, predictors = sides(self.formula)
         if left is not None:
             raise StatclfError('The response is y, so the formula has nothing before its ~. Write it as "~ x + z".')
-        expressions = [text for name in ("subset", "weights", "offset") if isinstance(text := arguments.get(name), str)]
+        expressions = [text for key in ("subset", "weights", "offset") if isinstance(text := arguments.get(key), str)]
         used = names_in(predictors).union(*(names_in(parse(text)) for text in expressions))
         names = _names(X)
         data = _by_position(X) if names is None else as_data(X, "X", None if "." in used else used)
         check_lengths({"X": len(data), "y": len(response)})
-        label = ".outcome"
-        while label in used or label in data.columns:
+        label = name if isinstance(name, str) and name.strip(".") else "y"
+        while label in used or ("." in used and label in data.columns):
             label += "_"
-        formula = two_sided(Name(label), predictors)
-        self.fit_ = self.model(formula=formula, data=data.assign(**{label: response}), **arguments)
+        labelled = data.copy(deep=False)
+        labelled[label] = response
+        arguments = self._weighted(labelled, arguments, sample_weight)
+        self.fit_ = self.model(formula=two_sided(Name(label), predictors), **arguments)
         self.n_features_in_ = data.shape[1] if names is None else len(names)
         self.__dict__.pop("feature_names_in_", None)
         if names is not None:
@@ -146,7 +161,7 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the model, whose levels are in R's order. `classes_` has them in scikit-learn's."""
-        arguments, values = self._arguments(sample_weight), _target(y)
+        arguments, values = self._arguments(), _target(y)
         check_classification_targets(values)
         classes, first = np.unique(values, return_index=True)
         if len(classes) < 2:
@@ -160,7 +175,7 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
             arguments.setdefault("family", "binomial" if len(classes) == 2 else "multinomial")
         is_factor = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
         response = as_factor(y if is_factor else values, "y").remove_unused_categories()
-        self._fit(X, response, arguments)
+        self._fit(X, response, getattr(y, "name", None), arguments, sample_weight)
         self.classes_, self._places = classes, response.codes[first]
         return self
 
@@ -204,10 +219,10 @@ class FormulaRegressor(RegressorMixin, _FormulaEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the model to numbers."""
-        arguments = self._arguments(sample_weight)
-        if arguments.get("family") == "multinomial":
+        arguments = self._arguments()
+        if isinstance(family := arguments.get("family"), str) and "multinomial".startswith(family or "?"):
             raise StatclfError("The multinomial family predicts classes. Use FormulaClassifier.")
-        self._fit(X, as_numbers(_target(y), "y"), arguments)
+        self._fit(X, as_numbers(_target(y), "y"), getattr(y, "name", None), arguments, sample_weight)
         return self
 
     def predict(self, X: Any) -> np.ndarray:

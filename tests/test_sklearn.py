@@ -16,6 +16,7 @@ from statclf import StatclfError
 pytest.importorskip("sklearn")
 
 from sklearn.base import clone
+from sklearn.ensemble import BaggingClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
@@ -140,12 +141,33 @@ def test_polars_frames():
 
 
 def test_no_column_is_taken_for_the_response():
-    named = X.set_axis(["y", ".outcome", ".outcome_"], axis=1)
+    named = X.set_axis(["y", "y_", "y__"], axis=1)
     before, expected = named.copy(), FormulaRegressor(s.lm).fit(X, NUMBERS).predict(X)
     assert_allclose(FormulaRegressor(s.lm).fit(named, NUMBERS).predict(named), expected)
     pd.testing.assert_frame_equal(named, before)
-    with pytest.raises(StatclfError, match=r"\.outcome"):
-        FormulaRegressor(s.lm, "~ I(.outcome)").fit(X, NUMBERS)
+    with pytest.raises(StatclfError, match="'y'"):
+        FormulaRegressor(s.lm, "~ I(y)").fit(X, np.asarray(NUMBERS))
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "fitted"),
+    [("z", "~ x", "z ~ x"), ("z", "~ z", "z_ ~ z"), ("z", "~ .", "z_ ~ x + z + f"), ("a b", "~ x", "`a b` ~ x")],
+)
+def test_the_response_keeps_its_name_if_no_predictor_has_it(name, formula, fitted):
+    before = X.copy()
+    estimator = FormulaRegressor(s.lm, formula).fit(X, pd.Series(np.asarray(NUMBERS), name=name))
+    assert str(estimator.fit_.formula) == fitted
+    assert_allclose(estimator.predict(X), FormulaRegressor(s.lm, formula).fit(X, list(NUMBERS)).predict(X))
+    pd.testing.assert_frame_equal(X, before)
+
+
+@pytest.mark.parametrize("model", [s.lda, s.qda, s.naiveBayes, s.knn_model, s.logistic_gd])
+def test_a_model_without_weights_repeats_rows_and_so_can_be_bagged(model):
+    counts, numbers, y = np.arange(90) % 3, X[["x", "z"]], np.asarray(HIGH)
+    rows = np.repeat(np.arange(90), counts)
+    expected = FormulaClassifier(model).fit(numbers.iloc[rows], y[rows]).predict_proba(numbers)
+    assert_allclose(FormulaClassifier(model).fit(numbers, y, counts).predict_proba(numbers), expected)
+    assert BaggingClassifier(FormulaClassifier(model), 3, random_state=1).fit(numbers, y).score(numbers, y) > 0.65
 
 
 @pytest.mark.parametrize(
@@ -157,7 +179,10 @@ def test_no_column_is_taken_for_the_response():
         (lambda: FormulaClassifier(s.lda, k=3).fit(X, HIGH), "Invalid parameter 'k' for lda"),
         (lambda: FormulaClassifier(s.lda, CV=True).fit(X, HIGH), "Invalid parameter 'CV'"),
         (lambda: FormulaClassifier(s.lda).set_params(priors=1), "Did you mean 'prior'"),
-        (lambda: FormulaClassifier(s.lda).fit(X, HIGH, np.ones(90)), "lda has no weights"),
+        (lambda: FormulaClassifier(s.lda).fit(X, HIGH, np.ones(90) / 2), "lda has no weights"),
+        (lambda: FormulaClassifier(s.lda).fit(X, HIGH, np.full(90, 1e9)), "10,000,000 at most"),
+        (lambda: FormulaClassifier(s.lda).fit(X, HIGH, np.ones(9)), "sample_weight has 9"),
+        (lambda: FormulaRegressor(s.glmnet, family="multi", lambda_=1).fit(X, HIGH), "Use FormulaClassifier"),
         (lambda: FormulaClassifier(s.glm, weights="z").fit(X, HIGH, np.ones(90)), "not both"),
         (lambda: FormulaClassifier(s.glm).fit(X, np.arange(90) % 3), "use multinom"),
         (lambda: FormulaClassifier(s.glmnet).fit(X, HIGH), "single lambda_"),
