@@ -3,6 +3,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+import statclf
 from statclf.errors import StatclfError
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import format_numbers
@@ -82,3 +83,15 @@ def test_other_objects_print_as_their_repr(printed, value):
 def test_unusable_digits_are_refused(value, digits):
     with pytest.raises(StatclfError, match="digits"):
         rprint(value, digits)
+
+
+def test_a_method_is_refused_with_the_way_to_call_it():
+    fit = statclf.lm("mpg ~ wt", statclf.data("mtcars"))
+    for method, name in [(fit.summary().coef, "coef"), (fit.residuals, "residuals"), (fit.coef().median, "median")]:
+        with pytest.raises(StatclfError, match=rf"Call it, as in x\.{name}\(\)"):
+            rprint(method)
+
+
+def test_a_second_value_is_named_but_not_listed():
+    with pytest.raises(StatclfError, match=r"not this Series\. rprint prints one value at a time"):
+        rprint("Errors:", pd.Series(range(100)))

@@ -15,6 +15,9 @@ from statclf.inputs.vectors import as_vector, kind_of
 def contrasts(x: Any) -> pd.DataFrame:
     """A factor's default coding, a row a level: dummies against the first level, or polynomials if it is ordered.
 
+    A column carries no coding of its own. For R's `contrasts(d$g) <- contr.sum(3)`, give the fit
+    `contrasts={"g": "contr.sum"}`.
+
     R: `stats::contrasts`.
 
     >>> rprint(contrasts(data("Smarket").Direction))

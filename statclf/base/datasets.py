@@ -25,7 +25,8 @@ def data(name: str | None = None) -> pd.DataFrame:
         raise StatclfError(f'data takes a name in quotes, as in data("iris"), not this {type(name).__name__}.')
     if name not in catalogue:
         raise StatclfError(
-            f"There is no data set '{name}'.{suggestion(name, catalogue)} The sets are {', '.join(catalogue)}."
+            f"There is no data set '{name}'.{suggestion(name, catalogue)} The sets are {', '.join(catalogue)}. "
+            'For another, save it in R with write.csv, and read it with read_csv("file.csv", row_names=1).'
         )
     types = catalogue[name]["columns"]
     with folder.joinpath(catalogue[name]["file"]).open("rb") as file:

@@ -1,12 +1,13 @@
 """Print a Python value as R prints its counterpart."""
 
+import inspect
 import numbers
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, brief
 from statclf.printing.arrays import array_text
 from statclf.printing.cells import counts_from_zero, label_text, mode_of
 from statclf.printing.matrices import frame_text, matrix_text
@@ -30,7 +31,11 @@ def rprint(x: Any, digits: int | None = None) -> None:
          3.49     70.90
     """
     if digits is not None and not (isinstance(digits, numbers.Real) and digits in range(1, 23)):
-        raise StatclfError(f"digits must be a whole number from 1 to 22, not {digits!r}.")
+        raise StatclfError(
+            f"digits must be a whole number from 1 to 22, not {brief(digits)}. rprint prints one value at a time."
+        )
+    if inspect.ismethod(x):  # R's fit$coef, typed as fit.coef
+        raise StatclfError(f"{x.__name__} is a method, not a value. Call it, as in x.{x.__name__}().")
     print(r_text(x, None if digits is None else int(digits)))
 
 
