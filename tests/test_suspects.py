@@ -117,3 +117,47 @@ def test_levels_that_are_alike_are_fitted_as_in_r():
 def test_a_fit_that_avoids_the_fault_is_quiet(formula, subset, recwarn):
     s.lm(formula, data=messy(), subset=subset)
     assert not recwarn
+
+
+ON_A_MATRIX = {
+    "lda": s.lda,
+    "qda": s.qda,
+    "naiveBayes": s.naiveBayes,
+    "knn": lambda x, y: s.knn(x, x, y),
+    "knn_cv": s.knn_cv,
+    "glmnet": lambda x, y: s.glmnet(x, y, family="multinomial", lambda_=0.1),
+    "cv_glmnet": lambda x, y: s.cv_glmnet(x, y, family="multinomial", nfolds=3, nlambda=3),
+}
+
+
+@pytest.mark.parametrize("model", ON_A_MATRIX)
+@pytest.mark.parametrize(
+    ("labels", "message"), [(["No", "Yes", "yes"], '"yes", "Yes"'), (["0", "1", "?"], r'"\?", in 50 of 150 rows')]
+)
+def test_classes_beside_a_matrix_warn_once(model, labels, message):
+    with pytest.warns(StatclfWarning, match=rf"^(Column ')?(y|cl|grouping)\b.*{message}") as caught:
+        ON_A_MATRIX[model](messy()[["x"]].head(150), labels * 50)
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize("model", [s.lm, s.glm, s.glmnet])
+def test_a_response_that_must_be_numbers_is_named_with_its_entries(model):
+    with pytest.warns(StatclfWarning), pytest.raises(StatclfError, match=r'response hp.*"\?", in 2 of 200'):
+        model("hp ~ x + y", data=messy())
+
+
+@pytest.mark.parametrize(
+    "verb",
+    [
+        lambda fit: s.cross_validate(fit, K=4),
+        lambda fit: s.step(fit, scope={"lower": "~ answer"}, trace=0),
+        lambda fit: s.glmnet("answer ~ x + y", data=messy(), family="multinomial", lambda_=0.1),
+    ],
+    ids=["cross_validate", "step", "glmnet"],
+)
+def test_work_that_refits_warns_once(verb):
+    with pytest.warns(StatclfWarning):
+        fit = s.lm("x ~ answer + y", data=messy().assign(y=lambda d: d.y.where(d.index > 0)))
+    with pytest.warns(StatclfWarning) as caught:
+        verb(fit)
+    assert sum("outer spaces" in str(warning.message) for warning in caught) == 1

@@ -29,7 +29,24 @@ def warn_of_suspect_levels(name: str, labels: Sequence[str], counts: np.ndarray,
             f"Column '{name}' is taken as a factor of {len(rows):,} levels. {fault} "
             "If the levels are meant, put the column in factor() in the formula."
         )
-    elif alike := _alike(rows):
+    else:
+        _warn_of_alike(name, rows)
+
+
+def warn_of_suspect_factor(name: str, factor: pd.Categorical) -> None:
+    """The same for a vector that came with no formula."""
+    if factor.categories.inferred_type != "string":
+        return
+    counts = np.bincount(factor.codes + np.intp(1), minlength=len(factor.categories) + 1)[1:]
+    rows = _rows_by_label(factor.categories.tolist(), counts)
+    if fault := _numbers_as_text(rows):
+        warn(f"{name} is taken as a factor of {len(rows):,} levels. {fault}")
+    else:
+        _warn_of_alike(name, rows)
+
+
+def _warn_of_alike(name: str, rows: dict[str, int]) -> None:
+    if alike := _alike(rows):
         groups = listing((f"({_quoted(group)})" for group in alike), most=5)
         warn(
             f"{name} has levels that differ only in case or outer spaces: {groups}. As in R, each is a level of its "
@@ -40,9 +57,12 @@ def warn_of_suspect_levels(name: str, labels: Sequence[str], counts: np.ndarray,
 def why_not_numbers(vector: Any) -> str:
     """For the error where text or a factor must be numeric: ' It holds numbers but for…', or nothing."""
     counts = pd.Series(vector).value_counts(sort=False)
-    if counts.index.astype(object).inferred_type != "string":
-        return ""
-    fault = _numbers_as_text(_rows_by_label(counts.index.tolist(), counts.to_numpy()), must_be_numbers=True)
+    is_text = counts.index.astype(object).inferred_type == "string"
+    return why_levels_are_not_numbers(counts.index.tolist(), counts.to_numpy()) if is_text else ""
+
+
+def why_levels_are_not_numbers(labels: Sequence[str], counts: np.ndarray) -> str:
+    fault = _numbers_as_text(_rows_by_label(labels, counts), must_be_numbers=True)
     return f" {fault}" if fault else ""
 
 

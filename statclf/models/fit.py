@@ -1,6 +1,7 @@
 """What all fits share: they are immutable, print as in R, and keep their call."""
 
 import inspect
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import FunctionType
@@ -9,7 +10,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, suggestion
+from statclf.errors import StatclfError, StatclfWarning, suggestion
 from statclf.formulas.design import Design
 from statclf.formulas.formula import Formula
 from statclf.formulas.frame import Frame, ModelFrame, model_frame, new_frame
@@ -96,10 +97,10 @@ class Fit(Record):
     def _refitted(self, formula: str, frame: ModelFrame) -> Self:
         """The fit of another formula to the rows of `frame`, even if more rows are complete in its variables."""
         changes = self._changes_for(formula)
-        if (self._model_frame.omitted or frame.omitted) and len(self._frame_of(formula, on_own_rows=False)) > len(
-            frame
-        ):
-            changes["subset"] = RowNumbers(frame.places + 1)
+        if self._model_frame.omitted or frame.omitted:
+            with warnings.catch_warnings(action="ignore", category=StatclfWarning):  # The fit gives them.
+                if len(self._frame_of(formula, on_own_rows=False)) > len(frame):
+                    changes["subset"] = RowNumbers(frame.places + 1)
         return self.call.changed(**changes).run()
 
     def _changes_for(self, formula: str) -> dict[str, Any]:

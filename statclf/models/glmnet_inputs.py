@@ -14,6 +14,7 @@ from statclf.formulas.values import Matrix, plain
 from statclf.inputs.factors import as_factor
 from statclf.inputs.features import Features, as_features, finite_column
 from statclf.inputs.matrices import numeric_frame
+from statclf.inputs.suspects import warn_of_suspect_factor
 from statclf.inputs.vectors import as_count, as_number, as_numbers, check_lengths
 from statclf.models.classes import Classes
 from statclf.numerics.lasso_path import Cases, Plan
@@ -49,9 +50,9 @@ def read_task(given: Mapping[str, Any]) -> Task:
     weights = np.ones(count) if weights is None else finite_column(weights, "weights", rows)
     check_weights(weights, rows)
     if family in ("gaussian", "poisson"):
-        y, classes = _numbers(y, rows, family)[None], None
+        y, classes = _numbers(y, rows, family, frame.response_label if frame else "y")[None], None
     else:
-        y, totals, classes = _classes(y, rows, family)
+        y, totals, classes = _classes(y, rows, family, is_checked=frame is not None)
         y, weights = y[1:] if family == "binomial" else y, weights * totals
     offsets = np.zeros(count) if offset is None else finite_column(offset, "offset", rows)
     cases = Cases(features.matrix, y, weights, offsets[None])
@@ -129,14 +130,14 @@ def _from_matrix(given: Mapping[str, Any]) -> tuple[Features, Any, Any, Any]:
     return as_features(given["x"], "x"), given["y"], given["weights"], given["offset"]
 
 
-def _numbers(y: Any, rows: pd.Index, family: str) -> np.ndarray:
-    numbers = finite_column(y, f"The response of a {family} fit", rows)
+def _numbers(y: Any, rows: pd.Index, family: str, name: str) -> np.ndarray:
+    numbers = finite_column(y, f"The response {name} of a {family} fit", rows)
     if family == "poisson" and numbers.min() < 0:
         raise StatclfError(f"A poisson response must not be negative, but row {rows[numbers.argmin()]} is.")
     return numbers
 
 
-def _classes(y: Any, rows: pd.Index, family: str) -> tuple[np.ndarray, np.ndarray, Classes]:
+def _classes(y: Any, rows: pd.Index, family: str, is_checked: bool) -> tuple[np.ndarray, np.ndarray, Classes]:
     """Each class's share of each row, the rows' totals and the classes, from labels or from a matrix of counts."""
     if np.shape(np.array(y, dtype=object) if isinstance(y, list | tuple) else y)[1:] > (1,):
         table = numeric_frame(y, "y")
@@ -148,6 +149,8 @@ def _classes(y: Any, rows: pd.Index, family: str) -> tuple[np.ndarray, np.ndarra
     else:
         factor = as_factor(y, "y")
         finite_column(np.where(factor.codes < 0, np.nan, 0), "y", rows)
+        if not is_checked:
+            warn_of_suspect_factor("y", factor)
         classes = Classes.of(factor, "y")
         count = len(classes.groups)
         if count > max(len(rows) / 2, 10):

@@ -10,6 +10,7 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.inputs.factors import as_factor
 from statclf.inputs.matrices import as_matrix, matching_columns, numeric_frame
+from statclf.inputs.suspects import warn_of_suspect_factor
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.models.classes import classes_like
 from statclf.models.discriminant import PrintsAsList
@@ -94,6 +95,7 @@ def _classify(
     classes, with_shares = as_factor(cl, "cl"), as_flag(prob, "prob")
     check_lengths({"train": len(train), "cl": len(classes)})
     refuse_missing_class(classes, train.index, "cl")
+    warn_of_suspect_factor("cl", classes)
     k = as_neighbour_count(k, len(train) - (test is None))
     least = as_count(least, "l", 0, k)
     if not as_flag(use_all, "use_all"):

@@ -193,7 +193,7 @@ def naiveBayes(
     by_formula = is_formula_form("naiveBayes", "y", x, y, formula, data=data, functions=functions)
     columns = None if by_formula else as_matrix(x, "x").columns
     if not by_formula:
-        formula, data = "`(class)` ~ .", _with_classes(as_matrix(x, "x"), y)
+        formula, data = _with_classes(as_matrix(x, "x"), y)
     frame = any_frame(formula, data, functions=functions, keeps_unused_levels=True, **options)
     _check_terms(frame)
     classes = Classes.of_response(frame) if by_formula else replace(Classes.of_response(frame), name="y")
@@ -216,10 +216,11 @@ def _with_names(x: pd.DataFrame) -> pd.DataFrame:
     return x.set_axis([str(name) if are_names(x.columns) else f"V{name + 1}" for name in x.columns], axis=1)
 
 
-def _with_classes(x: pd.DataFrame, y: Any) -> pd.DataFrame:
-    classes = as_factor(y, "y")
+def _with_classes(x: pd.DataFrame, y: Any) -> tuple[str, pd.DataFrame]:
+    """A formula and its data. Messages call the classes y, unless a predictor has that name."""
+    classes, name = as_factor(y, "y"), "(class)" if "y" in x.columns else "y"
     check_lengths({"x": len(x), "y": len(classes)})
-    return _with_names(x).assign(**{"(class)": classes})
+    return f"`{name}` ~ .", _with_names(x).assign(**{name: classes})
 
 
 def _check_terms(frame: Frame) -> None:

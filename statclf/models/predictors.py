@@ -13,6 +13,7 @@ from statclf.formulas.used_rows import as_na_action
 from statclf.inputs.factors import as_factor
 from statclf.inputs.matrices import are_names, as_matrix, matching_columns, numeric_frame
 from statclf.inputs.rows import row_positions
+from statclf.inputs.suspects import warn_of_suspect_factor
 from statclf.inputs.vectors import as_numbers, check_lengths
 from statclf.models.classes import Classes
 from statclf.numerics.blocks import RowBlocks
@@ -118,6 +119,7 @@ def matrix_and_classes(x: Any, y: Any, name: str, subset: Any, na_action: Any) -
     if not len(x):
         raise StatclfError("No rows are left to fit.")
     refuse_missing_class(classes, x.index, name)
+    warn_of_suspect_factor(name, classes)
     rows = Predictors.of_matrix(x, "x")
     labels, complete = (labels, complete) if action == "exclude" else (x.index, None)
     return Predictors(rows.columns, rows.names, labels, complete, None, positions), Classes.of(classes, name)

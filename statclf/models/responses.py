@@ -8,6 +8,7 @@ import pandas as pd
 from statclf.errors import StatclfError, listing, warn
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.formulas.values import Matrix, numbers, plain
+from statclf.inputs.suspects import why_levels_are_not_numbers
 from statclf.inputs.tallies import Distinct, Flagged, Levels
 from statclf.models.classes import response_levels
 from statclf.numerics.blocks import RowBlocks
@@ -49,9 +50,11 @@ def read_response(frame: Frame, family: Family) -> Response:
         return _successes_and_failures(frame, family)
     if survey.levels is not None and survey.kind != "logical":
         if not is_binomial:
+            is_text = survey.levels.dtype.categories.inferred_type == "string"
+            fault = why_levels_are_not_numbers(survey.levels.labels, survey.levels.counts) if is_text else ""
             raise StatclfError(
                 f"The response {label} is {'a factor' if survey.kind == 'factor' else 'text'}, but a "
-                f"{family.family} model needs numbers. For classes, use glm with family=binomial, or multinom."
+                f"{family.family} model needs numbers.{fault} For classes, use glm with family=binomial, or multinom."
             )
         return _factor_response(response_levels(frame), label)
     if is_binomial:
