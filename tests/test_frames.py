@@ -220,6 +220,12 @@ def test_a_dict_keeps_its_rows_whatever_is_wanted():
         as_data({"a": [1, 2], "b": [1]}, "data", ["a"])
 
 
+@pytest.mark.parametrize("verb", ["cross_validate", "step", "boot", "cv_glm"])
+@pytest.mark.parametrize("unused", [np.ones((90, 2)), [[1, 2]] * 90, [[1], [2, 3]] * 45], ids=range(3))
+def test_an_unused_matrix_in_a_dict_does_no_harm(verb, unused):
+    assert shown(WITH_DATA[verb], dict(D.items()) | {"unused": unused}) == shown(WITH_DATA[verb], D)
+
+
 def test_pandas_is_taken_as_it_is():
     assert as_data(D, "data", ["x"]) is D
 

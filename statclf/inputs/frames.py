@@ -4,12 +4,13 @@ import sys
 from collections.abc import Collection, Iterator, Mapping, Set
 from typing import Any, NoReturn
 
+import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import foreign_frame, foreign_names, is_foreign_frame
 from statclf.inputs.foreign import snapshot as snapshot
-from statclf.inputs.vectors import check_lengths, one_dimensional
+from statclf.inputs.vectors import as_array, check_lengths, one_dimensional
 
 
 def is_dask(data: Any) -> bool:
@@ -55,7 +56,9 @@ def _of_columns(data: Mapping[Any, Any], name: str, wanted: Collection[str] | No
     given = {key: pd.Series(value) if isinstance(value, Mapping) else value for key, value in data.items()}
     columns = {key: value for key, value in given.items() if wanted is None or str(key) in wanted}
     columns |= {
-        key: _column(value, f"'{key}' in {name}") for key, value in columns.items() if not pd.api.types.is_scalar(value)
+        key: _column(value, f"'{key}' in {name}", may_be_unused=wanted is None)
+        for key, value in columns.items()
+        if not pd.api.types.is_scalar(value)
     }
     lengths = {
         str(key): len(value)
@@ -67,8 +70,12 @@ def _of_columns(data: Mapping[Any, Any], name: str, wanted: Collection[str] | No
     return pd.DataFrame(columns, next(indexes, pd.RangeIndex(max(lengths.values(), default=1))))
 
 
-def _column(values: Any, name: str) -> Any:
+def _column(values: Any, name: str, may_be_unused: bool) -> Any:
     if isinstance(values, Set | Iterator):
         raise StatclfError(f"{name} must be a list, an array or a Series, not a {type(values).__name__}.")
+    if may_be_unused and isinstance(values, list | tuple | np.ndarray):
+        # A matrix is a column of rows, as a Polars list is. A formula that uses it is refused.
+        array = as_array(values, name)
+        values = np.fromiter(values, object, len(array)) if array.shape[1:] not in ((), (1,)) else array
     array = one_dimensional(values, name)
     return pd.Series(array).infer_objects().array if array.dtype == object else array
