@@ -1,5 +1,7 @@
 """Honest input of an unusual form gives the right value, or an error that says what to do."""
 
+import operator
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,3 +89,14 @@ def test_a_variable_inside_a_formula_is_explained():
 def test_a_refusal_names_its_cause(attempt, message):
     with pytest.raises(s.StatclfError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize("truth", [CARS.am, s.factor(CARS.am), CARS.am.to_numpy()])
+@pytest.mark.parametrize("compare", [operator.eq, operator.ne])
+def test_a_whole_prediction_is_not_compared_with_classes(truth, compare):
+    x = CARS[["wt"]]
+    for result in s.predict(s.lda("am ~ wt", CARS)), s.qda("am ~ wt", CARS, CV=True), s.knn(x, x, CARS.am, prob=True):
+        for pair in (result, truth), (truth, result):
+            with pytest.raises(s.StatclfError, match=r"Compare its \.class_"):
+                compare(*pair)
+        assert result in {result} and result != "text"

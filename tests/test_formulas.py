@@ -23,6 +23,7 @@ def d():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("y ~ C(factor(x > 0), contr.sum(2))", r"contr.sum in place of contr.sum\(2\)"),
         ("y ~ X", "no column 'X'.*Did you mean 'x'"),
         ("y ~ x +", "character 8.*ends"),
         ("y ~ x z", r"character 7: an operator is missing.*\n  y ~ x z\n        \^"),

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, suggestion, user_frame
+from statclf.formulas.contrasts import CONTRASTS
 from statclf.formulas.formula import names_in
 from statclf.formulas.functions import FUNCTIONS, Function, bound_columns
 from statclf.formulas.operators import binary, unary
@@ -140,6 +141,8 @@ class Evaluator:
         if name == "cbind":
             names = [key or (a.name if isinstance(a, Name) else "") for key, a in call.arguments]
             return bound_columns([(key, self._value(a)) for key, (_, a) in zip(names, call.arguments, strict=True)])
+        if name in CONTRASTS:
+            raise _Located(f"Name the contrasts without calling them: {name} in place of {deparse(call)}.")
         if name not in FUNCTIONS:
             hint = suggestion(name.removeprefix("np."), [*FUNCTIONS, "cbind", *self.memory.functions])
             raise _Located(f"Unknown function '{name}' in {deparse(call)}.{hint} Pass your own in functions={{…}}.")

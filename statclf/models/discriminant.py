@@ -37,8 +37,21 @@ def _entry_text(value: pd.Series | pd.DataFrame) -> str:
     return factor_text(value.array) if isinstance(value.dtype, pd.CategoricalDtype) else vector_text(value)
 
 
+class HoldsClasses:
+    """A record that is easily mistaken for its `class_`. Compared with a vector, it would differ in every row."""
+
+    # These make pandas and NumPy leave the comparison to us.
+    __pandas_priority__, __array_ufunc__ = 5_000, None
+    __hash__ = object.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if getattr(other, "ndim", 0):
+            raise StatclfError("This result holds more than the predicted classes. Compare its .class_ instead.")
+        return NotImplemented
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Prediction(PrintsAsList, Record):
+class Prediction(HoldsClasses, PrintsAsList, Record):
     """The most probable class of each row, and each group's posterior probability."""
 
     class_: pd.Series

@@ -13,7 +13,7 @@ from statclf.inputs.matrices import as_matrix, matching_columns, numeric_frame
 from statclf.inputs.suspects import warn_of_suspect_factor
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.models.classes import classes_like
-from statclf.models.discriminant import PrintsAsList
+from statclf.models.discriminant import HoldsClasses, PrintsAsList
 from statclf.models.fit import Record
 from statclf.models.predictors import as_rows, refuse_missing_class
 from statclf.numerics.neighbours import over_neighbours
@@ -21,7 +21,7 @@ from statclf.random import uniforms
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Vote(PrintsAsList, Record):
+class Vote(HoldsClasses, PrintsAsList, Record):
     """Each row's class, and in `prob` the winner's share of the votes."""
 
     class_: pd.Series

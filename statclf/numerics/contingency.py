@@ -68,7 +68,7 @@ class Tables:
         elsewhere = np.bincount(column_of_entries(chunk).astype(np.int64) * height + stored, minlength=width * height)
         counts = np.append(np.ones(chunk.nnz), np.tile(self.class_totals, width) - elsewhere)
         rows = np.append(levels.of_entry, np.repeat(levels.of_zero, height))
-        table = scipy.sparse.csr_array((counts, (rows, np.append(stored, np.tile(np.arange(height), width)))))
+        table = scipy.sparse.coo_array((counts, (rows, np.append(stored, np.tile(np.arange(height), width))))).tocsr()
         table.eliminate_zeros()
         cells = table.tocoo()
         self.is_binned, self.column_of_level = levels.is_binned, levels.column
