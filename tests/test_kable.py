@@ -178,6 +178,18 @@ def test_frames_of_every_type():
     assert kable(frame.iloc[:0], "latex").startswith(r"\begin{tabular}{lrllr}")
 
 
+def test_numbers_among_text_are_rounded():
+    row = pd.Series({"metric": "error", "estimate": 1 / 3, "se": np.nan, "K": 3})
+    for digits, third in (2, "0.33"), (None, "0.3333333"):
+        cells = [line.split("|")[2].strip() for line in s.kable(row, digits=digits).splitlines()[2:]]
+        assert cells == ["error", third, "NA", "3"]
+
+
+def test_a_polars_series_is_a_column():
+    column = pytest.importorskip("polars").Series("a", [1.26, 2])
+    assert s.kable(column, digits=1) == s.kable({"a": [1.3, 2]})
+
+
 def test_names_and_alignment():
     frame = CARS[["mpg", "wt"]].iloc[:1]
     assert cells(frame, col_names=["a", "b"], digits=[0, 1]) == [["", "a", "b"], ["Mazda RX4", "21", "2.6"]]

@@ -237,6 +237,11 @@ def test_glmnet_paths_are_named_and_counted():
     assert (len(ridge.lines[1:]), len(ridge.collections[0].get_segments())) == (100, 30)
 
 
+def test_a_path_that_stays_at_zero_has_its_lambdas_on_the_axis():
+    ax = s.plot(s.glmnet("mpg ~ wt + hp", CARS, lambda_=[100, 50]), sign_lambda=1)
+    np.testing.assert_allclose(ax.get_xlim(), np.log([50, 100]), atol=0.05)
+
+
 def bars(ax):
     return np.array(ax.containers[0].lines[2][0].get_segments())
 

@@ -81,7 +81,7 @@ def _log_lambda(lambdas: np.ndarray, sign: Any) -> tuple[np.ndarray, str]:
 def _curves(ax: Any, x: np.ndarray, coefficients: pd.DataFrame, ranks: np.ndarray, count: int) -> None:
     values = coefficients.to_numpy()
     is_used = values.any(axis=1)
-    ax.axhline(0, color=GREY, linewidth=0.5)
+    ax.plot(x, np.zeros(len(x)), color=GREY, linewidth=0.5)  # It sets the axis if no coefficient leaves zero.
     for at in np.flatnonzero(is_used & (ranks < _MOST_COLOURED)):
         look = style(ranks[at], count)
         ax.plot(x, values[at], color=look.color, linestyle=look.linestyle, linewidth=1.3, label=coefficients.index[at])

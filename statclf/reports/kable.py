@@ -51,7 +51,7 @@ def kable(
     """A frame, table, summary or fit, or a list or dict of fits side by side, as "markdown", "html" or "latex".
 
     `digits` is a number of decimals, and `align` is "l", "c" or "r"; each is one value, or one for each column. Row
-    names are shown unless they just count the rows. Text is never read as markup, and no p-value is rounded to zero.
+    names are shown unless they just count the rows. Text is never read as markup, and a column of p-values has no 0.
 
     R: `knitr::kable`.
 
@@ -129,6 +129,14 @@ def _cells(column: pd.Series, decimals: int | None, sheet: Sheet) -> list[str]:
     mode = mode_of(column)
     if mode == "integer" and decimals is not None and decimals < 0:
         mode = "numeric"
+    if mode != "numeric" and column.dtype == object:
+        # Numbers among text, as in a row of a frame, are each rounded alone.
+        return [
+            _cells(pd.Series([value], name=column.name), decimals, sheet)[0]
+            if isinstance(value, float | np.floating)
+            else _text(value, sheet.missing)
+            for value in column
+        ]
     if mode != "numeric":
         return _texts(column, sheet.missing)
     values = column.to_numpy(float, na_value=np.nan)

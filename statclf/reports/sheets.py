@@ -98,7 +98,8 @@ def _frame(x: Any) -> pd.DataFrame:
         raise StatclfError(
             f"kable() takes a frame, a table, a summary, a fit, or a list or dict of fits, not this {type(x).__name__}."
         )
-    return as_data(x, "x")
+    is_foreign_series = hasattr(x, "to_frame") and not hasattr(x, "columns")
+    return as_data(x.to_frame() if is_foreign_series else x, "x")
 
 
 def named_fits(x: Any) -> list[tuple[Any, Any]]:
