@@ -12,7 +12,7 @@ from statclf.formulas.formula import Formula, sides, two_sided
 from statclf.formulas.frame import model_frame
 from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.caller import caller_name
-from statclf.inputs.frames import as_data
+from statclf.inputs.frames import column_names
 from statclf.models.call import matched
 from statclf.models.fit import Fit, Record
 
@@ -209,7 +209,7 @@ def terms(x: Any, data: Any = None) -> Terms:
     [1] "wt"    "hp"    "wt:hp"
     """
     if isinstance(x, str):
-        return expand(x, None if data is None else map(str, as_data(data, "data").columns))
+        return expand(x, None if data is None else column_names(data, "data"))
     return _apply("terms", x, **({} if data is None else {"data": data}))
 
 

@@ -59,8 +59,8 @@ def test_information_sees_bends_and_is_not_fooled_by_many_values(seed):
     bend, switch = rng.uniform(-1, 1, n), rng.integers(2, size=n)
     noise = {
         "smooth": rng.normal(size=n),
-        "row": np.arange(n).astype(str),
-        "many": rng.integers(60, size=n).astype(str),
+        "row": [f"r{i}" for i in range(n)],
+        "many": [f"m{i}" for i in rng.integers(60, size=n)],
     }
     frame = pd.DataFrame(noise | {"bend": bend, "switch": switch})
     y = 4 * bend**2 + switch + rng.normal(size=n) / 3

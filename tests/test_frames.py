@@ -13,6 +13,7 @@ import pytest
 
 import statclf as s
 from statclf import StatclfError
+from statclf.inputs import foreign
 from statclf.inputs.frames import as_data, column_names, is_dask, snapshot
 
 LEVELS = ["low", "mid", "High"]
@@ -205,6 +206,21 @@ def test_only_wanted_columns_are_converted(kind):
     assert column_names(data, "data") == list(D)
     pd.testing.assert_frame_equal(as_data(data, "data", ["g", "x", "absent"]), D[["x", "g"]])
     assert as_data(data, "data", []).shape == (90, 0)
+
+
+@pytest.mark.parametrize("verb", ["cross_validate", "cv_glm", "step", "roc", "anova"])
+def test_verbs_convert_no_unused_column(verb, monkeypatch):
+    converted, convert = [], foreign._values
+    monkeypatch.setattr(foreign, "_values", lambda column: converted.append(column.name) or convert(column))
+    WITH_DATA[verb](as_polars(D))
+    assert "x" in converted and "text" not in converted
+
+
+@pytest.mark.parametrize("kind", FRAMES | DICTS)
+def test_a_matrix_of_any_library_is_filtered_and_validated(kind):
+    make = (FRAMES | DICTS)[kind]
+    assert s.filter_features(make(D[["x", "g"]]), D.y).scores.equals(s.filter_features(D[["x", "g"]], D.y).scores)
+    assert shown(WITH_MATRIX["cross_validate"], make(X)) == shown(WITH_MATRIX["cross_validate"], X)
 
 
 def test_a_lazy_frame_computes_only_what_is_wanted():

@@ -125,6 +125,7 @@ ON_A_MATRIX = {
     "naiveBayes": s.naiveBayes,
     "knn": lambda x, y: s.knn(x, x, y),
     "knn_cv": s.knn_cv,
+    "filter_features": s.filter_features,
     "glmnet": lambda x, y: s.glmnet(x, y, family="multinomial", lambda_=0.1),
     "cv_glmnet": lambda x, y: s.cv_glmnet(x, y, family="multinomial", nfolds=3, nlambda=3),
 }
@@ -140,7 +141,7 @@ def test_classes_beside_a_matrix_warn_once(model, labels, message):
     assert len(caught) == 1
 
 
-@pytest.mark.parametrize("model", [s.lm, s.glm, s.glmnet])
+@pytest.mark.parametrize("model", [s.lm, s.glm, s.glmnet, s.regsubsets])
 def test_a_response_that_must_be_numbers_is_named_with_its_entries(model):
     with pytest.warns(StatclfWarning), pytest.raises(StatclfError, match=r'response hp.*"\?", in 2 of 200'):
         model("hp ~ x + y", data=messy())
@@ -161,3 +162,10 @@ def test_work_that_refits_warns_once(verb):
     with pytest.warns(StatclfWarning) as caught:
         verb(fit)
     assert sum("outer spaces" in str(warning.message) for warning in caught) == 1
+
+
+def test_the_entries_are_named_in_new_data_and_in_a_filter():
+    with pytest.raises(StatclfError, match=r'x was numeric.*"\?", in 2 of 200'):
+        s.predict(s.lm("y ~ x", data=messy()), {"x": messy().hp})
+    with pytest.warns(StatclfWarning, match=r"'hp'.*\"\?\", in 2 of 200"):
+        s.filter_features(messy()[["x", "hp"]], messy().y)

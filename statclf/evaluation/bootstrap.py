@@ -11,7 +11,7 @@ import pandas as pd
 from statclf.errors import StatclfError, one_of
 from statclf.evaluation.notices import Notices
 from statclf.inputs.factors import as_factor
-from statclf.inputs.frames import as_data
+from statclf.inputs.frames import as_data, snapshot
 from statclf.inputs.rows import count_rows
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
 from statclf.models.call import shown_as
@@ -103,7 +103,7 @@ def boot(
     R, sim, stype = as_count(R, "R"), one_of(sim, "sim", _TITLES), one_of(stype, "stype", ("i", "f", "w"))
     options = {"sim": None if sim == "ordinary" else sim, "stype": None if stype == "i" else stype, "strata": strata}
     given = {"data": data, "statistic": statistic, "R": R} | {k: v for k, v in options.items() if v is not None}
-    data = as_data(data, "data") if isinstance(data, dict) else data
+    data = as_data(data, "data") if isinstance(data, dict) else snapshot(data)
     groups = _strata(strata, count_rows(data))
     # The statistic is the user's code, which keeps their BLAS threads unless they have asked for one core.
     with one_blas_thread() if settings.threads == 1 else nullcontext(), progress("boot", R, "resamples") as advance:

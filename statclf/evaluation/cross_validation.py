@@ -112,7 +112,8 @@ def cross_validate(
     0.020000 0.008165
     """
     is_several = isinstance(fit, Mapping)
-    several = _comparable(fit) if is_several else {"": Refits.of(fit, "cross_validate")}
+    selects = select is not None  # It may add any column.
+    several = _comparable(fit, selects) if is_several else {"": Refits.of(fit, "cross_validate", every_column=selects)}
     first, notices = next(iter(several.values())), Notices()
     metric, splits = as_metric(metric, first.truth), make_folds(first, K, stratify, repeats, folds)
     total = len(several) * sum(len(each.categories) for each in splits)
@@ -125,10 +126,12 @@ def cross_validate(
     return Comparison(results) if is_several else results[""]
 
 
-def _comparable(fits: Mapping[Any, Any]) -> dict[Any, Refits]:
+def _comparable(fits: Mapping[Any, Any], every_column: bool) -> dict[Any, Refits]:
     if not fits:
         raise StatclfError("The dict of fits is empty.")
-    several = {name: Refits.of(fit, f"For {name!r}, cross_validate") for name, fit in fits.items()}
+    several = {
+        name: Refits.of(fit, f"For {name!r}, cross_validate", every_column=every_column) for name, fit in fits.items()
+    }
     (first_name, first), *others = several.items()
     for name, other in others:
         same_data = data_rows(first.call) == data_rows(other.call)

@@ -58,7 +58,7 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
         raise StatclfError("cv_glm takes the data and then a fit by glm or lm. For other models, use cross_validate.")
     if cost is not None and not callable(cost):
         raise StatclfError("cost must be a function of the response and the predictions. For the folds, write K=.")
-    _check_data(as_data(data, "data"), glmfit)
+    _check_data(data, glmfit)
     refits = Refits.of_means(glmfit)
     n, y, everything = len(refits), refits.truth.to_numpy(), np.arange(len(refits))
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)
@@ -108,12 +108,12 @@ def _even_count(wanted: float, n: int) -> int:
     return count
 
 
-def _check_data(data: pd.DataFrame, fit: Regression) -> None:
+def _check_data(data: Any, fit: Regression) -> None:
     """The folds are cut from the fit's own rows, so `data` must be its data, or the rows of it that were used."""
     own, terms = fit._data.rename(columns=str), fit.terms
     expressions = [terms.response, *(terms.variables[label] for label in terms.predictors)]
     names = sorted(set(own.columns) & set().union(*(names_in(each) for each in expressions if each)))
-    data = data.rename(columns=str)
+    data = as_data(data, "data", names).rename(columns=str)
     if set(names) <= set(data.columns):
         for rows in (own, own.take(fit._positions), own[own.index.isin(fit._model_frame.chosen)]):
             if len(rows) == len(data) and all(_same(rows[name], data[name]) for name in names):

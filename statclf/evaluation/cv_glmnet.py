@@ -223,7 +223,7 @@ def _drawn_folds(nfolds: Any, task: Task) -> pd.Categorical:
 def _given_folds(foldid: Any, task: Task, data: Any) -> pd.Categorical:
     """With a formula, there is a fold for each row of the data or for each row that is used."""
     folds, frame = as_factor(foldid, "foldid"), task.frame
-    if frame is not None and frame.positions is not None and len(folds) == len(as_data(data, "data")):
+    if frame is not None and frame.positions is not None and len(folds) == len(as_data(data, "data", ())):
         folds = folds[frame.positions]
     check_lengths({"foldid": len(folds), "the data": len(task.features.rows)})
     folds = folds.remove_unused_categories()

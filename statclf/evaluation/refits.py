@@ -17,6 +17,7 @@ from statclf.formulas.syntax import parse
 from statclf.formulas.values import Contrasted, Matrix, plain
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
+from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.inputs.vectors import as_numbers, row_labels
 from statclf.models.call import Call
@@ -43,7 +44,7 @@ def follows_the_rows(argument: Any) -> bool:
 def data_rows(call: Call) -> int:
     """The number of rows that a call was given, used or not."""
     given = call.arguments
-    return len(as_data(given["data"], "data")) if "data" in given else count_rows(given["x"])
+    return len(as_data(given["data"], "data", ())) if "data" in given else count_rows(given["x"])
 
 
 def narrowed(call: Call, positions: np.ndarray) -> Call:
@@ -66,14 +67,14 @@ class Refits:
     formula: str | None = None  # in place of the fit's
 
     @classmethod
-    def of(cls, fit: Any, verb: str) -> "Refits":
+    def of(cls, fit: Any, verb: str, *, every_column: bool = False) -> "Refits":
         """Without the rows of weight zero, which are no part of the fit."""
         if not is_supervised(fit):
             kind = f"this {fit.call.function.__name__} result" if isinstance(fit, Fit) else f"a {type(fit).__name__}"
             raise StatclfError(f"{verb} needs a fit that predicts a response for new rows, not {kind}.")
         weights = _weights(fit)
         kept = np.arange(len(fit._positions)) if weights is None else np.flatnonzero(weights)
-        return cls(fit, kept, _truth(fit).iloc[kept], _portable(fit, fixes_response=True))
+        return cls(fit, kept, _truth(fit).iloc[kept], _portable(fit, fixes_response=True, every_column=every_column))
 
     @classmethod
     def of_means(cls, fit: Regression) -> "Refits":
@@ -161,10 +162,11 @@ class Refits:
         return predicted
 
 
-def _portable(fit: Fit, fixes_response: bool) -> Call:
+def _portable(fit: Fit, fixes_response: bool, every_column: bool = False) -> Call:
     """The fit's call in a form that serves any of its rows: what new data could not supply becomes a column."""
     if fit._frame is None:
-        return fit.call
+        x = fit.call.arguments["x"]
+        return fit.call.changed(x=as_frame(x, "x")) if isinstance(x, dict) else fit.call
     given, frame, size = fit.call.arguments, fit._model_frame, data_rows(fit.call)
 
     def spread(values: Any) -> Any:
@@ -191,7 +193,8 @@ def _portable(fit: Fit, fixes_response: bool) -> Call:
         columns[deparse(response)], response = spread(plain(frame.response)), Name(deparse(response))
     if columns:
         changes["formula"] = two_sided(response, predictors)
-    return fit.call.changed(data=fit._data.assign(**columns), **changes)
+    data = as_data(fit._given_data, "data") if every_column else fit._data
+    return fit.call.changed(data=data.assign(**columns), **changes)
 
 
 def _would_change(frame: ModelFrame) -> bool:
@@ -232,7 +235,8 @@ def _truth(fit: Any) -> pd.Series:
             "class to predict. Give each case a row of its own."
         )
     if frame is None:
-        rows = given["x"].index if hasattr(type(given["x"]), "_take_rows") else row_labels(given["x"])
+        x = as_frame(given["x"], "x") if isinstance(given["x"], dict) else given["x"]
+        rows = x.index if hasattr(type(x), "_take_rows") else row_labels(x)
         response, labels = take_rows(response, fit._positions), rows[fit._positions]
     else:
         response, labels = plain(response), frame.labels

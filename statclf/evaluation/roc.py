@@ -12,11 +12,13 @@ from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.evaluation.glmnet_measures import weighted_auc
 from statclf.evaluation.scores import level_position
 from statclf.formulas.evaluator import Evaluator, Memory
+from statclf.formulas.formula import names_in
 from statclf.formulas.syntax import parse
 from statclf.formulas.terms import expand
 from statclf.formulas.values import plain
 from statclf.inputs.factors import as_factor, labels_of
-from statclf.inputs.frames import as_data
+from statclf.inputs.frames import as_data, column_names
+from statclf.inputs.suspects import why_not_numbers
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
 from statclf.models.call import Call, keeps_call
 from statclf.models.fit import Record
@@ -60,7 +62,7 @@ class Roc(Record):
         assert self.call is not None
         given, shown = self.call.arguments, dict(self.call.shown)
         if isinstance(given["response"], str):
-            terms, method = expand(given["response"], map(str, as_data(given["data"], "data"))), "roc.formula"
+            terms, method = expand(given["response"], column_names(given["data"], "data")), "roc.formula"
             response, predictor = deparse(terms.response or Name("")), terms.term_labels[0]
             del shown["response"]
             shown = {"formula": parse(given["response"])} | shown
@@ -162,8 +164,9 @@ def area(controls: np.ndarray, cases: np.ndarray) -> float:
 def _from_formula(formula: str, predictor: Any, data: Any) -> tuple[Any, Any]:
     if predictor is not None:
         raise StatclfError('With a formula, name the data: roc("y ~ score", data=d).')
-    data = as_data(data, "data")
-    terms, evaluator = expand(formula, map(str, data.columns)), Evaluator(data, Memory())
+    names = column_names(data, "data")
+    terms = expand(formula, names)
+    evaluator = Evaluator(as_data(data, "data", names_in(parse(terms.formula))), Memory(), every_name=names)
     if terms.response is None or terms.order != [1] or terms.offsets:
         raise StatclfError(f'roc takes a formula with one predictor, such as "y ~ score", not {terms.formula}.')
     return plain(evaluator.per_row(terms.response)), plain(evaluator.per_row(terms.variables[terms.predictors[0]]))
@@ -179,6 +182,7 @@ def _scores(predictor: Any) -> np.ndarray:
     if kind_of(vector) in ("factor", "character"):
         raise StatclfError(
             "predictor must be numeric or an ordered factor. The classes come first: roc(truth, probabilities)."
+            + why_not_numbers(vector)
         )
     scores = as_numbers(vector, "predictor")
     if np.isinf(scores).any():

@@ -17,6 +17,7 @@ from statclf.formulas.survey import Survey, kind_of_value
 from statclf.formulas.terms import MAX_COLUMNS, Terms
 from statclf.formulas.values import Matrix, Value, missing, plain
 from statclf.inputs.factors import as_factor, recoded
+from statclf.inputs.suspects import why_not_numbers
 from statclf.numerics.columns import Columns, Dummies, Source
 from statclf.printing.expressions import Expression, quoted_name
 
@@ -92,7 +93,10 @@ class Design:
             return np.full(len(value), -1) if coding.is_factor else np.full((len(value), len(coding.names)), np.nan)
         if kind != coding.kind:
             words = {"numeric": "numeric", "logical": "logical", "factor": "text or a factor"}
-            raise StatclfError(f"{label} was {words[coding.kind]} in the fit, but is {words[kind]} in the new data.")
+            fault = why_not_numbers(plain(value)) if (coding.kind, kind) == ("numeric", "factor") else ""
+            raise StatclfError(
+                f"{label} was {words[coding.kind]} in the fit, but is {words[kind]} in the new data.{fault}"
+            )
         if not coding.is_factor:
             matrix = value.values if isinstance(value, Matrix) else value[:, None]
             if matrix.shape[1] != len(coding.names):

@@ -41,7 +41,7 @@ def as_data(data: Any, name: str, wanted: Collection[str] | None = None) -> pd.D
 def _refuse(data: Any, name: str) -> NoReturn:
     if is_dask(data):
         raise StatclfError(
-            f"{name} is a Dask frame, which only glm, lm, lda, qda, naiveBayes and multinom take. "
+            f"{name} is a Dask frame, which only glm, lm, lda, qda, naiveBayes, multinom and their predict take. "
             "Bring it into memory with .compute() first."
         )
     given = ', as in data={"y": y, "x": x}' if data is None else f", not a {type(data).__name__}"

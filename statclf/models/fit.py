@@ -12,9 +12,10 @@ import pandas as pd
 
 from statclf.errors import StatclfError, StatclfWarning, suggestion
 from statclf.formulas.design import Design
-from statclf.formulas.formula import Formula
+from statclf.formulas.formula import Formula, names_in
 from statclf.formulas.frame import Frame, ModelFrame, model_frame, new_frame
 from statclf.formulas.partitioned import in_memory, over_rows
+from statclf.formulas.syntax import parse
 from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.frames import as_data
 from statclf.models.call import Call
@@ -143,14 +144,21 @@ class Fit(Record):
         given = {name: value for name, value in self.call.arguments.items() if name in shared}
         if on_own_rows and self._model_frame.omitted:
             given["subset"] = RowNumbers(self._positions + 1)
-        return model_frame(formula, self._data, **given | self._contrasts_for(formula))
+        return model_frame(formula, self._given_data, **given | self._contrasts_for(formula))
+
+    @property
+    def _given_data(self) -> Any:
+        """The data as it was at the fit, of any library."""
+        if self._frame is not None:
+            in_memory(self._frame)
+        return self.call.arguments.get("data")
 
     @property
     def _data(self) -> pd.DataFrame:
-        """The data as it was at the fit."""
-        if self._frame is not None:
-            in_memory(self._frame)
-        return as_data(self.call.arguments.get("data"), "data")
+        """The same in pandas. Columns that the call does not use may be left out."""
+        given = [self.call.arguments.get(name) for name in ("subset", "weights", "offset")]
+        used = [self.terms.response, *self.terms.variables.values(), *(parse(e) for e in given if isinstance(e, str))]
+        return as_data(self._given_data, "data", {name for each in used if each for name in names_in(each)})
 
     @property
     def _positions(self) -> np.ndarray:

@@ -31,7 +31,7 @@ def _matrix_rows(x: Any, labels: pd.Index) -> pd.DataFrame:
 
 def own_rows(fit: Fit, data: Any, labels: pd.Index) -> pd.DataFrame:
     """The rows of the fit's data, or of the user's copy of it, that results with these labels belong to."""
-    own = _matrix_rows(fit.call.arguments["x"], labels) if fit._frame is None else fit._data
+    own = _matrix_rows(fit.call.arguments["x"], labels) if fit._frame is None else as_data(fit._given_data, "data")
     positions = _positions(fit, own, len(labels))
     if data is None:
         return own.take(positions)

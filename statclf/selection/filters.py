@@ -14,7 +14,10 @@ from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.formulas.values import Matrix, plain
 from statclf.inputs.factors import as_factor
 from statclf.inputs.features import as_features, finite_column
+from statclf.inputs.foreign import as_pandas
+from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, row_positions, take_rows
+from statclf.inputs.suspects import warn_of_suspect_factor
 from statclf.inputs.vectors import Vector, as_count, as_number, as_vector, check_lengths, kind_of
 from statclf.models.call import Call, keeps_call
 from statclf.models.fit import Fit, Record
@@ -158,6 +161,7 @@ def _from_frame(frame: ModelFrame) -> tuple[Variables, pd.Index, Target]:
 
 
 def _from_matrix(x: Any, y: Any, subset: Any) -> tuple[Variables, pd.Index, Target]:
+    x = as_frame(x, "x") if isinstance(x, dict) else as_pandas(x)
     x, y = x.to_frame() if isinstance(x, pd.Series) else x, as_vector(y, "y")
     check_lengths({"x": count_rows(x), "y": len(y)})
     if subset is not None:
@@ -165,6 +169,8 @@ def _from_matrix(x: Any, y: Any, subset: Any) -> tuple[Variables, pd.Index, Targ
         x, y = take_rows(x, at), y[at]
     if not len(y):
         raise StatclfError("No rows are left to score.")
+    if kind_of(y) != "numeric":
+        warn_of_suspect_factor("y", as_factor(y, "y"))
     factors = _factor_columns(x) if isinstance(x, pd.DataFrame) else {}
     if factors:
         places = np.delete(np.arange(x.shape[1]), list(factors))
@@ -180,7 +186,8 @@ def _factor_columns(x: pd.DataFrame) -> dict[int, np.ndarray]:
     for place in [place for place, dtype in enumerate(x.dtypes) if dtype.kind not in "fiub"]:
         name = f"Column '{x.columns[place]}' of x"
         if kind_of(vector := as_vector(x.iloc[:, place], name)) in ("factor", "character"):
-            factors[place] = _codes(vector, name, x.index)
+            warn_of_suspect_factor(name, factor := as_factor(vector, name))
+            factors[place] = _codes(factor, name, x.index)
     return factors
 
 

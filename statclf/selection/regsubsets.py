@@ -16,6 +16,7 @@ from statclf.formulas.values import Matrix, plain
 from statclf.inputs.features import finite_column
 from statclf.inputs.matrices import are_names, as_matrix
 from statclf.inputs.rows import row_positions
+from statclf.inputs.suspects import why_not_numbers
 from statclf.inputs.vectors import as_count, as_numbers, as_vector, check_lengths, kind_of
 from statclf.models.call import Call, Parameters, keeps_call
 from statclf.models.predictors import Predictors, is_formula_form
@@ -171,7 +172,8 @@ def _response(frame: ModelFrame) -> np.ndarray:
 
 def _numeric(y: Any, name: str) -> np.ndarray:
     if kind_of(as_vector(y, name)) in ("factor", "character"):
-        raise StatclfError(f"{name} holds classes, but regsubsets needs numbers. Use step or select_features.")
+        advice = why_not_numbers(as_vector(y, name)) or " Use step or select_features."
+        raise StatclfError(f"{name} holds classes, but regsubsets needs numbers.{advice}")
     return as_numbers(y, name)
 
 
