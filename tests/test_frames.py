@@ -285,14 +285,18 @@ def test_dask_is_refused_where_rows_must_be_in_memory():
 
     frame = dd.from_pandas(X, npartitions=2)
     assert is_dask(frame) and not is_dask(X)
-    with pytest.raises(StatclfError, match=r"only glm, lm, lda, qda, naiveBayes and multinom.*\.compute\(\)"):
+    with pytest.raises(StatclfError, match=r"only glm, lm, lda, qda, naiveBayes, multinom.*\.compute\(\)"):
         as_data(frame, "data")
 
 
 def test_polars_needs_no_pyarrow():
     code = """
 import sys
-sys.modules["pyarrow"] = None
+class Absent:
+    def find_spec(name, path, target=None):
+        if name == "pyarrow":
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Absent)
 import polars as pl, statclf as s
 g = list("ababab")
 d = pl.DataFrame({"y": [1, 2, 3, 4, 5, None], "t": g, "c": pl.Series(g, dtype=pl.Categorical),
