@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from partitions import assert_same, example, in_pieces, outcome
 
+import statclf
 from statclf import (
     StatclfError,
     StatclfWarning,
@@ -217,11 +218,68 @@ def test_vectors_in_memory_are_refused(given):
         lm("y ~ x", in_pieces(D), **given)
 
 
-def test_a_series_must_be_cut_as_the_frame_is():
-    with pytest.raises(StatclfError, match="weights has 2 partitions"):
-        lm("y ~ x", in_pieces(D), weights=in_pieces(D, [150]).w)
-    with pytest.raises(StatclfError, match="a partition of weights has"):
-        lm("y ~ x", in_pieces(D, [100]), weights=in_pieces(D, [150]).w)
+@pytest.mark.parametrize(
+    "weights",
+    [
+        lambda data: in_pieces(D).w,
+        lambda data: data.w.persist(),
+        lambda data: data.w.repartition(npartitions=2),
+        lambda data: data.w[data.x > 0],
+        lambda data: data.w.map_partitions(lambda part: part.iloc[::-1]),
+    ],
+)
+def test_a_series_must_follow_the_rows_of_the_frame(weights):
+    data = in_pieces(D)
+    with pytest.raises(StatclfError, match="weights must be computed row by row from this very Dask frame"):
+        lm("y ~ x", data, weights=weights(data))
+
+
+def test_a_shuffled_frame_keeps_its_series_beside_its_rows():
+    data = in_pieces(D).set_index("year")
+    assert_same(coef(lm("y ~ x", data, weights=data.w)), coef(lm("y ~ x", D, weights=D.w)))
+
+
+@pytest.mark.parametrize(
+    "verb",
+    [
+        *(
+            getattr(statclf, name)
+            for name in ["dim", "nrow", "cbind", "cor", "mean", "sd", "scale", "head", "na_omit", "names", "summary"]
+        ),
+        lambda data: statclf.table(data.x, data.z),
+        lambda data: statclf.levels(data.x.astype("category")),
+        lambda data: statclf.accuracy(data.x > 0, truth=data.z > 0),
+        lambda data: statclf.roc(data.x > 0, data.z),
+        lambda data: predict(lda(D[["z", "x"]], D.kind), data),
+        lambda data: lm("y ~ x", {"y": data.z, "x": data.x}),
+        lambda data: lm("y ~ x", D, weights=data.x**2),
+    ],
+)
+def test_dask_columns_are_never_computed_one_by_one(verb):
+    with pytest.raises(StatclfError, match=r"Dask frame or column.*compute\(\)"):
+        verb(in_pieces(D)[["x", "z"]])
+
+
+@pytest.mark.parametrize(
+    ("column", "function"),
+    [
+        ("rare", lambda x: np.where(np.isnan(x), np.nanmean(x), x)),
+        ("part", lambda x: x - x.mean()),
+        ("part", lambda x: x / x.max()),
+        ("x", np.gradient),
+    ],
+)
+def test_a_function_of_other_rows_is_found_out(column, function):
+    frame = D.assign(rare=D.x.mask(D.index == 20), part=np.repeat([1.0, 2, 3], 100))
+    with pytest.raises(StatclfError, match=rf"f\({column}\) cannot be exact"):
+        lm(f"y ~ f({column})", in_pieces(frame, [100, 200]), functions={"f": function})
+
+
+@pytest.mark.parametrize("term", ["ifelse(g == 'a', x, z > 0)", "ifelse(g == 'c', 'new', year %% 2)"])
+def test_ifelse_has_one_kind_whichever_branch_some_rows_take(term):
+    ours, theirs = (lm(f"y ~ {term}", data) for data in (in_pieces(D), D))
+    assert_same(coef(ours), coef(theirs))
+    assert_same(predict(theirs, D[100:110]), fitted(theirs)[100:110])
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from statclf.base.labelled import Table
 from statclf.errors import StatclfError
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import labels_of
-from statclf.inputs.foreign import as_pandas, foreign_names, is_foreign_column, is_foreign_frame
+from statclf.inputs.foreign import as_pandas, foreign_names, is_foreign_column, is_foreign_frame, refuse_dask
 from statclf.inputs.matrices import are_names, as_frame
 from statclf.inputs.rows import count_rows, indexable, row_positions, take_rows
 from statclf.inputs.vectors import as_number, as_numbers, as_vector, check_lengths, holds_times, one_dimensional
@@ -33,6 +33,7 @@ def dim(x: Any) -> np.ndarray | None:
     """
     if is_foreign_frame(x):
         return np.array([count_rows(x), len(foreign_names(x))])
+    refuse_dask(x)
     shape = getattr(indexable(x) if isinstance(x, list | tuple) else x, "shape", ())
     return np.array(shape) if len(shape) > 1 else None
 

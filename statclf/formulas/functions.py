@@ -116,6 +116,14 @@ def _sequence(from_: Value = None, to: Value = None, by: Value = None, length_ou
     return seq(*(None if value is None else scalar(value) for value in (from_, to, by, length_out)))
 
 
+def _ifelse(test: Value, yes: Value, no: Value, *, state: State) -> Value:
+    """Where the branches differ in kind, a partition or a few new rows get the kind that all the fitting rows give."""
+    test, yes, no = recycled(logicals(test), plain(yes), plain(no))
+    if len({"text" if is_wordy(branch) else kind_of(branch) for branch in (yes, no)}) == 1:
+        return choose(test, yes, no)
+    return choose(test, yes, no, state.total("branches", lambda: (int(test.sum()), int((~test).sum()))))
+
+
 def _as_numeric(x: Value, *, state: State) -> np.ndarray:
     vector = plain(x)
     if kind_of(vector) == "factor":
@@ -170,7 +178,7 @@ FUNCTIONS: dict[str, Function] = {
     "max": _summary_of_all("high"),
     "sum": _summary_of_all("sum"),
     "quantile": _quantile,
-    "ifelse": lambda test, yes, no: choose(*recycled(logicals(test), plain(yes), plain(no))),
+    "ifelse": _ifelse,
     "is.na": lambda x: logicals(missing(x)),
     "as.numeric": _as_numeric,
     "as.integer": lambda x, *, state: np.trunc(_as_numeric(x, state=state)),

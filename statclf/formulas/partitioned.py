@@ -6,25 +6,23 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, held_warnings, warn
 from statclf.formulas.census import Census
 from statclf.formulas.design import Design
 from statclf.formulas.evaluator import Evaluator, Memory
-from statclf.formulas.formula import names_in, parts
+from statclf.formulas.formula import names_in
 from statclf.formulas.frame import Frame, ModelFrame, design_of, model_frame, read_request
 from statclf.formulas.state import NotPooled
 from statclf.formulas.survey import Survey
-from statclf.formulas.used_rows import Request, UsedRows, taken
-from statclf.formulas.values import Matrix, Value, is_wordy, numbers, plain
-from statclf.inputs.factors import as_text
+from statclf.formulas.trials import Sample, refuse_unless_by_row
+from statclf.formulas.used_rows import Request, UsedRows
 from statclf.inputs.frames import column_names, is_dask
 from statclf.inputs.partitions import Partitions
 from statclf.inputs.tallies import Levels
 from statclf.numerics.blocks import Blocks, RowBlocks
-from statclf.printing.expressions import Chain, Expression, Name, deparse
+from statclf.printing.expressions import Expression, Name
 
 Result = TypeVar("Result")
 
@@ -130,7 +128,7 @@ def over_rows(
 
     def checked(partition: pd.DataFrame) -> ModelFrame:
         for expression in design.expressions:
-            _refuse_unless_by_row(expression, partition, design.memory)
+            refuse_unless_by_row(expression, partition, design.memory)
         return read(partition)
 
     return Partitions.of(newdata, design.names).map(checked).lazily(result)
@@ -175,8 +173,10 @@ def _learn(partitions: Partitions, request: Request, memory: Memory, every_name:
     while True:
         if (found := partitions.gather(partial(_survey, request, memory))) is None:
             raise StatclfError("The data has no rows.")
-        totals, census, warnings = found
+        totals, census, sample, warnings = found
         if not totals:
+            for expression in request.expressions if sample else ():
+                refuse_unless_by_row(expression, sample.rows, memory)
             for message, category in warnings:
                 warn(message, category)
             return census
@@ -185,46 +185,15 @@ def _learn(partitions: Partitions, request: Request, memory: Memory, every_name:
 
 def _survey(
     request: Request, memory: Memory, partition: pd.DataFrame
-) -> tuple[dict[Any, Any], Census | None, Any] | None:
-    """A partition's shares of the totals that transforms still want, or else its census; and any warnings."""
+) -> tuple[dict[Any, Any], Census | None, Sample | None, Any] | None:
+    """A partition's shares of the totals that transforms still want, or else its census; a row; and any warnings."""
     if not len(partition):
         return None
     evaluator, shares = Evaluator(partition, memory, sees_all_rows=False), {}
     for expression in request.expressions:
         try:
-            _refuse_unless_by_row(expression, partition, memory)
+            refuse_unless_by_row(expression, partition, memory)
         except NotPooled as wanted:
             shares[wanted.key] = wanted.share
-    return shares, None if shares else Census.of(UsedRows(request, evaluator)), held_warnings.get()
-
-
-def _refuse_unless_by_row(expression: Expression, partition: pd.DataFrame, memory: Memory) -> None:
-    """A row's value must not depend on its neighbours. Of the user's own function, only a trial can tell."""
-    if isinstance(expression, Name) or not len(partition):
-        return
-    whole, count = Evaluator(partition, memory, sees_all_rows=False).value(expression), len(partition)
-
-    def agrees(rows: slice) -> bool:
-        try:
-            piece = Evaluator(partition.iloc[rows], memory, sees_all_rows=False).per_row(expression)
-        except StatclfError:
-            return False
-        return _are_equal(piece, taken(whole, rows))
-
-    chains = (part for part in parts(expression) if isinstance(part, Chain))
-    looks_up = any(symbol == "%in%" and names_in(operand) for chain in chains for symbol, operand in chain.rest)
-    pieces = (slice(0, 1), slice(count - 1, count), slice(count // 2, count // 2 + 100))
-    if looks_up or len(whole) != count or not all(map(agrees, pieces)):
-        raise StatclfError(
-            f"{deparse(expression)} cannot be exact across the partitions of a Dask frame, since it does not give each "
-            "row a value that follows from that row alone. Compute it as a column first."
-        )
-
-
-def _are_equal(left: Value, right: Value) -> bool:
-    if not isinstance(left, Matrix) and (is_wordy(plain(left)) or is_wordy(plain(right))):
-        return np.array_equal(as_text(plain(left)), as_text(plain(right)))
-    a, b = (each.values if isinstance(each, Matrix) else numbers(each) for each in (left, right))
-    return a.shape == b.shape and np.allclose(
-        a, b, 1e-9, 1e-12 * np.abs(np.nan_to_num(b, posinf=0, neginf=0)).max(), True
-    )
+    sample = Sample(partition.take([0])) if memory.functions else None
+    return shares, None if shares else Census.of(UsedRows(request, evaluator)), sample, held_warnings.get()

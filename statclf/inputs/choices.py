@@ -7,10 +7,11 @@ from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import Vector, as_numbers, as_vector, check_lengths, kind_of
 
 
-def choose(test: Vector, yes: Vector, no: Vector) -> Vector:
+def choose(test: Vector, yes: Vector, no: Vector, taken_elsewhere: tuple[int, int] = (0, 0)) -> Vector:
     """`yes` where the test holds, `no` where it fails, missing where it is. Vectors of length 1 recycle.
 
     The result has the widest kind among the branches taken: text, then numbers, then booleans. A factor is its labels.
+    `taken_elsewhere` counts other rows that take each branch, and whose values must be of the same kind as these.
     """
     vectors = {"test": test, "yes": yes, "no": no}
     lengths = {name: len(vector) for name, vector in vectors.items() if len(vector) != 1}
@@ -18,9 +19,15 @@ def choose(test: Vector, yes: Vector, no: Vector) -> Vector:
     n = max(lengths.values(), default=1)
     truth = np.broadcast_to(as_numbers(test, "The test of ifelse"), n)
     branches = [(yes, np.abs(truth) > 0), (no, truth == 0)]
-    taken = [(_without_levels(vector), where) for vector, where in branches if where.any()]
+    taken = [
+        (_without_levels(vector), where)
+        for (vector, where), elsewhere in zip(branches, taken_elsewhere, strict=True)
+        if elsewhere or where.any()
+    ]
     # A bare missing value is read as a number, but in R it is logical and widens nothing.
-    kinds = {kind_of(vector) for vector, _ in taken if len(vector) > 1 or not pd.isna(vector[0])}
+    kinds = {
+        kind_of(vector) for vector, _ in taken if any(taken_elsewhere) or len(vector) > 1 or not pd.isna(vector[0])
+    }
     textual = any(kind_of(vector) == "character" for vector, _ in taken)
     result = np.full(n, None if textual else np.nan)
     for vector, where in taken:

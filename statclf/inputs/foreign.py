@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.errors import StatclfError
 from statclf.inputs.collation import collation_key
 
 # The column in which Arrow and Parquet keep the row labels of a pandas frame. It is no variable.
@@ -27,11 +28,23 @@ def is_foreign_column(value: Any) -> bool:
     return _is(value, "polars", "Series") or _is(value, "pyarrow", "Array", "ChunkedArray")
 
 
+def refuse_dask(value: Any, name: str = "This") -> None:
+    """Computed one by one, Dask columns need not have their rows in the same order."""
+    if _is(value, "dask.dataframe", "DataFrame", "Series"):
+        raise StatclfError(
+            f"{name} is a Dask frame or column, which only glm, lm, lda, qda, naiveBayes, multinom and their predict "
+            "take. Bring it into memory with .compute() first. Columns that pair by row must be computed as one frame."
+        )
+
+
 def as_pandas(value: Any) -> Any:
     """A Polars or Arrow frame or column as a DataFrame or Series, and anything else as it is.
 
     It is a copy: their memory is read-only, and a result that shared it could not be changed.
     """
+    if isinstance(value, pd.Series | pd.DataFrame | np.ndarray):
+        return value
+    refuse_dask(value)
     if is_foreign_column(value):
         return pd.Series(_values(value), name=getattr(value, "name", None) or None, copy=True)
     return foreign_frame(value).copy() if is_foreign_frame(value) else value

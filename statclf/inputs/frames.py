@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.inputs.foreign import foreign_frame, foreign_names, is_foreign_frame
+from statclf.inputs.foreign import foreign_frame, foreign_names, is_foreign_frame, refuse_dask
 from statclf.inputs.foreign import snapshot as snapshot
 from statclf.inputs.vectors import as_array, check_lengths, one_dimensional
 
@@ -39,11 +39,7 @@ def as_data(data: Any, name: str, wanted: Collection[str] | None = None) -> pd.D
 
 
 def _refuse(data: Any, name: str) -> NoReturn:
-    if is_dask(data):
-        raise StatclfError(
-            f"{name} is a Dask frame, which only glm, lm, lda, qda, naiveBayes, multinom and their predict take. "
-            "Bring it into memory with .compute() first."
-        )
+    refuse_dask(data, name)
     given = ', as in data={"y": y, "x": x}' if data is None else f", not a {type(data).__name__}"
     hint = " For one row of a frame, write frame.iloc[[i]]." if isinstance(data, pd.Series) else ""
     raise StatclfError(

@@ -7,13 +7,12 @@ from collections.abc import Callable, Collection, Mapping
 from contextvars import copy_context
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 
 from statclf.errors import StatclfError, held_warnings
 from statclf.inputs.collation import collation_in_force
-from statclf.inputs.vectors import check_lengths
 from statclf.numerics.blocks import within_partition
 from statclf.numerics.threads import one_blas_thread
 from statclf.numerics.totals import add
@@ -72,9 +71,17 @@ def _quietly(function: Callable[..., Any], *arguments: Any) -> Any:
         return StatclfError(str(error))
 
 
+def _refuse_unpaired(name: str) -> NoReturn:
+    raise StatclfError(
+        f"{name.strip('()')} must be computed row by row from this very Dask frame, as data.w is, or its rows could "
+        "come in another order. Make it a column of the data."
+    )
+
+
 def _with_vectors(frame: pd.DataFrame, *vectors: pd.Series, names: list[str]) -> pd.DataFrame:
     for name, vector in zip(names, vectors, strict=True):
-        check_lengths({f"a partition of {name.strip('()')}": len(vector), "that of the data": len(frame)})
+        if not vector.index.equals(frame.index):
+            _refuse_unpaired(name)
     return frame.assign(**{name: vector.array for name, vector in zip(names, vectors, strict=True)})
 
 
@@ -94,11 +101,9 @@ class Partitions:
         frame = data[[name for name in data.columns.unique() if str(name) in wanted] or list(data.columns[:1])]
         if vectors:
             for name, vector in vectors.items():
-                if vector.npartitions != data.npartitions:
-                    raise StatclfError(
-                        f"{name.strip('()')} has {vector.npartitions} partitions, but the data has {data.npartitions}. "
-                        "Rows pair by position, so make it a column of the data."
-                    )
+                is_derived = any(step._name == data.expr._name for step in vector.expr.walk())
+                if not is_derived or vector.npartitions != data.npartitions:
+                    _refuse_unpaired(name)
             meta = _with_vectors(make_meta(frame), *map(make_meta, vectors.values()), names=list(vectors))
             options = {"meta": meta, "enforce_metadata": False, "align_dataframes": False}
             frame = map_partitions(_with_vectors, frame, *vectors.values(), names=list(vectors), **options)

@@ -9,7 +9,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from statclf.errors import StatclfError, brief
-from statclf.inputs.foreign import as_pandas
+from statclf.inputs.foreign import as_pandas, refuse_dask
 from statclf.inputs.suspects import why_not_numbers
 from statclf.rownumbers import RowNumbers
 
@@ -65,6 +65,7 @@ def one_dimensional(values: Any, name: str) -> Any:
 
 def as_array(values: Any, name: str) -> np.ndarray:
     """An array of one dimension or more, in which a masked value is missing."""
+    refuse_dask(values, name)
     if np.ma.is_masked(values):
         values = np.where(values.mask, None, values.data)
     try:

@@ -21,6 +21,7 @@ from statclf.models.regression import warn_of_inestimable_rows, warn_of_lost_col
 from statclf.models.verbs import Verb
 from statclf.numerics.blocks import RowBlocks
 from statclf.numerics.softmax_regression import Optimum, SoftmaxProblem, covariance_root, log_probabilities
+from statclf.numerics.threads import one_blas_thread
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import format_number
 from statclf.printing.rprint import r_text
@@ -209,6 +210,7 @@ class MultinomFit(Fit, HasLikelihood):
         """A row for each class but the first, with NaN for an aliased column."""
         return self.coefficients
 
+    @one_blas_thread()
     def vcov(self) -> pd.DataFrame:
         with np.errstate(over="ignore", invalid="ignore"):
             return pd.DataFrame(self._covariance_root @ self._covariance_root.T, self._names, self._names)
@@ -250,6 +252,7 @@ class MultinomFit(Fit, HasLikelihood):
         return self._over_rows(None, residuals)
 
     @cached_property
+    @one_blas_thread()
     def _covariance_root(self) -> np.ndarray:
         estimated = np.tile(self._is_estimated, len(self._classes.groups) - 1)
         return np.where(estimated[:, None], covariance_root(self._optimum, self.decay > 0), np.nan)

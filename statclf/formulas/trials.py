@@ -1,0 +1,60 @@
+"""On partitions, a row's value must not depend on its neighbours. Of the user's own function, only a trial can tell."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError
+from statclf.formulas.evaluator import Evaluator, Memory
+from statclf.formulas.formula import names_in, parts
+from statclf.formulas.used_rows import taken
+from statclf.formulas.values import Matrix, Value, is_wordy, numbers, plain
+from statclf.inputs.factors import as_text
+from statclf.printing.expressions import Chain, Expression, Name, deparse
+
+_MOST_SAMPLED = 16
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A row of each of a few partitions. Centring can pass within each partition and fail across them."""
+
+    rows: pd.DataFrame
+
+    def __add__(self, other: "Sample") -> "Sample":
+        both = pd.concat([self.rows, other.rows])
+        return Sample(both.iloc[:: len(both) // _MOST_SAMPLED + 1])
+
+
+def refuse_unless_by_row(expression: Expression, rows: pd.DataFrame, memory: Memory) -> None:
+    if isinstance(expression, Name) or not len(rows):
+        return
+    whole, count = Evaluator(rows, memory, sees_all_rows=False).value(expression), len(rows)
+
+    def agrees(some: slice) -> bool:
+        try:
+            piece = Evaluator(rows.iloc[some], memory, sees_all_rows=False).per_row(expression)
+        except Exception:  # It took all the rows, so it needs more than these.
+            return False
+        return _are_equal(piece, taken(whole, some))
+
+    chains = (part for part in parts(expression) if isinstance(part, Chain))
+    looks_up = any(symbol == "%in%" and names_in(operand) for chain in chains for symbol, operand in chain.rest)
+    pieces = [slice(0, 1), slice(count - 1, count)]
+    # The halves try every row, since only a few may be affected, as when missing values are given the mean.
+    pieces += [slice(0, count // 2), slice(count // 2, count)] if memory.functions and count > 2 else []
+    if looks_up or len(whole) != count or not all(map(agrees, pieces)):
+        raise StatclfError(
+            f"{deparse(expression)} cannot be exact across the partitions of a Dask frame, since it does not give each "
+            "row a value that follows from that row alone. Compute it as a column first."
+        )
+
+
+def _are_equal(left: Value, right: Value) -> bool:
+    if not isinstance(left, Matrix) and (is_wordy(plain(left)) or is_wordy(plain(right))):
+        return np.array_equal(as_text(plain(left)), as_text(plain(right)))
+    a, b = (each.values if isinstance(each, Matrix) else numbers(each) for each in (left, right))
+    return a.shape == b.shape and np.allclose(
+        a, b, 1e-9, 1e-12 * np.abs(np.nan_to_num(b, posinf=0, neginf=0)).max(), True
+    )
