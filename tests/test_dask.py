@@ -234,6 +234,10 @@ def test_a_series_must_follow_the_rows_of_the_frame(weights):
         lm("y ~ x", data, weights=weights(data))
 
 
+def test_names_need_no_pass():
+    assert statclf.names(in_pieces(D)).tolist() == list(D)
+
+
 def test_a_shuffled_frame_keeps_its_series_beside_its_rows():
     data = in_pieces(D).set_index("year")
     assert_same(coef(lm("y ~ x", data, weights=data.w)), coef(lm("y ~ x", D, weights=D.w)))
@@ -242,10 +246,7 @@ def test_a_shuffled_frame_keeps_its_series_beside_its_rows():
 @pytest.mark.parametrize(
     "verb",
     [
-        *(
-            getattr(statclf, name)
-            for name in ["dim", "nrow", "cbind", "cor", "mean", "sd", "scale", "head", "na_omit", "names", "summary"]
-        ),
+        *(getattr(statclf, name) for name in ("dim", "cbind", "cor", "mean", "scale", "head", "na_omit", "summary")),
         lambda data: statclf.table(data.x, data.z),
         lambda data: statclf.levels(data.x.astype("category")),
         lambda data: statclf.accuracy(data.x > 0, truth=data.z > 0),

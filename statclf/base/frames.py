@@ -16,6 +16,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas, foreign_names, is_foreign_column, is_foreign_frame, refuse_dask
+from statclf.inputs.frames import column_names, is_dask
 from statclf.inputs.matrices import are_names, as_frame
 from statclf.inputs.rows import count_rows, indexable, row_positions, take_rows
 from statclf.inputs.vectors import as_number, as_numbers, as_vector, check_lengths, holds_times, one_dimensional
@@ -70,8 +71,8 @@ def names(x: Any) -> np.ndarray | None:
     """
     if isinstance(x, pd.DataFrame):
         found = labels_of(x.columns) if are_names(x.columns) else []
-    elif is_foreign_frame(x):
-        found = foreign_names(x)
+    elif is_foreign_frame(x) or is_dask(x):
+        found = column_names(x, "x")
     elif isinstance(x, pd.Series):
         found = labels_of(x.index) if _is_named(x) else []
     elif isinstance(x, Table):

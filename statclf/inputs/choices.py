@@ -25,9 +25,7 @@ def choose(test: Vector, yes: Vector, no: Vector, taken_elsewhere: tuple[int, in
         if elsewhere or where.any()
     ]
     # A bare missing value is read as a number, but in R it is logical and widens nothing.
-    kinds = {
-        kind_of(vector) for vector, _ in taken if any(taken_elsewhere) or len(vector) > 1 or not pd.isna(vector[0])
-    }
+    kinds = {kind_of(each) for each, _ in taken if any(taken_elsewhere) or len(each) > 1 or not pd.isna(each[0])}
     textual = any(kind_of(vector) == "character" for vector, _ in taken)
     result = np.full(n, None if textual else np.nan)
     for vector, where in taken:
