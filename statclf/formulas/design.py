@@ -23,6 +23,7 @@ from statclf.printing.expressions import Expression, quoted_name
 
 INTERCEPT = "(Intercept)"
 _MANY_DUMMIES = 16  # below this, dense columns are faster than codes
+_FEW_DUMMIES = 3  # the same beside a term of codes, which must be counted once more for each dense column
 
 
 @dataclass(frozen=True)
@@ -182,17 +183,24 @@ class Design:
         """The model matrix of encoded variables that have no missing values."""
         products: dict[int, tuple[Source, ...]] = {0: ()} if self.terms.intercept else {}
         groups, start = [], len(products)
-        for parts, names in zip(self._layout, self._names_by_term[1:], strict=True):
+        terms = list(zip(self._layout, self._names_by_term[1:], strict=True))
+        widths = [len(names) if _are_dummies(parts, variables) else 0 for parts, names in terms]
+        fewest = _FEW_DUMMIES if max(widths, default=0) >= _MANY_DUMMIES else _MANY_DUMMIES
+        for (parts, names), width in zip(terms, widths, strict=True):
             factors = [(variables[label], contrast) for label, contrast in parts if contrast]
             numeric = [variables[label] for label, contrast in parts if not contrast]
-            coded = all(c.marked is not None for _, c in factors) and all(x.shape[1] == 1 for x in numeric)
-            if coded and len(names) >= _MANY_DUMMIES:
+            if width >= fewest:
                 groups.append(_as_dummies(factors, numeric, start))
             else:
                 sources = [_sources(variables[label], contrast) for label, contrast in parts]
                 products.update(enumerate(_combinations(sources), start))
             start += len(names)
         return Columns(length, start, products, tuple(groups))
+
+
+def _are_dummies(parts: list[tuple[str, Contrast | None]], variables: Mapping[str, np.ndarray]) -> bool:
+    """Whether a row fills at most one of a term's columns."""
+    return all(contrast.marked is not None if contrast else variables[label].shape[1] == 1 for label, contrast in parts)
 
 
 def _combinations(choices: list[list[Any]]) -> list[tuple[Any, ...]]:

@@ -25,6 +25,7 @@ from statclf.numerics.families import Family
 from statclf.numerics.firth import fit_firth
 from statclf.numerics.irls import fit_glm
 from statclf.numerics.problem import DEFAULT_MAXIT, Problem
+from statclf.numerics.threads import one_blas_thread
 from statclf.printing.numbers import format_number, report_digits, signif
 
 
@@ -216,6 +217,7 @@ class GlmFit(Regression):
         """The working weights of the last iteration."""
         return self._field(lambda block, eta: self._working_weights(block))
 
+    @one_blas_thread()
     def summary(self, dispersion: float | None = None, *, show_residuals: bool = True) -> GlmSummary:
         """Coefficients with their tests, the deviances and the AIC. A given `dispersion` is taken as known."""
         is_known = dispersion is not None or not self.family.has_free_dispersion

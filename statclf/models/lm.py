@@ -21,6 +21,7 @@ from statclf.models.reports import coefficients_text, shared_fields
 from statclf.models.responses import read_response
 from statclf.numerics.least_squares import least_squares
 from statclf.numerics.problem import Estimate, Problem
+from statclf.numerics.threads import one_blas_thread
 
 
 @keeps_call()
@@ -91,6 +92,7 @@ class LmFit(Regression):
         """y minus the fit. The deviance and pearson types are times √weight; partial has a column a term."""
         return super().residuals(type)
 
+    @one_blas_thread()
     def summary(self) -> LmSummary:
         """Coefficients with their t tests, the residual standard error, R² and the overall F test."""
         rows, model_df = self._problem.rows.select(np.arange(0)), self.rank - self.terms.intercept

@@ -15,6 +15,8 @@ from statclf.printing.coefficients import coefficient_table_text
 from statclf.printing.numbers import format_number, format_numbers, report_digits
 from statclf.printing.vectors import named_cells_text
 
+_HEADINGS = {letter: pd.Index(["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]) for letter in "zt"}
+
 
 def coefficients_text(coefficients: pd.Series) -> str:
     return named_cells_text(coefficients.index, format_numbers(coefficients.to_numpy(), report_digits()), gap=2)
@@ -63,12 +65,12 @@ class RegressionSummary(Record):
     def _coefficient_lines(self) -> list[str]:
         if not len(self.aliased):
             return ["No Coefficients"]
-        aliased = self.aliased.to_numpy()
+        if not (aliased := self.aliased.to_numpy()).any():
+            return ["Coefficients:", coefficient_table_text(self.coefficients)]
         values = np.full((len(aliased), self.coefficients.shape[1]), np.nan)
         values[~aliased] = self.coefficients.to_numpy()
         table = pd.DataFrame(values, self.aliased.index, self.coefficients.columns, copy=False)
-        note = f" ({aliased.sum()} not defined because of singularities)" if aliased.any() else ""
-        return [f"Coefficients:{note}", coefficient_table_text(table)]
+        return [f"Coefficients: ({aliased.sum()} not defined because of singularities)", coefficient_table_text(table)]
 
 
 def shared_fields(fit: Regression, dispersion: float, *, is_known: bool) -> dict[str, Any]:
@@ -84,15 +86,14 @@ def shared_fields(fit: Regression, dispersion: float, *, is_known: bool) -> dict
         if is_known
         else scipy.special.stdtr(fit.df_residual, -np.abs(statistics))
     )
-    letter = "z" if is_known else "t"
     table = np.column_stack([estimates, errors, statistics, 2 * tail])
-    headings, estimated = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"], names.take(kept)
+    headings, estimated = _HEADINGS["z" if is_known else "t"], names if solution.basis.is_full else names.take(kept)
     return {
         "call": fit.call,
         "terms": fit.terms,
-        "coefficients": pd.DataFrame(table, estimated.view(), headings),
+        "coefficients": pd.DataFrame(table, estimated.view(), headings.copy(deep=True), copy=False),
         "aliased": pd.Series(~solution.basis.is_kept, names),
         "df": (fit.rank, fit.df_residual, len(names)),
-        "cov_unscaled": pd.DataFrame(covariance, estimated, estimated.view(), copy=False),
+        "cov_unscaled": pd.DataFrame(covariance, estimated.view(), estimated.view(), copy=False),
         "_omitted": fit._any_frame.omitted,
     }

@@ -65,14 +65,12 @@ def _statistics(values: np.ndarray, digits: int) -> list[str]:
 
 
 def _with_stars(table: pd.DataFrame, cells: np.ndarray, p: np.ndarray) -> str:
-    columns = cells.T.tolist()
+    columns, rows, headings = cells.T.tolist(), table.index.tolist(), table.columns.tolist()
     if not np.any(p < 0.1):
-        return cells_text(columns, table.index.tolist(), table.columns.tolist())
+        return cells_text(columns, rows, headings)
     stars = [next((mark for bound, mark in _STARS.items() if value <= bound), "") for value in p]
     width = max(map(len, stars))
-    text = cells_text(
-        [*columns, [mark.ljust(width) for mark in stars]], table.index.tolist(), [*table.columns.tolist(), ""]
-    )
+    text = cells_text([*columns, [mark.ljust(width) for mark in stars]], rows, [*headings, ""])
     return f"{text}\n---\n{_legend()}"
 
 
