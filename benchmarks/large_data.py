@@ -1,8 +1,7 @@
-"""A logistic fit to Parquet files several times larger than the workers' memory. It needs 4 GB of temporary disk."""
+"""A logistic fit to Parquet files several times larger than the workers' memory. It needs Linux and 4 GB of disk."""
 
 import pickle
-import resource
-import sys
+import re
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -39,10 +38,12 @@ def write(path):
 
 
 def peak_memory():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    """Not from `getrusage`, whose peak a worker inherits from the process that starts it."""
+    return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
 def large_data():
+    Path("/proc/self/clear_refs").write_text("5")  # forget the peak of earlier benchmarks
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{number}.parquet") for number in range(FILES)]
         with ProcessPoolExecutor(WORKERS) as pool:
