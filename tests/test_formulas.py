@@ -152,7 +152,7 @@ def test_formula_is_text_that_prints_as_in_r(d):
     assert update(text, "log(.) ~ .*g - 1") == "log(y) ~ x + z + g + x:g + z:g - 1"
 
 
-@pytest.mark.parametrize("text", ["y ~ h*x + z", "y ~ 0 + h:g + x", "y ~ h + i + h:z"])
+@pytest.mark.parametrize("text", ["y ~ h*x + z", "y ~ 0 + h:g + x", "y ~ h + i + h:z", "y ~ 0 + h"])
 def test_coded_factors_multiply_like_dense_dummies(text):
     generator = np.random.default_rng(1)
     d = pd.DataFrame(generator.normal(size=(300, 3)), columns=["y", "x", "z"])
@@ -165,4 +165,7 @@ def test_coded_factors_multiply_like_dense_dummies(text):
     np.testing.assert_allclose(block.gram(weights), dense.T @ (dense * weights[:, None]), atol=1e-12)
     np.testing.assert_allclose(block @ beta, dense @ beta)
     np.testing.assert_allclose(block.transposed_times(weights), weights @ dense)
+    for rows, count in (300, 3), (300, 1), (300, 0), (0, 2):
+        values = generator.normal(size=(rows, count))
+        np.testing.assert_allclose(block[:rows].transposed_times(values), dense[:rows].T @ values, atol=1e-12)
     np.testing.assert_allclose(block.tocsr().toarray(), dense)

@@ -22,8 +22,12 @@ class Coded(NamedTuple):
         return other if self.values is None else (other.T * self.values).T
 
     def sums(self, values: np.ndarray) -> np.ndarray:
-        """By cell."""
-        return np.bincount(self.cells, self.times(values), len(self.columns))
+        """By cell, of a vector or of each column of a matrix."""
+        if values.ndim == 1:
+            return np.bincount(self.cells, self.times(values), len(self.columns))
+        # A sparse product takes all the columns at once, while np.bincount keeps other threads waiting on each.
+        entries = self.times(np.ones(len(values))), self.cells, np.arange(len(values) + 1)
+        return scipy.sparse.csc_array(entries, (len(self.columns), len(values))) @ values
 
     def crossed(self, other: "Coded", weights: np.ndarray) -> np.ndarray:
         shape = len(self.columns), len(other.columns)
@@ -81,8 +85,7 @@ class BlockMatrix:
         result = np.zeros((self.width + 1, *values.shape[1:]))
         result[self.dense_at] = np.dot(self.dense.T, values)
         for group in self.dummies:
-            for each in np.ndindex(values.shape[1:]):
-                result[group.columns, *each] = group.sums(values[:, *each])
+            result[group.columns] = group.sums(values)
         return result[:-1]
 
     def gram(self, weights: np.ndarray) -> np.ndarray:
@@ -95,7 +98,9 @@ class BlockMatrix:
             weighted = (self.dense[part] * root[part] for part in parts)
             return reduce(np.add, (np.dot(part.T, part) for part in weighted))
         gram = np.zeros((self.width + 1, self.width + 1))
-        mixed = sum(self[part].transposed_times(self.dense[part] * weights[part, None]) for part in parts)
+        # A sparse product would copy a matrix that is stored by column.
+        weighted = (np.multiply(self.dense[part], weights[part, None], order="C") for part in parts)
+        mixed = sum(self[part].transposed_times(values) for part, values in zip(parts, weighted, strict=True))
         gram[:-1, self.dense_at], gram[self.dense_at, :-1] = mixed, np.transpose(mixed)
         for group in self.dummies:
             gram[group.columns, group.columns] = group.sums(group.times(weights))
