@@ -49,7 +49,7 @@ def large_data():
         with ProcessPoolExecutor(WORKERS) as pool:
             list(pool.map(write, paths))
         on_disk = sum(path.stat().st_size for path in paths)
-        options = {"threads_per_worker": 1, "memory_limit": LIMIT, "host": "127.0.0.1", "dashboard_address": None}
+        options = {"threads_per_worker": 1, "memory_limit": LIMIT, "dashboard_address": "127.0.0.1:0"}
         with LocalCluster(n_workers=WORKERS, **options) as cluster, WatchedClient(cluster) as client:
             start = time.perf_counter()
             report = summary(glm("y ~ .", binomial, dd.read_parquet(folder)))

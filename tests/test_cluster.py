@@ -36,7 +36,8 @@ D = example()
 @pytest.fixture(scope="module")
 def client():
     settings = {"n_workers": 2, "threads_per_worker": 1, "processes": True, "host": "127.0.0.1"}
-    with LocalCluster(**settings, dashboard_address=None) as cluster, Client(cluster) as client:
+    # With no dashboard the scheduler would still claim port 8787, which another cluster may hold.
+    with LocalCluster(**settings, dashboard_address="127.0.0.1:0") as cluster, Client(cluster) as client:
         yield client
 
 
