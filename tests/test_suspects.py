@@ -16,7 +16,7 @@ MANY = [str(n) for n in range(100, 400)]
 
 def check(rows, is_column=True):
     rows = rows if isinstance(rows, dict) else dict.fromkeys(rows, 10)
-    warn_of_suspect_levels("hp", list(rows), np.array(list(rows.values())), is_column=is_column)
+    warn_of_suspect_levels("hp", pd.Index(list(rows)), np.array(list(rows.values())), is_column=is_column)
 
 
 @pytest.mark.parametrize("entry", ["?", "1,5", "n/a", "", "1 200", "$5", "5%", "about 7", "<5", "#DIV/0!", "１２"])

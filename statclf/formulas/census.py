@@ -61,10 +61,10 @@ class Census(NamedTuple):
                 warn(f"{label} is undefined (NaN) in row {lost.rows}. Those rows are dropped as missing.")
         variables = [(request.terms.variables[label], survey) for label, survey in self.predictors.items()]
         for variable, survey in [(request.terms.response, self.response), *variables]:
-            if survey and survey.levels and survey.levels.dtype.categories.inferred_type == "string":
+            if survey and survey.levels:
                 levels, is_column = survey.levels, isinstance(variable, Name)
                 name = variable.name if isinstance(variable, Name) else levels.name
-                warn_of_suspect_levels(name, levels.labels, levels.counts, is_column=is_column)
+                warn_of_suspect_levels(name, levels.dtype.categories, levels.counts, is_column=is_column)
         refuse_infinite(self.infinite)
         if self.weights is not None:
             self.weights.check()

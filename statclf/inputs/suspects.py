@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ GAP = re.compile(r"\s*(?:[-–—?.*]*|n[./]?a\.?|nan|<na>|null|missing|#[\w/]+[
 _MONTHS, _DAYS = 12, 31
 
 
-def warn_of_suspect_levels(name: str, labels: Sequence[str], counts: np.ndarray, *, is_column: bool) -> None:
+def warn_of_suspect_levels(name: str, labels: pd.Index, counts: np.ndarray, *, is_column: bool) -> None:
     """`counts` has the rows of each label. A variable that is no plain column was made a factor on purpose."""
     rows = _rows_by_label(labels, counts)
     if is_column and (fault := _numbers_as_text(rows)):
@@ -35,10 +35,7 @@ def warn_of_suspect_levels(name: str, labels: Sequence[str], counts: np.ndarray,
 
 def warn_of_suspect_factor(name: str, factor: pd.Categorical) -> None:
     """The same for a vector that came with no formula."""
-    if factor.categories.inferred_type != "string":
-        return
-    counts = np.bincount(factor.codes + np.intp(1), minlength=len(factor.categories) + 1)[1:]
-    rows = _rows_by_label(factor.categories.tolist(), counts)
+    rows = _rows_by_label(factor.categories, factor.value_counts().to_numpy())
     if fault := _numbers_as_text(rows):
         warn(f"{name} is taken as a factor of {len(rows):,} levels. {fault}")
     else:
@@ -57,17 +54,19 @@ def _warn_of_alike(name: str, rows: dict[str, int]) -> None:
 def why_not_numbers(vector: Any) -> str:
     """For the error where text or a factor must be numeric: ' It holds numbers but for…', or nothing."""
     counts = pd.Series(vector).value_counts(sort=False)
-    is_text = counts.index.astype(object).inferred_type == "string"
-    return why_levels_are_not_numbers(counts.index.tolist(), counts.to_numpy()) if is_text else ""
+    return why_levels_are_not_numbers(counts.index.astype(object), counts.to_numpy())
 
 
-def why_levels_are_not_numbers(labels: Sequence[str], counts: np.ndarray) -> str:
+def why_levels_are_not_numbers(labels: pd.Index, counts: np.ndarray) -> str:
     fault = _numbers_as_text(_rows_by_label(labels, counts), must_be_numbers=True)
     return f" {fault}" if fault else ""
 
 
-def _rows_by_label(labels: Iterable[str], counts: np.ndarray) -> dict[str, int]:
-    return {label: count for label, count in zip(labels, np.asarray(counts).tolist(), strict=True) if count}
+def _rows_by_label(labels: pd.Index, counts: np.ndarray) -> dict[str, int]:
+    """Empty unless the labels are text, since no others are suspect."""
+    if labels.inferred_type != "string":
+        return {}
+    return {label: count for label, count in zip(labels.tolist(), counts.tolist(), strict=True) if count}
 
 
 def _numbers_as_text(rows: dict[str, int], must_be_numbers: bool = False) -> str:

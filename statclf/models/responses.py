@@ -50,8 +50,7 @@ def read_response(frame: Frame, family: Family) -> Response:
         return _successes_and_failures(frame, family)
     if survey.levels is not None and survey.kind != "logical":
         if not is_binomial:
-            is_text = survey.levels.dtype.categories.inferred_type == "string"
-            fault = why_levels_are_not_numbers(survey.levels.labels, survey.levels.counts) if is_text else ""
+            fault = why_levels_are_not_numbers(survey.levels.dtype.categories, survey.levels.counts)
             raise StatclfError(
                 f"The response {label} is {'a factor' if survey.kind == 'factor' else 'text'}, but a "
                 f"{family.family} model needs numbers.{fault} For classes, use glm with family=binomial, or multinom."
