@@ -191,9 +191,10 @@ def naiveBayes(
     laplace, passes = as_number(laplace, "laplace", 0), na_action in (None, "na.pass", "na_pass", "pass")
     options = {"subset": subset, "na_action": None if passes else na_action, "keeps_missing_predictors": passes}
     by_formula = is_formula_form("naiveBayes", "y", x, y, formula, data=data, functions=functions)
-    columns = None if by_formula else as_matrix(x, "x").columns
+    columns = None
     if not by_formula:
-        formula, data = _with_classes(as_matrix(x, "x"), y)
+        x = as_matrix(x, "x")
+        columns, (formula, data) = x.columns, _with_classes(x, y)
     frame = any_frame(formula, data, functions=functions, keeps_unused_levels=True, **options)
     _check_terms(frame)
     classes = Classes.of_response(frame) if by_formula else replace(Classes.of_response(frame), name="y")

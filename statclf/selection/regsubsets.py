@@ -171,8 +171,8 @@ def _response(frame: ModelFrame) -> np.ndarray:
 
 
 def _numeric(y: Any, name: str) -> np.ndarray:
-    if kind_of(as_vector(y, name)) in ("factor", "character"):
-        advice = why_not_numbers(as_vector(y, name)) or " Use step or select_features."
+    if kind_of(vector := as_vector(y, name)) in ("factor", "character"):
+        advice = why_not_numbers(vector) or " Use step or select_features."
         raise StatclfError(f"{name} holds classes, but regsubsets needs numbers.{advice}")
     return as_numbers(y, name)
 
