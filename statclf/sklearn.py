@@ -9,8 +9,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, brief, from_extra, listing, suggestion
 from statclf.evaluation.cv_glmnet import cv_glmnet
-from statclf.formulas.formula import names_in, sides, two_sided
-from statclf.formulas.syntax import parse
+from statclf.formulas.formula import names_in, names_in_texts, sides, two_sided
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.vectors import as_numbers, check_lengths
@@ -104,8 +103,7 @@ class _FormulaEstimator(BaseEstimator):
         left, predictors = sides(self.formula)
         if left is not None:
             raise StatclfError('The response is y, so the formula has nothing before its ~. Write it as "~ x + z".')
-        expressions = [text for key in ("subset", "weights", "offset") if isinstance(text := arguments.get(key), str)]
-        used = names_in(predictors).union(*(names_in(parse(text)) for text in expressions))
+        used = names_in(predictors) | names_in_texts(*map(arguments.get, ("subset", "weights", "offset")))
         names = _names(X)
         data = _by_position(X) if names is None else as_data(X, "X", None if "." in used else used)
         check_lengths({"X": len(data), "y": len(response)})

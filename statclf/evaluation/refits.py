@@ -11,7 +11,7 @@ from statclf.errors import StatclfError, listing
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.evaluation.dependence import Dependence
 from statclf.formulas.evaluator import Evaluator
-from statclf.formulas.formula import names_in, sides, two_sided
+from statclf.formulas.formula import names_in_texts, sides, two_sided
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.syntax import parse
 from statclf.formulas.values import Contrasted, Matrix, plain
@@ -38,7 +38,7 @@ def is_supervised(fit: Any) -> bool:
 
 def follows_the_rows(argument: Any) -> bool:
     """Whether `weights` or `offset` is an expression in columns, which serves any rows."""
-    return isinstance(argument, str) and bool(names_in(parse(argument)))
+    return bool(names_in_texts(argument))
 
 
 def data_rows(call: Call) -> int:
@@ -74,7 +74,8 @@ class Refits:
             raise StatclfError(f"{verb} needs a fit that predicts a response for new rows, not {kind}.")
         weights = _weights(fit)
         kept = np.arange(len(fit._positions)) if weights is None else np.flatnonzero(weights)
-        return cls(fit, kept, _truth(fit).iloc[kept], _portable(fit, fixes_response=True, every_column=every_column))
+        call = _portable(fit, fixes_response=True, every_column=every_column)
+        return cls(fit, kept, _truth(fit, call).iloc[kept], call)
 
     @classmethod
     def of_means(cls, fit: Regression) -> "Refits":
@@ -102,7 +103,7 @@ class Refits:
         changes = self.fit._changes_for(two_sided(response, sides(formula)[1]))
         # Wide data is slow to copy for every fold.
         data, given = self.call.arguments["data"], [self.call.arguments.get(name) for name in ("weights", "offset")]
-        used = set().union(*(names_in(parse(text)) for text in [changes["formula"], *given] if isinstance(text, str)))
+        used = names_in_texts(changes["formula"], *given)
         narrow = data.iloc[:, [place for place, name in enumerate(data.columns.tolist()) if str(name) in used]]
         return replace(self, call=self.call.changed(data=narrow, **changes), formula=formula)
 
@@ -220,9 +221,9 @@ def _weights(fit: Fit) -> np.ndarray | None:
     return as_numbers(fit.call.arguments["weights"], "weights") if "weights" in fit.call.arguments else None
 
 
-def _truth(fit: Any) -> pd.Series:
+def _truth(fit: Any, call: Call) -> pd.Series:
     """The response as the fit predicts it."""
-    given, frame = fit.call.arguments, fit._frame
+    given, frame = call.arguments, fit._frame
     if isinstance(fit, Regression):
         y, classes = np.asarray(fit._row_blocks.y), getattr(fit, "_classes", None)
         if classes is None:
@@ -235,8 +236,7 @@ def _truth(fit: Any) -> pd.Series:
             "class to predict. Give each case a row of its own."
         )
     if frame is None:
-        x = as_frame(given["x"], "x") if isinstance(given["x"], dict) else given["x"]
-        rows = x.index if hasattr(type(x), "_take_rows") else row_labels(x)
+        rows = given["x"].index if hasattr(type(given["x"]), "_take_rows") else row_labels(given["x"])
         response, labels = take_rows(response, fit._positions), rows[fit._positions]
     else:
         response, labels = plain(response), frame.labels

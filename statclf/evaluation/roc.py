@@ -12,7 +12,7 @@ from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.evaluation.glmnet_measures import weighted_auc
 from statclf.evaluation.scores import level_position
 from statclf.formulas.evaluator import Evaluator, Memory
-from statclf.formulas.formula import names_in
+from statclf.formulas.formula import names_in_texts
 from statclf.formulas.syntax import parse
 from statclf.formulas.terms import expand
 from statclf.formulas.values import plain
@@ -166,7 +166,7 @@ def _from_formula(formula: str, predictor: Any, data: Any) -> tuple[Any, Any]:
         raise StatclfError('With a formula, name the data: roc("y ~ score", data=d).')
     names = column_names(data, "data")
     terms = expand(formula, names)
-    evaluator = Evaluator(as_data(data, "data", names_in(parse(terms.formula))), Memory(), every_name=names)
+    evaluator = Evaluator(as_data(data, "data", names_in_texts(terms.formula)), Memory(), every_name=names)
     if terms.response is None or terms.order != [1] or terms.offsets:
         raise StatclfError(f'roc takes a formula with one predictor, such as "y ~ score", not {terms.formula}.')
     return plain(evaluator.per_row(terms.response)), plain(evaluator.per_row(terms.variables[terms.predictors[0]]))

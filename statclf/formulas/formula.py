@@ -49,6 +49,11 @@ def names_in(expression: Expression) -> set[str]:
     return {part.name for part in parts(expression) if isinstance(part, Name)}
 
 
+def names_in_texts(*arguments: object) -> set[str]:
+    """The names in those of a call's arguments that are expressions, as `subset="Year < 2005"` is."""
+    return {name for text in arguments if isinstance(text, str) for name in names_in(parse(text))}
+
+
 def with_dot(expression: Expression, meaning: Expression, *, inside_calls: bool, grouped: bool = False) -> Expression:
     """Put `meaning` in the place of each dot, in parentheses where an operator would otherwise split it."""
 

@@ -12,10 +12,9 @@ import pandas as pd
 
 from statclf.errors import StatclfError, StatclfWarning, suggestion
 from statclf.formulas.design import Design
-from statclf.formulas.formula import Formula, names_in
+from statclf.formulas.formula import Formula, names_in, names_in_texts
 from statclf.formulas.frame import Frame, ModelFrame, model_frame, new_frame
 from statclf.formulas.partitioned import in_memory, over_rows
-from statclf.formulas.syntax import parse
 from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.frames import as_data
 from statclf.models.call import Call
@@ -156,9 +155,9 @@ class Fit(Record):
     @property
     def _data(self) -> pd.DataFrame:
         """The same in pandas. Columns that the call does not use may be left out."""
-        given = [self.call.arguments.get(name) for name in ("subset", "weights", "offset")]
-        used = [self.terms.response, *self.terms.variables.values(), *(parse(e) for e in given if isinstance(e, str))]
-        return as_data(self._given_data, "data", {name for each in used if each for name in names_in(each)})
+        used = names_in_texts(*map(self.call.arguments.get, ("subset", "weights", "offset")))
+        variables = filter(None, [self.terms.response, *self.terms.variables.values()])
+        return as_data(self._given_data, "data", used.union(*map(names_in, variables)))
 
     @property
     def _positions(self) -> np.ndarray:

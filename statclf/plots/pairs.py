@@ -8,12 +8,11 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.formulas.evaluator import Evaluator, Memory
-from statclf.formulas.formula import names_in
-from statclf.formulas.syntax import parse
+from statclf.formulas.formula import names_in_texts
 from statclf.formulas.terms import expand
 from statclf.formulas.values import Matrix, plain
 from statclf.inputs.caller import caller_name
-from statclf.inputs.frames import as_data, column_names, is_dask
+from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import check_lengths
 from statclf.plots.canvas import LITERAL, legend, legend_width, library, several_axes, shortened, space_ticks
@@ -42,10 +41,10 @@ def pairs(x: Any, by: Any = None, *, data: Any = None, ax: Any = None) -> Any:
         raise StatclfError('data goes with a formula, as in pairs("~ a + b", data=d).')
     if isinstance(x, str):
         known, grouping = column_names(data, "data"), {str(by)} if np.isscalar(by) else set()
-        used = names_in(parse(expand(x, known).formula)) | grouping
+        used = names_in_texts(expand(x, known).formula) | grouping
         frame = as_data(data, "data", used if used <= set(known) else None)
     else:
-        frame = as_data(x, "x") if is_dask(x) else as_matrix(x, "x")
+        frame = as_matrix(x, "x")
     names, by = matrix_names(frame.columns), str(by) if np.isscalar(by) else by  # A column may be called 2021.
     if isinstance(x, str):
         values = _formula_values(x, frame)

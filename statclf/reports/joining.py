@@ -9,9 +9,8 @@ import scipy
 
 from statclf.base.text import BagOfWords
 from statclf.errors import StatclfError, listing, warn
-from statclf.formulas.formula import names_in
+from statclf.formulas.formula import names_in_texts
 from statclf.formulas.frame import model_frame
-from statclf.formulas.syntax import parse
 from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import as_matrix
 from statclf.models.fit import Fit
@@ -41,7 +40,7 @@ def own_rows(fit: Fit, data: Any, labels: pd.Index) -> pd.DataFrame:
             f"data has {len(given)} rows, but the fit's data has {len(own)}. Give other rows as newdata."
         )
     rows = given.take(positions) if len(given) == len(own) else given
-    used = set(own.columns) if fit._frame is None else names_in(parse(str(fit.formula)))
+    used = set(own.columns) if fit._frame is None else names_in_texts(str(fit.formula))
     shared = [name for name in own.columns if name in used and name in rows.columns]
     if changed := [name for name in shared if not _same(own[name].take(positions), rows[name])]:
         raise StatclfError(
