@@ -12,7 +12,7 @@ test: .venv/has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto
 	tests/check_install.sh $(BIN)/python
 
 # Every lower bound in pyproject.toml becomes the version installed.
@@ -21,7 +21,7 @@ test-oldest: | $(BIN)/python
 	sed -n '/^dependencies/,/^\[tool/p' pyproject.toml | grep -oE '[a-z-]+(\[[a-z,]+\])?>=[0-9.]+' \
 		| sed -E 's/(\[.*\])?>=/==/' > $(OLDEST)/versions.txt
 	$(OLDEST)/bin/python $(INSTALL) --constraint $(OLDEST)/versions.txt --editable ".[test]"
-	$(OLDEST)/bin/pytest -q
+	$(OLDEST)/bin/pytest -q -n auto
 
 # For some benchmarks alone: make bench ROWS="tall lda"
 bench: .venv/has-bench

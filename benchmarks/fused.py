@@ -5,7 +5,7 @@ from harness import duration, frame, heading, line, measure, require_close
 from peers import logistic_data
 
 from statclf import binomial, glm
-from statclf.numerics.threads import in_threads
+from statclf.numerics.blocks.threads import in_threads
 
 _TILE, _PIECES = 512, 16
 

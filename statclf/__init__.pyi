@@ -41,20 +41,28 @@ from .inference.anova import anova
 from .inference.influence import cooks_distance, hatvalues, rstandard, rstudent
 from .inference.intervals import confint, confint_default
 from .inference.single_terms import add1, drop1
-from .models.discriminant import discriminants
-from .models.families import Gamma, binomial, gaussian, inverse_gaussian, poisson, quasibinomial, quasipoisson
-from .models.gaussian_mixture import gaussian_mixture
-from .models.glm import glm
-from .models.glmnet import glmnet
-from .models.knn import knn, knn_cv
-from .models.knn_model import knn_model
-from .models.lda import lda
-from .models.lm import lm
-from .models.logistic_gd import logistic_gd
-from .models.multinom import multinom
-from .models.naive_bayes import naiveBayes
-from .models.perceptron import perceptron
-from .models.qda import qda
+from .models.descent.logistic_gd import logistic_gd
+from .models.descent.perceptron import perceptron
+from .models.discriminant.discriminant import discriminants
+from .models.discriminant.gaussian_mixture import gaussian_mixture
+from .models.discriminant.lda import lda
+from .models.discriminant.naive_bayes import naiveBayes
+from .models.discriminant.qda import qda
+from .models.neighbours.knn import knn, knn_cv
+from .models.neighbours.knn_model import knn_model
+from .models.penalised.glmnet import glmnet
+from .models.regression.families import (
+    Gamma,
+    binomial,
+    gaussian,
+    inverse_gaussian,
+    poisson,
+    quasibinomial,
+    quasipoisson,
+)
+from .models.regression.glm import glm
+from .models.regression.lm import lm
+from .models.regression.multinom import multinom
 from .plots.boundary import plot_boundary
 from .plots.effect import plot_effect
 from .plots.pairs import pairs

@@ -13,8 +13,8 @@ from statclf.formulas.frame import model_frame
 from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import column_names
-from statclf.models.call import matched
-from statclf.models.fit import Fit, Record
+from statclf.models.core.call import matched
+from statclf.models.core.fit import Fit, Record
 
 
 def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:

@@ -13,16 +13,16 @@ from statclf.formulas.formula import names_in, names_in_texts, sides, two_sided
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.vectors import as_numbers, check_lengths
-from statclf.models.glm import glm
-from statclf.models.glmnet import glmnet
-from statclf.models.knn_model import knn_model
-from statclf.models.lda import lda
-from statclf.models.lm import lm
-from statclf.models.logistic_gd import logistic_gd
-from statclf.models.multinom import multinom
-from statclf.models.naive_bayes import naiveBayes
-from statclf.models.perceptron import perceptron
-from statclf.models.qda import qda
+from statclf.models.descent.logistic_gd import logistic_gd
+from statclf.models.descent.perceptron import perceptron
+from statclf.models.discriminant.lda import lda
+from statclf.models.discriminant.naive_bayes import naiveBayes
+from statclf.models.discriminant.qda import qda
+from statclf.models.neighbours.knn_model import knn_model
+from statclf.models.penalised.glmnet import glmnet
+from statclf.models.regression.glm import glm
+from statclf.models.regression.lm import lm
+from statclf.models.regression.multinom import multinom
 from statclf.printing.expressions import Name
 
 from_extra("sklearn", "sklearn", "statclf.sklearn")

@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_info
 
 import statclf as st
 from statclf import progress
-from statclf.numerics import hessians
-from statclf.numerics.long_work import in_waves, interruptibly
+from statclf.numerics.blocks.long_work import in_waves, interruptibly
+from statclf.numerics.lasso import hessians
 
 
 class Terminal(io.StringIO):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from statclf.base.csv_cells import rows
 from statclf.errors import StatclfError, warn
-from statclf.inputs.suspects import GAP
+from statclf.inputs.doubtful_levels import GAP
 
 Rows = Sequence[list[str]]
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.base.labelled import Table
+from statclf.base.contingency_table import Table
 from statclf.errors import StatclfError
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import labels_of

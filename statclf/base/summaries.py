@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.base.labelled import Table
+from statclf.base.contingency_table import Table
 from statclf.errors import StatclfError, suggestion
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas

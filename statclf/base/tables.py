@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.base.labelled import Table
+from statclf.base.contingency_table import Table
 from statclf.errors import StatclfError, one_of, suggestion
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import as_factor, labels_of

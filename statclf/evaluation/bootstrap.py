@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, one_of
-from statclf.evaluation.notices import Notices
+from statclf.evaluation.repeated_warnings import Notices
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data, snapshot
 from statclf.inputs.rows import count_rows
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
-from statclf.models.call import shown_as
-from statclf.models.fit import Record
-from statclf.numerics.threads import one_blas_thread
+from statclf.models.core.call import shown_as
+from statclf.models.core.fit import Record
+from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.expressions import Invocation, Verbatim, deparse
 from statclf.printing.matrices import matrix_text
 from statclf.progress import progress

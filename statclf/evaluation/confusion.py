@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.base.labelled import Table
+from statclf.base.contingency_table import Table
 from statclf.base.tables import table
 from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.evaluation.scores import level_position, paired, ratio
 from statclf.inputs.factors import labels_of
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_numbers, as_vector, kind_of
-from statclf.models.fit import Record
+from statclf.models.core.fit import Record
 from statclf.printing.cells import join_lines, justified
 from statclf.printing.matrices import cells_text
 from statclf.printing.numbers import as_character, format_numbers, format_pvalues, r_round, report_digits

@@ -13,13 +13,13 @@ from statclf.evaluation.folds import DEFAULT_FOLDS, held_out_rows, make_folds, o
 from statclf.evaluation.glm_deletions import GlmDeletions
 from statclf.evaluation.leave_one_out import Deletions, has_shortcut
 from statclf.evaluation.metrics import Metric, as_metric
-from statclf.evaluation.notices import Notices
 from statclf.evaluation.refits import Refits, data_rows
-from statclf.models.fit import Record
-from statclf.models.regression import Regression
-from statclf.models.reports import report_digits
-from statclf.models.verbs import Reported
-from statclf.numerics.threads import one_blas_thread
+from statclf.evaluation.repeated_warnings import Notices
+from statclf.models.core.fit import Record
+from statclf.models.core.verbs import Reported
+from statclf.models.regression.regression import Regression
+from statclf.models.regression.summary_parts import report_digits
+from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.numbers import format_numbers
 from statclf.printing.vectors import named_vector_text
 from statclf.progress import progress

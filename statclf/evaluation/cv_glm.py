@@ -13,15 +13,15 @@ from statclf.evaluation.folds import held_out_rows, other_rows
 from statclf.evaluation.glm_deletions import GlmDeletions
 from statclf.evaluation.leave_one_out import Deletions, has_shortcut
 from statclf.evaluation.metrics import one_number
-from statclf.evaluation.notices import Notices
 from statclf.evaluation.refits import Refits
+from statclf.evaluation.repeated_warnings import Notices
 from statclf.formulas.formula import names_in
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_number
-from statclf.models.call import Call, keeps_call
-from statclf.models.fit import Record
-from statclf.models.regression import Regression
-from statclf.numerics.threads import one_blas_thread
+from statclf.models.core.call import Call, keeps_call
+from statclf.models.core.fit import Record
+from statclf.models.regression.regression import Regression
+from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.vectors import vector_text
 from statclf.progress import progress
 from statclf.random import sample_positions

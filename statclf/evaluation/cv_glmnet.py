@@ -14,12 +14,12 @@ from statclf.evaluation.glmnet_measures import MEASURES, case_losses, weighted_a
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_count, check_lengths
-from statclf.models.call import keeps_call
-from statclf.models.fit import Fit
-from statclf.models.glmnet import checked_path, fit_task, glmnet
-from statclf.models.glmnet_fit import GlmnetFit, call_line
-from statclf.models.glmnet_inputs import Task, check_response, class_shares, read_task
-from statclf.numerics.threads import one_blas_thread
+from statclf.models.core.call import keeps_call
+from statclf.models.core.fit import Fit
+from statclf.models.penalised.glmnet import checked_path, fit_task, glmnet
+from statclf.models.penalised.glmnet_fit import GlmnetFit, call_line
+from statclf.models.penalised.glmnet_inputs import Task, check_response, class_shares, read_task
+from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.coefficients import anova_table_text
 from statclf.printing.numbers import report_digits
 from statclf.progress import progress

@@ -13,8 +13,8 @@ from statclf.formulas.formula import DOT, names_in, sides, two_sided
 from statclf.formulas.terms import updated
 from statclf.inputs.features import as_features
 from statclf.inputs.vectors import as_numbers
-from statclf.models.call import Call
-from statclf.models.fit import Fit
+from statclf.models.core.call import Call
+from statclf.models.core.fit import Fit
 from statclf.printing.expressions import deparse
 
 # From the training rows to the chosen model's fit, and the means to predict other rows with it.

@@ -9,11 +9,11 @@ from statclf.errors import StatclfError
 from statclf.evaluation.leave_one_out import has_fixed_columns
 from statclf.evaluation.refits import Refits
 from statclf.inference.influence import leverages
-from statclf.models.glm import GlmFit
-from statclf.numerics.blocks import Block
-from statclf.numerics.distributions import BINOMIAL
-from statclf.numerics.joint_refits import JointRefits
-from statclf.numerics.long_work import batches_of, in_waves
+from statclf.models.regression.glm import GlmFit
+from statclf.numerics.blocks.long_work import batches_of, in_waves
+from statclf.numerics.blocks.row_blocks import Block
+from statclf.numerics.glm.distributions import BINOMIAL
+from statclf.numerics.glm.joint_refits import JointRefits
 
 _MOST_CELLS = 10_000_000  # of the model matrix, which is held dense
 _MOST_COLUMNS = 300

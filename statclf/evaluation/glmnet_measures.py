@@ -3,8 +3,8 @@
 import numpy as np
 import scipy
 
-from statclf.models.glmnet_inputs import class_shares
-from statclf.numerics.lasso_losses import LOSSES
+from statclf.models.penalised.glmnet_inputs import class_shares
+from statclf.numerics.lasso.losses import LOSSES
 
 _ERRORS = {"mse": "Mean-Squared Error", "mae": "Mean Absolute Error"}
 _CLASS = {"class": "Misclassification Error"}

@@ -8,8 +8,8 @@ import numpy as np
 from statclf.evaluation.dependence import Dependence
 from statclf.formulas.syntax import parse
 from statclf.inference.influence import leverages
-from statclf.models.fit import Fit
-from statclf.models.regression import Regression
+from statclf.models.core.fit import Fit
+from statclf.models.regression.regression import Regression
 
 # Nearer to a leverage of 1, the division loses digits, and the row may be all that supports a column.
 _LEAST_UNEXPLAINED = 1e-6

@@ -11,7 +11,7 @@ from statclf.errors import StatclfError, listing
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
-from statclf.numerics.gradient_descent import logistic_losses
+from statclf.numerics.glm.gradient_descent import logistic_losses
 
 
 def _dimensions(values: Any, name: str) -> int:

@@ -20,12 +20,12 @@ from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.inputs.vectors import as_numbers, row_labels
-from statclf.models.call import Call
-from statclf.models.classes import classes_like
-from statclf.models.fit import Fit
-from statclf.models.glm import GlmFit
-from statclf.models.glmnet_fit import GlmnetFit
-from statclf.models.regression import Regression
+from statclf.models.core.call import Call
+from statclf.models.core.classes import classes_like
+from statclf.models.core.fit import Fit
+from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.regression import Regression
 from statclf.printing.expressions import Name, deparse, quoted_name
 
 _PER_ROW = ("data", "x", "y", "grouping", "weights", "offset", "foldid")

@@ -16,12 +16,12 @@ from statclf.formulas.formula import names_in_texts
 from statclf.formulas.syntax import parse
 from statclf.formulas.terms import expand
 from statclf.formulas.values import plain
+from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data, column_names
-from statclf.inputs.suspects import why_not_numbers
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
-from statclf.models.call import Call, keeps_call
-from statclf.models.fit import Record
+from statclf.models.core.call import Call, keeps_call
+from statclf.models.core.fit import Record
 from statclf.printing.expressions import Expression, Invocation, Name, Verbatim, deparse
 from statclf.printing.numbers import format_number, report_digits, signif
 

@@ -11,9 +11,9 @@ from statclf.errors import StatclfError, warn
 from statclf.formulas.state import State
 from statclf.formulas.terms import MAX_COLUMNS
 from statclf.formulas.values import Matrix, Value, numbers, plain, recycled, scalar
-from statclf.inputs.tallies import Distinct, Extent
+from statclf.inputs.additive_counts import Distinct, Extent
 from statclf.inputs.vectors import as_count, kind_of
-from statclf.numerics.totals import Greatest
+from statclf.numerics.blocks.totals import Greatest
 
 MAX_DEGREE = 100
 MAX_SPLINE_COLUMNS = 1_000

@@ -17,9 +17,9 @@ from statclf.formulas.operators import binary, unary
 from statclf.formulas.state import State
 from statclf.formulas.syntax import NULL
 from statclf.formulas.values import Matrix, Value, logicals, plain
+from statclf.inputs.additive_counts import First
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, numeric_frame
-from statclf.inputs.tallies import First
 from statclf.inputs.vectors import Vector, as_array, as_vector, kind_of
 from statclf.printing.expressions import Chain, Constant, Expression, Invocation, Name, Parenthesised, Unary, deparse
 

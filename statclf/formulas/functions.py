@@ -24,9 +24,9 @@ from statclf.formulas.values import (
     scalar,
     texts,
 )
+from statclf.inputs.additive_counts import Extent
 from statclf.inputs.choices import choose
 from statclf.inputs.sequences import seq
-from statclf.inputs.tallies import Extent
 from statclf.inputs.vectors import as_count, kind_of
 from statclf.printing.numbers import r_round, signif
 

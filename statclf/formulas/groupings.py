@@ -10,8 +10,8 @@ from statclf.formulas.contrasts import contrast_name
 from statclf.formulas.state import State
 from statclf.formulas.terms import MAX_COLUMNS
 from statclf.formulas.values import Contrasted, Value, missing, numbers, plain, recycled, scalar, texts
+from statclf.inputs.additive_counts import Extent, Levels
 from statclf.inputs.factors import as_factor, labels_of, make_factor, recoded
-from statclf.inputs.tallies import Extent, Levels
 from statclf.inputs.vectors import as_count, kind_of
 
 _MAX_LEVELS = 1_000_000

@@ -9,19 +9,19 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from statclf.errors import StatclfError, held_warnings, warn
-from statclf.formulas.census import Census
 from statclf.formulas.design import Design
 from statclf.formulas.evaluator import Evaluator, Memory
 from statclf.formulas.formula import names_in
 from statclf.formulas.frame import Frame, ModelFrame, design_of, model_frame, read_request
+from statclf.formulas.row_checks import Census
+from statclf.formulas.row_independence import Sample, refuse_unless_by_row
 from statclf.formulas.state import NotPooled
-from statclf.formulas.survey import Survey
-from statclf.formulas.trials import Sample, refuse_unless_by_row
 from statclf.formulas.used_rows import Request, UsedRows
+from statclf.formulas.variable_contents import Survey
+from statclf.inputs.additive_counts import Levels
 from statclf.inputs.frames import column_names, is_dask
 from statclf.inputs.partitions import Partitions
-from statclf.inputs.tallies import Levels
-from statclf.numerics.blocks import Blocks, RowBlocks
+from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.printing.expressions import Expression, Name
 
 Result = TypeVar("Result")

@@ -11,7 +11,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import Vector, as_numbers, as_vector, kind_of
-from statclf.numerics.threads import in_threads
+from statclf.numerics.blocks.threads import in_threads
 
 _LONG = 200_000  # values that are worth a thread
 

@@ -8,12 +8,12 @@ from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.partitioned import in_memory
 from statclf.inference.table import AnovaTable, below_blank, by_likelihood, chi_square_p, f_test
 from statclf.inputs.vectors import as_number
-from statclf.models.glm import GlmFit
-from statclf.models.regression import Regression
-from statclf.numerics.blocks import Block, Blocks, RowBlocks
-from statclf.numerics.irls import fit_glm
-from statclf.numerics.least_squares import Working, full_rank, weighted_step
-from statclf.numerics.problem import Estimate, Problem
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.regression import Regression
+from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
+from statclf.numerics.glm.irls import fit_glm
+from statclf.numerics.glm.problem import Estimate, Problem
+from statclf.numerics.linalg.least_squares import Working, full_rank, weighted_step
 
 
 def anova(object: Any, *others: Any, test: str | bool | None = None, dispersion: float | None = None) -> AnovaTable:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from statclf.errors import one_of
 from statclf.inference.table import regression
-from statclf.models.glm import GlmFit
-from statclf.models.regression import Regression
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.regression import Regression
 
 
 def leverages(fit: Regression) -> np.ndarray:

@@ -12,13 +12,13 @@ import scipy
 from statclf.errors import StatclfError, suggestion
 from statclf.inference.table import regression
 from statclf.inputs.rows import row_positions
-from statclf.models.glm import GlmFit
-from statclf.models.multinom import MultinomFit
-from statclf.models.regression import Regression, confidence_level
-from statclf.numerics.blocks import RowBlocks
-from statclf.numerics.firth import maximise_penalised
-from statclf.numerics.irls import fit_glm
-from statclf.numerics.separation import Cone, separating_cone
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.multinom import MultinomFit
+from statclf.models.regression.regression import Regression, confidence_level
+from statclf.numerics.blocks.row_blocks import RowBlocks
+from statclf.numerics.glm.firth import maximise_penalised
+from statclf.numerics.glm.irls import fit_glm
+from statclf.numerics.glm.separation import Cone, separating_cone
 from statclf.rownumbers import RowNumbers
 
 

@@ -7,12 +7,12 @@ import numpy as np
 from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.terms import Term
 from statclf.inference.anova import score_statistic
-from statclf.inference.neighbours import Comparison, Universe, addable, droppable, extended, scope_terms, term_set
 from statclf.inference.table import AnovaTable, below_blank, by_likelihood, chi_square_p, f_test
+from statclf.inference.term_changes import Comparison, Universe, addable, droppable, extended, scope_terms, term_set
 from statclf.inputs.vectors import as_number
-from statclf.models.glm import GlmFit
-from statclf.models.regression import Regression
-from statclf.numerics.irls import fit_glm
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.regression import Regression
+from statclf.numerics.glm.irls import fit_glm
 from statclf.printing.numbers import format_number
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 import scipy
 
 from statclf.errors import StatclfError
-from statclf.models.regression import Regression
-from statclf.models.verbs import Reported
+from statclf.models.core.verbs import Reported
+from statclf.models.regression.regression import Regression
 from statclf.printing.coefficients import anova_table_text
 
 

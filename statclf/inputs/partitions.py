@@ -13,9 +13,9 @@ import pandas as pd
 
 from statclf.errors import StatclfError, held_warnings
 from statclf.inputs.collation import collation_in_force
-from statclf.numerics.blocks import within_partition
-from statclf.numerics.threads import one_blas_thread
-from statclf.numerics.totals import add
+from statclf.numerics.blocks.row_blocks import within_partition
+from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.blocks.totals import add
 from statclf.settings import settings
 
 _FAN_IN = 8

@@ -8,7 +8,7 @@ import numpy as np
 
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_number, as_vector
-from statclf.numerics.links import EPSILON
+from statclf.numerics.glm.links import EPSILON
 
 LONGEST = 10**9
 

@@ -9,8 +9,8 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from statclf.errors import StatclfError, brief
+from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.foreign import as_pandas, refuse_dask
-from statclf.inputs.suspects import why_not_numbers
 from statclf.rownumbers import RowNumbers
 
 # A float64 array (NaN is missing), a pandas "boolean" array, a pandas "string" array, or a Categorical.

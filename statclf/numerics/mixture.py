@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statclf.numerics.threads import one_blas_thread
+from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.random import sample_positions, uniform
 
 _START_ROWS = 5_000  # starts are compared on a sample of this size

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.models.glm import GlmFit
-from statclf.models.lm import LmFit
-from statclf.models.multinom import MultinomFit
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.lm import LmFit
+from statclf.models.regression.multinom import MultinomFit
 
 _POSITIVE_LINKS = ("inverse", "1/mu^2", "sqrt")  # whose inverses turn or break at zero
 

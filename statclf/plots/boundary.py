@@ -7,7 +7,7 @@ import numpy as np
 
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_number
-from statclf.models.perceptron import PerceptronFit
+from statclf.models.descent.perceptron import PerceptronFit
 from statclf.plots.canvas import LITERAL, caption, legend, legend_width, library, name_axes, one_axes, space_ticks
 from statclf.plots.columns import Column, factor_column
 from statclf.plots.marks import marker_keys, points, style

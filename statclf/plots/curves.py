@@ -7,8 +7,8 @@ import numpy as np
 
 from statclf.errors import one_of
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
-from statclf.models.logistic_gd import LogisticDescentFit
-from statclf.models.perceptron import PerceptronFit
+from statclf.models.descent.logistic_gd import LogisticDescentFit
+from statclf.models.descent.perceptron import PerceptronFit
 from statclf.plots.canvas import caption, legend, name_axes, name_ticks, one_axes, whole_ticks
 from statclf.plots.marks import BLUE, GREY, RED, error_bars, points, ring, style
 from statclf.selection.cross_validated import FeatureSelection

@@ -11,8 +11,8 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, warn
 from statclf.inference.influence import cooks_distance, hatvalues, rstandard
 from statclf.inputs.vectors import as_count, as_numbers
-from statclf.models.glm import GlmFit
-from statclf.models.regression import Regression
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.regression import Regression
 from statclf.plots.canvas import (
     LITERAL,
     drawn,

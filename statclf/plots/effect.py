@@ -6,8 +6,8 @@ import numpy as np
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
-from statclf.models.perceptron import PerceptronFit
-from statclf.models.regression import confidence_level
+from statclf.models.descent.perceptron import PerceptronFit
+from statclf.models.regression.regression import confidence_level
 from statclf.plots import marks
 from statclf.plots.bands import band, has_band
 from statclf.plots.canvas import caption, ink, legend, legend_width, name_axes, one_axes, space_ticks

@@ -6,8 +6,8 @@ import numpy as np
 
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.vectors import as_count, as_vector
-from statclf.models.gaussian_mixture import GaussianMixture
-from statclf.models.lda import Lda
+from statclf.models.discriminant.gaussian_mixture import GaussianMixture
+from statclf.models.discriminant.lda import Lda
 from statclf.plots.canvas import (
     LITERAL,
     caption,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from statclf.numerics.threads import one_blas_thread
+from statclf.numerics.blocks.threads import one_blas_thread
 
 _SPAN = 2 / 3
 _MOST_ROWS = 20_000

@@ -8,15 +8,15 @@ from statclf.errors import StatclfError
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.evaluation.roc import Roc
-from statclf.models.call import matched
-from statclf.models.discriminant import LeaveOneOut
-from statclf.models.fit import Fit
-from statclf.models.gaussian_mixture import GaussianMixture
-from statclf.models.glmnet_fit import GlmnetFit
-from statclf.models.lda import Lda
-from statclf.models.logistic_gd import LogisticDescentFit
-from statclf.models.perceptron import PerceptronFit
-from statclf.models.regression import Regression
+from statclf.models.core.call import matched
+from statclf.models.core.fit import Fit
+from statclf.models.descent.logistic_gd import LogisticDescentFit
+from statclf.models.descent.perceptron import PerceptronFit
+from statclf.models.discriminant.discriminant import LeaveOneOut
+from statclf.models.discriminant.gaussian_mixture import GaussianMixture
+from statclf.models.discriminant.lda import Lda
+from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.regression.regression import Regression
 from statclf.plots.curves import plot_comparison, plot_descent, plot_folds, plot_passes, plot_selection, plot_subsets
 from statclf.plots.diagnostics import plot_diagnostics
 from statclf.plots.groups import plot_lda, plot_mixture

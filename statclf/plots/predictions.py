@@ -15,12 +15,12 @@ from statclf.formulas.values import Matrix, plain
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import as_number, as_numbers, kind_of
-from statclf.models.discriminant import LeaveOneOut
-from statclf.models.fit import Fit
-from statclf.models.gaussian_mixture import GaussianMixture
-from statclf.models.glm import GlmFit
-from statclf.models.glmnet_fit import GlmnetFit
-from statclf.models.perceptron import PerceptronFit
+from statclf.models.core.fit import Fit
+from statclf.models.descent.perceptron import PerceptronFit
+from statclf.models.discriminant.discriminant import LeaveOneOut
+from statclf.models.discriminant.gaussian_mixture import GaussianMixture
+from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.regression.glm import GlmFit
 from statclf.plots.variables import Variables, plain_name
 from statclf.printing.expressions import Invocation, deparse
 from statclf.selection.cross_validated import FeatureSelection

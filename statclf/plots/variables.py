@@ -14,9 +14,9 @@ from statclf.formulas.formula import parts
 from statclf.inputs.features import as_features
 from statclf.inputs.matrices import are_names, as_matrix
 from statclf.inputs.vectors import as_numbers
-from statclf.models.gaussian_mixture import GaussianMixture
-from statclf.models.glm import GlmFit
-from statclf.models.glmnet_fit import GlmnetFit
+from statclf.models.discriminant.gaussian_mixture import GaussianMixture
+from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.regression.glm import GlmFit
 from statclf.plots.columns import Column
 from statclf.printing.expressions import Invocation, Name, deparse
 

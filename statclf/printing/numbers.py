@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.numerics.links import EPSILON
+from statclf.numerics.glm.links import EPSILON
 from statclf.settings import settings
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import statclf.reports.tidy_results  # noqa: F401  Registers its tidiers.
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, suggestion
-from statclf.models.fit import Fit
+from statclf.models.core.fit import Fit
 from statclf.reports.glances import glancer
 from statclf.reports.joining import beside, new_rows, own_rows
 from statclf.reports.row_values import as_level, augmenter

@@ -15,18 +15,18 @@ from statclf.evaluation.cv_glm import CvGlm
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.evaluation.roc import Roc
 from statclf.inference.table import AnovaTable
-from statclf.models.discriminant import Discriminant
-from statclf.models.gaussian_mixture import GaussianMixture
-from statclf.models.glm import GlmFit
-from statclf.models.glmnet_fit import GlmnetFit
-from statclf.models.knn_model import KnnClassifier, KnnModel
-from statclf.models.likelihood import HasLikelihood
-from statclf.models.lm import LmFit
-from statclf.models.lm_summary import LmSummary
-from statclf.models.logistic_gd import LogisticDescentFit
-from statclf.models.multinom import MultinomFit
-from statclf.models.naive_bayes import NaiveBayes
-from statclf.models.perceptron import PerceptronFit
+from statclf.models.core.likelihood import HasLikelihood
+from statclf.models.descent.logistic_gd import LogisticDescentFit
+from statclf.models.descent.perceptron import PerceptronFit
+from statclf.models.discriminant.discriminant import Discriminant
+from statclf.models.discriminant.gaussian_mixture import GaussianMixture
+from statclf.models.discriminant.naive_bayes import NaiveBayes
+from statclf.models.neighbours.knn_model import KnnClassifier, KnnModel
+from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.lm import LmFit
+from statclf.models.regression.lm_summary import LmSummary
+from statclf.models.regression.multinom import MultinomFit
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
 from statclf.selection.subsets_fit import SubsetsFit

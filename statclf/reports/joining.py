@@ -13,7 +13,7 @@ from statclf.formulas.formula import names_in_texts
 from statclf.formulas.frame import model_frame
 from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import as_matrix
-from statclf.models.fit import Fit
+from statclf.models.core.fit import Fit
 
 
 def new_rows(fit: Fit, newdata: Any, labels: pd.Index) -> pd.DataFrame:

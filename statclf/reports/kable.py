@@ -9,11 +9,11 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, brief, one_of
 from statclf.inputs.vectors import as_count
-from statclf.models.fit import Record
+from statclf.models.core.fit import Record
 from statclf.printing.cells import mode_of
 from statclf.printing.numbers import as_character, format_numbers, format_pvalues, r_round
+from statclf.reports.kable_contents import Sheet, named_fits, sheet_of, side_by_side
 from statclf.reports.markup import Grid, as_html, as_latex, as_markdown
-from statclf.reports.sheets import Sheet, named_fits, sheet_of, side_by_side
 from statclf.settings import settings
 
 _WRITERS = {"markdown": as_markdown, "pipe": as_markdown, "html": as_html, "latex": as_latex}

@@ -15,18 +15,18 @@ from statclf.formulas.values import plain
 from statclf.inference.influence import cooks_distance, hatvalues, rstandard
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.vectors import as_number, as_numbers
-from statclf.models.discriminant import Discriminant, LeaveOneOut, Prediction
-from statclf.models.fit import Fit
-from statclf.models.gaussian_mixture import GaussianMixture
-from statclf.models.glm import GlmFit
-from statclf.models.glmnet_fit import GlmnetFit
-from statclf.models.knn_model import KnnClassifier, KnnRegression
-from statclf.models.lda import LdaPrediction
-from statclf.models.lm import LmFit
-from statclf.models.logistic_gd import LogisticDescentFit
-from statclf.models.multinom import MultinomFit
-from statclf.models.naive_bayes import NaiveBayes
-from statclf.models.perceptron import PerceptronFit
+from statclf.models.core.fit import Fit
+from statclf.models.descent.logistic_gd import LogisticDescentFit
+from statclf.models.descent.perceptron import PerceptronFit
+from statclf.models.discriminant.discriminant import Discriminant, LeaveOneOut, Prediction
+from statclf.models.discriminant.gaussian_mixture import GaussianMixture
+from statclf.models.discriminant.lda import LdaPrediction
+from statclf.models.discriminant.naive_bayes import NaiveBayes
+from statclf.models.neighbours.knn_model import KnnClassifier, KnnRegression
+from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.lm import LmFit
+from statclf.models.regression.multinom import MultinomFit
 from statclf.selection.subsets_fit import SubsetsFit
 
 Added: TypeAlias = dict[str, Any]  # vectors that pair by position; the first is a Series

@@ -14,18 +14,18 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.inference.intervals import confint
-from statclf.models.gaussian_mixture import GaussianMixture
-from statclf.models.glm import GlmFit
-from statclf.models.glmnet_fit import GlmnetFit
-from statclf.models.lda import Lda
-from statclf.models.lm import LmFit
-from statclf.models.lm_summary import LmSummary
-from statclf.models.logistic_gd import LogisticDescentFit
-from statclf.models.multinom import MultinomFit, MultinomSummary
-from statclf.models.naive_bayes import NaiveBayes
-from statclf.models.perceptron import PerceptronFit
-from statclf.models.qda import Qda
-from statclf.models.reports import RegressionSummary
+from statclf.models.descent.logistic_gd import LogisticDescentFit
+from statclf.models.descent.perceptron import PerceptronFit
+from statclf.models.discriminant.gaussian_mixture import GaussianMixture
+from statclf.models.discriminant.lda import Lda
+from statclf.models.discriminant.naive_bayes import NaiveBayes
+from statclf.models.discriminant.qda import Qda
+from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.lm import LmFit
+from statclf.models.regression.lm_summary import LmSummary
+from statclf.models.regression.multinom import MultinomFit, MultinomSummary
+from statclf.models.regression.summary_parts import RegressionSummary
 from statclf.selection.subsets_fit import SubsetsFit, SubsetsSummary
 
 

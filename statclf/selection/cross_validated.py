@@ -15,14 +15,14 @@ from statclf.evaluation.cross_validation import CrossValidation, score_table, va
 from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
 from statclf.evaluation.leave_one_out import has_shortcut
 from statclf.evaluation.metrics import Metric, as_metric, is_better_high
-from statclf.evaluation.notices import Notices
 from statclf.evaluation.refits import Refits
+from statclf.evaluation.repeated_warnings import Notices
 from statclf.formulas.formula import Formula
 from statclf.formulas.terms import Term
-from statclf.inference.neighbours import addable, droppable, term_set
-from statclf.models.call import Call, keeps_call
-from statclf.models.fit import Fit, Record
-from statclf.numerics.threads import one_blas_thread
+from statclf.inference.term_changes import addable, droppable, term_set
+from statclf.models.core.call import Call, keeps_call
+from statclf.models.core.fit import Fit, Record
+from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.progress import progress
 
 MAX_FITS = 50_000

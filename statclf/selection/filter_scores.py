@@ -8,15 +8,15 @@ import numpy as np
 import scipy
 
 from statclf.errors import StatclfError
-from statclf.numerics.association import (
+from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.filters.association import (
     class_directions,
     column_chunks,
     explained_shares,
     shares_by_class,
     standardised,
 )
-from statclf.numerics.contingency import Tables, binned
-from statclf.numerics.threads import one_blas_thread
+from statclf.numerics.filters.contingency import Tables, binned
 from statclf.progress import progress
 
 METHODS = ("correlation", "mutual_information", "chisq", "f")

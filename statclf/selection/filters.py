@@ -12,17 +12,17 @@ from statclf.errors import StatclfError, one_of
 from statclf.formulas.formula import Formula
 from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.formulas.values import Matrix, plain
+from statclf.inputs.doubtful_levels import warn_of_suspect_factor
 from statclf.inputs.factors import as_factor
 from statclf.inputs.features import as_features, finite_column
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, row_positions, take_rows
-from statclf.inputs.suspects import warn_of_suspect_factor
 from statclf.inputs.vectors import Vector, as_count, as_number, as_vector, check_lengths, kind_of
-from statclf.models.call import Call, keeps_call
-from statclf.models.fit import Fit, Record
-from statclf.models.predictors import is_formula_form, refuse_missing_class
-from statclf.numerics.association import standardised
+from statclf.models.core.call import Call, keeps_call
+from statclf.models.core.fit import Fit, Record
+from statclf.models.core.predictors import is_formula_form, refuse_missing_class
+from statclf.numerics.filters.association import standardised
 from statclf.printing.expressions import Name
 from statclf.printing.numbers import format_numbers, signif
 from statclf.selection.filter_scores import METHODS, Target, Variables, scores_of

@@ -13,17 +13,17 @@ from statclf.base.flags import as_flag
 from statclf.errors import RankWarning, StatclfError, listing, one_of, suggestion, warn
 from statclf.formulas.frame import ModelFrame, check_weights, model_frame
 from statclf.formulas.values import Matrix, plain
+from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.features import finite_column
 from statclf.inputs.matrices import are_names, as_matrix
 from statclf.inputs.rows import row_positions
-from statclf.inputs.suspects import why_not_numbers
 from statclf.inputs.vectors import as_count, as_numbers, as_vector, check_lengths, kind_of
-from statclf.models.call import Call, Parameters, keeps_call
-from statclf.models.predictors import Predictors, is_formula_form
-from statclf.numerics.blocks import RowBlocks
-from statclf.numerics.branch_and_bound import exhaustive
-from statclf.numerics.subsets import Candidates, Factor, Leaders, backward, forward, without_rounding
-from statclf.numerics.threads import one_blas_thread
+from statclf.models.core.call import Call, Parameters, keeps_call
+from statclf.models.core.predictors import Predictors, is_formula_form
+from statclf.numerics.blocks.row_blocks import RowBlocks
+from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.subsets.branch_and_bound import exhaustive
+from statclf.numerics.subsets.searches import Candidates, Factor, Leaders, backward, forward, without_rounding
 from statclf.printing.expressions import Invocation, Verbatim, deparse, quoted_name
 from statclf.progress import progress
 from statclf.selection.subsets_fit import Model, SubsetsFit, with_intercept

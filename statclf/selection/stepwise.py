@@ -12,14 +12,14 @@ from statclf.errors import StatclfError, StatclfWarning, listing, one_of, warn
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term, Terms, expand
-from statclf.inference.neighbours import Comparison, Universe, addable, droppable, extended, scope_terms, term_set
 from statclf.inference.table import below_blank, by_likelihood
+from statclf.inference.term_changes import Comparison, Universe, addable, droppable, extended, scope_terms, term_set
 from statclf.inputs.vectors import as_count, as_number
-from statclf.models.fit import Fit
-from statclf.models.multinom import MultinomFit
-from statclf.models.regression import Regression
-from statclf.numerics.submodels import Submodel
-from statclf.numerics.threads import one_blas_thread
+from statclf.models.core.fit import Fit
+from statclf.models.regression.multinom import MultinomFit
+from statclf.models.regression.regression import Regression
+from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.glm.submodels import Submodel
 from statclf.printing.coefficients import anova_table_text
 from statclf.printing.numbers import format_number, r_round
 from statclf.progress import progress

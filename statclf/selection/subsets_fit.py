@@ -11,11 +11,11 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.formulas.design import INTERCEPT
 from statclf.inputs.vectors import as_count, as_numbers
-from statclf.models.fit import Fit, Record
-from statclf.models.predictors import Predictors
-from statclf.numerics.blocks import RowBlocks
-from statclf.numerics.columns import Columns
-from statclf.numerics.subsets import Factor
+from statclf.models.core.fit import Fit, Record
+from statclf.models.core.predictors import Predictors
+from statclf.numerics.blocks.columns import Columns
+from statclf.numerics.blocks.row_blocks import RowBlocks
+from statclf.numerics.subsets.searches import Factor
 from statclf.printing.matrices import matrix_text
 
 

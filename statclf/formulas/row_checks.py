@@ -1,0 +1,106 @@
+"""A census of the rows of a fit: what its variables hold, and their faults. It adds over partitions."""
+
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from statclf.errors import StatclfError, listing, warn
+from statclf.formulas.used_rows import Request, UsedRows
+from statclf.formulas.values import Matrix, Value
+from statclf.formulas.variable_contents import Survey
+from statclf.inputs.additive_counts import Flagged
+from statclf.inputs.doubtful_levels import warn_of_suspect_levels
+from statclf.printing.expressions import Expression, Name, deparse
+
+
+class Census(NamedTuple):
+    chosen: int
+    used: int
+    gaps: dict[str, Flagged | None]
+    undefined: dict[str, Flagged | None]
+    predictors: dict[str, Survey]
+    response: Survey | None
+    infinite: dict[str, Flagged | None]
+    weights: "WeightCheck | None"
+
+    @classmethod
+    def of(cls, rows: UsedRows) -> "Census":
+        def survey(label: str, variable: Expression, value: Value) -> Survey:
+            name = f"Column '{variable.name}'" if isinstance(variable, Name) else label
+            return Survey.of(label, name, value, rows.kinds[label])
+
+        terms, chosen = rows.request.terms, SimpleNamespace(labels=rows.chosen)
+        response = {deparse(terms.response): rows.response} if terms.response else {}
+        return cls(
+            len(rows.chosen),
+            len(rows.chosen if rows.used is None else rows.used),
+            {label: Flagged.of(gap, chosen) for label, gap in rows.gaps.items()},
+            {label: Flagged.of(lost, chosen) for label, lost in rows.undefined().items()},
+            {label: survey(label, terms.variables[label], value) for label, value in rows.predictors.items()},
+            survey(deparse(terms.response), terms.response, rows.response) if terms.response else None,
+            infinite_rows(rows.predictors | response | rows.others, rows, rows.finite),
+            None if rows.weights is None else WeightCheck.of(rows.weights, rows),
+        )
+
+    @property
+    def with_gaps(self) -> dict[str, Flagged]:
+        return {label: gap for label, gap in self.gaps.items() if gap}
+
+    def check(self, request: Request) -> None:
+        """Refuse rows that no model could use, and warn of doubtful ones."""
+        if not self.chosen:
+            raise StatclfError("No rows are left: subset selects none.")
+        for label, gap in self.with_gaps.items() if request.action == "fail" else ():
+            raise StatclfError(f"{label} is missing in row {gap.row}, and na_action is na.fail.")
+        if not self.used:
+            culprits = [label for label, gap in self.with_gaps.items() if gap.count == self.chosen] or self.with_gaps
+            raise StatclfError(f"No rows are left: every row has a missing value, in {listing(culprits)}.")
+        for label, lost in self.undefined.items():
+            if lost:
+                warn(f"{label} is undefined (NaN) in row {lost.rows}. Those rows are dropped as missing.")
+        variables = [(request.terms.variables[label], survey) for label, survey in self.predictors.items()]
+        for variable, survey in [(request.terms.response, self.response), *variables]:
+            if survey and survey.levels:
+                levels, is_column = survey.levels, isinstance(variable, Name)
+                name = variable.name if isinstance(variable, Name) else levels.name
+                warn_of_suspect_levels(name, levels.dtype.categories, levels.counts, is_column=is_column)
+        refuse_infinite(self.infinite)
+        if self.weights is not None:
+            self.weights.check()
+
+
+class WeightCheck(NamedTuple):
+    negative: Flagged | None
+    positive: int
+
+    @classmethod
+    def of(cls, weights: np.ndarray, rows: Any) -> "WeightCheck":
+        return cls(Flagged.of(weights < 0, rows, weights), int(np.count_nonzero(weights)))
+
+    def check(self) -> None:
+        if self.negative:
+            row, weight = self.negative.row, self.negative.value
+            raise StatclfError(f"weights must not be negative, but row {row} has the weight {weight:g}.")
+        if not self.positive:
+            raise StatclfError("No rows are left: all the weights are zero.")
+
+
+def infinite_rows(values: dict[str, Value], rows: Any, finite: set[str]) -> dict[str, Flagged | None]:
+    """`finite` names those that need no search."""
+    arrays = {label: value.values if isinstance(value, Matrix) else value for label, value in values.items()}
+    return {
+        label: Flagged.of(np.isinf(array), rows, array)
+        if isinstance(array, np.ndarray) and label not in finite
+        else None
+        for label, array in arrays.items()
+    }
+
+
+def refuse_infinite(infinite: dict[str, Flagged | None]) -> None:
+    for label, found in infinite.items():
+        if found:
+            raise StatclfError(
+                f"{label} is infinite ({found.value:g}) in row {found.row}. "
+                "Change the value or the transform, or leave the row out."
+            )

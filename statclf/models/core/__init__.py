@@ -1,0 +1,1 @@
+"""What every model shares: its call, its fit, and the interface that the layers above use."""

@@ -1,0 +1,175 @@
+"""The call that made a fit: kept whole for `update` to replay, and shown as R would show it."""
+
+import functools
+import inspect
+import numbers
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError, suggestion
+from statclf.formulas.syntax import parse
+from statclf.inputs.caller import caller_name
+from statclf.inputs.foreign import is_foreign_frame, snapshot
+from statclf.inputs.frames import is_dask
+from statclf.inputs.vectors import is_finite
+from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.printing.expressions import Constant, Expression, Invocation, Verbatim, deparse
+from statclf.rownumbers import RowNumbers
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+_EXPRESSION_ARGUMENTS = {"formula", "subset", "weights", "offset", "scope"}
+_SHORT = 12  # values that a call still spells out
+# With copy-on-write a shallow copy is a snapshot, and costs no memory.
+_COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+
+
+@dataclass(frozen=True, repr=False)
+class Call:
+    """The `function` that made a result, and its `arguments`. It prints as R's call, and `update` runs it again."""
+
+    function: Callable[..., Any]
+    arguments: dict[str, Any]  # those that the user gave, as they were then
+    shown: dict[str, Expression]
+    unnamed: Collection[str] = ()
+    dots: Collection[str] = ()
+
+    def text(self, cutoff: float = 60) -> str:
+        """The call in R's spelling. R's `print` and `deparse` break after 60 characters, its `dput` after 70."""
+        order = list(_signature(self.function).parameters)
+        given = [name for name in dict.fromkeys(["formula", "data"] * ("x" in order) + order) if name in self.shown]
+        as_typed = (name for name in self.shown if name in self.dots)
+        given = [next(as_typed) if name in self.dots else name for name in given]
+        # R has cv.glm and cv.glmnet. A function that it lacks, such as logistic_gd, keeps its underscores.
+        function = self.function.__name__.replace("cv_glm", "cv.glm")
+        spelt = str if "_" in function else _r_name
+        named = tuple((None if name in self.unnamed else spelt(name), self.shown[name]) for name in given)
+        return deparse(Invocation(function, named), cutoff)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def changed(self, **changes: Any) -> "Call":
+        """The call with other values for some arguments. None removes one."""
+        known = _signature(self.function).parameters
+        for name in changes.keys() - known:
+            raise StatclfError(f"{self.function.__name__} has no argument '{name}'.{suggestion(name, known)}")
+        given = {name: value for name, value in changes.items() if value is not None}
+        for name in changes.keys() - given.keys():
+            if known[name].default is inspect.Parameter.empty:
+                raise StatclfError(f"{self.function.__name__} needs the argument '{name}', which is None.")
+        arguments = {name: value for name, value in self.arguments.items() if name not in changes}
+        shown = {name: value for name, value in self.shown.items() if name not in changes}
+        arguments |= {name: _snapshot(value) for name, value in given.items()}
+        shown |= {name: shown_as(name, value) for name, value in given.items()}
+        return replace(self, arguments=arguments, shown=shown)
+
+    @one_blas_thread()
+    def run(self) -> Any:
+        result = inspect.unwrap(self.function)(**self.arguments)
+        # A result is frozen for users, and gets its call here so that no fitting function has to pass it along.
+        object.__setattr__(result, "call", self)
+        return result
+
+
+def keeps_call(
+    *, unnamed: Collection[str] = (), dots: Collection[str] = ()
+) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
+    """Make a function work on a snapshot of its arguments, and put its call on its result as `.call`.
+
+    The arguments in `unnamed` are shown without their names, as R shows `lda(y ~ x, data = d)`, and those that R
+    takes in its `dots` in the order typed. A function that takes `(x, y, *, formula, data)` gets a string in first
+    place as `formula`, and what is in second place as `data`.
+    """
+
+    def decorate(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+        @functools.wraps(function)
+        def recorded(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+            given = matched(function.__name__, _signature(recorded), args, kwargs)
+            given = {name: value for name, value in given.items() if name not in kwargs} | kwargs
+            if isinstance(given.get("x"), str) and "formula" in _signature(recorded).parameters:
+                given = _as_formula_form(given, second=list(_signature(recorded).parameters)[1])
+            return Call(recorded, {}, {}, unnamed, dots).changed(**given).run()
+
+        return recorded
+
+    return decorate
+
+
+def matched(function: str, signature: inspect.Signature, args: tuple, kwargs: Mapping[str, Any]) -> dict[str, Any]:
+    """The given arguments by name, or an error that says which ones the function takes."""
+    try:
+        return signature.bind(*args, **kwargs).arguments
+    except TypeError as error:
+        known = signature.parameters
+        hints = "".join(suggestion(name, known) for name in kwargs.keys() - known)
+        raise StatclfError(f"{function}(): {error}.{hints} It takes {', '.join(known) or 'only the fit'}.") from None
+
+
+def _as_formula_form(given: dict[str, Any], second: str) -> dict[str, Any]:
+    renamed = {{"x": "formula", second: "data"}.get(name, name): value for name, value in given.items()}
+    if len(renamed) < len(given):
+        raise StatclfError(f"Give either a formula and data, or x and {second}.")
+    return renamed
+
+
+@functools.cache
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    return inspect.signature(function)
+
+
+def _r_name(name: str) -> str:
+    return name.rstrip("_").replace("_", ".")
+
+
+def _snapshot(value: Any) -> Any:
+    """A copy that later changes to the user's object cannot reach."""
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return value.copy(deep=not _COPY_ON_WRITE)
+    if isinstance(value, np.ndarray | list | pd.api.extensions.ExtensionArray) or is_dask(value) or _is_sparse(value):
+        return value.copy()
+    return {key: _snapshot(entry) for key, entry in value.items()} if isinstance(value, dict) else snapshot(value)
+
+
+def _is_sparse(value: Any) -> bool:
+    return hasattr(value, "tocsr")
+
+
+def shown_as(argument: str, value: Any) -> Expression:
+    if isinstance(value, str) and argument in _EXPRESSION_ARGUMENTS:
+        return parse(str(value))
+    # The package's own functions go by their R names, as in `family = inverse.gaussian`.
+    ours = inspect.isfunction(value) and str(value.__module__).startswith("statclf.")
+    # Equal numbers and strings are often one object, so their identity says nothing.
+    name = None if ours or isinstance(value, str | numbers.Number | np.generic) else caller_name(value)
+    return Verbatim(name) if name else _spelt(value)
+
+
+def _spelt(value: Any) -> Expression:
+    """A small value as R would write it, or a short placeholder."""
+    if isinstance(value, str | bool | np.bool_):
+        return Constant(value if isinstance(value, str) else bool(value))
+    if isinstance(value, numbers.Real):
+        return Verbatim("<number>") if isinstance(value, int) and not is_finite(value) else Constant(float(value))
+    if hasattr(value, "_spelling"):
+        return Verbatim(value._spelling)
+    if isinstance(value, RowNumbers):
+        name = None if value._opposite is None else caller_name(value._opposite)
+        return Verbatim(f"-{name}" if name else "<rows>")
+    if callable(value) and getattr(value, "__name__", "").isidentifier():
+        return Verbatim(_r_name(value.__name__))
+    if _is_sparse(value):
+        return Verbatim("<matrix>")
+    if isinstance(value, Mapping) and len(value) <= _SHORT and not any(map(pd.api.types.is_list_like, value.values())):
+        return Invocation("list", tuple((str(key), _spelt(entry)) for key, entry in value.items()))
+    is_vector = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
+    if is_vector and len(value) <= _SHORT:
+        return Invocation("c", tuple((None, _spelt(entry)) for entry in value))
+    if isinstance(value, pd.DataFrame | Mapping) or is_dask(value) or is_foreign_frame(value):
+        return Verbatim("<data>")
+    return Verbatim("<function>" if callable(value) else "<matrix>" if getattr(value, "ndim", 1) > 1 else "<vector>")

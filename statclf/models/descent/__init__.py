@@ -1,0 +1,1 @@
+"""Linear classifiers that learn a step at a time."""

@@ -1,0 +1,79 @@
+"""Rosenblatt's perceptron."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import ConvergenceWarning, StatclfError, listing, one_of, warn
+from statclf.formulas.frame import model_frame
+from statclf.inputs.vectors import as_count
+from statclf.models.core.call import keeps_call
+from statclf.models.descent.linear_classifier import LinearClassifier, signed_rows, two_classes
+from statclf.numerics.glm.gradient_descent import perceptron_passes
+from statclf.printing.vectors import vector_text
+
+_SHOWN_PASSES = 20
+
+
+@keeps_call()
+def perceptron(
+    formula: str,
+    data: Any,
+    maxit: int = 1_000,
+    *,
+    subset: Any = None,
+    na_action: Any = None,
+    contrasts: Any = None,
+    functions: Any = None,
+) -> "PerceptronFit":
+    """Visit the rows in order, adding y × x to the coefficients at each mistake, until a pass makes none.
+
+    The response has two values, of which the second level is y = +1. Columns are used as given, and a row on the
+    boundary counts as a mistake. `maxit` limits the passes.
+
+    The fit has `mistakes` and `path`, with an entry for each pass. `predict` gives classes, or scores with
+    `type="link"`.
+
+    R: none; nearest is `e1071::svm` with `kernel = "linear"`, which also seeks a dividing plane.
+
+    >>> fit = perceptron("Species == 'setosa' ~ Petal.Length + Sepal.Width", data("iris"))
+    >>> rprint(fit.mistakes)
+    [1] 2 2 1 0
+    """
+    frame = model_frame(formula, data, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions)
+    classes = two_classes(frame, "perceptron")
+    signed = signed_rows(frame.columns().block().toarray(), classes)
+    if len(huge := np.array(frame.design.column_names)[np.abs(signed).max(axis=0) > 1e140]):
+        raise StatclfError(f"The values of {listing(huge)} are too large to square. Rescale them.")
+    passes = perceptron_passes(signed)
+    path, mistakes = map(np.array, zip(*islice(passes, as_count(maxit, "maxit")), strict=True))
+    if mistakes[-1]:
+        warn(
+            f"The perceptron did not converge in {len(mistakes)} passes: no plane may divide the classes. "
+            "If one does, scale() the variables or raise maxit.",
+            ConvergenceWarning,
+        )
+    return PerceptronFit(mistakes=mistakes, converged=not mistakes[-1], _classes=classes, _path=path, _frame=frame)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class PerceptronFit(LinearClassifier):
+    """The result of `perceptron`: `coefficients`, `converged`, and the `mistakes` and `path` of its `iter` passes."""
+
+    mistakes: np.ndarray  # in each pass
+
+    @property
+    def iter(self) -> int:
+        return len(self.mistakes)
+
+    def predict(self, newdata: Any = None, type: str = "class") -> pd.Series:
+        """Classes, or with `type="link"` the scores whose signs decide them."""
+        return self._predicted(newdata) if one_of(type, "type", ("class", "link")) == "class" else self._scores(newdata)
+
+    def __repr__(self) -> str:
+        which = "each pass" if self.iter <= _SHOWN_PASSES else f"the last {_SHOWN_PASSES} passes"
+        outcome = self._outcome(self.iter, "pass", "passes")
+        return self._text(f"{outcome}\n\nMistakes in {which}:\n{vector_text(self.mistakes[-_SHOWN_PASSES:])}")

@@ -1,0 +1,1 @@
+"""Models that describe each class by a distribution."""

@@ -1,0 +1,212 @@
+"""Linear discriminant analysis: normal groups with one covariance matrix."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statclf.base.flags import as_flag
+from statclf.errors import RankWarning, StatclfError, listing, one_of, warn
+from statclf.inputs.vectors import as_count, as_number
+from statclf.models.core.call import keeps_call
+from statclf.models.core.classes import Classes
+from statclf.models.core.predictors import Predictors
+from statclf.models.discriminant.discriminant import (
+    Discriminant,
+    LeaveOneOut,
+    Prediction,
+    Training,
+    as_prior,
+)
+from statclf.numerics.blocks.moments import Moments, is_constant, log_of, posterior, scatter_root
+from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
+from statclf.numerics.glm.links import EPSILON
+from statclf.printing.matrices import matrix_text
+from statclf.printing.numbers import r_round
+from statclf.printing.vectors import named_vector_text
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class LdaPrediction(Prediction):
+    """With `x`, each row's place on the linear discriminants."""
+
+    x: pd.DataFrame
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Lda(Discriminant):
+    """`scaling` holds the linear discriminants, and `svd` their ratios of between- to within-group spread."""
+
+    scaling: pd.DataFrame
+    svd: np.ndarray
+    covariance: pd.DataFrame
+    _sphering: np.ndarray  # W, with WW' the inverse of the covariance
+
+    def coef(self) -> pd.DataFrame:
+        """The coefficients of the linear discriminants."""
+        return self.scaling.copy()
+
+    def predict(self, newdata: Any = None, prior: Any = None, dimen: float | None = None) -> LdaPrediction:
+        """`class_`, `posterior` and the scores `x`, from the first `dimen` discriminants or from all."""
+        prior = self._prior(prior)
+        kept = self.scaling.iloc[:, : None if dimen is None else as_count(dimen, "dimen")]
+        scaling, origin = kept.to_numpy(), self._moments.anchors[0]
+        centroids = self._moments.means_about(origin) @ scaling
+        centre = prior @ centroids
+
+        def predicted(rows: Predictors) -> LdaPrediction:
+            scores = rows.per_row(lambda x: (x - origin) @ scaling - centre)
+            probabilities = posterior(log_of(prior) - _linear_distances(scores, centroids - centre) / 2)
+            frame = rows.labelled(probabilities, self._classes.groups)
+            return LdaPrediction(
+                class_=self._classes.most_probable(frame), posterior=frame, x=rows.labelled(scores, kept.columns)
+            )
+
+        return self._over_predictors(newdata, predicted)
+
+    def _distances(self, x: np.ndarray) -> np.ndarray:
+        return _linear_distances(x @ self._sphering, self._moments.means @ self._sphering)
+
+    def __repr__(self) -> str:
+        text = f"{super().__repr__()}\n\nCoefficients of linear discriminants:\n{matrix_text(self.scaling)}"
+        if len(self.svd) == 1:
+            return text
+        shares = r_round(self.svd**2 / (self.svd**2).sum(), 4)
+        return f"{text}\n\nProportion of trace:\n{named_vector_text(self.scaling.columns, shares)}"
+
+
+def _linear_distances(points: np.ndarray, centroids: np.ndarray) -> np.ndarray:
+    """Squared distances, less the point's squared length, which all groups share."""
+    with np.errstate(all="ignore"):
+        return (centroids**2).sum(axis=1) - 2 * points @ centroids.T
+
+
+@keeps_call(unnamed=("formula", "x"), dots=("prior", "tol", "method", "CV"))
+def lda(
+    x: Any = None,
+    grouping: Any = None,
+    prior: Any = None,
+    tol: float = 1e-4,
+    method: str = "moment",
+    CV: bool = False,
+    *,
+    formula: str | None = None,
+    data: Any = None,
+    contrasts: Any = None,
+    functions: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+) -> Lda | LeaveOneOut:
+    """Linear discriminant analysis, as `lda("Species ~ .", data=iris)` or `lda(x, grouping)`.
+
+    `prior` has a probability for each level, by default its share of the rows. The pooled covariance divides by
+    rows − groups, or by rows with `method="mle"`. A combination of standardised variables whose standard deviation
+    within groups is below `tol` counts as collinear. `CV=True` gives leave-one-out `class_` and `posterior`.
+
+    The fit has `prior`, `means`, `scaling` and `svd`. `predict` gives `class_`, `posterior` and the scores `x`.
+
+    R: `MASS::lda`.
+
+    >>> fit = lda("Direction ~ Lag1 + Lag2", data=data("Smarket"), subset="Year < 2005")
+    >>> rprint(predict(fit, {"Lag1": [1.2, -1.5], "Lag2": [1.1, -0.8]}).posterior)
+           Down        Up
+    1 0.5207618 0.4792382
+    2 0.4623586 0.5376414
+    """
+    unbiased = one_of(method, "method", ("moment", "mle")) == "moment"
+    tol, leaves_out = as_number(tol, "tol", 1e-12, 1), as_flag(CV, "CV")
+    training = Training.of(
+        "lda", x, grouping, formula, subset, na_action, data=data, contrasts=contrasts, functions=functions
+    )
+    rows, classes, blocks, _ = training
+    prior, n, groups = as_prior(prior, classes), len(blocks), len(classes.groups)
+    if n == groups:
+        raise StatclfError(f"Every group of {classes.name} has only one row, so there is no spread within groups.")
+    moments = training.moments(pooled=True)
+    divisor = n - groups * unbiased
+    sphering = _sphering(blocks, moments, rows.titles, divisor, tol)
+    if leaves_out:
+        return training.leave_one_out(prior, lambda part: _leave_one_out(part, moments, sphering, divisor, unbiased))
+    _refuse_equal_means(moments, prior, classes)
+    scaling, svd = _directions(moments, sphering, prior, n / (groups - unbiased), tol)
+    return Lda(
+        **training.shared_fields(moments, prior),
+        scaling=pd.DataFrame(scaling, rows.names, [f"LD{j + 1}" for j in range(len(svd))]),
+        svd=svd,
+        covariance=pd.DataFrame(moments.scatter[0] / divisor, rows.names, rows.names),
+        _sphering=sphering,
+    )
+
+
+def _sphering(blocks: Blocks, moments: Moments, titles: list[str], divisor: int, tol: float) -> np.ndarray:
+    """Coordinates in which the pooled covariance is the identity. Flat directions are left out."""
+    lengths = np.sqrt(np.diag(moments.scatter[0]))
+    constant = is_constant(lengths / np.sqrt(len(blocks)), np.abs(moments.means).max(axis=0))
+    if constant.any():
+        raise StatclfError(
+            f"{listing(np.array(titles)[constant])} {'is' if constant.sum() == 1 else 'are'} constant within groups. "
+            "lda scales each variable by its spread there, so leave out any that has none."
+        )
+    # R measures against the standard deviation with divisor n − 1.
+    spreads = lengths / np.sqrt(len(blocks) - 1)
+    _, sizes, directions = np.linalg.svd(scatter_root(blocks, moments) / np.sqrt(divisor) / spreads)
+    rank = int((sizes > tol).sum())
+    if rank < len(titles):
+        involved = np.array(titles)[np.linalg.norm(directions[rank:], axis=0) > 1e-3]
+        warn(
+            f"The variables {listing(involved)} are collinear within groups. "
+            f"The fit uses the {rank} of {len(titles)} dimensions in which they vary.",
+            RankWarning,
+        )
+    return directions[:rank].T / sizes[:rank] / spreads[:, None]
+
+
+def _refuse_equal_means(moments: Moments, prior: np.ndarray, classes: Classes) -> None:
+    means, groups = moments.means[prior > 0], np.array(classes.groups)[prior > 0]
+    if len(groups) == 1:
+        raise StatclfError(f"prior gives all the probability to {groups[0]}, which leaves nothing to discriminate.")
+    spreads = np.sqrt(np.diag(moments.scatter[0]) / moments.counts.sum())
+    if is_constant(np.ptp(means, axis=0), np.abs(means[0]) + 100 * spreads).all():
+        raise StatclfError(f"The group means of {listing(groups)} are identical, so no direction separates them.")
+
+
+def _directions(
+    moments: Moments, sphering: np.ndarray, prior: np.ndarray, weight: float, tol: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The principal axes of the sphered group means, and the spread along each."""
+    centroids = moments.means_about(moments.anchors[0]) @ sphering
+    centroids -= prior @ centroids / prior.sum()
+    _, sizes, axes = np.linalg.svd(np.sqrt(weight * prior)[:, None] * centroids, full_matrices=False)
+    if not sizes.any():
+        raise StatclfError("The group means are identical in every direction that varies within groups.")
+    # One far group must not hide an axis on which the others differ by more than their noise.
+    rank = min(int((sizes >= min(tol * sizes[0], 1)).sum()), int(np.count_nonzero(prior)) - 1)
+    scaling, scores = sphering @ axes[:rank].T, centroids @ axes[:rank].T
+    if len(scaling) == 1:
+        return np.abs(scaling), sizes[:rank]
+    first_off_centre = (np.abs(scores) > 1e-8 * np.abs(scores).max(axis=0)).argmax(axis=0)
+    return scaling * -np.sign(scores[first_off_centre, range(rank)]), sizes[:rank]
+
+
+def _leave_one_out(
+    blocks: RowBlocks, moments: Moments, sphering: np.ndarray, divisor: int, unbiased: bool
+) -> np.ndarray:
+    """Each row's squared distance to each group in the fit without it, by the Sherman–Morrison formula."""
+    centroids = moments.means_about(moments.anchors[0]) @ sphering
+
+    def of_block(block: Block) -> np.ndarray:
+        own, size = moments.residuals(block) @ sphering, moments.counts[block.y]
+        # Without the row, its residual grows by this factor. The only row of a group takes its group with it.
+        growth = np.where(size > 1, size / (size - 1), 0)
+        left = divisor - growth * (own**2).sum(axis=1)
+        points, distances = own + centroids[block.y], np.empty((len(own), len(centroids)))
+        for group, centroid in enumerate(centroids):
+            gaps = np.where((block.y == group)[:, None], growth[:, None] * own, points - centroid)
+            distances[:, group] = (gaps**2).sum(axis=1) + growth * (gaps * own).sum(axis=1) ** 2 / left
+        distances *= ((divisor - 1 + unbiased * (size == 1)) / divisor)[:, None]
+        distances[size == 1, block.y[size == 1]] = np.inf
+        distances[left <= np.sqrt(EPSILON) * divisor] = np.nan
+        return distances
+
+    return blocks.per_row(of_block)

@@ -1,0 +1,143 @@
+"""Classification by the vote of the k nearest training rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statclf.base.flags import as_flag
+from statclf.errors import StatclfError
+from statclf.inputs.doubtful_levels import warn_of_suspect_factor
+from statclf.inputs.factors import as_factor
+from statclf.inputs.matrices import as_matrix, matching_columns, numeric_frame
+from statclf.inputs.vectors import as_count, check_lengths
+from statclf.models.core.classes import classes_like
+from statclf.models.core.fit import Record
+from statclf.models.core.predictors import as_rows, refuse_missing_class
+from statclf.models.discriminant.discriminant import HoldsClasses, PrintsAsList
+from statclf.numerics.neighbours.search import over_neighbours
+from statclf.random import uniforms
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Vote(HoldsClasses, PrintsAsList, Record):
+    """Each row's class, and in `prob` the winner's share of the votes."""
+
+    class_: pd.Series
+    prob: pd.Series
+
+
+def knn(
+    train: Any,
+    test: Any,
+    cl: Any,
+    k: float = 1,
+    l: float = 0,  # noqa: E741
+    prob: bool = False,
+    use_all: bool = True,
+) -> pd.Series | Vote:
+    """The class that most of each test row's `k` nearest training rows have, by Euclidean distance.
+
+    All rows tied with the k-th vote, and a tied vote is drawn at random. A winner with more than k − `l` votes against
+    it gives a missing class. With `prob=True` the result has `class_` and `prob`, the winner's share of the votes.
+
+    `train` and `test` are frames or matrices of numbers, and `cl` has the class of each training row. `use_all=False`
+    is refused.
+
+    R: `class::knn`.
+
+    >>> iris = data("iris")
+    >>> x = iris[["Petal.Length", "Petal.Width"]]
+    >>> rprint(knn(x, [[1.5, 0.2], [6, 2]], iris.Species, k=3))
+    [1] setosa    virginica
+    Levels: setosa versicolor virginica
+    """
+    train = _training_matrix(train)
+    test = as_rows(test, train.shape[1], "test")
+    # Matrices such as cbind(x1, x2) and cbind(new1, new2) share no name, and pair by position.
+    if test.shape[1] != train.shape[1] or test.columns.isin(train.columns).any():
+        test = matching_columns(test, train.columns, "test")
+    return _classify(train, numeric_frame(test, "test"), cl, k, l, prob, use_all)
+
+
+def knn_cv(
+    train: Any,
+    cl: Any,
+    k: float = 1,
+    l: float = 0,  # noqa: E741
+    prob: bool = False,
+    use_all: bool = True,
+) -> pd.Series | Vote:
+    """Leave-one-out `knn`: each training row's class by the vote of the `k` nearest other rows.
+
+    The other arguments and the result are as for `knn`.
+
+    R: `class::knn.cv`.
+
+    >>> iris = data("iris")
+    >>> rprint(mean(knn_cv(iris.drop(columns="Species"), iris.Species, k=3) == iris.Species))
+    [1] 0.96
+    """
+    return _classify(_training_matrix(train), None, cl, k, l, prob, use_all)
+
+
+def _training_matrix(train: Any) -> pd.DataFrame:
+    train = numeric_frame(as_matrix(train, "train"), "train")
+    if train.empty:
+        raise StatclfError(f"train has no {'columns' if len(train) else 'rows'}.")
+    return train
+
+
+def _classify(
+    train: pd.DataFrame, test: pd.DataFrame | None, cl: Any, k: float, least: float, prob: bool, use_all: bool
+) -> pd.Series | Vote:
+    classes, with_shares = as_factor(cl, "cl"), as_flag(prob, "prob")
+    check_lengths({"train": len(train), "cl": len(classes)})
+    refuse_missing_class(classes, train.index, "cl")
+    warn_of_suspect_factor("cl", classes)
+    k = as_neighbour_count(k, len(train) - (test is None))
+    least = as_count(least, "l", 0, k)
+    if not as_flag(use_all, "use_all"):
+        raise StatclfError("use_all=False is not available: all rows tied with the k-th neighbour vote.")
+    votes = count_votes(train.to_numpy(), None if test is None else test.to_numpy(), classes, k)
+    winners, leading = elect(votes, k, least)
+    index = (train if test is None else test).index
+    predicted = classes_like(winners, classes.dtype, index)
+    return Vote(class_=predicted, prob=pd.Series(leading / votes.sum(axis=1), index)) if with_shares else predicted
+
+
+def as_neighbour_count(k: float, available: int) -> int:
+    k = as_count(k, "k")
+    if k > available:
+        raise StatclfError(f"k = {k} is too large: only {available} training rows can be neighbours.")
+    return k
+
+
+def count_votes(train: np.ndarray, test: np.ndarray | None, classes: pd.Categorical, k: int) -> np.ndarray:
+    """For each test row, its neighbours in each level."""
+    codes, levels = classes.codes, len(classes.categories)
+
+    def tally(neighbours: np.ndarray) -> np.ndarray:
+        cells = codes[neighbours] + levels * np.arange(len(neighbours))[:, None]
+        return np.bincount(cells.ravel(), minlength=levels * len(neighbours)).reshape(-1, levels)
+
+    return over_neighbours(train, test, k, tally)
+
+
+def elect(votes: np.ndarray, k: int, least: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's winner (−1 for doubt) and leading count, with R's draws from the stream.
+
+    Classes are scanned in level order. A higher count takes the lead. The m-th equal count, even of zero, draws a
+    uniform u and takes the lead if m·u < 1.
+    """
+    to_beat = least - 1 + votes.sum(axis=1) - k if least else np.zeros(len(votes), dtype=int)
+    leading = np.maximum.accumulate(np.column_stack([to_beat, votes]), axis=1)
+    ahead, level = votes > leading[:, :-1], (votes == leading[:, :-1]) & (votes >= least)
+    draws = np.full(votes.shape, np.inf)
+    draws[level] = uniforms(int(level.sum()))
+    winners, equals = np.full(len(votes), -1), np.ones(len(votes))
+    for code in range(votes.shape[1]):
+        equals = np.where(ahead[:, code], 1, equals + level[:, code])
+        winners[ahead[:, code] | (equals * draws[:, code] < 1)] = code
+    return winners, leading[:, -1]

@@ -1,0 +1,129 @@
+"""The families that `glm` takes. Each may be given bare, called with a link, or by name in a string."""
+
+from collections.abc import Callable
+from typing import Any
+
+from statclf.errors import StatclfError, suggestion
+from statclf.numerics.glm.families import Family
+
+_PROBABILITY = ("logit", "probit", "cloglog", "cauchit", "log", "identity")
+_COUNT = ("log", "identity", "sqrt", "inverse")
+_POSITIVE = ("inverse", "log", "identity", "sqrt", "1/mu^2")
+
+
+def _family(name: str, link: str, links: tuple[str, ...]) -> Family:
+    if link not in links:
+        raise StatclfError(f"The {name} family has no link {link!r}. Its links are {', '.join(links)}.")
+    # Only the signature's own default is this very object, so a link that the user wrote is shown.
+    return Family(name, str(link), f"{name}()" if isinstance(link, _Default) else f'{name}(link = "{link}")')
+
+
+class _Default(str):
+    pass
+
+
+_LOGIT, _LOG, _IDENTITY, _INVERSE, _INVERSE_SQUARE = map(_Default, ("logit", "log", "identity", "inverse", "1/mu^2"))
+
+
+def binomial(link: str = _LOGIT) -> Family:
+    """Successes among trials, with variance μ(1 − μ). Links: logit, probit, cloglog, cauchit, log, identity.
+
+    R: `stats::binomial`.
+
+    >>> rprint(coef(glm("am ~ wt", data=data("mtcars"), family=binomial("probit"))))
+    (Intercept)          wt
+       6.726408   -2.257763
+    """
+    return _family("binomial", link, _PROBABILITY)
+
+
+def quasibinomial(link: str = _LOGIT) -> Family:
+    """As `binomial`, with the dispersion estimated.
+
+    R: `stats::quasibinomial`.
+
+    >>> rprint(summary(glm("am ~ wt", data=data("mtcars"), family=quasibinomial)).dispersion)
+    [1] 0.8355128
+    """
+    return _family("quasibinomial", link, _PROBABILITY)
+
+
+def poisson(link: str = _LOG) -> Family:
+    """Counts, with variance μ. Links: log, identity, sqrt, inverse.
+
+    R: `stats::poisson`.
+
+    >>> rprint(coef(glm("bikers ~ temp", data=data("Bikeshare"), family=poisson)))
+    (Intercept)        temp
+       3.802646    2.194164
+    """
+    return _family("poisson", link, _COUNT)
+
+
+def quasipoisson(link: str = _LOG) -> Family:
+    """As `poisson`, with the dispersion estimated.
+
+    R: `stats::quasipoisson`.
+
+    >>> rprint(summary(glm("bikers ~ temp", data=data("Bikeshare"), family=quasipoisson)).dispersion)
+    [1] 96.20298
+    """
+    return _family("quasipoisson", link, _COUNT)
+
+
+def gaussian(link: str = _IDENTITY) -> Family:
+    """Constant variance. Links: identity, log, inverse, sqrt.
+
+    R: `stats::gaussian`.
+
+    >>> rprint(coef(glm("mpg ~ wt", data=data("mtcars"), family=gaussian("log"))))
+    (Intercept)          wt
+      3.9051943  -0.2935783
+    """
+    return _family("gaussian", link, ("identity", "log", "inverse", "sqrt"))
+
+
+def Gamma(link: str = _INVERSE) -> Family:
+    """Positive numbers, with variance proportional to μ². Links: inverse, log, identity, sqrt, 1/mu^2.
+
+    R: `stats::Gamma`.
+
+    >>> rprint(coef(glm("mpg ~ wt", data=data("mtcars"), family=Gamma("log"))))
+    (Intercept)          wt
+      3.8318560  -0.2690146
+    """
+    return _family("Gamma", link, _POSITIVE)
+
+
+def inverse_gaussian(link: str = _INVERSE_SQUARE) -> Family:
+    """Positive numbers, with variance proportional to μ³. Links: 1/mu^2, inverse, log, identity, sqrt.
+
+    R: `stats::inverse.gaussian`.
+
+    >>> rprint(coef(glm("mpg ~ wt", data=data("mtcars"), family=inverse_gaussian("log"))))
+    (Intercept)          wt
+      3.7895121  -0.2563364
+    """
+    return _family("inverse.gaussian", link, _POSITIVE)
+
+
+_BY_NAME: dict[str, Callable[[], Family]] = {
+    maker.__name__: maker
+    for maker in (binomial, quasibinomial, poisson, quasipoisson, gaussian, Gamma, inverse_gaussian)
+}
+
+
+def as_family(family: Any) -> Family:
+    if isinstance(family, Family):
+        return family
+    if isinstance(family, str):
+        if family.replace(".", "_") not in _BY_NAME:
+            hint = suggestion(family, _BY_NAME) or f" The families are {', '.join(_BY_NAME)}."
+            raise StatclfError(f"There is no family '{family}'.{hint}")
+        return _BY_NAME[family.replace(".", "_")]()
+    if any(family is maker for maker in _BY_NAME.values()):
+        return family()
+    raise StatclfError(
+        f"family must be one of {', '.join(_BY_NAME)}, not a {type(family).__name__}. "
+        "It is glm's second argument, so give the data by name: data=…"
+    )

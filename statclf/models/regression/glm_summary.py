@@ -1,0 +1,65 @@
+"""The summary of a generalised linear model."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from statclf.models.regression.summary_parts import RegressionSummary, nan_text, omitted_lines, quartiles
+from statclf.numerics.glm.families import Family
+from statclf.printing.numbers import format_number, format_numbers, report_digits, zapsmall
+from statclf.printing.vectors import named_cells_text, numbered_cells_text
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class GlmSummary(RegressionSummary):
+    """The summary of a `glm` fit.
+
+    Beside `coefficients` and the other fields of `RegressionSummary`, it has `family`, `deviance`, `df_residual`,
+    `null_deviance`, `df_null`, `aic`, `iter`, `deviance_resid`, `dispersion` and `cov_scaled`.
+    """
+
+    family: Family
+    deviance: float
+    aic: float
+    df_residual: int
+    null_deviance: float
+    df_null: int
+    iter: int
+    deviance_resid: pd.Series
+    dispersion: float
+    _shown_residuals: pd.Series | None
+
+    @property
+    def cov_scaled(self) -> pd.DataFrame:
+        return self.dispersion * self.cov_unscaled
+
+    def vcov(self) -> pd.DataFrame:
+        """The covariance of the coefficients that are not aliased."""
+        return self.cov_scaled
+
+    def __repr__(self) -> str:
+        digits = report_digits()
+        null, residual = format_numbers([self.null_deviance, self.deviance], max(5, digits + 1))
+        df_null, df_residual = format_numbers([self.df_null, self.df_residual])
+        lines = [
+            f"\nCall:\n{self.call.text()}\n",
+            *self._residual_lines(digits),
+            *self._coefficient_lines(),
+            f"\n(Dispersion parameter for {self.family.family} family taken to be {nan_text(self.dispersion)})\n",
+            f"    Null deviance: {null}  on {df_null}  degrees of freedom",
+            f"Residual deviance: {residual}  on {df_residual}  degrees of freedom",
+            *omitted_lines(self._omitted),
+            f"AIC: {format_number(self.aic, max(4, digits + 1))}\n",
+            f"Number of Fisher Scoring iterations: {self.iter}\n",
+        ]
+        return "\n".join(lines)
+
+    def _residual_lines(self, digits: int) -> list[str]:
+        residuals = self._shown_residuals
+        if residuals is None:
+            return []
+        names, values = quartiles(residuals.to_numpy()) if self.df_residual > 5 else (residuals.index, residuals)
+        cells = format_numbers(zapsmall(values, digits + 1), digits)
+        if self.df_residual:
+            return ["Deviance Residuals: ", named_cells_text(names, cells, gap=2) + "\n"]
+        return ["Deviance Residuals: ", numbered_cells_text(cells, right=True, gap=2) + "\n"]

@@ -1,0 +1,154 @@
+"""A regression's response as numbers within its family's range."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError, listing, warn
+from statclf.formulas.frame import Frame, ModelFrame
+from statclf.formulas.values import Matrix, numbers, plain
+from statclf.inputs.additive_counts import Distinct, Flagged, Levels
+from statclf.inputs.doubtful_levels import why_levels_are_not_numbers
+from statclf.models.core.classes import response_levels
+from statclf.numerics.blocks.row_blocks import RowBlocks
+from statclf.numerics.glm.distributions import BINOMIAL, GAUSSIAN, POISSON
+from statclf.numerics.glm.families import Family
+
+_LOGICALS, _BITS = pd.Categorical([False, True]), pd.Categorical([0, 1])
+
+
+@dataclass(frozen=True)
+class Response:
+    """How to read the response of any of a fit's rows."""
+
+    classes: pd.Categorical | None = None  # of a binomial response with two: the failure, then the success
+    levels: Levels | None = None  # of a factor
+    failure: int = 0  # its place among those
+
+    def rows(self, frame: ModelFrame) -> RowBlocks:
+        value, weights, trials = frame.response, frame.weights, None
+        if self.levels is not None:
+            y = (self.levels.codes_of(plain(value)) != self.failure).astype(float)
+        elif isinstance(value, Matrix) and len(value.names) > 1:
+            trials = _counts(frame).sum(axis=1)
+            y, weights = _counts(frame)[:, 0] / np.where(trials > 0, trials, 1), _trial_weights(frame)
+        else:
+            y = numbers(value)
+        return RowBlocks(frame.columns(), y, weights, frame.offset, trials=trials)
+
+
+def read_response(frame: Frame, family: Family) -> Response:
+    survey, label, is_binomial = frame.response_survey, frame.response_label, family.distribution is BINOMIAL
+    assert survey is not None
+    if len(survey.names) > 1:
+        if not is_binomial or len(survey.names) != 2:
+            raise StatclfError(
+                f"The response {label} has {len(survey.names)} columns. It must have one, or be "
+                "cbind(successes, failures) in a binomial model."
+            )
+        return _successes_and_failures(frame, family)
+    if survey.levels is not None and survey.kind != "logical":
+        if not is_binomial:
+            fault = why_levels_are_not_numbers(survey.levels.dtype.categories, survey.levels.counts)
+            raise StatclfError(
+                f"The response {label} is {'a factor' if survey.kind == 'factor' else 'text'}, but a "
+                f"{family.family} model needs numbers.{fault} For classes, use glm with family=binomial, or multinom."
+            )
+        return _factor_response(response_levels(frame), label)
+    if is_binomial:
+        return _proportions(frame, family, _LOGICALS if survey.kind == "logical" else _BITS)
+    if family.distribution is not GAUSSIAN:
+        _check_sizes(frame, family)
+    return Response()
+
+
+def _check_sizes(frame: Frame, family: Family) -> None:
+    are_counts = family.distribution is POISSON
+
+    def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None]:
+        y = numbers(rows.response)
+        return _wrong(y < 0 if are_counts else y <= 0, y, rows), _broken(
+            y, rows
+        ) if family.family == "poisson" else None
+
+    wrong, broken = frame.gather(faults)
+    _refuse(wrong, frame, f"{'not be negative' if are_counts else 'be positive'} for the {family.family} family.")
+    _warn_unless_whole(broken, frame, "counts, so its AIC is infinite. For other numbers, use quasipoisson")
+
+
+def _proportions(frame: Frame, family: Family, two: pd.Categorical) -> Response:
+    def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, int]:
+        y = numbers(rows.response)
+        between = int(np.count_nonzero((y != 0) & (y != 1)))
+        if not between and rows.weights is None:
+            return None, None, 0
+        return (
+            _wrong((y < 0) | (y > 1), y, rows),
+            _broken(y if rows.weights is None else y * rows.weights, rows),
+            between,
+        )
+
+    wrong, broken, between = frame.gather(faults)
+    has_two = wrong and len(frame.gather(lambda rows: Distinct.of(numbers(rows.response), 3)).values) == 2
+    hint = f" For two classes coded otherwise, use factor({frame.response_label})." if has_two else ""
+    _refuse(wrong, frame, f"lie from 0 to 1 for the {family.family} family.{hint}")
+    if family.family == "binomial":
+        _warn_unless_whole(broken, frame, "successes. Give the trials as weights, or use quasibinomial")
+    return Response(None if between else two)
+
+
+def _factor_response(levels: Levels, label: str) -> Response:
+    """The first level in use is the failure. With two levels it is the first, even if no row has it."""
+    used = np.arange(2) if len(levels.counts) == 2 else np.flatnonzero(levels.counts)
+    names = [levels.labels[place] for place in used]
+    if len(used) < 2:
+        raise StatclfError(f"The response {label} has only one level in the rows of the fit: {names[0]}.")
+    if len(used) > 2:
+        warn(
+            f"The response {label} has {len(used)} levels. As in R, {names[0]} is the failure and "
+            f"{listing(names[1:])} are all successes. To model each level, use multinom."
+        )
+    classes = pd.Categorical.from_codes(used, levels.dtype.categories) if len(used) == 2 else None
+    return Response(classes, levels, int(used[0]))
+
+
+def _successes_and_failures(frame: Frame, family: Family) -> Response:
+    def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, int]:
+        least = _counts(rows).min(axis=1)
+        return _wrong(least < 0, least, rows), _broken(_counts(rows), rows), int(np.count_nonzero(_trial_weights(rows)))
+
+    negative, broken, with_trials = frame.gather(faults)
+    _refuse(negative, frame, "not have negative counts.")
+    if family.family == "binomial":
+        _warn_unless_whole(broken, frame, "counts. For other numbers, use quasibinomial")
+    if not with_trials:
+        raise StatclfError(f"No rows are left: {frame.response_label} has no trials.")
+    return Response()
+
+
+def _counts(frame: ModelFrame) -> np.ndarray:
+    assert isinstance(frame.response, Matrix)
+    return frame.response.values
+
+
+def _trial_weights(frame: ModelFrame) -> np.ndarray:
+    return _counts(frame).sum(axis=1) * (1.0 if frame.weights is None else frame.weights)
+
+
+def _wrong(is_wrong: np.ndarray, y: np.ndarray, rows: ModelFrame) -> Flagged | None:
+    return Flagged.of(is_wrong if rows.weights is None else is_wrong & (rows.weights > 0), rows, y)
+
+
+def _broken(values: np.ndarray, rows: ModelFrame) -> Flagged | None:
+    return Flagged.of(np.abs(values - np.round(values)) > 1e-3, rows)
+
+
+def _refuse(wrong: Flagged | None, frame: Frame, rule: str) -> None:
+    if wrong:
+        raise StatclfError(f"The response {frame.response_label} is {wrong.value:g} in row {wrong.row}. It must {rule}")
+
+
+def _warn_unless_whole(broken: Flagged | None, frame: Frame, what: str) -> None:
+    if broken:
+        warn(f"The response {frame.response_label}, as in row {broken.row}, gives non-integer {what}.")

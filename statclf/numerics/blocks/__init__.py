@@ -1,0 +1,1 @@
+"""Sums over rows, a block at a time, in memory or over partitions."""

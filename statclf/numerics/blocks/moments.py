@@ -1,0 +1,105 @@
+"""Counts, means and scatter of groups of rows: statistics that add over row blocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from statclf.numerics.blocks.row_blocks import Block, Blocks
+from statclf.numerics.glm.links import EPSILON
+from statclf.numerics.linalg.triangles import Factor
+
+# Cross-products lose as many digits as the smallest eigenvalue of their correlations has leading zeros.
+_WELL_CONDITIONED = 1e-5
+
+
+@dataclass(frozen=True)
+class Moments:
+    """A mean is kept as one of the group's rows plus a shift, so that large, close values lose no digits."""
+
+    counts: np.ndarray  # groups
+    anchors: np.ndarray  # groups × columns
+    shifts: np.ndarray
+    scatter: np.ndarray  # about the groups' means: one matrix for each group, or their sum as the only one
+
+    @property
+    def means(self) -> np.ndarray:
+        return self.anchors + self.shifts
+
+    def means_about(self, origin: np.ndarray) -> np.ndarray:
+        return self.anchors - origin + self.shifts
+
+    def residuals(self, block: Block) -> np.ndarray:
+        return block.x.toarray() - self.anchors[block.y] - self.shifts[block.y]
+
+    def __add__(self, other: "Moments") -> "Moments":
+        """The pairwise update of Chan, Golub and LeVeque."""
+        counts = self.counts + other.counts
+        share = other.counts / np.maximum(counts, 1)
+        anchors = np.where(self.counts[:, None] > 0, self.anchors, other.anchors)
+        gaps = other.means_about(anchors) - self.shifts
+        weighted = gaps * np.sqrt(self.counts * share)[:, None]
+        pooled = len(self.scatter) == 1
+        between = weighted.T @ weighted if pooled else weighted[:, :, None] * weighted[:, None, :]
+        return Moments(counts, anchors, self.shifts + share[:, None] * gaps, self.scatter + other.scatter + between)
+
+
+def group_moments(blocks: Blocks, groups: int, *, pooled: bool) -> Moments:
+    """One pass over rows whose `y` is their group's code."""
+
+    def of_block(block: Block) -> Moments:
+        by_column, width = block.x.toarray().T, block.x.width
+        counts, anchors, shifts = np.zeros(groups), np.zeros((groups, width)), np.zeros((groups, width))
+        scatter = np.zeros((1 if pooled else groups, width, width))
+        for group, rows in _members(block.y):
+            counts[group], anchors[group] = len(rows), by_column[:, rows[0]]
+            values = by_column.take(rows, axis=1)
+            values -= anchors[group, :, None]
+            shifts[group] = values.mean(axis=1)
+            values -= shifts[group, :, None]
+            scatter[0 if pooled else group] += np.dot(values, values.T)
+        return Moments(counts, anchors, shifts, scatter)
+
+    return blocks.narrowed().total(of_block)
+
+
+def _members(codes: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    order, counts = np.argsort(codes, kind="stable"), np.bincount(codes)
+    ends = np.cumsum(counts)
+    return ((int(group), order[ends[group] - counts[group] : ends[group]]) for group in np.flatnonzero(counts))
+
+
+def is_constant(spread: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Whether a standard deviation is no more than the rounding of values of that size."""
+    return spread <= 4 * EPSILON * np.abs(size)
+
+
+def scatter_root(blocks: Blocks, moments: Moments, group: int | None = None) -> np.ndarray:
+    """A triangular R with R'R equal to a group's scatter, or the pooled one. No column may be constant.
+
+    Where the columns are nearly collinear, a second pass merges the blocks' QR factors.
+    """
+    scatter = moments.scatter[group or 0]
+    lengths = np.sqrt(np.diag(scatter))
+    correlations = scatter / lengths / lengths[:, None]
+    if np.linalg.eigvalsh(correlations)[0] > _WELL_CONDITIONED:
+        return np.linalg.cholesky(correlations).T * lengths
+
+    def factor(block: Block) -> Factor:
+        residuals = moments.residuals(block)
+        return Factor.of(residuals if group is None else residuals[block.y == group])
+
+    return blocks.narrowed().total(factor).triangle
+
+
+def posterior(scores: np.ndarray) -> np.ndarray:
+    """Each row of log scores as probabilities that add to 1, or NaN where the scores overflowed."""
+    with np.errstate(all="ignore"):
+        return scipy.special.softmax(scores, axis=1)
+
+
+def log_of(probabilities: np.ndarray) -> np.ndarray:
+    """The logarithm, which is −∞ at zero."""
+    with np.errstate(divide="ignore"):
+        return np.log(probabilities)

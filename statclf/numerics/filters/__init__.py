@@ -1,0 +1,1 @@
+"""How strongly each variable, taken alone, goes with a response."""

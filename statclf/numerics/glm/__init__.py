@@ -1,0 +1,1 @@
+"""Families, and the iterations that fit generalised linear models and their kin."""

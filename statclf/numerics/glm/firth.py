@@ -1,0 +1,121 @@
+"""Firth's binomial fit (Biometrika 80, 1993): maximise the log-likelihood plus half the log-determinant of X'WX."""
+
+import numpy as np
+
+from statclf.numerics.blocks.row_blocks import Block
+from statclf.numerics.glm.irls import fit_glm
+from statclf.numerics.glm.problem import LEAST_WEIGHT, Estimate, Problem
+from statclf.numerics.glm.safe_iteration import ITERATIONS_PER_MAXIT, newton
+from statclf.numerics.linalg.least_squares import Solution, Step, Working, full_rank, weighted_step
+from statclf.numerics.linalg.triangles import solve_triangle
+
+_MEMORY = 8
+
+
+def fit_firth(whole: Problem, start: np.ndarray | None = None) -> Estimate:
+    def towards_start(block: Block) -> Working:
+        return Working(whole.working(block, None).weights, whole.eta(block, start) - block.offset)
+
+    basis, first = full_rank(weighted_step(whole.rows, towards_start), whole.rows)
+    problem = whole.select(basis.kept)
+    coefficients, history, converged = maximise_penalised(problem, first.change)
+    # A row of high leverage can raise a second peak of its own. The plain estimate lies on the side of the other.
+    if _greatest_leverage(problem, coefficients) > 0.25:
+        plain = fit_glm(problem).solution.centred
+        other, its_history, settled = maximise_penalised(problem, plain / max(1.0, _reach(problem, plain) / 100))
+        if settled and its_history[-1] < history[-1] - 1e-6 * (abs(history[-1]) + 1):
+            coefficients, history, converged = other, its_history, True
+    centred = basis.spread(coefficients)
+    solution = Solution(basis, centred, problem.exact_triangle(coefficients))
+    return Estimate(solution, centred, history, problem.deviance(coefficients), converged, is_exact=True)
+
+
+def _leverages(block: Block, weights: np.ndarray, root: np.ndarray) -> np.ndarray:
+    return weights * block.x.squared_lengths(root)
+
+
+def _greatest_leverage(problem: Problem, coefficients: np.ndarray) -> float:
+    root = solve_triangle(problem.exact_triangle(coefficients), np.eye(len(coefficients)))
+    return problem.rows.greatest(lambda b: _leverages(b, problem.exact_weights(b, coefficients), root))
+
+
+def _penalised(problem: Problem, coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+    """The penalised deviance, and the triangular factor of the information."""
+    triangle = problem.exact_triangle(coefficients)
+    with np.errstate(all="ignore"):
+        level = problem.deviance(coefficients) - 2 * np.log(np.abs(np.diag(triangle))).sum()
+    return level if np.isfinite(level) else np.inf, triangle
+
+
+def _step(problem: Problem, coefficients: np.ndarray, information: np.ndarray) -> Step:
+    """The penalty acts like extra trials on each row, as many as its leverage."""
+    root, curve = solve_triangle(information, np.eye(len(information))), problem.family.curve
+
+    def working(block: Block) -> Working:
+        assert curve.logs
+        eta, weights = problem.eta(block, coefficients), problem.exact_weights(block, coefficients)
+        log_mu, log_rest, log_slope = curve.logs(eta)
+        # Half the slope of log(weight).
+        pull = curve.bend(eta) - (np.exp(log_slope - log_mu) - np.exp(log_slope - log_rest)) / 2
+        pull[weights <= LEAST_WEIGHT * block.weights] = 0  # there the weight is held constant
+        leverage = _leverages(block, weights, root)
+        observed, target, _ = newton(problem.family, block, eta)
+        curvature = observed + leverage * weights / block.weights
+        return Working(curvature, (observed * target + leverage * pull) / curvature)
+
+    return weighted_step(problem.rows, working)
+
+
+def maximise_penalised(
+    problem: Problem, at: np.ndarray, holding: np.ndarray | None = None
+) -> tuple[np.ndarray, tuple[float, ...], bool]:
+    """The coefficients, each iteration's penalised deviance, and whether they converged. `holding @ at` stays fixed."""
+    level, information = _penalised(problem, at)
+    history: list[float] = []
+    moves: list[np.ndarray] = []
+    scores: list[np.ndarray] = []
+    while len(history) < ITERATIONS_PER_MAXIT * problem.maxit:
+        step = _step(problem, at, information)
+        scores.append(step.triangle.T @ step.effects)
+        change = _quasi_newton(step.triangle, moves[-_MEMORY:], scores[-_MEMORY - 1 :], holding)
+        decrement = change @ scores[-1]
+        # Steps are capped so that one cannot leap to where the probabilities have no digits left.
+        change /= max(1.0, _reach(problem, change) / max(5.0, _reach(problem, at)))
+        for halvings in range(30):
+            trial, trial_information = _penalised(problem, at + change)
+            if trial <= level + 1e-10 * (abs(level) + 1):  # the determinant is no more exact than that
+                at, level, information = at + change, trial, trial_information
+                break
+            if halvings and decrement < 1e-7 * (abs(level) + 1):  # rounding hides the fall
+                return at, (*history, level), True
+            change = change / 2
+        else:
+            return at, (*history, level), decrement < problem.epsilon
+        moves.append(change)
+        history.append(level)
+        if decrement < max(problem.epsilon**2, 1e-24) * (abs(level) + 1):
+            return at, tuple(history), True
+    return at, tuple(history), decrement < problem.epsilon
+
+
+def _reach(problem: Problem, coefficients: np.ndarray) -> float:
+    return problem.rows.greatest(lambda block: np.abs(block.x @ coefficients))
+
+
+def _quasi_newton(
+    triangle: np.ndarray, moves: list[np.ndarray], scores: list[np.ndarray], holding: np.ndarray | None
+) -> np.ndarray:
+    """The step under the curvature R'R, corrected by how the score changed over the last moves (L-BFGS)."""
+    pairs = [(move, turn) for move, turn in zip(moves, -np.diff(scores, axis=0), strict=True) if move @ turn > 0]
+    direction, shares = scores[-1].copy(), []
+    for move, turn in reversed(pairs):
+        shares.append(move @ direction / (move @ turn))
+        direction -= shares[-1] * turn
+    effects = solve_triangle(triangle, direction, transposed=True)
+    if holding is not None:
+        barred = solve_triangle(triangle, holding, transposed=True)
+        effects = effects - barred * (barred @ effects) / (barred @ barred)
+    direction = solve_triangle(triangle, effects)
+    for (move, turn), share in zip(pairs, reversed(shares), strict=True):
+        direction = direction + move * (share - turn @ direction / (move @ turn))
+    return direction

@@ -1,0 +1,167 @@
+"""Iteratively reweighted least squares: R's iteration wherever that reaches the optimum, and a safe one elsewhere."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from statclf.numerics.blocks.row_blocks import Block
+from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.blocks.totals import Greatest
+from statclf.numerics.glm.problem import DEFAULT_MAXIT, Estimate, Problem
+from statclf.numerics.glm.safe_iteration import descend, least_slack
+from statclf.numerics.glm.separation import infinite_coefficients, may_escape
+from statclf.numerics.linalg.aliasing import find_basis
+from statclf.numerics.linalg.least_squares import Solution, Step, Working, full_rank, polished, weighted_step
+from statclf.numerics.linalg.triangles import solve_triangle
+
+
+class _Outlook(NamedTuple):
+    """What the last pass saw."""
+
+    step: Step  # that would follow; or one that understates the information, and so overstates the decrement
+    is_clear: bool = False  # whether every row is known to be far from escaping, and from being held
+
+
+@one_blas_thread()
+def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separation: bool = False) -> Estimate:
+    """The maximum-likelihood fit. `start` is for the centred columns."""
+
+    def separated(estimate: Estimate, following: Step | None = None) -> tuple[int, ...]:
+        solution = estimate.solution
+        return infinite_coefficients(problem, solution.basis, solution.centred, following) if finds_separation else ()
+
+    if not problem.rows.columns.width:
+        nothing, empty = np.empty(0), np.empty((0, 0))
+        return Estimate(Solution(find_basis(empty, None), nothing, empty), nothing, (), problem.deviance(nothing), True)
+    plain, outlook = _iterate(problem, start)
+    if plain is None or outlook is None:
+        safe = descend(problem, start)
+        return replace(safe, infinite=separated(safe))
+    if outlook.is_clear and plain.deviance <= min(plain.history):
+        return plain
+    following = outlook.step
+    infinite = separated(plain, following)
+    at_best = plain.deviance <= min(plain.history, default=np.inf) + 1e-6 * problem.yardstick(plain.deviance)
+    # Without an optimum, or told to stop early, R's last iterate is the answer.
+    finished = (at_best and (plain.converged or bool(infinite))) or (
+        not plain.converged and problem.maxit < DEFAULT_MAXIT
+    )
+    outlier = _fitted_outlier(problem, plain, following.decrement)
+    if finished and not (plain.converged and (outlier > 1e3 or _may_mislead(problem, plain))):
+        return replace(plain, infinite=infinite)
+    safe = descend(replace(problem, epsilon=1e-12) if outlier > 1e3 else problem, start, plain.solution.centred)
+    exact = problem.deviance(plain.solution.centred)
+    # Even the weight at which R holds a perfectly fitted row spoils the standard errors, if the row is far enough out.
+    if finished and (outlier < 1e7 or infinite) and exact <= safe.deviance + 1e-7 * problem.yardstick(exact):
+        return replace(plain, deviance=exact, boundary=safe.boundary, infinite=infinite)
+    return replace(safe, infinite=infinite)
+
+
+def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None, _Outlook | None]:
+    """R's iteration, and the outlook from its end. None where R would stop with an error."""
+
+    def first_working(block: Block) -> Working:
+        eta = whole.eta(block, start)
+        weights, residuals, deviance = whole.family.working(block.y, block.weights, eta)
+        return Working(weights, eta - block.offset + residuals, deviance)
+
+    step = weighted_step(whole.rows, first_working)
+    if not step.is_valid:
+        return None, None
+    basis, step = full_rank(step, whole.rows)
+    problem = whole if basis.is_full else whole.select(basis.kept)
+    previous, proposal = start if basis.is_full else None, step.change
+    weighted_at, converged, too_early = start, False, False
+    history: list[float] = []
+    while True:
+        glance = _glance(problem, proposal, step) if history else None
+        following, is_clear = glance or _Outlook(problem.step(proposal))
+        for _ in range(DEFAULT_MAXIT):
+            if following.is_valid or previous is None:
+                break
+            proposal = (proposal + previous) / 2
+            following = problem.step(proposal)
+        if not following.is_valid:
+            return None, None
+        history.append(following.deviance)
+        change = abs(following.deviance - step.deviance)
+        if change < problem.epsilon * (abs(following.deviance) + 0.1):
+            # R stops here. It is wrong to if the deviance is small only in its units, or flat far from the optimum.
+            tolerance = problem.epsilon * whole.yardstick(following.deviance)
+            settled = change < tolerance and following.decrement < 1_000 * tolerance
+            converged = settled or (not too_early and following.decrement < 30 * tolerance)
+            too_early = True
+        if converged or len(history) >= problem.maxit:
+            # In a linear problem the next step is only the last solve's rounding error, so take it out.
+            if (whole.family.family, whole.family.link) == ("gaussian", "identity"):
+                proposal = polished(problem.rows, proposal + following.change, step.triangle)
+            solution = Solution(basis, basis.spread(proposal), step.triangle)
+            estimate = Estimate(solution, weighted_at, tuple(history), following.deviance, converged)
+            return estimate, _Outlook(following, is_clear)
+        previous, weighted_at = proposal, basis.spread(proposal)
+        proposal, step = proposal + following.change, following
+
+
+def _glance(problem: Problem, coefficients: np.ndarray, last: Step) -> _Outlook | None:
+    """Confirm that the last step ended the iteration, with no new cross-products. None if that is in any doubt.
+
+    The step moved no η by more than some small δ, so the information is at least exp(−δ) times what it was.
+    """
+    if not (problem.family.is_steady and last.decrement < problem.epsilon * last.deviance):
+        return None
+    change = last.change
+
+    def survey(block: Block) -> tuple[np.ndarray, float, Greatest]:
+        eta = problem.eta(block, coefficients)
+        weights, residuals, deviance = problem.family.working(block.y, block.weights, eta)
+        extremes = [each.max(initial=-np.inf) for each in (np.abs(block.x @ change), np.abs(eta), -block.weights)]
+        return block.x.transposed_times(weights * residuals), deviance, Greatest(np.array(extremes))
+
+    score, deviance, extremes = problem.rows.total(survey)
+    moved, reach, minus_lightest = extremes.value
+    if not moved < 0.5:
+        return None
+    triangle = last.triangle * np.exp(-moved / 2)
+    step = Step(triangle, solve_triangle(triangle, score, transposed=True), float(deviance))
+    tolerance = problem.epsilon * problem.yardstick(step.deviance)
+    if not 10 * step.decrement < abs(last.deviance - step.deviance) < tolerance:
+        return None
+    # A row that could escape has a squared Pearson residual of at least its weight times exp(−|η|).
+    return _Outlook(step, bool(reach < 23 and -minus_lightest * np.exp(-reach) > 4 * step.decrement))
+
+
+def _fitted_outlier(problem: Problem, plain: Estimate, decrement: float) -> float:
+    """How many typical distances out a row lies that is fitted almost perfectly.
+
+    Such a row dominates the curvature, so the deviance looks flat long before the other rows have had their say.
+    """
+
+    def farthest(block: Block) -> np.ndarray:
+        if not len(block.y):
+            return block.y
+        far = np.abs(block.x.dense[may_escape(problem, block, plain.solution.centred, decrement)])
+        sizes = np.sort(np.abs(block.x.dense[:200]), axis=0)
+        middle = ((sizes == 0).sum(axis=0) + len(sizes) - 1) // 2  # of those that are not zero
+        typical = sizes[middle, np.arange(len(middle))]
+        return (far.max(axis=0, initial=0.0) / typical)[typical > 0]
+
+    # It slows the iteration, so a quick one is spared the pass.
+    is_slow = len(plain.history) >= 10 or 10 * decrement > np.ptp(plain.history[-2:])
+    return problem.rows.greatest(farthest) if is_slow and problem.family.has_escapes else 0.0
+
+
+def _may_mislead(problem: Problem, plain: Estimate) -> bool:
+    """Whether R's iteration may have stalled: at an edge, on a plateau, or on a probability held off 0 or 1."""
+    family, coefficients = problem.family, plain.solution.centred
+    if family.edges:
+        return least_slack(problem, coefficients) < 1e-2
+    if family.has_plateau:
+        return problem.rows.count(lambda block: problem.eta(block, coefficients) > np.log(100 * block.y)) > 0
+
+    def held(block: Block) -> np.ndarray:
+        return family.is_held(block.y, family.curve.mean(problem.eta(block, coefficients)))
+
+    # One such row alone has a deviance of 55 times its weight.
+    could_be = family.curve.logs is not None and (plain.deviance > 50 or problem.rows.outline.weights is not None)
+    return could_be and problem.rows.count(held) > 0

@@ -1,0 +1,155 @@
+"""The fits of a generalised linear model without each row, many at a time, as matrix products.
+
+Each runs the iteration of `irls.py` from R's start to R's stopping rule, so it has the digits of an ordinary refit. A
+fit that would need any of that module's safeguards is given up. Arrays have a row for each fit.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from statclf.numerics.glm.families import Family
+
+_BATCH_CELLS = 60_000
+_MOST_PAIR_CELLS = 4_000_000
+_MOST_STEPS = 15
+_HELD = 1e-10  # a wrong prediction this sure has lost its digits
+_LEAST_CURVATURE = 0.01  # in any direction, relative to the fit to all the rows
+
+
+@dataclass(frozen=True, eq=False)
+class JointRefits:
+    x: np.ndarray  # of full rank, with X'WX = I in the fit to all the rows, so that every system is well conditioned
+    y: np.ndarray
+    weights: np.ndarray
+    offset: np.ndarray
+    trials: np.ndarray
+    outliers: np.ndarray  # rows so far out that they can make the iteration stop too soon
+    family: Family
+    epsilon: float
+    maxit: int
+
+    @property
+    def batch_size(self) -> int:
+        return max(1, _BATCH_CELLS // max(len(self.y), self.x.shape[1] ** 2))
+
+    def without(self, rows: np.ndarray) -> np.ndarray:
+        """The coefficients of the fit without each of these rows; NaN where it needs an ordinary refit."""
+        found, fits = np.full((len(rows), self.x.shape[1]), np.nan), np.arange(len(rows))
+        weights = np.tile(self.weights, (len(rows), 1))
+        weights[fits, rows] = 0
+        eta = self.family.curve.forward(self.family.starting_means(self.y, self.trials))[None]
+        information, scores, previous = self._working(eta, weights)
+        gram = self._grams(information)
+        beta = _solved(gram, (scores + information * (eta - self.offset)) @ self.x)
+        for step in range(min(self.maxit, _MOST_STEPS)):
+            eta = beta @ self.x.T
+            eta += self.offset
+            information, scores, deviance = self._working(eta, weights)
+            gram, score = self._grams(information), scores @ self.x
+            change = _solved(gram, score)
+            decrement, fall = np.einsum("ij,ij->i", change, score), previous - deviance
+            stops = np.abs(fall) < self.epsilon * (np.abs(deviance) + 0.1)
+            if stops.any():
+                tolerance = self.epsilon * (deviance + 0.1 * (deviance >= 1))
+                is_sound = (
+                    stops & (np.abs(fall) < tolerance) & (decrement < 1_000 * tolerance) & (fall > -1e-6 * deviance)
+                )
+                is_sound[is_sound] = np.linalg.eigvalsh(gram[is_sound])[:, 0] > _LEAST_CURVATURE
+                is_sound &= ~self._may_escape(information, scores, change, decrement)
+                found[fits[is_sound]] = beta[is_sound]
+            # The start is no fit of the model, so the first step alone may raise the deviance.
+            goes_on = ~stops & np.isfinite(decrement + fall) & ((fall > 0) | (step == 0))
+            if not goes_on.any():
+                break
+            fits, beta, previous = fits[goes_on], (beta + change)[goes_on], deviance[goes_on]
+            weights = weights if goes_on.all() else weights[goes_on]
+        return found
+
+    def _working(self, eta: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's Fisher weight and share in the score; and the deviance, NaN if a mean is at or past its limit."""
+        if self._signs is not None:
+            return _logistic_working(eta, weights, self._signs)
+        family, distribution = self.family, self.family.distribution
+        mu, (low, high) = family.curve.mean(eta), distribution.means
+        least, most = mu.min(axis=1), mu.max(axis=1)
+        is_valid = (low < least) & (most < high)
+        if family.curve.logs and not _HELD < least.min() <= most.max() < 1 - _HELD:
+            is_valid &= ~family.is_held(self.y, mu, _HELD).any(axis=1)
+        deviance = np.where(is_valid, np.einsum("ij,ij->i", weights, distribution.deviance(self.y, mu)), np.nan)
+        slope = distribution.variance(mu)
+        if not is_canonical(family):
+            variance, slope = slope, family.curve.slope(eta)
+            weights = weights * slope / variance
+        return weights * slope, weights * (self.y - mu), deviance
+
+    @cached_property
+    def _signs(self) -> np.ndarray | None:
+        """In a logistic model of single trials, −1 for a success and 1 for a failure."""
+        is_plain = self.family.link == "logit" and is_canonical(self.family) and (self.weights == 1).all()
+        return 1 - 2 * self.y if is_plain and not (self.y * (1 - self.y)).any() else None
+
+    @cached_property
+    def _pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The product of each pair of columns, and which of those belongs in each cell of X'WX."""
+        first, second = np.triu_indices(self.x.shape[1])
+        places = np.empty((self.x.shape[1],) * 2, dtype=int)
+        places[first, second] = places[second, first] = np.arange(len(first))
+        return self.x[:, first] * self.x[:, second], places
+
+    def _grams(self, information: np.ndarray) -> np.ndarray:
+        if self.x.size * self.x.shape[1] / 2 <= _MOST_PAIR_CELLS:
+            products, places = self._pairs
+            return (information @ products)[:, places]
+        scaled = (self.x * root[:, None] for root in np.sqrt(information))
+        return np.array([np.dot(rows.T, rows) for rows in scaled])
+
+    def _may_escape(
+        self, information: np.ndarray, scores: np.ndarray, change: np.ndarray, decrement: np.ndarray
+    ) -> np.ndarray:
+        """Whether a fit may be separated, or stalled by an outlier that it fits almost perfectly.
+
+        The scores that the next step leaves sum to zero in every column. While they keep their signs, no direction
+        fits some rows better and none worse (see `separation.py`).
+        """
+        family, far = self.family, self.outliers
+        if not family.has_escapes:
+            return np.zeros(len(scores), dtype=bool)
+        doubts = (2 * np.abs(change @ self.x.T) * information > np.abs(scores)) & (family.escapes(self.y) != 0)
+        least = np.maximum(40 * decrement[:, None], 1e-9 * self.weights[far])
+        doubts[:, far] |= scores[:, far] ** 2 <= least * information[:, far]
+        return doubts.any(axis=1)
+
+
+def _logistic_working(
+    eta: np.ndarray, weights: np.ndarray, signs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The commonest case in few passes, from the odds against each row's outcome. The weights are 0 or 1."""
+    odds = np.multiply(eta, signs, out=np.empty(weights.shape))
+    np.exp(odds, out=odds)
+    odds *= weights
+    totals = odds + 1
+    # A logarithm costs as much as ten products, so take one for every eight rows.
+    whole = len(signs) // 8 * 8
+    products = totals[:, :whole].reshape(len(totals), 8, -1).prod(axis=1)
+    deviance = 2 * (np.log(products).sum(axis=1) + np.log(totals[:, whole:]).sum(axis=1))
+    deviance[odds.max(axis=1) > 1 / _HELD] = np.nan
+    errors = np.divide(odds, totals, out=odds)
+    return np.divide(errors, totals, out=totals), np.multiply(errors, -signs, out=errors), deviance
+
+
+def is_canonical(family: Family) -> bool:
+    """Whether the slope of the mean equals the variance."""
+    links = {"binomial": "logit", "poisson": "log", "gaussian": "identity"}
+    return links.get(family.family.removeprefix("quasi")) == family.link
+
+
+def _solved(grams: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Each system's solution; NaN if it is singular."""
+    try:
+        return np.linalg.solve(grams, scores[..., None])[..., 0]
+    except np.linalg.LinAlgError:
+        if len(grams) == 1:
+            return np.full(scores.shape, np.nan)
+        return np.concatenate([_solved(gram[None], score[None]) for gram, score in zip(grams, scores, strict=True)])

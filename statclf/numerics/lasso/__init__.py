@@ -1,0 +1,1 @@
+"""The elastic net, along a path of penalties."""

@@ -1,0 +1,1 @@
+"""Least squares, triangular factors and aliased columns."""

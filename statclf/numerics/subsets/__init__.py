@@ -1,0 +1,1 @@
+"""Searches among subsets of the columns of a linear model."""
