@@ -5,22 +5,32 @@ from importlib.resources import files
 
 import pandas as pd
 
-from statclf.errors import StatclfError, suggestion
+from statclf.errors import StatclfError, brief, suggestion
 
 
-def data(name: str | None = None) -> pd.DataFrame:
+def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
     """A fresh copy of a data set, with R's column names, types, levels and row labels. `data()` lists the sets.
+
+    `package` is the R package that has the set. It matters for two sets that changed between the book's editions:
+    the first edition has `data("Boston", package="MASS")` and `data("Credit", package="ISLR")`.
 
     R: `utils::data`, which binds a variable where this returns the frame.
 
     >>> Smarket = data("Smarket")
     >>> rprint(dim(Smarket))
     [1] 1250    9
+    >>> rprint(dim(data("Boston", package="MASS")))
+    [1] 506  14
     """
     folder = files("statclf._data")
     catalogue = json.loads(folder.joinpath("catalogue.json").read_text(encoding="utf-8"))
+    packages = {each: [*entry.get("packages", []), *entry.get("editions", {})] for each, entry in catalogue.items()}
+    known_packages = sorted({each for names in packages.values() for each in names})
+    if package is not None and not (isinstance(package, str) and package in known_packages):
+        raise StatclfError(f"package must be one of {', '.join(known_packages)}, not {brief(package)}.")
     if name is None:
-        return pd.DataFrame({"Title": [entry["title"] for entry in catalogue.values()]}, index=list(catalogue))
+        listed = [each for each in catalogue if package is None or package in packages[each]]
+        return pd.DataFrame({"Title": [catalogue[each]["title"] for each in listed]}, index=listed)
     if not isinstance(name, str):
         raise StatclfError(f'data takes a name in quotes, as in data("iris"), not this {type(name).__name__}.')
     if name not in catalogue:
@@ -28,8 +38,11 @@ def data(name: str | None = None) -> pd.DataFrame:
             f"There is no data set '{name}'.{suggestion(name, catalogue)} The sets are {', '.join(catalogue)}. "
             'For another, save it in R with write.csv, and read it with read_csv("file.csv", row_names=1).'
         )
-    types = catalogue[name]["columns"]
-    with folder.joinpath(catalogue[name]["file"]).open("rb") as file:
+    if package is not None and package not in packages[name]:
+        raise StatclfError(f"The package {package} has no data set '{name}'. Leave out package.")
+    entry = catalogue[name].get("editions", {}).get(package, catalogue[name])
+    types = entry["columns"]
+    with folder.joinpath(entry["file"]).open("rb") as file:
         text = pd.read_csv(file, index_col=0, dtype=dict.fromkeys(types, object), keep_default_na=False, na_values="NA")
     return pd.DataFrame({column: _typed(text[column], kind) for column, kind in types.items()})
 
