@@ -9,7 +9,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, brief, from_extra, listing, suggestion
 from statclf.evaluation.cv_glmnet import cv_glmnet
-from statclf.formulas.formula import names_in, names_in_texts, sides, two_sided
+from statclf.formulas.formula import names_in_texts, sides, two_sided
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.vectors import as_numbers, check_lengths
@@ -23,7 +23,7 @@ from statclf.models.penalised.glmnet import glmnet
 from statclf.models.regression.glm import glm
 from statclf.models.regression.lm import lm
 from statclf.models.regression.multinom import multinom
-from statclf.printing.expressions import Name
+from statclf.rlang.tree import Name, names_in
 
 from_extra("sklearn", "sklearn", "statclf.sklearn")
 

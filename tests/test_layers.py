@@ -15,7 +15,7 @@ import statclf
 PACKAGE = Path(statclf.__file__).parent
 LAYERS = [
     *("sklearn", "__init__", "plots", "reports", "generics", "selection", "evaluation", "inference", "models", "base"),
-    *("formulas", "inputs", "printing", "numerics", "random", "rownumbers", "progress", "settings", "errors"),
+    *("formulas", "rlang", "inputs", "printing", "numerics", "random", "rownumbers", "progress", "settings", "errors"),
 ]
 FILES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if path.parent.name != "_data")
 

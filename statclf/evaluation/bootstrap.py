@@ -17,10 +17,11 @@ from statclf.inputs.vectors import as_count, as_numbers, check_lengths
 from statclf.models.core.call import shown_as
 from statclf.models.core.fit import Record
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.printing.expressions import Invocation, Verbatim, deparse
 from statclf.printing.matrices import matrix_text
 from statclf.progress import progress
 from statclf.random import sample_positions
+from statclf.rlang.deparser import deparse
+from statclf.rlang.tree import Invocation, Verbatim
 from statclf.rownumbers import RowNumbers
 from statclf.settings import settings
 

@@ -15,7 +15,6 @@ from statclf.evaluation.leave_one_out import Deletions, has_shortcut
 from statclf.evaluation.metrics import one_number
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import Notices
-from statclf.formulas.formula import names_in
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_number
 from statclf.models.core.call import Call, keeps_call
@@ -25,6 +24,7 @@ from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.vectors import vector_text
 from statclf.progress import progress
 from statclf.random import sample_positions
+from statclf.rlang.tree import names_in
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

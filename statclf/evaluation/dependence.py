@@ -1,8 +1,7 @@
 """Which expressions of a formula depend on rows other than their own. What is not listed here is taken to."""
 
 from statclf.formulas.design import Design
-from statclf.formulas.formula import names_in, parts
-from statclf.printing.expressions import Chain, Expression, Invocation, Name, Parenthesised, Unary
+from statclf.rlang.tree import Chain, Expression, Invocation, Name, Parenthesised, Unary, names_in, parts
 
 _ELEMENTWISE = {
     *("I", "offset", "cbind", "ifelse", "is.na", "as.numeric", "as.integer", "as.logical", "as.character"),

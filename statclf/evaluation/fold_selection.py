@@ -9,13 +9,14 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing
 from statclf.evaluation.refits import Refits, data_rows, is_supervised, narrowed
-from statclf.formulas.formula import DOT, names_in, sides, two_sided
+from statclf.formulas.formula import DOT, sides, two_sided
 from statclf.formulas.terms import updated
 from statclf.inputs.features import as_features
 from statclf.inputs.vectors import as_numbers
 from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit
-from statclf.printing.expressions import deparse
+from statclf.rlang.deparser import deparse
+from statclf.rlang.tree import names_in
 
 # From the training rows to the chosen model's fit, and the means to predict other rows with it.
 Selector: TypeAlias = Callable[[np.ndarray], tuple[Refits, Fit]]

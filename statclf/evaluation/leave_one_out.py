@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from statclf.evaluation.dependence import Dependence
-from statclf.formulas.syntax import parse
 from statclf.inference.influence import leverages
 from statclf.models.core.fit import Fit
 from statclf.models.regression.regression import Regression
+from statclf.rlang.parser import parse
 
 # Nearer to a leverage of 1, the division loses digits, and the row may be all that supports a column.
 _LEAST_UNEXPLAINED = 1e-6

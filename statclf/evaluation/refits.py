@@ -13,7 +13,6 @@ from statclf.evaluation.dependence import Dependence
 from statclf.formulas.evaluator import Evaluator
 from statclf.formulas.formula import names_in_texts, sides, two_sided
 from statclf.formulas.frame import ModelFrame
-from statclf.formulas.syntax import parse
 from statclf.formulas.values import Contrasted, Matrix, plain
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
@@ -26,7 +25,9 @@ from statclf.models.core.fit import Fit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.regression import Regression
-from statclf.printing.expressions import Name, deparse, quoted_name
+from statclf.rlang.deparser import deparse, quoted_name
+from statclf.rlang.parser import parse
+from statclf.rlang.tree import Name
 
 _PER_ROW = ("data", "x", "y", "grouping", "weights", "offset", "foldid")
 _OFFSET = "(offset)"

@@ -13,7 +13,6 @@ from statclf.evaluation.glmnet_measures import weighted_auc
 from statclf.evaluation.scores import level_position
 from statclf.formulas.evaluator import Evaluator, Memory
 from statclf.formulas.formula import names_in_texts
-from statclf.formulas.syntax import parse
 from statclf.formulas.terms import expand
 from statclf.formulas.values import plain
 from statclf.inputs.doubtful_levels import why_not_numbers
@@ -22,8 +21,10 @@ from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
 from statclf.models.core.call import Call, keeps_call
 from statclf.models.core.fit import Record
-from statclf.printing.expressions import Expression, Invocation, Name, Verbatim, deparse
 from statclf.printing.numbers import format_number, report_digits, signif
+from statclf.rlang.deparser import deparse
+from statclf.rlang.parser import parse
+from statclf.rlang.tree import Expression, Invocation, Name, Verbatim
 
 
 class Auc(float):

@@ -12,14 +12,14 @@ import numpy as np
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.formulas.contrasts import Contrast, contrast_for, dummies
 from statclf.formulas.evaluator import Memory
-from statclf.formulas.formula import names_in
 from statclf.formulas.terms import MAX_COLUMNS, Terms
 from statclf.formulas.values import Matrix, Value, missing, plain
 from statclf.formulas.variable_contents import Survey, kind_of_value
 from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.factors import as_factor, recoded
 from statclf.numerics.blocks.columns import Columns, Dummies, Source
-from statclf.printing.expressions import Expression, quoted_name
+from statclf.rlang.deparser import quoted_name
+from statclf.rlang.tree import Expression, names_in
 
 INTERCEPT = "(Intercept)"
 _MANY_DUMMIES = 16  # below this, dense columns are faster than codes

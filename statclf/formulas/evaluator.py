@@ -11,17 +11,27 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, suggestion, user_frame
 from statclf.formulas.contrasts import CONTRASTS
-from statclf.formulas.formula import names_in
 from statclf.formulas.functions import FUNCTIONS, Function, bound_columns
 from statclf.formulas.operators import binary, unary
 from statclf.formulas.state import State
-from statclf.formulas.syntax import NULL
 from statclf.formulas.values import Matrix, Value, logicals, plain
 from statclf.inputs.additive_counts import First
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import Vector, as_array, as_vector, kind_of
-from statclf.printing.expressions import Chain, Constant, Expression, Invocation, Name, Parenthesised, Unary, deparse
+from statclf.rlang.deparser import deparse
+from statclf.rlang.tree import (
+    NULL,
+    Chain,
+    Constant,
+    Expression,
+    Invocation,
+    Name,
+    Parenthesised,
+    Subscript,
+    Unary,
+    names_in,
+)
 
 _BUILT_IN_NAMES = {"T": True, "F": False, "pi": np.pi}
 _NONE = np.arange(0)  # unlike an empty slice, it takes no view of all the rows
@@ -90,6 +100,8 @@ class Evaluator:
                     for symbol, operand in rest:
                         result = binary(result, symbol, self._value(operand))
                     return result
+            if isinstance(node, Subscript):
+                raise StatclfError("Indexing is not formula syntax. Make the value a column of the data.")
             if not isinstance(node, Invocation):
                 raise _Located("NULL can only stand for an option that is left out, as in labels = NULL.")
             return self._call(node)

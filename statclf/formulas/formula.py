@@ -1,10 +1,9 @@
 """A formula's two sides, its printed form, and what its dots stand for."""
 
-from collections.abc import Iterator
-
 from statclf.errors import StatclfError
-from statclf.formulas.syntax import parse
-from statclf.printing.expressions import Chain, Expression, Invocation, Name, Parenthesised, Unary, deparse
+from statclf.rlang.deparser import deparse
+from statclf.rlang.parser import parse
+from statclf.rlang.tree import Chain, Expression, Invocation, Name, Parenthesised, Subscript, Unary, names_in
 
 DOT = Name(".")
 
@@ -32,23 +31,6 @@ def sides(formula: object) -> tuple[Expression | None, Expression]:
     raise StatclfError(f'A formula has exactly one "~", as in "y ~ x + z". This is not one: {formula[:200]}')
 
 
-def parts(expression: Expression) -> Iterator[Expression]:
-    """The expression and all that is inside it."""
-    yield expression
-    match expression:
-        case Parenthesised(inner) | Unary(_, inner):
-            yield from parts(inner)
-        case Chain(first, rest):
-            yield from parts(first)
-            yield from (part for _, operand in rest for part in parts(operand))
-        case Invocation(_, arguments):
-            yield from (part for _, argument in arguments for part in parts(argument))
-
-
-def names_in(expression: Expression) -> set[str]:
-    return {part.name for part in parts(expression) if isinstance(part, Name)}
-
-
 def names_in_texts(*arguments: object) -> set[str]:
     """The names in those of a call's arguments that are expressions, as `subset="Year < 2005"` is."""
     return {name for text in arguments if isinstance(text, str) for name in names_in(parse(text))}
@@ -72,4 +54,6 @@ def with_dot(expression: Expression, meaning: Expression, *, inside_calls: bool,
             return Chain(replaced(first, rest[0][0] != "+"), others)
         case Invocation(function, arguments) if inside_calls:
             return Invocation(function, tuple((name, replaced(argument, False)) for name, argument in arguments))
+        case Subscript(target, indices, is_double) if inside_calls:
+            return Subscript(replaced(target, True), indices, is_double)
     return expression

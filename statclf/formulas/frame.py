@@ -12,9 +12,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.formulas.design import Design, learn_codings
 from statclf.formulas.evaluator import Evaluator, Memory
-from statclf.formulas.formula import names_in
 from statclf.formulas.row_checks import Census, WeightCheck, infinite_rows, refuse_infinite
-from statclf.formulas.syntax import parse
 from statclf.formulas.terms import expand
 from statclf.formulas.used_rows import Request, UsedRows, as_na_action, numeric_argument, offsets_of, taken
 from statclf.formulas.values import Value, missing, surely_finite
@@ -22,7 +20,9 @@ from statclf.formulas.variable_contents import Survey
 from statclf.inputs.frames import as_data, column_names
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
-from statclf.printing.expressions import Expression, deparse
+from statclf.rlang.deparser import deparse
+from statclf.rlang.parser import parse
+from statclf.rlang.tree import Expression, names_in
 
 Result = TypeVar("Result")
 

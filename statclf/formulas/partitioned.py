@@ -11,7 +11,6 @@ import pandas as pd
 from statclf.errors import StatclfError, held_warnings, warn
 from statclf.formulas.design import Design
 from statclf.formulas.evaluator import Evaluator, Memory
-from statclf.formulas.formula import names_in
 from statclf.formulas.frame import Frame, ModelFrame, design_of, model_frame, read_request
 from statclf.formulas.row_checks import Census
 from statclf.formulas.row_independence import Sample, refuse_unless_by_row
@@ -22,7 +21,7 @@ from statclf.inputs.additive_counts import Levels
 from statclf.inputs.frames import column_names, is_dask
 from statclf.inputs.partitions import Partitions
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
-from statclf.printing.expressions import Expression, Name
+from statclf.rlang.tree import Expression, Name, names_in
 
 Result = TypeVar("Result")
 

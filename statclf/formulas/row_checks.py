@@ -11,7 +11,8 @@ from statclf.formulas.values import Matrix, Value
 from statclf.formulas.variable_contents import Survey
 from statclf.inputs.additive_counts import Flagged
 from statclf.inputs.doubtful_levels import warn_of_suspect_levels
-from statclf.printing.expressions import Expression, Name, deparse
+from statclf.rlang.deparser import deparse
+from statclf.rlang.tree import Expression, Name
 
 
 class Census(NamedTuple):

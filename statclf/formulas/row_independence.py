@@ -7,11 +7,11 @@ import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.formulas.evaluator import Evaluator, Memory
-from statclf.formulas.formula import names_in, parts
 from statclf.formulas.used_rows import taken
 from statclf.formulas.values import Matrix, Value, is_wordy, numbers, plain
 from statclf.inputs.factors import as_text
-from statclf.printing.expressions import Chain, Expression, Name, deparse
+from statclf.rlang.deparser import deparse
+from statclf.rlang.tree import Chain, Expression, Name, names_in, parts
 
 _MOST_SAMPLED = 16
 

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import TypeAlias
 
 from statclf.errors import StatclfError, warn
-from statclf.formulas.formula import DOT, Formula, names_in, parts, sides, two_sided, with_dot
-from statclf.printing.expressions import (
+from statclf.formulas.formula import DOT, Formula, sides, two_sided, with_dot
+from statclf.rlang.deparser import deparse
+from statclf.rlang.tree import (
     Chain,
     Constant,
     Expression,
@@ -15,8 +16,9 @@ from statclf.printing.expressions import (
     Name,
     Parenthesised,
     Unary,
-    deparse,
     joined,
+    names_in,
+    parts,
 )
 
 MAX_COLUMNS = 20_000

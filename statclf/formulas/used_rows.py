@@ -10,14 +10,14 @@ import pandas as pd
 
 from statclf.errors import one_of
 from statclf.formulas.evaluator import Evaluator
-from statclf.formulas.formula import names_in, parts
 from statclf.formulas.terms import Terms
 from statclf.formulas.values import Contrasted, Value, missing, plain, surely_finite
 from statclf.formulas.variable_contents import kind_of_value
 from statclf.inputs.factors import as_factor
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, check_lengths, kind_of
-from statclf.printing.expressions import Constant, Expression, Name, deparse
+from statclf.rlang.deparser import deparse
+from statclf.rlang.tree import Constant, Expression, Name, names_in, parts
 from statclf.rownumbers import RowNumbers
 
 _NO_ROWS = np.zeros(0, dtype=bool)

@@ -22,7 +22,8 @@ from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.glm import GlmFit
 from statclf.plots.variables import Variables, plain_name
-from statclf.printing.expressions import Invocation, deparse
+from statclf.rlang.deparser import deparse
+from statclf.rlang.tree import Invocation
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.subsets_fit import SubsetsFit
 

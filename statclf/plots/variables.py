@@ -10,7 +10,6 @@ import pandas as pd
 
 from statclf.errors import StatclfError, brief, listing, suggestion
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
-from statclf.formulas.formula import parts
 from statclf.inputs.features import as_features
 from statclf.inputs.matrices import are_names, as_matrix
 from statclf.inputs.vectors import as_numbers
@@ -18,7 +17,8 @@ from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.glm import GlmFit
 from statclf.plots.columns import Column
-from statclf.printing.expressions import Invocation, Name, deparse
+from statclf.rlang.deparser import deparse
+from statclf.rlang.tree import Invocation, Name, parts
 
 OFFSET = "(offset)"  # the column for an offset that was given as an array
 _MAKE_LEVELS = {"factor", "as.factor", "ordered", "as.ordered", "as.character", "interaction", "C"}

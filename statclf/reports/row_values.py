@@ -10,7 +10,6 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.formulas.evaluator import Evaluator
-from statclf.formulas.formula import names_in
 from statclf.formulas.values import plain
 from statclf.inference.influence import cooks_distance, hatvalues, rstandard
 from statclf.inputs.frames import as_data, column_names
@@ -27,6 +26,7 @@ from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.lm import LmFit
 from statclf.models.regression.multinom import MultinomFit
+from statclf.rlang.tree import names_in
 from statclf.selection.subsets_fit import SubsetsFit
 
 Added: TypeAlias = dict[str, Any]  # vectors that pair by position; the first is a Series

@@ -23,8 +23,8 @@ from statclf.models.core.call import Call, keeps_call
 from statclf.models.core.fit import Fit, Record
 from statclf.models.core.predictors import is_formula_form, refuse_missing_class
 from statclf.numerics.filters.association import standardised
-from statclf.printing.expressions import Name
 from statclf.printing.numbers import format_numbers, signif
+from statclf.rlang.tree import Name
 from statclf.selection.filter_scores import METHODS, Target, Variables, scores_of
 
 _SHOWN = 20

@@ -24,8 +24,9 @@ from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.subsets.branch_and_bound import exhaustive
 from statclf.numerics.subsets.searches import Candidates, Factor, Leaders, backward, forward, without_rounding
-from statclf.printing.expressions import Invocation, Verbatim, deparse, quoted_name
 from statclf.progress import progress
+from statclf.rlang.deparser import deparse, quoted_name
+from statclf.rlang.tree import Invocation, Verbatim
 from statclf.selection.subsets_fit import Model, SubsetsFit, with_intercept
 
 _MANY_VARIABLES = 50

@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, suggestion
-from statclf.formulas.syntax import parse
 from statclf.inputs.caller import caller_name
 from statclf.inputs.foreign import is_foreign_frame, snapshot
 from statclf.inputs.frames import is_dask
 from statclf.inputs.vectors import is_finite
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.printing.expressions import Constant, Expression, Invocation, Verbatim, deparse
+from statclf.rlang.deparser import deparse
+from statclf.rlang.parser import parse
+from statclf.rlang.tree import Constant, Expression, Invocation, Verbatim
 from statclf.rownumbers import RowNumbers
 
 Parameters = ParamSpec("Parameters")

@@ -12,7 +12,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, StatclfWarning, suggestion
 from statclf.formulas.design import Design
-from statclf.formulas.formula import Formula, names_in, names_in_texts
+from statclf.formulas.formula import Formula, names_in_texts
 from statclf.formulas.frame import Frame, ModelFrame, model_frame, new_frame
 from statclf.formulas.partitioned import in_memory, over_rows
 from statclf.formulas.terms import Terms, expand, updated
@@ -20,8 +20,9 @@ from statclf.inputs.frames import as_data
 from statclf.models.core.call import Call
 from statclf.models.core.verbs import Reported, Verb
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.printing.expressions import quoted_name
 from statclf.printing.rprint import r_text
+from statclf.rlang.deparser import quoted_name
+from statclf.rlang.tree import names_in
 from statclf.rownumbers import RowNumbers
 
 Result = TypeVar("Result")

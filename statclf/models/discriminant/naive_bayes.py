@@ -23,8 +23,9 @@ from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.moments import Moments, group_moments, is_constant, log_of, posterior
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.printing.arrays import table_text
-from statclf.printing.expressions import Name, deparse
 from statclf.printing.matrices import matrix_text
+from statclf.rlang.deparser import deparse
+from statclf.rlang.tree import Name
 
 
 @dataclass(frozen=True)

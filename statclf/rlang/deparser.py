@@ -1,76 +1,36 @@
-"""R expressions as trees, and R's way of writing them out."""
+"""Write an expression tree as R would."""
 
 import json
 import math
 import re
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeAlias
 
 from statclf.printing.numbers import as_character
+from statclf.rlang.tokens import NAME_PATTERN, RESERVED_WORDS
+from statclf.rlang.tree import (
+    Arguments,
+    Chain,
+    Constant,
+    Expression,
+    Invocation,
+    Member,
+    Name,
+    Parenthesised,
+    Subscript,
+    Unary,
+    Verbatim,
+)
 
-
-@dataclass(frozen=True)
-class Name:
-    name: str
-
-
-@dataclass(frozen=True)
-class Constant:
-    """A number, string or logical; None is NA."""
-
-    value: float | str | bool | None
-
-
-@dataclass(frozen=True)
-class Verbatim:
-    """Text that is shown as it is, such as a placeholder in a call."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class Parenthesised:
-    inner: "Expression"
-
-
-@dataclass(frozen=True)
-class Unary:
-    operator: str
-    operand: "Expression"
-
-
-@dataclass(frozen=True)
-class Chain:
-    """Operators of one precedence, applied left to right. Flat, so that a sum of 5,000 terms is not 5,000 deep."""
-
-    first: "Expression"
-    rest: tuple[tuple[str, "Expression"], ...]
-
-
-@dataclass(frozen=True)
-class Invocation:
-    function: str
-    arguments: tuple[tuple[str | None, "Expression"], ...]
-
-
-Expression: TypeAlias = Name | Constant | Verbatim | Parenthesised | Unary | Chain | Invocation
-
-NAME_PATTERN = r"(?:[^\W\d_]|\.(?!\d))[\w.]*"
-_RESERVED = {"if", "else", "repeat", "while", "function", "for", "next", "break", "in"}
-_RESERVED |= {"TRUE", "FALSE", "NULL", "Inf", "NaN", "NA"}
-_TIGHT = {"/", "^", ":", "%%", "%/%"}
-
-
-def joined(operator: str, operands: list[Expression]) -> Expression:
-    first, *rest = operands
-    return Chain(first, tuple((operator, operand) for operand in rest)) if rest else first
+# R writes these operators without spaces, and never breaks a line after them.
+_TIGHT_OPERATORS = {"/", "^", ":", "%%", "%/%"}
+# R indents this many levels by four spaces, and deeper ones by two.
+_WIDE_INDENTS = 4
 
 
 @lru_cache(maxsize=32_768)
 def quoted_name(name: str) -> str:
     """The name, in backticks unless R can read it bare."""
-    if re.fullmatch(NAME_PATTERN, name) and name not in _RESERVED:
+    if re.fullmatch(NAME_PATTERN, name) and name not in RESERVED_WORDS:
         return name
     return "`" + name.replace("\\", "\\\\").replace("`", "\\`").replace("\n", "\\n") + "`"
 
@@ -79,9 +39,9 @@ def deparse(expression: Expression, cutoff: float = math.inf) -> str:
     """R's spelling. A line longer than `cutoff` breaks at the next argument or operator."""
     if isinstance(expression, Name):
         return quoted_name(expression.name)
-    writer = _Writer(cutoff)
-    writer.write(expression)
-    return "\n".join([*writer.lines, writer.line])
+    deparser = _Deparser(cutoff)
+    deparser.write(expression)
+    return "\n".join([*deparser.lines, deparser.line])
 
 
 def _constant_text(value: float | str | bool | None) -> str:
@@ -90,7 +50,7 @@ def _constant_text(value: float | str | bool | None) -> str:
     return "NA" if value is None else as_character(value)
 
 
-class _Writer:
+class _Deparser:
     def __init__(self, cutoff: float) -> None:
         self.cutoff = cutoff
         self.lines: list[str] = []
@@ -114,33 +74,42 @@ class _Writer:
                 self.write(operand)
             case Chain():
                 self._write_chain(node)
-            case Invocation():
-                self._write_invocation(node)
+            case Invocation(function, arguments):
+                self._write_arguments(f"{function}(", arguments, ")")
+            case Subscript(target, arguments, is_double):
+                self.write(target)
+                self._write_arguments("[[" if is_double else "[", arguments, "]]" if is_double else "]")
+            case Member(target, name):
+                self.write(target)
+                self.line += f"${quoted_name(name)}"
 
     def _write_chain(self, chain: Chain) -> None:
         self.write(chain.first)
         depth = self.depth
         for operator, operand in chain.rest:
-            self.line += operator if operator in _TIGHT else f" {operator} "
-            if operator not in _TIGHT:
+            if operator in _TIGHT_OPERATORS:
+                self.line += operator
+            else:
+                self.line += f" {operator} "
                 self._break_if_long(depth)
             self.write(operand)
             self.depth = depth
 
-    def _write_invocation(self, call: Invocation) -> None:
-        self.line += call.function + "("
+    def _write_arguments(self, opening: str, arguments: Arguments, closing: str) -> None:
+        self.line += opening
         depth = self.depth
-        for position, (name, argument) in enumerate(call.arguments):
+        for position, (name, argument) in enumerate(arguments):
             if position:
                 self.line += ", "
                 self._break_if_long(depth)
-            self.line += f"{quoted_name(name)} = " if name else ""
+            if name:
+                self.line += f"{quoted_name(name)} = "
             self.write(argument)
         self.depth = depth
-        self.line += ")"
+        self.line += closing
 
     def _break_if_long(self, outer_depth: int) -> None:
         if len(self.line) > self.cutoff:
             self.depth = outer_depth + 1
             self.lines.append(self.line)
-            self.line = "    " * min(self.depth, 4) + "  " * max(self.depth - 4, 0)
+            self.line = " " * (2 * self.depth + 2 * min(self.depth, _WIDE_INDENTS))

@@ -1,0 +1,106 @@
+"""R's expressions as trees."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+
+@dataclass(frozen=True)
+class Name:
+    name: str
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A number, string or logical; None is NA. A number that was read from text keeps the way it was spelt."""
+
+    value: float | str | bool | None
+    spelling: str = field(default="", compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """Text that is shown as it is, such as a placeholder in a call."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Parenthesised:
+    inner: "Expression"
+
+
+@dataclass(frozen=True)
+class Unary:
+    operator: str
+    operand: "Expression"
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Operators of one precedence, applied left to right. Flat, so that a sum of 5,000 terms is not 5,000 deep."""
+
+    first: "Expression"
+    rest: tuple[tuple[str, "Expression"], ...]
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """A call of a function by its name."""
+
+    function: str
+    arguments: "Arguments"
+
+
+@dataclass(frozen=True)
+class Subscript:
+    """`target[arguments]`, or `target[[arguments]]` if it is double. An index that is left out is `EMPTY`."""
+
+    target: "Expression"
+    arguments: "Arguments"
+    is_double: bool = False
+
+
+@dataclass(frozen=True)
+class Member:
+    """`target$name`."""
+
+    target: "Expression"
+    name: str
+
+
+Expression: TypeAlias = Name | Constant | Verbatim | Parenthesised | Unary | Chain | Invocation | Subscript | Member
+Arguments: TypeAlias = tuple[tuple[str | None, Expression], ...]
+
+NULL = Verbatim("NULL")
+EMPTY = Verbatim("")
+
+
+def joined(operator: str, operands: list[Expression]) -> Expression:
+    """The operands with the operator between each two."""
+    first, *rest = operands
+    return Chain(first, tuple((operator, operand) for operand in rest)) if rest else first
+
+
+def children(expression: Expression) -> list[Expression]:
+    """The expressions directly inside this one, in the order in which they are written."""
+    match expression:
+        case Parenthesised(inner) | Unary(_, inner) | Member(inner):
+            return [inner]
+        case Chain(first, others) | Subscript(first, others):
+            return [first, *(other for _, other in others)]
+        case Invocation(_, arguments):
+            return [argument for _, argument in arguments]
+    return []
+
+
+def parts(expression: Expression) -> Iterator[Expression]:
+    """The expression and all that is inside it."""
+    yield expression
+    for child in children(expression):
+        yield from parts(child)
+
+
+def names_in(expression: Expression) -> set[str]:
+    """The names of the variables that the expression mentions. Those of the functions that it calls don't count."""
+    return {part.name for part in parts(expression) if isinstance(part, Name)}
