@@ -5,9 +5,11 @@ import importlib
 import reprlib
 import sys
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType, ModuleType
+from typing import NamedTuple, Self
 
 
 class StatclfError(ValueError):
@@ -15,7 +17,23 @@ class StatclfError(ValueError):
 
 
 class StatclfWarning(UserWarning):
-    """A result that needs a second look."""
+    """A result that needs a second look.
+
+    Its fields let repeated work give each kind of warning once, although the messages differ in rows and numbers.
+    """
+
+    def __init__(self, message: str = "", *, check: str = "", about: str = "", new_rows: str = "") -> None:
+        super().__init__(message)
+        self.check = check  # the place in the package that found the fault
+        self.about = about  # the variable or column at fault, where one check serves several
+        self.new_rows = new_rows  # the words of the message that name rows of new data, if it has any
+
+    @property
+    def kind(self) -> tuple[str, str]:
+        return self.check, self.about
+
+    def reworded(self, message: str) -> Self:
+        return type(self)(message, check=self.check, about=self.about, new_rows=self.new_rows)
 
 
 class ConvergenceWarning(StatclfWarning):
@@ -32,8 +50,17 @@ class RankWarning(StatclfWarning):
 
 _NOT_THE_USER = ("statclf", "contextlib", "functools")  # the last two wrap our functions
 
-# Where set, warnings are counted here instead: a Dask worker's own would never reach the user.
-held_warnings: ContextVar[dict[tuple[str, type[StatclfWarning]], int] | None] = ContextVar("held", default=None)
+
+class _Hold(NamedTuple):
+    """The warnings held back so far, and the user's frame and Python's warning filters when the hold began."""
+
+    warnings: list[StatclfWarning]
+    frame: FrameType
+    filters: object
+
+
+# A context variable belongs to one thread, whereas Python's own means of catching warnings change the whole process.
+_hold: ContextVar[_Hold | None] = ContextVar("hold", default=None)
 
 
 def user_frame() -> tuple[FrameType, int]:
@@ -44,12 +71,34 @@ def user_frame() -> tuple[FrameType, int]:
     return frame, distance
 
 
-def warn(message: str, category: type[StatclfWarning] = StatclfWarning) -> None:
-    """Warn at the user's line, however deep the call."""
-    if (held := held_warnings.get()) is not None:
-        held[message, category] = 1
-    else:
-        warnings.warn(message, category, stacklevel=user_frame()[1] + 1)
+def warn(message: str, category: type[StatclfWarning] = StatclfWarning, *, about: str = "", new_rows: str = "") -> None:
+    """Warn at the user's line, however deep the call. `StatclfWarning` explains the fields."""
+    caller = sys._getframe(1)
+    check = f"{caller.f_globals['__name__']}:{caller.f_lineno}"
+    give_warnings([category(message, check=check, about=about, new_rows=new_rows)])
+
+
+def give_warnings(found: Iterable[StatclfWarning]) -> None:
+    """Pass each distinct warning on to the user, or to the work around this that is holding warnings back."""
+    frame, distance = user_frame()
+    hold = _hold.get()
+    # A function of the user's within the hold, such as boot's statistic, may set filters to catch warnings itself.
+    if hold is not None and (frame is hold.frame or warnings.filters is hold.filters):
+        hold.warnings.extend(found)
+        return
+    for warning in {str(each): each for each in found}.values():
+        warnings.warn(warning, stacklevel=distance + 1)
+
+
+@contextmanager
+def holding_warnings() -> Iterator[list[StatclfWarning]]:
+    """Collect the package's warnings in a list instead of giving them. Other threads are not affected."""
+    held: list[StatclfWarning] = []
+    token = _hold.set(_Hold(held, user_frame()[0], warnings.filters))
+    try:
+        yield held
+    finally:
+        _hold.reset(token)
 
 
 def from_extra(module: str, extra: str, purpose: str) -> ModuleType:

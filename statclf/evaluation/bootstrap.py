@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, one_of
-from statclf.evaluation.repeated_warnings import Notices
+from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data, snapshot
 from statclf.inputs.rows import count_rows
@@ -108,18 +108,18 @@ def boot(
     groups = _strata(strata, count_rows(data))
     # The statistic is the user's code, which keeps their BLAS threads unless they have asked for one core.
     with one_blas_thread() if settings.threads == 1 else nullcontext(), progress("boot", R, "resamples") as advance:
-        resamples, notices = _resamples(groups, R, sim), Notices()
+        resamples, repeated = _resamples(groups, R, sim), RepeatedWarnings()
         original = statistic(data, _index(np.arange(len(groups)), groups, stype), **arguments)
         t0 = _numbers(original)
         t = np.empty((R, len(t0)))
         for number, positions in enumerate(resamples):
-            with notices.within(f"resample {number + 1}"):
+            with repeated.within(f"resample {number + 1}"):
                 values = _numbers(statistic(data, _index(positions, groups, stype), **arguments))
                 if len(values) != len(t0):
                     raise StatclfError(f"The statistic has {len(values)} values, but {len(t0)} for the whole data.")
             t[number] = values
             advance(1)
-    notices.report()
+    repeated.report()
     return Boot(
         t0=t0[0] if np.isscalar(original) else pd.Series(t0, original.index) if isinstance(original, pd.Series) else t0,
         t=t,

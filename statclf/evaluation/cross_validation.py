@@ -14,7 +14,7 @@ from statclf.evaluation.glm_deletions import GlmDeletions
 from statclf.evaluation.leave_one_out import Deletions, has_shortcut
 from statclf.evaluation.metrics import Metric, as_metric
 from statclf.evaluation.refits import Refits, data_rows
-from statclf.evaluation.repeated_warnings import Notices
+from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.models.core.fit import Record
 from statclf.models.core.verbs import Reported
 from statclf.models.regression.regression import Regression
@@ -114,15 +114,15 @@ def cross_validate(
     is_several = isinstance(fit, Mapping)
     selects = select is not None  # It may add any column.
     several = _comparable(fit, selects) if is_several else {"": Refits.of(fit, "cross_validate", every_column=selects)}
-    first, notices = next(iter(several.values())), Notices()
+    first, repeated = next(iter(several.values())), RepeatedWarnings()
     metric, splits = as_metric(metric, first.truth), make_folds(first, K, stratify, repeats, folds)
     total = len(several) * sum(len(each.categories) for each in splits)
     with one_blas_thread(), progress("cross_validate", total, "folds") as advance:
         results = {
-            name: validate(refits, splits, metric, notices, advance, selector(select, refits), str(name))
+            name: validate(refits, splits, metric, repeated, advance, selector(select, refits), str(name))
             for name, refits in several.items()
         }
-    notices.report()
+    repeated.report()
     return Comparison(results) if is_several else results[""]
 
 
@@ -155,7 +155,7 @@ def validate(
     refits: Refits,
     splits: list[pd.Categorical],
     metric: Metric,
-    notices: Notices,
+    repeated: RepeatedWarnings,
     advance: Callable[[int], None],
     select: Selector | None = None,
     name: str = "",
@@ -164,9 +164,9 @@ def validate(
     scores, predictions = {}, {}
     for repeat, folds in enumerate(splits, 1):
         place = f" of repeat {repeat}" * (len(splits) > 1) + f" for {name}" * bool(name)
-        predicted, probabilities = _held_out(refits, folds, metric, select, notices, place, advance)
+        predicted, probabilities = _held_out(refits, folds, metric, select, repeated, place, advance)
         predictions[repeat] = refits.labelled(predicted)
-        scores[repeat] = _scores(refits, folds, metric, predictions[repeat], probabilities, notices, place)
+        scores[repeat] = _scores(refits, folds, metric, predictions[repeat], probabilities, repeated, place)
     every = pd.concat(scores, names=["repeat", "fold"]) if len(splits) > 1 else scores[1]
     labels = {repeat: pd.Series(np.asarray(folds), refits.truth.index) for repeat, folds in enumerate(splits, 1)}
     return CrossValidation(
@@ -191,7 +191,7 @@ def _held_out(
     folds: pd.Categorical,
     metric: Metric,
     select: Selector | None,
-    notices: Notices,
+    repeated: RepeatedWarnings,
     place: str,
     advance: Callable[[int], None],
 ) -> tuple[np.ndarray, np.ndarray | None]:
@@ -199,7 +199,7 @@ def _held_out(
     predicted, needs_refit = np.empty(n), None
     probabilities = np.empty((n, refits.truth.nunique())) if metric.takes == "probabilities" else None
     leaves_one_out = len(folds.categories) == n and not select
-    if leaves_one_out and (whole := _linear_fit(refits, notices, place)):
+    if leaves_one_out and (whole := _linear_fit(refits, repeated, place)):
         deletions, rows = Deletions(whole), refits.kept if whole is refits.fit else np.arange(n)
         predicted, needs_refit = deletions.predictions[rows], deletions.doubtful[rows]
         advance(n - int(needs_refit.sum()))
@@ -211,7 +211,7 @@ def _held_out(
         if refits.has_classes:
             predicted = np.unique(refits.truth.array.codes)[(predicted > 0.5).astype(int)]
     for fold, rows in held_out_rows(folds, needs_refit):
-        with notices.within(f"fold {fold}{place}"):
+        with repeated.within(f"fold {fold}{place}"):
             training = other_rows(rows, n)
             chosen, model = select(training) if select else (refits, refits.fitted_to(training))
             predicted[rows] = chosen.predicted(model, rows)
@@ -221,13 +221,13 @@ def _held_out(
     return predicted, probabilities
 
 
-def _linear_fit(refits: Refits, notices: Notices, place: str) -> Regression | None:
+def _linear_fit(refits: Refits, repeated: RepeatedWarnings, place: str) -> Regression | None:
     """The fit to all the rows, if leave-one-out follows from it."""
     fit = refits.fit
     if not isinstance(fit, Regression) or refits.has_classes:
         return None
     if refits.formula is not None:
-        with notices.within(f"all the rows{place}"):
+        with repeated.within(f"all the rows{place}"):
             fit = refits.fitted_to(np.arange(len(refits)))
     return fit if isinstance(fit, Regression) and has_shortcut(fit) else None
 
@@ -238,7 +238,7 @@ def _scores(
     metric: Metric,
     predicted: pd.Series,
     probabilities: np.ndarray | None,
-    notices: Notices,
+    repeated: RepeatedWarnings,
     place: str,
 ) -> pd.Series:
     truth = refits.truth
@@ -253,6 +253,6 @@ def _scores(
     is_pooled = len(folds.categories) == len(folds) and metric.takes is not None
     scores = {}
     for fold, rows in [("all", np.arange(len(folds)))] if is_pooled else held_out_rows(folds):
-        with notices.within(f"{'all folds' if is_pooled else f'fold {fold}'}{place}"):
+        with repeated.within(f"{'all folds' if is_pooled else f'fold {fold}'}{place}"):
             scores[fold] = metric.of(scored.take(rows, axis=0), truth.take(rows))
     return pd.Series(scores)

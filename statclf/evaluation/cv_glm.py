@@ -14,7 +14,7 @@ from statclf.evaluation.glm_deletions import GlmDeletions
 from statclf.evaluation.leave_one_out import Deletions, has_shortcut
 from statclf.evaluation.metrics import one_number
 from statclf.evaluation.refits import Refits
-from statclf.evaluation.repeated_warnings import Notices
+from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_number
 from statclf.models.core.call import Call, keeps_call
@@ -79,7 +79,7 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
         needs_refit = np.ones(n, dtype=bool) if deletions is None else deletions.doubtful
         if deletions and cost is None:
             held_out, overall = (y - deletions.predictions) ** 2, deletions.mean_squares()
-    notices, parts = Notices(), list(held_out_rows(folds, needs_refit if cost is None else None))
+    repeated, parts = RepeatedWarnings(), list(held_out_rows(folds, needs_refit if cost is None else None))
     with one_blas_thread(), progress("cv_glm", len(parts), "folds") as advance:
         known: Iterable[np.ndarray | None] = repeat(None)
         if deletions:
@@ -87,12 +87,12 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
         elif n == K and (joint := GlmDeletions.of(refits)):
             known = joint.means_without(np.argsort(folds), minds_ties=cost is not None)
         for (fold, rows), means in zip(parts, known, strict=False):
-            with notices.within(f"fold {fold}"):
+            with repeated.within(f"fold {fold}"):
                 if means is None:
                     means = refits.predicted(refits.fitted_to(other_rows(rows, n)), everything)
                 held_out[rows], overall[rows] = cost_of(means, rows), cost_of(means)
             advance(1)
-    notices.report()
+    repeated.report()
     apparent = cost_of(glmfit._per_row(lambda block, eta: glmfit._problem.family.curve.mean(eta)))
     return CvGlm(K=K, delta=np.array([held_out.mean(), held_out.mean() + apparent - overall.mean()]))
 

@@ -1,11 +1,10 @@
 """Leave-one-out for a generalised linear model, with its refits made together wherever that changes nothing."""
 
-import warnings
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, holding_warnings
 from statclf.evaluation.leave_one_out import has_fixed_columns
 from statclf.evaluation.refits import Refits
 from statclf.inference.influence import leverages
@@ -57,7 +56,7 @@ class GlmDeletions:
         if given.get("functions") and not has_fixed_columns(refits.fit):
             return None
         everything = np.arange(len(refits))
-        with warnings.catch_warnings(record=True, action="always") as caught:
+        with holding_warnings() as caught:
             try:
                 refits.predicted(fit := refits.fitted_to(everything), everything)
             except StatclfError:

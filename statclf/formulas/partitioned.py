@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from statclf.errors import StatclfError, held_warnings, warn
+from statclf.errors import StatclfError, StatclfWarning, give_warnings, holding_warnings
 from statclf.formulas.design import Design
 from statclf.formulas.evaluator import Evaluator, Memory
 from statclf.formulas.frame import Frame, ModelFrame, design_of, model_frame, read_request
@@ -176,23 +176,24 @@ def _learn(partitions: Partitions, request: Request, memory: Memory, every_name:
         if not totals:
             for expression in request.expressions if sample else ():
                 refuse_unless_by_row(expression, sample.rows, memory)
-            for message, category in warnings:
-                warn(message, category)
+            give_warnings(warnings)
             return census
         memory.states.update(totals)
 
 
 def _survey(
     request: Request, memory: Memory, partition: pd.DataFrame
-) -> tuple[dict[Any, Any], Census | None, Sample | None, Any] | None:
+) -> tuple[dict[Any, Any], Census | None, Sample | None, list[StatclfWarning]] | None:
     """A partition's shares of the totals that transforms still want, or else its census; a row; and any warnings."""
     if not len(partition):
         return None
     evaluator, shares = Evaluator(partition, memory, sees_all_rows=False), {}
-    for expression in request.expressions:
-        try:
-            refuse_unless_by_row(expression, partition, memory)
-        except NotPooled as wanted:
-            shares[wanted.key] = wanted.share
+    with holding_warnings() as held:
+        for expression in request.expressions:
+            try:
+                refuse_unless_by_row(expression, partition, memory)
+            except NotPooled as wanted:
+                shares[wanted.key] = wanted.share
+        census = None if shares else Census.of(UsedRows(request, evaluator))
     sample = Sample(partition.take([0])) if memory.functions else None
-    return shares, None if shares else Census.of(UsedRows(request, evaluator)), sample, held_warnings.get()
+    return shares, census, sample, held

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
-from statclf.errors import StatclfError, held_warnings
+from statclf.errors import StatclfError, holding_warnings
 from statclf.inputs.collation import collation_in_force
 from statclf.numerics.blocks.row_blocks import within_partition
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -64,9 +64,9 @@ class _Portable:
 
 def _quietly(function: Callable[..., Any], *arguments: Any) -> Any:
     """The result, or else the error, which the client raises for the earliest partition, as it would in memory."""
-    held_warnings.set({})  # The first pass reports them, and every other would repeat them.
     try:
-        return next((each for each in arguments if isinstance(each, StatclfError)), None) or function(*arguments)
+        with holding_warnings():  # The first pass reports them, and every other would repeat them.
+            return next((each for each in arguments if isinstance(each, StatclfError)), None) or function(*arguments)
     except StatclfError as error:
         return StatclfError(str(error))
 

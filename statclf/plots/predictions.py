@@ -1,6 +1,5 @@
 """What any fit predicts for new rows, and what it saw in its own, in one form for the plots."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, StatclfWarning, held_warnings, warn
+from statclf.errors import StatclfError, give_warnings, holding_warnings
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.formulas.values import Matrix, plain
 from statclf.inputs.factors import as_factor, labels_of
@@ -110,15 +109,11 @@ class Model:
 @contextmanager
 def warnings_of_a_plot() -> Iterator[None]:
     """Give each warning of `predict` once, and not by the numbers of rows that the user has never seen."""
-    held: dict[tuple[str, type[StatclfWarning]], int] = {}
-    token = held_warnings.set(held)
-    try:
+    with holding_warnings() as held:
         yield
-    finally:
-        held_warnings.reset(token)
-    reworded = {re.sub("row .* of the new data", "part of the plot", message): kind for message, kind in held}
-    for message, kind in reworded.items():
-        warn(message, kind)
+    give_warnings(
+        each.reworded(str(each).replace(each.new_rows, "part of the plot")) if each.new_rows else each for each in held
+    )
 
 
 def _one_model(fit: Any, verb: str) -> Any:

@@ -16,7 +16,7 @@ from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
 from statclf.evaluation.leave_one_out import has_shortcut
 from statclf.evaluation.metrics import Metric, as_metric, is_better_high
 from statclf.evaluation.refits import Refits
-from statclf.evaluation.repeated_warnings import Notices
+from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.formulas.formula import Formula
 from statclf.formulas.terms import Term
 from statclf.inference.term_changes import addable, droppable, term_set
@@ -67,7 +67,7 @@ class _Search:
     sign: int
     labels: dict[Term, str]
     advance: Callable[[int], None]
-    notices: Notices = field(default_factory=Notices)
+    repeated: RepeatedWarnings = field(default_factory=RepeatedWarnings)
     failures: list[StatclfError] = field(default_factory=list)
     has_scored_terms: bool = False
 
@@ -81,7 +81,7 @@ class _Search:
     def trial(self, model: list[Term]) -> _Trial:
         formula = self.formula(model)
         refits = self.refits.with_formula(formula)
-        result = validate(refits, self.splits, self.metric, self.notices, self.advance, name=formula)
+        result = validate(refits, self.splits, self.metric, self.repeated, self.advance, name=formula)
         self.has_scored_terms |= bool(model)
         return _Trial(model, result, self.sign * result.mean)
 
@@ -180,7 +180,7 @@ def select_features(
         path = getattr(search, direction)()
     if not search.has_scored_terms:
         raise search.failures[0]
-    search.notices.report()
+    search.repeated.report()
     if search.failures:
         count = len(search.failures)
         warn(f"{count} model{'s' * (count > 1)} could not be scored, and took no part. {search.failures[0]}")

@@ -1,6 +1,5 @@
 """Stepwise selection by AIC, with R's trace."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, StatclfWarning, listing, one_of, warn
+from statclf.errors import StatclfError, holding_warnings, listing, one_of, warn
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term, Terms, expand
@@ -202,7 +201,7 @@ class _ByRefitting:
 
     def table(self, terms: Terms, drops: list[Term], upper: Terms, adds: list[Term]) -> _Table:
         # The last fit gives its own warnings.
-        with warnings.catch_warnings(action="ignore", category=StatclfWarning):
+        with holding_warnings():
             models = [terms, *(_moved(terms, upper, term) for term in drops + adds)]
             fits = [self.fit._refitted(model.formula, self.frame) for model in models]
         edf = np.array([fit.edf for fit in fits])

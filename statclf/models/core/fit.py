@@ -1,7 +1,6 @@
 """What all fits share: they are immutable, print as in R, and keep their call."""
 
 import inspect
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import FunctionType
@@ -10,7 +9,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, StatclfWarning, suggestion
+from statclf.errors import StatclfError, holding_warnings, suggestion
 from statclf.formulas.design import Design
 from statclf.formulas.formula import Formula, names_in_texts
 from statclf.formulas.frame import Frame, ModelFrame, model_frame, new_frame
@@ -99,7 +98,7 @@ class Fit(Record):
         """The fit of another formula to the rows of `frame`, even if more rows are complete in its variables."""
         changes = self._changes_for(formula)
         if self._model_frame.omitted or frame.omitted:
-            with warnings.catch_warnings(action="ignore", category=StatclfWarning):  # The fit gives them.
+            with holding_warnings():  # The fit gives them.
                 if len(self._frame_of(formula, on_own_rows=False)) > len(frame):
                     changes["subset"] = RowNumbers(frame.places + 1)
         return self.call.changed(**changes).run()

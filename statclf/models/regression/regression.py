@@ -49,10 +49,12 @@ def warn_of_inestimable_rows(basis: Basis, rows: RowBlocks, frame: ModelFrame) -
         return
     rows = rows.narrowed(len(rows.columns.products) + 3 * basis.null.shape[1])
     if (doubtful := rows.per_row(lambda block: np.count_nonzero(basis.departures(block.x), 1)) > 0).any():
+        new_rows = f"row {listing(frame.labels[doubtful])} of the new data"
         warn(
-            f"The fit is rank-deficient, and row {listing(frame.labels[doubtful])} of the new data is not estimable: "
+            f"The fit is rank-deficient, and {new_rows} is not estimable: "
             f"its prediction takes {listing(np.array(frame.design.column_names)[~basis.is_kept])} to be zero.",
             RankWarning,
+            new_rows=new_rows,
         )
 
 
