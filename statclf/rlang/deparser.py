@@ -82,6 +82,8 @@ class _Deparser:
             case Member(target, name):
                 self.write(target)
                 self.line += f"${quoted_name(name)}"
+            case _:
+                raise TypeError(f"Only the nodes of formulas can be deparsed, not a {type(node).__name__}.")
 
     def _write_chain(self, chain: Chain) -> None:
         self.write(chain.first)

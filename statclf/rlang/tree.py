@@ -1,4 +1,4 @@
-"""R's expressions as trees."""
+"""R's expressions as trees: first the nodes that a formula can have, and then those of scripts alone."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -69,7 +69,85 @@ class Member:
     name: str
 
 
-Expression: TypeAlias = Name | Constant | Verbatim | Parenthesised | Unary | Chain | Invocation | Subscript | Member
+@dataclass(frozen=True)
+class Application:
+    """A call of a function that is computed and not named, as in `(function(x) x + 1)(2)`."""
+
+    function: "Expression"
+    arguments: "Arguments"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """`target <- value` in any of its spellings. `<<-` is outer: it assigns outside the function."""
+
+    target: "Expression"
+    value: "Expression"
+    is_outer: bool = False
+
+
+@dataclass(frozen=True)
+class Statement:
+    """An expression that stands by itself, with its place and its comments.
+
+    `above` holds the comments before it and within it, and an empty string for a blank line.
+    """
+
+    expression: "Expression"
+    line: int
+    source: str
+    above: tuple[str, ...] = ()
+    beside: str = ""
+
+
+@dataclass(frozen=True)
+class Block:
+    """A script, or statements in braces. The body of a function, loop or branch is one even without braces."""
+
+    statements: tuple[Statement, ...]
+    below: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`function(parameters) body`. Each parameter comes with its default, which is `EMPTY` if it has none."""
+
+    parameters: tuple[tuple[str, "Expression"], ...]
+    body: Block
+
+
+@dataclass(frozen=True)
+class If:
+    condition: "Expression"
+    then: Block
+    otherwise: Block | None
+
+
+@dataclass(frozen=True)
+class For:
+    variable: str
+    values: "Expression"
+    body: Block
+
+
+@dataclass(frozen=True)
+class While:
+    """`while (condition) body`. The condition of `repeat` is TRUE."""
+
+    condition: "Expression"
+    body: Block
+
+
+@dataclass(frozen=True)
+class Jump:
+    """`break` or `next`."""
+
+    keyword: str
+
+
+FormulaNode: TypeAlias = Name | Constant | Verbatim | Parenthesised | Unary | Chain | Invocation | Subscript | Member
+ScriptNode: TypeAlias = Application | Assignment | Block | Definition | If | For | While | Jump
+Expression: TypeAlias = FormulaNode | ScriptNode
 Arguments: TypeAlias = tuple[tuple[str | None, Expression], ...]
 
 NULL = Verbatim("NULL")
@@ -87,10 +165,18 @@ def children(expression: Expression) -> list[Expression]:
     match expression:
         case Parenthesised(inner) | Unary(_, inner) | Member(inner):
             return [inner]
-        case Chain(first, others) | Subscript(first, others):
+        case Chain(first, others) | Subscript(first, others) | Application(first, others):
             return [first, *(other for _, other in others)]
         case Invocation(_, arguments):
             return [argument for _, argument in arguments]
+        case Assignment(first, second) | For(_, first, second) | While(first, second):
+            return [first, second]
+        case Block(statements):
+            return [statement.expression for statement in statements]
+        case Definition(parameters, body):
+            return [*(default for _, default in parameters), body]
+        case If(condition, then, otherwise):
+            return [condition, then] if otherwise is None else [condition, then, otherwise]
     return []
 
 
