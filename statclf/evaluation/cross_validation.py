@@ -97,7 +97,8 @@ def cross_validate(
     "log_loss", "mse" (the default for numbers), "rmse", "mae", or a function `(predicted, *, truth)`.
 
     `select` chooses the variables inside each training fold. It is a result of `filter_features`, which is computed
-    again there, or a function from the fold's fit to a fit or a formula, such as `lambda f: step(f, trace=0)`.
+    again there, or a function from the fold's fit to a fit or a formula, such as `lambda f: step(f, trace=0)`. A fit
+    from `step` or `select_features` needs none: its search is done again in each fold.
 
     `repeats` is how many times to draw the folds. The result has each fold's `scores`, their `mean` and `se`, and each
     row's held-out `predictions` and `folds`. For a dict of fits, it has such a result under each name.
@@ -116,6 +117,7 @@ def cross_validate(
     several = _comparable(fit, selects) if is_several else {"": Refits.of(fit, "cross_validate", every_column=selects)}
     first, repeated = next(iter(several.values())), RepeatedWarnings()
     metric, splits = as_metric(metric, first.truth), make_folds(first, K, stratify, repeats, folds)
+    refuse_area_of_single_rows(metric, splits)
     total = len(several) * sum(len(each.categories) for each in splits)
     with one_blas_thread(), progress("cross_validate", total, "folds") as advance:
         results = {
@@ -124,6 +126,15 @@ def cross_validate(
         }
     repeated.report()
     return Comparison(results) if is_several else results[""]
+
+
+def refuse_area_of_single_rows(metric: Metric, splits: list[pd.Categorical]) -> None:
+    """Leaving out a case lowers its own prediction, so pooled predictions rank the classes the wrong way round."""
+    if metric.name == "auc" and metric.takes is not None and any(len(each.categories) == len(each) for each in splits):
+        raise StatclfError(
+            "Leave-one-out has no AUC: one row has no curve, and pooling the rows' predictions is so biased that a "
+            'model with no predictors scores 0. Use K=10 with stratify=True, or metric="log_loss".'
+        )
 
 
 def _comparable(fits: Mapping[Any, Any], every_column: bool) -> dict[Any, Refits]:
@@ -198,7 +209,7 @@ def _held_out(
     n = len(refits)
     predicted, needs_refit = np.empty(n), None
     probabilities = np.empty((n, refits.truth.nunique())) if metric.takes == "probabilities" else None
-    leaves_one_out = len(folds.categories) == n and not select
+    leaves_one_out = len(folds.categories) == n and not select and refits.search is None
     if leaves_one_out and (whole := _linear_fit(refits, repeated, place)):
         deletions, rows = Deletions(whole), refits.kept if whole is refits.fit else np.arange(n)
         predicted, needs_refit = deletions.predictions[rows], deletions.doubtful[rows]
@@ -249,7 +260,7 @@ def _scores(
     if metric.by_row:
         totals = np.bincount(folds.codes, metric.score(scored, truth))
         return pd.Series(totals / np.bincount(folds.codes), folds.categories)
-    # One row has no area under a curve, and no precision. Its root mean square is only its absolute error.
+    # One row has no precision. Its root mean square is only its absolute error.
     is_pooled = len(folds.categories) == len(folds) and metric.takes is not None
     scores = {}
     for fold, rows in [("all", np.arange(len(folds)))] if is_pooled else held_out_rows(folds):

@@ -13,7 +13,7 @@ from statclf.evaluation.folds import held_out_rows, other_rows
 from statclf.evaluation.glm_deletions import GlmDeletions
 from statclf.evaluation.leave_one_out import Deletions, has_shortcut
 from statclf.evaluation.metrics import one_number
-from statclf.evaluation.refits import Refits
+from statclf.evaluation.refits import Refits, refuse_counts
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_number
@@ -60,6 +60,7 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
         raise StatclfError("cost must be a function of the response and the predictions. For the folds, write K=.")
     _check_data(data, glmfit)
     refits = Refits.of_means(glmfit)
+    _refuse_table_of_counts(glmfit)
     n, y, everything = len(refits), refits.truth.to_numpy(), np.arange(len(refits))
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)
     folds = sample_positions(K * -(-n // K), n) % K + 1
@@ -75,7 +76,7 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
     # For each row, what the fit without its fold costs on that fold and on all the rows.
     held_out, overall = np.empty(n), np.empty(n)
     with one_blas_thread():
-        deletions = Deletions(glmfit) if n == K and has_shortcut(glmfit) else None
+        deletions = Deletions(glmfit) if n == K and refits.search is None and has_shortcut(glmfit) else None
         needs_refit = np.ones(n, dtype=bool) if deletions is None else deletions.doubtful
         if deletions and cost is None:
             held_out, overall = (y - deletions.predictions) ** 2, deletions.mean_squares()
@@ -84,7 +85,7 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
         known: Iterable[np.ndarray | None] = repeat(None)
         if deletions:
             known = (None if needs_refit[rows[0]] else deletions.means_without(rows[0]) for _, rows in parts)
-        elif n == K and (joint := GlmDeletions.of(refits)):
+        elif n == K and refits.search is None and (joint := GlmDeletions.of(refits)):
             known = joint.means_without(np.argsort(folds), minds_ties=cost is not None)
         for (fold, rows), means in zip(parts, known, strict=False):
             with repeated.within(f"fold {fold}"):
@@ -106,6 +107,13 @@ def _even_count(wanted: float, n: int) -> int:
     if count != wanted:
         warn(f"K has been set to {count}, so that the folds are of about equal size.")
     return count
+
+
+def _refuse_table_of_counts(fit: Regression) -> None:
+    """Such a table has a row for each class at the same predictors, with the number of its cases as the weight."""
+    weights = fit._row_blocks.weights
+    if weights is not None and getattr(fit, "_classes", None) is not None and fit.model_matrix().duplicated().any():
+        refuse_counts(weights, "cv_glm")
 
 
 def _check_data(data: Any, fit: Regression) -> None:

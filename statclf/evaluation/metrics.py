@@ -29,7 +29,7 @@ class Metric:
         value = float(np.mean(value)) if self.by_row else one_number(value, "metric")
         if np.isnan(value):
             raise StatclfError(
-                f"{self.name} is undefined (NaN) on the held-out rows, as when they or the predictions lack a class. "
+                f"{self.name} is undefined (NaN) on the held-out rows, as when they lack a class. "
                 "Use stratify=True, fewer folds or another metric."
             )
         return value
@@ -62,7 +62,15 @@ def _area(probabilities: np.ndarray, truth: pd.Series) -> float:
 
 def _over_classes(score: Callable[..., Any]) -> Metric:
     """For the second of two classes, and for more the mean over those that have a value."""
-    return Metric(score.__name__, lambda p, truth: pd.Series(score(p, truth=truth)).mean(), "classes", True)
+
+    def mean_score(predicted: pd.Series, truth: pd.Series) -> float:
+        occurs = np.bincount(truth.array.codes, minlength=len(truth.array.categories)) > 0
+        values = np.atleast_1d(score(predicted, truth=truth))
+        # A class that occurs and is never predicted has no precision. To leave it out would reward ignoring it.
+        values = np.where(np.isnan(values) & occurs[-len(values) :], 0, values)
+        return pd.Series(values).mean()
+
+    return Metric(score.__name__, mean_score, "classes", True)
 
 
 _NAMED = {
@@ -103,7 +111,9 @@ def _users(function: Callable[..., Any]) -> Metric:
         inspect.signature(function).bind(None, truth=None)
     except (TypeError, ValueError):
         raise StatclfError(
-            "metric is called as metric(predicted, truth=…), so write it as lambda predicted, truth: …"
+            "metric is called as metric(predicted, truth=…), so write it as lambda predicted, truth: … For a "
+            "classifier, predicted holds classes and not probabilities, so it suits accuracy_score but not a score "
+            'such as brier_score_loss or roc_auc_score. To score probabilities, use metric="log_loss" or "auc".'
         ) from None
     name = getattr(getattr(function, "func", function), "__name__", "")
     return Metric(name if name.isidentifier() else "score", lambda predicted, truth: function(predicted, truth=truth))

@@ -22,6 +22,7 @@ from statclf.inputs.vectors import as_numbers, row_labels
 from statclf.models.core.call import Call
 from statclf.models.core.classes import classes_like
 from statclf.models.core.fit import Fit
+from statclf.models.core.search import TermSearch
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.regression import Regression
@@ -40,6 +41,16 @@ def is_supervised(fit: Any) -> bool:
 def follows_the_rows(argument: Any) -> bool:
     """Whether `weights` or `offset` is an expression in columns, which serves any rows."""
     return bool(names_in_texts(argument))
+
+
+def refuse_counts(weights: np.ndarray | None, verb: str) -> None:
+    """A fold would hold out all the cases of a row at once, and predict them from the other classes' rows alone."""
+    if weights is not None and not (weights % 1).any() and len(np.unique(weights[weights > 0])) > 1:
+        raise StatclfError(
+            f"{verb} holds out whole rows, but this fit's weights count cases, so the score would not be that of the "
+            "cases. Give each case a row, as in d.iloc[np.repeat(range(len(d)), counts)], and fit without weights. "
+            "If the weights only say how much each row matters, divide them by their mean."
+        )
 
 
 def data_rows(call: Call) -> int:
@@ -66,6 +77,7 @@ class Refits:
     truth: pd.Series  # numbers, or classes with every level of the fit
     call: Call  # on all the data, with the extra columns that `_portable` adds
     formula: str | None = None  # in place of the fit's
+    search: TermSearch | None = None  # that chose the fit's terms, and must choose them again from other rows
 
     @classmethod
     def of(cls, fit: Any, verb: str, *, every_column: bool = False) -> "Refits":
@@ -75,14 +87,18 @@ class Refits:
             raise StatclfError(f"{verb} needs a fit that predicts a response for new rows, not {kind}.")
         weights = _weights(fit)
         kept = np.arange(len(fit._positions)) if weights is None else np.flatnonzero(weights)
-        call = _portable(fit, fixes_response=True, every_column=every_column)
-        return cls(fit, kept, _truth(fit, call).iloc[kept], call)
+        call = _portable(fit, fixes_response=True, every_column=every_column or fit._search is not None)
+        refits = cls(fit, kept, _truth(fit, call).iloc[kept], call, search=fit._search)
+        if refits.has_classes and not (isinstance(fit, GlmFit) and fit.family.is_quasi):
+            refuse_counts(weights, verb)
+        return refits
 
     @classmethod
     def of_means(cls, fit: Regression) -> "Refits":
         """As R's `cv.glm` sees a fit: every row counts, and the response is a number."""
         y = pd.Series(fit._row_blocks.y, fit._model_frame.labels)
-        return cls(fit, np.arange(len(y)), y, _portable(fit, fixes_response=False))
+        call = _portable(fit, fixes_response=False, every_column=fit._search is not None)
+        return cls(fit, np.arange(len(y)), y, call, search=fit._search)
 
     def __len__(self) -> int:
         return len(self.kept)
@@ -106,7 +122,7 @@ class Refits:
         data, given = self.call.arguments["data"], [self.call.arguments.get(name) for name in ("weights", "offset")]
         used = names_in_texts(changes["formula"], *given)
         narrow = data.iloc[:, [place for place, name in enumerate(data.columns.tolist()) if str(name) in used]]
-        return replace(self, call=self.call.changed(data=narrow, **changes), formula=formula)
+        return replace(self, call=self.call.changed(data=narrow, **changes), formula=formula, search=None)
 
     def fitted_to(self, rows: np.ndarray) -> Fit:
         if self.has_classes:
@@ -116,7 +132,14 @@ class Refits:
                     f"The training rows lack the class '{label}' of {frame.response_label if frame else 'y'}. "
                     "Spread its rows over the folds with stratify=True, or merge or drop so rare a class."
                 )
-        return narrowed(self.call, self.positions[rows]).run()
+        call = narrowed(self.call, self.positions[rows])
+        if self.search is None:
+            return call.run()
+        start = two_sided(sides(call.arguments["formula"])[0], sides(self.search.formula)[1])
+        changes = self.fit._changes_for(start)
+        if self.search.contrasts is not None:
+            changes["contrasts"] = self.search.contrasts
+        return self.search.run(call.changed(**changes).run())
 
     def predicted(self, model: Fit, rows: np.ndarray) -> np.ndarray:
         """Numbers, or positions among the levels of `truth`."""

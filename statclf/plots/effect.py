@@ -43,7 +43,8 @@ def plot_effect(
     `lm`, `glm` and `multinom` fits get a pointwise confidence band; other models have no standard errors, and get the
     curve alone. A numeric `by` of more than five values is shown at its 10th, 50th and 90th percentiles. Other
     variables are held at their median or commonest level, or as in `at={"name": value}`. `points=False` leaves out
-    the data. `s` is the lambda of a `glmnet` or `cv_glmnet` fit.
+    the data, which is otherwise moved to the offset of the curves, so that counts are at one exposure.
+    `s` is the lambda of a `glmnet` or `cv_glmnet` fit.
 
     R: none; nearest is `visreg::visreg(scale = "response")`.
 
@@ -63,19 +64,21 @@ def plot_effect(
         curves = _curves(model, held | {along.name: places}, split, groups, level)
 
     ax = one_axes(ax, (6 + legend_width([curve.label for curve in curves]), 4.4))
+    observed = model.observed_at(held) if shows_data else np.empty(0)
     if shows_data:
-        _draw_data(ax, model, along, split, groups)
+        _draw_data(ax, model, observed, along, split, groups)
     if along.is_factor:
         keys = [_draw_bars(ax, places + _dodge(at, len(curves)), curve) for at, curve in enumerate(curves)]
         ax.set_xlim(along.limits())
     else:
         keys = [_draw_line(ax, places, curve) for curve in curves]
-    _bound_view(ax, curves, model.observed() if shows_data and not model.classes else np.empty(0))
+    _bound_view(ax, curves, np.empty(0) if model.classes else observed)
     along.mark(ax.xaxis)
     name_axes(ax, along.name, model.y_name)
     space_ticks(ax)
     shown = f"{100 * level:g}% confidence {'intervals' if along.is_factor else 'band'}" * has_band(model.fit)
-    caption(ax, shown, variables.held_text(held))
+    is_moved = shows_data and not model.classes and not np.allclose(observed, model.observed())
+    caption(ax, shown, variables.held_text(held), "Points adjusted to the same offset" if is_moved else "")
     if len(curves) > 1:
         names = [model.response] * _has_many_classes(model) + ([split.name] if split else [])
         legend(ax, keys, [curve.label for curve in curves], ", ".join(names))
@@ -145,14 +148,13 @@ def _draw_bars(ax: Any, places: np.ndarray, curve: _Curve) -> Any:
     return marks.error_bars(ax, places, curve.y, errors, linestyle="", markersize=7, label=curve.label, **look)
 
 
-def _draw_data(ax: Any, model: Model, along: Column, split: Column | None, groups: np.ndarray) -> None:
+def _draw_data(ax: Any, model: Model, y: np.ndarray, along: Column, split: Column | None, groups: np.ndarray) -> None:
     """The observed responses, with two classes at 0 and 1. More classes have no place on the axis, so are a rug."""
     if _has_many_classes(model):
         if not along.is_factor:
             x = along.places[marks.thinned(along.places, along.places, most=2_000)]
             ax.plot(x, np.full(len(x), -0.03), "|", color=marks.GREY, alpha=0.5, label="_rug")
         return
-    y = model.observed()
     y = y[:, -1] if y.ndim == 2 else y
     member = np.zeros(len(y), dtype=int)
     if split:

@@ -20,7 +20,7 @@ from statclf.models.discriminant.discriminant import LeaveOneOut
 from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.glm import GlmFit
-from statclf.plots.variables import Variables, plain_name
+from statclf.plots.variables import OFFSET, Variables, plain_name
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import Invocation
 from statclf.selection.cross_validated import FeatureSelection
@@ -94,6 +94,42 @@ class Model:
             return as_numbers(y, self.response)[used]
         factor = as_factor(y, self.response)
         return pd.Index(self.classes).get_indexer(labels_of(factor.categories))[factor.codes[used]]
+
+    def observed_at(self, held: dict[str, float]) -> np.ndarray:
+        """Each row's response, moved to the offset that it would have with these variables held.
+
+        So counts are scaled to one exposure, which is that of the curves drawn over them.
+        """
+        y = self.observed()
+        if not self.has_offset or (self.classes and not isinstance(self.fit, GlmFit)):
+            return y
+        own = {name: column.places for name, column in self.variables.columns.items()}
+        shifts = self._offsets(own | held) - self._offsets(own)
+        if isinstance(self.fit, GlmnetFit):
+            return y * np.exp(shifts) if self.fit.family == "poisson" else y + shifts
+        if not isinstance(self.fit, GlmFit):
+            return y + shifts
+        family = self.fit.family
+        means = y[:, -1] if self.classes else y
+        with np.errstate(all="ignore"):
+            moved = means * np.exp(shifts) if family.link == "log" else family.linkinv(family.linkfun(means) + shifts)
+        if not self.classes:
+            return moved
+        # An outcome that did or did not happen has no size to scale.
+        moved = np.where(np.isin(means, (0, 1)), means, moved)
+        return np.column_stack([1 - moved, moved])
+
+    @property
+    def has_offset(self) -> bool:
+        return OFFSET in self.variables.columns if self.fit._frame is None else self.fit._frame.offset is not None
+
+    def _offsets(self, places: dict[str, Any]) -> np.ndarray:
+        rows, offset = self.variables.as_given(self.variables.new_rows(places))
+        if offset is not None:
+            return offset.to_numpy()
+        with holding_warnings():  # The curves give those that matter.
+            frame = self.fit._new_frame(rows)
+        return frame.padded(frame.offset)[0]
 
     def _response(self) -> Any:
         fit = self.fit

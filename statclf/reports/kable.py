@@ -18,7 +18,8 @@ from statclf.settings import settings
 
 _WRITERS = {"markdown": as_markdown, "pipe": as_markdown, "html": as_html, "latex": as_latex}
 _ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
-_P_VALUES = re.compile(r"pr?\(|p$|(.*[._ ])?p[._ -]?val", re.IGNORECASE)
+# Names such as Pr(>|t|), p_value and adj.p.val. A plain p or P(default) is as likely to be a probability.
+_P_VALUES = re.compile(r"pr?\(([<>]|chi|f\))|(.*[._ ])?p[._ -]?val(ue)?s?(?![a-z])", re.IGNORECASE)
 
 
 class Kable(str):

@@ -159,8 +159,8 @@ def _naive_bayes(x: NaiveBayes) -> pd.DataFrame:
 def _glmnet(x: GlmnetFit, exponentiate: bool = False, *, return_zeros: bool = False, s: Any = None) -> pd.DataFrame:
     """Read from the sparse path, since a dense one may not fit in memory."""
     lambdas, parts = x._choice(s).values, []
-    names = x.coef(lambdas[0]).index.astype(str).to_numpy()
-    for level, matrix in zip(x._predictors or [""], x._path.at(lambdas), strict=True):
+    names = x.coef(x.lambda_[0]).index.astype(str).to_numpy()
+    for level, matrix in zip(x._predictors or [""], x._path_reaching(lambdas).at(lambdas), strict=True):
         wanted = np.ones(matrix.shape) if as_flag(return_zeros, "return_zeros") else matrix.tocsr().sorted_indices()
         terms, steps = wanted.nonzero()
         values = matrix.tocsr()[terms, steps] if len(terms) else []

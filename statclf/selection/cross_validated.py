@@ -11,7 +11,7 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, one_of, warn
-from statclf.evaluation.cross_validation import CrossValidation, score_table, validate
+from statclf.evaluation.cross_validation import CrossValidation, refuse_area_of_single_rows, score_table, validate
 from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
 from statclf.evaluation.leave_one_out import has_shortcut
 from statclf.evaluation.metrics import Metric, as_metric, is_better_high
@@ -22,6 +22,7 @@ from statclf.formulas.terms import Term
 from statclf.inference.term_changes import addable, droppable, term_set
 from statclf.models.core.call import Call, keeps_call
 from statclf.models.core.fit import Fit, Record
+from statclf.models.core.search import TermSearch
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.progress import progress
 
@@ -172,9 +173,11 @@ def select_features(
     labels = dict(zip(term_set(fit.terms), fit.terms.term_labels, strict=True))
     if not labels:
         raise StatclfError(f"{fit.formula} has no terms to choose from. Give the fit with all the candidates.")
+    given_metric = metric
     metric = as_metric(metric, refits.truth)
     is_high = is_better_high(metric, refits.truth) if maximize is None else as_flag(maximize, "maximize")
     splits = make_folds(refits, K, stratify, repeats, folds)
+    refuse_area_of_single_rows(metric, splits)
     with one_blas_thread(), progress("select_features", None, "folds") as advance:
         search = _Search(refits, splits, metric, -1 if is_high else 1, labels, advance)
         path = getattr(search, direction)()
@@ -187,14 +190,33 @@ def select_features(
     best = path[-1]
     if direction == "exhaustive":
         best = functools.reduce(lambda held, trial: trial if trial.beats(held) else held, path)
+    chosen = fit._refitted(search.formula(best.model), fit._model_frame)
+    # Folds and strata that were given row by row suit no other rows, so a search of those draws as many folds.
+    count = len(splits[0].categories)
+    again = functools.partial(
+        _chosen_fit,
+        K="loo" if count == len(refits) else count,
+        direction=direction,
+        metric=given_metric,
+        stratify=np.ndim(stratify) > 0 or bool(stratify),
+        repeats=len(splits),
+        maximize=is_high,
+    )
+    TermSearch.record(fit, again, chosen)
     return FeatureSelection(
         selected=search.named(best.model),
         path=_path_frame(search, path, direction),
-        fit=fit._refitted(search.formula(best.model), fit._model_frame),
+        fit=chosen,
         metric=metric.name,
         folds=best.result.folds,
         _heading=f"{direction.capitalize()} selection by {best.result._heading.replace('Leave', 'leave')}",
     )
+
+
+def _chosen_fit(fit: Fit, **options: Any) -> Fit:
+    if options["K"] == "loo":
+        options |= {"stratify": False, "repeats": 1}
+    return select_features(fit, **options).fit
 
 
 def _path_frame(search: _Search, path: list[_Trial], direction: str) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from statclf.inference.table import below_blank, by_likelihood
 from statclf.inference.term_changes import Comparison, Universe, addable, droppable, extended, scope_terms, term_set
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.fit import Fit
+from statclf.models.core.search import TermSearch
 from statclf.models.regression.multinom import MultinomFit
 from statclf.models.regression.regression import Regression
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -50,7 +52,7 @@ def step(
 
     `scope` is the largest model, as a formula or a fit, or `{"lower": …, "upper": …}`. `direction` is "both",
     "backward" or "forward": by default both with a scope, and else backward. `k=log(n)` gives the BIC. The result's
-    `.anova` lists the steps taken.
+    `.anova` lists the steps taken, and `cross_validate` of it searches again in each fold.
 
     `trace=0` prints nothing, `steps` limits the steps, and `scale` is a known dispersion.
 
@@ -96,7 +98,14 @@ def step(
             advance(1)
         result = fit._refitted(terms.formula, frame)
     vars(result)["anova"] = _path_frame(path, list(table.columns)[-1])
+    bounds = {"lower": _bound_labels(lower), "upper": upper.term_labels}
+    again = partial(step, scope=bounds, scale=scale, direction=direction, trace=0, steps=steps, k=k)
+    TermSearch.record(fit, again, result)
     return result
+
+
+def _bound_labels(terms: list[Term]) -> list[str]:
+    return [":".join(sorted(term)) for term in terms]
 
 
 def _bounds(terms: Terms, scope: Any) -> tuple[list[Term], Terms]:

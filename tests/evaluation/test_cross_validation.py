@@ -273,7 +273,7 @@ def test_steps_improve_and_respect_margins(direction):
     assert {"a", "b", "a:b"} <= set(result.selected)
     assert result.path.score.is_monotonic_decreasing
     assert all({"a", "b"} <= set(terms) for terms in result.path.terms.str.split() if "a:b" in terms)
-    assert cross_validate(result.fit, folds=result.folds).mean == pytest.approx(result.path.score.iloc[-1])
+    assert cross_validate(result.fit.update(), folds=result.folds).mean == pytest.approx(result.path.score.iloc[-1])
 
 
 def test_the_search_knows_which_way_is_better():
@@ -289,7 +289,7 @@ def test_the_search_keeps_its_rows():
     cars = CARS.assign(gappy=np.where(np.arange(32) < 5, np.nan, np.arange(32) % 2))
     result = select_features(lm("mpg ~ wt + gappy", cars), "loo")
     assert (result.selected, result.fit.nobs()) == (["wt"], 27)
-    assert result.path.score.iloc[-1] == pytest.approx(cross_validate(result.fit, "loo").mean)
+    assert result.path.score.iloc[-1] == pytest.approx(cross_validate(result.fit.update(), "loo").mean)
 
 
 def test_the_search_passes_over_a_term_that_a_fold_cannot_fit():

@@ -225,3 +225,10 @@ def test_the_result_is_a_string():
 def test_bad_input_is_refused(call, message):
     with pytest.raises(StatclfError, match=message):
         call(s.lm("mpg ~ wt", CARS))
+
+
+def test_only_a_name_that_says_so_makes_a_column_p_values():
+    for name in ("p", "P", "P(default)", "p_valid", "top_value"):
+        assert "<" not in kable(pd.DataFrame({name: [0, 0.5, 1]}), digits=2)
+    for name in ("p_value", "p.value", "adj.p.val", "pvalues", "Pr(>F)", "Pr(Chi)"):
+        assert "< 0.01" in kable(pd.DataFrame({name: [0, 0.5, 1]}), digits=2)

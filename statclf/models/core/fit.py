@@ -17,6 +17,7 @@ from statclf.formulas.partitioned import in_memory, over_rows
 from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.frames import as_data
 from statclf.models.core.call import Call
+from statclf.models.core.search import TermSearch
 from statclf.models.core.verbs import Reported, Verb
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.rprint import r_text
@@ -60,6 +61,7 @@ class Fit(Record):
 
     call: Call = field(init=False)
     _frame: Frame | None = None
+    _search: TermSearch | None = field(init=False, default=None)
 
     @property
     def _any_frame(self) -> Frame:

@@ -37,7 +37,8 @@ class LinearClassifier(Fit):
 
     converged: bool
     _classes: Classes
-    _path: np.ndarray  # NaN for an aliased column
+    _coefficients: np.ndarray  # NaN for an aliased column
+    _path: np.ndarray
 
     @property
     def lev(self) -> list[str]:
@@ -51,7 +52,7 @@ class LinearClassifier(Fit):
 
     @property
     def coefficients(self) -> pd.Series:
-        return pd.Series(self._path[-1], self._model_frame.design.column_names, copy=True)
+        return pd.Series(self._coefficients, self._model_frame.design.column_names, copy=True)
 
     def coef(self) -> pd.Series:
         return self.coefficients
@@ -66,7 +67,7 @@ class LinearClassifier(Fit):
         )
 
     def _scores(self, newdata: Any) -> pd.Series:
-        frame, coefficients = self._rows_to_predict(newdata), np.nan_to_num(self._path[-1])
+        frame, coefficients = self._rows_to_predict(newdata), np.nan_to_num(self._coefficients)
         return frame.labelled(RowBlocks(frame.columns()).per_row(lambda block: block.x @ coefficients))
 
     def _predicted(self, newdata: Any) -> pd.Series:

@@ -27,7 +27,8 @@ from statclf.printing.numbers import format_number
 
 _MAXIT = 10_000
 _MOST_BATCHES = 200_000
-_MOST_RISES = 500  # of the loss, after which a descent is not going to settle
+_RISES = 500  # of the loss, after each so many of which its peaks must have come down
+_CALM = 100  # steps without a rise, after which a descent has settled
 
 
 @keeps_call()
@@ -66,7 +67,7 @@ def logistic_gd(
         raise StatclfError(f"rate must be positive, not {rate}.")
     size = None if batch_size is None or as_count(batch_size, "batch_size") >= len(frame) else int(batch_size)
     most = min(_MAXIT // 10, max(10, _MOST_BATCHES * size // len(frame))) if size else _MAXIT
-    most = most if maxit is None else as_count(maxit, "maxit")
+    wanted = most if maxit is None else as_count(maxit, "maxit")
 
     rows = RowBlocks(frame.columns(), classes.codes.astype(float)).centred()
     whitening, _ = least_squares(rows)
@@ -78,19 +79,29 @@ def logistic_gd(
     to_centred = whitening.root * np.sqrt(len(frame)) if as_flag(standardize, "standardize") else as_given
     signed = signed_rows(rows.per_row(lambda block: block.x @ to_centred), classes)
     safe = safe_rate(signed, size)
-    steps = islice(descend(signed, rate or safe, size, adapts=rate is None), most + 1)
+    steps = descend(signed, rate or safe, size, adapts=rate is None)
     with np.errstate(all="ignore"):
-        points = list(steps) if (rate or safe) <= safe else _settling(steps, rate, safe, is_noisy=size is not None)
+        if rate is None or rate <= safe:
+            points = list(islice(steps, wanted + 1))
+        elif (settling := _settling(islice(steps, max(wanted, most) + 1), wanted, is_noisy=size is not None)) is None:
+            raise StatclfError(
+                f"Gradient descent diverges at rate={rate:g}: the loss rose and did not settle. "
+                f"A rate of {safe:.3g} is safe here, or leave rate out."
+            )
+        else:
+            points = settling
 
     centred = to_centred @ np.array([point.coefficients for point in points]).T
     infinite = infinite_coefficients(Problem(rows, binomial()), basis, centred[:, -1])
+    path = np.where(basis.is_kept, basis.uncentred(centred).T, np.nan)
     fit = LogisticDescentFit(
         loss=np.array([point.loss for point in points]),
         rate=float(rate or safe),
         converged=points[-1].converged and not infinite,
         separation=[frame.design.column_names[column] for column in infinite],
         _classes=classes,
-        _path=np.where(basis.is_kept, basis.uncentred(centred).T, np.nan),
+        _coefficients=path[-1],
+        _path=path,
         _frame=frame,
     )
     if infinite:
@@ -107,22 +118,34 @@ def logistic_gd(
     return fit
 
 
-def _settling(steps: Iterator[Point], rate: float | None, safe: float, *, is_noisy: bool) -> list[Point]:
-    """The logistic gradient is bounded, so too high a rate makes the loss swing about, rather than overflow."""
-    points, rises = [next(steps)], []
-    for point in steps:
+def _settling(steps: Iterator[Point], wanted: int, *, is_noisy: bool) -> list[Point] | None:
+    """The start and the `wanted` steps, or None if the descent never settles.
+
+    The logistic gradient is bounded, so too high a rate makes the loss swing about, rather than overflow. A descent
+    that converges may swing at first too. So if it is still swinging after the wanted steps, it is followed further.
+    """
+    points = [next(steps)]
+    peaks: list[float] = []  # the loss after each rise
+    calm_since = 0
+    for number, point in enumerate(steps, 1):
+        # With batches the loss always jitters.
         if not is_noisy and point.loss > points[-1].loss + 1e-12:
-            rises.append(len(points))
+            peaks.append(point.loss)
+            calm_since = number
+            if len(peaks) % _RISES == 0 and len(peaks) > _RISES and not _are_falling(peaks):
+                return None
         points.append(point)
-        if len(rises) == _MOST_RISES:
-            break
-    swings = rises and rises[-1] > len(points) - 10 and not points[-1].converged
-    if swings or not points[-1].loss <= points[0].loss:
-        raise StatclfError(
-            f"Gradient descent diverges at rate={rate:g}: the loss rose and did not settle. "
-            f"A rate of {safe:.3g} is safe here, or leave rate out."
-        )
-    return points
+        is_calm = not peaks or number - calm_since >= _CALM
+        if point.converged or (number >= wanted and is_calm and point.loss <= points[0].loss):
+            return points[: wanted + 1]
+    is_settling = _are_falling(peaks) and points[-1].loss <= points[0].loss
+    return points[: wanted + 1] if is_settling else None
+
+
+def _are_falling(peaks: list[float]) -> bool:
+    """Whether the latest peaks of the loss are clearly lower than those before them."""
+    count = min(_RISES, len(peaks) // 2)
+    return count > 0 and max(peaks[-count:]) < (1 - 1e-6) * max(peaks[-2 * count : -count])
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

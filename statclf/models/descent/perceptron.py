@@ -32,7 +32,8 @@ def perceptron(
     """Visit the rows in order, adding y × x to the coefficients at each mistake, until a pass makes none.
 
     The response has two values, of which the second level is y = +1. Columns are used as given, and a row on the
-    boundary counts as a mistake. `maxit` limits the passes.
+    boundary counts as a mistake. `maxit` limits the passes. If none is free of mistakes, the fit has the coefficients
+    that misclassified the fewest rows, as in Gallant's pocket algorithm.
 
     The fit has `mistakes` and `path`, with an entry for each pass. `predict` gives classes, or scores with
     `type="link"`.
@@ -48,15 +49,36 @@ def perceptron(
     signed = signed_rows(frame.columns().block().toarray(), classes)
     if len(huge := np.array(frame.design.column_names)[np.abs(signed).max(axis=0) > 1e140]):
         raise StatclfError(f"The values of {listing(huge)} are too large to square. Rescale them.")
-    passes = perceptron_passes(signed)
-    path, mistakes = map(np.array, zip(*islice(passes, as_count(maxit, "maxit")), strict=True))
+    passes = list(islice(perceptron_passes(signed), as_count(maxit, "maxit")))
+    mistakes = np.array([each.mistakes for each in passes])
+    best = passes[-1].last
     if mistakes[-1]:
+        # To score every iterate would take time in the square of the rows, so each pass offers two.
+        best = _fewest_errors([each for one in passes for each in (one.steadiest, one.last)], signed, classes.codes)
         warn(
             f"The perceptron did not converge in {len(mistakes)} passes: no plane may divide the classes. "
-            "If one does, scale() the variables or raise maxit.",
+            "The fit has the best coefficients that it met. If a plane does divide them, scale() the variables or "
+            "raise maxit.",
             ConvergenceWarning,
         )
-    return PerceptronFit(mistakes=mistakes, converged=not mistakes[-1], _classes=classes, _path=path, _frame=frame)
+    return PerceptronFit(
+        mistakes=mistakes,
+        converged=not mistakes[-1],
+        _classes=classes,
+        _coefficients=best,
+        _path=np.array([each.last for each in passes]),
+        _frame=frame,
+    )
+
+
+def _fewest_errors(candidates: list[np.ndarray], signed: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The latest of the coefficients that predict the most rows rightly. A score of zero predicts the first class."""
+
+    def errors(coefficients: np.ndarray) -> int:
+        margins = signed @ coefficients
+        return int(np.count_nonzero(margins < 0) + np.count_nonzero(codes[margins == 0]))
+
+    return min(reversed(candidates), key=errors)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from statclf.base.flags import as_flag
 from statclf.errors import RankWarning, StatclfError, listing, one_of, warn
@@ -25,6 +26,10 @@ from statclf.numerics.glm.links import EPSILON
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import r_round
 from statclf.printing.vectors import named_vector_text
+
+_TOL = 1e-4
+_CHANCE = 1e-4  # groups differ in a direction if the p-value of their F test there is below this
+_MOST_SPREADS_APART = 1e5  # Further apart, the rounding of squared distances would swamp the other directions.
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -87,7 +92,7 @@ def lda(
     x: Any = None,
     grouping: Any = None,
     prior: Any = None,
-    tol: float = 1e-4,
+    tol: float = _TOL,
     method: str = "moment",
     CV: bool = False,
     *,
@@ -102,7 +107,8 @@ def lda(
 
     `prior` has a probability for each level, by default its share of the rows. The pooled covariance divides by
     rows − groups, or by rows with `method="mle"`. A combination of standardised variables whose standard deviation
-    within groups is below `tol` counts as collinear. `CV=True` gives leave-one-out `class_` and `posterior`.
+    within groups is below `tol` counts as collinear, unless the groups differ in it and `tol` has not been raised.
+    `CV=True` gives leave-one-out `class_` and `posterior`.
 
     The fit has `prior`, `means`, `scaling` and `svd`. `predict` gives `class_`, `posterior` and the scores `x`.
 
@@ -140,7 +146,7 @@ def lda(
 
 
 def _sphering(blocks: Blocks, moments: Moments, titles: list[str], divisor: int, tol: float) -> np.ndarray:
-    """Coordinates in which the pooled covariance is the identity. Flat directions are left out."""
+    """Coordinates in which the pooled covariance is the identity. Flat directions that say nothing are left out."""
     lengths = np.sqrt(np.diag(moments.scatter[0]))
     constant = is_constant(lengths / np.sqrt(len(blocks)), np.abs(moments.means).max(axis=0))
     if constant.any():
@@ -151,15 +157,60 @@ def _sphering(blocks: Blocks, moments: Moments, titles: list[str], divisor: int,
     # R measures against the standard deviation with divisor n − 1.
     spreads = lengths / np.sqrt(len(blocks) - 1)
     _, sizes, directions = np.linalg.svd(scatter_root(blocks, moments) / np.sqrt(divisor) / spreads)
-    rank = int((sizes > tol).sum())
-    if rank < len(titles):
-        involved = np.array(titles)[np.linalg.norm(directions[rank:], axis=0) > 1e-3]
+    is_kept = sizes > tol
+    if not is_kept.all() and tol <= _TOL:
+        sizes, directions, separates = _flat_directions(moments, spreads, sizes, directions, is_kept, titles)
+        is_kept |= separates
+    if not is_kept.all():
         warn(
-            f"The variables {listing(involved)} are collinear within groups. "
-            f"The fit uses the {rank} of {len(titles)} dimensions in which they vary.",
+            f"The variables {_involved(titles, directions[~is_kept])} are collinear within groups. "
+            f"The fit uses the {is_kept.sum()} of {len(titles)} dimensions in which they vary.",
             RankWarning,
         )
-    return directions[:rank].T / sizes[:rank] / spreads[:, None]
+    return directions[is_kept].T / sizes[is_kept] / spreads[:, None]
+
+
+def _involved(titles: list[str], directions: np.ndarray) -> str:
+    return listing(np.array(titles)[np.linalg.norm(directions, axis=0) > 1e-3])
+
+
+def _flat_directions(
+    moments: Moments,
+    spreads: np.ndarray,
+    sizes: np.ndarray,
+    directions: np.ndarray,
+    is_wide: np.ndarray,
+    titles: list[str],
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The spreads and directions again, and which of the flat ones tell the groups apart.
+
+    The difference of two timestamps varies little beside either of them, and may be all that matters.
+    """
+    counts, sizes, directions = moments.counts, sizes.copy(), directions.copy()
+    groups, within = len(counts), counts.sum() - len(counts)
+    centroids = moments.means_about(moments.anchors[0]) / spreads
+    centroids -= counts @ centroids / counts.sum()
+    rounding = 100 * EPSILON * (np.linalg.norm(np.abs(moments.means).max(axis=0) / spreads) + len(sizes))
+    has_no_spread = ~is_wide & (sizes <= rounding)
+    if has_no_spread.any():
+        # Any axes serve where nothing varies, so take those that gather the groups' differences in the fewest.
+        turn = np.linalg.svd(centroids @ directions[has_no_spread].T)[2]
+        directions[has_no_spread] = turn @ directions[has_no_spread]
+    places = centroids @ directions.T
+    gaps = np.ptp(places, axis=0)
+    ratios = counts @ places**2 / (groups - 1) / np.maximum(sizes, rounding) ** 2
+    separates = ~is_wide & (gaps > 100 * rounding) & (scipy.special.fdtrc(groups - 1, within, ratios) < _CHANCE)
+    if len(sizes) > within:
+        # With so few rows, some directions have no spread and divide the groups whatever the data.
+        separates &= ~has_no_spread
+    if (is_perfect := separates & has_no_spread).any():
+        sizes[is_perfect] = gaps[is_perfect] / _MOST_SPREADS_APART
+        warn(
+            f"A combination of {_involved(titles, directions[is_perfect])} is constant within groups and differs "
+            "between them. The fit classifies by it, and the size of its discriminant is arbitrary.",
+            RankWarning,
+        )
+    return sizes, directions, separates
 
 
 def _refuse_equal_means(moments: Moments, prior: np.ndarray, classes: Classes) -> None:

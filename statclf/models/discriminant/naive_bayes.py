@@ -27,6 +27,8 @@ from statclf.printing.matrices import matrix_text
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import Name
 
+_THRESHOLD = 0.001  # R's stand-in for the share of a level that a class never had
+
 
 @dataclass(frozen=True)
 class Normal:
@@ -68,6 +70,7 @@ class Categorical:
     """A factor, text or logical predictor."""
 
     shares: np.ndarray  # groups × levels
+    totals: np.ndarray  # the number of rows behind each group's shares, as a column
     overall: np.ndarray
     levels: tuple[str, ...]
 
@@ -75,15 +78,27 @@ class Categorical:
     def of(cls, counts: np.ndarray, levels: tuple[str, ...], laplace: float) -> "Categorical":
         totals = counts.sum(axis=1, keepdims=True) + laplace * len(levels)
         shares = (counts + laplace) / np.where(totals > 0, totals, np.nan)
-        return cls(shares, counts.sum(axis=0) / max(counts.sum(), 1), levels)
+        return cls(shares, totals, counts.sum(axis=0) / max(counts.sum(), 1), levels)
 
     def table(self, classes: Classes) -> pd.DataFrame:
         return pd.DataFrame(self.shares, classes.groups, list(self.levels))
 
     def log_densities(self, codes: np.ndarray, threshold: float, eps: float) -> np.ndarray:
         shares = np.where(np.isnan(self.shares), self.overall, self.shares)
-        logs = np.log(np.where(shares <= eps, threshold, shares))
+        logs = np.log(np.where(shares <= eps, self._stand_ins(threshold, eps), shares))
         return np.column_stack([logs, np.zeros(len(logs))])[:, codes]
+
+    def _stand_ins(self, threshold: float, eps: float) -> np.ndarray | float:
+        """What a group's share of a level that it never had counts as. It must not outweigh a level that was seen.
+
+        So it stays below every observed share, and stands for fewer rows than any other group had at that level.
+        """
+        if threshold > _THRESHOLD:  # the user has asked for stronger smoothing
+            return threshold
+        seen = np.where(self.shares > eps, self.shares, np.inf)
+        fewest_rows = (seen * np.maximum(self.totals, 1)).min(axis=0)
+        limits = np.minimum(seen.min(), fewest_rows / np.maximum(self.totals, 1))
+        return np.where(threshold < limits, threshold, limits / 2)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -108,11 +123,12 @@ class NaiveBayes(Fit):
         return "Y" if self._columns is None else deparse(self.call.shown["y"])
 
     def predict(
-        self, newdata: Any = None, type: str = "class", threshold: float = 0.001, eps: float = 0
+        self, newdata: Any = None, type: str = "class", threshold: float = _THRESHOLD, eps: float = 0
     ) -> pd.Series | pd.DataFrame:
         """Classes, or with `type="raw"` posterior probabilities. A missing predictor is left out of its row's product.
 
-        `threshold` stands in for a probability that is at most `eps`.
+        `threshold` stands in for a probability that is at most `eps`. Unless you raise it, it is lowered where it
+        would outweigh a level that was seen.
         """
         wants_class = one_of(type, "type", ("class", "raw")) == "class"
         threshold, eps = as_number(threshold, "threshold", 0, 1), as_number(eps, "eps", 0)
@@ -285,4 +301,4 @@ def _warn_of_stand_ins(densities: dict[str, Normal | Categorical], groups: np.nd
             found.setdefault(("too few values", "Those of all classes stand in"), []).append((name, groups[unknown]))
     for (fault, remedy), ((name, where), *others) in found.items():
         also = f" Likewise, in some class: {listing(other for other, _ in others)}." * bool(others)
-        warn(f"{name} has {fault} in class {listing(where)}. {remedy}.{also}")
+        warn(f"{name} has {fault} in class {listing(where)}. {remedy}.{also}", about=f"{fault}: {remedy}")

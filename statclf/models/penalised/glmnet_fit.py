@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, one_of
+from statclf.errors import SeparationWarning, StatclfError, give_warnings, holding_warnings, one_of
 from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.features import Features, finite_column, new_features
@@ -21,6 +21,7 @@ from statclf.printing.coefficients import anova_table_text
 from statclf.printing.numbers import format_numbers, r_round, report_digits, signif
 
 _TYPES = ("link", "response", "coefficients", "nonzero", "class")
+_ROUNDING = 1e-9  # a lambda that is relatively this near an end of the path, as after exp(log(s)), is that end
 
 
 class _Choice(NamedTuple):
@@ -108,8 +109,9 @@ class GlmnetFit(Fit):
     def coef(self, s: Any = None, exact: bool = False, *, x: Any = None, y: Any = None) -> Any:
         """The coefficients, with a column for each lambda in `s`, by default the whole path; for one number, a Series.
 
-        Between the path's lambdas they are interpolated, unless `exact` asks for a fit at `s`. A multinomial fit
-        has columns by class first, so that `coef(fit, s)["spam"]` is that class's result.
+        Between the path's lambdas they are interpolated, unless `exact` asks for a fit at `s`. Beyond its ends they
+        are always fitted at `s`. A multinomial fit has columns by class first, so that `coef(fit, s)["spam"]` is that
+        class's result.
         """
         return self.predict(s=s, type="coefficients", exact=exact, x=x, y=y)
 
@@ -147,15 +149,32 @@ class GlmnetFit(Fit):
         values = read_lambdas(s, "s")
         return _Choice(values, [f"s={text.strip()}" for text in format_numbers(values)], np.ndim(s) == 0)
 
+    def _path_reaching(self, s: np.ndarray) -> Path:
+        """The path, with a fit added for each lambda in `s` that lies beyond its ends."""
+        is_beyond = (s > self.lambda_[0] * (1 + _ROUNDING)) | (s < self.lambda_[-1] * (1 - _ROUNDING))
+        if not is_beyond.any():
+            return self._path
+        with holding_warnings() as held:
+            further = self.update(lambda_=np.unique(s[is_beyond]))._path
+        if further.failed_at is not None:
+            raise StatclfError(
+                f"s = {further.failed_at:.6g} is beyond the path, and the fit there did not converge. "
+                f"Use an s from {self.lambda_[-1]:.6g} to {self.lambda_[0]:.6g}, or fit again with a larger maxit."
+            )
+        # The fit has already given the warnings about its data.
+        give_warnings(each for each in held if isinstance(each, SeparationWarning))
+        return self._path.joined(further)
+
     def _result(self, newx: Any, choice: _Choice, type: str, newoffset: Any) -> Any:
+        path = self._path_reaching(choice.values)
         if type in ("coefficients", "nonzero"):
-            by_class = [self._of_columns(matrix, choice, type) for matrix in self._path.at(choice.values)]
+            by_class = [self._of_columns(matrix, choice, type) for matrix in path.at(choice.values)]
             if not self._predictors:
                 return by_class[0]
             named = dict(zip(self._predictors, by_class, strict=True))
             return named if type == "nonzero" else pd.concat(named, axis=1)
         features, offset, frame = self._new_rows(newx, newoffset)
-        eta = self._path.linear_predictors(features.matrix, offset, choice.values)
+        eta = path.linear_predictors(features.matrix, offset, choice.values)
         if type == "class":
             return self._predicted_classes(eta, choice, features.rows, frame)
         with np.errstate(over="ignore"):

@@ -102,17 +102,35 @@ def _pass(signed: np.ndarray, coefficients: np.ndarray, rate: float, batch_size:
     return coefficients
 
 
-def perceptron_passes(signed: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
-    """Rosenblatt's rule, in row order from zero: the coefficients after each pass, and its mistakes."""
-    coefficients, mistakes = np.zeros(signed.shape[1]), -1
+class PerceptronPass(NamedTuple):
+    last: np.ndarray  # the coefficients at the end of the pass
+    steadiest: np.ndarray  # those that went furthest in it without a mistake
+    mistakes: int
+
+
+def perceptron_passes(signed: np.ndarray) -> Iterator[PerceptronPass]:
+    """Rosenblatt's rule, in row order from zero, until a pass makes no mistake."""
+    coefficients = np.zeros(signed.shape[1])
     # On one row, BLAS's own calls cost a fraction of NumPy's.
     dot, add = scipy.linalg.blas.ddot, scipy.linalg.blas.daxpy
     stretches = np.split(signed, range(_STRETCH, len(signed), _STRETCH))
-    while mistakes:
+    while True:
         mistakes = 0
+        last_mistake = 0
+        longest_run = 0
+        steadiest = coefficients.copy()
         with _on_one_core(signed):
-            for stretch in stretches:
-                for row in stretch if (stretch @ coefficients <= 0).any() else ():
+            for number, stretch in enumerate(stretches):
+                if (stretch @ coefficients > 0).all():
+                    continue
+                for place, row in enumerate(stretch, number * _STRETCH):
                     if dot(row, coefficients) <= 0:
-                        coefficients, mistakes = add(row, coefficients), mistakes + 1
-        yield coefficients.copy(), mistakes
+                        if place - last_mistake > longest_run:
+                            longest_run = place - last_mistake
+                            steadiest = coefficients.copy()
+                        coefficients = add(row, coefficients)
+                        mistakes += 1
+                        last_mistake = place
+        yield PerceptronPass(coefficients.copy(), steadiest, mistakes)
+        if not mistakes:
+            return

@@ -72,6 +72,17 @@ class Path(NamedTuple):
         mixture = scipy.sparse.csc_array((shares, cells), (count, len(s)))
         return [scipy.sparse.csc_array(matrix @ mixture) for matrix in self.coefficients]
 
+    def joined(self, other: "Path") -> "Path":
+        """One path with the lambdas of both, which must be of the same problem."""
+        lambdas = np.concatenate([self.lambdas, other.lambdas])
+        order = np.argsort(-lambdas, kind="stable")
+        pairs = zip(self.coefficients, other.coefficients, strict=True)
+        return self._replace(
+            lambdas=lambdas[order],
+            coefficients=[scipy.sparse.csc_array(scipy.sparse.hstack(pair))[:, order] for pair in pairs],
+            dev_ratio=np.concatenate([self.dev_ratio, other.dev_ratio])[order],
+        )
+
     def linear_predictors(self, x: Any, offset: Any, s: np.ndarray) -> np.ndarray:
         """Indexed by linear predictor, lambda and case."""
         products = [(matrix[[0]].toarray(), x @ matrix[1:]) for matrix in self.at(s)]

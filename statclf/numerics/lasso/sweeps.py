@@ -4,6 +4,8 @@ Importing this module imports Numba, so only a fit does it.
 """
 
 import math
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,8 +13,16 @@ from statclf.errors import from_extra
 
 numba = from_extra("numba", "glmnet", "The lasso")
 
-# Sums may be reordered, so that they use vector instructions.
-_compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+Loop = TypeVar("Loop", bound=Callable[..., float])
+
+
+def _compiled(loop: Loop) -> Loop:
+    # Sums may be reordered, so that they use vector instructions.
+    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    try:
+        return numba.njit(loop, cache=True, **options)
+    except RuntimeError:  # Numba found no folder that it may write to, so each process compiles for itself.
+        return numba.njit(loop, **options)
 
 
 @_compiled
