@@ -11,8 +11,10 @@ import pandas as pd
 from statclf.errors import StatclfError, one_of
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.factors import as_factor
-from statclf.inputs.frames import as_data, snapshot
+from statclf.inputs.frames import as_data
+from statclf.inputs.labels import check_same_order
 from statclf.inputs.rows import count_rows
+from statclf.inputs.snapshots import snapshot
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
 from statclf.models.core.call import shown_as
 from statclf.models.core.fit import Record
@@ -104,6 +106,7 @@ def boot(
     R, sim, stype = as_count(R, "R"), one_of(sim, "sim", _TITLES), one_of(stype, "stype", ("i", "f", "w"))
     options = {"sim": None if sim == "ordinary" else sim, "stype": None if stype == "i" else stype, "strata": strata}
     given = {"data": data, "statistic": statistic, "R": R} | {k: v for k, v in options.items() if v is not None}
+    check_same_order({"data": data, "strata": strata})
     data = as_data(data, "data") if isinstance(data, dict) else snapshot(data)
     groups = _strata(strata, count_rows(data))
     # The statistic is the user's code, which keeps their BLAS threads unless they have asked for one core.

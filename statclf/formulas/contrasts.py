@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
+from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import are_names, numeric_frame
 
 CONTRASTS = ("contr.treatment", "contr.poly", "contr.sum", "contr.helmert")
@@ -45,7 +46,7 @@ def contrast_name(given: object) -> str:
 def contrast_for(labels: list[str], ordered: bool, given: Any = None, base: int = 1) -> Contrast:
     """The named or given contrasts; by default polynomial for an ordered factor, and else treatment."""
     if given is not None and not isinstance(given, str):
-        return _from_matrix(given, len(labels))
+        return _from_matrix(given, labels)
     name = contrast_name(given or ("poly" if ordered else "treatment"))
     if name == "contr.treatment":
         if base > len(labels):
@@ -61,8 +62,9 @@ def contrast_for(labels: list[str], ordered: bool, given: Any = None, base: int 
     return Contrast(tuple(map(str, names)), len(labels), weights=matrix.to_numpy(float))
 
 
-def _from_matrix(given: Any, level_count: int) -> Contrast:
-    frame = numeric_frame(given, "A matrix of contrasts")
+def _from_matrix(given: Any, labels: list[str]) -> Contrast:
+    level_count = len(labels)
+    frame = by_label(numeric_frame(given, "A matrix of contrasts"), labels, "The matrix of contrasts", "level")
     if frame.shape != (level_count, level_count - 1):
         raise StatclfError(f"The contrasts of {level_count} levels need {level_count} rows and one column fewer.")
     names = frame.columns if are_names(frame.columns) else range(1, level_count)

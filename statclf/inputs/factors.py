@@ -9,6 +9,7 @@ from pandas.api.types import infer_dtype
 
 from statclf.errors import StatclfError
 from statclf.inputs.collation import collation_key
+from statclf.inputs.labels import label_texts
 from statclf.inputs.vectors import Vector, as_vector, holds_times, kind_of, one_dimensional
 from statclf.printing.numbers import as_character
 
@@ -93,7 +94,7 @@ def as_text(vector: Vector) -> np.ndarray:
 
 def labels_of(levels: Iterable[Any]) -> list[str]:
     """Levels as R writes them: TRUE, 2, 0.5."""
-    return [as_character(level) for level in levels]
+    return label_texts(levels)
 
 
 def recoded(factor: pd.Categorical, labels: list[str]) -> tuple[np.ndarray, list[str]]:

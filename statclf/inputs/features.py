@@ -10,6 +10,7 @@ import scipy
 
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
+from statclf.inputs.labels import Positions
 from statclf.inputs.matrices import are_names, as_matrix, matching_columns, numeric_frame, refuse_not_finite
 from statclf.inputs.vectors import as_numbers, check_lengths
 
@@ -39,7 +40,7 @@ def as_features(values: Any, name: str) -> Features:
     if scipy.sparse.issparse(values):
         if values.ndim != 2:
             raise StatclfError(f"{name} must have rows and columns, but has shape {values.shape}.")
-        return _checked(values, pd.RangeIndex(values.shape[1]), pd.RangeIndex(values.shape[0]), name)
+        return _checked(values, Positions(values.shape[1]), Positions(values.shape[0]), name)
     if _is_sparse_frame(values):
         return _checked(values.sparse.to_coo(), values.columns, values.index, name)
     _refuse_texts(values, name)

@@ -1,6 +1,5 @@
 """What users pass as `data`, as a pandas frame."""
 
-import sys
 from collections.abc import Collection, Iterator, Mapping, Set
 from typing import Any, NoReturn
 
@@ -9,14 +8,9 @@ import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import foreign_frame, foreign_names, is_foreign_frame, refuse_dask
-from statclf.inputs.foreign import snapshot as snapshot
+from statclf.inputs.foreign import is_dask as is_dask
+from statclf.inputs.labels import Positions, check_same_order
 from statclf.inputs.vectors import as_array, check_lengths, one_dimensional
-
-
-def is_dask(data: Any) -> bool:
-    """Whether it is a Dask frame, told without importing Dask."""
-    module = sys.modules.get("dask.dataframe")
-    return isinstance(data, getattr(module, "DataFrame", ()))
 
 
 def column_names(data: Any, name: str) -> list[str]:
@@ -62,8 +56,12 @@ def _of_columns(data: Mapping[Any, Any], name: str, wanted: Collection[str] | No
         if hasattr(value, "__len__") and getattr(value, "ndim", 1) != 0 and not pd.api.types.is_scalar(value)
     }
     check_lengths(lengths)
-    indexes = (value.index for value in given.values() if isinstance(value, pd.Series))
-    return pd.DataFrame(columns, next(indexes, pd.RangeIndex(max(lengths.values(), default=1))))
+    series = {key: value for key, value in given.items() if isinstance(value, pd.Series)}
+    # The first Series gives the frame its row labels, so it must agree with the others even if it is not wanted.
+    paired = [key for place, key in enumerate(series) if place == 0 or key in columns]
+    check_same_order({f"'{key}'": series[key] for key in paired})
+    labels = series[paired[0]].index if paired else Positions(max(lengths.values(), default=1))
+    return pd.DataFrame(columns, labels)
 
 
 def _column(values: Any, name: str, may_be_unused: bool) -> Any:

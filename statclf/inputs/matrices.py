@@ -5,9 +5,11 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, listing, suggestion
+from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas, is_foreign_column
+from statclf.inputs.labels import Positions, check_same_order, label_places
 from statclf.inputs.vectors import as_numbers
+from statclf.printing.cells import counts_from_zero
 
 
 def as_frame(values: Any, name: str) -> pd.DataFrame:
@@ -17,25 +19,33 @@ def as_frame(values: Any, name: str) -> pd.DataFrame:
         return values
     if isinstance(values, dict):
         values = {key: as_pandas(value).array if is_foreign_column(value) else value for key, value in values.items()}
+        check_same_order({f"'{key}'": value for key, value in values.items()})
     if isinstance(values, list | tuple) and len({len(row) for row in values if isinstance(row, list | tuple)}) > 1:
         raise StatclfError(f"The rows of {name} must be equally long.")
     try:
-        return pd.DataFrame(values)
+        frame = pd.DataFrame(values)
     except (ValueError, TypeError) as error:
         raise StatclfError(
             f"{name} must be a data frame or a matrix, not this {type(values).__name__}: {error}"
         ) from None
+    parts = values.values() if isinstance(values, dict) else [values]
+    if counts_from_zero(frame.index) and not any(isinstance(part, pd.Series) for part in parts):
+        frame.index = Positions(len(frame))
+    if counts_from_zero(frame.columns) and not isinstance(values, dict):
+        frame.columns = Positions(frame.shape[1])
+    return frame
 
 
 def as_matrix(values: Any, name: str) -> pd.DataFrame:
     """`as_frame` with no copy of an array."""
-    is_matrix = isinstance(values, np.ndarray) and values.ndim == 2
-    return pd.DataFrame(values, copy=False) if is_matrix else as_frame(values, name)
+    if isinstance(values, np.ndarray) and values.ndim == 2 and not values.dtype.names:
+        return pd.DataFrame(values, Positions(len(values)), Positions(values.shape[1]), copy=False)
+    return as_frame(values, name)
 
 
 def are_names(columns: pd.Index) -> bool:
     """Whether columns have names, and not just the 0, 1, 2… of an array."""
-    return not columns.equals(pd.RangeIndex(len(columns)))
+    return not counts_from_zero(columns)
 
 
 def refuse_not_finite(value: float, name: str, place: str) -> NoReturn:
@@ -57,17 +67,11 @@ def numeric_frame(values: Any, name: str, *, finite: bool = True) -> pd.DataFram
 
 
 def matching_columns(values: Any, columns: pd.Index, name: str) -> pd.DataFrame:
-    """New rows laid out like the training columns: by name where both have names, else by position."""
+    """New rows laid out like the training columns: by label where both have labels, and else by position."""
     frame = as_frame(values, name)
-    by_name = are_names(frame.columns) and are_names(columns)
-    if by_name and not frame.columns.equals(columns):
-        absent = [label for label in columns if label not in frame.columns]
-        if absent:
-            raise StatclfError(
-                f"{name} lacks the training column {listing(absent)}: it has {frame.shape[1]} columns, and the "
-                f"training data {len(columns)}.{suggestion(str(absent[0]), frame.columns.difference(columns))}"
-            )
-        frame = frame[list(columns)]
+    places = label_places(frame.columns, columns, name, "training column")
+    if places is not None:
+        return frame.iloc[:, places]
     if frame.shape[1] != len(columns):
         raise StatclfError(f"{name} has {frame.shape[1]} columns, but the training data has {len(columns)}.")
     return frame

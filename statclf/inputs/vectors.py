@@ -11,6 +11,7 @@ from pandas.api.types import infer_dtype
 from statclf.errors import StatclfError, brief
 from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.foreign import as_pandas, refuse_dask
+from statclf.inputs.labels import Positions
 from statclf.rownumbers import RowNumbers
 
 # A float64 array (NaN is missing), a pandas "boolean" array, a pandas "string" array, or a Categorical.
@@ -139,4 +140,4 @@ def row_labels(values: Any) -> pd.Index:
     values = as_pandas(values)
     if isinstance(values, pd.Series | pd.DataFrame):
         return values.index
-    return pd.RangeIndex(values.shape[0] if hasattr(values, "shape") else len(values))
+    return Positions(values.shape[0] if hasattr(values, "shape") else len(values))

@@ -12,9 +12,11 @@ import pandas as pd
 
 from statclf.errors import StatclfError, suggestion
 from statclf.inputs.caller import caller_name
-from statclf.inputs.foreign import is_foreign_frame, snapshot
-from statclf.inputs.frames import is_dask
+from statclf.inputs.foreign import collected, is_dask, is_foreign_frame
+from statclf.inputs.labels import check_same_order
+from statclf.inputs.snapshots import Checksum, is_large, snapshot, snapshot_of_columns
 from statclf.inputs.vectors import is_finite
+from statclf.models.core.own_columns import OwnColumns
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.rlang.deparser import deparse
 from statclf.rlang.parser import parse
@@ -26,8 +28,8 @@ Result = TypeVar("Result")
 
 _EXPRESSION_ARGUMENTS = {"formula", "subset", "weights", "offset", "scope"}
 _SHORT = 12  # values that a call still spells out
-# With copy-on-write a shallow copy is a snapshot, and costs no memory.
-_COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+# The arguments that have a value for each row, and so pair with one another by position.
+_ROW_ARGUMENTS = ("data", "x", "y", "grouping", "response", "predictor", "subset", "weights", "offset", "foldid")
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,6 +41,32 @@ class Call:
     shown: dict[str, Expression]
     unnamed: Collection[str] = ()
     dots: Collection[str] = ()
+    _checksum: Checksum | None = None  # of the columns of large data, which are shared with the user and not copied
+    _pickled_columns: OwnColumns | None = None  # after unpickling, the only columns that the data still has
+
+    def check_data(self) -> None:
+        """Refuse to go on if the data has been overwritten since the call. Whatever reads a fit's rows asks this."""
+        if self._checksum is not None:
+            self._checksum.check()
+
+    def check_columns(self, **changes: object) -> None:
+        """Refuse changes to an unpickled call that need a column which the pickle has left out."""
+        if self._pickled_columns is not None:
+            self._pickled_columns.refuse_more(self.arguments | changes)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle may travel far, so it holds no column of the data but the model's own."""
+        self.check_data()
+        state = vars(self) | {"_checksum": None}
+        if "data" in self.arguments and self._pickled_columns is None:
+            own = OwnColumns.of(self.arguments)
+            state["arguments"] = self.arguments | {"data": own.of_data(self.arguments["data"])}
+            state["_pickled_columns"] = own
+        return state
+
+    def __deepcopy__(self, memo: object) -> "Call":
+        """A call never changes, and a copy by way of `__getstate__` would lose columns."""
+        return self
 
     def text(self, cutoff: float = 60) -> str:
         """The call in R's spelling. R's `print` and `deparse` break after 60 characters, its `dput` after 70."""
@@ -66,9 +94,26 @@ class Call:
                 raise StatclfError(f"{self.function.__name__} needs the argument '{name}', which is None.")
         arguments = {name: value for name, value in self.arguments.items() if name not in changes}
         shown = {name: value for name, value in self.shown.items() if name not in changes}
-        arguments |= {name: _snapshot(value) for name, value in given.items()}
         shown |= {name: shown_as(name, value) for name, value in given.items()}
-        return replace(self, arguments=arguments, shown=shown)
+        if "data" not in changes:
+            self.check_data()
+            self.check_columns(**changes)
+        for name, value in given.items():
+            value = collected(value)
+            arguments[name] = value if name == "data" and is_large(value) else snapshot(value)
+        checksum = None
+        if is_large(arguments.get("data")):
+            own = OwnColumns.of(arguments)
+            arguments["data"], checksum = snapshot_of_columns(arguments["data"], own.used | own.removed)
+        pickled = None if "data" in changes else self._pickled_columns
+        return replace(self, arguments=arguments, shown=shown, _checksum=checksum, _pickled_columns=pickled)
+
+    def changed_by_user(self, **changes: Any) -> "Call":
+        """`changed`, after a check that the vectors pair up. Folds skip it: their labels could match by chance."""
+        if not changes.keys().isdisjoint(_ROW_ARGUMENTS):
+            arguments = self.arguments | changes
+            check_same_order({name: arguments[name] for name in _ROW_ARGUMENTS if name in arguments})
+        return self.changed(**changes)
 
     @one_blas_thread()
     def run(self) -> Any:
@@ -95,7 +140,7 @@ def keeps_call(
             given = {name: value for name, value in given.items() if name not in kwargs} | kwargs
             if isinstance(given.get("x"), str) and "formula" in _signature(recorded).parameters:
                 given = _as_formula_form(given, second=list(_signature(recorded).parameters)[1])
-            return Call(recorded, {}, {}, unnamed, dots).changed(**given).run()
+            return Call(recorded, {}, {}, unnamed, dots).changed_by_user(**given).run()
 
         return recorded
 
@@ -126,15 +171,6 @@ def _signature(function: Callable[..., Any]) -> inspect.Signature:
 
 def _r_name(name: str) -> str:
     return name.rstrip("_").replace("_", ".")
-
-
-def _snapshot(value: Any) -> Any:
-    """A copy that later changes to the user's object cannot reach."""
-    if isinstance(value, pd.DataFrame | pd.Series):
-        return value.copy(deep=not _COPY_ON_WRITE)
-    if isinstance(value, np.ndarray | list | pd.api.extensions.ExtensionArray) or is_dask(value) or _is_sparse(value):
-        return value.copy()
-    return {key: _snapshot(entry) for key, entry in value.items()} if isinstance(value, dict) else snapshot(value)
 
 
 def _is_sparse(value: Any) -> bool:

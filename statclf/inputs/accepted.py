@@ -1,0 +1,51 @@
+"""The types of what users may pass, for the signatures of public functions.
+
+Polars, Arrow, Dask and SciPy's sparse matrices are described by protocols, so that none of them has to be imported.
+"""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Protocol, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from statclf.rownumbers import RowNumbers
+
+
+class OtherColumn(Protocol):
+    """A column of Polars, Arrow or Dask."""
+
+    def __array__(self) -> np.ndarray: ...
+
+
+class OtherFrame(Protocol):
+    """A frame of Polars, Arrow or Dask."""
+
+    @property
+    def columns(self) -> object: ...
+
+
+class SparseMatrix(Protocol):
+    """One of SciPy's sparse matrices or arrays."""
+
+    def tocsr(self) -> object: ...
+
+
+Scalar: TypeAlias = float | str | bool | np.generic | None
+VectorLike: TypeAlias = (
+    pd.Series | pd.Index | pd.api.extensions.ExtensionArray | np.ndarray | Sequence[Scalar] | OtherColumn
+)
+FrameLike: TypeAlias = pd.DataFrame | Mapping[str, VectorLike | Scalar] | OtherFrame
+MatrixLike: TypeAlias = FrameLike | np.ndarray | Sequence[Sequence[Scalar]] | SparseMatrix | VectorLike
+# `subset`: a mask, row numbers, or an R expression in a string.
+Subset: TypeAlias = VectorLike | RowNumbers | str
+# `weights` or `offset`: a number for each row, or an R expression in a string.
+PerRow: TypeAlias = VectorLike | str
+# A value for each column or level. A Series or a dict is matched by its labels.
+PerLabel: TypeAlias = VectorLike | Mapping[Hashable, Scalar]
+# `contrasts`: for some factors, the name of a coding or a matrix with a row for each level.
+Contrasts: TypeAlias = Mapping[str, str | MatrixLike]
+# `functions`: the user's own functions for a formula to call, by name.
+Functions: TypeAlias = Mapping[str, Callable[..., object]]
+# `na_action`: a name such as "na.exclude", or the function `na_omit`.
+NaAction: TypeAlias = str | Callable[..., object]

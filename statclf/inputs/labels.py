@@ -1,0 +1,114 @@
+"""What labels mean for pairing: columns and levels pair by label, and rows pair by position."""
+
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError, listing, suggestion
+from statclf.printing.cells import counts_from_zero
+from statclf.printing.numbers import as_character
+
+Given = TypeVar("Given")
+
+
+class Positions(pd.RangeIndex):
+    """The labels 0, 1, 2… that statclf gives to input that has none, such as an array.
+
+    They behave as any RangeIndex, and pandas carries their type through arithmetic and copies. The type records that
+    the labels say nothing about which row or column is which, as those of a user's own frame do.
+    """
+
+
+def is_made_up(labels: pd.Index) -> bool:
+    """Whether these labels only stand in for those that the input lacked."""
+    return isinstance(labels, Positions) and counts_from_zero(labels)
+
+
+def check_same_order(vectors: Mapping[str, object]) -> None:
+    """Refuse vectors or frames, given by name, of which two have the same unique row labels in different orders.
+
+    They would be paired by position, although their labels say that this joins different rows.
+    """
+    labelled = {name: labels for name, value in vectors.items() if (labels := _own_row_labels(value)) is not None}
+    # Comparing each with all the others would be slow for the thousands of columns that a dict may have.
+    distinct: dict[str, pd.Index] = {}
+    for name, labels in labelled.items():
+        if not any(labels.equals(seen) for seen in distinct.values()):
+            distinct[name] = labels
+    for (first, ours), (second, theirs) in combinations(distinct.items(), 2):
+        if _are_reordered(ours, theirs):
+            raise StatclfError(
+                f"{first} and {second} have the same row labels in different orders, and rows pair by position. "
+                "To pair them by label, put one in the order of the other, as in b.loc[a.index]. "
+                "To pair them as they stand, drop the labels of one, as in b.to_numpy()."
+            )
+
+
+def _own_row_labels(value: object) -> pd.Index | None:
+    if isinstance(value, dict):
+        # A dict of columns takes the labels of its first Series.
+        value = next((column for column in value.values() if isinstance(column, pd.Series)), None)
+    # A bag of words has an index too.
+    labels = getattr(value, "index", None)
+    return labels if isinstance(labels, pd.Index) and not is_made_up(labels) else None
+
+
+def _are_reordered(ours: pd.Index, theirs: pd.Index) -> bool:
+    if len(ours) != len(theirs) or ours.nlevels != theirs.nlevels or not (ours.is_unique and theirs.is_unique):
+        return False
+    places = ours.get_indexer_for(theirs)
+    return len(places) == len(ours) and bool((places >= 0).all() and (places != np.arange(len(ours))).any())
+
+
+def label_places(own: pd.Index, wanted: pd.Index, name: str, what: str) -> np.ndarray | None:
+    """Where each of the `wanted` labels stands among the `own` labels of the argument `name`.
+
+    The result is None where the two pair by position: their labels are the same, or one side has none. The 0, 1, 2…
+    that pandas gives by default are labels beside other numbers, but beside names they are only positions.
+    `what` is the kind of thing that is labelled, such as "column", for the message about an absent one.
+    """
+    if is_made_up(own) or is_made_up(wanted) or own.equals(wanted):
+        return None
+    own_texts = label_texts(own)
+    wanted_texts = label_texts(wanted)
+    if own_texts == wanted_texts:
+        return None
+    place_of = {text: place for place, text in enumerate(own_texts)}
+    if absent := [text for text in wanted_texts if text not in place_of]:
+        if _is_default_beside_names(own, wanted) or _is_default_beside_names(wanted, own):
+            return None
+        spare = set(own_texts).difference(wanted_texts)
+        raise StatclfError(
+            f"{name} lacks the {what} {listing(absent)}: its {len(own)} labels are {listing(own_texts)}."
+            f"{suggestion(absent[0], sorted(spare))}"
+        )
+    for texts in (own_texts, wanted_texts):
+        every = pd.Index(texts)
+        repeated = every[every.duplicated() & every.isin(wanted_texts)]
+        if len(repeated):
+            raise StatclfError(f"{name} cannot be matched by label, since more than one {what} is '{repeated[0]}'.")
+    return np.array([place_of[text] for text in wanted_texts], dtype=int)
+
+
+def _is_default_beside_names(labels: pd.Index, others: pd.Index) -> bool:
+    return counts_from_zero(labels) and others.inferred_type != "integer"
+
+
+def label_texts(labels: Iterable[object]) -> list[str]:
+    """Labels as R writes them: TRUE, 2, 0.5. A single-precision 0.2 is "0.2", whatever further digits it has."""
+    if getattr(labels, "dtype", None) in ("float32", "Float32"):
+        labels = np.asarray(labels, dtype=np.float32).astype(str).astype(float)
+    return [as_character(label) for label in labels]
+
+
+def by_label(given: Given, wanted: Iterable[object], name: str, what: str) -> Given | pd.Series | pd.DataFrame:
+    """A value for each `wanted` column or level: a Series, dict or frame put in their order, and all else as it is."""
+    labelled = pd.Series(dict(given)) if isinstance(given, Mapping) else given
+    if not isinstance(labelled, pd.Series | pd.DataFrame):
+        return given
+    labels = wanted if isinstance(wanted, pd.Index) else pd.Index(list(wanted))
+    places = label_places(labelled.index, labels, name, what)
+    return labelled if places is None else labelled.take(places)
