@@ -10,7 +10,7 @@ from statclf.formulas.used_rows import Request, UsedRows
 from statclf.formulas.values import Matrix, Value
 from statclf.formulas.variable_contents import Survey
 from statclf.inputs.additive_counts import Flagged
-from statclf.inputs.doubtful_levels import warn_of_suspect_levels
+from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import Expression, Name
 
@@ -60,15 +60,21 @@ class Census(NamedTuple):
         for label, lost in self.undefined.items():
             if lost:
                 warn(f"{label} is undefined (NaN) in row {lost.rows}. Those rows are dropped as missing.")
-        variables = [(request.terms.variables[label], survey) for label, survey in self.predictors.items()]
-        for variable, survey in [(request.terms.response, self.response), *variables]:
-            if survey and survey.levels:
-                levels, is_column = survey.levels, isinstance(variable, Name)
-                name = variable.name if isinstance(variable, Name) else levels.name
-                warn_of_suspect_levels(name, levels.dtype.categories, levels.counts, is_column=is_column)
+        _check_text(request.terms.response, self.response, is_predictor=False)
+        for label, survey in self.predictors.items():
+            _check_text(request.terms.variables[label], survey, is_predictor=True)
         refuse_infinite(self.infinite)
         if self.weights is not None:
             self.weights.check()
+
+
+def _check_text(variable: Expression | None, survey: Survey | None, *, is_predictor: bool) -> None:
+    """Only a plain column of text is doubted. A categorical, or a call such as factor(x), was made on purpose."""
+    if isinstance(variable, Name) and survey and survey.levels and survey.kind == "character":
+        subject = f"Column '{variable.name}'" if is_predictor else f"The response {variable.name}"
+        spelt = deparse(variable)
+        without_it = f"Leave it out: in a formula with a dot, write . - {spelt}." if is_predictor else ""
+        refuse_doubtful_text(subject, spelt, survey.levels.dtype.categories, survey.levels.counts, without_it)
 
 
 class WeightCheck(NamedTuple):

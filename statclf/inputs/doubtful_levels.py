@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import listing, warn
+from statclf.errors import StatclfError, listing
 
 _NUMBER = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d*,\d+(?:[eE][-+]?\d+)?\s*")
@@ -18,37 +18,60 @@ _FORMATTED = re.compile(r"[-+−–(\s$€£¥]*[.,]?\d+(?:[.,'’\s]\d{3})*(?:[
 GAP = re.compile(r"\s*(?:[-–—?.*]*|n[./]?a\.?|nan|<na>|null|missing|#[\w/]+[!?]?)\s*", re.IGNORECASE)
 
 # Months and days make real factors: the first with a level such as "other", the second only as whole numbers.
-_MONTHS, _DAYS = 12, 31
+_MONTHS = 12
+_DAYS = 31
+
+# 2021-01-31  2021-01  31/1/21  31 Jan 2021  January 31, 2021; each perhaps with a time
+_DATE = re.compile(
+    r"\s*(?:\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
+    r"|(?:\d\d?[- ])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[- ](?:\d\d?,? )?\d{2,4})"
+    r"(?:[T ,]+\d\d?:\d\d.*)?\s*",
+    re.IGNORECASE,
+)
+
+# In fewer rows than this, a level for each row may well be an experiment without repeats.
+_FEWEST_IDENTIFIED = 30
+# Matched pairs have half a level a row, and somewhat more in a fold or where some lack their partner.
+_MOST_LEVELS_A_ROW = 0.75
 
 
-def warn_of_suspect_levels(name: str, labels: pd.Index, counts: np.ndarray, *, is_column: bool) -> None:
-    """`counts` has the rows of each label. A variable that is no plain column was made a factor on purpose."""
+def refuse_doubtful_text(
+    subject: str, variable: str, labels: pd.Index, counts: np.ndarray, without_it: str = ""
+) -> None:
+    """Refuse text that is about to become a factor, but is more likely numbers, typing errors or an identifier.
+
+    `subject` starts the message, `variable` is how the user's code spells it, and `counts` has the rows of each label.
+    `without_it` says how to leave it out, where that is possible.
+    """
     rows = _rows_by_label(labels, counts)
-    if is_column and (fault := _numbers_as_text(rows)):
-        warn(
-            f"Column '{name}' is taken as a factor of {len(rows):,} levels. {fault} "
-            "If the levels are meant, put the column in factor() in the formula."
+    fault = _numbers_as_text(rows) or _spelling_fault(rows) or _identifier_fault(rows, without_it)
+    if fault:
+        raise StatclfError(
+            f"{subject} is text, and would be a factor of {len(rows):,} levels. {fault} "
+            f"If the levels are meant, write factor({variable})."
         )
-    else:
-        _warn_of_alike(name, rows)
 
 
-def warn_of_suspect_factor(name: str, factor: pd.Categorical) -> None:
-    """The same for a vector that came with no formula."""
-    rows = _rows_by_label(factor.categories, factor.value_counts().to_numpy())
-    if fault := _numbers_as_text(rows):
-        warn(f"{name} is taken as a factor of {len(rows):,} levels. {fault}")
-    else:
-        _warn_of_alike(name, rows)
+def _spelling_fault(rows: dict[str, int]) -> str:
+    alike = _alike(rows)
+    if not alike:
+        return ""
+    groups = listing((f"({_quoted(group)})" for group in alike), most=5)
+    return f"Some differ only in case or outer spaces: {groups}. "
+        "To merge them, use .str.strip().str.lower() on the column."
 
 
-def _warn_of_alike(name: str, rows: dict[str, int]) -> None:
-    if alike := _alike(rows):
-        groups = listing((f"({_quoted(group)})" for group in alike), most=5)
-        warn(
-            f"{name} has levels that differ only in case or outer spaces: {groups}. As in R, each is a level of its "
-            "own. To merge them, use .str.strip().str.lower() on the column."
+def _identifier_fault(rows: dict[str, int], without_it: str) -> str:
+    total = sum(rows.values())
+    if total < _FEWEST_IDENTIFIED or len(rows) <= _MOST_LEVELS_A_ROW * total:
+        return ""
+    found = f"That is nearly one for each of its {total:,} rows"
+    if sum(1 for label in rows if _DATE.fullmatch(label)) > len(rows) / 2:
+        return (
+            f"{found}: it holds dates, such as {_quoted(list(rows)[:1])}. Read them with pd.to_datetime(column, "
+            "format=…), and use a number made from them, such as the days since the first."
         )
+    return f"{found}, as in an identifier, which says nothing about other rows. {without_it}".rstrip()
 
 
 def why_not_numbers(vector: Any) -> str:

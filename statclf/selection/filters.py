@@ -12,7 +12,8 @@ from statclf.errors import StatclfError, one_of
 from statclf.formulas.formula import Formula
 from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.formulas.values import Matrix, plain
-from statclf.inputs.doubtful_levels import warn_of_suspect_factor
+from statclf.inputs.class_labels import as_classes
+from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.inputs.factors import as_factor
 from statclf.inputs.features import as_features, finite_column
 from statclf.inputs.foreign import as_pandas
@@ -170,7 +171,7 @@ def _from_matrix(x: Any, y: Any, subset: Any) -> tuple[Variables, pd.Index, Targ
     if not len(y):
         raise StatclfError("No rows are left to score.")
     if kind_of(y) != "numeric":
-        warn_of_suspect_factor("y", as_factor(y, "y"))
+        y = as_classes(y, "y")
     factors = _factor_columns(x) if isinstance(x, pd.DataFrame) else {}
     if factors:
         places = np.delete(np.arange(x.shape[1]), list(factors))
@@ -186,7 +187,10 @@ def _factor_columns(x: pd.DataFrame) -> dict[int, np.ndarray]:
     for place in [place for place, dtype in enumerate(x.dtypes) if dtype.kind not in "fiub"]:
         name = f"Column '{x.columns[place]}' of x"
         if kind_of(vector := as_vector(x.iloc[:, place], name)) in ("factor", "character"):
-            warn_of_suspect_factor(name, factor := as_factor(vector, name))
+            factor = as_factor(vector, name)
+            if kind_of(vector) == "character":
+                counts = factor.value_counts().to_numpy()
+                refuse_doubtful_text(name, f"x[{x.columns[place]!r}]", factor.categories, counts, "Leave it out of x.")
             factors[place] = _codes(factor, name, x.index)
     return factors
 

@@ -1,4 +1,4 @@
-"""Text that is nearly numbers, and levels that are nearly equal, are named at the fit."""
+"""Text that is nearly numbers, and levels that are nearly equal, are refused at the fit, as are identifiers."""
 
 import re
 
@@ -7,24 +7,23 @@ import pandas as pd
 import pytest
 
 import statclf as s
-from statclf import StatclfError, StatclfWarning
-from statclf.inputs.doubtful_levels import warn_of_suspect_levels
+from statclf import StatclfError
+from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.inputs.factors import labels_of
 
 MANY = [str(n) for n in range(100, 400)]
 
 
-def check(rows, is_column=True):
+def check(rows):
     rows = rows if isinstance(rows, dict) else dict.fromkeys(rows, 10)
-    warn_of_suspect_levels("hp", pd.Index(list(rows)), np.array(list(rows.values())), is_column=is_column)
+    refuse_doubtful_text("Column 'hp'", "hp", pd.Index(list(rows)), np.array(list(rows.values())), "Write . - hp.")
 
 
 @pytest.mark.parametrize("entry", ["?", "1,5", "n/a", "", "1 200", "$5", "5%", "about 7", "<5", "#DIV/0!", "１２"])
 @pytest.mark.parametrize("numbers", [MANY, [f"{n / 4}" for n in range(20)]], ids=["whole", "fractions"])
 def test_the_entry_among_numbers_is_named(numbers, entry):
-    with pytest.warns(StatclfWarning, match=f"'hp'.*\"{re.escape(entry)}\"") as caught:
+    with pytest.raises(StatclfError, match=f"'hp'.*\"{re.escape(entry)}\""):
         check([*numbers, entry])
-    assert len(caught) == 1
 
 
 @pytest.mark.parametrize(
@@ -39,10 +38,15 @@ def test_the_entry_among_numbers_is_named(numbers, entry):
         ([f"{n}%" for n in range(50)], '"0%".*and 42 more'),
         (["Yes", "yes", "Yes ", "No"], r'\("Yes", "yes", "Yes "\)'),
         (["a", "a\xa0", "É", "é"], r'\("a", "a\\xa0"\), \("É", "é"\)'),
+        ({f"id{n}": 1 + (n < 3) for n in range(27)}, r"30 rows.*identifier.*\. - hp.*factor\(hp\)"),
+        *(
+            (dict.fromkeys(pd.date_range("2021-01-01", periods=40).strftime(style), 1), "holds dates.*to_datetime")
+            for style in ("%Y-%m-%d", "%d/%m/%y", "%Y-%m-%dT%H:%M:%S", "%d %b %Y", "%B %d, %Y", "%d.%m.%Y %H:%M")
+        ),
     ],
 )
-def test_the_warning_says_what_was_found(rows, message):
-    with pytest.warns(StatclfWarning, match=message):
+def test_the_refusal_says_what_was_found(rows, message):
+    with pytest.raises(StatclfError, match=message):
         check(rows)
 
 
@@ -60,25 +64,20 @@ def test_the_warning_says_what_was_found(rows, message):
         [f"id{n}" for n in range(300)] + ["1", "2"],
         {"1": 5, "2": 5, "?": 0, "a": 0, "A": 0},
         [],
+        {f"id{n}": 1 for n in range(29)},
+        {f"pair{n}": 2 for n in range(100)},
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_real_factor_passes(rows, recwarn):
     check(rows)
     assert not recwarn
 
 
-def test_a_factor_made_on_purpose_is_checked_only_for_spelling(recwarn):
-    check([*MANY, "?"], is_column=False)
-    assert not recwarn
-    with pytest.warns(StatclfWarning, match="case or outer spaces"):
-        check(["Yes", "yes"], is_column=False)
-
-
 @pytest.mark.parametrize("name", s.data().index)
 def test_no_shipped_column_is_suspect(name, recwarn):
     for _, column in s.data(name).select_dtypes(exclude="number").items():
-        counts = column.value_counts()
+        counts = 2 * column.value_counts()  # Some are identifiers.
         check(dict(zip(labels_of(counts.index), counts, strict=True)))
     assert not recwarn
 
@@ -99,18 +98,21 @@ def messy():
     return pd.DataFrame({"y": rng.integers(0, 2, 200), "x": rng.normal(size=200), "hp": hp, "answer": answer})
 
 
-@pytest.mark.parametrize("model", [s.lm, s.glm, s.lda, s.naiveBayes, s.multinom])
-@pytest.mark.parametrize(("column", "message"), [("hp", r"'hp'.*\"\?\", in 2 of 200"), ("answer", '"yes", "Yes"')])
-def test_a_fit_warns_once(model, column, message):
-    with pytest.warns(StatclfWarning, match=message) as caught:
-        model(f"y ~ x + {column}", data=messy())
-    assert len(caught) == 1
+@pytest.mark.parametrize("model", [s.lm, s.glm, s.lda, s.naiveBayes, s.multinom, s.knn_model, s.glmnet, s.regsubsets])
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [("hp", r"'hp'.*\"\?\", in 2 of 200"), ("answer", '"yes", "Yes"'), ("ticket", "'ticket'.*identifier")],
+)
+def test_every_model_refuses(model, column, message):
+    with pytest.raises(StatclfError, match=message):
+        model(f"y ~ x + {column}", data=messy().assign(ticket=[f"t{n}" for n in range(200)]))
 
 
-def test_levels_that_are_alike_are_fitted_as_in_r():
-    with pytest.warns(StatclfWarning):
-        fit = s.lm("x ~ answer", data=messy())
+def test_levels_that_are_meant_are_fitted_as_in_r(recwarn):
+    fit = s.lm("x ~ answer", data=messy().assign(answer=lambda d: s.factor(d.answer)))
     assert list(s.coef(fit).index) == ["(Intercept)", "answeryes", "answerYes"]
+    np.testing.assert_allclose(s.coef(s.lm("x ~ factor(answer)", data=messy())), s.coef(fit))
+    assert not recwarn
 
 
 @pytest.mark.parametrize(("formula", "subset"), [("y ~ x", None), ("y ~ factor(hp)", None), ("y ~ hp", "hp != '?'")])
@@ -135,37 +137,49 @@ ON_A_MATRIX = {
 @pytest.mark.parametrize(
     ("labels", "message"), [(["No", "Yes", "yes"], '"yes", "Yes"'), (["0", "1", "?"], r'"\?", in 50 of 150 rows')]
 )
-def test_classes_beside_a_matrix_warn_once(model, labels, message):
-    with pytest.warns(StatclfWarning, match=rf"^(Column ')?(y|cl|grouping)\b.*{message}") as caught:
-        ON_A_MATRIX[model](messy()[["x"]].head(150), labels * 50)
-    assert len(caught) == 1
+def test_doubtful_classes_beside_a_matrix_are_refused(model, labels, message):
+    x = messy()[["x"]].head(150)
+    with pytest.raises(StatclfError, match=rf"^(The response )?(y|cl|grouping)\b.*{message}"):
+        ON_A_MATRIX[model](x, labels * 50)
+    ON_A_MATRIX[model](x, s.factor(labels * 50))
 
 
 @pytest.mark.parametrize("model", [s.lm, s.glm, s.glmnet, s.regsubsets])
-def test_a_response_that_must_be_numbers_is_named_with_its_entries(model):
-    with pytest.warns(StatclfWarning), pytest.raises(StatclfError, match=r'response hp.*"\?", in 2 of 200'):
-        model("hp ~ x + y", data=messy())
-
-
-@pytest.mark.parametrize(
-    "verb",
-    [
-        lambda fit: s.cross_validate(fit, K=4),
-        lambda fit: s.step(fit, scope={"lower": "~ answer"}, trace=0),
-        lambda fit: s.glmnet("answer ~ x + y", data=messy(), family="multinomial", lambda_=0.1),
-    ],
-    ids=["cross_validate", "step", "glmnet"],
-)
-def test_work_that_refits_warns_once(verb):
-    with pytest.warns(StatclfWarning):
-        fit = s.lm("x ~ answer + y", data=messy().assign(y=lambda d: d.y.where(d.index > 0)))
-    with pytest.warns(StatclfWarning) as caught:
-        verb(fit)
-    assert sum("outer spaces" in str(warning.message) for warning in caught) == 1
+@pytest.mark.parametrize("kind", [object, "category"])
+def test_a_response_that_must_be_numbers_is_named_with_its_entries(model, kind):
+    with pytest.raises(StatclfError, match=r'response hp.*"\?", in 2 of 200'):
+        model("hp ~ x + y", data=messy().astype({"hp": kind}))
 
 
 def test_the_entries_are_named_in_new_data_and_in_a_filter():
     with pytest.raises(StatclfError, match=r'x was numeric.*"\?", in 2 of 200'):
         s.predict(s.lm("y ~ x", data=messy()), {"x": messy().hp})
-    with pytest.warns(StatclfWarning, match=r"'hp'.*\"\?\", in 2 of 200"):
+    with pytest.raises(StatclfError, match=r"'hp'.*\"\?\", in 2 of 200"):
         s.filter_features(messy()[["x", "hp"]], messy().y)
+
+
+MEASUREMENTS = {
+    "fractions": np.random.default_rng(1).normal(size=200),
+    "rounded": np.arange(200) % 20 / 4,
+    "whole": np.arange(200) * 7,
+    "ages": np.arange(200) % 60 + 18,
+}
+
+
+@pytest.mark.parametrize("kind", MEASUREMENTS)
+@pytest.mark.parametrize("model", [s.multinom, s.lda, s.qda, s.naiveBayes, s.perceptron, s.logistic_gd])
+def test_a_continuous_response_is_no_set_of_classes(model, kind):
+    with pytest.raises(StatclfError, match=r"price looks continuous.*factor\(price\)"):
+        model("price ~ x", data=messy().assign(price=MEASUREMENTS[kind]))
+
+
+@pytest.mark.parametrize("model", [name for name in ON_A_MATRIX if name != "filter_features"])
+def test_a_continuous_vector_is_no_set_of_classes(model):
+    with pytest.raises(StatclfError, match="looks continuous"):
+        ON_A_MATRIX[model](messy()[["x"]], MEASUREMENTS["fractions"])
+
+
+@pytest.mark.parametrize("classes", [np.arange(200) % 26, np.arange(200) % 4 / 2, s.factor(np.arange(200))])
+def test_numbers_that_stand_for_groups_are_classes(classes):
+    x = messy()[["x"]]
+    assert s.knn(x, x, classes).tolist() == list(classes)

@@ -11,6 +11,7 @@ from statclf.errors import StatclfError, listing, warn
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.formulas.values import plain
 from statclf.inputs.additive_counts import Levels
+from statclf.inputs.class_labels import refuse_continuous
 from statclf.inputs.factors import as_factor, labels_of
 
 
@@ -38,10 +39,16 @@ class Classes:
         if frame.response_survey and len(frame.response_survey.names) > 1:
             raise StatclfError(f"The response {frame.response_label} has several columns. Give one class for each row.")
         if isinstance(frame, ModelFrame):
-            return cls.of(plain(frame.response), frame.response_label, frame.weights)
-        pooled = response_levels(frame)
-        present, dtype = np.flatnonzero(pooled.counts), pooled.dtype
-        return cls(frame.response_label, dtype.categories, present, present[:0], bool(dtype.ordered), pooled)
+            classes = cls.of(plain(frame.response), frame.response_label, frame.weights)
+        else:
+            pooled = response_levels(frame)
+            present = np.flatnonzero(pooled.counts)
+            dtype = pooled.dtype
+            classes = cls(frame.response_label, dtype.categories, present, present[:0], bool(dtype.ordered), pooled)
+        if frame.response_survey and frame.response_survey.kind == "numeric":
+            cases = classes.pooled or response_levels(frame)
+            refuse_continuous(classes.name, cases.dtype.categories, cases.counts)
+        return classes
 
     def codes_in(self, rows: ModelFrame) -> np.ndarray:
         """The groups of the fit's rows, or of a partition of them."""

@@ -10,8 +10,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.formulas.frame import ModelFrame, new_frame
 from statclf.formulas.used_rows import as_na_action
-from statclf.inputs.doubtful_levels import warn_of_suspect_factor
-from statclf.inputs.factors import as_factor
+from statclf.inputs.class_labels import as_classes
 from statclf.inputs.matrices import are_names, as_matrix, matching_columns, numeric_frame
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, check_lengths
@@ -105,7 +104,7 @@ def as_rows(values: Any, width: int, name: str) -> pd.DataFrame:
 
 def matrix_and_classes(x: Any, y: Any, name: str, subset: Any, na_action: Any) -> tuple[Predictors, Classes]:
     """The rows of a fit to a matrix. As in R, a missing value is refused unless `na_action` says otherwise."""
-    x, classes = as_matrix(x, "x"), as_factor(y, name)
+    x, classes = as_matrix(x, "x"), as_classes(y, name)
     check_lengths({"x": len(x), name: len(classes)})
     action = "fail" if na_action is None else as_na_action(na_action)
     positions = None if subset is None else row_positions(subset, len(x), "subset", missing_is_false=True)
@@ -119,7 +118,6 @@ def matrix_and_classes(x: Any, y: Any, name: str, subset: Any, na_action: Any) -
     if not len(x):
         raise StatclfError("No rows are left to fit.")
     refuse_missing_class(classes, x.index, name)
-    warn_of_suspect_factor(name, classes)
     rows = Predictors.of_matrix(x, "x")
     labels, complete = (labels, complete) if action == "exclude" else (x.index, None)
     return Predictors(rows.columns, rows.names, labels, complete, None, positions), Classes.of(classes, name)

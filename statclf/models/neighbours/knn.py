@@ -8,8 +8,7 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
-from statclf.inputs.doubtful_levels import warn_of_suspect_factor
-from statclf.inputs.factors import as_factor
+from statclf.inputs.class_labels import as_classes
 from statclf.inputs.matrices import as_matrix, matching_columns, numeric_frame
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.models.core.classes import classes_like
@@ -92,10 +91,9 @@ def _training_matrix(train: Any) -> pd.DataFrame:
 def _classify(
     train: pd.DataFrame, test: pd.DataFrame | None, cl: Any, k: float, least: float, prob: bool, use_all: bool
 ) -> pd.Series | Vote:
-    classes, with_shares = as_factor(cl, "cl"), as_flag(prob, "prob")
+    classes, with_shares = as_classes(cl, "cl"), as_flag(prob, "prob")
     check_lengths({"train": len(train), "cl": len(classes)})
     refuse_missing_class(classes, train.index, "cl")
-    warn_of_suspect_factor("cl", classes)
     k = as_neighbour_count(k, len(train) - (test is None))
     least = as_count(least, "l", 0, k)
     if not as_flag(use_all, "use_all"):

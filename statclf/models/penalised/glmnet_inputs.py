@@ -11,8 +11,7 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame, check_weights, model_frame
 from statclf.formulas.values import Matrix, plain
-from statclf.inputs.doubtful_levels import warn_of_suspect_factor
-from statclf.inputs.factors import as_factor
+from statclf.inputs.class_labels import as_classes
 from statclf.inputs.features import Features, as_features, finite_column
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_count, as_number, as_numbers, check_lengths
@@ -52,7 +51,7 @@ def read_task(given: Mapping[str, Any]) -> Task:
     if family in ("gaussian", "poisson"):
         y, classes = _numbers(y, rows, family, frame.response_label if frame else "y")[None], None
     else:
-        y, totals, classes = _classes(y, rows, family, is_checked=frame is not None)
+        y, totals, classes = _classes(y, rows, family, frame.response_label if frame else "y")
         y, weights = y[1:] if family == "binomial" else y, weights * totals
     offsets = np.zeros(count) if offset is None else finite_column(offset, "offset", rows)
     cases = Cases(features.matrix, y, weights, offsets[None])
@@ -137,7 +136,7 @@ def _numbers(y: Any, rows: pd.Index, family: str, name: str) -> np.ndarray:
     return numbers
 
 
-def _classes(y: Any, rows: pd.Index, family: str, is_checked: bool) -> tuple[np.ndarray, np.ndarray, Classes]:
+def _classes(y: Any, rows: pd.Index, family: str, name: str) -> tuple[np.ndarray, np.ndarray, Classes]:
     """Each class's share of each row, the rows' totals and the classes, from labels or from a matrix of counts."""
     if np.shape(np.array(y, dtype=object) if isinstance(y, list | tuple) else y)[1:] > (1,):
         table = numeric_frame(y, "y")
@@ -147,10 +146,8 @@ def _classes(y: Any, rows: pd.Index, family: str, is_checked: bool) -> tuple[np.
             raise StatclfError("A matrix y must hold counts or proportions, in columns with different names.")
         classes = Classes("y", table.columns, np.arange(len(counts)), counts.argmax(axis=0))
     else:
-        factor = as_factor(y, "y")
+        factor = as_classes(y, name)
         finite_column(np.where(factor.codes < 0, np.nan, 0), "y", rows)
-        if not is_checked:
-            warn_of_suspect_factor("y", factor)
         classes = Classes.of(factor, "y")
         count = len(classes.groups)
         if count > max(len(rows) / 2, 10):
