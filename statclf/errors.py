@@ -111,10 +111,10 @@ def from_extra(module: str, extra: str, purpose: str) -> ModuleType:
         ) from None
 
 
-def suggestion(name: str, known: Iterable[object]) -> str:
-    """' Did you mean …?' for the nearest known name, or nothing."""
+def suggestion(name: str, known: Iterable[object], closeness: float = 0.6) -> str:
+    """' Did you mean …?' for the nearest known name, or nothing. `closeness` is the least share of equal letters."""
     by_folded = {str(candidate).casefold(): candidate for candidate in known}
-    near = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    near = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=closeness)
     return f" Did you mean '{by_folded[near[0]]}'?" if near else ""
 
 
@@ -122,6 +122,12 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     """The first few items, for a message."""
     texts = [str(item) for item in items]
     return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+
+
+def quoted(labels: Iterable[object], most: int = 8) -> str:
+    """The first few levels for a message, in quotes and with escapes, so that a blank or a tab in one can be seen."""
+    texts = map(str, labels)
+    return listing((repr(text) if '"' in text else f'"{repr(text)[1:-1]}"' for text in texts), most)
 
 
 def brief(value: object) -> str:

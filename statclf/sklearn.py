@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, brief, from_extra, listing, suggestion
+from statclf.errors import StatclfError, brief, from_extra, listing, quoted, suggestion
 from statclf.evaluation.cv_glmnet import cv_glmnet
 from statclf.formulas.formula import names_in_texts, sides, two_sided
 from statclf.inputs.factors import as_factor
@@ -167,7 +167,7 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
         if len(classes) > 2 and self.model in _FOR_TWO_CLASSES:
             raise StatclfError(
                 f"Only binary classification is supported. {self.model.__name__} tells two classes apart, but y has "
-                f"{len(classes)}: {listing(classes)}. For more, use multinom."
+                f"{len(classes)}: {quoted(classes)}. For more, use multinom."
             )
         if self.model in (glm, glmnet, cv_glmnet):
             arguments.setdefault("family", "binomial" if len(classes) == 2 else "multinomial")

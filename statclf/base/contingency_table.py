@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, listing, suggestion
+from statclf.errors import StatclfError, quoted, suggestion
 from statclf.inputs.vectors import check_lengths, one_dimensional
 from statclf.printing.arrays import table_text
 from statclf.printing.numbers import as_character, r_round
@@ -153,5 +153,5 @@ def _places(key: Any, labels: Sequence[str | None]) -> Any:
         return np.array([_places(part, labels) for part in key], dtype=int)
     if _label(key) not in labels:
         hint = suggestion(key, labels) if isinstance(key, str) else " For positions, use t.to_numpy()."
-        raise StatclfError(f"The table has no label {key!r} among {listing(labels)}.{hint}")
+        raise StatclfError(f"The table has no label {key!r} among {quoted(labels)}.{hint}")
     return labels.index(_label(key))

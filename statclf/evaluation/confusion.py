@@ -10,7 +10,7 @@ import scipy
 
 from statclf.base.contingency_table import Table
 from statclf.base.tables import table
-from statclf.errors import StatclfError, listing, one_of, warn
+from statclf.errors import StatclfError, one_of, quoted, warn
 from statclf.evaluation.scores import level_position, paired, ratio
 from statclf.inputs.factors import labels_of
 from statclf.inputs.matrices import are_names, numeric_frame
@@ -136,7 +136,7 @@ def _counted(data: Any, reference: Any) -> Table:
     if pairs.predicted.max() >= len(labels):
         raise StatclfError(
             f"data has the class '{pairs.labels[pairs.predicted.max()]}', which is not among the levels of reference "
-            f"({listing(labels)}). Give both the same levels, with factor(x, levels=…)."
+            f"({quoted(labels)}). Give both the same levels, with factor(x, levels=…)."
         )
     if kind_of(vectors[0]) == kind_of(vectors[1]) == "factor" and labels_of(vectors[0].categories) != labels:
         warn("Levels are not in the same order for reference and data. Those of reference are used.")
@@ -151,8 +151,8 @@ def _given_table(data: Any) -> Table:
     cells, ways = frame.to_numpy(), [labels_of(frame.index), labels_of(frame.columns)]
     if ways[0] != ways[1]:
         raise StatclfError(
-            f"The table must have the same classes in the same order both ways, not {listing(ways[0])} against "
-            f"{listing(ways[1])}. Make both vectors factors with the same levels, or give them in place of the table."
+            f"The table must have the same classes in the same order both ways, not {quoted(ways[0])} against "
+            f"{quoted(ways[1])}. Make both vectors factors with the same levels, or give them in place of the table."
         )
     if (cells < 0).any() or (cells % 1).any() or not cells.any():
         raise StatclfError("The table must hold counts: whole numbers that are not negative, and not all zero.")
@@ -171,7 +171,7 @@ def _prevalences(given: Any, labels: list[str]) -> np.ndarray | None:
         raise StatclfError("prevalence must be from 0 to 1: one number for two classes, and else one for each class.")
     if len(labels) > 2 and isinstance(given, pd.Series) and not isinstance(given.index, pd.RangeIndex):
         if set(labels_of(given.index)) != set(labels):
-            raise StatclfError(f"prevalence must be labelled by the classes, {listing(labels)}.")
+            raise StatclfError(f"prevalence must be labelled by the classes, {quoted(labels)}.")
         return values[pd.Index(labels_of(given.index)).get_indexer(labels)]
     return values
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.errors import StatclfError, listing
+from statclf.errors import StatclfError, quoted
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
@@ -106,7 +106,7 @@ def cross_entropy(scores: Any, *, truth: Any) -> Any:
     by_level = not are_names(frame.columns) and kind != "numeric"
     codes, unknown = recoded(classes, labels if by_level and len(labels) == len(columns) else columns)
     if unknown:
-        raise StatclfError(f"truth has the class {listing(unknown)}, but the columns of scores are {listing(columns)}.")
+        raise StatclfError(f"truth has the class {quoted(unknown)}, but the columns of scores are {quoted(columns)}.")
     losses = np.where(codes < 0, np.nan, 0.0 - _log_softmax(frame.to_numpy())[np.arange(len(codes)), codes])
     if is_one_row:
         return float(losses[0])

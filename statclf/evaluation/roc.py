@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, listing, one_of, warn
+from statclf.errors import StatclfError, one_of, quoted, warn
 from statclf.evaluation.glmnet_measures import weighted_auc
 from statclf.evaluation.scores import level_position
 from statclf.formulas.evaluator import Evaluator, Memory
@@ -196,7 +196,7 @@ def _groups(classes: pd.Categorical, scores: np.ndarray, levels: Any) -> tuple[l
     labels = labels_of(classes.categories)
     if levels is None:
         places = np.unique(classes.codes[classes.codes >= 0]).tolist()
-        found = listing(labels[place] for place in places)
+        found = quoted(labels[place] for place in places)
         if len(places) < 2:
             raise StatclfError(f"response must have two levels, but has only {found or 'missing values'}.")
         if len(places) > 2:

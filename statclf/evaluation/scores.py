@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, listing, suggestion
+from statclf.errors import StatclfError, quoted, suggestion
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.vectors import Vector, as_numbers, as_vector, check_lengths, kind_of, row_labels
 from statclf.printing.numbers import as_character
@@ -67,8 +67,8 @@ def _refuse_unrelated(vectors: list[Vector], labels: list[list[str]], names: tup
     is_mixed = len(set(map(_kind_of_levels, vectors))) > 1
     if all(labels) and set(labels[0]).isdisjoint(labels[1]) and (is_mixed or min(map(len, labels)) > 1):
         raise StatclfError(
-            f"{names[0]} and {names[1]} have no class in common: the levels are {listing(labels[0])}, "
-            f"against {listing(labels[1])}. Give both the same labels."
+            f"{names[0]} and {names[1]} have no class in common: the levels are {quoted(labels[0])}, "
+            f"against {quoted(labels[1])}. Give both the same labels."
         )
 
 
@@ -95,7 +95,7 @@ def level_position(level: Any, labels: list[str], name: str) -> int:
         if label in labels:
             return labels.index(label)
     raise StatclfError(
-        f"{name} is {level!r}, which is not one of the levels {listing(labels)}.{suggestion(str(level), labels)}"
+        f"{name} is {level!r}, which is not one of the levels {quoted(labels)}.{suggestion(str(level), labels)}"
     )
 
 

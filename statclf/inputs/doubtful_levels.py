@@ -2,13 +2,12 @@
 
 import itertools
 import re
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, listing
+from statclf.errors import StatclfError, listing, quoted
 
 _NUMBER = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d*,\d+(?:[eE][-+]?\d+)?\s*")
@@ -56,9 +55,11 @@ def _spelling_fault(rows: dict[str, int]) -> str:
     alike = _alike(rows)
     if not alike:
         return ""
-    groups = listing((f"({_quoted(group)})" for group in alike), most=5)
-    return f"Some differ only in case or outer spaces: {groups}. "
+    groups = listing((f"({quoted(group)})" for group in alike), most=5)
+    return (
+        f"Some differ only in case or outer spaces: {groups}. "
         "To merge them, use .str.strip().str.lower() on the column."
+    )
 
 
 def _identifier_fault(rows: dict[str, int], without_it: str) -> str:
@@ -68,7 +69,7 @@ def _identifier_fault(rows: dict[str, int], without_it: str) -> str:
     found = f"That is nearly one for each of its {total:,} rows"
     if sum(1 for label in rows if _DATE.fullmatch(label)) > len(rows) / 2:
         return (
-            f"{found}: it holds dates, such as {_quoted(list(rows)[:1])}. Read them with pd.to_datetime(column, "
+            f"{found}: it holds dates, such as {quoted(list(rows)[:1])}. Read them with pd.to_datetime(column, "
             "format=…), and use a number made from them, such as the days since the first."
         )
     return f"{found}, as in an identifier, which says nothing about other rows. {without_it}".rstrip()
@@ -100,7 +101,7 @@ def _numbers_as_text(rows: dict[str, int], must_be_numbers: bool = False) -> str
     odd = list(itertools.filterfalse(_NUMBER.fullmatch, rows))
     if odd and all(map(_DECIMAL_COMMA.fullmatch, odd)) and not any("." in label for label in numbers):
         return (
-            f"It holds numbers with commas: {_quoted(odd, 3)}. If these are decimal commas, read the file with "
+            f"It holds numbers with commas: {quoted(odd, 3)}. If these are decimal commas, read the file with "
             'read_csv2 or dec=",". If they mark thousands, remove them.'
         )
     words = set(odd).difference(numbers)
@@ -131,9 +132,9 @@ def _fault(odd: list[str], rows: dict[str, int]) -> str:
     if not odd:
         return "It holds numbers as text. Convert it with pd.to_numeric."
     count = sum(map(rows.__getitem__, odd))
-    found = f"It holds numbers but for {_quoted(odd)}, in {count:,} of {sum(rows.values()):,} rows."
+    found = f"It holds numbers but for {quoted(odd)}, in {count:,} of {sum(rows.values()):,} rows."
     gaps = list(itertools.islice((label for label in odd if not any(map(str.isdigit, label))), 8))
-    reading = f"read the file with na_strings=[{_quoted(dict.fromkeys(['NA', *gaps]), 9)}]"
+    reading = f"read the file with na_strings=[{quoted(dict.fromkeys(['NA', *gaps]), 9)}]"
     if len(gaps) == len(odd):
         return f'{found} If those are missing values, {reading}, or use pd.to_numeric(column, errors="coerce").'
     missing = f" For missing values, {reading}." if gaps else ""
@@ -148,8 +149,3 @@ def _alike(labels: dict[str, int]) -> list[list[str]]:
     for key, label in zip(keys, labels, strict=True):
         groups.setdefault(key, []).append(label)
     return [group for group in groups.values() if len(group) > 1]
-
-
-def _quoted(labels: Iterable[str], most: int = 8) -> str:
-    """With escapes, so that a tab or a no-break space can be seen."""
-    return listing((repr(label) if '"' in label else f'"{repr(label)[1:-1]}"' for label in labels), most)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, brief, listing
+from statclf.errors import StatclfError, brief, quoted
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.vectors import as_number, as_vector, kind_of
 from statclf.plots.canvas import name_ticks
@@ -76,7 +76,7 @@ class Column:
         if not self.is_factor:
             return as_number(value, f"The value of {self.name}")
         if not np.isscalar(value) or as_character(value) not in self.labels:
-            raise StatclfError(f"{self.name} has no level {brief(value)} in the fit. It has {listing(self.labels)}.")
+            raise StatclfError(f"{self.name} has no level {brief(value)} in the fit. It has {quoted(self.labels)}.")
         return self.labels.index(as_character(value))
 
     def text_at(self, place: float) -> str:

@@ -59,7 +59,7 @@ def test_information_sees_bends_and_is_not_fooled_by_many_values(seed):
     bend, switch = rng.uniform(-1, 1, n), rng.integers(2, size=n)
     noise = {
         "smooth": rng.normal(size=n),
-        "row": [f"r{i}" for i in range(n)],
+        "row": pd.Categorical([f"r{i}" for i in range(n)]),
         "many": [f"m{i}" for i in rng.integers(60, size=n)],
     }
     frame = pd.DataFrame(noise | {"bend": bend, "switch": switch})
@@ -183,7 +183,7 @@ X, Y = mtcars[["wt", "hp"]], mtcars.mpg
         (lambda: filter_features(X, Y.where(Y < 33)), "y has a missing value in row Toyota Corolla"),
         (lambda: filter_features(X, Y * 0), "constant"),
         (lambda: filter_features(X, ["a"] * 32), "constant"),
-        (lambda: filter_features(X, X.index), "another class in every row"),
+        (lambda: filter_features(X, pd.Categorical(X.index)), "another class in every row"),
         (lambda: filter_features("mpg ~ 1", mtcars), "no variables"),
         (lambda: filter_features(X[[]], Y), "no variables"),
         (lambda: filter_features("cbind(am, vs) ~ wt", mtcars), "2 columns"),

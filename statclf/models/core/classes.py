@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, listing, warn
+from statclf.errors import StatclfError, listing, quoted, warn
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.formulas.values import plain
 from statclf.inputs.additive_counts import Levels
@@ -73,12 +73,12 @@ class Classes:
         """Refuse a single group, and warn of levels that have no rows."""
         if len(self.groups) < 2:
             raise StatclfError(
-                f"The response {self.name} has only one class in the rows of the fit ({listing(self.groups)}). "
+                f"The response {self.name} has only one class in the rows of the fit ({quoted(self.groups)}). "
                 "A classifier needs two or more."
             )
         empty = np.delete(self.lev, self.present)
         if len(empty):
-            subject = f"Group {empty[0]} of {self.name} is" if len(empty) == 1 else f"Groups {listing(empty)} are"
+            subject = f"Group {quoted(empty)} of {self.name} is" if len(empty) == 1 else f"Groups {quoted(empty)} are"
             warn(f"{subject} empty, and will never be predicted.")
 
     def series(self, groups: np.ndarray, index: pd.Index) -> pd.Series:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
-from statclf.errors import RankWarning, StatclfError, listing, warn
+from statclf.errors import RankWarning, StatclfError, listing, quoted, warn
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.formulas.partitioned import any_frame
 from statclf.inputs.vectors import as_numbers
@@ -227,16 +227,16 @@ def as_prior(given: Any, classes: Classes) -> np.ndarray:
     prior = as_numbers(given, "prior")
     if len(prior) not in (len(classes.lev), len(classes.groups)):
         raise StatclfError(
-            f"prior has {len(prior)} values, but {classes.name} has {len(classes.lev)} levels: {listing(classes.lev)}."
+            f"prior has {len(prior)} values, but {classes.name} has {len(classes.lev)} levels: {quoted(classes.lev)}."
         )
     order = classes.lev if len(prior) == len(classes.lev) else classes.groups
     names = list(given.index) if isinstance(given, pd.Series) else order
     if names != order and set(names) == set(order):
-        raise StatclfError(f"prior is labelled {listing(names)}, but must be in the levels' order: {listing(order)}.")
+        raise StatclfError(f"prior is labelled {quoted(names)}, but must be in the levels' order: {quoted(order)}.")
     if not (prior >= 0).all() or round(prior.sum(), 5) != 1:
         raise StatclfError(f"prior must be probabilities that add to 1, not {listing(f'{p:g}' for p in prior)}.")
     if len(prior) == len(classes.groups):
         return prior
     if not prior[classes.present].any():
-        raise StatclfError(f"prior gives no probability to any group that has rows ({listing(classes.groups)}).")
+        raise StatclfError(f"prior gives no probability to any group that has rows ({quoted(classes.groups)}).")
     return prior[classes.present] / prior[classes.present].sum()

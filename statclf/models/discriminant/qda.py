@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, listing, one_of
+from statclf.errors import StatclfError, listing, one_of, quoted
 from statclf.models.core.call import keeps_call
 from statclf.models.core.classes import Classes
 from statclf.models.core.predictors import Predictors
@@ -107,7 +107,9 @@ def qda(
 
 
 def _refuse_small_groups(classes: Classes, width: int) -> None:
-    small = [f"{group} has {n}" for group, n in zip(classes.groups, classes.counts, strict=True) if n <= width]
+    small = [
+        f"{quoted([group])} has {n}" for group, n in zip(classes.groups, classes.counts, strict=True) if n <= width
+    ]
     if small:
         raise StatclfError(
             f"A group of {classes.name} is too small for qda: each needs {width + 1} rows, but group {listing(small)}. "
@@ -125,7 +127,7 @@ def _root(blocks: Blocks, moments: Moments, code: int, group: str, titles: list[
         if not flat.any():
             return root * np.sign(np.diag(root))[:, None]
     raise StatclfError(
-        f"Group {group} is too flat for qda: within it, {listing(np.array(titles)[flat])} "
+        f"Group {quoted([group])} is too flat for qda: within it, {listing(np.array(titles)[flat])} "
         f"{'is' if flat.sum() == 1 else 'are'} {fault}. Leave out such variables, or use lda."
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, listing, one_of, warn
+from statclf.errors import StatclfError, listing, one_of, quoted, warn
 from statclf.formulas.frame import ModelFrame, check_weights, model_frame
 from statclf.formulas.values import Matrix, plain
 from statclf.inputs.class_labels import as_classes
@@ -158,7 +158,7 @@ def _classes(y: Any, rows: pd.Index, family: str, name: str) -> tuple[np.ndarray
         counts = (classes.codes == np.arange(count)[:, None]).astype(float)
     if family == "binomial" and len(counts) > 2:
         raise StatclfError(
-            f"A binomial response has two classes, but y has {len(counts)}: {listing(classes.groups)}. "
+            f"A binomial response has two classes, but y has {len(counts)}: {quoted(classes.groups)}. "
             "Use family='multinomial'."
         )
     totals = counts.sum(axis=0)
