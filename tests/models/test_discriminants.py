@@ -114,7 +114,7 @@ def test_more_columns_than_rows():
 @both
 def test_predictions_keep_labels_levels_and_gaps(model):
     iris = data("iris")
-    with pytest.warns(StatclfWarning, match="setosa of Species is empty"):
+    with pytest.warns(StatclfWarning, match='"setosa" of Species is empty'):
         fit = model("Species ~ .", iris, prior=[0.5, 0.2, 0.3], subset="Species != 'setosa'")
     new = iris.loc[[150, 51, 52]].assign(**{"Sepal.Width": [3, np.nan, 3]})
     result = predict(fit, new)
@@ -162,9 +162,9 @@ X, Y = groups()
         (lambda: lda("y ~ k", frame(k=[0.1, 0.7, 0.3, 0.9] * 15)), "means of a, b, c are identical"),
         (lambda: lda("y ~ u + offset(v)", frame()), r"offset\(v\)"),
         (lambda: lda("y ~ 1", frame()), "no predictors"),
-        (lambda: lda("u ~ v", frame()), "only one row"),
+        (lambda: lda("factor(u) ~ v", frame()), "only one row"),
         (lambda: lda("cbind(u, v) ~ w", frame()), "several columns"),
-        (lambda: lda("y ~ u", frame(), subset="y == 'a'"), r"only one class.*\(a\)"),
+        (lambda: lda("y ~ u", frame(), subset="y == 'a'"), r'only one class.*\("a"\)'),
         (lambda: lda(X, Y, [0.5, 0.5]), "prior has 2 values"),
         (lambda: lda(X, Y, [0.5, 0.6, -0.1]), "add to 1"),
         (lambda: lda(X, Y, [1, 0, 0]), "all the probability to a"),
@@ -182,9 +182,12 @@ X, Y = groups()
         (lambda: predict(lda(X, Y), [0, np.inf, 0]), "infinite"),
         (lambda: predict(lda(X, Y), dimen=0), "dimen"),
         (lambda: predict(qda("y ~ .", frame()), frame().drop(columns="v")), r"\bv\b"),
-        (lambda: qda(X[17:], Y[17:]), "needs 4 rows, but group a has 3"),
-        (lambda: qda("y ~ .", frame(k=lambda d: d.u**2 * (d.y != "b"))), "Group b .* k is constant"),
-        (lambda: qda("y ~ .", frame(k=lambda d: np.where(d.y == "c", d.u - d.v, d.u**2))), "Group c .* k is collinear"),
+        (lambda: qda(X[17:], Y[17:]), 'needs 4 rows, but group "a" has 3'),
+        (lambda: qda("y ~ .", frame(k=lambda d: d.u**2 * (d.y != "b"))), 'Group "b" .* k is constant'),
+        (
+            lambda: qda("y ~ .", frame(k=lambda d: np.where(d.y == "c", d.u - d.v, d.u**2))),
+            'Group "c" .* k is collinear',
+        ),
         (lambda: discriminants(lda(X, Y, CV=True)), "without CV=True"),
     ],
 )

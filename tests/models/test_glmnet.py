@@ -204,7 +204,7 @@ def test_shapes_and_labels_of_results():
 
 def test_classes_keep_their_type_and_their_empty_levels():
     y = pd.Series(pd.Categorical(np.where(Y > 0, 7, 3), [3, 5, 7]))
-    with pytest.warns(StatclfWarning, match="Group 5 of y is empty"):
+    with pytest.warns(StatclfWarning, match='Group "5" of y is empty'):
         fit = glmnet(X, y, binomial, lambda_=0.01)
     assert (fit._predicted(X) == y).mean() > 0.7
     chances = fit._probabilities(X)

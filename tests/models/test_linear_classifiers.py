@@ -144,7 +144,7 @@ def test_cross_entropy_finds_each_class_by_its_label():
     scores = pd.DataFrame([[1.0, 2.0], [0.5, -1.0]], ["p", "q"], ["up", "down"])
     expected = -np.log([softmax(scores).loc["p", "down"], softmax(scores).loc["q", "up"]])
     pd.testing.assert_series_equal(cross_entropy(scores, truth=["down", "up"]), pd.Series(expected, ["p", "q"]))
-    with pytest.raises(StatclfError, match="class flat"):
+    with pytest.raises(StatclfError, match='class "flat"'):
         cross_entropy(scores, truth=["flat", "up"])
 
 

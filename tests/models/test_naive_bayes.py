@@ -39,9 +39,9 @@ def test_a_missing_predictor_is_left_out_of_the_product():
 @pytest.mark.parametrize(
     ("column", "message"),
     [
-        (np.where(IRIS.y == "setosa", 0.1, IRIS.u), "k has zero variance in class setosa"),
-        (np.where(IRIS.y == "setosa", np.nan, IRIS.u), "k has too few values in class setosa"),
-        (np.where(IRIS.index < 50, np.nan, IRIS.u), "k has too few values in class setosa"),
+        (np.where(IRIS.y == "setosa", 0.1, IRIS.u), 'k has zero variance in class "setosa'),
+        (np.where(IRIS.y == "setosa", np.nan, IRIS.u), 'k has too few values in class "setosa'),
+        (np.where(IRIS.index < 50, np.nan, IRIS.u), 'k has too few values in class "setosa'),
         (np.full(150, 0.1), "k has zero variance .* ignored"),
     ],
 )
@@ -54,7 +54,7 @@ def test_a_degenerate_predictor_warns_and_gives_one_answer_in_any_units(column, 
 
 
 def test_an_empty_class_has_probability_zero():
-    with pytest.warns(StatclfWarning, match="setosa of y is empty"):
+    with pytest.warns(StatclfWarning, match='"setosa" of y is empty'):
         fit = naiveBayes("y ~ .", IRIS, subset="y != 'setosa'")
     assert list(fit.apriori) == [0, 50, 50]
     assert (raw(fit, IRIS).setosa == 0).all()

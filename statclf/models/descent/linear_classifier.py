@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, listing
+from statclf.errors import StatclfError, quoted
 from statclf.formulas.frame import ModelFrame
 from statclf.models.core.classes import Classes, refuse_offset
 from statclf.models.core.fit import Fit
@@ -20,7 +20,7 @@ def two_classes(frame: ModelFrame, model: str) -> Classes:
     if len(classes.groups) != 2:
         raise StatclfError(
             f"{model} needs a response of two values, but {classes.name} has {len(classes.groups)} in the rows of the "
-            f"fit: {listing(classes.groups)}.{' For more classes, use multinom.' * (len(classes.groups) > 2)}"
+            f"fit: {quoted(classes.groups)}.{' For more classes, use multinom.' * (len(classes.groups) > 2)}"
         )
     if not frame.design.column_names:
         raise StatclfError(f"The formula {frame.design.terms.formula} has no intercept and no predictors.")

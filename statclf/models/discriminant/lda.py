@@ -8,7 +8,7 @@ import pandas as pd
 import scipy
 
 from statclf.base.flags import as_flag
-from statclf.errors import RankWarning, StatclfError, listing, one_of, warn
+from statclf.errors import RankWarning, StatclfError, listing, one_of, quoted, warn
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.call import keeps_call
 from statclf.models.core.classes import Classes
@@ -219,7 +219,7 @@ def _refuse_equal_means(moments: Moments, prior: np.ndarray, classes: Classes) -
         raise StatclfError(f"prior gives all the probability to {groups[0]}, which leaves nothing to discriminate.")
     spreads = np.sqrt(np.diag(moments.scatter[0]) / moments.counts.sum())
     if is_constant(np.ptp(means, axis=0), np.abs(means[0]) + 100 * spreads).all():
-        raise StatclfError(f"The group means of {listing(groups)} are identical, so no direction separates them.")
+        raise StatclfError(f"The group means of {quoted(groups)} are identical, so no direction separates them.")
 
 
 def _directions(

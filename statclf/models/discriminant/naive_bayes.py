@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.contingency_table import Table
-from statclf.errors import StatclfError, listing, one_of, warn
+from statclf.errors import StatclfError, listing, one_of, quoted, warn
 from statclf.formulas.frame import Frame, ModelFrame, new_frame
 from statclf.formulas.partitioned import any_frame, in_memory, over_rows
-from statclf.inputs.factors import as_factor
+from statclf.inputs.class_labels import as_classes
 from statclf.inputs.matrices import are_names, as_matrix, matching_columns
 from statclf.inputs.vectors import as_number, check_lengths
 from statclf.models.core.call import keeps_call
@@ -236,7 +236,7 @@ def _with_names(x: pd.DataFrame) -> pd.DataFrame:
 
 def _with_classes(x: pd.DataFrame, y: Any) -> tuple[str, pd.DataFrame]:
     """A formula and its data. Messages call the classes y, unless a predictor has that name."""
-    classes, name = as_factor(y, "y"), "(class)" if "y" in x.columns else "y"
+    classes, name = as_classes(y, "y"), "(class)" if "y" in x.columns else "y"
     check_lengths({"x": len(x), "y": len(classes)})
     return f"`{name}` ~ .", _with_names(x).assign(**{name: classes})
 
@@ -301,4 +301,4 @@ def _warn_of_stand_ins(densities: dict[str, Normal | Categorical], groups: np.nd
             found.setdefault(("too few values", "Those of all classes stand in"), []).append((name, groups[unknown]))
     for (fault, remedy), ((name, where), *others) in found.items():
         also = f" Likewise, in some class: {listing(other for other, _ in others)}." * bool(others)
-        warn(f"{name} has {fault} in class {listing(where)}. {remedy}.{also}", about=f"{fault}: {remedy}")
+        warn(f"{name} has {fault} in class {quoted(where)}. {remedy}.{also}", about=f"{fault}: {remedy}")
