@@ -6,12 +6,16 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from statclf.errors import StatclfError, brief, from_extra, listing, quoted, suggestion
 from statclf.evaluation.cv_glmnet import cv_glmnet
 from statclf.formulas.formula import names_in_texts, sides, two_sided
+from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data, column_names
+from statclf.inputs.labels import check_same_order
+from statclf.inputs.matrices import matching_columns
 from statclf.inputs.vectors import as_numbers, check_lengths
 from statclf.models.descent.logistic_gd import logistic_gd
 from statclf.models.descent.perceptron import perceptron
@@ -34,10 +38,10 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d 
 
 __all__ = ["FormulaClassifier", "FormulaRegressor"]
 
-_LEARNT = ("fit_", "classes_", "n_features_in_", "feature_names_in_")
 # What X and y stand in for, and what would give no fit to predict from.
 _RESERVED = ("x", "y", "grouping", "formula", "data", "CV")
 _FOR_TWO_CLASSES = (glm, logistic_gd, perceptron)
+_FOR_SPARSE_X = (glmnet, cv_glmnet)
 _MOST_REPEATS = 10_000_000
 
 
@@ -45,17 +49,23 @@ class _FormulaEstimator(BaseEstimator):
     _models: ClassVar[tuple[Callable[..., Any], ...]]
 
     def __init__(self, model: Callable[..., Any], formula: str = "~ .", **arguments: Any) -> None:
-        self.model, self.formula = model, formula
+        self.model = model
+        self.formula = formula
+        self._given = frozenset(arguments)
         self.__dict__.update(arguments)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """`model`, `formula`, and the model's arguments that were given."""
-        return {name: value for name, value in vars(self).items() if name[0] != "_" and name not in _LEARNT}
+        """`model`, `formula`, and the model's arguments that were given. Any other attribute is the user's own."""
+        names = {"model", "formula", *self._given}
+        if inspect.isfunction(self.model):
+            names.update(_argument_names(self.model))
+        return {name: value for name, value in vars(self).items() if name in names}
 
     def set_params(self, **params: Any) -> Self:
         """Set `model`, `formula` or any argument of the model. None leaves an argument at the model's default."""
         if inspect.isfunction(model := params.get("model", self.model)):
             _check_names(model, {name: value for name, value in params.items() if name not in self.get_params()})
+        self._given = self._given.union(params)
         self.__dict__.update(params)
         return self
 
@@ -66,6 +76,7 @@ class _FormulaEstimator(BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True
+        tags.input_tags.sparse = self.model in _FOR_SPARSE_X and self.formula == "~ ."
         tags.non_deterministic = self.model is cv_glmnet
         return tags
 
@@ -87,8 +98,8 @@ class _FormulaEstimator(BaseEstimator):
             return arguments | {"data": data}
         if "weights" in arguments:
             raise StatclfError("Give either weights or sample_weight, but not both.")
-        weights = as_numbers(np.asarray(sample_weight), "sample_weight")
-        check_lengths({"X": len(data), "sample_weight": len(weights)})
+        weights = as_numbers(_unmasked(sample_weight), "sample_weight")
+        check_lengths({"X": data.shape[0], "sample_weight": len(weights)})
         if "weights" in inspect.signature(self.model).parameters:
             return arguments | {"data": data, "weights": weights}
         most = max(len(data), _MOST_REPEATS)
@@ -103,6 +114,16 @@ class _FormulaEstimator(BaseEstimator):
         left, predictors = sides(self.formula)
         if left is not None:
             raise StatclfError('The response is y, so the formula has nothing before its ~. Write it as "~ x + z".')
+        self.__dict__.pop("feature_names_in_", None)
+        self._columns = X.columns if isinstance(X, pd.DataFrame) else None
+        self._is_sparse = self.model in _FOR_SPARSE_X and scipy.sparse.issparse(X)
+        if self._is_sparse:
+            if predictors != Name("."):
+                raise StatclfError('A sparse X is used whole, so the formula must be "~ .". Else give X.toarray().')
+            arguments = self._weighted(X, arguments, sample_weight)
+            self.fit_ = self.model(x=arguments.pop("data"), y=response, **arguments)
+            self.n_features_in_ = X.shape[1]
+            return
         used = names_in(predictors) | names_in_texts(*map(arguments.get, ("subset", "weights", "offset")))
         names = _names(X)
         data = _by_position(X) if names is None else as_data(X, "X", None if "." in used else used)
@@ -115,17 +136,21 @@ class _FormulaEstimator(BaseEstimator):
         arguments = self._weighted(labelled, arguments, sample_weight)
         self.fit_ = self.model(formula=two_sided(Name(label), predictors), **arguments)
         self.n_features_in_ = data.shape[1] if names is None else len(names)
-        self.__dict__.pop("feature_names_in_", None)
         if names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
 
     def _new_data(self, X: Any) -> Any:
-        """Columns go by name where both these rows and the training rows have names, and else by position."""
+        """Columns go by label where both these rows and the training rows have labels, and else by position."""
         check_is_fitted(self)
         names = getattr(self, "feature_names_in_", None)
         if names is not None and _names(X) is not None:
             return X
-        data = _by_position(X)
+        if self._columns is not None and _is_frame(X):
+            X = matching_columns(as_data(X, "X"), self._columns, "X")
+        if self.model in _FOR_SPARSE_X and scipy.sparse.issparse(X):
+            data = X if self._is_sparse else _by_position(X.toarray())
+        else:
+            data = _by_position(X)
         if data.shape[1] != self.n_features_in_:
             raise StatclfError(
                 f"X has {data.shape[1]} features, but {type(self).__name__} is expecting {self.n_features_in_} "
@@ -159,7 +184,9 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the model, whose levels are in R's order. `classes_` has them in scikit-learn's."""
-        arguments, values = self._arguments(), _target(y)
+        check_same_order({"X": X, "y": y, "sample_weight": sample_weight})
+        arguments = self._arguments()
+        values = _target(y)
         check_classification_targets(values)
         classes, first = np.unique(values, return_index=True)
         if len(classes) < 2:
@@ -184,6 +211,11 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
         else:
             places = self.predict_proba(X).argmax(axis=1)
         return self.classes_[places]
+
+    def score(self, X: MatrixLike, y: VectorLike, sample_weight: VectorLike | None = None) -> float:
+        """The share of rows whose class is predicted rightly."""
+        check_same_order({"X": X, "y": y, "sample_weight": sample_weight})
+        return super().score(X, _target(y), None if sample_weight is None else _unmasked(sample_weight))
 
     @available_if(lambda self: self.model is not perceptron)
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -217,11 +249,17 @@ class FormulaRegressor(RegressorMixin, _FormulaEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the model to numbers."""
+        check_same_order({"X": X, "y": y, "sample_weight": sample_weight})
         arguments = self._arguments()
         if isinstance(family := arguments.get("family"), str) and "multinomial".startswith(family or "?"):
             raise StatclfError("The multinomial family predicts classes. Use FormulaClassifier.")
         self._fit(X, as_numbers(_target(y), "y"), getattr(y, "name", None), arguments, sample_weight)
         return self
+
+    def score(self, X: MatrixLike, y: VectorLike, sample_weight: VectorLike | None = None) -> float:
+        """The R² of the predictions for these rows."""
+        check_same_order({"X": X, "y": y, "sample_weight": sample_weight})
+        return super().score(X, _target(y), None if sample_weight is None else _unmasked(sample_weight))
 
     def predict(self, X: Any) -> np.ndarray:
         """The mean of each row, on the scale of `y`."""
@@ -229,9 +267,14 @@ class FormulaRegressor(RegressorMixin, _FormulaEstimator):
         return _known(self.fit_.predict(data, **({} if self.model is knn_model else {"type": "response"})))
 
 
+def _argument_names(model: Callable[..., Any]) -> list[str]:
+    return [name for name in inspect.signature(model).parameters if name not in _RESERVED]
+
+
 def _check_names(model: Callable[..., Any], arguments: dict[str, Any]) -> None:
-    known = [name for name in inspect.signature(model).parameters if name not in _RESERVED]
-    for name in sorted(arguments.keys() - known):
+    known = _argument_names(model)
+    if unknown := arguments.keys() - known:
+        name = min(unknown)
         raise StatclfError(
             f"Invalid parameter '{name}' for {model.__name__}.{suggestion(name, known)} It takes {', '.join(known)}."
         )
@@ -255,15 +298,25 @@ def _by_position(X: Any) -> pd.DataFrame:
     else:
         # NumPy would make text of the numbers in a list of mixed rows.
         values = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
+        values = _unmasked(values) if np.ma.isMaskedArray(values) else values
         data = pd.DataFrame(check_array(values, dtype=None, ensure_all_finite=False, input_name="X")).infer_objects()
     return data.set_axis([f"x{place}" for place in range(data.shape[1])], axis=1)
+
+
+def _unmasked(values: object) -> np.ndarray:
+    """An array in which a masked value is missing. NumPy and scikit-learn would read the value behind the mask."""
+    array = np.asarray(values)
+    if not np.ma.is_masked(values):
+        return array
+    gap = np.nan if array.dtype.kind in "fiu" else np.array(None)
+    return np.where(np.ma.getmaskarray(values), gap, array)
 
 
 def _target(y: Any) -> np.ndarray:
     if y is None:
         raise StatclfError("fit requires y to be passed, but the target y is None.")
     # Given the Series, scikit-learn would make floats of nullable integers and booleans.
-    values = np.asarray(y)
+    values = _unmasked(y)
     if (missing := pd.isna(values)).any():
         raise StatclfError(f"y has a missing value (NaN) at position {missing.argmax()}. Leave such rows out.")
     return column_or_1d(values, warn=True)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import coo_matrix, csr_array
 
 import statclf as s
 from statclf import StatclfError
@@ -218,3 +219,38 @@ def test_the_library_is_needed_only_here():
     code = "import sys; sys.modules['sklearn'] = None; import statclf; print('loaded'); import statclf.sklearn"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "loaded\n" and 'pip install "statclf[sklearn]"' in done.stderr
+
+
+@pytest.mark.parametrize("estimator", [FormulaRegressor, FormulaClassifier])
+def test_glmnet_takes_a_sparse_matrix(estimator):
+    counts = np.random.default_rng(2).poisson(0.5, (90, 5)).astype(float)
+    y = counts[:, 0] + NUMBERS if estimator is FormulaRegressor else np.where(counts[:, 0] + NUMBERS > 0.5, "a", "B")
+    forms = [counts, csr_array(counts), coo_matrix(counts)]
+    fits = [estimator(s.glmnet, lambda_=0.02).fit(x, y, sample_weight=np.arange(90) % 3) for x in forms]
+    results = [getattr(fit, "predict_proba", fit.predict)(x) for fit in fits for x in forms]
+    assert_allclose(results, [results[0]] * 9, atol=1e-6)
+    with pytest.raises(StatclfError, match="sparse X is used whole"):
+        estimator(s.glmnet, "~ x0", lambda_=0.02).fit(forms[1], y)
+
+
+def test_an_attribute_of_the_users_is_no_parameter():
+    estimator = FormulaRegressor(s.knn_model, "~ x")
+    estimator.note, estimator.k = "mine", 3
+    assert clone(estimator).get_params() == {"model": s.knn_model, "formula": "~ x", "k": 3}
+    assert estimator.fit(X, NUMBERS).fit_.k == 3
+
+
+def test_masked_values_are_missing():
+    x = np.arange(8.0)
+    y = np.ma.masked_equal([1, 3, 5, -999, 9, 11, 13, 15], -999)
+    fitted = FormulaRegressor(s.lm).fit(y[:, None], x)
+    assert_allclose(s.coef(fitted.fit_), [-0.5, 0.5])
+    for reads_a_gap in (
+        lambda: fitted.predict(y[:, None]),
+        lambda: fitted.score(x[:, None], y),
+        lambda: FormulaRegressor(s.lm).fit(x[:, None], y),
+        lambda: FormulaClassifier(s.lda).fit(x[:, None], np.ma.masked_equal(list("aabab?bb"), "?")),
+    ):
+        with pytest.raises(StatclfError, match="missing value"):
+            reads_a_gap()
+    assert s.nobs(FormulaRegressor(s.lm).fit(x[:, None], x**2, sample_weight=y).fit_) == 7

@@ -9,6 +9,7 @@ import pandas as pd
 from statclf.base.frames import dim
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.foreign import as_pandas
+from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_numbers, check_lengths
 
@@ -33,6 +34,7 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
         raise StatclfError("cor needs two vectors, or a matrix or data frame.")
     left = _columns(x, "x")
     right = left if y is None else _columns(y, "y")
+    check_same_order({"x": x, "y": y})
     check_lengths({"x": len(left), "y": len(right)})
     a = left.to_numpy()
     b = a if y is None else right.to_numpy()

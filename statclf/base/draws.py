@@ -10,6 +10,7 @@ from statclf.base.binomials import binomials
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
+from statclf.inputs.labels import check_same_order
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.inputs.vectors import as_number, as_numbers
 from statclf.random import LARGEST_INTEGER, normals, sample_positions, uniforms
@@ -68,6 +69,7 @@ def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
 
 def _parameters(n: Any, **given: Any) -> list[np.ndarray]:
     """Each parameter recycled to a new array of `n` values. A vector `n` stands for its length."""
+    check_same_order(given)
     counts = as_numbers(n, "n")
     count = int(as_number(counts, "n", 0, LARGEST_INTEGER)) if len(counts) == 1 else len(counts)
     recycled = []
@@ -98,6 +100,7 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
     x = as_pandas(x)
     if isinstance(x, pd.DataFrame) or len(getattr(x, "shape", ())) > 1:
         raise StatclfError("sample takes a number or a vector. To draw rows, write rows(x, sample(nrow(x), size)).")
+    check_same_order({"x": x, "prob": prob})
     numbered = isinstance(x, numbers.Real) and not isinstance(x, bool)
     n = int(as_number(x, "x", 0, _LARGEST_POPULATION)) if numbered else count_rows(x)
     count = int(as_number(n if size is None else size, "size", 0, LARGEST_INTEGER))

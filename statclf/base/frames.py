@@ -17,6 +17,7 @@ from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas, foreign_names, is_foreign_column, is_foreign_frame, refuse_dask
 from statclf.inputs.frames import column_names, is_dask
+from statclf.inputs.labels import Positions, check_same_order
 from statclf.inputs.matrices import are_names, as_frame
 from statclf.inputs.rows import count_rows, indexable, row_positions, take_rows
 from statclf.inputs.vectors import as_number, as_numbers, as_vector, check_lengths, holds_times, one_dimensional
@@ -112,6 +113,7 @@ def rows(x: Any, i: Any) -> Any:
     218       4.8      94
     """
     x = indexable(x)
+    check_same_order({"x": x, "i": i})
     return take_rows(x, row_positions(i, count_rows(x), "i"))
 
 
@@ -195,15 +197,22 @@ def cbind(*columns: Any, **named: Any) -> pd.DataFrame:
     blocks = [_block(value, name, f"Argument {i} of cbind") for i, (name, value) in enumerate(given, 1)]
     lengths = {f"argument {i}": len(block) for i, block in enumerate(blocks, 1) if len(block) != 1}
     check_lengths(lengths)
+    check_same_order({f"argument {i}": value for i, (_, value) in enumerate(given, 1)})
     n = max(lengths.values(), default=1)
     labelled = (block.index for block in blocks if len(block) == n and not counts_from_zero(block.index))
-    index = next(labelled, pd.RangeIndex(n))
+    index = next(labelled, _plain_labels([value for _, value in given], n))
     filled = [block if len(block) == n else block.take(np.zeros(n, dtype=int)) for block in blocks]
     frame = pd.concat([block.reset_index(drop=True) for block in filled], axis=1, ignore_index=True).set_axis(index)
     if not any(isinstance(value, pd.DataFrame) or is_foreign_frame(value) for _, value in given):
         frame = _as_matrix(frame)
     labels = [label for block in blocks for label in block.columns]
     return frame if all(label == "" for label in labels) else frame.set_axis(labels, axis=1)
+
+
+def _plain_labels(values: list[object], length: int) -> pd.Index:
+    """0, 1, 2…, which are true labels only if some argument had them."""
+    own = (value.index for value in values if isinstance(value, pd.Series | pd.DataFrame) and len(value) == length)
+    return next(own, Positions(length))
 
 
 def _block(value: Any, name: str | None, what: str) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from statclf.base.flags import as_flag
 from statclf.base.frames import dim
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
+from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_number, as_numbers
 
@@ -76,6 +77,9 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     is_vector = dim(x) is None
     frame = numeric_frame(as_numbers(x, "x") if is_vector else x, "x", finite=False)
     columns = np.array(frame.to_numpy().T, order="C")
+    if not is_vector:
+        center = by_label(center, frame.columns, "center", "column")
+        scale = by_label(scale, frame.columns, "scale", "column")
     with np.errstate(all="ignore"):
         columns -= _per_column(center, "center", columns, _mean, neutral=0)
         columns /= _per_column(scale, "scale", columns, _root_mean_square, neutral=1)

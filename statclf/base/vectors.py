@@ -11,6 +11,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.choices import choose
 from statclf.inputs.factors import labels_of, make_factor
 from statclf.inputs.foreign import as_pandas
+from statclf.inputs.labels import Positions, check_same_order
 from statclf.inputs.sequences import LONGEST, checked_length
 from statclf.inputs.sequences import seq as seq
 from statclf.inputs.vectors import Vector, as_number, as_numbers, as_vector, kind_of
@@ -27,6 +28,7 @@ def rep(x: Any, times: Any = 1, length_out: float | None = None, each: float = 1
     >>> rprint(rep(["Down", "Up"], each=2))
     [1] "Down" "Down" "Up"   "Up"
     """
+    check_same_order({"x": x, "times": times})
     vector = as_vector(x, "x")
     each = int(as_number(each, "each", 0, LONGEST))
     length = checked_length(len(vector) * each)
@@ -69,6 +71,7 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
     [1] "low"  "low"  "high" "high"
     """
     given = {"test": as_pandas(test), "yes": as_pandas(yes), "no": as_pandas(no)}
+    check_same_order(given)
     shape = dim(given["test"])
     if shape is None:
         return _plain(choose(*(as_vector(value, name) for name, value in given.items())))
@@ -98,7 +101,7 @@ def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | No
     """
     x = as_pandas(x)
     values = make_factor(x, "x", levels, labels, None if ordered is None else as_flag(ordered, "ordered"))
-    index = x.index if isinstance(x, pd.Series | pd.DataFrame) else None
+    index = x.index if isinstance(x, pd.Series | pd.DataFrame) else Positions(len(values))
     return pd.Series(values, index, name=x.name if isinstance(x, pd.Series) else None, copy=True)
 
 

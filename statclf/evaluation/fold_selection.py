@@ -12,6 +12,7 @@ from statclf.evaluation.refits import Refits, data_rows, is_supervised, narrowed
 from statclf.formulas.formula import DOT, sides, two_sided
 from statclf.formulas.terms import updated
 from statclf.inputs.features import as_features
+from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_numbers
 from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit
@@ -99,6 +100,7 @@ def _with_columns(selected: Any, refits: Refits) -> Refits:
     if (places < 0).any():
         raise StatclfError(f"select chose {listing(np.array(selected)[places < 0])}, which the fit's x lacks.")
     narrow = x.iloc[:, places] if features is None else features.matrix[:, places]
-    factors = refits.call.arguments.get("penalty_factor")
+    every_label = x.columns if features is None else features.columns
+    factors = by_label(refits.call.arguments.get("penalty_factor"), every_label, "penalty_factor", "column")
     by_column = {} if factors is None else {"penalty_factor": as_numbers(factors, "penalty_factor")[places]}
     return replace(refits, call=refits.call.changed(x=narrow, **by_column))

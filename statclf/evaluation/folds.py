@@ -9,6 +9,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.evaluation.refits import Refits, data_rows
 from statclf.inputs.factors import as_factor
+from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count
 from statclf.random import sample_positions
 
@@ -69,6 +70,9 @@ def _for_each_row(values: Any, refits: Refits, name: str) -> pd.Categorical:
     if len(factor) not in (len(refits), size):
         rows = f"{size} rows" + f", of which the fit uses {len(refits)}" * (size != len(refits))
         raise StatclfError(f"{name} has length {len(factor)}, but needs a label for each row: the data has {rows}.")
+    given = refits.call.arguments
+    rows = refits.truth if len(factor) == len(refits) else given.get("data", given.get("x"))
+    check_same_order({"The fit's data": rows, name: values})
     factor = factor if len(factor) == len(refits) else factor[refits.positions]
     if factor.isna().any():
         raise StatclfError(f"{name} has a missing value in row {refits.truth.index[factor.isna().argmax()]}.")

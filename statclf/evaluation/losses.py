@@ -9,6 +9,7 @@ import scipy
 
 from statclf.errors import StatclfError, quoted
 from statclf.inputs.factors import as_factor, labels_of, recoded
+from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
 from statclf.numerics.glm.gradient_descent import logistic_losses
@@ -100,6 +101,7 @@ def cross_entropy(scores: Any, *, truth: Any) -> Any:
     frame = numeric_frame(scores, "scores", finite=False)
     frame = frame.T if is_one_row else frame
     classes = as_factor(truth, "truth")
+    check_same_order({"scores": frame, "truth": truth})
     check_lengths({"scores": len(frame), "truth": len(classes)})
     kind, columns = kind_of(as_vector(truth, "truth")), labels_of(frame.columns)
     labels = ["FALSE", "TRUE"] if kind == "logical" else labels_of(classes.categories)

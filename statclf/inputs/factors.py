@@ -1,6 +1,6 @@
 """Factors: the order of levels, and their labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from pandas.api.types import infer_dtype
 
 from statclf.errors import StatclfError
 from statclf.inputs.collation import collation_key
-from statclf.inputs.labels import label_texts
+from statclf.inputs.labels import by_label, label_texts
 from statclf.inputs.vectors import Vector, as_vector, holds_times, kind_of, one_dimensional
 from statclf.printing.numbers import as_character
 
@@ -70,7 +70,12 @@ def _with_levels(factor: pd.Categorical, levels: Any) -> pd.Categorical:
 
 def _with_labels(factor: pd.Categorical, labels: Any, name: str, ordered: bool) -> pd.Categorical:
     """Levels with the same label merge. A single label is a prefix to 1, 2, 3…"""
-    given, n_levels = as_factor(labels, "labels"), len(factor.categories)
+    # A column's distinct values, such as d.name.drop_duplicates(), carry the labels of its rows and not of levels.
+    is_by_level = isinstance(labels, pd.Series) and set(labels_of(labels.index)) == set(labels_of(factor.categories))
+    if is_by_level or isinstance(labels, Mapping):
+        labels = by_label(labels, labels_of(factor.categories), "labels", "level")
+    given = as_factor(labels, "labels")
+    n_levels = len(factor.categories)
     if given.isna().any():
         raise StatclfError("labels has a missing value. To drop a level, leave it out of levels.")
     names = _native(given)

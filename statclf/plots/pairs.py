@@ -13,6 +13,7 @@ from statclf.formulas.terms import expand
 from statclf.formulas.values import Matrix, plain
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import as_data, column_names
+from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import check_lengths
 from statclf.plots.canvas import LITERAL, legend, legend_width, library, several_axes, shortened, space_ticks
@@ -80,6 +81,7 @@ def _groups(by: Any, frame: pd.DataFrame, names: list[str]) -> Column:
         raise StatclfError(f"There is no column '{by}'.{suggestion(by, names)} The columns are {listing(names)}.")
     name = by if isinstance(by, str) else str(getattr(by, "name", None) or caller_name(by) or "by")
     column = Column.of(frame.iloc[:, names.index(by)] if isinstance(by, str) else by, name)
+    check_same_order({"The data": frame, "by": by})
     check_lengths({"by": len(column.places), "the data": len(frame)})
     if not column.is_factor:
         is_few = len(np.unique(column.known)) <= _MOST_VALUES

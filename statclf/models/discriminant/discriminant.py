@@ -1,6 +1,6 @@
 """What linear and quadratic discriminant analysis share: their rows, priors, predictions and printout."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,6 +10,7 @@ import pandas as pd
 from statclf.errors import RankWarning, StatclfError, listing, quoted, warn
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.formulas.partitioned import any_frame
+from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_numbers
 from statclf.models.core.classes import Classes, refuse_offset
 from statclf.models.core.fit import Fit, Record, field_text
@@ -220,19 +221,22 @@ def checked(moments: Moments, titles: list[str]) -> Moments:
     return moments
 
 
+def _in_order(prior: Any, classes: Classes) -> Any:
+    """A labelled prior may leave out the levels that have no rows."""
+    if not isinstance(prior, pd.Series | Mapping):
+        return prior
+    return by_label(prior, classes.lev if len(prior) >= len(classes.lev) else classes.groups, "prior", "level")
+
+
 def as_prior(given: Any, classes: Classes) -> np.ndarray:
     """A probability for each group: by default its share of the rows. Levels without rows give up theirs."""
     if given is None:
         return classes.counts / classes.counts.sum()
-    prior = as_numbers(given, "prior")
+    prior = as_numbers(_in_order(given, classes), "prior")
     if len(prior) not in (len(classes.lev), len(classes.groups)):
         raise StatclfError(
             f"prior has {len(prior)} values, but {classes.name} has {len(classes.lev)} levels: {quoted(classes.lev)}."
         )
-    order = classes.lev if len(prior) == len(classes.lev) else classes.groups
-    names = list(given.index) if isinstance(given, pd.Series) else order
-    if names != order and set(names) == set(order):
-        raise StatclfError(f"prior is labelled {quoted(names)}, but must be in the levels' order: {quoted(order)}.")
     if not (prior >= 0).all() or round(prior.sum(), 5) != 1:
         raise StatclfError(f"prior must be probabilities that add to 1, not {listing(f'{p:g}' for p in prior)}.")
     if len(prior) == len(classes.groups):

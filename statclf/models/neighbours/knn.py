@@ -9,6 +9,7 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.inputs.class_labels import as_classes
+from statclf.inputs.labels import check_same_order, label_texts
 from statclf.inputs.matrices import as_matrix, matching_columns, numeric_frame
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.models.core.classes import classes_like
@@ -55,7 +56,7 @@ def knn(
     train = _training_matrix(train)
     test = as_rows(test, train.shape[1], "test")
     # Matrices such as cbind(x1, x2) and cbind(new1, new2) share no name, and pair by position.
-    if test.shape[1] != train.shape[1] or test.columns.isin(train.columns).any():
+    if test.shape[1] != train.shape[1] or not _folded(test.columns).isdisjoint(_folded(train.columns)):
         test = matching_columns(test, train.columns, "test")
     return _classify(train, numeric_frame(test, "test"), cl, k, l, prob, use_all)
 
@@ -81,6 +82,11 @@ def knn_cv(
     return _classify(_training_matrix(train), None, cl, k, l, prob, use_all)
 
 
+def _folded(columns: pd.Index) -> set[str]:
+    """Names that differ only in case or outer spaces are surely meant for the same column."""
+    return {text.strip().casefold() for text in label_texts(columns)}
+
+
 def _training_matrix(train: Any) -> pd.DataFrame:
     train = numeric_frame(as_matrix(train, "train"), "train")
     if train.empty:
@@ -92,6 +98,7 @@ def _classify(
     train: pd.DataFrame, test: pd.DataFrame | None, cl: Any, k: float, least: float, prob: bool, use_all: bool
 ) -> pd.Series | Vote:
     classes, with_shares = as_classes(cl, "cl"), as_flag(prob, "prob")
+    check_same_order({"train": train, "cl": cl})
     check_lengths({"train": len(train), "cl": len(classes)})
     refuse_missing_class(classes, train.index, "cl")
     k = as_neighbour_count(k, len(train) - (test is None))

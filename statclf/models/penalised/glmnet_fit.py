@@ -11,6 +11,7 @@ from statclf.errors import SeparationWarning, StatclfError, give_warnings, holdi
 from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.features import Features, finite_column, new_features
+from statclf.inputs.labels import check_same_order
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import Fit
@@ -219,6 +220,7 @@ class GlmnetFit(Fit):
             newoffset = self.call.arguments.get("offset") if newoffset is None else newoffset
         if self.offset and newoffset is None:
             raise StatclfError("The fit has an offset, so new rows need one too. Give it as newoffset.")
+        check_same_order({"newx": newx, "newoffset": newoffset})
         features = new_features(newx, self._features.columns, "newx")
         return features, finite_column(newoffset, "newoffset", features.rows) if self.offset else 0, None
 
