@@ -15,6 +15,7 @@ import statclf
 PACKAGE = Path(statclf.__file__).parent
 LAYERS = [
     *("sklearn", "__init__", "plots", "reports", "generics", "selection", "evaluation", "inference", "models", "base"),
+    "dask",
     *("formulas", "rlang", "inputs", "printing", "numerics", "random", "rownumbers", "progress", "settings", "errors"),
 ]
 FILES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if path.parent.name != "_data")
@@ -39,7 +40,7 @@ def test_imports_point_down(path):
     assert ours <= set(LAYERS[LAYERS.index(layer(path)) :])
 
 
-@pytest.mark.parametrize(("library", "only"), [("formulaic", "formulas"), ("numba", "numerics")])
+@pytest.mark.parametrize(("library", "only"), [("formulaic", "formulas"), ("numba", "numerics"), ("dask", "dask")])
 def test_one_layer_imports_the_library(library, only):
     named = {layer(path) for path in FILES if f'from_extra("{library}' in (PACKAGE / path).read_text(encoding="utf-8")}
     assert named | {layer(path) for path in FILES if any(name.startswith(library) for name in imported(path))} == {only}
@@ -64,6 +65,18 @@ def printed(code, given=b""):
 def test_import_loads_no_heavy_library():
     heavy = ("numba", "scipy.sparse", "scipy.special", "scipy.linalg", "formulaic", "matplotlib", "sklearn", "dask")
     assert printed(f"from statclf import *; import sys; print([m for m in {heavy} if m in sys.modules])") == "[]\n"
+
+
+def test_a_fit_in_memory_does_not_enter_the_dask_layer():
+    code = """
+import sys
+from statclf import *
+cars = data("mtcars")
+for model in (lm, glm, lda, naiveBayes, multinom):
+    predict(model("am ~ wt", data=cars), cars)
+print([name for name in sys.modules if "dask" in name.split(".")])
+"""
+    assert printed(code).endswith("[]\n")
 
 
 def test_any_public_name_may_be_the_first_to_load():

@@ -11,6 +11,7 @@ from statclf.errors import StatclfError, one_of, suggestion
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas, is_foreign_frame
+from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_array, as_count, as_numbers, check_lengths
 
@@ -47,6 +48,7 @@ def table(*vectors: Any, exclude: Any = _MISSING, useNA: str | None = None, dnn:
     useNA = one_of(useNA, "useNA", ("no", "ifany", "always"))
 
     names = [f"argument {i + 1}" + (f" ({heading})" if heading else "") for i, (heading, _) in enumerate(ways)]
+    check_same_order({name: values for name, (_, values) in zip(names, ways, strict=True)})
     factors = [as_factor(_flat(values), f"table's {name}") for name, (_, values) in zip(names, ways, strict=True)]
     check_lengths({name: len(factor) for name, factor in zip(names, factors, strict=True)})
     dropped = set(labels_of(level for level in excluded if not pd.isna(level)))

@@ -135,6 +135,16 @@ class ModelFrame(Frame):
         return pd.Series(values, labels) if columns is None else pd.DataFrame(values, labels, columns)
 
 
+def in_memory(frame: Frame) -> ModelFrame:
+    """The same frame, or a refusal if its rows are in partitions."""
+    if not isinstance(frame, ModelFrame):
+        raise StatclfError(
+            "This needs the rows of the fit in memory, but it was fitted to a Dask frame. "
+            "Fit to data.compute(), or to a sample of it."
+        )
+    return frame
+
+
 def model_frame(
     formula: object,
     data: Any,

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from statclf.errors import StatclfError, listing, one_of, warn
-from statclf.formulas.partitioned import in_memory
+from statclf.formulas.frame import in_memory
 from statclf.inference.table import AnovaTable, below_blank, by_likelihood, chi_square_p, f_test
 from statclf.inputs.vectors import as_number
 from statclf.models.regression.glm import GlmFit
@@ -119,7 +119,9 @@ def _of_variance(fit: Regression) -> AnovaTable:
 
 def _of_deviance(fit: GlmFit, with_scores: bool) -> AnovaTable:
     assign = fit._design.assign
-    problems = [fit._problem.select(np.flatnonzero(assign <= term)) for term in range(len(fit.terms.products) + 1)]
+    problems = [
+        fit._checked_problem.select(np.flatnonzero(assign <= term)) for term in range(len(fit.terms.products) + 1)
+    ]
     estimates = [*map(fit_glm, problems[:-1]), fit._estimate]
     df = np.array([fit.nobs() - estimate.solution.basis.rank for estimate in estimates])
     deviances = np.array([fit.null_deviance, *(estimate.deviance for estimate in estimates[1:])])
@@ -159,7 +161,7 @@ def _signed_score(before: Regression, after: Regression) -> float:
     small, large = (before, after) if grows else (after, before)
     if small._problem.rows.columns.length != large._problem.rows.columns.length:
         raise StatclfError("Rao's test needs fits of the same data, rows of weight zero included.")
-    return score_statistic(small._problem, small._estimate, large._problem.rows) * (1 if grows else -1)
+    return score_statistic(small._checked_problem, small._estimate, large._checked_problem.rows) * (1 if grows else -1)
 
 
 def _add_test(columns: dict[str, np.ndarray], test: str, scale: float, scale_df: float, nobs: int) -> None:

@@ -40,6 +40,7 @@ def confint(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     columns = _columns(fit, parm)
     if not isinstance(fit, GlmFit):
         return _symmetric(fit, columns, tails, scipy.special.stdtrit(fit.df_residual, tails))
+    fit._check_data()
     cone = separating_cone(fit._problem, fit._solution.basis, fit._solution.centred) if fit.separation else None
     limits = [[_profile_limit(fit, column, z, cone) for z in scipy.special.ndtri(tails)] for column in columns]
     return _frame(np.reshape(limits, (-1, 2)), fit, columns, tails)

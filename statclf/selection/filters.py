@@ -46,7 +46,7 @@ class Filtered(Record):
 
     def update(self, formula: str | None = None, **changes: Any) -> "Filtered":
         """Filter again with other arguments."""
-        return self.call.changed(**changes, **({} if formula is None else {"formula": formula})).run()
+        return self.call.changed_by_user(**changes, **({} if formula is None else {"formula": formula})).run()
 
     def nobs(self) -> int:
         """The number of rows that were scored."""

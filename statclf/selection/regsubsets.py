@@ -15,6 +15,7 @@ from statclf.formulas.frame import ModelFrame, check_weights, model_frame
 from statclf.formulas.values import Matrix, plain
 from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.features import finite_column
+from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import are_names, as_matrix
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_count, as_numbers, as_vector, check_lengths, kind_of
@@ -58,7 +59,8 @@ def _as_typed(function: Callable[Parameters, SubsetsFit]) -> Callable[Parameters
         unnamed = [name for name in fit.call.shown if name not in kwargs]
         shown = {name: fit.call.shown[name] for name in [*unnamed, *kwargs] if name in fit.call.shown}
         shown |= {"nvmax": Verbatim("NULL")} if every_size else {}
-        object.__setattr__(fit, "call", _TypedCall(typed, fit.call.arguments, shown, unnamed))
+        parts = vars(fit.call) | {"function": typed, "shown": shown, "unnamed": unnamed}
+        object.__setattr__(fit, "call", _TypedCall(**parts))
         return fit
 
     return typed
@@ -119,7 +121,8 @@ def regsubsets(
     columns = with_intercept(predictors.columns) if intercept else predictors.columns
     rows = RowBlocks(columns, y, weights, None if frame is None else frame.offset).weighted_only()
 
-    is_in, is_out = _forced(force_in, "force_in", names), _forced(force_out, "force_out", names)
+    is_in = _forced(force_in, "force_in", names, predictors.names)
+    is_out = _forced(force_out, "force_out", names, predictors.names)
     held = [0] * intercept + (np.flatnonzero(is_in) + intercept).tolist()
     free = (np.flatnonzero(~is_in & ~is_out) + intercept).tolist()
     nvmax = len(names) if isinstance(nvmax, float) and nvmax == math.inf else as_count(nvmax, "nvmax")
@@ -197,9 +200,12 @@ def _from_matrix(x: Any, y: Any, weights: Any, subset: Any) -> tuple[Predictors,
     return Predictors.of_matrix(x, "x"), vectors["y"], vectors.get("weights"), names
 
 
-def _forced(given: Any, argument: str, names: list[str]) -> np.ndarray:
+def _forced(given: Any, argument: str, names: list[str], labels: pd.Index) -> np.ndarray:
     """A mask of the columns, from their names, their numbers or a mask."""
     mask = np.zeros(len(names), dtype=bool)
+    is_mask = isinstance(given, pd.Series) and pd.api.types.is_bool_dtype(given)
+    if is_mask or isinstance(given, Mapping):
+        given = by_label(given, labels, argument, "column")
     vector = as_vector([] if given is None else given, argument)
     if pd.isna(vector).any():
         raise StatclfError(f"{argument} has a missing value.")

@@ -114,6 +114,8 @@ class SubsetsFit(Fit):
 
     def predict(self, newdata: Any = None, id: Any = None) -> Any:
         """The predictions of model `id` for `newdata`, or for the rows of the fit; for several ids, a list."""
+        if newdata is None:
+            self._check_data()
         predictors = self._predictors.of_new(newdata)
         columns = with_intercept(predictors.columns) if self.intercept else predictors.columns
         offset = None if predictors.frame is None else predictors.frame.offset

@@ -186,7 +186,7 @@ def test_what_is_computed_from_unlabelled_input_pairs_with_any_labels():
         s.predict(s.glmnet(x, cl, "binomial", lambda_=0.1), type="class"),
         s.predict(s.lm("I(cl == 'b') ~ x", columns)).round().map({0: "a", 1: "b"}),
         s.cross_validate(fit, K="loo").predictions,
-        s.augment(fit, newdata=x)[".class"],
+        s.augment(fit, newdata=x)[".fitted"],
     ]
     assert [s.accuracy(each, truth=d.cl) for each in results] == [1] * len(results)
     assert s.auc(d.cl, s.predict(fit).posterior["b"]) == 1

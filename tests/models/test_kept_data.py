@@ -3,6 +3,8 @@
 import copy
 import pickle
 import tracemalloc
+from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -25,6 +27,9 @@ MODELS = {
     "knn_model": lambda d: s.knn_model("x ~ z + w", d),
     "logistic_gd": lambda d: s.logistic_gd("y ~ x + z", d),
     "glmnet": lambda d: s.glmnet("x ~ z + w", d, lambda_=0.01),
+    "knn of classes": lambda d: s.knn_model("y ~ x + z", d, k=3),
+    "perceptron": lambda d: s.perceptron("y ~ x + z", d),
+    "cv_glmnet": lambda d: s.cv_glmnet("x ~ z + w", d, foldid=np.arange(60) % 3, nlambda=3),
     "regsubsets": lambda d: s.regsubsets("x ~ z + w", d),
 }
 NEW = {"x": [0.3], "z": [-0.2], "w": [1.0]}
@@ -35,6 +40,8 @@ VERBS = {
     },
     **{name: getattr(s, name) for name in ["tidy", "glance", "augment", "hatvalues", "model_matrix", "update"]},
     "repr": lambda fit: fit,
+    "off the path": lambda fit: s.coef(fit, s=0.3),
+    "score test": lambda fit: s.anova(fit, test="Rao"),
     "new rows": lambda fit: s.predict(fit, NEW),
     "new rows with errors": lambda fit: s.predict(fit, NEW, se_fit=True),
     "terms": lambda fit: s.predict(fit, NEW, type="terms"),
@@ -112,10 +119,12 @@ def test_a_change_to_a_large_frame_is_refused_by_whatever_would_read_it(model, m
     columns = arrays()
     fit, untouched = MODELS[model](FRAMES["pandas"](columns)), MODELS[model](FRAMES["pandas"](arrays()))
     shuffle(columns)
-    results = {name: shown(verb, fit) for name, verb in VERBS.items()}
+    fields = [name for name in dir(fit) if isinstance(getattr(type(fit), name, None), property | cached_property)]
+    verbs = {name: attrgetter(name) for name in fields if not name.startswith("_")} | VERBS
+    results = {name: shown(verb, fit) for name, verb in verbs.items()}
     refused = {name for name, result in results.items() if "changed in place" in result}
     assert {"update", "pickle"} <= refused
-    assert [name for name in VERBS if name not in refused and results[name] != shown(VERBS[name], untouched)] == []
+    assert [name for name in verbs if name not in refused and results[name] != shown(verbs[name], untouched)] == []
 
 
 @needs_copy_on_write

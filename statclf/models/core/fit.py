@@ -12,10 +12,10 @@ import pandas as pd
 from statclf.errors import StatclfError, holding_warnings, suggestion
 from statclf.formulas.design import Design
 from statclf.formulas.formula import Formula, names_in_texts
-from statclf.formulas.frame import Frame, ModelFrame, model_frame, new_frame
-from statclf.formulas.partitioned import in_memory, over_rows
+from statclf.formulas.frame import Frame, ModelFrame, in_memory, model_frame, new_frame
 from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.frames import as_data
+from statclf.models.core.any_frame import over_new_rows
 from statclf.models.core.call import Call
 from statclf.models.core.search import TermSearch
 from statclf.models.core.verbs import Reported, Verb
@@ -71,7 +71,14 @@ class Fit(Record):
 
     @property
     def _model_frame(self) -> ModelFrame:
+        self._check_data()
         return in_memory(self._any_frame)
+
+    def _check_data(self) -> None:
+        """Whatever reads the fit's own rows calls this first, since a large frame shares its memory with the user's."""
+        # A fit has no call until its function returns, and the user cannot change anything before then.
+        if "call" in vars(self):
+            self.call.check_data()
 
     @property
     def _design(self) -> Design:
@@ -94,7 +101,7 @@ class Fit(Record):
         """Fit again with other arguments. In `formula`, a dot stands for that side of the present one."""
         if formula is not None:
             changes = self._changes_for(updated(self.terms, formula)) | changes
-        return self.call.changed(**changes).run()
+        return self.call.changed_by_user(**changes).run()
 
     def _refitted(self, formula: str, frame: ModelFrame) -> Self:
         """The fit of another formula to the rows of `frame`, even if more rows are complete in its variables."""
@@ -134,13 +141,18 @@ class Fit(Record):
     @one_blas_thread()
     def _over_rows(self, newdata: Any, result: Callable[[ModelFrame], Result]) -> Result:
         """A result for each new row, or each of the fit's own. It is lazy where they are a Dask frame."""
-        return over_rows(self._any_frame, newdata, self._new_frame, result)
+        frame = self._any_frame
+        if newdata is not None:
+            return over_new_rows(newdata, self._new_frame, result)
+        self._check_data()
+        return frame.per_row(result)
 
     def _new_frame(self, newdata: Any) -> ModelFrame:
         return new_frame(self._design, newdata)
 
     def _frame_of(self, formula: str, *, on_own_rows: bool = True) -> ModelFrame:
         """The frame that this fit's call would make with another formula; by default, of no rows but the fit's."""
+        self.call.check_columns(formula=formula)
         shared = ("subset", "weights", "offset", "na_action", "contrasts", "functions")
         given = {name: value for name, value in self.call.arguments.items() if name in shared}
         if on_own_rows and self._model_frame.omitted:
@@ -150,6 +162,7 @@ class Fit(Record):
     @property
     def _given_data(self) -> Any:
         """The data as it was at the fit, of any library."""
+        self._check_data()
         if self._frame is not None:
             in_memory(self._frame)
         return self.call.arguments.get("data")

@@ -11,6 +11,7 @@ from statclf.errors import StatclfError
 from statclf.formulas.frame import ModelFrame, new_frame
 from statclf.formulas.used_rows import as_na_action
 from statclf.inputs.class_labels import as_classes
+from statclf.inputs.labels import Positions
 from statclf.inputs.matrices import are_names, as_matrix, matching_columns, numeric_frame
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, check_lengths
@@ -98,8 +99,8 @@ def as_rows(values: Any, width: int, name: str) -> pd.DataFrame:
     if isinstance(values, pd.DataFrame) or frame.shape[1] != 1 or np.ndim(values) != 1:
         return frame
     if width == 1:
-        return frame.set_axis([0], axis=1)
-    return frame.T if frame.index.inferred_type == "string" else frame.T.set_axis(range(len(frame)), axis=1)
+        return frame.set_axis(Positions(1), axis=1)
+    return frame.T
 
 
 def matrix_and_classes(x: Any, y: Any, name: str, subset: Any, na_action: Any) -> tuple[Predictors, Classes]:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from statclf.errors import RankWarning, StatclfError, listing, quoted, warn
 from statclf.formulas.frame import Frame, ModelFrame
-from statclf.formulas.partitioned import any_frame
 from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_numbers
+from statclf.models.core.any_frame import any_frame
 from statclf.models.core.classes import Classes, refuse_offset
 from statclf.models.core.fit import Fit, Record, field_text
 from statclf.models.core.predictors import Predictors, is_formula_form, matrix_and_classes

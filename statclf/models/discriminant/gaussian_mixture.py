@@ -39,6 +39,8 @@ class GaussianMixture(HasLikelihood, Fit):
 
     def predict(self, newdata: Any = None) -> Prediction:
         """`class_`, each row's most probable component, and `posterior`."""
+        if newdata is None:
+            self._check_data()
         rows, components = self._rows.of_new(newdata), Classes.of(np.arange(len(self.prior)) + 1, "component")
         shares = rows.per_row(lambda x: posterior(self._mixture.log_joint((x - self._centre) @ self._sphering).T))
         frame = rows.labelled(shares, components.groups)

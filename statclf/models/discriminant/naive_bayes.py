@@ -9,11 +9,11 @@ import pandas as pd
 
 from statclf.base.contingency_table import Table
 from statclf.errors import StatclfError, listing, one_of, quoted, warn
-from statclf.formulas.frame import Frame, ModelFrame, new_frame
-from statclf.formulas.partitioned import any_frame, in_memory, over_rows
+from statclf.formulas.frame import Frame, ModelFrame, in_memory, new_frame
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.matrices import are_names, as_matrix, matching_columns
 from statclf.inputs.vectors import as_number, check_lengths
+from statclf.models.core.any_frame import any_frame, over_new_rows
 from statclf.models.core.call import keeps_call
 from statclf.models.core.classes import Classes, refuse_offset
 from statclf.models.core.fit import Fit
@@ -141,7 +141,10 @@ class NaiveBayes(Fit):
                 frame = rows.labelled(posterior(scores.T), self._classes.groups)
             return self._classes.most_probable(frame) if wants_class else self._classes.for_every_level(frame)
 
-        return over_rows(self._rows, newdata, self._new_rows, predicted)
+        if newdata is not None:
+            return over_new_rows(newdata, self._new_rows, predicted)
+        self._check_data()
+        return self._rows.per_row(predicted)
 
     def _new_rows(self, newdata: Any) -> ModelFrame:
         if self._columns is not None:

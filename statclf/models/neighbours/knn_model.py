@@ -43,6 +43,7 @@ class KnnClassifier(KnnModel):
     def predict(self, newdata: Any = None, type: str = "class") -> pd.Series | pd.DataFrame:
         """The class that `knn` gives, or with `type="probs"` each level's share of the votes."""
         wants_class = one_of(type, "type", ("class", "probs")) == "class"
+        self._check_data()
         rows, classes = self._rows.of_new(newdata), self._classes
         truth = pd.Categorical.from_codes(classes.present[classes.codes], classes.levels)
         votes = count_votes(self._rows.matrix(), rows.matrix(), truth, self.k)

@@ -11,8 +11,10 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, one_of, quoted, warn
 from statclf.formulas.frame import ModelFrame, check_weights, model_frame
 from statclf.formulas.values import Matrix, plain
+from statclf.inputs.accepted import PerLabel
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.features import Features, as_features, finite_column
+from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_count, as_number, as_numbers, check_lengths
 from statclf.models.core.classes import Classes
@@ -187,12 +189,16 @@ def _plan(given: Mapping[str, Any], family: str, features: Features) -> Plan:
         standardize=as_flag(given["standardize"], "standardize"),
         intercept=as_flag(given["intercept"], "intercept"),
         thresh=as_number(given["thresh"], "thresh", 0, 1),
-        penalty_factor=_penalty_factors(given["penalty_factor"], features.names),
+        penalty_factor=_penalty_factors(given["penalty_factor"], features),
         maxit=as_count(given["maxit"], "maxit"),
     )
 
 
-def _penalty_factors(given: Any, names: pd.Index) -> np.ndarray:
+def _penalty_factors(given: PerLabel | None, features: Features) -> np.ndarray:
+    names = features.names
+    # The columns of an array are shown as V1, V2…, so a vector may be labelled with those too.
+    is_by_shown_name = isinstance(given, pd.Series | Mapping) and set(given.keys()) == set(names)
+    given = by_label(given, names if is_by_shown_name else features.columns, "penalty_factor", "column")
     factors = np.ones(len(names)) if given is None else as_numbers(given, "penalty_factor")
     if len(factors) != len(names):
         raise StatclfError(f"penalty_factor has {len(factors)} values for {len(names)} columns: {listing(names)}.")

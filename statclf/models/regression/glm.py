@@ -10,9 +10,10 @@ import pandas as pd
 
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
-from statclf.formulas.partitioned import any_frame
 from statclf.inputs.factors import class_series, labels_of
+from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_count, as_number, as_numbers
+from statclf.models.core.any_frame import any_frame
 from statclf.models.core.call import keeps_call
 from statclf.models.regression.families import as_family, gaussian
 from statclf.models.regression.glm_summary import GlmSummary
@@ -101,7 +102,7 @@ def _suits_firth(family: Family) -> bool:
 def _centred_start(start: Any, problem: Problem, names: list[str]) -> np.ndarray | None:
     if start is None:
         return None
-    values = as_numbers(start, "start")
+    values = as_numbers(by_label(start, names, "start", "coefficient"), "start")
     if len(values) != len(names) or not np.isfinite(values).all():
         fault = f"has {len(values)}" if len(values) != len(names) else "has a missing or infinite one"
         raise StatclfError(f"start must have {len(names)} finite numbers, for {listing(names)}. It {fault}.")
@@ -193,6 +194,7 @@ class GlmFit(Regression):
     @cached_property
     def null_deviance(self) -> float:
         """The deviance with only the intercept, if there is one, and the offset."""
+        self._check_data()
         if not self.terms.intercept:
             return self._problem.deviance(np.zeros(len(self._names)))
         if self._problem.rows.outline.offset is None:

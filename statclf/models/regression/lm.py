@@ -10,9 +10,10 @@ import scipy
 
 from statclf.errors import StatclfError, one_of, warn
 from statclf.formulas.frame import ModelFrame, new_weights
-from statclf.formulas.partitioned import any_frame
 from statclf.inputs.frames import is_dask
+from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_number
+from statclf.models.core.any_frame import any_frame
 from statclf.models.core.call import keeps_call
 from statclf.models.regression.families import gaussian
 from statclf.models.regression.lm_summary import LmSummary
@@ -101,7 +102,7 @@ class LmFit(Regression):
     @one_blas_thread()
     def summary(self) -> LmSummary:
         """Coefficients with their t tests, the residual standard error, R² and the overall F test."""
-        rows, model_df = self._problem.rows.select(np.arange(0)), self.rank - self.terms.intercept
+        rows, model_df = self._checked_problem.rows.select(np.arange(0)), self.rank - self.terms.intercept
         # What the terms explain beyond the intercept and any offset: the first column's effect is the mean's.
         effects = self._solution.triangle @ self._solution.centred[self._solution.basis.kept]
         explained = np.sum(effects[self.terms.intercept :] ** 2)
@@ -181,6 +182,7 @@ class LmFit(Regression):
             return lambda frame: 1.0 if frame.weights is None else frame.weights
         data = self.call.arguments["data"] if newdata is None else newdata
         if not is_dask(data):
+            check_same_order({"The data": data, "weights": weights})
             return lambda frame: new_weights(weights, frame, data)
         weight = as_number(weights, "With a Dask frame, weights", least=0)
         return lambda frame: np.float64(weight)

@@ -9,10 +9,10 @@ import pandas as pd
 
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
 from statclf.formulas.frame import Frame, ModelFrame
-from statclf.formulas.partitioned import any_frame
 from statclf.formulas.values import Matrix
 from statclf.inputs.additive_counts import Flagged
 from statclf.inputs.vectors import as_count, as_number
+from statclf.models.core.any_frame import any_frame
 from statclf.models.core.call import Call, keeps_call
 from statclf.models.core.classes import Classes, refuse_offset
 from statclf.models.core.fit import Fit, Record
@@ -220,6 +220,7 @@ class MultinomFit(Fit, HasLikelihood):
 
     def logLik(self) -> LogLik:
         """As in nnet, weights count rows."""
+        self._check_data()
         return LogLik(-self.deviance / 2, self.edf, self._problem.rows.total(lambda block: block.weights.sum()))
 
     def summary(self, *, Wald_ratios: bool = False) -> MultinomSummary:

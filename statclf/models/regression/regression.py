@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import RankWarning, StatclfError, listing, one_of, warn
-from statclf.formulas.frame import Frame, ModelFrame
-from statclf.formulas.partitioned import in_memory
+from statclf.formulas.frame import Frame, ModelFrame, in_memory
 from statclf.inputs.vectors import as_number
 from statclf.models.core.fit import Fit, Record, field_text
 from statclf.models.core.likelihood import HasLikelihood, LogLik
@@ -87,10 +86,16 @@ class Regression(Fit, HasLikelihood):
     hatvalues, rstandard, rstudent, cooks_distance = Verb(), Verb(), Verb(), Verb()
 
     @property
+    def _checked_problem(self) -> Problem:
+        """The problem, for whatever will read its rows."""
+        self._check_data()
+        return self._problem
+
+    @property
     def _row_blocks(self) -> RowBlocks:
         """The rows of weight above zero, for what needs them in memory."""
         in_memory(self._any_frame)
-        return self._problem.rows.outline
+        return self._checked_problem.rows.outline
 
     @property
     def _solution(self) -> Solution:
@@ -176,11 +181,11 @@ class Regression(Fit, HasLikelihood):
 
     @cached_property
     def _log_likelihood(self) -> float:
-        return self._problem.log_likelihood(self._solution.centred, self.deviance)
+        return self._checked_problem.log_likelihood(self._solution.centred, self.deviance)
 
     @cached_property
     def _dispersion(self) -> float:
-        return self._problem.dispersion(self._estimate)
+        return self._checked_problem.dispersion(self._estimate)
 
     @property
     def _errors(self) -> np.ndarray:
@@ -276,7 +281,7 @@ class Regression(Fit, HasLikelihood):
     @cached_property
     def _column_means(self) -> np.ndarray:
         """Of the centred columns. R centres terms only in a model with an intercept."""
-        rows = self._problem.rows
+        rows = self._checked_problem.rows
         sums = rows.total(lambda block: block.x.transposed_times(np.ones(len(block.y))))
         return sums / len(rows) * self.terms.intercept
 

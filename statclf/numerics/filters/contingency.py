@@ -13,7 +13,7 @@ _FEW_LEVELS = 12
 _NEGLIGIBLE_NATS = 0.01
 
 
-class Levels(NamedTuple):
+class RowLevels(NamedTuple):
     """The level of each row in each of some columns. Levels are numbered across the columns, and may be empty."""
 
     of_entry: np.ndarray  # for each stored entry
@@ -22,7 +22,7 @@ class Levels(NamedTuple):
     is_binned: np.ndarray  # for each column
 
 
-def levels_of(chunk: scipy.sparse.csc_array, *, are_codes: bool) -> Levels:
+def levels_of(chunk: scipy.sparse.csc_array, *, are_codes: bool) -> RowLevels:
     """A column keeps its values if it has few that repeat, and is else cut into bins of about equal counts."""
     n, width = chunk.shape
     zeros = n - np.diff(chunk.indptr)
@@ -45,7 +45,7 @@ def levels_of(chunk: scipy.sparse.csc_array, *, are_codes: bool) -> Levels:
     is_new = np.append(True, (key[1:] != key[:-1]) | (run_column[1:] != run_column[:-1]))
     level = np.empty(len(order), dtype=np.int64)
     level[order] = (np.cumsum(is_new) - 1)[run]
-    return Levels(level[: chunk.nnz], level[chunk.nnz :], run_column[is_new], is_binned)
+    return RowLevels(level[: chunk.nnz], level[chunk.nnz :], run_column[is_new], is_binned)
 
 
 def binned(values: np.ndarray) -> tuple[np.ndarray, bool]:

@@ -6,20 +6,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
+import dask.dataframe as dd
 import pandas as pd
+from dask.dataframe.utils import has_known_categories, make_meta
 
+from statclf.dask.partitions import Partitions
 from statclf.errors import StatclfError, StatclfWarning, give_warnings, holding_warnings
 from statclf.formulas.design import Design
 from statclf.formulas.evaluator import Evaluator, Memory
-from statclf.formulas.frame import Frame, ModelFrame, design_of, model_frame, read_request
+from statclf.formulas.frame import Frame, ModelFrame, design_of, read_request
 from statclf.formulas.row_checks import Census
 from statclf.formulas.row_independence import Sample, refuse_unless_by_row
 from statclf.formulas.state import NotPooled
 from statclf.formulas.used_rows import Request, UsedRows
 from statclf.formulas.variable_contents import Survey
 from statclf.inputs.additive_counts import Levels
-from statclf.inputs.frames import column_names, is_dask
-from statclf.inputs.partitions import Partitions
+from statclf.inputs.frames import column_names
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.rlang.tree import Expression, Name, names_in
 
@@ -82,12 +84,10 @@ class PartitionedFrame(Frame):
         return self.partitions.lazily(result)
 
 
-def any_frame(
+def partitioned_frame(
     formula: object, data: Any, *, contrasts: Any = None, keeps_unused_levels: bool = False, **asked: Any
 ) -> Frame:
-    """`model_frame`, for the models that also take a Dask frame."""
-    if not is_dask(data):
-        return model_frame(formula, data, contrasts=contrasts, keeps_unused_levels=keeps_unused_levels, **asked)
+    """What `model_frame` is for data in memory."""
     (request, memory), every_name = read_request(formula, data, **asked), column_names(data, "data")
     has_vector_offset = not isinstance(request.offset, Expression | None)
     request, vectors = _with_vectors_as_columns(request)
@@ -103,25 +103,10 @@ def any_frame(
     return PartitionedFrame(design, census, partitions.map(frame_of))
 
 
-def in_memory(frame: Frame) -> ModelFrame:
-    if not isinstance(frame, ModelFrame):
-        raise StatclfError(
-            "This needs the rows of the fit in memory, but it was fitted to a Dask frame. "
-            "Fit to data.compute(), or to a sample of it."
-        )
-    return frame
-
-
-def over_rows(
-    frame: Frame, newdata: Any, read: Callable[[Any], ModelFrame], result: Callable[[ModelFrame], Result]
+def over_new_partitions(
+    newdata: dd.DataFrame, read: Callable[[pd.DataFrame], ModelFrame], result: Callable[[ModelFrame], Result]
 ) -> Result:
-    """The result for the frame's rows, or for new ones. It is lazy where they are a Dask frame."""
-    if newdata is None:
-        return frame.per_row(result)
-    if not is_dask(newdata):
-        return result(read(newdata))
-    from dask.dataframe.utils import make_meta
-
+    """The lazy `result` for the frame that `read` makes of each partition."""
     # Any missing column is reported now, with all the names to suggest from.
     design = read(make_meta(newdata)).design
 
@@ -134,13 +119,11 @@ def over_rows(
 
 
 def _with_vectors_as_columns(request: Request) -> tuple[Request, dict[str, Any]]:
-    from dask.dataframe import Series
-
     vectors: dict[str, Any] = {}
     columns: dict[str, Any] = {}
     for name in ("subset", "weights", "offset"):
         given = getattr(request, name)
-        if isinstance(given, Series):
+        if isinstance(given, dd.Series):
             vectors[f"({name})"], columns[name] = given, Name(f"({name})")
         elif given is not None and not (isinstance(given, Expression) and names_in(given)):
             raise StatclfError(
@@ -152,8 +135,6 @@ def _with_vectors_as_columns(request: Request) -> tuple[Request, dict[str, Any]]
 
 def _categories(partitions: Partitions) -> dict[str, pd.CategoricalDtype]:
     """The levels of the categorical columns. It takes a pass if Dask does not know them, as after reading files."""
-    from dask.dataframe.utils import has_known_categories
-
     columns = {name: column for name, column in partitions.outline.items() if column.dtype == "category"}
     dtypes = {str(name): column.dtype for name, column in columns.items()}
     if unknown := [name for name, column in columns.items() if not has_known_categories(column)]:
