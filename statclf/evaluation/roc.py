@@ -16,7 +16,7 @@ from statclf.formulas.formula import names_in_texts
 from statclf.formulas.terms import expand
 from statclf.formulas.values import plain
 from statclf.inputs.doubtful_levels import why_not_numbers
-from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
 from statclf.models.core.call import Call, keeps_call
@@ -202,7 +202,9 @@ def _groups(classes: pd.Categorical, scores: np.ndarray, levels: Any) -> tuple[l
         if len(places) > 2:
             warn(f"response has more than two levels ({found}), and only the first two are used. Choose with levels=.")
     else:
-        places = [level_position(level, labels, "An entry of levels") for level in as_vector(levels, "levels").tolist()]
+        places = [
+            level_position(level, labels, "An entry of levels") for level in as_class_vector(levels, "levels").tolist()
+        ]
         if len(places) != 2 or places[0] == places[1]:
             raise StatclfError("levels must be two different classes: the controls, then the cases.")
     groups = [scores[(classes.codes == place) & ~np.isnan(scores)] for place in places[:2]]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, quoted, suggestion
-from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import Vector, as_numbers, as_vector, check_lengths, kind_of, row_labels
 from statclf.printing.numbers import as_character
@@ -39,7 +39,7 @@ class Pairs(NamedTuple):
 def paired(predicted: Any, truth: Any, names: tuple[str, str] = ("predicted", "truth")) -> Pairs:
     """Classes match by their labels, and rows by position."""
     check_same_order({names[0]: predicted, names[1]: truth})
-    vectors = [as_vector(predicted, names[0]), as_vector(truth, names[1])]
+    vectors = [as_class_vector(predicted, names[0]), as_class_vector(truth, names[1])]
     check_lengths(dict(zip(names, map(len, vectors), strict=True)))
     kinds = [_kind_of_levels(vector) for vector in vectors]
     if set(kinds) == {"logical", "numeric"}:

@@ -14,10 +14,12 @@ from statclf.formulas.contrasts import CONTRASTS
 from statclf.formulas.functions import FUNCTIONS, Function, bound_columns
 from statclf.formulas.operators import binary, unary
 from statclf.formulas.state import State
+from statclf.formulas.stored_precision import COMPARING, LABELLING, as_compared, as_labelled
 from statclf.formulas.values import Matrix, Value, logicals, plain
 from statclf.inputs.additive_counts import First
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, numeric_frame
+from statclf.inputs.precision import has_long_integers
 from statclf.inputs.vectors import Vector, as_array, as_vector, kind_of
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import (
@@ -98,7 +100,10 @@ class Evaluator:
                 case Chain(first, rest):
                     result = self._value(first)
                     for symbol, operand in rest:
-                        result = binary(result, symbol, self._value(operand))
+                        right = self._value(operand)
+                        if symbol in COMPARING:
+                            result, right = as_compared(result, right, self._columns_in(node))
+                        result = binary(result, symbol, right)
                     return result
             if isinstance(node, Subscript):
                 raise StatclfError("Indexing is not formula syntax. Make the value a column of the data.")
@@ -109,6 +114,19 @@ class Evaluator:
             raise
         except StatclfError as error:
             raise _Located(str(error) if isinstance(node, Name) else f"In {deparse(node)}: {error}") from None
+
+    def _columns_in(self, node: Expression) -> list[pd.Series]:
+        return [self.data.iloc[:, place] for name in sorted(names_in(node)) for place in self.positions.get(name, [])]
+
+    def _argument(self, node: Expression, function: str) -> Value:
+        """An argument's value. One that becomes levels or is cut keeps the digits that its column has."""
+        value = self._value(node)
+        if function not in LABELLING and function != "cut":
+            return value
+        columns = self._columns_in(node)
+        if function in LABELLING and any(map(has_long_integers, columns)) and isinstance(node, Name):
+            return as_factor(columns[0], node.name)
+        return as_labelled(value, columns)
 
     def _is_constant(self, name: str) -> bool:
         return name in _BUILT_IN_NAMES and not self.memory.is_column.setdefault(name, name in self.positions)
@@ -163,11 +181,11 @@ class Evaluator:
         if name == "C" and isinstance(contrast := named.get("contr"), Name):
             named["contr"] = Constant(contrast.name)
         optional = {key for key, each in _parameters(function).items() if each.default is None}
-        values = {key: self._value(a) for key, a in named.items() if not (a == NULL and key in optional)}
+        values = {key: self._argument(a, name) for key, a in named.items() if not (a == NULL and key in optional)}
         if "state" in _parameters(function):
             values["state"] = self._state(call)
         leading = [values.pop(key) for key in _positional_names(function)] if extra else []
-        return function(*leading, *map(self._value, extra), **values)
+        return function(*leading, *(self._argument(a, name) for a in extra), **values)
 
     def _state(self, call: Invocation) -> State:
         return State(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.formulas.values import Matrix, Value, is_wordy, logicals, numbers, plain, recycled, scalar, texts
+from statclf.formulas.values import Matrix, Value, is_wordy, logicals, numbers, plain, recycled, scalar
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
 
@@ -82,7 +82,7 @@ def _comparable(left: Vector, right: Vector, ordering: bool) -> tuple[np.ndarray
     if ranked:
         labels = labels_of(ranked[0].categories)
     else:
-        every = [label for factor in factors for label in texts(factor.categories)]
+        every = [label for factor in factors for label in labels_of(factor.categories)]
         labels = labels_of(as_factor(every, "its argument").categories)
     (a, unknown), (b, more) = (recoded(factor, labels) for factor in factors)
     if unknown or more:

@@ -31,6 +31,8 @@ class SparseMatrix(Protocol):
     def tocsr(self) -> object: ...
 
 
+# One dimension of values, in the type that the user gave them.
+Array: TypeAlias = np.ndarray | pd.api.extensions.ExtensionArray
 Scalar: TypeAlias = float | str | bool | np.generic | None
 VectorLike: TypeAlias = (
     pd.Series | pd.Index | pd.api.extensions.ExtensionArray | np.ndarray | Sequence[Scalar] | OtherColumn

@@ -8,6 +8,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.inputs.factors import as_factor
+from statclf.inputs.precision import LONG_INTEGER
 from statclf.inputs.vectors import one_dimensional
 
 _FEW_CLASSES = 10  # as the digits have; so few whole numbers are never doubted
@@ -30,6 +31,11 @@ def refuse_continuous(name: str, levels: pd.Index, counts: np.ndarray) -> None:
     if levels.dtype.kind not in "fiu":
         return
     values = levels.to_numpy(float)[counts > 0]
+    if levels.dtype.kind == "f" and (np.abs(values) >= LONG_INTEGER).any() and np.isfinite(values).all():
+        raise StatclfError(
+            f"{name} holds numbers of 16 digits or more, and as floats different ones may have become one class. "
+            f"If they are classes, keep them as integers or as text, and write factor({name})."
+        )
     cases = max(counts.sum(), len(values))
     seldom_repeat = len(values) > cases / 2
     if (values == np.round(values)).all():

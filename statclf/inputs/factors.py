@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
 
 from statclf.errors import StatclfError
 from statclf.inputs.collation import collation_key
 from statclf.inputs.labels import by_label, label_texts
+from statclf.inputs.precision import LONG_INTEGER, as_written, has_long_integers, is_single_precision
 from statclf.inputs.vectors import Vector, as_vector, holds_times, kind_of, one_dimensional
 from statclf.printing.numbers import as_character
 
@@ -19,24 +19,31 @@ def as_factor(values: Any, name: str) -> pd.Categorical:
     array = one_dimensional(values, name)
     if holds_times(array):
         return pd.Categorical.from_codes(*pd.factorize(array, sort=True))
-    vector = as_vector(array, name)
+    vector = as_class_vector(array, name)
     kind = kind_of(vector)
     if kind == "factor":
         return vector
-    if kind == "numeric" and (np.abs(vector) >= 2**53).any() and infer_dtype(array) == "integer":
-        # As floats, neighbouring long identifiers would become one level.
-        return pd.Categorical.from_codes(*pd.factorize(array, sort=True))
     codes, distinct = pd.factorize(vector, sort=kind != "character")
     levels = list(distinct)
     if kind == "character":
         order = sorted(range(len(levels)), key=lambda i: collation_key(levels[i]))
         codes, levels = np.append(np.argsort(order), -1)[codes], [levels[i] for i in order]
-    elif kind == "numeric" and np.all((np.abs(distinct) < 2**53) & (distinct == np.round(distinct))):
+    elif kind == "numeric" and np.all((np.abs(distinct) < LONG_INTEGER) & (distinct == np.round(distinct))):
         levels = distinct.astype(np.int64)
     elif kind == "numeric":
         first = _prints_differently(distinct)
         codes, levels = np.append(np.cumsum(first) - 1, -1)[codes], distinct[first]
     return pd.Categorical.from_codes(codes, levels)
+
+
+def as_class_vector(values: object, name: str) -> Vector:
+    """`as_vector` for values that stand for classes. Long integers come back as a factor, as floats would merge."""
+    array = one_dimensional(values, name)
+    if has_long_integers(array):
+        codes, levels = pd.factorize(array, sort=True)
+        return pd.Categorical.from_codes(codes, levels.tolist())
+    vector = as_vector(array, name)
+    return as_written(vector, array) if is_single_precision(array) else vector
 
 
 def _prints_differently(ascending: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, suggestion
+from statclf.inputs.precision import as_written, is_single_precision
 from statclf.printing.cells import counts_from_zero
 from statclf.printing.numbers import as_character
 
@@ -99,8 +100,8 @@ def _is_default_beside_names(labels: pd.Index, others: pd.Index) -> bool:
 
 def label_texts(labels: Iterable[object]) -> list[str]:
     """Labels as R writes them: TRUE, 2, 0.5. A single-precision 0.2 is "0.2", whatever further digits it has."""
-    if getattr(labels, "dtype", None) in ("float32", "Float32"):
-        labels = np.asarray(labels, dtype=np.float32).astype(str).astype(float)
+    if is_single_precision(labels):
+        labels = as_written(np.asarray(labels, dtype=float), labels)
     return [as_character(label) for label in labels]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, brief, quoted
-from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.vectors import as_number, as_vector, kind_of
 from statclf.plots.canvas import name_ticks
 from statclf.plots.marks import private_random
@@ -23,7 +23,8 @@ class Column:
 
     @classmethod
     def of(cls, values: Any, name: str, *, as_levels: bool = False) -> "Column":
-        vector = as_vector(values, f"Column '{name}'")
+        read = as_class_vector if as_levels else as_vector
+        vector = read(values, f"Column '{name}'")
         if kind_of(vector) == "numeric" and not as_levels:
             column = cls(name, np.where(np.isfinite(vector), vector, np.nan))
         else:

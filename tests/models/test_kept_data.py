@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-import tracemalloc
 from functools import cached_property
 from operator import attrgetter
 
@@ -131,11 +130,8 @@ def test_a_change_to_a_large_frame_is_refused_by_whatever_would_read_it(model, m
 def test_a_large_frame_is_not_copied_and_may_be_assigned_to():
     matrix = np.random.default_rng(1).normal(size=(60_000, 20))
     d = pd.DataFrame(matrix, columns=[f"x{j}" for j in range(20)], copy=False)
-    tracemalloc.start()
     fit = s.lm("x0 ~ .", d)
-    kept = tracemalloc.get_traced_memory()[0]
-    tracemalloc.stop()
-    assert kept < matrix.nbytes / 2
+    assert np.shares_memory(fit.call.arguments["data"]["x1"].to_numpy(), matrix)
     expected = s.residuals(fit)
     d.loc[0, "x1"] = 99
     assert_allclose(s.residuals(fit), expected)
