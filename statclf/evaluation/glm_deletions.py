@@ -11,7 +11,6 @@ from statclf.inference.influence import leverages
 from statclf.models.regression.glm import GlmFit
 from statclf.numerics.blocks.long_work import batches_of, in_waves
 from statclf.numerics.blocks.row_blocks import Block
-from statclf.numerics.glm.distributions import BINOMIAL
 from statclf.numerics.glm.joint_refits import JointRefits
 
 _MOST_CELLS = 10_000_000  # of the model matrix, which is held dense
@@ -114,7 +113,8 @@ def _is_well_conditioned(fit: GlmFit) -> bool:
 def _alone_in_a_level(fit: GlmFit, y: np.ndarray, used: np.ndarray) -> np.ndarray:
     frame = fit._model_frame
     factors = [frame.variables[label] for label in fit.terms.predictors if frame.design.codings[label].is_factor]
-    factors += [(y > 0).astype(int)] * (fit.family.distribution is BINOMIAL)
+    if fit.family.distribution.has_trials:
+        factors.append((y > 0).astype(int))
     return np.any([used & False, *(np.bincount(codes, used)[codes] <= 1 for codes in factors)], axis=0)
 
 

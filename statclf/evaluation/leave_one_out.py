@@ -16,10 +16,7 @@ _LEAST_UNEXPLAINED = 1e-6
 
 
 def has_shortcut(fit: Fit) -> bool:
-    if not isinstance(fit, Regression):
-        return False
-    family = fit._problem.family
-    return (family.family, family.link) == ("gaussian", "identity") and has_fixed_columns(fit)
+    return isinstance(fit, Regression) and fit._problem.family.is_linear and has_fixed_columns(fit)
 
 
 def has_fixed_columns(fit: Regression) -> bool:

@@ -47,7 +47,7 @@ def confint(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
 
 
 def confint_default(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
-    """Wald intervals: each estimate ± a normal quantile times its standard error.
+    """Wald intervals: each estimate ± a normal quantile times its standard error, or NaN where it has none.
 
     R: `stats::confint.default`.
 
@@ -97,7 +97,9 @@ def _profile_limit(fit: GlmFit, column: int, z: float, cone: Cone | None) -> flo
     """Where the least deviance with this coefficient held has risen by z² dispersions, on the side of z."""
     from scipy.optimize import brentq
 
-    estimate, error = fit._solution.coefficients[column], fit._errors[column]
+    estimate = fit._solution.coefficients[column]
+    # Even where the curvature gives no standard error, it is a first guess at how far to look.
+    error = fit._dispersion**0.5 * fit._solution.unscaled_errors[column]
     if not error > 0:
         return estimate if error == 0 else np.nan
     if cone and cone.reaches(fit._solution.basis.is_kept[:column].sum(), np.sign(z)):
@@ -109,9 +111,10 @@ def _profile_limit(fit: GlmFit, column: int, z: float, cone: Cone | None) -> flo
         risen = min(max(rise(np.sign(z) * distance), 0), 1e12) if distance else 0.0
         return np.sqrt(risen / fit._dispersion) - abs(z)
 
-    # Under separation the standard error is huge, and says nothing about where the limit is.
+    # Under separation that guess is huge, and says nothing about where the limit is.
     escapes = column in fit._estimate.infinite
-    near, far = 0.0, min(abs(z) * error, abs(estimate) / 4 or np.inf) if escapes else 1.05 * abs(z) * error
+    near = 0.0
+    far = min(abs(z) * error, abs(estimate) / 4 or np.inf) if escapes else 1.05 * abs(z) * error
     while excess(far) < 0:
         if far > 1e6 * error:
             return np.sign(z) * np.inf

@@ -42,10 +42,12 @@ def _glm_band(fit: GlmFit, rows: pd.DataFrame, level: float) -> np.ndarray:
 def _logit_errors(fit: MultinomFit, rows: pd.DataFrame, p: np.ndarray) -> np.ndarray:
     """By the delta method: the logit of class k moves with class j's score by 1 if j = k, else −p_j / (1 − p_k)."""
     x = np.nan_to_num(fit.model_matrix(rows).reindex(rows.index).to_numpy())
-    covariance, errors = np.nan_to_num(fit.vcov().to_numpy()), np.empty(p.shape)
+    # Unlike vcov, this keeps the huge variances of separated coefficients, which widen the band to all of 0 to 1.
+    root = np.nan_to_num(fit._covariance_root)
+    errors = np.empty(p.shape)
     for k in range(p.shape[1]):
         slopes = -p / np.maximum(np.delete(p, k, axis=1).sum(axis=1, keepdims=True), 1e-300)
         slopes[:, k] = 1
         gradient = (slopes[:, 1:, None] * x[:, None, :]).reshape(len(x), -1)
-        errors[:, k] = np.sqrt(np.maximum((gradient @ covariance * gradient).sum(axis=1), 0))
+        errors[:, k] = np.hypot.reduce(gradient @ root, axis=1)
     return errors

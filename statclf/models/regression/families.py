@@ -14,8 +14,9 @@ _POSITIVE = ("inverse", "log", "identity", "sqrt", "1/mu^2")
 def _family(name: str, link: str, links: tuple[str, ...]) -> Family:
     if link not in links:
         raise StatclfError(f"The {name} family has no link {link!r}. Its links are {', '.join(links)}.")
-    # Only the signature's own default is this very object, so a link that the user wrote is shown.
-    return Family(name, str(link), f"{name}()" if isinstance(link, _Default) else f'{name}(link = "{link}")')
+    # A call shows the link only if the user wrote it, and only the signature's own default is a _Default.
+    spelling = f"{name}()" if isinstance(link, _Default) else f'{name}(link = "{link}")'
+    return Family(name, str(link), _spelling=spelling)
 
 
 class _Default(str):

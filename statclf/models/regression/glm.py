@@ -17,11 +17,10 @@ from statclf.models.core.any_frame import any_frame
 from statclf.models.core.call import keeps_call
 from statclf.models.regression.families import as_family, gaussian
 from statclf.models.regression.glm_summary import GlmSummary
-from statclf.models.regression.regression import Prediction, Regression, centred_rows, warn_of_lost_columns
+from statclf.models.regression.regression import Prediction, Regression, centred_rows, refuse_lost_columns
 from statclf.models.regression.responses import read_response
 from statclf.models.regression.summary_parts import coefficients_text, nan_text, omitted_lines, shared_fields
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.numerics.glm.distributions import BINOMIAL
 from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.firth import fit_firth
 from statclf.numerics.glm.irls import fit_glm
@@ -90,13 +89,13 @@ def glm(
     if trace:
         for iteration, deviance in enumerate(estimate.history, 1):
             print(f"Deviance = {format_number(deviance)} Iterations - {iteration}")
-    warn_of_lost_columns(estimate.solution.basis, frame)
+    refuse_lost_columns(estimate.solution.basis, frame)
     _warn_of_no_optimum(fit)
     return fit
 
 
 def _suits_firth(family: Family) -> bool:
-    return family.family == "binomial" and family.curve.logs is not None
+    return not family.is_quasi and family.curve.logs is not None
 
 
 def _centred_start(start: Any, problem: Problem, names: list[str]) -> np.ndarray | None:
@@ -109,28 +108,39 @@ def _centred_start(start: Any, problem: Problem, names: list[str]) -> np.ndarray
     return shifted(values, problem.rows.columns.centre)
 
 
+def _why_errors_are_missing(fit: "GlmFit") -> str:
+    """What the warning and the summary say where some coefficients have no standard error, and else nothing."""
+    family = fit.family
+    test = "F" if family.has_free_dispersion else "Chisq"
+    by_likelihood = f'Use drop1(fit, test="{test}") for tests and confint(fit) for limits.'
+    if fit.separation:
+        cause = "some means are fitted best by exactly zero"
+        remedy = "For finite estimates, merge or leave out the groups of zeros."
+        if family.distribution.has_trials:
+            cause = "some outcomes are predicted perfectly"
+            also = "" if _suits_firth(family) else " and binomial()"
+            remedy = f'For Firth\'s finite estimates, use method="firth"{also}.'
+        return (
+            f"Separation: {cause}, so there is no finite estimate for {listing(fit.separation, 30)}. Each value shown "
+            f"is where the iteration stopped, and has no standard error. {by_likelihood} {remedy}"
+        )
+    if fit.boundary:
+        return (
+            f"The optimum is on the boundary of the means that the {family.link} link allows, so the coefficients "
+            f"have no standard errors. {by_likelihood}"
+        )
+    return ""
+
+
 def _warn_of_no_optimum(fit: "GlmFit") -> None:
     if fit.separation:
-        binary = fit.family.distribution is BINOMIAL
-        cause = "some outcomes are predicted perfectly" if binary else "some means are fitted best by exactly zero"
-        remedy = "Merge or leave out the groups of zeros."
-        if binary:
-            remedy = f'For finite estimates, use method="firth"{"" if _suits_firth(fit.family) else " and binomial()"}.'
-        warn(
-            f"Separation: {cause}, so there is no finite estimate for {listing(fit.separation, 30)}. "
-            f"The values and standard errors shown for them only reflect where the iteration stopped. {remedy}",
-            SeparationWarning,
-        )
+        warn(_why_errors_are_missing(fit), SeparationWarning)
+    elif fit.boundary:
+        warn(_why_errors_are_missing(fit), ConvergenceWarning)
     if not fit.converged:
         cure = "raise maxit" if fit._problem.maxit < DEFAULT_MAXIT else "there may be none, so try another link"
         advice = "" if fit.separation else f" The estimates are not the optimum: {cure}."
         warn(f"glm did not converge in {fit.iter} iterations.{advice}", ConvergenceWarning)
-    if fit.boundary:
-        warn(
-            f"The optimum is on the boundary of the means that the {fit.family.link} link allows, "
-            "so standard errors and tests are not reliable.",
-            ConvergenceWarning,
-        )
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -226,6 +236,7 @@ class GlmFit(Regression):
         dispersion, residuals = self._given_dispersion(dispersion), self.residuals()
         return GlmSummary(
             **shared_fields(self, dispersion, is_known=is_known),
+            _note=_why_errors_are_missing(self),
             family=self.family,
             deviance=self.deviance,
             aic=self.aic,

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.errors import StatclfError, one_of, warn
+from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame, new_weights
-from statclf.inputs.frames import is_dask
+from statclf.inputs.frames import column_names, is_dask
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_number
 from statclf.models.core.any_frame import any_frame
@@ -22,13 +22,15 @@ from statclf.models.regression.regression import (
     Regression,
     centred_rows,
     confidence_level,
-    warn_of_lost_columns,
+    refuse_lost_columns,
 )
 from statclf.models.regression.responses import read_response
 from statclf.models.regression.summary_parts import coefficients_text, shared_fields
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.problem import Estimate, Problem
 from statclf.numerics.linalg.least_squares import least_squares
+from statclf.rlang.parser import parse
+from statclf.rlang.tree import names_in
 
 
 @keeps_call()
@@ -74,7 +76,7 @@ def lm(
     response = read_response(frame, gaussian())
     problem = Problem(centred_rows(frame, response), gaussian())
     solution, squares = least_squares(problem.rows)
-    warn_of_lost_columns(solution.basis, frame)
+    refuse_lost_columns(solution.basis, frame)
     estimate = Estimate(solution, solution.centred, (), squares, True)
     return LmFit(_frame=frame, _problem=problem, _estimate=estimate, _response=response)
 
@@ -102,16 +104,19 @@ class LmFit(Regression):
     @one_blas_thread()
     def summary(self) -> LmSummary:
         """Coefficients with their t tests, the residual standard error, R² and the overall F test."""
-        rows, model_df = self._checked_problem.rows.select(np.arange(0)), self.rank - self.terms.intercept
+        model_df = self.rank - self.terms.intercept
         # What the terms explain beyond the intercept and any offset: the first column's effect is the mean's.
         effects = self._solution.triangle @ self._solution.centred[self._solution.basis.kept]
         explained = np.sum(effects[self.terms.intercept :] ** 2)
-        if self.df_residual and self._dispersion < 1e-30 * rows.total(lambda b: b.weights @ b.y**2) / len(rows):
-            warn("The fit is essentially perfect, so its summary may be unreliable.")
+        if self._dispersion == 0:
+            warn("The fit is essentially perfect, so there is no error left to test its coefficients against.")
         with np.errstate(all="ignore"):
-            r_squared = explained / (explained + self.deviance) if model_df else 0.0
+            # A constant response leaves nothing to explain, and a share of that would be one of rounding errors.
+            is_constant = self._problem.is_perfect(explained + self.deviance, self.terms.intercept)
+            total = np.nan if is_constant else explained + self.deviance
+            r_squared = explained / total if model_df else 0.0
             adjusted = 1 - np.divide((1 - r_squared) * (self.nobs() - self.terms.intercept), self.df_residual or np.nan)
-            statistic = np.divide(explained, model_df * self._dispersion)
+            statistic = np.divide(explained, model_df * self._dispersion or np.nan)
         residuals = self.residuals("pearson")
         shown = self._shown(residuals)
         return LmSummary(
@@ -141,7 +146,8 @@ class LmFit(Regression):
     ) -> Any:
         """Fitted values; with a "confidence" or "prediction" `interval`, a frame of `fit`, `lwr` and `upr`.
 
-        A prediction interval takes a new row's variance as σ² / `weights`. `type="terms"` gives each term's share.
+        A prediction interval takes a new row's variance as σ² / `weights`. If the fit's weights were an expression,
+        those of new rows follow from it; if they were a vector, give `weights`. `type="terms"` gives each term's share.
         With `se_fit`, the result has `fit`, `se_fit`, `df` and `residual_scale`.
         """
         type = one_of(type, "type", ("response", "terms"))
@@ -174,15 +180,26 @@ class LmFit(Regression):
         return self._over_rows(newdata, predicted)
 
     def _new_row_weights(self, newdata: Any, weights: Any) -> Callable[[ModelFrame], np.ndarray | float]:
-        if weights is None:
-            if newdata is not None and self._any_frame.outline.weights is not None:
-                warn(
-                    "The fit is weighted, but the prediction interval takes each new row's weight as 1. Give weights=."
-                )
+        is_weighted = self._any_frame.outline.weights is not None
+        if weights is None and (newdata is None or not is_weighted):
             return lambda frame: 1.0 if frame.weights is None else frame.weights
+        if weights is None:
+            weights = self._weights_that_follow(newdata)
         data = self.call.arguments["data"] if newdata is None else newdata
         if not is_dask(data):
             check_same_order({"The data": data, "weights": weights})
             return lambda frame: new_weights(weights, frame, data)
         weight = as_number(weights, "With a Dask frame, weights", least=0)
         return lambda frame: np.float64(weight)
+
+    def _weights_that_follow(self, newdata: Any) -> str:
+        """The expression for the fit's weights, provided that it can give those of the new rows."""
+        given = self.call.arguments["weights"]
+        cure = "Give them to predict as weights=, on the scale of the fit's."
+        if isinstance(given, str) and not is_dask(newdata):
+            constants = {name for name, is_column in self._design.memory.is_column.items() if not is_column}
+            absent = names_in(parse(given)) - constants - set(column_names(newdata, "newdata"))
+            if not absent:
+                return given
+            cure = f"Add {listing(sorted(absent))} to the new data, or give predict weights= on the same scale."
+        raise StatclfError(f"The fit is weighted, so a prediction interval needs the weights of the new rows. {cure}")

@@ -18,7 +18,8 @@ from statclf.models.core.classes import Classes, refuse_offset
 from statclf.models.core.fit import Fit, Record
 from statclf.models.core.likelihood import HasLikelihood, LogLik
 from statclf.models.core.verbs import Verb
-from statclf.models.regression.regression import warn_of_inestimable_rows, warn_of_lost_columns
+from statclf.models.regression.regression import estimable_rows, refuse_lost_columns
+from statclf.models.regression.summary_parts import note_lines
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.softmax_regression import Optimum, SoftmaxProblem, covariance_root, log_probabilities
@@ -73,16 +74,20 @@ def multinom(
         _frame=frame, _classes=classes, _problem=problem, _optimum=optimum, _infinite=problem.infinite(optimum)
     )
     if not problem.decay:
-        warn_of_lost_columns(optimum.basis, frame)
+        refuse_lost_columns(optimum.basis, frame)
     if fit.separation:
-        warn(
-            f"Separation: some classes are told apart perfectly, so there is no finite estimate for "
-            f"{listing(fit.separation, 12)}. For finite estimates, give a small decay, such as decay=0.01.",
-            SeparationWarning,
-        )
+        warn(_separation_note(fit.separation), SeparationWarning)
     elif not optimum.converged:
         warn(f"multinom did not converge in {optimum.iterations} iterations: raise maxit.", ConvergenceWarning)
     return fit
+
+
+def _separation_note(names: list[str]) -> str:
+    return (
+        f"Separation: some classes are told apart perfectly, so there is no finite estimate for {listing(names, 12)}. "
+        "Each value shown is where the iteration stopped, and has no standard error. Use drop1 for tests. For finite "
+        "estimates, give a small decay, such as decay=0.01; with two classes, glm also has Firth's method."
+    )
 
 
 def _read_classes(frame: Frame) -> Classes:
@@ -123,8 +128,9 @@ def _shares(rows: ModelFrame, classes: Classes) -> tuple[np.ndarray, np.ndarray]
     return counts / np.where(totals > 0, totals, 1)[:, None], _weights(rows) * totals
 
 
-def _report(call: Call, sections: dict[str, str], deviance: float, aic: float) -> str:
+def _report(call: Call, sections: dict[str, str], deviance: float, aic: float, note: str = "") -> str:
     body = "".join(f"\n{title}:\n{text}\n" for title, text in sections.items())
+    body += "".join(f"{line}\n" for line in note_lines(note))
     return f"Call:\n{call.text(70)}\n{body}\nResidual Deviance: {format_number(deviance)} \nAIC: {format_number(aic)} "
 
 
@@ -138,6 +144,7 @@ class MultinomSummary(Record):
     Wald_ratios: pd.DataFrame | pd.Series | None
     deviance: float
     AIC: float
+    _note: str  # why some standard errors are missing
 
     def coef(self) -> pd.DataFrame | pd.Series:
         return self.coefficients
@@ -146,9 +153,9 @@ class MultinomSummary(Record):
         parts = [part for part in (self.coefficients, self.standard_errors, self.Wald_ratios) if part is not None]
         if self.coefficients.ndim == 1:
             table = pd.concat(parts, axis=1, keys=["Values", "Std. Err.", "Value/SE"][: len(parts)])
-            return _report(self.call, {"Coefficients": matrix_text(table)}, self.deviance, self.AIC)
+            return _report(self.call, {"Coefficients": matrix_text(table)}, self.deviance, self.AIC, self._note)
         titles = ["Coefficients", "Std. Errors", "Value/SE (Wald statistics)"]
-        return _report(self.call, dict(zip(titles, map(matrix_text, parts), strict=False)), self.deviance, self.AIC)
+        return _report(self.call, dict(zip(titles, map(matrix_text, parts), strict=False)), self.deviance, self.AIC, self._note)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -212,8 +219,10 @@ class MultinomFit(Fit, HasLikelihood):
 
     @one_blas_thread()
     def vcov(self) -> pd.DataFrame:
+        """The covariance, with NaN for a coefficient that is aliased or has no finite estimate."""
+        root = self._wald_root
         with np.errstate(over="ignore", invalid="ignore"):
-            return pd.DataFrame(self._covariance_root @ self._covariance_root.T, self._names, self._names)
+            return pd.DataFrame(root @ root.T, self._names, self._names)
 
     def nobs(self) -> int:
         return len(self._problem.rows)
@@ -233,6 +242,7 @@ class MultinomFit(Fit, HasLikelihood):
             Wald_ratios=self.coefficients / errors if Wald_ratios else None,
             deviance=self.deviance,
             AIC=self.AIC(),
+            _note=_separation_note(self.separation) if self.separation else "",
         )
 
     def predict(self, newdata: Any = None, type: str = "class") -> pd.Series | pd.DataFrame:
@@ -259,8 +269,12 @@ class MultinomFit(Fit, HasLikelihood):
         return np.where(estimated[:, None], covariance_root(self._optimum, self.decay > 0), np.nan)
 
     @property
+    def _wald_root(self) -> np.ndarray:
+        return np.where(self._infinite.T.reshape(-1, 1), np.nan, self._covariance_root)
+
+    @property
     def _errors(self) -> np.ndarray:
-        return np.hypot.reduce(self._covariance_root, axis=1, initial=0.0)
+        return np.hypot.reduce(self._wald_root, axis=1, initial=0.0)
 
     @property
     def _is_estimated(self) -> np.ndarray:
@@ -282,9 +296,8 @@ class MultinomFit(Fit, HasLikelihood):
 
     def _new_frame(self, newdata: Any) -> ModelFrame:
         frame = super()._new_frame(newdata)
-        if not self.decay:
-            warn_of_inestimable_rows(self._optimum.basis, self._blocks(frame), frame)
-        return frame
+        basis = self._optimum.basis
+        return frame if self.decay or basis.is_full else estimable_rows(basis, self._blocks(frame), frame)
 
     def _group_probabilities(self, frame: ModelFrame) -> pd.DataFrame:
         logs = self._blocks(frame).per_row(lambda block: log_probabilities(block, self._optimum.centred))

@@ -21,6 +21,8 @@ from statclf.numerics.linalg.aliasing import Basis
 from statclf.numerics.linalg.least_squares import Solution
 
 _MAX_COLUMNS_BEYOND_ROWS = 6_000
+# A sum that is smaller than this share of its terms has cancelled, and what is left of it is rounding.
+_CANCELLED = 1e-10
 
 
 def centred_rows(frame: Frame, response: Response) -> Blocks:
@@ -33,28 +35,43 @@ def centred_rows(frame: Frame, response: Response) -> Blocks:
     return frame.blocks(response.rows).weighted_only().centred()
 
 
-def warn_of_lost_columns(basis: Basis, frame: Frame) -> None:
+def refuse_lost_columns(basis: Basis, frame: Frame) -> None:
+    """Aliasing such a column would fit another model than the one that was asked for."""
     if len(basis.lost):
-        names = listing(np.array(frame.design.column_names)[basis.lost])
-        warn(
-            f"What {names} adds to the earlier columns is lost to rounding, so it is aliased and has no coefficient. "
-            "Try centring the variable first, as in I((x - mean(x))^2), or use poly().",
-            RankWarning,
+        raise StatclfError(
+            f"What {listing(np.array(frame.design.column_names)[basis.lost])} adds to the earlier columns is lost to "
+            "rounding, as happens to powers of timestamps. Use poly(x, 2) for x + I(x^2), or try centring the "
+            "variable, as in I(x - mean(x)). If the column only repeats earlier ones, leave it out."
         )
 
 
-def warn_of_inestimable_rows(basis: Basis, rows: RowBlocks, frame: ModelFrame) -> None:
-    if basis.is_full:
-        return
+def estimable_rows(basis: Basis, rows: RowBlocks, frame: ModelFrame) -> ModelFrame:
+    """New rows, with those whose prediction depends on which aliased column was dropped marked as incomplete.
+
+    Such a row breaks a dependence that held among the columns in every row of the fit, and all its results are NaN.
+    """
     rows = rows.narrowed(len(rows.columns.products) + 3 * basis.null.shape[1])
-    if (doubtful := rows.per_row(lambda block: np.count_nonzero(basis.departures(block.x), 1)) > 0).any():
-        new_rows = f"row {listing(frame.labels[doubtful])} of the new data"
-        warn(
-            f"The fit is rank-deficient, and {new_rows} is not estimable: "
-            f"its prediction takes {listing(np.array(frame.design.column_names)[~basis.is_kept])} to be zero.",
-            RankWarning,
-            new_rows=new_rows,
-        )
+    is_arbitrary = rows.per_row(lambda block: basis.departures(block.x).any(axis=1))
+    if not is_arbitrary.any():
+        return frame
+    named = f"row {listing(frame.labels[is_arbitrary])} of the new data"
+    aliased = listing(np.array(frame.design.column_names)[~basis.is_kept])
+    warn(
+        f"The fit is rank-deficient, and {named} is not estimable: its prediction is NaN, since it needs a "
+        f"coefficient for {aliased}, which the rows of the fit don't determine.",
+        RankWarning,
+        new_rows=named,
+    )
+    kept = np.flatnonzero(~is_arbitrary)
+    complete = np.zeros(len(frame.chosen), dtype=bool)
+    complete[frame.places[kept]] = True
+    return replace(
+        frame,
+        variables={label: values[kept] for label, values in frame.variables.items()},
+        offset=None if frame.offset is None else frame.offset[kept],
+        complete=complete,
+        positions=frame.places[kept],
+    )
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -154,8 +171,8 @@ class Regression(Fit, HasLikelihood):
         return self.coefficients
 
     def vcov(self) -> pd.DataFrame:
-        """The dispersion times (X'WX)⁻¹, with NaN for an aliased coefficient."""
-        return pd.DataFrame(self._dispersion * self._solution.unscaled_covariance, self._names, self._names)
+        """The dispersion times (X'WX)⁻¹, with NaN for a coefficient that is aliased or has no finite estimate."""
+        return pd.DataFrame(self._dispersion * self._unscaled_covariance, self._names, self._names)
 
     def fitted(self) -> pd.Series:
         """The fitted means."""
@@ -181,7 +198,7 @@ class Regression(Fit, HasLikelihood):
 
     @cached_property
     def _log_likelihood(self) -> float:
-        return self._checked_problem.log_likelihood(self._solution.centred, self.deviance)
+        return self._checked_problem.log_likelihood(self._solution.centred, self.deviance, self.rank)
 
     @cached_property
     def _dispersion(self) -> float:
@@ -189,7 +206,16 @@ class Regression(Fit, HasLikelihood):
 
     @property
     def _errors(self) -> np.ndarray:
-        return self._dispersion**0.5 * self._solution.unscaled_errors
+        return self._dispersion**0.5 * self._unscaled_errors
+
+    @property
+    def _unscaled_errors(self) -> np.ndarray:
+        return np.where(self._estimate.has_wald_error, self._solution.unscaled_errors, np.nan)
+
+    @property
+    def _unscaled_covariance(self) -> np.ndarray:
+        has_error = self._estimate.has_wald_error
+        return np.where(np.outer(has_error, has_error), self._solution.unscaled_covariance, np.nan)
 
     def _working_weights(self, block: Block) -> np.ndarray:
         weights = self._problem.last_weights(block, self._estimate)
@@ -241,17 +267,30 @@ class Regression(Fit, HasLikelihood):
 
     def _new_frame(self, newdata: Any) -> ModelFrame:
         frame = super()._new_frame(newdata)
-        if not self._solution.basis.is_full:
-            warn_of_inestimable_rows(self._solution.basis, self._blocks(frame), frame)
-        return frame
+        basis = self._solution.basis
+        return frame if basis.is_full else estimable_rows(basis, self._blocks(frame), frame)
 
     def _link_errors(self, frame: ModelFrame, dispersion: float) -> np.ndarray:
-        return np.sqrt(dispersion * self._blocks(frame).per_row(self._solution.unscaled_variances))
+        """Standard errors of the linear predictor, with NaN for a row that separation sends to infinity."""
+        if self._estimate.boundary:
+            return np.full(len(frame), np.nan)
+        errors = np.sqrt(dispersion * self._blocks(frame).per_row(self._solution.unscaled_variances))
+        escapes = self._estimate.escapes
+        if escapes is None:
+            return errors
+
+        def is_moved(block: Block) -> np.ndarray:
+            return (np.abs(block.x @ escapes) > _CANCELLED * (abs(block.x) @ np.abs(escapes))).any(axis=1)
+
+        return np.where(RowBlocks(frame.columns()).narrowed().per_row(is_moved), np.nan, errors)
 
     def _term_parts(self, frame: ModelFrame, dispersion: float | None) -> tuple[np.ndarray, np.ndarray]:
         """Each term's share of the linear predictor about its mean in the fit, and with a dispersion its error."""
         assign, solution, means = frame.design.assign, self._solution, self._column_means
         members = [np.flatnonzero(assign == term + 1) for term in range(len(self.terms.products))]
+
+        lacks_error = solution.basis.is_kept & ~self._estimate.has_wald_error
+        root = np.where(lacks_error[:, None], np.nan, solution.root)
 
         def parts(block: Block) -> np.ndarray:
             x = block.x.toarray() - means
@@ -260,7 +299,7 @@ class Regression(Fit, HasLikelihood):
                 result[:, term, 0] = x[:, columns] @ solution.centred[columns]
                 if dispersion is not None:
                     result[:, term, 1] = (
-                        np.linalg.norm(x[:, columns] @ solution.root[columns], axis=1) * dispersion**0.5
+                        np.linalg.norm(x[:, columns] @ root[columns], axis=1) * dispersion**0.5
                     )
             return result
 

@@ -12,10 +12,16 @@ from statclf.inputs.additive_counts import Distinct, Flagged, Levels
 from statclf.inputs.doubtful_levels import why_levels_are_not_numbers
 from statclf.models.core.classes import response_levels
 from statclf.numerics.blocks.row_blocks import RowBlocks
-from statclf.numerics.glm.distributions import BINOMIAL, GAUSSIAN, POISSON
 from statclf.numerics.glm.families import Family
+from statclf.rlang.deparser import deparse
+from statclf.rlang.tree import Constant
 
-_LOGICALS, _BITS = pd.Categorical([False, True]), pd.Categorical([0, 1])
+_LOGICALS = pd.Categorical([False, True])
+_BITS = pd.Categorical([0, 1])
+# A count that was computed, as a proportion times its trials is, may miss a whole number by this much, as in R.
+_NEARLY_WHOLE = 1e-3
+# Up to this many distinct whole numbers look more like the codes of classes than like counts.
+_FEW_CODES = 10
 
 
 @dataclass(frozen=True)
@@ -32,70 +38,91 @@ class Response:
             y = (self.levels.codes_of(plain(value)) != self.failure).astype(float)
         elif isinstance(value, Matrix) and len(value.names) > 1:
             trials = _counts(frame).sum(axis=1)
-            y, weights = _counts(frame)[:, 0] / np.where(trials > 0, trials, 1), _trial_weights(frame)
+            y = _counts(frame)[:, 0] / np.where(trials > 0, trials, 1)
+            weights = _trial_weights(frame)
         else:
             y = numbers(value)
         return RowBlocks(frame.columns(), y, weights, frame.offset, trials=trials)
 
 
 def read_response(frame: Frame, family: Family) -> Response:
-    survey, label, is_binomial = frame.response_survey, frame.response_label, family.distribution is BINOMIAL
+    survey = frame.response_survey
+    label = frame.response_label
+    has_trials = family.distribution.has_trials
     assert survey is not None
     if len(survey.names) > 1:
-        if not is_binomial or len(survey.names) != 2:
+        if not has_trials or len(survey.names) != 2:
             raise StatclfError(
                 f"The response {label} has {len(survey.names)} columns. It must have one, or be "
                 "cbind(successes, failures) in a binomial model."
             )
         return _successes_and_failures(frame, family)
     if survey.levels is not None and survey.kind != "logical":
-        if not is_binomial:
+        if not has_trials:
             fault = why_levels_are_not_numbers(survey.levels.dtype.categories, survey.levels.counts)
             raise StatclfError(
                 f"The response {label} is {'a factor' if survey.kind == 'factor' else 'text'}, but a "
                 f"{family.family} model needs numbers.{fault} For classes, use glm with family=binomial, or multinom."
             )
         return _factor_response(response_levels(frame), label)
-    if is_binomial:
+    if has_trials:
         return _proportions(frame, family, _LOGICALS if survey.kind == "logical" else _BITS)
-    if family.distribution is not GAUSSIAN:
+    if np.isfinite(family.distribution.mean_range).any():
         _check_sizes(frame, family)
     return Response()
 
 
 def _check_sizes(frame: Frame, family: Family) -> None:
-    are_counts = family.distribution is POISSON
+    distribution = family.distribution
+    needs_counts = distribution.is_discrete and not family.is_quasi
 
     def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None]:
         y = numbers(rows.response)
-        return _wrong(y < 0 if are_counts else y <= 0, y, rows), _broken(
-            y, rows
-        ) if family.family == "poisson" else None
+        return _wrong(distribution.is_outside_support(y), y, rows), _broken(y, rows) if needs_counts else None
 
     wrong, broken = frame.gather(faults)
-    _refuse(wrong, frame, f"{'not be negative' if are_counts else 'be positive'} for the {family.family} family.")
+    _refuse(wrong, frame, f"{distribution.support_rule} for the {family.family} family.")
     _warn_unless_whole(broken, frame, "counts, so its AIC is infinite. For other numbers, use quasipoisson")
 
 
 def _proportions(frame: Frame, family: Family, two: pd.Categorical) -> Response:
-    def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, int]:
+    def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, Flagged | None, int]:
         y = numbers(rows.response)
-        between = int(np.count_nonzero((y != 0) & (y != 1)))
+        between = _wrong((y != 0) & (y != 1), y, rows)
         if not between and rows.weights is None:
-            return None, None, 0
-        return (
-            _wrong((y < 0) | (y > 1), y, rows),
-            _broken(y if rows.weights is None else y * rows.weights, rows),
-            between,
-        )
+            return None, None, None, 0
+        trials = np.ones(len(y)) if rows.weights is None else rows.weights
+        outside = _wrong(family.distribution.is_outside_support(y), y, rows)
+        return outside, _broken(y * trials, rows), between, int(np.count_nonzero(trials > 1))
 
-    wrong, broken, between = frame.gather(faults)
-    has_two = wrong and len(frame.gather(lambda rows: Distinct.of(numbers(rows.response), 3)).values) == 2
-    hint = f" For two classes coded otherwise, use factor({frame.response_label})." if has_two else ""
-    _refuse(wrong, frame, f"lie from 0 to 1 for the {family.family} family.{hint}")
-    if family.family == "binomial":
-        _warn_unless_whole(broken, frame, "successes. Give the trials as weights, or use quasibinomial")
+    outside, broken, between, with_trials = frame.gather(faults)
+    if outside:
+        rule = f"{family.distribution.support_rule} for the {family.family} family."
+        _refuse(outside, frame, rule + _advice_for_codes(frame))
+    if family.is_quasi:
+        return Response(None if between else two)
+    if between and broken and not with_trials:
+        raise StatclfError(
+            f"The response {frame.response_label} is a proportion ({between.value:g} in row {between.row}), but the "
+            "model isn't told of how many trials, and the standard errors depend on that. Give the trials as "
+            'weights, as in weights="n". If there are no trials, use family=quasibinomial.'
+        )
+    _warn_unless_whole(broken, frame, "successes. Give the trials as weights, or use quasibinomial")
     return Response(None if between else two)
+
+
+def _advice_for_codes(frame: Frame) -> str:
+    """What to do if a binomial response that is out of range holds the numbers of classes."""
+    label = frame.response_label
+    values = np.asarray(frame.gather(lambda rows: Distinct.of(numbers(rows.response), _FEW_CODES + 1)).values)
+    if len(values) == 2:
+        return f" For two classes coded otherwise, use factor({label})."
+    if 2 < len(values) <= _FEW_CODES and (values == np.round(values)).all():
+        return (
+            f" If it counts successes, write cbind(successes, failures). If it holds classes, "
+            f"model I({label} != {values.min():.15g}), or use multinom."
+        )
+    return ""
 
 
 def _factor_response(levels: Levels, label: str) -> Response:
@@ -105,12 +132,12 @@ def _factor_response(levels: Levels, label: str) -> Response:
     if len(used) < 2:
         raise StatclfError(f"The response {label} has only one level in the rows of the fit: {names[0]}.")
     if len(used) > 2:
-        warn(
-            f"The response {label} has {len(used)} levels. As in R, {names[0]} is the failure and "
-            f"{listing(names[1:])} are all successes. To model each level, use multinom."
+        raise StatclfError(
+            f"The response {label} has {len(used)} levels ({listing(map(repr, names))}), but a binomial model takes "
+            f"two. To set one level against the rest, model I({label} != {deparse(Constant(names[0]))}). "
+            "To model every level, use multinom."
         )
-    classes = pd.Categorical.from_codes(used, levels.dtype.categories) if len(used) == 2 else None
-    return Response(classes, levels, int(used[0]))
+    return Response(pd.Categorical.from_codes(used, levels.dtype.categories), levels, int(used[0]))
 
 
 def _successes_and_failures(frame: Frame, family: Family) -> Response:
@@ -120,7 +147,7 @@ def _successes_and_failures(frame: Frame, family: Family) -> Response:
 
     negative, broken, with_trials = frame.gather(faults)
     _refuse(negative, frame, "not have negative counts.")
-    if family.family == "binomial":
+    if not family.is_quasi:
         _warn_unless_whole(broken, frame, "counts. For other numbers, use quasibinomial")
     if not with_trials:
         raise StatclfError(f"No rows are left: {frame.response_label} has no trials.")
@@ -141,7 +168,7 @@ def _wrong(is_wrong: np.ndarray, y: np.ndarray, rows: ModelFrame) -> Flagged | N
 
 
 def _broken(values: np.ndarray, rows: ModelFrame) -> Flagged | None:
-    return Flagged.of(np.abs(values - np.round(values)) > 1e-3, rows)
+    return Flagged.of(np.abs(values - np.round(values)) > _NEARLY_WHOLE, rows)
 
 
 def _refuse(wrong: Flagged | None, frame: Frame, rule: str) -> None:

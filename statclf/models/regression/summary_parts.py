@@ -1,5 +1,6 @@
 """The parts that the summaries of `lm` and `glm` have in common."""
 
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from statclf.models.regression.regression import Regression
 from statclf.printing.coefficients import coefficient_table_text
 from statclf.printing.numbers import format_number, format_numbers, report_digits
 from statclf.printing.vectors import named_cells_text
+from statclf.settings import settings
 
 _HEADINGS = {letter: pd.Index(["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]) for letter in "zt"}
 
@@ -29,6 +31,11 @@ def nan_text(value: float, digits: int | None = None) -> str:
 
 def omitted_lines(count: int) -> list[str]:
     return [f"  ({count} observation{'s' * (count > 1)} deleted due to missingness)"] if count else []
+
+
+def note_lines(note: str) -> list[str]:
+    """A paragraph below a table, if there is anything to say."""
+    return ["\n" + textwrap.fill(note, settings.width, break_on_hyphens=False, break_long_words=False)] if note else []
 
 
 def quartiles(values: np.ndarray) -> tuple[list[str], np.ndarray]:
@@ -57,12 +64,16 @@ class RegressionSummary(Record):
     df: tuple[int, int, int]
     cov_unscaled: pd.DataFrame
     _omitted: int
+    _note: str = ""  # why some standard errors or tests are missing
 
     def coef(self) -> pd.DataFrame:
         """Estimates, standard errors, statistics and p-values."""
         return self.coefficients
 
     def _coefficient_lines(self) -> list[str]:
+        return [*self._table_lines(), *note_lines(self._note)]
+
+    def _table_lines(self) -> list[str]:
         if not len(self.aliased):
             return ["No Coefficients"]
         if not (aliased := self.aliased.to_numpy()).any():
@@ -77,10 +88,11 @@ def shared_fields(fit: Regression, dispersion: float, *, is_known: bool) -> dict
     """With a known dispersion the tests are z, and else t."""
     solution = fit._solution
     kept, names = solution.basis.kept, pd.Index(fit._names)
-    covariance = solution.unscaled_covariance[np.ix_(kept, kept)]
-    estimates, errors = solution.coefficients[kept], np.sqrt(dispersion) * solution.unscaled_errors[kept]
-    with np.errstate(all="ignore"):
-        statistics = estimates / errors
+    covariance = fit._unscaled_covariance[np.ix_(kept, kept)]
+    estimates = solution.coefficients[kept]
+    errors = np.sqrt(dispersion) * fit._unscaled_errors[kept]
+    # A perfect fit has errors of zero, and a coefficient that is only rounding would look highly significant.
+    statistics = estimates / np.where(errors > 0, errors, np.nan)
     tail = (
         scipy.special.ndtr(-np.abs(statistics))
         if is_known

@@ -1,75 +1,183 @@
-"""The exponential families: variance, deviance and likelihood, a value a row."""
+"""The distributions of a generalised linear model's response.
 
-from collections.abc import Callable
+Each is a value that owns all the facts which fitting needs, so no other code asks which one it has. To add one, write
+a subclass whose dataclass fields are its parameters, such as a negative binomial's theta, and list it in
+`DISTRIBUTIONS`. The methods work on arrays with a value for each row.
+"""
+
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
-from statclf.numerics.glm.links import Curve
-
 
 @dataclass(frozen=True)
-class Distribution:
-    variance: Curve
-    variance_slope: Curve
-    deviance: Callable[[np.ndarray, np.ndarray], np.ndarray]  # of y and μ, at weight 1
-    # Of y, μ, weights and the dispersion.
-    log_likelihood: Callable[[np.ndarray, np.ndarray, np.ndarray, float], np.ndarray]
-    means: tuple[float, float]  # the open range of μ
+class Distribution(ABC):
+    """The class attributes are facts that most distributions share, and that a subclass may override."""
+
+    mean_range = (0.0, np.inf)  # open at both ends
+    support_rule = "be positive"  # completes the sentence "The response must …"
+    # The link under which the slope of the mean equals the variance, so that the score is simplest.
+    canonical_link = ""
+    # A discrete response counts events. Its dispersion is 1, and it may lie on a finite end of the range of means.
+    is_discrete = False
+    # Whether the response is the share of successes among some trials, and so can stand for two classes.
+    has_trials = False
+    # Whether the deviance is a sum of squares. Weights are then precisions, where elsewhere they count cases.
+    has_constant_variance = False
+    # Whether a row's deviance stays finite as its mean grows without limit.
+    levels_off = False
+
+    @abstractmethod
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        """The variance at a dispersion of 1."""
+
+    @abstractmethod
+    def variance_slope(self, mu: np.ndarray) -> np.ndarray:
+        """The derivative of the variance with respect to the mean."""
+
+    @abstractmethod
+    def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        """Each row's deviance at a weight of 1."""
+
+    @abstractmethod
+    def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
+        """Each row's share of the log-likelihood, where `dispersion` is the deviance per case."""
+
+    def starting_means(self, y: np.ndarray, trials: np.ndarray) -> np.ndarray:
+        """Where R starts its iteration: at the response, moved off the ends of the range if it can lie on them."""
+        return y
+
+    def is_outside_support(self, y: np.ndarray) -> np.ndarray:
+        low, high = self.mean_range
+        return (y < low) | (y > high) if self.is_discrete else (y <= low) | (y >= high)
+
+    @property
+    def allows_zero(self) -> bool:
+        return not self.is_outside_support(np.zeros(1))[0]
+
+    @property
+    def has_free_dispersion(self) -> bool:
+        return not self.is_discrete
 
 
 def _divergence(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     """y log(y / μ) − (y − μ), without the cancellation that would swamp it for huge counts."""
-    error, smaller = y - mu, np.minimum(y, mu) + (y == 0)
+    error = y - mu
+    smaller = np.minimum(y, mu) + (y == 0)
     return np.sign(error) * scipy.special.xlog1py(y, np.abs(error) / smaller) - error
 
 
-def _binomial_deviance(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
-    rest = 1 - y
-    if not (y * rest != 0).any():
-        return -2 * np.log(np.abs(rest - mu))
-    return 2 * (_divergence(y, mu) + _divergence(rest, 1 - mu))
+class Binomial(Distribution):
+    mean_range = (0.0, 1.0)
+    support_rule = "lie from 0 to 1"
+    canonical_link = "logit"
+    is_discrete = True
+    has_trials = True
+
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return mu * (1 - mu)
+
+    def variance_slope(self, mu: np.ndarray) -> np.ndarray:
+        return 1 - 2 * mu
+
+    def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        rest = 1 - y
+        if not (y * rest != 0).any():
+            # Where every response is 0 or 1, one logarithm of the outcome's probability is enough.
+            return -2 * np.log(np.abs(rest - mu))
+        return 2 * (_divergence(y, mu) + _divergence(rest, 1 - mu))
+
+    def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
+        """The weights are the trials. R rounds them, which drops a row of weight 0.4; here they count as they are."""
+        successes = weights * y
+        failures = weights - successes
+        ways = -np.log1p(weights) - scipy.special.betaln(successes + 1, failures + 1)
+        return ways + scipy.special.xlogy(successes, mu) + scipy.special.xlog1py(failures, -mu)
+
+    def starting_means(self, y: np.ndarray, trials: np.ndarray) -> np.ndarray:
+        return (trials * y + 0.5) / (trials + 1)
 
 
-def _binomial_log_likelihood(y: np.ndarray, mu: np.ndarray, trials: np.ndarray, dispersion: float) -> np.ndarray:
-    successes, trials = np.round(trials * y), np.round(trials)
-    failures = trials - successes
-    ways = -np.log1p(trials) - scipy.special.betaln(successes + 1, failures + 1)
-    return ways + scipy.special.xlogy(successes, mu) + scipy.special.xlog1py(failures, -mu)
+class Poisson(Distribution):
+    support_rule = "not be negative"
+    canonical_link = "log"
+    is_discrete = True
+
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return mu.copy()
+
+    def variance_slope(self, mu: np.ndarray) -> np.ndarray:
+        return np.ones_like(mu)
+
+    def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        return 2 * _divergence(y, mu)
+
+    def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
+        is_count = np.abs(y - np.round(y)) <= 1e-7 * np.maximum(y, 1)
+        return weights * np.where(is_count, scipy.special.xlogy(y, mu) - mu - scipy.special.gammaln(y + 1), -np.inf)
+
+    def starting_means(self, y: np.ndarray, trials: np.ndarray) -> np.ndarray:
+        return y + 0.1
 
 
-def _poisson_log_likelihood(y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
-    is_count = np.abs(y - np.round(y)) <= 1e-7 * np.maximum(y, 1)
-    return weights * np.where(is_count, scipy.special.xlogy(y, mu) - mu - scipy.special.gammaln(y + 1), -np.inf)
+class Gaussian(Distribution):
+    mean_range = (-np.inf, np.inf)
+    support_rule = "be finite"
+    canonical_link = "identity"
+    has_constant_variance = True
+
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return np.ones_like(mu)
+
+    def variance_slope(self, mu: np.ndarray) -> np.ndarray:
+        return np.zeros_like(mu)
+
+    def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        return (y - mu) ** 2
+
+    def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
+        """At the estimated dispersion the scaled squared errors average 1, so they need not be computed."""
+        return -(np.log(2 * np.pi * dispersion / weights) + 1) / 2
 
 
-def _gamma_log_likelihood(y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
-    shape = np.reciprocal(dispersion)
-    return weights * (shape * (np.log(shape * y / mu) - y / mu) - np.log(y) - scipy.special.gammaln(shape))
+class Gamma(Distribution):
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return np.square(mu)
+
+    def variance_slope(self, mu: np.ndarray) -> np.ndarray:
+        return 2 * mu
+
+    def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        return 2 * _divergence(mu, y) / mu
+
+    def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
+        shape = np.reciprocal(dispersion)
+        return weights * (shape * (np.log(shape * y / mu) - y / mu) - np.log(y) - scipy.special.gammaln(shape))
 
 
-BINOMIAL = Distribution(
-    lambda mu: mu * (1 - mu), lambda mu: 1 - 2 * mu, _binomial_deviance, _binomial_log_likelihood, (0, 1)
-)
-POISSON = Distribution(
-    np.positive, np.ones_like, lambda y, mu: 2 * _divergence(y, mu), _poisson_log_likelihood, (0, np.inf)
-)
-# The last two likelihoods, like R's, take the dispersion at its estimate, where the squared errors sum to a constant.
-GAMMA = Distribution(
-    np.square, lambda mu: 2 * mu, lambda y, mu: 2 * _divergence(mu, y) / mu, _gamma_log_likelihood, (0, np.inf)
-)
-GAUSSIAN = Distribution(
-    np.ones_like,
-    np.zeros_like,
-    lambda y, mu: (y - mu) ** 2,
-    lambda y, mu, weights, dispersion: -(np.log(2 * np.pi * dispersion / weights) + 1) / 2,
-    (-np.inf, np.inf),
-)
-INVERSE_GAUSSIAN = Distribution(
-    lambda mu: mu**3,
-    lambda mu: 3 * mu**2,
-    lambda y, mu: (y - mu) ** 2 / (y * mu**2),
-    lambda y, mu, weights, dispersion: -weights * (np.log(2 * np.pi * dispersion) + 3 * np.log(y) + 1) / 2,
-    (0, np.inf),
-)
+class InverseGaussian(Distribution):
+    levels_off = True
+
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return mu**3
+
+    def variance_slope(self, mu: np.ndarray) -> np.ndarray:
+        return 3 * mu**2
+
+    def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        return (y - mu) ** 2 / (y * mu**2)
+
+    def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
+        """As for the Gaussian, the scaled deviances average 1."""
+        return -weights * (np.log(2 * np.pi * dispersion) + 3 * np.log(y) + 1) / 2
+
+
+DISTRIBUTIONS: dict[str, type[Distribution]] = {
+    "binomial": Binomial,
+    "poisson": Poisson,
+    "gaussian": Gaussian,
+    "Gamma": Gamma,
+    "inverse.gaussian": InverseGaussian,
+}

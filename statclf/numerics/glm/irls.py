@@ -10,7 +10,7 @@ from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.blocks.totals import Greatest
 from statclf.numerics.glm.problem import DEFAULT_MAXIT, Estimate, Problem
 from statclf.numerics.glm.safe_iteration import descend, least_slack
-from statclf.numerics.glm.separation import infinite_coefficients, may_escape
+from statclf.numerics.glm.separation import escape_directions, may_escape
 from statclf.numerics.linalg.aliasing import find_basis
 from statclf.numerics.linalg.least_squares import Solution, Step, Working, full_rank, polished, weighted_step
 from statclf.numerics.linalg.triangles import solve_triangle
@@ -27,9 +27,9 @@ class _Outlook(NamedTuple):
 def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separation: bool = False) -> Estimate:
     """The maximum-likelihood fit. `start` is for the centred columns."""
 
-    def separated(estimate: Estimate, following: Step | None = None) -> tuple[int, ...]:
+    def separated(estimate: Estimate, following: Step | None = None) -> np.ndarray | None:
         solution = estimate.solution
-        return infinite_coefficients(problem, solution.basis, solution.centred, following) if finds_separation else ()
+        return escape_directions(problem, solution.basis, solution.centred, following) if finds_separation else None
 
     if not problem.rows.columns.width:
         nothing, empty = np.empty(0), np.empty((0, 0))
@@ -37,25 +37,26 @@ def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separati
     plain, outlook = _iterate(problem, start)
     if plain is None or outlook is None:
         safe = descend(problem, start)
-        return replace(safe, infinite=separated(safe))
+        return replace(safe, escapes=separated(safe))
     if outlook.is_clear and plain.deviance <= min(plain.history):
         return plain
     following = outlook.step
-    infinite = separated(plain, following)
+    escapes = separated(plain, following)
+    infinite = escapes is not None
     at_best = plain.deviance <= min(plain.history, default=np.inf) + 1e-6 * problem.yardstick(plain.deviance)
     # Without an optimum, or told to stop early, R's last iterate is the answer.
-    finished = (at_best and (plain.converged or bool(infinite))) or (
+    finished = (at_best and (plain.converged or infinite)) or (
         not plain.converged and problem.maxit < DEFAULT_MAXIT
     )
     outlier = _fitted_outlier(problem, plain, following.decrement)
     if finished and not (plain.converged and (outlier > 1e3 or _may_mislead(problem, plain))):
-        return replace(plain, infinite=infinite)
+        return replace(plain, escapes=escapes)
     safe = descend(replace(problem, epsilon=1e-12) if outlier > 1e3 else problem, start, plain.solution.centred)
     exact = problem.deviance(plain.solution.centred)
     # Even the weight at which R holds a perfectly fitted row spoils the standard errors, if the row is far enough out.
     if finished and (outlier < 1e7 or infinite) and exact <= safe.deviance + 1e-7 * problem.yardstick(exact):
-        return replace(plain, deviance=exact, boundary=safe.boundary, infinite=infinite)
-    return replace(safe, infinite=infinite)
+        return replace(plain, deviance=exact, boundary=safe.boundary, escapes=escapes)
+    return replace(safe, escapes=escapes)
 
 
 def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None, _Outlook | None]:
@@ -94,7 +95,7 @@ def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None,
             too_early = True
         if converged or len(history) >= problem.maxit:
             # In a linear problem the next step is only the last solve's rounding error, so take it out.
-            if (whole.family.family, whole.family.link) == ("gaussian", "identity"):
+            if whole.family.is_linear:
                 proposal = polished(problem.rows, proposal + following.change, step.triangle)
             solution = Solution(basis, basis.spread(proposal), step.triangle)
             estimate = Estimate(solution, weighted_at, tuple(history), following.deviance, converged)

@@ -39,7 +39,7 @@ class JointRefits:
         found, fits = np.full((len(rows), self.x.shape[1]), np.nan), np.arange(len(rows))
         weights = np.tile(self.weights, (len(rows), 1))
         weights[fits, rows] = 0
-        eta = self.family.curve.forward(self.family.starting_means(self.y, self.trials))[None]
+        eta = self.family.starting_eta(self.y, self.trials)[None]
         information, scores, previous = self._working(eta, weights)
         gram = self._grams(information)
         beta = _solved(gram, (scores + information * (eta - self.offset)) @ self.x)
@@ -72,14 +72,14 @@ class JointRefits:
         if self._signs is not None:
             return _logistic_working(eta, weights, self._signs)
         family, distribution = self.family, self.family.distribution
-        mu, (low, high) = family.curve.mean(eta), distribution.means
+        mu, (low, high) = family.curve.mean(eta), distribution.mean_range
         least, most = mu.min(axis=1), mu.max(axis=1)
         is_valid = (low < least) & (most < high)
         if family.curve.logs and not _HELD < least.min() <= most.max() < 1 - _HELD:
             is_valid &= ~family.is_held(self.y, mu, _HELD).any(axis=1)
         deviance = np.where(is_valid, np.einsum("ij,ij->i", weights, distribution.deviance(self.y, mu)), np.nan)
         slope = distribution.variance(mu)
-        if not is_canonical(family):
+        if not family.is_canonical:
             variance, slope = slope, family.curve.slope(eta)
             weights = weights * slope / variance
         return weights * slope, weights * (self.y - mu), deviance
@@ -87,7 +87,7 @@ class JointRefits:
     @cached_property
     def _signs(self) -> np.ndarray | None:
         """In a logistic model of single trials, −1 for a success and 1 for a failure."""
-        is_plain = self.family.link == "logit" and is_canonical(self.family) and (self.weights == 1).all()
+        is_plain = self.family.link == "logit" and (self.weights == 1).all()
         return 1 - 2 * self.y if is_plain and not (self.y * (1 - self.y)).any() else None
 
     @cached_property
@@ -137,12 +137,6 @@ def _logistic_working(
     deviance[odds.max(axis=1) > 1 / _HELD] = np.nan
     errors = np.divide(odds, totals, out=odds)
     return np.divide(errors, totals, out=totals), np.multiply(errors, -signs, out=errors), deviance
-
-
-def is_canonical(family: Family) -> bool:
-    """Whether the slope of the mean equals the variance."""
-    links = {"binomial": "logit", "poisson": "log", "gaussian": "identity"}
-    return links.get(family.family.removeprefix("quasi")) == family.link
 
 
 def _solved(grams: np.ndarray, scores: np.ndarray) -> np.ndarray:

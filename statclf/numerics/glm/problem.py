@@ -7,22 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from statclf.numerics.blocks.row_blocks import Block, Blocks
-from statclf.numerics.glm.distributions import BINOMIAL, GAUSSIAN
 from statclf.numerics.glm.families import Family
 from statclf.numerics.linalg.least_squares import Solution, Step, Working, weighted_step
 
 DEFAULT_MAXIT = 25
+# A row's weight is held above this, so that X'WX stays invertible even where every row is predicted perfectly.
 LEAST_WEIGHT = 1e-60
+# R measures a change in deviance against |deviance| plus this, which keeps a perfect fit from iterating for ever.
+DEVIANCE_FLOOR = 0.1
+# Residuals below about sixteen units in the last place of the response are rounding errors. This is that ratio squared.
+_ROUNDING_SQUARED = 1e-29
 
 
-class _Tally(NamedTuple):
+class _ResponseTotals(NamedTuple):
     weight: float
     total: float  # of the weighted responses
     fractions: int  # responses other than 0 and 1
-
-    @property
-    def is_binary(self) -> bool:
-        return not self.fractions
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Problem:
         """The linear predictor; with no coefficients yet, R's starting guess."""
         if coefficients is not None:
             return block.x @ coefficients + block.offset
-        return self.family.curve.forward(self.family.starting_means(block.y, block.trials))
+        return self.family.starting_eta(block.y, block.trials)
 
     def working(self, block: Block, coefficients: np.ndarray | None) -> Working:
         return self.family.working(block.y, block.weights, self.eta(block, coefficients))
@@ -69,7 +69,7 @@ class Problem:
 
         total = float(self.rows.total(share))
         # A probability or a rate on the edge of its range makes some outcome impossible.
-        return np.inf if np.isnan(total) and self.family.is_discrete else total
+        return np.inf if np.isnan(total) and self.family.distribution.is_discrete else total
 
     def dispersion(self, estimate: "Estimate") -> float:
         """As R estimates it: the final working residuals, under the weights of the last solve."""
@@ -80,67 +80,86 @@ class Problem:
             residuals = self.working(block, estimate.solution.centred).target
             return self.last_weights(block, estimate) @ residuals**2
 
-        df = len(self.rows) - estimate.solution.basis.rank
-        return float(self.rows.total(squares) / df) if df else np.nan
-
-    def log_likelihood(self, coefficients: np.ndarray, deviance: float) -> float:
-        """With any dispersion at R's estimate of it, the deviance per row."""
-        family, rows = self.family, self.rows
-        if family.is_quasi:
+        rank = estimate.solution.basis.rank
+        if rank == len(self.rows):
             return np.nan
-        # Where each row is one trial, the saturated model has likelihood 1.
-        if family.distribution is BINOMIAL and rows.outline.weights is None and self._tally.is_binary:
-            return -deviance / 2
-        weight = len(rows) if family.distribution is GAUSSIAN else self._tally.weight
-        # Beside cbind(successes, failures), weights count repeats of a row. Alone, they count trials.
-        repeats = (
-            rows.outline.trials is not None and rows.select(np.arange(0)).count(lambda block: block.trials > 1) > 0
-        )
+        if self.is_perfect(estimate.deviance, rank):
+            return 0.0
+        return float(self.rows.total(squares) / (len(self.rows) - rank))
 
-        def share(block: Block) -> float:
-            eta = self.eta(block, coefficients)
-            size = block.trials if repeats else block.weights
-            if family.distribution is BINOMIAL and (size == 1).all() and not (block.y * (1 - block.y)).any():
-                return block.weights @ family.unit_deviances(block.y, eta) / -2
-            each = family.distribution.log_likelihood(
-                block.y, family.curve.mean(eta), size, np.divide(deviance, weight)
-            )
-            return (block.weights / size) @ each
-
-        return float(rows.total(share))
+    def is_perfect(self, deviance: float, rank: int) -> bool:
+        """Whether a fit passes through every row, so that all it has to estimate a dispersion from is rounding."""
+        return self.family.has_free_dispersion and (rank == len(self.rows) or deviance <= self._rounding_deviance)
 
     @cached_property
-    def _tally(self) -> _Tally:
-        def of_block(block: Block) -> _Tally:
-            y = block.y
-            return _Tally(block.weights.sum(), np.dot(block.weights, y), int(np.count_nonzero((y != 0) & (y != 1))))
+    def _rounding_deviance(self) -> float:
+        def squared_sizes(block: Block) -> float:
+            return np.nansum(block.weights * block.y * (block.y / self.family.distribution.variance(block.y)))
+
+        total = self.rows.select(np.arange(0)).total(squared_sizes)
+        return _ROUNDING_SQUARED * float(total) if np.isfinite(total) else 0.0
+
+    def log_likelihood(self, coefficients: np.ndarray, deviance: float, rank: int) -> float:
+        """The log-likelihood of a fit, with any dispersion at R's estimate of it, the deviance per case."""
+        family = self.family
+        distribution = family.distribution
+        if family.is_quasi:
+            return np.nan
+        if self.is_perfect(deviance, rank):
+            return np.inf
+        # Where every outcome is 0 or 1, the saturated model has a likelihood of 1.
+        if self._is_binary:
+            return -deviance / 2
+        cases = len(self.rows) if distribution.has_constant_variance else self._totals.weight
+        dispersion = np.divide(deviance, cases)
+        # Beside cbind(successes, failures), weights count repeats of a row. Alone, they count trials.
+        has_repeats = self.rows.outline.trials is not None
+
+        def share(block: Block) -> float:
+            size = block.trials if has_repeats else block.weights
+            mu = family.curve.mean(self.eta(block, coefficients))
+            return (block.weights / size) @ distribution.log_likelihood(block.y, mu, size, dispersion)
+
+        return float(self.rows.total(share))
+
+    @cached_property
+    def _totals(self) -> _ResponseTotals:
+        def of_block(block: Block) -> _ResponseTotals:
+            fractions = int(np.count_nonzero((block.y != 0) & (block.y != 1)))
+            return _ResponseTotals(block.weights.sum(), np.dot(block.weights, block.y), fractions)
 
         return self.rows.select(np.arange(0)).total(of_block)
 
     @property
+    def _is_binary(self) -> bool:
+        return self.family.distribution.has_trials and not self._totals.fractions
+
+    @property
     def mean(self) -> float:
-        return float(self._tally.total / self._tally.weight)
+        return float(self._totals.total / self._totals.weight)
 
     @cached_property
     def constant_deviance(self) -> float:
         """The deviance of one mean for all rows."""
-        if not self.family.distribution.means[0] < self.mean < self.family.distribution.means[1]:
+        deviance = self.family.distribution.deviance
+        low, high = self.family.distribution.mean_range
+        mean = self.mean
+        if not low < mean < high:
             return 0.0
-        deviance, mean = self.family.distribution.deviance, self.mean
-        if self.family.distribution is BINOMIAL and self._tally.is_binary:
-            return float(self._tally.weight * (deviance(np.arange(2.0), np.full(2, mean)) @ [1 - mean, mean]))
+        if self._is_binary:
+            return float(self._totals.weight * (deviance(np.arange(2.0), np.full(2, mean)) @ [1 - mean, mean]))
         rows = self.rows.select(np.arange(0))
         return float(rows.total(lambda block: block.weights @ deviance(block.y, np.full(len(block.y), mean))))
 
     def yardstick(self, deviance: float) -> float:
         """What a change in deviance is measured against: R's |deviance| + 0.1, less in tiny units."""
         if deviance >= 1:
-            return deviance + 0.1
+            return deviance + DEVIANCE_FLOOR
         # With one value for a response there is no spread to measure by, and the mean's rounding error must serve.
         variance = self.family.variance(self.mean)[0]
         rounding = 1e-16 * len(self.rows) * self.mean**2 / variance if variance > 0 and self.mean else 0.0
-        spread = (0.1 if self.family.is_discrete else 1e-6) * abs(self.constant_deviance)
-        return abs(deviance) + min(0.1, spread + rounding or 0.1)
+        spread = (0.1 if self.family.distribution.is_discrete else 1e-6) * abs(self.constant_deviance)
+        return abs(deviance) + min(DEVIANCE_FLOOR, spread + rounding or DEVIANCE_FLOOR)
 
 
 @dataclass(frozen=True)
@@ -151,5 +170,21 @@ class Estimate:
     deviance: float
     converged: bool
     boundary: bool = False
-    infinite: tuple[int, ...] = ()  # the columns that separation leaves without a finite estimate
+    # Under separation, a column for each direction in which the coefficients (of the columns as given) run off.
+    escapes: np.ndarray | None = None
     is_exact: bool = False  # whether the weights are those at the estimate itself, and not R's
+
+    @property
+    def infinite(self) -> tuple[int, ...]:
+        """The columns that separation leaves without a finite estimate."""
+        return () if self.escapes is None else tuple(np.flatnonzero(self.escapes.any(axis=1)).tolist())
+
+    @property
+    def has_wald_error(self) -> np.ndarray:
+        """For each column, whether the curvature of the likelihood measures the uncertainty of its coefficient.
+
+        It does only at a peak: not on the way to infinity, and not where an edge stops the climb.
+        """
+        has_error = self.solution.basis.is_kept & (not self.boundary)
+        has_error[list(self.infinite)] = False
+        return has_error

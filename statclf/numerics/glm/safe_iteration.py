@@ -161,7 +161,7 @@ def _typical_eta(problem: Problem) -> float:
     """The link of the mean response, or of something near it that is valid."""
     family = problem.family
     size = problem.rows.total(lambda block: np.abs(block.y).sum()) / len(problem.rows)
-    low, high = family.distribution.means
+    low, high = family.distribution.mean_range
     with np.errstate(all="ignore"):
         etas = [family.linkfun(mean)[0] for mean in (problem.mean, size, 0.5) if low < mean < high]
     return next(eta for eta in etas if np.isfinite(eta) and np.isfinite(family.linkinv(eta)[0]))

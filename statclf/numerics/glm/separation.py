@@ -95,15 +95,24 @@ class Cone(NamedTuple):
         return bool(wanted @ self.gains.best(wanted, self.gains.rows, np.zeros(len(wanted))) > 10 * _ZERO)
 
 
-def infinite_coefficients(
+def escape_directions(
     problem: Problem, basis: Basis, coefficients: np.ndarray, following: Step | None = None
-) -> tuple[int, ...]:
-    """The columns that have no finite estimate. The step `following` these coefficients can spare the search."""
+) -> np.ndarray | None:
+    """A column for each direction in which separation lets the coefficients run off, or None without separation.
+
+    The step `following` these coefficients can spare the search.
+    """
     if not problem.family.has_escapes or not basis.rank:
-        return ()
+        return None
     doubtful = following is None or _count_doubtful(problem, basis, coefficients, following)
     cone = separating_cone(problem, basis, coefficients) if doubtful else None
-    return () if cone is None else tuple(basis.kept[cone.moved].tolist())
+    return None if cone is None else basis.spread(cone.directions)
+
+
+def infinite_coefficients(problem: Problem, basis: Basis, coefficients: np.ndarray) -> tuple[int, ...]:
+    """The columns that have no finite estimate."""
+    directions = escape_directions(problem, basis, coefficients)
+    return () if directions is None else tuple(np.flatnonzero(directions.any(axis=1)).tolist())
 
 
 def _count_doubtful(problem: Problem, basis: Basis, coefficients: np.ndarray, following: Step) -> int:

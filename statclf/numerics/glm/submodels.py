@@ -8,7 +8,6 @@ import scipy
 
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.irls import fit_glm
-from statclf.numerics.glm.joint_refits import is_canonical
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.linalg.aliasing import find_basis
 from statclf.numerics.linalg.least_squares import Step, full_rank, least_squares, linear_step, safe_cholesky
@@ -129,10 +128,10 @@ class GlmSubmodels:
             scores, deviances, count = np.empty_like(etas), np.empty(len(etas)), _CACHED_CELLS // len(block.y) + 1
             for models in (slice(first, first + count) for first in range(0, len(etas), count)):
                 mu = family.curve.mean(etas[models])
-                valid = mu.min(axis=1) > family.distribution.means[0]
+                valid = mu.min(axis=1) > family.distribution.mean_range[0]
                 deviances[models] = np.where(valid, family.distribution.deviance(block.y, mu) @ block.weights, np.nan)
                 np.multiply(block.y - mu, block.weights, out=scores[models])
-                if not is_canonical(family):
+                if not family.is_canonical:
                     scores[models] *= family.curve.slope(etas[models]) / family.distribution.variance(mu)
             return block.x.transposed_times(scores.T), deviances
 
