@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from statclf.base.summaries import summarise
-from statclf.errors import StatclfError, warn
+from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula, sides, two_sided
 from statclf.formulas.frame import model_frame
 from statclf.formulas.terms import Terms, expand, updated
@@ -236,6 +236,8 @@ def model_matrix(object: Any, data: Any = None, *, contrasts: Any = None, functi
 def AIC(object: Any, *others: Any, k: float = 2) -> Any:
     """Akaike's criterion, −2 logLik + k × parameters. For several fits, a frame with `df` and `AIC`.
 
+    Several fits must have the same rows and the same response: `mpg` cannot be compared with `log(mpg)`.
+
     R: `stats::AIC`.
 
     >>> rprint(AIC(lm("mpg ~ wt", data=data("mtcars"))))
@@ -263,8 +265,11 @@ def _criterion(name: str, fits: list[Any], **options: float) -> Any:
     values = [_apply(name, fit, **options) for fit in fits]
     if len(fits) == 1:
         return values[0]
+    # Loaded here because it loads every model that has a likelihood, which `summary` and `predict` don't need.
+    from statclf.inference.comparable import why_not_comparable
+
+    if fault := why_not_comparable(fits):
+        raise StatclfError(f"{name} compares fits of the same rows and response. {fault}")
     likelihoods = [fit.logLik() for fit in fits]
-    if len({likelihood.nobs for likelihood in likelihoods}) > 1:
-        warn(f"The fits do not all use the same number of rows, so their {name}s cannot be compared.")
     labels = [caller_name(fit) or f"Model {number}" for number, fit in enumerate(fits, 1)]
     return pd.DataFrame({"df": [likelihood.df for likelihood in likelihoods], name: values}, labels)

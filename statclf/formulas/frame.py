@@ -225,7 +225,10 @@ def new_weights(weights: Any, frame: ModelFrame, data: Any) -> np.ndarray:
     weights = _parsed(weights)
     table = as_data(data, "newdata", names_in(weights) if isinstance(weights, Expression) else ())
     given = np.full(len(table), weights) if not isinstance(weights, Expression) and np.ndim(weights) == 0 else weights
-    evaluator = Evaluator(table, Memory(frame.design.memory.functions), every_name=column_names(data, "newdata"))
+    # What the fit learnt still holds, so that `w / sum(w)` stays on the fit's scale. What is learnt here is not kept.
+    known = frame.design.memory
+    memory = Memory(known.functions, dict(known.states), dict(known.factors), dict(known.is_column))
+    evaluator = Evaluator(table, memory, every_name=column_names(data, "newdata"))
     values = taken(numeric_argument(given, "weights", evaluator), frame.positions)
     WeightCheck.of(values, frame).check()
     return values

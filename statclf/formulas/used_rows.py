@@ -11,7 +11,7 @@ import pandas as pd
 from statclf.errors import one_of
 from statclf.formulas.evaluator import Evaluator
 from statclf.formulas.terms import Terms
-from statclf.formulas.values import Contrasted, Value, missing, plain, surely_finite
+from statclf.formulas.values import Contrasted, Matrix, Value, missing, plain, surely_finite
 from statclf.formulas.variable_contents import kind_of_value
 from statclf.inputs.factors import as_factor
 from statclf.inputs.rows import row_positions
@@ -66,7 +66,11 @@ class UsedRows:
         checked, self.finite = others | predictors if counts_predictors else others, surely_finite(others | predictors)
         gaps = {label: None if label in self.finite else missing(value) for label, value in checked.items()}
         gaps |= _gaps_of_removed_variables(terms, evaluator) if counts_predictors else {}
-        self._chosen = chosen = _chosen_rows(request.subset, evaluator)
+        chosen = _chosen_rows(request.subset, evaluator)
+        if weights is not None:
+            unsure = [value for label, value in (others | predictors).items() if label not in self.finite]
+            chosen = _without_weightless_infinities(chosen, weights, unsure)
+        self._chosen = chosen
         self.gaps = {label: _NO_ROWS if gap is None else taken(gap, chosen) for label, gap in gaps.items()}
         found = [gap for gap in self.gaps.values() if gap.any()]
         self.complete = complete = ~np.logical_or.reduce(found) if found else None
@@ -126,6 +130,24 @@ def _chosen_rows(subset: Any, evaluator: Evaluator) -> np.ndarray | None:
         subset = plain(evaluator.value(subset))
         subset = RowNumbers(subset) if kind_of(subset) == "numeric" else subset
     return row_positions(subset, len(evaluator.data), "subset", missing_is_false=True)
+
+
+def _without_weightless_infinities(
+    chosen: np.ndarray | None, weights: np.ndarray, values: list[Value]
+) -> np.ndarray | None:
+    """A row of weight zero counts as dropped, so it may hold an infinite value, such as the log of no exposure.
+
+    Such a row is left out altogether, since zero times infinity would spoil any sum that it joined.
+    """
+    is_infinite = np.zeros(len(weights), dtype=bool)
+    for value in values:
+        array = value.values if isinstance(value, Matrix) else value
+        if isinstance(array, np.ndarray) and array.dtype.kind == "f":
+            is_infinite |= np.isinf(array) if array.ndim == 1 else np.isinf(array).any(axis=1)
+    is_left_out = is_infinite & (weights == 0)
+    if not is_left_out.any():
+        return chosen
+    return np.flatnonzero(~is_left_out) if chosen is None else chosen[~is_left_out[chosen]]
 
 
 def _gaps_of_removed_variables(terms: Terms, evaluator: Evaluator) -> dict[str, np.ndarray]:

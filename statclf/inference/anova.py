@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from statclf.errors import StatclfError, listing, one_of, warn
+from statclf.errors import StatclfError, one_of, warn
 from statclf.formulas.frame import in_memory
+from statclf.inference.comparable import why_not_comparable
 from statclf.inference.table import AnovaTable, below_blank, by_likelihood, chi_square_p, f_test
 from statclf.inputs.vectors import as_number
 from statclf.models.regression.glm import GlmFit
@@ -14,13 +15,14 @@ from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
 from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Estimate, Problem
 from statclf.numerics.linalg.least_squares import Working, full_rank, weighted_step
+from statclf.numerics.linalg.spans import is_nested
 
 
 def anova(object: Any, *others: Any, test: str | bool | None = None, dispersion: float | None = None) -> AnovaTable:
     """Test the terms of an `lm` or `glm` fit in sequence, or compare several fits of the same rows.
 
     `test` is "Chisq" (or "LRT"), "F", "Rao", "Cp" or False. By default it is Chisq where the dispersion is known,
-    and else F.
+    and else F. A test between two fits holds only if one is a special case of the other, and is else left blank.
 
     The table prints as in R. Read a column as `table["Pr(>F)"]` or `table.Df`, or convert it with `to_pandas()`.
 
@@ -35,7 +37,7 @@ def anova(object: Any, *others: Any, test: str | bool | None = None, dispersion:
     largest = min(fits, key=lambda fit: fit.df_residual)
     is_known = dispersion is not None or not largest._problem.family.has_free_dispersion
     scale = largest._dispersion if dispersion is None else as_number(dispersion, "dispersion", least=0)
-    tests = ("Chisq", "LRT", "F", "Cp", *["Rao"] * isinstance(object, GlmFit))
+    tests = ("Chisq", "LRT", "F", "Cp", "Rao") if isinstance(object, GlmFit) else ("Chisq", "LRT", "F", "Cp")
     chosen = "" if test is False else one_of(test or ("Chisq" if is_known else "F"), "test", tests)
     if not isinstance(object, GlmFit) and not others:
         if chosen != "F" or dispersion is not None:
@@ -45,6 +47,8 @@ def anova(object: Any, *others: Any, test: str | bool | None = None, dispersion:
         warn("An F test does not suit a model whose dispersion is known. Use test='Chisq', or a quasi family.")
     table = _of_several(fits, chosen == "Rao") if others else _of_deviance(object, chosen == "Rao")
     _add_test(table._columns, chosen, scale, np.inf if is_known else largest.df_residual, largest.nobs())
+    if others and chosen not in ("", "Cp"):
+        _blank_unless_nested(table._columns, fits, None if is_known else largest)
     return table
 
 
@@ -64,35 +68,41 @@ def score_statistic(smaller: Problem, estimate: Estimate, larger: Blocks) -> flo
 
 
 def _check_comparable(fits: list[Regression]) -> None:
-    first, *others = fits
-    for number, fit in enumerate(others, 2):
-        ours, theirs = (each._weighted_only(each.fitted()).index for each in (first, fit))
-        apart = ours.symmetric_difference(theirs, sort=False)
-        # Labels may differ because a frame was relabelled, but not if both fits have the same frame.
-        if len(ours) != len(theirs) or (
-            len(apart) and (first._data.index.equals(fit._data.index) or not _same_response(first, fit))
-        ):
-            where = f": row {listing(apart)} is in only one" if len(apart) else ""
-            gaps = listing(dict.fromkeys(first._model_frame.with_gaps + fit._model_frame.with_gaps))
-            cause = f" {gaps} has missing values: fit all to na_omit(data)." if gaps else ""
-            raise StatclfError(
-                f"Models 1 and {number} were fitted to different rows ({len(ours)} and {len(theirs)}){where}.{cause}"
-            )
-        if not _same_response(first, fit):
-            labels = first._model_frame.response_label, fit._model_frame.response_label
-            raise StatclfError(
-                f"Models 1 and {number} differ in their response ({labels[0]} and {labels[1]}), its rows or its "
-                "weights, so their deviances cannot be compared."
-            )
-        if first._problem.family.distribution is not fit._problem.family.distribution:
+    if len(fits) == 1:
+        return
+    for fit in fits:
+        in_memory(fit._any_frame)
+    if fault := why_not_comparable(fits, as_deviances=True):
+        raise StatclfError(fault)
+    for number, fit in enumerate(fits, 1):
+        if fit._problem.family.distribution != fits[0]._problem.family.distribution:
             raise StatclfError(f"Models 1 and {number} have different families, so their deviances cannot be compared.")
 
 
-def _same_response(first: Regression, second: Regression) -> bool:
-    ours, theirs = (
-        fit._row_blocks.per_row(lambda block: np.column_stack([block.y, block.weights])) for fit in (first, second)
-    )
-    return np.allclose(ours, theirs, rtol=1e-10, atol=0)
+def _is_special_case(small: Regression, large: Regression) -> bool:
+    if small is large:
+        return True
+    # One mean for all rows is the same model under any link.
+    is_constant = small.rank == small.terms.intercept == 1 and small._row_blocks.offset is None
+    has_same_link = small._problem.family.link == large._problem.family.link
+    return (has_same_link or is_constant) and is_nested(small._row_blocks, large._row_blocks)
+
+
+def _blank_unless_nested(columns: dict[str, np.ndarray], fits: list[Regression], largest: Regression | None) -> None:
+    """Take out the tests that don't hold. `largest` gave the dispersion, so it must contain the tested models too."""
+    for row in range(1, len(fits)):
+        small, large = sorted([row - 1, row], key=lambda place: fits[place].rank)
+        if fits[small].rank == fits[large].rank:
+            continue  # With no difference in degrees of freedom there is no test.
+        if not _is_special_case(fits[small], fits[large]):
+            fault = f"Model {small + 1} is not nested in model {large + 1}"
+        elif largest is not None and not _is_special_case(fits[large], largest):
+            fault = f"Model {large + 1} is not nested in model {fits.index(largest) + 1}, which gives the dispersion"
+        else:
+            continue
+        warn(f"{fault}, so row {row + 1} has no test. Compare models that are not nested by AIC or cross_validate.")
+        for name in columns.keys() & {"Rao", "F", "Pr(>F)", "Pr(>Chi)"}:
+            columns[name][row] = np.nan
 
 
 def _of_variance(fit: Regression) -> AnovaTable:
@@ -104,8 +114,8 @@ def _of_variance(fit: Regression) -> AnovaTable:
     labels = [label for label, width in zip(fit.terms.term_labels, df, strict=True) if width]
     df = df[df > 0]
     f, p = f_test(squares, df, fit._dispersion, fit.df_residual)
-    if fit.deviance < 1e-10 * squares.sum():
-        warn("The fit is essentially perfect, so its F tests are unreliable.")
+    if fit._dispersion == 0:
+        warn("The fit is essentially perfect, so there is no error left to test its terms against.")
     columns = {
         "Df": np.append(df, fit.df_residual),
         "Sum Sq": np.append(squares, fit.deviance),
@@ -174,4 +184,4 @@ def _add_test(columns: dict[str, np.ndarray], test: str, scale: float, scale_df:
         columns["Cp"] = columns[names[0]] + 2 * scale * (nobs - columns[names[1]])
     elif test:
         with np.errstate(all="ignore"):
-            columns["Pr(>Chi)"] = chi_square_p(change / scale * np.sign(df), np.abs(df))
+            columns["Pr(>Chi)"] = chi_square_p(change / (scale or np.nan) * np.sign(df), np.abs(df))

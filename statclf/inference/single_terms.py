@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from statclf.errors import StatclfError, listing, one_of, warn
+from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term
 from statclf.inference.anova import score_statistic
 from statclf.inference.table import AnovaTable, below_blank, by_likelihood, chi_square_p, f_test
-from statclf.inference.term_changes import Comparison, Universe, addable, droppable, extended, scope_terms, term_set
+from statclf.inference.term_changes import Neighbourhood, PooledModel, SingleChanges, addable, droppable, extended, scope_terms, term_set
 from statclf.inputs.vectors import as_number
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.regression import Regression
@@ -36,9 +37,9 @@ def drop1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", 
     fit = by_likelihood(object, "drop1")
     model = term_set(fit.terms)
     changes = droppable(model, []) if scope is None else term_set(scope_terms(fit.terms, scope))
-    for term in set(changes) - set(model):
-        raise StatclfError(f"scope has {':'.join(sorted(term))}, but the terms are {listing(fit.terms.term_labels)}.")
-    return _table("deletions", fit, Universe(fit, fit._model_frame), changes, scale, test, k)
+    if unknown := [":".join(sorted(term)) for term in changes if term not in model]:
+        raise StatclfError(f"scope has {listing(unknown)}, but the terms are {listing(fit.terms.term_labels)}.")
+    return _table("deletions", fit, fit._model_frame, changes, scale, test, k)
 
 
 def add1(object: Any, scope: Any, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
@@ -69,23 +70,31 @@ def add1(object: Any, scope: Any, scale: float = 0, test: str = "none", k: float
             f"{listing(frame.with_gaps)} has missing values, so all models are compared on {len(frame)} of the "
             f"fit's {len(fit._model_frame)} rows."
         )
-    return _table("additions", fit, Universe(fit, frame), changes, scale, test, k)
+    return _table("additions", fit, frame, changes, scale, test, k)
 
 
 def _table(
-    title: str, fit: Regression, universe: Universe, changes: list[Term], scale: float, test: str, k: float
+    title: str, fit: Regression, frame: ModelFrame, changes: list[Term], scale: float, test: str, k: float
 ) -> AnovaTable:
-    is_glm, design = isinstance(fit, GlmFit), universe.frame.design
-    test = one_of(test, "test", ("none", "Chisq", "LRT", "F", *["Rao"] * is_glm))
-    scale, k = as_number(scale, "scale", least=0), as_number(k, "k", least=0)
-    subsets = universe.columns(design, term_set(fit.terms), changes)
-    comparison = Comparison(universe, list(map(universe.submodels.fit, subsets)), scale, scale or fit._dispersion, k)
-    columns, df = comparison.columns(), comparison.df
+    is_glm = isinstance(fit, GlmFit)
+    source = frame.design.terms
+    tests = ("none", "Chisq", "LRT", "F")
+    test = one_of(test, "test", (*tests, "Rao") if is_glm else tests)
+    scale = as_number(scale, "scale", least=0)
+    k = as_number(k, "k", least=0)
+    models = Neighbourhood(fit, frame).models(fit.terms, source, changes)
+    fits = [model.fit() for model in models]
+    dispersion = scale or fit._dispersion
+    if not scale and len(frame) < len(fit._model_frame):
+        _, dispersion = models[0].pool.submodels.fit_with_dispersion(models[0].columns)
+    comparison = SingleChanges(models, fits, scale, dispersion, k)
+    columns = comparison.columns()
+    df = comparison.df
     if test == "F":
         if not fit._problem.family.has_free_dispersion:
             warn(f"An F test takes the family to be quasi{fit._problem.family.family}.")
         larger = np.where(comparison.ranks > comparison.ranks[0], np.arange(len(df)), 0)
-        residual_df = len(universe.problem.rows) - comparison.ranks[larger]
+        residual_df = len(comparison.problem.rows) - comparison.ranks[larger]
         with np.errstate(all="ignore"):
             variance = comparison.deviances[larger] / residual_df
         columns["F value"], columns["Pr(>F)"] = f_test(
@@ -93,21 +102,23 @@ def _table(
         )
     elif test != "none":
         if test == "Rao":
-            names, statistic = ("Rao score", "scaled Rao sc."), _scores(universe, subsets) / comparison.dispersion
+            names = ("Rao score", "scaled Rao sc.")
+            statistic = _scores(models, comparison.ranks) / (dispersion or np.nan)
         else:
-            names, statistic = ("LRT", "scaled dev."), comparison.change(comparison.misfit)
+            names = ("LRT", "scaled dev.")
+            statistic = comparison.change(comparison.misfit)
         if is_glm:
             columns[names[comparison.dispersion != 1]] = statistic
         columns["Pr(>Chi)"] = chi_square_p(statistic, df)
-    labels = dict(zip(term_set(design.terms), design.terms.term_labels, strict=True))
+    labels = dict(zip(term_set(source), source.term_labels, strict=True))
     known = f"\n\nscale:  {format_number(scale)} \n" if scale else ""
     heading = f"Single term {title}\n\nModel:\n{fit.formula!r}{known}"
     return AnovaTable(heading, columns, ["<none>", *(labels[term] for term in changes)])
 
 
-def _scores(universe: Universe, subsets: list[np.ndarray]) -> np.ndarray:
+def _scores(models: list[PooledModel], ranks: np.ndarray) -> np.ndarray:
     scores = []
-    for changed in subsets[1:]:
-        smaller, larger = (universe.problem.select(columns) for columns in sorted([subsets[0], changed], key=len))
+    for other, rank in zip(models[1:], ranks[1:], strict=True):
+        smaller, larger = (other.problem, models[0].problem) if rank < ranks[0] else (models[0].problem, other.problem)
         scores.append(score_statistic(smaller, fit_glm(smaller), larger.rows))
     return below_blank(scores)

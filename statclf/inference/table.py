@@ -61,7 +61,7 @@ def f_test(change: np.ndarray, df: np.ndarray, scale: Any, scale_df: Any) -> tup
     """F and its p-value, for changes in deviance on `df` degrees of freedom; both may be negative."""
     with np.errstate(all="ignore"):
         f = change / df / scale
-    f = np.where((df == 0) | (f < 0), np.nan, f)
+    f = np.where((df == 0) | (f < 0) | (scale == 0), np.nan, f)
     df = np.abs(df)
     return f, np.where(np.isinf(scale_df), scipy.special.chdtrc(df, f * df), scipy.special.fdtrc(df, scale_df, f))
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term, Terms, expand, updated
 from statclf.inference.table import below_blank
 from statclf.models.regression.glm import GlmFit
-from statclf.models.regression.regression import Regression, centred_rows
+from statclf.models.regression.regression import Regression, centred_rows, refuse_lost_columns
 from statclf.models.regression.responses import read_response
+from statclf.numerics.glm.problem import Problem
 from statclf.numerics.glm.submodels import GlmSubmodels, LinearSubmodels, Submodel
+from statclf.numerics.linalg.least_squares import prior_basis
 
 
 def term_set(terms: Terms) -> list[Term]:
@@ -55,11 +58,17 @@ def extended(terms: Terms, source: Terms, added: list[Term]) -> Formula:
     return replace(terms, variables=variables).formula_of([*terms.products, *new])
 
 
-class Universe:
+def changed(terms: Terms, source: Terms, term: Term) -> Terms:
+    """The model without the term if it has it, and else with it, as `source` has it."""
+    rest = [product for product in terms.products if frozenset(product) != term]
+    return expand(terms.formula_of(rest) if len(rest) < len(terms.products) else extended(terms, source, [term]))
+
+
+class ColumnPool:
     """One model matrix on fixed rows, of which each model to compare is a subset of the columns."""
 
     def __init__(self, fit: Regression, frame: ModelFrame) -> None:
-        self.frame, self.problem = frame, fit._problem
+        self.problem = fit._problem
         if frame is not fit._frame:
             response = read_response(frame, fit._problem.family)
             self.problem = replace(fit._problem, rows=centred_rows(frame, response))
@@ -81,23 +90,98 @@ class Universe:
         return [row.nonzero()[0] for row in within]
 
 
+class PooledModel(NamedTuple):
+    """A model as some columns of a pool."""
+
+    pool: ColumnPool
+    columns: np.ndarray
+
+    @property
+    def problem(self) -> Problem:
+        return self.pool.problem.select(self.columns)
+
+    def fit(self) -> Submodel:
+        return self.pool.submodels.fit(self.columns)
+
+
+class Neighbourhood:
+    """Finds the columns of a model and of those one term away, on the fixed rows of a frame that has every variable.
+
+    How a term's factors are coded depends on the other terms: `g:x` has a slope for each level, but one fewer once `x`
+    is there. So where a change can recode a term, each model gets the columns that its own formula would give it.
+    """
+
+    def __init__(self, fit: Regression, frame: ModelFrame) -> None:
+        self.fit = fit
+        self.frame = frame
+        self.pool = ColumnPool(fit, frame)
+        if frame is not fit._frame:
+            refuse_lost_columns(prior_basis(self.pool.problem.rows), frame.design.column_names)
+
+    def models(self, terms: Terms, source: Terms, changes: list[Term]) -> list[PooledModel]:
+        """The model of `terms`, and then that model with each term of `changes` dropped, or added from `source`."""
+        model = term_set(terms)
+        adds = [term for term in changes if term not in model]
+        wider = self.frame.design.with_terms(expand(extended(terms, source, adds)) if adds else terms)
+        if _codings_are_fixed(wider, model):
+            pool = self._pool_of(wider)
+            return [PooledModel(pool, columns) for columns in pool.columns(wider, model, changes)]
+        own = self.frame.design.with_terms(terms)
+        # To drop a term that an interaction contains, as a "type III" test does, is to drop its columns alone.
+        contained = [term for term in changes if term in model and any(term < other for other in model)]
+        pool = self._pool_of(wider if set(own.term_keys) <= set(wider.term_keys) else own)
+        columns, *subsets = pool.columns(own, model, contained)
+        found = {term: PooledModel(pool, subset) for term, subset in zip(contained, subsets, strict=True)}
+        pools = [pool]
+        for term in changes:
+            if term not in found:
+                found[term] = self._as_refitted(changed(terms, source, term), pools)
+        return [PooledModel(pool, columns), *(found[term] for term in changes)]
+
+    def _pool_of(self, design: Design) -> ColumnPool:
+        if not self.pool.holds(design):
+            self.pool = ColumnPool(self.fit, replace(self.frame, design=design))
+        return self.pool
+
+    def _as_refitted(self, terms: Terms, pools: list[ColumnPool]) -> PooledModel:
+        design = self.frame.design.with_terms(terms)
+        pool = next((pool for pool in pools if pool.holds(design)), None)
+        if pool is None:
+            pool = ColumnPool(self.fit, replace(self.frame, design=design))
+            pools.append(pool)
+        return PooledModel(pool, pool.columns(design, term_set(terms), [])[0])
+
+
+def _codings_are_fixed(wider: Design, model: list[Term]) -> bool:
+    """Whether every factor is coded by contrasts in the model, and stays so after any change that keeps margins."""
+    present = {*model, frozenset()} if wider.terms.intercept else set(model)
+    margins = (term - {label} for term in term_set(wider.terms) for label in term if wider.codings[label].is_factor)
+    return all(margin in present for margin in margins)
+
+
 @dataclass(frozen=True)
-class Comparison:
+class SingleChanges:
     """A model and its neighbours, as R's tables of single-term changes show them. The model is first."""
 
-    universe: Universe
+    models: list[PooledModel]
     fits: list[Submodel]
     scale: float  # a known error variance or dispersion, or 0
     dispersion: float
     k: float
 
     @property
-    def is_linear(self) -> bool:
-        return isinstance(self.universe.submodels, LinearSubmodels)
+    def problem(self) -> Problem:
+        """For the rows, the response and the family, which all the models share."""
+        return self.models[0].pool.problem
 
     @property
+    def is_linear(self) -> bool:
+        return isinstance(self.models[0].pool.submodels, LinearSubmodels)
+
+    @cached_property
     def deviances(self) -> np.ndarray:
-        return np.array([fit.deviance for fit in self.fits])
+        """That of a perfect fit is zero, so that rounding errors rank no models."""
+        return np.array([0.0 if self.problem.is_perfect(fit.deviance, fit.rank) else fit.deviance for fit in self.fits])
 
     @property
     def ranks(self) -> np.ndarray:
@@ -109,30 +193,39 @@ class Comparison:
 
     def change(self, values: np.ndarray) -> np.ndarray:
         """How much lower `values` is in the larger model of each pair."""
-        return below_blank(np.maximum((values[1:] - values[0]) * np.sign(self.ranks[0] - self.ranks[1:]), 0))
+        with np.errstate(invalid="ignore"):
+            return below_blank(np.maximum((values[1:] - values[0]) * np.sign(self.ranks[0] - self.ranks[1:]), 0))
 
     @property
     def misfit(self) -> np.ndarray:
-        """−2 log-likelihood, up to a constant."""
-        count = len(self.universe.problem.rows)
+        """−2 log-likelihood, up to a constant, as R's tests take it: all but a Gaussian's dispersion is held fixed."""
+        count = len(self.problem.rows)
+        if not self.problem.family.distribution.has_constant_variance:
+            return self.deviances / (self.dispersion or np.nan)
         with np.errstate(divide="ignore"):
-            if self.universe.problem.family.family != "gaussian":
-                return self.deviances / self.dispersion
             return self.deviances / self.scale - count if self.scale else count * np.log(self.deviances / count)
 
     @property
     def criterion(self) -> np.ndarray:
-        """R's `extractAIC`, which for a linear model leaves out a constant that `AIC` has."""
-        values = self.misfit + self.k * self.ranks
+        """R's `extractAIC` of each model, which for a linear model leaves out a constant that `AIC` has."""
+        penalties = self.k * self.ranks
         if self.is_linear:
-            return values
-        problem, own = self.universe.problem, self.fits[0]
-        exact = -2 * problem.log_likelihood(own.coefficients, own.deviance) + 2 * (not problem.family.is_discrete)
-        return values - values[0] + exact + self.k * own.rank
+            return self.misfit + penalties
+        if self.problem.family.has_free_dispersion and not self.scale:
+            # Each model has its own estimate of the dispersion, so its likelihood doesn't follow from the deviances.
+            return np.array([self._unpenalised(place) for place in range(len(self.fits))]) + penalties
+        return self.misfit - self.misfit[0] + self._unpenalised(0) + penalties
+
+    def _unpenalised(self, place: int) -> float:
+        """A model's AIC without its coefficients' penalty. As in R, a dispersion costs 2 whatever `k` is."""
+        problem = self.models[place].pool.problem
+        fit = self.fits[place]
+        likelihood = problem.log_likelihood(fit.coefficients, fit.deviance, fit.rank)
+        return -2 * likelihood + (2 if problem.family.has_free_dispersion else 0)
 
     def columns(self) -> dict[str, np.ndarray]:
         if self.is_linear:
             fit = {"Sum of Sq": self.change(self.deviances), "RSS": self.deviances}
             return {"Df": self.df, **fit, "Cp" if self.scale else "AIC": self.criterion}
-        criterion = {} if self.universe.problem.family.is_quasi else {"AIC": self.criterion}
+        criterion = {} if self.problem.family.is_quasi else {"AIC": self.criterion}
         return {"Df": self.df, "Deviance": self.deviances, **criterion}

@@ -11,6 +11,8 @@ from statclf.base.summaries import ColumnSummary, FrameSummary
 from statclf.errors import StatclfError
 from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
+from statclf.inference.comparable import why_not_comparable
+from statclf.models.core.likelihood import HasLikelihood
 from statclf.inference.table import AnovaTable
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import as_data
@@ -118,6 +120,9 @@ def side_by_side(fits: list[tuple[Any, Any]], decimals: list[int | None]) -> She
     terms = list(dict.fromkeys(term for column in cells for term in column))
     body = pd.DataFrame([[column.get(term) for column in cells] for term in terms], [term for term, _ in terms])
     figures = pd.DataFrame([_figure_cells(fit, places) for (_, fit), places in zip(fits, decimals, strict=True)]).T
+    # Side by side, these invite a comparison, which means nothing between different rows or responses.
+    if why_not_comparable([fit for _, fit in fits if isinstance(fit, Fit) and isinstance(fit, HasLikelihood)]):
+        figures = figures.drop(["AIC", "BIC"])
     frame = pd.concat([body.astype(object), figures.dropna(how="all").astype(object)])
     return Sheet(frame.set_axis([title for title, _ in fits], axis=1), True, missing="", alignment="right")
 

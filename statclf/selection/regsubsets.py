@@ -11,6 +11,9 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import RankWarning, StatclfError, listing, one_of, suggestion, warn
+from statclf.formulas.design import INTERCEPT
+from statclf.models.regression.regression import refuse_lost_columns
+from statclf.numerics.linalg.least_squares import prior_basis
 from statclf.formulas.frame import ModelFrame, check_weights, model_frame
 from statclf.formulas.values import Matrix, plain
 from statclf.inputs.doubtful_levels import why_not_numbers
@@ -139,7 +142,7 @@ def regsubsets(
     with one_blas_thread(), progress("regsubsets", None, "subsets") as advance:
         factor = Factor.of(rows)
         null_rss = float(np.sum(factor.triangle[int(intercept) :, -1] ** 2))
-        rank, full_rss = _full_model(factor, names, held, len(rows), null_rss)
+        rank, full_rss = _full_model(factor, rows, names, held, null_rss)
         largest = min(largest, rank - len(held))
         leaders = _search(factor.candidates(held, free), Leaders(max(largest, 0), nbest, advance), method, nested)
     models = [
@@ -244,7 +247,7 @@ def _check_size(count: int, largest: int) -> None:
             )
 
 
-def _full_model(factor: Factor, names: list[str], held: list[int], count: int, null_rss: float) -> tuple[int, float]:
+def _full_model(factor: Factor, rows: RowBlocks, names: list[str], held: list[int], null_rss: float) -> tuple[int, float]:
     """The rank and the relative RSS with all the variables. What cannot be searched is refused on the way."""
     if not without_rounding(null_rss):
         raise StatclfError("The response is constant, so there is nothing to explain.")
@@ -255,13 +258,26 @@ def _full_model(factor: Factor, names: list[str], held: list[int], count: int, n
     if forced := [name for at, name in lost.items() if at < len(held)]:
         raise StatclfError(f"force_in holds {listing(forced)}, which is constant or follows from the others in it.")
     # With too few rows for all the variables, dependencies are a matter of course.
-    if lost and len(kept) < count:
+    if lost and len(kept) < len(rows):
+        if len(order) <= len(rows):
+            _refuse_near_dependence(rows, [INTERCEPT, *names] if factor.intercept else names, len(kept))
         warn(
             f"{len(lost)} linear dependencies found: {listing(lost.values())} can be made of earlier columns. "
             "No model holds a dependent set.",
             RankWarning,
         )
     return len(kept), float(without_rounding(every.fits(kept)[-1])) if kept else null_rss
+
+
+def _refuse_near_dependence(rows: RowBlocks, names: list[str], rank: int) -> None:
+    """Refuse columns that only rounding makes dependent, here or in `lm`, since the best model may need them."""
+    basis = prior_basis(rows.centred())
+    refuse_lost_columns(basis, names)
+    if basis.rank > rank:
+        raise StatclfError(
+            "Some columns are so nearly dependent that the search would lose them to rounding, as happens to powers "
+            "of calendar years. Use poly(x, 2) for x + I(x^2), or try centring the variable, as in I(x - mean(x))."
+        )
 
 
 def _search(candidates: Candidates, leaders: Leaders, method: str, nested: bool) -> Leaders:

@@ -89,7 +89,7 @@ def glm(
     if trace:
         for iteration, deviance in enumerate(estimate.history, 1):
             print(f"Deviance = {format_number(deviance)} Iterations - {iteration}")
-    refuse_lost_columns(estimate.solution.basis, frame)
+    refuse_lost_columns(estimate.solution.basis, frame.design.column_names)
     _warn_of_no_optimum(fit)
     return fit
 

@@ -76,7 +76,7 @@ def lm(
     response = read_response(frame, gaussian())
     problem = Problem(centred_rows(frame, response), gaussian())
     solution, squares = least_squares(problem.rows)
-    refuse_lost_columns(solution.basis, frame)
+    refuse_lost_columns(solution.basis, frame.design.column_names)
     estimate = Estimate(solution, solution.centred, (), squares, True)
     return LmFit(_frame=frame, _problem=problem, _estimate=estimate, _response=response)
 

@@ -74,7 +74,7 @@ def multinom(
         _frame=frame, _classes=classes, _problem=problem, _optimum=optimum, _infinite=problem.infinite(optimum)
     )
     if not problem.decay:
-        refuse_lost_columns(optimum.basis, frame)
+        refuse_lost_columns(optimum.basis, frame.design.column_names)
     if fit.separation:
         warn(_separation_note(fit.separation), SeparationWarning)
     elif not optimum.converged:

@@ -35,11 +35,11 @@ def centred_rows(frame: Frame, response: Response) -> Blocks:
     return frame.blocks(response.rows).weighted_only().centred()
 
 
-def refuse_lost_columns(basis: Basis, frame: Frame) -> None:
+def refuse_lost_columns(basis: Basis, names: list[str]) -> None:
     """Aliasing such a column would fit another model than the one that was asked for."""
     if len(basis.lost):
         raise StatclfError(
-            f"What {listing(np.array(frame.design.column_names)[basis.lost])} adds to the earlier columns is lost to "
+            f"What {listing(np.array(names)[basis.lost])} adds to the earlier columns is lost to "
             "rounding, as happens to powers of timestamps. Use poly(x, 2) for x + I(x^2), or try centring the "
             "variable, as in I(x - mean(x)). If the column only repeats earlier ones, leave it out."
         )

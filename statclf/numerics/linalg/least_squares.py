@@ -119,6 +119,11 @@ def full_rank(step: Step, rows: Blocks) -> tuple[Basis, Step]:
     return basis, step if basis.is_full else step.within(basis.kept)
 
 
+def prior_basis(rows: Blocks) -> Basis:
+    """The columns that are not aliased under the rows' own weights, before any iteration reweights them."""
+    return full_rank(weighted_step(rows, lambda block: Working(block.weights, np.zeros(len(block.y)))), rows)[0]
+
+
 @dataclass(frozen=True)
 class Solution:
     """Coefficients of the centred columns, in which predictions keep their digits. An aliased column has 0."""

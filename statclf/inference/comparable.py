@@ -1,0 +1,149 @@
+"""Whether the likelihoods or deviances of several fits describe the same observations, so that they can be compared."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import listing
+from statclf.formulas.frame import ModelFrame
+from statclf.models.core.fit import Fit
+from statclf.models.discriminant.gaussian_mixture import GaussianMixture
+from statclf.models.regression.multinom import MultinomFit
+from statclf.models.regression.regression import Regression
+from statclf.numerics.blocks.row_blocks import Block, RowBlocks
+from statclf.rlang.tree import names_in
+
+# Two ways of computing one response, such as a proportion and cbind(successes, failures), may differ by rounding.
+_SAME = 1e-10
+
+
+class _Observations(NamedTuple):
+    """What a likelihood is the likelihood of: the rows of weight above zero."""
+
+    labels: pd.Index
+    values: np.ndarray  # the response, with one column or more
+    weights: np.ndarray
+    are_classes: bool  # whether the values are codes, which another fit may assign otherwise
+    is_continuous: bool
+
+
+def why_not_comparable(fits: Sequence[Fit], *, as_deviances: bool = False) -> str:
+    """A message that says why these fits' likelihoods cannot be compared, or nothing if they can.
+
+    Deviances ask for more: the rows in one order, and the same weights even where those are precisions.
+    """
+    for number, fit in enumerate(fits[1:], 2):
+        if fault := _difference(fits[0], fit, as_deviances):
+            return f"Models 1 and {number} {fault}"
+    return ""
+
+
+def advice_for_gaps(fits: Sequence[Fit]) -> str:
+    """How to give fits the same rows. It names only their own columns, since gaps in others would cost rows too."""
+    columns: dict[str, None] = {}
+    for fit in fits:
+        if isinstance(fit._frame, ModelFrame) and fit._frame.omitted:
+            columns |= dict.fromkeys(_columns_with_gaps(fit))
+    if not columns:
+        return "Fit all to the same rows."
+    named = ", ".join(f'"{name}"' for name in columns)
+    return f"{listing(columns)} has missing values: fit all to data.dropna(subset=[{named}])."
+
+
+def _columns_with_gaps(fit: Fit) -> list[str]:
+    frame = fit._model_frame
+    variables = dict(fit.terms.variables)
+    if fit.terms.response is not None:
+        variables[frame.response_label] = fit.terms.response
+    for argument in ("weights", "offset"):
+        if isinstance(fit.call.arguments.get(argument), str):
+            variables[argument] = fit.call.shown[argument]
+    used = {name for label in frame.with_gaps if label in variables for name in names_in(variables[label])}
+    return [str(name) for name, column in fit._data.items() if str(name) in used and column.isna().any()]
+
+
+def _difference(first: Fit, second: Fit, as_deviances: bool) -> str:
+    ours = _observations(first, as_deviances)
+    theirs = _observations(second, as_deviances)
+    different_rows = f"were fitted to different rows ({first.nobs()} and {second.nobs()})"
+    names = [_response_name(fit) for fit in (first, second)]
+    different_values = (
+        f"differ in their response ({names[0]} and {names[1]}), its rows or its weights, so they cannot be compared. "
+        "Fit all to one response, in the same rows."
+    )
+    if ours is None or theirs is None:
+        if first.nobs() != second.nobs():
+            return f"{different_rows}. Fit all to the same rows."
+        return "" if _have_same_totals(first, second) else different_values
+    apart = ours.labels.symmetric_difference(theirs.labels, sort=False)
+    is_same = len(ours.labels) == len(theirs.labels) and _are_equal(ours, theirs)
+    # The labels may differ because a frame was relabelled, but not if both fits were made from one frame.
+    if len(ours.labels) != len(theirs.labels) or (len(apart) and (not is_same or _share_labels(first, second))):
+        where = f": row {listing(apart)} is in only one" if len(apart) else ""
+        return f"{different_rows}{where}. {advice_for_gaps([first, second])}"
+    if not is_same and theirs.labels.is_unique and _are_equal(ours, _in_order(theirs, ours.labels)):
+        return "have their rows in different orders. Fit all to one frame." if as_deviances else ""
+    if not is_same:
+        return different_values
+    if (ours.are_classes and theirs.is_continuous) or (theirs.are_classes and ours.is_continuous):
+        return "cannot be compared, since one takes the response as classes and the other as a measurement."
+    return ""
+
+
+def _response_name(fit: Fit) -> str:
+    return listing(fit.means.columns) if isinstance(fit, GaussianMixture) else fit._any_frame.response_label
+
+
+def _share_labels(first: Fit, second: Fit) -> bool:
+    return first._frame is not None and second._frame is not None and first._data.index.equals(second._data.index)
+
+
+def _observations(fit: Fit, as_deviances: bool) -> _Observations | None:
+    """None where the rows are not in memory."""
+    if isinstance(fit, GaussianMixture):
+        x = fit._rows.matrix()[:, np.argsort(fit._rows.names.astype(str))]
+        return _Observations(fit._rows.labels, x, np.ones(len(x)), are_classes=False, is_continuous=True)
+    if not isinstance(fit, Regression | MultinomFit) or not isinstance(rows := fit._problem.rows, RowBlocks):
+        return None
+    assert rows.y is not None
+    labels = fit._model_frame.labels[rows.places]
+    values = rows.y[rows.places]
+    weights = np.ones(len(rows)) if rows.weights is None else rows.weights[rows.places]
+    if isinstance(fit, MultinomFit):
+        are_classes = bool((values.max(axis=1) == 1).all())
+        return _Observations(labels, values.argmax(axis=1) if are_classes else values, weights, are_classes, False)
+    distribution = fit._problem.family.distribution
+    # A precision is part of the model, so likelihoods with different ones are still those of the same observations.
+    if distribution.has_constant_variance and not as_deviances:
+        weights = np.ones(len(rows))
+    are_classes = distribution.has_trials and bool(np.isin(values, (0, 1)).all()) and not as_deviances
+    return _Observations(labels, values, weights, are_classes, not distribution.is_discrete)
+
+
+def _in_order(observations: _Observations, labels: pd.Index) -> _Observations:
+    order = observations.labels.get_indexer(labels)
+    return observations._replace(labels=labels, values=observations.values[order], weights=observations.weights[order])
+
+
+def _are_equal(ours: _Observations, theirs: _Observations) -> bool:
+    if ours.values.shape != theirs.values.shape or not np.allclose(ours.weights, theirs.weights, _SAME, 0):
+        return False
+    if ours.are_classes and theirs.are_classes:
+        return np.array_equal(pd.factorize(ours.values)[0], pd.factorize(theirs.values)[0])
+    return np.allclose(ours.values, theirs.values, _SAME, 0)
+
+
+def _have_same_totals(first: Fit, second: Fit) -> bool:
+    """The rows of partitions cannot be set side by side, so sums over them must serve."""
+
+    def sums(block: Block) -> np.ndarray:
+        # A class response has a column for each class, and the last of two is what a binomial model sees.
+        y = block.y if block.y.ndim == 1 else block.y[:, -1]
+        return np.array([np.sum(np.abs(y)), np.sum(y**2)])
+
+    if not (isinstance(first, Regression | MultinomFit) and isinstance(second, Regression | MultinomFit)):
+        return _response_name(first) == _response_name(second)
+    ours, theirs = (fit._problem.rows.select(np.arange(0)).total(sums) for fit in (first, second))
+    return np.allclose(ours, theirs, _SAME, 0)
