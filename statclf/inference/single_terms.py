@@ -9,7 +9,16 @@ from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term
 from statclf.inference.anova import score_statistic
 from statclf.inference.table import AnovaTable, below_blank, by_likelihood, chi_square_p, f_test
-from statclf.inference.term_changes import Neighbourhood, PooledModel, SingleChanges, addable, droppable, extended, scope_terms, term_set
+from statclf.inference.term_changes import (
+    Neighbourhood,
+    PooledModel,
+    SingleChanges,
+    addable,
+    droppable,
+    extended,
+    scope_terms,
+    term_set,
+)
 from statclf.inputs.vectors import as_number
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.regression import Regression

@@ -12,12 +12,12 @@ from statclf.errors import StatclfError
 from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.inference.comparable import why_not_comparable
-from statclf.models.core.likelihood import HasLikelihood
 from statclf.inference.table import AnovaTable
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import are_names, as_frame
 from statclf.models.core.fit import Fit, Record
+from statclf.models.core.likelihood import HasLikelihood
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.lm import LmFit

@@ -12,8 +12,6 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import RankWarning, StatclfError, listing, one_of, suggestion, warn
 from statclf.formulas.design import INTERCEPT
-from statclf.models.regression.regression import refuse_lost_columns
-from statclf.numerics.linalg.least_squares import prior_basis
 from statclf.formulas.frame import ModelFrame, check_weights, model_frame
 from statclf.formulas.values import Matrix, plain
 from statclf.inputs.doubtful_levels import why_not_numbers
@@ -24,8 +22,10 @@ from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_count, as_numbers, as_vector, check_lengths, kind_of
 from statclf.models.core.call import Call, Parameters, keeps_call
 from statclf.models.core.predictors import Predictors, is_formula_form
+from statclf.models.regression.regression import refuse_lost_columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.linalg.least_squares import prior_basis
 from statclf.numerics.subsets.branch_and_bound import exhaustive
 from statclf.numerics.subsets.searches import Candidates, Factor, Leaders, backward, forward, without_rounding
 from statclf.progress import progress
@@ -247,7 +247,9 @@ def _check_size(count: int, largest: int) -> None:
             )
 
 
-def _full_model(factor: Factor, rows: RowBlocks, names: list[str], held: list[int], null_rss: float) -> tuple[int, float]:
+def _full_model(
+    factor: Factor, rows: RowBlocks, names: list[str], held: list[int], null_rss: float
+) -> tuple[int, float]:
     """The rank and the relative RSS with all the variables. What cannot be searched is refused on the way."""
     if not without_rounding(null_rss):
         raise StatclfError("The response is constant, so there is nothing to explain.")

@@ -1,7 +1,6 @@
 """Stepwise selection by AIC, with R's trace."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,11 +8,20 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, holding_warnings, listing, one_of, warn
-from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
-from statclf.formulas.terms import Term, Terms, expand
+from statclf.formulas.terms import Term, Terms
 from statclf.inference.table import below_blank, by_likelihood
-from statclf.inference.term_changes import Comparison, Universe, addable, droppable, extended, scope_terms, term_set
+from statclf.inference.term_changes import (
+    ColumnPool,
+    Neighbourhood,
+    SingleChanges,
+    addable,
+    changed,
+    droppable,
+    extended,
+    scope_terms,
+    term_set,
+)
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.fit import Fit
 from statclf.models.core.search import TermSearch
@@ -80,13 +88,18 @@ def step(
             model = term_set(terms)
             drops, adds = droppable(model, lower) * (direction != "forward"), addable(model, allowed)
             table = search.table(terms, *((drops, upper, adds) if len(path) < steps else ([], upper, [])))
+            if table.criterion[0] == -np.inf:
+                raise StatclfError(
+                    f"step cannot go on: {terms.formula} is saturated, or fits perfectly, so its AIC is -Inf and no "
+                    "model can be compared with it. Search among fewer terms, or use select_features."
+                )
             if not np.isfinite(table.criterion[0]):
                 raise StatclfError(f"step cannot go on: the AIC of {terms.formula} is not finite.")
             if trace:
                 heading = "\nStep:" if path else "Start:"
                 print(f"{heading}  AIC={format_number(r_round(table.criterion[0], 2))}\n{terms.formula!r}\n")
             path.append((move, table.df_residual, table.deviance, table.criterion[0]))
-            # A table holds a Gamma model's dispersion fixed, so a step can turn out to raise the AIC. R stops there.
+            # With a given scale, a glm's table only approximates the AIC, and a step can turn out to raise it.
             if len(path) > 1 and path[-1][-1] >= path[-2][-1] + 1e-7:
                 break
             labels = dict(zip(term_set(upper) + model, upper.term_labels + terms.term_labels, strict=True))
@@ -94,7 +107,7 @@ def step(
             best = _best_move(table, moves, bool(trace))
             if not best:
                 break
-            move, terms = moves[best], _moved(terms, upper, (drops + adds)[best - 1])
+            move, terms = moves[best], changed(terms, upper, (drops + adds)[best - 1])
             advance(1)
         result = fit._refitted(terms.formula, frame)
     vars(result)["anova"] = _path_frame(path, list(table.columns)[-1])
@@ -137,12 +150,6 @@ def _fixed_rows(fit: Fit, upper: Terms, allowed: list[Term]) -> ModelFrame:
     return frame
 
 
-def _moved(terms: Terms, upper: Terms, term: Term) -> Terms:
-    """The model without the term if it has it, and else with it."""
-    rest = [product for product in terms.products if frozenset(product) != term]
-    return expand(terms.formula_of(rest) if len(rest) < len(terms.products) else extended(terms, upper, [term]))
-
-
 def _best_move(table: _Table, moves: list[str], trace: bool) -> int:
     """The row of the move to make, which is 0 for none."""
     df = table.columns["Df"]
@@ -173,35 +180,25 @@ class _ByColumns:
     def __init__(self, fit: Regression, frame: ModelFrame, scale: float, k: float) -> None:
         if fit._problem.family.is_quasi:
             raise StatclfError("A quasi family has no AIC, so step cannot use it. Use select_features, or drop1.")
-        self.fit, self.frame, self.scale, self.k = fit, frame, scale, k
-        self.universe = Universe(fit, frame)
-        self.neighbours: dict[bytes, Submodel] = {}  # of the last model, by their columns
+        self.scale = scale
+        self.k = k
+        self.neighbourhood = Neighbourhood(fit, frame)
+        # The last table's fits, of which one is the next table's own model.
+        self.known: dict[tuple[ColumnPool, bytes], Submodel] = {}
 
     def table(self, terms: Terms, drops: list[Term], upper: Terms, adds: list[Term]) -> _Table:
-        design = self.frame.design.with_terms(terms)
-        wider = self.frame.design.with_terms(expand(extended(terms, upper, adds))) if adds else design
-        if set(design.term_keys) <= set(wider.term_keys):
-            comparisons = [self._compare(wider, terms, drops + adds)]
-        else:  # the added terms change how the present ones are coded
-            comparisons = [self._compare(design, terms, drops), self._compare(wider, terms, adds)]
-        own, (columns, *more) = comparisons[0], (comparison.columns() for comparison in comparisons)
-        for further in more:
-            columns = {name: np.append(column, further[name][1:]) for name, column in columns.items()}
-        return _Table(columns, own.fits[0].deviance, len(own.universe.problem.rows) - own.fits[0].rank)
-
-    def _compare(self, design: Design, terms: Terms, changes: list[Term]) -> Comparison:
-        if not self.universe.holds(design):
-            self.universe = Universe(self.fit, replace(self.frame, design=design))
-            self.neighbours = {}
-        universe = self.universe
-        columns, *subsets = universe.columns(design, term_set(terms), changes)
-        own, dispersion = self.neighbours.get(columns.tobytes()), 1.0
-        # R's estimate of a dispersion depends a little on its path, so only R's path gives it.
-        if own is None or universe.problem.family.has_free_dispersion:
-            own, dispersion = universe.submodels.fit_with_dispersion(columns)
-        fits = [own, *universe.submodels.fit_near(subsets, own.coefficients)]
-        self.neighbours = {each.tobytes(): fit for each, fit in zip(subsets, fits[1:], strict=True)}
-        return Comparison(universe, fits, self.scale, self.scale or dispersion, self.k)
+        models = self.neighbourhood.models(terms, upper, drops + adds)
+        pool, columns = models[0]
+        own = self.known.get((pool, columns.tobytes()))
+        if own is None:
+            own = pool.submodels.fit(columns)
+        subsets = [model.columns for model in models[1:] if model.pool is pool]
+        near = iter(pool.submodels.fit_near(subsets, own.coefficients))
+        fits = [own, *(next(near) if model.pool is pool else model.fit() for model in models[1:])]
+        self.known = {(model.pool, model.columns.tobytes()): fit for model, fit in zip(models, fits, strict=True)}
+        # Without a given scale, the dispersion is either 1 or no part of the criterion.
+        changes = SingleChanges(models, fits, self.scale, self.scale or 1.0, self.k)
+        return _Table(changes.columns(), changes.deviances[0], len(pool.problem.rows) - own.rank)
 
 
 class _ByRefitting:
@@ -211,7 +208,7 @@ class _ByRefitting:
     def table(self, terms: Terms, drops: list[Term], upper: Terms, adds: list[Term]) -> _Table:
         # The last fit gives its own warnings.
         with holding_warnings():
-            models = [terms, *(_moved(terms, upper, term) for term in drops + adds)]
+            models = [terms, *(changed(terms, upper, term) for term in drops + adds)]
             fits = [self.fit._refitted(model.formula, self.frame) for model in models]
         edf = np.array([fit.edf for fit in fits])
         columns = {"Df": below_blank(np.abs(edf[1:] - edf[0])), "AIC": np.array([fit.AIC(k=self.k) for fit in fits])}

@@ -16,7 +16,7 @@ from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.call import keeps_call
 from statclf.models.descent.linear_classifier import LinearClassifier, signed_rows, two_classes
 from statclf.models.regression.families import binomial
-from statclf.models.regression.regression import warn_of_lost_columns
+from statclf.models.regression.regression import refuse_lost_columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.glm.gradient_descent import Point, descend, safe_rate
 from statclf.numerics.glm.problem import Problem
@@ -74,7 +74,7 @@ def logistic_gd(
     basis = whitening.basis
     if not basis.rank:
         raise StatclfError(f"Every column of {frame.design.terms.formula} is zero.")
-    warn_of_lost_columns(basis, frame)
+    refuse_lost_columns(basis, frame.design.column_names)
     as_given = shifted(basis.spread(np.eye(basis.rank)), basis.centre)
     to_centred = whitening.root * np.sqrt(len(frame)) if as_flag(standardize, "standardize") else as_given
     signed = signed_rows(rows.per_row(lambda block: block.x @ to_centred), classes)
@@ -100,6 +100,7 @@ def logistic_gd(
         converged=points[-1].converged and not infinite,
         separation=[frame.design.column_names[column] for column in infinite],
         _classes=classes,
+        _basis=basis,
         _coefficients=path[-1],
         _path=path,
         _frame=frame,

@@ -155,7 +155,9 @@ class MultinomSummary(Record):
             table = pd.concat(parts, axis=1, keys=["Values", "Std. Err.", "Value/SE"][: len(parts)])
             return _report(self.call, {"Coefficients": matrix_text(table)}, self.deviance, self.AIC, self._note)
         titles = ["Coefficients", "Std. Errors", "Value/SE (Wald statistics)"]
-        return _report(self.call, dict(zip(titles, map(matrix_text, parts), strict=False)), self.deviance, self.AIC, self._note)
+        return _report(
+            self.call, dict(zip(titles, map(matrix_text, parts), strict=False)), self.deviance, self.AIC, self._note
+        )
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

@@ -298,9 +298,7 @@ class Regression(Fit, HasLikelihood):
             for term, columns in enumerate(members):
                 result[:, term, 0] = x[:, columns] @ solution.centred[columns]
                 if dispersion is not None:
-                    result[:, term, 1] = (
-                        np.linalg.norm(x[:, columns] @ root[columns], axis=1) * dispersion**0.5
-                    )
+                    result[:, term, 1] = np.linalg.norm(x[:, columns] @ root[columns], axis=1) * dispersion**0.5
             return result
 
         result = self._blocks(frame).narrowed().per_row(parts)

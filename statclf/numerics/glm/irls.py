@@ -45,9 +45,7 @@ def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separati
     infinite = escapes is not None
     at_best = plain.deviance <= min(plain.history, default=np.inf) + 1e-6 * problem.yardstick(plain.deviance)
     # Without an optimum, or told to stop early, R's last iterate is the answer.
-    finished = (at_best and (plain.converged or infinite)) or (
-        not plain.converged and problem.maxit < DEFAULT_MAXIT
-    )
+    finished = (at_best and (plain.converged or infinite)) or (not plain.converged and problem.maxit < DEFAULT_MAXIT)
     outlier = _fitted_outlier(problem, plain, following.decrement)
     if finished and not (plain.converged and (outlier > 1e3 or _may_mislead(problem, plain))):
         return replace(plain, escapes=escapes)
