@@ -16,6 +16,10 @@ class StatclfError(ValueError):
     """Input that statclf cannot use. The message names the cause."""
 
 
+class ArgumentError(StatclfError, TypeError):
+    """A call with an unknown, missing or surplus argument. Python's own error for that is a TypeError."""
+
+
 class StatclfWarning(UserWarning):
     """A result that needs a second look.
 

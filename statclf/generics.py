@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from statclf.arguments import checks_arguments, matched
 from statclf.base.summaries import summarise
 from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula, sides, two_sided
@@ -13,7 +14,6 @@ from statclf.formulas.frame import model_frame
 from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import column_names
-from statclf.models.core.call import matched
 from statclf.models.core.fit import Fit, Record
 
 
@@ -28,6 +28,7 @@ def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
     return method(*args, **kwargs)
 
 
+@checks_arguments
 def predict(object: Any, *args: Any, **kwargs: Any) -> Any:
     """Predictions for `newdata`, or for the rows of the fit.
 
@@ -48,6 +49,7 @@ def predict(object: Any, *args: Any, **kwargs: Any) -> Any:
     return _apply("predict", object, *args, **kwargs)
 
 
+@checks_arguments
 def coef(object: Any, *args: Any, **kwargs: Any) -> Any:
     """The coefficients, with NaN for an aliased one.
 
@@ -62,6 +64,7 @@ def coef(object: Any, *args: Any, **kwargs: Any) -> Any:
     return _apply("coef", object, *args, **kwargs)
 
 
+@checks_arguments
 def vcov(object: Any, *args: Any, **kwargs: Any) -> Any:
     """The covariance matrix of the coefficients.
 
@@ -77,6 +80,7 @@ def vcov(object: Any, *args: Any, **kwargs: Any) -> Any:
     return _apply("vcov", object, *args, **kwargs)
 
 
+@checks_arguments
 def fitted(object: Any, *args: Any, **kwargs: Any) -> Any:
     """The fitted means, on the scale of the response.
 
@@ -91,6 +95,7 @@ def fitted(object: Any, *args: Any, **kwargs: Any) -> Any:
     return _apply("fitted", object, *args, **kwargs)
 
 
+@checks_arguments
 def residuals(object: Any, *args: Any, **kwargs: Any) -> Any:
     """Residuals of a `type`: deviance, pearson, working, response or partial.
 
@@ -105,6 +110,7 @@ def residuals(object: Any, *args: Any, **kwargs: Any) -> Any:
     return _apply("residuals", object, *args, **kwargs)
 
 
+@checks_arguments
 def deviance(object: Any, *args: Any, **kwargs: Any) -> Any:
     """The residual deviance; for a linear model, the residual sum of squares.
 
@@ -118,6 +124,7 @@ def deviance(object: Any, *args: Any, **kwargs: Any) -> Any:
     return _apply("deviance", object, *args, **kwargs)
 
 
+@checks_arguments
 def df_residual(object: Any, *args: Any, **kwargs: Any) -> Any:
     """The residual degrees of freedom.
 
@@ -131,6 +138,7 @@ def df_residual(object: Any, *args: Any, **kwargs: Any) -> Any:
     return _apply("df_residual", object, *args, **kwargs)
 
 
+@checks_arguments
 def nobs(object: Any, *args: Any, **kwargs: Any) -> Any:
     """The number of rows that the fit used.
 
@@ -144,6 +152,7 @@ def nobs(object: Any, *args: Any, **kwargs: Any) -> Any:
     return _apply("nobs", object, *args, **kwargs)
 
 
+@checks_arguments
 def logLik(object: Any, *args: Any, **kwargs: Any) -> Any:
     """The log-likelihood: a number with `df` and `nobs`.
 
@@ -157,6 +166,7 @@ def logLik(object: Any, *args: Any, **kwargs: Any) -> Any:
     return _apply("logLik", object, *args, **kwargs)
 
 
+@checks_arguments
 def summary(object: Any, *args: Any, **kwargs: Any) -> Any:
     """R's summary of a fit, a data frame or a column. It prints as in R, and has R's fields.
 
@@ -174,6 +184,7 @@ def summary(object: Any, *args: Any, **kwargs: Any) -> Any:
     return summarise(object, *args, **kwargs)
 
 
+@checks_arguments
 def update(object: Any, formula: str | None = None, **changes: Any) -> Any:
     """Fit again with changes, as in `update(fit, ". ~ . - x")` or `update(fit, data=other)`; or update a formula.
 
@@ -189,6 +200,7 @@ def update(object: Any, formula: str | None = None, **changes: Any) -> Any:
     return _apply("update", object, formula, **changes)
 
 
+@checks_arguments
 def formula(x: Any) -> Formula:
     """A fit's formula, with any dot written out: a string that prints as in R.
 
@@ -200,6 +212,7 @@ def formula(x: Any) -> Formula:
     return two_sided(*sides(x)) if isinstance(x, str) else _apply("formula", x)
 
 
+@checks_arguments
 def terms(x: Any, data: Any = None) -> Terms:
     """The terms of a fit or a formula: `term_labels`, `order`, `intercept`. A dot needs `data`.
 
@@ -213,6 +226,7 @@ def terms(x: Any, data: Any = None) -> Terms:
     return _apply("terms", x, **({} if data is None else {"data": data}))
 
 
+@checks_arguments
 def model_matrix(object: Any, data: Any = None, *, contrasts: Any = None, functions: Any = None) -> pd.DataFrame:
     """The columns of a fit, or those that a formula makes of the complete rows of `data`.
 
@@ -233,6 +247,7 @@ def model_matrix(object: Any, data: Any = None, *, contrasts: Any = None, functi
     return _apply("model_matrix", object, data)
 
 
+@checks_arguments
 def AIC(object: Any, *others: Any, k: float = 2) -> Any:
     """Akaike's criterion, −2 logLik + k × parameters. For several fits, a frame with `df` and `AIC`.
 
@@ -246,6 +261,7 @@ def AIC(object: Any, *others: Any, k: float = 2) -> Any:
     return _criterion("AIC", [object, *others], k=k)
 
 
+@checks_arguments
 def BIC(object: Any, *others: Any) -> Any:
     """Schwarz's criterion, −2 logLik + log(rows) × parameters. For several fits, a frame with `df` and `BIC`.
 

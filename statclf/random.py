@@ -1,12 +1,14 @@
 """One random stream, equal to R's default: Mersenne Twister, normals by inversion, sampling by rejection."""
 
 import numbers
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from statistics import NormalDist
 
 import numpy as np
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief, one_of
 
 LARGEST_INTEGER = 2**31 - 1
@@ -19,11 +21,23 @@ _SMALLEST = 0.5 / (2**32 - 1)
 class _Stream:
     words: np.random.MT19937 = field(default_factory=np.random.MT19937)
     rounding: bool = False
+    is_seeded: bool = False
 
 
 _stream = _Stream()
 
 
+def _reseed_after_fork() -> None:
+    """Forked workers inherit the stream, and would all draw the same numbers. A seed that was set is left to hold."""
+    if not _stream.is_seeded:
+        _stream.words = np.random.MT19937()
+
+
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
+    os.register_at_fork(after_in_child=_reseed_after_fork)
+
+
+@checks_arguments
 def set_seed(seed: float, *, sample_kind: str = "Rejection") -> None:
     """Start the stream where R's `set.seed(seed)` does.
 
@@ -44,6 +58,7 @@ def set_seed(seed: float, *, sample_kind: str = "Rejection") -> None:
         steps.append((69069 * steps[-1] + 1) % 2**32)
     key = np.array(steps[-624:], dtype=np.uint32)
     _stream.words.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": 624}}
+    _stream.is_seeded = True
 
 
 def uniform() -> float:

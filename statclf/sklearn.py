@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.errors import StatclfError, brief, from_extra, listing, quoted, suggestion
+from statclf.arguments import checks_methods
+from statclf.errors import ArgumentError, StatclfError, brief, from_extra, listing, quoted, suggestion
 from statclf.evaluation.cv_glmnet import cv_glmnet
 from statclf.formulas.formula import names_in_texts, sides, two_sided
 from statclf.inputs.accepted import MatrixLike, VectorLike
@@ -45,6 +46,7 @@ _FOR_SPARSE_X = (glmnet, cv_glmnet)
 _MOST_REPEATS = 10_000_000
 
 
+@checks_methods
 class _FormulaEstimator(BaseEstimator):
     _models: ClassVar[tuple[Callable[..., Any], ...]]
 
@@ -159,6 +161,7 @@ class _FormulaEstimator(BaseEstimator):
         return data if names is None else data.set_axis(names, axis=1)
 
 
+@checks_methods
 class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
     """A classifier that fits `model` to the terms of a one-sided `formula`, with the model's other `arguments`.
 
@@ -230,6 +233,7 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
         return _known(self.fit_.predict(data, type="link")) * (1 if self._places[1] else -1)
 
 
+@checks_methods
 class FormulaRegressor(RegressorMixin, _FormulaEstimator):
     """A regressor that fits `model` to the terms of a one-sided `formula`, with the model's other `arguments`.
 
@@ -275,7 +279,7 @@ def _check_names(model: Callable[..., Any], arguments: dict[str, Any]) -> None:
     known = _argument_names(model)
     if unknown := arguments.keys() - known:
         name = min(unknown)
-        raise StatclfError(
+        raise ArgumentError(
             f"Invalid parameter '{name}' for {model.__name__}.{suggestion(name, known)} It takes {', '.join(known)}."
         )
 

@@ -15,8 +15,8 @@ import statclf
 PACKAGE = Path(statclf.__file__).parent
 LAYERS = [
     *("sklearn", "__init__", "plots", "reports", "generics", "selection", "evaluation", "inference", "models", "base"),
-    "dask",
-    *("formulas", "rlang", "inputs", "printing", "numerics", "random", "rownumbers", "progress", "settings", "errors"),
+    *("dask", "formulas", "rlang", "inputs", "printing", "numerics", "random", "rownumbers", "progress", "settings"),
+    *("arguments", "errors"),
 ]
 FILES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if path.parent.name != "_data")
 
@@ -40,10 +40,12 @@ def test_imports_point_down(path):
     assert ours <= set(LAYERS[LAYERS.index(layer(path)) :])
 
 
-@pytest.mark.parametrize(("library", "only"), [("formulaic", "formulas"), ("numba", "numerics"), ("dask", "dask")])
-def test_one_layer_imports_the_library(library, only):
+@pytest.mark.parametrize(
+    ("library", "only"), [("formulaic", {"formulas", "rlang"}), ("numba", {"numerics"}), ("dask", {"dask"})]
+)
+def test_few_layers_import_the_library(library, only):
     named = {layer(path) for path in FILES if f'from_extra("{library}' in (PACKAGE / path).read_text(encoding="utf-8")}
-    assert named | {layer(path) for path in FILES if any(name.startswith(library) for name in imported(path))} == {only}
+    assert named | {layer(path) for path in FILES if any(name.startswith(library) for name in imported(path))} == only
 
 
 def test_numerics_knows_no_frames():

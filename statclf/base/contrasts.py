@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError
 from statclf.formulas.contrasts import contrast_for
-from statclf.formulas.terms import MAX_COLUMNS
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.vectors import as_vector, kind_of
+from statclf.rlang.values import MAX_COLUMNS
 
 
+@checks_arguments
 def contrasts(x: Any) -> pd.DataFrame:
     """A factor's default coding, a row a level: dummies against the first level, or polynomials if it is ordered.
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.base.frames import dim
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.foreign import as_pandas
@@ -16,6 +17,7 @@ from statclf.inputs.vectors import as_numbers, check_lengths
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 
 
+@checks_arguments
 def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
     """The correlation of two vectors, or a frame of those between the columns of `x` and of `y` (by default `x`).
 

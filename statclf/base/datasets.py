@@ -5,9 +5,11 @@ from importlib.resources import files
 
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief, suggestion
 
 
+@checks_arguments
 def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
     """A fresh copy of a data set, with R's column names, types, levels and row labels. `data()` lists the sets.
 

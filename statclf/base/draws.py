@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.base.binomials import binomials
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
@@ -19,6 +20,7 @@ from statclf.rownumbers import RowNumbers
 _LARGEST_POPULATION = 4.5e15
 
 
+@checks_arguments
 def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
     """`n` uniform numbers between `min` and `max`, which may be vectors.
 
@@ -35,6 +37,7 @@ def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
     return low
 
 
+@checks_arguments
 def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
     """`n` normal numbers. `mean` and `sd` may be vectors.
 
@@ -51,6 +54,7 @@ def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
     return centre
 
 
+@checks_arguments
 def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
     """`n` counts of successes in `size` trials with chance `prob`. Both may be vectors.
 
@@ -86,6 +90,7 @@ def _require(holds: Any, message: str) -> None:
         raise StatclfError(message)
 
 
+@checks_arguments
 def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any = None) -> Any:
     """`size` elements of `x` drawn at random, by default all of them, with chances in proportion to `prob`.
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from pandas.io.common import get_handle
 
+from statclf.arguments import checks_arguments
 from statclf.base.csv_cells import read_cells, tidied
 from statclf.base.csv_columns import typed_frame, valid_names
 from statclf.base.csv_layout import check_layout
@@ -15,6 +16,7 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.vectors import as_count, check_lengths, one_dimensional
 
 
+@checks_arguments
 def read_csv(
     file: Any = None,
     header: bool = True,
@@ -73,6 +75,7 @@ def read_csv(
     return typed_frame(cells, colClasses, row_names, dec, as_flag(stringsAsFactors, "stringsAsFactors"))
 
 
+@checks_arguments
 def read_csv2(
     file: Any = None, header: bool = True, sep: str = ";", quote: str = '"', dec: str = ",", **arguments: Any
 ) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.base.contingency_table import Table
 from statclf.errors import StatclfError
 from statclf.inputs.caller import caller_name
@@ -25,6 +26,7 @@ from statclf.printing.cells import counts_from_zero
 from statclf.rownumbers import RowNumbers
 
 
+@checks_arguments
 def dim(x: Any) -> np.ndarray | None:
     """The numbers of rows and columns. A vector has none, as in R: use `len`.
 
@@ -40,6 +42,7 @@ def dim(x: Any) -> np.ndarray | None:
     return np.array(shape) if len(shape) > 1 else None
 
 
+@checks_arguments
 def nrow(x: Any) -> int | None:
     """The number of rows, or None for a vector.
 
@@ -51,6 +54,7 @@ def nrow(x: Any) -> int | None:
     return None if (shape := dim(x)) is None else int(shape[0])
 
 
+@checks_arguments
 def ncol(x: Any) -> int | None:
     """The number of columns, or None for a vector.
 
@@ -62,6 +66,7 @@ def ncol(x: Any) -> int | None:
     return None if (shape := dim(x)) is None else int(shape[1])
 
 
+@checks_arguments
 def names(x: Any) -> np.ndarray | None:
     """The columns of a frame, the labels of a named vector or one-way table, or the fields of a fit; else None.
 
@@ -101,6 +106,7 @@ def _public_fields(x: Any) -> list[str]:
     return [name[:-1] if name.endswith("_") and keyword.iskeyword(name[:-1]) else name for name in public]
 
 
+@checks_arguments
 def rows(x: Any, i: Any) -> Any:
     """R's `x[i, ]`, or `x[i]` of a vector, keeping labels. `i` is a mask or RowNumbers; `-i` excludes the latter.
 
@@ -117,6 +123,7 @@ def rows(x: Any, i: Any) -> Any:
     return take_rows(x, row_positions(i, count_rows(x), "i"))
 
 
+@checks_arguments
 def head(x: Any, n: Any = 6) -> Any:
     """The first `n` rows, or all but the last `-n`. A pair `n` limits the columns too.
 
@@ -130,6 +137,7 @@ def head(x: Any, n: Any = 6) -> Any:
     return _end(x, n, last=False)
 
 
+@checks_arguments
 def tail(x: Any, n: Any = 6) -> Any:
     """The last `n` rows, or all but the first `-n`. A pair `n` limits the columns too.
 
@@ -159,6 +167,7 @@ def _end_positions(length: int, n: float, last: bool) -> np.ndarray:
     return np.arange(length - math.ceil(kept), length) if last else np.arange(math.floor(kept))
 
 
+@checks_arguments
 def na_omit(x: Any) -> Any:
     """The rows that have no missing value, with their labels.
 
@@ -177,6 +186,7 @@ def na_omit(x: Any) -> Any:
     return take_rows(x, np.flatnonzero(~missing.any(axis=tuple(range(1, missing.ndim)))))
 
 
+@checks_arguments
 def cbind(*columns: Any, **named: Any) -> pd.DataFrame:
     """Vectors, matrices and frames side by side, paired by position. A single value fills its column.
 

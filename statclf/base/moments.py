@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.base.frames import dim
 from statclf.errors import StatclfError
@@ -15,6 +16,7 @@ from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_number, as_numbers
 
 
+@checks_arguments
 def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float:
     """The mean of all values in `x`, less the fraction `trim` at each end. NaN if one is missing, unless `na_rm`.
 
@@ -32,6 +34,7 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float:
     return _mean(values)
 
 
+@checks_arguments
 def sd(x: Any, na_rm: bool = False) -> float:
     """The standard deviation of all values in `x`, with divisor n - 1. NaN if one is missing, unless `na_rm`.
 
@@ -60,6 +63,7 @@ def _sum_over(values: np.ndarray, divisor: int) -> float:
         return float(values.sum(dtype=np.longdouble) / divisor)
 
 
+@checks_arguments
 def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     """Subtract each column's mean, then divide by its root mean square, leaving missing values out of both.
 

@@ -1,12 +1,12 @@
 """R's `options`."""
 
 import dis
-import sys
 from dataclasses import asdict
 from types import FrameType
 from typing import Any
 
-from statclf.errors import StatclfError, one_of, suggestion
+from statclf.arguments import checks_arguments
+from statclf.errors import ArgumentError, one_of, suggestion, user_frame
 from statclf.inputs.vectors import as_count
 from statclf.settings import settings
 
@@ -18,6 +18,7 @@ _CHECKS = {
 }
 
 
+@checks_arguments
 def options(**changes: Any) -> dict[str, Any] | None:
     """Set `digits` and `width` of printouts, or `collate`, the order of text: "en", or "C" for code points.
 
@@ -37,11 +38,11 @@ def options(**changes: Any) -> dict[str, Any] | None:
     if not changes:
         return current
     for name in changes.keys() - _CHECKS:
-        raise StatclfError(
+        raise ArgumentError(
             f"There is no option '{name}'.{suggestion(name, _CHECKS)} The options are {', '.join(_CHECKS)}."
         )
     vars(settings).update({name: _CHECKS[name](value) for name, value in changes.items()})
-    return None if _would_echo(sys._getframe(1)) else {name: current[name] for name in changes}
+    return None if _would_echo(user_frame()[0]) else {name: current[name] for name in changes}
 
 
 def _would_echo(caller: FrameType) -> bool:

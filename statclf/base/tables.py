@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.base.contingency_table import Table
 from statclf.errors import StatclfError, one_of, suggestion
 from statclf.inputs.caller import caller_name
@@ -21,6 +22,7 @@ MAX_WAYS = 32
 _MISSING = (math.nan,)
 
 
+@checks_arguments
 def table(*vectors: Any, exclude: Any = _MISSING, useNA: str | None = None, dnn: Any = None, **named: Any) -> Table:
     """Count each combination of the levels of some vectors, or of the columns of one data frame.
 
@@ -106,6 +108,7 @@ def _count(codes: tuple[np.ndarray, ...], shape: tuple[int, ...]) -> np.ndarray:
     return np.bincount(cells, minlength=size).reshape(shape)
 
 
+@checks_arguments
 def prop_table(x: Any, margin: Any = None) -> Any:
     """A table, array, Series or frame as fractions of its total, or of the totals of a margin.
 

@@ -5,18 +5,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.base.frames import dim
 from statclf.errors import StatclfError
-from statclf.inputs.choices import choose
 from statclf.inputs.factors import labels_of, make_factor
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions, check_same_order
-from statclf.inputs.sequences import LONGEST, checked_length
-from statclf.inputs.sequences import seq as seq
 from statclf.inputs.vectors import Vector, as_number, as_numbers, as_vector, kind_of
+from statclf.rlang.choices import choose
+from statclf.rlang.sequences import LONGEST, checked_length
+from statclf.rlang.sequences import seq as seq
 
 
+@checks_arguments
 def rep(x: Any, times: Any = 1, length_out: float | None = None, each: float = 1) -> Any:
     """Repeat each element `each` times, and then the whole `times` times or until it is `length_out` long.
 
@@ -60,6 +62,7 @@ def _plain(vector: Vector) -> Any:
     return vector.to_numpy(dtype=bool) if kind == "logical" and not vector.isna().any() else vector
 
 
+@checks_arguments
 def ifelse(test: Any, yes: Any, no: Any) -> Any:
     """An array of `yes` where `test` holds, `no` where it fails, and a missing value where it is missing.
 
@@ -87,6 +90,7 @@ def _cells(value: Any, name: str, shape: tuple[int, ...]) -> Vector:
     return as_vector(np.ravel(value), name)
 
 
+@checks_arguments
 def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | None = None) -> pd.Series:
     """A categorical Series with the row labels of `x`.
 
@@ -105,6 +109,7 @@ def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | No
     return pd.Series(values, index, name=x.name if isinstance(x, pd.Series) else None, copy=True)
 
 
+@checks_arguments
 def levels(x: Any) -> np.ndarray | None:
     """The levels of a factor as text, or None for anything else.
 

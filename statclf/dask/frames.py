@@ -13,16 +13,16 @@ from dask.dataframe.utils import has_known_categories, make_meta
 from statclf.dask.partitions import Partitions
 from statclf.errors import StatclfError, StatclfWarning, give_warnings, holding_warnings
 from statclf.formulas.design import Design
-from statclf.formulas.evaluator import Evaluator, Memory
 from statclf.formulas.frame import Frame, ModelFrame, design_of, read_request
-from statclf.formulas.row_checks import Census
+from statclf.formulas.row_checks import RowFindings
 from statclf.formulas.row_independence import Sample, refuse_unless_by_row
-from statclf.formulas.state import NotPooled
 from statclf.formulas.used_rows import Request, UsedRows
-from statclf.formulas.variable_contents import Survey
+from statclf.formulas.variable_contents import VariableContents
 from statclf.inputs.additive_counts import Levels
 from statclf.inputs.frames import column_names
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
+from statclf.rlang.evaluator import Evaluator, Memory
+from statclf.rlang.state import NotPooled
 from statclf.rlang.tree import Expression, Name, names_in
 
 Result = TypeVar("Result")
@@ -56,19 +56,19 @@ class PartitionBlocks(Blocks):
 @dataclass(frozen=True, eq=False)
 class PartitionedFrame(Frame):
     design: Design
-    census: Census
+    findings: RowFindings
     partitions: Partitions  # of model frames
 
     def __len__(self) -> int:
-        return self.census.used
+        return self.findings.used
 
     @property
     def omitted(self) -> int:
-        return self.census.chosen - self.census.used
+        return self.findings.chosen - self.findings.used
 
     @property
-    def response_survey(self) -> Survey | None:  # type: ignore[override]
-        return self.census.response
+    def response_contents(self) -> VariableContents | None:  # type: ignore[override]
+        return self.findings.response
 
     @property
     def outline(self) -> ModelFrame:
@@ -93,14 +93,14 @@ def partitioned_frame(
     request, vectors = _with_vectors_as_columns(request)
     partitions = Partitions.of(data, request.names, vectors)
     memory.factors.update(_categories(partitions))
-    census = _learn(partitions, request, memory, every_name)
-    design = design_of(request, census, memory, contrasts, keeps_unused_levels)
+    findings = _learn(partitions, request, memory, every_name)
+    design = design_of(request, findings, memory, contrasts, keeps_unused_levels)
     design = replace(design, offset=True) if has_vector_offset else design
 
     def frame_of(partition: pd.DataFrame) -> ModelFrame:
-        return ModelFrame.of(UsedRows(request, Evaluator(partition, memory)), design, census)
+        return ModelFrame.of(UsedRows(request, Evaluator(partition, memory)), design, findings)
 
-    return PartitionedFrame(design, census, partitions.map(frame_of))
+    return PartitionedFrame(design, findings, partitions.map(frame_of))
 
 
 def over_new_partitions(
@@ -143,29 +143,29 @@ def _categories(partitions: Partitions) -> dict[str, pd.CategoricalDtype]:
     return dtypes
 
 
-def _learn(partitions: Partitions, request: Request, memory: Memory, every_name: list[str]) -> Census:
-    """Pass over the partitions until every transform has its totals, which the last pass uses for the census."""
+def _learn(partitions: Partitions, request: Request, memory: Memory, every_name: list[str]) -> RowFindings:
+    """Pass over the partitions until every transform has its totals, which the last pass uses for the findings."""
     # A misspelt name needs no pass, and its message looks at the user's variables.
     for expression in (each for each in request.expressions if not names_in(each) <= set(every_name)):
         with suppress(NotPooled):
             Evaluator(partitions.outline, memory, every_name=every_name, sees_all_rows=False).value(expression)
 
     while True:
-        if (found := partitions.gather(partial(_survey, request, memory))) is None:
+        if (found := partitions.gather(partial(_findings_of, request, memory))) is None:
             raise StatclfError("The data has no rows.")
-        totals, census, sample, warnings = found
+        totals, findings, sample, warnings = found
         if not totals:
             for expression in request.expressions if sample else ():
                 refuse_unless_by_row(expression, sample.rows, memory)
             give_warnings(warnings)
-            return census
+            return findings
         memory.states.update(totals)
 
 
-def _survey(
+def _findings_of(
     request: Request, memory: Memory, partition: pd.DataFrame
-) -> tuple[dict[Any, Any], Census | None, Sample | None, list[StatclfWarning]] | None:
-    """A partition's shares of the totals that transforms still want, or else its census; a row; and any warnings."""
+) -> tuple[dict[Any, Any], RowFindings | None, Sample | None, list[StatclfWarning]] | None:
+    """A partition's shares of the totals that transforms still want, or else its findings; a row; and any warnings."""
     if not len(partition):
         return None
     evaluator, shares = Evaluator(partition, memory, sees_all_rows=False), {}
@@ -175,6 +175,6 @@ def _survey(
                 refuse_unless_by_row(expression, partition, memory)
             except NotPooled as wanted:
                 shares[wanted.key] = wanted.share
-        census = None if shares else Census.of(UsedRows(request, evaluator))
+        findings = None if shares else RowFindings.of(UsedRows(request, evaluator))
     sample = Sample(partition.take([0])) if memory.functions else None
-    return shares, census, sample, held
+    return shares, findings, sample, held

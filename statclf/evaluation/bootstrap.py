@@ -1,6 +1,7 @@
 """The bootstrap, with the resamples of R's boot package."""
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, one_of
+from statclf.arguments import checks_arguments, refuse_unknown, what_it_takes
+from statclf.base.flags import as_flag
+from statclf.errors import ArgumentError, StatclfError, one_of
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data
@@ -28,6 +31,7 @@ from statclf.rownumbers import RowNumbers
 from statclf.settings import settings
 
 MAX_DRAWS = 1_000_000_000
+_MOST_HELD = 100_000_000  # draws in memory at once, which take up to 400 MB
 _BATCH = 1_000_000  # draws at a time
 _TITLES = {
     "ordinary": ("ORDINARY NONPARAMETRIC BOOTSTRAP", "STRATIFIED BOOTSTRAP"),
@@ -35,7 +39,7 @@ _TITLES = {
     "permutation": ("DATA PERMUTATION", "STRATIFIED DATA PERMUTATION"),
 }
 # R's other arguments, which must not reach the statistic as if they were its own.
-_NOT_IMPLEMENTED = {"L", "m", "weights", "ran_gen", "mle", "simple", "parallel", "ncpus", "cl"}
+_NOT_IMPLEMENTED = {"L", "m", "weights", "ran_gen", "mle", "parallel", "ncpus", "cl"}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -76,6 +80,7 @@ class _CallText(str):
         return str(self)
 
 
+@checks_arguments
 def boot(
     data: Any,
     statistic: Callable[..., Any],
@@ -83,12 +88,17 @@ def boot(
     sim: str = "ordinary",
     stype: str = "i",
     strata: Any = None,
+    *,
+    simple: bool = False,
     **arguments: Any,
 ) -> Boot:
     """Compute `statistic(data, index, **arguments)` for `R` resamples of the rows. After `set_seed` they are R's.
 
     `index` is RowNumbers, for `rows(data, index)`; with `stype` "f" or "w" it is each row's frequency or weight.
     `sim` is "ordinary", "balanced" or "permutation". With `strata`, each group is resampled by itself.
+
+    `simple=True` draws each resample when it is needed, which gives other draws and takes no memory. That is always
+    done if `R` times the rows is above 100 million.
 
     The result has `t0`, the statistic of the data, and `t`, with a row for each resample.
 
@@ -99,19 +109,25 @@ def boot(
     >>> rprint(sd(result.t[:, 1]))  # the standard error of the slope
     [1] 0.006638516
     """
-    for name in sorted(_NOT_IMPLEMENTED & arguments.keys()):
-        raise StatclfError(f"boot's argument {name} is not implemented. If it is for the statistic, rename it.")
+    if refused := sorted(_NOT_IMPLEMENTED & arguments.keys()):
+        raise ArgumentError(
+            f"boot's argument {refused[0]} is not implemented. If it is for the statistic, rename it. "
+            + what_it_takes(inspect.signature(boot))
+        )
     if not callable(statistic):
         raise StatclfError("statistic must be a function of the data and an index: lambda d, i: mean(rows(d, i)).")
+    _check_further_arguments(statistic, arguments)
+    simple = as_flag(simple, "simple")
     R, sim, stype = as_count(R, "R"), one_of(sim, "sim", _TITLES), one_of(stype, "stype", ("i", "f", "w"))
     options = {"sim": None if sim == "ordinary" else sim, "stype": None if stype == "i" else stype, "strata": strata}
+    options["simple"] = simple or None
     given = {"data": data, "statistic": statistic, "R": R} | {k: v for k, v in options.items() if v is not None}
     check_same_order({"data": data, "strata": strata})
     data = as_data(data, "data") if isinstance(data, dict) else snapshot(data)
     groups = _strata(strata, count_rows(data))
     # The statistic is the user's code, which keeps their BLAS threads unless they have asked for one core.
     with one_blas_thread() if settings.threads == 1 else nullcontext(), progress("boot", R, "resamples") as advance:
-        resamples, repeated = _resamples(groups, R, sim), RepeatedWarnings()
+        resamples, repeated = _resamples(groups, R, sim, simple), RepeatedWarnings()
         original = statistic(data, _index(np.arange(len(groups)), groups, stype), **arguments)
         t0 = _numbers(original)
         t = np.empty((R, len(t0)))
@@ -134,6 +150,17 @@ def boot(
     )
 
 
+def _check_further_arguments(statistic: Callable[..., Any], arguments: dict[str, Any]) -> None:
+    """A name that the statistic doesn't take either is most likely one of boot's own, misspelt."""
+    try:
+        parameters = inspect.signature(statistic).parameters
+    except ValueError:  # Some compiled functions have no signature.
+        return
+    if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        own = [name for name in inspect.signature(boot).parameters if name != "arguments"]
+        refuse_unknown("boot() with this statistic", arguments, own + list(parameters)[2:])
+
+
 def _call_text(given: dict[str, Any]) -> _CallText:
     shown = [(name, shown_as("", value) if value is not None else Verbatim("NULL")) for name, value in given.items()]
     return _CallText(deparse(Invocation("boot", tuple(shown)), 60))
@@ -149,12 +176,25 @@ def _strata(strata: Any, n: int) -> np.ndarray:
     return codes
 
 
-def _resamples(groups: np.ndarray, R: int, sim: str) -> np.ndarray:
-    """Positions, a row for each resample. R draws them all before it computes any statistic."""
-    if R * len(groups) > MAX_DRAWS:
-        raise StatclfError(f"{R:,} resamples of {len(groups):,} rows are more than the limit of {MAX_DRAWS:,} draws.")
-    drawn = np.empty((R, len(groups)), dtype=np.min_scalar_type(len(groups)))
-    for members in np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1]):
+def _resamples(groups: np.ndarray, R: int, sim: str, simple: bool) -> Iterable[np.ndarray]:
+    """The positions of each resample. By default R draws them all before it computes any statistic."""
+    # A balanced resample depends on all the others, so they cannot be drawn one by one.
+    limit = _MOST_HELD if sim == "balanced" else MAX_DRAWS
+    if R * len(groups) > limit:
+        raise StatclfError(f"{R:,} resamples of {len(groups):,} rows are more than the limit of {limit:,} draws.")
+    if simple and sim == "balanced":
+        raise StatclfError('simple=True does not apply to sim="balanced", whose resamples are drawn together.')
+    strata = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+    if simple or R * len(groups) > _MOST_HELD:
+        return (_drawn_together(strata, 1, sim)[0] for _ in range(R))
+    return _drawn_together(strata, R, sim)
+
+
+def _drawn_together(strata: list[np.ndarray], R: int, sim: str) -> np.ndarray:
+    """Positions, a row for each resample, given the positions of each stratum's members."""
+    n = sum(map(len, strata))
+    drawn = np.empty((R, n), dtype=np.min_scalar_type(n))
+    for members in strata:
         size = len(members)
         if size <= 1:
             drawn[:, members] = members

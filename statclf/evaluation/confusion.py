@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from statclf.arguments import checks_arguments
 from statclf.base.contingency_table import Table
 from statclf.base.tables import table
 from statclf.errors import StatclfError, one_of, quoted, warn
@@ -83,6 +84,7 @@ def _line(name: str, value: str) -> str:
     return f"{name:>23} : {value}"
 
 
+@checks_arguments
 def confusionMatrix(
     data: Any,
     reference: Any = None,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.evaluation.fold_selection import Selector, selector
 from statclf.evaluation.folds import DEFAULT_FOLDS, held_out_rows, make_folds, other_rows
@@ -15,6 +16,7 @@ from statclf.evaluation.leave_one_out import Deletions, has_shortcut
 from statclf.evaluation.metrics import Metric, as_metric
 from statclf.evaluation.refits import Refits, data_rows
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
+from statclf.inference.comparable import advice_for_gaps
 from statclf.models.core.fit import Record
 from statclf.models.core.verbs import Reported
 from statclf.models.regression.regression import Regression
@@ -81,6 +83,7 @@ def score_table(names: list[str], metric: str, means: Any, errors: Any) -> str:
     return tabulate(rows, ["", metric, "se"], "plain", disable_numparse=True, colalign=("left", "right", "right"))
 
 
+@checks_arguments
 def cross_validate(
     fit: Any,
     K: float | str = DEFAULT_FOLDS,
@@ -149,7 +152,7 @@ def _comparable(fits: Mapping[Any, Any], every_column: bool) -> dict[Any, Refits
         if len(first) != len(other) or (same_data and not np.array_equal(first.positions, other.positions)):
             raise StatclfError(
                 f"{first_name} ({len(first)} rows) and {name} ({len(other)} rows) were fitted to different rows, so "
-                "they cannot share folds. Fit all to the same rows; if values are missing, to na_omit(data)."
+                f"they cannot share folds. {advice_for_gaps([first.fit, other.fit])}"
             )
         # Classes may have other labels, such as −1 and +1, if they part the rows alike.
         values = [pd.factorize(each.truth)[0] if each.has_classes else each.truth for each in (first, other)]

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, warn
+from statclf.evaluation.counts import refuse_table_of_counts
 from statclf.evaluation.folds import held_out_rows, other_rows
 from statclf.evaluation.glm_deletions import GlmDeletions
 from statclf.evaluation.leave_one_out import Deletions, has_shortcut
 from statclf.evaluation.metrics import one_number
-from statclf.evaluation.refits import Refits, refuse_counts
+from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_number
@@ -60,7 +61,9 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
         raise StatclfError("cost must be a function of the response and the predictions. For the folds, write K=.")
     _check_data(data, glmfit)
     refits = Refits.of_means(glmfit)
-    _refuse_table_of_counts(glmfit)
+    weights = glmfit._row_blocks.weights
+    if weights is not None and getattr(glmfit, "_classes", None) is not None:
+        refuse_table_of_counts(weights, glmfit.model_matrix(), "cv_glm")
     n, y, everything = len(refits), refits.truth.to_numpy(), np.arange(len(refits))
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)
     folds = sample_positions(K * -(-n // K), n) % K + 1
@@ -107,13 +110,6 @@ def _even_count(wanted: float, n: int) -> int:
     if count != wanted:
         warn(f"K has been set to {count}, so that the folds are of about equal size.")
     return count
-
-
-def _refuse_table_of_counts(fit: Regression) -> None:
-    """Such a table has a row for each class at the same predictors, with the number of its cases as the weight."""
-    weights = fit._row_blocks.weights
-    if weights is not None and getattr(fit, "_classes", None) is not None and fit.model_matrix().duplicated().any():
-        refuse_counts(weights, "cv_glm")
 
 
 def _check_data(data: Any, fit: Regression) -> None:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of, warn
+from statclf.evaluation.counts import refuse_table_of_counts
 from statclf.evaluation.glmnet_measures import MEASURES, case_losses, weighted_auc
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
@@ -182,6 +183,8 @@ def cv_glmnet(
     grouped, keep = as_flag(grouped, "grouped"), as_flag(keep, "keep")
     if task.plan.nlambda < 2 if task.plan.lambdas is None else len(task.plan.lambdas) < 2:
         raise StatclfError("cv_glmnet needs more than one lambda to choose from.")
+    if task.classes is not None and np.isin(task.cases.y, (0, 1)).all():
+        refuse_table_of_counts(task.cases.weights, task.cases.x, "cv_glmnet")
     folds = _drawn_folds(nfolds, task) if foldid is None else _given_folds(foldid, task, data)
     held_out = {label: folds.codes == code for code, label in enumerate(labels_of(folds.categories))}
     measure = _measure(type_measure, task, held_out)

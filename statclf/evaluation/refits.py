@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing
+from statclf.evaluation.counts import refuse_counts, refuse_table_of_counts
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.evaluation.dependence import Dependence
-from statclf.formulas.evaluator import Evaluator
 from statclf.formulas.formula import names_in_texts, sides, two_sided
 from statclf.formulas.frame import ModelFrame
-from statclf.formulas.values import Contrasted, Matrix, plain
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import as_frame
@@ -27,8 +26,10 @@ from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.regression import Regression
 from statclf.rlang.deparser import deparse, quoted_name
+from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.parser import parse
 from statclf.rlang.tree import Name
+from statclf.rlang.values import Contrasted, Matrix, plain
 
 _PER_ROW = ("data", "x", "y", "grouping", "weights", "offset", "foldid")
 _OFFSET = "(offset)"
@@ -41,16 +42,6 @@ def is_supervised(fit: Any) -> bool:
 def follows_the_rows(argument: Any) -> bool:
     """Whether `weights` or `offset` is an expression in columns, which serves any rows."""
     return bool(names_in_texts(argument))
-
-
-def refuse_counts(weights: np.ndarray | None, verb: str) -> None:
-    """A fold would hold out all the cases of a row at once, and predict them from the other classes' rows alone."""
-    if weights is not None and not (weights % 1).any() and len(np.unique(weights[weights > 0])) > 1:
-        raise StatclfError(
-            f"{verb} holds out whole rows, but this fit's weights count cases, so the score would not be that of the "
-            "cases. Give each case a row, as in d.iloc[np.repeat(range(len(d)), counts)], and fit without weights. "
-            "If the weights only say how much each row matters, divide them by their mean."
-        )
 
 
 def data_rows(call: Call) -> int:
@@ -85,17 +76,21 @@ class Refits:
         if not is_supervised(fit):
             kind = f"this {fit.call.function.__name__} result" if isinstance(fit, Fit) else f"a {type(fit).__name__}"
             raise StatclfError(f"{verb} needs a fit that predicts a response for new rows, not {kind}.")
-        weights = _weights(fit)
+        _refuse_unpickled_search(fit)
+        weights = weights_of(fit)
         kept = np.arange(len(fit._positions)) if weights is None else np.flatnonzero(weights)
         call = _portable(fit, fixes_response=True, every_column=every_column or fit._search is not None)
         refits = cls(fit, kept, _truth(fit, call).iloc[kept], call, search=fit._search)
-        if refits.has_classes and not (isinstance(fit, GlmFit) and fit.family.is_quasi):
+        if refits.has_classes and isinstance(fit, GlmFit) and fit.family.is_quasi:
+            refuse_table_of_counts(weights, fit.model_matrix(), verb)
+        elif refits.has_classes:
             refuse_counts(weights, verb)
         return refits
 
     @classmethod
     def of_means(cls, fit: Regression) -> "Refits":
         """As R's `cv.glm` sees a fit: every row counts, and the response is a number."""
+        _refuse_unpickled_search(fit)
         y = pd.Series(fit._row_blocks.y, fit._model_frame.labels)
         call = _portable(fit, fixes_response=False, every_column=fit._search is not None)
         return cls(fit, np.arange(len(y)), y, call, search=fit._search)
@@ -187,6 +182,14 @@ class Refits:
         return predicted
 
 
+def _refuse_unpickled_search(fit: Fit) -> None:
+    if fit._search is not None and fit.call._pickled_columns is not None:
+        raise StatclfError(
+            "This fit's terms were chosen by a search, which each fold must repeat, but a pickle keeps only the chosen "
+            "columns. Run the search again with data= of all the candidates, and cross-validate its result."
+        )
+
+
 def _portable(fit: Fit, fixes_response: bool, every_column: bool = False) -> Call:
     """The fit's call in a form that serves any of its rows: what new data could not supply becomes a column."""
     if fit._frame is None:
@@ -237,7 +240,7 @@ def _has_columns(response: Any) -> bool:
     )[1:] > (1,)
 
 
-def _weights(fit: Fit) -> np.ndarray | None:
+def weights_of(fit: Fit) -> np.ndarray | None:
     if isinstance(fit, Regression):
         return fit._row_blocks.weights
     if fit._frame is not None:

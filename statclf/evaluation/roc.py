@@ -1,5 +1,6 @@
 """The ROC curve and the area under it, as in pROC."""
 
+import inspect
 import sys
 from dataclasses import dataclass
 from typing import Any, Self
@@ -7,24 +8,27 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments, what_it_takes
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, one_of, quoted, warn
+from statclf.errors import ArgumentError, StatclfError, one_of, quoted, warn
 from statclf.evaluation.glmnet_measures import weighted_auc
 from statclf.evaluation.scores import level_position
-from statclf.formulas.evaluator import Evaluator, Memory
 from statclf.formulas.formula import names_in_texts
 from statclf.formulas.terms import expand
-from statclf.formulas.values import plain
+from statclf.formulas.used_rows import chosen_rows
 from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.frames import as_data, column_names
+from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
 from statclf.models.core.call import Call, keeps_call
 from statclf.models.core.fit import Record
 from statclf.printing.numbers import format_number, report_digits, signif
 from statclf.rlang.deparser import deparse
+from statclf.rlang.evaluator import Evaluator, Memory
 from statclf.rlang.parser import parse
 from statclf.rlang.tree import Expression, Invocation, Name, Verbatim
+from statclf.rlang.values import plain
 
 
 class Auc(float):
@@ -62,19 +66,24 @@ class Roc(Record):
     def __repr__(self) -> str:
         assert self.call is not None
         given, shown = self.call.arguments, dict(self.call.shown)
-        if isinstance(given["response"], str):
-            terms, method = expand(given["response"], column_names(given["data"], "data")), "roc.formula"
-            response, predictor = deparse(terms.response or Name("")), terms.term_labels[0]
-            del shown["response"]
-            shown = {"formula": parse(given["response"])} | shown
+        if "formula" in given:
+            terms = expand(given["formula"], column_names(given["data"], "data"))
+            groups = self._groups_text(deparse(terms.response or Name("")), terms.term_labels[0])
         else:
-            shown |= {name: _named(shown[name], given[name]) for name in ("response", "predictor")}
-            response, predictor, method = deparse(shown["response"]), deparse(shown["predictor"]), "roc.default"
+            vectors = shown.keys() & {"response", "predictor", "controls", "cases"}
+            shown |= {name: _named(shown[name], given[name]) for name in vectors}
+            if "response" in given:
+                groups = self._groups_text(deparse(shown["response"]), deparse(shown["predictor"]))
+            else:
+                groups = f"{len(self.controls)} controls {self.direction} {len(self.cases)} cases"
+        method = "roc.formula" if "formula" in given else "roc.default"
         call = deparse(Invocation(method, tuple((name.replace("_", "."), each) for name, each in shown.items())), 60)
+        return f"\nCall:\n{call.replace(chr(10), '')}\n\nData: {groups}.\n{self.auc!r}"
+
+    def _groups_text(self, response: str, predictor: str) -> str:
         return (
-            f"\nCall:\n{call.replace(chr(10), '')}\n\n"
-            f"Data: {predictor} in {len(self.controls)} controls ({response} {self.levels[0]}) {self.direction} "
-            f"{len(self.cases)} cases ({response} {self.levels[1]}).\n{self.auc!r}"
+            f"{predictor} in {len(self.controls)} controls ({response} {self.levels[0]}) {self.direction} "
+            f"{len(self.cases)} cases ({response} {self.levels[1]})"
         )
 
 
@@ -86,10 +95,14 @@ def _named(shown: Expression, values: Any) -> Expression:
 
 @keeps_call()
 def roc(
-    response: Any,
+    response: Any = None,
     predictor: Any = None,
     *,
+    controls: Any = None,
+    cases: Any = None,
+    formula: str | None = None,
     data: Any = None,
+    subset: Any = None,
     levels: Any = None,
     percent: bool = False,
     na_rm: bool = True,
@@ -98,9 +111,11 @@ def roc(
 ) -> Roc:
     """The ROC curve of the scores `predictor` for the two classes of `response`; or `roc("y ~ score", data=d)`.
 
-    `levels` names the controls and then the cases, by default the first two levels. With `direction="<"` a high
-    score means a case, and with ">" a low one. As in pROC, "auto" compares the groups' medians, which flatters a
-    useless score. `quiet=False` reports these choices.
+    `subset` chooses rows, as in `lm`. `roc(controls=, cases=)` takes the scores of each class instead.
+
+    `levels` names the controls and then the cases, and is needed with more than two classes. With `direction="<"` a
+    high score means a case, and with ">" a low one. "auto" takes scores from 0 to 1 as probabilities of a case, and
+    for other scores compares the groups' medians, as pROC does. `quiet=False` reports these choices.
 
     `percent` gives the rates and the area from 0 to 100. `na_rm` leaves out rows with a missing value. The result has
     `thresholds`, `sensitivities`, `specificities` and `auc`, and `plot` draws it.
@@ -110,20 +125,30 @@ def roc(
     >>> roc("default ~ balance", data=data("Default")).auc
     Area under the curve: 0.948
     """
-    if isinstance(response, str):
-        response, predictor = _from_formula(response, predictor, data)
-    elif predictor is None or data is not None:
-        raise StatclfError('roc needs a response and a predictor, or a formula such as "y ~ score" and data=.')
-    classes, scores = as_factor(response, "response"), _scores(predictor)
-    check_lengths({"response": len(classes), "predictor": len(scores)})
-    if not as_flag(na_rm, "na_rm") and (classes.isna() | np.isnan(scores)).any():
-        raise StatclfError("response or predictor has a missing value. To leave such rows out, give na_rm=True.")
-    names, (controls, cases) = _groups(classes, scores, levels)
-    side = one_of(direction, "direction", ("auto", "<", ">"))
-    side = side if side != "auto" else "<" if np.median(controls) <= np.median(cases) else ">"
+    drops_gaps = as_flag(na_rm, "na_rm")
+    vectors = {"response": response, "predictor": predictor, "controls": controls, "cases": cases}
+    given = {name for name, value in (vectors | {"formula": formula, "data": data}).items() if value is not None}
+    if given == {"controls", "cases"} and subset is None and levels is None:
+        names = ["0", "1"]  # as in pROC
+        controls = _group_scores(controls, "controls", drops_gaps)
+        cases = _group_scores(cases, "cases", drops_gaps)
+    elif given in ({"response", "predictor"}, {"formula", "data"}):
+        classes, scores = _chosen_pairs(response, predictor, formula, data, subset)
+        if not drops_gaps and (classes.isna() | np.isnan(scores)).any():
+            raise StatclfError("response or predictor has a missing value. To leave such rows out, give na_rm=True.")
+        names, (controls, cases) = _groups(classes, scores, levels)
+    else:
+        raise ArgumentError(
+            'roc needs a response and a predictor, or a formula such as "y ~ score" and data=, or controls= and cases= '
+            f"with no subset or levels. {what_it_takes(inspect.signature(roc))}"
+        )
+    asked = one_of(direction, "direction", ("auto", "<", ">"))
+    side = _direction(controls, cases, names) if asked == "auto" else asked
     if not as_flag(quiet, "quiet"):
-        choices = [f"Setting levels: control = {names[0]}, case = {names[1]}\n"] * (levels is None)
-        sys.stderr.writelines(choices + [f"Setting direction: controls {side} cases\n"] * (direction == "auto"))
+        if levels is None and "controls" not in given:
+            sys.stderr.write(f"Setting levels: control = {names[0]}, case = {names[1]}\n")
+        if asked == "auto":
+            sys.stderr.write(f"Setting direction: controls {side} cases\n")
     sign, unit = (1 if side == "<" else -1), (100 if as_flag(percent, "percent") else 1)
     thresholds = _thresholds(sign * np.concatenate([controls, cases]))
     return Roc(
@@ -139,7 +164,8 @@ def roc(
     )
 
 
-def auc(response: Any, predictor: Any = None, **options: Any) -> Auc:
+@checks_arguments
+def auc(response: Any = None, predictor: Any = None, **options: Any) -> Auc:
     """The area under a curve from `roc`, or under the one that `roc` makes of these arguments.
 
     It is the chance that a case outscores a control, with half for a tie.
@@ -153,7 +179,7 @@ def auc(response: Any, predictor: Any = None, **options: Any) -> Auc:
     if not isinstance(response, Roc):
         return roc(response, predictor, **options).auc
     if predictor is not None or options:
-        raise StatclfError("auc of a curve takes no other argument: give them to roc. There is no partial area.")
+        raise ArgumentError("auc of a curve takes no other argument: give them to roc. There is no partial area.")
     return response.auc
 
 
@@ -162,19 +188,61 @@ def area(controls: np.ndarray, cases: np.ndarray) -> float:
     return float(weighted_auc(np.concatenate([controls, cases]), is_case, np.ones(len(is_case))))
 
 
-def _from_formula(formula: str, predictor: Any, data: Any) -> tuple[Any, Any]:
-    if predictor is not None:
-        raise StatclfError('With a formula, name the data: roc("y ~ score", data=d).')
+def _direction(controls: np.ndarray, cases: np.ndarray, names: list[str]) -> str:
+    """pROC's choice by the medians, except that reversing probabilities would make a bad model look good."""
+    if np.median(controls) <= np.median(cases):
+        return "<"
+    if min(controls.min(), cases.min()) < 0 or max(controls.max(), cases.max()) > 1:
+        return ">"
+    warn(
+        f"The scores lie from 0 to 1, so they are taken as probabilities of the class {quoted(names[1:])}, although "
+        f"their median is higher in the class {quoted(names[:1])}. R would reverse them. If they are probabilities of "
+        f'{quoted(names[:1])}, give direction=">". If not, the model is worse than chance, and direction="<" says so.'
+    )
+    return "<"
+
+
+def _chosen_pairs(
+    response: Any, predictor: Any, formula: str | None, data: Any, subset: Any
+) -> tuple[pd.Categorical, np.ndarray]:
+    """The class and the score of each row of the subset."""
+    if formula is not None:
+        response, predictor, rows = _from_formula(formula, data, subset)
+    elif isinstance(subset, str):
+        raise StatclfError('A subset in a string needs a formula and data: roc("y ~ score", data=d, subset="x > 0").')
+    classes = as_factor(response, "response")
+    scores = _scores(predictor, "predictor")
+    check_lengths({"response": len(classes), "predictor": len(scores)})
+    if subset is None:
+        return classes, scores
+    if formula is None:
+        rows = row_positions(subset, len(scores), "subset", missing_is_false=True)
+    return classes[rows], scores[rows]
+
+
+def _group_scores(given: Any, name: str, drops_gaps: bool) -> np.ndarray:
+    scores = _scores(given, name)
+    is_missing = np.isnan(scores)
+    if is_missing.any() and not drops_gaps:
+        raise StatclfError(f"{name} has a missing value. To leave it out, give na_rm=True.")
+    if is_missing.all():
+        raise StatclfError(f"{name} has no score. A curve needs both controls and cases.")
+    return scores[~is_missing]
+
+
+def _from_formula(formula: str, data: Any, subset: Any) -> tuple[Any, Any, np.ndarray | None]:
     names = column_names(data, "data")
     terms = expand(formula, names)
-    evaluator = Evaluator(as_data(data, "data", names_in_texts(terms.formula)), Memory(), every_name=names)
+    evaluator = Evaluator(as_data(data, "data", names_in_texts(terms.formula, subset)), Memory(), every_name=names)
     if terms.response is None or terms.order != [1] or terms.offsets:
         raise StatclfError(f'roc takes a formula with one predictor, such as "y ~ score", not {terms.formula}.')
-    return plain(evaluator.per_row(terms.response)), plain(evaluator.per_row(terms.variables[terms.predictors[0]]))
+    response = plain(evaluator.per_row(terms.response))
+    predictor = plain(evaluator.per_row(terms.variables[terms.predictors[0]]))
+    return response, predictor, chosen_rows(parse(subset) if isinstance(subset, str) else subset, evaluator)
 
 
-def _scores(predictor: Any) -> np.ndarray:
-    vector = as_vector(predictor, "predictor")
+def _scores(predictor: Any, name: str) -> np.ndarray:
+    vector = as_vector(predictor, name)
     if kind_of(vector) == "factor" and vector.ordered:
         # Levels that are rising numbers are the scores, and other levels are counted.
         values = pd.to_numeric(pd.Series(labels_of(vector.categories)), errors="coerce").to_numpy(float)
@@ -182,12 +250,12 @@ def _scores(predictor: Any) -> np.ndarray:
         return np.append(values if is_rising else np.arange(len(values)) + 1, np.nan)[vector.codes]
     if kind_of(vector) in ("factor", "character"):
         raise StatclfError(
-            "predictor must be numeric or an ordered factor. The classes come first: roc(truth, probabilities)."
+            f"{name} must be numeric or an ordered factor. The classes come first: roc(truth, probabilities)."
             + why_not_numbers(vector)
         )
-    scores = as_numbers(vector, "predictor")
+    scores = as_numbers(vector, name)
     if np.isinf(scores).any():
-        raise StatclfError("predictor has an infinite value, which no threshold lies beyond. Use finite scores.")
+        raise StatclfError(f"{name} has an infinite value, which no threshold lies beyond. Use finite scores.")
     return scores
 
 
@@ -200,7 +268,10 @@ def _groups(classes: pd.Categorical, scores: np.ndarray, levels: Any) -> tuple[l
         if len(places) < 2:
             raise StatclfError(f"response must have two levels, but has only {found or 'missing values'}.")
         if len(places) > 2:
-            warn(f"response has more than two levels ({found}), and only the first two are used. Choose with levels=.")
+            raise StatclfError(
+                f"response has more than two levels ({found}), and a curve compares two. Name the controls and the "
+                "cases with levels=, or set one class against the rest, as in roc(y == level, score)."
+            )
     else:
         places = [
             level_position(level, labels, "An entry of levels") for level in as_class_vector(levels, "levels").tolist()

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, quoted, suggestion
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
@@ -107,6 +108,7 @@ def ratio(above: Any, below: Any) -> Any:
         return np.divide(above, below)
 
 
+@checks_arguments
 def accuracy(predicted: Any, *, truth: Any, na_rm: bool = False) -> float:
     """The share of rows whose predicted class is the true one. `na_rm` leaves out rows that lack either.
 
@@ -120,6 +122,7 @@ def accuracy(predicted: Any, *, truth: Any, na_rm: bool = False) -> float:
     return float(np.mean(pairs.predicted == pairs.truth))
 
 
+@checks_arguments
 def precision(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
     """Of the rows predicted as `positive`, the share that are: TP / (TP + FP), or NaN if there are none.
 
@@ -138,6 +141,7 @@ def precision(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool =
     return _of_positive(ratio(right, claimed), pairs.labels, positive)
 
 
+@checks_arguments
 def recall(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
     """Of the rows that are `positive`, the share predicted so: TP / (TP + FN), or NaN if there are none.
 
@@ -156,6 +160,7 @@ def recall(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = Fa
     return _of_positive(ratio(right, actual), pairs.labels, positive)
 
 
+@checks_arguments
 def f1(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
     """The harmonic mean of precision and recall, 2 TP / (2 TP + FP + FN).
 

@@ -9,8 +9,8 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import are_names, numeric_frame
+from statclf.rlang.groupings import contrast_name
 
-CONTRASTS = ("contr.treatment", "contr.poly", "contr.sum", "contr.helmert")
 _MAX_POLYNOMIAL_LEVELS = 95  # as in R; the highest degrees are mostly rounding error well before that
 
 
@@ -34,13 +34,6 @@ class Contrast:
 def dummies(labels: list[str], without: int | None = None) -> Contrast:
     marked = np.array([level for level in range(len(labels)) if level != without], dtype=int)
     return Contrast(tuple(labels[level] for level in marked), len(labels), marked=marked)
-
-
-def contrast_name(given: object) -> str:
-    name = "contr." + str(given).removeprefix("contr.").removeprefix("contr_")
-    if name not in CONTRASTS:
-        raise StatclfError(f"The contrasts must be a matrix or one of {', '.join(CONTRASTS)}, not {given!r}.")
-    return name
 
 
 def contrast_for(labels: list[str], ordered: bool, given: Any = None, base: int = 1) -> Contrast:

@@ -11,15 +11,15 @@ import numpy as np
 
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.formulas.contrasts import Contrast, contrast_for, dummies
-from statclf.formulas.evaluator import Memory
-from statclf.formulas.terms import MAX_COLUMNS, Terms
-from statclf.formulas.values import Matrix, Value, missing, plain
-from statclf.formulas.variable_contents import Survey, kind_of_value
+from statclf.formulas.terms import Terms
+from statclf.formulas.variable_contents import VariableContents, kind_of_value
 from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.factors import as_factor, recoded
 from statclf.numerics.blocks.columns import Columns, Dummies, Source
 from statclf.rlang.deparser import quoted_name
+from statclf.rlang.evaluator import Memory
 from statclf.rlang.tree import Expression, names_in
+from statclf.rlang.values import MAX_COLUMNS, Matrix, Value, missing, plain
 
 INTERCEPT = "(Intercept)"
 _MANY_DUMMIES = 16  # below this, dense columns are faster than codes
@@ -40,33 +40,35 @@ class Coding:
 
 
 def learn_codings(
-    surveys: Mapping[str, Survey], contrasts: Mapping[str, Any] | None, keeps_unused: bool
+    variables: Mapping[str, VariableContents], contrasts: Mapping[str, Any] | None, keeps_unused: bool
 ) -> dict[str, Coding]:
     """Each variable's kind, levels and contrasts, from the rows of the fit."""
     if not isinstance(contrasts, Mapping | None):
         raise StatclfError('contrasts must be a dict such as {"group": "contr.sum"}.')
-    factors = [label for label, survey in surveys.items() if survey.levels]
-    given = {name if name in surveys else quoted_name(str(name)): how for name, how in (contrasts or {}).items()}
+    factors = [label for label, contents in variables.items() if contents.levels]
+    given = {name if name in variables else quoted_name(str(name)): how for name, how in (contrasts or {}).items()}
     for name in given.keys() - factors:
         raise StatclfError(f"contrasts names {name}, which is not a factor of the model.{suggestion(name, factors)}")
-    return {label: _learn_coding(label, survey, given.get(label), keeps_unused) for label, survey in surveys.items()}
+    return {
+        label: _learn_coding(label, contents, given.get(label), keeps_unused) for label, contents in variables.items()
+    }
 
 
-def _learn_coding(label: str, survey: Survey, given: Any, keeps_unused: bool) -> Coding:
-    if survey.levels is None:
-        return Coding("numeric", survey.names)
-    used = (survey.levels.counts > 0) | keeps_unused
-    levels = ["FALSE", "TRUE"] if survey.kind == "logical" else list(itertools.compress(survey.levels.labels, used))
+def _learn_coding(label: str, contents: VariableContents, given: Any, keeps_unused: bool) -> Coding:
+    if contents.levels is None:
+        return Coding("numeric", contents.names)
+    used = (contents.levels.counts > 0) | keeps_unused
+    levels = ["FALSE", "TRUE"] if contents.kind == "logical" else list(itertools.compress(contents.levels.labels, used))
     if len(set(levels)) < len(levels):
         raise StatclfError(f"Two levels of {label} have the same label. Round or rename them.")
     base = 1
-    if given is None and survey.contrast:
-        given, base = survey.contrast
+    if given is None and contents.contrast:
+        given, base = contents.contrast
         if base > 1 and not used[base - 1 : base].any():
             raise StatclfError(f"The base level of {label} does not occur in the rows of the fit.")
         base = int(used[: base - 1].sum()) + 1
-    contrast = contrast_for(levels, survey.levels.dtype.ordered, given, base) if len(levels) > 1 else None
-    return Coding("logical" if survey.kind == "logical" else "factor", tuple(levels), contrast)
+    contrast = contrast_for(levels, contents.levels.dtype.ordered, given, base) if len(levels) > 1 else None
+    return Coding("logical" if contents.kind == "logical" else "factor", tuple(levels), contrast)
 
 
 @dataclass(frozen=True)

@@ -11,18 +11,18 @@ import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.formulas.design import Design, learn_codings
-from statclf.formulas.evaluator import Evaluator, Memory
-from statclf.formulas.row_checks import Census, WeightCheck, infinite_rows, refuse_infinite
+from statclf.formulas.row_checks import RowFindings, WeightCheck, infinite_rows, refuse_infinite
 from statclf.formulas.terms import expand
 from statclf.formulas.used_rows import Request, UsedRows, as_na_action, numeric_argument, offsets_of, taken
-from statclf.formulas.values import Value, missing, surely_finite
-from statclf.formulas.variable_contents import Survey
+from statclf.formulas.variable_contents import VariableContents
 from statclf.inputs.frames import as_data, column_names
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.rlang.deparser import deparse
+from statclf.rlang.evaluator import Evaluator, Memory
 from statclf.rlang.parser import parse
 from statclf.rlang.tree import Expression, names_in
+from statclf.rlang.values import Value, missing, surely_finite
 
 Result = TypeVar("Result")
 
@@ -31,7 +31,7 @@ class Frame(ABC):
     """The rows of a fit, in memory or in partitions. Its functions get the `ModelFrame` of each partition."""
 
     design: Design
-    response_survey: Survey | None
+    response_contents: VariableContents | None
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -74,14 +74,14 @@ class ModelFrame(Frame):
     positions: np.ndarray | None = None  # where the used rows stand in the data; None for all, in order
     pads: bool = True  # whether results get NaN for incomplete rows, as under na.exclude
     with_gaps: tuple[str, ...] = ()  # the variables that made rows incomplete
-    response_survey: Survey | None = None
+    response_contents: VariableContents | None = None
 
     @classmethod
-    def of(cls, rows: UsedRows, design: Design, census: Census) -> "ModelFrame":
+    def of(cls, rows: UsedRows, design: Design, findings: RowFindings) -> "ModelFrame":
         variables = {label: design.encode(label, value) for label, value in rows.predictors.items()}
         given = rows.response, rows.weights, rows.offset, rows.chosen, rows.complete, rows.used
         return cls(
-            design, variables, *given, rows.request.action == "exclude", tuple(census.with_gaps), census.response
+            design, variables, *given, rows.request.action == "exclude", tuple(findings.with_gaps), findings.response
         )
 
     @property
@@ -159,8 +159,8 @@ def model_frame(
     if not len(table):
         raise StatclfError("The data has no rows.")
     rows = UsedRows(request, Evaluator(table, memory, every_name=column_names(data, "data")))
-    census = Census.of(rows)
-    return ModelFrame.of(rows, design_of(request, census, memory, contrasts, keeps_unused_levels), census)
+    findings = RowFindings.of(rows)
+    return ModelFrame.of(rows, design_of(request, findings, memory, contrasts, keeps_unused_levels), findings)
 
 
 def read_request(
@@ -189,10 +189,12 @@ def _parsed(given: Any) -> Any:
     return parse(given) if isinstance(given, str) else given
 
 
-def design_of(request: Request, census: Census, memory: Memory, contrasts: Any, keeps_unused_levels: bool) -> Design:
-    census.check(request)
+def design_of(
+    request: Request, findings: RowFindings, memory: Memory, contrasts: Any, keeps_unused_levels: bool
+) -> Design:
+    findings.check(request)
     offset = request.offset if isinstance(request.offset, Expression) else request.offset is not None
-    return Design(request.terms, learn_codings(census.predictors, contrasts, keeps_unused_levels), memory, offset)
+    return Design(request.terms, learn_codings(findings.predictors, contrasts, keeps_unused_levels), memory, offset)
 
 
 def new_frame(design: Design, newdata: Any, *, keeps_missing_predictors: bool = False) -> ModelFrame:

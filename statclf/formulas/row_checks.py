@@ -1,4 +1,4 @@
-"""A census of the rows of a fit: what its variables hold, and their faults. It adds over partitions."""
+"""A findings of the rows of a fit: what its variables hold, and their faults. It adds over partitions."""
 
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -7,29 +7,29 @@ import numpy as np
 
 from statclf.errors import StatclfError, listing, warn
 from statclf.formulas.used_rows import Request, UsedRows
-from statclf.formulas.values import Matrix, Value
-from statclf.formulas.variable_contents import Survey
+from statclf.formulas.variable_contents import VariableContents
 from statclf.inputs.additive_counts import Flagged
 from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import Expression, Name
+from statclf.rlang.values import Matrix, Value
 
 
-class Census(NamedTuple):
+class RowFindings(NamedTuple):
     chosen: int
     used: int
     gaps: dict[str, Flagged | None]
     undefined: dict[str, Flagged | None]
-    predictors: dict[str, Survey]
-    response: Survey | None
+    predictors: dict[str, VariableContents]
+    response: VariableContents | None
     infinite: dict[str, Flagged | None]
     weights: "WeightCheck | None"
 
     @classmethod
-    def of(cls, rows: UsedRows) -> "Census":
-        def survey(label: str, variable: Expression, value: Value) -> Survey:
+    def of(cls, rows: UsedRows) -> "RowFindings":
+        def contents(label: str, variable: Expression, value: Value) -> VariableContents:
             name = f"Column '{variable.name}'" if isinstance(variable, Name) else label
-            return Survey.of(label, name, value, rows.kinds[label])
+            return VariableContents.of(label, name, value, rows.kinds[label])
 
         terms, chosen = rows.request.terms, SimpleNamespace(labels=rows.chosen)
         response = {deparse(terms.response): rows.response} if terms.response else {}
@@ -38,8 +38,8 @@ class Census(NamedTuple):
             len(rows.chosen if rows.used is None else rows.used),
             {label: Flagged.of(gap, chosen) for label, gap in rows.gaps.items()},
             {label: Flagged.of(lost, chosen) for label, lost in rows.undefined().items()},
-            {label: survey(label, terms.variables[label], value) for label, value in rows.predictors.items()},
-            survey(deparse(terms.response), terms.response, rows.response) if terms.response else None,
+            {label: contents(label, terms.variables[label], value) for label, value in rows.predictors.items()},
+            contents(deparse(terms.response), terms.response, rows.response) if terms.response else None,
             infinite_rows(rows.predictors | response | rows.others, rows, rows.finite),
             None if rows.weights is None else WeightCheck.of(rows.weights, rows),
         )
@@ -61,20 +61,20 @@ class Census(NamedTuple):
             if lost:
                 warn(f"{label} is undefined (NaN) in row {lost.rows}. Those rows are dropped as missing.")
         _check_text(request.terms.response, self.response, is_predictor=False)
-        for label, survey in self.predictors.items():
-            _check_text(request.terms.variables[label], survey, is_predictor=True)
+        for label, contents in self.predictors.items():
+            _check_text(request.terms.variables[label], contents, is_predictor=True)
         refuse_infinite(self.infinite)
         if self.weights is not None:
             self.weights.check()
 
 
-def _check_text(variable: Expression | None, survey: Survey | None, *, is_predictor: bool) -> None:
+def _check_text(variable: Expression | None, contents: VariableContents | None, *, is_predictor: bool) -> None:
     """Only a plain column of text is doubted. A categorical, or a call such as factor(x), was made on purpose."""
-    if isinstance(variable, Name) and survey and survey.levels and survey.kind == "character":
+    if isinstance(variable, Name) and contents and contents.levels and contents.kind == "character":
         subject = f"Column '{variable.name}'" if is_predictor else f"The response {variable.name}"
         spelt = deparse(variable)
         without_it = f"Leave it out: in a formula with a dot, write . - {spelt}." if is_predictor else ""
-        refuse_doubtful_text(subject, spelt, survey.levels.dtype.categories, survey.levels.counts, without_it)
+        refuse_doubtful_text(subject, spelt, contents.levels.dtype.categories, contents.levels.counts, without_it)
 
 
 class WeightCheck(NamedTuple):

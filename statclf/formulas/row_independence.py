@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.formulas.evaluator import Evaluator, Memory
 from statclf.formulas.used_rows import taken
-from statclf.formulas.values import Matrix, Value, is_wordy, numbers, plain
 from statclf.inputs.factors import as_text
 from statclf.rlang.deparser import deparse
+from statclf.rlang.evaluator import Evaluator, Memory
 from statclf.rlang.tree import Chain, Expression, Name, names_in, parts
+from statclf.rlang.values import Matrix, Value, is_wordy, numbers, plain
 
 _MOST_SAMPLED = 16
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
+from statclf.arguments import checks_methods
 from statclf.errors import StatclfError, warn
 from statclf.formulas.formula import DOT, Formula, sides, two_sided, with_dot
 from statclf.rlang.deparser import deparse
@@ -20,13 +21,14 @@ from statclf.rlang.tree import (
     names_in,
     parts,
 )
+from statclf.rlang.values import MAX_COLUMNS
 
-MAX_COLUMNS = 20_000
 _MAX_PRODUCTS = 1_000_000
 
 Term: TypeAlias = frozenset[str]
 
 
+@checks_methods
 @dataclass(frozen=True, repr=False)
 class Terms:
     """A formula, expanded. Users read `formula`, `term_labels`, `order` and `intercept`."""

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import one_of
-from statclf.formulas.evaluator import Evaluator
 from statclf.formulas.terms import Terms
-from statclf.formulas.values import Contrasted, Matrix, Value, missing, plain, surely_finite
 from statclf.formulas.variable_contents import kind_of_value
 from statclf.inputs.factors import as_factor
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, check_lengths, kind_of
 from statclf.rlang.deparser import deparse
+from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.tree import Constant, Expression, Name, names_in, parts
+from statclf.rlang.values import Contrasted, Matrix, Value, missing, plain, surely_finite
 from statclf.rownumbers import RowNumbers
 
 _NO_ROWS = np.zeros(0, dtype=bool)
@@ -66,7 +66,7 @@ class UsedRows:
         checked, self.finite = others | predictors if counts_predictors else others, surely_finite(others | predictors)
         gaps = {label: None if label in self.finite else missing(value) for label, value in checked.items()}
         gaps |= _gaps_of_removed_variables(terms, evaluator) if counts_predictors else {}
-        chosen = _chosen_rows(request.subset, evaluator)
+        chosen = chosen_rows(request.subset, evaluator)
         if weights is not None:
             unsure = [value for label, value in (others | predictors).items() if label not in self.finite]
             chosen = _without_weightless_infinities(chosen, weights, unsure)
@@ -120,7 +120,7 @@ def offsets_of(terms: Terms, argument: Any, evaluator: Evaluator) -> dict[str, A
     return offsets if argument is None else offsets | {"offset": numeric_argument(argument, "offset", evaluator)}
 
 
-def _chosen_rows(subset: Any, evaluator: Evaluator) -> np.ndarray | None:
+def chosen_rows(subset: Any, evaluator: Evaluator) -> np.ndarray | None:
     if subset is None:
         return None
     if isinstance(subset, Expression) and names_in(subset):

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from statclf.formulas.values import Contrasted, Matrix, Value, plain
 from statclf.inputs.additive_counts import Levels
 from statclf.inputs.factors import as_factor
 from statclf.inputs.vectors import as_vector, kind_of
+from statclf.rlang.values import Contrasted, Matrix, Value, plain
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class VariableContents:
     name: str  # for messages
     kind: str  # numeric, logical, character or factor
     names: tuple[str, ...] = ("",)  # of a matrix's columns
@@ -20,7 +20,7 @@ class Survey:
     example: object = None  # a value that is not missing, if there is one
 
     @classmethod
-    def of(cls, label: str, name: str, value: Value, kind: str) -> "Survey":
+    def of(cls, label: str, name: str, value: Value, kind: str) -> "VariableContents":
         if isinstance(value, Matrix):
             return cls(name, kind, value.names if len(value.names) > 1 else ("",), example=0.0)
         if kind == "numeric":
@@ -30,7 +30,7 @@ class Survey:
         contrast = (value.contrast, value.base) if isinstance(value, Contrasted) else None
         return cls(name, kind, levels=levels, contrast=contrast, example=next(iter(levels.dtype.categories), None))
 
-    def __add__(self, other: "Survey") -> "Survey":
+    def __add__(self, other: "VariableContents") -> "VariableContents":
         if self.kind == other.kind:
             levels = self.levels and other.levels and self.levels + other.levels
             return replace(other if self.example is None else self, levels=levels)

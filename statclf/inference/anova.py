@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, one_of, warn
 from statclf.formulas.frame import in_memory
 from statclf.inference.comparable import why_not_comparable
@@ -18,6 +19,7 @@ from statclf.numerics.linalg.least_squares import Working, full_rank, weighted_s
 from statclf.numerics.linalg.spans import is_nested
 
 
+@checks_arguments
 def anova(object: Any, *others: Any, test: str | bool | None = None, dispersion: float | None = None) -> AnovaTable:
     """Test the terms of an `lm` or `glm` fit in sequence, or compare several fits of the same rows.
 

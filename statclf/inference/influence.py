@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.errors import one_of
 from statclf.inference.table import regression
 from statclf.models.regression.glm import GlmFit
@@ -16,6 +17,7 @@ def leverages(fit: Regression) -> np.ndarray:
     return np.where(hat > 1 - 1e-10, 1.0, hat)
 
 
+@checks_arguments
 def hatvalues(model: Any) -> pd.Series:
     """Each row's leverage, the diagonal of the hat matrix.
 
@@ -29,6 +31,7 @@ def hatvalues(model: Any) -> pd.Series:
     return _labelled(fit, leverages(fit)).fillna(0.0)
 
 
+@checks_arguments
 def rstandard(model: Any, *, type: str | None = None) -> pd.Series:
     """Residuals over their standard errors, r / √(dispersion × (1 − h)).
 
@@ -43,11 +46,12 @@ def rstandard(model: Any, *, type: str | None = None) -> pd.Series:
     fit = regression(model, "rstandard")
     types = ("deviance", "pearson") if isinstance(fit, GlmFit) else ("sd.1", "predictive")
     type = one_of(type or types[0], "type", types)
-    residuals, rest = fit._residuals("deviance" if type == "deviance" else "pearson"), _unexplained(fit)
-    with np.errstate(all="ignore"):
-        return _labelled(fit, residuals / (rest if type == "predictive" else np.sqrt(fit._dispersion * rest)))
+    residuals = fit._residuals("deviance" if type == "deviance" else "pearson")
+    rest = _unexplained(fit)
+    return _labelled(fit, residuals / (rest if type == "predictive" else np.sqrt(_dispersion(fit) * rest)))
 
 
+@checks_arguments
 def rstudent(model: Any) -> pd.Series:
     """Residuals as a fit without their own row would judge them; for a `glm`, by Williams's approximation.
 
@@ -58,7 +62,9 @@ def rstudent(model: Any) -> pd.Series:
           2.537801       2.383844
     """
     fit = regression(model, "rstudent")
-    deviance, pearson, rest = fit._residuals("deviance"), fit._residuals("pearson"), _unexplained(fit)
+    deviance = fit._residuals("deviance")
+    pearson = fit._residuals("pearson")
+    rest = _unexplained(fit) if _dispersion(fit) > 0 else np.full(len(deviance), np.nan)
     with np.errstate(all="ignore"):
         squares = deviance**2 + pearson**2 * (1 - rest) / rest
         if fit._problem.family.has_free_dispersion:
@@ -66,6 +72,7 @@ def rstudent(model: Any) -> pd.Series:
         return _labelled(fit, np.sign(deviance) * np.sqrt(squares))
 
 
+@checks_arguments
 def cooks_distance(model: Any) -> pd.Series:
     """How far the coefficients move without each row, in units of their covariance.
 
@@ -78,7 +85,12 @@ def cooks_distance(model: Any) -> pd.Series:
     fit = regression(model, "cooks_distance")
     rest = _unexplained(fit)
     with np.errstate(all="ignore"):
-        return _labelled(fit, (fit._residuals("pearson") / rest) ** 2 * (1 - rest) / (fit._dispersion * fit.rank))
+        return _labelled(fit, (fit._residuals("pearson") / rest) ** 2 * (1 - rest) / (_dispersion(fit) * fit.rank))
+
+
+def _dispersion(fit: Regression) -> float:
+    """NaN for a perfect fit, whose residuals are rounding errors that would look like outliers beside a zero."""
+    return fit._dispersion or np.nan
 
 
 def _unexplained(fit: Regression) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, suggestion
 from statclf.inference.table import regression
 from statclf.inputs.rows import row_positions
@@ -22,6 +23,7 @@ from statclf.numerics.glm.separation import Cone, separating_cone
 from statclf.rownumbers import RowNumbers
 
 
+@checks_arguments
 def confint(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     """Intervals for the coefficients named in `parm`, or for all: by t for an `lm`, by profile likelihood for a `glm`.
 
@@ -46,6 +48,7 @@ def confint(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     return _frame(np.reshape(limits, (-1, 2)), fit, columns, tails)
 
 
+@checks_arguments
 def confint_default(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     """Wald intervals: each estimate ± a normal quantile times its standard error, or NaN where it has none.
 

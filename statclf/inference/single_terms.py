@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term
@@ -26,6 +27,7 @@ from statclf.numerics.glm.irls import fit_glm
 from statclf.printing.numbers import format_number
 
 
+@checks_arguments
 def drop1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
     """Refit an `lm` or `glm` without each term that no interaction contains, or without each term of `scope`.
 
@@ -51,6 +53,7 @@ def drop1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", 
     return _table("deletions", fit, fit._model_frame, changes, scale, test, k)
 
 
+@checks_arguments
 def add1(object: Any, scope: Any, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
     """Refit an `lm` or `glm` with each further term of `scope`, such as `"~ . + x + a:b"`, whose margins it has.
 

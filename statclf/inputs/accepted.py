@@ -49,5 +49,7 @@ PerLabel: TypeAlias = VectorLike | Mapping[Hashable, Scalar]
 Contrasts: TypeAlias = Mapping[str, str | MatrixLike]
 # `functions`: the user's own functions for a formula to call, by name.
 Functions: TypeAlias = Mapping[str, Callable[..., object]]
+# `env`: values that a formula may name beside the columns of its data.
+Env: TypeAlias = Mapping[str, MatrixLike | Scalar]
 # `na_action`: a name such as "na.exclude", or the function `na_omit`.
 NaAction: TypeAlias = str | Callable[..., object]

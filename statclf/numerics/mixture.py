@@ -33,7 +33,7 @@ class Run(NamedTuple):
     converged: bool
 
 
-class Model(NamedTuple):
+class MixtureModel(NamedTuple):
     """`pseudo_rows` of a wide distribution join each covariance, as a conjugate prior that keeps it from collapsing."""
 
     k: int

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_number
 from statclf.models.descent.perceptron import PerceptronFit
@@ -19,6 +20,7 @@ _MOST_VALUES = 10_000_000  # in the grid's rows or in their scores, which makes 
 _MOST_UNNAMED = 7  # regions that their colours alone tell apart
 
 
+@checks_arguments
 def plot_boundary(
     fit: Any,
     x: str | None = None,

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.models.descent.perceptron import PerceptronFit
@@ -27,6 +28,7 @@ class _Curve(NamedTuple):
     limits: np.ndarray | None
 
 
+@checks_arguments
 def plot_effect(
     fit: Any,
     x: str | None = None,

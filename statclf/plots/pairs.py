@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, suggestion
-from statclf.formulas.evaluator import Evaluator, Memory
 from statclf.formulas.formula import names_in_texts
 from statclf.formulas.terms import expand
-from statclf.formulas.values import Matrix, plain
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.labels import check_same_order
@@ -20,6 +19,8 @@ from statclf.plots.canvas import LITERAL, legend, legend_width, library, several
 from statclf.plots.columns import Column, factor_column
 from statclf.plots.marks import MOST_POINTS, marker_keys, points, style
 from statclf.plots.variables import matrix_names, plain_name
+from statclf.rlang.evaluator import Evaluator, Memory
+from statclf.rlang.values import Matrix, plain
 
 MOST_COLUMNS = 20
 _MOST_VALUES = 10  # of a numeric `by` that are each a group
@@ -27,6 +28,7 @@ _MOST_GROUPS = 100
 _ALL_POINTS = 400_000  # shared among the panels
 
 
+@checks_arguments
 def pairs(x: Any, by: Any = None, *, data: Any = None, ax: Any = None) -> Any:
     """Plot each column of a frame or matrix against each other, with histograms between, and return the Figure.
 

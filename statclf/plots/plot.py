@@ -4,11 +4,11 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from statclf.arguments import checks_arguments, matched
 from statclf.errors import StatclfError
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.evaluation.roc import Roc
-from statclf.models.core.call import matched
 from statclf.models.core.fit import Fit
 from statclf.models.descent.logistic_gd import LogisticDescentFit
 from statclf.models.descent.perceptron import PerceptronFit
@@ -41,6 +41,7 @@ _METHODS: dict[type, Callable[..., Any]] = {
 }
 
 
+@checks_arguments
 def plot(x: Any, *args: Any, **kwargs: Any) -> Any:
     """Draw a result on `ax=` or on a new figure, and return the Axes, or the Figure if there are several panels.
 

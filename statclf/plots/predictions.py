@@ -10,7 +10,6 @@ import pandas as pd
 
 from statclf.errors import StatclfError, give_warnings, holding_warnings
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
-from statclf.formulas.values import Matrix, plain
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import as_number, as_numbers, kind_of
@@ -23,6 +22,7 @@ from statclf.models.regression.glm import GlmFit
 from statclf.plots.variables import OFFSET, Variables, plain_name
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import Invocation
+from statclf.rlang.values import Matrix, plain
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.subsets_fit import SubsetsFit
 

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from statclf.arguments import checks_methods
+
 
 class Printout:
     """A result whose `repr` is R's printout, which keeps its alignment in a notebook."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        checks_methods(cls)
         # IPython prefers a class's own `__repr__` to a `_repr_pretty_` that it inherits, so each class needs its own.
         cls._repr_pretty_ = Printout._repr_pretty_  # type: ignore[method-assign]
 

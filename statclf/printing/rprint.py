@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief
 from statclf.printing.arrays import array_text
 from statclf.printing.cells import counts_from_zero, label_text, mode_of
@@ -18,6 +19,7 @@ _SCALARS = str | numbers.Real | np.bool_ | type(pd.NA)
 _VECTORS = pd.Series | pd.Index | pd.api.extensions.ExtensionArray
 
 
+@checks_arguments
 def rprint(x: Any, digits: int | None = None) -> None:
     """Print a scalar, list, array, Series, data frame or table as R would, to `digits` significant digits.
 

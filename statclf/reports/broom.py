@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 
 import statclf.reports.tidy_results  # noqa: F401  Registers its tidiers.
+from statclf.arguments import checks_arguments, refuse_unknown
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, suggestion
+from statclf.errors import StatclfError
 from statclf.models.core.fit import Fit
 from statclf.reports.glances import glancer
 from statclf.reports.joining import beside, new_rows, own_rows
@@ -19,6 +20,7 @@ from statclf.selection.cross_validated import FeatureSelection
 _TIDY_ARGUMENTS = ["conf_int", "conf_level", "exponentiate"]
 
 
+@checks_arguments
 def tidy(
     x: Any, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False, **options: Any
 ) -> pd.DataFrame:
@@ -52,6 +54,7 @@ def tidy(
     return function(x, **options)
 
 
+@checks_arguments
 def glance(x: Any) -> pd.DataFrame:
     """One row of figures for a whole model or result, such as `r_squared`, `AIC` and `nobs`.
 
@@ -65,6 +68,7 @@ def glance(x: Any) -> pd.DataFrame:
     return _function("glance", glancer, x, {}, [])(x)
 
 
+@checks_arguments
 def augment(x: Any, data: Any = None, newdata: Any = None, **options: Any) -> pd.DataFrame:
     """The rows of a fit, or `newdata`, with their labels and new columns such as `.fitted`, `.resid` and `.hat`.
 
@@ -106,11 +110,7 @@ def _function(verb: str, dispatcher: Any, x: Any, options: dict[str, Any], share
         raise StatclfError(f"{verb}() does not apply to {_kind(x)}.{f' Use {others}.' * bool(others)}")
     function = dispatcher.dispatch(type(x))
     own = [name for name, each in inspect.signature(function).parameters.items() if each.kind is each.KEYWORD_ONLY]
-    for name in sorted(options.keys() - own):
-        known = shared + own
-        raise StatclfError(
-            f"{verb}() of {_kind(x)} has no argument '{name}'.{suggestion(name, known)} It takes {', '.join(known)}."
-        )
+    refuse_unknown(f"{verb}() of {_kind(x)}", options, shared + own)
     return function
 
 

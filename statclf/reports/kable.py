@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, brief, one_of
 from statclf.inputs.vectors import as_count
@@ -40,6 +41,7 @@ class Kable(str):
         return None if self._format == "latex" else drawn
 
 
+@checks_arguments
 def kable(
     x: Any,
     format: str = "markdown",

@@ -9,8 +9,6 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
-from statclf.formulas.evaluator import Evaluator
-from statclf.formulas.values import plain
 from statclf.inference.influence import cooks_distance, hatvalues, rstandard
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.vectors import as_number, as_numbers
@@ -26,7 +24,9 @@ from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.lm import LmFit
 from statclf.models.regression.multinom import MultinomFit
+from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.tree import names_in
+from statclf.rlang.values import plain
 from statclf.selection.subsets_fit import SubsetsFit
 
 Added: TypeAlias = dict[str, Any]  # vectors that pair by position; the first is a Series

@@ -23,7 +23,7 @@ METHODS = ("correlation", "mutual_information", "chisq", "f")
 
 
 @dataclass(frozen=True)
-class Variables:
+class ScoredVariables:
     """The variables by kind. Each kind is keyed, or listed, by the variables' places among all."""
 
     numbers: "np.ndarray | scipy.sparse.csr_array"
@@ -44,7 +44,7 @@ class Target(NamedTuple):
     is_factor: bool
 
 
-def scores_of(variables: Variables, target: Target, method: str, names: list[str]) -> np.ndarray:
+def scores_of(variables: ScoredVariables, target: Target, method: str, names: list[str]) -> np.ndarray:
     with one_blas_thread(), progress("filter_features", len(variables), "variables") as advance:
         return _scores(variables, target, method, names, advance)
 
@@ -56,7 +56,7 @@ def _chunks(matrix: Any, classes: int, advance: Callable[[int], None]) -> Iterat
 
 
 def _scores(
-    variables: Variables, target: Target, method: str, names: list[str], advance: Callable[[int], None]
+    variables: ScoredVariables, target: Target, method: str, names: list[str], advance: Callable[[int], None]
 ) -> np.ndarray:
     if method in ("correlation", "f"):
         shares, df = _linear_association(variables, target, advance)
@@ -84,7 +84,7 @@ def _joined(pieces: list[np.ndarray]) -> np.ndarray:
 
 
 def _linear_association(
-    variables: Variables, target: Target, advance: Callable[[int], None]
+    variables: ScoredVariables, target: Target, advance: Callable[[int], None]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean squared canonical correlation, and the greater of the two sides' degrees of freedom.
 

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, one_of
+from statclf.evaluation.counts import may_be_counts
+from statclf.evaluation.refits import weights_of
 from statclf.formulas.formula import Formula
 from statclf.formulas.frame import ModelFrame, model_frame
-from statclf.formulas.values import Matrix, plain
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.inputs.factors import as_factor
@@ -26,7 +27,8 @@ from statclf.models.core.predictors import is_formula_form, refuse_missing_class
 from statclf.numerics.filters.association import standardised
 from statclf.printing.numbers import format_numbers, signif
 from statclf.rlang.tree import Name
-from statclf.selection.filter_scores import METHODS, Target, Variables, scores_of
+from statclf.rlang.values import Matrix, plain
+from statclf.selection.filter_scores import METHODS, ScoredVariables, Target, scores_of
 
 _SHOWN = 20
 
@@ -132,6 +134,12 @@ def _from_fit(fit: Fit, y: Any, given: dict[str, Any]) -> tuple[Any, Any, dict[s
     if y is not None:
         raise StatclfError('A fit has its own response. Name the other arguments, as in method="f" or data=other.')
     own = dict(fit.call.arguments)
+    has_classes = getattr(fit, "_classes", None) is not None
+    if has_classes and "weights" in own and may_be_counts(weights_of(fit)):
+        raise StatclfError(
+            "A filter counts each row once, but this fit's weights count cases. Give each case a row, as in "
+            "d.iloc[np.repeat(range(len(d)), counts)]. To score the rows as they are, give the formula and data."
+        )
     if given["data"] is not None:
         own.pop("subset", None)
     given = {name: own.get(name) if value is None else value for name, value in given.items()}
@@ -141,7 +149,7 @@ def _from_fit(fit: Fit, y: Any, given: dict[str, Any]) -> tuple[Any, Any, dict[s
     return x, y, given | {"na_action": None}
 
 
-def _from_frame(frame: ModelFrame) -> tuple[Variables, pd.Index, Target]:
+def _from_frame(frame: ModelFrame) -> tuple[ScoredVariables, pd.Index, Target]:
     terms, label = frame.design.terms, f"The response {frame.response_label}"
     if isinstance(frame.response, Matrix) and len(frame.response.names) > 1:
         raise StatclfError(f"{label} has {len(frame.response.names)} columns, but a filter scores against one.")
@@ -157,11 +165,11 @@ def _from_frame(frame: ModelFrame) -> tuple[Variables, pd.Index, Target]:
     matrix = np.array(list(numbers.values())).reshape(len(numbers), len(frame)).T
     # A column goes by its own name, with no backticks, so that it can index the data.
     names = [node.name if isinstance(node := terms.variables[v], Name) else v for v in terms.predictors]
-    variables = Variables(matrix, np.array(list(numbers), dtype=int), factors, matrices)
+    variables = ScoredVariables(matrix, np.array(list(numbers), dtype=int), factors, matrices)
     return variables, pd.Index(names), _target(plain(frame.response), label, frame.labels)
 
 
-def _from_matrix(x: Any, y: Any, subset: Any) -> tuple[Variables, pd.Index, Target]:
+def _from_matrix(x: Any, y: Any, subset: Any) -> tuple[ScoredVariables, pd.Index, Target]:
     x = as_frame(x, "x") if isinstance(x, dict) else as_pandas(x)
     x, y = x.to_frame() if isinstance(x, pd.Series) else x, as_vector(y, "y")
     check_lengths({"x": count_rows(x), "y": len(y)})
@@ -179,7 +187,7 @@ def _from_matrix(x: Any, y: Any, subset: Any) -> tuple[Variables, pd.Index, Targ
     else:
         features = as_features(x, "x")
         places, names = np.arange(len(features.columns)), features.columns
-    return Variables(features.matrix, places, factors), names, _target(y, "y", features.rows)
+    return ScoredVariables(features.matrix, places, factors), names, _target(y, "y", features.rows)
 
 
 def _factor_columns(x: pd.DataFrame) -> dict[int, np.ndarray]:

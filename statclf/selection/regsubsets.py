@@ -13,7 +13,6 @@ from statclf.base.flags import as_flag
 from statclf.errors import RankWarning, StatclfError, listing, one_of, suggestion, warn
 from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame, check_weights, model_frame
-from statclf.formulas.values import Matrix, plain
 from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.features import finite_column
 from statclf.inputs.labels import by_label
@@ -27,11 +26,12 @@ from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.linalg.least_squares import prior_basis
 from statclf.numerics.subsets.branch_and_bound import exhaustive
-from statclf.numerics.subsets.searches import Candidates, Factor, Leaders, backward, forward, without_rounding
+from statclf.numerics.subsets.searches import Candidates, Leaders, ScaledTriangle, backward, forward, without_rounding
 from statclf.progress import progress
 from statclf.rlang.deparser import deparse, quoted_name
 from statclf.rlang.tree import Invocation, Verbatim
-from statclf.selection.subsets_fit import Model, SubsetsFit, with_intercept
+from statclf.rlang.values import Matrix, plain
+from statclf.selection.subsets_fit import Subset, SubsetsFit, with_intercept
 
 _MANY_VARIABLES = 50
 _MOST_SUBSETS = 2**40
@@ -140,13 +140,13 @@ def regsubsets(
         )
 
     with one_blas_thread(), progress("regsubsets", None, "subsets") as advance:
-        factor = Factor.of(rows)
+        factor = ScaledTriangle.of(rows)
         null_rss = float(np.sum(factor.triangle[int(intercept) :, -1] ** 2))
         rank, full_rss = _full_model(factor, rows, names, held, null_rss)
         largest = min(largest, rank - len(held))
         leaders = _search(factor.candidates(held, free), Leaders(max(largest, 0), nbest, advance), method, nested)
     models = [
-        Model((*held, *(free[at] for at in chosen)), rss, place)
+        Subset((*held, *(free[at] for at in chosen)), rss, place)
         for ranked in leaders.ranked[1:]
         for place, (rss, chosen) in enumerate(ranked, 1)
     ]
@@ -248,7 +248,7 @@ def _check_size(count: int, largest: int) -> None:
 
 
 def _full_model(
-    factor: Factor, rows: RowBlocks, names: list[str], held: list[int], null_rss: float
+    factor: ScaledTriangle, rows: RowBlocks, names: list[str], held: list[int], null_rss: float
 ) -> tuple[int, float]:
     """The rank and the relative RSS with all the variables. What cannot be searched is refused on the way."""
     if not without_rounding(null_rss):

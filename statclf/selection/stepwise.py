@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, holding_warnings, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term, Terms
@@ -46,6 +47,7 @@ class _Table(NamedTuple):
         return list(self.columns.values())[-1]
 
 
+@checks_arguments
 def step(
     object: Any,
     scope: Any = None,

@@ -15,11 +15,11 @@ from statclf.models.core.fit import Fit, Record
 from statclf.models.core.predictors import Predictors
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
-from statclf.numerics.subsets.searches import Factor
+from statclf.numerics.subsets.searches import ScaledTriangle
 from statclf.printing.matrices import matrix_text
 
 
-class Model(NamedTuple):
+class Subset(NamedTuple):
     columns: tuple[int, ...]  # of the model matrix, any intercept first
     rss: float  # in the factor's units
     place: int  # among the models of its size
@@ -46,8 +46,8 @@ class SubsetsFit(Fit):
     nbest: int
     nvmax: int
     _predictors: Predictors
-    _factor: Factor
-    _models: tuple[Model, ...]
+    _factor: ScaledTriangle
+    _models: tuple[Subset, ...]
     _count: int
     _null_rss: float
     _variance: float  # of the full model, in the factor's units
@@ -96,7 +96,7 @@ class SubsetsFit(Fit):
     def coef(self, id: Any) -> Any:
         """The coefficients of model `id`; for several ids, a list."""
 
-        def coefficients(model: Model) -> pd.Series:
+        def coefficients(model: Subset) -> pd.Series:
             values = self._factor.uncentred(self._factor.solve(model.columns)[0], model.columns)
             return pd.Series(values, self._names[list(model.columns)])
 
@@ -105,7 +105,7 @@ class SubsetsFit(Fit):
     def vcov(self, id: Any) -> Any:
         """The covariance matrix that `lm` would give model `id`, which takes no account of the search."""
 
-        def covariance(model: Model) -> pd.DataFrame:
+        def covariance(model: Subset) -> pd.DataFrame:
             root = self._factor.uncentred(self._factor.solve(model.columns)[1], model.columns)
             names, df = self._names[list(model.columns)], self._count - len(model.columns)
             return pd.DataFrame(root @ root.T * model.rss / (df or np.nan), names, names)
@@ -121,7 +121,7 @@ class SubsetsFit(Fit):
         offset = None if predictors.frame is None else predictors.frame.offset
         rows = RowBlocks(columns.centred(self._factor.centre[:-1]), offset=offset)
 
-        def predictions(model: Model) -> pd.Series:
+        def predictions(model: Subset) -> pd.Series:
             coefficients = self._factor.solve(model.columns)[0]
             values = rows.select(np.array(model.columns)).per_row(lambda block: block.x @ coefficients + block.offset)
             return pd.Series(predictors.padded(values), predictors.labels)
@@ -131,7 +131,7 @@ class SubsetsFit(Fit):
     def _predicted(self, newdata: Any) -> pd.Series:
         raise StatclfError("A regsubsets fit holds many models. Score one size at a time: predict(fit, newdata, id).")
 
-    def _for_each(self, id: Any, result: Callable[[Model], Any]) -> Any:
+    def _for_each(self, id: Any, result: Callable[[Subset], Any]) -> Any:
         name = "id, the model's row in the summary,"
         numbers = as_numbers([] if id is None else id, name)
         if not len(numbers):

@@ -11,7 +11,9 @@ from statclf import (
     binomial,
     cross_validate,
     cv_glm,
+    cv_glmnet,
     data,
+    filter_features,
     glm,
     lda,
     lm,
@@ -93,3 +95,25 @@ def test_a_class_never_predicted_has_no_precision(rare, expected):
 def test_advice_on_a_foreign_metric_says_what_it_gets():
     with pytest.raises(StatclfError, match="predicted holds classes"):
         cross_validate(lda("am ~ wt", MT), metric=lambda y_true, y_prob: 0)
+
+
+COUNTS = pd.DataFrame({"x": np.repeat(np.arange(10), 2), "cl": ["no", "yes"] * 10, "n": [95, 5] * 5 + [5, 95] * 5})
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: cross_validate(glm("cl ~ x", "quasibinomial", COUNTS, weights="n")),
+        lambda: cv_glmnet("cl ~ x", data=COUNTS, family=binomial, weights="n", nfolds=5),
+        lambda: filter_features(multinom("cl ~ x", COUNTS, weights="n")),
+    ],
+)
+def test_nothing_scores_the_rows_of_a_table_of_counts_as_cases(call):
+    with pytest.raises(StatclfError, match="weights count cases"):
+        call()
+
+
+def test_an_unpickled_search_asks_for_its_candidates():
+    back = pickle.loads(pickle.dumps(step(lm("mpg ~ .", MT), trace=0)))
+    with pytest.raises(StatclfError, match="search again with data="):
+        cross_validate(back)

@@ -139,10 +139,10 @@ def test_a_cubic_in_calendar_year(model):
 
 
 @pytest.mark.parametrize("gap", [1, 60])
-def test_the_square_of_a_timestamp_is_aliased_with_advice(gap):
+def test_the_square_of_a_timestamp_is_refused_with_advice(gap):
     d = sample_data(8, n=30).assign(t=1_700_000_000 + gap * np.arange(30))
-    with pytest.warns(RankWarning, match=r"I\(t\^2\).*centring"):
-        assert coef(lm("p ~ t + I(t^2)", d)).isna().tolist() == [False, False, True]
+    with pytest.raises(StatclfError, match=r"I\(t\^2\).*poly"):
+        lm("p ~ t + I(t^2)", d)
 
 
 def test_only_rows_that_are_not_estimable_warn():
@@ -250,7 +250,7 @@ def test_step_refuses_what_it_cannot_search(family, scope, message):
 @pytest.mark.parametrize("terms", ["0 + g + t + I(t^2)", "g / (t + I(t^2))"])
 def test_a_lost_square_is_reported_without_an_intercept_and_in_interactions(terms):
     d = sample_data(8, n=30).assign(t=1_700_000_000_000 + 1_000 * np.arange(30))
-    with pytest.warns(RankWarning, match=r"I\(t\^2\).*centring"):
+    with pytest.raises(StatclfError, match=r"I\(t\^2\).*poly"):
         lm(f"p ~ {terms}", d)
 
 

@@ -100,3 +100,9 @@ def test_a_descent_that_swings_and_then_settles_does_not_diverge(maxit):
 def test_a_descent_that_never_settles_diverges(rate):
     with pytest.raises(StatclfError, match="diverges"):
         logistic_gd("am ~ wt", MT, rate=rate, standardize=False, maxit=50)
+
+
+def test_glmnet_does_not_interpolate_across_a_wide_gap():
+    hitters = data("Hitters")
+    ends = glmnet("Salary ~ .", data=hitters, lambda_=[200, 0.1])
+    np.testing.assert_allclose(ends.coef(s=20), glmnet("Salary ~ .", data=hitters, lambda_=20).coef(), atol=1e-6)

@@ -10,7 +10,8 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, suggestion
+from statclf.arguments import matched, refuse_unknown, what_it_takes
+from statclf.errors import ArgumentError
 from statclf.inputs.caller import caller_name
 from statclf.inputs.foreign import collected, is_dask, is_foreign_frame
 from statclf.inputs.labels import check_same_order
@@ -86,12 +87,12 @@ class Call:
     def changed(self, **changes: Any) -> "Call":
         """The call with other values for some arguments. None removes one."""
         known = _signature(self.function).parameters
-        for name in changes.keys() - known:
-            raise StatclfError(f"{self.function.__name__} has no argument '{name}'.{suggestion(name, known)}")
+        refuse_unknown(self.function.__name__, changes, known)
         given = {name: value for name, value in changes.items() if value is not None}
         for name in changes.keys() - given.keys():
             if known[name].default is inspect.Parameter.empty:
-                raise StatclfError(f"{self.function.__name__} needs the argument '{name}', which is None.")
+                takes = what_it_takes(_signature(self.function))
+                raise ArgumentError(f"{self.function.__name__} needs the argument '{name}', which is None. {takes}")
         arguments = {name: value for name, value in self.arguments.items() if name not in changes}
         shown = {name: value for name, value in self.shown.items() if name not in changes}
         shown |= {name: shown_as(name, value) for name, value in given.items()}
@@ -138,8 +139,9 @@ def keeps_call(
         def recorded(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
             given = matched(function.__name__, _signature(recorded), args, kwargs)
             given = {name: value for name, value in given.items() if name not in kwargs} | kwargs
-            if isinstance(given.get("x"), str) and "formula" in _signature(recorded).parameters:
-                given = _as_formula_form(given, second=list(_signature(recorded).parameters)[1])
+            first, second, *others = _signature(recorded).parameters
+            if isinstance(given.get(first), str) and "formula" in others:
+                given = _as_formula_form(given, first, second)
             return Call(recorded, {}, {}, unnamed, dots).changed_by_user(**given).run()
 
         return recorded
@@ -147,20 +149,10 @@ def keeps_call(
     return decorate
 
 
-def matched(function: str, signature: inspect.Signature, args: tuple, kwargs: Mapping[str, Any]) -> dict[str, Any]:
-    """The given arguments by name, or an error that says which ones the function takes."""
-    try:
-        return signature.bind(*args, **kwargs).arguments
-    except TypeError as error:
-        known = signature.parameters
-        hints = "".join(suggestion(name, known) for name in kwargs.keys() - known)
-        raise StatclfError(f"{function}(): {error}.{hints} It takes {', '.join(known) or 'only the fit'}.") from None
-
-
-def _as_formula_form(given: dict[str, Any], second: str) -> dict[str, Any]:
-    renamed = {{"x": "formula", second: "data"}.get(name, name): value for name, value in given.items()}
+def _as_formula_form(given: dict[str, Any], first: str, second: str) -> dict[str, Any]:
+    renamed = {{first: "formula", second: "data"}.get(name, name): value for name, value in given.items()}
     if len(renamed) < len(given):
-        raise StatclfError(f"Give either a formula and data, or x and {second}.")
+        raise ArgumentError(f"Give either a formula and data, or {first} and {second}.")
     return renamed
 
 

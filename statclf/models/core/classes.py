@@ -9,10 +9,10 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, quoted, warn
 from statclf.formulas.frame import Frame, ModelFrame
-from statclf.formulas.values import plain
 from statclf.inputs.additive_counts import Levels
 from statclf.inputs.class_labels import refuse_continuous
 from statclf.inputs.factors import as_factor, labels_of
+from statclf.rlang.values import plain
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Classes:
 
     @classmethod
     def of_response(cls, frame: Frame) -> "Classes":
-        if frame.response_survey and len(frame.response_survey.names) > 1:
+        if frame.response_contents and len(frame.response_contents.names) > 1:
             raise StatclfError(f"The response {frame.response_label} has several columns. Give one class for each row.")
         if isinstance(frame, ModelFrame):
             classes = cls.of(plain(frame.response), frame.response_label, frame.weights)
@@ -45,7 +45,7 @@ class Classes:
             present = np.flatnonzero(pooled.counts)
             dtype = pooled.dtype
             classes = cls(frame.response_label, dtype.categories, present, present[:0], bool(dtype.ordered), pooled)
-        if frame.response_survey and frame.response_survey.kind == "numeric":
+        if frame.response_contents and frame.response_contents.kind == "numeric":
             cases = classes.pooled or response_levels(frame)
             refuse_continuous(classes.name, cases.dtype.categories, cases.counts)
         return classes
@@ -98,10 +98,10 @@ class Classes:
 
 def response_levels(frame: Frame) -> Levels:
     """The levels of the response, with the weight of each."""
-    name, survey = frame.response_label, frame.response_survey
-    if survey and survey.levels and frame.outline.weights is None:
-        return survey.levels
-    is_given = survey is not None and survey.kind == "factor"
+    name, contents = frame.response_label, frame.response_contents
+    if contents and contents.levels and frame.outline.weights is None:
+        return contents.levels
+    is_given = contents is not None and contents.kind == "factor"
     return frame.gather(lambda rows: Levels.of(as_factor(plain(rows.response), name), name, is_given, rows.weights))
 
 

@@ -3,6 +3,7 @@
 import math
 from typing import Self
 
+from statclf.arguments import checks_methods
 from statclf.printing.numbers import format_number
 
 
@@ -24,6 +25,7 @@ class LogLik(float):
         return f"'log Lik.' {format_number(float(self))} (df={format_number(self.df)})"
 
 
+@checks_methods
 class HasLikelihood:
     """For a fit that defines `logLik`."""
 

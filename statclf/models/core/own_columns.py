@@ -39,7 +39,7 @@ class OwnColumns(NamedTuple):
             if isinstance(value, Reported) and hasattr(value, "call"):
                 arguments = {**value.call.arguments, **arguments}
         every_name = column_names(arguments["data"], "data")
-        formula = next((arguments[name] for name in ("formula", "response") if name in arguments), None)
+        formula = arguments.get("formula")
         if not isinstance(formula, str):
             return cls(set(every_name), set())
         terms = expand(formula, every_name)

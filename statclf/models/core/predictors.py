@@ -1,5 +1,6 @@
 """The numeric predictors of a classifier, from a formula or from a matrix, alike for fitting and for new rows."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError
+import statclf
+from statclf.arguments import what_it_takes
+from statclf.errors import ArgumentError, StatclfError
 from statclf.formulas.frame import ModelFrame, new_frame
 from statclf.formulas.used_rows import as_na_action
 from statclf.inputs.class_labels import as_classes
@@ -131,11 +134,16 @@ def refuse_missing_class(classes: pd.Categorical, labels: pd.Index, name: str) -
         )
 
 
+def neither_form(model: str, second: str) -> ArgumentError:
+    takes = what_it_takes(inspect.signature(getattr(statclf, model)))
+    return ArgumentError(f"{model} needs either a formula and data, or x and {second}. {takes}")
+
+
 def is_formula_form(model: str, second: str, x: Any, y: Any, formula: Any, **formula_only: Any) -> bool:
     """Which of its two forms a call has. A mixture of them is refused."""
     if (formula is None) == (x is None) or (x is None) != (y is None):
-        raise StatclfError(f"{model} needs either a formula and data, or x and {second}.")
+        raise neither_form(model, second)
     for name, value in formula_only.items():
         if formula is None and value is not None:
-            raise StatclfError(f"{name} goes with a formula, and has no use with x and {second}.")
+            raise ArgumentError(f"{name} goes with a formula, and has no use with x and {second}.")
     return formula is not None

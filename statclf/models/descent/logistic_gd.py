@@ -11,17 +11,17 @@ import scipy
 
 from statclf.base.flags import as_flag
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
-from statclf.formulas.frame import model_frame
+from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.call import keeps_call
 from statclf.models.descent.linear_classifier import LinearClassifier, signed_rows, two_classes
 from statclf.models.regression.families import binomial
-from statclf.models.regression.regression import refuse_lost_columns
+from statclf.models.regression.regression import estimable_rows, refuse_lost_columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
-from statclf.numerics.glm.gradient_descent import Point, descend, safe_rate
+from statclf.numerics.glm.gradient_descent import Iterate, descend, safe_rate
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.glm.separation import infinite_coefficients
-from statclf.numerics.linalg.aliasing import shifted
+from statclf.numerics.linalg.aliasing import Basis, shifted
 from statclf.numerics.linalg.least_squares import least_squares
 from statclf.printing.numbers import format_number
 
@@ -119,7 +119,7 @@ def logistic_gd(
     return fit
 
 
-def _settling(steps: Iterator[Point], wanted: int, *, is_noisy: bool) -> list[Point] | None:
+def _settling(steps: Iterator[Iterate], wanted: int, *, is_noisy: bool) -> list[Iterate] | None:
     """The start and the `wanted` steps, or None if the descent never settles.
 
     The logistic gradient is bounded, so too high a rate makes the loss swing about, rather than overflow. A descent
@@ -160,6 +160,7 @@ class LogisticDescentFit(LinearClassifier):
     loss: np.ndarray  # the mean loss at the start and after each step, as `path` has the coefficients
     rate: float  # of the first step
     separation: list[str]
+    _basis: Basis
 
     @property
     def iter(self) -> int:
@@ -171,6 +172,12 @@ class LogisticDescentFit(LinearClassifier):
         if type == "class":
             return self._predicted(newdata)
         return self._scores(newdata) if type == "link" else scipy.special.expit(self._scores(newdata))
+
+    def _new_frame(self, newdata: Any) -> ModelFrame:
+        frame = super()._new_frame(newdata)
+        if self._basis.is_full:
+            return frame
+        return estimable_rows(self._basis, RowBlocks(frame.columns().centred(self._basis.centre)), frame)
 
     def fitted(self) -> pd.Series:
         return self.predict(type="response")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.errors import RankWarning, StatclfError, listing, quoted, warn
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.labels import by_label
@@ -138,6 +139,7 @@ class Discriminant(Fit):
         )
 
 
+@checks_arguments
 def discriminants(fit: Discriminant, newdata: Any = None, prior: Any = None) -> pd.DataFrame:
     """The scores δ_k(x) of an `lda` or `qda` fit, a column a class. The largest in a row gives its class.
 

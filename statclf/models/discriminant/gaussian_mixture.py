@@ -16,7 +16,7 @@ from statclf.models.core.predictors import Predictors, as_matrix
 from statclf.models.discriminant.discriminant import Prediction, checked
 from statclf.numerics.blocks.moments import group_moments, is_constant, posterior, scatter_root
 from statclf.numerics.blocks.row_blocks import RowBlocks
-from statclf.numerics.mixture import Mixture, Model, Run
+from statclf.numerics.mixture import Mixture, MixtureModel, Run
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import format_number
 from statclf.printing.vectors import named_vector_text
@@ -87,7 +87,7 @@ def gaussian_mixture(
     1      2.05    54.6
     2      4.30    80.0
     """
-    model = Model(as_count(k, "k"), one_of(covariance, "covariance", ("common", "separate")) == "common")
+    model = MixtureModel(as_count(k, "k"), one_of(covariance, "covariance", ("common", "separate")) == "common")
     starts, maxit = as_count(starts, "starts", 1, 10_000), as_count(maxit, "maxit")
     rows = Predictors.of_matrix(as_matrix(x, "x"), "x")
     values = rows.matrix()
@@ -136,7 +136,7 @@ def _location_and_scale(rows: Predictors) -> tuple[np.ndarray, np.ndarray]:
     return moments.means[0], root
 
 
-def _best_run(model: Model, x: np.ndarray, colouring: np.ndarray, starts: int, maxit: int) -> Run:
+def _best_run(model: MixtureModel, x: np.ndarray, colouring: np.ndarray, starts: int, maxit: int) -> Run:
     run = model.best_run(x, colouring, starts, maxit)
     if run is None:
         run = model._replace(pseudo_rows=1).best_run(x, colouring, starts, maxit)

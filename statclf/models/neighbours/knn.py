@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.inputs.class_labels import as_classes
@@ -28,6 +29,7 @@ class Vote(HoldsClasses, PrintsAsList, Record):
     prob: pd.Series
 
 
+@checks_arguments
 def knn(
     train: Any,
     test: Any,
@@ -61,6 +63,7 @@ def knn(
     return _classify(train, numeric_frame(test, "test"), cl, k, l, prob, use_all)
 
 
+@checks_arguments
 def knn_cv(
     train: Any,
     cl: Any,

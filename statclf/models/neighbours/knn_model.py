@@ -8,7 +8,6 @@ import pandas as pd
 
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.frame import model_frame
-from statclf.formulas.values import Matrix, numbers
 from statclf.models.core.call import keeps_call
 from statclf.models.core.classes import Classes, refuse_offset
 from statclf.models.core.fit import Fit
@@ -16,6 +15,7 @@ from statclf.models.core.predictors import Predictors
 from statclf.models.neighbours.knn import as_neighbour_count, count_votes, elect
 from statclf.numerics.neighbours.search import over_neighbours
 from statclf.printing.vectors import named_vector_text
+from statclf.rlang.values import Matrix, numbers
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

@@ -22,7 +22,10 @@ from statclf.printing.coefficients import anova_table_text
 from statclf.printing.numbers import format_numbers, r_round, report_digits, signif
 
 _TYPES = ("link", "response", "coefficients", "nonzero", "class")
-_ROUNDING = 1e-9  # a lambda that is relatively this near an end of the path, as after exp(log(s)), is that end
+_ROUNDING = 1e-9  # a lambda that is relatively this near one of the path's, as after exp(log(s)), is that one
+# Neighbours on a default path, or on the book's grid, differ by a factor of at most 1.4. Across a much wider gap a
+# straight line is no guide to the coefficients.
+_WIDEST_GAP = 2
 
 
 class _Choice(NamedTuple):
@@ -110,8 +113,9 @@ class GlmnetFit(Fit):
     def coef(self, s: Any = None, exact: bool = False, *, x: Any = None, y: Any = None) -> Any:
         """The coefficients, with a column for each lambda in `s`, by default the whole path; for one number, a Series.
 
-        Between the path's lambdas they are interpolated, unless `exact` asks for a fit at `s`. Beyond its ends they
-        are always fitted at `s`. A multinomial fit has columns by class first, so that `coef(fit, s)["spam"]` is that
+        Between the path's lambdas they are interpolated, unless `exact` asks for a fit at `s`. Beyond its ends, and
+        between lambdas that differ by more than a factor of 2, they are always fitted at `s`.
+        A multinomial fit has columns by class first, so that `coef(fit, s)["spam"]` is that
         class's result.
         """
         return self.predict(s=s, type="coefficients", exact=exact, x=x, y=y)
@@ -151,16 +155,21 @@ class GlmnetFit(Fit):
         return _Choice(values, [f"s={text.strip()}" for text in format_numbers(values)], np.ndim(s) == 0)
 
     def _path_reaching(self, s: np.ndarray) -> Path:
-        """The path, with a fit added for each lambda in `s` that lies beyond its ends."""
-        is_beyond = (s > self.lambda_[0] * (1 + _ROUNDING)) | (s < self.lambda_[-1] * (1 - _ROUNDING))
-        if not is_beyond.any():
+        """The path, with a fit added for each lambda in `s` that lies beyond its ends or within a wide gap."""
+        rising = np.concatenate([[-np.inf], self.lambda_[::-1], [np.inf]])
+        place = np.searchsorted(rising, s)
+        below = rising[place - 1]
+        above = rising[place]
+        is_on_path = (s <= below * (1 + _ROUNDING)) | (s >= above * (1 - _ROUNDING))
+        needs_fit = ~is_on_path & (above > _WIDEST_GAP * below)
+        if not needs_fit.any():
             return self._path
         with holding_warnings() as held:
-            further = self.update(lambda_=np.unique(s[is_beyond]))._path
+            further = self.update(lambda_=np.unique(s[needs_fit]))._path
         if further.failed_at is not None:
             raise StatclfError(
-                f"s = {further.failed_at:.6g} is beyond the path, and the fit there did not converge. "
-                f"Use an s from {self.lambda_[-1]:.6g} to {self.lambda_[0]:.6g}, or fit again with a larger maxit."
+                f"s = {further.failed_at:.6g} is off the path, and the fit there did not converge. "
+                "Use a larger s, or fit again with a larger maxit."
             )
         # The fit has already given the warnings about its data.
         give_warnings(each for each in held if isinstance(each, SeparationWarning))

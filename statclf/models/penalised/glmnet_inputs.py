@@ -10,7 +10,6 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, one_of, quoted, warn
 from statclf.formulas.frame import ModelFrame, check_weights, model_frame
-from statclf.formulas.values import Matrix, plain
 from statclf.inputs.accepted import PerLabel
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.features import Features, as_features, finite_column
@@ -18,7 +17,9 @@ from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_count, as_number, as_numbers, check_lengths
 from statclf.models.core.classes import Classes
+from statclf.models.core.predictors import neither_form
 from statclf.numerics.lasso.path import Cases, Plan
+from statclf.rlang.values import Matrix, plain
 
 _LINKS = {"gaussian": "identity", "binomial": "logit", "poisson": "log", "multinomial": "logit"}
 _FORMULA_ONLY = ("data", "subset", "na_action", "contrasts", "functions")
@@ -112,7 +113,7 @@ def _family(given: Any) -> str:
 
 def _frame(given: Mapping[str, Any]) -> ModelFrame:
     if given["x"] is not None or given["y"] is not None:
-        raise StatclfError("Give either a formula and data, or x and y.")
+        raise neither_form("glmnet", "y")
     return model_frame(given["formula"], **{name: given[name] for name in (*_FORMULA_ONLY, "weights", "offset")})
 
 
@@ -124,7 +125,7 @@ def _from_frame(frame: ModelFrame) -> tuple[Features, Any, Any, Any]:
 
 def _from_matrix(given: Mapping[str, Any]) -> tuple[Features, Any, Any, Any]:
     if given["x"] is None or given["y"] is None:
-        raise StatclfError("Give either a formula and data, or x and y.")
+        raise neither_form("glmnet", "y")
     for name in _FORMULA_ONLY:
         if given[name] is not None:
             raise StatclfError(f"{name} goes with a formula, not with x and y. To choose rows of x, use rows(x, i).")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, suggestion
 from statclf.numerics.glm.families import Family
 
@@ -26,6 +27,7 @@ class _Default(str):
 _LOGIT, _LOG, _IDENTITY, _INVERSE, _INVERSE_SQUARE = map(_Default, ("logit", "log", "identity", "inverse", "1/mu^2"))
 
 
+@checks_arguments
 def binomial(link: str = _LOGIT) -> Family:
     """Successes among trials, with variance μ(1 − μ). Links: logit, probit, cloglog, cauchit, log, identity.
 
@@ -38,6 +40,7 @@ def binomial(link: str = _LOGIT) -> Family:
     return _family("binomial", link, _PROBABILITY)
 
 
+@checks_arguments
 def quasibinomial(link: str = _LOGIT) -> Family:
     """As `binomial`, with the dispersion estimated.
 
@@ -49,6 +52,7 @@ def quasibinomial(link: str = _LOGIT) -> Family:
     return _family("quasibinomial", link, _PROBABILITY)
 
 
+@checks_arguments
 def poisson(link: str = _LOG) -> Family:
     """Counts, with variance μ. Links: log, identity, sqrt, inverse.
 
@@ -61,6 +65,7 @@ def poisson(link: str = _LOG) -> Family:
     return _family("poisson", link, _COUNT)
 
 
+@checks_arguments
 def quasipoisson(link: str = _LOG) -> Family:
     """As `poisson`, with the dispersion estimated.
 
@@ -72,6 +77,7 @@ def quasipoisson(link: str = _LOG) -> Family:
     return _family("quasipoisson", link, _COUNT)
 
 
+@checks_arguments
 def gaussian(link: str = _IDENTITY) -> Family:
     """Constant variance. Links: identity, log, inverse, sqrt.
 
@@ -84,6 +90,7 @@ def gaussian(link: str = _IDENTITY) -> Family:
     return _family("gaussian", link, ("identity", "log", "inverse", "sqrt"))
 
 
+@checks_arguments
 def Gamma(link: str = _INVERSE) -> Family:
     """Positive numbers, with variance proportional to μ². Links: inverse, log, identity, sqrt, 1/mu^2.
 
@@ -96,6 +103,7 @@ def Gamma(link: str = _INVERSE) -> Family:
     return _family("Gamma", link, _POSITIVE)
 
 
+@checks_arguments
 def inverse_gaussian(link: str = _INVERSE_SQUARE) -> Family:
     """Positive numbers, with variance proportional to μ³. Links: 1/mu^2, inverse, log, identity, sqrt.
 

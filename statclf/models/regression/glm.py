@@ -17,7 +17,7 @@ from statclf.models.core.any_frame import any_frame
 from statclf.models.core.call import keeps_call
 from statclf.models.regression.families import as_family, gaussian
 from statclf.models.regression.glm_summary import GlmSummary
-from statclf.models.regression.regression import Prediction, Regression, centred_rows, refuse_lost_columns
+from statclf.models.regression.regression import PredictionWithErrors, Regression, centred_rows, refuse_lost_columns
 from statclf.models.regression.responses import read_response
 from statclf.models.regression.summary_parts import coefficients_text, nan_text, omitted_lines, shared_fields
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -275,7 +275,7 @@ class GlmFit(Regression):
                     with np.errstate(all="ignore"):
                         slope = 1.0 if type == "link" else np.abs(self.family.curve.slope(eta))
                     errors = frame.labelled(self._link_errors(frame, dispersion) * slope)
-            return Prediction(fit=fit, se_fit=errors, residual_scale=dispersion**0.5) if se_fit else fit
+            return PredictionWithErrors(fit=fit, se_fit=errors, residual_scale=dispersion**0.5) if se_fit else fit
 
         return self._over_rows(newdata, predicted)
 

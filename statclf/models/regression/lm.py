@@ -18,7 +18,7 @@ from statclf.models.core.call import keeps_call
 from statclf.models.regression.families import gaussian
 from statclf.models.regression.lm_summary import LmSummary
 from statclf.models.regression.regression import (
-    Prediction,
+    PredictionWithErrors,
     Regression,
     centred_rows,
     confidence_level,
@@ -175,7 +175,9 @@ class LmFit(Regression):
                     fit = frame.labelled(np.column_stack([means, means - half, means + half]), ["fit", "lwr", "upr"])
             if not se_fit:
                 return fit
-            return Prediction(fit=fit, se_fit=errors, df=self.df_residual, residual_scale=self._dispersion**0.5)
+            return PredictionWithErrors(
+                fit=fit, se_fit=errors, df=self.df_residual, residual_scale=self._dispersion**0.5
+            )
 
         return self._over_rows(newdata, predicted)
 

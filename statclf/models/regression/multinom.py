@@ -9,7 +9,6 @@ import pandas as pd
 
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
 from statclf.formulas.frame import Frame, ModelFrame
-from statclf.formulas.values import Matrix
 from statclf.inputs.additive_counts import Flagged
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import any_frame
@@ -26,6 +25,7 @@ from statclf.numerics.glm.softmax_regression import Optimum, SoftmaxProblem, cov
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import format_number
 from statclf.printing.rprint import r_text
+from statclf.rlang.values import Matrix
 
 MAX_COEFFICIENTS = 5_000
 
@@ -95,8 +95,8 @@ def _read_classes(frame: Frame) -> Classes:
         assert isinstance(rows.response, Matrix)
         return Flagged.of(rows.response.values < 0, rows), _weights(rows) @ rows.response.values
 
-    assert frame.response_survey is not None
-    names, name = frame.response_survey.names, frame.response_label
+    assert frame.response_contents is not None
+    names, name = frame.response_contents.names, frame.response_label
     if len(names) > 1:
         negative, totals = frame.gather(faults_and_totals)
         if negative:

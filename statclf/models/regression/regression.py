@@ -51,7 +51,7 @@ def estimable_rows(basis: Basis, rows: RowBlocks, frame: ModelFrame) -> ModelFra
     Such a row breaks a dependence that held among the columns in every row of the fit, and all its results are NaN.
     """
     rows = rows.narrowed(len(rows.columns.products) + 3 * basis.null.shape[1])
-    is_arbitrary = rows.per_row(lambda block: basis.departures(block.x).any(axis=1))
+    is_arbitrary = rows.per_row(lambda block: np.count_nonzero(basis.departures(block.x), axis=1) > 0)
     if not is_arbitrary.any():
         return frame
     named = f"row {listing(frame.labels[is_arbitrary])} of the new data"
@@ -75,7 +75,7 @@ def estimable_rows(basis: Basis, rows: RowBlocks, frame: ModelFrame) -> ModelFra
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Prediction(Record):
+class PredictionWithErrors(Record):
     """Predictions with their standard errors. `df` is that of a linear model's residuals."""
 
     fit: pd.Series | pd.DataFrame
@@ -309,8 +309,8 @@ class Regression(Fit, HasLikelihood):
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         labels = self.terms.term_labels
         wanted = labels if terms is None else list(terms) if pd.api.types.is_list_like(terms) else [terms]
-        for label in set(wanted) - set(labels):
-            raise StatclfError(f"{label!r} is not a term of the model. Its terms are {listing(labels)}.")
+        if unknown := [label for label in wanted if label not in labels]:
+            raise StatclfError(f"{unknown[0]!r} is not a term of the model. Its terms are {listing(labels)}.")
         parts, errors = (frame.labelled(values, labels)[wanted] for values in self._term_parts(frame, dispersion))
         parts.attrs["constant"] = float(self._column_means @ self._solution.centred)
         return parts, errors

@@ -7,7 +7,6 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, warn
 from statclf.formulas.frame import Frame, ModelFrame
-from statclf.formulas.values import Matrix, numbers, plain
 from statclf.inputs.additive_counts import Distinct, Flagged, Levels
 from statclf.inputs.doubtful_levels import why_levels_are_not_numbers
 from statclf.models.core.classes import response_levels
@@ -15,6 +14,7 @@ from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.glm.families import Family
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import Constant
+from statclf.rlang.values import Matrix, numbers, plain
 
 _LOGICALS = pd.Categorical([False, True])
 _BITS = pd.Categorical([0, 1])
@@ -46,27 +46,27 @@ class Response:
 
 
 def read_response(frame: Frame, family: Family) -> Response:
-    survey = frame.response_survey
+    contents = frame.response_contents
     label = frame.response_label
     has_trials = family.distribution.has_trials
-    assert survey is not None
-    if len(survey.names) > 1:
-        if not has_trials or len(survey.names) != 2:
+    assert contents is not None
+    if len(contents.names) > 1:
+        if not has_trials or len(contents.names) != 2:
             raise StatclfError(
-                f"The response {label} has {len(survey.names)} columns. It must have one, or be "
+                f"The response {label} has {len(contents.names)} columns. It must have one, or be "
                 "cbind(successes, failures) in a binomial model."
             )
         return _successes_and_failures(frame, family)
-    if survey.levels is not None and survey.kind != "logical":
+    if contents.levels is not None and contents.kind != "logical":
         if not has_trials:
-            fault = why_levels_are_not_numbers(survey.levels.dtype.categories, survey.levels.counts)
+            fault = why_levels_are_not_numbers(contents.levels.dtype.categories, contents.levels.counts)
             raise StatclfError(
-                f"The response {label} is {'a factor' if survey.kind == 'factor' else 'text'}, but a "
+                f"The response {label} is {'a factor' if contents.kind == 'factor' else 'text'}, but a "
                 f"{family.family} model needs numbers.{fault} For classes, use glm with family=binomial, or multinom."
             )
         return _factor_response(response_levels(frame), label)
     if has_trials:
-        return _proportions(frame, family, _LOGICALS if survey.kind == "logical" else _BITS)
+        return _proportions(frame, family, _LOGICALS if contents.kind == "logical" else _BITS)
     if np.isfinite(family.distribution.mean_range).any():
         _check_sizes(frame, family)
     return Response()

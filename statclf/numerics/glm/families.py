@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from statclf.arguments import checks_methods
 from statclf.numerics.glm.distributions import DISTRIBUTIONS, Distribution
 from statclf.numerics.glm.links import LINKS, Link
 from statclf.numerics.linalg.least_squares import Working
@@ -25,6 +26,7 @@ class Edge(NamedTuple):
     response: float | None  # of the rows that can touch the edge; None if any can
 
 
+@checks_methods
 @dataclass(frozen=True, repr=False)
 class Family:
     """Users read `family` and `link`, and may call `linkfun`, `linkinv` and `variance`.

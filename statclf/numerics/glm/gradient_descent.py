@@ -14,7 +14,7 @@ from statclf.random import sample_positions
 _STRETCH = 128  # rows that the perceptron skips at once if it has them all right
 
 
-class Point(NamedTuple):
+class Iterate(NamedTuple):
     coefficients: np.ndarray
     loss: float
     gradient: np.ndarray
@@ -34,11 +34,11 @@ def _gradient(signed: np.ndarray, margins: np.ndarray) -> np.ndarray:
     return -scipy.special.expit(-margins) @ signed / len(signed)
 
 
-def _at(signed: np.ndarray, coefficients: np.ndarray, tolerance: float) -> Point:
+def _at(signed: np.ndarray, coefficients: np.ndarray, tolerance: float) -> Iterate:
     with _on_one_core(signed):
         margins = signed @ coefficients
         gradient = _gradient(signed, margins)
-    return Point(coefficients, logistic_losses(margins).mean(), gradient, bool(np.linalg.norm(gradient) < tolerance))
+    return Iterate(coefficients, logistic_losses(margins).mean(), gradient, bool(np.linalg.norm(gradient) < tolerance))
 
 
 @one_blas_thread()
@@ -48,7 +48,7 @@ def safe_rate(signed: np.ndarray, batch_size: int | None) -> float:
     return 4 / (sizes.max() + (sizes.sum() / batch_size if batch_size else 0.0))
 
 
-def descend(signed: np.ndarray, rate: float, batch_size: int | None, *, adapts: bool) -> Iterator[Point]:
+def descend(signed: np.ndarray, rate: float, batch_size: int | None, *, adapts: bool) -> Iterator[Iterate]:
     """The start, at zero, and then the point after each step; with batches, after each pass over the rows."""
     # Sampling noise sets how small a gradient batches can reach, and rounding how small a fall a fixed rate can show.
     tolerance = 1e-4 if batch_size else 1e-10 if adapts else 1e-7
@@ -78,7 +78,7 @@ def descend(signed: np.ndarray, rate: float, batch_size: int | None, *, adapts: 
         yield point
 
 
-def _secant_rate(before: Point, after: Point, recent: deque[float]) -> float:
+def _secant_rate(before: Iterate, after: Iterate, recent: deque[float]) -> float:
     """The reciprocal of the curvature along the last step, of which Barzilai and Borwein (1988) give two estimates.
 
     Where they disagree, the least of the `recent` short ones damps the steep directions, so that a long step can

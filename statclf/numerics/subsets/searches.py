@@ -58,7 +58,7 @@ def tail_squares(effects: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Factor:
+class ScaledTriangle:
     """R with R'R = [X y]'W[X y], for columns that are shifted by `centre` and divided by `scale`."""
 
     triangle: np.ndarray  # with no more rows than the data has
@@ -68,7 +68,7 @@ class Factor:
     intercept: bool
 
     @classmethod
-    def of(cls, rows: RowBlocks) -> "Factor":
+    def of(cls, rows: RowBlocks) -> "ScaledTriangle":
         """Orthogonal steps throughout, since cross-products could not tell apart two nearly perfect fits."""
         rows, intercept = rows.centred(), rows.columns.has_intercept
         level = float(np.median(rows.per_row(lambda block: block.y - block.offset))) if intercept else 0.0

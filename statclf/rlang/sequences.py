@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_number, as_vector
 from statclf.numerics.glm.links import EPSILON
@@ -13,6 +14,7 @@ from statclf.numerics.glm.links import EPSILON
 LONGEST = 10**9
 
 
+@checks_arguments
 def seq(
     from_: Any = None, to: float | None = None, by: float | None = None, length_out: float | None = None
 ) -> np.ndarray:

@@ -6,15 +6,21 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, warn
-from statclf.formulas.contrasts import contrast_name
-from statclf.formulas.state import State
-from statclf.formulas.terms import MAX_COLUMNS
-from statclf.formulas.values import Contrasted, Value, missing, numbers, plain, recycled, scalar, texts
 from statclf.inputs.additive_counts import Extent, Levels
 from statclf.inputs.factors import as_factor, labels_of, make_factor, recoded
 from statclf.inputs.vectors import as_count, kind_of
+from statclf.rlang.state import State
+from statclf.rlang.values import MAX_COLUMNS, Contrasted, Value, missing, numbers, plain, recycled, scalar, texts
 
+CONTRASTS = ("contr.treatment", "contr.poly", "contr.sum", "contr.helmert")
 _MAX_LEVELS = 1_000_000
+
+
+def contrast_name(given: object) -> str:
+    name = "contr." + str(given).removeprefix("contr.").removeprefix("contr_")
+    if name not in CONTRASTS:
+        raise StatclfError(f"The contrasts must be a matrix or one of {', '.join(CONTRASTS)}, not {given!r}.")
+    return name
 
 
 def remembered_factor(x: Value, *, state: State) -> pd.Categorical:

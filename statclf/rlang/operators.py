@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.formulas.values import Matrix, Value, is_wordy, logicals, numbers, plain, recycled, scalar
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
+from statclf.rlang.values import Matrix, Value, is_wordy, logicals, numbers, plain, recycled, scalar
 
 _MAX_SEQUENCE = 10_000_000
 

@@ -9,10 +9,15 @@ import pandas as pd
 import scipy
 
 from statclf.errors import StatclfError
-from statclf.formulas import bases, groupings
-from statclf.formulas.operators import elementwise
-from statclf.formulas.state import State
-from statclf.formulas.values import (
+from statclf.inputs.additive_counts import Extent
+from statclf.inputs.vectors import as_count, kind_of
+from statclf.printing.numbers import r_round, signif
+from statclf.rlang import bases, groupings
+from statclf.rlang.choices import choose
+from statclf.rlang.operators import elementwise
+from statclf.rlang.sequences import seq
+from statclf.rlang.state import State
+from statclf.rlang.values import (
     Matrix,
     Value,
     is_wordy,
@@ -24,11 +29,6 @@ from statclf.formulas.values import (
     scalar,
     texts,
 )
-from statclf.inputs.additive_counts import Extent
-from statclf.inputs.choices import choose
-from statclf.inputs.sequences import seq
-from statclf.inputs.vectors import as_count, kind_of
-from statclf.printing.numbers import r_round, signif
 
 Function = Callable[..., Value]
 

@@ -10,18 +10,17 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, suggestion, user_frame
-from statclf.formulas.contrasts import CONTRASTS
-from statclf.formulas.functions import FUNCTIONS, Function, bound_columns
-from statclf.formulas.operators import binary, unary
-from statclf.formulas.state import State
-from statclf.formulas.stored_precision import COMPARING, LABELLING, as_compared, as_labelled
-from statclf.formulas.values import Matrix, Value, logicals, plain
 from statclf.inputs.additive_counts import First
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.precision import has_long_integers
 from statclf.inputs.vectors import Vector, as_array, as_vector, kind_of
 from statclf.rlang.deparser import deparse
+from statclf.rlang.functions import FUNCTIONS, Function, bound_columns
+from statclf.rlang.groupings import CONTRASTS
+from statclf.rlang.operators import binary, unary
+from statclf.rlang.state import State
+from statclf.rlang.stored_precision import COMPARING, LABELLING, as_compared, as_labelled
 from statclf.rlang.tree import (
     NULL,
     Chain,
@@ -34,6 +33,7 @@ from statclf.rlang.tree import (
     Unary,
     names_in,
 )
+from statclf.rlang.values import Matrix, Value, logicals, plain
 
 _BUILT_IN_NAMES = {"T": True, "F": False, "pi": np.pi}
 _NONE = np.arange(0)  # unlike an empty slice, it takes no view of all the rows

@@ -8,12 +8,11 @@ from functools import partial
 import numpy as np
 
 from statclf.errors import StatclfError, warn
-from statclf.formulas.state import State
-from statclf.formulas.terms import MAX_COLUMNS
-from statclf.formulas.values import Matrix, Value, numbers, plain, recycled, scalar
 from statclf.inputs.additive_counts import Distinct, Extent
 from statclf.inputs.vectors import as_count, kind_of
 from statclf.numerics.blocks.totals import Greatest
+from statclf.rlang.state import State
+from statclf.rlang.values import MAX_COLUMNS, Matrix, Value, numbers, plain, recycled, scalar
 
 MAX_DEGREE = 100
 MAX_SPLINE_COLUMNS = 1_000

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.formulas.values import Value
 from statclf.inputs.precision import LONG_INTEGER, as_written, has_long_integers, is_single_precision
+from statclf.rlang.values import Value
 
 COMPARING = {"==", "!=", "<", ">", "<=", ">=", "%in%"}
 # The functions that make levels or text of their arguments' values.

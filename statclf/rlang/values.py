@@ -13,6 +13,7 @@ from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import Vector, as_numbers, as_vector, kind_of
 from statclf.numerics.blocks.threads import in_threads
 
+MAX_COLUMNS = 20_000
 _LONG = 200_000  # values that are worth a thread
 
 

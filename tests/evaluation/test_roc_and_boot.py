@@ -1,0 +1,82 @@
+"""The forms and the direction of `roc`, and the memory of `boot`."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from statclf import StatclfError, StatclfWarning, auc, boot, data, mean, roc, rows, set_seed
+
+MT = data("mtcars")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_probabilities_and_their_complements_have_complementary_areas(seed):
+    rng = np.random.default_rng(seed)
+    p = rng.uniform(size=200)
+    y = rng.uniform(size=200) < p
+    with pytest.warns(StatclfWarning, match="R would reverse"):
+        reversed_area = auc(y, 1 - p)
+    assert reversed_area == pytest.approx(1 - auc(y, p))
+    assert auc(y, 1 - p, direction=">") == pytest.approx(auc(y, p))
+    assert auc(y, 5 - p) == pytest.approx(auc(y, p))
+
+
+def test_every_form_gives_the_same_curve():
+    large = MT[MT.cyl > 4]
+    expected = roc(large.am, large.hp)
+    for curve in (
+        roc("am ~ hp", MT, subset="cyl > 4"),
+        roc(formula="am ~ hp", data=MT, subset=MT.cyl > 4),
+        roc(MT.am, MT.hp, subset=MT.cyl > 4),
+        roc(controls=[*large.hp[large.am == 0], None], cases=large.hp[large.am == 1]),
+    ):
+        np.testing.assert_array_equal(curve.thresholds, expected.thresholds)
+        np.testing.assert_array_equal(curve.sensitivities, expected.sensitivities)
+
+
+def test_the_other_forms_print_as_in_r():
+    a = MT.qsec[MT.vs == 0]
+    b = MT.qsec[MT.vs == 1]
+    assert "roc.default(controls = a, cases = b)\n\nData: 18 controls < 14 cases.\n" in repr(roc(controls=a, cases=b))
+    assert "roc.formula(formula = am ~ hp, data = MT, subset = cyl > 4)" in repr(roc("am ~ hp", MT, subset="cyl > 4"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"response": MT.cyl, "predictor": MT.wt}, "levels="),
+        ({"controls": [1, 2]}, "cases="),
+        ({"controls": [1, 2], "cases": [3], "response": MT.am}, "needs a response"),
+        ({"controls": [1, 2], "cases": [np.nan]}, "cases has no score"),
+        ({"controls": [1, np.nan], "cases": [2], "na_rm": False}, "missing value"),
+        ({"response": MT.am, "predictor": MT.wt, "subset": "cyl > 4"}, "needs a formula"),
+    ],
+)
+def test_roc_refuses_what_is_ambiguous(arguments, message):
+    with pytest.raises(StatclfError, match=message):
+        roc(**arguments)
+
+
+def test_simple_resamples_are_those_of_r():
+    set_seed(1)
+    result = boot(MT.mpg, lambda d, i: mean(rows(d, i)), 3, strata=MT.am, simple=True)
+    np.testing.assert_allclose(result.t[:, 0], [20.75937, 21.2375, 18.21562], rtol=1e-6)
+
+
+def test_a_large_bootstrap_draws_one_resample_at_a_time():
+    peaks = []
+
+    def statistic(d, index):
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        if len(peaks) == 3:
+            raise InterruptedError
+        return 0
+
+    tracemalloc.start()
+    try:
+        with pytest.raises(InterruptedError):
+            boot(np.zeros(100_000), statistic, 10_000)
+    finally:
+        tracemalloc.stop()
+    assert peaks[-1] < 50e6
