@@ -22,7 +22,7 @@ _outermost = threading.Lock()
 def progress(title: str, total: int | None, unit: str) -> Iterator[Callable[[int], None]]:
     """Gives a function to call with each number of units done. Work within other such work shows nothing."""
     with ExitStack() as stack:
-        if _is_watched(sys.stderr) and _outermost.acquire(blocking=False):
+        if _is_watched(sys.stderr) and not os.environ.get("TQDM_DISABLE") and _outermost.acquire(blocking=False):
             stack.callback(_outermost.release)
             yield stack.enter_context(_Bar(title, total, unit).running())
         else:

@@ -313,7 +313,7 @@ def _unmasked(values: object) -> np.ndarray:
     if not np.ma.is_masked(values):
         return array
     gap = np.nan if array.dtype.kind in "fiu" else np.array(None)
-    return np.where(np.ma.getmaskarray(values), gap, array)
+    return np.where(np.ma.getmaskarray(np.ma.asarray(values)), gap, array)
 
 
 def _target(y: Any) -> np.ndarray:
@@ -331,7 +331,8 @@ def _known(predictions: pd.Series | pd.DataFrame) -> np.ndarray:
     missing = pd.DataFrame(predictions).isna().to_numpy().any(axis=1)
     if missing.any():
         raise StatclfError(
-            f"Row {listing(predictions.index[missing])} of X has a missing value (NaN) in a term of the formula, "
-            "so it has no prediction. Leave such rows out, or impute them in an earlier step."
+            f"Row {listing(predictions.index[missing])} of X has no prediction, and no class or number can stand "
+            "for that. Either it has a missing value (NaN) in a term of the formula: leave such rows out, or impute "
+            "them in an earlier step. Or the fit has more columns than its rows determine: use fewer, or glmnet."
         )
     return predictions.to_numpy(float, copy=True)

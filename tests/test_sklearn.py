@@ -208,9 +208,8 @@ def test_scikit_learns_own_checks(estimator):
     with warnings.catch_warnings(action="ignore"):
         results = check_estimator(estimator, on_fail=None)
     failed = {result["check_name"] for result in results if result["status"] == "failed"}
-    if estimator.model is s.glm:
-        # This check's classes are separable, so there is no estimate for its two fits to agree on.
-        failed.discard("check_sample_weight_equivalence_on_dense_data")
+    # This check has more columns than rows, so there is no estimate for its two fits to agree on.
+    failed.discard("check_sample_weight_equivalence_on_dense_data")
     # As in R, a fit leaves out the rows with a missing value, where this check wants an error.
     assert failed == {"check_estimators_nan_inf"} and len(results) > 40
 

@@ -11,13 +11,14 @@ import pandas as pd
 from dask.dataframe.utils import has_known_categories, make_meta
 
 from statclf.dask.partitions import Partitions
-from statclf.errors import StatclfError, StatclfWarning, give_warnings, holding_warnings
+from statclf.errors import StatclfError, StatclfWarning, give_warnings, holding_warnings, quoted
 from statclf.formulas.design import Design
-from statclf.formulas.frame import Frame, ModelFrame, design_of, read_request
+from statclf.formulas.frame import Frame, ModelFrame, learn_design, read_request
 from statclf.formulas.row_checks import RowFindings
 from statclf.formulas.row_independence import Sample, refuse_unless_by_row
 from statclf.formulas.used_rows import Request, UsedRows
 from statclf.formulas.variable_contents import VariableContents
+from statclf.inputs.accepted import FrameLike
 from statclf.inputs.additive_counts import Levels
 from statclf.inputs.frames import column_names
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
@@ -94,7 +95,8 @@ def partitioned_frame(
     partitions = Partitions.of(data, request.names, vectors)
     memory.factors.update(_categories(partitions))
     findings = _learn(partitions, request, memory, every_name)
-    design = design_of(request, findings, memory, contrasts, keeps_unused_levels)
+    design = learn_design(formula, request, findings, memory, contrasts, keeps_unused_levels)
+    _refuse_numerals(request, findings)
     design = replace(design, offset=True) if has_vector_offset else design
 
     def frame_of(partition: pd.DataFrame) -> ModelFrame:
@@ -104,7 +106,7 @@ def partitioned_frame(
 
 
 def over_new_partitions(
-    newdata: dd.DataFrame, read: Callable[[pd.DataFrame], ModelFrame], result: Callable[[ModelFrame], Result]
+    newdata: FrameLike, read: Callable[[pd.DataFrame], ModelFrame], result: Callable[[ModelFrame], Result]
 ) -> Result:
     """The lazy `result` for the frame that `read` makes of each partition."""
     # Any missing column is reported now, with all the names to suggest from.
@@ -116,6 +118,19 @@ def over_new_partitions(
         return read(partition)
 
     return Partitions.of(newdata, design.names).map(checked).lazily(result)
+
+
+def _refuse_numerals(request: Request, findings: RowFindings) -> None:
+    """Dask turns every column of Python objects into text, so numerals may well have been Decimal values."""
+    for label, contents in findings.predictors.items():
+        if contents.kind != "character" or not contents.levels or not isinstance(request.terms.variables[label], Name):
+            continue
+        labels = contents.levels.dtype.categories
+        if pd.to_numeric(labels, errors="coerce").notna().all() and not labels.str.match(r"0\d").any():
+            raise StatclfError(
+                f"{contents.name} holds numbers as text, such as {quoted(labels[:2])}, which is what Dask makes of "
+                f"Decimal values. For numbers, write as.numeric({label}). For groups, write factor({label})."
+            )
 
 
 def _with_vectors_as_columns(request: Request) -> tuple[Request, dict[str, Any]]:

@@ -95,13 +95,15 @@ class Partitions:
     @classmethod
     def of(cls, data: Any, wanted: Collection[str], vectors: Mapping[str, Any] | None = None) -> "Partitions":
         """`vectors` are Dask Series, which join as columns by position."""
+        from dask.base import tokenize
         from dask.dataframe import map_partitions
         from dask.dataframe.utils import make_meta
 
         frame = data[[name for name in data.columns.unique() if str(name) in wanted] or list(data.columns[:1])]
         if vectors:
+            source = tokenize(data.expr)
             for name, vector in vectors.items():
-                is_derived = any(step._name == data.expr._name for step in vector.expr.walk())
+                is_derived = any(tokenize(step) == source for step in vector.expr.walk())
                 if not is_derived or vector.npartitions != data.npartitions:
                     _refuse_unpaired(name)
             meta = _with_vectors(make_meta(frame), *map(make_meta, vectors.values()), names=list(vectors))

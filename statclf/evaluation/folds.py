@@ -71,8 +71,8 @@ def _for_each_row(values: Any, refits: Refits, name: str) -> pd.Categorical:
         rows = f"{size} rows" + f", of which the fit uses {len(refits)}" * (size != len(refits))
         raise StatclfError(f"{name} has length {len(factor)}, but needs a label for each row: the data has {rows}.")
     given = refits.call.arguments
-    rows = refits.truth if len(factor) == len(refits) else given.get("data", given.get("x"))
-    check_same_order({"The fit's data": rows, name: values})
+    labelled = refits.truth if len(factor) == len(refits) else given.get("data", given.get("x"))
+    check_same_order({"The fit's data": labelled, name: values})
     factor = factor if len(factor) == len(refits) else factor[refits.positions]
     if factor.isna().any():
         raise StatclfError(f"{name} has a missing value in row {refits.truth.index[factor.isna().argmax()]}.")

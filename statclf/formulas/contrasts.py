@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.rlang.groupings import contrast_name
 
-_MAX_POLYNOMIAL_LEVELS = 95  # as in R; the highest degrees are mostly rounding error well before that
+_MAX_POLYNOMIAL_LEVELS = 95  # as in R
 
 
 @dataclass(frozen=True)
@@ -45,14 +44,33 @@ def contrast_for(labels: list[str], ordered: bool, given: Any = None, base: int 
         if base > len(labels):
             raise StatclfError(f"The base level is number {base}, but the factor has {len(labels)} levels.")
         return dummies(labels, without=base - 1)
-    if name == "contr.poly" and len(labels) > _MAX_POLYNOMIAL_LEVELS:
-        raise StatclfError(f"Polynomial contrasts take up to {_MAX_POLYNOMIAL_LEVELS} levels, not {len(labels)}.")
-    from formulaic.transforms.contrasts import HelmertContrasts, PolyContrasts, SumContrasts
+    if name == "contr.poly":
+        return _polynomial(len(labels))
+    from formulaic.transforms.contrasts import HelmertContrasts, SumContrasts
 
-    coding = {"contr.poly": PolyContrasts, "contr.sum": SumContrasts, "contr.helmert": HelmertContrasts}[name]()
-    matrix = pd.DataFrame(coding.get_coding_matrix(labels))
-    names = matrix.columns if name == "contr.poly" else range(1, len(labels))
-    return Contrast(tuple(map(str, names)), len(labels), weights=matrix.to_numpy(float))
+    coding = SumContrasts() if name == "contr.sum" else HelmertContrasts()
+    weights = np.asarray(coding.get_coding_matrix(labels), dtype=float)
+    return Contrast(tuple(str(number) for number in range(1, len(labels))), len(labels), weights=weights)
+
+
+def _polynomial(level_count: int) -> Contrast:
+    """Orthonormal polynomials at equal steps. Each is the last times x, with all earlier ones taken out twice.
+
+    Powers of x and the three-term recurrence both lose orthogonality from about 50 levels.
+    """
+    if level_count > _MAX_POLYNOMIAL_LEVELS:
+        raise StatclfError(f"Polynomial contrasts take up to {_MAX_POLYNOMIAL_LEVELS} levels, not {level_count}.")
+    steps = np.linspace(-1, 1, level_count)
+    basis = np.full((level_count, level_count), level_count**-0.5)
+    for degree in range(1, level_count):
+        column, earlier = steps * basis[:, degree - 1], basis[:, :degree]
+        for _ in range(2):
+            column = column - earlier @ (earlier.T @ column)
+        # Each polynomial is odd or even, and this keeps it exactly so.
+        column = column + (-1) ** degree * column[::-1]
+        basis[:, degree] = column / np.linalg.norm(column)
+    names = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, level_count))]
+    return Contrast(tuple(names[: level_count - 1]), level_count, weights=basis[:, 1:])
 
 
 def _from_matrix(given: Any, labels: list[str]) -> Contrast:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from statclf.errors import StatclfError, listing, suggestion
+from statclf.errors import StatclfError, quoted, suggestion
 from statclf.formulas.contrasts import Contrast, contrast_for, dummies
 from statclf.formulas.terms import Terms
 from statclf.formulas.variable_contents import VariableContents, kind_of_value
@@ -78,6 +78,8 @@ class Design:
     memory: Memory
     # The `offset=` argument: an expression, which follows new data, or True for an array, which cannot.
     offset: Expression | bool = False
+    # The variables in which a row's value depends on the other rows, so that new rows cannot be given theirs.
+    row_dependent: tuple[str, ...] = ()
 
     @property
     def expressions(self) -> list[Expression]:
@@ -108,8 +110,8 @@ class Design:
         codes, unseen = recoded(as_factor(plain(value), label), list(coding.names))
         if unseen:
             raise StatclfError(
-                f"{label} has the new level {listing(unseen)}, which the fit has not seen. "
-                f"Its levels are {listing(coding.names)}."
+                f"{label} has the new level {quoted(unseen)}, which the fit has not seen. "
+                f"Its levels are {quoted(coding.names)}."
             )
         return codes.astype(np.min_scalar_type(-len(coding.names) - 1))
 
@@ -128,7 +130,7 @@ class Design:
                     continue
                 if coding.contrast is None:
                     raise StatclfError(
-                        f"The factor {label} has only one level in the rows of the fit ({listing(coding.names)}), "
+                        f"The factor {label} has only one level in the rows of the fit ({quoted(coding.names)}), "
                         "so it has no effect to estimate. Leave it out."
                     )
                 # Contrasts suffice where an earlier term holds all the rest of this one.

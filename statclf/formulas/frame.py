@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
@@ -12,6 +12,8 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.formulas.design import Design, learn_codings
 from statclf.formulas.row_checks import RowFindings, WeightCheck, infinite_rows, refuse_infinite
+from statclf.formulas.row_independence import depends_on_other_rows
+from statclf.formulas.slips import refuse_bare_names, refuse_lone_powers
 from statclf.formulas.terms import expand
 from statclf.formulas.used_rows import Request, UsedRows, as_na_action, numeric_argument, offsets_of, taken
 from statclf.formulas.variable_contents import VariableContents
@@ -19,7 +21,7 @@ from statclf.inputs.frames import as_data, column_names
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.rlang.deparser import deparse
-from statclf.rlang.evaluator import Evaluator, Memory
+from statclf.rlang.evaluator import BUILT_IN_NAMES, Evaluator, Memory
 from statclf.rlang.parser import parse
 from statclf.rlang.tree import Expression, names_in
 from statclf.rlang.values import Value, missing, surely_finite
@@ -160,7 +162,9 @@ def model_frame(
         raise StatclfError("The data has no rows.")
     rows = UsedRows(request, Evaluator(table, memory, every_name=column_names(data, "data")))
     findings = RowFindings.of(rows)
-    return ModelFrame.of(rows, design_of(request, findings, memory, contrasts, keeps_unused_levels), findings)
+    design = learn_design(formula, request, findings, memory, contrasts, keeps_unused_levels)
+    dependent = [each for each in design.expressions if depends_on_other_rows(each, table, memory)]
+    return ModelFrame.of(rows, replace(design, row_dependent=tuple(map(deparse, dependent))), findings)
 
 
 def read_request(
@@ -176,12 +180,19 @@ def read_request(
     keeps_missing_predictors: bool = False,
 ) -> tuple[Request, Memory]:
     names, action = column_names(data, "data"), as_na_action(na_action)
-    terms = expand(formula, names)
+    texts = (formula, subset, weights, offset)
+    try:
+        terms = expand(formula, names)
+        request = Request(terms, _parsed(subset), _parsed(weights), _parsed(offset), action, keeps_missing_predictors)
+    except StatclfError:
+        refuse_bare_names(texts, names)
+        raise
+    if not request.names <= {*names, *BUILT_IN_NAMES}:
+        refuse_bare_names(texts, names)
     if needs_response and terms.response is None:
         raise StatclfError(f"The formula {terms.formula} has no response. Write one before the ~.")
     if not isinstance(functions, Mapping | None) or not all(map(callable, (functions or {}).values())):
         raise StatclfError('functions must be a dict of functions by name, such as {"cube": lambda x: x**3}.')
-    request = Request(terms, _parsed(subset), _parsed(weights), _parsed(offset), action, keeps_missing_predictors)
     return request, Memory(dict(functions or {}))
 
 
@@ -189,9 +200,10 @@ def _parsed(given: Any) -> Any:
     return parse(given) if isinstance(given, str) else given
 
 
-def design_of(
-    request: Request, findings: RowFindings, memory: Memory, contrasts: Any, keeps_unused_levels: bool
+def learn_design(
+    formula: object, request: Request, findings: RowFindings, memory: Memory, contrasts: Any, keeps_unused_levels: bool
 ) -> Design:
+    refuse_lone_powers(formula, [label for label, contents in findings.predictors.items() if contents.levels])
     findings.check(request)
     offset = request.offset if isinstance(request.offset, Expression) else request.offset is not None
     return Design(request.terms, learn_codings(findings.predictors, contrasts, keeps_unused_levels), memory, offset)
@@ -204,6 +216,12 @@ def new_frame(design: Design, newdata: Any, *, keeps_missing_predictors: bool = 
         raise StatclfError(
             "The fit's offset was given as an array, which says nothing about new rows. "
             'Refit with an expression, such as offset="log(exposure)".'
+        )
+    for label in design.row_dependent:
+        raise StatclfError(
+            f"{label} gives each row a value that depends on the other rows, so new rows would be put on another "
+            "scale than the fit's. Use scale(), mean() and sd() in the formula, which remember the fit's values, or "
+            "give your function fixed numbers."
         )
     evaluator = Evaluator(data, design.memory, "the new data", every_name=column_names(newdata, "newdata"))
     values = {label: evaluator.per_row(design.terms.variables[label]) for label in design.codings}

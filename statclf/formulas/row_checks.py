@@ -1,4 +1,4 @@
-"""A findings of the rows of a fit: what its variables hold, and their faults. It adds over partitions."""
+"""What the variables of a fit hold in its rows, and their faults. These findings add over partitions."""
 
 from types import SimpleNamespace
 from typing import Any, NamedTuple

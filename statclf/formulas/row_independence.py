@@ -1,16 +1,16 @@
-"""On partitions, a row's value must not depend on its neighbours. Of the user's own function, only a trial can tell."""
+"""Whether a row's value depends on its neighbours. Of the user's own function, only a trial can tell."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, holding_warnings
 from statclf.formulas.used_rows import taken
 from statclf.inputs.factors import as_text
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator, Memory
-from statclf.rlang.tree import Chain, Expression, Name, names_in, parts
+from statclf.rlang.tree import Chain, Expression, Invocation, Name, names_in, parts
 from statclf.rlang.values import Matrix, Value, is_wordy, numbers, plain
 
 _MOST_SAMPLED = 16
@@ -27,28 +27,41 @@ class Sample:
         return Sample(both.iloc[:: len(both) // _MOST_SAMPLED + 1])
 
 
+def depends_on_other_rows(expression: Expression, rows: pd.DataFrame, memory: Memory) -> bool:
+    """For rows in memory. The package's own functions remember what they learnt, so only the user's need a trial."""
+    called = {part.function.rpartition("::")[2] for part in parts(expression) if isinstance(part, Invocation)}
+    if called.isdisjoint(memory.functions):
+        return False
+    with holding_warnings():
+        return not _passes_trial(expression, rows, memory, sees_all_rows=True)
+
+
 def refuse_unless_by_row(expression: Expression, rows: pd.DataFrame, memory: Memory) -> None:
+    """For a partition, where even the fit needs each row's value to follow from that row alone."""
     if isinstance(expression, Name) or not len(rows):
         return
-    whole, count = Evaluator(rows, memory, sees_all_rows=False).value(expression), len(rows)
-
-    def agrees(some: slice) -> bool:
-        try:
-            piece = Evaluator(rows.iloc[some], memory, sees_all_rows=False).per_row(expression)
-        except Exception:  # It took all the rows, so it needs more than these.
-            return False
-        return _are_equal(piece, taken(whole, some))
-
     chains = (part for part in parts(expression) if isinstance(part, Chain))
     looks_up = any(symbol == "%in%" and names_in(operand) for chain in chains for symbol, operand in chain.rest)
-    pieces = [slice(0, 1), slice(count - 1, count)]
-    # The halves try every row, since only a few may be affected, as when missing values are given the mean.
-    pieces += [slice(0, count // 2), slice(count // 2, count)] if memory.functions and count > 2 else []
-    if looks_up or len(whole) != count or not all(map(agrees, pieces)):
+    if not _passes_trial(expression, rows, memory, sees_all_rows=False) or looks_up:
         raise StatclfError(
             f"{deparse(expression)} cannot be exact across the partitions of a Dask frame, since it does not give each "
             "row a value that follows from that row alone. Compute it as a column first."
         )
+
+
+def _passes_trial(expression: Expression, rows: pd.DataFrame, memory: Memory, *, sees_all_rows: bool) -> bool:
+    whole, count = Evaluator(rows, memory, sees_all_rows=sees_all_rows).value(expression), len(rows)
+
+    def agrees(some: slice) -> bool:
+        try:
+            piece = Evaluator(rows.iloc[some], memory, sees_all_rows=sees_all_rows).per_row(expression)
+        except Exception:  # It took all the rows, so it needs more than these.
+            return False
+        return _are_equal(piece, taken(whole, some))
+
+    # The halves try every row, since only a few may be affected, as when missing values are given the mean.
+    halves = [slice(0, count // 2), slice(count // 2, count)] if memory.functions and count > 2 else []
+    return len(whole) == count and all(map(agrees, [*halves, slice(0, 1), slice(count - 1, count)]))
 
 
 def _are_equal(left: Value, right: Value) -> bool:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from statclf.arguments import checks_methods
 from statclf.errors import StatclfError, warn
 from statclf.formulas.formula import DOT, Formula, sides, two_sided, with_dot
+from statclf.formulas.slips import refuse_lone_powers
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import (
     Chain,
@@ -91,6 +92,7 @@ def expand(formula: object, columns: Iterable[str] | None = None) -> Terms:
 
 def updated(old: Terms, change: object) -> Formula:
     """R's `update.formula`: each dot in `change` stands for that side of the old formula."""
+    refuse_lone_powers(change)
     response, predictors = sides(change)
     if old.response:
         response = with_dot(response or DOT, old.response, inside_calls=True)
@@ -136,8 +138,13 @@ class _Algebra:
                 for operator, operand in rest:
                     terms = self.combine(terms, operator, self.terms(operand, adding))
                 return terms
-            case Chain(_, ((("|" | "||" | "~") as operator, _), *_)):
-                raise StatclfError(f"'{operator}' has no meaning between terms, in {deparse(node)}. Put it inside I().")
+            case Chain(_, (("|" | "||", _), *_)):
+                raise StatclfError(
+                    f"({deparse(node)}) is a random effect or a second part of a formula, and mixed models are not "
+                    'supported. For a fixed effect of each group, write factor(g). For "or", write I(a == 1 | b == 1).'
+                )
+            case Chain(_, (("~", _), *_)):
+                raise StatclfError(f"'~' has no meaning between terms, in {deparse(node)}. A formula has only one.")
         label = deparse(node)
         self.variables.setdefault(label, node)
         return [frozenset([label])]

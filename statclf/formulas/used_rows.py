@@ -52,7 +52,7 @@ class Request:
 
 
 class UsedRows:
-    """Evaluate on all the rows at hand, take the subset, and drop incomplete rows. `census` finds the faults."""
+    """Evaluate on all the rows at hand, take the subset, and drop incomplete rows. `RowFindings` finds the faults."""
 
     def __init__(self, request: Request, evaluator: Evaluator) -> None:
         terms, self.request, self._evaluator = request.terms, request, evaluator

@@ -10,7 +10,7 @@ import pandas as pd
 import scipy
 
 from statclf.arguments import checks_arguments
-from statclf.errors import StatclfError, suggestion
+from statclf.errors import StatclfError, listing, suggestion
 from statclf.inference.table import regression
 from statclf.inputs.rows import row_positions
 from statclf.models.regression.glm import GlmFit
@@ -79,6 +79,12 @@ def _columns(fit: Regression | MultinomFit, parm: Any) -> np.ndarray:
                 suggestion(name, names) if isinstance(name, str) else " Give its name, or RowNumbers to count from 1."
             )
             raise StatclfError(f"The fit has no coefficient {name!r}.{hint}")
+        if names.count(name) > 1:
+            places = [place for place, each in enumerate(names, 1) if each == name]
+            raise StatclfError(
+                f"Coefficients {listing(places)} are all named {name!r}. Choose one, as in RowNumbers([{places[0]}]), "
+                "or rename a column."
+            )
     return np.array([names.index(name) for name in wanted], dtype=int)
 
 

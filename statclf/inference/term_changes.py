@@ -211,9 +211,6 @@ class SingleChanges:
         penalties = self.k * self.ranks
         if self.is_linear:
             return self.misfit + penalties
-        if self.problem.family.has_free_dispersion and not self.scale:
-            # Each model has its own estimate of the dispersion, so its likelihood doesn't follow from the deviances.
-            return np.array([self._unpenalised(place) for place in range(len(self.fits))]) + penalties
         return self.misfit - self.misfit[0] + self._unpenalised(0) + penalties
 
     def _unpenalised(self, place: int) -> float:

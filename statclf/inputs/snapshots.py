@@ -6,6 +6,7 @@ copied. The exception is a large pandas frame, where a copy would take about as 
 memory. Its numbers stay shared, and a `Checksum` of them finds any change.
 """
 
+import math
 import sys
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -76,8 +77,10 @@ def snapshot(value: Given) -> Given:
         return _copied(value)
     if is_foreign_frame(value) or is_foreign_column(value):
         return foreign_copy(collected(value))
-    if isinstance(value, np.ndarray | pd.Index | list) or is_dask(value) or hasattr(value, "tocsr"):
-        return value.copy(deep=True) if isinstance(value, pd.Index) else value.copy()  # type: ignore[union-attr, return-value]
+    if isinstance(value, pd.Index):
+        return value.copy(deep=True)
+    if isinstance(value, np.ndarray | list) or is_dask(value) or hasattr(value, "tocsr"):
+        return value.copy()  # type: ignore[attr-defined, return-value]
     if isinstance(value, dict):
         return {key: snapshot(entry) for key, entry in value.items()}  # type: ignore[return-value]
     return value
@@ -86,7 +89,7 @@ def snapshot(value: Given) -> Given:
 def is_large(data: object) -> bool:
     """Whether it is a frame in memory with too many cells to be copied whole."""
     is_frame = isinstance(data, pd.DataFrame) or is_foreign_frame(data)
-    return is_frame and np.prod(getattr(data, "shape", 0)) > MOST_CELLS_COPIED
+    return is_frame and math.prod(getattr(data, "shape", [0])) > MOST_CELLS_COPIED
 
 
 def snapshot_of_columns(data: Given, used: Collection[str]) -> tuple[Given, Checksum | None]:

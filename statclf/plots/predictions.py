@@ -12,7 +12,7 @@ from statclf.errors import StatclfError, give_warnings, holding_warnings
 from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.matrices import as_matrix
-from statclf.inputs.vectors import as_number, as_numbers, kind_of
+from statclf.inputs.vectors import as_number, as_numbers
 from statclf.models.core.fit import Fit
 from statclf.models.descent.perceptron import PerceptronFit
 from statclf.models.discriminant.discriminant import LeaveOneOut
@@ -191,13 +191,10 @@ def _classes(fit: Any) -> list[str] | None:
 
 def _outcomes(fit: GlmFit) -> list[str]:
     """The failure and the success of a binomial response that is not two classes."""
-    written, value = fit.terms.response, fit._model_frame.response
+    written = fit.terms.response
     if isinstance(written, Invocation) and written.function == "cbind" and len(written.arguments) == 2:
         return [name or plain_name(counts) for name, counts in reversed(written.arguments)]
-    if isinstance(value, Matrix) or kind_of(plain(value)) == "numeric":
-        return _OF_A_SHARE
-    first = labels_of(as_factor(plain(value), "The response").remove_unused_categories().categories)[0]
-    return [first, f"not {first}"]
+    return _OF_A_SHARE
 
 
 def _response_argument(fit: Any) -> str:

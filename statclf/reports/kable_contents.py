@@ -116,7 +116,9 @@ def named_fits(x: Any) -> list[tuple[Any, Any]]:
 
 def side_by_side(fits: list[tuple[Any, Any]], decimals: list[int | None]) -> Sheet:
     """A column a fit: each estimate with its standard error, then figures of the whole fit."""
-    cells = [_estimate_cells(title, fit, places) for (title, fit), places in zip(fits, decimals, strict=True)]
+    owners = {owned for _, fit in fits for owned in _terms_of_columns(fit)}
+    shared = {name for name, count in Counter(name for name, _ in owners).items() if count > 1}
+    cells = [_estimate_cells(title, fit, places, shared) for (title, fit), places in zip(fits, decimals, strict=True)]
     terms = list(dict.fromkeys(term for column in cells for term in column))
     body = pd.DataFrame([[column.get(term) for column in cells] for term in terms], [term for term, _ in terms])
     figures = pd.DataFrame([_figure_cells(fit, places) for (_, fit), places in zip(fits, decimals, strict=True)]).T
@@ -133,14 +135,29 @@ def _number(value: float, decimals: int | None, significant: int) -> str:
     return f"{r_round(value, decimals) + 0.0:.{max(decimals, 0)}f}"
 
 
-def _estimate_cells(title: Any, fit: Any, decimals: int | None) -> dict[tuple[str, int], str]:
-    """By label and occurrence, since two columns of a model matrix can have one name."""
+def _terms_of_columns(fit: object) -> list[tuple[str, str]]:
+    """The name of each column of a formula's fit, with its term."""
+    if not (isinstance(fit, RegressionSummary) or (isinstance(fit, Fit) and fit._frame is not None)):
+        return []
+    design = fit._design
+    terms = ["", *design.terms.term_labels]
+    return [(name, terms[place]) for name, place in zip(design.column_names, design.assign, strict=True)]
+
+
+def _estimate_cells(title: Any, fit: Any, decimals: int | None, shared: set[str]) -> dict[tuple[str, int], str]:
+    """By label and occurrence. A `shared` name, as q1 is of a column q1 and of level 1 of q, is shown with its term."""
     is_several = isinstance(fit, SubsetsFit) or (isinstance(fit, GlmnetFit) and len(fit.lambda_) > 1)
     if is_several or not (isinstance(fit, Fit | RegressionSummary) and applies(tidier, fit)):
         fault = "holds several models" if is_several else "is no fit with estimates"
         raise StatclfError(f"kable() sets single models side by side, but {title} {fault}. Give it by itself.")
     table = tidy(fit, s="lambda.1se") if isinstance(fit, CvGlmnetFit) else tidy(fit)
-    labels, seen, cells = table.term, Counter[str](), {}
+    labels, seen, cells = table.term.astype(object), Counter[str](), {}
+    for name in shared:
+        if terms := [term for column, term in _terms_of_columns(fit) if column == name]:
+            is_named = labels == name
+            labels = labels.mask(
+                is_named, name + " [" + np.array(terms, object)[(is_named.cumsum() - 1) % len(terms)] + "]"
+            )
     for key in ("y_level", "class", "discriminant", "component"):
         if key in table and (key == "class" or table[key].nunique() > 1):
             labels = table[key].astype(str) + ": " + labels

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, listing, suggestion, user_frame
+from statclf.errors import StatclfError, listing, quoted, suggestion, user_frame
 from statclf.inputs.additive_counts import First
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, numeric_frame
@@ -22,6 +22,7 @@ from statclf.rlang.operators import binary, unary
 from statclf.rlang.state import State
 from statclf.rlang.stored_precision import COMPARING, LABELLING, as_compared, as_labelled
 from statclf.rlang.tree import (
+    EMPTY,
     NULL,
     Chain,
     Constant,
@@ -35,7 +36,13 @@ from statclf.rlang.tree import (
 )
 from statclf.rlang.values import Matrix, Value, logicals, plain
 
-_BUILT_IN_NAMES = {"T": True, "F": False, "pi": np.pi}
+BUILT_IN_NAMES = {"T": True, "F": False, "pi": np.pi}
+_CLOSE_NAME = 0.8  # Function names are short, so at the usual 0.6 "s" would pass for a slip of "sd".
+_OTHER_MODELS = {
+    **dict.fromkeys(("s", "te", "lo"), "an additive model, which is not supported. For a smooth curve, use ns(x, 4)."),
+    **dict.fromkeys(("strata", "Surv", "cluster"), "a survival or conditional model, which is not supported."),
+    "Error": "an analysis of variance with error strata, which is not supported.",
+}
 _NONE = np.arange(0)  # unlike an empty slice, it takes no view of all the rows
 
 
@@ -105,8 +112,13 @@ class Evaluator:
                             result, right = as_compared(result, right, self._columns_in(node))
                         result = binary(result, symbol, right)
                     return result
-            if isinstance(node, Subscript):
-                raise StatclfError("Indexing is not formula syntax. Make the value a column of the data.")
+                case Subscript(target, ((None, rows), (None, columns)), False) if rows == EMPTY != columns:
+                    return _columns_of(self._value(target), self._value(columns))
+                case Subscript():
+                    raise StatclfError(
+                        "a formula can only take columns of a matrix, as in poly(x, 3)[, 2]. "
+                        "Choose rows with subset, or make the value a column of the data."
+                    )
             if not isinstance(node, Invocation):
                 raise _Located("NULL can only stand for an option that is left out, as in labels = NULL.")
             return self._call(node)
@@ -129,11 +141,11 @@ class Evaluator:
         return as_labelled(value, columns)
 
     def _is_constant(self, name: str) -> bool:
-        return name in _BUILT_IN_NAMES and not self.memory.is_column.setdefault(name, name in self.positions)
+        return name in BUILT_IN_NAMES and not self.memory.is_column.setdefault(name, name in self.positions)
 
     def _named(self, name: str) -> Vector:
         if self._is_constant(name):
-            return as_vector(_BUILT_IN_NAMES[name], name)
+            return as_vector(BUILT_IN_NAMES[name], name)
         found = self.positions.get(name, [])
         if not found:
             raise StatclfError(f"There is no column '{name}' in {self.source}.{self._hint(name)}")
@@ -174,7 +186,9 @@ class Evaluator:
         if name in CONTRASTS:
             raise _Located(f"Name the contrasts without calling them: {name} in place of {deparse(call)}.")
         if name not in FUNCTIONS:
-            hint = suggestion(name.removeprefix("np."), [*FUNCTIONS, "cbind", *self.memory.functions])
+            if name in _OTHER_MODELS:
+                raise _Located(f"{deparse(call)} is a term of {_OTHER_MODELS[name]}")
+            hint = suggestion(name.removeprefix("np."), [*FUNCTIONS, "cbind", *self.memory.functions], _CLOSE_NAME)
             raise _Located(f"Unknown function '{name}' in {deparse(call)}.{hint} Pass your own in functions={{…}}.")
         function = FUNCTIONS[name]
         named, extra = _match_arguments(function, call.arguments)
@@ -191,6 +205,25 @@ class Evaluator:
         return State(
             self.memory.states, deparse(call), None if self._sees_all_rows or not names_in(call) else len(self.data)
         )
+
+
+def _columns_of(matrix: Value, chosen: Value) -> Value:
+    """`matrix[, chosen]`, by names or by numbers from 1. Negative numbers leave columns out."""
+    if not isinstance(matrix, Matrix):
+        raise StatclfError("only a matrix, such as that of poly(), has columns to choose from.")
+    count = len(matrix.names)
+    if kind_of(plain(chosen)) == "character":
+        wanted = [matrix.names.index(name) + 1 if name in matrix.names else 0 for name in plain(chosen)]
+    else:
+        wanted = plain(chosen).tolist() if kind_of(plain(chosen)) == "numeric" else []
+    if wanted and all(-number in range(1, count + 1) for number in wanted):
+        wanted = [number for number in range(1, count + 1) if -number not in wanted]
+    if not wanted or not all(number in range(1, count + 1) for number in wanted):
+        raise StatclfError(f"choose its columns by numbers from 1 to {count}, or by the names {quoted(matrix.names)}.")
+    places = [int(number) - 1 for number in wanted]
+    if len(places) == 1:
+        return matrix.values[:, places[0]]
+    return Matrix(matrix.values[:, places], tuple(matrix.names[place] for place in places))
 
 
 def _like_fitted(column: Vector, fitted: pd.CategoricalDtype) -> Vector:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, listing, warn
+from statclf.errors import StatclfError, quoted, warn
 from statclf.inputs.additive_counts import Extent, Levels
 from statclf.inputs.factors import as_factor, labels_of, make_factor, recoded
 from statclf.inputs.vectors import as_count, kind_of
@@ -36,7 +36,7 @@ def _remembered(x: Value, state: State, key: str, *, drops_unused: bool) -> pd.C
         return factor
     codes, unseen = recoded(factor, labels_of(dtype.categories))
     if unseen:
-        raise StatclfError(f"the new data has the level {listing(unseen)}, which the fit has not seen.")
+        raise StatclfError(f"the new data has the level {quoted(unseen)}, which the fit has not seen.")
     return pd.Categorical.from_codes(codes, dtype=dtype)
 
 
@@ -62,7 +62,7 @@ def relevel(x: Value, ref: Value, *, state: State) -> Value:
     elif scalar(texts(ref)) in labels:
         first = labels.index(scalar(texts(ref)))
     else:
-        raise StatclfError(f"'{scalar(ref)}' is not one of the levels, {listing(labels)}.")
+        raise StatclfError(f"{quoted([scalar(ref)])} is not one of the levels, {quoted(labels)}.")
     return grouping.reorder_categories(grouping.categories[[first, *np.delete(np.arange(len(labels)), first)]])
 
 
@@ -121,6 +121,12 @@ def cut(
     if len(breaks) == 1 and (outside & ~np.isnan(x)).any():
         warn("Some values lie beyond the range that cut() divided. They join the nearest interval.")
         codes, outside = np.clip(codes, 0, last), np.isnan(x)
+    elif len(beyond := x[outside & ~np.isnan(x)]):
+        lowest = " or include.lowest = TRUE" if (beyond == edges[0 if right else -1]).any() else ""
+        warn(
+            f"{state.call} is missing for values beyond its breaks, such as {beyond[0]:g}. "
+            f"To keep them, make the outer breaks -Inf and Inf{lowest}."
+        )
     codes[outside] = -1
     if labels is None:
         labels = _interval_labels(edges, right, closed, as_count(scalar(dig_lab), "dig.lab", most=17))

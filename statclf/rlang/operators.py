@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, quoted
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
 from statclf.rlang.values import Matrix, Value, is_wordy, logicals, numbers, plain, recycled, scalar
@@ -76,6 +76,9 @@ def _comparable(left: Vector, right: Vector, ordering: bool) -> tuple[np.ndarray
     if not (is_wordy(left) or is_wordy(right)):
         return numbers(left), numbers(right)
     factors = [as_factor(vector, "its argument") for vector in (left, right)]
+    for vector, factor, other in zip((left, right), factors, (right, left), strict=True):
+        if is_wordy(vector) and not is_wordy(other):
+            _refuse_values_as_text(labels_of(factor.categories), other, ordering and kind_of(vector) == "character")
     ranked = [vector for vector in (left, right) if kind_of(vector) == "factor"] if ordering else []
     if not all(factor.ordered for factor in ranked):
         raise StatclfError("the levels of a factor that is not ordered cannot be compared by size.")
@@ -86,5 +89,24 @@ def _comparable(left: Vector, right: Vector, ordering: bool) -> tuple[np.ndarray
         labels = labels_of(as_factor(every, "its argument").categories)
     (a, unknown), (b, more) = (recoded(factor, labels) for factor in factors)
     if unknown or more:
-        raise StatclfError(f"'{(unknown + more)[0]}' is not a level of the ordered factor.")
+        raise StatclfError(f"{quoted((unknown + more)[:1])} is not a level of the ordered factor.")
     return np.where(a < 0, np.nan, a), np.where(b < 0, np.nan, b)
+
+
+def _refuse_values_as_text(labels: list[str], other: Vector, by_size: bool) -> None:
+    """R compares text with a number or a logical as text, so that "10" < 9, "1.50" != 1.5 and "True" != TRUE."""
+    spelt = set(labels_of(as_factor(other, "its argument").categories))
+    if kind_of(other) == "logical":
+        misread = [label for label in labels if label.upper() in ("TRUE", "FALSE") and not label.isupper()]
+        cure = 'Give the column the dtype "boolean"'
+    else:
+        values = pd.to_numeric(pd.Series(labels, dtype=object), errors="coerce").astype(float)
+        doubtful = values.notna() if by_size else values.isin(numbers(other)) & values.notna()
+        misread = [label for label, doubt in zip(labels, doubtful, strict=True) if doubt]
+        misread = misread if by_size else [label for label in misread if label not in spelt]
+        cure = "Convert the column with as.numeric(as.character(x))"
+    if misread:
+        raise StatclfError(
+            f"it compares a {kind_of(other)} value with text such as {quoted(misread[:1])}. "
+            f"{cure}, or compare with text in quotes."
+        )

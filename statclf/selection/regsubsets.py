@@ -62,7 +62,7 @@ def _as_typed(function: Callable[Parameters, SubsetsFit]) -> Callable[Parameters
         unnamed = [name for name in fit.call.shown if name not in kwargs]
         shown = {name: fit.call.shown[name] for name in [*unnamed, *kwargs] if name in fit.call.shown}
         shown |= {"nvmax": Verbatim("NULL")} if every_size else {}
-        parts = vars(fit.call) | {"function": typed, "shown": shown, "unnamed": unnamed}
+        parts: dict[str, Any] = vars(fit.call) | {"function": typed, "shown": shown, "unnamed": unnamed}
         object.__setattr__(fit, "call", _TypedCall(**parts))
         return fit
 

@@ -101,7 +101,7 @@ def step(
                 heading = "\nStep:" if path else "Start:"
                 print(f"{heading}  AIC={format_number(r_round(table.criterion[0], 2))}\n{terms.formula!r}\n")
             path.append((move, table.df_residual, table.deviance, table.criterion[0]))
-            # With a given scale, a glm's table only approximates the AIC, and a step can turn out to raise it.
+            # A table holds a Gamma model's dispersion fixed, so a step can turn out to raise the AIC. R stops there.
             if len(path) > 1 and path[-1][-1] >= path[-2][-1] + 1e-7:
                 break
             labels = dict(zip(term_set(upper) + model, upper.term_labels + terms.term_labels, strict=True))
@@ -192,14 +192,15 @@ class _ByColumns:
         models = self.neighbourhood.models(terms, upper, drops + adds)
         pool, columns = models[0]
         own = self.known.get((pool, columns.tobytes()))
-        if own is None:
-            own = pool.submodels.fit(columns)
+        dispersion = 1.0
+        # R's estimate of a dispersion depends a little on its path, so only R's path gives it.
+        if own is None or pool.problem.family.has_free_dispersion:
+            own, dispersion = pool.submodels.fit_with_dispersion(columns)
         subsets = [model.columns for model in models[1:] if model.pool is pool]
         near = iter(pool.submodels.fit_near(subsets, own.coefficients))
         fits = [own, *(next(near) if model.pool is pool else model.fit() for model in models[1:])]
         self.known = {(model.pool, model.columns.tobytes()): fit for model, fit in zip(models, fits, strict=True)}
-        # Without a given scale, the dispersion is either 1 or no part of the criterion.
-        changes = SingleChanges(models, fits, self.scale, self.scale or 1.0, self.k)
+        changes = SingleChanges(models, fits, self.scale, self.scale or dispersion, self.k)
         return _Table(changes.columns(), changes.deviances[0], len(pool.problem.rows) - own.rank)
 
 

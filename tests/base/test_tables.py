@@ -23,7 +23,7 @@ def test_counts_equal_a_crosstab(seed):
 
 
 def test_vectors_pair_by_position():
-    assert table(pd.Series([1, 2], index=[1, 0]), pd.Series([1, 2])).to_numpy().tolist() == [[1, 0], [0, 1]]
+    assert table(pd.Series([1, 2], index=[7, 0]), pd.Series([1, 2])).to_numpy().tolist() == [[1, 0], [0, 1]]
 
 
 def test_labels_and_conversions(counts):

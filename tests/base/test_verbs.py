@@ -46,7 +46,7 @@ def test_ifelse_keeps_the_type_of_levels_and_the_shape_of_a_matrix():
 def test_cbind_names_and_labels():
     cars = s.data("mtcars")
     power, one = cars.hp, 1
-    bound = s.cbind(one, power, cars.wt * 2, backwards=cars.mpg[::-1])
+    bound = s.cbind(one, power, cars.wt * 2, backwards=cars.mpg.to_numpy()[::-1])
     assert list(bound) == ["", "power", "wt", "backwards"]
     assert bound.loc["Mazda RX4"].tolist() == [one, 110, 5.24, 21.4]
     assert s.names(s.cbind(0, 0)) is None

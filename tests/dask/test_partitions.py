@@ -58,7 +58,7 @@ CALLS = [
     (glm, "cbind(count, 9 - count) ~ x + factor(year %% 3)", {"family": binomial, "weights": "round(w)"}),
     (glm, "count ~ x + g", {"family": poisson, "offset": "log(w + 1)"}),
     (glm, "exp(y / 4) ~ x + o", {"family": "Gamma"}),
-    (glm, "kind ~ x", {"family": binomial}),
+    (glm, "I(kind != 'low') ~ x", {"family": binomial}),
     (glm, "I(x > 0) ~ x + z", {"family": binomial}),
     (glm, "I(flag | g == 'c') ~ x + g", {"family": binomial}),
     (glm, "I(flag | g == 'c') ~ x + g", {"family": binomial, "method": "firth"}),
@@ -155,7 +155,7 @@ def test_a_transform_that_cannot_be_exact_is_refused_by_name(term, named):
 
 def test_new_rows_are_not_predicted_by_a_function_of_their_neighbours():
     fit = lm("y ~ centre(x)", D, functions={"centre": lambda x: x - x.mean()})
-    with pytest.raises(StatclfError, match=r"centre\(x\) cannot be exact"):
+    with pytest.raises(StatclfError, match=r"centre\(x\) gives each row a value that depends"):
         predict(fit, in_pieces(D)).compute()
 
 

@@ -194,10 +194,9 @@ def test_leave_one_out_equals_refitting(formula, refit_count):
 
 
 def test_only_a_row_of_leverage_one_is_refitted(refit_count):
-    with pytest.warns(s.RankWarning, match="In fold 31: .*Maserati"):
-        result = cross_validate(lm("mpg ~ wt + I(carb == 8)", CARS), "loo")
+    with pytest.raises(StatclfError, match="In fold 31: .*Maserati"):
+        cross_validate(lm("mpg ~ wt + I(carb == 8)", CARS), "loo")
     assert len(refit_count) == 1
-    assert result.predictions.iloc[30] == pytest.approx(lm("mpg ~ wt", CARS, "carb < 8").predict(CARS).iloc[30])
 
 
 def test_cv_glm_takes_the_data_or_the_rows_that_were_used():
@@ -303,11 +302,11 @@ LINE = lm("mpg ~ wt", CARS)
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: cross_validate(lm("mpg ~ factor(carb)", CARS), "loo"), r"fold 30: .*carb.*level 6"),
+        (lambda: cross_validate(lm("mpg ~ factor(carb)", CARS), "loo"), r"fold 30: .*carb.*level .6."),
         (lambda: cross_validate(lda("carb ~ wt", data=CARS), folds=FOUR), "fold 1: .*class '6' of carb"),
         (
             lambda: cross_validate({"q": s.qda("gear ~ wt + hp + drat", data=CARS)}, folds=FOUR),
-            "fold 2 for q: .*group 5",
+            "fold 2 for q: .*group .5.",
         ),
         (lambda: cross_validate(lda("vs ~ wt", data=CARS), 30, "auc"), r"fold \d+: auc is undefined"),
         (lambda: cross_validate(lda("cyl ~ wt", data=CARS), metric="auc"), "two classes"),

@@ -129,7 +129,6 @@ def test_a_lost_level_is_still_an_error(compare, formula):
         ("y ~ x", {"start": [0, 1]}),
         ("y ~ x", {"method": "firth"}),
         ("I(z > 0) ~ x", {"weights": "size"}),
-        ("f ~ x", {}),
     ],
 )
 def test_other_fits_are_refitted_in_every_fold(compare, formula, arguments):

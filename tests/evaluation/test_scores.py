@@ -50,7 +50,7 @@ def test_more_classes_get_a_value_each(seed):
 
 
 def test_rows_pair_by_position_and_classes_by_label():
-    assert accuracy(pd.Series(["a", "b"], [1, 0]), truth=pd.Series(["a", "b"])) == 1
+    assert accuracy(pd.Series(["a", "b"], [7, 0]), truth=pd.Series(["a", "b"])) == 1
     assert recall([True, False, True], truth=[1, 1, 0], positive=True) == 0.5
     assert accuracy(factor([1, 2], [2, 1]), truth=[1.0, 2.0]) == 1
     assert recall([False, False], truth=[True, True]) == 0

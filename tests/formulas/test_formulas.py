@@ -30,7 +30,7 @@ def d():
         ("y ~ (x + z", r"'\(' is never closed"),
         ("y ~ x)", "closes no parenthesis"),
         ("y ~ I(g == 'a)", "never closed"),
-        ("y ~ x[1]", "not formula syntax"),
+        ("y ~ x[1]", "only take columns of a matrix"),
         ("y ~ I(x<-1)", "cannot assign"),
         ("y ~ I(0 < x < 1)", "chained"),
         ("y + x", 'exactly one "~"'),
@@ -47,7 +47,7 @@ def d():
         ("y ~ x + one", "one has only one level"),
         ("y ~ 2*x", r"inside I\(\)"),
         ("y ~ x^0.5", r"inside I\(\)"),
-        ("y ~ (1 | g)", "no meaning"),
+        ("y ~ (1 | g)", "mixed models"),
         ("y ~ I(x + c(1, 2))", "unequal length"),
         ("y ~ I(1)", "length 1"),
         ("y ~ I(x > 0 && z > 0)", "row by row"),
@@ -106,7 +106,7 @@ def test_new_data_is_checked(d):
     fit = lm("y ~ x + factor(k) + f", d)
     for change, message in [
         ({"k": 9}, "factor\\(k\\).*9"),
-        ({"f": "top"}, "f has the new level top"),
+        ({"f": "top"}, 'f has the new level "top"'),
         ({"x": "1"}, "x was"),
     ]:
         with pytest.raises(StatclfError, match=message):
@@ -139,8 +139,8 @@ def test_the_callers_function_cannot_change_the_data(d):
     np.testing.assert_allclose(predict(fit, d), fitted(lm("y ~ x", d)))
 
 
-def test_vectors_pair_by_position_whatever_their_labels(d):
-    weights = pd.Series(np.arange(1.0, 61), index=d.index[::-1])
+def test_vectors_with_other_labels_pair_by_position(d):
+    weights = pd.Series(np.arange(1.0, 61), index=range(100, 160))
     np.testing.assert_allclose(coef(lm("y ~ x", d, weights=weights)), coef(lm("y ~ x", d, weights=weights.to_numpy())))
     with pytest.raises(StatclfError, match="59.*60"):
         lm("y ~ x", d, weights=weights[1:])

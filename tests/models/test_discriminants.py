@@ -159,7 +159,7 @@ X, Y = groups()
     [
         (lambda: lda("y ~ .", frame(k=np.repeat([0.1, 0.2, 0.3], 20))), "k is constant within groups"),
         (lambda: lda("y ~ .", frame(k=[0.1 + 0.2, 0.3] * 30)), "k is constant within groups"),
-        (lambda: lda("y ~ k", frame(k=[0.1, 0.7, 0.3, 0.9] * 15)), "means of a, b, c are identical"),
+        (lambda: lda("y ~ k", frame(k=[0.1, 0.7, 0.3, 0.9] * 15)), 'means of "a", "b", "c" are identical'),
         (lambda: lda("y ~ u + offset(v)", frame()), r"offset\(v\)"),
         (lambda: lda("y ~ 1", frame()), "no predictors"),
         (lambda: lda("factor(u) ~ v", frame()), "only one row"),
@@ -168,7 +168,7 @@ X, Y = groups()
         (lambda: lda(X, Y, [0.5, 0.5]), "prior has 2 values"),
         (lambda: lda(X, Y, [0.5, 0.6, -0.1]), "add to 1"),
         (lambda: lda(X, Y, [1, 0, 0]), "all the probability to a"),
-        (lambda: lda(X, Y, pd.Series([0.5, 0.3, 0.2], list("cab"))), "levels' order"),
+        (lambda: lda(X, Y, pd.Series([0.5, 0.3, 0.2], list("caz"))), "prior"),
         (lambda: lda(X, Y, method="mve"), "method must be"),
         (lambda: lda(X, Y, CV="no"), "CV must be"),
         (lambda: lda(X), "x and grouping"),

@@ -269,7 +269,7 @@ def spoilt(values, value):
         ({"y": ["a", "b"] * 30}, "gaussian fit must be numeric"),
         ({"y": [0, 1] * 30, "weights": [0, 1] * 30, "family": "binomial"}, "class '0' with a positive weight"),
         ({"y": [1, 2, 3] * 20, "family": "binomial"}, "two classes, but y has 3"),
-        ({"family": "multinomial"}, "60 classes"),
+        ({"family": "multinomial"}, "60 different numbers"),
         ({"family": "poisson"}, "must not be negative"),
         ({"family": "cox"}, "family must be one of"),
         ({"family": binomial("probit")}, "logit link only"),

@@ -81,7 +81,7 @@ def test_the_two_forms_agree_and_update_and_pickle():
         (lambda: naiveBayes(IRIS[["u"]], IRIS.y.iloc[1:]), "lengths differ"),
         (lambda: naiveBayes(IRIS[["u"]], ["a"] * 150), "response y has only one class"),
         (lambda: predict(naiveBayes(IRIS[["u", "v"]], IRIS.y), IRIS[["u"]]), "lacks the training column v"),
-        (lambda: predict(naiveBayes("u > 5 ~ y", IRIS), {"y": ["rose"]}), "new level rose"),
+        (lambda: predict(naiveBayes("u > 5 ~ y", IRIS), {"y": ["rose"]}), 'new level "rose"'),
         (lambda: predict(naiveBayes("y ~ u", IRIS), type="response"), "type must be"),
     ],
 )

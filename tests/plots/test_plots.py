@@ -278,7 +278,7 @@ def test_a_selection_rings_its_choice(direction):
     result = s.select_features(s.lm("mpg ~ wt + hp + drat + gear", CARS), "loo", direction)
     ax = s.plot(result)
     np.testing.assert_array_equal(ax.lines[0].get_ydata(), result.path.score)
-    assert ax.lines[-1].get_ydata()[0] == pytest.approx(s.cross_validate(result.fit, "loo").mean)
+    assert ax.lines[-1].get_ydata()[0] == pytest.approx(s.cross_validate(s.update(result.fit), "loo").mean)
 
 
 @pytest.mark.parametrize(("scale", "field", "best"), [("bic", "bic", min), ("Cp", "cp", min), ("adjr2", "adjr2", max)])

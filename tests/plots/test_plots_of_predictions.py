@@ -158,14 +158,13 @@ def test_counts_of_each_class_are_drawn_as_the_commoner():
         np.testing.assert_array_equal(dots(ax)[0], XZ[d.a >= 3])
 
 
-@pytest.mark.filterwarnings("ignore:The response f has")
 @pytest.mark.parametrize(
     ("response", "name", "classes"),
     [
         ("cbind(w, 2 - w)", "P(w)", ["2 - w", "w"]),
         ("cbind(hit = w, miss = 2 - w)", "P(hit)", ["miss", "hit"]),
         ("w / 2", "w/2", ["failure", "success"]),
-        ("f", "P(f = not lo)", ["lo", "not lo"]),
+        ("factor(w > 0)", "P(factor(w > 0) = TRUE)", ["FALSE", "TRUE"]),
         ("flag", "P(flag = TRUE)", ["FALSE", "TRUE"]),
     ],
 )
@@ -184,7 +183,7 @@ def test_a_factor_of_an_expression_is_drawn_at_its_levels():
 def test_aliased_columns_give_one_warning_about_the_plot():
     fit = s.glm("y ~ x + twice + f", s.binomial, D.assign(twice=2 * D.x))
     for draw in boundary, effect:
-        with pytest.warns(s.RankWarning, match="part of the plot is not estimable.* takes twice to be zero") as said:
+        with pytest.warns(s.RankWarning, match="part of the plot is not estimable.* a coefficient for twice") as said:
             draw(fit, "x", "f")
         assert [warning.filename for warning in said] == [__file__]
 

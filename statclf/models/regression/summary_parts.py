@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from statclf.formulas.design import Design
 from statclf.formulas.terms import Terms
 from statclf.models.core.call import Call
 from statclf.models.core.fit import Record
@@ -58,13 +59,17 @@ class RegressionSummary(Record):
     """
 
     call: Call
-    terms: Terms
+    _design: Design
     coefficients: pd.DataFrame
     aliased: pd.Series
     df: tuple[int, int, int]
     cov_unscaled: pd.DataFrame
     _omitted: int
     _note: str = ""  # why some standard errors or tests are missing
+
+    @property
+    def terms(self) -> Terms:
+        return self._design.terms
 
     def coef(self) -> pd.DataFrame:
         """Estimates, standard errors, statistics and p-values."""
@@ -102,7 +107,7 @@ def shared_fields(fit: Regression, dispersion: float, *, is_known: bool) -> dict
     headings, estimated = _HEADINGS["z" if is_known else "t"], names if solution.basis.is_full else names.take(kept)
     return {
         "call": fit.call,
-        "terms": fit.terms,
+        "_design": fit._design,
         "coefficients": pd.DataFrame(table, estimated.view(), headings.copy(deep=True), copy=False),
         "aliased": pd.Series(~solution.basis.is_kept, names),
         "df": (fit.rank, fit.df_residual, len(names)),

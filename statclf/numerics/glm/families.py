@@ -119,8 +119,7 @@ class Family:
             deviances[far] = at_half - 2 * (np.log(2) + y[far] * log_mu + (1 - y[far]) * log_rest)
         return deviances
 
-    @staticmethod
-    def is_held(y: np.ndarray, probability: np.ndarray, least: float = _HELD_PROBABILITY) -> np.ndarray:
+    def is_held(self, y: np.ndarray, probability: np.ndarray, least: float = _HELD_PROBABILITY) -> np.ndarray:
         """Which rows are so badly predicted that their probability has lost its digits."""
         return ((probability < least) & (y > 0)) | ((probability > 1 - least) & (y < 1))
 

@@ -15,6 +15,24 @@ from statclf.numerics.linalg.aliasing import find_basis
 from statclf.numerics.linalg.least_squares import Solution, Step, Working, full_rank, polished, weighted_step
 from statclf.numerics.linalg.triangles import solve_triangle
 
+# A well-fitted row this many typical distances out makes the deviance look flat, so R's test would stop too soon.
+_FAR_OUTLIER = 1e3
+# From here its square outweighs the least weight that R gives a row, and R's standard errors are wrong too.
+_OVERWHELMING_OUTLIER = 1e7
+_STRICT_EPSILON = 1e-12  # carries the iteration across such a flat stretch
+# Relative changes in deviance: a rise below the first is rounding, and fits within the second are the same fit.
+_NO_RISE, _SAME_OPTIMUM = 1e-6, 1e-7
+# The fall in deviance that Newton's method still expects, in tolerances. Fisher scoring converges only linearly for
+# links that are not canonical, so R's sound stops leave some. Smaller values would cost R's iteration counts.
+_SETTLED_DECREMENT, _FIRST_STOP_DECREMENT = 1_000, 30
+_SMALL_MOVE = 0.5  # in η. After a larger step, the last information says too little about the next.
+_UNHELD_ETA = 23  # safely below 30, where the logit's probabilities are held off 0 and 1
+_TYPICAL_ROWS = 200  # enough for a column's rough median, at no cost beside a pass
+_SLOW_ITERATIONS = 10  # ordinary fits take four to eight
+_NEAR_EDGE = 1e-2  # of the range of η. Closer than this, step halving may be all that stopped the iteration.
+_PLATEAU_RATIO = 100  # of a mean to its response, beyond which an inverse Gaussian deviance hardly changes
+_HELD_ROW_DEVIANCE = 50  # one mispredicted row that is held off 0 or 1 has 55, so a smaller total has none
+
 
 class _Outlook(NamedTuple):
     """What the last pass saw."""
@@ -43,16 +61,20 @@ def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separati
     following = outlook.step
     escapes = separated(plain, following)
     infinite = escapes is not None
-    at_best = plain.deviance <= min(plain.history, default=np.inf) + 1e-6 * problem.yardstick(plain.deviance)
+    at_best = plain.deviance <= min(plain.history, default=np.inf) + _NO_RISE * problem.yardstick(plain.deviance)
     # Without an optimum, or told to stop early, R's last iterate is the answer.
     finished = (at_best and (plain.converged or infinite)) or (not plain.converged and problem.maxit < DEFAULT_MAXIT)
     outlier = _fitted_outlier(problem, plain, following.decrement)
-    if finished and not (plain.converged and (outlier > 1e3 or _may_mislead(problem, plain))):
+    if finished and not (plain.converged and (outlier > _FAR_OUTLIER or _may_mislead(problem, plain))):
         return replace(plain, escapes=escapes)
-    safe = descend(replace(problem, epsilon=1e-12) if outlier > 1e3 else problem, start, plain.solution.centred)
+    guesses = [start, plain.solution.centred]
+    if outlier > _OVERWHELMING_OUTLIER:
+        guesses.append(_without_escaping_rows(problem, plain, following.decrement))
+    safe = descend(replace(problem, epsilon=_STRICT_EPSILON) if outlier > _FAR_OUTLIER else problem, *guesses)
     exact = problem.deviance(plain.solution.centred)
     # Even the weight at which R holds a perfectly fitted row spoils the standard errors, if the row is far enough out.
-    if finished and (outlier < 1e7 or infinite) and exact <= safe.deviance + 1e-7 * problem.yardstick(exact):
+    is_as_good = exact <= safe.deviance + _SAME_OPTIMUM * problem.yardstick(exact)
+    if finished and (outlier < _OVERWHELMING_OUTLIER or infinite) and is_as_good:
         return replace(plain, deviance=exact, boundary=safe.boundary, escapes=escapes)
     return replace(safe, escapes=escapes)
 
@@ -88,8 +110,8 @@ def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None,
         if change < problem.epsilon * (abs(following.deviance) + 0.1):
             # R stops here. It is wrong to if the deviance is small only in its units, or flat far from the optimum.
             tolerance = problem.epsilon * whole.yardstick(following.deviance)
-            settled = change < tolerance and following.decrement < 1_000 * tolerance
-            converged = settled or (not too_early and following.decrement < 30 * tolerance)
+            settled = change < tolerance and following.decrement < _SETTLED_DECREMENT * tolerance
+            converged = settled or (not too_early and following.decrement < _FIRST_STOP_DECREMENT * tolerance)
             too_early = True
         if converged or len(history) >= problem.maxit:
             # In a linear problem the next step is only the last solve's rounding error, so take it out.
@@ -119,7 +141,7 @@ def _glance(problem: Problem, coefficients: np.ndarray, last: Step) -> _Outlook 
 
     score, deviance, extremes = problem.rows.total(survey)
     moved, reach, minus_lightest = extremes.value
-    if not moved < 0.5:
+    if not moved < _SMALL_MOVE:
         return None
     triangle = last.triangle * np.exp(-moved / 2)
     step = Step(triangle, solve_triangle(triangle, score, transposed=True), float(deviance))
@@ -127,7 +149,7 @@ def _glance(problem: Problem, coefficients: np.ndarray, last: Step) -> _Outlook 
     if not 10 * step.decrement < abs(last.deviance - step.deviance) < tolerance:
         return None
     # A row that could escape has a squared Pearson residual of at least its weight times exp(−|η|).
-    return _Outlook(step, bool(reach < 23 and -minus_lightest * np.exp(-reach) > 4 * step.decrement))
+    return _Outlook(step, bool(reach < _UNHELD_ETA and -minus_lightest * np.exp(-reach) > 4 * step.decrement))
 
 
 def _fitted_outlier(problem: Problem, plain: Estimate, decrement: float) -> float:
@@ -140,27 +162,33 @@ def _fitted_outlier(problem: Problem, plain: Estimate, decrement: float) -> floa
         if not len(block.y):
             return block.y
         far = np.abs(block.x.dense[may_escape(problem, block, plain.solution.centred, decrement)])
-        sizes = np.sort(np.abs(block.x.dense[:200]), axis=0)
+        sizes = np.sort(np.abs(block.x.dense[:_TYPICAL_ROWS]), axis=0)
         middle = ((sizes == 0).sum(axis=0) + len(sizes) - 1) // 2  # of those that are not zero
         typical = sizes[middle, np.arange(len(middle))]
         return (far.max(axis=0, initial=0.0) / typical)[typical > 0]
 
     # It slows the iteration, so a quick one is spared the pass.
-    is_slow = len(plain.history) >= 10 or 10 * decrement > np.ptp(plain.history[-2:])
+    is_slow = len(plain.history) >= _SLOW_ITERATIONS or 10 * decrement > np.ptp(plain.history[-2:])
     return problem.rows.greatest(farthest) if is_slow and problem.family.has_escapes else 0.0
+
+
+def _without_escaping_rows(problem: Problem, plain: Estimate, decrement: float) -> np.ndarray | None:
+    """The fit of the other rows. It is the optimum if it puts the far rows on their own side, however far they are."""
+    near = problem.rows.where(lambda block: ~may_escape(problem, block, plain.solution.centred, decrement))
+    return fit_glm(replace(problem, rows=near)).solution.centred if 0 < len(near) < len(problem.rows) else None
 
 
 def _may_mislead(problem: Problem, plain: Estimate) -> bool:
     """Whether R's iteration may have stalled: at an edge, on a plateau, or on a probability held off 0 or 1."""
     family, coefficients = problem.family, plain.solution.centred
     if family.edges:
-        return least_slack(problem, coefficients) < 1e-2
+        return least_slack(problem, coefficients) < _NEAR_EDGE
     if family.has_plateau:
-        return problem.rows.count(lambda block: problem.eta(block, coefficients) > np.log(100 * block.y)) > 0
+        return problem.rows.count(lambda block: problem.eta(block, coefficients) > np.log(_PLATEAU_RATIO * block.y)) > 0
 
     def held(block: Block) -> np.ndarray:
         return family.is_held(block.y, family.curve.mean(problem.eta(block, coefficients)))
 
-    # One such row alone has a deviance of 55 times its weight.
-    could_be = family.curve.logs is not None and (plain.deviance > 50 or problem.rows.outline.weights is not None)
+    has_weights = problem.rows.outline.weights is not None
+    could_be = family.curve.logs is not None and (plain.deviance > _HELD_ROW_DEVIANCE or has_weights)
     return could_be and problem.rows.count(held) > 0

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from statclf.errors import StatclfError
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 
 
@@ -33,8 +34,11 @@ def maximise(
     bounds: list[tuple[float | None, float | None]],
     guess: np.ndarray,
     tolerance: float,
-) -> np.ndarray | None:
-    """The best z with `constraints @ z` ≥ 0, or None. A constraint joins only once a solution violates it."""
+) -> np.ndarray:
+    """The best z with `constraints @ z` ≥ 0. A constraint joins only once a solution violates it.
+
+    The programme must be feasible and bounded, so that a failure is always the solver's and never an answer.
+    """
     from scipy.optimize import linprog
 
     def tightest(at: np.ndarray, below: float) -> dict[bytes, np.ndarray]:
@@ -49,9 +53,16 @@ def maximise(
     active = tightest(guess, np.inf)
     while True:
         held = np.reshape(list(active.values()), (len(active), len(objective)))
-        result = linprog(-objective, -held, np.zeros(len(held)), bounds=bounds, options=options)
-        if not result.success:
-            return None
+        # The simplex method may give up on a degenerate programme that the interior-point method solves.
+        for method in ("highs", "highs-ipm"):
+            result = linprog(-objective, -held, np.zeros(len(held)), bounds=bounds, method=method, options=options)
+            if result.success:
+                break
+        else:
+            raise StatclfError(
+                f"Whether this model has finite estimates could not be decided: {result.message} "
+                "Put its predictors on like scales with scale(), or leave out those that nearly repeat others."
+            )
         violated = tightest(result.x, -tolerance)
         if violated.keys() <= active.keys():
             return result.x

@@ -179,5 +179,4 @@ def _interior_point(problem: Problem, level: float) -> np.ndarray:
 
     bounds: list[tuple[float | None, float | None]] = [*[(None, None)] * width, (1, 1), (None, abs(level))]
     objective, guess = np.append(np.zeros(width), [0, 1]), np.append(np.zeros(width), [1, 0])
-    found = maximise(objective, problem.rows.narrowed(), constraints, bounds, guess, 1e-6)
-    return np.zeros(width) if found is None else found[:width]
+    return maximise(objective, problem.rows.narrowed(), constraints, bounds, guess, 1e-6)[:width]

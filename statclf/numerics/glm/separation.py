@@ -68,8 +68,7 @@ class Gains:
 
     def best(self, objective: np.ndarray, among: Blocks, guess: np.ndarray) -> np.ndarray:
         """The scaled direction that gains most, while none of these rows loses."""
-        found = maximise(objective, among, self.scaled(), [(-1, 1)] * len(guess), guess * self.typical, _ZERO)
-        return np.zeros(len(guess)) if found is None else found
+        return maximise(objective, among, self.scaled(), [(-1, 1)] * len(guess), guess * self.typical, _ZERO)
 
 
 def _levelled(gains: np.ndarray) -> np.ndarray:

@@ -58,7 +58,8 @@ def _start_numba() -> None:
     def start() -> None:
         from statclf.numerics.lasso.sweeps import sweep_hessian
 
-        sweep_hessian(np.eye(2), *np.zeros((4, 2)), 0.0, 1)
+        beta, slope, l1, l2 = np.zeros((4, 2))
+        sweep_hessian(np.eye(2), beta, slope, l1, l2, 0.0, 1)
 
     interruptibly(start)
 

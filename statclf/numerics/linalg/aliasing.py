@@ -90,9 +90,26 @@ def find_basis(triangle: np.ndarray, centre: np.ndarray | None) -> Basis:
         if norms[j] and (residual > 1_000 * EPSILON * np.abs(dependence).sum() or is_far):
             lost.append(j)
         slack.append(10 * residual * norms[j] / scale[0] if centre is not None else 0.0)
-        dependence[(np.abs(dependence) < 1e-9 * np.abs(dependence).max()) & is_kept] = 0
+        if is_frail.any():
+            doubt = np.linalg.norm(inverse[:, :rank], axis=1) * (np.abs(dependence) @ noise)
+            dependence = _without_noise(unit, j, dependence, doubt, 10 * residual + noise[j])
+        else:
+            dependence[(np.abs(dependence) < 1e-9 * np.abs(dependence).max()) & is_kept] = 0
         null.append(dependence * scale[j] / scale)
     return Basis(is_kept, centre, np.reshape(null, (-1, width)).T, np.array(slack), np.array(lost, dtype=int))
+
+
+def _without_noise(unit: np.ndarray, column: int, dependence: np.ndarray, doubt: np.ndarray, most: float) -> np.ndarray:
+    """The dependence on only the columns whose shares exceed their `doubt`, if it leaves a residual of at `most`.
+
+    Nearly collinear columns, such as powers of a year, get shares of mere rounding that are large and cancel. Setting
+    only some of those to zero would break the dependence, so the shares of the others are found again.
+    """
+    needed = np.flatnonzero(np.abs(dependence[:column]) > doubt[:column])
+    clean = np.zeros(len(dependence))
+    clean[column] = 1
+    clean[needed] = -np.linalg.lstsq(unit[:, needed], unit[:, column], rcond=EPSILON)[0]
+    return clean if np.linalg.norm(unit @ clean) <= most else dependence
 
 
 def _all_independent(unit: np.ndarray, least: np.ndarray, noise: np.ndarray) -> bool:
