@@ -14,14 +14,17 @@ from scipy.special import expit
 
 RSCRIPT = os.environ.get("RSCRIPT")
 RUNS, SECONDS = 3, 1.0  # after a warm-up, at least this many runs and this long in all; the best counts
+LONG = 10  # seconds, beyond which R's first run is its only one
 
-_R_MEASURE = f"""
+_R_MEASURE = """
 now <- function() as.numeric(Sys.time())
 before <- sum(gc(reset = TRUE)[, 2])
+start <- now()
 answer <- run()
+first <- now() - start
 peak <- sum(gc()[, 6]) - before
-seconds <- c()
-while (length(seconds) < {RUNS} || sum(seconds) < {SECONDS}) {{
+seconds <- if (first > {long}) first
+while (first <= {long} && (length(seconds) < {runs} || sum(seconds) < {least})) {{
   start <- now()
   run()
   seconds <- c(seconds, now() - start)
@@ -64,7 +67,9 @@ def measure_r(script, **arrays):
             lines.append(f'{variable} <- drop(matrix(readBin("{variable}", "double", {values.size}), {len(values)}))')
             if isinstance(values, pd.DataFrame):
                 lines.append(f"{variable} <- setNames(as.data.frame({variable}), c{tuple(values.columns)})")
-        (folder / "run.R").write_text("\n".join([*lines, script, _R_MEASURE]))
+        (folder / "run.R").write_text(
+            "\n".join([*lines, script, _R_MEASURE.format(long=LONG, runs=RUNS, least=SECONDS)])
+        )
         subprocess.run([RSCRIPT, "run.R"], cwd=folder, check=True)
         measured = np.fromfile(folder / "measured")
     return Measured(measured[0], measured[1], measured[2:])
@@ -102,6 +107,8 @@ def line(*cells):
 
 
 def duration(seconds):
+    if seconds < 0.9995e-3:
+        return f"{seconds * 1e6:.3g} µs"
     return f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 

@@ -68,7 +68,7 @@ def small():
 
     ours, theirs = our_logistic(data, formula), measure(statsmodels)
     require_close("estimates and errors", ours.answer.iloc[:, :2], theirs.answer, 1e-5)
-    yield work, "statsmodels `glm` and `summary`", 4, ours, theirs
+    yield work, "statsmodels `glm` and `summary`", 5, ours, theirs
     script = f"""
     run <- function() {{ s <- summary(glm({formula}, binomial, d)); capture.output(print(s)); s }}
     numbers <- coef
@@ -148,8 +148,8 @@ def leave_one_out():
 
 ROWS = {
     "small": small,
-    "tall": partial(dense_logistic, 1_000_000, 20, {"lbfgs": 1.5}),
-    "wide": partial(dense_logistic, 50_000, 300, {"newton-cholesky": 1.5, "lbfgs": None}),
+    "tall": partial(dense_logistic, 1_000_000, 20, {"lbfgs": 3}),
+    "wide": partial(dense_logistic, 50_000, 300, {"newton-cholesky": 3.5, "lbfgs": None}),
     "factors": factors,
     "lda": discriminant,
     "knn4": partial(neighbours, 200_000, 50_000, 4, 2),
@@ -158,14 +158,14 @@ ROWS = {
 }
 
 
-def report(names):
+def report(benchmarks):
     heading("Beside the peers", "Work", "Peer", "statclf", "Peer's time", "Ratio", "Target", "Memory", "Peer's memory")
-    for name in names:
-        for work, peer, target, ours, theirs in ROWS[name]():
+    for benchmark in benchmarks:
+        for work, peer, target, ours, theirs in benchmark():
             if theirs is None:
                 line(work, peer, duration(ours.seconds), SKIPPED, "", f"{target:g}", size(ours.peak), "")
                 continue
             ratio = theirs.seconds / ours.seconds
-            goal = "none" if target is None else f"{target:g}" + ", missed" * bool(ratio < target)
+            goal = "none" if target is None else f"{target:.2g}, missed" if ratio < target else f"{target:.2g}"
             times, peaks = map(duration, (ours.seconds, theirs.seconds)), map(size, (ours.peak, theirs.peak))
-            line(work, peer, *times, f"{ratio:.1f}", goal, *peaks)
+            line(work, peer, *times, f"{ratio:.2f}", goal, *peaks)

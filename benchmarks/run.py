@@ -4,33 +4,35 @@ import argparse
 import platform
 from importlib.metadata import version
 
+import analysis
+import corners
 import costs
-import fused
 import large_data
 import peers
 import selection
 
 from statclf import options
 
+ROWS = peers.ROWS | analysis.ROWS | corners.ROWS
 USUAL = {"scaling": costs.scaling, "import": costs.import_time}
 ON_REQUEST = {"step": selection.stepwise, "lasso": selection.lasso, "text": selection.text}
-ON_REQUEST |= {"fused": fused.fused_pass, "dask": large_data.large_data}
+ON_REQUEST |= {"dask": large_data.large_data}
 
 if __name__ == "__main__":
     others = USUAL | ON_REQUEST
     parser = argparse.ArgumentParser(description=__doc__)
-    usual = [*peers.ROWS, *USUAL]
+    usual = [*ROWS, *USUAL]
     known = f"by default {' '.join(usual)}; on request {' '.join(ON_REQUEST)}"
     parser.add_argument("names", nargs="*", default=usual, help=known)
     names = parser.parse_args().names
-    for name in set(names) - {*peers.ROWS, *others}:
-        parser.error(f"there is no benchmark '{name}'. Choose among {', '.join([*peers.ROWS, *others])}.")
+    for name in set(names) - {*ROWS, *others}:
+        parser.error(f"there is no benchmark '{name}'. Choose among {', '.join([*ROWS, *others])}.")
 
     libraries = ("numpy", "pandas", "scipy", "scikit-learn", "statsmodels", "glum")
     versions = ", ".join(f"{library} {version(library)}" for library in libraries)
     print(f"{options()['threads']} threads on {platform.machine()}; Python {platform.python_version()}, {versions}.")
-    if rows := [name for name in names if name in peers.ROWS]:
-        peers.report(rows)
+    if rows := [name for name in names if name in ROWS]:
+        peers.report([ROWS[name] for name in rows])
     for name in names:
         if name in others:
             others[name]()

@@ -6,18 +6,20 @@ from .base.draws import rbinom, rnorm, runif, sample
 from .base.files import read_csv, read_csv2
 from .base.frames import cbind, dim, head, na_omit, names, ncol, nrow, rows, tail
 from .base.moments import mean, scale, sd
+from .base.multivariate import mvrnorm
 from .base.options import options
 from .base.tables import prop_table, table
 from .base.text import bag_of_words
-from .base.vectors import factor, ifelse, levels, rep, seq
+from .base.vectors import factor, gl, ifelse, levels, rep, seq
 from .errors import ConvergenceWarning, RankWarning, SeparationWarning, StatclfError, StatclfWarning
 from .evaluation.bootstrap import boot
 from .evaluation.confusion import confusionMatrix
 from .evaluation.cross_validation import cross_validate
 from .evaluation.cv_glm import cv_glm
-from .evaluation.cv_glmnet import cv_glmnet
 from .evaluation.losses import cross_entropy, logistic_loss, sigmoid, softmax, zero_one_loss
+from .evaluation.probabilities import brier, calibration, pr_curve
 from .evaluation.roc import auc, roc
+from .evaluation.roc_inference import ci_auc, coords, roc_test
 from .evaluation.scores import accuracy, f1, precision, recall
 from .generics import (
     AIC,
@@ -38,33 +40,50 @@ from .generics import (
     vcov,
 )
 from .inference.anova import anova
+from .inference.coefficient_tests import coefci, coeftest
+from .inference.hypotheses import linearHypothesis
 from .inference.influence import cooks_distance, hatvalues, rstandard, rstudent
 from .inference.intervals import confint, confint_default
+from .inference.margins import avg_comparisons, avg_predictions, avg_slopes
+from .inference.partial_tests import Anova
+from .inference.pseudo_r2 import pseudo_r2
+from .inference.robust import vcovCL, vcovHC
 from .inference.single_terms import add1, drop1
+from .models.components.prcomp import prcomp
+from .models.core.planes import boundary
 from .models.descent.logistic_gd import logistic_gd
 from .models.descent.perceptron import perceptron
 from .models.discriminant.discriminant import discriminants
+from .models.discriminant.gaussian_classes import gaussian_classes, simulate
 from .models.discriminant.gaussian_mixture import gaussian_mixture
 from .models.discriminant.lda import lda
 from .models.discriminant.naive_bayes import naiveBayes
 from .models.discriminant.qda import qda
 from .models.neighbours.knn import knn, knn_cv
 from .models.neighbours.knn_model import knn_model
+from .models.penalised.cv_glmnet import cv_glmnet
 from .models.penalised.glmnet import glmnet
 from .models.regression.families import (
     Gamma,
     binomial,
     gaussian,
     inverse_gaussian,
+    negative_binomial,
     poisson,
     quasibinomial,
     quasipoisson,
 )
 from .models.regression.glm import glm
+from .models.regression.glm_nb import glm_nb
 from .models.regression.lm import lm
 from .models.regression.multinom import multinom
+from .models.regression.polr import polr
+from .models.subsets.regsubsets import regsubsets
 from .plots.boundary import plot_boundary
+from .plots.coefficients import plot_coef
+from .plots.components import biplot
 from .plots.effect import plot_effect
+from .plots.images import plot_images
 from .plots.pairs import pairs
 from .plots.plot import plot
 from .printing.rprint import rprint
@@ -72,15 +91,16 @@ from .random import set_seed
 from .reports.broom import augment, glance, tidy
 from .reports.kable import kable
 from .rownumbers import RowNumbers
+from .saving.files import load_model, save_model
 from .selection.cross_validated import select_features
 from .selection.filters import filter_features
-from .selection.regsubsets import regsubsets
 from .selection.stepwise import step
 
 __version__: str
 
 __all__ = [
     "AIC",
+    "Anova",
     "BIC",
     "ConvergenceWarning",
     "Gamma",
@@ -94,16 +114,27 @@ __all__ = [
     "anova",
     "auc",
     "augment",
+    "avg_comparisons",
+    "avg_predictions",
+    "avg_slopes",
     "bag_of_words",
     "binomial",
+    "biplot",
     "boot",
+    "boundary",
+    "brier",
+    "calibration",
     "cbind",
+    "ci_auc",
     "coef",
+    "coefci",
+    "coeftest",
     "confint",
     "confint_default",
     "confusionMatrix",
     "contrasts",
     "cooks_distance",
+    "coords",
     "cor",
     "cross_entropy",
     "cross_validate",
@@ -121,9 +152,12 @@ __all__ = [
     "fitted",
     "formula",
     "gaussian",
+    "gaussian_classes",
     "gaussian_mixture",
+    "gl",
     "glance",
     "glm",
+    "glm_nb",
     "glmnet",
     "hatvalues",
     "head",
@@ -135,17 +169,21 @@ __all__ = [
     "knn_model",
     "lda",
     "levels",
+    "linearHypothesis",
     "lm",
+    "load_model",
     "logLik",
     "logistic_gd",
     "logistic_loss",
     "mean",
     "model_matrix",
     "multinom",
+    "mvrnorm",
     "na_omit",
     "naiveBayes",
     "names",
     "ncol",
+    "negative_binomial",
     "nobs",
     "nrow",
     "options",
@@ -153,11 +191,17 @@ __all__ = [
     "perceptron",
     "plot",
     "plot_boundary",
+    "plot_coef",
     "plot_effect",
+    "plot_images",
     "poisson",
+    "polr",
+    "pr_curve",
+    "prcomp",
     "precision",
     "predict",
     "prop_table",
+    "pseudo_r2",
     "qda",
     "quasibinomial",
     "quasipoisson",
@@ -170,18 +214,21 @@ __all__ = [
     "residuals",
     "rnorm",
     "roc",
+    "roc_test",
     "rows",
     "rprint",
     "rstandard",
     "rstudent",
     "runif",
     "sample",
+    "save_model",
     "scale",
     "sd",
     "select_features",
     "seq",
     "set_seed",
     "sigmoid",
+    "simulate",
     "softmax",
     "step",
     "summary",
@@ -191,5 +238,7 @@ __all__ = [
     "tidy",
     "update",
     "vcov",
+    "vcovCL",
+    "vcovHC",
     "zero_one_loss",
 ]

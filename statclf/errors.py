@@ -52,6 +52,10 @@ class RankWarning(StatclfWarning):
     """Columns are collinear, or a prediction depends on an aliased coefficient."""
 
 
+class UnpredictedWarning(RankWarning):
+    """Some new rows have no prediction. Cross-validation counts such rows instead of warning of them."""
+
+
 _NOT_THE_USER = ("statclf", "contextlib", "functools")  # the last two wrap our functions
 
 

@@ -12,29 +12,38 @@ from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula, sides, two_sided
 from statclf.formulas.frame import model_frame
 from statclf.formulas.terms import Terms, expand, updated
+from statclf.inputs.accepted import Contrasts, FrameLike, Functions, VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import column_names
-from statclf.models.core.fit import Fit, Record
+from statclf.models.core.fit import Fit
+from statclf.models.core.likelihood import LogLik
+from statclf.models.core.record import Record
 
 
 def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Call the method, or read the field where R has one of the verb's name."""
-    if not isinstance(fit, Record) or not (hasattr(type(fit), verb) or verb in vars(fit)):
-        kind = f"the result of {fit.call.function.__name__}()" if isinstance(fit, Fit) else f"a {type(fit).__name__}"
+    if not isinstance(fit, Record | LogLik) or not (hasattr(type(fit), verb) or verb in vars(fit)):
+        kind = f"the result of {fit.call.name}()" if isinstance(fit, Fit) else f"a {type(fit).__name__}"
         raise StatclfError(f"{verb}() does not apply to {kind}.")
     found = getattr(fit, verb)
     method: Callable[..., Any] = found if inspect.ismethod(found) else lambda: found
-    matched(verb, inspect.signature(method), args, kwargs)
-    return method(*args, **kwargs)
+    try:
+        return method(*args, **kwargs)
+    except TypeError:
+        matched(verb, inspect.signature(method), args, kwargs)
+        raise
 
 
 @checks_arguments
-def predict(object: Any, *args: Any, **kwargs: Any) -> Any:
+def predict(object: Record, *args: Any, **kwargs: Any) -> Any:
     """Predictions for `newdata`, or for the rows of the fit.
 
     `newdata` is a frame or a dict of columns, and the result keeps its row labels. By default `lm` gives means, `glm`
     and `glmnet` the link, `multinom` and `naiveBayes` classes, and `lda` and `qda` both `class_` and `posterior`. For a
     `glm`, `type="response"` gives means, which for a binomial one are probabilities.
+
+    Every classifier takes `type="prob"` and `type="class"`, and with two classes a `cutoff`. `newdata` may also be one
+    record or a list of records, and `unseen="na"` gives a missing value for a row with a new level of a factor.
 
     The same as `fit.predict`, whose help lists the arguments for that kind of fit.
 
@@ -50,7 +59,7 @@ def predict(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 @checks_arguments
-def coef(object: Any, *args: Any, **kwargs: Any) -> Any:
+def coef(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The coefficients, with NaN for an aliased one.
 
     The same as `fit.coef`, whose help lists the arguments for that kind of fit.
@@ -65,7 +74,7 @@ def coef(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 @checks_arguments
-def vcov(object: Any, *args: Any, **kwargs: Any) -> Any:
+def vcov(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The covariance matrix of the coefficients.
 
     The same as `fit.vcov`, whose help lists the arguments for that kind of fit.
@@ -81,7 +90,7 @@ def vcov(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 @checks_arguments
-def fitted(object: Any, *args: Any, **kwargs: Any) -> Any:
+def fitted(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The fitted means, on the scale of the response.
 
     The same as `fit.fitted`, whose help lists the arguments for that kind of fit.
@@ -96,7 +105,7 @@ def fitted(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 @checks_arguments
-def residuals(object: Any, *args: Any, **kwargs: Any) -> Any:
+def residuals(object: Record, *args: Any, **kwargs: Any) -> Any:
     """Residuals of a `type`: deviance, pearson, working, response or partial.
 
     The same as `fit.residuals`, whose help lists the arguments for that kind of fit.
@@ -111,7 +120,7 @@ def residuals(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 @checks_arguments
-def deviance(object: Any, *args: Any, **kwargs: Any) -> Any:
+def deviance(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The residual deviance; for a linear model, the residual sum of squares.
 
     The same as `fit.deviance`, whose help lists the arguments for that kind of fit.
@@ -125,7 +134,7 @@ def deviance(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 @checks_arguments
-def df_residual(object: Any, *args: Any, **kwargs: Any) -> Any:
+def df_residual(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The residual degrees of freedom.
 
     The same as `fit.df_residual`, whose help lists the arguments for that kind of fit.
@@ -139,7 +148,7 @@ def df_residual(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 @checks_arguments
-def nobs(object: Any, *args: Any, **kwargs: Any) -> Any:
+def nobs(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The number of rows that the fit used.
 
     The same as `fit.nobs`, whose help lists the arguments for that kind of fit.
@@ -153,7 +162,7 @@ def nobs(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 @checks_arguments
-def logLik(object: Any, *args: Any, **kwargs: Any) -> Any:
+def logLik(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The log-likelihood: a number with `df` and `nobs`.
 
     The same as `fit.logLik`, whose help lists the arguments for that kind of fit.
@@ -167,7 +176,7 @@ def logLik(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 @checks_arguments
-def summary(object: Any, *args: Any, **kwargs: Any) -> Any:
+def summary(object: Record | FrameLike | VectorLike, *args: Any, **kwargs: Any) -> Any:
     """R's summary of a fit, a data frame or a column. It prints as in R, and has R's fields.
 
     R: `base::summary`.
@@ -185,7 +194,7 @@ def summary(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 @checks_arguments
-def update(object: Any, formula: str | None = None, **changes: Any) -> Any:
+def update(object: Record | str, formula: str | None = None, **changes: Any) -> Any:
     """Fit again with changes, as in `update(fit, ". ~ . - x")` or `update(fit, data=other)`; or update a formula.
 
     R: `stats::update`.
@@ -201,7 +210,7 @@ def update(object: Any, formula: str | None = None, **changes: Any) -> Any:
 
 
 @checks_arguments
-def formula(x: Any) -> Formula:
+def formula(x: Record | str) -> Formula:
     """A fit's formula, with any dot written out: a string that prints as in R.
 
     R: `stats::formula`.
@@ -213,7 +222,7 @@ def formula(x: Any) -> Formula:
 
 
 @checks_arguments
-def terms(x: Any, data: Any = None) -> Terms:
+def terms(x: Record | str, data: FrameLike | None = None) -> Terms:
     """The terms of a fit or a formula: `term_labels`, `order`, `intercept`. A dot needs `data`.
 
     R: `stats::terms`.
@@ -227,7 +236,13 @@ def terms(x: Any, data: Any = None) -> Terms:
 
 
 @checks_arguments
-def model_matrix(object: Any, data: Any = None, *, contrasts: Any = None, functions: Any = None) -> pd.DataFrame:
+def model_matrix(
+    object: Fit | str,
+    data: FrameLike | None = None,
+    *,
+    contrasts: Contrasts | None = None,
+    functions: Functions | None = None,
+) -> pd.DataFrame:
     """The columns of a fit, or those that a formula makes of the complete rows of `data`.
 
     R: `stats::model.matrix`.
@@ -248,7 +263,7 @@ def model_matrix(object: Any, data: Any = None, *, contrasts: Any = None, functi
 
 
 @checks_arguments
-def AIC(object: Any, *others: Any, k: float = 2) -> Any:
+def AIC(object: Fit | LogLik, *others: Fit, k: float = 2) -> Any:
     """Akaike's criterion, −2 logLik + k × parameters. For several fits, a frame with `df` and `AIC`.
 
     Several fits must have the same rows and the same response: `mpg` cannot be compared with `log(mpg)`.
@@ -262,7 +277,7 @@ def AIC(object: Any, *others: Any, k: float = 2) -> Any:
 
 
 @checks_arguments
-def BIC(object: Any, *others: Any) -> Any:
+def BIC(object: Fit | LogLik, *others: Fit) -> Any:
     """Schwarz's criterion, −2 logLik + log(rows) × parameters. For several fits, a frame with `df` and `BIC`.
 
     R: `stats::BIC`.
@@ -284,6 +299,8 @@ def _criterion(name: str, fits: list[Any], **options: float) -> Any:
     # Loaded here because it loads every model that has a likelihood, which `summary` and `predict` don't need.
     from statclf.inference.comparable import why_not_comparable
 
+    if not all(isinstance(fit, Fit) for fit in fits):
+        raise StatclfError(f"{name} compares fits, so that it can check their rows. Give the fits, not their logLik.")
     if fault := why_not_comparable(fits):
         raise StatclfError(f"{name} compares fits of the same rows and response. {fault}")
     likelihoods = [fit.logLik() for fit in fits]

@@ -104,7 +104,7 @@ class _Bar:
 
 
 class _Shared:
-    """A stream that shares the screen with the bar."""
+    """A stream that shares the screen with the bar. tqdm's `delay` only puts a bar off, and prints would break it."""
 
     def __init__(self, stream: Any, bar: _Bar) -> None:
         self._stream, self._bar, self._process = stream, bar, os.getpid()

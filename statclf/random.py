@@ -87,7 +87,7 @@ def sample_positions(n: int, size: int, replace: bool = False, prob: np.ndarray 
     if prob is not None:
         return _weighted(prob / np.cumsum(prob)[-1], size, replace)
     if replace:
-        return _collect(size, lambda count: _trials(n, count))
+        return _collect(size, lambda count: _accepted_draws(n, count))
     return _distinct(n, size) if n > 1e7 and size <= n / 2 else _shuffled(n, size)
 
 
@@ -109,7 +109,7 @@ def _random_bits(bits: int, count: int) -> np.ndarray:
     return (joined & np.uint64(2**bits - 1)).astype(np.int64)
 
 
-def _trials(n: int, count: int) -> np.ndarray:
+def _accepted_draws(n: int, count: int) -> np.ndarray:
     """The positions below n that `count` trials yield."""
     if _stream.rounding:
         return (n * (_fine_uniforms(count, 25) if n > LARGEST_INTEGER else uniforms(count))).astype(np.int64)
@@ -121,7 +121,7 @@ def _distinct(n: int, size: int) -> np.ndarray:
     """Few of very many: draw with replacement, and pass over repeats."""
     seen: dict[int, None] = {}
     while len(seen) < size:
-        seen.update(dict.fromkeys(_trials(n, size - len(seen)).tolist()))
+        seen.update(dict.fromkeys(_accepted_draws(n, size - len(seen)).tolist()))
     return np.array(list(seen))
 
 

@@ -10,24 +10,30 @@ import scipy
 
 from statclf.arguments import checks_methods
 from statclf.errors import ArgumentError, StatclfError, brief, from_extra, listing, quoted, suggestion
-from statclf.evaluation.cv_glmnet import cv_glmnet
 from statclf.formulas.formula import names_in_texts, sides, two_sided
+from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import MatrixLike, VectorLike
-from statclf.inputs.factors import as_factor
+from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import matching_columns
 from statclf.inputs.vectors import as_numbers, check_lengths
+from statclf.models.core.fit import new_rows_of
+from statclf.models.core.interface import has_level, level_of, one_model
+from statclf.models.core.levels import GivesMeans, Predicts
 from statclf.models.descent.logistic_gd import logistic_gd
 from statclf.models.descent.perceptron import perceptron
 from statclf.models.discriminant.lda import lda
 from statclf.models.discriminant.naive_bayes import naiveBayes
 from statclf.models.discriminant.qda import qda
-from statclf.models.neighbours.knn_model import knn_model
+from statclf.models.penalised.cv_glmnet import cv_glmnet
 from statclf.models.penalised.glmnet import glmnet
 from statclf.models.regression.glm import glm
+from statclf.models.regression.glm_nb import glm_nb
 from statclf.models.regression.lm import lm
 from statclf.models.regression.multinom import multinom
+from statclf.models.regression.polr import polr
+from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.rlang.tree import Name, names_in
 
 from_extra("sklearn", "sklearn", "statclf.sklearn")
@@ -48,7 +54,7 @@ _MOST_REPEATS = 10_000_000
 
 @checks_methods
 class _FormulaEstimator(BaseEstimator):
-    _models: ClassVar[tuple[Callable[..., Any], ...]]
+    _other_kind: ClassVar[tuple[Callable[..., Any], ...]]  # the models that only the other estimator takes
 
     def __init__(self, model: Callable[..., Any], formula: str = "~ .", **arguments: Any) -> None:
         self.model = model
@@ -83,10 +89,14 @@ class _FormulaEstimator(BaseEstimator):
         return tags
 
     def _arguments(self) -> dict[str, Any]:
-        if self.model not in self._models:
-            names = ", ".join(model.__name__ for model in self._models)
+        takes_formula = inspect.isfunction(self.model) and "formula" in inspect.signature(self.model).parameters
+        if not takes_formula or self.model in self._other_kind:
             given = getattr(self.model, "__name__", None) or brief(self.model)
-            raise StatclfError(f"The model of a {type(self).__name__} is one of the functions {names}, not {given}.")
+            kind = "classes, such as lda" if isinstance(self, ClassifierMixin) else "numbers, such as lm"
+            raise StatclfError(
+                f"The model of a {type(self).__name__} is one of the functions that fit a formula to {kind}, "
+                f"not {given}."
+            )
         params = self.get_params().items()
         arguments = {name: value for name, value in params if name not in ("model", "formula") and value is not None}
         _check_names(self.model, arguments)
@@ -141,6 +151,23 @@ class _FormulaEstimator(BaseEstimator):
         if names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
 
+    def _estimate(self) -> Predicts:
+        return level_of(one_model(self.fit_), Predicts, type(self).__name__)
+
+    def _predicted(self, X: MatrixLike, primitive: Callable[[Any, ModelFrame], np.ndarray]) -> np.ndarray:
+        """scikit-learn has no place for a missing prediction."""
+        data = self._new_data(X)
+        with one_blas_thread():
+            rows = new_rows_of(self.fit_, data)
+            values, labels = rows.padded(primitive(self._estimate(), rows))
+        if (missing := np.isnan(values.reshape(len(values), -1)).any(axis=1)).any():
+            raise StatclfError(
+                f"Row {listing(labels[missing])} of X has no prediction, and no class or number can stand for that. "
+                "Either it has a missing value (NaN) in a term of the formula: leave such rows out, or impute them in "
+                "an earlier step. Or the fit has more columns than its rows determine: use fewer, or glmnet."
+            )
+        return values
+
     def _new_data(self, X: Any) -> Any:
         """Columns go by label where both these rows and the training rows have labels, and else by position."""
         check_is_fitted(self)
@@ -165,9 +192,9 @@ class _FormulaEstimator(BaseEstimator):
 class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
     """A classifier that fits `model` to the terms of a one-sided `formula`, with the model's other `arguments`.
 
-    `model` is `glm`, `lda`, `qda`, `naiveBayes`, `multinom`, `knn_model`, `logistic_gd`, `perceptron`, `glmnet` or
-    `cv_glmnet`. A family is binomial by default, or multinomial for more classes. The columns of an array are called
-    x0, x1… After `fit`, `fit_` is the model's own result.
+    `model` is `glm`, `lda`, `qda`, `naiveBayes`, `multinom`, `polr`, `knn_model`, `logistic_gd`, `perceptron`,
+    `glmnet`, `cv_glmnet` or your own. A family is binomial by default, or multinomial for more classes. The columns of
+    an array are called x0, x1… After `fit`, `fit_` is the model's own result.
 
     R: none; nearest is `caret::train`.
 
@@ -178,14 +205,14 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
     ['setosa', 'virginica']
     """
 
-    _models = (glm, lda, qda, naiveBayes, multinom, knn_model, logistic_gd, perceptron, glmnet, cv_glmnet)
+    _other_kind = (lm, glm_nb)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = self.model not in _FOR_TWO_CLASSES
         return tags
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: VectorLike, sample_weight: VectorLike | None = None) -> Self:
         """Fit the model, whose levels are in R's order. `classes_` has them in scikit-learn's."""
         check_same_order({"X": X, "y": y, "sample_weight": sample_weight})
         arguments = self._arguments()
@@ -204,41 +231,50 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
         is_factor = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
         response = as_factor(y if is_factor else values, "y").remove_unused_categories()
         self._fit(X, response, getattr(y, "name", None), arguments, sample_weight)
-        self.classes_, self._places = classes, response.codes[first]
+        fitted = self._estimate().classes
+        if fitted is None:
+            raise StatclfError(f"{self.model.__name__} predicts numbers here. Use FormulaRegressor.")
+        self.classes_ = classes
+        # Each class's place among the fit's groups. One whose rows all had a gap or no weight has none, −1.
+        self._places = pd.Index(fitted.groups).get_indexer(labels_of(response.categories[response.codes[first]]))
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: MatrixLike) -> np.ndarray:
         """The most probable class of each row, in the type of `y`. A tie goes to the first of `classes_`."""
-        if self.model is perceptron:
-            places = (self.decision_function(X) > 0).astype(int)
-        else:
-            places = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[places]
+        values = self.predict_proba(X) if self._has_probabilities() else self._scores(X)
+        return self.classes_[values.argmax(axis=1)]
+
+    def _has_probabilities(self) -> bool:
+        return has_level(self.fit_, GivesMeans) if "fit_" in vars(self) else self.model is not perceptron
+
+    def _scores(self, X: MatrixLike) -> np.ndarray:
+        scores = self._predicted(X, lambda estimate, rows: estimate.scores(rows))
+        return np.where(self._places < 0, -np.inf, scores[:, self._places])
 
     def score(self, X: MatrixLike, y: VectorLike, sample_weight: VectorLike | None = None) -> float:
         """The share of rows whose class is predicted rightly."""
         check_same_order({"X": X, "y": y, "sample_weight": sample_weight})
         return super().score(X, _target(y), None if sample_weight is None else _unmasked(sample_weight))
 
-    @available_if(lambda self: self.model is not perceptron)
-    def predict_proba(self, X: Any) -> np.ndarray:
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: MatrixLike) -> np.ndarray:
         """Each class's probability, with columns in the order of `classes_`."""
-        data = self._new_data(X)
-        return _known(self.fit_._probabilities(data))[:, self._places]
+        means = self._predicted(X, lambda estimate, rows: estimate.means(rows))
+        return np.where(self._places < 0, 0.0, means[:, self._places])
 
-    @available_if(lambda self: self.model is perceptron)
-    def decision_function(self, X: Any) -> np.ndarray:
-        """The perceptron's score, which is positive for the second of `classes_`."""
-        data = self._new_data(X)
-        return _known(self.fit_.predict(data, type="link")) * (1 if self._places[1] else -1)
+    @available_if(lambda self: not self._has_probabilities())
+    def decision_function(self, X: MatrixLike) -> np.ndarray:
+        """The scores of a model with no probabilities. Of two classes, one that is positive for the second."""
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
 
 @checks_methods
 class FormulaRegressor(RegressorMixin, _FormulaEstimator):
     """A regressor that fits `model` to the terms of a one-sided `formula`, with the model's other `arguments`.
 
-    `model` is `lm`, `glm`, `knn_model`, `glmnet` or `cv_glmnet`. The columns of an array are called x0, x1… After
-    `fit`, `fit_` is the model's own result.
+    `model` is `lm`, `glm`, `glm_nb`, `knn_model`, `glmnet` or `cv_glmnet`. The columns of an array are called x0,
+    x1… After `fit`, `fit_` is the model's own result.
 
     R: none; nearest is `caret::train`.
 
@@ -249,9 +285,9 @@ class FormulaRegressor(RegressorMixin, _FormulaEstimator):
     0.6876
     """
 
-    _models = (lm, glm, knn_model, glmnet, cv_glmnet)
+    _other_kind = (lda, qda, naiveBayes, multinom, polr, logistic_gd, perceptron)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: MatrixLike, y: VectorLike, sample_weight: VectorLike | None = None) -> Self:
         """Fit the model to numbers."""
         check_same_order({"X": X, "y": y, "sample_weight": sample_weight})
         arguments = self._arguments()
@@ -265,10 +301,10 @@ class FormulaRegressor(RegressorMixin, _FormulaEstimator):
         check_same_order({"X": X, "y": y, "sample_weight": sample_weight})
         return super().score(X, _target(y), None if sample_weight is None else _unmasked(sample_weight))
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: MatrixLike) -> np.ndarray:
         """The mean of each row, on the scale of `y`."""
-        data = self._new_data(X)
-        return _known(self.fit_.predict(data, **({} if self.model is knn_model else {"type": "response"})))
+        means = self._predicted(X, lambda estimate, rows: estimate.means(rows))
+        return means if means.ndim == 1 else means[:, -1]
 
 
 def _argument_names(model: Callable[..., Any]) -> list[str]:
@@ -324,15 +360,3 @@ def _target(y: Any) -> np.ndarray:
     if (missing := pd.isna(values)).any():
         raise StatclfError(f"y has a missing value (NaN) at position {missing.argmax()}. Leave such rows out.")
     return column_or_1d(values, warn=True)
-
-
-def _known(predictions: pd.Series | pd.DataFrame) -> np.ndarray:
-    """scikit-learn has no place for a missing prediction."""
-    missing = pd.DataFrame(predictions).isna().to_numpy().any(axis=1)
-    if missing.any():
-        raise StatclfError(
-            f"Row {listing(predictions.index[missing])} of X has no prediction, and no class or number can stand "
-            "for that. Either it has a missing value (NaN) in a term of the formula: leave such rows out, or impute "
-            "them in an earlier step. Or the fit has more columns than its rows determine: use fewer, or glmnet."
-        )
-    return predictions.to_numpy(float, copy=True)

@@ -7,6 +7,7 @@ import warnings
 from pathlib import Path
 
 import pytest
+from matplotlib import pyplot
 from r.replay import as_typed
 
 import statclf
@@ -23,12 +24,14 @@ def lines(text):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=lambda p: p.name
 )
-def test_examples_print_what_the_page_shows(page):
+def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
     for example in EXAMPLE.finditer(page.read_text("utf-8")):
         out = io.StringIO()
         with contextlib.redirect_stdout(out), warnings.catch_warnings(action="ignore", category=statclf.StatclfWarning):
             as_typed(example[1], namespace)
+        pyplot.close("all")
         if example[2] is not None:
             assert lines(out.getvalue()) == lines(example[2]), example[1]
 

@@ -11,10 +11,23 @@ from pathlib import Path
 import pytest
 
 import statclf
+from statclf.models.core.fit import Fit
 
 PACKAGE = Path(statclf.__file__).parent
 LAYERS = [
-    *("sklearn", "__init__", "plots", "reports", "generics", "selection", "evaluation", "inference", "models", "base"),
+    *(
+        "sklearn",
+        "__init__",
+        "plots",
+        "reports",
+        "saving",
+        "generics",
+        "selection",
+        "evaluation",
+        "inference",
+        "models",
+        "base",
+    ),
     *("dask", "formulas", "rlang", "inputs", "printing", "numerics", "random", "rownumbers", "progress", "settings"),
     *("arguments", "errors"),
 ]
@@ -100,3 +113,37 @@ def test_a_fit_from_another_process_has_the_verbs_of_higher_layers():
     fit = statclf.lm("mpg ~ wt", statclf.data("mtcars"))
     code = "import pickle, sys; fit = pickle.load(sys.stdin.buffer); print(fit.anova(), fit.tidy())"
     assert printed(code, pickle.dumps(fit)) == f"{statclf.anova(fit)} {statclf.tidy(fit)}\n"
+
+
+ABOVE_THE_MODELS = [path for path in FILES if LAYERS.index(layer(path)) < LAYERS.index("models")]
+
+
+def nodes(path):
+    return ast.walk(ast.parse((PACKAGE / path).read_text(encoding="utf-8")))
+
+
+def classes_under(kind):
+    return {kind}.union(*map(classes_under, kind.__subclasses__()))
+
+
+@pytest.fixture(scope="module")
+def models():
+    assert statclf.save_model  # It imports every model.
+    return {kind for kind in classes_under(Fit) if kind.__module__.startswith("statclf.")}
+
+
+@pytest.mark.parametrize("path", ABOVE_THE_MODELS, ids=str)
+def test_no_higher_layer_reads_a_private_part_of_a_model(path, models):
+    names = {name for kind in models for name in (*dir(kind), *kind.__dataclass_fields__)}
+    private = {name for name in names if name.startswith("_") and not name.startswith("__")}
+    reads = [node for node in nodes(path) if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self"]
+    assert not [ast.unparse(node) for node in reads if node.attr in private]
+
+
+@pytest.mark.parametrize("path", [path for path in ABOVE_THE_MODELS if path.name != "kinds.py"], ids=str)
+def test_a_higher_layer_names_a_models_class_only_to_register_for_it(path, models):
+    """An annotation is how `singledispatch` registers, so only a use in running code counts."""
+    names = {kind.__name__ for kind in models} - {"Fit"}
+    calls = [node for node in nodes(path) if isinstance(node, ast.Call | ast.MatchClass | ast.Compare)]
+    running = [node for node in calls if not ast.unparse(getattr(node, "func", node)).endswith(".register")]
+    assert not [part.id for node in running for part in ast.walk(node) if getattr(part, "id", None) in names]

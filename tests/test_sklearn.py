@@ -64,7 +64,7 @@ def test_probabilities_follow_the_sorted_classes(model, target):
     s.set_seed(1)
     direct = model(f"y {FORMULA}", data=X.assign(y=s.factor(y).array), **arguments)
     labels = [str(int(each)) if target == "floats" else str(each).upper() for each in fitted.classes_]
-    assert_allclose(fitted.predict_proba(X), direct._probabilities(X).rename(columns=str.upper)[labels])
+    assert_allclose(fitted.predict_proba(X), direct.predict(X, type="prob").rename(columns=str.upper)[labels])
     assert fitted.predict(X).dtype == np.asarray(y).dtype and fitted.score(X, y) > 0.65
 
 
@@ -174,7 +174,7 @@ def test_a_model_without_weights_repeats_rows_and_so_can_be_bagged(model):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: FormulaClassifier(s.lm).fit(X, HIGH), "one of the functions glm, lda.*not lm"),
+        (lambda: FormulaClassifier(s.lm).fit(X, HIGH), "one of the functions .*not lm"),
         (lambda: FormulaClassifier("lda").fit(X, HIGH), "one of the functions"),
         (lambda: FormulaClassifier(s.lda, "y ~ x").fit(X, HIGH), "nothing before its ~"),
         (lambda: FormulaClassifier(s.lda, k=3).fit(X, HIGH), "Invalid parameter 'k' for lda"),

@@ -1,9 +1,10 @@
 # %% [markdown]
 # # Handwritten digits
 #
-# Handwritten digits of 8 × 8 pixels, read by softmax regression, LDA and nearest neighbours.
+# Digits of 8 × 8 pixels, in grey and in colour, read by four classifiers.
 
 # %%
+import warnings
 from pathlib import Path
 
 from statclf import *
@@ -12,38 +13,47 @@ pictures = Path("pictures")
 pictures.mkdir(exist_ok=True)
 
 digits = data("digits")
-pixels = digits.drop(columns="digit")
+grey = digits.drop(columns="digit").to_numpy().reshape(-1, 8, 8) / 16
+labels = digits.digit.array
+plot_images(grey[:20], labels=labels[:20]).savefig(pictures / "digits.png")
 
-print(f"Row 1 is a {digits.digit.loc[1]}:")
-for line in pixels.loc[1].to_numpy().reshape(8, 8):
-    print("".join(" .+#"[min(ink // 4, 3)] * 2 for ink in line).rstrip())
+# %% [markdown]
+# Each digit is also written in an ink of a random colour, which says nothing about it.
 
 # %%
 set_seed(1)
-train = sample(nrow(digits), 1200)
-training, test = rows(digits, train), rows(digits, -train)
-
-# Some plane divides each pair of digits, so without a decay the coefficients would grow for ever.
-softmax_fit = multinom("digit ~ .", data=training, decay=1)
-knn_fit = knn_model("digit ~ .", data=training, k=3)
-# LDA divides by each pixel's spread, so it alone needs the pixels that are always blank left out.
-lda_fit = lda("digit ~ .", data=training.loc[:, training.nunique() > 1])
-
-# %%
-predictions = {
-    "softmax": predict(softmax_fit, test),
-    "LDA": predict(lda_fit, test).class_,
-    "kNN": predict(knn_fit, test),
-}
-print(f"\nAccuracy on {nrow(test)} test digits:")
-for name, predicted in predictions.items():
-    print(f"{name:8}{accuracy(predicted, truth=test.digit):.3f}")
-
-print()
-print(table(softmax=predictions["softmax"], truth=test.digit))
+inks = 0.3 + 0.7 * runif(3 * len(grey)).reshape(-1, 1, 1, 3)
+coloured = 1 - grey[..., None] * inks
+is_training = runif(len(grey)) < 2 / 3
+truth = labels[~is_training]
 
 # %% [markdown]
-# The first two of LDA's nine discriminants already set several digits apart.
+# Some pixels are always blank, and are left out with a warning. Others are blank in all of one digit, so QDA needs
+# shrinkage. Some plane divides each pair of digits, so without a decay the softmax's weights would grow for ever.
 
 # %%
-plot(lda_fit, dimen=2).figure.savefig(pictures / "digits_discriminants.png")
+models = {
+    "LDA": lambda x, y: lda(x, y, shrinkage="auto"),
+    "QDA": lambda x, y: qda(x, y, shrinkage=0.3),
+    "softmax": lambda x, y: multinom(x, y, decay=0.1),
+    "kNN": lambda x, y: knn_model(x, y, k=3),
+}
+fits = {}
+for kind, images in ("grey", grey), ("coloured", coloured):
+    print(f"Accuracy on {len(truth)} {kind} test digits:")
+    for name, model in models.items():
+        with warnings.catch_warnings(action="ignore", category=RankWarning):
+            fit = fits[kind, name] = model(images[is_training], labels[is_training])
+        print(f"  {name:8}{accuracy(predict(fit, images[~is_training], type='class'), truth=truth):.2f}")
+
+# %% [markdown]
+# LDA's mistakes, its class means, and the digits on its first two discriminants.
+
+# %%
+fit = fits["grey", "LDA"]
+predicted = predict(fit, grey[~is_training], type="class").array
+is_wrong = predicted != truth
+captions = [f"{right} as {wrong}" for right, wrong in zip(truth[is_wrong], predicted[is_wrong], strict=True)]
+plot_images(coloured[~is_training][is_wrong], labels=captions).savefig(pictures / "digits_mistakes.png")
+plot_images(fit.means).savefig(pictures / "digits_means.png")
+plot(fit, dimen=2).figure.savefig(pictures / "digits_discriminants.png")

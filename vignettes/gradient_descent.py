@@ -35,9 +35,8 @@ adaptive = logistic_gd(model, Default)
 print("\nThe default rate needs far fewer steps. All three agree:")
 rprint(cbind(IRLS=coef(newton), fixed=coef(fixed), adaptive=coef(adaptive)), digits=3)
 
-ax = plot(adaptive, ax=plot(fixed))
+ax = plot(adaptive, label="default rate", ax=plot(fixed, label="rate 4"))
 ax.set_xlim(-1, 40)
-ax.legend(["rate 4", "default rate"])
 ax.figure.savefig(pictures / "gradient_loss.png")
 
 # %% [markdown]
@@ -50,7 +49,6 @@ with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
 print(f"Deviance = {2 * nrow(Default) * raw.loss[-1]:.0f} Step - {raw.iter}")
 
 print("\nAnd too high a rate never settles:")
-try:
-    logistic_gd(model, Default, rate=1000, maxit=500)
-except StatclfError as error:
-    print(error)
+with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    wild = logistic_gd(model, Default, rate=1000, maxit=500)
+print(f"Converged: {wild.converged}. The loss ends higher than it began: {wild.loss[-1] > wild.loss[0]}.")

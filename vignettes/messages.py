@@ -70,3 +70,15 @@ print(f"\nTest accuracy: {mean(predicted == truth):.3f}\n")
 
 unseen = bag.transform(["Claim your FREE prize now!", "Draft agenda for the budget meeting"])
 rprint(predict(cv, unseen, type="response"), digits=3)
+
+# %% [markdown]
+# A spam filter by naive Bayes. A higher cutoff sends fewer good messages to the spam folder, and catches less spam.
+
+# %%
+is_spam = ifelse(labels == "spam", "spam", "ham")
+common = bag_of_words(rows(texts, train), min_count=3)  # Thousands of words that occur once would drown the others.
+bayes = naiveBayes(common, is_spam, laplace=1)
+new_words = common.transform(rows(texts, -train))
+for cutoff in 0.5, 0.9:
+    print(f"\nNaive Bayes at cutoff {cutoff}:")
+    print(table(filtered=predict(bayes, new_words, type="class", cutoff=cutoff), truth=truth))

@@ -1,6 +1,5 @@
 """Means, standard deviations and standardised columns."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_number, as_numbers
+from statclf.numerics.scaling import mean_of, present_sums, spread_of, squares_about
 
 
 @checks_arguments
@@ -44,9 +44,8 @@ def sd(x: Any, na_rm: bool = False) -> float:
     [1] 451.1187
     """
     values = _values(x, na_rm)
-    with np.errstate(invalid="ignore"):
-        deviations = values.astype(np.longdouble) - _mean(values)
-    return float(np.sqrt(_sum_over(deviations**2, max(len(values) - 1, 0))))
+    centre = _mean(values)
+    return float(np.sqrt(mean_of(max(len(values) - 1, 0), squares_about(values.astype(np.longdouble), centre))))
 
 
 def _values(x: Any, na_rm: bool) -> np.ndarray:
@@ -55,12 +54,6 @@ def _values(x: Any, na_rm: bool) -> np.ndarray:
         x = numeric_frame(x, "x", finite=False)
     values = as_numbers(x if dim(x) is None else np.ravel(x), "x")
     return values[~np.isnan(values)] if as_flag(na_rm, "na_rm") else values
-
-
-def _sum_over(values: np.ndarray, divisor: int) -> float:
-    """R adds in extended precision. The last bit matters, for it decides which scaled distances tie."""
-    with np.errstate(all="ignore"):
-        return float(values.sum(dtype=np.longdouble) / divisor)
 
 
 @checks_arguments
@@ -80,13 +73,9 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     x = as_pandas(x)
     is_vector = dim(x) is None
     frame = numeric_frame(as_numbers(x, "x") if is_vector else x, "x", finite=False)
-    columns = np.array(frame.to_numpy().T, order="C")
-    if not is_vector:
-        center = by_label(center, frame.columns, "center", "column")
-        scale = by_label(scale, frame.columns, "scale", "column")
+    centre, spread = centre_and_spread(frame, center, scale)
     with np.errstate(all="ignore"):
-        columns -= _per_column(center, "center", columns, _mean, neutral=0)
-        columns /= _per_column(scale, "scale", columns, _root_mean_square, neutral=1)
+        columns = ((frame.to_numpy() - centre) / spread).T
     if isinstance(x, pd.Series):
         return pd.Series(columns[0], x.index, name=x.name, copy=False)
     if isinstance(x, pd.DataFrame):
@@ -94,18 +83,24 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     return columns[0] if is_vector else columns.T
 
 
-def _per_column(given: Any, name: str, columns: np.ndarray, statistic: Callable, neutral: float) -> np.ndarray:
+def centre_and_spread(frame: pd.DataFrame, center: object, scale: object) -> tuple[np.ndarray, np.ndarray]:
+    """What `scale` takes from each column, and what it then divides it by."""
+    values = frame.to_numpy()
+    present, sums = present_sums(values)
+    centre = _per_column(by_label(center, frame.columns, "center", "column"), "center", mean_of(present, sums), 0)
+    spread = spread_of(present, squares_about(values, centre))
+    return centre, _per_column(by_label(scale, frame.columns, "scale", "column"), "scale", spread, 1)
+
+
+def _per_column(given: object, name: str, learnt: np.ndarray, neutral: float) -> np.ndarray:
     if isinstance(given, bool | np.bool_):
-        return np.array([statistic(column[~np.isnan(column)]) if given else neutral for column in columns])[:, None]
+        return learnt if given else np.full(len(learnt), neutral)
     values = as_numbers(given, name)
-    if len(values) != len(columns):
-        raise StatclfError(f"{name} must be True, False or {len(columns)} numbers, one a column, not {len(values)}.")
-    return values[:, None]
+    if len(values) != len(learnt):
+        raise StatclfError(f"{name} must be True, False or {len(learnt)} numbers, one a column, not {len(values)}.")
+    return values
 
 
 def _mean(values: np.ndarray) -> float:
-    return _sum_over(values, len(values))
-
-
-def _root_mean_square(values: np.ndarray) -> float:
-    return np.sqrt(_sum_over(values**2, 1) / max(len(values) - 1, 1))
+    present, total = present_sums(values)
+    return float(mean_of(present, total)) if present == len(values) else np.nan

@@ -50,7 +50,7 @@ class ColumnSummary(Table):
         super().__init__(np.array([value for _, value in entries], dtype), [[label for label, _ in entries]])
         self.kind = kind
 
-    def _cells(self, digits: int | None, *, in_frame: bool = False) -> list[str]:
+    def cells(self, digits: int | None, *, in_frame: bool = False) -> list[str]:
         if self.kind in ("factor", "logical", "character"):
             return format_cells(self.counts)
         missing = [str(int(count)) for count in self.counts[6:]]
@@ -69,7 +69,7 @@ class ColumnSummary(Table):
     def _printout(self, digits: int | None) -> str:
         if not len(self):
             return "integer(0)"
-        cells = self._cells(digits)
+        cells = self.cells(digits)
         if self.kind == "numeric" and len(cells) == 6:
             cells = ["" if math.isnan(value) else cell for value, cell in zip(self, cells, strict=True)]
         return named_cells_text(self.labels[0], cells)
@@ -79,12 +79,12 @@ class FrameSummary(Printout):
     """The summary of each column, read by name: `s["Lag1"]["Median"]`."""
 
     def __init__(self, names: list[Any], columns: list[ColumnSummary], digits: int | None) -> None:
-        self._names, self._columns, self._digits = names, columns, digits
+        self._names, self.column_summaries, self._digits = names, columns, digits
 
     def __getitem__(self, name: Any) -> ColumnSummary:
         if name not in self._names:
             raise StatclfError(f"The summary has no column {name!r}.{suggestion(str(name), self._names)}")
-        return self._columns[self._names.index(name)]
+        return self.column_summaries[self._names.index(name)]
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._names)
@@ -93,13 +93,13 @@ class FrameSummary(Printout):
         return len(self._names)
 
     def __repr__(self) -> str:
-        if not self._columns:
+        if not self.column_summaries:
             return "< table of extent 0 x 0 >"
-        depth = max(map(len, self._columns))
+        depth = max(map(len, self.column_summaries))
         headers, columns = [], []
-        for name, column in zip(self._names, self._columns, strict=True):
+        for name, column in zip(self._names, self.column_summaries, strict=True):
             labels = justified([label_text(label) for label in column.labels[0]], right=False)
-            values = justified(column._cells(self._digits, in_frame=True), right=column.kind == "factor")
+            values = justified(column.cells(self._digits, in_frame=True), right=column.kind == "factor")
             cells = [f"{label}:{value}  " for label, value in zip(labels, values, strict=True)]
             columns.append(cells + [""] * (depth - len(cells)))
             # The name is centred on the colons.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,9 +15,10 @@ import scipy
 
 from statclf.arguments import checks_arguments, checks_methods
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, listing
+from statclf.errors import StatclfError, listing, quoted
 from statclf.inputs.features import Features
 from statclf.inputs.foreign import as_pandas
+from statclf.inputs.matrices import dense
 from statclf.inputs.vectors import as_count, row_labels
 
 
@@ -38,6 +39,25 @@ class BagOfWords:
         columns = [[column_of[word] for word in words if word in column_of] for words in _words(texts)]
         counts = _counts(columns, len(column_of))
         return replace(self, matrix=counts.sign() if self.binary else counts, index=index)
+
+    def to_pandas(self) -> pd.DataFrame:
+        """The counts as a dense frame, with a column for each word."""
+        return pd.DataFrame(dense(self.matrix, "the bag"), self.index, self.vocabulary, copy=False)
+
+    def __getitem__(self, words: object) -> BagOfWords:
+        """A bag of only these words, or of those that a result of `filter_features` has selected."""
+        chosen = getattr(words, "selected", words)
+        wanted = [chosen] if isinstance(chosen, str) else list(chosen) if isinstance(chosen, Iterable) else [chosen]
+        if not all(isinstance(word, str) for word in wanted):
+            raise StatclfError("A bag is indexed by words, or by a result of filter_features. For texts, use rows().")
+        places = self.vocabulary.get_indexer(wanted)
+        if (places < 0).any():
+            raise StatclfError(f"The vocabulary lacks {quoted(np.array(wanted)[places < 0])}.")
+        places = np.unique(places)
+        return replace(self, matrix=self.matrix[:, places], vocabulary=self.vocabulary[places])
+
+    # Without this, Python would iterate by asking for [0].
+    __iter__ = None
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -68,7 +88,8 @@ def bag_of_words(texts: Any, binary: bool = False, min_count: int = 1) -> BagOfW
     With `binary`, a text has 1 for each word that it holds. A word that occurs fewer than `min_count` times in all
     the texts together is left out. The vocabulary is sorted by code point.
 
-    `glmnet` and `filter_features` take the result as `x`. Its `transform` counts the same words in new texts.
+    Every model of a matrix, and `filter_features`, take the result as `x`.
+    Its `transform` counts the same words in new texts.
 
     R: none; nearest is `tm::DocumentTermMatrix`.
 

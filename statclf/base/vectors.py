@@ -9,10 +9,12 @@ from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.base.frames import dim
 from statclf.errors import StatclfError
+from statclf.inputs.accepted import VectorLike
 from statclf.inputs.factors import labels_of, make_factor
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions, check_same_order
-from statclf.inputs.vectors import Vector, as_number, as_numbers, as_vector, kind_of
+from statclf.inputs.matrices import MOST_DENSE_CELLS
+from statclf.inputs.vectors import Vector, as_count, as_number, as_numbers, as_vector, kind_of
 from statclf.rlang.choices import choose
 from statclf.rlang.sequences import LONGEST, checked_length
 from statclf.rlang.sequences import seq as seq
@@ -123,3 +125,20 @@ def levels(x: Any) -> np.ndarray | None:
     if not (isinstance(dtype, pd.CategoricalDtype) or str(dtype).startswith("dictionary")):
         return None
     return np.array(labels_of(as_vector(x, "x").categories), dtype=object)
+
+
+@checks_arguments
+def gl(
+    n: float, k: float, length: float | None = None, labels: VectorLike | None = None, ordered: bool = False
+) -> pd.Series:
+    """A factor of `n` levels, each repeated `k` times, and then all over again up to `length`.
+
+    R: `base::gl`.
+
+    >>> rprint(gl(2, 2, labels=["low", "high"]))
+    [1] low  low  high high
+    Levels: low high
+    """
+    n, k = as_count(n, "n", 1, MOST_DENSE_CELLS), as_count(k, "k")
+    length = as_count(n * k if length is None else length, "length", 0, MOST_DENSE_CELLS)
+    return factor(np.arange(length) // k % n + 1, np.arange(n) + 1, labels, ordered=ordered)

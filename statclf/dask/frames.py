@@ -1,6 +1,6 @@
 """The model frame and the row blocks of a Dask frame: those in memory, made afresh of each partition in each pass."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,12 +18,12 @@ from statclf.formulas.row_checks import RowFindings
 from statclf.formulas.row_independence import Sample, refuse_unless_by_row
 from statclf.formulas.used_rows import Request, UsedRows
 from statclf.formulas.variable_contents import VariableContents
-from statclf.inputs.accepted import FrameLike
+from statclf.inputs.accepted import FrameLike, NewData
 from statclf.inputs.additive_counts import Levels
 from statclf.inputs.frames import column_names
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
-from statclf.rlang.evaluator import Evaluator, Memory
-from statclf.rlang.state import NotPooled
+from statclf.rlang.evaluator import Evaluator
+from statclf.rlang.state import Memory, NotPooled
 from statclf.rlang.tree import Expression, Name, names_in
 
 Result = TypeVar("Result")
@@ -59,6 +59,12 @@ class PartitionedFrame(Frame):
     design: Design
     findings: RowFindings
     partitions: Partitions  # of model frames
+    request: Request
+    vectors: dict[str, dd.Series]  # which join the partitions as columns
+
+    def with_source(self, data: FrameLike, names: Collection[str]) -> "PartitionedFrame":
+        read = partial(_frame_of, self.request, self.design, self.findings, keeps_source=True)
+        return replace(self, partitions=Partitions.of(data, {*self.request.names, *names}, self.vectors).map(read))
 
     def __len__(self) -> int:
         return self.findings.used
@@ -90,23 +96,35 @@ def partitioned_frame(
 ) -> Frame:
     """What `model_frame` is for data in memory."""
     (request, memory), every_name = read_request(formula, data, **asked), column_names(data, "data")
-    has_vector_offset = not isinstance(request.offset, Expression | None)
     request, vectors = _with_vectors_as_columns(request)
     partitions = Partitions.of(data, request.names, vectors)
     memory.factors.update(_categories(partitions))
     findings = _learn(partitions, request, memory, every_name)
     design = learn_design(formula, request, findings, memory, contrasts, keeps_unused_levels)
     _refuse_numerals(request, findings)
-    design = replace(design, offset=True) if has_vector_offset else design
+    design = replace(
+        design, offset="(offset)" in vectors or design.offset, weights="(weights)" in vectors or design.weights
+    )
+    frames = partitions.map(partial(_frame_of, request, design, findings))
+    return PartitionedFrame(design, findings, frames, request, vectors)
 
-    def frame_of(partition: pd.DataFrame) -> ModelFrame:
-        return ModelFrame.of(UsedRows(request, Evaluator(partition, memory)), design, findings)
 
-    return PartitionedFrame(design, findings, partitions.map(frame_of))
+def _frame_of(
+    request: Request, design: Design, findings: RowFindings, partition: pd.DataFrame, keeps_source: bool = False
+) -> ModelFrame:
+    frame = ModelFrame.of(UsedRows(request, Evaluator(partition, design.memory)), design, findings)
+    return replace(frame, source=partition) if keeps_source else frame
+
+
+def total_over_partitions(
+    data: FrameLike, names: Collection[str], statistic: Callable[[pd.DataFrame], Result]
+) -> Result:
+    """The sum of a statistic of these columns of each partition."""
+    return Partitions.of(data, names).gather(lambda partition: statistic(partition) if len(partition) else None)
 
 
 def over_new_partitions(
-    newdata: FrameLike, read: Callable[[pd.DataFrame], ModelFrame], result: Callable[[ModelFrame], Result]
+    newdata: NewData, read: Callable[[pd.DataFrame], ModelFrame], result: Callable[[ModelFrame], Result]
 ) -> Result:
     """The lazy `result` for the frame that `read` makes of each partition."""
     # Any missing column is reported now, with all the names to suggest from.
@@ -174,7 +192,7 @@ def _learn(partitions: Partitions, request: Request, memory: Memory, every_name:
                 refuse_unless_by_row(expression, sample.rows, memory)
             give_warnings(warnings)
             return findings
-        memory.states.update(totals)
+        memory.totals.update(totals)
 
 
 def _findings_of(

@@ -20,7 +20,7 @@ from statclf.inputs.rows import count_rows
 from statclf.inputs.snapshots import snapshot
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
 from statclf.models.core.call import shown_as
-from statclf.models.core.fit import Record
+from statclf.models.core.record import Record
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.matrices import matrix_text
 from statclf.progress import progress
@@ -59,7 +59,7 @@ class Boot(Record):
 
     def _printout(self, digits: int | None) -> str:
         t0, counts = np.ravel(self.t0), (~np.isnan(self.t)).sum(axis=0)
-        means, errors = np.transpose([_mean_and_sd(column[~np.isnan(column)]) for column in self.t.T])
+        means, errors = np.transpose([mean_and_sd(column[~np.isnan(column)]) for column in self.t.T])
         with np.errstate(invalid="ignore"):
             columns = {"original": t0, " bias  ": means - t0, " std. error": errors}
         frame = pd.DataFrame(columns, [f"t{j + 1}*" for j in range(len(t0))])
@@ -68,7 +68,7 @@ class Boot(Record):
         return f"\n{self._title}\n\n\nCall:\n{self.call!r}\n\n\nBootstrap Statistics :\n" + "\n".join(lines)
 
 
-def _mean_and_sd(values: np.ndarray) -> tuple[float, float]:
+def mean_and_sd(values: np.ndarray) -> tuple[float, float]:
     """The mean is summed in extended precision, as in R, so that a constant statistic has no bias from rounding."""
     with np.errstate(invalid="ignore"):
         mean = float(values.mean(dtype=np.longdouble)) if len(values) else np.nan

@@ -17,7 +17,7 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_numbers, as_vector, kind_of
-from statclf.models.core.fit import Record
+from statclf.models.core.record import Record
 from statclf.printing.cells import join_lines, justified
 from statclf.printing.matrices import cells_text
 from statclf.printing.numbers import as_character, format_numbers, format_pvalues, r_round, report_digits

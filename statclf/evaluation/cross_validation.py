@@ -1,64 +1,103 @@
 """Cross-validation of any supervised fit."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, suggestion
-from statclf.evaluation.fold_selection import Selector, selector
-from statclf.evaluation.folds import DEFAULT_FOLDS, held_out_rows, make_folds, other_rows
-from statclf.evaluation.glm_deletions import GlmDeletions
-from statclf.evaluation.leave_one_out import Deletions, has_shortcut
-from statclf.evaluation.metrics import Metric, as_metric
-from statclf.evaluation.refits import Refits, data_rows
+from statclf.evaluation.fold_selection import selector
+from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
+from statclf.evaluation.held_out import classes_of, fold_scores, held_out, mean_and_error, scored_truth
+from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
+from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inference.comparable import advice_for_gaps
-from statclf.models.core.fit import Record
+from statclf.inputs.accepted import Scalar, VectorLike
+from statclf.inputs.factors import labels_of
+from statclf.models.core.fit import Fit
+from statclf.models.core.record import Record, Replayable
 from statclf.models.core.verbs import Reported
-from statclf.models.regression.regression import Regression
-from statclf.models.regression.summary_parts import report_digits
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.printing.numbers import format_numbers
+from statclf.printing.numbers import format_numbers, report_digits
 from statclf.printing.vectors import named_vector_text
 from statclf.progress import progress
+
+MetricLike: TypeAlias = str | Callable[..., object]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class CrossValidation(Record):
-    """Each fold's score, and each row's fold and held-out prediction. With repeats, those two have a column each."""
+    """Each fold's `scores`, with their `mean` and `se`, and each row's held-out `predictions` and its fold in `folds`.
 
-    metric: str
-    scores: pd.Series
-    mean: float
-    se: float
+    A classifier also has its held-out `probabilities`, a column a class. With repeats, those three have columns for
+    each repeat. With a list of metrics, `scores` has a column for each, and `mean` and `se` a value. `left_out` counts
+    the rows that are in no score, since some fold's model could not predict them.
+    """
+
+    metric: str | list[str]
+    labels: list[str]  # of the metrics, with the class that each is about
+    scores: pd.Series | pd.DataFrame
+    mean: float | pd.Series
+    se: float | pd.Series
     predictions: pd.Series | pd.DataFrame
+    probabilities: pd.DataFrame | None
     folds: pd.Series | pd.DataFrame
+    left_out: int
+    cutoff: float | None
 
     @property
-    def _heading(self) -> str:
-        folds = pd.DataFrame(self.folds)
-        count, (rows, repeats) = folds.iloc[:, 0].nunique(), folds.shape
-        scheme = "Leave-one-out" if count == rows else f"{count}-fold"
-        return f"{scheme} cross-validation on {rows} rows" + f", repeated {repeats} times" * (repeats > 1)
+    def heading(self) -> str:
+        return scheme_text(self.folds, self.left_out, self.cutoff)
 
     def __repr__(self) -> str:
-        values = named_vector_text([self.metric, "se"], np.array([self.mean, self.se]), report_digits())
-        return f"{self._heading}\n\n{values}"
+        if isinstance(self.metric, str):
+            values = named_vector_text([self.labels[0], "se"], np.array([self.mean, self.se]), report_digits())
+        else:
+            values = score_table(self.labels, {"mean": self.mean, "se": self.se})
+        return f"{self.heading}\n\n{values}"
+
+
+def scheme_text(folds: pd.Series | pd.DataFrame, left_out: int, cutoff: float | None) -> str:
+    table = pd.DataFrame(folds)
+    count, (rows, repeats) = table.iloc[:, 0].nunique(), table.shape
+    text = f"{'Leave-one-out' if count == rows else f'{count}-fold'} cross-validation on {rows} rows"
+    text += f", repeated {repeats} times" if repeats > 1 else ""
+    text += "" if cutoff is None else f", at cutoff {cutoff:g}"
+    if left_out:
+        text += f"\n({left_out} of {rows} rows left out: the other folds lack a level or a value to predict from)"
+    return text
 
 
 class Comparison(Reported, Mapping[Any, CrossValidation]):
-    """The cross-validation of several fits on the same folds, by name."""
+    """The cross-validation of several fits on the same folds, by name.
 
-    def __init__(self, results: dict[Any, CrossValidation]) -> None:
-        self._results, self._first = results, next(iter(results.values()))
-        self.metric, self.folds = self._first.metric, self._first.folds
-        self.scores = pd.DataFrame({name: result.scores for name, result in results.items()})
-        self.mean = pd.Series({name: result.mean for name, result in results.items()})
-        self.se = pd.Series({name: result.se for name, result in results.items()})
+    `mean` and `se` have a value for each fit. `difference` is each one's mean score minus the best fit's, and
+    `difference_se` its standard error, from the differences fold by fold. With a list of metrics, all have a column
+    for each.
+    """
+
+    def __init__(self, results: dict[Any, CrossValidation], signs: list[float]) -> None:
+        """Each metric's sign makes a lower score the better one, and is NaN where that is not known."""
+        self._results = results
+        first = next(iter(results.values()))
+        self.metric, self.labels, self.folds, self.heading = first.metric, first.labels, first.folds, first.heading
+        self.scores = pd.concat({name: result.scores for name, result in results.items()}, axis=1)
+        self.scores = self.scores.set_axis(list(results), axis=1) if isinstance(self.metric, str) else self.scores
+        self._tables = [
+            _compared({name: pd.DataFrame(result.scores).iloc[:, place] for name, result in results.items()}, sign)
+            for place, sign in enumerate(signs)
+        ]
+        self.mean, self.se = self._field("mean"), self._field("se")
+        self.difference, self.difference_se = self._field("difference"), self._field("difference_se")
+
+    def _field(self, name: str) -> pd.Series | pd.DataFrame:
+        if isinstance(self.metric, str):
+            return self._tables[0][name].rename(None)
+        return pd.DataFrame({metric: table[name] for metric, table in zip(self.metric, self._tables, strict=True)})
 
     def __getitem__(self, name: Any) -> CrossValidation:
         if name not in self._results:
@@ -72,39 +111,66 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
         return len(self._results)
 
     def __repr__(self) -> str:
-        return f"{self._first._heading}\n\n{score_table(list(map(str, self)), self.metric, self.mean, self.se)}"
+        texts = [self.heading]
+        for label, table in zip(self.labels, self._tables, strict=True):
+            columns = {label: table["mean"], "se": table["se"]}
+            if len(self) > 1 and table["difference"].notna().all():
+                columns |= {"vs best": table["difference"], "its se": table["difference_se"]}
+            texts.append(score_table(list(map(str, self)), columns))
+        return "\n\n".join(texts)
 
 
-def score_table(names: list[str], metric: str, means: Any, errors: Any) -> str:
+def _compared(scores: dict[Any, pd.Series], sign: float) -> pd.DataFrame:
+    own = np.array([mean_and_error(each) for each in scores.values()])
+    best = list(scores.values())[np.argmin(sign * own[:, 0])]
+    differences = np.array([mean_and_error(each - best) for each in scores.values()]) * abs(sign)
+    labels = pd.Index(list(scores), tupleize_cols=False)
+    return pd.DataFrame(np.hstack([own, differences]), labels, ["mean", "se", "difference", "difference_se"])
+
+
+def score_table(names: list[str], columns: Mapping[str, Any]) -> str:
     from tabulate import tabulate
 
-    columns = [format_numbers(values, report_digits()) for values in (means, errors)]
-    rows = list(zip(names, *columns, strict=True))
-    return tabulate(rows, ["", metric, "se"], "plain", disable_numparse=True, colalign=("left", "right", "right"))
+    cells = [format_numbers(values, report_digits()) for values in columns.values()]
+    rows = list(zip(names, *cells, strict=True))
+    return tabulate(rows, ["", *columns], "plain", disable_numparse=True, colalign=("left", *["right"] * len(cells)))
 
 
 @checks_arguments
 def cross_validate(
-    fit: Any,
+    fit: Fit | Mapping[Any, Fit],
     K: float | str = DEFAULT_FOLDS,
-    metric: Any = None,
-    stratify: Any = False,
+    metric: MetricLike | Sequence[MetricLike] | None = None,
+    stratify: bool | VectorLike = False,
     repeats: float = 1,
-    folds: Any = None,
-    select: Any = None,
+    folds: VectorLike | pd.DataFrame | None = None,
+    select: Callable[[Fit], object] | Replayable | Mapping[Any, object] | None = None,
+    *,
+    positive: Scalar = None,
+    cutoff: float | None = None,
+    type: str | None = None,
+    groups: VectorLike | None = None,
 ) -> CrossValidation | Comparison:
     """Score a fit, or a dict of fits on the same folds, by refitting without each fold and predicting it.
 
     `K` is a number of folds or "loo"; or `folds` labels each row's fold. `stratify=True` spreads the response evenly
-    over the folds. `metric` is "error" (the default for classes), "accuracy", "precision", "recall", "f1", "auc",
-    "log_loss", "mse" (the default for numbers), "rmse", "mae", or a function `(predicted, *, truth)`.
+    over the folds, and `groups`, a vector, keeps each subject's rows in one fold. `repeats` is how many times to draw
+    the folds.
+
+    `metric` is "error" (the default for classes), "accuracy", "balanced_accuracy", "precision", "recall", "f1", "auc",
+    "log_loss", "brier", "deviance", "mse" (the default for numbers), "rmse", "mae", a function `(predicted, *, truth)`,
+    or a list of these. With `type="prob"` a function gets probabilities. `positive` is the class that precision, recall
+    and F1 are about: by default the second of two, and of more their mean. Of two classes, the second is predicted
+    where its probability is above `cutoff`.
 
     `select` chooses the variables inside each training fold. It is a result of `filter_features`, which is computed
-    again there, or a function from the fold's fit to a fit or a formula, such as `lambda f: step(f, trace=0)`. A fit
-    from `step` or `select_features` needs none: its search is done again in each fold.
+    again there, or a function from the fold's fit to a fit or a formula, such as `lambda f: step(f, trace=0)`. In a
+    comparison it may be a dict, for some of the fits. A fit from `step` or `select_features` needs none: its search is
+    done again in each fold.
 
-    `repeats` is how many times to draw the folds. The result has each fold's `scores`, their `mean` and `se`, and each
-    row's held-out `predictions` and `folds`. For a dict of fits, it has such a result under each name.
+    The result has each fold's `scores`, their `mean` and `se`, and each row's held-out `predictions`, `probabilities`
+    and `folds`. For a dict of fits, it has such a result under each name. A row that some fold's model cannot predict,
+    as when only that row has its level, is left out of every fit's score.
 
     R: none; nearest is `caret::train`.
 
@@ -115,40 +181,109 @@ def cross_validate(
        error       se
     0.020000 0.008165
     """
-    is_several = isinstance(fit, Mapping)
-    selects = select is not None  # It may add any column.
-    several = _comparable(fit, selects) if is_several else {"": Refits.of(fit, "cross_validate", every_column=selects)}
+    fits = fit if isinstance(fit, Mapping) else {"": fit}
+    selections = _by_name(select, fits, isinstance(fit, Mapping))
+    several = _comparable(fits, selections, isinstance(fit, Mapping))
     first, repeated = next(iter(several.values())), RepeatedWarnings()
-    metric, splits = as_metric(metric, first.truth), make_folds(first, K, stratify, repeats, folds)
-    refuse_area_of_single_rows(metric, splits)
+    # Fits may label the same classes differently, so each has its own metrics.
+    metrics = {name: as_metrics(metric, classes_of(refits), positive, type) for name, refits in several.items()}
+    splits = make_folds(first, K, stratify, repeats, folds, groups)
+    for name, refits in several.items():
+        for each in metrics[name]:
+            check_metric(each, refits, splits)
     total = len(several) * sum(len(each.categories) for each in splits)
     with one_blas_thread(), progress("cross_validate", total, "folds") as advance:
-        results = {
-            name: validate(refits, splits, metric, repeated, advance, selector(select, refits), str(name))
+        found = {
+            name: held_out(refits, splits, repeated, advance, selector(selections.get(name), refits), str(name), cutoff)
             for name, refits in several.items()
         }
+    is_scored = predicted_by_all(found.values())
+    results = {}
+    for name, refits in several.items():
+        scores = {
+            m.name: fold_scores(refits, splits, found[name], is_scored, m, repeated, str(name)) for m in metrics[name]
+        }
+        figures = pd.DataFrame({metric: mean_and_error(each) for metric, each in scores.items()})
+        is_list = isinstance(metric, list | tuple)
+        results[name] = CrossValidation(
+            metric=list(scores) if is_list else next(iter(scores)),
+            labels=[each.label for each in metrics[name]],
+            scores=pd.DataFrame(scores) if is_list else next(iter(scores.values())),
+            mean=figures.iloc[0].rename(None) if is_list else float(figures.iloc[0, 0]),
+            se=figures.iloc[1].rename(None) if is_list else float(figures.iloc[1, 0]),
+            predictions=_by_repeat([refits.labelled(each.predicted) for each in found[name]]),
+            probabilities=_probabilities(refits, found[name]),
+            folds=fold_labels(refits, splits),
+            left_out=left_out_count(is_scored),
+            cutoff=cutoff,
+        )
     repeated.report()
-    return Comparison(results) if is_several else results[""]
+    if not isinstance(fit, Mapping):
+        return results[""]
+    return Comparison(results, [_sign(each, first) for each in next(iter(metrics.values()))])
 
 
-def refuse_area_of_single_rows(metric: Metric, splits: list[pd.Categorical]) -> None:
-    """Leaving out a case lowers its own prediction, so pooled predictions rank the classes the wrong way round."""
-    if metric.name == "auc" and metric.takes is not None and any(len(each.categories) == len(each) for each in splits):
+def predicted_by_all(found: Iterable[list[Predictions]]) -> list[np.ndarray]:
+    """For each repeat, the rows that every model has predicted."""
+    by_repeat = (np.array([each.predicted for each in repeat]) for repeat in zip(*found, strict=True))
+    return [np.asarray(~np.isnan(predicted).any(axis=0)) for predicted in by_repeat]
+
+
+def left_out_count(is_scored: list[np.ndarray]) -> int:
+    return int(np.count_nonzero(~np.all(is_scored, axis=0)))
+
+
+def fold_labels(refits: Refits, splits: list[pd.Categorical]) -> pd.Series | pd.DataFrame:
+    return _by_repeat([pd.Series(np.asarray(folds), refits.truth.index) for folds in splits])
+
+
+def _probabilities(refits: Refits, found: list[Predictions]) -> pd.DataFrame | None:
+    if not refits.has_probabilities:
+        return None
+    labels = labels_of(refits.truth.array.categories)
+    columns = labels if len(found) == 1 else pd.MultiIndex.from_product([range(1, len(found) + 1), labels])
+    values = np.hstack([each.probabilities for each in found if each.probabilities is not None])
+    return pd.DataFrame(values, refits.truth.index, columns)
+
+
+def _sign(metric: Metric, refits: Refits) -> float:
+    try:
+        return -1.0 if is_better_high(metric, scored_truth(refits)) else 1.0
+    except StatclfError:
+        return np.nan
+
+
+def _by_name(select: object, fits: Mapping[Any, object], is_comparison: bool) -> Mapping[Any, object]:
+    if not isinstance(select, Mapping):
+        return dict.fromkeys(fits, select)
+    if not is_comparison:
+        raise StatclfError("select may be a dict only where the fits are one.")
+    if unknown := [name for name in select if name not in fits]:
+        raise StatclfError(f"select names {unknown[0]!r}, but the fits are {listing(fits)}.")
+    return select
+
+
+def check_metric(metric: Metric, refits: Refits, splits: list[pd.Categorical]) -> None:
+    if metric.takes == "probabilities" and not refits.has_probabilities:
+        raise StatclfError(f"This {refits.fit.call.name} fit gives no class probabilities.")
+    # Leaving out a case lowers its own prediction, so pooled predictions rank the classes the wrong way round.
+    if metric.name == "auc" and not metric.is_users and any(len(each.categories) == len(each) for each in splits):
         raise StatclfError(
             "Leave-one-out has no AUC: one row has no curve, and pooling the rows' predictions is so biased that a "
             'model with no predictors scores 0. Use K=10 with stratify=True, or metric="log_loss".'
         )
 
 
-def _comparable(fits: Mapping[Any, Any], every_column: bool) -> dict[Any, Refits]:
+def _comparable(fits: Mapping[Any, object], selections: Mapping[Any, object], are_named: bool) -> dict[Any, Refits]:
     if not fits:
         raise StatclfError("The dict of fits is empty.")
-    several = {
-        name: Refits.of(fit, f"For {name!r}, cross_validate", every_column=every_column) for name, fit in fits.items()
-    }
+    several = {}
+    for name, fit in fits.items():
+        verb = f"For {name!r}, cross_validate" if are_named else "cross_validate"
+        several[name] = Refits.of(fit, verb, every_column=selections.get(name) is not None)  # It may add any column.
     (first_name, first), *others = several.items()
     for name, other in others:
-        same_data = data_rows(first.call) == data_rows(other.call)
+        same_data = first.replay.size == other.replay.size
         if len(first) != len(other) or (same_data and not np.array_equal(first.positions, other.positions)):
             raise StatclfError(
                 f"{first_name} ({len(first)} rows) and {name} ({len(other)} rows) were fitted to different rows, so "
@@ -157,116 +292,15 @@ def _comparable(fits: Mapping[Any, Any], every_column: bool) -> dict[Any, Refits
         # Classes may have other labels, such as −1 and +1, if they part the rows alike.
         values = [pd.factorize(each.truth)[0] if each.has_classes else each.truth for each in (first, other)]
         if first.has_classes != other.has_classes or not np.array_equal(*values):
+            cure = " One predicts numbers: to make those classes, write factor() around its response."
             raise StatclfError(
                 f"{first_name} and {name} do not predict the same response, so their scores cannot be compared."
-                + " One predicts numbers: to make those classes, write factor() around its response."
-                * (first.has_classes != other.has_classes)
+                f"{cure if first.has_classes != other.has_classes else ''}"
             )
     return several
 
 
-def validate(
-    refits: Refits,
-    splits: list[pd.Categorical],
-    metric: Metric,
-    repeated: RepeatedWarnings,
-    advance: Callable[[int], None],
-    select: Selector | None = None,
-    name: str = "",
-) -> CrossValidation:
-    """`advance` is told of each fold that is done. `name` is the model's, for messages."""
-    scores, predictions = {}, {}
-    for repeat, folds in enumerate(splits, 1):
-        place = f" of repeat {repeat}" * (len(splits) > 1) + f" for {name}" * bool(name)
-        predicted, probabilities = _held_out(refits, folds, metric, select, repeated, place, advance)
-        predictions[repeat] = refits.labelled(predicted)
-        scores[repeat] = _scores(refits, folds, metric, predictions[repeat], probabilities, repeated, place)
-    every = pd.concat(scores, names=["repeat", "fold"]) if len(splits) > 1 else scores[1]
-    labels = {repeat: pd.Series(np.asarray(folds), refits.truth.index) for repeat, folds in enumerate(splits, 1)}
-    return CrossValidation(
-        metric=metric.name,
-        scores=every,
-        mean=float(every.mean()),
-        # Repeats reuse the same rows, so they don't add to the number of folds here.
-        se=float(every.std() / np.sqrt(len(every) / len(splits))) if len(scores[1]) > 1 else np.nan,
-        predictions=_side_by_side(predictions),
-        folds=_side_by_side(labels),
-    )
-
-
-def _side_by_side(columns: dict[int, pd.Series]) -> pd.Series | pd.DataFrame:
+def _by_repeat(columns: list[pd.Series]) -> pd.Series | pd.DataFrame:
     if len(columns) == 1:
-        return columns[1]
-    return pd.DataFrame({repeat: column.array for repeat, column in columns.items()}, columns[1].index)
-
-
-def _held_out(
-    refits: Refits,
-    folds: pd.Categorical,
-    metric: Metric,
-    select: Selector | None,
-    repeated: RepeatedWarnings,
-    place: str,
-    advance: Callable[[int], None],
-) -> tuple[np.ndarray, np.ndarray | None]:
-    n = len(refits)
-    predicted, needs_refit = np.empty(n), None
-    probabilities = np.empty((n, refits.truth.nunique())) if metric.takes == "probabilities" else None
-    leaves_one_out = len(folds.categories) == n and not select and refits.search is None
-    if leaves_one_out and (whole := _linear_fit(refits, repeated, place)):
-        deletions, rows = Deletions(whole), refits.kept if whole is refits.fit else np.arange(n)
-        predicted, needs_refit = deletions.predictions[rows], deletions.doubtful[rows]
-        advance(n - int(needs_refit.sum()))
-    elif leaves_one_out and (joint := GlmDeletions.of(refits)):
-        predicted = joint.held_out_means(advance)
-        needs_refit = np.isnan(predicted)
-        if probabilities is not None:
-            probabilities = np.column_stack([1 - predicted, predicted])
-        if refits.has_classes:
-            predicted = np.unique(refits.truth.array.codes)[(predicted > 0.5).astype(int)]
-    for fold, rows in held_out_rows(folds, needs_refit):
-        with repeated.within(f"fold {fold}{place}"):
-            training = other_rows(rows, n)
-            chosen, model = select(training) if select else (refits, refits.fitted_to(training))
-            predicted[rows] = chosen.predicted(model, rows)
-            if probabilities is not None:
-                probabilities[rows] = chosen.probabilities(model, rows)
-        advance(1)
-    return predicted, probabilities
-
-
-def _linear_fit(refits: Refits, repeated: RepeatedWarnings, place: str) -> Regression | None:
-    """The fit to all the rows, if leave-one-out follows from it."""
-    fit = refits.fit
-    if not isinstance(fit, Regression) or refits.has_classes:
-        return None
-    if refits.formula is not None:
-        with repeated.within(f"all the rows{place}"):
-            fit = refits.fitted_to(np.arange(len(refits)))
-    return fit if isinstance(fit, Regression) and has_shortcut(fit) else None
-
-
-def _scores(
-    refits: Refits,
-    folds: pd.Categorical,
-    metric: Metric,
-    predicted: pd.Series,
-    probabilities: np.ndarray | None,
-    repeated: RepeatedWarnings,
-    place: str,
-) -> pd.Series:
-    truth = refits.truth
-    if refits.has_classes:
-        truth = truth.cat.remove_unused_categories()
-        predicted = predicted.cat.set_categories(truth.array.categories)
-    scored = predicted if probabilities is None else probabilities
-    if metric.by_row:
-        totals = np.bincount(folds.codes, metric.score(scored, truth))
-        return pd.Series(totals / np.bincount(folds.codes), folds.categories)
-    # One row has no precision. Its root mean square is only its absolute error.
-    is_pooled = len(folds.categories) == len(folds) and metric.takes is not None
-    scores = {}
-    for fold, rows in [("all", np.arange(len(folds)))] if is_pooled else held_out_rows(folds):
-        with repeated.within(f"{'all folds' if is_pooled else f'fold {fold}'}{place}"):
-            scores[fold] = metric.of(scored.take(rows, axis=0), truth.take(rows))
-    return pd.Series(scores)
+        return columns[0]
+    return pd.DataFrame({repeat: column.array for repeat, column in enumerate(columns, 1)}, columns[0].index)

@@ -8,19 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, warn
-from statclf.evaluation.counts import refuse_table_of_counts
+from statclf.errors import StatclfError, listing, warn
 from statclf.evaluation.folds import held_out_rows, other_rows
 from statclf.evaluation.glm_deletions import GlmDeletions
 from statclf.evaluation.leave_one_out import Deletions, has_shortcut
 from statclf.evaluation.metrics import one_number
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
+from statclf.inputs.accepted import FrameLike
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_number
-from statclf.models.core.call import Call, keeps_call
-from statclf.models.core.fit import Record
-from statclf.models.regression.regression import Regression
+from statclf.models.core.counts import refuse_table_of_counts
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import has_level
+from statclf.models.core.record import Replayable
+from statclf.models.core.replay import keeps_call
+from statclf.models.regression.family_estimate import HasFamily, Regression
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.vectors import vector_text
 from statclf.progress import progress
@@ -29,19 +32,20 @@ from statclf.rlang.tree import names_in
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class CvGlm(Record):
+class CvGlm(Replayable):
     """`delta` holds the cross-validated cost, and then that cost adjusted for training on fewer rows."""
 
     K: int
     delta: np.ndarray
-    call: Call | None = None
 
     def __repr__(self) -> str:
         return f"$call\n{self.call!r}\n\n$K\n[1] {self.K}\n\n$delta\n{vector_text(self.delta)}\n"
 
 
-@keeps_call()
-def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None, K: float | None = None) -> CvGlm:
+@keeps_call(name="cv.glm")
+def cv_glm(
+    data: FrameLike, glmfit: Fit, cost: Callable[[pd.Series, pd.Series], float] | None = None, K: float | None = None
+) -> CvGlm:
     """The K-fold cost of a `glm` or `lm` fitted to `data`; by default leave-one-out, and the mean squared error.
 
     `cost(y, predicted)` gets the response and the predicted means as numbers. After `set_seed` the folds are R's.
@@ -55,20 +59,25 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
     >>> rprint(cv_glm(Auto, glm("mpg ~ horsepower", data=Auto)).delta)
     [1] 24.23151 24.23114
     """
-    if not isinstance(glmfit, Regression):
+    if not has_level(glmfit, HasFamily):
         raise StatclfError("cv_glm takes the data and then a fit by glm or lm. For other models, use cross_validate.")
     if cost is not None and not callable(cost):
         raise StatclfError("cost must be a function of the response and the predictions. For the folds, write K=.")
-    _check_data(data, glmfit)
-    refits = Refits.of_means(glmfit)
-    weights = glmfit._row_blocks.weights
-    if weights is not None and getattr(glmfit, "_classes", None) is not None:
+    model = Regression.of(glmfit)
+    _check_data(data, model)
+    refits = Refits.of_means(model)
+    weights = model.blocks.weights
+    if weights is not None and model.estimate.classes is not None:
         refuse_table_of_counts(weights, glmfit.model_matrix(), "cv_glm")
     n, y, everything = len(refits), refits.truth.to_numpy(), np.arange(len(refits))
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)
     folds = sample_positions(K * -(-n // K), n) % K + 1
 
     def cost_of(means: np.ndarray, rows: np.ndarray | None = None) -> float:
+        if np.isnan(means.sum()):
+            rows = np.flatnonzero(~np.isnan(means)) if rows is None else rows[~np.isnan(means[rows])]
+            if not len(rows):
+                return np.nan
         if cost is None:
             errors = y - means if rows is None else y[rows] - means[rows]
             return float(np.square(errors).sum() / len(errors))
@@ -79,7 +88,7 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
     # For each row, what the fit without its fold costs on that fold and on all the rows.
     held_out, overall = np.empty(n), np.empty(n)
     with one_blas_thread():
-        deletions = Deletions(glmfit) if n == K and refits.search is None and has_shortcut(glmfit) else None
+        deletions = Deletions(model) if n == K and refits.search is None and has_shortcut(glmfit) else None
         needs_refit = np.ones(n, dtype=bool) if deletions is None else deletions.doubtful
         if deletions and cost is None:
             held_out, overall = (y - deletions.predictions) ** 2, deletions.mean_squares()
@@ -93,12 +102,22 @@ def cv_glm(data: Any, glmfit: Any, cost: Callable[[Any, Any], Any] | None = None
         for (fold, rows), means in zip(parts, known, strict=False):
             with repeated.within(f"fold {fold}"):
                 if means is None:
-                    means = refits.predicted(refits.fitted_to(other_rows(rows, n)), everything)
+                    means = refits.predictions(refits.fitted_to(other_rows(rows, n)), everything).predicted
                 held_out[rows], overall[rows] = cost_of(means, rows), cost_of(means)
+                held_out[rows[np.isnan(means[rows])]] = np.nan
             advance(1)
     repeated.report()
-    apparent = cost_of(glmfit._per_row(lambda block, eta: glmfit._problem.family.curve.mean(eta)))
-    return CvGlm(K=K, delta=np.array([held_out.mean(), held_out.mean() + apparent - overall.mean()]))
+    is_scored = ~np.isnan(held_out)
+    if not is_scored.any():
+        raise StatclfError("No row can be predicted from the other folds. Fit a model with fewer columns.")
+    if not is_scored.all():
+        warn(
+            f"Row {listing(refits.truth.index[~is_scored])} cannot be predicted from the other folds, which lack its "
+            "level or leave a coefficient undetermined. It is left out of the cost."
+        )
+    apparent = cost_of(model.per_row(lambda block, eta: model.family.curve.mean(eta)))
+    cost_held_out = held_out[is_scored].mean()
+    return CvGlm(K=K, delta=np.array([cost_held_out, cost_held_out + apparent - overall.mean()]))
 
 
 def _even_count(wanted: float, n: int) -> int:
@@ -114,12 +133,12 @@ def _even_count(wanted: float, n: int) -> int:
 
 def _check_data(data: Any, fit: Regression) -> None:
     """The folds are cut from the fit's own rows, so `data` must be its data, or the rows of it that were used."""
-    own, terms = fit._data.rename(columns=str), fit.terms
+    own, terms = fit.training.data.rename(columns=str), fit.design.terms
     expressions = [terms.response, *(terms.variables[label] for label in terms.predictors)]
     names = sorted(set(own.columns) & set().union(*(names_in(each) for each in expressions if each)))
     data = as_data(data, "data", names).rename(columns=str)
     if set(names) <= set(data.columns):
-        for rows in (own, own.take(fit._positions), own[own.index.isin(fit._model_frame.chosen)]):
+        for rows in (own, own.take(fit.rows.places), own[own.index.isin(fit.rows.chosen)]):
             if len(rows) == len(data) and all(_same(rows[name], data[name]) for name in names):
                 return
     raise StatclfError(

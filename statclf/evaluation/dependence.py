@@ -1,17 +1,8 @@
-"""Which expressions of a formula depend on rows other than their own. What is not listed here is taken to."""
+"""Which expressions of a formula depend on rows other than their own. A function with no such trait is taken to."""
 
 from statclf.formulas.design import Design
+from statclf.rlang.functions import Trait, has_trait
 from statclf.rlang.tree import Chain, Expression, Invocation, Name, Parenthesised, Unary, names_in, parts
-
-_ELEMENTWISE = {
-    *("I", "offset", "cbind", "ifelse", "is.na", "as.numeric", "as.integer", "as.logical", "as.character"),
-    *("log", "logb", "log2", "log10", "log1p", "exp", "expm1", "sqrt", "plogis", "qlogis"),
-    *("abs", "sign", "floor", "ceiling", "trunc", "round", "signif", "pmin", "pmax"),
-    *("sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "acosh", "atanh", "atan2"),
-}
-# These keep each row's label, although the levels' positions depend on which of them occur.
-_GROUPINGS = {"factor", "as.factor", "ordered", "relevel", "interaction", "C"}
-_SUMMARIES = {"mean", "median", "var", "sd", "min", "max", "sum"}
 
 
 class Dependence:
@@ -35,9 +26,9 @@ class Dependence:
                     for operator, operand in rest
                 )
             case Invocation(function, arguments) if function not in self.design.memory.functions:
-                groups = outermost and function in _GROUPINGS
+                groups = outermost and has_trait(function, Trait.GROUPS)
                 is_raw = function == "poly" and _is_true(dict(arguments).get("raw"))
-                return (groups or is_raw or function in _ELEMENTWISE) and all(
+                return (groups or is_raw or has_trait(function, Trait.ELEMENTWISE)) and all(
                     self.is_rowwise(argument, outermost=groups) for _, argument in arguments
                 )
         return False
@@ -69,7 +60,9 @@ class Dependence:
                 return self._is_shifted(first) and all(
                     operator in ("+", "-", "/") and self._is_summary(operand) for operator, operand in rest
                 )
-            case Invocation("I" | "scale" | "poly" as name, arguments) if name not in self.design.memory.functions:
+            case Invocation(name, arguments) if (
+                has_trait(name, Trait.LINEAR) and name not in self.design.memory.functions
+            ):
                 return all(self._is_shifted(argument) for _, argument in arguments)
         return self.is_rowwise(node, outermost=False)
 
@@ -80,7 +73,7 @@ class Dependence:
                 return self._is_summary(inner)
             case Chain(first, rest):
                 return all(map(self._is_summary, [first, *(operand for _, operand in rest)]))
-            case Invocation(function) if function in _SUMMARIES:
+            case Invocation(function) if has_trait(function, Trait.SUMMARY):
                 return function not in self.design.memory.functions
         return self._is_constant(node)
 

@@ -1,5 +1,6 @@
 """Dealing rows into folds."""
 
+import heapq
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.evaluation.refits import Refits, data_rows
-from statclf.inputs.factors import as_factor
-from statclf.inputs.labels import check_same_order
+from statclf.evaluation.refits import Refits
+from statclf.inputs.accepted import VectorLike
 from statclf.inputs.vectors import as_count
-from statclf.random import sample_positions
+from statclf.random import sample_positions, uniforms
 
 DEFAULT_FOLDS = 10
 
 
-def make_folds(refits: Refits, K: Any, stratify: Any, repeats: Any, folds: Any) -> list[pd.Categorical]:
+def make_folds(
+    refits: Refits, K: float | str, stratify: Any, repeats: float, folds: Any, groups: VectorLike | None = None
+) -> list[pd.Categorical]:
     """Each row's fold, for each repeat."""
     n, repeats = len(refits), as_count(repeats, "repeats", 1, 10_000)
     if isinstance(K, str) and K != "loo":
@@ -27,6 +29,10 @@ def make_folds(refits: Refits, K: Any, stratify: Any, repeats: Any, folds: Any) 
     if (folds is not None or isinstance(K, str)) and (is_stratified or repeats > 1):
         source = 'K="loo" has' if folds is None else "folds gives"
         raise StatclfError(f"{source} fixed folds, so stratify and repeats do not apply. Leave them out.")
+    if groups is not None:
+        if folds is not None or is_stratified:
+            raise StatclfError("groups decides which rows share a fold, so folds and stratify do not apply.")
+        return _by_groups(_for_each_row(groups, refits, "groups").remove_unused_categories(), K, repeats)
     if folds is not None:
         columns = [column for _, column in folds.items()] if isinstance(folds, pd.DataFrame) else [folds]
         return [_given(column, refits, K) for column in columns]
@@ -42,6 +48,25 @@ def _dealt(n: int, count: int, strata: np.ndarray | None) -> np.ndarray:
     shuffled = sample_positions(n, n)
     turns = shuffled if strata is None else np.argsort(np.lexsort((shuffled, strata)))
     return turns % count
+
+
+def _by_groups(groups: pd.Categorical, K: float | str, repeats: int) -> list[pd.Categorical]:
+    """Each group in turn joins the smallest fold. Large ones tend to go first, and small ones even the folds out."""
+    sizes = np.bincount(groups.codes)
+    if len(sizes) < 2:
+        raise StatclfError("groups must name at least 2 groups.")
+    if isinstance(K, str):
+        return [pd.Categorical(groups.codes.astype(int) + 1)]
+    count = as_count(K, f"K, for {len(sizes)} groups,", 2, len(sizes))
+    splits = []
+    for _ in range(repeats):
+        smallest = [(0, fold) for fold in range(count)]
+        fold_of_group = np.empty(len(sizes), dtype=int)
+        for group in np.argsort(-sizes * (0.5 + uniforms(len(sizes))), kind="stable"):
+            size, fold_of_group[group] = smallest[0]
+            heapq.heapreplace(smallest, (size + sizes[group], fold_of_group[group]))
+        splits.append(pd.Categorical(fold_of_group[groups.codes] + 1))
+    return splits
 
 
 def _strata(stratify: Any, refits: Refits, count: int) -> np.ndarray:
@@ -66,17 +91,7 @@ def _given(folds: Any, refits: Refits, K: Any) -> pd.Categorical:
 
 
 def _for_each_row(values: Any, refits: Refits, name: str) -> pd.Categorical:
-    factor, size = as_factor(values, name), data_rows(refits.call)
-    if len(factor) not in (len(refits), size):
-        rows = f"{size} rows" + f", of which the fit uses {len(refits)}" * (size != len(refits))
-        raise StatclfError(f"{name} has length {len(factor)}, but needs a label for each row: the data has {rows}.")
-    given = refits.call.arguments
-    labelled = refits.truth if len(factor) == len(refits) else given.get("data", given.get("x"))
-    check_same_order({"The fit's data": labelled, name: values})
-    factor = factor if len(factor) == len(refits) else factor[refits.positions]
-    if factor.isna().any():
-        raise StatclfError(f"{name} has a missing value in row {refits.truth.index[factor.isna().argmax()]}.")
-    return factor
+    return refits.training.factor_for_rows(values, name, refits.kept)
 
 
 def held_out_rows(folds: Any, among: np.ndarray | None = None) -> Iterator[tuple[Any, np.ndarray]]:

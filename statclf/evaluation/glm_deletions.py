@@ -8,7 +8,7 @@ from statclf.errors import StatclfError, holding_warnings
 from statclf.evaluation.leave_one_out import has_fixed_columns
 from statclf.evaluation.refits import Refits
 from statclf.inference.influence import leverages
-from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.family_estimate import Regression, has_fixed_family
 from statclf.numerics.blocks.long_work import batches_of, in_waves
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.joint_refits import JointRefits
@@ -22,13 +22,13 @@ _FAR = 200  # typical distances from the centre; an ordinary fit takes care from
 class GlmDeletions:
     """The fits without each row of `fit`."""
 
-    def __init__(self, fit: GlmFit) -> None:
+    def __init__(self, fit: Regression) -> None:
         def columns(block: Block, eta: np.ndarray) -> np.ndarray:
             return np.column_stack([block.y, block.weights, block.offset + np.zeros(len(eta)), block.trials])
 
-        self.fit, problem, x = fit, fit._problem, fit._per_row(lambda block, eta: block.x.toarray())
-        y, weights, self.offset, trials = fit._per_row(columns).T.copy()
-        self.sphered, used = x @ fit._solution.root, weights > 0
+        self.fit, problem, x = fit, fit.problem, fit.per_row(lambda block, eta: block.x.toarray())
+        y, weights, self.offset, trials = fit.per_row(columns).T.copy()
+        self.sphered, used = x @ fit.solution.root, weights > 0
         self.places = np.cumsum(used) - 1
         self.doubtful = ~used | (leverages(fit) > _MOST_LEVERAGE) | _alone_in_a_level(fit, y, used)
         self.joint = JointRefits(
@@ -46,24 +46,26 @@ class GlmDeletions:
     @classmethod
     def of(cls, refits: Refits) -> "GlmDeletions | None":
         """None where each fold needs an ordinary refit, if only to give its warnings, errors or trace."""
-        given = refits.call.arguments
-        if not isinstance(refits.fit, GlmFit) or given.get("trace") or given.get("start") is not None:
+        given = refits.replay.arguments
+        if not has_fixed_family(refits.fit) or given.get("trace") or given.get("start") is not None:
             return None
-        if refits.fit.method != "glm.fit" or refits.fit.family.edges or refits.fit.family.has_plateau:
+        whole = Regression.of(refits.fit)
+        if whole.estimate.is_lm or whole.family.edges or whole.family.has_plateau:
             return None
         # Nor may the trial fit below call a function of the user's, which might count its calls or draw numbers.
-        if given.get("functions") and not has_fixed_columns(refits.fit):
+        if given.get("functions") and not has_fixed_columns(whole):
             return None
         everything = np.arange(len(refits))
         with holding_warnings() as caught:
             try:
-                refits.predicted(fit := refits.fitted_to(everything), everything)
+                fit = Regression.of(refits.fitted_to(everything))
+                is_predicted = not np.isnan(refits.predictions(fit.fit, everything).predicted).any()
             except StatclfError:
                 return None
-        if caught or not isinstance(fit, GlmFit) or not has_fixed_columns(fit) or not _is_well_conditioned(fit):
+        if caught or not is_predicted or not has_fixed_columns(fit) or not _is_well_conditioned(fit):
             return None
-        fits_in = 0 < fit.rank <= _MOST_COLUMNS and len(refits) * len(fit._names) <= _MOST_CELLS
-        return cls(fit) if fits_in else None
+        cells = len(refits) * len(fit.design.column_names)
+        return cls(fit) if 0 < fit.estimate.rank <= _MOST_COLUMNS and cells <= _MOST_CELLS else None
 
     def means_without(self, rows: np.ndarray, *, minds_ties: bool) -> Iterator[np.ndarray | None]:
         """For each of these rows in turn, every row's prediction by the fit without it; None if it needs a refit."""
@@ -91,7 +93,7 @@ class GlmDeletions:
         return np.concatenate(parts)
 
     def _coefficients(self, rows: np.ndarray) -> np.ndarray:
-        coefficients, easy = np.full((len(rows), self.fit.rank), np.nan), ~self.doubtful[rows]
+        coefficients, easy = np.full((len(rows), self.fit.estimate.rank), np.nan), ~self.doubtful[rows]
         if easy.any():
             coefficients[easy] = self.joint.without(self.places[rows[easy]])
         return coefficients
@@ -102,17 +104,17 @@ def _is_tied(means: np.ndarray) -> np.ndarray:
     return np.abs(means - 0.5) < 1e-10
 
 
-def _is_well_conditioned(fit: GlmFit) -> bool:
+def _is_well_conditioned(fit: Regression) -> bool:
     """Whether no column is so nearly aliased that leaving out a row could tip it over."""
-    triangle, basis, centre = fit._solution.triangle, fit._solution.basis, fit._solution.basis.centre
+    triangle, basis, centre = fit.solution.triangle, fit.solution.basis, fit.solution.basis.centre
     as_given = triangle if centre is None else triangle + np.outer(triangle[:, 0], centre[basis.kept])
     least = np.maximum(*(share * np.hypot.reduce(r, initial=0.0) for share, r in ((1e-6, triangle), (1e-9, as_given))))
     return bool((np.abs(np.diag(triangle)) > least).all())
 
 
-def _alone_in_a_level(fit: GlmFit, y: np.ndarray, used: np.ndarray) -> np.ndarray:
-    frame = fit._model_frame
-    factors = [frame.variables[label] for label in fit.terms.predictors if frame.design.codings[label].is_factor]
+def _alone_in_a_level(fit: Regression, y: np.ndarray, used: np.ndarray) -> np.ndarray:
+    frame = fit.rows
+    factors = [frame.variables[label] for label in fit.design.terms.predictors if frame.design.codings[label].is_factor]
     if fit.family.distribution.has_trials:
         factors.append((y > 0).astype(int))
     return np.any([used & False, *(np.bincount(codes, used)[codes] <= 1 for codes in factors)], axis=0)

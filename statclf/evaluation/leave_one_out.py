@@ -8,7 +8,7 @@ import numpy as np
 from statclf.evaluation.dependence import Dependence
 from statclf.inference.influence import leverages
 from statclf.models.core.fit import Fit
-from statclf.models.regression.regression import Regression
+from statclf.models.regression.family_estimate import Regression, has_fixed_family
 from statclf.rlang.parser import parse
 
 # Nearer to a leverage of 1, the division loses digits, and the row may be all that supports a column.
@@ -16,17 +16,17 @@ _LEAST_UNEXPLAINED = 1e-6
 
 
 def has_shortcut(fit: Fit) -> bool:
-    return isinstance(fit, Regression) and fit._problem.family.is_linear and has_fixed_columns(fit)
+    return has_fixed_family(fit) and (model := Regression.of(fit)).family.is_linear and has_fixed_columns(model)
 
 
 def has_fixed_columns(fit: Regression) -> bool:
     """Whether a fit to some of the rows is a fit to those rows of this model matrix, response, weights and offset."""
-    terms, dependence = fit.terms, Dependence(fit._model_frame.design)
-    arguments = [fit.call.arguments.get(name) for name in ("weights", "offset")]
+    terms, dependence = fit.design.terms, Dependence(fit.rows.design)
+    arguments = [fit.training.arguments.get(name) for name in ("weights", "offset")]
     others = [terms.response, *(terms.variables[label] for label in terms.offsets)]
     others += [parse(argument) for argument in arguments if isinstance(argument, str)]
     return (
-        not len(fit._solution.basis.lost)
+        not len(fit.solution.basis.lost)
         and all(dependence.is_rowwise(expression) for expression in others if expression)
         and dependence.spans_the_same_space()
     )
@@ -40,7 +40,7 @@ class Deletions:
 
     @cached_property
     def _residuals(self) -> np.ndarray:
-        return self.fit._residuals("response")
+        return self.fit.residuals("response")
 
     @cached_property
     def _unexplained(self) -> np.ndarray:
@@ -57,22 +57,22 @@ class Deletions:
     @property
     def predictions(self) -> np.ndarray:
         """Each row's prediction by the fit to the others."""
-        return self.fit._row_blocks.y - self._errors
+        return self.fit.blocks.y - self._errors
 
     @cached_property
     def _sphered(self) -> np.ndarray:
         """Z, with ZZ' = X (X'WX)⁻¹ X'."""
-        return self.fit._per_row(lambda block, eta: block.x @ self.fit._solution.root)
+        return self.fit.per_row(lambda block, eta: block.x @ self.fit.solution.root)
 
     @cached_property
     def _pulls(self) -> np.ndarray:
-        weights = self.fit._row_blocks.weights
+        weights = self.fit.blocks.weights
         return self._errors if weights is None else weights * self._errors
 
     def means_without(self, row: int) -> np.ndarray:
         """Every row's prediction by the fit without this one."""
         shifts = self._sphered @ (self._sphered[row] * self._pulls[row])
-        return self.fit._row_blocks.y - self._residuals - shifts
+        return self.fit.blocks.y - self._residuals - shifts
 
     def mean_squares(self) -> np.ndarray:
         """For each row, the mean squared error over all rows of the fit without it."""

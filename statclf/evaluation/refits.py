@@ -1,62 +1,73 @@
 """A fit's own rows, the same model fitted to some of them, and its predictions for others."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, listing
-from statclf.evaluation.counts import refuse_counts, refuse_table_of_counts
-from statclf.evaluation.cv_glmnet import CvGlmnetFit
+from statclf.errors import StatclfError, UnpredictedWarning, give_warnings, holding_warnings
 from statclf.evaluation.dependence import Dependence
 from statclf.formulas.formula import names_in_texts, sides, two_sided
 from statclf.formulas.frame import ModelFrame
-from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.factors import labels_of
 from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, take_rows
-from statclf.inputs.vectors import as_numbers, row_labels
-from statclf.models.core.call import Call
-from statclf.models.core.classes import classes_like
-from statclf.models.core.fit import Fit
-from statclf.models.core.search import TermSearch
-from statclf.models.penalised.glmnet_fit import GlmnetFit
-from statclf.models.regression.glm import GlmFit
-from statclf.models.regression.regression import Regression
-from statclf.rlang.deparser import deparse, quoted_name
+from statclf.models.core.classes import classes_like, has_counts
+from statclf.models.core.counts import may_be_counts, refuse_counts, refuse_table_of_counts
+from statclf.models.core.fit import Fit, new_rows_of, training_of
+from statclf.models.core.interface import design_of, has_level, kind_of_result, level_of, one_model
+from statclf.models.core.levels import GivesMeans, Predicts
+from statclf.models.core.replay import Replay
+from statclf.models.core.training import TermSearch, Training
+from statclf.models.regression.family_estimate import Regression
+from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.parser import parse
+from statclf.rlang.state import within_fold
 from statclf.rlang.tree import Name
-from statclf.rlang.values import Contrasted, Matrix, plain
+from statclf.rlang.values import plain
 
-_PER_ROW = ("data", "x", "y", "grouping", "weights", "offset", "foldid")
-_OFFSET = "(offset)"
-
-
-def is_supervised(fit: Any) -> bool:
-    return isinstance(fit, Fit) and type(fit)._predicted is not Fit._predicted
+_PER_ROW = ("data", "x", "y", "grouping", "weights", "offset", "foldid", "groups")
 
 
-def follows_the_rows(argument: Any) -> bool:
+def is_supervised(fit: object) -> TypeGuard[Fit]:
+    return isinstance(fit, Fit) and has_level(fit, Predicts) and design_of(fit).terms.response is not None
+
+
+def follows_the_rows(argument: object) -> bool:
     """Whether `weights` or `offset` is an expression in columns, which serves any rows."""
     return bool(names_in_texts(argument))
 
 
-def data_rows(call: Call) -> int:
-    """The number of rows that a call was given, used or not."""
-    given = call.arguments
-    return len(as_data(given["data"], "data", ())) if "data" in given else count_rows(given["x"])
-
-
-def narrowed(call: Call, positions: np.ndarray) -> Call:
+def narrowed(replay: Replay, positions: np.ndarray) -> Replay:
     """The call on these rows of its data, and no others."""
-    given = {name: value for name, value in call.arguments.items() if name in _PER_ROW}
+    given = {name: value for name, value in replay.arguments.items() if name in _PER_ROW}
     given = {name: value for name, value in given.items() if not isinstance(value, str | Fit)}
     given |= {"data": as_data(given["data"], "data")} if "data" in given else {}
     changes = {name: take_rows(value, positions) for name, value in given.items()}
-    return call.changed(**changes, **({"subset": None} if "subset" in call.arguments else {}))
+    return replay.changed(**changes, **({"subset": None} if "subset" in replay.arguments else {}))
+
+
+@contextmanager
+def in_a_fold() -> Iterator[None]:
+    token = within_fold.set(True)
+    try:
+        yield
+    finally:
+        within_fold.reset(token)
+
+
+class Predictions(NamedTuple):
+    """A model's answers for some rows, with NaN for a row that it cannot predict."""
+
+    predicted: np.ndarray  # numbers, or positions among the levels of the truth
+    probabilities: np.ndarray | None = None  # a column for each of those levels
+    deviances: np.ndarray | None = None  # of a numeric response
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,140 +77,169 @@ class Refits:
     fit: Fit
     kept: np.ndarray
     truth: pd.Series  # numbers, or classes with every level of the fit
-    call: Call  # on all the data, with the extra columns that `_portable` adds
+    replay: Replay  # on all the data, with the extra columns that `_portable` adds
     formula: str | None = None  # in place of the fit's
     search: TermSearch | None = None  # that chose the fit's terms, and must choose them again from other rows
 
     @classmethod
-    def of(cls, fit: Any, verb: str, *, every_column: bool = False) -> "Refits":
+    def of(cls, fit: object, verb: str, *, every_column: bool = False) -> "Refits":
         """Without the rows of weight zero, which are no part of the fit."""
         if not is_supervised(fit):
-            kind = f"this {fit.call.function.__name__} result" if isinstance(fit, Fit) else f"a {type(fit).__name__}"
-            raise StatclfError(f"{verb} needs a fit that predicts a response for new rows, not {kind}.")
-        _refuse_unpickled_search(fit)
-        weights = weights_of(fit)
-        kept = np.arange(len(fit._positions)) if weights is None else np.flatnonzero(weights)
-        call = _portable(fit, fixes_response=True, every_column=every_column or fit._search is not None)
-        refits = cls(fit, kept, _truth(fit, call).iloc[kept], call, search=fit._search)
-        if refits.has_classes and isinstance(fit, GlmFit) and fit.family.is_quasi:
-            refuse_table_of_counts(weights, fit.model_matrix(), verb)
-        elif refits.has_classes:
-            refuse_counts(weights, verb)
-        return refits
+            raise StatclfError(f"{verb} needs a fit that predicts a response for new rows, not {kind_of_result(fit)}.")
+        estimate, training = level_of(one_model(fit), Predicts, verb), training_of(fit)
+        _refuse_unpickled_search(training)
+        rows = training.rows
+        observed, weights = estimate.observed(rows), estimate.weights(rows)
+        if observed.ndim > 1:
+            raise StatclfError(
+                f"The response of this {fit.call.name} fit is a matrix of counts, so a row has no one class to "
+                "predict. Give each case a row of its own."
+            )
+        kept = np.flatnonzero(weights)
+        if estimate.classes is None:
+            truth = pd.Series(observed[kept], rows.labels[kept])
+        else:
+            truth = estimate.classes.series(observed[kept], rows.labels[kept])
+            if estimate.weights_count_cases:
+                refuse_counts(weights, verb)
+            elif may_be_counts(weights):
+                refuse_table_of_counts(weights, rows.features(), verb)
+        replay = _portable(training, fixes_response=True, every_column=every_column or training.search is not None)
+        return cls(fit, kept, truth, replay, search=training.search)
 
     @classmethod
-    def of_means(cls, fit: Regression) -> "Refits":
+    def of_means(cls, model: Regression) -> "Refits":
         """As R's `cv.glm` sees a fit: every row counts, and the response is a number."""
-        _refuse_unpickled_search(fit)
-        y = pd.Series(fit._row_blocks.y, fit._model_frame.labels)
-        call = _portable(fit, fixes_response=False, every_column=fit._search is not None)
-        return cls(fit, np.arange(len(y)), y, call, search=fit._search)
+        training = model.training
+        _refuse_unpickled_search(training)
+        y = pd.Series(model.blocks.y, model.rows.labels)
+        replay = _portable(training, fixes_response=False, every_column=training.search is not None)
+        return cls(model.fit, np.arange(len(y)), y, replay, search=training.search)
 
     def __len__(self) -> int:
         return len(self.kept)
 
     @cached_property
+    def training(self) -> Training:
+        return training_of(self.fit)
+
+    @cached_property
     def positions(self) -> np.ndarray:
         """Where the rows stand in the data."""
-        return self.fit._positions[self.kept]
+        return self.training.rows.places[self.kept]
 
     @property
     def has_classes(self) -> bool:
         return isinstance(self.truth.dtype, pd.CategoricalDtype)
 
+    @property
+    def has_probabilities(self) -> bool:
+        return self.has_classes and has_level(self.fit, GivesMeans)
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """The positions of the levels that have rows; for a binomial `glm`, of its two."""
+        classes = level_of(self.fit, Predicts, "cross_validate").classes
+        assert classes is not None
+        return classes.present
+
     def with_formula(self, formula: str) -> "Refits":
         """The same rows and response, with the right-hand side of this formula."""
-        if "penalty_factor" in self.call.arguments:
+        given = self.replay.arguments
+        if "penalty_factor" in given:
             raise StatclfError("penalty_factor is for the present formula's columns, so other terms cannot be chosen.")
-        response = sides(self.call.arguments["formula"])[0]
-        changes = self.fit._changes_for(two_sided(response, sides(formula)[1]))
+        changes = self.training.changes_for(two_sided(sides(given["formula"])[0], sides(formula)[1]))
         # Wide data is slow to copy for every fold.
-        data, given = self.call.arguments["data"], [self.call.arguments.get(name) for name in ("weights", "offset")]
-        used = names_in_texts(changes["formula"], *given)
+        used, data = names_in_texts(changes["formula"], given.get("weights"), given.get("offset")), given["data"]
         narrow = data.iloc[:, [place for place, name in enumerate(data.columns.tolist()) if str(name) in used]]
-        return replace(self, call=self.call.changed(data=narrow, **changes), formula=formula, search=None)
+        return replace(self, replay=self.replay.changed(data=narrow, **changes), formula=formula, search=None)
 
+    @in_a_fold()
     def fitted_to(self, rows: np.ndarray) -> Fit:
-        if self.has_classes:
-            classes, frame = self.truth.array, self.fit._frame
-            for label in labels_of(classes.categories[np.setdiff1d(classes.codes, classes.codes[rows])]):
-                raise StatclfError(
-                    f"The training rows lack the class '{label}' of {frame.response_label if frame else 'y'}. "
-                    "Spread its rows over the folds with stratify=True, or merge or drop so rare a class."
-                )
-        call = narrowed(self.call, self.positions[rows])
+        if self.has_classes and np.ptp((codes := self.truth.array.codes)[rows]) == 0 < np.ptp(codes):
+            absent = labels_of(self.truth.array.categories[np.setdiff1d(codes, codes[rows])])
+            raise StatclfError(
+                f"The training rows lack the class '{absent[0]}' of {design_of(self.fit).response_label}, and have "
+                "only one other. Spread its rows over the folds with stratify=True, or use fewer folds."
+            )
+        replay = narrowed(self.replay, self.positions[rows])
         if self.search is None:
-            return call.run()
-        start = two_sided(sides(call.arguments["formula"])[0], sides(self.search.formula)[1])
-        changes = self.fit._changes_for(start)
+            return replay.run()
+        start = two_sided(sides(replay.arguments["formula"])[0], sides(self.search.formula)[1])
+        changes = self.training.changes_for(start)
         if self.search.contrasts is not None:
             changes["contrasts"] = self.search.contrasts
-        return self.search.run(call.changed(**changes).run())
+        return self.search.run(replay.changed(**changes).run())
 
-    def predicted(self, model: Fit, rows: np.ndarray) -> np.ndarray:
-        """Numbers, or positions among the levels of `truth`."""
-        if isinstance(model, GlmFit) and not self.has_classes:
-            return self._checked(model.predict(self._newdata(rows), type="response").to_numpy(), rows)
-        if model._frame is None and "offset" in self.call.arguments:
-            means = self._means_with_offset(model, rows)
-            return np.unique(self.truth.array.codes)[(means > 0.5).astype(int)] if self.has_classes else means
-        predicted = model._predicted(self._newdata(rows))
+    def predictions(self, fit: Fit, rows: np.ndarray) -> Predictions:
+        model = one_model(fit)
+        estimate = level_of(model, Predicts, "cross_validate")
+        frame = self._new_rows(model, rows)
+
+        def padded(values: np.ndarray) -> np.ndarray:
+            return frame.padded(values.astype(float))[0]
+
         if not self.has_classes:
-            return self._checked(predicted.to_numpy(float), rows)
+            assert isinstance(estimate, GivesMeans)
+            means = estimate.means(frame)
+            means = padded(means if means.ndim == 1 else means[:, -1])
+            return Predictions(means, None, self.deviances(estimate, means, rows))
+        assert estimate.classes is not None
         # A fold's fit has only the levels that its rows suggest, so classes are matched by label.
-        places = pd.Index(labels_of(self.truth.array.categories)).get_indexer(labels_of(predicted.array.categories))
-        return self._checked(np.append(places, np.nan)[predicted.array.codes], rows).astype(int)
+        levels = self.truth.array.categories
+        places = pd.Index(labels_of(levels)).get_indexer(estimate.classes.groups)
+        if not isinstance(estimate, GivesMeans):
+            return Predictions(padded(np.append(places, np.nan)[estimate.predicted(frame)]))
+        own = estimate.means(frame)
+        probabilities = np.zeros((len(own), len(levels)))
+        probabilities[:, places] = own
+        return Predictions(padded(np.append(places, np.nan)[estimate.decided(own)]), padded(probabilities))
 
-    def probabilities(self, model: Fit, rows: np.ndarray) -> np.ndarray:
-        """A column for each class that has rows."""
-        if model._frame is None and "offset" in self.call.arguments:
-            means = self._means_with_offset(model, rows)
-            return np.column_stack([1 - means, means])
-        labels = labels_of(self.truth.array.categories[np.unique(self.truth.array.codes)])
-        return model._probabilities(self._newdata(rows))[labels].to_numpy()
+    def deviances(self, estimate: GivesMeans, means: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """A proportion's deviance is that of all its trials."""
+        deviances = estimate.unit_deviances(self.truth.to_numpy()[rows], means)
+        return deviances if self._trials is None else deviances * self._trials[rows]
+
+    @cached_property
+    def _trials(self) -> np.ndarray | None:
+        estimate = level_of(self.fit, Predicts, "cross_validate")
+        is_share = estimate.outcomes(design_of(self.fit)) is not None
+        return estimate.weights(self.training.rows)[self.kept] if is_share else None
+
+    def _new_rows(self, model: Fit, rows: np.ndarray) -> ModelFrame:
+        given, positions = self.replay.arguments, self.positions[rows]
+        newdata = take_rows(given["data"] if "data" in given else given["x"], positions)
+        offset = (
+            take_rows(given["offset"], positions) if design_of(model).offset is True and "offset" in given else None
+        )
+        with holding_warnings() as held:
+            frame = new_rows_of(model, newdata, offset=offset, unseen="na")
+        give_warnings(each for each in held if not isinstance(each, UnpredictedWarning))
+        return frame
 
     def labelled(self, predicted: np.ndarray) -> pd.Series:
         if self.has_classes:
-            return classes_like(predicted.astype(int), self.truth.dtype, self.truth.index)
+            return classes_like(np.nan_to_num(predicted, nan=-1).astype(int), self.truth.dtype, self.truth.index)
         return pd.Series(predicted, self.truth.index)
 
-    def _newdata(self, rows: np.ndarray) -> Any:
-        given = self.call.arguments
-        return take_rows(given["data"] if "data" in given else given["x"], self.positions[rows])
 
-    def _means_with_offset(self, model: Any, rows: np.ndarray) -> np.ndarray:
-        """Only glmnet takes an offset beside a matrix."""
-        offset = take_rows(self.call.arguments["offset"], self.positions[rows])
-        s = model.lambda_1se if isinstance(model, CvGlmnetFit) else model._only_lambda()
-        return model.predict(self._newdata(rows), s, "response", newoffset=offset).to_numpy()
-
-    def _checked(self, predicted: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        if np.isnan(predicted).any():
-            raise StatclfError(
-                f"There is no prediction for row {listing(self.truth.index[rows][np.isnan(predicted)])}, where a "
-                "variable of the fold's model is missing or undefined. Leave such rows out of the fit."
-            )
-        return predicted
-
-
-def _refuse_unpickled_search(fit: Fit) -> None:
-    if fit._search is not None and fit.call._pickled_columns is not None:
+def _refuse_unpickled_search(training: Training) -> None:
+    if training.search is not None and training.replay.pickled_columns is not None:
         raise StatclfError(
             "This fit's terms were chosen by a search, which each fold must repeat, but a pickle keeps only the chosen "
             "columns. Run the search again with data= of all the candidates, and cross-validate its result."
         )
 
 
-def _portable(fit: Fit, fixes_response: bool, every_column: bool = False) -> Call:
-    """The fit's call in a form that serves any of its rows: what new data could not supply becomes a column."""
-    if fit._frame is None:
-        x = fit.call.arguments["x"]
-        return fit.call.changed(x=as_frame(x, "x")) if isinstance(x, dict) else fit.call
-    given, frame, size = fit.call.arguments, fit._model_frame, data_rows(fit.call)
+def _portable(training: Training, fixes_response: bool, every_column: bool = False) -> Replay:
+    """The fit's call in a form that serves any of its rows: what new data could not supply becomes a vector."""
+    given, frame, size = training.arguments, training.rows, training.size
+    if not frame.design.has_formula:
+        return training.replay.changed(x=as_frame(given["x"], "x")) if isinstance(given["x"], dict) else training.replay
 
     def spread(values: Any) -> Any:
         places = np.zeros(size, dtype=int)
-        places[fit._positions] = np.arange(len(frame))
+        places[frame.places] = np.arange(len(frame))
         return take_rows(values, places)
 
     changes: dict[str, Any] = {}
@@ -208,68 +248,21 @@ def _portable(fit: Fit, fixes_response: bool, every_column: bool = False) -> Cal
         changes["weights"] = spread(frame.weights)
     if "foldid" in given and count_rows(given["foldid"]) != size:
         changes["foldid"] = spread(given["foldid"])
-    response, predictors = sides(fit.formula)
-    if "offset" in given and not follows_the_rows(given["offset"]):
-        offset = given["offset"]
-        if isinstance(offset, str):
-            offset = plain(Evaluator(fit._data, frame.design.memory).per_row(parse(offset)))
-        columns[_OFFSET] = as_numbers(offset, "offset")
-        changes["offset"] = quoted_name(_OFFSET)
-    assert response is not None
-    if fixes_response and _would_change(frame):
+    if isinstance(given.get("offset"), str) and not follows_the_rows(given["offset"]):
+        changes["offset"] = plain(Evaluator(training.data, frame.design.memory).per_row(parse(given["offset"])))
+    response, predictors = sides(frame.design.terms.formula)
+    if response is not None and fixes_response and _would_change(frame):
         # A response such as scale(y) must mean the same in every fold.
-        columns[deparse(response)], response = spread(plain(frame.response)), Name(deparse(response))
-    if columns:
-        changes["formula"] = two_sided(response, predictors)
-    data = as_data(fit._given_data, "data") if every_column else fit._data
-    return fit.call.changed(data=data.assign(**columns), **changes)
+        columns[deparse(response)] = spread(plain(frame.response))
+        changes["formula"] = two_sided(Name(deparse(response)), predictors)
+    data = as_data(training.given_data, "data") if every_column else training.data
+    return training.replay.changed(data=data.assign(**columns), **changes)
 
 
 def _would_change(frame: ModelFrame) -> bool:
     """Whether the response of some of the rows could have other values or levels than they have here."""
     response, expression = frame.response, frame.design.terms.response
-    if expression is None or _has_columns(response):
+    if expression is None or has_counts(frame):
         return False
     has_spare_levels = isinstance(response, pd.Categorical) and not response.value_counts().all()
     return not Dependence(frame.design).is_rowwise(expression, outermost=not has_spare_levels)
-
-
-def _has_columns(response: Any) -> bool:
-    return not isinstance(response, Contrasted) and np.shape(
-        response.values if isinstance(response, Matrix) else response
-    )[1:] > (1,)
-
-
-def weights_of(fit: Fit) -> np.ndarray | None:
-    if isinstance(fit, Regression):
-        return fit._row_blocks.weights
-    if fit._frame is not None:
-        return fit._model_frame.weights
-    return as_numbers(fit.call.arguments["weights"], "weights") if "weights" in fit.call.arguments else None
-
-
-def _truth(fit: Any, call: Call) -> pd.Series:
-    """The response as the fit predicts it."""
-    given, frame = call.arguments, fit._frame
-    if isinstance(fit, Regression):
-        y, classes = np.asarray(fit._row_blocks.y), getattr(fit, "_classes", None)
-        if classes is None:
-            return pd.Series(y, frame.labels)
-        return classes_like(classes.codes[y.astype(int)], classes.dtype, frame.labels)
-    response = given.get("y", given.get("grouping")) if frame is None else frame.response
-    if _has_columns(response):
-        raise StatclfError(
-            f"The response of this {fit.call.function.__name__} fit is a matrix of counts, so a row has no one "
-            "class to predict. Give each case a row of its own."
-        )
-    if frame is None:
-        rows = given["x"].index if hasattr(type(given["x"]), "_take_rows") else row_labels(given["x"])
-        response, labels = take_rows(response, fit._positions), rows[fit._positions]
-    else:
-        response, labels = plain(response), frame.labels
-    path = fit.glmnet_fit if isinstance(fit, CvGlmnetFit) else fit
-    has_classes = path.classnames is not None if isinstance(path, GlmnetFit) else hasattr(fit, "_classes")
-    if not has_classes:
-        return pd.Series(as_numbers(response, "The response"), labels)
-    factor = as_factor(response, "The response")
-    return classes_like(factor.codes, factor.dtype, labels)

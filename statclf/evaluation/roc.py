@@ -11,7 +11,6 @@ import pandas as pd
 from statclf.arguments import checks_arguments, what_it_takes
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, one_of, quoted, warn
-from statclf.evaluation.glmnet_measures import weighted_auc
 from statclf.evaluation.scores import level_position
 from statclf.formulas.formula import names_in_texts
 from statclf.formulas.terms import expand
@@ -19,14 +18,17 @@ from statclf.formulas.used_rows import chosen_rows
 from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.frames import as_data, column_names
+from statclf.inputs.labels import Positions
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
-from statclf.models.core.call import Call, keeps_call
-from statclf.models.core.fit import Record
+from statclf.models.core.record import Replayable
+from statclf.models.core.replay import keeps_call
+from statclf.models.penalised.glmnet_measures import weighted_auc
 from statclf.printing.numbers import format_number, report_digits, signif
 from statclf.rlang.deparser import deparse
-from statclf.rlang.evaluator import Evaluator, Memory
+from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.parser import parse
+from statclf.rlang.state import Memory
 from statclf.rlang.tree import Expression, Invocation, Name, Verbatim
 from statclf.rlang.values import plain
 
@@ -49,7 +51,7 @@ class Auc(float):
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Roc(Record):
+class Roc(Replayable):
     """A sensitivity and a specificity for each threshold. `levels` names the controls, then the cases."""
 
     sensitivities: np.ndarray
@@ -61,11 +63,12 @@ class Roc(Record):
     auc: Auc
     levels: list[str]
     percent: bool
-    call: Call | None = None
+    # Every row, even those that were left out, by which `roc_test` pairs two curves. None for `controls` and `cases`.
+    original_response: pd.Series | None
+    original_predictor: np.ndarray | None
 
     def __repr__(self) -> str:
-        assert self.call is not None
-        given, shown = self.call.arguments, dict(self.call.shown)
+        given, shown = self._replay.arguments, dict(self._replay.shown)
         if "formula" in given:
             terms = expand(given["formula"], column_names(given["data"], "data"))
             groups = self._groups_text(deparse(terms.response or Name("")), terms.term_labels[0])
@@ -130,6 +133,7 @@ def roc(
     given = {name for name, value in (vectors | {"formula": formula, "data": data}).items() if value is not None}
     if given == {"controls", "cases"} and subset is None and levels is None:
         names = ["0", "1"]  # as in pROC
+        original, scores = None, None
         controls = _group_scores(controls, "controls", drops_gaps)
         cases = _group_scores(cases, "cases", drops_gaps)
     elif given in ({"response", "predictor"}, {"formula", "data"}):
@@ -137,6 +141,9 @@ def roc(
         if not drops_gaps and (classes.isna() | np.isnan(scores)).any():
             raise StatclfError("response or predictor has a missing value. To leave such rows out, give na_rm=True.")
         names, (controls, cases) = _groups(classes, scores, levels)
+        source = data if response is None else response
+        has_labels = subset is None and isinstance(source, pd.Series | pd.DataFrame)
+        original = pd.Series(classes, source.index if has_labels else Positions(len(classes)))
     else:
         raise ArgumentError(
             'roc needs a response and a predictor, or a formula such as "y ~ score" and data=, or controls= and cases= '
@@ -160,6 +167,8 @@ def roc(
         controls=controls,
         auc=Auc(unit * area(sign * controls, sign * cases), bool(percent)),
         levels=names,
+        original_response=original,
+        original_predictor=scores,
         percent=bool(percent),
     )
 

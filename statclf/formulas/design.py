@@ -8,20 +8,22 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from statclf.errors import StatclfError, quoted, suggestion
 from statclf.formulas.contrasts import Contrast, contrast_for, dummies
 from statclf.formulas.terms import Terms
 from statclf.formulas.variable_contents import VariableContents, kind_of_value
 from statclf.inputs.doubtful_levels import why_not_numbers
-from statclf.inputs.factors import as_factor, recoded
 from statclf.numerics.blocks.columns import Columns, Dummies, Source
-from statclf.rlang.deparser import quoted_name
-from statclf.rlang.evaluator import Memory
+from statclf.rlang.deparser import deparse, quoted_name
+from statclf.rlang.groupings import seen_codes
+from statclf.rlang.state import Memory, within_fold
 from statclf.rlang.tree import Expression, names_in
 from statclf.rlang.values import MAX_COLUMNS, Matrix, Value, missing, plain
 
 INTERCEPT = "(Intercept)"
+MATRIX = ""
 _MANY_DUMMIES = 16  # below this, dense columns are faster than codes
 _FEW_DUMMIES = 3  # the same beside a term of codes, which must be counted once more for each dense column
 
@@ -47,7 +49,8 @@ def learn_codings(
         raise StatclfError('contrasts must be a dict such as {"group": "contr.sum"}.')
     factors = [label for label, contents in variables.items() if contents.levels]
     given = {name if name in variables else quoted_name(str(name)): how for name, how in (contrasts or {}).items()}
-    for name in given.keys() - factors:
+    if unknown := given.keys() - factors:
+        name = min(unknown)
         raise StatclfError(f"contrasts names {name}, which is not a factor of the model.{suggestion(name, factors)}")
     return {
         label: _learn_coding(label, contents, given.get(label), keeps_unused) for label, contents in variables.items()
@@ -67,12 +70,29 @@ def _learn_coding(label: str, contents: VariableContents, given: Any, keeps_unus
         if base > 1 and not used[base - 1 : base].any():
             raise StatclfError(f"The base level of {label} does not occur in the rows of the fit.")
         base = int(used[: base - 1].sum()) + 1
-    contrast = contrast_for(levels, contents.levels.dtype.ordered, given, base) if len(levels) > 1 else None
+    if within_fold.get() and not isinstance(given, str | None) and not used.all():
+        given = None  # A matrix of contrasts is for all the levels, and any full coding predicts the same.
+    contrast = None
+    if len(levels) > 1:
+        contrast = contrast_for(levels, contents.levels.dtype.ordered, given, base)
+    elif within_fold.get():
+        contrast = dummies(levels, without=0)
     return Coding("logical" if contents.kind == "logical" else "factor", tuple(levels), contrast)
+
+
+@dataclass(frozen=True, eq=False)
+class MatrixLayout:
+    """How `x` was laid out, in a fit that has no formula."""
+
+    labels: pd.Index  # of its columns
+    image_shape: tuple[int, ...] = ()  # of each row, if x was an array of images
+    keeps_sparse: bool = False
 
 
 @dataclass(frozen=True)
 class Design:
+    """A numeric `x` is one variable, labelled `MATRIX`, so that fits with and without a formula share all else."""
+
     terms: Terms
     codings: dict[str, Coding]
     memory: Memory
@@ -80,6 +100,34 @@ class Design:
     offset: Expression | bool = False
     # The variables in which a row's value depends on the other rows, so that new rows cannot be given theirs.
     row_dependent: tuple[str, ...] = ()
+    weights: Expression | bool = False  # as for the offset
+    layout: MatrixLayout | None = None
+
+    @property
+    def has_formula(self) -> bool:
+        return self.layout is None
+
+    @property
+    def is_one_matrix(self) -> bool:
+        return MATRIX in self.codings
+
+    @property
+    def has_offset(self) -> bool:
+        return bool(self.offset or self.terms.offsets)
+
+    @property
+    def response_label(self) -> str:
+        return deparse(self.terms.response) if self.terms.response else ""
+
+    @property
+    def predictor_names(self) -> list[str]:
+        """The names of the columns, without the intercept."""
+        return self.column_names[self.terms.intercept :]
+
+    @property
+    def predictor_labels(self) -> pd.Index:
+        """The same, but for a matrix its own labels, which need not be text."""
+        return self.layout.labels if self.layout and self.is_one_matrix else pd.Index(self.predictor_names)
 
     @property
     def expressions(self) -> list[Expression]:
@@ -107,12 +155,7 @@ class Design:
             if matrix.shape[1] != len(coding.names):
                 raise StatclfError(f"{label} had {len(coding.names)} columns in the fit, but has {matrix.shape[1]}.")
             return matrix
-        codes, unseen = recoded(as_factor(plain(value), label), list(coding.names))
-        if unseen:
-            raise StatclfError(
-                f"{label} has the new level {quoted(unseen)}, which the fit has not seen. "
-                f"Its levels are {quoted(coding.names)}."
-            )
+        codes = seen_codes(plain(value), list(coding.names), label)
         return codes.astype(np.min_scalar_type(-len(coding.names) - 1))
 
     @cached_property
@@ -142,7 +185,7 @@ class Design:
                 terms_with[label].add(index)
             layout.append(parts)
         width = self.terms.intercept + sum(math.prod(map(len, self._suffixes(parts))) for parts in layout)
-        if width > MAX_COLUMNS:
+        if width > MAX_COLUMNS and not self.is_one_matrix:
             widest = max(layout, key=lambda parts: math.prod(map(len, self._suffixes(parts))))
             raise StatclfError(
                 f"The model would have {width:,} columns, and the limit is {MAX_COLUMNS:,}. "
@@ -162,11 +205,11 @@ class Design:
             names.append([":".join(combination) for combination in _combinations(pieces)])
         return names
 
-    @property
+    @cached_property
     def column_names(self) -> list[str]:
         return [name for names in self._names_by_term for name in names]
 
-    @property
+    @cached_property
     def assign(self) -> np.ndarray:
         """Each column's term, counting from 1, with 0 for the intercept."""
         return np.repeat(np.arange(len(self._names_by_term)), [len(names) for names in self._names_by_term])

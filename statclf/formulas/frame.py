@@ -1,30 +1,35 @@
 """The model frame: the rows that a fit or a prediction uses, with their variables, weights and offset."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.formulas.design import Design, learn_codings
-from statclf.formulas.row_checks import RowFindings, WeightCheck, infinite_rows, refuse_infinite
+from statclf.formulas.design import MATRIX, Design, learn_codings
+from statclf.formulas.row_checks import RowFindings, WeightCheck
 from statclf.formulas.row_independence import depends_on_other_rows
 from statclf.formulas.slips import refuse_bare_names, refuse_lone_powers
 from statclf.formulas.terms import expand
-from statclf.formulas.used_rows import Request, UsedRows, as_na_action, numeric_argument, offsets_of, taken
+from statclf.formulas.used_rows import Request, UsedRows, as_na_action, taken
 from statclf.formulas.variable_contents import VariableContents
+from statclf.inputs.accepted import FrameLike
 from statclf.inputs.frames import as_data, column_names
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.rlang.deparser import deparse
-from statclf.rlang.evaluator import BUILT_IN_NAMES, Evaluator, Memory
+from statclf.rlang.evaluator import BUILT_IN_NAMES, Evaluator
 from statclf.rlang.parser import parse
-from statclf.rlang.tree import Expression, names_in
-from statclf.rlang.values import Value, missing, surely_finite
+from statclf.rlang.state import Memory
+from statclf.rlang.tree import Expression
+from statclf.rlang.values import Value
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Result = TypeVar("Result")
 
@@ -60,8 +65,11 @@ class Frame(ABC):
 
     @property
     def response_label(self) -> str:
-        assert self.design.terms.response is not None
-        return deparse(self.design.terms.response)
+        return self.design.response_label
+
+    @abstractmethod
+    def with_source(self, data: FrameLike, names: Collection[str]) -> "Frame":
+        """The same rows, of which each partition also has its `source`: the model's columns of `data`, and these."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,7 @@ class ModelFrame(Frame):
     pads: bool = True  # whether results get NaN for incomplete rows, as under na.exclude
     with_gaps: tuple[str, ...] = ()  # the variables that made rows incomplete
     response_contents: VariableContents | None = None
+    source: pd.DataFrame | None = None  # the data that `positions` refers to, for what changes variables in it
 
     @classmethod
     def of(cls, rows: UsedRows, design: Design, findings: RowFindings) -> "ModelFrame":
@@ -99,6 +108,9 @@ class ModelFrame(Frame):
     def per_row(self, result: Callable[["ModelFrame"], Result]) -> Result:
         return result(self)
 
+    def with_source(self, data: FrameLike, names: Collection[str]) -> "ModelFrame":
+        return replace(self, source=as_data(data, "data", {*self.design.names, *names}))
+
     def __len__(self) -> int:
         return len(self.chosen) if self.complete is None else int(self.complete.sum())
 
@@ -116,6 +128,31 @@ class ModelFrame(Frame):
 
     def columns(self) -> Columns:
         return self.design.columns(self.variables, len(self))
+
+    def predictors(self) -> Columns:
+        """The model matrix without its intercept."""
+        if self.design.is_one_matrix:
+            return Columns.of_array(self.variables[MATRIX])
+        return self.columns().select(np.flatnonzero(self.design.assign > 0))
+
+    def features(self) -> "np.ndarray | csr_array":
+        """The same as one array, which must not be changed. It is sparse if x was, or if a factor has many levels."""
+        if self.design.is_one_matrix:
+            return self.variables[MATRIX]
+        block = self.predictors().block()
+        return block.toarray() if block.dummies is None else block.tocsr()
+
+    def of_predictors(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """A function of the predictors as a dense array, computed a block of rows at a time."""
+        return RowBlocks(self.predictors()).narrowed().per_row(lambda block: function(block.x.toarray()))
+
+    def only(self, kept: np.ndarray) -> "ModelFrame":
+        """New rows, of which all but those at these places count as incomplete."""
+        complete = np.zeros(len(self.chosen), dtype=bool)
+        complete[self.places[kept]] = True
+        variables = {label: values[kept] for label, values in self.variables.items()}
+        offset = taken(self.offset, kept)
+        return replace(self, variables=variables, offset=offset, complete=complete, positions=self.places[kept])
 
     def matrix(self, *, intercept: bool = True) -> pd.DataFrame:
         """The dense model matrix, with or without any intercept column that it has."""
@@ -183,7 +220,14 @@ def read_request(
     texts = (formula, subset, weights, offset)
     try:
         terms = expand(formula, names)
-        request = Request(terms, _parsed(subset), _parsed(weights), _parsed(offset), action, keeps_missing_predictors)
+        request = Request(
+            terms,
+            parsed_argument(subset),
+            parsed_argument(weights),
+            parsed_argument(offset),
+            action,
+            keeps_missing_predictors,
+        )
     except StatclfError:
         refuse_bare_names(texts, names)
         raise
@@ -196,7 +240,7 @@ def read_request(
     return request, Memory(dict(functions or {}))
 
 
-def _parsed(given: Any) -> Any:
+def parsed_argument(given: Any) -> Any:
     return parse(given) if isinstance(given, str) else given
 
 
@@ -205,53 +249,13 @@ def learn_design(
 ) -> Design:
     refuse_lone_powers(formula, [label for label, contents in findings.predictors.items() if contents.levels])
     findings.check(request)
-    offset = request.offset if isinstance(request.offset, Expression) else request.offset is not None
-    return Design(request.terms, learn_codings(findings.predictors, contrasts, keeps_unused_levels), memory, offset)
+    codings = learn_codings(findings.predictors, contrasts, keeps_unused_levels)
+    return Design(request.terms, codings, memory, _for_new_rows(request.offset), weights=_for_new_rows(request.weights))
 
 
-def new_frame(design: Design, newdata: Any, *, keeps_missing_predictors: bool = False) -> ModelFrame:
-    """New rows, coded as the fit's were. Results for the incomplete ones are NaN."""
-    data = as_data(newdata, "newdata", design.names)
-    if design.offset is True:
-        raise StatclfError(
-            "The fit's offset was given as an array, which says nothing about new rows. "
-            'Refit with an expression, such as offset="log(exposure)".'
-        )
-    for label in design.row_dependent:
-        raise StatclfError(
-            f"{label} gives each row a value that depends on the other rows, so new rows would be put on another "
-            "scale than the fit's. Use scale(), mean() and sd() in the formula, which remember the fit's values, or "
-            "give your function fixed numbers."
-        )
-    evaluator = Evaluator(data, design.memory, "the new data", every_name=column_names(newdata, "newdata"))
-    values = {label: evaluator.per_row(design.terms.variables[label]) for label in design.codings}
-    offsets = offsets_of(design.terms, design.offset or None, evaluator)
-    variables = {label: design.encode(label, value) for label, value in values.items()}
-    complete, finite = np.ones(len(data), dtype=bool), surely_finite(values | offsets)
-    for label, value in (offsets if keeps_missing_predictors else values | offsets).items():
-        if label not in finite:
-            complete &= ~missing(value)
-    used = None if complete.all() else np.flatnonzero(complete)
-    variables = {label: taken(variable, used) for label, variable in variables.items()}
-    offset = taken(sum(offsets.values()) if offsets else None, used)
-    frame = ModelFrame(design, variables, None, None, offset, data.index, None if used is None else complete, used)
-    unsure = {label: taken(value, used) for label, value in (values | offsets).items() if label not in finite}
-    refuse_infinite(infinite_rows(unsure, frame, finite))
-    return frame
-
-
-def new_weights(weights: Any, frame: ModelFrame, data: Any) -> np.ndarray:
-    """Weights for the used rows of a frame: one number, a vector, or an expression in the frame's `data`."""
-    weights = _parsed(weights)
-    table = as_data(data, "newdata", names_in(weights) if isinstance(weights, Expression) else ())
-    given = np.full(len(table), weights) if not isinstance(weights, Expression) and np.ndim(weights) == 0 else weights
-    # What the fit learnt still holds, so that `w / sum(w)` stays on the fit's scale. What is learnt here is not kept.
-    known = frame.design.memory
-    memory = Memory(known.functions, dict(known.states), dict(known.factors), dict(known.is_column))
-    evaluator = Evaluator(table, memory, every_name=column_names(data, "newdata"))
-    values = taken(numeric_argument(given, "weights", evaluator), frame.positions)
-    WeightCheck.of(values, frame).check()
-    return values
+def _for_new_rows(given: object) -> Expression | bool:
+    """An expression follows new rows. Of a vector, the design only notes that there was one."""
+    return given if isinstance(given, Expression) else given is not None
 
 
 def check_weights(weights: np.ndarray, labels: pd.Index) -> None:

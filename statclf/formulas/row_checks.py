@@ -11,6 +11,7 @@ from statclf.formulas.variable_contents import VariableContents
 from statclf.inputs.additive_counts import Flagged
 from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.rlang.deparser import deparse
+from statclf.rlang.state import within_fold
 from statclf.rlang.tree import Expression, Name
 from statclf.rlang.values import Matrix, Value
 
@@ -52,7 +53,8 @@ class RowFindings(NamedTuple):
         """Refuse rows that no model could use, and warn of doubtful ones."""
         if not self.chosen:
             raise StatclfError("No rows are left: subset selects none.")
-        for label, gap in self.with_gaps.items() if request.action == "fail" else ():
+        if request.action == "fail" and self.with_gaps:
+            label, gap = next(iter(self.with_gaps.items()))
             raise StatclfError(f"{label} is missing in row {gap.row}, and na_action is na.fail.")
         if not self.used:
             culprits = [label for label, gap in self.with_gaps.items() if gap.count == self.chosen] or self.with_gaps
@@ -70,6 +72,8 @@ class RowFindings(NamedTuple):
 
 def _check_text(variable: Expression | None, contents: VariableContents | None, *, is_predictor: bool) -> None:
     """Only a plain column of text is doubted. A categorical, or a call such as factor(x), was made on purpose."""
+    if within_fold.get():
+        return
     if isinstance(variable, Name) and contents and contents.levels and contents.kind == "character":
         subject = f"Column '{variable.name}'" if is_predictor else f"The response {variable.name}"
         spelt = deparse(variable)

@@ -9,7 +9,8 @@ from statclf.errors import StatclfError, holding_warnings
 from statclf.formulas.used_rows import taken
 from statclf.inputs.factors import as_text
 from statclf.rlang.deparser import deparse
-from statclf.rlang.evaluator import Evaluator, Memory
+from statclf.rlang.evaluator import Evaluator
+from statclf.rlang.state import Memory
 from statclf.rlang.tree import Chain, Expression, Invocation, Name, names_in, parts
 from statclf.rlang.values import Matrix, Value, is_wordy, numbers, plain
 

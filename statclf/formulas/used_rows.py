@@ -165,7 +165,7 @@ def _gaps_of_removed_variables(terms: Terms, evaluator: Evaluator) -> dict[str, 
 
 def _gaps_of_columns(names: set[str], evaluator: Evaluator) -> np.ndarray:
     positions = [position for name in names for position in evaluator.positions.get(name, [])]
-    return evaluator.data.iloc[:, positions].isna().to_numpy(bool).any(axis=1)
+    return pd.DataFrame(evaluator.data).iloc[:, positions].isna().to_numpy(bool).any(axis=1)
 
 
 def taken(value: Any, rows: np.ndarray | slice | None) -> Any:

@@ -8,11 +8,11 @@ import pandas as pd
 
 from statclf.errors import listing
 from statclf.formulas.frame import ModelFrame
-from statclf.models.core.fit import Fit
-from statclf.models.discriminant.gaussian_mixture import GaussianMixture
-from statclf.models.regression.multinom import MultinomFit
-from statclf.models.regression.regression import Regression
-from statclf.numerics.blocks.row_blocks import Block, RowBlocks
+from statclf.inputs.matrices import dense
+from statclf.models.core.fit import Fit, training_of
+from statclf.models.core.interface import design_of, has_rows, level_of, rows_of
+from statclf.models.core.levels import Predicts
+from statclf.models.regression.family_estimate import HasFamily
 from statclf.rlang.tree import names_in
 
 # Two ways of computing one response, such as a proportion and cbind(successes, failures), may differ by rounding.
@@ -44,7 +44,7 @@ def advice_for_gaps(fits: Sequence[Fit]) -> str:
     """How to give fits the same rows. It names only their own columns, since gaps in others would cost rows too."""
     columns: dict[str, None] = {}
     for fit in fits:
-        if isinstance(fit._frame, ModelFrame) and fit._frame.omitted:
+        if _is_in_memory(fit) and design_of(fit).has_formula and rows_of(fit).omitted:
             columns |= dict.fromkeys(_columns_with_gaps(fit))
     if not columns:
         return "Fit all to the same rows."
@@ -53,15 +53,16 @@ def advice_for_gaps(fits: Sequence[Fit]) -> str:
 
 
 def _columns_with_gaps(fit: Fit) -> list[str]:
-    frame = fit._model_frame
+    training = training_of(fit)
+    frame = training.rows
     variables = dict(fit.terms.variables)
     if fit.terms.response is not None:
         variables[frame.response_label] = fit.terms.response
     for argument in ("weights", "offset"):
-        if isinstance(fit.call.arguments.get(argument), str):
-            variables[argument] = fit.call.shown[argument]
+        if isinstance(training.arguments.get(argument), str):
+            variables[argument] = training.replay.shown[argument]
     used = {name for label in frame.with_gaps if label in variables for name in names_in(variables[label])}
-    return [str(name) for name, column in fit._data.items() if str(name) in used and column.isna().any()]
+    return [str(name) for name, column in training.data.items() if str(name) in used and column.isna().any()]
 
 
 def _difference(first: Fit, second: Fit, as_deviances: bool) -> str:
@@ -92,32 +93,37 @@ def _difference(first: Fit, second: Fit, as_deviances: bool) -> str:
     return ""
 
 
+def _is_in_memory(fit: Fit) -> bool:
+    return has_rows(fit) and isinstance(training_of(fit).frame, ModelFrame)
+
+
 def _response_name(fit: Fit) -> str:
-    return listing(fit.means.columns) if isinstance(fit, GaussianMixture) else fit._any_frame.response_label
+    """A model with no response, such as a mixture, describes its columns."""
+    return design_of(fit).response_label or listing(design_of(fit).predictor_names)
 
 
 def _share_labels(first: Fit, second: Fit) -> bool:
-    return first._frame is not None and second._frame is not None and first._data.index.equals(second._data.index)
+    have_formulas = design_of(first).has_formula and design_of(second).has_formula
+    return have_formulas and training_of(first).data.index.equals(training_of(second).data.index)
 
 
 def _observations(fit: Fit, as_deviances: bool) -> _Observations | None:
     """None where the rows are not in memory."""
-    if isinstance(fit, GaussianMixture):
-        x = fit._rows.matrix()[:, np.argsort(fit._rows.names.astype(str))]
-        return _Observations(fit._rows.labels, x, np.ones(len(x)), are_classes=False, is_continuous=True)
-    if not isinstance(fit, Regression | MultinomFit) or not isinstance(rows := fit._problem.rows, RowBlocks):
+    if not _is_in_memory(fit):
         return None
-    assert rows.y is not None
-    labels = fit._model_frame.labels[rows.places]
-    values = rows.y[rows.places]
-    weights = np.ones(len(rows)) if rows.weights is None else rows.weights[rows.places]
-    if isinstance(fit, MultinomFit):
-        are_classes = bool((values.max(axis=1) == 1).all())
-        return _Observations(labels, values.argmax(axis=1) if are_classes else values, weights, are_classes, False)
-    distribution = fit._problem.family.distribution
+    rows, estimate = rows_of(fit), level_of(fit, Predicts, "AIC")
+    if rows.response is None:
+        x = dense(rows.features(), "x")[:, np.argsort(rows.design.predictor_names)]
+        return _Observations(rows.labels, x, np.ones(len(x)), are_classes=False, is_continuous=True)
+    weights = estimate.weights(rows)
+    is_used = weights > 0
+    labels, values, weights = rows.labels[is_used], estimate.observed(rows)[is_used], weights[is_used]
+    if not isinstance(estimate, HasFamily):
+        return _Observations(labels, values, weights, are_classes=values.ndim == 1, is_continuous=False)
+    distribution = estimate.family.distribution
     # A precision is part of the model, so likelihoods with different ones are still those of the same observations.
     if distribution.has_constant_variance and not as_deviances:
-        weights = np.ones(len(rows))
+        weights = np.ones(len(weights))
     are_classes = distribution.has_trials and bool(np.isin(values, (0, 1)).all()) and not as_deviances
     return _Observations(labels, values, weights, are_classes, not distribution.is_discrete)
 
@@ -138,12 +144,17 @@ def _are_equal(ours: _Observations, theirs: _Observations) -> bool:
 def _have_same_totals(first: Fit, second: Fit) -> bool:
     """The rows of partitions cannot be set side by side, so sums over them must serve."""
 
-    def sums(block: Block) -> np.ndarray:
-        # A class response has a column for each class, and the last of two is what a binomial model sees.
-        y = block.y if block.y.ndim == 1 else block.y[:, -1]
-        return np.array([np.sum(np.abs(y)), np.sum(y**2)])
+    def sums(fit: Fit) -> np.ndarray:
+        estimate = level_of(fit, Predicts, "AIC")
 
-    if not (isinstance(first, Regression | MultinomFit) and isinstance(second, Regression | MultinomFit)):
+        def of_rows(rows: ModelFrame) -> np.ndarray:
+            y = estimate.observed(rows)[estimate.weights(rows) > 0].astype(float)
+            # Of counts by class, the last of two is what a binomial model sees.
+            y = y if y.ndim == 1 else y[:, -1]
+            return np.array([np.sum(np.abs(y)), np.sum(y**2)])
+
+        return training_of(fit).frame.gather(of_rows)
+
+    if not all(has_rows(fit) and design_of(fit).terms.response for fit in (first, second)):
         return _response_name(first) == _response_name(second)
-    ours, theirs = (fit._problem.rows.select(np.arange(0)).total(sums) for fit in (first, second))
-    return np.allclose(ours, theirs, _SAME, 0)
+    return np.allclose(sums(first), sums(second), _SAME, 0)

@@ -1,9 +1,9 @@
 """Confidence intervals for coefficients."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,23 +11,31 @@ import scipy
 
 from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, suggestion
-from statclf.inference.table import regression
+from statclf.formulas.frame import Frame
+from statclf.inference.robust import covariance_of
+from statclf.inputs.accepted import Vcov
 from statclf.inputs.rows import row_positions
-from statclf.models.regression.glm import GlmFit
-from statclf.models.regression.multinom import MultinomFit
-from statclf.models.regression.regression import Regression, confidence_level
-from statclf.numerics.blocks.row_blocks import RowBlocks
+from statclf.inputs.vectors import as_level
+from statclf.models.core.covariance import Covariance, quantile
+from statclf.models.core.fit import Fit, training_of
+from statclf.models.core.interface import level_of
+from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
+from statclf.models.regression.columns import holding
+from statclf.models.regression.family_estimate import HasFamily, Regression
 from statclf.numerics.glm.firth import maximise_penalised
 from statclf.numerics.glm.irls import fit_glm
-from statclf.numerics.glm.separation import Cone, separating_cone
+from statclf.numerics.glm.separation import separating_cone
 from statclf.rownumbers import RowNumbers
+
+Parm: TypeAlias = str | Sequence[str] | RowNumbers
 
 
 @checks_arguments
-def confint(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
+def confint(object: Fit, parm: Parm | None = None, level: float = 0.95, *, vcov: Vcov | None = None) -> pd.DataFrame:
     """Intervals for the coefficients named in `parm`, or for all: by t for an `lm`, by profile likelihood for a `glm`.
 
-    A coefficient that separation sends to infinity has an infinite limit on that side.
+    `glm_nb` and `polr` are profiled too, and `multinom` has Wald's intervals. So has any fit with `vcov`, such as "HC3"
+    or "~ id". A coefficient that separation sends to infinity has an infinite profile limit on that side.
 
     R: `stats::confint`.
 
@@ -36,20 +44,25 @@ def confint(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     (Intercept) 33.450500 41.119753
     wt          -6.486308 -4.202635
     """
-    if isinstance(object, MultinomFit):
-        return confint_default(object, parm, level)
-    fit, tails = regression(object, "confint"), _tails(level)
-    columns = _columns(fit, parm)
-    if not isinstance(fit, GlmFit):
-        return _symmetric(fit, columns, tails, scipy.special.stdtrit(fit.df_residual, tails))
-    fit._check_data()
-    cone = separating_cone(fit._problem, fit._solution.basis, fit._solution.centred) if fit.separation else None
-    limits = [[_profile_limit(fit, column, z, cone) for z in scipy.special.ndtri(tails)] for column in columns]
-    return _frame(np.reshape(limits, (-1, 2)), fit, columns, tails)
+    estimate = level_of(object, HasParameters, "confint")
+    covariance = covariance_of(object, vcov)
+    parameters = covariance.parameters
+    # As in MASS, cut points have no intervals unless they are asked for.
+    chosen = chosen_parameters(parameters, parm, default=parameters.of_columns(np.arange(len(parameters.places) - 1)))
+    if vcov is not None or not is_profiled(estimate):
+        return wald_limits(covariance, chosen, level, parameters.df)
+    tails = _tails(level)
+    limits = [[_profile_limit(object, parameters, place, z) for z in scipy.special.ndtri(tails)] for place in chosen]
+    return _frame(np.reshape(limits, (-1, 2)), parameters, chosen, tails)
+
+
+def is_profiled(estimate: HasParameters) -> bool:
+    is_lm = isinstance(estimate, HasFamily) and estimate.is_lm
+    return isinstance(estimate, HasDeviance) and estimate.is_profiled and not is_lm
 
 
 @checks_arguments
-def confint_default(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
+def confint_default(object: Fit, parm: Parm | None = None, level: float = 0.95) -> pd.DataFrame:
     """Wald intervals: each estimate ± a normal quantile times its standard error, or NaN where it has none.
 
     R: `stats::confint.default`.
@@ -59,17 +72,20 @@ def confint_default(object: Any, parm: Any = None, level: float = 0.95) -> pd.Da
     (Intercept)  3.201508 20.879231
     wt          -6.839293 -1.208647
     """
-    fit, tails = object if isinstance(object, MultinomFit) else regression(object, "confint_default"), _tails(level)
-    return _symmetric(fit, _columns(fit, parm), tails, scipy.special.ndtri(tails))
+    level_of(object, HasParameters, "confint_default")
+    covariance = covariance_of(object, None)
+    return wald_limits(covariance, chosen_parameters(covariance.parameters, parm), level, np.inf)
 
 
 def _tails(level: float) -> np.ndarray:
-    outside = (1 - confidence_level(level)) / 2
+    outside = (1 - as_level(level)) / 2
     return np.array([outside, 1 - outside])
 
 
-def _columns(fit: Regression | MultinomFit, parm: Any) -> np.ndarray:
-    names = fit._names
+def chosen_parameters(parameters: Parameters, parm: Any, default: np.ndarray | None = None) -> np.ndarray:
+    names = parameters.names
+    if parm is None and default is not None:
+        return default
     if parm is None or isinstance(parm, RowNumbers):
         return np.arange(len(names)) if parm is None else row_positions(parm, len(names), "parm")
     wanted = list(parm) if pd.api.types.is_list_like(parm) else [parm]
@@ -88,40 +104,50 @@ def _columns(fit: Regression | MultinomFit, parm: Any) -> np.ndarray:
     return np.array([names.index(name) for name in wanted], dtype=int)
 
 
-def _symmetric(
-    fit: Regression | MultinomFit, columns: np.ndarray, tails: np.ndarray, quantiles: np.ndarray
-) -> pd.DataFrame:
-    limits = fit.coefficients.to_numpy().ravel()[columns, None] + np.outer(fit._errors[columns], quantiles)
-    return _frame(limits, fit, columns, tails)
+def wald_limits(covariance: Covariance, chosen: np.ndarray, level: float, df: float) -> pd.DataFrame:
+    tails, parameters = _tails(level), covariance.parameters
+    limits = parameters.values[chosen, None] + np.outer(covariance.errors[chosen], quantile(tails, df))
+    return _frame(limits, parameters, chosen, tails)
 
 
-def _frame(limits: np.ndarray, fit: Regression | MultinomFit, columns: np.ndarray, tails: np.ndarray) -> pd.DataFrame:
+def _frame(limits: np.ndarray, parameters: Parameters, columns: np.ndarray, tails: np.ndarray) -> pd.DataFrame:
     decimals = max(
         len(np.format_float_positional(100 * tail, 3, fractional=False, trim="-").partition(".")[2]) for tail in tails
     )
-    return pd.DataFrame(limits, np.array(fit._names)[columns], [f"{100 * tail:.{decimals}f} %" for tail in tails])
+    return pd.DataFrame(limits, np.array(parameters.names)[columns], [f"{100 * tail:.{decimals}f} %" for tail in tails])
 
 
-def _profile_limit(fit: GlmFit, column: int, z: float, cone: Cone | None) -> float:
+def _profile_limit(fit: Fit, parameters: Parameters, place: int, z: float) -> float:
     """Where the least deviance with this coefficient held has risen by z² dispersions, on the side of z."""
     from scipy.optimize import brentq
 
-    estimate = fit._solution.coefficients[column]
+    estimate = parameters.values[place]
     # Even where the curvature gives no standard error, it is a first guess at how far to look.
-    error = fit._dispersion**0.5 * fit._solution.unscaled_errors[column]
-    if not error > 0:
+    error = np.hypot.reduce(parameters.root[place], initial=0.0)
+    if np.isnan(estimate) or not error > 0:
         return estimate if error == 0 else np.nan
-    if cone and cone.reaches(fit._solution.basis.is_kept[:column].sum(), np.sign(z)):
+    model = level_of(fit, HasDeviance, "confint")
+    column = int(np.argmax(parameters.places[:, 0] == place))
+    if parameters.places[column, 0] != place or column == len(parameters.places) - 1:
+        return estimate + z * error if parameters.has_error[place] else np.nan  # A cut point has Wald's limits.
+    dispersion, escapes = 1.0, not parameters.has_error[place]
+    rise: Callable[[float], float] = partial(_rise_by_refitting, model, training_of(fit).frame, column, estimate)
+    if isinstance(model, HasFamily):
+        regression = Regression.of(fit)
+        dispersion, escapes = model.dispersion, column in model.optimum.infinite
+        if escapes and _reaches_infinity(regression, column, np.sign(z)):
+            return np.sign(z) * np.inf
+        if not model.estimates_family:
+            rise = (_penalised_profile if model.method == "firth" else _profile)(regression, column)
+    elif escapes and np.sign(z) == np.sign(estimate):
         return np.sign(z) * np.inf
-    rise = (_penalised_profile if fit.method == "firth" else _profile)(fit, column)
 
     @cache
     def excess(distance: float) -> float:
         risen = min(max(rise(np.sign(z) * distance), 0), 1e12) if distance else 0.0
-        return np.sqrt(risen / fit._dispersion) - abs(z)
+        return np.sqrt(risen / dispersion) - abs(z)
 
     # Under separation that guess is huge, and says nothing about where the limit is.
-    escapes = column in fit._estimate.infinite
     near = 0.0
     far = min(abs(z) * error, abs(estimate) / 4 or np.inf) if escapes else 1.05 * abs(z) * error
     while excess(far) < 0:
@@ -131,9 +157,22 @@ def _profile_limit(fit: GlmFit, column: int, z: float, cone: Cone | None) -> flo
     return estimate + np.sign(z) * brentq(excess, near, far, xtol=1e-9 * far)
 
 
-def _profile(fit: GlmFit, column: int) -> Callable[[float], float]:
+def _reaches_infinity(fit: Regression, column: int, side: float) -> bool:
+    cone = separating_cone(fit.problem, fit.solution.basis, fit.solution.centred)
+    return cone is not None and cone.reaches(fit.solution.basis.is_kept[:column].sum(), side)
+
+
+def _rise_by_refitting(model: HasDeviance, frame: Frame, column: int, estimate: float, distance: float) -> float:
+    others = np.delete(np.arange(len(frame.design.column_names)), column)
+    try:
+        return model.refit(frame, others, (column, estimate + distance)).deviance - model.as_refit().deviance
+    except StatclfError:  # no valid means are left
+        return np.inf
+
+
+def _profile(fit: Regression, column: int) -> Callable[[float], float]:
     """The rise in deviance when a coefficient is held at a distance from its estimate."""
-    solution, rows = fit._solution, fit._problem.rows
+    solution, rows = fit.solution, fit.problem.rows
     kept, estimate = solution.basis.kept, solution.coefficients[column]
     others = kept[kept != column]
     covariance = solution.root @ solution.basis.uncentred(solution.root)[column]
@@ -145,32 +184,28 @@ def _profile(fit: GlmFit, column: int) -> Callable[[float], float]:
     drift = covariance[others] / solution.unscaled_errors[column] ** 2
 
     def rise(distance: float) -> float:
-        def held(part: RowBlocks) -> RowBlocks:
-            values = part.columns.select(np.array([column])).block().toarray()[:, 0]
-            return replace(part, offset=(estimate + distance) * values + (0.0 if part.offset is None else part.offset))
-
-        free = rows.map(held, same_rows=True).select(others)
-        problem = replace(fit._problem, rows=free, epsilon=1e-10, maxit=max(fit._problem.maxit, 25))
+        free = rows.map(partial(holding, held=(column, estimate + distance)), same_rows=True).select(others)
+        problem = replace(fit.problem, rows=free, epsilon=1e-10, maxit=max(fit.problem.maxit, 25))
         try:
-            return fit_glm(problem, coefficients[others] + distance * drift).deviance - fit.deviance
+            return fit_glm(problem, coefficients[others] + distance * drift).deviance - fit.estimate.optimum.deviance
         except StatclfError:  # no valid means are left
             return np.inf
 
     return rise
 
 
-def _penalised_profile(fit: GlmFit, column: int) -> Callable[[float], float]:
+def _penalised_profile(fit: Regression, column: int) -> Callable[[float], float]:
     """The same for Firth's fit, whose penalty is always that of the whole model (Heinze and Schemper, 2002)."""
-    solution = fit._solution
+    solution = fit.solution
     kept = solution.basis.kept
     holding = solution.basis.uncentred(np.eye(len(solution.centred)))[column, kept]
     drift = solution.root[kept] @ (holding @ solution.root[kept]) / solution.unscaled_errors[column] ** 2
-    problem, solved = replace(fit._problem.select(kept), epsilon=1e-6), {0.0: solution.centred[kept]}
+    problem, solved = replace(fit.problem.select(kept), epsilon=1e-6), {0.0: solution.centred[kept]}
 
     def rise(distance: float) -> float:
         # The penalised likelihood may have several peaks, so follow this one from the nearest point known.
         known = min(solved, key=lambda other: abs(other - distance))
         solved[distance], history, _ = maximise_penalised(problem, solved[known] + (distance - known) * drift, holding)
-        return history[-1] - fit._estimate.history[-1]
+        return history[-1] - fit.estimate.optimum.history[-1]
 
     return rise

@@ -1,16 +1,16 @@
 """The table that `anova`, `drop1` and `add1` return, and the p-values in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.errors import StatclfError
 from statclf.models.core.verbs import Reported
-from statclf.models.regression.regression import Regression
 from statclf.printing.coefficients import anova_table_text
+from statclf.printing.matrices import frame_text
+from statclf.printing.numbers import format_numbers
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -20,6 +20,7 @@ class AnovaTable(Reported):
     heading: str
     _columns: dict[str, np.ndarray]
     _labels: list[Any]
+    formulas: tuple[str, ...] = field(default=(), kw_only=True)  # of the fits, where each row is one
 
     def __repr__(self) -> str:
         return self._printout(None)
@@ -66,17 +67,18 @@ def f_test(change: np.ndarray, df: np.ndarray, scale: Any, scale_df: Any) -> tup
     return f, np.where(np.isinf(scale_df), scipy.special.chdtrc(df, f * df), scipy.special.fdtrc(df, scale_df, f))
 
 
-def regression(fit: Any, verb: str) -> Regression:
-    if not isinstance(fit, Regression):
-        raise StatclfError(f"{verb}() takes a fit from lm or glm, not this {type(fit).__name__}.")
-    return fit
+@dataclass(frozen=True, repr=False, eq=False)
+class LikelihoodRatioTable(AnovaTable):
+    """The comparison of several fits as MASS and nnet print it, with each one's terms in the column `Model`."""
 
+    _models: tuple[str, ...] = ()
 
-def by_likelihood(fit: Any, verb: str) -> Regression:
-    """A fit whose deviance may be compared with another's."""
-    if getattr(regression(fit, verb), "method", None) == "firth":
-        raise StatclfError(
-            f'{verb}() compares maximised likelihoods, and a method="firth" fit maximises a penalised one. '
-            "Use confint() on this fit, or compare ordinary fits, whose deviances are sound even under separation."
-        )
-    return fit
+    def _printout(self, digits: int | None) -> str:
+        cells: dict[str, list[str]] = {"Model": list(self._models)}
+        for name, values in self._columns.items():
+            if name.strip() in ("Df", "df"):
+                cells["Test"] = ["", *(f"{number} vs {number + 1}" for number in range(1, len(values)))]
+                name = f"   {name}"
+            texts = iter(format_numbers(values[~np.isnan(values)], digits))
+            cells[name] = ["" if np.isnan(value) else next(texts) for value in values]
+        return f"{self.heading}\n{frame_text(pd.DataFrame(cells, self._labels, dtype=object))}"

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from statclf.formulas.formula import Formula
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term, Terms, expand, updated
 from statclf.inference.table import below_blank
-from statclf.models.regression.glm import GlmFit
-from statclf.models.regression.regression import Regression, centred_rows, refuse_lost_columns
+from statclf.models.regression.columns import refuse_lost_columns
+from statclf.models.regression.family_estimate import Regression, centred_rows
 from statclf.models.regression.responses import read_response
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.glm.submodels import GlmSubmodels, LinearSubmodels, Submodel
@@ -38,7 +38,7 @@ def addable(terms: list[Term], allowed: list[Term]) -> list[Term]:
     return [term for term in absent if len(term) == 1 or not any(other < term for other in absent)]
 
 
-def scope_terms(terms: Terms, scope: Any) -> Terms:
+def scope_terms(terms: Terms, scope: object) -> Terms:
     """A formula in which a dot stands for the model's terms, or a list of term labels."""
     if isinstance(scope, str):
         return expand(updated(terms, scope if "~" in scope else f"~ {scope}"))
@@ -68,11 +68,11 @@ class ColumnPool:
     """One model matrix on fixed rows, of which each model to compare is a subset of the columns."""
 
     def __init__(self, fit: Regression, frame: ModelFrame) -> None:
-        self.problem = fit._problem
-        if frame is not fit._frame:
-            response = read_response(frame, fit._problem.family)
-            self.problem = replace(fit._problem, rows=centred_rows(frame, response))
-        self.submodels = GlmSubmodels(self.problem) if isinstance(fit, GlmFit) else LinearSubmodels(self.problem)
+        self.problem = fit.problem
+        if frame is not fit.training.frame:
+            response = read_response(frame, fit.problem.family)
+            self.problem = replace(fit.problem, rows=centred_rows(frame, response))
+        self.submodels = LinearSubmodels(self.problem) if fit.estimate.is_lm else GlmSubmodels(self.problem)
         assign = frame.design.assign
         self.intercept = np.flatnonzero(assign == 0)
         self.by_key = {key: np.flatnonzero(assign == term) for term, key in enumerate(frame.design.term_keys, 1)}
@@ -115,7 +115,7 @@ class Neighbourhood:
         self.fit = fit
         self.frame = frame
         self.pool = ColumnPool(fit, frame)
-        if frame is not fit._frame:
+        if frame is not fit.training.frame:
             refuse_lost_columns(prior_basis(self.pool.problem.rows), frame.design.column_names)
 
     def models(self, terms: Terms, source: Terms, changes: list[Term]) -> list[PooledModel]:
@@ -218,7 +218,7 @@ class SingleChanges:
         problem = self.models[place].pool.problem
         fit = self.fits[place]
         likelihood = problem.log_likelihood(fit.coefficients, fit.deviance, fit.rank)
-        return -2 * likelihood + (2 if problem.family.has_free_dispersion else 0)
+        return -2 * likelihood + (2 if problem.family.dispersion_is_parameter else 0)
 
     def columns(self) -> dict[str, np.ndarray]:
         if self.is_linear:

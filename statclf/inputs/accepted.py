@@ -53,3 +53,7 @@ Functions: TypeAlias = Mapping[str, Callable[..., object]]
 Env: TypeAlias = Mapping[str, MatrixLike | Scalar]
 # `na_action`: a name such as "na.exclude", or the function `na_omit`.
 NaAction: TypeAlias = str | Callable[..., object]
+# `newdata`: a frame, a matrix, one record (a dict of single values, or a row as a Series), or a list of records.
+NewData: TypeAlias = MatrixLike | Sequence[Mapping[str, Scalar]]
+# `vcov`: a covariance matrix, a function from the fit to one, a type such as "HC3", or clusters such as "~ id".
+Vcov: TypeAlias = pd.DataFrame | np.ndarray | Callable[..., object] | str

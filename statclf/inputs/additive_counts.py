@@ -10,6 +10,7 @@ import pandas as pd
 from statclf.errors import StatclfError, listing
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
+from statclf.numerics.scaling import mean_of, present_sums
 
 MAX_POOLED_LEVELS = 100_000
 _LISTED = 8
@@ -111,7 +112,7 @@ class Extent:
 
     count: int
     missing: int
-    sum: float
+    total: np.ndarray
     low: float
     high: float
 
@@ -119,15 +120,19 @@ class Extent:
     def of(cls, values: np.ndarray) -> "Extent":
         present = values[~np.isnan(values)]
         low, high = present.min(initial=np.inf), present.max(initial=-np.inf)
-        return cls(len(present), len(values) - len(present), present.sum(), low, high)
+        return cls(len(present), len(values) - len(present), present_sums(present)[1], low, high)
 
     @property
     def mean(self) -> float:
-        return self.sum / self.count
+        return float(mean_of(self.count, self.total))
+
+    @property
+    def sum(self) -> float:
+        return float(self.total)
 
     def __add__(self, other: "Extent") -> "Extent":
         low, high = min(self.low, other.low), max(self.high, other.high)
-        return Extent(self.count + other.count, self.missing + other.missing, self.sum + other.sum, low, high)
+        return Extent(self.count + other.count, self.missing + other.missing, self.total + other.total, low, high)
 
 
 @dataclass(frozen=True)

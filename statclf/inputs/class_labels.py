@@ -8,6 +8,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.inputs.factors import as_factor
+from statclf.inputs.matrices import refuse_not_finite
 from statclf.inputs.precision import LONG_INTEGER
 from statclf.inputs.vectors import one_dimensional
 
@@ -48,3 +49,8 @@ def refuse_continuous(name: str, levels: pd.Index, counts: np.ndarray) -> None:
             f"number, use lm or knn_model. To make classes of it, use cut(). "
             f"If these are classes, write factor({name})."
         )
+
+
+def refuse_missing_class(classes: pd.Categorical, labels: pd.Index, name: str) -> None:
+    if classes.isna().any():
+        refuse_not_finite(np.nan, name, f"row {labels[classes.isna().argmax()]}")

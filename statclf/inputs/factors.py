@@ -109,10 +109,13 @@ def labels_of(levels: Iterable[Any]) -> list[str]:
     return label_texts(levels)
 
 
-def recoded(factor: pd.Categorical, labels: list[str]) -> tuple[np.ndarray, list[str]]:
+def recoded(vector: Vector, labels: list[str]) -> tuple[np.ndarray, list[str]]:
     """Each row's position among `labels` (-1 for none), and the levels in use that `labels` lacks."""
-    own = labels_of(factor.categories)
     position = {label: index for index, label in enumerate(labels)}
+    if len(vector) == 1 and isinstance(text := vector[0], str) and text in position:
+        return np.array([position[text]]), []  # One record is spared the making of a factor.
+    factor = as_factor(vector, "A factor")
+    own = labels_of(factor.categories)
     codes = np.array([position.get(label, -1) for label in own] + [-1])[factor.codes]
     return codes, [own[code] for code in np.unique(factor.codes[codes < 0]) if code >= 0]
 

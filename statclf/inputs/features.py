@@ -32,8 +32,8 @@ class Features(NamedTuple):
         return self.columns.map(str) if self.has_names else pd.Index([f"V{j + 1}" for j in self.columns])
 
 
-def as_features(values: Any, name: str) -> Features:
-    """Sparse input stays sparse. A missing or infinite value is refused."""
+def as_features(values: Any, name: str, *, finite: bool = True) -> Features:
+    """Sparse input stays sparse. With `finite`, or if it is sparse, a missing or infinite value is refused."""
     values = as_pandas(values)
     if hasattr(type(values), "_as_features"):
         return values._as_features()
@@ -44,7 +44,7 @@ def as_features(values: Any, name: str) -> Features:
     if _is_sparse_frame(values):
         return _checked(values.sparse.to_coo(), values.columns, values.index, name)
     _refuse_texts(values, name)
-    frame = numeric_frame(as_matrix(values, name), name)
+    frame = numeric_frame(as_matrix(values, name), name, finite=finite)
     return Features(frame.to_numpy(), frame.columns, frame.index)
 
 
@@ -53,19 +53,35 @@ def new_features(values: Any, columns: pd.Index, name: str) -> Features:
     values = as_pandas(values)
     _refuse_texts(values, name)
     is_bag = hasattr(type(values), "_as_features")
-    if len(columns) > 1 and _is_vector(values) and np.shape(values) == (len(columns),):  # as in R, one row
-        values = values.to_frame().T if isinstance(values, pd.Series) else np.reshape(values, (1, -1))
-    features = as_features(
-        values if is_bag or scipy.sparse.issparse(values) else matching_columns(values, columns, name), name
-    )
+    if is_bag or scipy.sparse.issparse(values):
+        features = as_features(values, name)
+    else:
+        features = as_features(matching_columns(as_rows(values, len(columns), name), columns, name), name, finite=False)
     if is_bag and are_names(columns) and not features.columns.equals(columns):
-        raise StatclfError(
-            f"{name} has another vocabulary ({len(features.columns)} words) than the training data "
-            f"({len(columns)} columns). Count new texts with the training bag: bag.transform(new_texts)."
-        )
+        places = features.columns.get_indexer(columns)
+        if (places < 0).any():
+            raise StatclfError(
+                f"{name} has another vocabulary ({len(features.columns)} words) than the training data "
+                f"({len(columns)} columns). Count new texts with the training bag: bag.transform(new_texts)."
+            )
+        features = Features(features.matrix[:, places], columns, features.rows)
     if len(features.columns) != len(columns):
         raise StatclfError(f"{name} has {len(features.columns)} columns, but the training data has {len(columns)}.")
     return features
+
+
+def as_rows(values: Any, width: int, name: str) -> pd.DataFrame:
+    """As in R, a vector is one row, unless the training data has only one column. So is a record."""
+    if isinstance(values, dict) and all(map(pd.api.types.is_scalar, values.values())):
+        values = {key: [np.nan if value is None else value] for key, value in values.items()}
+    frame = as_matrix(values, name)
+    if isinstance(values, pd.DataFrame) or frame.shape[1] != 1 or np.ndim(values) != 1:
+        return frame
+    if isinstance(values, list | tuple) and values and isinstance(values[0], dict):
+        return frame
+    if width == 1:
+        return frame.set_axis(Positions(1), axis=1)
+    return frame.T.infer_objects()
 
 
 def finite_column(values: Any, name: str, rows: pd.Index) -> np.ndarray:
@@ -84,7 +100,9 @@ def _is_vector(values: Any) -> bool:
 
 
 def _refuse_texts(values: Any, name: str) -> None:
-    if isinstance(values, str) or (_is_vector(values) and isinstance(next(iter(values), None), str)):
+    if isinstance(values, str) or (
+        _is_vector(values) and len(values) and all(isinstance(each, str) for each in values)
+    ):
         raise StatclfError(
             f"{name} must be numeric, but is text. Count words with bag_of_words(texts), and those of new texts with "
             "bag.transform(new_texts). For a factor, use a formula."

@@ -100,6 +100,8 @@ def _is_default_beside_names(labels: pd.Index, others: pd.Index) -> bool:
 
 def label_texts(labels: Iterable[object]) -> list[str]:
     """Labels as R writes them: TRUE, 2, 0.5. A single-precision 0.2 is "0.2", whatever further digits it has."""
+    if isinstance(labels, pd.Index) and isinstance(labels.dtype, pd.StringDtype) and not labels.hasnans:
+        return labels.tolist()
     if is_single_precision(labels):
         labels = as_written(np.asarray(labels, dtype=float), labels)
     return [as_character(label) for label in labels]

@@ -1,6 +1,7 @@
 """Frames, arrays and nested lists as numeric matrices."""
 
-from typing import Any, NoReturn
+import math
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,11 @@ from statclf.inputs.foreign import as_pandas, is_foreign_column
 from statclf.inputs.labels import Positions, check_same_order, label_places
 from statclf.inputs.vectors import as_numbers
 from statclf.printing.cells import counts_from_zero
+
+if TYPE_CHECKING:
+    from scipy.sparse import sparray
+
+MOST_DENSE_CELLS = 100_000_000  # 800 MB
 
 
 def as_frame(values: Any, name: str) -> pd.DataFrame:
@@ -37,10 +43,29 @@ def as_frame(values: Any, name: str) -> pd.DataFrame:
 
 
 def as_matrix(values: Any, name: str) -> pd.DataFrame:
-    """`as_frame` with no copy of an array."""
+    """`as_frame` with no copy of an array. Each of an array of images becomes a row, and a bag of words is dense."""
+    if isinstance(values, np.ndarray) and values.ndim > 2:
+        values = values.reshape(len(values), math.prod(values.shape[1:]))
+    if hasattr(type(values), "_as_features"):
+        matrix, columns, rows = values._as_features()
+        return pd.DataFrame(dense(matrix, name), rows, columns, copy=False)
+    if hasattr(values, "tocsr"):
+        values = dense(values, name)
     if isinstance(values, np.ndarray) and values.ndim == 2 and not values.dtype.names:
         return pd.DataFrame(values, Positions(len(values)), Positions(values.shape[1]), copy=False)
     return as_frame(values, name)
+
+
+def dense(matrix: "np.ndarray | sparray", name: str) -> np.ndarray:
+    if isinstance(matrix, np.ndarray):
+        return matrix
+    if math.prod(matrix.shape) > MOST_DENSE_CELLS:
+        raise StatclfError(
+            f"This needs {name} as a dense matrix, but its {matrix.shape[0]:,} by {matrix.shape[1]:,} cells are more "
+            f"than the limit of {MOST_DENSE_CELLS:,}. Keep fewer columns, by min_count or filter_features, or use "
+            "glmnet or naiveBayes, which keep it sparse."
+        )
+    return matrix.toarray()
 
 
 def are_names(columns: pd.Index) -> bool:

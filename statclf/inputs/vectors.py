@@ -23,8 +23,10 @@ _TIMES = {"datetime64", "datetime", "date", "time", "timedelta64", "timedelta", 
 
 def as_vector(values: Any, name: str) -> Vector:
     """Read a scalar, list, array, Series or one-column matrix. The result may share the input's memory."""
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiu":
+        return values.astype(float, copy=False)
     array = one_dimensional(values, name)
-    if isinstance(array, pd.Categorical):
+    if isinstance(array, pd.Categorical) or (isinstance(array.dtype, pd.StringDtype) and array.dtype.na_value is pd.NA):
         return array
     if isinstance(array.dtype, np.dtype) and array.dtype.kind in "fiu":
         return np.asarray(array, dtype=float)
@@ -49,11 +51,11 @@ def as_vector(values: Any, name: str) -> Vector:
 
 def one_dimensional(values: Any, name: str) -> Any:
     """A NumPy or pandas array of one dimension, in the type that the values have."""
+    if isinstance(values, pd.api.extensions.ExtensionArray):
+        return values
     values = as_pandas(values)
     if isinstance(values, pd.Series | pd.Index):
         return values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
-    if isinstance(values, pd.api.extensions.ExtensionArray):
-        return values
     if isinstance(values, RowNumbers):
         return values.to_numpy()
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
@@ -141,3 +143,11 @@ def row_labels(values: Any) -> pd.Index:
     if isinstance(values, pd.Series | pd.DataFrame):
         return values.index
     return Positions(values.shape[0] if hasattr(values, "shape") else len(values))
+
+
+def as_level(level: object, name: str = "level") -> float:
+    """The confidence level of an interval."""
+    number = as_number(level, name)
+    if not 0 < number < 1:
+        raise StatclfError(f"{name} must lie between 0 and 1, such as 0.95, not {level}.")
+    return number

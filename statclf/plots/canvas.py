@@ -96,6 +96,16 @@ def whole_ticks(axis: Any) -> None:
     axis.set_major_locator(library("ticker").MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
 
 
+def plain_log_ticks(axis: Any, span: float) -> None:
+    """Plain numbers on a log axis whose ends differ by this factor. A short one has too few powers of ten."""
+    ticker = library("ticker")
+    axis.set_major_locator(
+        ticker.MaxNLocator(6) if span < 8 else ticker.LogLocator(subs=(1, 2, 5) if span < 1e3 else (1,))
+    )
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(ticker.NullFormatter())
+
+
 def space_ticks(ax: Any) -> None:
     """Fewer ticks along the x axis where its numbers would run together, for matplotlib takes them all to be short."""
     locator = ax.xaxis.get_major_locator()
@@ -112,6 +122,11 @@ def space_ticks(ax: Any) -> None:
 
 def shortened(label: str, most: int = 32) -> str:
     return label if len(label) <= most else f"{label[: most // 2]}…{label[-most // 2 + 1 :]}"
+
+
+def named_lines(ax: Any) -> list[Any]:
+    """The lines that belong in a legend."""
+    return [line for line in ax.lines if not line.get_label().startswith("_")]
 
 
 def legend(owner: Any, handles: Sequence[Any], labels: Sequence[str], title: str = "", loc: str | None = None) -> None:

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from statclf.errors import one_of
+from statclf.errors import StatclfError, one_of
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.models.descent.logistic_gd import LogisticDescentFit
 from statclf.models.descent.perceptron import PerceptronFit
-from statclf.plots.canvas import caption, legend, name_axes, name_ticks, one_axes, whole_ticks
+from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
+from statclf.plots.canvas import caption, legend, name_axes, name_ticks, named_lines, one_axes, whole_ticks
 from statclf.plots.marks import BLUE, GREY, RED, error_bars, points, ring, style
 from statclf.selection.cross_validated import FeatureSelection
-from statclf.selection.subsets_fit import SubsetsFit, SubsetsSummary
 
 # By R's name of the scale: the summary's field, the axis's name, and the sign that makes lower better.
 _CRITERIA = {
@@ -25,8 +25,17 @@ _CRITERIA = {
 _MOST_NAMED_FOLDS = 30
 
 
+def _one_metric(result: CrossValidation | Comparison) -> str:
+    if not isinstance(result.metric, str):
+        raise StatclfError(
+            "plot() draws the scores of one metric. Give cross_validate that metric alone, not in a list."
+        )
+    return result.labels[0]
+
+
 def plot_folds(result: CrossValidation, *, ax: Any = None) -> Any:
     """Each fold's score, with their mean and its standard error."""
+    _one_metric(result)
     ax, (codes, folds) = one_axes(ax), result.scores.index.get_level_values(-1).factorize()
     points(ax, codes + 1.0, result.scores.to_numpy(float), scale=1.6)
     ax.axhline(result.mean, color=RED, label="mean")
@@ -34,13 +43,14 @@ def plot_folds(result: CrossValidation, *, ax: Any = None) -> Any:
         ax.axhspan(result.mean - result.se, result.mean + result.se, color=RED, alpha=0.15, linewidth=0)
     if len(folds) <= _MOST_NAMED_FOLDS:
         name_ticks(ax.xaxis, list(map(str, folds)), np.arange(len(folds)) + 1)
-    name_axes(ax, "Fold", result.metric)
-    caption(ax, f"{result._heading}: mean ± se")
+    name_axes(ax, "Fold", _one_metric(result))
+    caption(ax, f"{result.heading}: mean ± se")
     return ax
 
 
 def plot_comparison(result: Comparison, *, ax: Any = None) -> Any:
     """Each fit's mean score and its standard error: a curve if the fits are named by numbers, and else a row each."""
+    _one_metric(result)
     names, means, errors = list(result), result.mean.to_numpy(), result.se.to_numpy()
     if all(isinstance(name, numbers.Real) and not isinstance(name, bool) for name in names):
         ax, x = one_axes(ax), np.array(names, dtype=float)
@@ -51,21 +61,21 @@ def plot_comparison(result: Comparison, *, ax: Any = None) -> Any:
             ax.xaxis.set_major_formatter("{x:g}")
         elif (x % 1 == 0).all():
             whole_ticks(ax.xaxis)
-        name_axes(ax, "Model", result.metric)
+        name_axes(ax, "Model", _one_metric(result))
     else:
         ax = one_axes(ax, (6.4, float(np.clip(1.4 + 0.3 * len(names), 2.4, 12))))
         error_bars(ax, means, np.arange(len(names)), None, xerr=errors, linestyle="")
         name_ticks(ax.yaxis, list(map(str, names)), most=60)
         ax.set_ylim(len(names) - 0.5, -0.5)
-        name_axes(ax, result.metric, "")
-    caption(ax, f"{result[names[0]]._heading}: mean ± se")
+        name_axes(ax, _one_metric(result), "")
+    caption(ax, f"{result[names[0]].heading}: mean ± se")
     return ax
 
 
 def plot_selection(result: FeatureSelection, *, ax: Any = None) -> Any:
     """The score and its standard error at each step, or at each size of an exhaustive search."""
     ax, path = one_axes(ax), result.path
-    is_exhaustive = result._heading.startswith("Exhaustive")
+    is_exhaustive = result.heading.startswith("Exhaustive")
     x = path["size"].to_numpy() if is_exhaustive else np.arange(len(path))
     error_bars(ax, x, path["score"].to_numpy(), path["se"].to_numpy())
     chosen = path["size"].tolist().index(len(result.selected))
@@ -74,8 +84,8 @@ def plot_selection(result: FeatureSelection, *, ax: Any = None) -> Any:
         whole_ticks(ax.xaxis)
     else:
         name_ticks(ax.xaxis, list(path.index))
-    name_axes(ax, "Number of terms" if is_exhaustive else "Step", result.metric)
-    caption(ax, result._heading)
+    name_axes(ax, "Number of terms" if is_exhaustive else "Step", result.label)
+    caption(ax, result.heading)
     return ax
 
 
@@ -113,25 +123,45 @@ def _subsets_table(summary: SubsetsSummary, values: np.ndarray, order: np.ndarra
     return ax
 
 
-def plot_descent(fit: LogisticDescentFit, *, ax: Any = None) -> Any:
+def plot_descent(fit: LogisticDescentFit, *, label: str | None = None, ax: Any = None) -> Any:
     """The mean logistic loss at the start and after each step."""
-    return _by_step(np.arange(len(fit.loss)), fit.loss, "Step", "Mean logistic loss", ax)
+    return _by_step(
+        np.arange(len(fit.loss)),
+        fit.loss,
+        "Step",
+        "Mean logistic loss",
+        label or f"rate = {fit.rate:.3g}",
+        label is not None,
+        ax,
+    )
 
 
-def plot_passes(fit: PerceptronFit, *, ax: Any = None) -> Any:
+def plot_passes(fit: PerceptronFit, *, label: str | None = None, ax: Any = None) -> Any:
     """The mistakes in each pass."""
-    ax = _by_step(np.arange(fit.iter) + 1, fit.mistakes, "Pass", "Mistakes", ax)
+    ax = _by_step(
+        np.arange(fit.iter) + 1, fit.mistakes, "Pass", "Mistakes", label or "perceptron", label is not None, ax
+    )
     whole_ticks(ax.yaxis)
     return ax
 
 
-def _by_step(steps: np.ndarray, values: np.ndarray, x_name: str, y_name: str, ax: Any) -> Any:
-    """Descents drawn on the same Axes differ in colour and line."""
+def _by_step(
+    steps: np.ndarray, values: np.ndarray, x_name: str, y_name: str, label: str, is_named: bool, ax: Any
+) -> Any:
+    """Descents drawn on the same Axes differ in colour and line, and get a legend."""
     ax = one_axes(ax)
     look = style(len(ax.lines), 1)
     ax.plot(
-        steps, values, color=look.color, linestyle=look.linestyle, marker=look.marker * (len(steps) <= 50), markersize=4
+        steps,
+        values,
+        color=look.color,
+        linestyle=look.linestyle,
+        marker=look.marker if len(steps) <= 50 else "",
+        markersize=4,
+        label=label,
     )
     whole_ticks(ax.xaxis)
     name_axes(ax, x_name, y_name)
+    if is_named or len(named_lines(ax)) > 1:
+        legend(ax, named_lines(ax), [line.get_label() for line in named_lines(ax)], loc="best")
     return ax

@@ -11,8 +11,10 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, warn
 from statclf.inference.influence import cooks_distance, hatvalues, rstandard
 from statclf.inputs.vectors import as_count, as_numbers
-from statclf.models.regression.glm import GlmFit
-from statclf.models.regression.regression import Regression
+from statclf.models.core.interface import level_of, rows_of
+from statclf.models.core.levels import Predicts
+from statclf.models.regression.family_estimate import HasFamily, Regression
+from statclf.models.regression.regression import RegressionFit
 from statclf.plots.canvas import (
     LITERAL,
     drawn,
@@ -28,14 +30,13 @@ from statclf.plots.canvas import (
 from statclf.plots.labels import name_points
 from statclf.plots.lowess import lowess
 from statclf.plots.marks import BLUE, GREY, MOST_POINTS, RED, note_thinning, points, thinned
-from statclf.plots.variables import prior_weights
 
 _GUIDE = {"color": GREY, "linestyle": ":", "linewidth": 1}
 _CONTOUR = {"color": GREY, "linestyle": "--", "linewidth": 0.8, "scalex": False, "scaley": False}
 
 
 def plot_diagnostics(
-    fit: Regression,
+    fit: RegressionFit,
     which: Any = (1, 2, 3, 5),
     *,
     id_n: float = 3,
@@ -66,15 +67,16 @@ def plot_diagnostics(
         drawers[number - 1](each)
         space_ticks(each)
     if ax is None:
-        model = f"{fit.call.function.__name__}({shortened(str(fit.formula), 70)})"
+        model = f"{fit.call.name}({shortened(str(fit.formula), 70)})"
         axes[0].figure.supxlabel(model, fontsize="small", **LITERAL)
     return drawn(axes)
 
 
-def _rows_of(fit: Regression) -> pd.DataFrame:
+def _rows_of(fit: RegressionFit) -> pd.DataFrame:
     """What the panels show of each row that has a weight."""
-    weights = fit._model_frame.padded(prior_weights(fit))[0]
-    used, is_glm = weights > 0, isinstance(fit, GlmFit)
+    model = Regression.of(fit)
+    weights = model.rows.padded(model.estimate.weights(model.rows))[0]
+    used, is_glm = weights > 0, not model.estimate.is_lm
     verbs: Any = fit
     residuals = fit.residuals("pearson" if is_glm else "response")[used]
     influence = {
@@ -98,7 +100,7 @@ def _check_residuals(rows: pd.DataFrame) -> None:
 
 @dataclass(frozen=True)
 class _Panels:
-    fit: Regression
+    fit: RegressionFit
     rows: pd.DataFrame
     id_n: int
     qqline: bool
@@ -107,7 +109,7 @@ class _Panels:
 
     @property
     def is_glm(self) -> bool:
-        return isinstance(self.fit, GlmFit)
+        return not level_of(self.fit, HasFamily, "plot").is_lm
 
     @property
     def fitted_name(self) -> str:
@@ -182,7 +184,7 @@ class _Panels:
 
     def leverage(self, ax: Any) -> None:
         x, y = self.rows.leverage, self.rows.pearson
-        factors = [label for label, coding in self.fit._model_frame.design.codings.items() if coding.is_factor]
+        factors = [label for label, coding in rows_of(self.fit).design.codings.items() if coding.is_factor]
         if factors and np.ptp(x.to_numpy()) < 1e-10 * x.mean():
             x = self.level_combinations(ax, factors)
             self.scatter(ax, x, y)
@@ -198,10 +200,11 @@ class _Panels:
 
     def level_combinations(self, ax: Any, factors: list[str]) -> np.ndarray:
         """Each row's cell, with the first factor varying slowest. Its levels name the ticks."""
-        frame, cells, count = self.fit._model_frame, np.zeros(len(self.rows)), 1.0
+        frame, cells, count = rows_of(self.fit), np.zeros(len(self.rows)), 1.0
+        has_weight = level_of(self.fit, Predicts, "plot").weights(frame) > 0
         for label in factors:
             size = len(frame.design.codings[label].names)
-            cells, count = cells * size + frame.variables[label][prior_weights(self.fit) > 0], count * size
+            cells, count = cells * size + frame.variables[label][has_weight], count * size
         levels = frame.design.codings[factors[0]].names
         name_ticks(ax.xaxis, levels, (np.arange(len(levels)) + 0.5) * count / len(levels) - 0.5)
         return cells

@@ -1,20 +1,30 @@
 """The fitted response along one variable."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
-from statclf.models.descent.perceptron import PerceptronFit
-from statclf.models.regression.regression import confidence_level
+from statclf.inference.robust import covariance_of
+from statclf.inputs.accepted import Scalar, Vcov
+from statclf.inputs.vectors import as_level
+from statclf.models.core.covariance import Covariance
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import level_of
+from statclf.models.core.levels import GivesMeans, HasParameters
 from statclf.plots import marks
-from statclf.plots.bands import band, has_band
+from statclf.plots.bands import band
 from statclf.plots.canvas import caption, ink, legend, legend_width, name_axes, one_axes, space_ticks
 from statclf.plots.columns import Column
-from statclf.plots.predictions import Model, warnings_of_a_plot
-from statclf.plots.variables import Variables
+from statclf.plots.predictions import PlottedModel, warnings_of_a_plot
+from statclf.plots.variables import PlotVariables
+from statclf.selection.cross_validated import FeatureSelection
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _STEPS = 200
 _MOST_VALUES = 5  # of a numeric `by` that each get a curve
@@ -30,20 +40,23 @@ class _Curve(NamedTuple):
 
 @checks_arguments
 def plot_effect(
-    fit: Any,
+    fit: Fit | FeatureSelection,
     x: str | None = None,
     by: str | None = None,
     *,
-    at: Any = None,
+    at: Mapping[str, Scalar] | None = None,
     level: float = 0.95,
     points: bool = True,
-    s: Any = None,
-    ax: Any = None,
-) -> Any:
+    s: float | str | None = None,
+    vcov: Vcov | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
     """Draw the fitted response against the column `x`, with a curve for each value of `by`, and return the Axes.
 
-    `lm`, `glm` and `multinom` fits get a pointwise confidence band; other models have no standard errors, and get the
-    curve alone. A numeric `by` of more than five values is shown at its 10th, 50th and 90th percentiles. Other
+    A model with standard errors gets a pointwise confidence band, for which `vcov` may ask for other ones, such as
+    "~ id". Other models get the curve alone.
+
+    A numeric `by` of more than five values is shown at its 10th, 50th and 90th percentiles. Other
     variables are held at their median or commonest level, or as in `at={"name": value}`. `points=False` leaves out
     the data, which is otherwise moved to the offset of the curves, so that counts are at one exposure.
     `s` is the lambda of a `glmnet` or `cv_glmnet` fit.
@@ -54,16 +67,21 @@ def plot_effect(
     >>> plot_effect(fit, "balance", by="student").get_ylabel()
     'P(default = Yes)'
     """
-    model, level, shows_data = Model.of(fit, s, "plot_effect"), confidence_level(level), as_flag(points, "points")
-    if isinstance(model.fit, PerceptronFit):
-        raise StatclfError("A perceptron gives classes, and no probability to draw. Use plot_boundary().")
+    model, level, shows_data = PlottedModel.of(fit, s, "plot_effect"), as_level(level), as_flag(points, "points")
+    if not isinstance(model.estimate, GivesMeans):
+        raise StatclfError(
+            f"A {model.fit.call.name} fit gives classes, and no probability to draw. Use plot_boundary()."
+        )
+    shows_data &= model.variables.used is not None
+    has_band = isinstance(model.estimate, HasParameters)
+    covariance = covariance_of(model.fit, vcov) if has_band or vcov is not None else None
     variables = model.variables
     along, split = _chosen(variables, x, by)
     held = variables.held([along, split] if split else [along], at)
     places = np.arange(len(along.levels)) if along.is_factor else np.linspace(*along.limits(0), _STEPS)
     groups = _groups(split)
     with warnings_of_a_plot():
-        curves = _curves(model, held | {along.name: places}, split, groups, level)
+        curves = _curves(model, held | {along.name: places}, split, groups, covariance, level)
 
     ax = one_axes(ax, (6 + legend_width([curve.label for curve in curves]), 4.4))
     observed = model.observed_at(held) if shows_data else np.empty(0)
@@ -78,16 +96,17 @@ def plot_effect(
     along.mark(ax.xaxis)
     name_axes(ax, along.name, model.y_name)
     space_ticks(ax)
-    shown = f"{100 * level:g}% confidence {'intervals' if along.is_factor else 'band'}" * has_band(model.fit)
+    shown = f"{100 * level:g}% confidence {'intervals' if along.is_factor else 'band'}" if has_band else ""
+    shown += f", {covariance.label}" if covariance and covariance.label else ""
     is_moved = shows_data and not model.classes and not np.allclose(observed, model.observed())
     caption(ax, shown, variables.held_text(held), "Points adjusted to the same offset" if is_moved else "")
     if len(curves) > 1:
-        names = [model.response] * _has_many_classes(model) + ([split.name] if split else [])
+        names = ([model.response] if _has_many_classes(model) else []) + ([split.name] if split else [])
         legend(ax, keys, [curve.label for curve in curves], ", ".join(names))
     return ax
 
 
-def _chosen(variables: Variables, x: Any, by: Any) -> tuple[Column, Column | None]:
+def _chosen(variables: PlotVariables, x: Any, by: Any) -> tuple[Column, Column | None]:
     split = None if by is None else variables.named(by, "by")
     others = [name for name in variables.predictors if name != by]
     if x is None and len(others) != 1:
@@ -109,20 +128,29 @@ def _groups(split: Column | None) -> np.ndarray:
     return deciles if len(deciles) > 1 else np.unique([distinct[0], *deciles, distinct[-1]])
 
 
-def _has_many_classes(model: Model) -> bool:
+def _has_many_classes(model: PlottedModel) -> bool:
     return len(model.classes or ()) > 2
 
 
-def _curves(model: Model, places: dict, split: Column | None, groups: np.ndarray, level: float) -> list[_Curve]:
+def _curves(
+    model: PlottedModel,
+    places: dict,
+    split: Column | None,
+    groups: np.ndarray,
+    covariance: Covariance | None,
+    level: float,
+) -> list[_Curve]:
     """One for each group; with more than two classes, one for each class and group, coloured by class."""
     classes = list(model.classes or ()) if _has_many_classes(model) else [""]
     if len(classes) * len(groups) > _MOST_CURVES:
         raise StatclfError(f"The plot would have {len(classes) * len(groups)} curves, and the limit is {_MOST_CURVES}.")
     curves = []
     for group, place in enumerate(groups):
-        rows = model.variables.new_rows(places | ({split.name: place} if split else {}))
+        rows = model.frame(places | ({split.name: place} if split else {}))
         means = model.means(rows)
-        limits = band(model.fit, rows, means, level) if has_band(model.fit) else None
+        limits = None
+        if covariance is not None:
+            limits = band(level_of(model.fit, HasParameters, "plot_effect"), covariance, rows, level)
         for index, name in enumerate(classes):
             look, column = marks.style(group, len(groups)), index - len(classes)
             if name:
@@ -150,7 +178,9 @@ def _draw_bars(ax: Any, places: np.ndarray, curve: _Curve) -> Any:
     return marks.error_bars(ax, places, curve.y, errors, linestyle="", markersize=7, label=curve.label, **look)
 
 
-def _draw_data(ax: Any, model: Model, y: np.ndarray, along: Column, split: Column | None, groups: np.ndarray) -> None:
+def _draw_data(
+    ax: Any, model: PlottedModel, y: np.ndarray, along: Column, split: Column | None, groups: np.ndarray
+) -> None:
     """The observed responses, with two classes at 0 and 1. More classes have no place on the axis, so are a rug."""
     if _has_many_classes(model):
         if not along.is_factor:

@@ -6,6 +6,8 @@ import numpy as np
 
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.vectors import as_count, as_vector
+from statclf.models.core.interface import level_of, rows_of
+from statclf.models.core.levels import Predicts
 from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.discriminant.lda import Lda
 from statclf.plots.canvas import (
@@ -26,9 +28,9 @@ from statclf.plots.canvas import (
 from statclf.plots.columns import Column, factor_column
 from statclf.plots.marks import GREY, marker_keys, points, style
 from statclf.plots.pairs import MOST_COLUMNS, scatter_matrix
-from statclf.plots.predictions import Model, response_name
-from statclf.plots.variables import positions
+from statclf.plots.predictions import PlottedModel, response_name
 
+_FIRST_FEW = 3  # discriminants. More would make panels too small to read.
 _SHARES = (0.5, 0.95)  # of a component, within its ellipses
 _MOST_HISTOGRAMS, _COLUMN = 48, 12  # in all, and one above another
 
@@ -36,14 +38,14 @@ _MOST_HISTOGRAMS, _COLUMN = 48, 12  # in all, and one above another
 def plot_lda(
     fit: Lda, dimen: float | None = None, *, type: str = "histogram", nbins: float = 25, ax: Any = None
 ) -> Any:
-    """The rows on the first `dimen` linear discriminants, by default all.
+    """The rows on the first `dimen` linear discriminants, by default up to three.
 
     One gives a histogram for each group, or with `type` their "density" in one panel, or "both". Two give a scatter
     plot, and more a matrix of them.
     """
     type, nbins = one_of(type, "type", ("histogram", "density", "both")), as_count(nbins, "nbins", 1, 1_000)
-    positions(fit)  # Refuses a fit whose rows are not in memory.
-    scores, labels, codes = fit.predict(dimen=dimen).x.dropna(), fit._classes.groups, fit._classes.codes
+    codes, labels = level_of(fit, Predicts, "plot").observed(rows_of(fit)), list(fit.prior.index)
+    scores = fit.predict(dimen=_FIRST_FEW if dimen is None else dimen).x.dropna()
     # As in MASS, the origin is the plain mean of the groups' means, whatever the prior.
     scores = scores - scores.groupby(codes).mean().mean()
     columns = [Column(name, values.to_numpy()) for name, values in scores.items()]
@@ -136,7 +138,7 @@ def plot_mixture(fit: GaussianMixture, variables: Any = None, *, ax: Any = None)
 
     One gives their densities over a histogram. Two or more give ellipses that hold 50% and 95% of each.
     """
-    model = Model.of(fit, None, "plot")
+    model = PlottedModel.of(fit, None, "plot")
     every = model.variables.predictors
     names = every if variables is None else list(dict.fromkeys(as_vector(variables, "variables").tolist()))
     columns = [model.variables.named(name, "Each of variables") for name in names]

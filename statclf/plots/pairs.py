@@ -9,6 +9,7 @@ import pandas as pd
 from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.formulas.formula import names_in_texts
+from statclf.formulas.matrix_frame import with_text_names
 from statclf.formulas.terms import expand
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import as_data, column_names
@@ -18,8 +19,9 @@ from statclf.inputs.vectors import check_lengths
 from statclf.plots.canvas import LITERAL, legend, legend_width, library, several_axes, shortened, space_ticks
 from statclf.plots.columns import Column, factor_column
 from statclf.plots.marks import MOST_POINTS, marker_keys, points, style
-from statclf.plots.variables import matrix_names, plain_name
-from statclf.rlang.evaluator import Evaluator, Memory
+from statclf.rlang.deparser import plain_name
+from statclf.rlang.evaluator import Evaluator
+from statclf.rlang.state import Memory
 from statclf.rlang.values import Matrix, plain
 
 MOST_COLUMNS = 20
@@ -48,7 +50,8 @@ def pairs(x: Any, by: Any = None, *, data: Any = None, ax: Any = None) -> Any:
         frame = as_data(data, "data", used if used <= set(known) else None)
     else:
         frame = as_matrix(x, "x")
-    names, by = matrix_names(frame.columns), str(by) if np.isscalar(by) else by  # A column may be called 2021.
+    names = list(with_text_names(frame).columns)
+    by = str(by) if np.isscalar(by) else by  # A column may be called 2021.
     if isinstance(x, str):
         values = _formula_values(x, frame)
     else:

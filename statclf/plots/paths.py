@@ -7,7 +7,7 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, brief, one_of
-from statclf.evaluation.cv_glmnet import CvGlmnetFit
+from statclf.models.penalised.cv_glmnet import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.plots.canvas import (
     drawn,

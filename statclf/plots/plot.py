@@ -1,71 +1,91 @@
 """R's generic `plot`. It calls the result's method of that name, so the two spellings are one implementation."""
 
 import inspect
-from collections.abc import Callable
+from functools import singledispatch
 from typing import Any
 
 from statclf.arguments import checks_arguments, matched
+from statclf.base.contingency_table import Table
 from statclf.errors import StatclfError
+from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
-from statclf.evaluation.cv_glmnet import CvGlmnetFit
+from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
+from statclf.models.components.prcomp import Prcomp
 from statclf.models.core.fit import Fit
+from statclf.models.core.interface import has_level, implementation
+from statclf.models.core.levels import Predicts
 from statclf.models.descent.logistic_gd import LogisticDescentFit
 from statclf.models.descent.perceptron import PerceptronFit
-from statclf.models.discriminant.discriminant import LeaveOneOut
 from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.discriminant.lda import Lda
+from statclf.models.penalised.cv_glmnet import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
-from statclf.models.regression.regression import Regression
+from statclf.models.regression.regression import RegressionFit
+from statclf.models.subsets.subsets_fit import SubsetsFit
+from statclf.plots.components import plot_variances
 from statclf.plots.curves import plot_comparison, plot_descent, plot_folds, plot_passes, plot_selection, plot_subsets
 from statclf.plots.diagnostics import plot_diagnostics
 from statclf.plots.groups import plot_lda, plot_mixture
 from statclf.plots.paths import plot_cv_glmnet, plot_path
-from statclf.plots.roc import plot_roc
+from statclf.plots.roc import plot_calibration, plot_precision_recall, plot_roc
+from statclf.plots.tables import plot_confusion, plot_filter, plot_table
 from statclf.selection.cross_validated import FeatureSelection
-from statclf.selection.subsets_fit import SubsetsFit
+from statclf.selection.filters import Filtered
 
-_METHODS: dict[type, Callable[..., Any]] = {
-    Regression: plot_diagnostics,
-    Lda: plot_lda,
-    GaussianMixture: plot_mixture,
-    GlmnetFit: plot_path,
-    CvGlmnetFit: plot_cv_glmnet,
-    CrossValidation: plot_folds,
-    Comparison: plot_comparison,
-    SubsetsFit: plot_subsets,
-    FeatureSelection: plot_selection,
-    Roc: plot_roc,
-    LogisticDescentFit: plot_descent,
-    PerceptronFit: plot_passes,
-}
+
+@singledispatch
+def drawer(x: object) -> Any:
+    """Each kind of result registers the function that draws it."""
+    raise NotImplementedError
+
+
+drawer.register(RegressionFit, plot_diagnostics)
+drawer.register(Lda, plot_lda)
+drawer.register(GaussianMixture, plot_mixture)
+drawer.register(Prcomp, plot_variances)
+drawer.register(GlmnetFit, plot_path)
+drawer.register(CvGlmnetFit, plot_cv_glmnet)
+drawer.register(SubsetsFit, plot_subsets)
+drawer.register(LogisticDescentFit, plot_descent)
+drawer.register(PerceptronFit, plot_passes)
+drawer.register(CrossValidation, plot_folds)
+drawer.register(Comparison, plot_comparison)
+drawer.register(FeatureSelection, plot_selection)
+drawer.register(Filtered, plot_filter)
+drawer.register(Roc, plot_roc)
+drawer.register(PrecisionRecall, plot_precision_recall)
+drawer.register(Calibration, plot_calibration)
+drawer.register(ConfusionMatrix, plot_confusion)
+drawer.register(Table, plot_table)
 
 
 @checks_arguments
-def plot(x: Any, *args: Any, **kwargs: Any) -> Any:
+def plot(x: object, *args: Any, **kwargs: Any) -> Any:
     """Draw a result on `ax=` or on a new figure, and return the Axes, or the Figure if there are several panels.
 
     It gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, the components of `gaussian_mixture`, the
     paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `regsubsets` and `select_features`, the curve
-    of `roc`, and the progress of `logistic_gd` and `perceptron`. The manual's page on plots lists the arguments for
-    each kind of result.
+    of `roc`, `pr_curve` and `calibration`, the progress of `logistic_gd` and `perceptron`, the variances of `prcomp`,
+    the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. The manual's page on plots lists
+    the arguments for each kind of result.
 
     R: `base::plot`.
 
     >>> plot(lm("mpg ~ horsepower", data=data("Auto")), which=1).get_title()
     'Residuals vs Fitted'
     """
-    for kind, draw in _METHODS.items():
-        if isinstance(x, kind):
-            method = draw.__get__(x)
-            matched("plot", inspect.signature(method), args, kwargs)
-            return method(*args, **kwargs)
-    raise StatclfError(f"plot() does not apply to {_refusal(x)}")
+    draw = implementation(drawer, x)
+    if draw is None:
+        raise StatclfError(f"plot() does not apply to {_refusal(x)}")
+    method = draw.__get__(x)
+    matched("plot", inspect.signature(method), args, kwargs)
+    return method(*args, **kwargs)
 
 
-def _refusal(x: Any) -> str:
-    if isinstance(x, LeaveOneOut):
+def _refusal(x: object) -> str:
+    if isinstance(x, Fit) and not has_level(x, Predicts):
         return "a fit with CV=True, which holds only predictions. Fit without it."
     if isinstance(x, Fit):
-        return f"the result of {x.call.function.__name__}(). Use plot_boundary() or plot_effect()."
+        return f"the result of {x.call.name}(). Use plot_boundary() or plot_effect()."
     return f"a {type(x).__name__}. It draws fits and their scores. For a frame use pairs(), and for vectors matplotlib."

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
+from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
-from statclf.plots.canvas import legend, name_axes, one_axes
-from statclf.plots.marks import GREY, style
+from statclf.plots.canvas import caption, legend, name_axes, named_lines, one_axes
+from statclf.plots.marks import GREY, error_bars, style
 
 
 def plot_roc(curve: Roc, *, legacy_axes: bool = False, label: str | None = None, ax: Any = None) -> Any:
@@ -31,4 +34,40 @@ def plot_roc(curve: Roc, *, legacy_axes: bool = False, label: str | None = None,
     ax.set(xlim=(ends[0] - margin, ends[1] + margin), ylim=(-abs(margin), whole + abs(margin)), aspect="equal")
     name_axes(ax, x_name, f"Sensitivity{unit}")
     legend(ax, earlier + lines, [line.get_label() for line in earlier + lines], loc="lower right")
+    return ax
+
+
+def plot_precision_recall(curve: PrecisionRecall, *, label: str | None = None, ax: Any = None) -> Any:
+    """Precision against recall, in the steps whose area is the average precision. Curves may share an Axes."""
+    ax = one_axes(ax, (5.2, 4.8))
+    look = style(len(named_lines(ax)), 1)
+    name = f"{label}: " if label else ""
+    ax.plot(
+        np.append(0, curve.recall),
+        np.append(curve.precision[0], curve.precision),
+        drawstyle="steps-pre",
+        color=look.color,
+        linestyle=look.linestyle,
+        label=f"{name}average precision {curve.average_precision:.3f}",
+    )
+    ax.axhline(curve.prevalence, color=GREY, linewidth=0.8, linestyle=":", label="_guessing")
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    name_axes(ax, f"Recall of {curve.positive}", f"Precision of {curve.positive}")
+    legend(ax, named_lines(ax), [line.get_label() for line in named_lines(ax)], loc="best")
+    return ax
+
+
+def plot_calibration(result: Calibration, *, ax: Any = None) -> Any:
+    """Each bin's observed share, with Wilson's 95% interval, against its mean probability."""
+    ax, table = one_axes(ax, (5.2, 4.8)), result.table
+    share, weight = table["observed"].to_numpy(), 1.96**2 / table["rows"].to_numpy()
+    centre, half = (
+        (share + weight / 2) / (1 + weight),
+        np.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight),
+    )
+    error_bars(ax, table["probability"].to_numpy(), share, np.abs([centre - half - share, centre + half - share]))
+    top = min(1.0, 1.1 * max(table["probability"].max(), (centre + half).max()))
+    ax.plot([0, top], [0, top], color=GREY, linewidth=0.8, linestyle="--", zorder=0)
+    name_axes(ax, f"Mean P({result.positive})", f"Observed share of {result.positive}")
+    caption(ax, f"Intercept {result.intercept:.2g}, slope {result.slope:.3g}; 95% bars")
     return ax

@@ -1,68 +1,56 @@
 """The columns of the data that a fit reads, and new rows in which some vary while the rest are held."""
 
-import copy
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, brief, listing, suggestion
-from statclf.evaluation.cv_glmnet import CvGlmnetFit
-from statclf.inputs.features import as_features
-from statclf.inputs.matrices import are_names, as_matrix
+from statclf.formulas.design import Design
+from statclf.formulas.matrix_frame import with_text_names
+from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import as_numbers
-from statclf.models.discriminant.gaussian_mixture import GaussianMixture
-from statclf.models.penalised.glmnet_fit import GlmnetFit
-from statclf.models.regression.glm import GlmFit
+from statclf.models.core.fit import Fit, training_of
+from statclf.models.core.interface import design_of, has_rows, level_of
+from statclf.models.core.levels import Predicts
+from statclf.models.core.training import Training
+from statclf.numerics.mixture import Mixture
+from statclf.plots.canvas import shortened
 from statclf.plots.columns import Column
-from statclf.rlang.deparser import deparse
-from statclf.rlang.tree import Invocation, Name, parts
+from statclf.rlang.functions import Trait, has_trait
+from statclf.rlang.tree import Expression, Invocation, Name, parts
 
 OFFSET = "(offset)"  # the column for an offset that was given as an array
-_MAKE_LEVELS = {"factor", "as.factor", "ordered", "as.ordered", "as.character", "interaction", "C"}
-_DEFINED_EVERYWHERE = {"I", "poly", "scale"}
-_MOST_CELLS, _MOST_LEVELS = 50_000_000, 30
-
-
-def positions(fit: Any) -> np.ndarray:
-    """Where the rows of the fit stand in its data. A mixture uses them all."""
-    return np.arange(fit.nobs()) if isinstance(fit, GaussianMixture) else fit._positions
-
-
-def prior_weights(fit: Any) -> np.ndarray:
-    """A weight for each row of the fit."""
-    count = len(positions(fit))
-    if isinstance(fit, GlmFit):
-        return fit.prior_weights.to_numpy()
-    weights = fit.call.arguments.get("weights") if fit._frame is None else fit._frame.weights
-    return np.ones(count) if weights is None else as_numbers(weights, "weights")
-
-
-def plain_name(variable: Any) -> str:
-    """A column's name without backticks, or an expression as R writes it."""
-    return variable.name if isinstance(variable, Name) else deparse(variable)
-
-
-def matrix_names(columns: pd.Index) -> list[str]:
-    return [str(label) if are_names(columns) else f"V{label + 1}" for label in columns]
+_LOGARITHMS = {"log", "log2", "log10", "logb"}
+_LONGEST_HELD = 64  # letters
+_MOST_CELLS = 50_000_000
+_MOST_LEVELS = 30
+_SPREADS_SHOWN = 3  # standard deviations on each side of a known class's mean
 
 
 @dataclass(frozen=True, eq=False)
-class Variables:
-    """Of the rows that have a weight, which are `used` among the fit's."""
+class PlotVariables:
+    """Of the rows that have a weight, which are `used` among the fit's. A fit with no rows has `used` None."""
 
-    fit: Any  # one that predicts for `new_rows`
+    design: Design
     columns: dict[str, Column]
     predictors: list[str]  # all but those that only an offset reads
-    bounded: set[str]  # those under a function, such as log, that may be undefined beyond their range
-    used: np.ndarray
-    matrix_labels: pd.Index | None = None
+    used: np.ndarray | None
+    bounded: set[str] = field(default_factory=set)  # those under a function that may be undefined beyond their range
+    logged: set[str] = field(default_factory=set)  # those that enter only by their logarithm
 
     @classmethod
-    def of(cls, fit: Any) -> "Variables":
-        return _of_matrix(fit) if fit._frame is None else _of_formula(fit)
+    def of(cls, fit: Fit) -> "PlotVariables":
+        estimate, design = level_of(fit, Predicts, "plot"), design_of(fit)
+        if not has_rows(fit) and not estimate.count and (normals := estimate.normals()) is not None:
+            return _of_normals(design, normals)
+        training = training_of(fit)
+        used = estimate.weights(training.rows) > 0
+        return _of_formula(training, used) if design.has_formula else _of_matrix(training, used)
 
     def named(self, name: Any, argument: str) -> Column:
         if not isinstance(name, str):
@@ -89,7 +77,13 @@ class Variables:
 
     def held_text(self, held: dict[str, float]) -> str:
         values = [f"{name} = {self.columns[name].text_at(place)}" for name, place in held.items()]
-        return f"At {listing(values, 5)}" if values else ""
+        # However many there are, the title must stay within two lines.
+        shown = int(np.searchsorted(np.cumsum([len(value) + 2 for value in values]), _LONGEST_HELD, "right"))
+        return (
+            f"At {listing([shortened(value, _LONGEST_HELD) for value in values], min(max(shown, 1), 5))}"
+            if values
+            else ""
+        )
 
     def new_rows(self, places: dict[str, Any]) -> pd.DataFrame:
         """From the places of every variable: one for all rows, or one for each."""
@@ -97,65 +91,69 @@ class Variables:
         columns = self.columns.items()
         return pd.DataFrame({name: each.values_at(np.broadcast_to(places[name], count)) for name, each in columns})
 
-    def as_given(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, Any]:
-        """New rows as `predict` takes them, and apart from them the offset of a fit to a matrix."""
-        if self.matrix_labels is None:
-            return rows, None
-        return rows[self.predictors].set_axis(self.matrix_labels, axis=1), rows.get(OFFSET)
+    def as_given(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series | None]:
+        """New rows as `predict` takes them, and apart from them an offset that was given as a vector."""
+        layout = self.design.layout
+        return rows if layout is None else rows[self.predictors].set_axis(layout.labels, axis=1), rows.get(OFFSET)
 
 
-def _of_matrix(fit: Any) -> Variables:
-    given, used = fit.call.arguments, prior_weights(fit) > 0
-    x = _dense(given["x"]) if isinstance(fit, GlmnetFit | CvGlmnetFit) else as_matrix(given["x"], "x")
-    names, rows = matrix_names(x.columns), positions(fit)[used]
+def _matrix_names(design: Design) -> list[str]:
+    assert design.layout is not None
+    names = list(with_text_names(pd.DataFrame(columns=design.layout.labels)).columns)
     if len(set(names)) < len(names):
         raise StatclfError("Two columns of x have the same name, so a plot cannot tell them apart. Rename them.")
-    columns = {name: Column.of(x.iloc[rows, at], name) for at, name in enumerate(names)}
-    if given.get("offset") is not None:
-        columns[OFFSET] = Column.of(as_numbers(given["offset"], "offset")[rows], OFFSET)
-    return Variables(fit, columns, names, set(), used, x.columns)
+    return names
 
 
-def _dense(x: Any) -> pd.DataFrame:
-    matrix, columns, _ = as_features(x, "x")
-    if isinstance(matrix, np.ndarray):
-        return pd.DataFrame(matrix, columns=columns, copy=False)
-    if matrix.shape[0] * matrix.shape[1] > _MOST_CELLS:
+def _of_normals(design: Design, normals: Mixture) -> PlotVariables:
+    """With no rows, a variable ranges over what the classes are likely to give."""
+    reach = _SPREADS_SHOWN * np.sqrt(normals.covariances.diagonal(axis1=1, axis2=2))
+    low, high = (normals.means - reach).min(axis=0), (normals.means + reach).max(axis=0)
+    places = np.column_stack([low, normals.prior @ normals.means, high])
+    names = _matrix_names(design)
+    return PlotVariables(
+        design, {name: Column(name, each) for name, each in zip(names, places, strict=True)}, names, None
+    )
+
+
+def _offset_column(training: Training, used: np.ndarray) -> dict[str, Column]:
+    if training.frame.design.offset is not True:
+        return {}
+    return {OFFSET: Column.of(as_numbers(training.arguments["offset"], "offset")[training.rows.places[used]], OFFSET)}
+
+
+def _of_matrix(training: Training, used: np.ndarray) -> PlotVariables:
+    design, given = training.frame.design, training.arguments["x"]
+    if not isinstance(given, np.ndarray | pd.DataFrame) and math.prod(getattr(given, "shape", [0])) > _MOST_CELLS:
         raise StatclfError(f"The sparse x has more than {_MOST_CELLS:,} cells, the limit for this plot. Use plot(fit).")
-    return pd.DataFrame(matrix.toarray(), columns=columns, copy=False)
+    x, names, rows = as_matrix(given, "x"), _matrix_names(design), training.rows.places[used]
+    columns = {name: Column.of(x.iloc[rows, at], name) for at, name in enumerate(names)}
+    return PlotVariables(design, columns | _offset_column(training, used), names, used)
 
 
-def _of_formula(fit: Any) -> Variables:
-    used, data, design = prior_weights(fit) > 0, fit._data, fit._model_frame.design
-    rows, terms = fit._positions[used], design.terms
+def _of_formula(training: Training, used: np.ndarray) -> PlotVariables:
+    data, design = training.data, training.frame.design
+    rows, terms = training.rows.places[used], design.terms
     place = {str(label): at for at, label in enumerate(data.columns)}
     predictors = [terms.variables[label] for label in terms.predictors]
-    offsets = [terms.variables[label] for label in terms.offsets]
-    offsets += [] if isinstance(design.offset, bool) else [design.offset]
-    calls = [part for each in predictors + offsets for part in parts(each) if isinstance(part, Invocation)]
-    grouping = [argument for call in calls if call.function in _MAKE_LEVELS for _, argument in call.arguments]
+    calls = [part for each in design.expressions for part in parts(each) if isinstance(part, Invocation)]
+    grouping = [argument for call in calls if has_trait(call.function, Trait.LABELS) for _, argument in call.arguments]
     discrete = {argument.name for argument in grouping if isinstance(argument, Name)}
     # Between its values, factor(x + 1) has no level. But factor(round(x)) has, and its x is no set of levels.
     discrete |= {n for n in _names(grouping) if n in place and data.iloc[rows, place[n]].nunique() <= _MOST_LEVELS}
     columns = {
         name: Column.of(data.iloc[rows, place[name]], name, as_levels=name in discrete)
-        for name in _names(predictors + offsets)
+        for name in _names(design.expressions)
         if name in place
     }
-    if design.offset is True:
-        columns[OFFSET] = Column.of(as_numbers(fit.call.arguments["offset"], "offset")[rows], OFFSET)
-        fit = _reading_offset(fit)
-    bounded = set(_names([call for call in calls if call.function not in _DEFINED_EVERYWHERE]))
-    return Variables(fit, columns, [name for name in _names(predictors) if name in place], bounded, used)
+    bounded = set(_names([call for call in calls if not has_trait(call.function, Trait.LINEAR)]))
+    uses = Counter(part.name for each in design.expressions for part in parts(each) if isinstance(part, Name))
+    first_arguments = (call.arguments[0][1] for call in calls if call.function in _LOGARITHMS and call.arguments)
+    in_logs = Counter(argument.name for argument in first_arguments if isinstance(argument, Name))
+    logged = {name for name in in_logs.keys() & columns if in_logs[name] == uses[name] and name not in discrete}
+    named = [name for name in _names(predictors) if name in place]
+    return PlotVariables(design, columns | _offset_column(training, used), named, used, bounded, logged)
 
 
-def _names(expressions: list[Any]) -> list[str]:
+def _names(expressions: Sequence[Expression]) -> list[str]:
     return list(dict.fromkeys(part.name for each in expressions for part in parts(each) if isinstance(part, Name)))
-
-
-def _reading_offset(fit: Any) -> Any:
-    """A copy that finds the offset of new rows in their column OFFSET."""
-    fit = copy.copy(fit)
-    design = replace(fit._frame.design, offset=Name(OFFSET))
-    object.__setattr__(fit, "_frame", replace(fit._frame, design=design))
-    return fit

@@ -10,10 +10,13 @@ import statclf.reports.tidy_results  # noqa: F401  Registers its tidiers.
 from statclf.arguments import checks_arguments, refuse_unknown
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
+from statclf.inputs.accepted import FrameLike, NewData
+from statclf.inputs.vectors import as_level
 from statclf.models.core.fit import Fit
+from statclf.models.core.interface import implementation, kind_of_result, rows_of
 from statclf.reports.glances import glancer
 from statclf.reports.joining import beside, new_rows, own_rows
-from statclf.reports.row_values import as_level, augmenter
+from statclf.reports.row_values import augmenter
 from statclf.reports.tidy_models import tidier
 from statclf.selection.cross_validated import FeatureSelection
 
@@ -22,13 +25,13 @@ _TIDY_ARGUMENTS = ["conf_int", "conf_level", "exponentiate"]
 
 @checks_arguments
 def tidy(
-    x: Any, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False, **options: Any
+    x: object, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False, **options: Any
 ) -> pd.DataFrame:
     """A row for each parameter of a model, starting with `term`, `estimate` and `std_error`; or of another result.
 
     `conf_int` adds `conf_low` and `conf_high`, as `confint` gives them. `exponentiate` turns the estimates and limits
-    into odds or rate ratios. Further options: `s` and `return_zeros` for `glmnet` and `cv_glmnet`, `conf_method` for
-    `boot`, and `by_class` for `confusionMatrix`.
+    into odds or rate ratios. Further options: `vcov` and `conf_method="wald"` for a model with standard errors, `s`
+    and `return_zeros` for `glmnet` and `cv_glmnet`, `conf_method` for `boot`, and `by_class` for `confusionMatrix`.
 
     R: `broom::tidy`.
 
@@ -38,24 +41,26 @@ def tidy(
     0  (Intercept)   12.0404     4.5097     2.6699   0.0076
     1           wt   -4.0240     1.4364    -2.8014   0.0051
     """
-    function, level = _function("tidy", tidier, x, options, _TIDY_ARGUMENTS), as_level(conf_level)
+    function, level = _function("tidy", tidier, x, options, _TIDY_ARGUMENTS), as_level(conf_level, "conf_level")
     takes = inspect.signature(function).parameters
     if as_flag(conf_int, "conf_int"):
         if "conf_level" not in takes:
             raise StatclfError(
-                f"conf_int does not apply to {_kind(x)}. It is for lm, glm and multinom fits, and for boot, "
+                f"conf_int does not apply to {kind_of_result(x)}. It is for fits with standard errors, and for boot, "
                 "which gives intervals for any statistic."
             )
         options["conf_level"] = level
     if as_flag(exponentiate, "exponentiate"):
         if "exponentiate" not in takes:
-            raise StatclfError(f"exponentiate does not apply to {_kind(x)}, which has no regression coefficients.")
+            raise StatclfError(
+                f"exponentiate does not apply to {kind_of_result(x)}, which has no regression coefficients."
+            )
         options["exponentiate"] = True
     return function(x, **options)
 
 
 @checks_arguments
-def glance(x: Any) -> pd.DataFrame:
+def glance(x: object) -> pd.DataFrame:
     """One row of figures for a whole model or result, such as `r_squared`, `AIC` and `nobs`.
 
     R: `broom::glance`.
@@ -69,8 +74,12 @@ def glance(x: Any) -> pd.DataFrame:
 
 
 @checks_arguments
-def augment(x: Any, data: Any = None, newdata: Any = None, **options: Any) -> pd.DataFrame:
+def augment(
+    x: Fit | FeatureSelection, data: FrameLike | None = None, newdata: NewData | None = None, **options: Any
+) -> pd.DataFrame:
     """The rows of a fit, or `newdata`, with their labels and new columns such as `.fitted`, `.resid` and `.hat`.
+
+    Every classifier adds its `.class`, and a column such as `.prob_Yes` for each class if it has probabilities.
 
     `data` is the fit's own data, perhaps with more columns. Further options: `se_fit`, `interval` and `conf_level` for
     `lm`; `type_predict`, `type_residuals` and `se_fit` for `glm`; `type_predict` for `logistic_gd` and `perceptron`;
@@ -80,37 +89,33 @@ def augment(x: Any, data: Any = None, newdata: Any = None, **options: Any) -> pd
 
     >>> fit = glm("am ~ wt", data=data("mtcars"), family=binomial)
     >>> augment(fit, newdata={"wt": [2.5, 3.5]}, type_predict="response").round(3)
-        wt  .fitted
-    0  2.5    0.879
-    1  3.5    0.115
+        wt  .fitted .class  .prob_0  .prob_1
+    0  2.5    0.879      1    0.121    0.879
+    1  3.5    0.115      0    0.885    0.115
     """
     fit = x.fit if isinstance(x, FeatureSelection) else x
     function = _function("augment", augmenter, fit, options, ["data", "newdata"])
     if data is not None and newdata is not None:
         raise StatclfError("Give either data, the fit's own rows, or newdata, but not both.")
-    if newdata is None and fit._frame is not None:
-        fit._positions  # noqa: B018  A fit whose rows are not in memory says so before any work is done.
+    if newdata is None:
+        rows_of(fit)  # A fit whose rows are not in memory says so before any work is done.
     added = function(fit, newdata, **options)
     labels = next(iter(added.values())).index
     return beside(own_rows(fit, data, labels) if newdata is None else new_rows(fit, newdata, labels), added)
 
 
 def applies(dispatcher: Any, x: Any) -> bool:
-    return dispatcher.dispatch(type(x)) is not dispatcher.registry[object]
-
-
-def _kind(x: Any) -> str:
-    return f"this result of {x.call.function.__name__}()" if isinstance(x, Fit) else f"this {type(x).__name__}"
+    return implementation(dispatcher, x) is not None
 
 
 def _function(verb: str, dispatcher: Any, x: Any, options: dict[str, Any], shared: list[str]) -> Callable[..., Any]:
     """The verb's function for this kind of result, which must take all the options."""
-    if not applies(dispatcher, x):
+    function = implementation(dispatcher, x)
+    if function is None:
         others = " or ".join(f"{each.__name__}()" for each, table in _VERBS.items() if applies(table, x))
-        raise StatclfError(f"{verb}() does not apply to {_kind(x)}.{f' Use {others}.' * bool(others)}")
-    function = dispatcher.dispatch(type(x))
+        raise StatclfError(f"{verb}() does not apply to {kind_of_result(x)}.{f' Use {others}.' if others else ''}")
     own = [name for name, each in inspect.signature(function).parameters.items() if each.kind is each.KEYWORD_ONLY]
-    refuse_unknown(f"{verb}() of {_kind(x)}", options, shared + own)
+    refuse_unknown(f"{verb}() of {kind_of_result(x)}", options, shared + own)
     return function
 
 

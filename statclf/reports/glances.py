@@ -12,24 +12,27 @@ from statclf.evaluation.bootstrap import Boot
 from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.cv_glm import CvGlm
-from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.evaluation.roc import Roc
 from statclf.inference.table import AnovaTable
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import design_of, level_of
+from statclf.models.core.levels import Predicts
 from statclf.models.core.likelihood import HasLikelihood
 from statclf.models.descent.logistic_gd import LogisticDescentFit
 from statclf.models.descent.perceptron import PerceptronFit
-from statclf.models.discriminant.discriminant import Discriminant
 from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.discriminant.naive_bayes import NaiveBayes
-from statclf.models.neighbours.knn_model import KnnClassifier, KnnModel
+from statclf.models.neighbours.knn_model import KnnModel
+from statclf.models.penalised.cv_glmnet import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.lm import LmFit
 from statclf.models.regression.lm_summary import LmSummary
 from statclf.models.regression.multinom import MultinomFit
+from statclf.models.regression.polr import PolrFit
+from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
-from statclf.selection.subsets_fit import SubsetsFit
 
 
 @singledispatch
@@ -74,19 +77,26 @@ def _multinom(x: MultinomFit) -> pd.DataFrame:
 
 
 @glancer.register
-def _discriminant(x: Discriminant) -> pd.DataFrame:
-    return _row(n_classes=len(x.prior), n_predictors=x.means.shape[1], nobs=x.nobs())
+def _polr(x: PolrFit) -> pd.DataFrame:
+    return _row(edf=x.edf, **_likelihood(x), deviance=x.deviance, df_residual=x.df_residual, nobs=x.nobs())
+
+
+@glancer.register(Predicts)
+def _any_model(x: Fit) -> pd.DataFrame:
+    classes = level_of(x, Predicts, "glance").classes
+    counted = {} if classes is None else {"n_classes": len(classes.groups)}
+    return _row(**counted, n_predictors=len(design_of(x).predictor_names), nobs=x.nobs())
 
 
 @glancer.register
 def _naive_bayes(x: NaiveBayes) -> pd.DataFrame:
-    return _row(n_classes=np.count_nonzero(x.apriori.to_numpy()), n_predictors=len(x.tables), nobs=x.nobs())
+    """A factor is one predictor here."""
+    return _any_model(x) if design_of(x).is_one_matrix else _any_model(x).assign(n_predictors=len(x.tables))
 
 
 @glancer.register
 def _knn(x: KnnModel) -> pd.DataFrame:
-    classes = {"n_classes": len(x._classes.groups)} if isinstance(x, KnnClassifier) else {}
-    return _row(k=x.k, **classes, n_predictors=len(x._rows.names), nobs=x.nobs())
+    return pd.concat([_row(k=x.k), _any_model(x)], axis=1)
 
 
 @glancer.register
@@ -108,7 +118,7 @@ def _mixture(x: GaussianMixture) -> pd.DataFrame:
 
 @glancer.register
 def _glmnet(x: GlmnetFit) -> pd.DataFrame:
-    return _row(nulldev=x.nulldev, npasses=x._path.passes, nobs=x.nobs())
+    return _row(nulldev=x.nulldev, npasses=x.npasses, nobs=x.nobs())
 
 
 @glancer.register
@@ -160,12 +170,14 @@ def _scheme(folds: pd.Series | pd.DataFrame) -> dict[str, int]:
 
 @glancer.register
 def _validation(x: CrossValidation) -> pd.DataFrame:
-    return _row(metric=x.metric, estimate=x.mean, std_error=x.se, **_scheme(x.folds))
+    return pd.DataFrame(
+        {"metric": np.atleast_1d(x.metric), "estimate": np.atleast_1d(x.mean), "std_error": np.atleast_1d(x.se)}
+    ).assign(**_scheme(x.folds))
 
 
 @glancer.register
 def _comparison(x: Comparison) -> pd.DataFrame:
-    return _row(metric=x.metric, n_models=len(x), **_scheme(x.folds))
+    return _row(metric=", ".join(np.atleast_1d(x.metric)), n_models=len(x), **_scheme(x.folds))
 
 
 @glancer.register

@@ -13,11 +13,16 @@ from statclf.formulas.formula import names_in_texts
 from statclf.formulas.frame import model_frame
 from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import as_matrix
-from statclf.models.core.fit import Fit
+from statclf.inputs.records import as_new_data
+from statclf.models.core.fit import Fit, training_of
+from statclf.models.core.interface import design_of, replay_of, rows_of
 
 
 def new_rows(fit: Fit, newdata: Any, labels: pd.Index) -> pd.DataFrame:
-    return _matrix_rows(newdata, labels) if fit._frame is None else as_data(newdata, "newdata")
+    if not design_of(fit).has_formula:
+        return _matrix_rows(newdata, labels)
+    names = as_new_data(newdata, design_of(fit).names)[1]
+    return as_data(newdata, "newdata") if hasattr(newdata, "columns") else as_new_data(newdata, names)[0]
 
 
 def _matrix_rows(x: Any, labels: pd.Index) -> pd.DataFrame:
@@ -30,7 +35,10 @@ def _matrix_rows(x: Any, labels: pd.Index) -> pd.DataFrame:
 
 def own_rows(fit: Fit, data: Any, labels: pd.Index) -> pd.DataFrame:
     """The rows of the fit's data, or of the user's copy of it, that results with these labels belong to."""
-    own = _matrix_rows(fit.call.arguments["x"], labels) if fit._frame is None else as_data(fit._given_data, "data")
+    training, has_formula = training_of(fit), design_of(fit).has_formula
+    own = as_data(training.given_data, "data") if has_formula else _matrix_rows(training.arguments["x"], labels)
+    if not len(own.columns) and not has_formula:
+        return own if data is None else _of_length(as_data(data, "data"), len(labels))
     positions = _positions(fit, own, len(labels))
     if data is None:
         return own.take(positions)
@@ -40,7 +48,7 @@ def own_rows(fit: Fit, data: Any, labels: pd.Index) -> pd.DataFrame:
             f"data has {len(given)} rows, but the fit's data has {len(own)}. Give other rows as newdata."
         )
     rows = given.take(positions) if len(given) == len(own) else given
-    used = set(own.columns) if fit._frame is None else names_in_texts(str(fit.formula))
+    used = names_in_texts(str(fit.formula)) if has_formula else set(own.columns)
     shared = [name for name in own.columns if name in used and name in rows.columns]
     if changed := [name for name in shared if not _same(own[name].take(positions), rows[name])]:
         raise StatclfError(
@@ -50,13 +58,20 @@ def own_rows(fit: Fit, data: Any, labels: pd.Index) -> pd.DataFrame:
     return rows
 
 
+def _of_length(data: pd.DataFrame, count: int) -> pd.DataFrame:
+    if len(data) != count:
+        raise StatclfError(f"data has {len(data)} rows, but the fit's data has {count}. Give other rows as newdata.")
+    return data
+
+
 def _positions(fit: Fit, own: pd.DataFrame, count: int) -> np.ndarray:
     """All the rows of the subset where none is missing or `na.exclude` pads the results, and else those used."""
-    if fit._frame is not None and len(fit._positions) == count:
-        return fit._positions
-    given = {name: value for name, value in fit.call.arguments.items() if name in ("subset", "functions")}
+    places = rows_of(fit).places
+    if len(places) == count:
+        return places
+    given = {name: value for name, value in replay_of(fit).arguments.items() if name in ("subset", "functions")}
     chosen = model_frame("~ 1", own, needs_response=False, **given).places if "subset" in given else np.arange(len(own))
-    return chosen if len(chosen) == count else fit._positions
+    return chosen if len(chosen) == count else places
 
 
 def _same(first: pd.Series, second: pd.Series) -> bool:

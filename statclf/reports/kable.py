@@ -1,7 +1,8 @@
 """Tables for documents."""
 
 import re
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,12 @@ import pandas as pd
 from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, brief, one_of
+from statclf.inputs.accepted import Vcov
 from statclf.inputs.vectors import as_count
-from statclf.models.core.fit import Record
+from statclf.models.core.record import Record
 from statclf.printing.cells import mode_of
 from statclf.printing.numbers import as_character, format_numbers, format_pvalues, r_round
-from statclf.reports.kable_contents import Sheet, named_fits, sheet_of, side_by_side
+from statclf.reports.kable_contents import Contents, Inference, contents_of, named_fits, side_by_side
 from statclf.reports.markup import Grid, as_html, as_latex, as_markdown
 from statclf.settings import settings
 
@@ -29,6 +31,13 @@ class Kable(str):
     _grid: Grid
     _format: str
 
+    @classmethod
+    def of(cls, grid: Grid, format: str) -> Self:
+        self = cls(_WRITERS[format](grid))
+        self._grid = grid
+        self._format = format
+        return self
+
     def __repr__(self) -> str:
         return str(self)
 
@@ -43,18 +52,25 @@ class Kable(str):
 
 @checks_arguments
 def kable(
-    x: Any,
+    x: object,
     format: str = "markdown",
-    digits: Any = None,
+    digits: int | Sequence[int | None] | None = None,
     row_names: bool | None = None,
-    col_names: Any = None,
-    align: Any = None,
+    col_names: Sequence[str] | None = None,
+    align: str | Sequence[str] | None = None,
     caption: str | None = None,
+    *,
+    exponentiate: bool = False,
+    conf_int: bool = False,
+    conf_level: float = 0.95,
+    vcov: Vcov | None = None,
 ) -> str:
     """A frame, table, summary or fit, or a list or dict of fits side by side, as "markdown", "html" or "latex".
 
     `digits` is a number of decimals, and `align` is "l", "c" or "r"; each is one value, or one for each column. Row
     names are shown unless they just count the rows. Text is never read as markup, and a column of p-values has no 0.
+
+    For fits, `exponentiate`, `conf_int`, `conf_level` and `vcov` are as in `tidy`.
 
     R: `knitr::kable`.
 
@@ -70,19 +86,18 @@ def kable(
     format = one_of(format, "format", _WRITERS)
     if not isinstance(caption, str | None):
         raise StatclfError(f"caption must be a string, not {brief(caption)}.")
+    inference = Inference(as_flag(exponentiate, "exponentiate"), as_flag(conf_int, "conf_int"), conf_level, vcov)
     fits = named_fits(x)
-    sheet = side_by_side(fits, _decimals(digits, len(fits))) if fits else sheet_of(x)
-    if not sheet.frame.shape[1]:
+    contents = side_by_side(fits, _decimals(digits, len(fits)), inference) if fits else contents_of(x, inference)
+    if not contents.frame.shape[1]:
         raise StatclfError("x has no columns, so there is no table to write.")
-    labelled = sheet.row_names if row_names is None else as_flag(row_names, "row_names")
-    grid = _grid(sheet, digits, labelled, col_names, align, caption)
-    text = Kable(_WRITERS[format](grid))
-    text._grid, text._format = grid, format
-    return text
+    labelled = contents.row_names if row_names is None else as_flag(row_names, "row_names")
+    grid = _grid(contents, digits, labelled, col_names, align, caption)
+    return Kable.of(grid, format)
 
 
-def _grid(sheet: Sheet, digits: Any, labelled: bool, col_names: Any, align: Any, caption: str | None) -> Grid:
-    frame, width = sheet.frame, sheet.frame.shape[1]
+def _grid(contents: Contents, digits: Any, labelled: bool, col_names: Any, align: Any, caption: str | None) -> Grid:
+    frame, width = contents.frame, contents.frame.shape[1]
     levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels * labelled)]
     headers = ["" if level.name is None else _text(level.name) for level in levels] + list(map(_text, frame.columns))
     if col_names is not None:
@@ -92,8 +107,8 @@ def _grid(sheet: Sheet, digits: Any, labelled: bool, col_names: Any, align: Any,
         headers[-len(names) :] = map(_text, names)
     values = [column for _, column in frame.items()]
     cells = [_texts(pd.Series(level), "NA") for level in levels]
-    cells += [_cells(column, places, sheet) for column, places in zip(values, _decimals(digits, width), strict=True)]
-    sides = [sheet.alignment or ("right" if mode_of(each) in ("numeric", "integer") else "left") for each in values]
+    cells += [_cells(column, places, contents) for column, places in zip(values, _decimals(digits, width), strict=True)]
+    sides = [contents.alignment or ("right" if mode_of(each) in ("numeric", "integer") else "left") for each in values]
     if align is not None:
         letters = _per_column(list(align) if isinstance(align, str) else align, width, "align")
         sides = [_ALIGNMENTS[one_of(letter, "Each entry of align", _ALIGNMENTS)] for letter in letters]
@@ -128,31 +143,31 @@ def _texts(column: pd.Series, missing: str) -> list[str]:
     return [_text(value, missing) for value in column]
 
 
-def _cells(column: pd.Series, decimals: int | None, sheet: Sheet) -> list[str]:
+def _cells(column: pd.Series, decimals: int | None, contents: Contents) -> list[str]:
     mode = mode_of(column)
     if mode == "integer" and decimals is not None and decimals < 0:
         mode = "numeric"
     if mode != "numeric" and column.dtype == object:
         # Numbers among text, as in a row of a frame, are each rounded alone.
         return [
-            _cells(pd.Series([value], name=column.name), decimals, sheet)[0]
+            _cells(pd.Series([value], name=column.name), decimals, contents)[0]
             if isinstance(value, float | np.floating)
-            else _text(value, sheet.missing)
+            else _text(value, contents.missing)
             for value in column
         ]
     if mode != "numeric":
-        return _texts(column, sheet.missing)
+        return _texts(column, contents.missing)
     values = column.to_numpy(float, na_value=np.nan)
     if _P_VALUES.match(_text(column.name)) and not ((values < 0) | (values > 1)).any():
         cells = [_p_value(p, decimals) for p in values]
     elif decimals is not None:
         cells = format_numbers(r_round(values, decimals), 15)
-    elif sheet.significant or ((values != 0) & (np.abs(values) < 10.0 ** (2 - settings.digits))).any():
-        cells = format_numbers(values, sheet.significant)
+    elif contents.significant or ((values != 0) & (np.abs(values) < 10.0 ** (2 - settings.digits))).any():
+        cells = format_numbers(values, contents.significant)
     else:
         # knitr always rounds to this many decimals, even where that wipes out the small numbers of a column.
         cells = format_numbers(r_round(values, settings.digits))
-    return [sheet.missing if np.isnan(value) else cell.strip() for value, cell in zip(values, cells, strict=True)]
+    return [contents.missing if np.isnan(value) else cell.strip() for value, cell in zip(values, cells, strict=True)]
 
 
 def _p_value(p: float, decimals: int | None) -> str:

@@ -10,23 +10,23 @@ from statclf.base.contingency_table import Table
 from statclf.base.summaries import ColumnSummary, FrameSummary
 from statclf.errors import StatclfError
 from statclf.evaluation.confusion import ConfusionMatrix
-from statclf.evaluation.cv_glmnet import CvGlmnetFit
 from statclf.inference.comparable import why_not_comparable
 from statclf.inference.table import AnovaTable
+from statclf.inputs.accepted import Vcov
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import are_names, as_frame
-from statclf.models.core.fit import Fit, Record
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import design_of, estimate_of, has_level
+from statclf.models.core.levels import IsPath
 from statclf.models.core.likelihood import HasLikelihood
-from statclf.models.penalised.glmnet_fit import GlmnetFit
-from statclf.models.regression.glm import GlmFit
-from statclf.models.regression.lm import LmFit
+from statclf.models.core.record import Record
+from statclf.models.regression.family_estimate import HasFamily
 from statclf.models.regression.summary_parts import RegressionSummary
 from statclf.printing.numbers import format_number, r_round, report_digits
 from statclf.reports.broom import applies, glance, tidy
 from statclf.reports.glances import glancer
-from statclf.reports.tidy_models import tidier, with_aliased
-from statclf.selection.subsets_fit import SubsetsFit
+from statclf.reports.tidy_models import has_estimates, tidier, with_aliased
 
 _FOOTER = {
     "nobs": "Observations",
@@ -38,7 +38,7 @@ _FOOTER = {
 }
 
 
-class Sheet(NamedTuple):
+class Contents(NamedTuple):
     frame: pd.DataFrame
     row_names: bool  # whether they are shown by default
     significant: int | None = None  # digits; None for those of a data frame
@@ -46,47 +46,69 @@ class Sheet(NamedTuple):
     alignment: str | None = None  # of every column; None to go by each one's type
 
 
-def sheet_of(x: Any) -> Sheet:
+class Inference(NamedTuple):
+    """What `kable` is asked to show of estimates."""
+
+    exponentiate: bool = False
+    conf_int: bool = False
+    conf_level: float = 0.95
+    vcov: Vcov | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.exponentiate or self.conf_int) and self.vcov is None
+
+    def tidied(self, x: object, **options: Any) -> pd.DataFrame:
+        options |= {} if self.vcov is None else {"vcov": self.vcov}
+        return tidy(x, self.conf_int, self.conf_level, self.exponentiate, **options)
+
+
+def contents_of(x: Any, inference: Inference = Inference()) -> Contents:  # noqa: B008
+    if not inference.is_plain:
+        table = inference.tidied(x)
+        # A standard error is on the scale of the test, and beside a ratio it would be misread.
+        table = table.drop(columns="std_error" if inference.exponentiate else []).dropna(axis=1, how="all")
+        return Contents(table, False, report_digits(), missing="")
+    if has_level(x, HasFamily):
+        return contents_of(x.summary())
     match x:
-        case LmFit() | GlmFit():
-            return sheet_of(x.summary())
         case RegressionSummary():
-            return Sheet(with_aliased(x), True, report_digits())
+            return Contents(with_aliased(x), True, report_digits())
         case AnovaTable():
-            return Sheet(x.to_pandas(), True, report_digits() + 1, missing="")
+            return Contents(x.to_pandas(), True, report_digits() + 1, missing="")
         case ConfusionMatrix():
-            return sheet_of(x.table)
+            return contents_of(x.table)
         case ColumnSummary():
-            cells = [cell.strip() for cell in x._cells(None)]
-            return Sheet(pd.DataFrame([cells], columns=list(x.labels[0])), False, alignment="right")
+            cells = [cell.strip() for cell in x.cells(None)]
+            return Contents(pd.DataFrame([cells], columns=list(x.labels[0])), False, alignment="right")
         case FrameSummary():
-            columns = [pd.Series(_summary_cells(column), dtype=object) for column in x._columns]
-            return Sheet(pd.DataFrame(dict(enumerate(columns))).set_axis(list(x), axis=1), False, missing="")
+            columns = [pd.Series(_summary_cells(column), dtype=object) for column in x.column_summaries]
+            return Contents(pd.DataFrame(dict(enumerate(columns))).set_axis(list(x), axis=1), False, missing="")
         case Table():
             return _counts(x)
     if applies(tidier, x) or applies(glancer, x):
-        frame = tidy(x) if applies(tidier, x) else glance(x)
-        return Sheet(frame.dropna(axis=1, how="all") if len(frame) else frame, False, report_digits(), missing="")
+        frame = tidy(x) if has_estimates(x) else glance(x)
+        return Contents(frame.dropna(axis=1, how="all") if len(frame) else frame, False, report_digits(), missing="")
     frame = _frame(x)
     counting = any(frame.index.equals(pd.RangeIndex(start, start + len(frame))) for start in (0, 1))
-    return Sheet(frame, frame.index.name is not None or not counting)
+    return Contents(frame, frame.index.name is not None or not counting)
 
 
 def _summary_cells(column: ColumnSummary) -> list[str]:
-    cells = column._cells(None, in_frame=True)
+    cells = column.cells(None, in_frame=True)
     return [f"{label}: {cell.strip()}" for label, cell in zip(column.labels[0], cells, strict=True)]
 
 
-def _counts(x: Table) -> Sheet:
+def _counts(x: Table) -> Contents:
     """Two ways make a grid, with their headings in its corner. Otherwise each cell is a row."""
     headings = list(x.headings or [""] * x.ndim)
     if x.ndim == 2:
         corner = " / ".join(headings) if any(headings) else None
-        return Sheet(x.to_pandas().rename_axis(index=corner), True)
+        return Contents(x.to_pandas().rename_axis(index=corner), True)
     places = np.unravel_index(np.arange(len(x)), x.shape, order="F")
     ways = [np.array(labels, dtype=object)[place] for labels, place in zip(x.labels, places, strict=True)]
     names = [heading or f"Var{number}" for number, heading in enumerate(headings, 1)]
-    return Sheet(pd.DataFrame(dict(enumerate([*ways, x.counts[places]]))).set_axis([*names, "Freq"], axis=1), False)
+    return Contents(pd.DataFrame(dict(enumerate([*ways, x.counts[places]]))).set_axis([*names, "Freq"], axis=1), False)
 
 
 def _frame(x: Any) -> pd.DataFrame:
@@ -114,11 +136,14 @@ def named_fits(x: Any) -> list[tuple[Any, Any]]:
     return [(caller_name(fit) or f"Model {number}", fit) for number, fit in enumerate(entries, 1)]
 
 
-def side_by_side(fits: list[tuple[Any, Any]], decimals: list[int | None]) -> Sheet:
+def side_by_side(fits: list[tuple[Any, Any]], decimals: list[int | None], inference: Inference) -> Contents:
     """A column a fit: each estimate with its standard error, then figures of the whole fit."""
     owners = {owned for _, fit in fits for owned in _terms_of_columns(fit)}
     shared = {name for name, count in Counter(name for name, _ in owners).items() if count > 1}
-    cells = [_estimate_cells(title, fit, places, shared) for (title, fit), places in zip(fits, decimals, strict=True)]
+    cells = [
+        _estimate_cells(title, fit, places, shared, inference)
+        for (title, fit), places in zip(fits, decimals, strict=True)
+    ]
     terms = list(dict.fromkeys(term for column in cells for term in column))
     body = pd.DataFrame([[column.get(term) for column in cells] for term in terms], [term for term, _ in terms])
     figures = pd.DataFrame([_figure_cells(fit, places) for (_, fit), places in zip(fits, decimals, strict=True)]).T
@@ -126,7 +151,7 @@ def side_by_side(fits: list[tuple[Any, Any]], decimals: list[int | None]) -> She
     if why_not_comparable([fit for _, fit in fits if isinstance(fit, Fit) and isinstance(fit, HasLikelihood)]):
         figures = figures.drop(["AIC", "BIC"])
     frame = pd.concat([body.astype(object), figures.dropna(how="all").astype(object)])
-    return Sheet(frame.set_axis([title for title, _ in fits], axis=1), True, missing="", alignment="right")
+    return Contents(frame.set_axis([title for title, _ in fits], axis=1), True, missing="", alignment="right")
 
 
 def _number(value: float, decimals: int | None, significant: int) -> str:
@@ -137,20 +162,28 @@ def _number(value: float, decimals: int | None, significant: int) -> str:
 
 def _terms_of_columns(fit: object) -> list[tuple[str, str]]:
     """The name of each column of a formula's fit, with its term."""
-    if not (isinstance(fit, RegressionSummary) or (isinstance(fit, Fit) and fit._frame is not None)):
+    if not isinstance(fit, Fit | RegressionSummary) or not (design := design_of(fit)).has_formula:
         return []
-    design = fit._design
     terms = ["", *design.terms.term_labels]
     return [(name, terms[place]) for name, place in zip(design.column_names, design.assign, strict=True)]
 
 
-def _estimate_cells(title: Any, fit: Any, decimals: int | None, shared: set[str]) -> dict[tuple[str, int], str]:
+def _estimate_cells(
+    title: Any, fit: Any, decimals: int | None, shared: set[str], inference: Inference
+) -> dict[tuple[str, int], str]:
     """By label and occurrence. A `shared` name, as q1 is of a column q1 and of level 1 of q, is shown with its term."""
-    is_several = isinstance(fit, SubsetsFit) or (isinstance(fit, GlmnetFit) and len(fit.lambda_) > 1)
-    if is_several or not (isinstance(fit, Fit | RegressionSummary) and applies(tidier, fit)):
-        fault = "holds several models" if is_several else "is no fit with estimates"
-        raise StatclfError(f"kable() sets single models side by side, but {title} {fault}. Give it by itself.")
-    table = tidy(fit, s="lambda.1se") if isinstance(fit, CvGlmnetFit) else tidy(fit)
+    if not (isinstance(fit, Fit | RegressionSummary) and applies(tidier, fit)):
+        raise StatclfError(
+            f"kable() sets single models side by side, but {title} is no fit with estimates. Give it by itself."
+        )
+    options = {}
+    if isinstance(fit, Fit) and isinstance(path := estimate_of(fit), IsPath):
+        if path.chosen is None:
+            raise StatclfError(
+                f"kable() sets single models side by side, but {title} holds several models. Give it by itself."
+            )
+        options["s"] = path.chosen
+    table = inference.tidied(fit, **options)
     labels, seen, cells = table.term.astype(object), Counter[str](), {}
     for name in shared:
         if terms := [term for column, term in _terms_of_columns(fit) if column == name]:
@@ -161,11 +194,24 @@ def _estimate_cells(title: Any, fit: Any, decimals: int | None, shared: set[str]
     for key in ("y_level", "class", "discriminant", "component"):
         if key in table and (key == "class" or table[key].nunique() > 1):
             labels = table[key].astype(str) + ": " + labels
-    for label, value, error in zip(labels, table.estimate, table.std_error, strict=True):
+    for label, (_, row) in zip(labels, table.iterrows(), strict=True):
         seen[label] += 1
-        spread = "" if np.isnan(error) else f" ({_number(error, decimals, report_digits())})"
-        cells[label, seen[label]] = _number(value, decimals, report_digits()) + spread
+        cells[label, seen[label]] = _estimate_text(row, decimals, inference)
     return cells
+
+
+def _estimate_text(row: pd.Series, decimals: int | None, inference: Inference) -> str:
+    """With its interval or else its standard error, which for a ratio is by the delta method."""
+
+    def text(value: float) -> str:
+        return _number(value, decimals, report_digits())
+
+    if inference.conf_int:
+        return text(row.estimate) + (
+            "" if np.isnan(row.conf_low) else f" [{text(row.conf_low)}, {text(row.conf_high)}]"
+        )
+    error = row.std_error * (row.estimate if inference.exponentiate else 1)
+    return text(row.estimate) + ("" if np.isnan(error) else f" ({text(error)})")
 
 
 def _figure_cells(fit: Any, decimals: int | None) -> dict[str, str | None]:

@@ -11,22 +11,33 @@ import pandas as pd
 import scipy
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError
-from statclf.evaluation.cv_glmnet import CvGlmnetFit
-from statclf.inference.intervals import confint
+from statclf.errors import StatclfError, one_of
+from statclf.formulas.design import INTERCEPT
+from statclf.inference.intervals import confint, is_profiled, wald_limits
+from statclf.inference.robust import covariance_of
+from statclf.inputs.accepted import Vcov
+from statclf.models.components.prcomp import Prcomp
+from statclf.models.core.covariance import wald_tests
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import design_of, implementation, level_of, rows_of
+from statclf.models.core.levels import HasParameters, IsPath, Predicts
 from statclf.models.descent.logistic_gd import LogisticDescentFit
 from statclf.models.descent.perceptron import PerceptronFit
+from statclf.models.discriminant.gaussian_classes import GaussianClasses
 from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.discriminant.lda import Lda
 from statclf.models.discriminant.naive_bayes import NaiveBayes
 from statclf.models.discriminant.qda import Qda
-from statclf.models.penalised.glmnet_fit import GlmnetFit
-from statclf.models.regression.glm import GlmFit
-from statclf.models.regression.lm import LmFit
+from statclf.models.neighbours.knn_model import Neighbours
+from statclf.models.penalised.cv_glmnet import CvGlmnetFit
+from statclf.models.penalised.glmnet_fit import GlmnetFit, sparse_coefficients
+from statclf.models.penalised.glmnet_inputs import read_lambdas
 from statclf.models.regression.lm_summary import LmSummary
-from statclf.models.regression.multinom import MultinomFit, MultinomSummary
+from statclf.models.regression.multinom import MultinomSummary
+from statclf.models.regression.polr import PolrSummary
 from statclf.models.regression.summary_parts import RegressionSummary
-from statclf.selection.subsets_fit import SubsetsFit, SubsetsSummary
+from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
+from statclf.rownumbers import RowNumbers
 
 
 @singledispatch
@@ -46,7 +57,7 @@ def finished(table: pd.DataFrame, limits: Any, exponentiate: bool) -> pd.DataFra
     if limits is not None:
         table[["conf_low", "conf_high"]] = np.asarray(limits)
     if exponentiate:
-        scaled = ["estimate"] + ["conf_low", "conf_high"] * (limits is not None)
+        scaled = ["estimate"] if limits is None else ["estimate", "conf_low", "conf_high"]
         with np.errstate(over="ignore"):
             table[scaled] = np.exp(table[scaled])
     return table
@@ -70,10 +81,47 @@ def _by_row(matrix: pd.DataFrame, key: str, errors: Any = np.nan, **more: Any) -
     return estimates(terms, matrix.to_numpy().ravel(), errors, **{key: keys}, **more)
 
 
-@tidier.register
-def _regression(x: LmFit | GlmFit, conf_level: float | None = None, exponentiate: bool = False) -> pd.DataFrame:
-    limits = None if conf_level is None else confint(x, level=conf_level)
-    return finished(_tests(with_aliased(x.summary())), limits, exponentiate)
+@tidier.register(Predicts)
+def _any_model(x: Fit) -> pd.DataFrame:
+    """With no parameters to show: each class's share of the training rows, or the mean response."""
+    estimate = level_of(x, Predicts, "tidy")
+    if estimate.classes is not None:
+        counts = estimate.classes.counts
+        return estimates(estimate.classes.groups, counts / counts.sum(), count=counts)
+    if isinstance(estimate, Neighbours):  # It has its responses even when it is loaded from a file.
+        mean = estimate.y.mean()
+    else:
+        mean = np.average(estimate.observed(rows_of(x)), weights=estimate.weights(rows_of(x)))
+    return estimates([design_of(x).response_label], mean)
+
+
+def has_estimates(x: object) -> bool:
+    """Whether `tidy` shows more than the response's own shares or mean."""
+    return implementation(tidier, x) not in (None, _any_model)
+
+
+@tidier.register(HasParameters)
+def _parameters(
+    x: Fit,
+    conf_level: float | None = None,
+    exponentiate: bool = False,
+    *,
+    conf_method: str | None = None,
+    vcov: Vcov | None = None,
+) -> pd.DataFrame:
+    covariance = covariance_of(x, vcov)
+    parameters, every = covariance.parameters, np.arange(len(covariance.parameters.names))
+    method = one_of(conf_method or "default", "conf_method", ("default", "profile", "wald"))
+    can_profile = vcov is None and is_profiled(level_of(x, HasParameters, "tidy"))
+    if method == "profile" and vcov is not None:
+        raise StatclfError('Intervals under vcov are Wald\'s, so conf_method="profile" does not apply.')
+    limits = None
+    if conf_level is not None and can_profile and method != "wald":
+        limits = confint(x, RowNumbers(every + 1), conf_level)
+    elif conf_level is not None:
+        limits = wald_limits(covariance, every, conf_level, parameters.df)
+    tests = pd.DataFrame(wald_tests(parameters.values, covariance.errors, parameters.df), parameters.labels)
+    return finished(_tests(tests).assign(**parameters.keys), limits, exponentiate)
 
 
 @tidier.register
@@ -103,11 +151,19 @@ def _multinom_summary(x: MultinomSummary, exponentiate: bool = False) -> pd.Data
 
 
 @tidier.register
-def _multinom(x: MultinomFit, conf_level: float | None = None, exponentiate: bool = False) -> pd.DataFrame:
-    table = _multinom_summary(x.summary())
-    if "y_level" not in table:
-        table["y_level"] = x._classes.groups[1]
-    return finished(table, None if conf_level is None else confint(x, level=conf_level), exponentiate)
+def _polr_summary(x: PolrSummary, exponentiate: bool = False) -> pd.DataFrame:
+    values, errors, _ = x.coefficients.to_numpy().T
+    return finished(_tests(pd.DataFrame(wald_tests(values, errors, np.inf), x.coefficients.index)), None, exponentiate)
+
+
+@tidier.register
+def _components(x: Prcomp) -> pd.DataFrame:
+    return _by_row(x.rotation.T, "component")
+
+
+@tidier.register
+def _known(x: GaussianClasses) -> pd.DataFrame:
+    return _normals(x.means, x.covariance, x.prior, "y_level", "prior")
 
 
 @tidier.register
@@ -147,27 +203,27 @@ def _naive_bayes(x: NaiveBayes) -> pd.DataFrame:
     parts = [
         _by_row(table[["mean"]].set_axis([name], axis=1), "y_level", sd=table["sd"])
         if x.isnumeric[name]
-        else _by_row(table.add_prefix(name), "y_level", sd=np.nan)
+        else _by_row(table if design_of(x).is_one_matrix else table.add_prefix(name), "y_level", sd=np.nan)
         for name, table in x.tables.items()
     ]
     table = pd.concat(parts, ignore_index=True)
-    counts = x.apriori.to_numpy()
-    return table.assign(prior=table.y_level.map(dict(zip(x.levels, counts / counts.sum(), strict=True))))
+    return table.assign(prior=table.y_level.map(x.prior))
 
 
 @tidier.register
 def _glmnet(x: GlmnetFit, exponentiate: bool = False, *, return_zeros: bool = False, s: Any = None) -> pd.DataFrame:
     """Read from the sparse path, since a dense one may not fit in memory."""
-    lambdas, parts = x._choice(s).values, []
-    names = x.coef(x.lambda_[0]).index.astype(str).to_numpy()
-    for level, matrix in zip(x._predictors or [""], x._path_reaching(lambdas).at(lambdas), strict=True):
+    lambdas, parts = x.lambda_ if s is None else read_lambdas(level_of(x, IsPath, "tidy").lambda_of(s), "s"), []
+    names = np.array([INTERCEPT, *design_of(x).predictor_names], dtype=object)
+    classes = x.classnames if x.family == "multinomial" else None
+    for level, matrix in zip(classes or [""], sparse_coefficients(x, lambdas), strict=True):
         wanted = np.ones(matrix.shape) if as_flag(return_zeros, "return_zeros") else matrix.tocsr().sorted_indices()
         terms, steps = wanted.nonzero()
         values = matrix.tocsr()[terms, steps] if len(terms) else []
         keys = {"lambda": lambdas[steps]}
         if s is None:
             keys = {"step": steps + 1, **keys, "dev_ratio": x.dev_ratio[steps]}
-        parts.append(estimates(names[terms], values, **({"class": level} if x._predictors else {}), **keys))
+        parts.append(estimates(names[terms], values, **({"class": level} if classes else {}), **keys))
     return finished(pd.concat(parts, ignore_index=True), None, exponentiate)
 
 
@@ -176,7 +232,9 @@ def _cv_glmnet(
     x: CvGlmnetFit, exponentiate: bool = False, *, return_zeros: bool = False, s: Any = None
 ) -> pd.DataFrame:
     if s is not None:
-        return _glmnet(x.glmnet_fit, exponentiate, return_zeros=return_zeros, s=x._lambda(s))
+        return _glmnet(
+            x.glmnet_fit, exponentiate, return_zeros=return_zeros, s=level_of(x, IsPath, "tidy").lambda_of(s)
+        )
     if exponentiate or return_zeros:
         raise StatclfError(
             "exponentiate and return_zeros apply to coefficients, and tidy() of cv_glmnet gives the measure at each "

@@ -1,6 +1,6 @@
 """What `tidy` gives for results that are not models: tests, resamples, scores and searches."""
 
-import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,11 +8,13 @@ import scipy
 
 from statclf.base.flags import as_flag
 from statclf.errors import one_of, warn
-from statclf.evaluation.bootstrap import Boot, _mean_and_sd
+from statclf.evaluation.bootstrap import Boot, mean_and_sd
 from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
+from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
 from statclf.inference.table import AnovaTable
+from statclf.inference.test_result import TestResult
 from statclf.reports.tidy_models import estimates, finished, tidier
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
@@ -31,6 +33,12 @@ _ANOVA_NAMES = {
     "RSS": "rss",
     "Deviance": "deviance",
     "Resid. Dev": "residual_deviance",
+    "Estimate": "estimate",
+    "Std. Error": "std_error",
+    **dict.fromkeys(["t value", "z value", "Chisq", "LR Chisq", "LR stat."], "statistic"),
+    **dict.fromkeys(["Pr(>|t|)", "Pr(>|z|)", "Pr(>Chisq)", "Pr(Chi)"], "p_value"),
+    "Resid. df": "df_residual",
+    "   2 x log-lik.": "twologlik",
     "Rao score": "Rao_score",
     "scaled dev.": "scaled_dev",
     "scaled Rao sc.": "scaled_Rao_sc",
@@ -40,9 +48,29 @@ _ANOVA_NAMES = {
 @tidier.register
 def _anova(x: AnovaTable) -> pd.DataFrame:
     table = x.to_pandas().rename(columns=_ANOVA_NAMES)
-    # The heading of a comparison lists the formulas, broken over lines as R prints them.
-    formulas = [re.sub(r" *\n +", " ", text) for text in re.split(r"\nModel +\d+: ", x.heading)[1:]]
-    return table.set_axis(pd.Index(formulas or table.index, name="term")).reset_index()
+    return table.set_axis(pd.Index(list(map(str, x.formulas)) or table.index, name="term")).reset_index()
+
+
+@tidier.register
+def _test(x: TestResult) -> pd.DataFrame:
+    values = [] if x.estimate is None else list(x.estimate)
+    row: dict[str, Any] = {"estimate": values[0] - values[1]} if len(values) == 2 else {}
+    row |= {"estimate": values[0]} if len(values) == 1 else {f"estimate{at}": v for at, v in enumerate(values, 1)}
+    row |= {} if x.statistic is None else {"statistic": x.statistic.iloc[0]}
+    row["p_value"] = x.p_value
+    row |= {} if x.parameter is None else {"parameter": x.parameter.iloc[0]}
+    row |= {} if x.conf_int is None else {"conf_low": x.conf_int[0], "conf_high": x.conf_int[1]}
+    return pd.DataFrame([row | {"method": x.method} | ({"alternative": x.alternative} if x.alternative else {})])
+
+
+@tidier.register
+def _precision_recall(x: PrecisionRecall) -> pd.DataFrame:
+    return pd.DataFrame({"cutoff": x.thresholds, "recall": x.recall, "precision": x.precision})
+
+
+@tidier.register
+def _calibration(x: Calibration) -> pd.DataFrame:
+    return x.table.reset_index(names="bin")
 
 
 @tidier.register
@@ -50,7 +78,7 @@ def _boot(
     x: Boot, conf_level: float | None = None, exponentiate: bool = False, *, conf_method: str = "perc"
 ) -> pd.DataFrame:
     method, t0 = one_of(conf_method, "conf_method", ("perc", "basic", "norm")), np.ravel(x.t0)
-    means, errors = np.transpose([_mean_and_sd(column[~np.isnan(column)]) for column in x.t.T])
+    means, errors = np.transpose([mean_and_sd(column[~np.isnan(column)]) for column in x.t.T])
     names = x.t0.index if isinstance(x.t0, pd.Series) else [f"t{j + 1}" for j in range(len(t0))]
     with np.errstate(invalid="ignore"):
         limits = None if conf_level is None else _bootstrap_limits(t0, x.t, conf_level, method)
@@ -61,7 +89,7 @@ def _bootstrap_limits(t0: np.ndarray, t: np.ndarray, level: float, method: str) 
     """The normal, basic and percentile intervals of Davison and Hinkley (1997), from the finite replicates."""
     tails, columns = np.array([1 - level, 1 + level]) / 2, [column[np.isfinite(column)] for column in t.T]
     if method == "norm":
-        means, errors = np.transpose([_mean_and_sd(column) for column in columns])
+        means, errors = np.transpose([mean_and_sd(column) for column in columns])
         return (2 * t0 - means)[:, None] + np.outer(errors, scipy.special.ndtri(tails))
     if any(0 < len(column) < 1 / tails[0] - 1 - 1e-9 for column in columns):
         warn(f"There are too few resamples for conf_level={level:g}, so the limits are the extreme ones. Raise R.")
@@ -103,12 +131,17 @@ def _confusion(x: ConfusionMatrix, *, by_class: bool = True) -> pd.DataFrame:
 
 @tidier.register
 def _validation(x: CrossValidation) -> pd.DataFrame:
-    return estimates([x.metric], x.mean, x.se)
+    return estimates(np.atleast_1d(x.metric), x.mean, x.se)
 
 
 @tidier.register
 def _comparison(x: Comparison) -> pd.DataFrame:
-    return estimates([x.metric] * len(x), x.mean, x.se).assign(model=list(x))
+    metrics = np.atleast_1d(x.metric)
+    means, errors, differences, their_errors = (
+        np.ravel(each, "F") for each in (x.mean, x.se, x.difference, x.difference_se)
+    )
+    table = estimates(np.repeat(metrics, len(x)), means, errors).assign(model=list(x) * len(metrics))
+    return table.assign(difference=differences, difference_se=their_errors)
 
 
 @tidier.register

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,7 +10,8 @@ from statclf.errors import StatclfError, warn
 from statclf.inputs.additive_counts import Distinct, Extent
 from statclf.inputs.vectors import as_count, kind_of
 from statclf.numerics.blocks.totals import Greatest
-from statclf.rlang.state import State
+from statclf.numerics.scaling import mean_of, present_sums, spread_of, squares_about
+from statclf.rlang.state import State, within_fold
 from statclf.rlang.values import MAX_COLUMNS, Matrix, Value, numbers, plain, recycled, scalar
 
 MAX_DEGREE = 100
@@ -21,12 +21,17 @@ MAX_SPLINE_COLUMNS = 1_000
 def scale(x: Value, center: Value = True, scale: Value = True, *, state: State) -> Matrix:
     matrix = x if isinstance(x, Matrix) else Matrix.numbered(numbers(x)[:, None])
     values = matrix.values
-    present, sums = state.total("sums", lambda: (np.sum(~np.isnan(values), axis=0), np.nansum(values, axis=0)))
-    centre = _chosen(center, sums / present, 0.0)
-    squares = state.total("squares", lambda: np.nansum((values - centre) ** 2, axis=0))
-    spread = _chosen(scale, np.sqrt(squares / np.maximum(present - 1, 1)), 1.0)
-    if (spread == 0).any():
-        raise StatclfError("a constant cannot be scaled. Leave it out.")
+
+    def learn() -> tuple[np.ndarray, np.ndarray]:
+        present, sums = state.total("sums", lambda: present_sums(values))
+        centre = _chosen(center, mean_of(present, sums), 0.0)
+        squares = state.total("squares", lambda: squares_about(values, centre))
+        spread = _chosen(scale, spread_of(present, squares), 1.0)
+        if (spread == 0).any() and not within_fold.get():
+            raise StatclfError("a constant cannot be scaled. Leave it out.")
+        return centre, np.where(spread == 0, 1.0, spread)
+
+    centre, spread = state.learnt("centre and spread", learn)
     return Matrix((values - centre) / spread, matrix.names)
 
 
@@ -40,7 +45,7 @@ def _chosen(option: Value, learnt: np.ndarray, neutral: float) -> np.ndarray:
 
 def poly(x: Value, *more: Value, degree: Value = None, raw: Value = False, state: State) -> Matrix:
     # A lone number after x is the degree. Decided once, since new data may have one row.
-    if len(more) == 1 and state.total("longest", lambda: Greatest(len(more[0]))).value == 1:
+    if len(more) == 1 and state.learnt("has degree", lambda: _is_single(more[0], state)):
         degree, more = more[0], ()
     order = 1 if degree is None else as_count(scalar(degree), "degree", most=MAX_DEGREE)
     columns = list(x.values.T) if isinstance(x, Matrix) else [numbers(x)]
@@ -48,26 +53,34 @@ def poly(x: Value, *more: Value, degree: Value = None, raw: Value = False, state
     if math.comb(order + len(columns), order) > MAX_COLUMNS:
         raise StatclfError(f"it would have more than {MAX_COLUMNS:,} columns, the limit.")
     bases = [
-        column[:, None] ** np.arange(1, order + 1)
-        if scalar(raw)
-        else _orthogonal(column, order, replace(state, call=f"{state.call} {index}"))
+        column[:, None] ** np.arange(1, order + 1) if scalar(raw) else _orthogonal(column, order, state, index)
         for index, column in enumerate(columns)
     ]
     return Matrix.numbered(bases[0]) if len(bases) == 1 else _products(bases, order)
 
 
-def _orthogonal(x: np.ndarray, degree: int, state: State) -> np.ndarray:
+def _is_single(value: Value, state: State) -> bool:
+    return bool(state.total("longest", lambda: Greatest(len(value))).value == 1)
+
+
+def _orthogonal(x: np.ndarray, degree: int, state: State, index: int) -> np.ndarray:
     """By the three-term recurrence of Forsythe (1957), whose coefficients are sums over the fitting rows."""
-    extent, distinct = state.total("extent", lambda: (Extent.of(x), Distinct.of(x, degree + 1)))
-    _check_finite(extent)
-    if degree >= len(distinct.values):
-        raise StatclfError(f"the degree must be less than the number of distinct values, {len(distinct.values)}.")
+
+    def learn() -> tuple[float, float]:
+        extent, distinct = state.total(f"extent of {index}", lambda: (Extent.of(x), Distinct.of(x, degree + 1)))
+        _check_finite(extent)
+        if degree >= len(distinct.values):
+            raise StatclfError(f"the degree must be less than the number of distinct values, {len(distinct.values)}.")
+        unit = math.ldexp(1, math.frexp(extent.high - extent.low)[1] - 2)
+        return float(np.clip(extent.mean, extent.low, extent.high)), unit
+
     # The basis does not depend on origin or unit, and its recurrence overflows far from them.
-    x = (x - np.clip(extent.mean, extent.low, extent.high)) / ((extent.high - extent.low) / 4)
+    origin, unit = state.learnt(f"origin and unit of {index}", learn)
+    x = (x - origin) / unit
     basis, previous, current = np.empty((len(x), degree), order="F"), np.zeros(len(x)), np.where(np.isnan(x), x, 1.0)
     previous_norm = 1.0
     for k in range(degree + 1):
-        norm, moment = state.total(f"degree {k}", partial(_moments, x, current))
+        norm, moment = state.summed(f"degree {k} of {index}", partial(_moments, x, current))
         if k:
             basis[:, k - 1] = current / np.sqrt(norm)
         previous, current = current, (x - moment / norm) * current - norm / previous_norm * previous
@@ -131,8 +144,12 @@ def ns(
 
 def _knots(x: np.ndarray, df: Value, least_df: int, knots: Value, ends: Value, state: State) -> list[np.ndarray]:
     """The inner and the boundary knots: as given, or at quantiles of the fitting rows."""
-    extent = _check_finite(state.total("extent", lambda: Extent.of(x)))
-    boundary = np.array([extent.low, extent.high]) if ends is None else state.option("ends", np.sort(numbers(ends)))
+
+    def learn() -> np.ndarray:
+        extent = _check_finite(state.total("extent", lambda: Extent.of(x)))
+        return np.array([extent.low, extent.high]) if ends is None else np.sort(numbers(ends))
+
+    boundary = state.learnt("boundary knots", learn)
     if len(boundary) != 2 or not boundary[0] < boundary[1]:
         raise StatclfError("a spline needs two different boundary knots.")
     low, high = boundary

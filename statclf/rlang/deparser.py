@@ -115,3 +115,8 @@ class _Deparser:
             self.depth = outer_depth + 1
             self.lines.append(self.line)
             self.line = " " * (2 * self.depth + 2 * min(self.depth, _WIDE_INDENTS))
+
+
+def plain_name(variable: Expression) -> str:
+    """A column's name without backticks, or an expression as R writes it."""
+    return variable.name if isinstance(variable, Name) else deparse(variable)

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -10,17 +9,19 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, quoted, suggestion, user_frame
+from statclf.inputs.accepted import Array
 from statclf.inputs.additive_counts import First
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.precision import has_long_integers
+from statclf.inputs.records import NamedColumns
 from statclf.inputs.vectors import Vector, as_array, as_vector, kind_of
 from statclf.rlang.deparser import deparse
-from statclf.rlang.functions import FUNCTIONS, Function, bound_columns
+from statclf.rlang.functions import FUNCTIONS, Compute, Trait, bound_columns, has_trait
 from statclf.rlang.groupings import CONTRASTS
 from statclf.rlang.operators import binary, unary
-from statclf.rlang.state import State
-from statclf.rlang.stored_precision import COMPARING, LABELLING, as_compared, as_labelled
+from statclf.rlang.state import Memory, State, UnseenLevel
+from statclf.rlang.stored_precision import COMPARING, as_compared, as_labelled
 from statclf.rlang.tree import (
     EMPTY,
     NULL,
@@ -46,16 +47,6 @@ _OTHER_MODELS = {
 _NONE = np.arange(0)  # unlike an empty slice, it takes no view of all the rows
 
 
-@dataclass(frozen=True)
-class Memory:
-    """What evaluation learns from the fitting rows, for new rows to reuse."""
-
-    functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
-    states: dict[tuple[str, str], Any] = field(default_factory=dict)
-    factors: dict[str, pd.CategoricalDtype] = field(default_factory=dict)  # by column
-    is_column: dict[str, bool] = field(default_factory=dict)  # for T, F and pi
-
-
 class _Located(StatclfError):
     """An error that already names its column or expression."""
 
@@ -63,7 +54,7 @@ class _Located(StatclfError):
 class Evaluator:
     def __init__(
         self,
-        data: pd.DataFrame,
+        data: pd.DataFrame | NamedColumns,
         memory: Memory,
         source: str = "the data",
         *,
@@ -73,11 +64,13 @@ class Evaluator:
         self.data, self.memory, self.source = data, memory, source
         self._every_name, self._sees_all_rows = every_name, sees_all_rows
         self.positions: dict[str, list[int]] = {}
-        self._labels = data.columns.tolist()
+        self._labels = list(data.arrays) if isinstance(data, NamedColumns) else data.columns.tolist()
         for position, name in enumerate(self._labels):
             self.positions.setdefault(str(name), []).append(position)
 
     def value(self, expression: Expression) -> Value:
+        if isinstance(expression, Name):
+            return self._named(expression.name)
         try:
             with np.errstate(all="ignore"):
                 return self._value(expression)
@@ -122,21 +115,23 @@ class Evaluator:
             if not isinstance(node, Invocation):
                 raise _Located("NULL can only stand for an option that is left out, as in labels = NULL.")
             return self._call(node)
-        except _Located:
+        except (_Located, UnseenLevel):
             raise
         except StatclfError as error:
             raise _Located(str(error) if isinstance(node, Name) else f"In {deparse(node)}: {error}") from None
 
-    def _columns_in(self, node: Expression) -> list[pd.Series]:
-        return [self.data.iloc[:, place] for name in sorted(names_in(node)) for place in self.positions.get(name, [])]
+    def _columns_in(self, node: Expression) -> list[pd.Series | Array]:
+        places = [self.positions[name][0] for name in sorted(names_in(node)) if len(self.positions.get(name, [])) == 1]
+        return [self.data[self._labels[place]] for place in places]
 
     def _argument(self, node: Expression, function: str) -> Value:
         """An argument's value. One that becomes levels or is cut keeps the digits that its column has."""
         value = self._value(node)
-        if function not in LABELLING and function != "cut":
+        makes_labels = has_trait(function, Trait.LABELS)
+        if not makes_labels and function != "cut":
             return value
         columns = self._columns_in(node)
-        if function in LABELLING and any(map(has_long_integers, columns)) and isinstance(node, Name):
+        if makes_labels and any(map(has_long_integers, columns)) and isinstance(node, Name):
             return as_factor(columns[0], node.name)
         return as_labelled(value, columns)
 
@@ -188,9 +183,9 @@ class Evaluator:
         if name not in FUNCTIONS:
             if name in _OTHER_MODELS:
                 raise _Located(f"{deparse(call)} is a term of {_OTHER_MODELS[name]}")
-            hint = suggestion(name.removeprefix("np."), [*FUNCTIONS, "cbind", *self.memory.functions], _CLOSE_NAME)
+            hint = suggestion(name.removeprefix("np."), [*FUNCTIONS, *self.memory.functions], _CLOSE_NAME)
             raise _Located(f"Unknown function '{name}' in {deparse(call)}.{hint} Pass your own in functions={{…}}.")
-        function = FUNCTIONS[name]
+        function = FUNCTIONS[name].compute
         named, extra = _match_arguments(function, call.arguments)
         if name == "C" and isinstance(contrast := named.get("contr"), Name):
             named["contr"] = Constant(contrast.name)
@@ -202,9 +197,7 @@ class Evaluator:
         return function(*leading, *(self._argument(a, name) for a in extra), **values)
 
     def _state(self, call: Invocation) -> State:
-        return State(
-            self.memory.states, deparse(call), None if self._sees_all_rows or not names_in(call) else len(self.data)
-        )
+        return State(self.memory, deparse(call), None if self._sees_all_rows or not names_in(call) else len(self.data))
 
 
 def _columns_of(matrix: Value, chosen: Value) -> Value:
@@ -232,28 +225,28 @@ def _like_fitted(column: Vector, fitted: pd.CategoricalDtype) -> Vector:
         return column
     if kind_of(column) not in ("factor", "character", kind_of(as_vector(fitted.categories, "A factor"))):
         return column
-    factor, labels = as_factor(column, "A factor"), labels_of(fitted.categories)
-    codes, unseen = recoded(factor, labels)
+    labels = labels_of(fitted.categories)
+    codes, unseen = recoded(column, labels)
     if not unseen:
-        return pd.Categorical.from_codes(codes, dtype=fitted)
+        return pd.Categorical.from_codes(codes, dtype=fitted, validate=False)
     # A new level has no place in the order, so it cannot be compared by size.
     labels = list(dict.fromkeys(labels + unseen))
-    return pd.Categorical.from_codes(recoded(factor, labels)[0], labels)
+    return pd.Categorical.from_codes(recoded(column, labels)[0], labels)
 
 
 @cache
-def _parameters(function: Function) -> Mapping[str, inspect.Parameter]:
+def _parameters(function: Compute) -> Mapping[str, inspect.Parameter]:
     return inspect.signature(function).parameters
 
 
-def _positional_names(function: Function) -> list[str]:
+def _positional_names(function: Compute) -> list[str]:
     return [
         key for key, parameter in _parameters(function).items() if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
     ]
 
 
 def _match_arguments(
-    function: Function, arguments: tuple[tuple[str | None, Expression], ...]
+    function: Compute, arguments: tuple[tuple[str | None, Expression], ...]
 ) -> tuple[dict[str, Expression], list[Expression]]:
     """Match as R does: names first, whole or by a unique start, then the rest in order."""
     parameters = _parameters(function)

@@ -1,8 +1,9 @@
 """The functions that a formula may call. One with a `state` argument learns from the fitting rows."""
 
 from collections.abc import Callable
+from enum import Flag, auto
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,15 @@ import scipy
 from statclf.errors import StatclfError
 from statclf.inputs.additive_counts import Extent
 from statclf.inputs.vectors import as_count, kind_of
+from statclf.numerics.scaling import mean_of, squares_about
 from statclf.printing.numbers import r_round, signif
 from statclf.rlang import bases, groupings
 from statclf.rlang.choices import choose
 from statclf.rlang.operators import elementwise
 from statclf.rlang.sequences import seq
 from statclf.rlang.state import State
+from statclf.rlang.stored_precision import COMPARING
+from statclf.rlang.tree import Chain, Expression, Invocation, names_in, parts
 from statclf.rlang.values import (
     Matrix,
     Value,
@@ -30,21 +34,21 @@ from statclf.rlang.values import (
     texts,
 )
 
-Function = Callable[..., Value]
+Compute = Callable[..., Value]
 
 
-def _mathematical(function: Callable[..., np.ndarray]) -> Function:
+def _mathematical(function: Callable[..., np.ndarray]) -> Compute:
     return lambda x: elementwise(function, x)
 
 
-def _rounding(function: Callable[[np.ndarray, int], np.ndarray], default: int) -> Function:
+def _rounding(function: Callable[[np.ndarray, int], np.ndarray], default: int) -> Compute:
     def rounded(x: Value, digits: Value = default) -> Value:
         return elementwise(lambda values: function(values, as_count(scalar(digits), "digits", -308, 308)), x)
 
     return rounded
 
 
-def _parallel(strict: np.ufunc, skipping: np.ufunc) -> Function:
+def _parallel(strict: np.ufunc, skipping: np.ufunc) -> Compute:
     def extreme(x: Value, *more: Value, na_rm: Value = False) -> Value:
         return elementwise(lambda *arrays: reduce(skipping if scalar(na_rm) else strict, arrays), x, *more)
 
@@ -61,25 +65,29 @@ def _extent(x: np.ndarray, na_rm: Value, state: State) -> Extent:
     return extent
 
 
-def _summary_of_all(field: str) -> Function:
+def _summary_of_all(field: str) -> Compute:
     def summary(x: Value, *more: Value, na_rm: Value = False, state: State) -> np.ndarray:
         values = numbers(_combine(x, *more))
         if field == "sum":
             state.check_is_by_row(values)
-        return np.array([getattr(_extent(values, na_rm, state), field)])
+        return np.array([state.learnt(field, lambda: getattr(_extent(values, na_rm, state), field))])
 
     return summary
 
 
 def _mean(x: Value, *, na_rm: Value = False, state: State) -> np.ndarray:
     state.check_is_by_row(x)
-    return np.array([_extent(numbers(x), na_rm, state).mean])
+    return np.array([state.learnt("mean", lambda: _extent(numbers(x), na_rm, state).mean)])
 
 
 def _variance(x: Value, *, na_rm: Value = False, state: State) -> np.ndarray:
     state.check_is_by_row(x)
-    extent = _extent(x := numbers(x), na_rm, state)
-    return np.array([state.total("squares", lambda: np.nansum((x - extent.mean) ** 2))]) / (extent.count - 1)
+
+    def learn() -> np.ndarray:
+        extent = _extent(numbers(x), na_rm, state)
+        return mean_of(extent.count - 1, state.total("squares", lambda: squares_about(numbers(x), extent.mean)))[None]
+
+    return state.learnt("variance", learn)
 
 
 def _order_statistic(name: str, statistic: Callable[[np.ndarray], Any], x: Value, na_rm: Value, state: State) -> Value:
@@ -88,6 +96,10 @@ def _order_statistic(name: str, statistic: Callable[[np.ndarray], Any], x: Value
         return np.atleast_1d(statistic(values[~np.isnan(values)]))
 
     return state.whole(name, learn, "Write the number in its place.")
+
+
+def _median(x: Value, *, na_rm: Value = False, state: State) -> Value:
+    return _order_statistic("a median", np.median, x, na_rm, state)
 
 
 def _quantile(x: Value, probs: Value = (0, 0.25, 0.5, 0.75, 1), na_rm: Value = False, *, state: State) -> Value:
@@ -121,7 +133,7 @@ def _ifelse(test: Value, yes: Value, no: Value, *, state: State) -> Value:
     test, yes, no = recycled(logicals(test), plain(yes), plain(no))
     if len({"text" if is_wordy(branch) else kind_of(branch) for branch in (yes, no)}) == 1:
         return choose(test, yes, no)
-    return choose(test, yes, no, state.total("branches", lambda: (int(test.sum()), int((~test).sum()))))
+    return choose(test, yes, no, state.summed("branches", lambda: (int(test.sum()), int((~test).sum()))))
 
 
 def _as_numeric(x: Value, *, state: State) -> np.ndarray:
@@ -157,43 +169,95 @@ _MATHEMATICS |= {
     "qlogis": lambda x: scipy.special.logit(x),
 }
 
+
+class Trait(Flag):
+    """What other parts of the package need to know of a function."""
+
+    ELEMENTWISE = auto()  # A row's value follows from that row alone.
+    GROUPS = auto()  # It keeps each row's label, although the levels' positions depend on which of them occur.
+    SUMMARY = auto()  # It gives one number for all rows.
+    LINEAR = auto()  # Other rows would change its columns only by a linear map and a constant.
+    LABELS = auto()  # It makes levels or text of its argument's values, so their digits matter.
+    JUMPS = auto()  # It has no slope at some values.
+
+
+class Function(NamedTuple):
+    compute: Compute
+    traits: Trait = Trait(0)
+
+
+_ROWWISE = Trait.ELEMENTWISE
+_STEPWISE = Trait.ELEMENTWISE | Trait.JUMPS
+_GROUPING = Trait.GROUPS | Trait.LABELS
+
 FUNCTIONS: dict[str, Function] = {
-    **{name: _mathematical(function) for name, function in _MATHEMATICS.items()},
-    "I": lambda x: x,
-    "offset": lambda object: numbers(object),
-    "c": _combine,
-    "seq": _sequence,
-    "log": _log,
-    "logb": _log,
-    "atan2": lambda y, x: elementwise(np.arctan2, y, x),
-    "round": _rounding(r_round, 0),
-    "signif": _rounding(signif, 6),
-    "pmin": _parallel(np.minimum, np.fmin),
-    "pmax": _parallel(np.maximum, np.fmax),
-    "mean": _mean,
-    "median": lambda x, *, na_rm=False, state: _order_statistic("a median", np.median, x, na_rm, state),
-    "var": _variance,
-    "sd": lambda x, *, na_rm=False, state: np.sqrt(_variance(x, na_rm=na_rm, state=state)),
-    "min": _summary_of_all("low"),
-    "max": _summary_of_all("high"),
-    "sum": _summary_of_all("sum"),
-    "quantile": _quantile,
-    "ifelse": _ifelse,
-    "is.na": lambda x: logicals(missing(x)),
-    "as.numeric": _as_numeric,
-    "as.integer": lambda x, *, state: np.trunc(_as_numeric(x, state=state)),
-    "as.logical": lambda x: logicals(x),
-    "as.character": lambda x: texts(x),
-    "as.factor": groupings.remembered_factor,
-    "as.ordered": lambda x, *, state: groupings.remembered_factor(x, state=state).as_ordered(),
-    "factor": groupings.factor,
-    "ordered": groupings.ordered,
-    "relevel": groupings.relevel,
-    "cut": groupings.cut,
-    "interaction": groupings.interaction,
-    "C": groupings.with_contrasts,
-    "scale": bases.scale,
-    "poly": bases.poly,
-    "bs": bases.bs,
-    "ns": bases.ns,
+    **{name: Function(_mathematical(function), _ROWWISE) for name, function in _MATHEMATICS.items()},
+    **{name: Function(_mathematical(_MATHEMATICS[name]), _STEPWISE) for name in ("sign", "floor", "ceiling", "trunc")},
+    "I": Function(lambda x: x, _ROWWISE | Trait.LINEAR),
+    "offset": Function(lambda object: numbers(object), _ROWWISE),
+    "c": Function(_combine),
+    "cbind": Function(bound_columns, _ROWWISE),
+    "seq": Function(_sequence),
+    "log": Function(_log, _ROWWISE),
+    "logb": Function(_log, _ROWWISE),
+    "atan2": Function(lambda y, x: elementwise(np.arctan2, y, x), _ROWWISE),
+    "round": Function(_rounding(r_round, 0), _STEPWISE),
+    "signif": Function(_rounding(signif, 6), _STEPWISE),
+    "pmin": Function(_parallel(np.minimum, np.fmin), _ROWWISE),
+    "pmax": Function(_parallel(np.maximum, np.fmax), _ROWWISE),
+    "mean": Function(_mean, Trait.SUMMARY),
+    "median": Function(_median, Trait.SUMMARY),
+    "var": Function(_variance, Trait.SUMMARY),
+    "sd": Function(lambda x, *, na_rm=False, state: np.sqrt(_variance(x, na_rm=na_rm, state=state)), Trait.SUMMARY),
+    "min": Function(_summary_of_all("low"), Trait.SUMMARY),
+    "max": Function(_summary_of_all("high"), Trait.SUMMARY),
+    "sum": Function(_summary_of_all("sum"), Trait.SUMMARY),
+    "quantile": Function(_quantile),
+    "ifelse": Function(_ifelse, _ROWWISE),
+    "is.na": Function(lambda x: logicals(missing(x)), _ROWWISE),
+    "as.numeric": Function(_as_numeric, _ROWWISE),
+    "as.integer": Function(lambda x, *, state: np.trunc(_as_numeric(x, state=state)), _STEPWISE),
+    "as.logical": Function(lambda x: logicals(x), _STEPWISE),
+    "as.character": Function(lambda x: texts(x), _ROWWISE | Trait.LABELS),
+    "as.factor": Function(groupings.remembered_factor, _GROUPING),
+    "as.ordered": Function(lambda x, *, state: groupings.remembered_factor(x, state=state).as_ordered(), _GROUPING),
+    "factor": Function(groupings.factor, _GROUPING),
+    "ordered": Function(groupings.ordered, _GROUPING),
+    "relevel": Function(groupings.relevel, _GROUPING),
+    "cut": Function(groupings.cut, Trait.JUMPS),
+    "interaction": Function(groupings.interaction, _GROUPING),
+    "C": Function(groupings.with_contrasts, _GROUPING),
+    "scale": Function(bases.scale, Trait.LINEAR),
+    "poly": Function(bases.poly, Trait.LINEAR),
+    "bs": Function(bases.bs),
+    "ns": Function(bases.ns),
 }
+
+
+def has_trait(function: str, trait: Trait) -> bool:
+    known = FUNCTIONS.get(function.rpartition("::")[2])
+    return known is not None and trait in known.traits
+
+
+def grouped_names(expression: Expression) -> set[str]:
+    """The columns that the expression makes levels of, whatever their type."""
+    calls = (
+        part for part in parts(expression) if isinstance(part, Invocation) and has_trait(part.function, Trait.LABELS)
+    )
+    return {
+        name
+        for call in calls
+        for _, argument in call.arguments
+        if not has_jumps(argument)
+        for name in names_in(argument)
+    }
+
+
+def has_jumps(expression: Expression, name: str | None = None) -> bool:
+    """Whether the expression changes in jumps as this column changes, or as any does."""
+    for part in parts(expression):
+        is_comparison = isinstance(part, Chain) and part.rest[0][0] in (*COMPARING, "%%", "%/%")
+        is_step = isinstance(part, Invocation) and has_trait(part.function, Trait.JUMPS)
+        if (is_comparison or is_step) and (name is None or name in names_in(part)):
+            return True
+    return False

@@ -8,8 +8,8 @@ import pandas as pd
 from statclf.errors import StatclfError, quoted, warn
 from statclf.inputs.additive_counts import Extent, Levels
 from statclf.inputs.factors import as_factor, labels_of, make_factor, recoded
-from statclf.inputs.vectors import as_count, kind_of
-from statclf.rlang.state import State
+from statclf.inputs.vectors import Vector, as_count, kind_of
+from statclf.rlang.state import State, UnseenLevel
 from statclf.rlang.values import MAX_COLUMNS, Contrasted, Value, missing, numbers, plain, recycled, scalar, texts
 
 CONTRASTS = ("contr.treatment", "contr.poly", "contr.sum", "contr.helmert")
@@ -30,14 +30,28 @@ def remembered_factor(x: Value, *, state: State) -> pd.Categorical:
 
 def _remembered(x: Value, state: State, key: str, *, drops_unused: bool) -> pd.Categorical:
     factor, is_given = as_factor(plain(x), "its argument"), kind_of(plain(x)) == "factor"
-    levels = state.total(key, lambda: Levels.of(factor, state.call, is_given))
-    dtype = (levels.in_use() if drops_unused else levels).dtype
+
+    def learn() -> pd.CategoricalDtype:
+        levels = state.total(key, lambda: Levels.of(factor, state.call, is_given))
+        return (levels.in_use() if drops_unused else levels).dtype
+
+    dtype = state.learnt(key, learn)
     if dtype is factor.dtype:
         return factor
-    codes, unseen = recoded(factor, labels_of(dtype.categories))
-    if unseen:
-        raise StatclfError(f"the new data has the level {quoted(unseen)}, which the fit has not seen.")
+    codes = seen_codes(factor, labels_of(dtype.categories), state.call)
     return pd.Categorical.from_codes(codes, dtype=dtype)
+
+
+def seen_codes(factor: Vector, labels: list[str], variable: str) -> np.ndarray:
+    """Each row's position among the fit's levels, or -1 if it is missing."""
+    codes, unseen = recoded(factor, labels)
+    if unseen:
+        raise UnseenLevel(
+            f"{variable} has the new level {quoted(unseen)}, which the fit has not seen. "
+            f"Its levels are {quoted(labels)}.",
+            (codes < 0) & ~missing(factor),
+        )
+    return codes
 
 
 def factor(x: Value, levels: Value = None, labels: Value = None, *, ordered: Value = None, state: State) -> Value:
@@ -108,7 +122,7 @@ def cut(
     x, breaks = numbers(x), state.option("breaks", numbers(breaks))
     right, closed = bool(scalar(right)), bool(scalar(include_lowest))
     if len(breaks) == 1:
-        edges = _even_edges(state.total("extent", lambda: Extent.of(x)), breaks[0])
+        edges = state.learnt("edges", lambda: _even_edges(state.total("extent", lambda: Extent.of(x)), breaks[0]))
     else:
         edges = np.sort(breaks[~np.isnan(breaks)])
     if len(edges) < 2 or not (edges[1:] > edges[:-1]).all():

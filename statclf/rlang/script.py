@@ -16,7 +16,7 @@ from statclf.rlang.tree import (
     Application,
     Arguments,
     Assignment,
-    Block,
+    Braces,
     Constant,
     Definition,
     Expression,
@@ -32,7 +32,7 @@ from statclf.rlang.tree import (
 _TYPOGRAPHIC = {"“": '"', "”": '"', "‘": "'", "’": "'", "−": "-", "–": "-", "∼": "~", "˜": "~", "∗": "*"}
 
 
-def parse_script(text: str, first_line: int = 1) -> Block:
+def parse_script(text: str, first_line: int = 1) -> Braces:
     """The statements of a script. `first_line` is the number of the text's first line in the file that holds it."""
     return _ScriptParser(text, first_line).statements(closing="", depth=0)
 
@@ -65,7 +65,7 @@ class _ScriptParser(Parser):
 
     # Statements and their comments
 
-    def statements(self, closing: str, depth: int) -> Block:
+    def statements(self, closing: str, depth: int) -> Braces:
         """The statements up to the closing brace, which is left to take, or up to the end of the text."""
         statements: list[Statement] = []
         with self.where_lines_matter(True):
@@ -79,7 +79,7 @@ class _ScriptParser(Parser):
                 elif not (self.token.text in (closing, "") or self.starts_line()):
                     self.fail(f"'{self.token.text[:20]}' is out of place")
                 statements.append(replace(statement, beside=self.comment_beside()))
-        return Block(tuple(statements), tuple(self.remarks_above()))
+        return Braces(tuple(statements), tuple(self.remarks_above()))
 
     def statement(self, depth: int) -> Statement:
         above = self.remarks_above()
@@ -113,15 +113,15 @@ class _ScriptParser(Parser):
         )
         return self.unplaced_comments.popleft().text if is_beside else ""
 
-    def body(self, depth: int) -> Block:
+    def body(self, depth: int) -> Braces:
         """What follows `function()`, `if ()` and their kin."""
         statement = self.statement(depth + 1)
-        if isinstance(braced := statement.expression, Block):
+        if isinstance(braced := statement.expression, Braces):
             if not braced.statements:
                 return replace(braced, below=statement.above + braced.below)
             first, *others = braced.statements
             return replace(braced, statements=(replace(first, above=statement.above + first.above), *others))
-        return Block((statement,))
+        return Braces((statement,))
 
     # Expressions
 

@@ -1,45 +1,90 @@
 """What a transform learns from the fitting rows, and reuses on new ones."""
 
-from collections.abc import Callable, Sized
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sized
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
 
 from statclf.errors import StatclfError
 
 Statistic = TypeVar("Statistic")
+
+# The training rows of a fold may lack a level or hold a constant by chance, which is no fault of the user's data.
+within_fold = ContextVar("within_fold", default=False)
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What evaluation learns from the fitting rows, for new rows to reuse. Keys are a call's text and a name."""
+
+    functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    learnt: dict[tuple[str, str], Any] = field(default_factory=dict)
+    factors: dict[str, pd.CategoricalDtype] = field(default_factory=dict)  # by column
+    is_column: dict[str, bool] = field(default_factory=dict)  # for T, F and pi
+    # The sums over rows from which `learnt` follows. They may hold values of the data, so they are never saved.
+    totals: dict[tuple[str, str], Any] = field(default_factory=dict)
+
+    def copy(self) -> "Memory":
+        """One that can learn more without changing this."""
+        return Memory(self.functions, dict(self.learnt), dict(self.factors), dict(self.is_column))
 
 
 class NotPooled(Exception):
     """Evaluation on a partition stops here, until its `share` has been added to those of all the others."""
 
     def __init__(self, key: tuple[str, str], share: Any) -> None:
-        self.key, self.share = key, share
+        self.key = key
+        self.share = share
+
+
+class UnseenLevel(StatclfError):
+    """New rows have a level that the fit has not seen. `rows` marks them."""
+
+    def __init__(self, message: str, rows: np.ndarray | None = None) -> None:
+        super().__init__(message)
+        self.rows = rows
 
 
 @dataclass(frozen=True)
 class State:
-    known: dict[tuple[str, str], Any]  # by the text of a call and a name
+    """The part of a memory that belongs to one call in a formula."""
+
+    memory: Memory
     call: str
     partition: int | None  # its number of rows, or None where all rows are at hand
 
-    def total(self, name: str, share: Callable[[], Statistic]) -> Statistic:
-        """A statistic of all the fitting rows. `share` gives that of the rows at hand, and must add."""
+    def learnt(self, name: str, learn: Callable[[], Statistic]) -> Statistic:
+        """What new rows need of the fitting rows, as plain data. `learn` runs only at the fit."""
         key = (self.call, name)
-        if key not in self.known:
+        if key not in self.memory.learnt:
+            self.memory.learnt[key] = learn()
+        return self.memory.learnt[key]
+
+    def total(self, name: str, share: Callable[[], Statistic]) -> Statistic:
+        """A statistic of all the fitting rows, for use within `learnt`. `share` gives that of the rows at hand."""
+        key = (self.call, name)
+        if key not in self.memory.totals:
             if self.partition is not None:
                 raise NotPooled(key, share())
-            self.known[key] = share()
-        return self.known[key]
+            self.memory.totals[key] = share()
+        return self.memory.totals[key]
+
+    def summed(self, name: str, share: Callable[[], Statistic]) -> Statistic:
+        """A total that new rows need as it is."""
+        return self.learnt(name, lambda: self.total(name, share))
 
     def whole(self, name: str, statistic: Callable[[], Statistic], remedy: str) -> Statistic:
         """A statistic that does not add, such as a quantile."""
-        if self.partition is not None:
+        if self.partition is not None and (self.call, name) not in self.memory.learnt:
             raise StatclfError(f"{name} cannot be exact across the partitions of a Dask frame. {remedy}")
-        return self.total(name, statistic)
+        return self.learnt(name, statistic)
 
     def option(self, name: str, value: Statistic) -> Statistic:
         """An argument as it was at the fit."""
-        return value if self.partition is not None else self.total(name, lambda: value)
+        return value if self.partition is not None else self.learnt(name, lambda: value)
 
     def check_is_by_row(self, values: Sized) -> None:
         """Each partition would add again any number that is not of one of its rows."""

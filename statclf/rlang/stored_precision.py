@@ -8,8 +8,6 @@ from statclf.inputs.precision import LONG_INTEGER, as_written, has_long_integers
 from statclf.rlang.values import Value
 
 COMPARING = {"==", "!=", "<", ">", "<=", ">=", "%in%"}
-# The functions that make levels or text of their arguments' values.
-LABELLING = {"factor", "as.factor", "ordered", "as.ordered", "interaction", "as.character"}
 
 
 def as_compared(left: Value, right: Value, columns: list[pd.Series]) -> tuple[Value, Value]:

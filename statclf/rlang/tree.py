@@ -101,7 +101,7 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Block:
+class Braces:
     """A script, or statements in braces. The body of a function, loop or branch is one even without braces."""
 
     statements: tuple[Statement, ...]
@@ -113,21 +113,21 @@ class Definition:
     """`function(parameters) body`. Each parameter comes with its default, which is `EMPTY` if it has none."""
 
     parameters: tuple[tuple[str, "Expression"], ...]
-    body: Block
+    body: Braces
 
 
 @dataclass(frozen=True)
 class If:
     condition: "Expression"
-    then: Block
-    otherwise: Block | None
+    then: Braces
+    otherwise: Braces | None
 
 
 @dataclass(frozen=True)
 class For:
     variable: str
     values: "Expression"
-    body: Block
+    body: Braces
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class While:
     """`while (condition) body`. The condition of `repeat` is TRUE."""
 
     condition: "Expression"
-    body: Block
+    body: Braces
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ class Jump:
 
 
 FormulaNode: TypeAlias = Name | Constant | Verbatim | Parenthesised | Unary | Chain | Invocation | Subscript | Member
-ScriptNode: TypeAlias = Application | Assignment | Block | Definition | If | For | While | Jump
+ScriptNode: TypeAlias = Application | Assignment | Braces | Definition | If | For | While | Jump
 Expression: TypeAlias = FormulaNode | ScriptNode
 Arguments: TypeAlias = tuple[tuple[str | None, Expression], ...]
 
@@ -171,7 +171,7 @@ def children(expression: Expression) -> list[Expression]:
             return [argument for _, argument in arguments]
         case Assignment(first, second) | For(_, first, second) | While(first, second):
             return [first, second]
-        case Block(statements):
+        case Braces(statements):
             return [statement.expression for statement in statements]
         case Definition(parameters, body):
             return [*(default for _, default in parameters), body]

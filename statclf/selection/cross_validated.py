@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,27 +12,39 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, one_of, warn
-from statclf.evaluation.cross_validation import CrossValidation, refuse_area_of_single_rows, score_table, validate
+from statclf.evaluation.cross_validation import (
+    MetricLike,
+    check_metric,
+    fold_labels,
+    left_out_count,
+    predicted_by_all,
+    scheme_text,
+    score_table,
+)
 from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
+from statclf.evaluation.held_out import classes_of, fold_scores, held_out, mean_and_error, scored_truth
 from statclf.evaluation.leave_one_out import has_shortcut
-from statclf.evaluation.metrics import Metric, as_metric, is_better_high
+from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.formulas.formula import Formula
 from statclf.formulas.terms import Term
 from statclf.inference.term_changes import addable, droppable, term_set
-from statclf.models.core.call import Call, keeps_call
-from statclf.models.core.fit import Fit, Record
-from statclf.models.core.search import TermSearch
+from statclf.inputs.accepted import Scalar, VectorLike
+from statclf.models.core.fit import Fit, training_of
+from statclf.models.core.interface import as_found_by, rows_of
+from statclf.models.core.record import Replayable
+from statclf.models.core.replay import keeps_call
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.progress import progress
 
 MAX_FITS = 50_000
+_LEAST_SCORED = 0.5  # of the rows. A model that loses more takes no part, and does not cost the others their rows.
 _ROUNDING = 1e-10  # scores that differ by less, relatively, tie
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class FeatureSelection(Record):
+class FeatureSelection(Replayable):
     """`path` has a row for each step, or in an exhaustive search for the best model of each size."""
 
     selected: list[str]
@@ -39,21 +52,26 @@ class FeatureSelection(Record):
     fit: Fit
     metric: str
     folds: pd.Series | pd.DataFrame
-    call: Call | None = None
-    _heading: str
+    label: str  # of the metric, with the class that it is about
+    heading: str
 
     @property
     def formula(self) -> Formula:
         return self.fit.formula
 
     def __repr__(self) -> str:
-        steps = score_table(list(self.path.index), self.metric, self.path["score"], self.path["se"])
-        return f"{self._heading}\n\n{steps}\n\nSelected: {self.formula!r}"
+        steps = score_table(list(self.path.index), {self.label: self.path["score"], "se": self.path["se"]})
+        return f"{self.heading}\n\n{steps}\n\nSelected: {self.formula!r}"
+
+
+class _FewerRows(Exception):
+    """A model cannot predict some row. Scores on different rows cannot be compared, so the search starts again."""
 
 
 class _Trial(NamedTuple):
     model: list[Term]
-    result: CrossValidation
+    mean: float
+    se: float
     loss: float  # the score, with the sign that makes lower better
 
     def beats(self, other: "_Trial") -> bool:
@@ -68,6 +86,8 @@ class _Search:
     sign: int
     labels: dict[Term, str]
     advance: Callable[[int], None]
+    cutoff: float | None
+    is_scored: list[np.ndarray]  # for each repeat, the rows that every model so far could predict
     repeated: RepeatedWarnings = field(default_factory=RepeatedWarnings)
     failures: list[StatclfError] = field(default_factory=list)
     has_scored_terms: bool = False
@@ -82,9 +102,26 @@ class _Search:
     def trial(self, model: list[Term]) -> _Trial:
         formula = self.formula(model)
         refits = self.refits.with_formula(formula)
-        result = validate(refits, self.splits, self.metric, self.repeated, self.advance, name=formula)
+        found = held_out(refits, self.splits, self.repeated, self.advance, name=formula, cutoff=self.cutoff)
+        is_scored = [ours & its for ours, its in zip(self.is_scored, predicted_by_all([found]), strict=True)]
+        if np.mean(is_scored) < _LEAST_SCORED:
+            raise StatclfError(
+                f"{formula} cannot predict most rows from the other folds, since it has too many columns."
+            )
+        if not np.array_equal(is_scored, self.is_scored):
+            self.is_scored = is_scored
+            raise _FewerRows
+        mean, se = mean_and_error(
+            fold_scores(refits, self.splits, found, is_scored, self.metric, self.repeated, formula)
+        )
         self.has_scored_terms |= bool(model)
-        return _Trial(model, result, self.sign * result.mean)
+        return _Trial(model, mean, se, self.sign * mean)
+
+    def run(self, direction: str) -> list[_Trial]:
+        while True:
+            with suppress(_FewerRows):
+                self.failures.clear()
+                return getattr(self, direction)()
 
     def best(self, models: list[list[Term]]) -> _Trial | None:
         """The first of the best, among those that can be scored."""
@@ -94,7 +131,7 @@ class _Search:
                 trial = self.trial(model)
             except StatclfError as error:
                 # Some models, such as lda, need a predictor. That is no fault of the data.
-                self.failures += [error] * bool(model)
+                self.failures += [error] if model else []
             else:
                 best = trial if best is None or trial.beats(best) else best
         return best
@@ -144,15 +181,19 @@ def _every_model(terms: list[Term]) -> Iterator[list[Term]]:
 
 @keeps_call()
 def select_features(
-    fit: Any,
+    fit: Fit,
     K: float | str = DEFAULT_FOLDS,
     direction: str = "forward",
-    metric: Any = None,
+    metric: MetricLike | None = None,
     *,
-    stratify: Any = False,
+    stratify: bool | VectorLike = False,
     repeats: float = 1,
-    folds: Any = None,
+    folds: VectorLike | pd.DataFrame | None = None,
     maximize: bool | None = None,
+    positive: Scalar = None,
+    cutoff: float | None = None,
+    type: str | None = None,
+    groups: VectorLike | None = None,
 ) -> FeatureSelection:
     """Search the terms of a fit for the best cross-validated score, on the same rows and folds throughout.
 
@@ -173,43 +214,52 @@ def select_features(
     labels = dict(zip(term_set(fit.terms), fit.terms.term_labels, strict=True))
     if not labels:
         raise StatclfError(f"{fit.formula} has no terms to choose from. Give the fit with all the candidates.")
-    given_metric = metric
-    metric = as_metric(metric, refits.truth)
-    is_high = is_better_high(metric, refits.truth) if maximize is None else as_flag(maximize, "maximize")
-    splits = make_folds(refits, K, stratify, repeats, folds)
-    refuse_area_of_single_rows(metric, splits)
+    if isinstance(metric, list | tuple):
+        raise StatclfError("select_features chooses by one metric, not by a list.")
+    [chosen_metric] = as_metrics(metric, classes_of(refits), positive, type)
+    is_high = is_better_high(chosen_metric, scored_truth(refits)) if maximize is None else as_flag(maximize, "maximize")
+    splits = make_folds(refits, K, stratify, repeats, folds, groups)
+    check_metric(chosen_metric, refits, splits)
+    every_row = [np.ones(len(refits), dtype=bool) for _ in splits]
     with one_blas_thread(), progress("select_features", None, "folds") as advance:
-        search = _Search(refits, splits, metric, -1 if is_high else 1, labels, advance)
-        path = getattr(search, direction)()
+        search = _Search(refits, splits, chosen_metric, -1 if is_high else 1, labels, advance, cutoff, every_row)
+        path = search.run(direction)
     if not search.has_scored_terms:
         raise search.failures[0]
     search.repeated.report()
     if search.failures:
         count = len(search.failures)
-        warn(f"{count} model{'s' * (count > 1)} could not be scored, and took no part. {search.failures[0]}")
+        warn(
+            f"{count} {'models' if count > 1 else 'model'} could not be scored, and took no part. {search.failures[0]}"
+        )
     best = path[-1]
     if direction == "exhaustive":
         best = functools.reduce(lambda held, trial: trial if trial.beats(held) else held, path)
-    chosen = fit._refitted(search.formula(best.model), fit._model_frame)
+    chosen = training_of(fit).refitted(search.formula(best.model), rows_of(fit))
     # Folds and strata that were given row by row suit no other rows, so a search of those draws as many folds.
     count = len(splits[0].categories)
     again = functools.partial(
         _chosen_fit,
         K="loo" if count == len(refits) else count,
         direction=direction,
-        metric=given_metric,
-        stratify=np.ndim(stratify) > 0 or bool(stratify),
+        metric=metric,
+        positive=positive,
+        cutoff=cutoff,
+        type=type,
+        stratify=not isinstance(stratify, bool | np.bool_ | int | None) or bool(stratify),
         repeats=len(splits),
         maximize=is_high,
     )
-    TermSearch.record(fit, again, chosen)
+    labels_of_rows = fold_labels(refits, splits)
+    scheme = scheme_text(labels_of_rows, left_out_count(search.is_scored), cutoff)
     return FeatureSelection(
         selected=search.named(best.model),
         path=_path_frame(search, path, direction),
-        fit=chosen,
-        metric=metric.name,
-        folds=best.result.folds,
-        _heading=f"{direction.capitalize()} selection by {best.result._heading.replace('Leave', 'leave')}",
+        fit=as_found_by(chosen, fit, again),
+        metric=chosen_metric.name,
+        label=chosen_metric.label,
+        folds=labels_of_rows,
+        heading=f"{direction.capitalize()} selection by {scheme.replace('Leave', 'leave')}",
     )
 
 
@@ -230,8 +280,8 @@ def _path_frame(search: _Search, path: list[_Trial], direction: str) -> pd.DataF
         steps[0] = "<all>" if direction == "backward" else steps[0] if models[0] else "<none>"
     columns = {
         "size": [len(model) for model in models],
-        "score": [trial.result.mean for trial in path],
-        "se": [trial.result.se for trial in path],
+        "score": [trial.mean for trial in path],
+        "se": [trial.se for trial in path],
         "terms": [" + ".join(search.named(model)) for model in models],
     }
     return pd.DataFrame(columns, steps)

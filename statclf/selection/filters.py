@@ -1,19 +1,16 @@
 """Choose variables by scoring each one against the response on its own."""
 
-import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, one_of
-from statclf.evaluation.counts import may_be_counts
-from statclf.evaluation.refits import weights_of
 from statclf.formulas.formula import Formula
 from statclf.formulas.frame import ModelFrame, model_frame
-from statclf.inputs.class_labels import as_classes
+from statclf.inputs.accepted import FrameLike, Functions, MatrixLike, NaAction, Subset, VectorLike
+from statclf.inputs.class_labels import as_classes, refuse_missing_class
 from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.inputs.factors import as_factor
 from statclf.inputs.features import as_features, finite_column
@@ -21,9 +18,13 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, row_positions, take_rows
 from statclf.inputs.vectors import Vector, as_count, as_number, as_vector, check_lengths, kind_of
-from statclf.models.core.call import Call, keeps_call
-from statclf.models.core.fit import Fit, Record
-from statclf.models.core.predictors import is_formula_form, refuse_missing_class
+from statclf.models.core.any_frame import is_formula_form
+from statclf.models.core.counts import may_be_counts
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import estimate_of, replay_of, rows_of
+from statclf.models.core.levels import Predicts
+from statclf.models.core.record import Replayable
+from statclf.models.core.replay import keeps_call
 from statclf.numerics.filters.association import standardised
 from statclf.printing.numbers import format_numbers, signif
 from statclf.rlang.tree import Name
@@ -34,21 +35,20 @@ _SHOWN = 20
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Filtered(Record):
+class Filtered(Replayable):
     """`scores` has every variable, in the data's order, and `selected` the chosen ones, best first."""
 
     scores: pd.Series
     selected: list[Any]
     formula: Formula | None  # None for x and y
     method: str
-    call: Call = field(init=False)
     _ranking: np.ndarray
     _count: int
     _omitted: int
 
     def update(self, formula: str | None = None, **changes: Any) -> "Filtered":
         """Filter again with other arguments."""
-        return self.call.changed_by_user(**changes, **({} if formula is None else {"formula": formula})).run()
+        return self._replay.changed_by_user(**changes, **({} if formula is None else {"formula": formula})).run()
 
     def nobs(self) -> int:
         """The number of rows that were scored."""
@@ -73,17 +73,17 @@ class Filtered(Record):
 
 @keeps_call(unnamed=("x", "y", "formula"))
 def filter_features(
-    x: Any = None,
-    y: Any = None,
+    x: MatrixLike | None = None,
+    y: VectorLike | None = None,
     method: str = "correlation",
     threshold: float | None = None,
     top: int | None = None,
     *,
     formula: str | None = None,
-    data: Any = None,
-    subset: Any = None,
-    na_action: Any = None,
-    functions: Mapping[str, Callable[..., Any]] | None = None,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction | None = None,
+    functions: Functions | None = None,
 ) -> Filtered:
     """Score each variable by "correlation", "mutual_information", "chisq" or "f", and select the best.
 
@@ -103,7 +103,13 @@ def filter_features(
     method = one_of(method, "method", METHODS)
     threshold = -np.inf if threshold is None else as_number(threshold, "threshold")
     top = None if top is None else as_count(top, "top")
-    given = {"formula": formula, "data": data, "subset": subset, "na_action": na_action, "functions": functions}
+    given: dict[str, Any] = {
+        "formula": formula,
+        "data": data,
+        "subset": subset,
+        "na_action": na_action,
+        "functions": functions,
+    }
     if isinstance(x, Fit):
         x, y, given = _from_fit(x, y, given)
     formula, subset, frame = given.pop("formula"), given.pop("subset"), None
@@ -133,9 +139,10 @@ def _from_fit(fit: Fit, y: Any, given: dict[str, Any]) -> tuple[Any, Any, dict[s
     """The fit's own arguments, where the caller has none. Its subset belongs to its own data."""
     if y is not None:
         raise StatclfError('A fit has its own response. Name the other arguments, as in method="f" or data=other.')
-    own = dict(fit.call.arguments)
-    has_classes = getattr(fit, "_classes", None) is not None
-    if has_classes and "weights" in own and may_be_counts(weights_of(fit)):
+    replay, estimate = replay_of(fit), estimate_of(fit)
+    own = dict(replay.arguments)
+    is_weighted_classifier = "weights" in own and isinstance(estimate, Predicts) and estimate.classes is not None
+    if is_weighted_classifier and may_be_counts(rows_of(fit).weights):
         raise StatclfError(
             "A filter counts each row once, but this fit's weights count cases. Give each case a row, as in "
             "d.iloc[np.repeat(range(len(d)), counts)]. To score the rows as they are, give the formula and data."
@@ -145,8 +152,7 @@ def _from_fit(fit: Fit, y: Any, given: dict[str, Any]) -> tuple[Any, Any, dict[s
     given = {name: own.get(name) if value is None else value for name, value in given.items()}
     if given["formula"] is not None:
         return None, None, given
-    x, y = (own.get(name) for name in list(inspect.signature(fit.call.function).parameters)[:2])
-    return x, y, given | {"na_action": None}
+    return own.get("x"), own.get("y", own.get("grouping")), given | {"na_action": None}
 
 
 def _from_frame(frame: ModelFrame) -> tuple[ScoredVariables, pd.Index, Target]:

@@ -1,6 +1,7 @@
 """Stepwise selection by AIC, with R's trace."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments
-from statclf.errors import StatclfError, holding_warnings, listing, one_of, warn
+from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term, Terms
-from statclf.inference.table import below_blank, by_likelihood
+from statclf.inference.likelihood_ratios import change_columns, refuse_firth, single_changes
+from statclf.inference.table import below_blank
 from statclf.inference.term_changes import (
     ColumnPool,
     Neighbourhood,
@@ -24,10 +26,10 @@ from statclf.inference.term_changes import (
     term_set,
 )
 from statclf.inputs.vectors import as_count, as_number
-from statclf.models.core.fit import Fit
-from statclf.models.core.search import TermSearch
-from statclf.models.regression.multinom import MultinomFit
-from statclf.models.regression.regression import Regression
+from statclf.models.core.fit import Fit, training_of
+from statclf.models.core.interface import as_found_by, level_of, rows_of
+from statclf.models.core.levels import HasDeviance
+from statclf.models.regression.family_estimate import Regression, has_fixed_family
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.submodels import Submodel
 from statclf.printing.coefficients import anova_table_text
@@ -49,16 +51,16 @@ class _Table(NamedTuple):
 
 @checks_arguments
 def step(
-    object: Any,
-    scope: Any = None,
+    object: Fit,
+    scope: str | Sequence[str] | Fit | Mapping[str, object] | None = None,
     scale: float = 0,
     direction: str | None = None,
     trace: float = 1,
     *,
     steps: int = 1_000,
     k: float = 2,
-) -> Any:
-    """Add or drop one term at a time while that lowers the AIC of an `lm`, `glm` or `multinom`; return the last fit.
+) -> Fit:
+    """Add or drop one term at a time while that lowers the AIC, and return the last fit.
 
     `scope` is the largest model, as a formula or a fit, or `{"lower": …, "upper": …}`. `direction` is "both",
     "backward" or "forward": by default both with a scope, and else backward. `k=log(n)` gives the BIC. The result's
@@ -71,24 +73,30 @@ def step(
     >>> formula(step(lm("mpg ~ .", data=data("mtcars")), trace=0))
     mpg ~ wt + qsec + am
     """
-    fit = object if isinstance(object, MultinomFit) else by_likelihood(object, "step")
+    fit, estimate = object, level_of(object, HasDeviance, "step")
+    refuse_firth(estimate, "step")
     direction = one_of(
         direction or ("backward" if scope is None else "both"), "direction", ("both", "backward", "forward")
     )
     scale, k, steps = as_number(scale, "scale", 0), as_number(k, "k", 0), as_count(steps, "steps", 0)
-    if scale and isinstance(fit, MultinomFit):
-        raise StatclfError("scale is a known error variance, which a multinom fit does not have. Leave it out.")
+    if scale and not has_fixed_family(fit):
+        raise StatclfError(f"scale is a known error variance, which a {fit.call.name} fit does not have. Leave it out.")
     lower, upper = _bounds(fit.terms, scope)
     allowed = [] if direction == "backward" else term_set(upper)
     frame = _fixed_rows(fit, upper, allowed)
     with one_blas_thread(), progress("step", None, "steps") as advance:
-        search = _ByColumns(fit, frame, scale, k) if isinstance(fit, Regression) else _ByRefitting(fit, frame, k)
+        search = (
+            _ByColumns(Regression.of(fit), frame, scale, k)
+            if has_fixed_family(fit)
+            else _ByRefitting(estimate, frame, k)
+        )
 
         path: list[tuple[str, float, float, float]] = []
         terms, move = fit.terms, ""
         while True:
             model = term_set(terms)
-            drops, adds = droppable(model, lower) * (direction != "forward"), addable(model, allowed)
+            drops = [] if direction == "forward" else droppable(model, lower)
+            adds = addable(model, allowed)
             table = search.table(terms, *((drops, upper, adds) if len(path) < steps else ([], upper, [])))
             if table.criterion[0] == -np.inf:
                 raise StatclfError(
@@ -111,12 +119,10 @@ def step(
                 break
             move, terms = moves[best], changed(terms, upper, (drops + adds)[best - 1])
             advance(1)
-        result = fit._refitted(terms.formula, frame)
-    vars(result)["anova"] = _path_frame(path, list(table.columns)[-1])
+        result = training_of(fit).refitted(terms.formula, frame)
     bounds = {"lower": _bound_labels(lower), "upper": upper.term_labels}
     again = partial(step, scope=bounds, scale=scale, direction=direction, trace=0, steps=steps, k=k)
-    TermSearch.record(fit, again, result)
-    return result
+    return as_found_by(result, fit, again, _path_frame(path, list(table.columns)[-1]))
 
 
 def _bound_labels(terms: list[Term]) -> list[str]:
@@ -125,8 +131,8 @@ def _bound_labels(terms: list[Term]) -> list[str]:
 
 def _bounds(terms: Terms, scope: Any) -> tuple[list[Term], Terms]:
     bounds = scope if isinstance(scope, Mapping) else {"upper": scope}
-    for key in bounds.keys() - {"lower", "upper"}:
-        raise StatclfError(f"scope may have 'lower' and 'upper', not {key!r}.")
+    if unknown := bounds.keys() - {"lower", "upper"}:
+        raise StatclfError(f"scope may have 'lower' and 'upper', not {unknown.pop()!r}.")
     lower, upper = (
         None if given is None else scope_terms(terms, given.formula if isinstance(given, Fit) else given)
         for given in (bounds.get("lower"), bounds.get("upper"))
@@ -141,9 +147,9 @@ def _bounds(terms: Terms, scope: Any) -> tuple[list[Term], Terms]:
 def _fixed_rows(fit: Fit, upper: Terms, allowed: list[Term]) -> ModelFrame:
     """The rows that are complete for every model in reach, since AICs on different rows cannot be compared."""
     added = [term for term in allowed if term not in term_set(fit.terms)]
-    frame = fit._frame_of(extended(fit.terms, upper, added)) if added else fit._model_frame
+    frame = training_of(fit).frame_of(extended(fit.terms, upper, added)) if added else rows_of(fit)
     variables = fit.terms.variables | frame.design.terms.variables
-    gaps = [label for label in dict.fromkeys(fit._model_frame.with_gaps + frame.with_gaps) if label in variables]
+    gaps = [label for label in dict.fromkeys(rows_of(fit).with_gaps + frame.with_gaps) if label in variables]
     if gaps:
         warn(
             f"{listing(gaps)} has missing values, so step compares all models, and fits the last, on the "
@@ -180,7 +186,7 @@ class _ByColumns:
     """Regressions are compared as subsets of the columns of one matrix, each begun from the present model."""
 
     def __init__(self, fit: Regression, frame: ModelFrame, scale: float, k: float) -> None:
-        if fit._problem.family.is_quasi:
+        if fit.family.is_quasi:
             raise StatclfError("A quasi family has no AIC, so step cannot use it. Use select_features, or drop1.")
         self.scale = scale
         self.k = k
@@ -204,15 +210,14 @@ class _ByColumns:
         return _Table(changes.columns(), changes.deviances[0], len(pool.problem.rows) - own.rank)
 
 
+@dataclass(frozen=True)
 class _ByRefitting:
-    def __init__(self, fit: MultinomFit, frame: ModelFrame, k: float) -> None:
-        self.fit, self.frame, self.k = fit, frame, k
+    estimate: HasDeviance
+    frame: ModelFrame
+    k: float
 
     def table(self, terms: Terms, drops: list[Term], upper: Terms, adds: list[Term]) -> _Table:
-        # The last fit gives its own warnings.
-        with holding_warnings():
-            models = [terms, *(changed(terms, upper, term) for term in drops + adds)]
-            fits = [self.fit._refitted(model.formula, self.frame) for model in models]
-        edf = np.array([fit.edf for fit in fits])
-        columns = {"Df": below_blank(np.abs(edf[1:] - edf[0])), "AIC": np.array([fit.AIC(k=self.k) for fit in fits])}
-        return _Table(columns, fits[0].deviance, fits[0].nobs() * (len(fits[0]._classes.groups) - 1) - edf[0])
+        refits = single_changes(self.estimate, self.frame, terms, upper, drops + adds)
+        count = int(np.count_nonzero(self.estimate.weights(self.frame)))
+        df_residual = replace(self.estimate, count=count).df_of(refits[0].rank)
+        return _Table(change_columns(refits, self.k, tests=False), refits[0].deviance, df_residual)

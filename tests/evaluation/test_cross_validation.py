@@ -194,8 +194,9 @@ def test_leave_one_out_equals_refitting(formula, refit_count):
 
 
 def test_only_a_row_of_leverage_one_is_refitted(refit_count):
-    with pytest.raises(StatclfError, match="In fold 31: .*Maserati"):
-        cross_validate(lm("mpg ~ wt + I(carb == 8)", CARS), "loo")
+    result = cross_validate(lm("mpg ~ wt + I(carb == 8)", CARS), "loo")
+    assert result.predictions.index[result.predictions.isna()].tolist() == ["Maserati Bora"]
+    assert "1 of 32 rows left out" in repr(result)
     assert len(refit_count) == 1
 
 
@@ -291,9 +292,19 @@ def test_the_search_keeps_its_rows():
     assert result.path.score.iloc[-1] == pytest.approx(cross_validate(result.fit.update(), "loo").mean)
 
 
-def test_the_search_passes_over_a_term_that_a_fold_cannot_fit():
-    with pytest.warns(StatclfWarning, match=r"could not be scored.*fold 1 for mpg ~ factor\(carb\)"):
-        assert select_features(lm("mpg ~ wt + factor(carb)", CARS), folds=np.arange(32) % 2 + 1).selected == ["wt"]
+def test_a_row_that_one_model_cannot_predict_is_left_out_for_all():
+    fits = {"line": lm("mpg ~ wt", CARS), "levels": lm("mpg ~ factor(carb)", CARS)}
+    result, is_common = cross_validate(fits, "loo"), CARS.carb < 6
+    assert [each.left_out for each in result.values()] == [2, 2]
+    for name, each in result.items():
+        assert result.mean[name] == pytest.approx(((each.predictions - CARS.mpg)[is_common] ** 2).mean())
+    assert select_features(lm("mpg ~ wt + factor(carb)", CARS), folds=np.arange(32) % 2 + 1).selected == ["wt"]
+
+
+def test_a_class_that_a_fold_lacks_is_an_error_of_prediction():
+    result = cross_validate(lda("carb ~ wt", data=CARS), folds=np.arange(32) % 4)
+    assert result.left_out == 0
+    assert result.probabilities.loc["Ferrari Dino", "6"] == 0
 
 
 LINE = lm("mpg ~ wt", CARS)
@@ -302,8 +313,6 @@ LINE = lm("mpg ~ wt", CARS)
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: cross_validate(lm("mpg ~ factor(carb)", CARS), "loo"), r"fold 30: .*carb.*level .6."),
-        (lambda: cross_validate(lda("carb ~ wt", data=CARS), folds=FOUR), "fold 1: .*class '6' of carb"),
         (
             lambda: cross_validate({"q": s.qda("gear ~ wt + hp + drat", data=CARS)}, folds=FOUR),
             "fold 2 for q: .*group .5.",
@@ -341,7 +350,6 @@ LINE = lm("mpg ~ wt", CARS)
         (lambda: select_features(lm("mpg ~ .^2", CARS), direction="exhaustive"), "55 terms.*forward"),
         (lambda: select_features(lm("mpg ~ 1", CARS)), "no terms"),
         (lambda: select_features(lda(CARS[["wt"]], CARS.vs)), "no formula"),
-        (lambda: select_features(lda("carb ~ wt + hp", data=CARS)), "lack the class"),
         (lambda: select_features(LINE, metric=lambda p, truth: 1), "maximize"),
     ],
 )

@@ -114,10 +114,10 @@ def test_a_level_left_with_one_outcome_still_warns(compare):
 
 
 @pytest.mark.parametrize("formula", ["size ~ g", "size ~ g:x"])
-def test_a_lost_level_is_still_an_error(compare, formula):
+def test_a_lost_level_is_left_out_and_named(compare, formula):
     frame = DATA.assign(g=DATA.f.where(DATA.index > 0, "d"), x=DATA.x * (DATA.index > 0))
     fit = st.glm(formula, st.Gamma("log"), frame)
-    assert compare(lambda: st.cv_glm(frame, fit).delta)[0].startswith("In fold")
+    assert "Row 0 cannot be predicted" in " ".join(compare(lambda: st.cv_glm(frame, fit).delta)[1])
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_a_variable_inside_a_formula_is_explained():
         (lambda: FIT["devaince"], "Did you mean 'deviance'"),
         (lambda: FIT["df"], "df_null, df_residual"),
         (lambda: FIT["vcov"], r"Call \.vcov\(\)"),
-        (lambda: s.predict(FIT, CARS.iloc[0]), r"iloc\[\[i\]\]"),
+        (lambda: s.predict(FIT, CARS.wt), "newdata|no column"),
         (lambda: s.predict(FIT, {"wt": {1, 2}}), "not a set"),
         (lambda: s.predict(FIT, {"wt": np.ones((3, 2))}), "'wt' in newdata must be one vector"),
         (lambda: s.lm("CARS$mpg ~ wt", CARS), "name the column alone"),

@@ -31,21 +31,22 @@ def class_field(fit, data):
     return s.predict(fit, data).class_
 
 
-def class_at_half(fit, data):
-    p = s.predict(fit, data, type="response")
-    return pd.Series(pd.Categorical.from_codes(np.where(p.isna(), -1, p > 0.5), ["no", "yes"]), p.index)
+def classes(fit, data):
+    return s.predict(fit, data, type="class")
 
 
 MODELS = {
     "lm": Model(s.lm, "amount"),
-    "glm": Model(partial(s.glm, family=s.binomial), values=class_at_half),
+    "glm": Model(partial(s.glm, family=s.binomial), values=classes),
     "lda": Model(s.lda, values=class_field),
     "qda": Model(s.qda, values=class_field),
     "naiveBayes": Model(s.naiveBayes),
     "knn_model": Model(s.knn_model),
     "knn_regression": Model(s.knn_model, "amount"),
     "multinom": Model(s.multinom),
-    "logistic_gd": Model(s.logistic_gd, values=class_at_half),
+    "polr": Model(s.polr, "grade"),
+    "glm_nb": Model(s.glm_nb, "count", partial(s.predict, type="response")),
+    "logistic_gd": Model(s.logistic_gd, values=classes),
     "perceptron": Model(s.perceptron, "side"),
     "glmnet": Model(
         partial(s.glmnet, family="binomial", lambda_=0.02), values=partial(s.predict, s=0.02, type="class")
@@ -65,7 +66,9 @@ def d():
     x = x + np.sign(x) / 2
     columns = {"x": x, "z": z, "amount": x + z + noise, "side": np.sign(x)}
     return pd.DataFrame(columns, [f"row {i}" for i in range(90, 0, -1)]).assign(
-        group=np.where(x + z + 2 * noise > 0, "yes", "no")
+        group=np.where(x + z + 2 * noise > 0, "yes", "no"),
+        grade=pd.cut(x + z + 2 * noise, [-99, -1, 1, 99], labels=["low", "mid", "high"]),
+        count=np.floor(np.exp(1 + x / 3 + noise)),
     )
 
 
@@ -143,7 +146,7 @@ def test_cross_validation_refits_on_the_training_rows(model, d):
     assert result.predictions.index.equals(used.index)
     assert_same(result.predictions[folds == 0], model.predict(model.fit(used[folds != 0]), used[folds == 0]))
     truth, predicted = used[model.response].to_numpy(), result.predictions.to_numpy()
-    losses = (truth - predicted) ** 2 if model.response == "amount" else truth != predicted
+    losses = (truth - predicted) ** 2 if model.response in ("amount", "count") else truth != predicted
     np.testing.assert_allclose(result.scores, [losses[folds == fold].mean() for fold in range(3)])
 
 
@@ -152,6 +155,45 @@ def test_features_can_be_selected(model, d):
     result = s.select_features(model.fit(d, "x + z"), 3)
     assert "x" in result.selected
     assert s.terms(result.fit).term_labels == result.selected
+
+
+@pytest.mark.parametrize("name", [name for name, model in MODELS.items() if model.response in ("group", "grade")])
+def test_every_classifier_answers_alike(name, d):
+    fit, new = MODELS[name].fit(d), d.iloc[::2]
+    chances, predicted = s.predict(fit, new, type="prob"), s.predict(fit, new, type="class")
+    assert list(chances.columns) == list(predicted.cat.categories) == list(s.levels(s.factor(d[MODELS[name].response])))
+    assert chances.index.equals(new.index)
+    np.testing.assert_allclose(chances.sum(axis=1), 1)
+    assert predicted.tolist() == chances.idxmax(axis=1).tolist()
+    assert s.augment(fit, newdata=new)[[".class", *(".prob_" + chances.columns)]].shape[1] == 1 + chances.shape[1]
+    if name == "polr":
+        with pytest.raises(s.StatclfError, match="cutoff needs two classes"):
+            s.predict(fit, new, type="class", cutoff=0.2)
+    else:
+        assert (s.predict(fit, new, type="class", cutoff=0.2) == "yes").tolist() == (chances.yes > 0.2).tolist()
+
+
+def test_a_record_is_scored_as_its_row(model, d):
+    d["kind"] = pd.Categorical(np.resize(["u", "v", "w"], 90), ["w", "v", "u"])
+    d["text"], d["flag"] = np.resize(["p", "q"], 90), np.arange(90) % 5 > 1
+    fit = model.fit(d, "x + scale(z) + kind + text + flag")
+    expected = model.predict(fit, d.head(3))
+    records = d.head(3).to_dict("records")
+    assert_same(model.predict(fit, records).set_axis(expected.index), expected)
+    assert_same(model.predict(fit, records[0] | {"extra": [1, 2]}).set_axis(["row 90"]), expected.head(1))
+    assert_same(model.predict(fit, d.iloc[0]), expected.head(1))
+    for name in ("x", "kind", "text", "flag"):
+        assert model.predict(fit, records[0] | {name: None}).isna().all() == (model.function is not s.naiveBayes)
+
+
+def test_an_unseen_level_is_named_or_left_unpredicted(model, d):
+    fit, new = model.fit(d.assign(g=np.resize(["u", "v"], 90)), "x + g"), d.head(3).assign(g=["u", "new", "v"])
+    assert fit.xlevels == {"g": ["u", "v"]}
+    with pytest.raises(s.StatclfError, match="row 89"):
+        model.predict(fit, new)
+    with pytest.warns(s.StatclfWarning, match="row 89"):
+        predicted = s.predict(fit, new, unseen="na")
+    assert getattr(predicted, "class_", predicted).isna().tolist() == [False, True, False]
 
 
 def test_a_mixture_keeps_what_applies_to_it(d):

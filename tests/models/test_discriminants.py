@@ -9,6 +9,7 @@ from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
 from statclf import RankWarning, StatclfError, StatclfWarning, data, discriminants, lda, nobs, predict, qda, update
+from statclf.models.core.interface import rows_of
 
 both = pytest.mark.parametrize("model", [lda, qda])
 
@@ -122,7 +123,7 @@ def test_predictions_keep_labels_levels_and_gaps(model):
     assert list(result.class_.index) == [150, 51, 52]
     assert list(result.class_.cat.codes) == [2, -1, 1]
     assert list(result.posterior) == ["versicolor", "virginica"]
-    np.testing.assert_array_equal(fit._probabilities(new).setosa, [0, np.nan, 0])
+    np.testing.assert_array_equal(fit.predict(new, type="prob").setosa, [0, np.nan, 0])
     assert predict(fit, new.iloc[:0]).posterior.shape == (0, 2)
     assert predict(fit, new.iloc[1:2]).class_.isna().all()
 
@@ -135,9 +136,9 @@ def test_the_two_forms_agree_and_update_and_pickle(model):
     fits = model("y ~ .", d, na_action="na.exclude"), model(x, d.y, na_action="na.exclude")
     fits = [pickle.loads(pickle.dumps(update(fit, subset=kept | (d.index == 3), method="mle"))) for fit in fits]
     assert nobs(fits[0]) == nobs(fits[1]) == kept.drop(3).sum()
-    np.testing.assert_array_equal(fits[0]._positions, fits[1]._positions)
+    np.testing.assert_array_equal(rows_of(fits[0]).places, rows_of(fits[1]).places)
     pd.testing.assert_frame_equal(predict(fits[0]).posterior, predict(fits[1]).posterior)
-    pd.testing.assert_series_equal(fits[0]._predicted(d), fits[1]._predicted(x[["w", "v", "u"]]))
+    pd.testing.assert_series_equal(fits[0].predict(d, type="class"), fits[1].predict(x[["w", "v", "u"]], type="class"))
     assert pd.isna(predict(fits[1]).class_[3])
     assert list(update(fits[0], ". ~ . - w").means) == ["u", "v"]
 
@@ -158,7 +159,6 @@ X, Y = groups()
     ("attempt", "message"),
     [
         (lambda: lda("y ~ .", frame(k=np.repeat([0.1, 0.2, 0.3], 20))), "k is constant within groups"),
-        (lambda: lda("y ~ .", frame(k=[0.1 + 0.2, 0.3] * 30)), "k is constant within groups"),
         (lambda: lda("y ~ k", frame(k=[0.1, 0.7, 0.3, 0.9] * 15)), 'means of "a", "b", "c" are identical'),
         (lambda: lda("y ~ u + offset(v)", frame()), r"offset\(v\)"),
         (lambda: lda("y ~ 1", frame()), "no predictors"),
@@ -194,3 +194,11 @@ X, Y = groups()
 def test_bad_input_is_named(attempt, message):
     with pytest.raises(StatclfError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize("model", [lda, qda])
+def test_a_column_that_is_constant_but_for_rounding_is_left_out(model):
+    rounded = frame(k=[0.1 + 0.2, 0.3] * 30)
+    with pytest.warns(StatclfWarning, match="k is constant over all rows, and left out"):
+        fit = model("y ~ .", rounded)
+    np.testing.assert_allclose(fit.predict(rounded, type="prob"), model("y ~ . - k", rounded).predict(type="prob"))

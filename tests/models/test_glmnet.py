@@ -13,6 +13,7 @@ from statclf import (
     bag_of_words,
     binomial,
     coef,
+    cross_validate,
     cv_glmnet,
     data,
     glmnet,
@@ -206,17 +207,17 @@ def test_classes_keep_their_type_and_their_empty_levels():
     y = pd.Series(pd.Categorical(np.where(Y > 0, 7, 3), [3, 5, 7]))
     with pytest.warns(StatclfWarning, match='Group "5" of y is empty'):
         fit = glmnet(X, y, binomial, lambda_=0.01)
-    assert (fit._predicted(X) == y).mean() > 0.7
-    chances = fit._probabilities(X)
+    assert (predict(fit, X, type="class") == y).mean() > 0.7
+    chances = predict(fit, X, type="prob")
     assert chances.columns.tolist() == ["3", "5", "7"]
     assert chances["7"].tolist() == predict(fit, X, type="response").tolist()
 
 
 def test_only_one_model_can_be_scored():
     with pytest.raises(StatclfError, match="path of .* models"):
-        glmnet(X, Y)._predicted(X)
+        cross_validate(glmnet(X, Y))
     cv = cv_glmnet(X, Y, nfolds=3, nlambda=9)
-    assert cv._predicted(X).equals(predict(cv.glmnet_fit, X, s=cv.lambda_1se))
+    assert predict(cv, X).equals(predict(cv.glmnet_fit, X, s=cv.lambda_1se))
     assert coef(cv, s="lambda_min").equals(coef(update(cv.glmnet_fit), s=cv.lambda_min))
 
 
@@ -266,8 +267,8 @@ def spoilt(values, value):
         ({"y": np.zeros(60), "family": "poisson"}, "constant response"),
         ({"y": ["a"] * 60, "family": "binomial"}, "constant"),
         ({"y": ["a", None] * 30, "family": "binomial"}, "missing value in row 1"),
-        ({"y": ["a", "b"] * 30}, "gaussian fit must be numeric"),
-        ({"y": [0, 1] * 30, "weights": [0, 1] * 30, "family": "binomial"}, "class '0' with a positive weight"),
+        ({"y": ["a", "b"] * 30}, "gaussian or poisson fit must be numeric"),
+        ({"y": [0, 1] * 30, "weights": [0, 1] * 30, "family": "binomial"}, "one class with a positive weight"),
         ({"y": [1, 2, 3] * 20, "family": "binomial"}, "two classes, but y has 3"),
         ({"family": "multinomial"}, "60 different numbers"),
         ({"family": "poisson"}, "must not be negative"),
@@ -317,7 +318,7 @@ def test_bad_folds_are_refused(changes, message):
     [
         ({"newx": X[:, :3]}, "3 columns, but the training data has 4"),
         ({"newx": sparse.csr_array(X[:, :3])}, "3 columns, but the training data has 4"),
-        ({"newx": spoilt(X, np.nan)}, "missing"),
+        ({"newx": spoilt(X, np.inf)}, "infinite"),
         ({"newx": X[0, :3]}, "training data has 4"),
         ({"newx": ["win cash"]}, "bag.transform"),
         ({"newx": "win cash"}, "bag.transform"),

@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose
 import statclf as s
 from statclf import StatclfError
 from statclf.inputs import snapshots
+from statclf.models.core.interface import replay_of
 
 needs_copy_on_write = pytest.mark.skipif(int(pd.__version__.partition(".")[0]) < 3, reason="pandas 2 copies it all")
 MODELS = {
@@ -131,7 +132,7 @@ def test_a_large_frame_is_not_copied_and_may_be_assigned_to():
     matrix = np.random.default_rng(1).normal(size=(60_000, 20))
     d = pd.DataFrame(matrix, columns=[f"x{j}" for j in range(20)], copy=False)
     fit = s.lm("x0 ~ .", d)
-    assert np.shares_memory(fit.call.arguments["data"]["x1"].to_numpy(), matrix)
+    assert np.shares_memory(replay_of(fit).arguments["data"]["x1"].to_numpy(), matrix)
     expected = s.residuals(fit)
     d.loc[0, "x1"] = 99
     assert_allclose(s.residuals(fit), expected)

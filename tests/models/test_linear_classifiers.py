@@ -97,9 +97,11 @@ def test_batches_follow_the_seed_and_come_close():
 
 
 @pytest.mark.parametrize("rate", [9, 1e3, 1e300])
-def test_a_rate_that_diverges_is_an_error(rate):
-    with pytest.raises(StatclfError, match="diverges"):
-        logistic_gd("Direction ~ Lag1", data("Smarket"), rate=rate, maxit=200)
+def test_a_rate_that_diverges_gives_its_path_and_a_warning(rate):
+    with pytest.warns(ConvergenceWarning, match="the loss rose"):
+        fit = logistic_gd("Direction ~ Lag1", data("Smarket"), rate=rate, maxit=200)
+    assert not fit.converged
+    assert fit.loss[-1] > fit.loss[0]
 
 
 def test_gradient_descent_reports_separation():

@@ -9,6 +9,7 @@ from scipy.special import softmax
 from scipy.stats import norm
 
 from statclf import StatclfError, StatclfWarning, data, naiveBayes, nobs, predict, update
+from statclf.models.core.interface import rows_of
 
 IRIS = data("iris").set_axis(["u", "v", "w", "z", "y"], axis=1)
 
@@ -66,8 +67,8 @@ def test_the_two_forms_agree_and_update_and_pickle():
     x = d.drop(columns="y")
     fits = [pickle.loads(pickle.dumps(update(fit, laplace=1))) for fit in (naiveBayes("y ~ .", d), naiveBayes(x, d.y))]
     assert nobs(fits[0]) == nobs(fits[1]) == 149
-    np.testing.assert_array_equal(fits[0]._positions, fits[1]._positions)
-    pd.testing.assert_frame_equal(fits[0]._probabilities(d), fits[1]._probabilities(x.iloc[:, ::-1]))
+    np.testing.assert_array_equal(rows_of(fits[0]).places, rows_of(fits[1]).places)
+    pd.testing.assert_frame_equal(fits[0].predict(d, type="prob"), fits[1].predict(x.iloc[:, ::-1], type="prob"))
 
 
 @pytest.mark.parametrize(

@@ -101,8 +101,8 @@ def test_the_model_averages_a_numeric_response_on_the_training_scale():
 @pytest.mark.parametrize("response", ["mpg", "factor(am)"])
 def test_the_model_predicts_nothing_for_an_incomplete_row(response):
     fit = knn_model(f"{response} ~ wt", data("mtcars"))
-    assert fit._predicted({"wt": [np.nan, 3]}).isna().tolist() == [True, False]
-    assert fit._predicted({"wt": [np.nan]}).isna().all()
+    assert fit.predict({"wt": [np.nan, 3]}).isna().tolist() == [True, False]
+    assert fit.predict({"wt": [np.nan]}).isna().all()
 
 
 TRAIN = pd.DataFrame({"u": [1.0, 2, 3], "v": [0.0, 1, 0]})

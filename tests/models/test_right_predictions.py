@@ -7,7 +7,6 @@ import pytest
 from statclf import (
     ConvergenceWarning,
     RankWarning,
-    StatclfError,
     accuracy,
     coef,
     cv_glmnet,
@@ -90,7 +89,7 @@ def test_the_perceptron_keeps_its_best(maxit):
 @pytest.mark.parametrize("maxit", [1, 5, 50, 300])
 def test_a_descent_that_swings_and_then_settles_does_not_diverge(maxit):
     whole = logistic_gd("am ~ wt", MT, rate=1, standardize=False, maxit=100_000)
-    with pytest.warns(ConvergenceWarning, match="raise maxit"):
+    with pytest.warns(ConvergenceWarning, match="did not converge"):
         fit = logistic_gd("am ~ wt", MT, rate=1, standardize=False, maxit=maxit)
     assert whole.converged
     np.testing.assert_array_equal(fit.loss, whole.loss[: maxit + 1])
@@ -98,8 +97,8 @@ def test_a_descent_that_swings_and_then_settles_does_not_diverge(maxit):
 
 @pytest.mark.parametrize("rate", [3, 10, 100])
 def test_a_descent_that_never_settles_diverges(rate):
-    with pytest.raises(StatclfError, match="diverges"):
-        logistic_gd("am ~ wt", MT, rate=rate, standardize=False, maxit=50)
+    with pytest.warns(ConvergenceWarning, match="the loss rose"):
+        assert not logistic_gd("am ~ wt", MT, rate=rate, standardize=False, maxit=50).converged
 
 
 def test_glmnet_does_not_interpolate_across_a_wide_gap():

@@ -17,7 +17,7 @@ from matplotlib.text import Text
 
 import statclf as s
 from statclf.plots import marks
-from statclf.plots.plot import _METHODS
+from statclf.plots.plot import drawer
 
 matplotlib.use("Agg")
 
@@ -112,7 +112,7 @@ def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
 def test_the_manual_lists_every_argument():
     table = (Path(__file__).parents[2] / "docs" / "plots.md").read_text("utf-8").partition("| Result of |")[2]
     table = table.partition("\n\n")[0]
-    names = {name for draw in _METHODS.values() for name in list(inspect.signature(draw).parameters)[1:]}
+    names = {name for draw in drawer.registry.values() for name in list(inspect.signature(draw).parameters)[1:]}
     assert [name for name in names if f"`{name}" not in table] == ["ax"]
 
 

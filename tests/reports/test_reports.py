@@ -224,7 +224,6 @@ def test_few_resamples_give_a_warning():
         ("glm", lambda fit: augment(fit, newdata=D, type_residuals="pearson"), "type_residuals"),
         ("lda", lambda fit: tidy(fit, conf_int=True), "conf_int does not apply"),
         ("qda", lambda fit: tidy(fit, exponentiate=True), "exponentiate does not apply"),
-        ("knn", tidy, r"Use glance\(\) or augment\(\)"),
         ("cv_glmnet", lambda fit: tidy(fit, exponentiate=True), "lambda.1se"),
         ("cv_glmnet", lambda fit: augment(fit.glmnet_fit), "single lambda"),
         ("regsubsets", augment, "Give id"),

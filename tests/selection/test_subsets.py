@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-import statclf.selection.regsubsets as module
+import statclf.models.subsets.regsubsets as module
 from statclf import RankWarning, StatclfError, coef, data, lm, predict, regsubsets, summary, update, vcov
 from statclf.numerics.subsets import branch_and_bound
 

@@ -2,59 +2,62 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, quoted, warn
 from statclf.formulas.frame import Frame, ModelFrame
-from statclf.inputs.additive_counts import Levels
+from statclf.inputs.additive_counts import Flagged, Levels
 from statclf.inputs.class_labels import refuse_continuous
-from statclf.inputs.factors import as_factor, labels_of
-from statclf.rlang.values import plain
+from statclf.inputs.factors import as_factor, labels_of, recoded
+from statclf.rlang.state import within_fold
+from statclf.rlang.values import Matrix, plain
 
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """The class of each row of a fit. The groups are the levels that have rows."""
+    """The classes that a model tells apart. Its groups are the levels that had rows, and a code is a group's place."""
 
     name: str
     levels: pd.Index  # every level, in its own type
     present: np.ndarray  # each group's position among the levels
-    codes: np.ndarray  # each row's group, where the rows are in memory
+    counts: np.ndarray  # each group's cases
     ordered: bool = False
-    pooled: Levels | None = None  # where they are in partitions
 
     @classmethod
-    def of(cls, values: Any, name: str, weights: np.ndarray | None = None) -> "Classes":
-        """From text, a factor, booleans or numbers, none of them missing. A row of weight zero may have no group."""
-        factor = as_factor(values, name)
-        present = np.flatnonzero(Levels.of(factor, name, True, weights).counts)
-        codes = _groups(factor.codes, present, len(factor.categories))
-        return cls(name, factor.categories, present, codes, bool(factor.ordered))
+    def of_levels(cls, levels: Levels) -> "Classes":
+        present = np.flatnonzero(levels.counts)
+        return cls(levels.name, levels.dtype.categories, present, levels.counts[present], bool(levels.dtype.ordered))
 
     @classmethod
-    def of_response(cls, frame: Frame) -> "Classes":
-        if frame.response_contents and len(frame.response_contents.names) > 1:
-            raise StatclfError(f"The response {frame.response_label} has several columns. Give one class for each row.")
-        if isinstance(frame, ModelFrame):
-            classes = cls.of(plain(frame.response), frame.response_label, frame.weights)
-        else:
-            pooled = response_levels(frame)
-            present = np.flatnonzero(pooled.counts)
-            dtype = pooled.dtype
-            classes = cls(frame.response_label, dtype.categories, present, present[:0], bool(dtype.ordered), pooled)
-        if frame.response_contents and frame.response_contents.kind == "numeric":
-            cases = classes.pooled or response_levels(frame)
-            refuse_continuous(classes.name, cases.dtype.categories, cases.counts)
-        return classes
+    def of_response(cls, frame: Frame, *, takes_counts: bool = False) -> "Classes":
+        """From text, a factor, booleans or numbers; with `takes_counts`, also from a column of counts a class."""
+        contents = frame.response_contents
+        if contents and len(contents.names) > 1:
+            if not takes_counts:
+                raise StatclfError(
+                    f"The response {frame.response_label} has several columns. Give one class for each row."
+                )
+            return cls._of_counts(frame, contents.names)
+        levels = response_levels(frame)
+        if contents and contents.kind == "numeric" and not within_fold.get():
+            refuse_continuous(levels.name, levels.dtype.categories, levels.counts)
+        return cls.of_levels(levels)
 
-    def codes_in(self, rows: ModelFrame) -> np.ndarray:
-        """The groups of the fit's rows, or of a partition of them."""
-        if self.pooled is None:
-            return self.codes
-        return _groups(self.pooled.codes_of(plain(rows.response)), self.present, len(self.levels))
+    @classmethod
+    def _of_counts(cls, frame: Frame, names: tuple[str, ...]) -> "Classes":
+        def faults_and_totals(rows: ModelFrame) -> tuple[Flagged | None, np.ndarray]:
+            assert isinstance(rows.response, Matrix)
+            return Flagged.of(rows.response.values < 0, rows), weights_of(rows) @ rows.response.values
+
+        negative, totals = frame.gather(faults_and_totals)
+        if negative:
+            raise StatclfError(f"{frame.response_label} has a negative count in row {negative.row}.")
+        levels = pd.Index([label or str(number) for number, label in enumerate(names, 1)])
+        if levels.has_duplicates:
+            raise StatclfError(f"{frame.response_label} must hold counts in columns with different names.")
+        return cls(frame.response_label, levels, np.flatnonzero(totals), totals[totals > 0])
 
     @cached_property
     def lev(self) -> list[str]:
@@ -66,8 +69,24 @@ class Classes:
         return [self.lev[position] for position in self.present]
 
     @cached_property
-    def counts(self) -> np.ndarray:
-        return np.bincount(self.codes) if self.pooled is None else self.pooled.counts[self.present]
+    def dtype(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(self.levels, self.ordered)
+
+    def codes_in(self, rows: ModelFrame) -> np.ndarray:
+        """The group of each row of the fit, or of a partition of them. A row of weight zero may have none, −1."""
+        factor = as_factor(plain(rows.response), self.name)
+        if len(self.present) == len(self.levels) and factor.categories.equals(self.levels):
+            return factor.codes
+        return recoded(factor, self.groups)[0]
+
+    def shares_in(self, rows: ModelFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's share of each group, and the number of cases that it stands for."""
+        if not has_counts(rows):
+            return (self.codes_in(rows)[:, None] == np.arange(len(self.present))).astype(float), weights_of(rows)
+        assert isinstance(rows.response, Matrix)
+        counts = rows.response.values[:, self.present]
+        totals = counts.sum(axis=1)
+        return counts / np.where(totals > 0, totals, 1)[:, None], weights_of(rows) * totals
 
     def check_groups(self) -> None:
         """Refuse a single group, and warn of levels that have no rows."""
@@ -81,19 +100,40 @@ class Classes:
             subject = f"Group {quoted(empty)} of {self.name} is" if len(empty) == 1 else f"Groups {quoted(empty)} are"
             warn(f"{subject} empty, and will never be predicted.")
 
-    def series(self, groups: np.ndarray, index: pd.Index) -> pd.Series:
-        """Groups' codes as predicted classes, with every level. Code -1 is missing."""
-        return classes_like(np.append(self.present, -1)[groups], pd.CategoricalDtype(self.levels, self.ordered), index)
+    def series(self, codes: np.ndarray, index: pd.Index) -> pd.Series:
+        """Groups' codes as predicted classes, with every level. Code −1 is missing."""
+        return classes_like(np.append(self.present, -1)[codes], self.dtype, index)
 
-    def most_probable(self, scores: pd.DataFrame) -> pd.Series:
-        """The first group with the largest score in each row, or a missing class for a row of NaN."""
-        values = scores.to_numpy()
-        return self.series(np.where(np.isnan(values[:, 0]), -1, values.argmax(axis=1)), scores.index)
+    def labelled(self, codes: np.ndarray, rows: ModelFrame) -> pd.Series:
+        """The same for the used rows of a frame."""
+        return self.series(*rows.padded(codes, -1))
 
-    def for_every_level(self, probabilities: pd.DataFrame) -> pd.DataFrame:
-        """The groups' probabilities, with a column of zeros for each level that has no rows."""
-        every = probabilities.reindex(columns=self.lev, fill_value=0.0)
-        return every.mask(probabilities.isna().any(axis=1).to_numpy()[:, None].repeat(len(self.lev), axis=1))
+    def for_every_level(self, probabilities: np.ndarray, rows: ModelFrame) -> pd.DataFrame:
+        """The groups' probabilities as a frame, with a column of zeros for each level that has no rows."""
+        if len(self.present) < len(self.levels):
+            every = np.zeros((len(probabilities), len(self.levels))) * probabilities[:, :1]
+            every[:, self.present] = probabilities
+            probabilities = every
+        values, labels = rows.padded(probabilities)
+        return pd.DataFrame(values, labels, self._columns.view(), copy=False)
+
+    @cached_property
+    def _columns(self) -> pd.Index:
+        return pd.Index(self.lev)
+
+
+def most_probable(scores: np.ndarray) -> np.ndarray:
+    """The first group with the largest score in each row, or −1 for a row of NaN."""
+    return np.where(np.isnan(scores[:, 0]), -1, scores.argmax(axis=1))
+
+
+def has_counts(rows: ModelFrame) -> bool:
+    """Whether the response has several columns."""
+    return isinstance(rows.response, Matrix) and len(rows.response.names) > 1
+
+
+def weights_of(rows: ModelFrame) -> np.ndarray:
+    return np.ones(len(rows)) if rows.weights is None else rows.weights
 
 
 def response_levels(frame: Frame) -> Levels:
@@ -105,19 +145,16 @@ def response_levels(frame: Frame) -> Levels:
     return frame.gather(lambda rows: Levels.of(as_factor(plain(rows.response), name), name, is_given, rows.weights))
 
 
-def _groups(codes: np.ndarray, present: np.ndarray, level_count: int) -> np.ndarray:
-    if len(present) == level_count:
-        return codes
-    group_of_level = np.full(level_count, -1, dtype=codes.dtype)
-    group_of_level[present] = np.arange(len(present))
-    return group_of_level[codes]
-
-
 def classes_like(codes: np.ndarray, dtype: pd.CategoricalDtype, index: pd.Index) -> pd.Series:
     """Predictions of the response's own type: pandas won't compare an ordered factor with an unordered one."""
-    return pd.Series(pd.Categorical.from_codes(codes, dtype=dtype), index)
+    return pd.Series(pd.Categorical.from_codes(codes, dtype=dtype), index, copy=False)
 
 
 def refuse_offset(frame: Frame, model: str) -> None:
     if frame.outline.offset is not None:
         raise StatclfError(f"{model} has no use for an offset. Leave {listing(frame.design.terms.offsets)} out.")
+
+
+def refuse_no_predictors(frame: Frame) -> None:
+    if not frame.design.predictor_names:
+        raise StatclfError(f"The formula {frame.design.terms.formula} has no predictors. Write one after the ~.")

@@ -1,180 +1,220 @@
-"""What all fits share: they are immutable, print as in R, and keep their call."""
+"""What all fits share. A fit is its call, its design and its estimate, and perhaps its training data."""
 
-import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from types import FunctionType
-from typing import Any, Self, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, holding_warnings, suggestion
+from statclf.errors import StatclfError, one_of, quoted
 from statclf.formulas.design import Design
-from statclf.formulas.formula import Formula, names_in_texts
-from statclf.formulas.frame import Frame, ModelFrame, in_memory, model_frame, new_frame
-from statclf.formulas.terms import Terms, expand, updated
-from statclf.inputs.frames import as_data
+from statclf.formulas.formula import Formula
+from statclf.formulas.frame import Frame, ModelFrame
+from statclf.formulas.new_rows import new_frame
+from statclf.formulas.terms import Terms, updated
+from statclf.inputs.accepted import NewData, VectorLike
+from statclf.inputs.vectors import as_number
 from statclf.models.core.any_frame import over_new_rows
 from statclf.models.core.call import Call
-from statclf.models.core.search import TermSearch
-from statclf.models.core.verbs import Reported, Verb
+from statclf.models.core.levels import Estimate, GivesMeans, Predicts
+from statclf.models.core.record import Record
+from statclf.models.core.replay import Replay
+from statclf.models.core.training import Training
+from statclf.numerics.blocks.row_blocks import FEW_PRODUCTS
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.printing.rprint import r_text
-from statclf.rlang.deparser import quoted_name
-from statclf.rlang.tree import names_in
-from statclf.rownumbers import RowNumbers
 
 Result = TypeVar("Result")
 
-
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Record(Reported):
-    """A result with R's fields, which are also reached by their R names: `result["class"]`, `result["r.squared"]`.
-
-    As after R's `$`, the start of a name is enough where only one field has it: `result["coef"]`.
-    """
-
-    def __getitem__(self, name: str) -> Any:
-        spelt = str(name).replace(".", "_")
-        public = [each for each in dir(self) if not each.startswith("_")]
-        known = [each for each in public if not isinstance(inspect.getattr_static(self, each), FunctionType | Verb)]
-        whole = [each for each in known if each in (spelt, spelt + "_")]
-        found = whole or [each for each in known if each.startswith(spelt)]
-        if len(found) == 1:
-            return getattr(self, found[0])
-        hint = f" Call .{spelt}() instead." if spelt in public else suggestion(spelt, known)
-        raise StatclfError(f"There is no field {name!r}.{hint} The fields are {', '.join(known)}.")
-
-    # Without this, Python would iterate by asking for [0].
-    __iter__ = None
+CLASSIFIER_TYPES = ("class", "prob")
 
 
-def field_text(value: Any, as_in_r: Callable[[Any], str] = r_text) -> str:
-    """Printing a record computes none of its lazy fields."""
-    return repr(value) if hasattr(value, "__dask_graph__") else as_in_r(value)
+class figure(Generic[Result]):
+    """A property of a fit that costs a pass over its rows. It is found when first read, and at the latest on saving."""
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        self.compute = compute
+        self.__doc__ = compute.__doc__
+
+    def __get__(self, fit: "Fit | None", owner: type) -> Result:
+        if fit is None:
+            return self  # type: ignore[return-value]
+        name = self.compute.__name__.lstrip("_")
+        if name not in fit._figures:
+            fit._figures[name] = self.compute(fit)
+        return fit._figures[name]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Fit(Record):
-    """The result of a function decorated with `keeps_call`. `_frame` is None for a fit to a plain matrix."""
+    """A fitted model. It is frozen, and prints as in R."""
 
-    call: Call = field(init=False)
-    _frame: Frame | None = None
-    _search: TermSearch | None = field(init=False, default=None)
+    call: Call = Call()
+    _design: Design
+    _estimate: Estimate
+    _training: Training | None
+    _figures: dict[str, Any] = field(default_factory=dict)
 
-    @property
-    def _any_frame(self) -> Frame:
-        if self._frame is None:
-            raise StatclfError(f"This {self.call.function.__name__} fit was made from a matrix, and has no formula.")
-        return self._frame
+    @classmethod
+    def _of(cls, frame: Frame, estimate: Estimate, **fields: Any) -> Self:
+        return cls(_design=frame.design, _estimate=estimate, _training=Training(frame=frame), **fields)
 
-    @property
-    def _model_frame(self) -> ModelFrame:
-        self._check_data()
-        return in_memory(self._any_frame)
+    def _made_by(self, replay: Replay) -> Self:
+        return replace(self, call=replay.call(), _training=self._training and replace(self._training, replay=replay))
 
-    def _check_data(self) -> None:
-        """Whatever reads the fit's own rows calls this first, since a large frame shares its memory with the user's."""
-        # A fit has no call until its function returns, and the user cannot change anything before then.
-        if "call" in vars(self):
-            self.call.check_data()
+    def _replayed(self) -> Replay:
+        return training_of(self, reads_rows=False).replay
 
-    @property
-    def _design(self) -> Design:
-        return self._any_frame.design
+    def __getitem__(self, name: str) -> Any:
+        if name == "anova" and (steps := self._steps()) is not None:
+            return steps
+        return super().__getitem__(name)
+
+    def _steps(self) -> pd.DataFrame | None:
+        """The steps by which `step` came to this fit."""
+        return self._training.search.steps if self._training and self._training.search else None
 
     @property
     def terms(self) -> Terms:
-        return self._design.terms
+        return self._formula_design().terms
 
     @property
     def formula(self) -> Formula:
         """The formula, with any dot written out."""
         return self.terms.formula
 
-    def model_matrix(self, data: Any = None) -> pd.DataFrame:
-        """The columns that the formula makes, for the rows of the fit or the complete rows of `data`."""
-        return self._over_rows(data, lambda frame: frame.matrix())
+    @property
+    def xlevels(self) -> dict[str, list[str]]:
+        """The levels of each factor among the predictors."""
+        return {label: list(each.names) for label, each in self._design.codings.items() if each.kind == "factor"}
 
-    def update(self, formula: str | None = None, **changes: Any) -> Self:
-        """Fit again with other arguments. In `formula`, a dot stands for that side of the present one."""
-        if formula is not None:
-            changes = self._changes_for(updated(self.terms, formula)) | changes
-        return self.call.changed_by_user(**changes).run()
-
-    def _refitted(self, formula: str, frame: ModelFrame) -> Self:
-        """The fit of another formula to the rows of `frame`, even if more rows are complete in its variables."""
-        changes = self._changes_for(formula)
-        if self._model_frame.omitted or frame.omitted:
-            with holding_warnings():  # The fit gives them.
-                if len(self._frame_of(formula, on_own_rows=False)) > len(frame):
-                    changes["subset"] = RowNumbers(frame.places + 1)
-        return self.call.changed(**changes).run()
-
-    def _changes_for(self, formula: str) -> dict[str, Any]:
-        """What another formula changes in the call: a start no longer suits, and some contrasts have no factor."""
-        stale = {"start": None} if "start" in self.call.arguments else {}
-        return {"formula": formula, **self._contrasts_for(formula), **stale}
-
-    def _contrasts_for(self, formula: str) -> dict[str, Any]:
-        given = self.call.arguments.get("contrasts") or {}
-        predictors = expand(formula).predictors if given else ()
-        kept = {name: how for name, how in given.items() if name in predictors or quoted_name(name) in predictors}
-        return {"contrasts": kept or None} if len(kept) < len(given) else {}
+    def _formula_design(self) -> Design:
+        if not self._design.has_formula:
+            raise StatclfError(f"This {self.call.name} fit was made from a matrix, and has no formula.")
+        return self._design
 
     def nobs(self) -> int:
         """The number of rows that the fit used."""
-        return len(self._any_frame)
+        return self._estimate.count
 
-    def _predicted(self, newdata: Any) -> pd.Series:
-        """What evaluation scores: a class for each row from a classifier, and else a number."""
-        raise StatclfError(f"A {self.call.function.__name__} fit predicts no response, so it cannot be scored.")
+    def model_matrix(self, data: NewData | None = None) -> pd.DataFrame:
+        """The columns that the formula makes, for the rows of the fit or the complete rows of `data`."""
+        self._formula_design()
+        return over_rows(self, data, lambda frame: frame.matrix())
 
-    def _probabilities(self, newdata: Any) -> pd.DataFrame:
-        """Each class's probability, a column a level, for scores such as the area under the ROC curve."""
-        raise StatclfError(f"This {self.call.function.__name__} fit gives no class probabilities.")
+    def update(self, formula: str | None = None, **changes: Any) -> Self:
+        """Fit again with other arguments. In `formula`, a dot stands for that side of the present one."""
+        training = training_of(self, reads_rows=False)
+        if formula is not None:
+            changes = training.changes_for(updated(self.terms, formula)) | changes
+        return training.replay.changed_by_user(**changes).run()
 
-    def _rows_to_predict(self, newdata: Any) -> ModelFrame:
-        return self._model_frame if newdata is None else self._new_frame(newdata)
 
-    @one_blas_thread()
-    def _over_rows(self, newdata: Any, result: Callable[[ModelFrame], Result]) -> Result:
-        """A result for each new row, or each of the fit's own. It is lazy where they are a Dask frame."""
-        frame = self._any_frame
-        if newdata is not None:
-            return over_new_rows(newdata, self._new_frame, result)
-        self._check_data()
-        return frame.per_row(result)
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Classifier(Fit):
+    """A fit whose `predict` has no arguments of its own."""
 
-    def _new_frame(self, newdata: Any) -> ModelFrame:
-        return new_frame(self._design, newdata)
+    _estimate: Predicts
 
-    def _frame_of(self, formula: str, *, on_own_rows: bool = True) -> ModelFrame:
-        """The frame that this fit's call would make with another formula; by default, of no rows but the fit's."""
-        self.call.check_columns(formula=formula)
-        shared = ("subset", "weights", "offset", "na_action", "contrasts", "functions")
-        given = {name: value for name, value in self.call.arguments.items() if name in shared}
-        if on_own_rows and self._model_frame.omitted:
-            given["subset"] = RowNumbers(self._positions + 1)
-        return model_frame(formula, self._given_data, **given | self._contrasts_for(formula))
+    def predict(
+        self, newdata: NewData | None = None, type: str = "class", *, cutoff: float | None = None, unseen: str = "error"
+    ) -> pd.Series | pd.DataFrame:
+        """Each row's class, or with `type="prob"` a column of probabilities for each class.
 
-    @property
-    def _given_data(self) -> Any:
-        """The data as it was at the fit, of any library."""
-        self._check_data()
-        if self._frame is not None:
-            in_memory(self._frame)
-        return self.call.arguments.get("data")
+        Of two classes, the second is predicted where its probability is above `cutoff`. With `unseen="na"`, a row
+        that has a new level of a factor gets a missing value, where it would else be an error.
+        """
+        return classified(self, newdata, one_of(type, "type", CLASSIFIER_TYPES), cutoff, unseen)
 
-    @property
-    def _data(self) -> pd.DataFrame:
-        """The same in pandas. Columns that the call does not use may be left out."""
-        used = names_in_texts(*map(self.call.arguments.get, ("subset", "weights", "offset")))
-        variables = filter(None, [self.terms.response, *self.terms.variables.values()])
-        return as_data(self._given_data, "data", used.union(*map(names_in, variables)))
 
-    @property
-    def _positions(self) -> np.ndarray:
-        """Where the rows of the fit stand in its data."""
-        return self._model_frame.places
+def training_of(fit: Fit, *, reads_rows: bool = True) -> Training:
+    """The one way to a fit's rows and arguments."""
+    if fit._training is None:
+        raise StatclfError(
+            f"This needs the rows that the model was fitted to, but this {fit.call.name} model has no data: it was "
+            "loaded from a file, or stated and not fitted. To predict, give newdata. Else fit a model to data."
+        )
+    if reads_rows:
+        # A large frame shares its memory with the user's.
+        fit._training.replay.check_data()
+    return fit._training
+
+
+def new_rows_of(fit: Fit, newdata: NewData, *, offset: VectorLike | None = None, unseen: str = "error") -> ModelFrame:
+    estimate = fit._estimate
+    rows = new_frame(
+        fit._design,
+        newdata,
+        offset=offset,
+        skips_unseen=unseen == "na",
+        keeps_missing_predictors=estimate.keeps_missing_predictors,
+    )
+    return estimate.estimable(rows)
+
+
+def over_rows(
+    fit: Fit,
+    newdata: NewData | None,
+    result: Callable[[ModelFrame], Result],
+    *,
+    offset: VectorLike | None = None,
+    unseen: str = "error",
+) -> Result:
+    """A result for each new row, or each of the fit's own. It is lazy where they are a Dask frame."""
+    unseen = one_of(unseen, "unseen", ("error", "na"))
+
+    def on_one_thread(rows: ModelFrame) -> Result:
+        if len(rows) == 1 and len(rows.design.column_names) ** 2 <= FEW_PRODUCTS:
+            return result(rows)
+        with one_blas_thread():
+            return result(rows)
+
+    if newdata is None:
+        return training_of(fit).frame.per_row(on_one_thread)
+    return over_new_rows(newdata, lambda data: new_rows_of(fit, data, offset=offset, unseen=unseen), on_one_thread)
+
+
+def classified(
+    fit: Fit,
+    newdata: NewData | None,
+    type: str,
+    cutoff: float | None = None,
+    unseen: str = "error",
+    *,
+    estimate: Predicts | None = None,
+    offset: VectorLike | None = None,
+) -> Any:
+    """What every classifier answers to `type="class"` and `type="prob"`. `estimate` stands in for the fit's own."""
+    model = estimate or fit._estimate
+    if not isinstance(model, Predicts) or model.classes is None:
+        raise StatclfError(
+            f'type="{type}" needs a classifier, but the response of this {fit.call.name} fit is a number.'
+        )
+    classes = model.classes
+    if not isinstance(model, GivesMeans) and (type == "prob" or cutoff is not None):
+        raise StatclfError(f"A {fit.call.name} fit gives classes, and no probabilities.")
+    cutoff = as_cutoff(cutoff, classes.groups, type)
+
+    def result(rows: ModelFrame) -> pd.Series | pd.DataFrame:
+        if type == "prob" or cutoff is not None:
+            assert isinstance(model, GivesMeans)
+            if cutoff is None:
+                return classes.for_every_level(model.means(rows), rows)
+            return classes.labelled(above_cutoff(model.means(rows), cutoff), rows)
+        return classes.labelled(model.predicted(rows), rows)
+
+    return over_rows(fit, newdata, result, offset=offset, unseen=unseen)
+
+
+def as_cutoff(cutoff: float | None, groups: list[str], type: str = "class") -> float | None:
+    if cutoff is None:
+        return None
+    if type != "class":
+        raise StatclfError('cutoff turns probabilities into classes, so it needs type="class".')
+    if len(groups) != 2:
+        raise StatclfError(f"cutoff needs two classes, but the fit has {len(groups)}: {quoted(groups)}.")
+    return as_number(cutoff, "cutoff", 0, 1)
+
+
+def above_cutoff(probabilities: np.ndarray, cutoff: float) -> np.ndarray:
+    return np.where(np.isnan(probabilities[:, 1]), -1, probabilities[:, 1] > cutoff)

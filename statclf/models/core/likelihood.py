@@ -7,29 +7,11 @@ from statclf.arguments import checks_methods
 from statclf.printing.numbers import format_number
 
 
-class LogLik(float):
-    """A log-likelihood: a number that knows its parameters (`df`) and rows (`nobs`)."""
-
-    df: float
-    nobs: float
-
-    def __new__(cls, value: float, df: float, nobs: float) -> Self:
-        self = super().__new__(cls, value)
-        self.df, self.nobs = df, nobs
-        return self
-
-    def __reduce__(self) -> tuple[type, tuple[float, float, float]]:
-        return type(self), (float(self), self.df, self.nobs)
-
-    def __repr__(self) -> str:
-        return f"'log Lik.' {format_number(float(self))} (df={format_number(self.df)})"
-
-
 @checks_methods
 class HasLikelihood:
     """For a fit that defines `logLik`."""
 
-    def logLik(self) -> LogLik:
+    def logLik(self) -> "LogLik":
         raise NotImplementedError
 
     def AIC(self, *, k: float = 2) -> float:
@@ -40,3 +22,25 @@ class HasLikelihood:
     def BIC(self) -> float:
         """−2 logLik + log(rows) × parameters."""
         return self.AIC(k=math.log(self.logLik().nobs))
+
+
+class LogLik(HasLikelihood, float):
+    """A log-likelihood: a number that knows its parameters (`df`) and rows (`nobs`)."""
+
+    df: float
+    nobs: float
+
+    def __new__(cls, value: float, df: float, nobs: float) -> Self:
+        self = float.__new__(cls, value)
+        self.df = df
+        self.nobs = nobs
+        return self
+
+    def __reduce__(self) -> tuple[type, tuple[float, float, float]]:
+        return type(self), (float(self), self.df, self.nobs)
+
+    def __repr__(self) -> str:
+        return f"'log Lik.' {format_number(float(self))} (df={format_number(self.df)})"
+
+    def logLik(self) -> Self:
+        return self

@@ -13,7 +13,6 @@ from statclf.formulas.terms import expand
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.foreign import is_dask
 from statclf.inputs.frames import as_data, column_names
-from statclf.models.core.verbs import Reported
 from statclf.rlang.tree import Name, names_in
 
 _CONSTANTS = {"T", "F", "pi", "."}
@@ -34,10 +33,7 @@ class OwnColumns(NamedTuple):
 
     @classmethod
     def of(cls, arguments: Mapping[str, object]) -> "OwnColumns":
-        """From a call's arguments. One that takes a fit in place of a formula, as `cv_glm` does, uses the fit's."""
-        for value in arguments.values():
-            if isinstance(value, Reported) and hasattr(value, "call"):
-                arguments = {**value.call.arguments, **arguments}
+        """From a call's arguments."""
         every_name = column_names(arguments["data"], "data")
         formula = arguments.get("formula")
         if not isinstance(formula, str):

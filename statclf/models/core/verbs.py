@@ -17,6 +17,14 @@ class Verb:
         return getattr(statclf, self._name).__get__(result, owner)
 
 
+class AnovaOrSteps(Verb):
+    """As in R, `anova` of the result of `step` is also a field, which lists the steps."""
+
+    def __get__(self, result: Any, owner: type) -> Any:
+        steps = None if result is None else result._steps()
+        return super().__get__(result, owner) if steps is None else steps
+
+
 class Reported(Printout):
     """A result that reports and plots may serve. Where one doesn't apply, it says so."""
 

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import ConvergenceWarning, StatclfError, listing, one_of, warn
-from statclf.formulas.frame import model_frame
+from statclf.inputs.accepted import Contrasts, FrameLike, Functions, MatrixLike, NaAction, NewData, Subset, VectorLike
 from statclf.inputs.vectors import as_count
-from statclf.models.core.call import keeps_call
-from statclf.models.descent.linear_classifier import LinearClassifier, signed_rows, two_classes
+from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.fit import CLASSIFIER_TYPES, classified
+from statclf.models.core.replay import keeps_call
+from statclf.models.descent.linear_classifier import LinearClassifier, Plane, signed_rows, two_classes
 from statclf.numerics.glm.gradient_descent import perceptron_passes
 from statclf.printing.vectors import vector_text
 
@@ -20,16 +21,20 @@ _SHOWN_PASSES = 20
 
 @keeps_call()
 def perceptron(
-    formula: str,
-    data: Any,
+    formula: str | MatrixLike | None = None,
+    data: FrameLike | VectorLike | None = None,
     maxit: int = 1_000,
     *,
-    subset: Any = None,
-    na_action: Any = None,
-    contrasts: Any = None,
-    functions: Any = None,
+    subset: Subset | None = None,
+    na_action: NaAction | None = None,
+    contrasts: Contrasts | None = None,
+    functions: Functions | None = None,
+    x: MatrixLike | None = None,
+    y: VectorLike | None = None,
 ) -> "PerceptronFit":
     """Visit the rows in order, adding y × x to the coefficients at each mistake, until a pass makes none.
+
+    It takes a formula and data, or a matrix and classes as `perceptron(x, y)`.
 
     The response has two values, of which the second level is y = +1. Columns are used as given, and a row on the
     boundary counts as a mistake. `maxit` limits the passes. If none is free of mistakes, the fit has the coefficients
@@ -44,9 +49,12 @@ def perceptron(
     >>> rprint(fit.mistakes)
     [1] 2 2 1 0
     """
-    frame = model_frame(formula, data, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions)
+    frame = frame_of_call(
+        "perceptron", formula, data, x, y, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions
+    )
     classes = two_classes(frame, "perceptron")
-    signed = signed_rows(frame.columns().block().toarray(), classes)
+    codes = classes.codes_in(frame)
+    signed = signed_rows(frame.columns().block().toarray(), codes)
     if len(huge := np.array(frame.design.column_names)[np.abs(signed).max(axis=0) > 1e140]):
         raise StatclfError(f"The values of {listing(huge)} are too large to square. Rescale them.")
     passes = list(islice(perceptron_passes(signed), as_count(maxit, "maxit")))
@@ -54,21 +62,16 @@ def perceptron(
     best = passes[-1].last
     if mistakes[-1]:
         # To score every iterate would take time in the square of the rows, so each pass offers two.
-        best = _fewest_errors([each for one in passes for each in (one.steadiest, one.last)], signed, classes.codes)
+        best = _fewest_errors([each for one in passes for each in (one.steadiest, one.last)], signed, codes)
         warn(
             f"The perceptron did not converge in {len(mistakes)} passes: no plane may divide the classes. "
             "The fit has the best coefficients that it met. If a plane does divide them, scale() the variables or "
             "raise maxit.",
             ConvergenceWarning,
         )
-    return PerceptronFit(
-        mistakes=mistakes,
-        converged=not mistakes[-1],
-        _classes=classes,
-        _coefficients=best,
-        _path=np.array([each.last for each in passes]),
-        _frame=frame,
-    )
+    estimate = Plane(count=len(frame), classes=classes, coefficients=best)
+    path = np.array([each.last for each in passes])
+    return PerceptronFit._of_path(frame, estimate, path, mistakes=mistakes, converged=not mistakes[-1])
 
 
 def _fewest_errors(candidates: list[np.ndarray], signed: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -91,9 +94,10 @@ class PerceptronFit(LinearClassifier):
     def iter(self) -> int:
         return len(self.mistakes)
 
-    def predict(self, newdata: Any = None, type: str = "class") -> pd.Series:
-        """Classes, or with `type="link"` the scores whose signs decide them."""
-        return self._predicted(newdata) if one_of(type, "type", ("class", "link")) == "class" else self._scores(newdata)
+    def predict(self, newdata: NewData | None = None, type: str = "class", *, unseen: str = "error") -> pd.Series:
+        """Classes, or with `type="link"` the scores whose signs decide them. It has no probabilities."""
+        type = one_of(type, "type", ("link", *CLASSIFIER_TYPES))
+        return self._linear_scores(newdata, unseen) if type == "link" else classified(self, newdata, type, None, unseen)
 
     def __repr__(self) -> str:
         which = "each pass" if self.iter <= _SHOWN_PASSES else f"the last {_SHOWN_PASSES} passes"

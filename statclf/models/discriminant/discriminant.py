@@ -1,146 +1,124 @@
 """What linear and quadratic discriminant analysis share: their rows, priors, predictions and printout."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments
-from statclf.errors import RankWarning, StatclfError, listing, quoted, warn
+from statclf.errors import RankWarning, StatclfError, listing, one_of, quoted, warn
 from statclf.formulas.frame import Frame, ModelFrame
+from statclf.inputs.accepted import NewData, PerLabel
 from statclf.inputs.labels import by_label
-from statclf.inputs.vectors import as_numbers
-from statclf.models.core.any_frame import any_frame
-from statclf.models.core.classes import Classes, refuse_offset
-from statclf.models.core.fit import Fit, Record, field_text
-from statclf.models.core.predictors import Predictors, is_formula_form, matrix_and_classes
-from statclf.numerics.blocks.moments import Moments, group_moments, log_of, posterior
+from statclf.inputs.vectors import as_number, as_numbers
+from statclf.models.core.classes import Classes, most_probable, refuse_no_predictors, refuse_offset
+from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, over_rows
+from statclf.models.core.levels import Estimate, GivesMeans
+from statclf.models.core.record import HoldsClasses, PrintsAsList, Record
+from statclf.numerics.blocks.moments import Moments, group_moments, is_constant, log_of, posterior
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
-from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.shrinkage import ledoit_wolf
 from statclf.printing.matrices import matrix_text
-from statclf.printing.vectors import factor_text, named_vector_text, vector_text
+from statclf.printing.vectors import named_vector_text
 
-Result = TypeVar("Result")
-
-
-class PrintsAsList:
-    """For a result that R holds in a list: each public field under its name."""
-
-    def __repr__(self: Any) -> str:
-        names = [field.name for field in fields(self) if field.name != "call" and not field.name.startswith("_")]
-        return "\n".join(f"${name.rstrip('_')}\n{field_text(getattr(self, name), _entry_text)}\n" for name in names)
-
-
-def _entry_text(value: pd.Series | pd.DataFrame) -> str:
-    if isinstance(value, pd.DataFrame):
-        return matrix_text(value)
-    return factor_text(value.array) if isinstance(value.dtype, pd.CategoricalDtype) else vector_text(value)
-
-
-class HoldsClasses:
-    """A record that is easily mistaken for its `class_`. Compared with a vector, it would differ in every row."""
-
-    # These make pandas and NumPy leave the comparison to us.
-    __pandas_priority__, __array_ufunc__ = 5_000, None
-    __hash__ = object.__hash__
-
-    def __eq__(self, other: object) -> bool:
-        if getattr(other, "ndim", 0):
-            raise StatclfError("This result holds more than the predicted classes. Compare its .class_ instead.")
-        return NotImplemented
+_MOST_COVARIANCES = 100_000_000  # entries of the covariance matrices together
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Prediction(HoldsClasses, PrintsAsList, Record):
+class Posterior(HoldsClasses, PrintsAsList, Record):
     """The most probable class of each row, and each group's posterior probability."""
 
     class_: pd.Series
     posterior: pd.DataFrame
 
 
+def posterior_of(classes: Classes, probabilities: np.ndarray, rows: ModelFrame) -> dict[str, Any]:
+    """The fields of a `Posterior`."""
+    frame = rows.labelled(probabilities, classes.groups)
+    return {"class_": classes.labelled(most_probable(probabilities), rows), "posterior": frame}
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class LeaveOneOut(Prediction, Fit):
+class LeaveOneOut(Posterior, Fit):
     """Each row's prediction by the fit to all the other rows."""
 
-    @classmethod
-    def of(cls, rows: Predictors, classes: Classes, prior: np.ndarray, distances: np.ndarray) -> "LeaveOneOut":
-        """`distances` is −2 times the log densities, and NaN for a row without which there is no fit."""
-        undefined = rows.padded(np.isnan(distances).any(axis=1), False)
-        if undefined.any():
-            warn(
-                f"Without row {listing(rows.labels[undefined])} the covariance is singular, "
-                "so the leave-one-out prediction there is missing.",
-                RankWarning,
-            )
-        frame = rows.labelled(posterior(log_of(prior) - distances / 2), classes.groups)
-        return cls(class_=classes.most_probable(frame), posterior=frame)
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DiscriminantEstimate(GivesMeans):
+    """All but `classes` and `prior` is of the `varying` columns alone."""
+
+    classes: Classes
+    prior: np.ndarray
+    varying: np.ndarray
+    moments: Moments
+
+    def distances(self, x: np.ndarray) -> np.ndarray:
+        """−2 times each group's score, without the prior."""
+        raise NotImplementedError
+
+    def of_varying(self, rows: ModelFrame, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        return rows.of_predictors(lambda x: function(x if x.shape[1] == len(self.varying) else x[:, self.varying]))
+
+    def discriminants(self, rows: ModelFrame) -> np.ndarray:
+        return log_of(self.prior) - self.of_varying(rows, self.distances) / 2
+
+    def means(self, rows: ModelFrame) -> np.ndarray:
+        return posterior(self.discriminants(rows))
+
+    def with_prior(self, given: PerLabel | None) -> Self:
+        return self if given is None else replace(self, prior=as_prior(given, self.classes))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Discriminant(Fit):
     """What `lda` and `qda` fits share: each group's `prior`, `counts` and `means`, the levels `lev`, and `N` rows."""
 
-    prior: pd.Series
-    counts: pd.Series
     means: pd.DataFrame
-    lev: list[str]
-    N: int
-    _rows: Predictors
-    _classes: Classes
-    _moments: Moments
-
-    def predict(self, newdata: Any = None, prior: Any = None) -> Prediction:
-        raise NotImplementedError
-
-    def _distances(self, x: np.ndarray) -> np.ndarray:
-        """−2 times each group's score, without the prior."""
-        raise NotImplementedError
-
-    def discriminants(self, newdata: Any = None, prior: Any = None) -> pd.DataFrame:
-        """The score δ_k(x) of each row for each group. The largest gives the class."""
-        prior = self._prior(prior)
-        return self._over_predictors(newdata, lambda rows: self._scores(rows, prior))
-
-    def _scores(self, rows: Predictors, prior: np.ndarray) -> pd.DataFrame:
-        return rows.labelled(log_of(prior) - rows.per_row(self._distances) / 2, self._classes.groups)
-
-    @one_blas_thread()
-    def _over_predictors(self, newdata: Any, result: Callable[[Predictors], Result]) -> Result:
-        if self._frame is None:
-            return result(self._rows.of_new(newdata))
-        return self._over_rows(newdata, lambda frame: result(Predictors.of_frame(frame)))
-
-    def nobs(self) -> int:
-        """The number of rows that the fit used."""
-        return self.N
-
-    def _prior(self, given: Any) -> np.ndarray:
-        return self.prior.to_numpy() if given is None else as_prior(given, self._classes)
-
-    def _predicted(self, newdata: Any) -> pd.Series:
-        return self.predict(newdata).class_
-
-    def _probabilities(self, newdata: Any) -> pd.DataFrame:
-        return self._classes.for_every_level(self.predict(newdata).posterior)
+    _estimate: DiscriminantEstimate
 
     @property
-    def _positions(self) -> np.ndarray:
-        if self._frame is not None:
-            return super()._positions
-        return np.arange(self.N) if self._rows.positions is None else self._rows.positions
+    def prior(self) -> pd.Series:
+        return pd.Series(self._estimate.prior, self._estimate.classes.groups, copy=True)
+
+    @property
+    def counts(self) -> pd.Series:
+        return pd.Series(self._estimate.classes.counts, self._estimate.classes.groups, copy=True)
+
+    @property
+    def lev(self) -> list[str]:
+        return list(self._estimate.classes.lev)
+
+    @property
+    def N(self) -> int:
+        return self.nobs()
+
+    def discriminants(self, newdata: NewData | None = None, prior: PerLabel | None = None) -> pd.DataFrame:
+        """The score δ_k(x) of each row for each group. The largest gives the class."""
+        estimate = self._estimate.with_prior(prior)
+        return over_rows(
+            self, newdata, lambda rows: rows.labelled(estimate.discriminants(rows), estimate.classes.groups)
+        )
 
     def __repr__(self) -> str:
         return (
             f"Call:\n{self.call.text()}\n\n"
             f"Prior probabilities of groups:\n{named_vector_text(self.prior.index, self.prior)}\n\n"
-            f"Group means:\n{matrix_text(self.means.set_axis(self._rows.titles, axis=1))}"
+            f"Group means:\n{matrix_text(self.means.set_axis(self._design.predictor_names, axis=1))}"
         )
 
 
+def classifier_type(type: str | None) -> str:
+    """The `type` of a `predict` whose default is R's list of classes and posteriors."""
+    if type in ("response", "raw", "probs", "posterior"):
+        raise StatclfError(f'There is no type="{type}" here. For each class\'s probability, write type="prob".')
+    return "list" if type is None else one_of(type, "type", CLASSIFIER_TYPES)
+
+
 @checks_arguments
-def discriminants(fit: Discriminant, newdata: Any = None, prior: Any = None) -> pd.DataFrame:
+def discriminants(fit: Discriminant, newdata: NewData | None = None, prior: PerLabel | None = None) -> pd.DataFrame:
     """The scores δ_k(x) of an `lda` or `qda` fit, a column a class. The largest in a row gives its class.
 
     For `lda`, δ_k(x) = x'Σ⁻¹μ_k − μ_k'Σ⁻¹μ_k / 2 + log π_k.
@@ -159,57 +137,109 @@ def discriminants(fit: Discriminant, newdata: Any = None, prior: Any = None) -> 
     return fit.discriminants(newdata, prior)
 
 
-class Training(NamedTuple):
-    rows: Predictors  # of partitions, the columns with no rows
+@dataclass(frozen=True, eq=False)
+class GroupedRows:
+    """The rows of a fit by `lda` or `qda`, without any column that is constant over all of them."""
+
+    frame: Frame
     classes: Classes
-    blocks: Blocks
-    frame: Frame | None
+    every_column: Moments
+    varying: np.ndarray
 
     @classmethod
-    def of(
-        cls, model: str, x: Any, grouping: Any, formula: Any, subset: Any, na_action: Any, **formula_only: Any
-    ) -> "Training":
-        if not is_formula_form(model, "grouping", x, grouping, formula, **formula_only):
-            rows, classes = matrix_and_classes(x, grouping, "grouping", subset, na_action)
-            classes.check_groups()
-            return cls(rows, classes, RowBlocks(rows.columns, classes.codes), None)
-        frame = any_frame(formula, subset=subset, na_action=na_action, **formula_only)
+    def of(cls, model: str, frame: Frame, *, pooled: bool) -> "GroupedRows":
         refuse_offset(frame, model)
-        rows, classes = Predictors.of_frame(frame.outline), Classes.of_response(frame)
+        refuse_no_predictors(frame)
+        classes = Classes.of_response(frame)
         classes.check_groups()
-        return cls(rows, classes, frame.blocks(lambda part: _with_groups(part, classes)[1]), frame)
+        names = np.array(frame.design.predictor_names)
+        if len(names) ** 2 * (1 if pooled else len(classes.groups)) > _MOST_COVARIANCES:
+            raise StatclfError(
+                f"{model} would need more than {_MOST_COVARIANCES:,} covariances for these {len(names):,} columns, "
+                "which is its limit. Keep fewer, by filter_features or min_count, or use glmnet or naiveBayes."
+            )
+        blocks = frame.blocks(lambda part: RowBlocks(part.predictors(), classes.codes_in(part)))
+        moments = checked(group_moments(blocks, len(classes.groups), pooled=pooled), list(names))
+        constant = is_constant(moments.overall_spreads, np.abs(moments.means).max(axis=0))
+        subject = f"{listing(names[constant])} {'is' if constant.sum() == 1 else 'are'} constant"
+        if constant.all():
+            raise StatclfError(f"{subject}, so nothing is left to tell the groups apart.")
+        if constant.any():
+            warn(f"{subject} over all rows, and left out of the fit.", RankWarning)
+        return cls(frame, classes, moments, np.flatnonzero(~constant))
 
-    def moments(self, *, pooled: bool) -> Moments:
-        return checked(group_moments(self.blocks, len(self.classes.groups), pooled=pooled), self.rows.titles)
+    def blocks_of(self, part: ModelFrame) -> RowBlocks:
+        return RowBlocks(part.predictors(), self.classes.codes_in(part)).select(self.varying)
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        return self.frame.blocks(self.blocks_of)
+
+    @cached_property
+    def moments(self) -> Moments:
+        return self.every_column.select(self.varying)
+
+    @property
+    def titles(self) -> list[str]:
+        return np.array(self.frame.design.predictor_names)[self.varying].tolist()
+
+    def refuse_constant_within_groups(self, model: str) -> None:
+        spreads = np.sqrt(self.moments.scatter.diagonal(axis1=1, axis2=2).sum(axis=0) / len(self.frame))
+        constant = is_constant(spreads, np.abs(self.moments.means).max(axis=0))
+        if constant.any():
+            raise StatclfError(
+                f"{listing(np.array(self.titles)[constant])} {'is' if constant.sum() == 1 else 'are'} constant within "
+                f"groups. {model} scales each variable by its spread there, so leave out any that has none."
+            )
+
+    def intensities(self, shrinkage: float | str, *, leaves_out: bool) -> np.ndarray:
+        """How far to shrink each covariance."""
+        if leaves_out:
+            raise StatclfError('CV=True takes no shrinkage. Use cross_validate(fit, K="loo").')
+        if shrinkage == "auto":
+            return ledoit_wolf(self.blocks, self.moments)
+        return np.full(len(self.moments.scatter), shrinkage)
 
     def leave_one_out(self, prior: np.ndarray, distances: Callable[[RowBlocks], np.ndarray]) -> LeaveOneOut:
-        classes = self.classes
+        """`distances` gives −2 times the log densities, and NaN for a row without which there is no fit."""
 
-        def result(rows: Predictors, blocks: RowBlocks) -> LeaveOneOut:
-            return LeaveOneOut.of(rows, classes, prior, distances(blocks))
+        def result(rows: ModelFrame) -> Posterior:
+            found = distances(self.blocks_of(rows))
+            if (undefined := np.isnan(found).any(axis=1)).any():
+                warn(
+                    f"Without row {listing(rows.labels[undefined])} the covariance is singular, "
+                    "so the leave-one-out prediction there is missing.",
+                    RankWarning,
+                )
+            return Posterior(**posterior_of(self.classes, posterior(log_of(prior) - found / 2), rows))
 
-        if self.frame is None:
-            return result(self.rows, self.blocks.outline)
-        return replace(self.frame.per_row(lambda part: result(*_with_groups(part, classes))), _frame=self.frame)
+        return LeaveOneOut._of(self.frame, Estimate(count=len(self.frame)), **vars(self.frame.per_row(result)))
 
-    def shared_fields(self, moments: Moments, prior: np.ndarray) -> dict[str, Any]:
-        rows, classes = self.rows, self.classes
-        return {
-            "prior": pd.Series(prior, classes.groups),
-            "counts": pd.Series(classes.counts, classes.groups),
-            "means": pd.DataFrame(moments.means, classes.groups, rows.names),
-            "lev": classes.lev,
-            "N": len(self.blocks),
-            "_frame": self.frame,
-            "_rows": rows,
-            "_classes": classes,
-            "_moments": moments,
-        }
+    def estimate_fields(self, prior: np.ndarray) -> dict[str, Any]:
+        shared = {"count": len(self.frame), "classes": self.classes, "prior": prior, "varying": self.varying}
+        return shared | {"moments": self.moments.without_rows()}
+
+    @property
+    def means(self) -> pd.DataFrame:
+        return pd.DataFrame(self.every_column.means, self.classes.groups, self.frame.design.predictor_labels)
+
+    def covariance(self, matrix: np.ndarray) -> pd.DataFrame:
+        """A matrix for the varying columns, with zeros for the others."""
+        labels = self.frame.design.predictor_labels
+        every = np.zeros((len(labels), len(labels)))
+        every[np.ix_(self.varying, self.varying)] = matrix
+        return pd.DataFrame(every, labels, labels, copy=False)
 
 
-def _with_groups(frame: ModelFrame, classes: Classes) -> tuple[Predictors, RowBlocks]:
-    rows = Predictors.of_frame(frame)
-    return rows, RowBlocks(rows.columns, classes.codes_in(frame))
+def as_shrinkage(given: float | str) -> float | str:
+    if isinstance(given, str) and given != "auto":
+        raise StatclfError(f'shrinkage must be a number from 0 to 1, or "auto", not {given!r}.')
+    return given if isinstance(given, str) else as_number(given, "shrinkage", 0, 1)
+
+
+def counted_name(place: int, count: int) -> str:
+    """MASS numbers unnamed columns from 1."""
+    return str(place + 1)
 
 
 def checked(moments: Moments, titles: list[str]) -> Moments:
@@ -223,14 +253,14 @@ def checked(moments: Moments, titles: list[str]) -> Moments:
     return moments
 
 
-def _in_order(prior: Any, classes: Classes) -> Any:
+def _in_order(prior: PerLabel, classes: Classes) -> object:
     """A labelled prior may leave out the levels that have no rows."""
     if not isinstance(prior, pd.Series | Mapping):
         return prior
     return by_label(prior, classes.lev if len(prior) >= len(classes.lev) else classes.groups, "prior", "level")
 
 
-def as_prior(given: Any, classes: Classes) -> np.ndarray:
+def as_prior(given: PerLabel | None, classes: Classes) -> np.ndarray:
     """A probability for each group: by default its share of the rows. Levels without rows give up theirs."""
     if given is None:
         return classes.counts / classes.counts.sum()
@@ -242,7 +272,7 @@ def as_prior(given: Any, classes: Classes) -> np.ndarray:
     if not (prior >= 0).all() or round(prior.sum(), 5) != 1:
         raise StatclfError(f"prior must be probabilities that add to 1, not {listing(f'{p:g}' for p in prior)}.")
     if len(prior) == len(classes.groups):
-        return prior
+        return prior.copy()
     if not prior[classes.present].any():
         raise StatclfError(f"prior gives no probability to any group that has rows ({quoted(classes.groups)}).")
     return prior[classes.present] / prior[classes.present].sum()

@@ -1,6 +1,6 @@
 """Linear discriminant analysis: normal groups with one covariance matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,20 +9,41 @@ import scipy
 
 from statclf.base.flags import as_flag
 from statclf.errors import RankWarning, StatclfError, listing, one_of, quoted, warn
+from statclf.formulas.design import Design
+from statclf.formulas.frame import ModelFrame
+from statclf.inputs.accepted import (
+    Contrasts,
+    FrameLike,
+    Functions,
+    MatrixLike,
+    NaAction,
+    NewData,
+    PerLabel,
+    Subset,
+    VectorLike,
+)
 from statclf.inputs.vectors import as_count, as_number
-from statclf.models.core.call import keeps_call
+from statclf.models.core.any_frame import frame_of_call
 from statclf.models.core.classes import Classes
-from statclf.models.core.predictors import Predictors
+from statclf.models.core.fit import classified, over_rows
+from statclf.models.core.replay import keeps_call
 from statclf.models.discriminant.discriminant import (
     Discriminant,
+    DiscriminantEstimate,
+    GroupedRows,
     LeaveOneOut,
-    Prediction,
-    Training,
+    Posterior,
     as_prior,
+    as_shrinkage,
+    classifier_type,
+    counted_name,
+    posterior_of,
 )
 from statclf.numerics.blocks.moments import Moments, is_constant, log_of, posterior, scatter_root
-from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
+from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.glm.links import EPSILON
+from statclf.numerics.mixture import Mixture
+from statclf.numerics.shrinkage import shrunk, shrunk_root
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import r_round
 from statclf.printing.vectors import named_vector_text
@@ -33,45 +54,96 @@ _MOST_SPREADS_APART = 1e5  # Further apart, the rounding of squared distances wo
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class LdaPrediction(Prediction):
+class LdaPosterior(Posterior):
     """With `x`, each row's place on the linear discriminants."""
 
     x: pd.DataFrame
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LdaEstimate(DiscriminantEstimate):
+    sphering: np.ndarray  # W, with WW' the inverse of the covariance
+    scaling: np.ndarray
+
+    def distances(self, x: np.ndarray) -> np.ndarray:
+        return _linear_distances(x @ self.sphering, self.moments.means @ self.sphering)
+
+    def places(self, rows: ModelFrame) -> tuple[np.ndarray, np.ndarray]:
+        """The rows on the discriminants, and their probabilities. Working about a mean keeps their digits."""
+        origin = self.moments.anchors[0]
+        centroids = self.moments.means_about(origin) @ self.scaling
+        centre = self.prior @ centroids
+        places = self.of_varying(rows, lambda x: (x - origin) @ self.scaling - centre)
+        return places, posterior(log_of(self.prior) - _linear_distances(places, centroids - centre) / 2)
+
+    def means(self, rows: ModelFrame) -> np.ndarray:
+        return self.places(rows)[1]
+
+    def planes(self, design: Design) -> np.ndarray:
+        origin = self.moments.anchors[0]
+        centroids = self.moments.means_about(origin) @ self.scaling
+        slopes = self.scaling @ centroids.T
+        planes = np.zeros((len(design.predictor_names) + 1, len(self.prior)))
+        planes[0] = log_of(self.prior) - (centroids**2).sum(axis=1) / 2 - origin @ slopes
+        planes[self.varying + 1] = slopes
+        return planes
+
+    def normals(self) -> Mixture:
+        covariance = np.linalg.pinv(self.sphering @ self.sphering.T)
+        return Mixture(self.prior, self.moments.means, np.array([covariance] * len(self.prior)))
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Lda(Discriminant):
-    """`scaling` holds the linear discriminants, and `svd` their ratios of between- to within-group spread."""
+    """`scaling` holds the linear discriminants, and `svd` their ratios of between- to within-group spread.
 
-    scaling: pd.DataFrame
+    `shrinkage` is the intensity that was used for the `covariance`.
+    """
+
     svd: np.ndarray
     covariance: pd.DataFrame
-    _sphering: np.ndarray  # W, with WW' the inverse of the covariance
+    shrinkage: float
+    _estimate: LdaEstimate
+
+    @property
+    def scaling(self) -> pd.DataFrame:
+        labels = self._design.predictor_labels
+        values = np.full((len(labels), len(self.svd)), np.nan)
+        values[self._estimate.varying] = self._estimate.scaling
+        return pd.DataFrame(values, labels, [f"LD{j + 1}" for j in range(len(self.svd))])
 
     def coef(self) -> pd.DataFrame:
-        """The coefficients of the linear discriminants."""
-        return self.scaling.copy()
+        """The coefficients of the linear discriminants, with NaN for a constant column."""
+        return self.scaling
 
-    def predict(self, newdata: Any = None, prior: Any = None, dimen: float | None = None) -> LdaPrediction:
-        """`class_`, `posterior` and the scores `x`, from the first `dimen` discriminants or from all."""
-        prior = self._prior(prior)
-        kept = self.scaling.iloc[:, : None if dimen is None else as_count(dimen, "dimen")]
-        scaling, origin = kept.to_numpy(), self._moments.anchors[0]
-        centroids = self._moments.means_about(origin) @ scaling
-        centre = prior @ centroids
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        prior: PerLabel | None = None,
+        dimen: float | None = None,
+        *,
+        type: str | None = None,
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> Any:
+        """`class_`, `posterior` and the scores `x`, from the first `dimen` discriminants or from all.
 
-        def predicted(rows: Predictors) -> LdaPrediction:
-            scores = rows.per_row(lambda x: (x - origin) @ scaling - centre)
-            probabilities = posterior(log_of(prior) - _linear_distances(scores, centroids - centre) / 2)
-            frame = rows.labelled(probabilities, self._classes.groups)
-            return LdaPrediction(
-                class_=self._classes.most_probable(frame), posterior=frame, x=rows.labelled(scores, kept.columns)
-            )
+        `type="class"` gives the classes alone, and `type="prob"` the probabilities. Of two classes, the second is then
+        predicted where its probability is above `cutoff`. With `unseen="na"`, a row that has a new level of a factor
+        gets a missing value.
+        """
+        estimate = self._estimate.with_prior(prior)
+        if dimen is not None:
+            estimate = replace(estimate, scaling=estimate.scaling[:, : as_count(dimen, "dimen")])
+        if type is not None or cutoff is not None:
+            return classified(self, newdata, classifier_type(type), cutoff, unseen, estimate=estimate)
 
-        return self._over_predictors(newdata, predicted)
+        def predicted(rows: ModelFrame) -> LdaPosterior:
+            places, probabilities = estimate.places(rows)
+            x = rows.labelled(places, [f"LD{j + 1}" for j in range(places.shape[1])])
+            return LdaPosterior(**posterior_of(estimate.classes, probabilities, rows), x=x)
 
-    def _distances(self, x: np.ndarray) -> np.ndarray:
-        return _linear_distances(x @ self._sphering, self._moments.means @ self._sphering)
+        return over_rows(self, newdata, predicted, unseen=unseen)
 
     def __repr__(self) -> str:
         text = f"{super().__repr__()}\n\nCoefficients of linear discriminants:\n{matrix_text(self.scaling)}"
@@ -89,19 +161,20 @@ def _linear_distances(points: np.ndarray, centroids: np.ndarray) -> np.ndarray:
 
 @keeps_call(unnamed=("formula", "x"), dots=("prior", "tol", "method", "CV"))
 def lda(
-    x: Any = None,
-    grouping: Any = None,
-    prior: Any = None,
+    x: MatrixLike | None = None,
+    grouping: VectorLike | None = None,
+    prior: PerLabel | None = None,
     tol: float = _TOL,
     method: str = "moment",
     CV: bool = False,
     *,
     formula: str | None = None,
-    data: Any = None,
-    contrasts: Any = None,
-    functions: Any = None,
-    subset: Any = None,
-    na_action: Any = None,
+    data: FrameLike | None = None,
+    contrasts: Contrasts | None = None,
+    functions: Functions | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction | None = None,
+    shrinkage: float | str = 0,
 ) -> Lda | LeaveOneOut:
     """Linear discriminant analysis, as `lda("Species ~ .", data=iris)` or `lda(x, grouping)`.
 
@@ -109,6 +182,9 @@ def lda(
     rows − groups, or by rows with `method="mle"`. A combination of standardised variables whose standard deviation
     within groups is below `tol` counts as collinear, unless the groups differ in it and `tol` has not been raised.
     `CV=True` gives leave-one-out `class_` and `posterior`.
+
+    `shrinkage`, from 0 to 1, moves the covariance towards one with no correlations, on standardised columns. "auto"
+    takes the intensity of Ledoit and Wolf. A column that is constant over all rows is left out.
 
     The fit has `prior`, `means`, `scaling` and `svd`. `predict` gives `class_`, `posterior` and the scores `x`.
 
@@ -122,41 +198,47 @@ def lda(
     """
     unbiased = one_of(method, "method", ("moment", "mle")) == "moment"
     tol, leaves_out = as_number(tol, "tol", 1e-12, 1), as_flag(CV, "CV")
-    training = Training.of(
-        "lda", x, grouping, formula, subset, na_action, data=data, contrasts=contrasts, functions=functions
+    shrinkage = as_shrinkage(shrinkage)
+    frame = frame_of_call(
+        "lda",
+        formula,
+        data,
+        x,
+        grouping,
+        y_name="grouping",
+        made_up_name=counted_name,
+        takes_dask=True,
+        contrasts=contrasts,
+        functions=functions,
+        subset=subset,
+        na_action=na_action,
     )
-    rows, classes, blocks, _ = training
-    prior, n, groups = as_prior(prior, classes), len(blocks), len(classes.groups)
+    rows = GroupedRows.of("lda", frame, pooled=True)
+    classes, moments = rows.classes, rows.moments
+    prior, n, groups = as_prior(prior, classes), len(frame), len(classes.groups)
     if n == groups:
         raise StatclfError(f"Every group of {classes.name} has only one row, so there is no spread within groups.")
-    moments = training.moments(pooled=True)
+    rows.refuse_constant_within_groups("lda")
+    intensity = rows.intensities(shrinkage, leaves_out=leaves_out) if shrinkage else np.zeros(1)
+    if intensity.any():
+        moments = shrunk(moments, intensity)
+    root = shrunk_root(moments.scatter[0]) if intensity.any() else scatter_root(rows.blocks, moments)
     divisor = n - groups * unbiased
-    sphering = _sphering(blocks, moments, rows.titles, divisor, tol)
+    sphering = _sphering(root, moments, rows.titles, divisor, tol)
     if leaves_out:
-        return training.leave_one_out(prior, lambda part: _leave_one_out(part, moments, sphering, divisor, unbiased))
+        return rows.leave_one_out(prior, lambda part: _leave_one_out(part, moments, sphering, divisor, unbiased))
     _refuse_equal_means(moments, prior, classes)
     scaling, svd = _directions(moments, sphering, prior, n / (groups - unbiased), tol)
-    return Lda(
-        **training.shared_fields(moments, prior),
-        scaling=pd.DataFrame(scaling, rows.names, [f"LD{j + 1}" for j in range(len(svd))]),
-        svd=svd,
-        covariance=pd.DataFrame(moments.scatter[0] / divisor, rows.names, rows.names),
-        _sphering=sphering,
-    )
+    estimate = LdaEstimate(**rows.estimate_fields(prior), sphering=sphering, scaling=scaling)
+    covariance = rows.covariance(moments.scatter[0] / divisor)
+    return Lda._of(frame, estimate, means=rows.means, svd=svd, covariance=covariance, shrinkage=float(intensity[0]))
 
 
-def _sphering(blocks: Blocks, moments: Moments, titles: list[str], divisor: int, tol: float) -> np.ndarray:
+def _sphering(root: np.ndarray, moments: Moments, titles: list[str], divisor: int, tol: float) -> np.ndarray:
     """Coordinates in which the pooled covariance is the identity. Flat directions that say nothing are left out."""
-    lengths = np.sqrt(np.diag(moments.scatter[0]))
-    constant = is_constant(lengths / np.sqrt(len(blocks)), np.abs(moments.means).max(axis=0))
-    if constant.any():
-        raise StatclfError(
-            f"{listing(np.array(titles)[constant])} {'is' if constant.sum() == 1 else 'are'} constant within groups. "
-            "lda scales each variable by its spread there, so leave out any that has none."
-        )
     # R measures against the standard deviation with divisor n − 1.
-    spreads = lengths / np.sqrt(len(blocks) - 1)
-    _, sizes, directions = np.linalg.svd(scatter_root(blocks, moments) / np.sqrt(divisor) / spreads)
+    spreads = np.sqrt(np.diag(moments.scatter[0])) / np.sqrt(moments.counts.sum() - 1)
+    _, sizes, directions = np.linalg.svd(root / np.sqrt(divisor) / spreads)
     is_kept = sizes > tol
     if not is_kept.all() and tol <= _TOL:
         sizes, directions, separates = _flat_directions(moments, spreads, sizes, directions, is_kept, titles)

@@ -8,44 +8,93 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, one_of, quoted
-from statclf.models.core.call import keeps_call
+from statclf.formulas.frame import ModelFrame
+from statclf.inputs.accepted import (
+    Contrasts,
+    FrameLike,
+    Functions,
+    MatrixLike,
+    NaAction,
+    NewData,
+    PerLabel,
+    Subset,
+    VectorLike,
+)
+from statclf.models.core.any_frame import frame_of_call
 from statclf.models.core.classes import Classes
-from statclf.models.core.predictors import Predictors
+from statclf.models.core.fit import classified, over_rows
+from statclf.models.core.replay import keeps_call
 from statclf.models.discriminant.discriminant import (
     Discriminant,
+    DiscriminantEstimate,
+    GroupedRows,
     LeaveOneOut,
-    Prediction,
-    Training,
+    Posterior,
     as_prior,
+    as_shrinkage,
+    classifier_type,
+    counted_name,
+    posterior_of,
 )
-from statclf.numerics.blocks.moments import Moments, is_constant, log_of, posterior, scatter_root
-from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
+from statclf.numerics.blocks.moments import Moments, is_constant, log_of, scatter_root
+from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.glm.links import EPSILON
+from statclf.numerics.mixture import Mixture
+from statclf.numerics.shrinkage import shrunk, shrunk_root
 
 _FLAT = 1e-7  # the share of a column's spread that the earlier columns must leave, as in R's qr
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Qda(Discriminant):
-    """`scaling[:, :, k]` spheres the k-th group, and `ldet[k]` is the log determinant of its `covariance`."""
-
+@dataclass(frozen=True, eq=False, kw_only=True)
+class QdaEstimate(DiscriminantEstimate):
     scaling: np.ndarray
     ldet: np.ndarray
+
+    def distances(self, x: np.ndarray) -> np.ndarray:
+        return _mahalanobis(x, self.moments, self.scaling) + self.ldet
+
+    def normals(self) -> Mixture:
+        roots = np.linalg.inv(np.moveaxis(self.scaling, 2, 0))
+        return Mixture(self.prior, self.moments.means, np.swapaxes(roots, 1, 2) @ roots)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Qda(Discriminant):
+    """`scaling[:, :, k]` spheres the k-th group, and `ldet[k]` is the log determinant of its `covariance`.
+
+    Those two leave out any constant column. `shrinkage` has the intensity that was used for each group.
+    """
+
     covariance: dict[str, pd.DataFrame]
+    shrinkage: pd.Series
+    _estimate: QdaEstimate
 
-    def predict(self, newdata: Any = None, prior: Any = None) -> Prediction:
-        """`class_` and `posterior`."""
-        prior = self._prior(prior)
+    @property
+    def scaling(self) -> np.ndarray:
+        return self._estimate.scaling.copy()
 
-        def predicted(rows: Predictors) -> Prediction:
-            scores = self._scores(rows, prior)
-            frame = pd.DataFrame(posterior(scores.to_numpy()), scores.index, scores.columns)
-            return Prediction(class_=self._classes.most_probable(frame), posterior=frame)
+    @property
+    def ldet(self) -> np.ndarray:
+        return self._estimate.ldet.copy()
 
-        return self._over_predictors(newdata, predicted)
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        prior: PerLabel | None = None,
+        *,
+        type: str | None = None,
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> Any:
+        """`class_` and `posterior`. The other arguments are as for a fit of `lda`."""
+        estimate = self._estimate.with_prior(prior)
+        if type is not None or cutoff is not None:
+            return classified(self, newdata, classifier_type(type), cutoff, unseen, estimate=estimate)
 
-    def _distances(self, x: np.ndarray) -> np.ndarray:
-        return _mahalanobis(x, self._moments, self.scaling) + self.ldet
+        def predicted(rows: ModelFrame) -> Posterior:
+            return Posterior(**posterior_of(estimate.classes, estimate.means(rows), rows))
+
+        return over_rows(self, newdata, predicted, unseen=unseen)
 
 
 def _mahalanobis(x: np.ndarray, moments: Moments, scaling: np.ndarray) -> np.ndarray:
@@ -56,23 +105,27 @@ def _mahalanobis(x: np.ndarray, moments: Moments, scaling: np.ndarray) -> np.nda
 
 @keeps_call(unnamed=("formula", "x"), dots=("prior", "method", "CV"))
 def qda(
-    x: Any = None,
-    grouping: Any = None,
-    prior: Any = None,
+    x: MatrixLike | None = None,
+    grouping: VectorLike | None = None,
+    prior: PerLabel | None = None,
     method: str = "moment",
     CV: bool = False,
     *,
     formula: str | None = None,
-    data: Any = None,
-    contrasts: Any = None,
-    functions: Any = None,
-    subset: Any = None,
-    na_action: Any = None,
+    data: FrameLike | None = None,
+    contrasts: Contrasts | None = None,
+    functions: Functions | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction | None = None,
+    shrinkage: float | str = 0,
 ) -> Qda | LeaveOneOut:
     """Quadratic discriminant analysis, as `qda("Species ~ .", data=iris)` or `qda(x, grouping)`.
 
     `prior` has a probability for each level, by default its share of the rows. A group's covariance divides by its
     rows − 1, or by its rows with `method="mle"`. `CV=True` gives leave-one-out `class_` and `posterior`.
+
+    `shrinkage`, from 0 to 1, moves each covariance towards one with no correlations, on standardised columns. "auto"
+    takes the intensity of Ledoit and Wolf. A column that is constant over all rows is left out.
 
     The fit has `prior`, `means`, `scaling` and `ldet`. `predict` gives `class_` and `posterior`.
 
@@ -85,25 +138,54 @@ def qda(
     2 0.4583710 0.5416290
     """
     unbiased, leaves_out = one_of(method, "method", ("moment", "mle")) == "moment", as_flag(CV, "CV")
-    training = Training.of(
-        "qda", x, grouping, formula, subset, na_action, data=data, contrasts=contrasts, functions=functions
+    shrinkage = as_shrinkage(shrinkage)
+    frame = frame_of_call(
+        "qda",
+        formula,
+        data,
+        x,
+        grouping,
+        y_name="grouping",
+        made_up_name=counted_name,
+        takes_dask=True,
+        contrasts=contrasts,
+        functions=functions,
+        subset=subset,
+        na_action=na_action,
     )
-    rows, classes, blocks, _ = training
+    rows = GroupedRows.of("qda", frame, pooled=False)
+    classes, moments = rows.classes, rows.moments
     prior = as_prior(prior, classes)
-    _refuse_small_groups(classes, len(rows.names))
-    moments = training.moments(pooled=False)
+    intensities = np.zeros(len(prior))
+    if shrinkage:
+        rows.refuse_constant_within_groups("With shrinkage, qda")
+        _refuse_groups_without_spread(classes, moments)
+        intensities = rows.intensities(shrinkage, leaves_out=leaves_out)
+        moments = shrunk(moments, intensities)
+    else:
+        _refuse_small_groups(classes, len(rows.varying))
     divisors = moments.counts - unbiased
-    roots = np.array([_root(blocks, moments, *group, rows.titles) for group in enumerate(classes.groups)])
+    roots = np.array([_root(rows, moments, code, bool(intensity)) for code, intensity in enumerate(intensities)])
     roots /= np.sqrt(divisors)[:, None, None]
     scaling = np.moveaxis(np.linalg.inv(roots), 0, 2)
     ldet = 2 * log_of(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
     if leaves_out:
-        return training.leave_one_out(prior, lambda part: _leave_one_out(part, moments, scaling, ldet, divisors))
+        return rows.leave_one_out(prior, lambda part: _leave_one_out(part, moments, scaling, ldet, divisors))
     covariance = {
-        group: pd.DataFrame(scatter / divisor, rows.names, rows.names)
+        group: rows.covariance(scatter / divisor)
         for group, scatter, divisor in zip(classes.groups, moments.scatter, divisors, strict=True)
     }
-    return Qda(**training.shared_fields(moments, prior), scaling=scaling, ldet=ldet, covariance=covariance)
+    estimate = QdaEstimate(**rows.estimate_fields(prior), scaling=np.ascontiguousarray(scaling), ldet=ldet)
+    used = pd.Series(intensities, classes.groups)
+    return Qda._of(frame, estimate, means=rows.means, covariance=covariance, shrinkage=used)
+
+
+def _refuse_groups_without_spread(classes: Classes, moments: Moments) -> None:
+    if (is_point := ~moments.scatter.any(axis=(1, 2))).any():
+        raise StatclfError(
+            f"Group {quoted(np.array(classes.groups)[is_point])} of {classes.name} has only one distinct row, so it "
+            "has no covariance to shrink. Use lda."
+        )
 
 
 def _refuse_small_groups(classes: Classes, width: int) -> None:
@@ -113,22 +195,23 @@ def _refuse_small_groups(classes: Classes, width: int) -> None:
     if small:
         raise StatclfError(
             f"A group of {classes.name} is too small for qda: each needs {width + 1} rows, but group {listing(small)}. "
-            "Use fewer predictors, or lda."
+            'Use shrinkage="auto", fewer predictors, or lda.'
         )
 
 
-def _root(blocks: Blocks, moments: Moments, code: int, group: str, titles: list[str]) -> np.ndarray:
+def _root(rows: GroupedRows, moments: Moments, code: int, is_shrunk: bool) -> np.ndarray:
     """The Cholesky factor of a group's scatter, which must vary in every direction."""
     lengths = np.sqrt(np.diag(moments.scatter[code]))
     flat, fault = is_constant(lengths / np.sqrt(moments.counts[code]), moments.means[code]), "constant"
     if not flat.any():
-        root = scatter_root(blocks, moments, code)
+        root = shrunk_root(moments.scatter[code]) if is_shrunk else scatter_root(rows.blocks, moments, code)
         flat, fault = np.abs(np.diag(root)) < _FLAT * lengths, "collinear with the other variables"
         if not flat.any():
             return root * np.sign(np.diag(root))[:, None]
+    group = rows.classes.groups[code]
     raise StatclfError(
-        f"Group {quoted([group])} is too flat for qda: within it, {listing(np.array(titles)[flat])} "
-        f"{'is' if flat.sum() == 1 else 'are'} {fault}. Leave out such variables, or use lda."
+        f"Group {quoted([group])} is too flat for qda: within it, {listing(np.array(rows.titles)[flat])} "
+        f'{"is" if flat.sum() == 1 else "are"} {fault}. Give shrinkage="auto", leave out such variables, or use lda.'
     )
 
 

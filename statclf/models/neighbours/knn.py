@@ -1,7 +1,6 @@
 """Classification by the vote of the k nearest training rows."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,14 +8,14 @@ import pandas as pd
 from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
-from statclf.inputs.class_labels import as_classes
+from statclf.inputs.accepted import MatrixLike, VectorLike
+from statclf.inputs.class_labels import as_classes, refuse_missing_class
+from statclf.inputs.features import as_rows
 from statclf.inputs.labels import check_same_order, label_texts
 from statclf.inputs.matrices import as_matrix, matching_columns, numeric_frame
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.models.core.classes import classes_like
-from statclf.models.core.fit import Record
-from statclf.models.core.predictors import as_rows, refuse_missing_class
-from statclf.models.discriminant.discriminant import HoldsClasses, PrintsAsList
+from statclf.models.core.record import HoldsClasses, PrintsAsList, Record
 from statclf.numerics.neighbours.search import over_neighbours
 from statclf.random import uniforms
 
@@ -31,9 +30,9 @@ class Vote(HoldsClasses, PrintsAsList, Record):
 
 @checks_arguments
 def knn(
-    train: Any,
-    test: Any,
-    cl: Any,
+    train: MatrixLike,
+    test: MatrixLike,
+    cl: VectorLike,
     k: float = 1,
     l: float = 0,  # noqa: E741
     prob: bool = False,
@@ -65,8 +64,8 @@ def knn(
 
 @checks_arguments
 def knn_cv(
-    train: Any,
-    cl: Any,
+    train: MatrixLike,
+    cl: VectorLike,
     k: float = 1,
     l: float = 0,  # noqa: E741
     prob: bool = False,
@@ -90,7 +89,7 @@ def _folded(columns: pd.Index) -> set[str]:
     return {text.strip().casefold() for text in label_texts(columns)}
 
 
-def _training_matrix(train: Any) -> pd.DataFrame:
+def _training_matrix(train: MatrixLike) -> pd.DataFrame:
     train = numeric_frame(as_matrix(train, "train"), "train")
     if train.empty:
         raise StatclfError(f"train has no {'columns' if len(train) else 'rows'}.")
@@ -98,7 +97,7 @@ def _training_matrix(train: Any) -> pd.DataFrame:
 
 
 def _classify(
-    train: pd.DataFrame, test: pd.DataFrame | None, cl: Any, k: float, least: float, prob: bool, use_all: bool
+    train: pd.DataFrame, test: pd.DataFrame | None, cl: VectorLike, k: float, least: float, prob: bool, use_all: bool
 ) -> pd.Series | Vote:
     classes, with_shares = as_classes(cl, "cl"), as_flag(prob, "prob")
     check_same_order({"train": train, "cl": cl})
@@ -108,7 +107,9 @@ def _classify(
     least = as_count(least, "l", 0, k)
     if not as_flag(use_all, "use_all"):
         raise StatclfError("use_all=False is not available: all rows tied with the k-th neighbour vote.")
-    votes = count_votes(train.to_numpy(), None if test is None else test.to_numpy(), classes, k)
+    votes = count_votes(
+        train.to_numpy(), None if test is None else test.to_numpy(), classes.codes, len(classes.categories), k
+    )
     winners, leading = elect(votes, k, least)
     index = (train if test is None else test).index
     predicted = classes_like(winners, classes.dtype, index)
@@ -122,15 +123,14 @@ def as_neighbour_count(k: float, available: int) -> int:
     return k
 
 
-def count_votes(train: np.ndarray, test: np.ndarray | None, classes: pd.Categorical, k: int) -> np.ndarray:
+def count_votes(train: np.ndarray, test: np.ndarray | None, codes: np.ndarray, levels: int, k: int) -> np.ndarray:
     """For each test row, its neighbours in each level."""
-    codes, levels = classes.codes, len(classes.categories)
 
-    def tally(neighbours: np.ndarray) -> np.ndarray:
+    def votes(neighbours: np.ndarray) -> np.ndarray:
         cells = codes[neighbours] + levels * np.arange(len(neighbours))[:, None]
         return np.bincount(cells.ravel(), minlength=levels * len(neighbours)).reshape(-1, levels)
 
-    return over_neighbours(train, test, k, tally)
+    return over_neighbours(train, test, k, votes)
 
 
 def elect(votes: np.ndarray, k: int, least: int = 0) -> tuple[np.ndarray, np.ndarray]:

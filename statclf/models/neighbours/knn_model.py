@@ -6,30 +6,66 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
-from statclf.formulas.frame import model_frame
-from statclf.models.core.call import keeps_call
-from statclf.models.core.classes import Classes, refuse_offset
-from statclf.models.core.fit import Fit
-from statclf.models.core.predictors import Predictors
+from statclf.formulas.frame import ModelFrame
+from statclf.inputs.accepted import Contrasts, FrameLike, Functions, MatrixLike, NaAction, NewData, Subset, VectorLike
+from statclf.inputs.class_labels import as_classes
+from statclf.inputs.matrices import dense
+from statclf.inputs.vectors import as_vector, kind_of
+from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset
+from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, over_rows
+from statclf.models.core.levels import GivesMeans
+from statclf.models.core.replay import keeps_call
 from statclf.models.neighbours.knn import as_neighbour_count, count_votes, elect
+from statclf.numerics.blocks.moments import is_constant
 from statclf.numerics.neighbours.search import over_neighbours
+from statclf.numerics.scaling import centres_and_spreads
 from statclf.printing.vectors import named_vector_text
-from statclf.rlang.values import Matrix, numbers
+from statclf.rlang.values import Matrix, Value, numbers
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Neighbours(GivesMeans):
+    k: int
+    x: np.ndarray  # the training rows, after `centre` and `spread`
+    y: np.ndarray  # their numbers, or their groups' codes
+    centre: np.ndarray
+    spread: np.ndarray
+
+    holds_rows = True
+
+    def means(self, rows: ModelFrame) -> np.ndarray:
+        x = (dense(rows.features(), "the new data") - self.centre) / self.spread
+        if self.classes is None:
+            return over_neighbours(self.x, x, self.k, lambda near: self.y[near].mean(axis=1))
+        votes = count_votes(self.x, x, self.y, len(self.classes.groups), self.k)
+        return votes / votes.sum(axis=1, keepdims=True)
+
+    def decided(self, probabilities: np.ndarray) -> np.ndarray:
+        """Ties are drawn as `knn` draws them, and in its scan even a level with no rows takes part."""
+        assert self.classes is not None
+        shares = np.zeros((len(probabilities), len(self.classes.levels)))
+        shares[:, self.classes.present] = probabilities
+        return np.searchsorted(self.classes.present, elect(shares, self.k)[0])
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class KnnModel(Fit):
     """A fit that keeps its rows, and predicts from the `k` nearest."""
 
-    k: int
-    _rows: Predictors
+    _estimate: Neighbours
+
+    @property
+    def k(self) -> int:
+        return self._estimate.k
 
     def _text(self, task: str) -> str:
-        width = len(self._rows.names)
+        width = self._estimate.x.shape[1]
         return (
             f"Call:\n{self.call.text()}\n\n{self.k}-nearest-neighbour {task} "
-            f"on {self.nobs()} rows and {width} column{'s' * (width > 1)}"
+            f"on {self.nobs()} rows and {width} {'columns' if width > 1 else 'column'}"
         )
 
 
@@ -38,28 +74,20 @@ class KnnClassifier(KnnModel):
     """A `knn_model` of classes: `k` neighbours vote among the levels `lev`."""
 
     lev: list[str]
-    _classes: Classes
 
-    def predict(self, newdata: Any = None, type: str = "class") -> pd.Series | pd.DataFrame:
-        """The class that `knn` gives, or with `type="probs"` each level's share of the votes."""
-        wants_class = one_of(type, "type", ("class", "probs")) == "class"
-        self._check_data()
-        rows, classes = self._rows.of_new(newdata), self._classes
-        truth = pd.Categorical.from_codes(classes.present[classes.codes], classes.levels)
-        votes = count_votes(self._rows.matrix(), rows.matrix(), truth, self.k)
-        if not wants_class:
-            return rows.labelled(votes / votes.sum(axis=1, keepdims=True), self.lev)
-        winners = np.searchsorted(classes.present, elect(votes, self.k)[0])
-        return classes.series(rows.padded(winners, -1), rows.labels)
+    def predict(
+        self, newdata: NewData | None = None, type: str = "class", *, cutoff: float | None = None, unseen: str = "error"
+    ) -> pd.Series | pd.DataFrame:
+        """The class that `knn` gives, or with `type="prob"` each level's share of the votes.
 
-    def _predicted(self, newdata: Any) -> pd.Series:
-        return self.predict(newdata)
-
-    def _probabilities(self, newdata: Any) -> pd.DataFrame:
-        return self.predict(newdata, type="probs")
+        Of two classes, the second is predicted where its share is above `cutoff`.
+        """
+        type = "prob" if type == "probs" else one_of(type, "type", CLASSIFIER_TYPES)
+        return classified(self, newdata, type, cutoff, unseen)
 
     def __repr__(self) -> str:
-        counts = named_vector_text(self._classes.groups, self._classes.counts)
+        assert self._estimate.classes is not None
+        counts = named_vector_text(self._estimate.classes.groups, self._estimate.classes.counts)
         return f"{self._text('classification')}\n\nRows in each class:\n{counts}"
 
 
@@ -67,14 +95,10 @@ class KnnClassifier(KnnModel):
 class KnnRegression(KnnModel):
     """A `knn_model` of numbers: it predicts the mean response of `k` neighbours."""
 
-    def predict(self, newdata: Any = None) -> pd.Series:
+    def predict(self, newdata: NewData | None = None, *, unseen: str = "error") -> pd.Series:
         """The mean response of each row's neighbours."""
-        rows, y = self._rows.of_new(newdata), numbers(self._model_frame.response)
-        means = over_neighbours(self._rows.matrix(), rows.matrix(), self.k, lambda near: y[near].mean(axis=1))
-        return pd.Series(rows.padded(means), rows.labels)
-
-    def _predicted(self, newdata: Any) -> pd.Series:
-        return self.predict(newdata)
+        estimate = self._estimate
+        return over_rows(self, newdata, lambda rows: rows.labelled(estimate.means(rows)), unseen=unseen)
 
     def __repr__(self) -> str:
         return self._text("regression")
@@ -82,19 +106,23 @@ class KnnRegression(KnnModel):
 
 @keeps_call()
 def knn_model(
-    formula: str,
-    data: Any,
+    formula: str | MatrixLike | None = None,
+    data: FrameLike | VectorLike | None = None,
     k: float = 5,
     *,
-    subset: Any = None,
-    na_action: Any = None,
-    contrasts: Any = None,
-    functions: Any = None,
+    subset: Subset | None = None,
+    na_action: NaAction | None = None,
+    contrasts: Contrasts | None = None,
+    functions: Functions | None = None,
+    x: MatrixLike | None = None,
+    y: VectorLike | None = None,
+    scale: bool = False,
 ) -> KnnClassifier | KnnRegression:
     """A fit that predicts from the `k` nearest rows: their vote for a factor response, their mean for a numeric one.
 
-    Distances are between rows of the model matrix as it is, so write `scale(x)` to standardise a variable. Ties are
-    handled as by `knn`.
+    It takes a formula and data, or a matrix and a response as `knn_model(x, y)`. Distances are between rows of the
+    model matrix as it is, or with `scale=True` after each column is standardised by the training rows. Ties are handled
+    as by `knn`.
 
     R: none; nearest are `caret::knn3` and `caret::knnreg`.
 
@@ -102,12 +130,34 @@ def knn_model(
     >>> rprint(predict(fit, {"wt": [2, 4], "hp": [70, 200]}))
     [1] 31.20000 16.93333
     """
-    frame = model_frame(formula, data, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions)
+    options: dict[str, Any] = {"subset": subset, "na_action": na_action, "contrasts": contrasts, "functions": functions}
+    frame = frame_of_call("knn_model", formula, data, x, y, read_y=_numbers_or_classes, **options)
     refuse_offset(frame, "knn_model")
-    rows, k = Predictors.of_frame(frame), as_neighbour_count(k, len(frame))
-    if isinstance(frame.response, Matrix) and frame.response.values.shape[1] > 1:
+    refuse_no_predictors(frame)
+    k = as_neighbour_count(k, len(frame))
+    if has_counts(frame):
         raise StatclfError(f"The response {frame.response_label} has several columns. knn_model predicts one.")
-    if isinstance(frame.response, np.ndarray | Matrix):
-        return KnnRegression(k=k, _rows=rows, _frame=frame)
-    classes = Classes.of_response(frame)
-    return KnnClassifier(k=k, lev=classes.lev, _classes=classes, _rows=rows, _frame=frame)
+    columns = dense(frame.features(), "the model matrix")
+    centre, spread = np.zeros(columns.shape[1]), np.ones(columns.shape[1])
+    if as_flag(scale, "scale"):
+        centre, spread = centres_and_spreads(columns)
+        # A constant column sets no row apart, and its spread is only rounding.
+        spread = np.where(is_constant(spread, centre), 1.0, spread)
+    classes = None if isinstance(frame.response, np.ndarray | Matrix) else Classes.of_response(frame)
+    estimate = Neighbours(
+        count=len(frame),
+        classes=classes,
+        k=k,
+        x=(columns - centre) / spread,
+        y=(numbers(frame.response) if classes is None else classes.codes_in(frame)).copy(),
+        centre=centre,
+        spread=spread,
+    )
+    return (
+        KnnRegression._of(frame, estimate) if classes is None else KnnClassifier._of(frame, estimate, lev=classes.lev)
+    )
+
+
+def _numbers_or_classes(y: object, name: str) -> Value:
+    vector = as_vector(y, name)
+    return vector if kind_of(vector) == "numeric" else as_classes(y, name)

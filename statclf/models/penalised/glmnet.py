@@ -1,39 +1,52 @@
 """The lasso, ridge regression and the elastic net."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 from statclf.errors import ConvergenceWarning, SeparationWarning, warn
-from statclf.models.core.call import keeps_call
+from statclf.inputs.accepted import (
+    Contrasts,
+    FrameLike,
+    Functions,
+    MatrixLike,
+    NaAction,
+    PerLabel,
+    PerRow,
+    Subset,
+    VectorLike,
+)
+from statclf.models.core.replay import keeps_call
+from statclf.models.penalised.glmnet_estimate import GlmnetEstimate
 from statclf.models.penalised.glmnet_fit import GlmnetFit
-from statclf.models.penalised.glmnet_inputs import Task, read_task
+from statclf.models.penalised.glmnet_inputs import Task, glmnet_frame, read_plan, read_task
+from statclf.numerics.glm.families import Family
 from statclf.numerics.lasso.path import Cases, Path, Plan, fit_path
 
 
 @keeps_call()
 def glmnet(
-    x: Any = None,
-    y: Any = None,
-    family: Any = "gaussian",
-    weights: Any = None,
-    offset: Any = None,
+    x: MatrixLike | None = None,
+    y: VectorLike | None = None,
+    family: Family | Callable[[], Family] | str = "gaussian",
+    weights: PerRow | None = None,
+    offset: PerRow | None = None,
     alpha: float = 1,
     nlambda: int = 100,
     lambda_min_ratio: float | None = None,
-    lambda_: Any = None,
+    lambda_: VectorLike | float | None = None,
     standardize: bool = True,
     intercept: bool = True,
     thresh: float = 1e-18,
     *,
-    penalty_factor: Any = None,
+    penalty_factor: PerLabel | None = None,
     maxit: int = 100_000,
     formula: str | None = None,
-    data: Any = None,
-    subset: Any = None,
-    na_action: Any = None,
-    contrasts: Any = None,
-    functions: Any = None,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction | None = None,
+    contrasts: Contrasts | None = None,
+    functions: Functions | None = None,
 ) -> GlmnetFit:
     """Minimise deviance / 2n + λ Σ (α |β| + (1 − α) β² / 2) along a falling sequence of λ.
 
@@ -52,18 +65,44 @@ def glmnet(
     (Intercept)          wt          hp        drat        gear
        30.57841    -2.62584    -0.01391     0.00000     0.00000
     """
-    return fit_task(read_task(locals()))
+    frame = glmnet_frame(
+        family,
+        formula,
+        data,
+        x,
+        y,
+        weights=weights,
+        offset=offset,
+        subset=subset,
+        na_action=na_action,
+        contrasts=contrasts,
+        functions=functions,
+    )
+    plan = read_plan(
+        frame.design,
+        family,
+        alpha,
+        nlambda,
+        lambda_min_ratio,
+        lambda_,
+        standardize,
+        intercept,
+        thresh,
+        penalty_factor,
+        maxit,
+    )
+    return GlmnetFit._of(frame, fit_task(read_task(frame, plan)))
 
 
-def fit_task(task: Task) -> GlmnetFit:
-    """The fit without its call."""
-    return GlmnetFit(
+def fit_task(task: Task) -> GlmnetEstimate:
+    path = checked_path(task.cases, task.plan, "The path")
+    return GlmnetEstimate(
+        count=len(task.frame),
+        classes=task.classes,
         family=task.plan.family,
-        offset=task.has_offset,
-        _classes=task.classes,
-        _path=checked_path(task.cases, task.plan, "The path"),
-        _features=task.features._replace(matrix=None),
-        _frame=task.frame,
+        alpha=task.plan.alpha,
+        path=path,
+        chosen=float(path.lambdas[0]) if len(path.lambdas) == 1 else None,
     )
 
 

@@ -1,11 +1,15 @@
 """The families that `glm` takes. Each may be given bare, called with a link, or by name in a string."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, suggestion
+from statclf.inputs.vectors import as_number
 from statclf.numerics.glm.families import Family
+from statclf.numerics.glm.negative_binomial import negative_binomial_family
+from statclf.printing.numbers import format_number
 
 _PROBABILITY = ("logit", "probit", "cloglog", "cauchit", "log", "identity")
 _COUNT = ("log", "identity", "sqrt", "inverse")
@@ -116,6 +120,23 @@ def inverse_gaussian(link: str = _INVERSE_SQUARE) -> Family:
     return _family("inverse.gaussian", link, _POSITIVE)
 
 
+@checks_arguments
+def negative_binomial(theta: float, link: str = _LOG) -> Family:
+    """Counts, with variance μ + μ² / `theta` for a known theta. Links: log, identity, sqrt. `glm_nb` estimates theta.
+
+    R: `MASS::negative.binomial`.
+
+    >>> rprint(coef(glm("bikers ~ temp", data=data("Bikeshare"), family=negative_binomial(1))), digits=4)
+    (Intercept)        temp
+          3.715       2.359
+    """
+    if not as_number(theta, "theta") > 0:
+        raise StatclfError(f"theta must be positive, not {theta}.")
+    _family("negative binomial", link, _COUNT[:-1])
+    shown = format_number(theta) if isinstance(link, _Default) else f'{format_number(theta)}, link = "{link}"'
+    return replace(negative_binomial_family(float(theta), str(link)), _spelling=f"negative.binomial({shown})")
+
+
 _BY_NAME: dict[str, Callable[[], Family]] = {
     maker.__name__: maker
     for maker in (binomial, quasibinomial, poisson, quasipoisson, gaussian, Gamma, inverse_gaussian)
@@ -132,6 +153,8 @@ def as_family(family: Any) -> Family:
         return _BY_NAME[family.replace(".", "_")]()
     if any(family is maker for maker in _BY_NAME.values()):
         return family()
+    if family is negative_binomial:
+        raise StatclfError("negative_binomial needs its theta, as in negative_binomial(2). To estimate it, use glm_nb.")
     raise StatclfError(
         f"family must be one of {', '.join(_BY_NAME)}, not a {type(family).__name__}. "
         "It is glm's second argument, so give the data by name: data=…"

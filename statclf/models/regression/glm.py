@@ -1,8 +1,7 @@
 """Generalised linear models."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,16 +9,24 @@ import pandas as pd
 
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
-from statclf.inputs.factors import class_series, labels_of
-from statclf.inputs.labels import by_label
-from statclf.inputs.vectors import as_count, as_number, as_numbers
+from statclf.inputs.accepted import Contrasts, FrameLike, Functions, NaAction, NewData, PerLabel, PerRow, Subset, Vcov
+from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import any_frame
-from statclf.models.core.call import keeps_call
+from statclf.models.core.fit import CLASSIFIER_TYPES, classified, figure, over_rows
+from statclf.models.core.replay import keeps_call
+from statclf.models.regression.columns import as_start, refuse_lost_columns
 from statclf.models.regression.families import as_family, gaussian
+from statclf.models.regression.family_estimate import HasFamily, Regression, centred_rows
 from statclf.models.regression.glm_summary import GlmSummary
-from statclf.models.regression.regression import PredictionWithErrors, Regression, centred_rows, refuse_lost_columns
+from statclf.models.regression.regression import PredictionWithErrors, RegressionFit
 from statclf.models.regression.responses import read_response
-from statclf.models.regression.summary_parts import coefficients_text, nan_text, omitted_lines, shared_fields
+from statclf.models.regression.summary_parts import (
+    coefficients_text,
+    nan_text,
+    omitted_lines,
+    shared_fields,
+    shown_residuals,
+)
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.firth import fit_firth
@@ -32,20 +39,20 @@ from statclf.printing.numbers import format_number, report_digits, signif
 @keeps_call(dots=("epsilon", "maxit", "trace"))
 def glm(
     formula: str,
-    family: Any = gaussian,
-    data: Any = None,
-    weights: Any = None,
-    subset: Any = None,
-    na_action: Any = "na.omit",
-    start: Any = None,
+    family: Family | Callable[[], Family] | str = gaussian,
+    data: FrameLike | None = None,
+    weights: PerRow | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction = "na.omit",
+    start: PerLabel | None = None,
     *,
-    offset: Any = None,
+    offset: PerRow | None = None,
     method: str = "glm.fit",
-    contrasts: Mapping[str, Any] | None = None,
+    contrasts: Contrasts | None = None,
     epsilon: float = 1e-8,
     maxit: int = DEFAULT_MAXIT,
     trace: bool = False,
-    functions: Mapping[str, Callable[..., Any]] | None = None,
+    functions: Functions | None = None,
 ) -> "GlmFit":
     """Fit link(E[y]) = Xβ + offset by maximum likelihood, as R's `glm` does.
 
@@ -84,13 +91,13 @@ def glm(
     response = read_response(frame, family)
     problem = Problem(centred_rows(frame, response), family, epsilon, as_count(maxit, "maxit"))
     start = _centred_start(start, problem, frame.design.column_names)
-    estimate = fit_firth(problem, start) if method == "firth" else fit_glm(problem, start, finds_separation=True)
-    fit = GlmFit(_frame=frame, _problem=problem, _estimate=estimate, _response=response, method=method)
+    optimum = fit_firth(problem, start) if method == "firth" else fit_glm(problem, start, finds_separation=True)
     if trace:
-        for iteration, deviance in enumerate(estimate.history, 1):
+        for iteration, deviance in enumerate(optimum.history, 1):
             print(f"Deviance = {format_number(deviance)} Iterations - {iteration}")
-    refuse_lost_columns(estimate.solution.basis, frame.design.column_names)
-    _warn_of_no_optimum(fit)
+    refuse_lost_columns(optimum.solution.basis, frame.design.column_names)
+    fit = GlmFit._of_problem(frame, problem, HasFamily.of(frame, response, problem, optimum, method))
+    warn_of_no_optimum(fit)
     return fit
 
 
@@ -98,14 +105,8 @@ def _suits_firth(family: Family) -> bool:
     return not family.is_quasi and family.curve.logs is not None
 
 
-def _centred_start(start: Any, problem: Problem, names: list[str]) -> np.ndarray | None:
-    if start is None:
-        return None
-    values = as_numbers(by_label(start, names, "start", "coefficient"), "start")
-    if len(values) != len(names) or not np.isfinite(values).all():
-        fault = f"has {len(values)}" if len(values) != len(names) else "has a missing or infinite one"
-        raise StatclfError(f"start must have {len(names)} finite numbers, for {listing(names)}. It {fault}.")
-    return shifted(values, problem.rows.columns.centre)
+def _centred_start(start: PerLabel | None, problem: Problem, names: list[str]) -> np.ndarray | None:
+    return None if start is None else shifted(as_start(start, names), problem.rows.columns.centre)
 
 
 def _why_errors_are_missing(fit: "GlmFit") -> str:
@@ -132,19 +133,19 @@ def _why_errors_are_missing(fit: "GlmFit") -> str:
     return ""
 
 
-def _warn_of_no_optimum(fit: "GlmFit") -> None:
+def warn_of_no_optimum(fit: "GlmFit", model: str = "glm") -> None:
     if fit.separation:
         warn(_why_errors_are_missing(fit), SeparationWarning)
     elif fit.boundary:
         warn(_why_errors_are_missing(fit), ConvergenceWarning)
     if not fit.converged:
-        cure = "raise maxit" if fit._problem.maxit < DEFAULT_MAXIT else "there may be none, so try another link"
+        cure = "raise maxit" if fit._estimate.maxit < DEFAULT_MAXIT else "there may be none, so try another link"
         advice = "" if fit.separation else f" The estimates are not the optimum: {cure}."
-        warn(f"glm did not converge in {fit.iter} iterations.{advice}", ConvergenceWarning)
+        warn(f"{model} did not converge in {fit.iter} iterations.{advice}", ConvergenceWarning)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class GlmFit(Regression):
+class GlmFit(RegressionFit):
     """A fitted generalised linear model.
 
     It has R's fields `coefficients`, `fitted_values`, `linear_predictors`, `y`, `weights`, `prior_weights`, `family`,
@@ -152,21 +153,19 @@ class GlmFit(Regression):
     `separation` lists the coefficients that have no finite estimate.
     """
 
-    method: str
-
-    @property
-    def _classes(self) -> pd.Categorical | None:
-        return self._response.classes
-
     def __repr__(self) -> str:
         def rounded(value: float) -> str:
             return nan_text(signif(value, report_digits()))
 
-        coefficients = f"Coefficients:\n{coefficients_text(self.coefficients)}" if self._names else "No coefficients\n"
+        coefficients = (
+            f"Coefficients:\n{coefficients_text(self.coefficients)}"
+            if self._design.column_names
+            else "No coefficients\n"
+        )
         lines = [
             f"\nCall:  {self.call.text()}\n\n{coefficients}\n",
             f"Degrees of Freedom: {self.df_null} Total (i.e. Null);  {self.df_residual} Residual",
-            *omitted_lines(self._any_frame.omitted),
+            *omitted_lines(self._estimate.omitted),
             f"Null Deviance:\t    {rounded(self.null_deviance)} ",
             f"Residual Deviance: {rounded(self.deviance)} \tAIC: {format_number(signif(self.aic, report_digits()))}",
         ]
@@ -174,24 +173,28 @@ class GlmFit(Regression):
 
     @property
     def family(self) -> Family:
-        return self._problem.family
+        return self._estimate.family
+
+    @property
+    def method(self) -> str:
+        return self._estimate.method
 
     @property
     def iter(self) -> int:
-        return len(self._estimate.history)
+        return len(self._estimate.optimum.history)
 
     @property
     def converged(self) -> bool:
-        return bool(self._estimate.converged)
+        return bool(self._estimate.optimum.converged)
 
     @property
     def boundary(self) -> bool:
-        return bool(self._estimate.boundary)
+        return bool(self._estimate.optimum.boundary)
 
     @property
     def separation(self) -> list[str]:
         """The coefficients that have no finite estimate; empty where the data is not separated."""
-        return [self._names[column] for column in self._estimate.infinite]
+        return [self._design.column_names[column] for column in self._estimate.optimum.infinite]
 
     @property
     def aic(self) -> float:
@@ -201,15 +204,13 @@ class GlmFit(Regression):
     def df_null(self) -> int:
         return self.nobs() - self.terms.intercept
 
-    @cached_property
+    @figure
     def null_deviance(self) -> float:
         """The deviance with only the intercept, if there is one, and the offset."""
-        self._check_data()
+        problem = Regression.of(self).problem
         if not self.terms.intercept:
-            return self._problem.deviance(np.zeros(len(self._names)))
-        if self._problem.rows.outline.offset is None:
-            return self._problem.constant_deviance
-        return fit_glm(self._problem.select(np.arange(1))).deviance
+            return problem.deviance(np.zeros(len(self._design.column_names)))
+        return fit_glm(problem.select(np.arange(1))).deviance if self._design.has_offset else problem.constant_deviance
 
     @property
     def linear_predictors(self) -> pd.Series:
@@ -227,72 +228,84 @@ class GlmFit(Regression):
     @property
     def weights(self) -> pd.Series:
         """The working weights of the last iteration."""
-        return self._field(lambda block, eta: self._working_weights(block))
+        return self._field(lambda block, eta: self._estimate.working_weights(block))
 
     @one_blas_thread()
-    def summary(self, dispersion: float | None = None, *, show_residuals: bool = True) -> GlmSummary:
-        """Coefficients with their tests, the deviances and the AIC. A given `dispersion` is taken as known."""
+    def summary(
+        self, dispersion: float | None = None, *, show_residuals: bool = True, vcov: Vcov | None = None
+    ) -> GlmSummary:
+        """Coefficients with their tests, the deviances and the AIC. A given `dispersion` is taken as known.
+
+        `vcov` asks for other standard errors, such as "HC3" or "~ id".
+        """
+        return GlmSummary(**self._summary_fields(dispersion, show_residuals, vcov))
+
+    def _summary_fields(self, dispersion: float | None, show_residuals: bool, vcov: Vcov | None) -> dict[str, Any]:
+        if dispersion is not None and vcov is not None:
+            raise StatclfError("Give either dispersion or vcov, since each sets the standard errors.")
         is_known = dispersion is not None or not self.family.has_free_dispersion
-        dispersion, residuals = self._given_dispersion(dispersion), self.residuals()
-        return GlmSummary(
-            **shared_fields(self, dispersion, is_known=is_known),
-            _note=_why_errors_are_missing(self),
-            family=self.family,
-            deviance=self.deviance,
-            aic=self.aic,
-            df_residual=self.df_residual,
-            null_deviance=self.null_deviance,
-            df_null=self.df_null,
-            iter=self.iter,
-            deviance_resid=residuals,
-            dispersion=dispersion,
-            _shown_residuals=self._shown(residuals) if show_residuals else None,
-        )
+        dispersion = self._given_dispersion(dispersion)
+        return shared_fields(self, dispersion, np.inf if is_known else self.df_residual, vcov) | {
+            "_note": _why_errors_are_missing(self),
+            "family": self.family,
+            "deviance": self.deviance,
+            "aic": self.aic,
+            "df_residual": self.df_residual,
+            "null_deviance": self.null_deviance,
+            "df_null": self.df_null,
+            "iter": self.iter,
+            "dispersion": dispersion,
+            "_residuals": None if self._training is None else self.residuals(),
+            "_shown_residuals": self._shown_residuals if show_residuals else None,
+        }
+
+    @figure
+    def _shown_residuals(self) -> pd.Series | None:
+        """The quartiles of partitions could only be approximate, so are left out."""
+        return shown_residuals(self._counted_residuals("deviance"), self.df_residual) if self._in_memory() else None
 
     def predict(
         self,
-        newdata: Any = None,
+        newdata: NewData | None = None,
         type: str = "link",
         se_fit: bool = False,
         dispersion: float | None = None,
-        terms: Any = None,
+        terms: str | Sequence[str] | None = None,
+        *,
+        cutoff: float | None = None,
+        unseen: str = "error",
     ) -> Any:
         """The linear predictor (`"link"`), the mean (`"response"`), or each term's share of the first (`"terms"`).
 
-        With `se_fit`, the result has `fit`, `se_fit` and `residual_scale`. A row with a missing value gives NaN.
+        A fit of two classes also gives a column of probabilities for each (`"prob"`), or the `"class"`, which is the
+        second where its probability is above `cutoff`, by default 0.5.
+
+        With `se_fit`, the result has `fit`, `se_fit` and `residual_scale`. A row with a missing value gives NaN, and
+        with `unseen="na"` so does a row that has a new level of a factor.
         """
-        type, dispersion = one_of(type, "type", ("link", "response", "terms")), self._given_dispersion(dispersion)
+        type = one_of(type, "type", ("link", "response", "terms", *CLASSIFIER_TYPES))
         if terms is not None and type != "terms":
             raise StatclfError('terms applies only to type="terms".')
+        if type in CLASSIFIER_TYPES or cutoff is not None:
+            if se_fit or dispersion is not None:
+                raise StatclfError('se_fit and dispersion apply to type="link", "response" and "terms".')
+            return classified(self, newdata, type, cutoff, unseen)
+        estimate, scale = self._estimate, self._given_dispersion(dispersion)
+        of_terms = self._terms_predictor(terms, scale if se_fit else None) if type == "terms" else None
 
         def predicted(frame: ModelFrame) -> Any:
-            if type == "terms":
-                fit, errors = self._predict_terms(frame, terms, dispersion if se_fit else None)
+            if of_terms is not None:
+                fit, errors = of_terms(frame)
             else:
-                eta = self._per_row(lambda block, eta: eta, frame)
-                fit = frame.labelled(eta if type == "link" else self.family.linkinv(eta))
+                eta = estimate.linear_predictors(frame)[:, 0]
+                fit = frame.labelled(eta if type == "link" else estimate.family.linkinv(eta))
                 if se_fit:
                     with np.errstate(all="ignore"):
-                        slope = 1.0 if type == "link" else np.abs(self.family.curve.slope(eta))
-                    errors = frame.labelled(self._link_errors(frame, dispersion) * slope)
-            return PredictionWithErrors(fit=fit, se_fit=errors, residual_scale=dispersion**0.5) if se_fit else fit
+                        slope = 1.0 if type == "link" else np.abs(estimate.family.curve.slope(eta))
+                    errors = frame.labelled(estimate.link_errors(frame, scale) * slope)
+            return PredictionWithErrors(fit=fit, se_fit=errors, residual_scale=scale**0.5) if se_fit else fit
 
-        return self._over_rows(newdata, predicted)
+        return over_rows(self, newdata, predicted, unseen=unseen)
 
     def _given_dispersion(self, dispersion: float | None) -> float:
-        return self._dispersion if dispersion is None else as_number(dispersion, "dispersion", least=0)
-
-    def _predicted(self, newdata: Any) -> pd.Series:
-        means = super()._predicted(newdata)
-        if self._classes is None:
-            return means
-        codes = np.where(means.isna(), -1, self._classes.codes[(means > 0.5).to_numpy(int)])
-        return class_series(codes, self._classes.categories, means.index)
-
-    def _probabilities(self, newdata: Any) -> pd.DataFrame:
-        if self._classes is None:
-            return super()._probabilities(newdata)
-        success = super()._predicted(newdata)
-        values = np.zeros((len(success), len(self._classes.categories)))
-        values[:, self._classes.codes] = np.column_stack([1 - success, success])
-        return pd.DataFrame(values, success.index, labels_of(self._classes.categories))
+        return self._estimate.dispersion if dispersion is None else as_number(dispersion, "dispersion", least=0)

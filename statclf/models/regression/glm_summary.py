@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from statclf.models.regression.summary_parts import RegressionSummary, nan_text, omitted_lines, quartiles
+from statclf.models.regression.summary_parts import RegressionSummary, nan_text, omitted_lines
 from statclf.numerics.glm.families import Family
 from statclf.printing.numbers import format_number, format_numbers, report_digits, zapsmall
 from statclf.printing.vectors import named_cells_text, numbered_cells_text
@@ -25,9 +25,11 @@ class GlmSummary(RegressionSummary):
     null_deviance: float
     df_null: int
     iter: int
-    deviance_resid: pd.Series
     dispersion: float
-    _shown_residuals: pd.Series | None
+
+    @property
+    def deviance_resid(self) -> pd.Series:
+        return self._every_residual()
 
     @property
     def cov_scaled(self) -> pd.DataFrame:
@@ -35,7 +37,7 @@ class GlmSummary(RegressionSummary):
 
     def vcov(self) -> pd.DataFrame:
         """The covariance of the coefficients that are not aliased."""
-        return self.cov_scaled
+        return self.cov_scaled if self._covariance is None else self._covariance
 
     def __repr__(self) -> str:
         digits = report_digits()
@@ -58,8 +60,7 @@ class GlmSummary(RegressionSummary):
         residuals = self._shown_residuals
         if residuals is None:
             return []
-        names, values = quartiles(residuals.to_numpy()) if self.df_residual > 5 else (residuals.index, residuals)
-        cells = format_numbers(zapsmall(values, digits + 1), digits)
+        cells = format_numbers(zapsmall(residuals.to_numpy(), digits + 1), digits)
         if self.df_residual:
-            return ["Deviance Residuals: ", named_cells_text(names, cells, gap=2) + "\n"]
+            return ["Deviance Residuals: ", named_cells_text(residuals.index, cells, gap=2) + "\n"]
         return ["Deviance Residuals: ", numbered_cells_text(cells, right=True, gap=2) + "\n"]

@@ -1,6 +1,6 @@
 """Linear models by least squares."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,41 +9,41 @@ import pandas as pd
 import scipy
 
 from statclf.errors import StatclfError, listing, one_of, warn
-from statclf.formulas.frame import ModelFrame, new_weights
-from statclf.inputs.frames import column_names, is_dask
+from statclf.formulas.frame import ModelFrame
+from statclf.formulas.new_rows import new_weights
+from statclf.inputs.accepted import Contrasts, FrameLike, Functions, NaAction, NewData, PerRow, Subset, Vcov
+from statclf.inputs.frames import is_dask
 from statclf.inputs.labels import check_same_order
-from statclf.inputs.vectors import as_number
+from statclf.inputs.records import as_new_data
+from statclf.inputs.vectors import as_level, as_number
 from statclf.models.core.any_frame import any_frame
-from statclf.models.core.call import keeps_call
+from statclf.models.core.covariance import wald_statistic
+from statclf.models.core.fit import figure, over_rows, training_of
+from statclf.models.core.replay import keeps_call
+from statclf.models.regression.columns import refuse_lost_columns
 from statclf.models.regression.families import gaussian
+from statclf.models.regression.family_estimate import HasFamily, Regression, centred_rows
 from statclf.models.regression.lm_summary import LmSummary
-from statclf.models.regression.regression import (
-    PredictionWithErrors,
-    Regression,
-    centred_rows,
-    confidence_level,
-    refuse_lost_columns,
-)
+from statclf.models.regression.regression import PredictionWithErrors, RegressionFit
 from statclf.models.regression.responses import read_response
-from statclf.models.regression.summary_parts import coefficients_text, shared_fields
+from statclf.models.regression.summary_parts import coefficients_text, shared_fields, shown_residuals
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.numerics.glm.problem import Estimate, Problem
+from statclf.numerics.glm.problem import Optimum, Problem
 from statclf.numerics.linalg.least_squares import least_squares
-from statclf.rlang.parser import parse
-from statclf.rlang.tree import names_in
+from statclf.rlang.tree import Expression, names_in
 
 
 @keeps_call()
 def lm(
     formula: str,
-    data: Any = None,
-    subset: Any = None,
-    weights: Any = None,
-    na_action: Any = "na.omit",
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    weights: PerRow | None = None,
+    na_action: NaAction = "na.omit",
     *,
-    contrasts: Mapping[str, Any] | None = None,
-    offset: Any = None,
-    functions: Mapping[str, Callable[..., Any]] | None = None,
+    contrasts: Contrasts | None = None,
+    offset: PerRow | None = None,
+    functions: Functions | None = None,
 ) -> "LmFit":
     """Minimise Σ w (y − Xβ − offset)², as R's `lm` does.
 
@@ -77,12 +77,12 @@ def lm(
     problem = Problem(centred_rows(frame, response), gaussian())
     solution, squares = least_squares(problem.rows)
     refuse_lost_columns(solution.basis, frame.design.column_names)
-    estimate = Estimate(solution, solution.centred, (), squares, True)
-    return LmFit(_frame=frame, _problem=problem, _estimate=estimate, _response=response)
+    optimum = Optimum(solution, solution.centred, (), squares, True)
+    return LmFit._of_problem(frame, problem, HasFamily.of(frame, response, problem, optimum, "qr"))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class LmFit(Regression):
+class LmFit(RegressionFit):
     """A fitted linear model.
 
     It has R's fields `coefficients`, `fitted_values`, `weights`, `offset`, `df_residual`, `rank` and `assign`.
@@ -90,117 +90,146 @@ class LmFit(Regression):
     """
 
     def __repr__(self) -> str:
-        coefficients = f"Coefficients:\n{coefficients_text(self.coefficients)}" if self._names else "No coefficients"
+        coefficients = (
+            f"Coefficients:\n{coefficients_text(self.coefficients)}" if self._design.column_names else "No coefficients"
+        )
         return f"\nCall:\n{self.call.text()}\n\n{coefficients}\n"
 
     @property
     def weights(self) -> pd.Series | None:
-        return None if self._problem.rows.outline.weights is None else self._field(lambda block, eta: block.weights)
+        return self._field(lambda block, eta: block.weights) if self._design.weights else None
 
-    def residuals(self, type: str = "working") -> Any:
+    def residuals(self, type: str = "working") -> pd.Series | pd.DataFrame:
         """y minus the fit. The deviance and pearson types are times √weight; partial has a column a term."""
         return super().residuals(type)
 
     @one_blas_thread()
-    def summary(self) -> LmSummary:
-        """Coefficients with their t tests, the residual standard error, R² and the overall F test."""
-        model_df = self.rank - self.terms.intercept
-        # What the terms explain beyond the intercept and any offset: the first column's effect is the mean's.
-        effects = self._solution.triangle @ self._solution.centred[self._solution.basis.kept]
-        explained = np.sum(effects[self.terms.intercept :] ** 2)
-        if self._dispersion == 0:
+    def summary(self, *, vcov: Vcov | None = None) -> LmSummary:
+        """Coefficients with their t tests, the residual standard error, R² and the overall F test.
+
+        `vcov` asks for other standard errors, such as "HC3" or "~ id". The F test is then Wald's, with the same ones.
+        """
+        dispersion, intercept = self._estimate.dispersion, self.terms.intercept
+        model_df = self.rank - intercept
+        if dispersion == 0:
             warn("The fit is essentially perfect, so there is no error left to test its coefficients against.")
         with np.errstate(all="ignore"):
             # A constant response leaves nothing to explain, and a share of that would be one of rounding errors.
-            is_constant = self._problem.is_perfect(explained + self.deviance, self.terms.intercept)
-            total = np.nan if is_constant else explained + self.deviance
-            r_squared = explained / total if model_df else 0.0
-            adjusted = 1 - np.divide((1 - r_squared) * (self.nobs() - self.terms.intercept), self.df_residual or np.nan)
-            statistic = np.divide(explained, model_df * self._dispersion or np.nan)
-        residuals = self.residuals("pearson")
-        shown = self._shown(residuals)
+            total = np.nan if self._has_constant_response else self._explained + self.deviance
+            r_squared = self._explained / total if model_df else 0.0
+            adjusted = 1 - np.divide((1 - r_squared) * (self.nobs() - intercept), self.df_residual or np.nan)
+            statistic = np.divide(self._explained, model_df * dispersion or np.nan)
+        shared = shared_fields(self, dispersion, self.df_residual, vcov)
+        if vcov is not None and model_df:
+            slopes = shared["coefficients"].to_numpy()[intercept:, 0]
+            statistic = wald_statistic(slopes, shared["_covariance"].to_numpy()[intercept:, intercept:]) / model_df
+        residuals = None
+        if self._training is not None:
+            residuals = self._counted_residuals("pearson") if self._in_memory() else self.residuals("pearson")
         return LmSummary(
-            **shared_fields(self, self._dispersion, is_known=False),
-            residuals=residuals if shown is None else shown,
-            sigma=self._dispersion**0.5,
+            **shared,
+            _residuals=residuals,
+            _shown_residuals=self._shown_residuals,
+            sigma=dispersion**0.5,
             r_squared=float(r_squared),
             adj_r_squared=float(adjusted) if model_df else 0.0,
             _f=(float(statistic), model_df, self.df_residual) if model_df else None,
-            _is_weighted=shown is not None and self._has_unequal_weights(),
+            _is_weighted=self._has_unequal_weights,
         )
 
+    @property
+    def _explained(self) -> float:
+        """What the terms explain beyond the intercept and any offset: the first column's effect is the mean's."""
+        solution = self._estimate.solution
+        effects = solution.triangle @ solution.centred[solution.basis.kept]
+        return np.sum(effects[self.terms.intercept :] ** 2)
+
+    @figure
+    def _has_constant_response(self) -> bool:
+        return bool(Regression.of(self).problem.is_perfect(self._explained + self.deviance, self.terms.intercept))
+
+    @figure
+    def _shown_residuals(self) -> pd.Series | None:
+        """The quartiles of partitions could only be approximate, so are left out."""
+        return shown_residuals(self._counted_residuals("pearson"), self.df_residual) if self._in_memory() else None
+
+    @figure
     def _has_unequal_weights(self) -> bool:
-        weights = self._row_blocks.weights
+        weights = Regression.of(self).blocks.weights if self._in_memory() else None
         return weights is not None and bool(np.ptp(weights[weights > 0]))
 
     def predict(
         self,
-        newdata: Any = None,
+        newdata: NewData | None = None,
         se_fit: bool = False,
         *,
         interval: str = "none",
         level: float = 0.95,
         type: str = "response",
-        terms: Any = None,
-        weights: Any = None,
+        terms: str | Sequence[str] | None = None,
+        weights: PerRow | float | None = None,
+        unseen: str = "error",
     ) -> Any:
         """Fitted values; with a "confidence" or "prediction" `interval`, a frame of `fit`, `lwr` and `upr`.
 
         A prediction interval takes a new row's variance as σ² / `weights`. If the fit's weights were an expression,
         those of new rows follow from it; if they were a vector, give `weights`. `type="terms"` gives each term's share.
-        With `se_fit`, the result has `fit`, `se_fit`, `df` and `residual_scale`.
+        With `se_fit`, the result has `fit`, `se_fit`, `df` and `residual_scale`. With `unseen="na"`, a row that has a
+        new level of a factor gets NaN, where it would else be an error.
         """
         type = one_of(type, "type", ("response", "terms"))
-        interval, level = one_of(interval, "interval", ("none", "confidence", "prediction")), confidence_level(level)
+        interval = one_of(interval, "interval", ("none", "confidence", "prediction"))
+        level = as_level(level)
         if (terms is not None and type != "terms") or (interval != "none" and type == "terms"):
             raise StatclfError('terms applies only to type="terms", and interval only to type="response".')
         if weights is not None and interval != "prediction":
             raise StatclfError('weights applies only to interval="prediction".')
-        dispersion = self._dispersion if se_fit or interval != "none" else None
+        estimate = self._estimate
+        dispersion = estimate.dispersion if se_fit or interval != "none" else None
         new_row_weights = self._new_row_weights(newdata, weights) if interval == "prediction" else None
+        of_terms = self._terms_predictor(terms, dispersion) if type == "terms" else None
 
         def predicted(frame: ModelFrame) -> Any:
-            if type == "terms":
-                fit, errors = self._predict_terms(frame, terms, dispersion)
+            if of_terms is not None:
+                fit, errors = of_terms(frame)
             else:
-                means = self._per_row(lambda block, eta: eta, frame)
+                means = estimate.linear_predictors(frame)[:, 0]
                 fit = frame.labelled(means)
                 if dispersion is not None:
-                    spread = self._link_errors(frame, dispersion)
+                    spread = estimate.link_errors(frame, dispersion)
                     errors = frame.labelled(spread)
                 if interval != "none":
                     with np.errstate(divide="ignore"):
-                        noise = 0.0 if new_row_weights is None else self._dispersion / new_row_weights(frame)
-                    half = scipy.special.stdtrit(self.df_residual, (1 + level) / 2) * np.sqrt(spread**2 + noise)
+                        noise = 0.0 if new_row_weights is None else estimate.dispersion / new_row_weights(frame)
+                    half = scipy.special.stdtrit(estimate.df_residual, (1 + level) / 2) * np.sqrt(spread**2 + noise)
                     fit = frame.labelled(np.column_stack([means, means - half, means + half]), ["fit", "lwr", "upr"])
             if not se_fit:
                 return fit
-            return PredictionWithErrors(
-                fit=fit, se_fit=errors, df=self.df_residual, residual_scale=self._dispersion**0.5
-            )
+            scale = estimate.dispersion**0.5
+            return PredictionWithErrors(fit=fit, se_fit=errors, df=estimate.df_residual, residual_scale=scale)
 
-        return self._over_rows(newdata, predicted)
+        return over_rows(self, newdata, predicted, unseen=unseen)
 
-    def _new_row_weights(self, newdata: Any, weights: Any) -> Callable[[ModelFrame], np.ndarray | float]:
-        is_weighted = self._any_frame.outline.weights is not None
-        if weights is None and (newdata is None or not is_weighted):
+    def _new_row_weights(
+        self, newdata: NewData | None, weights: PerRow | float | None
+    ) -> Callable[[ModelFrame], np.ndarray | float]:
+        if weights is None and (newdata is None or not self._design.weights):
             return lambda frame: 1.0 if frame.weights is None else frame.weights
-        if weights is None:
-            weights = self._weights_that_follow(newdata)
-        data = self.call.arguments["data"] if newdata is None else newdata
+        given = self._weights_that_follow(newdata) if weights is None else weights
+        data = training_of(self).arguments["data"] if newdata is None else newdata
         if not is_dask(data):
-            check_same_order({"The data": data, "weights": weights})
-            return lambda frame: new_weights(weights, frame, data)
-        weight = as_number(weights, "With a Dask frame, weights", least=0)
+            check_same_order({"The data": data, "weights": given})
+            return lambda frame: new_weights(given, frame, data)
+        weight = as_number(given, "With a Dask frame, weights", least=0)
         return lambda frame: np.float64(weight)
 
-    def _weights_that_follow(self, newdata: Any) -> str:
+    def _weights_that_follow(self, newdata: NewData | None) -> Expression:
         """The expression for the fit's weights, provided that it can give those of the new rows."""
-        given = self.call.arguments["weights"]
+        given = self._design.weights
         cure = "Give them to predict as weights=, on the scale of the fit's."
-        if isinstance(given, str) and not is_dask(newdata):
+        if not isinstance(given, bool) and not is_dask(newdata):
             constants = {name for name, is_column in self._design.memory.is_column.items() if not is_column}
-            absent = names_in(parse(given)) - constants - set(column_names(newdata, "newdata"))
+            absent = names_in(given) - constants - set(as_new_data(newdata, names_in(given))[1])
             if not absent:
                 return given
             cure = f"Add {listing(sorted(absent))} to the new data, or give predict weights= on the same scale."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 import scipy
 
-from statclf.models.regression.summary_parts import RegressionSummary, nan_text, omitted_lines, quartiles
+from statclf.models.regression.summary_parts import RegressionSummary, nan_text, omitted_lines
 from statclf.printing.numbers import format_pvalues, report_digits, signif, zapsmall
 from statclf.printing.vectors import named_vector_text
 
@@ -18,7 +18,6 @@ class LmSummary(RegressionSummary):
     `r_squared`, `adj_r_squared` and `fstatistic`.
     """
 
-    residuals: pd.Series
     sigma: float
     r_squared: float
     adj_r_squared: float
@@ -26,12 +25,16 @@ class LmSummary(RegressionSummary):
     _is_weighted: bool
 
     @property
+    def residuals(self) -> pd.Series:
+        return self._every_residual()
+
+    @property
     def fstatistic(self) -> pd.Series | None:
         return None if self._f is None else pd.Series(self._f, ["value", "numdf", "dendf"])
 
     def vcov(self) -> pd.DataFrame:
         """The covariance of the coefficients that are not aliased."""
-        return self.sigma**2 * self.cov_unscaled
+        return self.sigma**2 * self.cov_unscaled if self._covariance is None else self._covariance
 
     def __repr__(self) -> str:
         digits = report_digits()
@@ -51,16 +54,15 @@ class LmSummary(RegressionSummary):
         return "\n".join(lines) + "\n"
 
     def _residual_lines(self, digits: int) -> list[str]:
-        if not isinstance(self.residuals, pd.Series):  # They are lazy.
+        if self._shown_residuals is None:
             return []
-        return ["Weighted Residuals:" if self._is_weighted else "Residuals:", self._residual_text(digits) + "\n"]
+        title = "Weighted Residuals:" if self._is_weighted else "Residuals:"
+        return [title, self._residual_text(self._shown_residuals, digits) + "\n"]
 
-    def _residual_text(self, digits: int) -> str:
-        if self.df[1] > 5:
-            names, values = quartiles(self.residuals.to_numpy())
-            return named_vector_text(names, zapsmall(values, digits + 1), digits)
+    def _residual_text(self, shown: pd.Series, digits: int) -> str:
         if self.df[1] > 0:
-            return named_vector_text(self.residuals.index, self.residuals.to_numpy(), digits)
+            values = zapsmall(shown.to_numpy(), digits + 1) if self.df[1] > 5 else shown.to_numpy()
+            return named_vector_text(shown.index, values, digits)
         return f"ALL {self.df[0]} residuals are 0: no residual degrees of freedom!"
 
 

@@ -1,56 +1,75 @@
 """Multinomial (softmax) regression, as in R's nnet."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
+from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
-from statclf.inputs.additive_counts import Flagged
+from statclf.inputs.accepted import (
+    Contrasts,
+    FrameLike,
+    Functions,
+    MatrixLike,
+    NaAction,
+    NewData,
+    PerRow,
+    Subset,
+    Vcov,
+    VectorLike,
+)
 from statclf.inputs.vectors import as_count, as_number
-from statclf.models.core.any_frame import any_frame
-from statclf.models.core.call import Call, keeps_call
+from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes, refuse_offset
-from statclf.models.core.fit import Fit, Record
+from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, over_rows
+from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.core.likelihood import HasLikelihood, LogLik
-from statclf.models.core.verbs import Verb
-from statclf.models.regression.regression import estimable_rows, refuse_lost_columns
-from statclf.models.regression.summary_parts import note_lines
-from statclf.numerics.blocks.row_blocks import RowBlocks
+from statclf.models.core.record import Record
+from statclf.models.core.replay import keeps_call
+from statclf.models.core.verbs import AnovaOrSteps, Verb
+from statclf.models.regression.columns import estimable_rows, refuse_lost_columns
+from statclf.models.regression.summary_parts import chosen_covariance, covariance_note, note_lines
+from statclf.numerics.blocks.moments import posterior
+from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.numerics.glm.softmax_regression import Optimum, SoftmaxProblem, covariance_root, log_probabilities
+from statclf.numerics.glm.softmax_regression import SoftmaxProblem, covariance_root
+from statclf.numerics.linalg.aliasing import Basis
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import format_number
 from statclf.printing.rprint import r_text
-from statclf.rlang.values import Matrix
 
 MAX_COEFFICIENTS = 5_000
 
 
-@keeps_call(dots=("decay", "maxit", "trace"))
+@keeps_call(dots=("decay", "maxit", "trace"), cutoff=70)
 def multinom(
-    formula: str,
-    data: Any = None,
-    weights: Any = None,
-    subset: Any = None,
-    na_action: Any = "na.omit",
-    contrasts: Any = None,
+    formula: str | MatrixLike | None = None,
+    data: FrameLike | VectorLike | None = None,
+    weights: PerRow | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction | None = None,
+    contrasts: Contrasts | None = None,
     *,
     decay: float = 0,
     maxit: int = 100,
     trace: bool = False,
-    functions: Any = None,
+    functions: Functions | None = None,
+    x: MatrixLike | None = None,
+    y: VectorLike | None = None,
 ) -> "MultinomFit":
     """Fit P(class k) ∝ exp(x'β_k), with β = 0 for the first class, by Newton's method to the optimum.
+
+    It takes a formula and data, or a matrix and classes as `multinom(x, y)`.
 
     The response is a class for each row, or `cbind()` of each class's counts. `decay` adds decay × Σβ², intercepts
     included, to the negative log-likelihood, which gives finite estimates even for separable classes.
 
     `weights` says how many cases each row stands for, and `maxit` limits the steps. `predict` gives classes, or
-    probabilities with `type="probs"`.
+    probabilities with `type="prob"`.
 
     R: `nnet::multinom`.
 
@@ -62,17 +81,27 @@ def multinom(
     """
     if trace:
         raise StatclfError("multinom has no trace of its iterations. Read fit.iter and fit.converged.")
-    frame = any_frame(
-        formula, data, subset=subset, weights=weights, na_action=na_action, contrasts=contrasts, functions=functions
+    options: dict[str, Any] = {"subset": subset, "weights": weights, "na_action": na_action}
+    frame = frame_of_call(
+        "multinom", formula, data, x, y, takes_dask=True, contrasts=contrasts, functions=functions, **options
     )
     refuse_offset(frame, "multinom")
     classes = _read_classes(frame)
-    rows = frame.blocks(lambda part: RowBlocks(part.columns(), *_shares(part, classes))).weighted_only().centred()
-    problem = SoftmaxProblem(rows, as_number(decay, "decay", least=0))
-    optimum = problem.solve(as_count(maxit, "maxit"))
-    fit = MultinomFit(
-        _frame=frame, _classes=classes, _problem=problem, _optimum=optimum, _infinite=problem.infinite(optimum)
+    problem = SoftmaxProblem(_rows(frame, classes).centred(), as_number(decay, "decay", least=0))
+    maxit = as_count(maxit, "maxit")
+    optimum = problem.solve(maxit)
+    estimate = MultinomEstimate(
+        count=len(problem.rows),
+        classes=classes,
+        basis=optimum.basis,
+        centred=optimum.centred,
+        root=covariance_root(optimum, problem.decay > 0),
+        infinite=problem.infinite(optimum),
+        deviance=optimum.deviance,
+        decay=problem.decay,
+        maxit=maxit,
     )
+    fit = MultinomFit._of(frame, estimate, iter=optimum.iterations, converged=optimum.converged)
     if not problem.decay:
         refuse_lost_columns(optimum.basis, frame.design.column_names)
     if fit.separation:
@@ -91,47 +120,113 @@ def _separation_note(names: list[str]) -> str:
 
 
 def _read_classes(frame: Frame) -> Classes:
-    def faults_and_totals(rows: ModelFrame) -> tuple[Flagged | None, np.ndarray]:
-        assert isinstance(rows.response, Matrix)
-        return Flagged.of(rows.response.values < 0, rows), _weights(rows) @ rows.response.values
-
-    assert frame.response_contents is not None
-    names, name = frame.response_contents.names, frame.response_label
-    if len(names) > 1:
-        negative, totals = frame.gather(faults_and_totals)
-        if negative:
-            raise StatclfError(f"{name} has a negative count in row {negative.row}.")
-        levels, present = pd.Index([label or str(number) for number, label in enumerate(names, 1)]), totals.nonzero()[0]
-        classes = Classes(name, levels, present, np.arange(len(present)))
-    else:
-        classes = Classes.of_response(frame)
+    classes = Classes.of_response(frame, takes_counts=True)
     classes.check_groups()
     size = (len(classes.groups) - 1) * len(frame.design.column_names)
     if not 0 < size <= MAX_COEFFICIENTS:
         raise StatclfError(
             f"multinom takes from 1 to {MAX_COEFFICIENTS:,} coefficients, and {len(classes.groups):,} classes of "
-            f'{name} need {size:,}. For more, use glmnet with family="multinomial".'
+            f'{classes.name} need {size:,}. For more, use glmnet with family="multinomial".'
         )
     return classes
 
 
-def _weights(rows: ModelFrame) -> np.ndarray:
-    return np.ones(len(rows)) if rows.weights is None else rows.weights
+def _rows(frame: Frame, classes: Classes) -> Blocks:
+    return frame.blocks(lambda part: RowBlocks(part.columns(), *classes.shares_in(part))).weighted_only()
 
 
-def _shares(rows: ModelFrame, classes: Classes) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's share of each class, and its total weight."""
-    if not isinstance(rows.response, Matrix) or len(rows.response.names) == 1:
-        return (classes.codes_in(rows)[:, None] == np.arange(len(classes.present))).astype(float), _weights(rows)
-    counts = rows.response.values[:, classes.present]
-    totals = counts.sum(axis=1)
-    return counts / np.where(totals > 0, totals, 1)[:, None], _weights(rows) * totals
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MultinomEstimate(HasDeviance):
+    classes: Classes
+    basis: Basis
+    centred: np.ndarray  # a column for each class but the first
+    root: np.ndarray  # of the covariance, class by class
+    infinite: np.ndarray  # which coefficients have no finite estimate
+    deviance: float  # with the penalty
+    decay: float
+    maxit: int
+
+    is_profiled = False
+    title = "Multinomial Models"
+
+    @property
+    def others(self) -> int:
+        return self.centred.shape[1]
+
+    @property
+    def is_estimated(self) -> np.ndarray:
+        """For each column. The penalty gives even an aliased one a coefficient."""
+        return self.basis.is_kept | (self.decay > 0)
+
+    @property
+    def coefficients(self) -> np.ndarray:
+        """A row for each class but the first."""
+        return np.where(self.is_estimated, self.basis.uncentred(self.centred).T, np.nan)
+
+    def estimable(self, rows: ModelFrame) -> ModelFrame:
+        return rows if self.decay else estimable_rows(self.basis, rows)
+
+    def planes(self, design: Design) -> np.ndarray:
+        planes = np.column_stack([np.zeros(len(self.centred)), np.nan_to_num(self.coefficients.T)])
+        return planes if design.terms.intercept else np.vstack([np.zeros(self.others + 1), planes])
+
+    def parameters(self, design: Design) -> Parameters:
+        columns, groups = design.column_names, self.classes.groups[1:]
+        values = self.coefficients.ravel()
+        places = np.arange(len(values)).reshape(self.others, -1).T
+        return Parameters(
+            names=columns if self.others == 1 else [f"{group}:{name}" for group in groups for name in columns],
+            values=values,
+            root=self.root,
+            has_error=~np.isnan(values) & ~self.infinite.T.ravel(),
+            df=np.inf,
+            places=np.vstack([places, np.full(self.others, -1)]),
+            signs=np.ones(len(columns) + 1),
+            labels=columns * self.others,
+            keys={"y_level": [group for group in groups for _ in columns]},
+        )
+
+    def linear_predictors(self, rows: ModelFrame) -> np.ndarray:
+        return RowBlocks(rows.columns().centred(self.basis.centre)).per_row(lambda block: block.x @ self.centred)
+
+    def inverse_link(self, eta: np.ndarray) -> np.ndarray:
+        return posterior(np.column_stack([np.zeros(len(eta)), eta]))
+
+    def link_slopes(self, eta: np.ndarray) -> np.ndarray:
+        p = self.inverse_link(eta)
+        slopes = -p[:, :, None] * p[:, None, 1:]
+        # The other classes' sum keeps the digits that 1 − p would lose.
+        own = np.arange(self.others)
+        slopes[:, own + 1, own] = (p * (p @ (1 - np.eye(p.shape[1]))))[:, 1:]
+        return slopes
+
+    def score_slopes(self, rows: ModelFrame) -> np.ndarray:
+        shares, weights = self.classes.shares_in(rows)
+        return weights[:, None] * (shares - self.means(rows))[:, 1:]
+
+    def information(self, rows: ModelFrame) -> np.ndarray:
+        return self.weights(rows)[:, None, None] * self.link_slopes(self.linear_predictors(rows))[:, 1:]
+
+    def as_refit(self) -> Refit:
+        return Refit(self.deviance, self.basis.rank * self.others)
+
+    def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
+        assert held is None
+        rows = _rows(frame, self.classes)
+        rows = rows if columns is None else rows.select(columns)
+        if not rows.columns.width:
+            return Refit(2 * np.log(self.others + 1) * rows.total(lambda block: block.weights.sum()), 0)
+        optimum = SoftmaxProblem(rows.centred(), self.decay).solve(self.maxit)
+        return Refit(optimum.deviance, optimum.basis.rank * self.others)
+
+    def df_of(self, rank: int) -> float:
+        return self.count * self.others - rank
 
 
-def _report(call: Call, sections: dict[str, str], deviance: float, aic: float, note: str = "") -> str:
+def model_report(call: Call, sections: dict[str, str], deviance: float, aic: float, note: str = "") -> str:
     body = "".join(f"\n{title}:\n{text}\n" for title, text in sections.items())
     body += "".join(f"{line}\n" for line in note_lines(note))
-    return f"Call:\n{call.text(70)}\n{body}\nResidual Deviance: {format_number(deviance)} \nAIC: {format_number(aic)} "
+    return f"Call:\n{call.text()}\n{body}\nResidual Deviance: {format_number(deviance)} \nAIC: {format_number(aic)} "
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -144,7 +239,7 @@ class MultinomSummary(Record):
     Wald_ratios: pd.DataFrame | pd.Series | None
     deviance: float
     AIC: float
-    _note: str  # why some standard errors are missing
+    _note: str  # why some standard errors are missing, and which they are
 
     def coef(self) -> pd.DataFrame | pd.Series:
         return self.coefficients
@@ -153,9 +248,9 @@ class MultinomSummary(Record):
         parts = [part for part in (self.coefficients, self.standard_errors, self.Wald_ratios) if part is not None]
         if self.coefficients.ndim == 1:
             table = pd.concat(parts, axis=1, keys=["Values", "Std. Err.", "Value/SE"][: len(parts)])
-            return _report(self.call, {"Coefficients": matrix_text(table)}, self.deviance, self.AIC, self._note)
+            return model_report(self.call, {"Coefficients": matrix_text(table)}, self.deviance, self.AIC, self._note)
         titles = ["Coefficients", "Std. Errors", "Value/SE (Wald statistics)"]
-        return _report(
+        return model_report(
             self.call, dict(zip(titles, map(matrix_text, parts), strict=False)), self.deviance, self.AIC, self._note
         )
 
@@ -167,49 +262,42 @@ class MultinomFit(Fit, HasLikelihood):
     It has `coefficients`, `fitted_values`, `lev`, `deviance`, `edf`, `decay`, `iter`, `converged` and `separation`.
     """
 
-    _classes: Classes
-    _problem: SoftmaxProblem
-    _optimum: Optimum
-    _infinite: np.ndarray
+    iter: int
+    converged: bool
+    _estimate: MultinomEstimate
 
-    confint, confint_default = Verb(), Verb()
+    anova = AnovaOrSteps()
+    add1, drop1, confint, confint_default = Verb(), Verb(), Verb(), Verb()
 
     def __repr__(self) -> str:
-        return _report(self.call, {"Coefficients": r_text(self.coefficients)}, self.deviance, self.AIC())
+        return model_report(self.call, {"Coefficients": r_text(self.coefficients)}, self.deviance, self.AIC())
 
     @property
     def lev(self) -> list[str]:
-        return self._classes.lev
+        return list(self._estimate.classes.lev)
 
     @property
     def decay(self) -> float:
-        return self._problem.decay
+        return self._estimate.decay
 
     @property
     def deviance(self) -> float:
         """−2 log-likelihood, plus twice the penalty."""
-        return self._optimum.deviance
+        return self._estimate.deviance
 
     @property
     def edf(self) -> int:
-        return self._optimum.basis.rank * (len(self._classes.groups) - 1)
-
-    @property
-    def iter(self) -> int:
-        return self._optimum.iterations
-
-    @property
-    def converged(self) -> bool:
-        return self._optimum.converged
+        return self._estimate.as_refit().rank
 
     @property
     def separation(self) -> list[str]:
         """The coefficients that have no finite estimate, named as in `vcov`."""
-        return np.array(self._names)[self._infinite.T.ravel()].tolist()
+        names = self._estimate.parameters(self._design).names
+        return np.array(names)[self._estimate.infinite.T.ravel()].tolist()
 
     @property
     def coefficients(self) -> pd.DataFrame | pd.Series:
-        return self._by_class(self._optimum.basis.uncentred(self._optimum.centred).T)
+        return self._by_class(self._estimate.coefficients)
 
     @property
     def fitted_values(self) -> pd.DataFrame | pd.Series:
@@ -222,21 +310,17 @@ class MultinomFit(Fit, HasLikelihood):
     @one_blas_thread()
     def vcov(self) -> pd.DataFrame:
         """The covariance, with NaN for a coefficient that is aliased or has no finite estimate."""
-        root = self._wald_root
-        with np.errstate(over="ignore", invalid="ignore"):
-            return pd.DataFrame(root @ root.T, self._names, self._names)
-
-    def nobs(self) -> int:
-        return len(self._problem.rows)
+        return chosen_covariance(self, None).to_pandas()
 
     def logLik(self) -> LogLik:
         """As in nnet, weights count rows."""
-        self._check_data()
-        return LogLik(-self.deviance / 2, self.edf, self._problem.rows.total(lambda block: block.weights.sum()))
+        return LogLik(-self.deviance / 2, self.edf, float(self._estimate.classes.counts.sum()))
 
-    def summary(self, *, Wald_ratios: bool = False) -> MultinomSummary:
-        """The coefficients with their standard errors."""
-        errors = self._by_class(self._errors.reshape(len(self._classes.groups) - 1, -1))
+    def summary(self, *, Wald_ratios: bool = False, vcov: Vcov | None = None) -> MultinomSummary:
+        """The coefficients with their standard errors. `vcov` asks for other ones, such as "HC0" or "~ id"."""
+        covariance = chosen_covariance(self, vcov)
+        errors = self._by_class(covariance.errors.reshape(self._estimate.others, -1))
+        notes = [covariance_note(covariance), _separation_note(self.separation) if self.separation else ""]
         return MultinomSummary(
             call=self.call,
             coefficients=self.coefficients,
@@ -244,72 +328,44 @@ class MultinomFit(Fit, HasLikelihood):
             Wald_ratios=self.coefficients / errors if Wald_ratios else None,
             deviance=self.deviance,
             AIC=self.AIC(),
-            _note=_separation_note(self.separation) if self.separation else "",
+            _note=". ".join(filter(None, notes)),
         )
 
-    def predict(self, newdata: Any = None, type: str = "class") -> pd.Series | pd.DataFrame:
-        """The most probable class, or with `type="probs"` the probabilities."""
-        shown = self._classes.most_probable if one_of(type, "type", ("class", "probs")) == "class" else _second_of_two
-        return self._over_rows(newdata, lambda frame: shown(self._group_probabilities(frame)))
+    def predict(
+        self, newdata: NewData | None = None, type: str = "class", *, cutoff: float | None = None, unseen: str = "error"
+    ) -> pd.Series | pd.DataFrame:
+        """The most probable class, or with `type="prob"` a column of probabilities for each class.
+
+        R's `type="probs"` differs only for two classes, where it gives the second's alone. Of two classes, the second
+        is predicted where its probability is above `cutoff`. With `unseen="na"`, a row that has a new level of a
+        factor gets a missing value.
+        """
+        type = one_of(type, "type", (*CLASSIFIER_TYPES, "probs"))
+        if type != "probs" or cutoff is not None:
+            return classified(self, newdata, type, cutoff, unseen)
+        estimate = self._estimate
+
+        def probabilities(rows: ModelFrame) -> pd.Series | pd.DataFrame:
+            return _second_of_two(rows.labelled(estimate.means(rows), estimate.classes.groups))
+
+        return over_rows(self, newdata, probabilities, unseen=unseen)
 
     def fitted(self) -> pd.DataFrame | pd.Series:
         return self.predict(type="probs")
 
     def residuals(self) -> pd.DataFrame | pd.Series:
         """Each class's observed share minus its probability."""
+        estimate = self._estimate
 
-        def residuals(frame: ModelFrame) -> pd.DataFrame | pd.Series:
-            observed, _ = frame.padded(_shares(frame, self._classes)[0])
-            return _second_of_two(observed - self._group_probabilities(frame))
+        def residuals(rows: ModelFrame) -> pd.DataFrame | pd.Series:
+            differences = estimate.classes.shares_in(rows)[0] - estimate.means(rows)
+            return _second_of_two(rows.labelled(differences, estimate.classes.groups))
 
-        return self._over_rows(None, residuals)
-
-    @cached_property
-    @one_blas_thread()
-    def _covariance_root(self) -> np.ndarray:
-        estimated = np.tile(self._is_estimated, len(self._classes.groups) - 1)
-        return np.where(estimated[:, None], covariance_root(self._optimum, self.decay > 0), np.nan)
-
-    @property
-    def _wald_root(self) -> np.ndarray:
-        return np.where(self._infinite.T.reshape(-1, 1), np.nan, self._covariance_root)
-
-    @property
-    def _errors(self) -> np.ndarray:
-        return np.hypot.reduce(self._wald_root, axis=1, initial=0.0)
-
-    @property
-    def _is_estimated(self) -> np.ndarray:
-        return self._optimum.basis.is_kept | (self.decay > 0)
-
-    @property
-    def _names(self) -> list[str]:
-        names, groups = self._design.column_names, self._classes.groups[1:]
-        return names if len(groups) == 1 else [f"{group}:{name}" for group in groups for name in names]
+        return over_rows(self, None, residuals)
 
     def _by_class(self, values: np.ndarray) -> pd.DataFrame | pd.Series:
-        values, names = np.where(self._is_estimated, values, np.nan), self._design.column_names
-        return (
-            pd.Series(values[0], names) if len(values) == 1 else pd.DataFrame(values, self._classes.groups[1:], names)
-        )
-
-    def _blocks(self, frame: ModelFrame) -> RowBlocks:
-        return RowBlocks(frame.columns().centred(self._optimum.basis.centre))
-
-    def _new_frame(self, newdata: Any) -> ModelFrame:
-        frame = super()._new_frame(newdata)
-        basis = self._optimum.basis
-        return frame if self.decay or basis.is_full else estimable_rows(basis, self._blocks(frame), frame)
-
-    def _group_probabilities(self, frame: ModelFrame) -> pd.DataFrame:
-        logs = self._blocks(frame).per_row(lambda block: log_probabilities(block, self._optimum.centred))
-        return frame.labelled(np.exp(logs), self._classes.groups)
-
-    def _predicted(self, newdata: Any) -> pd.Series:
-        return self.predict(newdata)
-
-    def _probabilities(self, newdata: Any) -> pd.DataFrame:
-        return self._classes.for_every_level(self._group_probabilities(self._rows_to_predict(newdata)))
+        names, groups = self._design.column_names, self._estimate.classes.groups[1:]
+        return pd.Series(values[0], names) if len(values) == 1 else pd.DataFrame(values, groups, names)
 
 
 def _second_of_two(by_class: pd.DataFrame) -> pd.DataFrame | pd.Series:

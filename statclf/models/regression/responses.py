@@ -9,15 +9,15 @@ from statclf.errors import StatclfError, listing, warn
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.additive_counts import Distinct, Flagged, Levels
 from statclf.inputs.doubtful_levels import why_levels_are_not_numbers
-from statclf.models.core.classes import response_levels
+from statclf.models.core.classes import Classes, response_levels
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.glm.families import Family
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import Constant
-from statclf.rlang.values import Matrix, numbers, plain
+from statclf.rlang.values import Matrix, numbers
 
-_LOGICALS = pd.Categorical([False, True])
-_BITS = pd.Categorical([0, 1])
+_LOGICALS = pd.Index([False, True])
+_BITS = pd.Index([0, 1])
 # A count that was computed, as a proportion times its trials is, may miss a whole number by this much, as in R.
 _NEARLY_WHOLE = 1e-3
 # Up to this many distinct whole numbers look more like the codes of classes than like counts.
@@ -28,14 +28,13 @@ _FEW_CODES = 10
 class Response:
     """How to read the response of any of a fit's rows."""
 
-    classes: pd.Categorical | None = None  # of a binomial response with two: the failure, then the success
-    levels: Levels | None = None  # of a factor
-    failure: int = 0  # its place among those
+    classes: Classes | None = None  # of a binomial response with two: the failure, then the success
+    is_factor: bool = False
 
     def rows(self, frame: ModelFrame) -> RowBlocks:
         value, weights, trials = frame.response, frame.weights, None
-        if self.levels is not None:
-            y = (self.levels.codes_of(plain(value)) != self.failure).astype(float)
+        if self.classes is not None and self.is_factor:
+            y = (self.classes.codes_in(frame) != 0).astype(float)
         elif isinstance(value, Matrix) and len(value.names) > 1:
             trials = _counts(frame).sum(axis=1)
             y = _counts(frame)[:, 0] / np.where(trials > 0, trials, 1)
@@ -85,7 +84,10 @@ def _check_sizes(frame: Frame, family: Family) -> None:
     _warn_unless_whole(broken, frame, "counts, so its AIC is infinite. For other numbers, use quasipoisson")
 
 
-def _proportions(frame: Frame, family: Family, two: pd.Categorical) -> Response:
+def _proportions(frame: Frame, family: Family, levels: pd.Index) -> Response:
+    # Nothing asks for the counts of these classes, which would cost a pass.
+    two = Classes(frame.response_label, levels, np.arange(2), np.empty(0))
+
     def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, Flagged | None, int]:
         y = numbers(rows.response)
         between = _wrong((y != 0) & (y != 1), y, rows)
@@ -137,7 +139,9 @@ def _factor_response(levels: Levels, label: str) -> Response:
             f"two. To set one level against the rest, model I({label} != {deparse(Constant(names[0]))}). "
             "To model every level, use multinom."
         )
-    return Response(pd.Categorical.from_codes(used, levels.dtype.categories), levels, int(used[0]))
+    return Response(
+        Classes(label, levels.dtype.categories, used, np.empty(0), bool(levels.dtype.ordered)), is_factor=True
+    )
 
 
 def _successes_and_failures(frame: Frame, family: Family) -> Response:

@@ -1,24 +1,31 @@
 """The parts that the summaries of `lm` and `glm` have in common."""
 
+import importlib
 import textwrap
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
 
+from statclf.errors import StatclfError
 from statclf.formulas.design import Design
 from statclf.formulas.terms import Terms
+from statclf.inputs.accepted import Vcov
 from statclf.models.core.call import Call
-from statclf.models.core.fit import Record
-from statclf.models.regression.regression import Regression
+from statclf.models.core.covariance import Covariance, wald_headings, wald_tests
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import level_of
+from statclf.models.core.levels import HasParameters
+from statclf.models.core.record import Record
+from statclf.models.regression.regression import RegressionFit
 from statclf.printing.coefficients import coefficient_table_text
 from statclf.printing.numbers import format_number, format_numbers, report_digits
 from statclf.printing.vectors import named_cells_text
 from statclf.settings import settings
 
-_HEADINGS = {letter: pd.Index(["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]) for letter in "zt"}
+_FEW_DF = 5  # With no more residual degrees of freedom than this, R shows every residual.
 
 
 def coefficients_text(coefficients: pd.Series) -> str:
@@ -50,6 +57,24 @@ def quartiles(values: np.ndarray) -> tuple[list[str], np.ndarray]:
     return ["Min", "1Q", "Median", "3Q", "Max"], np.array([values.min(), *sorted(inner), values.max()])
 
 
+def shown_residuals(residuals: pd.Series, df: int) -> pd.Series:
+    if df <= _FEW_DF:
+        return residuals
+    names, values = quartiles(residuals.to_numpy())
+    return pd.Series(values, names)
+
+
+def chosen_covariance(fit: Fit, vcov: Vcov | None) -> Covariance:
+    """Robust covariances belong to a higher layer, which loads only when one is asked for."""
+    if vcov is None:
+        return Covariance.of_model(level_of(fit, HasParameters, "summary").parameters(fit._design))
+    return importlib.import_module("statclf.inference.robust").covariance_of(fit, vcov)
+
+
+def covariance_note(covariance: Covariance) -> str:
+    return f"Standard errors: {covariance.label}" if covariance.label else ""
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class RegressionSummary(Record):
     """`coefficients` has the estimate, standard error, statistic and p-value of each one that is not `aliased`.
@@ -65,18 +90,27 @@ class RegressionSummary(Record):
     df: tuple[int, int, int]
     cov_unscaled: pd.DataFrame
     _omitted: int
+    _shown_residuals: pd.Series | None  # their quartiles, or all of a few; None for a Dask frame
+    _residuals: pd.Series | None  # None for a saved model
     _note: str = ""  # why some standard errors or tests are missing
+    _errors_note: str = ""  # which they are, unless they are the model's own
+    _covariance: pd.DataFrame | None = None  # likewise
 
     @property
     def terms(self) -> Terms:
         return self._design.terms
+
+    def _every_residual(self) -> pd.Series:
+        if self._residuals is None:
+            raise StatclfError("A saved model has no data, so its summary has only the quartiles of the residuals.")
+        return self._residuals
 
     def coef(self) -> pd.DataFrame:
         """Estimates, standard errors, statistics and p-values."""
         return self.coefficients
 
     def _coefficient_lines(self) -> list[str]:
-        return [*self._table_lines(), *note_lines(self._note)]
+        return [*self._table_lines(), *note_lines(self._errors_note), *note_lines(self._note)]
 
     def _table_lines(self) -> list[str]:
         if not len(self.aliased):
@@ -89,28 +123,31 @@ class RegressionSummary(Record):
         return [f"Coefficients: ({aliased.sum()} not defined because of singularities)", coefficient_table_text(table)]
 
 
-def shared_fields(fit: Regression, dispersion: float, *, is_known: bool) -> dict[str, Any]:
-    """With a known dispersion the tests are z, and else t."""
-    solution = fit._solution
-    kept, names = solution.basis.kept, pd.Index(fit._names)
-    covariance = fit._unscaled_covariance[np.ix_(kept, kept)]
-    estimates = solution.coefficients[kept]
-    errors = np.sqrt(dispersion) * fit._unscaled_errors[kept]
-    # A perfect fit has errors of zero, and a coefficient that is only rounding would look highly significant.
-    statistics = estimates / np.where(errors > 0, errors, np.nan)
-    tail = (
-        scipy.special.ndtr(-np.abs(statistics))
-        if is_known
-        else scipy.special.stdtr(fit.df_residual, -np.abs(statistics))
-    )
-    table = np.column_stack([estimates, errors, statistics, 2 * tail])
-    headings, estimated = _HEADINGS["z" if is_known else "t"], names if solution.basis.is_full else names.take(kept)
-    return {
+def shared_fields(fit: RegressionFit, dispersion: float, df: float, vcov: Vcov | None) -> dict[str, Any]:
+    """The tests are z where `df` is infinite, and else t."""
+    estimate = fit._estimate
+    solution, has_error = estimate.solution, estimate.optimum.has_wald_error
+    kept, names = solution.basis.kept, pd.Index(fit._design.column_names)
+    unscaled = np.where(np.outer(has_error, has_error), solution.unscaled_covariance, np.nan)[np.ix_(kept, kept)]
+    errors = np.sqrt(dispersion) * np.where(has_error, solution.unscaled_errors, np.nan)
+    chosen = {}
+    if vcov is not None:
+        covariance = chosen_covariance(fit, vcov)
+        errors = covariance.errors
+        chosen = {"_errors_note": covariance_note(covariance), "_covariance": covariance.to_pandas().iloc[kept, kept]}
+    table = wald_tests(solution.coefficients[kept], errors[kept], df)
+    estimated = names if solution.basis.is_full else names.take(kept)
+    return chosen | {
         "call": fit.call,
         "_design": fit._design,
-        "coefficients": pd.DataFrame(table, estimated.view(), headings.copy(deep=True), copy=False),
+        "coefficients": pd.DataFrame(table, estimated.view(), _headings(np.isinf(df)).copy(deep=True), copy=False),
         "aliased": pd.Series(~solution.basis.is_kept, names),
         "df": (fit.rank, fit.df_residual, len(names)),
-        "cov_unscaled": pd.DataFrame(covariance, estimated.view(), estimated.view(), copy=False),
-        "_omitted": fit._any_frame.omitted,
+        "cov_unscaled": pd.DataFrame(unscaled, estimated.view(), estimated.view(), copy=False),
+        "_omitted": estimate.omitted,
     }
+
+
+@cache
+def _headings(is_known: bool) -> pd.Index:
+    return pd.Index(wald_headings(np.inf if is_known else 1))

@@ -30,6 +30,21 @@ class Moments:
     def means_about(self, origin: np.ndarray) -> np.ndarray:
         return self.anchors - origin + self.shifts
 
+    def select(self, columns: np.ndarray) -> "Moments":
+        scatter = self.scatter[:, columns][:, :, columns]
+        return Moments(self.counts, self.anchors[:, columns], self.shifts[:, columns], scatter)
+
+    def without_rows(self) -> "Moments":
+        """The same means with no scatter, each anchored at its nearest float and not at a row of the data."""
+        return Moments(self.counts, self.means, self.means_about(self.means), self.scatter[:0])
+
+    @property
+    def overall_spreads(self) -> np.ndarray:
+        """Each column's standard deviation over all rows."""
+        centres = self.means_about(self.anchors[0])
+        between = self.counts @ (centres - self.counts @ centres / self.counts.sum()) ** 2
+        return np.sqrt((self.scatter.diagonal(axis1=1, axis2=2).sum(axis=0) + between) / self.counts.sum())
+
     def residuals(self, block: Block) -> np.ndarray:
         return block.x.toarray() - self.anchors[block.y] - self.shifts[block.y]
 

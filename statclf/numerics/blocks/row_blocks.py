@@ -10,15 +10,18 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from statclf.numerics.blocks.columns import BlockMatrix, Columns, Rows
+from statclf.numerics.blocks.block_matrix import BlockMatrix
+from statclf.numerics.blocks.columns import Columns, Rows
 from statclf.numerics.blocks.threads import in_threads
 from statclf.numerics.blocks.totals import Greatest, Middles, add
+from statclf.numerics.scaling import coarse
 
 Result = TypeVar("Result")
 
 # Large blocks leave the cache, and small ones make the threads queue for the interpreter.
 _BLOCK_CELLS, _LARGE_BLOCK_CELLS, _MOST_ROWS = 500_000, 1_000_000, 65_536
 _BLOCKS = 16
+FEW_PRODUCTS = 5_000  # No BLAS shares out so little work, and holding it to one thread would cost more than the work.
 _KEPT_CELLS = 2_000_000  # a matrix this small is built once
 # Dask has a thread for each core already.
 within_partition = ContextVar("within_partition", default=False)
@@ -97,7 +100,7 @@ class Blocks(ABC):
         return self.map(lambda rows: replace(rows, columns=rows.columns.centred(centre)), same_rows=True)
 
     def centred(self) -> Self:
-        """With an intercept, shift each dense column by a middle value of its own.
+        """With an intercept, shift each dense column by a round number near its median.
 
         That is exact for timestamps and counts, and unlike the mean it is not dragged off by an outlier.
         """
@@ -105,7 +108,10 @@ class Blocks(ABC):
         def middles(rows: RowBlocks) -> Middles:
             sampled = np.arange(0, len(rows), len(rows) // 200 + 1)
             sample = rows.columns.centred(None).block(sampled if rows.visited is None else rows.visited[sampled])
-            return Middles.of(sample.dense[:, 1:])
+            if not len(values := sample.dense[:, 1:]):
+                return Middles(values)
+            middle = Middles(values).value
+            return Middles(coarse(middle, Middles(np.abs(values - middle)).value)[None])
 
         if not self.columns.has_intercept or not len(found := self.gather(middles).values):
             return self.centred_at(None)
@@ -185,7 +191,7 @@ class RowBlocks(Blocks):
         def visit(piece: Rows | Block) -> Any:
             return function(piece if isinstance(piece, Block) else self._block(piece))
 
-        if within_partition.get():
+        if within_partition.get() or len(self) * self.columns.width**2 <= FEW_PRODUCTS:
             with np.errstate(all="ignore"):
                 return merge(map(visit, self._pieces))
         return in_threads(visit, self._pieces, merge)

@@ -122,6 +122,34 @@ class Poisson(Distribution):
         return y + 0.1
 
 
+@dataclass(frozen=True)
+class NegativeBinomial(Poisson):
+    """Counts whose variance is μ + μ² / θ."""
+
+    theta: float
+    is_estimated: float = 0.0  # 1 if theta was estimated. As in R, a dispersion is estimated only beside a given one.
+
+    canonical_link = ""
+
+    @property
+    def has_free_dispersion(self) -> bool:
+        return not self.is_estimated
+
+    def variance(self, mu: np.ndarray) -> np.ndarray:
+        return mu + mu**2 / self.theta
+
+    def variance_slope(self, mu: np.ndarray) -> np.ndarray:
+        return 1 + 2 * mu / self.theta
+
+    def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        return 2 * (_divergence(y, mu) - _divergence(y + self.theta, mu + self.theta))
+
+    def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
+        theta = self.theta
+        ways = -np.log(theta + y) - scipy.special.betaln(theta, y + 1)
+        return weights * (ways - theta * np.log1p(mu / theta) + scipy.special.xlogy(y, mu / (theta + mu)))
+
+
 class Gaussian(Distribution):
     mean_range = (-np.inf, np.inf)
     support_rule = "be finite"
@@ -177,6 +205,7 @@ class InverseGaussian(Distribution):
 DISTRIBUTIONS: dict[str, type[Distribution]] = {
     "binomial": Binomial,
     "poisson": Poisson,
+    "Negative Binomial": NegativeBinomial,
     "gaussian": Gaussian,
     "Gamma": Gamma,
     "inverse.gaussian": InverseGaussian,

@@ -56,7 +56,7 @@ class Family:
 
     @cached_property
     def distribution(self) -> Distribution:
-        return DISTRIBUTIONS[self.family.removeprefix("quasi")](**dict(self.parameters))
+        return DISTRIBUTIONS[self.family.removeprefix("quasi").partition("(")[0]](**dict(self.parameters))
 
     @property
     def curve(self) -> Link:
@@ -70,6 +70,11 @@ class Family:
     @property
     def has_free_dispersion(self) -> bool:
         return self.is_quasi or self.distribution.has_free_dispersion
+
+    @property
+    def dispersion_is_parameter(self) -> bool:
+        """Whether the likelihood has a dispersion, which then counts in the AIC."""
+        return not self.distribution.is_discrete
 
     @property
     def is_canonical(self) -> bool:

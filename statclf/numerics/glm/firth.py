@@ -4,15 +4,16 @@ import numpy as np
 
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.irls import fit_glm
-from statclf.numerics.glm.problem import LEAST_WEIGHT, Estimate, Problem
+from statclf.numerics.glm.problem import LEAST_WEIGHT, Optimum, Problem
 from statclf.numerics.glm.safe_iteration import ITERATIONS_PER_MAXIT, newton
+from statclf.numerics.halving import halved, is_near_optimum
 from statclf.numerics.linalg.least_squares import Solution, Step, Working, full_rank, weighted_step
 from statclf.numerics.linalg.triangles import solve_triangle
 
 _MEMORY = 8
 
 
-def fit_firth(whole: Problem, start: np.ndarray | None = None) -> Estimate:
+def fit_firth(whole: Problem, start: np.ndarray | None = None) -> Optimum:
     def towards_start(block: Block) -> Working:
         return Working(whole.working(block, None).weights, whole.eta(block, start) - block.offset)
 
@@ -27,7 +28,22 @@ def fit_firth(whole: Problem, start: np.ndarray | None = None) -> Estimate:
             coefficients, history, converged = other, its_history, True
     centred = basis.spread(coefficients)
     solution = Solution(basis, centred, problem.exact_triangle(coefficients))
-    return Estimate(solution, centred, history, problem.deviance(coefficients), converged, is_exact=True)
+    return Optimum(solution, centred, history, problem.deviance(coefficients), converged, is_exact=True)
+
+
+def firth_without(whole: Problem, solution: Solution, columns: np.ndarray) -> tuple[float, int]:
+    """The penalised deviance and the rank when only these columns have coefficients.
+
+    The penalty stays that of the whole model, as in Heinze and Schemper (2002).
+    """
+    basis = solution.basis
+    is_dropped = ~np.isin(basis.kept, columns)
+    holding = basis.uncentred(np.eye(len(basis.is_kept)))[np.ix_(basis.kept[is_dropped], basis.kept)]
+    problem = whole.select(basis.kept)
+    if is_dropped.all():
+        return _penalised(problem, np.zeros(basis.rank))[0], 0
+    history = maximise_penalised(problem, np.zeros(basis.rank), holding if is_dropped.any() else None)[1]
+    return history[-1], int(basis.rank - is_dropped.sum())
 
 
 def _leverages(block: Block, weights: np.ndarray, root: np.ndarray) -> np.ndarray:
@@ -81,21 +97,30 @@ def maximise_penalised(
         decrement = change @ scores[-1]
         # Steps are capped so that one cannot leap to where the probabilities have no digits left.
         change /= max(1.0, _reach(problem, change) / max(5.0, _reach(problem, at)))
-        for halvings in range(30):
-            trial, trial_information = _penalised(problem, at + change)
-            if trial <= level + 1e-10 * (abs(level) + 1):  # the determinant is no more exact than that
-                at, level, information = at + change, trial, trial_information
-                break
-            if halvings and decrement < 1e-7 * (abs(level) + 1):  # rounding hides the fall
-                return at, (*history, level), True
-            change = change / 2
-        else:
-            return at, (*history, level), decrement < problem.epsilon
+        is_near = is_near_optimum(decrement, abs(level) + 1)
+        found = _lowered(problem, at, change, level, is_near)
+        if found is None:
+            return at, (*history, level), is_near or decrement < problem.epsilon
+        change, (level, information) = found
+        at = at + change
         moves.append(change)
         history.append(level)
         if decrement < max(problem.epsilon**2, 1e-24) * (abs(level) + 1):
             return at, tuple(history), True
     return at, tuple(history), decrement < problem.epsilon
+
+
+def _lowered(
+    problem: Problem, at: np.ndarray, change: np.ndarray, level: float, is_near: bool
+) -> tuple[np.ndarray, tuple[float, np.ndarray]] | None:
+    most = level + 1e-10 * (abs(level) + 1)  # The determinant is no more exact than that.
+    return halved(
+        change,
+        lambda change: _penalised(problem, at + change),
+        lambda trial: trial[0] <= most,
+        is_near=is_near,
+        tries=30,
+    )
 
 
 def _reach(problem: Problem, coefficients: np.ndarray) -> float:
@@ -113,8 +138,8 @@ def _quasi_newton(
         direction -= shares[-1] * turn
     effects = solve_triangle(triangle, direction, transposed=True)
     if holding is not None:
-        barred = solve_triangle(triangle, holding, transposed=True)
-        effects = effects - barred * (barred @ effects) / (barred @ barred)
+        barred = np.linalg.qr(solve_triangle(triangle, np.atleast_2d(holding).T, transposed=True))[0]
+        effects = effects - barred @ (barred.T @ effects)
     direction = solve_triangle(triangle, effects)
     for (move, turn), share in zip(pairs, reversed(shares), strict=True):
         direction = direction + move * (share - turn @ direction / (move @ turn))

@@ -48,11 +48,13 @@ def safe_rate(signed: np.ndarray, batch_size: int | None) -> float:
     return 4 / (sizes.max() + (sizes.sum() / batch_size if batch_size else 0.0))
 
 
-def descend(signed: np.ndarray, rate: float, batch_size: int | None, *, adapts: bool) -> Iterator[Iterate]:
-    """The start, at zero, and then the point after each step; with batches, after each pass over the rows."""
+def descend(
+    signed: np.ndarray, start: np.ndarray, rate: float, batch_size: int | None, *, adapts: bool
+) -> Iterator[Iterate]:
+    """The start, and then the point after each step; with batches, after each pass over the rows."""
     # Sampling noise sets how small a gradient batches can reach, and rounding how small a fall a fixed rate can show.
     tolerance = 1e-4 if batch_size else 1e-10 if adapts else 1e-7
-    point, least = _at(signed, np.zeros(signed.shape[1]), tolerance), rate
+    point, least = _at(signed, start, tolerance), rate
     recent: deque[float] = deque(maxlen=10)
     yield point
     while not point.converged:

@@ -8,9 +8,10 @@ import numpy as np
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.blocks.totals import Greatest
-from statclf.numerics.glm.problem import DEFAULT_MAXIT, Estimate, Problem
+from statclf.numerics.glm.problem import DEFAULT_MAXIT, Optimum, Problem
 from statclf.numerics.glm.safe_iteration import descend, least_slack
 from statclf.numerics.glm.separation import escape_directions, may_escape
+from statclf.numerics.halving import halved
 from statclf.numerics.linalg.aliasing import find_basis
 from statclf.numerics.linalg.least_squares import Solution, Step, Working, full_rank, polished, weighted_step
 from statclf.numerics.linalg.triangles import solve_triangle
@@ -42,16 +43,16 @@ class _Outlook(NamedTuple):
 
 
 @one_blas_thread()
-def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separation: bool = False) -> Estimate:
+def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separation: bool = False) -> Optimum:
     """The maximum-likelihood fit. `start` is for the centred columns."""
 
-    def separated(estimate: Estimate, following: Step | None = None) -> np.ndarray | None:
+    def separated(estimate: Optimum, following: Step | None = None) -> np.ndarray | None:
         solution = estimate.solution
         return escape_directions(problem, solution.basis, solution.centred, following) if finds_separation else None
 
     if not problem.rows.columns.width:
         nothing, empty = np.empty(0), np.empty((0, 0))
-        return Estimate(Solution(find_basis(empty, None), nothing, empty), nothing, (), problem.deviance(nothing), True)
+        return Optimum(Solution(find_basis(empty, None), nothing, empty), nothing, (), problem.deviance(nothing), True)
     plain, outlook = _iterate(problem, start)
     if plain is None or outlook is None:
         safe = descend(problem, start)
@@ -79,7 +80,7 @@ def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separati
     return replace(safe, escapes=escapes)
 
 
-def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None, _Outlook | None]:
+def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Optimum | None, _Outlook | None]:
     """R's iteration, and the outlook from its end. None where R would stop with an error."""
 
     def first_working(block: Block) -> Working:
@@ -98,11 +99,8 @@ def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None,
     while True:
         glance = _glance(problem, proposal, step) if history else None
         following, is_clear = glance or _Outlook(problem.step(proposal))
-        for _ in range(DEFAULT_MAXIT):
-            if following.is_valid or previous is None:
-                break
-            proposal = (proposal + previous) / 2
-            following = problem.step(proposal)
+        if not following.is_valid and previous is not None:
+            proposal, following = _back_inside(problem, previous, proposal) or (proposal, following)
         if not following.is_valid:
             return None, None
         history.append(following.deviance)
@@ -118,10 +116,21 @@ def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Estimate | None,
             if whole.family.is_linear:
                 proposal = polished(problem.rows, proposal + following.change, step.triangle)
             solution = Solution(basis, basis.spread(proposal), step.triangle)
-            estimate = Estimate(solution, weighted_at, tuple(history), following.deviance, converged)
+            estimate = Optimum(solution, weighted_at, tuple(history), following.deviance, converged)
             return estimate, _Outlook(following, is_clear)
         previous, weighted_at = proposal, basis.spread(proposal)
         proposal, step = proposal + following.change, following
+
+
+def _back_inside(problem: Problem, valid: np.ndarray, invalid: np.ndarray) -> tuple[np.ndarray, Step] | None:
+    """As in R, a step that leaves the range of the means is halved until it doesn't."""
+    found = halved(
+        (invalid - valid) / 2,
+        lambda change: problem.step(valid + change),
+        lambda step: step.is_valid,
+        tries=DEFAULT_MAXIT,
+    )
+    return None if found is None else (valid + found[0], found[1])
 
 
 def _glance(problem: Problem, coefficients: np.ndarray, last: Step) -> _Outlook | None:
@@ -133,13 +142,13 @@ def _glance(problem: Problem, coefficients: np.ndarray, last: Step) -> _Outlook 
         return None
     change = last.change
 
-    def survey(block: Block) -> tuple[np.ndarray, float, Greatest]:
+    def score_and_extremes(block: Block) -> tuple[np.ndarray, float, Greatest]:
         eta = problem.eta(block, coefficients)
         weights, residuals, deviance = problem.family.working(block.y, block.weights, eta)
         extremes = [each.max(initial=-np.inf) for each in (np.abs(block.x @ change), np.abs(eta), -block.weights)]
         return block.x.transposed_times(weights * residuals), deviance, Greatest(np.array(extremes))
 
-    score, deviance, extremes = problem.rows.total(survey)
+    score, deviance, extremes = problem.rows.total(score_and_extremes)
     moved, reach, minus_lightest = extremes.value
     if not moved < _SMALL_MOVE:
         return None
@@ -152,7 +161,7 @@ def _glance(problem: Problem, coefficients: np.ndarray, last: Step) -> _Outlook 
     return _Outlook(step, bool(reach < _UNHELD_ETA and -minus_lightest * np.exp(-reach) > 4 * step.decrement))
 
 
-def _fitted_outlier(problem: Problem, plain: Estimate, decrement: float) -> float:
+def _fitted_outlier(problem: Problem, plain: Optimum, decrement: float) -> float:
     """How many typical distances out a row lies that is fitted almost perfectly.
 
     Such a row dominates the curvature, so the deviance looks flat long before the other rows have had their say.
@@ -172,13 +181,13 @@ def _fitted_outlier(problem: Problem, plain: Estimate, decrement: float) -> floa
     return problem.rows.greatest(farthest) if is_slow and problem.family.has_escapes else 0.0
 
 
-def _without_escaping_rows(problem: Problem, plain: Estimate, decrement: float) -> np.ndarray | None:
+def _without_escaping_rows(problem: Problem, plain: Optimum, decrement: float) -> np.ndarray | None:
     """The fit of the other rows. It is the optimum if it puts the far rows on their own side, however far they are."""
     near = problem.rows.where(lambda block: ~may_escape(problem, block, plain.solution.centred, decrement))
     return fit_glm(replace(problem, rows=near)).solution.centred if 0 < len(near) < len(problem.rows) else None
 
 
-def _may_mislead(problem: Problem, plain: Estimate) -> bool:
+def _may_mislead(problem: Problem, plain: Optimum) -> bool:
     """Whether R's iteration may have stalled: at an edge, on a plateau, or on a probability held off 0 or 1."""
     family, coefficients = problem.family, plain.solution.centred
     if family.edges:

@@ -19,6 +19,11 @@ DEVIANCE_FLOOR = 0.1
 _ROUNDING_SQUARED = 1e-29
 
 
+def _exact_weights(family: Family, block: Block, eta: np.ndarray) -> np.ndarray:
+    """Fisher's weights, held off 0 only so far that no outlier can notice."""
+    return block.weights * np.maximum(family.information(eta), LEAST_WEIGHT if family.curve.logs else 0.0)
+
+
 class _ResponseTotals(NamedTuple):
     weight: float
     total: float  # of the weighted responses
@@ -50,18 +55,10 @@ class Problem:
         return weighted_step(self.rows, lambda block: self.working(block, coefficients))
 
     def exact_weights(self, block: Block, coefficients: np.ndarray) -> np.ndarray:
-        """Fisher's weights, held off 0 only so far that no outlier can notice."""
-        least = LEAST_WEIGHT if self.family.curve.logs else 0.0
-        return block.weights * np.maximum(self.family.information(self.eta(block, coefficients)), least)
+        return _exact_weights(self.family, block, self.eta(block, coefficients))
 
     def exact_triangle(self, coefficients: np.ndarray) -> np.ndarray:
         return weighted_step(self.rows, lambda b: Working(self.exact_weights(b, coefficients), 0 * b.y)).triangle
-
-    def last_weights(self, block: Block, estimate: "Estimate") -> np.ndarray:
-        """The weights behind an estimate's standard errors."""
-        if estimate.is_exact:
-            return self.exact_weights(block, estimate.solution.centred)
-        return self.working(block, estimate.weighted_at).weights
 
     def deviance(self, coefficients: np.ndarray) -> float:
         def share(block: Block) -> float:
@@ -71,21 +68,22 @@ class Problem:
         # A probability or a rate on the edge of its range makes some outcome impossible.
         return np.inf if np.isnan(total) and self.family.distribution.is_discrete else total
 
-    def dispersion(self, estimate: "Estimate") -> float:
+    def dispersion(self, estimate: "Optimum") -> float:
         """As R estimates it: the final working residuals, under the weights of the last solve."""
         if not self.family.has_free_dispersion:
             return 1.0
 
         def squares(block: Block) -> float:
             residuals = self.working(block, estimate.solution.centred).target
-            return self.last_weights(block, estimate) @ residuals**2
+            return estimate.weights(self.family, block) @ residuals**2
 
         rank = estimate.solution.basis.rank
         if rank == len(self.rows):
             return np.nan
         if self.is_perfect(estimate.deviance, rank):
             return 0.0
-        return float(self.rows.total(squares) / (len(self.rows) - rank))
+        total = estimate.deviance if self.family.is_linear else self.rows.total(squares)
+        return float(total / (len(self.rows) - rank))
 
     def is_perfect(self, deviance: float, rank: int) -> bool:
         """Whether a fit passes through every row, so that all it has to estimate a dispersion from is rounding."""
@@ -105,7 +103,7 @@ class Problem:
         distribution = family.distribution
         if family.is_quasi:
             return np.nan
-        if self.is_perfect(deviance, rank):
+        if family.dispersion_is_parameter and self.is_perfect(deviance, rank):
             return np.inf
         # Where every outcome is 0 or 1, the saturated model has a likelihood of 1.
         if self._is_binary:
@@ -163,7 +161,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Optimum:
     solution: Solution
     weighted_at: np.ndarray | None  # the coefficients behind the last solve's weights, which R's standard errors use
     history: tuple[float, ...]  # the deviance after each iteration
@@ -173,6 +171,14 @@ class Estimate:
     # Under separation, a column for each direction in which the coefficients (of the columns as given) run off.
     escapes: np.ndarray | None = None
     is_exact: bool = False  # whether the weights are those at the estimate itself, and not R's
+
+    def weights(self, family: Family, block: Block) -> np.ndarray:
+        """The weights behind the standard errors."""
+        if self.is_exact:
+            return _exact_weights(family, block, block.x @ self.solution.centred + block.offset)
+        if self.weighted_at is None:
+            return family.working(block.y, block.weights, family.starting_eta(block.y, block.trials)).weights
+        return family.working(block.y, block.weights, block.x @ self.weighted_at + block.offset).weights
 
     @property
     def infinite(self) -> tuple[int, ...]:

@@ -12,7 +12,8 @@ from statclf.errors import StatclfError
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.linear_programming import maximise
-from statclf.numerics.glm.problem import LEAST_WEIGHT, Estimate, Problem
+from statclf.numerics.glm.problem import LEAST_WEIGHT, Optimum, Problem
+from statclf.numerics.halving import halved, is_near_optimum
 from statclf.numerics.linalg.aliasing import Basis
 from statclf.numerics.linalg.least_squares import Solution, Working, full_rank, weighted_step
 
@@ -20,7 +21,7 @@ ITERATIONS_PER_MAXIT = 20
 _FADE = 0.03
 
 
-def descend(whole: Problem, *guesses: np.ndarray | None) -> Estimate:
+def descend(whole: Problem, *guesses: np.ndarray | None) -> Optimum:
     """The optimum, from a start of its own, or from a guess that is better than where that leads."""
     plain_weights = weighted_step(whole.rows, lambda block: Working(block.weights, block.weights * 0))
     basis, _ = full_rank(plain_weights, whole.rows)
@@ -33,7 +34,7 @@ def descend(whole: Problem, *guesses: np.ndarray | None) -> Estimate:
     return estimate
 
 
-def _descend_from(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Estimate:
+def _descend_from(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Optimum:
     history: list[float] = []
     slacks, converged = [], True
     for barrier in _barriers(problem, problem.deviance(coefficients)):
@@ -44,7 +45,7 @@ def _descend_from(problem: Problem, basis: Basis, coefficients: np.ndarray) -> E
     centred = basis.spread(coefficients)
     solution = Solution(basis, centred, problem.exact_triangle(coefficients))
     deviance = problem.deviance(coefficients)
-    return Estimate(solution, centred, tuple(history), deviance, converged, boundary, is_exact=True)
+    return Optimum(solution, centred, tuple(history), deviance, converged, boundary, is_exact=True)
 
 
 def _barriers(problem: Problem, deviance: float) -> Iterator[float]:
@@ -64,22 +65,21 @@ def _minimise(problem: Problem, at: np.ndarray, barrier: float, history: list[fl
         rise = problem.rows.greatest(lambda block: block.x @ step.change) if problem.family.has_plateau else 0.0
         return step.change / max(1.0, rise), step.decrement, step.deviance
 
-    def objective(coefficients: np.ndarray) -> float:
-        return problem.rows.total(lambda block: working(block, coefficients).deviance)
+    def lowered(start: np.ndarray, change: np.ndarray, most: float, is_near: bool) -> np.ndarray | None:
+        def objective(change: np.ndarray) -> float:
+            return problem.rows.total(lambda block: working(block, start + change).deviance)
+
+        found = halved(change, objective, lambda level: level <= most, is_near=is_near)
+        return None if found is None else start + found[0]
 
     while len(history) < ITERATIONS_PER_MAXIT * problem.maxit:
         change, decrement, level = step_from(at)
         yardstick = problem.yardstick(history[-1] if history else problem.deviance(at))
-        for halvings in range(100):
-            if objective(at + change) <= level + 1e-15 * yardstick:
-                break
-            # So near the optimum a Newton step fails only where rounding hides the fall, as with raw timestamps.
-            if halvings and not barrier and decrement < 1e-7 * yardstick:
-                return at, True
-            change = change / 2
-        else:
-            return at, decrement < problem.epsilon * yardstick
-        at = at + change
+        is_near = not barrier and is_near_optimum(decrement, yardstick)
+        moved = lowered(at, change, level + 1e-15 * yardstick, is_near)
+        if moved is None:
+            return at, is_near or decrement < problem.epsilon * yardstick
+        at = moved
         history.append(problem.deviance(at))
         if decrement < (barrier / 100 or max(1e-4 * problem.epsilon, 1e-15) * yardstick):
             return at, True

@@ -12,8 +12,10 @@ from statclf.numerics.blocks.columns import Columns, Source
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.separation import Signs, cone_of
+from statclf.numerics.halving import lowered
 from statclf.numerics.linalg.aliasing import Basis, shifted
-from statclf.numerics.linalg.least_squares import Working, full_rank, solve_triangle, triangle_of, weighted_step
+from statclf.numerics.linalg.least_squares import Working, full_rank, weighted_step
+from statclf.numerics.linalg.triangles import solve_triangle, triangle_of
 
 _TOLERANCE = 1e-12
 
@@ -22,7 +24,7 @@ def log_probabilities(block: Block, coefficients: np.ndarray) -> np.ndarray:
     return scipy.special.log_softmax(np.column_stack([np.zeros(len(block.y)), block.x @ coefficients]), axis=1)
 
 
-class Optimum(NamedTuple):
+class SoftmaxOptimum(NamedTuple):
     basis: Basis
     centred: np.ndarray  # a column for each class but the first
     root: np.ndarray  # from whitened coefficients to centred ones
@@ -80,7 +82,7 @@ class SoftmaxProblem:
         return self.rows.total(share)
 
     @one_blas_thread()
-    def solve(self, maxit: int) -> Optimum:
+    def solve(self, maxit: int) -> SoftmaxOptimum:
         assert self.rows.outline.y is not None
         basis, root = self._whitening()
         others, given = self.rows.outline.y.shape[1] - 1, self._uncentring @ root
@@ -91,20 +93,16 @@ class SoftmaxProblem:
         while True:
             score, information = self._derivatives(centred, root)
             score = (score - 2 * self.decay * given.T @ self._uncentring @ centred).T.ravel()
-            step, is_exact = _newton_step(information + penalty, score)
+            step, is_exact = newton_step(information + penalty, score)
             change = root @ step.reshape(others, -1).T
             if converged or iterations == maxit:
                 break
-            for _ in range(60):
-                if (trial := self._objective(centred + change)) <= level * (1 + 1e-14):
-                    centred, level = centred + change, trial
-                    break
-                change = change / 2
+            centred, level = lowered(self._objective, centred, change, level)
             iterations, converged = iterations + 1, score @ step < _TOLERANCE * (level + floor)
         is_settled = is_exact and not self.rows.count(lambda block: np.abs(block.x @ change) > 0.1)
-        return Optimum(basis, centred, root, information, 2 * level, iterations, bool(converged), is_settled)
+        return SoftmaxOptimum(basis, centred, root, information, 2 * level, iterations, bool(converged), is_settled)
 
-    def infinite(self, optimum: Optimum) -> np.ndarray:
+    def infinite(self, optimum: SoftmaxOptimum) -> np.ndarray:
         """Which coefficients separation leaves without a finite estimate, in the shape of the coefficients."""
         kept, others = optimum.basis.kept, optimum.centred.shape[1]
         if self.decay or optimum.is_settled:
@@ -115,7 +113,7 @@ class SoftmaxProblem:
         return optimum.basis.spread(found.reshape(others, -1).T) > 0
 
 
-def _contests(rows: RowBlocks, optimum: Optimum) -> RowBlocks:
+def _contests(rows: RowBlocks, optimum: SoftmaxOptimum) -> RowBlocks:
     """One inequality for each row, class that it has, and rival class."""
     x = rows.columns.centred(None).select(optimum.basis.kept).block(rows.places).toarray()
     shares = rows.per_row(lambda block: block.weights[:, None] * block.y)
@@ -129,7 +127,7 @@ def _contests(rows: RowBlocks, optimum: Optimum) -> RowBlocks:
     return RowBlocks(Columns(len(row), len(products), products), y)
 
 
-def _newton_step(hessian: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, bool]:
+def newton_step(hessian: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, bool]:
     """The step, and whether the Hessian was far enough from singular to trust it."""
     size, ridge = np.diag(hessian).max(), 0.0
     while True:
@@ -139,7 +137,7 @@ def _newton_step(hessian: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, bo
         ridge = max(100 * ridge, 1e-15 * size, 1e-300)
 
 
-def covariance_root(optimum: Optimum, is_penalised: bool) -> np.ndarray:
+def covariance_root(optimum: SoftmaxOptimum, is_penalised: bool) -> np.ndarray:
     """A with AA' the inverse information of the coefficients as given. Like nnet's, it leaves out the penalty."""
     given = np.kron(np.eye(optimum.centred.shape[1]), optimum.basis.uncentred(optimum.root))
     has_aliases = is_penalised and not optimum.basis.is_full

@@ -10,7 +10,8 @@ from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.linalg.aliasing import find_basis
-from statclf.numerics.linalg.least_squares import Step, full_rank, least_squares, linear_step, safe_cholesky
+from statclf.numerics.linalg.least_squares import Step, full_rank, least_squares, linear_step
+from statclf.numerics.linalg.triangles import safe_cholesky
 
 _BATCH = 32
 _CHORD_STEPS = 12

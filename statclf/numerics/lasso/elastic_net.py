@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from statclf.numerics.halving import halved
 from statclf.numerics.lasso.hessians import ImplicitHessian, StoredHessian, products
 from statclf.numerics.lasso.losses import Loss
 
@@ -42,7 +43,7 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Problem:
+class PenalisedProblem:
     x: Any  # dense or compressed, by columns, with the intercept's column if there is one
     y: np.ndarray
     weights: np.ndarray
@@ -58,7 +59,7 @@ class Problem:
 class Solver:
     """Each solution is the warm start of the next, and so is the Hessian while the working set stays the same."""
 
-    def __init__(self, problem: Problem, start: np.ndarray, passes: int, *, quadratic: bool) -> None:
+    def __init__(self, problem: PenalisedProblem, start: np.ndarray, passes: int, *, quadratic: bool) -> None:
         self.problem, self.passes_left, self.quadratic = problem, passes, quadratic
         # With many rows, one Hessian of all the columns that serves the whole path costs less than screening does.
         self.screens = start.size > MOST_STORED or problem.x.size < start.shape[1] ** 2
@@ -119,19 +120,21 @@ class Solver:
         start = old.beta[working]
         end, passes = _minimise(self.hessian, start, old.slope[working], penalty, goal, min(self.passes_left, 1000))
         self.passes_left -= passes
-        for _ in range(60):
-            new = self._moved_to(end)
-            lower = new.deviance / 2 + penalty.of(end) <= old.deviance / 2 + penalty.of(start)
+
+        def moved(change: np.ndarray) -> tuple[np.ndarray, Point]:
+            return start + change, self._moved_to(start + change)
+
+        def is_better(trial: tuple[np.ndarray, Point]) -> bool:
+            values, new = trial
+            if self.quadratic or new.deviance / 2 + penalty.of(values) <= old.deviance / 2 + penalty.of(start):
+                return True
             # Near the optimum the objective changes by less than its rounding, but the slopes still tell.
-            level = abs((end - start) @ old.slope[working]) < 1e-9 * old.deviance
-            if (
-                lower
-                or (level and penalty.violations(end, new.slope[working]).max() <= max(worst, tolerance))
-                or self.quadratic
-            ):
-                self.point = new
-                break
-            end = (start + end) / 2
+            is_level = abs((values - start) @ old.slope[working]) < 1e-9 * old.deviance
+            return is_level and penalty.violations(values, new.slope[working]).max() <= max(worst, tolerance)
+
+        if (found := halved(end - start, moved, is_better)) is None:
+            return
+        end, self.point = found[1]
         if isinstance(self.hessian, StoredHessian) and not self.quadratic:
             self.hessian.learn(end - start, (old.slope - self.point.slope)[working])
 

@@ -13,7 +13,7 @@ import scipy
 
 from statclf.errors import StatclfError
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.numerics.lasso.elastic_net import MOST_STORED, Penalty, Point, Problem, Solver
+from statclf.numerics.lasso.elastic_net import MOST_STORED, PenalisedProblem, Penalty, Point, Solver
 from statclf.numerics.lasso.hessians import cross_product, square_root
 from statclf.numerics.lasso.losses import LOSSES
 from statclf.numerics.lasso.standardised import Standardised, repeats, standardise
@@ -101,7 +101,11 @@ def fit_path(cases: Cases, plan: Plan) -> Path:
     # An overflow in a trial step only makes the solver take a shorter one.
     with np.errstate(all="ignore"), one_blas_thread(), progress("glmnet", count, "lambdas") as advance:
         columns, unit_penalty = _penalised_columns(cases.x, weights, plan)
-        problem, centre, unit = Problem(columns.x, cases.y, weights, cases.offset, LOSSES[plan.family]), 0.0, 1.0
+        problem, centre, unit = (
+            PenalisedProblem(columns.x, cases.y, weights, cases.offset, LOSSES[plan.family]),
+            0.0,
+            1.0,
+        )
         if plan.family == "gaussian":
             problem, centre, unit = _least_squares(problem, plan.intercept)
         walk = _Walk(problem, unit_penalty, plan, unit)
@@ -132,7 +136,7 @@ def _penalised_columns(x: Any, weights: np.ndarray, plan: Plan) -> tuple[Standar
     return columns.select(distinct), Penalty(np.append(0, l1[distinct]), np.append(0, l2[distinct]))
 
 
-def _least_squares(problem: Problem, intercept: bool) -> tuple[Problem, float, float]:
+def _least_squares(problem: PenalisedProblem, intercept: bool) -> tuple[PenalisedProblem, float, float]:
     """The problem for a response of unit variance, and the response's centre and unit."""
     x, weights, y = problem.x, problem.weights, (problem.y - problem.offset)[0]
     centre = weights @ y * intercept
@@ -146,7 +150,7 @@ def _least_squares(problem: Problem, intercept: bool) -> tuple[Problem, float, f
         mixed = (x.T @ (weights * y))[:, None]
         root = square_root(np.block([[cross_product(x, weights, x), mixed], [mixed.T, 1]]))
         x, y, weights = root[:, :-1], root[:, -1], np.ones(width + 1)
-    return Problem(x, y[None], weights, np.zeros((1, len(y))), problem.loss), centre, unit
+    return PenalisedProblem(x, y[None], weights, np.zeros((1, len(y))), problem.loss), centre, unit
 
 
 def _symmetric(beta: np.ndarray, penalties: np.ndarray, alpha: float) -> np.ndarray:
@@ -170,7 +174,7 @@ def _original_scale(beta: np.ndarray, columns: Standardised, centre: float, widt
 class _Walk:
     """The solver on its way down the path. Lambdas are the user's, which are `unit` times the solver's."""
 
-    def __init__(self, problem: Problem, unit_penalty: Penalty, plan: Plan, unit: float) -> None:
+    def __init__(self, problem: PenalisedProblem, unit_penalty: Penalty, plan: Plan, unit: float) -> None:
         self.plan, self.failed_at = plan, None
         self.per_lambda = Penalty(unit_penalty.l1 * plan.alpha / unit, unit_penalty.l2 * (1 - plan.alpha) / unit)
         width = problem.x.shape[1]
@@ -234,7 +238,7 @@ class _Walk:
         return self.solver.solve(penalty, strong & self.allowed, tolerance, self.allowed)
 
 
-def _start(problem: Problem, plan: Plan) -> np.ndarray:
+def _start(problem: PenalisedProblem, plan: Plan) -> np.ndarray:
     beta = np.zeros((len(problem.y), problem.x.shape[1]))
     if plan.intercept and plan.family != "gaussian":
         mean, offset, weights = problem.y @ problem.weights, problem.offset[0], problem.weights

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statclf.numerics.linalg.least_squares import triangle_of
+from statclf.numerics.linalg.triangles import triangle_of
 from statclf.numerics.subsets.searches import (
     Candidates,
     Leaders,

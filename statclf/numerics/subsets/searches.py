@@ -10,7 +10,8 @@ from statclf.errors import StatclfError
 from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.glm.links import EPSILON
 from statclf.numerics.linalg.aliasing import shifted
-from statclf.numerics.linalg.least_squares import solve_triangle, triangle_of
+from statclf.numerics.linalg.triangles import solve_triangle, triangle_of
+from statclf.numerics.scaling import coarse
 
 _DEPENDENT = 1e-9  # the share of its length that a column must add to the others
 _EXACT = 1e-27  # a share of the response's sum of squares that is only rounding
@@ -71,7 +72,9 @@ class ScaledTriangle:
     def of(cls, rows: RowBlocks) -> "ScaledTriangle":
         """Orthogonal steps throughout, since cross-products could not tell apart two nearly perfect fits."""
         rows, intercept = rows.centred(), rows.columns.has_intercept
-        level = float(np.median(rows.per_row(lambda block: block.y - block.offset))) if intercept else 0.0
+        y = rows.per_row(lambda block: block.y - block.offset)
+        middle = np.median(y)
+        level = float(coarse(middle, np.median(np.abs(y - middle)))) if intercept else 0.0
 
         def factor(block: Block) -> np.ndarray:
             columns = np.column_stack([block.x.toarray(), block.y - block.offset - level])

@@ -1,8 +1,8 @@
 """The result of `regsubsets`, and its summary."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -10,28 +10,51 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.formulas.design import INTERCEPT
+from statclf.formulas.frame import ModelFrame
+from statclf.inputs.accepted import NewData, VectorLike
 from statclf.inputs.vectors import as_count, as_numbers
-from statclf.models.core.fit import Fit, Record
-from statclf.models.core.predictors import Predictors
+from statclf.models.core.fit import Fit, over_rows
+from statclf.models.core.levels import IsPath
+from statclf.models.core.record import Record
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.subsets.searches import ScaledTriangle
 from statclf.printing.matrices import matrix_text
 
 
-class Subset(NamedTuple):
+class RankedSubset(NamedTuple):
     columns: tuple[int, ...]  # of the model matrix, any intercept first
     rss: float  # in the factor's units
     place: int  # among the models of its size
 
 
-def with_intercept(columns: Columns) -> Columns:
-    groups = [
-        group._replace(column_of_cell=np.where(group.column_of_cell < 0, -1, group.column_of_cell + 1))
-        for group in columns.dummies
-    ]
-    products = {0: ()} | {at + 1: sources for at, sources in columns.products.items()}
-    return Columns(columns.length, columns.width + 1, products, tuple(groups))
+def columns_of(rows: ModelFrame, intercept: bool) -> Columns:
+    return rows.columns() if intercept else rows.predictors()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SubsetsEstimate(IsPath):
+    factor: ScaledTriangle
+    models: tuple[RankedSubset, ...]
+    chosen: int | None = None  # a place among the models
+
+    def place_of(self, id: object) -> int:
+        return as_count(id, "id, the model's row in the summary,", 1, len(self.models)) - 1
+
+    def at(self, fit: Fit, choice: float | str | None) -> Self:
+        if choice is None:
+            raise StatclfError(
+                "A regsubsets fit holds many models. Fit one of them with lm, or score one at a time with "
+                "predict(fit, newdata, id)."
+            )
+        return replace(self, chosen=self.place_of(choice))
+
+    def means(self, rows: ModelFrame) -> np.ndarray:
+        assert self.chosen is not None
+        columns = self.models[self.chosen].columns
+        coefficients = self.factor.solve(columns)[0]
+        blocks = RowBlocks(columns_of(rows, self.factor.intercept).centred(self.factor.centre[:-1]), offset=rows.offset)
+        return blocks.select(np.array(columns)).per_row(lambda block: block.x @ coefficients + block.offset)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -45,10 +68,7 @@ class SubsetsFit(Fit):
     method: str
     nbest: int
     nvmax: int
-    _predictors: Predictors
-    _factor: ScaledTriangle
-    _models: tuple[Subset, ...]
-    _count: int
+    _estimate: SubsetsEstimate
     _null_rss: float
     _variance: float  # of the full model, in the factor's units
 
@@ -56,22 +76,18 @@ class SubsetsFit(Fit):
         forced = pd.DataFrame({"Forced in": self.force_in, "Forced out": self.force_out}, self.xnames)
         lines = [
             "Subset selection object",
-            *([] if self._frame is None else [f"Call: {self.call.text()}"]),
-            f"{len(self.xnames)} Variables" + "  (and intercept)" * self.intercept,
+            *([f"Call: {self.call.text()}"] if self._design.has_formula else []),
+            f"{len(self.xnames)} Variables" + ("  (and intercept)" if self.intercept else ""),
             matrix_text(forced.iloc[self._shown_order]),
             f"{self.nbest} subsets of each size up to {self.nvmax}",
             f"Selection Algorithm: {self.method}",
         ]
         return "\n".join(lines)
 
-    def nobs(self) -> int:
-        """The number of rows that the search used."""
-        return self._count
-
     def summary(self, all_best: bool = True, *, matrix_logical: bool = False) -> "SubsetsSummary":
         """Each model's variables and criteria. Without `all_best`, only the best model of each size."""
-        models = [model for model in self._models if as_flag(all_best, "all_best") or model.place == 1]
-        n, rss = self._count, np.array([model.rss for model in models])
+        models = [model for model in self._estimate.models if as_flag(all_best, "all_best") or model.place == 1]
+        n, rss = self.nobs(), np.array([model.rss for model in models])
         parameters = np.array([len(model.columns) for model in models])
         sizes, unexplained = parameters - self.intercept, rss / self._null_rss
         held = np.zeros((len(models), len(self._names)), dtype=bool)
@@ -85,7 +101,7 @@ class SubsetsFit(Fit):
             return SubsetsSummary(
                 which=which,
                 rsq=1 - unexplained,
-                rss=rss * self._factor.scale[-1] * self._factor.scale[-1],
+                rss=rss * self._estimate.factor.scale[-1] * self._estimate.factor.scale[-1],
                 adjr2=1 - unexplained * (n - self.intercept) / np.where(n > parameters, n - parameters, np.nan),
                 cp=rss / self._variance - n + 2 * parameters,
                 bic=n * np.log(unexplained) + parameters * np.log(n),
@@ -93,50 +109,43 @@ class SubsetsFit(Fit):
                 obj=self,
             )
 
-    def coef(self, id: Any) -> Any:
+    def coef(self, id: VectorLike | float) -> Any:
         """The coefficients of model `id`; for several ids, a list."""
 
-        def coefficients(model: Subset) -> pd.Series:
-            values = self._factor.uncentred(self._factor.solve(model.columns)[0], model.columns)
+        def coefficients(place: int) -> pd.Series:
+            model = self._estimate.models[place]
+            values = self._estimate.factor.uncentred(self._estimate.factor.solve(model.columns)[0], model.columns)
             return pd.Series(values, self._names[list(model.columns)])
 
         return self._for_each(id, coefficients)
 
-    def vcov(self, id: Any) -> Any:
+    def vcov(self, id: VectorLike | float) -> Any:
         """The covariance matrix that `lm` would give model `id`, which takes no account of the search."""
 
-        def covariance(model: Subset) -> pd.DataFrame:
-            root = self._factor.uncentred(self._factor.solve(model.columns)[1], model.columns)
-            names, df = self._names[list(model.columns)], self._count - len(model.columns)
+        def covariance(place: int) -> pd.DataFrame:
+            model = self._estimate.models[place]
+            root = self._estimate.factor.uncentred(self._estimate.factor.solve(model.columns)[1], model.columns)
+            names, df = self._names[list(model.columns)], self.nobs() - len(model.columns)
             return pd.DataFrame(root @ root.T * model.rss / (df or np.nan), names, names)
 
         return self._for_each(id, covariance)
 
-    def predict(self, newdata: Any = None, id: Any = None) -> Any:
+    def predict(
+        self, newdata: NewData | None = None, id: VectorLike | float | None = None, *, unseen: str = "error"
+    ) -> Any:
         """The predictions of model `id` for `newdata`, or for the rows of the fit; for several ids, a list."""
-        if newdata is None:
-            self._check_data()
-        predictors = self._predictors.of_new(newdata)
-        columns = with_intercept(predictors.columns) if self.intercept else predictors.columns
-        offset = None if predictors.frame is None else predictors.frame.offset
-        rows = RowBlocks(columns.centred(self._factor.centre[:-1]), offset=offset)
 
-        def predictions(model: Subset) -> pd.Series:
-            coefficients = self._factor.solve(model.columns)[0]
-            values = rows.select(np.array(model.columns)).per_row(lambda block: block.x @ coefficients + block.offset)
-            return pd.Series(predictors.padded(values), predictors.labels)
+        def predictions(place: int) -> pd.Series:
+            estimate = replace(self._estimate, chosen=place)
+            return over_rows(self, newdata, lambda rows: rows.labelled(estimate.means(rows)), unseen=unseen)
 
         return self._for_each(id, predictions)
 
-    def _predicted(self, newdata: Any) -> pd.Series:
-        raise StatclfError("A regsubsets fit holds many models. Score one size at a time: predict(fit, newdata, id).")
-
-    def _for_each(self, id: Any, result: Callable[[Subset], Any]) -> Any:
-        name = "id, the model's row in the summary,"
-        numbers = as_numbers([] if id is None else id, name)
+    def _for_each(self, id: VectorLike | float | None, result: Callable[[int], Any]) -> Any:
+        numbers = as_numbers([] if id is None else id, "id, the model's row in the summary,")
         if not len(numbers):
-            raise StatclfError(f"Give id, the model's row in the summary, from 1 to {len(self._models)}.")
-        results = [result(self._models[as_count(number, name, 1, len(self._models)) - 1]) for number in numbers]
+            raise StatclfError(f"Give id, the model's row in the summary, from 1 to {len(self._estimate.models)}.")
+        results = [result(self._estimate.place_of(number)) for number in numbers]
         return results[0] if len(results) == 1 else results
 
     @property

@@ -1,9 +1,7 @@
 """The best linear models of each size, as in R's leaps."""
 
-import functools
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,26 +10,35 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import RankWarning, StatclfError, listing, one_of, suggestion, warn
 from statclf.formulas.design import INTERCEPT
-from statclf.formulas.frame import ModelFrame, check_weights, model_frame
+from statclf.formulas.frame import ModelFrame
+from statclf.formulas.matrix_frame import numbered_name
+from statclf.inputs.accepted import (
+    Contrasts,
+    FrameLike,
+    Functions,
+    MatrixLike,
+    NaAction,
+    PerLabel,
+    PerRow,
+    Subset,
+    VectorLike,
+)
 from statclf.inputs.doubtful_levels import why_not_numbers
-from statclf.inputs.features import finite_column
 from statclf.inputs.labels import by_label
-from statclf.inputs.matrices import are_names, as_matrix
-from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_count, as_numbers, as_vector, check_lengths, kind_of
-from statclf.models.core.call import Call, Parameters, keeps_call
-from statclf.models.core.predictors import Predictors, is_formula_form
-from statclf.models.regression.regression import refuse_lost_columns
+from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.classes import refuse_no_predictors
+from statclf.models.core.replay import keeps_call
+from statclf.models.regression.columns import refuse_lost_columns
+from statclf.models.subsets.subsets_fit import RankedSubset, SubsetsEstimate, SubsetsFit, columns_of
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.linalg.least_squares import prior_basis
 from statclf.numerics.subsets.branch_and_bound import exhaustive
 from statclf.numerics.subsets.searches import Candidates, Leaders, ScaledTriangle, backward, forward, without_rounding
 from statclf.progress import progress
-from statclf.rlang.deparser import deparse, quoted_name
-from statclf.rlang.tree import Invocation, Verbatim
+from statclf.rlang.deparser import quoted_name
 from statclf.rlang.values import Matrix, plain
-from statclf.selection.subsets_fit import Subset, SubsetsFit, with_intercept
 
 _MANY_VARIABLES = 50
 _MOST_SUBSETS = 2**40
@@ -41,55 +48,26 @@ _MOST_KEPT = 1_000
 _ALTERNATIVES = 'Lower nvmax, use method="forward" or "backward", or choose variables by filter_features or glmnet.'
 
 
-@dataclass(frozen=True, repr=False)
-class _TypedCall(Call):
-    """leaps shows its call as it was typed, where other models put the arguments in order and name them."""
-
-    def text(self, cutoff: float = 60) -> str:
-        order = [name for name in dict.fromkeys([*self.unnamed, *self.shown]) if name in self.shown]
-        given = ((None if name in self.unnamed else name.replace("_", "."), self.shown[name]) for name in order)
-        return deparse(Invocation("regsubsets" + ".formula" * ("formula" in self.shown), tuple(given)), cutoff)
-
-
-def _as_typed(function: Callable[Parameters, SubsetsFit]) -> Callable[Parameters, SubsetsFit]:
-    @functools.wraps(function)
-    def typed(*args: Parameters.args, **kwargs: Parameters.kwargs) -> SubsetsFit:
-        # R's nvmax = NULL means every size, where None would otherwise mean the default.
-        every_size = kwargs.get("nvmax", 8) is None
-        if every_size:
-            kwargs["nvmax"] = math.inf
-        fit = function(*args, **kwargs)
-        unnamed = [name for name in fit.call.shown if name not in kwargs]
-        shown = {name: fit.call.shown[name] for name in [*unnamed, *kwargs] if name in fit.call.shown}
-        shown |= {"nvmax": Verbatim("NULL")} if every_size else {}
-        parts: dict[str, Any] = vars(fit.call) | {"function": typed, "shown": shown, "unnamed": unnamed}
-        object.__setattr__(fit, "call", _TypedCall(**parts))
-        return fit
-
-    return typed
-
-
-@_as_typed
-@keeps_call()
+@keeps_call(is_as_typed=True, unlimited=("nvmax",))
 def regsubsets(
-    x: Any = None,
-    y: Any = None,
-    weights: Any = None,
+    x: MatrixLike | None = None,
+    y: VectorLike | None = None,
+    weights: PerRow | None = None,
     nbest: int = 1,
     nvmax: float | None = 8,
-    force_in: Any = None,
-    force_out: Any = None,
+    force_in: PerLabel | str | float | None = None,
+    force_out: PerLabel | str | float | None = None,
     intercept: bool = True,
     method: str = "exhaustive",
     really_big: bool = False,
     nested: bool | None = None,
     *,
     formula: str | None = None,
-    data: Any = None,
-    subset: Any = None,
-    na_action: Any = None,
-    contrasts: Mapping[str, Any] | None = None,
-    functions: Mapping[str, Callable[..., Any]] | None = None,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction | None = None,
+    contrasts: Contrasts | None = None,
+    functions: Functions | None = None,
 ) -> SubsetsFit:
     """The `nbest` least-squares models of each size up to `nvmax`, from a formula and data or from x and y.
 
@@ -113,22 +91,24 @@ def regsubsets(
     nested = nbest == 1 if nested is None else as_flag(nested, "nested")
     if nested and nbest > 1 and method != "exhaustive":
         raise StatclfError("nested=True gives one model of each size, so it needs nbest=1.")
-    intercept, frame = as_flag(intercept, "intercept"), None
-    options = {"na_action": na_action, "contrasts": contrasts, "functions": functions}
-    if is_formula_form("regsubsets", "y", x, y, formula, data=data, **options):
-        frame = model_frame(formula, data, subset=subset, weights=weights, **options)
-        predictors, y, weights = Predictors.of_frame(frame), _response(frame), frame.weights
-        intercept, names = intercept and frame.design.terms.intercept, list(predictors.names)
-    else:
-        predictors, y, weights, names = _from_matrix(x, y, weights, subset)
-    columns = with_intercept(predictors.columns) if intercept else predictors.columns
-    rows = RowBlocks(columns, y, weights, None if frame is None else frame.offset).weighted_only()
+    options: dict[str, Any] = {"subset": subset, "weights": weights, "contrasts": contrasts, "functions": functions}
+    if hasattr(x, "tocsr") or hasattr(x, "_as_features"):
+        raise StatclfError("regsubsets takes no sparse matrix or bag of words. Use glmnet or filter_features.")
+    frame = frame_of_call(
+        "regsubsets", formula, data, x, y, read_y=_numeric, made_up_name=_lettered_name, na_action=na_action, **options
+    )
+    refuse_no_predictors(frame)
+    intercept = as_flag(intercept, "intercept") and frame.design.terms.intercept
+    names = frame.design.predictor_names
+    rows = RowBlocks(columns_of(frame, intercept), _response(frame), frame.weights, frame.offset).weighted_only()
 
-    is_in = _forced(force_in, "force_in", names, predictors.names)
-    is_out = _forced(force_out, "force_out", names, predictors.names)
+    is_in = _forced(force_in, "force_in", names, frame.design.predictor_labels)
+    is_out = _forced(force_out, "force_out", names, frame.design.predictor_labels)
     held = [0] * intercept + (np.flatnonzero(is_in) + intercept).tolist()
     free = (np.flatnonzero(~is_in & ~is_out) + intercept).tolist()
-    nvmax = len(names) if isinstance(nvmax, float) and nvmax == math.inf else as_count(nvmax, "nvmax")
+    nvmax = (
+        len(names) if nvmax is None or (isinstance(nvmax, float) and nvmax == math.inf) else as_count(nvmax, "nvmax")
+    )
     _check_choice(names, is_in, is_out, nvmax)
     largest = min(nvmax - int(is_in.sum()), len(free), len(rows) - len(held))
     if method == "exhaustive" and not really_big:
@@ -146,18 +126,15 @@ def regsubsets(
         largest = min(largest, rank - len(held))
         leaders = _search(factor.candidates(held, free), Leaders(max(largest, 0), nbest, advance), method, nested)
     models = [
-        Subset((*held, *(free[at] for at in chosen)), rss, place)
+        RankedSubset((*held, *(free[at] for at in chosen)), rss, place)
         for ranked in leaders.ranked[1:]
         for place, (rss, chosen) in enumerate(ranked, 1)
     ]
     if not models:
         raise StatclfError("There is nothing to choose: every free variable is constant, or follows from those held.")
-    return SubsetsFit(
-        _frame=frame,
-        _predictors=predictors,
-        _factor=factor,
-        _models=tuple(models),
-        _count=len(rows),
+    return SubsetsFit._of(
+        frame,
+        SubsetsEstimate(count=len(rows), classes=None, factor=factor, models=tuple(models)),
         _null_rss=null_rss,
         _variance=full_rss / (len(rows) - rank) if full_rss and len(rows) > rank else np.nan,
         xnames=names,
@@ -184,23 +161,9 @@ def _numeric(y: Any, name: str) -> np.ndarray:
     return as_numbers(y, name)
 
 
-def _from_matrix(x: Any, y: Any, weights: Any, subset: Any) -> tuple[Predictors, np.ndarray, Any, list[str]]:
-    if hasattr(x, "tocsr") or hasattr(x, "_as_features"):
-        raise StatclfError("regsubsets takes no sparse matrix or bag of words. Use glmnet or filter_features.")
-    x = as_matrix(x, "x")
-    vectors = {"y": _numeric(y, "y")} | ({} if weights is None else {"weights": as_numbers(weights, "weights")})
-    check_lengths({"x": len(x)} | {name: len(vector) for name, vector in vectors.items()})
-    at = slice(None) if subset is None else row_positions(subset, len(x), "subset", missing_is_false=True)
-    x = x.iloc[at]
-    if not len(x):
-        raise StatclfError("No rows are left to fit.")
-    vectors = {name: finite_column(vector[at], name, x.index) for name, vector in vectors.items()}
-    if weights is not None:
-        check_weights(vectors["weights"], x.index)
-    # leaps gives unnamed columns letters, and has no more than 26.
-    made_up = [chr(ord("a") + j) if x.shape[1] <= 26 else f"V{j + 1}" for j in range(x.shape[1])]
-    names = list(map(str, x.columns)) if are_names(x.columns) else made_up
-    return Predictors.of_matrix(x, "x"), vectors["y"], vectors.get("weights"), names
+def _lettered_name(place: int, count: int) -> str:
+    """leaps gives unnamed columns letters, and has no more than 26."""
+    return chr(ord("a") + place) if count <= 26 else numbered_name(place, count)
 
 
 def _forced(given: Any, argument: str, names: list[str], labels: pd.Index) -> np.ndarray:

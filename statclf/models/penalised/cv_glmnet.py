@@ -1,6 +1,6 @@
 """Choosing the penalty of `glmnet` by cross-validation."""
 
-import inspect
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,22 +10,51 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of, warn
-from statclf.evaluation.counts import refuse_table_of_counts
-from statclf.evaluation.glmnet_measures import MEASURES, case_losses, weighted_auc
+from statclf.inputs.accepted import (
+    Contrasts,
+    FrameLike,
+    Functions,
+    MatrixLike,
+    NaAction,
+    NewData,
+    PerLabel,
+    PerRow,
+    Subset,
+    VectorLike,
+)
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_count, check_lengths
-from statclf.models.core.call import keeps_call
-from statclf.models.core.fit import Fit
-from statclf.models.penalised.glmnet import checked_path, fit_task, glmnet
+from statclf.models.core.call import Call
+from statclf.models.core.counts import refuse_table_of_counts
+from statclf.models.core.fit import Fit, figure, training_of
+from statclf.models.core.replay import keeps_call
+from statclf.models.core.training import Training
+from statclf.models.penalised.glmnet import checked_path, fit_task
+from statclf.models.penalised.glmnet_estimate import GlmnetEstimate, path_replay
 from statclf.models.penalised.glmnet_fit import GlmnetFit, call_line
-from statclf.models.penalised.glmnet_inputs import Task, check_response, class_shares, read_task
+from statclf.models.penalised.glmnet_inputs import (
+    Task,
+    check_response,
+    class_shares,
+    glmnet_frame,
+    read_plan,
+    read_task,
+)
+from statclf.models.penalised.glmnet_measures import MEASURES, case_losses, weighted_auc
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.glm.families import Family
 from statclf.printing.coefficients import anova_table_text
 from statclf.printing.numbers import report_digits
 from statclf.progress import progress
 from statclf.random import sample_positions
 from statclf.rownumbers import RowNumbers
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _WithFolds(Training):
+    foldid: np.ndarray
+    held_out: pd.Series | pd.DataFrame | None
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -35,21 +64,43 @@ class CvGlmnetFit(Fit):
     cvm: np.ndarray
     cvsd: np.ndarray
     name: str
-    index: RowNumbers  # of lambda_min and lambda_1se
-    foldid: np.ndarray
-    fit_preval: pd.DataFrame | None
-    _fit: GlmnetFit
+    _estimate: GlmnetEstimate
+    _best: tuple[int, int]  # the places of lambda_min and lambda_1se
 
     @cached_property
     def glmnet_fit(self) -> GlmnetFit:
         """The path of all the rows, with the call of `glmnet` that gives it."""
-        fit, others = replace(self._fit), self.call.arguments.keys() - inspect.signature(glmnet).parameters
-        object.__setattr__(fit, "call", replace(self.call.changed(**dict.fromkeys(others)), function=glmnet))
-        return fit
+        training = self._training and Training(frame=self._training.frame, replay=path_replay(self))
+        estimate = replace(self._estimate, chosen=None, named={})
+        return GlmnetFit(call=self._glmnet_call, _design=self._design, _estimate=estimate, _training=training)
+
+    @figure
+    def _glmnet_call(self) -> Call:
+        return path_replay(self).call()
+
+    @property
+    def _with_folds(self) -> _WithFolds:
+        training = training_of(self, reads_rows=False)
+        assert isinstance(training, _WithFolds)
+        return training
+
+    @property
+    def foldid(self) -> np.ndarray:
+        return self._with_folds.foldid
+
+    @property
+    def fit_preval(self) -> pd.DataFrame | None:
+        """With `keep=True`, the held-out linear predictors."""
+        return self._with_folds.held_out
+
+    @property
+    def index(self) -> RowNumbers:
+        """The places of lambda_min and lambda_1se."""
+        return RowNumbers([place + 1 for place in self._best])
 
     @property
     def lambda_(self) -> np.ndarray:
-        return self._fit.lambda_
+        return self._estimate.path.lambdas.copy()
 
     @property
     def lambda_min(self) -> float:
@@ -72,45 +123,39 @@ class CvGlmnetFit(Fit):
     @property
     def nzero(self) -> np.ndarray:
         """The number of nonzero coefficients; for a multinomial fit, its median over the classes, rounded up."""
-        return np.ceil(np.median(self._fit.dfmat, axis=0)).astype(int)
-
-    def nobs(self) -> int:
-        return self._fit.nobs()
-
-    @property
-    def _positions(self) -> np.ndarray:
-        return self._fit._positions
+        return np.ceil(np.median(self.glmnet_fit.dfmat, axis=0)).astype(int)
 
     def deviance(self) -> np.ndarray:
         """The deviance of the path of all the rows, at each lambda."""
-        return self._fit.deviance()
+        return self.glmnet_fit.deviance()
 
-    def coef(self, s: Any = "lambda.1se", exact: bool = False, *, x: Any = None, y: Any = None) -> Any:
+    def coef(
+        self,
+        s: VectorLike | float | str = "lambda.1se",
+        exact: bool = False,
+        *,
+        x: MatrixLike | None = None,
+        y: VectorLike | None = None,
+    ) -> Any:
         """The coefficients at "lambda.1se", at "lambda.min" or at numbers, as for a `glmnet` fit."""
-        return self.glmnet_fit.coef(self._lambda(s), exact, x=x, y=y)
+        return self.predict(s=s, type="coefficients", exact=exact, x=x, y=y)
 
     def predict(
         self,
-        newx: Any = None,
-        s: Any = "lambda.1se",
+        newx: NewData | None = None,
+        s: VectorLike | float | str = "lambda.1se",
         type: str = "link",
         exact: bool = False,
-        newoffset: Any = None,
+        newoffset: VectorLike | None = None,
         *,
-        x: Any = None,
-        y: Any = None,
+        x: MatrixLike | None = None,
+        y: VectorLike | None = None,
+        cutoff: float | None = None,
+        unseen: str = "error",
     ) -> Any:
         """Predictions at "lambda.1se", at "lambda.min" or at numbers, as for a `glmnet` fit."""
-        return self.glmnet_fit.predict(newx, self._lambda(s), type, exact, newoffset, x=x, y=y)
-
-    def _lambda(self, s: Any) -> Any:
-        return self[one_of(s.replace("_", "."), "s", ("lambda.1se", "lambda.min"))] if isinstance(s, str) else s
-
-    def _predicted(self, newdata: Any) -> pd.Series:
-        return self.glmnet_fit._predicted(newdata, self.lambda_1se)
-
-    def _probabilities(self, newdata: Any) -> pd.DataFrame:
-        return self.glmnet_fit._probabilities(newdata, self.lambda_1se)
+        chosen: Any = self._estimate.lambda_of(s)
+        return self.glmnet_fit.predict(newx, chosen, type, exact, newoffset, x=x, y=y, cutoff=cutoff, unseen=unseen)
 
     def _printout(self, digits: int | None = None) -> str:
         places = np.arange(1, len(self.cvm) + 1)
@@ -124,6 +169,7 @@ class CvGlmnetFit(Fit):
 
 
 @keeps_call(
+    name="cv.glmnet",
     dots=[
         "family",
         "alpha",
@@ -134,35 +180,35 @@ class CvGlmnetFit(Fit):
         "thresh",
         "penalty_factor",
         "maxit",
-    ]
+    ],
 )
 def cv_glmnet(
-    x: Any = None,
-    y: Any = None,
-    weights: Any = None,
-    offset: Any = None,
-    lambda_: Any = None,
+    x: MatrixLike | None = None,
+    y: VectorLike | None = None,
+    weights: PerRow | None = None,
+    offset: PerRow | None = None,
+    lambda_: VectorLike | float | None = None,
     type_measure: str = "default",
     nfolds: int = 10,
-    foldid: Any = None,
+    foldid: VectorLike | None = None,
     *,
     grouped: bool = True,
     keep: bool = False,
-    family: Any = "gaussian",
+    family: Family | Callable[[], Family] | str = "gaussian",
     alpha: float = 1,
     nlambda: int = 100,
     lambda_min_ratio: float | None = None,
     standardize: bool = True,
     intercept: bool = True,
     thresh: float = 1e-18,
-    penalty_factor: Any = None,
+    penalty_factor: PerLabel | None = None,
     maxit: int = 100_000,
     formula: str | None = None,
-    data: Any = None,
-    subset: Any = None,
-    na_action: Any = None,
-    contrasts: Any = None,
-    functions: Any = None,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction | None = None,
+    contrasts: Contrasts | None = None,
+    functions: Functions | None = None,
 ) -> CvGlmnetFit:
     """Cross-validate the path of `glmnet`, whose arguments it takes too. After `set_seed` the folds are R's.
 
@@ -179,7 +225,33 @@ def cv_glmnet(
     >>> rprint([cv.lambda_min, cv.lambda_1se], digits=4)
     [1] 0.4175 1.1617
     """
-    task = read_task(locals())
+    frame = glmnet_frame(
+        family,
+        formula,
+        data,
+        x,
+        y,
+        weights=weights,
+        offset=offset,
+        subset=subset,
+        na_action=na_action,
+        contrasts=contrasts,
+        functions=functions,
+    )
+    plan = read_plan(
+        frame.design,
+        family,
+        alpha,
+        nlambda,
+        lambda_min_ratio,
+        lambda_,
+        standardize,
+        intercept,
+        thresh,
+        penalty_factor,
+        maxit,
+    )
+    task = read_task(frame, plan)
     grouped, keep = as_flag(grouped, "grouped"), as_flag(keep, "keep")
     if task.plan.nlambda < 2 if task.plan.lambdas is None else len(task.plan.lambdas) < 2:
         raise StatclfError("cv_glmnet needs more than one lambda to choose from.")
@@ -195,40 +267,46 @@ def cv_glmnet(
         grouped = False
 
     with one_blas_thread(), progress("cv_glmnet", len(held_out) + 1, "paths") as advance:
-        fit = fit_task(task)
+        estimate = fit_task(task)
+        lambdas = estimate.path.lambdas
         advance(1)
-        eta = np.empty((len(task.cases.y), len(fit.lambda_), len(folds)))
+        eta = np.empty((len(task.cases.y), len(lambdas), len(folds)))
         for label, rows in held_out.items():
-            eta[..., rows] = _held_out_predictors(task, rows, fit.lambda_, label)
+            eta[..., rows] = _held_out_predictors(task, rows, lambdas, label)
             advance(1)
         # A poisson mean overflows at a held-out row that lies far from the others. Such a lambda is never the best.
         with np.errstate(over="ignore", invalid="ignore"):
             cvm, cvsd = _mean_and_error(*_scores(measure, task, eta, list(held_out.values()), grouped))
     cvm[np.isnan(cvm)] = np.inf
+    best = _best_places(-cvm if measure == "auc" else cvm, cvsd)
+    named = {"lambda.1se": float(lambdas[best[1]]), "lambda.min": float(lambdas[best[0]])}
+    kept = None
+    if keep:
+        path = GlmnetFit._of(frame, estimate)
+        kept = path._of_rows(eta.T.reshape(len(frame), -1), frame.labels, path._choice(None))
     return CvGlmnetFit(
         cvm=cvm,
         cvsd=cvsd,
         name=MEASURES[task.plan.family][measure],
-        index=_best_places(-cvm if measure == "auc" else cvm, cvsd),
-        foldid=np.asarray(folds),
-        fit_preval=fit._of_rows(eta, fit._choice(None), task.features.rows, None) if keep else None,
-        _fit=fit,
-        _frame=task.frame,
+        _best=best,
+        _design=frame.design,
+        _estimate=replace(estimate, chosen=named["lambda.1se"], named=named),
+        _training=_WithFolds(frame=frame, foldid=np.asarray(folds), held_out=kept),
     )
 
 
 def _drawn_folds(nfolds: Any, task: Task) -> pd.Categorical:
     """R's `sample(rep(seq(nfolds), length = n))`."""
-    count = len(task.features.rows)
+    count = len(task.frame)
     return as_factor(sample_positions(count, count) % as_count(nfolds, "nfolds", 3, count) + 1, "foldid")
 
 
 def _given_folds(foldid: Any, task: Task, data: Any) -> pd.Categorical:
     """With a formula, there is a fold for each row of the data or for each row that is used."""
     folds, frame = as_factor(foldid, "foldid"), task.frame
-    if frame is not None and frame.positions is not None and len(folds) == len(as_data(data, "data", ())):
+    if frame.positions is not None and len(folds) == len(as_data(data, "data", ())):
         folds = folds[frame.positions]
-    check_lengths({"foldid": len(folds), "the data": len(task.features.rows)})
+    check_lengths({"foldid": len(folds), "the data": len(task.frame)})
     folds = folds.remove_unused_categories()
     if folds.isna().any() or len(folds.categories) < 3:
         raise StatclfError("foldid must give every row a fold, and name at least 3 folds.")
@@ -278,8 +356,8 @@ def _mean_and_error(scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray
     return mean, np.sqrt(np.average((scores - mean[:, None]) ** 2, axis=1, weights=weights) / (len(weights) - 1))
 
 
-def _best_places(losses: np.ndarray, errors: np.ndarray) -> RowNumbers:
+def _best_places(losses: np.ndarray, errors: np.ndarray) -> tuple[int, int]:
     """Equal counts of mistakes tie, although their means may differ by rounding."""
     least = losses.min() + 1e-12 * abs(losses.min())
     best = np.argmax(losses <= least)
-    return RowNumbers([best + 1, np.argmax(losses <= least + errors[best]) + 1])
+    return int(best), int(np.argmax(losses <= least + errors[best]))

@@ -1,0 +1,208 @@
+"""Intervals and tests for the area under a ROC curve (DeLong, DeLong and Clarke-Pearson 1988), and its best cutoff."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from statclf.arguments import checks_arguments
+from statclf.base.flags import as_flag
+from statclf.errors import StatclfError, one_of, warn
+from statclf.evaluation.roc import Roc
+from statclf.inference.test_result import TestResult, as_alternative, tail_probability
+from statclf.inputs.accepted import VectorLike
+from statclf.inputs.caller import caller_name
+from statclf.inputs.factors import recoded
+from statclf.inputs.labels import check_same_order
+from statclf.inputs.vectors import as_level, as_numbers
+from statclf.models.core.covariance import quantile
+from statclf.models.core.interface import kind_of_result
+from statclf.printing.numbers import format_number, report_digits, signif
+from statclf.printing.printout import Printout
+
+_COORDINATES = ("threshold", "specificity", "sensitivity")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class AucInterval(Printout):
+    """The `lower` limit, the `auc` and the `upper` limit. It unpacks, and is indexed, as those three."""
+
+    lower: float
+    auc: float
+    upper: float
+    conf_level: float
+    percent: bool
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array([self.lower, self.auc, self.upper], dtype)
+
+    def __len__(self) -> int:
+        return 3
+
+    def __getitem__(self, place: int) -> float:
+        return (self.lower, self.auc, self.upper)[place]
+
+    def __repr__(self) -> str:
+        ends = [
+            format_number(signif(end, report_digits())) + ("%" if self.percent else "")
+            for end in (self.lower, self.upper)
+        ]
+        return f"{format_number(100 * self.conf_level)}% CI: {ends[0]}-{ends[1]} (DeLong)"
+
+
+def _placements(curve: Roc) -> tuple[np.ndarray, np.ndarray]:
+    """The share of the other class that each case, and each control, is rightly ordered against."""
+    sign = 1 if curve.direction == "<" else -1
+    cases, controls = sign * curve.cases, sign * curve.controls
+    if min(len(cases), len(controls)) < 2:
+        raise StatclfError("The variance of an area needs at least two cases and two controls.")
+
+    def share_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+        others = np.sort(others)
+        return (np.searchsorted(others, values) + np.searchsorted(others, values, "right")) / (2 * len(others))
+
+    return share_below(cases, controls), 1 - share_below(controls, cases)
+
+
+def _variance(placements: Iterable[np.ndarray]) -> float:
+    return float(sum(np.var(each, ddof=1) / len(each) for each in placements))
+
+
+def _as_curve(given: object, verb: str) -> Roc:
+    if not isinstance(given, Roc):
+        raise StatclfError(f"{verb}() takes the result of roc(), not {kind_of_result(given)}.")
+    return given
+
+
+@checks_arguments
+def ci_auc(roc: Roc, conf_level: float = 0.95) -> AucInterval:
+    """DeLong's confidence interval for the area under a curve from `roc`.
+
+    R: `pROC::ci.auc`.
+
+    >>> mtcars = data("mtcars")
+    >>> ci_auc(roc(mtcars.am, mtcars.mpg))
+    95% CI: 0.6783-0.9816 (DeLong)
+    """
+    curve, level = _as_curve(roc, "ci_auc"), as_level(conf_level, "conf_level")
+    whole = 100 if curve.percent else 1
+    error = _variance(_placements(curve)) ** 0.5
+    if not error:
+        warn(
+            "The classes don't overlap, or all scores are equal, so DeLong's interval has no width, and is too narrow."
+        )
+    half = whole * error * scipy.special.ndtri((1 + level) / 2)
+    area = float(curve.auc)
+    return AucInterval(float(max(area - half, 0)), area, float(min(area + half, whole)), level, curve.percent)
+
+
+@checks_arguments
+def roc_test(
+    roc1: Roc, roc2: Roc, *, alternative: str = "two.sided", paired: bool | None = None, conf_level: float = 0.95
+) -> TestResult:
+    """DeLong's test of whether two curves from `roc` have the same area.
+
+    Curves of the same responses in the same order are taken as `paired`, being scores of the same rows.
+
+    R: `pROC::roc.test`.
+
+    >>> mtcars = data("mtcars")
+    >>> rprint(roc_test(roc(mtcars.am, mtcars.mpg), roc(mtcars.am, mtcars.drat)).p_value, digits=3)
+    [1] 0.318
+    """
+    first, second = _as_curve(roc1, "roc_test"), _as_curve(roc2, "roc_test")
+    alternative, level = as_alternative(alternative), as_level(conf_level, "conf_level")
+    if first.percent != second.percent:
+        raise StatclfError("One curve is in percent and the other is not. Make both with the same percent=.")
+    shared = _on_shared_rows(first, second) if paired is None or as_flag(paired, "paired") else None
+    if paired and shared is None:
+        raise StatclfError("Paired curves need the same responses in the same order. Make both from the same rows.")
+    is_paired = shared is not None
+    ours, theirs = map(_placements, shared or (first, second))
+    areas = pd.Series({"AUC of roc1": ours[0].mean(), "AUC of roc2": theirs[0].mean()})
+    difference = areas.iloc[0] - areas.iloc[1]
+    fields: dict[str, Any] = {"method": "DeLong's test for two correlated ROC curves"}
+    if is_paired:
+        variance, df = _variance(a - b for a, b in zip(ours, theirs, strict=True)), np.inf
+        fields |= {
+            "conf_int": difference + np.array([-1, 1]) * quantile((1 + level) / 2, df) * variance**0.5,
+            "conf_level": level,
+        }
+    else:
+        parts = np.array([_variance(ours), _variance(theirs)])
+        sizes = np.array([len(curve.cases) + len(curve.controls) for curve in (first, second)])
+        variance = float(parts.sum())
+        df = variance**2 / np.sum(parts**2 / (sizes - 1)) if variance else np.nan
+        fields = {"method": "DeLong's test for two ROC curves", "parameter": pd.Series({"df": df})}
+    statistic = difference / variance**0.5 if variance else np.nan if difference else 0.0
+    return TestResult(
+        **fields,
+        data_name=f"{caller_name(roc1) or 'roc1'} and {caller_name(roc2) or 'roc2'}",
+        statistic=pd.Series({"Z" if is_paired else "D": statistic}),
+        p_value=tail_probability(statistic, df, alternative),
+        estimate=areas * (100 if first.percent else 1),
+        null_value=pd.Series({"difference in AUC": 0.0}),
+        alternative=alternative,
+    )
+
+
+def _on_shared_rows(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
+    """Two curves of the same responses, without any row that either has lost. None if the responses differ."""
+    ours, theirs = first.original_response, second.original_response
+    if ours is None or theirs is None or len(ours) != len(theirs) or first.levels != second.levels:
+        return None
+    check_same_order({"The response of roc1": ours, "that of roc2": theirs})
+    codes = recoded(ours.array, first.levels)[0]
+    if not np.array_equal(codes, recoded(theirs.array, first.levels)[0]):
+        return None
+    scores = np.array([first.original_predictor, second.original_predictor], dtype=float)
+    codes = np.where(np.isnan(scores).any(axis=0), -1, codes)
+    return (
+        replace(first, controls=scores[0, codes == 0], cases=scores[0, codes == 1]),
+        replace(second, controls=scores[1, codes == 0], cases=scores[1, codes == 1]),
+    )
+
+
+@checks_arguments
+def coords(
+    roc: Roc,
+    x: str | VectorLike | float = "all",
+    *,
+    best_method: str = "youden",
+    best_weights: VectorLike = (1, 0.5),
+) -> pd.DataFrame:
+    """The `threshold`, `specificity` and `sensitivity` of a curve's "best" points, of "all", or at given thresholds.
+
+    The best maximises sensitivity + r × specificity, or with `best_method="closest.topleft"` minimises
+    (1 − sensitivity)² + r × (1 − specificity)². `best_weights` has the cost of a false negative, relative to a false
+    positive, and the prevalence of cases: r = (1 − prevalence) / (cost × prevalence).
+
+    R: `pROC::coords`.
+
+    >>> mtcars = data("mtcars")
+    >>> rprint(coords(roc(mtcars.am, mtcars.wt), "best"), digits=3)
+      threshold specificity sensitivity
+    1      3.18       0.895       0.923
+    """
+    curve = _as_curve(roc, "coords")
+    whole = 100 if curve.percent else 1
+    table = np.column_stack([curve.thresholds, curve.specificities, curve.sensitivities])
+    if not isinstance(x, str):
+        thresholds = as_numbers(x, "x")
+        sign = 1 if curve.direction == "<" else -1
+        controls, cases = (
+            np.searchsorted(np.sort(sign * each), sign * thresholds) / len(each)
+            for each in (curve.controls, curve.cases)
+        )
+        table = np.column_stack([thresholds, whole * controls, whole * (1 - cases)])
+    elif one_of(x, "x", ("all", "best")) == "best":
+        weights = as_numbers(best_weights, "best_weights")
+        if len(weights) != 2 or not (weights[0] > 0 and 0 < weights[1] < 1):
+            raise StatclfError("best_weights must be a positive cost, and a prevalence between 0 and 1.")
+        power = 1 if one_of(best_method, "best_method", ("youden", "closest.topleft")) == "youden" else 2
+        losses = (1 - table[:, 1:] / whole) ** power @ [(1 - weights[1]) / (weights[0] * weights[1]), 1]
+        table = table[np.isclose(losses, losses.min(), rtol=1e-12, atol=1e-15)]
+    return pd.DataFrame(table, range(1, len(table) + 1), _COORDINATES)

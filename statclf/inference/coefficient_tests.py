@@ -1,0 +1,89 @@
+"""Wald tests and intervals for each coefficient, under any covariance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from statclf.arguments import checks_arguments
+from statclf.inference.intervals import Parm, chosen_parameters, wald_limits
+from statclf.inference.robust import covariance_of
+from statclf.inference.table import AnovaTable
+from statclf.inputs.accepted import Vcov
+from statclf.inputs.vectors import as_number
+from statclf.models.core.covariance import wald_headings, wald_tests
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import level_of
+from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
+from statclf.models.regression.family_estimate import HasFamily
+from statclf.printing.coefficients import coefficient_table_text
+from statclf.settings import settings
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class CoefficientTests(AnovaTable):
+    """Estimates, standard errors, statistics and p-values. Read a column as `table["Std. Error"]`."""
+
+    def _printout(self, digits: int | None) -> str:
+        digits = max(3, settings.digits - 2) if digits is None else digits
+        return f"{self.heading}\n{coefficient_table_text(self.to_pandas(), digits)}\n"
+
+
+@checks_arguments
+def coeftest(x: Fit, vcov: Vcov | None = None, df: float | None = None) -> CoefficientTests:
+    """Test each coefficient with the standard errors of `vcov`: a matrix, a function, "HC3" or "~ id".
+
+    The tests are t for `lm` and `polr`, and else z, unless `df` gives the degrees of freedom.
+
+    R: `lmtest::coeftest`.
+
+    >>> rprint(coeftest(lm("mpg ~ wt", data=data("mtcars")), "HC3")["Std. Error"], digits=4)
+    (Intercept)          wt
+         2.4268      0.7381
+    """
+    df = _degrees(level_of(x, HasParameters, "coeftest"), df)
+    covariance = covariance_of(x, vcov)
+    shown = _coefficients(covariance.parameters)
+    table = wald_tests(covariance.parameters.values[shown], covariance.errors[shown], df)
+    heading = f"\n{'z' if np.isinf(df) else 't'} test of coefficients:\n"
+    names = [covariance.parameters.names[place] for place in shown]
+    return CoefficientTests(heading, dict(zip(wald_headings(df), table.T, strict=True)), names)
+
+
+@checks_arguments
+def coefci(
+    x: Fit, parm: Parm | None = None, level: float = 0.95, vcov: Vcov | None = None, df: float | None = None
+) -> pd.DataFrame:
+    """Wald intervals to go with `coeftest`, for the coefficients named in `parm` or for all.
+
+    R: `lmtest::coefci`.
+
+    >>> rprint(coefci(lm("mpg ~ wt", data=data("mtcars")), vcov="HC3"), digits=4)
+                 2.5 % 97.5 %
+    (Intercept) 32.329 42.241
+    wt          -6.852 -3.837
+    """
+    df = _degrees(level_of(x, HasParameters, "coefci"), df)
+    covariance = covariance_of(x, vcov)
+    chosen = chosen_parameters(covariance.parameters, parm, _coefficients(covariance.parameters))
+    return wald_limits(covariance, chosen, level, df)
+
+
+def _coefficients(parameters: Parameters) -> np.ndarray:
+    """Those that are neither aliased nor cut points."""
+    places = parameters.of_columns(np.arange(len(parameters.places) - 1))
+    return places[parameters.is_estimated[places]]
+
+
+def _degrees(estimate: HasParameters, given: float | None) -> float:
+    if given is not None:
+        # As in lmtest, zero stands for a z test too.
+        return np.inf if given in (0, np.inf) else as_number(given, "df", least=0)
+    if isinstance(estimate, HasFamily):
+        return estimate.df_residual if estimate.is_lm else np.inf
+    # lmtest takes the residual degrees of freedom wherever a fit has them, and only `multinom` has none.
+    return (
+        estimate.df_of(estimate.as_refit().rank)
+        if isinstance(estimate, HasDeviance) and estimate.is_profiled
+        else np.inf
+    )

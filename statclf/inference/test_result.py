@@ -1,0 +1,77 @@
+"""The result of a classical test, which prints as R's `htest`."""
+
+import textwrap
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from statclf.errors import one_of
+from statclf.models.core.record import Record
+from statclf.printing.numbers import format_number, format_numbers, format_pvalues
+from statclf.printing.vectors import named_vector_text
+from statclf.settings import settings
+
+
+def p_value_text(p: float, digits: int) -> str:
+    """With its sign, which is < for one too small to show."""
+    text = format_pvalues([p], digits)[0]
+    return text if text.startswith("<") else f"= {text}"
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class TestResult(Record):
+    """A test's `statistic`, `parameter`, `p_value`, `estimate` and `conf_int`, those that it has."""
+
+    method: str
+    data_name: str
+    statistic: pd.Series | None
+    p_value: float
+    parameter: pd.Series | None = None
+    estimate: pd.Series | None = None
+    null_value: pd.Series | None = None
+    alternative: str | None = None
+    conf_int: np.ndarray | None = None
+    conf_level: float | None = None
+
+    __test__ = False  # It is no test of pytest's.
+
+    def __repr__(self) -> str:
+        return self._printout(None)
+
+    def _printout(self, digits: int | None) -> str:
+        digits = digits or settings.digits
+        named = [each for series in (self.statistic, self.parameter) if series is not None for each in series.items()]
+        figures = [f"{name} = {format_number(value, max(1, digits - 2))}" for name, value in named]
+        figures.append(f"p-value {p_value_text(self.p_value, max(1, digits - 3))}")
+        width = int(0.9 * settings.width) - 1
+        lines = ["", *(f"\t{line}" for line in textwrap.wrap(self.method, width)), "", f"data:  {self.data_name}"]
+        lines += textwrap.wrap(", ".join(figures), width, break_on_hyphens=False)
+        if self.alternative is not None:
+            lines.append(f"alternative hypothesis: {self._alternative_text()}")
+        if self.conf_int is not None and self.conf_level is not None:
+            lines.append(f"{format_number(100 * self.conf_level)} percent confidence interval:")
+            lines.append(" " + " ".join(format_numbers(self.conf_int, digits)))
+        if self.estimate is not None:
+            lines += ["sample estimates:", named_vector_text(self.estimate.index, self.estimate.to_numpy(), digits)]
+        return "\n".join(lines) + "\n"
+
+    def _alternative_text(self) -> str:
+        if self.null_value is None:
+            return str(self.alternative)
+        relation = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}[str(self.alternative)]
+        return f"true {self.null_value.index[0]} is {relation} {format_number(self.null_value.iloc[0], 15)}"
+
+
+def as_alternative(given: object) -> str:
+    return one_of(
+        given.replace("_", ".") if isinstance(given, str) else given, "alternative", ("two.sided", "less", "greater")
+    )
+
+
+def tail_probability(statistic: float, df: float, alternative: str) -> float:
+    """Of Student's distribution, or with infinite degrees of freedom the normal."""
+    value = {"two.sided": -abs(statistic), "less": statistic, "greater": -statistic}[alternative]
+    below = scipy.special.ndtr(value) if np.isinf(df) else scipy.special.stdtr(df, value)
+    return float(2 * below if alternative == "two.sided" else below)

@@ -1,0 +1,64 @@
+"""New data, which may also be one record or a list of records."""
+
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from statclf.inputs.accepted import Array
+from statclf.inputs.frames import as_data, column_names
+from statclf.inputs.labels import Positions
+from statclf.inputs.vectors import one_dimensional
+
+_ONE_ROW = Positions(1)
+
+
+@dataclass(frozen=True)
+class NamedColumns:
+    """What the evaluator needs of a frame. For one record, making a pandas frame would take most of the time."""
+
+    arrays: Mapping[Hashable, Array]
+    index: pd.Index
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def __getitem__(self, label: Hashable) -> Array:
+        return self.arrays[label]
+
+    def take(self, rows: np.ndarray) -> "NamedColumns":
+        return NamedColumns({label: values[rows] for label, values in self.arrays.items()}, self.index[rows])
+
+
+def as_new_data(newdata: object, wanted: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
+    """A frame that has at least the `wanted` columns, and the names of all that were given."""
+    data, names = as_new_columns(newdata, wanted)
+    return (pd.DataFrame(data.arrays, data.index) if isinstance(data, NamedColumns) else data), names
+
+
+def as_new_columns(newdata: object, wanted: Collection[str]) -> tuple[pd.DataFrame | NamedColumns, list[str]]:
+    """The same, but one record is not made into a frame."""
+    if isinstance(newdata, pd.Series | Mapping):
+        # In a record, what the model doesn't use may be anything, even a list.
+        used = {key: value for key, value in newdata.items() if str(key) in wanted}
+        is_row = isinstance(newdata, pd.Series)
+        if is_row or (used and all(map(pd.api.types.is_scalar, used.values()))):
+            label = newdata.name if isinstance(newdata, pd.Series) else None
+            labels = _ONE_ROW.view() if label is None else pd.Index([label])
+            record = NamedColumns({key: _one_value(value) for key, value in used.items()}, labels)
+            return record, list(map(str, newdata.keys()))
+    if isinstance(newdata, list | tuple) and all(isinstance(record, Mapping) for record in newdata):
+        keys = list(dict.fromkeys(key for record in newdata for key in record)) if newdata else list(wanted)
+        columns = {key: [record.get(key) for record in newdata] for key in keys if str(key) in wanted}
+        frame = as_data(columns, "newdata") if columns else pd.DataFrame(index=Positions(len(newdata)))
+        return frame, list(map(str, keys))
+    return as_data(newdata, "newdata", wanted), column_names(newdata, "newdata")
+
+
+def _one_value(value: object) -> Array:
+    if isinstance(value, str):
+        return pd.arrays.StringArray(np.array([value], dtype=object))
+    if isinstance(value, int | float | np.number):
+        return np.array([value])
+    return one_dimensional(pd.Series([value]), "newdata")

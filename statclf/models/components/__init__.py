@@ -1,0 +1,1 @@
+"""Principal components, and regressions on components."""

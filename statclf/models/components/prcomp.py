@@ -1,0 +1,141 @@
+"""Principal components."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from statclf.base.moments import centre_and_spread
+from statclf.errors import ArgumentError, StatclfError, listing
+from statclf.formulas.frame import ModelFrame, model_frame
+from statclf.formulas.matrix_frame import matrix_frame
+from statclf.inputs.accepted import FrameLike, MatrixLike, NaAction, NewData, PerLabel, Subset
+from statclf.inputs.matrices import dense
+from statclf.inputs.vectors import as_count
+from statclf.models.core.classes import refuse_no_predictors, refuse_offset
+from statclf.models.core.fit import Fit, over_rows
+from statclf.models.core.levels import Estimate
+from statclf.models.core.record import Record
+from statclf.models.core.replay import keeps_call
+from statclf.numerics.blocks.moments import is_constant
+from statclf.printing.matrices import matrix_text
+from statclf.printing.numbers import r_round, report_digits
+from statclf.printing.vectors import vector_text
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rotation(Estimate):
+    centre: np.ndarray
+    spread: np.ndarray
+    axes: np.ndarray  # a column for each component
+
+    def try_out(self, rows: ModelFrame) -> None:
+        self.places(rows)
+
+    def places(self, rows: ModelFrame) -> np.ndarray:
+        return rows.of_predictors(lambda x: (x - self.centre) / self.spread @ self.axes)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class PrcompSummary(Record):
+    """`importance` has each component's standard deviation, its share of the variance, and the running total."""
+
+    importance: pd.DataFrame
+    _total: int  # of components, shown or not
+
+    def __repr__(self) -> str:
+        shown = self.importance.shape[1]
+        which = "components" if shown == self._total else f"first k={shown} (out of {self._total}) components"
+        return f"Importance of {which}:\n{matrix_text(self.importance, report_digits())}"
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Prcomp(Fit):
+    """`rotation` has the loadings, `sdev` the components' standard deviations and `x` the rows' scores.
+
+    `center` and `scale` have what each column was shifted and divided by, or False.
+    """
+
+    sdev: np.ndarray
+    center: pd.Series | bool
+    scale: pd.Series | bool
+    _estimate: Rotation
+
+    @property
+    def _names(self) -> list[str]:
+        return [f"PC{number + 1}" for number in range(self._estimate.axes.shape[1])]
+
+    @property
+    def rotation(self) -> pd.DataFrame:
+        return pd.DataFrame(self._estimate.axes, self._design.predictor_labels, self._names, copy=True)
+
+    @property
+    def x(self) -> pd.DataFrame:
+        return self.predict()
+
+    def predict(self, newdata: NewData | None = None) -> pd.DataFrame:
+        """The scores of new rows, or of the fit's, on each component."""
+        estimate, names = self._estimate, self._names
+        return over_rows(self, newdata, lambda rows: rows.labelled(estimate.places(rows), names))
+
+    def summary(self) -> PrcompSummary:
+        """How much of the variance each component holds."""
+        shares = self.sdev**2 / np.sum(self.sdev**2)
+        values = np.array([self.sdev, r_round(shares, 5), r_round(np.cumsum(shares), 5)])[:, : len(self._names)]
+        labels = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]
+        return PrcompSummary(importance=pd.DataFrame(values, labels, self._names), _total=len(self.sdev))
+
+    def __repr__(self) -> str:
+        rows, columns = self._estimate.axes.shape
+        return (
+            f"Standard deviations (1, .., p={len(self.sdev)}):\n{vector_text(self.sdev)}\n\n"
+            f"Rotation (n x k) = ({rows} x {columns}):\n{matrix_text(self.rotation)}"
+        )
+
+
+@keeps_call()
+def prcomp(
+    x: MatrixLike | None = None,
+    data: FrameLike | None = None,
+    *,
+    center: bool | PerLabel = True,
+    scale: bool | PerLabel = False,
+    rank: int | None = None,
+    formula: str | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction | None = None,
+) -> Prcomp:
+    """The principal components of a matrix, of an array of images, or of a formula such as `"~ a + b"` and its data.
+
+    `center` and `scale` are as in `scale`, and `rank` is the most components to keep. A component's sign is arbitrary.
+    The fit has `sdev`, `rotation` and `x`, and works with `summary`, `predict`, `plot` and `biplot`.
+
+    R: `stats::prcomp`.
+
+    >>> rprint(prcomp(data("USArrests"), scale=True).sdev, digits=4)
+    [1] 1.5749 0.9949 0.5971 0.4164
+    """
+    if (x is None) == (formula is None) or (formula is None and data is not None):
+        raise ArgumentError("prcomp needs either x, or a formula and data. It takes x, data, center, scale, rank.")
+    if x is None:
+        frame = model_frame(formula, data, subset=subset, na_action=na_action, needs_response=False)
+        if frame.design.terms.response or any(each.is_factor for each in frame.design.codings.values()):
+            raise StatclfError('prcomp takes only numeric variables, and no response. Write the formula as "~ a + b".')
+        refuse_offset(frame, "prcomp")
+        refuse_no_predictors(frame)
+    else:
+        frame = matrix_frame(x, None, subset=subset, na_action=na_action)
+    values, labels = dense(frame.features(), "x"), frame.design.predictor_labels
+    centre, spread = centre_and_spread(pd.DataFrame(values, columns=labels, copy=False), center, scale)
+    if (constant := ~(np.abs(spread) > 0) | (is_constant(spread, centre) & (scale is True))).any():
+        raise StatclfError(f"{listing(labels[constant])} is constant, so it cannot be scaled. Leave it out.")
+    _, sizes, axes = scipy.linalg.svd((values - centre) / spread, full_matrices=False)
+    kept = len(sizes) if rank is None else as_count(rank, "rank")
+    return Prcomp._of(
+        frame,
+        Rotation(count=len(frame), centre=centre, spread=spread, axes=np.ascontiguousarray(axes[:kept].T)),
+        sdev=sizes / np.sqrt(max(len(frame) - 1, 1)),
+        center=center is not False and pd.Series(centre, labels),
+        scale=scale is not False and pd.Series(spread, labels),
+    )

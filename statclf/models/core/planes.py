@@ -1,0 +1,42 @@
+"""The planes on which a linear classifier changes its mind."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+
+from statclf.arguments import checks_arguments
+from statclf.errors import StatclfError
+from statclf.formulas.design import INTERCEPT
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import design_of, kind_of_result, level_of, one_model
+from statclf.models.core.levels import Predicts
+
+
+@checks_arguments
+def boundary(fit: Fit, *, s: float | str | None = None) -> pd.DataFrame:
+    """For each pair of classes of a linear classifier, the plane between them.
+
+    A row has the `first` and `second` class, the intercept and a coefficient for each column. The plane is where that
+    sum is zero, and the second class is preferred where it is positive. `s` is the lambda of a `glmnet` fit.
+
+    R: none; nearest is `stats::coef`.
+
+    >>> boundary(lda("Species ~ Petal.Length", data=data("iris"))).round(2)
+            first      second  (Intercept)  Petal.Length
+    0      setosa  versicolor       -43.23         15.11
+    1      setosa   virginica       -77.45         22.09
+    2  versicolor   virginica       -34.23          6.98
+    """
+    level_of(fit, Predicts, "boundary")
+    estimate, design = level_of(one_model(fit, s), Predicts, "boundary"), design_of(fit)
+    groups, planes = estimate.outcomes(design), estimate.planes(design)
+    if groups is None or planes is None:
+        raise StatclfError(
+            f"boundary() needs a classifier whose boundaries are planes in its columns, not {kind_of_result(fit)}. "
+            "To see those of any classifier, use plot_boundary()."
+        )
+    first, second = np.transpose(list(itertools.combinations(range(len(groups)), 2)))
+    pairs = pd.DataFrame({"first": np.array(groups)[first], "second": np.array(groups)[second]})
+    values = pd.DataFrame((planes[:, second] - planes[:, first]).T, columns=[INTERCEPT, *design.predictor_names])
+    return pd.concat([pairs, values], axis=1)

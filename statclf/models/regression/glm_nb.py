@@ -1,0 +1,157 @@
+"""Regression for overdispersed counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from statclf.errors import StatclfError, one_of, warn
+from statclf.formulas.frame import Frame
+from statclf.inputs.accepted import Contrasts, FrameLike, Functions, NaAction, PerRow, Subset, Vcov
+from statclf.inputs.vectors import as_count, as_number
+from statclf.models.core.any_frame import any_frame
+from statclf.models.core.levels import Refit
+from statclf.models.core.replay import keeps_call
+from statclf.models.regression.columns import refuse_lost_columns
+from statclf.models.regression.family_estimate import HasFamily, centred_rows
+from statclf.models.regression.glm import GlmFit, warn_of_no_optimum
+from statclf.models.regression.glm_summary import GlmSummary
+from statclf.models.regression.responses import read_response
+from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.glm.families import Family
+from statclf.numerics.glm.negative_binomial import NegativeBinomialOptimum, fit_negative_binomial
+from statclf.numerics.glm.problem import DEFAULT_MAXIT, Problem
+
+
+@keeps_call(name="glm.nb")
+def glm_nb(
+    formula: str,
+    data: FrameLike | None = None,
+    weights: PerRow | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction = "na.omit",
+    *,
+    contrasts: Contrasts | None = None,
+    link: str = "log",
+    offset: PerRow | None = None,
+    epsilon: float = 1e-8,
+    maxit: int = DEFAULT_MAXIT,
+    functions: Functions | None = None,
+) -> "NegativeBinomialFit":
+    """Fit counts whose variance is μ + μ² / theta, with the coefficients and theta by maximum likelihood.
+
+    `link` is "log", "sqrt" or "identity", and the other arguments are as in `glm`. The fit has all that a `glm` has,
+    and `theta` with its standard error `SE_theta`. Where the counts are not overdispersed, theta is infinite, and the
+    fit is Poisson's.
+
+    R: `MASS::glm.nb`.
+
+    >>> fit = glm_nb("bikers ~ temp + workingday", data=data("Bikeshare"))
+    >>> rprint([fit.theta, fit.SE_theta], digits=4)
+    [1] 1.02229 0.01414
+    """
+    poisson = Family("poisson", one_of(link, "link", ("log", "sqrt", "identity")))
+    if not as_number(epsilon, "epsilon") > 0:
+        raise StatclfError(f"epsilon must be positive, not {epsilon}.")
+    frame = any_frame(
+        formula,
+        data,
+        subset=subset,
+        weights=weights,
+        offset=offset,
+        na_action=na_action,
+        contrasts=contrasts,
+        functions=functions,
+    )
+    response = read_response(frame, poisson)
+    problem = Problem(centred_rows(frame, response), poisson, epsilon, as_count(maxit, "maxit"))
+    found = fit_negative_binomial(problem, finds_separation=True)
+    refuse_lost_columns(found.optimum.solution.basis, frame.design.column_names)
+    thetas = {"theta": found.theta, "theta_error": found.theta_error, "misfit": _as_refit(found).deviance}
+    estimate = NegativeBinomialEstimate.of(frame, response, found.problem, found.optimum, "glm.fit", **thetas)
+    fit = NegativeBinomialFit._of_problem(frame, found.problem, estimate)
+    if np.isinf(found.theta):
+        warn("The counts are not overdispersed, so theta is infinite, and the fit is that of family=poisson.")
+    warn_of_no_optimum(fit, "glm_nb")
+    return fit
+
+
+def _as_refit(found: NegativeBinomialOptimum) -> Refit:
+    """Deviances at different thetas cannot be compared, so tests need the likelihood itself."""
+    solution = found.optimum.solution
+    likelihood = found.problem.log_likelihood(solution.centred, found.optimum.deviance, solution.basis.rank)
+    return Refit(-2 * likelihood, solution.basis.rank + 1)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NegativeBinomialEstimate(HasFamily):
+    theta: float
+    theta_error: float
+    misfit: float  # −2 log-likelihood
+
+    estimates_family = True
+    title = "Negative Binomial Models"
+
+    def as_refit(self) -> Refit:
+        return Refit(self.misfit, self.rank + 1)
+
+    def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
+        poisson = Family("poisson", self.family.link)
+        rows = self.rows_for_refit(frame, columns, held)
+        return _as_refit(fit_negative_binomial(Problem(rows, poisson, self.epsilon, self.maxit)))
+
+    def df_of(self, rank: int) -> float:
+        return self.count - rank + 1
+
+    def extra_figures(self) -> dict[str, float]:
+        return {"theta": self.theta}
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class NegativeBinomialSummary(GlmSummary):
+    """The summary of a `glm`, with `theta`, `SE_theta` and `twologlik`."""
+
+    theta: float
+    SE_theta: float
+    twologlik: float
+
+    def __repr__(self) -> str:
+        # As in MASS, theta has the decimals that show three digits of its error.
+        decimals = max(2 - int(np.floor(np.log10(self.SE_theta))), 0) if self.SE_theta > 0 else 0
+        theta, error = (
+            f"{each:.{decimals}f}".replace("inf", "Inf").replace("nan", "NA") for each in (self.theta, self.SE_theta)
+        )
+        return (
+            f"{super().__repr__()}\n\n              Theta:  {theta} \n          Std. Err.:  {error} \n\n"
+            f" 2 x log-likelihood:  {self.twologlik:.3f} "
+        )
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class NegativeBinomialFit(GlmFit):
+    """A fit of `glm_nb`. Beside the fields of a `glm`, it has `theta`, `SE_theta` and `twologlik`."""
+
+    _estimate: NegativeBinomialEstimate
+
+    @property
+    def theta(self) -> float:
+        return self._estimate.theta
+
+    @property
+    def SE_theta(self) -> float:
+        return self._estimate.theta_error
+
+    @property
+    def twologlik(self) -> float:
+        return -self._estimate.misfit
+
+    @property
+    def _log_likelihood(self) -> float:  # type: ignore[override]
+        return self.twologlik / 2
+
+    @one_blas_thread()
+    def summary(
+        self, dispersion: float | None = None, *, show_residuals: bool = True, vcov: Vcov | None = None
+    ) -> NegativeBinomialSummary:
+        """As for a `glm`, with theta and its standard error."""
+        shared = self._summary_fields(dispersion, show_residuals, vcov)
+        return NegativeBinomialSummary(**shared, theta=self.theta, SE_theta=self.SE_theta, twologlik=self.twologlik)

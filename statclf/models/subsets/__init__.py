@@ -1,0 +1,1 @@
+"""The best linear models of each size."""

@@ -1,0 +1,1 @@
+"""Models in files, without their data."""

@@ -1,0 +1,188 @@
+"""Saving a model without its data, and loading it."""
+
+import hashlib
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import statclf
+from statclf.arguments import checks_arguments
+from statclf.base.flags import as_flag
+from statclf.base.text import BagOfWords
+from statclf.errors import StatclfError, brief, holding_warnings, listing
+from statclf.formulas.frame import ModelFrame
+from statclf.inputs.accepted import Functions
+from statclf.inputs.labels import Positions
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import design_of, estimate_of, every_figure, kind_of_result, stripped
+from statclf.saving.json_values import Json, decoded, encoded
+from statclf.saving.kinds import KINDS
+from statclf.saving.without_data import Vocabulary, without_data
+
+FORMAT = 1
+_MOST_BYTES = 2_000_000_000
+# What a file that is wrongly made can raise while it is read and tried.
+_FAULTS = (
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    ArithmeticError,
+    AssertionError,
+    RecursionError,
+    MemoryError,
+)
+
+
+@checks_arguments
+def save_model(fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_data: bool = False) -> None:
+    """Write a model, or the vocabulary of a bag of words, to a JSON file that every later release can load.
+
+    The file holds no row of the data. A `knn_model` is its rows, so it needs `include_data=True`. If saving fails, any
+    earlier file of that name is left whole.
+
+    R: none; nearest is `saveRDS`, which keeps the data too.
+
+    >>> import tempfile
+    >>> fit = lm("mpg ~ wt", data=data("mtcars"))
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_model(fit, f"{folder}/cars.json")
+    ...     rprint(predict(load_model(f"{folder}/cars.json"), {"wt": 3}))
+    [1] 21.25171
+    """
+    target = _as_path(path)
+    holds_rows = isinstance(fit, Fit) and estimate_of(fit).holds_rows
+    if holds_rows and not as_flag(include_data, "include_data"):
+        raise StatclfError(
+            "This model predicts from its training rows, so the file would hold them. To allow that, give "
+            "include_data=True."
+        )
+    if as_flag(include_data, "include_data") and not holds_rows:
+        raise StatclfError("include_data is for a knn_model. No other model is saved with its rows, so leave it out.")
+    if isinstance(fit, BagOfWords):
+        model = encoded(Vocabulary(fit.vocabulary, fit.binary))
+    elif isinstance(fit, Fit) and type(fit) in KINDS.values():
+        model = encoded(without_data(fit))
+    else:
+        raise StatclfError(
+            f"save_model() takes a model of statclf's own or a bag of words, not {kind_of_result(fit)}. "
+            "Of select_features, save its .fit, and of an estimator its .fit_."
+        )
+    document = {"format": FORMAT, "statclf": statclf.__version__, "sha256": _checksum(model), "model": model}
+    _replace_whole(target, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")
+
+
+@checks_arguments
+def load_model(path: str | os.PathLike[str], *, functions: Functions | None = None) -> Any:
+    """Read what `save_model` wrote. It runs no code from the file, and refuses one that is damaged.
+
+    The model predicts, prints and reports as the fit did, but has no training rows. If its formula called functions of
+    your own, give them again by name in `functions`.
+
+    R: none; nearest is `readRDS`.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_model(bag_of_words(["win cash", "see you"]), f"{folder}/words.json")
+    ...     list(load_model(f"{folder}/words.json").vocabulary)
+    ['cash', 'see', 'win', 'you']
+    """
+    source = _as_path(path)
+    document = _read(source)
+    try:
+        if document["sha256"] != _checksum(document["model"]):
+            raise ValueError("its checksum does not match its contents")
+        model = decoded(document["model"])
+        if not isinstance(model, Vocabulary):
+            _try_out(model)
+        bag = model.as_bag() if isinstance(model, Vocabulary) else None
+    except _FAULTS as error:
+        raise StatclfError(f"{source} is damaged ({error}). Restore it from a copy, or save the model again.") from None
+    if not isinstance(functions, Mapping | None) or not all(map(callable, (functions or {}).values())):
+        raise StatclfError('functions must be a dict of functions by name, such as {"cube": lambda x: x**3}.')
+    return bag if bag is not None else _with_functions(model, functions or {})
+
+
+def _as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise StatclfError(f"path must be the name of a file, not {brief(path)}.")
+    return Path(path).expanduser()
+
+
+def _checksum(model: Json) -> str:
+    return hashlib.sha256(
+        json.dumps(model, sort_keys=True, allow_nan=False, separators=(",", ":")).encode()
+    ).hexdigest()
+
+
+def _replace_whole(target: Path, text: str) -> None:
+    """A finished copy takes the old file's place in one step."""
+    target = Path(os.path.realpath(target))
+    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        try:
+            with draft.open("x", encoding="utf-8") as file:
+                if target.is_file():
+                    shutil.copymode(target, draft)
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise StatclfError(f"{target} could not be written: {error.strerror}. Any earlier file is unchanged.") from None
+
+
+def _read(source: Path) -> dict[str, Any]:
+    try:
+        if source.stat().st_size > _MOST_BYTES:
+            raise StatclfError(f"{source} is larger than the limit of {_MOST_BYTES:,} bytes for a saved model.")
+        content = source.read_bytes()
+    except OSError as error:
+        raise StatclfError(f"{source} could not be read: {error.strerror}.") from None
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError):
+        document = None
+    if not isinstance(document, dict) or type(document.get("format")) is not int or document["format"] < 1:
+        raise StatclfError(f"{source} is no file of save_model, or is damaged or cut short.")
+    if document["format"] > FORMAT:
+        raise StatclfError(
+            f"{source} has format {document['format']}, from a newer statclf. This version reads up to {FORMAT}: "
+            "upgrade it."
+        )
+    return document
+
+
+def _try_out(fit: object) -> None:
+    """Print it and predict a made-up row, which fails if the sizes of its parts disagree."""
+    if not isinstance(fit, Fit):
+        raise TypeError("it holds no model")
+    design, estimate = design_of(fit), estimate_of(fit)
+    variables = {
+        label: np.zeros(1, dtype=np.int16) if coding.is_factor else np.zeros((1, len(coding.names)))
+        for label, coding in design.codings.items()
+    }
+    rows = ModelFrame(design, variables, None, None, np.zeros(1) if design.has_offset else None, Positions(1), None)
+    with holding_warnings(), np.errstate(all="ignore"):
+        estimate.try_out(rows)
+        repr(fit)
+
+
+def _with_functions(fit: Fit, functions: Functions) -> Fit:
+    design = design_of(fit)
+    if absent := [name for name in design.memory.functions if name not in functions]:
+        raise StatclfError(
+            f"The model's formula calls your own {listing(absent)}, and a file holds no code. Give it again, as in "
+            f"load_model(path, functions={{{absent[0]!r}: …}})."
+        )
+    memory = replace(design.memory, functions={name: functions[name] for name in design.memory.functions})
+    return stripped(fit, fit.call, replace(design, memory=memory), every_figure(fit))

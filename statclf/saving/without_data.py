@@ -1,0 +1,89 @@
+"""A fit with all that came from its rows either computed or taken out."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from statclf.base.text import BagOfWords
+from statclf.formulas.design import Design
+from statclf.inputs.factors import labels_of
+from statclf.inputs.labels import Positions
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import design_of, every_figure, stripped
+from statclf.rlang.deparser import deparse
+from statclf.rlang.state import Memory
+from statclf.rlang.tree import Constant, Expression, Invocation, Name, Verbatim, names_in, parts
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """What is saved of a bag of words."""
+
+    words: pd.Index
+    binary: bool
+
+    def as_bag(self) -> BagOfWords:
+        no_texts = scipy.sparse.csr_array((0, len(self.words)), dtype=np.int64)
+        return BagOfWords(no_texts, self.words, Positions(0), self.binary)
+
+
+def without_data(fit: Fit) -> Fit:
+    figures = every_figure(fit)
+    if isinstance(residuals := figures.get("shown_residuals"), pd.Series) and "Median" not in residuals.index:
+        # A fit of very few rows shows each residual, and their labels may say who is who.
+        figures["shown_residuals"] = residuals.set_axis(pd.RangeIndex(1, len(residuals) + 1))
+    call = replace(fit.call, shown=Verbatim(fit.call.text()))
+    return stripped(fit, call, _pruned(design_of(fit)), figures)
+
+
+def called_functions(design: Design) -> set[str]:
+    return {
+        part.function.rpartition("::")[2]
+        for each in _expressions(design)
+        for part in parts(each)
+        if isinstance(part, Invocation)
+    }
+
+
+def _expressions(design: Design) -> list[Expression]:
+    """All that may be evaluated on new rows. The response is, for residuals, and the weights, for intervals."""
+    others = [design.terms.response, design.weights]
+    return [*design.expressions, *(each for each in others if not isinstance(each, bool | None))]
+
+
+def _pruned(design: Design) -> Design:
+    """Without what was learnt for the subset alone, the levels that no row of the fit had, and the user's functions."""
+    memory, terms = design.memory, design.terms
+    calls = {deparse(part) for each in _expressions(design) for part in parts(each) if isinstance(part, Invocation)}
+    learnt = {key: value for key, value in memory.learnt.items() if key[0] in calls}
+    factors = {name: dtype for name, dtype in memory.factors.items() if name in design.names}
+    uses = Counter(name for each in design.expressions for name in names_in(each))
+    for label, coding in design.codings.items():
+        name = _grouped_column(terms.variables[label], coding.names)
+        if coding.kind == "factor" and name is not None and uses[name] == 1:
+            factors |= {name: _only(factors[name], coding.names)} if name in factors else {}
+            learnt |= {key: _only(value, coding.names) for key, value in learnt.items() if key == (label, "levels")}
+    # Only their names are saved, for `load_model` to ask for.
+    functions: dict[str, Any] = dict.fromkeys(sorted(called_functions(design) & memory.functions.keys()))
+    variables = {label: each for label, each in terms.variables.items() if label in (*design.codings, *terms.offsets)}
+    return replace(
+        design, terms=replace(terms, variables=variables), memory=Memory(functions, learnt, factors, memory.is_column)
+    )
+
+
+def _grouped_column(variable: Expression, levels: tuple[str, ...]) -> str | None:
+    """The column whose own labels are the variable's levels, whichever others it has."""
+    match variable:
+        case Name(name) | Invocation("factor" | "as.factor" | "ordered" | "as.ordered", ((_, Name(name)),)):
+            return name
+        case Invocation("relevel", ((_, Name(name)), (_, Constant(str() as first)))) if first in levels:
+            return name
+    return None
+
+
+def _only(dtype: pd.CategoricalDtype, labels: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(dtype.categories[np.isin(labels_of(dtype.categories), labels)], dtype.ordered)

@@ -1,0 +1,120 @@
+"""A saved model is the fit without its rows, and files of every released format keep opening."""
+
+import json
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from saving.recipes import CARS, FOLDER, FUNCTIONS, RECIPES, fitted, predictions, save
+
+import statclf as s
+from statclf.saving.files import _checksum
+from statclf.saving.json_values import _fields
+from statclf.saving.kinds import KINDS
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_released_file_predicts_what_it_did(name):
+    model = s.load_model(FOLDER / f"{name}.json", functions=FUNCTIONS)
+    expected = pd.read_csv(FOLDER / f"{name}.csv", skip_blank_lines=False).to_numpy()
+    np.testing.assert_allclose(predictions(name, model).reshape(expected.shape), expected, rtol=1e-9, atol=1e-12)
+
+
+def test_every_kind_of_record_is_in_a_released_file_and_in_the_manual():
+    text = "".join(path.read_text() for path in FOLDER.glob("*.json"))
+    assert set(KINDS) - set(re.findall(r'"is":"(\w+)"', text)) <= {"member", "parenthesised", "subscript", "unary"}
+    page = (Path(__file__).parents[2] / "docs" / "saved-models.md").read_text("utf-8")
+    for name, kind in KINDS.items():
+        own = [field.lstrip("_") for field in _fields(kind)]
+        assert f"| `{name}` | {', '.join(own)} |" in page
+
+
+def shown(verb, model):
+    try:
+        return repr(verb(model))
+    except s.StatclfError as error:
+        return str(error)
+
+
+@pytest.mark.filterwarnings("ignore::statclf.errors.StatclfWarning")
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_loaded_model_is_the_fit(name, tmp_path):
+    fit, first, second = fitted(name), tmp_path / "first.json", tmp_path / "second.json"
+    save(name, fit, first)
+    loaded = s.load_model(first, functions=FUNCTIONS)
+    np.testing.assert_array_equal(predictions(name, loaded), predictions(name, fit))
+    save(name, loaded, second)
+    assert first.read_text() == second.read_text()
+    json.loads(first.read_text(), parse_constant=pytest.fail)
+    if name != "vocabulary":
+        for verb in str, s.summary, s.coef, s.vcov, s.tidy, s.glance, s.kable:
+            assert shown(verb, loaded) == shown(verb, fit), verb
+        with pytest.raises(s.StatclfError, match="has no data"):
+            s.update(loaded)
+
+
+def test_a_file_is_small_and_holds_no_row(tmp_path):
+    rng, path = np.random.default_rng(1), tmp_path / "fit.json"
+    d = pd.DataFrame({"x": rng.normal(size=5000), "y": rng.integers(2, size=5000), "secret": 1}).rename("id{}".format)
+    d["g"] = pd.Categorical(rng.choice(["a", "b"], 5000), ["a", "b", "unused"])
+    s.save_model(s.glm("y ~ . - secret", s.binomial, d, subset=(d.x < 3).to_numpy()), path)
+    text = path.read_text()
+    assert len(text) < 10_000
+    assert not [each for each in ("id1", "unused", *map(repr, d.x)) if each in text]
+
+
+@pytest.mark.parametrize("name", ["glm", "lda", "cv_glmnet", "vocabulary"])
+def test_damage_is_refused(name, tmp_path):
+    text, path, rng = (FOLDER / f"{name}.json").read_bytes(), tmp_path / "damaged.json", random.Random(1)
+    start = text.index(b'"model"')
+    for _ in range(40):
+        at = rng.randrange(start, len(text) - 2)
+        path.write_bytes(rng.choice([text[:at], text[:at] + text[at + 20 :], text[:at] + b"\xff" + text[at + 1 :]]))
+        with pytest.raises(s.StatclfError, match="damaged"):
+            s.load_model(path)
+
+
+def arrays_in(node):
+    if isinstance(node, dict) and node.get("is") == "array":
+        yield node
+    elif isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from arrays_in(child)
+
+
+@pytest.mark.parametrize("name", ["glm", "multinom", "polr", "lda"])
+def test_sizes_that_disagree_are_refused_even_with_a_right_checksum(name, tmp_path):
+    document, path = json.loads((FOLDER / f"{name}.json").read_text()), tmp_path / "short.json"
+    for array in arrays_in(document["model"]["estimate"]):
+        array["values"], array["shape"] = array["values"][:1], [1] * len(array["shape"])
+    path.write_text(json.dumps(document | {"sha256": _checksum(document["model"])}))
+    with pytest.raises(s.StatclfError, match="damaged"):
+        s.load_model(path)
+
+
+def test_a_newer_file_asks_for_an_upgrade(tmp_path):
+    (tmp_path / "new.json").write_text('{"format": 2}')
+    with pytest.raises(s.StatclfError, match="upgrade"):
+        s.load_model(tmp_path / "new.json")
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    path = tmp_path / "fit.json"
+    path.write_text("old")
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(s.StatclfError, match="No space"):
+        s.save_model(fitted("glm"), path)
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+def test_rows_and_functions_are_asked_for(tmp_path):
+    with pytest.raises(s.StatclfError, match="include_data"):
+        s.save_model(s.knn_model("mpg ~ wt", CARS), tmp_path / "knn.json")
+    with pytest.raises(s.StatclfError, match="functions=.*cube"):
+        s.load_model(FOLDER / "lm_aliased.json")
