@@ -1,5 +1,6 @@
 """The later steps of an analysis: counts, ordered classes, margins, robust errors, words, and scoring one record."""
 
+import tempfile
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,7 @@ import scipy
 from harness import frame, measure, measure_r, normal_columns, require_close
 from peers import logistic_data, printed
 
-from statclf import avg_slopes, binomial, coef, glm, glm_nb, naiveBayes, polr, predict, summary, vcovCL
+from statclf import avg_slopes, binomial, coef, glm, glm_nb, naiveBayes, polr, predict, read_csv, summary, vcovCL
 from statclf.base.text import BagOfWords
 
 SIZE = 200_000
@@ -84,4 +85,25 @@ def one_record():
     yield "One record from a dict: six numbers and a factor", "scikit-learn, on a ready array", 0.5, ours, theirs
 
 
-ROWS = {"glm_nb": counts, "polr": ordered, "margins": after_the_fit, "words": words, "record": one_record}
+def files():
+    for rows, columns in (200_000, 12), (200, 5_000):
+        rng = np.random.default_rng(1)
+        table = pd.DataFrame(normal_columns(rng, rows, columns - 2).round(4)).add_prefix("x")
+        table = table.mask(rng.random(table.shape) < 0.01).assign(
+            n=np.arange(rows), g=rng.choice(["low", "high"], rows)
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            table.to_csv(path := f"{folder}/table.csv", index=False, na_rep="NA")
+            ours, theirs = measure(partial(read_csv, path)), measure(partial(pd.read_csv, path))
+        require_close("values", *(each.answer.drop(columns="g").fillna(0) for each in (ours, theirs)), 1e-15)
+        yield f"`read_csv`, {rows:,} × {columns:,}", "pandas", 1 / 3, ours, theirs
+
+
+ROWS = {
+    "read_csv": files,
+    "glm_nb": counts,
+    "polr": ordered,
+    "margins": after_the_fit,
+    "words": words,
+    "record": one_record,
+}

@@ -3,7 +3,7 @@ from .base.contrasts import contrasts
 from .base.correlations import cor
 from .base.datasets import data
 from .base.draws import rbinom, rnorm, runif, sample
-from .base.files import read_csv, read_csv2
+from .base.files.reading import read_csv, read_csv2, read_table
 from .base.frames import cbind, dim, head, na_omit, names, ncol, nrow, rows, tail
 from .base.moments import mean, scale, sd
 from .base.multivariate import mvrnorm
@@ -208,6 +208,7 @@ __all__ = [
     "rbinom",
     "read_csv",
     "read_csv2",
+    "read_table",
     "recall",
     "regsubsets",
     "rep",

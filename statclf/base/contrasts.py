@@ -8,7 +8,7 @@ import pandas as pd
 from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError
 from statclf.formulas.contrasts import contrast_for
-from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.factors import as_factor, has_polynomial_contrasts, labels_of
 from statclf.inputs.vectors import as_vector, kind_of
 from statclf.rlang.values import MAX_COLUMNS
 
@@ -34,6 +34,6 @@ def contrasts(x: Any) -> pd.DataFrame:
     labels = ["FALSE", "TRUE"] if kind == "logical" else labels_of(factor.categories)
     if not 2 <= len(labels) <= MAX_COLUMNS:
         raise StatclfError(f"Contrasts need from 2 to {MAX_COLUMNS:,} levels, and x has {len(labels):,}.")
-    contrast = contrast_for(labels, factor.ordered)
+    contrast = contrast_for(labels, has_polynomial_contrasts(factor.dtype))
     matrix = np.column_stack([contrast.column(index) for index in range(len(contrast.names))])
     return pd.DataFrame(matrix, labels, list(contrast.names))

@@ -13,10 +13,10 @@ from statclf.base.contingency_table import Table
 from statclf.base.tables import table
 from statclf.errors import StatclfError, one_of, quoted, warn
 from statclf.evaluation.scores import level_position, paired, ratio
-from statclf.inputs.factors import labels_of
+from statclf.inputs.factors import as_class_vector, labels_of
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import are_names, numeric_frame
-from statclf.inputs.vectors import as_numbers, as_vector, kind_of
+from statclf.inputs.vectors import as_numbers, kind_of
 from statclf.models.core.record import Record
 from statclf.printing.cells import join_lines, justified
 from statclf.printing.matrices import cells_text
@@ -135,7 +135,7 @@ def confusionMatrix(
 def _counted(data: Any, reference: Any) -> Table:
     pairs = paired(data, reference, ("data", "reference")).complete()
     check_same_order({"data": data, "reference": reference})
-    vectors = as_vector(data, "data"), as_vector(reference, "reference")
+    vectors = as_class_vector(data, "data"), as_class_vector(reference, "reference")
     labels = labels_of(vectors[1].categories) if kind_of(vectors[1]) == "factor" else pairs.labels
     if pairs.predicted.max() >= len(labels):
         raise StatclfError(

@@ -10,7 +10,7 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, quoted, suggestion
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.labels import check_same_order
-from statclf.inputs.vectors import Vector, as_numbers, as_vector, check_lengths, kind_of, row_labels
+from statclf.inputs.vectors import Vector, as_numbers, check_lengths, kind_of, row_labels
 from statclf.printing.numbers import as_character
 
 
@@ -57,7 +57,7 @@ def paired(predicted: Any, truth: Any, names: tuple[str, str] = ("predicted", "t
 
 
 def _kind_of_levels(vector: Vector) -> str:
-    return kind_of(as_vector(vector.categories, "A factor") if kind_of(vector) == "factor" else vector)
+    return kind_of(as_class_vector(vector.categories, "A factor") if kind_of(vector) == "factor" else vector)
 
 
 def _refuse_unrelated(vectors: list[Vector], labels: list[list[str]], names: tuple[str, str]) -> None:

@@ -15,6 +15,7 @@ from statclf.formulas.contrasts import Contrast, contrast_for, dummies
 from statclf.formulas.terms import Terms
 from statclf.formulas.variable_contents import VariableContents, kind_of_value
 from statclf.inputs.doubtful_levels import why_not_numbers
+from statclf.inputs.factors import has_polynomial_contrasts
 from statclf.numerics.blocks.columns import Columns, Dummies, Source
 from statclf.rlang.deparser import deparse, quoted_name
 from statclf.rlang.groupings import seen_codes
@@ -74,7 +75,7 @@ def _learn_coding(label: str, contents: VariableContents, given: Any, keeps_unus
         given = None  # A matrix of contrasts is for all the levels, and any full coding predicts the same.
     contrast = None
     if len(levels) > 1:
-        contrast = contrast_for(levels, contents.levels.dtype.ordered, given, base)
+        contrast = contrast_for(levels, has_polynomial_contrasts(contents.levels.dtype), given, base)
     elif within_fold.get():
         contrast = dummies(levels, without=0)
     return Coding("logical" if contents.kind == "logical" else "factor", tuple(levels), contrast)

@@ -14,7 +14,7 @@ from statclf.inputs.features import as_rows, finite_column, new_features
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import dense, matching_columns
 from statclf.inputs.records import NamedColumns, as_new_columns, as_new_data
-from statclf.rlang.evaluator import Evaluator
+from statclf.rlang.evaluator import NEW_DATA, Evaluator
 from statclf.rlang.state import UnseenLevel
 from statclf.rlang.tree import Expression, names_in
 from statclf.rlang.values import missing, surely_finite
@@ -65,7 +65,7 @@ def _of_columns(
     given: VectorLike | None,
     keeps_missing: bool,
 ) -> ModelFrame:
-    evaluator = Evaluator(data, design.memory, "the new data", every_name=every_name)
+    evaluator = Evaluator(data, design.memory, NEW_DATA, every_name=every_name)
     values = {label: evaluator.per_row(design.terms.variables[label]) for label in design.codings}
     offsets = offsets_of(design.terms, given if design.offset is True else design.offset or None, evaluator)
     variables = {label: design.encode(label, value) for label, value in values.items()}

@@ -39,7 +39,12 @@ def depends_on_other_rows(expression: Expression, rows: pd.DataFrame, memory: Me
 
 def refuse_unless_by_row(expression: Expression, rows: pd.DataFrame, memory: Memory) -> None:
     """For a partition, where even the fit needs each row's value to follow from that row alone."""
-    if isinstance(expression, Name) or not len(rows):
+    if not len(rows):
+        return
+    if isinstance(expression, Name):
+        if expression.name in rows and rows[expression.name].dtype.kind in "MO":
+            # Whether a column holds dates or times is a total, which the caller pools.
+            Evaluator(rows, memory, sees_all_rows=False).value(expression)
         return
     chains = (part for part in parts(expression) if isinstance(part, Chain))
     looks_up = any(symbol == "%in%" and names_in(operand) for chain in chains for symbol, operand in chain.rest)

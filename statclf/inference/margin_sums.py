@@ -8,13 +8,13 @@ import pandas as pd
 
 from statclf.errors import StatclfError, holding_warnings
 from statclf.formulas.frame import ModelFrame
-from statclf.inputs.vectors import as_numbers
 from statclf.models.core.levels import HasParameters, Parameters
 from statclf.models.regression.family_estimate import POSITIVE_LINKS, HasFamily
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.rlang.deparser import deparse, quoted_name
 from statclf.rlang.evaluator import Evaluator
+from statclf.rlang.times import column_like, column_numbers
 from statclf.rlang.tree import Expression, names_in
 from statclf.rlang.values import Matrix, numbers
 
@@ -134,11 +134,12 @@ def change_of(rows: ModelFrame, data: pd.DataFrame, name: str) -> Change:
     if is_alone and not offsets:
         places = np.flatnonzero(design.assign == products.index((quoted_name(name),)) + 1)
         return Change([(places, Columns(len(rows), 1, {0: ()}))], 0.0, is_unit=True)
-    x = as_numbers(data[name], name)
+    x = column_numbers(design.memory, data[name], name)
     spread = _STEP * (np.std(x) or np.abs(x).max() or 1.0)
     step = np.where(x == 0, spread, np.minimum(spread, _NEAR_ZERO * np.abs(x)))
     step = np.maximum(step, 4 * np.spacing(np.abs(x)))
-    above, below = (Evaluator(data.assign(**{name: x + side * step}), design.memory) for side in (1, -1))
+    moved = (data.assign(**{name: column_like(design.memory, x + side * step, name)}) for side in (1, -1))
+    above, below = (Evaluator(each, design.memory) for each in moved)
 
     def derivative(expression: Expression) -> np.ndarray:
         with holding_warnings():  # A step may cross a spline's boundary knot.

@@ -22,7 +22,7 @@ from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import is_dask
 from statclf.inputs.frames import column_names
 from statclf.inputs.records import as_new_data
-from statclf.inputs.vectors import as_level, as_numbers, as_vector, kind_of
+from statclf.inputs.vectors import as_level, as_vector, kind_of
 from statclf.models.core.covariance import quantile, wald_tests
 from statclf.models.core.fit import Fit, new_rows_of, training_of
 from statclf.models.core.interface import design_of, has_rows, level_of
@@ -32,6 +32,7 @@ from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.rlang.deparser import quoted_name
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.functions import grouped_names, has_jumps
+from statclf.rlang.times import column_like, column_numbers, scale_of
 from statclf.rlang.tree import names_in
 
 Names: TypeAlias = str | Sequence[str]
@@ -165,7 +166,7 @@ def _effects(rows: "_Rows", variables: Names | None, *, is_ratio: bool, slopes: 
             if (levels := kinds[name].levels) is not None:
                 found[name] = tuple(group.predictions({name: level}) for level in levels)
             elif name not in found:
-                found[name] = (group.predictions({}), group.predictions({name: as_numbers(group.data[name], name) + 1}))
+                found[name] = (group.predictions({}), group.moved(name, 1))
         return found
 
     totals, lines = rows.total(sums), []
@@ -224,6 +225,12 @@ class _Group:
                 )
         return self.summer.predictions(rows, self.weights)
 
+    def moved(self, name: str, change: float) -> Sums:
+        memory = self.frame.design.memory
+        return self.predictions(
+            {name: column_like(memory, column_numbers(memory, self.data[name], name) + change, name)}
+        )
+
     def slopes(self, names: list[str]) -> list[Sums]:
         if not names:
             return []
@@ -231,8 +238,7 @@ class _Group:
         changes = [change_of(self.frame, self.data, name) for name in names]
         # Beside aliased columns, a slope is determined only if a row that has moved still is.
         for name in () if parameters.is_estimated.all() else names:
-            x = as_numbers(self.data[name], name)
-            self.predictions({name: x + 0.01 * (np.std(x) or 1.0)})
+            self.moved(name, 0.01 * (np.std(column_numbers(self.frame.design.memory, self.data[name], name)) or 1.0))
         return self.summer.slopes(self.frame, self.weights, changes)
 
 
@@ -323,8 +329,9 @@ class _Rows:
         def levels(data: pd.DataFrame, rows: ModelFrame, weights: np.ndarray) -> dict[str, Any]:
             found: dict[str, Any] = {}
             for name in names:
-                vector = as_vector(data[name], name)
-                if kind_of(vector) != "numeric" or name in grouped:
+                if scale_of(self.design.memory, name) is not None and name not in grouped:
+                    found[name] = 1
+                elif name in grouped or kind_of(vector := as_vector(data[name], name)) != "numeric":
                     found[name] = Levels.of_vector(data[name].array, name, weights)
                 else:
                     found[name] = int(vector[0] not in (0, 1) or ((vector != 0) & (vector != 1)).any())

@@ -9,7 +9,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, quoted
 
-_NUMBER = re.compile(r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
+_NUMBER = re.compile(r"\s*[-+]?(?:\d++\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"\s*[-+]?\d*,\d+(?:[eE][-+]?\d+)?\s*")
 # As a spreadsheet shows a number: 1,5  1 200  $5  5%  (12)  −3
 _FORMATTED = re.compile(r"[-+−–(\s$€£¥]*[.,]?\d+(?:[.,'’\s]\d{3})*(?:[.,]\d*)?(?:[eE][-+]?\d+)?[\s%$€£¥)]*")
@@ -69,8 +69,8 @@ def _identifier_fault(rows: dict[str, int], without_it: str) -> str:
     found = f"That is nearly one for each of its {total:,} rows"
     if sum(1 for label in rows if _DATE.fullmatch(label)) > len(rows) / 2:
         return (
-            f"{found}: it holds dates, such as {quoted(list(rows)[:1])}. Read them with pd.to_datetime(column, "
-            "format=…), and use a number made from them, such as the days since the first."
+            f"{found}: it holds dates, such as {quoted(list(rows)[:1])}. For a trend, write "
+            'as.Date() around it in the formula, or read the file with colClasses={"name": "Date"}.'
         )
     return f"{found}, as in an identifier, which says nothing about other rows. {without_it}".rstrip()
 

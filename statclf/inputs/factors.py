@@ -17,8 +17,6 @@ from statclf.printing.numbers import as_character
 def as_factor(values: Any, name: str) -> pd.Categorical:
     """R's `as.factor`. Levels keep their type, so that `predicted == truth` works on numbers too."""
     array = one_dimensional(values, name)
-    if holds_times(array):
-        return pd.Categorical.from_codes(*pd.factorize(array, sort=True))
     vector = as_class_vector(array, name)
     kind = kind_of(vector)
     if kind == "factor":
@@ -39,6 +37,8 @@ def as_factor(values: Any, name: str) -> pd.Categorical:
 def as_class_vector(values: object, name: str) -> Vector:
     """`as_vector` for values that stand for classes. Long integers come back as a factor, as floats would merge."""
     array = one_dimensional(values, name)
+    if holds_times(array):
+        return pd.Categorical.from_codes(*pd.factorize(array, sort=True))
     if has_long_integers(array):
         codes, levels = pd.factorize(array, sort=True)
         return pd.Categorical.from_codes(codes, levels.tolist())
@@ -59,11 +59,22 @@ def make_factor(
 ) -> pd.Categorical:
     """R's `factor`. By default the levels are those that occur; a value outside given `levels` is missing."""
     factor = as_factor(values, name)
-    ordered = bool(factor.ordered if ordered is None else ordered)
+    is_ordered = bool(factor.ordered if ordered is None else ordered)
     factor = factor.remove_unused_categories() if levels is None else _with_levels(factor, levels)
-    if labels is None:
-        return factor.as_ordered() if ordered else factor.as_unordered()
-    return _with_labels(factor, labels, name, ordered)
+    if labels is not None:
+        return _with_labels(factor, labels, name, is_ordered)
+    return ranked(factor) if ordered else factor.as_ordered() if is_ordered else factor.as_unordered()
+
+
+def ranked(factor: pd.Categorical) -> pd.Categorical:
+    """An ordered factor that asks for polynomial contrasts. For that, bands become text."""
+    are_bands = isinstance(factor.categories, pd.IntervalIndex)
+    return (factor.rename_categories(labels_of(factor.categories)) if are_bands else factor).as_ordered()
+
+
+def has_polynomial_contrasts(dtype: pd.CategoricalDtype) -> bool:
+    """`pd.cut` orders its bands unasked, where R's `cut` does not."""
+    return bool(dtype.ordered) and not isinstance(dtype.categories, pd.IntervalIndex)
 
 
 def _with_levels(factor: pd.Categorical, levels: Any) -> pd.Categorical:

@@ -45,8 +45,8 @@ def refuse_dask(value: object, name: str = "This") -> None:
     """Refuse a Dask frame or column. Computed one by one, its columns need not have their rows in the same order."""
     if _is(value, "dask.dataframe", "DataFrame", "Series"):
         raise StatclfError(
-            f"{name} is a Dask frame or column, which only glm, lm, lda, qda, naiveBayes, multinom and their predict "
-            "take. Bring it into memory with .compute() first. Columns that pair by row must be computed as one frame."
+            f"{name} is a Dask frame or column, which only the models that the manual lists for it take. "
+            "Bring it into memory with .compute() first. Columns that pair by row must be computed as one frame."
         )
 
 

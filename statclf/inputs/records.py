@@ -11,6 +11,7 @@ from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.labels import Positions
 from statclf.inputs.vectors import one_dimensional
 
+_TEXT = pd.StringDtype("python")
 _ONE_ROW = Positions(1)
 
 
@@ -58,7 +59,7 @@ def as_new_columns(newdata: object, wanted: Collection[str]) -> tuple[pd.DataFra
 
 def _one_value(value: object) -> Array:
     if isinstance(value, str):
-        return pd.arrays.StringArray(np.array([value], dtype=object))
+        return pd.array([value], dtype=_TEXT)
     if isinstance(value, int | float | np.number):
         return np.array([value])
     return one_dimensional(pd.Series([value]), "newdata")

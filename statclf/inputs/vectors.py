@@ -43,8 +43,10 @@ def as_vector(values: Any, name: str) -> Vector:
             raise StatclfError(f"{name} holds a number too large for floating point.") from None
     if inferred in ("boolean", "string"):
         return series.astype(inferred).array
+    if inferred == "interval":
+        return pd.Categorical(series)
     if inferred in _TIMES:
-        raise StatclfError(f"{name} holds dates or times. Convert it to numbers first, in the unit that you want.")
+        raise StatclfError(f"{name} holds dates or times. Convert it to numbers first, or make it a factor.")
     types = sorted({type(value).__name__ for value in series.dropna()})
     raise StatclfError(f"{name} holds {' and '.join(types)} values. It must hold only numbers, text or booleans.")
 
@@ -52,10 +54,10 @@ def as_vector(values: Any, name: str) -> Vector:
 def one_dimensional(values: Any, name: str) -> Any:
     """A NumPy or pandas array of one dimension, in the type that the values have."""
     if isinstance(values, pd.api.extensions.ExtensionArray):
-        return values
+        return _computable(values)
     values = as_pandas(values)
     if isinstance(values, pd.Series | pd.Index):
-        return values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
+        return _computable(values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array)
     if isinstance(values, RowNumbers):
         return values.to_numpy()
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
@@ -63,7 +65,15 @@ def one_dimensional(values: Any, name: str) -> Any:
     array = as_array(values, name)
     if array.shape[1:] not in ((), (1,)):
         raise StatclfError(f"{name} must be one vector, but has shape {array.shape}.")
-    return array.ravel()
+    return _computable(array.ravel())
+
+
+def _computable(array: Any) -> Any:
+    """pandas holds big-endian numbers and Arrow's views of strings, but computes with neither."""
+    if isinstance(array.dtype, np.dtype):
+        return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+    is_view = isinstance(array.dtype, pd.ArrowDtype) and str(array.dtype.pyarrow_dtype) == "string_view"
+    return pd.array(array.__arrow_array__().to_pylist(), dtype="string") if is_view else array
 
 
 def as_array(values: Any, name: str) -> np.ndarray:
@@ -82,7 +92,7 @@ def as_array(values: Any, name: str) -> np.ndarray:
 
 
 def holds_times(array: Any) -> bool:
-    return infer_dtype(array, skipna=True) in _TIMES
+    return array.dtype.kind in "MmO" and infer_dtype(array, skipna=True) in _TIMES
 
 
 def kind_of(vector: Vector) -> str:

@@ -10,9 +10,11 @@ import pandas as pd
 from statclf.errors import StatclfError, brief, quoted
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.vectors import as_number, as_vector, kind_of
-from statclf.plots.canvas import name_ticks
+from statclf.plots.canvas import library, name_ticks
 from statclf.plots.marks import private_random
 from statclf.printing.numbers import as_character
+from statclf.rlang.times import as_pandas_times, on_scale
+from statclf.rlang.values import Times
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +22,12 @@ class Column:
     name: str
     places: np.ndarray  # of each row on the axis; NaN if it is missing
     levels: Any = None  # the values at 0, 1, 2…, in the column's own type; None for numbers
+    scale: Times | None = None  # of dates, times or durations, whose places are the numbers that the model sees
 
     @classmethod
-    def of(cls, values: Any, name: str, *, as_levels: bool = False) -> "Column":
+    def of(cls, values: Any, name: str, *, as_levels: bool = False, scale: Times | None = None) -> "Column":
+        if scale is not None and not as_levels:
+            return cls(name, on_scale(values.array, scale, name).values, scale=scale)
         read = as_class_vector if as_levels else as_vector
         vector = read(values, f"Column '{name}'")
         if kind_of(vector) == "numeric" and not as_levels:
@@ -71,24 +76,33 @@ class Column:
         return self.places + private_random().spawn(skip + 1)[-1].uniform(-width / 2, width / 2, len(self.places))
 
     def values_at(self, places: np.ndarray) -> Any:
+        if self.scale is not None:
+            return as_pandas_times(self.scale.like(places))
         return self.levels[np.round(places).astype(int)] if self.is_factor else places
 
     def place_of(self, value: Any) -> float:
+        if self.scale is not None:
+            return on_scale(pd.Series([value]).array, self.scale, f"The value of {self.name}").values[0]
         if not self.is_factor:
             return as_number(value, f"The value of {self.name}")
-        if not np.isscalar(value) or as_character(value) not in self.labels:
+        if not pd.api.types.is_scalar(value) or as_character(value) not in self.labels:
             raise StatclfError(f"{self.name} has no level {brief(value)} in the fit. It has {quoted(self.labels)}.")
         return self.labels.index(as_character(value))
 
     def text_at(self, place: float) -> str:
         if self.is_factor:
             return self.labels[int(place)]
+        if self.scale is not None:
+            return as_character(self.values_at(np.round([place]))[0])
         # Enough digits to tell values apart, even if they are years or timestamps.
         spread = np.ptp(self.known) or abs(place) or 1
         return f"{round(place, 3 - int(np.floor(np.log10(min(spread, abs(place) or spread))))):.15g}"
 
     def mark(self, axis: Any, **limits: int) -> None:
-        """Name the ticks of a factor's axis."""
+        """Name the ticks of an axis of levels or dates."""
+        if self.scale is not None:
+            axis.set_major_locator(library("ticker").MaxNLocator(4, integer=True))
+            axis.set_major_formatter(lambda place, _: self.text_at(place).replace(" ", "\n"))
         if self.is_factor:
             name_ticks(axis, self.labels, None, **limits)
 

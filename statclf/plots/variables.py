@@ -22,6 +22,7 @@ from statclf.numerics.mixture import Mixture
 from statclf.plots.canvas import shortened
 from statclf.plots.columns import Column
 from statclf.rlang.functions import Trait, has_trait
+from statclf.rlang.times import scale_of
 from statclf.rlang.tree import Expression, Invocation, Name, parts
 
 OFFSET = "(offset)"  # the column for an offset that was given as an array
@@ -142,7 +143,9 @@ def _of_formula(training: Training, used: np.ndarray) -> PlotVariables:
     # Between its values, factor(x + 1) has no level. But factor(round(x)) has, and its x is no set of levels.
     discrete |= {n for n in _names(grouping) if n in place and data.iloc[rows, place[n]].nunique() <= _MOST_LEVELS}
     columns = {
-        name: Column.of(data.iloc[rows, place[name]], name, as_levels=name in discrete)
+        name: Column.of(
+            data.iloc[rows, place[name]], name, as_levels=name in discrete, scale=scale_of(design.memory, name)
+        )
         for name in _names(design.expressions)
         if name in place
     }

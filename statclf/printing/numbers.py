@@ -82,6 +82,9 @@ def as_character(value: Any) -> str:
         return "NA"
     if isinstance(value, datetime.datetime):
         return str(value.replace(tzinfo=None)).removesuffix(" 00:00:00")
+    if hasattr(value, "closed_left"):  # an interval of pandas
+        ends = f"{as_character(value.left)},{as_character(value.right)}"
+        return f"{'[' if value.closed_left else '('}{ends}{']' if value.closed_right else ')'}"
     return str(value)
 
 

@@ -15,13 +15,14 @@ from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.precision import has_long_integers
 from statclf.inputs.records import NamedColumns
-from statclf.inputs.vectors import Vector, as_array, as_vector, kind_of
+from statclf.inputs.vectors import Vector, as_array, as_vector, holds_times, kind_of, one_dimensional
 from statclf.rlang.deparser import deparse
 from statclf.rlang.functions import FUNCTIONS, Compute, Trait, bound_columns, has_trait
 from statclf.rlang.groupings import CONTRASTS
 from statclf.rlang.operators import binary, unary
 from statclf.rlang.state import Memory, State, UnseenLevel
 from statclf.rlang.stored_precision import COMPARING, as_compared, as_labelled
+from statclf.rlang.times import as_pandas_times, as_stamps, learn_scale, on_scale, scale_of, with_times
 from statclf.rlang.tree import (
     EMPTY,
     NULL,
@@ -35,7 +36,7 @@ from statclf.rlang.tree import (
     Unary,
     names_in,
 )
-from statclf.rlang.values import Matrix, Value, logicals, plain
+from statclf.rlang.values import Matrix, Times, Value, is_wordy, logicals, plain
 
 BUILT_IN_NAMES = {"T": True, "F": False, "pi": np.pi}
 _CLOSE_NAME = 0.8  # Function names are short, so at the usual 0.6 "s" would pass for a slip of "sd".
@@ -44,6 +45,7 @@ _OTHER_MODELS = {
     **dict.fromkeys(("strata", "Surv", "cluster"), "a survival or conditional model, which is not supported."),
     "Error": "an analysis of variance with error strata, which is not supported.",
 }
+NEW_DATA = "the new data"
 _NONE = np.arange(0)  # unlike an empty slice, it takes no view of all the rows
 
 
@@ -70,12 +72,14 @@ class Evaluator:
 
     def value(self, expression: Expression) -> Value:
         if isinstance(expression, Name):
-            return self._named(expression.name)
-        try:
-            with np.errstate(all="ignore"):
-                return self._value(expression)
-        except _Located as error:
-            raise StatclfError(str(error)) from None
+            result = self._named(expression.name)
+        else:
+            try:
+                with np.errstate(all="ignore"):
+                    result = self._value(expression)
+            except _Located as error:
+                raise StatclfError(str(error)) from None
+        return result.values if isinstance(result, Times) else result
 
     def per_row(self, expression: Expression) -> Value:
         """The expression's value, which must have an entry for each row."""
@@ -101,6 +105,9 @@ class Evaluator:
                     result = self._value(first)
                     for symbol, operand in rest:
                         right = self._value(operand)
+                        if isinstance(result, Times) or isinstance(right, Times):
+                            result = with_times(result, symbol, right, binary)
+                            continue
                         if symbol in COMPARING:
                             result, right = as_compared(result, right, self._columns_in(node))
                         result = binary(result, symbol, right)
@@ -126,8 +133,10 @@ class Evaluator:
 
     def _argument(self, node: Expression, function: str) -> Value:
         """An argument's value. One that becomes levels or is cut keeps the digits that its column has."""
-        value = self._value(node)
         makes_labels = has_trait(function, Trait.LABELS)
+        value = self._named(node.name, as_levels=True) if makes_labels and isinstance(node, Name) else self._value(node)
+        if makes_labels and isinstance(value, Times):
+            return as_factor(as_pandas_times(value), "its argument")
         if not makes_labels and function != "cut":
             return value
         columns = self._columns_in(node)
@@ -138,7 +147,7 @@ class Evaluator:
     def _is_constant(self, name: str) -> bool:
         return name in BUILT_IN_NAMES and not self.memory.is_column.setdefault(name, name in self.positions)
 
-    def _named(self, name: str) -> Vector:
+    def _named(self, name: str, *, as_levels: bool = False) -> Value:
         if self._is_constant(name):
             return as_vector(BUILT_IN_NAMES[name], name)
         found = self.positions.get(name, [])
@@ -146,10 +155,25 @@ class Evaluator:
             raise StatclfError(f"There is no column '{name}' in {self.source}.{self._hint(name)}")
         if len(found) > 1:
             raise StatclfError(f"There are {len(found)} columns named '{name}' in {self.source}. Rename them.")
-        column = as_vector(self.data[self._labels[found[0]]], f"Column '{name}'")
+        subject = f"Column '{name}'"
+        array = one_dimensional(self.data[self._labels[found[0]]], subject)
+        fitted = self.memory.factors.get(name)
+        if fitted is None and (times := self._times(name, array)) is not None:
+            return times
+        is_level = (as_levels or fitted is not None) and holds_times(array)
+        column = as_factor(array, subject) if is_level else as_vector(array, subject)
         if kind_of(column) == "factor":
             self.memory.factors.setdefault(name, column.dtype)
         return _like_fitted(column, self.memory.factors[name]) if name in self.memory.factors else column
+
+    def _times(self, name: str, array: Array) -> Times | None:
+        scale = scale_of(self.memory, name)
+        if scale is None and array.dtype.kind in "MmO" and (stamps := as_stamps(array)) is not None:
+            if self.source == NEW_DATA:
+                raise StatclfError(f"Column '{name}' holds dates or times in the new data, but did not in the fit.")
+            learn_scale(stamps, State(self.memory, name, None if self._sees_all_rows else len(array)))
+            scale = scale_of(self.memory, name)
+        return None if scale is None else on_scale(array, scale, f"Column '{name}'")
 
     def _hint(self, name: str) -> str:
         if name in ("True", "False"):
@@ -223,7 +247,8 @@ def _like_fitted(column: Vector, fitted: pd.CategoricalDtype) -> Vector:
     """A new column with the levels that it had at the fit, and then any new ones."""
     if column.dtype is fitted:
         return column
-    if kind_of(column) not in ("factor", "character", kind_of(as_vector(fitted.categories, "A factor"))):
+    kinds = {"numeric": ("integer", "floating", "mixed-integer-float", "decimal"), "logical": ("boolean",)}
+    if not is_wordy(column) and fitted.categories.inferred_type not in kinds[kind_of(column)]:
         return column
     labels = labels_of(fitted.categories)
     codes, unseen = recoded(column, labels)

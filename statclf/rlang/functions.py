@@ -11,6 +11,7 @@ import scipy
 
 from statclf.errors import StatclfError
 from statclf.inputs.additive_counts import Extent
+from statclf.inputs.factors import ranked
 from statclf.inputs.vectors import as_count, kind_of
 from statclf.numerics.scaling import mean_of, squares_about
 from statclf.printing.numbers import r_round, signif
@@ -20,9 +21,11 @@ from statclf.rlang.operators import elementwise
 from statclf.rlang.sequences import seq
 from statclf.rlang.state import State
 from statclf.rlang.stored_precision import COMPARING
+from statclf.rlang.times import as_date, difftime
 from statclf.rlang.tree import Chain, Expression, Invocation, names_in, parts
 from statclf.rlang.values import (
     Matrix,
+    Times,
     Value,
     is_wordy,
     logicals,
@@ -65,19 +68,24 @@ def _extent(x: np.ndarray, na_rm: Value, state: State) -> Extent:
     return extent
 
 
+def _like(x: Value, summary: np.ndarray) -> Value:
+    """A summary of dates is a date."""
+    return x.like(summary) if isinstance(x, Times) else summary
+
+
 def _summary_of_all(field: str) -> Compute:
     def summary(x: Value, *more: Value, na_rm: Value = False, state: State) -> np.ndarray:
         values = numbers(_combine(x, *more))
         if field == "sum":
             state.check_is_by_row(values)
-        return np.array([state.learnt(field, lambda: getattr(_extent(values, na_rm, state), field))])
+        return _like(x, np.array([state.learnt(field, lambda: getattr(_extent(values, na_rm, state), field))]))
 
     return summary
 
 
 def _mean(x: Value, *, na_rm: Value = False, state: State) -> np.ndarray:
     state.check_is_by_row(x)
-    return np.array([state.learnt("mean", lambda: _extent(numbers(x), na_rm, state).mean)])
+    return _like(x, np.array([state.learnt("mean", lambda: _extent(numbers(x), na_rm, state).mean)]))
 
 
 def _variance(x: Value, *, na_rm: Value = False, state: State) -> np.ndarray:
@@ -95,7 +103,7 @@ def _order_statistic(name: str, statistic: Callable[[np.ndarray], Any], x: Value
         _extent(values := numbers(x), na_rm, state)
         return np.atleast_1d(statistic(values[~np.isnan(values)]))
 
-    return state.whole(name, learn, "Write the number in its place.")
+    return _like(x, state.whole(name, learn, "Write the number in its place."))
 
 
 def _median(x: Value, *, na_rm: Value = False, state: State) -> Value:
@@ -136,7 +144,11 @@ def _ifelse(test: Value, yes: Value, no: Value, *, state: State) -> Value:
     return choose(test, yes, no, state.summed("branches", lambda: (int(test.sum()), int((~test).sum()))))
 
 
-def _as_numeric(x: Value, *, state: State) -> np.ndarray:
+def _as_numeric(x: Value, *, units: Value = None, state: State) -> np.ndarray:
+    if units is not None:
+        if not (isinstance(x, Times) and x.is_duration):
+            raise StatclfError("units is for a duration, or a difference of dates or times.")
+        return difftime(x, x.like(np.zeros(1)), units=units).values
     vector = plain(x)
     if kind_of(vector) == "factor":
         codes = groupings.remembered_factor(vector, state=state).codes
@@ -219,8 +231,10 @@ FUNCTIONS: dict[str, Function] = {
     "as.integer": Function(lambda x, *, state: np.trunc(_as_numeric(x, state=state)), _STEPWISE),
     "as.logical": Function(lambda x: logicals(x), _STEPWISE),
     "as.character": Function(lambda x: texts(x), _ROWWISE | Trait.LABELS),
+    "as.Date": Function(as_date, _STEPWISE),
+    "difftime": Function(difftime, _ROWWISE),
     "as.factor": Function(groupings.remembered_factor, _GROUPING),
-    "as.ordered": Function(lambda x, *, state: groupings.remembered_factor(x, state=state).as_ordered(), _GROUPING),
+    "as.ordered": Function(lambda x, *, state: ranked(groupings.remembered_factor(x, state=state)), _GROUPING),
     "factor": Function(groupings.factor, _GROUPING),
     "ordered": Function(groupings.ordered, _GROUPING),
     "relevel": Function(groupings.relevel, _GROUPING),

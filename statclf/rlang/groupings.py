@@ -7,7 +7,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, quoted, warn
 from statclf.inputs.additive_counts import Extent, Levels
-from statclf.inputs.factors import as_factor, labels_of, make_factor, recoded
+from statclf.inputs.factors import as_factor, has_polynomial_contrasts, labels_of, make_factor, recoded
 from statclf.inputs.vectors import Vector, as_count, kind_of
 from statclf.rlang.state import State, UnseenLevel
 from statclf.rlang.values import MAX_COLUMNS, Contrasted, Value, missing, numbers, plain, recycled, scalar, texts
@@ -101,7 +101,7 @@ def with_contrasts(object: Value, contr: Value = None, *, base: Value = 1, state
     if kind_of(plain(object)) == "numeric" and not missing(object).all():
         raise StatclfError("its argument must be a factor. Use C(factor(x)).")
     grouping = remembered_factor(object, state=state)
-    default = "contr.poly" if grouping.ordered else "contr.treatment"
+    default = "contr.poly" if has_polynomial_contrasts(grouping.dtype) else "contr.treatment"
     contrast, base = default if contr is None else contrast_name(scalar(contr)), as_count(scalar(base), "base")
     if base != 1 and contrast != "contr.treatment":
         raise StatclfError("base belongs to contr.treatment alone.")

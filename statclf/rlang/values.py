@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -47,6 +47,26 @@ class Contrasted:
         return len(self.factor)
 
 
+@dataclass(frozen=True)
+class Times:
+    """Dates, times or durations within an expression. What does not know them takes their numbers."""
+
+    values: np.ndarray
+    unit: str  # "days" or "secs", and for a duration also "mins", "hours" or "weeks"
+    is_duration: bool = False
+    zone: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def noun(self) -> str:
+        return "durations" if self.is_duration else "dates" if self.unit == "days" else "times"
+
+    def like(self, values: np.ndarray) -> "Times":
+        return replace(self, values=values)
+
+
 Value: TypeAlias = Any
 
 
@@ -56,7 +76,7 @@ def plain(value: Value) -> Vector:
         return value
     if isinstance(value, Contrasted):
         return value.factor
-    return as_vector(value.values if isinstance(value, Matrix) else value, "its argument")
+    return as_vector(value.values if isinstance(value, Matrix | Times) else value, "its argument")
 
 
 def numbers(value: Value) -> np.ndarray:

@@ -67,6 +67,10 @@ def encoded(value: object) -> Json:
                 "right": encoded(value.right),
                 "closed": value.closed,
             }
+        case pd.Period():
+            return {"is": "period", "ordinal": value.ordinal, "frequency": value.freqstr}
+        case datetime.timedelta():
+            return {"is": "duration", "text": pd.Timedelta(value).isoformat()}
         case datetime.datetime():
             zone = None if value.tzinfo is None else str(value.tzinfo)
             return {"is": "time", "text": value.isoformat(), "zone": zone}
@@ -159,6 +163,8 @@ _DECODERS: dict[str, Callable[[dict[str, Any]], Any]] = {
     "series": lambda node: pd.Series(decoded(node["values"]), decoded(node["index"])),
     "frame": lambda node: pd.DataFrame(*(decoded(node[part]) for part in ("values", "index", "columns")), copy=False),
     "interval": lambda node: pd.Interval(decoded(node["left"]), decoded(node["right"]), node["closed"]),
+    "period": lambda node: pd.Period(ordinal=node["ordinal"], freq=node["frequency"]),
+    "duration": lambda node: pd.Timedelta(node["text"]),
     "time": _decoded_time,
     "date": lambda node: datetime.date.fromisoformat(node["text"]),
 }

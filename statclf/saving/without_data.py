@@ -59,7 +59,8 @@ def _pruned(design: Design) -> Design:
     """Without what was learnt for the subset alone, the levels that no row of the fit had, and the user's functions."""
     memory, terms = design.memory, design.terms
     calls = {deparse(part) for each in _expressions(design) for part in parts(each) if isinstance(part, Invocation)}
-    learnt = {key: value for key, value in memory.learnt.items() if key[0] in calls}
+    names = {name for each in _expressions(design) for name in names_in(each)}
+    learnt = {key: value for key, value in memory.learnt.items() if key[0] in calls | names}
     factors = {name: dtype for name, dtype in memory.factors.items() if name in design.names}
     uses = Counter(name for each in design.expressions for name in names_in(each))
     for label, coding in design.codings.items():

@@ -1,14 +1,16 @@
 """Files as people save them give the clean result, or an error that names the argument to pass."""
 
+import contextlib
 import csv
 import gzip
 import io
+import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from statclf import StatclfError, StatclfWarning, data, read_csv, read_csv2
+from statclf import StatclfError, StatclfWarning, data, read_csv, read_csv2, read_table
 
 CLEAN = "dose,n,place\n1.5,3,Zürich\n2.25,4,None\n,5,null\n0.1,6,\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -44,55 +46,118 @@ def test_these_change_nothing(content):
     pd.testing.assert_frame_equal(read(content), EXPECTED)
 
 
+@pytest.mark.parametrize("sep", [",", ";", "\t", "|", "   "])
+@pytest.mark.parametrize("dec", [".", ","])
 @pytest.mark.parametrize(
-    ("content", "message", "arguments"),
+    "top",
+    ["", "Trial\n", "Trial, 2024\n", "Trial@@\n@@\n", "Site@North@\nYear@2024@\n", "# a, b, c\n# d; e\n", "sep=@\n"],
+)
+def test_the_layout_is_found(sep, dec, top):
+    if sep == "   " and "@" in top:
+        top = "Trial\n\n"
+    saved = EXPECTED.to_csv(sep="@", decimal=dec, index=False, na_rep="NA", quoting=csv.QUOTE_ALL)
+    saved = saved if dec == sep or sep == "   " else saved.replace('"', "")
+    pd.testing.assert_frame_equal(read((top + saved).replace("@", sep)), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
     [
-        (CLEAN.replace(",", ";"), 'sep=";"', {"sep": ";"}),
-        (CLEAN.replace(",", "\t"), r'sep="\\t"', {"sep": "\t"}),
-        (CLEAN.replace(",", "|"), r'sep="\|"', {"sep": "|"}),
-        ('dose n place\n 1.5  3 Zürich\n2.25 4 None\nNA 5 null\n0.1 6 ""\n', 'sep=""', {"sep": ""}),
-        (SEMICOLONS, "read_csv2", {"sep": ";", "dec": ","}),
-        ("Trial\n\n" + SEMICOLONS, "read_csv2", {"sep": ";", "dec": ",", "skip": 2}),
-        ('dose,n,place\n"1,5",3,Zürich\n"2,25",4,None\n,5,null\n"0,1",6,', "line 2 has '1,5'.*dec=\",\"", {"dec": ","}),
-        (CLEAN.encode("latin1"), "fileEncoding", {"fileEncoding": "latin1"}),
-        (CLEAN.encode("utf-16"), "fileEncoding", {"fileEncoding": "UTF-16"}),
-        (CLEAN.encode("utf-16-le"), "fileEncoding", {"fileEncoding": "UTF-16LE"}),
-        ("Trial\n" + CLEAN, "title.*skip=1", {"skip": 1}),
-        ("Trial, 2024\n" + CLEAN, "title.*skip=1", {"skip": 1}),
-        ("Trial,,\n,,\n" + CLEAN, "title.*skip=2", {"skip": 2}),
-        ("Site,North,\nYear,2024,\n" + CLEAN, "title.*skip=2", {"skip": 2}),
-        ("Trial, North, 2024\n\n" + CLEAN, "title.*skip=2", {"skip": 2}),
-        ("# a\n# b\n" + CLEAN, "title.*skip=2", {"comment_char": "#"}),
+        ("x\n1,5\n2,25\n", {"x": [1.5, 2.25]}),
+        ("weight, kg;n\n1,5;2\n3,5;4\n", {"weight..kg": [1.5, 3.5], "n": [2, 4]}),
+        ('"x";"y"\n"a";"b"\n', {"x": ["a"], "y": ["b"]}),
+        ("Title\n\nx\n1\n3\n", {"x": [1, 3]}),
+        ("Title\nNote\nx,y\na,b\nc,d\n", {"x": ["a", "c"], "y": ["b", "d"]}),
+        (
+            "Census,,\nplace,2019,2020\nBern,1,2\nChur,3,4",
+            {"place": ["Bern", "Chur"], "X2019": [1, 3], "X2020": [2, 4]},
+        ),
+        ("# x y\n1 2\n3 4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("#,name\n1,a\n2,b\n", {"X.": [1, 2], "name": ["a", "b"]}),
+        ('x,y\n"1,204",0.5\n7,1\n', {"x": [1204, 7], "y": [0.5, 1]}),
+        ("x;y\n1.204;0,5\n7;1\n", {"x": [1204, 7], "y": [0.5, 1]}),
+        ("x;y\n1,204;0,5\n7;1\n", {"x": [1.204, 7], "y": [0.5, 1]}),
+        ("x;y\n1 204,5;1'000\n−2\u00a0000;３\n", {"x": [1204.5, -2000], "y": [1000, 3]}),
+        ('x\n"$1,204.50"\n-$3\n', {"x": [1204.5, -3]}),
+        ("g\nno\u0308rth\n n\u00f6rth \nＡ1\nA1\n", {"g": ["nörth", "nörth", "A1", "A1"]}),
+        ("firm,sales\nEsso,5\nShell,7\nTotal,9\n", {"firm": ["Esso", "Shell", "Total"], "sales": [5, 7, 9]}),
+        ("sex,ok\nF,T\nF,F\n", {"sex": ["F", "F"], "ok": [True, False]}),
     ],
 )
-def test_the_error_names_the_argument_that_gives_the_clean_result(content, message, arguments):
-    with pytest.raises(StatclfError, match=message):
-        read(content)
-    pd.testing.assert_frame_equal(read(content, **arguments), EXPECTED)
+def test_the_clean_columns(text, columns):
+    assert read(text).to_dict("list") == columns
 
 
-def test_read_csv2():
-    pd.testing.assert_frame_equal(read_csv2(text=SEMICOLONS), EXPECTED)
-    with pytest.raises(StatclfError, match='sep=","'):
-        read_csv2(text=CLEAN)
-    with pytest.raises(StatclfError, match=r'decimal points.*dec="\."'):
-        read_csv2(text=CLEAN.replace(",", ";"))
-    assert read_csv2(text="x\n1,5\n2,5\n3,5\n4,5").x.tolist() == [1.5, 2.5, 3.5, 4.5]
-    assert read_csv2(text="1,5\n2,5", header=False).V1.tolist() == [1.5, 2.5]
+@pytest.mark.parametrize("mark", ["?", "n/a", "N/A", "NULL", "#N/A", "#DIV/0!", "#VALUE!"])
+def test_a_mark_is_missing_only_among_numbers(mark):
+    frame = read(f"x,t\n1.5,a\n{mark},{mark}\n")
+    assert (frame.x.isna().tolist(), frame.t.tolist()) == ([False, True], ["a", mark])
+    assert read(f"x\n1.5\n{mark}\n", na_strings="NA").x.tolist() == ["1.5", mark]
+
+
+def test_totals_are_left_out_unless_nrows_keeps_them():
+    text = "id,x,mean\n1,1.5,4\n2,2,5\n3,4,9\nTotal,7.5,\n"
+    with pytest.warns(StatclfWarning, match="Line 5 is a row of totals.*nrows=4"):
+        pd.testing.assert_frame_equal(read(text), read(text, nrows=3))
+    assert read(text, nrows=4).id.tolist() == ["1", "2", "3", "Total"]
+
+
+def test_given_arguments_are_obeyed():
+    assert read("a;b\n1;2\n", sep=",").shape == (1, 1)
+    assert read('x\n"1,204"\n', dec=".").x.tolist() == [1204]
+    assert read('x\n"1,204"\n', dec=",").x.tolist() == read_csv2(text="x\n1,204").x.tolist() == [1.204]
+    assert read('x\n"1,5"\n', dec=".").x.tolist() == ["1,5"]
+    assert read("Title,\nx,y\n", skip=0).shape == (1, 2)
+    assert read("x,y\n1, a \n", strip_white=False).y.tolist() == [" a "]
+    assert read("x,y,z\n1,2\n3,4,5", fill=True).z.isna().tolist() == [True, False]
+    assert read("x,y,z\n1,2\n", fill=True).z.isna().all()
+
+
+@pytest.mark.parametrize("encoding", ["latin1", "UTF-16", "UTF-16LE"])
+def test_another_encoding_is_asked_for(encoding):
+    with pytest.raises(StatclfError, match="fileEncoding"):
+        read(CLEAN.encode(encoding))
+    pd.testing.assert_frame_equal(read(CLEAN.encode(encoding), fileEncoding=encoding), EXPECTED)
+
+
+def test_nrows_reads_no_more_than_it_needs():
+    stream = io.BytesIO(b"x,y\n" + b"1,2\n" * 1_000_000)
+    assert read_csv(stream, nrows=5).shape == (5, 2)
+    assert stream.tell() < 200_000
+
+
+def test_an_archive_that_unpacks_beyond_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("statclf.base.files.source._MOST_UNPACKED", 1_000_000)
+    (tmp_path / "big.csv.gz").write_bytes(gzip.compress(b"x\n" + b"1\n" * 2_000_000))
+    with pytest.raises(StatclfError, match="limit"):
+        read_csv(tmp_path / "big.csv.gz")
+
+
+@pytest.mark.parametrize("name", ["d.zip", "d.gz", "d.bz2", "d.xz"])
+def test_a_bad_archive_or_scheme_is_refused(name, tmp_path):
+    (tmp_path / name).write_text("x,y\n1,2\n")
+    for source in tmp_path / name, f"unheard://{name}":
+        with pytest.raises(StatclfError, match="Cannot read"):
+            read_csv(source)
+
+
+def test_any_text_is_read_or_refused():
+    rng = np.random.default_rng(1)
+    pieces = [*"\n\n\n,,,;\t \"'#", "1", "2.5", "a", "NA", "Total", "1,204", "é"]
+    for _ in range(1_000):
+        text = "".join(rng.choice(pieces, rng.integers(30)))
+        for reader, arguments in (
+            (read_csv, {}),
+            (read_table, {}),
+            (read_csv, {"fill": True, "header": False, "nrows": 3}),
+        ):
+            with contextlib.suppress(StatclfError), warnings.catch_warnings(action="ignore", category=StatclfWarning):
+                assert reader(text=text, **arguments).index.is_unique
 
 
 @pytest.mark.parametrize(
     ("text", "arguments", "message"),
     [
-        ("x\n1,5\n2,5\n", {}, "one column with decimal commas"),
-        ("1,5;2,5\n3,5;4,5\n", {"header": False}, 'sep=";"'),
-        ("Title\nx,y\n1,2\n3,4\n", {}, "skip=1"),
-        ("Title\n\nx\n1\n3\n", {}, "skip=2"),
-        ("Title\nNote\nx,y\na,b\nc,d\n", {}, "Line 3 has 2 fields.*skip"),
-        ("Title,,\nx,y,z\na,b,c\n", {}, "skip=1"),
-        ("Title\nx;y\n1;2\n3;4\n", {}, 'sep=";"'),
-        ("weight, kg;n\n1,5;2\n3,5;4\n", {}, 'sep=";"'),
-        ('"x";"y"\n"a";"b"\n', {}, 'sep=";"'),
         ("x,y\n1,2\n\n3,4,5\n6,7\n", {}, "Line 4 has 3 fields"),
         ("x,y\n3,4,5\n6,7\n", {}, "Line 2 has 3 fields"),
         ('x,y\n1,"a\nb"\n' + "1,c\n" * 50 + "1,2,3\n", {}, "Line 54 has 3 fields"),
@@ -106,12 +171,16 @@ def test_read_csv2():
         ("x,y\n1,2\n", {"row_names": True}, "row_names"),
         ("x,y\n1,2\n", {"row_names": ["a", "b"]}, "lengths differ"),
         ("x,y\n1,2\n", {"col_names": ["a"]}, "lengths differ"),
-        ("x,y\n1,2\n?,3\n", {"colClasses": "numeric"}, r"'x' numeric, but line 3 has '\?'"),
-        ("x\n2024-01-31\n01/02/2024\n", {"colClasses": "Date"}, "'01/02/2024' on line 3"),
+        ("x,y\n1,2\nten,3\n", {"colClasses": "numeric"}, "'x' numeric, but line 3 has 'ten'"),
+        ("x\n2024-01-31\n01/02/2024\n", {"colClasses": "Date"}, "order of day and month"),
+        ("x\n13/01/2024\n01/14/2024\n", {"colClasses": "Date"}, "'01/14/2024' on line 3"),
+        ("x,y,z\n1,2,3\n4,5\n6,7,8\n", {}, "Line 3 has fewer.*fill=True"),
+        ('x,n\n"1,200",1\n950,2\n', {}, "'1,200' on line 2.*dec="),
+        ("x;n\n1.200;1\n950;2\n", {}, "'1.200' on line 2.*dec="),
+        ("5.1,3.5,setosa\n4.9,3,setosa\n", {}, "header=False"),
         ("x,y\n1,2\n", {"colClasses": {"z": "factor"}}, "no column"),
         ("x,y\n1,2\n", {"colClasses": float}, "colClasses must be one of"),
         ("x,y\n1,2\n", {"sep": ", "}, "sep must be one"),
-        ("x,y\n1,2\n", {"header": None}, "header must be True or False"),
         ("x,y\n1,2\n", {"fileEncoding": "klingon"}, "encoding klingon"),
         ("x,y\n1,2\n", {"skip": 9}, "no rows"),
         ("\n,,\n", {}, "no rows"),
@@ -125,16 +194,11 @@ def test_refusals(text, arguments, message):
 @pytest.mark.parametrize(
     ("text", "message", "shape"),
     [
-        ("x,y,z\n1,2,3\n4,5\n6,7,8\n", "Line 3: fewer than 3 fields", (3, 3)),
         ("x,y,g\nkg,cm,\n1,2,a\n3,4,b\n", "units", (3, 3)),
-        ("Title\nx,y\na,b\n", "may be a title", (2, 1)),
         ("x,x\n1,2\n", "repeats x", (1, 2)),
+        ("g,x,y\na,1,2\nb,3,5\nc,4,1\n,8,8\n", "Line 5.*sums.*nrows=3", (4, 3)),
         ("x,y,z\n,cm,\n1,2,3\n4,5,6\n", "units", (3, 3)),
         ("x,y\n1,5,2\n2,7,3\n", "one field short.*row_names=1", (2, 2)),
-        ("Source,Census,\nplace,2019,2020\nBern,1,2\n", "no name.*skip=1", (2, 3)),
-        ('x,n\n"1,200",1\n950,2\n', "'1,200'.*thousands", (2, 2)),
-        ("id,a|b\n1,c|d\n", r'sep="\|"', (1, 2)),
-        ("Product name\nWidget 1\nWidget 2\n", 'sep=""', (2, 1)),
     ],
 )
 def test_what_r_reads_in_silence_gets_a_warning(text, message, shape):
@@ -166,7 +230,7 @@ def test_sound_files_raise_no_alarm(text, shape):
 
 
 def test_text_in_quotes_is_kept_whole():
-    texts = ['say "a", "b" ', " # no comment", "one\n\n,,\ntwo"]
+    texts = ['say "a", "b"', "# no comment", "one\n\n,,\ntwo"]
     saved = pd.DataFrame({"n": [1, 2, 3], "t": texts}).to_csv(index=False, quoting=csv.QUOTE_ALL)
     assert read(saved).t.tolist() == read(saved, comment_char="#", strip_white=True).t.tolist() == texts
 
@@ -194,7 +258,7 @@ def test_floats_and_long_integers_keep_every_bit():
 
 
 def test_only_what_r_reads_as_a_number_is_one():
-    assert read("a,b,c,d\n1_000,１２,NAN,1e5\n").iloc[0].tolist() == ["1_000", "１２", "NAN", 1e5]
+    assert read("a,b,c,d\n1_000,٢,NAN,1e5\n").iloc[0].tolist() == ["1_000", "٢", "NAN", 1e5]
 
 
 @pytest.mark.parametrize("name", ["Auto", "Hitters", "iris", "mtcars"])

@@ -1,0 +1,310 @@
+"""Reading delimited files by R's conventions. What the user leaves unsaid is found from the first lines."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from types import EllipsisType
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from statclf.arguments import checks_arguments, refuse_unknown
+from statclf.base.files.cells import Body, plain_columns, read_cells, with_integers, without_comments
+from statclf.base.files.columns import CLASSES, Typing, ends_in_sums, total_label, warn_of_repeats, warn_of_sums
+from statclf.base.files.layout import TOP, Row, check_header, find_separator, first_row, lines_of, top_rows
+from statclf.base.files.numbers import marks_that_fit
+from statclf.base.files.source import File, blocks_of
+from statclf.base.flags import as_flag
+from statclf.errors import StatclfError, brief, one_of, suggestion, warn
+from statclf.inputs.accepted import VectorLike
+from statclf.inputs.factors import as_text, labels_of
+from statclf.inputs.names import valid_names
+from statclf.inputs.vectors import as_count, as_vector, check_lengths, one_dimensional
+
+Classes: TypeAlias = str | Sequence[str | None] | Mapping[str, str | None] | None
+_TOP_LINES = 1_000  # among which the top rows are sought
+_USUAL = {"read_csv": ",", "read_csv2": ";", "read_table": ""}
+
+
+@checks_arguments
+def read_csv(
+    file: File | None = None,
+    header: bool | None = None,
+    sep: str | None = None,
+    quote: str = '"',
+    dec: str | None = None,
+    *,
+    comment_char: str | None = None,
+    row_names: str | int | VectorLike | EllipsisType | None = ...,
+    col_names: VectorLike | None = None,
+    na_strings: str | VectorLike | None = None,
+    colClasses: Classes = None,
+    nrows: int = -1,
+    skip: int | None = None,
+    check_names: bool = True,
+    strip_white: bool = True,
+    stringsAsFactors: bool = False,
+    fill: bool = False,
+    fileEncoding: str = "UTF-8",
+    text: str | None = None,
+) -> pd.DataFrame:
+    """A data frame from a path, a URL, an open file or `text`, with R's types and names and rows labelled from 1.
+
+    The separator, the decimal mark and any title above the header are found from the file, unless `sep`, `dec` or
+    `skip` is given. NA is missing, and among numbers so are blanks and marks such as ? and n/a, unless `na_strings` is
+    given. `row_names` is a column's name or its number from 1, or None to number the rows; by default a header that is
+    one field short makes the first column the row names. Where the file is ambiguous, an error names what to pass.
+
+    R: `utils::read.csv`.
+
+    >>> rprint(read_csv(text="dose mg;group\\n1,5;None\\nn/a;low"))
+      dose.mg group
+    1     1.5  None
+    2      NA   low
+    """
+    marks = {"header": header, "sep": sep, "quote": quote, "dec": dec, "comment_char": comment_char}
+    return _read(
+        "read_csv",
+        file,
+        **marks,
+        row_names=row_names,
+        col_names=col_names,
+        na_strings=na_strings,
+        colClasses=colClasses,
+        nrows=nrows,
+        skip=skip,
+        check_names=check_names,
+        strip_white=strip_white,
+        stringsAsFactors=stringsAsFactors,
+        fill=fill,
+        fileEncoding=fileEncoding,
+        text=text,
+    )
+
+
+_KEYWORDS: dict[str, Any] = read_csv.__wrapped__.__kwdefaults__  # type: ignore[attr-defined]
+
+
+@checks_arguments
+def read_csv2(
+    file: File | None = None,
+    header: bool | None = None,
+    sep: str | None = None,
+    quote: str = '"',
+    dec: str | None = None,
+    **arguments: Any,
+) -> pd.DataFrame:
+    """`read_csv`, which where the file leaves it open takes semicolons and decimal commas. It has the same arguments.
+
+    R: `utils::read.csv2`.
+
+    >>> rprint(read_csv2(text="dose;group\\n1,500;low"))
+      dose group
+    1  1.5   low
+    """
+    refuse_unknown("read_csv2()", arguments, _KEYWORDS)
+    return _read("read_csv2", file, header=header, sep=sep, quote=quote, dec=dec, **_KEYWORDS | arguments)
+
+
+@checks_arguments
+def read_table(
+    file: File | None = None,
+    header: bool | None = None,
+    sep: str = "",
+    quote: str = "\"'",
+    dec: str | None = None,
+    **arguments: Any,
+) -> pd.DataFrame:
+    """`read_csv` with the defaults of R's `read.table`: blanks between fields, both quotes, and # for comments.
+
+    There is no header unless `header=True`, or the first row is one field short.
+
+    R: `utils::read.table`.
+
+    >>> rprint(read_table(text="1.5 'low dose'  # first\\n2 high"))
+       V1       V2
+    1 1.5 low dose
+    2 2.0     high
+    """
+    refuse_unknown("read_table()", arguments, _KEYWORDS)
+    arguments = _KEYWORDS | {"comment_char": "#", "skip": 0} | arguments
+    return _read("read_table", file, header=header, sep=sep, quote=quote, dec=dec, **arguments)
+
+
+def _read(reader: str, file: File | None, **given: Any) -> pd.DataFrame:
+    _check(given)
+    body, names, top, has_row_names = _split(reader, _text(file, given), given)
+    if given["col_names"] is not None:
+        chosen = labels_of(one_dimensional(given["col_names"], "col_names"))
+        check_lengths({"col_names": len(chosen), "a row of the file": len(names) - has_row_names})
+        names = ["row.names"] * has_row_names + chosen
+    is_unnamed = [not name for name in names]
+    if given["check_names"]:
+        warn_of_repeats(names)
+        names = valid_names(names)
+    kinds = _kinds(given["colClasses"], names)
+    row_names = given["row_names"] if given["row_names"] is not ... else 1 if has_row_names else None
+    if np.isscalar(row_names):
+        kinds[labels_at := _place(row_names, names, "row_names")] = "character"
+
+    typing = _typing(reader, body.sep, names, given)
+    has_commas = any(marks_that_fit(text) == "," for row in top for text in row.fields[:50] if "," in text)
+    dec = typing.dec or ("," if has_commas or typing.usual_dec == "," else ".")
+    may_group = not typing.dec and (dec == "," or typing.usual_dec != ".")
+    plain = {at for at in plain_columns(top, body.width, dec, typing.missing, may_group) if not kinds[at]}
+    if dec == body.sep or any(text[-1:].isdigit() for text in typing.missing):
+        plain, dec = set(), "."  # A mark such as -99 is missing as it is spelt, which only text can show.
+    cells = read_cells(body, plain, dec, typing.missing, given["fill"], typing.tidies)
+    # Spreadsheets save the empty columns around a table. Under y ~ . they would make every row incomplete.
+    empty = {at for at, unnamed in enumerate(is_unnamed) if unnamed and not any(map(_is_filled, cells.iloc[:, at]))}
+    kept = {at: kind for at, kind in enumerate(kinds) if kind != "NULL" and (at not in empty or kind)}
+    frame = _typed(cells, kept, typing, dec, minds_totals=given["nrows"] <= 0)
+    if np.isscalar(row_names):
+        row_names = frame.pop(labels_at).astype("string").str.strip()
+    frame.columns = pd.Index([names[at] for at in frame.columns.tolist()])
+    frame.index = pd.RangeIndex(1, len(frame) + 1) if row_names is None else _labels(row_names, frame.index)
+    return frame
+
+
+def _check(given: dict[str, Any]) -> None:
+    for name in ("sep", "quote", "dec", "comment_char"):
+        mark, most = given[name], 2 if name == "quote" else 1
+        is_mark = isinstance(mark, str) and len(mark) <= most and mark.isascii() and not set(mark) & set("\r\n")
+        if not (is_mark or (mark is None and name != "quote")):
+            raise StatclfError(f"{name} must be one ASCII character{' or two' if most > 1 else ''}, not {brief(mark)}.")
+    if set(given["quote"]) & {given["sep"], given["comment_char"]}:
+        raise StatclfError("quote must differ from sep and comment_char.")
+    if given["dec"] is not None:
+        one_of(given["dec"], "dec", (".", ","))
+    for name in ("check_names", "strip_white", "stringsAsFactors", "fill"):
+        given[name] = as_flag(given[name], name)
+    given["header"] = None if given["header"] is None else as_flag(given["header"], "header")
+    given["skip"] = None if given["skip"] is None else as_count(given["skip"], "skip", 0)
+    given["nrows"] = as_count(given["nrows"], "nrows", -1)
+
+
+def _text(file: File | None, given: dict[str, Any]) -> str:
+    """With no byte-order mark, and lines that end in a line feed. Under `nrows`, only as much as is needed."""
+    text = given["text"]
+    if not (isinstance(text, str) and file is None):
+        if file is None or text is not None or not (isinstance(file, str | os.PathLike) or hasattr(file, "read")):
+            raise StatclfError("Give either file (a path, a URL or an open file) or text (one string).")
+        blocks = []
+        for block in blocks_of(file, str(given["fileEncoding"])):
+            blocks.append(block)
+            if given["nrows"] > 0 and _has_enough("".join(blocks), given):
+                break
+        text = "".join(blocks)
+    text = text.lstrip("\ufeff").rstrip("\x1a")
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).rstrip("\n")
+
+
+def _has_enough(text: str, given: dict[str, Any]) -> bool:
+    """The separator may not be known yet, so only rows that surely count are counted."""
+    unquoted = re.sub('"[^"]*"', "text", "\n".join(text.splitlines()[given["skip"] or 0 :]))
+    start = re.escape(given["comment_char"] or "#")
+    return len(re.findall(rf"^[\s,;|]*+[^{start}]", unquoted, re.MULTILINE)) > given["nrows"] + TOP
+
+
+def _split(reader: str, text: str, given: dict[str, Any]) -> tuple[Body, list[str], list[Row], bool]:
+    """The rows below the header, the columns' names, the first of those rows, and whether they have row names."""
+    sep, quote, header, start = given["sep"], given["quote"][:1], given["header"], given["skip"] or 0
+    text = "".join(text.split("\n", start)[start:]) if start else text
+    if not start and (stated := re.match(r'"?sep=(.)"?[,;]*\n', text)) and given["skip"] is None:
+        sep, text = stated[1] if sep is None else sep, text[stated.end() - 1 :]
+    if sep is None:
+        sample = without_comments(text[:1_000_000], "", "", given["comment_char"] or "")
+        lines = sample.split("\n", _TOP_LINES)[: _TOP_LINES if len(text) < 1_000_000 else -1] or [sample]
+        sep = find_separator(
+            lines[: (given["nrows"] + TOP if given["nrows"] > 0 else None)], quote, _USUAL[reader], header is not False
+        )
+    text = without_comments(text, sep, given["quote"], given["comment_char"] or "")
+    rows = top_rows(lines_of(text), sep, quote, start)
+    if not rows:
+        raise StatclfError("The file has no rows to read.")
+    if reader == "read_table" and header is None:
+        header = len(rows[0].fields) + 1 == max(len(row.fields) for row in rows[:5])
+    has_header, is_quoted = header is not False, bool(quote) and text.startswith(quote)
+    if given["skip"] is None:
+        rows = rows[first_row(rows, has_header, is_quoted or given["row_names"] is not ...) :]
+    rows = rows[: given["nrows"] + has_header] if given["nrows"] > 0 else rows
+    top, before = rows[has_header:], rows[0].last if has_header else rows[0].first - 1
+    has_row_names = False
+    if has_header:
+        check_header(rows, is_given=header is not None)
+        names = [unicodedata.normalize("NFC", name.strip()) for name in rows[0].fields]
+        names[0] = names[0].removeprefix("# ") if given["skip"] is None else names[0]
+        names = names[1:] if names[0] == "#" and not sep else names
+        has_row_names = min((len(row.fields) for row in top), default=0) > len(names) < max(row.reach for row in rows)
+        if has_row_names and reader != "read_table" and not is_quoted and given["row_names"] is ...:
+            warn("The header is one field short, so the first column is row names. If so, pass row_names=1.")
+        # A separator after the last name starts no column, unless the rows have one there.
+        spare = len(rows[0].fields) - rows[0].reach
+        width = max(len(names) - spare, min(len(names), max((len(row.fields) for row in top), default=0)))
+        names = ["row.names"] * has_row_names + names[:width]
+    else:
+        names = [f"V{at + 1}" for at in range(max(len(row.fields) for row in top[:5]))]
+    body = Body("".join(text.split("\n", before - start)[before - start :]), before, sep, quote, len(names))
+    return body.head(given["nrows"]) if given["nrows"] > 0 else body, names, top, has_row_names
+
+
+def _typing(reader: str, sep: str, names: list[str], given: dict[str, Any]) -> Typing:
+    na_strings = given["na_strings"]
+    missing = ["NA"] if na_strings is None else labels_of(one_dimensional(na_strings, "na_strings"))
+    # Where semicolons were found, a point is as likely to mark thousands.
+    usual = "," if reader == "read_csv2" else None if sep == ";" and given["sep"] is None else "."
+    return Typing(
+        names, missing, na_strings is None, given["dec"], usual, given["strip_white"], given["stringsAsFactors"]
+    )
+
+
+def _is_filled(cell: object) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else not pd.isna(cell)
+
+
+def _typed(
+    cells: pd.DataFrame, kinds: dict[int, str | None], typing: Typing, dec: str, minds_totals: bool
+) -> pd.DataFrame:
+    if minds_totals and (label := total_label(cells)) is not None:
+        others = {at: None for at in range(cells.shape[1]) if at != label}
+        if ends_in_sums(typing.columns(cells, dict(others), dec), is_labelled=True):
+            warn_of_sums(cells.index[-1], len(cells), is_labelled=True)
+            return typing.columns(with_integers(cells.iloc[:-1], cells.iloc[-1].isna().to_numpy()), kinds, dec)
+    columns = typing.columns(cells, kinds, dec)
+    if minds_totals and ends_in_sums(columns, is_labelled=False):
+        warn_of_sums(cells.index[-1], len(cells), is_labelled=False)
+    return columns
+
+
+def _kinds(classes: Classes, names: list[str]) -> list[str | None]:
+    if isinstance(classes, Mapping):
+        by_place = {_place(name, names, "colClasses"): kind for name, kind in classes.items()}
+        classes = list(map(by_place.get, range(len(names))))
+    kinds: list[Any] = list(classes or ()) if isinstance(classes, list | tuple) else [classes] * len(names)
+    if isinstance(classes, np.ndarray | pd.Series):
+        kinds = classes.tolist() * (len(names) if len(classes) == 1 else 1)
+    check_lengths({"colClasses": len(kinds), "a row of the file": len(names)})
+    return [None if pd.isna(kind) is True else one_of(kind, "colClasses", CLASSES) for kind in kinds]
+
+
+def _place(column: object, names: list[str], argument: str) -> int:
+    if not isinstance(column, str | bool):
+        return as_count(column, f"{argument} (which counts from 1)", most=len(names)) - 1
+    if column not in names:
+        raise StatclfError(f"{argument} names '{column}', which is no column.{suggestion(str(column), names)}")
+    return names.index(str(column))
+
+
+def _labels(row_names: object, lines: pd.Index) -> pd.Index:
+    """Plain whole numbers stay numbers, as in `data()`, and all else is text."""
+    labels = pd.Index(as_text(as_vector(row_names, "row_names")).tolist())
+    check_lengths({"row_names": len(labels), "the file": len(lines)})
+    if (is_faulty := labels.isna() | labels.duplicated()).any():
+        label = labels[is_faulty.argmax()]
+        raise StatclfError(
+            f"Row names must all be present and differ, but line {lines[is_faulty.argmax()]} has "
+            f"{'none' if pd.isna(label) else f'{label!r} again'}. Pass row_names=None to number the rows."
+        )
+    return labels.astype(np.int64) if all(re.fullmatch("0|[1-9][0-9]{0,17}", label) for label in labels) else labels
