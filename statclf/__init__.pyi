@@ -2,7 +2,7 @@ from . import sklearn as sklearn
 from .base.contrasts import contrasts
 from .base.correlations import cor
 from .base.datasets import data
-from .base.draws import rbinom, rnorm, runif, sample
+from .base.draws import rbinom, rnorm, runif, sample, sample_split
 from .base.files.reading import read_csv, read_csv2, read_table
 from .base.frames import cbind, dim, head, na_omit, names, ncol, nrow, rows, tail
 from .base.moments import mean, scale, sd
@@ -40,7 +40,12 @@ from .generics import (
     vcov,
 )
 from .inference.anova import anova
+from .inference.classical.correlation import cor_test
+from .inference.classical.counts import chisq_test, fisher_test
+from .inference.classical.means import t_test
+from .inference.classical.ranks import wilcox_test
 from .inference.coefficient_tests import coefci, coeftest
+from .inference.collinearity import vif
 from .inference.hypotheses import linearHypothesis
 from .inference.influence import cooks_distance, hatvalues, rstandard, rstudent
 from .inference.intervals import confint, confint_default
@@ -50,6 +55,8 @@ from .inference.pseudo_r2 import pseudo_r2
 from .inference.robust import vcovCL, vcovHC
 from .inference.single_terms import add1, drop1
 from .models.components.prcomp import prcomp
+from .models.components.regression import pcr, plsr
+from .models.components.validation import MSEP, R2, RMSEP, explvar
 from .models.core.planes import boundary
 from .models.descent.logistic_gd import logistic_gd
 from .models.descent.perceptron import perceptron
@@ -81,7 +88,7 @@ from .models.regression.polr import polr
 from .models.subsets.regsubsets import regsubsets
 from .plots.boundary import plot_boundary
 from .plots.coefficients import plot_coef
-from .plots.components import biplot
+from .plots.components import biplot, validationplot
 from .plots.effect import plot_effect
 from .plots.images import plot_images
 from .plots.pairs import pairs
@@ -104,6 +111,9 @@ __all__ = [
     "BIC",
     "ConvergenceWarning",
     "Gamma",
+    "MSEP",
+    "R2",
+    "RMSEP",
     "RankWarning",
     "RowNumbers",
     "SeparationWarning",
@@ -125,6 +135,7 @@ __all__ = [
     "brier",
     "calibration",
     "cbind",
+    "chisq_test",
     "ci_auc",
     "coef",
     "coefci",
@@ -136,6 +147,7 @@ __all__ = [
     "cooks_distance",
     "coords",
     "cor",
+    "cor_test",
     "cross_entropy",
     "cross_validate",
     "cv_glm",
@@ -146,9 +158,11 @@ __all__ = [
     "dim",
     "discriminants",
     "drop1",
+    "explvar",
     "f1",
     "factor",
     "filter_features",
+    "fisher_test",
     "fitted",
     "formula",
     "gaussian",
@@ -188,12 +202,14 @@ __all__ = [
     "nrow",
     "options",
     "pairs",
+    "pcr",
     "perceptron",
     "plot",
     "plot_boundary",
     "plot_coef",
     "plot_effect",
     "plot_images",
+    "plsr",
     "poisson",
     "polr",
     "pr_curve",
@@ -222,6 +238,7 @@ __all__ = [
     "rstudent",
     "runif",
     "sample",
+    "sample_split",
     "save_model",
     "scale",
     "sd",
@@ -233,13 +250,17 @@ __all__ = [
     "softmax",
     "step",
     "summary",
+    "t_test",
     "table",
     "tail",
     "terms",
     "tidy",
     "update",
+    "validationplot",
     "vcov",
     "vcovCL",
     "vcovHC",
+    "vif",
+    "wilcox_test",
     "zero_one_loss",
 ]

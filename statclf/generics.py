@@ -8,16 +8,19 @@ import pandas as pd
 
 from statclf.arguments import checks_arguments, matched
 from statclf.base.summaries import summarise
+from statclf.base.surroundings import complete_call
 from statclf.errors import StatclfError
-from statclf.formulas.formula import Formula, sides, two_sided
+from statclf.formulas.formula import Formula, formula_text, sides, two_sided
 from statclf.formulas.frame import model_frame
 from statclf.formulas.terms import Terms, expand, updated
-from statclf.inputs.accepted import Contrasts, FrameLike, Functions, VectorLike
+from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import column_names
 from statclf.models.core.fit import Fit
 from statclf.models.core.likelihood import LogLik
 from statclf.models.core.record import Record
+from statclf.printing.cells import counts_from_zero
+from statclf.printing.matrices import marked_as_matrix
 
 
 def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -28,10 +31,13 @@ def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
     found = getattr(fit, verb)
     method: Callable[..., Any] = found if inspect.ismethod(found) else lambda: found
     try:
-        return method(*args, **kwargs)
+        result = method(*args, **kwargs)
     except TypeError:
         matched(verb, inspect.signature(method), args, kwargs)
         raise
+    # R gives a matrix wherever these verbs give a frame. Rows that count from 0 print better in a frame.
+    is_labelled = isinstance(result, pd.DataFrame) and not counts_from_zero(result.index)
+    return marked_as_matrix(result.copy(deep=False)) if is_labelled else result
 
 
 @checks_arguments
@@ -242,6 +248,7 @@ def model_matrix(
     *,
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
 ) -> pd.DataFrame:
     """The columns of a fit, or those that a formula makes of the complete rows of `data`.
 
@@ -252,13 +259,14 @@ def model_matrix(
     Mazda RX4               1 2.620            1            0
     Mazda RX4 Wag           1 2.875            1            0
     """
-    if isinstance(object, str):
+    if isinstance(formula := formula_text(object), str):
+        given = complete_call({"formula": formula, "data": data, "env": env})
         frame = model_frame(
-            object, data, contrasts=contrasts, functions=functions, needs_response=False, keeps_unused_levels=True
+            **given, contrasts=contrasts, functions=functions, needs_response=False, keeps_unused_levels=True
         )
-        return frame.matrix()
-    if contrasts is not None or functions is not None:
-        raise StatclfError("A fit has its own contrasts and functions. Give them with a formula, or use update().")
+        return marked_as_matrix(frame.matrix())
+    if contrasts is not None or functions is not None or env is not None:
+        raise StatclfError("A fit has its own contrasts, functions and env. Give them with a formula, or use update().")
     return _apply("model_matrix", object, data)
 
 

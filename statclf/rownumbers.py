@@ -62,8 +62,9 @@ class RowNumbers:
     # What `-i` was made from, so that a call can show it by name.
     _opposite: "RowNumbers | None" = None
 
-    def __init__(self, values: Any) -> None:
+    def __init__(self, values: Any, *, names: list[str] | None = None) -> None:
         self._numbers = _checked(values)
+        self._names = names  # which only the printout shows
         # The signs cannot tell "exclude nothing" from "keep nothing".
         self._excludes: bool = values._excludes if isinstance(values, RowNumbers) else bool((self._numbers < 0).any())
 
@@ -95,8 +96,16 @@ class RowNumbers:
 
     def __repr__(self) -> str:
         if not len(self):
-            return "integer(0)"
+            return "integer(0)" if self._names is None else "named integer(0)"
         texts = [str(number) for number in self._numbers.tolist()]
+        if self._names is not None:
+            width = max(map(len, [*texts, *map(str, self._names)]))
+            per_line = max(1, settings.width // (width + 1))
+            return "\n".join(
+                " ".join(str(text).rjust(width) for text in line[start : start + per_line])
+                for start in range(0, len(texts), per_line)
+                for line in (self._names, texts)
+            )
         width, margin = max(map(len, texts)), len(f"[{len(texts)}]")
         per_line = max(1, (settings.width - margin) // (width + 1))
         return "\n".join(

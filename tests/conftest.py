@@ -18,3 +18,5 @@ def close_figures():
     yield
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
+    if devices := sys.modules.get("statclf.plots.devices"):
+        devices.par(mfrow=(1, 1))

@@ -9,6 +9,7 @@ import pytest
 from matplotlib import pyplot
 
 import statclf
+import statclf.r
 import statclf.sklearn
 
 PUBLIC = {name: getattr(statclf, name) for name in statclf.__all__}
@@ -16,16 +17,21 @@ PUBLIC |= {name: getattr(statclf.sklearn, name) for name in statclf.sklearn.__al
 CALLABLES = [name for name, value in PUBLIC.items() if not (inspect.isclass(value) and issubclass(value, Exception))]
 
 
-@pytest.mark.parametrize("name", CALLABLES)
+BASE_R = [name for name in statclf.r.__all__ if name not in PUBLIC and callable(getattr(statclf.r, name))]
+PUBLIC |= {name: getattr(statclf.r, name) for name in BASE_R}
+WITH_EXAMPLES = CALLABLES + [name for name in BASE_R if ">>>" in PUBLIC[name].__doc__]
+
+
+@pytest.mark.parametrize("name", CALLABLES + BASE_R)
 def test_help_names_the_counterpart_in_r(name):
     assert re.search(r"^R: \S", inspect.getdoc(PUBLIC[name]), re.M)
 
 
-@pytest.mark.parametrize("name", CALLABLES)
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
 def test_the_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     matplotlib.use("Agg")
-    namespace = {each: getattr(statclf, each) for each in statclf.__all__}
+    namespace = {each: getattr(statclf.r, each) for each in statclf.r.__all__}
     example = doctest.DocTestParser().get_doctest(inspect.getdoc(PUBLIC[name]), namespace, name, None, 0)
     assert any(re.search(rf"\b{name}\b", line.source) for line in example.examples)
     report = []

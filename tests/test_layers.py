@@ -16,7 +16,10 @@ from statclf.models.core.fit import Fit
 PACKAGE = Path(statclf.__file__).parent
 LAYERS = [
     *(
+        "__main__",
         "sklearn",
+        "porting",
+        "r",
         "__init__",
         "plots",
         "reports",

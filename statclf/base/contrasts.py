@@ -10,6 +10,7 @@ from statclf.errors import StatclfError
 from statclf.formulas.contrasts import contrast_for
 from statclf.inputs.factors import as_factor, has_polynomial_contrasts, labels_of
 from statclf.inputs.vectors import as_vector, kind_of
+from statclf.printing.matrices import marked_as_matrix
 from statclf.rlang.values import MAX_COLUMNS
 
 
@@ -36,4 +37,4 @@ def contrasts(x: Any) -> pd.DataFrame:
         raise StatclfError(f"Contrasts need from 2 to {MAX_COLUMNS:,} levels, and x has {len(labels):,}.")
     contrast = contrast_for(labels, has_polynomial_contrasts(factor.dtype))
     matrix = np.column_stack([contrast.column(index) for index in range(len(contrast.names))])
-    return pd.DataFrame(matrix, labels, list(contrast.names))
+    return marked_as_matrix(pd.DataFrame(matrix, labels, list(contrast.names)))

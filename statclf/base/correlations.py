@@ -13,6 +13,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_numbers, check_lengths
+from statclf.printing.matrices import marked_as_matrix
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 
@@ -44,7 +45,11 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
     r, constant = _pairwise(a, b, method) if pairwise else _correlations(*_usable_rows(a, b, use), method)
     if constant:
         warn("The standard deviation is zero, so a correlation is missing.")
-    return float(r[0, 0]) if dim(x) is None and dim(y) is None else pd.DataFrame(r, left.columns, right.columns)
+    return (
+        float(r[0, 0])
+        if dim(x) is None and dim(y) is None
+        else marked_as_matrix(pd.DataFrame(r, left.columns, right.columns))
+    )
 
 
 def _columns(values: Any, name: str) -> pd.DataFrame:

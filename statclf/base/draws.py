@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments
+from statclf.base import poissons
 from statclf.base.binomials import binomials
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
+from statclf.inputs.accepted import VectorLike
+from statclf.inputs.factors import as_class_vector
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.rows import count_rows, take_rows
@@ -18,6 +21,7 @@ from statclf.random import LARGEST_INTEGER, normals, sample_positions, uniforms
 from statclf.rownumbers import RowNumbers
 
 _LARGEST_POPULATION = 4.5e15
+_LARGEST_MEAN = 1e9  # beyond which the probability of a count loses digits
 
 
 @checks_arguments
@@ -69,6 +73,56 @@ def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
     _require(whole, f"size must be a whole number from 0 to {_LARGEST_POPULATION:g}.")
     _require((chance >= 0) & (chance <= 1), "prob must lie between 0 and 1.")
     return binomials(trials, chance)
+
+
+@checks_arguments
+def rexp(n: float | VectorLike, rate: float | VectorLike = 1) -> np.ndarray:
+    """`n` exponential numbers, whose mean is 1 / `rate`.
+
+    R: `stats::rexp`.
+    """
+    (rates,) = _parameters(n, rate=rate)
+    _require(rates > 0, "rate must be positive.")
+    return np.array([poissons.exponential() for _ in rates]) * (1 / rates)
+
+
+@checks_arguments
+def rpois(n: float | VectorLike, lambda_: float | VectorLike) -> np.ndarray:
+    """`n` Poisson counts with the mean `lambda_`.
+
+    R: `stats::rpois`.
+    """
+    (means,) = _parameters(n, lambda_=lambda_)
+    _require((means >= 0) & (means <= _LARGEST_MEAN), f"lambda_ must lie from 0 to {_LARGEST_MEAN:g}.")
+    return np.array([poissons.poisson(mean) for mean in means.tolist()], dtype=np.int64)
+
+
+@checks_arguments
+def sample_split(Y: VectorLike, SplitRatio: float = 2 / 3) -> np.ndarray:
+    """A mask that chooses the share `SplitRatio` of each class of `Y` at random. From 1 up, it is a number of rows.
+
+    R: `caTools::sample.split`.
+
+    >>> set_seed(1)
+    >>> table(sample_split(data("iris").Species, 0.8))
+    <BLANKLINE>
+    FALSE  TRUE
+       30   120
+    """
+    if getattr(as_pandas(Y), "ndim", 1) == 2:
+        raise StatclfError("Y must be one column, such as the response. Of a frame, R would split the columns.")
+    codes, classes = pd.factorize(as_class_vector(Y, "Y"), use_na_sentinel=False)
+    ratio = as_number(SplitRatio, "SplitRatio", 0, len(codes))
+    share = ratio / len(codes) if ratio >= 1 else ratio
+    # With about a class for each row, as in a numeric response, the rows are drawn as one.
+    codes = codes if 1 < len(classes) <= len(codes) / 2 else np.zeros(len(codes), dtype=int)
+    chosen = np.zeros(len(codes), dtype=bool)
+    for rows in pd.Series(codes).groupby(codes).indices.values():
+        chosen[rows[np.argsort(uniforms(len(rows)), kind="stable")[: max(round(share * len(rows)), 1)]]] = True
+    if ratio >= 1 and (excess := int(chosen.sum() - ratio)):
+        pool = np.flatnonzero(chosen == (excess > 0))
+        chosen[pool[sample_positions(len(pool), abs(excess))]] = excess < 0
+    return chosen
 
 
 def _parameters(n: Any, **given: Any) -> list[np.ndarray]:

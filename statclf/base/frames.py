@@ -23,6 +23,7 @@ from statclf.inputs.matrices import are_names, as_frame
 from statclf.inputs.rows import count_rows, indexable, row_positions, take_rows
 from statclf.inputs.vectors import as_number, as_numbers, as_vector, check_lengths, holds_times, one_dimensional
 from statclf.printing.cells import counts_from_zero
+from statclf.printing.matrices import is_matrix, marked_as_matrix
 from statclf.rownumbers import RowNumbers
 
 
@@ -81,6 +82,8 @@ def names(x: Any) -> np.ndarray | None:
         found = column_names(x, "x")
     elif isinstance(x, pd.Series):
         found = labels_of(x.index) if _is_named(x) else []
+    elif isinstance(x, RowNumbers):
+        found = x._names or []
     elif isinstance(x, Table):
         found = labels_of(x.labels[0]) if x.ndim == 1 else []
     elif isinstance(x, Mapping):
@@ -213,10 +216,12 @@ def cbind(*columns: Any, **named: Any) -> pd.DataFrame:
     index = next(labelled, _plain_labels([value for _, value in given], n))
     filled = [block if len(block) == n else block.take(np.zeros(n, dtype=int)) for block in blocks]
     frame = pd.concat([block.reset_index(drop=True) for block in filled], axis=1, ignore_index=True).set_axis(index)
-    if not any(isinstance(value, pd.DataFrame) or is_foreign_frame(value) for _, value in given):
-        frame = _as_matrix(frame)
     labels = [label for block in blocks for label in block.columns]
-    return frame if all(label == "" for label in labels) else frame.set_axis(labels, axis=1)
+    frame = frame if all(label == "" for label in labels) else frame.set_axis(labels, axis=1)
+    has_frame = any(
+        is_foreign_frame(each) or (isinstance(each, pd.DataFrame) and not is_matrix(each)) for _, each in given
+    )
+    return frame if has_frame else marked_as_matrix(_as_matrix(frame))
 
 
 def _plain_labels(values: list[object], length: int) -> pd.Index:
@@ -248,9 +253,9 @@ def _block(value: Any, name: str | None, what: str) -> pd.DataFrame:
 def _as_matrix(frame: pd.DataFrame) -> pd.DataFrame:
     """Vectors alone make a matrix in R: a factor becomes its codes, and booleans among numbers 0 and 1."""
     all_logical = all(dtype.kind == "b" for dtype in frame.dtypes)
-    for label, column in list(frame.items()):
+    for place, (_, column) in enumerate(list(frame.items())):
         if isinstance(column.dtype, pd.CategoricalDtype):
-            frame[label] = np.where(column.isna(), np.nan, column.cat.codes + 1.0)
+            frame.isetitem(place, np.where(column.isna(), np.nan, column.cat.codes + 1.0))
         elif column.dtype.kind == "b" and not all_logical:
-            frame[label] = as_numbers(column, "A column")
+            frame.isetitem(place, as_numbers(column, "A column"))
     return frame

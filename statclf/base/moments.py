@@ -14,6 +14,7 @@ from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_number, as_numbers
 from statclf.numerics.scaling import mean_of, present_sums, spread_of, squares_about
+from statclf.printing.matrices import marked_as_matrix
 
 
 @checks_arguments
@@ -79,7 +80,7 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     if isinstance(x, pd.Series):
         return pd.Series(columns[0], x.index, name=x.name, copy=False)
     if isinstance(x, pd.DataFrame):
-        return pd.DataFrame(columns.T, x.index, x.columns, copy=False)
+        return marked_as_matrix(pd.DataFrame(columns.T, x.index, x.columns, copy=False))
     return columns[0] if is_vector else columns.T
 
 

@@ -44,11 +44,13 @@ def contrast_for(labels: list[str], ordered: bool, given: Any = None, base: int 
         if base > len(labels):
             raise StatclfError(f"The base level is number {base}, but the factor has {len(labels)} levels.")
         return dummies(labels, without=base - 1)
+    if name == "contr.SAS":
+        return dummies(labels, without=len(labels) - 1)
     if name == "contr.poly":
         return _polynomial(len(labels))
-    from formulaic.transforms.contrasts import HelmertContrasts, SumContrasts
+    from formulaic.transforms.contrasts import DiffContrasts, HelmertContrasts, SumContrasts
 
-    coding = SumContrasts() if name == "contr.sum" else HelmertContrasts()
+    coding = {"contr.sum": SumContrasts, "contr.helmert": HelmertContrasts, "contr.diff": DiffContrasts}[name]()
     weights = np.asarray(coding.get_coding_matrix(labels), dtype=float)
     return Contrast(tuple(str(number) for number in range(1, len(labels))), len(labels), weights=weights)
 

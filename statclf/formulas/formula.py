@@ -1,9 +1,17 @@
 """A formula's two sides, its printed form, and what its dots stand for."""
 
+import sys
+from typing import TYPE_CHECKING, TypeVar
+
 from statclf.errors import StatclfError
-from statclf.rlang.deparser import deparse
+from statclf.rlang.deparser import deparse, quoted_name
 from statclf.rlang.parser import parse
 from statclf.rlang.tree import Chain, Expression, Invocation, Name, Parenthesised, Subscript, Unary, names_in
+
+if TYPE_CHECKING:
+    from formulaic.parser.types import Factor, Term
+
+Given = TypeVar("Given")
 
 DOT = Name(".")
 
@@ -19,8 +27,37 @@ def two_sided(response: Expression | None, predictors: Expression) -> Formula:
     return Formula(deparse(Unary("~", predictors) if response is None else Chain(response, (("~", predictors),))))
 
 
+def formula_text(given: Given) -> Given | str:
+    """A `formulaic.Formula` as text, to be read by R's grammar like any other. Anything else is returned as it is."""
+    formulaic = sys.modules.get("formulaic")
+    if formulaic is None or not isinstance(given, formulaic.Formula):
+        return given
+    left, right = getattr(given, "lhs", ()), getattr(given, "rhs", given)
+    if (
+        not isinstance(right, formulaic.SimpleFormula)
+        or not isinstance(left, formulaic.SimpleFormula | tuple)
+        or len(left) > 1
+    ):
+        raise StatclfError("A formulaic.Formula must have at most one response, and one right-hand side.")
+    terms = list(map(_term_text, right))
+    others = [term for term in terms if term != "1"]
+    summands = (others or ["1"]) if "1" in terms else ["0", *others]
+    return f"{''.join(map(_term_text, left))} ~ {' + '.join(summands)}".strip()
+
+
+def _term_text(term: "Term") -> str:
+    def text(factor: "Factor") -> str:
+        if factor.eval_method.value == "lookup":
+            return quoted_name(factor.expr)
+        # formulaic has dropped the braces of {x ** 2}, without which its operators would cross terms.
+        return f"I({factor.expr})" if isinstance(parse(factor.expr), Chain | Unary) else factor.expr
+
+    return ":".join(map(text, term.factors))
+
+
 def sides(formula: object) -> tuple[Expression | None, Expression]:
     """The response, if there is one, and the right-hand side."""
+    formula = formula_text(formula)
     if not isinstance(formula, str):
         raise StatclfError(f'The formula must be a string such as "y ~ x + z", not a {type(formula).__name__}.')
     match parse(str(formula)):

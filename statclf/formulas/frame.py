@@ -213,9 +213,11 @@ def read_request(
     offset: Any = None,
     na_action: Any = None,
     functions: Mapping[str, Callable[..., Any]] | None = None,
+    env: Mapping[str, object] | None = None,
     needs_response: bool = True,
     keeps_missing_predictors: bool = False,
 ) -> tuple[Request, Memory]:
+    """`env` holds only constants here: its values for each row have been made columns of the data."""
     names, action = column_names(data, "data"), as_na_action(na_action)
     texts = (formula, subset, weights, offset)
     try:
@@ -231,13 +233,13 @@ def read_request(
     except StatclfError:
         refuse_bare_names(texts, names)
         raise
-    if not request.names <= {*names, *BUILT_IN_NAMES}:
+    if not request.names <= {*names, *BUILT_IN_NAMES, *(env or ())}:
         refuse_bare_names(texts, names)
     if needs_response and terms.response is None:
         raise StatclfError(f"The formula {terms.formula} has no response. Write one before the ~.")
     if not isinstance(functions, Mapping | None) or not all(map(callable, (functions or {}).values())):
         raise StatclfError('functions must be a dict of functions by name, such as {"cube": lambda x: x**3}.')
-    return request, Memory(dict(functions or {}))
+    return request, Memory.of(functions, env)
 
 
 def parsed_argument(given: Any) -> Any:

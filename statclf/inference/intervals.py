@@ -25,6 +25,7 @@ from statclf.models.regression.family_estimate import HasFamily, Regression
 from statclf.numerics.glm.firth import maximise_penalised
 from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.separation import separating_cone
+from statclf.printing.matrices import marked_as_matrix
 from statclf.rownumbers import RowNumbers
 
 Parm: TypeAlias = str | Sequence[str] | RowNumbers
@@ -114,7 +115,9 @@ def _frame(limits: np.ndarray, parameters: Parameters, columns: np.ndarray, tail
     decimals = max(
         len(np.format_float_positional(100 * tail, 3, fractional=False, trim="-").partition(".")[2]) for tail in tails
     )
-    return pd.DataFrame(limits, np.array(parameters.names)[columns], [f"{100 * tail:.{decimals}f} %" for tail in tails])
+    return marked_as_matrix(
+        pd.DataFrame(limits, np.array(parameters.names)[columns], [f"{100 * tail:.{decimals}f} %" for tail in tails])
+    )
 
 
 def _profile_limit(fit: Fit, parameters: Parameters, place: int, z: float) -> float:

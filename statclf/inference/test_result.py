@@ -8,6 +8,7 @@ import pandas as pd
 import scipy
 
 from statclf.errors import one_of
+from statclf.inputs.vectors import as_number
 from statclf.models.core.record import Record
 from statclf.printing.numbers import format_number, format_numbers, format_pvalues
 from statclf.printing.vectors import named_vector_text
@@ -46,7 +47,12 @@ class TestResult(Record):
         figures = [f"{name} = {format_number(value, max(1, digits - 2))}" for name, value in named]
         figures.append(f"p-value {p_value_text(self.p_value, max(1, digits - 3))}")
         width = int(0.9 * settings.width) - 1
-        lines = ["", *(f"\t{line}" for line in textwrap.wrap(self.method, width)), "", f"data:  {self.data_name}"]
+        lines = [
+            "",
+            *(f"\t{line}" for line in textwrap.wrap(self.method.strip(), width)),
+            "",
+            f"data:  {self.data_name}",
+        ]
         lines += textwrap.wrap(", ".join(figures), width, break_on_hyphens=False)
         if self.alternative is not None:
             lines.append(f"alternative hypothesis: {self._alternative_text()}")
@@ -66,8 +72,30 @@ class TestResult(Record):
 
 def as_alternative(given: object) -> str:
     return one_of(
-        given.replace("_", ".") if isinstance(given, str) else given, "alternative", ("two.sided", "less", "greater")
+        given.replace("_", ".").replace("-", ".") if isinstance(given, str) else given,
+        "alternative",
+        ("two.sided", "less", "greater"),
     )
+
+
+def tail_beyond(conf_level: float, alternative: str) -> float:
+    """The probability that a confidence interval leaves beyond each of its finite ends."""
+    return (1 - as_number(conf_level, "conf_level", 0, 1)) / (2 if alternative == "two.sided" else 1)
+
+
+def opened(low: float, high: float, alternative: str) -> np.ndarray:
+    """The interval of a one-sided test has only one end."""
+    return np.array([-np.inf if alternative == "less" else low, np.inf if alternative == "greater" else high])
+
+
+def interval_about(estimate: float, error: float, df: float, conf_level: float, alternative: str) -> np.ndarray:
+    reach = error * scipy.stats.t.isf(tail_beyond(conf_level, alternative), df)
+    return opened(estimate - reach, estimate + reach, alternative)
+
+
+def from_tails(below: float, above: float, alternative: str) -> float:
+    """The p-value, given the probabilities of a statistic at most and at least as large."""
+    return float({"less": below, "greater": above, "two.sided": min(1, 2 * min(below, above))}[alternative])
 
 
 def tail_probability(statistic: float, df: float, alternative: str) -> float:

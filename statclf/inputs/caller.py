@@ -15,3 +15,9 @@ def caller_name(value: object) -> str | None:
     ]
     mentioned = frame.f_code.co_names + frame.f_code.co_varnames
     return next((name for name in names if name in mentioned), names[0] if names else None)
+
+
+def argument_name(value: object) -> str | None:
+    """What to call a vector on an axis or in a printout: the caller's name for it, or else the name of its column."""
+    column = getattr(value, "name", None)
+    return caller_name(value) or (column if isinstance(column, str) else None)

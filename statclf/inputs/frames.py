@@ -10,6 +10,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.foreign import foreign_frame, foreign_names, is_foreign_frame, refuse_dask
 from statclf.inputs.foreign import is_dask as is_dask
 from statclf.inputs.labels import Positions, check_same_order
+from statclf.inputs.matrix_rows import as_matrix_rows
 from statclf.inputs.vectors import as_array, check_lengths, one_dimensional
 
 
@@ -46,9 +47,7 @@ def _of_columns(data: Mapping[Any, Any], name: str, wanted: Collection[str] | No
     given = {key: pd.Series(value) if isinstance(value, Mapping) else value for key, value in data.items()}
     columns = {key: value for key, value in given.items() if wanted is None or str(key) in wanted}
     columns |= {
-        key: _column(value, f"'{key}' in {name}", may_be_unused=wanted is None)
-        for key, value in columns.items()
-        if not pd.api.types.is_scalar(value)
+        key: _column(value, f"'{key}' in {name}") for key, value in columns.items() if not pd.api.types.is_scalar(value)
     }
     lengths = {
         str(key): len(value)
@@ -56,7 +55,7 @@ def _of_columns(data: Mapping[Any, Any], name: str, wanted: Collection[str] | No
         if hasattr(value, "__len__") and getattr(value, "ndim", 1) != 0 and not pd.api.types.is_scalar(value)
     }
     check_lengths(lengths)
-    series = {key: value for key, value in given.items() if isinstance(value, pd.Series)}
+    series = {key: value for key, value in given.items() if isinstance(value, pd.Series | pd.DataFrame)}
     # The first Series gives the frame its row labels, so it must agree with the others even if it is not wanted.
     paired = [key for place, key in enumerate(series) if place == 0 or key in columns]
     check_same_order({f"'{key}'": series[key] for key in paired})
@@ -64,12 +63,14 @@ def _of_columns(data: Mapping[Any, Any], name: str, wanted: Collection[str] | No
     return pd.DataFrame(columns, labels)
 
 
-def _column(values: Any, name: str, may_be_unused: bool) -> Any:
+def _column(values: Any, name: str) -> Any:
     if isinstance(values, Set | Iterator):
         raise StatclfError(f"{name} must be a list, an array or a Series, not a {type(values).__name__}.")
-    if may_be_unused and isinstance(values, list | tuple | np.ndarray):
-        # A matrix is a column of rows, as a Polars list is. A formula that uses it is refused.
-        array = as_array(values, name)
-        values = np.fromiter(values, object, len(array)) if array.shape[1:] not in ((), (1,)) else array
+    if isinstance(values, list | tuple | np.ndarray):
+        values = as_array(values, name) if np.ndim(values[:1]) > 1 else values
+        if np.ndim(values[:1]) > 1:
+            values = pd.DataFrame(np.reshape(values, (len(values), -1)))
+    if isinstance(values, pd.DataFrame) and values.shape[1] != 1:
+        return as_matrix_rows(values)
     array = one_dimensional(values, name)
     return pd.Series(array).infer_objects().array if array.dtype == object else array

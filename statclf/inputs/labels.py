@@ -25,7 +25,7 @@ class Positions(pd.RangeIndex):
 
 def is_made_up(labels: pd.Index) -> bool:
     """Whether these labels only stand in for those that the input lacked."""
-    return isinstance(labels, Positions) and counts_from_zero(labels)
+    return isinstance(labels, Positions) and labels.start in (0, 1) and labels.step == 1
 
 
 def check_same_order(vectors: Mapping[str, object]) -> None:

@@ -121,6 +121,8 @@ def is_finite(number: Any) -> bool:
 
 def as_number(value: Any, name: str, least: float = -np.inf, most: float = np.inf) -> float:
     """One finite number in the closed range."""
+    if hasattr(value, "to_numpy") and np.size(array := value.to_numpy()) == 1:
+        value = array
     if isinstance(value, np.ndarray) and value.size == 1:
         value = value.item()
     if not isinstance(value, numbers.Real) or not is_finite(value):

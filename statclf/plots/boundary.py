@@ -19,13 +19,13 @@ from statclf.plots.canvas import (
     ink,
     legend,
     legend_width,
-    library,
     name_axes,
     one_axes,
     plain_log_ticks,
     space_ticks,
 )
 from statclf.plots.columns import Column, factor_column
+from statclf.plots.devices import library
 from statclf.plots.marks import GREY, marker_keys, points, style
 from statclf.plots.predictions import PlottedModel, warnings_of_a_plot
 from statclf.plots.variables import PlotVariables

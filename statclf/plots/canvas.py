@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from statclf.errors import StatclfError, brief, from_extra
+from statclf.errors import StatclfError, brief
+from statclf.plots.devices import library, new_figure, next_panel
 
 # Without these, matplotlib reads what lies between two dollar signs as mathematics.
 LITERAL = {"parse_math": False, "usetex": False}
@@ -16,19 +17,20 @@ _LEGEND_ROWS, _LEGEND_COLUMNS, _LONGEST_KEY = 18, 3, 48
 _LEGEND_ROW = 7  # keys side by side
 
 
-def library(module: str) -> Any:
-    return from_extra(f"matplotlib.{module}", "plots", "Plotting")
-
-
 def one_axes(ax: Any, size: tuple[float, float] = (6.4, 4.4)) -> Any:
     return several_axes(ax, 1, 1, size)[0]
 
 
 def several_axes(ax: Any, count: int, columns: int, size: tuple[float, float]) -> list[Any]:
-    """The user's Axes row by row, or those of a new figure with panels of that size in inches."""
+    """The user's Axes row by row, or those of a new figure with panels of that size in inches.
+
+    A plot of one panel takes the next of those that `par` has laid out.
+    """
+    if ax is None and count == 1:
+        return [next_panel(size)]
     if ax is None:
         rows = math.ceil(count / columns)
-        figure = library("pyplot").figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+        figure = new_figure((size[0] * columns, size[1] * rows))
         grid = figure.add_gridspec(rows, columns)
         return [figure.add_subplot(grid[place]) for place in range(count)]
     given = list(np.asarray(ax, dtype=object).ravel())
@@ -48,7 +50,7 @@ def legend_width(labels: Sequence[str]) -> float:
 
 def drawn(axes: Sequence[Any]) -> Any:
     """What a plot returns: its Axes, or the Figure if it has several."""
-    return axes[0] if len(axes) == 1 else axes[0].figure
+    return axes[0] if len(axes) == 1 else axes[-1].figure
 
 
 def name_axes(ax: Any, x: str, y: str, title: str = "") -> None:
@@ -154,9 +156,3 @@ def legend(owner: Any, handles: Sequence[Any], labels: Sequence[str], title: str
     if title:
         box.set_title(shortened(title), {"size": "small"})
         box.get_title().set(**LITERAL)
-
-
-def round_step(rough: float) -> float:
-    """1, 2 or 5 times a power of ten, as R's `pretty` chooses."""
-    power = 10.0 ** math.floor(math.log10(rough))
-    return power * (1, 2, 5, 10)[np.searchsorted([1.4, 2.8, 7], rough / power)]

@@ -10,7 +10,8 @@ import pandas as pd
 from statclf.errors import StatclfError, brief, quoted
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.vectors import as_number, as_vector, kind_of
-from statclf.plots.canvas import library, name_ticks
+from statclf.plots.canvas import name_ticks
+from statclf.plots.devices import library
 from statclf.plots.marks import private_random
 from statclf.printing.numbers import as_character
 from statclf.rlang.times import as_pandas_times, on_scale

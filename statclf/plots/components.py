@@ -1,17 +1,22 @@
 """Principal components: their variances, and rows and variables on two of them."""
 
 from functools import singledispatch
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from statclf.arguments import checks_arguments
-from statclf.errors import StatclfError
-from statclf.inputs.accepted import VectorLike
+from statclf.errors import StatclfError, one_of
+from statclf.inputs.accepted import NewData, VectorLike
 from statclf.inputs.vectors import as_count, as_number, as_numbers
 from statclf.models.components.prcomp import Prcomp
+from statclf.models.components.regression import ComponentRegression
+from statclf.models.components.validation import ValidationCurves, curves
 from statclf.models.core.interface import kind_of_result
-from statclf.plots.canvas import LITERAL, halo, name_axes, one_axes, shortened, whole_ticks
+from statclf.plots.canvas import LITERAL, halo, legend, name_axes, one_axes, shortened, whole_ticks
+from statclf.plots.graphics.coordinates import Coordinates
+from statclf.plots.graphics.panel import PlotOptions
+from statclf.plots.graphics.scatter import lines, scatter_plot
 from statclf.plots.marks import BLUE, RED, points
 
 if TYPE_CHECKING:
@@ -88,3 +93,39 @@ def _of_components(fit: Prcomp, choices: VectorLike, scale: float, ax: Any) -> A
     shares = fit.sdev**2 / np.sum(fit.sdev**2)
     name_axes(ax, *(f"PC{place + 1} ({shares[place]:.0%})" for place in chosen))
     return ax
+
+
+def plot_validation(x: ValidationCurves, **options: Unpack[PlotOptions]) -> "Axes":
+    """A line for each estimate of the error, against the number of components."""
+    (first, *others), (response,), _ = x.val.labels
+    values = x.val.to_numpy(float)[:, 0]
+    usual = {"type": "l", "main": response, "ylim": (np.nanmin(values), np.nanmax(values))} | dict(options)
+    ax = scatter_plot(Coordinates(x.comps, values[0], "number of components", x.type), usual.pop("type"), usual)
+    for number, line in enumerate(values[1:], 2):
+        lines(x.comps, line, col=number, lty=number, ax=ax)
+    whole_ticks(ax.xaxis)
+    if others and len(ax.lines) > len(others):
+        legend(ax, ax.lines[-len(values) :], [str(first), *map(str, others)], loc="best")
+    return ax
+
+
+@checks_arguments
+def validationplot(
+    object: ComponentRegression,
+    val_type: str = "RMSEP",
+    estimate: str | VectorLike | None = None,
+    newdata: NewData | None = None,
+    ncomp: VectorLike | float | None = None,
+    *,
+    intercept: bool = True,
+    **options: Unpack[PlotOptions],
+) -> "Axes":
+    """Draw the "RMSEP", "MSEP" or "R2" of a `pcr` or `plsr` fit against its number of components.
+
+    R: `pls::validationplot`.
+
+    >>> validationplot(pcr("mpg ~ .", data=data("mtcars"), validation="LOO"), val_type="MSEP").get_ylabel()
+    'MSEP'
+    """
+    kind = one_of(val_type, "val_type", ("RMSEP", "MSEP", "R2"))
+    return plot_validation(curves(kind, object, estimate, newdata, ncomp, intercept), **options)

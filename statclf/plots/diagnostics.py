@@ -1,7 +1,7 @@
 """R's six diagnostic panels for `lm` and `glm`."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -21,16 +21,32 @@ from statclf.plots.canvas import (
     legend,
     name_axes,
     name_ticks,
-    round_step,
+    one_axes,
     several_axes,
     shortened,
     space_ticks,
     whole_ticks,
 )
+from statclf.plots.devices import has_panels
+from statclf.plots.graphics.panel import PEN_ARGUMENTS, RESTYLING_ARGUMENTS, Panel, PlotOptions, check_options
+from statclf.plots.graphics.pens import Pen
+from statclf.plots.graphics.pretty import round_step
 from statclf.plots.labels import name_points
 from statclf.plots.lowess import lowess
-from statclf.plots.marks import BLUE, GREY, MOST_POINTS, RED, note_thinning, points, thinned
+from statclf.plots.marks import (
+    BLUE,
+    GREY,
+    MOST_POINTS,
+    RED,
+    note_thinning,
+    pen_for_points,
+    points,
+    styled_points,
+    thinned,
+)
 
+_OWN_ARGUMENTS = ("which", "id_n", "qqline", "cook_levels", "add_smooth", "ax")
+_SMOOTH_LWD = 1.7
 _GUIDE = {"color": GREY, "linestyle": ":", "linewidth": 1}
 _CONTOUR = {"color": GREY, "linestyle": "--", "linewidth": 0.8, "scalex": False, "scaley": False}
 
@@ -43,30 +59,49 @@ def plot_diagnostics(
     qqline: bool = True,
     cook_levels: Any = (0.5, 1),
     add_smooth: bool = True,
-    ax: Any = None,
+    **options: Unpack[PlotOptions],
 ) -> Any:
     """The panels in `which`, with the `id_n` most extreme rows of each labelled.
 
     1 is residuals against fitted values, 2 their quantiles, 3 their spread, 4 Cook's distances, 5 residuals against
     leverage, with contours of Cook's distance at `cook_levels`, and 6 Cook's distance against leverage.
+    `col`, `pch`, `cex` and `bg` style the points, and `lty` and `lwd` the smooth.
     """
+    check_options("plot", options, [*_OWN_ARGUMENTS, *PEN_ARGUMENTS, *RESTYLING_ARGUMENTS])
+    ax = options.pop("ax", None)
+    panel = Panel.of("plot", options, PEN_ARGUMENTS)
     numbers = sorted({as_count(number, "which", 1, 6) for number in as_numbers(which, "which")})
     if not numbers:
         raise StatclfError("which must name at least one of the panels 1 to 6.")
     levels = as_numbers(cook_levels, "cook_levels")
     if not (np.isfinite(levels) & (levels > 0)).all():
         raise StatclfError(f"cook_levels must be positive numbers, not {listing(levels)}.")
-    options = as_count(id_n, "id_n", 0, 100), as_flag(qqline, "qqline"), levels, as_flag(add_smooth, "add_smooth")
-    panels = _Panels(fit, _rows_of(fit), *options)
+    rows = _rows_of(fit)
+    panels = _Panels(
+        fit=fit,
+        rows=rows,
+        id_n=as_count(id_n, "id_n", 0, 100),
+        qqline=as_flag(qqline, "qqline"),
+        cook_levels=levels,
+        add_smooth=as_flag(add_smooth, "add_smooth"),
+        panel=panel,
+        pen=pen_for_points(len(rows), options),
+        smooth=Pen.of(col=RED, lty=options.get("lty"), lwd=options.get("lwd", _SMOOTH_LWD)),
+    )
     if numbers != [1]:
         _check_residuals(panels.rows)
     columns = 2 if len(numbers) == 4 else min(len(numbers), 3)
-    axes = several_axes(ax, len(numbers), columns, (6.4, 4.4) if len(numbers) == 1 else (4.4, 3.5))
+    fills_panels = ax is None and has_panels()
+    if fills_panels:
+        axes = [one_axes(None) for _ in numbers]
+    else:
+        axes = several_axes(ax, len(numbers), columns, (6.4, 4.4) if len(numbers) == 1 else (4.4, 3.5))
     drawers = [panels.residuals, panels.quantiles, panels.spread, panels.cook, panels.leverage, panels.cook_by_leverage]
     for number, each in zip(numbers, axes, strict=True):
         drawers[number - 1](each)
         space_ticks(each)
-    if ax is None:
+        panel.restyle(each)
+    if ax is None and not fills_panels:
         model = f"{fit.call.name}({shortened(str(fit.formula), 70)})"
         axes[0].figure.supxlabel(model, fontsize="small", **LITERAL)
     return drawn(axes)
@@ -106,6 +141,9 @@ class _Panels:
     qqline: bool
     cook_levels: np.ndarray
     add_smooth: bool
+    panel: Panel
+    pen: Pen | None  # None unless the user has styled the points
+    smooth: Pen
 
     @property
     def is_glm(self) -> bool:
@@ -121,14 +159,18 @@ class _Panels:
 
     def scatter(self, ax: Any, x: Any, y: Any, *, smooths: bool = True) -> None:
         x, y = np.asarray(x), np.asarray(y)
-        points(ax, x, y)
+        if self.pen is None:
+            points(ax, x, y)
+        else:
+            styled_points(ax, x, y, self.pen)
         if smooths and self.add_smooth:
             known = np.isfinite(x) & np.isfinite(y)
             # Robustness would treat the rarer outcome of a binary response as outliers.
-            ax.plot(*lowess(x[known], y[known], 0 if self.is_glm else 3), color=RED, label="lowess")
+            ax.plot(*lowess(x[known], y[known], 0 if self.is_glm else 3), label="lowess", **self.smooth.line())
         ax.margins(y=0.08)
 
     def name_extremes(self, ax: Any, x: Any, y: Any, size: Any) -> None:
+        self.panel.set_limits(ax)
         size = np.abs(np.asarray(size))
         worst = np.argsort(-size, kind="stable")[: min(self.id_n, np.isfinite(size).sum())]
         x, y = np.asarray(x)[worst], np.asarray(y)[worst]
@@ -174,7 +216,8 @@ class _Panels:
     def cook(self, ax: Any) -> None:
         x, y = np.arange(1.0, len(self.rows) + 1), self.rows.cook.to_numpy()
         shown = thinned(x, y)
-        ax.vlines(x[shown], 0, y[shown], color=BLUE, linewidth=1, rasterized=len(shown) < len(x))
+        colours = BLUE if self.pen is None else self.pen.for_rows(shown).colours
+        ax.vlines(x[shown], 0, y[shown], color=colours, linewidth=1, rasterized=len(shown) < len(x))
         note_thinning(ax, len(shown), int(np.isfinite(y).sum()))
         ax.margins(y=0.08)
         ax.set_ylim(bottom=0)
@@ -211,6 +254,7 @@ class _Panels:
 
     def cook_contours(self, ax: Any) -> None:
         """Cook's distance is r² h / (1 − h) / rank."""
+        self.panel.set_limits(ax)
         low, high = ax.set_ylim(ax.get_ylim())
         h, in_view = np.linspace(0, min(ax.get_xlim()[1], 1), 201)[1:], []
         for level in self.cook_levels:
@@ -227,7 +271,10 @@ class _Panels:
         h = self.rows.leverage.where(self.rows.leverage < 1)
         x, y = h / (1 - h), self.rows.cook
         self.scatter(ax, x, y)
-        right, top = ax.set_xlim(0, 1.06 * x.max() or 1)[1], ax.set_ylim(0, 1.08 * y.max() or 1)[1]
+        ax.set(xlim=(0, 1.06 * x.max() or 1), ylim=(0, 1.08 * y.max() or 1))
+        self.panel.set_limits(ax)
+        right = ax.get_xlim()[1]
+        top = ax.get_ylim()[1]
         largest = self.rows.pearson.abs().max() or 1
         step, last = round_step(largest / 5), -np.inf
         for size in np.arange(step, largest + step, step):

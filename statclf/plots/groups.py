@@ -20,12 +20,12 @@ from statclf.plots.canvas import (
     legend_width,
     name_axes,
     one_axes,
-    round_step,
     several_axes,
     shortened,
     space_ticks,
 )
 from statclf.plots.columns import Column, factor_column
+from statclf.plots.graphics.pretty import round_step
 from statclf.plots.marks import GREY, marker_keys, points, style
 from statclf.plots.pairs import MOST_COLUMNS, scatter_matrix
 from statclf.plots.predictions import PlottedModel, response_name

@@ -1,11 +1,14 @@
 """Colours, markers and line styles, and points that stay readable however many rows there are."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from statclf.plots.canvas import footnote, library
+from statclf.plots.canvas import footnote
+from statclf.plots.devices import library
+from statclf.plots.graphics.panel import pen_options
+from statclf.plots.graphics.pens import Pen
 
 # Two palettes made for colour-blind readers: Okabe and Ito's, and for more groups Paul Tol's "muted".
 _FEW = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
@@ -90,6 +93,23 @@ def points(
         alpha = opacity * np.interp(crowding, [2, 4.3], [0.9, 0.5])
         dots = ax.scatter(x[own], y[own], size, color=look.color, marker=look.marker, alpha=alpha, linewidths=0)
         dots.set(label=label, rasterized=len(rows) > _MOST_VECTOR_POINTS, zorder=1.1 + layers[group] / len(labels) / 2)
+    if says_so:
+        note_thinning(ax, len(rows), int((np.isfinite(x) & np.isfinite(y)).sum()))
+
+
+def pen_for_points(count: int, options: Mapping[str, object]) -> Pen | None:
+    """The user's style for so many points, or None if the options leave them to `points`."""
+    if all(options.get(name) is None for name in ("col", "pch", "cex", "bg")):
+        return None
+    return Pen.of(count, **pen_options({"col": BLUE, **options}))
+
+
+def styled_points(
+    ax: Any, x: np.ndarray, y: np.ndarray, pen: Pen, *, most: int = MOST_POINTS, says_so: bool = True
+) -> None:
+    """Scatter the rows in the user's own colours and symbols, thinned as by `points`."""
+    rows = thinned(x, y, most=most)
+    pen.for_rows(rows).points(ax, x[rows], y[rows])
     if says_so:
         note_thinning(ax, len(rows), int((np.isfinite(x) & np.isfinite(y)).sum()))
 

@@ -1,29 +1,34 @@
 """A matrix of scatter plots."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments
+from statclf.base.formula_variables import formula_variables
 from statclf.errors import StatclfError, listing, suggestion
-from statclf.formulas.formula import names_in_texts
 from statclf.formulas.matrix_frame import with_text_names
-from statclf.formulas.terms import expand
+from statclf.inputs.accepted import FrameLike, MatrixLike, Scalar, Subset, VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import as_matrix
-from statclf.inputs.vectors import check_lengths
-from statclf.plots.canvas import LITERAL, legend, legend_width, library, several_axes, shortened, space_ticks
+from statclf.inputs.vectors import as_vector, check_lengths
+from statclf.plots.canvas import LITERAL, legend, legend_width, several_axes, shortened, space_ticks
 from statclf.plots.columns import Column, factor_column
-from statclf.plots.marks import MOST_POINTS, marker_keys, points, style
-from statclf.rlang.deparser import plain_name
-from statclf.rlang.evaluator import Evaluator
-from statclf.rlang.state import Memory
-from statclf.rlang.values import Matrix, plain
+from statclf.plots.devices import library
+from statclf.plots.graphics.panel import PEN_ARGUMENTS, Panel, PlotOptions, check_options
+from statclf.plots.graphics.pens import Pen
+from statclf.plots.graphics.values import as_labels
+from statclf.plots.marks import MOST_POINTS, marker_keys, pen_for_points, points, style, styled_points
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_ARGUMENTS = ("main", "cex_main", "xlim", "ylim", "col", "pch", "cex", "lwd", "bg", "ax")
 MOST_COLUMNS = 20
 _MOST_VALUES = 10  # of a numeric `by` that are each a group
 _MOST_GROUPS = 100
@@ -31,63 +36,86 @@ _ALL_POINTS = 400_000  # shared among the panels
 
 
 @checks_arguments
-def pairs(x: Any, by: Any = None, *, data: Any = None, ax: Any = None) -> Any:
+def pairs(
+    x: MatrixLike | str,
+    by: VectorLike | Scalar = None,
+    *,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    labels: VectorLike | None = None,
+    **options: Unpack[PlotOptions],
+) -> "Figure":
     """Plot each column of a frame or matrix against each other, with histograms between, and return the Figure.
 
     `by` is a column's name or a vector, and colours the rows; numbers of more than ten values are cut at their
-    quartiles. `x` may be a formula such as "~ mpg + log(weight)", with `data`. `ax` is a square array of Axes.
+    quartiles. Without it, R's `col`, `pch`, `cex`, `lwd` and `bg` style the points. `x` may be a formula such as
+    "~ mpg + log(weight)", with `data` and `subset`. `labels` renames the columns, `main` is the title, `xlim` and
+    `ylim` apply to every panel, and `ax` is a square array of Axes.
 
     R: `graphics::pairs`.
 
     >>> len(pairs(data("iris"), by="Species").axes)
     16
     """
-    if data is not None and not isinstance(x, str):
-        raise StatclfError('data goes with a formula, as in pairs("~ a + b", data=d).')
+    check_options("pairs", options, _ARGUMENTS)
+    ax = options.pop("ax", None)
+    panel = Panel.of("pairs", options, PEN_ARGUMENTS)
+    by = str(by) if np.isscalar(by) else by  # A column may be called 2021.
+    check_same_order({"The data": x if data is None else data, "by": by})
     if isinstance(x, str):
-        known, grouping = column_names(data, "data"), {str(by)} if np.isscalar(by) else set()
-        used = names_in_texts(expand(x, known).formula) | grouping
-        frame = as_data(data, "data", used if used <= set(known) else None)
+        found = formula_variables(x, data, subset)
+        values = [*found.left.items(), *found.right.items()]
+        rows = found.rows
+        length = found.data_length
+        frame = _with_column(data, by) if isinstance(by, str) and data is not None else None
+    elif data is not None or subset is not None:
+        raise StatclfError('data goes with a formula, as does subset: pairs("~ a + b", data=d).')
     else:
         frame = as_matrix(x, "x")
-    names = list(with_text_names(frame).columns)
-    by = str(by) if np.isscalar(by) else by  # A column may be called 2021.
-    if isinstance(x, str):
-        values = _formula_values(x, frame)
-    else:
-        values = [
-            (name, frame.iloc[:, at]) for at, name in enumerate(names) if not (isinstance(by, str) and name == by)
-        ]
+        values = [(name, frame.iloc[:, at]) for at, name in enumerate(with_text_names(frame).columns)]
+        values = [(name, column) for name, column in values if not (isinstance(by, str) and name == by)]
+        rows = None
+        length = len(frame)
     if not 2 <= len(values) <= MOST_COLUMNS:
         raise StatclfError(
             f"pairs() draws from 2 to {MOST_COLUMNS} columns, but has {len(values)}. Choose the columns."
         )
-    if not len(frame):
+    if not length:
         raise StatclfError("The data has no rows.")
-    groups = None if by is None else _groups(by, frame, names)
-    return scatter_matrix([Column.of(column, name) for name, column in values], groups, ax)[0, 0].figure
+    names = [name for name, _ in values] if labels is None else as_labels(labels, "labels")
+    if len(names) != len(values):
+        raise StatclfError(f"labels has {len(names)} values, but there are {len(values)} columns.")
+    columns = [Column.of(column, name) for name, (_, column) in zip(names, values, strict=True)]
+
+    groups = None if by is None else _groups(by, frame, rows, length)
+    pen = pen_for_points(length, options)
+    if groups is not None and pen is not None:
+        raise StatclfError("by gives each group its colour and symbol. Give either by, or col, pch, cex and bg.")
+    axes = scatter_matrix(columns, groups, ax, pen=pen if pen is None or rows is None else pen.for_rows(rows))
+    for each in axes.flat:
+        panel.set_limits(each)
+    panel.title_page(axes[0, 0].figure)
+    return axes[0, 0].figure
 
 
-def _formula_values(formula: str, frame: pd.DataFrame) -> list[tuple[str, Any]]:
-    terms, evaluator = expand(formula, map(str, frame.columns)), Evaluator(frame, Memory())
-    variables = ([terms.response] if terms.response else []) + [terms.variables[label] for label in terms.predictors]
-    values: list[tuple[str, Any]] = []
-    for each in variables:
-        name, value = plain_name(each), evaluator.per_row(each)
-        if isinstance(value, Matrix) and len(value.names) > 1:
-            values += [(name + part, column) for part, column in zip(value.names, value.values.T, strict=True)]
-        else:
-            values.append((name, plain(value)))
-    return values
+def _with_column(data: FrameLike, name: str) -> pd.DataFrame:
+    """The data, of which only this column need be converted if it is there."""
+    return as_data(data, "data", {name} if name in column_names(data, "data") else None)
 
 
-def _groups(by: Any, frame: pd.DataFrame, names: list[str]) -> Column:
-    if isinstance(by, str) and by not in names:
-        raise StatclfError(f"There is no column '{by}'.{suggestion(by, names)} The columns are {listing(names)}.")
-    name = by if isinstance(by, str) else str(getattr(by, "name", None) or caller_name(by) or "by")
-    column = Column.of(frame.iloc[:, names.index(by)] if isinstance(by, str) else by, name)
-    check_same_order({"The data": frame, "by": by})
-    check_lengths({"by": len(column.places), "the data": len(frame)})
+def _groups(by: VectorLike | Scalar, frame: pd.DataFrame | None, rows: np.ndarray | None, length: int) -> Column:
+    """The groups of the `rows` that are drawn, of data that has `length` in all."""
+    if isinstance(by, str):
+        names = [] if frame is None else with_text_names(frame).columns.tolist()
+        if frame is None or by not in names:
+            raise StatclfError(f"There is no column '{by}'.{suggestion(by, names)} The columns are {listing(names)}.")
+        name = by
+        values = as_vector(frame.iloc[:, names.index(by)], name)
+    else:
+        name = str(getattr(by, "name", None) or caller_name(by) or "by")
+        values = as_vector(by, name)
+    check_lengths({"by": len(values), "the data": length})
+    column = Column.of(values if rows is None else values[rows], name)
     if not column.is_factor:
         is_few = len(np.unique(column.known)) <= _MOST_VALUES
         column = Column.of(column.places, name, as_levels=True) if is_few else _quarters(column)
@@ -107,7 +135,9 @@ def _quarters(column: Column) -> Column:
     )
 
 
-def scatter_matrix(columns: Sequence[Column], groups: Column | None, ax: Any, margin: float = 0.05) -> np.ndarray:
+def scatter_matrix(
+    columns: Sequence[Column], groups: Column | None, ax: Any, margin: float = 0.05, pen: Pen | None = None
+) -> np.ndarray:
     """The Axes, of which [i, j] has column i upwards and column j across."""
     count, rows = len(columns), len(columns[0].places)
     side = float(np.clip(8 / count, 1.1, 2.6))
@@ -122,6 +152,9 @@ def scatter_matrix(columns: Sequence[Column], groups: Column | None, ax: Any, ma
     for (i, j), panel in np.ndenumerate(axes):
         if i == j:
             _histograms(panel, columns[j], codes, len(labels))
+        elif pen is not None:
+            smaller = replace(pen, sizes=pen.sizes * min(1, side / 2.6))
+            styled_points(panel, places[j], places[i], smaller, most=most, says_so=False)
         else:
             points(panel, places[j], places[i], codes, labels, scale=side / 4, most=most, says_so=False)
         panel.set(xlim=limits[j], ylim=limits[i])

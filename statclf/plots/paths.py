@@ -13,12 +13,12 @@ from statclf.plots.canvas import (
     drawn,
     footnote,
     legend,
-    library,
     name_axes,
     one_axes,
     several_axes,
     shortened,
 )
+from statclf.plots.devices import library
 from statclf.plots.labels import label_width, name_points
 from statclf.plots.marks import BLUE, GREY, RED, error_bars, style
 

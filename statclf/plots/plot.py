@@ -1,17 +1,20 @@
 """R's generic `plot`. It calls the result's method of that name, so the two spellings are one implementation."""
 
+import functools
 import inspect
-from functools import singledispatch
+from collections.abc import Callable
 from typing import Any
 
 from statclf.arguments import checks_arguments, matched
 from statclf.base.contingency_table import Table
+from statclf.base.values import is_data
 from statclf.errors import StatclfError
 from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
 from statclf.models.components.prcomp import Prcomp
+from statclf.models.components.validation import ValidationCurves
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import has_level, implementation
 from statclf.models.core.levels import Predicts
@@ -23,18 +26,22 @@ from statclf.models.penalised.cv_glmnet import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.regression import RegressionFit
 from statclf.models.subsets.subsets_fit import SubsetsFit
-from statclf.plots.components import plot_variances
+from statclf.plots.components import plot_validation, plot_variances
 from statclf.plots.curves import plot_comparison, plot_descent, plot_folds, plot_passes, plot_selection, plot_subsets
+from statclf.plots.devices import library
 from statclf.plots.diagnostics import plot_diagnostics
+from statclf.plots.graphics.data_plots import plot_data
+from statclf.plots.graphics.panel import RESTYLING_ARGUMENTS, Panel
 from statclf.plots.groups import plot_lda, plot_mixture
 from statclf.plots.paths import plot_cv_glmnet, plot_path
 from statclf.plots.roc import plot_calibration, plot_precision_recall, plot_roc
 from statclf.plots.tables import plot_confusion, plot_filter, plot_table
+from statclf.printing.printout import Printout
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
 
 
-@singledispatch
+@functools.singledispatch
 def drawer(x: object) -> Any:
     """Each kind of result registers the function that draws it."""
     raise NotImplementedError
@@ -43,6 +50,7 @@ def drawer(x: object) -> Any:
 drawer.register(RegressionFit, plot_diagnostics)
 drawer.register(Lda, plot_lda)
 drawer.register(GaussianMixture, plot_mixture)
+drawer.register(ValidationCurves, plot_validation)
 drawer.register(Prcomp, plot_variances)
 drawer.register(GlmnetFit, plot_path)
 drawer.register(CvGlmnetFit, plot_cv_glmnet)
@@ -62,9 +70,14 @@ drawer.register(Table, plot_table)
 
 @checks_arguments
 def plot(x: object, *args: Any, **kwargs: Any) -> Any:
-    """Draw a result on `ax=` or on a new figure, and return the Axes, or the Figure if there are several panels.
+    """Start a picture of data or of a result, and return the Axes, or the Figure if there are several panels.
 
-    It gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, the components of `gaussian_mixture`, the
+    `plot(x, y)` draws points, or lines with `type="l"`. So does `plot("y ~ x", data=d)`, and one vector is drawn
+    against 1, 2, 3… A factor gives bars, numbers against a factor give boxes, and a frame gives `pairs`. R's `main`,
+    `xlab`, `ylab`, `xlim`, `ylim`, `log`, `col`, `pch`, `cex`, `lty` and `lwd` style the picture. It is drawn on `ax=`,
+    or else on the next panel of `par` or a new figure.
+
+    Of results, it gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, a `gaussian_mixture`, the
     paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `regsubsets` and `select_features`, the curve
     of `roc`, `pr_curve` and `calibration`, the progress of `logistic_gd` and `perceptron`, the variances of `prcomp`,
     the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. The manual's page on plots lists
@@ -76,11 +89,31 @@ def plot(x: object, *args: Any, **kwargs: Any) -> Any:
     'Residuals vs Fitted'
     """
     draw = implementation(drawer, x)
-    if draw is None:
+    if draw is not None:
+        return _plot_result(draw.__get__(x), args, kwargs)
+    if (callable(x) and not is_data(x)) or (isinstance(x, Printout) and not is_data(x)):
         raise StatclfError(f"plot() does not apply to {_refusal(x)}")
-    method = draw.__get__(x)
+    method = functools.partial(plot_data, x)
     matched("plot", inspect.signature(method), args, kwargs)
     return method(*args, **kwargs)
+
+
+def _plot_result(method: Callable[..., Any], args: tuple[object, ...], kwargs: dict[str, Any]) -> Any:
+    """Every result takes R's titles and limits. They are applied afterwards, unless its method reads them itself."""
+    signature = inspect.signature(method)
+    if "options" in signature.parameters:
+        matched("plot", signature, args, kwargs)
+        return method(*args, **kwargs)
+    panel = Panel.of("plot", {name: kwargs.pop(name) for name in RESTYLING_ARGUMENTS if name in kwargs})
+    matched("plot", signature, args, kwargs)
+    picture = method(*args, **kwargs)
+    if isinstance(picture, library("axes").Axes):
+        panel.restyle(picture)
+    else:
+        panel.title_page(picture)
+        for ax in picture.axes:
+            panel.untitled().restyle(ax)
+    return picture
 
 
 def _refusal(x: object) -> str:
@@ -88,4 +121,6 @@ def _refusal(x: object) -> str:
         return "a fit with CV=True, which holds only predictions. Fit without it."
     if isinstance(x, Fit):
         return f"the result of {x.call.name}(). Use plot_boundary() or plot_effect()."
-    return f"a {type(x).__name__}. It draws fits and their scores. For a frame use pairs(), and for vectors matplotlib."
+    if callable(x):
+        return "a function. Draw it with curve(), from statclf.r."
+    return f"a {type(x).__name__}. It draws vectors, formulas, frames, tables, fits and their scores."

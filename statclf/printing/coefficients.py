@@ -14,7 +14,7 @@ _STARS = {0.001: "***", 0.01: "**", 0.05: "*", 0.1: "."}
 _LEGEND = "0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"
 
 
-def coefficient_table_text(table: pd.DataFrame, digits: int | None = None) -> str:
+def coefficient_table_text(table: pd.DataFrame, digits: int | None = None, *, has_stars: bool = True) -> str:
     """R's `printCoefmat` of estimates, standard errors, statistics and, if there is a fourth column, p-values.
 
     A row without an estimate shows NA throughout. Any other missing value could not be computed, and shows NaN.
@@ -29,7 +29,7 @@ def coefficient_table_text(table: pd.DataFrame, digits: int | None = None) -> st
         cells[:, 3] = format_pvalues(values[:, 3], _test_digits(digits))
     cells[np.isnan(values)] = "NaN"
     cells[np.isnan(values[:, 0])] = "NA"
-    return _with_stars(table, cells, values[:, 3] if has_p else np.empty(0))
+    return _with_stars(table, cells, values[:, 3] if has_p and has_stars else np.empty(0))
 
 
 def anova_table_text(table: pd.DataFrame, digits: int | None = None) -> str:

@@ -22,6 +22,31 @@ from statclf.printing.numbers import as_character
 from statclf.printing.vectors import numbered_cells_text
 from statclf.settings import settings
 
+_MATRIX_MARK = "matrix"
+
+
+def marked_as_matrix(frame: pd.DataFrame) -> pd.DataFrame:
+    """Note on a new frame that R would hold it as a matrix with names, which prints and is indexed in its own way."""
+    frame.attrs[_MATRIX_MARK] = True
+    return frame
+
+
+def unmarked(frame: pd.DataFrame) -> pd.DataFrame:
+    """A copy that is a data frame even if this one is a matrix."""
+    copy = frame.copy()
+    copy.attrs.pop(_MATRIX_MARK, None)
+    return copy
+
+
+def is_matrix(frame: pd.DataFrame) -> bool:
+    """Whether a frame stands for R's matrix: its columns have no names, or it is marked and still of one kind."""
+    if frame.shape[1] > 0 and counts_from_zero(frame.columns):
+        return True
+    if not frame.attrs.get(_MATRIX_MARK):
+        return False
+    has_factor = any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes)
+    return not has_factor and len({dtype.kind in "fiub" for dtype in frame.dtypes}) <= 1
+
 
 def cells_text(
     columns: list[list[str]],
@@ -71,7 +96,12 @@ def _blocks(columns: list[list[str]], margin: int, gap: int) -> Iterator[list[li
 
 
 def matrix_text(
-    matrix: pd.DataFrame | np.ndarray, digits: int | None = None, *, row_title: str = "", column_title: str = ""
+    matrix: pd.DataFrame | np.ndarray,
+    digits: int | None = None,
+    *,
+    row_title: str = "",
+    column_title: str = "",
+    gap: int = 1,
 ) -> str:
     """Each column with its own decimals. An axis labelled 0, 1, 2… has no names, so shows as [1,] or [,1]."""
     frame = pd.DataFrame(matrix)
@@ -87,6 +117,7 @@ def matrix_text(
         right=not text,
         row_title=row_title,
         column_title=column_title,
+        gap=gap,
     ) + omission(len(frame) - len(shown), "rows")
 
 

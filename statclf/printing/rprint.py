@@ -11,7 +11,8 @@ from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief
 from statclf.printing.arrays import array_text
 from statclf.printing.cells import counts_from_zero, label_text, mode_of
-from statclf.printing.matrices import frame_text, matrix_text
+from statclf.printing.lists import is_r_list, list_text
+from statclf.printing.matrices import frame_text, is_matrix, matrix_text
 from statclf.printing.vectors import factor_text, named_vector_text, vector_text
 from statclf.rownumbers import RowNumbers
 
@@ -24,7 +25,8 @@ def rprint(x: Any, digits: int | None = None) -> None:
     """Print a scalar, list, array, Series, data frame or table as R would, to `digits` significant digits.
 
     A categorical Series prints as a factor. Any other prints as a named vector if its index is text, or if it has
-    no name and is not indexed 0, 1, 2… An object with no counterpart in R prints as its `repr`.
+    no name and is not indexed 0, 1, 2… A dict prints as R's list. An object with no counterpart in R prints as its
+    `repr`.
 
     R: `base::print`.
 
@@ -45,8 +47,11 @@ def r_text(x: Any, digits: int | None = None) -> str:
     if x is None:
         return "NULL"
     if isinstance(x, pd.DataFrame):
-        is_matrix = x.shape[1] > 0 and counts_from_zero(x.columns)
-        return matrix_text(x, digits) if is_matrix else frame_text(x, digits)
+        return matrix_text(x, digits) if is_matrix(x) else frame_text(x, digits)
+    if isinstance(x, dict | list | tuple) and is_r_list(x) and not hasattr(x, "_fields"):
+        return list_text(x, lambda entry: r_text(entry, digits))
+    if isinstance(x, RowNumbers):
+        return repr(x)
     if isinstance(x, pd.MultiIndex):
         return vector_text(x.to_flat_index().map(label_text), digits)
     if isinstance(x, _VECTORS):
@@ -64,8 +69,6 @@ def r_text(x: Any, digits: int | None = None) -> str:
 
 def _as_array(x: Any) -> np.ndarray | None:
     """An array of at least one dimension, or None for what is no vector, matrix or array."""
-    if isinstance(x, RowNumbers):
-        return x.to_numpy()
     if isinstance(x, np.ndarray):
         return np.atleast_1d(np.array(x.tolist(), dtype=object) if np.ma.is_masked(x) else np.asarray(x))
     if not isinstance(x, _SCALARS | list | tuple | range):

@@ -30,12 +30,12 @@ def vector_text(values: Any, digits: int | None = None) -> str:
     )
 
 
-def named_vector_text(names: Iterable[Any], values: Any, digits: int | None = None) -> str:
+def named_vector_text(names: Iterable[Any], values: Any, digits: int | None = None, gap: int = 1) -> str:
     """Lines of names above lines of values."""
     if len(values) == 0:
         return f"named {mode_of(values)}(0)"
     cells = format_cells(_shown(values), digits, quote=True)
-    return named_cells_text(list(names)[: len(cells)], cells) + omission(len(values) - len(cells), "entries")
+    return named_cells_text(list(names)[: len(cells)], cells, gap) + omission(len(values) - len(cells), "entries")
 
 
 def named_cells_text(names: Iterable[Any], cells: list[str], gap: int = 1) -> str:

@@ -2,7 +2,9 @@
 
 import itertools
 import math
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +35,14 @@ def scale(x: Value, center: Value = True, scale: Value = True, *, state: State) 
 
     centre, spread = state.learnt("centre and spread", learn)
     return Matrix((values - centre) / spread, matrix.names)
+
+
+def standardize(x: Value, center: Value = True, rescale: Value = True, ddof: Value = 0, *, state: State) -> Matrix:
+    """As in formulaic, the variance is divided by n − `ddof`, where `scale` divides by n − 1."""
+    scaled = scale(x, center, rescale, state=state)
+    present = state.learnt("count", lambda: state.total("sums", lambda: present_sums(scaled.values))[0])
+    factor = np.sqrt((present - numbers(ddof)) / (present - 1)) if scalar(rescale) else 1
+    return Matrix(scaled.values * factor, scaled.names)
 
 
 def _chosen(option: Value, learnt: np.ndarray, neutral: float) -> np.ndarray:
@@ -140,6 +150,43 @@ def ns(
     natural = np.linalg.qr(cubics(boundary, nu=2).T, mode="complete")[0][:, 2:]
     within = np.clip(x, *boundary)
     return Matrix.numbered((cubics(within) + (x - within)[:, None] * cubics(within, nu=1)) @ natural)
+
+
+def cubic_spline(is_cyclic: bool) -> Callable[..., Matrix]:
+    """formulaic's `cr` or `cc`, whose coefficients are the curve's values at the knots."""
+
+    def basis(
+        x: Value,
+        df: Value = None,
+        knots: Value = None,
+        lower_bound: Value = None,
+        upper_bound: Value = None,
+        constraints: Value = None,
+        *,
+        state: State,
+    ) -> Matrix:
+        from formulaic.transforms import cyclic_cubic_spline, natural_cubic_spline
+
+        spline = cyclic_cubic_spline if is_cyclic else natural_cubic_spline
+        x = numbers(x)
+        is_known = np.isfinite(x)
+
+        def learn() -> tuple[np.ndarray, np.ndarray | None]:
+            size = None if df is None else as_count(scalar(df), "df", most=MAX_SPLINE_COLUMNS)
+            options = [None if each is None else scalar(each) for each in (lower_bound, upper_bound, constraints)]
+            found: dict[str, Any] = {}
+            try:
+                spline(x[is_known], size, None if knots is None else numbers(knots), *options, _state=found)
+            except ValueError as error:
+                raise StatclfError(str(error)) from None
+            return np.array(found["knots"]), found["constraints"]
+
+        every_knot, rule = state.whole("its knots", learn, "Use ns() with knots.")
+        known = {"knots": every_knot, "constraints": rule, "lower_bound": every_knot[0], "upper_bound": every_knot[-1]}
+        values = np.column_stack(list(spline(np.where(is_known, x, every_knot[0]), _state=known).values()))
+        return Matrix.numbered(np.where(is_known[:, None], values, x[:, None]))
+
+    return basis
 
 
 def _knots(x: np.ndarray, df: Value, least_df: int, knots: Value, ends: Value, state: State) -> list[np.ndarray]:

@@ -16,6 +16,7 @@ from statclf.rlang.tree import (
     Member,
     Name,
     Parenthesised,
+    Part,
     Subscript,
     Unary,
     Verbatim,
@@ -37,7 +38,7 @@ def quoted_name(name: str) -> str:
 
 def deparse(expression: Expression, cutoff: float = math.inf) -> str:
     """R's spelling. A line longer than `cutoff` breaks at the next argument or operator."""
-    if isinstance(expression, Name):
+    if type(expression) is Name:
         return quoted_name(expression.name)
     deparser = _Deparser(cutoff)
     deparser.write(expression)
@@ -59,12 +60,12 @@ class _Deparser:
 
     def write(self, node: Expression) -> None:
         match node:
+            case Part(text) | Verbatim(text):
+                self.line += text
             case Name(name):
                 self.line += quoted_name(name)
             case Constant(value):
                 self.line += _constant_text(value)
-            case Verbatim(text):
-                self.line += text
             case Parenthesised(inner):
                 self.line += "("
                 self.write(inner)

@@ -1,6 +1,7 @@
 """Evaluate an expression tree on a data frame. Columns and functions have separate namespaces."""
 
 import inspect
+import re
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from typing import Any
@@ -12,7 +13,8 @@ from statclf.errors import StatclfError, listing, quoted, suggestion, user_frame
 from statclf.inputs.accepted import Array
 from statclf.inputs.additive_counts import First
 from statclf.inputs.factors import as_factor, labels_of, recoded
-from statclf.inputs.matrices import are_names, numeric_frame
+from statclf.inputs.matrices import are_names, matching_columns, numeric_frame
+from statclf.inputs.matrix_rows import holds_matrix_rows, stacked
 from statclf.inputs.precision import has_long_integers
 from statclf.inputs.records import NamedColumns
 from statclf.inputs.vectors import Vector, as_array, as_vector, holds_times, kind_of, one_dimensional
@@ -23,6 +25,7 @@ from statclf.rlang.operators import binary, unary
 from statclf.rlang.state import Memory, State, UnseenLevel
 from statclf.rlang.stored_precision import COMPARING, as_compared, as_labelled
 from statclf.rlang.times import as_pandas_times, as_stamps, learn_scale, on_scale, scale_of, with_times
+from statclf.rlang.tokens import NAME_PATTERN
 from statclf.rlang.tree import (
     EMPTY,
     NULL,
@@ -38,7 +41,7 @@ from statclf.rlang.tree import (
 )
 from statclf.rlang.values import Matrix, Times, Value, is_wordy, logicals, plain
 
-BUILT_IN_NAMES = {"T": True, "F": False, "pi": np.pi}
+BUILT_IN_NAMES = {"T": True, "F": False, "pi": np.pi, "np.pi": np.pi}
 _CLOSE_NAME = 0.8  # Function names are short, so at the usual 0.6 "s" would pass for a slip of "sd".
 _OTHER_MODELS = {
     **dict.fromkeys(("s", "te", "lo"), "an additive model, which is not supported. For a smooth curve, use ns(x, 4)."),
@@ -145,11 +148,14 @@ class Evaluator:
         return as_labelled(value, columns)
 
     def _is_constant(self, name: str) -> bool:
-        return name in BUILT_IN_NAMES and not self.memory.is_column.setdefault(name, name in self.positions)
+        if name in BUILT_IN_NAMES:
+            self.memory.is_column.setdefault(name, name in self.positions)
+        return not self.memory.is_column.get(name, True)
 
     def _named(self, name: str, *, as_levels: bool = False) -> Value:
         if self._is_constant(name):
-            return as_vector(BUILT_IN_NAMES[name], name)
+            given = self.memory.learnt.get((name, "value"))
+            return as_vector(BUILT_IN_NAMES[name], name) if given is None else given
         found = self.positions.get(name, [])
         if not found:
             raise StatclfError(f"There is no column '{name}' in {self.source}.{self._hint(name)}")
@@ -157,6 +163,8 @@ class Evaluator:
             raise StatclfError(f"There are {len(found)} columns named '{name}' in {self.source}. Rename them.")
         subject = f"Column '{name}'"
         array = one_dimensional(self.data[self._labels[found[0]]], subject)
+        if holds_matrix_rows(array):
+            return self._matrix(name, stacked(array))
         fitted = self.memory.factors.get(name)
         if fitted is None and (times := self._times(name, array)) is not None:
             return times
@@ -165,6 +173,11 @@ class Evaluator:
         if kind_of(column) == "factor":
             self.memory.factors.setdefault(name, column.dtype)
         return _like_fitted(column, self.memory.factors[name]) if name in self.memory.factors else column
+
+    def _matrix(self, name: str, frame: pd.DataFrame) -> Matrix:
+        columns = State(self.memory, name, None).learnt("columns", lambda: frame.columns)
+        values = numeric_frame(matching_columns(frame, columns, name), name, finite=False).to_numpy()
+        return Matrix(values, tuple(map(str, columns))) if are_names(columns) else Matrix.numbered(values)
 
     def _times(self, name: str, array: Array) -> Times | None:
         scale = scale_of(self.memory, name)
@@ -178,16 +191,17 @@ class Evaluator:
     def _hint(self, name: str) -> str:
         if name in ("True", "False"):
             return f" R writes {name.upper()}."
+        if re.match(rf"{NAME_PATTERN}[$\[]", name):
+            return " Name the column alone, and pass its frame as data. To choose rows, use subset."
         known = dict.fromkeys(self._every_name or self.positions)
         hint = suggestion(name, known) or f" Its columns are {listing(known)}."
         frame, _ = user_frame()
         bound = frame.f_locals.get(name, frame.f_globals.get(name))
         if bound is None or callable(bound):
             return hint
-        way = (
-            f"write {{{name}}} in an f-string" if np.isscalar(bound) else "make it a column, or pass it without quotes"
-        )
-        return f"{hint} Your variable {name} cannot be seen from inside a string: {way}."
+        if self.source == NEW_DATA:
+            return f"{hint} Your variable {name} is not used for new rows: put its values in newdata."
+        return f'{hint} With data, a formula does not see your variable {name}: pass env={{"{name}": {name}}}.'
 
     def _call(self, call: Invocation) -> Value:
         name = call.function.rpartition("::")[2]
@@ -203,16 +217,16 @@ class Evaluator:
             names = [key or (a.name if isinstance(a, Name) else "") for key, a in call.arguments]
             return bound_columns([(key, self._value(a)) for key, (_, a) in zip(names, call.arguments, strict=True)])
         if name in CONTRASTS:
-            raise _Located(f"Name the contrasts without calling them: {name} in place of {deparse(call)}.")
+            raise _Located(f"Contrasts belong in C(), as in C(g, {name}), and {deparse(call)} cannot stand alone.")
         if name not in FUNCTIONS:
             if name in _OTHER_MODELS:
                 raise _Located(f"{deparse(call)} is a term of {_OTHER_MODELS[name]}")
-            hint = suggestion(name.removeprefix("np."), [*FUNCTIONS, *self.memory.functions], _CLOSE_NAME)
+            hint = suggestion(name, [*FUNCTIONS, *self.memory.functions], _CLOSE_NAME)
             raise _Located(f"Unknown function '{name}' in {deparse(call)}.{hint} Pass your own in functions={{…}}.")
         function = FUNCTIONS[name].compute
         named, extra = _match_arguments(function, call.arguments)
-        if name == "C" and isinstance(contrast := named.get("contr"), Name):
-            named["contr"] = Constant(contrast.name)
+        if name == "C" and "contr" in named:
+            named |= _contrast_arguments(named["contr"])
         optional = {key for key, each in _parameters(function).items() if each.default is None}
         values = {key: self._argument(a, name) for key, a in named.items() if not (a == NULL and key in optional)}
         if "state" in _parameters(function):
@@ -222,6 +236,20 @@ class Evaluator:
 
     def _state(self, call: Invocation) -> State:
         return State(self.memory, deparse(call), None if self._sees_all_rows or not names_in(call) else len(self.data))
+
+
+def _contrast_arguments(given: Expression) -> dict[str, Expression]:
+    """`C` takes contrasts by a bare name as in R, or by a call such as `Treatment("b")` as in formulaic and patsy."""
+    match given:
+        case Name(name) | Invocation(name, ()):
+            return {"contr": Constant(name)}
+        case Invocation("Treatment" | "contr.treatment" as name, ((key, level),)):
+            is_r = name == "contr.treatment" and not (isinstance(level, Constant) and isinstance(level.value, str))
+            if key in (None, "reference", "base") and not is_r:
+                return {"contr": Constant(name), "reference": level}
+    if isinstance(given, Invocation):
+        raise StatclfError(f"name the contrasts without calling them: {given.function} in place of {deparse(given)}.")
+    return {}
 
 
 def _columns_of(matrix: Value, chosen: Value) -> Value:

@@ -245,7 +245,21 @@ FUNCTIONS: dict[str, Function] = {
     "poly": Function(bases.poly, Trait.LINEAR),
     "bs": Function(bases.bs),
     "ns": Function(bases.ns),
+    # The spellings of formulaic and patsy.
+    "center": Function(lambda x, *, state: bases.scale(x, True, False, state=state), Trait.LINEAR),
+    "standardize": Function(bases.standardize, Trait.LINEAR),
+    "cr": Function(bases.cubic_spline(is_cyclic=False)),
+    "cc": Function(bases.cubic_spline(is_cyclic=True)),
+    "np.log": Function(_mathematical(np.log), _ROWWISE),
+    "np.square": Function(_mathematical(np.square), _ROWWISE),
+    "np.cbrt": Function(_mathematical(np.cbrt), _ROWWISE),
+    "np.power": Function(lambda x1, x2: elementwise(np.power, x1, x2), _ROWWISE),
 }
+_IN_NUMPY = {name: name for name in (*_SAME_NAME.split(), "mean", "median")}
+_IN_NUMPY |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
+_IN_NUMPY |= {"arctan2": "atan2", "ceil": "ceiling", "absolute": "abs", "where": "ifelse"}
+_IN_NUMPY |= {"minimum": "pmin", "maximum": "pmax"}
+FUNCTIONS |= {f"np.{theirs}": FUNCTIONS[ours] for theirs, ours in _IN_NUMPY.items()}
 
 
 def has_trait(function: str, trait: Trait) -> bool:

@@ -5,18 +5,20 @@ import math
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, quoted, warn
+from statclf.errors import StatclfError, listing, quoted, warn
 from statclf.inputs.additive_counts import Extent, Levels
 from statclf.inputs.factors import as_factor, has_polynomial_contrasts, labels_of, make_factor, recoded
 from statclf.inputs.vectors import Vector, as_count, kind_of
 from statclf.rlang.state import State, UnseenLevel
 from statclf.rlang.values import MAX_COLUMNS, Contrasted, Value, missing, numbers, plain, recycled, scalar, texts
 
-CONTRASTS = ("contr.treatment", "contr.poly", "contr.sum", "contr.helmert")
+CONTRASTS = ("contr.treatment", "contr.poly", "contr.sum", "contr.helmert", "contr.SAS", "contr.diff")
+_PYTHON_CONTRASTS = ("Treatment", "Poly", "Sum", "Helmert", "Diff")
 _MAX_LEVELS = 1_000_000
 
 
 def contrast_name(given: object) -> str:
+    given = str(given).lower() if given in _PYTHON_CONTRASTS else given
     name = "contr." + str(given).removeprefix("contr.").removeprefix("contr_")
     if name not in CONTRASTS:
         raise StatclfError(f"The contrasts must be a matrix or one of {', '.join(CONTRASTS)}, not {given!r}.")
@@ -97,12 +99,18 @@ def interaction(*factors: Value, drop: Value = False, sep: Value = ".", state: S
     return factor(crossed, state=state) if scalar(drop) else crossed
 
 
-def with_contrasts(object: Value, contr: Value = None, *, base: Value = 1, state: State) -> Contrasted:
-    if kind_of(plain(object)) == "numeric" and not missing(object).all():
-        raise StatclfError("its argument must be a factor. Use C(factor(x)).")
+def with_contrasts(
+    object: Value, contr: Value = None, *, base: Value = 1, reference: Value = None, state: State
+) -> Contrasted:
+    """`base` is the baseline's position, as in R, and `reference` is its label."""
     grouping = remembered_factor(object, state=state)
     default = "contr.poly" if has_polynomial_contrasts(grouping.dtype) else "contr.treatment"
     contrast, base = default if contr is None else contrast_name(scalar(contr)), as_count(scalar(base), "base")
+    if reference is not None:
+        labels, wanted = labels_of(grouping.categories), texts(reference)[0]
+        if wanted not in labels:
+            raise StatclfError(f"'{wanted}' is not one of its levels, {listing(labels)}.")
+        base = labels.index(wanted) + 1
     if base != 1 and contrast != "contr.treatment":
         raise StatclfError("base belongs to contr.treatment alone.")
     return Contrasted(grouping, contrast, base)

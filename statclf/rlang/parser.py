@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NoReturn
 
 from statclf.errors import StatclfError
+from statclf.rlang.deparser import deparse
 from statclf.rlang.tokens import Token, tokenise, unquoted
 from statclf.rlang.tree import (
     EMPTY,
@@ -18,6 +19,7 @@ from statclf.rlang.tree import (
     Member,
     Name,
     Parenthesised,
+    Part,
     Subscript,
     Unary,
 )
@@ -126,11 +128,25 @@ class Parser:
         if token.kind not in ("name", "backticked"):
             self.fail(f"'{token.text}' is out of place", token)
         if self.next_operator() == "(":
-            return Invocation(unquoted(token), self.arguments(self.take(), depth))
+            return self.call(unquoted(token), self.arguments(self.take(), depth))
         return Name(unquoted(token))
 
+    def call(self, function: str, arguments: Arguments) -> Expression:
+        match function, arguments:
+            case "Q", ((None, Constant(str() as name)),) if name:  # Python's formula libraries quote a name so.
+                return Name(name)
+        return Invocation(function, arguments)
+
     def with_suffix(self, target: Expression, depth: int) -> Expression | None:
-        """The target with the index that follows it, or None if none does."""
+        """The target with the index or member that follows it, or None if none does."""
+        longer = (
+            self.member(target)
+            if self.next_operator() == "$" and isinstance(target, Name)
+            else self.indexed(target, depth)
+        )
+        return Part(deparse(longer)) if longer is not None and isinstance(target, Name) else longer
+
+    def indexed(self, target: Expression, depth: int) -> Subscript | None:
         if self.next_operator() not in ("[", "[["):
             return None
         opening = self.take()
@@ -196,7 +212,7 @@ def _likely_cause(token: Token, reason: str) -> str:
     if token.kind == "stray" and token.text in "'\"`":
         return f"this {token.text} is never closed"
     if token.text == "$":
-        return "'$' is not formula syntax (name the column alone, and pass its frame as data)"
+        return "'$' must follow a variable's name"
     if token.text in ("=", "<-", "<<-"):
         return "a formula cannot assign (compare with '==', or write '< -' with a space)"
     if token.kind == "stray" or (token.kind == "symbol" and token.text not in _FORMULA_SYMBOLS):

@@ -222,7 +222,10 @@ class _ScriptParser(Parser):
                 return Invocation("slot", ((None, target), (None, Constant(self.member(target).name))))
             case "(":
                 return Application(target, self.arguments(self.take(), depth))
-        return super().with_suffix(target, depth)
+        return self.indexed(target, depth)
+
+    def call(self, function: str, arguments: Arguments) -> Expression:
+        return Invocation(function, arguments)
 
     def enclosed(self, opening: Token, depth: int) -> Expression:
         with self.where_lines_matter(False):

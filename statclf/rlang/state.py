@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
+from statclf.inputs.vectors import as_vector
 
 Statistic = TypeVar("Statistic")
 
@@ -23,9 +24,15 @@ class Memory:
     functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     learnt: dict[tuple[str, str], Any] = field(default_factory=dict)
     factors: dict[str, pd.CategoricalDtype] = field(default_factory=dict)  # by column
-    is_column: dict[str, bool] = field(default_factory=dict)  # for T, F and pi
+    is_column: dict[str, bool] = field(default_factory=dict)  # False for T, F, pi and the values of `env`
     # The sums over rows from which `learnt` follows. They may hold values of the data, so they are never saved.
     totals: dict[tuple[str, str], Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, functions: Mapping[str, Callable[..., Any]] | None, constants: Mapping[str, object] | None) -> "Memory":
+        """One that knows the user's functions, and the values that are the same for every row."""
+        values = {(name, "value"): as_vector(value, name) for name, value in (constants or {}).items()}
+        return cls(dict(functions or {}), values, is_column=dict.fromkeys(constants or (), False))
 
     def copy(self) -> "Memory":
         """One that can learn more without changing this."""

@@ -160,3 +160,13 @@ def difftime(time1: Value, time2: Value, *, units: Value = None) -> Times:
         raise StatclfError(f"units must be one of {', '.join(_SECONDS_IN)}.")
     seconds = first.values * _SECONDS_IN[first.unit] - second.values * _SECONDS_IN[second.unit]
     return Times(seconds / _SECONDS_IN[unit], unit, True)
+
+
+def as_times(values: Array) -> Value:
+    """Dates, times or durations as `Times`, by the same rules as a column's. Other values stay as they are."""
+    if values.dtype.kind not in "MmO" or (stamps := as_stamps(values)) is None:
+        return values
+    learn_scale(stamps, state := State(Memory(), "x", None))
+    scale = scale_of(state.memory, "x")
+    assert scale is not None
+    return on_scale(values, scale, "x")

@@ -11,6 +11,11 @@ class Name:
 
 
 @dataclass(frozen=True)
+class Part(Name):
+    """A part of a variable, such as `Auto$mpg` or `y[train]`. To a formula it is one variable, and this is its name."""
+
+
+@dataclass(frozen=True)
 class Constant:
     """A number, string or logical; None is NA. A number that was read from text keeps the way it was spelt."""
 

@@ -8,6 +8,7 @@ from statclf.formulas.contrasts import Contrast
 from statclf.formulas.design import Coding, Design, MatrixLayout
 from statclf.formulas.terms import Terms
 from statclf.models.components.prcomp import Prcomp, Rotation
+from statclf.models.components.regression import ComponentPath, ComponentRegression
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes
 from statclf.models.descent.linear_classifier import Plane
@@ -63,6 +64,7 @@ KINDS: dict[str, type] = {
     "cv_glmnet": CvGlmnetFit,
     "regsubsets": SubsetsFit,
     "prcomp": Prcomp,
+    "mvr": ComponentRegression,
     "vocabulary": Vocabulary,
     # Estimates
     "family_estimate": HasFamily,
@@ -79,6 +81,7 @@ KINDS: dict[str, type] = {
     "glmnet_estimate": GlmnetEstimate,
     "regsubsets_estimate": SubsetsEstimate,
     "rotation": Rotation,
+    "mvr_estimate": ComponentPath,
     # Their parts
     "basis": Basis,
     "classes": Classes,
@@ -106,9 +109,9 @@ KINDS: dict[str, type] = {
     "chain": tree.Chain,
     "constant": tree.Constant,
     "invocation": tree.Invocation,
-    "member": tree.Member,
     "name": tree.Name,
     "parenthesised": tree.Parenthesised,
+    "part": tree.Part,
     "subscript": tree.Subscript,
     "text": tree.Verbatim,
     "unary": tree.Unary,

@@ -9,7 +9,7 @@ import pandas as pd
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.formula import Formula
 from statclf.formulas.frame import ModelFrame, model_frame
-from statclf.inputs.accepted import FrameLike, Functions, MatrixLike, NaAction, Subset, VectorLike
+from statclf.inputs.accepted import Env, FrameLike, Functions, MatrixLike, NaAction, Subset, VectorLike
 from statclf.inputs.class_labels import as_classes, refuse_missing_class
 from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.inputs.factors import as_factor
@@ -84,6 +84,7 @@ def filter_features(
     subset: Subset | None = None,
     na_action: NaAction | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
 ) -> Filtered:
     """Score each variable by "correlation", "mutual_information", "chisq" or "f", and select the best.
 
@@ -109,6 +110,7 @@ def filter_features(
         "subset": subset,
         "na_action": na_action,
         "functions": functions,
+        "env": env,
     }
     if isinstance(x, Fit):
         x, y, given = _from_fit(x, y, given)

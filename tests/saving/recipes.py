@@ -45,6 +45,7 @@ RECIPES = {
     "cv_glmnet": lambda: s.cv_glmnet("mpg ~ wt + box + qsec", data=CARS, nfolds=4, nlambda=8),
     "regsubsets": lambda: s.regsubsets("mpg ~ wt + box + qsec", CARS),
     "prcomp": lambda: s.prcomp(X, scale=True),
+    "mvr": lambda: s.plsr("mpg ~ wt + box + poly(qsec, k)", CARS, ncomp=2, validation="CV", env={"k": 2}),
     "vocabulary": lambda: BAG,
 }
 

@@ -9,7 +9,7 @@ from statclf.arguments import what_it_takes
 from statclf.errors import ArgumentError
 from statclf.formulas.frame import Frame, ModelFrame, model_frame
 from statclf.formulas.matrix_frame import matrix_frame, numbered_name
-from statclf.inputs.accepted import Contrasts, FrameLike, Functions, MatrixLike, NewData
+from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, MatrixLike, NewData
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.foreign import is_dask
 from statclf.rlang.values import Value
@@ -64,10 +64,11 @@ def frame_of_call(
     takes_dask: bool = False,
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
     **shared: Any,
 ) -> Any:
     """The model frame of either form of a call. `shared` has any of `subset`, `weights`, `offset` and `na_action`."""
-    formula_only = {"data": data, "contrasts": contrasts, "functions": functions}
+    formula_only = {"data": data, "contrasts": contrasts, "functions": functions, "env": env}
     if is_formula_form(model, y_name, x, y, formula, **formula_only):
         make_frame: Callable[..., Frame] = any_frame if takes_dask else model_frame
         return make_frame(formula, **formula_only, **shared)

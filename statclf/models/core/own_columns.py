@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,7 @@ class OwnColumns(NamedTuple):
     removed: set[str]  # those that a formula names only to leave them out
 
     @classmethod
-    def of(cls, arguments: Mapping[str, object]) -> "OwnColumns":
+    def of(cls, arguments: Mapping[str, Any]) -> "OwnColumns":
         """From a call's arguments."""
         every_name = column_names(arguments["data"], "data")
         formula = arguments.get("formula")
@@ -45,7 +45,7 @@ class OwnColumns(NamedTuple):
         removed: set[str] = set()
         for label, variable in terms.variables.items():
             (removed if isinstance(variable, Name) and label not in in_model else used).update(names_in(variable))
-        return cls(used, removed - used)
+        return cls(used - set(arguments.get("env") or ()), removed - used)
 
     def of_data(self, data: FrameLike) -> FrameLike:
         """The data with no other column's values."""

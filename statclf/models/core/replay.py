@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ParamSpec, TypeVar
 
 from statclf.arguments import matched, refuse_unknown, what_it_takes
-from statclf.errors import ArgumentError
+from statclf.base.surroundings import with_variables
+from statclf.errors import ArgumentError, StatclfError, listing
+from statclf.formulas.formula import formula_text
 from statclf.inputs.foreign import collected
 from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
@@ -33,6 +35,7 @@ class CallStyle:
     name: str = ""  # in R, if that is not the name here
     unnamed: Collection[str] = ()  # arguments without their names, as in `lda(y ~ x, data = d)`
     dots: Collection[str] = ()  # those that R takes in its dots, and so lists in the order typed
+    first: tuple[str, ...] = ()  # those that R lists first, if it has another order
     cutoff: int = 60
     # leaps shows the call just as it was typed, and takes NULL for no limit where None would mean the default.
     is_as_typed: bool = False
@@ -104,7 +107,7 @@ class Replay:
             given = [each for each in dict.fromkeys([*style.unnamed, *self.shown]) if each in self.shown]
             name += ".formula" if "formula" in self.shown else ""
         else:
-            first = ["formula", "data"] if "x" in self.parameters else []
+            first = ["formula", "data"] if "x" in self.parameters else list(style.first)
             given = [each for each in dict.fromkeys(first + self.parameters) if each in self.shown]
             as_typed = (each for each in self.shown if each in style.dots)
             given = [next(as_typed) if each in style.dots else each for each in given]
@@ -143,7 +146,20 @@ class Replay:
         if not changes.keys().isdisjoint(_ROW_ARGUMENTS):
             arguments = self.arguments | changes
             check_same_order({name: arguments[name] for name in _ROW_ARGUMENTS if name in arguments})
-        return self.changed(**changes)
+        return self.changed(**changes).with_variables()
+
+    def with_variables(self) -> "Replay":
+        """With what the formula needs of `env`, or of the caller's variables if no data was given. It shows no more."""
+        if not isinstance(self.arguments.get("formula"), str):
+            return self
+        changes = with_variables(self.arguments, sees_caller="data" not in self.shown)
+        changes = {name: value for name, value in changes.items() if value is not None or name in self.arguments}
+        if changes.get("env") and "env" not in self.parameters:
+            raise StatclfError(
+                f"{listing(changes['env'])} must have a value for each row. Write a number in its place."
+            )
+        shown = {name: value for name, value in self.shown.items() if name != "env"}
+        return replace(self.changed(**changes), shown=shown) if changes else self
 
     @one_blas_thread()
     def run(self) -> Any:
@@ -164,6 +180,7 @@ def keeps_call(**style: Any) -> Callable[[Callable[Parameters, Result]], Callabl
         def recorded(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
             given = matched(function.__name__, _signature(recorded), args, kwargs)
             given = {name: value for name, value in given.items() if name not in kwargs} | kwargs
+            given = {name: formula_text(value) for name, value in given.items()}
             given = _in_its_form(given, list(_signature(recorded).parameters))
             own = replace(usual, unnamed=list(given)[: len(args)]) if usual.is_as_typed else usual
             return Replay(recorded, style=own).changed_by_user(**given).run()

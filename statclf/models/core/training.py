@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from statclf.base.surroundings import with_variables
 from statclf.errors import StatclfError, holding_warnings
 from statclf.formulas.formula import names_in_texts
 from statclf.formulas.frame import Frame, ModelFrame, in_memory, model_frame
@@ -101,11 +102,13 @@ class Training:
     def frame_of(self, formula: str, *, on_own_rows: bool = True) -> ModelFrame:
         """The frame that the call would make with another formula; by default, of no rows but these."""
         self.replay.check_columns(formula=formula)
-        shared = ("subset", "weights", "offset", "na_action", "contrasts", "functions")
+        shared = ("subset", "weights", "offset", "na_action", "contrasts", "functions", "env")
         given = {name: value for name, value in self.arguments.items() if name in shared}
+        given |= {"formula": formula, "data": self.given_data}
+        given |= with_variables(given, sees_caller="data" not in self.replay.shown)
         if on_own_rows and self.rows.omitted:
             given["subset"] = RowNumbers(self.rows.places + 1)
-        return model_frame(formula, self.given_data, **given | self._contrasts_for(formula))
+        return model_frame(**given | self._contrasts_for(formula))
 
     def refitted(self, formula: str, frame: ModelFrame) -> "Fit":
         """The fit of another formula to the rows of `frame`, even if more rows are complete in its variables."""
@@ -114,7 +117,7 @@ class Training:
             with holding_warnings():  # The fit gives them.
                 if len(self.frame_of(formula, on_own_rows=False)) > len(frame):
                     changes["subset"] = RowNumbers(frame.places + 1)
-        return self.replay.changed(**changes).run()
+        return self.replay.changed(**changes).with_variables().run()
 
     def changes_for(self, formula: str) -> dict[str, Any]:
         """What another formula changes in the call: a start no longer suits, and some contrasts have no factor."""

@@ -12,6 +12,7 @@ from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, 
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import (
     Contrasts,
+    Env,
     FrameLike,
     Functions,
     MatrixLike,
@@ -55,6 +56,7 @@ def logistic_gd(
     na_action: NaAction | None = None,
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
     x: MatrixLike | None = None,
     y: VectorLike | None = None,
     start: PerLabel | None = None,
@@ -78,7 +80,16 @@ def logistic_gd(
          12.040      -4.024
     """
     frame = frame_of_call(
-        "logistic_gd", formula, data, x, y, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions
+        "logistic_gd",
+        formula,
+        data,
+        x,
+        y,
+        subset=subset,
+        na_action=na_action,
+        contrasts=contrasts,
+        functions=functions,
+        env=env,
     )
     classes = two_classes(frame, "logistic_gd")
     codes = classes.codes_in(frame)

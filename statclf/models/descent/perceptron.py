@@ -7,7 +7,17 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import ConvergenceWarning, StatclfError, listing, one_of, warn
-from statclf.inputs.accepted import Contrasts, FrameLike, Functions, MatrixLike, NaAction, NewData, Subset, VectorLike
+from statclf.inputs.accepted import (
+    Contrasts,
+    Env,
+    FrameLike,
+    Functions,
+    MatrixLike,
+    NaAction,
+    NewData,
+    Subset,
+    VectorLike,
+)
 from statclf.inputs.vectors import as_count
 from statclf.models.core.any_frame import frame_of_call
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified
@@ -29,6 +39,7 @@ def perceptron(
     na_action: NaAction | None = None,
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
     x: MatrixLike | None = None,
     y: VectorLike | None = None,
 ) -> "PerceptronFit":
@@ -50,7 +61,16 @@ def perceptron(
     [1] 2 2 1 0
     """
     frame = frame_of_call(
-        "perceptron", formula, data, x, y, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions
+        "perceptron",
+        formula,
+        data,
+        x,
+        y,
+        subset=subset,
+        na_action=na_action,
+        contrasts=contrasts,
+        functions=functions,
+        env=env,
     )
     classes = two_classes(frame, "perceptron")
     codes = classes.codes_in(frame)

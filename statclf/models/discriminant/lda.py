@@ -13,6 +13,7 @@ from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import (
     Contrasts,
+    Env,
     FrameLike,
     Functions,
     MatrixLike,
@@ -172,6 +173,7 @@ def lda(
     data: FrameLike | None = None,
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
     subset: Subset | None = None,
     na_action: NaAction | None = None,
     shrinkage: float | str = 0,
@@ -210,6 +212,7 @@ def lda(
         takes_dask=True,
         contrasts=contrasts,
         functions=functions,
+        env=env,
         subset=subset,
         na_action=na_action,
     )

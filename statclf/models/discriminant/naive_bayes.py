@@ -13,7 +13,17 @@ from statclf.errors import StatclfError, listing, one_of, quoted, warn
 from statclf.formulas.design import MatrixLayout
 from statclf.formulas.frame import Frame, ModelFrame, model_frame
 from statclf.formulas.matrix_frame import matrix_frame, with_text_names
-from statclf.inputs.accepted import FrameLike, Functions, MatrixLike, NaAction, NewData, PerLabel, Subset, VectorLike
+from statclf.inputs.accepted import (
+    Env,
+    FrameLike,
+    Functions,
+    MatrixLike,
+    NaAction,
+    NewData,
+    PerLabel,
+    Subset,
+    VectorLike,
+)
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import as_number, check_lengths
@@ -152,6 +162,7 @@ def naiveBayes(
     subset: Subset | None = None,
     na_action: NaAction | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
     prior: PerLabel | None = None,
 ) -> NaiveBayes:
     """The naive Bayes classifier, as `naiveBayes("Species ~ .", data=iris)` or `naiveBayes(x, y)`.
@@ -178,10 +189,10 @@ def naiveBayes(
         "na_action": None if passes else na_action,
         "keeps_missing_predictors": passes,
     }
-    by_formula = is_formula_form("naiveBayes", "y", x, y, formula, data=data, functions=functions)
+    by_formula = is_formula_form("naiveBayes", "y", x, y, formula, data=data, functions=functions, env=env)
     frame: Frame
     if by_formula:
-        frame = any_frame(formula, data, functions=functions, keeps_unused_levels=True, **options)
+        frame = any_frame(formula, data, functions=functions, env=env, keeps_unused_levels=True, **options)
     elif isinstance(x, BagOfWords) or hasattr(x, "tocsr"):
         frame = matrix_frame(x, as_classes(y, "y"), subset=subset, na_action=options["na_action"], keeps_sparse=True)
     else:

@@ -11,6 +11,7 @@ from statclf.errors import StatclfError, listing, one_of, quoted
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import (
     Contrasts,
+    Env,
     FrameLike,
     Functions,
     MatrixLike,
@@ -115,6 +116,7 @@ def qda(
     data: FrameLike | None = None,
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
     subset: Subset | None = None,
     na_action: NaAction | None = None,
     shrinkage: float | str = 0,
@@ -150,6 +152,7 @@ def qda(
         takes_dask=True,
         contrasts=contrasts,
         functions=functions,
+        env=env,
         subset=subset,
         na_action=na_action,
     )

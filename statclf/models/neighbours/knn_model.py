@@ -9,7 +9,17 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.frame import ModelFrame
-from statclf.inputs.accepted import Contrasts, FrameLike, Functions, MatrixLike, NaAction, NewData, Subset, VectorLike
+from statclf.inputs.accepted import (
+    Contrasts,
+    Env,
+    FrameLike,
+    Functions,
+    MatrixLike,
+    NaAction,
+    NewData,
+    Subset,
+    VectorLike,
+)
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.matrices import dense
 from statclf.inputs.vectors import as_vector, kind_of
@@ -114,6 +124,7 @@ def knn_model(
     na_action: NaAction | None = None,
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
     x: MatrixLike | None = None,
     y: VectorLike | None = None,
     scale: bool = False,
@@ -130,7 +141,13 @@ def knn_model(
     >>> rprint(predict(fit, {"wt": [2, 4], "hp": [70, 200]}))
     [1] 31.20000 16.93333
     """
-    options: dict[str, Any] = {"subset": subset, "na_action": na_action, "contrasts": contrasts, "functions": functions}
+    options: dict[str, Any] = {
+        "subset": subset,
+        "na_action": na_action,
+        "contrasts": contrasts,
+        "functions": functions,
+        "env": env,
+    }
     frame = frame_of_call("knn_model", formula, data, x, y, read_y=_numbers_or_classes, **options)
     refuse_offset(frame, "knn_model")
     refuse_no_predictors(frame)

@@ -12,6 +12,7 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.accepted import (
     Contrasts,
+    Env,
     FrameLike,
     Functions,
     MatrixLike,
@@ -209,6 +210,7 @@ def cv_glmnet(
     na_action: NaAction | None = None,
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
 ) -> CvGlmnetFit:
     """Cross-validate the path of `glmnet`, whose arguments it takes too. After `set_seed` the folds are R's.
 
@@ -237,6 +239,7 @@ def cv_glmnet(
         na_action=na_action,
         contrasts=contrasts,
         functions=functions,
+        env=env,
     )
     plan = read_plan(
         frame.design,

@@ -7,6 +7,7 @@ import numpy as np
 from statclf.errors import ConvergenceWarning, SeparationWarning, warn
 from statclf.inputs.accepted import (
     Contrasts,
+    Env,
     FrameLike,
     Functions,
     MatrixLike,
@@ -47,6 +48,7 @@ def glmnet(
     na_action: NaAction | None = None,
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
 ) -> GlmnetFit:
     """Minimise deviance / 2n + λ Σ (α |β| + (1 − α) β² / 2) along a falling sequence of λ.
 
@@ -77,6 +79,7 @@ def glmnet(
         na_action=na_action,
         contrasts=contrasts,
         functions=functions,
+        env=env,
     )
     plan = read_plan(
         frame.design,

@@ -9,7 +9,18 @@ import pandas as pd
 
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
-from statclf.inputs.accepted import Contrasts, FrameLike, Functions, NaAction, NewData, PerLabel, PerRow, Subset, Vcov
+from statclf.inputs.accepted import (
+    Contrasts,
+    Env,
+    FrameLike,
+    Functions,
+    NaAction,
+    NewData,
+    PerLabel,
+    PerRow,
+    Subset,
+    Vcov,
+)
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import any_frame
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified, figure, over_rows
@@ -53,6 +64,7 @@ def glm(
     maxit: int = DEFAULT_MAXIT,
     trace: bool = False,
     functions: Functions | None = None,
+    env: Env | None = None,
 ) -> "GlmFit":
     """Fit link(E[y]) = Xβ + offset by maximum likelihood, as R's `glm` does.
 
@@ -87,6 +99,7 @@ def glm(
         na_action=na_action,
         contrasts=contrasts,
         functions=functions,
+        env=env,
     )
     response = read_response(frame, family)
     problem = Problem(centred_rows(frame, response), family, epsilon, as_count(maxit, "maxit"))

@@ -6,7 +6,7 @@ import numpy as np
 
 from statclf.errors import StatclfError, one_of, warn
 from statclf.formulas.frame import Frame
-from statclf.inputs.accepted import Contrasts, FrameLike, Functions, NaAction, PerRow, Subset, Vcov
+from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, PerRow, Subset, Vcov
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import any_frame
 from statclf.models.core.levels import Refit
@@ -36,6 +36,7 @@ def glm_nb(
     epsilon: float = 1e-8,
     maxit: int = DEFAULT_MAXIT,
     functions: Functions | None = None,
+    env: Env | None = None,
 ) -> "NegativeBinomialFit":
     """Fit counts whose variance is μ + μ² / theta, with the coefficients and theta by maximum likelihood.
 
@@ -61,6 +62,7 @@ def glm_nb(
         na_action=na_action,
         contrasts=contrasts,
         functions=functions,
+        env=env,
     )
     response = read_response(frame, poisson)
     problem = Problem(centred_rows(frame, response), poisson, epsilon, as_count(maxit, "maxit"))

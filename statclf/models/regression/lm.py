@@ -11,7 +11,7 @@ import scipy
 from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.new_rows import new_weights
-from statclf.inputs.accepted import Contrasts, FrameLike, Functions, NaAction, NewData, PerRow, Subset, Vcov
+from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, NewData, PerRow, Subset, Vcov
 from statclf.inputs.frames import is_dask
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.records import as_new_data
@@ -44,12 +44,14 @@ def lm(
     contrasts: Contrasts | None = None,
     offset: PerRow | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
 ) -> "LmFit":
     """Minimise Σ w (y − Xβ − offset)², as R's `lm` does.
 
     `subset`, `weights` and `offset` take a vector or an R expression in a string.
 
-    `formula` is a string in R's syntax, and its variables are columns of `data`. `na_action` says what becomes of
+    `formula` is a string in R's syntax, and its variables are columns of `data`, or with no `data` your own variables.
+    `env` adds values by name, as in `{"degree": 2}`. `na_action` says what becomes of
     incomplete rows: "na.omit" drops them, "na.exclude" also gives them NaN in fitted values and residuals, and
     "na.fail" refuses them. `contrasts` sets the coding of factors, as in `{"g": "contr.sum"}`. `functions` holds your
     own functions for the formula to call, by name.
@@ -72,6 +74,7 @@ def lm(
         na_action=na_action,
         contrasts=contrasts,
         functions=functions,
+        env=env,
     )
     response = read_response(frame, gaussian())
     problem = Problem(centred_rows(frame, response), gaussian())

@@ -11,6 +11,7 @@ from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.accepted import (
     Contrasts,
+    Env,
     FrameLike,
     Functions,
     MatrixLike,
@@ -58,6 +59,7 @@ def multinom(
     maxit: int = 100,
     trace: bool = False,
     functions: Functions | None = None,
+    env: Env | None = None,
     x: MatrixLike | None = None,
     y: VectorLike | None = None,
 ) -> "MultinomFit":
@@ -83,7 +85,7 @@ def multinom(
         raise StatclfError("multinom has no trace of its iterations. Read fit.iter and fit.converged.")
     options: dict[str, Any] = {"subset": subset, "weights": weights, "na_action": na_action}
     frame = frame_of_call(
-        "multinom", formula, data, x, y, takes_dask=True, contrasts=contrasts, functions=functions, **options
+        "multinom", formula, data, x, y, takes_dask=True, contrasts=contrasts, functions=functions, env=env, **options
     )
     refuse_offset(frame, "multinom")
     classes = _read_classes(frame)

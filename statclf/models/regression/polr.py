@@ -9,7 +9,7 @@ from statclf.base.flags import as_flag
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, quoted, warn
 from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
-from statclf.inputs.accepted import Contrasts, FrameLike, Functions, NaAction, NewData, PerRow, Subset, Vcov
+from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, NewData, PerRow, Subset, Vcov
 from statclf.inputs.vectors import as_count
 from statclf.models.core.any_frame import any_frame
 from statclf.models.core.call import Call
@@ -47,6 +47,7 @@ def polr(
     method: str = "logistic",
     maxit: int = 100,
     functions: Functions | None = None,
+    env: Env | None = None,
 ) -> "PolrFit":
     """Fit P(class ≤ j) = F(ζ_j − x'β) to ordered classes, by Newton's method to the optimum.
 
@@ -66,7 +67,14 @@ def polr(
     method = one_of(method, "method", LATENTS)
     as_flag(Hess, "Hess")
     frame = any_frame(
-        formula, data, subset=subset, weights=weights, na_action=na_action, contrasts=contrasts, functions=functions
+        formula,
+        data,
+        subset=subset,
+        weights=weights,
+        na_action=na_action,
+        contrasts=contrasts,
+        functions=functions,
+        env=env,
     )
     if not frame.design.terms.intercept:
         raise StatclfError("The cut points of polr take the place of an intercept, so leave out the - 1 or 0 +.")

@@ -14,6 +14,7 @@ from statclf.formulas.frame import ModelFrame
 from statclf.formulas.matrix_frame import numbered_name
 from statclf.inputs.accepted import (
     Contrasts,
+    Env,
     FrameLike,
     Functions,
     MatrixLike,
@@ -68,6 +69,7 @@ def regsubsets(
     na_action: NaAction | None = None,
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
+    env: Env | None = None,
 ) -> SubsetsFit:
     """The `nbest` least-squares models of each size up to `nvmax`, from a formula and data or from x and y.
 
@@ -91,7 +93,13 @@ def regsubsets(
     nested = nbest == 1 if nested is None else as_flag(nested, "nested")
     if nested and nbest > 1 and method != "exhaustive":
         raise StatclfError("nested=True gives one model of each size, so it needs nbest=1.")
-    options: dict[str, Any] = {"subset": subset, "weights": weights, "contrasts": contrasts, "functions": functions}
+    options: dict[str, Any] = {
+        "subset": subset,
+        "weights": weights,
+        "contrasts": contrasts,
+        "functions": functions,
+        "env": env,
+    }
     if hasattr(x, "tocsr") or hasattr(x, "_as_features"):
         raise StatclfError("regsubsets takes no sparse matrix or bag of words. Use glmnet or filter_features.")
     frame = frame_of_call(

@@ -1,0 +1,255 @@
+"""Calling a function on each entry, row, column or group."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from statclf.arguments import checks_arguments
+from statclf.base.everyday.making import combined, data_frame
+from statclf.base.flags import as_flag
+from statclf.base.formula_variables import formula_variables, is_formula
+from statclf.base.values import (
+    Cells,
+    RValue,
+    as_doubles,
+    cells_of,
+    check_size,
+    entries_of,
+    is_data,
+    is_frame,
+    joined,
+    make_list,
+    matrix_cells,
+    name_texts,
+    numbers_of,
+)
+from statclf.errors import StatclfError
+from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.foreign import as_pandas
+from statclf.inputs.labels import check_same_order
+from statclf.inputs.vectors import as_count, check_lengths
+
+Function: TypeAlias = Callable[..., object]
+
+
+def _checked(function: object) -> Function:
+    if not callable(function):
+        raise StatclfError("FUN must be a function, such as mean or lambda x: x**2, and not its name or its result.")
+    return function
+
+
+def _distinct_names(names: pd.Index | None) -> pd.Index | None:
+    return names if names is not None and names.is_unique else None
+
+
+@checks_arguments
+def lapply(X: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
+    """A list of `FUN` of each entry of a list, column of a frame or value of a vector.
+
+    R: `base::lapply`.
+    """
+    function = _checked(FUN)
+    return make_list([function(entry, *args, **kwargs) for entry in entries_of(X, "X")], cells_of(X).names)
+
+
+def simplified(results: list[object], names: pd.Index | None, keeps_inner_names: bool = True) -> RValue:
+    """Single values as a vector, and vectors of one length as the columns of a matrix. All else stays a list."""
+    parts = [as_doubles(each) for each in results if is_data(each)]
+    lengths = set(map(len, parts))
+    if len(parts) < len(results) or len(lengths) != 1 or 0 in lengths or any(part.is_list for part in parts):
+        return make_list(results, _distinct_names(names))
+    if lengths == {1} and keeps_inner_names:
+        prefixes = [""] * len(parts) if names is None else name_texts(names).tolist()
+        return combined(list(zip(prefixes, parts, strict=True))).to_python()
+    if lengths == {1}:
+        return replace(joined(parts), names=names).to_python()
+    return Cells(joined(parts).values, None, (lengths.pop(), len(parts)), (parts[0].names, names)).to_matrix()
+
+
+@checks_arguments
+def sapply(
+    X: object, FUN: Function, *args: object, simplify: bool = True, USE_NAMES: bool = True, **kwargs: object
+) -> RValue:
+    """`lapply`, with single results as a vector, and results of one length as the columns of a matrix.
+
+    R: `base::sapply`.
+
+    >>> rprint(sapply(data("faithful"), max_))
+    eruptions   waiting
+          5.1      96.0
+    """
+    function, cells = _checked(FUN), cells_of(X, "X")
+    is_named_by_itself = as_flag(USE_NAMES, "USE_NAMES") and cells.names is None and cells.kind == "character"
+    names = pd.Index(cells.values) if is_named_by_itself else cells.names
+    results = [function(entry, *args, **kwargs) for entry in entries_of(X, "X")]
+    return simplified(results, names) if as_flag(simplify, "simplify") else make_list(results, names)
+
+
+@checks_arguments
+def mapply(FUN: Function, *vectors: object, **named: object) -> RValue:
+    """`sapply` over several vectors at once, position by position.
+
+    R: `base::mapply`.
+    """
+    given = [*vectors, *named.values()]
+    columns = [entries_of(each) for each in given]
+    check_lengths({f"argument {at}": len(each) for at, each in enumerate(columns, 2) if len(each) != 1})
+    function, count = _checked(FUN), max(map(len, columns), default=0)
+    rows = zip(*(each * count if len(each) == 1 else each for each in columns), strict=True)
+    results = [function(*row[: len(vectors)], **dict(zip(named, row[len(vectors) :], strict=True))) for row in rows]
+    first = cells_of(given[0] if given else None)
+    return simplified(results, pd.Index(first.values) if first.kind == "character" else first.names)
+
+
+@checks_arguments
+def replicate(n: float, expr: Callable[[], object], simplify: bool = True) -> RValue:
+    """The results of `n` calls of a function of no arguments, as in `replicate(100, lambda: mean(rnorm(9)))`.
+
+    R: `base::replicate`.
+    """
+    if not callable(expr):
+        raise StatclfError("replicate takes a function of no arguments. Write lambda: before the expression.")
+    check_size(count := as_count(n, "n", 0))
+    return sapply(range(count), lambda _: expr(), simplify=simplify)
+
+
+@checks_arguments
+def do_call(what: Function, args: object) -> RValue:
+    """Call a function with the entries of a list as its arguments.
+
+    R: `base::do.call`.
+    """
+    cells = cells_of(args, "args")
+    pairs = list(zip([""] * len(cells) if cells.names is None else cells.names, entries_of(args), strict=True))
+    return _checked(what)(
+        *(value for name, value in pairs if not name), **{name: value for name, value in pairs if name}
+    )
+
+
+@checks_arguments
+def apply(X: object, MARGIN: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
+    """`FUN` of each row (`MARGIN=1`) or column (2), or of each cell (`c(1, 2)`). Longer results become columns.
+
+    R: `base::apply`.
+    """
+    function, cells = _checked(FUN), matrix_cells(X, "X")
+    if len(cells.dim or ()) != 2:
+        raise StatclfError("apply takes a matrix or a frame. For a vector or a list, use sapply.")
+    axes = [as_count(each, "MARGIN", 1, 2) - 1 for each in numbers_of(MARGIN, "MARGIN")]
+    if axes == [0, 1]:
+        return cells.holding(cells_of(sapply(cells.values, function, *args, **kwargs)).values).to_python()
+    if len(axes) != 1:
+        raise StatclfError("MARGIN must be 1, 2 or c(1, 2).")
+    places, axis = np.arange(len(cells)).reshape(cells.dim or (), order="F"), axes[0]
+    lines = (Cells(cells.values[each], cells.names_along(1 - axis)) for each in (places.T if axis else places))
+    results = [function(line.to_vector(), *args, **kwargs) for line in lines]
+    return simplified(results, cells.names_along(axis), keeps_inner_names=False)
+
+
+def _groups(by: object, count: int) -> tuple[list[pd.Categorical], np.ndarray]:
+    """The factors, and each row's cell among their combinations, or −1."""
+    given = entries_of(by) if cells_of(by).is_list else [by]
+    factors = [as_factor(each, "The groups") for each in given]
+    check_lengths({"the values": count} | {f"grouping {at}": len(each) for at, each in enumerate(factors, 1)})
+    extents = [len(each.categories) for each in factors]
+    check_size(*extents)
+    codes = np.array([each.codes for each in factors], dtype=np.int64)
+    cells = np.ravel_multi_index(tuple(codes.clip(0)), extents, order="F") if math.prod(extents) else codes[0]
+    return factors, np.where((codes < 0).any(axis=0), -1, cells)
+
+
+def _rows_by_cell(cells: np.ndarray) -> Iterable[tuple[int, np.ndarray]]:
+    return sorted(each for each in pd.Series(cells).groupby(cells).indices.items() if each[0] >= 0)
+
+
+@checks_arguments
+def tapply(X: object, INDEX: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
+    """`FUN` of the values in each group: a named vector, or for a list of two factors a matrix.
+
+    R: `base::tapply`.
+    """
+    check_same_order({"X": X, "INDEX": INDEX})
+    function, values = _checked(FUN), cells_of(X, "X")
+    factors, cells = _groups(INDEX, len(values))
+    ways = tuple(pd.Index(labels_of(each.categories)) for each in factors)
+    results: list[object] = [np.nan] * math.prod(map(len, ways))
+    for cell, rows in _rows_by_cell(cells):
+        results[cell] = function(values.take(rows).to_vector(), *args, **kwargs)
+    if any(not is_data(each) or len(cells_of(each)) != 1 for each in results):
+        if len(ways) > 1:
+            raise StatclfError("With several factors, FUN must give one value. For more, use aggregate.")
+        return make_list(results, ways[0])
+    found = joined(list(map(as_doubles, results))).values
+    if len(ways) == 1:
+        return Cells(found, ways[0]).to_python()
+    headings = cells_of(INDEX).names
+    is_table = len(ways) > 2 or headings is not None
+    table = Cells(
+        found,
+        None,
+        tuple(map(len, ways)),
+        ways,
+        is_table=is_table,
+        headings=None if headings is None else tuple(headings),
+    )
+    return table.to_python()
+
+
+@checks_arguments
+def split(x: object, f: object) -> RValue:
+    """A list of the values, or of the rows of a frame, in each level of `f`.
+
+    R: `base::split`.
+    """
+    check_same_order({"x": x, "f": f})
+    x = as_pandas(x)
+    rows = x if is_frame(x) else cells_of(x)
+    factors, cells = _groups(f, len(rows))
+    labels = labels_of(factors[0].categories)
+    for other in factors[1:]:
+        labels = [f"{left}.{right}" for right in labels_of(other.categories) for left in labels]
+    places = dict(_rows_by_cell(cells))
+    parts = (rows.take(places.get(cell, np.arange(0))) for cell in range(len(labels)))
+    return make_list([part.to_python() if isinstance(part, Cells) else part for part in parts], labels)
+
+
+@checks_arguments
+def aggregate(
+    x: object, by: object = None, FUN: Function | None = None, *args: object, data: object = None, **kwargs: object
+) -> pd.DataFrame:
+    """A frame with `FUN` of each column in each group: `aggregate("y ~ g", d, mean)`, or with a list of factors `by`.
+
+    With a formula, rows that have a missing value are left out.
+
+    R: `stats::aggregate`.
+    """
+    function = _checked(FUN)
+    if is_formula(x):
+        found = formula_variables(str(x), by if data is None else data)
+        frame = pd.DataFrame(found.left | found.right).dropna()
+        values, groups = frame[list(found.left)], frame[list(found.right)]
+    else:
+        given = cells_of(by)
+        if not given.is_list:
+            raise StatclfError("by must be a list of factors, as in by=list_(kind=iris.Species).")
+        x = as_pandas(x)
+        values = data_frame(x, check_names=False) if getattr(x, "ndim", 1) == 2 else data_frame(x=x)
+        names = [""] * len(given) if given.names is None else given.names
+        groups = data_frame(
+            {name or f"Group.{at}": each for at, (name, each) in enumerate(zip(names, given.values, strict=True), 1)}
+        )
+    parts = [rows for _, rows in _rows_by_cell(_groups(groups, len(values))[1])]
+    if not parts:
+        raise StatclfError("There is no complete row to aggregate.")
+    columns = {}
+    for name, column in values.items():
+        cells = Cells(cells_of(column).values)
+        result = simplified([function(cells.take(rows).to_vector(), *args, **kwargs) for rows in parts], None, False)
+        if cells_of(result).is_list:
+            raise StatclfError("FUN must give the same number of values for each group.")
+        columns[str(name)] = result.T if getattr(result, "ndim", 1) == 2 else result
+    return data_frame(groups.take([rows[0] for rows in parts]), columns, check_names=False, row_names=None)

@@ -1,0 +1,97 @@
+"""Whether two values are the same, or nearly."""
+
+import numpy as np
+
+from statclf.arguments import checks_arguments
+from statclf.base.values import Cells, as_doubles, is_data, name_texts
+from statclf.inputs.vectors import as_number
+from statclf.printing.numbers import format_number
+from statclf.printing.vectors import vector_text
+
+
+class Differences(tuple):
+    """What `all_equal` found. It prints as R's text, and is false."""
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return vector_text(np.array(self, dtype=object))
+
+
+@checks_arguments
+def all_equal(
+    target: object,
+    current: object,
+    tolerance: float = 1.5e-8,
+    *,
+    check_names: bool = True,
+    check_attributes: bool = True,
+) -> bool | Differences:
+    """True if the values differ by less than `tolerance`, relative to their mean size. Else R's words, which are false.
+
+    R: `base::all.equal`.
+
+    >>> all_equal(1, 1.1)
+    [1] "Mean relative difference: 0.1"
+    """
+    found = _differences(target, current, as_number(tolerance, "tolerance", 0), check_names and check_attributes)
+    return Differences(found) if found else True
+
+
+@checks_arguments
+def identical(x: object, y: object) -> bool:
+    """Whether the values, their kinds and their names are exactly the same.
+
+    R: `base::identical`.
+    """
+    return not _differences(x, y, 0.0, True)
+
+
+def _mode(cells: Cells) -> str:
+    return "numeric" if cells.kind == "integer" else cells.kind
+
+
+def _mismatches(count: int, unit: str) -> list[str]:
+    return [f"{count} {unit} mismatch{'es' if count > 1 else ''}"] if count else []
+
+
+def _of_names(target: Cells, current: Cells) -> list[str]:
+    if target.names is None or current.names is None:
+        has, lacks = ("current", "target") if target.names is None else ("target", "current")
+        return [] if target.names is current.names else [f"names for {has} but not for {lacks}"]
+    if len(target) != len(current):
+        return []
+    count = np.count_nonzero(name_texts(target.names) != name_texts(current.names))
+    return [f"Names: {text}" for text in _mismatches(int(count), "string")]
+
+
+def _differences(first: object, second: object, tolerance: float, minds_names: bool) -> list[str]:
+    if not (is_data(first) and is_data(second)):
+        return [] if first is second else ["target and current are different objects"]
+    target, current = as_doubles(first), as_doubles(second)
+    if _mode(target) != _mode(current):
+        return [f"Modes: {_mode(target)}, {_mode(current)}", f"target is {_mode(target)}, current is {_mode(current)}"]
+    found = _of_names(target, current) if minds_names else []
+    if minds_names and target.dim != current.dim:
+        found.append(f"Dimensions: {target.dim or 'none'} and {current.dim or 'none'} differ")
+    if len(target) != len(current):
+        lengths = f"({len(target)}, {len(current)}) differ"
+        return [*found, f"Numeric: lengths {lengths}" if _mode(target) == "numeric" else f"Lengths {lengths}"]
+    if target.is_list:
+        for at, pair in enumerate(zip(target.values, current.values, strict=True)):
+            name = at + 1 if target.names is None else f"“{target.names[at]}”"
+            found += [f"Component {name}: {text}" for text in _differences(*pair, tolerance, minds_names)]
+        return found
+    gaps = target.missing(), current.missing()
+    if (gaps[0] != gaps[1]).any():
+        return [*found, f"'is.NA' value mismatch: {gaps[0].sum()} in current {gaps[1].sum()} in target"]
+    if _mode(target) != "numeric":
+        count = int(np.count_nonzero(target.texts() != current.texts()))
+        return found + _mismatches(count, "element" if target.kind == "logical" else "string")
+    differs = (target.numbers() != current.numbers()) & ~gaps[0]
+    if not differs.any():
+        return found
+    gap, size = np.abs(target.numbers() - current.numbers())[differs].mean(), np.abs(target.numbers()[differs]).mean()
+    kind, gap = ("relative", gap / size) if tolerance < size < np.inf else ("absolute", gap)
+    return found if gap < tolerance else [*found, f"Mean {kind} difference: {format_number(gap)}"]

@@ -1,0 +1,208 @@
+"""Names of vectors, rows and columns. Setting them returns a new value."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from statclf.arguments import checks_arguments
+from statclf.base.values import Cells, RValue, cells_of, entries_of, is_frame, make_list, name_texts
+from statclf.errors import StatclfError, listing
+from statclf.inputs.foreign import as_pandas
+from statclf.inputs.vectors import as_count
+from statclf.printing.cells import counts_from_zero
+
+
+@checks_arguments
+def colnames(x: object) -> np.ndarray | None:
+    """The names of the columns of a frame, matrix or table, or None if there are none.
+
+    R: `base::colnames`.
+
+    >>> rprint(colnames(data("faithful")))
+    [1] "eruptions" "waiting"
+    """
+    return _names_along(x, 1)
+
+
+@checks_arguments
+def rownames(x: object) -> np.ndarray | None:
+    """The row labels of a frame, matrix or table as text, or None for a matrix that has none.
+
+    R: `base::rownames`.
+
+    >>> rprint(rownames(head(data("mtcars"), 2)))
+    [1] "Mazda RX4"     "Mazda RX4 Wag"
+    """
+    return _names_along(x, 0)
+
+
+@checks_arguments
+def dimnames(x: object) -> list | dict | None:
+    """A list of the names along each dimension, or None if there are none.
+
+    R: `base::dimnames`.
+
+    >>> rprint(unlist(dimnames(rbind(first=c(a=1, b=2)))))
+    [1] "first" "a"     "b"
+    """
+    x = as_pandas(x)
+    cells = None if is_frame(x) else cells_of(x)
+    found = [_names_along(x, axis) for axis in range(2 if cells is None else len(cells.dim or ()))]
+    if all(names is None for names in found):
+        return None
+    return make_list(found, None if cells is None else cells.headings)
+
+
+def _names_along(x: object, axis: int) -> np.ndarray | None:
+    x = as_pandas(x)
+    if isinstance(x, pd.DataFrame) and is_frame(x):
+        return name_texts(x.axes[axis] + 1 if counts_from_zero(x.axes[axis]) else x.axes[axis])
+    cells = cells_of(x)
+    names = cells.names_along(axis) if axis < len(cells.dim or ()) else None
+    return None if names is None else name_texts(names)
+
+
+@checks_arguments
+def setNames(object: object, nm: object) -> RValue:
+    """A copy of a vector or list with the names `nm`, or of a frame with those column names. None removes them.
+
+    R: `stats::setNames`, and `names(x) <- nm`.
+
+    >>> rprint(setNames(c(3.5, 2), c("one", "two")))
+    one two
+    3.5 2.0
+    """
+    x = as_pandas(object)
+    if is_frame(x):
+        return set_colnames(x, nm)
+    cells = cells_of(x, "object")
+    if cells.dim is not None and len(cells.dim) == 1:
+        return set_dimnames(x, make_list([nm]))
+    return Cells(cells.values, _checked_names(nm, len(cells), "values"), is_list=cells.is_list).to_python()
+
+
+@checks_arguments
+def unname(obj: object) -> RValue:
+    """A copy without names or row and column names.
+
+    R: `base::unname`.
+
+    >>> rprint(unname(c(a=1, b=2)))
+    [1] 1 2
+    """
+    obj = as_pandas(obj)
+    if is_frame(obj):
+        raise StatclfError("A data frame needs its column names. For bare numbers, write unname(as_matrix(x)).")
+    cells = cells_of(obj, "obj")
+    dim = cells.dim if len(cells.dim or ()) > 1 else None
+    return Cells(cells.values, dim=dim, is_list=cells.is_list).to_result()
+
+
+@checks_arguments
+def set_colnames(x: object, value: object) -> RValue:
+    """A copy of a frame, matrix or table with these column names.
+
+    R: `colnames(x) <- value`.
+
+    >>> rprint(set_colnames(t(c(1, 2)), c("a", "b")))
+         a b
+    [1,] 1 2
+    """
+    return _with_names_along(x, 1, value)
+
+
+@checks_arguments
+def set_rownames(x: object, value: object) -> RValue:
+    """A copy of a frame, matrix or table with these row names. None numbers the rows of a frame afresh.
+
+    R: `rownames(x) <- value`.
+
+    >>> rprint(set_rownames(data_frame(n=c(1, 2)), c("a", "b")))
+      n
+    a 1
+    b 2
+    """
+    return _with_names_along(x, 0, value)
+
+
+@checks_arguments
+def set_dimnames(x: object, value: object) -> RValue:
+    """A copy with the names in the list `value` along each dimension. A table takes its headings from that list.
+
+    R: `dimnames(x) <- value`.
+
+    >>> rprint(set_dimnames(t(c(1, 2)), list_("row", c("a", "b"))))
+        a b
+    row 1 2
+    """
+    x = as_pandas(x)
+    n_axes = 2 if is_frame(x) else len(cells_of(x).dim or ())
+    given = [None] * n_axes if value is None else entries_of(value, "dimnames")
+    if not n_axes or len(given) > n_axes or not (value is None or cells_of(value).is_list):
+        raise StatclfError(f"dimnames must be a list with an entry for each of the {n_axes} dimensions of x.")
+    result = x
+    for axis in range(n_axes):
+        result = _with_names_along(result, axis, given[axis] if axis < len(given) else None)
+    headings = cells_of(value).names
+    if headings is not None and not is_frame(x) and cells_of(x).is_table:
+        return replace(cells_of(result), headings=tuple(headings)).to_python()
+    return result
+
+
+def _with_names_along(x: object, axis: int, value: object) -> RValue:
+    x = as_pandas(x)
+    unit = "rows" if axis == 0 else "columns"
+    if isinstance(x, pd.DataFrame) and is_frame(x):
+        return x.set_axis(_frame_labels(_checked_names(value, x.shape[axis], unit), x, axis), axis=axis)
+    cells = cells_of(x)
+    if cells.dim is None or axis >= len(cells.dim):
+        raise StatclfError(f"x has no {unit} to name. To name the values of a vector, use setNames.")
+    names = [cells.names_along(each) for each in range(len(cells.dim))]
+    names[axis] = _checked_names(value, cells.dim[axis], unit)
+    if len(cells.dim) > 2 and not cells.is_table and names[axis] is not None:
+        raise StatclfError("An array of three or more dimensions is a NumPy array, which cannot hold names.")
+    return replace(cells, dimnames=tuple(names)).to_python()
+
+
+def _frame_labels(names: pd.Index | None, frame: pd.DataFrame, axis: int) -> pd.Index:
+    if axis == 1:
+        if names is None:
+            raise StatclfError("A data frame needs its column names.")
+        return names
+    numbers = pd.RangeIndex(1, len(frame) + 1)
+    if names is None or names.tolist() == [str(number) for number in numbers]:
+        return numbers
+    if names.has_duplicates:
+        raise StatclfError(
+            f"The rows of a data frame need different names, but {names[names.duplicated()][0]} repeats."
+        )
+    return names
+
+
+def _checked_names(value: object, count: int, unit: str) -> pd.Index | None:
+    if value is None:
+        return None
+    texts = cells_of(value, "The names").texts()
+    if len(texts) != count:
+        raise StatclfError(f"There are {len(texts)} names, {listing(texts, most=4)}, for {count} {unit}.")
+    return pd.Index(texts)
+
+
+@checks_arguments
+def set_dim(x: object, value: object) -> RValue:
+    """The cells of `x` with other dimensions, filled column by column.
+
+    R: `dim(x) <- value`.
+
+    >>> rprint(set_dim(seq(1, 4), c(2, 2)))
+         [,1] [,2]
+    [1,]    1    3
+    [2,]    2    4
+    """
+    cells = cells_of(x)
+    dim = tuple(as_count(extent, "A dimension", 0) for extent in cells_of(value, "value").numbers("value"))
+    if cells.is_list or (dim and math.prod(dim) != len(cells)):
+        raise StatclfError(f"x must be a vector or matrix of {math.prod(dim)} cells, to have those dimensions.")
+    return Cells(cells.values, dim=dim or None).to_python()

@@ -1,0 +1,163 @@
+"""R's operators as functions, for where Python's would differ.
+
+They pair by position, where pandas would pair by label. They recycle a shorter vector, keep names, and give a missing
+value where a comparison has one, where NumPy would give False.
+"""
+
+import operator
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from statclf.arguments import checks_arguments
+from statclf.base.values import (
+    Cells,
+    RValue,
+    as_doubles,
+    entries_of,
+    is_frame,
+    joined,
+    matrix_cells,
+    plain_booleans,
+)
+from statclf.errors import StatclfError, warn
+from statclf.inputs.foreign import as_pandas
+from statclf.rlang.operators import binary, unary
+from statclf.rlang.times import as_pandas_times, as_times, with_times
+from statclf.rlang.values import Times
+
+_QUICK = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+
+
+def _stretched(cells: Cells, length: int) -> Cells:
+    if len(cells) in (1, length):
+        return cells
+    if length % len(cells):
+        warn(f"Vectors of {len(cells)} and {length} values are paired, so the shorter is repeated in part, as in R.")
+    return Cells(cells.values[np.arange(length) % len(cells)])
+
+
+def _operate(x: object, symbol: str, y: object) -> RValue:
+    if type(x) is float and type(y) in (float, int) and symbol in _QUICK:
+        return _QUICK[symbol](x, y)
+    x, y = as_pandas(x), as_pandas(y)
+    sides = matrix_cells(x, f"The left side of {symbol}"), matrix_cells(y, f"The right side of {symbol}")
+    if any(side.is_list for side in sides):
+        sides = tuple(joined(list(map(as_doubles, side.values))) if side.is_list else side for side in sides)  # type: ignore[assignment]
+    shapes = [side.dim for side in sides if side.dim is not None and len(side) != 1]
+    length = max(map(len, sides)) if all(map(len, sides)) else 0
+    if len(set(shapes)) > 1 or (shapes and length and np.prod(shapes[0]) != length):
+        told = " and ".join(str(side.dim or len(side)) for side in sides)
+        raise StatclfError(f"The two sides of {symbol} have the shapes {told}, which do not pair.")
+    left, right = (as_times((_stretched(side, length) if length else side.take(np.arange(0))).values) for side in sides)
+    try:
+        with np.errstate(all="ignore"):
+            has_times = isinstance(left, Times) or isinstance(right, Times)
+            values = with_times(left, symbol, right, binary) if has_times else binary(left, symbol, right)
+    except StatclfError as error:
+        raise StatclfError(f"With the operator {symbol}: {error}") from None
+    if isinstance(values, Times):
+        values = values.values if values.is_duration else as_pandas_times(values)
+    values = plain_booleans(values) if values.dtype.kind == "b" else values
+    whole = [side for side in sides if len(side) == length]
+    shaped = [side for side in whole if side.dim is not None]
+    named = [side for side in shaped if any(names is not None for names in side.dimnames or ())]
+    like = next(iter(named or shaped or [side for side in whole if side.names is not None]), Cells(values))
+    frame = next((each for each in (x, y) if is_frame(each)), None)
+    if frame is not None and values.dtype.kind != "b":
+        return pd.DataFrame(np.reshape(values, frame.shape, order="F"), frame.index, frame.columns)
+    return replace(like.holding(values), is_table=like.is_table and values.dtype.kind != "b").to_result()
+
+
+def _operator(name: str, symbol: str) -> Callable[[object, object], RValue]:
+    def function(x: object, y: object) -> RValue:
+        return _operate(x, symbol, y)
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = (
+        f"`x {symbol} y` by position, with R's recycling, names and missing values.\n\nR: the operator `{symbol}`."
+    )
+    return checks_arguments(function)
+
+
+plus = _operator("plus", "+")
+minus = _operator("minus", "-")
+times = _operator("times", "*")
+divide = _operator("divide", "/")
+power = _operator("power", "^")
+remainder = _operator("remainder", "%%")
+quotient = _operator("quotient", "%/%")
+equal = _operator("equal", "==")
+unequal = _operator("unequal", "!=")
+less = _operator("less", "<")
+at_most = _operator("at_most", "<=")
+greater = _operator("greater", ">")
+at_least = _operator("at_least", ">=")
+and_ = _operator("and_", "&")
+or_ = _operator("or_", "|")
+
+
+@checks_arguments
+def not_(x: object) -> RValue:
+    """The opposite of each value. A missing one stays missing.
+
+    R: the operator `!`.
+    """
+    cells = matrix_cells(x)
+    return replace(cells.holding(plain_booleans(unary("!", cells.values))), is_table=False).to_result()
+
+
+@checks_arguments
+def xor(x: object, y: object) -> RValue:
+    """Where one of the two is true, and the other false.
+
+    R: `base::xor`.
+    """
+    return unequal(not_(x), not_(y))
+
+
+@checks_arguments
+def holds(condition: object) -> bool:
+    """One value as the condition of `if` or `while`. Python would take a missing one as true.
+
+    R: the test of `if`.
+    """
+    if condition is True or condition is False:
+        return condition
+    values = matrix_cells(condition, "The condition").numbers("The condition")
+    if len(values) != 1 or np.isnan(values[0]):
+        fault = "is missing" if len(values) == 1 else f"has {len(values)} values"
+        raise StatclfError(f"The condition {fault}, but must be one that is true or false.")
+    return bool(values[0])
+
+
+@checks_arguments
+def if_else(test: object, yes: object, no: object) -> RValue:
+    """`ifelse` as in R: the result has the names and shape of `test`, and `yes` and `no` are recycled.
+
+    R: `base::ifelse`.
+    """
+    cells = matrix_cells(test, "test")
+    truth, count = cells.numbers("test"), len(cells)
+    is_chosen = np.nan_to_num(truth) != 0, truth == 0
+    branches = [
+        as_doubles(each) if used.any() else Cells(np.empty(0, bool))
+        for each, used in zip((yes, no), is_chosen, strict=True)
+    ]
+    places, start = np.full(count, -1), 0
+    for branch, used in zip(branches, is_chosen, strict=True):
+        places[used] = start + np.flatnonzero(used) % max(len(branch), 1)
+        start += len(branch)
+    plain = [Cells(branch.texts()) if branch.kind == "factor" else branch for branch in branches]
+    return replace(cells.holding(joined(plain).take(places).values), is_table=False).to_result()
+
+
+@checks_arguments
+def values_of(x: object) -> list[object]:
+    """What R's `for` visits: a list's entries, a frame's columns, or the single values of anything else.
+
+    R: the sequence of `for`.
+    """
+    return entries_of(x)

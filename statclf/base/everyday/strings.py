@@ -1,0 +1,360 @@
+"""Making and printing text."""
+
+import math
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from statclf.arguments import checks_arguments
+from statclf.base.flags import as_flag
+from statclf.base.values import (
+    Cells,
+    RValue,
+    cells_of,
+    entries_of,
+    make_list,
+    matrix_cells,
+    matrix_of,
+    object_array,
+    repeated_to,
+)
+from statclf.errors import StatclfError, warn
+from statclf.inputs.vectors import as_count
+from statclf.printing.cells import justified
+from statclf.printing.coefficients import coefficient_table_text
+from statclf.printing.numbers import as_character, format_number, format_numbers, signif
+from statclf.rownumbers import RowNumbers
+from statclf.settings import settings
+
+_FIELD = re.compile(r"%(?:(\d+)\$)?([-+ 0#]*)(\d*)(?:\.(\d*))?(.?)", re.DOTALL)
+_WIDEST_FIELD = 8_192  # as in R
+
+
+def _texts(value: object) -> list[str]:
+    return ["NA" if text is None else text for text in cells_of(value).texts()]
+
+
+def _one_text(value: object, name: str) -> str:
+    texts = _texts(value)
+    if len(texts) != 1:
+        raise StatclfError(f"{name} must be one text.")
+    return texts[0]
+
+
+def _recycled(parts: list[Cells]) -> list[Cells]:
+    length = max(map(len, parts), default=0)
+    return [repeated_to(part, length, f"Argument {at}") for at, part in enumerate(parts, 1)]
+
+
+@checks_arguments
+def paste(*values: object, sep: str = " ", collapse: str | None = None) -> RValue:
+    """Join the arguments' texts position by position, with `sep` between. `collapse` then joins the results into one.
+
+    R: `base::paste`.
+    """
+    parts = [Cells(object_array(_texts(value))) for value in values]
+    parts = _recycled([part if len(part) else cells_of("") for part in parts]) if any(map(len, parts)) else []
+    joined = [_one_text(sep, "sep").join(row) for row in zip(*(part.values for part in parts), strict=True)]
+    return Cells(object_array(joined)).to_result() if collapse is None else _one_text(collapse, "collapse").join(joined)
+
+
+@checks_arguments
+def paste0(*values: object, collapse: str | None = None) -> RValue:
+    """`paste` with nothing between.
+
+    R: `base::paste0`.
+    """
+    return paste(*values, sep="", collapse=collapse)
+
+
+def _words(value: object) -> list[str]:
+    cells = cells_of(value)
+    if cells.is_list:
+        return [word for entry in cells.values for word in _words(entry)]
+    if isinstance(cells.values, pd.Categorical):
+        return _words(np.where(cells.missing(), np.nan, cells.values.codes + 1))
+    return [format_number(number) for number in cells.values] if cells.kind == "numeric" else _texts(value)
+
+
+@checks_arguments
+def cat(*values: object, sep: object = " ", fill: bool = False) -> None:
+    """Print the values with `sep` between, and no line break unless one is given. Numbers have seven digits.
+
+    R: `base::cat`.
+    """
+    words, seps = [word for value in values for word in _words(value)], _texts(sep) or [""]
+    text = "".join(seps[(at - 1) % len(seps)] + word if at else word for at, word in enumerate(words))
+    ends_line = as_flag(fill, "fill") or (
+        bool(words) and any("\n" in each for each in seps) and not text.endswith("\n")
+    )
+    sys.stdout.write(text + ("\n" if ends_line else ""))
+
+
+@checks_arguments
+def message(*values: object) -> None:
+    """Write a line to standard error.
+
+    R: `base::message`.
+    """
+    print("".join(text for value in values for text in _texts(value)), file=sys.stderr)
+
+
+@checks_arguments
+def stop(*values: object) -> None:
+    """Raise a `StatclfError` with this message.
+
+    R: `base::stop`.
+    """
+    raise StatclfError("".join(text for value in values for text in _texts(value)))
+
+
+@checks_arguments
+def warning(*values: object) -> None:
+    """Give a `StatclfWarning` with this message.
+
+    R: `base::warning`.
+    """
+    warn("".join(text for value in values for text in _texts(value)))
+
+
+@checks_arguments
+def sprintf(fmt: object, *values: object) -> RValue:
+    """Fill C's fields, such as %d, %.2f and %s, for each position of the arguments.
+
+    R: `base::sprintf`.
+    """
+    parts = [cells_of(each) for each in (fmt, *values)]
+    if not all(map(len, parts)):
+        return object_array([])
+    formats, *columns = (entries_of(part.to_python()) for part in _recycled(parts))
+    return Cells(
+        object_array(_filled(str(form), row) for form, *row in zip(formats, *columns, strict=True))
+    ).to_result()
+
+
+def _filled(form: str, values: list[object]) -> str:
+    unused = iter(range(len(values) + len(form)))
+
+    def field(found: re.Match[str]) -> str:
+        number, flags, width, precision, kind = found.groups()
+        if kind == "%":
+            return "%"
+        place = int(number) - 1 if number else next(unused)
+        if not 0 <= place < len(values):
+            raise StatclfError(f"The format {form!r} needs more than the {len(values)} values given.")
+        if not kind or kind not in "difeEgGsxXo" or max(int(width or 0), int(precision or 0)) > _WIDEST_FIELD:
+            raise StatclfError(f"{found[0]!r} is no field that sprintf can fill. A per cent sign is written %%.")
+        value = values[place]
+        if kind == "s" or (isinstance(value, float) and not math.isfinite(value)):
+            return (
+                f"%{'-' if '-' in flags else ''}{width}{f'.{precision}' if precision and kind == 's' else ''}s"
+                % as_character(value)
+            )
+        if not isinstance(value, int | float) or (kind in "dixXo" and value % 1):
+            raise StatclfError(
+                f"The field {found[0]!r} cannot show {value!r}. Use %s for text, and %f or %g for fractions."
+            )
+        return f"%{flags}{width}{'' if precision is None else f'.{precision}'}{kind}" % (
+            int(value) if kind in "dixXo" else value
+        )
+
+    return _FIELD.sub(field, form)
+
+
+@checks_arguments
+def format_(
+    x: object,
+    *,
+    digits: float | None = None,
+    nsmall: float = 0,
+    big_mark: str = "",
+    width: float = 0,
+    scientific: bool | None = None,
+    trim: bool = False,
+) -> RValue:
+    """Text as R would print it, padded to one width. `nsmall` is the least number of decimals.
+
+    R: `base::format`.
+    """
+    cells = matrix_cells(x)
+    shown = None if digits is None else as_count(digits, "digits", 1, 22)
+    if cells.kind in ("numeric", "integer"):
+        texts = format_numbers(cells.values, shown, nsmall=as_count(nsmall, "nsmall", 0, 20))
+        if scientific is not None and any("e" in text for text in texts) != scientific:
+            texts = _in_other_notation(cells.numbers(), shown or settings.digits, scientific, int(nsmall))
+        texts = [
+            re.sub(r"(?<![\d.])\d{4,}", lambda run: f"{int(run[0]):,}".replace(",", big_mark), text.strip())
+            for text in texts
+        ]
+    else:
+        texts = ["NA" if text is None else text for text in cells.texts()]
+    is_right = cells.kind not in ("character", "factor")
+    padded = (
+        texts
+        if trim and is_right
+        else justified([*texts, " " * as_count(width, "width", 0, _WIDEST_FIELD)], right=is_right)[:-1]
+    )
+    return replace(cells.holding(object_array(padded)), is_table=False).to_result()
+
+
+def _in_other_notation(values: np.ndarray, digits: int, scientific: bool, nsmall: int) -> list[str]:
+    write = np.format_float_scientific if scientific else np.format_float_positional
+    shortest = (write(value, trim="-").partition("e")[0] for value in signif(values[np.isfinite(values)], digits))
+    decimals = max((len(text.partition(".")[2]) for text in shortest), default=0)
+    style = f".{decimals}e" if scientific else f".{max(decimals, nsmall)}f"
+    return [format(value, style) if math.isfinite(value) else format_number(value) for value in values]
+
+
+def _each_text(x: object, change: Callable[[str], object], dtype: type = object) -> RValue:
+    cells = cells_of(x)
+    texts = cells.texts()
+    if dtype is object:
+        return cells.holding(object_array(None if text is None else change(text) for text in texts)).to_result()
+    return cells.holding(np.array([np.nan if text is None else change(text) for text in texts], dtype)).to_result()
+
+
+@checks_arguments
+def nchar(x: object) -> RValue:
+    """The number of characters in each text.
+
+    R: `base::nchar`.
+    """
+    return _each_text(x, len, float)
+
+
+@checks_arguments
+def toupper(x: object) -> RValue:
+    """In capitals.
+
+    R: `base::toupper`.
+    """
+    return _each_text(x, str.upper)
+
+
+@checks_arguments
+def tolower(x: object) -> RValue:
+    """In small letters.
+
+    R: `base::tolower`.
+    """
+    return _each_text(x, str.lower)
+
+
+@checks_arguments
+def trimws(x: object) -> RValue:
+    """Without blanks at either end.
+
+    R: `base::trimws`.
+    """
+    return _each_text(x, str.strip)
+
+
+@checks_arguments
+def substr(x: object, start: float, stop: float) -> RValue:
+    """The characters from `start` to `stop`, counting from 1.
+
+    R: `base::substr`.
+    """
+    first, last = max(as_count(start, "start", -np.inf), 1), max(as_count(stop, "stop", -np.inf), 0)
+    return _each_text(x, lambda text: text[first - 1 : last])
+
+
+def _pattern(pattern: object, fixed: bool, ignore_case: bool = False) -> re.Pattern[str]:
+    text = _one_text(pattern, "pattern")
+    classes = {
+        "alpha": "a-zA-Z",
+        "digit": "0-9",
+        "alnum": "a-zA-Z0-9",
+        "upper": "A-Z",
+        "lower": "a-z",
+        "space": r"\s",
+        "punct": r"!-/:-@\[-`{-~",
+    }
+    try:
+        text = re.escape(text) if fixed else re.sub(r"\[:(\w+):\]", lambda found: classes[found[1]], text)
+        return re.compile(text, re.IGNORECASE if ignore_case else 0)
+    except (re.error, KeyError) as error:
+        raise StatclfError(f"The pattern cannot be used: {error}. To take it as it stands, pass fixed=True.") from None
+
+
+@checks_arguments
+def grepl(pattern: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> np.ndarray:
+    """Which texts match the regular expression.
+
+    R: `base::grepl`.
+    """
+    compiled = _pattern(pattern, fixed, ignore_case)
+    return np.array([text is not None and bool(compiled.search(text)) for text in cells_of(x).texts()], dtype=bool)
+
+
+@checks_arguments
+def grep(pattern: object, x: object, ignore_case: bool = False, *, value: bool = False, fixed: bool = False) -> RValue:
+    """The positions of the texts that match, or with `value` those texts.
+
+    R: `base::grep`.
+    """
+    found = grepl(pattern, x, ignore_case, fixed=fixed)
+    return cells_of(x).texts()[found] if value else RowNumbers(np.flatnonzero(found) + 1)
+
+
+def _replaced(pattern: re.Pattern[str], replacement: object, x: object, count: int, fixed: bool) -> RValue:
+    given = _one_text(replacement, "replacement")
+
+    def new(found: re.Match[str]) -> str:
+        def escape(each: re.Match[str]) -> str:
+            return (found[int(each[1])] or "") if each[1].isdecimal() and int(each[1]) <= pattern.groups else each[1]
+
+        return given if fixed else re.sub(r"\\(.)", escape, given)
+
+    return _each_text(cells_of(x).texts(), lambda text: pattern.sub(new, text, count))
+
+
+@checks_arguments
+def sub(pattern: object, replacement: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> RValue:
+    """With the first match in each text replaced.
+
+    R: `base::sub`.
+    """
+    return _replaced(_pattern(pattern, fixed, ignore_case), replacement, x, 1, fixed)
+
+
+@checks_arguments
+def gsub(pattern: object, replacement: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> RValue:
+    """With every match replaced.
+
+    R: `base::gsub`.
+    """
+    return _replaced(_pattern(pattern, fixed, ignore_case), replacement, x, 0, fixed)
+
+
+@checks_arguments
+def strsplit(x: object, split: object, fixed: bool = False) -> RValue:
+    """A list of each text's parts. An empty `split` gives its characters.
+
+    R: `base::strsplit`.
+    """
+    pattern, cells = _pattern(split, fixed), cells_of(x)
+
+    def parts(text: str) -> list[str]:
+        found = pattern.split(text)[:: pattern.groups + 1] if pattern.pattern else list(text)
+        return found[:-1] if found and not found[-1] else found
+
+    return make_list([object_array([None] if text is None else parts(text)) for text in cells.texts()], cells.names)
+
+
+@checks_arguments
+def printCoefmat(x: object, digits: float | None = None, signif_stars: bool = True) -> None:
+    """Print estimates, standard errors, statistics and p-values as the summary of a model does.
+
+    R: `stats::printCoefmat`.
+    """
+    values, rows, columns = matrix_of(x)
+    if values.shape[1] not in (3, 4) or columns is None:
+        raise StatclfError("x must have named columns of estimates, standard errors, statistics and perhaps p-values.")
+    shown = max(3, settings.digits - 2) if digits is None else as_count(digits, "digits", 1, 22)
+    table = pd.DataFrame(values, pd.RangeIndex(1, len(values) + 1) if rows is None else rows, columns)
+    print(coefficient_table_text(table, shown, has_stars=as_flag(signif_stars, "signif_stars")))

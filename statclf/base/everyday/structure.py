@@ -1,0 +1,107 @@
+"""R's compact description of a value."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from statclf.arguments import checks_arguments
+from statclf.base.values import Cells, as_doubles, is_data, is_frame, name_texts
+from statclf.inputs.factors import labels_of
+from statclf.inputs.foreign import as_pandas
+from statclf.printing.cells import format_cells, width_of
+from statclf.printing.numbers import signif
+from statclf.settings import settings
+
+_TAGS = {"numeric": "num", "integer": "int", "character": "chr", "logical": "logi", "time": "Date"}
+_MOST_ENTRIES = 99
+
+
+@checks_arguments
+def str_(object: object) -> None:
+    """Print the kind, size and first values of a vector, or of each column of a frame or entry of a list.
+
+    R: `utils::str`.
+
+    >>> str_(data("faithful"))
+    'data.frame':	272 obs. of  2 variables:
+     $ eruptions: num  3.6 1.8 3.33 2.28 4.53 ...
+     $ waiting  : num  79 54 74 62 85 55 88 85 51 85 ...
+    """
+    print("\n".join(_lines(as_pandas(object), " ")))
+
+
+def _lines(x: object, indent: str, in_frame: bool = False) -> Iterator[str]:
+    if x is None or not is_data(x):
+        yield " NULL" if x is None else f" {type(x).__name__}"
+        return
+    cells = as_doubles(x)
+    if cells.is_list:
+        if isinstance(x, pd.DataFrame):
+            yield f"'data.frame':\t{len(x)} obs. of  {len(cells)} variable{'' if len(cells) == 1 else 's'}{':' if len(cells) else ''}"
+        else:
+            yield f"List of {len(cells)}" if len(cells) else " list()"
+        names = [""] * len(cells) if cells.names is None else name_texts(cells.names).tolist()
+        width = max(map(width_of, names), default=0)
+        for name, entry in list(zip(names, cells.values, strict=True))[:_MOST_ENTRIES]:
+            first, *others = _lines(entry, f"{indent} ..", is_frame(x))
+            yield f"{indent}$ {name.ljust(width)}:{first}"
+            yield from others
+        if len(cells) > _MOST_ENTRIES:
+            yield "  [list output truncated]"
+        return
+    yield _summary(cells, in_frame, is_outermost=indent == " ")
+    if cells.names is not None and cells.dim is None:
+        yield f'{indent}- attr(*, "names")={_summary(Cells(name_texts(cells.names)), False, False)}'
+    if any(names is not None for names in cells.dimnames or ()):
+        ways = [None if names is None else name_texts(names) for names in cells.dimnames or ()]
+        yield f'{indent}- attr(*, "dimnames")=List of {len(ways)}'
+        for heading, way in zip(cells.headings or [""] * len(ways), ways, strict=True):
+            yield f"{indent} ..$ {heading}:{next(_lines(way, indent + ' ..'))}"
+
+
+def _summary(cells: Cells, in_frame: bool, is_outermost: bool) -> str:
+    count = len(cells)
+    if isinstance(cells.values, pd.Categorical):
+        codes = ["NA" if code < 0 else str(code + 1) for code in cells.values.codes[:10]]
+        return f" {_levels(cells.values)}: {' '.join(codes)}{' ...' if count > 10 else ''}"
+    extents = ", ".join(f"1:{extent}" for extent in cells.dim or (count,))
+    size = " " if in_frame else "" if count == 1 and cells.dim is None else f"[{extents}] "
+    tag = ("Named " if cells.names is not None and cells.dim is None else "") + _TAGS[cells.kind]
+    head = f" {tag} {size}"
+    if not count:
+        return f" {tag}(0)"
+    first = Cells(cells.values[:100])
+    if cells.kind == "numeric":
+        values = first.numbers()[:10]
+        known = np.abs(values[np.isfinite(values) & (values != 0)])
+        is_short = ((known > 1e-10) & (known < 1e10) & (np.abs(known - signif(known, 3)) <= 9e-16 * known)).all()
+        shown = 10 if is_short else 5
+        texts = _numbers(values[:shown])
+    else:
+        texts = format_cells(first.values, quote=True)
+        shown = {"integer": 10, "logical": 6, "time": 5}.get(cells.kind, 4)
+        if cells.kind == "character" and is_outermost:
+            shown = max(
+                1, int((np.cumsum([1 + width_of(text) for text in texts]) < settings.width - 4 - len(head)).sum())
+            )
+        if cells.kind == "time":
+            head, shown = f" Date{'' if in_frame else size.strip()}, format: ", 2 if in_frame else shown
+    return f"{head}{' '.join(texts[:shown])}{' ...' if count > shown else ''}"
+
+
+def _numbers(values: np.ndarray) -> list[str]:
+    """To three digits, in scientific notation if the vector as a whole would print so."""
+    together = format_cells(values, 3)
+    if any("e" in text for text in together):
+        return [text.strip() for text in together]
+    return [text.strip().rstrip("0").rstrip(".") if "." in text else text.strip() for text in together]
+
+
+def _levels(factor: pd.Categorical) -> str:
+    labels = [f'"{label}"' for label in labels_of(factor.categories)]
+    sep, count = "<" if factor.ordered else ",", len(labels)
+    lengths = np.cumsum([1 + width_of(label) for label in labels])
+    shown = count if count <= 1 or lengths[-1] <= 13 else int(np.argmax(lengths > 13)) + 1
+    listed = sep.join(labels[:shown] + ([".."] if shown < count else []))
+    return f"{'Ord.factor' if factor.ordered else 'Factor'} w/ {count} level{'' if count == 1 else 's'} {listed}"

@@ -1,0 +1,57 @@
+"""A formula's variables as plain vectors, for the plots and tests that take a formula but build no model matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from statclf.base.surroundings import complete_call
+from statclf.errors import StatclfError
+from statclf.formulas.frame import read_request
+from statclf.formulas.used_rows import chosen_rows, taken
+from statclf.inputs.frames import as_data, column_names
+from statclf.inputs.vectors import Vector
+from statclf.rlang.deparser import plain_name
+from statclf.rlang.evaluator import Evaluator
+from statclf.rlang.tree import Expression
+from statclf.rlang.values import Matrix, plain
+
+
+@dataclass(frozen=True)
+class FormulaVariables:
+    """The vectors on each side by name, with their missing values. A matrix gives a vector for each column."""
+
+    left: dict[str, Vector]
+    right: dict[str, Vector]
+    rows: np.ndarray | None  # where the rows of the subset stand in the data; None for all
+    data_length: int
+
+
+def is_formula(value: object) -> bool:
+    return isinstance(value, str) and "~" in value
+
+
+def formula_variables(formula: str, data: object, subset: object = None) -> FormulaVariables:
+    given = complete_call({"formula": formula, "data": data, "subset": subset})
+    data = given["data"]
+    request, memory = read_request(**given, needs_response=False)
+    table = as_data(data, "data", request.names)
+    if not len(table):
+        raise StatclfError("The data has no rows.")
+    evaluator = Evaluator(table, memory, every_name=column_names(data, "data"))
+    rows = chosen_rows(request.subset, evaluator)
+    terms = request.terms
+    left = _vectors([terms.response] if terms.response else [], evaluator, rows)
+    right = _vectors([terms.variables[label] for label in terms.predictors], evaluator, rows)
+    return FormulaVariables(left, right, rows, len(table))
+
+
+def _vectors(variables: list[Expression], evaluator: Evaluator, rows: np.ndarray | None) -> dict[str, Vector]:
+    vectors = {}
+    for variable in variables:
+        name = plain_name(variable)
+        value = taken(evaluator.per_row(variable), rows)
+        if isinstance(value, Matrix) and len(value.names) > 1:
+            vectors.update({name + part: column for part, column in zip(value.names, value.values.T, strict=True)})
+        else:
+            vectors[name] = plain(value)
+    return vectors

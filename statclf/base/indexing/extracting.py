@@ -1,0 +1,226 @@
+"""Reading part of a value: R's `[`, `[[` and `$`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from statclf.arguments import checks_arguments
+from statclf.base.frames import names as field_names
+from statclf.base.indexing.subscripts import ALL, crossed, select, select_along_axes, select_cells, select_inside
+from statclf.base.values import (
+    Cells,
+    RValue,
+    cells_of,
+    column_cells,
+    is_data,
+    is_frame,
+    matrix_cells,
+    name_texts,
+    take_names,
+)
+from statclf.errors import StatclfError, listing, suggestion
+from statclf.inputs.foreign import as_pandas
+from statclf.printing.matrices import marked_as_matrix
+from statclf.printing.printout import Printout
+from statclf.rownumbers import RowNumbers
+
+
+@checks_arguments
+def index1(x: object, *subscripts: object, drop: bool = True) -> RValue:
+    """R's `x[i]` and `x[i, j]`, which count from 1. `ALL` stands for a subscript left empty.
+
+    A subscript holds positions, negative positions to leave out, booleans or names. Reading past the end of a vector
+    gives NA. One row or column of a matrix, or one column of a frame, becomes a vector unless `drop` is false.
+
+    R: the operator `[`.
+
+    >>> m = matrix(seq(1, 6), 2)
+    >>> rprint(index1(m, ALL, 2))
+    [1] 3 4
+    >>> rprint(index1(m, 1, -1))
+    [1] 3 5
+    """
+    if x is None:
+        return None
+    if (place := plain_place(x, subscripts)) is not None:
+        return x.item(place)  # type: ignore[attr-defined]
+    x = as_pandas(x)
+    subscripts = subscripts or (ALL,)
+    if not is_data(x) and len(subscripts) == 1:
+        wanted = cells_of(subscripts[0]).texts()
+        return {name: _field(x, name) for name in wanted}
+    if isinstance(x, pd.DataFrame) and is_frame(x):
+        return _of_frame(x, subscripts, drop)
+    cells = cells_of(x)
+    if len(subscripts) == 2 and cells.dim is None and not cells.is_list:
+        # Where R gives a matrix of one column, as for the coefficients at one lambda, statclf gives a vector.
+        cells = Cells(cells.values, None, (len(cells), 1), (cells.names, None))
+    if len(subscripts) > 1:
+        return _of_matrix(cells, subscripts, drop).to_result()
+    if subscripts[0] is ALL:
+        return cells.to_python()
+    part = cells.take(select_cells(cells, subscripts[0]).within(len(cells)))
+    if cells.is_table and part.names is not None and (len(part) > 1 or not drop):
+        return replace(cells, values=part.values, dim=(len(part),), dimnames=(part.names,)).to_python()
+    if isinstance(x, RowNumbers) and not part.missing().any():
+        return row_numbers(np.asarray(part.values), part.names)
+    return part.to_result()
+
+
+def plain_place(x: object, subscripts: tuple[object, ...]) -> int | None:
+    """The place of one number within a plain vector of them. Loops ask for little else, so it is found at once."""
+    if type(x) is np.ndarray and x.ndim == 1 and x.dtype == float and len(subscripts) == 1:
+        number = subscripts[0]
+        return int(number) - 1 if type(number) in (int, float) and 1 <= number <= len(x) else None  # type: ignore[operator, call-overload]
+    return None
+
+
+def row_numbers(numbers: np.ndarray, names: pd.Index | None) -> RowNumbers:
+    """RowNumbers that print under these names."""
+    return RowNumbers(numbers, names=None if names is None else name_texts(names).tolist())
+
+
+def _of_matrix(cells: Cells, subscripts: tuple[object, ...], drop: bool) -> Cells:
+    along_axes = select_along_axes(cells, subscripts)
+    values = cells.take(crossed(along_axes, cells.dim or ())).values
+    dimnames = tuple(
+        None if (names := cells.names_along(axis)) is None else take_names(names, positions)
+        for axis, positions in enumerate(along_axes)
+    )
+    part = replace(cells, values=values, dim=tuple(map(len, along_axes)), dimnames=dimnames)
+    return dropped(part) if drop else part
+
+
+def dropped(cells: Cells) -> Cells:
+    """Without the axes that have one position."""
+    if cells.dim is None:
+        return cells
+    kept = [axis for axis, extent in enumerate(cells.dim) if extent != 1]
+    if len(kept) > 1:
+        return replace(
+            cells,
+            dim=tuple(cells.dim[axis] for axis in kept),
+            dimnames=tuple(cells.names_along(axis) for axis in kept),
+            headings=cells.headings and tuple(cells.headings[axis] for axis in kept),
+        )
+    # A single cell keeps its name only if there is no doubt which one to keep.
+    named = kept or [axis for axis in range(len(cells.dim)) if cells.names_along(axis) is not None]
+    return Cells(cells.values, cells.names_along(named[0]) if len(named) == 1 else None)
+
+
+def _of_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], drop: bool) -> RValue:
+    if len(subscripts) > 2:
+        raise StatclfError(f"A data frame takes 1 or 2 subscripts, not {len(subscripts)}.")
+    if len(subscripts) == 1 and getattr(subscripts[0], "ndim", 1) == 2:
+        return index1(matrix_cells(frame).to_python(), matrix_cells(subscripts[0]).to_python())
+    columns = select_inside(subscripts[-1], frame.shape[1], frame.columns, "column")
+    if (columns < 0).any():
+        raise StatclfError("The subscript of the columns has a missing value.")
+    if len(subscripts) == 1:
+        return frame.take(columns, axis=1)
+    rows = select(subscripts[0], len(frame), frame.index).within(len(frame))
+    if drop and len(columns) == 1:
+        return column_cells(frame, columns[0]).take(rows).to_result()
+    return frame_rows(frame.take(columns, axis=1), rows)
+
+
+def frame_rows(frame: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
+    """The rows at positions that count from 0. Position -1 gives a row of missing values, labelled NA."""
+    if positions.min(initial=0) >= 0:
+        return frame.take(positions)
+    columns = {j: column_cells(frame, j).take(positions).values for j in range(frame.shape[1])}
+    return pd.DataFrame(columns, take_names(frame.index, positions).fillna("NA")).set_axis(frame.columns, axis=1)
+
+
+@checks_arguments
+def element1(x: object, *subscripts: object) -> object:
+    """R's `x[[i]]`, which counts from 1: an entry of a list, a column of a frame, a field of a fit, or one cell.
+
+    R: the operator `[[`.
+
+    >>> rprint(element1(list_(a=1, b=c(2, 3)), 2))
+    [1] 2 3
+    """
+    if x is None:
+        return None
+    x = as_pandas(x)
+    if not is_data(x):
+        return _field(x, subscripts[0] if len(subscripts) == 1 else subscripts)
+    if len(subscripts) > 1:
+        cell = cells_of(index1(x, *subscripts))
+        if len(cell) != 1 or cell.is_list:
+            raise StatclfError("element1 reads one cell. For more, use index1.")
+        return Cells(cell.values).to_result()
+    if isinstance(x, pd.DataFrame) and is_frame(x):
+        position = _one_position(subscripts, x.shape[1], x.columns, is_list=True)
+        return None if position is None else column_cells(x, position).to_vector()
+    cells = cells_of(x)
+    position = _one_position(subscripts, len(cells), cells.names, cells.is_list)
+    if position is None:
+        return None
+    return cells.values[position] if cells.is_list else Cells(cells.values[position : position + 1]).to_result()
+
+
+def _one_position(subscripts: tuple[object, ...], length: int, names: pd.Index | None, is_list: bool) -> int | None:
+    """None for a name that a list lacks, where R gives NULL."""
+    if len(subscripts) != 1:
+        raise StatclfError("element1 needs a subscript.")
+    if is_list and select(subscripts[0], length, names).new_names:
+        return None
+    positions = select_inside(subscripts[0], length, names, "element")
+    if len(positions) != 1 or positions[0] < 0:
+        raise StatclfError("element1 needs one position or name, which is not missing. For several, use index1.")
+    return int(positions[0])
+
+
+@checks_arguments
+def dollar(x: object, name: str) -> object:
+    """R's `x$name`: a column of a frame, an entry of a list or a field of a fit. The start of a name is enough.
+
+    A frame or list that has no such name gives None, as R gives NULL.
+
+    R: the operator `$`.
+
+    >>> rprint(dollar(summary(lm("mpg ~ wt", data("mtcars"))), "r.sq"))
+    [1] 0.7528328
+    """
+    if not isinstance(name, str):
+        raise StatclfError("dollar takes a name as text. For a position, use element1.")
+    x = as_pandas(x)
+    if x is None or not is_data(x):
+        return None if x is None else _field(x, name)
+    if not (is_frame(x) or cells_of(x).is_list):
+        raise StatclfError(f"A vector or matrix has no $. Write index1(x, {name!r}), or index1(x, ALL, {name!r}).")
+    known = field_names(x)
+    found = None if known is None else _completed(name, known)
+    return None if found is None else element1(x, found)
+
+
+def _completed(start: str, known: Iterable[str]) -> str | None:
+    """The name itself or else the only one that starts so. R's dots match the underscores that Python's names have."""
+    known = list(known)
+    if start in known:
+        return start
+    spelt = {name: name.replace(".", "_") for name in known}
+    wanted = start.replace(".", "_")
+    matches = [name for name in known if spelt[name] == wanted]
+    matches = matches or [name for name in known if spelt[name].startswith(wanted)]
+    return matches[0] if len(matches) == 1 else None
+
+
+def _field(x: object, name: object) -> object:
+    fields = field_names(x)
+    known = [] if fields is None else fields.tolist()
+    if not isinstance(name, str):
+        raise StatclfError(f"This {type(x).__name__} is read by the names of its fields: {listing(known)}.")
+    found = _completed(name, known)
+    if found is None and isinstance(x, Printout) and hasattr(x, "__getitem__"):
+        return x[name]  # A result may know further names, or else says which it has.
+    if found is None:
+        hint = suggestion(name, known) or f" Its fields are {listing(known, most=30) or 'none'}."
+        raise StatclfError(f"This {type(x).__name__} has no field '{name}'.{hint}")
+    # A field named by a Python keyword, such as class, has a trailing underscore.
+    value = getattr(x, found) if hasattr(x, found) else getattr(x, f"{found}_")
+    return marked_as_matrix(value.copy()) if isinstance(value, pd.DataFrame) else value

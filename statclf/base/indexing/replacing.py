@@ -1,0 +1,219 @@
+"""Assignment into R's `[`, `[[` and `$`. As in R, the value that was passed in stays as it was."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from statclf.arguments import checks_arguments
+from statclf.base.indexing.extracting import frame_rows, plain_place
+from statclf.base.indexing.subscripts import ALL, Selection, crossed, select, select_along_axes, select_cells
+from statclf.base.values import (
+    Cells,
+    RValue,
+    as_doubles,
+    cells_of,
+    column_cells,
+    is_data,
+    is_frame,
+    joined,
+    matrix_cells,
+    name_texts,
+    object_array,
+    repeated_to,
+)
+from statclf.errors import StatclfError, listing, warn
+from statclf.inputs.factors import labels_of
+from statclf.inputs.foreign import as_pandas
+from statclf.printing.cells import counts_from_zero
+
+
+@checks_arguments
+def replace1(x: object, *subscripts: object, value: object) -> RValue:
+    """A copy of `x` after R's `x[i] <- value` or `x[i, j] <- value`, which count from 1.
+
+    The subscripts are those of `index1`. A vector, list or frame grows if they reach past its end, and it takes a
+    wider kind if `value` needs one.
+
+    R: the operator `[<-`.
+
+    >>> rprint(replace1(c(10, 20), 4, value=5))
+    [1] 10 20 NA  5
+    """
+    if isinstance(value, float) and (place := plain_place(x, subscripts)) is not None:
+        changed = np.array(x)
+        changed[place] = value
+        return changed
+    x = as_pandas(x)
+    subscripts = subscripts or (ALL,)
+    if isinstance(x, pd.DataFrame) and is_frame(x):
+        return _in_frame(x, subscripts, value)
+    cells = cells_of(x)
+    if len(subscripts) == 1:
+        selection = select_cells(cells, subscripts[0])
+    else:
+        selection = Selection(crossed(select_along_axes(cells, subscripts), cells.dim or ()))
+    if value is None and cells.is_list:
+        return cells.take(np.setdiff1d(np.arange(len(cells)), selection.positions)).to_python()
+    if cells.dim is None:
+        new = Cells(object_array([value]), is_list=True) if not is_data(value) else as_doubles(value)
+    else:
+        new = repeated_to(matrix_cells(value, "value"), len(selection.positions) or 1, "value")
+    result = _assigned(cells, selection, new)
+    if isinstance(x, pd.Series) and result.names is None and len(result) == len(x) and not result.is_list:
+        return pd.Series(result.values, x.index, name=x.name)
+    return result.to_python()
+
+
+def _assigned(cells: Cells, selection: Selection, new: Cells) -> Cells:
+    count = len(selection.positions)
+    if not count:
+        return cells
+    if not len(new):
+        raise StatclfError("value is empty, so there is nothing to assign.")
+    if len(new) > 1 and (selection.positions < 0).any():
+        raise StatclfError("The subscript has a missing value, so it is unclear where each of several values goes.")
+    if count % len(new):
+        warn(f"{len(new)} values are assigned to {count} places, so some are left over or repeated, as in R.")
+    if isinstance(cells.values, pd.Categorical):
+        new = _as_levels(new, cells.values.dtype)
+    # Each cell of the result is drawn from the old cells followed by the new ones, which settles the kind at once.
+    reach = selection.reach(len(cells))
+    sources = np.concatenate([np.arange(len(cells)), np.full(reach - len(cells), -1)])
+    is_known = selection.positions >= 0
+    sources[selection.positions[is_known]] = (len(cells) + np.arange(count) % len(new))[is_known]
+    result = joined([cells, new]).take(sources)
+    if reach == len(cells):
+        return replace(cells, values=result.values, is_list=result.is_list)
+    return replace(result, names=_grown_names(cells, selection, reach))
+
+
+def _as_levels(new: Cells, dtype: pd.CategoricalDtype) -> Cells:
+    levels = labels_of(dtype.categories)
+    codes = pd.Index(levels, dtype=object).get_indexer(pd.Index(new.texts(), dtype=object))
+    unknown = new.texts()[(codes < 0) & ~new.missing()]
+    if len(unknown):
+        raise StatclfError(
+            f"'{unknown[0]}' is not one of the factor's levels, {listing(levels)}. Add it with factor(x, levels=…), "
+            "or assign into as_character(x)."
+        )
+    return Cells(pd.Categorical.from_codes(codes, dtype=dtype))
+
+
+def _grown_names(cells: Cells, selection: Selection, reach: int) -> pd.Index | None:
+    if cells.names is None and not selection.new_names:
+        return None
+    old = [""] * len(cells) if cells.names is None else name_texts(cells.names).tolist()
+    return pd.Index([*old, *(selection.new_names or [""] * (reach - len(cells)))])
+
+
+def _in_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], value: object) -> pd.DataFrame:
+    if len(subscripts) > 2:
+        raise StatclfError(f"A data frame takes 1 or 2 subscripts, not {len(subscripts)}.")
+    if len(subscripts) == 1 and getattr(subscripts[0], "ndim", 1) == 2:
+        return _in_marked_cells(frame, subscripts[0], value)
+    columns = select(subscripts[-1], frame.shape[1], frame.columns)
+    if (columns.positions < 0).any():
+        raise StatclfError("The subscript of the columns has a missing value.")
+    takes_whole_columns = len(subscripts) == 1 or subscripts[0] is ALL
+    if takes_whole_columns and value is None:
+        return frame.take(np.setdiff1d(np.arange(frame.shape[1]), columns.positions), axis=1)
+    rows = select(ALL if takes_whole_columns else subscripts[0], len(frame), frame.index)
+    result = _grown(frame, rows, columns)
+    if not len(rows.positions) or not len(columns.positions):
+        return result
+    new_columns = _columns_of(value, len(rows.positions), len(columns.positions))
+    for j, new in zip(columns.positions, new_columns, strict=True):
+        if takes_whole_columns:
+            column = repeated_to(new, len(result), "value")
+        else:
+            column = _assigned(column_cells(result, j), rows, new)
+        _set_column(result, j, column)
+    return result
+
+
+def _set_column(frame: pd.DataFrame, position: int, column: Cells) -> None:
+    if column.is_list:
+        raise StatclfError("A column of a data frame must be a vector, not a list.")
+    frame.isetitem(position, pd.Series(column.values, frame.index, copy=True))
+
+
+def _grown(frame: pd.DataFrame, rows: Selection, columns: Selection) -> pd.DataFrame:
+    """A copy with missing values in any rows and columns that the selections add."""
+    n_rows, n_columns = frame.shape
+    added_rows = np.arange(n_rows, rows.reach(n_rows))
+    result = frame.copy()
+    if len(added_rows):
+        result = frame_rows(frame, np.concatenate([np.arange(n_rows), np.full(len(added_rows), -1)]))
+        old_labels = frame.index + 1 if counts_from_zero(frame.index) else frame.index
+        result.index = pd.Index([*old_labels, *(rows.new_names or added_rows + 1)])
+    added_columns = range(n_columns, columns.reach(n_columns))
+    if not np.isin(added_columns, columns.positions).all():
+        raise StatclfError(f"New columns would leave a gap after the last one, which is column {n_columns}.")
+    for name in columns.new_names or [f"V{j + 1}" for j in added_columns]:
+        result.insert(result.shape[1], name, np.nan, allow_duplicates=True)
+    return result
+
+
+def _columns_of(value: object, n_rows: int, n_columns: int) -> list[Cells]:
+    """What goes into each chosen column: an entry of a list or frame, or the next stretch of a vector or matrix."""
+    cells = as_doubles(value)
+    if cells.is_list:
+        parts = [cells_of(entry, "value") for entry in repeated_to(cells, n_columns, "value").values]
+        return [part if len(part) == 1 else repeated_to(part, n_rows, "value") for part in parts]
+    if len(cells) == 1:
+        return [cells] * n_columns
+    cells = repeated_to(cells, n_rows * n_columns, "value")
+    return [cells.take(np.arange(n_rows) + j * n_rows) for j in range(n_columns)]
+
+
+def _in_marked_cells(frame: pd.DataFrame, subscript: object, value: object) -> pd.DataFrame:
+    """R's `x[is.na(x)] <- 0`, in which only the columns that are touched can change their kind."""
+    layout = Cells(np.empty(frame.size, dtype=bool), dim=frame.shape, dimnames=(frame.index, frame.columns))
+    positions = select_cells(layout, matrix_cells(subscript).to_python()).within(frame.size)
+    positions = positions[positions >= 0]
+    result = frame.copy()
+    if len(positions):
+        new = repeated_to(cells_of(value, "value"), len(positions), "value")
+        columns, rows = np.divmod(positions, len(frame))
+        for j in np.unique(columns):
+            here = np.flatnonzero(columns == j)
+            _set_column(result, j, _assigned(column_cells(frame, j), Selection(rows[here]), new.take(here)))
+    return result
+
+
+@checks_arguments
+def replace_element1(x: object, *subscripts: object, value: object) -> RValue:
+    """A copy of `x` after R's `x[[i]] <- value` or `x$name <- value`. It counts from 1, and None deletes the entry.
+
+    A column pairs with the frame's rows by position, where pandas would pair them by label.
+
+    R: the operators `[[<-` and `$<-`.
+
+    >>> rprint(replace_element1(data_frame(a=c(1, 2)), "b", value=c("u", "v")))
+      a b
+    1 1 u
+    2 2 v
+    """
+    x = as_pandas(x)
+    if not subscripts or any(each is ALL or len(cells_of(each, "A subscript")) != 1 for each in subscripts):
+        raise StatclfError("replace_element1 needs one position or name. For several, use replace1.")
+    if isinstance(x, pd.DataFrame) and is_frame(x) and len(subscripts) == 1 and value is not None:
+        column = matrix_cells(value, "value")
+        if column.dim is not None and len(column) != column.dim[0]:
+            raise StatclfError("A column must be one vector. To add several columns, use data_frame(x, value).")
+        rows = x if x.shape != (0, 0) else pd.DataFrame(index=pd.RangeIndex(1, len(column) + 1))
+        return _in_frame(rows, subscripts, column.values)
+    if (
+        x is None
+        or (not is_frame(x) and cells_of(x).is_list)
+        or (isinstance(subscripts[0], str) and not len(cells_of(x)))
+    ):
+        return replace1(x if len(cells_of(x)) else {}, *subscripts, value=None if value is None else _one_entry(value))
+    if not is_data(value) or len(cells_of(value, "value")) != 1 and not is_frame(x):
+        raise StatclfError("One cell of a vector holds one value. To store more, start from list_().")
+    return replace1(x, *subscripts, value=value)
+
+
+def _one_entry(value: object) -> RValue:
+    return Cells(object_array([value]), is_list=True).to_python()

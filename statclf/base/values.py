@@ -1,0 +1,406 @@
+"""Python's values as R sees them.
+
+In R a vector, a matrix, a table and a list are all one flat run of cells, which may have names or dimensions. The verbs
+read their arguments with `cells_of`, work on that one form, and hand back plain NumPy and pandas with `to_python`.
+"""
+
+import math
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from statclf.base.contingency_table import Table
+from statclf.errors import StatclfError
+from statclf.inputs.accepted import Array
+from statclf.inputs.factors import labels_of
+from statclf.inputs.foreign import as_pandas
+from statclf.inputs.vectors import as_array, as_number, as_numbers, as_vector, holds_times, one_dimensional
+from statclf.printing.cells import counts_from_zero
+from statclf.printing.lists import RList, is_r_list
+from statclf.printing.matrices import is_matrix, marked_as_matrix
+from statclf.printing.numbers import as_character
+from statclf.rownumbers import RowNumbers
+
+NA = math.nan
+
+# The most cells that a verb will make: 2 GB of numbers. A larger request is nearly always a slip.
+MAX_CELLS = 250_000_000
+
+Kind: TypeAlias = Literal["logical", "integer", "numeric", "character", "factor", "time", "list"]
+RVector: TypeAlias = Array | pd.Series
+RMatrix: TypeAlias = np.ndarray | pd.DataFrame
+# What a verb gives. Its kind depends on the arguments, as in R, so a type checker cannot narrow it.
+RValue: TypeAlias = Any
+
+_BY_WIDTH: tuple[Kind, ...] = ("logical", "integer", "numeric", "character", "list")
+_KIND_OF_DTYPE: dict[str, Kind] = {"b": "logical", "i": "integer", "f": "numeric", "O": "character"}
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A value's cells in R's order, column by column. They may share memory with the user's data: never write to them.
+
+    Text and the entries of a list are object arrays, in which None is missing text or NULL. Booleans with a missing
+    value are a pandas "boolean" array, and a factor is a Categorical.
+    """
+
+    values: Array
+    names: pd.Index | None = None
+    dim: tuple[int, ...] | None = None
+    dimnames: tuple[pd.Index | None, ...] | None = None
+    is_list: bool = False
+    is_table: bool = False
+    headings: tuple[str, ...] | None = None  # of a table's ways
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def kind(self) -> Kind:
+        if self.is_list:
+            return "list"
+        if isinstance(self.values, pd.Categorical):
+            return "factor"
+        return _KIND_OF_DTYPE.get(self.values.dtype.kind, "time")
+
+    def names_along(self, axis: int) -> pd.Index | None:
+        return None if self.dimnames is None else self.dimnames[axis]
+
+    def missing(self) -> np.ndarray:
+        return np.asarray(pd.isna(self.values))
+
+    def take(self, positions: np.ndarray) -> "Cells":
+        """A vector or list of the cells at positions that count from 0. Position -1 gives a missing cell."""
+        names = None if self.names is None else take_names(self.names, positions)
+        return Cells(_take(self.values, positions), names, is_list=self.is_list)
+
+    def holding(self, values: Array) -> "Cells":
+        """Other values, with these names and dimensions."""
+        return replace(self, values=values, is_list=False)
+
+    def numbers(self, name: str = "x") -> np.ndarray:
+        """The cells as floats. Text, factors and lists are refused."""
+        if self.is_list:
+            raise StatclfError(f"{name} must be numeric, but is a list or a data frame. Pass one entry or column.")
+        return as_numbers(self.values, name)
+
+    def texts(self) -> np.ndarray:
+        """The cells as R's `as.character` writes them, with None for a missing one."""
+        if self.kind == "character":
+            return np.asarray(self.values)
+        if self.is_list:
+            return object_array(_entry_text(entry) for entry in self.values)
+        codes, distinct = pd.factorize(self.values)
+        return object_array([*labels_of(distinct), None])[codes]
+
+    def to_python(self) -> RValue:
+        """The plain value that users get, in memory of its own."""
+        if self.is_list:
+            return make_list(self.values.tolist(), self.names)
+        if self.is_table and self.dim is not None:
+            labels = [self._labels_along(axis) for axis in range(len(self.dim))]
+            return Table(np.reshape(self.values, self.dim, order="F"), labels, self.headings)
+        if self.dim is not None and len(self.dim) > 1:
+            return self.to_matrix()
+        return self.to_vector()
+
+    def to_vector(self) -> RVector:
+        """An array, or a Series if there are names. As in R's printout, a factor shows none."""
+        if self.names is None or self.kind == "factor":
+            return self.values.copy()
+        return pd.Series(self.values, self.names, copy=True)
+
+    def to_matrix(self) -> RMatrix:
+        """An array, or a frame that is marked as a matrix if its rows or columns have names."""
+        if self.kind == "factor":
+            flat = self.texts()
+        elif isinstance(self.values, np.ndarray):
+            flat = self.values
+        else:
+            flat = self.values.to_numpy(dtype=object, na_value=None)
+        array = np.array(flat).reshape(self.dim or (len(self), 1), order="F")
+        if array.ndim != 2 or all(names is None for names in self.dimnames or ()):
+            return array
+        return marked_as_matrix(pd.DataFrame(array, self.names_along(0), self.names_along(1), copy=False))
+
+    def to_result(self) -> RValue:
+        """`to_python`, except that one cell without a name becomes a Python number, string or boolean."""
+        if len(self) != 1 or self.names is not None or self.dim is not None or self.kind in ("list", "factor"):
+            return self.to_python()
+        value = self.values[0]
+        if pd.isna(value):
+            return NA
+        return value.item() if isinstance(value, np.number | np.bool_) else value
+
+    def _labels_along(self, axis: int) -> Iterable[object]:
+        names = self.names_along(axis)
+        return range(1, (self.dim or ())[axis] + 1) if names is None else names
+
+
+def cells_of(x: object, name: str = "x") -> Cells:
+    """Read any value. NULL has no cells, and a data frame is the list of its columns."""
+    if isinstance(x, bool | np.bool_):
+        return Cells(np.array([x]))
+    if isinstance(x, str):
+        return Cells(object_array([str(x)]))
+    if isinstance(x, float | np.integer) or (isinstance(x, int) and abs(x) < 2**63):
+        return Cells(np.array([x], dtype=float if isinstance(x, float) else np.int64))
+    if type(x) is np.ndarray and x.ndim == 1 and x.dtype in (float, bool):
+        return Cells(x)
+    if x is None:
+        return Cells(np.empty(0, dtype=bool))
+    if isinstance(x, RowNumbers):
+        return Cells(x.to_numpy(), None if x._names is None else pd.Index(x._names))
+    if isinstance(x, Table):
+        labels = tuple(pd.Index(way, dtype=object) for way in x.labels)
+        names = labels[0] if x.ndim == 1 else None
+        return Cells(
+            _tidied(x.counts.ravel(order="F"), name), names, x.shape, labels, is_table=True, headings=x.headings
+        )
+    x = as_pandas(x)
+    if isinstance(x, pd.DataFrame):
+        if is_matrix(x):
+            return matrix_cells(x, name)
+        columns = (column_cells(x, j).values for j in range(x.shape[1]))
+        return Cells(object_array(columns), x.columns, is_list=True)
+    if isinstance(x, pd.Series):
+        return Cells(_tidied(one_dimensional(x, name), name), x.index if has_names(x) else None)
+    if isinstance(x, Mapping):
+        return Cells(object_array(x.values()), _names_of_keys(x), is_list=True)
+    if isinstance(x, list | tuple) and is_r_list(x):
+        return Cells(object_array(x), is_list=True)
+    if isinstance(x, pd.Index | pd.api.extensions.ExtensionArray):
+        return Cells(_tidied(one_dimensional(x, name), name))
+    if not (is_data(x) or hasattr(x, "__array__")):
+        raise StatclfError(f"{name} must be a vector, a matrix, a list or a data frame, not this {type(x).__name__}.")
+    array = as_array(list(x) if isinstance(x, range) else x, name)
+    values = array.ravel(order="F")
+    is_typed = isinstance(x, np.ndarray) and not np.ma.isMaskedArray(x)
+    return Cells(_tidied(values, name, is_typed), dim=array.shape if array.ndim > 1 else None)
+
+
+def is_data(x: object) -> bool:
+    """Whether `cells_of` reads it, unlike a fit or a function, which can only be an entry of a list."""
+    containers = np.ndarray | pd.Series | pd.DataFrame | pd.Index | pd.api.extensions.ExtensionArray
+    others = numbers.Real | Table | RowNumbers | Mapping | list | tuple | range
+    return pd.api.types.is_scalar(x) or isinstance(x, containers | others)
+
+
+def is_frame(x: object) -> bool:
+    """Whether it is a pandas frame that stands for R's data frame, and not for a matrix with names."""
+    return isinstance(x, pd.DataFrame) and not is_matrix(x)
+
+
+def has_names(x: pd.Series) -> bool:
+    """Whether a Series is a named vector, and not just a column that carries its frame's row numbers."""
+    if isinstance(x.dtype, pd.CategoricalDtype):
+        return False
+    return x.index.inferred_type == "string" or (x.name is None and not counts_from_zero(x.index))
+
+
+def column_cells(frame: pd.DataFrame, position: int) -> Cells:
+    """One column of a data frame, which in R has no names."""
+    name = f"Column '{frame.columns[position]}'"
+    return Cells(_tidied(one_dimensional(frame.iloc[:, position], name), name))
+
+
+def matrix_cells(x: object, name: str = "x") -> Cells:
+    """`cells_of`, except that a data frame is read as a matrix, whose columns all take the widest kind."""
+    x = as_pandas(x)
+    if not isinstance(x, pd.DataFrame):
+        return cells_of(x, name)
+    if set(x.dtypes) == {np.dtype(float)}:
+        values = x.to_numpy().ravel(order="F")
+    else:
+        columns = [column_cells(x, j) for j in range(x.shape[1])]
+        values = joined([Cells(each.texts()) if each.kind == "factor" else each for each in columns]).values
+    # Rows 1, 2, 3… are a data frame's own numbering, which R does not take for names.
+    is_numbered = is_frame(x) and x.index.equals(pd.RangeIndex(1, len(x) + 1))
+    row_names = None if is_numbered or counts_from_zero(x.index) else x.index
+    return Cells(values, None, x.shape, (row_names, None if counts_from_zero(x.columns) else x.columns))
+
+
+def _tidied(array: Array, name: str, is_typed: bool = True) -> Array:
+    """One of the few types of array that `Cells` holds. `is_typed` is false where Python objects were only gathered."""
+    if isinstance(array, np.ndarray) and array.dtype.kind in "fiub":
+        return array.astype({"f": float, "b": bool}.get(array.dtype.kind, np.int64), copy=False)
+    if holds_times(array):
+        return pd.Series(array).infer_objects().array
+    if is_typed and array.dtype == object and pd.isna(array).all():
+        return np.full(len(array), None)
+    vector = as_vector(array, name)
+    if isinstance(vector.dtype, pd.StringDtype):
+        return np.array(vector.to_numpy(dtype=object, na_value=None))
+    if isinstance(vector.dtype, pd.BooleanDtype):
+        return plain_booleans(vector)
+    if array.dtype.kind in "iu" and not pd.isna(array).any():
+        return array.to_numpy(dtype=np.int64)
+    return vector
+
+
+def plain_booleans(values: Array) -> Array:
+    """A NumPy array of booleans if none is missing. The input may also be numbers, of which NaN is missing."""
+    missing = np.asarray(pd.isna(values))
+    truth = as_numbers(values, "A logical vector") != 0
+    return pd.arrays.BooleanArray(truth, missing) if missing.any() else truth
+
+
+def object_array(entries: Iterable[object]) -> np.ndarray:
+    """One cell for each entry, even where the entries are arrays that NumPy would stack."""
+    return np.fromiter(entries, dtype=object)
+
+
+def _take(values: Array, positions: np.ndarray) -> Array:
+    if not len(positions) or positions.min() >= 0:
+        taken = values[positions]
+    elif values.dtype == object:
+        taken = np.append(values, None)[positions]
+    else:
+        nullable = pd.array(values, dtype="boolean") if values.dtype == bool else values
+        taken = pd.api.extensions.take(nullable, positions, allow_fill=True)
+    return plain_booleans(taken) if isinstance(taken.dtype, pd.BooleanDtype) else taken
+
+
+def take_names(names: pd.Index, positions: np.ndarray) -> pd.Index:
+    if not len(positions) or positions.min() >= 0:
+        return names.take(positions)
+    return pd.Index(np.append(name_texts(names), None)[positions], dtype=object)
+
+
+def name_texts(names: Iterable[object]) -> np.ndarray:
+    """Names or row labels as text, with None for a missing one."""
+    return object_array(None if pd.isna(name) is True else as_character(name) for name in names)
+
+
+def _entry_text(entry: object) -> str | None:
+    cells = cells_of(entry, "An entry of the list")
+    if len(cells) != 1:
+        raise StatclfError(f"An entry of the list has {len(cells)} values, so it has no one text. Use unlist first.")
+    return cells.texts()[0]
+
+
+def _names_of_keys(x: Mapping) -> pd.Index | None:
+    """An entry with no name, in a list where others have one, is keyed by its position."""
+    names = ["" if isinstance(key, int) and key == place else as_character(key) for place, key in enumerate(x, 1)]
+    return pd.Index(names, dtype=object) if any(names) else None
+
+
+def make_list(entries: Sequence[object], names: Iterable[object] | None = None) -> RList | dict:
+    """A dict if any entry has a name, and else an RList."""
+    texts = [] if names is None else name_texts(names).tolist()
+    if not any(texts):
+        return RList(entries)
+    keys = [text or place for place, text in enumerate(texts, 1)]
+    if len(set(keys)) < len(keys):
+        repeated = pd.Index(keys)[pd.Index(keys).duplicated()][0]
+        raise StatclfError(f"A list is a Python dict, so it cannot have the name '{repeated}' twice.")
+    return dict(zip(keys, entries, strict=True))
+
+
+def entries_of(x: object, name: str = "x") -> list[object]:
+    """What R's `for` and `lapply` visit: a list's entries, a frame's columns, or the single values of anything else."""
+    if isinstance(x, range):
+        return list(x)
+    cells = cells_of(x, name)
+    if cells.is_list:
+        return cells.values.tolist()
+    values = cells.texts() if cells.kind == "factor" else cells.values
+    return [NA if is_missing else value for value, is_missing in zip(values.tolist(), cells.missing(), strict=True)]
+
+
+def widest_kind(parts: Sequence[Cells]) -> Kind:
+    """The kind that can hold all the parts. Numbers that are all missing are R's logical NA, which widens nothing."""
+    telling = [part for part in parts if part.kind != "numeric" or not len(part) or not part.missing().all()]
+    kinds = {part.kind for part in telling if len(part) or part.kind != "logical"}
+    if len(kinds) <= 1:
+        return next(iter(kinds), "numeric" if any(map(len, parts)) else "logical")
+    if "time" in kinds and "list" not in kinds:
+        raise StatclfError("Dates cannot be combined with other kinds of value. Convert one to the other's kind first.")
+    # Beside other kinds, a factor stands for its labels.
+    return max(("character" if kind in ("factor", "time") else kind for kind in kinds), key=_BY_WIDTH.index)
+
+
+def joined(parts: Sequence[Cells]) -> Cells:
+    """The parts end to end, in the widest of their kinds, without names."""
+    kind = widest_kind(parts)
+    if kind == "list":
+        return Cells(object_array(entry for part in parts for entry in _as_entries(part)), is_list=True)
+    if kind == "character":
+        return Cells(np.concatenate([part.texts() for part in parts]))
+    if kind in ("factor", "time"):
+        return Cells(_joined_by_pandas(parts, kind))
+    filled = [part for part in parts if len(part)]
+    if kind == "integer" and not any(part.missing().any() for part in filled):
+        return Cells(np.concatenate([np.empty(0, np.int64), *(part.values for part in filled)]))
+    values = np.concatenate([np.empty(0), *(part.numbers() for part in filled)])
+    return Cells(plain_booleans(values) if kind == "logical" else values)
+
+
+def _as_entries(part: Cells) -> list[object]:
+    return part.values.tolist() if part.is_list else entries_of(part.values)
+
+
+def _joined_by_pandas(parts: Sequence[Cells], kind: Kind) -> Array:
+    """Factors get all their levels, in order of appearance. A part of another kind holds only missing values."""
+    first = next(part for part in parts if part.kind == kind)
+    arrays = [part.values if part.kind == kind else first.take(np.full(len(part), -1)).values for part in parts]
+    if kind == "time" or all(array.dtype == first.values.dtype for array in arrays):
+        return pd.concat(map(pd.Series, arrays)).array
+    labelled = [pd.Categorical.from_codes(array.codes, labels_of(array.categories)) for array in arrays]
+    return pd.api.types.union_categoricals(labelled)
+
+
+def check_size(*extents: float) -> None:
+    """Refuse a huge result before any memory is asked for."""
+    if math.prod(extents) > MAX_CELLS:
+        shape = " x ".join(f"{extent:,.0f}" for extent in extents)
+        raise StatclfError(f"The result would be too large: {shape} values, where the limit is {MAX_CELLS:,}.")
+
+
+def repeated_to(cells: Cells, length: int, name: str) -> Cells:
+    """R's recycling, but only a whole number of times."""
+    if len(cells) == length:
+        return cells
+    if not len(cells) or length % len(cells) or len(cells) > length:
+        raise StatclfError(f"{name} has length {len(cells)}, but {length} is needed, which is not a multiple of that.")
+    return cells.take(np.arange(length) % len(cells))
+
+
+def shaped_like(x: object, values: Array) -> RValue:
+    """One new value for each cell of `x`, with its shape, names and row labels. A single value stays one."""
+    x = as_pandas(x)
+    if isinstance(x, pd.Series):
+        return pd.Series(values, x.index, name=x.name)
+    if isinstance(x, pd.DataFrame):
+        frame = pd.DataFrame(Cells(values, dim=x.shape).to_matrix(), x.index, x.columns, copy=False)
+        return marked_as_matrix(frame) if is_matrix(x) else frame
+    cells = cells_of(x).holding(values)
+    return cells.to_result() if pd.api.types.is_scalar(x) else cells.to_python()
+
+
+def as_doubles(value: object) -> Cells:
+    """`cells_of`, but a number that is typed as 1 is a float, as it is in R. So later arithmetic cannot overflow."""
+    return cells_of(as_number(value, "A number") if type(value) is int else value)
+
+
+def numbers_of(x: object, name: str = "x") -> np.ndarray:
+    """All the values of a vector, a matrix or a frame, column by column."""
+    return matrix_cells(x, name).numbers(name)
+
+
+def matrix_of(x: object, name: str = "x") -> tuple[np.ndarray, pd.Index | None, pd.Index | None]:
+    """A numeric matrix, and the names of its rows and columns. A vector is one column."""
+    cells = matrix_cells(x, name)
+    if cells.dim is None or len(cells.dim) == 1:
+        return cells.numbers(name)[:, None], cells.names, None
+    if len(cells.dim) != 2:
+        raise StatclfError(f"{name} must have two dimensions, not {len(cells.dim)}.")
+    return cells.numbers(name).reshape(cells.dim, order="F"), cells.names_along(0), cells.names_along(1)
+
+
+def make_matrix(values: np.ndarray, rows: pd.Index | None = None, columns: pd.Index | None = None) -> RValue:
+    return Cells(values.ravel(order="F"), None, values.shape, (rows, columns)).to_matrix()

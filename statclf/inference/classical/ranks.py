@@ -1,0 +1,147 @@
+"""Wilcoxon's signed rank and rank sum tests."""
+
+from bisect import bisect_left
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from statclf.arguments import checks_arguments
+from statclf.base.flags import as_flag
+from statclf.base.values import check_size
+from statclf.errors import StatclfError, warn
+from statclf.inference.classical.samples import read_samples
+from statclf.inference.test_result import TestResult, as_alternative, from_tails, opened, tail_beyond
+from statclf.inputs.accepted import FrameLike, Subset, VectorLike
+from statclf.inputs.vectors import as_number
+from statclf.printing.numbers import signif
+
+_EXACT_BELOW = 50  # values in a sample, as in R
+_MOST_EXACT = 400  # values in all. The count of arrangements takes time that grows as their fourth power.
+
+
+class _RankSum(NamedTuple):
+    statistic: float
+    mean: float
+    variance: float
+    is_tied: bool
+
+    @classmethod
+    def of(cls, x: np.ndarray, y: np.ndarray | None) -> "_RankSum":
+        values = np.abs(x[x != 0]) if y is None else np.concatenate([x, y])
+        ranks, n = scipy.stats.rankdata(values), len(values)
+        is_tied = len(np.unique(values)) < n or n < len(x)
+        if y is None:
+            return cls(ranks[x[x != 0] > 0].sum(), ranks.sum() / 2, ranks @ ranks / 4, is_tied)
+        pairs = len(x) * len(y)
+        return cls(ranks[: len(x)].sum() - len(x) * (len(x) + 1) / 2, pairs / 2, pairs * ranks.var() / (n - 1), is_tied)
+
+    def normal_tails(self, correct: bool) -> tuple[float, float]:
+        distance, half = self.statistic - self.mean, 0.5 if correct else 0
+        with np.errstate(all="ignore"):
+            below, above = scipy.special.ndtr(np.array([distance + half, half - distance]) / np.sqrt(self.variance))
+        return below, above
+
+
+def _cumulative(m: int, n: int | None) -> np.ndarray:
+    """The chance that the statistic is at most 0, 1, 2… where there are no ties."""
+    if m + (n or 0) > _MOST_EXACT:
+        raise StatclfError(f"The exact test takes up to {_MOST_EXACT} values. With more, exact=False is as good.")
+    if n is None:
+        ways = np.zeros(m * (m + 1) // 2 + 1)
+        ways[0] = 1
+        for rank in range(1, m + 1):
+            ways[rank:] = ways[rank:] + ways[:-rank]
+    else:
+        # These are the coefficients of Gauss's binomial. Python's integers keep its subtractions exact.
+        ways = np.zeros(m * n + 1, dtype=object)
+        ways[0] = 1
+        for step in range(1, min(m, n) + 1):
+            ways[max(m, n) + step :] = ways[max(m, n) + step :] - ways[: -max(m, n) - step]
+            for start in range(step):
+                ways[start::step] = np.cumsum(ways[start::step])
+    return (np.cumsum(ways) / ways.sum()).astype(float)
+
+
+def _shifts(x: np.ndarray, y: np.ndarray | None) -> np.ndarray:
+    """Every shift at which the statistic changes, in order. Their median is the estimate of Hodges and Lehmann."""
+    check_size(len(x), len(x if y is None else y))
+    return np.sort(np.add.outer(x, x)[np.triu_indices(len(x))] / 2 if y is None else np.subtract.outer(x, y).ravel())
+
+
+def _normal_ends(x: np.ndarray, y: np.ndarray | None, shifts: np.ndarray, tail: float, correct: bool) -> np.ndarray:
+    """The least and the greatest shift that the test does not reject."""
+    steps = np.unique(shifts)
+
+    def tails(place: int) -> tuple[float, float]:
+        return _RankSum.of(x - (steps[place] + steps[place + 1]) / 2, y).normal_tails(correct)
+
+    gaps = range(len(steps) - 1)
+    low = bisect_left(gaps, True, key=lambda place: tails(place)[1] > tail)
+    return steps[[low, bisect_left(gaps, True, key=lambda place: tails(place)[0] <= tail)]]
+
+
+@checks_arguments
+def wilcox_test(
+    x: VectorLike | str,
+    y: VectorLike | FrameLike | None = None,
+    alternative: str = "two.sided",
+    mu: float = 0,
+    paired: bool = False,
+    exact: bool | None = None,
+    correct: bool = True,
+    conf_int: bool = False,
+    conf_level: float = 0.95,
+    *,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    data_name: str | None = None,
+) -> TestResult:
+    """Test by ranks that one sample is symmetric about `mu`, or that two differ by a shift of `mu`.
+
+    `x` may be a formula, "value ~ group". The test is exact for samples of under 50 values with no ties.
+
+    R: `stats::wilcox.test`.
+
+    >>> rprint(wilcox_test("mpg ~ am", data=data("mtcars"), exact=False).p_value)
+    [1] 0.001871391
+    """
+    alternative, mu, correct = as_alternative(alternative), as_number(mu, "mu"), as_flag(correct, "correct")
+    first, second, name, _ = read_samples(x, y, data, subset, paired=as_flag(paired, "paired"))
+    sizes = len(first), None if second is None else len(second)
+    if 0 in sizes:
+        raise StatclfError("A sample has no value that is not missing.")
+    found = _RankSum.of(first - mu, second)
+    is_exact = max(size or 0 for size in sizes) < _EXACT_BELOW if exact is None else as_flag(exact, "exact")
+    if is_exact and found.is_tied:
+        warn("There are ties or zeros, so the p-value is not exact. It comes from the normal approximation.")
+        is_exact = False
+    if is_exact:
+        chances = _cumulative(*sizes)
+        tails = chances[int(found.statistic)], chances[-1 - int(found.statistic)]
+    else:
+        tails = found.normal_tails(correct)
+    kind = "exact test" if is_exact else "test with continuity correction" if correct else "test"
+    result = TestResult(
+        method=f"Wilcoxon {'signed rank' if second is None else 'rank sum'} {kind}",
+        data_name=data_name or name,
+        statistic=pd.Series({"V" if second is None else "W": found.statistic}),
+        p_value=from_tails(*tails, alternative),
+        null_value=pd.Series({"location" if second is None and not paired else "location shift": mu}),
+        alternative=alternative,
+    )
+    if not as_flag(conf_int, "conf_int"):
+        return result
+    shifts, tail = _shifts(first, second), tail_beyond(conf_level, alternative)
+    if is_exact:
+        place = max(int(np.searchsorted(chances, tail * (1 - 1e-12))), 1)
+        low, high = shifts[[place - 1, -place]]
+        if chances[0] > 1.5 * tail:
+            conf_level = float(signif(1 - chances[0] * (1 - conf_level) / tail, 2))
+            warn(f"So few values give no interval of more than {100 * conf_level:g} percent.")
+    else:
+        low, high = _normal_ends(first, second, shifts, tail, correct)
+    estimate = pd.Series({"(pseudo)median" if second is None else "difference in location": np.median(shifts)})
+    return replace(result, estimate=estimate, conf_int=opened(low, high, alternative), conf_level=conf_level)

@@ -1,0 +1,226 @@
+"""Where the next plot goes: R's pages of panels, on the screen or in a file."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from statclf.arguments import checks_arguments
+from statclf.errors import StatclfError, brief, from_extra
+from statclf.inputs.accepted import VectorLike
+from statclf.inputs.vectors import as_count, as_number, as_numbers
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.gridspec import GridSpec
+
+_MOST_PANELS_ALONG = 20
+_PANEL_INCHES = (4.2, 3.4)
+_LARGEST_PAGE_INCHES = (15.0, 12.0)
+_MOST_PIXELS_ALONG = 20_000
+_MOST_INCHES_ALONG = 200
+
+
+@dataclass
+class _Device:
+    """The screen, or a file that `png` or `pdf` opened. As in R, each has its own layout of panels."""
+
+    file: Path | None = None
+    format: str = ""
+    inches: tuple[float, float] = (0, 0)
+    dpi: float = 72
+    pages: list["Figure"] = field(default_factory=list)  # kept only for a file
+    rows: int = 1
+    columns: int = 1
+    fills_columns: bool = False
+    grid: "GridSpec | None" = None  # of the page that is being filled
+    panels_used: int = 0
+
+
+_devices = [_Device()]
+
+
+def library(module: str) -> ModuleType:
+    """A module of matplotlib, which is imported only when something is drawn."""
+    return from_extra(f"matplotlib.{module}", "plots", "Plotting")
+
+
+def new_figure(inches: tuple[float, float]) -> "Figure":
+    """A new page, which becomes matplotlib's current figure. A file's own size overrides `inches`."""
+    pyplot = library("pyplot")
+    device = _devices[-1]
+    # A lab draws dozens of pictures before it shows any, which matplotlib would warn of.
+    with pyplot.rc_context({"figure.max_open_warning": 0}):
+        figure = pyplot.figure(figsize=device.inches if device.file else inches, layout="constrained")
+    if device.file:
+        device.pages.append(figure)
+    return figure
+
+
+def has_panels() -> bool:
+    """Whether `par` has divided the page."""
+    return _devices[-1].rows * _devices[-1].columns > 1
+
+
+def next_panel(inches: tuple[float, float]) -> "Axes":
+    """The next free panel of the page, or the first of a new page. `inches` is the size of an undivided page."""
+    device = _devices[-1]
+    is_full = device.panels_used == device.rows * device.columns
+    if device.grid is None or is_full or device.grid.figure is not _current_figure():
+        if has_panels():
+            width = min(_PANEL_INCHES[0] * device.columns, _LARGEST_PAGE_INCHES[0])
+            inches = (width, min(_PANEL_INCHES[1] * device.rows, _LARGEST_PAGE_INCHES[1]))
+        device.grid = new_figure(inches).add_gridspec(device.rows, device.columns)
+        device.panels_used = 0
+    shape = (device.rows, device.columns)
+    row, column = np.unravel_index(device.panels_used, shape, "F" if device.fills_columns else "C")
+    device.panels_used += 1
+    return library("pyplot").gcf().add_subplot(device.grid[row, column])
+
+
+def _current_figure() -> "Figure | None":
+    pyplot = library("pyplot")
+    return pyplot.gcf() if pyplot.get_fignums() else None
+
+
+def blank_axes() -> "Axes | None":
+    """The current Axes, if the user has made them or their figure through matplotlib and nothing is drawn there."""
+    figure = _current_figure()
+    if figure is None or has_panels() or _devices[-1].file:
+        return None
+    ax = figure.gca()
+    # Our own plots fix their limits, so the empty frame of type="n" does not count as blank.
+    return ax if ax.name == "rectilinear" and ax.get_autoscale_on() and not (ax.has_data() or ax.texts) else None
+
+
+def current_axes(function: str) -> "Axes":
+    """The Axes to which `function` adds."""
+    figure = _current_figure()
+    if figure is None or not figure.axes:
+        raise StatclfError(
+            f"{function}() adds to a plot, but none is open. Call plot() first; in a notebook, in the same cell."
+        )
+    return figure.gca()
+
+
+@checks_arguments
+def par(
+    saved: Mapping[str, VectorLike] | None = None, *, mfrow: VectorLike | None = None, mfcol: VectorLike | None = None
+) -> dict[str, tuple[int, int]]:
+    """Divide each page into `c(rows, columns)` panels, which plots fill by row (`mfrow`) or by column (`mfcol`).
+
+    The next plot starts a new page. The result is the earlier layout, which `par(saved)` restores.
+
+    R: `graphics::par`. Margins need no setting here, since each page makes room for its labels.
+
+    >>> saved = par(mfrow=c(1, 2))
+    >>> left, right = plot(c(1, 3, 2)), plot(c(5, 4, 6))
+    >>> left.figure is right.figure
+    True
+    >>> par(saved)
+    {'mfrow': (1, 2)}
+    """
+    if saved is not None and not (isinstance(saved, Mapping) and set(saved) <= {"mfrow", "mfcol"}):
+        raise StatclfError(f"Name the argument, as in par(mfrow=c(2, 2)). It was {brief(saved)}.")
+    device = _devices[-1]
+    earlier = {"mfcol" if device.fills_columns else "mfrow": (device.rows, device.columns)}
+    named = {name: value for name, value in (("mfrow", mfrow), ("mfcol", mfcol)) if value is not None}
+    for name, value in {**(saved or {}), **named}.items():
+        shape = as_numbers(value, name)
+        if len(shape) != 2:
+            raise StatclfError(f"{name} must be two numbers, the rows and columns of panels, but has {len(shape)}.")
+        device.rows, device.columns = (as_count(count, name, 1, _MOST_PANELS_ALONG) for count in shape)
+        device.fills_columns = name == "mfcol"
+        device.grid = None
+    return earlier
+
+
+@checks_arguments
+def png(filename: str | os.PathLike[str], width: float = 640, height: float = 480, *, res: float = 100) -> None:
+    """Send plots to a PNG file until `dev_off()`. The size is in pixels, of which `res` make an inch.
+
+    For several pages put "%d" or "%03d" in the name, which becomes the page's number.
+
+    R: `grDevices::png`.
+
+    >>> png("growth.png")
+    >>> ax = plot(c(1, 3, 2))
+    >>> dev_off()
+    """
+    dpi = as_number(res, "res", 10, 1200)
+    across = as_number(width, "width", 50, _MOST_PIXELS_ALONG) / dpi
+    up = as_number(height, "height", 50, _MOST_PIXELS_ALONG) / dpi
+    _devices.append(_Device(_writable(filename), "png", (across, up), dpi))
+
+
+@checks_arguments
+def pdf(file: str | os.PathLike[str] = "Rplots.pdf", width: float = 7, height: float = 7) -> None:
+    """Send plots to the pages of a PDF file until `dev_off()`. The size is in inches.
+
+    R: `grDevices::pdf`.
+
+    >>> pdf("growth.pdf", width=5, height=4)
+    >>> ax = plot(c(1, 3, 2))
+    >>> dev_off()
+    """
+    inches = (as_number(width, "width", 1, _MOST_INCHES_ALONG), as_number(height, "height", 1, _MOST_INCHES_ALONG))
+    _devices.append(_Device(_writable(file), "pdf", inches))
+
+
+def _writable(file: object) -> Path:
+    if not isinstance(file, str | os.PathLike):
+        raise StatclfError(f"The file must be a path, not {brief(file)}.")
+    path = Path(file).expanduser().absolute()
+    if path.is_dir():
+        raise StatclfError(f"{file} is a folder. Give the name of a file.")
+    if not path.parent.is_dir():
+        raise StatclfError(f"There is no folder {path.parent} to hold {path.name}. Make it first.")
+    return path
+
+
+@checks_arguments
+def dev_off() -> None:
+    """Write the file that `png` or `pdf` opened. With no file open, undo `par`, so that the next plot has a full page.
+
+    R: `grDevices::dev.off`.
+
+    >>> pdf("growth.pdf")
+    >>> ax = plot(c(1, 3, 2))
+    >>> dev_off()
+    """
+    device = _devices.pop()
+    if device.file is None:
+        _devices.append(_Device())
+        return
+    if not device.pages:
+        return
+    try:
+        if device.format == "pdf":
+            with library("backends.backend_pdf").PdfPages(device.file) as document:
+                for page in device.pages:
+                    document.savefig(page)
+        else:
+            for page, file in zip(device.pages, _page_files(device.file, len(device.pages)), strict=True):
+                page.savefig(file, format="png", dpi=device.dpi)
+    except OSError as error:
+        raise StatclfError(f"Cannot write {device.file}: {error.strerror}.") from None
+    for page in device.pages:
+        library("pyplot").close(page)
+
+
+def _page_files(file: Path, count: int) -> list[Path]:
+    """A file for each page. R would write every page over the one before where the name has no number."""
+    if found := re.search(r"%0?\d?d", file.name):
+        return [file.with_name(file.name.replace(found[0], found[0] % page)) for page in range(1, count + 1)]
+    if count > 1:
+        raise StatclfError(
+            f"{count} pages were drawn, but {file.name} can hold one, so nothing was written. Number the pages with a "
+            f'name such as "{file.stem}%d{file.suffix}", or put the plots on one page with par(mfrow=).'
+        )
+    return [file]

@@ -1,0 +1,1 @@
+"""The pictures of base R, drawn through matplotlib."""

@@ -1,0 +1,124 @@
+"""`plot` of data rather than of a result: the kinds of x and y choose the picture, as in R."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from statclf.base.contingency_table import Table
+from statclf.base.formula_variables import formula_variables, is_formula
+from statclf.errors import StatclfError
+from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.foreign import as_pandas
+from statclf.inputs.vectors import as_numbers
+from statclf.plots.canvas import name_ticks
+from statclf.plots.graphics.bars import barplot, spine_plot
+from statclf.plots.graphics.boxes import Samples, boxplot
+from statclf.plots.graphics.coordinates import (
+    Coordinates,
+    formula_coordinates,
+    read_coordinates,
+)
+from statclf.plots.graphics.histogram import hist
+from statclf.plots.graphics.scatter import scatter_plot
+from statclf.plots.graphics.values import is_grouping
+from statclf.plots.pairs import pairs
+from statclf.printing.numbers import format_number
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_CELLS = 100_000  # of a spine plot
+
+
+Drawn = TypeVar("Drawn")
+
+
+def plot_data(
+    x: object,
+    y: object = None,
+    type: object = None,
+    *,
+    data: object = None,
+    subset: object = None,
+    **options: object,
+) -> "Axes | Figure":
+    """Draw vectors, a formula, a frame or a table."""
+    if type is not None:
+        options["type"] = type
+    if is_formula(x):
+        return _plot_formula(str(x), y if data is None else data, subset, options)
+    if y is None and data is None and subset is None:
+        if isinstance(x, Table):
+            return _plot_table(x, options)
+        frame = as_pandas(x)
+        if isinstance(frame, pd.DataFrame) and frame.shape[1] > 2:
+            return _call(pairs, frame, options)
+    found = read_coordinates("plot", x, y, data, subset)
+    if y is None and found.xlab == "Index" and is_grouping(found.y):
+        counts = pd.Series(as_factor(found.y, "x")).value_counts(sort=False)
+        return _call(barplot, counts.to_numpy(), {"names_arg": labels_of(counts.index), **options})
+    return _plot_pair(found, options, is_model=False)
+
+
+def _call(draw: Callable[..., Drawn], x: object, options: Mapping[str, object]) -> Drawn:
+    """Each picture checks the user's options itself, so their types are not known here."""
+    return draw(x, **options)
+
+
+def _plot_formula(formula: str, data: object, subset: object, options: Mapping[str, object]) -> "Axes | Figure":
+    """As in R, each variable on the right gets a panel, and more than two with no response get a matrix of them."""
+    variables = formula_variables(formula, data, subset)
+    if not variables.left and len(variables.right) > 2:
+        return _call(pairs, formula, {"data": data, "subset": subset, **options})
+    panels = [_plot_pair(found, options, is_model=True) for found in formula_coordinates(variables)]
+    return panels[-1]
+
+
+def _plot_pair(found: Coordinates, options: Mapping[str, object], *, is_model: bool) -> "Axes":
+    """In a formula, a factor on the left is a response, whose shares are drawn. Otherwise its levels are heights."""
+    others = {name: value for name, value in options.items() if name != "type"}
+    # R draws boxes and spines whatever the type, but one who asks for lines or points gets them here.
+    if "type" in options or not (is_grouping(found.x) or (is_model and is_grouping(found.y))):
+        return scatter_plot(found, options.get("type", "p"), others)
+    if not is_grouping(found.y):
+        ax = _call(boxplot, Samples.of(found), others).ax
+        assert ax is not None
+        return ax
+    across = as_factor(found.x, found.xlab) if is_grouping(found.x) else _binned(as_numbers(found.x, found.xlab))
+    up = as_factor(found.y, found.ylab)
+    shape = (len(across.categories), len(up.categories))
+    if shape[0] * shape[1] > _MOST_CELLS:
+        raise StatclfError(f"The factors have {shape[0]:,} and {shape[1]:,} levels, which are too many to draw.")
+    known = (across.codes >= 0) & (up.codes >= 0)
+    counts = np.zeros(shape)
+    np.add.at(counts, (across.codes[known], up.codes[known]), 1)
+    labels = (labels_of(across.categories), labels_of(up.categories))
+    return spine_plot(counts, labels, (found.xlab, found.ylab), others)
+
+
+def _binned(values: np.ndarray) -> pd.Categorical:
+    """The histogram's bin of each value."""
+    breaks = hist(values, plot=False).breaks
+    ends = [format_number(each, 12) for each in breaks]
+    codes = np.where(np.isfinite(values), np.searchsorted(breaks[1:-1], values), -1)
+    return pd.Categorical.from_codes(codes, [f"{low} to {high}" for low, high in zip(ends, ends[1:], strict=False)])
+
+
+def _plot_table(table: Table, options: Mapping[str, object]) -> "Axes":
+    headings = table.headings or [""] * table.ndim
+    labels = [labels_of(way) for way in table.labels]
+    if table.ndim == 2:
+        return spine_plot(table.to_numpy(float), labels, headings, options)
+    if table.ndim > 2:
+        raise StatclfError(f"plot() draws a table of one or two ways, but this has {table.ndim}.")
+    counts = table.to_numpy(float)
+    places = pd.to_numeric(pd.Series(labels[0]), errors="coerce").to_numpy(float)
+    if not np.isfinite(places).all():
+        places = np.arange(1.0, len(counts) + 1)
+    others = {"lwd": 2, "ylim": (0, counts.max(initial=0)), **options}
+    ax = scatter_plot(Coordinates(places, counts, headings[0], "Frequency"), others.pop("type", "h"), others)
+    name_ticks(ax.xaxis, labels[0], places)
+    return ax
