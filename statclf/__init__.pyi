@@ -93,6 +93,7 @@ from .plots.effect import plot_effect
 from .plots.images import plot_images
 from .plots.pairs import pairs
 from .plots.plot import plot
+from .porting.port import port
 from .printing.rprint import rprint
 from .random import set_seed
 from .reports.broom import augment, glance, tidy
@@ -212,6 +213,7 @@ __all__ = [
     "plsr",
     "poisson",
     "polr",
+    "port",
     "pr_curve",
     "prcomp",
     "precision",

@@ -3,6 +3,11 @@
 It is a separate import because names such as `median`, `hist` and `legend` would replace NumPy's and pyplot's.
 """
 
+import math
+import string
+
+import numpy as np
+
 import statclf
 from statclf import *  # noqa: F403
 from statclf.base.draws import rexp, rpois
@@ -177,6 +182,7 @@ from statclf.base.everyday.operators import (
     if_else,
     less,
     minus,
+    negative,
     not_,
     or_,
     plus,
@@ -212,6 +218,20 @@ from statclf.base.everyday.reductions import (
     var,
     weighted_mean,
 )
+from statclf.base.everyday.scripts import (
+    as_columns,
+    as_sparse,
+    column_of,
+    column_or,
+    echo,
+    inherits,
+    method_for,
+    not_ported,
+    printed,
+    row_selector,
+    set_class,
+    stopifnot,
+)
 from statclf.base.everyday.strings import (
     cat,
     format_,
@@ -246,7 +266,29 @@ from statclf.plots.graphics.histogram import hist
 from statclf.plots.graphics.scatter import curve, lines, points
 from statclf.plots.graphics.surfaces import contour, image, persp
 
+Inf, NaN, pi = math.inf, math.nan, math.pi
+letters = np.array(list(string.ascii_lowercase), dtype=object)
+LETTERS = np.array(list(string.ascii_uppercase), dtype=object)
+
 __all__ = [
+    "not_ported",
+    "printed",
+    "echo",
+    "stopifnot",
+    "column_of",
+    "column_or",
+    "as_columns",
+    "row_selector",
+    "as_sparse",
+    "set_class",
+    "inherits",
+    "method_for",
+    "negative",
+    "Inf",
+    "NaN",
+    "pi",
+    "letters",
+    "LETTERS",
     "ALL",
     "IQR",
     "NA",

@@ -1,7 +1,9 @@
 """The data sets that ship with the package."""
 
+import functools
 import json
 from importlib.resources import files
+from typing import Any
 
 import pandas as pd
 
@@ -25,8 +27,8 @@ def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
     [1] 506  14
     """
     folder = files("statclf._data")
-    catalogue = json.loads(folder.joinpath("catalogue.json").read_text(encoding="utf-8"))
-    packages = {each: [*entry.get("packages", []), *entry.get("editions", {})] for each, entry in catalogue.items()}
+    catalogue = _catalogue()
+    packages = {each: [*usual, *others] for each, (usual, others) in packages_of_data_sets().items()}
     known_packages = sorted({each for names in packages.values() for each in names})
     if package is not None and not (isinstance(package, str) and package in known_packages):
         raise StatclfError(f"package must be one of {', '.join(known_packages)}, not {brief(package)}.")
@@ -54,3 +56,13 @@ def _typed(text: pd.Series, kind: str | list) -> pd.Series:
     if isinstance(kind, str):
         return text.astype(kind)
     return text.astype(type(kind[0])).astype(pd.CategoricalDtype(kind))
+
+
+@functools.cache
+def _catalogue() -> dict[str, dict[str, Any]]:
+    return json.loads(files("statclf._data").joinpath("catalogue.json").read_text(encoding="utf-8"))
+
+
+def packages_of_data_sets() -> dict[str, tuple[list[str], list[str]]]:
+    """For each data set, the R packages that have its default edition, and those that have another."""
+    return {name: (entry.get("packages", []), list(entry.get("editions", {}))) for name, entry in _catalogue().items()}

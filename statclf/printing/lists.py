@@ -12,6 +12,14 @@ class RList(list):
     """A Python list that stands for an R list without names. A plain list of numbers or text is read as a vector."""
 
 
+class Classed(dict):
+    """A list with names to which a script has given classes of its own."""
+
+    def __init__(self, entries: Mapping, classes: tuple[str, ...]) -> None:
+        super().__init__(entries)
+        self.classes = classes
+
+
 def is_r_list(x: object) -> bool:
     """Whether R would call it a list: a dict, an RList, or a list that holds something other than single values."""
     if isinstance(x, Mapping | RList):

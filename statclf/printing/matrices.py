@@ -1,5 +1,6 @@
 """R's printout of a matrix and of a data frame."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -29,6 +30,26 @@ def marked_as_matrix(frame: pd.DataFrame) -> pd.DataFrame:
     """Note on a new frame that R would hold it as a matrix with names, which prints and is indexed in its own way."""
     frame.attrs[_MATRIX_MARK] = True
     return frame
+
+
+def marked_as_sparse(frame: pd.DataFrame) -> pd.DataFrame:
+    frame.attrs[_MATRIX_MARK] = "sparse"
+    return frame
+
+
+def _sparse_text(frame: pd.DataFrame, digits: int | None) -> str:
+    """A zero is a dot, in the place of its units."""
+    columns = []
+    for _, column in frame.items():
+        cells = format_cells(column, digits)
+        columns.append(
+            [
+                re.sub("0.*", lambda zero: ".".ljust(len(zero[0])), cell) if value == 0 else cell
+                for cell, value in zip(cells, column, strict=True)
+            ]
+        )
+    heading = f'{frame.shape[0]} x {frame.shape[1]} sparse Matrix of class "dgCMatrix"'
+    return f"{heading}\n{cells_text(columns, frame.index, frame.columns)}"
 
 
 def unmarked(frame: pd.DataFrame) -> pd.DataFrame:
@@ -107,6 +128,8 @@ def matrix_text(
     frame = pd.DataFrame(matrix)
     if frame.shape == (0, 0):
         return "<0 x 0 matrix>"
+    if getattr(matrix, "attrs", {}).get(_MATRIX_MARK) == "sparse":
+        return _sparse_text(frame, digits)
     shown = _shown(frame)
     rows, labels = shown.index, shown.columns
     text = any(mode_of(column) == "character" for _, column in shown.items())
@@ -126,7 +149,7 @@ def _numbered_rows(shown: int, total: int) -> list[str]:
     return [f"[{i + 1},]".rjust(len(f"[{total + 1},]")) for i in range(shown)]
 
 
-def frame_text(frame: pd.DataFrame, digits: int | None = None) -> str:
+def frame_text(frame: pd.DataFrame, digits: int | None = None, *, has_row_names: bool = True) -> str:
     """Each column by its type, and text without quotes. Rows labelled 0, 1, 2… are numbered from 1."""
     if frame.shape[1] == 0:
         return f"data frame with 0 columns and {len(frame)} row{'' if len(frame) == 1 else 's'}"
@@ -135,7 +158,9 @@ def frame_text(frame: pd.DataFrame, digits: int | None = None) -> str:
     shown = _shown(frame)
     rows = shown.index + 1 if counts_from_zero(frame.index) else _made_unique(shown.index)
     columns = [format_cells(column, digits) for _, column in shown.items()]
-    return cells_text(columns, rows, shown.columns) + omission(len(frame) - len(shown), "rows")
+    return cells_text(columns, rows if has_row_names else [""] * len(shown), shown.columns) + omission(
+        len(frame) - len(shown), "rows"
+    )
 
 
 def _made_unique(labels: pd.Index) -> Iterable[Any]:

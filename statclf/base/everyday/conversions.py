@@ -27,12 +27,16 @@ from statclf.inputs.accepted import Array
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import make_factor
 from statclf.inputs.foreign import as_pandas
+from statclf.printing.lists import Classed
 from statclf.rlang import groupings
 from statclf.rlang.functions import FUNCTIONS
 from statclf.rlang.state import Memory, State
 from statclf.rlang.times import as_date, as_pandas_times, as_times
 
 _LOGICAL_WORDS = {"T": 1, "TRUE": 1, "true": 1, "True": 1, "F": 0, "FALSE": 0, "false": 0, "False": 0}
+
+
+R_CLASSES = {"cv_glmnet": "cv.glmnet", "glm_nb": "negbin", "pcr": "mvr", "plsr": "mvr"}
 
 
 def _fresh(name: str) -> State:
@@ -266,9 +270,11 @@ def class_(x: object) -> RValue:
     """
     if x is None or callable(x) and not is_data(x):
         return "NULL" if x is None else "function"
+    if isinstance(x, Classed):
+        return Cells(np.array(x.classes, dtype=object)).to_result()
     if not is_data(x):
         name = getattr(getattr(x, "call", None), "name", type(x).__name__)
-        return np.array(["glm", "lm"], dtype=object) if name == "glm" else name
+        return np.array(["glm", "lm"], dtype=object) if name == "glm" else R_CLASSES.get(name, name)
     if isinstance(x, Formula) or is_frame(as_pandas(x)):
         return "formula" if isinstance(x, Formula) else "data.frame"
     cells = as_doubles(x)

@@ -27,6 +27,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.rlang.operators import binary, unary
 from statclf.rlang.times import as_pandas_times, as_times, with_times
 from statclf.rlang.values import Times
+from statclf.rownumbers import RowNumbers
 
 _QUICK = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
@@ -97,6 +98,15 @@ greater = _operator("greater", ">")
 at_least = _operator("at_least", ">=")
 and_ = _operator("and_", "&")
 or_ = _operator("or_", "|")
+
+
+@checks_arguments
+def negative(x: object) -> RValue:
+    """Each value with the other sign. Booleans count as 0 and 1, and `RowNumbers` then exclude their rows.
+
+    R: the operator `-` before one value.
+    """
+    return -x if isinstance(x, RowNumbers) else times(x, -1)
 
 
 @checks_arguments

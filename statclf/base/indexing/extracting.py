@@ -73,7 +73,7 @@ def plain_place(x: object, subscripts: tuple[object, ...]) -> int | None:
     """The place of one number within a plain vector of them. Loops ask for little else, so it is found at once."""
     if type(x) is np.ndarray and x.ndim == 1 and x.dtype == float and len(subscripts) == 1:
         number = subscripts[0]
-        return int(number) - 1 if type(number) in (int, float) and 1 <= number <= len(x) else None  # type: ignore[operator, call-overload]
+        return int(number) - 1 if type(number) in (int, float, np.float64) and 1 <= number <= len(x) else None  # type: ignore[operator, call-overload]
     return None
 
 

@@ -26,6 +26,7 @@ from statclf.errors import StatclfError, listing, warn
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.cells import counts_from_zero
+from statclf.printing.lists import Classed
 
 
 @checks_arguments
@@ -53,6 +54,8 @@ def replace1(x: object, *subscripts: object, value: object) -> RValue:
         selection = select_cells(cells, subscripts[0])
     else:
         selection = Selection(crossed(select_along_axes(cells, subscripts), cells.dim or ()))
+    if isinstance(x, Classed):
+        return Classed(replace1(dict(x), *subscripts, value=value), x.classes)
     if value is None and cells.is_list:
         return cells.take(np.setdiff1d(np.arange(len(cells)), selection.positions)).to_python()
     if cells.dim is None:

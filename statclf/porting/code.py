@@ -1,0 +1,269 @@
+"""Pieces of Python source, which know when they need parentheses and where a long line may break.
+
+All that the porter writes is made here. Text from the script enters only through `string` and `comment`, and names
+only through `name`, so that none of it can become code.
+"""
+
+import keyword
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from typing import Literal
+from unicodedata import normalize
+
+LINE_LENGTH = 120
+INDENT = "    "
+# Items up to this long, such as the numbers of a data vector, share lines instead of taking one each.
+_SHORT_ITEM = 16
+# Control characters, and all else that Python or an editor may take for the end of a line.
+_UNSAFE_IN_COMMENT = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+class Precedence(IntEnum):
+    LAMBDA = auto()
+    CONDITIONAL = auto()
+    OR = auto()
+    AND = auto()
+    NOT = auto()
+    COMPARISON = auto()
+    BIT_OR = auto()
+    BIT_AND = auto()
+    SUM = auto()
+    PRODUCT = auto()
+    UNARY = auto()
+    POWER = auto()
+    ATOM = auto()
+
+
+_PRECEDENCE_OF = {
+    "or": Precedence.OR,
+    "and": Precedence.AND,
+    **dict.fromkeys(("==", "!=", "<", "<=", ">", ">=", "is", "is not"), Precedence.COMPARISON),
+    "|": Precedence.BIT_OR,
+    "&": Precedence.BIT_AND,
+    **dict.fromkeys(("+", "-"), Precedence.SUM),
+    **dict.fromkeys(("*", "/", "//", "%", "@"), Precedence.PRODUCT),
+}
+
+
+@dataclass(frozen=True)
+class Brackets:
+    """Items between brackets, which may be spread over several lines."""
+
+    opening: str
+    items: tuple["Code", ...]
+    closing: str
+    takes_last_comma: bool = True
+
+    def __str__(self) -> str:
+        return self.opening + ", ".join(item.text for item in self.items) + self.closing
+
+
+class Code:
+    """An expression, or the one line of a statement."""
+
+    def __init__(self, *pieces: "str | Brackets | Code", precedence: Precedence = Precedence.ATOM) -> None:
+        self.pieces: list[str | Brackets] = []
+        for piece in pieces:
+            self.pieces.extend(piece.pieces if isinstance(piece, Code) else [piece])
+        self.text: str = "".join(piece.text if isinstance(piece, Code) else str(piece) for piece in pieces)
+        self.precedence = precedence
+
+    def at_least(self, precedence: int) -> "Code":
+        """This code, in parentheses if it binds less tightly than that."""
+        return self if self.precedence >= precedence else parenthesised(self)
+
+
+@dataclass
+class Line:
+    """A statement with the block under it, a comment, or a blank line.
+
+    `notes` are remarks that the port makes once, above the first line that has them. `refusal` is the number of the
+    script's line and the reason, if this stands for a statement that could not be ported.
+    """
+
+    code: Code | None = None
+    comment: str = ""
+    body: list["Line"] | None = None
+    notes: list[str] = field(default_factory=list)
+    refusal: tuple[int, str] | None = None
+    value: Code | None = None  # what it returns, if a lambda could stand for it
+    draws: Literal["", "starts", "adds"] = ""  # what it does to a picture
+
+
+def is_identifier(text: str) -> bool:
+    """Whether Python reads the text as a name, and as this very name."""
+    return text.isidentifier() and not keyword.iskeyword(text) and normalize("NFKC", text) == text
+
+
+def name(identifier: str) -> Code:
+    if not is_identifier(identifier):
+        raise ValueError(f"{identifier!r} is no Python name.")
+    return Code(identifier)
+
+
+def string(text: str) -> Code:
+    """A string literal, in double quotes unless the text has some."""
+    literal = repr(text)
+    return Code(f'"{literal[1:-1]}"' if '"' not in text else literal)
+
+
+def literal(value: float | str | None) -> Code:
+    if isinstance(value, str):
+        return string(value)
+    return Code(repr(value), precedence=Precedence.UNARY if value is not None and value < 0 else Precedence.ATOM)
+
+
+def comment(text: str) -> str:
+    """One line of comment."""
+    safe = _UNSAFE_IN_COMMENT.sub(" ", text).rstrip()
+    return safe if safe.startswith("#") else f"# {safe}".rstrip()
+
+
+def commented_out(source: str) -> list[Line]:
+    return [Line(comment=comment(f"# {line}")) for line in source.split("\n")]
+
+
+def parenthesised(inner: Code) -> Code:
+    return Code(Brackets("(", (inner,), ")", takes_last_comma=False))
+
+
+def call(
+    function: Code, positional: Sequence[Code] = (), named: Iterable[tuple[str, Code]] = (), last: Code | None = None
+) -> Code:
+    """A call. Keywords that are no Python names are passed in a dict, in their place among the others."""
+    arguments = list(positional)
+    in_dict: list[tuple[str, Code]] = []
+    for key, value in named:
+        if not is_identifier(key) or key == "__debug__":
+            in_dict.append((key, value))
+            continue
+        if in_dict:
+            arguments.append(Code("**", dictionary(in_dict)))
+            in_dict = []
+        arguments.append(Code(key, "=", value))
+    if in_dict:
+        arguments.append(Code("**", dictionary(in_dict)))
+    return Code(function.at_least(Precedence.ATOM), Brackets("(", (*arguments, *([last] if last else [])), ")"))
+
+
+def attribute(target: Code, identifier: str) -> Code:
+    return Code(target.at_least(Precedence.ATOM), ".", name(identifier))
+
+
+def subscript(target: Code, *indices: Code) -> Code:
+    return Code(target.at_least(Precedence.ATOM), Brackets("[", indices, "]", takes_last_comma=False))
+
+
+def listed(items: Iterable[Code]) -> Code:
+    return Code(Brackets("[", tuple(items), "]"))
+
+
+def dictionary(entries: Iterable[tuple[str, Code]]) -> Code:
+    return Code(Brackets("{", tuple(Code(string(key), ": ", value) for key, value in entries), "}"))
+
+
+def infix(left: Code, operator: str, right: Code) -> Code:
+    if operator == "**":
+        return Code(left.at_least(Precedence.ATOM), "**", right.at_least(Precedence.UNARY), precedence=Precedence.POWER)
+    precedence = _PRECEDENCE_OF[operator]
+    # Python would read a < b < c as two comparisons.
+    on_left = precedence + 1 if precedence == Precedence.COMPARISON else precedence
+    return Code(left.at_least(on_left), f" {operator} ", right.at_least(precedence + 1), precedence=precedence)
+
+
+def prefix(operator: str, operand: Code) -> Code:
+    if operator == "not":
+        return Code("not ", operand.at_least(Precedence.NOT), precedence=Precedence.NOT)
+    return Code(operator, operand.at_least(Precedence.UNARY), precedence=Precedence.UNARY)
+
+
+def conditional(then: Code, condition: Code, otherwise: Code) -> Code:
+    return Code(
+        then.at_least(Precedence.OR),
+        " if ",
+        condition.at_least(Precedence.OR),
+        " else ",
+        otherwise.at_least(Precedence.CONDITIONAL),
+        precedence=Precedence.CONDITIONAL,
+    )
+
+
+def every_line(lines: Iterable[Line]) -> Iterator[Line]:
+    """The lines and those of their blocks, from top to bottom."""
+    for line in lines:
+        yield line
+        yield from every_line(line.body or ())
+
+
+def laid_out(lines: Sequence[Line], indent: str = "") -> list[str]:
+    """The text of the lines. Blank ones are kept singly and only between others, and a `def` gets room around it."""
+    paragraphs: list[str] = []
+    blanks = 0
+    room = 1 if indent else 2
+    for line in lines:
+        if line.code is None and not line.comment:
+            blanks = max(blanks, 1)
+            continue
+        is_definition = line.code is not None and line.code.text.startswith("def ")
+        if paragraphs:
+            paragraphs.extend([""] * blanks)
+        if is_definition:
+            _make_room_above_comments(paragraphs, room, indent)
+        paragraphs.extend(_text_of(line, indent))
+        blanks = room if is_definition else 0
+    return paragraphs
+
+
+def _make_room_above_comments(texts: list[str], room: int, indent: str) -> None:
+    """Set off what comes next, together with the comments just above it, by blank lines."""
+    end = len(texts)
+    while end and texts[end - 1].startswith(f"{indent}#"):
+        end -= 1
+    start = end
+    while start and not texts[start - 1]:
+        start -= 1
+    if start:
+        texts[start:end] = [""] * room
+
+
+def _text_of(line: Line, indent: str) -> list[str]:
+    texts = [indent + comment(note) for note in line.notes]
+    if line.code is None:
+        return [*texts, indent + line.comment]
+    texts.extend(_wrapped(line.code, indent))
+    if line.comment:
+        texts[-1] += f"  {line.comment}"
+    if line.body is not None:
+        has_code = any(each.code is not None for each in line.body)
+        texts.extend(laid_out(line.body if has_code else [*line.body, Line(Code("pass"))], indent + INDENT))
+    return texts
+
+
+def _wrapped(code: Code, indent: str, ending: str = "") -> list[str]:
+    """The code on one line if it fits, and else broken at its longest brackets."""
+    candidates = [i for i, piece in enumerate(code.pieces) if isinstance(piece, Brackets) and piece.items]
+    if len(indent + code.text + ending) <= LINE_LENGTH or not candidates:
+        return [indent + code.text + ending]
+    place = max(candidates, key=lambda i: len(str(code.pieces[i])))
+    brackets = code.pieces[place]
+    assert isinstance(brackets, Brackets)
+    head = Code(*code.pieces[:place], brackets.opening)
+    tail = Code(brackets.closing, *code.pieces[place + 1 :])
+    return [indent + head.text, *_wrapped_items(brackets, indent + INDENT), indent + tail.text + ending]
+
+
+def _wrapped_items(brackets: Brackets, indent: str) -> list[str]:
+    together = indent + ", ".join(item.text for item in brackets.items)
+    if len(together) <= LINE_LENGTH:
+        return [together]
+    share_lines = all(len(item.text) <= _SHORT_ITEM for item in brackets.items)
+    texts: list[str] = []
+    for number, item in enumerate(brackets.items, 1):
+        ending = "," if number < len(brackets.items) or brackets.takes_last_comma else ""
+        if share_lines and texts and len(f"{texts[-1]} {item.text}{ending}") <= LINE_LENGTH:
+            texts[-1] += f" {item.text}{ending}"
+        else:
+            texts.extend(_wrapped(item, indent, ending))
+    return texts

@@ -1,0 +1,122 @@
+"""Find the R code in a script, an R Markdown or Quarto document, or a console transcript."""
+
+import re
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from statclf.errors import StatclfError
+from statclf.rlang.script import parse_script
+from statclf.rlang.tree import Braces
+
+# The longest of the book's labs has under 30,000 characters with its prose.
+MAX_CHARACTERS = 1_000_000
+
+_FENCE = re.compile(r"(?P<indent>[ \t]*)(?P<marks>```+|~~~+)(?P<header>[^`]*)")
+_R_HEADER = re.compile(r"\s*\{\s*[rR]\s*([\s,].*)?\}\s*")
+_NOT_EVALUATED = re.compile(r"\beval\s*=\s*F(ALSE)?\b|^[ \t]*#\|\s*eval:\s*(false|FALSE)", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_TITLE = re.compile(r"^title:[ \t]*(\S.*)", re.MULTILINE)
+_PROMPT = re.compile(r"[ \t]*R?>(?= |$|[\w.(#?])")
+_CONTINUATION = re.compile(r"[ \t]*\+")
+# Slides and PDFs set these in the place of what was typed. Within quotes they may be meant, and stay.
+_TYPESET = re.compile(r"""("[^"\n]*"|'[^'\n]*')|[“”‘’−–∼˜ˆ∗]""")
+_AS_TYPED = dict(zip("“”‘’−–∼˜ˆ∗", "\"\"''--~~^*", strict=True))
+
+
+@dataclass(frozen=True)
+class Prose:
+    markdown: str
+
+
+Part: TypeAlias = Prose | Braces
+
+
+def read_document(text: str, is_markdown: bool = False) -> list[Part]:
+    """The document's prose and code in order. A script or transcript is a single block of code."""
+    if len(text) > MAX_CHARACTERS:
+        raise StatclfError(f"The script is too long: the limit is {MAX_CHARACTERS:,} characters.")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if is_markdown:
+        return _markdown_parts(text)
+    try:
+        return [parse_script(text)]
+    except StatclfError:
+        lines = text.split("\n")
+        if any((fence := _FENCE.fullmatch(line)) and _R_HEADER.fullmatch(fence["header"]) for line in lines):
+            return _markdown_parts(text)
+        if _is_transcript(lines):
+            return [parse_script(_commands_of(lines))]
+        raise
+
+
+def _markdown_parts(text: str) -> list[Part]:
+    parts: list[Part] = []
+    prose: list[str] = []
+    first_line = 1
+    if front_matter := _FRONT_MATTER.match(text):
+        if title := _TITLE.search(front_matter[1]):
+            prose.append("# " + title[1].strip().strip("\"'"))
+        first_line += front_matter[0].count("\n")
+        text = text[front_matter.end() :]
+
+    def end_prose() -> None:
+        if markdown := "\n".join(prose).strip("\n").rstrip():
+            parts.append(Prose(markdown))
+        prose.clear()
+
+    lines = enumerate(text.split("\n"), first_line)
+    for number, line in lines:
+        fence = _FENCE.fullmatch(line)
+        if not fence:
+            prose.append(line)
+            continue
+        is_r = bool(_R_HEADER.fullmatch(fence["header"]))
+        inside: list[str] = []
+        for _, inner in lines:
+            if inner.strip().startswith(fence["marks"]) and not inner.strip().strip(fence["marks"][0]):
+                break
+            inside.append(inner)
+        code = "\n".join(inside)
+        if is_r and not _NOT_EVALUATED.search(f"{line}\n{code}"):
+            end_prose()
+            # Quarto's options for a chunk say nothing in Python. Blanking them keeps the numbers of the lines.
+            parts.append(parse_script(re.sub(r"(?m)^[ \t]*#\|.*", "", code), number + 1))
+        else:
+            prose.extend([fence["marks"] + "r" if is_r else line, *inside, fence["marks"]])
+    end_prose()
+    return parts
+
+
+def _is_transcript(lines: list[str]) -> bool:
+    """Whether there are prompts, and no program before the first, which taking it for output would silently lose."""
+    first = next((i for i, line in enumerate(lines) if _PROMPT.match(line)), None)
+    if first is None:
+        return False
+    before = "\n".join(lines[:first])
+    return not re.search(r"(?m)^[ \t]*[\w.$]+[ \t]*(<-|=|\()", re.sub(r"(?m)^Type '.*", "", before))
+
+
+def _commands_of(lines: list[str]) -> str:
+    """A transcript with its prompts and output blanked, so that each command keeps its line and column.
+
+    A command to which R answered with an error did nothing, and becomes a comment.
+    """
+    commands = [""] * len(lines)
+    start = None  # of the command that is being typed
+    for i, line in enumerate(lines):
+        prompt = _PROMPT.match(line)
+        if prompt:
+            start = i
+        elif start is not None:
+            prompt = _CONTINUATION.match(line)
+        if prompt:
+            typed = _TYPESET.sub(lambda found: found[1] or _AS_TYPED[found[0]], line[prompt.end() :])
+            commands[i] = typed.rjust(len(line))
+            continue
+        if start is not None and re.match(r"\s*Error( in |:)", line):
+            commands[start:i] = [f"# {command.strip()}" for command in commands[start:i]]
+            commands[i] = f"# {line.strip()}"
+        elif line.lstrip().startswith("#") and not any(map(_PROMPT.match, lines[:1])) and start is None:
+            commands[i] = line
+        start = None
+    return "\n".join(commands)
