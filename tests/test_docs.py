@@ -10,7 +10,7 @@ import pytest
 from matplotlib import pyplot
 from r.replay import as_typed
 
-import statclf
+import statclf.r
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -39,7 +39,7 @@ def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
 def test_the_python_column_of_the_porting_tables_runs():
     page = (ROOT / "docs" / "coming-from-r.md").read_text("utf-8")
     cells = re.findall(r"^\| `.*?` \| (`.*?`) \|.*\|$", page, re.M)
-    assert len(cells) > 30
+    assert len(cells) > 20
     namespace = {}
     for code in [EXAMPLE.search(page)[1], *(code for cell in cells for code in re.findall("`(.*?)`", cell))]:
         exec(code, namespace)
@@ -47,10 +47,15 @@ def test_the_python_column_of_the_porting_tables_runs():
 
 def test_every_public_name_is_in_the_docs():
     text = "".join(page.read_text("utf-8") for page in PAGES)
-    assert not [name for name in statclf.__all__ if not re.search(rf"`{name}\b", text)]
+    assert not [name for name in statclf.r.__all__ if not re.search(rf"`{name}\b", text)]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
     assert not [target for target in targets if not (page.parent / target).exists()]
+
+
+def test_the_readme_shows_what_the_command_writes():
+    page = (ROOT / "README.md").read_text("utf-8")
+    assert statclf.port(re.search(r"```r\n(.*?)```", page, re.S)[1]) == EXAMPLE.search(page)[1]

@@ -52,7 +52,7 @@ def layer(path):
 
 @pytest.mark.parametrize("path", FILES, ids=str)
 def test_imports_point_down(path):
-    ours = {name.split(".")[1] for name in imported(path) if name.startswith("statclf.")}
+    ours = {name.split(".")[1] for name in imported(path) if name.startswith("statclf.")} - {"*"}
     assert ours <= set(LAYERS[LAYERS.index(layer(path)) :])
 
 

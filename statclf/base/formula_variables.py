@@ -51,7 +51,8 @@ def _vectors(variables: list[Expression], evaluator: Evaluator, rows: np.ndarray
         name = plain_name(variable)
         value = taken(evaluator.per_row(variable), rows)
         if isinstance(value, Matrix) and len(value.names) > 1:
-            vectors.update({name + part: column for part, column in zip(value.names, value.values.T, strict=True)})
+            stem = "" if name.startswith("cbind(") and all(value.names) else name
+            vectors.update({stem + part: column for part, column in zip(value.names, value.values.T, strict=True)})
         else:
             vectors[name] = plain(value)
     return vectors

@@ -103,6 +103,8 @@ def _is_named(x: pd.Series) -> bool:
 def _public_fields(x: Any) -> list[str]:
     if not type(x).__module__.startswith("statclf.") and not dataclasses.is_dataclass(x):
         return list(getattr(x, "_fields", []))
+    if hasattr(x, "_names_in_r"):
+        return x._names_in_r()
     stored = [field.name for field in dataclasses.fields(x)] if dataclasses.is_dataclass(x) else list(vars(x))
     computed = [name for name, _ in inspect.getmembers(type(x), lambda m: isinstance(m, property | cached_property))]
     public = [name for name in dict.fromkeys(stored + computed) if not name.startswith("_")]

@@ -133,7 +133,7 @@ class Cells:
             return self.to_python()
         value = self.values[0]
         if pd.isna(value):
-            return NA
+            return float(value) if isinstance(value, float) else NA
         return value.item() if isinstance(value, np.number | np.bool_) else value
 
     def _labels_along(self, axis: int) -> Iterable[object]:

@@ -10,6 +10,7 @@ from statclf.errors import StatclfError, warn
 from statclf.formulas.formula import DOT, Formula, sides, two_sided, with_dot
 from statclf.formulas.slips import refuse_lone_powers
 from statclf.rlang.deparser import deparse
+from statclf.rlang.tokens import tokenise, unquoted
 from statclf.rlang.tree import (
     Chain,
     Constant,
@@ -17,6 +18,7 @@ from statclf.rlang.tree import (
     Invocation,
     Name,
     Parenthesised,
+    Part,
     Unary,
     joined,
     names_in,
@@ -74,6 +76,10 @@ def expand(formula: object, columns: Iterable[str] | None = None) -> Terms:
         if columns is None:
             raise StatclfError('A formula with "." needs data to say what the dot stands for.')
         taken = names_in(response) if response else set()
+        # The response may be a column that is named with its frame, as in Auto$mpg or Auto[, "mpg"].
+        compound = (part.name for part in (parts(response) if response else ()) if isinstance(part, Part))
+        words = (token for name in compound for token in tokenise(name))
+        taken |= {unquoted(token) for token in words if token.kind in ("name", "backticked", "string")}
         others: list[Expression] = [Name(column) for column in columns if column not in taken]
         _check_size(len(others))
         predictors = with_dot(predictors, joined("+", others or [Constant(1.0)]), inside_calls=False)

@@ -161,6 +161,8 @@ class Block:
                 )
             case Parenthesised(Assignment(target) as assignment):
                 return self._assignment(assignment, source) + self._ported(target, "", fate)
+            case Parenthesised():
+                return self._disposed(scope.port(node)._replace(shown="yes"), fate)
             case Braces():
                 return self.lines(node, fate)
             case If():

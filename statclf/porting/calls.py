@@ -17,12 +17,12 @@ from statclf.porting.script import Ported
 from statclf.porting.syntax import Unportable, bare, can_deparse, is_formula
 from statclf.rlang.deparser import deparse
 from statclf.rlang.parser import parse
-from statclf.rlang.tree import EMPTY, NULL, Arguments, Constant, Expression, Name, Unary
+from statclf.rlang.tree import EMPTY, NULL, Arguments, Constant, Expression, Invocation, Name, Unary
 
 _GENERICS = ("predict", "coef", "summary", "residuals", "fitted")
 # What the methods of the generics take, for a fit of unknown kind.
 _ANY_METHOD = "newdata type se_fit interval level newx s exact id ncomp"
-_PLOT_METHODS = "type data subset which id_n add_smooth scale xvar label sign_lambda dimen legacy_axes varwidth horizontal names_arg"
+_PLOT_METHODS = "data subset which id_n add_smooth scale xvar label sign_lambda dimen legacy_axes varwidth horizontal"
 _OF_EACH_ROW = ("subset", "weights", "offset")
 
 
@@ -52,7 +52,7 @@ class LibraryCall:
             )
         self.names = [each.name for each in self.parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
         self.positional = [each.name for each in self.parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
-        self.formula = first if self._is_formula(first, arguments) else None
+        self.formula = first if first not in (NULL, EMPTY, DOTS) and self._is_formula(first, arguments) else None
         self.arguments = [each for each in self._matched(arguments) if self._is_kept(each)]
 
     def _takes(self, kind: object) -> bool:
@@ -60,7 +60,7 @@ class LibraryCall:
 
     def _is_formula(self, first: Expression, arguments: Arguments) -> bool:
         if self.names[:1] == ["formula"] or (self.function == "model_matrix" and len(arguments) > 1):
-            return first != NULL
+            return True
         has_data = any(name == "data" for name, _ in arguments)
         return self.function in library.FORMULA_ORDER and (has_data or written_formula(first, self.scope) is not None)
 
@@ -73,7 +73,7 @@ class LibraryCall:
         if self.is_picture and self._takes(inspect.Parameter.VAR_KEYWORD):
             by_name = [*PANEL_ARGUMENTS, *PEN_ARGUMENTS, *(_PLOT_METHODS.split() if function == "plot" else ())]
             by_position = by_position + (["y", "type"] if function == "plot" and not self.formula else [])
-            by_name += by_position
+            by_name += [*by_position, *(["type"] if function in ("plot", "validationplot") else [])]
         elif function in _GENERICS and self._takes(inspect.Parameter.VAR_KEYWORD):
             by_start += _ANY_METHOD.split()
         elif self._takes(inspect.Parameter.VAR_POSITIONAL):
@@ -92,6 +92,8 @@ class LibraryCall:
         parameter, name, node = argument
         shown = name or parameter
         is_ignored = parameter in ("type", "cutoff") and self.method in ("predict.lda", "predict.qda")
+        if name == "type" and node == Constant("response") and self.method in ("predict.pcr", "predict.plsr"):
+            return False  # It is all that statclf's method gives.
         if not is_ignored and (node == DOTS or (parameter is not None and parameter != "retx")):
             return True
         if name is None and self._takes(inspect.Parameter.VAR_POSITIONAL):
@@ -154,6 +156,9 @@ class LibraryCall:
     def _named(self, name: str) -> Expression | None:
         return next((each.node for each in self.arguments if each.given_name == name), None)
 
+    def _is_function(self, argument: Argument) -> bool:
+        return argument.parameter in ("FUN", library.FUNCTION_ARGUMENTS.get(self.function, "FUN"))
+
     def _give_function(self, node: Expression) -> None:
         """What a function of the script will be called with tells how to port it."""
         first = self.value(self.arguments[0].node).kind if self.arguments[0].node not in (node, DOTS) else UNKNOWN
@@ -176,12 +181,16 @@ class LibraryCall:
         elif (subset := self.node("subset")) is not None and function != "subset":
             self.values[id(subset)] = Ported(scope.call("row_selector", self.value(subset).code))
         for each in self.arguments:
-            if each.parameter in library.TAKES_FUNCTION and function != "split":
+            if self._is_function(each):
                 self._give_function(each.node)
+            elif each.parameter == "newdata" and (frame := _as_frame(each.node, scope)) is not None:
+                self.values[id(each.node)] = scope.port(frame)
             elif is_formula(bare(each.node)) and id(each.node) not in self.values:
                 self.values[id(each.node)] = formula_text(bare(each.node))
         if function in library.HAS_DATA_NAME and self.formula is None:
             self._name_data()
+        if function in ("pcr", "plsr") and self.node("subset") is not None:
+            scope.note("R's summary of such a fit calls the rows outside the subset missing. statclf's does not.")
         if note := library.NOTES.get(self.method):
             scope.note(note)
         call = self._code()
@@ -193,6 +202,8 @@ class LibraryCall:
         kind = result_kind(function, given)
         if kind.r_class == "sparse":
             call = scope.call("as_sparse", call)
+        if self.method == "predict.naiveBayes" and given.get("type", UNKNOWN).value == "raw":
+            call = scope.call("set_rownames", call, Code("None"))  # e1071 gives the rows no names.
         return Ported(call, kind, "no" if function in library.INVISIBLE else "yes")
 
     def _name_data(self) -> None:
@@ -236,7 +247,7 @@ class LibraryCall:
 
     def _passed_on(self, name: str) -> str:
         """The keyword of an argument that goes on to another function, as in `sapply(x, mean, na.rm = TRUE)`."""
-        receiver = next((bare(each.node) for each in self.arguments if each.parameter in library.TAKES_FUNCTION), None)
+        receiver = next((bare(each.node) for each in self.arguments if self._is_function(each)), None)
         is_own = receiver is not None and not (
             isinstance(receiver, Name | Constant) and self.scope.owner(str(getattr(receiver, "name", ""))) is None
         )
@@ -244,6 +255,14 @@ class LibraryCall:
 
 
 _NO_CHANGE = parse("~ .")
+
+
+def _as_frame(node: Expression, scope: Scope) -> Expression | None:
+    """R numbers the rows of new data that is a list, as a frame does."""
+    if isinstance(node, Invocation) and node.function == "list":
+        is_flat = all(scope.kind_of(each).is_vector for _, each in node.arguments)
+        return Invocation("data.frame", node.arguments) if is_flat else None
+    return None
 
 
 def _is_own(node: Expression, scope: Scope) -> bool:

@@ -44,7 +44,7 @@ def formula_call(
     takes_data: bool = True,
     offset: Expression | None = None,
 ) -> FormulaCall:
-    """`has_env` is false for plots and tests, whose variables must then all be in their data, or all be the caller's."""
+    """`has_env` is false for plots and tests, whose variables must all be in their data, or all be the caller's."""
     formula = written_formula(node, scope)
     frames = [each.frame for each in scope.masks + scope.attached()] if takes_data else []
     if formula is None:

@@ -35,23 +35,24 @@ _ALIASES = {
 }
 # statclf has these names, but R's functions of them, where it has any, do something else.
 _NOT_R = _words(
-    """accuracy at_least at_most augment bag_of_words boundary brier calibration column_of column_or cross_entropy
-    cross_validate discriminants divide dollar echo element1 equal f1 filter_features gaussian_classes gaussian_mixture
-    greater holds if_else index1 is_in knn_model less load_model logistic_gd logistic_loss matrix_product method_for minus
-    negative not_ported perceptron plus power pr_curve precision printed pseudo_r2 quotient recall remainder replace1
-    replace_element1 row_selector rows rprint save_model select_features sigmoid simulate softmax times unequal values_of
-    zero_one_loss as_columns as_sparse data_frame and or not"""
+    """accuracy at_least at_most augment bag_of_words boundary brier calibration column_of column_or
+    cross_entropy cross_validate discriminants divide dollar echo element1 equal f1 filter_features
+    gaussian_classes gaussian_mixture greater holds if_else index1 is_in knn_model less load_model
+    logistic_gd logistic_loss matrix_product method_for minus negative not_ported perceptron plus power
+    pr_curve precision printed pseudo_r2 quotient recall remainder replace1 replace_element1 row_selector
+    rows rprint save_model select_features sigmoid simulate softmax times unequal values_of zero_one_loss
+    as_columns as_sparse data_frame and or not"""
 )
 _PACKAGES = _words(
-    """base stats utils graphics grDevices datasets ISLR ISLR2 MASS class boot leaps glmnet pls e1071 nnet splines car caret
-    pROC caTools sandwich lmtest knitr broom marginaleffects"""
+    """base stats utils graphics grDevices datasets ISLR ISLR2 MASS class boot leaps glmnet pls e1071 nnet
+    splines car caret pROC caTools sandwich lmtest knitr broom marginaleffects"""
 )
 
 NEVER = _words("system system2 shell eval evalq parse source sys.source unlink file.remove")
 HOUSEKEEPING = _words(
-    """fix edit View help help.search example demo vignette install.packages update.packages remove.packages ls objects search
-    sessionInfo setwd getwd dir list.files gc identify locator q quit history savehistory dev.new x11 X11 windows quartz
-    citation packageVersion flush.console warnings traceback"""
+    """fix edit View help help.search example demo vignette install.packages update.packages remove.packages ls
+    objects search sessionInfo setwd getwd dir list.files gc identify locator q quit history savehistory
+    dev.new x11 X11 windows quartz citation packageVersion flush.console warnings traceback"""
 )
 
 # R's order of arguments, where a script may pass by position more than statclf takes in that order.
@@ -88,7 +89,7 @@ SWALLOWS = {
     "regsubsets": "",
     "naiveBayes": "",
     "confint": "trace test",
-    "glmnet": "exclude lower.limits upper.limits dfmax pmax type.gaussian type.logistic type.multinomial relax standardize.response",
+    "glmnet": "exclude lower.limits upper.limits dfmax pmax type.logistic type.multinomial relax standardize.response",
     "predict.lm": "scale df na.action pred.var rankdeficient",
     "predict.glm": "na.action",
     "predict.lda": "method",
@@ -100,14 +101,12 @@ SWALLOWS = {
     "predict.plsr": "comps type na.action",
 }
 # These change only how R goes about its work.
-WITHOUT_EFFECT = _words("parallel ncpus trace.it quietly warn.conflicts verbose progress")
+WITHOUT_EFFECT = _words("parallel ncpus trace.it quietly warn.conflicts verbose progress type.gaussian")
 
 STARTS_PICTURE = _words(
     "plot hist boxplot barplot pairs curve contour image persp biplot validationplot matplot qqnorm"
 )
-ADDS_TO_PICTURE = _words(
-    "abline points lines text legend title segments grid rug matlines qqline mtext axis polygon arrows"
-)
+ADDS_TO_PICTURE = _words("abline points lines text legend title segments grid rug matlines qqline mtext axis polygon")
 INVISIBLE = (
     STARTS_PICTURE
     | ADDS_TO_PICTURE
@@ -120,16 +119,18 @@ IGNORES_NAMES = (
     STARTS_PICTURE - {"barplot"}
     | ADDS_TO_PICTURE
     | _words(
-        """mean sd var cov cor sum_ prod min_ max_ range_ median quantile IQR mad length table summary tapply aggregate levels
-    nlevels factor as_factor cut contrasts as_numeric as_integer as_character unique any_ all_ anyNA paste paste0 cat
-    t_test wilcox_test cor_test chisq_test fisher_test sample_split weighted_mean is_numeric is_factor class_ order"""
+        """mean sd var cov cor sum_ prod min_ max_ range_ median quantile IQR mad length table summary tapply
+    aggregate levels nlevels factor as_factor cut contrasts as_numeric as_integer as_character unique any_
+    all_ anyNA paste paste0 cat t_test wilcox_test cor_test chisq_test fisher_test sample_split
+    weighted_mean is_numeric is_factor class_ order"""
     )
 )
 KEEPS_SHAPE = _words(
-    """abs_ sign sqrt exp expm1 log log2 log10 log1p floor ceiling trunc round_ signif sin cos tan asin acos atan sinh cosh tanh
-    gamma lgamma factorial"""
+    """abs_ sign sqrt exp expm1 log log2 log10 log1p floor ceiling trunc round_ signif sin cos tan asin acos atan
+    sinh cosh tanh gamma lgamma factorial"""
 )
-TAKES_FUNCTION = _words("FUN statistic cost what f expr")
+# Besides those called FUN.
+FUNCTION_ARGUMENTS = {"boot": "statistic", "cv_glm": "cost", "do_call": "what", "curve": "expr"}
 HAS_DATA_NAME = _words("t_test wilcox_test cor_test chisq_test fisher_test")
 
 _VECTOR = Kind("vector")
@@ -177,15 +178,19 @@ FIELDS: dict[str, dict[str, Kind]] = {
     "predict.qda": _CLASSES,
     "glmnet": {"lambda": NUMBERS},
     "cv_glmnet": {"lambda.min": NUMBER, "lambda.1se": NUMBER, "lambda": NUMBERS, "cvm": NUMBERS},
+    "boot": {"t": replace(MATRIX, mode="number"), "t0": _NUMERIC},
     "cv_glm": {"delta": NUMBERS},
     "prcomp": {"sdev": NUMBERS},
 }
 
-_OPTIMUM = "statclf's {} reaches the optimum, where R's stops short of it, so the later digits differ."
+_OPTIMUM = "statclf's {} reaches the optimum, where R's stops short of it, so late digits differ."
 NOTES = {
     **dict.fromkeys(("glmnet", "cv_glmnet"), _OPTIMUM.format("glmnet")),
+    **dict.fromkeys(
+        ("predict.glmnet", "predict.cv_glmnet"), "For an s beyond the path, statclf fits there. R takes its end."
+    ),
     "multinom": _OPTIMUM.format("multinom") + " It prints no progress.",
-    "confint.glm": "statclf solves for the limits of a glm's confint, where R interpolates, so the third digit may differ.",
+    "confint.glm": "statclf solves for a glm's confidence limits, where R interpolates, so late digits differ.",
     "prcomp": "The sign of a principal component is arbitrary, and may differ from R's.",
 }
 

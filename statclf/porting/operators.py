@@ -88,7 +88,8 @@ def _name(node: Name, scope: Scope, loose: bool) -> Ported:
     if found is not None:
         if name in scope.script.outline.definitions:
             scope.script.escaped.add(name)
-        return found
+        # With prob = TRUE, R's knn gives the classes with an attribute, and statclf's gives a record of both.
+        return Ported(code.attribute(found.code, "class_"), Kind("vector")) if found.kind.r_class == "vote" else found
     if scope.loop_depth and name in scope.assigned:
         return Ported(scope.identifier(name))  # An earlier turn of the loop may have assigned it.
     if (function := VERBS.get(name) or python_name(node.name)) is not None:
@@ -120,6 +121,8 @@ def _unary(node: Unary, scope: Scope, loose: bool) -> Ported:
         return Ported(scope.call("not_", operand.code), _kind_of_verb(kind, kind, "logical"))
     if kind.mode != "number" or kind.shape == "table":
         return Ported(scope.call("negative", operand.code), _kind_of_verb(kind, kind, "number"))
+    if kind.shape == "rows":
+        kind = kind.untied()  # They now stand for all the other rows.
     negated = (
         constant_kind(-kind.value)
         if isinstance(kind.value, int | float)
@@ -245,7 +248,10 @@ def _arithmetic(left: Ported, symbol: str, right: Ported, scope: Scope, loose: b
 
 def _logical(left: Ported, symbol: str, right: Ported, scope: Scope, loose: bool) -> Ported:
     """Python's comparisons make a missing value false, so they serve only where there is none."""
-    a, b = left.kind, right.kind
+    # Only `sample` gives row numbers of a known size, and those have no names to keep.
+    a, b = (
+        replace(each, shape="array") if each.shape == "rows" and each.size else each for each in (left.kind, right.kind)
+    )
     if symbol in ("&", "|"):
         are_alike = a.mode == b.mode == "logical"
     else:

@@ -35,6 +35,8 @@ def result_kind(function: str, given: Mapping[str, Kind]) -> Kind:
             else UNKNOWN
         )
     match function:
+        case "knn" | "knn_cv" if "prob" in given and given["prob"].value is not False:
+            return Kind("result", r_class="vote")
         case "update":
             return Kind("result", r_class=first.r_class)
         case "summary" if first.shape == "result":
@@ -58,6 +60,8 @@ def result_kind(function: str, given: Mapping[str, Kind]) -> Kind:
         return Kind(
             "array" if first.is_complete or first.mode == "number" else "vector", first.mode, first.is_complete, size
         )
+    if function == "rep" and first.shape == "array" and first.is_complete:
+        return replace(first, size=given.get("length_out", UNKNOWN).value)
     if function == "sum_":
         return replace(kind, is_tally=first.mode == "logical" or first.is_tally)
     if function in ("mean", "median", "min_", "max_") and first.mode in ("number", "logical"):
@@ -65,11 +69,7 @@ def result_kind(function: str, given: Mapping[str, Kind]) -> Kind:
     if function in ("var", "cov", "cor") and all(each.is_vector for each in given.values()):
         return NUMBER
     if function == "sample":
-        return (
-            ROWS
-            if first.shape == "rows" or (first.shape, first.mode) == ("scalar", "number")
-            else Kind("vector", first.mode)
-        )
+        return _of_sample(first, given.get("size"))
     if function == "na_omit" and first.shape == "frame":
         columns = first.columns and {name: replace(each, is_complete=True) for name, each in first.columns.items()}
         return replace(with_other_rows(first, may_have_gaps=False), columns=columns)
@@ -120,3 +120,11 @@ def _of_method(verb: str, model: str, given: Mapping[str, Kind]) -> Kind:
         and given.get("type", UNKNOWN).value != "terms"
     )
     return Kind("vector", "number") if is_vector else UNKNOWN
+
+
+def _of_sample(x: Kind, size: Kind | None) -> Kind:
+    if (x.shape, x.mode) == ("scalar", "number"):
+        return replace(ROWS, size=(size or x).value)
+    if x.shape in ("rows", "array"):
+        return replace(x, size=x.size if size is None else size.value)
+    return Kind("vector", x.mode)

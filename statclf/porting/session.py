@@ -36,7 +36,7 @@ def housekeeping(node: Expression, source: str, scope: Scope) -> list[Line] | No
 def _call(function: str, arguments: Arguments, comment: list[Line], scope: Scope) -> list[Line] | None:
     script = scope.script
     names = [name for key, each in arguments if key in (None, "package") and (name := target_name(each))]
-    if function in library.HOUSEKEEPING:
+    if function in library.HOUSEKEEPING or (function in ("par", "options") and not arguments):
         return comment
     if function in _LOADS:
         script.packages[:0] = [name for name in names[:1] if name not in script.packages]

@@ -7,7 +7,7 @@ from statclf.base.everyday.conversions import R_CLASSES
 from statclf.porting import code, library
 from statclf.porting.blocks import port_call
 from statclf.porting.calls import LibraryCall
-from statclf.porting.code import Code
+from statclf.porting.code import Code, Line
 from statclf.porting.functions import anonymous, own_call
 from statclf.porting.kinds import FLAG, FRAME, NO_VALUE, UNKNOWN, Kind
 from statclf.porting.matching import DOTS, by_parameter, matched
@@ -41,6 +41,7 @@ from statclf.rlang.tree import (
 
 Special: TypeAlias = Callable[[Invocation, Scope], Ported]
 SPECIAL: dict[str, Special] = {}
+_ROC_DRAWING = ("plot", "print.auc", "legacy.axes", "col", "lwd", "main")
 
 
 def special(*names: str) -> Callable[[Special], Special]:
@@ -143,9 +144,10 @@ def _empty_vector(node: Invocation, scope: Scope) -> Ported:
 
 @special("missing")
 def _missing(node: Invocation, scope: Scope) -> Ported:
-    return Ported(
-        code.infix(scope.port(by_parameter("missing", node.arguments, "x")["x"]).code, "is", Code("None")), FLAG
-    )
+    parameter = by_parameter("missing", node.arguments, "x")["x"]
+    if not isinstance(parameter, Name) or parameter.name not in scope.parameters:
+        raise Unportable("missing takes a parameter of its function")
+    return Ported(code.infix(scope.port(parameter).code, "is", Code("None")), FLAG)
 
 
 @special("vapply")
@@ -190,12 +192,29 @@ def _ifelse(node: Invocation, scope: Scope) -> Ported:
     return LibraryCall("ifelse" if is_plain else "if_else", node.arguments, scope, False).ported()
 
 
-@special("colnames", "rownames")
-def _names_along(node: Invocation, scope: Scope) -> Ported:
-    """R uses `prefix` only where `do.NULL` is false."""
-    is_unused = not any(name == "do.NULL" for name, _ in node.arguments)
-    arguments = tuple(each for each in node.arguments if not (is_unused and each[0] == "prefix"))
-    return LibraryCall(node.function, arguments, scope, False).ported()
+@special("roc")
+def _roc(node: Invocation, scope: Scope) -> Ported:
+    """pROC draws the curve on request, which is a statement of its own here."""
+    drawing = [(name, each) for name, each in node.arguments if name in _ROC_DRAWING]
+    curve = LibraryCall(
+        "roc", tuple(each for each in node.arguments if each[0] not in _ROC_DRAWING), scope, False
+    ).ported()
+    if dict(drawing).get("plot") not in (Constant(True), Name("T")):
+        return curve
+    variable = code.name(scope.script.names.extra("roc_curve", None))
+    scope.effects.before += [
+        Line(Code(variable, " = ", curve.code)),
+        Line(scope.call("plot", variable), draws="starts"),
+    ]
+    return curve._replace(code=variable)
+
+
+@special("attr")
+def _attribute(node: Invocation, scope: Scope) -> Ported:
+    match node.arguments:
+        case ((_, Name(name)), (_, Constant("prob"))) if (vote := scope.variable(name)) and vote.kind.r_class == "vote":
+            return Ported(code.attribute(vote.code, "prob"))
+    raise Unportable("values have no attributes here, but for the prob of knn")
 
 
 @special("options", "par")

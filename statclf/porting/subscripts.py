@@ -28,6 +28,8 @@ def _member(node: Member, scope: Scope, loose: bool) -> Ported:
     match node:
         case Member(Member(fit, "call"), "formula"):
             return Ported(scope.call("formula", scope.port(fit).code))
+        case Member(Invocation("attributes", ((None, whole),)), name):
+            return scope.port(Invocation("attr", ((None, whole), (None, Constant(name)))))
     target = scope.port(node.target)
     kind = target.kind
     if kind.shape == "frame" and kind.columns is not None:
@@ -60,10 +62,15 @@ def _subscript(node: Subscript, scope: Scope, loose: bool) -> Ported:
             return scope.port(Invocation("nrow" if axis == 1 else "ncol", given))
     target = scope.port(node.target, loose=loose)
     nodes = [each for name, each in node.arguments if name != "drop"]
-    if target.kind.shape == "frame" and len(nodes) == len(node.arguments):
-        if (plain := _of_frame(target, nodes, node.is_double, scope, loose)) is not None:
-            return plain
+    is_of_frame = target.kind.shape == "frame" and len(nodes) == len(node.arguments)
+    if is_of_frame and (plain := _of_frame(target, nodes, node.is_double, scope, loose)) is not None:
+        return plain
     subscripts, options = _subscripts(node.arguments, scope)
+    is_of_vector = (
+        target.kind.shape in ("array", "column") and len(node.arguments) == len(subscripts) == 1 and not node.is_double
+    )
+    if is_of_vector and _selects_rows(subscripts[0].kind, target.kind):
+        return Ported(scope.call("rows", target.code, subscripts[0].code), target.kind.untied())
     call = scope.call(
         "element1" if node.is_double else "index1", target.code, *(each.code for each in subscripts), **options
     )
@@ -108,18 +115,18 @@ def with_other_rows(frame: Kind, *, may_have_gaps: bool) -> Kind:
     )
 
 
+def _selects_rows(selector: Kind, whole: Kind) -> bool:
+    """Whether `rows` takes it: row numbers, or a mask with a value for each row and no gap."""
+    is_as_long = whole.size is not None and selector.size == whole.size
+    return selector.shape == "rows" or (selector.mode == "logical" and selector.is_complete and is_as_long)
+
+
 def _of_frame(frame: Ported, nodes: list[Expression], is_double: bool, scope: Scope, loose: bool) -> Ported | None:
     """The forms that pandas and `rows` have."""
     kind = frame.kind
     if len(nodes) == 2 and nodes[1] == EMPTY != nodes[0] and len(kind.columns or ()) > 1:
         rows = scope.port(nodes[0], loose=True)
-        is_mask = (
-            rows.kind.mode == "logical"
-            and rows.kind.is_complete
-            and kind.size is not None
-            and rows.kind.size == kind.size
-        )
-        if is_mask or rows.kind.shape == "rows":
+        if _selects_rows(rows.kind, kind):
             return Ported(scope.call("rows", frame.code, rows.code), with_other_rows(kind, may_have_gaps=False))
         part = scope.call("index1", frame.code, rows.code, scope.script.library("ALL"))
         return Ported(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.printing.numbers import as_character, format_numbers
+from statclf.printing.numbers import as_character, format_numbers, is_undefined
 
 # R's max.print: the most entries that one printout shows.
 MAX_PRINT = 99_999
@@ -78,6 +78,8 @@ def mode_of(values: Any) -> str:
     if kind != "O":
         return {"b": "logical", "i": "integer", "u": "integer", "f": "numeric"}.get(kind, "character")
     types = {type(value) for value in values if pd.isna(value) is not True}
+    if not types and any(isinstance(value, float) and is_undefined(value) for value in values):
+        return "numeric"
     for mode, family in (("logical", bool), ("integer", numbers.Integral), ("numeric", numbers.Real | Decimal)):
         if all(issubclass(found, family | np.bool_) for found in types):
             return mode
@@ -90,7 +92,9 @@ def format_cells(values: Any, digits: int | None = None, *, quote: bool = False)
     if mode == "character":
         return [_quoted(value) if quote else label_text(value) for value in _dates_as_text(values)]
     if mode == "numeric":
-        return format_numbers([np.nan if pd.isna(value) else float(value) for value in values], digits)
+        return format_numbers(
+            [np.nan if pd.isna(value) and not isinstance(value, float) else float(value) for value in values], digits
+        )
     convert = bool if mode == "logical" else int
     return ["NA" if pd.isna(value) else as_character(convert(value)) for value in values]
 

@@ -23,7 +23,7 @@ from statclf.printing.numbers import as_character
 from statclf.printing.vectors import numbered_cells_text
 from statclf.settings import settings
 
-_MATRIX_MARK = "matrix"
+_MATRIX_MARK, _SPARSE = "matrix", "sparse"
 
 
 def marked_as_matrix(frame: pd.DataFrame) -> pd.DataFrame:
@@ -32,8 +32,18 @@ def marked_as_matrix(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
+def with_heading(column: pd.Series, heading: str) -> pd.Series:
+    """Note on a new Series that R would hold it as a matrix of one column, with this name."""
+    column.attrs["heading"] = heading
+    return column
+
+
+def heading_of(column: pd.Series) -> str:
+    return column.attrs.get("heading", "")
+
+
 def marked_as_sparse(frame: pd.DataFrame) -> pd.DataFrame:
-    frame.attrs[_MATRIX_MARK] = "sparse"
+    frame.attrs[_MATRIX_MARK] = _SPARSE
     return frame
 
 
@@ -128,7 +138,7 @@ def matrix_text(
     frame = pd.DataFrame(matrix)
     if frame.shape == (0, 0):
         return "<0 x 0 matrix>"
-    if getattr(matrix, "attrs", {}).get(_MATRIX_MARK) == "sparse":
+    if getattr(matrix, "attrs", {}).get(_MATRIX_MARK) == _SPARSE:
         return _sparse_text(frame, digits)
     shown = _shown(frame)
     rows, labels = shown.index, shown.columns

@@ -1,4 +1,4 @@
-"""Numbers as R rounds and writes them. NaN is written NA."""
+"""Numbers as R rounds and writes them. NaN is written NA, unless it is marked as undefined."""
 
 import datetime
 import math
@@ -9,6 +9,15 @@ import pandas as pd
 
 from statclf.numerics.glm.links import EPSILON
 from statclf.settings import settings
+
+# R tells the result of 0 / 0 from a missing value by spare bits of the NaN, which arithmetic carries along. So do we.
+_SPARE_BITS, _UNDEFINED_MARK = 0xFFFF, 1
+UNDEFINED = float((np.float64(np.nan).view(np.uint64) | np.uint64(_UNDEFINED_MARK)).view(np.float64))
+
+
+def is_undefined(values: float | np.ndarray) -> np.ndarray:
+    """Which floats are R's NaN, and not its NA."""
+    return np.isnan(values) & (np.asarray(values).view(np.uint64) & np.uint64(_SPARE_BITS) == _UNDEFINED_MARK)
 
 
 def report_digits(digits: int | None = None) -> int:
@@ -40,7 +49,9 @@ def format_number(value: Any, digits: int | None = None, *, nsmall: int = 0) -> 
 
 
 def _special(number: float) -> str:
-    return "NA" if math.isnan(number) else "Inf" if number > 0 else "-Inf"
+    if math.isnan(number):
+        return "NaN" if is_undefined(number) else "NA"
+    return "Inf" if number > 0 else "-Inf"
 
 
 def _common_style(numbers: set[float], digits: int, nsmall: int) -> tuple[str, int]:

@@ -104,7 +104,6 @@ FAULTS = [
     (lm, "y ~ x", D.iloc[:0], {}),
     (lm, "y ~ xx", D, {}),
     (lm, "y ~ lg(x)", D, {}),
-    (lm, "y ~ day", D, {}),
     (lm, "y ~ g", D, {"subset": "g == 'a'"}),
     (lm, "y ~ scale(x)", D.assign(x=1.0), {}),
     (lm, "y ~ poly(flag, 2)", D, {}),

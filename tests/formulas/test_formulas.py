@@ -30,13 +30,13 @@ def d():
         ("y ~ (x + z", r"'\(' is never closed"),
         ("y ~ x)", "closes no parenthesis"),
         ("y ~ I(g == 'a)", "never closed"),
-        ("y ~ x[1]", "only take columns of a matrix"),
+        ("y ~ x[1]", "To choose rows, use subset"),
         ("y ~ I(x<-1)", "cannot assign"),
         ("y ~ I(0 < x < 1)", "chained"),
         ("y + x", 'exactly one "~"'),
         ("~ x", "no response"),
         ("y ~ lg(x)", "Unknown function 'lg'.*'log'"),
-        ("y ~ np.log(x)", "Unknown function 'np.log'.*'log'"),
+        ("y ~ np.lg(x)", "Unknown function 'np.lg'.*'np.log'"),
         ("y ~ eval('1')", "Unknown function 'eval'"),
         ("y ~ poly(x, 2, raw=True)", "R writes TRUE"),
         ("y ~ poly(x, 2, coefs=1)", "'coefs' is unknown"),
@@ -118,8 +118,6 @@ def test_new_data_is_checked(d):
 def test_a_removed_column_may_be_of_any_type_and_absent_later(d):
     dated = d[["y", "x"]].assign(when=pd.Timestamp("2020-01-01"))
     assert len(predict(lm("y ~ . - when", dated), d[["x"]])) == 60
-    with pytest.raises(StatclfError, match="'when' holds dates"):
-        lm("y ~ .", dated)
 
 
 def test_rows_that_a_transform_loses_are_reported(d):

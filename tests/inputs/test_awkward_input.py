@@ -47,9 +47,9 @@ def test_a_table_divides_by_a_margin_whose_direction_is_stated():
 
 def test_a_variable_inside_a_formula_is_explained():
     degree, train = 2, CARS.wt > 3
-    with pytest.raises(s.StatclfError, match=r"write \{degree\} in an f-string"):
+    with pytest.raises(s.StatclfError, match='pass env={"degree": degree}'):
         s.lm("mpg ~ poly(wt, degree)", CARS)
-    with pytest.raises(s.StatclfError, match="pass it without quotes"):
+    with pytest.raises(s.StatclfError, match="does not see your variable train"):
         s.lm("mpg ~ wt", CARS, subset="train")
     assert s.lm(f"mpg ~ poly(wt, {degree})", CARS, subset=train).rank == 3
 
@@ -78,8 +78,8 @@ def test_a_variable_inside_a_formula_is_explained():
         (lambda: FIT["vcov"], r"Call \.vcov\(\)"),
         (lambda: s.predict(FIT, CARS.wt), "newdata|no column"),
         (lambda: s.predict(FIT, {"wt": {1, 2}}), "not a set"),
-        (lambda: s.predict(FIT, {"wt": np.ones((3, 2))}), "'wt' in newdata must be one vector"),
-        (lambda: s.lm("CARS$mpg ~ wt", CARS), "name the column alone"),
+        (lambda: s.predict(FIT, {"wt": np.ones((3, 2))}), "wt had 1 columns in the fit"),
+        (lambda: s.lm("CARS$mpg ~ wt", CARS), "Name the column alone"),
         (lambda: s.lm("mpg ~ gross weight", CARS), "backticks"),
         (lambda: s.lm("mpg ~ log(NULL)", CARS), "NULL can only"),
         (lambda: s.lm("mpg ~ wt", CARS, subset="am == 1 and vs == 1"), "R writes 'and' as '&'"),

@@ -40,7 +40,7 @@ def test_the_entry_among_numbers_is_named(numbers, entry):
         (["a", "a\xa0", "É", "é"], r'\("a", "a\\xa0"\), \("É", "é"\)'),
         ({f"id{n}": 1 + (n < 3) for n in range(27)}, r"30 rows.*identifier.*\. - hp.*factor\(hp\)"),
         *(
-            (dict.fromkeys(pd.date_range("2021-01-01", periods=40).strftime(style), 1), "holds dates.*to_datetime")
+            (dict.fromkeys(pd.date_range("2021-01-01", periods=40).strftime(style), 1), "holds dates.*as.Date")
             for style in ("%Y-%m-%d", "%d/%m/%y", "%Y-%m-%dT%H:%M:%S", "%d %b %Y", "%B %d, %Y", "%d.%m.%Y %H:%M")
         ),
     ],

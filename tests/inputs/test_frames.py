@@ -286,7 +286,7 @@ def test_dask_is_refused_where_rows_must_be_in_memory():
 
     frame = dd.from_pandas(X, npartitions=2)
     assert is_dask(frame) and not is_dask(X)
-    with pytest.raises(StatclfError, match=r"only glm, lm, lda, qda, naiveBayes, multinom.*\.compute\(\)"):
+    with pytest.raises(StatclfError, match=r"is a Dask frame.*\.compute\(\)"):
         as_data(frame, "data")
 
 

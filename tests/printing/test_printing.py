@@ -74,12 +74,12 @@ def test_a_long_printout_is_cut_short(printed, value, omitted):
     assert printed(value)[-1].endswith(f"omitted {omitted} ]")
 
 
-@pytest.mark.parametrize("value", [{"a": 1}, [[1, 2], [3]], [np.zeros((2, 2)), np.zeros((2, 3))], 1j])
+@pytest.mark.parametrize("value", [{1, 2}, 1j])
 def test_other_objects_print_as_their_repr(printed, value):
     assert printed(value) == repr(value).splitlines()
 
 
-@pytest.mark.parametrize(("value", "digits"), [(1.5, 0), (1.5, 23), (1.5, 2.5), (1.5, "3"), ({}, 3)])
+@pytest.mark.parametrize(("value", "digits"), [(1.5, 0), (1.5, 23), (1.5, 2.5), (1.5, "3"), (1j, 3)])
 def test_unusable_digits_are_refused(value, digits):
     with pytest.raises(StatclfError, match="digits"):
         rprint(value, digits)

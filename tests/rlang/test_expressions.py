@@ -5,7 +5,7 @@ import pytest
 from statclf import StatclfError
 from statclf.rlang.deparser import deparse
 from statclf.rlang.parser import parse
-from statclf.rlang.tree import EMPTY, Constant, Name, Subscript, Unary, names_in
+from statclf.rlang.tree import Part, Unary, names_in
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def test_an_expression_is_written_as_in_r(text, spelling):
 
 
 def test_an_index_binds_more_tightly_than_any_operator():
-    assert parse("-m[, 2]") == Unary("-", Subscript(Name("m"), ((None, EMPTY), (None, Constant(2.0)))))
+    assert parse("-m[, 2]") == Unary("-", Part("m[, 2]"))
     assert names_in(parse("poly(x, d)[, j]")) == {"x", "d", "j"}
 
 

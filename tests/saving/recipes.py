@@ -63,7 +63,7 @@ def predictions(name, model):
     if name in ("lm", "lm_aliased", "glm", "glm_offset", "glm_firth", "glm_separated", "glm_nb"):
         result = s.predict(model, new, se_fit=True)
         return np.column_stack([result.fit, result.se_fit])
-    if name in ("knn_regression", "cv_glmnet", "prcomp"):
+    if name in ("knn_regression", "cv_glmnet", "prcomp", "mvr"):
         return np.asarray(s.predict(model, new))
     arguments = {"regsubsets": {"id": 2}, "perceptron": {"type": "link"}}.get(name, {"type": "prob"})
     return np.asarray(s.predict(model, new, **arguments))

@@ -67,7 +67,10 @@ def simplified(results: list[object], names: pd.Index | None, keeps_inner_names:
         return combined(list(zip(prefixes, parts, strict=True))).to_python()
     if lengths == {1}:
         return replace(joined(parts), names=names).to_python()
-    return Cells(joined(parts).values, None, (lengths.pop(), len(parts)), (parts[0].names, names)).to_matrix()
+    inner = parts[0].names
+    if inner is not None and not keeps_inner_names and not all(inner.equals(part.names) for part in parts):
+        inner = None
+    return Cells(joined(parts).values, None, (lengths.pop(), len(parts)), (inner, names)).to_matrix()
 
 
 @checks_arguments

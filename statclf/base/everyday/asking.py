@@ -23,6 +23,7 @@ from statclf.inputs.factors import as_factor
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import check_lengths
+from statclf.printing.numbers import is_undefined
 from statclf.rownumbers import RowNumbers
 
 
@@ -61,6 +62,16 @@ def is_finite(x: object) -> RValue:
     """
     cells = matrix_cells(x)
     return cells.holding(np.isfinite(cells.numbers())).to_result()
+
+
+@checks_arguments
+def is_nan(x: object) -> RValue:
+    """Which values are undefined, as `divide(0, 0)` and `log(-1)` are, and not merely missing.
+
+    R: `base::is.nan`.
+    """
+    cells = matrix_cells(x)
+    return cells.holding(is_undefined(cells.numbers())).to_result()
 
 
 @checks_arguments

@@ -10,6 +10,7 @@ from statclf.arguments import checks_arguments
 from statclf.base.values import RValue, matrix_cells, numbers_of, shaped_like
 from statclf.errors import StatclfError, warn
 from statclf.inputs.labels import check_same_order
+from statclf.printing.numbers import UNDEFINED
 from statclf.rlang.functions import FUNCTIONS
 from statclf.rlang.operators import elementwise
 
@@ -25,6 +26,7 @@ def each_value(name: str, compute: Callable[..., np.ndarray], *vectors: object, 
         raise StatclfError(f"In {name}: {error}") from None
     if np.isnan(values).any() and not any(np.isnan(array).any() for array in arrays):
         warn(f"{name} is undefined for some values, which give NaN.")
+        values = np.where(np.isnan(values), UNDEFINED, values)
     return shaped_like(
         next(each for each, array in zip(vectors, arrays, strict=True) if len(array) == len(values)), values
     )

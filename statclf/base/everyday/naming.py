@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments
-from statclf.base.values import Cells, RValue, cells_of, entries_of, is_frame, make_list, name_texts
+from statclf.base.flags import as_flag
+from statclf.base.values import Cells, RValue, cells_of, entries_of, is_frame, make_list, matrix_of, name_texts
 from statclf.errors import StatclfError, listing
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count
@@ -15,19 +16,19 @@ from statclf.printing.cells import counts_from_zero
 
 
 @checks_arguments
-def colnames(x: object) -> np.ndarray | None:
-    """The names of the columns of a frame, matrix or table, or None if there are none.
+def colnames(x: object, do_NULL: bool = True, prefix: str = "col") -> np.ndarray | None:
+    """The names of the columns of a frame, matrix or table, or None; without `do_NULL`, numbers after `prefix`.
 
     R: `base::colnames`.
 
     >>> rprint(colnames(data("faithful")))
     [1] "eruptions" "waiting"
     """
-    return _names_along(x, 1)
+    return _names_or_numbers(x, 1, None if as_flag(do_NULL, "do_NULL") else prefix)
 
 
 @checks_arguments
-def rownames(x: object) -> np.ndarray | None:
+def rownames(x: object, do_NULL: bool = True, prefix: str = "row") -> np.ndarray | None:
     """The row labels of a frame, matrix or table as text, or None for a matrix that has none.
 
     R: `base::rownames`.
@@ -35,7 +36,7 @@ def rownames(x: object) -> np.ndarray | None:
     >>> rprint(rownames(head(data("mtcars"), 2)))
     [1] "Mazda RX4"     "Mazda RX4 Wag"
     """
-    return _names_along(x, 0)
+    return _names_or_numbers(x, 0, None if as_flag(do_NULL, "do_NULL") else prefix)
 
 
 @checks_arguments
@@ -53,6 +54,13 @@ def dimnames(x: object) -> list | dict | None:
     if all(names is None for names in found):
         return None
     return make_list(found, None if cells is None else cells.headings)
+
+
+def _names_or_numbers(x: object, axis: int, prefix: str | None) -> np.ndarray | None:
+    found = _names_along(x, axis)
+    if found is not None or prefix is None:
+        return found
+    return name_texts(f"{prefix}{number + 1}" for number in range(matrix_of(x)[0].shape[axis]))
 
 
 def _names_along(x: object, axis: int) -> np.ndarray | None:

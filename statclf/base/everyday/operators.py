@@ -24,6 +24,7 @@ from statclf.base.values import (
 )
 from statclf.errors import StatclfError, warn
 from statclf.inputs.foreign import as_pandas
+from statclf.printing.numbers import UNDEFINED
 from statclf.rlang.operators import binary, unary
 from statclf.rlang.times import as_pandas_times, as_times, with_times
 from statclf.rlang.values import Times
@@ -61,6 +62,8 @@ def _operate(x: object, symbol: str, y: object) -> RValue:
         raise StatclfError(f"With the operator {symbol}: {error}") from None
     if isinstance(values, Times):
         values = values.values if values.is_duration else as_pandas_times(values)
+    if values.dtype.kind == "f" and not has_times and np.isnan(values).any():
+        values = np.where(np.isnan(values) & ~pd.isna(left) & ~pd.isna(right), UNDEFINED, values)
     values = plain_booleans(values) if values.dtype.kind == "b" else values
     whole = [side for side in sides if len(side) == length]
     shaped = [side for side in whole if side.dim is not None]

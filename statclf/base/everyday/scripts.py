@@ -15,7 +15,7 @@ from statclf.base.indexing.extracting import element1
 from statclf.base.values import Cells, RValue, cells_of, is_data, is_frame
 from statclf.errors import StatclfError, suggestion
 from statclf.printing.lists import Classed
-from statclf.printing.matrices import frame_text, marked_as_sparse
+from statclf.printing.matrices import frame_text, heading_of, marked_as_sparse
 from statclf.printing.rprint import rprint
 from statclf.printing.vectors import named_cells_text, numbered_cells_text
 from statclf.rownumbers import RowNumbers
@@ -134,7 +134,7 @@ def as_sparse(x: pd.Series | pd.DataFrame) -> RValue:
 
     R: the class `dgCMatrix`.
     """
-    frame = x.to_frame(x.attrs.get("column", "s0")) if isinstance(x, pd.Series) else x.copy()
+    frame = x.to_frame(heading_of(x)) if isinstance(x, pd.Series) else x.copy()
     if isinstance(frame.columns, pd.MultiIndex):
         return {group: as_sparse(frame[group]) for group in frame.columns.unique(0)}
     return marked_as_sparse(frame)

@@ -38,7 +38,8 @@ def _lines(x: object, indent: str, in_frame: bool = False) -> Iterator[str]:
     cells = as_doubles(x)
     if cells.is_list:
         if isinstance(x, pd.DataFrame):
-            yield f"'data.frame':\t{len(x)} obs. of  {len(cells)} variable{'' if len(cells) == 1 else 's'}{':' if len(cells) else ''}"
+            ending = {0: "s", 1: ":"}.get(len(cells), "s:")
+            yield f"'data.frame':\t{len(x)} obs. of  {len(cells)} variable{ending}"
         else:
             yield f"List of {len(cells)}" if len(cells) else " list()"
         names = [""] * len(cells) if cells.names is None else name_texts(cells.names).tolist()

@@ -4,7 +4,6 @@ import csv
 import io
 import itertools
 import re
-import warnings
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ from statclf.base.files.numbers import is_doubtful
 from statclf.errors import StatclfError, listing
 
 _MOST_COLUMNS = 500_000
+_CHUNK_ROWS = 50_000
 _WIDE = 500  # columns, from which pandas is quicker if it reads all rows at once
 _WORD = re.compile(r"(?!true|false|inf|nan?$)[^\W\d]", re.IGNORECASE)
 _MOST_FILLED = 100_000_000  # cells that `fill` may add
@@ -98,8 +98,9 @@ def read_cells(
         content = body.text.encode(errors="replace")
         while True:
             more["na_values"] = dict.fromkeys(plain - texts, ["", *missing])
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                cells = pd.read_csv(io.BytesIO(content), dtype=dict.fromkeys(texts, object) or None, **options | more)
+            # pandas reads in chunks anyway, but warns of a mixed column unless it is left to us to join them.
+            given = options | more | {"dtype": dict.fromkeys(texts, object) or None, "low_memory": False}
+            cells = pd.concat(pd.read_csv(io.BytesIO(content), chunksize=_CHUNK_ROWS, **given))
             # A column that turns out to be mixed must be text from its start.
             mixed = {at for at in np.flatnonzero(~is_numeric(cells)).tolist() if at in plain}
             mixed |= {at for at in words if at < body.width and infer_dtype(cells[at]) != "string"}

@@ -104,7 +104,7 @@ def read_csv2(
       dose group
     1  1.5   low
     """
-    refuse_unknown("read_csv2()", arguments, _KEYWORDS)
+    refuse_unknown("read_csv2()", arguments, ["file", "header", "sep", "quote", "dec", *_KEYWORDS])
     return _read("read_csv2", file, header=header, sep=sep, quote=quote, dec=dec, **_KEYWORDS | arguments)
 
 
@@ -128,7 +128,7 @@ def read_table(
     1 1.5 low dose
     2 2.0     high
     """
-    refuse_unknown("read_table()", arguments, _KEYWORDS)
+    refuse_unknown("read_table()", arguments, ["file", "header", "sep", "quote", "dec", *_KEYWORDS])
     arguments = _KEYWORDS | {"comment_char": "#", "skip": 0} | arguments
     return _read("read_table", file, header=header, sep=sep, quote=quote, dec=dec, **arguments)
 

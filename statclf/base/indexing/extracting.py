@@ -1,5 +1,6 @@
 """Reading part of a value: R's `[`, `[[` and `$`."""
 
+import inspect
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -221,6 +222,9 @@ def _field(x: object, name: object) -> object:
     if found is None:
         hint = suggestion(name, known) or f" Its fields are {listing(known, most=30) or 'none'}."
         raise StatclfError(f"This {type(x).__name__} has no field '{name}'.{hint}")
+    if hasattr(x, f"_{found}_in_r"):
+        return getattr(x, f"_{found}_in_r")()  # for a field that statclf holds in a handier form than R
     # A field named by a Python keyword, such as class, has a trailing underscore.
     value = getattr(x, found) if hasattr(x, found) else getattr(x, f"{found}_")
+    value = x[found] if inspect.ismethod(value) else value  # type: ignore[index]
     return marked_as_matrix(value.copy()) if isinstance(value, pd.DataFrame) else value

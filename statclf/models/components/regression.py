@@ -13,6 +13,7 @@ from statclf.errors import StatclfError, one_of
 from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, NewData, Subset, VectorLike
+from statclf.inputs.features import new_features
 from statclf.inputs.matrices import dense
 from statclf.inputs.vectors import as_count, as_numbers
 from statclf.models.core.classes import refuse_no_predictors, refuse_offset
@@ -22,7 +23,7 @@ from statclf.models.core.record import Record
 from statclf.models.core.replay import keeps_call
 from statclf.numerics.blocks.moments import is_constant
 from statclf.numerics.components import Components, partial_least_squares, principal
-from statclf.printing.matrices import marked_as_matrix, matrix_text
+from statclf.printing.matrices import is_matrix, marked_as_matrix, matrix_text
 from statclf.rlang.values import Matrix, numbers
 
 _METHODS: dict[str, Callable[[np.ndarray, np.ndarray, int], Components]] = {
@@ -119,14 +120,28 @@ class ComponentRegression(Fit):
     def predict(
         self, newdata: NewData | None = None, ncomp: VectorLike | float | None = None, *, unseen: str = "error"
     ) -> pd.Series | pd.DataFrame:
-        """The predictions with `ncomp` components. For several numbers, by default all, there is a column each."""
+        """The predictions with `ncomp` components. For several numbers, by default all, there is a column each.
+
+        As in pls, `newdata` may also be a matrix that has the model's columns, such as `model_matrix` gives.
+        """
         path, sizes = self._estimate, self._estimate.sizes(ncomp)
+        if self._is_model_matrix(newdata):
+            features = new_features(newdata, pd.Index(self._design.predictor_names), "newdata")
+            values = path.predictions(dense(features.matrix, "newdata"), sizes)
+            return _one_or_several(pd.DataFrame(values, features.rows, model_names(sizes)))
 
         def predictions(rows: ModelFrame) -> pd.Series | pd.DataFrame:
             values = rows.of_predictors(lambda x: path.predictions(x, sizes))
             return _one_or_several(rows.labelled(values, model_names(sizes)))
 
         return over_rows(self, newdata, predictions, unseen=unseen)
+
+    def _is_model_matrix(self, newdata: object) -> bool:
+        """A frame is one only if it lacks the formula's variables."""
+        if not isinstance(newdata, pd.DataFrame):
+            return isinstance(newdata, np.ndarray)
+        has_variables = all(name in newdata or name in self._design.memory.is_column for name in self._design.names)
+        return not has_variables and is_matrix(newdata)
 
     def fitted(self, ncomp: VectorLike | float | None = None) -> pd.Series | pd.DataFrame:
         """The predictions for the rows of the fit."""
@@ -153,7 +168,12 @@ class ComponentRegression(Fit):
         )
         validated = [f"Cross-validated using {self._segments} segments."] if self._segments else []
         return "\n".join(
-            [f"{kind} regression, fitted with the {algorithm} algorithm.", *validated, "Call:", self.call.text()]
+            [
+                f"{kind} regression, fitted with the {algorithm} algorithm.",
+                *validated,
+                "Call:",
+                self.call.text().replace("\n", ""),
+            ]
         )
 
 
@@ -251,7 +271,7 @@ def _cross_validated(
     return {"CV": left_out, "adjCV": adjusted}
 
 
-@keeps_call(first=("formula", "ncomp"))
+@keeps_call(name="pls::pcr", first=("formula", "ncomp"))
 def pcr(
     formula: str,
     data: FrameLike | None = None,
@@ -284,7 +304,7 @@ def pcr(
     return _fit("svdpc", frame, ncomp, validation, scale, segments)
 
 
-@keeps_call(first=("formula", "ncomp"))
+@keeps_call(name="pls::plsr", first=("formula", "ncomp"))
 def plsr(
     formula: str,
     data: FrameLike | None = None,

@@ -1,6 +1,6 @@
 """What all fits share. A fit is its call, its design and its estimate, and perhaps its training data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Self, TypeVar
 
@@ -107,6 +107,8 @@ class Fit(Record):
         training = training_of(self, reads_rows=False)
         if formula is not None:
             changes = training.changes_for(updated(self.terms, formula)) | changes
+        if isinstance(changes.get("env"), Mapping):
+            changes["env"] = {**training.arguments.get("env", {}), **changes["env"]}
         return training.replay.changed_by_user(**changes).run()
 
 

@@ -139,6 +139,13 @@ class NaiveBayes(Fit):
             f"A-priori probabilities:\n{priors}\n\nConditional probabilities:\n"
         ) + "\n".join(f"{self._table_text(name, table)}\n" for name, table in self.tables.items())
 
+    def _tables_in_r(self) -> dict[str, Table]:
+        def in_r(name: str, table: pd.DataFrame) -> Table:
+            columns = ["[,1]", "[,2]"] if isinstance(self._estimate.densities[name], Normal) else list(table.columns)
+            return Table(table.to_numpy(), [list(table.index), columns], (self._heading, name))
+
+        return {name: in_r(name, table) for name, table in self.tables.items()}
+
     def _table_text(self, name: str, table: pd.DataFrame) -> str:
         density = self._estimate.densities[name]
         if isinstance(density, Normal):

@@ -46,6 +46,7 @@ from statclf.models.penalised.glmnet_measures import MEASURES, case_losses, weig
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.families import Family
 from statclf.printing.coefficients import anova_table_text
+from statclf.printing.matrices import heading_of, with_heading
 from statclf.printing.numbers import report_digits
 from statclf.progress import progress
 from statclf.random import sample_positions
@@ -156,7 +157,12 @@ class CvGlmnetFit(Fit):
     ) -> Any:
         """Predictions at "lambda.1se", at "lambda.min" or at numbers, as for a `glmnet` fit."""
         chosen: Any = self._estimate.lambda_of(s)
-        return self.glmnet_fit.predict(newx, chosen, type, exact, newoffset, x=x, y=y, cutoff=cutoff, unseen=unseen)
+        found = self.glmnet_fit.predict(newx, chosen, type, exact, newoffset, x=x, y=y, cutoff=cutoff, unseen=unseen)
+        return (
+            with_heading(found, s)
+            if isinstance(s, str) and isinstance(found, pd.Series) and heading_of(found)
+            else found
+        )
 
     def _printout(self, digits: int | None = None) -> str:
         places = np.arange(1, len(self.cvm) + 1)

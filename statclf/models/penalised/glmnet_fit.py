@@ -18,6 +18,7 @@ from statclf.models.penalised.glmnet_inputs import read_lambdas
 from statclf.numerics.lasso.losses import LOSSES
 from statclf.numerics.lasso.path import Path
 from statclf.printing.coefficients import anova_table_text
+from statclf.printing.matrices import with_heading
 from statclf.printing.numbers import format_numbers, r_round, report_digits, signif
 
 if TYPE_CHECKING:
@@ -207,11 +208,9 @@ class GlmnetFit(Fit):
                 used = [names[column[1:] != 0] for column in values.T]
                 return used[0] if choice.single else dict(zip(choice.labels, used, strict=True))
             every = names.insert(0, INTERCEPT)
-            return (
-                pd.Series(values[:, 0], every)
-                if choice.single
-                else pd.DataFrame(values, every, choice.labels, copy=False)
-            )
+            if choice.single:
+                return with_heading(pd.Series(values[:, 0], every), choice.labels[0])
+            return pd.DataFrame(values, every, choice.labels, copy=False)
 
         by_class = [of_class(matrix.toarray()) for matrix in path.at(choice.values)]
         if not self._predictors:

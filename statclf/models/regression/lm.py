@@ -23,6 +23,7 @@ from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import refuse_lost_columns
 from statclf.models.regression.families import gaussian
 from statclf.models.regression.family_estimate import HasFamily, Regression, centred_rows
+from statclf.models.regression.lm_fields import contrasts_of, decomposition, effects_of, variables_of
 from statclf.models.regression.lm_summary import LmSummary
 from statclf.models.regression.regression import PredictionWithErrors, RegressionFit
 from statclf.models.regression.responses import read_response
@@ -89,8 +90,51 @@ class LmFit(RegressionFit):
     """A fitted linear model.
 
     It has R's fields `coefficients`, `fitted_values`, `weights`, `offset`, `df_residual`, `rank` and `assign`.
-    `deviance` is the residual sum of squares.
+    `deviance` is the residual sum of squares. R's `model`, `contrasts`, `qr` and `effects` are computed when read.
     """
+
+    def _names_in_r(self) -> list[str]:
+        """R's fields, in R's order."""
+        first = (
+            ["fitted_values", "effects", "weights", "rank"]
+            if self._design.weights
+            else ["effects", "rank", "fitted_values"]
+        )
+        optional = {"offset": self._design.has_offset, "contrasts": bool(self.contrasts)}
+        others = [name for name, is_there in optional.items() if is_there]
+        return [
+            "coefficients",
+            "residuals",
+            *first,
+            "assign",
+            "qr",
+            "df_residual",
+            *others,
+            "xlevels",
+            "call",
+            "terms",
+            "model",
+        ]
+
+    @property
+    def model(self) -> pd.DataFrame:
+        """The response and the variables, for the rows of the fit."""
+        return variables_of(training_of(self).rows)
+
+    @property
+    def contrasts(self) -> dict[str, pd.DataFrame]:
+        """The columns that stand for the levels of each factor."""
+        return contrasts_of(self._design)
+
+    @property
+    def qr(self) -> dict[str, object]:
+        """The weighted model matrix as `q` times `r`, with its columns in the order `pivot`, and its `rank`."""
+        return decomposition(training_of(self).rows, self.coefficients)
+
+    @property
+    def effects(self) -> pd.Series:
+        """The weighted response in an orthonormal basis that starts with the columns of `qr["q"]`."""
+        return effects_of(training_of(self).rows, self.coefficients)
 
     def __repr__(self) -> str:
         coefficients = (

@@ -13,7 +13,9 @@ from statclf.errors import StatclfError, brief, listing, one_of
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector, kind_of
-from statclf.models.core.fit import Fit
+from statclf.models.core.fit import Fit, training_of
+from statclf.models.core.interface import design_of
+from statclf.models.regression.lm import LmFit
 from statclf.plots.canvas import LITERAL
 from statclf.plots.devices import library
 from statclf.plots.graphics.colours import as_colours
@@ -46,6 +48,7 @@ _CORNERS = {
 }
 _MOST_LINES_OR_TEXTS = 20_000  # Each is an object of its own, and far fewer already fill the picture.
 _MOST_KEYS = 500
+_CURVE_POINTS = 200
 
 
 @checks_arguments
@@ -75,11 +78,14 @@ def abline(
     sloped = [each for each in (a, reg, coef) if each is not None]
     if len(sloped) > 1 or (b is not None and a is None) or (not sloped and h is None and v is None):
         raise StatclfError("Give abline() a fit, or an intercept a and a slope b, or heights h, or places v.")
-    line = _intercept_and_slope(sloped[0], b) if sloped else None
+    curve = _curve_of(sloped[0]) if sloped and b is None else None
+    line = _intercept_and_slope(sloped[0], b) if sloped and curve is None else None
     heights = as_numbers(() if h is None else h, "h")
     places = as_numbers(() if v is None else v, "v")
     _check_count(len(heights) + len(places), "lines")
     ax = axes_to_add_to("abline", ax)
+    if curve is not None:
+        ax.plot(*curve, scalex=False, scaley=False, **pen.line())
     if line is not None:
         # As in R, the line is straight on the page, so on a logarithmic axis it is a line in the logarithms.
         x = np.array(ax.get_xlim())
@@ -90,6 +96,21 @@ def abline(
         for index in np.flatnonzero(np.isfinite(values)):
             draw(values[index], **pen.line(int(index)))
     return ax
+
+
+def _curve_of(fit: object) -> tuple[np.ndarray, np.ndarray] | None:
+    """A linear model that bends in its one variable. R would draw a line of its first two coefficients."""
+    if not isinstance(fit, LmFit) or len(design_of(fit).predictor_names) < 2:
+        return None
+    design = design_of(fit)
+    names = [name for name in design.names if design.memory.is_column.get(name, True)]
+    if len(names) != 1 or any(coding.is_factor for coding in design.codings.values()):
+        return None
+    values = training_of(fit).data[names[0]]
+    if values.dtype.kind not in "fiu":
+        return None
+    x = np.linspace(values.min(), values.max(), _CURVE_POINTS)
+    return x, np.asarray(fit.predict({names[0]: x}))
 
 
 def _intercept_and_slope(a: Values | Fit, b: float | None) -> tuple[float, float]:
@@ -225,7 +246,7 @@ def legend(
     >>> ax = plot(iris["Petal.Length"], iris["Petal.Width"], col=iris.Species)
     >>> ax = legend("topleft", legend=levels(iris.Species), col=seq(1, 3), pch=1)
     """
-    if isinstance(x, str) and legend is None:
+    if legend is None and y is not None and (isinstance(x, str) or kind_of(as_vector(y, "y")) == "character"):
         legend, y = y, None
     texts = [] if legend is None else as_labels(legend, "legend")
     if not texts:
@@ -288,9 +309,8 @@ def _keys(count: int, pen: Pen, fill: Values, border: Values) -> list[tuple["Art
 
 def _legend_place(ax: "Axes", x: str | float, y: Values, inset: Values) -> dict[str, object]:
     if not isinstance(x, str):
-        if y is None:
-            raise StatclfError('Place the legend with a word such as "topright", or with both x and y.')
-        corner = (_one_number(x, "x"), _one_number(y, "y"))
+        # As for `plot`, R takes a lone number for the height, at the first place along x.
+        corner = (1, _one_number(x, "x")) if y is None else (_one_number(x, "x"), _one_number(y, "y"))
         return {"loc": "upper left", "bbox_to_anchor": corner, "bbox_transform": ax.transData, "borderaxespad": 0}
     shares = as_numbers(inset, "inset")
     if len(shares) not in (1, 2) or not np.isfinite(shares).all():

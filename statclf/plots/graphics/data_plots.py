@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 import pandas as pd
 
-from statclf.base.contingency_table import Table
 from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.errors import StatclfError
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_numbers
-from statclf.plots.canvas import name_ticks
 from statclf.plots.graphics.bars import barplot, spine_plot
 from statclf.plots.graphics.boxes import Samples, boxplot
 from statclf.plots.graphics.coordinates import (
@@ -45,14 +43,12 @@ def plot_data(
     subset: object = None,
     **options: object,
 ) -> "Axes | Figure":
-    """Draw vectors, a formula, a frame or a table."""
+    """Draw vectors, a formula or a frame."""
     if type is not None:
         options["type"] = type
     if is_formula(x):
         return _plot_formula(str(x), y if data is None else data, subset, options)
     if y is None and data is None and subset is None:
-        if isinstance(x, Table):
-            return _plot_table(x, options)
         frame = as_pandas(x)
         if isinstance(frame, pd.DataFrame) and frame.shape[1] > 2:
             return _call(pairs, frame, options)
@@ -105,20 +101,3 @@ def _binned(values: np.ndarray) -> pd.Categorical:
     ends = [format_number(each, 12) for each in breaks]
     codes = np.where(np.isfinite(values), np.searchsorted(breaks[1:-1], values), -1)
     return pd.Categorical.from_codes(codes, [f"{low} to {high}" for low, high in zip(ends, ends[1:], strict=False)])
-
-
-def _plot_table(table: Table, options: Mapping[str, object]) -> "Axes":
-    headings = table.headings or [""] * table.ndim
-    labels = [labels_of(way) for way in table.labels]
-    if table.ndim == 2:
-        return spine_plot(table.to_numpy(float), labels, headings, options)
-    if table.ndim > 2:
-        raise StatclfError(f"plot() draws a table of one or two ways, but this has {table.ndim}.")
-    counts = table.to_numpy(float)
-    places = pd.to_numeric(pd.Series(labels[0]), errors="coerce").to_numpy(float)
-    if not np.isfinite(places).all():
-        places = np.arange(1.0, len(counts) + 1)
-    others = {"lwd": 2, "ylim": (0, counts.max(initial=0)), **options}
-    ax = scatter_plot(Coordinates(places, counts, headings[0], "Frequency"), others.pop("type", "h"), others)
-    name_ticks(ax.xaxis, labels[0], places)
-    return ax

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypedDict, cast
 import numpy as np
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, brief, one_of, suggestion
+from statclf.errors import ArgumentError, StatclfError, brief, one_of, suggestion
 from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector
 from statclf.plots.canvas import LITERAL, one_axes, space_ticks
@@ -58,7 +58,7 @@ PEN_ARGUMENTS = tuple(PenOptions.__annotations__)
 
 def check_options(function: str, options: Mapping[str, object], known: Collection[str]) -> None:
     if unknown := [name for name in options if name not in known]:
-        raise StatclfError(
+        raise ArgumentError(
             f"{function}() has no argument '{unknown[0]}' here.{suggestion(unknown[0], known)} "
             f"Its graphical arguments are {', '.join(known)}."
         )

@@ -1,0 +1,150 @@
+"""Further things to add to a picture: titles, ticks, guides, strokes and filled shapes."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from statclf.arguments import checks_arguments
+from statclf.base.flags import as_flag
+from statclf.inputs.vectors import as_count, as_numbers, check_lengths
+from statclf.plots.canvas import LITERAL
+from statclf.plots.devices import library
+from statclf.plots.graphics.colours import as_colours
+from statclf.plots.graphics.coordinates import read_coordinates
+from statclf.plots.graphics.panel import axes_to_add_to, title_text
+from statclf.plots.graphics.pens import Pen
+from statclf.plots.graphics.values import Values, as_labels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@checks_arguments
+def title(
+    main: Values = None, *, xlab: Values = None, ylab: Values = None, outer: bool = False, ax: "Axes | None" = None
+) -> "Axes":
+    """Name the panel and its axes, or with `outer` the whole page.
+
+    R: `graphics::title`.
+    """
+    ax = axes_to_add_to("title", ax)
+    page = ax.figure
+    setters = (
+        (page.supxlabel, page.supylabel, page.suptitle)
+        if as_flag(outer, "outer")
+        else (ax.set_xlabel, ax.set_ylabel, ax.set_title)
+    )
+    for write, words in zip(setters, (xlab, ylab, main), strict=True):
+        if words is not None:
+            write(title_text(words, "A title"), **LITERAL)
+    return ax
+
+
+@checks_arguments
+def mtext(text: Values, side: int = 3, *, outer: bool = False, ax: "Axes | None" = None) -> "Axes":
+    """Write in the margin below (`side=1`), left (2), above (3) or right (4) of the panel, or with `outer` the page.
+
+    R: `graphics::mtext`.
+    """
+    ax, side, words = axes_to_add_to("mtext", ax), as_count(side, "side", 1, 4), title_text(text, "text")
+    if side == 4:
+        ax.annotate(words, (1, 0.5), (6, 0), "axes fraction", "offset points", rotation=90, va="center", **LITERAL)
+        return ax
+    # It joins the text that is there, which it would else cover.
+    present = "" if outer else (ax.get_xlabel(), ax.get_ylabel(), ax.get_title())[side - 1]
+    return title(**{("xlab", "ylab", "main")[side - 1]: f"{present}\n{words}".strip()}, outer=outer, ax=ax)
+
+
+@checks_arguments
+def axis(side: int, at: Values = None, labels: Values = None, *, ax: "Axes | None" = None) -> "Axes":
+    """Put ticks `at` these places below (`side=1`), left (2), above (3) or right (4), with `labels` if given.
+
+    R: `graphics::axis`.
+    """
+    ax, side = axes_to_add_to("axis", ax), as_count(side, "side", 1, 4)
+    owner = ax if side < 3 else ax.secondary_xaxis("top") if side == 3 else ax.secondary_yaxis("right")
+    ruler = owner.xaxis if side % 2 else owner.yaxis
+    places = np.asarray(ruler.get_ticklocs() if at is None else as_numbers(at, "at"))
+    texts = as_labels(places if labels is None or labels is True else labels, "labels")
+    check_lengths({"at": len(places), "labels": len(texts)})
+    limits = ruler.get_view_interval().copy()
+    ruler.set_visible(True)
+    ruler.set_ticks(places, texts, **LITERAL)
+    ruler.set_view_interval(*limits, ignore=True)
+    return ax
+
+
+@checks_arguments
+def grid(*, col: Values = "lightgray", lty: Values = "dotted", lwd: Values = None, ax: "Axes | None" = None) -> "Axes":
+    """Draw a line across the panel at each tick.
+
+    R: `graphics::grid`.
+    """
+    ax = axes_to_add_to("grid", ax)
+    ax.grid(**Pen.of(col=col, lty=lty, lwd=lwd).line())
+    ax.set_axisbelow(True)
+    return ax
+
+
+@checks_arguments
+def rug(x: Values, *, col: Values = None, lwd: Values = 0.5, ax: "Axes | None" = None) -> "Axes":
+    """Mark each value with a short stroke above the x axis.
+
+    R: `graphics::rug`.
+    """
+    ax, look = axes_to_add_to("rug", ax), Pen.of(col=col, lwd=lwd).line()
+    limits = ax.get_xlim()
+    ax.vlines(as_numbers(x, "x"), 0, 0.03, transform=ax.get_xaxis_transform(), **look)
+    ax.set_xlim(limits)
+    return ax
+
+
+@checks_arguments
+def segments(
+    x0: Values,
+    y0: Values,
+    x1: Values = None,
+    y1: Values = None,
+    *,
+    col: Values = None,
+    lty: Values = None,
+    lwd: Values = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Join each point (x0, y0) to (x1, y1). A single number stands for all.
+
+    R: `graphics::segments`.
+    """
+    given = {"x0": x0, "y0": y0, "x1": x0 if x1 is None else x1, "y1": y0 if y1 is None else y1}
+    ends = {name: as_numbers(values, name) for name, values in given.items()}
+    check_lengths({name: len(values) for name, values in ends.items() if len(values) != 1})
+    strokes = np.column_stack(np.broadcast_arrays(*ends.values())).reshape(-1, 2, 2)
+    pen, ax = Pen.of(len(strokes), col=col, lty=lty, lwd=lwd), axes_to_add_to("segments", ax)
+    lines = library("collections").LineCollection(
+        strokes, colors=pen.colours, linewidths=pen.widths, linestyles=pen.line()["linestyle"]
+    )
+    ax.add_collection(lines, autolim=False)
+    return ax
+
+
+@checks_arguments
+def polygon(
+    x: Values,
+    y: Values = None,
+    *,
+    border: Values = None,
+    col: Values = np.nan,
+    lty: Values = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Draw the shape that has these corners, filled with `col`.
+
+    R: `graphics::polygon`.
+    """
+    corners = np.column_stack(read_coordinates("polygon", x, y).numbers())
+    ax, look = axes_to_add_to("polygon", ax), Pen.of(col=border, lty=lty).line()
+    shape = library("patches").Polygon(
+        corners, facecolor=as_colours(col)[0], edgecolor=look["color"], linestyle=look["linestyle"]
+    )
+    ax.add_artist(shape)
+    return ax

@@ -1,0 +1,38 @@
+# The R of vignettes/first_steps.py.
+rain <- c(12, 0, 3, 48, 7)
+sun <- c(2, 9, 6, 0, 4)
+length(rain)
+rain + sun
+A <- matrix(seq(1, 12), nrow = 3)
+A
+sqrt(A)
+A[2, 3]
+A[c(1, 3), -1]
+dim(A)
+set.seed(2026)
+signal <- rnorm(50)
+echo <- signal + rnorm(50, mean = 10, sd = 0.3)
+cor(signal, echo)
+c(mean = mean(echo), var = var(echo), sd = sd(echo))
+png("first-pictures.png", width = 900, height = 700)
+par(mfrow = c(2, 2))
+plot(signal, echo, xlab = "Signal", ylab = "Echo", main = "Fifty draws", col = "steelblue", pch = 19)
+u <- seq(-pi, pi, length.out = 40)
+waves <- outer(u, u, function(a, b) cos(a) * sin(b / 2))
+contour(u, u, waves, nlevels = 12)
+image(u, u, waves)
+persp(u, u, waves, theta = 30, phi = 25)
+invisible(dev.off())
+library(ISLR2)
+dim(Auto)
+names(Auto)
+Auto[1:3, c("mpg", "weight", "name")]
+summary(Auto[, c("mpg", "weight")])
+engine <- as.factor(Auto$cylinders)
+tapply(Auto$mpg, engine, median)
+png("first-look.png", width = 900, height = 350)
+par(mfrow = c(1, 3))
+plot(engine, Auto$mpg, col = "tan", xlab = "Cylinders", ylab = "Miles per gallon")
+hist(Auto$mpg, breaks = 15, col = "tan")
+plot(mpg ~ weight, data = Auto, col = engine)
+invisible(dev.off())

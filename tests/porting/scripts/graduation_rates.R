@@ -1,0 +1,33 @@
+# The R of vignettes/graduation_rates.py.
+library(ISLR2); library(leaps); library(glmnet); library(pls)
+set.seed(6)
+train <- sample(nrow(College), 500)
+x <- model.matrix(Grad.Rate ~ ., College)[, -1]
+y <- College$Grad.Rate
+test.error <- function(predicted) sqrt(mean((y[-train] - predicted)^2))
+best <- regsubsets(Grad.Rate ~ ., data = College[train, ], nvmax = 17)
+criteria <- summary(best)
+c(bic = which.min(criteria$bic), cp = which.min(criteria$cp), adjr2 = which.max(criteria$adjr2))
+chosen <- coef(best, which.min(criteria$bic))
+chosen
+by.subset <- test.error(model.matrix(Grad.Rate ~ ., College)[-train, names(chosen)] %*% chosen)
+ridge <- cv.glmnet(x[train, ], y[train], alpha = 0)
+lasso <- cv.glmnet(x[train, ], y[train])
+round(c(ridge = ridge$lambda.min, lasso = lasso$lambda.min), 3)
+kept <- coef(lasso)[, 1]
+signif(kept[kept != 0], 3)
+by.ridge <- test.error(predict(ridge, x[-train, ], s = "lambda.min"))
+by.lasso <- test.error(predict(lasso, x[-train, ], s = "lambda.min"))
+principal <- pcr(Grad.Rate ~ ., data = College[train, ], ncomp = 7, scale = TRUE, validation = "CV")
+partial <- plsr(Grad.Rate ~ ., data = College[train, ], ncomp = 7, scale = TRUE, validation = "CV")
+summary(principal)
+RMSEP(partial)
+by.pcr <- test.error(predict(principal, x[-train, ], ncomp = 7))
+by.pls <- test.error(predict(partial, x[-train, ], ncomp = 3))
+round(sort(c(subset = by.subset, ridge = by.ridge, lasso = by.lasso, pcr = by.pcr, pls = by.pls)), 2)
+png("choices.png", width = 1100, height = 400)
+par(mfrow = c(1, 3))
+plot(criteria$bic, type = "b", xlab = "Variables", ylab = "BIC")
+plot(lasso)
+validationplot(partial)
+invisible(dev.off())
