@@ -28,7 +28,7 @@ bench: .venv/has-bench
 	@$(BIN)/python benchmarks/run.py $(ROWS)
 
 docs: .venv/has-docs
-	$(BIN)/pdoc statclf statclf.sklearn docs/reference/results.py --no-show-source --output-directory build/reference
+	$(BIN)/pdoc statclf statclf.r statclf.sklearn docs/reference/results.py --no-show-source --output-directory build/reference
 	@echo "The reference is at build/reference/index.html"
 
 $(BIN)/python:

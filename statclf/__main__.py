@@ -1,12 +1,15 @@
 """The command line: `statclf port lab.R`."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from statclf.errors import StatclfError
-from statclf.porting.documents import MAX_CHARACTERS
-from statclf.porting.port import Port
+
+if TYPE_CHECKING:
+    from statclf.porting.port import Port
 
 ALL_PORTED, SOME_NOT_PORTED, FAILED = 0, 1, 2
 
@@ -26,19 +29,24 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _read(path: Path, encoding: str) -> str:
+def _ported(path: Path, encoding: str) -> "Port":
+    # These bring in pandas, which --help need not wait for.
+    from statclf.porting.documents import MAX_CHARACTERS
+    from statclf.porting.port import Port
+
     try:
         with path.open(encoding=encoding) as file:
-            return file.read(MAX_CHARACTERS + 1)
+            text = file.read(MAX_CHARACTERS + 1)
     except UnicodeError:
         raise StatclfError(
             f"It is not {encoding} text. Save it as UTF-8, or name its encoding with --encoding."
         ) from None
     except LookupError:
         raise StatclfError(f"There is no encoding {encoding}.") from None
+    return Port.of(text, path.suffix.lower() in (".rmd", ".qmd"))
 
 
-def _write(port: Port, script: Path, output: Path | None, force: bool) -> None:
+def _write(port: "Port", script: Path, output: Path | None, force: bool) -> None:
     if output is None:
         sys.stdout.buffer.write(port.script().encode())
         return
@@ -55,7 +63,7 @@ def _write(port: Port, script: Path, output: Path | None, force: bool) -> None:
 def main(arguments: list[str] | None = None) -> int:
     given = _parser().parse_args(arguments)
     try:
-        port = Port.of(_read(given.script, given.encoding), given.script.suffix.lower() in (".rmd", ".qmd"))
+        port = _ported(given.script, given.encoding)
         _write(port, given.script, given.output, given.force)
     except (StatclfError, OSError) as error:
         print(f"{given.script}: {error}", file=sys.stderr)
@@ -65,5 +73,13 @@ def main(arguments: list[str] | None = None) -> int:
     return SOME_NOT_PORTED if port.refusals() else ALL_PORTED
 
 
+def run() -> int:
+    """The command as a process of its own. Collecting garbage would take a quarter of its short life."""
+    gc.disable()
+    status = main()
+    gc.freeze()
+    return status
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run())

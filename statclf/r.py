@@ -11,7 +11,18 @@ import numpy as np
 import statclf
 from statclf import *  # noqa: F403
 from statclf.base.draws import rexp, rpois
-from statclf.base.everyday.applying import aggregate, apply, do_call, lapply, mapply, replicate, sapply, split, tapply
+from statclf.base.everyday.applying import (
+    aggregate,
+    apply,
+    combn,
+    do_call,
+    lapply,
+    mapply,
+    replicate,
+    sapply,
+    split,
+    tapply,
+)
 from statclf.base.everyday.asking import (
     all_,
     any_,
@@ -326,6 +337,7 @@ __all__ = [
     "colMeans",
     "colSums",
     "colnames",
+    "combn",
     "column_of",
     "column_or",
     "complete_cases",

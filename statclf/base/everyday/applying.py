@@ -1,5 +1,6 @@
 """Calling a function on each entry, row, column or group."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -256,3 +257,22 @@ def aggregate(
             raise StatclfError("FUN must give the same number of values for each group.")
         columns[str(name)] = result.T if getattr(result, "ndim", 1) == 2 else result
     return data_frame(groups.take([rows[0] for rows in parts]), columns, check_names=False, row_names=None)
+
+
+@checks_arguments
+def combn(x: object, m: float, FUN: Function | None = None, simplify: bool = True, **kwargs: object) -> RValue:
+    """Every choice of `m` values of `x`, or of 1 to `x`, as the columns of a matrix; or `FUN` of each.
+
+    R: `utils::combn`.
+    """
+    cells = cells_of(x)
+    cells = (
+        Cells(np.arange(1.0, as_count(x, "x") + 1))
+        if len(cells) == 1 and cells.kind in ("numeric", "integer")
+        else cells
+    )
+    size = as_count(m, "m", 1, len(cells))
+    check_size(math.comb(len(cells), size), size)
+    choices = [cells.take(np.array(each)).to_python() for each in itertools.combinations(range(len(cells)), size)]
+    results = choices if FUN is None else [_checked(FUN)(each, **kwargs) for each in choices]
+    return simplified(results, None, False) if as_flag(simplify, "simplify") else make_list(results)

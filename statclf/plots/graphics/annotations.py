@@ -213,7 +213,7 @@ def _aligned(adj: Values) -> tuple[tuple[int, int], str, str]:
 
 @checks_arguments
 def legend(
-    x: str | float,
+    x: Values,
     y: Values = None,
     legend: Values = None,
     fill: Values = None,
@@ -307,10 +307,10 @@ def _keys(count: int, pen: Pen, fill: Values, border: Values) -> list[tuple["Art
     return keys
 
 
-def _legend_place(ax: "Axes", x: str | float, y: Values, inset: Values) -> dict[str, object]:
+def _legend_place(ax: "Axes", x: Values, y: Values, inset: Values) -> dict[str, object]:
     if not isinstance(x, str):
-        # As for `plot`, R takes a lone number for the height, at the first place along x.
-        corner = (1, _one_number(x, "x")) if y is None else (_one_number(x, "x"), _one_number(y, "y"))
+        # As for `plot`, R takes a lone number for the height, at the first place along x. Pairs are a box.
+        corner = (1, _one_number(x, "x")) if y is None else (min(as_numbers(x, "x")), max(as_numbers(y, "y")))
         return {"loc": "upper left", "bbox_to_anchor": corner, "bbox_transform": ax.transData, "borderaxespad": 0}
     shares = as_numbers(inset, "inset")
     if len(shares) not in (1, 2) or not np.isfinite(shares).all():
