@@ -67,6 +67,10 @@ class Cells:
             return "factor"
         return _KIND_OF_DTYPE.get(self.values.dtype.kind, "time")
 
+    @property
+    def is_ordered(self) -> bool:
+        return isinstance(self.values, pd.Categorical) and self.values.ordered
+
     def names_along(self, axis: int) -> pd.Index | None:
         return None if self.dimnames is None else self.dimnames[axis]
 
@@ -238,7 +242,7 @@ def _tidied(array: Array, name: str, is_typed: bool = True) -> Array:
     if isinstance(vector.dtype, pd.BooleanDtype):
         return plain_booleans(vector)
     if array.dtype.kind in "iu" and not pd.isna(array).any():
-        return array.to_numpy(dtype=np.int64)
+        return np.asarray(array, dtype=np.int64)
     return vector
 
 
@@ -258,7 +262,7 @@ def _take(values: Array, positions: np.ndarray) -> Array:
     if not len(positions) or positions.min() >= 0:
         taken = values[positions]
     elif values.dtype == object:
-        taken = np.append(values, None)[positions]
+        taken = np.append(values, np.array(None))[positions]
     else:
         nullable = pd.array(values, dtype="boolean") if values.dtype == bool else values
         taken = pd.api.extensions.take(nullable, positions, allow_fill=True)
@@ -268,7 +272,7 @@ def _take(values: Array, positions: np.ndarray) -> Array:
 def take_names(names: pd.Index, positions: np.ndarray) -> pd.Index:
     if not len(positions) or positions.min() >= 0:
         return names.take(positions)
-    return pd.Index(np.append(name_texts(names), None)[positions], dtype=object)
+    return pd.Index(np.append(name_texts(names), np.array(None))[positions], dtype=object)
 
 
 def name_texts(names: Iterable[object]) -> np.ndarray:
@@ -350,7 +354,8 @@ def _joined_by_pandas(parts: Sequence[Cells], kind: Kind) -> Array:
     arrays = [part.values if part.kind == kind else first.take(np.full(len(part), -1)).values for part in parts]
     if kind == "time" or all(array.dtype == first.values.dtype for array in arrays):
         return pd.concat(map(pd.Series, arrays)).array
-    labelled = [pd.Categorical.from_codes(array.codes, labels_of(array.categories)) for array in arrays]
+    factors = map(pd.Categorical, arrays)
+    labelled = [pd.Categorical.from_codes(each.codes, labels_of(each.categories)) for each in factors]
     return pd.api.types.union_categoricals(labelled)
 
 

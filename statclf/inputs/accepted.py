@@ -48,7 +48,6 @@ PerLabel: TypeAlias = VectorLike | Mapping[Hashable, Scalar]
 # `contrasts`: for some factors, the name of a coding or a matrix with a row for each level.
 Contrasts: TypeAlias = Mapping[str, str | MatrixLike]
 # `functions`: the user's own functions for a formula to call, by name.
-Env: TypeAlias = Mapping[str, object]
 Functions: TypeAlias = Mapping[str, Callable[..., object]]
 # `env`: values that a formula may name beside the columns of its data.
 Env: TypeAlias = Mapping[str, MatrixLike | Scalar]

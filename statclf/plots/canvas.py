@@ -12,7 +12,7 @@ from statclf.errors import StatclfError, brief
 from statclf.plots.devices import library, new_figure, next_panel
 
 # Without these, matplotlib reads what lies between two dollar signs as mathematics.
-LITERAL = {"parse_math": False, "usetex": False}
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 _LEGEND_ROWS, _LEGEND_COLUMNS, _LONGEST_KEY = 18, 3, 48
 _LEGEND_ROW = 7  # keys side by side
 

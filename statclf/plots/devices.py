@@ -81,7 +81,7 @@ def next_panel(inches: tuple[float, float]) -> "Axes":
     shape = (device.rows, device.columns)
     row, column = np.unravel_index(device.panels_used, shape, "F" if device.fills_columns else "C")
     device.panels_used += 1
-    return library("pyplot").gcf().add_subplot(device.grid[row, column])
+    return library("pyplot").gcf().add_subplot(device.grid[int(row), int(column)])
 
 
 def _current_figure() -> "Figure | None":

@@ -222,7 +222,7 @@ class LibraryCall:
                 given_name=None
             )
             order = [order[0], *("data" if name in ("y", "grouping", "predictor") else name for name in order[1:])]
-        leading = []
+        leading: list[Argument] = []
         for name in order:
             each = by_parameter.get(name)
             is_required = (

@@ -85,7 +85,7 @@ class Port:
             for lines in _cells(part) if len(self.parts) == 1 else [[line for each in part for line in each]]:
                 draws = any(line.draws for line in lines)
                 cells.append(("code", "\n".join(code.laid_out(lines) + ([_SHOW] if draws else []))))
-        running = {"execution_count": None, "outputs": []}
+        running: dict[str, object] = {"execution_count": None, "outputs": []}
         entries = [
             {"cell_type": kind, "id": f"cell-{number}", "metadata": {}, "source": text.splitlines(keepends=True)}
             | (running if kind == "code" else {})

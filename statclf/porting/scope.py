@@ -11,7 +11,7 @@ import pandas as pd
 
 from statclf.porting import code
 from statclf.porting.code import Code, Line
-from statclf.porting.kinds import FUNCTION, UNKNOWN, Kind
+from statclf.porting.kinds import FUNCTION, UNKNOWN, Kind, Shape
 from statclf.porting.script import Attached, Ported, Script
 from statclf.porting.syntax import Unportable, assigned_names, bare, is_repeatable
 from statclf.rlang.tree import Expression, parts
@@ -189,7 +189,7 @@ class Scope:
         """A column that the frame is known to have."""
         kind = frame.kind.column(name)
         if not (loose or frame.kind.has_row_numbers):
-            shape = "array" if kind.mode == "number" else "vector"
+            shape: Shape = "array" if kind.mode == "number" else "vector"
             return Ported(self.call("dollar", frame.code, code.string(name)), replace(kind, shape=shape))
         if code.is_identifier(name) and not hasattr(pd.DataFrame, name) and not name.startswith("_"):
             return Ported(code.attribute(frame.code, name), kind)

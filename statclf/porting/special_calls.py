@@ -261,17 +261,16 @@ def _replicate(node: Invocation, scope: Scope) -> Ported:
 
 @special("curve")
 def _curve(node: Invocation, scope: Scope) -> Ported:
-    found = matched("curve", node.arguments, ["expr"], ["expr"])
-    arguments = []
-    for parameter, name, each in found:
-        if parameter == "expr" and not isinstance(each, Name | Definition) or parameter == "expr" and each == Name("x"):
-            arguments += (
-                []
-                if not can_deparse(each) or any(key in ("ylab", "add") for key, _ in node.arguments)
-                else [("ylab", Constant(deparse(each)))]
-            )
-            each = Definition((("x", EMPTY),), as_block(each, scope.effects.line))
-        arguments.append((name, each))
+    """R takes an expression in x for a function, and names the axis by it."""
+    arguments: list[tuple[str | None, Expression]] = []
+    has_label = any(key in ("ylab", "add") for key, _ in node.arguments)
+    for parameter, name, each in matched("curve", node.arguments, ["expr"], ["expr"]):
+        if parameter != "expr" or (isinstance(each, Name | Definition) and each != Name("x")):
+            arguments.append((name, each))
+            continue
+        arguments.append((name, Definition((("x", EMPTY),), as_block(each, scope.effects.line))))
+        if can_deparse(each) and not has_label:
+            arguments.append(("ylab", Constant(deparse(each))))
     return LibraryCall("curve", tuple(arguments), scope, False).ported()
 
 

@@ -138,7 +138,7 @@ def _of_frame(frame: Ported, nodes: list[Expression], is_double: bool, scope: Sc
         return None
     if len(names) == 1 and (is_double or len(nodes) == 2):
         return scope.column(frame, names[0], loose)
-    if names == constant_values(nodes[-1]) and not is_double:
+    if not is_double and all(isinstance(value, str) for value in constant_values(nodes[-1]) or [0]):
         return Ported(code.subscript(frame.code, code.listed(map(code.string, names))), _with_columns(kind, names))
     return None
 

@@ -145,7 +145,9 @@ def apply(X: object, MARGIN: object, FUN: Function, *args: object, **kwargs: obj
         raise StatclfError("apply takes a matrix or a frame. For a vector or a list, use sapply.")
     axes = [as_count(each, "MARGIN", 1, 2) - 1 for each in numbers_of(MARGIN, "MARGIN")]
     if axes == [0, 1]:
-        return cells.holding(cells_of(sapply(cells.values, function, *args, **kwargs)).values).to_python()
+        return cells.holding(
+            cells_of(sapply(cells.values, lambda cell: function(cell, *args, **kwargs))).values
+        ).to_python()
     if len(axes) != 1:
         raise StatclfError("MARGIN must be 1, 2 or c(1, 2).")
     places, axis = np.arange(len(cells)).reshape(cells.dim or (), order="F"), axes[0]

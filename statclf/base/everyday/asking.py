@@ -46,7 +46,7 @@ def is_na(x: object) -> RValue:
     """
     x = as_pandas(x)
     if isinstance(x, pd.DataFrame):
-        return make_matrix(x.isna().to_numpy(bool), *matrix_cells(x.iloc[:, :0]).dimnames[:1], x.columns)  # type: ignore[index]
+        return make_matrix(x.isna().to_numpy(bool), matrix_cells(x.iloc[:, :0]).names_along(0), x.columns)
     if isinstance(x, pd.Series):
         return x.isna()
     cells = cells_of(x)
@@ -90,7 +90,7 @@ def complete_cases(x: object) -> np.ndarray:
     R: `stats::complete.cases`.
     """
     gaps = np.asarray(is_na(x))
-    return ~(gaps.any(axis=1) if gaps.ndim == 2 else np.atleast_1d(gaps))
+    return ~np.atleast_1d(gaps.any(axis=1) if gaps.ndim == 2 else gaps)
 
 
 def _positions(cells: Cells, places: np.ndarray) -> RowNumbers:
@@ -165,7 +165,7 @@ def order(*vectors: object, decreasing: bool = False, na_last: bool | None = Tru
     check_lengths({f"vector {at}": len(key) for at, key in enumerate(keys, 1)})
     places = np.lexsort([part for key in reversed(keys) for part in (key, np.isnan(key) == (na_last is not False))])
     is_dropped = na_last is None or na_last != na_last
-    return RowNumbers((places[~np.isnan(keys).any(axis=0)[places]] if is_dropped else places) + 1)
+    return RowNumbers((places[~np.isnan(keys)[:, places].any(axis=0)] if is_dropped else places) + 1)
 
 
 @checks_arguments

@@ -259,7 +259,7 @@ def nlevels(x: object) -> int:
 
     R: `base::nlevels`.
     """
-    return len(cells_of(x).values.categories) if is_factor(x) else 0
+    return len(as_factor(x).cat.categories) if is_factor(x) else 0
 
 
 @checks_arguments
@@ -280,7 +280,7 @@ def class_(x: object) -> RValue:
     cells = as_doubles(x)
     if cells.dim is not None:
         return "table" if cells.is_table else np.array(["matrix", "array"], object) if len(cells.dim) == 2 else "array"
-    if cells.kind == "factor" and cells.values.ordered:
+    if cells.is_ordered:
         return np.array(["ordered", "factor"], dtype=object)
     return "Date" if cells.kind == "time" else cells.kind
 

@@ -329,7 +329,8 @@ def rbind(*rows: object, **named: object) -> RValue:
     if len(widths) > 1:
         raise StatclfError(f"The matrices have different numbers of columns: {listing(sorted(widths))}.")
     width = widths.pop() if widths else max((len(cells) for _, _, cells in parts), default=0)
-    blocks, row_names, column_names = [], [], None
+    blocks, column_names = [], None
+    row_names: list[str] = []
     for at, (name, value, cells) in enumerate(parts, 1):
         if cells.dim is not None and len(cells.dim) == 2:
             blocks.append(cells.take(np.arange(len(cells)).reshape(cells.dim, order="F").ravel()))
@@ -354,7 +355,8 @@ def rbind(*rows: object, **named: object) -> RValue:
 
 def _stacked_frames(given: Named) -> pd.DataFrame:
     names = next(value.columns for _, value in given if isinstance(value, pd.DataFrame) and is_frame(value))
-    blocks, labels = [], []
+    blocks = []
+    labels: list[object] = []
     for name, value in given:
         block = _as_rows_of(value, names)
         blocks.append(block)

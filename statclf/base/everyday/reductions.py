@@ -51,7 +51,7 @@ def prod(*values: object, na_rm: bool = False) -> float:
 
 def _extreme(values: tuple[object, ...], na_rm: bool, sign: float) -> RValue:
     cells = joined([matrix_cells(each) for each in values])
-    if cells.kind == "factor" and not cells.values.ordered:
+    if cells.kind == "factor" and not cells.is_ordered:
         raise StatclfError("A factor that is not ordered has no least or greatest value.")
     keys = sign * sort_keys(cells)
     known = np.flatnonzero(~np.isnan(keys))

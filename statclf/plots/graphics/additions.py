@@ -1,5 +1,6 @@
 """Further things to add to a picture: titles, ticks, guides, strokes and filled shapes."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,7 +30,7 @@ def title(
     """
     ax = axes_to_add_to("title", ax)
     page = ax.figure
-    setters = (
+    setters: tuple[Callable[..., object], ...] = (
         (page.supxlabel, page.supylabel, page.suptitle)
         if as_flag(outer, "outer")
         else (ax.set_xlabel, ax.set_ylabel, ax.set_title)
@@ -67,10 +68,10 @@ def axis(side: int, at: Values = None, labels: Values = None, *, ax: "Axes | Non
     places = np.asarray(ruler.get_ticklocs() if at is None else as_numbers(at, "at"))
     texts = as_labels(places if labels is None or labels is True else labels, "labels")
     check_lengths({"at": len(places), "labels": len(texts)})
-    limits = ruler.get_view_interval().copy()
+    low, high = ruler.get_view_interval()
     ruler.set_visible(True)
     ruler.set_ticks(places, texts, **LITERAL)
-    ruler.set_view_interval(*limits, ignore=True)
+    ruler.set_view_interval(low, high, ignore=True)
     return ax
 
 

@@ -1,6 +1,6 @@
 """What is added to a picture to explain it: straight lines, text and legends."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -281,7 +281,7 @@ def legend(
     for written, words, colour in zip(box.get_texts(), texts, text_colours, strict=True):
         written.set(text=words, color=colour, **LITERAL)
     if title is not None:
-        box.set_title(title_text(title, "title"), {"size": box.get_texts()[0].get_fontsize()})
+        box.set_title(title_text(title, "title"), box.get_texts()[0].get_fontproperties())
         box.get_title().set(**LITERAL)
     if earlier is not None:  # matplotlib replaces a legend, where R adds another.
         ax.add_artist(earlier)
@@ -307,7 +307,7 @@ def _keys(count: int, pen: Pen, fill: Values, border: Values) -> list[tuple["Art
     return keys
 
 
-def _legend_place(ax: "Axes", x: Values, y: Values, inset: Values) -> dict[str, object]:
+def _legend_place(ax: "Axes", x: Values, y: Values, inset: Values) -> dict[str, Any]:
     if not isinstance(x, str):
         # As for `plot`, R takes a lone number for the height, at the first place along x. Pairs are a box.
         corner = (1, _one_number(x, "x")) if y is None else (min(as_numbers(x, "x")), max(as_numbers(y, "y")))

@@ -146,7 +146,7 @@ def barplot(
     along = (np.repeat(left, len(stacks)), np.repeat(right, len(stacks)))
     upwards = ((tops - stacks).ravel("F"), tops.ravel("F"))
     first, second = (upwards, along) if is_horizontal else (along, upwards)
-    draw_bars(ax, *first, *second, fills, pen)
+    draw_bars(ax, first[0], first[1], second[0], second[1], fills, pen)
     if legend_text is not None:
         legend("topright", legend=legend_text, fill=colours, ax=ax)
         ax.get_legend().set_loc("best")  # type: ignore[union-attr]
@@ -182,7 +182,7 @@ def spine_plot(
     sides = (np.repeat(right - widths, levels), np.repeat(right, levels))
     draw_bars(ax, *sides, (tops - shares).ravel(), tops.ravel(), fills, pen)
     used = np.flatnonzero(totals)
-    name_ticks(ax.xaxis, [labels[0][index] for index in used], (right - widths / 2)[used])
+    name_ticks(ax.xaxis, [labels[0][index] for index in used.tolist()], (right - widths / 2)[used])
     keys = [library("patches").Patch(facecolor=fill, edgecolor=pen.colours[0]) for fill in fills[::-1]]
     side_legend(ax, keys, labels[1])
     return panel.finish(ax)

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -204,11 +204,15 @@ def boxplot(
     if as_flag(add, "add"):
         ax = axes_to_add_to("boxplot", panel.ax)
     else:
-        shown = [boxes.stats.ravel(), boxes.out if shows_outliers else [], boxes.conf.ravel() if is_notched else []]
+        shown: list[Any] = [
+            boxes.stats.ravel(),
+            boxes.out if shows_outliers else [],
+            boxes.conf.ravel() if is_notched else [],
+        ]
         extents = (np.append(places - 0.5, places + 0.5), np.concatenate(shown))[order]
-        xlab, ylab = samples.titles[order]
+        xlab, ylab = list(samples.titles)[order]
         ax = panel.start(*extents, xlab=xlab, ylab=ylab)
-        axis = (ax.xaxis, ax.yaxis)[order][0]
+        axis = [ax.xaxis, ax.yaxis][order][0]
         axis.set_ticks([])
         if labels is not None:
             name_ticks(axis, labels, places)

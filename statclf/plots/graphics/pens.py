@@ -112,7 +112,7 @@ class Pen:
             ax.plot(x, y, drawstyle={"s": "steps-post", "S": "steps-pre"}.get(type, "default"), **self.line())
         if type == "h":
             colours = cycled(self.colours, np.arange(len(x)))
-            ax.vlines(x, 0, y, colors=colours, linewidths=self.widths, linestyles=[self.dashes[0]])
+            ax.vlines(x, 0, y, colors=colours, linewidths=self.widths, linestyles=[self.dashes[0]])  # type: ignore[arg-type]
         if type in ("p", "b", "o"):
             self.points(ax, x, y, hides_line=type == "b")
 
@@ -134,7 +134,7 @@ class Pen:
                 s=(symbol.size * (self.sizes if len(self.sizes) == 1 else cycled(self.sizes, rows))) ** 2,
                 marker=symbol.marker,
                 facecolors=inside,
-                edgecolors=colours,
+                edgecolors=colours,  # type: ignore[arg-type]
                 linewidths=self.widths[0] if symbol.has_edge else 0,
                 rasterized=len(known) > _MOST_VECTOR_POINTS,
                 snap=False,  # Moving corners to whole pixels can leave the strokes of a letter no width.

@@ -84,7 +84,8 @@ def contour(
     across, up, heights = _grid(x, y, z)
     if levels is None:
         count = as_count(nlevels, "nlevels", 1, _MOST_LEVELS)
-        levels = pretty(*_height_range(heights, zlim), count, count // 3)
+        low, high = _height_range(heights, zlim)
+        levels = pretty(low, high, count, count // 3)
     chosen, first_places = np.unique(as_numbers(levels, "levels"), return_index=True)
     if not 1 <= len(chosen) <= 3 * _MOST_LEVELS or not np.isfinite(chosen).all():
         raise StatclfError(f"levels must be from 1 to {3 * _MOST_LEVELS:,} finite numbers.")

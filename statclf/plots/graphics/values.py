@@ -19,7 +19,7 @@ def is_grouping(vector: Vector) -> bool:
 def is_matrix(value: object) -> bool:
     """Whether it has several columns."""
     shape = getattr(value, "shape", ())
-    return len(shape) == 2 and shape[1] > 1
+    return len(shape) == 2 and min(shape[1:]) > 1
 
 
 def as_places(vector: Vector, name: str) -> np.ndarray:
