@@ -2,17 +2,19 @@
 
 import numbers
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from statistics import NormalDist
 
 import numpy as np
 
 from statclf.arguments import checks_arguments
+from statclf.compiling import is_worth_compiling, run_loop
 from statclf.errors import StatclfError, brief, one_of
 
 LARGEST_INTEGER = 2**31 - 1
 _WORD = 2.0**-32
+_BATCH = 200_000  # draws whose words are held at once
 # Takes the place of a zero word, so that every uniform is strictly between 0 and 1.
 _SMALLEST = 0.5 / (2**32 - 1)
 
@@ -125,47 +127,66 @@ def _distinct(n: int, size: int) -> np.ndarray:
     return np.array(list(seen))
 
 
+class _Urn(dict[int, int]):
+    """Few draws from a large urn note only the places whose items have moved."""
+
+    def __missing__(self, place: int) -> int:
+        return place
+
+
 def _shuffled(n: int, size: int) -> np.ndarray:
     """Draw from an urn, moving its last item into each gap."""
-    moved: dict[int, int] = {}
-    drawn: list[int] = []
-    while len(drawn) < size:
-        wanted = size - len(drawn)
+    urn = np.arange(n) if is_worth_compiling(size) else _Urn()
+    drawn, count = np.empty(size, dtype=np.int64), 0
+    while count < size:
+        wanted, left = size - count, n - count
         if _stream.rounding:
-            candidates = (np.arange(n, n - wanted, -1) * uniforms(wanted)).astype(np.int64)
+            candidates = (np.arange(left, left - wanted, -1) * uniforms(wanted)).astype(np.int64)
         else:
             # A batch ends before the urn has shrunk enough to need a bit less.
-            bits = (n - 1).bit_length()
-            candidates = _random_bits(bits, min(wanted, n - 2**bits // 2))
-        for place in candidates.tolist():
-            if place < n:
-                n -= 1
-                drawn.append(moved.get(place, place))
-                moved[place] = moved.get(n, n)
-    return np.array(drawn)
+            bits = (left - 1).bit_length()
+            candidates = _random_bits(bits, min(wanted, left - 2**bits // 2))
+        count += run_loop(
+            size, _draw_from_urn, urn, left, candidates.tolist() if isinstance(urn, _Urn) else candidates, drawn[count:]
+        )
+    return drawn
+
+
+def _draw_from_urn(urn: np.ndarray | _Urn, left: int, candidates: Iterable[int], drawn: np.ndarray) -> int:
+    count = 0
+    for place in candidates:
+        if place < left:
+            drawn[count], urn[place] = urn[place], urn[left - 1]
+            count, left = count + 1, left - 1
+    return count
 
 
 def _weighted(prob: np.ndarray, size: int, replace: bool) -> np.ndarray:
     """Invert the cumulative weights, heaviest first."""
     if replace and np.count_nonzero(len(prob) * prob > 0.1) > 200:
         return _by_alias(prob, size)
-    order = _heaviest_first(prob)[: np.count_nonzero(prob)]
+    order = run_loop(10 * len(prob), _heaviest_first, prob)[: np.count_nonzero(prob)]
     weights = prob[order]
     if replace:
         return order[np.searchsorted(np.cumsum(weights[:-1]), uniforms(size))]
     drawn, mass = np.empty(size, dtype=np.int64), 1.0
-    for i, u in enumerate(uniforms(size)):
-        place = np.searchsorted(np.cumsum(weights[:-1]), mass * u)
+    for i, chance in enumerate(uniforms(size)):
+        last = len(order) - 1 - i
+        place = np.searchsorted(np.cumsum(weights[:last]), mass * chance)
         drawn[i], mass = order[place], mass - weights[place]
-        order, weights = np.delete(order, place), np.delete(weights, place)
+        order[place:last], weights[place:last] = order[place + 1 : last + 1], weights[place + 1 : last + 1]
     return drawn
 
 
-def _heaviest_first(prob: np.ndarray) -> np.ndarray:
+def _heaviest_first(weight: np.ndarray) -> np.ndarray:
     """Heapsort, because a seeded sample depends on the order in which it leaves equal weights."""
-    weight, heap = prob.tolist(), list(range(len(prob)))
-
-    def sink(item: int, place: int, end: int) -> None:
+    heap, size = np.arange(len(weight)), len(weight)
+    # The first turns build the heap, and each of the others moves its lightest item to the end.
+    for turn in range(size + size // 2 - 1, 0, -1):
+        place, end = max(turn - size, 0), min(turn, size)
+        item = heap[place] if turn >= size else heap[end]
+        if turn < size:
+            heap[end] = heap[0]
         while (child := 2 * place + 1) < end:
             if child + 1 < end and weight[heap[child + 1]] < weight[heap[child]]:
                 child += 1
@@ -173,42 +194,54 @@ def _heaviest_first(prob: np.ndarray) -> np.ndarray:
                 break
             heap[place], place = heap[child], child
         heap[place] = item
-
-    for place in reversed(range(len(heap) // 2)):
-        sink(heap[place], place, len(heap))
-    for end in reversed(range(1, len(heap))):
-        item, heap[end] = heap[end], heap[0]
-        sink(item, 0, end)
-    return np.array(heap)
+    return heap
 
 
 def _by_alias(prob: np.ndarray, size: int) -> np.ndarray:
     """Walker's method (Ripley 1987, Stochastic Simulation): n equal cells, each shared by at most two items."""
     n = len(prob)
-    share, alias = n * prob, np.arange(n)
+    share = n * prob
     light, heavy = np.flatnonzero(share < 1), np.flatnonzero(share >= 1)
-    # Heavy items fill the cells of light ones. One that has given too much is light in its turn.
-    queue, next_donor = [*light, *heavy[::-1]], len(light)
+    alias = run_loop(n, _fill_cells, share, np.concatenate([light, heavy[::-1]]), len(light))
+    u, cell = np.modf(n * uniforms(size)) if _stream.rounding else _uniforms_and_cells(n, size)
+    cell = cell.astype(np.int64, copy=False)
+    return np.where(u < share[cell], cell, alias[cell])
+
+
+def _fill_cells(share: np.ndarray, queue: np.ndarray, next_donor: int) -> np.ndarray:
+    """Heavy items fill the cells of light ones. One that has given too much is light in its turn."""
+    alias = np.arange(len(share))
     for turn, item in enumerate(queue):
-        if not turn < next_donor < n:
+        if not turn < next_donor < len(share):
             break
         donor = alias[item] = queue[next_donor]
         share[donor] += share[item] - 1
         next_donor += share[donor] < 1
-    if _stream.rounding:
-        u, cell = np.modf(n * uniforms(size))
-    else:
-        cell, u = np.array([(_position(n), uniform()) for _ in range(size)]).T
-    cell = cell.astype(np.int64)
-    return np.where(u < share[cell], cell, alias[cell])
+    return alias
 
 
-def _position(n: int) -> int:
-    """One position by rejection, without the cost of arrays."""
+def _uniforms_and_cells(n: int, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """R draws a cell by rejection and then a uniform, in turns. No more words are taken than are sure to be needed."""
     bits = (n - 1).bit_length()
-    while True:
-        joined = 0
-        for _ in range(bits // 16 + 1):
-            joined = joined << 16 | _stream.words.random_raw() >> 16
-        if joined % 2**bits < n:
-            return joined % 2**bits
+    words_of_cell = bits // 16 + 1
+    cells, chances, count = np.empty(size, dtype=np.int64), np.empty(size, dtype=np.int64), 0
+    words = np.empty(0, dtype=np.int64)
+    while count < size:
+        needed = min(size - count, _BATCH) * (words_of_cell + 1) - len(words)
+        words = np.append(words, _stream.words.random_raw(needed).view(np.int64))
+        found, used = run_loop(size, _read_cells, words, n, bits, cells[count:], chances[count:])
+        count, words = count + found, words[used:]
+    return np.maximum(chances * _WORD, _SMALLEST), cells
+
+
+def _read_cells(words: np.ndarray, n: int, bits: int, cells: np.ndarray, chances: np.ndarray) -> tuple[int, int]:
+    count, used, width = 0, 0, bits // 16 + 1
+    while used + width < len(words):
+        cell = 0
+        for at in range(used, used + width):
+            cell = cell << 16 | words[at] >> 16
+        cell, used = cell & ((1 << bits) - 1), used + width
+        if cell < n:
+            cells[count], chances[count] = cell, words[used]
+            count, used = count + 1, used + 1
+    return count, used

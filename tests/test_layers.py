@@ -32,7 +32,7 @@ LAYERS = [
         "base",
     ),
     *("dask", "formulas", "rlang", "inputs", "printing", "numerics", "random", "rownumbers", "progress", "settings"),
-    *("arguments", "errors"),
+    *("compiling", "arguments", "errors"),
 ]
 FILES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if path.parent.name != "_data")
 
@@ -57,7 +57,7 @@ def test_imports_point_down(path):
 
 
 @pytest.mark.parametrize(
-    ("library", "only"), [("formulaic", {"formulas", "rlang"}), ("numba", {"numerics"}), ("dask", {"dask"})]
+    ("library", "only"), [("formulaic", {"formulas", "rlang"}), ("numba", {"compiling"}), ("dask", {"dask"})]
 )
 def test_few_layers_import_the_library(library, only):
     named = {layer(path) for path in FILES if f'from_extra("{library}' in (PACKAGE / path).read_text(encoding="utf-8")}

@@ -15,7 +15,8 @@ from threadpoolctl import threadpool_info
 
 import statclf as st
 from statclf import progress
-from statclf.numerics.blocks.long_work import in_waves, interruptibly
+from statclf.compiling import interruptibly
+from statclf.numerics.blocks.long_work import in_waves
 from statclf.numerics.lasso import hessians
 
 

@@ -11,7 +11,7 @@ from statclf.base.contingency_table import Table
 from statclf.errors import StatclfError, one_of, suggestion
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import as_factor, labels_of
-from statclf.inputs.foreign import as_pandas, is_foreign_frame
+from statclf.inputs.foreign import are_lazy, as_pandas, is_foreign_frame
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_array, as_count, as_numbers, check_lengths
@@ -50,12 +50,23 @@ def table(*vectors: Any, exclude: Any = _MISSING, useNA: str | None = None, dnn:
     useNA = one_of(useNA, "useNA", ("no", "ifany", "always"))
 
     names = [f"argument {i + 1}" + (f" ({heading})" if heading else "") for i, (heading, _) in enumerate(ways)]
-    check_same_order({name: values for name, (_, values) in zip(names, ways, strict=True)})
-    factors = [as_factor(_flat(values), f"table's {name}") for name, (_, values) in zip(names, ways, strict=True)]
+    columns, cases = in_memory({name: values for name, (_, values) in zip(names, ways, strict=True)})
+    check_same_order(columns)
+    factors = [as_factor(_flat(values), f"table's {name}") for name, values in columns.items()]
     check_lengths({name: len(factor) for name, factor in zip(names, factors, strict=True)})
     dropped = set(labels_of(level for level in excluded if not pd.isna(level)))
     codes, labels = zip(*(_coded(factor, dropped, useNA) for factor in factors), strict=True)
-    return Table(_count(codes, tuple(map(len, labels))), labels, headings)
+    return Table(_count(codes, tuple(map(len, labels)), cases), labels, headings)
+
+
+def in_memory(columns: dict[str, Any]) -> tuple[dict[str, Any], np.ndarray | None]:
+    """Vectors as they are. Dask columns become their distinct rows, with the number of cases that each stands for."""
+    if not are_lazy(*columns.values()):
+        return columns, None
+    from statclf.dask.columns import distinct_rows
+
+    vectors, cases = distinct_rows(columns)
+    return dict(zip(columns, vectors, strict=True)), cases
 
 
 def _ways(vectors: tuple[Any, ...], named: dict[str, Any]) -> list[tuple[str, Any]]:
@@ -94,18 +105,24 @@ def _coded(factor: pd.Categorical, dropped: set[str], useNA: str) -> tuple[np.nd
     return np.array([place.get(level, -1) for level in [*levels, None]])[factor.codes], labels
 
 
-def _count(codes: tuple[np.ndarray, ...], shape: tuple[int, ...]) -> np.ndarray:
-    size = math.prod(shape)
-    if size > MAX_CELLS:
+def check_table_size(shape: tuple[int, ...]) -> None:
+    if math.prod(shape) > MAX_CELLS:
         raise StatclfError(
             f"A table of {' x '.join(map(str, shape))} levels has more than the limit of {MAX_CELLS:,} cells. "
             "Tabulate fewer variables, or group continuous ones first."
         )
+
+
+def _count(codes: tuple[np.ndarray, ...], shape: tuple[int, ...], cases: np.ndarray | None) -> np.ndarray:
+    check_table_size(shape)
+    size = math.prod(shape)
     counted = np.logical_and.reduce([way >= 0 for way in codes])
     cells = np.zeros(counted.sum(), dtype=np.int64)
     for way, extent in zip(codes, shape, strict=True):
         cells = cells * extent + way[counted]
-    return np.bincount(cells, minlength=size).reshape(shape)
+    return (
+        np.bincount(cells, None if cases is None else cases[counted], size).astype(np.int64, copy=False).reshape(shape)
+    )
 
 
 @checks_arguments

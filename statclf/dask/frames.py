@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import dask.dataframe as dd
+import numpy as np
 import pandas as pd
 from dask.dataframe.utils import has_known_categories, make_meta
 
@@ -17,7 +18,7 @@ from statclf.formulas.frame import Frame, ModelFrame, learn_design, read_request
 from statclf.formulas.row_checks import RowFindings
 from statclf.formulas.row_independence import Sample, refuse_unless_by_row
 from statclf.formulas.used_rows import Request, UsedRows
-from statclf.formulas.variable_contents import VariableContents
+from statclf.formulas.variable_contents import ResponseNumbers, VariableContents
 from statclf.inputs.accepted import FrameLike, NewData
 from statclf.inputs.additive_counts import Levels
 from statclf.inputs.frames import column_names
@@ -30,7 +31,8 @@ Result = TypeVar("Result")
 
 
 class PartitionBlocks(Blocks):
-    def __init__(self, partitions: Partitions, length: list[int]) -> None:
+    def __init__(self, partitions: Partitions, length: list[int], specimen: RowBlocks) -> None:
+        self._specimen = specimen
         self._partitions, self._outline, self.columns = partitions, partitions.outline, partitions.outline.columns
         self._length = length  # empty until a pass has counted the rows, and shared with all blocks of the same rows
 
@@ -43,15 +45,31 @@ class PartitionBlocks(Blocks):
     def outline(self) -> RowBlocks:
         return self._outline
 
+    @property
+    def specimen(self) -> RowBlocks:
+        return self._specimen
+
     def gather(self, statistic: Callable[[RowBlocks], Result]) -> Result:
-        length, total = self._partitions.gather(lambda rows: (len(rows), statistic(rows) if len(rows) else None))
-        if self._length and self._length[0] != length:
-            raise StatclfError(f"The data has changed between two passes: {self._length[0]:,} rows are now {length:,}.")
-        self._length[:] = [length]
-        return total if length else statistic(self._outline)
+        return self.gather_later(statistic)()
+
+    def gather_later(self, statistic: Callable[[RowBlocks], Result]) -> Callable[[], Result]:
+        found = self._partitions.gather_later(lambda rows: (len(rows), statistic(rows) if len(rows) else None))
+
+        def result() -> Result:
+            length, total = found()
+            if self._length and (before := self._length[0]) != length:
+                raise StatclfError(f"The data has changed between two passes: {before:,} rows are now {length:,}.")
+            self._length[:] = [length]
+            return total if length else statistic(self._outline)
+
+        return result
+
+    def __getstate__(self) -> dict[str, object]:
+        """The specimen has served once a fit has begun, and its rows need not travel."""
+        return vars(self) | {"_specimen": self._outline}
 
     def map(self, change: Callable[[RowBlocks], RowBlocks], *, same_rows: bool = False) -> "PartitionBlocks":
-        return PartitionBlocks(self._partitions.map(change), self._length if same_rows else [])
+        return PartitionBlocks(self._partitions.map(change), self._length if same_rows else [], change(self._specimen))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +79,11 @@ class PartitionedFrame(Frame):
     partitions: Partitions  # of model frames
     request: Request
     vectors: dict[str, dd.Series]  # which join the partitions as columns
+    specimen: ModelFrame  # a few of its rows
+    response_numbers: ResponseNumbers | None
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"specimen": self.outline}
 
     def with_source(self, data: FrameLike, names: Collection[str]) -> "PartitionedFrame":
         read = partial(_frame_of, self.request, self.design, self.findings, keeps_source=True)
@@ -85,7 +108,7 @@ class PartitionedFrame(Frame):
         return self.partitions.gather(lambda frame: statistic(frame) if len(frame) else None)
 
     def blocks(self, make: Callable[[ModelFrame], RowBlocks]) -> Blocks:
-        return PartitionBlocks(self.partitions.map(make), [len(self)])
+        return PartitionBlocks(self.partitions.map(make), [len(self)], make(self.specimen))
 
     def per_row(self, result: Callable[[ModelFrame], Any]) -> Any:
         return self.partitions.lazily(result)
@@ -99,14 +122,16 @@ def partitioned_frame(
     request, vectors = _with_vectors_as_columns(request)
     partitions = Partitions.of(data, request.names, vectors)
     memory.factors.update(_categories(partitions))
-    findings = _learn(partitions, request, memory, every_name)
+    findings, sample, numbers = _learn(partitions, request, memory, every_name)
     design = learn_design(formula, request, findings, memory, contrasts, keeps_unused_levels)
     _refuse_numerals(request, findings)
     design = replace(
         design, offset="(offset)" in vectors or design.offset, weights="(weights)" in vectors or design.weights
     )
     frames = partitions.map(partial(_frame_of, request, design, findings))
-    return PartitionedFrame(design, findings, frames, request, vectors)
+    with holding_warnings():  # They have been given.
+        specimen = _frame_of(request, design, findings, sample.rows)
+    return PartitionedFrame(design, findings, frames, request, vectors, specimen, numbers)
 
 
 def _frame_of(
@@ -176,7 +201,9 @@ def _categories(partitions: Partitions) -> dict[str, pd.CategoricalDtype]:
     return dtypes
 
 
-def _learn(partitions: Partitions, request: Request, memory: Memory, every_name: list[str]) -> RowFindings:
+def _learn(
+    partitions: Partitions, request: Request, memory: Memory, every_name: list[str]
+) -> tuple[RowFindings, Sample, ResponseNumbers | None]:
     """Pass over the partitions until every transform has its totals, which the last pass uses for the findings."""
     # A misspelt name needs no pass, and its message looks at the user's variables.
     for expression in (each for each in request.expressions if not names_in(each) <= set(every_name)):
@@ -186,19 +213,25 @@ def _learn(partitions: Partitions, request: Request, memory: Memory, every_name:
     while True:
         if (found := partitions.gather(partial(_findings_of, request, memory))) is None:
             raise StatclfError("The data has no rows.")
-        totals, findings, sample, warnings = found
-        if not totals:
-            for expression in request.expressions if sample else ():
-                refuse_unless_by_row(expression, sample.rows, memory)
-            give_warnings(warnings)
-            return findings
-        memory.totals.update(totals)
+        if not found.totals:
+            for expression in request.expressions if memory.functions else ():
+                refuse_unless_by_row(expression, found.sample.rows, memory)
+            give_warnings(found.warnings)
+            return found.findings, found.sample, found.numbers
+        memory.totals.update(found.totals)
 
 
-def _findings_of(
-    request: Request, memory: Memory, partition: pd.DataFrame
-) -> tuple[dict[Any, Any], RowFindings | None, Sample | None, list[StatclfWarning]] | None:
-    """A partition's shares of the totals that transforms still want, or else its findings; a row; and any warnings."""
+class _Learnt(NamedTuple):
+    """The shares of the totals that transforms still want, or else all the rest."""
+
+    totals: dict[tuple[str, str], object]
+    findings: RowFindings | None = None
+    sample: Sample | None = None
+    numbers: ResponseNumbers | None = None
+    warnings: list[StatclfWarning] | None = None
+
+
+def _findings_of(request: Request, memory: Memory, partition: pd.DataFrame) -> _Learnt | None:
     if not len(partition):
         return None
     evaluator, shares = Evaluator(partition, memory, sees_all_rows=False), {}
@@ -208,6 +241,12 @@ def _findings_of(
                 refuse_unless_by_row(expression, partition, memory)
             except NotPooled as wanted:
                 shares[wanted.key] = wanted.share
-        findings = None if shares else RowFindings.of(UsedRows(request, evaluator))
-    sample = Sample(partition.take([0])) if memory.functions else None
-    return shares, findings, sample, held
+        if shares:
+            return _Learnt(shares)
+        rows = UsedRows(request, evaluator)
+        findings = RowFindings.of(rows)
+    places = np.arange(len(partition)) if rows.used is None else rows.used
+    places = places if rows.weights is None else places[rows.weights != 0]
+    is_numeric = isinstance(rows.response, np.ndarray) and len(rows.response) > 0
+    numbers = ResponseNumbers.of(rows.response, findings.response.name) if is_numeric and findings.response else None
+    return _Learnt(shares, findings, Sample.of(partition, places), numbers, held)

@@ -5,9 +5,10 @@ import pickle
 import uuid
 from collections.abc import Callable, Collection, Mapping
 from contextvars import copy_context
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property, reduce
 from typing import Any, NoReturn
+from weakref import WeakKeyDictionary
 
 import pandas as pd
 
@@ -19,6 +20,11 @@ from statclf.numerics.blocks.totals import add
 from statclf.settings import settings
 
 _FAN_IN = 8
+
+
+def is_by_row(function: object) -> bool:
+    """Whether a function that is mapped over partitions is one of ours, which keep the order of the rows."""
+    return isinstance(function, _Portable)
 
 
 class _Portable:
@@ -40,7 +46,7 @@ class _Portable:
 
         class Pickler(cloudpickle.Pickler):
             def reducer_override(self, value: Any) -> Any:
-                stays = isinstance(value, Partitions) or dask.is_dask_collection(value)
+                stays = isinstance(value, Partitions | _Rider) or dask.is_dask_collection(value)
                 return (type(None), ()) if stays else super().reducer_override(value)
 
         if isinstance(self.function, bytes):
@@ -85,12 +91,30 @@ def _with_vectors(frame: pd.DataFrame, *vectors: pd.Series, names: list[str]) ->
     return frame.assign(**{name: vector.array for name, vector in zip(names, vectors, strict=True)})
 
 
+@dataclass(eq=False)
+class _Rider:
+    """A statistic of each partition that waits for a pass, and then its sum."""
+
+    statistic: Callable[[Any], Any]
+    found: list[Any] = field(default_factory=list)
+
+
+class _Passes:
+    def __init__(self) -> None:
+        self.pieces: list[Any] = []  # the frame's partitions as delayed values, once a pass has needed them
+        # A rider whose result nobody can ask for any more drops out.
+        self.waiting: WeakKeyDictionary[_Rider, None] = WeakKeyDictionary()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Passes, ()
+
+
 @dataclass(frozen=True, eq=False)
 class Partitions:
     frame: Any  # a Dask frame of only the columns in use, so that a file's other columns are never read
     make: _Portable  # from a partition
     outline: Any  # what it makes of no rows
-    pieces: list[Any]  # the frame's partitions as delayed values, once a pass has needed them
+    passes: _Passes  # shared by all that is made of the same frame
 
     @classmethod
     def of(cls, data: Any, wanted: Collection[str], vectors: Mapping[str, Any] | None = None) -> "Partitions":
@@ -109,7 +133,17 @@ class Partitions:
             meta = _with_vectors(make_meta(frame), *map(make_meta, vectors.values()), names=list(vectors))
             options = {"meta": meta, "enforce_metadata": False, "align_dataframes": False}
             frame = map_partitions(_with_vectors, frame, *vectors.values(), names=list(vectors), **options)
-        return cls(frame, _Portable(lambda partition: partition, settings.collate), make_meta(frame), [])
+        return cls(frame, _Portable(lambda partition: partition, settings.collate), make_meta(frame), _Passes())
+
+    @classmethod
+    def beside(cls, *columns: Any) -> "Partitions":
+        """Of Dask columns or frames that have the same rows. Each partition is the tuple of their parts."""
+        from dask.dataframe import map_partitions
+        from dask.dataframe.utils import make_meta
+
+        options = {"meta": make_meta(columns[0]), "enforce_metadata": False, "align_dataframes": False}
+        tuples = map_partitions(_as_tuple, *columns, transform_divisions=False, **options)
+        return cls(tuples, _Portable(lambda parts: parts, settings.collate), tuple(map(make_meta, columns)), _Passes())
 
     def map(self, change: Callable[[Any], Any]) -> "Partitions":
         return replace(self, make=self._then(change), outline=change(self.outline))
@@ -119,7 +153,27 @@ class Partitions:
         return _Portable(lambda partition: function(make(partition)), self.make.collate)
 
     def gather(self, statistic: Callable[[Any], Any]) -> Any:
-        """One pass. The sum is taken in a fixed tree on the workers, so it does not depend on their number or speed."""
+        return self.gather_later(statistic)()
+
+    def gather_later(self, statistic: Callable[[Any], Any]) -> Callable[[], Any]:
+        """A function that gives the sum of the statistic. It makes a pass only if none has been made since."""
+        rider = _Rider(self._then(statistic).loaded)
+        self.passes.waiting[rider] = None
+
+        def result() -> Any:
+            if not rider.found:
+                riders = list(dict.fromkeys([rider, *self.passes.waiting]))
+                self.passes.waiting.clear()
+                statistics = [each.statistic for each in riders]
+                totals = self._pass(lambda partition: tuple(each(partition) for each in statistics))
+                for each, total in zip(riders, totals, strict=True):
+                    each.found.append(total)
+            return rider.found[0]
+
+        return result
+
+    def _pass(self, statistic: Callable[[Any], Any]) -> Any:
+        """The sum is taken in a fixed tree on the workers, so it does not depend on their number or speed."""
         import dask
 
         def task(function: Callable[..., Any], label: str) -> Any:
@@ -128,9 +182,9 @@ class Partitions:
             held = dask.delayed(portable, name=f"statclf-function-{portable.name}", traverse=False)
             return lambda *parts: dask.delayed(_call)(held, *parts, dask_key_name=f"statclf-{label}-{uuid.uuid4().hex}")
 
-        of_partition, summed = task(self._then(statistic).loaded, "pass"), task(lambda *each: reduce(add, each), "sum")
-        self.pieces[:] = self.pieces or self.frame.to_delayed()
-        results = [of_partition(partition) for partition in self.pieces]
+        of_partition, summed = task(statistic, "pass"), task(lambda *each: reduce(add, each), "sum")
+        self.passes.pieces = self.passes.pieces or self.frame.to_delayed()
+        results = [of_partition(partition) for partition in self.passes.pieces]
         while len(results) > 1:
             results = [summed(*results[start : start + _FAN_IN]) for start in range(0, len(results), _FAN_IN)]
         total = results[0].compute(num_workers=dask.config.get("num_workers", None) or settings.threads)
@@ -153,6 +207,10 @@ class Partitions:
         names = [each.name for each in fields(outline) if each.init]
         per_row = [name for name in names if isinstance(getattr(outline, name), pd.Series | pd.DataFrame)]
         return replace(outline, **{name: field(name) for name in per_row})
+
+
+def _as_tuple(*parts: object) -> tuple[object, ...]:
+    return parts
 
 
 def _call(function: Callable[..., Any], *arguments: Any) -> Any:

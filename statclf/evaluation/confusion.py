@@ -10,11 +10,10 @@ import scipy
 
 from statclf.arguments import checks_arguments
 from statclf.base.contingency_table import Table
-from statclf.base.tables import table
+from statclf.base.tables import check_table_size, in_memory
 from statclf.errors import StatclfError, one_of, quoted, warn
 from statclf.evaluation.scores import level_position, paired, ratio
 from statclf.inputs.factors import as_class_vector, labels_of
-from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_numbers, kind_of
 from statclf.models.core.record import Record
@@ -133,8 +132,10 @@ def confusionMatrix(
 
 
 def _counted(data: Any, reference: Any) -> Table:
-    pairs = paired(data, reference, ("data", "reference")).complete()
-    check_same_order({"data": data, "reference": reference})
+    columns, cases = in_memory({"data": data, "reference": reference})
+    data, reference = columns.values()
+    pairs = paired(data, reference, ("data", "reference"))
+    pairs = (pairs if cases is None else pairs._replace(cases=cases)).complete()
     vectors = as_class_vector(data, "data"), as_class_vector(reference, "reference")
     labels = labels_of(vectors[1].categories) if kind_of(vectors[1]) == "factor" else pairs.labels
     if pairs.predicted.max() >= len(labels):
@@ -144,8 +145,9 @@ def _counted(data: Any, reference: Any) -> Table:
         )
     if kind_of(vectors[0]) == kind_of(vectors[1]) == "factor" and labels_of(vectors[0].categories) != labels:
         warn("Levels are not in the same order for reference and data. Those of reference are used.")
-    predicted, truth = (pd.Categorical.from_codes(codes, labels) for codes in pairs[:2])
-    return table(Prediction=predicted, Reference=truth)
+    check_table_size((len(labels), len(labels)))
+    counts = np.bincount(pairs.predicted * len(labels) + pairs.truth, pairs.cases, len(labels) ** 2)
+    return Table(counts.astype(np.int64).reshape(len(labels), -1), [labels, labels], ["Prediction", "Reference"])
 
 
 def _given_table(data: Any) -> Table:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
+from statclf.evaluation.dependence import Dependence
 from statclf.evaluation.fold_selection import Selector
 from statclf.evaluation.folds import held_out_rows, other_rows
 from statclf.evaluation.glm_deletions import GlmDeletions
@@ -16,7 +17,7 @@ from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.factors import labels_of
 from statclf.models.core.fit import above_cutoff, as_cutoff
-from statclf.models.core.interface import kind_of_result, level_of
+from statclf.models.core.interface import estimate_of, kind_of_result, level_of
 from statclf.models.core.levels import GivesMeans
 from statclf.models.regression.family_estimate import Regression, has_fixed_family
 
@@ -71,11 +72,15 @@ def _of_one_split(
     advance: Callable[[int], None],
 ) -> Predictions:
     n = len(refits)
-    means = np.full(n, np.nan)
-    if len(folds.categories) == n and not select and refits.search is None:
-        means = _by_shortcut(refits, repeated, place, advance)
-    found = _of_means(refits, means)
-    for fold, rows in held_out_rows(folds, np.isnan(means)):
+    leaves_one_out = len(folds.categories) == n and not select and refits.search is None
+    if leaves_one_out and (known := _by_closed_form(refits)) is not None:
+        found = known
+        advance(int(np.isfinite(found.predicted).sum()))
+    else:
+        found = _of_means(
+            refits, _by_shortcut(refits, repeated, place, advance) if leaves_one_out else np.full(n, np.nan)
+        )
+    for fold, rows in held_out_rows(folds, np.isnan(found.predicted)):
         with repeated.within(f"fold {fold}{place}"):
             training = other_rows(rows, n)
             chosen, model = select(training) if select else (refits, refits.fitted_to(training))
@@ -84,6 +89,31 @@ def _of_one_split(
                     every[rows] = np.nan if own is None else own
         advance(1)
     return found
+
+
+def _by_closed_form(refits: Refits) -> Predictions | None:
+    """For a model that knows what it would predict without each row. A row that needs a refit gets NaN."""
+    estimate, rows = estimate_of(refits.fit), refits.training.rows
+    if not isinstance(estimate, GivesMeans) or refits.formula is not None:
+        return None
+    design, dependence = rows.design, Dependence(rows.design)
+    if design.has_formula:
+        is_fixed = all(dependence.is_rowwise(design.terms.variables[label]) for label in design.terms.predictors)
+        # A level of one row would leave the other rows with other columns.
+        has_lone_level = any(
+            each.is_factor and np.bincount(rows.variables[label]).min() < 2 for label, each in design.codings.items()
+        )
+        if has_lone_level or not (is_fixed or (estimate.ignores_linear_maps and dependence.spans_the_same_space())):
+            return None
+    if (means := estimate.left_out_means(rows, refits.training.arguments)) is None:
+        return None
+    if estimate.classes is None:
+        return _of_means(refits, means)
+    # Without its only row a class is absent, which a refit reports.
+    is_known = ~np.isnan(means).any(axis=1) & (estimate.classes.counts[estimate.classes.codes_in(rows)] > 1)
+    predicted, probabilities = np.full(len(means), np.nan), np.zeros((len(means), len(refits.truth.array.categories)))
+    predicted[is_known], probabilities[:, refits.present] = refits.present[estimate.decided(means[is_known])], means
+    return Predictions(predicted, probabilities)
 
 
 def _by_shortcut(refits: Refits, repeated: RepeatedWarnings, place: str, advance: Callable[[int], None]) -> np.ndarray:

@@ -13,8 +13,11 @@ from statclf.errors import StatclfError, quoted
 from statclf.evaluation.scores import level_position
 from statclf.inference.test_result import p_value_text
 from statclf.inputs.accepted import Scalar, VectorLike
-from statclf.inputs.factors import as_factor, labels_of, recoded
+from statclf.inputs.additive_counts import Levels
+from statclf.inputs.factors import as_class_vector, as_factor, labels_of, recoded
+from statclf.inputs.foreign import are_lazy
 from statclf.inputs.labels import check_same_order
+from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
 from statclf.models.core.record import Record
 from statclf.numerics.blocks.columns import Columns
@@ -26,6 +29,7 @@ from statclf.printing.matrices import frame_text
 from statclf.printing.numbers import format_number, report_digits
 from statclf.printing.vectors import named_vector_text
 
+_TO_LEAVE_OUT = "To leave such rows out, give na_rm=True."
 _MOST_EXTREME = 1e-15  # A probability of 0 or 1 has no logit, so it is moved in by this much.
 
 
@@ -35,9 +39,7 @@ class _Outcomes(NamedTuple):
     positive: str
 
 
-def _outcomes(truth: VectorLike, prob: VectorLike | pd.DataFrame, positive: Scalar, na_rm: bool) -> _Outcomes:
-    check_same_order({"truth": truth, "prob": prob})
-    classes = as_factor(truth, "truth")
+def _positive_label(classes: pd.Categorical, positive: Scalar) -> str:
     classes = classes.remove_unused_categories() if len(classes.categories) > 2 else classes
     labels = labels_of(classes.categories)
     if labels in (["0"], ["1"], ["FALSE"], ["TRUE"]):
@@ -47,21 +49,34 @@ def _outcomes(truth: VectorLike, prob: VectorLike | pd.DataFrame, positive: Scal
             f"truth must have two classes, but has {len(labels)}: {quoted(labels)}. To set one class against the "
             "others, name it as positive. If one class is absent, make truth a factor with both levels."
         )
-    label = labels[1 if positive is None else level_position(positive, labels, "positive")]
-    if isinstance(prob, pd.DataFrame) and prob.shape[1] > 1:
-        prob = prob.iloc[:, level_position(label, labels_of(prob.columns), "The positive class, among prob's columns,")]
-    chances = as_numbers(prob, "prob")
-    check_lengths({"truth": len(classes), "prob": len(chances)})
-    is_known = ~(classes.isna() | np.isnan(chances))
-    if not is_known.all() and not as_flag(na_rm, "na_rm"):
-        raise StatclfError(
-            f"truth or prob is missing at position {is_known.argmin() + 1}. To leave such rows out, give na_rm=True."
-        )
+    return labels[1 if positive is None else level_position(positive, labels, "positive")]
+
+
+def _positive_column(prob: pd.DataFrame, label: str) -> int:
+    columns = labels_of(prob.columns)
+    return level_position(label, columns, "The positive class, among prob's columns,") if len(columns) > 1 else 0
+
+
+def _check_range(chances: np.ndarray) -> None:
     if (is_outside := (chances < 0) | (chances > 1)).any():
         raise StatclfError(
             f"prob must hold probabilities from 0 to 1, but has {chances[is_outside][0]:g}. "
             'From a glm, get them with predict(fit, type="response").'
         )
+
+
+def _outcomes(truth: VectorLike, prob: VectorLike | pd.DataFrame, positive: Scalar, na_rm: bool) -> _Outcomes:
+    check_same_order({"truth": truth, "prob": prob})
+    classes = as_factor(truth, "truth")
+    label = _positive_label(classes, positive)
+    if isinstance(prob, pd.DataFrame):
+        prob = prob.iloc[:, _positive_column(prob, label)]
+    chances = as_numbers(prob, "prob")
+    check_lengths({"truth": len(classes), "prob": len(chances)})
+    is_known = ~(classes.isna() | np.isnan(chances))
+    if not is_known.all() and not as_flag(na_rm, "na_rm"):
+        raise StatclfError(f"truth or prob is missing at position {is_known.argmin() + 1}. {_TO_LEAVE_OUT}")
+    _check_range(chances)
     if not is_known.any():
         raise StatclfError("There are no rows to score.")
     return _Outcomes(recoded(classes, [label])[0][is_known] == 0, chances[is_known], label)
@@ -78,8 +93,34 @@ def brier(prob: VectorLike | pd.DataFrame, *, truth: VectorLike, positive: Scala
     >>> round(brier([0.1, 0.8, 0.6], truth=["No", "Yes", "No"]), 4)
     0.1367
     """
+    if are_lazy(prob, truth):
+        return _lazy_brier(prob, truth, positive, as_flag(na_rm, "na_rm"))
     is_positive, chances, _ = _outcomes(truth, prob, positive, na_rm)
     return float(np.mean((chances - is_positive) ** 2))
+
+
+def _lazy_brier(prob: VectorLike | pd.DataFrame, truth: VectorLike, positive: Scalar, na_rm: bool) -> float:
+    """Which class is positive shows only once all are known, so each class sums its errors both ways."""
+    from statclf.dask.columns import total_beside
+
+    def sums(prob: pd.Series | pd.DataFrame, truth: pd.Series) -> tuple[Levels, dict[str, np.ndarray]]:
+        classes, chances = as_class_vector(truth, "truth"), numeric_frame(prob, "prob", finite=False).to_numpy()
+        levels = Levels.of_vector(classes, "truth")
+        codes = np.where(np.isnan(chances).any(axis=1), -1, levels.codes_of(classes))
+        if not na_rm and (codes < 0).any():
+            raise StatclfError(f"truth or prob is missing in row {truth.index[codes.argmin()]}. {_TO_LEAVE_OUT}")
+        _check_range(chances)
+        own = (chances[codes == code] for code in range(len(levels.labels)))
+        errors = (np.sum([each**0, each**2, (1 - each) ** 2], axis=1) for each in own)
+        return levels, dict(zip(levels.labels, errors, strict=True))
+
+    levels, by_class = total_beside({"prob": prob, "truth": truth}, sums)
+    label = _positive_label(pd.Categorical.from_codes(np.flatnonzero(levels.counts), dtype=levels.dtype), positive)
+    column = _positive_column(prob, label) if getattr(prob, "ndim", 1) > 1 else 0
+    count = sum(each[0, column] for each in by_class.values())
+    if not count:
+        raise StatclfError("There are no rows to score.")
+    return float(sum(each[2 if name == label else 1, column] for name, each in by_class.items()) / count)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

@@ -7,8 +7,10 @@ import pandas as pd
 
 from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
+from statclf.base.tables import in_memory
 from statclf.errors import StatclfError, quoted, suggestion
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
+from statclf.inputs.foreign import are_lazy
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import Vector, as_numbers, check_lengths, kind_of, row_labels
 from statclf.printing.numbers import as_character
@@ -20,27 +22,29 @@ class Pairs(NamedTuple):
     predicted: np.ndarray
     truth: np.ndarray
     labels: list[str]
+    cases: np.ndarray  # that each row stands for
 
     def complete(self) -> "Pairs":
         known = (self.predicted >= 0) & (self.truth >= 0)
         if not known.any():
             raise StatclfError("There is no row with both a predicted and a true class.")
-        return Pairs(self.predicted[known], self.truth[known], self.labels)
+        return Pairs(self.predicted[known], self.truth[known], self.labels, self.cases[known])
 
     def counts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each class: the rows rightly predicted as it, all predicted as it, and all that are it."""
-        right, size = self.truth[self.predicted == self.truth], len(self.labels)
+        size = len(self.labels)
         return (
-            np.bincount(right, minlength=size),
-            np.bincount(self.predicted, minlength=size),
-            np.bincount(self.truth, minlength=size),
+            np.bincount(self.truth, self.cases * (self.predicted == self.truth), size),
+            np.bincount(self.predicted, self.cases, size),
+            np.bincount(self.truth, self.cases, size),
         )
 
 
 def paired(predicted: Any, truth: Any, names: tuple[str, str] = ("predicted", "truth")) -> Pairs:
     """Classes match by their labels, and rows by position."""
-    check_same_order({names[0]: predicted, names[1]: truth})
-    vectors = [as_class_vector(predicted, names[0]), as_class_vector(truth, names[1])]
+    columns, cases = in_memory({names[0]: predicted, names[1]: truth})
+    check_same_order(columns)
+    vectors = [as_class_vector(values, name) for name, values in columns.items()]
     check_lengths(dict(zip(names, map(len, vectors), strict=True)))
     kinds = [_kind_of_levels(vector) for vector in vectors]
     if set(kinds) == {"logical", "numeric"}:
@@ -53,7 +57,7 @@ def paired(predicted: Any, truth: Any, names: tuple[str, str] = ("predicted", "t
     _refuse_unrelated(vectors, own, names)
     labels = _common_labels(vectors, own)
     codes = [np.append(pd.Index(labels).get_indexer(each), -1)[f.codes] for each, f in zip(own, factors, strict=True)]
-    return Pairs(codes[0], codes[1], labels)
+    return Pairs(codes[0], codes[1], labels, np.ones(len(codes[0]), dtype=int) if cases is None else cases)
 
 
 def _kind_of_levels(vector: Vector) -> str:
@@ -119,7 +123,7 @@ def accuracy(predicted: Any, *, truth: Any, na_rm: bool = False) -> float:
     [1] 0.98
     """
     pairs = _checked_pairs(predicted, truth, na_rm)
-    return float(np.mean(pairs.predicted == pairs.truth))
+    return float(np.average(pairs.predicted == pairs.truth, weights=pairs.cases))
 
 
 @checks_arguments
@@ -183,8 +187,9 @@ def _checked_pairs(predicted: Any, truth: Any, na_rm: Any) -> Pairs:
     pairs = paired(predicted, truth)
     for name, values, codes in (("predicted", predicted, pairs.predicted), ("truth", truth, pairs.truth)):
         if not as_flag(na_rm, "na_rm") and (codes < 0).any():
-            row = row_labels(values if pd.api.types.is_list_like(values) else codes)[codes.argmin()]
-            raise StatclfError(f"{name} is missing in row {row}. To leave such rows out, give na_rm=True.")
+            labelled = values if pd.api.types.is_list_like(values) else codes
+            where = "some rows" if are_lazy(values) else f"row {row_labels(labelled)[codes.argmin()]}"
+            raise StatclfError(f"{name} is missing in {where}. To leave such rows out, give na_rm=True.")
     return pairs.complete()
 
 

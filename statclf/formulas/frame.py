@@ -16,7 +16,7 @@ from statclf.formulas.row_independence import depends_on_other_rows
 from statclf.formulas.slips import refuse_bare_names, refuse_lone_powers
 from statclf.formulas.terms import expand
 from statclf.formulas.used_rows import Request, UsedRows, as_na_action, taken
-from statclf.formulas.variable_contents import VariableContents
+from statclf.formulas.variable_contents import ResponseNumbers, VariableContents
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.frames import as_data, column_names
 from statclf.numerics.blocks.columns import Columns
@@ -39,6 +39,7 @@ class Frame(ABC):
 
     design: Design
     response_contents: VariableContents | None
+    response_numbers: ResponseNumbers | None = None
 
     @abstractmethod
     def __len__(self) -> int: ...

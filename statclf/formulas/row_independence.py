@@ -14,18 +14,22 @@ from statclf.rlang.state import Memory
 from statclf.rlang.tree import Chain, Expression, Invocation, Name, names_in, parts
 from statclf.rlang.values import Matrix, Value, is_wordy, numbers, plain
 
-_MOST_SAMPLED = 16
+_MOST_SAMPLED = 200
 
 
 @dataclass(frozen=True)
 class Sample:
-    """A row of each of a few partitions. Centring can pass within each partition and fail across them."""
+    """A few rows from all over the partitions. A function can pass its trial within each, and fail across them."""
 
     rows: pd.DataFrame
 
+    @classmethod
+    def of(cls, rows: pd.DataFrame, places: np.ndarray) -> "Sample":
+        return cls(rows.take(places[:: len(places) // _MOST_SAMPLED + 1]))
+
     def __add__(self, other: "Sample") -> "Sample":
-        both = pd.concat([self.rows, other.rows])
-        return Sample(both.iloc[:: len(both) // _MOST_SAMPLED + 1])
+        both = pd.concat([each.rows for each in (self, other) if len(each.rows)] or [self.rows])
+        return self.of(both, np.arange(len(both)))
 
 
 def depends_on_other_rows(expression: Expression, rows: pd.DataFrame, memory: Memory) -> bool:

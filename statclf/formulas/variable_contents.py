@@ -9,6 +9,8 @@ from statclf.inputs.factors import as_factor
 from statclf.inputs.vectors import as_vector, kind_of
 from statclf.rlang.values import Contrasted, Matrix, Value, plain
 
+_MOST_CLASSES = 1_000
+
 
 @dataclass(frozen=True, eq=False)
 class VariableContents:
@@ -42,3 +44,24 @@ class VariableContents:
 
 def kind_of_value(value: Value) -> str:
     return "numeric" if isinstance(value, Matrix) else kind_of(plain(value))
+
+
+@dataclass(frozen=True)
+class ResponseNumbers:
+    """What the first pass over partitions notes of a numeric response, which spares most models a pass of checks."""
+
+    low: float
+    high: float
+    are_whole: bool
+    levels: Levels | None  # None if there are many
+
+    @classmethod
+    def of(cls, values: np.ndarray, name: str) -> "ResponseNumbers":
+        are_whole = bool((values == np.round(values)).all())
+        are_few = are_whole and np.ptp(values) < _MOST_CLASSES
+        return cls(values.min(), values.max(), are_whole, Levels.of_vector(values, name) if are_few else None)
+
+    def __add__(self, other: "ResponseNumbers") -> "ResponseNumbers":
+        low, high = min(self.low, other.low), max(self.high, other.high)
+        levels = self.levels + other.levels if self.levels and other.levels and high - low < _MOST_CLASSES else None
+        return ResponseNumbers(low, high, self.are_whole and other.are_whole, levels)

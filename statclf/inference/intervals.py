@@ -22,8 +22,10 @@ from statclf.models.core.interface import level_of
 from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
 from statclf.models.regression.columns import holding
 from statclf.models.regression.family_estimate import HasFamily, Regression
+from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.firth import maximise_penalised
 from statclf.numerics.glm.irls import fit_glm
+from statclf.numerics.glm.profile_limits import profile_distances
 from statclf.numerics.glm.separation import separating_cone
 from statclf.printing.matrices import marked_as_matrix
 from statclf.rownumbers import RowNumbers
@@ -53,7 +55,10 @@ def confint(object: Fit, parm: Parm | None = None, level: float = 0.95, *, vcov:
     if vcov is not None or not is_profiled(estimate):
         return wald_limits(covariance, chosen, level, parameters.df)
     tails = _tails(level)
-    limits = [[_profile_limit(object, parameters, place, z) for z in scipy.special.ndtri(tails)] for place in chosen]
+    places, quantiles = np.repeat(chosen, 2), np.tile(scipy.special.ndtri(tails), len(chosen))
+    limits = _joint_limits(object, parameters, places, quantiles)
+    for at in np.flatnonzero(np.isnan(limits)):
+        limits[at] = _profile_limit(object, parameters, places[at], quantiles[at])
     return _frame(np.reshape(limits, (-1, 2)), parameters, chosen, tails)
 
 
@@ -118,6 +123,20 @@ def _frame(limits: np.ndarray, parameters: Parameters, columns: np.ndarray, tail
     return marked_as_matrix(
         pd.DataFrame(limits, np.array(parameters.names)[columns], [f"{100 * tail:.{decimals}f} %" for tail in tails])
     )
+
+
+@one_blas_thread()
+def _joint_limits(fit: Fit, parameters: Parameters, places: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+    """Those of an ordinary `glm` that settle together. The others are NaN, and need a search of their own."""
+    limits, model = np.full(len(places), np.nan), level_of(fit, HasDeviance, "confint")
+    if not isinstance(model, HasFamily) or model.estimates_family or model.method == "firth" or model.optimum.infinite:
+        return limits
+    is_plain = parameters.has_error[places] & (quantiles != 0) & (model.dispersion > 0) & model.optimum.converged
+    if is_plain.any():
+        reaches = quantiles[is_plain] * np.sqrt(model.dispersion)
+        distances = profile_distances(Regression.of(fit).problem, model.optimum, places[is_plain], reaches)
+        limits[is_plain] = parameters.values[places[is_plain]] + distances
+    return limits
 
 
 def _profile_limit(fit: Fit, parameters: Parameters, place: int, z: float) -> float:

@@ -13,6 +13,8 @@ from statclf.inputs.precision import LONG_INTEGER, as_written, has_long_integers
 from statclf.inputs.vectors import Vector, as_vector, holds_times, kind_of, one_dimensional
 from statclf.printing.numbers import as_character
 
+_MANY_ROWS = 10_000
+
 
 def as_factor(values: Any, name: str) -> pd.Categorical:
     """R's `as.factor`. Levels keep their type, so that `predicted == truth` works on numbers too."""
@@ -21,6 +23,8 @@ def as_factor(values: Any, name: str) -> pd.Categorical:
     kind = kind_of(vector)
     if kind == "factor":
         return vector
+    if kind == "numeric" and (counted := _of_small_integers(vector)) is not None:
+        return counted
     codes, distinct = pd.factorize(vector, sort=kind != "character")
     levels = list(distinct)
     if kind == "character":
@@ -32,6 +36,18 @@ def as_factor(values: Any, name: str) -> pd.Categorical:
         first = _prints_differently(distinct)
         codes, levels = np.append(np.cumsum(first) - 1, -1)[codes], distinct[first]
     return pd.Categorical.from_codes(codes, levels)
+
+
+def _of_small_integers(values: np.ndarray) -> pd.Categorical | None:
+    """Many rows of classes such as 0, 1, 2 are told apart far sooner by counting than by hashing."""
+    if len(values) < _MANY_ROWS or not 0 <= values.min() <= values.max() <= np.iinfo(np.int8).max:
+        return None
+    whole = values.astype(np.int8)
+    if not (whole == values).all():
+        return None
+    is_used = np.bincount(whole) > 0
+    codes = whole if is_used.all() else (np.cumsum(is_used) - 1).astype(np.int8)[whole]
+    return pd.Categorical.from_codes(codes, np.flatnonzero(is_used), validate=False)
 
 
 def as_class_vector(values: object, name: str) -> Vector:

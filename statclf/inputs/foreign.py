@@ -41,11 +41,16 @@ def is_dask(value: object) -> bool:
     return _is(value, "dask.dataframe", "DataFrame")
 
 
+def are_lazy(*values: object) -> bool:
+    """Whether any is a Dask frame or column."""
+    return any(_is(value, "dask.dataframe", "DataFrame", "Series") for value in values)
+
+
 def refuse_dask(value: object, name: str = "This") -> None:
     """Refuse a Dask frame or column. Computed one by one, its columns need not have their rows in the same order."""
-    if _is(value, "dask.dataframe", "DataFrame", "Series"):
+    if are_lazy(value):
         raise StatclfError(
-            f"{name} is a Dask frame or column, which only the models that the manual lists for it take. "
+            f"{name} is a Dask frame or column, which only the models and scores that the manual lists for it take. "
             "Bring it into memory with .compute() first. Columns that pair by row must be computed as one frame."
         )
 

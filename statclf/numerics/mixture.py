@@ -1,5 +1,7 @@
 """A mixture of normal distributions by the EM algorithm, for rows whose own covariance is the identity."""
 
+import math
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,11 @@ from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.random import sample_positions, uniform
 
 _START_ROWS = 5_000  # starts are compared on a sample of this size
-_START_STEPS, _START_TOLERANCE = 200, 1e-6
+_HEATS = (8, 1.0), (25, 0.3), (80, 0.1)  # the steps up to which a share of the starts is run
+_START_TOLERANCE = 1e-6
+_PLAIN_STEPS = 4  # Until then a run is still choosing its peak, and an extrapolation could choose a worse one.
+_REMEMBERED = 8  # steps
+_SLACK = 0.1  # of the tolerance: a fall in likelihood that is no more than rounding
 _TOLERANCE = 1e-12  # the gain in log-likelihood per row at which EM stops
 
 
@@ -18,12 +24,29 @@ class Mixture(NamedTuple):
     covariances: np.ndarray  # one for each component, also where they are equal
 
     def log_joint(self, x: np.ndarray) -> np.ndarray:
-        """log(prior × density), a row a component."""
+        """log(prior × density), a row a component. It is quickest if x is stored by column."""
         roots = np.linalg.cholesky(self.covariances)
-        pairs = zip(self.means, np.linalg.inv(roots), strict=True)
-        distances = np.array([((sphering @ (x - mean).T) ** 2).sum(axis=0) for mean, sphering in pairs])
         scales = np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1) + x.shape[1] * np.log(2 * np.pi) / 2
-        return (np.log(self.prior) - scales)[:, None] - distances / 2
+        logs, spherings = np.empty((len(roots), len(x))), np.linalg.inv(roots) / np.sqrt(2)
+        for row, mean, sphering in zip(logs, self.means, spherings, strict=True):
+            sphered = np.dot(sphering, x.T - mean[:, None])
+            np.einsum("ji,ji->i", sphered, sphered, out=row)
+        return np.subtract((np.log(self.prior) - scales)[:, None], logs, out=logs)
+
+    def flat(self) -> np.ndarray:
+        return np.concatenate([each.ravel() for each in self])
+
+    def like(self, flat: np.ndarray) -> "Mixture":
+        parts = np.split(flat, np.cumsum([each.size for each in self])[:-1])
+        return Mixture(*(part.reshape(each.shape) for part, each in zip(parts, self, strict=True)))
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether no component has emptied or gone flat."""
+        if not (self.prior.min() > 0 and np.isfinite(self.covariances).all()):
+            return False
+        variances = np.linalg.eigvalsh(self.covariances)
+        return bool((variances[:, 0] >= np.maximum(1e-13 * variances[:, -1], 1e-22)).all())
 
 
 class Run(NamedTuple):
@@ -47,44 +70,64 @@ class MixtureModel(NamedTuple):
         # Either metric can hide clusters that the other shows.
         views = (sample @ colouring, sample)
         firsts = [self._maximise(sample, _partition(views[i % 2], self.k), pooled=True) for i in range(starts)]
-        trials = [self._run(sample, first, min(maxit, _START_STEPS), _START_TOLERANCE) for first in firsts]
-        for trial in sorted(filter(None, trials), key=lambda trial: -trial.log_likelihood):
-            run = self._run(x, trial.mixture, maxit - trial.steps, _TOLERANCE)
+        runs = [Run(first, -np.inf, 0, False) for first in firsts if first is not None]
+        # Short runs come first, and only the better of them go on. The others wait in case all of those collapse.
+        sample, reserve = np.asfortranarray(sample), []
+        for steps, share in _HEATS:
+            count = math.ceil(share * starts)
+            runs, reserve = runs[:count], runs[count:] + reserve
+            further = (self._continued(sample, run, min(steps, maxit), _START_TOLERANCE) for run in runs)
+            runs = sorted(filter(None, further), key=lambda run: -run.log_likelihood)
+        for trial in runs + reserve:
+            run = self._continued(np.asfortranarray(x), trial, maxit, _TOLERANCE)
             if run and not self._is_spurious(run.mixture, len(x)):
-                return run._replace(steps=trial.steps + run.steps)
+                return run
         return None
 
-    def _run(self, x: np.ndarray, mixture: Mixture | None, maxit: int, tolerance: float) -> Run | None:
-        previous, shares, last_move, steps = -np.inf, np.zeros((self.k, 1)), np.inf, 0
-        while mixture is not None:
-            memberships, log_likelihood = _expect(x, mixture)
+    def _continued(self, x: np.ndarray, run: Run, maxit: int, tolerance: float) -> Run | None:
+        """EM, by Anderson's acceleration: each step goes to the mixture of the last few that best cancels their moves.
+
+        A step that lowers the likelihood gives way to a plain one. `maxit` counts the steps that the run has made.
+        """
+        mixture, steps = run.mixture, run.steps
+        memberships, level = _expect(x, mixture)
+        ends: deque[np.ndarray] = deque(maxlen=_REMEMBERED)
+        moves: deque[np.ndarray] = deque(maxlen=_REMEMBERED)
+        last_move = np.inf
+        while steps < maxit:
+            if (plain := self._maximise(x, memberships, self.common)) is None:
+                return None
+            ends.append(plain.flat())
+            moves.append(ends[-1] - mixture.flat())
+            bold = plain.like(_extrapolated(np.array(ends), np.array(moves))) if steps >= _PLAIN_STEPS else None
+            found = _expect(x, bold) if bold is not None and bold.is_sound else None
+            if bold is None or found is None or not found[1] >= level - _SLACK * tolerance * len(x):
+                bold, found = plain, _expect(x, plain)
             # The likelihood is flat at its top, so the memberships must settle too, or be down to rounding.
-            move = np.abs(memberships - shares).max()
-            converged = abs(log_likelihood - previous) <= tolerance * len(x) and not 1e3 * tolerance < move < last_move
-            shares, last_move = memberships, move
-            if converged or steps == maxit:
-                return Run(mixture, log_likelihood, steps, converged)
-            mixture, previous, steps = self._maximise(x, memberships, self.common), log_likelihood, steps + 1
-        return None
+            move, gain = np.abs(found[0] - memberships).max(), abs(found[1] - level)
+            mixture, (memberships, level), steps = bold, found, steps + 1
+            if gain <= tolerance * len(x) and not 1e3 * tolerance < move < last_move:
+                return Run(mixture, level, steps, True)
+            last_move = move
+        return Run(mixture, level, steps, False)
 
     def _maximise(self, x: np.ndarray, memberships: np.ndarray, pooled: bool) -> Mixture | None:
         """The weighted moments, or None where a component has emptied or gone flat."""
         counts, width = memberships.sum(axis=1), x.shape[1]
         if counts.min() < 1e-6:
             return None
-        means = memberships @ x / counts[:, None]
+        means = np.dot(memberships, x) / counts[:, None]
+        deviations = (x.T - mean[:, None] for mean in means)
         scatter = np.array(
-            [(shares * (x - mean).T) @ (x - mean) for shares, mean in zip(memberships, means, strict=True)]
+            [np.dot(shares * each, each.T) for shares, each in zip(memberships, deviations, strict=True)]
         )
         sizes = np.full(self.k, len(x)) if pooled else counts
         if pooled:
             scatter[:] = scatter.sum(axis=0)
         # The prior's covariance would let k components fill the volume of the data.
         scatter += self.pseudo_rows * np.eye(width) / self.k ** (2 / width)
-        covariances = scatter / (sizes + self.pseudo_rows)[:, None, None]
-        variances = np.linalg.eigvalsh(covariances)
-        flat = variances[:, 0] < np.maximum(1e-13 * variances[:, -1], 1e-22)
-        return None if flat.any() else Mixture(counts / len(x), means, covariances)
+        mixture = Mixture(counts / len(x), means, scatter / (sizes + self.pseudo_rows)[:, None, None])
+        return mixture if mixture.is_sound else None
 
     def _is_spurious(self, mixture: Mixture, rows: int) -> bool:
         """Whether a component owes its likelihood to a handful of rows that happen to lie close to a point or plane."""
@@ -94,13 +137,18 @@ class MixtureModel(NamedTuple):
         return not self.pseudo_rows and bool((few & (thinness < 1e-3)).any())
 
 
+def _extrapolated(ends: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    shares = np.linalg.lstsq((moves[-1] - moves[:-1]).T, moves[-1], rcond=1e-10)[0]
+    return ends[-1] - shares @ (ends[-1] - ends[:-1])
+
+
 def _expect(x: np.ndarray, mixture: Mixture) -> tuple[np.ndarray, float]:
     """Each component's share in each row, and the log-likelihood."""
     logs = mixture.log_joint(x)
     largest = logs.max(axis=0)
-    odds = np.exp(logs - largest)
+    odds = np.exp(np.subtract(logs, largest, out=logs), out=logs)
     totals = odds.sum(axis=0)
-    return odds / totals, float((largest + np.log(totals)).sum())
+    return np.divide(odds, totals, out=odds), float((largest + np.log(totals)).sum())
 
 
 def _partition(x: np.ndarray, k: int) -> np.ndarray:

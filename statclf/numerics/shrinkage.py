@@ -9,13 +9,13 @@ from statclf.numerics.blocks.row_blocks import Block, Blocks
 
 
 def _variances(moments: Moments) -> np.ndarray:
-    return moments.scatter.diagonal(axis1=1, axis2=2).sum(axis=0) / moments.counts.sum()
+    return moments.squares.sum(axis=0) / moments.counts.sum()
 
 
 def shrunk(moments: Moments, intensities: np.ndarray) -> Moments:
     """Each scatter matrix moved by its share of the way to one with its average variance and no correlations."""
     variances = _variances(moments)
-    averages = (moments.scatter.diagonal(axis1=1, axis2=2) / variances).mean(axis=1)
+    averages = (moments.squares / variances).mean(axis=1)
     targets = (intensities * averages)[:, None, None] * np.diag(variances)
     return replace(moments, scatter=(1 - intensities)[:, None, None] * moments.scatter + targets)
 

@@ -139,8 +139,9 @@ def weights_of(rows: ModelFrame) -> np.ndarray:
 def response_levels(frame: Frame) -> Levels:
     """The levels of the response, with the weight of each."""
     name, contents = frame.response_label, frame.response_contents
-    if contents and contents.levels and frame.outline.weights is None:
-        return contents.levels
+    known = frame.response_numbers or contents
+    if known and known.levels and frame.outline.weights is None:
+        return known.levels
     is_given = contents is not None and contents.kind == "factor"
     return frame.gather(lambda rows: Levels.of(as_factor(plain(rows.response), name), name, is_given, rows.weights))
 

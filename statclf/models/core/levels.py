@@ -92,6 +92,7 @@ class Predicts(Estimate):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GivesMeans(Predicts):
     ability = "gives a mean or class probabilities"
+    ignores_linear_maps: ClassVar[bool] = False  # of its columns, and shifts of them
 
     def means(self, rows: ModelFrame) -> np.ndarray:
         """A number for each row, or with classes a column of probabilities for each group."""
@@ -107,6 +108,13 @@ class GivesMeans(Predicts):
     def decided(self, probabilities: np.ndarray) -> np.ndarray:
         """The group that each row's probabilities choose."""
         return most_probable(probabilities)
+
+    def left_out_means(self, rows: ModelFrame, arguments: Mapping[str, object]) -> np.ndarray | None:
+        """If it takes no refit: each training row's means in the same call on the other rows, or NaN where in doubt.
+
+        It may assume that the other rows would make the same columns; or, if it `ignores_linear_maps`, the same span.
+        """
+        return None
 
     def unit_deviances(self, y: np.ndarray, means: np.ndarray) -> np.ndarray:
         """How badly each mean predicts a numeric response."""

@@ -1,7 +1,6 @@
 """Rosenblatt's perceptron."""
 
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -23,10 +22,13 @@ from statclf.models.core.any_frame import frame_of_call
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified
 from statclf.models.core.replay import keeps_call
 from statclf.models.descent.linear_classifier import LinearClassifier, Plane, signed_rows, two_classes
+from statclf.numerics.blocks.long_work import batches_of, in_waves
 from statclf.numerics.glm.gradient_descent import perceptron_passes
 from statclf.printing.vectors import vector_text
 
 _SHOWN_PASSES = 20
+
+_BATCH_CELLS = 200_000
 
 
 @keeps_call()
@@ -77,12 +79,11 @@ def perceptron(
     signed = signed_rows(frame.columns().block().toarray(), codes)
     if len(huge := np.array(frame.design.column_names)[np.abs(signed).max(axis=0) > 1e140]):
         raise StatclfError(f"The values of {listing(huge)} are too large to square. Rescale them.")
-    passes = list(islice(perceptron_passes(signed), as_count(maxit, "maxit")))
-    mistakes = np.array([each.mistakes for each in passes])
-    best = passes[-1].last
+    path, steadiest, mistakes = perceptron_passes(signed, as_count(maxit, "maxit"))
+    best = path[-1].copy()
     if mistakes[-1]:
         # To score every iterate would take time in the square of the rows, so each pass offers two.
-        best = _fewest_errors([each for one in passes for each in (one.steadiest, one.last)], signed, codes)
+        best = _fewest_errors(np.hstack([steadiest, path]).reshape(-1, len(best)), signed, codes)
         warn(
             f"The perceptron did not converge in {len(mistakes)} passes: no plane may divide the classes. "
             "The fit has the best coefficients that it met. If a plane does divide them, scale() the variables or "
@@ -90,18 +91,19 @@ def perceptron(
             ConvergenceWarning,
         )
     estimate = Plane(count=len(frame), classes=classes, coefficients=best)
-    path = np.array([each.last for each in passes])
     return PerceptronFit._of_path(frame, estimate, path, mistakes=mistakes, converged=not mistakes[-1])
 
 
-def _fewest_errors(candidates: list[np.ndarray], signed: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def _fewest_errors(candidates: np.ndarray, signed: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """The latest of the coefficients that predict the most rows rightly. A score of zero predicts the first class."""
+    # A row of the first class is right at a margin of zero, and one of the second only above it.
+    least = np.where(codes == 0, 0, np.finfo(float).smallest_subnormal)
 
-    def errors(coefficients: np.ndarray) -> int:
-        margins = signed @ coefficients
-        return int(np.count_nonzero(margins < 0) + np.count_nonzero(codes[margins == 0]))
+    def errors(some: np.ndarray) -> np.ndarray:
+        return np.count_nonzero(np.dot(some, signed.T) < least, axis=1)
 
-    return min(reversed(candidates), key=errors)
+    counts = np.concatenate(list(in_waves(errors, batches_of(candidates[::-1], max(_BATCH_CELLS // len(signed), 1)))))
+    return candidates[::-1][counts.argmin()].copy()
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

@@ -28,7 +28,7 @@ class Normal:
 
     @classmethod
     def of(cls, moments: Moments) -> "Normal":
-        counts, means, scatter = moments.counts, moments.means[:, 0], moments.scatter[:, 0, 0]
+        counts, means, scatter = moments.counts, moments.means[:, 0], moments.squares[:, 0]
         mean = counts @ means / max(counts.sum(), 1)
         sd = np.sqrt((scatter.sum() + counts @ (means - mean) ** 2) / max(counts.sum() - 1, 1))
         sds = np.sqrt(scatter / np.where(counts > 1, counts - 1, np.nan))

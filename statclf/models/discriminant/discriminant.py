@@ -55,9 +55,26 @@ class DiscriminantEstimate(GivesMeans):
     varying: np.ndarray
     moments: Moments
 
+    ignores_linear_maps = True
+
     def distances(self, x: np.ndarray) -> np.ndarray:
         """−2 times each group's score, without the prior."""
         raise NotImplementedError
+
+    def left_out_distances(self, blocks: RowBlocks, is_unbiased: bool) -> np.ndarray | None:
+        """The same for each training row, in the fit without it."""
+        raise NotImplementedError
+
+    def left_out_means(self, rows: ModelFrame, arguments: Mapping[str, object]) -> np.ndarray | None:
+        if arguments.get("shrinkage") or "tol" in arguments:
+            return None
+        codes, is_unbiased = self.classes.codes_in(rows), "moment".startswith(str(arguments.get("method", "moment")))
+        distances = self.left_out_distances(RowBlocks(rows.predictors(), codes).select(self.varying), is_unbiased)
+        if distances is None:
+            return None
+        # Unlike CV=True, a refit also takes the row out of the priors that it estimates.
+        prior = self.prior if "prior" in arguments else self.classes.counts - np.eye(len(self.prior))[codes]
+        return posterior(log_of(prior) - distances / 2)
 
     def of_varying(self, rows: ModelFrame, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         return rows.of_predictors(lambda x: function(x if x.shape[1] == len(self.varying) else x[:, self.varying]))
@@ -147,7 +164,8 @@ class GroupedRows:
     varying: np.ndarray
 
     @classmethod
-    def of(cls, model: str, frame: Frame, *, pooled: bool) -> "GroupedRows":
+    def of(cls, model: str, frame: Frame, *, pooled: bool, may_be_wide: bool = False) -> "GroupedRows":
+        """With `may_be_wide`, rows in memory that are fewer than their columns get no matrix of cross-products."""
         refuse_offset(frame, model)
         refuse_no_predictors(frame)
         classes = Classes.of_response(frame)
@@ -158,8 +176,9 @@ class GroupedRows:
                 f"{model} would need more than {_MOST_COVARIANCES:,} covariances for these {len(names):,} columns, "
                 "which is its limit. Keep fewer, by filter_features or min_count, or use glmnet or naiveBayes."
             )
+        is_wide = may_be_wide and isinstance(frame, ModelFrame) and len(frame) < len(names)
         blocks = frame.blocks(lambda part: RowBlocks(part.predictors(), classes.codes_in(part)))
-        moments = checked(group_moments(blocks, len(classes.groups), pooled=pooled), list(names))
+        moments = checked(group_moments(blocks, len(classes.groups), pooled=pooled, is_diagonal=is_wide), list(names))
         constant = is_constant(moments.overall_spreads, np.abs(moments.means).max(axis=0))
         subject = f"{listing(names[constant])} {'is' if constant.sum() == 1 else 'are'} constant"
         if constant.all():
@@ -177,14 +196,15 @@ class GroupedRows:
 
     @cached_property
     def moments(self) -> Moments:
-        return self.every_column.select(self.varying)
+        every = self.every_column
+        return every if len(self.varying) == every.anchors.shape[1] else every.select(self.varying)
 
     @property
     def titles(self) -> list[str]:
         return np.array(self.frame.design.predictor_names)[self.varying].tolist()
 
     def refuse_constant_within_groups(self, model: str) -> None:
-        spreads = np.sqrt(self.moments.scatter.diagonal(axis1=1, axis2=2).sum(axis=0) / len(self.frame))
+        spreads = np.sqrt(self.moments.squares.sum(axis=0) / len(self.frame))
         constant = is_constant(spreads, np.abs(self.moments.means).max(axis=0))
         if constant.any():
             raise StatclfError(
@@ -244,7 +264,7 @@ def counted_name(place: int, count: int) -> str:
 
 def checked(moments: Moments, titles: list[str]) -> Moments:
     sizes = np.abs([*moments.anchors, *moments.shifts]).max(axis=0)
-    overflows = ~np.isfinite(moments.scatter.diagonal(axis1=1, axis2=2)).all(axis=0)
+    overflows = ~np.isfinite(moments.squares).all(axis=0)
     for fault, columns in (("large", overflows), ("small", (sizes > 0) & (sizes < 1e-140))):
         if columns.any():
             raise StatclfError(

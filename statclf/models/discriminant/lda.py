@@ -8,7 +8,7 @@ import pandas as pd
 import scipy
 
 from statclf.base.flags import as_flag
-from statclf.errors import RankWarning, StatclfError, listing, one_of, quoted, warn
+from statclf.errors import RankWarning, StatclfError, holding_warnings, listing, one_of, quoted, warn
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import (
@@ -26,7 +26,7 @@ from statclf.inputs.accepted import (
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import frame_of_call
 from statclf.models.core.classes import Classes
-from statclf.models.core.fit import classified, over_rows
+from statclf.models.core.fit import classified, figure, over_rows, training_of
 from statclf.models.core.replay import keeps_call
 from statclf.models.discriminant.discriminant import (
     Discriminant,
@@ -69,6 +69,12 @@ class LdaEstimate(DiscriminantEstimate):
     def distances(self, x: np.ndarray) -> np.ndarray:
         return _linear_distances(x @ self.sphering, self.moments.means @ self.sphering)
 
+    def left_out_distances(self, blocks: RowBlocks, is_unbiased: bool) -> np.ndarray | None:
+        if self.sphering.shape[1] < len(self.sphering):
+            return None
+        divisor = self.count - len(self.prior) * is_unbiased
+        return _leave_one_out(blocks, self.moments, self.sphering, divisor, is_unbiased)
+
     def places(self, rows: ModelFrame) -> tuple[np.ndarray, np.ndarray]:
         """The rows on the discriminants, and their probabilities. Working about a mean keeps their digits."""
         origin = self.moments.anchors[0]
@@ -102,9 +108,17 @@ class Lda(Discriminant):
     """
 
     svd: np.ndarray
-    covariance: pd.DataFrame
     shrinkage: float
     _estimate: LdaEstimate
+
+    @figure
+    def covariance(self) -> pd.DataFrame:
+        """The pooled covariance. With more columns than rows it is computed only when it is read."""
+        training = training_of(self)
+        with holding_warnings():  # The fit has given them.
+            rows = GroupedRows.of("lda", training.frame, pooled=True)
+        is_unbiased = "moment".startswith(training.arguments.get("method", "moment"))
+        return rows.covariance(rows.moments.scatter[0] / (self.nobs() - len(self.prior) * is_unbiased))
 
     @property
     def scaling(self) -> pd.DataFrame:
@@ -216,7 +230,7 @@ def lda(
         subset=subset,
         na_action=na_action,
     )
-    rows = GroupedRows.of("lda", frame, pooled=True)
+    rows = GroupedRows.of("lda", frame, pooled=True, may_be_wide=not shrinkage)
     classes, moments = rows.classes, rows.moments
     prior, n, groups = as_prior(prior, classes), len(frame), len(classes.groups)
     if n == groups:
@@ -233,22 +247,25 @@ def lda(
     _refuse_equal_means(moments, prior, classes)
     scaling, svd = _directions(moments, sphering, prior, n / (groups - unbiased), tol)
     estimate = LdaEstimate(**rows.estimate_fields(prior), sphering=sphering, scaling=scaling)
-    covariance = rows.covariance(moments.scatter[0] / divisor)
-    return Lda._of(frame, estimate, means=rows.means, svd=svd, covariance=covariance, shrinkage=float(intensity[0]))
+    known = {} if moments.is_diagonal else {"covariance": rows.covariance(moments.scatter[0] / divisor)}
+    return Lda._of(frame, estimate, means=rows.means, svd=svd, shrinkage=float(intensity[0]), _figures=known)
 
 
 def _sphering(root: np.ndarray, moments: Moments, titles: list[str], divisor: int, tol: float) -> np.ndarray:
     """Coordinates in which the pooled covariance is the identity. Flat directions that say nothing are left out."""
     # R measures against the standard deviation with divisor n − 1.
-    spreads = np.sqrt(np.diag(moments.scatter[0])) / np.sqrt(moments.counts.sum() - 1)
-    _, sizes, directions = np.linalg.svd(root / np.sqrt(divisor) / spreads)
+    spreads = np.sqrt(moments.squares[0]) / np.sqrt(moments.counts.sum() - 1)
+    # LAPACK is quicker on a tall matrix than on a wide one.
+    columns, sizes, _ = np.linalg.svd((root / np.sqrt(divisor) / spreads).T, full_matrices=False)
+    directions = columns.T
     is_kept = sizes > tol
     if not is_kept.all() and tol <= _TOL:
         sizes, directions, separates = _flat_directions(moments, spreads, sizes, directions, is_kept, titles)
         is_kept |= separates
-    if not is_kept.all():
+    if is_kept.sum() < len(titles):
+        outside = np.sqrt(np.maximum(1 - (directions[is_kept] ** 2).sum(axis=0), 0))
         warn(
-            f"The variables {_involved(titles, directions[~is_kept])} are collinear within groups. "
+            f"The variables {_involved(titles, outside[None])} are collinear within groups. "
             f"The fit uses the {is_kept.sum()} of {len(titles)} dimensions in which they vary.",
             RankWarning,
         )
@@ -275,7 +292,7 @@ def _flat_directions(
     groups, within = len(counts), counts.sum() - len(counts)
     centroids = moments.means_about(moments.anchors[0]) / spreads
     centroids -= counts @ centroids / counts.sum()
-    rounding = 100 * EPSILON * (np.linalg.norm(np.abs(moments.means).max(axis=0) / spreads) + len(sizes))
+    rounding = 100 * EPSILON * (np.linalg.norm(np.abs(moments.means).max(axis=0) / spreads) + len(spreads))
     has_no_spread = ~is_wide & (sizes <= rounding)
     if has_no_spread.any():
         # Any axes serve where nothing varies, so take those that gather the groups' differences in the fewest.
@@ -285,7 +302,7 @@ def _flat_directions(
     gaps = np.ptp(places, axis=0)
     ratios = counts @ places**2 / (groups - 1) / np.maximum(sizes, rounding) ** 2
     separates = ~is_wide & (gaps > 100 * rounding) & (scipy.special.fdtrc(groups - 1, within, ratios) < _CHANCE)
-    if len(sizes) > within:
+    if len(spreads) > within:
         # With so few rows, some directions have no spread and divide the groups whatever the data.
         separates &= ~has_no_spread
     if (is_perfect := separates & has_no_spread).any():
@@ -302,7 +319,7 @@ def _refuse_equal_means(moments: Moments, prior: np.ndarray, classes: Classes) -
     means, groups = moments.means[prior > 0], np.array(classes.groups)[prior > 0]
     if len(groups) == 1:
         raise StatclfError(f"prior gives all the probability to {groups[0]}, which leaves nothing to discriminate.")
-    spreads = np.sqrt(np.diag(moments.scatter[0]) / moments.counts.sum())
+    spreads = np.sqrt(moments.squares[0] / moments.counts.sum())
     if is_constant(np.ptp(means, axis=0), np.abs(means[0]) + 100 * spreads).all():
         raise StatclfError(f"The group means of {quoted(groups)} are identical, so no direction separates them.")
 

@@ -34,9 +34,7 @@ from statclf.models.core.levels import GivesMeans
 from statclf.models.core.replay import Replay, keeps_call
 from statclf.models.discriminant.densities import THRESHOLD, LevelShares, Normal, WordShares
 from statclf.models.discriminant.discriminant import as_prior, checked
-from statclf.numerics.blocks.columns import Columns
-from statclf.numerics.blocks.moments import Moments, group_moments, log_of, posterior
-from statclf.numerics.blocks.row_blocks import RowBlocks
+from statclf.numerics.blocks.moments import Moments, column_moments, log_of, posterior
 from statclf.printing.arrays import table_text
 from statclf.printing.matrices import matrix_text
 from statclf.rlang.deparser import deparse
@@ -267,22 +265,23 @@ def _variables(frame: ModelFrame) -> Iterator[tuple[str, str, np.ndarray]]:
 def _densities(frame: Frame, classes: Classes, laplace: float) -> Iterator[tuple[str, Normal | LevelShares]]:
     codings, groups = frame.design.codings, len(classes.groups)
 
-    def summed(label: str, values: np.ndarray, codes: np.ndarray) -> Moments | np.ndarray:
-        if codings[label].is_factor:
-            shape = (groups, len(codings[label].names))
-            cells = np.ravel_multi_index((codes[values >= 0], values[values >= 0]), shape)
-            return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
-        known = ~np.isnan(values)
-        blocks = RowBlocks(
-            Columns.of_array(values[:, None]), codes, visited=None if known.all() else known.nonzero()[0]
-        )
-        return group_moments(blocks, groups, pooled=False)
+    names = [(name, label) for name, label, _ in _variables(frame.outline)]
 
-    def sums(rows: ModelFrame) -> tuple[Moments | np.ndarray, ...]:
-        codes = classes.codes_in(rows)
-        return tuple(summed(label, values, codes) for _, label, values in _variables(rows))
+    def sums(rows: ModelFrame) -> dict[int, Moments | np.ndarray]:
+        codes, found = classes.codes_in(rows), {}
+        numeric: dict[int, np.ndarray] = {}
+        for place, (_, label, values) in enumerate(_variables(rows)):
+            if codings[label].is_factor:
+                shape = (groups, len(codings[label].names))
+                cells = np.ravel_multi_index((codes[values >= 0], values[values >= 0]), shape)
+                found[place] = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+            else:
+                numeric[place] = values
+        return found | dict(zip(numeric, column_moments(list(numeric.values()), codes, groups), strict=True))
 
-    for (name, label, _), found in zip(_variables(frame.outline), frame.gather(sums), strict=True):
+    totals = frame.gather(sums)
+    for place, (name, label) in enumerate(names):
+        found = totals[place]
         if isinstance(found, Moments):
             yield name, Normal.of(checked(found, [name]))
         else:

@@ -51,6 +51,9 @@ class QdaEstimate(DiscriminantEstimate):
     scaling: np.ndarray
     ldet: np.ndarray
 
+    def left_out_distances(self, blocks: RowBlocks, is_unbiased: bool) -> np.ndarray:
+        return _leave_one_out(blocks, self.moments, self.scaling, self.ldet, self.moments.counts - is_unbiased)
+
     def distances(self, x: np.ndarray) -> np.ndarray:
         return _mahalanobis(x, self.moments, self.scaling) + self.ldet
 

@@ -1,5 +1,6 @@
 """k nearest neighbours as a fit like the others: a class by their vote, or a number by their mean."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,11 +48,18 @@ class Neighbours(GivesMeans):
     holds_rows = True
 
     def means(self, rows: ModelFrame) -> np.ndarray:
-        x = (dense(rows.features(), "the new data") - self.centre) / self.spread
-        if self.classes is None:
-            return over_neighbours(self.x, x, self.k, lambda near: self.y[near].mean(axis=1))
-        votes = count_votes(self.x, x, self.y, len(self.classes.groups), self.k)
-        return votes / votes.sum(axis=1, keepdims=True)
+        return self._of_neighbours((dense(rows.features(), "the new data") - self.centre) / self.spread)
+
+    def _of_neighbours(self, x: np.ndarray | None) -> np.ndarray:
+        if self.classes is not None:
+            votes = count_votes(self.x, x, self.y, len(self.classes.groups), self.k)
+            return votes / votes.sum(axis=1, keepdims=True)
+        values = np.column_stack([self.y, np.ones(len(self.y))])
+        sums, counts = over_neighbours(self.x, x, self.k, lambda near: values[near].sum(axis=1)).T
+        return sums / counts
+
+    def left_out_means(self, rows: ModelFrame, arguments: Mapping[str, object]) -> np.ndarray | None:
+        return None if arguments.get("scale") or self.k >= len(self.y) else self._of_neighbours(None)
 
     def decided(self, probabilities: np.ndarray) -> np.ndarray:
         """Ties are drawn as `knn` draws them, and in its scan even a level with no rows takes part."""

@@ -104,6 +104,7 @@ def glm(
     response = read_response(frame, family)
     problem = Problem(centred_rows(frame, response), family, epsilon, as_count(maxit, "maxit"))
     start = _centred_start(start, problem, frame.design.column_names)
+    problem.announce_totals()
     optimum = fit_firth(problem, start) if method == "firth" else fit_glm(problem, start, finds_separation=True)
     if trace:
         for iteration, deviance in enumerate(optimum.history, 1):

@@ -79,6 +79,7 @@ def lm(
     )
     response = read_response(frame, gaussian())
     problem = Problem(centred_rows(frame, response), gaussian())
+    problem.announce_totals()
     solution, squares = least_squares(problem.rows)
     refuse_lost_columns(solution.basis, frame.design.column_names)
     optimum = Optimum(solution, solution.centred, (), squares, True)

@@ -74,6 +74,13 @@ def read_response(frame: Frame, family: Family) -> Response:
 def _check_sizes(frame: Frame, family: Family) -> None:
     distribution = family.distribution
     needs_counts = distribution.is_discrete and not family.is_quasi
+    known = frame.response_numbers
+    if (
+        known
+        and (known.are_whole or not needs_counts)
+        and not distribution.is_outside_support(np.array([known.low, known.high])).any()
+    ):
+        return
 
     def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None]:
         y = numbers(rows.response)
@@ -87,6 +94,10 @@ def _check_sizes(frame: Frame, family: Family) -> None:
 def _proportions(frame: Frame, family: Family, levels: pd.Index) -> Response:
     # Nothing asks for the counts of these classes, which would cost a pass.
     two = Classes(frame.response_label, levels, np.arange(2), np.empty(0))
+    known = frame.response_numbers
+    are_bits = levels is _LOGICALS or (known is not None and known.are_whole and 0 <= known.low <= known.high <= 1)
+    if are_bits and frame.outline.weights is None:
+        return Response(two)
 
     def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, Flagged | None, int]:
         y = numbers(rows.response)

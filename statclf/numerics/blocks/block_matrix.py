@@ -88,9 +88,13 @@ class BlockMatrix:
             result[group.columns] = group.sums(values)
         return result[:-1]
 
-    def gram(self, weights: np.ndarray) -> np.ndarray:
-        """X'WX, for weights that are not negative."""
+    def gram(self, weights: np.ndarray, *, is_rough: bool = False) -> np.ndarray:
+        """X'WX, for weights that are not negative. With `is_rough`, dense products are in single precision."""
         parts = self._parts(len(self.dense_at))
+        if self.dummies is None and is_rough:
+            root = np.sqrt(weights, dtype=np.float32)[:, None]
+            weighted = (np.multiply(self.dense[part], root[part], dtype=np.float32) for part in parts)
+            return sum((np.dot(part.T, part) for part in weighted), np.zeros((self.width, self.width)))
         if self.dummies is None:
             if len(weights) and weights[0] == weights[-1] and (weights == weights[0]).all():
                 return weights[0] * np.dot(self.dense.T, self.dense)

@@ -1,8 +1,6 @@
-"""Long work in threads, in a form that bounds its memory and lets Ctrl-C through."""
+"""Long work in threads, in a form that bounds its memory and lets Ctrl-C through between batches."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, wait
 from typing import TypeVar
 
 import numpy as np
@@ -27,19 +25,3 @@ def in_waves(function: Callable[[Item], Result], items: Sequence[Item]) -> Itera
     size = _WAVE * settings.threads
     for start in range(0, len(items), size):
         yield from in_threads(function, items[start : start + size], list)
-
-
-def interruptibly(function: Callable[[], Result]) -> Result:
-    """Compiled code hears no signal, so wait for it from another thread. After Ctrl-C its result is dropped."""
-    outcome: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(function())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    while not wait([outcome], timeout=0.1).done:  # on Windows, only a wait that ends lets a signal in
-        pass
-    return outcome.result()

@@ -7,11 +7,13 @@ import numpy as np
 import scipy
 
 from statclf.numerics.blocks.row_blocks import Block, Blocks
+from statclf.numerics.blocks.threads import in_threads
 from statclf.numerics.glm.links import EPSILON
 from statclf.numerics.linalg.triangles import Factor
 
 # Cross-products lose as many digits as the smallest eigenvalue of their correlations has leading zeros.
 _WELL_CONDITIONED = 1e-5
+_WORTH_THREADS = 20_000  # rows
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,17 @@ class Moments:
     counts: np.ndarray  # groups
     anchors: np.ndarray  # groups × columns
     shifts: np.ndarray
-    scatter: np.ndarray  # about the groups' means: one matrix for each group, or their sum as the only one
+    # About the groups' means: one matrix for each group, or their sum as the only one. It may be just the diagonals.
+    scatter: np.ndarray
+
+    @property
+    def is_diagonal(self) -> bool:
+        return self.scatter.ndim == 2
+
+    @property
+    def squares(self) -> np.ndarray:
+        """The diagonal of each scatter matrix."""
+        return self.scatter if self.is_diagonal else self.scatter.diagonal(axis1=1, axis2=2)
 
     @property
     def means(self) -> np.ndarray:
@@ -31,7 +43,7 @@ class Moments:
         return self.anchors - origin + self.shifts
 
     def select(self, columns: np.ndarray) -> "Moments":
-        scatter = self.scatter[:, columns][:, :, columns]
+        scatter = self.scatter[:, columns] if self.is_diagonal else self.scatter[:, columns][:, :, columns]
         return Moments(self.counts, self.anchors[:, columns], self.shifts[:, columns], scatter)
 
     def without_rows(self) -> "Moments":
@@ -43,7 +55,7 @@ class Moments:
         """Each column's standard deviation over all rows."""
         centres = self.means_about(self.anchors[0])
         between = self.counts @ (centres - self.counts @ centres / self.counts.sum()) ** 2
-        return np.sqrt((self.scatter.diagonal(axis1=1, axis2=2).sum(axis=0) + between) / self.counts.sum())
+        return np.sqrt((self.squares.sum(axis=0) + between) / self.counts.sum())
 
     def residuals(self, block: Block) -> np.ndarray:
         return block.x.toarray() - self.anchors[block.y] - self.shifts[block.y]
@@ -56,27 +68,57 @@ class Moments:
         gaps = other.means_about(anchors) - self.shifts
         weighted = gaps * np.sqrt(self.counts * share)[:, None]
         pooled = len(self.scatter) == 1
-        between = weighted.T @ weighted if pooled else weighted[:, :, None] * weighted[:, None, :]
+        if self.is_diagonal:
+            between = (weighted**2).sum(axis=0) if pooled else weighted**2
+        else:
+            between = weighted.T @ weighted if pooled else weighted[:, :, None] * weighted[:, None, :]
         return Moments(counts, anchors, self.shifts + share[:, None] * gaps, self.scatter + other.scatter + between)
 
 
-def group_moments(blocks: Blocks, groups: int, *, pooled: bool) -> Moments:
+def group_moments(blocks: Blocks, groups: int, *, pooled: bool, is_diagonal: bool = False) -> Moments:
     """One pass over rows whose `y` is their group's code."""
 
     def of_block(block: Block) -> Moments:
         by_column, width = block.x.toarray().T, block.x.width
         counts, anchors, shifts = np.zeros(groups), np.zeros((groups, width)), np.zeros((groups, width))
-        scatter = np.zeros((1 if pooled else groups, width, width))
+        scatter = np.zeros((1 if pooled else groups, width) + (() if is_diagonal else (width,)))
         for group, rows in _members(block.y):
             counts[group], anchors[group] = len(rows), by_column[:, rows[0]]
             values = by_column.take(rows, axis=1)
             values -= anchors[group, :, None]
             shifts[group] = values.mean(axis=1)
             values -= shifts[group, :, None]
-            scatter[0 if pooled else group] += np.dot(values, values.T)
+            scatter[0 if pooled else group] += (
+                np.einsum("ji,ji->j", values, values) if is_diagonal else np.dot(values, values.T)
+            )
         return Moments(counts, anchors, shifts, scatter)
 
     return blocks.narrowed().total(of_block)
+
+
+def column_moments(columns: list[np.ndarray], codes: np.ndarray, groups: int) -> list[Moments]:
+    """Of each column by itself, without its missing values. The rows are sorted into their groups once for all."""
+    members = list(_members(codes))
+
+    def of_column(column: np.ndarray) -> Moments:
+        counts, (anchors, shifts, squares) = np.zeros(groups), np.zeros((3, groups, 1))
+        for group, rows in members:
+            values = column.take(rows, mode="clip")  # which checks no bounds, and so is quicker
+            values = values[~np.isnan(values)] if np.isnan(values.min()) else values
+            if not len(values):
+                continue
+            counts[group], anchors[group] = len(values), values[0]
+            values -= anchors[group]
+            shifts[group] = values.mean()
+            values -= shifts[group]
+            squares[group] = np.dot(values, values)
+        return Moments(counts, anchors, shifts, squares)
+
+    return (
+        in_threads(of_column, columns, list)
+        if len(codes) > _WORTH_THREADS
+        else list(map(np.errstate(all="ignore")(of_column), columns))
+    )
 
 
 def _members(codes: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
@@ -93,8 +135,11 @@ def is_constant(spread: np.ndarray, size: np.ndarray) -> np.ndarray:
 def scatter_root(blocks: Blocks, moments: Moments, group: int | None = None) -> np.ndarray:
     """A triangular R with R'R equal to a group's scatter, or the pooled one. No column may be constant.
 
-    Where the columns are nearly collinear, a second pass merges the blocks' QR factors.
+    Where the columns are nearly collinear, a second pass merges the blocks' QR factors. Diagonal moments are those of a
+    few wide rows in memory, whose residuals are a smaller root than any triangle.
     """
+    if moments.is_diagonal:
+        return blocks.specimen.per_row(moments.residuals)
     scatter = moments.scatter[group or 0]
     lengths = np.sqrt(np.diag(scatter))
     correlations = scatter / lengths / lengths[:, None]

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -60,16 +60,38 @@ class Blocks(ABC):
     def outline(self) -> "RowBlocks":
         """Rows, perhaps none, that have weights, an offset and trials if these do."""
 
+    @property
+    @abstractmethod
+    def specimen(self) -> "RowBlocks":
+        """Rows in memory that are typical of these: all of them, or a few from each partition."""
+
+    @abstractmethod
+    def gather_later(self, statistic: Callable[["RowBlocks"], Result]) -> Callable[[], Result]:
+        """A function that gives `gather(statistic)`. On partitions the work rides on the next pass.
+
+        In memory it is done only if it is asked for. So whatever may be needed can be announced at no cost.
+        """
+
     def total(self, function: Callable[[Block], Result]) -> Result:
         """The sum of the function's results; tuples add entry by entry."""
-        return self.gather(lambda rows: rows._combine(function, lambda results: reduce(add, results)))
+        return self.gather(partial(_total, function))
+
+    def total_later(self, function: Callable[[Block], Result]) -> Callable[[], Result]:
+        return self.gather_later(partial(_total, function))
+
+    def greatest_later(self, function: Callable[[Block], np.ndarray]) -> Callable[[], Any]:
+        found = self.total_later(lambda block: Greatest(function(block).max(axis=0, initial=-np.inf)))
+        return lambda: found().value
+
+    def count_later(self, test: Callable[[Block], np.ndarray]) -> Callable[[], int]:
+        return self.total_later(lambda block: int(np.count_nonzero(test(block))))
 
     def greatest(self, function: Callable[[Block], np.ndarray]) -> Any:
         """The largest of the function's values, or of each column of them."""
-        return self.total(lambda block: Greatest(function(block).max(axis=0, initial=-np.inf))).value
+        return self.greatest_later(function)()
 
     def count(self, test: Callable[[Block], np.ndarray]) -> int:
-        return self.total(lambda block: int(np.count_nonzero(test(block))))
+        return self.count_later(test)()
 
     def where(self, test: Callable[[Block], np.ndarray]) -> Self:
         return self.map(lambda rows: replace(rows, visited=rows.places[rows.per_row(test)]))
@@ -105,19 +127,20 @@ class Blocks(ABC):
         That is exact for timestamps and counts, and unlike the mean it is not dragged off by an outlier.
         """
 
-        def middles(rows: RowBlocks) -> Middles:
-            sampled = np.arange(0, len(rows), len(rows) // 200 + 1)
-            sample = rows.columns.centred(None).block(sampled if rows.visited is None else rows.visited[sampled])
-            if not len(values := sample.dense[:, 1:]):
-                return Middles(values)
-            middle = Middles(values).value
-            return Middles(coarse(middle, Middles(np.abs(values - middle)).value)[None])
-
-        if not self.columns.has_intercept or not len(found := self.gather(middles).values):
+        rows = self.specimen
+        if not self.columns.has_intercept or not len(rows):
             return self.centred_at(None)
-        centre = np.zeros(self.columns.width)
-        centre[list(self.columns.products)[1:]] = found[0] if len(found) == 1 else Middles(found).value
+        sampled = np.arange(0, len(rows), len(rows) // 200 + 1)
+        values = (
+            rows.columns.centred(None).block(sampled if rows.visited is None else rows.visited[sampled]).dense[:, 1:]
+        )
+        middle, centre = Middles(values).value, np.zeros(self.columns.width)
+        centre[list(self.columns.products)[1:]] = coarse(middle, Middles(np.abs(values - middle)).value)
         return self.centred_at(centre)
+
+
+def _total(function: Callable[[Block], Result], rows: "RowBlocks") -> Result:
+    return rows._combine(function, lambda results: reduce(add, results))
 
 
 @dataclass(frozen=True)
@@ -141,11 +164,24 @@ class RowBlocks(Blocks):
     def gather(self, statistic: Callable[["RowBlocks"], Result]) -> Result:
         return statistic(self)
 
+    def gather_later(self, statistic: Callable[["RowBlocks"], Result]) -> Callable[[], Result]:
+        found: list[Result] = []
+
+        def result() -> Result:
+            found[:] = found or [statistic(self)]
+            return found[0]
+
+        return result
+
     def map(self, change: Callable[["RowBlocks"], "RowBlocks"], *, same_rows: bool = False) -> "RowBlocks":
         return change(self)
 
     @property
     def outline(self) -> "RowBlocks":
+        return self
+
+    @property
+    def specimen(self) -> "RowBlocks":
         return self
 
     @property

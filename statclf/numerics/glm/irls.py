@@ -1,5 +1,6 @@
 """Iteratively reweighted least squares: R's iteration wherever that reaches the optimum, and a safe one elsewhere."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -57,16 +58,19 @@ def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separati
     if plain is None or outlook is None:
         safe = descend(problem, start)
         return replace(safe, escapes=separated(safe))
+    if finds_separation:
+        problem.announce_summary(plain)
     if outlook.is_clear and plain.deviance <= min(plain.history):
         return plain
     following = outlook.step
+    fitted_outlier, may_mislead = _fitted_outlier(problem, plain, following.decrement), _may_mislead(problem, plain)
     escapes = separated(plain, following)
     infinite = escapes is not None
     at_best = plain.deviance <= min(plain.history, default=np.inf) + _NO_RISE * problem.yardstick(plain.deviance)
     # Without an optimum, or told to stop early, R's last iterate is the answer.
     finished = (at_best and (plain.converged or infinite)) or (not plain.converged and problem.maxit < DEFAULT_MAXIT)
-    outlier = _fitted_outlier(problem, plain, following.decrement)
-    if finished and not (plain.converged and (outlier > _FAR_OUTLIER or _may_mislead(problem, plain))):
+    outlier = fitted_outlier()
+    if finished and not (plain.converged and (outlier > _FAR_OUTLIER or may_mislead())):
         return replace(plain, escapes=escapes)
     guesses = [start, plain.solution.centred]
     if outlier > _OVERWHELMING_OUTLIER:
@@ -97,8 +101,7 @@ def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Optimum | None, 
     weighted_at, converged, too_early = start, False, False
     history: list[float] = []
     while True:
-        glance = _glance(problem, proposal, step) if history else None
-        following, is_clear = glance or _Outlook(problem.step(proposal))
+        following, is_clear = _looked_ahead(problem, proposal, step, history)
         if not following.is_valid and previous is not None:
             proposal, following = _back_inside(problem, previous, proposal) or (proposal, following)
         if not following.is_valid:
@@ -133,13 +136,18 @@ def _back_inside(problem: Problem, valid: np.ndarray, invalid: np.ndarray) -> tu
     return None if found is None else (valid + found[0], found[1])
 
 
+def _looked_ahead(problem: Problem, coefficients: np.ndarray, last: Step, history: list[float]) -> _Outlook:
+    """On partitions the whole step shares the pass of a glance, in case that settles nothing."""
+    step = problem.step_later(coefficients, is_frail=last.is_frail)
+    may_be_last = history and problem.family.is_steady and last.decrement < problem.epsilon * last.deviance
+    return (_glance(problem, coefficients, last) if may_be_last else None) or _Outlook(step())
+
+
 def _glance(problem: Problem, coefficients: np.ndarray, last: Step) -> _Outlook | None:
     """Confirm that the last step ended the iteration, with no new cross-products. None if that is in any doubt.
 
     The step moved no η by more than some small δ, so the information is at least exp(−δ) times what it was.
     """
-    if not (problem.family.is_steady and last.decrement < problem.epsilon * last.deviance):
-        return None
     change = last.change
 
     def score_and_extremes(block: Block) -> tuple[np.ndarray, float, Greatest]:
@@ -161,7 +169,7 @@ def _glance(problem: Problem, coefficients: np.ndarray, last: Step) -> _Outlook 
     return _Outlook(step, bool(reach < _UNHELD_ETA and -minus_lightest * np.exp(-reach) > 4 * step.decrement))
 
 
-def _fitted_outlier(problem: Problem, plain: Optimum, decrement: float) -> float:
+def _fitted_outlier(problem: Problem, plain: Optimum, decrement: float) -> Callable[[], float]:
     """How many typical distances out a row lies that is fitted almost perfectly.
 
     Such a row dominates the curvature, so the deviance looks flat long before the other rows have had their say.
@@ -178,7 +186,7 @@ def _fitted_outlier(problem: Problem, plain: Optimum, decrement: float) -> float
 
     # It slows the iteration, so a quick one is spared the pass.
     is_slow = len(plain.history) >= _SLOW_ITERATIONS or 10 * decrement > np.ptp(plain.history[-2:])
-    return problem.rows.greatest(farthest) if is_slow and problem.family.has_escapes else 0.0
+    return problem.rows.greatest_later(farthest) if is_slow and problem.family.has_escapes else lambda: 0.0
 
 
 def _without_escaping_rows(problem: Problem, plain: Optimum, decrement: float) -> np.ndarray | None:
@@ -187,17 +195,19 @@ def _without_escaping_rows(problem: Problem, plain: Optimum, decrement: float) -
     return fit_glm(replace(problem, rows=near)).solution.centred if 0 < len(near) < len(problem.rows) else None
 
 
-def _may_mislead(problem: Problem, plain: Optimum) -> bool:
+def _may_mislead(problem: Problem, plain: Optimum) -> Callable[[], object]:
     """Whether R's iteration may have stalled: at an edge, on a plateau, or on a probability held off 0 or 1."""
     family, coefficients = problem.family, plain.solution.centred
     if family.edges:
-        return least_slack(problem, coefficients) < _NEAR_EDGE
+        return lambda: least_slack(problem, coefficients) < _NEAR_EDGE
     if family.has_plateau:
-        return problem.rows.count(lambda block: problem.eta(block, coefficients) > np.log(_PLATEAU_RATIO * block.y)) > 0
+        return problem.rows.count_later(
+            lambda block: problem.eta(block, coefficients) > np.log(_PLATEAU_RATIO * block.y)
+        )
 
     def held(block: Block) -> np.ndarray:
         return family.is_held(block.y, family.curve.mean(problem.eta(block, coefficients)))
 
     has_weights = problem.rows.outline.weights is not None
     could_be = family.curve.logs is not None and (plain.deviance > _HELD_ROW_DEVIANCE or has_weights)
-    return could_be and problem.rows.count(held) > 0
+    return problem.rows.count_later(held) if could_be else lambda: False

@@ -11,7 +11,7 @@ from statclf.numerics.blocks.columns import Columns, Source
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.separation import Signs, cone_of
-from statclf.numerics.glm.softmax_regression import newton_step
+from statclf.numerics.glm.softmax_regression import TRUSTED, newton_step
 from statclf.numerics.halving import lowered
 from statclf.numerics.linalg.aliasing import Basis
 from statclf.numerics.linalg.least_squares import Working, full_rank, weighted_step
@@ -182,7 +182,7 @@ class OrdinalProblem:
         iterations = 0
         while True:
             score, information = self._derivatives(*split(at), whitening)
-            step, is_exact = newton_step(information, score)
+            step, firmness = newton_step(information, score)
             converged = bool(score @ step < _TOLERANCE * (level + min(0.1, self.totals.min())))
             if converged or iterations == maxit:
                 break
@@ -191,7 +191,7 @@ class OrdinalProblem:
         moves = np.abs(step[width:]).max() > 0.01 or self.rows.count(
             lambda b: np.abs(b.x @ (whitening @ step[:width])) > 0.01
         )
-        is_settled = is_exact and not moves
+        is_settled = firmness > TRUSTED and not moves
         slopes, cuts = split(at + step if converged and is_settled else at)
         cuts = cuts - slopes[0]
         slopes[0] = 0

@@ -1,14 +1,15 @@
 """A generalised linear model as arrays, and what fitting it yields."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 from statclf.numerics.glm.families import Family
-from statclf.numerics.linalg.least_squares import Solution, Step, Working, weighted_step
+from statclf.numerics.linalg.least_squares import Solution, Step, Working, weighted_step, weighted_step_later
 
 DEFAULT_MAXIT = 25
 # A row's weight is held above this, so that X'WX stays invertible even where every row is predicted perfectly.
@@ -24,10 +25,56 @@ def _exact_weights(family: Family, block: Block, eta: np.ndarray) -> np.ndarray:
     return block.weights * np.maximum(family.information(eta), LEAST_WEIGHT if family.curve.logs else 0.0)
 
 
-class _ResponseTotals(NamedTuple):
+@dataclass(frozen=True)
+class _ResponseTotals:
+    family: Family
     weight: float
     total: float  # of the weighted responses
     fractions: int  # responses other than 0 and 1
+    spread: float  # the deviance of one mean for all these rows
+    squared_sizes: float  # of the responses, in units of their variances; only where the dispersion is free
+
+    @classmethod
+    def of(cls, family: Family, block: Block) -> "_ResponseTotals":
+        y, weights, distribution = block.y, block.weights, family.distribution
+        fractions = int(np.count_nonzero((y != 0) & (y != 1)))
+        sizes = np.nansum(weights * y * (y / distribution.variance(y))) if family.has_free_dispersion else 0.0
+        totals = cls(family, weights.sum(), np.dot(weights, y), fractions, 0.0, sizes)
+        if not fractions and distribution.has_trials:
+            y, weights = np.arange(2.0), np.array([totals.weight - totals.total, totals.total])
+        return replace(totals, spread=totals._deviance(y, weights))
+
+    @property
+    def mean(self) -> float:
+        return float(self.total / self.weight) if self.weight else np.nan
+
+    def _deviance(self, y: np.ndarray, weights: np.ndarray) -> float:
+        low, high = self.family.distribution.mean_range
+        return (
+            float(weights @ self.family.distribution.deviance(y, np.full(len(y), self.mean)))
+            if low < self.mean < high
+            else 0.0
+        )
+
+    def __add__(self, other: "_ResponseTotals") -> "_ResponseTotals":
+        """Like a sum of squares, a deviance is that within the parts plus that of their means."""
+        if not (self.weight and other.weight):
+            return self if self.weight else other
+        weight, total, fractions = (
+            self.weight + other.weight,
+            self.total + other.total,
+            self.fractions + other.fractions,
+        )
+        both = _ResponseTotals(self.family, weight, total, fractions, 0.0, self.squared_sizes + other.squared_sizes)
+        between = both._deviance(np.array([self.mean, other.mean]), np.array([self.weight, other.weight]))
+        return replace(both, spread=self.spread + other.spread + between)
+
+
+class _Announced(dict[object, Callable[[], Any]]):
+    """Sums that may be asked for, so that on partitions they share a pass. A pickle forgets them."""
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Announced, ()
 
 
 @dataclass(frozen=True)
@@ -36,6 +83,27 @@ class Problem:
     family: Family
     epsilon: float = 1e-8
     maxit: int = DEFAULT_MAXIT
+    _announced: _Announced = field(default_factory=_Announced, init=False, compare=False, repr=False)
+
+    def announce_totals(self) -> None:
+        """Let the sums of the response ride on the next pass."""
+        if "totals" not in self._announced:
+            self._announced["totals"] = self.rows.select(np.arange(0)).total_later(
+                partial(_ResponseTotals.of, self.family)
+            )
+
+    def announce_summary(self, estimate: "Optimum") -> None:
+        """Let what a summary of this estimate needs ride on the next pass."""
+        family, coefficients, rank = self.family, estimate.solution.centred, estimate.solution.basis.rank
+        if family.has_free_dispersion and not family.is_linear:
+            self._squares_later(estimate)
+        if not (family.is_quasi or self._is_binary or self.is_perfect(estimate.deviance, rank)):
+            self._log_likelihood_later(coefficients, estimate.deviance)
+
+    def _later(self, key: tuple[object, ...], function: Callable[[Block], float]) -> Callable[[], float]:
+        if key not in self._announced:
+            self._announced[key] = self.rows.total_later(function)
+        return self._announced[key]
 
     def select(self, columns: np.ndarray) -> "Problem":
         """The model of only these columns. A centred model must keep its intercept."""
@@ -52,7 +120,13 @@ class Problem:
 
     def step(self, coefficients: np.ndarray) -> Step:
         """Fisher scoring's step from here."""
-        return weighted_step(self.rows, lambda block: self.working(block, coefficients))
+        return self.step_later(coefficients)()
+
+    def step_later(
+        self, coefficients: np.ndarray, *, is_frail: bool = False, is_rough: bool = False
+    ) -> Callable[[], Step]:
+        working = partial(self.working, coefficients=coefficients)
+        return weighted_step_later(self.rows, working, is_frail=is_frail, is_rough=is_rough)
 
     def exact_weights(self, block: Block, coefficients: np.ndarray) -> np.ndarray:
         return _exact_weights(self.family, block, self.eta(block, coefficients))
@@ -72,35 +146,33 @@ class Problem:
         """As R estimates it: the final working residuals, under the weights of the last solve."""
         if not self.family.has_free_dispersion:
             return 1.0
-
-        def squares(block: Block) -> float:
-            residuals = self.working(block, estimate.solution.centred).target
-            return estimate.weights(self.family, block) @ residuals**2
-
         rank = estimate.solution.basis.rank
         if rank == len(self.rows):
             return np.nan
         if self.is_perfect(estimate.deviance, rank):
             return 0.0
-        total = estimate.deviance if self.family.is_linear else self.rows.total(squares)
+        total = estimate.deviance if self.family.is_linear else self._squares_later(estimate)()
         return float(total / (len(self.rows) - rank))
+
+    def _squares_later(self, estimate: "Optimum") -> Callable[[], float]:
+        def squares(block: Block) -> float:
+            residuals = self.working(block, estimate.solution.centred).target
+            return estimate.weights(self.family, block) @ residuals**2
+
+        return self._later(("squares", estimate.solution.centred.tobytes(), estimate.is_exact), squares)
 
     def is_perfect(self, deviance: float, rank: int) -> bool:
         """Whether a fit passes through every row, so that all it has to estimate a dispersion from is rounding."""
         return self.family.has_free_dispersion and (rank == len(self.rows) or deviance <= self._rounding_deviance)
 
-    @cached_property
+    @property
     def _rounding_deviance(self) -> float:
-        def squared_sizes(block: Block) -> float:
-            return np.nansum(block.weights * block.y * (block.y / self.family.distribution.variance(block.y)))
-
-        total = self.rows.select(np.arange(0)).total(squared_sizes)
-        return _ROUNDING_SQUARED * float(total) if np.isfinite(total) else 0.0
+        sizes = self._totals.squared_sizes
+        return _ROUNDING_SQUARED * float(sizes) if np.isfinite(sizes) else 0.0
 
     def log_likelihood(self, coefficients: np.ndarray, deviance: float, rank: int) -> float:
         """The log-likelihood of a fit, with any dispersion at R's estimate of it, the deviance per case."""
         family = self.family
-        distribution = family.distribution
         if family.is_quasi:
             return np.nan
         if family.dispersion_is_parameter and self.is_perfect(deviance, rank):
@@ -108,6 +180,10 @@ class Problem:
         # Where every outcome is 0 or 1, the saturated model has a likelihood of 1.
         if self._is_binary:
             return -deviance / 2
+        return float(self._log_likelihood_later(coefficients, deviance)())
+
+    def _log_likelihood_later(self, coefficients: np.ndarray, deviance: float) -> Callable[[], float]:
+        family, distribution = self.family, self.family.distribution
         cases = len(self.rows) if distribution.has_constant_variance else self._totals.weight
         dispersion = np.divide(deviance, cases)
         # Beside cbind(successes, failures), weights count repeats of a row. Alone, they count trials.
@@ -118,15 +194,12 @@ class Problem:
             mu = family.curve.mean(self.eta(block, coefficients))
             return (block.weights / size) @ distribution.log_likelihood(block.y, mu, size, dispersion)
 
-        return float(self.rows.total(share))
+        return self._later(("likelihood", coefficients.tobytes(), deviance), share)
 
     @cached_property
     def _totals(self) -> _ResponseTotals:
-        def of_block(block: Block) -> _ResponseTotals:
-            fractions = int(np.count_nonzero((block.y != 0) & (block.y != 1)))
-            return _ResponseTotals(block.weights.sum(), np.dot(block.weights, block.y), fractions)
-
-        return self.rows.select(np.arange(0)).total(of_block)
+        self.announce_totals()
+        return self._announced["totals"]()
 
     @property
     def _is_binary(self) -> bool:
@@ -134,20 +207,12 @@ class Problem:
 
     @property
     def mean(self) -> float:
-        return float(self._totals.total / self._totals.weight)
+        return self._totals.mean
 
-    @cached_property
+    @property
     def constant_deviance(self) -> float:
         """The deviance of one mean for all rows."""
-        deviance = self.family.distribution.deviance
-        low, high = self.family.distribution.mean_range
-        mean = self.mean
-        if not low < mean < high:
-            return 0.0
-        if self._is_binary:
-            return float(self._totals.weight * (deviance(np.arange(2.0), np.full(2, mean)) @ [1 - mean, mean]))
-        rows = self.rows.select(np.arange(0))
-        return float(rows.total(lambda block: block.weights @ deviance(block.y, np.full(len(block.y), mean))))
+        return self._totals.spread
 
     def yardstick(self, deviance: float) -> float:
         """What a change in deviance is measured against: R's |deviance| + 0.1, less in tiny units."""

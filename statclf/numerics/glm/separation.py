@@ -7,7 +7,7 @@ leave those rows unchanged, and a linear programme decides among the few directi
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,7 +17,7 @@ from statclf.numerics.blocks.totals import Middles
 from statclf.numerics.glm.linear_programming import maximise
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.linalg.aliasing import Basis, shifted
-from statclf.numerics.linalg.least_squares import Step, Working, full_rank, weighted_step
+from statclf.numerics.linalg.least_squares import Step, Working, full_rank, weighted_step, weighted_step_later
 from statclf.numerics.linalg.triangles import solve_triangle
 
 _WELL_PREDICTED = 1e-6  # below this a row's multiplier is too small to trust
@@ -46,9 +46,14 @@ class Gains:
     basis: Basis  # of the other rows
 
     @classmethod
-    def beyond(cls, rows: Blocks, fixed: Test) -> "Gains":
-        free, basis = rows.where(lambda block: ~fixed(block)), _regress(rows.where(fixed), _unweighted)[0]
-        return cls(free.narrowed(len(rows.columns.products) + 3 * basis.null.shape[1]), basis)
+    def beyond(cls, rows: Blocks, fixed: Test) -> Callable[[], "Gains"]:
+        regression = _regression_later(rows.where(fixed), _unweighted)
+
+        def gains() -> Gains:
+            free, basis = rows.where(lambda block: ~fixed(block)), regression()[0]
+            return cls(free.narrowed(len(rows.columns.products) + 3 * basis.null.shape[1]), basis)
+
+        return gains
 
     def raw(self, block: Block) -> np.ndarray:
         return self.basis.departures(block.x, _ZERO) * Signs(*block.y.T).sides[:, None]
@@ -139,8 +144,11 @@ def may_escape(problem: Problem, block: Block, coefficients: np.ndarray, decreme
 
 def separating_cone(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Cone | None:
     """Among the columns that are not aliased."""
-    family, kept = problem.family, basis.kept
+    return cone_of(_signed_rows(problem, basis, coefficients), coefficients[basis.kept])
 
+
+def _signed_rows(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Blocks:
+    family = problem.family
     unit = 1.0 if family.curve.logs else min(1.0, abs(problem.mean)) or 1.0
 
     def signs(block: Block) -> np.ndarray:
@@ -148,7 +156,7 @@ def separating_cone(problem: Problem, basis: Basis, coefficients: np.ndarray) ->
         error = np.abs(block.y - family.curve.mean(problem.eta(block, coefficients))) / unit
         return np.column_stack(Signs(family.escapes(block.y), weights, residuals, error))
 
-    return cone_of(problem.rows.map(lambda rows: rows.with_y(signs), same_rows=True).select(kept), coefficients[kept])
+    return problem.rows.map(lambda rows: rows.with_y(signs), same_rows=True).select(basis.kept)
 
 
 def cone_of(rows: Blocks, guess: np.ndarray) -> Cone | None:
@@ -156,20 +164,28 @@ def cone_of(rows: Blocks, guess: np.ndarray) -> Cone | None:
 
     Each row's response is its `Signs`. The `guess` at a direction affects only the time taken.
     """
-    centre = rows.columns.centre
-    rows, mixing = _untangled(rows)
-    overlap = _overlap(rows)
-    if overlap is None:
+    centre, heaviest = rows.columns.centre, rows.greatest_later(lambda block: Signs(*block.y.T).weights)
+    rows, mixing = _untangled(rows, weighted_step(rows, _unweighted).triangle)
+    least, guess = _LIGHTEST * heaviest(), solve_triangle(mixing, guess)
+    changes: list[np.ndarray] = []
+    while True:
+        # On partitions a round takes two passes, since what follows from it is announced before it is confirmed.
+        overlap = _staying(changes, least)
+        among, beyond = rows.where(overlap), Gains.beyond(rows, overlap)
+        basis, change = _regression_later(among, partial(_pulled, least))()
+        changes = [*changes, change]
+        confirmed = among.count_later(_staying(changes, least))
+        gains = None if basis.is_full else beyond()
+        separable = gains and _strictly_separable(gains, guess[~gains.basis.is_kept])
+        if confirmed() == len(among):
+            break
+    if gains is None or separable is None or gains.basis.is_full:
         return None
-    gains = Gains.beyond(rows, overlap)
-    if gains.basis.is_full:
-        return None
-    separated = _strictly_separable(gains, solve_triangle(mixing, guess)[~gains.basis.is_kept])
-    count = gains.rows.count(separated)
+    separated, count = separable()
     if not count:
         return None
     if count < len(gains.rows):
-        gains = Gains.beyond(rows, lambda block: overlap(block) | ~separated(block))
+        gains = Gains.beyond(rows, lambda block: overlap(block) | ~separated(block))()
     as_given, null = shifted(mixing, None if centre is None else -centre), gains.basis.null
     directions = as_given @ null
     return Cone(directions * (np.abs(directions) > _CANCELLED * (np.abs(as_given) @ np.abs(null))), gains)
@@ -179,48 +195,44 @@ def _unweighted(block: Block) -> Working:
     return Working(np.ones(len(block.y)), np.zeros(len(block.y)))
 
 
-def _regress(rows: Blocks, working: Callable[[Block], Working]) -> tuple[Basis, np.ndarray]:
-    basis, step = full_rank(weighted_step(rows, working), rows)
-    return basis, basis.spread(step.change)
+def _regression_later(rows: Blocks, working: Callable[[Block], Working]) -> Callable[[], tuple[Basis, np.ndarray]]:
+    found = weighted_step_later(rows, working, is_frail=True)
+
+    def regression() -> tuple[Basis, np.ndarray]:
+        basis, step = full_rank(found(), rows)
+        return basis, basis.spread(step.change)
+
+    return regression
 
 
-def _overlap(rows: Blocks) -> Test | None:
-    """Rows that no separating direction can change, or None if they leave no direction free."""
-    least = _LIGHTEST * rows.greatest(lambda block: Signs(*block.y.T).weights)
-
-    def pulled(block: Block) -> Working:
-        _, weights, target, _ = block.y.T
-        floored = np.maximum(weights, least)
-        return Working(floored, target * (weights / floored))
-
-    def staying(changes: list[np.ndarray]) -> Test:
-        """The rows whose residuals keep their signs in each of the regressions so far."""
-
-        def test(block: Block) -> np.ndarray:
-            sides, weights, _, error = block.y.T
-            stays = (error > _WELL_PREDICTED) & (weights > least) & (len(changes) < _ROUNDS)
-            for change in changes:
-                stays &= sides * (block.x @ change) < np.abs(pulled(block).target) / 2
-            return stays | (sides == 0)
-
-        return test
-
-    changes: list[np.ndarray] = []
-    while True:
-        among = rows.where(staying(changes))
-        basis, change = _regress(among, pulled)
-        if among.count(staying([*changes, change])) == len(among):
-            return None if basis.is_full else staying(changes)
-        changes = [*changes, change]
+def _pulled(least: float, block: Block) -> Working:
+    _, weights, target, _ = block.y.T
+    floored = np.maximum(weights, least)
+    return Working(floored, target * (weights / floored))
 
 
-def _untangled(rows: Blocks) -> tuple[Blocks, np.ndarray]:
+def _staying(changes: list[np.ndarray], least: float) -> Test:
+    """The rows whose residuals keep their signs in each of the regressions so far.
+
+    Once a regression on them alone leaves them all, no separating direction can change them.
+    """
+
+    def test(block: Block) -> np.ndarray:
+        sides, weights, _, error = block.y.T
+        stays = (error > _WELL_PREDICTED) & (weights > least) & (len(changes) < _ROUNDS)
+        for change in changes:
+            stays &= sides * (block.x @ change) < np.abs(_pulled(least, block).target) / 2
+        return stays | (sides == 0)
+
+    return test
+
+
+def _untangled(rows: Blocks, triangle: np.ndarray) -> tuple[Blocks, np.ndarray]:
     """Columns with the same span, and the triangle that mixes them from the old ones.
 
     A timestamp in an interaction, or with no intercept, is a huge multiple of earlier columns, beside which ties and
     margins look like rounding. Taking off a multiple that has few digits is exact.
     """
-    triangle = weighted_step(rows, _unweighted).triangle
     norms, mixing = np.hypot.reduce(triangle, axis=0), np.eye(len(triangle))
     is_tangled = np.abs(np.diag(triangle)) < 1e-4 * norms
     if not is_tangled.any():
@@ -241,8 +253,8 @@ def _untangled(rows: Blocks) -> tuple[Blocks, np.ndarray]:
     return rows.map(mixed, same_rows=True), mixing
 
 
-def _strictly_separable(gains: Gains, guess: np.ndarray) -> Test:
-    """The largest set of rows that some direction makes gain while it makes none lose."""
+def _strictly_separable(gains: Gains, guess: np.ndarray) -> Callable[[], tuple[Test, int]]:
+    """The largest set of rows that some direction makes gain while it makes none lose, and its size."""
 
     def moves(block: Block) -> np.ndarray:
         return np.count_nonzero(gains.raw(block), axis=1) > 0
@@ -251,8 +263,11 @@ def _strictly_separable(gains: Gains, guess: np.ndarray) -> Test:
         raw = gains.raw(block)
         return raw.any(axis=1) & ~(raw @ guess > _ZERO * (np.abs(raw) @ np.abs(guess)))
 
-    if not gains.rows.count(fails_by_guess):
-        return moves
+    failing, moving = gains.rows.count_later(fails_by_guess), gains.rows.count_later(moves)
+    return lambda: _separable_by_search(gains, guess, moves) if failing() else (moves, moving())
+
+
+def _separable_by_search(gains: Gains, guess: np.ndarray, moves: Test) -> tuple[Test, int]:
     scaled = gains.scaled()
 
     def gains_by(directions: np.ndarray, answer: bool = True) -> Test:
@@ -265,4 +280,4 @@ def _strictly_separable(gains: Gains, guess: np.ndarray) -> Test:
         if not left.count(gains_by(direction)):
             break
         found, left = np.vstack([found, direction]), left.where(gains_by(direction, False))
-    return gains_by(found)
+    return gains_by(found), gains.rows.count(gains_by(found))

@@ -1,27 +1,67 @@
 """Softmax regression by Newton's method. The first class's coefficients are zero."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
 from statclf.errors import StatclfError
+from statclf.numerics.blocks.block_matrix import BlockMatrix
 from statclf.numerics.blocks.columns import Columns, Source
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.blocks.totals import add
 from statclf.numerics.glm.separation import Signs, cone_of
-from statclf.numerics.halving import lowered
+from statclf.numerics.halving import halved
 from statclf.numerics.linalg.aliasing import Basis, shifted
 from statclf.numerics.linalg.least_squares import Working, full_rank, weighted_step
 from statclf.numerics.linalg.triangles import solve_triangle, triangle_of
 
 _TOLERANCE = 1e-12
+_SETTLED = 0.1  # A further step that moves no score by more than this rules out separation.
+_PART_ROWS = 2_048  # whose products stay in the cache
+_WORTH_ROUGHNESS = 2e8  # products in a pass
+# Least pivots of the Hessian, relative to its size: for its step to be trusted, and for single precision to serve.
+TRUSTED, _FIRM = 1e-11, 1e-3
 
 
 def log_probabilities(block: Block, coefficients: np.ndarray) -> np.ndarray:
     return scipy.special.log_softmax(np.column_stack([np.zeros(len(block.y)), block.x @ coefficients]), axis=1)
+
+
+class _Survey(NamedTuple):
+    """The objective, with the score and the information of the likelihood for the whitened coefficients."""
+
+    level: float
+    score: np.ndarray
+    information: np.ndarray
+
+
+def _of_rows(
+    x: BlockMatrix, y: np.ndarray, weights: np.ndarray, centred: np.ndarray, root: np.ndarray, is_rough: bool
+) -> _Survey:
+    """Here a row of the data is a column, so that each operation runs along memory."""
+    whitened = np.dot(root.T, x.dense.T) if x.dummies is None else (x @ root).T
+    eta = np.zeros(y.shape)
+    eta[1:] = (x @ centred).T
+    eta -= eta.max(axis=0)
+    p = np.exp(eta)
+    totals = p.sum(axis=0)
+    p /= totals
+    misfit = np.dot(weights, np.log(totals) - np.einsum("ki,ki->i", y, eta))
+    # The other classes' sum keeps the digits that 1 − p would lose.
+    errors = y * np.dot(1 - np.eye(len(p)), p) - (1 - y) * p
+    precision, (width, others) = np.float32 if is_rough else float, (len(whitened), len(p) - 1)
+    spread = (np.sqrt(weights) * p).astype(precision)[:, None, :] * whitened.astype(precision, copy=False)
+    first, rest = spread[0], spread[1:].reshape(others * width, len(weights))
+    blocks = -np.dot(rest, rest.T).astype(float).reshape(others, width, others, width)
+    # Likewise a class's own block is minus the sum of its blocks with all the other classes.
+    own = np.arange(others)
+    blocks[own, :, own] = 0
+    blocks[own, :, own] = np.dot(rest, first.T).reshape(others, width, width) - blocks.sum(axis=2)
+    return _Survey(misfit, np.dot(whitened, (weights * errors[1:]).T), blocks.reshape(len(rest), len(rest)))
 
 
 class SoftmaxOptimum(NamedTuple):
@@ -59,48 +99,57 @@ class SoftmaxProblem:
         triangle = triangle_of(np.vstack([step.triangle, np.sqrt(self.decay) * self._uncentring]))
         return basis, solve_triangle(triangle, np.eye(len(triangle)))
 
-    def _objective(self, centred: np.ndarray) -> float:
-        misfit = self.rows.total(lambda b: -b.weights @ np.sum(b.y * log_probabilities(b, centred), axis=1))
-        return float(misfit + np.sum((np.sqrt(self.decay) * self._uncentring @ centred) ** 2))
+    def _survey(self, centred: np.ndarray, root: np.ndarray, *, is_rough: bool = False) -> _Survey:
+        """One pass. With `is_rough`, the information is summed in single precision."""
 
-    def _derivatives(self, centred: np.ndarray, root: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The score and the information of the likelihood, for the whitened coefficients."""
+        def of_block(block: Block) -> _Survey:
+            parts = (slice(start, start + _PART_ROWS) for start in range(0, max(len(block.y), 1), _PART_ROWS))
+            return reduce(
+                add, (_of_rows(block.x[at], block.y[at].T, block.weights[at], centred, root, is_rough) for at in parts)
+            )
 
-        def share(block: Block) -> tuple[np.ndarray, np.ndarray]:
-            x, p = block.x @ root, np.exp(log_probabilities(block, centred))
-            spread = (np.sqrt(block.weights)[:, None] * p[:, 1:])[:, :, None] * x[:, None, :]
-            spread = spread.reshape(len(x), x.shape[1] * (p.shape[1] - 1))
-            information, width = -(spread.T @ spread), x.shape[1]
-            # The other classes' sum keeps the digits that 1 − p would lose.
-            rest = p @ (1 - np.eye(p.shape[1]))
-            for k in range(1, p.shape[1]):
-                own = slice((k - 1) * width, k * width)
-                information[own, own] = x.T @ (x * (block.weights * p[:, k] * rest[:, k])[:, None])
-            errors = block.y * rest - (1 - block.y) * p
-            return x.T @ (block.weights[:, None] * errors[:, 1:]), information
-
-        return self.rows.total(share)
+        found = self.rows.total(of_block)
+        return found._replace(
+            level=float(found.level + np.sum((np.sqrt(self.decay) * self._uncentring @ centred) ** 2))
+        )
 
     @one_blas_thread()
     def solve(self, maxit: int) -> SoftmaxOptimum:
         assert self.rows.outline.y is not None
+        lightest = (
+            self.rows.greatest_later(lambda block: -block.weights)
+            if self.rows.outline.weights is not None
+            else lambda: -1.0
+        )
         basis, root = self._whitening()
         others, given = self.rows.outline.y.shape[1] - 1, self._uncentring @ root
         penalty = np.kron(np.eye(others), 2 * self.decay * given.T @ given)
-        centred = np.zeros((len(root), others))
-        level = self._objective(centred)
-        floor, iterations, converged = min(0.1, level / len(self.rows)), 0, False
+        centred, is_large = np.zeros((len(root), others)), len(self.rows) * len(penalty) ** 2 > _WORTH_ROUGHNESS
+        here = self._survey(centred, root, is_rough=is_large)
+        floor, iterations, converged = min(0.1, here.level / len(self.rows)), 0, False
         while True:
-            score, information = self._derivatives(centred, root)
-            score = (score - 2 * self.decay * given.T @ self._uncentring @ centred).T.ravel()
-            step, is_exact = newton_step(information + penalty, score)
+            score = (here.score - 2 * self.decay * given.T @ self._uncentring @ centred).T.ravel()
+            step, firmness = newton_step(here.information + penalty, score)
             change = root @ step.reshape(others, -1).T
             if converged or iterations == maxit:
                 break
-            centred, level = lowered(self._objective, centred, change, level)
-            iterations, converged = iterations + 1, score @ step < _TOLERANCE * (level + floor)
-        is_settled = is_exact and not self.rows.count(lambda block: np.abs(block.x @ change) > 0.1)
-        return SoftmaxOptimum(basis, centred, root, information, 2 * level, iterations, bool(converged), is_settled)
+            iterations, converged = iterations + 1, score @ step < _TOLERANCE * (here.level + floor)
+            # Only the last information is reported. The others need only point the way, if they are well conditioned.
+            is_rough = is_large and firmness > _FIRM and not converged and iterations < maxit
+            found = halved(
+                change,
+                lambda change: self._survey(centred + change, root, is_rough=is_rough),  # noqa: B023
+                lambda there: there.level <= here.level * (1 + 1e-14),  # noqa: B023
+            )
+            centred, here = (centred, self._survey(centred, root)) if found is None else (centred + found[0], found[1])
+        # No whitened row is longer than one over the root of its weight, which mostly spares this pass.
+        is_short = step @ step < _SETTLED**2 * -lightest()
+        is_settled = firmness > TRUSTED and (
+            is_short or not self.rows.count(lambda block: np.abs(block.x @ change) > _SETTLED)
+        )
+        return SoftmaxOptimum(
+            basis, centred, root, here.information, 2 * here.level, iterations, bool(converged), is_settled
+        )
 
     def infinite(self, optimum: SoftmaxOptimum) -> np.ndarray:
         """Which coefficients separation leaves without a finite estimate, in the shape of the coefficients."""
@@ -127,13 +176,13 @@ def _contests(rows: RowBlocks, optimum: SoftmaxOptimum) -> RowBlocks:
     return RowBlocks(Columns(len(row), len(products), products), y)
 
 
-def newton_step(hessian: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, bool]:
-    """The step, and whether the Hessian was far enough from singular to trust it."""
+def newton_step(hessian: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, float]:
+    """The step, and how far the Hessian is from singular: its least pivot, relative to its size."""
     size, ridge = np.diag(hessian).max(), 0.0
     while True:
         factor, failed = scipy.linalg.lapack.dpotrf(hessian + ridge * np.eye(len(hessian)))
         if not failed:
-            return scipy.linalg.lapack.dpotrs(factor, score)[0], not ridge and np.diag(factor).min() ** 2 > 1e-11 * size
+            return scipy.linalg.lapack.dpotrs(factor, score)[0], 0.0 if ridge else np.diag(factor).min() ** 2 / size
         ridge = max(100 * ridge, 1e-15 * size, 1e-300)
 
 

@@ -118,7 +118,7 @@ class Solver:
         # The model of a curved loss is only approximate, so its exact optimum is not worth having.
         goal = max(tolerance / 2, 0 if self.quadratic else worst * self.hessian.roughness)
         start = old.beta[working]
-        end, passes = _minimise(self.hessian, start, old.slope[working], penalty, goal, min(self.passes_left, 1000))
+        end, passes = minimise(self.hessian, start, old.slope[working], penalty, goal, min(self.passes_left, 1000))
         self.passes_left -= passes
 
         def moved(change: np.ndarray) -> tuple[np.ndarray, Point]:
@@ -152,7 +152,7 @@ def _widened(working: np.ndarray, candidates: np.ndarray, violations: np.ndarray
     return widened
 
 
-def _minimise(
+def minimise(
     hessian: StoredHessian | ImplicitHessian,
     start: np.ndarray,
     slope: np.ndarray,

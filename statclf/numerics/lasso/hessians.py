@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from statclf.numerics.blocks.long_work import interruptibly
+from statclf.compiling import interruptibly
 from statclf.numerics.lasso.losses import Curvature
 
 # Collinear columns and a multinomial's symmetry make a Hessian singular. This much of its diagonal is added.
@@ -52,7 +52,7 @@ def products(blocks: list[Any], beta: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _start_numba() -> None:
+def start_numba() -> None:
     """Ctrl-C in the middle of Numba's start would leave it broken for good, so it starts in another thread."""
 
     def start() -> None:
@@ -82,17 +82,14 @@ class StoredHessian:
         return self.matrix @ change
 
     def learn(self, change: np.ndarray, response: np.ndarray) -> None:
-        """The BFGS update, which spares passes over the rows: make the Hessian turn `change` into `response`."""
-        expected = self.times(change)
-        foreseen, seen = change @ expected, change @ response
-        if 0 < foreseen / 4 < seen < foreseen * 4:
-            pair = np.array([response / np.sqrt(seen), expected / np.sqrt(foreseen)])
-            self.matrix += (pair.T * [1, -1]) @ pair
+        from statclf.numerics.lasso.sweeps import learn_secant
+
+        learn_secant(self.matrix, change, response)
 
     def descend(
         self, beta: np.ndarray, slope: np.ndarray, l1: np.ndarray, l2: np.ndarray, tolerance: float, most: int
     ) -> int:
-        _start_numba()
+        start_numba()
         from statclf.numerics.lasso.sweeps import sweep_hessian
 
         return sweep_hessian(self.matrix, beta, slope, l1, l2, tolerance, most)
@@ -134,7 +131,7 @@ class ImplicitHessian:
     def descend(
         self, beta: np.ndarray, slope: np.ndarray, l1: np.ndarray, l2: np.ndarray, tolerance: float, most: int
     ) -> int:
-        _start_numba()
+        start_numba()
         from statclf.numerics.lasso.sweeps import sweep_columns
 
         spread, share = self.curvature

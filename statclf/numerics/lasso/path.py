@@ -4,7 +4,7 @@ Friedman, Hastie and Tibshirani (2010), Journal of Statistical Software 33(1), d
 others (2012), JRSS B 74(2), the strong rule that screens the columns.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ import scipy
 from statclf.errors import StatclfError
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.lasso.elastic_net import MOST_STORED, PenalisedProblem, Penalty, Point, Solver
+from statclf.numerics.lasso.follower import Follower
 from statclf.numerics.lasso.hessians import cross_product, square_root
 from statclf.numerics.lasso.losses import LOSSES
 from statclf.numerics.lasso.standardised import Standardised, repeats, standardise
@@ -111,13 +112,11 @@ def fit_path(cases: Cases, plan: Plan) -> Path:
         walk = _Walk(problem, unit_penalty, plan, unit)
         steps = []
         for lambda_, point, explained in walk.steps():
-            beta = _symmetric(point.beta, lambda_ * unit_penalty.l1, plan.alpha) * unit
-            steps.append((lambda_, _original_scale(beta, columns, centre, cases.x.shape[1]), explained))
+            beta = _symmetric(point.beta, lambda_ * unit_penalty.l1, plan.alpha)
+            steps.append((lambda_, [_Entries(used := row.nonzero()[0], row[used] * unit) for row in beta], explained))
             advance(1)
     lambdas, betas, ratios = zip(*steps, strict=True)
-    coefficients = [
-        scipy.sparse.csc_array(scipy.sparse.vstack([beta[[k]] for beta in betas]).T) for k in range(len(cases.y))
-    ]
+    coefficients = _original_scale(betas, columns, centre, cases.x.shape[1])
     null_deviance = walk.null_deviance * unit**2 * cases.weights.sum()
     passes = plan.maxit - walk.solver.passes_left
     return Path(np.array(lambdas), coefficients, np.array(ratios), null_deviance, passes, walk.failed_at)
@@ -163,12 +162,31 @@ def _symmetric(beta: np.ndarray, penalties: np.ndarray, alpha: float) -> np.ndar
     return beta
 
 
-def _original_scale(beta: np.ndarray, columns: Standardised, centre: float, width: int) -> "scipy.sparse.csr_array":
-    slopes = beta[:, 1:] / columns.scale
-    intercepts = centre + beta[:, 0] - slopes @ columns.shift
-    full = np.zeros((len(beta), width + 1))
-    full[:, 0], full[:, columns.kept + 1] = intercepts - intercepts.mean() * (len(beta) > 1), slopes
-    return scipy.sparse.csr_array(full)
+class _Entries(NamedTuple):
+    """The solver's coefficients of one linear predictor at one lambda, without the zeros."""
+
+    columns: np.ndarray
+    values: np.ndarray
+
+
+def _original_scale(
+    betas: Sequence[list[_Entries]], columns: Standardised, centre: float, width: int
+) -> "list[scipy.sparse.csc_array]":
+    count, places = len(betas), np.append(0, columns.kept + 1)
+    found = []
+    for entries in zip(*betas, strict=True):
+        used, values = (np.concatenate(each) for each in zip(*entries, strict=True))
+        steps = np.repeat(np.arange(count), [len(each.columns) for each in entries])
+        values = values / np.append(1, columns.scale)[used]
+        intercepts = centre + np.bincount(steps, values * np.append(1, -columns.shift)[used], count)
+        found.append((intercepts, values[used > 0], places[used[used > 0]], steps[used > 0]))
+    common = np.mean([intercepts for intercepts, *_ in found], axis=0) if len(found) > 1 else 0
+    matrices = []
+    for intercepts, slopes, rows, steps in found:
+        cells = np.append(np.zeros(count, dtype=int), rows), np.append(np.arange(count), steps)
+        matrices.append(scipy.sparse.csc_array((np.append(intercepts - common, slopes), cells), (width + 1, count)))
+        matrices[-1].eliminate_zeros()
+    return matrices
 
 
 class _Walk:
@@ -193,6 +211,8 @@ class _Walk:
         self.largest = unit * (pull / unit_penalty.l1[penalised]).max(initial=0) / max(plan.alpha, 1e-3)
         self.null_deviance = null.deviance
         self.earlier = top.beta  # the solution before the solver's present one
+        is_plain = isinstance(problem.x, np.ndarray) and len(problem.y) == 1 and not self.solver.screens
+        self.follower = Follower(self.solver, plan.family) if is_plain else None
 
     def _unpenalised(self, columns: np.ndarray) -> Point:
         shape = self.solver.point.beta.shape
@@ -231,6 +251,8 @@ class _Walk:
 
     def _solve(self, lambda_: float, previous: float, tolerance: float) -> bool:
         l1, l2 = self.per_lambda
+        if self.follower and self.follower.arrives(Penalty(l1 * lambda_, l2 * lambda_), tolerance):
+            return True
         strong = np.abs(self.solver.point.slope) >= l1 * max(2 * lambda_ - previous, 0.9 * lambda_)
         penalty, earlier, self.earlier = Penalty(l1 * lambda_, l2 * lambda_), self.earlier, self.solver.point.beta
         if self.solver.screens and (earlier != self.earlier).any():

@@ -1,28 +1,18 @@
-"""Coordinate descent on a quadratic with an elastic-net penalty: the two loops that Numba compiles.
+"""The lasso's loops that Numba compiles: coordinate descent on a penalised quadratic, and a pass over dense rows.
 
 Importing this module imports Numba, so only a fit does it.
 """
 
 import math
-from collections.abc import Callable
-from typing import TypeVar
+from functools import partial
 
 import numpy as np
 
-from statclf.errors import from_extra
+from statclf.compiling import compiled
 
-numba = from_extra("numba", "glmnet", "The lasso")
-
-Loop = TypeVar("Loop", bound=Callable[..., float])
-
-
-def _compiled(loop: Loop) -> Loop:
-    # Sums may be reordered, so that they use vector instructions.
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-    try:
-        return numba.njit(loop, cache=True, **options)
-    except RuntimeError:  # Numba found no folder that it may write to, so each process compiles for itself.
-        return numba.njit(loop, **options)
+_compiled = partial(compiled, reorders_sums=True)
+GAUSSIAN, BINOMIAL, POISSON = range(3)
+_STRETCH = 256  # rows whose columns stay in the cache between their two uses
 
 
 @_compiled
@@ -98,3 +88,80 @@ def sweep_columns(
                 own[i] += change * column[entry]
                 common[i] += change * column[entry] * share[i]
     return largest
+
+
+@_compiled
+def learn_secant(hessian: np.ndarray, change: np.ndarray, response: np.ndarray) -> None:
+    """The BFGS update, which spares passes over the rows: make the Hessian turn `change` into `response`."""
+    expected, foreseen, seen = np.zeros(len(change)), 0.0, 0.0
+    for j in range(len(change)):
+        for k in range(len(change)):
+            expected[j] += hessian[j, k] * change[k]
+        foreseen, seen = foreseen + change[j] * expected[j], seen + change[j] * response[j]
+    if 0 < foreseen / 4 < seen < foreseen * 4:
+        for j in range(len(change)):
+            gained, lost = response[j] / seen, expected[j] / foreseen
+            for k in range(len(change)):
+                hessian[j, k] += gained * response[k] - lost * expected[k]
+
+
+@_compiled
+def worst_violation(beta: np.ndarray, slope: np.ndarray, l1: np.ndarray, l2: np.ndarray) -> float:
+    """The furthest that any coefficient is from its optimality condition; infinite if a slope is undefined."""
+    worst = 0.0
+    for j in range(len(beta)):
+        size = (
+            abs(slope[j]) - l1[j] if beta[j] == 0 else abs(slope[j] - l2[j] * beta[j] - math.copysign(l1[j], beta[j]))
+        )
+        worst = math.inf if math.isnan(size) else max(worst, size)
+    return worst
+
+
+@_compiled
+def visit_rows(
+    columns: np.ndarray,
+    cases: np.ndarray,
+    family: int,
+    beta: np.ndarray,
+    eta: np.ndarray,
+    first: int,
+    last: int,
+) -> tuple[np.ndarray, float]:
+    """For the rows from `first` to `last`: fill `eta`, and give the slope and the deviance less a constant.
+
+    `columns` has a row for each column of x, and `cases` has the responses, the weights and the offsets.
+    """
+    slope, deviance, residuals = np.zeros(len(beta)), 0.0, np.empty(_STRETCH)
+    for start in range(first, last, _STRETCH):
+        stop = min(start + _STRETCH, last)
+        own, y, weights = eta[start:stop], cases[0, start:stop], cases[1, start:stop]
+        own[:] = cases[2, start:stop]
+        for j in range(len(beta)):
+            coefficient, column = beta[j], columns[j, start:stop]
+            if coefficient != 0:
+                for i in range(len(own)):
+                    own[i] += coefficient * column[i]
+        product = 1.0  # One logarithm serves all the rows that weigh as much as the first.
+        for i in range(len(own)):
+            if family == BINOMIAL:
+                odds = math.exp(-abs(own[i]))
+                mean = (1.0 if own[i] > 0 else odds) / (1 + odds)
+                loss = max(own[i], 0.0) - y[i] * own[i]
+                if weights[i] == weights[0]:
+                    product *= 1 + odds
+                else:
+                    loss += math.log1p(odds)
+            elif family == POISSON:
+                mean = math.exp(own[i])
+                loss = mean - y[i] * own[i]
+            else:
+                mean, loss = own[i], (y[i] - own[i]) ** 2 / 2
+            residuals[i] = weights[i] * (y[i] - mean)
+            deviance += 2 * weights[i] * loss
+        deviance += 2 * weights[0] * math.log(product)
+        for j in range(len(beta)):
+            column, total = columns[j, start:stop], 0.0
+            for i in range(len(own)):
+                total += column[i] * residuals[i]
+            slope[j] += total
+    return slope, deviance

@@ -30,6 +30,7 @@ class Step(NamedTuple):
     triangle: np.ndarray
     effects: np.ndarray
     deviance: float
+    is_frail: bool = False  # whether the cross-products were too poorly conditioned to give it
 
     @property
     def is_valid(self) -> bool:
@@ -52,26 +53,50 @@ class Step(NamedTuple):
 
 def weighted_step(rows: Blocks, working: Callable[[Block], Working]) -> Step:
     """One pass over the rows, or more if they are poorly conditioned."""
+    return weighted_step_later(rows, working)()
+
+
+def weighted_step_later(
+    rows: Blocks, working: Callable[[Block], Working], *, is_frail: bool = False, is_rough: bool = False
+) -> Callable[[], Step]:
+    """`is_frail` says that QR is likely to be needed, which on partitions then shares the pass.
+
+    With `is_rough`, X'WX is summed in single precision. The step is then right to about four digits or more.
+    """
 
     def cross_products(block: Block) -> tuple[np.ndarray, np.ndarray, float, int]:
         weights, target, deviance = working(block)
-        return block.x.gram(weights), block.x.transposed_times(weights * target), deviance, len(weights)
+        return (
+            block.x.gram(weights, is_rough=is_rough),
+            block.x.transposed_times(weights * target),
+            deviance,
+            len(weights),
+        )
 
     def factor(block: Block) -> Factor:
         weights, target, _ = working(block)
         return Factor.of(np.column_stack([block.x.toarray(), target]) * np.sqrt(weights)[:, None])
 
-    gram, moment, deviance, count = rows.total(cross_products)
-    if not np.isfinite(deviance) or np.isnan(moment).any():
-        return Step(gram, moment, np.nan)
-    triangle = safe_cholesky(gram)
-    if triangle is not None:
-        return Step(triangle, solve_triangle(triangle, moment, transposed=True), float(deviance))
-    is_costly = rows.columns.dummies and count * len(gram) ** 2 > _QUICK_QR and np.isfinite(gram).all()
-    merged = _factor_by_parts(rows, working, gram, moment) if is_costly else None
-    if merged is None:
-        merged = rows.narrowed().total(factor).triangle
-    return Step(merged[:-1, :-1], merged[:-1, -1], float(deviance) if np.isfinite(merged).all() else np.nan)
+    def factor_later() -> Callable[[], Factor]:
+        return rows.narrowed().total_later(factor)
+
+    sums = rows.total_later(cross_products)
+    announced = factor_later() if is_frail and not rows.columns.dummies else None
+
+    def step() -> Step:
+        gram, moment, deviance, count = sums()
+        if not np.isfinite(deviance) or np.isnan(moment).any():
+            return Step(gram, moment, np.nan)
+        triangle = safe_cholesky(gram)
+        if triangle is not None:
+            return Step(triangle, solve_triangle(triangle, moment, transposed=True), float(deviance))
+        is_costly = rows.columns.dummies and count * len(gram) ** 2 > _QUICK_QR and np.isfinite(gram).all()
+        merged = _factor_by_parts(rows, working, gram, moment) if is_costly else None
+        if merged is None:
+            merged = (announced or factor_later())().triangle
+        return Step(merged[:-1, :-1], merged[:-1, -1], float(deviance) if np.isfinite(merged).all() else np.nan, True)
+
+    return step
 
 
 def _factor_by_parts(
@@ -195,8 +220,13 @@ def least_squares(rows: Blocks) -> tuple[Solution, float]:
     basis, first = full_rank(linear_step(rows, np.zeros(rows.columns.width)), rows)
     # Solving again for the residuals wins back the digits that the first solve lost.
     kept = rows.select(basis.kept)
-    coefficients = polished(kept, first.change + linear_step(kept, first.change).change, first.triangle)
+    second = linear_step(kept, first.change)
+    refined = first.change + second.change
+    coefficients = polished(kept, refined, first.triangle)
     solution = Solution(basis, basis.spread(coefficients), first.triangle)
+    # That step lowers the sum of squares by its decrement. Where the fit is all but perfect, the two would cancel.
+    if coefficients is refined and not second.is_frail and second.decrement < 1e-6 * second.deviance:
+        return solution, second.deviance - second.decrement
     return solution, rows.total(
         lambda block: block.weights @ (block.y - block.offset - block.x @ solution.centred) ** 2
     )

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from statclf.numerics.blocks.long_work import batches_of, in_waves, interruptibly
+from statclf.compiling import interruptibly
+from statclf.numerics.blocks.long_work import batches_of, in_waves
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.neighbours.candidates import Batch, Screen, exponent_above
 from statclf.progress import progress
@@ -32,19 +33,38 @@ def over_neighbours(
     train, test = _in_safe_range(train, train if test is None else test)
     results = summary(np.zeros((1, k), dtype=int))[np.zeros(len(test), dtype=int)]
     known: dict[bytes, int] = {}
-    with one_blas_thread(), progress("knn", len(test), "rows") as advance:
-        for clear, nearest, crowded, candidates in _search(train, test, k + leaves_out) if len(test) else ():
+    open_ = _settle_repeats(train, k, summary, results) if leaves_out else np.arange(len(test))
+    queries = test if len(open_) == len(test) else test[open_]
+    with one_blas_thread(), progress("knn", len(queries), "rows") as advance:
+        for clear, nearest, crowded, candidates in _search(train, queries, k + leaves_out) if len(queries) else ():
+            clear = open_[clear]
             results[clear] = summary(nearest[nearest != clear[:, None]].reshape(-1, k) if leaves_out else nearest)
-            for query in crowded.tolist():
+            for place, query in zip(crowded.tolist(), open_[crowded].tolist(), strict=True):
                 # Ties come with coarse data, whose test rows repeat.
                 twin = query if leaves_out else known.setdefault(test[query].tobytes(), query)
                 if twin == query:
-                    voters = _voters(train, test[query], candidates(query), k, query if leaves_out else -1)
+                    voters = _voters(train, test[query], candidates(place), k, query if leaves_out else -1)
                     results[query] = summary(voters[None])[0]
                 else:
                     results[query] = results[twin]
             advance(len(clear) + len(crowded))
     return results
+
+
+def _settle_repeats(
+    rows: np.ndarray, k: int, summary: Callable[[np.ndarray], np.ndarray], results: np.ndarray
+) -> np.ndarray:
+    """Fill in the rows that have k equals or more, which are just their neighbours. Returns the other rows."""
+    is_open = np.ones(len(rows), dtype=bool)
+    # Equal rows have equal products with a vector that has no pattern, and others hardly ever do.
+    marks = np.einsum("ij,j->i", rows, np.random.default_rng(0).normal(size=rows.shape[1]))
+    order = np.argsort(marks, kind="stable")
+    edges = np.flatnonzero(np.diff(marks[order], prepend=-np.inf, append=np.inf))
+    for start, stop in np.column_stack([edges[:-1], edges[1:]])[np.diff(edges) > k].tolist():
+        group = order[start:stop]
+        if (rows[group] == rows[group[0]]).all():
+            results[group], is_open[group] = summary(group[None]) - summary(group[:, None]), False
+    return np.flatnonzero(is_open)
 
 
 def _in_safe_range(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
