@@ -72,7 +72,7 @@ def mixture():
 
     def fit():
         s.set_seed(1)
-        return s.gaussian_mixture(x, 6)
+        return s.gaussian_mixture(x, 6, "separate")
 
     ours, theirs = measure(fit), measure(partial(GaussianMixture(6, n_init=20, random_state=1).fit, x))
     if float(s.logLik(ours.answer)) < theirs.answer.score(x) * len(x):

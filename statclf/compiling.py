@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from statclf.errors import from_extra
 
@@ -14,6 +14,7 @@ Loop = TypeVar("Loop", bound=Callable[..., object])
 
 # Numba takes about half a second to start, in which Python makes this many turns of a simple loop.
 _WORTH_COMPILING = 200_000
+_WORTH_CALLING = 2_000  # turns that cost as much as the thread in which a compiled loop runs
 
 
 def compiled(loop: Loop, *, reorders_sums: bool = False) -> Loop:
@@ -26,21 +27,31 @@ def compiled(loop: Loop, *, reorders_sums: bool = False) -> Loop:
         return numba.njit(loop, **options)
 
 
+_started: dict[Callable[..., object], Callable[..., Any]] = {}
+
+
 @cache
-def _compiled_if_possible(loop: Callable[..., Result]) -> Callable[..., Result]:
-    return compiled(loop) if importlib.util.find_spec("numba") else loop
+def _has_numba() -> bool:
+    return importlib.util.find_spec("numba") is not None
 
 
-def is_worth_compiling(turns: int) -> bool:
-    return turns >= _WORTH_COMPILING
+def is_compiled(turns: int, loop: Callable[..., object]) -> bool:
+    """Whether `run_loop` will compile: where the loop is long, and Numba is installed."""
+    return turns >= (_WORTH_CALLING if loop in _started else _WORTH_COMPILING) and _has_numba()
 
 
 def run_loop(turns: int, loop: Callable[..., Result], *arguments: object) -> Result:
-    """Run a loop over arrays: compiled if it is long and Numba is installed, and else as Python, to the same result."""
-    if not is_worth_compiling(turns):
+    """Run a loop over arrays, compiled or as Python, to the same result."""
+    if not is_compiled(turns, loop):
         return loop(*arguments)
+
+    def run() -> Result:
+        if loop not in _started:
+            _started[loop] = compiled(loop)
+        return _started[loop](*arguments)
+
     # Ctrl-C in the middle of Numba's start would leave it broken for good.
-    return interruptibly(lambda: _compiled_if_possible(loop)(*arguments))
+    return interruptibly(run)
 
 
 def interruptibly(function: Callable[[], Result]) -> Result:

@@ -9,7 +9,7 @@ from statistics import NormalDist
 import numpy as np
 
 from statclf.arguments import checks_arguments
-from statclf.compiling import is_worth_compiling, run_loop
+from statclf.compiling import is_compiled, run_loop
 from statclf.errors import StatclfError, brief, one_of
 
 LARGEST_INTEGER = 2**31 - 1
@@ -136,7 +136,7 @@ class _Urn(dict[int, int]):
 
 def _shuffled(n: int, size: int) -> np.ndarray:
     """Draw from an urn, moving its last item into each gap."""
-    urn = np.arange(n) if is_worth_compiling(size) else _Urn()
+    urn = np.arange(n) if is_compiled(size, _draw_from_urn) else _Urn()
     drawn, count = np.empty(size, dtype=np.int64), 0
     while count < size:
         wanted, left = size - count, n - count

@@ -36,7 +36,7 @@ def test_vignette_prints_its_transcript_and_saves_its_pictures(path, capsys, tmp
         pyplot.close("all")
     assert capsys.readouterr().out == transcript(path.stem)
     saved = [picture.name for picture in tmp_path.rglob("*.png")]
-    assert sorted(saved) == sorted(re.findall(r"\w+\.png", script))
+    assert sorted(saved) == sorted(re.findall(r"[\w-]+\.png", script))
     assert saved or path.stem == "smarket"
 
 

@@ -59,7 +59,7 @@ def total_beside(columns: Mapping[str, Any], statistic: Callable[..., Result]) -
     sources = {each._name: each for column in columns.values() for each in _ancestors(column.expr, _keeps_rows)}
     if len(columns) > 1 and len(sources) > 1:
         _refuse(columns, f"they come from different frames, or one has been filtered or reordered. {cure}")
-    if len(columns) > 1 and _ancestors(*sources.values(), lambda step: bool(_kinds(step) & _ORDERLY)):
+    if len(columns) > 1 and _ancestors(sources.popitem()[1], lambda step: bool(_kinds(step) & _ORDERLY)):
         _refuse(columns, "their frame is shuffled, sorted or joined anew for each. First write data = data.persist().")
     names = dict.fromkeys(columns)
 

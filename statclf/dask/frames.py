@@ -247,6 +247,7 @@ def _findings_of(request: Request, memory: Memory, partition: pd.DataFrame) -> _
         findings = RowFindings.of(rows)
     places = np.arange(len(partition)) if rows.used is None else rows.used
     places = places if rows.weights is None else places[rows.weights != 0]
-    is_numeric = isinstance(rows.response, np.ndarray) and len(rows.response) > 0
-    numbers = ResponseNumbers.of(rows.response, findings.response.name) if is_numeric and findings.response else None
+    numbers = None
+    if isinstance(rows.response, np.ndarray) and len(rows.response) and findings.response:
+        numbers = ResponseNumbers.of(rows.response, findings.response.name)
     return _Learnt(shares, findings, Sample.of(partition, places), numbers, held)

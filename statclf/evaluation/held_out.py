@@ -74,13 +74,12 @@ def _of_one_split(
     n = len(refits)
     leaves_one_out = len(folds.categories) == n and not select and refits.search is None
     if leaves_one_out and (known := _by_closed_form(refits)) is not None:
-        found = known
-        advance(int(np.isfinite(found.predicted).sum()))
+        found, needs_refit = known, np.isnan(known.predicted)
+        advance(n - int(needs_refit.sum()))
     else:
-        found = _of_means(
-            refits, _by_shortcut(refits, repeated, place, advance) if leaves_one_out else np.full(n, np.nan)
-        )
-    for fold, rows in held_out_rows(folds, np.isnan(found.predicted)):
+        means = _by_shortcut(refits, repeated, place, advance) if leaves_one_out else np.full(n, np.nan)
+        found, needs_refit = _of_means(refits, means), np.isnan(means)
+    for fold, rows in held_out_rows(folds, needs_refit):
         with repeated.within(f"fold {fold}{place}"):
             training = other_rows(rows, n)
             chosen, model = select(training) if select else (refits, refits.fitted_to(training))

@@ -72,7 +72,8 @@ class MixtureModel(NamedTuple):
         firsts = [self._maximise(sample, _partition(views[i % 2], self.k), pooled=True) for i in range(starts)]
         runs = [Run(first, -np.inf, 0, False) for first in firsts if first is not None]
         # Short runs come first, and only the better of them go on. The others wait in case all of those collapse.
-        sample, reserve = np.asfortranarray(sample), []
+        sample = np.asfortranarray(sample)
+        reserve: list[Run] = []
         for steps, share in _HEATS:
             count = math.ceil(share * starts)
             runs, reserve = runs[:count], runs[count:] + reserve

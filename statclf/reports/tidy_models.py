@@ -17,6 +17,7 @@ from statclf.inference.intervals import confint, is_profiled, wald_limits
 from statclf.inference.robust import covariance_of
 from statclf.inputs.accepted import Vcov
 from statclf.models.components.prcomp import Prcomp
+from statclf.models.components.regression import ComponentRegression
 from statclf.models.core.covariance import wald_tests
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, implementation, level_of, rows_of
@@ -159,6 +160,13 @@ def _polr_summary(x: PolrSummary, exponentiate: bool = False) -> pd.DataFrame:
 @tidier.register
 def _components(x: Prcomp) -> pd.DataFrame:
     return _by_row(x.rotation.T, "component")
+
+
+@tidier.register
+def _component_regression(x: ComponentRegression) -> pd.DataFrame:
+    sizes = range(1, x.ncomp + 1)
+    table = pd.DataFrame(x.coef(sizes, intercept=True)).set_axis(sizes, axis=1)
+    return _by_row(table.T, "ncomp").astype({"ncomp": int})
 
 
 @tidier.register

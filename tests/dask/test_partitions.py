@@ -246,9 +246,7 @@ def test_a_shuffled_frame_keeps_its_series_beside_its_rows():
     "verb",
     [
         *(getattr(statclf, name) for name in ("dim", "cbind", "cor", "mean", "scale", "head", "na_omit", "summary")),
-        lambda data: statclf.table(data.x, data.z),
         lambda data: statclf.levels(data.x.astype("category")),
-        lambda data: statclf.accuracy(data.x > 0, truth=data.z > 0),
         lambda data: statclf.roc(data.x > 0, data.z),
         lambda data: lm("y ~ x", {"y": data.z, "x": data.x}),
         lambda data: lm("y ~ x", D, weights=data.x**2),

@@ -23,6 +23,7 @@ FUNCTIONS = {"cube": lambda x: x**3}
 RECIPES = {
     "lm": lambda: s.lm("mpg ~ poly(wt, 2) + ns(hp, 3) + cut(qsec, 3) + gears + scale(drat)", CARS, weights="carb"),
     "lm_aliased": lambda: s.lm("log(mpg) ~ cube(wt) + box * I(hp - mean(hp)) + am", CARS, functions=FUNCTIONS),
+    "lm_part": lambda: s.lm("mpg ~ CARS$wt", CARS, env={"CARS": CARS}),
     "glm": lambda: s.glm("box ~ wt + factor(vs)", s.binomial, CARS),
     "glm_offset": lambda: s.glm("carb ~ bs(wt, 4) + offset(log(cyl))", s.quasipoisson, CARS),
     "glm_firth": lambda: s.glm("am ~ gear", s.binomial, CARS, method="firth"),
@@ -60,6 +61,8 @@ def predictions(name, model):
     if name == "vocabulary":
         return model.transform(TEXTS[:2]).matrix.toarray()
     new = BAG if name.endswith("words") else X if name in ("glmnet", "lda_matrix", "prcomp") else CARS
+    if name == "lm_part":
+        return np.asarray(s.predict(model, {"CARS$wt": CARS.wt}))
     if name in ("lm", "lm_aliased", "glm", "glm_offset", "glm_firth", "glm_separated", "glm_nb"):
         result = s.predict(model, new, se_fit=True)
         return np.column_stack([result.fit, result.se_fit])

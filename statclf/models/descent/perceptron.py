@@ -23,7 +23,7 @@ from statclf.models.core.fit import CLASSIFIER_TYPES, classified
 from statclf.models.core.replay import keeps_call
 from statclf.models.descent.linear_classifier import LinearClassifier, Plane, signed_rows, two_classes
 from statclf.numerics.blocks.long_work import batches_of, in_waves
-from statclf.numerics.glm.gradient_descent import perceptron_passes
+from statclf.numerics.glm.perceptron_rule import perceptron_passes
 from statclf.printing.vectors import vector_text
 
 _SHOWN_PASSES = 20

@@ -8,12 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from statclf.compiling import run_loop
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.random import sample_positions
-
-_BATCH_CELLS = 50_000_000
-_STRETCH = 128  # rows that the perceptron skips at once if it has them all right
 
 
 class Iterate(NamedTuple):
@@ -104,50 +100,3 @@ def _pass(signed: np.ndarray, coefficients: np.ndarray, rate: float, batch_size:
             # A short last batch takes a short step, so that every row counts equally.
             coefficients = coefficients - rate * len(batch) / batch_size * _gradient(batch, batch @ coefficients)
     return coefficients
-
-
-class PerceptronPasses(NamedTuple):
-    """Each has an entry for each pass."""
-
-    last: np.ndarray  # the coefficients at its end
-    steadiest: np.ndarray  # those that went furthest in it without a mistake
-    mistakes: np.ndarray
-
-
-def perceptron_passes(signed: np.ndarray, most: int) -> PerceptronPasses:
-    """Rosenblatt's rule, in row order from zero, until a pass makes no mistake."""
-    signed, coefficients = np.ascontiguousarray(signed), np.zeros(signed.shape[1])
-    batches: list[PerceptronPasses] = []
-    done = 0
-    with one_blas_thread():
-        while done < most and (not batches or batches[-1].mistakes[-1]):
-            # Batches double, so that a quick success needs no compiling, and none keeps its thread busy for long.
-            count = min(most - done, max(min(done, _BATCH_CELLS // signed.size), 1))
-            batches.append(PerceptronPasses(*run_loop(count * len(signed), _some_passes, signed, coefficients, count)))
-            done += count
-    return PerceptronPasses(*(np.concatenate(each) for each in zip(*batches, strict=True)))
-
-
-def _some_passes(signed: np.ndarray, coefficients: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    last, steadiest, mistakes = (
-        np.empty((count, len(coefficients))),
-        np.empty((count, len(coefficients))),
-        np.zeros(count, np.int64),
-    )
-    for number in range(count):
-        steadiest[number], last_mistake, longest_run = coefficients, 0, 0
-        for start in range(0, len(signed), _STRETCH):
-            stretch = signed[start : start + _STRETCH]
-            if start - last_mistake > _STRETCH and (stretch.dot(coefficients) > 0).all():
-                continue
-            for place, row in enumerate(stretch, start):
-                if row.dot(coefficients) <= 0:
-                    if place - last_mistake > longest_run:
-                        steadiest[number], longest_run = coefficients, place - last_mistake
-                    coefficients += row
-                    mistakes[number] += 1
-                    last_mistake = place
-        last[number] = coefficients
-        if not mistakes[number]:
-            break
-    return last[: number + 1], steadiest[: number + 1], mistakes[: number + 1]

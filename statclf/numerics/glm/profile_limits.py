@@ -12,7 +12,7 @@ from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.problem import Optimum, Problem
 
 _ROUNDS = 14
-_TOLERANCE = 1e-8  # of the last change in a limit, relative to its distance from the estimate
+_TOLERANCE = 1e-10  # of the last change in a limit, relative to its distance from the estimate
 _HELD = 1e-7  # A wrong prediction this sure has lost the digits that a limit needs.
 _PART_CELLS = 30_000  # which stay in the cache
 

@@ -17,7 +17,7 @@ from statclf.numerics.blocks.totals import Middles
 from statclf.numerics.glm.linear_programming import maximise
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.linalg.aliasing import Basis, shifted
-from statclf.numerics.linalg.least_squares import Step, Working, full_rank, weighted_step, weighted_step_later
+from statclf.numerics.linalg.least_squares import Step, Working, full_rank, weighted_step_later
 from statclf.numerics.linalg.triangles import solve_triangle
 
 _WELL_PREDICTED = 1e-6  # below this a row's multiplier is too small to trust
@@ -108,8 +108,14 @@ def escape_directions(
     """
     if not problem.family.has_escapes or not basis.rank:
         return None
-    doubtful = following is None or _count_doubtful(problem, basis, coefficients, following)
-    cone = separating_cone(problem, basis, coefficients) if doubtful else None
+    # On partitions the search's first sums ride on the pass that may spare it.
+    scales = _Scales(
+        weighted_step_later(problem.rows.select(basis.kept), _unweighted),
+        problem.rows.greatest_later(lambda block: problem.working(block, coefficients).weights),
+    )
+    if following is not None and not _count_doubtful(problem, basis, coefficients, following):
+        return None
+    cone = _search(_signed_rows(problem, basis, coefficients), coefficients[basis.kept], scales)
     return None if cone is None else basis.spread(cone.directions)
 
 
@@ -164,20 +170,39 @@ def cone_of(rows: Blocks, guess: np.ndarray) -> Cone | None:
 
     Each row's response is its `Signs`. The `guess` at a direction affects only the time taken.
     """
-    centre, heaviest = rows.columns.centre, rows.greatest_later(lambda block: Signs(*block.y.T).weights)
-    rows, mixing = _untangled(rows, weighted_step(rows, _unweighted).triangle)
-    least, guess = _LIGHTEST * heaviest(), solve_triangle(mixing, guess)
-    changes: list[np.ndarray] = []
+    heaviest = rows.greatest_later(lambda block: Signs(*block.y.T).weights)
+    return _search(rows, guess, _Scales(weighted_step_later(rows, _unweighted), heaviest))
+
+
+class _Scales(NamedTuple):
+    """Sums that the search starts from, as announced."""
+
+    unweighted: Callable[[], Step]
+    heaviest: Callable[[], float]
+
+
+class _Round:
+    """The rows that have stayed so far, and the regressions on them, as announced."""
+
+    def __init__(self, rows: Blocks, changes: list[np.ndarray], least: float) -> None:
+        self.changes, self.overlap = changes, _staying(changes, least)
+        self.rows, self.beyond = rows.where(self.overlap), Gains.beyond(rows, self.overlap)
+        self.regression = _regression_later(self.rows, partial(_pulled, least))
+
+
+def _search(rows: Blocks, guess: np.ndarray, scales: _Scales) -> Cone | None:
+    centre = rows.columns.centre
+    rows, mixing = _untangled(rows, scales.unweighted().triangle)
+    least, guess = _LIGHTEST * scales.heaviest(), solve_triangle(mixing, guess)
+    following = _Round(rows, [], least)
     while True:
-        # On partitions a round takes two passes, since what follows from it is announced before it is confirmed.
-        overlap = _staying(changes, least)
-        among, beyond = rows.where(overlap), Gains.beyond(rows, overlap)
-        basis, change = _regression_later(among, partial(_pulled, least))()
-        changes = [*changes, change]
-        confirmed = among.count_later(_staying(changes, least))
-        gains = None if basis.is_full else beyond()
-        separable = gains and _strictly_separable(gains, guess[~gains.basis.is_kept])
-        if confirmed() == len(among):
+        # On partitions a round takes one pass, since what follows from it is announced before it is confirmed.
+        last = following
+        basis, change = last.regression()
+        gains = None if basis.is_full else last.beyond()
+        separable = None if gains is None else _strictly_separable(gains, guess[~gains.basis.is_kept])
+        following = _Round(rows, [*last.changes, change], least)
+        if len(following.rows) == len(last.rows):
             break
     if gains is None or separable is None or gains.basis.is_full:
         return None
@@ -185,7 +210,7 @@ def cone_of(rows: Blocks, guess: np.ndarray) -> Cone | None:
     if not count:
         return None
     if count < len(gains.rows):
-        gains = Gains.beyond(rows, lambda block: overlap(block) | ~separated(block))()
+        gains = Gains.beyond(rows, lambda block: last.overlap(block) | ~separated(block))()
     as_given, null = shifted(mixing, None if centre is None else -centre), gains.basis.null
     directions = as_given @ null
     return Cone(directions * (np.abs(directions) > _CANCELLED * (np.abs(as_given) @ np.abs(null))), gains)

@@ -42,10 +42,12 @@ class Follower:
         eta = np.empty(self.cases.shape[1])
         arguments = self.columns, self.cases, self.family, beta, eta
         if len(self.pieces) == 1:
-            return eta, *self.loops.visit_rows(*arguments, *self.pieces[0])
-        return eta, *in_threads(
+            slope, deviance = self.loops.visit_rows(*arguments, *self.pieces[0])
+            return eta, slope, deviance
+        slope, deviance = in_threads(
             lambda piece: self.loops.visit_rows(*arguments, *piece), self.pieces, lambda each: reduce(add, each)
         )
+        return eta, slope, deviance
 
     def _newton(self, beta: np.ndarray, slope: np.ndarray, penalty: Penalty, goal: float) -> np.ndarray:
         end, patience = beta.copy(), self.hessian.patience

@@ -1,5 +1,6 @@
 """What is added to a picture to explain it: straight lines, text and legends."""
 
+from functools import singledispatch
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -98,9 +99,15 @@ def abline(
     return ax
 
 
+@singledispatch
 def _curve_of(fit: object) -> tuple[np.ndarray, np.ndarray] | None:
+    return None
+
+
+@_curve_of.register
+def _bend_of(fit: LmFit) -> tuple[np.ndarray, np.ndarray] | None:
     """A linear model that bends in its one variable. R would draw a line of its first two coefficients."""
-    if not isinstance(fit, LmFit) or len(design_of(fit).predictor_names) < 2:
+    if len(design_of(fit).predictor_names) < 2:
         return None
     design = design_of(fit)
     names = [name for name in design.names if design.memory.is_column.get(name, True)]
