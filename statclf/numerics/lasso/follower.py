@@ -15,7 +15,8 @@ from statclf.numerics.lasso.hessians import StoredHessian, start_numba
 
 _MOST_STEPS = 12
 _PIECE_CELLS = 2_000_000  # that are worth a thread
-_SLOW = 0.2  # A step that leaves more of the error than this calls for a fresh Hessian.
+_SLOW = 0.05  # A step that leaves more of the error than this calls for a fresh Hessian.
+_CAUTION = 2  # A last step is trusted if it could gain this many times less than the one before, and still arrive.
 _ROUGHNESS = 1e-4  # the share of its error that coordinate descent may leave in a step
 
 
@@ -79,6 +80,12 @@ class Follower:
                 break
             if not self.solver.quadratic:
                 loops.learn_secant(self.hessian.matrix, end - beta, slope - new_slope)
+            if step and tolerance < left < tolerance * worst / left / _CAUTION:
+                # Steps gain about as much as the one before, so the next will arrive, and needs no pass to show it.
+                last = self._newton(end, new_slope, penalty, tolerance / 4)
+                last_slope = new_slope - self.hessian.times(last - end)
+                deviance -= (new_slope + last_slope) @ (last - end)
+                end, new_slope, left = last, last_slope, loops.worst_violation(last, last_slope, *penalty)
             if left <= tolerance:
                 self.overshoot = np.zeros(len(end)) if self.solver.quadratic else guess - end
                 self.solver.point = Point(end[None], eta[None], new_slope[None], deviance + self.constant)

@@ -4,13 +4,14 @@
 """
 
 import itertools
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from typing import Any
 
 import numpy as np
 import scipy
 
 from statclf.compiling import interruptibly
+from statclf.numerics.blocks.threads import in_threads
 from statclf.numerics.lasso.losses import Curvature
 
 # Collinear columns and a multinomial's symmetry make a Hessian singular. This much of its diagonal is added.
@@ -24,10 +25,14 @@ def cross_product(left: Any, weights: np.ndarray, right: Any) -> np.ndarray:
         return (left.T @ right.multiply(weights[:, None])).toarray()
     if left is not right:
         return left.T @ (right * weights[:, None])
+
     # NumPy does half the work for a matrix times itself. Blocks of rows spare a copy of the whole.
-    parts = [slice(start, start + 4096) for start in range(0, len(left), 4096)]
-    scaled = (left[rows] * np.sqrt(weights[rows, None]) for rows in parts)
-    return sum((part.T @ part for part in scaled), np.zeros((left.shape[1], left.shape[1])))
+    def of_part(rows: slice) -> np.ndarray:
+        scaled = left[rows] * np.sqrt(weights[rows, None])
+        return np.dot(scaled.T, scaled)
+
+    parts = [slice(start, start + 4096) for start in range(0, max(len(left), 1), 4096)]
+    return of_part(parts[0]) if len(parts) == 1 else in_threads(of_part, parts, lambda each: reduce(np.add, each))
 
 
 def square_root(gram: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from statclf.compiling import compiled
 
 _compiled = partial(compiled, reorders_sums=True)
 GAUSSIAN, BINOMIAL, POISSON = range(3)
-_STRETCH = 256  # rows whose columns stay in the cache between their two uses
+_STRETCH = 1_000  # rows whose columns stay in the cache between their two uses
 
 
 @_compiled
@@ -131,16 +131,23 @@ def visit_rows(
 
     `columns` has a row for each column of x, and `cases` has the responses, the weights and the offsets.
     """
-    slope, deviance, residuals = np.zeros(len(beta)), 0.0, np.empty(_STRETCH)
+    slope, deviance, residuals, used = np.zeros(len(beta)), 0.0, np.empty(_STRETCH), np.flatnonzero(beta)
     for start in range(first, last, _STRETCH):
         stop = min(start + _STRETCH, last)
         own, y, weights = eta[start:stop], cases[0, start:stop], cases[1, start:stop]
         own[:] = cases[2, start:stop]
-        for j in range(len(beta)):
+        # Four columns at a time keep the memory busier than one does.
+        for j in range(0, len(used) - 3, 4):
+            a, b, c, d = used[j : j + 4]
+            xa, xb = columns[a, start:stop], columns[b, start:stop]
+            xc, xd = columns[c, start:stop], columns[d, start:stop]
+            ba, bb, bc, bd = beta[a], beta[b], beta[c], beta[d]
+            for i in range(len(own)):
+                own[i] += ba * xa[i] + bb * xb[i] + bc * xc[i] + bd * xd[i]
+        for j in used[len(used) // 4 * 4 :]:
             coefficient, column = beta[j], columns[j, start:stop]
-            if coefficient != 0:
-                for i in range(len(own)):
-                    own[i] += coefficient * column[i]
+            for i in range(len(own)):
+                own[i] += coefficient * column[i]
         product = 1.0  # One logarithm serves all the rows that weigh as much as the first.
         for i in range(len(own)):
             if family == BINOMIAL:
