@@ -99,10 +99,8 @@ def snapshot_of_columns(data: Given, used: Collection[str]) -> tuple[Given, Chec
     if not _COPIES_ON_WRITE:
         return snapshot(data), None
     kept = _with_own_columns(data.copy(deep=False), lambda name, dtype: name in used and not _is_plain(dtype))
-    places = [
-        place for place, (name, dtype) in enumerate(kept.dtypes.items()) if str(name) in used and _is_plain(dtype)
-    ]
-    arrays = [_unbroken(kept.iloc[:, place].to_numpy()) for place in places]
+    columns = [column for name, column in kept.items() if str(name) in used and _is_plain(column.dtype)]
+    arrays = [_unbroken(column.to_numpy()) for column in columns]
     return kept, Checksum.of({id(array): array for array in arrays}.values())
 
 

@@ -23,7 +23,7 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import any_frame
-from statclf.models.core.fit import CLASSIFIER_TYPES, classified, figure, over_rows
+from statclf.models.core.fit import CLASSIFIER_TYPES, classified, figure, over_rows, training_of
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import as_start, refuse_lost_columns
 from statclf.models.regression.families import as_family, gaussian
@@ -259,6 +259,13 @@ class GlmFit(RegressionFit):
             raise StatclfError("Give either dispersion or vcov, since each sets the standard errors.")
         is_known = dispersion is not None or not self.family.has_free_dispersion
         dispersion = self._given_dispersion(dispersion)
+        if self._training and self._in_memory() and self.nobs() == len(training_of(self).rows.chosen):
+            # Every row counts, so one pass gives both the residuals and their quartiles.
+            residuals = self._counted_residuals("deviance")
+            shown = shown_residuals(residuals, self.df_residual) if show_residuals else None
+        else:
+            residuals = self.residuals() if self._training else None
+            shown = self._shown_residuals if show_residuals else None
         return shared_fields(self, dispersion, np.inf if is_known else self.df_residual, vcov) | {
             "_note": _why_errors_are_missing(self),
             "family": self.family,
@@ -269,8 +276,8 @@ class GlmFit(RegressionFit):
             "df_null": self.df_null,
             "iter": self.iter,
             "dispersion": dispersion,
-            "_residuals": None if self._training is None else self.residuals(),
-            "_shown_residuals": self._shown_residuals if show_residuals else None,
+            "_residuals": residuals,
+            "_shown_residuals": shown,
         }
 
     @figure

@@ -25,6 +25,7 @@ from statclf.printing.numbers import format_number, format_numbers, report_digit
 from statclf.printing.vectors import named_cells_text
 from statclf.settings import settings
 
+_QUARTILES = pd.Index(["Min", "1Q", "Median", "3Q", "Max"])
 _FEW_DF = 5  # With no more residual degrees of freedom than this, R shows every residual.
 
 
@@ -46,7 +47,7 @@ def note_lines(note: str) -> list[str]:
     return ["\n" + textwrap.fill(note, settings.width, break_on_hyphens=False, break_long_words=False)] if note else []
 
 
-def quartiles(values: np.ndarray) -> tuple[list[str], np.ndarray]:
+def quartiles(values: np.ndarray) -> np.ndarray:
     # Selecting one place at a time is several times faster than np.quantile.
     values, inner = values.copy(), []
     for share in 0.5, 0.25, 0.75:
@@ -54,14 +55,13 @@ def quartiles(values: np.ndarray) -> tuple[list[str], np.ndarray]:
         values.partition(int(place))
         below, rest = values[int(place)], values[int(place) + 1 :]
         inner.append(below + beyond * (rest.min() - below) if beyond else below)
-    return ["Min", "1Q", "Median", "3Q", "Max"], np.array([values.min(), *sorted(inner), values.max()])
+    return np.array([values.min(), *sorted(inner), values.max()])
 
 
 def shown_residuals(residuals: pd.Series, df: int) -> pd.Series:
     if df <= _FEW_DF:
         return residuals
-    names, values = quartiles(residuals.to_numpy())
-    return pd.Series(values, names)
+    return pd.Series(quartiles(residuals.to_numpy()), _QUARTILES, copy=False)
 
 
 def chosen_covariance(fit: Fit, vcov: Vcov | None) -> Covariance:

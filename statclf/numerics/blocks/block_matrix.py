@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-_PART_CELLS = 350_000
+_PART_CELLS = 100_000
 
 
 class Coded(NamedTuple):

@@ -14,6 +14,7 @@ from statclf.numerics.linalg.triangles import Factor
 # Cross-products lose as many digits as the smallest eigenvalue of their correlations has leading zeros.
 _WELL_CONDITIONED = 1e-5
 _WORTH_THREADS = 20_000  # rows
+_FEW_GROUPS = 4  # for which a search for each is quicker than a sort
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,10 @@ def column_moments(columns: list[np.ndarray], codes: np.ndarray, groups: int) ->
 
 
 def _members(codes: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    order, counts = np.argsort(codes, kind="stable"), np.bincount(codes)
+    counts = np.bincount(codes)
+    if len(counts) <= _FEW_GROUPS:
+        return ((int(group), np.flatnonzero(codes == group)) for group in np.flatnonzero(counts))
+    order = np.argsort(codes, kind="stable")
     ends = np.cumsum(counts)
     return ((int(group), order[ends[group] - counts[group] : ends[group]]) for group in np.flatnonzero(counts))
 

@@ -11,6 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
+_LONG = 10_000
+_FACTORS = 16  # A probability is at least 1e-16, so a product of this many cannot underflow.
+
 
 @dataclass(frozen=True)
 class Distribution(ABC):
@@ -40,6 +43,9 @@ class Distribution(ABC):
     @abstractmethod
     def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
         """Each row's deviance at a weight of 1."""
+
+    def total_deviance(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray) -> float:
+        return np.dot(weights, self.deviance(y, mu))
 
     @abstractmethod
     def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
@@ -88,6 +94,14 @@ class Binomial(Distribution):
             # Where every response is 0 or 1, one logarithm of the outcome's probability is enough.
             return -2 * np.log(np.abs(rest - mu))
         return 2 * (_divergence(y, mu) + _divergence(rest, 1 - mu))
+
+    def total_deviance(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray) -> float:
+        """In a long block of plain outcomes, one logarithm serves the product of several probabilities."""
+        if len(y) < _LONG or (weights != weights[0]).any() or ((y != 0) & (y != 1)).any():
+            return super().total_deviance(y, mu, weights)
+        chances, end = np.abs(1 - y - mu), len(y) // _FACTORS * _FACTORS
+        products = np.append(chances[:end].reshape(_FACTORS, -1).prod(axis=0), chances[end:])
+        return -2 * weights[0] * np.log(products).sum()
 
     def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
         """The weights are the trials. R rounds them, which drops a row of weight 0.4; here they count as they are."""

@@ -104,7 +104,7 @@ class Family:
         mu, slope = self.curve.mean_and_slope(eta)
         low, high = self.distribution.mean_range
         is_valid = low < mu.min(initial=np.inf) and mu.max(initial=-np.inf) < high
-        deviance = np.dot(weights, self.distribution.deviance(y, mu)) if is_valid else np.nan
+        deviance = self.distribution.total_deviance(y, mu, weights) if is_valid else np.nan
         return Working(weights * slope**2 / self.distribution.variance(mu), (y - mu) / slope, deviance)
 
     def information(self, eta: np.ndarray) -> np.ndarray:

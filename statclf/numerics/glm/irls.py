@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statclf.numerics.blocks.row_blocks import Block
+from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.blocks.totals import Greatest
 from statclf.numerics.glm.problem import DEFAULT_MAXIT, Optimum, Problem
@@ -15,7 +15,7 @@ from statclf.numerics.glm.separation import escape_directions, may_escape
 from statclf.numerics.halving import halved
 from statclf.numerics.linalg.aliasing import find_basis
 from statclf.numerics.linalg.least_squares import Solution, Step, Working, full_rank, polished, weighted_step
-from statclf.numerics.linalg.triangles import solve_triangle
+from statclf.numerics.linalg.triangles import is_well_conditioned, solve_triangle
 
 # A well-fitted row this many typical distances out makes the deviance look flat, so R's test would stop too soon.
 _FAR_OUTLIER = 1e3
@@ -30,6 +30,8 @@ _SETTLED_DECREMENT, _FIRST_STOP_DECREMENT = 1_000, 30
 _SMALL_MOVE = 0.5  # in η. After a larger step, the last information says too little about the next.
 _UNHELD_ETA = 23  # safely below 30, where the logit's probabilities are held off 0 and 1
 _TYPICAL_ROWS = 200  # enough for a column's rough median, at no cost beside a pass
+_WIDE = 64  # columns, from which their cross-products take most of the time
+_EARLY_DECREMENT = 1e-2  # of the deviance. After a smaller step, the next may be the one behind the standard errors.
 _SLOW_ITERATIONS = 10  # ordinary fits take four to eight
 _NEAR_EDGE = 1e-2  # of the range of η. Closer than this, step halving may be all that stopped the iteration.
 _PLATEAU_RATIO = 100  # of a mean to its response, beyond which an inverse Gaussian deviance hardly changes
@@ -115,6 +117,8 @@ def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Optimum | None, 
             converged = settled or (not too_early and following.decrement < _FIRST_STOP_DECREMENT * tolerance)
             too_early = True
         if converged or len(history) >= problem.maxit:
+            if step.is_rough and previous is not None:
+                step = problem.step(previous)
             # In a linear problem the next step is only the last solve's rounding error, so take it out.
             if whole.family.is_linear:
                 proposal = polished(problem.rows, proposal + following.change, step.triangle)
@@ -138,9 +142,18 @@ def _back_inside(problem: Problem, valid: np.ndarray, invalid: np.ndarray) -> tu
 
 def _looked_ahead(problem: Problem, coefficients: np.ndarray, last: Step, history: list[float]) -> _Outlook:
     """On partitions the whole step shares the pass of a glance, in case that settles nothing."""
-    step = problem.step_later(coefficients, is_frail=last.is_frail)
+    step = problem.step_later(coefficients, is_frail=last.is_frail, is_rough=_may_be_rough(problem, last, history))
     may_be_last = history and problem.family.is_steady and last.decrement < problem.epsilon * last.deviance
     return (_glance(problem, coefficients, last) if may_be_last else None) or _Outlook(step())
+
+
+def _may_be_rough(problem: Problem, last: Step, history: list[float]) -> bool:
+    """Whether single precision pays: for an early step, which later ones correct, among many plain columns."""
+    rows = problem.rows
+    is_wide = isinstance(rows, RowBlocks) and rows.columns.width >= _WIDE and len(rows) >= 100 * _WIDE
+    is_early = not history or last.decrement > _EARLY_DECREMENT * last.deviance
+    is_plain = not (rows.columns.dummies or problem.family.is_linear)
+    return is_wide and is_early and is_plain and is_well_conditioned(last.triangle)
 
 
 def _glance(problem: Problem, coefficients: np.ndarray, last: Step) -> _Outlook | None:

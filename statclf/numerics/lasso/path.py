@@ -86,10 +86,14 @@ class Path(NamedTuple):
 
     def linear_predictors(self, x: Any, offset: Any, s: np.ndarray) -> np.ndarray:
         """Indexed by linear predictor, lambda and case."""
-        products = [(matrix[[0]].toarray(), x @ matrix[1:]) for matrix in self.at(s)]
-        return np.array(
-            [(a0 + (eta.toarray() if scipy.sparse.issparse(eta) else eta)).T + offset for a0, eta in products]
-        )
+
+        def product(matrix: "scipy.sparse.csc_array") -> np.ndarray:
+            if scipy.sparse.issparse(x):
+                return matrix[[0]].toarray() + (x @ matrix[1:]).toarray()
+            coefficients = matrix.toarray()
+            return coefficients[0] + x @ coefficients[1:]
+
+        return np.array([product(matrix).T + offset for matrix in self.at(s)])
 
 
 def fit_path(cases: Cases, plan: Plan) -> Path:

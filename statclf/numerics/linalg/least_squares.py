@@ -31,6 +31,7 @@ class Step(NamedTuple):
     effects: np.ndarray
     deviance: float
     is_frail: bool = False  # whether the cross-products were too poorly conditioned to give it
+    is_rough: bool = False  # whether they were summed in single precision
 
     @property
     def is_valid(self) -> bool:
@@ -61,7 +62,7 @@ def weighted_step_later(
 ) -> Callable[[], Step]:
     """`is_frail` says that QR is likely to be needed, which on partitions then shares the pass.
 
-    With `is_rough`, X'WX is summed in single precision. The step is then right to about four digits or more.
+    With `is_rough`, X'WX is summed in single precision.
     """
 
     def cross_products(block: Block) -> tuple[np.ndarray, np.ndarray, float, int]:
@@ -89,7 +90,7 @@ def weighted_step_later(
             return Step(gram, moment, np.nan)
         triangle = safe_cholesky(gram)
         if triangle is not None:
-            return Step(triangle, solve_triangle(triangle, moment, transposed=True), float(deviance))
+            return Step(triangle, solve_triangle(triangle, moment, transposed=True), float(deviance), False, is_rough)
         is_costly = rows.columns.dummies and count * len(gram) ** 2 > _QUICK_QR and np.isfinite(gram).all()
         merged = _factor_by_parts(rows, working, gram, moment) if is_costly else None
         if merged is None:

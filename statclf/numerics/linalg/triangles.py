@@ -52,6 +52,14 @@ def safe_cholesky(gram: np.ndarray) -> np.ndarray | None:
     return triangle * scale if reciprocal_condition * _WORST_CONDITION_PER_COLUMN * len(gram) > 1 else None
 
 
+def is_well_conditioned(triangle: np.ndarray) -> bool:
+    """Whether its cross-products would give a step to about six digits even in single precision."""
+    unit = triangle / np.hypot.reduce(triangle, axis=0)
+    sizes = np.abs(np.diag(triangle))
+    is_in_range = sizes.min() > 1e-10 and np.abs(triangle).max() < 1e10
+    return is_in_range and scipy.linalg.lapack.dpocon(unit, np.abs(unit.T @ unit).sum(axis=0).max())[0] > 1e-3
+
+
 def sturdy_columns(gram: np.ndarray) -> np.ndarray:
     """Columns of which none is close to a combination of the others."""
     scale = np.sqrt(np.diag(gram))
