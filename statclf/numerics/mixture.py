@@ -15,7 +15,7 @@ _START_TOLERANCE = 1e-6
 _PLAIN_STEPS = 4  # Until then a run is still choosing its peak, and an extrapolation could choose a worse one.
 _REMEMBERED = 8  # steps
 _SLACK = 0.1  # of the tolerance: a fall in likelihood that is no more than rounding
-_TOLERANCE = 1e-12  # the gain in log-likelihood per row at which EM stops
+_TOLERANCE = 1e-13  # the gain in log-likelihood per row at which EM stops
 
 
 class Mixture(NamedTuple):

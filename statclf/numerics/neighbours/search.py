@@ -27,7 +27,8 @@ def over_neighbours(
 ) -> np.ndarray:
     """`summary` of each test row's neighbours; with no `test`, of each training row's among the others.
 
-    `summary` takes a matrix of training positions, a row a query, and gives a row for each.
+    `summary` takes a matrix of training positions, a row a query, and gives a row for each. With no `test` it must be
+    a sum over the neighbours, since a row that is left out is subtracted from the sum over its equals.
     """
     leaves_out = test is None
     train, test = _in_safe_range(train, train if test is None else test)

@@ -1,0 +1,127 @@
+"""Each quick route gives what the plain one gives."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import statclf as s
+from statclf import compiling
+from statclf.evaluation import held_out
+from statclf.inference import intervals
+from statclf.numerics.glm import distributions, irls
+
+
+def rows(seed, n=60, classes=3):
+    rng = np.random.default_rng(seed)
+    y = np.arange(n) % classes
+    data = pd.DataFrame(rng.normal(size=(n, 3)) + y[:, None] / 2, columns=["a", "b", "c"])
+    return data.assign(y=np.array(["u", "v", "w"])[y], g=rng.choice(["p", "q"], n), coarse=data.a.round())
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda d: s.lda("y ~ a + b + g", d),
+        lambda d: s.lda("y ~ poly(a, 2) + scale(b)", d, method="mle"),
+        lambda d: s.lda("y ~ a + c", d, prior=[0.5, 0.3, 0.2]),
+        lambda d: s.qda("y ~ a + b", d),
+        lambda d: s.qda("y ~ a + b", d, method="mle"),
+        lambda d: s.knn_model("c ~ a + b", d, k=3),
+        lambda d: s.knn_model("c ~ coarse", d, k=3),
+        lambda d: s.knn_model("y ~ coarse", d, k=4),
+    ],
+)
+def test_leaving_one_out_in_closed_form(fit, monkeypatch):
+    model, closed_form, found = fit(rows(1)), held_out._by_closed_form, []
+    monkeypatch.setattr(held_out, "_by_closed_form", lambda refits: found.append(closed_form(refits)) or found[0])
+    quick = s.cross_validate(model, "loo")
+    assert found[0] is not None
+    monkeypatch.setattr(held_out, "_by_closed_form", lambda refits: None)
+    plain = s.cross_validate(model, "loo")
+    if plain.predictions.dtype == float:
+        assert_allclose(quick.predictions, plain.predictions, rtol=1e-10)
+    else:
+        assert_allclose(quick.probabilities, plain.probabilities, rtol=1e-8, atol=1e-12)
+
+
+@pytest.mark.parametrize("K", [5, "loo"])
+@pytest.mark.parametrize("model", [s.lda, s.naiveBayes, s.multinom])
+def test_every_fold_of_three_classes_is_predicted(model, K):
+    result = s.cross_validate(model("y ~ a + b", rows(2, 30)), K)
+    assert_allclose(result.probabilities.sum(axis=1), 1)
+    assert result.predictions.tolist() == result.probabilities.idxmax(axis=1).tolist()
+
+
+@pytest.mark.parametrize(
+    ("formula", "family"),
+    [
+        ("y == 'u' ~ a + b + g", s.binomial()),
+        ("y == 'u' ~ a + b", s.binomial("cloglog")),
+        ("round(exp(c)) ~ a + g", s.quasipoisson()),
+        ("exp(c) ~ a + g", s.Gamma("log")),
+    ],
+)
+def test_profile_limits_that_settle_together(formula, family, monkeypatch):
+    fit = s.glm(formula, family, rows(3))
+    quick = s.confint(fit)
+    monkeypatch.setattr(intervals, "_joint_limits", lambda fit, parameters, places, _: np.full(len(places), np.nan))
+    assert_allclose(quick, s.confint(fit), rtol=1e-6, atol=1e-8)
+
+
+@pytest.mark.filterwarnings("ignore::statclf.errors.ConvergenceWarning")
+@pytest.mark.parametrize(
+    "work",
+    [
+        # Tenths make margins that are zero but for rounding.
+        lambda: s.perceptron("y ~ a + b + c", rows(4, 400, 2).round(1), maxit=30).path,
+        lambda: s.sample(500).to_numpy(),
+        lambda: s.sample(500, 40).to_numpy(),
+        lambda: s.sample(500, replace=True, prob=np.arange(500) % 7).to_numpy(),
+    ],
+)
+def test_compiled_loops(work, monkeypatch):
+    pytest.importorskip("numba")
+    results = []
+    for turns in np.inf, 0:
+        monkeypatch.setattr(compiling, "_WORTH_COMPILING", turns)
+        monkeypatch.setattr(compiling, "_WORTH_CALLING", turns)
+        s.set_seed(1)
+        results.append(np.asarray(work()))
+    assert_array_equal(*results)
+
+
+@pytest.mark.filterwarnings("ignore::statclf.errors.RankWarning")
+def test_lda_in_the_space_of_the_rows(monkeypatch):
+    from statclf.models.discriminant.discriminant import GroupedRows
+
+    rng, y = np.random.default_rng(5), np.arange(24) % 3
+    x, new = rng.normal(size=(24, 60)) + y[:, None] / 3, rng.normal(size=(9, 60))
+    quick, of = s.lda(x, y), GroupedRows.of
+    monkeypatch.setattr(GroupedRows, "of", lambda model, frame, pooled, **_: of(model, frame, pooled=pooled))
+    plain = s.lda(x, y)
+    assert_allclose(s.predict(quick, new, type="prob"), s.predict(plain, new, type="prob"), atol=1e-8)
+    assert_allclose(quick.covariance, plain.covariance, atol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::statclf.errors.ConvergenceWarning")
+@pytest.mark.parametrize("maxit", [2, 25])
+def test_single_precision_and_products_of_probabilities_leave_no_trace(maxit, monkeypatch):
+    rng = np.random.default_rng(6)
+    x = rng.normal(size=(12_000, 70))
+    data = pd.DataFrame(x).add_prefix("x").assign(y=x[:, :9].sum(axis=1) + rng.logistic(size=len(x)) > 0)
+    monkeypatch.setattr(distributions, "_LONG", 100)
+    quick = s.glm("y ~ .", s.binomial, data, maxit=maxit)
+    monkeypatch.setattr(irls, "_WIDE", np.inf)
+    monkeypatch.setattr(distributions, "_LONG", np.inf)
+    plain = s.glm("y ~ .", s.binomial, data, maxit=maxit)
+    assert quick.iter == plain.iter
+    assert_allclose(quick.deviance, plain.deviance, rtol=1e-8)
+    assert_allclose(s.coef(s.summary(quick)).iloc[:, :2], s.coef(s.summary(plain)).iloc[:, :2], rtol=1e-7, atol=1e-7)
+
+
+def test_tidy_of_a_component_regression_has_the_coefficients_of_each_size():
+    cars = s.data("mtcars")
+    table = s.tidy(s.plsr("mpg ~ wt + hp", cars))
+    assert table.ncomp.tolist() == [1, 1, 1, 2, 2, 2]
+    np.testing.assert_allclose(table.estimate[3:], s.coef(s.lm("mpg ~ wt + hp", cars)))
