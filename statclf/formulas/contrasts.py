@@ -27,7 +27,9 @@ class Contrast:
         if self.weights is not None:
             return self.weights[:, index]
         assert self.marked is not None
-        return (np.arange(self.level_count) == self.marked[index]).astype(float)
+        values = np.zeros(self.level_count)
+        values[self.marked[index]] = 1
+        return values
 
 
 def dummies(labels: list[str], without: int | None = None) -> Contrast:

@@ -232,12 +232,12 @@ class Design:
         products: dict[int, tuple[Source, ...]] = {0: ()} if self.terms.intercept else {}
         groups, start = [], len(products)
         terms = list(zip(self._layout, self._names_by_term[1:], strict=True))
-        widths = [len(names) if _are_dummies(parts, variables) else 0 for parts, names in terms]
+        widths = [len(names) if len(names) > 1 and _are_dummies(parts, variables) else 0 for parts, names in terms]
         fewest = _FEW_DUMMIES if max(widths, default=0) >= _MANY_DUMMIES else _MANY_DUMMIES
         for (parts, names), width in zip(terms, widths, strict=True):
-            factors = [(variables[label], contrast) for label, contrast in parts if contrast]
-            numeric = [variables[label] for label, contrast in parts if not contrast]
             if width >= fewest:
+                factors = [(variables[label], contrast) for label, contrast in parts if contrast]
+                numeric = [variables[label] for label, contrast in parts if not contrast]
                 groups.append(_as_dummies(factors, numeric, start))
             else:
                 sources = [_sources(variables[label], contrast) for label, contrast in parts]
@@ -258,7 +258,7 @@ def _combinations(choices: list[list[Any]]) -> list[tuple[Any, ...]]:
 
 def _sources(variable: np.ndarray, contrast: Contrast | None) -> list[Source]:
     if contrast is None:
-        return [Source(column) for column in variable.T]
+        return [Source(variable[:, index]) for index in range(variable.shape[1])]
     return [Source(variable, contrast.column(index)) for index in range(len(contrast.names))]
 
 

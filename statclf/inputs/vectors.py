@@ -53,7 +53,8 @@ def as_vector(values: Any, name: str) -> Vector:
 
 def one_dimensional(values: Any, name: str) -> Any:
     """A NumPy or pandas array of one dimension, in the type that the values have."""
-    if isinstance(values, pd.api.extensions.ExtensionArray):
+    is_plain = type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "fiub"
+    if is_plain or isinstance(values, pd.api.extensions.ExtensionArray):
         return _computable(values)
     values = as_pandas(values)
     if isinstance(values, pd.Series | pd.Index):

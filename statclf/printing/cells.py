@@ -67,6 +67,8 @@ def label_texts(labels: Iterable[Any]) -> list[str]:
 
 def counts_from_zero(labels: pd.Index) -> bool:
     """Whether these are the labels that pandas gives to what has none."""
+    if isinstance(labels, pd.RangeIndex):
+        return range(labels.start, labels.stop, labels.step) == range(len(labels))
     return labels.dtype.kind in "iu" and labels.equals(pd.RangeIndex(len(labels)))
 
 

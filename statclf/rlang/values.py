@@ -115,6 +115,8 @@ def surely_finite(values: Mapping[str, Value]) -> set[str]:
     """Which are numbers with none missing or infinite. One sum tells, and spares most variables two searches."""
     arrays = {label: value.values if isinstance(value, Matrix) else value for label, value in values.items()}
     arrays = {label: array for label, array in arrays.items() if isinstance(array, np.ndarray) and array.dtype == float}
+    if all(array.size == 1 for array in arrays.values()):
+        return {label for label, array in arrays.items() if math.isfinite(array.item())}
     with np.errstate(all="ignore"):
         are_long = any(array.size > _LONG for array in arrays.values())
         sums = in_threads(np.sum, list(arrays.values()), list) if are_long else [each.sum() for each in arrays.values()]

@@ -186,7 +186,7 @@ class HasFamily(HasDeviance):
 
     def inverse_link(self, eta: np.ndarray) -> np.ndarray:
         means = self.family.linkinv(eta[:, 0])
-        return means if self.classes is None else np.column_stack([1 - means, means])
+        return means if self.classes is None else np.array([1 - means, means]).T
 
     def link_slopes(self, eta: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
