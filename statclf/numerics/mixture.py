@@ -139,8 +139,10 @@ class MixtureModel(NamedTuple):
 
 
 def _extrapolated(ends: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    """Where the moves would cancel. If that lies behind, it is a saddle, and the run goes as far the other way."""
     shares = np.linalg.lstsq((moves[-1] - moves[:-1]).T, moves[-1], rcond=1e-10)[0]
-    return ends[-1] - shares @ (ends[-1] - ends[:-1])
+    leap = shares @ (ends[:-1] - ends[-1])
+    return ends[-1] + (leap if leap @ moves[-1] >= 0 else -leap)
 
 
 def _expect(x: np.ndarray, mixture: Mixture) -> tuple[np.ndarray, float]:

@@ -125,3 +125,10 @@ def test_tidy_of_a_component_regression_has_the_coefficients_of_each_size():
     table = s.tidy(s.plsr("mpg ~ wt + hp", cars))
     assert table.ncomp.tolist() == [1, 1, 1, 2, 2, 2]
     np.testing.assert_allclose(table.estimate[3:], s.coef(s.lm("mpg ~ wt + hp", cars)))
+
+
+def test_a_mixture_of_overlapping_components_leaves_its_saddles():
+    x = np.random.default_rng(7).normal(size=(2_000, 1))
+    for seed in range(3):
+        s.set_seed(seed)
+        assert s.gaussian_mixture(x, 3, "separate", starts=5, maxit=600).converged

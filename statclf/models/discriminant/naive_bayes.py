@@ -36,7 +36,8 @@ from statclf.models.discriminant.densities import THRESHOLD, LevelShares, Normal
 from statclf.models.discriminant.discriminant import as_prior, checked
 from statclf.numerics.blocks.moments import Moments, column_moments, log_of, posterior
 from statclf.printing.arrays import table_text
-from statclf.printing.matrices import matrix_text
+from statclf.printing.matrices import cells_text
+from statclf.printing.numbers import format_numbers
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import Name
 
@@ -91,17 +92,15 @@ class NaiveBayes(Fit):
         counts = np.bincount(classes.present, classes.counts, len(self.levels))
         return Table(counts.astype(int), [self.levels], [self._heading])
 
+    def _table(self, name: str) -> pd.DataFrame:
+        classes, density = self._estimate.classes, self._estimate.densities[name]
+        if isinstance(density, WordShares):
+            return pd.DataFrame(density.shares, classes.groups, self._design.predictor_labels).reindex(classes.lev)
+        return density.table(classes).reindex(classes.lev)
+
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        classes = self._estimate.classes
-        return {
-            name: (
-                pd.DataFrame(density.shares, classes.groups, self._design.predictor_labels)
-                if isinstance(density, WordShares)
-                else density.table(classes)
-            ).reindex(classes.lev)
-            for name, density in self._estimate.densities.items()
-        }
+        return {name: self._table(name) for name in self._estimate.densities}
 
     @property
     def isnumeric(self) -> pd.Series:
@@ -135,7 +134,7 @@ class NaiveBayes(Fit):
         return (
             f"\nNaive Bayes Classifier for Discrete Predictors\n\nCall:\n{call.replace('(', '.default(', 1)}\n\n"
             f"A-priori probabilities:\n{priors}\n\nConditional probabilities:\n"
-        ) + "\n".join(f"{self._table_text(name, table)}\n" for name, table in self.tables.items())
+        ) + "\n".join(f"{self._table_text(name)}\n" for name in self._estimate.densities)
 
     def _tables_in_r(self) -> dict[str, Table]:
         def in_r(name: str, table: pd.DataFrame) -> Table:
@@ -144,10 +143,14 @@ class NaiveBayes(Fit):
 
         return {name: in_r(name, table) for name, table in self.tables.items()}
 
-    def _table_text(self, name: str, table: pd.DataFrame) -> str:
+    def _table_text(self, name: str) -> str:
         density = self._estimate.densities[name]
         if isinstance(density, Normal):
-            return matrix_text(table.set_axis([0, 1], axis=1), row_title=self._heading, column_title=name)
+            values = np.full((2, len(self.levels)), np.nan)
+            values[:, self._estimate.classes.present] = density.means, density.sds
+            cells = list(map(format_numbers, values))
+            return cells_text(cells, self.levels, ["[,1]", "[,2]"], row_title=self._heading, column_title=name)
+        table = self._table(name)
         if isinstance(density, LevelShares):
             return table_text(table.to_numpy(), [self.levels, list(table.columns)], [self._heading, name])
         shown = table.iloc[:, np.argsort(-table.sum().to_numpy(), kind="stable")[:_SHOWN_WORDS]]

@@ -40,7 +40,7 @@ class _Survey(NamedTuple):
 
 
 def _of_rows(
-    x: BlockMatrix, y: np.ndarray, weights: np.ndarray, centred: np.ndarray, root: np.ndarray, is_rough: bool
+    x: BlockMatrix, y: np.ndarray, weights: np.ndarray, centred: np.ndarray, root: np.ndarray, precision: type | None
 ) -> _Survey:
     """Here a row of the data is a column, so that each operation runs along memory."""
     whitened = np.dot(root.T, x.dense.T) if x.dummies is None else (x @ root).T
@@ -53,7 +53,9 @@ def _of_rows(
     misfit = np.dot(weights, np.log(totals) - np.einsum("ki,ki->i", y, eta))
     # The other classes' sum keeps the digits that 1 − p would lose.
     errors = y * np.dot(1 - np.eye(len(p)), p) - (1 - y) * p
-    precision, (width, others) = np.float32 if is_rough else float, (len(whitened), len(p) - 1)
+    score, width, others = np.dot(whitened, (weights * errors[1:]).T), len(whitened), len(p) - 1
+    if precision is None:
+        return _Survey(misfit, score, np.empty(0))
     spread = (np.sqrt(weights) * p).astype(precision)[:, None, :] * whitened.astype(precision, copy=False)
     first, rest = spread[0], spread[1:].reshape(others * width, len(weights))
     blocks = -np.dot(rest, rest.T).astype(float).reshape(others, width, others, width)
@@ -61,7 +63,7 @@ def _of_rows(
     own = np.arange(others)
     blocks[own, :, own] = 0
     blocks[own, :, own] = np.dot(rest, first.T).reshape(others, width, width) - blocks.sum(axis=2)
-    return _Survey(misfit, np.dot(whitened, (weights * errors[1:]).T), blocks.reshape(len(rest), len(rest)))
+    return _Survey(misfit, score, blocks.reshape(len(rest), len(rest)))
 
 
 class SoftmaxOptimum(NamedTuple):
@@ -87,25 +89,28 @@ class SoftmaxProblem:
         centre = self.rows.columns.centre
         return shifted(np.eye(self.rows.columns.width), None if centre is None else -centre)
 
-    def _whitening(self) -> tuple[Basis, np.ndarray]:
-        """Newton's method on uncorrelated columns of equal size loses no digits to units or origins."""
+    def _whitening(self) -> tuple[Basis, np.ndarray, np.ndarray]:
+        """Newton's method on uncorrelated columns of equal size loses no digits to units or origins.
+
+        The results are the basis, the root that whitens, and the triangle of the columns themselves.
+        """
         step = weighted_step(self.rows, lambda block: Working(block.weights, np.zeros(len(block.y))))
         basis, kept = full_rank(step, self.rows)
         if not basis.rank:
             raise StatclfError("Every column of the model is zero.")
         if not self.decay:
-            return basis, basis.spread(solve_triangle(kept.triangle, np.eye(basis.rank)))
+            return basis, basis.spread(solve_triangle(kept.triangle, np.eye(basis.rank))), step.triangle
         # The penalty gives even an aliased column a coefficient.
         triangle = triangle_of(np.vstack([step.triangle, np.sqrt(self.decay) * self._uncentring]))
-        return basis, solve_triangle(triangle, np.eye(len(triangle)))
+        return basis, solve_triangle(triangle, np.eye(len(triangle))), step.triangle
 
-    def _survey(self, centred: np.ndarray, root: np.ndarray, *, is_rough: bool = False) -> _Survey:
-        """One pass. With `is_rough`, the information is summed in single precision."""
+    def _survey(self, centred: np.ndarray, root: np.ndarray, precision: type | None = float) -> _Survey:
+        """One pass. The information is summed in that precision, or with None not at all."""
 
         def of_block(block: Block) -> _Survey:
             parts = (slice(start, start + _PART_ROWS) for start in range(0, max(len(block.y), 1), _PART_ROWS))
             return reduce(
-                add, (_of_rows(block.x[at], block.y[at].T, block.weights[at], centred, root, is_rough) for at in parts)
+                add, (_of_rows(block.x[at], block.y[at].T, block.weights[at], centred, root, precision) for at in parts)
             )
 
         found = self.rows.total(of_block)
@@ -121,11 +126,14 @@ class SoftmaxProblem:
             if self.rows.outline.weights is not None
             else lambda: -1.0
         )
-        basis, root = self._whitening()
+        basis, root, triangle = self._whitening()
         others, given = self.rows.outline.y.shape[1] - 1, self._uncentring @ root
         penalty = np.kron(np.eye(others), 2 * self.decay * given.T @ given)
         centred, is_large = np.zeros((len(root), others)), len(self.rows) * len(penalty) ** 2 > _WORTH_ROUGHNESS
-        here = self._survey(centred, root, is_rough=is_large)
+        # At the start every row has the same probabilities, so the information follows from the columns' own.
+        chance, white = 1 / (others + 1), triangle @ root
+        information = np.kron(chance * np.eye(others) - chance**2, white.T @ white)
+        here = self._survey(centred, root, None)._replace(information=information)
         floor, iterations, converged = min(0.1, here.level / len(self.rows)), 0, False
         while True:
             score = (here.score - 2 * self.decay * given.T @ self._uncentring @ centred).T.ravel()
@@ -138,7 +146,7 @@ class SoftmaxProblem:
             is_rough = is_large and firmness > _FIRM and not converged and iterations < maxit
             found = halved(
                 change,
-                lambda change: self._survey(centred + change, root, is_rough=is_rough),  # noqa: B023
+                lambda change: self._survey(centred + change, root, np.float32 if is_rough else float),  # noqa: B023
                 lambda there: there.level <= here.level * (1 + 1e-14),  # noqa: B023
             )
             centred, here = (centred, self._survey(centred, root)) if found is None else (centred + found[0], found[1])
