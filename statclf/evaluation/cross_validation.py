@@ -19,8 +19,11 @@ from statclf.inference.comparable import advice_for_gaps
 from statclf.inputs.accepted import Scalar, VectorLike
 from statclf.inputs.factors import labels_of
 from statclf.models.core.fit import Fit
+from statclf.models.core.interface import level_of
+from statclf.models.core.levels import GivesMeans
 from statclf.models.core.record import Record, Replayable
 from statclf.models.core.verbs import Reported
+from statclf.models.regression.family_estimate import HasFamily
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.numbers import format_numbers, report_digits
 from statclf.printing.vectors import named_vector_text
@@ -191,6 +194,8 @@ def cross_validate(
     for name, refits in several.items():
         for each in metrics[name]:
             check_metric(each, refits, splits)
+    if any(each.takes == "deviances" for each in next(iter(metrics.values()))):
+        check_one_deviance([refits.fit for refits in several.values()], are_searched=False)
     total = len(several) * sum(len(each.categories) for each in splits)
     with one_blas_thread(), progress("cross_validate", total, "folds") as advance:
         found = {
@@ -271,6 +276,18 @@ def check_metric(metric: Metric, refits: Refits, splits: list[pd.Categorical]) -
         raise StatclfError(
             "Leave-one-out has no AUC: one row has no curve, and pooling the rows' predictions is so biased that a "
             'model with no predictors scores 0. Use K=10 with stratify=True, or metric="log_loss".'
+        )
+
+
+def check_one_deviance(fits: list[Fit], *, are_searched: bool) -> None:
+    """Each family has its own scale of deviance, and so has each theta: a smaller one makes every miss look mild."""
+    estimates = [level_of(fit, GivesMeans, "cross_validate") for fit in fits]
+    probes = [estimate.unit_deviances(np.array([0.2, 0.9]), np.array([0.5, 0.3])) for estimate in estimates]
+    has_own_theta = any(isinstance(estimate, HasFamily) and estimate.estimates_family for estimate in estimates)
+    if (are_searched and has_own_theta) or not np.allclose(probes, probes[0]):
+        raise StatclfError(
+            'These models differ in their family or its theta, so their deviances cannot be compared. Use metric="mse" '
+            'or "mae", or give all one family, such as glm(..., family=negative_binomial(fit.theta)).'
         )
 
 

@@ -23,6 +23,7 @@ from statclf.inputs.accepted import Vcov, VectorLike
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import numeric_frame
+from statclf.models.core.classes import has_counts, weights_of
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, level_of, rows_of
@@ -46,7 +47,8 @@ def vcovHC(x: Fit, type: str = "HC3") -> pd.DataFrame:
     """The covariance of the coefficients, whatever the variance of each row.
 
     `type` is "HC0" (White's), "HC1" (times n / (n − k)), "HC2" or "HC3" (each residual enlarged for its leverage), or
-    "const" for the model's own. Each row counts as one independent unit, whatever its weight.
+    "const" for the model's own. Each row counts as one independent unit, whatever its weight,
+    but the whole-number weights of `polr` and `multinom` count cases.
 
     R: `sandwich::vcovHC`.
 
@@ -132,14 +134,25 @@ def _heteroskedastic(fit: Fit, type: str) -> Covariance:
         return Covariance.of_model(parameters)
     power = {"HC2": 0.5, "HC3": 1.0}.get(type, 0.0)
 
+    cases = _count_of_cases(fit, estimate)
+
     def products(rows: ModelFrame) -> np.ndarray:
-        scores = _scores(estimate, parameters, rows, power)
+        scores = _scores(estimate, parameters, rows, power, by_case=bool(cases))
         return _blocks(rows, parameters).total(lambda block: np.dot((each := scores(block)).T, each))
 
-    middle = training_of(fit).frame.gather(products)
+    middle, count = training_of(fit).frame.gather(products), cases or estimate.count
     if type == "HC1":
-        middle = middle * estimate.count / (estimate.count - parameters.is_estimated.sum() or np.nan)
+        middle = middle * count / (count - parameters.is_estimated.sum() or np.nan)
     return Covariance(parameters, parameters.root, middle, f"heteroskedasticity-consistent ({type})")
+
+
+def _count_of_cases(fit: Fit, estimate: HasDeviance) -> float:
+    """Of a table of classes whose weights count its cases, and else 0. Fractional weights are those of a sample."""
+    frame = training_of(fit).frame
+    if isinstance(estimate, HasFamily) or frame.outline.weights is None or has_counts(frame.outline):
+        return 0
+    total, fractions = frame.gather(lambda rows: (weights_of(rows).sum(), np.count_nonzero(weights_of(rows) % 1)))
+    return 0 if fractions else total
 
 
 def _clustered(
@@ -233,11 +246,16 @@ def _blocks(rows: ModelFrame, parameters: Parameters) -> RowBlocks:
 
 
 def _scores(
-    estimate: HasDeviance, parameters: Parameters, rows: ModelFrame, power: float
+    estimate: HasDeviance, parameters: Parameters, rows: ModelFrame, power: float, *, by_case: bool = False
 ) -> Callable[[Block], np.ndarray]:
     """Each row's score times the root of the covariance. Its leverage enlarges it by (1 − h) to minus this power."""
     slopes = estimate.score_slopes(rows)
     information = estimate.information(rows) if power else None
+    if by_case:
+        # Each of a row's w cases has a w-th of its score and of its information.
+        counts = np.maximum(weights_of(rows), 1)
+        slopes = slopes / np.sqrt(counts)[:, None]
+        information = None if information is None else information / counts[:, None, None]
     roots = parameters.by_column(parameters.root)
 
     def of_block(block: Block) -> np.ndarray:

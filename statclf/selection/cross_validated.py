@@ -15,6 +15,7 @@ from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.evaluation.cross_validation import (
     MetricLike,
     check_metric,
+    check_one_deviance,
     fold_labels,
     left_out_count,
     predicted_by_all,
@@ -220,6 +221,8 @@ def select_features(
     is_high = is_better_high(chosen_metric, scored_truth(refits)) if maximize is None else as_flag(maximize, "maximize")
     splits = make_folds(refits, K, stratify, repeats, folds, groups)
     check_metric(chosen_metric, refits, splits)
+    if chosen_metric.takes == "deviances":
+        check_one_deviance([fit], are_searched=True)
     every_row = [np.ones(len(refits), dtype=bool) for _ in splits]
     with one_blas_thread(), progress("select_features", None, "folds") as advance:
         search = _Search(refits, splits, chosen_metric, -1 if is_high else 1, labels, advance, cutoff, every_row)

@@ -120,7 +120,9 @@ def step(
             move, terms = moves[best], changed(terms, upper, (drops + adds)[best - 1])
             advance(1)
         result = training_of(fit).refitted(terms.formula, frame)
-    bounds = {"lower": _bound_labels(lower), "upper": upper.term_labels}
+    # With no upper scope a search starts from what it is given, which an earlier search may choose anew in each fold.
+    has_upper = (scope.get("upper") if isinstance(scope, Mapping) else scope) is not None
+    bounds = {"lower": _bound_labels(lower), "upper": upper.term_labels if has_upper else None}
     again = partial(step, scope=bounds, scale=scale, direction=direction, trace=0, steps=steps, k=k)
     return as_found_by(result, fit, again, _path_frame(path, list(table.columns)[-1]))
 

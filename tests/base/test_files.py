@@ -272,3 +272,40 @@ def test_a_data_set_survives_saving(name, tmp_path):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(StatclfError, match="absent.csv.*working directory"):
         read_csv(tmp_path / "absent.csv")
+
+
+def test_a_list_of_answers_does_not_make_points_mark_thousands():
+    content = 'score,items\n1.204,"1,2"\n2.305,3\n1.512,1\n'
+    with pytest.raises(StatclfError, match="dec="):
+        read(content)
+    assert read(content, dec=".").score.tolist() == [1.204, 2.305, 1.512]
+
+
+@pytest.mark.parametrize(
+    ("table", "end"),
+    [
+        ("place,n,age,bmi,rate\nN,10,41,25,.2\nS,20,44,27,.3\nE,30,39,26,.1\n", "Total,60,41,26,.18\n"),
+        ("place,n\nN,10\nS,20\nE,30\n", "Total,60\nSource: a census,\n"),
+        ("place,share\nN,33\nS,33\nE,33\n", "Total,100\n"),
+    ],
+)
+def test_totals_beside_means_above_notes_and_of_rounded_shares(table, end):
+    with pytest.warns(StatclfWarning, match="Line 5 is a row of totals"):
+        pd.testing.assert_frame_equal(read(table + end), read(table))
+
+
+def test_a_header_that_starts_like_a_comment():
+    rows = "four,cat\ntwo,hen\nsix,ant\n"
+    assert read("#id,animal\n" + rows).shape == (3, 2)
+    with pytest.raises(StatclfError, match="skip=0"):
+        read("# of legs,animal\n" + rows)
+    assert read("# of legs,animal\n" + rows, skip=0).shape == (3, 2)
+
+
+@pytest.mark.parametrize("first", ["7", "9007199254740995"])
+def test_long_identifiers_keep_their_digits(first):
+    found = read(f"id,y\n{first},0\n9007199254740993,1\n9007199254740992,2\n,9\n").id
+    assert found.dropna().tolist() == [int(first), 9007199254740993, 9007199254740992]
+    longer = [first, "12345678901234567890123", "12345678901234567890124"]
+    assert read("id,y\n" + "".join(f"{each},1\n" for each in longer)).id.tolist() == longer
+    assert read(f"mass,y\n{first},0\n5.97e24,1\n").mass.tolist() == [float(first), 5.97e24]

@@ -23,6 +23,8 @@ _TOTAL = re.compile(
     r"合計|合计|总计|итого)\b.{0,20}",
     re.IGNORECASE,
 )
+_WHOLE = re.compile(r"\d+", re.ASCII)
+_MOST_NOTES = 5  # lines below a table
 _SUMMED_COLUMNS = 100  # enough to tell
 _ROUNDED = 0.005  # of a total, by which it may differ from the sum of the rounded values that a spreadsheet shows
 
@@ -38,6 +40,7 @@ class Typing:
     usual_dec: str | None  # for a number that could have either mark, where nothing in the file decides
     tidies: bool
     as_factors: bool
+    sep: str
 
     def columns(self, cells: pd.DataFrame, kinds: dict[int, str | None], read_with: str) -> pd.DataFrame:
         """The columns in `kinds`. Those that are numbers already had the decimal mark `read_with`."""
@@ -110,7 +113,12 @@ class _Texts:
             if kind == "integer" and (values % 1 != 0).any():
                 raise self._refusal(present[values % 1 != 0][0])
             values = values.astype(float) if kind == "numeric" else values.astype(np.int64) if kind else values
-            return self._spread(values, np.nan)
+            if kind or not (np.abs(values) >= 2**53).any() or not all(map(_WHOLE.fullmatch, present)):
+                return self._spread(values, np.nan)
+            # These are identifiers, which floats would merge. Those too long even for an integer stay text.
+            if values.dtype.kind == "i":
+                column = self._spread(values.astype(object), None)
+                return column.astype("Int64" if column.hasnans else np.int64)
         if kind == "logical":
             raise self._refusal(next(text for text in present if text not in logicals))
         if kind in ("numeric", "integer"):
@@ -134,9 +142,11 @@ class _Texts:
         marks, doubtful = self.spelling.marks or marks_of_file, self.spelling.doubtful
         if self.typing.dec or doubtful is None:
             return self.typing.dec or "."
-        if len(marks) == 1:
+        # Between commas, another column's "1,2" may be a list of answers, and so says too little about 1.204.
+        is_contested = not self.spelling.marks and marks == {self.typing.sep} and "." in doubtful
+        if len(marks) == 1 and not is_contested:
             return min(marks)
-        if not self.spelling.marks and self.typing.usual_dec and self.typing.usual_dec in doubtful:
+        if not is_contested and not self.spelling.marks and self.typing.usual_dec and self.typing.usual_dec in doubtful:
             return self.typing.usual_dec
         raise StatclfError(
             f"Column '{self.column.name}' has {doubtful!r} on line {self._line(doubtful)}, where the mark could be a "
@@ -167,6 +177,13 @@ def _one_spelling(texts: np.ndarray) -> np.ndarray:
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: " ", 0xA0: " "}
 
 
+def without_notes(cells: pd.DataFrame) -> pd.DataFrame:
+    """Without the last rows that have only a first cell, such as one that names the source."""
+    rest = cells.iloc[-_MOST_NOTES:, 1:_SUMMED_COLUMNS]
+    is_filled = (rest.notna() & (rest != "")).any(axis=1).to_numpy()
+    return cells.iloc[: len(cells) - int(is_filled[::-1].argmax())] if len(cells) else cells
+
+
 def total_label(cells: pd.DataFrame) -> int | None:
     """The column in which the last row is called a total."""
     last = cells.iloc[-1, :5].tolist() if len(cells) > 2 else []
@@ -181,10 +198,15 @@ def ends_in_sums(frame: pd.DataFrame, *, is_labelled: bool) -> bool:
     above, last = values[:-1], values[-1]
     with np.errstate(all="ignore"):
         gaps = np.abs(above.sum(axis=0, where=~np.isnan(above)) - last)
-        is_sum = (gaps <= (_ROUNDED if is_labelled else 1e-9) * np.abs(last)) & (last != 0) & np.isfinite(last)
+        slack = (_ROUNDED if is_labelled else 1e-9) * np.abs(last)
+        # Whole percentages often miss their total by a point or two.
+        slack = np.where(is_labelled & (last == 100), 2, slack)
+        is_sum = (gaps <= slack) & (last != 0) & np.isfinite(last)
     is_sum[is_sum] = np.count_nonzero(np.nan_to_num(above[:, is_sum]), axis=0) > 1
     filled = np.count_nonzero(np.nan_to_num(last))
-    return bool(is_sum.any() and is_sum.sum() >= filled / (3 if is_labelled else 2))
+    may_be_mean = (last >= above).any(axis=0) & (last <= above).any(axis=0)
+    are_others_means = is_labelled and (is_sum | may_be_mean | np.isnan(last)).all()
+    return bool(is_sum.any() and (are_others_means or is_sum.sum() >= filled / (3 if is_labelled else 2)))
 
 
 def warn_of_sums(line: int, rows: int, *, is_labelled: bool) -> None:

@@ -158,9 +158,23 @@ def first_row(rows: list[Row], has_header: bool, may_be_one_short: bool) -> int:
         elif numeric:
             is_better = above.filled == 1 < row.filled and _has_numbered_names(row, numeric)
         else:
-            is_better = are_words and (above.filled == 1 < row.filled or (above.is_comment and above.fields[0] != "#"))
+            is_better = are_words and (above.filled == 1 < row.filled or _is_surely_comment(above, row))
         best = at if is_better else best
     return best
+
+
+def _is_surely_comment(row: Row, below: Row) -> bool:
+    """Above columns of text, a row that starts with # and has a field for each may be their header."""
+    if not row.is_comment or row.fields[0] == "#":
+        return False
+    if below.is_comment or row.filled != below.filled or row.filled == 1:
+        return True
+    if row.fields[0].startswith("# "):
+        raise StatclfError(
+            f"Line {row.first} starts like a comment, but has a field for each column. If it is the header, pass "
+            f"skip={row.first - 1}. If it is a comment, pass skip={row.last}."
+        )
+    return False
 
 
 def check_header(rows: list[Row], is_given: bool) -> None:

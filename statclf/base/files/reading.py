@@ -12,7 +12,15 @@ import pandas as pd
 
 from statclf.arguments import checks_arguments, refuse_unknown
 from statclf.base.files.cells import Body, plain_columns, read_cells, with_integers, without_comments
-from statclf.base.files.columns import CLASSES, Typing, ends_in_sums, total_label, warn_of_repeats, warn_of_sums
+from statclf.base.files.columns import (
+    CLASSES,
+    Typing,
+    ends_in_sums,
+    total_label,
+    warn_of_repeats,
+    warn_of_sums,
+    without_notes,
+)
 from statclf.base.files.layout import TOP, Row, check_header, find_separator, first_row, lines_of, top_rows
 from statclf.base.files.numbers import marks_that_fit
 from statclf.base.files.source import File, blocks_of
@@ -256,7 +264,7 @@ def _typing(reader: str, sep: str, names: list[str], given: dict[str, Any]) -> T
     # Where semicolons were found, a point is as likely to mark thousands.
     usual = "," if reader == "read_csv2" else None if sep == ";" and given["sep"] is None else "."
     return Typing(
-        names, missing, na_strings is None, given["dec"], usual, given["strip_white"], given["stringsAsFactors"]
+        names, missing, na_strings is None, given["dec"], usual, given["strip_white"], given["stringsAsFactors"], sep
     )
 
 
@@ -267,11 +275,13 @@ def _is_filled(cell: object) -> bool:
 def _typed(
     cells: pd.DataFrame, kinds: dict[int, str | None], typing: Typing, dec: str, minds_totals: bool
 ) -> pd.DataFrame:
-    if minds_totals and (label := total_label(cells)) is not None:
+    table = without_notes(cells)
+    if minds_totals and (label := total_label(table)) is not None:
         others = {at: None for at in range(cells.shape[1]) if at != label}
-        if ends_in_sums(typing.columns(cells, dict(others), dec), is_labelled=True):
-            warn_of_sums(cells.index[-1], len(cells), is_labelled=True)
-            return typing.columns(with_integers(cells.iloc[:-1], cells.iloc[-1].isna().to_numpy()), kinds, dec)
+        if ends_in_sums(typing.columns(table, dict(others), dec), is_labelled=True):
+            warn_of_sums(table.index[-1], len(cells), is_labelled=True)
+            had_gap = cells.iloc[len(table) - 1 :].isna().any().to_numpy()
+            return typing.columns(with_integers(table.iloc[:-1], had_gap), kinds, dec)
     columns = typing.columns(cells, kinds, dec)
     if minds_totals and ends_in_sums(columns, is_labelled=False):
         warn_of_sums(cells.index[-1], len(cells), is_labelled=False)
