@@ -187,7 +187,8 @@ def _heaviest_first(weight: np.ndarray) -> np.ndarray:
         item = heap[place] if turn >= size else heap[end]
         if turn < size:
             heap[end] = heap[0]
-        while (child := 2 * place + 1) < end:
+        while 2 * place + 1 < end:
+            child = 2 * place + 1
             if child + 1 < end and weight[heap[child + 1]] < weight[heap[child]]:
                 child += 1
             if weight[item] <= weight[heap[child]]:

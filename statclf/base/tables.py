@@ -79,6 +79,8 @@ def _ways(vectors: tuple[Any, ...], named: dict[str, Any]) -> list[tuple[str, An
         and (isinstance(vectors[0], pd.DataFrame | dict) or is_foreign_frame(vectors[0]))
     ):
         ways = [(str(name), column) for name, column in as_pandas(vectors[0]).items()]
+    elif len(vectors) == 1 and not named and are_lazy(vectors[0]) and vectors[0].ndim == 2:
+        ways = [(str(name), vectors[0][name]) for name in vectors[0].columns]
     else:
         ways = [(caller_name(vector) or "", vector) for vector in vectors] + list(named.items())
     if not 1 <= len(ways) <= MAX_WAYS:

@@ -57,8 +57,11 @@ def confint(object: Fit, parm: Parm | None = None, level: float = 0.95, *, vcov:
     tails = _tails(level)
     places, quantiles = np.repeat(chosen, 2), np.tile(scipy.special.ndtri(tails), len(chosen))
     limits = _joint_limits(object, parameters, places, quantiles)
-    for at in np.flatnonzero(np.isnan(limits)):
-        limits[at] = _profile_limit(object, parameters, places[at], quantiles[at])
+    # The cauchit's likelihood has local peaks. A search that stays on one stops short, so the further of two is taken.
+    has_peaks = isinstance(estimate, HasFamily) and estimate.link == "cauchit"
+    for at in np.flatnonzero(np.isnan(limits) | has_peaks):
+        further = np.fmax if quantiles[at] > 0 else np.fmin
+        limits[at] = further(limits[at], _profile_limit(object, parameters, places[at], quantiles[at]))
     return _frame(np.reshape(limits, (-1, 2)), parameters, chosen, tails)
 
 

@@ -122,3 +122,8 @@ def test_columns_that_cannot_be_shown_to_pair_are_refused():
     for truth in others:
         with pytest.raises(s.StatclfError, match="pair"):
             s.accuracy(predicted, truth=truth)
+
+
+def test_a_table_of_a_lazy_frame():
+    assert repr(s.table(DATA[["g", "word"]])) == repr(s.table(D[["g", "word"]]))
+    assert passes() == 1

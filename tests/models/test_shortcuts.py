@@ -77,6 +77,7 @@ def test_profile_limits_that_settle_together(formula, family, monkeypatch):
         lambda: s.perceptron("y ~ a + b + c", rows(4, 400, 2).round(1), maxit=30).path,
         lambda: s.sample(500).to_numpy(),
         lambda: s.sample(500, 40).to_numpy(),
+        lambda: s.sample(500, 40, prob=np.arange(500) % 7).to_numpy(),
         lambda: s.sample(500, replace=True, prob=np.arange(500) % 7).to_numpy(),
     ],
 )
@@ -132,3 +133,30 @@ def test_a_mixture_of_overlapping_components_leaves_its_saddles():
     for seed in range(3):
         s.set_seed(seed)
         assert s.gaussian_mixture(x, 3, "separate", starts=5, maxit=600).converged
+
+
+def test_a_weighted_sample_of_many_items_is_that_of_r():
+    s.set_seed(1)
+    assert s.sample(20_000, 3, prob=np.arange(1, 20_001)).to_numpy().tolist() == [17141, 15847, 13071]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_null_deviance_where_a_block_has_only_successes(seed):
+    rng, n = np.random.default_rng(seed), 150_000
+    data = pd.DataFrame({"x": rng.normal(size=n), "y": np.arange(n) // (n // 2), "w": rng.uniform(0.1, 3, n)})
+    mean = np.average(data.y, weights=data.w)
+    expected = -2 * data.w @ np.log(np.where(data.y, mean, 1 - mean))
+    assert_allclose(s.glm("y ~ x", s.quasibinomial, data, weights="w").null_deviance, expected)
+
+
+def test_a_cauchit_limit_is_not_that_of_a_local_peak():
+    rng = np.random.default_rng(23)
+    data = pd.DataFrame(rng.standard_t(3, (60, 2)), columns=["a", "b"])
+    data["y"] = data.a * 2 + rng.logistic(size=60) > 0
+    # Here R's optim, from many starts, finds a rise in deviance of 3.841459.
+    assert_allclose(s.confint(s.glm("y ~ a + b", s.binomial("cauchit"), data)).loc["a"].iloc[1], 9.660168, rtol=1e-6)
+
+
+def test_a_huge_response_does_not_swamp_its_equals():
+    data = pd.DataFrame({"x": [0.0] * 4 + [1.0] * 4, "y": [1e17, 1, 2, 3, 4, 5, 6, 7]})
+    assert s.cross_validate(s.knn_model("y ~ x", data, k=3), "loo").predictions.iloc[0] == 2

@@ -41,12 +41,13 @@ class _ResponseTotals:
         sizes = np.nansum(weights * y * (y / distribution.variance(y))) if family.has_free_dispersion else 0.0
         totals = cls(family, weights.sum(), np.dot(weights, y), fractions, 0.0, sizes)
         if not fractions and distribution.has_trials:
-            y, weights = np.arange(2.0), np.array([totals.weight - totals.total, totals.total])
+            y, weights = np.arange(2.0), np.array([np.dot(weights, 1 - y), totals.total])
         return replace(totals, spread=totals._deviance(y, weights))
 
     @property
     def mean(self) -> float:
-        return float(self.total / self.weight) if self.weight else np.nan
+        # The two sums round differently, which can put the mean of nothing but successes above 1.
+        return min(float(self.total / self.weight), self.family.distribution.mean_range[1]) if self.weight else np.nan
 
     def _deviance(self, y: np.ndarray, weights: np.ndarray) -> float:
         low, high = self.family.distribution.mean_range

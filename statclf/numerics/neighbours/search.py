@@ -28,7 +28,7 @@ def over_neighbours(
     """`summary` of each test row's neighbours; with no `test`, of each training row's among the others.
 
     `summary` takes a matrix of training positions, a row a query, and gives a row for each. With no `test` it must be
-    a sum over the neighbours, since a row that is left out is subtracted from the sum over its equals.
+    a sum over the neighbours, since equal rows share their partial sums.
     """
     leaves_out = test is None
     train, test = _in_safe_range(train, train if test is None else test)
@@ -64,7 +64,11 @@ def _settle_repeats(
     for start, stop in np.column_stack([edges[:-1], edges[1:]])[np.diff(edges) > k].tolist():
         group = order[start:stop]
         if (rows[group] == rows[group[0]]).all():
-            results[group], is_open[group] = summary(group[None]) - summary(group[:, None]), False
+            # Taking a row off the group's sum would lose the others beside a huge one.
+            own = summary(group[:, None])
+            results[group], is_open[group] = 0, False
+            results[group[1:]] += own[:-1].cumsum(axis=0)
+            results[group[:-1]] += own[:0:-1].cumsum(axis=0)[::-1]
     return np.flatnonzero(is_open)
 
 
