@@ -104,11 +104,12 @@ def read_cells(
             # A column that turns out to be mixed must be text from its start.
             mixed = {at for at in np.flatnonzero(~is_numeric(cells)).tolist() if at in plain}
             mixed |= {at for at in words if at < body.width and infer_dtype(cells[at]) != "string"}
-            # So must one of floats that have lost digits, which may be identifiers beside a gap.
-            floats = cells.select_dtypes(float)
-            mixed.update(floats.columns[np.fmax.reduce(floats.to_numpy(), axis=0, initial=0) >= 2**53].tolist())
+            cells = cells.copy() if body.width >= _WIDE else cells  # A copy joins the columns in one array.
+            # Floats that have lost digits may be identifiers beside a gap, so they are read as text too.
+            largest = cells.max(numeric_only=True)
+            mixed.update(at for at in largest.index[largest >= 2**53] if cells[at].dtype == float)
             if mixed <= texts:
-                return cells.copy() if body.width >= _WIDE else cells  # A copy joins the columns in one array.
+                return cells
             texts.update(mixed)
 
     # pandas pads a short row, and joins rows at a stray quote, in silence. So any sign of that has the fields counted.
