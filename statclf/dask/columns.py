@@ -5,6 +5,7 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 import pandas as pd
+from dask.base import tokenize
 
 from statclf.dask.partitions import Partitions, is_by_row
 from statclf.errors import StatclfError
@@ -30,14 +31,14 @@ def _inputs(step: Any) -> list[Any]:
 
 def _ancestors(step: Any, passes_through: Callable[[Any], bool]) -> list[Any]:
     """The steps at which a walk back from this one stops."""
-    seen, waiting, ends = {step._name}, [step], []
+    seen, waiting, ends = {tokenize(step)}, [step], []
     while waiting:
         step = waiting.pop()
         if not passes_through(step):
             ends.append(step)
             continue
-        waiting += [each for each in _inputs(step) if each._name not in seen]
-        seen.update(each._name for each in waiting)
+        waiting += [each for each in _inputs(step) if tokenize(each) not in seen]
+        seen.update(tokenize(each) for each in waiting)
     return ends
 
 
@@ -56,7 +57,7 @@ def total_beside(columns: Mapping[str, Any], statistic: Callable[..., Result]) -
     cure = "Compute each row by row from one Dask frame, as predict(fit, data) and data.y are."
     if not all(map(are_lazy, columns.values())):
         _refuse(columns, f"only some are in Dask. {cure}")
-    sources = {each._name: each for column in columns.values() for each in _ancestors(column.expr, _keeps_rows)}
+    sources = {tokenize(each): each for column in columns.values() for each in _ancestors(column.expr, _keeps_rows)}
     if len(columns) > 1 and len(sources) > 1:
         _refuse(columns, f"they come from different frames, or one has been filtered or reordered. {cure}")
     if len(columns) > 1 and _ancestors(sources.popitem()[1], lambda step: bool(_kinds(step) & _ORDERLY)):
