@@ -14,6 +14,7 @@ from pandas.api.types import infer_dtype
 from statclf.base.files.layout import Row, lines_of, rows_of
 from statclf.base.files.numbers import is_doubtful
 from statclf.errors import StatclfError, listing
+from statclf.inputs.precision import LONG_INTEGER
 
 _MOST_COLUMNS = 500_000
 _CHUNK_ROWS = 50_000
@@ -107,7 +108,7 @@ def read_cells(
             cells = cells.copy() if body.width >= _WIDE else cells  # A copy joins the columns in one array.
             # Floats that have lost digits may be identifiers beside a gap, so they are read as text too.
             largest = cells.max(numeric_only=True)
-            mixed.update(at for at in largest.index[largest >= 2**53] if cells[at].dtype == float)
+            mixed.update(at for at in largest.index[largest >= LONG_INTEGER] if cells[at].dtype == float)
             if mixed <= texts:
                 return cells
             texts.update(mixed)
@@ -147,7 +148,7 @@ def with_integers(cells: pd.DataFrame, had_gap: np.ndarray) -> pd.DataFrame:
     cells = cells.copy(deep=False)
     for at in np.flatnonzero(had_gap & (cells.dtypes == "float64").to_numpy()):
         values = cells.iloc[:, at].to_numpy()
-        if ((values == values.round()) & (np.abs(values) < 2**53)).all():
+        if ((values == values.round()) & (np.abs(values) < LONG_INTEGER)).all():
             cells.isetitem(at, values.astype(np.int64))
     return cells
 

@@ -14,6 +14,7 @@ from statclf.base.files.numbers import GAP, Spelling, plain_values, values_of
 from statclf.errors import StatclfError, listing, warn
 from statclf.inputs.date_spellings import read_dates
 from statclf.inputs.factors import as_factor
+from statclf.inputs.precision import LONG_INTEGER
 
 CLASSES = ("character", "factor", "numeric", "integer", "logical", "Date", "NULL")
 _LOGICALS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
@@ -113,7 +114,7 @@ class _Texts:
             if kind == "integer" and (values % 1 != 0).any():
                 raise self._refusal(present[values % 1 != 0][0])
             values = values.astype(float) if kind == "numeric" else values.astype(np.int64) if kind else values
-            if kind or not (np.abs(values) >= 2**53).any() or not all(map(_WHOLE.fullmatch, present)):
+            if kind or not (np.abs(values) >= LONG_INTEGER).any() or not all(map(_WHOLE.fullmatch, present)):
                 return self._spread(values, np.nan)
             # These are identifiers, which floats would merge. Those too long even for an integer stay text.
             if values.dtype.kind == "i":

@@ -171,13 +171,16 @@ class LmFit(RegressionFit):
         if vcov is not None and model_df:
             slopes = shared["coefficients"].to_numpy()[intercept:, 0]
             statistic = wald_statistic(slopes, shared["_covariance"].to_numpy()[intercept:, intercept:]) / model_df
-        residuals = None
-        if self._training is not None:
-            residuals = self._counted_residuals("pearson") if self._in_memory() else self.residuals("pearson")
+        if self._training and self._in_memory():
+            residuals = self._counted_residuals("pearson")
+            shown = shown_residuals(residuals, self.df_residual)
+        else:
+            residuals = self.residuals("pearson") if self._training else None
+            shown = self._shown_residuals
         return LmSummary(
             **shared,
             _residuals=residuals,
-            _shown_residuals=self._shown_residuals,
+            _shown_residuals=shown,
             sigma=dispersion**0.5,
             r_squared=float(r_squared),
             adj_r_squared=float(adjusted) if model_df else 0.0,

@@ -48,8 +48,12 @@ def safe_cholesky(gram: np.ndarray) -> np.ndarray | None:
         return None
     unit = gram / scale / scale[:, None]
     triangle, failed = scipy.linalg.lapack.dpotrf(unit)
-    reciprocal_condition = 0.0 if failed else scipy.linalg.lapack.dpocon(triangle, np.abs(unit).sum(axis=0).max())[0]
+    reciprocal_condition = 0.0 if failed else _reciprocal_condition(unit, triangle)
     return triangle * scale if reciprocal_condition * _WORST_CONDITION_PER_COLUMN * len(gram) > 1 else None
+
+
+def _reciprocal_condition(gram: np.ndarray, triangle: np.ndarray) -> float:
+    return scipy.linalg.lapack.dpocon(triangle, np.abs(gram).sum(axis=0).max())[0]
 
 
 def is_well_conditioned(triangle: np.ndarray) -> bool:
@@ -57,7 +61,7 @@ def is_well_conditioned(triangle: np.ndarray) -> bool:
     unit = triangle / np.hypot.reduce(triangle, axis=0)
     sizes = np.abs(np.diag(triangle))
     is_in_range = sizes.min() > 1e-10 and np.abs(triangle).max() < 1e10
-    return is_in_range and scipy.linalg.lapack.dpocon(unit, np.abs(unit.T @ unit).sum(axis=0).max())[0] > 1e-3
+    return is_in_range and _reciprocal_condition(unit.T @ unit, unit) > 1e-3
 
 
 def sturdy_columns(gram: np.ndarray) -> np.ndarray:
