@@ -89,7 +89,7 @@ def remarks(texts: tuple[str, ...]) -> list[Line]:
     return [Line(comment=code.comment(text) if text else "") for text in texts]
 
 
-class Block:
+class BlockWriter:
     """Ports the statements of one scope."""
 
     def __init__(self, scope: Scope) -> None:

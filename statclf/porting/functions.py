@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from statclf.porting import code
-from statclf.porting.blocks import Block, Return, port_definition
+from statclf.porting.blocks import BlockWriter, Return, port_definition
 from statclf.porting.code import Brackets, Code, Line, Precedence
 from statclf.porting.kinds import FUNCTION, UNKNOWN, Kind
 from statclf.porting.library import python_name
 from statclf.porting.matching import DOTS, matched
 from statclf.porting.operators import VERBS
 from statclf.porting.scope import Effects, Scope, translate
-from statclf.porting.script import Function, Ported, Usage
+from statclf.porting.script import Ported, ScriptFunction, Usage
 from statclf.porting.syntax import (
     Unportable,
     assigned_names,
@@ -57,7 +57,7 @@ def _as_parameter(kind: Kind) -> Kind:
     return replace(kind.untied(), is_complete=kind.is_complete and kind.shape in ("scalar", "rows"), formula=None)
 
 
-def _note_call(function: Function, kinds: dict[str, Kind], scope: Scope, *, is_value_used: bool) -> None:
+def _note_call(function: ScriptFunction, kinds: dict[str, Kind], scope: Scope, *, is_value_used: bool) -> None:
     usage = scope.script.usage[id(function.definition)]
     usage.is_value_used |= is_value_used
     for name, _ in function.definition.parameters:
@@ -165,7 +165,7 @@ def _named(definition: Definition, name: str, source: str, scope: Scope) -> Line
     return _def(variable, *_parts_of(function, scope, usage))
 
 
-def _parts_of(function: Function, outer: Scope, usage: Usage) -> tuple[list[Code], list[Line]]:
+def _parts_of(function: ScriptFunction, outer: Scope, usage: Usage) -> tuple[list[Code], list[Line]]:
     """The parameters and the body. It also notes what the function returns."""
     definition, script = function.definition, outer.script
     defaults = dict(definition.parameters)
@@ -202,7 +202,7 @@ def _parts_of(function: Function, outer: Scope, usage: Usage) -> tuple[list[Code
             opening.append(_late_default(variable, default, scope, defaults))
         parameters.append(Code(variable, "=", value) if needs_default else variable)
     result = Return(keeps_invisible=usage.is_value_used)
-    body = Block(scope).lines(definition.body, result)
+    body = BlockWriter(scope).lines(definition.body, result)
     function.returns, function.shown = result.kind().untied(), result.shown()
     return [*parameters, *([Code("**kwargs")] if "..." in defaults else [])], opening + body
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from statclf.rlang.tree import Expression
 
 if TYPE_CHECKING:
-    from statclf.porting.script import Function
+    from statclf.porting.script import ScriptFunction
 
 # A "scalar" is a Python number, string or boolean. An "array" has one dimension and no names. A "column" is a Series
 # with its frame's row labels, and "rows" are RowNumbers. A "vector" is any of those four, or a vector with names.
@@ -37,7 +37,7 @@ class Kind:
     columns: "Mapping[str, Kind] | None" = None
     has_row_numbers: bool = False  # and not labels of text, which a Series would show as names
     r_class: str = ""  # of a result: the function that made it, such as "lm" or "summary.lm"
-    function: "Function | None" = None
+    function: "ScriptFunction | None" = None
     formula: Expression | None = None
     # A count of cases may well be zero, where Python's division raises an error and R's gives NaN.
     is_tally: bool = False

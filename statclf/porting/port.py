@@ -9,7 +9,7 @@ import statclf.porting.collecting  # noqa: F401  It registers the last of the tr
 from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, warn
 from statclf.porting import code
-from statclf.porting.blocks import ECHO, Block, remarks
+from statclf.porting.blocks import ECHO, BlockWriter, remarks
 from statclf.porting.code import Line
 from statclf.porting.documents import Prose, read_document
 from statclf.porting.scope import Scope
@@ -42,7 +42,7 @@ class Port:
         script = None
         while True:
             script = Script(outline, script)
-            block = Block(Scope(script, assigned=set(outline.assignments)))
+            block = BlockWriter(Scope(script, assigned=set(outline.assignments)))
             port = cls([part if isinstance(part, Prose) else _chunk(part, block) for part in document])
             if script.earlier is not None and script.called <= script.avoided:
                 break
@@ -97,7 +97,7 @@ class Port:
         return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
-def _chunk(chunk: Braces, block: Block) -> list[list[Line]]:
+def _chunk(chunk: Braces, block: BlockWriter) -> list[list[Line]]:
     script, statements = block.scope.script, []
     for statement in chunk.statements:
         lines = block.statement(statement, ECHO)

@@ -35,7 +35,7 @@ class Usage:
 
 
 @dataclass(eq=False)
-class Function:
+class ScriptFunction:
     """One of the script's own."""
 
     definition: Definition
@@ -101,10 +101,10 @@ class Script:
         self.loads: list[Line] = []  # to go before the top-level statement at hand
         self.usage: dict[int, Usage] = defaultdict(Usage)
         self.escaped: set[str] = set()  # functions that may be called in ways that `usage` does not show
-        self._functions: dict[int, Function] = {}
+        self._functions: dict[int, ScriptFunction] = {}
 
-    def function(self, definition: Definition) -> Function:
-        return self._functions.setdefault(id(definition), Function(definition))
+    def function(self, definition: Definition) -> ScriptFunction:
+        return self._functions.setdefault(id(definition), ScriptFunction(definition))
 
     def earlier_usage(self, name: str | None, definition: Definition) -> Usage | None:
         """None unless all the function's calls are known."""

@@ -31,7 +31,7 @@ def log_probabilities(block: Block, coefficients: np.ndarray) -> np.ndarray:
     return scipy.special.log_softmax(np.column_stack([np.zeros(len(block.y)), block.x @ coefficients]), axis=1)
 
 
-class _Survey(NamedTuple):
+class _Quadratic(NamedTuple):
     """The objective, with the score and the information of the likelihood for the whitened coefficients."""
 
     level: float
@@ -41,7 +41,7 @@ class _Survey(NamedTuple):
 
 def _of_rows(
     x: BlockMatrix, y: np.ndarray, weights: np.ndarray, centred: np.ndarray, root: np.ndarray, precision: type | None
-) -> _Survey:
+) -> _Quadratic:
     """Here a row of the data is a column, so that each operation runs along memory."""
     whitened = np.dot(root.T, x.dense.T) if x.dummies is None else (x @ root).T
     eta = np.zeros(y.shape)
@@ -55,7 +55,7 @@ def _of_rows(
     errors = y * np.dot(1 - np.eye(len(p)), p) - (1 - y) * p
     score, width, others = np.dot(whitened, (weights * errors[1:]).T), len(whitened), len(p) - 1
     if precision is None:
-        return _Survey(misfit, score, np.empty(0))
+        return _Quadratic(misfit, score, np.empty(0))
     spread = (np.sqrt(weights) * p).astype(precision)[:, None, :] * whitened.astype(precision, copy=False)
     first, rest = spread[0], spread[1:].reshape(others * width, len(weights))
     blocks = -np.dot(rest, rest.T).astype(float).reshape(others, width, others, width)
@@ -63,7 +63,7 @@ def _of_rows(
     own = np.arange(others)
     blocks[own, :, own] = 0
     blocks[own, :, own] = np.dot(rest, first.T).reshape(others, width, width) - blocks.sum(axis=2)
-    return _Survey(misfit, score, blocks.reshape(len(rest), len(rest)))
+    return _Quadratic(misfit, score, blocks.reshape(len(rest), len(rest)))
 
 
 class SoftmaxOptimum(NamedTuple):
@@ -104,10 +104,10 @@ class SoftmaxProblem:
         triangle = triangle_of(np.vstack([step.triangle, np.sqrt(self.decay) * self._uncentring]))
         return basis, solve_triangle(triangle, np.eye(len(triangle))), step.triangle
 
-    def _survey(self, centred: np.ndarray, root: np.ndarray, precision: type | None = float) -> _Survey:
+    def _quadratic(self, centred: np.ndarray, root: np.ndarray, precision: type | None = float) -> _Quadratic:
         """One pass. The information is summed in that precision, or with None not at all."""
 
-        def of_block(block: Block) -> _Survey:
+        def of_block(block: Block) -> _Quadratic:
             parts = (slice(start, start + _PART_ROWS) for start in range(0, max(len(block.y), 1), _PART_ROWS))
             return reduce(
                 add, (_of_rows(block.x[at], block.y[at].T, block.weights[at], centred, root, precision) for at in parts)
@@ -133,7 +133,7 @@ class SoftmaxProblem:
         # At the start every row has the same probabilities, so the information follows from the columns' own.
         chance, white = 1 / (others + 1), triangle @ root
         information = np.kron(chance * np.eye(others) - chance**2, white.T @ white)
-        here = self._survey(centred, root, None)._replace(information=information)
+        here = self._quadratic(centred, root, None)._replace(information=information)
         floor, iterations, converged = min(0.1, here.level / len(self.rows)), 0, False
         while True:
             score = (here.score - 2 * self.decay * given.T @ self._uncentring @ centred).T.ravel()
@@ -146,10 +146,12 @@ class SoftmaxProblem:
             is_rough = is_large and firmness > _FIRM and not converged and iterations < maxit
             found = halved(
                 change,
-                lambda change: self._survey(centred + change, root, np.float32 if is_rough else float),  # noqa: B023
+                lambda change: self._quadratic(centred + change, root, np.float32 if is_rough else float),  # noqa: B023
                 lambda there: there.level <= here.level * (1 + 1e-14),  # noqa: B023
             )
-            centred, here = (centred, self._survey(centred, root)) if found is None else (centred + found[0], found[1])
+            centred, here = (
+                (centred, self._quadratic(centred, root)) if found is None else (centred + found[0], found[1])
+            )
         # No whitened row is longer than one over the root of its weight, which mostly spares this pass.
         is_short = step @ step < _SETTLED**2 * -lightest()
         is_settled = firmness > TRUSTED and (

@@ -48,7 +48,7 @@ class Boxes:
 
 
 @dataclass(frozen=True)
-class Samples:
+class GroupedValues:
     """The values of each box, with the default titles of the axis of groups and the axis of values."""
 
     values: list[np.ndarray]
@@ -56,7 +56,7 @@ class Samples:
     titles: tuple[str, str] = ("", "")
 
     @classmethod
-    def by_groups(cls, values: Vector, groups: Mapping[str, Vector], value_title: str) -> "Samples":
+    def by_groups(cls, values: Vector, groups: Mapping[str, Vector], value_title: str) -> "GroupedValues":
         """A box for each combination of levels, with the first factor varying fastest."""
         numbers = _numbers(values, value_title)
         factors = [as_factor(group, name) for name, group in groups.items()]
@@ -73,7 +73,7 @@ class Samples:
         return cls(np.split(in_order, ends[:-1]), names, (" : ".join(groups), value_title))
 
     @classmethod
-    def of(cls, found: Coordinates) -> "Samples":
+    def of(cls, found: Coordinates) -> "GroupedValues":
         return cls.by_groups(found.y, {found.xlab: found.x}, found.ylab)
 
 
@@ -88,8 +88,8 @@ def _numbers(values: object, name: str) -> np.ndarray:
     return as_places(vector, name) if kind_of(vector) == "factor" else as_numbers(vector, name)
 
 
-def _samples(x: object, more: tuple[object, ...], data: object, subset: object) -> Samples:
-    if isinstance(x, Samples):
+def _samples(x: object, more: tuple[object, ...], data: object, subset: object) -> GroupedValues:
+    if isinstance(x, GroupedValues):
         return x
     if is_formula(x):
         if len(more) > (data is None):
@@ -98,7 +98,7 @@ def _samples(x: object, more: tuple[object, ...], data: object, subset: object) 
         if len(found.left) != 1:
             raise StatclfError('boxplot() takes a formula with two sides, as in "mpg ~ cylinders".')
         [(title, values)] = found.left.items()
-        return Samples.by_groups(values, found.right, title)
+        return GroupedValues.by_groups(values, found.right, title)
     if data is not None or subset is not None:
         raise StatclfError('data and subset go with a formula, as in boxplot("y ~ group", data=d).')
     x = as_pandas(x)
@@ -112,9 +112,11 @@ def _samples(x: object, more: tuple[object, ...], data: object, subset: object) 
     elif isinstance(x, list | tuple) and not all(map(pd.api.types.is_scalar, x)):
         parts = list(enumerate(x, 1))
     else:
-        return Samples([_numbers(x, "x")], None)
+        return GroupedValues([_numbers(x, "x")], None)
     _check_count(len(parts))
-    return Samples([_numbers(values, f"Group {name}") for name, values in parts], labels_of(name for name, _ in parts))
+    return GroupedValues(
+        [_numbers(values, f"Group {name}") for name, values in parts], labels_of(name for name, _ in parts)
+    )
 
 
 def _five_numbers(values: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
@@ -133,7 +135,7 @@ def _five_numbers(values: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndar
     return stats, values[is_outlier]
 
 
-def _summarise(samples: Samples, names: list[str], reach: float) -> Boxes:
+def _summarise(samples: GroupedValues, names: list[str], reach: float) -> Boxes:
     groups = [values[~np.isnan(values)] for values in samples.values]
     counts = np.array([len(values) for values in groups])
     with np.errstate(invalid="ignore", divide="ignore"):

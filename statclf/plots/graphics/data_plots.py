@@ -12,7 +12,7 @@ from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_numbers
 from statclf.plots.graphics.bars import barplot, spine_plot
-from statclf.plots.graphics.boxes import Samples, boxplot
+from statclf.plots.graphics.boxes import GroupedValues, boxplot
 from statclf.plots.graphics.coordinates import (
     Coordinates,
     formula_coordinates,
@@ -80,7 +80,7 @@ def _plot_pair(found: Coordinates, options: Mapping[str, object], *, is_model: b
     if "type" in options or not (is_grouping(found.x) or (is_model and is_grouping(found.y))):
         return scatter_plot(found, options.get("type", "p"), others)
     if not is_grouping(found.y):
-        ax = _call(boxplot, Samples.of(found), others).ax
+        ax = _call(boxplot, GroupedValues.of(found), others).ax
         assert ax is not None
         return ax
     across = as_factor(found.x, found.xlab) if is_grouping(found.x) else _binned(as_numbers(found.x, found.xlab))
