@@ -309,3 +309,8 @@ def test_long_identifiers_keep_their_digits(first):
     longer = [first, "12345678901234567890123", "12345678901234567890124"]
     assert read("id,y\n" + "".join(f"{each},1\n" for each in longer)).id.tolist() == longer
     assert read(f"mass,y\n{first},0\n5.97e24,1\n").mass.tolist() == [float(first), 5.97e24]
+
+
+def test_long_negative_identifiers_keep_their_digits():
+    found = read("id,y\n7,0\n-9007199254740993,1\n-9007199254740992,2\n,9\n").id
+    assert found.dropna().tolist() == [7, -9007199254740993, -9007199254740992]

@@ -107,7 +107,7 @@ def read_cells(
             mixed |= {at for at in words if at < body.width and infer_dtype(cells[at]) != "string"}
             cells = cells.copy() if body.width >= _WIDE else cells  # A copy joins the columns in one array.
             # Floats that have lost digits may be identifiers beside a gap, so they are read as text too.
-            largest = cells.max(numeric_only=True)
+            largest = np.maximum(cells.max(numeric_only=True), -cells.min(numeric_only=True))
             mixed.update(at for at in largest.index[largest >= LONG_INTEGER] if cells[at].dtype == float)
             if mixed <= texts:
                 return cells

@@ -24,7 +24,7 @@ _TOTAL = re.compile(
     r"合計|合计|总计|итого)\b.{0,20}",
     re.IGNORECASE,
 )
-_WHOLE = re.compile(r"\d+", re.ASCII)
+_WHOLE = re.compile(r"[-+]?\d+", re.ASCII)
 _MOST_NOTES = 5  # lines below a table
 _SUMMED_COLUMNS = 100  # enough to tell
 _ROUNDED = 0.005  # of a total, by which it may differ from the sum of the rounded values that a spreadsheet shows
