@@ -1,4 +1,4 @@
-"""One progress bar for long work, on standard error, in a terminal or a notebook.
+"""One progress bar for long work, on the standard error of a terminal or in a notebook.
 
 The work only counts. A thread draws the count, so that the bar appears on time however long one step takes.
 """
@@ -8,9 +8,14 @@ import shutil
 import sys
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from IPython.display import DisplayHandle
 
 _DELAY = 1.0  # seconds before the bar appears
 _INTERVAL = 0.2
@@ -24,7 +29,8 @@ def progress(title: str, total: int | None, unit: str) -> Iterator[Callable[[int
     with ExitStack() as stack:
         if _is_watched(sys.stderr) and not os.environ.get("TQDM_DISABLE") and _outermost.acquire(blocking=False):
             stack.callback(_outermost.release)
-            yield stack.enter_context(_Bar(title, total, unit).running())
+            bar = _NotebookBar if _is_notebook(sys.stderr) else _TerminalBar
+            yield stack.enter_context(bar(title, total, unit).running())
         else:
             yield lambda count: None
 
@@ -38,14 +44,77 @@ def _is_watched(stream: Any) -> bool:
     return is_open and (stream.isatty() or _is_notebook(stream))
 
 
-class _Bar:
+class _Bar(ABC):
     def __init__(self, title: str, total: int | None, unit: str) -> None:
-        self.labels = {"desc": title, "total": total, "unit": f" {unit}"}
-        self.stream, self.count = sys.stderr, 0
-        self.started = self.quiet_since = time.monotonic()
+        self.title = title
+        self.total = total
+        self.unit = f" {unit}"
+        self.count = 0
+        self.started = time.monotonic()
+        self.screen = threading.RLock()
+        self.finished = threading.Event()
+
+    @contextmanager
+    def running(self) -> Iterator[Callable[[int], None]]:
+        try:
+            threading.Thread(target=self._keep_drawing, name="statclf progress", daemon=True).start()
+            yield self._advance
+        finally:
+            self.finished.set()
+            with self.screen:
+                self._clear()
+
+    def _advance(self, count: int) -> None:
+        self.count += count
+
+    def _keep_drawing(self) -> None:
+        if self.finished.wait(_DELAY):
+            return
+        from tqdm import tqdm
+
+        while not self.finished.is_set():
+            with self.screen:
+                if not self.finished.is_set():
+                    self._draw(tqdm)
+            self.finished.wait(_INTERVAL)
+
+    @abstractmethod
+    def _draw(self, tqdm: Any) -> None: ...
+
+    @abstractmethod
+    def _clear(self) -> None: ...
+
+
+class _NotebookBar(_Bar):
+    """Plain text in an output that is replaced whole. A saved notebook would keep every line written to a stream."""
+
+    output: "DisplayHandle | None" = None
+
+    def _draw(self, tqdm: Any) -> None:
+        self.output = _output_of_cell(sys.modules["IPython"].get_ipython().execution_count)
+        elapsed = time.monotonic() - self.started
+        line = tqdm.format_meter(self.count, self.total, elapsed, ncols=80, prefix=self.title, unit=self.unit)
+        self.output.update({"text/plain": line}, raw=True)
+
+    def _clear(self) -> None:
+        if self.output is not None:
+            self.output.update({"text/plain": ""}, raw=True)
+
+
+@lru_cache(maxsize=1)
+def _output_of_cell(cell: int) -> "DisplayHandle":
+    """An output can be emptied but not removed, so all the bars of a cell share one."""
+    from IPython.display import display
+
+    return display({"text/plain": ""}, raw=True, display_id=True)
+
+
+class _TerminalBar(_Bar):
+    def __init__(self, title: str, total: int | None, unit: str) -> None:
+        super().__init__(title, total, unit)
+        self.stream = sys.stderr
         self.is_mid_line = False
         self.shown: Any = None
-        self.screen, self.finished = threading.RLock(), threading.Event()
 
     @contextmanager
     def running(self) -> Iterator[Callable[[int], None]]:
@@ -53,35 +122,16 @@ class _Bar:
             for name in ("stdout", "stderr"):
                 if _is_watched(getattr(sys, name)):
                     stack.enter_context(_Shared(getattr(sys, name), self).in_place_of(name))
-            stack.callback(self._finish)
-            threading.Thread(target=self._keep_drawing, name="statclf progress", daemon=True).start()
-            yield self._advance
-
-    def _advance(self, count: int) -> None:
-        self.count += count
-
-    def _finish(self) -> None:
-        self.finished.set()
-        with self.screen:
-            self._clear()
-
-    def _keep_drawing(self) -> None:
-        if self.finished.wait(_DELAY):
-            return
-        # Plain text serves notebooks too, and needs no widgets.
-        from tqdm import tqdm
-
-        while not self.finished.is_set():
-            with self.screen:
-                if not (self.finished.is_set() or self.is_mid_line) and time.monotonic() >= self.quiet_since + _DELAY:
-                    self._draw(tqdm)
-            self.finished.wait(_INTERVAL)
+            yield stack.enter_context(super().running())
 
     def _draw(self, tqdm: Any) -> None:
+        if self.is_mid_line:
+            return
         if self.shown is None:
+            labels = {"desc": self.title, "total": self.total, "unit": self.unit}
             # The line must not wrap, even once the terminal has added ^C to it.
             size = {"ncols": min(shutil.get_terminal_size().columns, 100) - 3, "nrows": 24}
-            self.shown = tqdm(**self.labels, **size, file=self.stream, leave=False, delay=_DELAY)
+            self.shown = tqdm(**labels, **size, file=self.stream, leave=False, delay=_DELAY)
             self.shown.start_t -= time.monotonic() - self.started
         self.shown.n = self.count
         self.shown.refresh()
@@ -98,15 +148,13 @@ class _Bar:
             if text:
                 self._clear()
                 self.is_mid_line = not text.endswith("\n")
-                if _is_notebook(stream):  # there, each return of the bar leaves an empty box
-                    self.quiet_since = time.monotonic()
             return stream.write(text)
 
 
 class _Shared:
     """A stream that shares the screen with the bar. tqdm's `delay` only puts a bar off, and prints would break it."""
 
-    def __init__(self, stream: Any, bar: _Bar) -> None:
+    def __init__(self, stream: Any, bar: _TerminalBar) -> None:
         self._stream, self._bar, self._process = stream, bar, os.getpid()
 
     def __getattr__(self, name: str) -> Any:

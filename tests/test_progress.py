@@ -112,8 +112,8 @@ def test_only_the_outermost_work_has_a_bar_and_it_counts_to_its_total(name, watc
     terminal = watch()
     WORK[name]()
     (bar,) = bars
-    assert bar.labels["desc"] == name.split()[0]
-    assert bar.count == (bar.labels["total"] or bar.count) > 0
+    assert bar.title == name.split()[0]
+    assert bar.count == (bar.total or bar.count) > 0
     assert terminal.screen() == ""
     assert sys.stdout is sys.stderr is terminal
 
@@ -133,16 +133,6 @@ def test_nothing_is_shown_when_piped(watch, bars):
     pipe = watch(io.StringIO())
     WORK["boot"]()
     assert not bars and not pipe.getvalue()
-
-
-def test_a_notebook_gets_the_bar(watch):
-    notebook = watch(type("OutStream", (Terminal,), {"__module__": "ipykernel.iostream", "isatty": lambda _: False})())
-    with progress.progress("work", 4, "folds") as advance:
-        advance(3)
-        notebook.wait_for_bar()
-        notebook.wait_for_bar()
-    assert "3/4" in notebook.getvalue()
-    assert notebook.screen() == ""
 
 
 def test_the_bar_makes_way_for_what_is_printed(watch):

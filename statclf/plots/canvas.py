@@ -10,6 +10,7 @@ import numpy as np
 
 from statclf.errors import StatclfError, brief
 from statclf.plots.devices import library, new_figure, next_panel
+from statclf.plots.notebooks import shown_once
 
 # Without these, matplotlib reads what lies between two dollar signs as mathematics.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -50,7 +51,7 @@ def legend_width(labels: Sequence[str]) -> float:
 
 def drawn(axes: Sequence[Any]) -> Any:
     """What a plot returns: its Axes, or the Figure if it has several."""
-    return axes[0] if len(axes) == 1 else axes[-1].figure
+    return axes[0] if len(axes) == 1 else shown_once(axes[-1].figure)
 
 
 def name_axes(ax: Any, x: str, y: str, title: str = "") -> None:

@@ -55,9 +55,14 @@ def new_figure(inches: tuple[float, float]) -> "Figure":
     """A new page, which becomes matplotlib's current figure. A file's own size overrides `inches`."""
     pyplot = library("pyplot")
     device = _devices[-1]
-    # A lab draws dozens of pictures before it shows any, which matplotlib would warn of.
-    with pyplot.rc_context({"figure.max_open_warning": 0}):
+    # A lab draws dozens of pictures before it shows any, which matplotlib would warn of. Only this one setting is put
+    # back: the first figure starts the back end, and `rc_context` would undo its settings too, such as `interactive`.
+    most_open = pyplot.rcParams["figure.max_open_warning"]
+    pyplot.rcParams["figure.max_open_warning"] = 0
+    try:
         figure = pyplot.figure(figsize=device.inches if device.file else inches, layout="constrained")
+    finally:
+        pyplot.rcParams["figure.max_open_warning"] = most_open
     if device.file:
         device.pages.append(figure)
     return figure

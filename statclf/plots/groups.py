@@ -27,6 +27,7 @@ from statclf.plots.canvas import (
 from statclf.plots.columns import Column, factor_column
 from statclf.plots.graphics.pretty import round_step
 from statclf.plots.marks import GREY, marker_keys, points, style
+from statclf.plots.notebooks import shown_once
 from statclf.plots.pairs import MOST_COLUMNS, scatter_matrix
 from statclf.plots.predictions import PlottedModel, response_name
 
@@ -61,7 +62,7 @@ def plot_lda(
     if len(columns) > MOST_COLUMNS:
         raise StatclfError(f"The fit has {len(columns)} discriminants. Choose at most {MOST_COLUMNS} with dimen=.")
     if len(columns) > 2:
-        return scatter_matrix(columns, groups, ax)[0, 0].figure
+        return shown_once(scatter_matrix(columns, groups, ax)[0, 0].figure)
     ax = _scatter(columns, groups, ax)
     ax.set_aspect("equal", adjustable="datalim")
     return ax
@@ -161,7 +162,7 @@ def plot_mixture(fit: GaussianMixture, variables: Any = None, *, ax: Any = None)
     for (i, j), panel in np.ndenumerate(axes):
         if i != j:
             _ellipses(panel, means[:, [j, i]], covariances[:, [j, i]][:, :, [j, i]])
-    return axes[0, 0].figure
+    return shown_once(axes[0, 0].figure)
 
 
 def _components(column: Column, prior: np.ndarray, means: np.ndarray, sds: np.ndarray, ax: Any) -> Any:

@@ -16,6 +16,7 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import as_matrix, numeric_frame
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.plots.canvas import LITERAL, several_axes, shortened
+from statclf.plots.notebooks import shown_once
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -73,7 +74,7 @@ def plot_images(
         panel.imshow(image, interpolation="nearest", **look)
         panel.set(xticks=[], yticks=[])
         panel.set_title(shortened(title, 14), fontsize="small", **LITERAL)
-    return axes[0].figure
+    return shown_once(axes[0].figure)
 
 
 def _as_images(x: Any, shape: Sequence[int] | None) -> np.ndarray:

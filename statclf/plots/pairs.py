@@ -24,6 +24,7 @@ from statclf.plots.graphics.panel import PEN_ARGUMENTS, Panel, PlotOptions, chec
 from statclf.plots.graphics.pens import Pen
 from statclf.plots.graphics.values import as_labels
 from statclf.plots.marks import MOST_POINTS, marker_keys, pen_for_points, points, style, styled_points
+from statclf.plots.notebooks import shown_once
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -95,7 +96,7 @@ def pairs(
     for each in axes.flat:
         panel.set_limits(each)
     panel.title_page(axes[0, 0].figure)
-    return axes[0, 0].figure
+    return shown_once(axes[0, 0].figure)
 
 
 def _with_column(data: FrameLike, name: str) -> pd.DataFrame:
