@@ -75,7 +75,7 @@ def _difference(first: Fit, second: Fit, as_deviances: bool) -> str:
         "Fit all to one response, in the same rows."
     )
     if ours is None or theirs is None:
-        if first.nobs() != second.nobs():
+        if not np.isclose(first.nobs(), second.nobs(), 1e-12, 0):
             return f"{different_rows}. Fit all to the same rows."
         return "" if _have_same_totals(first, second) else different_values
     apart = ours.labels.symmetric_difference(theirs.labels, sort=False)

@@ -1,6 +1,5 @@
 """Wald tests of linear hypotheses about the coefficients."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,21 +7,18 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments
-from statclf.errors import StatclfError, listing, one_of, suggestion
+from statclf.errors import StatclfError, listing, one_of
+from statclf.inference.equations import read_equation
 from statclf.inference.robust import covariance_of
 from statclf.inference.table import AnovaTable, below_blank, chi_square_p, f_test
 from statclf.inputs.accepted import MatrixLike, Vcov, VectorLike
 from statclf.inputs.matrices import matching_columns, numeric_frame
 from statclf.inputs.vectors import as_numbers, check_lengths
-from statclf.models.core.covariance import Covariance, wald_statistic
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasDeviance
 from statclf.models.regression.family_estimate import HasFamily
-from statclf.numerics.linalg.triangles import solve_triangle
 from statclf.printing.numbers import format_number
-
-_NUMBER = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 
 
 @checks_arguments
@@ -58,7 +54,7 @@ def linearHypothesis(
         )
     if np.linalg.matrix_rank(matrix / np.maximum(np.abs(matrix).max(axis=0), 1e-300)) < len(matrix):
         raise StatclfError("Some hypotheses are empty, or follow from the others. Leave those out.")
-    statistic = combined_statistic(covariance, matrix, sides)
+    statistic = covariance.wald_statistic(matrix, sides)
     count, df = len(matrix), estimate.df_of(estimate.as_refit().rank)
     columns = {"Res.Df": np.array([df + count, df]), "Df": below_blank([count])}
     if isinstance(estimate, HasFamily) and is_lm and vcov is None:
@@ -79,29 +75,14 @@ def linearHypothesis(
     return AnovaTable(heading, columns, [1, 2])
 
 
-def combined_statistic(covariance: Covariance, matrix: np.ndarray, sides: np.ndarray | float = 0.0) -> float:
-    """Wald's chi-squared for the equations `matrix @ values = sides`."""
-    values = matrix @ np.nan_to_num(covariance.parameters.values) - sides
-    moved = matrix @ covariance.root
-    if not np.isfinite(moved).all() or len(matrix) > moved.shape[1] or not moved.any():
-        return np.nan
-    # Nearly collinear columns make the combinations nearly dependent, so they are first made orthonormal.
-    axes, triangle = np.linalg.qr(moved.T)
-    values = solve_triangle(triangle, values, transposed=True)
-    return (
-        float(values @ values)
-        if covariance.middle is None
-        else wald_statistic(values, axes.T @ covariance.middle @ axes)
-    )
-
-
 def _equations(given: Any, rhs: VectorLike | float | None, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
     texts = [given] if isinstance(given, str) else given
     if isinstance(texts, list | tuple | pd.Index) and len(texts) and all(isinstance(each, str) for each in texts):
-        both = np.array([_parsed(text, names) for text in texts])
-        if rhs is not None and any("=" in text for text in texts):
+        equations = [read_equation(text, names) for text in texts]
+        if rhs is not None and any(each.has_equals_sign for each in equations):
             raise StatclfError("Give the right-hand sides either in the equations or as rhs, but not both.")
-        matrix, sides = both[:, :-1], -both[:, -1]
+        matrix = np.array([each.multiples for each in equations])
+        sides = np.array([each.constant for each in equations])
     else:
         frame = numeric_frame(given, "hypothesis_matrix")
         frame = frame.T if np.ndim(given) == 1 else frame
@@ -110,56 +91,10 @@ def _equations(given: Any, rhs: VectorLike | float | None, names: list[str]) -> 
     if rhs is not None:
         values = as_numbers(rhs, "rhs")
         check_lengths({"hypothesis_matrix": len(matrix), "rhs": len(values)})
+        if not np.isfinite(values).all():
+            raise StatclfError("rhs has a missing or infinite value.")
         sides = sides + values
     return matrix, sides
-
-
-def _parsed(text: str, names: list[str]) -> np.ndarray:
-    """Left side minus right, as a multiple of each coefficient and then a constant.
-
-    Names such as `factor(cyl)6` and `a:b` are no R expressions, so the longest one that fits is taken as it stands.
-    """
-    row = np.zeros(len(names) + 1)
-    longest_first = sorted(set(names), key=len, reverse=True)
-    rest, side, sign, is_first = text.strip(), 1.0, 1.0, True
-    while True:
-        if rest[:1] in ("+", "-"):
-            sign, rest = -1.0 if rest[0] == "-" else 1.0, rest[1:].lstrip()
-        elif not is_first:
-            raise StatclfError(f'In "{text}", a + or - or = is missing before "{rest}".{_hint(rest, names)}')
-        multiple, place, rest = _term(rest, text, names, longest_first)
-        row[place] += side * sign * multiple
-        sign, is_first = 1.0, False
-        if not rest:
-            return row
-        if rest[0] == "=" and side > 0:
-            side, is_first, rest = -1.0, True, rest.lstrip("=").lstrip()
-
-
-def _term(rest: str, text: str, names: list[str], longest_first: list[str]) -> tuple[float, int, str]:
-    """A product of numbers and at most one coefficient, and what follows it. Place −1 is the constant."""
-    multiple, place, is_empty = 1.0, -1, True
-    while True:
-        name = next((each for each in longest_first if re.match(rf"{re.escape(each)}(?![\w.:])", rest)), None)
-        if name is not None and place < 0:
-            if names.count(name) > 1:
-                raise StatclfError(f"Several coefficients are named {name}. Give the hypothesis as a matrix.")
-            place, rest = names.index(name), rest[len(name) :]
-        elif number := _NUMBER.match(rest):
-            multiple, rest = multiple * float(number[0]), rest[number.end() :]
-        elif is_empty:
-            raise StatclfError(
-                f'In "{text}", "{rest}" does not start with a coefficient or a number.{_hint(rest, names)}'
-            )
-        else:
-            return multiple, place, rest
-        rest = rest.lstrip()
-        is_empty = rest[:1] == "*"
-        rest = rest.removeprefix("*").lstrip()
-
-
-def _hint(rest: str, names: list[str]) -> str:
-    return suggestion(re.split(r"[\s=+*]", rest)[0], names) or f" The coefficients are {listing(names)}."
 
 
 def _written(row: np.ndarray, side: float, names: list[str]) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief, listing, one_of, warn
 from statclf.formulas.design import INTERCEPT, Design
-from statclf.inference.hypotheses import combined_statistic
 from statclf.inference.robust import covariance_of
 from statclf.inference.table import AnovaTable, chi_square_p, f_test
 from statclf.inference.term_changes import term_set
@@ -15,7 +14,7 @@ from statclf.inputs.accepted import Vcov
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, level_of
-from statclf.models.core.levels import HasDeviance, Refit
+from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.regression.family_estimate import HasFamily, has_fixed_family
 
 _KINDS = {2: "II", 3: "III", "2": "II", "3": "III", "II": "II", "III": "III"}
@@ -44,6 +43,7 @@ def Anova(mod: Fit, type: int | str = 2, *, test_statistic: str | None = None, v
         choices = ("Wald",) if vcov is not None else ("LR", "Wald", "F") if has_fixed_family(mod) else ("LR", "Wald")
     is_wald = one_of(test_statistic or choices[0], "test_statistic", choices) == "Wald" or vcov is not None
     if kind == "III":
+        _refuse_aliased(estimate.parameters(design))
         _warn_of_reference_levels(design)
     # For each term, the terms of the larger model of its test, counted from 1 with 0 for the intercept.
     model = term_set(mod.terms)
@@ -90,6 +90,16 @@ def Anova(mod: Fit, type: int | str = 2, *, test_statistic: str | None = None, v
     return AnovaTable(heading, columns, [*labels, "Residuals"])
 
 
+def _refuse_aliased(parameters: Parameters) -> None:
+    """Without a term, an aliased column of another can take its place, and the test is then not that of the term."""
+    if not parameters.is_estimated.all():
+        raise StatclfError(
+            f"{listing(np.array(parameters.names)[~parameters.is_estimated])} is aliased, as when a combination of "
+            "levels has no rows, so the terms have no type 3 tests. Use type=2, or leave out the term that has the "
+            "empty cell or repeats others."
+        )
+
+
 def _pearson_squares(fit: Fit) -> float:
     estimate = level_of(fit, HasFamily, "Anova")
     return training_of(fit).frame.gather(lambda rows: float(np.square(estimate.residuals(rows, "pearson")).sum()))
@@ -123,7 +133,7 @@ def _wald(covariance: Covariance, design: Design, term: int, larger: list[int]) 
         places = parameters.of_columns(np.flatnonzero(is_zero))
         if not parameters.has_error[places].all():
             return np.nan
-        return combined_statistic(covariance, np.eye(len(parameters.names))[places]) if len(places) else 0.0
+        return covariance.wald_statistic(np.eye(len(parameters.names))[places]) if len(places) else 0.0
 
     is_beyond, is_own = ~np.isin(design.assign, larger), design.assign == term
     return statistic(is_beyond | is_own) - statistic(is_beyond), len(parameters.of_columns(np.flatnonzero(is_own)))

@@ -40,15 +40,27 @@ from statclf.rlang.values import plain
 _TYPES = ("const", "HC", "HC0", "HC1", "HC2", "HC3")
 _FEW_CLUSTERS = 20
 _MOST_LEVERAGE = 1 - 1e-10
+_EPSILON = float(np.finfo(float).eps)
+# A variance below this share of the squares that it was summed from has at most two digits that are not rounding.
+_ROUNDING = 1e-14
+# A penalty keeps the scores from adding to zero, so their sum is put down to rounding only up to this share of them.
+_MOST_UNSETTLED = 1e-6
+_MEANINGS = (
+    'weights="cases" if a row stands for that many independent cases, as in a table of counts, or weights="sampling" '
+    "if each row is one unit of a sample"
+)
 
 
 @checks_arguments
-def vcovHC(x: Fit, type: str = "HC3") -> pd.DataFrame:
+def vcovHC(x: Fit, type: str = "HC3", *, weights: str | None = None) -> pd.DataFrame:
     """The covariance of the coefficients, whatever the variance of each row.
 
     `type` is "HC0" (White's), "HC1" (times n / (n − k)), "HC2" or "HC3" (each residual enlarged for its leverage), or
-    "const" for the model's own. Each row counts as one independent unit, whatever its weight,
-    but the whole-number weights of `polr` and `multinom` count cases.
+    "const" for the model's own.
+
+    `weights` says what the fit's weights mean. With "sampling", each row is one independent unit, which is R's rule
+    and the default for `lm`, `glm` and `glm_nb`. With "cases", the result is that of the rows repeated so often. A
+    weighted `polr` or `multinom` needs one of the two.
 
     R: `sandwich::vcovHC`.
 
@@ -58,18 +70,28 @@ def vcovHC(x: Fit, type: str = "HC3") -> pd.DataFrame:
     wt               -1.742  0.5448
     """
     level_of(x, HasDeviance, "vcovHC")
-    return _of_estimated(_heteroskedastic(x, one_of(type, "type", _TYPES)))
+    type = one_of(type, "type", _TYPES)
+    if type == "const":
+        return _of_estimated(_constant(x, weights))
+    return _of_estimated(_heteroskedastic(x, type, _count_of_cases(x, weights, "Give vcovHC")))
 
 
 @checks_arguments
 def vcovCL(
-    x: Fit, cluster: str | VectorLike | pd.DataFrame | None = None, type: str | None = None, *, cadjust: bool = True
+    x: Fit,
+    cluster: str | VectorLike | pd.DataFrame | None = None,
+    type: str | None = None,
+    *,
+    cadjust: bool = True,
+    fix: bool = False,
+    weights: str | None = None,
 ) -> pd.DataFrame:
     """The covariance of the coefficients where rows of one cluster may be correlated.
 
     `cluster` is a formula such as "~ id", or "~ id + site" for two ways; or a vector, or a frame of two, with a value
     for each row of the data. `type` is "HC1" (the default for `lm`) or "HC0". `cadjust` multiplies by G / (G − 1) for G
-    clusters.
+    clusters. Two ways can give a negative variance, and `fix` sets the negative eigenvalues of the matrix to zero.
+    `weights` is as in `vcovHC`; the cases of a row are all in its cluster.
 
     R: `sandwich::vcovCL`.
 
@@ -79,19 +101,27 @@ def vcovCL(
     wt               -1.469  0.4552
     """
     level_of(x, HasDeviance, "vcovCL")
-    return _of_estimated(_clustered(x, cluster, type, as_flag(cadjust, "cadjust")))
+    fix = as_flag(fix, "fix")
+    cases = _count_of_cases(x, weights, "Give vcovCL")
+    covariance = _clustered(x, cluster, type, as_flag(cadjust, "cadjust"), cases)
+    if fix and covariance.is_indefinite:
+        covariance = _without_negative_eigenvalues(covariance)
+    return _of_estimated(covariance)
 
 
 def covariance_of(fit: Fit, vcov: Vcov | None) -> Covariance:
     """What a `vcov=` argument stands for."""
     parameters = level_of(fit, HasParameters, "vcov").parameters(design_of(fit))
-    if vcov is None:
+    vcov = "HC3" if vcov is vcovHC else vcov
+    if vcov is None or (isinstance(vcov, str) and vcov == "const"):
         return Covariance.of_model(parameters)
-    if isinstance(vcov, str):
-        return _clustered(fit, vcov, None, True) if "~" in vcov else _heteroskedastic(fit, _type_named(vcov))
-    if vcov is vcovHC:
-        return _heteroskedastic(fit, "HC3")
-    return _given(parameters, vcov(fit) if callable(vcov) else vcov)
+    if not isinstance(vcov, str):
+        return _given(parameters, vcov(fit) if callable(vcov) else vcov)
+    if "~" in vcov:
+        cure = f'As vcov, pass the result of vcovCL(fit, "{vcov}", weights=...), with'
+        return _clustered(fit, vcov, None, True, _count_of_cases(fit, None, cure))
+    cure = f'As vcov, pass the result of vcovHC(fit, "{_type_named(vcov)}", weights=...), with'
+    return _heteroskedastic(fit, vcov, _count_of_cases(fit, None, cure))
 
 
 def _type_named(name: str) -> str:
@@ -117,68 +147,170 @@ def _given(parameters: Parameters, given: object) -> Covariance:
     matrix = matrix[np.ix_(has_error, has_error)]
     if not np.isfinite(matrix).all():
         raise StatclfError("vcov has a missing or infinite value.")
-    root = np.eye(len(parameters.names))[:, places[has_error]]
-    return Covariance(parameters, root, (matrix + matrix.T) / 2, "from the covariance matrix that was given")
+    return _of_matrix(parameters, places[has_error], (matrix + matrix.T) / 2)
+
+
+def _of_matrix(parameters: Parameters, places: np.ndarray, matrix: np.ndarray) -> Covariance:
+    """Of the parameters at these places. The model's own errors tell how small a variance can only be rounding."""
+    own = np.nan_to_num(parameters.root[places])
+    own_errors = np.hypot.reduce(own, axis=1, initial=0.0)
+    errors = np.sqrt(np.abs(np.diag(matrix)))
+    units = np.maximum(errors, own_errors)
+    units[units == 0] = 1.0
+    inflation = np.max(errors / np.where(own_errors > 0, own_errors, np.inf), initial=1.0)
+    # The second part is the last digits of the entries, which cancel in a combination of nearly collinear columns.
+    rounding = np.hstack([np.sqrt(_ROUNDING) * inflation * own, np.diag(np.sqrt(8 * _EPSILON) * errors)])
+    return Covariance(
+        parameters,
+        np.eye(len(parameters.names))[:, places] * units,
+        matrix / units / units[:, None],
+        "from the covariance matrix that was given",
+        rounding / units[:, None],
+    )
+
+
+def _without_negative_eigenvalues(covariance: Covariance) -> Covariance:
+    """The repair of Cameron, Gelbach and Miller (2011), which is made in the coefficients' own units."""
+    matrix = covariance.to_pandas().to_numpy()
+    places = np.flatnonzero(covariance.parameters.has_error)
+    # With the largest variances first, the small eigenvalues keep their digits where the units differ widely.
+    places = places[np.argsort(-np.abs(np.diag(matrix)[places]))]
+    sizes, axes = np.linalg.eigh(matrix[np.ix_(places, places)])
+    return _of_matrix(covariance.parameters, places, axes * np.maximum(sizes, 0) @ axes.T)
 
 
 def _of_estimated(covariance: Covariance) -> pd.DataFrame:
-    """As in R, aliased coefficients are left out."""
+    """As in R, aliased coefficients are left out. A variance that is zero but for rounding is exactly zero."""
     is_estimated = covariance.parameters.is_estimated
-    return covariance.to_pandas().iloc[is_estimated, is_estimated]
+    matrix = covariance.to_pandas()
+    if np.isnan(covariance.errors).any():  # which warns of any variance that is zero or negative
+        is_zero = covariance.has_zero_variance
+        matrix = matrix.mask(np.logical_or.outer(is_zero, is_zero) & matrix.notna(), 0.0)
+    return matrix.iloc[is_estimated, is_estimated]
 
 
-def _heteroskedastic(fit: Fit, type: str) -> Covariance:
+def _count_of_cases(fit: Fit, meaning: str | None, cure: str) -> float | None:
+    """The sum of the weights if they count cases, or None where each row is one unit. Their values never decide."""
+    estimate = level_of(fit, HasDeviance, "vcov")
+    frame = training_of(fit).frame
+    is_weighted = frame.outline.weights is not None
+    if meaning is None:
+        if is_weighted and not isinstance(estimate, HasFamily):
+            raise StatclfError(
+                f"The robust errors of this {fit.call.name} fit depend on what its weights mean. {cure} {_MEANINGS}."
+            )
+        return None
+    if one_of(meaning, "weights", ("cases", "sampling")) == "sampling":
+        return None
+    has_trials = isinstance(estimate, HasFamily) and estimate.family.distribution.has_trials
+    is_share_of_trials = has_trials and estimate.weights_count_cases and estimate.classes is None
+    if not is_weighted if has_counts(frame.outline) else is_share_of_trials:
+        raise StatclfError(
+            'weights="cases" needs one outcome in each row, but a row of this fit holds the outcomes of several '
+            "trials. Give each outcome a row, with its count as the weight."
+        )
+    return float(frame.gather(lambda rows: weights_of(rows).sum())) if is_weighted else None
+
+
+def _spare(count: float, parameters: Parameters) -> float:
+    """How many more units there are than coefficients, or NaN if there are just as many."""
+    spare = count - parameters.is_estimated.sum()
+    if spare < 0:
+        raise StatclfError(
+            f"The correction n / (n - k) needs more cases than coefficients, and there are {count:g} for "
+            f'{parameters.is_estimated.sum()}. Use type="HC0", or weights="sampling" if the weights count no cases.'
+        )
+    return spare or np.nan
+
+
+def _constant(fit: Fit, meaning: str | None) -> Covariance:
+    """The model's own covariance. Repeated rows would give a dispersion more degrees of freedom."""
     estimate = level_of(fit, HasDeviance, "vcovHC")
     parameters = estimate.parameters(design_of(fit))
-    if type == "const":
+    if meaning is None:
         return Covariance.of_model(parameters)
+    if one_of(meaning, "weights", ("cases", "sampling")) == "sampling":
+        raise StatclfError('type="const" gives the model\'s own errors, which allow for no sampling. Use type="HC0".')
+    cases = _count_of_cases(fit, meaning, "")
+    if cases is None or np.isinf(parameters.df):
+        return Covariance.of_model(parameters)
+    return Covariance(parameters, parameters.root * np.sqrt(parameters.df / _spare(cases, parameters)))
+
+
+def _heteroskedastic(fit: Fit, type: str, cases: float | None) -> Covariance:
+    estimate = level_of(fit, HasDeviance, "vcovHC")
+    parameters = estimate.parameters(design_of(fit))
     power = {"HC2": 0.5, "HC3": 1.0}.get(type, 0.0)
 
-    cases = _count_of_cases(fit, estimate)
+    def products(rows: ModelFrame) -> tuple[np.ndarray, np.ndarray]:
+        slopes = estimate.score_slopes(rows)
+        scores = _scores(estimate, parameters, rows, slopes, power, by_case=cases is not None)
+        squares = _blocks(rows, parameters).total(lambda block: np.dot((each := scores(block)).T, each))
+        return squares, _total_score(parameters, rows, slopes)
 
-    def products(rows: ModelFrame) -> np.ndarray:
-        scores = _scores(estimate, parameters, rows, power, by_case=bool(cases))
-        return _blocks(rows, parameters).total(lambda block: np.dot((each := scores(block)).T, each))
-
-    middle, count = training_of(fit).frame.gather(products), cases or estimate.count
+    middle, total = training_of(fit).frame.gather(products)
+    rounding = _rounding(np.trace(middle), total)
     if type == "HC1":
-        middle = middle * count / (count - parameters.is_estimated.sum() or np.nan)
-    return Covariance(parameters, parameters.root, middle, f"heteroskedasticity-consistent ({type})")
-
-
-def _count_of_cases(fit: Fit, estimate: HasDeviance) -> float:
-    """Of a table of classes whose weights count its cases, and else 0. Fractional weights are those of a sample."""
-    frame = training_of(fit).frame
-    if isinstance(estimate, HasFamily) or frame.outline.weights is None or has_counts(frame.outline):
-        return 0
-    total, fractions = frame.gather(lambda rows: (weights_of(rows).sum(), np.count_nonzero(weights_of(rows) % 1)))
-    return 0 if fractions else total
+        count = cases or estimate.count
+        middle = middle * count / _spare(count, parameters)
+    return _sandwich(parameters, middle, f"heteroskedasticity-consistent ({type})", rounding)
 
 
 def _clustered(
-    fit: Fit, cluster: str | VectorLike | pd.DataFrame | None, type: str | None, adjusts: bool
+    fit: Fit, cluster: str | VectorLike | pd.DataFrame | None, type: str | None, adjusts: bool, cases: float | None
 ) -> Covariance:
     estimate = level_of(fit, HasDeviance, "vcovCL")
     parameters, rows = estimate.parameters(design_of(fit)), rows_of(fit)
     is_lm = isinstance(estimate, HasFamily) and estimate.is_lm
     type = one_of(type or ("HC1" if is_lm else "HC0"), "type", ("HC0", "HC1"))
     kept = np.flatnonzero(estimate.weights(rows) > 0)
+    units = cases or len(kept)
     ways = {"row": np.arange(len(kept))} if cluster is None else _clusters(training_of(fit), cluster, kept)
-    scores, width = _scores(estimate, parameters, rows, 0.0), parameters.root.shape[1]
-    middle = np.zeros((width, width))
+    by_case = cluster is None and cases is not None  # Each case is then a cluster.
+    if by_case and adjusts and units <= 1:
+        raise StatclfError(f'The weights add up to {units:g}, which is too few cases. Use weights="sampling".')
+    slopes = estimate.score_slopes(rows)
+    scores = _scores(estimate, parameters, rows, slopes, 0.0, by_case=by_case)
+    middle = np.zeros((parameters.root.shape[1],) * 2)
+    squares = 0.0
     # Rows that share both clusters would count twice, so their sum is taken off (Cameron, Gelbach and Miller, 2011).
     for size in range(1, len(ways) + 1):
         for chosen in itertools.combinations(ways.values(), size):
             codes = chosen[0] if size == 1 else pd.factorize(chosen[0] * (chosen[1].max() + 1) + chosen[1])[0]
-            count = codes.max() + 1
+            count = units if by_case else codes.max() + 1
             of_row = np.zeros(len(rows), dtype=np.intp)  # A row of weight zero has a score of zero, wherever it goes.
             of_row[kept] = codes
             sums = _by_cluster(_blocks(rows, parameters), scores, of_row)
             middle += (-1) ** (size + 1) * (count / (count - 1) if adjusts else 1) * sums.T @ sums
+            squares += float(np.vdot(sums, sums))
     if type == "HC1":
-        middle *= (len(kept) - 1) / (len(kept) - parameters.is_estimated.sum() or np.nan)
+        middle *= (units - 1) / _spare(units, parameters)
     described = " and ".join(f"{name} ({codes.max() + 1:,} clusters)" for name, codes in ways.items())
-    return Covariance(parameters, parameters.root, middle, f"clustered by {described}")
+    rounding = _rounding(squares, _total_score(parameters, rows, slopes))
+    return _sandwich(parameters, middle, f"clustered by {described}", rounding)
+
+
+def _sandwich(parameters: Parameters, middle: np.ndarray, label: str, rounding: float) -> Covariance:
+    if np.isnan(middle).any():
+        warn("The fit is essentially perfect, so there are no residuals from which to estimate a robust variance.")
+    return Covariance(parameters, parameters.root, middle, label, rounding)
+
+
+def _total_score(parameters: Parameters, rows: ModelFrame, slopes: np.ndarray) -> np.ndarray:
+    """The sum of the rows' scores, which would be zero if the fit were exact."""
+    by_column = RowBlocks(rows.columns()).total(lambda block: block.x.transposed_times(slopes[block.rows]))
+    return parameters.by_parameter(np.vstack([by_column, slopes.sum(axis=0)])) @ np.nan_to_num(parameters.root)
+
+
+def _rounding(squares: float, total_score: np.ndarray) -> float:
+    """The largest standard error that can be rounding, as a share of the model's own, so that units play no part.
+
+    `squares` is the size of all that was added up in the middle. The total score shows how far rounding in the
+    residuals, or the end of the iteration, has left sums of scores that should be zero.
+    """
+    width = max(len(total_score), 1)
+    unsettled = min(1_000 * total_score @ total_score, _MOST_UNSETTLED * max(squares / width, 1))
+    return float(np.sqrt(_ROUNDING * max(squares, width) + unsettled))
 
 
 def _by_cluster(blocks: RowBlocks, scores: Callable[[Block], np.ndarray], clusters: np.ndarray) -> np.ndarray:
@@ -246,14 +378,13 @@ def _blocks(rows: ModelFrame, parameters: Parameters) -> RowBlocks:
 
 
 def _scores(
-    estimate: HasDeviance, parameters: Parameters, rows: ModelFrame, power: float, *, by_case: bool = False
+    estimate: HasDeviance, parameters: Parameters, rows: ModelFrame, slopes: np.ndarray, power: float, *, by_case: bool
 ) -> Callable[[Block], np.ndarray]:
     """Each row's score times the root of the covariance. Its leverage enlarges it by (1 − h) to minus this power."""
-    slopes = estimate.score_slopes(rows)
     information = estimate.information(rows) if power else None
     if by_case:
         # Each of a row's w cases has a w-th of its score and of its information.
-        counts = np.maximum(weights_of(rows), 1)
+        counts = np.where(weights_of(rows) > 0, weights_of(rows), 1.0)
         slopes = slopes / np.sqrt(counts)[:, None]
         information = None if information is None else information / counts[:, None, None]
     roots = parameters.by_column(parameters.root)

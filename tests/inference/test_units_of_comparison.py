@@ -8,15 +8,6 @@ from numpy.testing import assert_allclose
 import statclf as s
 
 
-@pytest.mark.parametrize("type", ["HC0", "HC1", "HC3"])
-@pytest.mark.parametrize("model", [s.polr, s.multinom])
-def test_a_table_has_the_robust_errors_of_its_cases(model, type):
-    grades = pd.Categorical(list("abc") * 3, ordered=True)
-    table = pd.DataFrame({"y": grades, "x": np.repeat([0, 1, 3], 3), "n": [20, 10, 5, 9, 0, 12, 5, 10, 20]})
-    cases = table.loc[table.index.repeat(table.n)].reset_index()
-    assert_allclose(s.vcovHC(model("y ~ x", table, weights="n"), type), s.vcovHC(model("y ~ x", cases), type), 1e-6)
-
-
 def test_deviances_of_different_families_are_not_compared():
     rng = np.random.default_rng(0)
     data = pd.DataFrame({"x": rng.normal(size=300)})

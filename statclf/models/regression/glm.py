@@ -32,6 +32,7 @@ from statclf.models.regression.glm_summary import GlmSummary
 from statclf.models.regression.regression import PredictionWithErrors, RegressionFit
 from statclf.models.regression.responses import read_response
 from statclf.models.regression.summary_parts import (
+    chosen_covariance,
     coefficients_text,
     nan_text,
     omitted_lines,
@@ -266,7 +267,8 @@ class GlmFit(RegressionFit):
         else:
             residuals = self.residuals() if self._training else None
             shown = self._shown_residuals if show_residuals else None
-        return shared_fields(self, dispersion, np.inf if is_known else self.df_residual, vcov) | {
+        covariance = None if vcov is None else chosen_covariance(self, vcov)
+        return shared_fields(self, dispersion, np.inf if is_known else self.df_residual, covariance) | {
             "_note": _why_errors_are_missing(self),
             "family": self.family,
             "deviance": self.deviance,

@@ -17,7 +17,6 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.records import as_new_data
 from statclf.inputs.vectors import as_level, as_number
 from statclf.models.core.any_frame import any_frame
-from statclf.models.core.covariance import wald_statistic
 from statclf.models.core.fit import figure, over_rows, training_of
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import refuse_lost_columns
@@ -27,7 +26,7 @@ from statclf.models.regression.lm_fields import contrasts_of, decomposition, eff
 from statclf.models.regression.lm_summary import LmSummary
 from statclf.models.regression.regression import PredictionWithErrors, RegressionFit
 from statclf.models.regression.responses import read_response
-from statclf.models.regression.summary_parts import coefficients_text, shared_fields, shown_residuals
+from statclf.models.regression.summary_parts import chosen_covariance, coefficients_text, shared_fields, shown_residuals
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.problem import Optimum, Problem
 from statclf.numerics.linalg.least_squares import least_squares
@@ -167,10 +166,11 @@ class LmFit(RegressionFit):
             r_squared = self._explained / total if model_df else 0.0
             adjusted = 1 - np.divide((1 - r_squared) * (self.nobs() - intercept), self.df_residual or np.nan)
             statistic = np.divide(self._explained, model_df * dispersion or np.nan)
-        shared = shared_fields(self, dispersion, self.df_residual, vcov)
-        if vcov is not None and model_df:
-            slopes = shared["coefficients"].to_numpy()[intercept:, 0]
-            statistic = wald_statistic(slopes, shared["_covariance"].to_numpy()[intercept:, intercept:]) / model_df
+        covariance = None if vcov is None else chosen_covariance(self, vcov)
+        shared = shared_fields(self, dispersion, self.df_residual, covariance)
+        if covariance is not None and model_df:
+            slopes = np.flatnonzero(covariance.parameters.is_estimated)[intercept:]
+            statistic = covariance.wald_statistic(np.eye(len(covariance.root))[slopes]) / model_df
         if self._training and self._in_memory():
             residuals = self._counted_residuals("pearson")
             shown = shown_residuals(residuals, self.df_residual)

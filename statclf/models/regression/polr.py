@@ -339,10 +339,10 @@ class PolrFit(Fit, HasLikelihood):
         """The covariance of the coefficients and the cut points."""
         return chosen_covariance(self, None).to_pandas()
 
-    def nobs(self) -> int:
-        """As in MASS, the number of cases: the sum of the weights, where that is whole."""
+    def nobs(self) -> float:  # type: ignore[override]
+        """As in MASS, the number of cases: the sum of the weights."""
         cases = float(self._estimate.classes.counts.sum())
-        return round(cases) if cases.is_integer() else self._estimate.count
+        return round(cases) if cases.is_integer() else cases
 
     def logLik(self) -> LogLik:
         return LogLik(-self.deviance / 2, self.edf, float(self._estimate.classes.counts.sum()))

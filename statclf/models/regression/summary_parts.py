@@ -123,16 +123,15 @@ class RegressionSummary(Record):
         return [f"Coefficients: ({aliased.sum()} not defined because of singularities)", coefficient_table_text(table)]
 
 
-def shared_fields(fit: RegressionFit, dispersion: float, df: float, vcov: Vcov | None) -> dict[str, Any]:
-    """The tests are z where `df` is infinite, and else t."""
+def shared_fields(fit: RegressionFit, dispersion: float, df: float, covariance: Covariance | None) -> dict[str, Any]:
+    """The tests are z where `df` is infinite, and else t. A `covariance` takes the place of the model's own."""
     estimate = fit._estimate
     solution, has_error = estimate.solution, estimate.optimum.has_wald_error
     kept, names = solution.basis.kept, pd.Index(fit._design.column_names)
     unscaled = np.where(np.outer(has_error, has_error), solution.unscaled_covariance, np.nan)[np.ix_(kept, kept)]
     errors = np.sqrt(dispersion) * np.where(has_error, solution.unscaled_errors, np.nan)
     chosen = {}
-    if vcov is not None:
-        covariance = chosen_covariance(fit, vcov)
+    if covariance is not None:
         errors = covariance.errors
         chosen = {"_errors_note": covariance_note(covariance), "_covariance": covariance.to_pandas().iloc[kept, kept]}
     table = wald_tests(solution.coefficients[kept], errors[kept], df)
