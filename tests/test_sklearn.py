@@ -63,8 +63,8 @@ def test_probabilities_follow_the_sorted_classes(model, target):
     assert_array_equal(fitted.classes_, np.unique(y))
     s.set_seed(1)
     direct = model(f"y {FORMULA}", data=X.assign(y=s.factor(y).array), **arguments)
-    labels = [str(int(each)) if target == "floats" else str(each).upper() for each in fitted.classes_]
-    assert_allclose(fitted.predict_proba(X), direct.predict(X, type="prob").rename(columns=str.upper)[labels])
+    chances = direct.predict(X, type="prob")
+    assert_allclose(fitted.predict_proba(X), np.column_stack([chances[each] for each in fitted.classes_]))
     assert fitted.predict(X).dtype == np.asarray(y).dtype and fitted.score(X, y) > 0.65
 
 

@@ -22,7 +22,7 @@ from statclf.inputs.labels import Positions, check_same_order
 from statclf.inputs.matrices import are_names, as_frame
 from statclf.inputs.rows import count_rows, indexable, row_positions, take_rows
 from statclf.inputs.vectors import as_number, as_numbers, as_vector, check_lengths, holds_times, one_dimensional
-from statclf.printing.cells import counts_from_zero
+from statclf.printing.cells import are_classes, counts_from_zero
 from statclf.printing.matrices import is_matrix, marked_as_matrix
 from statclf.rownumbers import RowNumbers
 
@@ -97,7 +97,8 @@ def _is_named(x: pd.Series) -> bool:
     """Whether it prints with names."""
     if isinstance(x.dtype, pd.CategoricalDtype):
         return False
-    return x.index.inferred_type == "string" or (x.name is None and not counts_from_zero(x.index))
+    is_worded = x.index.inferred_type == "string" or are_classes(x.index)
+    return is_worded or (x.name is None and not counts_from_zero(x.index))
 
 
 def _public_fields(x: Any) -> list[str]:
@@ -240,6 +241,9 @@ def _block(value: Any, name: str | None, what: str) -> pd.DataFrame:
         name, value = name or caller_name(value), value.to_pandas()
     if dim(value) is not None:
         frame = as_frame(value, what)
+        if are_classes(frame.columns):
+            # Among other columns they are only names, and pandas would take a list of False and True for a mask.
+            return frame.set_axis(labels_of(frame.columns), axis=1)
         if are_names(frame.columns):
             return frame
         return frame.set_axis([name if name and frame.shape[1] == 1 else ""] * frame.shape[1], axis=1)

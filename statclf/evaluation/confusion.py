@@ -12,7 +12,7 @@ from statclf.arguments import checks_arguments
 from statclf.base.contingency_table import Table
 from statclf.base.tables import check_table_size, in_memory
 from statclf.errors import StatclfError, one_of, quoted, warn
-from statclf.evaluation.scores import level_position, paired, ratio
+from statclf.evaluation.scores import level_position, marks_an_event, paired, ratio
 from statclf.inputs.factors import as_class_vector, labels_of
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_numbers, kind_of
@@ -94,9 +94,11 @@ def confusionMatrix(
 ) -> ConfusionMatrix:
     """Predicted classes `data` against the true ones `reference`, with caret's statistics and printout.
 
-    `data` may instead be a square table, with the predictions in its rows. As in caret, `positive` defaults to the
-    FIRST level, whereas `precision`, `recall`, `f1` and `glm` take the second. `mode` is "sens_spec", "prec_recall"
-    or "everything". `prevalence` replaces the observed one in the predictive values.
+    Where `reference` is plain 0 and 1, or booleans, `positive` defaults to 1 or True. Else, as in caret, it is the
+    FIRST level, whereas `precision`, `recall`, `f1` and `glm` take the second.
+
+    `data` may instead be a square table, with the predictions in its rows. `mode` is "sens_spec", "prec_recall" or
+    "everything". `prevalence` replaces the observed one in the predictive values.
 
     `dnn` names the table's two ways. The result has `table`, `overall`, `byClass` and `positive`.
 
@@ -112,9 +114,11 @@ def confusionMatrix(
     mode = one_of(mode, "mode", _LEFT_OUT)
     if reference is None or (isinstance(data, Table) and isinstance(reference, str) and positive is None):
         # R's method for a table has positive in second place.
-        counts, positive = _given_table(data), positive if reference is None else reference
+        counts = _given_table(data)
+        positive = positive if reference is None else reference
     else:
-        counts = _counted(data, reference)
+        counts, event = _counted(data, reference)
+        positive = event if positive is None else positive
     counts = counts if dnn is None else Table(counts.counts, counts.labels, labels_of(np.atleast_1d(dnn)))
     labels = labels_of(counts.labels[0])
     if len(labels) < 2:
@@ -131,7 +135,8 @@ def confusionMatrix(
     )
 
 
-def _counted(data: Any, reference: Any) -> Table:
+def _counted(data: Any, reference: Any) -> tuple[Table, str | None]:
+    """The table, and the class that is plainly the positive one, if there is such a class."""
     columns, cases = in_memory({"data": data, "reference": reference})
     data, reference = columns.values()
     pairs = paired(data, reference, ("data", "reference"))
@@ -147,7 +152,8 @@ def _counted(data: Any, reference: Any) -> Table:
         warn("Levels are not in the same order for reference and data. Those of reference are used.")
     check_table_size((len(labels), len(labels)))
     counts = np.bincount(pairs.predicted * len(labels) + pairs.truth, pairs.cases, len(labels) ** 2)
-    return Table(counts.astype(np.int64).reshape(len(labels), -1), [labels, labels], ["Prediction", "Reference"])
+    table = Table(counts.astype(np.int64).reshape(len(labels), -1), [labels, labels], ["Prediction", "Reference"])
+    return table, labels[1] if marks_an_event(vectors[1], labels) else None
 
 
 def _given_table(data: Any) -> Table:

@@ -12,12 +12,13 @@ from statclf.errors import StatclfError, listing, suggestion
 from statclf.evaluation.fold_selection import selector
 from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
 from statclf.evaluation.held_out import classes_of, fold_scores, held_out, mean_and_error, scored_truth
-from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
+from statclf.evaluation.metrics import Metric, as_metrics, is_better_high, is_floored
 from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inference.comparable import advice_for_gaps
 from statclf.inputs.accepted import Scalar, VectorLike
-from statclf.inputs.factors import labels_of
+from statclf.inputs.labels import class_axis
+from statclf.inputs.vectors import as_number
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import level_of
 from statclf.models.core.levels import GivesMeans
@@ -25,6 +26,7 @@ from statclf.models.core.record import Record, Replayable
 from statclf.models.core.verbs import Reported
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.glm.links import EPSILON
 from statclf.printing.numbers import format_numbers, report_digits
 from statclf.printing.vectors import named_vector_text
 from statclf.progress import progress
@@ -38,7 +40,8 @@ class CrossValidation(Record):
 
     A classifier also has its held-out `probabilities`, a column a class. With repeats, those three have columns for
     each repeat. With a list of metrics, `scores` has a column for each, and `mean` and `se` a value. `left_out` counts
-    the rows that are in no score, since some fold's model could not predict them.
+    the rows that are in no score, since some fold's model could not predict them. `floored` counts those whose
+    true class had a probability below 2.2e-16, which the log loss and the deviance take as that much.
     """
 
     metric: str | list[str]
@@ -51,6 +54,7 @@ class CrossValidation(Record):
     folds: pd.Series | pd.DataFrame
     left_out: int
     cutoff: float | None
+    floored: int = 0
 
     @property
     def heading(self) -> str:
@@ -61,7 +65,13 @@ class CrossValidation(Record):
             values = named_vector_text([self.labels[0], "se"], np.array([self.mean, self.se]), report_digits())
         else:
             values = score_table(self.labels, {"mean": self.mean, "se": self.se})
-        return f"{self.heading}\n\n{values}"
+        note = f"\n({_floor_text(self.floored)})" if self.floored else ""
+        return f"{self.heading}\n\n{values}{note}"
+
+
+def _floor_text(count: int) -> str:
+    rows = "1 row" if count == 1 else f"{count:,} rows"
+    return f"{rows} gave the true class a probability below {EPSILON:.2g}, which counts as that"
 
 
 def scheme_text(folds: pd.Series | pd.DataFrame, left_out: int, cutoff: float | None) -> str:
@@ -120,7 +130,8 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
             if len(self) > 1 and table["difference"].notna().all():
                 columns |= {"vs best": table["difference"], "its se": table["difference_se"]}
             texts.append(score_table(list(map(str, self)), columns))
-        return "\n\n".join(texts)
+        notes = [f"\n({name}: {_floor_text(result.floored)})" for name, result in self.items() if result.floored]
+        return "\n\n".join(texts) + "".join(notes)
 
 
 def _compared(scores: dict[Any, pd.Series], sign: float) -> pd.DataFrame:
@@ -190,6 +201,7 @@ def cross_validate(
     first, repeated = next(iter(several.values())), RepeatedWarnings()
     # Fits may label the same classes differently, so each has its own metrics.
     metrics = {name: as_metrics(metric, classes_of(refits), positive, type) for name, refits in several.items()}
+    cutoff = None if cutoff is None else as_number(cutoff, "cutoff", 0, 1)
     splits = make_folds(first, K, stratify, repeats, folds, groups)
     for name, refits in several.items():
         for each in metrics[name]:
@@ -221,6 +233,7 @@ def cross_validate(
             folds=fold_labels(refits, splits),
             left_out=left_out_count(is_scored),
             cutoff=cutoff,
+            floored=_floored_count(refits, found[name], is_scored) if any(m.has_floor for m in metrics[name]) else 0,
         )
     repeated.report()
     if not isinstance(fit, Mapping):
@@ -238,6 +251,15 @@ def left_out_count(is_scored: list[np.ndarray]) -> int:
     return int(np.count_nonzero(~np.all(is_scored, axis=0)))
 
 
+def _floored_count(refits: Refits, found: list[Predictions], is_scored: list[np.ndarray]) -> int:
+    by_repeat = [
+        is_floored(each.probabilities, refits.truth) & mask
+        for each, mask in zip(found, is_scored, strict=True)
+        if each.probabilities is not None
+    ]
+    return int(np.count_nonzero(np.any(by_repeat, axis=0)))
+
+
 def fold_labels(refits: Refits, splits: list[pd.Categorical]) -> pd.Series | pd.DataFrame:
     return _by_repeat([pd.Series(np.asarray(folds), refits.truth.index) for folds in splits])
 
@@ -245,7 +267,7 @@ def fold_labels(refits: Refits, splits: list[pd.Categorical]) -> pd.Series | pd.
 def _probabilities(refits: Refits, found: list[Predictions]) -> pd.DataFrame | None:
     if not refits.has_probabilities:
         return None
-    labels = labels_of(refits.truth.array.categories)
+    labels = class_axis(refits.truth.array.categories)
     columns = labels if len(found) == 1 else pd.MultiIndex.from_product([range(1, len(found) + 1), labels])
     values = np.hstack([each.probabilities for each in found if each.probabilities is not None])
     return pd.DataFrame(values, refits.truth.index, columns)

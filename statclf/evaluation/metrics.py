@@ -13,6 +13,7 @@ from statclf.errors import StatclfError, one_of
 from statclf.evaluation.probabilities import brier
 from statclf.evaluation.roc import area, auc
 from statclf.evaluation.scores import accuracy, f1, level_position, precision, ratio, recall
+from statclf.inputs.labels import class_axis
 from statclf.numerics.glm.links import EPSILON
 
 
@@ -27,6 +28,7 @@ class Metric:
     by_row: bool = False  # `score` gives a value for each row, of which the metric is the mean
     about: str = ""  # the class that it is about, if there is one
     is_users: bool = False
+    has_floor: bool = False  # under the probabilities of which it takes the logarithm
 
     @property
     def label(self) -> str:
@@ -59,8 +61,18 @@ def _errors(predicted: pd.Series, truth: pd.Series) -> np.ndarray:
     return truth.to_numpy() - predicted.to_numpy()
 
 
+def _of_true_class(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
+    return probabilities[np.arange(len(truth)), truth.array.codes]
+
+
 def _log_losses(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
-    return -np.log(np.maximum(probabilities[np.arange(len(truth)), truth.array.codes], EPSILON))
+    """Without a floor, one certain mistake would make a model's loss infinite, whatever its other rows."""
+    return -np.log(np.maximum(_of_true_class(probabilities, truth), EPSILON))
+
+
+def is_floored(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
+    """The rows whose log loss is set by the floor, and not by the model."""
+    return _of_true_class(probabilities, truth) < EPSILON
 
 
 def _area(probabilities: np.ndarray, truth: pd.Series) -> float:
@@ -99,9 +111,11 @@ _NAMED = {
         Metric("balanced_accuracy", partial(_over_classes, "recall", None), "classes", True),
         *(Metric(name, partial(_over_classes, name, None), "classes", True) for name in _OF_A_CLASS),
         Metric("auc", _area, "probabilities", True),
-        Metric("log_loss", _log_losses, "probabilities", False, by_row=True),
+        Metric("log_loss", _log_losses, "probabilities", False, by_row=True, has_floor=True),
         Metric("brier", _briers, "probabilities", False, by_row=True),
-        Metric("deviance", lambda p, truth: 2 * _log_losses(p, truth), "probabilities", False, by_row=True),
+        Metric(
+            "deviance", lambda p, truth: 2 * _log_losses(p, truth), "probabilities", False, by_row=True, has_floor=True
+        ),
         Metric("mse", lambda p, truth: _errors(p, truth) ** 2, "numbers", False, by_row=True),
         Metric("rmse", lambda p, truth: np.mean(_errors(p, truth) ** 2) ** 0.5, "numbers", False),
         Metric("mae", lambda p, truth: np.abs(_errors(p, truth)), "numbers", False, by_row=True),
@@ -165,7 +179,7 @@ def _users(function: Callable[..., Any], labels: list[str] | None, positive: int
         return Metric(name, lambda predicted, truth: function(predicted, truth=truth), is_users=True)
 
     def score(probabilities: np.ndarray, truth: pd.Series) -> Any:
-        frame = pd.DataFrame(probabilities, truth.index, labels)
+        frame = pd.DataFrame(probabilities, truth.index, class_axis(truth.array.categories))
         return function(frame.iloc[:, positive] if len(labels) == 2 else frame, truth=truth)
 
     about = labels[positive] if positive is not None and len(labels) == 2 else ""

@@ -25,12 +25,12 @@ from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Problem
+from statclf.printing.cells import are_classes
 from statclf.printing.matrices import frame_text
 from statclf.printing.numbers import format_number, report_digits
 from statclf.printing.vectors import named_vector_text
 
 _TO_LEAVE_OUT = "To leave such rows out, give na_rm=True."
-_MOST_EXTREME = 1e-15  # A probability of 0 or 1 has no logit, so it is moved in by this much.
 
 
 class _Outcomes(NamedTuple):
@@ -53,8 +53,11 @@ def _positive_label(classes: pd.Categorical, positive: Scalar) -> str:
 
 
 def _positive_column(prob: pd.DataFrame, label: str) -> int:
+    """One column that is labelled by a class must be that of the positive class."""
     columns = labels_of(prob.columns)
-    return level_position(label, columns, "The positive class, among prob's columns,") if len(columns) > 1 else 0
+    if len(columns) == 1 and not are_classes(prob.columns):
+        return 0
+    return level_position(label, columns, "The positive class, among prob's columns,")
 
 
 def _check_range(chances: np.ndarray) -> None:
@@ -175,7 +178,9 @@ class Calibration(Record):
     """`table` has each bin's rows, mean `probability` and `observed` share of the class `positive`.
 
     `slope` is that of a logistic regression on the probabilities' logits, and `intercept` that of one whose slope is
-    held at 1. Ideally they are 1 and 0. `statistic`, `df` and `p_value` are Hosmer and Lemeshow's test.
+    held at 1. Ideally they are 1 and 0. A probability of 0 or 1 has no finite logit, so `left_out` counts the rows that
+    those two leave out, and `certain_and_wrong` those among them that had the other class. `statistic`, `df` and
+    `p_value` are Hosmer and Lemeshow's test, which like the table has every row.
     """
 
     table: pd.DataFrame
@@ -185,6 +190,8 @@ class Calibration(Record):
     df: int
     p_value: float
     positive: str
+    left_out: int
+    certain_and_wrong: int
 
     def __repr__(self) -> str:
         digits = report_digits()
@@ -194,9 +201,22 @@ class Calibration(Record):
         return (
             f"Calibration of P({self.positive}) on {self.table['rows'].sum():,} rows\n\n"
             f"{frame_text(self.table, digits)}\n\n"
-            f"Intercept: {intercept} (ideally 0)   Slope: {slope} (ideally 1)\n"
+            f"Intercept: {intercept} (ideally 0)   Slope: {slope} (ideally 1)\n{self._note()}"
             f"Hosmer-Lemeshow X-squared = {statistic}, df = {self.df}, p-value {p_value_text(self.p_value, digits)}"
         )
+
+    def _note(self) -> str:
+        note = ""
+        if self.left_out:
+            rows = "1 row" if self.left_out == 1 else f"{self.left_out:,} rows"
+            note += f"({rows} with a probability of 0 or 1 left out of these two; {self.certain_and_wrong:,} wrong)\n"
+        if self.left_out == self.table["rows"].sum():
+            note += "(NA: no probability lies between 0 and 1)\n"
+        elif np.isnan(self.intercept):
+            note += "(NA: the rows with a probability between 0 and 1 are all of one class)\n"
+        elif np.isnan(self.slope):
+            note += "(NA: the probabilities between 0 and 1 are all equal, or the classes do not overlap in them)\n"
+        return note
 
 
 @checks_arguments
@@ -213,7 +233,7 @@ def calibration(
 
     The rows go into `bins` of equal count, but equal probabilities stay together. Hosmer and Lemeshow's test has one
     degree of freedom a bin, which is right for held-out probabilities. For those of the fit's own rows it has two
-    fewer: give `in_sample=True`.
+    fewer: give `in_sample=True`. The `intercept` and `slope` leave out rows whose probability is 0 or 1.
 
     R: none; nearest are `rms::val.prob` and `ResourceSelection::hoslem.test`.
 
@@ -234,27 +254,43 @@ def calibration(
     with np.errstate(all="ignore"):
         parts = np.where(observed == expected, 0, sizes * (observed - expected) ** 2 / (expected * (1 - expected)))
     df = len(sizes) - 2 * as_flag(in_sample, "in_sample")
-    intercept, slope = _line(is_positive, scipy.special.logit(np.clip(chances, _MOST_EXTREME, 1 - _MOST_EXTREME)))
+    is_certain = (chances == 0) | (chances == 1)
+    logits = scipy.special.logit(chances[~is_certain])
     return Calibration(
         table=pd.DataFrame({"rows": sizes, "probability": expected, "observed": observed}, range(1, len(sizes) + 1)),
-        intercept=intercept,
-        slope=slope,
+        intercept=_intercept(is_positive[~is_certain], logits),
+        slope=_slope(is_positive[~is_certain], logits),
         statistic=float(parts.sum()),
         df=df,
         p_value=float(scipy.special.chdtrc(df, parts.sum())) if df > 0 else np.nan,
         positive=label,
+        left_out=int(is_certain.sum()),
+        certain_and_wrong=int(np.sum(is_certain & (chances != is_positive))),
     )
 
 
-def _line(is_positive: np.ndarray, logits: np.ndarray) -> tuple[float, float]:
-    """Each is NaN where it has no finite estimate."""
-    y, family = is_positive.astype(float), Family("binomial", "logit")
-    columns = Columns.of_array(logits[:, None], intercept=True)
+def _intercept(is_positive: np.ndarray, logits: np.ndarray) -> float:
+    """The shift of the logits after which as many rows are expected to be positive as are; NaN if there is none.
 
-    def last_coefficient(rows: RowBlocks) -> float:
-        optimum = fit_glm(Problem(rows.centred(), family, epsilon=1e-12), finds_separation=True)
-        return float(optimum.solution.coefficients[-1]) if optimum.has_wald_error[-1] else np.nan
+    A `glm` with an offset would hold its means away from 0 and 1, and so stop short where logits are extreme.
+    """
+    if is_positive.all() or not is_positive.any():
+        return np.nan
 
-    return last_coefficient(RowBlocks(columns.select(np.arange(1)), y, offset=logits)), last_coefficient(
-        RowBlocks(columns, y)
-    )
+    def log_of_excess(shift: float) -> float:
+        above = scipy.special.log_expit(logits[~is_positive] + shift)
+        below = scipy.special.log_expit(-logits[is_positive] - shift)
+        return float(scipy.special.logsumexp(above) - scipy.special.logsumexp(below))
+
+    # At one end every row is less likely than the observed share, and at the other more likely.
+    centre = scipy.special.logit(is_positive.mean())
+    return float(scipy.optimize.brentq(log_of_excess, centre - logits.max() - 1, centre - logits.min() + 1))
+
+
+def _slope(is_positive: np.ndarray, logits: np.ndarray) -> float:
+    """NaN where it has no finite estimate."""
+    if is_positive.all() or not is_positive.any():
+        return np.nan
+    rows = RowBlocks(Columns.of_array(logits[:, None], intercept=True), is_positive.astype(float))
+    optimum = fit_glm(Problem(rows.centred(), Family("binomial", "logit"), epsilon=1e-12), finds_separation=True)
+    return float(optimum.solution.coefficients[-1]) if optimum.has_wald_error[-1] else np.nan

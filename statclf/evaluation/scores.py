@@ -11,28 +11,32 @@ from statclf.base.tables import in_memory
 from statclf.errors import StatclfError, quoted, suggestion
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.foreign import are_lazy
-from statclf.inputs.labels import check_same_order
-from statclf.inputs.vectors import Vector, as_numbers, check_lengths, kind_of, row_labels
+from statclf.inputs.labels import check_same_order, class_axis
+from statclf.inputs.vectors import Vector, as_numbers, check_lengths, kind_of, row_labels, single_value
 from statclf.printing.numbers import as_character
 
 
 class Pairs(NamedTuple):
-    """Each row's predicted and true class, as a position among `labels`; -1 is missing."""
+    """Each row's predicted and true class, as a position among `classes`; -1 is missing."""
 
     predicted: np.ndarray
     truth: np.ndarray
-    labels: list[str]
+    classes: pd.Index
     cases: np.ndarray  # that each row stands for
+
+    @property
+    def labels(self) -> list[str]:
+        return labels_of(self.classes)
 
     def complete(self) -> "Pairs":
         known = (self.predicted >= 0) & (self.truth >= 0)
         if not known.any():
             raise StatclfError("There is no row with both a predicted and a true class.")
-        return Pairs(self.predicted[known], self.truth[known], self.labels, self.cases[known])
+        return Pairs(self.predicted[known], self.truth[known], self.classes, self.cases[known])
 
     def counts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each class: the rows rightly predicted as it, all predicted as it, and all that are it."""
-        size = len(self.labels)
+        size = len(self.classes)
         return (
             np.bincount(self.truth, self.cases * (self.predicted == self.truth), size),
             np.bincount(self.predicted, self.cases, size),
@@ -48,16 +52,30 @@ def paired(predicted: Any, truth: Any, names: tuple[str, str] = ("predicted", "t
     check_lengths(dict(zip(names, map(len, vectors), strict=True)))
     kinds = [_kind_of_levels(vector) for vector in vectors]
     if set(kinds) == {"logical", "numeric"}:
-        vectors = [
-            as_numbers(vector.tolist(), name) if kind == "logical" else vector
-            for vector, name, kind in zip(vectors, names, kinds, strict=True)
-        ]
+        vectors = [_as_bits(each) if kind == "logical" else each for each, kind in zip(vectors, kinds, strict=True)]
     factors = [as_factor(vector, name) for vector, name in zip(vectors, names, strict=True)]
     own = [labels_of(factor.categories) for factor in factors]
     _refuse_unrelated(vectors, own, names)
     labels = _common_labels(vectors, own)
     codes = [np.append(pd.Index(labels).get_indexer(each), -1)[f.codes] for each, f in zip(own, factors, strict=True)]
-    return Pairs(codes[0], codes[1], labels, np.ones(len(codes[0]), dtype=int) if cases is None else cases)
+    # Where the two write a class in different types, such as 1 and "1", the truth's type is kept.
+    class_of = {"FALSE": False, "TRUE": True} if kinds == ["logical", "logical"] else {}
+    for texts, factor in zip(own, factors, strict=True):
+        class_of.update(zip(texts, factor.categories, strict=True))
+    classes = pd.Index([class_of[label] for label in labels], tupleize_cols=False)
+    return Pairs(codes[0], codes[1], classes, np.ones(len(codes[0]), dtype=int) if cases is None else cases)
+
+
+def _as_bits(booleans: Vector) -> Vector:
+    """Booleans as 0 and 1. A factor keeps the order of its levels."""
+    if kind_of(booleans) == "factor":
+        return booleans.rename_categories(booleans.categories.astype(int))
+    return as_numbers(booleans, "The classes")
+
+
+def marks_an_event(truth: Vector, labels: list[str]) -> bool:
+    """Whether the classes are 0 and 1, or booleans, with no factor to order them. Then 1 or True is the event."""
+    return kind_of(truth) in ("numeric", "logical") and set(labels) in ({"0", "1"}, {"FALSE", "TRUE"})
 
 
 def _kind_of_levels(vector: Vector) -> str:
@@ -87,12 +105,15 @@ def _common_labels(vectors: list[Vector], labels: list[list[str]]) -> list[str]:
     if kinds[0] == kinds[1] != "factor":
         both = pd.concat([pd.Series(pd.unique(vector)) for vector in vectors])
         return labels_of(as_factor(both, "The classes").categories)
+    if marks_an_event(vectors[1], labels[0] + labels[1]):
+        return sorted({*labels[0], *labels[1]})
     predicted_leads = kinds[0] == "factor" and kinds[1] != "factor"
     return list(dict.fromkeys(labels[0] + labels[1] if predicted_leads else labels[1] + labels[0]))
 
 
 def level_position(level: Any, labels: list[str], name: str) -> int:
     """Where a class that the user names stands among the labels."""
+    level = single_value(level)
     if not pd.api.types.is_scalar(level):
         raise StatclfError(f"{name} must be one class, such as '{labels[-1]}'.")
     spellings = [as_character(level)]
@@ -130,8 +151,8 @@ def accuracy(predicted: Any, *, truth: Any, na_rm: bool = False) -> float:
 def precision(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
     """Of the rows predicted as `positive`, the share that are: TP / (TP + FP), or NaN if there are none.
 
-    `positive` defaults to the second level, as in `glm`, whereas `confusionMatrix` takes the first. With more than
-    two levels and no `positive`, the result has a value for each class.
+    `positive` defaults to 1, True or the second level, as in `glm`, whereas `confusionMatrix` takes a factor's first.
+    With more than two levels and no `positive`, the result has a value for each class.
 
     R: `caret::precision`, whose positive class is by default the first level.
 
@@ -142,15 +163,15 @@ def precision(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool =
     """
     pairs = _checked_pairs(predicted, truth, na_rm)
     right, claimed, _ = pairs.counts()
-    return _of_positive(ratio(right, claimed), pairs.labels, positive)
+    return _of_positive(ratio(right, claimed), pairs.classes, positive)
 
 
 @checks_arguments
 def recall(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
     """Of the rows that are `positive`, the share predicted so: TP / (TP + FN), or NaN if there are none.
 
-    `positive` defaults to the second level, as in `glm`, whereas `confusionMatrix` takes the first. With more than
-    two levels and no `positive`, the result has a value for each class.
+    `positive` defaults to 1, True or the second level, as in `glm`, whereas `confusionMatrix` takes a factor's first.
+    With more than two levels and no `positive`, the result has a value for each class.
 
     R: `caret::recall`, whose positive class is by default the first level.
 
@@ -161,15 +182,15 @@ def recall(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = Fa
     """
     pairs = _checked_pairs(predicted, truth, na_rm)
     right, _, actual = pairs.counts()
-    return _of_positive(ratio(right, actual), pairs.labels, positive)
+    return _of_positive(ratio(right, actual), pairs.classes, positive)
 
 
 @checks_arguments
 def f1(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
     """The harmonic mean of precision and recall, 2 TP / (2 TP + FP + FN).
 
-    `positive` defaults to the second level, as in `glm`, whereas `confusionMatrix` takes the first. With more than
-    two levels and no `positive`, the result has a value for each class.
+    `positive` defaults to 1, True or the second level, as in `glm`, whereas `confusionMatrix` takes a factor's first.
+    With more than two levels and no `positive`, the result has a value for each class.
 
     R: `caret::F_meas`, whose positive class is by default the first level.
 
@@ -180,7 +201,7 @@ def f1(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False)
     """
     pairs = _checked_pairs(predicted, truth, na_rm)
     right, claimed, actual = pairs.counts()
-    return _of_positive(ratio(2 * right, claimed + actual), pairs.labels, positive)
+    return _of_positive(ratio(2 * right, claimed + actual), pairs.classes, positive)
 
 
 def _checked_pairs(predicted: Any, truth: Any, na_rm: Any) -> Pairs:
@@ -193,9 +214,10 @@ def _checked_pairs(predicted: Any, truth: Any, na_rm: Any) -> Pairs:
     return pairs.complete()
 
 
-def _of_positive(values: np.ndarray, labels: list[str], positive: Any) -> float | pd.Series:
+def _of_positive(values: np.ndarray, classes: pd.Index, positive: Any) -> float | pd.Series:
+    labels = labels_of(classes)
     if positive is not None:
         return float(values[level_position(positive, labels, "positive")])
     if len(labels) == 1:
         raise StatclfError(f"The only class is '{labels[0]}', so there is no second level. Give positive=, or factors.")
-    return float(values[1]) if len(labels) == 2 else pd.Series(values, labels)
+    return float(values[1]) if len(labels) == 2 else pd.Series(values, class_axis(classes))

@@ -13,10 +13,12 @@ from statclf.formulas.terms import Terms
 from statclf.formulas.used_rows import as_na_action, taken
 from statclf.formulas.variable_contents import VariableContents, kind_of_value
 from statclf.inputs.accepted import MatrixLike, NaAction, PerRow, Subset
+from statclf.inputs.factors import labels_of
 from statclf.inputs.features import Features, as_features, finite_column
 from statclf.inputs.matrices import are_names, dense, numeric_frame, refuse_not_finite
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, check_lengths
+from statclf.printing.cells import are_classes
 from statclf.rlang.state import Memory
 from statclf.rlang.tree import Name
 from statclf.rlang.values import Value, missing
@@ -110,4 +112,6 @@ def _complete(features: Features, y: Value | None, y_name: str, *, may_be_missin
 
 def with_text_names(x: pd.DataFrame) -> pd.DataFrame:
     """For a model that reads the columns of `x` as the variables of a formula."""
+    if are_classes(x.columns):
+        return x.set_axis(labels_of(x.columns), axis=1)
     return x.set_axis([str(name) if are_names(x.columns) else numbered_name(name, 0) for name in x.columns], axis=1)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.inputs.precision import as_written, is_single_precision
-from statclf.printing.cells import counts_from_zero
+from statclf.printing.cells import CLASS_AXIS, counts_from_zero
 from statclf.printing.numbers import as_character
 
 Given = TypeVar("Given")
@@ -26,6 +26,16 @@ class Positions(pd.RangeIndex):
 def is_made_up(labels: pd.Index) -> bool:
     """Whether these labels only stand in for those that the input lacked."""
     return isinstance(labels, Positions) and labels.start in (0, 1) and labels.step == 1
+
+
+def class_axis(classes: pd.Index) -> pd.Index:
+    """Classes as the labels of columns or rows, in their own type, so that a predicted class finds its column.
+
+    Unless they are text the axis gets a name, without which the classes 0 and 1 would look like no labels at all.
+    """
+    if classes.inferred_type == "string":
+        return pd.Index(classes.tolist())
+    return pd.Index(classes.tolist(), name=CLASS_AXIS, tupleize_cols=False)
 
 
 def check_same_order(vectors: Mapping[str, object]) -> None:

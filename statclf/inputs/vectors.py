@@ -120,12 +120,18 @@ def is_finite(number: Any) -> bool:
     return abs(number if isinstance(number, int) else float(number)) <= sys.float_info.max
 
 
+def single_value(value: object) -> object:
+    """The one entry of an array, Series, frame or table that has no more, since R's single value is such a vector.
+
+    Anything else is returned as it is.
+    """
+    array = value.to_numpy() if hasattr(value, "to_numpy") else value
+    return array.item() if isinstance(array, np.ndarray) and array.size == 1 else value
+
+
 def as_number(value: Any, name: str, least: float = -np.inf, most: float = np.inf) -> float:
     """One finite number in the closed range."""
-    if hasattr(value, "to_numpy") and np.size(array := value.to_numpy()) == 1:
-        value = array
-    if isinstance(value, np.ndarray) and value.size == 1:
-        value = value.item()
+    value = single_value(value)
     if not isinstance(value, numbers.Real) or not is_finite(value):
         raise StatclfError(f"{name} must be one finite number, not {brief(value)}.")
     number = float(value)

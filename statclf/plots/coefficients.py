@@ -48,7 +48,8 @@ def plot_coef(
     """
     fits = named_fits(fit) or [("", fit)]
     exponentiate, intercept = as_flag(exponentiate, "exponentiate"), as_flag(intercept, "intercept")
-    tables = [_estimates(each, exponentiate, as_level(level), vcov, intercept) for _, each in fits]
+    level = as_level(level)
+    tables = [_estimates(each, exponentiate, level, vcov, intercept) for _, each in fits]
     terms = list(dict.fromkeys(term for table in tables for term in table.index))
     if not 0 < len(terms) <= _MOST_TERMS:
         raise StatclfError(f"plot_coef() draws from 1 to {_MOST_TERMS} coefficients, and there are {len(terms):,}.")

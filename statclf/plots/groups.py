@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from statclf.errors import StatclfError, one_of
+from statclf.inputs.factors import labels_of
 from statclf.inputs.vectors import as_count, as_vector
 from statclf.models.core.interface import level_of, rows_of
 from statclf.models.core.levels import Predicts
@@ -45,7 +46,7 @@ def plot_lda(
     plot, and more a matrix of them.
     """
     type, nbins = one_of(type, "type", ("histogram", "density", "both")), as_count(nbins, "nbins", 1, 1_000)
-    codes, labels = level_of(fit, Predicts, "plot").observed(rows_of(fit)), list(fit.prior.index)
+    codes, labels = level_of(fit, Predicts, "plot").observed(rows_of(fit)), labels_of(fit.prior.index)
     scores = fit.predict(dimen=_FIRST_FEW if dimen is None else dimen).x.dropna()
     # As in MASS, the origin is the plain mean of the groups' means, whatever the prior.
     scores = scores - scores.groupby(codes).mean().mean()
@@ -152,7 +153,7 @@ def plot_mixture(fit: GaussianMixture, variables: Any = None, *, ax: Any = None)
     means, covariances = fit.means.to_numpy()[:, chosen], np.array([m.iloc[chosen, chosen] for m in matrices])
     if len(columns) == 1:
         return _components(columns[0], fit.prior.to_numpy(), means[:, 0], np.sqrt(covariances[:, 0, 0]), ax)
-    groups = factor_column(model.response, model.observed(), labels)
+    groups = factor_column(model.response, model.observed(), labels_of(labels))
     if len(columns) == 2:
         ax = _scatter(columns, groups, ax)
         _ellipses(ax, means, covariances)

@@ -49,7 +49,8 @@ def plot_path(
         raise StatclfError("This glmnet fit has one lambda, so it has no path to draw. Fit it without lambda_.")
     panels, norms = {"Coefficients": beta}, beta.abs()
     if fit.family == "multinomial":
-        panels = {f"Coefficients: {shortened(name, 20)}": beta[name] for name in fit.classnames or ()}
+        classes = zip(fit.classnames or (), beta.columns.unique(0), strict=True)
+        panels = {f"Coefficients: {shortened(name, 20)}": beta[label] for name, label in classes}
         norms = sum(each.abs() for each in panels.values())
         if is_length:
             panels = {"Coefficient 2-norms": np.sqrt(sum(each**2 for each in panels.values()))}

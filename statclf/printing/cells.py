@@ -14,6 +14,9 @@ from statclf.printing.numbers import as_character, format_numbers, is_undefined
 # R's max.print: the most entries that one printout shows.
 MAX_PRINT = 99_999
 
+# The name of an axis whose labels are classes that are not text. pandas keeps it through slicing and arithmetic.
+CLASS_AXIS = "class"
+
 _ESCAPES = {"\\": "\\\\", "\a": "\\a", "\b": "\\b", "\f": "\\f", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\v": "\\v"}
 _ESCAPE_TABLE = {code: f"\\{code:03o}" for code in (*range(32), 127)} | str.maketrans(_ESCAPES)
 
@@ -65,8 +68,15 @@ def label_texts(labels: Iterable[Any]) -> list[str]:
     return [label_text(label) for label in labels]
 
 
+def are_classes(labels: pd.Index) -> bool:
+    """Whether these labels are a classifier's classes, which are names even where they are the numbers 0, 1, 2…"""
+    return labels.name == CLASS_AXIS
+
+
 def counts_from_zero(labels: pd.Index) -> bool:
     """Whether these are the labels that pandas gives to what has none."""
+    if are_classes(labels):
+        return False
     if isinstance(labels, pd.RangeIndex):
         return range(labels.start, labels.stop, labels.step) == range(len(labels))
     return labels.dtype.kind in "iu" and labels.equals(pd.RangeIndex(len(labels)))

@@ -23,6 +23,7 @@ from statclf.models.core.likelihood import HasLikelihood
 from statclf.models.core.record import Record
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.models.regression.summary_parts import RegressionSummary
+from statclf.printing.cells import are_classes
 from statclf.printing.numbers import format_number, r_round, report_digits
 from statclf.reports.broom import applies, glance, tidy
 from statclf.reports.glances import glancer
@@ -90,6 +91,8 @@ def contents_of(x: Any, inference: Inference = Inference()) -> Contents:  # noqa
         frame = tidy(x) if has_estimates(x) else glance(x)
         return Contents(frame.dropna(axis=1, how="all") if len(frame) else frame, False, report_digits(), missing="")
     frame = _frame(x)
+    if are_classes(frame.index):
+        return Contents(frame.rename_axis(index=None), True)
     counting = any(frame.index.equals(pd.RangeIndex(start, start + len(frame))) for start in (0, 1))
     return Contents(frame, frame.index.name is not None or not counting)
 

@@ -28,6 +28,7 @@ from statclf.models.regression.family_estimate import HasFamily, Regression
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.lm import LmFit
 from statclf.models.subsets.subsets_fit import SubsetsFit
+from statclf.printing.numbers import as_character
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.tree import names_in
 from statclf.rlang.values import numbers, plain
@@ -41,7 +42,7 @@ def augmenter(x: Any, newdata: NewData | None) -> Added:
 
 
 def _each(prefix: str, table: pd.DataFrame) -> Added:
-    return {f"{prefix}{label}": column for label, column in table.items()}
+    return {prefix + as_character(label): column for label, column in table.items()}
 
 
 def _residuals(x: Fit, newdata: NewData | None, fitted: pd.Series) -> Added:

@@ -16,6 +16,7 @@ from statclf.formulas.design import INTERCEPT
 from statclf.inference.intervals import confint, is_profiled, wald_limits
 from statclf.inference.robust import covariance_of
 from statclf.inputs.accepted import Vcov
+from statclf.inputs.factors import labels_of
 from statclf.models.components.prcomp import Prcomp
 from statclf.models.components.regression import ComponentRegression
 from statclf.models.core.covariance import wald_tests
@@ -78,7 +79,8 @@ def _tests(table: pd.DataFrame) -> pd.DataFrame:
 
 def _by_row(matrix: pd.DataFrame, key: str, errors: Any = np.nan, **more: Any) -> pd.DataFrame:
     """A matrix with a column for each term, read a row at a time. The row's label goes in the column `key`."""
-    terms, keys = np.tile(matrix.columns, len(matrix)), np.repeat(matrix.index, matrix.shape[1])
+    terms = np.tile(matrix.columns, len(matrix))
+    keys = np.repeat(pd.Index(labels_of(matrix.index)), matrix.shape[1])
     return estimates(terms, matrix.to_numpy().ravel(), errors, **{key: keys}, **more)
 
 
@@ -215,7 +217,7 @@ def _naive_bayes(x: NaiveBayes) -> pd.DataFrame:
         for name, table in x.tables.items()
     ]
     table = pd.concat(parts, ignore_index=True)
-    return table.assign(prior=table.y_level.map(x.prior))
+    return table.assign(prior=table.y_level.map(x.prior.set_axis(x.levels)))
 
 
 @tidier.register

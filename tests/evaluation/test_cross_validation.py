@@ -304,7 +304,7 @@ def test_a_row_that_one_model_cannot_predict_is_left_out_for_all():
 def test_a_class_that_a_fold_lacks_is_an_error_of_prediction():
     result = cross_validate(lda("carb ~ wt", data=CARS), folds=np.arange(32) % 4)
     assert result.left_out == 0
-    assert result.probabilities.loc["Ferrari Dino", "6"] == 0
+    assert result.probabilities.loc["Ferrari Dino", 6] == 0
 
 
 LINE = lm("mpg ~ wt", CARS)

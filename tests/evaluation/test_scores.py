@@ -44,9 +44,9 @@ def test_more_classes_get_a_value_each(seed):
     by_class = confusionMatrix(said, was).byClass
     for score, name in ((precision, "Precision"), (recall, "Recall"), (f1, "F1")):
         values = score(said, truth=was)
-        assert list(values.index) == ["0", "1", "2", "3"]
+        assert list(values.index) == [0, 1, 2, 3]
         np.testing.assert_allclose(values, by_class[name])
-        assert score(said, truth=was, positive=2) == values["2"]
+        assert score(said, truth=was, positive=2) == values[2]
 
 
 def test_rows_pair_by_position_and_classes_by_label():

@@ -209,7 +209,7 @@ def test_classes_keep_their_type_and_their_empty_levels():
         fit = glmnet(X, y, binomial, lambda_=0.01)
     assert (predict(fit, X, type="class") == y).mean() > 0.7
     chances = predict(fit, X, type="prob")
-    assert chances.columns.tolist() == ["3", "5", "7"]
+    assert chances.columns.tolist() == [3, 5, 7]
     assert chances["7"].tolist() == predict(fit, X, type="response").tolist()
 
 

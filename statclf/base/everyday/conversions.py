@@ -17,6 +17,7 @@ from statclf.base.values import (
     is_frame,
     make_list,
     matrix_cells,
+    name_texts,
     plain_booleans,
     shaped_like,
 )
@@ -178,8 +179,9 @@ def as_data_frame(x: object, *, stringsAsFactors: bool = False) -> pd.DataFrame:
     frame = data_frame(x, check_names=False, stringsAsFactors=stringsAsFactors)
     if cells.is_list:
         return frame
-    own = cells.names_along(1)
-    return frame.set_axis([(own is not None and own[at]) or f"V{at + 1}" for at in range(frame.shape[1])], axis=1)
+    names = cells.names_along(1)
+    own = [""] * frame.shape[1] if names is None else name_texts(names)
+    return frame.set_axis([own[at] or f"V{at + 1}" for at in range(frame.shape[1])], axis=1)
 
 
 @checks_arguments

@@ -37,6 +37,7 @@ from statclf.inputs.names import valid_names
 from statclf.inputs.vectors import as_count
 from statclf.printing.cells import counts_from_zero
 from statclf.printing.lists import RList
+from statclf.printing.numbers import as_character
 from statclf.rownumbers import RowNumbers
 
 Named = list[tuple[str, object]]
@@ -229,15 +230,15 @@ def _columns(name: str, value: object, place: int) -> Iterator[tuple[str, Cells,
     cells = None if isinstance(value, pd.DataFrame) and is_frame(value) else as_doubles(value)
     if cells is None:
         assert isinstance(value, pd.DataFrame)
-        for at, own in enumerate(value.columns):
-            yield f"{name}.{own}" if name and value.shape[1] > 1 else str(own), column_cells(value, at), value.index
+        for at, own in enumerate(map(as_character, value.columns)):
+            yield f"{name}.{own}" if name and value.shape[1] > 1 else own, column_cells(value, at), value.index
     elif cells.is_list:
         for at, (own, entry) in enumerate(zip(_prefixed(name, cells), cells.values, strict=True), place):
             yield from _columns(own, entry, at)
     elif cells.dim is not None and len(cells.dim) > 1:
         (rows, columns), names = cells.dim[:2], cells.names_along(1)
         for at in range(columns):
-            own = "" if names is None else str(names[at])
+            own = "" if names is None else as_character(names[at])
             if columns == 1:
                 label = own or name or caller_name(value) or "X1"
             else:

@@ -11,6 +11,7 @@ from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.additive_counts import Flagged, Levels
 from statclf.inputs.class_labels import refuse_continuous
 from statclf.inputs.factors import as_factor, labels_of, recoded
+from statclf.inputs.labels import class_axis
 from statclf.rlang.state import within_fold
 from statclf.rlang.values import Matrix, plain
 
@@ -61,7 +62,7 @@ class Classes:
 
     @cached_property
     def lev(self) -> list[str]:
-        """The labels of all levels."""
+        """All levels as text, for printouts and messages."""
         return labels_of(self.levels)
 
     @cached_property
@@ -115,11 +116,21 @@ class Classes:
             every[:, self.present] = probabilities
             probabilities = every
         values, labels = rows.padded(probabilities)
-        return pd.DataFrame(values, labels, self._columns.view(), copy=False)
+        return pd.DataFrame(values, labels, self.level_axis, copy=False)
+
+    @property
+    def level_axis(self) -> pd.Index:
+        """The labels of a result with a column or a row for each level. Each result may rename its own."""
+        return self._level_axis.view()
+
+    @property
+    def group_axis(self) -> pd.Index:
+        """The same for each group."""
+        return self._level_axis[self.present]
 
     @cached_property
-    def _columns(self) -> pd.Index:
-        return pd.Index(self.lev)
+    def _level_axis(self) -> pd.Index:
+        return class_axis(self.levels)
 
 
 def most_probable(scores: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.rows import count_rows
 from statclf.inputs.snapshots import Checksum, is_large, snapshot, snapshot_of_columns
+from statclf.inputs.vectors import single_value
 from statclf.models.core.call import Call, r_name, shown_as
 from statclf.models.core.own_columns import OwnColumns
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -26,6 +27,8 @@ Result = TypeVar("Result")
 
 # The arguments that have a value for each row, and so pair with one another by position.
 _ROW_ARGUMENTS = ("data", "x", "y", "grouping", "response", "predictor", "subset", "weights", "offset", "foldid")
+# An argument of one of these types may be given a result that holds just one number, such as a row of `coords`.
+_ONE_NUMBER = (int, int | None, float, float | None, float | str, float | str | None)
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,7 @@ class Replay:
         known = _signature(self.function).parameters
         refuse_unknown(self.function.__name__, changes, known)
         given = {name: value for name, value in changes.items() if value is not None or name in self.style.unlimited}
+        given |= {name: single_value(value) for name, value in given.items() if known[name].annotation in _ONE_NUMBER}
         for name in changes.keys() - given.keys():
             if known[name].default is inspect.Parameter.empty:
                 takes = what_it_takes(_signature(self.function))

@@ -16,6 +16,7 @@ from statclf.inputs.accepted import FrameLike, VectorLike
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
+from statclf.models.core.any_frame import with_exact_classes
 from statclf.models.core.replay import Replay
 from statclf.rlang.deparser import quoted_name
 from statclf.rlang.tree import names_in
@@ -108,7 +109,9 @@ class Training:
         given |= with_variables(given, sees_caller="data" not in self.replay.shown)
         if on_own_rows and self.rows.omitted:
             given["subset"] = RowNumbers(self.rows.places + 1)
-        return model_frame(**given | self._contrasts_for(formula))
+        frame = model_frame(**given | self._contrasts_for(formula))
+        has_classes = isinstance(self.rows.response, pd.Categorical)
+        return with_exact_classes(frame, given["data"]) if has_classes else frame
 
     def refitted(self, formula: str, frame: ModelFrame) -> "Fit":
         """The fit of another formula to the rows of `frame`, even if more rows are complete in its variables."""

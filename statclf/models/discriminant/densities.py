@@ -36,7 +36,7 @@ class Normal:
         return cls(np.where(counts > 0, means, np.nan), sds, mean, 0.0 if is_constant(sd, mean) else sd)
 
     def table(self, classes: Classes) -> pd.DataFrame:
-        return pd.DataFrame({"mean": self.means, "sd": self.sds}, classes.groups)
+        return pd.DataFrame({"mean": self.means, "sd": self.sds}, classes.group_axis)
 
     def log_densities(self, values: np.ndarray, threshold: float, eps: float) -> np.ndarray:
         if not self.overall_sd:
@@ -68,7 +68,7 @@ class LevelShares:
         return cls(shares, totals, counts.sum(axis=0) / max(counts.sum(), 1), levels)
 
     def table(self, classes: Classes) -> pd.DataFrame:
-        return pd.DataFrame(self.shares, classes.groups, list(self.levels))
+        return pd.DataFrame(self.shares, classes.group_axis, list(self.levels))
 
     def log_densities(self, codes: np.ndarray, threshold: float, eps: float) -> np.ndarray:
         shares = np.where(np.isnan(self.shares), self.overall, self.shares)

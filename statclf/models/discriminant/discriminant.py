@@ -37,8 +37,19 @@ class Posterior(HoldsClasses, PrintsAsList, Record):
 
 def posterior_of(classes: Classes, probabilities: np.ndarray, rows: ModelFrame) -> dict[str, Any]:
     """The fields of a `Posterior`."""
-    frame = rows.labelled(probabilities, classes.groups)
+    frame = rows.labelled(probabilities, classes.group_axis)
     return {"class_": classes.labelled(most_probable(probabilities), rows), "posterior": frame}
+
+
+def label_by_class(fit: Fit, classes: Classes, *fields: str) -> None:
+    """Label the rows or keys of a new fit's fields with its groups. A saved file may hold those labels as text."""
+    for name in fields:
+        value = getattr(fit, name)
+        if isinstance(value, dict):
+            labelled = dict(zip(classes.group_axis, value.values(), strict=True))
+        else:
+            labelled = value.set_axis(classes.group_axis)
+        object.__setattr__(fit, name, labelled)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -96,13 +107,16 @@ class Discriminant(Fit):
     means: pd.DataFrame
     _estimate: DiscriminantEstimate
 
+    def __post_init__(self) -> None:
+        label_by_class(self, self._estimate.classes, "means")
+
     @property
     def prior(self) -> pd.Series:
-        return pd.Series(self._estimate.prior, self._estimate.classes.groups, copy=True)
+        return pd.Series(self._estimate.prior, self._estimate.classes.group_axis, copy=True)
 
     @property
     def counts(self) -> pd.Series:
-        return pd.Series(self._estimate.classes.counts, self._estimate.classes.groups, copy=True)
+        return pd.Series(self._estimate.classes.counts, self._estimate.classes.group_axis, copy=True)
 
     @property
     def lev(self) -> list[str]:
@@ -116,7 +130,7 @@ class Discriminant(Fit):
         """The score δ_k(x) of each row for each group. The largest gives the class."""
         estimate = self._estimate.with_prior(prior)
         return over_rows(
-            self, newdata, lambda rows: rows.labelled(estimate.discriminants(rows), estimate.classes.groups)
+            self, newdata, lambda rows: rows.labelled(estimate.discriminants(rows), estimate.classes.group_axis)
         )
 
     def __repr__(self) -> str:
@@ -241,7 +255,7 @@ class GroupedRows:
 
     @property
     def means(self) -> pd.DataFrame:
-        return pd.DataFrame(self.every_column.means, self.classes.groups, self.frame.design.predictor_labels)
+        return pd.DataFrame(self.every_column.means, self.classes.group_axis, self.frame.design.predictor_labels)
 
     def covariance(self, matrix: np.ndarray) -> pd.DataFrame:
         """A matrix for the varying columns, with zeros for the others."""

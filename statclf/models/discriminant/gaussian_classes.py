@@ -87,9 +87,9 @@ def gaussian_classes(
         _design=design,
         _estimate=NormalClasses(count=0, classes=classes, mixture=mixture, centre=centre, sphering=np.eye(len(centre))),
         _training=None,
-        prior=pd.Series(shares, classes.groups),
-        means=centres.set_axis(classes.groups),
-        covariance=dict(zip(classes.groups, frames, strict=True)) if is_by_class else frames[0],
+        prior=pd.Series(shares, classes.group_axis),
+        means=centres.set_axis(classes.group_axis),
+        covariance=dict(zip(classes.group_axis, frames, strict=True)) if is_by_class else frames[0],
     )
 
 

@@ -1,5 +1,6 @@
 """A mixture of normal distributions for rows without classes."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +18,14 @@ from statclf.models.core.fit import Fit, classified, over_rows
 from statclf.models.core.levels import GivesMeans
 from statclf.models.core.likelihood import HasLikelihood, LogLik
 from statclf.models.core.replay import keeps_call
-from statclf.models.discriminant.discriminant import Posterior, checked, classifier_type, counted_name, posterior_of
+from statclf.models.discriminant.discriminant import (
+    Posterior,
+    checked,
+    classifier_type,
+    counted_name,
+    label_by_class,
+    posterior_of,
+)
 from statclf.numerics.blocks.moments import group_moments, is_constant, log_of, posterior, scatter_root
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.mixture import Mixture, MixtureModel, Run
@@ -62,8 +70,13 @@ class NormalClassesFit(Fit):
 
     prior: pd.Series
     means: pd.DataFrame
-    covariance: pd.DataFrame | dict[str, pd.DataFrame]
+    covariance: pd.DataFrame | dict[Hashable, pd.DataFrame]
     _estimate: NormalClasses
+
+    def __post_init__(self) -> None:
+        label_by_class(self, self._estimate.classes, "prior", "means")
+        if isinstance(self.covariance, dict):
+            label_by_class(self, self._estimate.classes, "covariance")
 
     def predict(self, newdata: NewData | None = None, *, type: str | None = None, cutoff: float | None = None) -> Any:
         """`class_`, each row's most probable class, and `posterior`. `type` and `cutoff` are as for a fit of `lda`."""
@@ -76,7 +89,8 @@ class NormalClassesFit(Fit):
 
     def _text(self, member: str, members: str) -> str:
         if isinstance(self.covariance, dict):
-            covariances = {f"Covariance of {member} {name}": matrix for name, matrix in self.covariance.items()}
+            titles = [f"Covariance of {member} {name}" for name in self._estimate.classes.groups]
+            covariances = dict(zip(titles, self.covariance.values(), strict=True))
         else:
             covariances = {"Common covariance": self.covariance}
         matrices = {f"{member.capitalize()} means": self.means} | covariances
@@ -135,11 +149,12 @@ def gaussian_mixture(
     sphering = np.linalg.inv(root)
     run = _best_run(model, (values - centre) @ sphering, root / np.linalg.norm(root, axis=0), starts, maxit)
     order = np.argsort(run.mixture.means[:, 0] * root[0, 0], kind="stable")
-    mixture, names = Mixture(*(part[order] for part in run.mixture)), [str(j + 1) for j in range(model.k)]
+    mixture = Mixture(*(part[order] for part in run.mixture))
     covariances = [pd.DataFrame(root.T @ matrix @ root, labels, labels) for matrix in mixture.covariances]
     n, width = values.shape
     parameters = model.k - 1 + model.k * width + (1 if model.common else model.k) * width * (width + 1) // 2
     components = Classes("component", pd.Index(np.arange(model.k) + 1), np.arange(model.k), n * mixture.prior)
+    names = components.group_axis
     return GaussianMixture._of(
         rows,
         NormalClasses(count=n, classes=components, mixture=mixture, centre=centre, sphering=sphering),

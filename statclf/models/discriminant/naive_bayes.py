@@ -27,7 +27,7 @@ from statclf.inputs.accepted import (
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import as_number, check_lengths
-from statclf.models.core.any_frame import any_frame, is_formula_form
+from statclf.models.core.any_frame import frame_of_classes, is_formula_form
 from statclf.models.core.classes import Classes, refuse_offset
 from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified
 from statclf.models.core.levels import GivesMeans
@@ -84,7 +84,8 @@ class NaiveBayes(Fit):
 
     @property
     def prior(self) -> pd.Series:
-        return pd.Series(self._estimate.prior, self._estimate.classes.groups).reindex(self.levels, fill_value=0.0)
+        classes = self._estimate.classes
+        return pd.Series(self._estimate.prior, classes.group_axis).reindex(classes.level_axis, fill_value=0.0)
 
     @property
     def apriori(self) -> Table:
@@ -95,8 +96,10 @@ class NaiveBayes(Fit):
     def _table(self, name: str) -> pd.DataFrame:
         classes, density = self._estimate.classes, self._estimate.densities[name]
         if isinstance(density, WordShares):
-            return pd.DataFrame(density.shares, classes.groups, self._design.predictor_labels).reindex(classes.lev)
-        return density.table(classes).reindex(classes.lev)
+            table = pd.DataFrame(density.shares, classes.group_axis, self._design.predictor_labels)
+        else:
+            table = density.table(classes)
+        return table.reindex(classes.level_axis)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -139,7 +142,7 @@ class NaiveBayes(Fit):
     def _tables_in_r(self) -> dict[str, Table]:
         def in_r(name: str, table: pd.DataFrame) -> Table:
             columns = ["[,1]", "[,2]"] if isinstance(self._estimate.densities[name], Normal) else list(table.columns)
-            return Table(table.to_numpy(), [list(table.index), columns], (self._heading, name))
+            return Table(table.to_numpy(), [self.levels, columns], (self._heading, name))
 
         return {name: in_r(name, table) for name, table in self.tables.items()}
 
@@ -200,7 +203,7 @@ def naiveBayes(
     by_formula = is_formula_form("naiveBayes", "y", x, y, formula, data=data, functions=functions, env=env)
     frame: Frame
     if by_formula:
-        frame = any_frame(formula, data, functions=functions, env=env, keeps_unused_levels=True, **options)
+        frame = frame_of_classes(formula, data, functions=functions, env=env, keeps_unused_levels=True, **options)
     elif isinstance(x, BagOfWords) or hasattr(x, "tocsr"):
         frame = matrix_frame(x, as_classes(y, "y"), subset=subset, na_action=options["na_action"], keeps_sparse=True)
     else:

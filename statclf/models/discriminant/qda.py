@@ -1,5 +1,6 @@
 """Quadratic discriminant analysis: normal groups, each with its own covariance matrix."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +36,7 @@ from statclf.models.discriminant.discriminant import (
     as_shrinkage,
     classifier_type,
     counted_name,
+    label_by_class,
     posterior_of,
 )
 from statclf.numerics.blocks.moments import Moments, is_constant, log_of, scatter_root
@@ -69,9 +71,12 @@ class Qda(Discriminant):
     Those two leave out any constant column. `shrinkage` has the intensity that was used for each group.
     """
 
-    covariance: dict[str, pd.DataFrame]
+    covariance: dict[Hashable, pd.DataFrame]
     shrinkage: pd.Series
     _estimate: QdaEstimate
+
+    def __post_init__(self) -> None:
+        label_by_class(self, self._estimate.classes, "means", "covariance", "shrinkage")
 
     @property
     def scaling(self) -> np.ndarray:

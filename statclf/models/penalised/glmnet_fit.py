@@ -94,7 +94,7 @@ class GlmnetFit(Fit):
         """The intercepts by lambda; for a multinomial fit, by class and lambda."""
         values = np.vstack([matrix[[0]].toarray() for matrix in self._path.coefficients])
         table = pd.DataFrame(values, self._predictors, self._choice(None).labels)
-        return table if self._predictors else table.iloc[0].rename(None)
+        return table.iloc[0].rename(None) if self._predictors is None else table
 
     @property
     def beta(self) -> Any:
@@ -106,9 +106,10 @@ class GlmnetFit(Fit):
         return self._estimate.outcomes(self._design)
 
     @property
-    def _predictors(self) -> list[str] | None:
-        """The labels of the linear predictors, if there are several."""
-        return self.classnames if self.family == "multinomial" else None
+    def _predictors(self) -> pd.Index | None:
+        """The classes that label the linear predictors, if there are several."""
+        classes = self._estimate.classes
+        return classes.group_axis if classes and self.family == "multinomial" else None
 
     def deviance(self) -> np.ndarray:
         """The deviance at each lambda."""
@@ -167,7 +168,7 @@ class GlmnetFit(Fit):
         if newoffset is not None and newx is None:
             newx = training_of(fit).arguments["x"]
         if type == "prob" or cutoff is not None:
-            if not choice.single:
+            if len(choice.values) != 1:
                 raise StatclfError('type="prob" and cutoff take one model of the path. Give a single lambda as s.')
             estimate = fit._estimate.at(fit, choice.values[0])
             return classified(fit, newx, type, cutoff, unseen, estimate=estimate, offset=newoffset)
@@ -195,7 +196,7 @@ class GlmnetFit(Fit):
 
     def _of_rows(self, values: np.ndarray, labels: pd.Index, choice: _Choice) -> pd.Series | pd.DataFrame:
         """`values` has a column for each lambda and linear predictor."""
-        if not self._predictors:
+        if self._predictors is None:
             return pd.Series(values[:, 0], labels) if choice.single else pd.DataFrame(values, labels, choice.labels)
         columns = self._predictors if choice.single else pd.MultiIndex.from_product([choice.labels, self._predictors])
         return pd.DataFrame(values, labels, columns)
@@ -213,14 +214,15 @@ class GlmnetFit(Fit):
             return pd.DataFrame(values, every, choice.labels, copy=False)
 
         by_class = [of_class(matrix.toarray()) for matrix in path.at(choice.values)]
-        if not self._predictors:
+        if self._predictors is None:
             return by_class[0]
-        named = dict(zip(self._predictors, by_class, strict=True))
-        return named if type == "nonzero" else pd.concat(named, axis=1)
+        if type == "nonzero":
+            return dict(zip(self._predictors, by_class, strict=True))
+        return pd.concat(by_class, axis=1, keys=self._predictors)
 
     def _predicted_classes(self, eta: np.ndarray, choice: _Choice, rows: ModelFrame) -> pd.Series | pd.DataFrame:
         assert self._estimate.classes is not None
-        codes = eta.argmax(axis=0) if self._predictors else (eta[0] > 0).astype(int)
+        codes = (eta[0] > 0).astype(int) if self._predictors is None else eta.argmax(axis=0)
         columns = [self._estimate.classes.labelled(each, rows) for each in codes]
         return columns[0] if choice.single else pd.concat(columns, axis=1).set_axis(choice.labels, axis=1)
 

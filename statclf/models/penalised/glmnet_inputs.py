@@ -12,15 +12,12 @@ from statclf.errors import StatclfError, listing, one_of, quoted, warn
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import MatrixLike, PerLabel, VectorLike
-from statclf.inputs.class_labels import as_classes
-from statclf.inputs.factors import labels_of
 from statclf.inputs.labels import by_label
-from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_count, as_number, as_numbers
-from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.any_frame import as_classes_or_counts, frame_of_call
 from statclf.models.core.classes import Classes, weights_of
 from statclf.numerics.lasso.path import Cases, Plan
-from statclf.rlang.values import Matrix, Value, plain
+from statclf.rlang.values import plain
 
 _LINKS = {"gaussian": "identity", "binomial": "logit", "poisson": "log", "multinomial": "logit"}
 
@@ -42,7 +39,7 @@ def glmnet_frame(
     for name in ("subset", "na_action"):
         if formula is None and options[name] is not None:
             raise StatclfError(f"{name} goes with a formula, not with x and y. To choose rows of x, use rows(x, i).")
-    read_y = _numbers if read_family(family) in ("gaussian", "poisson") else _classes_or_counts
+    read_y = _numbers if read_family(family) in ("gaussian", "poisson") else as_classes_or_counts
     return frame_of_call("glmnet", formula, data, x, y, read_y=read_y, keeps_sparse=True, **options)
 
 
@@ -107,13 +104,6 @@ def read_family(given: object) -> str:
 
 def _numbers(y: object, name: str) -> np.ndarray:
     return as_numbers(y, f"The response {name} of a gaussian or poisson fit")
-
-
-def _classes_or_counts(y: Any, name: str) -> Value:
-    if np.shape(np.array(y, dtype=object) if isinstance(y, list | tuple) else y)[1:] <= (1,):
-        return as_classes(y, name)
-    table = numeric_frame(y, name)
-    return Matrix(table.to_numpy(), tuple(labels_of(table.columns)))
 
 
 def _read_classes(frame: ModelFrame, family: str) -> Classes:

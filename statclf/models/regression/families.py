@@ -130,11 +130,12 @@ def negative_binomial(theta: float, link: str = _LOG) -> Family:
     (Intercept)        temp
           3.715       2.359
     """
-    if not as_number(theta, "theta") > 0:
-        raise StatclfError(f"theta must be positive, not {theta}.")
+    theta = as_number(theta, "theta")
+    if theta <= 0:
+        raise StatclfError(f"theta must be positive, not {theta:g}.")
     _family("negative binomial", link, _COUNT[:-1])
     shown = format_number(theta) if isinstance(link, _Default) else f'{format_number(theta)}, link = "{link}"'
-    return replace(negative_binomial_family(float(theta), str(link)), _spelling=f"negative.binomial({shown})")
+    return replace(negative_binomial_family(theta, str(link)), _spelling=f"negative.binomial({shown})")
 
 
 _BY_NAME: dict[str, Callable[[], Family]] = {

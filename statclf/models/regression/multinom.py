@@ -348,7 +348,7 @@ class MultinomFit(Fit, HasLikelihood):
         estimate = self._estimate
 
         def probabilities(rows: ModelFrame) -> pd.Series | pd.DataFrame:
-            return _second_of_two(rows.labelled(estimate.means(rows), estimate.classes.groups))
+            return _second_of_two(rows.labelled(estimate.means(rows), estimate.classes.group_axis))
 
         return over_rows(self, newdata, probabilities, unseen=unseen)
 
@@ -361,12 +361,12 @@ class MultinomFit(Fit, HasLikelihood):
 
         def residuals(rows: ModelFrame) -> pd.DataFrame | pd.Series:
             differences = estimate.classes.shares_in(rows)[0] - estimate.means(rows)
-            return _second_of_two(rows.labelled(differences, estimate.classes.groups))
+            return _second_of_two(rows.labelled(differences, estimate.classes.group_axis))
 
         return over_rows(self, None, residuals)
 
     def _by_class(self, values: np.ndarray) -> pd.DataFrame | pd.Series:
-        names, groups = self._design.column_names, self._estimate.classes.groups[1:]
+        names, groups = self._design.column_names, self._estimate.classes.group_axis[1:]
         return pd.Series(values[0], names) if len(values) == 1 else pd.DataFrame(values, groups, names)
 
 

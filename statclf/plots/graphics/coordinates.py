@@ -12,6 +12,7 @@ import pandas as pd
 from statclf.base.formula_variables import FormulaVariables, formula_variables, is_formula
 from statclf.errors import StatclfError, user_frame
 from statclf.inputs.caller import argument_name
+from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import are_names, as_matrix
@@ -64,9 +65,7 @@ def read_coordinates(function: str, x: object, y: object, data: object = None, s
     if is_matrix(x):
         frame = as_matrix(x, "x")
         names = frame.columns[:2] if are_names(frame.columns) else (f"{xlab}[,1]", f"{xlab}[,2]")
-        return Coordinates(
-            as_vector(frame.iloc[:, 0], "x"), as_vector(frame.iloc[:, 1], "y"), str(names[0]), str(names[1])
-        )
+        return Coordinates(as_vector(frame.iloc[:, 0], "x"), as_vector(frame.iloc[:, 1], "y"), *labels_of(names))
     values = as_vector(x, "x")
     return Coordinates(np.arange(1.0, len(values) + 1), values, "Index", xlab)
 
