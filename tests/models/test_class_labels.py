@@ -127,6 +127,8 @@ def test_long_integers_that_are_no_classes_are_refused():
         s.lda("y ~ u", X.assign(y=LONG + np.arange(60)))
     with pytest.raises(s.StatclfError, match="as floats"):
         s.lda("y ~ u", with_classes([4e18, 5e18]))
+    with pytest.raises(s.StatclfError, match=r"use factor\(y\)"):
+        s.glm("y ~ u", s.binomial, with_classes(CLASSES["long"]))
 
 
 @pytest.mark.parametrize(("classes", "names"), [([0, 1], ["0", "1"]), ([False, True], ["FALSE", "TRUE"])])

@@ -245,8 +245,8 @@ def _columns(name: str, value: object, place: int) -> Iterator[tuple[str, Cells,
                 label = f"{name}.{own or at + 1}" if name else own or f"X{at + 1}"
             yield label, Cells(cells.values[at * rows : (at + 1) * rows]), cells.names_along(0)
     else:
-        own = None if np.isscalar(value) else caller_name(value) or getattr(value, "name", None)
-        yield name or str(own or f"V{place}"), Cells(cells.values), cells.names
+        known_as = None if np.isscalar(value) else caller_name(value) or getattr(value, "name", None)
+        yield name or str(known_as or f"V{place}"), Cells(cells.values), cells.names
 
 
 @checks_arguments

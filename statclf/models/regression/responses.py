@@ -9,6 +9,7 @@ from statclf.errors import StatclfError, listing, warn
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.additive_counts import Distinct, Flagged, Levels
 from statclf.inputs.doubtful_levels import why_levels_are_not_numbers
+from statclf.inputs.precision import LONG_INTEGER
 from statclf.models.core.classes import Classes, response_levels
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.glm.families import Family
@@ -128,7 +129,8 @@ def _advice_for_codes(frame: Frame) -> str:
     """What to do if a binomial response that is out of range holds the numbers of classes."""
     label = frame.response_label
     values = np.asarray(frame.gather(lambda rows: Distinct.of(numbers(rows.response), _FEW_CODES + 1)).values)
-    if len(values) == 2:
+    # As floats, two long integers may have become one value.
+    if len(values) == 2 or (len(values) == 1 and abs(values[0]) >= LONG_INTEGER):
         return f" For two classes coded otherwise, use factor({label})."
     if 2 < len(values) <= _FEW_CODES and (values == np.round(values)).all():
         return (

@@ -65,7 +65,8 @@ def read_coordinates(function: str, x: object, y: object, data: object = None, s
     if is_matrix(x):
         frame = as_matrix(x, "x")
         names = frame.columns[:2] if are_names(frame.columns) else (f"{xlab}[,1]", f"{xlab}[,2]")
-        return Coordinates(as_vector(frame.iloc[:, 0], "x"), as_vector(frame.iloc[:, 1], "y"), *labels_of(names))
+        across, up = labels_of(names)
+        return Coordinates(as_vector(frame.iloc[:, 0], "x"), as_vector(frame.iloc[:, 1], "y"), across, up)
     values = as_vector(x, "x")
     return Coordinates(np.arange(1.0, len(values) + 1), values, "Index", xlab)
 
