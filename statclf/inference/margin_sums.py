@@ -6,21 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, holding_warnings
+from statclf.errors import StatclfError
 from statclf.formulas.frame import ModelFrame
 from statclf.models.core.levels import HasParameters, Parameters
-from statclf.models.regression.family_estimate import POSITIVE_LINKS, HasFamily
+from statclf.models.regression.family_estimate import HasFamily
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.rlang.deparser import deparse, quoted_name
-from statclf.rlang.evaluator import Evaluator
-from statclf.rlang.times import column_like, column_numbers
+from statclf.rlang.derivatives import derivative
 from statclf.rlang.tree import Expression, names_in
-from statclf.rlang.values import Matrix, numbers
-
-# Central differences are most exact at about the cube root of the precision.
-_STEP = 6e-6
-_NEAR_ZERO = 1e-4  # of a value: the longest step that keeps log(x) and 1 / x nearly straight
 
 
 class Sums(NamedTuple):
@@ -48,15 +42,11 @@ class Summer:
             return np.broadcast_to(np.eye(eta.shape[1]), (*eta.shape, eta.shape[1]))
         return self._shown(self.estimate.link_slopes(eta))
 
-    def _bends(self, eta: np.ndarray) -> np.ndarray:
-        """The derivative of the slopes along each linear predictor, in the last axis."""
-        breaks_at_zero = isinstance(self.estimate, HasFamily) and self.estimate.link in POSITIVE_LINKS
-        steps = _STEP * (np.abs(eta) if breaks_at_zero else np.maximum(np.abs(eta), 1))
-        bends = []
-        for along, step in zip(np.eye(eta.shape[1]), steps.T, strict=True):
-            change = np.outer(step, along)
-            bends.append((self._slopes(eta + change) - self._slopes(eta - change)) / (2 * step[:, None, None]))
-        return np.stack(bends, axis=-1)
+    def _bends(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        """The derivative of the slopes as each row's linear predictors move by so much."""
+        if self.on_link:
+            return np.zeros((*eta.shape, eta.shape[1]))
+        return self._shown(self.estimate.link_bends(eta, np.broadcast_to(moves, eta.shape)))
 
     def _gradients(self, by_column: np.ndarray, constant: np.ndarray) -> np.ndarray:
         """From derivatives by column, value and linear predictor, and those by the constant of each predictor."""
@@ -73,10 +63,16 @@ class Summer:
         """For each variable's change. One pass over the model matrix serves all of them."""
         eta = self.estimate.linear_predictors(rows)
         slopes = self._slopes(eta) * weights[:, None, None]
-        bends = self._bends(eta) * weights[:, None, None, None]
         coefficients = self.parameters.by_column(self.parameters.values)[:-1]
         offset_sign = self.parameters.signs[0]
-        whole = self._gradients(_crossed(rows.columns(), bends), bends.sum(axis=0)) if bends.shape[-1] == 1 else None
+
+        def through_link(moves: np.ndarray) -> np.ndarray:
+            """The part of the gradients that comes from the change in the link's slope."""
+            bends = self._bends(eta, moves) * weights[:, None, None]
+            return self._gradients(_crossed(rows.columns(), bends), bends.sum(axis=0))
+
+        is_shared = eta.shape[1] == 1 and any(change.is_unit for change in changes)
+        shared = through_link(np.ones(1)) if is_shared else None
         found = []
         for change in changes:
             direct = np.zeros((len(coefficients), *slopes.shape[1:]))
@@ -85,7 +81,7 @@ class Summer:
                 move = coefficients[change.places].sum(axis=0)
                 direct[change.places] = slopes.sum(axis=0)
                 values = slopes.sum(axis=0) @ move
-                turned = bends @ move if whole is None else None
+                turned = through_link(move) if shared is None else shared * move[0]
             else:
                 moves = np.zeros(eta.shape) + offset_sign * np.reshape(change.offset, (-1, 1))
                 for places, columns in change.parts:
@@ -93,14 +89,8 @@ class Summer:
                     moves += RowBlocks(columns).per_row(lambda block, own=own: block.x @ own)  # type: ignore[misc]
                     direct[places] += _crossed(columns, slopes)
                 values = np.einsum("nkj,nj->k", slopes, moves)
-                turned = np.einsum("nkij,nj->nki", bends, moves)
-            gradients = self._gradients(direct, np.zeros(slopes.shape[1:]))
-            if turned is None:
-                assert whole is not None
-                gradients += whole[..., 0] * move[0]
-            else:
-                gradients += self._gradients(_crossed(rows.columns(), turned), turned.sum(axis=0))
-            found.append(Sums(values, gradients))
+                turned = through_link(moves)
+            found.append(Sums(values, self._gradients(direct, np.zeros(slopes.shape[1:])) + turned))
         lacks_error = self.estimate.lacks_error(rows).any()
         return [Sums(each.values, each.gradients * np.nan) for each in found] if lacks_error else found
 
@@ -127,33 +117,31 @@ class Change(NamedTuple):
 def change_of(rows: ModelFrame, data: pd.DataFrame, name: str) -> Change:
     """`data` has the rows of the frame. A term is a product of variables, so each variable's derivative adds a part."""
     design = rows.design
-    labels = [label for label in design.codings if name in names_in(design.terms.variables[label])]
+    labels = [
+        label
+        for label, coding in design.codings.items()
+        if name in names_in(design.terms.variables[label]) and not coding.is_factor
+    ]
     offsets = [each for each in design.expressions[len(design.codings) :] if name in names_in(each)]
     products = design.terms.products
     is_alone = [product for product in products if set(product) & set(labels)] == [(quoted_name(name),)]
     if is_alone and not offsets:
         places = np.flatnonzero(design.assign == products.index((quoted_name(name),)) + 1)
         return Change([(places, Columns(len(rows), 1, {0: ()}))], 0.0, is_unit=True)
-    x = column_numbers(design.memory, data[name], name)
-    spread = _STEP * (np.std(x) or np.abs(x).max() or 1.0)
-    step = np.where(x == 0, spread, np.minimum(spread, _NEAR_ZERO * np.abs(x)))
-    step = np.maximum(step, 4 * np.spacing(np.abs(x)))
-    moved = (data.assign(**{name: column_like(design.memory, x + side * step, name)}) for side in (1, -1))
-    above, below = (Evaluator(each, design.memory) for each in moved)
+    for expression in design.expressions:
+        if name in names_in(expression) and deparse(expression) in design.row_dependent:
+            raise StatclfError(
+                f"{deparse(expression)} gives each row a value that depends on the other rows, so it has no slope in "
+                f"{name}. Use scale(), mean() and sd() in the formula, or give your function fixed numbers."
+            )
 
-    def derivative(expression: Expression) -> np.ndarray:
-        with holding_warnings():  # A step may cross a spline's boundary knot.
-            ends = [each.per_row(expression) for each in (above, below)]
-        high, low = (end.values if isinstance(end, Matrix) else numbers(end)[:, None] for end in ends)
-        slopes = (high - low) / ((x + step) - (x - step))[:, None]
-        if not np.isfinite(slopes).all():
-            raise StatclfError(f"{deparse(expression)} has no slope at some values of {name}. Use avg_comparisons.")
-        return slopes
+    def slopes_of(expression: Expression) -> np.ndarray:
+        return derivative(expression, name, data, design.memory)
 
     parts = []
     for label in labels:
         terms = [term for term, product in enumerate(products, 1) if label in product]
         places = np.flatnonzero(np.isin(design.assign, terms))
-        variables = rows.variables | {label: derivative(design.terms.variables[label])}
+        variables = rows.variables | {label: slopes_of(design.terms.variables[label])}
         parts.append((places, design.columns(variables, len(rows)).select(places)))
-    return Change(parts, sum((derivative(each)[:, 0] for each in offsets), start=np.zeros(len(rows))), is_unit=False)
+    return Change(parts, sum((slopes_of(each)[:, 0] for each in offsets), start=np.zeros(len(rows))), is_unit=False)

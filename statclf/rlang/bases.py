@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,8 +16,12 @@ from statclf.numerics.scaling import mean_of, present_sums, spread_of, squares_a
 from statclf.rlang.state import State, within_fold
 from statclf.rlang.values import MAX_COLUMNS, Matrix, Value, numbers, plain, recycled, scalar
 
+if TYPE_CHECKING:
+    from scipy.interpolate import BSpline
+
 MAX_DEGREE = 100
 MAX_SPLINE_COLUMNS = 1_000
+CENTRE_AND_SPREAD = "centre and spread"  # the name under which `scale` remembers them
 
 
 def scale(x: Value, center: Value = True, scale: Value = True, *, state: State) -> Matrix:
@@ -33,7 +37,7 @@ def scale(x: Value, center: Value = True, scale: Value = True, *, state: State) 
             raise StatclfError("a constant cannot be scaled. Leave it out.")
         return centre, np.where(spread == 0, 1.0, spread)
 
-    centre, spread = state.learnt("centre and spread", learn)
+    centre, spread = state.learnt(CENTRE_AND_SPREAD, learn)
     return Matrix((values - centre) / spread, matrix.names)
 
 
@@ -54,6 +58,16 @@ def _chosen(option: Value, learnt: np.ndarray, neutral: float) -> np.ndarray:
 
 
 def poly(x: Value, *more: Value, degree: Value = None, raw: Value = False, state: State) -> Matrix:
+    columns, order = poly_arguments(x, more, degree, state)
+    bases = [
+        column[:, None] ** np.arange(1, order + 1) if scalar(raw) else orthogonal(column, order, state, index)
+        for index, column in enumerate(columns)
+    ]
+    return Matrix.numbered(bases[0]) if len(bases) == 1 else products(bases, order)
+
+
+def poly_arguments(x: Value, more: tuple[Value, ...], degree: Value, state: State) -> tuple[list[np.ndarray], int]:
+    """The variables of a polynomial, and its degree."""
     # A lone number after x is the degree. Decided once, since new data may have one row.
     if len(more) == 1 and state.learnt("has degree", lambda: _is_single(more[0], state)):
         degree, more = more[0], ()
@@ -62,18 +76,14 @@ def poly(x: Value, *more: Value, degree: Value = None, raw: Value = False, state
     columns = recycled(*columns, *map(numbers, more))
     if math.comb(order + len(columns), order) > MAX_COLUMNS:
         raise StatclfError(f"it would have more than {MAX_COLUMNS:,} columns, the limit.")
-    bases = [
-        column[:, None] ** np.arange(1, order + 1) if scalar(raw) else _orthogonal(column, order, state, index)
-        for index, column in enumerate(columns)
-    ]
-    return Matrix.numbered(bases[0]) if len(bases) == 1 else _products(bases, order)
+    return columns, order
 
 
 def _is_single(value: Value, state: State) -> bool:
     return bool(state.total("longest", lambda: Greatest(len(value))).value == 1)
 
 
-def _orthogonal(x: np.ndarray, degree: int, state: State, index: int) -> np.ndarray:
+def orthogonal(x: np.ndarray, degree: int, state: State, index: int) -> np.ndarray:
     """By the three-term recurrence of Forsythe (1957), whose coefficients are sums over the fitting rows."""
 
     def learn() -> tuple[float, float]:
@@ -102,7 +112,7 @@ def _moments(x: np.ndarray, polynomial: np.ndarray) -> tuple[float, float]:
     return np.nansum(polynomial**2), np.nansum(x * polynomial**2)
 
 
-def _products(bases: list[np.ndarray], degree: int) -> Matrix:
+def products(bases: list[np.ndarray], degree: int) -> Matrix:
     """Every product of the variables' polynomials up to a total degree, the first variable varying fastest."""
     choices = itertools.combinations_with_replacement(range(len(bases) + 1), degree)
     powers = [np.bincount(choice, minlength=len(bases) + 1)[1:].tolist() for choice in choices]
@@ -124,7 +134,7 @@ def bs(
     from formulaic.transforms import basis_spline
 
     x, degree, intercept = numbers(x), as_count(scalar(degree), "degree", most=MAX_DEGREE), bool(scalar(intercept))
-    inner, (low, high) = _knots(x, df, degree + intercept, knots, Boundary_knots, state)
+    inner, (low, high) = spline_knots(x, df, degree + intercept, knots, Boundary_knots, state)
     if ((x < low) | (x > high)).any():
         warn(f"Some values lie beyond the boundary knots of bs(), {low:g} and {high:g}, where it extrapolates poorly.")
     basis = basis_spline(x, None, list(inner), degree, intercept, low, high, "extend", _state={})
@@ -140,16 +150,25 @@ def ns(
     *,
     state: State,
 ) -> Matrix:
+    x, intercept = numbers(x), bool(scalar(intercept))
+    inner, boundary = spline_knots(x, df, 1 + intercept, knots, Boundary_knots, state)
+    cubics = b_splines(inner, boundary, 3, intercept)
+    # A natural spline is straight beyond the boundary knots.
+    within = np.clip(x, *boundary)
+    values = cubics(within) + (x - within)[:, None] * cubics(within, nu=1)
+    return Matrix.numbered(values @ natural_combinations(cubics, boundary))
+
+
+def b_splines(inner: np.ndarray, boundary: np.ndarray, degree: int, intercept: bool) -> "BSpline":
     from scipy.interpolate import BSpline
 
-    x, intercept = numbers(x), bool(scalar(intercept))
-    inner, boundary = _knots(x, df, 1 + intercept, knots, Boundary_knots, state)
-    every_knot = np.concatenate([[boundary[0]] * 4, inner, [boundary[1]] * 4])
-    cubics = BSpline(every_knot, np.eye(len(inner) + 4)[:, 1 - intercept :], 3)
-    # A natural spline has no curvature at the boundary knots, and is straight beyond them.
-    natural = np.linalg.qr(cubics(boundary, nu=2).T, mode="complete")[0][:, 2:]
-    within = np.clip(x, *boundary)
-    return Matrix.numbered((cubics(within) + (x - within)[:, None] * cubics(within, nu=1)) @ natural)
+    every_knot = np.concatenate([[boundary[0]] * (degree + 1), inner, [boundary[1]] * (degree + 1)])
+    return BSpline(every_knot, np.eye(len(inner) + degree + 1)[:, 1 - intercept :], degree)
+
+
+def natural_combinations(cubics: "BSpline", boundary: np.ndarray) -> np.ndarray:
+    """Those that have no curvature at the boundary knots."""
+    return np.linalg.qr(cubics(boundary, nu=2).T, mode="complete")[0][:, 2:]
 
 
 def cubic_spline(is_cyclic: bool) -> Callable[..., Matrix]:
@@ -189,7 +208,7 @@ def cubic_spline(is_cyclic: bool) -> Callable[..., Matrix]:
     return basis
 
 
-def _knots(x: np.ndarray, df: Value, least_df: int, knots: Value, ends: Value, state: State) -> list[np.ndarray]:
+def spline_knots(x: np.ndarray, df: Value, least_df: int, knots: Value, ends: Value, state: State) -> list[np.ndarray]:
     """The inner and the boundary knots: as given, or at quantiles of the fitting rows."""
 
     def learn() -> np.ndarray:

@@ -191,6 +191,10 @@ class HasParameters(GivesMeans):
         """The derivatives of the means: by row, mean (only one, without classes) and linear predictor."""
         raise NotImplementedError
 
+    def link_bends(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        """The derivatives of `link_slopes` as each row's linear predictors change at the rates in `moves`."""
+        raise NotImplementedError
+
     def means(self, rows: ModelFrame) -> np.ndarray:
         return self.inverse_link(self.linear_predictors(rows))
 

@@ -82,23 +82,27 @@ class Training:
     def factor_for_rows(self, values: VectorLike, name: str, kept: np.ndarray) -> pd.Categorical:
         """A label for each of the `kept` rows, from a vector that has one for each of those or of the whole data."""
         factor = as_factor(values, name)
+        factor = factor[self.places_in(values, len(factor), name, kept, "label")]
+        if factor.isna().any():
+            raise StatclfError(f"{name} has a missing value in row {self.rows.labels[kept][factor.isna().argmax()]}.")
+        return factor
+
+    def places_in(self, values: VectorLike, length: int, name: str, kept: np.ndarray, noun: str) -> np.ndarray:
+        """Where the `kept` rows stand in a vector that has an entry for each of those or of the whole data."""
         labels = self.rows.labels[kept]
-        if len(factor) not in (len(kept), self.size):
+        if length not in (len(kept), self.size):
             used = f", of which the fit uses {len(kept)}" if self.size != len(kept) else ""
             raise StatclfError(
-                f"{name} has length {len(factor)}, but needs a label for each row: the data has {self.size} rows{used}."
+                f"{name} has length {length}, but needs a {noun} for each row: the data has {self.size} rows{used}."
             )
         # A subset may put all the rows in another order, and a vector of that length still belongs to the data.
-        is_of_data = len(factor) == self.size
+        is_of_data = length == self.size
         ours = self.arguments.get("data", self.arguments.get("x")) if is_of_data else pd.Series(index=labels)
         if is_of_data and len(kept) == self.size and isinstance(values, pd.Series) and values.index.equals(labels):
             is_of_data = False
         else:
             check_same_order({"The fit's data": ours, name: values})
-        factor = factor[self.rows.places[kept]] if is_of_data else factor
-        if factor.isna().any():
-            raise StatclfError(f"{name} has a missing value in row {labels[factor.isna().argmax()]}.")
-        return factor
+        return self.rows.places[kept] if is_of_data else np.arange(length)
 
     def frame_of(self, formula: str, *, on_own_rows: bool = True) -> ModelFrame:
         """The frame that the call would make with another formula; by default, of no rows but these."""

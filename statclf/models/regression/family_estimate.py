@@ -141,7 +141,8 @@ class HasFamily(HasDeviance):
 
     @property
     def weights_count_cases(self) -> bool:
-        return self.family.distribution.has_trials and not self.family.is_quasi
+        """A dispersion that is estimated takes up the scale of the weights, which are then precisions."""
+        return not self.family.has_free_dispersion
 
     def outcomes(self, design: Design) -> list[str] | None:
         if self.classes is not None or not self.family.distribution.has_trials:
@@ -192,6 +193,10 @@ class HasFamily(HasDeviance):
         with np.errstate(all="ignore"):
             slopes = self.family.curve.slope(eta[:, 0])[:, None, None]
         return slopes if self.classes is None else np.concatenate([-slopes, slopes], axis=1)
+
+    def link_bends(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return self.link_slopes(eta) * (self.family.curve.bend(eta) * moves)[:, None]
 
     def limits_of_mean(self, eta: np.ndarray, half_width: np.ndarray) -> np.ndarray:
         """The lower and the upper limit of the mean, from those of the linear predictor."""

@@ -202,6 +202,11 @@ class MultinomEstimate(HasDeviance):
         slopes[:, own + 1, own] = (p * (p @ (1 - np.eye(p.shape[1]))))[:, 1:]
         return slopes
 
+    def link_bends(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        p = self.inverse_link(eta)
+        changes = np.einsum("nkj,nj->nk", self.link_slopes(eta), moves)
+        return changes[:, :, None] * (np.eye(p.shape[1]) - p[:, None])[..., 1:] - p[:, :, None] * changes[:, None, 1:]
+
     def score_slopes(self, rows: ModelFrame) -> np.ndarray:
         shares, weights = self.classes.shares_in(rows)
         return weights[:, None] * (shares - self.means(rows))[:, 1:]

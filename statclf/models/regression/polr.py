@@ -198,6 +198,10 @@ class PolrEstimate(HasDeviance):
         slopes[:, cut + 1, cut] = -slopes[:, cut, cut]
         return slopes
 
+    def link_bends(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return self.link_slopes(eta) * (LATENTS[self.method].log_slope(eta) * moves)[:, None]
+
     def score_slopes(self, rows: ModelFrame) -> np.ndarray:
         eta, own = self.linear_predictors(rows), (np.arange(len(rows)), self.classes.codes_in(rows))
         chance = np.maximum(self.inverse_link(eta)[own], 1e-300)
