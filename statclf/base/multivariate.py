@@ -18,6 +18,8 @@ from statclf.random import normals
 
 # As in MASS, an eigenvalue that is negative by less than this share of the largest is rounding.
 _ROUNDING = 1e-6
+# Between eigenvalues that differ by less than this share, rounding decides where the axes point.
+_EQUAL_VARIANCES = 1e-9
 
 
 def as_covariance(given: Any, labels: pd.Index, name: str, *, is_definite: bool = False) -> np.ndarray:
@@ -44,13 +46,36 @@ def as_covariance(given: Any, labels: pd.Index, name: str, *, is_definite: bool 
 
 
 def _colouring(covariance: np.ndarray) -> np.ndarray:
-    """LAPACK's routine is the one that R uses, so that the axes have the same signs."""
+    """LAPACK's routine is the one that R uses, so that on one computer the axes have the same signs as R's."""
     sizes, axes = scipy.linalg.eigh(covariance, driver="evr")
     return (axes * np.sqrt(np.maximum(sizes, 0)))[:, ::-1].T
 
 
+def _repeatable_colouring(covariance: np.ndarray) -> np.ndarray:
+    """The same for a positive definite matrix, with axes that are the same on every computer.
+
+    LAPACK may give an axis either sign, and turn axes of equal variance among themselves. The projection onto their
+    span is free of those choices, so each axis is taken as its last column that is not zero, and then projected out.
+    """
+    sizes, axes = scipy.linalg.eigh(covariance)
+    starts = np.flatnonzero(np.diff(sizes) > _EQUAL_VARIANCES * sizes[1:]) + 1
+    chosen = []
+    for span in reversed(np.split(axes, starts, axis=1)):
+        projection = span @ span.T
+        for _ in range(span.shape[1]):
+            last = np.flatnonzero(np.diag(projection) > _ROUNDING)[-1]
+            chosen.append(projection[last] / np.sqrt(projection[last, last]))
+            projection -= np.outer(chosen[-1], chosen[-1])
+    return np.array(chosen) * np.sqrt(np.maximum(sizes[::-1], 0))[:, None]
+
+
 def correlated_normals(n: int, covariance: np.ndarray) -> np.ndarray:
-    return normals(n * len(covariance)).reshape(-1, n).T @ _colouring(covariance)
+    """Rows with mean zero that depend on the seed alone, for what has no counterpart in R."""
+    return _standard_normals(n, len(covariance)) @ _repeatable_colouring(covariance)
+
+
+def _standard_normals(rows: int, columns: int) -> np.ndarray:
+    return normals(rows * columns).reshape(columns, rows).T
 
 
 @checks_arguments
@@ -60,15 +85,14 @@ def mvrnorm(
     """Draw `n` rows from the normal distribution with mean `mu` and covariance `Sigma`.
 
     With `empirical`, the rows have exactly that mean and covariance. The result is a frame if `mu` or `Sigma` has
-    names, and else an array. As in R, one row is a vector.
+    names, and else an array. As in R, one row is a vector, and the same seed may give other rows on another computer.
 
     R: `MASS::mvrnorm`.
 
-    >>> set_seed(1)
-    >>> rprint(mvrnorm(2, [0, 10], [[1, 0.5], [0.5, 2]]), digits=3)
-           [,1]  [,2]
-    [1,]  0.331  8.86
-    [2,] -1.208 10.80
+    >>> rprint(cor(mvrnorm(50, [0, 10], [[1, 0.5], [0.5, 1]], empirical=True)))
+         [,1] [,2]
+    [1,]  1.0  0.5
+    [2,]  0.5  1.0
     """
     if mu is None or Sigma is None:
         raise ArgumentError("mvrnorm needs mu and Sigma. It takes n, mu, Sigma, empirical.")
@@ -78,14 +102,12 @@ def mvrnorm(
     n = as_count(n, "n", 1, MOST_DENSE_CELLS // max(len(centre), 1))
     labels = mu.index if isinstance(mu, pd.Series) else Sigma.columns if isinstance(Sigma, pd.DataFrame) else None
     covariance = as_covariance(Sigma, Positions(len(centre)) if labels is None else labels, "Sigma")
-    if as_flag(empirical, "empirical"):
-        if n <= len(centre):
-            raise StatclfError(f"empirical=True needs more rows than the {len(centre)} variables.")
-        noise = normals(n * len(centre)).reshape(-1, n).T
-        whitened = np.linalg.svd(noise - noise.mean(axis=0), full_matrices=False)[0] * np.sqrt(n - 1)
-        drawn = centre + whitened @ _colouring(covariance)
-    else:
-        drawn = centre + correlated_normals(n, covariance)
+    if as_flag(empirical, "empirical") and n <= len(centre):
+        raise StatclfError(f"empirical=True needs more rows than the {len(centre)} variables.")
+    noise = _standard_normals(n, len(centre))
+    if empirical:
+        noise = np.linalg.svd(noise - noise.mean(axis=0), full_matrices=False)[0] * np.sqrt(n - 1)
+    drawn = centre + noise @ _colouring(covariance)
     if labels is None or not are_names(labels):
         return drawn[0] if n == 1 else drawn
     return pd.Series(drawn[0], labels) if n == 1 else pd.DataFrame(drawn, Positions(n), labels)
