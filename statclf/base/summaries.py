@@ -13,6 +13,7 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import are_names, as_frame
 from statclf.inputs.vectors import as_array, as_count, as_vector, holds_times, kind_of, one_dimensional
+from statclf.numerics.quantiles import quantiles
 from statclf.printing.cells import format_cells, justified, label_text, widest, width_of
 from statclf.printing.matrices import cells_text
 from statclf.printing.numbers import format_numbers, report_digits, signif, zapsmall
@@ -149,12 +150,8 @@ def _level_counts(factor: pd.Categorical, most: int) -> list[tuple[str, int]]:
 def _statistics(x: np.ndarray) -> np.ndarray:
     if len(x) == 0:
         return np.full(6, np.nan)
-    # Not np.quantile, whose interpolation gives NaN beside an infinite value.
-    position = (len(x) - 1) * np.array([0, 0.25, 0.5, 0.75, 1])
-    ordered, fraction = np.sort(x), position % 1
-    below, above = ordered[np.floor(position).astype(int)], ordered[np.ceil(position).astype(int)]
+    quartiles = quantiles(x, [0, 0.25, 0.5, 0.75, 1])
     with np.errstate(invalid="ignore"):
-        quartiles = np.where(below == above, below, (1 - fraction) * below + fraction * above)
         return np.insert(quartiles, 3, x.mean(dtype=np.longdouble))
 
 

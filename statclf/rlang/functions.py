@@ -13,6 +13,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.additive_counts import Extent
 from statclf.inputs.factors import ranked
 from statclf.inputs.vectors import as_count, kind_of
+from statclf.numerics.quantiles import quantiles
 from statclf.numerics.scaling import mean_of, squares_about
 from statclf.printing.numbers import r_round, signif
 from statclf.rlang import bases, groupings
@@ -114,7 +115,7 @@ def _quantile(x: Value, probs: Value = (0, 0.25, 0.5, 0.75, 1), na_rm: Value = F
     levels = numbers(probs)
     if not ((levels >= 0) & (levels <= 1)).all():
         raise StatclfError("probs must lie from 0 to 1.")
-    return _order_statistic("a quantile", lambda present: np.quantile(present, levels), x, na_rm, state)
+    return _order_statistic("a quantile", lambda present: quantiles(present, levels), x, na_rm, state)
 
 
 def _log(x: Value, base: Value = None) -> Value:

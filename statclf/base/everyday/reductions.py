@@ -14,13 +14,9 @@ from statclf.base.values import Cells, RValue, cells_of, joined, make_matrix, ma
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, check_lengths
+from statclf.numerics.quantiles import quantiles
 from statclf.numerics.scaling import mean_of, present_sums
 from statclf.printing.numbers import format_number
-
-_QUANTILE_METHODS = (
-    "inverted_cdf", "averaged_inverted_cdf", "closest_observation", "interpolated_inverted_cdf", "hazen", "weibull",
-    "linear", "median_unbiased", "normal_unbiased",
-)  # fmt: skip
 
 
 def _numbers(values: tuple[object, ...], na_rm: bool) -> np.ndarray:
@@ -124,8 +120,7 @@ def quantile(
         raise StatclfError("x has missing values. To leave them out, pass na_rm=True.")
     if not ((shares >= -1e-14) & (shares <= 1 + 1e-14)).all():
         raise StatclfError("probs must lie from 0 to 1.")
-    method = _QUANTILE_METHODS[as_count(type, "type", 1, 9) - 1]
-    found = np.quantile(values, shares.clip(0, 1), method=method) if len(values) else shares * np.nan  # type: ignore[call-overload]
+    found = quantiles(values, shares.clip(0, 1), as_count(type, "type", 1, 9))
     labels = pd.Index([f"{format_number(100 * share, 7)}%" for share in shares]) if as_flag(names, "names") else None
     return Cells(found, labels).to_result()
 
@@ -136,7 +131,8 @@ def IQR(x: object, na_rm: bool = False) -> float:
 
     R: `stats::IQR`.
     """
-    return float(np.ptp(quantile(x, [0.25, 0.75], na_rm, names=False)))
+    lower, upper = np.asarray(quantile(x, [0.25, 0.75], na_rm, names=False)).tolist()
+    return upper - lower
 
 
 @checks_arguments
