@@ -1,6 +1,6 @@
 """Loops that Numba compiles, and waiting for compiled code."""
 
-import importlib.util
+import importlib
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -22,9 +22,14 @@ def compiled(loop: Loop, *, reorders_sums: bool = False) -> Loop:
     numba = from_extra("numba", "glmnet", "The lasso")
     options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"} if reorders_sums else False}
     try:
-        return numba.njit(loop, cache=True, **options)
+        dispatcher = numba.njit(loop, cache=True, **options)
     except RuntimeError:  # Numba found no folder that it may write to, so each process compiles for itself.
-        return numba.njit(loop, **options)
+        dispatcher = numba.njit(loop, **options)
+    if not numba.config.DISABLE_JIT:
+        # Numba compiles at the first call. Ctrl-C in the middle of that is lost, or comes out as another error.
+        compile_for = dispatcher.compile
+        dispatcher.compile = lambda signature: interruptibly(lambda: compile_for(signature))
+    return dispatcher
 
 
 _started: dict[Callable[..., object], Callable[..., Any]] = {}
@@ -32,11 +37,16 @@ _started: dict[Callable[..., object], Callable[..., Any]] = {}
 
 @cache
 def _has_numba() -> bool:
-    return importlib.util.find_spec("numba") is not None
+    """An installed Numba may still fail to load, in many ways, as it does beside a NumPy that is too new for it."""
+    try:
+        interruptibly(lambda: importlib.import_module("numba"))
+    except Exception:
+        return False
+    return True
 
 
 def is_compiled(turns: int, loop: Callable[..., object]) -> bool:
-    """Whether `run_loop` will compile: where the loop is long, and Numba is installed."""
+    """Whether `run_loop` will compile: where the loop is long, and Numba can be imported."""
     return turns >= (_WORTH_CALLING if loop in _started else _WORTH_COMPILING) and _has_numba()
 
 
@@ -56,6 +66,8 @@ def run_loop(turns: int, loop: Callable[..., Result], *arguments: object) -> Res
 
 def interruptibly(function: Callable[[], Result]) -> Result:
     """Compiled code hears no signal, so wait for it from another thread. After Ctrl-C its result is dropped."""
+    if threading.current_thread() is not threading.main_thread():
+        return function()  # Signals reach the main thread alone.
     outcome: Future[Result] = Future()
 
     def run() -> None:

@@ -3,6 +3,7 @@
 import _thread
 import io
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -184,8 +185,11 @@ def test_ctrl_c_does_not_wait_for_compiled_work():
         release.wait(60)
         ended.set()
 
+    # A process that was started in the background ignores the signal.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         interruptibly(work)
+    signal.signal(signal.SIGINT, handler)
     assert not ended.is_set()
     release.set()
 

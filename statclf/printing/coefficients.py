@@ -8,6 +8,7 @@ import pandas as pd
 
 from statclf.printing.matrices import cells_text
 from statclf.printing.numbers import format_numbers, format_pvalues, r_round, report_digits, zapsmall
+from statclf.printing.quotes import with_console_quotes
 from statclf.settings import settings
 
 _STARS = {0.001: "***", 0.01: "**", 0.05: "*", 0.1: "."}
@@ -75,9 +76,10 @@ def _with_stars(table: pd.DataFrame, cells: np.ndarray, p: np.ndarray) -> str:
 
 
 def _legend() -> str:
-    line = f"Signif. codes:  {_LEGEND}"
+    codes = with_console_quotes(_LEGEND)
+    line = f"Signif. codes:  {codes}"
     if len(line) <= settings.width:
         return line
-    if len(_LEGEND) <= settings.width:
-        return f"Signif. codes:\n{_LEGEND}"
-    return "Signif. codes:\n" + textwrap.indent(textwrap.fill(_LEGEND, settings.width - 5), "  ")
+    if len(codes) <= settings.width:
+        return f"Signif. codes:\n{codes}"
+    return "Signif. codes:\n" + textwrap.indent(textwrap.fill(codes, settings.width - 5), "  ")

@@ -6,6 +6,7 @@ from statclf.arguments import checks_arguments
 from statclf.base.values import Cells, as_doubles, is_data, name_texts
 from statclf.inputs.vectors import as_number
 from statclf.printing.numbers import format_number
+from statclf.printing.quotes import with_console_quotes
 from statclf.printing.vectors import vector_text
 
 
@@ -80,7 +81,7 @@ def _differences(first: object, second: object, tolerance: float, minds_names: b
         return [*found, f"Numeric: lengths {lengths}" if _mode(target) == "numeric" else f"Lengths {lengths}"]
     if target.is_list:
         for at, pair in enumerate(zip(target.values, current.values, strict=True)):
-            name = at + 1 if target.names is None else f"“{target.names[at]}”"
+            name = at + 1 if target.names is None else with_console_quotes(f"“{target.names[at]}”")
             found += [f"Component {name}: {text}" for text in _differences(*pair, tolerance, minds_names)]
         return found
     gaps = target.missing(), current.missing()

@@ -41,13 +41,14 @@ class Follower:
 
     def _visit(self, beta: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
         eta = np.empty(self.cases.shape[1])
-        arguments = self.columns, self.cases, self.family, beta, eta
+
+        def visit(piece: tuple[int, int]) -> tuple[np.ndarray, float]:
+            slope = np.zeros(len(beta))
+            return slope, self.loops.visit_rows(self.columns, self.cases, self.family, beta, eta, slope, *piece)
+
         if len(self.pieces) == 1:
-            slope, deviance = self.loops.visit_rows(*arguments, *self.pieces[0])
-            return eta, slope, deviance
-        slope, deviance = in_threads(
-            lambda piece: self.loops.visit_rows(*arguments, *piece), self.pieces, lambda each: reduce(add, each)
-        )
+            return eta, *visit(self.pieces[0])
+        slope, deviance = in_threads(visit, self.pieces, lambda each: reduce(add, each))
         return eta, slope, deviance
 
     def _newton(self, beta: np.ndarray, slope: np.ndarray, penalty: Penalty, goal: float) -> np.ndarray:

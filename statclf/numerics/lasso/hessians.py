@@ -3,6 +3,7 @@
 `slope` is minus the gradient of the quadratic, and `l1` and `l2` are each coefficient's penalties.
 """
 
+import importlib
 import itertools
 from functools import cache, cached_property, reduce
 from typing import Any
@@ -59,14 +60,7 @@ def products(blocks: list[Any], beta: np.ndarray) -> np.ndarray:
 @cache
 def start_numba() -> None:
     """Ctrl-C in the middle of Numba's start would leave it broken for good, so it starts in another thread."""
-
-    def start() -> None:
-        from statclf.numerics.lasso.sweeps import sweep_hessian
-
-        beta, slope, l1, l2 = np.zeros((4, 2))
-        sweep_hessian(np.eye(2), beta, slope, l1, l2, 0.0, 1)
-
-    interruptibly(start)
+    interruptibly(lambda: importlib.import_module("statclf.numerics.lasso.sweeps"))
 
 
 class StoredHessian:

@@ -1,6 +1,7 @@
 """The lasso's loops that Numba compiles: coordinate descent on a penalised quadratic, and a pass over dense rows.
 
-Importing this module imports Numba, so only a fit does it.
+Importing this module imports Numba, so only a fit does it. No loop here returns an array: Numba runs Python code to
+make one, and Ctrl-C at that moment would come out as a SystemError.
 """
 
 import math
@@ -124,14 +125,17 @@ def visit_rows(
     family: int,
     beta: np.ndarray,
     eta: np.ndarray,
+    slope: np.ndarray,
     first: int,
     last: int,
-) -> tuple[np.ndarray, float]:
-    """For the rows from `first` to `last`: fill `eta`, and give the slope and the deviance less a constant.
+) -> float:
+    """For the rows from `first` to `last`: fill `eta`, add to `slope`, and return the deviance less a constant.
 
     `columns` has a row for each column of x, and `cases` has the responses, the weights and the offsets.
     """
-    slope, deviance, residuals, used = np.zeros(len(beta)), 0.0, np.empty(_STRETCH), np.flatnonzero(beta)
+    deviance = 0.0
+    residuals = np.empty(_STRETCH)
+    used = np.flatnonzero(beta)
     for start in range(first, last, _STRETCH):
         stop = min(start + _STRETCH, last)
         own, y, weights = eta[start:stop], cases[0, start:stop], cases[1, start:stop]
@@ -171,4 +175,4 @@ def visit_rows(
             for i in range(len(own)):
                 total += column[i] * residuals[i]
             slope[j] += total
-    return slope, deviance
+    return deviance
