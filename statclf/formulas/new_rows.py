@@ -8,15 +8,16 @@ from statclf.formulas.design import MATRIX, Design, MatrixLayout
 from statclf.formulas.frame import ModelFrame, parsed_argument
 from statclf.formulas.matrix_frame import complete_rows, with_text_names
 from statclf.formulas.row_checks import WeightCheck, infinite_rows, refuse_infinite
-from statclf.formulas.used_rows import numeric_argument, offsets_of, taken
+from statclf.formulas.used_rows import numeric_argument, offsets_of, taken, undefined_rows
 from statclf.inputs.accepted import NewData, PerRow, VectorLike
 from statclf.inputs.features import as_rows, finite_column, new_features
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import dense, matching_columns
 from statclf.inputs.records import NamedColumns, as_new_columns, as_new_data
+from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import NEW_DATA, Evaluator
 from statclf.rlang.state import UnseenLevel
-from statclf.rlang.tree import Expression, names_in
+from statclf.rlang.tree import Expression, Invocation, names_in
 from statclf.rlang.values import missing, surely_finite
 
 
@@ -73,9 +74,14 @@ def _of_columns(
     numeric = {label: value for label, value in (values | offsets).items() if label not in factors}
     finite = surely_finite(numeric)
     complete = np.ones(len(data), dtype=bool)
-    for label, value in (offsets if keeps_missing else values | offsets).items():
-        if label not in finite:
-            complete &= variables[label] >= 0 if label in factors else ~missing(value)
+    for label, value in (values | offsets).items():
+        if label in finite:
+            continue
+        gaps = variables[label] < 0 if label in factors else missing(value)
+        if gaps.any():
+            _warn_if_undefined(design.terms.variables.get(label, design.offset), gaps, evaluator)
+        if label in offsets or not keeps_missing:
+            complete &= ~gaps
     used = None if complete.all() else np.flatnonzero(complete)
     variables = {label: taken(variable, used) for label, variable in variables.items()}
     offset = taken(sum(offsets.values()) if offsets else None, used)
@@ -83,6 +89,19 @@ def _of_columns(
     if unsure := {label: taken(value, used) for label, value in numeric.items() if label not in finite}:
         refuse_infinite(infinite_rows(unsure, frame, finite))
     return frame
+
+
+def _warn_if_undefined(variable: Expression | bool, gaps: np.ndarray, evaluator: Evaluator) -> None:
+    """A missing value speaks for itself, but the log of a negative number would give NaN with no sign of why."""
+    match variable:
+        case Invocation("cut", ((None | "x", argument), *_)):  # It has its own warning for a value beyond its breaks.
+            variable = argument
+            gaps = missing(evaluator.per_row(argument))
+    if isinstance(variable, bool) or not (is_undefined := undefined_rows(variable, gaps, evaluator)).any():
+        return
+    label = deparse(variable)
+    named = f"row {listing(evaluator.data.index[is_undefined], 3)} of the new data"
+    warn(f"{label} is undefined (NaN) in {named}, and counts as missing there.", about=label, new_rows=named)
 
 
 def _without_unseen(

@@ -25,6 +25,8 @@ class RowFindings(NamedTuple):
     response: VariableContents | None
     infinite: dict[str, Flagged | None]
     weights: "WeightCheck | None"
+    gaps_of_removed: dict[str, Flagged | None]  # the used rows that lack a variable which the formula removes
+    lacking_removed: int  # how many lack any
 
     @classmethod
     def of(cls, rows: UsedRows) -> "RowFindings":
@@ -43,6 +45,8 @@ class RowFindings(NamedTuple):
             contents(deparse(terms.response), terms.response, rows.response) if terms.response else None,
             infinite_rows(rows.predictors | response | rows.others, rows, rows.finite),
             None if rows.weights is None else WeightCheck.of(rows.weights, rows),
+            {label: Flagged.of(gap, rows) for label, gap in rows.gaps_of_removed.items()},
+            int(np.count_nonzero(np.logical_or.reduce(list(rows.gaps_of_removed.values())))),
         )
 
     @property
@@ -62,12 +66,22 @@ class RowFindings(NamedTuple):
         for label, lost in self.undefined.items():
             if lost:
                 warn(f"{label} is undefined (NaN) in row {lost.rows}. Those rows are dropped as missing.")
+        if self.lacking_removed and not within_fold.get():
+            self._warn_of_removed()
         _check_text(request.terms.response, self.response, is_predictor=False)
         for label, contents in self.predictors.items():
             _check_text(request.terms.variables[label], contents, is_predictor=True)
         refuse_infinite(self.infinite)
         if self.weights is not None:
             self.weights.check()
+
+    def _warn_of_removed(self) -> None:
+        labels = [label for label, gap in self.gaps_of_removed.items() if gap]
+        subset = " & ".join(f"!is.na({label})" for label in labels)
+        warn(
+            f"This fit uses {self.used:,} rows, and R's would use {self.used - self.lacking_removed:,}: R also drops "
+            f"the rows that lack {listing(labels)}, which the formula removes. For R's rows, add subset={subset!r}."
+        )
 
 
 def _check_text(variable: Expression | None, contents: VariableContents | None, *, is_predictor: bool) -> None:

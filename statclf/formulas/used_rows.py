@@ -65,7 +65,6 @@ class UsedRows:
         counts_predictors = not request.keeps_missing_predictors or request.action == "fail"
         checked, self.finite = others | predictors if counts_predictors else others, surely_finite(others | predictors)
         gaps = {label: None if label in self.finite else missing(value) for label, value in checked.items()}
-        gaps |= _gaps_of_removed_variables(terms, evaluator) if counts_predictors else {}
         chosen = chosen_rows(request.subset, evaluator)
         if weights is not None:
             unsure = [value for label, value in (others | predictors).items() if label not in self.finite]
@@ -75,6 +74,9 @@ class UsedRows:
         found = [gap for gap in self.gaps.values() if gap.any()]
         self.complete = complete = ~np.logical_or.reduce(found) if found else None
         self.used = chosen if complete is None else np.flatnonzero(complete) if chosen is None else chosen[complete]
+
+        removed = _gaps_of_removed_variables(terms, evaluator) if counts_predictors else {}
+        self.gaps_of_removed = {label: taken(gap, self.used) for label, gap in removed.items()}
 
         self.chosen: pd.Index = taken(evaluator.data.index, chosen)
         self.kinds = {label: kind_of_value(value) for label, value in (predictors | response).items()}
@@ -97,13 +99,22 @@ class UsedRows:
         """Chosen rows that the data has whole, but a transform such as the log of a negative number loses."""
         terms = self.request.terms
         variables = terms.variables | ({deparse(terms.response): terms.response} if terms.response else {})
+        arguments = {"weights": self.request.weights, "offset": self.request.offset}
+        variables |= {name: given for name, given in arguments.items() if isinstance(given, Expression)}
         return {
-            label: self.gaps[label] & ~taken(_gaps_of_columns(names_in(variable), self._evaluator), self._chosen)
-            if self.gaps[label].any()
-            else self.gaps[label]
+            label: undefined_rows(variable, self.gaps[label], self._evaluator, self._chosen)
             for label, variable in variables.items()
-            if label in self.gaps and not isinstance(variable, Name) and Constant(None) not in parts(variable)
+            if label in self.gaps
         }
+
+
+def undefined_rows(
+    variable: Expression, gaps: np.ndarray, evaluator: Evaluator, rows: np.ndarray | None = None
+) -> np.ndarray:
+    """Of a variable's `gaps` in these rows, those that neither the data nor an NA in its expression accounts for."""
+    if not gaps.any() or isinstance(variable, Name) or Constant(None) in parts(variable):
+        return np.zeros_like(gaps)
+    return gaps & ~taken(_gaps_of_columns(names_in(variable), evaluator), rows)
 
 
 def numeric_argument(given: Any, name: str, evaluator: Evaluator) -> np.ndarray | None:
@@ -151,7 +162,7 @@ def _without_weightless_infinities(
 
 
 def _gaps_of_removed_variables(terms: Terms, evaluator: Evaluator) -> dict[str, np.ndarray]:
-    """As in R, `y ~ . - z` drops the rows that lack z. The column may be of any type, such as dates."""
+    """For `y ~ . - z`, R drops the rows that lack z, and we say so. The column may be of any type, such as dates."""
     gaps, kept = {}, {*terms.predictors, *terms.offsets}
     for label, variable in terms.variables.items():
         if label in kept:
@@ -164,8 +175,8 @@ def _gaps_of_removed_variables(terms: Terms, evaluator: Evaluator) -> dict[str, 
 
 
 def _gaps_of_columns(names: set[str], evaluator: Evaluator) -> np.ndarray:
-    positions = [position for name in names for position in evaluator.positions.get(name, [])]
-    return pd.DataFrame(evaluator.data).iloc[:, positions].isna().to_numpy(bool).any(axis=1)
+    gaps = [pd.isna(column) for column in evaluator.columns_named(names)]
+    return np.logical_or.reduce([np.zeros(len(evaluator.data), dtype=bool), *gaps])
 
 
 def taken(value: Any, rows: np.ndarray | slice | None) -> Any:

@@ -37,18 +37,29 @@ _MOST_LEVELS_A_ROW = 0.75
 def refuse_doubtful_text(
     subject: str, variable: str, labels: pd.Index, counts: np.ndarray, without_it: str = ""
 ) -> None:
-    """Refuse text that is about to become a factor, but is more likely numbers, typing errors or an identifier.
+    """Refuse text that is about to become a factor, but is more likely numbers, gaps, typing errors or an identifier.
 
     `subject` starts the message, `variable` is how the user's code spells it, and `counts` has the rows of each label.
     `without_it` says how to leave it out, where that is possible.
     """
     rows = _rows_by_label(labels, counts)
-    fault = _numbers_as_text(rows) or _spelling_fault(rows) or _identifier_fault(rows, without_it)
+    fault = _numbers_as_text(rows) or _blank_fault(rows) or _spelling_fault(rows) or _identifier_fault(rows, without_it)
     if fault:
         raise StatclfError(
             f"{subject} is text, and would be a factor of {len(rows):,} levels. {fault} "
             f"If the levels are meant, write factor({variable})."
         )
+
+
+def _blank_fault(rows: dict[str, int]) -> str:
+    """A blank sorts first, so it would be the baseline with which every other level is compared."""
+    blanks = [label for label in rows if not label.strip()]
+    if not blanks:
+        return ""
+    return (
+        f"It is blank ({quoted(blanks)}) in {sum(map(rows.__getitem__, blanks)):,} of {sum(rows.values()):,} rows. "
+        'If those are missing values, use column.mask(column.str.strip() == "").'
+    )
 
 
 def _spelling_fault(rows: dict[str, int]) -> str:

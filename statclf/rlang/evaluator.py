@@ -112,7 +112,7 @@ class Evaluator:
                             result = with_times(result, symbol, right, binary)
                             continue
                         if symbol in COMPARING:
-                            result, right = as_compared(result, right, self._columns_in(node))
+                            result, right = as_compared(result, right, self.columns_named(names_in(node)))
                         result = binary(result, symbol, right)
                     return result
                 case Subscript(target, ((None, rows), (None, columns)), False) if rows == EMPTY != columns:
@@ -130,8 +130,9 @@ class Evaluator:
         except StatclfError as error:
             raise _Located(str(error) if isinstance(node, Name) else f"In {deparse(node)}: {error}") from None
 
-    def _columns_in(self, node: Expression) -> list[pd.Series | Array]:
-        places = [self.positions[name][0] for name in sorted(names_in(node)) if len(self.positions.get(name, [])) == 1]
+    def columns_named(self, names: set[str]) -> list[pd.Series | Array]:
+        """The data's own columns, as they were given. Other names are passed over."""
+        places = [self.positions[name][0] for name in sorted(names) if len(self.positions.get(name, [])) == 1]
         return [self.data[self._labels[place]] for place in places]
 
     def _argument(self, node: Expression, function: str) -> Value:
@@ -142,7 +143,7 @@ class Evaluator:
             return as_factor(as_pandas_times(value), "its argument")
         if not makes_labels and function != "cut":
             return value
-        columns = self._columns_in(node)
+        columns = self.columns_named(names_in(node))
         if makes_labels and any(map(has_long_integers, columns)) and isinstance(node, Name):
             return as_factor(columns[0], node.name)
         return as_labelled(value, columns)
