@@ -2,11 +2,13 @@
 
 import argparse
 import gc
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from statclf.errors import StatclfError
+from statclf.whole_files import write_whole
 
 if TYPE_CHECKING:
     from statclf.porting.port import Port
@@ -52,12 +54,9 @@ def _write(port: "Port", script: Path, output: Path | None, force: bool) -> None
         return
     if output.exists() and output.samefile(script):
         raise StatclfError("The output would replace the script itself. Give it another name.")
-    text = port.notebook() if output.suffix.lower() == ".ipynb" else port.script()
-    try:
-        with output.open("w" if force else "x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise StatclfError(f"{output} exists. To overwrite it, add --force.") from None
+    if os.path.lexists(output) and not force:
+        raise StatclfError(f"{output} exists. To overwrite it, add --force.")
+    write_whole(output, port.notebook() if output.suffix.lower() == ".ipynb" else port.script())
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -3,8 +3,6 @@
 import hashlib
 import json
 import os
-import secrets
-import shutil
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -21,10 +19,12 @@ from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import Functions
 from statclf.inputs.labels import Positions
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import design_of, estimate_of, every_figure, kind_of_result, stripped
+from statclf.models.core.interface import design_of, estimate_of, kind_of_result, with_parts
+from statclf.saving.env_values import with_restored_values
 from statclf.saving.json_values import Json, decoded, encoded
 from statclf.saving.kinds import KINDS
 from statclf.saving.without_data import Vocabulary, without_data
+from statclf.whole_files import write_whole
 
 FORMAT = 1
 _MOST_BYTES = 2_000_000_000
@@ -46,7 +46,7 @@ def save_model(fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_d
     """Write a model, or the vocabulary of a bag of words, to a JSON file that every later release can load.
 
     The file holds no row of the data. A `knn_model` is its rows, so it needs `include_data=True`. If saving fails, any
-    earlier file of that name is left whole.
+    earlier file of that name is left whole. A read-only file is not replaced.
 
     R: none; nearest is `saveRDS`, which keeps the data too.
 
@@ -76,7 +76,7 @@ def save_model(fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_d
             "Of select_features, save its .fit, and of an estimator its .fit_."
         )
     document = {"format": FORMAT, "statclf": statclf.__version__, "sha256": _checksum(model), "model": model}
-    _replace_whole(target, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")
+    write_whole(target, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")
 
 
 @checks_arguments
@@ -101,6 +101,7 @@ def load_model(path: str | os.PathLike[str], *, functions: Functions | None = No
             raise ValueError("its checksum does not match its contents")
         model = decoded(document["model"])
         if not isinstance(model, Vocabulary):
+            model = _restored(model)
             _try_out(model)
         bag = model.as_bag() if isinstance(model, Vocabulary) else None
     except _FAULTS as error:
@@ -120,25 +121,6 @@ def _checksum(model: Json) -> str:
     return hashlib.sha256(
         json.dumps(model, sort_keys=True, allow_nan=False, separators=(",", ":")).encode()
     ).hexdigest()
-
-
-def _replace_whole(target: Path, text: str) -> None:
-    """A finished copy takes the old file's place in one step."""
-    target = Path(os.path.realpath(target))
-    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        try:
-            with draft.open("x", encoding="utf-8") as file:
-                if target.is_file():
-                    shutil.copymode(target, draft)
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise StatclfError(f"{target} could not be written: {error.strerror}. Any earlier file is unchanged.") from None
 
 
 def _read(source: Path) -> dict[str, Any]:
@@ -162,10 +144,15 @@ def _read(source: Path) -> dict[str, Any]:
     return document
 
 
-def _try_out(fit: object) -> None:
-    """Print it and predict a made-up row, which fails if the sizes of its parts disagree."""
+def _restored(fit: object) -> Fit:
     if not isinstance(fit, Fit):
         raise TypeError("it holds no model")
+    design = design_of(fit)
+    return with_parts(fit, replace(design, memory=with_restored_values(design.memory)), estimate_of(fit))
+
+
+def _try_out(fit: Fit) -> None:
+    """Print it and predict a made-up row, which fails if the sizes of its parts disagree."""
     design, estimate = design_of(fit), estimate_of(fit)
     variables = {
         label: np.zeros(1, dtype=np.int16) if coding.is_factor else np.zeros((1, len(coding.names)))
@@ -185,4 +172,4 @@ def _with_functions(fit: Fit, functions: Functions) -> Fit:
             f"load_model(path, functions={{{absent[0]!r}: …}})."
         )
     memory = replace(design.memory, functions={name: functions[name] for name in design.memory.functions})
-    return stripped(fit, fit.call, replace(design, memory=memory), every_figure(fit))
+    return with_parts(fit, replace(design, memory=memory), estimate_of(fit))

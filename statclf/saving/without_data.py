@@ -10,13 +10,15 @@ import scipy
 
 from statclf.base.text import BagOfWords
 from statclf.formulas.design import Design
-from statclf.inputs.factors import labels_of
 from statclf.inputs.labels import Positions
+from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, every_figure, stripped
 from statclf.rlang.deparser import deparse
 from statclf.rlang.state import Memory
 from statclf.rlang.tree import Constant, Expression, Invocation, Name, Verbatim, names_in, parts
+from statclf.saving.env_values import with_stored_values
+from statclf.saving.excluded_rows import only_levels, without_excluded_levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +38,17 @@ def without_data(fit: Fit) -> Fit:
     if isinstance(residuals := figures.get("shown_residuals"), pd.Series) and "Median" not in residuals.index:
         # A fit of very few rows shows each residual, and their labels may say who is who.
         figures["shown_residuals"] = residuals.set_axis(pd.RangeIndex(1, len(residuals) + 1))
-    call = replace(fit.call, shown=Verbatim(fit.call.text()))
-    return stripped(fit, call, _pruned(design_of(fit)), figures)
+    fit = without_excluded_levels(fit, _expressions(design_of(fit)))
+    return stripped(fit, _call_as_text(fit.call), _pruned(design_of(fit)), figures)
+
+
+def _call_as_text(call: Call) -> Call:
+    """`subset` may spell out who was excluded, and so may a value of `env` that only `subset` uses."""
+    if isinstance(shown := call.shown, Invocation):
+        private = {name: Verbatim(f"<{name}>") for name in ("subset", "env")}
+        arguments = tuple((name, private.get(name or "", value)) for name, value in shown.arguments)
+        call = replace(call, shown=replace(shown, arguments=arguments))
+    return replace(call, shown=Verbatim(call.text()))
 
 
 def called_functions(design: Design) -> set[str]:
@@ -66,14 +77,15 @@ def _pruned(design: Design) -> Design:
     for label, coding in design.codings.items():
         name = _grouped_column(terms.variables[label], coding.names)
         if coding.kind == "factor" and name is not None and uses[name] == 1:
-            factors |= {name: _only(factors[name], coding.names)} if name in factors else {}
-            learnt |= {key: _only(value, coding.names) for key, value in learnt.items() if key == (label, "levels")}
+            factors |= {name: only_levels(factors[name], coding.names)} if name in factors else {}
+            learnt |= {
+                key: only_levels(value, coding.names) for key, value in learnt.items() if key == (label, "levels")
+            }
     # Only their names are saved, for `load_model` to ask for.
     functions: dict[str, Any] = dict.fromkeys(sorted(called_functions(design) & memory.functions.keys()))
     variables = {label: each for label, each in terms.variables.items() if label in (*design.codings, *terms.offsets)}
-    return replace(
-        design, terms=replace(terms, variables=variables), memory=Memory(functions, learnt, factors, memory.is_column)
-    )
+    memory = with_stored_values(Memory(functions, learnt, factors, memory.is_column))
+    return replace(design, terms=replace(terms, variables=variables), memory=memory)
 
 
 def _grouped_column(variable: Expression, levels: tuple[str, ...]) -> str | None:
@@ -84,7 +96,3 @@ def _grouped_column(variable: Expression, levels: tuple[str, ...]) -> str | None
         case Invocation("relevel", ((_, Name(name)), (_, Constant(str() as first)))) if first in levels:
             return name
     return None
-
-
-def _only(dtype: pd.CategoricalDtype, labels: tuple[str, ...]) -> pd.CategoricalDtype:
-    return pd.CategoricalDtype(dtype.categories[np.isin(labels_of(dtype.categories), labels)], dtype.ordered)

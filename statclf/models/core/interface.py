@@ -94,6 +94,10 @@ def every_figure(fit: Fit) -> dict[str, Any]:
     return dict(fit._figures)
 
 
+def with_parts(fit: Fit, design: Design, estimate: Estimate) -> Fit:
+    return replace(fit, _design=design, _estimate=estimate)
+
+
 def stripped(fit: Fit, call: Call, design: Design, figures: dict[str, Any]) -> Fit:
     """The fit with no training data."""
     return replace(fit, call=call, _design=design, _training=None, _figures=figures)
