@@ -19,6 +19,7 @@ import statclf
 from statclf import StatclfError, data, glmnet, kable, lm, plot, tidy
 
 assert "site-packages" in statclf.__file__ and (resources.files(statclf) / "py.typed").is_file()
+assert "GNU GENERAL PUBLIC LICENSE" in (resources.files("statclf._data") / "GPL-2.txt").read_text()
 assert pydoc.render_doc(statclf)
 fit = lm("mpg ~ horsepower + weight", data("Auto"))
 assert "horsepower" in kable(tidy(fit))
