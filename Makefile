@@ -3,7 +3,7 @@ BIN := .venv/bin
 OLDEST := .venv/oldest
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: lab test test-oldest bench docs
+.PHONY: lab test test-oldest test-oldest-quick bench docs
 
 lab: .venv/has-package
 	@$(BIN)/python vignettes/smarket.py
@@ -15,13 +15,13 @@ test: .venv/has-test
 	$(BIN)/pytest -q -n auto
 	tests/check_install.sh $(BIN)/python
 
-# Every lower bound in pyproject.toml becomes the version installed.
-test-oldest: | $(BIN)/python
-	$(PYTHON) -m venv $(OLDEST)
-	sed -n '/^dependencies/,/^\[tool/p' pyproject.toml | grep -oE '[a-z-]+(\[[a-z,]+\])?>=[0-9.]+' \
-		| sed -E 's/(\[.*\])?>=/==/' > $(OLDEST)/versions.txt
-	$(OLDEST)/bin/python $(INSTALL) --constraint $(OLDEST)/versions.txt --editable ".[test]"
+test-oldest: $(OLDEST)/has-test
 	$(OLDEST)/bin/pytest -q -n auto
+
+# The part that CI runs: what R printed, and the subjects in which old versions of pandas and NumPy differ most.
+test-oldest-quick: $(OLDEST)/has-test
+	$(OLDEST)/bin/pytest -q -n auto tests/test_recorded_cases.py tests/test_jupyter.py tests/base tests/formulas \
+		tests/saving tests/porting/test_scripts.py
 
 # For some benchmarks alone: make bench ROWS="tall lda"
 bench: .venv/has-bench
@@ -41,3 +41,11 @@ $(BIN)/python:
 .venv/has-test .venv/has-bench .venv/has-docs: .venv/has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python $(INSTALL) --editable ".[$*]"
 	@touch $@ .venv/has-package
+
+# Every lower bound in pyproject.toml becomes the version installed.
+$(OLDEST)/has-test: pyproject.toml | $(BIN)/python
+	$(PYTHON) -m venv $(OLDEST)
+	sed -n '/^dependencies/,/^\[tool/p' pyproject.toml | grep -oE '[a-z-]+(\[[a-z,]+\])?>=[0-9.]+' \
+		| sed -E 's/(\[.*\])?>=/==/' > $(OLDEST)/versions.txt
+	$(OLDEST)/bin/python $(INSTALL) --constraint $(OLDEST)/versions.txt --editable ".[test]"
+	@touch $@
