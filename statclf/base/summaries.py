@@ -14,7 +14,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import are_names, as_frame
 from statclf.inputs.vectors import as_array, as_count, as_vector, holds_times, kind_of, one_dimensional
 from statclf.numerics.quantiles import quantiles
-from statclf.printing.cells import format_cells, justified, label_text, widest, width_of
+from statclf.printing.cells import are_classes, format_cells, justified, label_text, widest, width_of
 from statclf.printing.matrices import cells_text
 from statclf.printing.numbers import format_numbers, report_digits, signif, zapsmall
 from statclf.printing.printout import Printout
@@ -38,6 +38,7 @@ def summarise(x: Any, maxsum: int | None = None, digits: int | None = None) -> "
     if getattr(array, "ndim", 1) != 2:
         return _column_summary(x, "x", maxsum or 100, digits)
     frame = as_frame(x, "x")
+    frame = frame.set_axis(labels_of(frame.columns), axis=1) if are_classes(frame.columns) else frame
     names = list(frame.columns) if are_names(frame.columns) else [f"V{j + 1}" for j in frame.columns]
     columns = [_column_summary(column, f"Column '{name}'", maxsum or 7, None) for name, column in frame.items()]
     return FrameSummary(names, columns, digits)

@@ -27,9 +27,12 @@ def test_long_integers_stay_apart_as_levels_and_classes(dtype):
 
 
 @pytest.mark.parametrize("model", [s.lda, s.multinom, s.naiveBayes])
-def test_a_response_of_long_integers_asks_for_factor(model):
+@pytest.mark.filterwarnings("ignore::statclf.errors.SeparationWarning")
+def test_a_response_of_long_integers_keeps_its_classes(model):
+    d = {"site": np.repeat(SITES, 2), "y": Y}
+    assert s.predict(model("site ~ y", d), d, type="class").tolist() == d["site"].tolist()
     with pytest.raises(StatclfError, match=r"16 digits.*factor\(site\)"):
-        model("site ~ y", {"site": np.repeat(SITES, 2), "y": Y})
+        model("site ~ y", d | {"site": d["site"].astype(float)})
 
 
 def test_long_integers_are_compared_only_where_rounding_cannot_decide():

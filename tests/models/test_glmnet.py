@@ -210,7 +210,7 @@ def test_classes_keep_their_type_and_their_empty_levels():
     assert (predict(fit, X, type="class") == y).mean() > 0.7
     chances = predict(fit, X, type="prob")
     assert chances.columns.tolist() == [3, 5, 7]
-    assert chances["7"].tolist() == predict(fit, X, type="response").tolist()
+    assert chances[7].tolist() == predict(fit, X, type="response").tolist()
 
 
 def test_only_one_model_can_be_scored():

@@ -216,7 +216,7 @@ def test_a_mixtures_densities_and_ellipses():
         x, density = part.get_data()
         assert np.diff(x) @ density[1:] == pytest.approx(prior, abs=0.01)
     ax = s.plot(fit, ["waiting", "eruptions"])
-    for line, (name, radius) in zip(ax.lines, [(k, r) for k in "12" for r in (1.386294, 5.991465)], strict=True):
+    for line, (name, radius) in zip(ax.lines, [(k, r) for k in (1, 2) for r in (1.386294, 5.991465)], strict=True):
         gaps = line.get_xydata()[:, ::-1] - fit.means.loc[name].to_numpy()
         np.testing.assert_allclose((gaps @ np.linalg.inv(fit.covariance[name]) * gaps).sum(axis=1), radius, rtol=1e-6)
     wide = s.gaussian_mixture(IRIS.iloc[:, :3].to_numpy(), 2, starts=2)

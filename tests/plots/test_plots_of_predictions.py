@@ -280,7 +280,7 @@ def test_models_without_standard_errors_get_the_curve_alone():
     ax = effect(fit, "x", by="flag", points=False)
     assert keys(ax) == [f"{k}, {flag}" for flag in ("FALSE", "TRUE") for k in range(3)]
     x, y = ax.lines[4].get_data()
-    np.testing.assert_allclose(y, s.predict(fit, {"x": x, "flag": True}).posterior["1"])
+    np.testing.assert_allclose(y, s.predict(fit, {"x": x, "flag": True}).posterior[1])
     assert (len(ax.collections), ax.get_title()) == (0, "")
     for fit, options in [(s.knn_model("amount ~ x", D), {}), (s.glmnet("amount ~ x", D), {"s": 0.3})]:
         x, y = effect(fit, **options).lines[0].get_data()
