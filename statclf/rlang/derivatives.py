@@ -18,7 +18,7 @@ from statclf.inputs.vectors import kind_of
 from statclf.numerics.differences import one_sided_slopes
 from statclf.rlang.basis_slopes import SPLINES, poly_slopes, scaled_slopes
 from statclf.rlang.deparser import deparse
-from statclf.rlang.evaluator import Evaluator, _call_users, _columns_of, _match_arguments
+from statclf.rlang.evaluator import Evaluator, call_users, chosen_columns, match_arguments
 from statclf.rlang.functions import FUNCTIONS, Trait, has_trait
 from statclf.rlang.operators import binary
 from statclf.rlang.state import Memory
@@ -188,7 +188,7 @@ class _Differentiator(Evaluator):
                 return self._of_chain(node)
             case Subscript(target, (_, (_, chosen))):
                 matrix = self._value(target)
-                return _table(_columns_of(Matrix(self.whole_slopes(target), matrix.names), self._value(chosen)))
+                return _table(chosen_columns(Matrix(self.whole_slopes(target), matrix.names), self._value(chosen)))
             case Invocation(function) if function.rpartition("::")[2] in self.memory.functions:
                 return self._of_users_function(node)
             case Invocation():
@@ -223,7 +223,7 @@ class _Differentiator(Evaluator):
             return np.hstack([np.broadcast_to(each, (len(self.data), each.shape[1])) for each in columns])
         if has_trait(function, Trait.JUMPS) or has_trait(function, Trait.GROUPS):
             return self._of_steps(children(call))
-        named, extra = _match_arguments(compute, call.arguments)
+        named, extra = match_arguments(compute, call.arguments)
         nodes = {key: node for key, node in named.items() if node != NULL}
         nodes |= {f"..{place}": node for place, node in enumerate(extra)}
         slopes = {key: self._slopes(node) for key, node in nodes.items()}
@@ -262,8 +262,8 @@ class _Differentiator(Evaluator):
             case "scale" | "center" | "standardize":
                 return scaled_slopes(function, given, _spread(slopes["x"], given["x"]), self._state(call))
             case "poly":
-                moves = {key: _spread(slopes[key], given[key]) for key in operands}
-                return poly_slopes(given, moves, self._state(call))
+                of_operands = {key: _spread(slopes[key], given[key]) for key in operands}
+                return poly_slopes(given, of_operands, self._state(call))
             case _ if function in SPLINES:
                 x = numbers(given["x"])
                 moves = _spread(slopes["x"], x)
@@ -298,7 +298,7 @@ class _Differentiator(Evaluator):
                     moved = _table(argument).copy()
                     moved[:, column] = x
                     value = Matrix(moved, argument.names) if isinstance(argument, Matrix) else moved[:, 0]
-                    result = _call_users(function, [*arguments[:place], (key, value), *arguments[place + 1 :]])
+                    result = call_users(function, [*arguments[:place], (key, value), *arguments[place + 1 :]])
                     if not isinstance(result, Matrix) and kind_of(plain(result)) != "numeric":
                         raise _Jump
                     return _table(result)
@@ -333,7 +333,7 @@ def _of_factor(slopes: Slopes, other: np.ndarray, of_other: Slopes) -> Slopes:
     """One factor's part in the slope of a product. At 0, that of `sqrt(x)` in `x * sqrt(x)` is none."""
     if slopes is None:
         return None
-    return np.where((other == 0) & np.isfinite(_or_nothing(of_other)), 0.0, _times(other, slopes))
+    return np.where((other == 0) & np.isfinite(_or_nothing(of_other)), 0.0, _or_nothing(_times(other, slopes)))
 
 
 def _of_log(x: np.ndarray, of_x: Slopes, base: Value, of_base: Slopes) -> Slopes:

@@ -116,7 +116,7 @@ class Evaluator:
                         result = binary(result, symbol, right)
                     return result
                 case Subscript(target, ((None, rows), (None, columns)), False) if rows == EMPTY != columns:
-                    return _columns_of(self._value(target), self._value(columns))
+                    return chosen_columns(self._value(target), self._value(columns))
                 case Subscript():
                     raise StatclfError(
                         "a formula can only take columns of a matrix, as in poly(x, 3)[, 2]. "
@@ -209,7 +209,7 @@ class Evaluator:
         if name in self.memory.functions:
             arguments = [(key, self._value(a)) for key, a in call.arguments]
             # The user's function is spared an empty partition.
-            result: Value = _call_users(self.memory.functions[name], arguments) if len(self.data) else None
+            result: Value = call_users(self.memory.functions[name], arguments) if len(self.data) else None
             outline = self._state(call).total(
                 "outline", lambda: First(np.empty(0) if result is None else result[_NONE])
             )
@@ -225,7 +225,7 @@ class Evaluator:
             hint = suggestion(name, [*FUNCTIONS, *self.memory.functions], _CLOSE_NAME)
             raise _Located(f"Unknown function '{name}' in {deparse(call)}.{hint} Pass your own in functions={{…}}.")
         function = FUNCTIONS[name].compute
-        named, extra = _match_arguments(function, call.arguments)
+        named, extra = match_arguments(function, call.arguments)
         if name == "C" and "contr" in named:
             named |= _contrast_arguments(named["contr"])
         optional = {key for key, each in _parameters(function).items() if each.default is None}
@@ -253,7 +253,7 @@ def _contrast_arguments(given: Expression) -> dict[str, Expression]:
     return {}
 
 
-def _columns_of(matrix: Value, chosen: Value) -> Value:
+def chosen_columns(matrix: Value, chosen: Value) -> Value:
     """`matrix[, chosen]`, by names or by numbers from 1. Negative numbers leave columns out."""
     if not isinstance(matrix, Matrix):
         raise StatclfError("only a matrix, such as that of poly(), has columns to choose from.")
@@ -299,7 +299,7 @@ def _positional_names(function: Compute) -> list[str]:
     ]
 
 
-def _match_arguments(
+def match_arguments(
     function: Compute, arguments: tuple[tuple[str | None, Expression], ...]
 ) -> tuple[dict[str, Expression], list[Expression]]:
     """Match as R does: names first, whole or by a unique start, then the rest in order."""
@@ -326,7 +326,7 @@ def _match_arguments(
     return named, extra
 
 
-def _call_users(function: Callable[..., Any], arguments: list[tuple[str | None, Value]]) -> Value:
+def call_users(function: Callable[..., Any], arguments: list[tuple[str | None, Value]]) -> Value:
     """The caller's own function gets copies, so that it cannot change the data."""
     copies = [(key, (value.values if isinstance(value, Matrix) else plain(value)).copy()) for key, value in arguments]
     result = function(*(value for key, value in copies if not key), **{key: value for key, value in copies if key})

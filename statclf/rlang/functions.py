@@ -282,11 +282,11 @@ def grouped_names(expression: Expression) -> set[str]:
     }
 
 
-def has_jumps(expression: Expression, name: str | None = None) -> bool:
-    """Whether the expression changes in jumps as this column changes, or as any does."""
+def has_jumps(expression: Expression) -> bool:
+    """Whether the expression changes in jumps as its columns change."""
     for part in parts(expression):
         is_comparison = isinstance(part, Chain) and part.rest[0][0] in (*COMPARING, "%%", "%/%")
         is_step = isinstance(part, Invocation) and has_trait(part.function, Trait.JUMPS)
-        if (is_comparison or is_step) and (name is None or name in names_in(part)):
+        if is_comparison or is_step:
             return True
     return False
