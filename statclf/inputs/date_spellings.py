@@ -51,6 +51,18 @@ def read_dates(texts: pd.Series, name: str) -> pd.Series:
     return dates
 
 
+def read_each_date(texts: pd.Series, name: str) -> pd.Series:
+    """The same for new records, of which each must be clear by itself, since they need not come from one source."""
+    if doubtful := Orders.of(texts).doubtful:
+        raise StatclfError(
+            f"{name} has {doubtful!r}, in which either the day or the month could come first. Write it as in "
+            '2021-03-14, or convert the column with pd.to_datetime and a format, such as "%d/%m/%Y".'
+        )
+    dates = dates_in_order(texts, DAY_FIRST).fillna(dates_in_order(texts, MONTH_FIRST))
+    refuse_unread(texts, dates, name)
+    return dates
+
+
 def dates_in_order(texts: pd.Series, order: str) -> pd.Series:
     """Each text's date, or NaT. `order` is the format for those such as 03/04/2021. A time of day is left out."""
     codes, distinct = pd.factorize(texts)

@@ -1,5 +1,6 @@
 """What an expression can evaluate to, beyond a plain vector, and R's coercions between kinds."""
 
+import datetime
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -54,7 +55,7 @@ class Times:
     values: np.ndarray
     unit: str  # "days" or "secs", and for a duration also "mins", "hours" or "weeks"
     is_duration: bool = False
-    zone: str | None = None
+    zone: datetime.tzinfo | str | None = None  # in a saved model, the name of one
 
     def __len__(self) -> int:
         return len(self.values)

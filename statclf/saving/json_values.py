@@ -13,6 +13,7 @@ import scipy
 from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula
 from statclf.inputs.labels import Positions
+from statclf.inputs.zones import named_zone, zone_name
 from statclf.models.core.fit import Fit
 from statclf.rlang.state import Memory
 from statclf.rlang.tree import Constant
@@ -69,10 +70,12 @@ def encoded(value: object) -> Json:
             }
         case pd.Period():
             return {"is": "period", "ordinal": value.ordinal, "frequency": value.freqstr}
+        case datetime.tzinfo():
+            return zone_name(value)
         case datetime.timedelta():
             return {"is": "duration", "text": pd.Timedelta(value).isoformat()}
         case datetime.datetime():
-            zone = None if value.tzinfo is None else str(value.tzinfo)
+            zone = None if value.tzinfo is None else zone_name(value.tzinfo)
             return {"is": "time", "text": value.isoformat(), "zone": zone}
         case datetime.date():
             return {"is": "date", "text": value.isoformat()}
@@ -145,8 +148,10 @@ def _decoded_labels(node: dict[str, Any]) -> pd.Index:
 
 
 def _decoded_time(node: dict[str, Any]) -> pd.Timestamp:
+    """The text has the offset from UTC, which stands in for a zone that is not found or does not agree with it."""
     time = pd.Timestamp(node["text"])
-    return time if node["zone"] is None else time.tz_convert(node["zone"])
+    zone = None if node["zone"] is None else named_zone(node["zone"])
+    return time.tz_convert(zone) if zone and time.tz_convert(zone).utcoffset() == time.utcoffset() else time
 
 
 _DECODERS: dict[str, Callable[[dict[str, Any]], Any]] = {
