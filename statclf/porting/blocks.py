@@ -144,8 +144,12 @@ class BlockWriter:
         targets = [Code(scope.assign(name, UNKNOWN), " = ") for name in dict.fromkeys(names)]
         if isinstance(fate, Return):
             fate.values.append(Ported(Code("None"), shown="unless null"))
-        call = scope.call("not_ported", code.literal(statement.line), code.string(reason))
-        return [*code.commented_out(statement.source), Line(Code(*targets, call), refusal=(statement.line, reason))]
+        return [*code.commented_out(statement.source), self.not_ported(statement.line, reason, *targets)]
+
+    def not_ported(self, line: int, reason: str, *targets: Code) -> Line:
+        """The call that stops the port at this line of the script."""
+        call = self.scope.call("not_ported", code.literal(line), code.string(reason))
+        return Line(Code(*targets, call), refusal=(line, reason))
 
     def _ported(self, node: Expression, source: str, fate: Fate) -> list[Line]:
         scope = self.scope

@@ -13,7 +13,11 @@ MAX_CHARACTERS = 1_000_000
 
 _FENCE = re.compile(r"(?P<indent>[ \t]*)(?P<marks>```+|~~~+)(?P<header>[^`]*)")
 _R_HEADER = re.compile(r"\s*\{\s*[rR]\s*([\s,].*)?\}\s*")
-_NOT_EVALUATED = re.compile(r"\beval\s*=\s*F(ALSE)?\b|^[ \t]*#\|\s*eval:\s*(false|FALSE)", re.MULTILINE)
+# The option eval, as R writes it in a chunk's header and as YAML does. Quoted text, as of a caption, is skipped.
+_EVAL = re.compile(r"""(?<![\w.-])(["']?)eval\1[ \t]*[=:][ \t]*(?P<value>[^,}#\n]*)|"[^"\n]*"|(?<!\w)'[^'\n]*'""")
+_OPTION_LINE = re.compile(r"^[ \t]*#\|.*", re.MULTILINE)
+_TRUE = ("TRUE", "T", "true", "True", "yes")
+_FALSE = ("FALSE", "F", "false", "False", "no")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _TITLE = re.compile(r"^title:[ \t]*(\S.*)", re.MULTILINE)
 _PROMPT = re.compile(r"[ \t]*R?>(?= |$|[\w.(#?])")
@@ -28,7 +32,15 @@ class Prose:
     markdown: str
 
 
-Part: TypeAlias = Prose | Braces
+@dataclass(frozen=True)
+class UnportedOption:
+    """An option of the document that decides what R runs, in a way that the port cannot follow."""
+
+    line: int
+    reason: str
+
+
+Part: TypeAlias = Prose | Braces | UnportedOption
 
 
 def read_document(text: str, is_markdown: bool = False) -> list[Part]:
@@ -56,6 +68,8 @@ def _markdown_parts(text: str) -> list[Part]:
     if front_matter := _FRONT_MATTER.match(text):
         if title := _TITLE.search(front_matter[1]):
             prose.append("# " + title[1].strip().strip("\"'"))
+        if any(value not in _TRUE for value in _values_of_eval(front_matter[1])):
+            parts.append(UnportedOption(1, "the option eval in the front matter decides which chunks are run"))
         first_line += front_matter[0].count("\n")
         text = text[front_matter.end() :]
 
@@ -77,14 +91,21 @@ def _markdown_parts(text: str) -> list[Part]:
                 break
             inside.append(inner)
         code = "\n".join(inside)
-        if is_r and not _NOT_EVALUATED.search(f"{line}\n{code}"):
+        values = _values_of_eval("\n".join([line, *_OPTION_LINE.findall(code)]))
+        if is_r and not (values and all(value in _FALSE for value in values)):
             end_prose()
+            if any(value not in _TRUE for value in values):
+                parts.append(UnportedOption(number, "the option eval decides whether this chunk is run"))
             # Quarto's options for a chunk say nothing in Python. Blanking them keeps the numbers of the lines.
-            parts.append(parse_script(re.sub(r"(?m)^[ \t]*#\|.*", "", code), number + 1))
+            parts.append(parse_script(_OPTION_LINE.sub("", code), number + 1))
         else:
             prose.extend([fence["marks"] + "r" if is_r else line, *inside, fence["marks"]])
     end_prose()
     return parts
+
+
+def _values_of_eval(options: str) -> list[str]:
+    return [found["value"].strip() for found in _EVAL.finditer(options) if found["value"] is not None]
 
 
 def _is_transcript(lines: list[str]) -> bool:

@@ -49,9 +49,14 @@ _PACKAGES = _words(
 )
 
 NEVER = _words("system system2 shell eval evalq parse source sys.source unlink file.remove")
+# Without these a script would go on, and read or overwrite files that R leaves alone. Each has its reason for refusal.
+REDIRECTING = {
+    "setwd": "setwd changes the folder that files are read from and written to",
+    **{name: f"{name} ends the script" for name in ("quit", "q", "knit_exit")},
+}
 HOUSEKEEPING = _words(
     """fix edit View help help.search example demo vignette install.packages update.packages remove.packages ls
-    objects search sessionInfo setwd getwd dir list.files gc identify locator q quit history savehistory
+    objects search sessionInfo getwd dir list.files gc identify locator history savehistory
     dev.new x11 X11 windows quartz citation packageVersion flush.console warnings traceback"""
 )
 

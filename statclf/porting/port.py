@@ -11,7 +11,7 @@ from statclf.errors import StatclfError, listing, warn
 from statclf.porting import code
 from statclf.porting.blocks import ECHO, BlockWriter, remarks
 from statclf.porting.code import Line
-from statclf.porting.documents import Prose, read_document
+from statclf.porting.documents import Prose, UnportedOption, read_document
 from statclf.porting.scope import Scope
 from statclf.porting.script import Outline, Script
 from statclf.rlang.tree import Braces
@@ -97,7 +97,9 @@ class Port:
         return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
-def _chunk(chunk: Braces, block: BlockWriter) -> list[list[Line]]:
+def _chunk(chunk: Braces | UnportedOption, block: BlockWriter) -> list[list[Line]]:
+    if isinstance(chunk, UnportedOption):
+        return [[block.not_ported(chunk.line, chunk.reason)]]
     script, statements = block.scope.script, []
     for statement in chunk.statements:
         lines = block.statement(statement, ECHO)

@@ -7,21 +7,26 @@ from statclf.porting.scope import Scope
 from statclf.porting.script import Attached
 from statclf.porting.syntax import Unportable, can_deparse, target_name
 from statclf.rlang.deparser import deparse
-from statclf.rlang.tree import Application, Arguments, Expression, If, Invocation, Member, Name, Unary, parts
+from statclf.rlang.tree import Application, Arguments, Constant, Expression, If, Invocation, Member, Name, Unary, parts
 
 _LOADS = ("library", "require")
 _QUIET = ("suppressMessages", "suppressWarnings", "suppressPackageStartupMessages", "invisible")
 _OPTIONS = ("digits", "width")
 _LAYOUTS = ("mfrow", "mfcol")
+_TRUE = (Constant(True), Name("T"))
 
 
 def housekeeping(node: Expression, source: str, scope: Scope) -> list[Line] | None:
     """The lines for a statement of this kind, most of them comments. None for any other statement."""
     comment = code.commented_out(source) if source else []
     match node:
-        case Unary("?") | Application(Member(Name("knitr::opts_chunk" | "opts_chunk" | "knitr::opts_knit"))):
+        case Unary("?"):
+            return comment
+        case Application(Member(Name(name))) if name.removeprefix("knitr::") in ("opts_chunk", "opts_knit"):
+            _refuse_redirection(node, scope)
             return comment
         case If() if any(isinstance(part, Invocation) and part.function == "install.packages" for part in parts(node)):
+            _refuse_redirection(node, scope)
             for part in parts(node):
                 if isinstance(part, Invocation) and part.function in _LOADS:
                     housekeeping(part, "", scope)
@@ -31,6 +36,20 @@ def housekeeping(node: Expression, source: str, scope: Scope) -> list[Line] | No
         case Invocation(function, arguments) if not scope.has_function(function):
             return _call(function.rpartition("::")[2], arguments, comment, scope)
     return None
+
+
+def _refuse_redirection(node: Expression, scope: Scope) -> None:
+    """A statement must not become a comment if it decides which later ones run, or in which folder."""
+    for part in parts(node):
+        function = part.function if isinstance(part, Invocation) else ""
+        if (reason := library.REDIRECTING.get(function.rpartition("::")[2])) and not scope.has_function(function):
+            raise Unportable(reason)
+        if isinstance(part, Invocation | Application):
+            options = dict(part.arguments)
+            if options.get("eval", _TRUE[0]) not in _TRUE:
+                raise Unportable("the option eval decides which chunks are run")
+            if "root.dir" in options:
+                raise Unportable("the option root.dir changes the folder that files are read from and written to")
 
 
 def _call(function: str, arguments: Arguments, comment: list[Line], scope: Scope) -> list[Line] | None:

@@ -67,6 +67,8 @@ def _call(node: Invocation, scope: Scope, is_value_used: bool, loose: bool = Fal
         return own_call(name, variable, arguments, scope, is_value_used=is_value_used)
     if plain in library.NEVER:
         raise Unportable(f"{plain} is never ported, since it runs code or removes files")
+    if plain in library.REDIRECTING:
+        raise Unportable(library.REDIRECTING[plain])
     if (method := _own_method(node, ours, scope, is_value_used)) is not None:
         return method
     if plain == "print":

@@ -125,3 +125,64 @@ def test_a_transcript_loses_its_prompts_and_output():
 def test_port_warns_of_what_it_leaves():
     with pytest.warns(StatclfWarning, match="line 1 .statclf has no function ggplot"):
         port("ggplot(d)")
+
+
+def test_a_failed_write_leaves_the_old_file(lab, tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    script, output = lab("x <- 1"), lab("mine", "lab.py")
+    monkeypatch.setattr("os.fsync", full)
+    assert main(["port", script, "-o", output, "--force"]) == 2
+    assert main(["port", script, "-o", "new.py"]) == 2
+    assert (tmp_path / output).read_text() == "mine"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["lab.R", "lab.py"]
+
+
+SAVES = 'png("old.png"); plot(1:3); dev.off()'
+
+
+def chunk(code, options=""):
+    return f"```{{r{options}}}\n{code}\n```\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'setwd("out")\n{SAVES}',
+        f'old <- base::setwd("out")\n{SAVES}',
+        f'if (TRUE) quit(save = "no")\n{SAVES}',
+        f"leave <- function() q()\nleave()\n{SAVES}",
+        f'if (!require(MASS)) {{ install.packages("MASS"); q() }}\n{SAVES}',
+        chunk("knitr::opts_chunk$set(echo = TRUE, eval = FALSE)") + chunk(SAVES),
+        chunk("opts_chunk$set(list(eval = F))") + chunk(SAVES),
+        chunk('knitr::opts_knit$set(root.dir = "out")') + chunk(SAVES),
+        chunk("knitr::knit_exit()") + chunk(SAVES),
+        chunk("run <- FALSE") + chunk(SAVES, ", eval=run"),
+        chunk(f"#| eval: !expr 1 > 2\n{SAVES}"),
+        "---\nexecute:\n  eval: false\n---\n" + chunk(SAVES),
+    ],
+)
+def test_a_port_stops_before_it_writes_what_r_would_not(lab, tmp_path, text):
+    lab("mine", "old.png")
+    assert main(["port", lab(text, "lab.Rmd" if "```" in text else "lab.R"), "-o", "lab.py"]) == 1
+    with pytest.raises(StatclfError, match="is not ported"):
+        exec((tmp_path / "lab.py").read_text(), {})
+    assert (tmp_path / "old.png").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_run"),
+    [
+        (chunk("x <- 1", ", eval = TRUE"), True),
+        (chunk("x <- 1", ', fig.cap="with eval=FALSE"'), True),
+        (chunk("x <- 1  # not eval=FALSE"), True),
+        (chunk("knitr::opts_chunk$set(eval = TRUE)\nx <- 1"), True),
+        ("---\ntitle: Bob's eval\nexecute:\n  eval: true\n---\n" + chunk("x <- 1"), True),
+        (chunk("x <- 1", " label, eval=F, echo=TRUE"), False),
+        (chunk("#| eval: false\nx <- 1"), False),
+        (chunk("#| echo = FALSE, eval = FALSE\nx <- 1"), False),
+    ],
+)
+def test_a_chunk_is_run_unless_its_own_options_say_no(text, is_run):
+    assert ("\nx = 1" in port(text)) == is_run
