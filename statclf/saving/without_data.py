@@ -77,10 +77,10 @@ def _pruned(design: Design) -> Design:
     for label, coding in design.codings.items():
         name = _grouped_column(terms.variables[label], coding.names)
         if coding.kind == "factor" and name is not None and uses[name] == 1:
-            factors |= {name: only_levels(factors[name], coding.names)} if name in factors else {}
-            learnt |= {
-                key: only_levels(value, coding.names) for key, value in learnt.items() if key == (label, "levels")
-            }
+            if name in factors:
+                factors[name] = only_levels(factors[name], coding.names)
+            if (label, "levels") in learnt:
+                learnt[label, "levels"] = only_levels(learnt[label, "levels"], coding.names)
     # Only their names are saved, for `load_model` to ask for.
     functions: dict[str, Any] = dict.fromkeys(sorted(called_functions(design) & memory.functions.keys()))
     variables = {label: each for label, each in terms.variables.items() if label in (*design.codings, *terms.offsets)}
