@@ -66,6 +66,8 @@ class Roc(Replayable):
     # Every row, even those that were left out, by which `roc_test` pairs two curves. None for `controls` and `cases`.
     original_response: pd.Series | None
     original_predictor: np.ndarray | None
+    # For those, the scores of the controls and of the cases as they were given, with their gaps and row labels.
+    _given_groups: tuple[pd.Series, ...] = ()
 
     def __repr__(self) -> str:
         given, shown = self._replay.arguments, dict(self._replay.shown)
@@ -131,11 +133,12 @@ def roc(
     drops_gaps = as_flag(na_rm, "na_rm")
     vectors = {"response": response, "predictor": predictor, "controls": controls, "cases": cases}
     given = {name for name, value in (vectors | {"formula": formula, "data": data}).items() if value is not None}
+    groups: tuple[pd.Series, ...] = ()
     if given == {"controls", "cases"} and subset is None and levels is None:
         names = ["0", "1"]  # as in pROC
         original, scores = None, None
-        controls = _group_scores(controls, "controls", drops_gaps)
-        cases = _group_scores(cases, "cases", drops_gaps)
+        groups = (_group_scores(controls, "controls", drops_gaps), _group_scores(cases, "cases", drops_gaps))
+        controls, cases = (each.dropna().to_numpy(copy=True) for each in groups)
     elif given in ({"response", "predictor"}, {"formula", "data"}):
         classes, scores = _chosen_pairs(response, predictor, formula, data, subset)
         if not drops_gaps and (classes.isna() | np.isnan(scores)).any():
@@ -169,6 +172,7 @@ def roc(
         levels=names,
         original_response=original,
         original_predictor=scores,
+        _given_groups=groups,
         percent=bool(percent),
     )
 
@@ -229,14 +233,14 @@ def _chosen_pairs(
     return classes[rows], scores[rows]
 
 
-def _group_scores(given: Any, name: str, drops_gaps: bool) -> np.ndarray:
+def _group_scores(given: Any, name: str, drops_gaps: bool) -> pd.Series:
     scores = _scores(given, name)
     is_missing = np.isnan(scores)
     if is_missing.any() and not drops_gaps:
         raise StatclfError(f"{name} has a missing value. To leave it out, give na_rm=True.")
     if is_missing.all():
         raise StatclfError(f"{name} has no score. A curve needs both controls and cases.")
-    return scores[~is_missing]
+    return pd.Series(scores, given.index if isinstance(given, pd.Series) else Positions(len(scores)), copy=True)
 
 
 def _from_formula(formula: str, data: Any, subset: Any) -> tuple[Any, Any, np.ndarray | None]:

@@ -105,7 +105,8 @@ def roc_test(
 ) -> TestResult:
     """DeLong's test of whether two curves from `roc` have the same area.
 
-    Curves of the same responses in the same order are taken as `paired`, being scores of the same rows.
+    Curves of the same responses in the same order are taken as `paired`, being scores of the same rows. So are two
+    curves from `controls` and `cases` that have as many of each. For independent samples, give `paired=False`.
 
     R: `pROC::roc.test`.
 
@@ -119,7 +120,10 @@ def roc_test(
         raise StatclfError("One curve is in percent and the other is not. Make both with the same percent=.")
     shared = _on_shared_rows(first, second) if paired is None or as_flag(paired, "paired") else None
     if paired and shared is None:
-        raise StatclfError("Paired curves need the same responses in the same order. Make both from the same rows.")
+        raise StatclfError(
+            "Paired curves need the same responses in the same order, or as many controls and as many cases. "
+            "Make both in the same way from the same rows."
+        )
     is_paired = shared is not None
     ours, theirs = map(_placements, shared or (first, second))
     areas = pd.Series({"AUC of roc1": ours[0].mean(), "AUC of roc2": theirs[0].mean()})
@@ -151,6 +155,8 @@ def roc_test(
 
 def _on_shared_rows(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
     """Two curves of the same responses, without any row that either has lost. None if the responses differ."""
+    if first._given_groups and second._given_groups:
+        return _on_shared_members(first, second)
     ours, theirs = first.original_response, second.original_response
     if ours is None or theirs is None or len(ours) != len(theirs) or first.levels != second.levels:
         return None
@@ -164,6 +170,23 @@ def _on_shared_rows(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
         replace(first, controls=scores[0, codes == 0], cases=scores[0, codes == 1]),
         replace(second, controls=scores[1, codes == 0], cases=scores[1, codes == 1]),
     )
+
+
+def _on_shared_members(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
+    """The same for curves from `controls` and `cases`, each of which pair by position."""
+    shared = []
+    for name, ours, theirs in zip(("controls", "cases"), first._given_groups, second._given_groups, strict=True):
+        check_same_order({f"The {name} of roc1": ours, "those of roc2": theirs})
+        # As in pROC, scores with gaps pair with those from which the same gaps have been taken out.
+        if len(ours) != len(theirs) and ours.count() == theirs.count() == min(len(ours), len(theirs)):
+            shared.append(np.array([ours.dropna(), theirs.dropna()]))
+        elif len(ours) == len(theirs):
+            scores = np.array([ours, theirs])
+            shared.append(scores[:, ~np.isnan(scores).any(axis=0)])
+        else:
+            return None
+    controls, cases = shared
+    return replace(first, controls=controls[0], cases=cases[0]), replace(second, controls=controls[1], cases=cases[1])
 
 
 @checks_arguments
