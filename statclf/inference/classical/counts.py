@@ -106,7 +106,8 @@ def chisq_test(
         if as_flag(correct, "correct") and df == 1:
             correction = min(0.5, np.abs(observed - expected).min())
         method += " with Yates' continuity correction" if correction > 1e-10 else ""
-    if (expected < _FEW_EXPECTED).any():
+    # Rounding can leave a count that is exactly at the limit just below it.
+    if (expected < _FEW_EXPECTED * (1 - 1e-12)).any():
         warn(f"Some expected counts are below {_FEW_EXPECTED}, so the p-value may be far off. fisher_test is exact.")
     statistic = np.sum((np.abs(observed - expected) - correction) ** 2 / expected)
 

@@ -42,7 +42,7 @@ def t_test(
     >>> rprint(t_test("mpg ~ am", data=data("mtcars")).p_value)
     [1] 0.001373638
     """
-    alternative, mu = as_alternative(alternative), as_number(mu, "mu")
+    alternative = as_alternative(alternative)
     found = read_samples(x, y, data, subset, paired=as_flag(paired, "paired"))
     samples = [each for each in (found.x, found.y) if each is not None]
     is_pooled = as_flag(var_equal, "var_equal") or len(samples) == 1
@@ -60,9 +60,12 @@ def t_test(
         shares = squares / (counts - 1) / counts
         df = shares.sum() ** 2 / (np.sum(shares**2 / (counts - 1)) or np.nan)
     error = float(np.sqrt(shares.sum()))
-    if error <= 10 * np.finfo(float).eps * np.abs(means).max():
+    # Differences that are all equal still vary by the rounding of the pairs, which may be far larger than they are.
+    is_constant = bool(found.pairs) and np.ptp(found.rounded()[0].tied()) == 0
+    if is_constant or error <= 10 * np.finfo(float).eps * np.abs(means).max():
         raise StatclfError("The data is constant, so its mean has no standard error.")
     difference = means[0] - means[1:].sum()
+    statistic = (difference - found.from_origin(mu)) / error
     if len(samples) == 1:
         method = "Paired t-test" if paired else "One Sample t-test"
         tested, names = ("mean difference", ["mean difference"]) if paired else ("mean", ["mean of x"])
@@ -74,13 +77,13 @@ def t_test(
     return TestOfMeans(
         method=method,
         data_name=data_name or found.name,
-        statistic=pd.Series({"t": (difference - mu) / error}),
+        statistic=pd.Series({"t": statistic}),
         parameter=pd.Series({"df": df}),
-        p_value=tail_probability((difference - mu) / error, df, alternative),
-        estimate=pd.Series(means, names),
-        null_value=pd.Series({tested: mu}),
+        p_value=tail_probability(statistic, df, alternative),
+        estimate=pd.Series(means + found.origin, names),
+        null_value=pd.Series({tested: as_number(mu, "mu")}),
         alternative=alternative,
-        conf_int=interval_about(difference, error, df, conf_level, alternative),
+        conf_int=interval_about(difference + found.origin_of_tested, error, df, conf_level, alternative),
         conf_level=conf_level,
         stderr=error,
     )

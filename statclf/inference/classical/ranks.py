@@ -13,6 +13,7 @@ from statclf.base.flags import as_flag
 from statclf.base.values import check_size
 from statclf.errors import StatclfError, warn
 from statclf.inference.classical.samples import read_samples
+from statclf.inference.classical.ties import Rounded
 from statclf.inference.test_result import TestResult, as_alternative, from_tails, opened, tail_beyond
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.vectors import as_number
@@ -65,18 +66,36 @@ def _cumulative(m: int, n: int | None) -> np.ndarray:
     return (np.cumsum(ways) / ways.sum()).astype(float)
 
 
-def _shifts(x: np.ndarray, y: np.ndarray | None) -> np.ndarray:
-    """Every shift at which the statistic changes, in order. Their median is the estimate of Hodges and Lehmann."""
-    check_size(len(x), len(x if y is None else y))
-    return np.sort(np.add.outer(x, x)[np.triu_indices(len(x))] / 2 if y is None else np.subtract.outer(x, y).ravel())
+def _rank_sum(x: Rounded, y: Rounded | None, mu: Rounded) -> _RankSum:
+    shifted = x.minus(mu)
+    if y is None:
+        return _RankSum.of(shifted.tied_in_size(), None)
+    both = shifted.joined(y).tied()
+    return _RankSum.of(both[: len(x.values)], both[len(x.values) :])
 
 
-def _normal_ends(x: np.ndarray, y: np.ndarray | None, shifts: np.ndarray, tail: float, correct: bool) -> np.ndarray:
+def _shifts(x: Rounded, y: Rounded | None) -> Rounded:
+    """Every shift at which the statistic changes. Their median is the estimate of Hodges and Lehmann."""
+    size = len(x.values)
+    check_size(size, size if y is None else len(y.values))
+    if y is None:
+        y = Rounded(-x.values / 2, x.errors / 2)
+        x = Rounded(x.values / 2, x.errors / 2)
+        chosen = np.tri(size, dtype=bool)
+    else:
+        chosen = np.ones((size, len(y.values)), dtype=bool)
+    shifts = Rounded(x.values[:, None], x.errors[:, None]).minus(y)
+    return Rounded(shifts.values[chosen], shifts.errors[chosen])
+
+
+def _normal_ends(x: Rounded, y: Rounded | None, shifts: Rounded, tail: float, correct: bool) -> np.ndarray:
     """The least and the greatest shift that the test does not reject."""
-    steps = np.unique(shifts)
+    steps = np.unique(shifts.tied())
+    first = x.tied()
+    second = None if y is None else y.tied()
 
     def tails(place: int) -> tuple[float, float]:
-        return _RankSum.of(x - (steps[place] + steps[place + 1]) / 2, y).normal_tails(correct)
+        return _RankSum.of(first - (steps[place] + steps[place + 1]) / 2, second).normal_tails(correct)
 
     gaps = range(len(steps) - 1)
     low = bisect_left(gaps, True, key=lambda place: tails(place)[1] > tail)
@@ -101,19 +120,22 @@ def wilcox_test(
 ) -> TestResult:
     """Test by ranks that one sample is symmetric about `mu`, or that two differ by a shift of `mu`.
 
-    `x` may be a formula, "value ~ group". The test is exact for samples of under 50 values with no ties.
+    `x` may be a formula, "value ~ group". The test is exact for samples of under 50 values with no ties. Values
+    that differ only by rounding tie, so the result does not depend on the unit.
 
     R: `stats::wilcox.test`.
 
     >>> rprint(wilcox_test("mpg ~ am", data=data("mtcars"), exact=False).p_value)
     [1] 0.001871391
     """
-    alternative, mu, correct = as_alternative(alternative), as_number(mu, "mu"), as_flag(correct, "correct")
-    first, second, name, _ = read_samples(x, y, data, subset, paired=as_flag(paired, "paired"))
-    sizes = len(first), None if second is None else len(second)
+    alternative = as_alternative(alternative)
+    correct = as_flag(correct, "correct")
+    samples = read_samples(x, y, data, subset, paired=as_flag(paired, "paired"))
+    sizes = len(samples.x), None if samples.y is None else len(samples.y)
     if 0 in sizes:
         raise StatclfError("A sample has no value that is not missing.")
-    found = _RankSum.of(first - mu, second)
+    first, second, shift = samples.rounded(samples.from_origin(mu))
+    found = _rank_sum(first, second, shift)
     is_exact = max(size or 0 for size in sizes) < _EXACT_BELOW if exact is None else as_flag(exact, "exact")
     if is_exact and found.is_tied:
         warn("There are ties or zeros, so the p-value is not exact. It comes from the normal approximation.")
@@ -126,10 +148,10 @@ def wilcox_test(
     kind = "exact test" if is_exact else "test with continuity correction" if correct else "test"
     result = TestResult(
         method=f"Wilcoxon {'signed rank' if second is None else 'rank sum'} {kind}",
-        data_name=data_name or name,
+        data_name=data_name or samples.name,
         statistic=pd.Series({"V" if second is None else "W": found.statistic}),
         p_value=from_tails(*tails, alternative),
-        null_value=pd.Series({"location" if second is None and not paired else "location shift": mu}),
+        null_value=pd.Series({"location" if second is None and not paired else "location shift": as_number(mu, "mu")}),
         alternative=alternative,
     )
     if not as_flag(conf_int, "conf_int"):
@@ -137,11 +159,17 @@ def wilcox_test(
     shifts, tail = _shifts(first, second), tail_beyond(conf_level, alternative)
     if is_exact:
         place = max(int(np.searchsorted(chances, tail * (1 - 1e-12))), 1)
-        low, high = shifts[[place - 1, -place]]
+        low, high = np.sort(shifts.values)[[place - 1, -place]]
         if chances[0] > 1.5 * tail:
             conf_level = float(signif(1 - chances[0] * (1 - conf_level) / tail, 2))
             warn(f"So few values give no interval of more than {100 * conf_level:g} percent.")
     else:
         low, high = _normal_ends(first, second, shifts, tail, correct)
-    estimate = pd.Series({"(pseudo)median" if second is None else "difference in location": np.median(shifts)})
-    return replace(result, estimate=estimate, conf_int=opened(low, high, alternative), conf_level=conf_level)
+    origin = samples.origin_of_tested
+    name = "(pseudo)median" if second is None else "difference in location"
+    return replace(
+        result,
+        estimate=pd.Series({name: np.median(shifts.values) + origin}),
+        conf_int=opened(low + origin, high + origin, alternative),
+        conf_level=conf_level,
+    )
