@@ -164,12 +164,13 @@ def cross_validate(
     cutoff: float | None = None,
     type: str | None = None,
     groups: VectorLike | None = None,
+    weights: str | None = None,
 ) -> CrossValidation | Comparison:
     """Score a fit, or a dict of fits on the same folds, by refitting without each fold and predicting it.
 
     `K` is a number of folds or "loo"; or `folds` labels each row's fold. `stratify=True` spreads the response evenly
     over the folds, and `groups`, a vector, keeps each subject's rows in one fold. `repeats` is how many times to draw
-    the folds.
+    the folds. `weights="sampling"` says that each row of a weighted classifier is one unit, where it might be a count.
 
     `metric` is "error" (the default for classes), "accuracy", "balanced_accuracy", "precision", "recall", "f1", "auc",
     "log_loss", "brier", "deviance", "mse" (the default for numbers), "rmse", "mae", a function `(predicted, *, truth)`,
@@ -197,7 +198,7 @@ def cross_validate(
     """
     fits = fit if isinstance(fit, Mapping) else {"": fit}
     selections = _by_name(select, fits, isinstance(fit, Mapping))
-    several = _comparable(fits, selections, isinstance(fit, Mapping))
+    several = _comparable(fits, selections, isinstance(fit, Mapping), weights)
     first, repeated = next(iter(several.values())), RepeatedWarnings()
     # Fits may label the same classes differently, so each has its own metrics.
     metrics = {name: as_metrics(metric, classes_of(refits), positive, type) for name, refits in several.items()}
@@ -313,13 +314,16 @@ def check_one_deviance(fits: list[Fit], *, are_searched: bool) -> None:
         )
 
 
-def _comparable(fits: Mapping[Any, object], selections: Mapping[Any, object], are_named: bool) -> dict[Any, Refits]:
+def _comparable(
+    fits: Mapping[Any, object], selections: Mapping[Any, object], are_named: bool, meaning: str | None
+) -> dict[Any, Refits]:
     if not fits:
         raise StatclfError("The dict of fits is empty.")
     several = {}
     for name, fit in fits.items():
         verb = f"For {name!r}, cross_validate" if are_named else "cross_validate"
-        several[name] = Refits.of(fit, verb, every_column=selections.get(name) is not None)  # It may add any column.
+        # A selection may add any column.
+        several[name] = Refits.of(fit, verb, every_column=selections.get(name) is not None, meaning=meaning)
     (first_name, first), *others = several.items()
     for name, other in others:
         same_data = first.replay.size == other.replay.size

@@ -68,7 +68,7 @@ def cv_glm(
     refits = Refits.of_means(model)
     weights = model.blocks.weights
     if weights is not None and model.estimate.classes is not None:
-        refuse_table_of_counts(weights, glmfit.model_matrix(), "cv_glm")
+        refuse_table_of_counts(weights, glmfit.model_matrix(), refits.truth.to_numpy(), "cv_glm")
     n, y, everything = len(refits), refits.truth.to_numpy(), np.arange(len(refits))
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)
     folds = sample_positions(K * -(-n // K), n) % K + 1

@@ -18,7 +18,7 @@ from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.models.core.classes import classes_like, has_counts
-from statclf.models.core.counts import may_be_counts, refuse_counts, refuse_table_of_counts
+from statclf.models.core.counts import ask_about_counts, check_meaning
 from statclf.models.core.fit import Fit, new_rows_of, training_of
 from statclf.models.core.interface import design_of, has_level, kind_of_result, level_of, one_model
 from statclf.models.core.levels import GivesMeans, Predicts
@@ -82,8 +82,9 @@ class Refits:
     search: TermSearch | None = None  # that chose the fit's terms, and must choose them again from other rows
 
     @classmethod
-    def of(cls, fit: object, verb: str, *, every_column: bool = False) -> "Refits":
-        """Without the rows of weight zero, which are no part of the fit."""
+    def of(cls, fit: object, verb: str, *, every_column: bool = False, meaning: str | None = None) -> "Refits":
+        """Without the rows of weight zero, which are no part of the fit. `meaning` is that of its weights."""
+        check_meaning(meaning, verb)
         if not is_supervised(fit):
             raise StatclfError(f"{verb} needs a fit that predicts a response for new rows, not {kind_of_result(fit)}.")
         estimate, training = level_of(one_model(fit), Predicts, verb), training_of(fit)
@@ -100,10 +101,8 @@ class Refits:
             truth = pd.Series(observed[kept], rows.labels[kept])
         else:
             truth = estimate.classes.series(observed[kept], rows.labels[kept])
-            if estimate.weights_count_cases:
-                refuse_counts(weights, verb)
-            elif may_be_counts(weights):
-                refuse_table_of_counts(weights, rows.features(), verb)
+            if rows.weights is not None:
+                ask_about_counts(weights, rows.features(), observed, meaning, verb)
         replay = _portable(training, fixes_response=True, every_column=every_column or training.search is not None)
         return cls(fit, kept, truth, replay, search=training.search)
 

@@ -195,6 +195,7 @@ def select_features(
     cutoff: float | None = None,
     type: str | None = None,
     groups: VectorLike | None = None,
+    weights: str | None = None,
 ) -> FeatureSelection:
     """Search the terms of a fit for the best cross-validated score, on the same rows and folds throughout.
 
@@ -211,7 +212,7 @@ def select_features(
     ['wt', 'hp', 'drat']
     """
     direction = one_of(direction, "direction", ("forward", "backward", "exhaustive"))
-    refits = Refits.of(fit, "select_features")
+    refits = Refits.of(fit, "select_features", meaning=weights)
     labels = dict(zip(term_set(fit.terms), fit.terms.term_labels, strict=True))
     if not labels:
         raise StatclfError(f"{fit.formula} has no terms to choose from. Give the fit with all the candidates.")
@@ -245,6 +246,7 @@ def select_features(
         _chosen_fit,
         K="loo" if count == len(refits) else count,
         direction=direction,
+        weights="sampling",  # Whatever runs the search again has asked about the weights.
         metric=metric,
         positive=positive,
         cutoff=cutoff,

@@ -19,7 +19,7 @@ from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, row_positions, take_rows
 from statclf.inputs.vectors import Vector, as_count, as_number, as_vector, check_lengths, kind_of
 from statclf.models.core.any_frame import is_formula_form
-from statclf.models.core.counts import may_be_counts
+from statclf.models.core.counts import REPEAT_ROWS, may_be_counts
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import estimate_of, replay_of, rows_of
 from statclf.models.core.levels import Predicts
@@ -143,12 +143,14 @@ def _from_fit(fit: Fit, y: Any, given: dict[str, Any]) -> tuple[Any, Any, dict[s
         raise StatclfError('A fit has its own response. Name the other arguments, as in method="f" or data=other.')
     replay, estimate = replay_of(fit), estimate_of(fit)
     own = dict(replay.arguments)
-    is_weighted_classifier = "weights" in own and isinstance(estimate, Predicts) and estimate.classes is not None
-    if is_weighted_classifier and may_be_counts(rows_of(fit).weights):
-        raise StatclfError(
-            "A filter counts each row once, but this fit's weights count cases. Give each case a row, as in "
-            "d.iloc[np.repeat(range(len(d)), counts)]. To score the rows as they are, give the formula and data."
-        )
+    if "weights" in own and isinstance(estimate, Predicts) and estimate.classes is not None:
+        rows = rows_of(fit)
+        classes = estimate.observed(rows)
+        if classes.ndim == 1 and may_be_counts(rows.weights, rows.features(), classes):
+            raise StatclfError(
+                "A filter counts each row once, but many of this fit's have equal predictors, as in a table whose "
+                f"weights count cases. {REPEAT_ROWS} To score the rows as they are, give the formula and data."
+            )
     if given["data"] is not None:
         own.pop("subset", None)
     given = {name: own.get(name) if value is None else value for name, value in given.items()}

@@ -265,7 +265,8 @@ def cv_glmnet(
     if task.plan.nlambda < 2 if task.plan.lambdas is None else len(task.plan.lambdas) < 2:
         raise StatclfError("cv_glmnet needs more than one lambda to choose from.")
     if task.classes is not None and np.isin(task.cases.y, (0, 1)).all():
-        refuse_table_of_counts(task.cases.weights, task.cases.x, "cv_glmnet")
+        classes = np.arange(1, len(task.cases.y) + 1) @ task.cases.y
+        refuse_table_of_counts(task.cases.weights, task.cases.x, classes, "cv_glmnet")
     folds = _drawn_folds(nfolds, task) if foldid is None else _given_folds(foldid, task, data)
     held_out = {label: folds.codes == code for code, label in enumerate(labels_of(folds.categories))}
     measure = _measure(type_measure, task, held_out)

@@ -1,0 +1,50 @@
+"""Whether cross-validation takes weights for counts never depends on their being whole numbers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import statclf as s
+
+TABLE = pd.DataFrame({"x": np.repeat(np.arange(10), 2), "cl": ["no", "yes"] * 10, "n": [95, 5] * 5 + [5, 95] * 5})
+RNG = np.random.default_rng(2)
+SURVEY = pd.DataFrame({name: RNG.integers(1, 4, 150) for name in "xzn"} | {"cl": RNG.choice(["no", "yes"], 150)})
+WEIGHTS = pytest.mark.parametrize("weights", ["n", "n + 0.5", "n / 100"])
+
+
+@WEIGHTS
+def test_a_table_is_refused_whatever_its_counts(weights):
+    fit = s.multinom("cl ~ x", TABLE, weights=weights)
+    for call in (
+        lambda: s.cross_validate(fit),
+        lambda: s.select_features(fit),
+        lambda: s.filter_features(fit),
+        lambda: s.cv_glm(TABLE, s.glm("cl ~ x", s.quasibinomial, TABLE, weights=weights)),
+        lambda: s.cv_glmnet("cl ~ x", data=TABLE, family=s.binomial, weights=weights, nfolds=5),
+    ):
+        with pytest.raises(s.StatclfError, match="weights count cases"):
+            call()
+
+
+@WEIGHTS
+def test_a_sample_with_ties_is_scored_once_it_is_called_one(weights):
+    fit = s.glm("cl ~ x + z", s.quasibinomial, SURVEY, weights=weights)
+    folds = np.arange(150) % 3
+    with pytest.raises(s.StatclfError, match='weights="sampling"'):
+        s.cross_validate(fit, folds=folds)
+    with pytest.raises(s.StatclfError, match="cannot split"):
+        s.cross_validate(fit, weights="cases")
+    found = s.cross_validate(fit, folds=folds, weights="sampling").predictions
+    assert found[folds == 0].equals(s.predict(s.update(fit, data=SURVEY[folds > 0]), SURVEY[folds == 0], type="class"))
+    chosen = s.select_features(fit, K=3, weights="sampling").fit
+    assert 0 < s.cross_validate(chosen, folds=folds, weights="sampling").mean < 1
+    assert 0 < s.cv_glm(SURVEY, fit, K=3).delta[0] < 1
+    assert s.cv_glmnet("cl ~ x + z", data=SURVEY, family=s.binomial, weights=weights, foldid=folds).lambda_min > 0
+
+
+def test_rows_with_no_ties_and_weights_of_classes_need_no_word():
+    untied = SURVEY.assign(x=np.arange(150.0))
+    for data, weights in [(untied, "n"), (untied, "n + 0.5"), (SURVEY, 'ifelse(cl == "yes", 3, 1)')]:
+        fit = s.multinom("cl ~ x", data, weights=weights)
+        folds = np.arange(150) % 3
+        assert s.cross_validate(fit, folds=folds).mean == s.cross_validate(fit, folds=folds, weights="sampling").mean
