@@ -249,7 +249,11 @@ def _from_formula(formula: str, data: Any, subset: Any) -> tuple[Any, Any, np.nd
     evaluator = Evaluator(as_data(data, "data", names_in_texts(terms.formula, subset)), Memory(), every_name=names)
     if terms.response is None or terms.order != [1] or terms.offsets:
         raise StatclfError(f'roc takes a formula with one predictor, such as "y ~ score", not {terms.formula}.')
-    response = plain(evaluator.per_row(terms.response))
+    # as.factor() keeps the digits of classes that are long integers, which a formula would read as floats.
+    is_column = isinstance(terms.response, Name)
+    response = plain(
+        evaluator.per_row(Invocation("as.factor", ((None, terms.response),)) if is_column else terms.response)
+    )
     predictor = plain(evaluator.per_row(terms.variables[terms.predictors[0]]))
     return response, predictor, chosen_rows(parse(subset) if isinstance(subset, str) else subset, evaluator)
 

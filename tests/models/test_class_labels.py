@@ -166,3 +166,8 @@ def test_a_result_of_one_number_serves_as_that_number(wrapped):
     ]
     for call in calls:
         assert repr(call(wrapped)) == repr(call(float))
+
+
+def test_a_curve_from_a_formula_tells_long_integers_apart():
+    d = with_classes(CLASSES["long"])
+    assert s.roc("y ~ u", data=d).auc == s.roc(d.y == LONG + 1, d.u).auc

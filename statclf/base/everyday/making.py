@@ -386,7 +386,8 @@ def _as_rows_of(value: object, names: pd.Index) -> pd.DataFrame:
             raise StatclfError(
                 f"The frames must have the same columns, but differ in {listing(set(value.columns) ^ set(names))}."
             )
-        return value[names]
+        # By position, since pandas would take the labels False and True for a mask of rows.
+        return value.take(value.columns.get_indexer_for(names), axis=1)
     cells = as_doubles(value)
     if cells.dim is not None and len(cells.dim) == 2:
         block = data_frame(value)
