@@ -18,7 +18,7 @@ from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.models.core.classes import classes_like, has_counts
-from statclf.models.core.counts import ask_about_counts, check_meaning
+from statclf.models.core.counts import check_meaning, may_be_counts, refusal_of_counts
 from statclf.models.core.fit import Fit, new_rows_of, training_of
 from statclf.models.core.interface import design_of, has_level, kind_of_result, level_of, one_model
 from statclf.models.core.levels import GivesMeans, Predicts
@@ -101,8 +101,9 @@ class Refits:
             truth = pd.Series(observed[kept], rows.labels[kept])
         else:
             truth = estimate.classes.series(observed[kept], rows.labels[kept])
-            if rows.weights is not None:
-                ask_about_counts(weights, rows.features(), observed, meaning, verb)
+            must_ask = rows.weights is not None and meaning is None
+            if must_ask and may_be_counts(weights, rows.features(), observed, estimate.weights_count_cases):
+                raise refusal_of_counts(verb, 'give weights="sampling"')
         replay = _portable(training, fixes_response=True, every_column=every_column or training.search is not None)
         return cls(fit, kept, truth, replay, search=training.search)
 

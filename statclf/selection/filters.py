@@ -146,10 +146,10 @@ def _from_fit(fit: Fit, y: Any, given: dict[str, Any]) -> tuple[Any, Any, dict[s
     if "weights" in own and isinstance(estimate, Predicts) and estimate.classes is not None:
         rows = rows_of(fit)
         classes = estimate.observed(rows)
-        if classes.ndim == 1 and may_be_counts(rows.weights, rows.features(), classes):
+        if classes.ndim == 1 and may_be_counts(rows.weights, rows.features(), classes, fitted_as_cases=True):
             raise StatclfError(
-                "A filter counts each row once, but many of this fit's have equal predictors, as in a table whose "
-                f"weights count cases. {REPEAT_ROWS} To score the rows as they are, give the formula and data."
+                "A filter counts each row once, which is wrong if this fit's weights count cases. "
+                f"{REPEAT_ROWS} To score the rows as they are, give the formula and data."
             )
     if given["data"] is not None:
         own.pop("subset", None)

@@ -1,4 +1,4 @@
-"""Whether cross-validation takes weights for counts never depends on their being whole numbers."""
+"""Cross-validation counts each row once whatever its weight, and asks first where the weights may be counts."""
 
 import numpy as np
 import pandas as pd
@@ -26,9 +26,8 @@ def test_a_table_is_refused_whatever_its_counts(weights):
             call()
 
 
-@WEIGHTS
-def test_a_sample_with_ties_is_scored_once_it_is_called_one(weights):
-    fit = s.glm("cl ~ x + z", s.quasibinomial, SURVEY, weights=weights)
+def test_a_sample_with_whole_weights_is_scored_once_it_is_called_one():
+    fit = s.glm("cl ~ x + z", s.quasibinomial, SURVEY, weights="n")
     folds = np.arange(150) % 3
     with pytest.raises(s.StatclfError, match='weights="sampling"'):
         s.cross_validate(fit, folds=folds)
@@ -38,13 +37,12 @@ def test_a_sample_with_ties_is_scored_once_it_is_called_one(weights):
     assert found[folds == 0].equals(s.predict(s.update(fit, data=SURVEY[folds > 0]), SURVEY[folds == 0], type="class"))
     chosen = s.select_features(fit, K=3, weights="sampling").fit
     assert 0 < s.cross_validate(chosen, folds=folds, weights="sampling").mean < 1
-    assert 0 < s.cv_glm(SURVEY, fit, K=3).delta[0] < 1
-    assert s.cv_glmnet("cl ~ x + z", data=SURVEY, family=s.binomial, weights=weights, foldid=folds).lambda_min > 0
 
 
-def test_rows_with_no_ties_and_weights_of_classes_need_no_word():
-    untied = SURVEY.assign(x=np.arange(150.0))
-    for data, weights in [(untied, "n"), (untied, "n + 0.5"), (SURVEY, 'ifelse(cl == "yes", 3, 1)')]:
-        fit = s.multinom("cl ~ x", data, weights=weights)
-        folds = np.arange(150) % 3
+def test_fractions_in_a_sample_and_weights_of_classes_need_no_word():
+    folds = np.arange(150) % 3
+    for weights in "n + 0.5", 'ifelse(cl == "yes", 3, 1)':
+        fit = s.glm("cl ~ x + z", s.quasibinomial, SURVEY, weights=weights)
         assert s.cross_validate(fit, folds=folds).mean == s.cross_validate(fit, folds=folds, weights="sampling").mean
+        assert 0 < s.cv_glm(SURVEY, fit, K=3).delta[0] < 1
+        assert s.cv_glmnet("cl ~ x + z", data=SURVEY, family=s.binomial, weights=weights, foldid=folds).lambda_min > 0
