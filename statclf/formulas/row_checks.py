@@ -80,7 +80,7 @@ class RowFindings(NamedTuple):
         subset = " & ".join(f"!is.na({label})" for label in labels)
         warn(
             f"This fit uses {self.used:,} rows, and R's would use {self.used - self.lacking_removed:,}: R also drops "
-            f"the rows that lack {listing(labels)}, which the formula removes. For R's rows, add subset={subset!r}."
+            f"the rows that lack {listing(labels)}, which the formula removes. For R's rows, put {subset!r} in subset."
         )
 
 

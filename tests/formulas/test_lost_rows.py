@@ -30,7 +30,7 @@ def test_only_the_variables_of_the_model_drop_rows(fit):
 def test_the_advice_gives_the_rows_of_r_and_the_folds_do_not_repeat_it():
     with pytest.warns(s.StatclfWarning) as said:
         fit = s.lm("mpg ~ . - note - age", GAPPY)
-    subset = str(said[0].message).partition("subset=")[2].strip("'.")
+    subset = str(said[0].message).partition("put '")[2].partition("'")[0]
     assert s.nobs(s.lm("mpg ~ . - note - age", GAPPY, subset=subset)) == 7
     folds = np.arange(32) % 4
     assert s.cross_validate(fit, folds=folds).mean == pytest.approx(

@@ -161,9 +161,11 @@ def test_results_that_hold_a_fit_or_data_pickle_without_other_columns(convert):
 
 def test_an_unpickled_fit_asks_for_data_only_where_it_needs_another_column():
     d = pd.DataFrame(arrays()).assign(owner=[None, *map(str, range(59))], keep=np.arange(60) < 50, other=np.arange(60))
-    fit = s.lm("x ~ z + w - owner", d, subset="keep")
+    with pytest.warns(s.StatclfWarning, match="R's would use 49"):
+        fit = s.lm("x ~ z + w - owner", d, subset="keep")
     back = pickle.loads(pickle.dumps(fit))
-    assert s.nobs(s.update(back)) == s.nobs(fit) == 49
+    with pytest.warns(s.StatclfWarning, match="R's would use 49"):
+        assert s.nobs(s.update(back)) == s.nobs(fit) == 50
     assert_allclose(s.coef(s.update(back, ". ~ z")), s.coef(s.update(fit, ". ~ z")))
     for needs_more in (
         lambda f: s.update(f, ". ~ . + other"),
@@ -173,5 +175,7 @@ def test_an_unpickled_fit_asks_for_data_only_where_it_needs_another_column():
     ):
         with pytest.raises(StatclfError, match="unpickled.*data="):
             needs_more(back)
-    for whole in (s.update(back, data=d), copy.deepcopy(fit)):
+    with pytest.warns(s.StatclfWarning, match="R's would use 49"):
+        again = s.update(back, data=d)
+    for whole in (again, copy.deepcopy(fit)):
         assert len(s.coef(s.update(whole, ". ~ . + other"))) == 4
