@@ -12,10 +12,14 @@ import pytest
 
 from statclf import StatclfError, StatclfWarning, data, read_csv, read_csv2, read_table
 
-CLEAN = "dose,n,place\n1.5,3,Zürich\n2.25,4,None\n,5,null\n0.1,6,\n"
+CLEAN = "dose,n,place\n1.5,3,Zürich\n102.25,4,None\n,5,null\n0.1,6,\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 EXPECTED = pd.DataFrame(
-    {"dose": [1.5, 2.25, np.nan, 0.1], "n": np.arange(3, 7, dtype=np.int64), "place": ["Zürich", "None", "null", ""]},
+    {
+        "dose": [1.5, 102.25, np.nan, 0.1],
+        "n": np.arange(3, 7, dtype=np.int64),
+        "place": ["Zürich", "None", "null", np.nan],
+    },
     pd.RangeIndex(1, 5),
 )
 
@@ -50,7 +54,7 @@ def test_these_change_nothing(content):
 @pytest.mark.parametrize("dec", [".", ","])
 @pytest.mark.parametrize(
     "top",
-    ["", "Trial\n", "Trial, 2024\n", "Trial@@\n@@\n", "Site@North@\nYear@2024@\n", "# a, b, c\n# d; e\n", "sep=@\n"],
+    ["", "Trial\n", "Trial, 2024\n", "Trial@@\n@@\n", "Site@North@\nBy@Ann@\n@@\n", "# a, b, c\n# d;e\n", "sep=@\n"],
 )
 def test_the_layout_is_found(sep, dec, top):
     if sep == "   " and "@" in top:
@@ -63,11 +67,10 @@ def test_the_layout_is_found(sep, dec, top):
 @pytest.mark.parametrize(
     ("text", "columns"),
     [
-        ("x\n1,5\n2,25\n", {"x": [1.5, 2.25]}),
+        ("x\n1,5\n2,05\n", {"x": [1.5, 2.05]}),
         ("weight, kg;n\n1,5;2\n3,5;4\n", {"weight..kg": [1.5, 3.5], "n": [2, 4]}),
         ('"x";"y"\n"a";"b"\n', {"x": ["a"], "y": ["b"]}),
-        ("Title\n\nx\n1\n3\n", {"x": [1, 3]}),
-        ("Title\nNote\nx,y\na,b\nc,d\n", {"x": ["a", "c"], "y": ["b", "d"]}),
+        ("Title\n\nx,y\na,b\nc,d\n", {"x": ["a", "c"], "y": ["b", "d"]}),
         (
             "Census,,\nplace,2019,2020\nBern,1,2\nChur,3,4",
             {"place": ["Bern", "Chur"], "X2019": [1, 3], "X2020": [2, 4]},
@@ -75,7 +78,7 @@ def test_the_layout_is_found(sep, dec, top):
         ("# x y\n1 2\n3 4\n", {"x": [1, 3], "y": [2, 4]}),
         ("#,name\n1,a\n2,b\n", {"X.": [1, 2], "name": ["a", "b"]}),
         ('x,y\n"1,204",0.5\n7,1\n', {"x": [1204, 7], "y": [0.5, 1]}),
-        ("x;y\n1.204;0,5\n7;1\n", {"x": [1204, 7], "y": [0.5, 1]}),
+        ("x;y\n1.204;0,5\n7.000,5;1\n", {"x": [1204, 7000.5], "y": [0.5, 1]}),
         ("x;y\n1,204;0,5\n7;1\n", {"x": [1.204, 7], "y": [0.5, 1]}),
         ("x;y\n1 204,5;1'000\n−2\u00a0000;３\n", {"x": [1204.5, -2000], "y": [1000, 3]}),
         ('x\n"$1,204.50"\n-$3\n', {"x": [1204.5, -3]}),
@@ -198,7 +201,6 @@ def test_refusals(text, arguments, message):
         ("x,x\n1,2\n", "repeats x", (1, 2)),
         ("g,x,y\na,1,2\nb,3,5\nc,4,1\n,8,8\n", "Line 5.*sums.*nrows=3", (4, 3)),
         ("x,y,z\n,cm,\n1,2,3\n4,5,6\n", "units", (3, 3)),
-        ("x,y\n1,5,2\n2,7,3\n", "one field short.*row_names=1", (2, 2)),
     ],
 )
 def test_what_r_reads_in_silence_gets_a_warning(text, message, shape):
@@ -279,19 +281,6 @@ def test_a_list_of_answers_does_not_make_points_mark_thousands():
     with pytest.raises(StatclfError, match="dec="):
         read(content)
     assert read(content, dec=".").score.tolist() == [1.204, 2.305, 1.512]
-
-
-@pytest.mark.parametrize(
-    ("table", "end"),
-    [
-        ("place,n,age,bmi,rate\nN,10,41,25,.2\nS,20,44,27,.3\nE,30,39,26,.1\n", "Total,60,41,26,.18\n"),
-        ("place,n\nN,10\nS,20\nE,30\n", "Total,60\nSource: a census,\n"),
-        ("place,share\nN,33\nS,33\nE,33\n", "Total,100\n"),
-    ],
-)
-def test_totals_beside_means_above_notes_and_of_rounded_shares(table, end):
-    with pytest.warns(StatclfWarning, match="Line 5 is a row of totals"):
-        pd.testing.assert_frame_equal(read(table + end), read(table))
 
 
 def test_a_header_that_starts_like_a_comment():

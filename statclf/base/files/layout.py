@@ -1,194 +1,188 @@
 """The separator and the header of a file, from its first lines."""
 
-import csv
 import itertools
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+import statistics
 
-from statclf.base.files.numbers import GAP, marks_that_fit
+from statclf.base.files.numbers import is_gap, is_number
+from statclf.base.files.rows import Row, top_rows, with_one_quote
 from statclf.errors import StatclfError, warn
 
-TOP = 60  # rows that are looked at
 _JUDGED_COLUMNS = 30  # More would only slow a wide file.
-_WIDE = 500  # fields
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
-class Row(NamedTuple):
-    first: int  # line, from 1
-    last: int
-    fields: list[str]
-
-    @property
-    def is_empty(self) -> bool:
-        return not any(map(str.strip, self.fields))
-
-    @property
-    def reach(self) -> int:
-        """The number of fields, without the blank ones at the end."""
-        return len(self.fields) - len(list(itertools.takewhile(lambda text: not text.strip(), self.fields[::-1])))
-
-    @property
-    def filled(self) -> int:
-        """The first field always counts, since row names have no name."""
-        return 1 + sum(bool(text.strip()) for text in self.fields[1 : 2 * _JUDGED_COLUMNS])
-
-    @property
-    def is_comment(self) -> bool:
-        return self.fields[0].startswith("#")
-
-
-def lines_of(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(r".*\n|.+", text))
-
-
-def rows_of(lines: Iterable[str], sep: str, quote: str, start: int = 0) -> Iterator[Row]:
-    """Every row, empty or not. `start` lines come before these, and an empty `sep` is any run of blanks."""
-    lines = lines if sep else (line.replace("\t", " ").strip() for line in lines)
-    reader = csv.reader(lines, delimiter=sep or " ", quotechar=quote or None, skipinitialspace=sep != " ")
-    last, limit = start, csv.field_size_limit(2**31 - 1)
-    try:
-        for fields in reader:
-            first, last = last + 1, start + reader.line_num
-            yield Row(first, last, fields)
-    finally:
-        csv.field_size_limit(limit)
+def find_separator(sample: str, quotes: str, comment: str, usual: str, has_header: bool) -> str:
+    """The one that splits a header and the most rows alike. One column gets a separator that its lines lack."""
+    tops = {
+        sep: top_rows(with_one_quote(sample, sep, quotes, comment), sep, quotes[:1], 0)
+        for sep in (usual, ";", "\t", ",", "|", "")
+    }
+    # NumPy puts a # and a blank before its header.
+    tops[""] = [row._replace(fields=row.fields[row.fields[0] == "#" :]) for row in tops[""]]
+    merits = {sep: merit for sep, rows in tops.items() if sep and (merit := _merit(rows, has_header))}
+    rows = [row for row in tops[""] if not row.text.startswith("# ")] or tops[""]
+    lower = [row.text for row in rows[-(len(rows) // 2) :]]
+    are_numbers = all(is_number(line) or is_gap(line) for line in lower)
+    best = [sep for sep in merits if merits[sep][1] and all(sep in line for line in lower)]
+    best = best or [sep for sep in merits if merits[sep] == max(merits.values())]
+    # Beside another separator that fits, commas that stand only between digits are parts of numbers.
+    if len(best) > 1 and "," in best and not any(re.search(r"\D,|,\D", line) for line in lower):
+        best.remove(",")
+    if best == [","] and are_numbers and ", " in _table_rows(tops[","])[0].text:
+        best.append("|")  # as for one column "weight, kg" with decimal commas
+    if len(best) > 1:
+        raise StatclfError(f"The file can be split in two ways. Pass sep={best[0]!r} or sep={best[1]!r}.")
+    blanks = _merit(tops[""], has_header)
+    is_open = not best or (blanks == (0, True) and not merits[best[0]][1])
+    if is_open and _splits_at_blanks(rows, blanks, lower, are_numbers):
+        return ""
+    # In a single column of numbers, commas need no quotes.
+    return best[0] if best else "|" if are_numbers and "," in "".join(lower) and "," not in rows[0].text else usual
 
 
-def top_rows(lines: Iterable[str], sep: str, quote: str, start: int) -> list[Row]:
-    """Of a wide file there are fewer, which keeps it quick."""
-    rows: list[Row] = []
-    for row in rows_of(lines, sep, quote, start):
-        rows += [] if row.is_empty else [row]
-        if len(rows) >= (TOP if len(row.fields) < _WIDE else TOP // 4):
-            break
+def _splits_at_blanks(rows: list[Row], merit: tuple[int, bool] | None, lower: list[str], are_numbers: bool) -> bool:
+    """Blanks also stand between the words of one column, as in "Room 12", and between thousands."""
+    numeric = _numeric_columns(rows[len(rows) // 2 :])
+    has_neighbours = any(at + 1 in numeric for at in numeric)
+    if not (merit or has_neighbours) or not ((merit and merit[1]) or len(rows[0].fields) > 1 or lower[0][0] == '"'):
+        return False
+    is_sure = not are_numbers and (has_neighbours or all(re.search(r'\S(  |\t)|" \S|\S "', line) for line in lower))
+    if numeric and not is_sure:
+        raise StatclfError('If blanks separate the fields, pass sep="". If the file is one column, pass sep="|".')
+    return is_sure
+
+
+def _merit(rows: list[Row], has_header: bool) -> tuple[int, bool] | None:
+    """Minus the number of rows that a separator splits oddly, and whether it shows a header. None for no table."""
+    alike = _table_rows(rows)
+    # A mark that splits a single line, or a text in quotes, is no separator.
+    splits_quotes = any(re.search(r' "[^"]+$', text) for row in alike[:3] for text in row.fields)
+    if not alike or len(alike) == 1 < len(rows) // 2 or splits_quotes:
+        return None
+    first = alike[0]
+    above = rows[: rows.index(first)]
+    is_first = all(row.is_comment for row in above) and not (above and has_header and _has_numbers(first, alike[1:]))
+    shows_header = is_first or _words_above(first, alike[1:]) > 0
+    # One column may hold lists, such as a;b. If longer ones fill it, `find_header` stops at the line above them.
+    may_have_header = len(first.fields) > 2 or first.text.startswith('"') or _is_set_off(rows, first) or not has_header
+    if shows_header or (may_have_header and len(alike) >= len(rows) / 2):
+        return len(alike) + len(above) - len(rows), shows_header
+    return None
+
+
+def _table_rows(rows: list[Row]) -> list[Row]:
+    """The rows with the commonest number of fields above one. The lower half decides, since it is below any title."""
+    plain = [row for row in rows if not row.text.startswith("# ")] or rows
+    widths = [len(row.fields) for row in plain if len(row.fields) > 1]
+    width = max(statistics.multimode(widths[len(widths) // 2 :]), key=widths.count, default=0)
+    return [row for row in rows if len(row.fields) == width]
+
+
+def _numeric_columns(rows: list[Row]) -> list[int]:
+    columns = itertools.zip_longest(*(row.fields[:_JUDGED_COLUMNS] for row in rows), fillvalue="")
+    values = [[text for text in cells if not is_gap(text)] for cells in columns]
+    return [at for at, cells in enumerate(values) if sum(map(is_number, cells)) > len(cells) / 2]
+
+
+def _has_numbers(row: Row, below: list[Row]) -> bool:
+    """Whether it has numbers that could be values, which rising years above other numbers and pandas' ,0,1 are not."""
+    numbers = {at: text.strip() for at, text in enumerate(row.fields[:_JUDGED_COLUMNS]) if is_number(text)}
+    texts = list(numbers.values())
+    if not texts or row.fields == ["", *map(str, range(len(row.fields) - 1))]:
+        return False
+    under = [other.fields[at].strip() for other in below for at in numbers if at < len(other.fields)]
+    are_years = len(texts) > 1 and all(map(_YEAR.fullmatch, texts)) and texts == sorted(set(texts))
+    return not are_years or 0 in numbers or sum(bool(_YEAR.fullmatch(text)) for text in under) > len(under) / 4
+
+
+def _words_above(row: Row, below: list[Row]) -> int:
+    """How many columns of numbers the row could name. It names none if it has a number that could be a value."""
+    if _has_numbers(row, below):
+        return 0
+    above = [row.fields[at] for at in _numeric_columns(below) if at < len(row.fields)]
+    return sum(not is_gap(text) and (is_number(text) or bool(re.match(r"\D*[^\W\d]", text))) for text in above)
+
+
+def _is_set_off(rows: list[Row], row: Row) -> bool:
+    """Whether more empty lines stand above the row than below it."""
+    at = rows.index(row)
+    return 0 < at < len(rows) - 1 and row.first - rows[at - 1].last > rows[at + 1].first - row.last
+
+
+def find_header(rows: list[Row], has_header: bool, may_be_one_short: bool) -> list[Row]:
+    """The rows from the header down, without the comments and titles above it."""
+    width = max((row.reach for row in _table_rows(rows)), default=1)
+
+    def is_only_comment(row: Row, below: Row) -> bool:
+        """A line with a field for each column may be the header or data, unless a plain comment follows it."""
+        is_like_row = len(row.fields) - (row.fields[0] == "#" and "\t" not in row.text) == width
+        is_like_row |= len(row.fields) >= width >= row.reach
+        is_remark = row.text.startswith("# ")
+        is_in_block = is_remark and below.text.startswith("# ") and len(below.fields) < width
+        return row.is_comment and (is_remark or len(row.fields) == 1) and (is_in_block or not is_like_row)
+
+    rows = rows[next((at for at, pair in enumerate(itertools.pairwise(rows)) if not is_only_comment(*pair)), 0) :]
+    if not has_header or len(rows) < 2 or (may_be_one_short and len(rows[0].fields) == width - 1):
+        return rows
+    # Nothing below the first of the fullest rows can be the header, since that row is the header or else data.
+    filled = [min(row.filled, width) for row in rows]
+    lead = range(filled.index(max(filled)) + 1)
+    at = max((at for at in lead if not _has_numbers(rows[at], rows[at + 1 :])), key=filled.__getitem__, default=0)
+    if at and _are_titles(rows[:at], rows[at], rows[at + 1 :], width):
+        return rows[at:]
+    first = rows[0]
+    other = rows[at or 1]
+    has_words = _words_above(other, rows[(at or 1) + 1 :])
+    if at:
+        is_doubtful = has_words or at > 1 or first.reach < width
+    else:
+        is_unusual = first.is_comment or len(first.fields) != len(other.fields) or _has_numbers(first, rows[1:])
+        is_doubtful = has_words and (is_unusual or _is_set_off(rows, other))
+        is_doubtful |= first.text.startswith("# ") and not _numeric_columns(rows[1:])
+        is_doubtful |= first.filled == 1 and len(first.fields) >= width > 2
+    if is_doubtful:
+        raise StatclfError(
+            f"Line {first.first} could be the header, or a title above it. If it is the header, pass "
+            f"skip={first.first - 1}. If the header is on line {other.first}, pass skip={other.first - 1}."
+        )
     return rows
 
 
-def _numeric_columns(rows: Sequence[Row]) -> list[int]:
-    """Judged by the lower half of the rows, which is below any title."""
-    lower = [row.fields[:_JUDGED_COLUMNS] for row in rows[len(rows) // 2 :]]
-    columns = [[text for text in cells if not _is_gap(text)] for cells in itertools.zip_longest(*lower, fillvalue="")]
-    return [at for at, cells in enumerate(columns) if sum(map(_is_number, cells)) > 0.7 * len(cells)]
-
-
-def _is_number(text: str) -> bool:
-    return bool(marks_that_fit(text))
-
-
-def _is_gap(text: str) -> bool:
-    return bool(GAP.fullmatch(text.strip()))
-
-
-def _above(row: Row, numeric: list[int]) -> list[str]:
-    return [row.fields[at] for at in numeric if at < len(row.fields) and not _is_gap(row.fields[at])]
-
-
-def _heads(row: Row, numeric: list[int]) -> bool:
-    """Whether it has mostly words where the rows below have numbers."""
-    above = _above(row, numeric)
-    return sum(not _is_number(text) for text in above) > len(above) / 2
-
-
-def _has_numbered_names(row: Row, numeric: list[int]) -> bool:
-    """Whether its numbers are years, or count its columns."""
-    above = [text.strip() for text in _above(row, numeric)]
-    if not above or not all(map(str.isdecimal, above)) or len(set(above)) < len(above):
+def _are_titles(titles: list[Row], header: Row, below: list[Row], width: int) -> bool:
+    """Whether the lines above the header surely are. The more they look like a table, the more signs it takes."""
+    has_data = any(is_number(text) for row in titles[1:] for text in row.fields) or is_number(titles[0].fields[0])
+    if has_data or any(row.reach >= width or (row.filled > 1 and row.fields[0] == header.fields[0]) for row in titles):
         return False
-    counts = [int(text) for text in above] == list(range(int(above[0]), int(above[0]) + len(above)))
-    return all(map(_YEAR.fullmatch, above)) or (counts and (len(above) > 3 or not row.fields[0].strip()))
+    # A spreadsheet pads its titles, which makes them look like a header with blank names, and like rows with gaps.
+    is_like_table = len(titles) > 1 or len(titles[0].fields) >= width
+    signs_needed = 1 + is_like_table + (is_like_table and any(row.filled > 1 for row in titles))
+    names = [name for name in header.fields[:_JUDGED_COLUMNS] if name.strip()]
+    columns = zip(header.fields, *(row.fields for row in below if row.fields != header.fields), strict=False)
+    if len(set(names)) < len(names) or any(name in cells for name, *cells in columns if name):
+        signs_needed += 1  # Values recur, as names seldom do.
+    # Where one blank name would explain the title, only a spreadsheet's empty row counts as a sign.
+    is_set_off = _is_set_off([*titles, header, *below], header)
+    is_set_off &= header.is_below_padding or not len(titles[0].fields) == width == 2
+    return min(_words_above(header, below), 2) + is_set_off >= signs_needed
 
 
-def find_separator(lines: list[str], quote: str, usual: str, has_header: bool) -> str:
-    """The one that splits a plausible header and the most rows alike. One column has a separator that no line has."""
-
-    def merit(sep: str) -> tuple[bool, int, float]:
-        rows = [row for row in tops[sep] if not row.is_comment] or tops[sep]
-        width, count = max(Counter(len(row.fields) for row in rows[len(rows) // 2 :]).most_common(), key=lambda c: c[1])
-        alike, numeric = [row for row in rows if len(row.fields) == width], _numeric_columns(rows)
-        is_one_short = len(rows[0].fields) == width - 1 and (width > 2 or lines[rows[0].first - 1][:1] == quote)
-        is_header = not has_header or alike[0] is rows[0] or is_one_short or _heads(alike[0], numeric)
-        is_plausible = is_header or (width > 2 and len(alike) > len(rows) / 2)
-        if not sep:
-            # Blanks also stand between the words of one column.
-            is_plausible = is_header and bool(
-                numeric or re.search(r"\S(  |\t)|\" \"", "\n".join(line[:200] for line in lines[:TOP]))
-            )
-        is_plausible &= width > 1 or len(rows[0].fields) > 1
-        count = len(alike) + is_one_short if width > 1 else 0
-        return is_plausible and (width > 1 or bool(sep)), count, len(numeric) / width
-
-    tops = {sep: top_rows(lines, sep, quote, 0) for sep in (usual, ";", "\t", ",", "|", "")}
-    if not tops[usual]:
-        return usual
-    merits = {sep: merit(sep) for sep in tops if tops[sep]}
-    blanks = merits.pop("", (False, 0, 0.0))
-    best = max(merits, key=merits.__getitem__)
-    if blanks[0] and (not merits[best][0] or (best == "\t" and blanks[1] > merits[best][1])):
-        return ""
-    if merits[best][0]:
-        return best
-    # Commas in one column are decimal ones or thousands marks, if they stand in numbers.
-    is_one_column = len(tops[usual][0].fields) == 1 or not has_header
-    return ";" if is_one_column and all(map(_is_number, filter(str.strip, lines[1:TOP]))) else usual
-
-
-def first_row(rows: list[Row], has_header: bool, may_be_one_short: bool) -> int:
-    """Which of the top rows is the header, or else the first of the table. Those above it are titles and comments."""
-    numeric = _numeric_columns(rows)
-    if not has_header:
-        is_wide = len(rows[-1].fields) > 1
-
-        def is_title(row: Row) -> bool:
-            return row.is_comment or (is_wide and row.filled == 1 and 0 in numeric and _heads(row, numeric))
-
-        return next((at for at, row in enumerate(rows) if not is_title(row)), 0)
-    best = 0
-    if may_be_one_short and len(rows[0].fields) + 1 == len(rows[-1].fields):
-        return best
-    for at, row in enumerate(rows[1:-1], 1):
-        above = rows[best]
-        is_set_off = row.first - rows[at - 1].last > rows[at + 1].first - row.last
-        names = [text for text in row.fields[:_JUDGED_COLUMNS] if text.strip()]
-        are_words = len(set(names)) == len(names) and not any(map(_is_number, names))
-        if numeric and _heads(row, numeric) and (are_words or above.filled == 1):
-            is_better = row.filled > above.filled or above.is_comment or (is_set_off and row.filled == above.filled)
-        elif numeric:
-            is_better = above.filled == 1 < row.filled and _has_numbered_names(row, numeric)
-        else:
-            is_better = are_words and (above.filled == 1 < row.filled or _is_surely_comment(above, row))
-        best = at if is_better else best
-    return best
-
-
-def _is_surely_comment(row: Row, below: Row) -> bool:
-    """Above columns of text, a row that starts with # and has a field for each may be their header."""
-    if not row.is_comment or row.fields[0] == "#":
-        return False
-    if below.is_comment or row.filled != below.filled or row.filled == 1:
-        return True
-    if row.fields[0].startswith("# "):
-        raise StatclfError(
-            f"Line {row.first} starts like a comment, but has a field for each column. If it is the header, pass "
-            f"skip={row.first - 1}. If it is a comment, pass skip={row.last}."
-        )
-    return False
-
-
-def check_header(rows: list[Row], is_given: bool) -> None:
+def check_header(rows: list[Row], is_given: bool, may_warn: bool) -> None:
     """Refuse a first row that looks like data, and warn of a second that looks like a header."""
-    header, numeric = rows[0], _numeric_columns(rows)
-    above = _above(header, numeric)
-    is_all_numbers = all(map(_is_number, header.fields[:_JUDGED_COLUMNS]))
-    is_like_data = len(rows) > 1 and above and all(map(_is_number, above)) and not _has_numbered_names(header, numeric)
-    if not is_given and (is_all_numbers or (is_like_data and len(header.fields) == len(rows[1].fields))):
+    header = rows[0]
+    below = rows[1:]
+    numeric = _numeric_columns(below[1:] or below)
+    above = [text for at in numeric for text in header.fields[at : at + 1] if text.strip()]
+    words = sum(not is_number(text) and not is_gap(text) for text in above)
+    has_values = _has_numbers(header, below) or any(map(is_gap, above))
+    if not is_given and has_values and words <= len(above) / 2:
         raise StatclfError(
-            f"Line {header.first} has numbers where the names of the columns should be. If it is data, pass "
-            "header=False. If it does hold the names, pass header=True."
+            f"Line {header.first} has values where the names of the columns should be. If it is data, pass "
+            f"header=False, skip={header.first - 1}. If it does hold the names, pass header=True. If it is a title, or "
+            "the file has another separator, pass skip or sep."
         )
-    if len(rows) > 2 and _above(rows[1], numeric) and not any(map(_is_number, _above(rows[1], numeric))):
+    second = [text for at in numeric for text in below[0].fields[at : at + 1] if not is_gap(text)]
+    if may_warn and len(below) > 1 and second and not any(map(is_number, second)):
         warn(
             f"Line {rows[1].first} has words above columns of numbers. If it is the header, pass skip={header.last}. "
             f"If it holds units, pass header=False, skip={rows[1].last} and col_names."

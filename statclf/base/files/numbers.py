@@ -1,34 +1,29 @@
 """Numbers as people and spreadsheets spell them."""
 
 import re
-import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-GAP = re.compile(r"|\?|\.|n[./]?a\.?|nan|null|#(?:n/a|div/0!|value!|num!|ref!|name\?|null!)", re.IGNORECASE)
+NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: ord(" "), 0xA0: ord(" ")}
+_PLAIN_SIGNS = NARROW | str.maketrans("\u2009\u202f−￥", "  -¥")
+_GAP = re.compile(r"|\?|\.|n[./]?a\.?|nan|null|#(?:n/a|div/0!|value!|num!|ref!|name\?|null!)", re.IGNORECASE)
 _LONGEST_NUMBER = 400  # characters: the largest float has 309 digits
 _NEGATIVE = re.compile(r"^\((.*)\)$|^(\d.*)-$")  # as accountants write one
 _CURRENCY = re.compile(r"(?<![\d.,])[$€£¥] ?(?=[-+]?[\d.,])|(?<=\d) ?[$€£¥]$")
+PAIR = re.compile(r"\d\d?,[1-9]\d?")  # a decimal, or two answers to one question
+_NUMBER = r"[-+]?(?:(?:(?:\d+|{1}|[1-9]\d?\d?(?:[ '’]\d\d\d)+)(?:{0}\d*)?|{0}\d+)(?:e[-+]?\d+)?|inf(?:inity)?)"
+_PATTERNS = {
+    ".": re.compile(_NUMBER.format(r"\.", r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}"), re.I | re.A),
+    ",": re.compile(_NUMBER.format(",", r"[1-9]\d{0,2}(?:\.\d{3})+"), re.I | re.A),
+}
 
 
-def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
-    whole = (
-        rf"\d+|[1-9]\d{{0,2}}(?:(?:{grouping}\d{{3}})+|(?:[ '’]\d{{3}})+)|[1-9]\d?(?:{grouping}\d\d)+{grouping}\d{{3}}"
-    )
-    return re.compile(
-        rf"[-+]?(?:(?:(?:{whole})(?:{decimal}\d*)?|{decimal}\d+)(?:e[-+]?\d+)?|inf(?:inity)?)", re.I | re.A
-    )
-
-
-_PATTERNS = {".": _pattern(r"\.", ","), ",": _pattern(",", r"\.")}
-
-
-def plainer(text: str) -> str:
+def _plainer(text: str) -> str:
     """With ordinary digits, blanks and minus signs, and no sign of a currency."""
-    text = text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
+    text = text if text.isascii() else text.translate(_PLAIN_SIGNS)
     return _NEGATIVE.sub(r"-\1\2", _CURRENCY.sub("", text.strip()))
 
 
@@ -38,50 +33,53 @@ def marks_that_fit(text: str) -> str:
         return ""
     if text.isascii() and text.isdigit():
         return ".,"
-    bare = plainer(text)
-    marks = "".join(mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(bare))
-    # Money does not have three decimals.
-    return "".join(mark for mark in marks if mark not in bare) if len(marks) == 2 and _CURRENCY.search(text) else marks
+    bare = _plainer(text)
+    return "".join(mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(bare))
 
 
-def is_doubtful(text: str) -> bool:
-    """Whether its value depends on the decimal mark."""
-    return len(marks_that_fit(text)) == 2 and ("," in text or "." in text)
+def is_number(text: str) -> bool:
+    return bool(marks_that_fit(text))
+
+
+def is_gap(text: str) -> bool:
+    return bool(_GAP.fullmatch(text.strip()))
 
 
 class Spelling(NamedTuple):
     """What the texts of a column of numbers say about its decimal mark."""
 
-    marks: set[str]  # those that some text needs
-    doubtful: str | None  # a text that could have either
+    mark: str  # if some text can have no other
+    sure: list[str]  # those texts
+    doubtful: list[str]  # texts such as 1,204, whose value depends on the mark
 
     @classmethod
     def of(cls, texts: Collection[str]) -> "Spelling | None":
-        """None if they are not all numbers."""
-        marks: set[str] = set()
-        currencies: set[str] = set()
-        doubtful, are_bracketed = None, len(texts) > 1  # (1), (2)… are more likely codes than losses.
+        """None unless all are numbers, with one decimal mark and at most one currency."""
+        values = plain_values(np.array(texts, dtype=object))
+        fitting: dict[str, list[str]] = {".": [], ",": [], ".,": []}
         for text in texts:
-            if not (fitting := marks_that_fit(text)):
+            if not (marks := marks_that_fit(text)):
                 return None
-            if len(fitting) == 1:
-                marks.add(fitting)
-            elif doubtful is None and ("," in text or "." in text):
-                doubtful = text
-            currencies.update(sign for sign in "$€£¥" if sign in text)
-            are_bracketed &= text.startswith("(")
-        return cls(marks, doubtful) if len(currencies) < 2 and not are_bracketed else None
+            fitting[marks].append(text)
+            if values is not None and (marks == "." or values.dtype.kind == "i"):
+                break  # The other plain numbers could add nothing.
+        points, commas, either = fitting.values()
+        if (points and commas) or len({*"".join(points + commas + either)} & {*"$€£¥"}) > 1:
+            return None
+        doubtful = [text for text in either if "," in text or "." in text]
+        return cls("." if points else "," if commas else "", points + commas, doubtful)
+
+    @property
+    def are_pairs(self) -> bool:
+        """Whether only texts such as 1,2 show the mark."""
+        return self.mark == "," and all(PAIR.fullmatch(text.strip()) for text in self.sure)
 
 
 def values_of(texts: np.ndarray, mark: str) -> np.ndarray:
-    """Integers if all are, and else floats. `mark` decides for the texts that could have either."""
-
-    def plain(text: str) -> str:
-        fitting = marks_that_fit(text)
-        own = mark if mark in fitting else fitting
-        return re.sub("[ '’,]" if own == "." else "[ '’.]", "", plainer(text)).replace(",", ".")
-
-    values = plain_values(np.array([plain(text) for text in texts], dtype=object))
+    """Integers if all are, and else floats. `mark` is the decimal one."""
+    if mark == "," or (values := plain_values(texts)) is None:
+        signs = str.maketrans(mark, ".", " '’" + ("," if mark == "." else "."))
+        values = plain_values(np.array([_plainer(text).translate(signs) for text in texts], dtype=object))
     assert values is not None
     return values
 

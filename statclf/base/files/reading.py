@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from types import EllipsisType
 from typing import Any, TypeAlias
@@ -11,28 +12,22 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments, refuse_unknown
-from statclf.base.files.cells import Body, plain_columns, read_cells, with_integers, without_comments
-from statclf.base.files.columns import (
-    CLASSES,
-    Typing,
-    ends_in_sums,
-    total_label,
-    warn_of_repeats,
-    warn_of_sums,
-    without_notes,
-)
-from statclf.base.files.layout import TOP, Row, check_header, find_separator, first_row, lines_of, top_rows
+from statclf.base.files.cells import Body, plain_columns, read_cells
+from statclf.base.files.columns import CLASSES, Typing
+from statclf.base.files.layout import check_header, find_header, find_separator
 from statclf.base.files.numbers import marks_that_fit
+from statclf.base.files.rows import TOP, Row, check_comments, check_quotes, top_rows, with_one_quote
 from statclf.base.files.source import File, blocks_of
+from statclf.base.files.totals import ends_in_total, warn_of_sums
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, brief, one_of, suggestion, warn
+from statclf.errors import StatclfError, brief, listing, one_of, suggestion, warn
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.factors import as_text, labels_of
 from statclf.inputs.names import valid_names
 from statclf.inputs.vectors import as_count, as_vector, check_lengths, one_dimensional
 
 Classes: TypeAlias = str | Sequence[str | None] | Mapping[str, str | None] | None
-_TOP_LINES = 1_000  # among which the top rows are sought
+_TOP_CHARACTERS = 1_000_000  # among which the top rows are sought
 _USUAL = {"read_csv": ",", "read_csv2": ";", "read_table": ""}
 
 
@@ -61,9 +56,9 @@ def read_csv(
     """A data frame from a path, a URL, an open file or `text`, with R's types and names and rows labelled from 1.
 
     The separator, the decimal mark and any title above the header are found from the file, unless `sep`, `dec` or
-    `skip` is given. NA is missing, and among numbers so are blanks and marks such as ? and n/a, unless `na_strings` is
-    given. `row_names` is a column's name or its number from 1, or None to number the rows; by default a header that is
-    one field short makes the first column the row names. Where the file is ambiguous, an error names what to pass.
+    `skip` is given. NA and blanks are missing, and among numbers so are marks such as ? and n/a, unless `na_strings`
+    is given. `row_names` is a column's name or its number from 1, or None to number the rows. No row that could be
+    data is dropped, and no value is changed on a guess: where the file is ambiguous, an error names what to pass.
 
     R: `utils::read.csv`.
 
@@ -72,24 +67,7 @@ def read_csv(
     1     1.5  None
     2      NA   low
     """
-    marks = {"header": header, "sep": sep, "quote": quote, "dec": dec, "comment_char": comment_char}
-    return _read(
-        "read_csv",
-        file,
-        **marks,
-        row_names=row_names,
-        col_names=col_names,
-        na_strings=na_strings,
-        colClasses=colClasses,
-        nrows=nrows,
-        skip=skip,
-        check_names=check_names,
-        strip_white=strip_white,
-        stringsAsFactors=stringsAsFactors,
-        fill=fill,
-        fileEncoding=fileEncoding,
-        text=text,
-    )
+    return _read("read_csv", **locals())
 
 
 _KEYWORDS: dict[str, Any] = read_csv.__wrapped__.__kwdefaults__  # type: ignore[attr-defined]
@@ -112,8 +90,7 @@ def read_csv2(
       dose group
     1  1.5   low
     """
-    refuse_unknown("read_csv2()", arguments, ["file", "header", "sep", "quote", "dec", *_KEYWORDS])
-    return _read("read_csv2", file, header=header, sep=sep, quote=quote, dec=dec, **_KEYWORDS | arguments)
+    return _read("read_csv2", file, header=header, sep=sep, quote=quote, dec=dec, **arguments)
 
 
 @checks_arguments
@@ -136,12 +113,12 @@ def read_table(
     1 1.5 low dose
     2 2.0     high
     """
-    refuse_unknown("read_table()", arguments, ["file", "header", "sep", "quote", "dec", *_KEYWORDS])
-    arguments = _KEYWORDS | {"comment_char": "#", "skip": 0} | arguments
-    return _read("read_table", file, header=header, sep=sep, quote=quote, dec=dec, **arguments)
+    return _read("read_table", file, header=header, sep=sep, quote=quote, dec=dec, **{"skip": 0} | arguments)
 
 
-def _read(reader: str, file: File | None, **given: Any) -> pd.DataFrame:
+def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
+    refuse_unknown(f"{reader}()", given, ["file", "header", "sep", "quote", "dec", *_KEYWORDS])
+    given = _KEYWORDS | given
     _check(given)
     body, names, top, has_row_names = _split(reader, _text(file, given), given)
     if given["col_names"] is not None:
@@ -150,7 +127,8 @@ def _read(reader: str, file: File | None, **given: Any) -> pd.DataFrame:
         names = ["row.names"] * has_row_names + chosen
     is_unnamed = [not name for name in names]
     if given["check_names"]:
-        warn_of_repeats(names)
+        if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+            warn(f"The header repeats {listing(repeated)}. As in R, the later columns get .1, .2… after their names.")
         names = valid_names(names)
     kinds = _kinds(given["colClasses"], names)
     row_names = given["row_names"] if given["row_names"] is not ... else 1 if has_row_names else None
@@ -158,17 +136,26 @@ def _read(reader: str, file: File | None, **given: Any) -> pd.DataFrame:
         kinds[labels_at := _place(row_names, names, "row_names")] = "character"
 
     typing = _typing(reader, body.sep, names, given)
-    has_commas = any(marks_that_fit(text) == "," for row in top for text in row.fields[:50] if "," in text)
-    dec = typing.dec or ("," if has_commas or typing.usual_dec == "," else ".")
-    may_group = not typing.dec and (dec == "," or typing.usual_dec != ".")
+    # pandas reads the columns that have the mark which the first rows show. The others are judged as text.
+    marked = [text for row in top for text in row.fields[:50] if "," in text or "." in text]
+    shown = set(map(marks_that_fit, marked)) if any("," in text for text in marked) else set()
+    has_commas = "." not in shown and body.sep != "," and ("," in shown or reader == "read_csv2")
+    dec = typing.dec or ("," if has_commas else ".")
+    may_group = not typing.dec and ("," in shown or typing.usual_dec != ".")
     plain = {at for at in plain_columns(top, body.width, dec, typing.missing, may_group) if not kinds[at]}
     if dec == body.sep or any(text[-1:].isdigit() for text in typing.missing):
-        plain, dec = set(), "."  # A mark such as -99 is missing as it is spelt, which only text can show.
+        plain = set()  # A mark such as -99 is missing as it is spelt, which only text can show.
+        dec = "."
     cells = read_cells(body, plain, dec, typing.missing, given["fill"], typing.tidies)
     # Spreadsheets save the empty columns around a table. Under y ~ . they would make every row incomplete.
-    empty = {at for at, unnamed in enumerate(is_unnamed) if unnamed and not any(map(_is_filled, cells.iloc[:, at]))}
+    empty = {at for at, unnamed in enumerate(is_unnamed) if unnamed and _is_empty(cells.iloc[:, at])}
     kept = {at: kind for at, kind in enumerate(kinds) if kind != "NULL" and (at not in empty or kind)}
-    frame = _typed(cells, kept, typing, dec, minds_totals=given["nrows"] <= 0)
+    if given["nrows"] <= 0 and ends_in_total(cells, lambda part: typing.columns(part, kept, dec)):
+        # The total's label or blanks may have changed the type of a column, so the rest is read again.
+        cells = read_cells(body.head(len(cells) - 1), plain, dec, typing.missing, given["fill"], typing.tidies)
+    frame = typing.columns(cells, kept, dec)
+    if given["nrows"] <= 0:
+        warn_of_sums(frame)
     if np.isscalar(row_names):
         row_names = frame.pop(labels_at).astype("string").str.strip()
     frame.columns = pd.Index([names[at] for at in frame.columns.tolist()])
@@ -178,7 +165,8 @@ def _read(reader: str, file: File | None, **given: Any) -> pd.DataFrame:
 
 def _check(given: dict[str, Any]) -> None:
     for name in ("sep", "quote", "dec", "comment_char"):
-        mark, most = given[name], 2 if name == "quote" else 1
+        mark = given[name]
+        most = 2 if name == "quote" else 1
         is_mark = isinstance(mark, str) and len(mark) <= most and mark.isascii() and not set(mark) & set("\r\n")
         if not (is_mark or (mark is None and name != "quote")):
             raise StatclfError(f"{name} must be one ASCII character{' or two' if most > 1 else ''}, not {brief(mark)}.")
@@ -218,49 +206,63 @@ def _has_enough(text: str, given: dict[str, Any]) -> bool:
 
 def _split(reader: str, text: str, given: dict[str, Any]) -> tuple[Body, list[str], list[Row], bool]:
     """The rows below the header, the columns' names, the first of those rows, and whether they have row names."""
-    sep, quote, header, start = given["sep"], given["quote"][:1], given["header"], given["skip"] or 0
+    sep = given["sep"]
+    quote = given["quote"][:1]
+    start = given["skip"] or 0
+    has_usual_comments = reader == "read_table" and given["comment_char"] is None
+    comment = "#" if has_usual_comments else given["comment_char"] or ""
     text = "".join(text.split("\n", start)[start:]) if start else text
-    if not start and (stated := re.match(r'"?sep=(.)"?[,;]*\n', text)) and given["skip"] is None:
-        sep, text = stated[1] if sep is None else sep, text[stated.end() - 1 :]
+    if given["skip"] is None and (stated := re.match(r'"?sep=(.)"?[,;]*\n', text)):
+        sep = stated[1] if sep is None else sep
+        text = text[stated.end() - 1 :]
     if sep is None:
-        sample = without_comments(text[:1_000_000], "", "", given["comment_char"] or "")
-        lines = sample.split("\n", _TOP_LINES)[: _TOP_LINES if len(text) < 1_000_000 else -1] or [sample]
-        sep = find_separator(
-            lines[: (given["nrows"] + TOP if given["nrows"] > 0 else None)], quote, _USUAL[reader], header is not False
-        )
-    text = without_comments(text, sep, given["quote"], given["comment_char"] or "")
-    rows = top_rows(lines_of(text), sep, quote, start)
+        sample = text[: text.find("\n", _TOP_CHARACTERS) + 1 or None]
+        sep = find_separator(sample, given["quote"], comment, _USUAL[reader], given["header"] is not False)
+    written = text
+    text = with_one_quote(text, sep, given["quote"], comment)
+    rows = top_rows(text, sep, quote, start)
     if not rows:
         raise StatclfError("The file has no rows to read.")
-    if reader == "read_table" and header is None:
-        header = len(rows[0].fields) + 1 == max(len(row.fields) for row in rows[:5])
-    has_header, is_quoted = header is not False, bool(quote) and text.startswith(quote)
+    widest = max(len(row.fields) for row in rows[:5])
+    if has_usual_comments and "#" in written:
+        check_comments(written, text, sep, quote, start, widest)
+    is_one_short = len(rows[0].fields) + 1 == widest
+    has_header = (reader != "read_table" or is_one_short) if given["header"] is None else given["header"]
+    # R puts the names of both rows and columns in quotes.
+    is_from_r = bool(quote) and all(row.text.startswith(quote) or row.last > row.first for row in rows)
+    expects_row_names = reader == "read_table" or is_from_r or given["row_names"] is not ...
     if given["skip"] is None:
-        rows = rows[first_row(rows, has_header, is_quoted or given["row_names"] is not ...) :]
+        rows = find_header(rows, has_header, expects_row_names)
     rows = rows[: given["nrows"] + has_header] if given["nrows"] > 0 else rows
-    top, before = rows[has_header:], rows[0].last if has_header else rows[0].first - 1
+    top = rows[has_header:]
+    before = rows[0].last if has_header else rows[0].first - 1
+    lines = text.split("\n", before - start)
     has_row_names = False
     if has_header:
-        check_header(rows, is_given=header is not None)
+        check_quotes("\n".join(lines[rows[0].first - 1 - start : before - start]), sep, quote, rows[0].first - 1)
+        check_header(rows, is_given=given["header"] is not None, may_warn=given["skip"] != 0)
         names = [unicodedata.normalize("NFC", name.strip()) for name in rows[0].fields]
-        names[0] = names[0].removeprefix("# ") if given["skip"] is None else names[0]
-        names = names[1:] if names[0] == "#" and not sep else names
+        names = names[1:] if names[0] == "#" and not sep and all(len(row.fields) < len(names) for row in top) else names
         has_row_names = min((len(row.fields) for row in top), default=0) > len(names) < max(row.reach for row in rows)
-        if has_row_names and reader != "read_table" and not is_quoted and given["row_names"] is ...:
-            warn("The header is one field short, so the first column is row names. If so, pass row_names=1.")
+        if has_row_names and not expects_row_names:
+            raise StatclfError(
+                f"Line {rows[0].first}, the header, has fewer fields than the rows. If they start with row names, pass "
+                f"row_names=1. If the last name is lacking, pass header=False, skip={before} and col_names. If the "
+                "file has another separator or a title, pass sep or skip."
+            )
         # A separator after the last name starts no column, unless the rows have one there.
         spare = len(rows[0].fields) - rows[0].reach
         width = max(len(names) - spare, min(len(names), max((len(row.fields) for row in top), default=0)))
         names = ["row.names"] * has_row_names + names[:width]
     else:
         names = [f"V{at + 1}" for at in range(max(len(row.fields) for row in top[:5]))]
-    body = Body("".join(text.split("\n", before - start)[before - start :]), before, sep, quote, len(names))
+    body = Body("".join(lines[before - start :]), before, sep, quote, len(names))
     return body.head(given["nrows"]) if given["nrows"] > 0 else body, names, top, has_row_names
 
 
 def _typing(reader: str, sep: str, names: list[str], given: dict[str, Any]) -> Typing:
     na_strings = given["na_strings"]
-    missing = ["NA"] if na_strings is None else labels_of(one_dimensional(na_strings, "na_strings"))
+    missing = ["NA", ""] if na_strings is None else labels_of(one_dimensional(na_strings, "na_strings"))
     # Where semicolons were found, a point is as likely to mark thousands.
     usual = "," if reader == "read_csv2" else None if sep == ";" and given["sep"] is None else "."
     return Typing(
@@ -268,24 +270,8 @@ def _typing(reader: str, sep: str, names: list[str], given: dict[str, Any]) -> T
     )
 
 
-def _is_filled(cell: object) -> bool:
-    return bool(cell.strip()) if isinstance(cell, str) else not pd.isna(cell)
-
-
-def _typed(
-    cells: pd.DataFrame, kinds: dict[int, str | None], typing: Typing, dec: str, minds_totals: bool
-) -> pd.DataFrame:
-    table = without_notes(cells)
-    if minds_totals and (label := total_label(table)) is not None:
-        others = {at: None for at in range(cells.shape[1]) if at != label}
-        if ends_in_sums(typing.columns(table, dict(others), dec), is_labelled=True):
-            warn_of_sums(table.index[-1], len(cells), is_labelled=True)
-            had_gap = cells.iloc[len(table) - 1 :].isna().any().to_numpy()
-            return typing.columns(with_integers(table.iloc[:-1], had_gap), kinds, dec)
-    columns = typing.columns(cells, kinds, dec)
-    if minds_totals and ends_in_sums(columns, is_labelled=False):
-        warn_of_sums(cells.index[-1], len(cells), is_labelled=False)
-    return columns
+def _is_empty(column: pd.Series) -> bool:
+    return not any(str(cell).strip() for cell in column.dropna())
 
 
 def _kinds(classes: Classes, names: list[str]) -> list[str | None]:

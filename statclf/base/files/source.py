@@ -34,13 +34,7 @@ def blocks_of(file: File, encoding: str) -> Iterator[str]:
             if isinstance(stream, str | os.PathLike):
                 name = os.path.expanduser(stream)
                 stream = stack.enter_context(urlopen(name, timeout=60) if "://" in name else Path(name).open("rb"))  # noqa: SIM115
-                unpackers: dict[str, Callable[..., Any]] = {
-                    ".gz": gzip.open,
-                    ".bz2": bz2.open,
-                    ".xz": lzma.open,
-                    ".zip": _only_member,
-                }
-                if unpack := unpackers.get(os.path.splitext(name)[1].lower()):
+                if unpack := _UNPACKERS.get(os.path.splitext(name)[1].lower()):
                     stream = stream if stream.seekable() else io.BytesIO(stream.read())
                     limit = max(_MOST_UNPACKED, _MOST_GROWTH * stream.seek(0, os.SEEK_END))
                     stream.seek(0)
@@ -71,3 +65,6 @@ def _only_member(packed: IO[bytes]) -> IO[bytes]:
     if len(names) != 1:
         raise OSError(f"the archive holds {len(names)} files, and must hold one")
     return archive.open(names[0])
+
+
+_UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": _only_member}
