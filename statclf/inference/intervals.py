@@ -175,10 +175,16 @@ def _profile_limit(fit: Fit, parameters: Parameters, place: int, z: float) -> fl
     # Under separation that guess is huge, and says nothing about where the limit is.
     near = 0.0
     far = min(abs(z) * error, abs(estimate) / 4 or np.inf) if escapes else 1.05 * abs(z) * error
+    is_on_edge = isinstance(model, HasFamily) and model.optimum.boundary
     while excess(far) < 0:
+        share = 1 + excess(far) / abs(z)  # of the way to the limit, if the profile were a parabola
+        # A mean that is pressed against an edge has an enormous weight, which makes the error far too small.
+        if is_on_edge and share < 0.1:
+            error = max(error, far)
         if far > 1e6 * error:
             return np.sign(z) * np.inf
-        near, far = far, 2 * far
+        near = far
+        far /= np.clip(share, 0.01, 0.5) if is_on_edge else 0.5
     return estimate + np.sign(z) * brentq(excess, near, far, xtol=1e-9 * far)
 
 

@@ -18,7 +18,7 @@ from statclf.models.regression.glm_summary import GlmSummary
 from statclf.models.regression.responses import read_response
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.families import Family
-from statclf.numerics.glm.negative_binomial import NegativeBinomialOptimum, fit_negative_binomial
+from statclf.numerics.glm.negative_binomial import best_likelihood, fit_negative_binomial
 from statclf.numerics.glm.problem import DEFAULT_MAXIT, Problem
 
 
@@ -66,9 +66,9 @@ def glm_nb(
     )
     response = read_response(frame, poisson)
     problem = Problem(centred_rows(frame, response), poisson, epsilon, as_count(maxit, "maxit"))
-    found = fit_negative_binomial(problem, finds_separation=True)
+    found = fit_negative_binomial(problem)
     refuse_lost_columns(found.optimum.solution.basis, frame.design.column_names)
-    thetas = {"theta": found.theta, "theta_error": found.theta_error, "misfit": _as_refit(found).deviance}
+    thetas = {"theta": found.theta, "theta_error": found.theta_error, "misfit": -2 * found.likelihood}
     estimate = NegativeBinomialEstimate.of(frame, response, found.problem, found.optimum, "glm.fit", **thetas)
     fit = NegativeBinomialFit._of_problem(frame, found.problem, estimate)
     if np.isinf(found.theta):
@@ -77,18 +77,11 @@ def glm_nb(
     return fit
 
 
-def _as_refit(found: NegativeBinomialOptimum) -> Refit:
-    """Deviances at different thetas cannot be compared, so tests need the likelihood itself."""
-    solution = found.optimum.solution
-    likelihood = found.problem.log_likelihood(solution.centred, found.optimum.deviance, solution.basis.rank)
-    return Refit(-2 * likelihood, solution.basis.rank + 1)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NegativeBinomialEstimate(HasFamily):
     theta: float
     theta_error: float
-    misfit: float  # −2 log-likelihood
+    misfit: float  # −2 log-likelihood, which tests need since deviances at different thetas cannot be compared
 
     estimates_family = True
     title = "Negative Binomial Models"
@@ -99,7 +92,8 @@ class NegativeBinomialEstimate(HasFamily):
     def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
         poisson = Family("poisson", self.family.link)
         rows = self.rows_for_refit(frame, columns, held)
-        return _as_refit(fit_negative_binomial(Problem(rows, poisson, self.epsilon, self.maxit)))
+        likelihood, rank = best_likelihood(Problem(rows, poisson, self.epsilon, self.maxit))
+        return Refit(-2 * likelihood, rank + 1)
 
     def df_of(self, rank: int) -> float:
         return self.count - rank + 1

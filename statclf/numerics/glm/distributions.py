@@ -12,6 +12,7 @@ import numpy as np
 import scipy
 
 _LONG = 10_000
+_LARGEST_MEAN = 1e140  # of a negative binomial, whose variance has its square
 _FACTORS = 16  # A probability is at least 1e-16, so a product of this many cannot underflow.
 
 
@@ -156,7 +157,17 @@ class NegativeBinomial(Poisson):
         return 1 + 2 * mu / self.theta
 
     def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
-        return 2 * (_divergence(y, mu) - _divergence(y + self.theta, mu + self.theta))
+        """Written so that no terms of the size of y or μ cancel, which would lose it all where theta is far smaller."""
+        theta = self.theta
+        error = y - mu
+        gap = np.abs(error)
+        smaller = np.minimum(y, mu)
+        of_count = y * np.log1p(theta * gap / (np.maximum(y, mu) + theta) / (smaller + (y == 0)))
+        return 2 * np.sign(error) * (of_count - theta * np.log1p(gap / (smaller + theta)))
+
+    def total_deviance(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray) -> float:
+        """An absurd mean costs little here, so an iteration must be kept from those whose variance overflows."""
+        return super().total_deviance(y, mu, weights) if mu.max(initial=0.0) < _LARGEST_MEAN else np.nan
 
     def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
         theta = self.theta

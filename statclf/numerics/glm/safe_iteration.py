@@ -26,7 +26,7 @@ def descend(whole: Problem, *guesses: np.ndarray | None) -> Optimum:
     plain_weights = weighted_step(whole.rows, lambda block: Working(block.weights, block.weights * 0))
     basis, _ = full_rank(plain_weights, whole.rows)
     problem = whole.select(basis.kept)
-    estimate = _descend_from(problem, basis, _own_start(problem))
+    estimate = _descend_from(problem, basis, own_start(problem))
     # A deviance that is not convex may have a lower basin. A barrier, though, must start well inside.
     for guess in (guess[basis.kept] for guess in guesses if guess is not None and not problem.family.edges):
         if _valid_deviance(problem, guess) < estimate.deviance - 1e-6 * problem.yardstick(estimate.deviance):
@@ -138,7 +138,7 @@ def _valid_deviance(problem: Problem, coefficients: np.ndarray) -> float:
     return problem.deviance(coefficients) if np.isfinite(held) else np.inf
 
 
-def _own_start(problem: Problem) -> np.ndarray:
+def own_start(problem: Problem) -> np.ndarray:
     def nearest_constant(share_of_offset: float) -> np.ndarray:
         def working(block: Block) -> Working:
             return Working(block.weights, np.full(len(block.y), level) - share_of_offset * block.offset)
