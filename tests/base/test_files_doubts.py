@@ -16,7 +16,6 @@ def first_column(text, reader=read_csv, **arguments):
     ("text", "expected"),
     [
         ("id,x\na,1\nb,2\n\nc,<0.1\nd,4\ne,5\nf,6\ng,7\n", list("abcdefg")),
-        ("x,y\n1,2\n\nx,y\n3,4\n5,6\n7,8\n", list("1x357")),
         ("id,,x\na,p,q\nb,r,s\n", list("ab")),
         ("Sales,\n,\nshop,n\na,3\nb,4\n", list("ab")),
         ("id,x\n#1,3\n#2,4\nc,5\n", ["#1", "#2", "c"]),
@@ -98,6 +97,11 @@ def test_a_long_row_is_refused_wherever_a_chunk_starts(place, monkeypatch):
 @pytest.mark.parametrize("arguments", [{}, {"stringsAsFactors": True}, {"colClasses": "character"}])
 def test_a_blank_is_missing(arguments):
     assert read_csv(text='n,g\n1,a\n2,\n3,""\n4, \n', **arguments).g.isna().tolist() == [False, True, True, True]
+
+
+def test_a_second_header_is_kept_and_named():
+    with pytest.warns(StatclfWarning, match="Line 4 repeats the header"):
+        assert first_column("x,y\n1,2\n\nx,y\n3,4\n5,6\n7,8\n") == list("1x357")
 
 
 def test_na_strings_keeps_blank_text():

@@ -121,7 +121,7 @@ class _Texts:
 
     def _mark(self, spelling: Spelling, texts: list[str], marks_of_file: set[str]) -> str:
         """The column's decimal mark, or nothing if it is text after all. It stops where two readings are possible."""
-        usual = self.typing.usual_dec
+        usual = self.typing.usual_dec or ""
         if (joined := "".join(texts)).isdigit():
             return "."
         is_money = any(sign in joined for sign in "$€£¥")
@@ -143,7 +143,7 @@ class _Texts:
         mark = spelling.mark or "."
         # One stray 1,5 is too little to make thousands of 1.125. It takes a text such as 1.125,5.
         if spelling.doubtful and not any(text.count(".") + text.count(",") > 1 for text in spelling.sure):
-            shown = {spelling.mark} if spelling.mark else marks_of_file or {"€" not in joined and usual}
+            shown = {spelling.mark} if spelling.mark else marks_of_file or {"" if "€" in joined else usual}
             is_usual_comma = "." not in joined and self.typing.sep == "," and marks_of_file
             if shown == {"."} and ("," not in joined or is_usual_comma or (is_money and usual == ".")):
                 mark = "."

@@ -35,7 +35,7 @@ def find_separator(sample: str, quotes: str, comment: str, usual: str, has_heade
         raise StatclfError(f"The file can be split in two ways. Pass sep={best[0]!r} or sep={best[1]!r}.")
     blanks = _merit(tops[""], has_header)
     is_open = not best or (blanks == (0, True) and not merits[best[0]][1])
-    if is_open and _splits_at_blanks(rows, blanks, lower, are_numbers):
+    if is_open and (_splits_quotes(tops[usual]) or _splits_at_blanks(rows, blanks, lower, are_numbers)):
         return ""
     # In a single column of numbers, commas need no quotes.
     return best[0] if best else "|" if are_numbers and "," in "".join(lower) and "," not in rows[0].text else usual
@@ -56,9 +56,7 @@ def _splits_at_blanks(rows: list[Row], merit: tuple[int, bool] | None, lower: li
 def _merit(rows: list[Row], has_header: bool) -> tuple[int, bool] | None:
     """Minus the number of rows that a separator splits oddly, and whether it shows a header. None for no table."""
     alike = _table_rows(rows)
-    # A mark that splits a single line, or a text in quotes, is no separator.
-    splits_quotes = any(re.search(r' "[^"]+$', text) for row in alike[:3] for text in row.fields)
-    if not alike or len(alike) == 1 < len(rows) // 2 or splits_quotes:
+    if not alike or len(alike) == 1 < len(rows) // 2 or _splits_quotes(rows):
         return None
     first = alike[0]
     above = rows[: rows.index(first)]
@@ -71,11 +69,17 @@ def _merit(rows: list[Row], has_header: bool) -> tuple[int, bool] | None:
     return None
 
 
+def _splits_quotes(rows: list[Row]) -> bool:
+    """Whether the separator cuts a name in two that stands in quotes between blanks, such as "weight, kg"."""
+    names = (name for row in _table_rows(rows)[:1] for name in row.fields[:_JUDGED_COLUMNS] if name in row.text)
+    return any(re.search(r' "\w[^"]*$', name) for name in names)
+
+
 def _table_rows(rows: list[Row]) -> list[Row]:
     """The rows with the commonest number of fields above one. The lower half decides, since it is below any title."""
     plain = [row for row in rows if not row.text.startswith("# ")] or rows
     widths = [len(row.fields) for row in plain if len(row.fields) > 1]
-    width = max(statistics.multimode(widths[len(widths) // 2 :]), key=widths.count, default=0)
+    width = max(statistics.multimode(widths[(len(widths) - 1) // 2 :]), key=widths.count, default=0)
     return [row for row in rows if len(row.fields) == width]
 
 
@@ -120,7 +124,9 @@ def find_header(rows: list[Row], has_header: bool, may_be_one_short: bool) -> li
         is_like_row |= len(row.fields) >= width >= row.reach
         is_remark = row.text.startswith("# ")
         is_in_block = is_remark and below.text.startswith("# ") and len(below.fields) < width
-        return row.is_comment and (is_remark or len(row.fields) == 1) and (is_in_block or not is_like_row)
+        return (
+            row.is_comment and (is_remark or (has_header and len(row.fields) == 1)) and (is_in_block or not is_like_row)
+        )
 
     rows = rows[next((at for at, pair in enumerate(itertools.pairwise(rows)) if not is_only_comment(*pair)), 0) :]
     if not has_header or len(rows) < 2 or (may_be_one_short and len(rows[0].fields) == width - 1):

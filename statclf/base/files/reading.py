@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments, refuse_unknown
-from statclf.base.files.cells import Body, plain_columns, read_cells
+from statclf.base.files.cells import Body, is_numeric, plain_columns, read_cells
 from statclf.base.files.columns import CLASSES, Typing
 from statclf.base.files.layout import check_header, find_header, find_separator
 from statclf.base.files.numbers import marks_that_fit
@@ -120,7 +120,8 @@ def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
     refuse_unknown(f"{reader}()", given, ["file", "header", "sep", "quote", "dec", *_KEYWORDS])
     given = _KEYWORDS | given
     _check(given)
-    body, names, top, has_row_names = _split(reader, _text(file, given), given)
+    body, written, top, has_row_names = _split(reader, _text(file, given), given)
+    names = written
     if given["col_names"] is not None:
         chosen = labels_of(one_dimensional(given["col_names"], "col_names"))
         check_lengths({"col_names": len(chosen), "a row of the file": len(names) - has_row_names})
@@ -147,6 +148,10 @@ def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
         plain = set()  # A mark such as -99 is missing as it is spelt, which only text can show.
         dec = "."
     cells = read_cells(body, plain, dec, typing.missing, given["fill"], typing.tidies)
+    if body.width > 1 and not is_numeric(cells).any():
+        is_repeat = (cells.iloc[:, 0] == written[0]) & (cells.iloc[:, -1] == written[-1])
+        if is_repeat.any():
+            warn(f"Line {is_repeat.idxmax()} repeats the header, and is kept as a row, so every column is text.")
     # Spreadsheets save the empty columns around a table. Under y ~ . they would make every row incomplete.
     empty = {at for at, unnamed in enumerate(is_unnamed) if unnamed and _is_empty(cells.iloc[:, at])}
     kept = {at: kind for at, kind in enumerate(kinds) if kind != "NULL" and (at not in empty or kind)}
