@@ -191,6 +191,8 @@ class LibraryCall:
             self._name_data()
         if function in ("pcr", "plsr") and self.node("subset") is not None:
             scope.note("R's summary of such a fit calls the rows outside the subset missing. statclf's does not.")
+        if function in library.READERS:
+            self._keep_blanks()
         if note := library.NOTES.get(self.method):
             scope.note(note)
         call = self._code()
@@ -205,6 +207,12 @@ class LibraryCall:
         if self.method == "predict.naiveBayes" and given.get("type", UNKNOWN).value == "raw":
             call = scope.call("set_rownames", call, Code("None"))  # e1071 gives the rows no names.
         return Ported(call, kind, "no" if function in library.INVISIBLE else "yes")
+
+    def _keep_blanks(self) -> None:
+        """R keeps a blank among text, and scripts go on to look for it. statclf does so once it is told what is NA."""
+        may_be_told = any(each.node == DOTS or (each.given_name or "").startswith("na") for each in self.arguments)
+        if not may_be_told:
+            self.extra["na_strings"] = code.string("NA")
 
     def _name_data(self) -> None:
         """R's printout of a test shows the arguments as they were written."""

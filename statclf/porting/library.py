@@ -105,6 +105,7 @@ SWALLOWS = {
     "predict.pcr": "comps type na.action",
     "predict.plsr": "comps type na.action",
 }
+READERS = _words("read_csv read_csv2 read_table")
 # These change only how R goes about its work.
 WITHOUT_EFFECT = _words("parallel ncpus trace.it quietly warn.conflicts verbose progress type.gaussian")
 
@@ -160,7 +161,7 @@ RESULTS: dict[str, Kind] = {
     **dict.fromkeys(_words("hatvalues rstudent rstandard cooks_distance rank dim"), _NUMERIC),
     **dict.fromkeys(_words("matrix as_matrix data_matrix t poly outer"), MATRIX),
     **dict.fromkeys(_words("model_matrix vcov confint"), replace(MATRIX, mode="number")),
-    **dict.fromkeys(_words("read_csv read_csv2 read_table as_data_frame merge expand_grid aggregate"), FRAME),
+    **dict.fromkeys(READERS | _words("as_data_frame merge expand_grid aggregate"), FRAME),
     **dict.fromkeys(_words("lapply list_ split strsplit"), LIST),
     **dict.fromkeys(_words("any_ all_"), Kind("scalar", "logical")),
     "levels": TEXTS,
