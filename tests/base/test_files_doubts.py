@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from statclf import StatclfError, StatclfWarning, read_csv, read_csv2, read_table
+from statclf import StatclfError, StatclfWarning, data, read_csv, read_csv2, read_table
 
 
 def first_column(text, reader=read_csv, **arguments):
@@ -122,3 +122,12 @@ def test_read_table_asks_about_a_hash_in_a_value(text):
 
 def test_read_csv2_takes_short_decimals_as_such():
     assert first_column("x;n\n1,2;1\n2,3;2\n", read_csv2) == [1.2, 2.3]
+
+
+@pytest.mark.parametrize("sep", ["\t", "|"])
+def test_short_decimal_commas_are_read_where_some_cannot_be_answers(sep):
+    iris = data("iris").iloc[:, :4]
+    text = iris.to_csv(sep=sep, decimal=",", index=False, float_format="%g")
+    assert read_csv(text=text).to_numpy().tolist() == iris.to_numpy().tolist()
+    with pytest.raises(StatclfError, match="dec="):
+        read_csv(text='answers,n\n"0,1",1\n"2,2",2\n')

@@ -22,6 +22,7 @@ _OTHER_LOGICALS = {"true": True, "True": True, "false": False, "False": False}
 _PASS_DEC = 'Pass the file\'s decimal mark, as dec="." or dec=",". For text, pass colClasses={{{!r}: "character"}}.'
 _PASS_CLASS = 'Pass colClasses={{{0!r}: "numeric"}} or colClasses={{{0!r}: "character"}}.'
 _CODES = re.compile(r"[1-9]\d\d(?:[., ][1-9]\d\d)+")  # thousands, or a list of rooms, or a telephone number
+_NO_ANSWERS = re.compile(r"0,\d+|(\d+),\1")  # Answers are numbered from 1, and none is chosen twice.
 _WHOLE = re.compile(r"[-+]?\d+", re.ASCII)
 
 
@@ -44,12 +45,18 @@ class Typing:
         are_numbers = is_numeric(frame)
         texts = {at: _Texts(frame[at].rename(self.names[at]), self, kinds[at]) for at in frame.columns[~are_numbers]}
         spellings = [each.spelling for each in texts.values() if each.spelling]
-        marks = {each.mark for each in spellings if each.mark and (self.sep == ";" or not each.are_pairs)}
+        marks = {each.mark for each in spellings if self._shows_mark(each)}
         has_doubt = any(each.doubtful or each.are_pairs for each in spellings)
         if has_doubt and (frame.loc[:, are_numbers] % 1 > 0).any(axis=None):
             marks.add(read_with)
         typed = pd.DataFrame({at: each.typed(marks).array for at, each in texts.items()}, frame.index)
         return pd.concat([frame.loc[:, are_numbers], typed], axis=1)[frame.columns] if texts else frame
+
+    def _shows_mark(self, spelling: Spelling) -> bool:
+        """Pairs such as 1,2 do between semicolons. Where commas need no quotes, so does one that is no two answers."""
+        if not spelling.are_pairs or self.sep == ";":
+            return bool(spelling.mark)
+        return self.sep != "," and any(map(_NO_ANSWERS.fullmatch, spelling.sure))
 
 
 class _Texts:
