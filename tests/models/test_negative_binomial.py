@@ -96,6 +96,11 @@ def test_a_limit_is_found_from_an_optimum_on_the_edge():
     assert fit.twologlik + scipy.optimize.minimize_scalar(misfit).fun == pytest.approx(3.841459, abs=1e-4)
 
 
+def test_the_limit_of_a_lone_intercept_stays_where_the_means_are_valid():
+    fit = s.glm_nb("y ~ 1", SPARSE, link="sqrt")
+    assert_allclose(s.confint(fit) ** 2, np.exp(s.confint(s.glm_nb("y ~ 1", SPARSE))), rtol=1e-5)
+
+
 def test_each_fold_has_its_own_best_fit():
     data = pd.concat([SPARSE, SPARSE.assign(y=SPARSE.y[::-1].to_numpy() // 2)], ignore_index=True)
     folds = np.repeat([1, 2], 16)

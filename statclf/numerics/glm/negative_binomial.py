@@ -7,6 +7,7 @@ and both of those rise with theta.
 """
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +35,8 @@ _LEAST_THETA = 1e-20
 # Steps in log theta. A row's likelihood bends over a few units, so a stride cannot pass both a peak and a valley.
 _STRIDE = 0.75
 _LONGEST_STEP = 2.0  # The likelihood is flat far from its peak, where Newton's step would be huge.
-_SETTLED = 1e-8
+_SHARES_OF_THETA = (1, 0.8, 0.6, 0.4, 0.2, 0)
+_SETTLED = 1e-7
 _MOST_STEPS = 100
 # Shares of the deviance that the coefficients may leave: on a walk, which needs only the slope's sign, and on a climb.
 _ROUGH = 1e-4
@@ -168,7 +170,11 @@ class _Search:
     def _may_gain_beyond(self, here: ProfilePoint, side: int) -> bool:
         saturated = self.profile.counts.saturated
         if side < 0:
-            return here.theta > _LEAST_THETA and saturated(here.theta) > self.likelihood
+            # The deviance falls no faster than theta does, which bounds the likelihood between each two shares.
+            bounds = (
+                saturated(here.theta * upper) - lower * here.deviance / 2 for upper, lower in pairwise(_SHARES_OF_THETA)
+            )
+            return here.theta > _LEAST_THETA and any(bound > self.likelihood for bound in bounds)
         return not self._is_near_poisson(here) and saturated(np.inf) - here.deviance / 2 > self.likelihood
 
     def _is_near_poisson(self, point: ProfilePoint) -> bool:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
+from statclf.errors import StatclfError
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.distributions import NegativeBinomial
 from statclf.numerics.glm.problem import DEVIANCE_FLOOR, LEAST_WEIGHT, Problem
@@ -144,7 +145,13 @@ class ThetaProfile:
 
     def at(self, theta: float, starts: list[np.ndarray], tolerance: float) -> ProfilePoint:
         """Iterate from the first valid start, until a step would lower the deviance by less than that share of it."""
-        here = next(each for each in map(partial(self._pass, theta), starts) if np.isfinite(each.sums.objective))
+        passes = (self._pass(theta, start) for start in starts)
+        here = next((each for each in passes if np.isfinite(each.sums.objective)), None)
+        if here is None:
+            raise StatclfError(
+                f"The offset gives some row a mean that is not valid under the {self.problem.family.link} link. "
+                "Add an intercept, or choose another link."
+            )
         for _ in range(ITERATIONS_PER_MAXIT * self.problem.maxit):
             size = abs(here.sums.deviance) + DEVIANCE_FLOOR * self.mean_weight
             # A row close to the edge moves away by small steps, each of which gains about as much as the barrier.
