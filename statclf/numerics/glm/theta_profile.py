@@ -241,9 +241,17 @@ class ThetaProfile:
             return Working(curvature, terms.score / curvature, terms.deviance)
         strength = self.barrier * block.weights * (block.y == 0)
         least = _LEAST_BEND * np.abs(terms.score) / terms.eta + LEAST_WEIGHT
-        curvature = np.maximum(np.abs(terms.curvature), least) + strength / terms.eta**2
-        score = terms.score + strength / terms.eta
-        return Working(curvature, score / curvature, terms.deviance - 2 * strength @ np.log(terms.eta))
+        # The barrier is log(1 + reach / η). A plain logarithm would keep pushing, and at a tiny theta nothing resists.
+        reach = self._barrier_reach
+        push = strength * reach / (terms.eta * (terms.eta + reach))
+        curvature = np.maximum(np.abs(terms.curvature), least) + push * (1 / terms.eta + 1 / (terms.eta + reach))
+        objective = terms.deviance + 2 * strength @ np.log1p(reach / terms.eta)
+        return Working(curvature, (terms.score + push) / curvature, objective)
+
+    @cached_property
+    def _barrier_reach(self) -> float:
+        """The η of the mean count."""
+        return float(self.problem.family.linkfun(np.average(self.counts.values, weights=self.counts.weights))[0])
 
     def _row_terms(self, theta: float, coefficients: np.ndarray, block: Block) -> _RowTerms:
         y = block.y
