@@ -26,6 +26,18 @@ def first_column(text, reader=read_csv, **arguments):
         ('x,n\n1.5,1\n"2,5",2\n', ["1.5", "2,5"]),
         ('answer,x\n"1,2",0.5\n"2,3",1.5\n', ["1,2", "2,3"]),
         ("band,n\n18-,4\n25-,7\n", ["18-", "25-"]),
+        ('band,n\n"£10,000-",1\n"£20,000-",2\n', ["£10,000-", "£20,000-"]),
+        ("price;n\n€ 1.250,-;1\n€ 975,-;2\n12,50;3\n", [1250, 975, 12.5]),
+        ("price;n\n12.-;1\n3.50;2\n", [12, 3.5]),
+        ("price;n\n2,50;1\n3;2\n1,10;3\n", [2.5, 3, 1.1]),
+        ("x;n\n1,0;1\n1,1;2\n", [1, 1.1]),
+        ("Results,,\nname,g,x\na,p,1\nb,q,2\n", list("ab")),
+        ("Results\nExported 2021-03-04\nname,g,x\na,p,1\nb,q,2\n", list("ab")),
+        (",Results,,\n,,,\n,name,x,y\n,a,3,4\n,b,4,5\n", list("ab")),
+        ("Trial, spring\nname,g,x\na,p,1\nb,q,2\n", list("ab")),
+        (";name;x;\n;a;1,72;\n;b;1,85;\n", list("ab")),
+        ('folder,note\n"C:\\a, b\\",", ok"\nD:\\,b\n', ["C:\\a, b\\", "D:\\"]),
+        ('folder,size\n"C:\\",12"\n"D:\\x",b\n', ["C:\\", "D:\\x"]),
         ("count,n\n10³,1\n10²,2\n", ["10³", "10²"]),
         ("g,n\nＡ1,1\nB1,2\n", ["Ａ1", "B1"]),
         ("firm,n\nBP,4\nShell,6\nTotal SE,10\n", ["BP", "Shell", "Total SE"]),
@@ -42,6 +54,14 @@ def test_these_have_one_reading(text, expected):
         ("id,,x\na,p,absent\nb,q,3\nc,r,4\n", {"skip": 0}, list("abc")),
         ("#id,x\na,absent\nb,3\nc,4\n", {"skip": 0}, list("abc")),
         ("name,\n\na,absent\nb,3\nc,4\n", {"skip": 0}, list("abc")),
+        ("id,x,y,\n\na,ill,absent,late\nb,3,4,\nc,4,5,\n", {"skip": 0}, list("abc")),
+        ("x\n1\n\n3\n", {"blank_lines_skip": True}, [1, 3]),
+        ("year, n\n2001,25\n2002,45\n", {"sep": ","}, [2001, 2002]),
+        ("weight, kg\n70,25\n180,45\n", {"sep": "|"}, [70.25, 180.45]),
+        ("x,n\n$5-,1\n$6,2\n", {"colClasses": {"x": "numeric"}}, [-5, 6]),
+        ("answer;n\n2,10;1\n3;2\n10,11;3\n", {"dec": "."}, ["2,10", "3", "10,11"]),
+        ('answer,n\n"01,02",1\n"02,10",2\n', {"dec": "."}, ["01,02", "02,10"]),
+        ('answer,n\n"1,0",1\n"0,1",2\n', {"dec": "."}, ["1,0", "0,1"]),
         ("name,\na,p\nb,q\n", {"skip": 0}, list("ab")),
         ("Title,\nname,g\nb,q\n", {"skip": 1}, ["b"]),
         ("Title\n\nx\n1\n3\n", {"skip": 2}, [1, 3]),
@@ -113,9 +133,26 @@ def test_a_gap_in_a_single_column_keeps_its_row(values):
     assert read_csv(text=pd.DataFrame({"x": values}).to_csv(index=False)).x.isna().tolist() == [False, True, False]
 
 
-@pytest.mark.parametrize("text", ["oak 1\n#2 3\n", "1 oak\n2 Flat#2\n"])
+def test_an_empty_line_in_a_single_column_can_be_a_missing_value():
+    text = "x\n1\n\n3\n\n"
+    with pytest.raises(StatclfError, match="Line 3.*blank_lines_skip=False"):
+        read_csv(text=text)
+    np.testing.assert_equal(first_column(text, blank_lines_skip=False), [1, np.nan, 3, np.nan])
+    np.testing.assert_equal(first_column(text, blank_lines_skip=False, nrows=2), [1, np.nan])
+    np.testing.assert_equal(first_column("\n1\n", header=False, blank_lines_skip=False), [np.nan, 1])
+    assert first_column("x\na\n\nb\n", blank_lines_skip=False, na_strings="NA") == ["a", "", "b"]
+
+
+@pytest.mark.parametrize("text", ["site\tx\na\tnorth\tND\nb\tsouth\t1.2\nc\teast\t2\n", "x\nS1,ND\nS2,1.2\nS3,4\n"])
+def test_a_header_above_row_names_is_no_title(text):
+    with pytest.raises(StatclfError, match="skip=0"):
+        read_csv(text=text)
+    assert read_csv(text=text, skip=0, row_names=1).x.iloc[0] == "ND"
+
+
+@pytest.mark.parametrize("text", ["oak 1\n#2 3\n", "1 oak\n2 Flat#2\n", "a Flat#2 5\nb Flat#3 6\n"])
 def test_read_table_asks_about_a_hash_in_a_value(text):
-    with pytest.raises(StatclfError, match='line 2.*comment_char=""'):
+    with pytest.raises(StatclfError, match='line [12].*comment_char=""'):
         read_table(text=text)
     assert read_table(text=text, comment_char="").to_numpy(str).tolist() == [row.split() for row in text.splitlines()]
 

@@ -96,6 +96,7 @@ def make_file(rng):
     lines = [each for row in rows for each in (*gap(chance), line(text for text, _ in row))]
     notes = [line(["Source: a census"] + [""] * rng.choice([0, width - 1]))] * (rng.random() < 0.15)
     truth = {"sep": sep.strip(" "), "dec": dec, "skip": len(above), "header": True, "fill": True, "nrows": len(rows)}
+    truth["blank_lines_skip"] = True
     return File("\n".join([*above, line(names), *lines, *gap(0.5), *notes]) + "\n", rows, truth, is_faulty)
 
 

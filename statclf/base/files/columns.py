@@ -22,7 +22,8 @@ _OTHER_LOGICALS = {"true": True, "True": True, "false": False, "False": False}
 _PASS_DEC = 'Pass the file\'s decimal mark, as dec="." or dec=",". For text, pass colClasses={{{!r}: "character"}}.'
 _PASS_CLASS = 'Pass colClasses={{{0!r}: "numeric"}} or colClasses={{{0!r}: "character"}}.'
 _CODES = re.compile(r"[1-9]\d\d(?:[., ][1-9]\d\d)+")  # thousands, or a list of rooms, or a telephone number
-_NO_ANSWERS = re.compile(r"0,\d+|(\d+),\1")  # Answers are numbered from 1, and none is chosen twice.
+_NO_ANSWERS = re.compile(r"0,\d+|1,0|(\d+),\1")  # Answers are numbered from 1, and none is chosen twice.
+_SIGN_OR_LABEL = re.compile(r"^\([^$€£¥]*\)$|\d ?[$€£¥]?-$")  # (12) and 18-, but no loss of ($12)
 _WHOLE = re.compile(r"[-+]?\d+", re.ASCII)
 
 
@@ -132,7 +133,8 @@ class _Texts:
         if (joined := "".join(texts)).isdigit():
             return "."
         is_money = any(sign in joined for sign in "$€£¥")
-        if not (self.kind or is_money) and (signed := [text for text in texts if text.rstrip()[-1] in ")-"]):
+        signed = [text for text in texts if text.rstrip()[-1] in ")-" and _SIGN_OR_LABEL.search(text.strip())]
+        if signed and not self.kind:
             if len(signed) == len(texts):
                 return ""
             raise self._doubt(signed[0], "which could be a negative number or a label", _PASS_CLASS)
@@ -141,11 +143,7 @@ class _Texts:
         if spelling.are_pairs and not self.kind:
             if marks_of_file == {"."} and not spelling.doubtful:
                 return ""
-            # No program writes both 2,10 and 2,1 for decimals.
-            is_uneven = any(text[-1] == "0" for text in spelling.sure) and any(
-                text[-2] == "," for text in spelling.sure
-            )
-            if is_uneven or (marks_of_file or {usual}) != {","}:
+            if _is_uneven(texts) or (marks_of_file or {usual}) != {","}:
                 raise self._doubt(spelling.sure[0], "which could be a decimal or a list", _PASS_DEC)
         mark = spelling.mark or "."
         # One stray 1,5 is too little to make thousands of 1.125. It takes a text such as 1.125,5.
@@ -174,6 +172,14 @@ class _Texts:
         return StatclfError(
             f"colClasses makes '{self.column.name}' {self.kind}, but line {self._line(text)} has {text!r}."
         )
+
+
+def _is_uneven(pairs: list[str]) -> bool:
+    """No program writes both 2,10 and 2,1 for decimals. People do type 2,50 beside 3, so there only ten counts."""
+    endings = {text.strip().partition(",")[2] for text in pairs}
+    is_padded = any(len(ending) == 2 and ending[1] == "0" for ending in endings)
+    are_choices = {"10", ""} <= endings <= {"", "10", "11", "12"}
+    return are_choices or (is_padded and any(len(ending) == 1 for ending in endings))
 
 
 def _one_spelling(texts: np.ndarray) -> np.ndarray:

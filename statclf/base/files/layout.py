@@ -9,6 +9,7 @@ from statclf.base.files.rows import Row, top_rows, with_one_quote
 from statclf.errors import StatclfError, warn
 
 _JUDGED_COLUMNS = 30  # More would only slow a wide file.
+_PROSE = re.compile("[,;] ")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -29,8 +30,10 @@ def find_separator(sample: str, quotes: str, comment: str, usual: str, has_heade
     # Beside another separator that fits, commas that stand only between digits are parts of numbers.
     if len(best) > 1 and "," in best and not any(re.search(r"\D,|,\D", line) for line in lower):
         best.remove(",")
-    if best == [","] and are_numbers and ", " in _table_rows(tops[","])[0].text:
-        best.append("|")  # as for one column "weight, kg" with decimal commas
+    # One column "weight, kg" with decimal commas looks like two.
+    worded = [row.text for row in _table_rows(tops[","]) if not is_number(row.text)]
+    if best == [","] and are_numbers and worded and ", " in worded[-1]:
+        raise StatclfError('If commas separate the fields, pass sep=",". If the file is one column, pass sep="|".')
     if len(best) > 1:
         raise StatclfError(f"The file can be split in two ways. Pass sep={best[0]!r} or sep={best[1]!r}.")
     blanks = _merit(tops[""], has_header)
@@ -116,6 +119,10 @@ def _is_set_off(rows: list[Row], row: Row) -> bool:
 
 def find_header(rows: list[Row], has_header: bool, may_be_one_short: bool) -> list[Row]:
     """The rows from the header down, without the comments and titles above it."""
+    if all(len(row.fields) > 1 and not row.fields[0] for row in rows):
+        # A sheet's table need not start in its first column.
+        inner = find_header([row._replace(fields=row.fields[1:]) for row in rows], has_header, may_be_one_short)
+        return rows[-len(inner) :]
     width = max((row.reach for row in _table_rows(rows)), default=1)
 
     def is_only_comment(row: Row, below: Row) -> bool:
@@ -160,17 +167,37 @@ def _are_titles(titles: list[Row], header: Row, below: list[Row], width: int) ->
     has_data = any(is_number(text) for row in titles[1:] for text in row.fields) or is_number(titles[0].fields[0])
     if has_data or any(row.reach >= width or (row.filled > 1 and row.fields[0] == header.fields[0]) for row in titles):
         return False
+    if len(titles) == 1 and _could_lack_one_name(titles[0], header, width):
+        return False
     # A spreadsheet pads its titles, which makes them look like a header with blank names, and like rows with gaps.
-    is_like_table = len(titles) > 1 or len(titles[0].fields) >= width
-    signs_needed = 1 + is_like_table + (is_like_table and any(row.filled > 1 for row in titles))
+    has_more_cells = any(row.filled > 1 for row in titles)
+    is_padded = any(len(row.fields) >= width for row in titles)
+    if has_more_cells:
+        signs_needed = 3 if is_padded or len(titles) > 1 else 1
+    else:
+        signs_needed = 2 if is_padded and (width == 2 or len(titles) > 1) else 1
     names = [name for name in header.fields[:_JUDGED_COLUMNS] if name.strip()]
-    columns = zip(header.fields, *(row.fields for row in below if row.fields != header.fields), strict=False)
-    if len(set(names)) < len(names) or any(name in cells for name, *cells in columns if name):
+    if len(set(names)) < len(names) or _has_values_of_rows(header, below):
         signs_needed += 1  # Values recur, as names seldom do.
     # Where one blank name would explain the title, only a spreadsheet's empty row counts as a sign.
     is_set_off = _is_set_off([*titles, header, *below], header)
     is_set_off &= header.is_below_padding or not len(titles[0].fields) == width == 2
     return min(_words_above(header, below), 2) + is_set_off >= signs_needed
+
+
+def _could_lack_one_name(row: Row, header: Row, width: int) -> bool:
+    """Whether the row could be a header such as R writes above row names. In a title, a blank follows the comma."""
+    is_prose = bool(_PROSE.search(row.text)) and not _PROSE.search(header.text)
+    return row.filled == width - 1 > 1 and not is_prose and not any(map(is_number, row.fields))
+
+
+def _has_values_of_rows(row: Row, below: list[Row]) -> bool:
+    """Whether a cell comes again in its column, or does so with other digits, as S1 does above S2."""
+    columns = zip(
+        row.fields[:_JUDGED_COLUMNS], *(each.fields for each in below if each.fields != row.fields), strict=False
+    )
+    masked = ([text if is_number(text) else re.sub(r"\d+", "0", text) for text in cells] for cells in columns)
+    return any(name in cells for name, *cells in masked if name)
 
 
 def check_header(rows: list[Row], is_given: bool, may_warn: bool) -> None:

@@ -50,6 +50,7 @@ def read_csv(
     strip_white: bool = True,
     stringsAsFactors: bool = False,
     fill: bool = False,
+    blank_lines_skip: bool | None = None,
     fileEncoding: str = "UTF-8",
     text: str | None = None,
 ) -> pd.DataFrame:
@@ -148,8 +149,9 @@ def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
         plain = set()  # A mark such as -99 is missing as it is spelt, which only text can show.
         dec = "."
     cells = read_cells(body, plain, dec, typing.missing, given["fill"], typing.tidies)
-    if body.width > 1 and not is_numeric(cells).any():
-        is_repeat = (cells.iloc[:, 0] == written[0]) & (cells.iloc[:, -1] == written[-1])
+    named = [at for at, name in enumerate(written) if name]
+    if len(named) > 1 and not is_numeric(cells[named]).any():
+        is_repeat = (cells[named[0]] == written[named[0]]) & (cells[named[-1]] == written[named[-1]])
         if is_repeat.any():
             warn(f"Line {is_repeat.idxmax()} repeats the header, and is kept as a row, so every column is text.")
     # Spreadsheets save the empty columns around a table. Under y ~ . they would make every row incomplete.
@@ -158,6 +160,9 @@ def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
     if given["nrows"] <= 0 and ends_in_total(cells, lambda part: typing.columns(part, kept, dec)):
         # The total's label or blanks may have changed the type of a column, so the rest is read again.
         cells = read_cells(body.head(len(cells) - 1), plain, dec, typing.missing, given["fill"], typing.tidies)
+    if given["blank_lines_skip"] is False or (given["blank_lines_skip"] is None and body.width == 1 and body.sep):
+        cells = _with_empty_rows(cells, body, given["blank_lines_skip"] is False)
+        cells = cells.iloc[: given["nrows"]] if given["nrows"] > 0 else cells
     frame = typing.columns(cells, kept, dec)
     if given["nrows"] <= 0:
         warn_of_sums(frame)
@@ -181,7 +186,8 @@ def _check(given: dict[str, Any]) -> None:
         one_of(given["dec"], "dec", (".", ","))
     for name in ("check_names", "strip_white", "stringsAsFactors", "fill"):
         given[name] = as_flag(given[name], name)
-    given["header"] = None if given["header"] is None else as_flag(given["header"], "header")
+    for name in ("header", "blank_lines_skip"):
+        given[name] = None if given[name] is None else as_flag(given[name], name)
     given["skip"] = None if given["skip"] is None else as_count(given["skip"], "skip", 0)
     given["nrows"] = as_count(given["nrows"], "nrows", -1)
 
@@ -199,7 +205,8 @@ def _text(file: File | None, given: dict[str, Any]) -> str:
                 break
         text = "".join(blocks)
     text = text.lstrip("\ufeff").rstrip("\x1a")
-    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).rstrip("\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text if given["blank_lines_skip"] is False else text.rstrip("\n")
 
 
 def _has_enough(text: str, given: dict[str, Any]) -> bool:
@@ -236,11 +243,12 @@ def _split(reader: str, text: str, given: dict[str, Any]) -> tuple[Body, list[st
     # R puts the names of both rows and columns in quotes.
     is_from_r = bool(quote) and all(row.text.startswith(quote) or row.last > row.first for row in rows)
     expects_row_names = reader == "read_table" or is_from_r or given["row_names"] is not ...
-    if given["skip"] is None:
+    starts_at_once = not has_header and given["blank_lines_skip"] is False
+    if given["skip"] is None and not starts_at_once:
         rows = find_header(rows, has_header, expects_row_names)
     rows = rows[: given["nrows"] + has_header] if given["nrows"] > 0 else rows
     top = rows[has_header:]
-    before = rows[0].last if has_header else rows[0].first - 1
+    before = rows[0].last if has_header else start if starts_at_once else rows[0].first - 1
     lines = text.split("\n", before - start)
     has_row_names = False
     if has_header:
@@ -273,6 +281,21 @@ def _typing(reader: str, sep: str, names: list[str], given: dict[str, Any]) -> T
     return Typing(
         names, missing, na_strings is None, given["dec"], usual, given["strip_white"], given["stringsAsFactors"], sep
     )
+
+
+def _with_empty_rows(cells: pd.DataFrame, body: Body, is_wanted: bool) -> pd.DataFrame:
+    """In a single column, R and spreadsheets save a missing value as an empty line, which could also be spacing."""
+    last = max(cells.index[-1:], default=body.start)
+    if not is_wanted and last - body.start == len(cells):
+        return cells
+    empty = [row.first for row in body.rows() if row.is_empty and (is_wanted or row.first < last)]
+    if empty and not is_wanted:
+        raise StatclfError(
+            f"Line {empty[0]} has no value. If that is a missing one in the file's only column, pass "
+            "blank_lines_skip=False. If it is only spacing, pass blank_lines_skip=True."
+        )
+    blanks = dict.fromkeys(cells.columns[~is_numeric(cells)], "")
+    return cells.reindex(cells.index.union(empty)).fillna(blanks)
 
 
 def _is_empty(column: pd.Series) -> bool:

@@ -73,14 +73,17 @@ def top_rows(text: str, sep: str, quote: str, start: int) -> list[Row]:
 def with_one_quote(text: str, sep: str, quotes: str, comment: str) -> str:
     """Without comments, and with only the first kind of quote, which is doubled within a field.
 
-    A quote counts only at the start of a field. Within one, R's `write.table` puts a backslash before it.
+    A quote counts only at the start of a field. Within one, R's `write.table` puts a backslash before it. But in a
+    sound CSV file a backslash is an ordinary character, as at the end of a folder's name.
     """
-    if not any(mark in text for mark in quotes[1:] + comment) and not ("\\" in text and "\\" + quotes[:1] in text):
+    has_escapes = "\\" in text and any("\\" + mark in text for mark in quotes)
+    has_escapes = has_escapes and (not sep.strip(" ") or len(quotes) > 1 or _unclosed(text, sep, quotes) is not None)
+    if not has_escapes and not any(mark in text for mark in quotes[1:] + comment):
         return text
     start = rf"(?<![^{re.escape(sep)}\n]) *" if sep else r"(?<!\S)"
     end = rf"(?= *(?:[{re.escape(sep + comment)}\n]|\Z))" if sep else rf"(?![^\s{re.escape(comment)}])"
     marks = list(map(re.escape, quotes))
-    escaped = "|".join(rf"{mark}(?:\\{mark}|[^{mark}\n])*+{mark}{end}" for mark in marks) or "(?!)"
+    escaped = "|".join(rf"{mark}(?:\\{mark}|[^{mark}\n])*+{mark}{end}" for mark in marks if has_escapes) or "(?!)"
     doubled = "|".join(f"(?:{mark}[^{mark}]*{mark})++{end}" for mark in marks) or "(?!)"
 
     def rewritten(match: re.Match[str]) -> str:
@@ -95,8 +98,16 @@ def with_one_quote(text: str, sep: str, quotes: str, comment: str) -> str:
 
 def check_quotes(text: str, sep: str, quote: str, start: int) -> None:
     """Refuse a quote that opens a field and does not close it: a parser would drop it, or join rows, in silence."""
-    if not quote or quote not in text:
-        return
+    if quote and quote in text and (place := _unclosed(text, sep, quote)) is not None:
+        line = start + 1 + text.count("\n", 0, place)
+        raise StatclfError(
+            f"A field on line {line} starts with a quote that does not close at its end. "
+            'Mend it, or pass quote="" if quotes are ordinary characters here, or sep if the file has another one.'
+        )
+
+
+def _unclosed(text: str, sep: str, quote: str) -> int | None:
+    """The place of the first such quote."""
     mark = re.escape(quote)
     ends = re.escape(sep or " \t") + r"\n"
     padding = " *+" if sep.strip(" ") else ""
@@ -105,19 +116,16 @@ def check_quotes(text: str, sep: str, quote: str, start: int) -> None:
     field = rf"{padding}(?:(?!{ditto})(?:{mark}[^{mark}]*+{mark})++{padding}|(?!{mark})[^{ends}]*+)"
     # Each step passes over all the fields before the next quote at once, which is what makes it quick.
     sound = re.match(rf"(?:(?:[^{mark}]*[{ends}])?+{field}(?:[{ends}]|\Z))*+", text)
-    if sound and sound.end() < len(text):
-        line = start + 1 + text.count("\n", 0, text.index(quote, sound.end()))
-        raise StatclfError(
-            f"A field on line {line} starts with a quote that does not close at its end. "
-            'Mend it, or pass quote="" if quotes are ordinary characters here, or sep if the file has another one.'
-        )
+    return text.index(quote, sound.end()) if sound and sound.end() < len(text) else None
 
 
 def check_comments(text: str, uncommented: str, sep: str, quote: str, start: int, width: int) -> None:
-    """Refuse a # that touches a value, as in #1 or Flat#2, on a line that would be a whole row with it."""
-    for number, (line, kept) in enumerate(zip(text.split("\n"), uncommented.split("\n"), strict=True), start + 1):
+    """Refuse a # that touches a value, as in #1 or Flat#2, on every row or on one that would be whole with it."""
+    lines = list(zip(text.split("\n"), uncommented.split("\n"), strict=True))
+    cuts_all = all(line.count("#") > kept.count("#") for line, kept in lines if kept.strip())
+    for number, (line, kept) in enumerate(lines, start + 1):
         is_touching = line.count("#") > kept.count("#") and re.search(r"#[^\s#]|[^\s#]#", line)
-        if is_touching and len(next(rows_of(line, sep, quote)).fields) == width:
+        if is_touching and ((cuts_all and kept.strip()) or len(next(rows_of(line, sep, quote)).fields) == width):
             raise StatclfError(
                 f'The # on line {number} could be part of a value. If it is, pass comment_char="". '
                 'If it starts a comment, pass comment_char="#".'
