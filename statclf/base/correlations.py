@@ -13,6 +13,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_numbers, check_lengths
+from statclf.numerics.ties import with_ties
 from statclf.printing.matrices import marked_as_matrix
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
@@ -80,6 +81,9 @@ def _correlations(a: np.ndarray, b: np.ndarray, same: bool, method: str) -> tupl
     """The matrix, and whether a constant column left a gap in it."""
     if len(a) < 2:
         return np.full((a.shape[1], b.shape[1]), np.nan), False
+    if method != "pearson":
+        a = _tied_columns(a)
+        b = a if same else _tied_columns(b)
     if method == "kendall":
         r = _kendall(a, b)
     else:
@@ -88,6 +92,14 @@ def _correlations(a: np.ndarray, b: np.ndarray, same: bool, method: str) -> tupl
     if same:
         np.fill_diagonal(r, 1)
     return r, any(bool((m == m[0]).all(axis=0).any()) for m in (a, b)) and bool(np.isnan(r).any())
+
+
+def _tied_columns(matrix: np.ndarray) -> np.ndarray:
+    """Ranks must not tell 0.4 − 0.1 from 1.5 − 1.2, or they would depend on the unit."""
+    tied = matrix.copy()
+    for at in np.flatnonzero(~np.isnan(matrix).any(axis=0)):
+        tied[:, at] = with_ties(matrix[:, at])
+    return tied
 
 
 def _unit_columns(matrix: np.ndarray, method: str) -> np.ndarray:

@@ -18,7 +18,7 @@ from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_number
-from statclf.models.core.counts import refuse_table_of_counts
+from statclf.models.core.counts import check_meaning, refuse_table_of_counts
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import has_level
 from statclf.models.core.record import Replayable
@@ -44,12 +44,18 @@ class CvGlm(Replayable):
 
 @keeps_call(name="cv.glm")
 def cv_glm(
-    data: FrameLike, glmfit: Fit, cost: Callable[[pd.Series, pd.Series], float] | None = None, K: float | None = None
+    data: FrameLike,
+    glmfit: Fit,
+    cost: Callable[[pd.Series, pd.Series], float] | None = None,
+    K: float | None = None,
+    *,
+    weights_are: str | None = None,
 ) -> CvGlm:
     """The K-fold cost of a `glm` or `lm` fitted to `data`; by default leave-one-out, and the mean squared error.
 
     `cost(y, predicted)` gets the response and the predicted means as numbers. After `set_seed` the folds are R's.
     The adjustment in `delta[1]` is that of Davison and Hinkley (1997), equation 6.48.
+    `weights_are="sampling"` says that each row of a weighted fit is one unit, where they look like a table of counts.
 
     The result has `K` and `delta`: the cost, and then that cost adjusted for training on fewer rows.
 
@@ -67,7 +73,8 @@ def cv_glm(
     _check_data(data, model)
     refits = Refits.of_means(model)
     weights = model.blocks.weights
-    if weights is not None and model.estimate.classes is not None:
+    check_meaning(weights_are, "cv_glm", "weights_are")
+    if weights_are is None and weights is not None and model.estimate.classes is not None:
         refuse_table_of_counts(weights, glmfit.model_matrix(), refits.truth.to_numpy(), "cv_glm")
     n, y, everything = len(refits), refits.truth.to_numpy(), np.arange(len(refits))
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)

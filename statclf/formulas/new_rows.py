@@ -154,6 +154,10 @@ def new_weights(weights: PerRow | Expression | float, frame: ModelFrame, data: N
     given = np.full(len(table), weights) if not isinstance(weights, Expression) and np.ndim(weights) == 0 else weights
     # What the fit learnt still holds, so that `w / sum(w)` stays on the fit's scale. What is learnt here is not kept.
     evaluator = Evaluator(table, frame.design.memory.copy(), every_name=every_name)
-    values = taken(numeric_argument(given, "weights", evaluator), frame.positions)
+    values = numeric_argument(given, "weights", evaluator)
+    assert values is not None
+    if isinstance(given, Expression):
+        _warn_if_undefined(given, np.isnan(values), evaluator)
+    values = taken(values, frame.positions)
     WeightCheck.of(values, frame).check()
     return values

@@ -16,7 +16,7 @@ from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, check_lengths, kind_of
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
-from statclf.rlang.tree import Constant, Expression, Name, names_in, parts
+from statclf.rlang.tree import Constant, Expression, Invocation, Name, names_in, parts
 from statclf.rlang.values import Contrasted, Matrix, Value, missing, plain, surely_finite
 from statclf.rownumbers import RowNumbers
 
@@ -112,9 +112,20 @@ def undefined_rows(
     variable: Expression, gaps: np.ndarray, evaluator: Evaluator, rows: np.ndarray | None = None
 ) -> np.ndarray:
     """Of a variable's `gaps` in these rows, those that neither the data nor an NA in its expression accounts for."""
-    if not gaps.any() or isinstance(variable, Name) or Constant(None) in parts(variable):
+    if not gaps.any() or isinstance(variable, Name):
         return np.zeros_like(gaps)
-    return gaps & ~taken(_gaps_of_columns(names_in(variable), evaluator), rows)
+    return gaps & ~taken(_gaps_of_columns(names_in(variable), evaluator) | _spelt_gaps(variable, evaluator), rows)
+
+
+def _spelt_gaps(variable: Expression, evaluator: Evaluator) -> np.ndarray:
+    """The rows that an NA in the expression may reach. Only `ifelse` shows which they are."""
+    has_na = Constant(None) in parts(variable)
+    match variable:
+        case Invocation("ifelse", ((None, test), (None, yes), (None, no))) if has_na:
+            branches = (_spelt_gaps(yes, evaluator), _spelt_gaps(no, evaluator))
+            chosen = as_numbers(plain(evaluator.value(test)), "The test of ifelse")
+            return np.isnan(chosen) | np.where(chosen, *branches)
+    return np.full(len(evaluator.data), has_na)
 
 
 def numeric_argument(given: Any, name: str, evaluator: Evaluator) -> np.ndarray | None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from statclf.arguments import checks_arguments
 from statclf.inference.intervals import Parm, chosen_parameters, wald_limits
-from statclf.inference.robust import covariance_of
+from statclf.inference.robust import as_matrix_or_name, covariance_of, is_for_a_sample
 from statclf.inference.table import AnovaTable
 from statclf.inputs.accepted import Vcov
 from statclf.inputs.vectors import as_number
@@ -41,7 +41,9 @@ def coeftest(x: Fit, vcov: Vcov | None = None, df: float | None = None) -> Coeff
     (Intercept)          wt
          2.4268      0.7381
     """
-    df = _degrees(level_of(x, HasParameters, "coeftest"), df)
+    estimate = level_of(x, HasParameters, "coeftest")
+    vcov = as_matrix_or_name(x, vcov)
+    df = _degrees(estimate, df, vcov)
     covariance = covariance_of(x, vcov)
     shown = _coefficients(covariance.parameters)
     table = wald_tests(covariance.parameters.values[shown], covariance.errors[shown], df)
@@ -63,7 +65,9 @@ def coefci(
     (Intercept) 32.329 42.241
     wt          -6.852 -3.837
     """
-    df = _degrees(level_of(x, HasParameters, "coefci"), df)
+    estimate = level_of(x, HasParameters, "coefci")
+    vcov = as_matrix_or_name(x, vcov)
+    df = _degrees(estimate, df, vcov)
     covariance = covariance_of(x, vcov)
     chosen = chosen_parameters(covariance.parameters, parm, _coefficients(covariance.parameters))
     return wald_limits(covariance, chosen, level, df)
@@ -75,15 +79,16 @@ def _coefficients(parameters: Parameters) -> np.ndarray:
     return places[parameters.is_estimated[places]]
 
 
-def _degrees(estimate: HasParameters, given: float | None) -> float:
+def _degrees(estimate: HasParameters, given: float | None, vcov: Vcov | None) -> float:
     if given is not None:
         # As in lmtest, zero stands for a z test too.
         return np.inf if given in (0, np.inf) else as_number(given, "df", least=0)
     if isinstance(estimate, HasFamily):
         return estimate.df_residual if estimate.is_lm else np.inf
     # lmtest takes the residual degrees of freedom wherever a fit has them, and only `multinom` has none.
-    return (
-        estimate.df_of(estimate.as_refit().rank)
-        if isinstance(estimate, HasDeviance) and estimate.is_profiled
-        else np.inf
-    )
+    if not (isinstance(estimate, HasDeviance) and estimate.is_profiled):
+        return np.inf
+    rank = estimate.as_refit().rank
+    # Those of `polr` count the sum of its weights, whose scale means nothing in a sample.
+    df = estimate.count - rank if is_for_a_sample(vcov) else estimate.df_of(rank)
+    return df if df > 0 else np.inf

@@ -14,8 +14,9 @@ from statclf.inputs.frames import column_names
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.records import as_new_data
 from statclf.inputs.vectors import as_numbers, check_lengths
+from statclf.models.core.classes import has_counts
 from statclf.models.core.fit import Fit, training_of
-from statclf.models.core.interface import design_of, level_of
+from statclf.models.core.interface import design_of, has_rows, level_of
 from statclf.models.core.levels import Predicts
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import NEW_DATA, Evaluator
@@ -112,6 +113,11 @@ def _own_expression(fit: Fit) -> Expression:
         raise StatclfError(
             "wts=True needs a fit whose weights were an expression in its columns, since only that says anything "
             "about new rows. Give their weights as wts, or leave it out."
+        )
+    if has_rows(fit) and has_counts(training_of(fit).frame.outline):
+        raise StatclfError(
+            "wts=True says nothing about new rows, since this fit's rows also count by their numbers of trials. Give "
+            "their weights as wts, or leave it out."
         )
     return weights
 

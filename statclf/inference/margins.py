@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -209,12 +209,13 @@ def _table(rows: Rows, lines: list[_Line], vcov: Vcov | None, level: float, null
     return pd.concat([pd.DataFrame(records, range(len(records))), pd.DataFrame(figures)], axis=1)
 
 
-def _groups(rows: Rows) -> list[str | None]:
+def _groups(rows: Rows) -> list[Hashable]:
     estimate, parameters = rows.summer.estimate, rows.summer.parameters
     if isinstance(estimate, HasFamily) or estimate.classes is None:
         return [None]
+    classes = estimate.classes.levels[estimate.classes.present].tolist()
     if not rows.summer.on_link:
-        return list(estimate.classes.groups)
+        return classes
     # A linear predictor belongs to its cut point, if it has one, and else to a class after the first.
     cuts = parameters.places[-1]
-    return [parameters.names[cut] for cut in cuts] if (cuts >= 0).all() else list(estimate.classes.groups[1:])
+    return [parameters.names[cut] for cut in cuts] if (cuts >= 0).all() else classes[1:]

@@ -42,8 +42,9 @@ def Anova(mod: Fit, type: int | str = 2, *, test_statistic: str | None = None, v
     if not is_lm:
         choices = ("Wald",) if vcov is not None else ("LR", "Wald", "F") if has_fixed_family(mod) else ("LR", "Wald")
     is_wald = one_of(test_statistic or choices[0], "test_statistic", choices) == "Wald" or vcov is not None
-    if kind == "III":
+    if kind == "III" and not is_wald:
         _refuse_aliased(estimate.parameters(design))
+    if kind == "III" and estimate.parameters(design).is_estimated.all():
         _warn_of_reference_levels(design)
     # For each term, the terms of the larger model of its test, counted from 1 with 0 for the intercept.
     model = term_set(mod.terms)

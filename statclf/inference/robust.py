@@ -26,7 +26,7 @@ from statclf.inputs.matrices import numeric_frame
 from statclf.models.core.classes import has_counts, weights_of
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit, training_of
-from statclf.models.core.interface import design_of, level_of, rows_of
+from statclf.models.core.interface import design_of, has_level, has_rows, level_of, rows_of
 from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
 from statclf.models.core.training import Training
 from statclf.models.regression.family_estimate import HasFamily
@@ -45,7 +45,8 @@ _EPSILON = float(np.finfo(float).eps)
 _ROUNDING = 1e-14
 # A penalty keeps the scores from adding to zero, so their sum is put down to rounding only up to this share of them.
 _MOST_UNSETTLED = 1e-6
-_MEANINGS = (
+_MEANINGS = ("cases", "sampling")
+_CHOICE = (
     'weights="cases" if a row stands for that many independent cases, as in a table of counts, or weights="sampling" '
     "if each row is one unit of a sample"
 )
@@ -72,8 +73,8 @@ def vcovHC(x: Fit, type: str = "HC3", *, weights: str | None = None) -> pd.DataF
     level_of(x, HasDeviance, "vcovHC")
     type = one_of(type, "type", _TYPES)
     if type == "const":
-        return _of_estimated(_constant(x, weights))
-    return _of_estimated(_heteroskedastic(x, type, _count_of_cases(x, weights, "Give vcovHC")))
+        return _of_estimated(_constant(x, weights), weights)
+    return _of_estimated(_heteroskedastic(x, type, _count_of_cases(x, weights, "Give vcovHC")), weights)
 
 
 @checks_arguments
@@ -106,22 +107,27 @@ def vcovCL(
     covariance = _clustered(x, cluster, type, as_flag(cadjust, "cadjust"), cases)
     if fix and covariance.is_indefinite:
         covariance = _without_negative_eigenvalues(covariance)
-    return _of_estimated(covariance)
+    return _of_estimated(covariance, weights)
 
 
 def covariance_of(fit: Fit, vcov: Vcov | None) -> Covariance:
     """What a `vcov=` argument stands for."""
     parameters = level_of(fit, HasParameters, "vcov").parameters(design_of(fit))
-    vcov = "HC3" if vcov is vcovHC else vcov
+    vcov = as_matrix_or_name(fit, vcov)
     if vcov is None or (isinstance(vcov, str) and vcov == "const"):
         return Covariance.of_model(parameters)
     if not isinstance(vcov, str):
-        return _given(parameters, vcov(fit) if callable(vcov) else vcov)
+        return _given(fit, parameters, vcov)
     if "~" in vcov:
         cure = f'As vcov, pass the result of vcovCL(fit, "{vcov}", weights=...), with'
         return _clustered(fit, vcov, None, True, _count_of_cases(fit, None, cure))
     cure = f'As vcov, pass the result of vcovHC(fit, "{_type_named(vcov)}", weights=...), with'
     return _heteroskedastic(fit, vcov, _count_of_cases(fit, None, cure))
+
+
+def as_matrix_or_name(fit: Fit, vcov: Vcov | None) -> Vcov | None:
+    """A function is called, but `vcovHC` becomes its name, which keeps more digits than its matrix."""
+    return "HC3" if vcov is vcovHC else vcov(fit) if callable(vcov) else vcov
 
 
 def _type_named(name: str) -> str:
@@ -132,7 +138,7 @@ def _type_named(name: str) -> str:
     return name
 
 
-def _given(parameters: Parameters, given: object) -> Covariance:
+def _given(fit: Fit, parameters: Parameters, given: object) -> Covariance:
     frame = numeric_frame(given, "vcov", finite=False)
     places = (
         np.arange(len(parameters.names))
@@ -147,10 +153,19 @@ def _given(parameters: Parameters, given: object) -> Covariance:
     matrix = matrix[np.ix_(has_error, has_error)]
     if not np.isfinite(matrix).all():
         raise StatclfError("vcov has a missing or infinite value.")
-    return _of_matrix(parameters, places[has_error], (matrix + matrix.T) / 2)
+    return _of_matrix(parameters, places[has_error], (matrix + matrix.T) / 2, _unsettled_in(fit, parameters))
 
 
-def _of_matrix(parameters: Parameters, places: np.ndarray, matrix: np.ndarray) -> Covariance:
+def _unsettled_in(fit: Fit, parameters: Parameters) -> float:
+    """What `_unsettled` finds, since a matrix that the user gives may have been made from this fit's scores."""
+    if not (has_rows(fit) and has_level(fit, HasDeviance)):
+        return 0.0
+    estimate = level_of(fit, HasDeviance, "vcov")
+    total = training_of(fit).frame.gather(lambda rows: _total_score(parameters, rows, estimate.score_slopes(rows)))
+    return float(np.nan_to_num(_unsettled(0.0, total)))
+
+
+def _of_matrix(parameters: Parameters, places: np.ndarray, matrix: np.ndarray, unsettled: float = 0.0) -> Covariance:
     """Of the parameters at these places. The model's own errors tell how small a variance can only be rounding."""
     own = np.nan_to_num(parameters.root[places])
     own_errors = np.hypot.reduce(own, axis=1, initial=0.0)
@@ -159,7 +174,8 @@ def _of_matrix(parameters: Parameters, places: np.ndarray, matrix: np.ndarray) -
     units[units == 0] = 1.0
     inflation = np.max(errors / np.where(own_errors > 0, own_errors, np.inf), initial=1.0)
     # The second part is the last digits of the entries, which cancel in a combination of nearly collinear columns.
-    rounding = np.hstack([np.sqrt(_ROUNDING) * inflation * own, np.diag(np.sqrt(8 * _EPSILON) * errors)])
+    share = np.hypot(np.sqrt(_ROUNDING) * inflation, np.sqrt(unsettled))
+    rounding = np.hstack([share * own, np.diag(np.sqrt(8 * _EPSILON) * errors)])
     return Covariance(
         parameters,
         np.eye(len(parameters.names))[:, places] * units,
@@ -179,14 +195,22 @@ def _without_negative_eigenvalues(covariance: Covariance) -> Covariance:
     return _of_matrix(covariance.parameters, places, axes * np.maximum(sizes, 0) @ axes.T)
 
 
-def _of_estimated(covariance: Covariance) -> pd.DataFrame:
+def _of_estimated(covariance: Covariance, meaning: str | None) -> pd.DataFrame:
     """As in R, aliased coefficients are left out. A variance that is zero but for rounding is exactly zero."""
     is_estimated = covariance.parameters.is_estimated
     matrix = covariance.to_pandas()
     if np.isnan(covariance.errors).any():  # which warns of any variance that is zero or negative
         is_zero = covariance.has_zero_variance
         matrix = matrix.mask(np.logical_or.outer(is_zero, is_zero) & matrix.notna(), 0.0)
-    return matrix.iloc[is_estimated, is_estimated]
+    matrix = matrix.iloc[is_estimated, is_estimated]
+    if meaning is not None:
+        matrix.attrs["weights"] = one_of(meaning, "weights", _MEANINGS)
+    return matrix
+
+
+def is_for_a_sample(vcov: Vcov | None) -> bool:
+    """Whether it is a matrix that was made with weights="sampling", under which the rows are the units of a test."""
+    return isinstance(vcov, pd.DataFrame) and vcov.attrs.get("weights") == "sampling"
 
 
 def _count_of_cases(fit: Fit, meaning: str | None, cure: str) -> float | None:
@@ -197,10 +221,10 @@ def _count_of_cases(fit: Fit, meaning: str | None, cure: str) -> float | None:
     if meaning is None:
         if is_weighted and not isinstance(estimate, HasFamily):
             raise StatclfError(
-                f"The robust errors of this {fit.call.name} fit depend on what its weights mean. {cure} {_MEANINGS}."
+                f"The robust errors of this {fit.call.name} fit depend on what its weights mean. {cure} {_CHOICE}."
             )
         return None
-    if one_of(meaning, "weights", ("cases", "sampling")) == "sampling":
+    if one_of(meaning, "weights", _MEANINGS) == "sampling":
         return None
     has_trials = isinstance(estimate, HasFamily) and estimate.family.distribution.has_trials
     is_share_of_trials = has_trials and estimate.weights_count_cases and estimate.classes is None
@@ -229,7 +253,7 @@ def _constant(fit: Fit, meaning: str | None) -> Covariance:
     parameters = estimate.parameters(design_of(fit))
     if meaning is None:
         return Covariance.of_model(parameters)
-    if one_of(meaning, "weights", ("cases", "sampling")) == "sampling":
+    if one_of(meaning, "weights", _MEANINGS) == "sampling":
         raise StatclfError('type="const" gives the model\'s own errors, which allow for no sampling. Use type="HC0".')
     cases = _count_of_cases(fit, meaning, "")
     if cases is None or np.isinf(parameters.df):
@@ -305,12 +329,14 @@ def _total_score(parameters: Parameters, rows: ModelFrame, slopes: np.ndarray) -
 def _rounding(squares: float, total_score: np.ndarray) -> float:
     """The largest standard error that can be rounding, as a share of the model's own, so that units play no part.
 
-    `squares` is the size of all that was added up in the middle. The total score shows how far rounding in the
-    residuals, or the end of the iteration, has left sums of scores that should be zero.
+    `squares` is the size of all that was added up in the middle.
     """
-    width = max(len(total_score), 1)
-    unsettled = min(1_000 * total_score @ total_score, _MOST_UNSETTLED * max(squares / width, 1))
-    return float(np.sqrt(_ROUNDING * max(squares, width) + unsettled))
+    return float(np.sqrt(_ROUNDING * max(squares, len(total_score), 1) + _unsettled(squares, total_score)))
+
+
+def _unsettled(squares: float, total_score: np.ndarray) -> float:
+    """How far rounding in the residuals, or the end of the iteration, has left sums of scores that should be zero."""
+    return float(min(1_000 * total_score @ total_score, _MOST_UNSETTLED * max(squares / max(len(total_score), 1), 1)))
 
 
 def _by_cluster(blocks: RowBlocks, scores: Callable[[Block], np.ndarray], clusters: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ _R_HEADER = re.compile(r"\s*\{\s*[rR]\s*([\s,].*)?\}\s*")
 # The option eval, as R writes it in a chunk's header and as YAML does. Quoted text, as of a caption, is skipped.
 _EVAL = re.compile(r"""(?<![\w.-])(["']?)eval\1[ \t]*[=:][ \t]*(?P<value>[^,}#\n]*)|"[^"\n]*"|(?<!\w)'[^'\n]*'""")
 _OPTION_LINE = re.compile(r"^[ \t]*#\|.*", re.MULTILINE)
+_INLINE_CONTROL = re.compile(r"`(?:r|\{r\})\s[^`]*\b(?:opts_\w+\$(?!get\b)|(?:knit_exit|setwd|quit|q)\()")
 _TRUE = ("TRUE", "T", "true", "True", "yes")
 _FALSE = ("FALSE", "F", "false", "False", "no")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -83,6 +84,9 @@ def _markdown_parts(text: str) -> list[Part]:
         fence = _FENCE.fullmatch(line)
         if not fence:
             prose.append(line)
+            if _INLINE_CONTROL.search(line):
+                end_prose()
+                parts.append(UnportedOption(number, "inline code may decide which chunks are run, or in which folder"))
             continue
         is_r = bool(_R_HEADER.fullmatch(fence["header"]))
         inside: list[str] = []

@@ -24,6 +24,8 @@ def housekeeping(node: Expression, source: str, scope: Scope) -> list[Line] | No
             return comment
         case Application(Member(Name(name))) if name.removeprefix("knitr::") in ("opts_chunk", "opts_knit"):
             _refuse_redirection(node, scope)
+            if any(key is None and not _is_spelt_out(options) for key, options in node.arguments):
+                raise Unportable("options that are computed may decide which chunks are run")
             return comment
         case If() if any(isinstance(part, Invocation) and part.function == "install.packages" for part in parts(node)):
             _refuse_redirection(node, scope)
@@ -36,6 +38,13 @@ def housekeeping(node: Expression, source: str, scope: Scope) -> list[Line] | No
         case Invocation(function, arguments) if not scope.has_function(function):
             return _call(function.rpartition("::")[2], arguments, comment, scope)
     return None
+
+
+def _is_spelt_out(options: Expression) -> bool:
+    match options:
+        case Invocation("list" | "c", arguments):
+            return all(key for key, _ in arguments)
+    return isinstance(options, Constant)
 
 
 def _refuse_redirection(node: Expression, scope: Scope) -> None:

@@ -88,8 +88,11 @@ def _calls_in(*expressions: Expression) -> Iterator[Invocation]:
 
 def _is_banded(source: Expression) -> bool:
     """The bands of `cut` name no row, and a new row may fall into one that the fit's rows left empty."""
-    functions = {call.function.rpartition("::")[2] for call in _calls_in(source)}
-    return "cut" in functions and "interaction" not in functions
+    if not isinstance(source, Invocation):
+        return False
+    with_columns = [argument for _, argument in source.arguments if names_in(argument)]
+    is_cut = source.function.rpartition("::")[2] == "cut"
+    return is_cut or (bool(with_columns) and all(map(_is_banded, with_columns)))
 
 
 def _labels_to_keep(fit: Fit, sources: list[Expression], expressions: list[Expression]) -> dict[Expression, set[str]]:

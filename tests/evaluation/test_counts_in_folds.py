@@ -46,3 +46,16 @@ def test_fractions_in_a_sample_and_weights_of_classes_need_no_word():
         assert s.cross_validate(fit, folds=folds).mean == s.cross_validate(fit, folds=folds, weights="sampling").mean
         assert 0 < s.cv_glm(SURVEY, fit, K=3).delta[0] < 1
         assert s.cv_glmnet("cl ~ x + z", data=SURVEY, family=s.binomial, weights=weights, foldid=folds).lambda_min > 0
+
+
+def test_r_s_own_functions_run_once_the_rows_are_called_a_sample():
+    fit = s.glm("cl ~ x + z", s.quasibinomial, SURVEY, weights="n")
+    for call in (
+        lambda **more: s.cv_glm(SURVEY, fit, K=3, **more).delta[0],
+        lambda **more: s.cv_glmnet("cl ~ x + z", data=SURVEY, family=s.binomial, weights="n", **more).lambda_min,
+    ):
+        with pytest.raises(s.StatclfError, match='weights_are="sampling"'):
+            call()
+        with pytest.raises(s.StatclfError, match="cannot split"):
+            call(weights_are="cases")
+        assert 0 < call(weights_are="sampling") < 1

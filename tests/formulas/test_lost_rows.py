@@ -77,3 +77,18 @@ def test_a_transform_that_fails_on_a_new_row_says_so(terms, options, value):
 def test_so_does_one_in_an_argument_of_the_fit(argument):
     with pytest.warns(s.StatclfWarning, match=f"{argument} is undefined"):
         assert s.nobs(s.lm("mpg ~ am", CARS, **{argument: "sqrt(wt - 2)"})) == (CARS.wt >= 2).sum()
+
+
+def test_an_na_in_one_branch_hides_no_failure_in_the_other():
+    fit = s.lm("mpg ~ ifelse(wt > 5, NA, log(wt))", CARS)
+    assert s.predict(fit, {"wt": [6, 3]}).isna().tolist() == [True, False]
+    with pytest.warns(s.StatclfWarning, match="undefined .* row 1 of the new data"):
+        s.predict(fit, pd.DataFrame({"wt": [6, -1, 3]}))
+
+
+def test_a_mean_or_a_weight_that_is_undefined_says_so():
+    new = pd.DataFrame({"wt": [-1, 3], "am": 1})
+    with pytest.warns(s.StatclfWarning, match="mean is undefined .* row 0"):
+        s.predict(s.glm("mpg ~ wt", s.inverse_gaussian, CARS), new, type="response")
+    with pytest.warns(s.StatclfWarning, match=r"sqrt\(wt\) is undefined .* row 0"):
+        s.predict(s.lm("mpg ~ am", CARS, weights="1 / sqrt(wt)"), new, interval="prediction")

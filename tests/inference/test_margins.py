@@ -236,3 +236,13 @@ def test_partitions_and_a_loaded_model_agree_with_memory(tmp_path):
         assert_allclose(s.avg_slopes(model, newdata, wts="z")[FIGURES], expected, 1e-6)
     with pytest.raises(s.StatclfError, match="name of one of its columns"):
         s.avg_slopes(partitioned, wts=D.n)
+
+
+def test_groups_are_the_classes_themselves():
+    assert s.avg_predictions(s.multinom("n ~ x", D)).group.tolist() == [0, 1, 2, 3, 4]
+
+
+def test_the_weights_of_trials_do_not_follow_to_new_rows():
+    fit = s.glm("cbind(n, k + 1) ~ x", s.quasibinomial, D, weights="z")
+    with pytest.raises(s.StatclfError, match="numbers of trials"):
+        s.avg_predictions(fit, newdata=D, wts=True)

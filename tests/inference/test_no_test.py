@@ -153,3 +153,20 @@ def test_names_with_a_minus_or_an_equals_sign():
         assert s.linearHypothesis(fit, text)["Chisq"].iloc[1] == s.linearHypothesis(fit, row)["Chisq"].iloc[1]
     raw = s.lm("mpg ~ poly(wt, 2, raw = TRUE)", MT)
     assert repr(s.linearHypothesis(raw, s.coef(raw).index[2], 1)) == repr(s.linearHypothesis(raw, [0, 0, 1], 1))
+
+
+@pytest.mark.filterwarnings("ignore:.*only 3 clusters")
+@pytest.mark.parametrize(
+    ("response", "family"), [("carb", s.poisson), ("am", s.binomial("probit")), ("mpg", s.Gamma("log"))]
+)
+def test_a_given_matrix_is_judged_by_where_the_iteration_ended(response, family):
+    fit = s.glm(f"{response} ~ drat + factor(cyl)", family, MT)
+    matrix = s.vcovCL(fit, "~ cyl")
+    with pytest.warns(s.StatclfWarning, match="zero but for rounding"):
+        tests = s.Anova(fit, vcov=matrix).to_pandas().Chisq
+    assert tests.isna().tolist() == [False, True]
+
+
+def test_type_3_with_an_empty_cell_advises_no_test_that_is_refused_too():
+    with pytest.raises(s.StatclfError, match="Leave out the terms"):
+        s.Anova(s.lm("mpg ~ factor(cyl) * factor(gear)", MT), type=3, vcov="HC0")

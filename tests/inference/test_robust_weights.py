@@ -87,3 +87,17 @@ def test_meanings_that_do_not_apply_are_refused():
 
 def test_the_observations_of_polr_are_the_sum_of_any_weights():
     assert s.nobs(MODELS["polr"](TABLE, weights="n + 0.01")) == pytest.approx(TABLE.n.sum() + 0.9)
+
+
+@pytest.mark.parametrize("weights", ["n", "n / 100", "n / sum(n)"])
+def test_the_scale_of_sampling_weights_changes_no_test(weights):
+    def tests(weights):
+        fit = MODELS["polr"](TABLE, weights=weights)
+        matrix = s.vcovHC(fit, "HC0", weights="sampling")
+        return np.append(s.coeftest(fit, matrix).to_pandas(), s.coefci(fit, vcov=matrix))
+
+    assert_allclose(tests(weights), tests("n * 7"), rtol=1e-6, equal_nan=False)
+
+
+def test_weights_that_leave_no_degrees_of_freedom_give_a_z_test():
+    assert "z value" in s.coeftest(MODELS["polr"](TABLE, weights="n / sum(n)")).to_pandas()

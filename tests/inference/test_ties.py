@@ -113,3 +113,16 @@ def test_a_pair_of_infinite_values_is_refused():
 def test_expected_counts_of_exactly_five_give_no_warning():
     for other in range(5, 60):
         assert s.chisq_test(np.array([[5, 5, 5], [other] * 3])).p_value == pytest.approx(1)
+
+
+@pytest.mark.parametrize("origin", [0, 5_000, 20_000])
+def test_single_precision_is_known_at_any_size(origin):
+    for x, y, _ in whole_samples():
+        found = s.wilcox_test((x / 10 + origin).astype("f4"), (y / 10 + origin).astype("f4"), paired=True)
+        assert_same_test(found, s.wilcox_test(x, y, paired=True))
+
+
+@pytest.mark.parametrize("method", ["spearman", "kendall"])
+def test_cor_ranks_no_noise(method):
+    for x, y, _ in whole_samples():
+        assert s.cor(x / 10 - y / 10, x, method=method) == pytest.approx(s.cor(x - y, x, method=method), rel=1e-12)

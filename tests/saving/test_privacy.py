@@ -122,3 +122,10 @@ def test_a_read_only_file_is_not_replaced(tmp_path):
     with pytest.raises(s.StatclfError, match="read-only"):
         s.save_model(s.lm("y ~ x", D), path)
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+def test_bands_beside_a_column_of_names_do_not_save_them(tmp_path):
+    fit = s.lm("y ~ factor(ifelse(x > 0, site, as.character(cut(x, 2))))", D, subset="consent")
+    s.save_model(fit, tmp_path / "fit.json")
+    assert "SECRET" not in (tmp_path / "fit.json").read_text()
+    assert s.predict(s.load_model(tmp_path / "fit.json"), KEPT).equals(s.predict(fit, KEPT))

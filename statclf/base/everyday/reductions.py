@@ -94,7 +94,8 @@ def median(x: object, na_rm: bool = False) -> float:
     R: `stats::median`.
     """
     values = _numbers((x,), na_rm)
-    return float(np.median(values)) if len(values) else np.nan
+    with np.errstate(invalid="ignore"):  # The middle of −∞ and ∞ is NaN, as in R.
+        return float(np.median(values)) if len(values) else np.nan
 
 
 @checks_arguments
@@ -104,7 +105,8 @@ def mad(x: object, *, constant: float = 1.4826, na_rm: bool = False) -> float:
     R: `stats::mad`.
     """
     values = _numbers((x,), na_rm)
-    return constant * median(np.abs(values - median(values)))
+    with np.errstate(invalid="ignore"):
+        return constant * median(np.abs(values - median(values)))
 
 
 @checks_arguments

@@ -12,9 +12,9 @@ from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inference.classical.samples import complete_pairs, names_of, refuse_without_formula
-from statclf.inference.classical.ties import as_rounded
 from statclf.inference.test_result import TestResult, as_alternative, from_tails, interval_about, tail_probability
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
+from statclf.numerics.ties import with_ties
 
 # R's limits, in pairs.
 _SPEARMAN_COUNTED = 9
@@ -149,7 +149,8 @@ def cor_test(
         name, (first, second) = names_of(x, y), complete_pairs(x, y)
     n = len(first)
     if method != "pearson":
-        first, second = (as_rounded(each)[0].tied() for each in (first, second))
+        first = with_ties(first)
+        second = with_ties(second)
     distinct = min(len(np.unique(first)), len(np.unique(second)))
     if n < 3 or distinct < 2:
         raise StatclfError("A correlation needs at least three complete pairs, and neither variable may be constant.")

@@ -7,11 +7,11 @@ import numpy as np
 from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.base.values import matrix_cells, numbers_of
 from statclf.errors import StatclfError, listing
-from statclf.inference.classical.ties import LARGEST_WHOLE, Rounded, as_rounded
 from statclf.inputs.caller import argument_name
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_number, as_numbers, check_lengths
+from statclf.numerics.ties import LARGEST_WHOLE, Rounded, as_rounded
 
 
 class Samples(NamedTuple):

@@ -46,11 +46,11 @@ def refusal_of_counts(verb: str, way_out: str) -> StatclfError:
 
 
 def refuse_table_of_counts(weights: np.ndarray | None, x: Predictors, classes: np.ndarray, verb: str) -> None:
-    """For R's own functions, which have no argument for the meaning of weights."""
+    """For R's own functions, which run on whole weights as they do in R unless the rows have many ties too."""
     if may_be_counts(weights, x, classes, fitted_as_cases=False):
-        raise refusal_of_counts(verb, 'score a fit with cross_validate(fit, weights="sampling")')
+        raise refusal_of_counts(verb, 'give weights_are="sampling"')
 
 
-def check_meaning(meaning: str | None, verb: str) -> None:
-    if meaning is not None and one_of(meaning, "weights", ("cases", "sampling")) == "cases":
+def check_meaning(meaning: str | None, verb: str, argument: str = "weights") -> None:
+    if meaning is not None and one_of(meaning, argument, ("cases", "sampling")) == "cases":
         raise StatclfError(f"{verb} holds out whole rows, so it cannot split their cases between folds. {REPEAT_ROWS}")

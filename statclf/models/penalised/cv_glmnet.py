@@ -27,7 +27,7 @@ from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.models.core.call import Call
-from statclf.models.core.counts import refuse_table_of_counts
+from statclf.models.core.counts import check_meaning, refuse_table_of_counts
 from statclf.models.core.fit import Fit, figure, training_of
 from statclf.models.core.replay import keeps_call
 from statclf.models.core.training import Training
@@ -217,11 +217,13 @@ def cv_glmnet(
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
     env: Env | None = None,
+    weights_are: str | None = None,
 ) -> CvGlmnetFit:
     """Cross-validate the path of `glmnet`, whose arguments it takes too. After `set_seed` the folds are R's.
 
     `type_measure` is "deviance", "mse", "mae", "class" or "auc". `foldid` gives each row's fold. With `grouped`, the
     standard error comes from the folds' means, and else from single rows. `keep` keeps the held-out linear predictors.
+    `weights_are="sampling"` says that each row is one unit, where the rows look like a table of counts.
 
     The result's `lambda_min` has the best measure, and `lambda_1se` is the largest lambda within one standard error of
     it. `coef` and `predict` use the latter, unless `s` is "lambda.min" or numbers.
@@ -264,7 +266,8 @@ def cv_glmnet(
     grouped, keep = as_flag(grouped, "grouped"), as_flag(keep, "keep")
     if task.plan.nlambda < 2 if task.plan.lambdas is None else len(task.plan.lambdas) < 2:
         raise StatclfError("cv_glmnet needs more than one lambda to choose from.")
-    if task.classes is not None and np.isin(task.cases.y, (0, 1)).all():
+    check_meaning(weights_are, "cv_glmnet", "weights_are")
+    if weights_are is None and task.classes is not None and np.isin(task.cases.y, (0, 1)).all():
         classes = np.arange(1, len(task.cases.y) + 1) @ task.cases.y
         refuse_table_of_counts(task.cases.weights, task.cases.x, classes, "cv_glmnet")
     folds = _drawn_folds(nfolds, task) if foldid is None else _given_folds(foldid, task, data)

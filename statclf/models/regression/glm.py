@@ -321,7 +321,7 @@ class GlmFit(RegressionFit):
                 fit, errors = of_terms(frame)
             else:
                 eta = estimate.linear_predictors(frame)[:, 0]
-                fit = frame.labelled(eta if type == "link" else estimate.family.linkinv(eta))
+                fit = frame.labelled(eta if type == "link" else _means(estimate.family, eta, frame))
                 if se_fit:
                     with np.errstate(all="ignore"):
                         slope = 1.0 if type == "link" else np.abs(estimate.family.curve.slope(eta))
@@ -332,3 +332,12 @@ class GlmFit(RegressionFit):
 
     def _given_dispersion(self, dispersion: float | None) -> float:
         return self._estimate.dispersion if dispersion is None else as_number(dispersion, "dispersion", least=0)
+
+
+def _means(family: Family, eta: np.ndarray, rows: ModelFrame) -> np.ndarray:
+    """The link 1/mu^2 has no mean for a negative linear predictor, which new rows can have."""
+    means = family.linkinv(eta)
+    if (is_undefined := np.isnan(means) & ~np.isnan(eta)).any():
+        named = f"row {listing(rows.labels[is_undefined], 3)} of the new data"
+        warn(f"The mean is undefined (NaN) in {named}, whose linear predictor the link cannot reach.", new_rows=named)
+    return means

@@ -17,6 +17,8 @@ _CANCELLATION = 1e-10
 _SPACINGS_OF_GAP = 1e-3
 _CANCELLATION_OF_GAP = 1e-8
 
+_JUDGED = 1_000  # values that are spelt out to learn their precision, which is too slow to do for all
+
 
 class Rounded(NamedTuple):
     """Values, with how far rounding may have moved each."""
@@ -59,18 +61,21 @@ class Rounded(NamedTuple):
 
 def as_rounded(*vectors: np.ndarray) -> list[Rounded]:
     """Vectors in one unit. If all hold short decimals, they are as people wrote them, and else they were computed."""
-    are_written = all(_is_written(values) for values in vectors)
+    are_written = all(_is_written(values) and not _is_single(values) for values in vectors)
     return [Rounded(values, _errors(values, are_written)) for values in vectors]
+
+
+def with_ties(values: np.ndarray) -> np.ndarray:
+    """One vector, in which the values that only rounding parts are equal."""
+    return as_rounded(values)[0].tied()
 
 
 def _errors(values: np.ndarray, are_written: bool) -> np.ndarray:
     spacings = _spacings(values)
     if are_written:
         return np.where(_is_whole(values), 0, spacings / 2)
-    with np.errstate(over="ignore"):
-        single = values.astype(np.float32)
-    if (single == values).all() and not _is_written(values):
-        return _spacings(single).astype(float) / 2  # They were stored in single precision.
+    if _is_single(values):
+        return _spacings(values.astype(np.float32)).astype(float) / 2
     distinct = np.unique(values[np.isfinite(values)])
     if len(distinct) < 2:
         return (0.5 + _COMPUTED_SPACINGS) * spacings
@@ -78,6 +83,15 @@ def _errors(values: np.ndarray, are_written: bool) -> np.ndarray:
     of_unit = np.minimum(_COMPUTED_SPACINGS * spacings, _SPACINGS_OF_GAP * gap)
     of_cancellation = np.minimum(_CANCELLATION * _sizes(values), _CANCELLATION_OF_GAP * gap)
     return spacings / 2 + np.maximum(of_unit, of_cancellation)
+
+
+def _is_single(values: np.ndarray) -> bool:
+    """Whether they were stored in single precision, which holds 0.25 as it is, but makes 5000.10009765625 of 5000.1."""
+    with np.errstate(over="ignore"):
+        if not (values.astype(np.float32) == values).all():
+            return False
+    fractions = values[~_is_whole(values)][:_JUDGED]
+    return bool((fractions.astype(np.float32).astype(str).astype(float) != fractions).any())
 
 
 def _is_written(values: np.ndarray) -> bool:
