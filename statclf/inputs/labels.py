@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import combinations
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,11 @@ class Positions(pd.RangeIndex):
     They behave as any RangeIndex, and pandas carries their type through arithmetic and copies. The type records that
     the labels say nothing about which row or column is which, as those of a user's own frame do.
     """
+
+    def __getitem__(self, key: Any) -> Any:
+        # Before version 3, pandas loses the type wherever an array selects, even if it selects every label in order.
+        selected = super().__getitem__(key)
+        return self.copy() if isinstance(key, np.ndarray) and self.equals(selected) else selected
 
 
 def is_made_up(labels: pd.Index) -> bool:
