@@ -157,11 +157,11 @@ def _given(fit: Fit, parameters: Parameters, given: object) -> Covariance:
 
 
 def _unsettled_in(fit: Fit, parameters: Parameters) -> float:
-    """What `_unsettled` finds, since a matrix that the user gives may have been made from this fit's scores."""
-    if not (has_rows(fit) and has_level(fit, HasDeviance)):
+    """What `_unsettled` finds, since a given matrix may be that of `vcovCL`, which needs the rows in memory."""
+    rows = training_of(fit).frame if has_rows(fit) and has_level(fit, HasDeviance) else None
+    if not isinstance(rows, ModelFrame):
         return 0.0
-    estimate = level_of(fit, HasDeviance, "vcov")
-    total = training_of(fit).frame.gather(lambda rows: _total_score(parameters, rows, estimate.score_slopes(rows)))
+    total = _total_score(parameters, rows, level_of(fit, HasDeviance, "vcov").score_slopes(rows))
     return float(np.nan_to_num(_unsettled(0.0, total)))
 
 

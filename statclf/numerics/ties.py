@@ -17,6 +17,8 @@ _CANCELLATION = 1e-10
 _SPACINGS_OF_GAP = 1e-3
 _CANCELLATION_OF_GAP = 1e-8
 
+_CLEAR_OF_NOISE = 1_000  # times the noise, which a true gap must be for the two to be told apart
+_NEARLY_CERTAIN = 1 - 1e-6
 _JUDGED = 1_000  # values that are spelt out to learn their precision, which is too slow to do for all
 
 
@@ -82,7 +84,18 @@ def _errors(values: np.ndarray, are_written: bool) -> np.ndarray:
     gap = distinct[-1] / len(distinct) - distinct[0] / len(distinct)
     of_unit = np.minimum(_COMPUTED_SPACINGS * spacings, _SPACINGS_OF_GAP * gap)
     of_cancellation = np.minimum(_CANCELLATION * _sizes(values), _CANCELLATION_OF_GAP * gap)
-    return spacings / 2 + np.maximum(of_unit, of_cancellation)
+    if _crowd_together(distinct, _CANCELLATION_OF_GAP * gap):
+        of_cancellation = 0.0
+    # Probabilities differ by very little near 1, and are as distinct there as their complements are near 0.
+    is_nearly_certain = (distinct[0] >= 0) & (distinct[-1] <= 1) & (values > _NEARLY_CERTAIN)
+    return spacings / 2 + np.where(is_nearly_certain, 0, np.maximum(of_unit, of_cancellation))
+
+
+def _crowd_together(distinct: np.ndarray, most_noise: float) -> bool:
+    """Noise is far smaller than any true gap. Values that approach a limit, as tanh does, have gaps of every size."""
+    gaps = np.diff(distinct)
+    noise = np.minimum(_CANCELLATION * np.abs(distinct[1:]), most_noise)
+    return bool(((gaps > 2 * noise) & (gaps < _CLEAR_OF_NOISE * noise)).any())
 
 
 def _is_single(values: np.ndarray) -> bool:

@@ -16,7 +16,11 @@ _R_HEADER = re.compile(r"\s*\{\s*[rR]\s*([\s,].*)?\}\s*")
 # The option eval, as R writes it in a chunk's header and as YAML does. Quoted text, as of a caption, is skipped.
 _EVAL = re.compile(r"""(?<![\w.-])(["']?)eval\1[ \t]*[=:][ \t]*(?P<value>[^,}#\n]*)|"[^"\n]*"|(?<!\w)'[^'\n]*'""")
 _OPTION_LINE = re.compile(r"^[ \t]*#\|.*", re.MULTILINE)
-_INLINE_CONTROL = re.compile(r"`(?:r|\{r\})\s[^`]*\b(?:opts_\w+\$(?!get\b)|(?:knit_exit|setwd|quit|q)\()")
+# Inline code that ends the document, changes the folder, or sets such options by name or from a variable.
+_INLINE_CONTROL = re.compile(
+    r"""`(?:r|\{r\})\s[^`]*(?<![\w."'])(?:(?:knit_exit|setwd|quit|q)\("""
+    r"|opts_(?:chunk|knit)\$set\((?:[^`]*\b(?:eval|root\.dir)\b|\s*[\w.]+\s*[,)]))"
+)
 _TRUE = ("TRUE", "T", "true", "True", "yes")
 _FALSE = ("FALSE", "F", "false", "False", "no")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)

@@ -22,9 +22,9 @@ def housekeeping(node: Expression, source: str, scope: Scope) -> list[Line] | No
     match node:
         case Unary("?"):
             return comment
-        case Application(Member(Name(name))) if name.removeprefix("knitr::") in ("opts_chunk", "opts_knit"):
+        case Application(Member(Name(name), member)) if name.removeprefix("knitr::") in ("opts_chunk", "opts_knit"):
             _refuse_redirection(node, scope)
-            if any(key is None and not _is_spelt_out(options) for key, options in node.arguments):
+            if member != "get" and any(key is None and not _is_spelt_out(options) for key, options in node.arguments):
                 raise Unportable("options that are computed may decide which chunks are run")
             return comment
         case If() if any(isinstance(part, Invocation) and part.function == "install.packages" for part in parts(node)):

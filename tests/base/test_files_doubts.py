@@ -28,6 +28,8 @@ def first_column(text, reader=read_csv, **arguments):
         ("band,n\n18-,4\n25-,7\n", ["18-", "25-"]),
         ('band,n\n"£10,000-",1\n"£20,000-",2\n', ["£10,000-", "£20,000-"]),
         ("price;n\n€ 1.250,-;1\n€ 975,-;2\n12,50;3\n", [1250, 975, 12.5]),
+        ("price;n\n975,- €;1\n12,50 €;2\n", [975, 12.5]),
+        ("price;n\n1,0;1\n2,50;2\n", [1, 2.5]),
         ("price;n\n12.-;1\n3.50;2\n", [12, 3.5]),
         ("price;n\n2,50;1\n3;2\n1,10;3\n", [2.5, 3, 1.1]),
         ("x;n\n1,0;1\n1,1;2\n", [1, 1.1]),
@@ -131,6 +133,15 @@ def test_na_strings_keeps_blank_text():
 @pytest.mark.parametrize("values", [[1.5, np.nan, 2.5], ["a", np.nan, "b"]])
 def test_a_gap_in_a_single_column_keeps_its_row(values):
     assert read_csv(text=pd.DataFrame({"x": values}).to_csv(index=False)).x.isna().tolist() == [False, True, False]
+
+
+def test_a_comment_in_a_single_column_is_no_missing_value():
+    assert first_column("x\n1\n# a note\n3\n", comment_char="#") == [1, 3]
+
+
+def test_a_word_that_is_called_missing_is_no_sign_of_a_header():
+    with pytest.raises(StatclfError, match="skip=0"):
+        read_csv(text="sample,,\nnorth,river,ND\nsouth,lake,0.5\neast,pond,0.7\n", na_strings="ND")
 
 
 def test_an_empty_line_in_a_single_column_can_be_a_missing_value():

@@ -126,3 +126,13 @@ def test_single_precision_is_known_at_any_size(origin):
 def test_cor_ranks_no_noise(method):
     for x, y, _ in whole_samples():
         assert s.cor(x / 10 - y / 10, x, method=method) == pytest.approx(s.cor(x - y, x, method=method), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "squash", [lambda x: 1 / (1 + np.exp(-x)), lambda x: 100 / (1 + np.exp(-x * 0.8)), lambda x: np.tanh(x / 3) - 2]
+)
+def test_values_that_approach_a_limit_stay_apart(squash):
+    x = np.linspace(-1, 33, 60)
+    assert s.cor(x, squash(x), method="kendall") == pytest.approx(1)
+    assert s.cor_test(x, squash(x), method="spearman").estimate.iloc[0] == pytest.approx(1)
+    assert_same_test(s.wilcox_test(squash(x)[::2], squash(x)[1::2]), s.wilcox_test(x[::2], x[1::2]))

@@ -179,6 +179,7 @@ def test_a_port_stops_before_it_writes_what_r_would_not(lab, tmp_path, text):
     [
         (chunk("x <- 1", ", eval = TRUE"), True),
         (chunk("x <- 1", ', fig.cap="with eval=FALSE"'), True),
+        ('`r knitr::opts_chunk$set(echo = FALSE)` `r opts_fit$alpha` `r paste("q(")`\n' + chunk("x <- 1"), True),
         (chunk("x <- 1  # not eval=FALSE"), True),
         (chunk("knitr::opts_chunk$set(eval = TRUE)\nx <- 1"), True),
         ("---\ntitle: Bob's eval\nexecute:\n  eval: true\n---\n" + chunk("x <- 1"), True),
@@ -189,3 +190,4 @@ def test_a_port_stops_before_it_writes_what_r_would_not(lab, tmp_path, text):
 )
 def test_a_chunk_is_run_unless_its_own_options_say_no(text, is_run):
     assert ("\nx = 1" in port(text)) == is_run
+    assert "not_ported" not in port(text)

@@ -143,7 +143,7 @@ class _Texts:
         if spelling.are_pairs and not self.kind:
             if marks_of_file == {"."} and not spelling.doubtful:
                 return ""
-            if _is_uneven(texts) or (marks_of_file or {usual}) != {","}:
+            if _is_uneven(texts, expects_commas=usual == ",") or (marks_of_file or {usual}) != {","}:
                 raise self._doubt(spelling.sure[0], "which could be a decimal or a list", _PASS_DEC)
         mark = spelling.mark or "."
         # One stray 1,5 is too little to make thousands of 1.125. It takes a text such as 1.125,5.
@@ -174,12 +174,12 @@ class _Texts:
         )
 
 
-def _is_uneven(pairs: list[str]) -> bool:
+def _is_uneven(pairs: list[str], expects_commas: bool) -> bool:
     """No program writes both 2,10 and 2,1 for decimals. People do type 2,50 beside 3, so there only ten counts."""
     endings = {text.strip().partition(",")[2] for text in pairs}
     is_padded = any(len(ending) == 2 and ending[1] == "0" for ending in endings)
-    are_choices = {"10", ""} <= endings <= {"", "10", "11", "12"}
-    return are_choices or (is_padded and any(len(ending) == 1 for ending in endings))
+    are_choices = not expects_commas and {"10", ""} <= endings <= {"", "10", "11", "12"}
+    return are_choices or (is_padded and any(len(ending) == 1 for ending in endings - {"0"}))
 
 
 def _one_spelling(texts: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ _PLAIN_SIGNS = NARROW | str.maketrans("\u2009\u202f−￥", "  -¥")
 _GAP = re.compile(r"|\?|\.|n[./]?a\.?|nan|null|#(?:n/a|div/0!|value!|num!|ref!|name\?|null!)", re.IGNORECASE)
 _LONGEST_NUMBER = 400  # characters: the largest float has 309 digits
 _NEGATIVE = re.compile(r"^\((.*)\)$|^(\d.*)-$")  # as accountants write one
-_NO_CENTS = re.compile(r"(?<=\d[.,])[-–]{1,2}$")  # 975,- is a price in whole euros
+_NO_CENTS = re.compile(r"(?<=\d[.,])[-–]{1,2}(?= ?[$€£¥]?$)")  # 975,- is a price in whole euros
 _CURRENCY = re.compile(r"(?<![\d.,])[$€£¥] ?(?=[-+]?[\d.,])|(?<=\d) ?[$€£¥]$")
 PAIR = re.compile(r"\d\d?,[1-9]\d?|0\d,\d\d|[01],0")  # a decimal, or two answers to one question
 _NUMBER = r"[-+]?(?:(?:(?:\d+|{1}|[1-9]\d?\d?(?:[ '’]\d\d\d)+)(?:{0}\d*)?|{0}\d+)(?:e[-+]?\d+)?|inf(?:inity)?)"
@@ -25,7 +25,7 @@ _PATTERNS = {
 def _plainer(text: str) -> str:
     """With ordinary digits, blanks and minus signs, and no sign of a currency."""
     text = text if text.isascii() else text.translate(_PLAIN_SIGNS)
-    return _NEGATIVE.sub(r"-\1\2", _NO_CENTS.sub("00", _CURRENCY.sub("", text.strip())))
+    return _NEGATIVE.sub(r"-\1\2", _CURRENCY.sub("", _NO_CENTS.sub("00", text.strip())))
 
 
 def marks_that_fit(text: str) -> str:

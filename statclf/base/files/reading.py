@@ -121,7 +121,8 @@ def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
     refuse_unknown(f"{reader}()", given, ["file", "header", "sep", "quote", "dec", *_KEYWORDS])
     given = _KEYWORDS | given
     _check(given)
-    body, written, top, has_row_names = _split(reader, _text(file, given), given)
+    whole = _text(file, given)
+    body, written, top, has_row_names = _split(reader, whole, given)
     names = written
     if given["col_names"] is not None:
         chosen = labels_of(one_dimensional(given["col_names"], "col_names"))
@@ -160,8 +161,8 @@ def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
     if given["nrows"] <= 0 and ends_in_total(cells, lambda part: typing.columns(part, kept, dec)):
         # The total's label or blanks may have changed the type of a column, so the rest is read again.
         cells = read_cells(body.head(len(cells) - 1), plain, dec, typing.missing, given["fill"], typing.tidies)
-    if given["blank_lines_skip"] is False or (given["blank_lines_skip"] is None and body.width == 1 and body.sep):
-        cells = _with_empty_rows(cells, body, given["blank_lines_skip"] is False)
+    if given["blank_lines_skip"] is False or (given["blank_lines_skip"] is None and body.width == 1):
+        cells = _with_empty_rows(cells, body, whole, given["blank_lines_skip"] is False)
         cells = cells.iloc[: given["nrows"]] if given["nrows"] > 0 else cells
     frame = typing.columns(cells, kept, dec)
     if given["nrows"] <= 0:
@@ -188,6 +189,8 @@ def _check(given: dict[str, Any]) -> None:
         given[name] = as_flag(given[name], name)
     for name in ("header", "blank_lines_skip"):
         given[name] = None if given[name] is None else as_flag(given[name], name)
+    if given["na_strings"] is not None:
+        given["na_strings"] = labels_of(one_dimensional(given["na_strings"], "na_strings"))
     given["skip"] = None if given["skip"] is None else as_count(given["skip"], "skip", 0)
     given["nrows"] = as_count(given["nrows"], "nrows", -1)
 
@@ -245,7 +248,7 @@ def _split(reader: str, text: str, given: dict[str, Any]) -> tuple[Body, list[st
     expects_row_names = reader == "read_table" or is_from_r or given["row_names"] is not ...
     starts_at_once = not has_header and given["blank_lines_skip"] is False
     if given["skip"] is None and not starts_at_once:
-        rows = find_header(rows, has_header, expects_row_names)
+        rows = rows[-len(find_header(_with_plain_gaps(rows, given["na_strings"]), has_header, expects_row_names)) :]
     rows = rows[: given["nrows"] + has_header] if given["nrows"] > 0 else rows
     top = rows[has_header:]
     before = rows[0].last if has_header else start if starts_at_once else rows[0].first - 1
@@ -273,9 +276,15 @@ def _split(reader: str, text: str, given: dict[str, Any]) -> tuple[Body, list[st
     return body.head(given["nrows"]) if given["nrows"] > 0 else body, names, top, has_row_names
 
 
+def _with_plain_gaps(rows: list[Row], na_strings: list[str] | None) -> list[Row]:
+    """A word that the user calls missing is a value, and so no sign of a header."""
+    gaps = {text: "NA" for text in na_strings or () if text}
+    return [row._replace(fields=[gaps.get(text, text) for text in row.fields]) for row in rows] if gaps else rows
+
+
 def _typing(reader: str, sep: str, names: list[str], given: dict[str, Any]) -> Typing:
     na_strings = given["na_strings"]
-    missing = ["NA", ""] if na_strings is None else labels_of(one_dimensional(na_strings, "na_strings"))
+    missing = ["NA", ""] if na_strings is None else na_strings
     # Where semicolons were found, a point is as likely to mark thousands.
     usual = "," if reader == "read_csv2" else None if sep == ";" and given["sep"] is None else "."
     return Typing(
@@ -283,15 +292,18 @@ def _typing(reader: str, sep: str, names: list[str], given: dict[str, Any]) -> T
     )
 
 
-def _with_empty_rows(cells: pd.DataFrame, body: Body, is_wanted: bool) -> pd.DataFrame:
+def _with_empty_rows(cells: pd.DataFrame, body: Body, whole: str, is_wanted: bool) -> pd.DataFrame:
     """In a single column, R and spreadsheets save a missing value as an empty line, which could also be spacing."""
     last = max(cells.index[-1:], default=body.start)
     if not is_wanted and last - body.start == len(cells):
         return cells
-    empty = [row.first for row in body.rows() if row.is_empty and (is_wanted or row.first < last)]
+    empty = [row.first for row in body.rows() if row.is_empty]
+    if not is_wanted:
+        lines = whole.split("\n")  # These still have their comments.
+        empty = [line for line in empty if line < last and not lines[line - 1].strip()]
     if empty and not is_wanted:
         raise StatclfError(
-            f"Line {empty[0]} has no value. If that is a missing one in the file's only column, pass "
+            f"Line {empty[0]} is empty. If it is a missing value of the file's only column, pass "
             "blank_lines_skip=False. If it is only spacing, pass blank_lines_skip=True."
         )
     blanks = dict.fromkeys(cells.columns[~is_numeric(cells)], "")
