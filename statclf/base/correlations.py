@@ -12,8 +12,8 @@ from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
+from statclf.inputs.ties import with_ties
 from statclf.inputs.vectors import as_numbers, check_lengths
-from statclf.numerics.ties import with_ties
 from statclf.printing.matrices import marked_as_matrix
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")

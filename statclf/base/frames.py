@@ -13,6 +13,7 @@ import pandas as pd
 
 from statclf.arguments import checks_arguments
 from statclf.base.contingency_table import Table
+from statclf.base.values import has_names
 from statclf.errors import StatclfError
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import labels_of
@@ -81,7 +82,7 @@ def names(x: Any) -> np.ndarray | None:
     elif is_foreign_frame(x) or is_dask(x):
         found = column_names(x, "x")
     elif isinstance(x, pd.Series):
-        found = labels_of(x.index) if _is_named(x) else []
+        found = labels_of(x.index) if has_names(x) else []
     elif isinstance(x, RowNumbers):
         found = x._names or []
     elif isinstance(x, Table):
@@ -91,14 +92,6 @@ def names(x: Any) -> np.ndarray | None:
     else:
         found = _public_fields(x)
     return np.array(found, dtype=object) if found else None
-
-
-def _is_named(x: pd.Series) -> bool:
-    """Whether it prints with names."""
-    if isinstance(x.dtype, pd.CategoricalDtype):
-        return False
-    is_worded = x.index.inferred_type == "string" or are_classes(x.index)
-    return is_worded or (x.name is None and not counts_from_zero(x.index))
 
 
 def _public_fields(x: Any) -> list[str]:

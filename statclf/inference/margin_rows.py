@@ -12,7 +12,7 @@ from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.used_rows import offsets_of, taken
 from statclf.inference.margin_sums import Summer, Sums, change_of
-from statclf.inference.margin_weights import Weighting
+from statclf.inference.margin_weights import Weighting, data_of
 from statclf.inputs.accepted import NewData, PerRow
 from statclf.inputs.additive_counts import Levels
 from statclf.inputs.factors import as_factor
@@ -118,7 +118,7 @@ class Rows:
     @property
     def variables(self) -> set[str]:
         """The same, and those that the offsets read."""
-        return {name for name in self.design.names if self.design.memory.is_column.get(name, True)}
+        return set(self.design.names) - self.design.memory.constants
 
     def refuse_levels_of(self, name: str) -> None:
         """A number has no slope if the model makes levels of it."""
@@ -129,7 +129,7 @@ class Rows:
     def _gather(self, statistic: Callable[[pd.DataFrame, ModelFrame, np.ndarray], Any]) -> Any:
         """The sum of a statistic of each partition's complete rows, as data and as a frame, and of their weights."""
         fit = self.fit
-        given = training_of(fit).arguments["data"] if self.newdata is None else self.newdata
+        given = data_of(fit, self.newdata)
         weighting = Weighting.of(self.wts, fit, self.newdata)
         wanted = {*self.design.names, *self.by, *weighting.columns}
 

@@ -42,7 +42,7 @@ class Weighting:
             return cls._of_expression(_own_expression(fit), fit, newdata)
         if isinstance(wts, str):
             return cls._of_expression(Name(wts) if wts in _every_name(fit, newdata) else parse(wts), fit, newdata)
-        if is_dask(wts) or is_dask(_data_of(fit, newdata)):
+        if is_dask(wts) or is_dask(data_of(fit, newdata)):
             raise StatclfError("With a Dask frame, wts must be the name of one of its columns.")
         values = as_numbers(wts, "wts")
         if newdata is None:
@@ -56,7 +56,7 @@ class Weighting:
 
     @classmethod
     def _of_expression(cls, expression: Expression, fit: Fit, newdata: NewData | None) -> "Weighting":
-        data = _data_of(fit, newdata)
+        data = data_of(fit, newdata)
         every_name = _every_name(fit, newdata)
         if is_dask(data):
             if not (isinstance(expression, Name) and expression.name in every_name):
@@ -96,12 +96,12 @@ class Weighting:
         return np.ones(len(rows)) if self.values is None else _checked(self.values[rows.places], data.index)
 
 
-def _data_of(fit: Fit, newdata: NewData | None) -> NewData:
+def data_of(fit: Fit, newdata: NewData | None) -> NewData:
     return training_of(fit).arguments["data"] if newdata is None else newdata
 
 
 def _every_name(fit: Fit, newdata: NewData | None) -> list[str]:
-    data = _data_of(fit, newdata)
+    data = data_of(fit, newdata)
     return (
         column_names(data, "data") if newdata is None or is_dask(data) else as_new_data(data, design_of(fit).names)[1]
     )

@@ -213,7 +213,7 @@ def _groups(rows: Rows) -> list[Hashable]:
     estimate, parameters = rows.summer.estimate, rows.summer.parameters
     if isinstance(estimate, HasFamily) or estimate.classes is None:
         return [None]
-    classes = estimate.classes.levels[estimate.classes.present].tolist()
+    classes = estimate.classes.group_axis.tolist()
     if not rows.summer.on_link:
         return classes
     # A linear predictor belongs to its cut point, if it has one, and else to a class after the first.

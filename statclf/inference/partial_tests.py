@@ -42,10 +42,12 @@ def Anova(mod: Fit, type: int | str = 2, *, test_statistic: str | None = None, v
     if not is_lm:
         choices = ("Wald",) if vcov is not None else ("LR", "Wald", "F") if has_fixed_family(mod) else ("LR", "Wald")
     is_wald = one_of(test_statistic or choices[0], "test_statistic", choices) == "Wald" or vcov is not None
-    if kind == "III" and not is_wald:
-        _refuse_aliased(estimate.parameters(design))
-    if kind == "III" and estimate.parameters(design).is_estimated.all():
-        _warn_of_reference_levels(design)
+    if kind == "III":
+        parameters = estimate.parameters(design)
+        if parameters.is_estimated.all():
+            _warn_of_reference_levels(design)
+        elif not is_wald:  # Wald's tests have their own refusal, since type 2 is no cure there.
+            raise _refusal_of_aliased(parameters)
     # For each term, the terms of the larger model of its test, counted from 1 with 0 for the intercept.
     model = term_set(mod.terms)
     larger = {
@@ -91,14 +93,13 @@ def Anova(mod: Fit, type: int | str = 2, *, test_statistic: str | None = None, v
     return AnovaTable(heading, columns, [*labels, "Residuals"])
 
 
-def _refuse_aliased(parameters: Parameters) -> None:
+def _refusal_of_aliased(parameters: Parameters) -> StatclfError:
     """Without a term, an aliased column of another can take its place, and the test is then not that of the term."""
-    if not parameters.is_estimated.all():
-        raise StatclfError(
-            f"{listing(np.array(parameters.names)[~parameters.is_estimated])} is aliased, as when a combination of "
-            "levels has no rows, so the terms have no type 3 tests. Use type=2, or leave out the term that has the "
-            "empty cell or repeats others."
-        )
+    return StatclfError(
+        f"{listing(np.array(parameters.names)[~parameters.is_estimated])} is aliased, as when a combination of "
+        "levels has no rows, so the terms have no type 3 tests. Use type=2, or leave out the term that has the "
+        "empty cell or repeats others."
+    )
 
 
 def _pearson_squares(fit: Fit) -> float:

@@ -24,6 +24,7 @@ from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import numeric_frame
 from statclf.models.core.classes import has_counts, weights_of
+from statclf.models.core.counts import MEANINGS
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, has_level, has_rows, level_of, rows_of
@@ -31,6 +32,7 @@ from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
 from statclf.models.core.training import Training
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.numerics.blocks.row_blocks import Block, RowBlocks
+from statclf.numerics.glm.links import EPSILON
 from statclf.rlang.deparser import plain_name
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.state import Memory
@@ -40,12 +42,10 @@ from statclf.rlang.values import plain
 _TYPES = ("const", "HC", "HC0", "HC1", "HC2", "HC3")
 _FEW_CLUSTERS = 20
 _MOST_LEVERAGE = 1 - 1e-10
-_EPSILON = float(np.finfo(float).eps)
 # A variance below this share of the squares that it was summed from has at most two digits that are not rounding.
 _ROUNDING = 1e-14
 # A penalty keeps the scores from adding to zero, so their sum is put down to rounding only up to this share of them.
 _MOST_UNSETTLED = 1e-6
-_MEANINGS = ("cases", "sampling")
 _CHOICE = (
     'weights="cases" if a row stands for that many independent cases, as in a table of counts, or weights="sampling" '
     "if each row is one unit of a sample"
@@ -173,9 +173,9 @@ def _of_matrix(parameters: Parameters, places: np.ndarray, matrix: np.ndarray, u
     units = np.maximum(errors, own_errors)
     units[units == 0] = 1.0
     inflation = np.max(errors / np.where(own_errors > 0, own_errors, np.inf), initial=1.0)
-    # The second part is the last digits of the entries, which cancel in a combination of nearly collinear columns.
     share = np.hypot(np.sqrt(_ROUNDING) * inflation, np.sqrt(unsettled))
-    rounding = np.hstack([share * own, np.diag(np.sqrt(8 * _EPSILON) * errors)])
+    # The second part is the last digits of the entries, which cancel in a combination of nearly collinear columns.
+    rounding = np.hstack([share * own, np.diag(np.sqrt(8 * EPSILON) * errors)])
     return Covariance(
         parameters,
         np.eye(len(parameters.names))[:, places] * units,
@@ -204,7 +204,7 @@ def _of_estimated(covariance: Covariance, meaning: str | None) -> pd.DataFrame:
         matrix = matrix.mask(np.logical_or.outer(is_zero, is_zero) & matrix.notna(), 0.0)
     matrix = matrix.iloc[is_estimated, is_estimated]
     if meaning is not None:
-        matrix.attrs["weights"] = one_of(meaning, "weights", _MEANINGS)
+        matrix.attrs["weights"] = one_of(meaning, "weights", MEANINGS)
     return matrix
 
 
@@ -224,7 +224,7 @@ def _count_of_cases(fit: Fit, meaning: str | None, cure: str) -> float | None:
                 f"The robust errors of this {fit.call.name} fit depend on what its weights mean. {cure} {_CHOICE}."
             )
         return None
-    if one_of(meaning, "weights", _MEANINGS) == "sampling":
+    if one_of(meaning, "weights", MEANINGS) == "sampling":
         return None
     has_trials = isinstance(estimate, HasFamily) and estimate.family.distribution.has_trials
     is_share_of_trials = has_trials and estimate.weights_count_cases and estimate.classes is None
@@ -253,7 +253,7 @@ def _constant(fit: Fit, meaning: str | None) -> Covariance:
     parameters = estimate.parameters(design_of(fit))
     if meaning is None:
         return Covariance.of_model(parameters)
-    if one_of(meaning, "weights", _MEANINGS) == "sampling":
+    if one_of(meaning, "weights", MEANINGS) == "sampling":
         raise StatclfError('type="const" gives the model\'s own errors, which allow for no sampling. Use type="HC0".')
     cases = _count_of_cases(fit, meaning, "")
     if cases is None or np.isinf(parameters.df):

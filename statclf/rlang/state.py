@@ -34,6 +34,11 @@ class Memory:
         values = {(name, "value"): as_vector(value, name) for name, value in (constants or {}).items()}
         return cls(dict(functions or {}), values, is_column=dict.fromkeys(constants or (), False))
 
+    @property
+    def constants(self) -> set[str]:
+        """The names that stand for the same value in every row."""
+        return {name for name, is_column in self.is_column.items() if not is_column}
+
     def copy(self) -> "Memory":
         """One that can learn more without changing this."""
         return Memory(self.functions, dict(self.learnt), dict(self.factors), dict(self.is_column))

@@ -70,7 +70,7 @@ def _excludes_rows(fit: Fit) -> bool:
 def _sources_of_levels(design: Design, expressions: list[Expression]) -> Iterator[tuple[tuple[str, str], Expression]]:
     """The key of each set of levels that a call has learnt, and the expression whose values those are."""
     memory = design.memory
-    constants = {name for name, is_column in memory.is_column.items() if not is_column}
+    constants = memory.constants
     for call in _calls_in(*expressions):
         if call.function.rpartition("::")[2] == "interaction":
             unnamed = [argument for name, argument in call.arguments if name is None]

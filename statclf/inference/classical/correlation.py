@@ -14,7 +14,7 @@ from statclf.errors import StatclfError, one_of, warn
 from statclf.inference.classical.samples import complete_pairs, names_of, refuse_without_formula
 from statclf.inference.test_result import TestResult, as_alternative, from_tails, interval_about, tail_probability
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
-from statclf.numerics.ties import with_ties
+from statclf.inputs.ties import with_ties
 
 # R's limits, in pairs.
 _SPEARMAN_COUNTED = 9

@@ -15,8 +15,8 @@ from statclf.errors import StatclfError, warn
 from statclf.inference.classical.samples import read_samples
 from statclf.inference.test_result import TestResult, as_alternative, from_tails, opened, tail_beyond
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
+from statclf.inputs.ties import Rounded
 from statclf.inputs.vectors import as_number
-from statclf.numerics.ties import Rounded
 from statclf.printing.numbers import signif
 
 _EXACT_BELOW = 50  # values in a sample, as in R

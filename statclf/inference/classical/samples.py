@@ -10,8 +10,9 @@ from statclf.errors import StatclfError, listing
 from statclf.inputs.caller import argument_name
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.labels import check_same_order
+from statclf.inputs.precision import LONG_INTEGER
+from statclf.inputs.ties import Rounded, as_rounded
 from statclf.inputs.vectors import as_number, as_numbers, check_lengths
-from statclf.numerics.ties import LARGEST_WHOLE, Rounded, as_rounded
 
 
 class Samples(NamedTuple):
@@ -49,7 +50,7 @@ def _origin_of(*vectors: object) -> int:
     if not arrays or not all(isinstance(each, np.ndarray) and each.dtype.kind == "i" and len(each) for each in arrays):
         return 0
     least = min(int(each.min()) for each in arrays)
-    return least if least > LARGEST_WHOLE else 0
+    return least if least > LONG_INTEGER else 0
 
 
 def _counted_from(origin: int, vector: object, name: str) -> np.ndarray:
@@ -64,8 +65,9 @@ def names_of(x: object, y: object = None) -> str:
 def complete_pairs(x: object, y: object, *, share_origin: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Long integers are counted from an origin, which changes no correlation and, if it is shared, no difference."""
     check_same_order({"x": x, "y": y})
-    first = _counted_from(_origin_of(x, y) if share_origin else _origin_of(x), x, "x")
-    second = _counted_from(_origin_of(x, y) if share_origin else _origin_of(y), y, "y")
+    origin = _origin_of(x, y) if share_origin else _origin_of(x)
+    first = _counted_from(origin, x, "x")
+    second = _counted_from(origin if share_origin else _origin_of(y), y, "y")
     check_lengths({"x": len(first), "y": len(second)})
     known = ~(np.isnan(first) | np.isnan(second))
     return first[known], second[known]

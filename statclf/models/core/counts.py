@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Predictors: TypeAlias = "np.ndarray | pd.DataFrame | sparray"
 
+MEANINGS = ("cases", "sampling")  # of weights
 REPEAT_ROWS = "Give each case a row, as in d.iloc[np.repeat(range(len(d)), counts)], and fit without weights."
 # In a table of counts most values of the predictors have a row for each class. Plain data has only a few ties.
 _MOST_DISTINCT = 0.9
@@ -52,5 +53,5 @@ def refuse_table_of_counts(weights: np.ndarray | None, x: Predictors, classes: n
 
 
 def check_meaning(meaning: str | None, verb: str, argument: str = "weights") -> None:
-    if meaning is not None and one_of(meaning, argument, ("cases", "sampling")) == "cases":
+    if meaning is not None and one_of(meaning, argument, MEANINGS) == "cases":
         raise StatclfError(f"{verb} holds out whole rows, so it cannot split their cases between folds. {REPEAT_ROWS}")

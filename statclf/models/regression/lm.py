@@ -279,8 +279,7 @@ class LmFit(RegressionFit):
         given = self._design.weights
         cure = "Give them to predict as weights=, on the scale of the fit's."
         if not isinstance(given, bool) and not is_dask(newdata):
-            constants = {name for name, is_column in self._design.memory.is_column.items() if not is_column}
-            absent = names_in(given) - constants - set(as_new_data(newdata, names_in(given))[1])
+            absent = names_in(given) - self._design.memory.constants - set(as_new_data(newdata, names_in(given))[1])
             if not absent:
                 return given
             cure = f"Add {listing(sorted(absent))} to the new data, or give predict weights= on the same scale."

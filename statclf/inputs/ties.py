@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-LARGEST_WHOLE = 2**53  # up to which a float holds every integer
+from statclf.inputs.precision import LONG_INTEGER, as_written
+
 # A change of unit or origin leaves a computed value a few floats from the true one…
 _COMPUTED_SPACINGS = 2
 # …and a difference of much larger numbers, such as `after - before`, may be out by this share of itself.
@@ -16,7 +17,6 @@ _CANCELLATION = 1e-10
 # Neither counts for more than this share of the mean gap between values, so that crowded values stay distinct.
 _SPACINGS_OF_GAP = 1e-3
 _CANCELLATION_OF_GAP = 1e-8
-
 _CLEAR_OF_NOISE = 1_000  # times the noise, which a true gap must be for the two to be told apart
 _NEARLY_CERTAIN = 1 - 1e-6
 _JUDGED = 1_000  # values that are spelt out to learn their precision, which is too slow to do for all
@@ -104,7 +104,7 @@ def _is_single(values: np.ndarray) -> bool:
         if not (values.astype(np.float32) == values).all():
             return False
     fractions = values[~_is_whole(values)][:_JUDGED]
-    return bool((fractions.astype(np.float32).astype(str).astype(float) != fractions).any())
+    return bool((as_written(fractions) != fractions).any())
 
 
 def _is_written(values: np.ndarray) -> bool:
@@ -113,11 +113,11 @@ def _is_written(values: np.ndarray) -> bool:
     sizes = sizes[~_is_whole(sizes)]
     # Higher powers of ten are not exact.
     scales = 10.0 ** np.clip(np.floor(-np.log10(4 * np.spacing(sizes))), 0, 22)
-    return bool(((np.round(sizes * scales) / scales == sizes) & (sizes < LARGEST_WHOLE)).all())
+    return bool(((np.round(sizes * scales) / scales == sizes) & (sizes < LONG_INTEGER)).all())
 
 
 def _is_whole(values: np.ndarray) -> np.ndarray:
-    return (values == np.round(values)) & (np.abs(values) <= LARGEST_WHOLE)
+    return (values == np.round(values)) & (np.abs(values) <= LONG_INTEGER)
 
 
 def _sizes(values: np.ndarray) -> np.ndarray:
