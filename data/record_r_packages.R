@@ -1,0 +1,91 @@
+# Records r_packages.json, which README.md describes. Needs callr and jsonlite.
+#
+#     Rscript data/record_r_packages.R            # every package in the table
+#     Rscript data/record_r_packages.R zoo xts    # these alone, which may be new
+#
+# A package that is not installed keeps its entry.
+
+words <- function(text) scan(text = text, what = "", quote = "", quiet = TRUE)
+
+# The default packages, from the end of the search path, and those that statclf implements in part.
+default <- words("base methods utils grDevices graphics stats")
+implemented <- words("MASS class boot leaps glmnet pls e1071 nnet splines car caret pROC caTools sandwich lmtest
+                      knitr broom marginaleffects")
+maskable <- c(default, implemented)
+in_full <- c(maskable, words("dplyr tidyr readr tibble purrr stringr forcats magrittr ggplot2 lattice ROCR tree rpart
+                              randomForest gbm"))
+
+# Functions that give the masked function's results on ordinary objects, though `is_extension` cannot tell.
+also_extends <- list(
+)
+
+# Runs in a fresh R process. `owners` gives, for each name, the packages whose function it would mask.
+observe <- function(package, owners) {
+  before <- search()
+  library(package, character.only = TRUE)
+  attached <- grep("^package:", rev(setdiff(search(), before)), value = TRUE)
+
+  exports <- as.environment(paste0("package:", package))
+  names <- intersect(ls(exports), getNamespaceExports(package))
+  names <- names[!grepl(" |[^<]<-($|[.])", names)]
+  names <- sort(Filter(function(name) is.function(exports[[name]]), names), method = "radix")
+
+  is_extension <- function(name, owner) {
+    own <- exports[[name]]
+    masked <- getExportedValue(owner, name)
+    fallback <- if (is(own, "genericFunction")) own@default else getS3method(name, "default", TRUE, exports)
+    if (is(fallback, "MethodDefinition")) fallback <- fallback@.Data
+    is_generic <- is(own, "genericFunction") || isTRUE(try(isS3stdGeneric(own), silent = TRUE))
+    identical(own, masked) || (is_generic && identical(fallback, masked))
+  }
+  extends_all <- function(name) all(vapply(owners[[name]], is_extension, TRUE, name = name))
+
+  list(
+    attaches = setdiff(sub("^package:", "", attached), package),
+    functions = names,
+    extends = Filter(extends_all, intersect(names, names(owners)))
+  )
+}
+
+# A name of a default package is compared with that package's function, and any other name with all its namesakes.
+owners_below <- function(package, table) {
+  below <- if (package %in% default) head(default, match(package, default) - 1) else setdiff(maskable, package)
+  functions <- lapply(table[intersect(below, names(table))], function(entry) words(entry$functions))
+  owners <- split(rep(as.character(names(functions)), lengths(functions)), as.character(unlist(functions)))
+  lapply(owners, function(found) if (found[1] %in% default) found[1] else found)
+}
+
+record <- function(package, table) {
+  owners <- owners_below(package, table)
+  seen <- callr::r(observe, list(package, owners), user_profile = FALSE)
+  functions <- if (package %in% in_full) seen$functions else intersect(seen$functions, names(owners))
+  extends <- intersect(functions, c(seen$extends, words(c(also_extends[[package]], ""))))
+  c(
+    if (length(seen$attaches)) list(attaches = as.list(seen$attaches)),
+    list(functions = paste(functions, collapse = " ")),
+    if (length(extends)) list(extends = paste(extends, collapse = " "))
+  )
+}
+
+script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
+path <- file.path(dirname(script), "r_packages.json")
+table <- if (file.exists(path)) jsonlite::read_json(path) else list()
+
+# The maskable packages go first, and then again, since each is compared with the others.
+queue <- commandArgs(trailingOnly = TRUE)
+if (!length(queue)) queue <- c(maskable, union(in_full, names(table)))
+while (length(queue)) {
+  package <- queue[1]
+  queue <- queue[-1]
+  if (!nzchar(system.file(package = package))) {
+    message(package, " is not installed")
+    next
+  }
+  table[[package]] <- record(package, table)
+  queue <- c(queue, setdiff(unlist(table[[package]]$attaches), c(names(table), queue)))
+}
+
+packages <- sort(names(table), method = "radix")
+entries <- vapply(table[packages], jsonlite::toJSON, "", auto_unbox = TRUE)
+entries <- gsub('("[:,]|\\],)(["[])', "\\1 \\2", entries)
+writeLines(c("{", paste0('  "', packages, '": ', entries, collapse = ",\n"), "}"), path)
