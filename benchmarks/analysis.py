@@ -10,7 +10,7 @@ from harness import frame, measure, measure_r, normal_columns, require_close
 from peers import logistic_data, printed
 
 from statclf import avg_slopes, binomial, coef, glm, glm_nb, naiveBayes, polr, predict, read_csv, summary, vcovCL
-from statclf.base.text import BagOfWords
+from statclf.base.bag_of_words import BagOfWords
 
 SIZE = 200_000
 

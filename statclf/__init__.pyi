@@ -1,16 +1,22 @@
 from . import sklearn as sklearn
+from .base.bag_of_words import bag_of_words
+from .base.binding import cbind
 from .base.contrasts import contrasts
 from .base.correlations import cor
 from .base.datasets import data
-from .base.draws import rbinom, rnorm, runif, sample, sample_split
+from .base.draws.multivariate import mvrnorm
+from .base.draws.univariate import rbinom, rnorm, runif, sample, sample_split, set_seed
+from .base.factors import factor, gl, levels
 from .base.files.reading import read_csv, read_csv2, read_table
-from .base.frames import cbind, dim, head, na_omit, names, ncol, nrow, rows, tail
-from .base.moments import mean, scale, sd
-from .base.multivariate import mvrnorm
+from .base.logic import ifelse
+from .base.missing_values import na_omit
+from .base.names import names
 from .base.options import options
+from .base.shapes import dim, head, ncol, nrow, rows, tail
+from .base.summaries import mean, sd
 from .base.tables import prop_table, table
-from .base.text import bag_of_words
-from .base.vectors import factor, gl, ifelse, levels, rep, seq
+from .base.transforms import scale
+from .base.vectors import rep
 from .errors import ConvergenceWarning, RankWarning, SeparationWarning, StatclfError, StatclfWarning
 from .evaluation.bootstrap import boot
 from .evaluation.confusion import confusionMatrix
@@ -95,9 +101,9 @@ from .plots.pairs import pairs
 from .plots.plot import plot
 from .porting.port import port
 from .printing.rprint import rprint
-from .random import set_seed
 from .reports.broom import augment, glance, tidy
 from .reports.kable import kable
+from .rlang.sequences import seq
 from .rownumbers import RowNumbers
 from .saving.files import load_model, save_model
 from .selection.cross_validated import select_features

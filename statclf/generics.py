@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from statclf.arguments import checks_arguments, matched
-from statclf.base.summaries import summarise
+from statclf.arguments import matched
+from statclf.base.column_summaries import summarise
 from statclf.base.surroundings import complete_call
 from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula, formula_text, sides, two_sided
@@ -21,6 +21,8 @@ from statclf.models.core.likelihood import LogLik
 from statclf.models.core.record import Record
 from statclf.printing.cells import counts_from_zero
 from statclf.printing.matrices import marked_as_matrix
+from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NUMBER, UNKNOWN
+from statclf.rlang.records import Trait, r_function
 
 
 def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -40,7 +42,13 @@ def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
     return marked_as_matrix(result.copy(deep=False)) if is_labelled else result
 
 
-@checks_arguments
+@r_function(
+    "stats::predict",
+    "stats::predict.lm",
+    "stats::predict.glm",
+    "glmnet::predict.glmnet",
+    traits=Trait.GENERIC | Trait.NEEDS_ROWS,
+)
 def predict(object: Record, *args: Any, **kwargs: Any) -> Any:
     """Predictions for `newdata`, or for the rows of the fit.
 
@@ -53,8 +61,6 @@ def predict(object: Record, *args: Any, **kwargs: Any) -> Any:
 
     The same as `fit.predict`, whose help lists the arguments for that kind of fit.
 
-    R: `stats::predict`.
-
     >>> fit = lm("mpg ~ wt", data=data("mtcars"))
     >>> rprint(predict(fit, {"wt": [2.5, 3.5]}, interval="confidence"))
            fit      lwr      upr
@@ -64,13 +70,11 @@ def predict(object: Record, *args: Any, **kwargs: Any) -> Any:
     return _apply("predict", object, *args, **kwargs)
 
 
-@checks_arguments
+@r_function("stats::coef", "stats::coefficients", "glmnet::coef.glmnet", traits=Trait.GENERIC | Trait.SHARES_MEMORY)
 def coef(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The coefficients, with NaN for an aliased one.
 
     The same as `fit.coef`, whose help lists the arguments for that kind of fit.
-
-    R: `stats::coef`.
 
     >>> rprint(coef(lm("mpg ~ wt", data=data("mtcars"))))
     (Intercept)          wt
@@ -79,13 +83,11 @@ def coef(object: Record, *args: Any, **kwargs: Any) -> Any:
     return _apply("coef", object, *args, **kwargs)
 
 
-@checks_arguments
+@r_function("stats::vcov", returns=NAMED_MATRIX, traits=Trait.SHARES_MEMORY)
 def vcov(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The covariance matrix of the coefficients.
 
     The same as `fit.vcov`, whose help lists the arguments for that kind of fit.
-
-    R: `stats::vcov`.
 
     >>> rprint(vcov(lm("mpg ~ wt", data=data("mtcars"))))
                 (Intercept)        wt
@@ -95,13 +97,11 @@ def vcov(object: Record, *args: Any, **kwargs: Any) -> Any:
     return _apply("vcov", object, *args, **kwargs)
 
 
-@checks_arguments
+@r_function("stats::fitted", "stats::fitted.values", traits=Trait.GENERIC)
 def fitted(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The fitted means, on the scale of the response.
 
     The same as `fit.fitted`, whose help lists the arguments for that kind of fit.
-
-    R: `stats::fitted`.
 
     >>> rprint(head(fitted(glm("am ~ wt", data=data("mtcars"), family=binomial)), 3))
         Mazda RX4 Mazda RX4 Wag    Datsun 710
@@ -110,13 +110,11 @@ def fitted(object: Record, *args: Any, **kwargs: Any) -> Any:
     return _apply("fitted", object, *args, **kwargs)
 
 
-@checks_arguments
+@r_function("stats::residuals", "stats::resid", "stats::residuals.lm", "stats::residuals.glm", traits=Trait.GENERIC)
 def residuals(object: Record, *args: Any, **kwargs: Any) -> Any:
     """Residuals of a `type`: deviance, pearson, working, response or partial.
 
     The same as `fit.residuals`, whose help lists the arguments for that kind of fit.
-
-    R: `stats::residuals`.
 
     >>> rprint(head(residuals(lm("mpg ~ wt", data=data("mtcars"))), 3))
         Mazda RX4 Mazda RX4 Wag    Datsun 710
@@ -125,13 +123,11 @@ def residuals(object: Record, *args: Any, **kwargs: Any) -> Any:
     return _apply("residuals", object, *args, **kwargs)
 
 
-@checks_arguments
+@r_function("stats::deviance", returns=NUMBER)
 def deviance(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The residual deviance; for a linear model, the residual sum of squares.
 
     The same as `fit.deviance`, whose help lists the arguments for that kind of fit.
-
-    R: `stats::deviance`.
 
     >>> rprint(deviance(glm("am ~ wt", data=data("mtcars"), family=binomial)))
     [1] 19.17608
@@ -139,13 +135,11 @@ def deviance(object: Record, *args: Any, **kwargs: Any) -> Any:
     return _apply("deviance", object, *args, **kwargs)
 
 
-@checks_arguments
+@r_function("stats::df.residual")
 def df_residual(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The residual degrees of freedom.
 
     The same as `fit.df_residual`, whose help lists the arguments for that kind of fit.
-
-    R: `stats::df.residual`.
 
     >>> df_residual(lm("mpg ~ wt", data=data("mtcars")))
     30
@@ -153,13 +147,11 @@ def df_residual(object: Record, *args: Any, **kwargs: Any) -> Any:
     return _apply("df_residual", object, *args, **kwargs)
 
 
-@checks_arguments
+@r_function("stats::nobs", returns=COUNT)
 def nobs(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The number of rows that the fit used.
 
     The same as `fit.nobs`, whose help lists the arguments for that kind of fit.
-
-    R: `stats::nobs`.
 
     >>> nobs(lm("Salary ~ Hits", data=data("Hitters")))
     263
@@ -167,13 +159,11 @@ def nobs(object: Record, *args: Any, **kwargs: Any) -> Any:
     return _apply("nobs", object, *args, **kwargs)
 
 
-@checks_arguments
+@r_function("stats::logLik")
 def logLik(object: Record, *args: Any, **kwargs: Any) -> Any:
     """The log-likelihood: a number with `df` and `nobs`.
 
     The same as `fit.logLik`, whose help lists the arguments for that kind of fit.
-
-    R: `stats::logLik`.
 
     >>> logLik(lm("mpg ~ wt", data=data("mtcars")))
     'log Lik.' -80.01471 (df=3)
@@ -181,11 +171,9 @@ def logLik(object: Record, *args: Any, **kwargs: Any) -> Any:
     return _apply("logLik", object, *args, **kwargs)
 
 
-@checks_arguments
+@r_function("base::summary", "stats::summary.lm", "stats::summary.glm", traits=Trait.IGNORES_NAMES | Trait.GENERIC)
 def summary(object: Record | FrameLike | VectorLike, *args: Any, **kwargs: Any) -> Any:
     """R's summary of a fit, a data frame or a column. It prints as in R, and has R's fields.
-
-    R: `base::summary`.
 
     >>> summary(data("faithful").waiting)
        Min. 1st Qu.  Median    Mean 3rd Qu.    Max.
@@ -199,11 +187,13 @@ def summary(object: Record | FrameLike | VectorLike, *args: Any, **kwargs: Any) 
     return summarise(object, *args, **kwargs)
 
 
-@checks_arguments
+@r_function(
+    "stats::update",
+    returns=lambda given: given.first if given.first.shape == "result" else UNKNOWN,
+    among_columns="subset weights offset",
+)
 def update(object: Record | str, formula: str | None = None, **changes: Any) -> Any:
     """Fit again with changes, as in `update(fit, ". ~ . - x")` or `update(fit, data=other)`; or update a formula.
-
-    R: `stats::update`.
 
     >>> fit = lm("mpg ~ wt", data=data("mtcars"))
     >>> rprint(coef(update(fit, ". ~ . + hp")))
@@ -215,11 +205,9 @@ def update(object: Record | str, formula: str | None = None, **changes: Any) -> 
     return _apply("update", object, formula, **changes)
 
 
-@checks_arguments
+@r_function("stats::formula")
 def formula(x: Record | str) -> Formula:
     """A fit's formula, with any dot written out: a string that prints as in R.
-
-    R: `stats::formula`.
 
     >>> formula(lm("waiting ~ .", data=data("faithful")))
     waiting ~ eruptions
@@ -227,11 +215,9 @@ def formula(x: Record | str) -> Formula:
     return two_sided(*sides(x)) if isinstance(x, str) else _apply("formula", x)
 
 
-@checks_arguments
+@r_function("stats::terms", formula_formals="x")
 def terms(x: Record | str, data: FrameLike | None = None) -> Terms:
     """The terms of a fit or a formula: `term_labels`, `order`, `intercept`. A dot needs `data`.
-
-    R: `stats::terms`.
 
     >>> rprint(terms("mpg ~ wt * hp").term_labels)
     [1] "wt"    "hp"    "wt:hp"
@@ -241,7 +227,13 @@ def terms(x: Record | str, data: FrameLike | None = None) -> Terms:
     return _apply("terms", x, **({} if data is None else {"data": data}))
 
 
-@checks_arguments
+@r_function(
+    "stats::model.matrix",
+    returns=NAMED_MATRIX,
+    traits=Trait.NEEDS_ROWS | Trait.SHARES_MEMORY | Trait.SWALLOWS,
+    formals="object data contrasts.arg=contrasts xlev",
+    formula_formals="object data",
+)
 def model_matrix(
     object: Fit | str,
     data: FrameLike | None = None,
@@ -251,8 +243,6 @@ def model_matrix(
     env: Env | None = None,
 ) -> pd.DataFrame:
     """The columns of a fit, or those that a formula makes of the complete rows of `data`.
-
-    R: `stats::model.matrix`.
 
     >>> rprint(head(model_matrix("mpg ~ wt + factor(cyl)", data("mtcars")), 2))
                   (Intercept)    wt factor(cyl)6 factor(cyl)8
@@ -270,13 +260,11 @@ def model_matrix(
     return _apply("model_matrix", object, data)
 
 
-@checks_arguments
+@r_function("stats::AIC")
 def AIC(object: Fit | LogLik, *others: Fit, k: float = 2) -> Any:
     """Akaike's criterion, −2 logLik + k × parameters. For several fits, a frame with `df` and `AIC`.
 
     Several fits must have the same rows and the same response: `mpg` cannot be compared with `log(mpg)`.
-
-    R: `stats::AIC`.
 
     >>> rprint(AIC(lm("mpg ~ wt", data=data("mtcars"))))
     [1] 166.0294
@@ -284,11 +272,9 @@ def AIC(object: Fit | LogLik, *others: Fit, k: float = 2) -> Any:
     return _criterion("AIC", [object, *others], k=k)
 
 
-@checks_arguments
+@r_function("stats::BIC")
 def BIC(object: Fit | LogLik, *others: Fit) -> Any:
     """Schwarz's criterion, −2 logLik + log(rows) × parameters. For several fits, a frame with `df` and `BIC`.
-
-    R: `stats::BIC`.
 
     >>> small = lm("mpg ~ wt", data=data("mtcars"))
     >>> large = update(small, ". ~ . + hp")

@@ -1,6 +1,5 @@
 """One random stream, equal to R's default: Mersenne Twister, normals by inversion, sampling by rejection."""
 
-import numbers
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -8,9 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.compiling import is_compiled, run_loop
-from statclf.errors import StatclfError, brief, one_of
 
 LARGEST_INTEGER = 2**31 - 1
 _WORD = 2.0**-32
@@ -39,23 +36,11 @@ if hasattr(os, "register_at_fork"):  # Windows has no fork.
     os.register_at_fork(after_in_child=_reseed_after_fork)
 
 
-@checks_arguments
-def set_seed(seed: float, *, sample_kind: str = "Rejection") -> None:
-    """Start the stream where R's `set.seed(seed)` does.
-
-    `sample_kind="Rounding"` makes `sample` draw as R did before 3.6, until the next call of `set_seed`.
-
-    R: `base::set.seed`.
-
-    >>> set_seed(42)
-    >>> rprint(rnorm(2))
-    [1]  1.3709584 -0.5646982
-    """
-    if not isinstance(seed, numbers.Real) or not abs(seed) < 2.0**31:
-        raise StatclfError(f"seed must be one number from -{LARGEST_INTEGER} to {LARGEST_INTEGER}, not {brief(seed)}.")
-    _stream.rounding = one_of(sample_kind, "sample_kind", ("Rejection", "Rounding", "default")) == "Rounding"
+def start_stream(seed: int, *, rounding: bool) -> None:
+    """`rounding` makes `sample` draw as R did before 3.6."""
+    _stream.rounding = rounding
     # The state is the last 624 of 675 steps of a congruential generator.
-    steps = [int(float(seed))]
+    steps = [seed]
     for _ in range(675):
         steps.append((69069 * steps[-1] + 1) % 2**32)
     key = np.array(steps[-624:], dtype=np.uint32)

@@ -18,8 +18,8 @@ LAYERS = [
     *(
         "__main__",
         "sklearn",
-        "porting",
         "r",
+        "porting",
         "__init__",
         "plots",
         "reports",

@@ -5,23 +5,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError
 from statclf.formulas.contrasts import contrast_for
 from statclf.inputs.factors import as_factor, has_polynomial_contrasts, labels_of
 from statclf.inputs.vectors import as_vector, kind_of
 from statclf.printing.matrices import marked_as_matrix
+from statclf.rlang.records import Trait, r_function
 from statclf.rlang.values import MAX_COLUMNS
 
 
-@checks_arguments
+@r_function("stats::contrasts", traits=Trait.IGNORES_NAMES)
 def contrasts(x: Any) -> pd.DataFrame:
     """A factor's default coding, a row a level: dummies against the first level, or polynomials if it is ordered.
 
     A column carries no coding of its own. For R's `contrasts(d$g) <- contr.sum(3)`, give the fit
     `contrasts={"g": "contr.sum"}`.
-
-    R: `stats::contrasts`.
 
     >>> rprint(contrasts(data("Smarket").Direction))
          Up

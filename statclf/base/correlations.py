@@ -1,4 +1,4 @@
-"""Correlations."""
+"""Correlations and covariances."""
 
 import itertools
 from typing import Any
@@ -6,27 +6,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
-from statclf.base.frames import dim
+from statclf.base.flags import as_flag
+from statclf.base.shapes import dim
+from statclf.base.values import RValue, make_matrix, matrix_cells, matrix_of
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.ties import with_ties
 from statclf.inputs.vectors import as_numbers, check_lengths
+from statclf.numerics.scaling import mean_of, present_sums
 from statclf.printing.matrices import marked_as_matrix
+from statclf.rlang.kinds import NUMBER, NUMERIC_MATRIX, UNKNOWN, Kind
+from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 
 
-@checks_arguments
+def _kind_of_moment(given: Given) -> Kind:
+    if given["x"].is_vector and ("y" not in given or given["y"].is_vector):
+        return NUMBER
+    return NUMERIC_MATRIX if given["x"].shape == "frame" or given["x"].is_matrix else UNKNOWN
+
+
+@r_function("stats::cor", returns=_kind_of_moment, traits=Trait.IGNORES_NAMES)
 def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
     """The correlation of two vectors, or a frame of those between the columns of `x` and of `y` (by default `x`).
 
     `method` is "pearson", "kendall" or "spearman". With `use="everything"` a missing value gives NaN; "all.obs"
     refuses it; "complete.obs" and "na.or.complete" drop its row, and "pairwise.complete.obs" does so for each pair.
-
-    R: `stats::cor`.
 
     >>> mtcars = data("mtcars")
     >>> rprint(cor(mtcars.mpg, mtcars.wt))
@@ -119,3 +128,30 @@ def _kendall(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
     taus = [kendalltau(u, v).statistic for u, v in itertools.product(a.T, b.T)]
     return np.reshape(taus, (a.shape[1], b.shape[1]))
+
+
+@r_function("stats::cov", returns=_kind_of_moment, traits=Trait.IGNORES_NAMES)
+def cov(x: object, y: object = None, use: str = "everything") -> RValue:
+    """The covariance of two vectors, or of the columns of matrices, with divisor n − 1.
+
+    `use` is "everything", "complete.obs" or "pairwise.complete.obs".
+    """
+    use = one_of(use, "use", ("everything", "complete.obs", "na.or.complete", "pairwise.complete.obs"))
+    check_same_order({"x": x, "y": y})
+    (left, _, rows), (right, _, columns) = matrix_of(x), matrix_of(x if y is None else y, "y")
+    check_lengths({"x": len(left), "y": len(right)})
+    if use == "pairwise.complete.obs":
+        values = np.array([[cov(a, b, "complete.obs") for b in right.T] for a in left.T])
+    else:
+        kept = slice(None) if use == "everything" else ~(np.isnan(left).any(axis=1) | np.isnan(right).any(axis=1))
+        with np.errstate(all="ignore"):
+            left, right = (each[kept] - mean_of(*present_sums(each[kept])) for each in (left, right))
+            values = left.T @ right / (len(left) - 1 if len(left) > 1 else np.nan)
+    are_vectors = all(len(matrix_cells(each).dim or ()) < 2 for each in (x, y))
+    return float(values[0, 0]) if are_vectors else make_matrix(values, rows, columns)
+
+
+@r_function("stats::var", returns=_kind_of_moment, traits=Trait.IGNORES_NAMES)
+def var(x: object, y: object = None, na_rm: bool = False, use: str | None = None) -> RValue:
+    """The variance with divisor n − 1. Of two vectors or of a frame, it is the covariance."""
+    return cov(x, y, use or ("complete.obs" if as_flag(na_rm, "na_rm") else "everything"))

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief, suggestion
+from statclf.rlang.records import r_function
 
 
-@checks_arguments
+@r_function("utils::data")
 def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
     """A fresh copy of a data set, with R's column names, types, levels and row labels. `data()` lists the sets.
 

@@ -1,260 +1,224 @@
-"""The shape of data, and its rows and columns."""
+"""Making data frames, choosing from one, and joining two."""
 
-import dataclasses
-import inspect
-import keyword
 import math
-from collections.abc import Mapping
-from functools import cached_property
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.contingency_table import Table
-from statclf.base.values import has_names
+from statclf.base.flags import as_flag
+from statclf.base.indexing.extracting import frame_rows, index1
+from statclf.base.indexing.subscripts import ALL, select_inside
+from statclf.base.ordering import order
+from statclf.base.values import (
+    Cells,
+    RValue,
+    as_doubles,
+    cells_of,
+    check_size,
+    column_cells,
+    is_frame,
+    joined,
+    name_texts,
+    object_array,
+    repeated_to,
+)
+from statclf.base.vectors import in_order, prefixed_names
 from statclf.errors import StatclfError
 from statclf.inputs.caller import caller_name
-from statclf.inputs.factors import labels_of
-from statclf.inputs.foreign import as_pandas, foreign_names, is_foreign_column, is_foreign_frame, refuse_dask
-from statclf.inputs.frames import column_names, is_dask
-from statclf.inputs.labels import Positions, check_same_order
-from statclf.inputs.matrices import are_names, as_frame
-from statclf.inputs.rows import count_rows, indexable, row_positions, take_rows
-from statclf.inputs.vectors import as_number, as_numbers, as_vector, check_lengths, holds_times, one_dimensional
-from statclf.printing.cells import are_classes, counts_from_zero
-from statclf.printing.matrices import is_matrix, marked_as_matrix
-from statclf.rownumbers import RowNumbers
+from statclf.inputs.factors import as_factor
+from statclf.inputs.foreign import as_pandas
+from statclf.inputs.frames import as_data
+from statclf.inputs.labels import check_same_order
+from statclf.inputs.names import valid_names
+from statclf.inputs.vectors import check_lengths
+from statclf.printing.cells import counts_from_zero
+from statclf.printing.numbers import as_character
+from statclf.rlang.evaluator import Evaluator
+from statclf.rlang.kinds import FRAME, NUMBERED_FRAME, Kind
+from statclf.rlang.parser import parse
+from statclf.rlang.records import r_function
+from statclf.rlang.results import Given
+from statclf.rlang.state import Memory
 
 
-@checks_arguments
-def dim(x: Any) -> np.ndarray | None:
-    """The numbers of rows and columns. A vector has none, as in R: use `len`.
-
-    R: `base::dim`.
-
-    >>> rprint(dim(data("iris")))
-    [1] 150   5
-    """
-    if is_foreign_frame(x):
-        return np.array([count_rows(x), len(foreign_names(x))])
-    refuse_dask(x)
-    shape = getattr(indexable(x) if isinstance(x, list | tuple) else x, "shape", ())
-    return np.array(shape) if len(shape) > 1 else None
+def table_as_frame(x: Table) -> pd.DataFrame:
+    """A row for each cell."""
+    ways = {
+        heading or f"Var{at}": way
+        for at, (heading, way) in enumerate(zip(x.headings or [""] * x.ndim, x.labels, strict=True), 1)
+    }
+    return _grid([(name, Cells(object_array(way))) for name, way in ways.items()], True).assign(Freq=cells_of(x).values)
 
 
-@checks_arguments
-def nrow(x: Any) -> int | None:
-    """The number of rows, or None for a vector.
-
-    R: `base::nrow`.
-
-    >>> nrow(data("iris"))
-    150
-    """
-    return None if (shape := dim(x)) is None else int(shape[0])
-
-
-@checks_arguments
-def ncol(x: Any) -> int | None:
-    """The number of columns, or None for a vector.
-
-    R: `base::ncol`.
-
-    >>> ncol(data("iris"))
-    5
-    """
-    return None if (shape := dim(x)) is None else int(shape[1])
-
-
-@checks_arguments
-def names(x: Any) -> np.ndarray | None:
-    """The columns of a frame, the labels of a named vector or one-way table, or the fields of a fit; else None.
-
-    R: `base::names`.
-
-    >>> rprint(names(data("Default")))
-    [1] "default" "student" "balance" "income"
-    """
-    if isinstance(x, pd.DataFrame):
-        found = labels_of(x.columns) if are_names(x.columns) else []
-    elif is_foreign_frame(x) or is_dask(x):
-        found = column_names(x, "x")
-    elif isinstance(x, pd.Series):
-        found = labels_of(x.index) if has_names(x) else []
-    elif isinstance(x, RowNumbers):
-        found = x._names or []
-    elif isinstance(x, Table):
-        found = labels_of(x.labels[0]) if x.ndim == 1 else []
-    elif isinstance(x, Mapping):
-        found = labels_of(x)
+def _columns(name: str, value: object, place: int) -> Iterator[tuple[str, Cells, pd.Index | None]]:
+    """One argument of `data_frame` as its columns: each one's name, values and row labels."""
+    value = table_as_frame(value) if isinstance(value, Table) else as_pandas(value)
+    cells = None if isinstance(value, pd.DataFrame) and is_frame(value) else as_doubles(value)
+    if cells is None:
+        assert isinstance(value, pd.DataFrame)
+        for at, own in enumerate(map(as_character, value.columns)):
+            yield f"{name}.{own}" if name and value.shape[1] > 1 else own, column_cells(value, at), value.index
+    elif cells.is_list:
+        for at, (own, entry) in enumerate(zip(prefixed_names(name, cells), cells.values, strict=True), place):
+            yield from _columns(own, entry, at)
+    elif cells.dim is not None and len(cells.dim) > 1:
+        (rows, columns), names = cells.dim[:2], cells.names_along(1)
+        for at in range(columns):
+            own = "" if names is None else as_character(names[at])
+            if columns == 1:
+                label = own or name or caller_name(value) or "X1"
+            else:
+                label = f"{name}.{own or at + 1}" if name else own or f"X{at + 1}"
+            yield label, Cells(cells.values[at * rows : (at + 1) * rows]), cells.names_along(0)
     else:
-        found = _public_fields(x)
-    return np.array(found, dtype=object) if found else None
+        known_as = None if np.isscalar(value) else caller_name(value) or getattr(value, "name", None)
+        yield name or str(known_as or f"V{place}"), Cells(cells.values), cells.names
 
 
-def _public_fields(x: Any) -> list[str]:
-    if not type(x).__module__.startswith("statclf.") and not dataclasses.is_dataclass(x):
-        return list(getattr(x, "_fields", []))
-    if hasattr(x, "_names_in_r"):
-        return x._names_in_r()
-    stored = [field.name for field in dataclasses.fields(x)] if dataclasses.is_dataclass(x) else list(vars(x))
-    computed = [name for name, _ in inspect.getmembers(type(x), lambda m: isinstance(m, property | cached_property))]
-    public = [name for name in dict.fromkeys(stored + computed) if not name.startswith("_")]
-    return [name[:-1] if name.endswith("_") and keyword.iskeyword(name[:-1]) else name for name in public]
+@r_function("base::data.frame")
+def data_frame(
+    *columns: object, row_names: object = ..., check_names: bool = True, stringsAsFactors: bool = False, **named: object
+) -> pd.DataFrame:
+    """Vectors, matrices and frames side by side, paired by position. A shorter one is repeated a whole number of times.
 
+    A column is named by its keyword, else by the variable passed. The rows are labelled by the first argument that has
+    labels, else from 1.
 
-@checks_arguments
-def rows(x: Any, i: Any) -> Any:
-    """R's `x[i, ]`, or `x[i]` of a vector, keeping labels. `i` is a mask or RowNumbers; `-i` excludes the latter.
-
-    R: the operator `[`.
-
-    >>> faithful = data("faithful")
-    >>> rprint(rows(faithful, faithful.waiting > 93))
-        eruptions waiting
-    149       5.1      96
-    218       4.8      94
+    >>> rprint(data_frame(x=c(1.5, 2), g="a"))
+        x g
+    1 1.5 a
+    2 2.0 a
     """
-    x = indexable(x)
-    check_same_order({"x": x, "i": i})
-    return take_rows(x, row_positions(i, count_rows(x), "i"))
+    given = [(name, value) for name, value in in_order(columns, named) if value is not None]
+    check_same_order({name or f"argument {at}": value for at, (name, value) in enumerate(given, 1)})
+    found = [column for at, (name, value) in enumerate(given, 1) for column in _columns(name, value, at)]
+    length = max((len(cells) for _, cells, _ in found), default=0)
+    arrays = [repeated_to(cells, length, f"The column {name}") for name, cells, _ in found]
+    as_factors = as_flag(stringsAsFactors, "stringsAsFactors")
+    values = [
+        as_factor(each.values, "A column") if as_factors and each.kind == "character" else each.values
+        for each in arrays
+    ]
+    numbers = pd.RangeIndex(1, length + 1)
+    if row_names is ...:
+        own = (labels for _, _, labels in found if labels is not None and len(labels) == length)
+        labels = next(
+            (each for each in own if each.is_unique and not (counts_from_zero(each) or each.equals(numbers))), numbers
+        )
+    else:
+        labels = (
+            numbers if row_names is None else pd.Index(repeated_to(cells_of(row_names), length, "row_names").texts())
+        )
+    names = [name for name, _, _ in found]
+    frame = pd.DataFrame(dict(enumerate(values)), numbers).set_axis(labels)
+    return frame.set_axis(valid_names(names) if as_flag(check_names, "check_names") else names, axis=1)
 
 
-@checks_arguments
-def head(x: Any, n: Any = 6) -> Any:
-    """The first `n` rows, or all but the last `-n`. A pair `n` limits the columns too.
-
-    R: `utils::head`.
-
-    >>> rprint(head(data("faithful"), 2))
-      eruptions waiting
-    1       3.6      79
-    2       1.8      54
-    """
-    return _end(x, n, last=False)
+@r_function("base::expand.grid", returns=NUMBERED_FRAME)
+def expand_grid(*vectors: object, stringsAsFactors: bool = True, **named: object) -> pd.DataFrame:
+    """A frame of every combination, with the first vector running fastest. Text becomes a factor in the order given."""
+    given = in_order(vectors, named)
+    if len(given) == 1 and isinstance(given[0][1], dict):
+        given = list(given[0][1].items())
+    return _grid([(name or f"Var{at}", as_doubles(each)) for at, (name, each) in enumerate(given, 1)], stringsAsFactors)
 
 
-@checks_arguments
-def tail(x: Any, n: Any = 6) -> Any:
-    """The last `n` rows, or all but the first `-n`. A pair `n` limits the columns too.
-
-    R: `utils::tail`.
-
-    >>> rprint(tail(data("faithful"), 2))
-        eruptions waiting
-    271     1.817      46
-    272     4.467      74
-    """
-    return _end(x, n, last=True)
+def _grid(ways: list[tuple[str, Cells]], as_factors: bool) -> pd.DataFrame:
+    extents = [len(cells) for _, cells in ways]
+    check_size(*extents, len(ways))
+    columns = {}
+    for (name, cells), places in zip(ways, np.indices(extents), strict=True):
+        is_factor = as_factors and cells.kind == "character"
+        values = pd.Categorical.from_codes(*pd.factorize(cells.values)) if is_factor else cells.values
+        columns[name] = values[places.ravel(order="F")]
+    return pd.DataFrame(columns, pd.RangeIndex(1, math.prod(extents) + 1))
 
 
-def _end(x: Any, n: Any, last: bool) -> Any:
-    x, counts = indexable(x), as_numbers(n, "n")
-    if not 1 <= len(counts) <= len(getattr(x, "shape", [1])):
-        raise StatclfError(f"n must be one number, or one for each dimension of x, not {len(counts)} numbers.")
-    part = take_rows(x, _end_positions(count_rows(x), counts[0], last))
-    for axis, count in enumerate(counts[1:], 1):
-        part = part.take(_end_positions(part.shape[axis], count, last), axis=axis)
-    return part
+def _kind_as_frame(given: Given) -> Kind:
+    x = given.first
+    if x.shape == "frame" and len(given) == 1:
+        return Kind("frame", labels=x.labels, entries=x.entries, may_repeat_names=x.may_repeat_names)
+    return NUMBERED_FRAME if x.shape in ("plain matrix", "table") else FRAME
 
 
-def _end_positions(length: int, n: float, last: bool) -> np.ndarray:
-    n = as_number(np.clip(n, -length - 1, length).item(), "n")
-    kept = max(length + n, 0) if n < 0 else n
-    return np.arange(length - math.ceil(kept), length) if last else np.arange(math.floor(kept))
+@r_function("base::as.data.frame", returns=_kind_as_frame)
+def as_data_frame(x: object, *, stringsAsFactors: bool = False) -> pd.DataFrame:
+    """A matrix, list or vector as a frame. A table gets a row for each cell."""
+    x = as_pandas(x)
+    if isinstance(x, Table):
+        return table_as_frame(x)
+    cells = cells_of(x)
+    if not cells.is_list and len(cells.dim or ()) < 2:
+        return data_frame({caller_name(x) or "x": x}, check_names=False, stringsAsFactors=stringsAsFactors)
+    frame = data_frame(x, check_names=False, stringsAsFactors=stringsAsFactors)
+    if cells.is_list:
+        return frame
+    names = cells.names_along(1)
+    own = [""] * frame.shape[1] if names is None else name_texts(names)
+    return frame.set_axis([own[at] or f"V{at + 1}" for at in range(frame.shape[1])], axis=1)
 
 
-@checks_arguments
-def na_omit(x: Any) -> Any:
-    """The rows that have no missing value, with their labels.
-
-    R: `stats::na.omit`.
-
-    >>> Hitters = data("Hitters")
-    >>> nrow(Hitters), nrow(na_omit(Hitters))
-    (322, 263)
-    """
-    x = indexable(x)
-    if hasattr(x, "tocsr") or not hasattr(x, "shape") and not isinstance(x, RowNumbers):
-        raise StatclfError(f"na_omit takes a vector, a matrix or a data frame, not this {type(x).__name__}.")
-    missing = np.asarray(pd.isna(x.to_numpy() if isinstance(x, RowNumbers | pd.Index) else x))
-    if np.ma.isMaskedArray(x):
-        missing = missing | np.ma.getmask(x)
-    return take_rows(x, np.flatnonzero(~missing.any(axis=tuple(range(1, missing.ndim)))))
-
-
-@checks_arguments
-def cbind(*columns: Any, **named: Any) -> pd.DataFrame:
-    """Vectors, matrices and frames side by side, paired by position. A single value fills its column.
-
-    A column takes its name from its keyword, else from the variable passed, else from the Series.
-    The row labels are those of the first argument that has any.
-
-    R: `base::cbind`.
-
-    >>> mtcars = data("mtcars")
-    >>> rprint(head(cbind(mtcars.mpg, tonnes=0.4536 * mtcars.wt), 2))
-                  mpg   tonnes
-    Mazda RX4      21 1.188432
-    Mazda RX4 Wag  21 1.304100
-    """
-    given = [(name, value) for name, value in [*((None, c) for c in columns), *named.items()] if value is not None]
-    if not given:
-        raise StatclfError("cbind needs at least one vector, matrix or data frame.")
-    blocks = [_block(value, name, f"Argument {i} of cbind") for i, (name, value) in enumerate(given, 1)]
-    lengths = {f"argument {i}": len(block) for i, block in enumerate(blocks, 1) if len(block) != 1}
-    check_lengths(lengths)
-    check_same_order({f"argument {i}": value for i, (_, value) in enumerate(given, 1)})
-    n = max(lengths.values(), default=1)
-    labelled = (block.index for block in blocks if len(block) == n and not counts_from_zero(block.index))
-    index = next(labelled, _plain_labels([value for _, value in given], n))
-    filled = [block if len(block) == n else block.take(np.zeros(n, dtype=int)) for block in blocks]
-    frame = pd.concat([block.reset_index(drop=True) for block in filled], axis=1, ignore_index=True).set_axis(index)
-    labels = [label for block in blocks for label in block.columns]
-    frame = frame if all(label == "" for label in labels) else frame.set_axis(labels, axis=1)
-    has_frame = any(
-        is_foreign_frame(each) or (isinstance(each, pd.DataFrame) and not is_matrix(each)) for _, each in given
-    )
-    return frame if has_frame else marked_as_matrix(_as_matrix(frame))
+@r_function("base::subset", among_columns="subset")
+def subset(x: object, subset: object = True, select: object = ALL, drop: bool = False) -> RValue:
+    """The rows where `subset` is true, and the columns in `select`. `subset` is a mask, or R in a string."""
+    x = as_pandas(x)
+    check_same_order({"x": x, "subset": subset})
+    if isinstance(subset, str):
+        subset = Evaluator(as_data(x, "x"), Memory()).per_row(parse(subset))
+    mask = cells_of(subset, "subset")
+    if mask.kind != "logical":
+        raise StatclfError(f"subset must hold booleans, such as x > 0, but is {mask.kind}.")
+    is_vector = getattr(x, "ndim", 1) == 1
+    count = len(cells_of(x)) if is_vector else len(x)
+    if len(mask) != 1:
+        check_lengths({"x": count, "subset": len(mask)})
+    kept = np.resize(mask.numbers() == 1, count)
+    return index1(x, kept) if is_vector else index1(x, kept, select, drop=drop)
 
 
-def _plain_labels(values: list[object], length: int) -> pd.Index:
-    """0, 1, 2…, which are true labels only if some argument had them."""
-    own = (value.index for value in values if isinstance(value, pd.Series | pd.DataFrame) and len(value) == length)
-    return next(own, Positions(length))
-
-
-def _block(value: Any, name: str | None, what: str) -> pd.DataFrame:
-    """One argument as a frame, in which a column with no name is called ""."""
-    if is_foreign_frame(value) or is_foreign_column(value):
-        name, value = name or caller_name(value), as_pandas(value)
-    if isinstance(value, Table) and value.ndim <= 2:
-        name, value = name or caller_name(value), value.to_pandas()
-    if dim(value) is not None:
-        frame = as_frame(value, what)
-        if are_classes(frame.columns):
-            # Among other columns they are only names, and pandas would take a list of False and True for a mask.
-            return frame.set_axis(labels_of(frame.columns), axis=1)
-        if are_names(frame.columns):
-            return frame
-        return frame.set_axis([name if name and frame.shape[1] == 1 else ""] * frame.shape[1], axis=1)
-    array = one_dimensional(value, what)
-    vector = array if holds_times(array) else as_vector(array, what)
-    # Python shares small numbers and strings, so any variable with an equal value would seem to name them.
-    name = name or (None if np.isscalar(value) else caller_name(value))
-    if isinstance(value, pd.Series):
-        return value.to_frame(name or ("" if value.name is None else value.name))
-    return pd.DataFrame({name or "": vector})
-
-
-def _as_matrix(frame: pd.DataFrame) -> pd.DataFrame:
-    """Vectors alone make a matrix in R: a factor becomes its codes, and booleans among numbers 0 and 1."""
-    all_logical = all(dtype.kind == "b" for dtype in frame.dtypes)
-    for place, (_, column) in enumerate(list(frame.items())):
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            frame.isetitem(place, np.where(column.isna(), np.nan, column.cat.codes + 1.0))
-        elif column.dtype.kind == "b" and not all_logical:
-            frame.isetitem(place, as_numbers(column, "A column"))
-    return frame
+@r_function("base::merge", returns=NUMBERED_FRAME)
+def merge(
+    x: object,
+    y: object,
+    by: object = ...,
+    by_x: object = None,
+    by_y: object = None,
+    all: bool = False,
+    all_x: bool | None = None,
+    all_y: bool | None = None,
+    sort: bool = True,
+    suffixes: object = (".x", ".y"),
+) -> pd.DataFrame:
+    """Join two frames by the columns `by`, by default those that they share. `all` keeps rows that have no partner."""
+    left, right = as_data(x, "x"), as_data(y, "y")
+    by = [name for name in left.columns if name in right.columns] if by is ... else by
+    keys = [
+        select_inside(by if own is None else own, frame.shape[1], frame.columns, "column")
+        for frame, own in ((left, by_x), (right, by_y))
+    ]
+    check_lengths({"by_x": len(keys[0]), "by_y": len(keys[1])})
+    both = [joined([column_cells(left, a), column_cells(right, b)]) for a, b in zip(*keys, strict=True)]
+    codes = np.zeros(len(left) + len(right), dtype=np.int64)
+    for key in both:
+        codes = pd.factorize(codes * len(codes) + pd.factorize(key.values, use_na_sentinel=False)[0])[0]
+    ours, theirs = codes[: len(left)], codes[len(left) :]
+    check_size(float(np.bincount(theirs, minlength=len(codes))[ours].sum()), left.shape[1] + right.shape[1])
+    rows = [pd.DataFrame({"key": each, side: np.arange(len(each))}) for side, each in (("x", ours), ("y", theirs))]
+    pairs = rows[1].merge(rows[0], on="key")
+    lone_x = np.flatnonzero(~np.isin(ours, theirs) & (all if all_x is None else all_x))
+    lone_y = np.flatnonzero(~np.isin(theirs, ours) & (all if all_y is None else all_y))
+    in_x = np.concatenate([pairs.x, lone_x, np.full(len(lone_y), -1)]).astype(np.int64)
+    in_y = np.concatenate([pairs.y, np.full(len(lone_x), -1), lone_y]).astype(np.int64)
+    shared = [key.take(np.where(in_x < 0, len(left) + in_y, in_x)).values for key in both]
+    places = order(*shared).to_numpy() - 1 if sort and shared else np.arange(len(in_x))
+    rest = [
+        frame.take(np.delete(np.arange(frame.shape[1]), own), axis=1)
+        for frame, own in zip((left, right), keys, strict=True)
+    ]
+    parts = [pd.DataFrame({left.columns[at]: values[places] for at, values in zip(keys[0], shared, strict=True)})]
+    for frame, other, chosen, suffix in zip(rest, rest[::-1], (in_x, in_y), cells_of(suffixes).texts(), strict=True):
+        names = [f"{name}{suffix}" if name in other.columns else name for name in frame.columns]
+        parts.append(frame_rows(frame, chosen[places]).set_axis(names, axis=1).reset_index(drop=True))
+    return pd.concat(parts, axis=1).set_axis(pd.RangeIndex(1, len(places) + 1))

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from types import FrameType
 from typing import Any
 
-from statclf.arguments import checks_arguments
 from statclf.errors import ArgumentError, one_of, suggestion, user_frame
 from statclf.inputs.vectors import as_count
+from statclf.rlang.records import Trait, r_function
 from statclf.settings import settings
 
 _CHECKS = {
@@ -18,7 +18,7 @@ _CHECKS = {
 }
 
 
-@checks_arguments
+@r_function("base::options", traits=Trait.INVISIBLE)
 def options(**changes: Any) -> dict[str, Any] | None:
     """Set `digits` and `width` of printouts, or `collate`, the order of text: "en", or "C" for code points.
 
@@ -26,8 +26,6 @@ def options(**changes: Any) -> dict[str, Any] | None:
     `options()` returns all current values.
 
     `threads` is the most threads that statclf's own work may use, by default one for each available core.
-
-    R: `base::options`.
 
     >>> old = options(digits=3)
     >>> rprint(mean(data("mtcars").mpg))

@@ -1,163 +1,232 @@
-"""`summary` of a column, a matrix or a data frame."""
+"""Summaries of vectors. A missing value gives NaN, unless `na_rm`."""
 
-import math
-from collections.abc import Iterator, Mapping
-from typing import Any
+import functools
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from statclf.base.contingency_table import Table
-from statclf.errors import StatclfError, suggestion
-from statclf.inputs.factors import labels_of
+from statclf.base.flags import as_flag
+from statclf.base.ordering import sort_keys
+from statclf.base.shapes import dim
+from statclf.base.values import Cells, RValue, cells_of, joined, make_matrix, matrix_cells, matrix_of, numbers_of
+from statclf.errors import StatclfError, warn
 from statclf.inputs.foreign import as_pandas
-from statclf.inputs.matrices import are_names, as_frame
-from statclf.inputs.vectors import as_array, as_count, as_vector, holds_times, kind_of, one_dimensional
+from statclf.inputs.labels import check_same_order
+from statclf.inputs.matrices import numeric_frame
+from statclf.inputs.vectors import as_count, as_number, as_numbers, check_lengths
 from statclf.numerics.quantiles import quantiles
-from statclf.printing.cells import are_classes, format_cells, justified, label_text, widest, width_of
-from statclf.printing.matrices import cells_text
-from statclf.printing.numbers import format_numbers, report_digits, signif, zapsmall
-from statclf.printing.printout import Printout
-from statclf.printing.vectors import named_cells_text
-
-_STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
+from statclf.numerics.scaling import mean_of, present_sums, squares_about
+from statclf.printing.numbers import format_number
+from statclf.rlang.kinds import COUNT, NUMBER, NUMERIC, VECTOR, Kind
+from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given
 
 
-def summarise(x: Any, maxsum: int | None = None, digits: int | None = None) -> "ColumnSummary | FrameSummary":
-    """Quartiles and the mean of numbers, or counts of levels, for a vector or for each column of a frame or matrix.
+def _kind_of_centre(given: Given) -> Kind:
+    return replace(NUMBER, is_complete=given.first.is_complete and given.first.least_size > 0)
 
-    A factor shows at most `maxsum` counts: by default 100, or 7 in a frame. `digits` rounds the statistics of a
-    vector, and formats those of a frame.
+
+@r_function("base::mean", returns=_kind_of_centre, traits=Trait.IGNORES_NAMES | Trait.GENERIC | Trait.SWALLOWS)
+def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float:
+    """The mean of all values in `x`, less the fraction `trim` at each end. NaN if one is missing, unless `na_rm`.
+
+    >>> rprint(mean(data("Smarket").Direction == "Up"))
+    [1] 0.5184
     """
+    if isinstance(trim, bool):
+        raise StatclfError("The second argument of mean is trim. To leave out missing values, write na_rm=True.")
+    values, trim = _values(x, na_rm), as_number(trim, "trim", 0)
+    if trim and len(values) and not np.isnan(values).any():
+        cut = min(int(len(values) * min(trim, 0.5)), (len(values) - 1) // 2)
+        values = np.sort(values)[cut : len(values) - cut]
+    return _mean(values)
+
+
+@r_function("stats::sd", returns=NUMBER, traits=Trait.IGNORES_NAMES)
+def sd(x: Any, na_rm: bool = False) -> float:
+    """The standard deviation of all values in `x`, with divisor n - 1. NaN if one is missing, unless `na_rm`.
+
+    >>> rprint(sd(data("Hitters").Salary, na_rm=True))
+    [1] 451.1187
+    """
+    values = _values(x, na_rm)
+    centre = _mean(values)
+    return float(np.sqrt(mean_of(max(len(values) - 1, 0), squares_about(values.astype(np.longdouble), centre))))
+
+
+def _values(x: Any, na_rm: bool) -> np.ndarray:
     x = as_pandas(x)
-    maxsum = None if maxsum is None else as_count(maxsum, "maxsum")
-    digits = None if digits is None else as_count(digits, "digits", most=22)
-    if isinstance(x, Table | FrameSummary | Mapping) or not (hasattr(x, "__len__") or np.isscalar(x)):
-        raise StatclfError(f"summary takes a fit, a data frame, a matrix or a vector, not this {type(x).__name__}.")
-    array = as_array(x, "x") if isinstance(x, list | tuple) else x
-    if getattr(array, "ndim", 1) != 2:
-        return _column_summary(x, "x", maxsum or 100, digits)
-    frame = as_frame(x, "x")
-    frame = frame.set_axis(labels_of(frame.columns), axis=1) if are_classes(frame.columns) else frame
-    names = list(frame.columns) if are_names(frame.columns) else [f"V{j + 1}" for j in frame.columns]
-    columns = [_column_summary(column, f"Column '{name}'", maxsum or 7, None) for name, column in frame.items()]
-    return FrameSummary(names, columns, digits)
+    if isinstance(x, pd.DataFrame):
+        x = numeric_frame(x, "x", finite=False)
+    values = as_numbers(x if dim(x) is None else np.ravel(x), "x")
+    return values[~np.isnan(values)] if as_flag(na_rm, "na_rm") else values
 
 
-class ColumnSummary(Table):
-    """The summary of one vector, read by label: `s["Median"]`. `kind` is R's class for the vector."""
-
-    def __init__(self, entries: list[tuple[str, Any]], kind: str) -> None:
-        dtype = {"numeric": float, "factor": int}.get(kind, object)
-        super().__init__(np.array([value for _, value in entries], dtype), [[label for label, _ in entries]])
-        self.kind = kind
-
-    def cells(self, digits: int | None, *, in_frame: bool = False) -> list[str]:
-        if self.kind in ("factor", "logical", "character"):
-            return format_cells(self.counts)
-        missing = [str(int(count)) for count in self.counts[6:]]
-        if self.kind == "date":
-            return format_cells(pd.Series(list(self.counts[:6]))) + missing
-        digits = report_digits(digits)
-        # In a frame R rounds first, which can tip a quartile that lies on a half.
-        values = signif(self.counts, 12) if in_frame else self.counts
-        # R zaps beside the count of NA's too. It is followed unless that would wipe out every statistic.
-        zapped = zapsmall(values, digits + 4)[:6]
-        cells = format_numbers(zapped if zapped[np.isfinite(zapped)].any() else values[:6], digits)
-        if math.isnan(self.counts[3]):
-            cells[3] = "NaN"
-        return justified(cells, right=True) + missing
-
-    def _printout(self, digits: int | None) -> str:
-        if not len(self):
-            return "integer(0)"
-        cells = self.cells(digits)
-        if self.kind == "numeric" and len(cells) == 6:
-            cells = ["" if math.isnan(value) else cell for value, cell in zip(self, cells, strict=True)]
-        return named_cells_text(self.labels[0], cells)
+def _mean(values: np.ndarray) -> float:
+    present, total = present_sums(values)
+    return float(mean_of(present, total)) if present == len(values) else np.nan
 
 
-class FrameSummary(Printout):
-    """The summary of each column, read by name: `s["Lag1"]["Median"]`."""
-
-    def __init__(self, names: list[Any], columns: list[ColumnSummary], digits: int | None) -> None:
-        self._names, self.column_summaries, self._digits = names, columns, digits
-
-    def __getitem__(self, name: Any) -> ColumnSummary:
-        if name not in self._names:
-            raise StatclfError(f"The summary has no column {name!r}.{suggestion(str(name), self._names)}")
-        return self.column_summaries[self._names.index(name)]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
-
-    def __repr__(self) -> str:
-        if not self.column_summaries:
-            return "< table of extent 0 x 0 >"
-        depth = max(map(len, self.column_summaries))
-        headers, columns = [], []
-        for name, column in zip(self._names, self.column_summaries, strict=True):
-            labels = justified([label_text(label) for label in column.labels[0]], right=False)
-            values = justified(column.cells(self._digits, in_frame=True), right=column.kind == "factor")
-            cells = [f"{label}:{value}  " for label, value in zip(labels, values, strict=True)]
-            columns.append(cells + [""] * (depth - len(cells)))
-            # The name is centred on the colons.
-            headers.append(" " * math.floor(widest(labels) - width_of(str(name)) / 2) + str(name))
-        return cells_text(columns, [""] * depth, headers, right=False)
+def _numbers(values: tuple[object, ...], na_rm: bool) -> np.ndarray:
+    numbers = np.concatenate([np.empty(0), *map(numbers_of, values)])
+    return numbers[~np.isnan(numbers)] if as_flag(na_rm, "na_rm") else numbers
 
 
-def _column_summary(values: Any, name: str, maxsum: int, digits: int | None) -> ColumnSummary:
-    array = one_dimensional(values, name)
-    held = pd.api.types.infer_dtype(array)
-    is_date = held in ("date", "datetime", "datetime64")
-    if holds_times(array) and not is_date:
-        # A column of durations or periods does not stop the summary of a frame.
-        return ColumnSummary([("Length", len(array)), ("Class", held), ("Mode", "numeric")], "character")
-    vector = pd.DatetimeIndex(list(array) if held == "date" else array) if is_date else as_vector(array, name)
-    kind = "date" if is_date else kind_of(vector)
-    if kind == "character":
-        return ColumnSummary([("Length", len(vector)), ("Class", kind), ("Mode", kind)], kind)
-    known = vector[~pd.isna(vector)]
-    missing = [("NA's", len(vector) - len(known))] if len(known) < len(vector) else []
-    entries: list[tuple[str, Any]]
-    if kind == "factor":
-        entries = _level_counts(known, maxsum - len(missing))
-    elif kind == "logical":
-        counts = [("FALSE", int((~known).sum())), ("TRUE", int(known.sum()))]
-        entries = [("Mode", kind), *((label, count) for label, count in counts if count)]
-    else:
-        statistics = _date_statistics(known) if is_date else _statistics(known)
-        entries = list(
-            zip(_STATISTICS, signif(statistics, digits) if digits and not is_date else statistics, strict=True)
-        )
-    return ColumnSummary(entries + missing, kind)
+def _kind_of_sum(given: Given) -> Kind:
+    x = given.first
+    if len(given) == 1 and x.mode == "logical" and x.is_complete:
+        return replace(COUNT, is_tally=True)
+    storage: Literal["float", "any"] = "float" if x.storage == "float" else "any"
+    return Kind("scalar", "number", storage=storage, is_tally=x.mode == "logical" or x.shape == "table" or x.is_tally)
 
 
-def _level_counts(factor: pd.Categorical, most: int) -> list[tuple[str, int]]:
-    """Every level in order or, where there are too many, the most frequent and the rest as (Other)."""
-    counts = np.bincount(factor.codes, minlength=len(factor.categories))
-    if len(counts) <= most:
-        return list(zip(labels_of(factor.categories), counts, strict=True))
-    top = np.argsort(-counts, kind="stable")[: max(most - 1, 0)]
-    return [
-        *zip(labels_of(factor.categories[top]), counts[top], strict=True),
-        ("(Other)", len(factor) - counts[top].sum()),
-    ]
+@r_function("base::sum", returns=_kind_of_sum, traits=Trait.IGNORES_NAMES)
+def sum_(*values: object, na_rm: bool = False) -> float:
+    """The sum of all the values. Booleans count as 0 and 1."""
+    total = float(_numbers(values, na_rm).sum(dtype=np.longdouble))
+    are_whole = all(matrix_cells(each).kind in ("logical", "integer") for each in values)
+    return int(total) if are_whole and abs(total) < 2**53 else total
 
 
-def _statistics(x: np.ndarray) -> np.ndarray:
-    if len(x) == 0:
-        return np.full(6, np.nan)
-    quartiles = quantiles(x, [0, 0.25, 0.5, 0.75, 1])
+@r_function("base::prod", returns=NUMBER, traits=Trait.IGNORES_NAMES)
+def prod(*values: object, na_rm: bool = False) -> float:
+    """The product of all the values."""
+    with np.errstate(all="ignore"):
+        return float(_numbers(values, na_rm).prod(dtype=np.longdouble))
+
+
+def _extreme(values: tuple[object, ...], na_rm: bool, sign: float) -> RValue:
+    cells = joined([matrix_cells(each) for each in values])
+    if cells.kind == "factor" and not cells.is_ordered:
+        raise StatclfError("A factor that is not ordered has no least or greatest value.")
+    keys = sign * sort_keys(cells)
+    known = np.flatnonzero(~np.isnan(keys))
+    if len(known) < len(keys) and not as_flag(na_rm, "na_rm"):
+        return np.nan
+    if not len(known):
+        warn("There is no value to take the least or greatest of, so the result is infinite.")
+        return sign * np.inf
+    found = cells.take(known[[keys[known].argmin()]])
+    return int(found.numbers()[0]) if cells.kind == "logical" else found.to_result()
+
+
+def _kind_of_extreme(given: Given) -> Kind:
+    values = [kind for parameter, kind in given.items() if parameter != "na_rm"]
+    if not values or not all(kind.mode == "number" for kind in values):
+        return VECTOR
+    either = functools.reduce(Kind.joined, (kind.values("scalar") for kind in values))
+    # Of no values at all, the extreme is infinite.
+    return either if all(kind.least_size for kind in values) else Kind("scalar", "number", either.is_complete)
+
+
+@r_function("base::min", returns=_kind_of_extreme, traits=Trait.IGNORES_NAMES)
+def min_(*values: object, na_rm: bool = False) -> RValue:
+    """The least of all the values."""
+    return _extreme(values, na_rm, 1)
+
+
+@r_function("base::max", returns=_kind_of_extreme, traits=Trait.IGNORES_NAMES)
+def max_(*values: object, na_rm: bool = False) -> RValue:
+    """The greatest of all the values."""
+    return _extreme(values, na_rm, -1)
+
+
+@r_function(
+    "base::range", returns=lambda given: NUMERIC if given.first.mode == "number" else VECTOR, traits=Trait.IGNORES_NAMES
+)
+def range_(*values: object, na_rm: bool = False) -> RValue:
+    """The least and the greatest of all the values."""
+    return joined([cells_of(_extreme(values, na_rm, sign)) for sign in (1, -1)]).to_python()
+
+
+@r_function("stats::median", returns=_kind_of_centre, traits=Trait.IGNORES_NAMES | Trait.SWALLOWS)
+def median(x: object, na_rm: bool = False) -> float:
+    """The middle value, or the mean of the middle two."""
+    values = _numbers((x,), na_rm)
+    with np.errstate(invalid="ignore"):  # The middle of −∞ and ∞ is NaN, as in R.
+        return float(np.median(values)) if len(values) else np.nan
+
+
+@r_function("stats::mad", returns=NUMBER, traits=Trait.IGNORES_NAMES)
+def mad(x: object, *, constant: float = 1.4826, na_rm: bool = False) -> float:
+    """The median distance from the median, scaled to estimate a normal standard deviation."""
+    values = _numbers((x,), na_rm)
     with np.errstate(invalid="ignore"):
-        return np.insert(quartiles, 3, x.mean(dtype=np.longdouble))
+        return constant * median(np.abs(values - median(values)))
 
 
-def _date_statistics(dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
-    """Whole days for dates, and whole seconds for times, by the local clock."""
-    dates = dates.tz_localize(None)
-    seconds = _statistics(((dates - pd.Timestamp(0)) / pd.Timedelta(seconds=1)).to_numpy())
-    return pd.to_datetime(seconds, unit="s").floor("D" if dates.is_normalized else "s")
+@r_function("stats::quantile", returns=NUMERIC, traits=Trait.IGNORES_NAMES)
+def quantile(
+    x: object, probs: object = (0, 0.25, 0.5, 0.75, 1), na_rm: bool = False, names: bool = True, type: float = 7
+) -> RValue:
+    """The values below which these shares of `x` lie. `type` is one of R's nine definitions."""
+    values, shares = _numbers((x,), na_rm), numbers_of(probs, "probs")
+    if np.isnan(values).any():
+        raise StatclfError("x has missing values. To leave them out, pass na_rm=True.")
+    if not ((shares >= -1e-14) & (shares <= 1 + 1e-14)).all():
+        raise StatclfError("probs must lie from 0 to 1.")
+    found = quantiles(values, shares.clip(0, 1), as_count(type, "type", 1, 9))
+    labels = pd.Index([f"{format_number(100 * share, 7)}%" for share in shares]) if as_flag(names, "names") else None
+    return Cells(found, labels).to_result()
+
+
+@r_function("stats::IQR", returns=NUMBER, traits=Trait.IGNORES_NAMES)
+def IQR(x: object, na_rm: bool = False) -> float:
+    """The distance between the quartiles."""
+    lower, upper = np.asarray(quantile(x, [0.25, 0.75], na_rm, names=False)).tolist()
+    return upper - lower
+
+
+@r_function("stats::weighted.mean", returns=NUMBER, traits=Trait.IGNORES_NAMES)
+def weighted_mean(x: object, w: object, na_rm: bool = False) -> float:
+    """The mean with the weights `w`."""
+    check_same_order({"x": x, "w": w})
+    values, weights = numbers_of(x), numbers_of(w, "w")
+    check_lengths({"x": len(values), "w": len(weights)})
+    kept = (weights != 0) & ~(np.isnan(values) & as_flag(na_rm, "na_rm"))
+    with np.errstate(all="ignore"):
+        return float(values[kept] @ weights[kept] / weights[kept].sum())
+
+
+def _running(x: object, accumulate: Callable[[np.ndarray], np.ndarray]) -> RValue:
+    cells = matrix_cells(x)
+    with np.errstate(all="ignore"):
+        return Cells(accumulate(cells.numbers().astype(np.longdouble)).astype(float), cells.names).to_python()
+
+
+@r_function("base::cumsum", returns=NUMERIC)
+def cumsum(x: object) -> RValue:
+    """The running sum."""
+    return _running(x, np.cumsum)
+
+
+@r_function("base::cumprod", returns=NUMERIC)
+def cumprod(x: object) -> RValue:
+    """The running product."""
+    return _running(x, np.cumprod)
+
+
+@r_function("base::cummax", returns=NUMERIC)
+def cummax(x: object) -> RValue:
+    """The greatest value so far."""
+    return _running(x, np.maximum.accumulate)
+
+
+@r_function("base::cummin", returns=NUMERIC)
+def cummin(x: object) -> RValue:
+    """The least value so far."""
+    return _running(x, np.minimum.accumulate)
+
+
+@r_function("base::diff")
+def diff(x: object, lag: float = 1, differences: float = 1) -> RValue:
+    """Each value, or row, less the one `lag` before it."""
+    values, rows, columns = matrix_of(x)
+    step = as_count(lag, "lag")
+    for _ in range(min(as_count(differences, "differences"), len(values))):
+        values, rows = values[step:] - values[:-step], None if rows is None else rows[step:]
+    is_matrix = len(matrix_cells(x).dim or ()) == 2
+    return make_matrix(values, rows, columns) if is_matrix else Cells(values[:, 0], rows).to_python()

@@ -1,13 +1,14 @@
 """Cross-tabulation."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.contingency_table import Table
+from statclf.base.values import RValue, matrix_cells, numbers_of
 from statclf.errors import StatclfError, one_of, suggestion
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import as_factor, labels_of
@@ -15,6 +16,8 @@ from statclf.inputs.foreign import are_lazy, as_pandas, is_foreign_frame
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_array, as_count, as_numbers, check_lengths
+from statclf.rlang.kinds import TABLE
+from statclf.rlang.records import Trait, r_function
 
 MAX_CELLS = 50_000_000
 MAX_WAYS = 32
@@ -22,15 +25,13 @@ MAX_WAYS = 32
 _MISSING = (math.nan,)
 
 
-@checks_arguments
+@r_function("base::table", returns=TABLE, traits=Trait.IGNORES_NAMES)
 def table(*vectors: Any, exclude: Any = _MISSING, useNA: str | None = None, dnn: Any = None, **named: Any) -> Table:
     """Count each combination of the levels of some vectors, or of the columns of one data frame.
 
     A way's heading is its entry in `dnn`, else its keyword, its column's name, or the caller's name for the vector.
     `exclude` lists levels to leave out. `useNA` is "no", "ifany" or "always"; it defaults to "no" unless `exclude` is
     given without NaN.
-
-    R: `base::table`.
 
     >>> table(data("Default")[["student", "default"]])
            default
@@ -127,14 +128,12 @@ def _count(codes: tuple[np.ndarray, ...], shape: tuple[int, ...], cases: np.ndar
     )
 
 
-@checks_arguments
+@r_function("base::prop.table", "base::proportions")
 def prop_table(x: Any, margin: Any = None) -> Any:
     """A table, array, Series or frame as fractions of its total, or of the totals of a margin.
 
     `margin` counts from 1, as in R: with 1 each row sums to one, and with 2 each column. It may also be a heading,
     or a list of margins.
-
-    R: `base::prop.table`.
 
     >>> Default = data("Default")
     >>> prop_table(table(Default[["student", "default"]]), 1)
@@ -169,3 +168,18 @@ def _axis(way: Any, x: Any, ndim: int) -> int:
         headings = list(x.headings or ())
         return headings.index(one_of(way, "margin", headings))
     return as_count(way, "margin (1 for rows, 2 for columns)", most=ndim) - 1
+
+
+@r_function("stats::addmargins", returns=TABLE)
+def addmargins(A: object, margin: object = None) -> RValue:
+    """A table with a level "Sum" along each way, or along those in `margin`, which count from 1."""
+    cells = matrix_cells(A)
+    if cells.dim is None:
+        raise StatclfError("addmargins takes a table or a matrix.")
+    table = replace(cells, is_table=True).to_python()
+    counts, labels = table.to_numpy(float), list(table.labels)
+    for way in range(1, table.ndim + 1) if margin is None else numbers_of(margin, "margin"):
+        axis = as_count(way, "margin", 1, table.ndim) - 1
+        counts = np.concatenate([counts, counts.sum(axis=axis, keepdims=True)], axis=axis)
+        labels[axis] = (*labels[axis], "Sum")
+    return Table(counts.astype(np.int64) if table.counts.dtype.kind == "i" else counts, labels, table.headings)

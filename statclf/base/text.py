@@ -1,153 +1,247 @@
-"""Texts as counts of words."""
+"""Making, searching and changing text."""
 
-from __future__ import annotations
-
-import itertools
+import math
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
-import scipy
 
-from statclf.arguments import checks_arguments, checks_methods
-from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, listing, quoted
-from statclf.inputs.features import Features
-from statclf.inputs.foreign import as_pandas
-from statclf.inputs.matrices import dense
-from statclf.inputs.vectors import as_count, row_labels
+from statclf.base.values import Cells, RValue, cells_of, entries_of, make_list, matrix_cells, object_array, repeated_to
+from statclf.errors import StatclfError
+from statclf.inputs.vectors import as_count
+from statclf.printing.cells import justified
+from statclf.printing.numbers import as_character, format_number, format_numbers, signif
+from statclf.rlang.kinds import LIST, MASK, NUMERIC, TEXT, Kind
+from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given
+from statclf.rownumbers import RowNumbers
+from statclf.settings import settings
+
+_FIELD = re.compile(r"%(?:(\d+)\$)?([-+ 0#]*)(\d*)(?:\.(\d*))?(.?)", re.DOTALL)
+_WIDEST_FIELD = 8_192  # as in R
 
 
-@checks_methods
-@dataclass(frozen=True, repr=False, eq=False)
-class BagOfWords:
-    """A sparse `matrix` with a row for each text and a column for each word of `vocabulary`."""
+def texts_with_na(value: object) -> list[str]:
+    return ["NA" if text is None else text for text in cells_of(value).texts()]
 
-    matrix: scipy.sparse.csr_array
-    vocabulary: pd.Index
-    index: pd.Index  # the texts' row labels
-    binary: bool
 
-    def transform(self, new_texts: Any) -> BagOfWords:
-        """A bag of other texts with this vocabulary. Words that it lacks are ignored."""
-        texts, index = _read(new_texts, "new_texts")
-        column_of = {word: column for column, word in enumerate(self.vocabulary.tolist())}
-        columns = [[column_of[word] for word in words if word in column_of] for words in _words(texts)]
-        counts = _counts(columns, len(column_of))
-        return replace(self, matrix=counts.sign() if self.binary else counts, index=index)
+def _one_text(value: object, name: str) -> str:
+    texts = texts_with_na(value)
+    if len(texts) != 1:
+        raise StatclfError(f"{name} must be one text.")
+    return texts[0]
 
-    def to_pandas(self) -> pd.DataFrame:
-        """The counts as a dense frame, with a column for each word."""
-        return pd.DataFrame(dense(self.matrix, "the bag"), self.index, self.vocabulary, copy=False)
 
-    def __getitem__(self, words: object) -> BagOfWords:
-        """A bag of only these words, or of those that a result of `filter_features` has selected."""
-        chosen = getattr(words, "selected", words)
-        wanted = [chosen] if isinstance(chosen, str) else list(chosen) if isinstance(chosen, Iterable) else [chosen]
-        if not all(isinstance(word, str) for word in wanted):
-            raise StatclfError("A bag is indexed by words, or by a result of filter_features. For texts, use rows().")
-        places = self.vocabulary.get_indexer(wanted)
-        if (places < 0).any():
-            raise StatclfError(f"The vocabulary lacks {quoted(np.array(wanted)[places < 0])}.")
-        places = np.unique(places)
-        return replace(self, matrix=self.matrix[:, places], vocabulary=self.vocabulary[places])
+def _recycled(parts: list[Cells]) -> list[Cells]:
+    length = max(map(len, parts), default=0)
+    return [repeated_to(part, length, f"Argument {at}") for at, part in enumerate(parts, 1)]
 
-    # Without this, Python would iterate by asking for [0].
-    __iter__ = None
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.matrix.shape
+def _kind_of_pasted(given: Given) -> Kind:
+    is_one = given["collapse"].mode == "text" or bool(given) and all(kind.shape == "scalar" for kind in given.values())
+    return Kind("scalar" if is_one else "vector", "text", is_complete=True)
 
-    def __len__(self) -> int:
-        return len(self.index)
 
-    def __repr__(self) -> str:
-        return (
-            f"Bag of words: {len(self):,} text{'s' * (len(self) != 1)} by "
-            f"{len(self.vocabulary):,} word{'s' * (len(self.vocabulary) != 1)}, "
-            f"with {self.matrix.nnz:,} nonzero {'flag' if self.binary else 'count'}{'s' * (self.matrix.nnz != 1)}\n"
-            f"Vocabulary: {listing(self.vocabulary)}"
+@r_function("base::paste", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES)
+def paste(*values: object, sep: str = " ", collapse: str | None = None) -> RValue:
+    """Join the arguments' texts position by position, with `sep` between. `collapse` joins the results into one."""
+    parts = [Cells(object_array(texts_with_na(value))) for value in values]
+    parts = _recycled([part if len(part) else cells_of("") for part in parts]) if any(map(len, parts)) else []
+    joined = [_one_text(sep, "sep").join(row) for row in zip(*(part.values for part in parts), strict=True)]
+    return Cells(object_array(joined)).to_result() if collapse is None else _one_text(collapse, "collapse").join(joined)
+
+
+@r_function("base::paste0", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES)
+def paste0(*values: object, collapse: str | None = None) -> RValue:
+    """`paste` with nothing between."""
+    return paste(*values, sep="", collapse=collapse)
+
+
+@r_function("base::sprintf", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES)
+def sprintf(fmt: object, *values: object) -> RValue:
+    """Fill C's fields, such as %d, %.2f and %s, for each position of the arguments."""
+    parts = [cells_of(each) for each in (fmt, *values)]
+    if not all(map(len, parts)):
+        return object_array([])
+    formats, *columns = (entries_of(part.to_python()) for part in _recycled(parts))
+    return Cells(
+        object_array(_filled(str(form), row) for form, *row in zip(formats, *columns, strict=True))
+    ).to_result()
+
+
+def _filled(form: str, values: list[object]) -> str:
+    unused = iter(range(len(values) + len(form)))
+
+    def field(found: re.Match[str]) -> str:
+        number, flags, width, precision, kind = found.groups()
+        if kind == "%":
+            return "%"
+        place = int(number) - 1 if number else next(unused)
+        if not 0 <= place < len(values):
+            raise StatclfError(f"The format {form!r} needs more than the {len(values)} values given.")
+        if not kind or kind not in "difeEgGsxXo" or max(int(width or 0), int(precision or 0)) > _WIDEST_FIELD:
+            raise StatclfError(f"{found[0]!r} is no field that sprintf can fill. A per cent sign is written %%.")
+        value = values[place]
+        if kind == "s" or (isinstance(value, float) and not math.isfinite(value)):
+            return (
+                f"%{'-' if '-' in flags else ''}{width}{f'.{precision}' if precision and kind == 's' else ''}s"
+                % as_character(value)
+            )
+        if not isinstance(value, int | float) or (kind in "dixXo" and value % 1):
+            raise StatclfError(
+                f"The field {found[0]!r} cannot show {value!r}. Use %s for text, and %f or %g for fractions."
+            )
+        return f"%{flags}{width}{'' if precision is None else f'.{precision}'}{kind}" % (
+            int(value) if kind in "dixXo" else value
         )
 
-    def _take_rows(self, positions: np.ndarray) -> BagOfWords:
-        return replace(self, matrix=self.matrix[positions], index=self.index[positions])
-
-    def _as_features(self) -> Features:
-        return Features(self.matrix.astype(float), self.vocabulary, self.index)
+    return _FIELD.sub(field, form)
 
 
-@checks_arguments
-def bag_of_words(texts: Any, binary: bool = False, min_count: int = 1) -> BagOfWords:
-    """Count the words of each text. A word is a run of Unicode letters and digits, case-folded.
-
-    With `binary`, a text has 1 for each word that it holds. A word that occurs fewer than `min_count` times in all
-    the texts together is left out. The vocabulary is sorted by code point.
-
-    Every model of a matrix, and `filter_features`, take the result as `x`.
-    Its `transform` counts the same words in new texts.
-
-    R: none; nearest is `tm::DocumentTermMatrix`.
-
-    >>> bag_of_words(["Win cash, WIN now!", "See you now"])
-    Bag of words: 2 texts by 5 words, with 6 nonzero counts
-    Vocabulary: cash, now, see, win, you
-    """
-    binary, min_count = as_flag(binary, "binary"), as_count(min_count, "min_count")
-    texts, index = _read(texts, "texts")
-    column_of: dict[str, int] = {}
-    columns = [[column_of.setdefault(word, len(column_of)) for word in words] for words in _words(texts)]
-    if not column_of:
-        raise StatclfError("The vocabulary is empty: no text holds a word, which is a run of letters and digits.")
-    counts = _counts(columns, len(column_of))
-    totals = counts.sum(axis=0)
-    vocabulary = sorted(itertools.compress(column_of, totals >= min_count))
-    if not vocabulary:
-        raise StatclfError(
-            f"The vocabulary is empty: min_count is {min_count}, and the commonest word has a count of "
-            f"{totals.max()}. Lower min_count."
-        )
-    counts = counts[:, [column_of[word] for word in vocabulary]].sorted_indices()
-    return BagOfWords(counts.sign() if binary else counts, pd.Index(vocabulary), index, binary)
-
-
-def _read(texts: Any, name: str) -> tuple[list[str], pd.Index]:
-    """As in R, one string is a vector of one text."""
-    texts = [texts] if isinstance(texts, str) else as_pandas(texts)
-    texts = texts.iloc[:, 0] if isinstance(texts, pd.DataFrame) and texts.shape[1] == 1 else texts
-    if isinstance(texts, dict | set) or getattr(texts, "ndim", 1) != 1 or not pd.api.types.is_list_like(texts):
-        raise StatclfError(f"{name} must be a list or one column of strings, not this {type(texts).__name__}.")
-    strings = list(texts)
-    index = row_labels(texts if isinstance(texts, pd.Series) else strings)
-    for label, text in zip(index, strings, strict=True):
-        if pd.isna(text) is True:
-            raise StatclfError(f'{name} has a missing value in row {label}. Remove it, or replace it with "".')
-        if not isinstance(text, str):
-            raise StatclfError(f"{name} must hold strings, but row {label} is of type {type(text).__name__}.")
-    return strings, index
+@r_function("base::format", traits=Trait.GENERIC)
+def format_(
+    x: object,
+    *,
+    digits: float | None = None,
+    nsmall: float = 0,
+    big_mark: str = "",
+    width: float = 0,
+    scientific: bool | None = None,
+    trim: bool = False,
+) -> RValue:
+    """Text as R would print it, padded to one width. `nsmall` is the least number of decimals."""
+    cells = matrix_cells(x)
+    shown = None if digits is None else as_count(digits, "digits", 1, 22)
+    if cells.kind in ("numeric", "integer"):
+        texts = format_numbers(cells.values, shown, nsmall=as_count(nsmall, "nsmall", 0, 20))
+        if scientific is not None and any("e" in text for text in texts) != scientific:
+            texts = _in_other_notation(cells.numbers(), shown or settings.digits, scientific, int(nsmall))
+        texts = [
+            re.sub(r"(?<![\d.])\d{4,}", lambda run: f"{int(run[0]):,}".replace(",", big_mark), text.strip())
+            for text in texts
+        ]
+    else:
+        texts = ["NA" if text is None else text for text in cells.texts()]
+    is_right = cells.kind not in ("character", "factor")
+    padded = (
+        texts
+        if trim and is_right
+        else justified([*texts, " " * as_count(width, "width", 0, _WIDEST_FIELD)], right=is_right)[:-1]
+    )
+    return replace(cells.holding(object_array(padded)), is_table=False).to_result()
 
 
-def _words(texts: list[str]) -> Iterator[list[str]]:
-    """An accent or vowel sign belongs to the letter before it, whether or not the two are stored as one character."""
-    texts = [unicodedata.normalize("NFC", text) for text in texts]
-    marks = "".join(filter(_is_mark, set().union(*(text for text in texts if not text.isascii()))))
-    pattern = re.compile(rf"[^\W_]+(?:[{marks}]+[^\W_]*)*" if marks else r"[^\W_]+")
-    return ([word.casefold() for word in pattern.findall(text)] for text in texts)
+def _in_other_notation(values: np.ndarray, digits: int, scientific: bool, nsmall: int) -> list[str]:
+    write = np.format_float_scientific if scientific else np.format_float_positional
+    shortest = (write(value, trim="-").partition("e")[0] for value in signif(values[np.isfinite(values)], digits))
+    decimals = max((len(text.partition(".")[2]) for text in shortest), default=0)
+    style = f".{decimals}e" if scientific else f".{max(decimals, nsmall)}f"
+    return [format(value, style) if math.isfinite(value) else format_number(value) for value in values]
 
 
-def _is_mark(character: str) -> bool:
-    # A variation selector only chooses how an emoji is drawn.
-    return unicodedata.category(character) in ("Mn", "Mc") and not "\ufe00" <= character <= "\ufe0f"
+def _each_text(x: object, change: Callable[[str], object], dtype: type = object) -> RValue:
+    cells = cells_of(x)
+    texts = cells.texts()
+    if dtype is object:
+        return cells.holding(object_array(None if text is None else change(text) for text in texts)).to_result()
+    return cells.holding(np.array([np.nan if text is None else change(text) for text in texts], dtype)).to_result()
 
 
-def _counts(columns: list[list[int]], width: int) -> scipy.sparse.csr_array:
-    """From the column of each word of each text."""
-    starts = np.cumsum([0, *map(len, columns)])
-    indices = np.fromiter(itertools.chain.from_iterable(columns), np.int64, starts[-1])
-    counts = scipy.sparse.csr_array((np.ones_like(indices), indices, starts), (len(columns), width))
-    counts.sum_duplicates()
-    return counts
+@r_function("base::nchar", returns=NUMERIC)
+def nchar(x: object) -> RValue:
+    """The number of characters in each text."""
+    return _each_text(x, len, float)
+
+
+@r_function("base::toupper", returns=TEXT)
+def toupper(x: object) -> RValue:
+    """In capitals."""
+    return _each_text(x, str.upper)
+
+
+@r_function("base::tolower", returns=TEXT)
+def tolower(x: object) -> RValue:
+    """In small letters."""
+    return _each_text(x, str.lower)
+
+
+@r_function("base::trimws", returns=TEXT)
+def trimws(x: object) -> RValue:
+    """Without blanks at either end."""
+    return _each_text(x, str.strip)
+
+
+@r_function("base::substr", returns=TEXT)
+def substr(x: object, start: float, stop: float) -> RValue:
+    """The characters from `start` to `stop`, counting from 1."""
+    first, last = max(as_count(start, "start", -np.inf), 1), max(as_count(stop, "stop", -np.inf), 0)
+    return _each_text(x, lambda text: text[first - 1 : last])
+
+
+def _pattern(pattern: object, fixed: bool, ignore_case: bool = False) -> re.Pattern[str]:
+    text = _one_text(pattern, "pattern")
+    classes = {
+        "alpha": "a-zA-Z",
+        "digit": "0-9",
+        "alnum": "a-zA-Z0-9",
+        "upper": "A-Z",
+        "lower": "a-z",
+        "space": r"\s",
+        "punct": r"!-/:-@\[-`{-~",
+    }
+    try:
+        text = re.escape(text) if fixed else re.sub(r"\[:(\w+):\]", lambda found: classes[found[1]], text)
+        return re.compile(text, re.IGNORECASE if ignore_case else 0)
+    except (re.error, KeyError) as error:
+        raise StatclfError(f"The pattern cannot be used: {error}. To take it as it stands, pass fixed=True.") from None
+
+
+@r_function("base::grepl", returns=MASK, traits=Trait.IGNORES_NAMES)
+def grepl(pattern: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> np.ndarray:
+    """Which texts match the regular expression."""
+    compiled = _pattern(pattern, fixed, ignore_case)
+    return np.array([text is not None and bool(compiled.search(text)) for text in cells_of(x).texts()], dtype=bool)
+
+
+@r_function("base::grep")
+def grep(pattern: object, x: object, ignore_case: bool = False, *, value: bool = False, fixed: bool = False) -> RValue:
+    """The positions of the texts that match, or with `value` those texts."""
+    found = grepl(pattern, x, ignore_case, fixed=fixed)
+    return cells_of(x).texts()[found] if value else RowNumbers(np.flatnonzero(found) + 1)
+
+
+def _replaced(pattern: re.Pattern[str], replacement: object, x: object, count: int, fixed: bool) -> RValue:
+    given = _one_text(replacement, "replacement")
+
+    def new(found: re.Match[str]) -> str:
+        def escape(each: re.Match[str]) -> str:
+            return (found[int(each[1])] or "") if each[1].isdecimal() and int(each[1]) <= pattern.groups else each[1]
+
+        return given if fixed else re.sub(r"\\(.)", escape, given)
+
+    return _each_text(cells_of(x).texts(), lambda text: pattern.sub(new, text, count))
+
+
+@r_function("base::sub", returns=TEXT)
+def sub(pattern: object, replacement: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> RValue:
+    """With the first match in each text replaced."""
+    return _replaced(_pattern(pattern, fixed, ignore_case), replacement, x, 1, fixed)
+
+
+@r_function("base::gsub", returns=TEXT)
+def gsub(pattern: object, replacement: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> RValue:
+    """With every match replaced."""
+    return _replaced(_pattern(pattern, fixed, ignore_case), replacement, x, 0, fixed)
+
+
+@r_function("base::strsplit", returns=LIST)
+def strsplit(x: object, split: object, fixed: bool = False) -> RValue:
+    """A list of each text's parts. An empty `split` gives its characters."""
+    pattern, cells = _pattern(split, fixed), cells_of(x)
+
+    def parts(text: str) -> list[str]:
+        found = pattern.split(text)[:: pattern.groups + 1] if pattern.pattern else list(text)
+        return found[:-1] if found and not found[-1] else found
+
+    return make_list([object_array([None] if text is None else parts(text)) for text in cells.texts()], cells.names)

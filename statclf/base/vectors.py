@@ -1,33 +1,87 @@
-"""Making vectors and factors."""
+"""Making and joining vectors."""
 
+import functools
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
-from statclf.base.flags import as_flag
-from statclf.base.frames import dim
-from statclf.errors import StatclfError
-from statclf.inputs.accepted import VectorLike
-from statclf.inputs.factors import labels_of, make_factor
-from statclf.inputs.foreign import as_pandas
-from statclf.inputs.labels import Positions, check_same_order
-from statclf.inputs.matrices import MOST_DENSE_CELLS
+from statclf.base.indexing.extracting import index1, row_numbers
+from statclf.base.values import Cells, RValue, as_doubles, cells_of, check_size, is_data, joined, name_texts
+from statclf.errors import StatclfError, one_of
+from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import Vector, as_count, as_number, as_numbers, as_vector, kind_of
-from statclf.rlang.choices import choose
+from statclf.printing.lists import RList
+from statclf.rlang.kinds import COMPLETE_NUMBERS, LIST, MASK, NULL, NUMERIC, ROWS, TEXTS, UNKNOWN, Kind
+from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given, as_many_as
 from statclf.rlang.sequences import LONGEST, checked_length
-from statclf.rlang.sequences import seq as seq
+from statclf.rownumbers import RowNumbers
+
+Named = list[tuple[str, object]]
 
 
-@checks_arguments
+def _kind_of_joined(given: Given) -> Kind:
+    kinds = [kind for kind in given.values() if kind.shape != "null"]
+    if not kinds or not all(kind.is_vector for kind in kinds):
+        return UNKNOWN if kinds else NULL
+    if all(kind.shape == "rows" for kind in kinds):
+        return ROWS if all(kind.low >= 1 for kind in kinds) else NUMERIC
+    either = functools.reduce(Kind.joined, (kind.values("array") for kind in kinds))
+    has_names = any(not name.startswith("..") for name in given)
+    is_array = either.is_numeric or either.is_complete and either.mode in ("text", "logical")
+    if has_names or not is_array or not all(kind.shape in ("scalar", "array") for kind in kinds):
+        return Kind("vector", either.mode)
+    sizes = [1 if kind.shape == "scalar" else kind.size for kind in kinds]
+    size = sum(kind.least_size for kind in kinds) if all(isinstance(each, int) for each in sizes) else None
+    is_float = either.is_numeric and any(kind.storage == "float" or isinstance(kind.value, int) for kind in kinds)
+    return replace(either, size=size, storage="float" if is_float else "any")
+
+
+@r_function("base::c", returns=_kind_of_joined)
+def c(*values: object, **named: object) -> RValue:
+    """Join values into one vector, of the widest of their kinds. Keywords become names.
+
+    >>> rprint(c(1, c(2, NA), last=4))
+                   last
+       1    2   NA    4
+    """
+    given = [(name, value) for name, value in in_order(values, named) if value is not None]
+    parts = [(name, as_doubles(each) if is_data(each) else cells_of(RList([each]))) for name, each in given]
+    if not parts:
+        return None
+    whole = combined(parts)
+    if all(isinstance(each, RowNumbers) for _, each in given) and len(set(np.sign(whole.values))) < 2:
+        return row_numbers(np.asarray(whole.values), whole.names)
+    return whole.to_python()
+
+
+@r_function("base::append")
+def append(x: object, values: object, after: float | None = None) -> RValue:
+    """`x` with `values` put in after that many of its own, by default at the end."""
+    size = len(cells_of(x))
+    at = size if after is None else min(as_count(after, "after", 0), size)
+    return (
+        c(x, values) if at == size else c(index1(x, np.arange(1, at + 1)), values, index1(x, np.arange(at, size) + 1))
+    )
+
+
+def _kind_of_repeats(given: Given) -> Kind:
+    x = given.first
+    if not (x.is_vector and (x.is_numeric or x.mode in ("text", "logical") and x.is_complete)):
+        return Kind("vector", x.mode)
+    is_one_repeated = x.shape == "scalar" and given.keys() == {"x", "times"}
+    kind = x.values("array", given["times" if is_one_repeated else "length_out"].count)
+    return replace(kind, storage="float" if x.is_numeric else "any")
+
+
+@r_function("base::rep", "base::rep.int", returns=_kind_of_repeats, traits=Trait.IGNORES_NAMES)
 def rep(x: Any, times: Any = 1, length_out: float | None = None, each: float = 1) -> Any:
     """Repeat each element `each` times, and then the whole `times` times or until it is `length_out` long.
 
     `times` may instead give a count for each element. Numbers come back as floats, and text with object dtype,
     so that nothing assigned later is cut short.
-
-    R: `base::rep`.
 
     >>> rprint(rep(["Down", "Up"], each=2))
     [1] "Down" "Down" "Up"   "Up"
@@ -42,7 +96,63 @@ def rep(x: Any, times: Any = 1, length_out: float | None = None, each: float = 1
         places = np.arange(checked_length(as_number(length_out, "length_out", 0))) % max(length, 1)
         if len(places) and not length:
             raise StatclfError(f"There is nothing to repeat {len(places)} times: x is empty, or each is 0.")
-    return _plain(vector[places // max(each, 1)])
+    return plain_vector(vector[places // max(each, 1)])
+
+
+def _kind_of_blanks(given: Given) -> Kind:
+    kinds = {"logical": MASK, "numeric": COMPLETE_NUMBERS, "double": COMPLETE_NUMBERS, "character": TEXTS, "list": LIST}
+    kind = kinds.get(str(given["mode"].value) if "mode" in given else "logical")
+    return UNKNOWN if kind is None else replace(kind, size=given["length"].count if "length" in given else 0)
+
+
+@r_function("base::vector", returns=_kind_of_blanks)
+def vector(mode: str = "logical", length: float = 0) -> RValue:
+    """`length` zeros, FALSE values or empty texts; or for "list", a list of NULL."""
+    check_size(count := as_count(length, "length", 0))
+    fillers = {"logical": False, "numeric": 0.0, "double": 0.0, "integer": 0, "character": "", "list": None}
+    filler = fillers[one_of(mode, "mode", fillers)]
+    return RList([None] * count) if mode == "list" else np.full(count, filler, object if mode == "character" else None)
+
+
+@r_function("base::numeric", returns=as_many_as("length", COMPLETE_NUMBERS), traits=Trait.IGNORES_NAMES)
+def numeric(length: float = 0) -> np.ndarray:
+    """A vector of zeros."""
+    return vector("numeric", length)
+
+
+@r_function("base::seq_len", returns=as_many_as("length_out", replace(COMPLETE_NUMBERS, low=1)))
+def seq_len(length_out: float) -> np.ndarray:
+    """1, 2… up to `length_out`, and nothing for 0."""
+    check_size(count := as_count(length_out, "length_out", 0))
+    return np.arange(1.0, count + 1)
+
+
+@r_function("base::seq_along", returns=replace(COMPLETE_NUMBERS, low=1))
+def seq_along(along_with: object) -> np.ndarray:
+    """1, 2… up to the length of the argument."""
+    return seq_len(len(cells_of(along_with)))
+
+
+def combined(parts: list[tuple[str, Cells]]) -> Cells:
+    whole = joined([cells for _, cells in parts])
+    if not any(prefix or cells.names is not None for prefix, cells in parts):
+        return whole
+    names = [name for prefix, cells in parts for name in prefixed_names(prefix, cells)]
+    return replace(whole, names=pd.Index(names, dtype=object)) if any(names) else whole
+
+
+def in_order(values: tuple[object, ...], named: dict[str, object]) -> Named:
+    return [*(("", value) for value in values), *named.items()]
+
+
+def prefixed_names(prefix: str, cells: Cells) -> list[str]:
+    """R's names for the values of one argument: a, or a1 and a2, or a.x and a.y."""
+    own = [""] * len(cells) if cells.names is None else [name or "" for name in name_texts(cells.names)]
+    if not prefix:
+        return own
+    return [
+        f"{prefix}.{name}" if name else prefix if len(own) == 1 else f"{prefix}{at}" for at, name in enumerate(own, 1)
+    ]
 
 
 def _repeated(length: int, times: np.ndarray) -> np.ndarray:
@@ -56,89 +166,9 @@ def _repeated(length: int, times: np.ndarray) -> np.ndarray:
     return np.repeat(np.arange(length), times.astype(np.int64))
 
 
-def _plain(vector: Vector) -> Any:
+def plain_vector(vector: Vector) -> Any:
     """A NumPy array, where one can hold the vector: not for a factor, or for booleans with a missing value."""
     kind = kind_of(vector)
     if kind == "character":
         return np.array(vector.to_numpy(dtype=object, na_value=None))
     return vector.to_numpy(dtype=bool) if kind == "logical" and not vector.isna().any() else vector
-
-
-@checks_arguments
-def ifelse(test: Any, yes: Any, no: Any) -> Any:
-    """An array of `yes` where `test` holds, `no` where it fails, and a missing value where it is missing.
-
-    The three pair by position, and a single value serves every row. A factor gives its labels.
-
-    R: `base::ifelse`.
-
-    >>> rprint(ifelse(head(data("mtcars").mpg, 4) > 21, "high", "low"))
-    [1] "low"  "low"  "high" "high"
-    """
-    given = {"test": as_pandas(test), "yes": as_pandas(yes), "no": as_pandas(no)}
-    check_same_order(given)
-    shape = dim(given["test"])
-    if shape is None:
-        return _plain(choose(*(as_vector(value, name) for name, value in given.items())))
-    cells = (_cells(value, name, tuple(shape.tolist())) for name, value in given.items())
-    return np.asarray(_plain(choose(*cells))).reshape(shape)
-
-
-def _cells(value: Any, name: str, shape: tuple[int, ...]) -> Vector:
-    if value is None or np.isscalar(value):
-        return as_vector(value, name)
-    if np.shape(value) != shape:
-        raise StatclfError(f"{name} must be one value or have the shape of test, {shape}, not {np.shape(value)}.")
-    return as_vector(np.ravel(value), name)
-
-
-@checks_arguments
-def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | None = None) -> pd.Series:
-    """A categorical Series with the row labels of `x`.
-
-    The levels are by default the sorted values that occur. A value outside given `levels` becomes missing.
-    `labels` renames the levels, merging those that get the same name.
-
-    R: `base::factor`.
-
-    >>> rprint(factor(head(data("mtcars").am), labels=["automatic", "manual"]))
-    [1] manual    manual    manual    automatic automatic automatic
-    Levels: automatic manual
-    """
-    x = as_pandas(x)
-    values = make_factor(x, "x", levels, labels, None if ordered is None else as_flag(ordered, "ordered"))
-    index = x.index if isinstance(x, pd.Series | pd.DataFrame) else Positions(len(values))
-    return pd.Series(values, index, name=x.name if isinstance(x, pd.Series) else None, copy=True)
-
-
-@checks_arguments
-def levels(x: Any) -> np.ndarray | None:
-    """The levels of a factor as text, or None for anything else.
-
-    R: `base::levels`.
-
-    >>> rprint(levels(data("iris").Species))
-    [1] "setosa"     "versicolor" "virginica"
-    """
-    x = as_pandas(x)
-    dtype = getattr(x, "dtype", None)
-    if not (isinstance(dtype, pd.CategoricalDtype) or str(dtype).startswith("dictionary")):
-        return None
-    return np.array(labels_of(as_vector(x, "x").categories), dtype=object)
-
-
-@checks_arguments
-def gl(
-    n: float, k: float, length: float | None = None, labels: VectorLike | None = None, ordered: bool = False
-) -> pd.Series:
-    """A factor of `n` levels, each repeated `k` times, and then all over again up to `length`.
-
-    R: `base::gl`.
-
-    >>> rprint(gl(2, 2, labels=["low", "high"]))
-    [1] low  low  high high
-    Levels: low high
-    """
-    n, k = as_count(n, "n", 1, MOST_DENSE_CELLS), as_count(k, "k")
-    length = as_count(n * k if length is None else length, "length", 0, MOST_DENSE_CELLS)
-    return factor(np.arange(length) // k % n + 1, np.arange(n) + 1, labels, ordered=ordered)

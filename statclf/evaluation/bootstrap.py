@@ -3,13 +3,13 @@
 import inspect
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments, refuse_unknown, what_it_takes
+from statclf.arguments import refuse_unknown, what_it_takes
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, one_of
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
@@ -26,6 +26,9 @@ from statclf.printing.matrices import matrix_text
 from statclf.progress import progress
 from statclf.random import sample_positions
 from statclf.rlang.deparser import deparse
+from statclf.rlang.kinds import NUMERIC, NUMERIC_MATRIX, ROWS, UNKNOWN, Kind, result
+from statclf.rlang.records import r_function
+from statclf.rlang.results import Given
 from statclf.rlang.tree import Invocation, Verbatim
 from statclf.rownumbers import RowNumbers
 from statclf.settings import settings
@@ -80,7 +83,16 @@ class _CallText(str):
         return str(self)
 
 
-@checks_arguments
+def _sample_kinds(given: Given) -> list[Kind]:
+    return [given["data"], UNKNOWN if "stype" in given else ROWS]
+
+
+@r_function(
+    "boot::boot",
+    returns=result("boot", t=replace(NUMERIC_MATRIX, shape="matrix"), t0=NUMERIC),
+    dropped="parallel ncpus",
+    calls={"statistic": _sample_kinds},
+)
 def boot(
     data: Any,
     statistic: Callable[..., Any],
@@ -101,8 +113,6 @@ def boot(
     done if `R` times the rows is above 100 million.
 
     The result has `t0`, the statistic of the data, and `t`, with a row for each resample.
-
-    R: `boot::boot`.
 
     >>> set_seed(1)
     >>> result = boot(data("Auto"), lambda d, index: coef(lm("mpg ~ horsepower", data=rows(d, index))), 100)

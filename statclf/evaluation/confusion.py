@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments
 from statclf.base.contingency_table import Table
 from statclf.base.tables import check_table_size, in_memory
 from statclf.errors import StatclfError, one_of, quoted, warn
@@ -20,6 +19,8 @@ from statclf.models.core.record import Record
 from statclf.printing.cells import join_lines, justified
 from statclf.printing.matrices import cells_text
 from statclf.printing.numbers import as_character, format_numbers, format_pvalues, r_round, report_digits
+from statclf.rlang.kinds import NAMED_NUMBERS, TABLE, result
+from statclf.rlang.records import Trait, r_function
 
 _LEFT_OUT = {
     "sens_spec": ["Precision", "Recall", "F1"],
@@ -83,7 +84,11 @@ def _line(name: str, value: str) -> str:
     return f"{name:>23} : {value}"
 
 
-@checks_arguments
+@r_function(
+    "caret::confusionMatrix",
+    returns=result("confusionMatrix", table=TABLE, overall=NAMED_NUMBERS),
+    traits=Trait.IGNORES_NAMES,
+)
 def confusionMatrix(
     data: Any,
     reference: Any = None,
@@ -101,8 +106,6 @@ def confusionMatrix(
     "everything". `prevalence` replaces the observed one in the predictive values.
 
     `dnn` names the table's two ways. The result has `table`, `overall`, `byClass` and `positive`.
-
-    R: `caret::confusionMatrix`.
 
     >>> Default = data("Default")
     >>> predicted = predict(lda("default ~ balance + student", data=Default)).class_

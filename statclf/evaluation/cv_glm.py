@@ -28,6 +28,8 @@ from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.vectors import vector_text
 from statclf.progress import progress
 from statclf.random import sample_positions
+from statclf.rlang.kinds import NUMBERS, result
+from statclf.rlang.records import Trait, r_function
 from statclf.rlang.tree import names_in
 
 
@@ -42,6 +44,7 @@ class CvGlm(Replayable):
         return f"$call\n{self.call!r}\n\n$K\n[1] {self.K}\n\n$delta\n{vector_text(self.delta)}\n"
 
 
+@r_function("boot::cv.glm", returns=result("cv_glm", delta=NUMBERS), traits=Trait.NEEDS_ROWS, calls={"cost": None})
 @keeps_call(name="cv.glm")
 def cv_glm(
     data: FrameLike,
@@ -58,8 +61,6 @@ def cv_glm(
     `weights_are="sampling"` says that each row of a weighted fit is one unit, where they look like a table of counts.
 
     The result has `K` and `delta`: the cost, and then that cost adjusted for training on fewer rows.
-
-    R: `boot::cv.glm`.
 
     >>> Auto = data("Auto")
     >>> rprint(cv_glm(Auto, glm("mpg ~ horsepower", data=Auto)).delta)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from statclf.base.text import BagOfWords
+from statclf.base.bag_of_words import BagOfWords
 from statclf.errors import StatclfError, listing
 from statclf.evaluation.refits import Refits, in_a_fold, is_supervised, narrowed
 from statclf.formulas.formula import DOT, sides, two_sided

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments, what_it_takes
+from statclf.arguments import what_it_takes
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, one_of, quoted, warn
 from statclf.evaluation.scores import level_position
@@ -27,7 +27,9 @@ from statclf.models.penalised.glmnet_measures import weighted_auc
 from statclf.printing.numbers import format_number, report_digits, signif
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
+from statclf.rlang.kinds import NUMBERS, result
 from statclf.rlang.parser import parse
+from statclf.rlang.records import Trait, r_function
 from statclf.rlang.state import Memory
 from statclf.rlang.tree import Expression, Invocation, Name, Verbatim
 from statclf.rlang.values import plain
@@ -98,6 +100,13 @@ def _named(shown: Expression, values: Any) -> Expression:
     return Name(name) if shown == Verbatim("<vector>") and isinstance(name, str) and name else shown
 
 
+@r_function(
+    "pROC::roc",
+    returns=result("roc", sensitivities=NUMBERS, specificities=NUMBERS, thresholds=NUMBERS),
+    traits=Trait.IGNORES_NAMES,
+    formula_formals="response data",
+    among_columns="subset",
+)
 @keeps_call()
 def roc(
     response: Any = None,
@@ -124,8 +133,6 @@ def roc(
 
     `percent` gives the rates and the area from 0 to 100. `na_rm` leaves out rows with a missing value. The result has
     `thresholds`, `sensitivities`, `specificities` and `auc`, and `plot` draws it.
-
-    R: `pROC::roc`.
 
     >>> roc("default ~ balance", data=data("Default")).auc
     Area under the curve: 0.948
@@ -177,13 +184,11 @@ def roc(
     )
 
 
-@checks_arguments
+@r_function("pROC::auc", traits=Trait.IGNORES_NAMES)
 def auc(response: Any = None, predictor: Any = None, **options: Any) -> Auc:
     """The area under a curve from `roc`, or under the one that `roc` makes of these arguments.
 
     It is the chance that a case outscores a control, with half for a tie.
-
-    R: `pROC::auc`.
 
     >>> Default = data("Default")
     >>> auc(Default.default, Default.balance)

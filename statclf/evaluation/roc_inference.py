@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of, warn
 from statclf.evaluation.roc import Roc
@@ -22,6 +21,7 @@ from statclf.models.core.covariance import quantile
 from statclf.models.core.interface import kind_of_result
 from statclf.printing.numbers import format_number, report_digits, signif
 from statclf.printing.printout import Printout
+from statclf.rlang.records import r_function
 
 _COORDINATES = ("threshold", "specificity", "sensitivity")
 
@@ -77,11 +77,9 @@ def _as_curve(given: object, verb: str) -> Roc:
     return given
 
 
-@checks_arguments
+@r_function("pROC::ci.auc")
 def ci_auc(roc: Roc, conf_level: float = 0.95) -> AucInterval:
     """DeLong's confidence interval for the area under a curve from `roc`.
-
-    R: `pROC::ci.auc`.
 
     >>> mtcars = data("mtcars")
     >>> ci_auc(roc(mtcars.am, mtcars.mpg))
@@ -99,7 +97,7 @@ def ci_auc(roc: Roc, conf_level: float = 0.95) -> AucInterval:
     return AucInterval(float(max(area - half, 0)), area, float(min(area + half, whole)), level, curve.percent)
 
 
-@checks_arguments
+@r_function("pROC::roc.test")
 def roc_test(
     roc1: Roc, roc2: Roc, *, alternative: str = "two.sided", paired: bool | None = None, conf_level: float = 0.95
 ) -> TestResult:
@@ -107,8 +105,6 @@ def roc_test(
 
     Curves of the same responses in the same order are taken as `paired`, being scores of the same rows. So are two
     curves from `controls` and `cases` that have as many of each. For independent samples, give `paired=False`.
-
-    R: `pROC::roc.test`.
 
     >>> mtcars = data("mtcars")
     >>> rprint(roc_test(roc(mtcars.am, mtcars.mpg), roc(mtcars.am, mtcars.drat)).p_value, digits=3)
@@ -189,7 +185,7 @@ def _on_shared_members(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
     return replace(first, controls=controls[0], cases=cases[0]), replace(second, controls=controls[1], cases=cases[1])
 
 
-@checks_arguments
+@r_function("pROC::coords")
 def coords(
     roc: Roc,
     x: str | VectorLike | float = "all",
@@ -202,8 +198,6 @@ def coords(
     The best maximises sensitivity + r × specificity, or with `best_method="closest.topleft"` minimises
     (1 − sensitivity)² + r × (1 − specificity)². `best_weights` has the cost of a false negative, relative to a false
     positive, and the prevalence of cases: r = (1 − prevalence) / (cost × prevalence).
-
-    R: `pROC::coords`.
 
     >>> mtcars = data("mtcars")
     >>> rprint(coords(roc(mtcars.am, mtcars.wt), "best"), digits=3)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inference.comparable import why_not_comparable
 from statclf.inference.likelihood_ratios import in_sequence, is_firth, of_several
@@ -19,9 +18,10 @@ from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Optimum, Problem
 from statclf.numerics.linalg.least_squares import Working, full_rank, weighted_step
 from statclf.numerics.linalg.spans import is_nested
+from statclf.rlang.records import r_function
 
 
-@checks_arguments
+@r_function("stats::anova", "stats::anova.lm", "stats::anova.glm")
 def anova(object: Fit, *others: Fit, test: str | bool | None = None, dispersion: float | None = None) -> AnovaTable:
     """Test the terms of a fit in sequence, or compare several fits of the same rows.
 
@@ -31,8 +31,6 @@ def anova(object: Fit, *others: Fit, test: str | bool | None = None, dispersion:
     Fits of `multinom`, `glm_nb` and `polr` have the likelihood ratio test alone, and Firth's fits the penalised one.
 
     The table prints as in R. Read a column as `table["Pr(>F)"]` or `table.Df`, or convert it with `to_pandas()`.
-
-    R: `stats::anova`.
 
     >>> mtcars = data("mtcars")
     >>> rprint(anova(lm("mpg ~ wt", data=mtcars), lm("mpg ~ wt + hp", data=mtcars))["Pr(>F)"])

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.inference.intervals import Parm, chosen_parameters, wald_limits
 from statclf.inference.robust import as_matrix_or_name, covariance_of, is_for_a_sample
 from statclf.inference.table import AnovaTable
@@ -17,6 +16,7 @@ from statclf.models.core.interface import level_of
 from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.printing.coefficients import coefficient_table_text
+from statclf.rlang.records import r_function
 from statclf.settings import settings
 
 
@@ -29,13 +29,11 @@ class CoefficientTests(AnovaTable):
         return f"{self.heading}\n{coefficient_table_text(self.to_pandas(), digits)}\n"
 
 
-@checks_arguments
+@r_function("lmtest::coeftest")
 def coeftest(x: Fit, vcov: Vcov | None = None, df: float | None = None) -> CoefficientTests:
     """Test each coefficient with the standard errors of `vcov`: a matrix, a function, "HC3" or "~ id".
 
     The tests are t for `lm` and `polr`, and else z, unless `df` gives the degrees of freedom.
-
-    R: `lmtest::coeftest`.
 
     >>> rprint(coeftest(lm("mpg ~ wt", data=data("mtcars")), "HC3")["Std. Error"], digits=4)
     (Intercept)          wt
@@ -52,13 +50,11 @@ def coeftest(x: Fit, vcov: Vcov | None = None, df: float | None = None) -> Coeff
     return CoefficientTests(heading, dict(zip(wald_headings(df), table.T, strict=True)), names)
 
 
-@checks_arguments
+@r_function("lmtest::coefci")
 def coefci(
     x: Fit, parm: Parm | None = None, level: float = 0.95, vcov: Vcov | None = None, df: float | None = None
 ) -> pd.DataFrame:
     """Wald intervals to go with `coeftest`, for the coefficients named in `parm` or for all.
-
-    R: `lmtest::coefci`.
 
     >>> rprint(coefci(lm("mpg ~ wt", data=data("mtcars")), vcov="HC3"), digits=4)
                  2.5 % 97.5 %

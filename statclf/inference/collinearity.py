@@ -3,21 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, warn
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasParameters
 from statclf.printing.matrices import marked_as_matrix
+from statclf.rlang.records import r_function
 
 
-@checks_arguments
+@r_function("car::vif")
 def vif(mod: Fit) -> pd.Series | pd.DataFrame:
     """By how much its correlation with the other terms inflates the variance of each term's coefficient.
 
     If a term has several columns, the result is a matrix of the generalised factors of Fox and Monette (1992).
-
-    R: `car::vif`.
 
     >>> rprint(vif(lm("mpg ~ wt + hp + disp", data("mtcars"))))
           wt       hp     disp

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, one_of
 from statclf.inference.equations import read_equation
 from statclf.inference.robust import covariance_of
@@ -19,9 +18,10 @@ from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasDeviance
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.printing.numbers import format_number
+from statclf.rlang.records import r_function
 
 
-@checks_arguments
+@r_function("car::linearHypothesis")
 def linearHypothesis(
     model: Fit,
     hypothesis_matrix: str | Sequence[str] | MatrixLike,
@@ -34,8 +34,6 @@ def linearHypothesis(
 
     A hypothesis may also be a matrix with a column for each coefficient, and `rhs`. `test` is "F" (the default for
     `lm`) or "Chisq". `vcov` asks for another covariance, such as "HC3" or "~ id".
-
-    R: `car::linearHypothesis`.
 
     >>> fit = lm("mpg ~ wt + qsec", data=data("mtcars"))
     >>> rprint(linearHypothesis(fit, "wt + 5 * qsec = 0")["Pr(>F)"], digits=3)

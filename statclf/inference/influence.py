@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.errors import one_of
 from statclf.models.core.fit import Fit
 from statclf.models.regression.family_estimate import Regression
+from statclf.rlang.kinds import NAMED_NUMBERS
+from statclf.rlang.records import r_function
 
 
 def leverages(fit: Regression) -> np.ndarray:
@@ -14,11 +15,9 @@ def leverages(fit: Regression) -> np.ndarray:
     return np.where(hat > 1 - 1e-10, 1.0, hat)
 
 
-@checks_arguments
+@r_function("stats::hatvalues", returns=NAMED_NUMBERS)
 def hatvalues(model: Fit) -> pd.Series:
     """Each row's leverage, the diagonal of the hat matrix.
-
-    R: `stats::hatvalues`.
 
     >>> rprint(hatvalues(lm("mpg ~ wt", data=data("mtcars"))).nlargest(2))
     Lincoln Continental   Chrysler Imperial
@@ -28,13 +27,11 @@ def hatvalues(model: Fit) -> pd.Series:
     return _labelled(fit, leverages(fit)).fillna(0.0)
 
 
-@checks_arguments
+@r_function("stats::rstandard", returns=NAMED_NUMBERS)
 def rstandard(model: Fit, *, type: str | None = None) -> pd.Series:
     """Residuals over their standard errors, r / √(dispersion × (1 − h)).
 
     For a `glm`, `type` is "deviance" or "pearson". For an `lm`, "predictive" gives the leave-one-out errors.
-
-    R: `stats::rstandard`.
 
     >>> rprint(rstandard(lm("mpg ~ wt", data=data("mtcars"))).nlargest(2))
           Fiat 128 Toyota Corolla
@@ -48,11 +45,9 @@ def rstandard(model: Fit, *, type: str | None = None) -> pd.Series:
     return _labelled(fit, residuals / (rest if type == "predictive" else np.sqrt(_dispersion(fit) * rest)))
 
 
-@checks_arguments
+@r_function("stats::rstudent", returns=NAMED_NUMBERS)
 def rstudent(model: Fit) -> pd.Series:
     """Residuals as a fit without their own row would judge them; for a `glm`, by Williams's approximation.
-
-    R: `stats::rstudent`.
 
     >>> rprint(rstudent(lm("mpg ~ wt", data=data("mtcars"))).nlargest(2))
           Fiat 128 Toyota Corolla
@@ -69,11 +64,9 @@ def rstudent(model: Fit) -> pd.Series:
         return _labelled(fit, np.sign(deviance) * np.sqrt(squares))
 
 
-@checks_arguments
+@r_function("stats::cooks.distance", returns=NAMED_NUMBERS)
 def cooks_distance(model: Fit) -> pd.Series:
     """How far the coefficients move without each row, in units of their covariance.
-
-    R: `stats::cooks.distance`.
 
     >>> rprint(cooks_distance(lm("mpg ~ wt", data=data("mtcars"))).nlargest(2))
     Chrysler Imperial    Toyota Corolla

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.formulas.frame import Frame
 from statclf.inference.robust import covariance_of
@@ -28,19 +27,18 @@ from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.profile_limits import profile_distances
 from statclf.numerics.glm.separation import separating_cone
 from statclf.printing.matrices import marked_as_matrix
+from statclf.rlang.records import Trait, r_function
 from statclf.rownumbers import RowNumbers
 
 Parm: TypeAlias = str | Sequence[str] | RowNumbers
 
 
-@checks_arguments
+@r_function("stats::confint", traits=Trait.GENERIC | Trait.SWALLOWS, formals="object parm level trace test")
 def confint(object: Fit, parm: Parm | None = None, level: float = 0.95, *, vcov: Vcov | None = None) -> pd.DataFrame:
     """Intervals for the coefficients named in `parm`, or for all: by t for an `lm`, by profile likelihood for a `glm`.
 
     `glm_nb` and `polr` are profiled too, and `multinom` has Wald's intervals. So has any fit with `vcov`, such as "HC3"
     or "~ id". A coefficient that separation sends to infinity has an infinite profile limit on that side.
-
-    R: `stats::confint`.
 
     >>> rprint(confint(lm("mpg ~ wt", data=data("mtcars"))))
                     2.5 %    97.5 %
@@ -70,11 +68,9 @@ def is_profiled(estimate: HasParameters) -> bool:
     return isinstance(estimate, HasDeviance) and estimate.is_profiled and not is_lm
 
 
-@checks_arguments
+@r_function("stats::confint.default")
 def confint_default(object: Fit, parm: Parm | None = None, level: float = 0.95) -> pd.DataFrame:
     """Wald intervals: each estimate ± a normal quantile times its standard error, or NaN where it has none.
-
-    R: `stats::confint.default`.
 
     >>> rprint(confint_default(glm("am ~ wt", data=data("mtcars"), family=binomial)))
                     2.5 %    97.5 %

@@ -8,7 +8,6 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief, listing, one_of
 from statclf.inference.margin_rows import MOST_GROUPS, Group, Kind, Rows
 from statclf.inference.margin_sums import Sums
@@ -19,11 +18,12 @@ from statclf.inputs.vectors import as_level, as_vector
 from statclf.models.core.covariance import quantile, wald_tests
 from statclf.models.core.fit import Fit
 from statclf.models.regression.family_estimate import HasFamily
+from statclf.rlang.records import r_function
 
 Names: TypeAlias = str | Sequence[str]
 
 
-@checks_arguments
+@r_function("marginaleffects::avg_predictions")
 def avg_predictions(
     model: Fit,
     newdata: NewData | None = None,
@@ -44,8 +44,6 @@ def avg_predictions(
     The fit's rows are averaged with its weights where its dispersion is fixed, as for counts and classes. Other rows
     count equally. `wts` gives other weights: a column's name, an expression or a vector; True for the fit's; False
     for none.
-
-    R: `marginaleffects::avg_predictions`.
 
     >>> fit = glm("default ~ balance + student", data=data("Default"), family=binomial)
     >>> avg_predictions(fit, variables="student").iloc[:, :3].round(4)
@@ -73,7 +71,7 @@ def avg_predictions(
     return _table(rows, lines, vcov, conf_level)
 
 
-@checks_arguments
+@r_function("marginaleffects::avg_comparisons")
 def avg_comparisons(
     model: Fit,
     newdata: NewData | None = None,
@@ -92,8 +90,6 @@ def avg_comparisons(
     one. `comparison` is "difference", or "ratio" for the ratio of the two means, which is tested against 1. The other
     arguments are as in `avg_predictions`.
 
-    R: `marginaleffects::avg_comparisons`.
-
     >>> fit = glm("default ~ balance + student", data=data("Default"), family=binomial)
     >>> avg_comparisons(fit, variables="student").iloc[:, :4].round(4)
           term  contrast  estimate  std_error
@@ -104,7 +100,7 @@ def avg_comparisons(
     return _table(rows, _effects(rows, variables, is_ratio=is_ratio, slopes=False), vcov, conf_level, null=is_ratio)
 
 
-@checks_arguments
+@r_function("marginaleffects::avg_slopes")
 def avg_slopes(
     model: Fit,
     newdata: NewData | None = None,
@@ -119,8 +115,6 @@ def avg_slopes(
     """The mean slope of the prediction in each numeric variable, through any transforms and interactions.
 
     Factors and 0/1 numbers are compared as by `avg_comparisons`. The other arguments are as in `avg_predictions`.
-
-    R: `marginaleffects::avg_slopes`.
 
     >>> avg_slopes(lm("mpg ~ poly(horsepower, 2)", data=data("Auto"))).iloc[:, :4].round(4)
              term contrast  estimate  std_error

@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief, listing, one_of, warn
 from statclf.formulas.design import INTERCEPT, Design
 from statclf.inference.robust import covariance_of
@@ -16,18 +15,17 @@ from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.regression.family_estimate import HasFamily, has_fixed_family
+from statclf.rlang.records import r_function
 
 _KINDS = {2: "II", 3: "III", "2": "II", "3": "III", "II": "II", "III": "III"}
 
 
-@checks_arguments
+@r_function("car::Anova")
 def Anova(mod: Fit, type: int | str = 2, *, test_statistic: str | None = None, vcov: Vcov | None = None) -> AnovaTable:
     """Test each term after all those that don't contain it (`type=2`), or after all the others (`type=3`).
 
     An `lm` has F tests, and other models the likelihood ratio. `test_statistic="Wald"`, or a `vcov` such as "HC3" or
     "~ id", gives Wald's tests. A `glm` also takes `test_statistic="F"`.
-
-    R: `car::Anova`.
 
     >>> rprint(Anova(lm("mpg ~ wt + hp", data=data("mtcars")))["F value"], digits=4)
            wt        hp Residuals

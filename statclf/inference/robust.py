@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, one_of, quoted, warn
 from statclf.formulas.formula import names_in_texts
@@ -35,6 +34,7 @@ from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.glm.links import EPSILON
 from statclf.rlang.deparser import plain_name
 from statclf.rlang.evaluator import Evaluator
+from statclf.rlang.records import r_function
 from statclf.rlang.state import Memory
 from statclf.rlang.tree import Name
 from statclf.rlang.values import plain
@@ -52,7 +52,7 @@ _CHOICE = (
 )
 
 
-@checks_arguments
+@r_function("sandwich::vcovHC")
 def vcovHC(x: Fit, type: str = "HC3", *, weights: str | None = None) -> pd.DataFrame:
     """The covariance of the coefficients, whatever the variance of each row.
 
@@ -62,8 +62,6 @@ def vcovHC(x: Fit, type: str = "HC3", *, weights: str | None = None) -> pd.DataF
     `weights` says what the fit's weights mean. With "sampling", each row is one independent unit, which is R's rule
     and the default for `lm`, `glm` and `glm_nb`. With "cases", the result is that of the rows repeated so often. A
     weighted `polr` or `multinom` needs one of the two.
-
-    R: `sandwich::vcovHC`.
 
     >>> rprint(vcovHC(lm("mpg ~ wt", data=data("mtcars"))), digits=4)
                 (Intercept)      wt
@@ -77,7 +75,7 @@ def vcovHC(x: Fit, type: str = "HC3", *, weights: str | None = None) -> pd.DataF
     return _of_estimated(_heteroskedastic(x, type, _count_of_cases(x, weights, "Give vcovHC")), weights)
 
 
-@checks_arguments
+@r_function("sandwich::vcovCL")
 def vcovCL(
     x: Fit,
     cluster: str | VectorLike | pd.DataFrame | None = None,
@@ -93,8 +91,6 @@ def vcovCL(
     for each row of the data. `type` is "HC1" (the default for `lm`) or "HC0". `cadjust` multiplies by G / (G − 1) for G
     clusters. Two ways can give a negative variance, and `fix` sets the negative eigenvalues of the matrix to zero.
     `weights` is as in `vcovHC`; the cases of a row are all in its cluster.
-
-    R: `sandwich::vcovCL`.
 
     >>> rprint(vcovCL(lm("mpg ~ wt", data=data("mtcars")), cluster="~ hp"), digits=4)
                 (Intercept)      wt

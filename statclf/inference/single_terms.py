@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.frame import Frame, ModelFrame, in_memory
 from statclf.formulas.terms import Term
@@ -28,9 +27,10 @@ from statclf.models.core.levels import HasDeviance
 from statclf.models.regression.family_estimate import Regression, has_fixed_family
 from statclf.numerics.glm.irls import fit_glm
 from statclf.printing.numbers import format_number
+from statclf.rlang.records import r_function
 
 
-@checks_arguments
+@r_function("stats::drop1")
 def drop1(
     object: Fit, scope: str | Sequence[str] | None = None, scale: float = 0, test: str = "none", k: float = 2
 ) -> AnovaTable:
@@ -38,8 +38,6 @@ def drop1(
 
     `test` is "none", "Chisq" (or "LRT"), "F" or "Rao". `k` is the AIC's penalty, and `scale` a known dispersion.
     Models other than `lm` and `glm` have the likelihood ratio test alone, and `glm_nb` estimates theta afresh.
-
-    R: `stats::drop1`.
 
     >>> drop1(lm("mpg ~ wt + hp", data=data("mtcars")))
     Single term deletions
@@ -60,14 +58,12 @@ def drop1(
     return _table("deletions", fit, training_of(fit).frame, changes, scale, test, k)
 
 
-@checks_arguments
+@r_function("stats::add1")
 def add1(object: Fit, scope: str | Sequence[str], scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
     """Refit a model with each further term of `scope`, such as `"~ . + x + a:b"`, whose margins it has.
 
     `test` is "none", "Chisq" (or "LRT"), "F" or "Rao". `k` is the AIC's penalty, and `scale` a known dispersion.
     Models other than `lm` and `glm` have the likelihood ratio test alone, and `glm_nb` estimates theta afresh.
-
-    R: `stats::add1`.
 
     >>> add1(lm("mpg ~ wt", data=data("mtcars")), "~ . + hp + drat")
     Single term additions

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.accepted import NewData, VectorLike
 from statclf.inputs.vectors import as_count, as_number, as_numbers
@@ -18,6 +17,8 @@ from statclf.plots.graphics.coordinates import Coordinates
 from statclf.plots.graphics.panel import PlotOptions
 from statclf.plots.graphics.scatter import lines, scatter_plot
 from statclf.plots.marks import BLUE, RED, points
+from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,14 +37,12 @@ def plot_variances(fit: Prcomp, npcs: int = 10, *, ax: Any = None) -> Any:
     return ax
 
 
-@checks_arguments
+@r_function("stats::biplot", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
 def biplot(x: Prcomp, choices: VectorLike = (1, 2), scale: float = 1, *, ax: "Axes | None" = None) -> "Axes":
     """The rows on two principal components, with an arrow for each variable, whose axes are at the top and right.
 
     `choices` numbers the components from 1. With `scale=0` the points are the scores and the arrows the loadings. With
     1, the points have equal spread on both axes. Of many variables, the 20 longest arrows are drawn.
-
-    R: `stats::biplot`.
 
     >>> biplot(prcomp(data("USArrests"), scale=True), scale=0).get_xlabel()
     'PC1 (62%)'
@@ -109,7 +108,7 @@ def plot_validation(x: ValidationCurves, **options: Unpack[PlotOptions]) -> "Axe
     return ax
 
 
-@checks_arguments
+@r_function("pls::validationplot", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
 def validationplot(
     object: ComponentRegression,
     val_type: str = "RMSEP",
@@ -121,8 +120,6 @@ def validationplot(
     **options: Unpack[PlotOptions],
 ) -> "Axes":
     """Draw the "RMSEP", "MSEP" or "R2" of a `pcr` or `plsr` fit against its number of components.
-
-    R: `pls::validationplot`.
 
     >>> validationplot(pcr("mpg ~ .", data=data("mtcars"), validation="LOO"), val_type="MSEP").get_ylabel()
     'MSEP'

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief, from_extra
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.vectors import as_count, as_number, as_numbers
+from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -114,7 +115,7 @@ def current_axes(function: str) -> "Axes":
     return figure.gca()
 
 
-@checks_arguments
+@r_function("graphics::par", traits=Trait.INVISIBLE)
 def par(
     saved: Mapping[str, VectorLike] | None = None, *, mfrow: VectorLike | None = None, mfcol: VectorLike | None = None
 ) -> dict[str, tuple[int, int]]:
@@ -146,13 +147,11 @@ def par(
     return earlier
 
 
-@checks_arguments
+@r_function("grDevices::png", returns=NO_VALUE, traits=Trait.INVISIBLE)
 def png(filename: str | os.PathLike[str], width: float = 640, height: float = 480, *, res: float = 100) -> None:
     """Send plots to a PNG file until `dev_off()`. The size is in pixels, of which `res` make an inch.
 
     For several pages put "%d" or "%03d" in the name, which becomes the page's number.
-
-    R: `grDevices::png`.
 
     >>> png("growth.png")
     >>> ax = plot(c(1, 3, 2))
@@ -164,11 +163,9 @@ def png(filename: str | os.PathLike[str], width: float = 640, height: float = 48
     _devices.append(_Device(_writable(filename), "png", (across, up), dpi))
 
 
-@checks_arguments
+@r_function("grDevices::pdf", returns=NO_VALUE, traits=Trait.INVISIBLE)
 def pdf(file: str | os.PathLike[str] = "Rplots.pdf", width: float = 7, height: float = 7) -> None:
     """Send plots to the pages of a PDF file until `dev_off()`. The size is in inches.
-
-    R: `grDevices::pdf`.
 
     >>> pdf("growth.pdf", width=5, height=4)
     >>> ax = plot(c(1, 3, 2))
@@ -189,11 +186,9 @@ def _writable(file: object) -> Path:
     return path
 
 
-@checks_arguments
+@r_function("grDevices::dev.off", "grDevices::graphics.off", returns=NO_VALUE, traits=Trait.INVISIBLE)
 def dev_off() -> None:
     """Write the file that `png` or `pdf` opened. With no file open, undo `par`, so that the next plot has a full page.
-
-    R: `grDevices::dev.off`.
 
     >>> pdf("growth.pdf")
     >>> ax = plot(c(1, 3, 2))

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.formula_variables import formula_variables
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.formulas.matrix_frame import with_text_names
@@ -25,6 +24,8 @@ from statclf.plots.graphics.pens import Pen
 from statclf.plots.graphics.values import as_labels
 from statclf.plots.marks import MOST_POINTS, marker_keys, pen_for_points, points, style, styled_points
 from statclf.plots.notebooks import shown_once
+from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,7 +37,14 @@ _MOST_GROUPS = 100
 _ALL_POINTS = 400_000  # shared among the panels
 
 
-@checks_arguments
+@r_function(
+    "graphics::pairs",
+    returns=NO_VALUE,
+    traits=Trait.STARTS_PICTURE | Trait.NEEDS_ROWS,
+    formals="x labels",
+    formula_formals="x data",
+    among_columns="subset col pch cex bg lty lwd",
+)
 def pairs(
     x: MatrixLike | str,
     by: VectorLike | Scalar = None,
@@ -52,8 +60,6 @@ def pairs(
     quartiles. Without it, R's `col`, `pch`, `cex`, `lwd` and `bg` style the points. `x` may be a formula such as
     "~ mpg + log(weight)", with `data` and `subset`. `labels` renames the columns, `main` is the title, `xlim` and
     `ylim` apply to every panel, and `ax` is a square array of Axes.
-
-    R: `graphics::pairs`.
 
     >>> len(pairs(data("iris"), by="Species").axes)
     16

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from statclf.arguments import checks_arguments, matched
+from statclf.arguments import matched
 from statclf.base.contingency_table import Table
 from statclf.base.values import is_data
 from statclf.errors import StatclfError
@@ -37,6 +37,8 @@ from statclf.plots.paths import plot_cv_glmnet, plot_path
 from statclf.plots.roc import plot_calibration, plot_precision_recall, plot_roc
 from statclf.plots.tables import plot_confusion, plot_filter, plot_table
 from statclf.printing.printout import Printout
+from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.records import Trait, r_function
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
 
@@ -68,7 +70,14 @@ drawer.register(ConfusionMatrix, plot_confusion)
 drawer.register(Table, plot_table)
 
 
-@checks_arguments
+@r_function(
+    "base::plot",
+    "graphics::plot",
+    returns=NO_VALUE,
+    traits=Trait.STARTS_PICTURE | Trait.GENERIC,
+    formula_formals="x data",
+    among_columns="subset col pch cex bg lty lwd",
+)
 def plot(x: object, *args: Any, **kwargs: Any) -> Any:
     """Start a picture of data or of a result, and return the Axes, or the Figure if there are several panels.
 
@@ -82,8 +91,6 @@ def plot(x: object, *args: Any, **kwargs: Any) -> Any:
     of `roc`, `pr_curve` and `calibration`, the progress of `logistic_gd` and `perceptron`, the variances of `prcomp`,
     the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. The manual's page on plots lists
     the arguments for each kind of result.
-
-    R: `base::plot`.
 
     >>> plot(lm("mpg ~ horsepower", data=data("Auto")), which=1).get_title()
     'Residuals vs Fitted'

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from statclf.base.everyday.conversions import R_CLASSES
+from statclf.base.classes import R_CLASSES
 from statclf.porting import code, library
 from statclf.porting.blocks import port_call
 from statclf.porting.calls import LibraryCall

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.base.text import BagOfWords
+from statclf.base.bag_of_words import BagOfWords
 from statclf.errors import StatclfError, listing, warn
 from statclf.formulas.formula import names_in_texts
 from statclf.formulas.frame import model_frame

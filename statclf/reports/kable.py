@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, brief, one_of
 from statclf.inputs.accepted import Vcov
@@ -17,6 +16,7 @@ from statclf.printing.cells import mode_of
 from statclf.printing.numbers import as_character, format_numbers, format_pvalues, r_round
 from statclf.reports.kable_contents import Contents, Inference, contents_of, named_fits, side_by_side
 from statclf.reports.markup import Grid, as_html, as_latex, as_markdown
+from statclf.rlang.records import r_function
 from statclf.settings import settings
 
 _WRITERS = {"markdown": as_markdown, "pipe": as_markdown, "html": as_html, "latex": as_latex}
@@ -50,7 +50,7 @@ class Kable(str):
         return None if self._format == "latex" else drawn
 
 
-@checks_arguments
+@r_function("knitr::kable")
 def kable(
     x: object,
     format: str = "markdown",
@@ -71,8 +71,6 @@ def kable(
     names are shown unless they just count the rows. Text is never read as markup, and a column of p-values has no 0.
 
     For fits, `exponentiate`, `conf_int`, `conf_level` and `vcov` are as in `tidy`.
-
-    R: `knitr::kable`.
 
     >>> fit = lm("mpg ~ wt", data=data("mtcars"))
     >>> kable(tidy(fit), digits=3)

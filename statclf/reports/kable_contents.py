@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from statclf.base.column_summaries import ColumnSummary, FrameSummary
 from statclf.base.contingency_table import Table
-from statclf.base.summaries import ColumnSummary, FrameSummary
 from statclf.errors import StatclfError
 from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.inference.comparable import why_not_comparable

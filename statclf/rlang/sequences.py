@@ -2,25 +2,32 @@
 
 import math
 import numbers
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_number, as_vector
 from statclf.numerics.glm.links import EPSILON
+from statclf.rlang.kinds import COMPLETE_NUMBERS, Kind
+from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given
 
 LONGEST = 10**9
 
 
-@checks_arguments
+def _kind_of_sequence(given: Given) -> Kind:
+    ends = given["from_"], given["to"]
+    kind = replace(COMPLETE_NUMBERS, size=given["length_out"].count)
+    return replace(kind, low=min(end.low for end in ends), high=max(end.high for end in ends))
+
+
+@r_function("base::seq", "base::seq.int", returns=_kind_of_sequence, traits=Trait.IGNORES_NAMES)
 def seq(
     from_: Any = None, to: float | None = None, by: float | None = None, length_out: float | None = None
 ) -> np.ndarray:
     """Evenly spaced floats, with both ends included. `seq(n)` is 1 to n, and `seq(x)` 1 to the length of a vector.
-
-    R: `base::seq`.
 
     >>> rprint(seq(0, 1, by=0.25))
     [1] 0.00 0.25 0.50 0.75 1.00

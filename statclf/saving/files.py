@@ -12,8 +12,8 @@ import numpy as np
 
 import statclf
 from statclf.arguments import checks_arguments
+from statclf.base.bag_of_words import BagOfWords
 from statclf.base.flags import as_flag
-from statclf.base.text import BagOfWords
 from statclf.errors import StatclfError, brief, holding_warnings, listing
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import Functions

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.base.text import BagOfWords
+from statclf.base.bag_of_words import BagOfWords
 from statclf.formulas.design import Design
 from statclf.inputs.labels import Positions
 from statclf.models.core.call import Call

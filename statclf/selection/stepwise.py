@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term, Terms
@@ -35,6 +34,8 @@ from statclf.numerics.glm.submodels import Submodel
 from statclf.printing.coefficients import anova_table_text
 from statclf.printing.numbers import format_number, r_round
 from statclf.progress import progress
+from statclf.rlang.kinds import UNKNOWN
+from statclf.rlang.records import r_function
 
 
 class _Table(NamedTuple):
@@ -49,7 +50,7 @@ class _Table(NamedTuple):
         return list(self.columns.values())[-1]
 
 
-@checks_arguments
+@r_function("stats::step", returns=lambda given: given.first if given.first.shape == "result" else UNKNOWN)
 def step(
     object: Fit,
     scope: str | Sequence[str] | Fit | Mapping[str, object] | None = None,
@@ -67,8 +68,6 @@ def step(
     `.anova` lists the steps taken, and `cross_validate` of it searches again in each fold.
 
     `trace=0` prints nothing, `steps` limits the steps, and `scale` is a known dispersion.
-
-    R: `stats::step`.
 
     >>> formula(step(lm("mpg ~ .", data=data("mtcars")), trace=0))
     mpg ~ wt + qsec + am

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from statclf.base.column_summaries import summarise
 from statclf.base.contingency_table import Table
-from statclf.base.summaries import summarise
 from statclf.base.tables import prop_table, table
 from statclf.errors import StatclfError
 

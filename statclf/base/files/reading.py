@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments, refuse_unknown
+from statclf.arguments import refuse_unknown
 from statclf.base.files.cells import Body, is_numeric, plain_columns, read_cells
 from statclf.base.files.columns import CLASSES, Typing
 from statclf.base.files.layout import check_header, find_header, find_separator
@@ -25,13 +25,24 @@ from statclf.inputs.accepted import VectorLike
 from statclf.inputs.factors import as_text, labels_of
 from statclf.inputs.names import valid_names
 from statclf.inputs.vectors import as_count, as_vector, check_lengths, one_dimensional
+from statclf.rlang.kinds import Kind, Labels
+from statclf.rlang.records import r_function
+from statclf.rlang.results import Given
 
 Classes: TypeAlias = str | Sequence[str | None] | Mapping[str, str | None] | None
 _TOP_CHARACTERS = 1_000_000  # among which the top rows are sought
 _USUAL = {"read_csv": ",", "read_csv2": ";", "read_table": ""}
 
 
-@checks_arguments
+# R keeps a blank among text, and scripts go on to look for it. The readers do so once they are told what is NA.
+_AS_IN_R = {"na_strings": "NA"}
+
+
+def _kind_of_table(given: Given) -> Kind:
+    return Kind("frame", labels=Labels.ANY if "row_names" in given else Labels.AS_READ)
+
+
+@r_function("utils::read.csv", returns=_kind_of_table, r_defaults=_AS_IN_R)
 def read_csv(
     file: File | None = None,
     header: bool | None = None,
@@ -61,8 +72,6 @@ def read_csv(
     is given. `row_names` is a column's name or its number from 1, or None to number the rows. No row that could be
     data is dropped, and no value is changed on a guess: where the file is ambiguous, an error names what to pass.
 
-    R: `utils::read.csv`.
-
     >>> rprint(read_csv(text="dose mg;group\\n1,5;None\\nn/a;low"))
       dose.mg group
     1     1.5  None
@@ -74,7 +83,7 @@ def read_csv(
 _KEYWORDS: dict[str, Any] = read_csv.__wrapped__.__kwdefaults__  # type: ignore[attr-defined]
 
 
-@checks_arguments
+@r_function("utils::read.csv2", returns=_kind_of_table, r_defaults=_AS_IN_R)
 def read_csv2(
     file: File | None = None,
     header: bool | None = None,
@@ -85,8 +94,6 @@ def read_csv2(
 ) -> pd.DataFrame:
     """`read_csv`, which where the file leaves it open takes semicolons and decimal commas. It has the same arguments.
 
-    R: `utils::read.csv2`.
-
     >>> rprint(read_csv2(text="dose;group\\n1,500;low"))
       dose group
     1  1.5   low
@@ -94,7 +101,7 @@ def read_csv2(
     return _read("read_csv2", file, header=header, sep=sep, quote=quote, dec=dec, **arguments)
 
 
-@checks_arguments
+@r_function("utils::read.table", returns=_kind_of_table, r_defaults=_AS_IN_R)
 def read_table(
     file: File | None = None,
     header: bool | None = None,
@@ -106,8 +113,6 @@ def read_table(
     """`read_csv` with the defaults of R's `read.table`: blanks between fields, both quotes, and # for comments.
 
     There is no header unless `header=True`, or the first row is one field short.
-
-    R: `utils::read.table`.
 
     >>> rprint(read_table(text="1.5 'low dose'  # first\\n2 high"))
        V1       V2

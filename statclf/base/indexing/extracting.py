@@ -7,9 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
-from statclf.base.frames import names as field_names
 from statclf.base.indexing.subscripts import ALL, crossed, select, select_along_axes, select_cells, select_inside
+from statclf.base.names import names as field_names
 from statclf.base.values import (
     Cells,
     RValue,
@@ -25,10 +24,11 @@ from statclf.errors import StatclfError, listing, suggestion
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.matrices import marked_as_matrix
 from statclf.printing.printout import Printout
+from statclf.rlang.records import Trait, r_function
 from statclf.rownumbers import RowNumbers
 
 
-@checks_arguments
+@r_function("base::[")
 def index1(x: object, *subscripts: object, drop: bool = True) -> RValue:
     """R's `x[i]` and `x[i, j]`, which count from 1. `ALL` stands for a subscript left empty.
 
@@ -135,7 +135,7 @@ def frame_rows(frame: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(columns, take_names(frame.index, positions).fillna("NA")).set_axis(frame.columns, axis=1)
 
 
-@checks_arguments
+@r_function("base::[[", traits=Trait.SHARES_MEMORY)
 def element1(x: object, *subscripts: object) -> object:
     """R's `x[[i]]`, which counts from 1: an entry of a list, a column of a frame, a field of a fit, or one cell.
 
@@ -176,7 +176,7 @@ def _one_position(subscripts: tuple[object, ...], length: int, names: pd.Index |
     return int(positions[0])
 
 
-@checks_arguments
+@r_function("base::$", traits=Trait.SHARES_MEMORY)
 def dollar(x: object, name: str) -> object:
     """R's `x$name`: a column of a frame, an entry of a list or a field of a fit. The start of a name is enough.
 

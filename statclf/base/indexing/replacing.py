@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.indexing.extracting import frame_rows, plain_place
 from statclf.base.indexing.subscripts import ALL, Selection, crossed, select, select_along_axes, select_cells
 from statclf.base.values import (
@@ -27,9 +26,10 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.cells import counts_from_zero
 from statclf.printing.lists import Classed
+from statclf.rlang.records import Trait, r_function
 
 
-@checks_arguments
+@r_function("base::[<-", traits=Trait.SHARES_MEMORY)
 def replace1(x: object, *subscripts: object, value: object) -> RValue:
     """A copy of `x` after R's `x[i] <- value` or `x[i, j] <- value`, which count from 1.
 
@@ -185,7 +185,7 @@ def _in_marked_cells(frame: pd.DataFrame, subscript: object, value: object) -> p
     return result
 
 
-@checks_arguments
+@r_function("base::[[<-", "base::$<-", traits=Trait.SHARES_MEMORY)
 def replace_element1(x: object, *subscripts: object, value: object) -> RValue:
     """A copy of `x` after R's `x[[i]] <- value` or `x$name <- value`. It counts from 1, and None deletes the entry.
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.errors import StatclfError, one_of, warn
@@ -15,6 +14,8 @@ from statclf.inference.classical.samples import complete_pairs, names_of, refuse
 from statclf.inference.test_result import TestResult, as_alternative, from_tails, interval_about, tail_probability
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.ties import with_ties
+from statclf.rlang.kinds import NUMBER, result
+from statclf.rlang.records import Trait, r_function
 
 # R's limits, in pairs.
 _SPEARMAN_COUNTED = 9
@@ -117,7 +118,13 @@ def _kendall(x: np.ndarray, y: np.ndarray, alternative: str, is_exact: bool, con
     )
 
 
-@checks_arguments
+@r_function(
+    "stats::cor.test",
+    returns=result("htest", p_value=NUMBER),
+    traits=Trait.IGNORES_NAMES,
+    formula_formals="x data",
+    among_columns="subset",
+)
 def cor_test(
     x: VectorLike | str,
     y: VectorLike | FrameLike | None = None,
@@ -132,8 +139,6 @@ def cor_test(
     data_name: str | None = None,
 ) -> TestResult:
     """Test that two vectors, or those of a formula "~ a + b", have no "pearson", "spearman" or "kendall" correlation.
-
-    R: `stats::cor.test`.
 
     >>> rprint(cor_test("~ wt + qsec", data=data("mtcars")).conf_int)
     [1] -0.4933536  0.1852649

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import index1
 from statclf.base.tables import table
@@ -18,6 +17,8 @@ from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_number, as_numbers
 from statclf.numerics.exact_tables import exact_p_value
+from statclf.rlang.kinds import NUMBER, result
+from statclf.rlang.records import Trait, r_function
 
 _FEW_EXPECTED = 5
 _MOST_CASES = 10_000_000  # of an exact test, which holds a probability for each possible count
@@ -66,7 +67,7 @@ def _shares(p: object, cells: Cells, rescale: bool) -> np.ndarray:
     return shares / shares.sum()
 
 
-@checks_arguments
+@r_function("stats::chisq.test", returns=result("htest", p_value=NUMBER), traits=Trait.IGNORES_NAMES)
 def chisq_test(
     x: MatrixLike | VectorLike,
     y: VectorLike | None = None,
@@ -80,8 +81,6 @@ def chisq_test(
 
     A 2 × 2 table gets Yates's correction, unless `correct` is false. The result also has `observed`, `expected`,
     `residuals` and `stdres`.
-
-    R: `stats::chisq.test`.
 
     >>> rprint(chisq_test(c(18, 55, 27), p=c(0.25, 0.5, 0.25)).p_value)
     [1] 0.2698201
@@ -127,7 +126,7 @@ def chisq_test(
     )
 
 
-@checks_arguments
+@r_function("stats::fisher.test", returns=result("htest", p_value=NUMBER), traits=Trait.IGNORES_NAMES)
 def fisher_test(
     x: MatrixLike | VectorLike,
     y: VectorLike | None = None,
@@ -141,8 +140,6 @@ def fisher_test(
     """The exact test that the two ways of a table, or two factors, are independent.
 
     A 2 × 2 table also gets the conditional estimate of its odds ratio, which is tested against `or_`.
-
-    R: `stats::fisher.test`.
 
     >>> rprint(fisher_test(matrix(c(3, 1, 1, 3), 2), alternative="greater").p_value)
     [1] 0.2428571

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.inference.classical.samples import read_samples
 from statclf.inference.test_result import TestResult, as_alternative, interval_about, tail_probability
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.vectors import as_number
+from statclf.rlang.kinds import NUMBER, result
+from statclf.rlang.records import Trait, r_function
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -19,7 +20,13 @@ class TestOfMeans(TestResult):
     stderr: float
 
 
-@checks_arguments
+@r_function(
+    "stats::t.test",
+    returns=result("htest", p_value=NUMBER),
+    traits=Trait.IGNORES_NAMES,
+    formula_formals="x data",
+    among_columns="subset",
+)
 def t_test(
     x: VectorLike | str,
     y: VectorLike | FrameLike | None = None,
@@ -36,8 +43,6 @@ def t_test(
     """Test that a mean, or the difference of two, is `mu`. `x` may be a formula, "value ~ group".
 
     Two samples get Welch's test, unless `var_equal` or `paired`. `data_name` is what the printout calls the data.
-
-    R: `stats::t.test`.
 
     >>> rprint(t_test("mpg ~ am", data=data("mtcars")).p_value)
     [1] 0.001373638

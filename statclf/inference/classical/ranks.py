@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.base.values import check_size
 from statclf.errors import StatclfError, warn
@@ -18,6 +17,8 @@ from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.ties import Rounded
 from statclf.inputs.vectors import as_number
 from statclf.printing.numbers import signif
+from statclf.rlang.kinds import NUMBER, result
+from statclf.rlang.records import Trait, r_function
 
 _EXACT_BELOW = 50  # values in a sample, as in R
 _MOST_EXACT = 400  # values in all. The count of arrangements takes time that grows as their fourth power.
@@ -102,7 +103,13 @@ def _normal_ends(x: Rounded, y: Rounded | None, shifts: Rounded, tail: float, co
     return steps[[low, bisect_left(gaps, True, key=lambda place: tails(place)[0] <= tail)]]
 
 
-@checks_arguments
+@r_function(
+    "stats::wilcox.test",
+    returns=result("htest", p_value=NUMBER),
+    traits=Trait.IGNORES_NAMES,
+    formula_formals="x data",
+    among_columns="subset",
+)
 def wilcox_test(
     x: VectorLike | str,
     y: VectorLike | FrameLike | None = None,
@@ -122,8 +129,6 @@ def wilcox_test(
 
     `x` may be a formula, "value ~ group". The test is exact for samples of under 50 values with no ties. Values
     that differ only by rounding tie, so the result does not depend on the unit.
-
-    R: `stats::wilcox.test`.
 
     >>> rprint(wilcox_test("mpg ~ am", data=data("mtcars"), exact=False).p_value)
     [1] 0.001871391

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.base.moments import centre_and_spread
+from statclf.base.transforms import centre_and_spread
 from statclf.errors import ArgumentError, StatclfError, listing
 from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.formulas.matrix_frame import matrix_frame
@@ -22,6 +22,8 @@ from statclf.numerics.blocks.moments import is_constant
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import r_round, report_digits
 from statclf.printing.vectors import vector_text
+from statclf.rlang.kinds import NAMED_MATRIX, NUMBERS, result
+from statclf.rlang.records import Trait, r_function
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -94,6 +96,16 @@ class Prcomp(Fit):
         )
 
 
+@r_function(
+    "stats::prcomp",
+    returns=result("prcomp", sdev=NUMBERS, rotation=NAMED_MATRIX, x=NAMED_MATRIX),
+    traits=Trait.NEEDS_ROWS,
+    formals="x retx center scale.",
+    dropped="retx",
+    note="The sign of a principal component is arbitrary, and may differ from R's.",
+    formula_formals="x data",
+    among_columns="subset",
+)
 @keeps_call()
 def prcomp(
     x: MatrixLike | None = None,
@@ -110,8 +122,6 @@ def prcomp(
 
     `center` and `scale` are as in `scale`, and `rank` is the most components to keep. A component's sign is arbitrary.
     The fit has `sdev`, `rotation` and `x`, and works with `summary`, `predict`, `plot` and `biplot`.
-
-    R: `stats::prcomp`.
 
     >>> rprint(prcomp(data("USArrests"), scale=True).sdev, digits=4)
     [1] 1.5749 0.9949 0.5971 0.4164

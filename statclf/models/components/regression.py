@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from statclf.base.draws import sample
+from statclf.base.draws.univariate import sample
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.design import INTERCEPT
@@ -24,6 +24,9 @@ from statclf.models.core.replay import keeps_call
 from statclf.numerics.blocks.moments import is_constant
 from statclf.numerics.components import Components, partial_least_squares, principal
 from statclf.printing.matrices import is_matrix, marked_as_matrix, matrix_text
+from statclf.rlang.kinds import result
+from statclf.rlang.records import Trait, r_function, r_method
+from statclf.rlang.results import Given
 from statclf.rlang.values import Matrix, numbers
 
 _METHODS: dict[str, Callable[[np.ndarray, np.ndarray, int], Components]] = {
@@ -271,6 +274,20 @@ def _cross_validated(
     return {"CV": left_out, "adjCV": adjusted}
 
 
+def _note(given: Given) -> str:
+    if "subset" not in given:
+        return ""
+    return "R's summary of such a fit calls the rows outside the subset missing. statclf's does not."
+
+
+@r_function(
+    "pls::pcr",
+    returns=result("pcr"),
+    traits=Trait.NEEDS_ROWS,
+    formals="formula ncomp",
+    among_columns="subset",
+    note=_note,
+)
 @keeps_call(name="pls::pcr", first=("formula", "ncomp"))
 def pcr(
     formula: str,
@@ -291,8 +308,6 @@ def pcr(
     `scale` gives each predictor unit variance first, and again within each fold. `validation` is "none", "LOO" or "CV",
     which has 10 random `segments`. The fit works with `summary`, `coef`, `predict`, `MSEP` and `validationplot`.
 
-    R: `pls::pcr`.
-
     >>> fit = pcr("mpg ~ disp + hp + wt", data=data("mtcars"), scale=True)
     >>> rprint(coef(fit, ncomp=1))
          disp        hp        wt
@@ -304,6 +319,9 @@ def pcr(
     return _fit("svdpc", frame, ncomp, validation, scale, segments)
 
 
+@r_function(
+    "pls::plsr", returns=result("plsr"), traits=Trait.NEEDS_ROWS, formals="formula ncomp", among_columns="subset"
+)
 @keeps_call(name="pls::plsr", first=("formula", "ncomp"))
 def plsr(
     formula: str,
@@ -321,8 +339,6 @@ def plsr(
 ) -> ComponentRegression:
     """Partial least squares: as `pcr`, but each component is chosen to covary with the response.
 
-    R: `pls::plsr`.
-
     >>> fit = plsr("mpg ~ disp + hp + wt", data=data("mtcars"), scale=True)
     >>> rprint(coef(fit, ncomp=1))
          disp        hp        wt
@@ -332,3 +348,13 @@ def plsr(
         formula, data, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions, env=env
     )
     return _fit("kernelpls", frame, ncomp, validation, scale, segments)
+
+
+r_method(
+    "predict",
+    "pcr",
+    "plsr",
+    traits=Trait.SWALLOWS,
+    formals="object newdata ncomp comps type na.action",
+    dropped="type=response",
+)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
@@ -18,6 +17,7 @@ from statclf.models.core.record import Record
 from statclf.printing.matrices import matrix_text
 from statclf.printing.vectors import named_vector_text
 from statclf.rlang.evaluator import NEW_DATA, Evaluator
+from statclf.rlang.records import r_function
 from statclf.rlang.tree import names_in
 from statclf.rlang.values import numbers
 
@@ -88,7 +88,7 @@ def curves(
     return ValidationCurves(val=Table(values, labels, ("estimate", "response", "model")), type=kind, comps=sizes)
 
 
-@checks_arguments
+@r_function("pls::MSEP")
 def MSEP(
     object: ComponentRegression,
     estimate: str | VectorLike | None = None,
@@ -102,8 +102,6 @@ def MSEP(
     `estimate` is any of "train", "CV", "adjCV" and "test", or "all". By default it is "test" if there is `newdata`, and
     else that of cross-validation if the fit had one.
 
-    R: `pls::MSEP`.
-
     >>> MSEP(pcr("mpg ~ disp + hp", data=data("mtcars"), validation="LOO"))
            (Intercept)  1 comps  2 comps
     CV            37.5    10.30    10.75
@@ -112,7 +110,7 @@ def MSEP(
     return curves("MSEP", object, estimate, newdata, ncomp, intercept)
 
 
-@checks_arguments
+@r_function("pls::RMSEP")
 def RMSEP(
     object: ComponentRegression,
     estimate: str | VectorLike | None = None,
@@ -123,8 +121,6 @@ def RMSEP(
 ) -> ValidationCurves:
     """The square root of `MSEP`.
 
-    R: `pls::RMSEP`.
-
     >>> RMSEP(pcr("mpg ~ disp + hp", data=data("mtcars"), validation="LOO"))
            (Intercept)  1 comps  2 comps
     CV           6.123    3.209    3.279
@@ -133,7 +129,7 @@ def RMSEP(
     return curves("RMSEP", object, estimate, newdata, ncomp, intercept)
 
 
-@checks_arguments
+@r_function("pls::R2")
 def R2(
     object: ComponentRegression,
     estimate: str | VectorLike | None = None,
@@ -144,8 +140,6 @@ def R2(
 ) -> ValidationCurves:
     """The share of variance that is explained, estimated as by `MSEP`.
 
-    R: `pls::R2`.
-
     >>> R2(pcr("mpg ~ disp + hp", data=data("mtcars"), validation="LOO"))
     (Intercept)      1 comps      2 comps
        -0.06556      0.70738      0.69454
@@ -153,11 +147,9 @@ def R2(
     return curves("R2", object, estimate, newdata, ncomp, intercept)
 
 
-@checks_arguments
+@r_function("pls::explvar")
 def explvar(object: ComponentRegression) -> pd.Series:
     """The percentage of the predictors' variance that each component holds.
-
-    R: `pls::explvar`.
 
     >>> rprint(explvar(pcr("mpg ~ disp + hp", data=data("mtcars"))))
        Comp 1    Comp 2

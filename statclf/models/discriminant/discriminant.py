@@ -23,6 +23,9 @@ from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.numerics.shrinkage import ledoit_wolf
 from statclf.printing.matrices import matrix_text
 from statclf.printing.vectors import named_vector_text
+from statclf.rlang.kinds import FACTOR, NAMED_MATRIX, Kind, Symbol, result
+from statclf.rlang.records import Trait, r_method
+from statclf.rlang.results import Given
 
 _MOST_COVARIANCES = 100_000_000  # entries of the covariance matrices together
 
@@ -310,3 +313,19 @@ def as_prior(given: PerLabel | None, classes: Classes) -> np.ndarray:
     if not prior[classes.present].any():
         raise StatclfError(f"prior gives no probability to any group that has rows ({quoted(classes.groups)}).")
     return prior[classes.present] / prior[classes.present].sum()
+
+
+def _kind_of_posterior(given: Given) -> Kind:
+    size = given["newdata"].size if "newdata" in given else Symbol(object(), least=2)
+    return result("posterior", class_=FACTOR, posterior=replace(NAMED_MATRIX, size=size))
+
+
+r_method(
+    "predict",
+    "lda",
+    "qda",
+    returns=_kind_of_posterior,
+    traits=Trait.SWALLOWS,
+    formals="object newdata prior dimen method",
+    dropped="type cutoff",
+)

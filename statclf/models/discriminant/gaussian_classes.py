@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments
-from statclf.base.multivariate import as_covariance, correlated_normals
+from statclf.base.draws.multivariate import as_covariance, correlated_normals
 from statclf.errors import StatclfError, quoted
 from statclf.formulas.matrix_frame import matrix_frame
 from statclf.inputs.accepted import MatrixLike, PerLabel

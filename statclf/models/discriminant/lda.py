@@ -48,6 +48,8 @@ from statclf.numerics.shrinkage import shrunk, shrunk_root
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import r_round
 from statclf.printing.vectors import named_vector_text
+from statclf.rlang.kinds import result
+from statclf.rlang.records import Trait, r_function
 
 _TOL = 1e-4
 _CHANCE = 1e-4  # groups differ in a direction if the p-value of their F test there is below this
@@ -174,6 +176,14 @@ def _linear_distances(points: np.ndarray, centroids: np.ndarray) -> np.ndarray:
         return (centroids**2).sum(axis=1) - 2 * points @ centroids.T
 
 
+@r_function(
+    "MASS::lda",
+    returns=result("lda"),
+    traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
+    formals="x grouping prior tol method CV nu",
+    formula_formals="x data",
+    among_columns="subset",
+)
 @keeps_call(unnamed=("formula", "x"), dots=("prior", "tol", "method", "CV"))
 def lda(
     x: MatrixLike | None = None,
@@ -203,8 +213,6 @@ def lda(
     takes the intensity of Ledoit and Wolf. A column that is constant over all rows is left out.
 
     The fit has `prior`, `means`, `scaling` and `svd`. `predict` gives `class_`, `posterior` and the scores `x`.
-
-    R: `MASS::lda`.
 
     >>> fit = lda("Direction ~ Lag1 + Lag2", data=data("Smarket"), subset="Year < 2005")
     >>> rprint(predict(fit, {"Lag1": [1.2, -1.5], "Lag2": [1.1, -0.8]}).posterior)

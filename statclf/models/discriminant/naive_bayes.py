@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from statclf.base.bag_of_words import BagOfWords
 from statclf.base.contingency_table import Table
-from statclf.base.text import BagOfWords
 from statclf.errors import StatclfError, listing, one_of, quoted, warn
 from statclf.formulas.design import MatrixLayout
 from statclf.formulas.frame import Frame, ModelFrame, model_frame
@@ -39,6 +39,9 @@ from statclf.printing.arrays import table_text
 from statclf.printing.matrices import cells_text
 from statclf.printing.numbers import format_numbers
 from statclf.rlang.deparser import deparse
+from statclf.rlang.kinds import UNKNOWN, Kind, result
+from statclf.rlang.records import Trait, r_function, r_method
+from statclf.rlang.results import Given
 from statclf.rlang.tree import Name
 
 _SHOWN_WORDS = 8
@@ -162,6 +165,13 @@ class NaiveBayes(Fit):
         return table_text(shown.to_numpy(), [self.levels, list(map(str, shown.columns))], [self._heading, title])
 
 
+@r_function(
+    "e1071::naiveBayes",
+    returns=result("naiveBayes"),
+    traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
+    formula_formals="x data laplace",
+    among_columns="subset",
+)
 @keeps_call()
 def naiveBayes(
     x: MatrixLike | None = None,
@@ -185,8 +195,6 @@ def naiveBayes(
     bag with `binary=True` are Bernoulli. `prior` has a probability for each class, by default its share of the rows.
 
     The fit has `apriori` and `tables`. `predict` gives classes, or probabilities with `type="prob"`.
-
-    R: `e1071::naiveBayes`.
 
     >>> fit = naiveBayes("Direction ~ Lag1 + Lag2", data=data("Smarket"), subset="Year < 2005")
     >>> rprint(predict(fit, {"Lag1": [1.2, -1.5], "Lag2": [1.1, -0.8]}, type="raw"))
@@ -307,3 +315,17 @@ def _warn_of_stand_ins(densities: dict[str, Normal | LevelShares], groups: np.nd
     for (fault, remedy), ((name, where), *others) in found.items():
         also = f" Likewise, in some class: {listing(other for other, _ in others)}." if others else ""
         warn(f"{name} has {fault} in class {quoted(where)}. {remedy}.{also}", about=f"{fault}: {remedy}")
+
+
+def _kind_of_predictions(given: Given) -> Kind:
+    """e1071 gives the rows of its probabilities no names."""
+    return Kind(r_class="unnamed rows") if given["type"].value == "raw" else UNKNOWN
+
+
+r_method(
+    "predict",
+    "naiveBayes",
+    returns=_kind_of_predictions,
+    traits=Trait.SWALLOWS,
+    formals="object newdata type threshold eps",
+)

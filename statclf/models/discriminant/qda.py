@@ -44,6 +44,8 @@ from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.glm.links import EPSILON
 from statclf.numerics.mixture import Mixture
 from statclf.numerics.shrinkage import shrunk, shrunk_root
+from statclf.rlang.kinds import result
+from statclf.rlang.records import Trait, r_function
 
 _FLAT = 1e-7  # the share of a column's spread that the earlier columns must leave, as in R's qr
 
@@ -112,6 +114,14 @@ def _mahalanobis(x: np.ndarray, moments: Moments, scaling: np.ndarray) -> np.nda
     return np.column_stack([(((x - anchor - shift) @ sphering) ** 2).sum(axis=1) for anchor, shift, sphering in groups])
 
 
+@r_function(
+    "MASS::qda",
+    returns=result("qda"),
+    traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
+    formals="x grouping prior method CV nu",
+    formula_formals="x data",
+    among_columns="subset",
+)
 @keeps_call(unnamed=("formula", "x"), dots=("prior", "method", "CV"))
 def qda(
     x: MatrixLike | None = None,
@@ -138,8 +148,6 @@ def qda(
     takes the intensity of Ledoit and Wolf. A column that is constant over all rows is left out.
 
     The fit has `prior`, `means`, `scaling` and `ldet`. `predict` gives `class_` and `posterior`.
-
-    R: `MASS::qda`.
 
     >>> fit = qda("Direction ~ Lag1 + Lag2", data=data("Smarket"), subset="Year < 2005")
     >>> rprint(predict(fit, {"Lag1": [1.2, -1.5], "Lag2": [1.1, -0.8]}).posterior)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import MatrixLike, VectorLike
@@ -18,6 +17,9 @@ from statclf.models.core.classes import classes_like
 from statclf.models.core.record import HoldsClasses, PrintsAsList, Record
 from statclf.numerics.neighbours.search import over_neighbours
 from statclf.random import uniforms
+from statclf.rlang.kinds import FACTOR, Kind, result
+from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -28,7 +30,11 @@ class Vote(HoldsClasses, PrintsAsList, Record):
     prob: pd.Series
 
 
-@checks_arguments
+def _kind_of_votes(given: Given) -> Kind:
+    return result("vote") if "prob" in given and given["prob"].value is not False else FACTOR
+
+
+@r_function("class::knn", returns=_kind_of_votes, traits=Trait.NEEDS_ROWS)
 def knn(
     train: MatrixLike,
     test: MatrixLike,
@@ -46,8 +52,6 @@ def knn(
     `train` and `test` are frames or matrices of numbers, and `cl` has the class of each training row. `use_all=False`
     is refused.
 
-    R: `class::knn`.
-
     >>> iris = data("iris")
     >>> x = iris[["Petal.Length", "Petal.Width"]]
     >>> rprint(knn(x, [[1.5, 0.2], [6, 2]], iris.Species, k=3))
@@ -62,7 +66,7 @@ def knn(
     return _classify(train, numeric_frame(test, "test"), cl, k, l, prob, use_all)
 
 
-@checks_arguments
+@r_function("class::knn.cv", returns=_kind_of_votes, traits=Trait.NEEDS_ROWS)
 def knn_cv(
     train: MatrixLike,
     cl: VectorLike,
@@ -74,8 +78,6 @@ def knn_cv(
     """Leave-one-out `knn`: each training row's class by the vote of the `k` nearest other rows.
 
     The other arguments and the result are as for `knn`.
-
-    R: `class::knn.cv`.
 
     >>> iris = data("iris")
     >>> rprint(mean(knn_cv(iris.drop(columns="Species"), iris.Species, k=3) == iris.Species))

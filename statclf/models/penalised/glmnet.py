@@ -23,8 +23,21 @@ from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.penalised.glmnet_inputs import Task, glmnet_frame, read_plan, read_task
 from statclf.numerics.glm.families import Family
 from statclf.numerics.lasso.path import Cases, Path, Plan, fit_path
+from statclf.rlang.kinds import COMPLETE_NUMBERS, UNKNOWN, Kind, result
+from statclf.rlang.records import Trait, r_function, r_method
+from statclf.rlang.results import Given
 
 
+@r_function(
+    "glmnet::glmnet",
+    returns=result("glmnet", lambda_=COMPLETE_NUMBERS),
+    traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
+    formals="x y family weights offset alpha nlambda lambda.min.ratio lambda standardize intercept thresh dfmax pmax "
+    "exclude lower.limits upper.limits type.logistic type.multinomial relax standardize.response",
+    dropped="parallel trace.it type.gaussian",
+    note="statclf's glmnet reaches the optimum, where R's stops short of it, so late digits differ.",
+    among_columns="subset weights offset",
+)
 @keeps_call()
 def glmnet(
     x: MatrixLike | None = None,
@@ -59,8 +72,6 @@ def glmnet(
     `standardize` penalises the coefficients of columns scaled to unit variance; results are always on the original
     scale. `penalty_factor` multiplies each column's penalty. `thresh` is the tolerance, and `maxit` limits the sweeps
     of the whole path. `coef` and `predict` take the lambda to use as `s`.
-
-    R: `glmnet::glmnet`.
 
     >>> fit = glmnet("mpg ~ wt + hp + drat + gear", data=data("mtcars"))
     >>> rprint(coef(fit, s=2), digits=4)
@@ -127,3 +138,22 @@ def checked_path(cases: Cases, plan: Plan, subject: str) -> Path:
                 SeparationWarning,
             )
     return path
+
+
+def _kind_of_predictions(given: Given) -> Kind:
+    wanted = given["type"].value
+    are_coefficients = isinstance(wanted, str) and len(wanted) > 1 and "coefficients".startswith(wanted)
+    return _SPARSE if are_coefficients else UNKNOWN
+
+
+_SPARSE = Kind(mode="number", r_class="sparse")
+r_method("coef", "glmnet", "cv_glmnet", returns=_SPARSE)
+r_method(
+    "predict",
+    "glmnet",
+    "cv_glmnet",
+    returns=_kind_of_predictions,
+    traits=Trait.SWALLOWS,
+    formals="object newx s type exact newoffset gamma weights offset penalty.factor lower.limits upper.limits",
+    note="For an s beyond the path, statclf fits there. R takes its end.",
+)

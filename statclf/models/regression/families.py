@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, suggestion
 from statclf.inputs.vectors import as_number
 from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.negative_binomial import negative_binomial_family
 from statclf.printing.numbers import format_number
+from statclf.rlang.records import r_function
 
 _PROBABILITY = ("logit", "probit", "cloglog", "cauchit", "log", "identity")
 _COUNT = ("log", "identity", "sqrt", "inverse")
@@ -31,11 +31,9 @@ class _Default(str):
 _LOGIT, _LOG, _IDENTITY, _INVERSE, _INVERSE_SQUARE = map(_Default, ("logit", "log", "identity", "inverse", "1/mu^2"))
 
 
-@checks_arguments
+@r_function("stats::binomial")
 def binomial(link: str = _LOGIT) -> Family:
     """Successes among trials, with variance μ(1 − μ). Links: logit, probit, cloglog, cauchit, log, identity.
-
-    R: `stats::binomial`.
 
     >>> rprint(coef(glm("am ~ wt", data=data("mtcars"), family=binomial("probit"))))
     (Intercept)          wt
@@ -44,11 +42,9 @@ def binomial(link: str = _LOGIT) -> Family:
     return _family("binomial", link, _PROBABILITY)
 
 
-@checks_arguments
+@r_function("stats::quasibinomial")
 def quasibinomial(link: str = _LOGIT) -> Family:
     """As `binomial`, with the dispersion estimated.
-
-    R: `stats::quasibinomial`.
 
     >>> rprint(summary(glm("am ~ wt", data=data("mtcars"), family=quasibinomial)).dispersion)
     [1] 0.8355128
@@ -56,11 +52,9 @@ def quasibinomial(link: str = _LOGIT) -> Family:
     return _family("quasibinomial", link, _PROBABILITY)
 
 
-@checks_arguments
+@r_function("stats::poisson")
 def poisson(link: str = _LOG) -> Family:
     """Counts, with variance μ. Links: log, identity, sqrt, inverse.
-
-    R: `stats::poisson`.
 
     >>> rprint(coef(glm("bikers ~ temp", data=data("Bikeshare"), family=poisson)))
     (Intercept)        temp
@@ -69,11 +63,9 @@ def poisson(link: str = _LOG) -> Family:
     return _family("poisson", link, _COUNT)
 
 
-@checks_arguments
+@r_function("stats::quasipoisson")
 def quasipoisson(link: str = _LOG) -> Family:
     """As `poisson`, with the dispersion estimated.
-
-    R: `stats::quasipoisson`.
 
     >>> rprint(summary(glm("bikers ~ temp", data=data("Bikeshare"), family=quasipoisson)).dispersion)
     [1] 96.20298
@@ -81,11 +73,9 @@ def quasipoisson(link: str = _LOG) -> Family:
     return _family("quasipoisson", link, _COUNT)
 
 
-@checks_arguments
+@r_function("stats::gaussian")
 def gaussian(link: str = _IDENTITY) -> Family:
     """Constant variance. Links: identity, log, inverse, sqrt.
-
-    R: `stats::gaussian`.
 
     >>> rprint(coef(glm("mpg ~ wt", data=data("mtcars"), family=gaussian("log"))))
     (Intercept)          wt
@@ -94,11 +84,9 @@ def gaussian(link: str = _IDENTITY) -> Family:
     return _family("gaussian", link, ("identity", "log", "inverse", "sqrt"))
 
 
-@checks_arguments
+@r_function("stats::Gamma")
 def Gamma(link: str = _INVERSE) -> Family:
     """Positive numbers, with variance proportional to μ². Links: inverse, log, identity, sqrt, 1/mu^2.
-
-    R: `stats::Gamma`.
 
     >>> rprint(coef(glm("mpg ~ wt", data=data("mtcars"), family=Gamma("log"))))
     (Intercept)          wt
@@ -107,11 +95,9 @@ def Gamma(link: str = _INVERSE) -> Family:
     return _family("Gamma", link, _POSITIVE)
 
 
-@checks_arguments
+@r_function("stats::inverse.gaussian")
 def inverse_gaussian(link: str = _INVERSE_SQUARE) -> Family:
     """Positive numbers, with variance proportional to μ³. Links: 1/mu^2, inverse, log, identity, sqrt.
-
-    R: `stats::inverse.gaussian`.
 
     >>> rprint(coef(glm("mpg ~ wt", data=data("mtcars"), family=inverse_gaussian("log"))))
     (Intercept)          wt
@@ -120,11 +106,9 @@ def inverse_gaussian(link: str = _INVERSE_SQUARE) -> Family:
     return _family("inverse.gaussian", link, _POSITIVE)
 
 
-@checks_arguments
+@r_function("MASS::negative.binomial")
 def negative_binomial(theta: float, link: str = _LOG) -> Family:
     """Counts, with variance μ + μ² / `theta` for a known theta. Links: log, identity, sqrt. `glm_nb` estimates theta.
-
-    R: `MASS::negative.binomial`.
 
     >>> rprint(coef(glm("bikers ~ temp", data=data("Bikeshare"), family=negative_binomial(1))), digits=4)
     (Intercept)        temp

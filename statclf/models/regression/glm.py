@@ -29,7 +29,7 @@ from statclf.models.regression.columns import as_start, refuse_lost_columns
 from statclf.models.regression.families import as_family, gaussian
 from statclf.models.regression.family_estimate import HasFamily, Regression, centred_rows
 from statclf.models.regression.glm_summary import GlmSummary
-from statclf.models.regression.regression import PredictionWithErrors, RegressionFit
+from statclf.models.regression.regression import PredictionWithErrors, RegressionFit, kind_of_predictions
 from statclf.models.regression.responses import read_response
 from statclf.models.regression.summary_parts import (
     chosen_covariance,
@@ -46,8 +46,21 @@ from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import DEFAULT_MAXIT, Problem
 from statclf.numerics.linalg.aliasing import shifted
 from statclf.printing.numbers import format_number, report_digits, signif
+from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NAMED_NUMBERS, NUMBER, result
+from statclf.rlang.records import Trait, r_function, r_method
 
 
+@r_function(
+    "stats::glm",
+    returns=result(
+        "glm",
+        **dict.fromkeys(("coefficients", "fitted_values", "linear_predictors"), NAMED_NUMBERS),
+        **dict.fromkeys(("deviance", "null_deviance", "aic"), NUMBER),
+        **dict.fromkeys(("df_residual", "df_null"), COUNT),
+    ),
+    traits=Trait.NEEDS_ROWS,
+    among_columns="subset weights offset",
+)
 @keeps_call(dots=("epsilon", "maxit", "trace"))
 def glm(
     formula: str,
@@ -79,8 +92,6 @@ def glm(
 
     The fit works with `summary`, `coef`, `confint`, `anova` and `predict`, which gives the link unless
     `type="response"`.
-
-    R: `stats::glm`.
 
     >>> fit = glm("Direction ~ Lag1 + Lag2", data=data("Smarket"), family=binomial, subset="Year < 2005")
     >>> rprint(predict(fit, {"Lag1": [1.2, 1.5], "Lag2": [1.1, -0.8]}, type="response"))
@@ -341,3 +352,16 @@ def _means(family: Family, eta: np.ndarray, rows: ModelFrame) -> np.ndarray:
         named = f"row {listing(rows.labels[is_undefined], 3)} of the new data"
         warn(f"The mean is undefined (NaN) in {named}, whose linear predictor the link cannot reach.", new_rows=named)
     return means
+
+
+r_method(
+    "predict",
+    "glm",
+    returns=kind_of_predictions,
+    traits=Trait.SWALLOWS,
+    formals="object newdata type se.fit dispersion terms na.action",
+)
+r_method("summary", "glm", returns=result("summary.glm", coefficients=NAMED_MATRIX, deviance=NUMBER, aic=NUMBER))
+r_method(
+    "confint", "glm", note="statclf solves for a glm's confidence limits, where R interpolates, so late digits differ."
+)

@@ -20,8 +20,11 @@ from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.negative_binomial import best_likelihood, fit_negative_binomial
 from statclf.numerics.glm.problem import DEFAULT_MAXIT, Problem
+from statclf.rlang.kinds import result
+from statclf.rlang.records import Trait, r_function
 
 
+@r_function("MASS::glm.nb", returns=result("glm_nb"), traits=Trait.NEEDS_ROWS, among_columns="subset weights offset")
 @keeps_call(name="glm.nb")
 def glm_nb(
     formula: str,
@@ -43,8 +46,6 @@ def glm_nb(
     `link` is "log", "sqrt" or "identity", and the other arguments are as in `glm`. The fit has all that a `glm` has,
     and `theta` with its standard error `SE_theta`. Where the counts are not overdispersed, theta is infinite, and the
     fit is Poisson's.
-
-    R: `MASS::glm.nb`.
 
     >>> fit = glm_nb("bikers ~ temp + workingday", data=data("Bikeshare"))
     >>> rprint([fit.theta, fit.SE_theta], digits=4)

@@ -24,15 +24,23 @@ from statclf.models.regression.families import gaussian
 from statclf.models.regression.family_estimate import HasFamily, Regression, centred_rows
 from statclf.models.regression.lm_fields import contrasts_of, decomposition, effects_of, variables_of
 from statclf.models.regression.lm_summary import LmSummary
-from statclf.models.regression.regression import PredictionWithErrors, RegressionFit
+from statclf.models.regression.regression import PredictionWithErrors, RegressionFit, kind_of_predictions
 from statclf.models.regression.responses import read_response
 from statclf.models.regression.summary_parts import chosen_covariance, coefficients_text, shared_fields, shown_residuals
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.problem import Optimum, Problem
 from statclf.numerics.linalg.least_squares import least_squares
+from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NAMED_NUMBERS, NUMBER, result
+from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.tree import Expression, names_in
 
 
+@r_function(
+    "stats::lm",
+    returns=result("lm", coefficients=NAMED_NUMBERS, fitted_values=NAMED_NUMBERS, df_residual=COUNT),
+    traits=Trait.NEEDS_ROWS,
+    among_columns="subset weights offset",
+)
 @keeps_call()
 def lm(
     formula: str,
@@ -57,8 +65,6 @@ def lm(
     own functions for the formula to call, by name.
 
     The fit works with `summary`, `coef`, `confint`, `anova` and `predict`.
-
-    R: `stats::lm`.
 
     >>> fit = lm("mpg ~ poly(horsepower, 2)", data=data("Auto"))
     >>> rprint(coef(fit))
@@ -284,3 +290,17 @@ class LmFit(RegressionFit):
                 return given
             cure = f"Add {listing(sorted(absent))} to the new data, or give predict weights= on the same scale."
         raise StatclfError(f"The fit is weighted, so a prediction interval needs the weights of the new rows. {cure}")
+
+
+r_method(
+    "predict",
+    "lm",
+    returns=kind_of_predictions,
+    traits=Trait.SWALLOWS,
+    formals="object newdata se.fit scale df interval level type terms na.action pred.var weights rankdeficient",
+)
+r_method(
+    "summary",
+    "lm",
+    returns=result("summary.lm", coefficients=NAMED_MATRIX, sigma=NUMBER, r_squared=NUMBER, adj_r_squared=NUMBER),
+)

@@ -42,10 +42,20 @@ from statclf.numerics.linalg.aliasing import Basis
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import format_number
 from statclf.printing.rprint import r_text
+from statclf.rlang.kinds import result
+from statclf.rlang.records import Trait, r_function
 
 MAX_COEFFICIENTS = 5_000
 
 
+@r_function(
+    "nnet::multinom",
+    returns=result("multinom"),
+    traits=Trait.NEEDS_ROWS,
+    note="statclf's multinom reaches the optimum, where R's stops short of it, so late digits differ. It prints no "
+    "progress.",
+    among_columns="subset weights",
+)
 @keeps_call(dots=("decay", "maxit", "trace"), cutoff=70)
 def multinom(
     formula: str | MatrixLike | None = None,
@@ -72,8 +82,6 @@ def multinom(
 
     `weights` says how many cases each row stands for, and `maxit` limits the steps. `predict` gives classes, or
     probabilities with `type="prob"`.
-
-    R: `nnet::multinom`.
 
     >>> fit = multinom("Species ~ Sepal.Width", data=data("iris"))
     >>> rprint(coef(fit), digits=4)

@@ -30,10 +30,13 @@ from statclf.numerics.linalg.aliasing import Basis
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import format_numbers, r_round, report_digits
 from statclf.printing.rprint import r_text
+from statclf.rlang.kinds import result
+from statclf.rlang.records import Trait, r_function
 
 MOST_LEVELS = 1_000
 
 
+@r_function("MASS::polr", returns=result("polr"), traits=Trait.NEEDS_ROWS, among_columns="subset weights")
 @keeps_call(cutoff=70)
 def polr(
     formula: str,
@@ -56,8 +59,6 @@ def polr(
     standard errors, and here they are always kept.
 
     The fit has `coefficients` and the cut points `zeta`. `predict` gives classes, or probabilities with `type="prob"`.
-
-    R: `MASS::polr`.
 
     >>> fit = polr("ordered(gear) ~ wt", data=data("mtcars"))
     >>> rprint(fit.zeta, digits=4)

@@ -1,7 +1,7 @@
 """What `lm` and `glm` fits share: everything that follows from the coefficients, the weights and the family."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +17,9 @@ from statclf.models.core.verbs import AnovaOrSteps, Verb
 from statclf.models.regression.family_estimate import HasFamily, Regression, RegressionTraining
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.problem import Problem
+from statclf.rlang.kinds import NAMED_NUMBERS, UNKNOWN, Kind
+from statclf.rlang.records import r_method
+from statclf.rlang.results import Given
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -188,3 +191,17 @@ def _term_parts(
 
     result = estimate.blocks(rows).narrowed().per_row(parts)
     return result[..., 0], result[..., 1]
+
+
+def kind_of_predictions(given: Given) -> Kind:
+    """Of `predict` for `lm` and `glm`, which gives one number a row unless it is asked for more."""
+    if not given.keys() <= {"object", "newdata", "type"} or "type" in given and given["type"].value not in _ONE_A_ROW:
+        return UNKNOWN
+    rows = given["newdata"] if given["newdata"].shape == "frame" else UNKNOWN
+    return replace(NAMED_NUMBERS, size=rows.size, rows=rows.rows)
+
+
+_ONE_A_ROW = ("response", "link")
+r_method("coef", "lm", "glm", returns=NAMED_NUMBERS)
+r_method("fitted", "lm", "glm", returns=NAMED_NUMBERS)
+r_method("residuals", "lm", "glm", returns=lambda given: NAMED_NUMBERS if len(given) == 1 else UNKNOWN)

@@ -39,6 +39,8 @@ from statclf.numerics.subsets.branch_and_bound import exhaustive
 from statclf.numerics.subsets.searches import Candidates, Leaders, ScaledTriangle, backward, forward, without_rounding
 from statclf.progress import progress
 from statclf.rlang.deparser import quoted_name
+from statclf.rlang.kinds import NUMBERS, result
+from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.values import Matrix, plain
 
 _MANY_VARIABLES = 50
@@ -49,6 +51,13 @@ _MOST_KEPT = 1_000
 _ALTERNATIVES = 'Lower nvmax, use method="forward" or "backward", or choose variables by filter_features or glmnet.'
 
 
+@r_function(
+    "leaps::regsubsets",
+    returns=result("regsubsets"),
+    traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
+    formula_formals="x data weights nbest nvmax",
+    among_columns="subset weights",
+)
 @keeps_call(is_as_typed=True, unlimited=("nvmax",))
 def regsubsets(
     x: MatrixLike | None = None,
@@ -78,8 +87,6 @@ def regsubsets(
 
     `really_big` tries an exhaustive search that would be refused as too large. `summary` of the fit has each model's
     `rss`, `rsq`, `adjr2`, `cp` and `bic`. `coef`, `vcov` and `predict` take a model's row there, counted from 1.
-
-    R: `leaps::regsubsets`.
 
     >>> fit = regsubsets("Salary ~ .", data=data("Hitters"), nvmax=19)
     >>> rprint(coef(fit, summary(fit).bic.argmin() + 1), digits=3)
@@ -262,3 +269,10 @@ def _search(candidates: Candidates, leaders: Leaders, method: str, nested: bool)
             f"subsets fit almost equally well. {_ALTERNATIVES}"
         )
     return leaders
+
+
+r_method(
+    "summary",
+    "regsubsets",
+    returns=result("summary.regsubsets", **dict.fromkeys(("rsq", "rss", "adjr2", "cp", "bic"), NUMBERS)),
+)

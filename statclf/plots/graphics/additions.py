@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
 from statclf.plots.canvas import LITERAL
@@ -15,19 +14,18 @@ from statclf.plots.graphics.coordinates import read_coordinates
 from statclf.plots.graphics.panel import axes_to_add_to, title_text
 from statclf.plots.graphics.pens import Pen
 from statclf.plots.graphics.values import Values, as_labels
+from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-@checks_arguments
+@r_function("graphics::title", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def title(
     main: Values = None, *, xlab: Values = None, ylab: Values = None, outer: bool = False, ax: "Axes | None" = None
 ) -> "Axes":
-    """Name the panel and its axes, or with `outer` the whole page.
-
-    R: `graphics::title`.
-    """
+    """Name the panel and its axes, or with `outer` the whole page."""
     ax = axes_to_add_to("title", ax)
     page = ax.figure
     setters: tuple[Callable[..., object], ...] = (
@@ -41,12 +39,9 @@ def title(
     return ax
 
 
-@checks_arguments
+@r_function("graphics::mtext", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def mtext(text: Values, side: int = 3, *, outer: bool = False, ax: "Axes | None" = None) -> "Axes":
-    """Write in the margin below (`side=1`), left (2), above (3) or right (4) of the panel, or with `outer` the page.
-
-    R: `graphics::mtext`.
-    """
+    """Write in the margin below (`side=1`), left (2), above (3) or right (4) of the panel, or with `outer` the page."""
     ax, side, words = axes_to_add_to("mtext", ax), as_count(side, "side", 1, 4), title_text(text, "text")
     if side == 4:
         ax.annotate(words, (1, 0.5), (6, 0), "axes fraction", "offset points", rotation=90, va="center", **LITERAL)
@@ -56,12 +51,9 @@ def mtext(text: Values, side: int = 3, *, outer: bool = False, ax: "Axes | None"
     return title(**{("xlab", "ylab", "main")[side - 1]: f"{present}\n{words}".strip()}, outer=outer, ax=ax)
 
 
-@checks_arguments
+@r_function("graphics::axis", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def axis(side: int, at: Values = None, labels: Values = None, *, ax: "Axes | None" = None) -> "Axes":
-    """Put ticks `at` these places below (`side=1`), left (2), above (3) or right (4), with `labels` if given.
-
-    R: `graphics::axis`.
-    """
+    """Put ticks `at` these places below (`side=1`), left (2), above (3) or right (4), with `labels` if given."""
     ax, side = axes_to_add_to("axis", ax), as_count(side, "side", 1, 4)
     owner = ax if side < 3 else ax.secondary_xaxis("top") if side == 3 else ax.secondary_yaxis("right")
     ruler = owner.xaxis if side % 2 else owner.yaxis
@@ -75,24 +67,18 @@ def axis(side: int, at: Values = None, labels: Values = None, *, ax: "Axes | Non
     return ax
 
 
-@checks_arguments
+@r_function("graphics::grid", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def grid(*, col: Values = "lightgray", lty: Values = "dotted", lwd: Values = None, ax: "Axes | None" = None) -> "Axes":
-    """Draw a line across the panel at each tick.
-
-    R: `graphics::grid`.
-    """
+    """Draw a line across the panel at each tick."""
     ax = axes_to_add_to("grid", ax)
     ax.grid(**Pen.of(col=col, lty=lty, lwd=lwd).line())
     ax.set_axisbelow(True)
     return ax
 
 
-@checks_arguments
+@r_function("graphics::rug", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def rug(x: Values, *, col: Values = None, lwd: Values = 0.5, ax: "Axes | None" = None) -> "Axes":
-    """Mark each value with a short stroke above the x axis.
-
-    R: `graphics::rug`.
-    """
+    """Mark each value with a short stroke above the x axis."""
     ax, look = axes_to_add_to("rug", ax), Pen.of(col=col, lwd=lwd).line()
     limits = ax.get_xlim()
     ax.vlines(as_numbers(x, "x"), 0, 0.03, transform=ax.get_xaxis_transform(), **look)
@@ -100,7 +86,7 @@ def rug(x: Values, *, col: Values = None, lwd: Values = 0.5, ax: "Axes | None" =
     return ax
 
 
-@checks_arguments
+@r_function("graphics::segments", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def segments(
     x0: Values,
     y0: Values,
@@ -112,10 +98,7 @@ def segments(
     lwd: Values = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """Join each point (x0, y0) to (x1, y1). A single number stands for all.
-
-    R: `graphics::segments`.
-    """
+    """Join each point (x0, y0) to (x1, y1). A single number stands for all."""
     given = {"x0": x0, "y0": y0, "x1": x0 if x1 is None else x1, "y1": y0 if y1 is None else y1}
     ends = {name: as_numbers(values, name) for name, values in given.items()}
     check_lengths({name: len(values) for name, values in ends.items() if len(values) != 1})
@@ -128,7 +111,7 @@ def segments(
     return ax
 
 
-@checks_arguments
+@r_function("graphics::polygon", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def polygon(
     x: Values,
     y: Values = None,
@@ -138,10 +121,7 @@ def polygon(
     lty: Values = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """Draw the shape that has these corners, filled with `col`.
-
-    R: `graphics::polygon`.
-    """
+    """Draw the shape that has these corners, filled with `col`."""
     corners = np.column_stack(read_coordinates("polygon", x, y).numbers())
     ax, look = axes_to_add_to("polygon", ax), Pen.of(col=border, lty=lty).line()
     shape = library("patches").Polygon(

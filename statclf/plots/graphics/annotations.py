@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from statclf import generics
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import is_formula
 from statclf.errors import StatclfError, brief, listing, one_of
@@ -24,6 +23,8 @@ from statclf.plots.graphics.coordinates import read_coordinates
 from statclf.plots.graphics.panel import axes_to_add_to, title_text
 from statclf.plots.graphics.pens import Pen, magnitudes
 from statclf.plots.graphics.values import Values, as_labels, cycled
+from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -52,7 +53,7 @@ _MOST_KEYS = 500
 _CURVE_POINTS = 200
 
 
-@checks_arguments
+@r_function("graphics::abline", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def abline(
     a: Values | Fit | None = None,
     b: float | None = None,
@@ -67,8 +68,6 @@ def abline(
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Add straight lines: that of a fit, that with intercept `a` and slope `b`, horizontals at `h`, verticals at `v`.
-
-    R: `graphics::abline`.
 
     >>> Auto = data("Auto")
     >>> ax = plot(Auto.horsepower, Auto.mpg)
@@ -150,7 +149,13 @@ def _check_count(count: int, things: str, most: int = _MOST_LINES_OR_TEXTS) -> N
         raise StatclfError(f"That would draw {count:,} {things}, and the limit is {most:,}.")
 
 
-@checks_arguments
+@r_function(
+    "graphics::text",
+    returns=NO_VALUE,
+    traits=Trait.ADDS_TO_PICTURE,
+    formula_formals="x data",
+    among_columns="subset col pch cex bg lty lwd",
+)
 def text(
     x: Values,
     y: Values = None,
@@ -171,8 +176,6 @@ def text(
     `pos` puts them below (1), left of (2), above (3) or right of (4) their points, `offset` letters away. Otherwise
     `adj` aligns them: 0 starts a label at its point, and 1 ends it there. `font` is 2 for bold, 3 for italic and 4 for
     both, and `srt` turns the labels by that many degrees.
-
-    R: `graphics::text`.
 
     >>> cars = head(data("mtcars"))
     >>> ax = plot(cars.wt, cars.mpg)
@@ -218,7 +221,7 @@ def _aligned(adj: Values) -> tuple[tuple[int, int], str, str]:
     return (0, 0), ("left", "center", "right")[across], ("bottom", "center", "top")[up]
 
 
-@checks_arguments
+@r_function("graphics::legend", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def legend(
     x: Values,
     y: Values = None,
@@ -246,8 +249,6 @@ def legend(
 
     Each text in `legend` gets a box if `fill` is given, a line if `lty` or `lwd` is, and a symbol if `pch` is.
     `bty="n"` leaves out the frame, and `inset` moves the legend inwards by that share of the panel.
-
-    R: `graphics::legend`.
 
     >>> iris = data("iris")
     >>> ax = plot(iris["Petal.Length"], iris["Petal.Width"], col=iris.Species)

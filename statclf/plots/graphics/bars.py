@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
@@ -23,6 +22,7 @@ from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.panel import Panel, PanelOptions, axes_to_add_to
 from statclf.plots.graphics.pens import Pen, magnitudes
 from statclf.plots.graphics.values import Values, as_labels, cycled
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,7 +75,7 @@ def _heights(height: object) -> tuple[np.ndarray, list[str] | None, list[str] | 
     return as_numbers(height, "height"), names, names
 
 
-@checks_arguments
+@r_function("graphics::barplot", traits=Trait.STARTS_PICTURE)
 def barplot(
     height: Values | MatrixLike | Table,
     width: Values = 1,

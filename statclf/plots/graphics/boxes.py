@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.errors import StatclfError
@@ -23,6 +22,7 @@ from statclf.plots.graphics.coordinates import Coordinates
 from statclf.plots.graphics.panel import PEN_ARGUMENTS, Panel, PlotOptions, axes_to_add_to, pen_options
 from statclf.plots.graphics.pens import Pen
 from statclf.plots.graphics.values import Values, as_labels, as_places, cycled, is_matrix
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -146,7 +146,12 @@ def _summarise(samples: GroupedValues, names: list[str], reach: float) -> Boxes:
     return Boxes(stats, counts, notches, np.concatenate(outliers), group, names)
 
 
-@checks_arguments
+@r_function(
+    "graphics::boxplot",
+    traits=Trait.STARTS_PICTURE,
+    formula_formals="x data",
+    among_columns="subset col pch cex bg lty lwd",
+)
 def boxplot(
     x: object,
     *more: object,
@@ -170,8 +175,6 @@ def boxplot(
     A box runs between Tukey's hinges, and its whiskers reach the farthest values within `range` box lengths. The boxes
     stand at 1, 2, 3… or `at`. `col` fills them, and `varwidth` makes their widths follow the roots of the groups'
     sizes. The result has R's `stats`, `n`, `conf`, `out`, `group` and `names`, and the Axes as `ax`.
-
-    R: `graphics::boxplot`.
 
     >>> boxes = boxplot("mpg ~ am", data=data("mtcars"), col="red", varwidth=True)
     >>> rprint(boxes.stats)

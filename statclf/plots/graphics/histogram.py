@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.vectors import as_count, as_numbers
@@ -19,6 +18,7 @@ from statclf.plots.graphics.pens import Pen
 from statclf.plots.graphics.pretty import pretty
 from statclf.plots.graphics.values import Values, is_matrix
 from statclf.printing.numbers import format_number, signif
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +44,7 @@ class Histogram:
         return f"<Histogram of {self.xname}: {self.counts.sum()} values in {len(self.counts)} bins>"
 
 
-@checks_arguments
+@r_function("graphics::hist", traits=Trait.STARTS_PICTURE)
 def hist(
     x: Values,
     breaks: Values = "Sturges",
@@ -68,8 +68,6 @@ def hist(
     `breaks` is a vector of them, a rough number of bins, or a rule for that number: "Sturges", "Scott" or "FD". A bin
     includes its right end unless `right=False`. Heights are counts where the bins are equally wide, and densities
     where they are not or with `freq=False`. Missing and infinite values are left out.
-
-    R: `graphics::hist`.
 
     >>> h = hist(data("Auto").mpg, col=2, main="Miles per gallon")
     >>> rprint(h.breaks)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, brief, warn
 from statclf.inputs.accepted import FrameLike, MatrixLike, Subset
@@ -16,6 +15,8 @@ from statclf.plots.graphics.coordinates import Coordinates, label_of, read_coord
 from statclf.plots.graphics.panel import PEN_ARGUMENTS, Panel, PlotOptions, axes_to_add_to, check_options, pen_options
 from statclf.plots.graphics.pens import Pen, PenOptions, as_plot_type
 from statclf.plots.graphics.values import Values, is_grouping
+from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,7 +64,13 @@ def _add(function: str, found: Coordinates, type: str, ax: "Axes | None", option
     return ax
 
 
-@checks_arguments
+@r_function(
+    "graphics::points",
+    returns=NO_VALUE,
+    traits=Trait.ADDS_TO_PICTURE,
+    formula_formals="x data",
+    among_columns="subset col pch cex bg lty lwd",
+)
 def points(
     x: Values | MatrixLike,
     y: Values = None,
@@ -76,8 +83,6 @@ def points(
 ) -> "Axes":
     """Add points to the current plot, styled by `col`, `pch`, `cex`, `lwd` and `bg`. `x` and `y` are as for `plot`.
 
-    R: `graphics::points`.
-
     >>> errors = c(9, 4, 2, 3, 5)
     >>> ax = plot(errors, type="l")
     >>> ax = points(which_min(errors), min_(errors), col="red", cex=2, pch=20)
@@ -85,7 +90,13 @@ def points(
     return _add("points", read_coordinates("points", x, y, data, subset), type, ax, options)
 
 
-@checks_arguments
+@r_function(
+    "graphics::lines",
+    returns=NO_VALUE,
+    traits=Trait.ADDS_TO_PICTURE,
+    formula_formals="x data",
+    among_columns="subset col pch cex bg lty lwd",
+)
 def lines(
     x: Values | MatrixLike,
     y: Values = None,
@@ -98,15 +109,13 @@ def lines(
 ) -> "Axes":
     """Add a line through the points in their order, styled by `col`, `lty` and `lwd`. A missing value breaks it.
 
-    R: `graphics::lines`.
-
     >>> ax = plot(c(1, 2, 3), c(4, 6, 5))
     >>> ax = lines(c(1, 3), c(4.5, 5.5), col="blue", lty=2)
     """
     return _add("lines", read_coordinates("lines", x, y, data, subset), type, ax, options)
 
 
-@checks_arguments
+@r_function("graphics::curve", returns=NO_VALUE, traits=Trait.STARTS_PICTURE, calls={"expr": None})
 def curve(
     expr: Callable[[np.ndarray], Values],
     from_: float | None = None,

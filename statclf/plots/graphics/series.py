@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 import scipy
 
-from statclf.arguments import checks_arguments
 from statclf.base.values import matrix_of, numbers_of
 from statclf.errors import StatclfError
 from statclf.inputs.caller import argument_name
@@ -16,6 +15,8 @@ from statclf.plots.graphics.panel import PEN_ARGUMENTS, PlotOptions, axes_to_add
 from statclf.plots.graphics.pens import PenOptions
 from statclf.plots.graphics.scatter import points, scatter_plot
 from statclf.plots.graphics.values import Values
+from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,14 +37,11 @@ def _columns(x: object, y: object) -> tuple[np.ndarray, np.ndarray]:
     return across, up
 
 
-@checks_arguments
+@r_function("graphics::matlines", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def matlines(
     x: object, y: object = None, type: str = "l", *, ax: "Axes | None" = None, **options: Unpack[PenOptions]
 ) -> "Axes":
-    """Add a line for each column of `y`. Each has the next of `col`, `lty`, `lwd` and `pch`.
-
-    R: `graphics::matlines`.
-    """
+    """Add a line for each column of `y`. Each has the next of `col`, `lty`, `lwd` and `pch`."""
     across, up = _columns(x, y)
     usual = {"col": range(1, 7), "lty": range(1, 6), "pch": list("123456789")}
     styles = {name: as_vector(values, name) for name, values in (usual | dict(options)).items()}
@@ -59,12 +57,9 @@ def matlines(
     return ax
 
 
-@checks_arguments
+@r_function("graphics::matplot", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
 def matplot(x: object, y: object = None, type: str = "p", **options: Unpack[PlotOptions]) -> "Axes":
-    """Start a picture of each column of `y` against `x`, as `matlines` draws them.
-
-    R: `graphics::matplot`.
-    """
+    """Start a picture of each column of `y` against `x`, as `matlines` draws them."""
     across, up = _columns(x, y)
     names = ("", argument_name(x)) if y is None else (argument_name(x), argument_name(y))
     frame = {name: value for name, value in options.items() if name not in PEN_ARGUMENTS}
@@ -74,12 +69,9 @@ def matplot(x: object, y: object = None, type: str = "p", **options: Unpack[Plot
     )
 
 
-@checks_arguments
+@r_function("stats::qqnorm", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
 def qqnorm(y: Values, **options: Unpack[PlotOptions]) -> "Axes":
-    """Draw a sample against the quantiles of the normal distribution.
-
-    R: `stats::qqnorm`.
-    """
+    """Draw a sample against the quantiles of the normal distribution."""
     values = numbers_of(y, "y")
     shift = 3 / 8 if (count := np.count_nonzero(~np.isnan(values))) <= 10 else 1 / 2
     shares = (scipy.stats.rankdata(values, "ordinal", nan_policy="omit") - shift) / (count + 1 - 2 * shift)
@@ -87,13 +79,10 @@ def qqnorm(y: Values, **options: Unpack[PlotOptions]) -> "Axes":
     return scatter_plot(found, "p", {"main": "Normal Q-Q Plot", **options}, "qqnorm")
 
 
-@checks_arguments
+@r_function("stats::qqline", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def qqline(
     y: Values, *, col: Values = None, lty: Values = None, lwd: Values = None, ax: "Axes | None" = None
 ) -> "Axes":
-    """Add to `qqnorm` the line through the quartiles.
-
-    R: `stats::qqline`.
-    """
+    """Add to `qqnorm` the line through the quartiles."""
     low, high = np.nanquantile(numbers_of(y, "y"), [0.25, 0.75])
     return abline((low + high) / 2, (high - low) / 2 / scipy.special.ndtri(0.75), col=col, lty=lty, lwd=lwd, ax=ax)

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.inputs.matrices import numeric_frame
@@ -17,6 +16,8 @@ from statclf.plots.graphics.panel import Panel, PanelOptions, as_limits, axes_to
 from statclf.plots.graphics.pens import Pen
 from statclf.plots.graphics.pretty import pretty
 from statclf.plots.graphics.values import Values, cycled
+from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,7 +57,7 @@ def _height_range(z: np.ndarray, zlim: Values) -> np.ndarray:
     return np.array([np.nanmin(z), np.nanmax(z)]) if zlim is None else np.sort(as_limits(zlim, "zlim"))
 
 
-@checks_arguments
+@r_function("graphics::contour", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
 def contour(
     x: Values = None,
     y: Values = None,
@@ -74,8 +75,6 @@ def contour(
     **options: Unpack[PanelOptions],
 ) -> "Axes":
     """Draw lines of equal height of the matrix `z`, at `levels` or at about `nlevels` round heights.
-
-    R: `graphics::contour`.
 
     >>> x = seq(-3, 3, by=0.25)
     >>> ax = contour(x, x, outer(x, x, lambda a, b: cos(b) / (1 + a**2)), nlevels=15)
@@ -108,7 +107,7 @@ def contour(
     return panel.finish(ax)
 
 
-@checks_arguments
+@r_function("graphics::image", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
 def image(
     x: Values = None,
     y: Values = None,
@@ -123,8 +122,6 @@ def image(
     """Colour a rectangle for each value of the matrix `z`. `x` and `y` are the rectangles' middles, or their edges.
 
     The colours in `col` share the range `zlim` equally, or lie between `breaks`. Values outside are left blank.
-
-    R: `graphics::image`.
 
     >>> x = seq(-3, 3, by=0.25)
     >>> ax = image(x, x, outer(x, x, lambda a, b: cos(b) / (1 + a**2)))
@@ -162,7 +159,7 @@ def _edges(places: np.ndarray, count: int) -> np.ndarray:
     return np.concatenate([[2 * places[0] - between[0]], between, [2 * places[-1] - between[-1]]])
 
 
-@checks_arguments
+@r_function("graphics::persp", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
 def persp(
     x: Values = None,
     y: Values = None,
@@ -181,8 +178,6 @@ def persp(
     """Draw the matrix `z` as a surface, turned by `theta` degrees and seen from `phi` degrees above.
 
     `expand` scales its height.
-
-    R: `graphics::persp`.
 
     >>> x = seq(-3, 3, by=0.25)
     >>> ax = persp(x, x, outer(x, x, lambda a, b: cos(b) / (1 + a**2)), theta=30, phi=20)

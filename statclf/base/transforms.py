@@ -1,70 +1,36 @@
-"""Means, standard deviations and standardised columns."""
+"""Columns for a model that are learnt from all its rows: standardised ones, polynomials and splines."""
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
-from statclf.base.flags import as_flag
-from statclf.base.frames import dim
+from statclf.base.shapes import dim
+from statclf.base.values import RValue, check_size, make_matrix, numbers_of
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import numeric_frame
-from statclf.inputs.vectors import as_number, as_numbers
+from statclf.inputs.vectors import as_count, as_numbers
 from statclf.numerics.scaling import mean_of, present_sums, spread_of, squares_about
 from statclf.printing.matrices import marked_as_matrix
+from statclf.rlang import bases
+from statclf.rlang.kinds import NAMED_MATRIX
+from statclf.rlang.records import r_function
+from statclf.rlang.results import Given, each_number
+from statclf.rlang.state import Memory, State
 
 
-@checks_arguments
-def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float:
-    """The mean of all values in `x`, less the fraction `trim` at each end. NaN if one is missing, unless `na_rm`.
-
-    R: `base::mean`.
-
-    >>> rprint(mean(data("Smarket").Direction == "Up"))
-    [1] 0.5184
-    """
-    if isinstance(trim, bool):
-        raise StatclfError("The second argument of mean is trim. To leave out missing values, write na_rm=True.")
-    values, trim = _values(x, na_rm), as_number(trim, "trim", 0)
-    if trim and len(values) and not np.isnan(values).any():
-        cut = min(int(len(values) * min(trim, 0.5)), (len(values) - 1) // 2)
-        values = np.sort(values)[cut : len(values) - cut]
-    return _mean(values)
-
-
-@checks_arguments
-def sd(x: Any, na_rm: bool = False) -> float:
-    """The standard deviation of all values in `x`, with divisor n - 1. NaN if one is missing, unless `na_rm`.
-
-    R: `stats::sd`.
-
-    >>> rprint(sd(data("Hitters").Salary, na_rm=True))
-    [1] 451.1187
-    """
-    values = _values(x, na_rm)
-    centre = _mean(values)
-    return float(np.sqrt(mean_of(max(len(values) - 1, 0), squares_about(values.astype(np.longdouble), centre))))
-
-
-def _values(x: Any, na_rm: bool) -> np.ndarray:
-    x = as_pandas(x)
-    if isinstance(x, pd.DataFrame):
-        x = numeric_frame(x, "x", finite=False)
-    values = as_numbers(x if dim(x) is None else np.ravel(x), "x")
-    return values[~np.isnan(values)] if as_flag(na_rm, "na_rm") else values
-
-
-@checks_arguments
+@r_function(
+    "base::scale",
+    returns=lambda given: NAMED_MATRIX if given.first.shape == "frame" else each_number(Given(x=given.first)),
+)
 def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     """Subtract each column's mean, then divide by its root mean square, leaving missing values out of both.
 
     `center` and `scale` may be False, or one number a column. A frame or Series keeps its labels.
     A constant column becomes NaN, as in R.
-
-    R: `base::scale`.
 
     >>> rprint(head(scale(data("faithful")), 2))
         eruptions    waiting
@@ -102,6 +68,10 @@ def _per_column(given: object, name: str, learnt: np.ndarray, neutral: float) ->
     return values
 
 
-def _mean(values: np.ndarray) -> float:
-    present, total = present_sums(values)
-    return float(mean_of(present, total)) if present == len(values) else np.nan
+@r_function("stats::poly", returns=NAMED_MATRIX)
+def poly(x: object, degree: float = 1, *, raw: bool = False) -> RValue:
+    """Orthonormal polynomials of `x`, or with `raw` its powers. Within a formula they also serve new rows."""
+    values = numbers_of(x)
+    check_size(len(values), min(as_count(degree, "degree"), math.inf))
+    basis = bases.poly(values, degree=degree, raw=raw, state=State(Memory(), "poly", None))
+    return make_matrix(basis.values, None, pd.Index(basis.names))

@@ -1,25 +1,79 @@
-"""Names of vectors, rows and columns. Setting them returns a new value."""
+"""The names of vectors, rows, columns and fields. Setting them returns a new value."""
 
-import math
+import dataclasses
+import inspect
+import keyword
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
-from statclf.base.values import Cells, RValue, cells_of, entries_of, is_frame, make_list, matrix_of, name_texts
+from statclf.base.values import (
+    Cells,
+    RValue,
+    cells_of,
+    entries_of,
+    has_names,
+    is_frame,
+    make_list,
+    matrix_of,
+    name_texts,
+)
 from statclf.errors import StatclfError, listing
-from statclf.inputs.foreign import as_pandas
-from statclf.inputs.vectors import as_count
+from statclf.inputs.factors import labels_of
+from statclf.inputs.foreign import as_pandas, is_foreign_frame
+from statclf.inputs.frames import column_names, is_dask
+from statclf.inputs.matrices import are_names
 from statclf.printing.cells import counts_from_zero
+from statclf.rlang.kinds import TEXTS, UNKNOWN, Kind, Labels
+from statclf.rlang.records import r_function
+from statclf.rlang.results import Given
+from statclf.rownumbers import RowNumbers
 
 
-@checks_arguments
+@r_function("base::names", returns=TEXTS)
+def names(x: Any) -> np.ndarray | None:
+    """The columns of a frame, the labels of a named vector or one-way table, or the fields of a fit; else None.
+
+    >>> rprint(names(data("Default")))
+    [1] "default" "student" "balance" "income"
+    """
+    if isinstance(x, pd.DataFrame):
+        found = labels_of(x.columns) if are_names(x.columns) else []
+    elif is_foreign_frame(x) or is_dask(x):
+        found = column_names(x, "x")
+    elif isinstance(x, pd.Series):
+        found = labels_of(x.index) if has_names(x) else []
+    elif isinstance(x, RowNumbers):
+        found = x._names or []
+    elif isinstance(x, Table):
+        found = labels_of(x.labels[0]) if x.ndim == 1 else []
+    elif isinstance(x, Mapping):
+        found = labels_of(x)
+    else:
+        found = _public_fields(x)
+    return np.array(found, dtype=object) if found else None
+
+
+def _public_fields(x: Any) -> list[str]:
+    if not type(x).__module__.startswith("statclf.") and not dataclasses.is_dataclass(x):
+        return list(getattr(x, "_fields", []))
+    if hasattr(x, "_names_in_r"):
+        return x._names_in_r()
+    stored = [field.name for field in dataclasses.fields(x)] if dataclasses.is_dataclass(x) else list(vars(x))
+    computed = [name for name, _ in inspect.getmembers(type(x), lambda m: isinstance(m, property | cached_property))]
+    public = [name for name in dict.fromkeys(stored + computed) if not name.startswith("_")]
+    return [name[:-1] if name.endswith("_") and keyword.iskeyword(name[:-1]) else name for name in public]
+
+
+@r_function("base::colnames", returns=TEXTS)
 def colnames(x: object, do_NULL: bool = True, prefix: str = "col") -> np.ndarray | None:
     """The names of the columns of a frame, matrix or table, or None; without `do_NULL`, numbers after `prefix`.
-
-    R: `base::colnames`.
 
     >>> rprint(colnames(data("faithful")))
     [1] "eruptions" "waiting"
@@ -27,11 +81,9 @@ def colnames(x: object, do_NULL: bool = True, prefix: str = "col") -> np.ndarray
     return _names_or_numbers(x, 1, None if as_flag(do_NULL, "do_NULL") else prefix)
 
 
-@checks_arguments
+@r_function("base::rownames", "base::row.names", returns=TEXTS)
 def rownames(x: object, do_NULL: bool = True, prefix: str = "row") -> np.ndarray | None:
     """The row labels of a frame, matrix or table as text, or None for a matrix that has none.
-
-    R: `base::rownames`.
 
     >>> rprint(rownames(head(data("mtcars"), 2)))
     [1] "Mazda RX4"     "Mazda RX4 Wag"
@@ -39,11 +91,9 @@ def rownames(x: object, do_NULL: bool = True, prefix: str = "row") -> np.ndarray
     return _names_or_numbers(x, 0, None if as_flag(do_NULL, "do_NULL") else prefix)
 
 
-@checks_arguments
+@r_function("base::dimnames")
 def dimnames(x: object) -> list | dict | None:
     """A list of the names along each dimension, or None if there are none.
-
-    R: `base::dimnames`.
 
     >>> rprint(unlist(dimnames(rbind(first=c(a=1, b=2)))))
     [1] "first" "a"     "b"
@@ -72,7 +122,16 @@ def _names_along(x: object, axis: int) -> np.ndarray | None:
     return None if names is None else name_texts(names)
 
 
-@checks_arguments
+def _kind_with_names(given: Given) -> Kind:
+    x = given.first
+    if x.shape == "frame":
+        return replace(x, entries={}, has_no_other_entry=False)
+    if x.is_matrix:
+        return x.values("matrix", x.size)
+    return x.values("vector") if x.is_vector else Kind(x.shape) if x.shape in ("list", "table") else UNKNOWN
+
+
+@r_function("stats::setNames", "base::names<-", returns=_kind_with_names)
 def setNames(object: object, nm: object) -> RValue:
     """A copy of a vector or list with the names `nm`, or of a frame with those column names. None removes them.
 
@@ -91,11 +150,9 @@ def setNames(object: object, nm: object) -> RValue:
     return Cells(cells.values, _checked_names(nm, len(cells), "values"), is_list=cells.is_list).to_python()
 
 
-@checks_arguments
+@r_function("base::unname")
 def unname(obj: object) -> RValue:
     """A copy without names or row and column names.
-
-    R: `base::unname`.
 
     >>> rprint(unname(c(a=1, b=2)))
     [1] 1 2
@@ -108,7 +165,7 @@ def unname(obj: object) -> RValue:
     return Cells(cells.values, dim=dim, is_list=cells.is_list).to_result()
 
 
-@checks_arguments
+@r_function("base::colnames<-", returns=_kind_with_names)
 def set_colnames(x: object, value: object) -> RValue:
     """A copy of a frame, matrix or table with these column names.
 
@@ -121,7 +178,12 @@ def set_colnames(x: object, value: object) -> RValue:
     return _with_names_along(x, 1, value)
 
 
-@checks_arguments
+def _kind_with_row_names(given: Given) -> Kind:
+    kind = _kind_with_names(given)
+    return replace(kind, rows=None, labels=Labels.POSITIONS if given["value"].shape == "null" else Labels.ANY)
+
+
+@r_function("base::rownames<-", "base::row.names<-", returns=_kind_with_row_names)
 def set_rownames(x: object, value: object) -> RValue:
     """A copy of a frame, matrix or table with these row names. None numbers the rows of a frame afresh.
 
@@ -135,7 +197,7 @@ def set_rownames(x: object, value: object) -> RValue:
     return _with_names_along(x, 0, value)
 
 
-@checks_arguments
+@r_function("base::dimnames<-", returns=_kind_with_row_names)
 def set_dimnames(x: object, value: object) -> RValue:
     """A copy with the names in the list `value` along each dimension. A table takes its headings from that list.
 
@@ -196,21 +258,3 @@ def _checked_names(value: object, count: int, unit: str) -> pd.Index | None:
     if len(texts) != count:
         raise StatclfError(f"There are {len(texts)} names, {listing(texts, most=4)}, for {count} {unit}.")
     return pd.Index(texts)
-
-
-@checks_arguments
-def set_dim(x: object, value: object) -> RValue:
-    """The cells of `x` with other dimensions, filled column by column.
-
-    R: `dim(x) <- value`.
-
-    >>> rprint(set_dim(seq(1, 4), c(2, 2)))
-         [,1] [,2]
-    [1,]    1    3
-    [2,]    2    4
-    """
-    cells = cells_of(x)
-    dim = tuple(as_count(extent, "A dimension", 0) for extent in cells_of(value, "value").numbers("value"))
-    if cells.is_list or (dim and math.prod(dim) != len(cells)):
-        raise StatclfError(f"x must be a vector or matrix of {math.prod(dim)} cells, to have those dimensions.")
-    return Cells(cells.values, dim=dim or None).to_python()

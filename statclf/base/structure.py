@@ -5,23 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.values import Cells, as_doubles, is_data, is_frame, name_texts
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.cells import format_cells, width_of
 from statclf.printing.numbers import signif
+from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.records import Trait, r_function
 from statclf.settings import settings
 
 _TAGS = {"numeric": "num", "integer": "int", "character": "chr", "logical": "logi", "time": "Date"}
 _MOST_ENTRIES = 99
 
 
-@checks_arguments
+@r_function("utils::str", returns=NO_VALUE, traits=Trait.INVISIBLE)
 def str_(object: object) -> None:
     """Print the kind, size and first values of a vector, or of each column of a frame or entry of a list.
-
-    R: `utils::str`.
 
     >>> str_(data("faithful"))
     'data.frame':	272 obs. of  2 variables:

@@ -1,34 +1,51 @@
 """Random numbers and samples, equal to R's after `set_seed`."""
 
 import numbers
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
-from statclf.base import poissons
-from statclf.base.binomials import binomials
+from statclf.base.draws import poissons
+from statclf.base.draws.binomials import binomials
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, brief, one_of
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.factors import as_class_vector
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.inputs.vectors import as_number, as_numbers
-from statclf.random import LARGEST_INTEGER, normals, sample_positions, uniforms
+from statclf.random import LARGEST_INTEGER, normals, sample_positions, start_stream, uniforms
+from statclf.rlang.kinds import COMPLETE_NUMBERS, COUNT, MASK, NO_VALUE, ROWS, Kind
+from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given, as_many_as
 from statclf.rownumbers import RowNumbers
 
 _LARGEST_POPULATION = 4.5e15
 _LARGEST_MEAN = 1e9  # beyond which the probability of a count loses digits
 
 
-@checks_arguments
+@r_function("base::set.seed", returns=NO_VALUE, traits=Trait.INVISIBLE)
+def set_seed(seed: float, *, sample_kind: str = "Rejection") -> None:
+    """Start the stream where R's `set.seed(seed)` does.
+
+    `sample_kind="Rounding"` makes `sample` draw as R did before 3.6, until the next call of `set_seed`.
+
+    >>> set_seed(42)
+    >>> rprint(rnorm(2))
+    [1]  1.3709584 -0.5646982
+    """
+    if not isinstance(seed, numbers.Real) or not abs(seed) < 2.0**31:
+        raise StatclfError(f"seed must be one number from -{LARGEST_INTEGER} to {LARGEST_INTEGER}, not {brief(seed)}.")
+    is_rounding = one_of(sample_kind, "sample_kind", ("Rejection", "Rounding", "default")) == "Rounding"
+    start_stream(int(float(seed)), rounding=is_rounding)
+
+
+@r_function("stats::runif", returns=as_many_as("n", COMPLETE_NUMBERS), traits=Trait.IGNORES_NAMES | Trait.DRAWS)
 def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
     """`n` uniform numbers between `min` and `max`, which may be vectors.
-
-    R: `stats::runif`.
 
     >>> set_seed(1)
     >>> rprint(runif(3))
@@ -41,11 +58,9 @@ def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
     return low
 
 
-@checks_arguments
+@r_function("stats::rnorm", returns=as_many_as("n", COMPLETE_NUMBERS), traits=Trait.IGNORES_NAMES | Trait.DRAWS)
 def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
     """`n` normal numbers. `mean` and `sd` may be vectors.
-
-    R: `stats::rnorm`.
 
     >>> set_seed(1)
     >>> rprint(rnorm(3))
@@ -58,11 +73,11 @@ def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
     return centre
 
 
-@checks_arguments
+@r_function(
+    "stats::rbinom", returns=as_many_as("n", replace(COUNT, shape="array")), traits=Trait.IGNORES_NAMES | Trait.DRAWS
+)
 def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
     """`n` counts of successes in `size` trials with chance `prob`. Both may be vectors.
-
-    R: `stats::rbinom`.
 
     >>> set_seed(1)
     >>> rprint(rbinom(5, size=10, prob=0.3))
@@ -75,33 +90,25 @@ def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
     return binomials(trials, chance)
 
 
-@checks_arguments
+@r_function("stats::rexp", returns=as_many_as("n", replace(COMPLETE_NUMBERS, low=0)), traits=Trait.DRAWS)
 def rexp(n: float | VectorLike, rate: float | VectorLike = 1) -> np.ndarray:
-    """`n` exponential numbers, whose mean is 1 / `rate`.
-
-    R: `stats::rexp`.
-    """
+    """`n` exponential numbers, whose mean is 1 / `rate`."""
     (rates,) = _parameters(n, rate=rate)
     _require(rates > 0, "rate must be positive.")
     return np.array([poissons.exponential() for _ in rates]) * (1 / rates)
 
 
-@checks_arguments
+@r_function("stats::rpois", returns=as_many_as("n", replace(COUNT, shape="array")), traits=Trait.DRAWS)
 def rpois(n: float | VectorLike, lambda_: float | VectorLike) -> np.ndarray:
-    """`n` Poisson counts with the mean `lambda_`.
-
-    R: `stats::rpois`.
-    """
+    """`n` Poisson counts with the mean `lambda_`."""
     (means,) = _parameters(n, lambda_=lambda_)
     _require((means >= 0) & (means <= _LARGEST_MEAN), f"lambda_ must lie from 0 to {_LARGEST_MEAN:g}.")
     return np.array([poissons.poisson(mean) for mean in means.tolist()], dtype=np.int64)
 
 
-@checks_arguments
+@r_function("caTools::sample.split", returns=MASK, traits=Trait.IGNORES_NAMES | Trait.DRAWS)
 def sample_split(Y: VectorLike, SplitRatio: float = 2 / 3) -> np.ndarray:
     """A mask that chooses the share `SplitRatio` of each class of `Y` at random. From 1 up, it is a number of rows.
-
-    R: `caTools::sample.split`.
 
     >>> set_seed(1)
     >>> table(sample_split(data("iris").Species, 0.8))
@@ -144,13 +151,19 @@ def _require(holds: Any, message: str) -> None:
         raise StatclfError(message)
 
 
-@checks_arguments
+def _kind_of_sample(given: Given) -> Kind:
+    x = given["x"]
+    if x.shape == "scalar" and x.mode == "number":
+        return replace(ROWS, size=given["size" if "size" in given else "x"].count)
+    kind = x.values(x.shape) if x.shape in ("rows", "array") else Kind("vector", x.mode)
+    return replace(kind, size=given["size"].count if "size" in given else x.size if x.is_vector else None)
+
+
+@r_function("base::sample", "base::sample.int", returns=_kind_of_sample, traits=Trait.DRAWS)
 def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any = None) -> Any:
     """`size` elements of `x` drawn at random, by default all of them, with chances in proportion to `prob`.
 
     A number `n` stands for 1 to `n`, and gives RowNumbers. A Series keeps its labels.
-
-    R: `base::sample`.
 
     >>> set_seed(1)
     >>> rprint(sample(392, 5))

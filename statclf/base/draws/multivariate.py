@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError
 from statclf.inputs.accepted import MatrixLike, VectorLike
@@ -15,6 +14,7 @@ from statclf.inputs.labels import Positions, by_label
 from statclf.inputs.matrices import MOST_DENSE_CELLS, are_names, numeric_frame
 from statclf.inputs.vectors import as_count, as_number, as_numbers
 from statclf.random import normals
+from statclf.rlang.records import Trait, r_function
 
 # As in MASS, an eigenvalue that is negative by less than this share of the largest is rounding.
 _ROUNDING = 1e-6
@@ -78,7 +78,7 @@ def _standard_normals(rows: int, columns: int) -> np.ndarray:
     return normals(rows * columns).reshape(columns, rows).T
 
 
-@checks_arguments
+@r_function("MASS::mvrnorm", traits=Trait.DRAWS)
 def mvrnorm(
     n: float = 1, mu: VectorLike | None = None, Sigma: MatrixLike | None = None, *, empirical: bool = False
 ) -> pd.DataFrame | pd.Series | np.ndarray:
@@ -86,8 +86,6 @@ def mvrnorm(
 
     With `empirical`, the rows have exactly that mean and covariance. The result is a frame if `mu` or `Sigma` has
     names, and else an array. As in R, one row is a vector, and the same seed may give other rows on another computer.
-
-    R: `MASS::mvrnorm`.
 
     >>> rprint(cor(mvrnorm(50, [0, 10], [[1, 0.5], [0.5, 1]], empirical=True)))
          [,1] [,2]

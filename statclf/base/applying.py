@@ -9,10 +9,9 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
-from statclf.base.everyday.making import combined, data_frame
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
+from statclf.base.frames import data_frame
 from statclf.base.values import (
     Cells,
     RValue,
@@ -28,11 +27,15 @@ from statclf.base.values import (
     name_texts,
     numbers_of,
 )
+from statclf.base.vectors import combined
 from statclf.errors import StatclfError
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, check_lengths
+from statclf.rlang.kinds import LIST, NUMBERED_FRAME, Kind
+from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given, entry_kind
 
 Function: TypeAlias = Callable[..., object]
 
@@ -47,12 +50,13 @@ def _distinct_names(names: pd.Index | None) -> pd.Index | None:
     return names if names is not None and names.is_unique else None
 
 
-@checks_arguments
-def lapply(X: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
-    """A list of `FUN` of each entry of a list, column of a frame or value of a vector.
+def _entry_kinds(given: Given) -> list[Kind]:
+    return [entry_kind(given["X"])]
 
-    R: `base::lapply`.
-    """
+
+@r_function("base::lapply", returns=LIST, calls={"FUN": _entry_kinds})
+def lapply(X: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
+    """A list of `FUN` of each entry of a list, column of a frame or value of a vector."""
     function = _checked(FUN)
     return make_list([function(entry, *args, **kwargs) for entry in entries_of(X, "X")], cells_of(X).names)
 
@@ -74,13 +78,11 @@ def simplified(results: list[object], names: pd.Index | None, keeps_inner_names:
     return Cells(joined(parts).values, None, (lengths.pop(), len(parts)), (inner, names)).to_matrix()
 
 
-@checks_arguments
+@r_function("base::sapply", calls={"FUN": _entry_kinds})
 def sapply(
     X: object, FUN: Function, *args: object, simplify: bool = True, USE_NAMES: bool = True, **kwargs: object
 ) -> RValue:
     """`lapply`, with single results as a vector, and results of one length as the columns of a matrix.
-
-    R: `base::sapply`.
 
     >>> rprint(sapply(data("faithful"), max_))
     eruptions   waiting
@@ -93,12 +95,9 @@ def sapply(
     return simplified(results, names) if as_flag(simplify, "simplify") else make_list(results, names)
 
 
-@checks_arguments
+@r_function("base::mapply", calls={"FUN": None})
 def mapply(FUN: Function, *vectors: object, **named: object) -> RValue:
-    """`sapply` over several vectors at once, position by position.
-
-    R: `base::mapply`.
-    """
+    """`sapply` over several vectors at once, position by position."""
     given = [*vectors, *named.values()]
     columns = [entries_of(each) for each in given]
     check_lengths({f"argument {at}": len(each) for at, each in enumerate(columns, 2) if len(each) != 1})
@@ -109,24 +108,18 @@ def mapply(FUN: Function, *vectors: object, **named: object) -> RValue:
     return simplified(results, pd.Index(first.values) if first.kind == "character" else first.names)
 
 
-@checks_arguments
+@r_function("base::replicate", calls={"expr": None})
 def replicate(n: float, expr: Callable[[], object], simplify: bool = True) -> RValue:
-    """The results of `n` calls of a function of no arguments, as in `replicate(100, lambda: mean(rnorm(9)))`.
-
-    R: `base::replicate`.
-    """
+    """The results of `n` calls of a function of no arguments, as in `replicate(100, lambda: mean(rnorm(9)))`."""
     if not callable(expr):
         raise StatclfError("replicate takes a function of no arguments. Write lambda: before the expression.")
     check_size(count := as_count(n, "n", 0))
     return sapply(range(count), lambda _: expr(), simplify=simplify)
 
 
-@checks_arguments
+@r_function("base::do.call", calls={"what": None})
 def do_call(what: Function, args: object) -> RValue:
-    """Call a function with the entries of a list as its arguments.
-
-    R: `base::do.call`.
-    """
+    """Call a function with the entries of a list as its arguments."""
     cells = cells_of(args, "args")
     pairs = list(zip([""] * len(cells) if cells.names is None else cells.names, entries_of(args), strict=True))
     return _checked(what)(
@@ -134,12 +127,9 @@ def do_call(what: Function, args: object) -> RValue:
     )
 
 
-@checks_arguments
+@r_function("base::apply", traits=Trait.NEEDS_ROWS, calls={"FUN": None})
 def apply(X: object, MARGIN: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
-    """`FUN` of each row (`MARGIN=1`) or column (2), or of each cell (`c(1, 2)`). Longer results become columns.
-
-    R: `base::apply`.
-    """
+    """`FUN` of each row (`MARGIN=1`) or column (2), or of each cell (`c(1, 2)`). Longer results become columns."""
     function, cells = _checked(FUN), matrix_cells(X, "X")
     if len(cells.dim or ()) != 2:
         raise StatclfError("apply takes a matrix or a frame. For a vector or a list, use sapply.")
@@ -172,12 +162,9 @@ def _rows_by_cell(cells: np.ndarray) -> Iterable[tuple[int, np.ndarray]]:
     return sorted(each for each in pd.Series(cells).groupby(cells).indices.items() if each[0] >= 0)
 
 
-@checks_arguments
+@r_function("base::tapply", traits=Trait.IGNORES_NAMES, calls={"FUN": None})
 def tapply(X: object, INDEX: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
-    """`FUN` of the values in each group: a named vector, or for a list of two factors a matrix.
-
-    R: `base::tapply`.
-    """
+    """`FUN` of the values in each group: a named vector, or for a list of two factors a matrix."""
     check_same_order({"X": X, "INDEX": INDEX})
     function, values = _checked(FUN), cells_of(X, "X")
     factors, cells = _groups(INDEX, len(values))
@@ -205,12 +192,9 @@ def tapply(X: object, INDEX: object, FUN: Function, *args: object, **kwargs: obj
     return table.to_python()
 
 
-@checks_arguments
+@r_function("base::split", returns=LIST)
 def split(x: object, f: object) -> RValue:
-    """A list of the values, or of the rows of a frame, in each level of `f`.
-
-    R: `base::split`.
-    """
+    """A list of the values, or of the rows of a frame, in each level of `f`."""
     check_same_order({"x": x, "f": f})
     x = as_pandas(x)
     rows = x if is_frame(x) else cells_of(x)
@@ -223,15 +207,19 @@ def split(x: object, f: object) -> RValue:
     return make_list([part.to_python() if isinstance(part, Cells) else part for part in parts], labels)
 
 
-@checks_arguments
+@r_function(
+    "stats::aggregate",
+    returns=NUMBERED_FRAME,
+    traits=Trait.IGNORES_NAMES,
+    calls={"FUN": None},
+    formula_formals="x data FUN",
+)
 def aggregate(
     x: object, by: object = None, FUN: Function | None = None, *args: object, data: object = None, **kwargs: object
 ) -> pd.DataFrame:
     """A frame with `FUN` of each column in each group: `aggregate("y ~ g", d, mean)`, or with a list of factors `by`.
 
     With a formula, rows that have a missing value are left out.
-
-    R: `stats::aggregate`.
     """
     function = _checked(FUN)
     if is_formula(x):
@@ -261,12 +249,9 @@ def aggregate(
     return data_frame(groups.take([rows[0] for rows in parts]), columns, check_names=False, row_names=None)
 
 
-@checks_arguments
+@r_function("utils::combn", calls={"FUN": None})
 def combn(x: object, m: float, FUN: Function | None = None, simplify: bool = True, **kwargs: object) -> RValue:
-    """Every choice of `m` values of `x`, or of 1 to `x`, as the columns of a matrix; or `FUN` of each.
-
-    R: `utils::combn`.
-    """
+    """Every choice of `m` values of `x`, or of 1 to `x`, as the columns of a matrix; or `FUN` of each."""
     cells = cells_of(x)
     cells = (
         Cells(np.arange(1.0, as_count(x, "x") + 1))

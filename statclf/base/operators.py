@@ -11,7 +11,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.values import (
     Cells,
     RValue,
@@ -26,6 +25,7 @@ from statclf.errors import StatclfError, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.numbers import UNDEFINED
 from statclf.rlang.operators import binary, unary
+from statclf.rlang.records import r_function
 from statclf.rlang.times import as_pandas_times, as_times, with_times
 from statclf.rlang.values import Times
 from statclf.rownumbers import RowNumbers
@@ -83,7 +83,7 @@ def _operator(name: str, symbol: str) -> Callable[[object, object], RValue]:
     function.__doc__ = (
         f"`x {symbol} y` by position, with R's recycling, names and missing values.\n\nR: the operator `{symbol}`."
     )
-    return checks_arguments(function)
+    return r_function(f"base::{symbol}")(function)
 
 
 plus = _operator("plus", "+")
@@ -103,7 +103,7 @@ and_ = _operator("and_", "&")
 or_ = _operator("or_", "|")
 
 
-@checks_arguments
+@r_function()
 def negative(x: object) -> RValue:
     """Each value with the other sign. Booleans count as 0 and 1, and `RowNumbers` then exclude their rows.
 
@@ -112,7 +112,7 @@ def negative(x: object) -> RValue:
     return -x if isinstance(x, RowNumbers) else times(x, -1)
 
 
-@checks_arguments
+@r_function("base::!")
 def not_(x: object) -> RValue:
     """The opposite of each value. A missing one stays missing.
 
@@ -122,16 +122,13 @@ def not_(x: object) -> RValue:
     return replace(cells.holding(plain_booleans(unary("!", cells.values))), is_table=False).to_result()
 
 
-@checks_arguments
+@r_function("base::xor")
 def xor(x: object, y: object) -> RValue:
-    """Where one of the two is true, and the other false.
-
-    R: `base::xor`.
-    """
+    """Where one of the two is true, and the other false."""
     return unequal(not_(x), not_(y))
 
 
-@checks_arguments
+@r_function()
 def holds(condition: object) -> bool:
     """One value as the condition of `if` or `while`. Python would take a missing one as true.
 
@@ -146,7 +143,7 @@ def holds(condition: object) -> bool:
     return bool(values[0])
 
 
-@checks_arguments
+@r_function()
 def if_else(test: object, yes: object, no: object) -> RValue:
     """`ifelse` as in R: the result has the names and shape of `test`, and `yes` and `no` are recycled.
 
@@ -167,7 +164,7 @@ def if_else(test: object, yes: object, no: object) -> RValue:
     return replace(cells.holding(joined(plain).take(places).values), is_table=False).to_result()
 
 
-@checks_arguments
+@r_function()
 def values_of(x: object) -> list[object]:
     """What R's `for` visits: a list's entries, a frame's columns, or the single values of anything else.
 

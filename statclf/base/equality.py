@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
 from statclf.base.values import Cells, as_doubles, is_data, name_texts
 from statclf.inputs.vectors import as_number
 from statclf.printing.numbers import format_number
 from statclf.printing.quotes import with_console_quotes
 from statclf.printing.vectors import vector_text
+from statclf.rlang.kinds import FLAG
+from statclf.rlang.records import r_function
 
 
 class Differences(tuple):
@@ -20,7 +21,7 @@ class Differences(tuple):
         return vector_text(np.array(self, dtype=object))
 
 
-@checks_arguments
+@r_function("base::all.equal")
 def all_equal(
     target: object,
     current: object,
@@ -31,8 +32,6 @@ def all_equal(
 ) -> bool | Differences:
     """True if the values differ by less than `tolerance`, relative to their mean size. Else R's words, which are false.
 
-    R: `base::all.equal`.
-
     >>> all_equal(1, 1.1)
     [1] "Mean relative difference: 0.1"
     """
@@ -40,12 +39,9 @@ def all_equal(
     return Differences(found) if found else True
 
 
-@checks_arguments
+@r_function("base::identical", returns=FLAG)
 def identical(x: object, y: object) -> bool:
-    """Whether the values, their kinds and their names are exactly the same.
-
-    R: `base::identical`.
-    """
+    """Whether the values, their kinds and their names are exactly the same."""
     return not _differences(x, y, 0.0, True)
 
 

@@ -2,17 +2,20 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import scipy
 
-from statclf.arguments import checks_arguments
 from statclf.base.values import RValue, matrix_cells, numbers_of, shaped_like
 from statclf.errors import StatclfError, warn
 from statclf.inputs.labels import check_same_order
 from statclf.printing.numbers import UNDEFINED
 from statclf.rlang.functions import FUNCTIONS
+from statclf.rlang.kinds import Kind
 from statclf.rlang.operators import elementwise
+from statclf.rlang.records import r_function
+from statclf.rlang.results import Given, Rule, each_defined_number, each_number
 
 
 def each_value(name: str, compute: Callable[..., np.ndarray], *vectors: object, **options: object) -> RValue:
@@ -32,7 +35,14 @@ def each_value(name: str, compute: Callable[..., np.ndarray], *vectors: object, 
     )
 
 
-def _of_one(name: str, meaning: str, compute: Callable[..., np.ndarray] | None = None) -> Callable[[object], RValue]:
+def _kind_of_whole(given: Given) -> Kind:
+    """Of `floor` and its kin, which move a number by less than 1, and none from 1 up to below it."""
+    return replace(each_defined_number(given), low=1 if given.first.low >= 1 else given.first.low - 1)
+
+
+def _of_one(
+    name: str, meaning: str, compute: Callable[..., np.ndarray] | None = None, returns: Rule = each_number
+) -> Callable[[object], RValue]:
     in_r = name.rstrip("_")
     arithmetic = compute or FUNCTIONS[in_r].compute
 
@@ -40,21 +50,21 @@ def _of_one(name: str, meaning: str, compute: Callable[..., np.ndarray] | None =
         return each_value(name, arithmetic, x)
 
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"{meaning}\n\nR: `base::{in_r}`."
-    return checks_arguments(function)
+    function.__doc__ = meaning
+    return r_function(f"base::{in_r}", returns=returns)(function)
 
 
-abs_ = _of_one("abs_", "The absolute value.")
-sign = _of_one("sign", "−1, 0 or 1.")
+abs_ = _of_one("abs_", "The absolute value.", returns=each_defined_number)
+sign = _of_one("sign", "−1, 0 or 1.", returns=each_defined_number)
 sqrt = _of_one("sqrt", "The square root.")
-exp = _of_one("exp", "The exponential.")
+exp = _of_one("exp", "The exponential.", returns=each_defined_number)
 expm1 = _of_one("expm1", "exp(x) − 1, exact for small x.")
 log2 = _of_one("log2", "The logarithm to base 2.")
 log10 = _of_one("log10", "The logarithm to base 10.")
 log1p = _of_one("log1p", "log(1 + x), exact for small x.")
-floor = _of_one("floor", "Rounded down.")
-ceiling = _of_one("ceiling", "Rounded up.")
-trunc = _of_one("trunc", "Rounded towards zero.")
+floor = _of_one("floor", "Rounded down.", returns=_kind_of_whole)
+ceiling = _of_one("ceiling", "Rounded up.", returns=_kind_of_whole)
+trunc = _of_one("trunc", "Rounded towards zero.", returns=_kind_of_whole)
 sin = _of_one("sin", "The sine.")
 cos = _of_one("cos", "The cosine.")
 tan = _of_one("tan", "The tangent.")
@@ -72,39 +82,27 @@ lgamma = _of_one("lgamma", "The logarithm of the gamma function.", lambda x: sci
 factorial = _of_one("factorial", "The product of 1 to x.", lambda x: scipy.special.gamma(x + 1))
 
 
-@checks_arguments
+@r_function("base::log", returns=each_number)
 def log(x: object, base: object = None) -> RValue:
-    """The natural logarithm, or that to `base`.
-
-    R: `base::log`.
-    """
+    """The natural logarithm, or that to `base`."""
     return each_value("log", FUNCTIONS["log"].compute, x, *([] if base is None else [base]))
 
 
-@checks_arguments
+@r_function("base::logb", returns=each_number)
 def logb(x: object, base: object = None) -> RValue:
-    """The same as `log`.
-
-    R: `base::logb`.
-    """
+    """The same as `log`."""
     return log(x, base)
 
 
-@checks_arguments
+@r_function("base::atan2", returns=each_number)
 def atan2(y: object, x: object) -> RValue:
-    """The angle of the point (x, y).
-
-    R: `base::atan2`.
-    """
+    """The angle of the point (x, y)."""
     return each_value("atan2", FUNCTIONS["atan2"].compute, y, x)
 
 
-@checks_arguments
+@r_function("base::choose", returns=each_number)
 def choose(n: object, k: object) -> RValue:
-    """The number of ways to choose `k` of `n`.
-
-    R: `base::choose`.
-    """
+    """The number of ways to choose `k` of `n`."""
 
     def ways(n: np.ndarray, k: np.ndarray) -> np.ndarray:
         found = np.where((k < 0) | ((k > n) & (n >= 0) & (n % 1 == 0)), 0, scipy.special.binom(n, np.round(k)))
@@ -113,39 +111,29 @@ def choose(n: object, k: object) -> RValue:
     return each_value("choose", functools.partial(elementwise, ways), n, k)
 
 
-@checks_arguments
+@r_function(
+    "base::round", returns=lambda given: replace(each_number(given), storage="any", is_complete=given.first.is_complete)
+)
 def round_(x: object, digits: float = 0) -> RValue:
-    """Rounded to so many decimals. As in R, a half goes to the even neighbour.
-
-    R: `base::round`.
-    """
+    """Rounded to so many decimals. As in R, a half goes to the even neighbour."""
     if matrix_cells(x).kind == "integer" and numbers_of(digits, "digits").min(initial=0) >= 0:
         return shaped_like(x, matrix_cells(x).values.copy())
     return each_value("round_", FUNCTIONS["round"].compute, x, digits=digits)
 
 
-@checks_arguments
+@r_function("base::signif", returns=each_defined_number)
 def signif(x: object, digits: float = 6) -> RValue:
-    """Rounded to so many significant digits.
-
-    R: `base::signif`.
-    """
+    """Rounded to so many significant digits."""
     return each_value("signif", FUNCTIONS["signif"].compute, x, digits=digits)
 
 
-@checks_arguments
+@r_function("base::pmin", returns=each_number)
 def pmin(x: object, *more: object, na_rm: bool = False) -> RValue:
-    """The least of the arguments, position by position.
-
-    R: `base::pmin`.
-    """
+    """The least of the arguments, position by position."""
     return each_value("pmin", FUNCTIONS["pmin"].compute, x, *more, na_rm=na_rm)
 
 
-@checks_arguments
+@r_function("base::pmax", returns=each_number)
 def pmax(x: object, *more: object, na_rm: bool = False) -> RValue:
-    """The greatest of the arguments, position by position.
-
-    R: `base::pmax`.
-    """
+    """The greatest of the arguments, position by position."""
     return each_value("pmax", FUNCTIONS["pmax"].compute, x, *more, na_rm=na_rm)

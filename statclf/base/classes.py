@@ -1,0 +1,111 @@
+"""Asking what kind of value something is."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from statclf.base.values import Cells, RValue, as_doubles, cells_of, is_data, is_frame
+from statclf.errors import StatclfError
+from statclf.formulas.formula import Formula
+from statclf.inputs.foreign import as_pandas
+from statclf.printing.lists import Classed
+from statclf.rlang.kinds import FLAG, LIST
+from statclf.rlang.records import Trait, r_function
+
+R_CLASSES = {"cv_glmnet": "cv.glmnet", "glm_nb": "negbin", "pcr": "mvr", "plsr": "mvr"}
+
+
+@r_function("base::class", traits=Trait.IGNORES_NAMES)
+def class_(x: object) -> RValue:
+    """R's name for the kind of a value. A fit gives the name of its function."""
+    if x is None or callable(x) and not is_data(x):
+        return "NULL" if x is None else "function"
+    if isinstance(x, Classed):
+        return Cells(np.array(x.classes, dtype=object)).to_result()
+    if not is_data(x):
+        name = getattr(getattr(x, "call", None), "name", type(x).__name__)
+        return np.array(["glm", "lm"], dtype=object) if name == "glm" else R_CLASSES.get(name, name)
+    if isinstance(x, Formula) or is_frame(as_pandas(x)):
+        return "formula" if isinstance(x, Formula) else "data.frame"
+    cells = as_doubles(x)
+    if cells.dim is not None:
+        return "table" if cells.is_table else np.array(["matrix", "array"], object) if len(cells.dim) == 2 else "array"
+    if cells.is_ordered:
+        return np.array(["ordered", "factor"], dtype=object)
+    return "Date" if cells.kind == "time" else cells.kind
+
+
+def _is_kind(x: object, *kinds: str) -> bool:
+    return x is not None and is_data(x) and cells_of(x).kind in kinds
+
+
+@r_function("base::is.numeric", returns=FLAG, traits=Trait.IGNORES_NAMES)
+def is_numeric(x: object) -> bool:
+    """Whether it holds numbers."""
+    return _is_kind(x, "numeric", "integer")
+
+
+@r_function("base::is.character", returns=FLAG, traits=Trait.IGNORES_NAMES)
+def is_character(x: object) -> bool:
+    """Whether it holds text."""
+    return _is_kind(x, "character")
+
+
+@r_function("base::is.logical", returns=FLAG)
+def is_logical(x: object) -> bool:
+    """Whether it holds booleans."""
+    return _is_kind(x, "logical")
+
+
+@r_function("base::is.factor", returns=FLAG, traits=Trait.IGNORES_NAMES)
+def is_factor(x: object) -> bool:
+    """Whether it is categorical."""
+    return _is_kind(x, "factor")
+
+
+@r_function("base::is.list", returns=FLAG)
+def is_list(x: object) -> bool:
+    """Whether R would hold it as a list, as it does a frame and a fit."""
+    return _is_kind(x, "list") or not (x is None or is_data(x) or callable(x))
+
+
+@r_function("base::is.data.frame", returns=FLAG)
+def is_data_frame(x: object) -> bool:
+    """Whether it is a frame that does not stand for a matrix."""
+    return is_frame(as_pandas(x))
+
+
+@r_function("base::is.matrix", returns=FLAG)
+def is_matrix(x: object) -> bool:
+    """Whether it has two dimensions, and is no data frame."""
+    return is_data(x) and len(cells_of(x).dim or ()) == 2
+
+
+@r_function("base::is.null", returns=FLAG)
+def is_null(x: object) -> bool:
+    """Whether it is None, which stands for R's NULL."""
+    return x is None
+
+
+@r_function(
+    "base::class<-",
+    returns=lambda given: (
+        replace(given.first, r_class=str(given["value"].value)) if given.first.shape == "list" else LIST
+    ),
+    traits=Trait.SHARES_MEMORY,
+)
+def set_class(x: object, value: object) -> Classed:
+    """A list with names, marked as being of the classes in `value`.
+
+    R: `class(x) <- value`.
+    """
+    if not isinstance(x, Mapping):
+        raise StatclfError("Only a list with names can be given a class.")
+    return Classed(x, tuple(cells_of(value).texts()))
+
+
+@r_function("base::inherits", returns=FLAG)
+def inherits(x: object, what: object) -> bool:
+    """Whether `x` is of any of these classes."""
+    return not set(cells_of(class_(x)).texts()).isdisjoint(cells_of(what).texts())

@@ -1,0 +1,91 @@
+"""Writing to the console, and warning or stopping."""
+
+import sys
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from statclf.base.flags import as_flag
+from statclf.base.text import texts_with_na
+from statclf.base.values import Cells, cells_of, is_data, is_frame, matrix_of
+from statclf.errors import StatclfError, warn
+from statclf.inputs.vectors import as_count
+from statclf.printing.coefficients import coefficient_table_text
+from statclf.printing.matrices import frame_text
+from statclf.printing.numbers import format_number
+from statclf.printing.rprint import rprint
+from statclf.printing.vectors import named_cells_text, numbered_cells_text
+from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.records import Trait, r_function
+from statclf.settings import settings
+
+Value = TypeVar("Value")
+
+
+def _words(value: object) -> list[str]:
+    cells = cells_of(value)
+    if cells.is_list:
+        return [word for entry in cells.values for word in _words(entry)]
+    if isinstance(cells.values, pd.Categorical):
+        return _words(np.where(cells.missing(), np.nan, cells.values.codes + 1))
+    return [format_number(number) for number in cells.values] if cells.kind == "numeric" else texts_with_na(value)
+
+
+@r_function("base::cat", returns=NO_VALUE, traits=Trait.INVISIBLE | Trait.IGNORES_NAMES)
+def cat(*values: object, sep: object = " ", fill: bool = False) -> None:
+    """Print the values with `sep` between, and no line break unless one is given. Numbers have seven digits."""
+    words, seps = [word for value in values for word in _words(value)], texts_with_na(sep) or [""]
+    text = "".join(seps[(at - 1) % len(seps)] + word if at else word for at, word in enumerate(words))
+    ends_line = as_flag(fill, "fill") or (
+        bool(words) and any("\n" in each for each in seps) and not text.endswith("\n")
+    )
+    sys.stdout.write(text + ("\n" if ends_line else ""))
+
+
+@r_function("base::message", returns=NO_VALUE, traits=Trait.INVISIBLE)
+def message(*values: object) -> None:
+    """Write a line to standard error."""
+    print("".join(text for value in values for text in texts_with_na(value)), file=sys.stderr)
+
+
+@r_function("base::stop", returns=NO_VALUE, traits=Trait.INVISIBLE)
+def stop(*values: object) -> None:
+    """Raise a `StatclfError` with this message."""
+    raise StatclfError("".join(text for value in values for text in texts_with_na(value)))
+
+
+@r_function("base::warning", returns=NO_VALUE, traits=Trait.INVISIBLE)
+def warning(*values: object) -> None:
+    """Give a `StatclfWarning` with this message."""
+    warn("".join(text for value in values for text in texts_with_na(value)))
+
+
+@r_function("stats::printCoefmat", returns=NO_VALUE, traits=Trait.INVISIBLE)
+def printCoefmat(x: object, digits: float | None = None, signif_stars: bool = True) -> None:
+    """Print estimates, standard errors, statistics and p-values as the summary of a model does."""
+    values, rows, columns = matrix_of(x)
+    if values.shape[1] not in (3, 4) or columns is None:
+        raise StatclfError("x must have named columns of estimates, standard errors, statistics and perhaps p-values.")
+    shown = max(3, settings.digits - 2) if digits is None else as_count(digits, "digits", 1, 22)
+    table = pd.DataFrame(values, pd.RangeIndex(1, len(values) + 1) if rows is None else rows, columns)
+    print(coefficient_table_text(table, shown, has_stars=as_flag(signif_stars, "signif_stars")))
+
+
+@r_function("base::print", traits=Trait.INVISIBLE | Trait.GENERIC | Trait.SHARES_MEMORY)
+def printed(x: Value, digits: int | None = None, *, quote: bool = True, row_names: bool = True) -> Value:
+    """Print a value as `rprint` does, and return it. Text may go without quotes, and a frame without its row names."""
+    if not row_names and is_frame(x):
+        print(frame_text(x, digits, has_row_names=False))  # type: ignore[arg-type]
+    elif not quote and is_data(x) and not is_frame(x) and (cells := cells_of(x)).kind == "character":
+        print(_unquoted(cells))
+    else:
+        rprint(x, digits)
+    return x
+
+
+def _unquoted(cells: Cells) -> str:
+    texts = ["<NA>" if text is None else text for text in cells.values]
+    if cells.dim is not None:
+        raise StatclfError("quote=False is for a vector. To print a matrix so, use as_data_frame.")
+    return numbered_cells_text(texts, right=False) if cells.names is None else named_cells_text(cells.names, texts)

@@ -1,0 +1,1 @@
+"""Random draws, equal to R's after `set_seed`."""

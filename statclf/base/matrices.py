@@ -1,0 +1,299 @@
+"""Making matrices, and their algebra."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from statclf.base.conversions import as_numeric
+from statclf.base.factors import as_factor
+from statclf.base.flags import as_flag
+from statclf.base.indexing.extracting import dropped
+from statclf.base.names import set_dimnames
+from statclf.base.values import (
+    Cells,
+    RValue,
+    as_doubles,
+    cells_of,
+    check_size,
+    column_cells,
+    make_matrix,
+    matrix_cells,
+    matrix_of,
+    numbers_of,
+    repeated_to,
+)
+from statclf.errors import StatclfError
+from statclf.inputs.foreign import as_pandas
+from statclf.inputs.vectors import as_count
+from statclf.numerics.scaling import mean_of, present_sums
+from statclf.rlang.kinds import MATRIX, NUMBER, NUMERIC, NUMERIC_MATRIX, UNKNOWN, Kind, Shape
+from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given
+
+
+def _kind_of_matrix(given: Given) -> Kind:
+    data = given["data"] if "data" in given else Kind("scalar", "missing", storage="float")
+    shape: Shape = "matrix" if "dimnames" in given else "plain matrix"
+    is_float = data.storage == "float" or isinstance(data.value, int) and data.mode == "number"
+    is_complete = data.is_complete and data.size != 0
+    return Kind(
+        shape,
+        data.mode if data.is_vector and data.mode != "factor" else "any",
+        is_complete,
+        "float" if is_float else "any",
+        size=given["nrow"].count,
+    )
+
+
+@r_function("base::matrix", returns=_kind_of_matrix)
+def matrix(
+    data: object = math.nan,
+    nrow: float | None = None,
+    ncol: float | None = None,
+    byrow: bool = False,
+    dimnames: object = None,
+) -> RValue:
+    """A matrix that is filled column by column, or with `byrow` row by row. With `dimnames` it is a frame.
+
+    >>> rprint(matrix(seq(1, 4), 2))
+         [,1] [,2]
+    [1,]    1    3
+    [2,]    2    4
+    """
+    cells = matrix_cells(data) if isinstance(data, pd.DataFrame) else as_doubles(data)
+    if cells.is_list:
+        raise StatclfError("data must be a vector, not a list. Use unlist first.")
+    rows, columns = (
+        None if each is None else as_count(each, name, 0) for name, each in (("nrow", nrow), ("ncol", ncol))
+    )
+    if rows is None:
+        rows = math.ceil(len(cells) / (columns or 1))
+    if columns is None:
+        columns = math.ceil(len(cells) / (rows or 1))
+    check_size(rows, columns)
+    cells = repeated_to(Cells(cells.values) if len(cells) else cells_of(math.nan), rows * columns or len(cells), "data")
+    places = np.arange(rows * columns)
+    places = places.reshape(rows, columns).ravel(order="F") if as_flag(byrow, "byrow") else places
+    result = replace(cells.take(places), dim=(rows, columns)).to_matrix()
+    return result if dimnames is None else set_dimnames(result, dimnames)
+
+
+@r_function("base::array")
+def array(data: object = math.nan, dim: object = None) -> RValue:
+    """An array of these extents, filled with its first subscript running fastest."""
+    cells = as_doubles(data)
+    extents = (len(cells),) if dim is None else tuple(as_count(each, "dim", 0) for each in cells_of(dim).numbers("dim"))
+    check_size(*extents)
+    return Cells(repeated_to(cells, math.prod(extents), "data").values, dim=extents).to_python()
+
+
+@r_function("base::outer", "base::%o%", returns=MATRIX, calls={"FUN": None})
+def outer(X: object, Y: object, FUN: Callable[..., object] = np.multiply, **arguments: object) -> RValue:
+    """The matrix of `FUN(x, y)` for each x and y. `FUN` is called once, with two long vectors."""
+    rows, columns = as_doubles(X), as_doubles(Y)
+    check_size(len(rows), len(columns))
+    if not callable(FUN):
+        raise StatclfError("FUN must be a function of two vectors, such as lambda a, b: a + b.")
+    across, down = np.divmod(np.arange(len(rows) * len(columns)), max(len(rows), 1))
+    cells = cells_of(FUN(rows.values[down], columns.values[across], **arguments), "The result of FUN")
+    if len(cells) != len(down):
+        raise StatclfError(f"FUN must give a value for each of the {len(down)} pairs, but gave {len(cells)}.")
+    return Cells(cells.values, None, (len(rows), len(columns)), (rows.names, columns.names)).to_matrix()
+
+
+@r_function("base::as.matrix", returns=MATRIX)
+def as_matrix(x: object) -> RValue:
+    """A frame or vector as a matrix. If some column is text, all become text."""
+    cells = matrix_cells(x)
+    if cells.dim is None or len(cells.dim) == 1:
+        return Cells(cells.values, None, (len(cells), 1), (cells.names, None)).to_matrix()
+    return cells.to_python()
+
+
+@r_function("base::data.matrix", returns=NUMERIC_MATRIX)
+def data_matrix(frame: object) -> RValue:
+    """A frame as a matrix of numbers, in which factors and text are their levels' positions."""
+    frame = as_pandas(frame)
+    if not isinstance(frame, pd.DataFrame):
+        return as_matrix(frame)
+    columns = (column_cells(frame, at) for at in range(frame.shape[1]))
+    numbers = [as_numeric(as_factor(each.values) if each.kind == "character" else each.values) for each in columns]
+    return as_matrix(pd.DataFrame(dict(enumerate(numbers)), frame.index).set_axis(frame.columns, axis=1))
+
+
+@r_function("base::dim<-")
+def set_dim(x: object, value: object) -> RValue:
+    """The cells of `x` with other dimensions, filled column by column.
+
+    R: `dim(x) <- value`.
+
+    >>> rprint(set_dim(seq(1, 4), c(2, 2)))
+         [,1] [,2]
+    [1,]    1    3
+    [2,]    2    4
+    """
+    cells = cells_of(x)
+    dim = tuple(as_count(extent, "A dimension", 0) for extent in cells_of(value, "value").numbers("value"))
+    if cells.is_list or (dim and math.prod(dim) != len(cells)):
+        raise StatclfError(f"x must be a vector or matrix of {math.prod(dim)} cells, to have those dimensions.")
+    return Cells(cells.values, dim=dim or None).to_python()
+
+
+@r_function("base::t", returns=lambda given: UNKNOWN if given.first.shape in ("any", "table") else MATRIX)
+def t(x: object) -> RValue:
+    """The transpose. A vector becomes one row."""
+    cells = matrix_cells(x)
+    if cells.dim is None or len(cells.dim) == 1:
+        return Cells(cells.values, None, (1, len(cells)), (None, cells.names)).to_matrix()
+    if len(cells.dim) != 2:
+        raise StatclfError(f"x must have one or two dimensions, not {len(cells.dim)}.")
+    values = cells.values[np.arange(len(cells)).reshape(cells.dim, order="F").ravel()]
+    names, headings = (cells.names_along(1), cells.names_along(0)), cells.headings and cells.headings[::-1]
+    return replace(cells, values=values, dim=cells.dim[::-1], dimnames=names, headings=headings).to_python()
+
+
+@r_function("base::diag")
+def diag(x: object = 1, nrow: float | None = None, ncol: float | None = None) -> RValue:
+    """Of a matrix, its diagonal. Of a vector, the matrix with that diagonal. Of a number, the identity of that size."""
+    cells = matrix_cells(x)
+    if cells.dim is not None and len(cells.dim) == 2:
+        size = min(cells.dim)
+        rows, columns = (None if names is None else names[:size] for names in map(cells.names_along, (0, 1)))
+        is_named = rows is not None and columns is not None and rows.equals(columns)
+        return Cells(cells.values[np.arange(size) * (cells.dim[0] + 1)], rows if is_named else None).to_result()
+    values = cells.numbers()
+    if len(values) == 1 and nrow is None:
+        nrow, values = values[0], np.ones(1)
+    height = len(values) if nrow is None else as_count(nrow, "The size", 0)
+    width = height if ncol is None else as_count(ncol, "ncol", 0)
+    check_size(height, width)
+    result = np.zeros((height, width))
+    np.fill_diagonal(result, values)
+    names = cells.names if height == width == len(cells) else None
+    return make_matrix(result, names, names)
+
+
+def _square(x: object, name: str) -> tuple[np.ndarray, pd.Index | None, pd.Index | None]:
+    values, rows, columns = matrix_of(x, name)
+    if values.shape[0] != values.shape[1]:
+        raise StatclfError(f"{name} must be square, but is {values.shape[0]} by {values.shape[1]}.")
+    return values, rows, columns
+
+
+@r_function("base::solve")
+def solve(a: object, b: object = None) -> RValue:
+    """The inverse of `a`, or the x for which a x = b."""
+    values, rows, columns = _square(a, "a")
+    right, _, names = (np.eye(len(values)), None, rows) if b is None else matrix_of(b, "b")
+    if len(right) != len(values):
+        raise StatclfError(f"a has {len(values)} rows, but b has {len(right)}.")
+    if not np.isfinite(values).all():
+        result = np.full(right.shape, np.nan)
+    elif len(values) and not np.linalg.cond(values, 1) < 1 / np.finfo(float).eps:
+        raise StatclfError(
+            "a is singular, or so near it that no digit of its inverse is known. Some columns repeat others."
+        )
+    else:
+        result = np.linalg.solve(values, right)
+    is_vector = b is not None and len(matrix_cells(b).dim or ()) < 2
+    return Cells(result[:, 0], columns).to_result() if is_vector else make_matrix(result, columns, names)
+
+
+@r_function("base::det", returns=NUMBER)
+def det(x: object) -> float:
+    """The determinant."""
+    return float(np.linalg.det(_square(x, "x")[0]))
+
+
+@r_function("base::%*%", returns=NUMERIC_MATRIX)
+def matrix_product(x: object, y: object) -> RValue:
+    """The product of matrices, by position. A vector is a row or a column, whichever fits.
+
+    R: the operator `%*%`.
+    """
+    (left, rows, _), (right, _, columns) = matrix_of(x, "x"), matrix_of(y, "y")
+    is_left_vector, is_right_vector = (len(matrix_cells(each).dim or ()) < 2 for each in (x, y))
+    if is_left_vector:
+        left, rows = left.T if len(left) == len(right) else left, None
+    if is_right_vector and left.shape[1] != len(right):
+        right = right.T
+    if left.shape[1] != len(right):
+        raise StatclfError(f"x has {left.shape[1]} columns, but y has {len(right)} rows. They must be as many.")
+    check_size(len(left), right.shape[1])
+    return make_matrix(left @ right, rows, columns)
+
+
+@r_function("base::crossprod", returns=NUMERIC_MATRIX)
+def crossprod(x: object, y: object = None) -> RValue:
+    """The transpose of `x` times `y`, by default `x` again."""
+    return matrix_product(t(x), x if y is None else y)
+
+
+@r_function("base::drop")
+def drop(x: object) -> RValue:
+    """Without the dimensions that have one position."""
+    return dropped(cells_of(x)).to_result()
+
+
+def _triangle(x: object, is_in: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
+    return is_in(*np.indices(matrix_of(x)[0].shape))
+
+
+@r_function("base::lower.tri")
+def lower_tri(x: object, diag: bool = False) -> np.ndarray:
+    """Which cells lie below the diagonal, or with `diag` on it too."""
+    return _triangle(x, np.greater_equal if diag else np.greater)
+
+
+@r_function("base::upper.tri")
+def upper_tri(x: object, diag: bool = False) -> np.ndarray:
+    """Which cells lie above the diagonal, or with `diag` on it too."""
+    return _triangle(x, np.less_equal if diag else np.less)
+
+
+@r_function("base::sweep", calls={"FUN": None})
+def sweep(x: object, MARGIN: float, STATS: object, FUN: Callable[..., object] = np.subtract) -> RValue:
+    """Each row (`MARGIN=1`) or column (2) less its value of `STATS`, or with another function of the two."""
+    values, rows, columns = matrix_of(x)
+    axis, given = as_count(MARGIN, "MARGIN", 1, 2) - 1, numbers_of(STATS, "STATS")
+    if len(given) not in (1, values.shape[axis]):
+        raise StatclfError(f"STATS has {len(given)} values, but that margin of x has {values.shape[axis]}.")
+    spread = np.broadcast_to(given[:, None] if axis == 0 else given, values.shape)
+    return make_matrix(np.asarray(FUN(values, spread)), rows, columns)
+
+
+def _margin(x: object, axis: int, na_rm: bool, *, is_mean: bool) -> RValue:
+    if len(matrix_cells(x).dim or ()) != 2:
+        raise StatclfError("x must be a matrix or a frame. For a vector, use sum_ or mean.")
+    values, rows, columns = matrix_of(x)
+    counts, sums = present_sums(values if axis == 0 else values.T)
+    found = np.asarray(mean_of(counts, sums) if is_mean else sums, dtype=float)
+    found = found if as_flag(na_rm, "na_rm") else np.where(counts < values.shape[axis], np.nan, found)
+    return Cells(found, columns if axis == 0 else rows).to_python()
+
+
+@r_function("base::colSums", returns=NUMERIC, traits=Trait.NEEDS_ROWS)
+def colSums(x: object, na_rm: bool = False) -> RValue:
+    """The sum of each column."""
+    return _margin(x, 0, na_rm, is_mean=False)
+
+
+@r_function("base::colMeans", returns=NUMERIC, traits=Trait.NEEDS_ROWS)
+def colMeans(x: object, na_rm: bool = False) -> RValue:
+    """The mean of each column."""
+    return _margin(x, 0, na_rm, is_mean=True)
+
+
+@r_function("base::rowSums", returns=NUMERIC, traits=Trait.NEEDS_ROWS)
+def rowSums(x: object, na_rm: bool = False) -> RValue:
+    """The sum of each row."""
+    return _margin(x, 1, na_rm, is_mean=False)
+
+
+@r_function("base::rowMeans", returns=NUMERIC, traits=Trait.NEEDS_ROWS)
+def rowMeans(x: object, na_rm: bool = False) -> RValue:
+    """The mean of each row."""
+    return _margin(x, 1, na_rm, is_mean=True)

@@ -1,0 +1,66 @@
+"""Sorting and ranking."""
+
+import numpy as np
+import scipy
+
+from statclf.base.flags import as_flag
+from statclf.base.indexing.extracting import index1
+from statclf.base.values import Cells, RValue, cells_of, is_frame
+from statclf.errors import StatclfError, one_of
+from statclf.inputs.factors import as_factor
+from statclf.inputs.foreign import as_pandas
+from statclf.inputs.labels import check_same_order
+from statclf.inputs.vectors import check_lengths
+from statclf.rlang.kinds import NUMERIC, ROWS
+from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import some_values
+from statclf.rownumbers import RowNumbers
+
+
+def sort_keys(cells: Cells) -> np.ndarray:
+    """Numbers that order as the values do, with NaN for a missing one."""
+    if cells.kind in ("character", "factor", "time"):
+        codes = as_factor(cells.values, "x").codes
+        return np.where(codes < 0, np.nan, codes)
+    return cells.numbers()
+
+
+@r_function("base::order", returns=ROWS, traits=Trait.IGNORES_NAMES)
+def order(*vectors: object, decreasing: bool = False, na_last: bool | None = True) -> RowNumbers:
+    """The positions that would sort the first vector, ties broken by the next. `na_last=None` drops missing ones."""
+    if not vectors:
+        raise StatclfError("order needs a vector.")
+    check_same_order({f"vector {at}": each for at, each in enumerate(vectors, 1)})
+    keys = [sort_keys(cells_of(each)) * (-1 if as_flag(decreasing, "decreasing") else 1) for each in vectors]
+    check_lengths({f"vector {at}": len(key) for at, key in enumerate(keys, 1)})
+    places = np.lexsort([part for key in reversed(keys) for part in (key, np.isnan(key) == (na_last is not False))])
+    is_dropped = na_last is None or na_last != na_last
+    return RowNumbers((places[~np.isnan(keys)[:, places].any(axis=0)] if is_dropped else places) + 1)
+
+
+@r_function("base::sort", returns=some_values)
+def sort(x: object, decreasing: bool = False, na_last: bool | None = None) -> RValue:
+    """The values in order, with their names. Missing ones are dropped, unless `na_last` says where they go."""
+    return values_at(x, order(x, decreasing=decreasing, na_last=na_last).to_numpy() - 1)
+
+
+def values_at(x: object, places: np.ndarray) -> RValue:
+    """A vector stays one, even of a single value."""
+    cells = cells_of(x)
+    return index1(x, places + 1) if cells.is_table or isinstance(x, RowNumbers) else cells.take(places).to_python()
+
+
+@r_function("base::rev", returns=some_values)
+def rev(x: object) -> RValue:
+    """The values in reverse order."""
+    return as_pandas(x).iloc[:, ::-1] if is_frame(as_pandas(x)) else values_at(x, np.arange(len(cells_of(x)))[::-1])
+
+
+@r_function("base::rank", returns=NUMERIC)
+def rank(x: object, *, ties_method: str = "average") -> RValue:
+    """Each value's place in the sorted order. Missing values come last."""
+    method = one_of(ties_method, "ties_method", ("average", "first", "min", "max"))
+    keys = sort_keys(cells := cells_of(x))
+    ranks = scipy.stats.rankdata(keys, method.replace("first", "ordinal"), nan_policy="omit").astype(float)
+    ranks[np.isnan(keys)] = np.arange(np.count_nonzero(~np.isnan(keys)), len(keys)) + 1
+    return Cells(ranks, cells.names).to_python()

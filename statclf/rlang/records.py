@@ -1,0 +1,153 @@
+"""One record for each of R's functions, which is all that is known of it.
+
+A record stands beside its function's code. The names of `statclf.r`, the porter's look-up, the functions of formulas
+and the reference are all read from the records.
+"""
+
+import functools
+import importlib
+import inspect
+import keyword
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Flag, auto
+from typing import Any, ParamSpec, TypedDict, TypeVar, Unpack
+
+from statclf.arguments import checks_arguments
+from statclf.rlang.kinds import UNKNOWN, Kind
+from statclf.rlang.results import Given, Rule
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+
+class Trait(Flag):
+    """What formulas and the porter need to know of a function."""
+
+    ELEMENTWISE = auto()  # A row's value follows from that row alone.
+    GROUPS = auto()  # It keeps each row's label, although the levels' positions depend on which of them occur.
+    SUMMARY = auto()  # It gives one number for all rows.
+    LINEAR = auto()  # Other rows would change its columns only by a linear map and a constant.
+    LABELS = auto()  # It makes levels or text of its argument's values, so their digits matter.
+    JUMPS = auto()  # It has no slope at some values.
+
+    IGNORES_NAMES = auto()  # Its result is the same whether or not a vector has names.
+    IGNORES_GAPS = auto()  # It takes a missing value in a mask as false.
+    NEEDS_ROWS = auto()  # It would refuse a vector in the place of a frame or matrix, or take it for one.
+    SWALLOWS = auto()  # R accepts and ignores any argument that is not among its formals.
+    GENERIC = auto()  # What it does depends on the class of its first argument.
+    SHARES_MEMORY = auto()  # Its result may be, or hold, one of its arguments or a part of one.
+    DRAWS = auto()  # It takes numbers from the random stream.
+    INVISIBLE = auto()  # R does not print its result.
+    STARTS_PICTURE = auto()
+    ADDS_TO_PICTURE = auto()
+
+
+class Facts(TypedDict, total=False):
+    """The keywords of `r_function`. Each is a field of `RFunction`."""
+
+    returns: Kind | Rule
+    traits: Trait
+    formals: str
+    formula_formals: str
+    dropped: str
+    among_columns: str
+    calls: Mapping[str, Callable[[Given], list[Kind]] | None]
+    r_defaults: Mapping[str, str]
+    note: str | Callable[[Given], str]
+    in_formula: Callable[..., Any]
+
+
+@dataclass(eq=False)
+class RFunction:
+    """A formal argument is honoured if the function has that parameter, dropped if it is listed so, and else refused.
+
+    Lists of arguments are in R's spelling, separated by blanks.
+    """
+
+    names: tuple[str, ...]  # such as "stats::median", and then any other names that R has for it
+    function: Callable[..., Any] | None = None
+    returns: Kind | Rule = UNKNOWN
+    traits: Trait = Trait(0)
+    # R's formals in order, where they differ from the parameters. "formal=parameter" gives one another name.
+    formals: str = ""
+    formula_formals: str = ""  # the same, for the form of the function that starts with a formula
+    # Those that change only how R goes about its work, or nothing. "formal=text" is dropped only with that value.
+    dropped: str = ""
+    among_columns: str = ""  # Those that R evaluates among the columns of `data`, or else of the first argument.
+    # The parameters that take a function, each with a rule for the kinds of the arguments that it will get.
+    calls: Mapping[str, Callable[[Given], list[Kind]] | None] = field(default_factory=dict)
+    r_defaults: Mapping[str, str] = field(default_factory=dict)  # what a port must pass to get R's behaviour
+    note: str | Callable[[Given], str] = ""  # a difference from R, of which a port tells its reader
+    in_formula: Callable[..., Any] | None = None  # its form for the values of a formula, if it needs one
+    translation: Callable[..., Any] | None = None  # how the porter writes a call, if not as a call of `function`
+    gap: str = ""  # why a call is not ported
+
+    @property
+    def name(self) -> str:
+        return self.names[0] if self.names else ""
+
+    def has(self, traits: Trait) -> bool:
+        """Whether it has any of these."""
+        return bool(self.traits & traits)
+
+    def kind(self, given: Given) -> Kind:
+        return self.returns if isinstance(self.returns, Kind) else self.returns(given)
+
+
+RECORDS: dict[str, RFunction] = {}  # by each name in R
+PUBLIC: dict[str, RFunction] = {}  # by the name in `statclf.r`
+METHODS: dict[tuple[str, str], RFunction] = {}  # by the generic function and the class, as Python spells them
+
+
+def register(record: RFunction) -> RFunction:
+    for name in record.names:
+        if name in RECORDS:
+            raise ValueError(f"Two records claim {name}.")
+        RECORDS[name] = record
+    return record
+
+
+def r_function(
+    *names: str, **facts: Unpack[Facts]
+) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
+    """Make a function public, as R's function of these names. One that R has no name for is given none.
+
+    Its help gains a line with R's name, unless it has one, and a call with the wrong arguments raises `ArgumentError`.
+    """
+
+    def record(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+        # A fitting function has a wrapper already, which checks its arguments and must stay the one that is pickled.
+        public = function if hasattr(function, "__wrapped__") else checks_arguments(function)
+        if names and "\nR: " not in (text := inspect.cleandoc(function.__doc__ or "")):
+            prose, prompt, example = text.partition("\n\n>>>")
+            public.__doc__ = f"{prose}\n\nR: `{names[0]}`.{prompt}{example}"
+        PUBLIC[function.__name__] = register(RFunction(names, public, **facts))
+        return public
+
+    return record
+
+
+def r_method(generic: str, *classes: str, **facts: Unpack[Facts]) -> None:
+    """Record what holds for a generic function, such as `predict`, for a first argument of these classes."""
+    METHODS.update({(generic, r_class): RFunction((), **facts) for r_class in classes})
+
+
+def r_gap(*names: str, reason: str) -> None:
+    """Record functions that are not ported for some other reason than that statclf lacks them."""
+    for name in names:
+        register(RFunction((name,), gap=f"{name.partition('::')[2]} {reason}"))
+
+
+def parameter_for(formal: str) -> str:
+    """Python's spelling of one of R's formals: `na_rm` for na.rm, `scale` for scale., `lambda_` for lambda."""
+    spelt = (formal.rstrip(".") or formal).replace(".", "_")
+    return f"{spelt}_" if keyword.iskeyword(spelt) else spelt
+
+
+@functools.cache
+def load(package: str) -> None:
+    """Import each module of a package, so that its records are made. Lower layers cannot import them by name."""
+    for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
+        importlib.import_module(module.name)
