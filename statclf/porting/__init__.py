@@ -1,1 +1,1 @@
-"""R scripts to Python. This layer reads the public functions' signatures, and fits nothing."""
+"""R scripts to Python, in stages that `port.py` lists. This layer reads the functions' records, and fits nothing."""

@@ -9,8 +9,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from typing import Literal
 from unicodedata import normalize
+
+from statclf.porting.typed import Drawing
 
 LINE_LENGTH = 120
 INDENT = "    "
@@ -89,7 +90,8 @@ class Line:
     notes: list[str] = field(default_factory=list)
     refusal: tuple[int, str] | None = None
     value: Code | None = None  # what it returns, if a lambda could stand for it
-    draws: Literal["", "starts", "adds"] = ""  # what it does to a picture
+    draws: Drawing = ""
+    is_definition: bool = False
 
 
 def is_identifier(text: str) -> bool:
@@ -109,9 +111,12 @@ def string(text: str) -> Code:
     return Code(f'"{literal[1:-1]}"' if '"' not in text else literal)
 
 
-def literal(value: float | str | None) -> Code:
+def literal(value: float | str | None, spelling: str = "") -> Code:
+    """A number keeps a spelling such as 1e-3."""
     if isinstance(value, str):
         return string(value)
+    if isinstance(value, float) and re.fullmatch(r"[0-9][0-9.]*[eE][-+]?[0-9]+", spelling):
+        return Code(spelling)
     return Code(repr(value), precedence=Precedence.UNARY if value is not None and value < 0 else Precedence.ATOM)
 
 
@@ -119,10 +124,6 @@ def comment(text: str) -> str:
     """One line of comment."""
     safe = _UNSAFE_IN_COMMENT.sub(" ", text).rstrip()
     return safe if safe.startswith("#") else f"# {safe}".rstrip()
-
-
-def commented_out(source: str) -> list[Line]:
-    return [Line(comment=comment(f"# {line}")) for line in source.split("\n")]
 
 
 def parenthesised(inner: Code) -> Code:
@@ -164,30 +165,24 @@ def dictionary(entries: Iterable[tuple[str, Code]]) -> Code:
     return Code(Brackets("{", tuple(Code(string(key), ": ", value) for key, value in entries), "}"))
 
 
-def infix(left: Code, operator: str, right: Code) -> Code:
-    if operator == "**":
-        return Code(left.at_least(Precedence.ATOM), "**", right.at_least(Precedence.UNARY), precedence=Precedence.POWER)
-    precedence = _PRECEDENCE_OF[operator]
+def operation(symbol: str, operands: Sequence[Code]) -> Code:
+    match symbol, operands:
+        case "if", (then, test, otherwise):
+            branches = then.at_least(Precedence.OR), " if ", test.at_least(Precedence.OR), " else "
+            return Code(*branches, otherwise.at_least(Precedence.CONDITIONAL), precedence=Precedence.CONDITIONAL)
+        case "not", (operand,):
+            return Code("not ", operand.at_least(Precedence.NOT), precedence=Precedence.NOT)
+        case _, (operand,):
+            return Code(symbol, operand.at_least(Precedence.UNARY), precedence=Precedence.UNARY)
+        case ":=", (variable, value):
+            return parenthesised(Code(variable, " := ", value))
+        case "**", (base, power):
+            return Code(base.at_least(Precedence.ATOM), "**", power.at_least(Precedence.UNARY), precedence=Precedence.POWER)
+    left, right = operands
+    precedence = _PRECEDENCE_OF[symbol]
     # Python would read a < b < c as two comparisons.
     on_left = precedence + 1 if precedence == Precedence.COMPARISON else precedence
-    return Code(left.at_least(on_left), f" {operator} ", right.at_least(precedence + 1), precedence=precedence)
-
-
-def prefix(operator: str, operand: Code) -> Code:
-    if operator == "not":
-        return Code("not ", operand.at_least(Precedence.NOT), precedence=Precedence.NOT)
-    return Code(operator, operand.at_least(Precedence.UNARY), precedence=Precedence.UNARY)
-
-
-def conditional(then: Code, condition: Code, otherwise: Code) -> Code:
-    return Code(
-        then.at_least(Precedence.OR),
-        " if ",
-        condition.at_least(Precedence.OR),
-        " else ",
-        otherwise.at_least(Precedence.CONDITIONAL),
-        precedence=Precedence.CONDITIONAL,
-    )
+    return Code(left.at_least(on_left), f" {symbol} ", right.at_least(precedence + 1), precedence=precedence)
 
 
 def every_line(lines: Iterable[Line]) -> Iterator[Line]:
@@ -199,33 +194,21 @@ def every_line(lines: Iterable[Line]) -> Iterator[Line]:
 
 def laid_out(lines: Sequence[Line], indent: str = "") -> list[str]:
     """The text of the lines. Blank ones are kept singly and only between others, and a `def` gets room around it."""
-    paragraphs: list[str] = []
-    blanks = 0
     room = 1 if indent else 2
-    for line in lines:
+    blanks = [0] * (len(lines) + 1)  # above each line
+    for place, line in enumerate(lines):
         if line.code is None and not line.comment:
-            blanks = max(blanks, 1)
-            continue
-        is_definition = line.code is not None and line.code.text.startswith("def ")
-        if paragraphs:
-            paragraphs.extend([""] * blanks)
-        if is_definition:
-            _make_room_above_comments(paragraphs, room, indent)
-        paragraphs.extend(_text_of(line, indent))
-        blanks = room if is_definition else 0
-    return paragraphs
-
-
-def _make_room_above_comments(texts: list[str], room: int, indent: str) -> None:
-    """Set off what comes next, together with the comments just above it, by blank lines."""
-    end = len(texts)
-    while end and texts[end - 1].startswith(f"{indent}#"):
-        end -= 1
-    start = end
-    while start and not texts[start - 1]:
-        start -= 1
-    if start:
-        texts[start:end] = [""] * room
+            blanks[place + 1] = max(blanks[place], 1)
+        elif line.is_definition:
+            top = place
+            while top and lines[top - 1].code is None and lines[top - 1].comment:
+                top -= 1  # The comments just above it belong to it.
+            blanks[top] = blanks[place + 1] = room
+    texts: list[str] = []
+    for line, count in zip(lines, blanks, strict=False):
+        if line.code is not None or line.comment:
+            texts += [""] * count * bool(texts) + _text_of(line, indent)
+    return texts
 
 
 def _text_of(line: Line, indent: str) -> list[str]:

@@ -8,10 +8,11 @@ from unicodedata import normalize
 from statclf.porting.code import is_identifier
 
 # Besides the builtins, the port's own code uses these.
-_RESERVED = frozenset({*dir(builtins), "plt", "args", "kwargs"})
+RESERVED = frozenset({*dir(builtins), "plt", "args", "kwargs"})
 
 
-def _spelt(name: str) -> str:
+def spelt(name: str) -> str:
+    name = name.strip("*") or name  # The variables that `simplify` makes up have stars, as R's own `*tmp*` has.
     letters = re.sub(
         r"\W", "_", normalize("NFKC", name), flags=0 if name.replace(".", "_").isidentifier() else re.ASCII
     )
@@ -25,14 +26,14 @@ class Names:
 
     def __init__(self, own: Collection[str], library: Collection[str]) -> None:
         """`library` has the names of the functions that the port calls, which no variable may hide."""
-        self._taken = {*_RESERVED, *library}
+        self._taken = {*RESERVED, *library}
         self._python: dict[str, str] = {}
         self._extra: dict[object, str] = {}
-        for name in sorted(own, key=lambda name: (_spelt(name) != name, name)):
+        for name in sorted(own, key=lambda name: (spelt(name) != name, name)):
             self._python[name] = self._free(name)
 
     def _free(self, name: str) -> str:
-        stem = _spelt(name)
+        stem = spelt(name)
         candidate, number = stem, 0
         while candidate in self._taken or not is_identifier(candidate):
             number += 1

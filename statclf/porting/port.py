@@ -1,24 +1,29 @@
 """From the text of a document to the text of a Python script or notebook."""
 
 import ast
+import importlib
+import itertools
 import json
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import statclf.porting.collecting  # noqa: F401  It registers the last of the translations.
 from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, warn
 from statclf.porting import code
-from statclf.porting.blocks import ECHO, BlockWriter, remarks
 from statclf.porting.code import Line
-from statclf.porting.documents import Prose, UnportedOption, read_document
-from statclf.porting.scope import Scope
-from statclf.porting.script import Outline, Script
-from statclf.rlang.tree import Braces
+from statclf.porting.copies import with_copies
+from statclf.porting.documents import Part, Prose, UnportedOption, read_document
+from statclf.porting.infer.passes import infer
+from statclf.porting.resolve import resolve
+from statclf.porting.simplify import simplify
+from statclf.porting.syntax import refused
+from statclf.porting.write import write
+from statclf.rlang.tree import Braces, Statement
 
 _IMPORT = "from statclf.r import *"
 _PYPLOT = "import matplotlib.pyplot as plt"
 _SHOW = "plt.show()"
+_TOO_DEEP = "The script is nested too deeply for Python. Split its longest statements."
 
 
 class Refusal(NamedTuple):
@@ -31,21 +36,25 @@ class Port:
     """The prose of a document, and the lines of each of its top-level statements, chunk by chunk."""
 
     parts: list[Prose | list[list[Line]]]
+    uses_copy: bool
 
     @classmethod
-    def of(cls, text: str, is_markdown: bool = False) -> "Port":
-        """The first pass learns how the script's functions are called, and which names of statclf the port needs."""
+    def of(cls, text: str, is_markdown: bool = False, *, verbs_only: bool = False) -> "Port":
+        """With `verbs_only` no subscript or operator is Python's own, which gives tests a second opinion."""
+        importlib.import_module("statclf.r")  # It makes the records, and itself imports this module.
         document = read_document(text, is_markdown)
-        outline = Outline(
-            Braces(tuple(each for part in document if isinstance(part, Braces) for each in part.statements))
-        )
-        script = None
-        while True:
-            script = Script(outline, script)
-            block = BlockWriter(Scope(script, assigned=set(outline.assignments)))
-            port = cls([part if isinstance(part, Prose) else _chunk(part, block) for part in document])
-            if script.earlier is not None and script.called <= script.avoided:
-                break
+        chunks = [_statements(part) for part in document]
+        script = Braces(tuple(statement for chunk in chunks for statement in chunk))
+        try:
+            statements, imported = write(with_copies(infer(simplify(resolve(script)), verbs_only=verbs_only)))
+        except RecursionError:
+            raise StatclfError(_TOO_DEEP) from None
+        remaining = iter(statements)
+        parts: list[Prose | list[list[Line]]] = []
+        for part, chunk in zip(document, chunks, strict=True):
+            below = [Line(comment=remark and code.comment(remark)) for remark in getattr(part, "below", ())]
+            parts.append(part if isinstance(part, Prose) else [*itertools.islice(remaining, len(chunk)), below])
+        port = cls(parts, "copy" in imported)
         noted: set[str] = set()
         for line in port._lines():
             line.notes = [note for note in dict.fromkeys(line.notes) if note not in noted]
@@ -60,7 +69,8 @@ class Port:
         return [Refusal(*line.refusal) for line in self._lines() if line.refusal]
 
     def _imports(self) -> list[str]:
-        return [_PYPLOT, "", _IMPORT] if any(line.draws for line in self._lines()) else [_IMPORT]
+        draws = any(line.draws for line in self._lines())
+        return [*(["from copy import copy", ""] if self.uses_copy else []), *([_PYPLOT, ""] if draws else []), _IMPORT]
 
     def script(self) -> str:
         """Prose becomes cells in the percent format, which editors and Jupytext read."""
@@ -97,18 +107,10 @@ class Port:
         return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
-def _chunk(chunk: Braces | UnportedOption, block: BlockWriter) -> list[list[Line]]:
-    if isinstance(chunk, UnportedOption):
-        return [[block.not_ported(chunk.line, chunk.reason)]]
-    script, statements = block.scope.script, []
-    for statement in chunk.statements:
-        lines = block.statement(statement, ECHO)
-        # A data set is loaded just before its first use, below that statement's comments.
-        above = len(statement.above)
-        statements.append([*lines[:above], *script.loads, *lines[above:]])
-        script.loads = []
-        script.place += 1
-    return [*statements, remarks(chunk.below)]
+def _statements(part: Part) -> tuple[Statement, ...]:
+    if isinstance(part, UnportedOption):
+        return (Statement(refused(part.reason), part.line, ""),)
+    return () if isinstance(part, Prose) else part.statements
 
 
 def _cells(statements: list[list[Line]]) -> list[list[Line]]:
@@ -131,7 +133,7 @@ def _checked(source: str) -> str:
     try:
         compile(source, "port", "exec", dont_inherit=True, flags=ast.PyCF_ONLY_AST)
     except (SyntaxError, RecursionError, MemoryError):
-        raise StatclfError("The script is nested too deeply for Python. Split its longest statements.") from None
+        raise StatclfError(_TOO_DEEP) from None
     return source
 
 

@@ -1,8 +1,11 @@
-"""Questions about a script's tree that need no knowledge of its values."""
+"""The nodes that the porter adds to R's tree, and questions about the tree that need no knowledge of values."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from statclf.errors import StatclfError
+from statclf.rlang.records import RECORDS, RFunction, Trait
 from statclf.rlang.tree import (
     Application,
     Assignment,
@@ -21,11 +24,15 @@ from statclf.rlang.tree import (
     Statement,
     Subscript,
     Unary,
+    While,
     children,
     parts,
 )
 
-_PIPES = ("|>", "%>%")
+Node = TypeVar("Node", bound=Expression)
+
+DOTS = Name("...")
+PIPES = ("|>", "%>%")
 _LONGEST_CONSTANT = 10_000  # values of a range that are worked out beforehand, as to name the columns that it picks
 
 
@@ -33,52 +40,113 @@ class Unportable(StatclfError):
     """A statement needs something that statclf lacks. The message says what."""
 
 
+@dataclass(frozen=True)
+class Call(Invocation):
+    """A call of a package's function. `function` keeps the script's spelling, and a pattern matches the full name."""
+
+    record: RFunction
+
+    __match_args__ = ("meaning", "arguments")  # type: ignore[assignment]
+
+    @property
+    def meaning(self) -> str:
+        return self.record.name
+
+
+@dataclass(frozen=True)
+class Known(Name):
+    """A name that, unless a variable hides it, means a package's function or an edition of a data set."""
+
+    record: RFunction | None
+    edition: str | None
+
+
+@dataclass(frozen=True)
+class FunctionName(Constant):
+    """Text that may stand for a function, as in `do.call("rbind", parts)`."""
+
+    record: RFunction | None = None
+
+
+# What R does without a call: it prints a value at the top level, and some statements are only kept as comments.
+ECHO = RFunction(("echo",))
+COMMENT = RFunction(("comment",))
+
+
+def call(function: str | RFunction, *positional: Expression, **named: Expression) -> Call:
+    record = RECORDS[function] if isinstance(function, str) else function
+    arguments = (*((None, each) for each in positional), *named.items())
+    return Call(record.name.partition("::")[2], arguments, record)
+
+
+def refused(reason: str, *originals: Expression) -> Call:
+    """What stands for an expression that cannot be ported. It keeps the original, for the names that it assigns."""
+    return call(RFunction((), gap=reason), *originals)
+
+
+def rebuilt(node: Node, change: Callable[[Expression], Expression]) -> Expression:
+    """The node with `change` applied to each expression directly inside it, in the order in which they are written."""
+
+    def each(pairs: tuple) -> tuple:
+        return tuple((key, change(value)) for key, value in pairs)
+
+    def block(braces: Braces) -> Braces:
+        return as_block(change(braces))
+
+    match node:
+        case Parenthesised(inner):
+            return Parenthesised(change(inner))
+        case Unary(symbol, operand):
+            return Unary(symbol, change(operand))
+        case Member(target, name):
+            return Member(change(target), name)
+        case Chain(first, rest):
+            return Chain(change(first), each(rest))
+        case Subscript(target, arguments, is_double):
+            return Subscript(change(target), each(arguments), is_double)
+        case Application(function, arguments):
+            return Application(change(function), each(arguments))
+        case Invocation():
+            return replace(node, arguments=each(node.arguments))
+        case Assignment(target, value, is_outer):
+            return Assignment(change(target), change(value), is_outer)
+        case Braces(statements, below):
+            return Braces(tuple(replace(one, expression=change(one.expression)) for one in statements), below)
+        case Definition(parameters, body):
+            return Definition(each(parameters), block(body))
+        case If(condition, then, otherwise):
+            return If(change(condition), block(then), otherwise and block(otherwise))
+        case For(variable, values, body):
+            return For(variable, change(values), block(body))
+        case While(condition, body):
+            return While(change(condition), block(body))
+    return node
+
+
 def bare(node: Expression) -> Expression:
-    """Without the parentheses around it, and with a pipe written as the call that it stands for."""
+    """Without the parentheses around it."""
     while isinstance(node, Parenthesised):
         node = node.inner
-    return unpiped(node)
-
-
-def unpiped(node: Expression) -> Expression:
-    if not isinstance(node, Chain) or not any(operator in _PIPES for operator, _ in node.rest):
-        return node
-    left = node.first
-    for operator, right in node.rest:
-        left = (
-            _piped(left, right, Name("." if operator == "%>%" else "_"))
-            if operator in _PIPES
-            else Chain(left, ((operator, right),))
-        )
-    return left
-
-
-def _piped(value: Expression, into: Expression, placeholder: Name) -> Expression:
-    match into:
-        case Name(name):
-            return Invocation(name, ((None, value),))
-        case Parenthesised(function):
-            return Application(function, ((None, value),))
-        case Invocation(function, arguments) | Application(function, arguments):
-            places = sum(argument == placeholder for _, argument in arguments)
-            if places > 1 and not isinstance(value, Name):
-                raise Unportable("a pipe with several dots is not ported")
-            given = tuple((name, value if each == placeholder else each) for name, each in arguments)
-            given = given if places else ((None, value), *given)
-            return Invocation(function, given) if isinstance(function, str) else Application(function, given)
-    raise Unportable("a pipe must lead into a call of a function")
+    return node
 
 
 def is_formula(node: Expression) -> bool:
     return (isinstance(node, Unary) and node.operator == "~") or (isinstance(node, Chain) and node.rest[0][0] == "~")
 
 
+def is_true(node: Expression | None) -> bool:
+    return node == Name("T") or isinstance(node, Constant) and node.value is True
+
+
 def can_deparse(node: Expression) -> bool:
     return all(isinstance(part, FormulaNode) for part in parts(node))
 
 
-def as_block(node: Expression, line: int) -> Braces:
-    return node if isinstance(node, Braces) else Braces((Statement(node, line, ""),))
+def as_block(*nodes: Expression) -> Braces:
+    """Statements with no source are parts of one statement of the script, which is ported or refused whole."""
+    if len(nodes) == 1 and isinstance(nodes[0], Braces):
+        return nodes[0]
+    return Braces(tuple(Statement(node, 0, "") for node in nodes))
 
 
 def target_name(target: Expression) -> str | None:
@@ -108,7 +176,7 @@ def assigned_names(node: Expression) -> list[str]:
                 found.append(name)
             case For(name):
                 found.append(name)
-            case Invocation("data", arguments):
+            case Call("utils::data", arguments):
                 found += [name for key, each in arguments if key is None and (name := target_name(each))]
     return found
 
@@ -121,7 +189,7 @@ def read_before_assigned(node: Expression) -> set[str]:
         match part:
             case Name(name) if name not in assigned:
                 read.add(name)
-            case Assignment(Name(name) | Constant(str() as name), value, False):
+            case Assignment(Name(name), value, False):
                 return walk(value, assigned) | {name}
             case For(name, values, body):
                 return walk(body, walk(values, assigned) | {name})
@@ -150,7 +218,7 @@ def constant_values(node: Expression) -> list[float | str] | None:
             match constant_values(first), constant_values(last):
                 case [float() as start], [float() as end] if 0 <= end - start < _LONGEST_CONSTANT:
                     return [start + step for step in range(int(end - start) + 1)]
-        case Invocation("c", arguments) if all(name is None for name, _ in arguments):
+        case Call("base::c", arguments) if all(name is None for name, _ in arguments):
             found = [constant_values(each) for _, each in arguments]
             return None if None in found else [value for each in found for value in each or ()]
     return None
@@ -159,3 +227,9 @@ def constant_values(node: Expression) -> list[float | str] | None:
 def is_repeatable(node: Expression) -> bool:
     """Whether computing it twice gives the same value, and costs little."""
     return all(isinstance(part, Name | Constant | Member | Subscript) for part in parts(node))
+
+
+def may_draw(node: Expression) -> bool:
+    """Whether it may take random numbers, so that it matters when and how often it is computed."""
+    calls = (part for part in parts(node) if isinstance(part, Invocation | Application))
+    return any(not isinstance(each, Call) or each.record.has(Trait.DRAWS) or each.record.calls for each in calls)

@@ -69,6 +69,11 @@ class Kind:
         return self.shape in ("plain matrix", "named matrix", "matrix")
 
     @property
+    def is_frame(self) -> bool:
+        """An absent value is never used, so any form is right for it. Most would have been frames."""
+        return self.shape in ("frame", "absent")
+
+    @property
     def is_numeric(self) -> bool:
         return self.mode in ("number", "missing")
 
@@ -109,7 +114,7 @@ class Kind:
 
     def joined(self, other: "Kind") -> "Kind":
         """What holds for a value that is one of the two."""
-        if self == other or "absent" in (self.shape, other.shape):
+        if self is other or "absent" in (self.shape, other.shape):
             return other if self.shape == "absent" else self
         same = {each.name: getattr(self, each.name) for each in fields(self)}
         same = {name: value for name, value in same.items() if value == getattr(other, name)}
@@ -154,6 +159,7 @@ class Kind:
 LARGEST_COUNT = 2**31
 
 UNKNOWN = Kind()
+ABSENT = Kind("absent", labels=Labels.AS_READ)
 NULL = Kind("null", size=0)
 NUMBER = Kind("scalar", "number", storage="float")
 COUNT = Kind("scalar", "number", True, "int", 0, LARGEST_COUNT)

@@ -35,6 +35,8 @@ class Trait(Flag):
     IGNORES_NAMES = auto()  # Its result is the same whether or not a vector has names.
     IGNORES_GAPS = auto()  # It takes a missing value in a mask as false.
     NEEDS_ROWS = auto()  # It would refuse a vector in the place of a frame or matrix, or take it for one.
+    KEEPS_COLUMNS = auto()  # Its result has rows and columns only if its argument has.
+    EXPECTS_NULL = auto()  # Scripts use it to find out whether an entry is there.
     SWALLOWS = auto()  # R accepts and ignores any argument that is not among its formals.
     GENERIC = auto()  # What it does depends on the class of its first argument.
     SHARES_MEMORY = auto()  # Its result may be, or hold, one of its arguments or a part of one.

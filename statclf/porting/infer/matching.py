@@ -3,10 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from statclf.porting.syntax import Unportable
-from statclf.rlang.tree import EMPTY, Arguments, Expression, Name
-
-DOTS = Name("...")
+from statclf.porting.syntax import DOTS, Unportable
+from statclf.rlang.tree import EMPTY, Arguments, Expression
 
 
 class Argument(NamedTuple):

@@ -1,0 +1,230 @@
+"""The stage that adds copies. A port changes values in place, so it must copy wherever R's change would not be seen."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any, TypeAlias, TypeVar
+
+from statclf.porting.typed import (
+    Apply,
+    Assign,
+    Attribute,
+    Block,
+    Branch,
+    Function,
+    Imported,
+    Item,
+    Keyword,
+    Loop,
+    Operation,
+    Statement,
+    Step,
+    Value,
+    Variable,
+    every_node,
+    inner_nodes,
+    invoke,
+    method,
+)
+from statclf.rlang.kinds import UNKNOWN
+
+Keys: TypeAlias = set[tuple[str, Hashable]]
+Node = TypeVar("Node", bound=Statement)
+
+
+def with_copies(script: Block) -> Block:
+    has_outer_assignment = any(isinstance(node, Keyword) and node.variable for node in every_node(script))
+    return _Scope(script, has_outer_assignment).block(script)
+
+
+def _copy(value: Value) -> Value:
+    """A list's own method would forget its class."""
+    is_data = value.kind.shape in ("array", "column", "named vector", "frame") or value.kind.is_matrix
+    return method(value, "copy", kind=value.kind) if is_data else invoke("copy", value, kind=value.kind)
+
+
+def _root(value: Value) -> Variable | None:
+    while isinstance(value, Item | Attribute):
+        value = value.target
+    return value if isinstance(value, Variable) else None
+
+
+def _changed(statement: Statement) -> Variable | None:
+    """The variable whose value the statement changes in place."""
+    if not isinstance(statement, Assign):
+        return None
+    if statement.changes and isinstance(statement.value, Apply):
+        return _root(statement.value.positional[0])
+    return _root(statement.target) if isinstance(statement.target, Item) else None
+
+
+def _own_statements(block: Block) -> list[Statement]:
+    """In the order of the text, and without those of the functions within."""
+    found: list[Statement] = []
+    for each in block:
+        found.append(each)
+        if not isinstance(each, Value):
+            found += _own_statements(tuple(node for node in inner_nodes(each) if not isinstance(node, Value)))
+    return found
+
+
+class _Scope:
+    """Follows which variables of one function, or of the top level, may share their value with something else."""
+
+    def __init__(self, body: Block, has_outer_assignment: bool) -> None:
+        self.has_outer_assignment = has_outer_assignment  # Then any function may keep what it is given.
+        self.shared: Keys = set()
+        statements = _own_statements(body)
+        self.place = {id(each): place for place, each in enumerate(statements)}
+        self.last_change: dict[tuple[str, Hashable], int] = {}
+        self.changed_cells: Keys = set()  # A new column leaves the old one as it was, but a new cell does not.
+        self.loop_start: int | None = None
+        for place, each in enumerate(statements):
+            if isinstance(each, Assign) and (variable := _changed(each)):
+                self.last_change[variable.key] = place
+                if not (isinstance(each.target, Item) and each.target.target.kind.shape in ("frame", "absent")):
+                    self.changed_cells.add(variable.key)
+        functions = [node for node in every_node(body) if isinstance(node, Function)] if self.last_change else []
+        self.seen_by_functions = {node.key for each in functions for node in every_node(each) if isinstance(node, Variable)}
+
+    def block(self, block: Block) -> Block:
+        return tuple(new for each in block for new in self._statement(each))
+
+    def _statement(self, node: Statement) -> list[Statement]:
+        match node:
+            case Step(body):
+                return [replace(node, body=self.block(body))]
+            case Branch(test, then, otherwise):
+                test = self._evaluated(test)
+                before = set(self.shared)
+                then = self.block(then)
+                after, self.shared = self.shared, before
+                otherwise = self.block(otherwise)
+                self.shared |= after
+                return [Branch(test, then, otherwise)]
+            case Loop():
+                return self._loop(node)
+            case Assign():
+                return self._assignment(node)
+        return [self._evaluated(node)]
+
+    def _loop(self, node: Loop) -> list[Statement]:
+        inside = _own_statements(node.body)
+        changed = {variable.key: variable for each in inside if (variable := _changed(each))}
+        values = self._evaluated(node.values)
+        if node.variable and self._sources(values) & changed.keys():
+            values = _copy(values)
+        # A copy before the loop serves all its turns, unless a turn shares the value again.
+        assignments = [each for each in inside if isinstance(each, Assign)]
+        rebound = {each.target.key for each in assignments if isinstance(each.target, Variable) and not each.changes}
+        rebound |= {each.variable.key for each in (node, *inside) if isinstance(each, Loop) and each.variable}
+        copies = [self._own_copy(changed[key]) for key in changed if key in self.shared and key not in rebound]
+        outside = self.loop_start
+        self.loop_start = self.place[id(node)] if outside is None else outside
+        for each in assignments:
+            self.shared |= self._shared_by(each)
+        for each in inside:
+            self._note_calls(each)
+        self.shared |= {node.variable.key} if node.variable else set()
+        at_start = set(self.shared)
+        body = self.block(node.body)
+        self.shared |= at_start
+        self.loop_start = outside
+        return [*copies, Loop(node.variable, values, body)]
+
+    def _own_copy(self, variable: Variable) -> Statement:
+        self.shared.discard(variable.key)
+        return Assign(variable, _copy(variable))
+
+    def _assignment(self, node: Assign) -> list[Statement]:
+        new = self._evaluated(node)
+        copies = []
+        if (changed := _changed(node)) and (changed.key in self.shared):
+            copies.append(self._own_copy(changed))
+        elif isinstance(node.target, Variable):
+            self.shared.discard(node.target.key)
+        if self._copies_at_once(node):
+            new = replace(new, value=_copy(new.value))
+        self.shared |= self._shared_by(node)
+        return [*copies, new]
+
+    def _copies_at_once(self, node: Assign) -> bool:
+        """`b = a.copy()` reads better than a copy just before the change. It would not reach the entries of a list."""
+        if not isinstance(node.target, Variable) or node.changes or _is_new(node.value):
+            return False
+        if node.value.kind.shape in ("any", "list", "result", "function") and not isinstance(node.value, Variable):
+            return False
+        start = self.place[id(node)] if self.loop_start is None else self.loop_start
+        return any(self.last_change.get(key, -1) > start for key in {node.target.key, *self._sources(node.value)})
+
+    def _shared_by(self, node: Assign) -> Keys:
+        if isinstance(node.target, Item):
+            return self._sources(node.value) if node.target.target.kind.shape == "list" else set()
+        if node.changes and isinstance(node.value, Apply):
+            return {key for _, each in node.value.named for key in self._sources(each)}
+        if not isinstance(node.target, Variable) or self._copies_at_once(node):
+            return set()
+        return self._sources(node.value) | (set() if _is_new(node.value) else {node.target.key})
+
+    def _sources(self, value: Value) -> Keys:
+        """The variables whose later change in place could show in this value."""
+        if value.kind.shape in ("scalar", "function", "null"):
+            return set()
+        match value:
+            case Variable():
+                return {value.key}
+            case Item(target) | Attribute(target) | Apply(Attribute(target, "to_numpy" | "rename")):
+                return self._sources(target) & self.changed_cells
+            case Operation("if" | ":="):
+                return {key for each in value.operands for key in self._sources(each)}
+            case Apply() if value.shares_memory or value.kind.shape in ("any", "result", "list"):
+                # A fit takes a snapshot of a frame.
+                given = (each for each in inner_nodes(value) if isinstance(each, Value))
+                kept = (each for each in given if value.shares_memory or each.kind.shape not in ("frame", "absent"))
+                found = {key for each in kept for key in self._sources(each)}
+                return found | self.seen_by_functions if _calls_script(value) else found
+        return set()
+
+    def _note_calls(self, node: Statement) -> None:
+        """What an expression shares as it is computed, whatever becomes of its value."""
+        for each in inner_nodes(node):
+            if isinstance(each, Value) and not isinstance(each, Function):
+                self._note_calls(each)
+        match node:
+            case Operation(":=", (Variable() as variable, _)):
+                self.shared |= {variable.key, *self._sources(node)}
+            case Apply() if self.has_outer_assignment and _calls_script(node):
+                self.shared |= self._sources(replace(node, shares_memory=True, kind=UNKNOWN))
+
+    def _evaluated(self, node: Node) -> Node:
+        self._note_calls(node)
+        return self._with_functions(node)
+
+    def _with_functions(self, node: Any) -> Any:
+        """The node, with copies in the functions that it holds."""
+        if type(node) is tuple:
+            return tuple(map(self._with_functions, node))
+        if isinstance(node, Function):
+            scope = _Scope(node.body, self.has_outer_assignment)
+            scope.shared = {each.key for each, _ in node.parameters if isinstance(each, Variable)}
+            return replace(node, body=scope.block(node.body))
+        if not isinstance(node, Statement):
+            return node
+        return replace(node, **{name: self._with_functions(part) for name, part in vars(node).items()})
+
+
+def _calls_script(call: Apply) -> bool:
+    """Whether it may run one of the script's own functions, which can return any variable that it sees."""
+    is_own = not isinstance(call.function, Imported | Attribute)
+    return is_own or any(isinstance(each, Value) and each.kind.shape == "function" for each in inner_nodes(call))
+
+
+def _is_new(value: Value) -> bool:
+    """Whether nothing else refers to the value itself."""
+    match value:
+        case Apply(Imported("list_" | "replace1" | "replace_element1")):
+            return True
+        case Apply(Attribute(_, "to_numpy" | "rename")) | Variable() | Item() | Attribute() | Operation("if" | ":="):
+            return value.kind.shape in ("scalar", "null", "function")
+        case Apply():
+            return not value.shares_memory or value.kind.shape == "scalar"
+    return True

@@ -1,0 +1,190 @@
+"""The script's own functions: their definitions, their calls, and their use as values."""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+
+from statclf.porting import typed
+from statclf.porting.infer.matching import matched
+from statclf.porting.infer.operators import function_of
+from statclf.porting.infer.scope import Effects, Scope, infer_node
+from statclf.porting.infer.script import ScriptFunction, generalised
+from statclf.porting.infer.statements import block
+from statclf.porting.syntax import DOTS, Call, FunctionName, Known, Unportable, assigned_names, bare, own_parts, read_before_assigned, target_name
+from statclf.porting.typed import Apply, Assign, Dots, Function, Operation, Value, Variable, literal
+from statclf.rlang.kinds import FUNCTION, UNKNOWN, Kind
+from statclf.rlang.tree import EMPTY, NULL, Application, Arguments, Assignment, Constant, Definition, Expression, Invocation, Name, Unary, names_in
+
+
+def argument(node: Expression, scope: Scope) -> Value:
+    """An argument's value, or R's dots."""
+    if node != DOTS:
+        return scope.infer(node)
+    owner: Scope | None = scope
+    while owner is not None and "..." not in owner.parameters:
+        owner = owner.parent
+    if owner is None:
+        raise Unportable("... is used outside a function that takes it")
+    return Dots()
+
+
+def applied(function: Value, positional: Sequence[Value], named: Sequence[tuple[str | Variable, Value]]) -> Apply:
+    keys = [key if isinstance(key, str) else key.name for key, _ in named]
+    if len(set(keys)) < len(keys):
+        raise Unportable("two arguments have the same name")
+    return Apply(function, tuple(positional), tuple(named))
+
+
+def _note_call(function: ScriptFunction, kinds: dict[str, Kind], scope: Scope, *, is_value_used: bool) -> None:
+    found = scope.script.found
+    found.valued.update([id(function.definition)] if is_value_used else [])
+    for name, _ in function.definition.parameters:
+        key = id(function.definition), name
+        if name in kinds:
+            kind = generalised(kinds[name])
+            found.parameters[key] = found.parameters.get(key, kind).joined(kind)
+        else:
+            found.omitted.add(key)
+
+
+@infer_node.register
+def _own_function(node: Invocation, scope: Scope) -> Value:
+    variable = scope.variable(node.function)
+    if variable is None or variable.kind.shape not in ("function", "any", "absent"):
+        raise Unportable(f"the script's function {node.function} is not defined here")
+    return own_call(node.function, variable, node.arguments, scope, is_value_used=scope.effects.unused is not node)
+
+
+@infer_node.register
+def _application(node: Application, scope: Scope) -> Value:
+    return own_call("", scope.infer(node.function).of_kind(UNKNOWN), node.arguments, scope, is_value_used=True)
+
+
+def own_call(name: str, callee: Value, arguments: Arguments, scope: Scope, *, is_value_used: bool) -> Value:
+    function = callee.kind.value
+    if not isinstance(function, ScriptFunction) or any(node == DOTS for _, node in arguments):
+        scope.script.found.escaped.add(name)
+        positional = [argument(node, scope) for key, node in arguments if key is None and node != EMPTY]
+        keywords = [(Variable(key), scope.infer(node)) for key, node in arguments if key is not None]
+        shown = function.shown if isinstance(function, ScriptFunction) else "unless null"
+        return replace(applied(callee, positional, keywords), shown=shown, shares_memory=True)
+    every = [parameter for parameter, _ in function.definition.parameters]
+    leading = every[: every.index("...")] if "..." in every else every
+    found = matched(name, arguments, leading, leading, every)
+    if "..." not in every and (unused := [each for each in found if each.parameter is None]):
+        raise Unportable(f"{name} has no parameter for the argument {unused[0].given_name or 'in that place'}")
+    values = [(each, scope.infer(each.node)) for each in found]
+    given = {each.parameter: value for each, value in values if each.parameter}
+    _note_call(function, {key: value.kind for key, value in given.items()}, scope, is_value_used=is_value_used)
+    further = [value for each, value in values if not each.parameter and not each.given_name]
+    by_position = {each.parameter for each in found if each.given_name is None or further}
+    placed = list(itertools.takewhile(by_position.__contains__, leading))
+    named = [
+        (Variable(each.parameter) if each.parameter else (each.given_name or "").replace(".", "_"), value)
+        for each, value in values
+        if each.parameter not in placed and (each.parameter or each.given_name)
+    ]
+    call = applied(callee, [*(given[each] for each in placed), *further], named)
+    return replace(call, kind=function.returns, shown=function.shown, shares_memory=True)
+
+
+def function_value(node: Expression, scope: Scope, kinds: list[Kind] | None, wish: str = "function") -> Value:
+    """An argument that must be a function, and is called at once. `kinds` is what its first arguments will be."""
+    match node := bare(node):
+        case Definition():
+            parameters = dict(zip((name for name, _ in node.parameters), map(generalised, kinds or ()), strict=False))
+            return replace(_function(node, scope, parameters, is_argument=True), wish=wish)
+        case Name(name) | Constant(str() as name):
+            variable = scope.variable(name)
+            record = node.record if isinstance(node, Known | FunctionName) else None
+            if variable is not None and (record is None or record.function is None or variable.kind.shape == "function"):
+                if kinds is not None and isinstance(function := variable.kind.value, ScriptFunction):
+                    names = [parameter for parameter, _ in function.definition.parameters]
+                    given = dict.fromkeys(names, UNKNOWN) | dict(zip(names, kinds, strict=False))
+                    _note_call(function, given, scope, is_value_used=True)
+                else:
+                    scope.script.found.escaped.add(name)
+                return variable
+            if record is None:
+                raise Unportable(f"statclf has no function {name}")
+            return function_of(record)
+    return scope.infer(node)
+
+
+@infer_node.register
+def _definition(node: Definition, scope: Scope) -> Value:
+    """A function is inferred for the kinds of arguments that the script gives it, if all its calls are seen."""
+    assumed = scope.script.assumed
+    name = scope.script.function(node).name
+    are_calls_seen = name and name not in assumed.escaped
+    kinds = {each: assumed.parameters[key] for each, _ in node.parameters if (key := (id(node), each)) in assumed.parameters}
+    return _function(node, scope, kinds if are_calls_seen else {}, is_argument=False)
+
+
+def _function(node: Definition, outer: Scope, kinds: dict[str, Kind], *, is_argument: bool) -> Function:
+    """It also notes what the function returns."""
+    script = outer.script
+    function = script.function(node)
+    defaults = dict(node.parameters)
+    is_valued = not function.name or function.name in script.assumed.escaped or id(node) in script.assumed.valued
+    scope = Scope(script, outer, {*assigned_names(node.body), *defaults}, tuple(defaults), is_argument, is_valued)
+    opening = _declarations(node, scope)
+    for name in sorted(read_before_assigned(node.body) - defaults.keys()):
+        if (outside := scope.lookup(name)) is not None:
+            # R starts from the outer value, and changes only a copy.
+            scope.copied.add(name)
+            opening.append(Assign(scope.assign(name, outside.kind), outside))
+    asked = (part for part in own_parts(node.body) if isinstance(part, Call) and part.meaning == "base::missing")
+    omitted = {name for name in defaults if (id(node), name) in script.assumed.omitted}
+    omitted.update(*map(names_in, asked))
+    for name in defaults.keys() - {"..."}:
+        scope.assign(name, UNKNOWN if name in omitted else kinds.get(name, UNKNOWN))
+    parameters: list[tuple[Variable | Dots, Value | None]] = []
+    needs_default = False
+    for name, default in node.parameters:
+        if name == "...":
+            parameters.append((Dots(), None))
+            continue
+        needs_default |= default != EMPTY or name in omitted
+        value: Value = literal(None)
+        if _is_constant(default):
+            value = scope.infer(default)
+            if name in omitted and function.name not in script.assumed.escaped:
+                scope.assign(name, generalised(value.kind).joined(kinds.get(name, generalised(value.kind))))
+        elif default != EMPTY:
+            opening.append(_late_default(name, default, scope))
+        parameters.append((scope.own(name), value if needs_default else None))
+    body = block(node.body, scope)
+    function.returns = functools.reduce(Kind.joined, [each.kind for each in scope.returned] or [UNKNOWN]).untied()
+    ways = {each.shown for each in scope.returned}
+    function.shown = ways.pop() if len(ways) == 1 else "unless null"
+    return Function(tuple(parameters), (*opening, *body), kind=FUNCTION)
+
+
+def _is_constant(default: Expression) -> bool:
+    is_signed = isinstance(default, Unary) and isinstance(default.operand, Constant)
+    return isinstance(default, Constant) or default in (NULL, Name("T"), Name("F")) or is_signed
+
+
+def _late_default(name: str, default: Expression, scope: Scope) -> typed.Statement:
+    """R computes a default at each call, and Python would compute it once."""
+    if (names_in(default) - set(scope.parameters)) & scope.assigned:
+        raise Unportable("a default value depends on a variable that the function assigns later")
+    scope.effects = Effects()
+    value = scope.infer(default)
+    variable = scope.assign(name, value.kind.joined(scope.kinds[name]))
+    return typed.Branch(Operation("is", (variable, literal(None))), (*scope.effects.before, Assign(variable, value)), ())
+
+
+def _declarations(definition: Definition, scope: Scope) -> list[typed.Statement]:
+    """What `<<-` assigns must be declared."""
+    statements: list[typed.Statement] = []
+    assignments = (part for part in own_parts(definition.body) if isinstance(part, Assignment) and part.is_outer)
+    for name in sorted({name for each in assignments if (name := target_name(each.target))}):
+        if name in scope.assigned:
+            raise Unportable(f"the function assigns both its own {name} and, by <<-, the one outside")
+        owner = scope.owner(name)
+        is_local = owner is not None and owner.parent is not None
+        statements.append(typed.Keyword("nonlocal" if is_local else "global", (owner or scope).own(name)))
+    return statements

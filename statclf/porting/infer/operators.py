@@ -1,0 +1,317 @@
+"""Constants, names and operators. Python's own operator is chosen where it gives what R's does, or raises."""
+
+import math
+import operator
+import re
+from collections.abc import Hashable
+from dataclasses import replace
+
+from statclf.porting.infer.scope import Scope, infer_node
+from statclf.porting.infer.script import data_set, is_data_set
+from statclf.porting.needs import Need
+from statclf.porting.packages import split_name
+from statclf.porting.syntax import Known, Unportable, can_deparse, is_formula
+from statclf.porting.typed import Apply, Attribute, Imported, Literal, Operation, Value, invoke, literal
+from statclf.rlang import kinds
+from statclf.rlang.deparser import deparse
+from statclf.rlang.kinds import FLAG, LARGEST_COUNT, NUMBER, Kind, Labels, Mode, Symbol, constant_kind
+from statclf.rlang.records import RECORDS, RFunction
+from statclf.rlang.results import Given, in_shape_of
+from statclf.rlang.tree import NULL, Chain, Constant, Expression, Invocation, Name, Unary, Verbatim
+
+_ARITHMETIC = {"+": "+", "-": "-", "*": "*", "/": "/", "^": "**", "%%": "%", "%/%": "//"}
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_FOLDED = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": math.pow}
+# From here R prints a round number as 1e+05, and an integer in full.
+_LEAST_FLOAT = 100_000
+_SERIES = ("column", "named vector")
+_NA = Imported("NA", kind=Kind("scalar", "missing", storage="float"))
+_BUILT_IN: dict[str, Value] = {
+    "T": literal(True),
+    "F": literal(False),
+    **dict.fromkeys(("NA_real_", "NA_integer_", "NA_character_"), _NA),
+    "pi": Imported("pi", kind=constant_kind(math.pi)),
+    **{name: Imported(name, kind=replace(kinds.TEXTS, size=26)) for name in ("letters", "LETTERS")},
+}
+
+
+@infer_node.register
+def _constant(node: Constant, scope: Scope) -> Value:
+    value = node.value
+    if value is None or value != value:
+        return _NA if value is None else Imported("NaN", kind=NUMBER)
+    if isinstance(value, str | bool):
+        return literal(value)
+    if math.isinf(value):
+        return Imported("Inf", kind=replace(NUMBER, is_complete=True))
+    if value % 1 == 0 and (node.spelling.endswith("L") or value < _LEAST_FLOAT):
+        value = int(value)
+    return Literal(value, node.spelling, kind=constant_kind(value))
+
+
+@infer_node.register
+def _verbatim(node: Verbatim, scope: Scope) -> Value:
+    if node != NULL:
+        raise Unportable("an argument is left empty")
+    return literal(None)
+
+
+def function_of(record: RFunction) -> Value:
+    """A package's function as a value."""
+    if record.function is None:
+        raise Unportable(record.gap or f"{record.name} is ported only where it is called")
+    return Imported(record.function.__name__, kind=kinds.FUNCTION)
+
+
+@infer_node.register
+def _name(node: Name, scope: Scope) -> Value:
+    package, name = split_name(node.name)
+    record, edition = (node.record, node.edition) if isinstance(node, Known) else (None, None)
+    if package and is_data_set(name):
+        return data_set(name, edition)
+    # A column named T or pi is too rare to ask a frame of unknown columns for it.
+    is_hidden = scope.owner(name) or any(name in each.frame.kind.entries for each in scope.masks + scope.attached())
+    if name in _BUILT_IN and not is_hidden:
+        return _BUILT_IN[name]
+    if not package and (found := scope.lookup(name, edition)) is not None:
+        if name in scope.script.outline.definitions:
+            scope.script.found.escaped.add(name)
+        # With prob = TRUE, R's knn gives the classes with an attribute, and statclf's gives a record of both.
+        return Attribute(found, "class_", kind=kinds.FACTOR) if found.kind.r_class == "vote" else found
+    if scope.jumps and name in scope.assigned:
+        return scope.own(name)  # An earlier turn of the loop may have assigned it.
+    if record is not None and (record.function or package):
+        return function_of(record)
+    raise Unportable(f"{node.name} is not defined before this line, and statclf has no data set of that name")
+
+
+def formula_text(node: Expression) -> Value:
+    if not can_deparse(node):
+        raise Unportable("a formula cannot hold statements or functions")
+    return Literal(deparse(node), kind=Kind(r_class="formula", value=node))
+
+
+def as_int(value: Value) -> Value:
+    """Python wants an integer where R cuts off any fraction."""
+    if value.kind.storage == "int":
+        return value
+    return literal(int(value.value)) if isinstance(value, Literal) and value.value is not None else invoke("int", value)
+
+
+def shifted(value: Value, step: int) -> Value:
+    """The whole number that is so many more, as `i - 1` is for a subscript. Of `i + 1` that is just `i`."""
+    match as_int(value):
+        case Literal(int() as number):
+            return literal(number + step)
+        case Operation("+" | "-" as symbol, (left, Literal(int() as number))):
+            step += number if symbol == "+" else -number
+        case left:
+            pass
+    return Operation("+" if step > 0 else "-", (left, literal(abs(step)))) if step else left
+
+
+def _as_float(value: Value) -> Value:
+    kind = replace(value.kind, storage="float")
+    return Literal(float(value.value or 0), kind=kind) if isinstance(value, Literal) else invoke("float", value, kind=kind)
+
+
+def condition(node: Expression, scope: Scope) -> Value:
+    """One that is true or false. Python would take a missing value for true, where R stops."""
+    value = scope.infer(node)
+    is_sure = value.kind.shape == "scalar" and value.kind.is_complete and value.kind.mode == "logical"
+    return value if is_sure and scope.is_plain else invoke("holds", value)
+
+
+@infer_node.register
+def _unary(node: Unary, scope: Scope) -> Value:
+    if is_formula(node):
+        return _formula(node)
+    if node.operator == "?":
+        raise Unportable("help cannot be asked for inside an expression")
+    operand = scope.infer(node.operand)
+    kind = operand.kind
+    if node.operator == "+":
+        return operand
+    if node.operator == "!":
+        if scope.is_plain and kind.shape in ("scalar", "array", *_SERIES) and kind.mode == "logical" and kind.is_complete:
+            return Operation("not" if kind.shape == "scalar" else "~", (operand,), kind=replace(kind, value=None))
+        return invoke("not_", operand, kind=_kind_of_verb(kind, kind, "logical"))
+    if isinstance(operand, Literal) and kind.mode == "number" and not operand.spelling.count("e"):
+        return literal(-operand.value)  # type: ignore[operator]
+    if not (scope.is_plain and (kind.mode == "number" and (kind.is_vector or kind.is_matrix) or kind.shape == "absent")):
+        return invoke("negative", operand, kind=_kind_of_verb(kind, kind, "number"))
+    # Row numbers now stand for all the other rows.
+    size = None if kind.shape == "rows" else kind.size
+    return Operation("-", (operand,), kind=replace(kind, low=-kind.high, high=-kind.low, value=None, at_most=None, size=size))
+
+
+def _formula(node: Expression) -> Value:
+    text = formula_text(node)
+    return invoke("as_formula", text, kind=text.kind)
+
+
+@infer_node.register
+def _chain(node: Chain, scope: Scope) -> Value:
+    if is_formula(node):
+        return _formula(node)
+    first = node.first
+    ((symbol, last),) = node.rest
+    if scope.variable(symbol) is not None:
+        return scope.infer(Invocation(symbol, ((None, first), (None, last))))
+    if symbol in ("&&", "||") and Constant(None) not in (first, last):
+        both = condition(first, scope), condition(last, scope)
+        return Operation("and" if symbol == "&&" else "or", both, kind=FLAG)
+    symbol = symbol[0] if symbol in ("&&", "||") else symbol
+    record = RECORDS.get("base::seq" if symbol == ":" else f"base::{symbol}")
+    if record is None:
+        raise Unportable(f"statclf has no function {symbol}")
+    left, right = scope.infer(first), scope.infer(last)
+    plain = None
+    if symbol in _ARITHMETIC:
+        plain = _arithmetic(left, symbol, right)
+        kind = replace(_kind_of_verb(left.kind, right.kind, "number"), storage="float")
+    elif symbol in (*_COMPARISONS, "&", "|"):
+        plain = _logical(left, symbol, right, scope.need(node))
+        kind = _kind_of_verb(left.kind, right.kind, "logical")
+    elif symbol == ":":
+        kind = _kind_of_range(left.kind, right.kind)
+    else:
+        kind = record.kind(Given(x=left.kind, y=right.kind))
+    return plain if plain and scope.is_plain else Apply(function_of(record), (left, right), kind=kind)
+
+
+def _kind_of_range(start: Kind, end: Kind) -> Kind:
+    size = None
+    if isinstance(start.value, int) and isinstance(end.value, int | float):
+        size = int(abs(end.value - start.value)) + 1
+    elif start.value == 1 and end.low >= 1:
+        size = end.count
+    return replace(kinds.COMPLETE_NUMBERS, size=size, low=min(start.low, end.low), high=max(start.high, end.high))
+
+
+def _kind_of_verb(left: Kind, right: Kind, mode: Mode) -> Kind:
+    if mode == "number" and not all(each.mode in ("number", "missing", "logical") for each in (left, right)):
+        mode = "any" if "time" in (left.mode, right.mode) or "any" in (left.shape, right.shape) else mode
+    is_complete = mode == "logical" and left.is_complete and right.is_complete
+    kind = Kind(mode=mode, is_complete=is_complete, is_tally=left.is_tally or right.is_tally)
+    if left.is_vector and right.is_vector:
+        return replace(kind, shape="scalar" if left.shape == right.shape == "scalar" else "vector")
+    is_matrix = all(each.is_matrix or each.shape == "scalar" for each in (left, right))
+    return replace(kind, shape="matrix") if is_matrix else kind
+
+
+def _paired(left: Kind, right: Kind, mode: Mode) -> Kind | None:
+    """The kind of Python's result, if it pairs the values as R does: with no recycling, and not by label."""
+    main, other = (right, left) if left.shape == "scalar" or right.shape in _SERIES else (left, right)
+    if other.shape != "scalar":
+        if not {main.shape, other.shape} <= {"array", *_SERIES}:
+            return None
+        if other.shape == "array" and (main.size is None or main.size != other.size):
+            return None
+        if other.shape != "array" and (main.rows is None or main.rows != other.rows):
+            return None
+        # pandas drops the name of a Series that comes from two, and its labels then pass for R's names.
+        main = other if other.shape == "named vector" else replace(main, labels=Labels.ANY) if other.shape == "column" else main
+    kind = in_shape_of(main, mode, is_complete=left.is_complete and right.is_complete)
+    if kind.shape == "any":
+        return None
+    return replace(kind, shape="array" if main.shape == "rows" else kind.shape, is_tally=left.is_tally or right.is_tally)
+
+
+def _arithmetic(left: Value, symbol: str, right: Value) -> Value | None:
+    a, b = left.kind, right.kind
+    kind = _paired(a, b, "number")
+    # A column of text or a factor raises an error. But NumPy adds and multiplies two logical values as "or" and "and".
+    are_known = all(each.mode in ("number", "missing", "logical") or each.shape == "column" and each.mode == "any" for each in (a, b))
+    if kind is None or not are_known or not (a.is_numeric or b.is_numeric or symbol in "-/" and a.mode == b.mode == "any"):
+        return None
+    if symbol == "/" and b.is_tally:
+        return None
+    if symbol in ("%%", "%/%") and not (isinstance(b.value, int) and b.low >= 1):
+        return None
+    # Python gives a complex root of a negative number.
+    if symbol == "^" and not (a.low > 0 and isinstance(a.value, int | float) or isinstance(b.value, int) and b.low >= 1):
+        return None
+    try:
+        kind = _with_bounds(kind, a, symbol, b)
+    except OverflowError:
+        return None  # R's result is Inf.
+    if symbol != "/" and "float" not in (a.storage, b.storage):
+        if _may_stay_whole(kind, a, symbol, b):
+            storage = a.storage if a.storage == b.storage else "any"
+            return Operation(_ARITHMETIC[symbol], (left, right), kind=replace(kind, storage=storage))
+        # R computes in doubles. Python's integers would grow without limit, and NumPy's would overflow.
+        if isinstance(right, Literal) and not (symbol == "^" and a.shape == "scalar") or a.shape != "scalar" == b.shape:
+            right = _as_float(right)
+        elif a.shape == "scalar":
+            left = _as_float(left)
+        else:
+            return None
+    return Operation(_ARITHMETIC[symbol], (left, right), kind=replace(kind, storage="float"))
+
+
+def _may_stay_whole(result: Kind, a: Kind, symbol: str, b: Kind) -> bool:
+    """Whether integers give the value that R does, and print as it does."""
+    greatest = max(-result.low, result.high)
+    if result.shape != "scalar":
+        # R's result is an integer too, unless it has a number that is typed as such.
+        return "scalar" not in (a.shape, b.shape) and (symbol == "-" or greatest < LARGEST_COUNT)
+    if symbol == "^" and b.low < 0:
+        return False
+    if greatest < _LEAST_FLOAT or isinstance(result.value, int | float):
+        return greatest < _LEAST_FLOAT
+    has_step = any(isinstance(each.value, int) for each in (a, b))
+    return symbol in ("%%", "%/%") or symbol in "+-" and (has_step or greatest < math.inf)
+
+
+def _with_bounds(kind: Kind, a: Kind, symbol: str, b: Kind) -> Kind:
+    if symbol == "/" and not (b.low > 0 or b.high < 0):
+        return replace(kind, is_complete=False)
+    if isinstance(a.value, int | float) and isinstance(b.value, int | float) and symbol in _FOLDED:
+        value = _FOLDED[symbol](float(a.value), float(b.value))
+        return constant_kind(int(value) if value % 1 == 0 and abs(value) < _LEAST_FLOAT else value)
+    if symbol == "%%":
+        return replace(kind, low=0, high=b.high)
+    if symbol == "^":
+        return replace(kind, low=0 if a.low >= 0 or isinstance(b.value, int) and b.value % 2 == 0 else -math.inf)
+    compute = _FOLDED.get(symbol, operator.floordiv)
+    ends = [compute(x, y) for x in (a.low, a.high) for y in (b.low, b.high)]
+    if symbol in "+-":
+        ends = [compute(a.low, b.low if symbol == "+" else b.high), compute(a.high, b.high if symbol == "+" else b.low)]
+    if not any(map(math.isnan, ends)):
+        kind = replace(kind, low=min(ends), high=max(ends))
+    if symbol in "+-" and isinstance(b.value, int) and kind.shape == "scalar":
+        step = b.value if symbol == "+" else -b.value
+        return replace(kind, value=_moved(a.value, step), at_most=_moved(a.at_most, step))
+    return kind
+
+
+def _moved(number: Hashable, step: int) -> Symbol | None:
+    return Symbol(number.unknown, number.offset + step) if isinstance(number, Symbol) else None
+
+
+def is_word(kind: Kind) -> bool:
+    """Whether it is text that R would not find equal to a number, a logical value or a date, as it does "1"."""
+    return isinstance(kind.value, str) and not re.fullmatch(r"[-+.]?\d.*|TRUE|FALSE|-?Inf|NaN", kind.value)
+
+
+def _logical(left: Value, symbol: str, right: Value, need: Need) -> Value | None:
+    """Python's comparisons make a missing value false, so they serve where there is none, or where R does so too."""
+    a, b = left.kind, right.kind
+    kind = _paired(a, b, "logical")
+    modes = {a.mode, b.mode}
+    # Row numbers may have names, which only those of `sample` are known to lack.
+    if kind is None or kind.shape in ("table", "vector", "matrix", "named matrix") or any(each.shape == "rows" and not each.size for each in (a, b)):
+        return None
+    if symbol in ("&", "|"):
+        return Operation(symbol, (left, right), kind=kind) if modes == {"logical"} and kind.is_complete else None
+    if symbol in ("==", "!="):
+        has_word = is_word(a) or is_word(b)
+        are_alike = modes == {"text"} or has_word and (modes <= {"text", "factor"} or "column" in (a.shape, b.shape))
+    else:
+        are_alike = modes == {"number", "any"} and {a.shape, b.shape} == {"scalar", "column"}  # Text would raise.
+    if not (are_alike or modes <= {"number", "logical"}):
+        return None
+    if not (kind.is_complete or Need.GAPS not in need and symbol != "!="):
+        return None
+    return Operation(symbol, (left, right), kind=replace(kind, is_complete=True))

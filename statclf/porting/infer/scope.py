@@ -1,0 +1,207 @@
+"""A place in a script: which variables can be seen from it, and what is known of them."""
+
+import functools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from statclf.porting.infer.script import Attached, Script, data_set, generalised, is_data_set
+from statclf.porting.needs import Need
+from statclf.porting.syntax import Unportable, bare, is_repeatable
+from statclf.porting.typed import Assign, Drawing, Item, Statement, Value, Variable, invoke, literal, method
+from statclf.rlang.kinds import FUNCTION, UNKNOWN, Kind, Labels
+from statclf.rlang.tree import Expression
+
+
+@functools.singledispatch
+def infer_node(node: Expression, scope: "Scope") -> Value:
+    """Each kind of node registers its rule, in the module of its subject."""
+    raise Unportable("this construction cannot stand inside an expression")
+
+
+@dataclass
+class Effects:
+    """What inferring an expression adds to its statement."""
+
+    before: list[Statement] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    draws: Drawing = ""
+    unused: Expression | None = None  # the expression whose value is at most printed
+    early: dict[int, Value] = field(default_factory=dict)  # values that were inferred before their turn
+
+
+@dataclass(eq=False)
+class Scope:
+    """The top level of a script, or the body of one of its functions."""
+
+    script: Script
+    parent: "Scope | None" = None
+    assigned: set[str] = field(default_factory=set)  # anywhere in this scope
+    parameters: tuple[str, ...] = ()
+    runs_at_once: bool = False  # as the argument of `sapply` does, so that the variables around it are as they are now
+    keeps_invisible: bool = False  # Some call uses the function's value, even one that would not be printed.
+    kinds: dict[str, Kind] = field(default_factory=dict)  # of the variables that have been assigned so far
+    copied: set[str] = field(default_factory=set)  # variables that start from the value of the one outside
+    masks: list[Attached] = field(default_factory=list)  # the frames of `with` and of `data=`, the innermost first
+    effects: Effects = field(default_factory=Effects)
+    stored: dict[int, Kind] = field(default_factory=dict)  # of each value that a replacement puts in, by its node
+    returned: list[Value] = field(default_factory=list)
+    indices: dict[int, Any] = field(default_factory=dict)
+    jumps: list[list[dict[str, Kind]]] = field(default_factory=list)  # the kinds at each jump of each open loop
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether Python's own subscripts and operators may be chosen."""
+        return not self.script.verbs_only
+
+    def infer(self, node: Expression) -> Value:
+        node = bare(node)
+        value = self.effects.early.pop(id(node), None) or infer_node(node, self)
+        kind = value.kind
+        if kind.shape != "column" or kind.labels < Labels.ANY or kind.mode == "factor" or Need.NAMES not in self.need(node):
+            return value
+        # The column's row labels would pass for names.
+        if kind.mode == "number":
+            return method(value, "to_numpy", kind=kind.values("array", kind.size))
+        return invoke("unname", value, kind=kind.values("vector", kind.size))
+
+    def early(self, node: Expression) -> Kind:
+        """The kind of an argument that decides how to go on. The next `infer` of that node gets the same value."""
+        value = self.effects.early[id(bare(node))] = self.infer(node)
+        return value.kind
+
+    def need(self, node: Expression) -> Need:
+        return self.script.outline.needs[node]
+
+    def infer_for(self, node: Expression, need: Need) -> Value:
+        """Where the kind of another value tells what is needed of this one."""
+        self.script.outline.needs.mark(node, need)
+        return self.infer(node)
+
+    def assign(self, name: str, kind: Kind) -> Variable:
+        self.kinds[name] = UNKNOWN if name in self.script.outline.assigned_outside else kind.tied()
+        if self.parent is None:
+            self.script.loaded.pop(name, None)
+            self.script.note_global(name, self.kinds[name])
+        return self.own(name, self.kinds[name])
+
+    def own(self, name: str, kind: Kind = UNKNOWN) -> Variable:
+        return Variable(f"{name}_local", name, kind=kind) if name in self.copied else Variable(name, kind=kind)
+
+    def kept(self, node: Expression, wish: str) -> Value:
+        """The value in a form that may be written several times. If need be, it first gets a name."""
+        value = self.infer(node)
+        if is_repeatable(node):
+            return value
+        variable = Variable(wish, id(node), kind=value.kind.tied())
+        self.effects.before.append(Assign(variable, value))
+        return variable
+
+    @contextmanager
+    def masked_by(self, frame: Value | None) -> Iterator[None]:
+        outside = self.masks
+        self.masks = outside if frame is None else [Attached("", frame), *outside]
+        try:
+            yield
+        finally:
+            self.masks = outside
+
+    # Finding a name
+
+    def owner(self, name: str) -> "Scope | None":
+        """The scope whose variable the name means, if it is one."""
+        if name in self.kinds:
+            return self
+        outer = self.parent
+        runs_later = not self.runs_at_once
+        while outer is not None:
+            # A function that runs later than it is defined also sees what is assigned after it.
+            may_be_assigned = (runs_later or outer.jumps) and name in outer.assigned
+            if name in outer.kinds or (may_be_assigned and not self.is_outside_workspace(name)):
+                return outer
+            runs_later |= not outer.runs_at_once
+            outer = outer.parent
+        return None
+
+    def is_outside_workspace(self, name: str) -> bool:
+        return is_data_set(name) or any(name in each.frame.kind.entries for each in self.script.attached)
+
+    def _sees_now(self, outer: "Scope | None") -> bool:
+        """Whether the variables of that scope, or of the top level, are as they are now when this code runs."""
+        if self is outer or self.parent is None:
+            return True
+        return self.runs_at_once and self.parent._sees_now(outer)
+
+    def variable(self, name: str) -> Variable | None:
+        outline = self.script.outline
+        owner = self.owner(name)
+        if owner is None:
+            return Variable(name) if name in outline.assigned_outside else None
+        kind = owner.kinds.get(name)
+        if kind is None and name in outline.definitions and name in outline.settled:
+            kind = replace(FUNCTION, value=self.script.function(outline.definitions[name][0]))
+        elif kind is None or not (self._sees_now(owner) or owner.parent is None and name in outline.settled):
+            ever = self.script.assumed.globals.get(name, UNKNOWN) if owner.parent is None else UNKNOWN
+            kind = FUNCTION if kind and kind.shape == "function" else ever
+        return owner.own(name, kind)
+
+    def methods(self, generic: str) -> dict[str, Variable]:
+        """The script's own methods of a generic function, such as `predict.regsubsets`, by class."""
+        names = (name for name in self.script.outline.definitions if name.startswith(f"{generic}."))
+        return {name.removeprefix(f"{generic}."): found for name in names if (found := self.variable(name)) is not None}
+
+    def attached(self) -> list[Attached]:
+        """A function may run after an `attach` that stands below it."""
+        later = [] if self._sees_now(None) else list(reversed(self.script.assumed.attached.values()))
+        return self.script.attached or later
+
+    def every_mask(self, name: str) -> list[Attached]:
+        """The frames that are searched before the variables."""
+        if name in self.kinds or self.parent is None:
+            return self.masks
+        return [*self.masks, *self.parent.every_mask(name)]
+
+    def lookup(self, name: str, edition: str | None = None) -> Value | None:
+        """As R searches: the masks, the variables, the attached frames, and the data sets.
+
+        Whether a frame of unknown columns has the name is left for the script to find out as it runs.
+        """
+        doubtful: list[Value] = []
+
+        def among(frames: list[Attached]) -> Value | None:
+            for _, frame in frames:
+                if name in frame.kind.entries and frame.kind.is_frame:
+                    return self.column(frame, name)
+                if not (frame.kind.is_frame and frame.kind.has_no_other_entry):
+                    doubtful.append(frame)
+            return None
+
+        found = among(self.every_mask(name)) or self.variable(name) or among(self.attached())
+        if found is None and is_data_set(name):
+            found = self._loaded(name, edition)
+        for frame in reversed(doubtful):
+            if found is not None:
+                found = invoke("column_or", frame, literal(name), found)
+                found = replace(found, shares_memory=True)
+            else:
+                found = self.column(frame, name)
+        return found
+
+    def column(self, frame: Value, name: str) -> Value:
+        if self.is_plain and frame.kind.is_frame and not frame.kind.may_repeat_names:
+            return Item(frame, (literal(name),), kind=frame.kind.column(name))
+        return replace(invoke("column_of", frame, literal(name)), shares_memory=True)
+
+    def _loaded(self, name: str, edition: str | None) -> Variable:
+        """R finds a package's data without being asked to load it."""
+        script = self.script
+        load = data_set(name, edition)
+        if script.loaded.get(name, "") != edition:
+            script.found.reloaded.update([name] if name in script.loaded or script.outline.assignments[name] else [])
+            script.loaded[name] = edition
+            script.loads.append(Assign(Variable(name), load))
+            script.note_global(name, load.kind)
+        if script.outline.assignments[name] and not self._sees_now(None):
+            return Variable(name, kind=generalised(load.kind).joined(script.assumed.globals.get(name, UNKNOWN)))
+        return Variable(name, kind=load.kind)

@@ -1,0 +1,158 @@
+"""What the porter knows of a script as a whole: its names, data sets and functions."""
+
+import functools
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from statclf.base.datasets import data, packages_of_data_sets
+from statclf.porting.needs import Needs
+from statclf.porting.syntax import assigned_names, read_before_assigned, target_name
+from statclf.porting.typed import Apply, Shown, Statement, Value, invoke, literal
+from statclf.rlang.kinds import UNKNOWN, Kind, Labels
+from statclf.rlang.tree import Assignment, Braces, Constant, Definition, For, Invocation, Name, While, names_in, parts
+
+
+@dataclass(eq=False)
+class ScriptFunction:
+    """One of the script's own, which is the value of its kind."""
+
+    definition: Definition
+    name: str = ""
+    source: str = ""
+    returns: Kind = UNKNOWN
+    shown: Shown = "unless null"
+
+
+class Attached(NamedTuple):
+    """A frame or list whose columns stand as variables."""
+
+    name: str  # as `detach` knows it
+    frame: Value
+
+
+def generalised(kind: Kind) -> Kind:
+    """A reader may call a function with other values than the script does, so little is assumed of them."""
+    is_complete = kind.is_complete and kind.shape in ("scalar", "rows")
+    entries = {name: generalised(entry) for name, entry in kind.entries.items()}
+    low = next(least for least in (1, 0, -math.inf) if kind.low >= least)
+    return replace(kind.untied(), is_complete=is_complete, low=low, high=math.inf, value=None, size=None, entries=entries)
+
+
+@dataclass
+class Findings:
+    """What one pass over a script finds, and the next assumes. A function is known by the id of its definition."""
+
+    parameters: dict[tuple[int, str], Kind] = field(default_factory=dict)
+    globals: dict[str, Kind] = field(default_factory=dict)  # all that each ever holds
+    omitted: set[tuple[int, str]] = field(default_factory=set)  # parameters
+    valued: set[int] = field(default_factory=set)  # functions whose value some call uses
+    escaped: set[str] = field(default_factory=set)  # functions that may be called in ways that are not seen
+    reloaded: set[str] = field(default_factory=set)  # data sets
+    attached: dict[int, Attached] = field(default_factory=dict, compare=False)  # by the place of the statement
+    attached_at: set[int] = field(default_factory=set)
+
+    def joined(self, other: "Findings") -> "Findings":
+        both = Findings(**{name: value | getattr(other, name) for name, value in vars(self).items()})
+        for key, kind in self.parameters.items():
+            both.parameters[key] = kind.joined(both.parameters[key])
+        for name, kind in self.globals.items():
+            both.globals[name] = kind.joined(both.globals[name])
+        return both
+
+    def without_kinds(self) -> "Findings":
+        return replace(self, parameters={}, globals={})
+
+
+class Outline:
+    """What can be read off the tree at once."""
+
+    def __init__(self, whole: Braces) -> None:
+        self.needs = Needs(whole)
+        self.names: set[str] = set()
+        self.assigned_outside: set[str] = set()  # by <<-, so that any call may change them
+        self.computed_in_loops: set[str] = set()
+        self.definitions: dict[str, list[Definition]] = defaultdict(list)
+        self.read_in_functions: set[str] = set()  # without being their own
+        for part in parts(whole):
+            match part:
+                case Definition(parameters, body):
+                    own = {*dict(parameters), *assigned_names(body)} - read_before_assigned(body)
+                    self.read_in_functions |= names_in(body) - own
+                case Name(name):
+                    self.names.add(name)
+                case For(_, _, body) | While(_, body):
+                    assignments = (each for each in parts(body) if isinstance(each, Assignment))
+                    computed = (each.target for each in assignments if not isinstance(each.value, Constant))
+                    self.computed_in_loops.update(filter(None, map(target_name, computed)))
+                case Assignment(Name(name), value, is_outer):
+                    self.assigned_outside.update([name] if is_outer else [])
+                    if isinstance(value, Definition):
+                        self.definitions[name].append(value)
+        self.assignments = Counter(assigned_names(whole))
+        self.last_assigned = {
+            name: place for place, each in enumerate(whole.statements) for name in assigned_names(each.expression)
+        }
+        # A function may be called at any time, so it can rely wholly only on what is assigned once, outside any loop.
+        self.settled = {
+            name
+            for each in whole.statements
+            if isinstance(each.expression, Assignment | Invocation)
+            for name in assigned_names(each.expression)
+            if self.assignments[name] == 1
+        } - self.assigned_outside
+
+
+class Script:
+    """The state of one pass over a script."""
+
+    def __init__(self, outline: Outline, assumed: Findings, verbs_only: bool) -> None:
+        self.outline = outline
+        self.assumed = assumed
+        self.verbs_only = verbs_only
+        self.found = Findings()
+        self.place = 0  # of the top-level statement at hand
+        self.open_loops = 0
+        self.attached: list[Attached] = []
+        self.loaded: dict[str, str | None] = {}  # the edition of each data set that a variable now holds
+        self.loads: list[Statement] = []  # to go before the top-level statement at hand
+        self._functions: dict[int, ScriptFunction] = {}
+
+    def function(self, definition: Definition) -> ScriptFunction:
+        return self._functions.setdefault(id(definition), ScriptFunction(definition))
+
+    def note_global(self, name: str, kind: Kind) -> None:
+        if name in self.outline.read_in_functions:
+            kind = generalised(kind)
+            self.found.globals[name] = self.found.globals.get(name, kind).joined(kind)
+
+
+@functools.cache
+def is_data_set(name: str) -> bool:
+    return name in packages_of_data_sets()
+
+
+def data_set(name: str, edition: str | None) -> Apply:
+    named = {"package": literal(edition)} if edition else {}
+    return invoke("data", literal(name), kind=_kind_of_data_set(name, edition), **named)
+
+
+@functools.cache
+def _kind_of_data_set(name: str, edition: str | None) -> Kind:
+    frame = data(name, edition)
+    entries = {str(label): _kind_of_column(column) for label, column in frame.items()}
+    labels = Labels.NUMBERS if frame.index.dtype.kind == "i" else Labels.ANY
+    if frame.index.equals(pd.RangeIndex(1, len(frame) + 1)):
+        labels = Labels.POSITIONS
+    return Kind("frame", size=len(frame), rows=(name, edition), labels=labels, entries=entries, has_no_other_entry=True)
+
+
+def _kind_of_column(column: pd.Series) -> Kind:
+    kind = Kind(is_complete=bool(column.notna().all()))
+    if column.dtype.kind not in "if":
+        return replace(kind, mode="factor" if isinstance(column.dtype, pd.CategoricalDtype) else "any")
+    kind = replace(kind, mode="number", low=float(column.min()), high=float(column.max()))
+    return replace(kind, storage="int" if column.dtype.kind == "i" else "float")

@@ -1,0 +1,230 @@
+"""Calls that R reads as they are written: those that delay an argument or look inside a frame, and parts of its language."""
+
+from dataclasses import replace
+
+from statclf.base.console import printed
+from statclf.base.frames import subset
+from statclf.base.logic import ifelse
+from statclf.base.options import options
+from statclf.evaluation.roc import roc
+from statclf.plots.devices import par
+from statclf.plots.graphics.scatter import curve
+from statclf.porting.housekeeping import SETTINGS
+from statclf.porting.infer.calls import LibraryCall, method_for, r_translation, translates
+from statclf.porting.infer.functions import function_value, own_call
+from statclf.porting.infer.matching import by_parameter, matched
+from statclf.porting.infer.replacements import with_column
+from statclf.porting.infer.scope import Scope
+from statclf.porting.needs import Need
+from statclf.porting.simplify import as_function
+from statclf.porting.syntax import Call, Unportable, bare, call, can_deparse, is_true
+from statclf.porting.typed import Apply, Assign, Attribute, Imported, Operation, Step, Value, Variable, invoke, literal
+from statclf.rlang.deparser import deparse
+from statclf.rlang.kinds import FLAG, LIST, NO_VALUE, UNKNOWN, Kind
+from statclf.rlang.records import RECORDS, Trait, parameter_for
+from statclf.rlang.sequences import seq
+from statclf.rlang.tree import NULL, Arguments, Chain, Constant, Definition, Expression, Name, Unary
+
+_ROC_DRAWING = ("plot", "print.auc", "legacy.axes", "col", "lwd", "main")
+
+
+def _with_arguments(node: Call, arguments: Arguments, scope: Scope) -> Value:
+    return LibraryCall(replace(node, arguments=arguments), scope).value()
+
+
+@r_translation("base::UseMethod")
+def _use_method(node: Call, scope: Scope) -> Value:
+    match node.arguments:
+        case ((None, Constant(str() as generic)),) if scope.parameters:
+            passed = tuple((None, Name(name)) for name in scope.parameters)
+            return own_call("", method_for(generic, scope.infer(passed[0][1]), scope), passed, scope, is_value_used=True)
+    raise Unportable("UseMethod must stand in a function, with the generic's name")
+
+
+@translates(printed)
+def _print(node: Call, scope: Scope) -> Value:
+    given = by_parameter("print", node.arguments, "x digits quote row.names")
+    value = scope.infer(given.pop("x"))
+    named = {parameter_for(name): scope.infer(each) for name, each in given.items()}
+    is_used = scope.effects.unused is not node
+    result = invoke("printed" if is_used or named.keys() - {"digits"} else "rprint", value, kind=NO_VALUE, **named)
+    return replace(result, kind=value.kind if is_used else NO_VALUE, shown="no", shares_memory=True)
+
+
+@r_translation("base::invisible")
+def _invisible(node: Call, scope: Scope) -> Value:
+    return replace(scope.infer(by_parameter("invisible", node.arguments, "x", 0).get("x", NULL)), shown="no")
+
+
+@r_translation("base::suppressMessages", "base::suppressWarnings", "base::suppressPackageStartupMessages")
+@r_translation("base::identity", "base::force")
+def _unchanged(node: Call, scope: Scope) -> Value:
+    return scope.infer(*by_parameter(node.function, node.arguments, "x").values())
+
+
+@r_translation("base::integer")
+@r_translation("base::character")
+@r_translation("base::logical")
+@r_translation("base::double")
+def _empty_vector(node: Call, scope: Scope) -> Value:
+    mode = Constant(node.meaning.removeprefix("base::"))
+    return _with_arguments(call("base::vector"), ((None, mode), *node.arguments), scope)
+
+
+@r_translation("base::missing")
+def _missing(node: Call, scope: Scope) -> Value:
+    parameter = by_parameter("missing", node.arguments, "x")["x"]
+    if not isinstance(parameter, Name) or parameter.name not in scope.parameters:
+        raise Unportable("missing takes a parameter of its function")
+    return Operation("is", (scope.infer(parameter), literal(None)), kind=FLAG)
+
+
+@r_translation("base::vapply")
+def _vapply(node: Call, scope: Scope) -> Value:
+    parameters = ["X", "FUN", "FUN.VALUE"]
+    found = matched("vapply", node.arguments, parameters, parameters)
+    kept = tuple((each.given_name, each.node) for each in found if each.parameter != "FUN.VALUE")
+    return _with_arguments(call("base::sapply"), kept, scope)
+
+
+@r_translation("base::structure")
+def _structure(node: Call, scope: Scope) -> Value:
+    match node.arguments:
+        case ((None, value), ("class", r_class)):
+            return scope.infer(call("base::class<-", value, r_class))
+    raise Unportable("structure is ported only where it gives a list its class")
+
+
+@translates(seq)
+def _seq(node: Call, scope: Scope) -> Value:
+    arguments = tuple(
+        ("length.out", call("base::length", each)) if name and "along.with".startswith(name) else (name, each)
+        for name, each in node.arguments
+    )
+    return _with_arguments(node, arguments, scope)
+
+
+@translates(ifelse)
+def _ifelse(node: Call, scope: Scope) -> Value:
+    """`ifelse` keeps no names and recycles only single values, which often makes no difference. `if_else` does both."""
+    given = by_parameter("ifelse", node.arguments, "test yes no", 3)
+    test, yes, no = (scope.early(given[name]) for name in ("test", "yes", "no"))
+    has_no_names = test.shape in ("array", "column") or test.is_vector and test.shape != "scalar" and Need.NAMES not in scope.need(node)
+    result = LibraryCall(node, scope).value()
+    if scope.is_plain and has_no_names and all(each.shape == "scalar" or each.size is not None and each.size == test.size for each in (yes, no)):
+        return result
+    kind = result.kind.values("scalar" if test.shape == "scalar" else "vector") if test.is_vector else UNKNOWN
+    return replace(result, function=Imported("if_else"), kind=replace(kind, storage="any"))  # type: ignore[call-arg]
+
+
+@translates(roc)
+def _roc(node: Call, scope: Scope) -> Value:
+    """pROC draws the curve on request, which is a statement of its own here."""
+    result = _with_arguments(node, tuple(each for each in node.arguments if each[0] not in _ROC_DRAWING), scope)
+    if not is_true(dict(node.arguments).get("plot")):
+        return result
+    variable = Variable("roc_curve", "roc", kind=result.kind)
+    scope.effects.before += [Assign(variable, result), Step((invoke("plot", variable),), draws="starts")]
+    return variable
+
+
+@r_translation("base::attr")
+def _attribute(node: Call, scope: Scope) -> Value:
+    match node.arguments:
+        case ((_, Name(name)), (_, Constant("prob"))) if (vote := scope.variable(name)) and vote.kind.r_class == "vote":
+            return Attribute(vote, "prob")
+    raise Unportable("values have no attributes here, but for the prob of knn")
+
+
+@translates(options)
+@translates(par)
+def _settings(node: Call, scope: Scope) -> Value:
+    return _with_arguments(node, tuple(each for each in node.arguments if each[0] in (None, *SETTINGS)), scope)
+
+
+@r_translation("base::expression", "base::bquote", "base::quote")
+def _label(node: Call, scope: Scope) -> Value:
+    """A plot shows the mathematics as R's text."""
+    if not scope.effects.draws or not all(can_deparse(each) for _, each in node.arguments):
+        raise Unportable(f"{node.function} is ported only as the label of a picture")
+    labels = [Constant(each.value if isinstance(each, Constant) else deparse(each)) for _, each in node.arguments]
+    return scope.infer(labels[0] if len(labels) == 1 else call("base::c", *labels))
+
+
+@translates(curve)
+def _curve(node: Call, scope: Scope) -> Value:
+    """R takes an expression in x for a function, and names the axis by it."""
+    arguments: list[tuple[str | None, Expression]] = []
+    has_label = any(key in ("ylab", "add") for key, _ in node.arguments)
+    for parameter, name, each in matched("curve", node.arguments, ["expr"], ["expr"]):
+        if parameter != "expr" or (isinstance(each, Name | Definition) and each != Name("x")):
+            arguments.append((name, each))
+            continue
+        arguments.append((name, as_function(each, "x")))
+        if can_deparse(each) and not has_label:
+            arguments.append(("ylab", Constant(deparse(each))))
+    return _with_arguments(node, tuple(arguments), scope)
+
+
+# Calls that look inside a frame
+
+
+@r_translation("base::with")
+def _with(node: Call, scope: Scope) -> Value:
+    given = by_parameter("with", node.arguments, "data expr", 2)
+    with scope.masked_by(scope.kept(given["data"], "frame")):
+        if not isinstance(given["expr"], Definition):
+            return scope.infer_for(given["expr"], scope.need(node))
+        return Apply(function_value(given["expr"], scope, [], "within_frame"), shown="unless null", shares_memory=True)
+
+
+@r_translation("base::transform", traits=Trait.KEEPS_COLUMNS)
+def _transform(node: Call, scope: Scope) -> Value:
+    if not node.arguments or any(name is None for name, _ in node.arguments[1:]):
+        raise Unportable("transform needs a frame, and a name for each column")
+    frame = result = scope.kept(node.arguments[0][1], "frame")
+    for name, each in node.arguments[1:]:
+        with scope.masked_by(frame):
+            value = scope.infer_for(each, Need.GAPS)
+        result = with_column(result, name or "", value, scope)
+    return result
+
+
+@translates(subset)
+def _subset(node: Call, scope: Scope) -> Value:
+    given = by_parameter("subset", node.arguments, "x subset select drop")
+    kind = scope.early(given["x"])
+    if "select" in given:
+        chosen = bare(given["select"])
+        given["select"] = _as_columns(chosen, kind, scope)
+        if isinstance(chosen, Unary) and chosen.operator == "-" and not kind.has_no_other_entry:
+            frame = scope.effects.early[id(bare(given["x"]))] = scope.kept(given["x"], "frame")
+            names = call("base::colnames", NULL)
+            scope.effects.early[id(names)] = invoke("colnames", frame)
+            given["select"] = call("base::setdiff", names, _as_columns(chosen.operand, kind, scope))
+            given["x"] = Name("")
+            scope.effects.early[id(given["x"])] = frame
+    result = _with_arguments(node, tuple((name if name in ("select", "drop") else None, each) for name, each in given.items()), scope)
+    if not kind.is_frame or "drop" in given:
+        return result
+    kind = kind.with_other_rows() if "subset" in given else kind
+    return result.of_kind(replace(kind, entries={}, has_no_other_entry=False) if "select" in given else kind)
+
+
+def _as_columns(node: Expression, frame: Kind, scope: Scope, *, as_numbers: bool = False) -> Expression:
+    """In `select`, a column's name stands for its position."""
+    columns = list(frame.entries) if frame.has_no_other_entry else []
+    match bare(node):
+        case Name(name) if name in frame.entries or (not columns and scope.owner(name) is None):
+            return Constant(columns.index(name) + 1.0 if as_numbers and columns else name)
+        case Call("base::c", arguments):
+            as_numbers = as_numbers or any(not isinstance(each, Name | Constant) for _, each in arguments)
+            return call("base::c", *(_as_columns(each, frame, scope, as_numbers=as_numbers) for _, each in arguments))
+        case Unary("-", operand):
+            return Unary("-", _as_columns(operand, frame, scope, as_numbers=True))
+        case Chain(first, ((":", last),)):
+            ends = [_as_columns(each, frame, scope, as_numbers=True) for each in (first, last)]
+            if any(isinstance(each, Constant) and isinstance(each.value, str) for each in ends):
+                raise Unportable("select has a range of names, and the frame's columns are not known beforehand")
+            return Chain(ends[0], ((":", ends[1]),))
+    return node

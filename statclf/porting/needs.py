@@ -1,0 +1,164 @@
+"""What a script needs of each value, given how it goes on to use it.
+
+`d["x"] > 5` is false where R has NA, and a column has row labels where R has no names. Python's form is still right
+wherever nothing that follows can tell.
+"""
+
+from collections import defaultdict
+from enum import Flag, auto
+
+from statclf.porting.syntax import COMMENT, Call, bare, is_formula
+from statclf.rlang.records import Trait
+from statclf.rlang.tree import (
+    Assignment,
+    Braces,
+    Chain,
+    Constant,
+    Definition,
+    Expression,
+    For,
+    If,
+    Member,
+    Name,
+    Parenthesised,
+    Subscript,
+    Unary,
+    children,
+    names_in,
+)
+
+# Needs pass backwards through a loop's variables, one step in each round. Past this, they all need everything.
+_MOST_ROUNDS = 8
+
+
+class Need(Flag):
+    NAMES = auto()  # The names of a vector may be seen.
+    GAPS = auto()  # A missing value in a mask may be told from FALSE.
+    NULL = auto()  # An entry that is not there is expected, and must be NULL.
+    TABLE = auto()  # R would stop unless it has rows and columns, so a subscript cannot have dropped them.
+    POSITION = auto()  # It is used as a subscript.
+
+
+NOTHING = Need(0)
+EXACT = Need.NAMES | Need.GAPS
+
+
+class Needs:
+    def __init__(self, script: Braces) -> None:
+        self._of_node: dict[int, Need] = {}
+        self._of_variable: dict[tuple[int, str], Need] = defaultdict(lambda: NOTHING)  # by its function and its name
+        self._in_functions: dict[str, Need] = defaultdict(lambda: NOTHING)  # They may run at any time.
+        self._function: Definition | None = None
+        self._has_changed = False
+        # The first time through learns what the functions read.
+        for _ in range(2):
+            self._of_variable.clear()
+            for statement in reversed(script.statements):
+                self._settle(statement.expression)
+
+    def __getitem__(self, node: Expression) -> Need:
+        """Of a loop, it is what is needed of its variable."""
+        return self._of_node.get(id(node), EXACT)
+
+    def _settle(self, statement: Expression) -> None:
+        match statement:
+            case Assignment(Name(name), value) if not isinstance(value, Definition):
+                # What follows sees this value of the variable, and none from before.
+                need = self._variable(name)
+                del self._of_variable[id(None), name]
+                statement = value
+            case _:
+                need = NOTHING
+        for _ in range(_MOST_ROUNDS):
+            self._has_changed = False
+            self.mark(statement, need)
+            if not self._has_changed:
+                return
+        for name in names_in(statement):
+            self._in_functions[name] |= EXACT | Need.NULL
+        self.mark(statement, need)
+
+    def _variable(self, name: str) -> Need:
+        return self._of_variable[id(self._function), name] | self._in_functions[name] | Need.GAPS
+
+    def _read(self, name: str, need: Need) -> None:
+        self._has_changed |= need not in self._variable(name)
+        self._of_variable[id(self._function), name] |= need
+        if self._function is not None:
+            self._in_functions[name] |= need & (EXACT | Need.NULL)
+
+    def mark(self, node: Expression, need: Need) -> None:
+        """Note what is needed of a node, and so of its parts. Inference calls it too, where a kind tells more."""
+        self._of_node[id(node)] = need
+        outside = self._function
+        match node:
+            case Name(name):
+                self._read(name, need)
+            case Definition():
+                self._function = node
+        for child, its in reversed(self._of_children(node, need)):
+            self.mark(child, its)
+        self._function = outside
+        if isinstance(node, For):
+            self._of_node[id(node)] = self._variable(node.variable)
+
+    def _of_children(self, node: Expression, need: Need) -> list[tuple[Expression, Need]]:
+        names = need & Need.NAMES
+        passed = EXACT
+        match node:
+            case Assignment(Name(name), value):
+                return [(value, self._variable(name) | need)]
+            case Definition(parameters, body):
+                return [*((default, EXACT) for _, default in parameters), (body, NOTHING)]
+            case Parenthesised() | Braces():
+                passed = need
+            case If(condition):
+                return [(each, Need.GAPS if each is condition else need) for each in children(node)]
+            case For(_, values, body):
+                return [(values, Need.GAPS), (body, NOTHING)]
+            case _ if is_formula(node):
+                pass
+            case Chain(_, rest) if all(symbol in ("&", "|") for symbol, _ in rest):
+                passed = need & EXACT
+            case Chain(_, rest) if all(symbol in (":", "%in%", "&&", "||") for symbol, _ in rest):
+                passed = Need.GAPS
+            case Chain(_, rest) if any(symbol[0] == "%" and symbol not in ("%%", "%/%") for symbol, _ in rest):
+                pass
+            case Chain() | Unary():
+                passed = need & Need.POSITION | names | Need.GAPS
+            case Member():
+                passed = EXACT | Need.TABLE
+            case Subscript(target, arguments):
+                subscripts = [each for _, each in arguments]
+                return [(target, _of_whole(subscripts, names)), *((each, Need.GAPS | Need.POSITION) for each in subscripts)]
+            case Call("base::[<-" | "base::[[<-" as function, ((_, whole), *others, (_, value))):
+                subscripts = [each for _, each in others]
+                of_whole = _of_whole(subscripts, names) | Need.NULL | need & Need.TABLE
+                of_value = Need.GAPS if function == "base::[<-" else EXACT
+                return [(whole, of_whole), *((each, Need.POSITION) for each in subscripts), (value, of_value)]
+            case Call():
+                passed = _of_arguments(node, need)
+        return [(child, passed) for child in children(node)]
+
+
+def _of_whole(subscripts: list[Expression], names: Need) -> Need:
+    if len(subscripts) != 1:
+        return EXACT | Need.TABLE
+    match bare(subscripts[0]):
+        case Constant(float()) | Unary() | Chain() | Call("base::is.na" | "base::which"):
+            return names | Need.GAPS
+    return EXACT  # The subscript may hold names.
+
+
+def _of_arguments(node: Call, need: Need) -> Need:
+    record = node.record
+    if record is COMMENT:
+        return EXACT | Need.TABLE
+    passed = NOTHING if record.has(Trait.IGNORES_GAPS) else Need.GAPS
+    if not record.has(Trait.IGNORES_NAMES):
+        passed |= need & Need.NAMES if record.has(Trait.ELEMENTWISE | Trait.IGNORES_GAPS) else Need.NAMES
+    if record.has(Trait.KEEPS_COLUMNS):
+        passed |= need & Need.TABLE
+    if record.has(Trait.NEEDS_ROWS):
+        passed |= Need.TABLE
+    return passed | Need.NULL if record.has(Trait.EXPECTS_NULL) else passed

@@ -1,0 +1,76 @@
+"""R's search path: which package's function or data set a name means."""
+
+import functools
+import json
+import re
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import NamedTuple
+
+from statclf.base.datasets import packages_of_data_sets
+from statclf.rlang.records import RECORDS, RFunction
+
+
+class _Package(NamedTuple):
+    attaches: list[str]
+    functions: frozenset[str]
+    extends: frozenset[str]  # Those of its functions that do what the ones that they hide do, on ordinary values.
+
+
+@functools.cache
+def known_packages() -> dict[str, _Package]:
+    """What R's packages export, as recorded from R. Of most, only the names that could hide one of statclf's."""
+    table = json.loads(files("statclf._data").joinpath("r_packages.json").read_text(encoding="utf-8"))
+    return {
+        name: _Package(each.get("attaches", []), frozenset(each["functions"].split()), frozenset(each.get("extends", "").split()))
+        for name, each in table.items()
+    }
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """The package and the name in `package::name`. The package of a plain name is empty."""
+    found = re.fullmatch(r"([\w.]+):::?(.+)", name)
+    return (found[1], found[2]) if found else ("", name)
+
+
+@dataclass(frozen=True)
+class SearchPath:
+    packages: tuple[str, ...] = ("stats", "graphics", "grDevices", "utils", "datasets", "methods", "base")
+
+    def with_package(self, package: str) -> "SearchPath":
+        """As in R, a package that is loaded again stays where it is."""
+        attached = known_packages()[package].attaches if package in known_packages() else []
+        new = [each for each in (package, *reversed(attached)) if each not in self.packages]
+        return SearchPath((*new, *self.packages))
+
+    def without(self, package: str) -> "SearchPath":
+        return SearchPath(tuple(each for each in self.packages if each != package))
+
+    def function(self, written: str) -> RFunction:
+        """The record of what the name means. One with no name stands for a function of which nothing is known."""
+        package, name = split_name(written)
+        for each in (package,) if package else self.packages:
+            if record := RECORDS.get(f"{each}::{name}"):
+                return record
+            exported = known_packages().get(each)
+            if package and exported and name in exported.extends:
+                return SearchPath().function(name)
+            if package or exported and name in exported.functions and name not in exported.extends:
+                hidden = None if package else next(filter(None, (RECORDS.get(f"{other}::{name}") for other in self.packages)), None)
+                remark = f", which hides {hidden.name}" if hidden else ""
+                return RFunction((f"{each}::{name}",), gap=f"statclf has no function {each}::{name}{remark}")
+        return self._unloaded(name)
+
+    def _unloaded(self, name: str) -> RFunction:
+        """A few lines from a lab often lack its `library` calls. But a package of unknown contents may be the source."""
+        record = next(filter(None, (RECORDS.get(f"{package}::{name}") for package in known_packages())), None)
+        unknown = [package for package in self.packages if package not in known_packages()]
+        if record and unknown:
+            return RFunction((), gap=f"{name} may be a function of the package {unknown[0]}, which statclf lacks")
+        return record or RFunction((), gap=f"statclf has no function {name}")
+
+    def edition(self, data_set: str, package: str | None = None) -> str | None:
+        """The package to name, where the one that R would find has not the default edition."""
+        usual, others = packages_of_data_sets().get(data_set, ((), ()))
+        found = package or next((each for each in self.packages if each in (*usual, *others)), None)
+        return found if found in others else None

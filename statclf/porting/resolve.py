@@ -1,0 +1,122 @@
+"""The stage that finds what each name means, as R does: the script's own function, or the latest package's."""
+
+from dataclasses import replace
+
+from statclf.base.datasets import packages_of_data_sets
+from statclf.porting.packages import SearchPath, known_packages, split_name
+from statclf.porting.syntax import PIPES, Call, FunctionName, Known, is_true, own_parts, rebuilt, target_name
+from statclf.rlang.records import RFunction
+from statclf.rlang.tree import (
+    Assignment,
+    Braces,
+    Chain,
+    Constant,
+    Definition,
+    Expression,
+    Invocation,
+    Member,
+    Name,
+    Subscript,
+    parts,
+)
+
+
+def resolve(script: Braces) -> Braces:
+    """Each call of a package's function becomes a `Call`. A call of the script's own function stays as it is."""
+    resolver = _Resolver(script)
+    return Braces(tuple(replace(each, expression=resolver.resolved(each.expression)) for each in script.statements))
+
+
+def _defined_names(scope: Expression) -> set[str | None]:
+    assignments = (part for part in own_parts(scope) if isinstance(part, Assignment))
+    return {target_name(each.target) for each in assignments if isinstance(each.value, Definition)}
+
+
+class _Resolver:
+    def __init__(self, script: Braces) -> None:
+        self.path = SearchPath()
+        self.own: set[str | None] = set()  # the functions that the script has defined so far
+        self.in_scope = _defined_names(script)  # and those that it ever defines here or around here
+        self.is_in_function = False
+        texts = (part.value for part in parts(script) if isinstance(part, Constant))
+        self.named_packages = [text for text in dict.fromkeys(texts) if text in known_packages()]
+        self.last_path = SearchPath()
+        for part in parts(script):
+            if isinstance(part, Invocation):
+                self.last_path = self._after(part, self.last_path)
+        self.data_sets = packages_of_data_sets()
+
+    def _after(self, node: Invocation, path: SearchPath) -> SearchPath:
+        function = split_name(node.function)[1]
+        given = [each for key, each in node.arguments if key in (None, "package")]
+        if function == "detach" and given:
+            match given[0]:
+                case Constant(str() as name) | Chain(Name("package"), ((":", Name(name)),)):
+                    return path.without(name.removeprefix("package:"))
+        if function not in ("library", "require", "p_load"):
+            return path
+        packages = [target_name(each) for each in (given if function == "p_load" else given[:1])]
+        if is_true(dict(node.arguments).get("character.only")) and not all(isinstance(each, Constant) for each in given):
+            packages = list(self.named_packages)  # The name is computed, most likely from these.
+        for package in filter(None, packages):
+            path = path.with_package(package)
+        return path
+
+    def _record(self, name: str) -> RFunction:
+        """A function runs later than it is defined, so packages that are loaded after it count too."""
+        now = self.path.function(name)
+        later = self.last_path.function(name) if self.is_in_function else now
+        return later if later.gap or not now.names else now
+
+    def resolved(self, node: Expression) -> Expression:
+        match node:
+            case Name(written):
+                package, name = split_name(written)
+                record = self._record(written)
+                if not record.names and name not in self.data_sets:
+                    return node
+                return Known(written, record if record.names else None, self.path.edition(name, package))
+            case Assignment(target, Definition() as definition, is_outer):
+                self.own.add(target_name(target))
+                return Assignment(self._target(target), self._definition(definition, runs_later=True), is_outer)
+            case Assignment(target, value, is_outer):
+                value = self.resolved(value)
+                return Assignment(self._target(target), value, is_outer)
+            case Definition():
+                return self._definition(node, runs_later=False)
+            case Chain(first, rest):
+                called = ((op, Invocation(each.name, ()) if op in PIPES and isinstance(each, Name) else each) for op, each in rest)
+                return rebuilt(Chain(first, tuple(called)), self.resolved)
+            case Invocation(name, arguments) if name not in self.own and not isinstance(node, Call):
+                self.path = self._after(node, self.path)
+                record = self._record(name)
+                return rebuilt(Call(name, arguments, record), self._maybe_function if record.calls else self.resolved)
+        return rebuilt(node, self.resolved)
+
+    def _maybe_function(self, node: Expression) -> Expression:
+        if isinstance(node, Constant) and isinstance(node.value, str):
+            return FunctionName(node.value, record=self._record(node.value))
+        return self.resolved(node)
+
+    def _definition(self, node: Definition, *, runs_later: bool) -> Expression:
+        outside = self.own, self.in_scope, self.is_in_function
+        self.own = self.own | self.in_scope if runs_later else set(self.own)
+        self.in_scope = self.in_scope | _defined_names(node.body)
+        self.is_in_function |= runs_later
+        resolved = rebuilt(node, self.resolved)
+        self.own, self.in_scope, self.is_in_function = outside
+        return resolved
+
+    def _target(self, node: Expression) -> Expression:
+        """In `names(x)[2] <- value`, R calls both `names` and `names<-`. The second becomes a last argument here."""
+        match node:
+            case Constant(str() as name):
+                return Name(name)
+            case Subscript(inner) | Member(inner):
+                return rebuilt(node, lambda each: self._target(each) if each is inner else self.resolved(each))
+            case Invocation(name, ((key, inner), *others)):
+                getter = self.resolved(Invocation(name, tuple(others)))
+                setter = self.resolved(Invocation(f"{name}<-", ()))
+                assert isinstance(getter, Invocation)
+                return replace(getter, arguments=((key, self._target(inner)), *getter.arguments, ("<-", setter)))
+        return self.resolved(node)

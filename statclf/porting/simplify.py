@@ -1,0 +1,242 @@
+"""The stage that spells out R's shorthand, so that later ones meet fewer forms.
+
+A pipe becomes calls, `switch` becomes branches, and every assignment gets a plain name as its target. What becomes of
+each statement's value is made plain too: it is printed, returned or assigned, inside whichever branch gives it.
+"""
+
+from dataclasses import replace
+from typing import TypeAlias
+
+from statclf.porting.housekeeping import is_housekeeping
+from statclf.porting.syntax import (
+    COMMENT,
+    ECHO,
+    PIPES,
+    Call,
+    Unportable,
+    as_block,
+    bare,
+    call,
+    is_formula,
+    is_repeatable,
+    may_draw,
+    rebuilt,
+    refused,
+    target_name,
+)
+from statclf.rlang.records import RECORDS, RFunction, r_gap
+from statclf.rlang.tree import (
+    EMPTY,
+    NULL,
+    Application,
+    Arguments,
+    Assignment,
+    Braces,
+    Chain,
+    Constant,
+    Definition,
+    Expression,
+    For,
+    If,
+    Invocation,
+    Jump,
+    Member,
+    Name,
+    Parenthesised,
+    Subscript,
+    While,
+    parts,
+)
+
+# A value is passed to `echo` or `return`, stored by an assignment, or else dropped.
+Fate: TypeAlias = RFunction | Assignment | None
+
+r_gap("base::return", reason="must be a statement in a function, with one value")
+r_gap("base::switch", reason="needs something to choose by")
+_RETURN = RECORDS["base::return"]
+# Each becomes a call around the last, and Python reads no more than 200 brackets deep.
+_MOST_OPERATORS = 100
+
+
+def simplify(script: Braces) -> Braces:
+    return Braces(tuple(replace(each, expression=_statement(each.expression, ECHO)) for each in script.statements))
+
+
+def _statement(node: Expression, fate: Fate) -> Expression:
+    try:
+        return _with_fate(_unfolded(node), fate)
+    except Unportable as error:
+        return _given(refused(str(error), node), fate)
+
+
+def _with_fate(node: Expression, fate: Fate) -> Expression:
+    if not isinstance(fate, Assignment) and is_housekeeping(node):
+        return _followed(call(COMMENT, node), NULL, fate)
+    match node:
+        case Braces():
+            return _block(node, fate)
+        case If(condition, then, otherwise) if not (isinstance(fate, Assignment) and _is_expression(node)):
+            if otherwise is None and fate not in (None, ECHO):
+                otherwise = Braces(())
+            return If(_expression(condition), _block(then, fate), otherwise and _block(otherwise, fate))
+        case For(variable, values, body):
+            return _followed(For(variable, _expression(values), _block(body, None)), NULL, fate)
+        case While(condition, body):
+            return _followed(While(_expression(condition), _block(body, None)), NULL, fate)
+        case Assignment(target):
+            return _followed(_assignment(node), _read(target), fate)
+        case Parenthesised(Assignment(target) as assignment):
+            return as_block(_assignment(assignment), _given(_read(target), fate))
+        case Call("base::return", arguments) if len(arguments) < 2:
+            return _statement(arguments[0][1] if arguments else NULL, _RETURN)
+        case Jump():
+            return node
+    return _given(_expression(node), fate)
+
+
+def _given(value: Expression, fate: Fate) -> Expression:
+    if isinstance(fate, Assignment):
+        return _stored(fate, value)
+    return value if fate is None else call(fate, value)
+
+
+def _followed(statement: Expression, value: Expression, fate: Fate) -> Expression:
+    """A statement whose value R does not print."""
+    return statement if fate in (None, ECHO) else as_block(statement, _given(call("base::invisible", value), fate))
+
+
+def _block(block: Braces, fate: Fate) -> Braces:
+    if not block.statements:
+        return replace(as_block(_followed(block, NULL, fate)), below=block.below)
+    fates = [None] * (len(block.statements) - 1) + [fate]
+    pairs = zip(block.statements, fates, strict=True)
+    return Braces(tuple(replace(each, expression=_statement(each.expression, its)) for each, its in pairs), block.below)
+
+
+def _is_expression(node: If) -> bool:
+    """Whether each branch is one expression with no comments, so that Python's conditional can say it."""
+    for branch in (node.then, node.otherwise):
+        if branch is None or len(branch.statements) != 1 or branch.below:
+            return False
+        only = branch.statements[0]
+        if any(only.above) or only.beside or isinstance(only.expression, If | Assignment | Braces | For | While | Jump):
+            return False
+        if isinstance(only.expression, Call) and only.expression.record is _RETURN:
+            return False
+    return True
+
+
+def _expression(node: Expression) -> Expression:
+    node = _unfolded(node)
+    match node:
+        case Definition(parameters, body):
+            defaults = tuple((name, _expression(default)) for name, default in parameters)
+            return Definition(defaults, _block(body, _RETURN))
+        case Call("base::replicate" | "base::with", arguments) if len(arguments) > 1:
+            return rebuilt(_with_function(node), _expression)
+        case Call("base::sample", ((None | "x" as key, population), *others)):
+            match bare(population):
+                # `sample(1:n)` draws as `sample(n)` does, which gives row numbers.
+                case Chain(Constant(1.0), ((":", count),)) | Call("base::seq_len", ((None, count),)):
+                    node = replace(node, arguments=((key, count), *others))
+    return node if is_formula(node) else rebuilt(node, _expression)
+
+
+def as_function(body: Expression, *parameters: str) -> Definition:
+    return Definition(tuple((name, EMPTY) for name in parameters), _block(as_block(body), _RETURN))
+
+
+def _with_function(node: Call) -> Call:
+    """The argument `expr`, which R computes later or several times, as a function of no arguments."""
+    keys = [key for key, _ in node.arguments]
+    unnamed = [place for place, key in enumerate(keys) if key is None]
+    is_first_named = any(key in ("n", "data") for key in keys)
+    places = [keys.index("expr")] if "expr" in keys else unnamed[not is_first_named :][:1]
+    arguments = list(node.arguments)
+    for place in places:
+        key, body = arguments[place]
+        has_statements = any(isinstance(part, Assignment | Braces | For | While) for part in parts(body))
+        if node.meaning == "base::replicate" or has_statements:
+            arguments[place] = key, Definition((), as_block(body))
+    return replace(node, arguments=tuple(arguments))
+
+
+def _unfolded(node: Expression) -> Expression:
+    """A chain of operators as one within another, each with two operands; and `switch` as branches."""
+    if isinstance(node, Chain) and not is_formula(node):
+        if len(node.rest) > _MOST_OPERATORS:
+            raise Unportable(f"it has more than {_MOST_OPERATORS} operators in a row")
+        left = node.first
+        for operator, right in node.rest:
+            placeholder = Name("." if operator == "%>%" else "_")
+            left = _piped(left, right, placeholder) if operator in PIPES else Chain(left, ((operator, right),))
+        node = left
+    return _branches(node.arguments) if isinstance(node, Call) and node.meaning == "base::switch" and node.arguments else node
+
+
+def _piped(value: Expression, into: Expression, placeholder: Name) -> Expression:
+    if isinstance(into, Parenthesised):
+        return Application(into.inner, ((None, value),))
+    if not isinstance(into, Invocation | Application):
+        raise Unportable("a pipe must lead into a call of a function")
+    places = sum(argument == placeholder for _, argument in into.arguments)
+    if places > 1 and not isinstance(value, Name):
+        raise Unportable("a pipe with several dots is not ported")
+    given = tuple((name, value if each == placeholder else each) for name, each in into.arguments)
+    return replace(into, arguments=given if places else ((None, value), *given))
+
+
+def _branches(arguments: Arguments) -> Expression:
+    """Of `switch`."""
+    (_, first), *cases = arguments
+    chosen = first if is_repeatable(first) else Name("*choice*")
+    is_by_name = any(name for name, _ in cases)
+    result = cases.pop()[1] if is_by_name and cases[-1][0] is None else call("base::invisible", NULL)
+    value = result
+    for place, (name, each) in reversed(list(enumerate(cases, 1))):
+        value = value if each == EMPTY else each  # An empty case falls through to the next.
+        tested = Parenthesised(Assignment(chosen, first)) if place == 1 and chosen is not first else chosen
+        test = Chain(tested, (("==", Constant(name if is_by_name else float(place))),))
+        result = If(test, as_block(value), as_block(result))
+    return result
+
+
+def _assignment(node: Assignment) -> Expression:
+    if target_name(node.target) in (None, "..."):
+        raise Unportable("this cannot be assigned to")
+    return _statement(bare(node.value), node)
+
+
+def _stored(assignment: Assignment, value: Expression) -> Expression:
+    """`names(x)[2] <- value` as R defines it: x <- `names<-`(x, value = `[<-`(names(x), 2, value = value))."""
+    target = assignment.target
+    first = []
+    if not isinstance(target, Name) and may_draw(_read(target)) and may_draw(value):
+        # R computes the value before the subscripts.
+        first.append(Assignment(Name("*value*"), value))
+        value = Name("*value*")
+    while not isinstance(target, Name):
+        match target:
+            case Member(inner, name):
+                value = call("base::$<-", _read(inner), Constant(name), value=value)
+            case Subscript(inner, arguments, is_double):
+                subscripts = (_expression(each) for key, each in arguments if key != "drop")
+                value = call("base::[[<-" if is_double else "base::[<-", _read(inner), *subscripts, value=value)
+            case Invocation(_, ((_, inner), *others, ("<-", Invocation() as setter))):
+                given = ((None, _read(inner)), *((key, _expression(each)) for key, each in others))
+                value = replace(setter, arguments=(*given, (None if isinstance(setter, Call) else "value", value)))
+            case _:
+                return refused("this cannot be assigned to", assignment)
+        target = inner
+    stored = Assignment(target, value, assignment.is_outer)
+    return as_block(*first, stored) if first else stored
+
+
+def _read(target: Expression) -> Expression:
+    """The expression that reads what an assignment would change."""
+    match target:
+        case Invocation(_, ((key, inner), *others, ("<-", _))):
+            return replace(target, arguments=((key, _read(inner)), *others))
+        case Member(inner) | Subscript(inner):
+            return rebuilt(target, lambda each: _read(each) if each is inner else _expression(each))
+    return target

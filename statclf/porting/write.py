@@ -1,0 +1,139 @@
+"""The stage that writes Python: it gives variables their names, and functions a `def` where a lambda won't do."""
+
+from dataclasses import replace
+
+from statclf.porting import code, typed
+from statclf.porting.code import Brackets, Code, Line, Precedence
+from statclf.porting.names import Names
+from statclf.porting.typed import Block, Function, Statement, Value, Variable
+
+
+def write(script: Block) -> tuple[list[list[Line]], set[str]]:
+    """The lines of each top-level statement, and the names that they need from imports."""
+    nodes = list(typed.every_node(script))
+    imported = {node.name for node in nodes if isinstance(node, typed.Imported)} | {"not_ported"}
+    own = {node.name for node in nodes if isinstance(node, Variable) and node.purpose is None}
+    writer = _Writer(Names(own, imported))
+    return [writer.block((statement,)) for statement in script], imported
+
+
+class _Writer:
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.definitions: list[Line] = []  # to go before the statement at hand
+
+    def block(self, block: Block, *, ends_function: bool = False) -> list[Line]:
+        outside = self.definitions
+        last = next((each for each in reversed(block) if not isinstance(each, typed.Remark)), None)
+        lines: list[Line] = []
+        for statement in block:
+            self.definitions = []
+            written = self._statement(statement, ends_function and statement is last)
+            lines += self.definitions + written
+        self.definitions = outside
+        return lines
+
+    def _statement(self, node: Statement, ends_function: bool) -> list[Line]:
+        match node:
+            case typed.Step(body):
+                return _annotated(self.block(body, ends_function=ends_function), node)
+            case typed.Remark(text):
+                return [Line(comment=code.comment(text) if text else "")]
+            case typed.Assign(Variable() as name, Function() as function):
+                return [self._definition(self.value(name), function, self.block(function.body, ends_function=True))]
+            case typed.Assign(target, value):
+                return [Line(Code(self.value(target), " = ", self.value(value)))]
+            case typed.Return(None):
+                return [] if ends_function else [Line(Code("return"))]
+            case typed.Return(Value() as value):
+                returned = self.value(value)
+                return [Line(Code("return ", returned), value=returned)]
+            case typed.Branch():
+                return self._branches(node, "if ", ends_function)
+            case typed.Loop(variable, values, body):
+                head = Code("for ", self.value(variable), " in ") if variable else Code("while ")
+                return [Line(Code(head, self.value(values), ":"), body=self.block(body))]
+            case typed.Keyword(word, variable):
+                return [Line(Code(word, " ", self.value(variable)) if variable else Code(word))]
+            case typed.Refusal(line, reason, targets):
+                call = code.call(Code("not_ported"), [code.literal(line), code.string(reason)])
+                return [Line(Code(*(Code(self.value(each), " = ") for each in targets), call), refusal=(line, reason))]
+        assert isinstance(node, Value)
+        return [Line(self.value(node))]
+
+    def _branches(self, node: typed.Branch, word: str, ends_function: bool) -> list[Line]:
+        head = Line(Code(word, self.value(node.test), ":"), body=self.block(node.then, ends_function=ends_function))
+        otherwise = node.otherwise
+        while len(otherwise) == 1 and isinstance(step := otherwise[0], typed.Step) and step.body and not (step.beside or step.notes or step.draws):
+            otherwise = step.body
+        if len(otherwise) == 1 and isinstance(otherwise[0], typed.Branch):
+            return [head, *self._branches(otherwise[0], "elif ", ends_function)]
+        lines = self.block(otherwise, ends_function=ends_function)
+        return [head, Line(Code("else:"), body=lines)] if lines else [head]
+
+    def _parameters(self, function: Function) -> list[Code]:
+        written = []
+        for parameter, default in function.parameters:
+            written.append(Code(self.value(parameter), "=", self.value(default)) if default else self.value(parameter))
+        has_dots = any(isinstance(parameter, typed.Dots) for parameter, _ in function.parameters)
+        return [*written, Code("**kwargs")] if has_dots else written
+
+    def _definition(self, name: Code, function: Function, body: list[Line]) -> Line:
+        head = Code("def ", name, Brackets("(", tuple(self._parameters(function)), ")"), ":")
+        return Line(head, body=body, is_definition=True)
+
+    def _function(self, function: Function) -> Code:
+        """A lambda where one will do, and else a `def` above the statement."""
+        body = self.block(function.body, ends_function=True)
+        match body:
+            case [Line(comment="", notes=[], draws="", value=Code() as value)]:
+                head = [Code(", " if place else " ", each) for place, each in enumerate(self._parameters(function))]
+                return Code("lambda", *head, ": ", value, precedence=Precedence.LAMBDA)
+        name = code.name(self.names.extra(function.wish, id(function)))
+        self.definitions.append(self._definition(name, function, body))
+        return name
+
+    def _name(self, variable: Variable) -> str:
+        return self.names[variable.name] if variable.purpose is None else self.names.extra(*variable.key)
+
+    def value(self, node: Value) -> Code:
+        match node:
+            case typed.Literal(value, spelling):
+                return code.literal(value, spelling)
+            case Variable():
+                return code.name(self._name(node))
+            case typed.Imported(name):
+                return code.name(name)
+            case typed.Dots():
+                return Code("*args")
+            case typed.Apply(function, positional, named):
+                keywords = [(key if isinstance(key, str) else self._name(key), self.value(each)) for key, each in named]
+                last = Code("**kwargs") if any(isinstance(each, typed.Dots) for each in positional) else None
+                return code.call(self.value(function), list(map(self.value, positional)), keywords, last)
+            case typed.Operation(symbol, operands):
+                return code.operation(symbol, list(map(self.value, operands)))
+            case typed.Attribute(target, name):
+                return code.attribute(self.value(target), name)
+            case typed.Item(target, keys):
+                return code.subscript(self.value(target), *map(self.value, keys))
+            case typed.Slice(start, stop):
+                return Code(f"{start or ''}:{'' if stop is None else stop}")
+            case typed.Listed(items):
+                return code.listed(map(self.value, items))
+            case typed.Mapped(entries):
+                return code.dictionary((key, self.value(each)) for key, each in entries)
+        assert isinstance(node, Function)
+        return self._function(node)
+
+
+def _annotated(lines: list[Line], step: typed.Step) -> list[Line]:
+    """The notes go above the statement's own line, and the author's comment beside it if there is room."""
+    place = next((at for at, line in enumerate(lines) if line.code is not None and not line.is_definition), None)
+    if place is not None:
+        line = lines[place]
+        lines[place] = replace(line, notes=[*step.notes, *line.notes], draws=step.draws or line.draws)
+    if step.beside and lines and lines[-1].code is not None and lines[-1].body is None and not lines[-1].comment:
+        lines[-1].comment = code.comment(step.beside)
+    elif step.beside:
+        lines.append(Line(comment=code.comment(step.beside)))
+    return lines
