@@ -3,7 +3,7 @@
 #     Rscript data/record_r_packages.R            # every package in the table
 #     Rscript data/record_r_packages.R zoo xts    # these alone, which may be new
 #
-# A package that is not installed keeps its entry.
+# A package that is not installed keeps its entry. One that another attaches is added.
 
 words <- function(text) scan(text = text, what = "", quote = "", quiet = TRUE)
 
@@ -15,8 +15,24 @@ maskable <- c(default, implemented)
 in_full <- c(maskable, words("dplyr tidyr readr tibble purrr stringr forcats magrittr ggplot2 lattice ROCR tree rpart
                               randomForest gbm"))
 
-# Functions that give the masked function's results on ordinary objects, though `is_extension` cannot tell.
+# Functions that gave the masked function's results on ordinary objects, though `is_extension` cannot tell. One
+# exception: once dplyr is loaded, its set operations, which generics and lubridate share, take data frames by row.
 also_extends <- list(
+  dendextend = "cutree",
+  dplyr = "intersect setdiff setequal union",
+  ellipse = "pairs",
+  generics = "as.difftime as.factor as.ordered intersect is.element setdiff setequal union",
+  glmmTMB = "meatHC sandwich",
+  Hmisc = "units",
+  igraph = "union",
+  janitor = "chisq.test fisher.test",
+  lubridate = "as.difftime date intersect setdiff union",
+  Matrix = "chol2inv colMeans colSums det determinant norm qr.R qr.X rcond rowMeans rowSums toeplitz zapsmall",
+  mice = "cbind rbind",
+  plotly = "layout",
+  pROC = "cov smooth var",
+  SparseM = "backsolve det determinant norm",
+  zoo = "as.Date as.Date.numeric"
 )
 
 # Runs in a fresh R process. `owners` gives, for each name, the packages whose function it would mask.
@@ -31,6 +47,7 @@ observe <- function(package, owners) {
   names <- sort(Filter(function(name) is.function(exports[[name]]), names), method = "radix")
 
   is_extension <- function(name, owner) {
+    if (!requireNamespace(owner, quietly = TRUE)) return(FALSE)
     own <- exports[[name]]
     masked <- getExportedValue(owner, name)
     fallback <- if (is(own, "genericFunction")) own@default else getS3method(name, "default", TRUE, exports)
