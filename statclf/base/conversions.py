@@ -1,28 +1,70 @@
 """Changing a vector's mode."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.base.lists import unlist
-from statclf.base.values import Cells, RValue, cells_of, plain_booleans
+from statclf.base.values import Cells, RValue, cells_of, make_matrix, plain_booleans
 from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula, sides, two_sided
 from statclf.inputs.accepted import Array
-from statclf.rlang.functions import FUNCTIONS
+from statclf.inputs.foreign import as_pandas
+from statclf.inputs.labels import Positions, check_same_order
+from statclf.inputs.vectors import kind_of
+from statclf.rlang.groupings import remembered_factor
 from statclf.rlang.kinds import NUMBERS, NUMERIC, TEXT, Kind, Shape
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Facts, Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import Memory, State
-from statclf.rlang.times import as_times
+from statclf.rlang.times import as_times, difftime
+from statclf.rlang.values import Matrix, Times, Value, missing, numbers, plain
 
+_BY_ROW = Trait.ELEMENTWISE | Trait.IGNORES_NAMES
 _LOGICAL_WORDS = {"T": 1, "TRUE": 1, "true": 1, "True": 1, "F": 0, "FALSE": 0, "false": 0, "False": 0}
 
 
 def fresh_state(name: str) -> State:
     """At the prompt, a function of formulas has no new rows to remember anything for."""
     return State(Memory(), name, None)
+
+
+def r_transform(name: str, **facts: Unpack[Facts]) -> Callable[[Callable[..., Value]], Callable[..., RValue]]:
+    """`r_function` for one that learns from the rows through `state`. Formulas call it as it is written.
+
+    The public function has no `state`. It takes Python's values, and its result has its first argument's row labels.
+    """
+
+    def record(in_formula: Callable[..., Value]) -> Callable[..., RValue]:
+        @functools.wraps(in_formula)
+        def public(*values: object, **named: object) -> RValue:
+            check_same_order({f"argument {at}": each for at, each in enumerate(values, 1)})
+            arrays = {key: _as_value(each) for key, each in named.items()}
+            result = in_formula(*map(_as_value, values), **arrays, state=fresh_state(in_formula.__name__))
+            x = as_pandas(values[0] if values else named["x"])
+            is_column = isinstance(x, pd.Series) and len(x) == len(result)
+            if isinstance(result, Matrix):
+                return make_matrix(result.values, x.index if is_column else None, pd.Index(result.names))
+            if not isinstance(result, pd.Categorical):
+                return result
+            return pd.Series(result, x.index, name=x.name) if is_column else pd.Series(result, Positions(len(result)))
+
+        *parameters, _ = inspect.signature(in_formula).parameters.values()
+        vars(public)["__signature__"] = inspect.Signature(parameters, return_annotation=RValue)
+        facts["in_formula"] = in_formula
+        return r_function(name, **facts)(checks_arguments(public))
+
+    return record
+
+
+def _as_value(x: object) -> Value:
+    return None if x is None else flat_cells(x).values
 
 
 def flat_cells(x: object) -> Cells:
@@ -45,31 +87,52 @@ def _kind_of_numbers(given: Given) -> Kind:
     return replace(NUMBERS, shape=shape, is_complete=is_complete, size=x.size if x.is_vector else None)
 
 
-@r_function("base::as.numeric", "base::as.double", returns=_kind_of_numbers, traits=Trait.IGNORES_NAMES)
+def _as_numeric(x: Value, *, units: Value = None, state: State) -> np.ndarray:
+    if units is not None:
+        if not (isinstance(x, Times) and x.is_duration):
+            raise StatclfError("units is for a duration, or a difference of dates or times.")
+        return difftime(x, x.like(np.zeros(1)), units=units).values
+    vector = plain(x)
+    if kind_of(vector) == "factor":
+        codes = remembered_factor(vector, state).codes
+        return np.where(codes < 0, np.nan, codes + 1.0)
+    if kind_of(vector) != "character":
+        return numbers(vector)
+    parsed = pd.to_numeric(pd.Series(vector), errors="coerce").to_numpy(float, na_value=np.nan)
+    unread = vector[np.isnan(parsed) & ~missing(vector)]
+    if len(unread):
+        raise StatclfError(f"'{unread[0]}' is not a number. For a level's position, use as.numeric(factor(x)).")
+    return parsed
+
+
+@r_function("base::as.numeric", "base::as.double", returns=_kind_of_numbers, traits=_BY_ROW, in_formula=_as_numeric)
 def as_numeric(x: object) -> RValue:
     """Plain numbers, with no names. A factor gives its levels' positions, and text that is no number is an error."""
-    return _one_or_many(x, FUNCTIONS["as.numeric"].compute(as_times(flat_cells(x).values), state=fresh_state("x")))
+    return _one_or_many(x, _as_numeric(as_times(flat_cells(x).values), state=fresh_state("x")))
 
 
-@r_function("base::as.integer", returns=NUMERIC, traits=Trait.IGNORES_NAMES)
+@r_function(
+    "base::as.integer",
+    returns=NUMERIC,
+    traits=_BY_ROW | Trait.JUMPS,
+    in_formula=lambda x, *, state: np.trunc(_as_numeric(x, state=state)),
+)
 def as_integer(x: object) -> RValue:
     """Whole numbers, cut towards zero. With a missing value they stay floats."""
     values = np.trunc(np.atleast_1d(as_numeric(x)))
     return _one_or_many(x, values.astype(np.int64) if (np.abs(values) < 2**63).all() else values)
 
 
-@r_function("base::as.logical", traits=Trait.IGNORES_NAMES)
+@r_function("base::as.logical", traits=_BY_ROW | Trait.JUMPS)
 def as_logical(x: object) -> RValue:
     """Whether numbers differ from zero. Of text, TRUE, true, T and their opposites count, and the rest is missing."""
     cells = flat_cells(x)
-    is_text = cells.kind in ("character", "factor")
-    numbers = (
-        np.array([_LOGICAL_WORDS.get(text, np.nan) for text in cells.texts()], float) if is_text else cells.numbers()
-    )
-    return _one_or_many(x, plain_booleans(numbers))
+    if cells.kind in ("character", "factor"):
+        cells = Cells(np.array([_LOGICAL_WORDS.get(text, np.nan) for text in cells.texts()], float))
+    return _one_or_many(x, plain_booleans(cells.numbers()))
 
 
-@r_function("base::as.character", returns=TEXT, traits=Trait.IGNORES_NAMES)
+@r_function("base::as.character", returns=TEXT, traits=_BY_ROW | Trait.LABELS)
 def as_character(x: object) -> RValue:
     """Text, in which numbers have up to 15 digits."""
     return _one_or_many(x, cells_of(x).texts())

@@ -8,6 +8,7 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.base.shapes import dim
+from statclf.base.summaries import variance_in_formula
 from statclf.base.values import RValue, make_matrix, matrix_cells, matrix_of
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.foreign import as_pandas
@@ -151,7 +152,9 @@ def cov(x: object, y: object = None, use: str = "everything") -> RValue:
     return float(values[0, 0]) if are_vectors else make_matrix(values, rows, columns)
 
 
-@r_function("stats::var", returns=_kind_of_moment, traits=Trait.IGNORES_NAMES)
+@r_function(
+    "stats::var", returns=_kind_of_moment, traits=Trait.IGNORES_NAMES | Trait.SUMMARY, in_formula=variance_in_formula
+)
 def var(x: object, y: object = None, na_rm: bool = False, use: str | None = None) -> RValue:
     """The variance with divisor n − 1. Of two vectors or of a frame, it is the covariance."""
     return cov(x, y, use or ("complete.obs" if as_flag(na_rm, "na_rm") else "everything"))

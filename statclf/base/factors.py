@@ -1,25 +1,32 @@
 """Making factors, and changing their levels."""
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statclf.base.classes import is_factor
-from statclf.base.conversions import flat_cells, fresh_state
+from statclf.base.conversions import flat_cells, r_transform
 from statclf.base.flags import as_flag
 from statclf.base.values import RValue, cells_of, shaped_like
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, quoted, warn
 from statclf.inputs.accepted import VectorLike
-from statclf.inputs.factors import labels_of, make_factor
+from statclf.inputs.additive_counts import Extent
+from statclf.inputs.factors import labels_of, make_factor, ranked
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions
 from statclf.inputs.matrices import MOST_DENSE_CELLS
-from statclf.inputs.vectors import as_count, as_vector
-from statclf.rlang import groupings
+from statclf.inputs.vectors import as_count, as_vector, kind_of
+from statclf.rlang.groupings import remembered_factor
 from statclf.rlang.kinds import COUNT, FACTOR, TEXTS, VECTOR, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, in_shape_of
+from statclf.rlang.state import State
+from statclf.rlang.values import MAX_COLUMNS, Value, numbers, plain, recycled, scalar, texts
+
+_GROUPING = Trait.GROUPS | Trait.LABELS | Trait.IGNORES_NAMES
+_MAX_LEVELS = 1_000_000
 
 
 def _kind_of_factor(given: Given) -> Kind:
@@ -27,7 +34,17 @@ def _kind_of_factor(given: Given) -> Kind:
     return in_shape_of(x, "factor", is_complete=x.is_complete and len(given) == 1) if x.shape == "column" else FACTOR
 
 
-@r_function("base::factor", returns=_kind_of_factor, traits=Trait.IGNORES_NAMES)
+def _factor_in_formula(
+    x: Value, levels: Value = None, labels: Value = None, *, ordered: Value = None, state: State
+) -> pd.Categorical:
+    x = plain(x)
+    if levels is None:
+        x = remembered_factor(x, state, drops_unused=True)
+        levels = x.categories
+    return make_factor(x, "its argument", levels, labels, None if ordered is None else bool(scalar(ordered)))
+
+
+@r_function("base::factor", returns=_kind_of_factor, traits=_GROUPING, in_formula=_factor_in_formula)
 def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | None = None) -> pd.Series:
     """A categorical Series with the row labels of `x`.
 
@@ -73,7 +90,12 @@ def gl(
     return factor(np.arange(length) // k % n + 1, np.arange(n) + 1, labels, ordered=ordered)
 
 
-@r_function("base::as.factor", returns=_kind_of_factor, traits=Trait.IGNORES_NAMES)
+@r_function(
+    "base::as.factor",
+    returns=_kind_of_factor,
+    traits=_GROUPING,
+    in_formula=lambda x, *, state: remembered_factor(x, state),
+)
 def as_factor(x: object) -> pd.Series:
     """A factor as it is, with any unused levels, and else `factor(x)`."""
     x = as_pandas(x)
@@ -81,37 +103,130 @@ def as_factor(x: object) -> pd.Series:
     return pd.Series(x, copy=True) if is_given else factor(x if isinstance(x, pd.Series) else flat_cells(x).values)
 
 
-@r_function(
+@r_transform("base::ordered", returns=_kind_of_factor, traits=_GROUPING)
+def ordered(x: Value, levels: Value = None, labels: Value = None, *, state: State) -> pd.Categorical:
+    """`factor`, with levels that run from least to greatest."""
+    return _factor_in_formula(x, levels, labels, ordered=True, state=state)
+
+
+@r_transform("base::as.ordered", returns=_kind_of_factor, traits=_GROUPING)
+def as_ordered(x: Value, *, state: State) -> pd.Categorical:
+    """`as_factor`, with levels that run from least to greatest."""
+    return ranked(remembered_factor(x, state))
+
+
+@r_transform("stats::relevel", returns=_kind_of_factor, traits=_GROUPING)
+def relevel(x: Value, ref: Value, *, state: State) -> pd.Categorical:
+    """The factor with the level `ref` first, which makes it the baseline of a model."""
+    grouping = remembered_factor(x, state)
+    labels = labels_of(grouping.categories)
+    if grouping.ordered:
+        raise StatclfError("only a factor that is not ordered can be relevelled.")
+    if kind_of(plain(ref)) == "numeric":
+        first = as_count(scalar(ref), "ref, a level's position,", most=len(labels)) - 1
+    elif scalar(texts(ref)) in labels:
+        first = labels.index(scalar(texts(ref)))
+    else:
+        raise StatclfError(f"{quoted([scalar(ref)])} is not one of the levels, {quoted(labels)}.")
+    return grouping.reorder_categories(grouping.categories[[first, *np.delete(np.arange(len(labels)), first)]])
+
+
+@r_transform("base::interaction", returns=FACTOR, traits=_GROUPING)
+def interaction(*factors: Value, drop: Value = False, sep: Value = ".", state: State) -> pd.Categorical:
+    """A factor of the combinations of levels, the first varying fastest. `drop` leaves out those that do not occur."""
+    if not factors:
+        raise StatclfError("it needs at least one factor.")
+    groupings = [remembered_factor(x, state, f"factor {i}") for i, x in enumerate(factors)]
+    if math.prod(len(grouping.categories) for grouping in groupings) > _MAX_LEVELS:
+        raise StatclfError(f"it would have more than {_MAX_LEVELS:,} levels, the limit.")
+    first, *others = recycled(*groupings)
+    codes, labels = first.codes.astype(int), labels_of(first.categories)
+    for other in others:
+        codes = np.where((codes < 0) | (other.codes < 0), -1, codes + len(labels) * other.codes.astype(int))
+        labels = [f"{left}{scalar(sep)}{right}" for right in labels_of(other.categories) for left in labels]
+    if len(set(labels)) < len(labels):
+        raise StatclfError("two combinations get the same label. Give another sep.")
+    crossed = pd.Categorical.from_codes(codes, labels)
+    return _factor_in_formula(crossed, state=state) if scalar(drop) else crossed
+
+
+@r_transform(
     "base::cut",
     returns=lambda given: VECTOR if "labels" in given and given["labels"].mode != "text" else _kind_of_factor(given),
-    traits=Trait.IGNORES_NAMES,
+    traits=Trait.IGNORES_NAMES | Trait.JUMPS,
 )
 def cut(
-    x: object,
-    breaks: object,
-    labels: object = None,
-    include_lowest: bool = False,
-    right: bool = True,
-    dig_lab: float = 3,
-    ordered_result: bool = False,
-) -> RValue:
+    x: Value,
+    breaks: Value,
+    labels: Value = None,
+    include_lowest: Value = False,
+    right: Value = True,
+    dig_lab: Value = 3,
+    ordered_result: Value = False,
+    *,
+    state: State,
+) -> Value:
     """A factor of the interval in which each value lies. `breaks` gives their ends, or their number."""
-    options = labels, include_lowest, right, dig_lab, ordered_result
-    bands = groupings.cut(cells_of(x).numbers(), cells_of(breaks).numbers("breaks"), *options, state=fresh_state("cut"))
-    return _like_column(x, bands) if isinstance(bands, pd.Categorical) else bands
+    x, breaks = numbers(x), state.option("breaks", numbers(breaks))
+    right, closed = bool(scalar(right)), bool(scalar(include_lowest))
+    if len(breaks) == 1:
+        edges = state.learnt("edges", lambda: _even_edges(state.total("extent", lambda: Extent.of(x)), breaks[0]))
+    else:
+        edges = np.sort(breaks[~np.isnan(breaks)])
+    if len(edges) < 2 or not (edges[1:] > edges[:-1]).all():
+        raise StatclfError("its breaks must all differ.")
+    last = len(edges) - 2
+    codes = np.asarray(np.searchsorted(edges, x, side="left" if right else "right")) - 1
+    if closed:
+        codes[x == edges[0 if right else -1]] = 0 if right else last
+    outside = (codes < 0) | (codes > last)
+    if len(breaks) == 1 and (outside & ~np.isnan(x)).any():
+        warn("Some values lie beyond the range that cut() divided. They join the nearest interval.")
+        codes, outside = np.clip(codes, 0, last), np.isnan(x)
+    elif len(beyond := x[outside & ~np.isnan(x)]):
+        lowest = " or include.lowest = TRUE" if (beyond == edges[0 if right else -1]).any() else ""
+        warn(
+            f"{state.call} is missing for values beyond its breaks, such as {beyond[0]:g}. "
+            f"To keep them, make the outer breaks -Inf and Inf{lowest}."
+        )
+    codes[outside] = -1
+    if labels is None:
+        labels = _interval_labels(edges, right, closed, as_count(scalar(dig_lab), "dig.lab", most=17))
+    elif kind_of(plain(labels)) == "logical" and not scalar(labels):
+        return np.where(outside, np.nan, codes + 1.0)
+    return make_factor(codes, "its argument", np.arange(last + 1), labels, bool(scalar(ordered_result)))
 
 
-def _like_column(x: object, values: pd.Categorical) -> pd.Series:
-    return shaped_like(x, values) if isinstance(x, pd.Series) else factor(values, values.categories)
+def _even_edges(extent: Extent, intervals: float) -> np.ndarray:
+    """Equal intervals, with the outer edges moved out by a thousandth of the range."""
+    count = as_count(intervals, "the number of intervals", 2, MAX_COLUMNS)
+    low, high = extent.low, extent.high
+    if not 0 < high - low < np.inf:
+        raise StatclfError("its argument must be finite, and not constant.")
+    edges = np.linspace(low, high, count + 1)
+    edges[[0, -1]] = low - (high - low) / 1000, high + (high - low) / 1000
+    return edges
 
 
-@r_function("stats::relevel", returns=_kind_of_factor, traits=Trait.IGNORES_NAMES)
-def relevel(x: object, ref: object) -> pd.Series:
-    """The factor with the level `ref` first, which makes it the baseline of a model."""
-    return _like_column(x, groupings.relevel(cells_of(x).values, ref, state=fresh_state("relevel")))
+def _interval_labels(edges: np.ndarray, right: bool, closed: bool, least_digits: int) -> list[str]:
+    infinity = " Inf" if edges[0] == -np.inf else "Inf"
+    for digits in range(least_digits, 18):
+        ends = [f"{edge + 0.0:.{digits}g}".replace("-inf", "-Inf").replace("inf", infinity) for edge in edges]
+        if len(set(ends)) == len(ends):
+            break
+    labels = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in zip(ends, ends[1:], strict=False)]
+    if closed and right:
+        labels[0] = "[" + labels[0][1:]
+    elif closed:
+        labels[-1] = labels[-1][:-1] + "]"
+    return labels
 
 
-@r_function("base::droplevels")
+@r_function(
+    "base::droplevels",
+    traits=Trait.GROUPS | Trait.LABELS,
+    in_formula=lambda x, *, state: _factor_in_formula(x, state=state),
+)
 def droplevels(x: object) -> RValue:
     """A factor, or each factor of a frame, without the levels that do not occur."""
     x = as_pandas(x)

@@ -1,5 +1,6 @@
 """Using logical vectors: where they hold, whether they do, and choosing by them."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,17 +8,17 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import row_numbers
-from statclf.base.shapes import dim
-from statclf.base.values import Cells, RValue, cells_of, is_data, make_matrix, matrix_cells
-from statclf.base.vectors import plain_vector
+from statclf.base.summaries import all_numbers
+from statclf.base.values import NA, Cells, RValue, as_doubles, cells_of, is_data, joined, make_matrix, matrix_cells
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
-from statclf.inputs.vectors import Vector, as_vector
-from statclf.rlang.choices import choose
+from statclf.inputs.vectors import as_vector, check_lengths, kind_of
 from statclf.rlang.kinds import FLAG, NO_VALUE, ROWS, UNKNOWN, VECTOR, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
+from statclf.rlang.state import State
+from statclf.rlang.values import Value, is_wordy, numbers, plain, recycled
 from statclf.rownumbers import RowNumbers
 
 
@@ -67,20 +68,15 @@ def _first_least(x: object, sign: float) -> RowNumbers:
 @r_function("base::any", returns=Kind("scalar", "logical"), traits=Trait.IGNORES_NAMES)
 def any_(*values: object, na_rm: bool = False) -> bool | float:
     """Whether any value is true. It is NaN if only a missing one could be."""
-    numbers = _truths(values, na_rm)
-    return True if np.nan_to_num(numbers).any() else np.nan if np.isnan(numbers).any() else False
+    truths = all_numbers(values, na_rm)
+    return True if np.nan_to_num(truths).any() else np.nan if np.isnan(truths).any() else False
 
 
 @r_function("base::all", returns=Kind("scalar", "logical"), traits=Trait.IGNORES_NAMES)
 def all_(*values: object, na_rm: bool = False) -> bool | float:
     """Whether every value is true. It is NaN if only a missing one could be false."""
-    numbers = _truths(values, na_rm)
-    return False if (numbers == 0).any() else np.nan if np.isnan(numbers).any() else True
-
-
-def _truths(values: tuple[object, ...], na_rm: bool) -> np.ndarray:
-    numbers = np.concatenate([np.empty(0), *(matrix_cells(each).numbers() for each in values)])
-    return numbers[~np.isnan(numbers)] if as_flag(na_rm, "na_rm") else numbers
+    truths = all_numbers(values, na_rm)
+    return False if (truths == 0).any() else np.nan if np.isnan(truths).any() else True
 
 
 @r_function("base::isTRUE", returns=FLAG, traits=Trait.IGNORES_GAPS)
@@ -99,7 +95,44 @@ def _kind_of_choices(given: Given) -> Kind:
     return Kind("array", either.mode, is_complete, "float" if either.mode == "number" else "any", size=test.size)
 
 
-@r_function("base::ifelse", returns=_kind_of_choices)
+def _choose(truth: np.ndarray, yes: Cells, no: Cells, taken_elsewhere: tuple[int, int] = (0, 0)) -> Cells:
+    """`yes` where the test holds, `no` where it fails, and a missing cell where it is missing. Branches recycle.
+
+    The result has the widest kind among the branches that are taken, here or by the rows that are counted elsewhere.
+    """
+    places = np.full(len(truth), -1)
+    taken: list[Cells] = []
+    for branch, where, elsewhere in zip((yes, no), (np.abs(truth) > 0, truth == 0), taken_elsewhere, strict=True):
+        if elsewhere or where.any():
+            places[where] = sum(map(len, taken)) + np.flatnonzero(where) % len(branch) if len(branch) else -1
+            taken.append(branch)
+    return joined(taken).take(places) if taken else Cells(np.full(len(truth), np.nan))
+
+
+def _branch(value: object, name: str) -> Cells:
+    """Levels keep their type, so that the result compares equal to the factor that it came from."""
+    cells = matrix_cells(NA if value is None else value, name)
+    if cells.kind == "factor":
+        cells = cells.holding(cells_of(as_vector(cells.values.tolist(), name)).values)
+    return cells.holding(cells.numbers()) if cells.kind == "integer" else cells
+
+
+def _ifelse_in_formula(test: Value, yes: Value, no: Value, *, state: State) -> Value:
+    """Where the branches differ in kind, a partition or a few new rows get the kind that all the fitting rows give."""
+    branches = plain(yes), plain(no)
+    truth = recycled(numbers(test), *branches)[0]
+    kinds = {"text" if is_wordy(branch) else kind_of(branch) for branch in branches}
+    counts = 0, 0
+    if len(kinds) > 1:
+        counts = state.summed("branches", lambda: (int((np.abs(truth) > 0).sum()), int((truth == 0).sum())))
+    chosen = _choose(truth, _branch(branches[0], "yes"), _branch(branches[1], "no"), counts)
+    if chosen.kind == "character":
+        return pd.array(chosen.values, dtype="string")
+    # Numbers that happen to be missing in these rows would widen nothing.
+    return chosen.numbers() if all(counts) and "numeric" in kinds else plain(chosen.values)
+
+
+@r_function("base::ifelse", returns=_kind_of_choices, traits=Trait.ELEMENTWISE, in_formula=_ifelse_in_formula)
 def ifelse(test: Any, yes: Any, no: Any) -> Any:
     """An array of `yes` where `test` holds, `no` where it fails, and a missing value where it is missing.
 
@@ -110,19 +143,27 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
     """
     given = {"test": as_pandas(test), "yes": as_pandas(yes), "no": as_pandas(no)}
     check_same_order(given)
-    shape = dim(given["test"])
-    if shape is None:
-        return plain_vector(choose(*(as_vector(value, name) for name, value in given.items())))
-    cells = (_cells(value, name, tuple(shape.tolist())) for name, value in given.items())
-    return np.asarray(plain_vector(choose(*cells))).reshape(shape)
+    cells = {name: _branch(value, name) for name, value in given.items()}
+    shape = cells["test"].dim
+    for name, each in cells.items():
+        if shape is not None and len(each) != 1 and each.dim != shape:
+            raise StatclfError(f"{name} must be one value or have the shape of test, {shape}.")
+    lengths = {name: len(each) for name, each in cells.items() if len(each) != 1}
+    check_lengths(lengths)
+    truth = np.broadcast_to(cells["test"].numbers("test"), max(lengths.values(), default=1))
+    return replace(_choose(truth, cells["yes"], cells["no"]), dim=shape).to_python()
 
 
-def _cells(value: Any, name: str, shape: tuple[int, ...]) -> Vector:
-    if value is None or np.isscalar(value):
-        return as_vector(value, name)
-    if np.shape(value) != shape:
-        raise StatclfError(f"{name} must be one value or have the shape of test, {shape}, not {np.shape(value)}.")
-    return as_vector(np.ravel(value), name)
+@r_function()
+def if_else(test: object, yes: object, no: object) -> RValue:
+    """`ifelse` as in R: the result has the names and shape of `test`, and `yes` and `no` are recycled.
+
+    R: what a port calls for `ifelse`, where names or recycling may matter.
+    """
+    cells = matrix_cells(test, "test")
+    branches = [Cells(each.texts()) if each.kind == "factor" else each for each in map(as_doubles, (yes, no))]
+    chosen = _choose(cells.numbers("test"), branches[0], branches[1])
+    return replace(cells.holding(chosen.values), is_table=False).to_result()
 
 
 @r_function("base::stopifnot", returns=NO_VALUE, traits=Trait.INVISIBLE)

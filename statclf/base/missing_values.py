@@ -24,7 +24,7 @@ def _kind_of_gaps(given: Given) -> Kind:
     return Kind("vector" if x.is_vector else "any", "logical", is_complete=True)
 
 
-@r_function("base::is.na", returns=_kind_of_gaps)
+@r_function("base::is.na", returns=_kind_of_gaps, traits=Trait.ELEMENTWISE)
 def is_na(x: object) -> RValue:
     """Which values are missing, in the shape of `x`."""
     x = as_pandas(x)
@@ -37,7 +37,7 @@ def is_na(x: object) -> RValue:
     return Cells(np.array(gaps, dtype=bool), cells.names, cells.dim, cells.dimnames).to_result()
 
 
-@r_function("base::is.finite")
+@r_function("base::is.finite", traits=Trait.ELEMENTWISE | Trait.JUMPS)
 def is_finite(x: object) -> RValue:
     """Which values are neither missing nor infinite."""
     cells = matrix_cells(x)

@@ -144,27 +144,6 @@ def holds(condition: object) -> bool:
 
 
 @r_function()
-def if_else(test: object, yes: object, no: object) -> RValue:
-    """`ifelse` as in R: the result has the names and shape of `test`, and `yes` and `no` are recycled.
-
-    R: `base::ifelse`.
-    """
-    cells = matrix_cells(test, "test")
-    truth, count = cells.numbers("test"), len(cells)
-    is_chosen = np.nan_to_num(truth) != 0, truth == 0
-    branches = [
-        as_doubles(each) if used.any() else Cells(np.empty(0, bool))
-        for each, used in zip((yes, no), is_chosen, strict=True)
-    ]
-    places, start = np.full(count, -1), 0
-    for branch, used in zip(branches, is_chosen, strict=True):
-        places[used] = start + np.flatnonzero(used) % max(len(branch), 1)
-        start += len(branch)
-    plain = [Cells(branch.texts()) if branch.kind == "factor" else branch for branch in branches]
-    return replace(cells.holding(joined(plain).take(places).values), is_table=False).to_result()
-
-
-@r_function()
 def values_of(x: object) -> list[object]:
     """What R's `for` visits: a list's entries, a frame's columns, or the single values of anything else.
 

@@ -38,7 +38,7 @@ def order(*vectors: object, decreasing: bool = False, na_last: bool | None = Tru
     return RowNumbers((places[~np.isnan(keys)[:, places].any(axis=0)] if is_dropped else places) + 1)
 
 
-@r_function("base::sort", returns=some_values)
+@r_function("base::sort", returns=some_values, traits=Trait.WHOLE_COLUMN | Trait.KEEPS_UNIT)
 def sort(x: object, decreasing: bool = False, na_last: bool | None = None) -> RValue:
     """The values in order, with their names. Missing ones are dropped, unless `na_last` says where they go."""
     return values_at(x, order(x, decreasing=decreasing, na_last=na_last).to_numpy() - 1)
@@ -50,13 +50,13 @@ def values_at(x: object, places: np.ndarray) -> RValue:
     return index1(x, places + 1) if cells.is_table or isinstance(x, RowNumbers) else cells.take(places).to_python()
 
 
-@r_function("base::rev", returns=some_values)
+@r_function("base::rev", returns=some_values, traits=Trait.WHOLE_COLUMN | Trait.KEEPS_UNIT)
 def rev(x: object) -> RValue:
     """The values in reverse order."""
     return as_pandas(x).iloc[:, ::-1] if is_frame(as_pandas(x)) else values_at(x, np.arange(len(cells_of(x)))[::-1])
 
 
-@r_function("base::rank", returns=NUMERIC)
+@r_function("base::rank", returns=NUMERIC, traits=Trait.WHOLE_COLUMN)
 def rank(x: object, *, ties_method: str = "average") -> RValue:
     """Each value's place in the sorted order. Missing values come last."""
     method = one_of(ties_method, "ties_method", ("average", "first", "min", "max"))

@@ -13,8 +13,10 @@ from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, some_values
 from statclf.rownumbers import RowNumbers
 
+_LOOKING_UP = Trait.LOOKS_UP | Trait.LABELS | Trait.JUMPS | Trait.IGNORES_NAMES
 
-@r_function("base::duplicated", returns=MASK, traits=Trait.IGNORES_NAMES)
+
+@r_function("base::duplicated", returns=MASK, traits=Trait.IGNORES_NAMES | Trait.WHOLE_COLUMN)
 def duplicated(x: object) -> np.ndarray:
     """Which values, or rows of a frame or matrix, have come before."""
     x = as_pandas(x)
@@ -41,7 +43,7 @@ def _places_in(x: object, table: object) -> np.ndarray:
     return first[own]
 
 
-@r_function("base::match", returns=NUMERIC, traits=Trait.IGNORES_NAMES)
+@r_function("base::match", returns=NUMERIC, traits=_LOOKING_UP)
 def match(x: object, table: object, nomatch: float = np.nan) -> np.ndarray:
     """The first position of each value in `table`, counting from 1."""
     places = _places_in(x, table)
@@ -55,7 +57,7 @@ def _kind_of_membership(given: Given) -> Kind:
     return FLAG if x.shape == "scalar" else replace(MASK, size=x.size if x.is_vector else None)
 
 
-@r_function("base::%in%", "base::is.element", returns=_kind_of_membership, traits=Trait.IGNORES_NAMES)
+@r_function("base::%in%", "base::is.element", returns=_kind_of_membership, traits=_LOOKING_UP)
 def is_in(x: object, table: object) -> RValue:
     """Which values occur in `table`.
 

@@ -27,9 +27,11 @@ def _count_of(size: int | Symbol | None) -> Kind:
     return constant_kind(size) if isinstance(size, int) else replace(COUNT, value=size)
 
 
-@r_function("base::length", returns=_kind_of_length, traits=Trait.IGNORES_NAMES | Trait.GENERIC)
+@r_function("base::length", returns=_kind_of_length, traits=Trait.IGNORES_NAMES | Trait.GENERIC | Trait.SUMMARY)
 def length(x: object) -> int:
     """The number of values of a vector or matrix, of entries of a list, or of columns of a frame."""
+    if type(x) is np.ndarray and x.ndim == 1:
+        return len(x)
     if not is_data(x) and not hasattr(x, "__array__") and not hasattr(x, "columns"):
         return 1 if (fields := names(x)) is None else len(fields)
     return len(cells_of(x))

@@ -1,30 +1,32 @@
 """Columns for a model that are learnt from all its rows: standardised ones, polynomials and splines."""
 
-import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from statclf.base.conversions import fresh_state, r_transform
 from statclf.base.shapes import dim
 from statclf.base.values import RValue, check_size, make_matrix, numbers_of
-from statclf.errors import StatclfError
+from statclf.errors import warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_count, as_numbers
-from statclf.numerics.scaling import mean_of, present_sums, spread_of, squares_about
 from statclf.printing.matrices import marked_as_matrix
 from statclf.rlang import bases
 from statclf.rlang.kinds import NAMED_MATRIX
-from statclf.rlang.records import r_function
+from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, each_number
-from statclf.rlang.state import Memory, State
+from statclf.rlang.state import State
+from statclf.rlang.values import Matrix, Value, numbers, scalar
 
 
 @r_function(
     "base::scale",
     returns=lambda given: NAMED_MATRIX if given.first.shape == "frame" else each_number(Given(x=given.first)),
+    traits=Trait.LINEAR,
+    in_formula=bases.scale,
 )
 def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     """Subtract each column's mean, then divide by its root mean square, leaving missing values out of both.
@@ -52,26 +54,57 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
 
 def centre_and_spread(frame: pd.DataFrame, center: object, scale: object) -> tuple[np.ndarray, np.ndarray]:
     """What `scale` takes from each column, and what it then divides it by."""
-    values = frame.to_numpy()
-    present, sums = present_sums(values)
-    centre = _per_column(by_label(center, frame.columns, "center", "column"), "center", mean_of(present, sums), 0)
-    spread = spread_of(present, squares_about(values, centre))
-    return centre, _per_column(by_label(scale, frame.columns, "scale", "column"), "scale", spread, 1)
+    center = by_label(center, frame.columns, "center", "column")
+    scale = by_label(scale, frame.columns, "scale", "column")
+    return bases.centre_and_spread(frame.to_numpy(), center, scale, fresh_state("scale"))
 
 
-def _per_column(given: object, name: str, learnt: np.ndarray, neutral: float) -> np.ndarray:
-    if isinstance(given, bool | np.bool_):
-        return learnt if given else np.full(len(learnt), neutral)
-    values = as_numbers(given, name)
-    if len(values) != len(learnt):
-        raise StatclfError(f"{name} must be True, False or {len(learnt)} numbers, one a column, not {len(values)}.")
-    return values
-
-
-@r_function("stats::poly", returns=NAMED_MATRIX)
+@r_function("stats::poly", returns=NAMED_MATRIX, traits=Trait.LINEAR, in_formula=bases.poly)
 def poly(x: object, degree: float = 1, *, raw: bool = False) -> RValue:
     """Orthonormal polynomials of `x`, or with `raw` its powers. Within a formula they also serve new rows."""
     values = numbers_of(x)
-    check_size(len(values), min(as_count(degree, "degree"), math.inf))
-    basis = bases.poly(values, degree=degree, raw=raw, state=State(Memory(), "poly", None))
+    check_size(len(values), as_count(degree, "degree"))
+    basis = bases.poly(values, degree=degree, raw=raw, state=fresh_state("poly"))
     return make_matrix(basis.values, None, pd.Index(basis.names))
+
+
+@r_transform("splines::bs", returns=NAMED_MATRIX)
+def bs(
+    x: Value,
+    df: Value = None,
+    knots: Value = None,
+    degree: Value = 3,
+    intercept: Value = False,
+    Boundary_knots: Value = None,
+    *,
+    state: State,
+) -> Matrix:
+    """B-splines of `x`, with these inner `knots`, or with knots at quantiles that make `df` columns."""
+    x = numbers(x)
+    degree = as_count(scalar(degree), "degree", most=bases.MAX_DEGREE)
+    intercept = bool(scalar(intercept))
+    inner, boundary = bases.spline_knots(x, df, degree + intercept, knots, Boundary_knots, state)
+    low, high = boundary
+    if ((x < low) | (x > high)).any():
+        warn(f"Some values lie beyond the boundary knots of bs(), {low:g} and {high:g}, where it extrapolates poorly.")
+    return Matrix.numbered(bases.b_splines(inner, boundary, degree, intercept)(x))
+
+
+@r_transform("splines::ns", returns=NAMED_MATRIX)
+def ns(
+    x: Value,
+    df: Value = None,
+    knots: Value = None,
+    intercept: Value = False,
+    Boundary_knots: Value = None,
+    *,
+    state: State,
+) -> Matrix:
+    """Natural cubic splines of `x`, which are straight beyond the boundary knots. `df` and `knots` are as for `bs`."""
+    x = numbers(x)
+    intercept = bool(scalar(intercept))
+    inner, boundary = bases.spline_knots(x, df, 1 + intercept, knots, Boundary_knots, state)
+    cubics = bases.b_splines(inner, boundary, 3, intercept)
+    within = np.clip(x, *boundary)
+    values = cubics(within) + (x - within)[:, None] * cubics(within, nu=1)
+    return Matrix.numbered(values @ bases.natural_combinations(cubics, boundary))

@@ -1,7 +1,9 @@
 """Which expressions of a formula depend on rows other than their own. A function with no such trait is taken to."""
 
 from statclf.formulas.design import Design
-from statclf.rlang.functions import Trait, has_trait
+from statclf.rlang.evaluator import is_summary
+from statclf.rlang.functions import bare_name, has_trait
+from statclf.rlang.records import Trait
 from statclf.rlang.tree import Chain, Expression, Invocation, Name, Parenthesised, Unary, names_in, parts
 
 
@@ -25,9 +27,9 @@ class Dependence:
                     else operator != ":" and self.is_rowwise(operand, outermost=False)
                     for operator, operand in rest
                 )
-            case Invocation(function, arguments) if function not in self.design.memory.functions:
+            case Invocation(function, arguments) if not self.design.memory.users_function(function):
                 groups = outermost and has_trait(function, Trait.GROUPS)
-                is_raw = function == "poly" and _is_true(dict(arguments).get("raw"))
+                is_raw = bare_name(function) == "poly" and _is_true(dict(arguments).get("raw"))
                 return (groups or is_raw or has_trait(function, Trait.ELEMENTWISE)) and all(
                     self.is_rowwise(argument, outermost=groups) for _, argument in arguments
                 )
@@ -60,8 +62,8 @@ class Dependence:
                 return self._is_shifted(first) and all(
                     operator in ("+", "-", "/") and self._is_summary(operand) for operator, operand in rest
                 )
-            case Invocation(name, arguments) if (
-                has_trait(name, Trait.LINEAR) and name not in self.design.memory.functions
+            case Invocation(name, arguments) if has_trait(name, Trait.LINEAR) and not self.design.memory.users_function(
+                name
             ):
                 return all(self._is_shifted(argument) for _, argument in arguments)
         return self.is_rowwise(node, outermost=False)
@@ -73,13 +75,11 @@ class Dependence:
                 return self._is_summary(inner)
             case Chain(first, rest):
                 return all(map(self._is_summary, [first, *(operand for _, operand in rest)]))
-            case Invocation(function) if has_trait(function, Trait.SUMMARY):
-                return function not in self.design.memory.functions
-        return self._is_constant(node)
+        return is_summary(node, self.design.memory) or self._is_constant(node)
 
     def _is_constant(self, node: Expression) -> bool:
-        own = self.design.memory.functions
-        return not names_in(node) and not any(isinstance(p, Invocation) and p.function in own for p in parts(node))
+        calls = (part for part in parts(node) if isinstance(part, Invocation))
+        return not names_in(node) and not any(self.design.memory.users_function(call.function) for call in calls)
 
 
 def _is_true(node: Expression | None) -> bool:

@@ -21,7 +21,8 @@ from statclf.models.core.training import Training
 from statclf.numerics.mixture import Mixture
 from statclf.plots.canvas import shortened
 from statclf.plots.columns import Column
-from statclf.rlang.functions import Trait, has_trait
+from statclf.rlang.functions import has_trait
+from statclf.rlang.records import Trait
 from statclf.rlang.times import scale_of
 from statclf.rlang.tree import Expression, Invocation, Name, parts
 

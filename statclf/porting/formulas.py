@@ -12,7 +12,7 @@ from statclf.porting.script import Ported
 from statclf.porting.syntax import Unportable, bare, is_formula
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import BUILT_IN_NAMES
-from statclf.rlang.functions import FUNCTIONS
+from statclf.rlang.functions import formula_function
 from statclf.rlang.groupings import CONTRASTS
 from statclf.rlang.parser import parse
 from statclf.rlang.script import parse_script
@@ -100,7 +100,7 @@ def _parsed(node: Expression) -> Expression:
 
 
 def _is_known(function: str) -> bool:
-    return function.rpartition("::")[2] in (*FUNCTIONS, *CONTRASTS)
+    return formula_function(function) is not None or function.rpartition("::")[2] in CONTRASTS
 
 
 def _with_calls_named(node: Expression, computed: dict[str, Expression], scope: Scope, has_env: bool) -> Expression:

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +9,11 @@ import numpy as np
 
 from statclf.errors import StatclfError, warn
 from statclf.inputs.additive_counts import Distinct, Extent
-from statclf.inputs.vectors import as_count, kind_of
+from statclf.inputs.vectors import as_count, as_numbers, kind_of
 from statclf.numerics.blocks.totals import Greatest
 from statclf.numerics.scaling import mean_of, present_sums, spread_of, squares_about
 from statclf.rlang.state import State, within_fold
-from statclf.rlang.values import MAX_COLUMNS, Matrix, Value, numbers, plain, recycled, scalar
+from statclf.rlang.values import MAX_COLUMNS, Matrix, Times, Value, numbers, plain, recycled, scalar
 
 if TYPE_CHECKING:
     from scipy.interpolate import BSpline
@@ -26,19 +25,15 @@ CENTRE_AND_SPREAD = "centre and spread"  # the name under which `scale` remember
 
 def scale(x: Value, center: Value = True, scale: Value = True, *, state: State) -> Matrix:
     matrix = x if isinstance(x, Matrix) else Matrix.numbered(numbers(x)[:, None])
-    values = matrix.values
 
     def learn() -> tuple[np.ndarray, np.ndarray]:
-        present, sums = state.total("sums", lambda: present_sums(values))
-        centre = _chosen(center, mean_of(present, sums), 0.0)
-        squares = state.total("squares", lambda: squares_about(values, centre))
-        spread = _chosen(scale, spread_of(present, squares), 1.0)
+        centre, spread = centre_and_spread(matrix.values, center, scale, state)
         if (spread == 0).any() and not within_fold.get():
             raise StatclfError("a constant cannot be scaled. Leave it out.")
         return centre, np.where(spread == 0, 1.0, spread)
 
     centre, spread = state.learnt(CENTRE_AND_SPREAD, learn)
-    return Matrix((values - centre) / spread, matrix.names)
+    return Matrix((matrix.values - centre) / spread, matrix.names)
 
 
 def standardize(x: Value, center: Value = True, rescale: Value = True, ddof: Value = 0, *, state: State) -> Matrix:
@@ -49,12 +44,23 @@ def standardize(x: Value, center: Value = True, rescale: Value = True, ddof: Val
     return Matrix(scaled.values * factor, scaled.names)
 
 
-def _chosen(option: Value, learnt: np.ndarray, neutral: float) -> np.ndarray:
-    if kind_of(plain(option)) == "logical":
-        return learnt if scalar(option) else np.array([neutral])
-    if len(numbers(option)) != len(learnt):
-        raise StatclfError("center and scale take TRUE, FALSE or one number for each column.")
-    return numbers(option)
+def centre_and_spread(values: np.ndarray, center: Value, scale: Value, state: State) -> tuple[np.ndarray, np.ndarray]:
+    """What `scale` takes from each column, and what it then divides it by."""
+    present, sums = state.total("sums", lambda: present_sums(values))
+    centre = _chosen(center, "center", mean_of(present, sums), 0.0)
+    squares = state.total("squares", lambda: squares_about(values, centre))
+    return centre, _chosen(scale, "scale", spread_of(present, squares), 1.0)
+
+
+def _chosen(option: Value, name: str, learnt: np.ndarray, neutral: float) -> np.ndarray:
+    values = as_numbers(option.values if isinstance(option, Matrix | Times) else option, name)
+    if kind_of(plain(option)) == "logical" and len(values) == 1:
+        return learnt if scalar(option) else np.full(len(learnt), neutral)
+    if len(values) != len(learnt):
+        raise StatclfError(
+            f"{name} must be true, false or {len(learnt)} numbers, one for each column, not {len(values)}."
+        )
+    return values
 
 
 def poly(x: Value, *more: Value, degree: Value = None, raw: Value = False, state: State) -> Matrix:
@@ -121,44 +127,6 @@ def products(bases: list[np.ndarray], degree: int) -> Matrix:
     return Matrix(np.column_stack(columns), tuple(".".join(map(str, power)) for power in powers))
 
 
-def bs(
-    x: Value,
-    df: Value = None,
-    knots: Value = None,
-    degree: Value = 3,
-    intercept: Value = False,
-    Boundary_knots: Value = None,
-    *,
-    state: State,
-) -> Matrix:
-    from formulaic.transforms import basis_spline
-
-    x, degree, intercept = numbers(x), as_count(scalar(degree), "degree", most=MAX_DEGREE), bool(scalar(intercept))
-    inner, (low, high) = spline_knots(x, df, degree + intercept, knots, Boundary_knots, state)
-    if ((x < low) | (x > high)).any():
-        warn(f"Some values lie beyond the boundary knots of bs(), {low:g} and {high:g}, where it extrapolates poorly.")
-    basis = basis_spline(x, None, list(inner), degree, intercept, low, high, "extend", _state={})
-    return Matrix.numbered(np.column_stack(list(basis.values())))
-
-
-def ns(
-    x: Value,
-    df: Value = None,
-    knots: Value = None,
-    intercept: Value = False,
-    Boundary_knots: Value = None,
-    *,
-    state: State,
-) -> Matrix:
-    x, intercept = numbers(x), bool(scalar(intercept))
-    inner, boundary = spline_knots(x, df, 1 + intercept, knots, Boundary_knots, state)
-    cubics = b_splines(inner, boundary, 3, intercept)
-    # A natural spline is straight beyond the boundary knots.
-    within = np.clip(x, *boundary)
-    values = cubics(within) + (x - within)[:, None] * cubics(within, nu=1)
-    return Matrix.numbered(values @ natural_combinations(cubics, boundary))
-
-
 def b_splines(inner: np.ndarray, boundary: np.ndarray, degree: int, intercept: bool) -> "BSpline":
     from scipy.interpolate import BSpline
 
@@ -171,41 +139,38 @@ def natural_combinations(cubics: "BSpline", boundary: np.ndarray) -> np.ndarray:
     return np.linalg.qr(cubics(boundary, nu=2).T, mode="complete")[0][:, 2:]
 
 
-def cubic_spline(is_cyclic: bool) -> Callable[..., Matrix]:
+def cubic_spline(
+    is_cyclic: bool,
+    x: Value,
+    df: Value = None,
+    knots: Value = None,
+    lower_bound: Value = None,
+    upper_bound: Value = None,
+    constraints: Value = None,
+    *,
+    state: State,
+) -> Matrix:
     """formulaic's `cr` or `cc`, whose coefficients are the curve's values at the knots."""
+    from formulaic.transforms import cyclic_cubic_spline, natural_cubic_spline
 
-    def basis(
-        x: Value,
-        df: Value = None,
-        knots: Value = None,
-        lower_bound: Value = None,
-        upper_bound: Value = None,
-        constraints: Value = None,
-        *,
-        state: State,
-    ) -> Matrix:
-        from formulaic.transforms import cyclic_cubic_spline, natural_cubic_spline
+    spline = cyclic_cubic_spline if is_cyclic else natural_cubic_spline
+    x = numbers(x)
+    is_known = np.isfinite(x)
 
-        spline = cyclic_cubic_spline if is_cyclic else natural_cubic_spline
-        x = numbers(x)
-        is_known = np.isfinite(x)
+    def learn() -> tuple[np.ndarray, np.ndarray | None]:
+        size = None if df is None else as_count(scalar(df), "df", most=MAX_SPLINE_COLUMNS)
+        options = [None if each is None else scalar(each) for each in (lower_bound, upper_bound, constraints)]
+        found: dict[str, Any] = {}
+        try:
+            spline(x[is_known], size, None if knots is None else numbers(knots), *options, _state=found)
+        except ValueError as error:
+            raise StatclfError(str(error)) from None
+        return np.array(found["knots"]), found["constraints"]
 
-        def learn() -> tuple[np.ndarray, np.ndarray | None]:
-            size = None if df is None else as_count(scalar(df), "df", most=MAX_SPLINE_COLUMNS)
-            options = [None if each is None else scalar(each) for each in (lower_bound, upper_bound, constraints)]
-            found: dict[str, Any] = {}
-            try:
-                spline(x[is_known], size, None if knots is None else numbers(knots), *options, _state=found)
-            except ValueError as error:
-                raise StatclfError(str(error)) from None
-            return np.array(found["knots"]), found["constraints"]
-
-        every_knot, rule = state.whole("its knots", learn, "Use ns() with knots.")
-        known = {"knots": every_knot, "constraints": rule, "lower_bound": every_knot[0], "upper_bound": every_knot[-1]}
-        values = np.column_stack(list(spline(np.where(is_known, x, every_knot[0]), _state=known).values()))
-        return Matrix.numbered(np.where(is_known[:, None], values, x[:, None]))
-
-    return basis
+    every_knot, rule = state.whole("its knots", learn, "Use ns() with knots.")
+    known = {"knots": every_knot, "constraints": rule, "lower_bound": every_knot[0], "upper_bound": every_knot[-1]}
+    values = np.column_stack(list(spline(np.where(is_known, x, every_knot[0]), _state=known).values()))
+    return Matrix.numbered(np.where(is_known[:, None], values, x[:, None]))
 
 
 def spline_knots(x: np.ndarray, df: Value, least_df: int, knots: Value, ends: Value, state: State) -> list[np.ndarray]:

@@ -10,20 +10,18 @@ from functools import partial
 import numpy as np
 
 from statclf.rlang import bases
-from statclf.rlang.functions import FUNCTIONS
 from statclf.rlang.state import State
 from statclf.rlang.values import Matrix, Value, numbers, recycled, scalar
 
 Arguments = Mapping[str, Value]
 
 
-def scaled_slopes(function: str, given: Arguments, moves: np.ndarray, state: State) -> np.ndarray:
+def scaled_slopes(transform: Callable[..., Matrix], given: Arguments, moves: np.ndarray, state: State) -> np.ndarray:
     """With a centre of zero the transform is linear, so it turns its argument's slopes into its own."""
     memory = state.memory.copy()
     centre, spread = memory.learnt[state.call, bases.CENTRE_AND_SPREAD]
     memory.learnt[state.call, bases.CENTRE_AND_SPREAD] = (np.zeros_like(centre), spread)
-    arguments = {**given, "x": Matrix.numbered(moves), "state": replace(state, memory=memory)}
-    return FUNCTIONS[function].compute(**arguments).values
+    return transform(**{**given, "x": Matrix.numbered(moves)}, state=replace(state, memory=memory)).values
 
 
 def poly_slopes(given: Arguments, moves: Mapping[str, np.ndarray], state: State) -> np.ndarray:
@@ -94,7 +92,7 @@ def _cubic_spline(x: np.ndarray, given: Arguments, state: State, *, is_cyclic: b
     from scipy.interpolate import CubicSpline
 
     knots = numbers(state.memory.learnt[state.call, "its knots"][0])
-    values = bases.cubic_spline(is_cyclic)(**{**given, "x": knots}, state=state).values
+    values = bases.cubic_spline(is_cyclic, **{**given, "x": knots}, state=state).values
     if is_cyclic:
         return CubicSpline(knots, np.vstack([values[:-1], values[:1]]), bc_type="periodic")(x, nu=1), np.empty(0)
     return CubicSpline(knots, values, bc_type="natural")(np.clip(x, knots[0], knots[-1]), nu=1), np.empty(0)

@@ -6,7 +6,7 @@ side at a time, which keeps the chain rule true at a corner such as that of `pma
 
 import operator
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -18,9 +18,10 @@ from statclf.inputs.vectors import kind_of
 from statclf.numerics.differences import one_sided_slopes
 from statclf.rlang.basis_slopes import SPLINES, poly_slopes, scaled_slopes
 from statclf.rlang.deparser import deparse
-from statclf.rlang.evaluator import Evaluator, call_users, chosen_columns, match_arguments
-from statclf.rlang.functions import FUNCTIONS, Trait, has_trait
+from statclf.rlang.evaluator import Evaluator, call_users, chosen_columns, is_summary, match_arguments
+from statclf.rlang.functions import Compute, bare_name, implementation
 from statclf.rlang.operators import binary
+from statclf.rlang.records import RFunction, Trait
 from statclf.rlang.state import Memory
 from statclf.rlang.times import difftime, scale_of, with_times
 from statclf.rlang.tree import (
@@ -63,6 +64,9 @@ _OF_ONE_ARGUMENT: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "atanh": lambda x: 1 / ((1 - x) * (1 + x)),
     "plogis": lambda x: scipy.special.expit(x) * scipy.special.expit(-x),
     "qlogis": lambda x: 1 / (x * (1 - x)),
+    "gamma": lambda x: scipy.special.gamma(x) * scipy.special.digamma(x),
+    "lgamma": lambda x: scipy.special.digamma(x),
+    "factorial": lambda x: scipy.special.gamma(x + 1) * scipy.special.digamma(x + 1),
     "np.square": lambda x: 2 * x,
     "np.cbrt": lambda x: np.cbrt(x) ** -2 / 3,
 }
@@ -74,8 +78,6 @@ _COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-# A function's first name in the table, so that "np.arcsin" has the rule of "asin".
-_FIRST_NAMES = {function.compute: name for name, function in reversed(FUNCTIONS.items())}
 # Two branches meet if they differ by less than this share of their size, which leaves room for rounding alone.
 _MEETING = 1e-12
 
@@ -116,8 +118,9 @@ def moves_with(node: Expression, name: str, memory: Memory) -> bool:
     """Whether a row's value can change with its own value in this column."""
     if isinstance(node, Name):
         return node.name == name
-    function = node.function.rpartition("::")[2] if isinstance(node, Invocation) else ""
-    if function not in memory.functions and (has_trait(function, Trait.SUMMARY) or function in ("quantile", "is.na")):
+    if is_summary(node, memory):
+        return False
+    if isinstance(node, Invocation) and bare_name(node.function) == "is.na" and "is.na" not in memory.functions:
         return False
     return any(moves_with(each, name, memory) for each in children(node))
 
@@ -189,8 +192,8 @@ class _Differentiator(Evaluator):
             case Subscript(target, (_, (_, chosen))):
                 matrix = self._value(target)
                 return _table(chosen_columns(Matrix(self.whole_slopes(target), matrix.names), self._value(chosen)))
-            case Invocation(function) if function.rpartition("::")[2] in self.memory.functions:
-                return self._of_users_function(node)
+            case Invocation(function) if own := self.memory.users_function(function):
+                return self._of_users_function(node, own)
             case Invocation():
                 return self._of_call(node)
         return self._of_steps(children(node))
@@ -216,25 +219,31 @@ class _Differentiator(Evaluator):
         return slopes
 
     def _of_call(self, call: Invocation) -> Slopes:
-        compute = FUNCTIONS[call.function.rpartition("::")[2]].compute
-        function = _FIRST_NAMES[compute]
-        if function == "cbind":
+        record = self._record(call)
+        if record.name == "base::cbind":
             columns = [self.whole_slopes(each) for each in children(call)]
             return np.hstack([np.broadcast_to(each, (len(self.data), each.shape[1])) for each in columns])
-        if has_trait(function, Trait.JUMPS) or has_trait(function, Trait.GROUPS):
+        if record.has(Trait.WHOLE_COLUMN):
+            raise StatclfError(
+                f"{deparse(call)} gives each row a value that depends on the other rows, so it has no slope in "
+                f"{self._name}. Choose the other variables with variables=."
+            )
+        if record.has(Trait.JUMPS | Trait.GROUPS):
             return self._of_steps(children(call))
-        named, extra = match_arguments(compute, call.arguments)
+        named, extra = match_arguments(implementation(record), call.arguments)
         nodes = {key: node for key, node in named.items() if node != NULL}
         nodes |= {f"..{place}": node for place, node in enumerate(extra)}
         slopes = {key: self._slopes(node) for key, node in nodes.items()}
         if all(each is None for each in slopes.values()):
             return None
-        return self._by_rule(call, function, {key: self._value(node) for key, node in nodes.items()}, slopes)
+        return self._by_rule(call, record, {key: self._value(node) for key, node in nodes.items()}, slopes)
 
-    def _by_rule(self, call: Invocation, function: str, given: dict[str, Value], slopes: dict[str, Slopes]) -> Slopes:
+    def _by_rule(
+        self, call: Invocation, record: RFunction, given: dict[str, Value], slopes: dict[str, Slopes]
+    ) -> Slopes:
         """`given` has the arguments by name. Those with no name are "..0", "..1" and so on."""
         operands = [key for key in given if key == "x" or key.startswith("..")]
-        match function:
+        match function := bare_name(record.name):
             case "I" | "offset" | "as.character" | "c" if len(given) == 1:
                 return _sum(*slopes.values())
             case "as.numeric":
@@ -260,7 +269,7 @@ class _Differentiator(Evaluator):
                 rivals = [(_table(given[key]), slopes[key]) for key in operands]
                 return self._of_extreme(_table(self._value(call)), rivals, np.fmin if function == "pmin" else np.fmax)
             case "scale" | "center" | "standardize":
-                return scaled_slopes(function, given, _spread(slopes["x"], given["x"]), self._state(call))
+                return scaled_slopes(implementation(record), given, _spread(slopes["x"], given["x"]), self._state(call))
             case "poly":
                 of_operands = {key: _spread(slopes[key], given[key]) for key in operands}
                 return poly_slopes(given, of_operands, self._state(call))
@@ -272,8 +281,10 @@ class _Differentiator(Evaluator):
                 basis, knots = SPLINES[function](beside, given, self._state(call))
                 self.has_corners |= bool(np.isin(x, knots).any())
                 return _times(basis, moves)
-            case _ if function in _OF_ONE_ARGUMENT:
-                return _times(_OF_ONE_ARGUMENT[function](_table(given["x"])), slopes["x"])
+            case _ if function in _OF_ONE_ARGUMENT and len(given) == 1:
+                return _times(_OF_ONE_ARGUMENT[function](_table(*given.values())), *slopes.values())
+            case _ if record.in_formula is None and "..0" not in given:
+                return self._by_differences(partial(implementation(record), state=self._state(call)), given, slopes)
         raise _Jump
 
     def _of_extreme(self, value: np.ndarray, rivals: list[tuple[np.ndarray, Slopes]], extreme: np.ufunc) -> np.ndarray:
@@ -281,34 +292,37 @@ class _Differentiator(Evaluator):
         self.has_corners |= bool(np.any(sum((each == value).astype(int) for each, _ in rivals) > 1))
         return reduce(extreme, (np.where(each == value, _or_nothing(slopes), np.nan) for each, slopes in rivals))
 
-    def _of_users_function(self, call: Invocation) -> Slopes:
-        """Only the function itself is differenced, in each column of each argument that moves."""
-        function = self.memory.functions[call.function.rpartition("::")[2]]
-        arguments = [(key, self._value(node)) for key, node in call.arguments]
+    def _of_users_function(self, call: Invocation, function: Callable[..., object]) -> Slopes:
+        nodes = {f"..{place}": node for place, node in enumerate(children(call))}
+        names = [name for name, _ in call.arguments]
+        return self._by_differences(
+            lambda **given: call_users(function, list(zip(names, given.values(), strict=True))),
+            {key: self._value(node) for key, node in nodes.items()},
+            {key: self._slopes(node) for key, node in nodes.items()},
+        )
+
+    def _by_differences(self, function: Compute, given: dict[str, Value], slopes: dict[str, Slopes]) -> Slopes:
+        """For a function with no rule. Only it is differenced, in each column of each argument that moves."""
+
+        def values_at(key: str, column: int, x: np.ndarray) -> np.ndarray:
+            moved = _table(given[key]).copy()
+            moved[:, column] = x
+            value = Matrix(moved, given[key].names) if isinstance(given[key], Matrix) else moved[:, 0]
+            result = function(**given | {key: value})
+            if not isinstance(result, Matrix) and kind_of(plain(result)) != "numeric":
+                raise _Jump
+            return _table(result)
+
         total = None
-        for place, node in enumerate(children(call)):
-            if (slopes := self._slopes(node)) is None:
-                continue
-            argument = arguments[place][1]
-            table = _table(argument)
-            for column, moves in enumerate(_spread(slopes, argument).T):
-
-                def values_at(x: np.ndarray, place: int = place, column: int = column) -> np.ndarray:
-                    key, argument = arguments[place]
-                    moved = _table(argument).copy()
-                    moved[:, column] = x
-                    value = Matrix(moved, argument.names) if isinstance(argument, Matrix) else moved[:, 0]
-                    result = call_users(function, [*arguments[:place], (key, value), *arguments[place + 1 :]])
-                    if not isinstance(result, Matrix) and kind_of(plain(result)) != "numeric":
-                        raise _Jump
-                    return _table(result)
-
-                x = table[:, column]
-                partial = one_sided_slopes(values_at, x, np.sign(moves))
+        for key in (key for key in given if slopes[key] is not None):
+            for column, moves in enumerate(_spread(slopes[key], given[key]).T):
+                x = _table(given[key])[:, column]
+                along = partial(values_at, key, column)
+                rates = one_sided_slopes(along, x, np.sign(moves))
                 # A function that is flat at every row, and yet tells the rows apart, is a staircase.
-                if moves.all() and not partial.any() and (values_at(np.roll(x, 1)) != values_at(x)).any():
+                if moves.all() and not rates.any() and (along(np.roll(x, 1)) != along(x)).any():
                     raise _Jump
-                total = _sum(total, _times(partial, moves[:, None]))
+                total = _sum(total, _times(rates, moves[:, None]))
                 self.has_corners = True
         return total
 

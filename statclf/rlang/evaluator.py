@@ -1,5 +1,6 @@
 """Evaluate an expression tree on a data frame. Columns and functions have separate namespaces."""
 
+import hashlib
 import inspect
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -19,9 +20,10 @@ from statclf.inputs.precision import has_long_integers
 from statclf.inputs.records import NamedColumns
 from statclf.inputs.vectors import Vector, as_array, as_vector, holds_times, kind_of, one_dimensional
 from statclf.rlang.deparser import deparse
-from statclf.rlang.functions import FUNCTIONS, Compute, Trait, bound_columns, has_trait
+from statclf.rlang.functions import Compute, bare_name, formula_function, formula_names, has_trait, implementation
 from statclf.rlang.groupings import CONTRASTS
 from statclf.rlang.operators import binary, unary
+from statclf.rlang.records import RFunction, Trait
 from statclf.rlang.state import Memory, State, UnseenLevel
 from statclf.rlang.stored_precision import COMPARING, as_compared, as_labelled
 from statclf.rlang.times import as_pandas_times, as_stamps, learn_scale, on_scale, scale_of, with_times
@@ -37,9 +39,10 @@ from statclf.rlang.tree import (
     Parenthesised,
     Subscript,
     Unary,
+    children,
     names_in,
 )
-from statclf.rlang.values import Matrix, Times, Value, is_wordy, logicals, plain
+from statclf.rlang.values import Matrix, Times, Value, bound_columns, is_wordy, logicals, plain
 
 BUILT_IN_NAMES = {"T": True, "F": False, "pi": np.pi, "np.pi": np.pi}
 _CLOSE_NAME = 0.8  # Function names are short, so at the usual 0.6 "s" would pass for a slip of "sd".
@@ -135,13 +138,13 @@ class Evaluator:
         places = [self.positions[name][0] for name in sorted(names) if len(self.positions.get(name, [])) == 1]
         return [self.data[self._labels[place]] for place in places]
 
-    def _argument(self, node: Expression, function: str) -> Value:
+    def _argument(self, node: Expression, function: RFunction) -> Value:
         """An argument's value. One that becomes levels or is cut keeps the digits that its column has."""
-        makes_labels = has_trait(function, Trait.LABELS)
+        makes_labels = function.has(Trait.LABELS)
         value = self._named(node.name, as_levels=True) if makes_labels and isinstance(node, Name) else self._value(node)
         if makes_labels and isinstance(value, Times):
             return as_factor(as_pandas_times(value), "its argument")
-        if not makes_labels and function != "cut":
+        if not makes_labels and function.name != "base::cut":
             return value
         columns = self.columns_named(names_in(node))
         if makes_labels and any(map(has_long_integers, columns)) and isinstance(node, Name):
@@ -205,38 +208,65 @@ class Evaluator:
         return f'{hint} With data, a formula does not see your variable {name}: pass env={{"{name}": {name}}}.'
 
     def _call(self, call: Invocation) -> Value:
-        name = call.function.rpartition("::")[2]
-        if name in self.memory.functions:
+        if (own := self.memory.users_function(call.function)) is not None:
             arguments = [(key, self._value(a)) for key, a in call.arguments]
             # The user's function is spared an empty partition.
-            result: Value = call_users(self.memory.functions[name], arguments) if len(self.data) else None
+            result: Value = call_users(own, arguments) if len(self.data) else None
             outline = self._state(call).total(
                 "outline", lambda: First(np.empty(0) if result is None else result[_NONE])
             )
             return outline.value if result is None else result
-        if name == "cbind":
+        record = self._record(call)
+        if record.name == "base::cbind":
             names = [key or (a.name if isinstance(a, Name) else "") for key, a in call.arguments]
             return bound_columns([(key, self._value(a)) for key, (_, a) in zip(names, call.arguments, strict=True)])
-        if name in CONTRASTS:
-            raise _Located(f"Contrasts belong in C(), as in C(g, {name}), and {deparse(call)} cannot stand alone.")
-        if name not in FUNCTIONS:
-            if name in _OTHER_MODELS:
-                raise _Located(f"{deparse(call)} is a term of {_OTHER_MODELS[name]}")
-            hint = suggestion(name, [*FUNCTIONS, *self.memory.functions], _CLOSE_NAME)
-            raise _Located(f"Unknown function '{name}' in {deparse(call)}.{hint} Pass your own in functions={{…}}.")
-        function = FUNCTIONS[name].compute
+        function = implementation(record)
         named, extra = match_arguments(function, call.arguments)
-        if name == "C" and "contr" in named:
+        if record.name == "stats::C" and "contr" in named:
             named |= _contrast_arguments(named["contr"])
         optional = {key for key, each in _parameters(function).items() if each.default is None}
-        values = {key: self._argument(a, name) for key, a in named.items() if not (a == NULL and key in optional)}
+        values = {key: self._argument(a, record) for key, a in named.items() if not (a == NULL and key in optional)}
+        more = [self._argument(a, record) for a in extra]
+        looks_in_column = record.has(Trait.LOOKS_UP) and self._varies_by_row(named["table"])
+        if looks_in_column or record.has(Trait.WHOLE_COLUMN) and self._varies_by_row(call):
+            self._state(call).check_same_rows(_digest([*values.values(), *more]))
         if "state" in _parameters(function):
             values["state"] = self._state(call)
         leading = [values.pop(key) for key in _positional_names(function)] if extra else []
-        return function(*leading, *(self._argument(a, name) for a in extra), **values)
+        return function(*leading, *more, **values)
+
+    def _record(self, call: Invocation) -> RFunction:
+        if (record := formula_function(call.function)) is not None:
+            return record
+        name = bare_name(call.function)
+        if name in CONTRASTS:
+            raise _Located(f"Contrasts belong in C(), as in C(g, {name}), and {deparse(call)} cannot stand alone.")
+        if name in _OTHER_MODELS:
+            raise _Located(f"{deparse(call)} is a term of {_OTHER_MODELS[name]}")
+        hint = suggestion(call.function, [*formula_names(), *self.memory.functions], _CLOSE_NAME)
+        raise _Located(
+            f"Unknown function '{call.function}' in {deparse(call)}.{hint} Pass your own in functions={{…}}."
+        )
+
+    def _varies_by_row(self, node: Expression) -> bool:
+        if isinstance(node, Name):
+            return not self._is_constant(node.name)
+        return not is_summary(node, self.memory) and any(map(self._varies_by_row, children(node)))
 
     def _state(self, call: Invocation) -> State:
         return State(self.memory, deparse(call), None if self._sees_all_rows or not names_in(call) else len(self.data))
+
+
+def is_summary(node: Expression, memory: Memory) -> bool:
+    """Whether it is a call such as `mean(x)`, whose value the fit remembers."""
+    if not isinstance(node, Invocation) or memory.users_function(node.function):
+        return False
+    return has_trait(node.function, Trait.SUMMARY)
+
+
+def _digest(values: list[Value]) -> str:
+    vectors = (each.values.ravel() if isinstance(each, Matrix) else plain(each) for each in values)
+    return hashlib.sha256(np.concatenate([pd.util.hash_array(each) for each in vectors]).tobytes()).hexdigest()
 
 
 def _contrast_arguments(given: Expression) -> dict[str, Expression]:

@@ -23,11 +23,17 @@ Result = TypeVar("Result")
 
 
 class Trait(Flag):
-    """What formulas and the porter need to know of a function."""
+    """What formulas and the porter need to know of a function.
+
+    ELEMENTWISE, SUMMARY, WHOLE_COLUMN or LOOKS_UP is enough to let a formula call the public function.
+    """
 
     ELEMENTWISE = auto()  # A row's value follows from that row alone.
     GROUPS = auto()  # It keeps each row's label, although the levels' positions depend on which of them occur.
-    SUMMARY = auto()  # It gives one number for all rows.
+    SUMMARY = auto()  # It gives one number, or a few, for all rows.
+    WHOLE_COLUMN = auto()  # A row's value depends on the other rows, in a way that a fit cannot remember.
+    LOOKS_UP = auto()  # It seeks each row's value in `table`, which ties rows together only if that is a column.
+    KEEPS_UNIT = auto()  # Of dates or durations, it gives dates or durations.
     LINEAR = auto()  # Other rows would change its columns only by a linear map and a constant.
     LABELS = auto()  # It makes levels or text of its argument's values, so their digits matter.
     JUMPS = auto()  # It has no slope at some values.
@@ -127,6 +133,13 @@ def r_function(
         return public
 
     return record
+
+
+def named(function: Callable[Parameters, Result], name: str, help: str) -> Callable[Parameters, Result]:
+    """One of several functions that are made from one pattern, with the name and the help that a `def` would give."""
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = help
+    return function
 
 
 def r_method(generic: str, *classes: str, **facts: Unpack[Facts]) -> None:

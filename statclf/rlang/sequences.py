@@ -3,11 +3,11 @@
 import math
 import numbers
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from statclf.errors import StatclfError
+from statclf.inputs.accepted import VectorLike
 from statclf.inputs.vectors import as_number, as_vector
 from statclf.numerics.glm.links import EPSILON
 from statclf.rlang.kinds import COMPLETE_NUMBERS, Kind
@@ -23,9 +23,12 @@ def _kind_of_sequence(given: Given) -> Kind:
     return replace(kind, low=min(end.low for end in ends), high=max(end.high for end in ends))
 
 
-@r_function("base::seq", "base::seq.int", returns=_kind_of_sequence, traits=Trait.IGNORES_NAMES)
+@r_function("base::seq", "base::seq.int", returns=_kind_of_sequence, traits=Trait.IGNORES_NAMES | Trait.WHOLE_COLUMN)
 def seq(
-    from_: Any = None, to: float | None = None, by: float | None = None, length_out: float | None = None
+    from_: float | VectorLike | None = None,
+    to: float | None = None,
+    by: float | None = None,
+    length_out: float | None = None,
 ) -> np.ndarray:
     """Evenly spaced floats, with both ends included. `seq(n)` is 1 to n, and `seq(x)` 1 to the length of a vector.
 

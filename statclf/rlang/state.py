@@ -13,6 +13,9 @@ from statclf.inputs.vectors import as_vector
 
 Statistic = TypeVar("Statistic")
 
+WRITE_THE_NUMBER = "Write the number in its place."
+_NOT_EXACT = "it cannot be exact across the partitions of a Dask frame."
+
 # The training rows of a fold may lack a level or hold a constant by chance, which is no fault of the user's data.
 within_fold = ContextVar("within_fold", default=False)
 
@@ -38,6 +41,10 @@ class Memory:
     def constants(self) -> set[str]:
         """The names that stand for the same value in every row."""
         return {name for name, is_column in self.is_column.items() if not is_column}
+
+    def users_function(self, name: str) -> Callable[..., Any] | None:
+        """The user's own function goes by its bare name, and hides any other of that name."""
+        return self.functions.get(name.rpartition("::")[2])
 
     def copy(self) -> "Memory":
         """One that can learn more without changing this."""
@@ -91,7 +98,7 @@ class State:
     def whole(self, name: str, statistic: Callable[[], Statistic], remedy: str) -> Statistic:
         """A statistic that does not add, such as a quantile."""
         if self.partition is not None and (self.call, name) not in self.memory.learnt:
-            raise StatclfError(f"{name} cannot be exact across the partitions of a Dask frame. {remedy}")
+            raise StatclfError(f"{_NOT_EXACT} {remedy}")
         return self.learnt(name, statistic)
 
     def option(self, name: str, value: Statistic) -> Statistic:
@@ -101,4 +108,18 @@ class State:
     def check_is_by_row(self, values: Sized) -> None:
         """Each partition would add again any number that is not of one of its rows."""
         if self.partition not in (None, len(values)):
-            raise StatclfError("it cannot be exact across the partitions of a Dask frame. Give it one value a row.")
+            raise StatclfError(f"{_NOT_EXACT} Give it one value a row.")
+
+    def check_same_rows(self, digest: str) -> None:
+        """For a function such as `rank`, whose values mean what they did in the fit only for the very same rows."""
+        # Saving drops a key that starts with neither a call nor a column, so no file can confirm a guess at the data.
+        key = (f"digest of {self.call}", "")
+        if (self.call, "is of a whole column") not in self.memory.learnt:
+            self.whole("is of a whole column", lambda: True, "Compute it as a column first.")
+            self.memory.learnt[key] = digest
+        if self.memory.learnt.get(key) != digest:
+            raise StatclfError(
+                "a row's value depends on the other rows, so the model serves only the very data that it was fitted "
+                "to, and none once it is saved. For other rows or for cross-validation, refit with a transform that "
+                "remembers the fit's rows, such as scale(), ns() or cut()."
+            )

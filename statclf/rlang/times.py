@@ -16,7 +16,7 @@ from statclf.rlang.state import Memory, State
 from statclf.rlang.values import Times, Value, is_wordy, missing, numbers, plain, scalar, texts
 
 _DAY = 86_400
-_SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3_600, "days": _DAY, "weeks": 7 * _DAY}
+SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3_600, "days": _DAY, "weeks": 7 * _DAY}
 _SCALE = "time scale"  # the name under which a column's unit and zone are remembered
 _ENDS_IN_ZONE = r":\d\d(?:[.,]\d+)? ?(?:Z|[-+]\d\d(?::?\d\d)?)\s*$"
 
@@ -95,7 +95,7 @@ def on_scale(array: Array, scale: Times, name: str) -> Times:
     if isinstance(stamps, pd.TimedeltaIndex) != scale.is_duration:
         raise StatclfError(f"{name} must hold {scale.noun}, as it did in the fit.")
     spans = stamps.to_numpy() if scale.is_duration else _moments(stamps, scale, name) - np.datetime64(0, "s")
-    return scale.like(spans / np.timedelta64(_SECONDS_IN[scale.unit], "s"))
+    return scale.like(spans / np.timedelta64(SECONDS_IN[scale.unit], "s"))
 
 
 def _moments(stamps: pd.Index, scale: Times, name: str) -> np.ndarray:
@@ -151,7 +151,7 @@ def _read(vector: Value, name: str) -> pd.Index:
 
 
 def as_pandas_times(times: Times) -> Array:
-    spans = pd.to_timedelta(np.round(times.values * (_SECONDS_IN[times.unit] * 1e6)).astype("timedelta64[us]"))
+    spans = pd.to_timedelta(np.round(times.values * (SECONDS_IN[times.unit] * 1e6)).astype("timedelta64[us]"))
     if times.is_duration:
         return spans.array
     stamps = pd.DatetimeIndex(np.datetime64(0, "us") + spans.to_numpy())
@@ -174,11 +174,11 @@ def with_times(left: Value, symbol: str, right: Value, operate: Callable[[Value,
     given = [side for side in (left, right) if isinstance(side, Times)]
     _refuse_zone_beside_none(given)
     points = [side for side in given if not side.is_duration]
-    lead = min(points or given, key=lambda side: _SECONDS_IN[side.unit])
+    lead = min(points or given, key=lambda side: SECONDS_IN[side.unit])
 
     def in_unit(side: Value) -> Value:
         if isinstance(side, Times):
-            return side.values * _SECONDS_IN[side.unit] / _SECONDS_IN[lead.unit]
+            return side.values * SECONDS_IN[side.unit] / SECONDS_IN[lead.unit]
         return on_scale(plain(side), lead, "the text").values if is_wordy(plain(side)) else side
 
     result = operate(in_unit(left), symbol, in_unit(right))
@@ -230,10 +230,10 @@ def difftime(time1: Value, time2: Value, *, units: Value = None) -> Times:
     )
     _refuse_zone_beside_none([first, second])
     unit = ("days" if first.unit == second.unit == "days" else "secs") if units is None else scalar(units)
-    if unit not in _SECONDS_IN:
-        raise StatclfError(f"units must be one of {', '.join(_SECONDS_IN)}.")
-    seconds = first.values * _SECONDS_IN[first.unit] - second.values * _SECONDS_IN[second.unit]
-    return Times(seconds / _SECONDS_IN[unit], unit, True)
+    if unit not in SECONDS_IN:
+        raise StatclfError(f"units must be one of {', '.join(SECONDS_IN)}.")
+    seconds = first.values * SECONDS_IN[first.unit] - second.values * SECONDS_IN[second.unit]
+    return Times(seconds / SECONDS_IN[unit], unit, True)
 
 
 def as_times(values: Array) -> Value:

@@ -131,3 +131,13 @@ def recycled(*vectors: Vector) -> list[Vector]:
         raise StatclfError(f"it pairs vectors of unequal length, {' and '.join(map(str, sorted(lengths)))}.")
     length = lengths.pop() if lengths else 1
     return [vector if len(vector) == length else vector[np.zeros(length, dtype=int)] for vector in vectors]
+
+
+def bound_columns(columns: list[tuple[str, Value]]) -> Matrix:
+    """`cbind`, which alone needs its arguments' names."""
+    if not columns:
+        raise StatclfError("it needs at least one column.")
+    matrices = [x if isinstance(x, Matrix) else Matrix(numbers(x)[:, None], (name,)) for name, x in columns]
+    values = np.column_stack(recycled(*(matrix.values for matrix in matrices)))
+    names = tuple(name for matrix in matrices for name in matrix.names)
+    return Matrix(values, names) if any(names) else Matrix.numbered(values)

@@ -7,7 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import statclf as s
-from statclf.rlang.functions import FUNCTIONS, Trait
+from statclf.rlang.functions import formula_function, formula_names
+from statclf.rlang.records import Trait
 
 RNG = np.random.default_rng(11)
 D = pd.DataFrame(
@@ -25,6 +26,7 @@ D = pd.DataFrame(
 FIGURES = ["estimate", "std_error"]
 SMOOTH = [
     *("log", "log2", "log10", "log1p", "logb", "exp", "expm1", "sqrt", "abs", "plogis", "qlogis"),
+    *("gamma", "lgamma", "factorial", "pnorm", "qnorm", "dnorm", "pexp", "qunif"),
     *("sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "atanh"),
     *("np.log", "np.square", "np.cbrt", "np.arcsinh", "np.absolute"),
     *("I", "c", "as.numeric", "scale", "center", "standardize", "cbind"),
@@ -40,6 +42,7 @@ TERMS = [
     *("ns(x, 4)", "ns(sqrt(x), knots = 0.6, Boundary.knots = c(0.5, 0.8))", "0 + ns(x, 3, intercept = TRUE)"),
     *("bs(x, 6)", "bs(x, knots = c(0.4, 0.6), degree = 1)", "0 + bs(x, 5, degree = 2, intercept = TRUE)"),
     *("0 + cr(x, 4)", "cc(x, 4, constraints = 'center')", "log(x) * g * z", "x:exp(x):poly(z, 2)"),
+    *("pt(x, 3, lower.tail = FALSE)", "plogis(z, x, 2)", "dchisq(df = 3 + x, z)", "I(x / IQR(x) + x^2 / length(x))"),
     *("g + offset(log(x))", "x + offset(x^2 * z)"),
 ]
 
@@ -58,10 +61,12 @@ def test_slopes_are_those_of_the_predictions(term):
 
 
 def test_every_function_has_a_rule_or_no_slope():
-    tried = {FUNCTIONS[name] for name in FUNCTIONS if any(f"{name}(" in term for term in TERMS)}
-    flat = Trait.JUMPS | Trait.LABELS | Trait.SUMMARY
-    others = {name for name, function in FUNCTIONS.items() if function not in tried and not function.traits & flat}
-    assert others <= {"seq", "is.na", "difftime"}
+    records = {formula_function(name) for name in formula_names()}
+    tried = {formula_function(name) for name in formula_names() if any(f"{name}(" in term for term in TERMS)}
+    flat = Trait.JUMPS | Trait.LABELS | Trait.SUMMARY | Trait.WHOLE_COLUMN
+    # A function that has no form of its own for formulas is differenced.
+    others = {record.name for record in records - tried if record.in_formula and not record.has(flat)}
+    assert others <= {"base::difftime"}
 
 
 @pytest.mark.parametrize(
