@@ -11,9 +11,13 @@ from statclf.compiling import is_compiled, run_loop
 
 LARGEST_INTEGER = 2**31 - 1
 _WORD = 2.0**-32
+_FEW = 24  # draws, up to which Python's arithmetic is done before NumPy's has started
+_SMALL_URN = 1_000  # items
 _BATCH = 200_000  # draws whose words are held at once
 # Takes the place of a zero word, so that every uniform is strictly between 0 and 1.
 _SMALLEST = 0.5 / (2**32 - 1)
+# The standard library's quantile is Wichura's AS 241, as R's is. SciPy's differs in the last digits.
+_normal_quantile = NormalDist().inv_cdf
 
 
 @dataclass
@@ -53,6 +57,8 @@ def uniform() -> float:
 
 
 def uniforms(n: int) -> np.ndarray:
+    if n <= _FEW:
+        return np.array([word * _WORD or _SMALLEST for word in _stream.words.random_raw(n).tolist()])
     return np.maximum(_stream.words.random_raw(n) * _WORD, _SMALLEST)
 
 
@@ -63,8 +69,10 @@ def _fine_uniforms(n: int, bits: int) -> np.ndarray:
 
 
 def normals(n: int) -> np.ndarray:
-    # The standard library's quantile is Wichura's AS 241, as R's is. SciPy's differs in the last digits.
-    return np.fromiter(map(NormalDist().inv_cdf, _fine_uniforms(n, 27).tolist()), float, n)
+    if n > _FEW:
+        return np.fromiter(map(_normal_quantile, _fine_uniforms(n, 27).tolist()), float, n)
+    pairs = _stream.words.random_raw((n, 2)).tolist()
+    return np.array([_normal_quantile(((coarse >> 5) + (fine * _WORD or _SMALLEST)) / 2**27) for coarse, fine in pairs])
 
 
 def sample_positions(n: int, size: int, replace: bool = False, prob: np.ndarray | None = None) -> np.ndarray:
@@ -89,11 +97,12 @@ def _collect(size: int, successes_of: Callable[[int], np.ndarray]) -> np.ndarray
 
 def _random_bits(bits: int, count: int) -> np.ndarray:
     """Integers below 2^bits, built from the top 16 bits of each word."""
-    pieces = _stream.words.random_raw((count, bits // 16 + 1)) >> np.uint64(16)
-    joined = pieces[:, 0]
-    for piece in pieces.T[1:]:
-        joined = joined << np.uint64(16) | piece
-    return (joined & np.uint64(2**bits - 1)).astype(np.int64)
+    width = bits // 16 + 1
+    pieces = _stream.words.random_raw(count * width).view(np.int64) >> 16
+    joined = pieces[::width]
+    for place in range(1, width):
+        joined = joined << 16 | pieces[place::width]
+    return joined & (2**bits - 1)
 
 
 def _accepted_draws(n: int, count: int) -> np.ndarray:
@@ -121,6 +130,8 @@ class _Urn(dict[int, int]):
 
 def _shuffled(n: int, size: int) -> np.ndarray:
     """Draw from an urn, moving its last item into each gap."""
+    if n <= _SMALL_URN and not _stream.rounding:
+        return _shuffled_small(n, size)
     urn = np.arange(n) if is_compiled(size, _draw_from_urn) else _Urn()
     drawn, count = np.empty(size, dtype=np.int64), 0
     while count < size:
@@ -135,6 +146,20 @@ def _shuffled(n: int, size: int) -> np.ndarray:
             size, _draw_from_urn, urn, left, candidates.tolist() if isinstance(urn, _Urn) else candidates, drawn[count:]
         )
     return drawn
+
+
+def _shuffled_small(left: int, size: int) -> np.ndarray:
+    """The same for an urn so small that one word makes a trial, and NumPy's batches would cost more than they save."""
+    urn = _Urn() if left > 10 * size else list(range(left))
+    drawn: list[int] = []
+    while len(drawn) < size:
+        for word in _stream.words.random_raw(size - len(drawn)).tolist():
+            place = (word >> 16) % (1 << (left - 1).bit_length())
+            if place < left:
+                left -= 1
+                drawn.append(urn[place])
+                urn[place] = urn[left]
+    return np.array(drawn)
 
 
 def _draw_from_urn(urn: np.ndarray | _Urn, left: int, candidates: Iterable[int], drawn: np.ndarray) -> int:

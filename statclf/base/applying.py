@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -16,9 +16,11 @@ from statclf.base.values import (
     Cells,
     RValue,
     as_doubles,
+    as_names,
     cells_of,
     check_size,
     entries_of,
+    gathered,
     is_data,
     is_frame,
     joined,
@@ -33,8 +35,9 @@ from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, check_lengths
+from statclf.printing.lists import is_r_list
 from statclf.rlang.kinds import LIST, NUMBERED_FRAME, Kind
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import PUBLIC, Trait, r_function
 from statclf.rlang.results import Given, entry_kind
 
 Function: TypeAlias = Callable[..., object]
@@ -46,8 +49,16 @@ def _checked(function: object) -> Function:
     return function
 
 
-def _distinct_names(names: pd.Index | None) -> pd.Index | None:
-    return names if names is not None and names.is_unique else None
+def _each(FUN: object, entries: Iterable[object], args: tuple, kwargs: dict[str, object]) -> list[object]:
+    function = _checked(FUN)
+    return [function(entry, *args, **kwargs) for entry in entries]
+
+
+def _pieces(cells: Cells, groups: Iterable[np.ndarray]) -> Iterator[object]:
+    """The values at each array of positions. They are copies, so a function cannot change the data through them."""
+    if cells.names is None and isinstance(cells.values, np.ndarray):
+        return map(cells.values.__getitem__, groups)
+    return (cells.take(positions).to_vector() for positions in groups)
 
 
 def _entry_kinds(given: Given) -> list[Kind]:
@@ -57,16 +68,19 @@ def _entry_kinds(given: Given) -> list[Kind]:
 @r_function("base::lapply", returns=LIST, calls={"FUN": _entry_kinds})
 def lapply(X: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
     """A list of `FUN` of each entry of a list, column of a frame or value of a vector."""
-    function = _checked(FUN)
-    return make_list([function(entry, *args, **kwargs) for entry in entries_of(X, "X")], cells_of(X).names)
+    return make_list(_each(FUN, entries_of(X, "X"), args, kwargs), cells_of(X).names)
 
 
 def simplified(results: list[object], names: pd.Index | None, keeps_inner_names: bool = True) -> RValue:
     """Single values as a vector, and vectors of one length as the columns of a matrix. All else stays a list."""
+    if (singles := gathered(results)) is not None:
+        if names is not None and keeps_inner_names:
+            names = as_names(Cells(singles.values, names).texts_along(0))
+        return Cells(singles.values, names).to_python()
     parts = [as_doubles(each) for each in results if is_data(each)]
     lengths = set(map(len, parts))
     if len(parts) < len(results) or len(lengths) != 1 or 0 in lengths or any(part.is_list for part in parts):
-        return make_list(results, _distinct_names(names))
+        return make_list(results, names if names is not None and names.is_unique else None)
     if lengths == {1} and keeps_inner_names:
         prefixes = [""] * len(parts) if names is None else name_texts(names).tolist()
         return combined(list(zip(prefixes, parts, strict=True))).to_python()
@@ -88,10 +102,10 @@ def sapply(
     eruptions   waiting
           5.1      96.0
     """
-    function, cells = _checked(FUN), cells_of(X, "X")
+    cells = cells_of(X, "X")
     is_named_by_itself = as_flag(USE_NAMES, "USE_NAMES") and cells.names is None and cells.kind == "character"
     names = pd.Index(cells.values) if is_named_by_itself else cells.names
-    results = [function(entry, *args, **kwargs) for entry in entries_of(X, "X")]
+    results = _each(FUN, entries_of(X, "X"), args, kwargs)
     return simplified(results, names) if as_flag(simplify, "simplify") else make_list(results, names)
 
 
@@ -114,7 +128,8 @@ def replicate(n: float, expr: Callable[[], object], simplify: bool = True) -> RV
     if not callable(expr):
         raise StatclfError("replicate takes a function of no arguments. Write lambda: before the expression.")
     check_size(count := as_count(n, "n", 0))
-    return sapply(range(count), lambda _: expr(), simplify=simplify)
+    results = [expr() for _ in range(count)]
+    return simplified(results, None) if as_flag(simplify, "simplify") else make_list(results)
 
 
 @r_function("base::do.call", calls={"what": None})
@@ -122,74 +137,73 @@ def do_call(what: Function, args: object) -> RValue:
     """Call a function with the entries of a list as its arguments."""
     cells = cells_of(args, "args")
     pairs = list(zip([""] * len(cells) if cells.names is None else cells.names, entries_of(args), strict=True))
-    return _checked(what)(
-        *(value for name, value in pairs if not name), **{name: value for name, value in pairs if name}
-    )
+    named = {name: value for name, value in pairs if name}
+    return _checked(what)(*(value for name, value in pairs if not name), **named)
 
 
 @r_function("base::apply", traits=Trait.NEEDS_ROWS, calls={"FUN": None})
 def apply(X: object, MARGIN: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
     """`FUN` of each row (`MARGIN=1`) or column (2), or of each cell (`c(1, 2)`). Longer results become columns."""
-    function, cells = _checked(FUN), matrix_cells(X, "X")
-    if len(cells.dim or ()) != 2:
+    cells = matrix_cells(X, "X")
+    if cells.ndim != 2:
         raise StatclfError("apply takes a matrix or a frame. For a vector or a list, use sapply.")
     axes = [as_count(each, "MARGIN", 1, 2) - 1 for each in numbers_of(MARGIN, "MARGIN")]
     if axes == [0, 1]:
-        return cells.holding(
-            cells_of(sapply(cells.values, lambda cell: function(cell, *args, **kwargs))).values
-        ).to_python()
+        results = _each(FUN, entries_of(cells.values), args, kwargs)
+        return cells.holding(cells_of(simplified(results, None)).values).to_python()
     if len(axes) != 1:
         raise StatclfError("MARGIN must be 1, 2 or c(1, 2).")
-    places, axis = np.arange(len(cells)).reshape(cells.dim or (), order="F"), axes[0]
-    lines = (Cells(cells.values[each], cells.names_along(1 - axis)) for each in (places.T if axis else places))
-    results = [function(line.to_vector(), *args, **kwargs) for line in lines]
-    return simplified(results, cells.names_along(axis), keeps_inner_names=False)
+    axis = axes[0]
+    places = np.arange(len(cells)).reshape(cells.dim or (), order="F")
+    lines = _pieces(Cells(cells.values), places.T if axis else places)
+    # A Series takes far longer to make than most functions take to run, so names go only where they may matter.
+    if (names := cells.names_along(1 - axis)) is not None and not _ignores_names(FUN):
+        lines = (pd.Series(line, names, copy=False) for line in lines)
+    return simplified(_each(FUN, lines, args, kwargs), cells.names_along(axis), keeps_inner_names=False)
 
 
-def _groups(by: object, count: int) -> tuple[list[pd.Categorical], np.ndarray]:
-    """The factors, and each row's cell among their combinations, or −1."""
-    given = entries_of(by) if cells_of(by).is_list else [by]
-    factors = [as_factor(each, "The groups") for each in given]
+def _ignores_names(function: Function) -> bool:
+    record = PUBLIC.get(getattr(function, "__name__", ""))
+    return record is not None and record.function is function and record.has(Trait.IGNORES_NAMES)
+
+
+def _groups(by: object, count: int) -> tuple[list[pd.Index], dict[int, np.ndarray]]:
+    """The levels of each factor, and the rows of each combination that occurs, by its place among all of them."""
+    is_list = is_r_list(by) or is_frame(as_pandas(by))
+    factors = [as_factor(each, "The groups") for each in (entries_of(by) if is_list else [by])]
     check_lengths({"the values": count} | {f"grouping {at}": len(each) for at, each in enumerate(factors, 1)})
     extents = [len(each.categories) for each in factors]
     check_size(*extents)
     codes = np.array([each.codes for each in factors], dtype=np.int64)
     cells = np.ravel_multi_index(tuple(codes.clip(0)), extents, order="F") if math.prod(extents) else codes[0]
-    return factors, np.where((codes < 0).any(axis=0), -1, cells)
-
-
-def _rows_by_cell(cells: np.ndarray) -> Iterable[tuple[int, np.ndarray]]:
-    return sorted(each for each in pd.Series(cells).groupby(cells).indices.items() if each[0] >= 0)
+    rows = np.flatnonzero((codes >= 0).all(axis=0))
+    # NumPy sorts the narrowest integers in linear time.
+    rows = rows[cells[rows].astype(np.min_scalar_type(math.prod(extents))).argsort(kind="stable")]
+    starts = np.flatnonzero(np.diff(cells[rows], prepend=-1))
+    levels = [pd.Index(labels_of(each.categories)) for each in factors]
+    return levels, dict(zip(cells[rows[starts]].tolist(), np.split(rows, starts)[1:], strict=True))
 
 
 @r_function("base::tapply", traits=Trait.IGNORES_NAMES, calls={"FUN": None})
 def tapply(X: object, INDEX: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
     """`FUN` of the values in each group: a named vector, or for a list of two factors a matrix."""
     check_same_order({"X": X, "INDEX": INDEX})
-    function, values = _checked(FUN), cells_of(X, "X")
-    factors, cells = _groups(INDEX, len(values))
-    ways = tuple(pd.Index(labels_of(each.categories)) for each in factors)
-    results: list[object] = [np.nan] * math.prod(map(len, ways))
-    for cell, rows in _rows_by_cell(cells):
-        results[cell] = function(values.take(rows).to_vector(), *args, **kwargs)
-    if any(not is_data(each) or len(cells_of(each)) != 1 for each in results):
-        if len(ways) > 1:
-            raise StatclfError("With several factors, FUN must give one value. For more, use aggregate.")
-        return make_list(results, ways[0])
-    found = joined(list(map(as_doubles, results))).values
+    values = cells_of(X, "X")
+    ways, groups = _groups(INDEX, len(values))
+    extents = tuple(map(len, ways))
+    by_cell = dict(zip(groups, _each(FUN, _pieces(values, groups.values()), args, kwargs), strict=True))
+    results = [by_cell.get(cell, np.nan) for cell in range(math.prod(extents))]
+    found = gathered(results)
+    if found is None and all(is_data(each) and len(cells_of(each)) == 1 for each in results):
+        found = joined(list(map(as_doubles, results)))
     if len(ways) == 1:
-        return Cells(found, ways[0]).to_python()
-    headings = cells_of(INDEX).names
+        return make_list(results, ways[0]) if found is None else Cells(found.values, ways[0]).to_python()
+    if found is None:
+        raise StatclfError("With several factors, FUN must give one value. For more, use aggregate.")
+    names = cells_of(INDEX).names
+    headings = None if names is None else tuple(names)
     is_table = len(ways) > 2 or headings is not None
-    table = Cells(
-        found,
-        None,
-        tuple(map(len, ways)),
-        ways,
-        is_table=is_table,
-        headings=None if headings is None else tuple(headings),
-    )
-    return table.to_python()
+    return Cells(found.values, None, extents, tuple(ways), is_table=is_table, headings=headings).to_python()
 
 
 @r_function("base::split", returns=LIST)
@@ -198,11 +212,8 @@ def split(x: object, f: object) -> RValue:
     check_same_order({"x": x, "f": f})
     x = as_pandas(x)
     rows = x if is_frame(x) else cells_of(x)
-    factors, cells = _groups(f, len(rows))
-    labels = labels_of(factors[0].categories)
-    for other in factors[1:]:
-        labels = [f"{left}.{right}" for right in labels_of(other.categories) for left in labels]
-    places = dict(_rows_by_cell(cells))
+    ways, places = _groups(f, len(rows))
+    labels = [".".join(reversed(levels)) for levels in itertools.product(*reversed(ways))]
     parts = (rows.take(places.get(cell, np.arange(0))) for cell in range(len(labels)))
     return make_list([part.to_python() if isinstance(part, Cells) else part for part in parts], labels)
 
@@ -221,7 +232,6 @@ def aggregate(
 
     With a formula, rows that have a missing value are left out.
     """
-    function = _checked(FUN)
     if is_formula(x):
         found = formula_variables(str(x), by if data is None else data)
         frame = pd.DataFrame(found.left | found.right).dropna()
@@ -232,17 +242,14 @@ def aggregate(
             raise StatclfError("by must be a list of factors, as in by=list_(kind=iris.Species).")
         x = as_pandas(x)
         values = data_frame(x, check_names=False) if getattr(x, "ndim", 1) == 2 else data_frame(x=x)
-        names = [""] * len(given) if given.names is None else given.names
-        groups = data_frame(
-            {name or f"Group.{at}": each for at, (name, each) in enumerate(zip(names, given.values, strict=True), 1)}
-        )
-    parts = [rows for _, rows in _rows_by_cell(_groups(groups, len(values))[1])]
+        names = [name or f"Group.{at}" for at, name in enumerate(given.texts_along(0), 1)]
+        groups = data_frame(dict(zip(names, given.values, strict=True)))
+    parts = _groups(groups, len(values))[1].values()
     if not parts:
         raise StatclfError("There is no complete row to aggregate.")
     columns = {}
     for name, column in values.items():
-        cells = Cells(cells_of(column).values)
-        result = simplified([function(cells.take(rows).to_vector(), *args, **kwargs) for rows in parts], None, False)
+        result = simplified(_each(FUN, _pieces(Cells(cells_of(column).values), parts), args, kwargs), None, False)
         if cells_of(result).is_list:
             raise StatclfError("FUN must give the same number of values for each group.")
         columns[str(name)] = result.T if getattr(result, "ndim", 1) == 2 else result
@@ -253,13 +260,10 @@ def aggregate(
 def combn(x: object, m: float, FUN: Function | None = None, simplify: bool = True, **kwargs: object) -> RValue:
     """Every choice of `m` values of `x`, or of 1 to `x`, as the columns of a matrix; or `FUN` of each."""
     cells = cells_of(x)
-    cells = (
-        Cells(np.arange(1.0, as_count(x, "x") + 1))
-        if len(cells) == 1 and cells.kind in ("numeric", "integer")
-        else cells
-    )
+    if len(cells) == 1 and cells.kind in ("numeric", "integer"):
+        cells = Cells(np.arange(1.0, as_count(x, "x") + 1))
     size = as_count(m, "m", 1, len(cells))
     check_size(math.comb(len(cells), size), size)
     choices = [cells.take(np.array(each)).to_python() for each in itertools.combinations(range(len(cells)), size)]
-    results = choices if FUN is None else [_checked(FUN)(each, **kwargs) for each in choices]
+    results = choices if FUN is None else _each(FUN, choices, (), kwargs)
     return simplified(results, None, False) if as_flag(simplify, "simplify") else make_list(results)

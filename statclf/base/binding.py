@@ -1,29 +1,46 @@
 """Putting vectors, matrices and frames side by side, or one below the other."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from statclf.base.contingency_table import Table
-from statclf.base.frames import data_frame
-from statclf.base.shapes import dim
-from statclf.base.values import Cells, RValue, as_doubles, column_cells, is_frame, joined, name_texts, repeated_to
-from statclf.base.vectors import Named, in_order
+from statclf.base.frames import data_frame, frame_of, is_numbering, variable_name
+from statclf.base.values import Cells, RValue, as_doubles, frame_columns, is_frame, joined, name_texts, repeated_to
+from statclf.base.vectors import Named, not_null
 from statclf.errors import StatclfError, listing
-from statclf.inputs.caller import caller_name
+from statclf.inputs.accepted import Array
 from statclf.inputs.factors import as_factor, labels_of
-from statclf.inputs.foreign import as_pandas, is_foreign_column, is_foreign_frame
+from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions, check_same_order
-from statclf.inputs.matrices import are_names, as_frame
-from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, holds_times, one_dimensional
+from statclf.inputs.vectors import as_numbers, check_lengths, one_dimensional
 from statclf.printing.cells import are_classes, counts_from_zero
-from statclf.printing.matrices import is_matrix, marked_as_matrix
+from statclf.printing.matrices import marked_as_matrix
 from statclf.rlang.records import r_function
 
 
+class _Lines(NamedTuple):
+    """An argument as the rows that `rbind` takes from it, or the columns that `cbind` does. A vector is one line."""
+
+    cells: Cells  # one line after the other
+    names: list[str]  # of the lines, with "" for none
+    labels: pd.Index | None  # of the places along a line
+    length: int
+    is_vector: bool
+
+
+def _lines(name: str, value: object, axis: int) -> _Lines:
+    cells = as_doubles(value)
+    if cells.is_list or cells.ndim > 2:
+        raise StatclfError("Only vectors, matrices and frames can be bound. Make a list a frame with as_data_frame.")
+    if cells.dim is None or cells.ndim == 1:
+        return _Lines(Cells(cells.values), [name or variable_name(value)], cells.names, len(cells), True)
+    in_order = Cells((cells if axis else cells.transposed()).values)
+    return _Lines(in_order, cells.texts_along(axis), cells.names_along(1 - axis), cells.dim[1 - axis], False)
+
+
 @r_function("base::cbind")
-def cbind(*columns: Any, **named: Any) -> pd.DataFrame:
+def cbind(*columns: object, **named: object) -> pd.DataFrame:
     """Vectors, matrices and frames side by side, paired by position. A single value fills its column.
 
     A column takes its name from its keyword, else from the variable passed, else from the Series.
@@ -35,64 +52,48 @@ def cbind(*columns: Any, **named: Any) -> pd.DataFrame:
     Mazda RX4      21 1.188432
     Mazda RX4 Wag  21 1.304100
     """
-    given = [(name, value) for name, value in [*((None, c) for c in columns), *named.items()] if value is not None]
+    given = not_null(columns, named)
     if not given:
         raise StatclfError("cbind needs at least one vector, matrix or data frame.")
-    blocks = [_block(value, name, f"Argument {i} of cbind") for i, (name, value) in enumerate(given, 1)]
-    lengths = {f"argument {i}": len(block) for i, block in enumerate(blocks, 1) if len(block) != 1}
+    blocks = {f"argument {at}": _columns(name, value) for at, (name, value) in enumerate(given, 1)}
+    lengths = {argument: len(labels) for argument, (_, _, labels) in blocks.items() if len(labels) != 1}
     check_lengths(lengths)
-    check_same_order({f"argument {i}": value for i, (_, value) in enumerate(given, 1)})
-    n = max(lengths.values(), default=1)
-    labelled = (block.index for block in blocks if len(block) == n and not counts_from_zero(block.index))
-    index = next(labelled, _plain_labels([value for _, value in given], n))
-    filled = [block if len(block) == n else block.take(np.zeros(n, dtype=int)) for block in blocks]
-    frame = pd.concat([block.reset_index(drop=True) for block in filled], axis=1, ignore_index=True).set_axis(index)
-    labels = [label for block in blocks for label in block.columns]
-    frame = frame if all(label == "" for label in labels) else frame.set_axis(labels, axis=1)
-    has_frame = any(
-        is_foreign_frame(each) or (isinstance(each, pd.DataFrame) and not is_matrix(each)) for _, each in given
-    )
-    return frame if has_frame else marked_as_matrix(_as_matrix(frame))
+    check_same_order({argument: value for argument, (_, value) in zip(blocks, given, strict=True)})
+    length = max(lengths.values(), default=1)
+    arrays = [each if len(each) == length else each.repeat(length) for own, _, _ in blocks.values() for each in own]
+    names = [name for _, own, _ in blocks.values() for name in own]
+    # Labels that say something come first, and then 0, 1, 2… that an argument had, before those that were made up.
+    offered = [labels for _, _, labels in blocks.values() if len(labels) == length]
+    labels = min(offered, key=lambda each: (counts_from_zero(each), isinstance(each, Positions)))
+    has_frame = any(is_frame(as_pandas(value)) for _, value in given)
+    if not has_frame:
+        arrays = [Cells(each).as_codes().values for each in arrays]
+        if not all(each.dtype.kind == "b" for each in arrays):
+            arrays = [as_numbers(each, "A column") if each.dtype.kind == "b" else each for each in arrays]
+    frame = frame_of(arrays, labels, None if set(names) <= {""} else names)
+    return frame if has_frame else marked_as_matrix(frame)
 
 
-def _plain_labels(values: list[object], length: int) -> pd.Index:
-    """0, 1, 2…, which are true labels only if some argument had them."""
-    own = (value.index for value in values if isinstance(value, pd.Series | pd.DataFrame) and len(value) == length)
-    return next(own, Positions(length))
-
-
-def _block(value: Any, name: str | None, what: str) -> pd.DataFrame:
-    """One argument as a frame, in which a column with no name is called ""."""
-    if is_foreign_frame(value) or is_foreign_column(value):
-        name, value = name or caller_name(value), as_pandas(value)
-    if isinstance(value, Table) and value.ndim <= 2:
-        name, value = name or caller_name(value), value.to_pandas()
-    if dim(value) is not None:
-        frame = as_frame(value, what)
-        if are_classes(frame.columns):
-            # Among other columns they are only names, and pandas would take a list of False and True for a mask.
-            return frame.set_axis(labels_of(frame.columns), axis=1)
-        if are_names(frame.columns):
-            return frame
-        return frame.set_axis([name if name and frame.shape[1] == 1 else ""] * frame.shape[1], axis=1)
-    array = one_dimensional(value, what)
-    vector = array if holds_times(array) else as_vector(array, what)
-    # Python shares small numbers and strings, so any variable with an equal value would seem to name them.
-    name = name or (None if np.isscalar(value) else caller_name(value))
+def _columns(name: str, given: object) -> tuple[list[Array], list, pd.Index]:
+    """The columns of one argument, their names, and its row labels. Those of pandas keep their type."""
+    value = as_pandas(given)
     if isinstance(value, pd.Series):
-        return value.to_frame(name or ("" if value.name is None else value.name))
-    return pd.DataFrame({name or "": vector})
-
-
-def _as_matrix(frame: pd.DataFrame) -> pd.DataFrame:
-    """Vectors alone make a matrix in R: a factor becomes its codes, and booleans among numbers 0 and 1."""
-    all_logical = all(dtype.kind == "b" for dtype in frame.dtypes)
-    for place, (_, column) in enumerate(list(frame.items())):
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            frame.isetitem(place, np.where(column.isna(), np.nan, column.cat.codes + 1.0))
-        elif column.dtype.kind == "b" and not all_logical:
-            frame.isetitem(place, as_numbers(column, "A column"))
-    return frame
+        own = "" if value.name is None else value.name
+        return [one_dimensional(value, "A column")], [name or variable_name(given) or own], value.index
+    if isinstance(value, pd.DataFrame):
+        arrays = [one_dimensional(column, "A column") for _, column in value.items()]
+        # Among other columns classes are only names, and pandas would take a list of False and True for a mask.
+        names = labels_of(value.columns) if are_classes(value.columns) else list(value.columns)
+        names = [""] * len(names) if counts_from_zero(value.columns) else names
+        labels = value.index
+    else:
+        lines = _lines(name, value, axis=1)
+        is_unnamed_vector = lines.is_vector and lines.labels is None
+        values = lines.cells.numbers() if lines.cells.kind == "integer" and is_unnamed_vector else lines.cells.values
+        arrays = [values[at * lines.length : (at + 1) * lines.length] for at in range(len(lines.names))]
+        names = lines.names
+        labels = Positions(lines.length) if lines.labels is None else pd.Index(lines.labels.tolist())
+    return arrays, [name] if names == [""] else names, labels
 
 
 @r_function("base::rbind")
@@ -101,75 +102,58 @@ def rbind(*rows: object, **named: object) -> RValue:
 
     A vector's row is named by its keyword, else by the variable passed.
     """
-    given = [(name, as_pandas(value)) for name, value in in_order(rows, named) if value is not None]
+    given = [(name, as_pandas(value)) for name, value in not_null(rows, named)]
     given = [(name, value) for name, value in given if not (is_frame(value) and value.shape == (0, 0))]
-    if any(is_frame(value) for _, value in given):
-        return _stacked_frames(given)
-    parts = [(name, value, as_doubles(value)) for name, value in given]
-    widths = {cells.dim[1] for _, _, cells in parts if cells.dim is not None and len(cells.dim) == 2}
-    if len(widths) > 1:
-        raise StatclfError(f"The matrices have different numbers of columns: {listing(sorted(widths))}.")
-    width = widths.pop() if widths else max((len(cells) for _, _, cells in parts), default=0)
-    blocks, column_names = [], None
-    row_names: list[str] = []
-    for at, (name, value, cells) in enumerate(parts, 1):
-        if cells.dim is not None and len(cells.dim) == 2:
-            blocks.append(cells.take(np.arange(len(cells)).reshape(cells.dim, order="F").ravel()))
-            own_rows, own_columns = cells.names_along(0), cells.names_along(1)
-            row_names += [""] * cells.dim[0] if own_rows is None else name_texts(own_rows).tolist()
-        elif len(cells):
-            own_columns = cells.names if len(cells) == width else None
-            cells = Cells(cells.values.codes + 1.0) if isinstance(cells.values, pd.Categorical) else cells
-            blocks.append(repeated_to(cells, width, f"Argument {at} of rbind"))
-            row_names.append(name or ("" if np.isscalar(value) else caller_name(value) or ""))
-        else:
-            continue
-        column_names = own_columns if column_names is None else column_names
+    if frames := [value for _, value in given if is_frame(value)]:
+        return _stacked_frames(given, frames[0].columns)
+    blocks = {at: _lines(name, value, axis=0) for at, (name, value) in enumerate(given, 1)}
+    blocks = {at: block for at, block in blocks.items() if block.length or not block.is_vector}
     if not blocks:
         return None
-    if any(block.is_list for block in blocks):
-        raise StatclfError("rbind takes vectors, matrices and frames. Make each list a frame with as_data_frame first.")
-    cells = joined(blocks).take(np.arange(len(row_names) * width).reshape(-1, width).ravel(order="F"))
-    names = (pd.Index(row_names) if any(row_names) else None, column_names)
-    return Cells(cells.values, None, (len(row_names), width), names).to_matrix()
+    widths = {block.length for block in blocks.values() if not block.is_vector}
+    if len(widths) > 1:
+        raise StatclfError(f"The matrices have different numbers of columns: {listing(sorted(widths))}.")
+    width = max(widths or [block.length for block in blocks.values()])
+    parts = [
+        repeated_to(block.cells.as_codes(), width * len(block.names), f"Argument {at} of rbind")
+        for at, block in blocks.items()
+    ]
+    names = [name for block in blocks.values() for name in block.names]
+    labels = next((each.labels for each in blocks.values() if each.labels is not None and each.length == width), None)
+    dimnames = (labels, pd.Index(names) if any(names) else None)
+    return Cells(joined(parts).values, None, (width, len(names)), dimnames).transposed().to_matrix()
 
 
-def _stacked_frames(given: Named) -> pd.DataFrame:
-    names = next(value.columns for _, value in given if isinstance(value, pd.DataFrame) and is_frame(value))
-    blocks = []
+def _stacked_frames(given: Named, names: pd.Index) -> pd.DataFrame:
+    blocks = [(name, _as_rows_of(value, names)) for name, value in given]
+    columns = []
+    for every in zip(*(frame_columns(block) for _, block in blocks), strict=True):
+        parts = [part for part in every if len(part)] or list(every)
+        if parts[0].kind == "factor":
+            parts = [part if part.missing().all() else Cells(as_factor(part.values, "A column")) for part in parts]
+        columns.append(joined(parts).values)
+    if all(not name and is_numbering(block.index) for name, block in blocks):
+        return frame_of(columns, pd.RangeIndex(1, sum(len(block) for _, block in blocks) + 1), names)
     labels: list[object] = []
-    for name, value in given:
-        block = _as_rows_of(value, names)
-        blocks.append(block)
-        is_numbered = counts_from_zero(block.index) or block.index.equals(pd.RangeIndex(1, len(block) + 1))
+    for name, block in blocks:
         if name:
             labels += [name] if len(block) == 1 else [f"{name}.{label}" for label in block.index]
         else:
-            labels += (
-                list(range(len(labels) + 1, len(labels) + len(block) + 1)) if is_numbered else block.index.tolist()
-            )
-    columns = {}
-    for at in range(len(names)):
-        parts = [column_cells(block, at) for block in blocks]
-        parts = [part for part in parts if len(part)] or parts
-        if parts[0].kind == "factor":
-            parts = [Cells(as_factor(part.values, "A column")) for part in parts]
-        columns[at] = joined(parts).values
-    return pd.DataFrame(columns).set_axis(_distinct(labels)).set_axis(names, axis=1)
+            labels.extend(np.arange(len(block)) + len(labels) + 1 if is_numbering(block.index) else block.index)
+    return frame_of(columns, _distinct(labels), names)
 
 
 def _as_rows_of(value: object, names: pd.Index) -> pd.DataFrame:
     if isinstance(value, dict):
         value = data_frame(value, check_names=False)
     if isinstance(value, pd.DataFrame) and not counts_from_zero(value.columns):
-        if set(value.columns) != set(names):
-            raise StatclfError(
-                f"The frames must have the same columns, but differ in {listing(set(value.columns) ^ set(names))}."
-            )
+        if differing := set(value.columns.tolist()) ^ set(names.tolist()):
+            raise StatclfError(f"The frames must have the same columns, but differ in {listing(differing)}.")
         # By position, since pandas would take the labels False and True for a mask of rows.
-        return value.take(value.columns.get_indexer_for(names), axis=1)
+        is_in_order = value.columns.tolist() == names.tolist()
+        return value if is_in_order else value.take(value.columns.get_indexer_for(names), axis=1)
     cells = as_doubles(value)
-    if cells.dim is not None and len(cells.dim) == 2:
+    if cells.ndim == 2:
         block = data_frame(value)
     else:
         row = repeated_to(Cells(cells.values, is_list=cells.is_list), len(names), "A row")

@@ -3,7 +3,6 @@
 import sys
 from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
@@ -24,11 +23,9 @@ Value = TypeVar("Value")
 
 
 def _words(value: object) -> list[str]:
-    cells = cells_of(value)
+    cells = cells_of(value).as_codes()
     if cells.is_list:
         return [word for entry in cells.values for word in _words(entry)]
-    if isinstance(cells.values, pd.Categorical):
-        return _words(np.where(cells.missing(), np.nan, cells.values.codes + 1))
     return [format_number(number) for number in cells.values] if cells.kind == "numeric" else texts_with_na(value)
 
 
@@ -37,10 +34,8 @@ def cat(*values: object, sep: object = " ", fill: bool = False) -> None:
     """Print the values with `sep` between, and no line break unless one is given. Numbers have seven digits."""
     words, seps = [word for value in values for word in _words(value)], texts_with_na(sep) or [""]
     text = "".join(seps[(at - 1) % len(seps)] + word if at else word for at, word in enumerate(words))
-    ends_line = as_flag(fill, "fill") or (
-        bool(words) and any("\n" in each for each in seps) and not text.endswith("\n")
-    )
-    sys.stdout.write(text + ("\n" if ends_line else ""))
+    is_line_open = bool(words) and any("\n" in each for each in seps) and not text.endswith("\n")
+    sys.stdout.write(text + ("\n" if as_flag(fill, "fill") or is_line_open else ""))
 
 
 @r_function("base::message", returns=NO_VALUE, traits=Trait.INVISIBLE)

@@ -1,7 +1,7 @@
 """Making data frames, choosing from one, and joining two."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -18,14 +18,15 @@ from statclf.base.values import (
     cells_of,
     check_size,
     column_cells,
+    frame_columns,
     is_frame,
     joined,
-    name_texts,
     object_array,
     repeated_to,
 )
-from statclf.base.vectors import in_order, prefixed_names
+from statclf.base.vectors import in_order, not_null, prefixed_names
 from statclf.errors import StatclfError
+from statclf.inputs.accepted import Array
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import as_factor
 from statclf.inputs.foreign import as_pandas
@@ -43,38 +44,49 @@ from statclf.rlang.results import Given
 from statclf.rlang.state import Memory
 
 
+def frame_of(columns: Iterable[Array], labels: pd.Index, names: pd.Index | list | None) -> pd.DataFrame:
+    """A frame of copies of the columns. Their names may repeat."""
+    frame = pd.DataFrame(dict(enumerate(columns)), labels)
+    frame.columns = pd.RangeIndex(frame.shape[1]) if names is None else names
+    return frame
+
+
+def is_numbering(labels: pd.Index) -> bool:
+    """Whether row labels only count the rows, from 0 as pandas does or from 1 as R does."""
+    return counts_from_zero(labels) or labels.equals(pd.RangeIndex(1, len(labels) + 1))
+
+
+def variable_name(value: object) -> str:
+    """Python shares small numbers and strings, so any variable with an equal value would seem to name those."""
+    return "" if np.isscalar(value) else caller_name(value) or ""
+
+
 def table_as_frame(x: Table) -> pd.DataFrame:
     """A row for each cell."""
-    ways = {
-        heading or f"Var{at}": way
-        for at, (heading, way) in enumerate(zip(x.headings or [""] * x.ndim, x.labels, strict=True), 1)
-    }
-    return _grid([(name, Cells(object_array(way))) for name, way in ways.items()], True).assign(Freq=cells_of(x).values)
+    ways = zip(x.headings or [""] * x.ndim, x.labels, strict=True)
+    return _grid([(heading, Cells(object_array(way))) for heading, way in ways], True).assign(Freq=cells_of(x).values)
 
 
 def _columns(name: str, value: object, place: int) -> Iterator[tuple[str, Cells, pd.Index | None]]:
     """One argument of `data_frame` as its columns: each one's name, values and row labels."""
     value = table_as_frame(value) if isinstance(value, Table) else as_pandas(value)
-    cells = None if isinstance(value, pd.DataFrame) and is_frame(value) else as_doubles(value)
-    if cells is None:
-        assert isinstance(value, pd.DataFrame)
-        for at, own in enumerate(map(as_character, value.columns)):
-            yield f"{name}.{own}" if name and value.shape[1] > 1 else own, column_cells(value, at), value.index
-    elif cells.is_list:
+    if isinstance(value, pd.DataFrame) and is_frame(value):
+        for own, column in zip(map(as_character, value.columns), frame_columns(value), strict=True):
+            yield f"{name}.{own}" if name and value.shape[1] > 1 else own, column, value.index
+    elif (cells := as_doubles(value)).is_list:
         for at, (own, entry) in enumerate(zip(prefixed_names(name, cells), cells.values, strict=True), place):
             yield from _columns(own, entry, at)
-    elif cells.dim is not None and len(cells.dim) > 1:
-        (rows, columns), names = cells.dim[:2], cells.names_along(1)
-        for at in range(columns):
-            own = "" if names is None else as_character(names[at])
+    elif cells.dim is not None and cells.ndim > 1:
+        rows, columns = cells.dim[:2]
+        for at, own in enumerate(cells.texts_along(1)):
             if columns == 1:
-                label = own or name or caller_name(value) or "X1"
+                label = own or name or variable_name(value) or "X1"
             else:
                 label = f"{name}.{own or at + 1}" if name else own or f"X{at + 1}"
             yield label, Cells(cells.values[at * rows : (at + 1) * rows]), cells.names_along(0)
     else:
-        known_as = None if np.isscalar(value) else caller_name(value) or getattr(value, "name", None)
-        yield name or str(known_as or f"V{place}"), Cells(cells.values), cells.names
+        label = name or variable_name(value) or getattr(value, "name", None) or f"V{place}"
+        yield str(label), Cells(cells.values), cells.names
 
 
 @r_function("base::data.frame")
@@ -91,29 +103,22 @@ def data_frame(
     1 1.5 a
     2 2.0 a
     """
-    given = [(name, value) for name, value in in_order(columns, named) if value is not None]
+    given = not_null(columns, named)
     check_same_order({name or f"argument {at}": value for at, (name, value) in enumerate(given, 1)})
     found = [column for at, (name, value) in enumerate(given, 1) for column in _columns(name, value, at)]
     length = max((len(cells) for _, cells, _ in found), default=0)
     arrays = [repeated_to(cells, length, f"The column {name}") for name, cells, _ in found]
-    as_factors = as_flag(stringsAsFactors, "stringsAsFactors")
-    values = [
-        as_factor(each.values, "A column") if as_factors and each.kind == "character" else each.values
-        for each in arrays
-    ]
-    numbers = pd.RangeIndex(1, length + 1)
+    if as_flag(stringsAsFactors, "stringsAsFactors"):
+        arrays = [Cells(as_factor(each.values, "A column")) if each.kind == "character" else each for each in arrays]
+    labels = pd.RangeIndex(1, length + 1)
     if row_names is ...:
-        own = (labels for _, _, labels in found if labels is not None and len(labels) == length)
-        labels = next(
-            (each for each in own if each.is_unique and not (counts_from_zero(each) or each.equals(numbers))), numbers
-        )
-    else:
-        labels = (
-            numbers if row_names is None else pd.Index(repeated_to(cells_of(row_names), length, "row_names").texts())
-        )
+        own = (each for _, _, each in found if each is not None and len(each) == length)
+        labels = next((each for each in own if each.is_unique and not is_numbering(each)), labels)
+    elif row_names is not None:
+        labels = pd.Index(repeated_to(cells_of(row_names), length, "row_names").texts())
     names = [name for name, _, _ in found]
-    frame = pd.DataFrame(dict(enumerate(values)), numbers).set_axis(labels)
-    return frame.set_axis(valid_names(names) if as_flag(check_names, "check_names") else names, axis=1)
+    names = valid_names(names) if as_flag(check_names, "check_names") else names
+    return frame_of((each.values for each in arrays), labels, names)
 
 
 @r_function("base::expand.grid", returns=NUMBERED_FRAME)
@@ -122,17 +127,17 @@ def expand_grid(*vectors: object, stringsAsFactors: bool = True, **named: object
     given = in_order(vectors, named)
     if len(given) == 1 and isinstance(given[0][1], dict):
         given = list(given[0][1].items())
-    return _grid([(name or f"Var{at}", as_doubles(each)) for at, (name, each) in enumerate(given, 1)], stringsAsFactors)
+    return _grid([(name, as_doubles(each)) for name, each in given], stringsAsFactors)
 
 
 def _grid(ways: list[tuple[str, Cells]], as_factors: bool) -> pd.DataFrame:
     extents = [len(cells) for _, cells in ways]
     check_size(*extents, len(ways))
     columns = {}
-    for (name, cells), places in zip(ways, np.indices(extents), strict=True):
+    for at, ((name, cells), places) in enumerate(zip(ways, np.indices(extents), strict=True), 1):
         is_factor = as_factors and cells.kind == "character"
         values = pd.Categorical.from_codes(*pd.factorize(cells.values)) if is_factor else cells.values
-        columns[name] = values[places.ravel(order="F")]
+        columns[name or f"Var{at}"] = values[places.ravel(order="F")]
     return pd.DataFrame(columns, pd.RangeIndex(1, math.prod(extents) + 1))
 
 
@@ -150,14 +155,12 @@ def as_data_frame(x: object, *, stringsAsFactors: bool = False) -> pd.DataFrame:
     if isinstance(x, Table):
         return table_as_frame(x)
     cells = cells_of(x)
-    if not cells.is_list and len(cells.dim or ()) < 2:
+    if not cells.is_list and cells.ndim == 1:
         return data_frame({caller_name(x) or "x": x}, check_names=False, stringsAsFactors=stringsAsFactors)
     frame = data_frame(x, check_names=False, stringsAsFactors=stringsAsFactors)
-    if cells.is_list:
-        return frame
-    names = cells.names_along(1)
-    own = [""] * frame.shape[1] if names is None else name_texts(names)
-    return frame.set_axis([own[at] or f"V{at + 1}" for at in range(frame.shape[1])], axis=1)
+    if not cells.is_list:
+        frame.columns = [own or f"V{at}" for at, own in enumerate(cells.texts_along(1), 1)]
+    return frame
 
 
 @r_function("base::subset", among_columns="subset")
@@ -194,12 +197,10 @@ def merge(
     """Join two frames by the columns `by`, by default those that they share. `all` keeps rows that have no partner."""
     left, right = as_data(x, "x"), as_data(y, "y")
     by = [name for name in left.columns if name in right.columns] if by is ... else by
-    keys = [
-        select_inside(by if own is None else own, frame.shape[1], frame.columns, "column")
-        for frame, own in ((left, by_x), (right, by_y))
-    ]
-    check_lengths({"by_x": len(keys[0]), "by_y": len(keys[1])})
-    both = [joined([column_cells(left, a), column_cells(right, b)]) for a, b in zip(*keys, strict=True)]
+    keys_x = select_inside(by if by_x is None else by_x, left.shape[1], left.columns, "column")
+    keys_y = select_inside(by if by_y is None else by_y, right.shape[1], right.columns, "column")
+    check_lengths({"by_x": len(keys_x), "by_y": len(keys_y)})
+    both = [joined([column_cells(left, a), column_cells(right, b)]) for a, b in zip(keys_x, keys_y, strict=True)]
     codes = np.zeros(len(left) + len(right), dtype=np.int64)
     for key in both:
         codes = pd.factorize(codes * len(codes) + pd.factorize(key.values, use_na_sentinel=False)[0])[0]
@@ -213,11 +214,8 @@ def merge(
     in_y = np.concatenate([pairs.y, np.full(len(lone_x), -1), lone_y]).astype(np.int64)
     shared = [key.take(np.where(in_x < 0, len(left) + in_y, in_x)).values for key in both]
     places = order(*shared).to_numpy() - 1 if sort and shared else np.arange(len(in_x))
-    rest = [
-        frame.take(np.delete(np.arange(frame.shape[1]), own), axis=1)
-        for frame, own in zip((left, right), keys, strict=True)
-    ]
-    parts = [pd.DataFrame({left.columns[at]: values[places] for at, values in zip(keys[0], shared, strict=True)})]
+    rest = [each.iloc[:, np.delete(np.arange(each.shape[1]), own)] for each, own in ((left, keys_x), (right, keys_y))]
+    parts = [frame_of((key[places] for key in shared), pd.RangeIndex(len(places)), left.columns[keys_x])]
     for frame, other, chosen, suffix in zip(rest, rest[::-1], (in_x, in_y), cells_of(suffixes).texts(), strict=True):
         names = [f"{name}{suffix}" if name in other.columns else name for name in frame.columns]
         parts.append(frame_rows(frame, chosen[places]).set_axis(names, axis=1).reset_index(drop=True))

@@ -1,7 +1,7 @@
 """Lists, and their change to and from vectors."""
 
 from statclf.base.flags import as_flag
-from statclf.base.values import Cells, RValue, as_doubles, cells_of, entries_of, make_list, name_texts
+from statclf.base.values import Cells, RValue, as_doubles, cells_of, entries_of, gathered, make_list
 from statclf.base.vectors import combined, in_order
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import Trait, r_function
@@ -28,8 +28,9 @@ def unlist(x: object, *, use_names: bool = True) -> RValue:
         cells = as_doubles(value)
         if not cells.is_list:
             return cells
-        names = [""] * len(cells) if cells.names is None else name_texts(cells.names).tolist()
-        return combined([(name or "", flat(entry)) for name, entry in zip(names, cells.values, strict=True)])
+        if cells.names is None and (singles := gathered(cells.values.tolist())) is not None:
+            return singles
+        return combined(list(zip(cells.texts_along(0), map(flat, cells.values), strict=True)))
 
     if not cells_of(x).is_list:
         return x

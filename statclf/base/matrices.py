@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from statclf.base.conversions import as_numeric
 from statclf.base.factors import as_factor
 from statclf.base.flags import as_flag
+from statclf.base.frames import frame_of
 from statclf.base.indexing.extracting import dropped
 from statclf.base.names import set_dimnames
 from statclf.base.values import (
@@ -18,7 +18,7 @@ from statclf.base.values import (
     as_doubles,
     cells_of,
     check_size,
-    column_cells,
+    frame_columns,
     make_matrix,
     matrix_cells,
     matrix_of,
@@ -39,13 +39,8 @@ def _kind_of_matrix(given: Given) -> Kind:
     shape: Shape = "matrix" if "dimnames" in given else "plain matrix"
     is_float = data.storage == "float" or isinstance(data.value, int) and data.mode == "number"
     is_complete = data.is_complete and data.size != 0
-    return Kind(
-        shape,
-        data.mode if data.is_vector and data.mode != "factor" else "any",
-        is_complete,
-        "float" if is_float else "any",
-        size=given["nrow"].count,
-    )
+    mode = data.mode if data.is_vector and data.mode != "factor" else "any"
+    return Kind(shape, mode, is_complete, "float" if is_float else "any", size=given["nrow"].count)
 
 
 @r_function("base::matrix", returns=_kind_of_matrix)
@@ -66,18 +61,15 @@ def matrix(
     cells = matrix_cells(data) if isinstance(data, pd.DataFrame) else as_doubles(data)
     if cells.is_list:
         raise StatclfError("data must be a vector, not a list. Use unlist first.")
-    rows, columns = (
-        None if each is None else as_count(each, name, 0) for name, each in (("nrow", nrow), ("ncol", ncol))
-    )
-    if rows is None:
-        rows = math.ceil(len(cells) / (columns or 1))
-    if columns is None:
-        columns = math.ceil(len(cells) / (rows or 1))
+    columns = None if ncol is None else as_count(ncol, "ncol", 0)
+    rows = math.ceil(len(cells) / (columns or 1)) if nrow is None else as_count(nrow, "nrow", 0)
+    columns = math.ceil(len(cells) / (rows or 1)) if columns is None else columns
     check_size(rows, columns)
     cells = repeated_to(Cells(cells.values) if len(cells) else cells_of(math.nan), rows * columns or len(cells), "data")
-    places = np.arange(rows * columns)
-    places = places.reshape(rows, columns).ravel(order="F") if as_flag(byrow, "byrow") else places
-    result = replace(cells.take(places), dim=(rows, columns)).to_matrix()
+    values = cells.values[: rows * columns]
+    if as_flag(byrow, "byrow"):
+        values = Cells(values, dim=(columns, rows)).transposed().values
+    result = Cells(values, dim=(rows, columns)).to_matrix()
     return result if dimnames is None else set_dimnames(result, dimnames)
 
 
@@ -108,9 +100,7 @@ def outer(X: object, Y: object, FUN: Callable[..., object] = np.multiply, **argu
 def as_matrix(x: object) -> RValue:
     """A frame or vector as a matrix. If some column is text, all become text."""
     cells = matrix_cells(x)
-    if cells.dim is None or len(cells.dim) == 1:
-        return Cells(cells.values, None, (len(cells), 1), (cells.names, None)).to_matrix()
-    return cells.to_python()
+    return (Cells(cells.values, None, (len(cells), 1), (cells.names, None)) if cells.ndim == 1 else cells).to_python()
 
 
 @r_function("base::data.matrix", returns=NUMERIC_MATRIX)
@@ -119,9 +109,8 @@ def data_matrix(frame: object) -> RValue:
     frame = as_pandas(frame)
     if not isinstance(frame, pd.DataFrame):
         return as_matrix(frame)
-    columns = (column_cells(frame, at) for at in range(frame.shape[1]))
-    numbers = [as_numeric(as_factor(each.values) if each.kind == "character" else each.values) for each in columns]
-    return as_matrix(pd.DataFrame(dict(enumerate(numbers)), frame.index).set_axis(frame.columns, axis=1))
+    columns = (as_factor(each.values) if each.kind == "character" else each.values for each in frame_columns(frame))
+    return as_matrix(frame_of(map(as_numeric, columns), frame.index, frame.columns))
 
 
 @r_function("base::dim<-")
@@ -146,13 +135,9 @@ def set_dim(x: object, value: object) -> RValue:
 def t(x: object) -> RValue:
     """The transpose. A vector becomes one row."""
     cells = matrix_cells(x)
-    if cells.dim is None or len(cells.dim) == 1:
-        return Cells(cells.values, None, (1, len(cells)), (None, cells.names)).to_matrix()
-    if len(cells.dim) != 2:
-        raise StatclfError(f"x must have one or two dimensions, not {len(cells.dim)}.")
-    values = cells.values[np.arange(len(cells)).reshape(cells.dim, order="F").ravel()]
-    names, headings = (cells.names_along(1), cells.names_along(0)), cells.headings and cells.headings[::-1]
-    return replace(cells, values=values, dim=cells.dim[::-1], dimnames=names, headings=headings).to_python()
+    if cells.ndim > 2:
+        raise StatclfError(f"x must have one or two dimensions, not {cells.ndim}.")
+    return cells.transposed().to_python()
 
 
 @r_function("base::diag")
@@ -198,7 +183,7 @@ def solve(a: object, b: object = None) -> RValue:
         )
     else:
         result = np.linalg.solve(values, right)
-    is_vector = b is not None and len(matrix_cells(b).dim or ()) < 2
+    is_vector = b is not None and matrix_cells(b).ndim == 1
     return Cells(result[:, 0], columns).to_result() if is_vector else make_matrix(result, columns, names)
 
 
@@ -215,7 +200,7 @@ def matrix_product(x: object, y: object) -> RValue:
     R: the operator `%*%`.
     """
     (left, rows, _), (right, _, columns) = matrix_of(x, "x"), matrix_of(y, "y")
-    is_left_vector, is_right_vector = (len(matrix_cells(each).dim or ()) < 2 for each in (x, y))
+    is_left_vector, is_right_vector = (matrix_cells(each).ndim == 1 for each in (x, y))
     if is_left_vector:
         left, rows = left.T if len(left) == len(right) else left, None
     if is_right_vector and left.shape[1] != len(right):
@@ -238,20 +223,16 @@ def drop(x: object) -> RValue:
     return dropped(cells_of(x)).to_result()
 
 
-def _triangle(x: object, is_in: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
-    return is_in(*np.indices(matrix_of(x)[0].shape))
-
-
 @r_function("base::lower.tri")
 def lower_tri(x: object, diag: bool = False) -> np.ndarray:
     """Which cells lie below the diagonal, or with `diag` on it too."""
-    return _triangle(x, np.greater_equal if diag else np.greater)
+    return np.tril(np.ones_like(matrix_of(x)[0], bool), 0 if diag else -1)
 
 
 @r_function("base::upper.tri")
 def upper_tri(x: object, diag: bool = False) -> np.ndarray:
     """Which cells lie above the diagonal, or with `diag` on it too."""
-    return _triangle(x, np.less_equal if diag else np.less)
+    return ~lower_tri(x, not diag)
 
 
 @r_function("base::sweep", calls={"FUN": None})
@@ -266,7 +247,7 @@ def sweep(x: object, MARGIN: float, STATS: object, FUN: Callable[..., object] = 
 
 
 def _margin(x: object, axis: int, na_rm: bool, *, is_mean: bool) -> RValue:
-    if len(matrix_cells(x).dim or ()) != 2:
+    if matrix_cells(x).ndim != 2:
         raise StatclfError("x must be a matrix or a frame. For a vector, use sum_ or mean.")
     values, rows, columns = matrix_of(x)
     counts, sums = present_sums(values if axis == 0 else values.T)

@@ -13,17 +13,7 @@ import pandas as pd
 
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
-from statclf.base.values import (
-    Cells,
-    RValue,
-    cells_of,
-    entries_of,
-    has_names,
-    is_frame,
-    make_list,
-    matrix_of,
-    name_texts,
-)
+from statclf.base.values import Cells, RValue, cells_of, entries_of, has_names, is_frame, make_list, name_texts
 from statclf.errors import StatclfError, listing
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas, is_foreign_frame
@@ -78,7 +68,7 @@ def colnames(x: object, do_NULL: bool = True, prefix: str = "col") -> np.ndarray
     >>> rprint(colnames(data("faithful")))
     [1] "eruptions" "waiting"
     """
-    return _names_or_numbers(x, 1, None if as_flag(do_NULL, "do_NULL") else prefix)
+    return _names_along(x, 1, None if as_flag(do_NULL, "do_NULL") else prefix)
 
 
 @r_function("base::rownames", "base::row.names", returns=TEXTS)
@@ -88,7 +78,7 @@ def rownames(x: object, do_NULL: bool = True, prefix: str = "row") -> np.ndarray
     >>> rprint(rownames(head(data("mtcars"), 2)))
     [1] "Mazda RX4"     "Mazda RX4 Wag"
     """
-    return _names_or_numbers(x, 0, None if as_flag(do_NULL, "do_NULL") else prefix)
+    return _names_along(x, 0, None if as_flag(do_NULL, "do_NULL") else prefix)
 
 
 @r_function("base::dimnames")
@@ -106,20 +96,16 @@ def dimnames(x: object) -> list | dict | None:
     return make_list(found, None if cells is None else cells.headings)
 
 
-def _names_or_numbers(x: object, axis: int, prefix: str | None) -> np.ndarray | None:
-    found = _names_along(x, axis)
-    if found is not None or prefix is None:
-        return found
-    return name_texts(f"{prefix}{number + 1}" for number in range(matrix_of(x)[0].shape[axis]))
-
-
-def _names_along(x: object, axis: int) -> np.ndarray | None:
+def _names_along(x: object, axis: int, prefix: str | None = None) -> np.ndarray | None:
+    """Where there are no names, a prefix asks for numbers after it."""
     x = as_pandas(x)
     if isinstance(x, pd.DataFrame) and is_frame(x):
         return name_texts(x.axes[axis] + 1 if counts_from_zero(x.axes[axis]) else x.axes[axis])
     cells = cells_of(x)
-    names = cells.names_along(axis) if axis < len(cells.dim or ()) else None
-    return None if names is None else name_texts(names)
+    if axis < len(cells.dim or ()) and (names := cells.names_along(axis)) is not None:
+        return name_texts(names)
+    extent = (*(cells.dim or [len(cells)]), 1)[axis]
+    return None if prefix is None else name_texts(f"{prefix}{number + 1}" for number in range(extent))
 
 
 def _kind_with_names(given: Given) -> Kind:
@@ -161,8 +147,7 @@ def unname(obj: object) -> RValue:
     if is_frame(obj):
         raise StatclfError("A data frame needs its column names. For bare numbers, write unname(as_matrix(x)).")
     cells = cells_of(obj, "obj")
-    dim = cells.dim if len(cells.dim or ()) > 1 else None
-    return Cells(cells.values, dim=dim, is_list=cells.is_list).to_result()
+    return Cells(cells.values, dim=cells.dim if cells.ndim > 1 else None, is_list=cells.is_list).to_result()
 
 
 @r_function("base::colnames<-", returns=_kind_with_names)
@@ -245,9 +230,8 @@ def _frame_labels(names: pd.Index | None, frame: pd.DataFrame, axis: int) -> pd.
     if names is None or names.tolist() == [str(number) for number in numbers]:
         return numbers
     if names.has_duplicates:
-        raise StatclfError(
-            f"The rows of a data frame need different names, but {names[names.duplicated()][0]} repeats."
-        )
+        repeated = names[names.duplicated()][0]
+        raise StatclfError(f"The rows of a data frame need different names, but {repeated} repeats.")
     return names
 
 

@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
-from statclf.base.values import Cells, RValue, cells_of, entries_of, make_list, matrix_cells, object_array, repeated_to
+from statclf.base.values import RValue, cells_of, entries_of, make_list, matrix_cells, object_array, repeats_to
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_count
 from statclf.printing.cells import justified
@@ -20,10 +21,17 @@ from statclf.settings import settings
 
 _FIELD = re.compile(r"%(?:(\d+)\$)?([-+ 0#]*)(\d*)(?:\.(\d*))?(.?)", re.DOTALL)
 _WIDEST_FIELD = 8_192  # as in R
+_THOUSANDS = re.compile(r"(?<![\d.])\d{4,}")
+_CHARACTER_CLASSES = {"alpha": "a-zA-Z", "upper": "A-Z", "lower": "a-z", "digit": "0-9", "alnum": "a-zA-Z0-9"}
+_CHARACTER_CLASSES |= {"space": r"\s", "punct": r"!-/:-@\[-`{-~"}
+
+Entry = TypeVar("Entry")
 
 
 def texts_with_na(value: object) -> list[str]:
-    return ["NA" if text is None else text for text in cells_of(value).texts()]
+    if isinstance(value, str) or (isinstance(value, int | float | np.integer) and -(2**63) < value < 2**63):
+        return [as_character(value)]
+    return ["NA" if text is None else text for text in cells_of(value).texts().tolist()]
 
 
 def _one_text(value: object, name: str) -> str:
@@ -33,9 +41,13 @@ def _one_text(value: object, name: str) -> str:
     return texts[0]
 
 
-def _recycled(parts: list[Cells]) -> list[Cells]:
-    length = max(map(len, parts), default=0)
-    return [repeated_to(part, length, f"Argument {at}") for at, part in enumerate(parts, 1)]
+def _recycled(parts: list[list[Entry]]) -> list[list[Entry]]:
+    length = max(map(len, parts))
+    return [part * repeats_to(len(part), length, f"Argument {at}") for at, part in enumerate(parts, 1)]
+
+
+def _as_result(texts: list[str]) -> RValue:
+    return texts[0] if len(texts) == 1 else object_array(texts)
 
 
 def _kind_of_pasted(given: Given) -> Kind:
@@ -46,10 +58,10 @@ def _kind_of_pasted(given: Given) -> Kind:
 @r_function("base::paste", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES)
 def paste(*values: object, sep: str = " ", collapse: str | None = None) -> RValue:
     """Join the arguments' texts position by position, with `sep` between. `collapse` joins the results into one."""
-    parts = [Cells(object_array(texts_with_na(value))) for value in values]
-    parts = _recycled([part if len(part) else cells_of("") for part in parts]) if any(map(len, parts)) else []
-    joined = [_one_text(sep, "sep").join(row) for row in zip(*(part.values for part in parts), strict=True)]
-    return Cells(object_array(joined)).to_result() if collapse is None else _one_text(collapse, "collapse").join(joined)
+    parts = list(map(texts_with_na, values))
+    rows = zip(*_recycled([part or [""] for part in parts]), strict=True) if any(parts) else ()
+    texts = list(map(_one_text(sep, "sep").join, rows))
+    return _as_result(texts) if collapse is None else _one_text(collapse, "collapse").join(texts)
 
 
 @r_function("base::paste0", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES)
@@ -61,13 +73,9 @@ def paste0(*values: object, collapse: str | None = None) -> RValue:
 @r_function("base::sprintf", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES)
 def sprintf(fmt: object, *values: object) -> RValue:
     """Fill C's fields, such as %d, %.2f and %s, for each position of the arguments."""
-    parts = [cells_of(each) for each in (fmt, *values)]
-    if not all(map(len, parts)):
-        return object_array([])
-    formats, *columns = (entries_of(part.to_python()) for part in _recycled(parts))
-    return Cells(
-        object_array(_filled(str(form), row) for form, *row in zip(formats, *columns, strict=True))
-    ).to_result()
+    parts = [entries_of(each) for each in (fmt, *values)]
+    rows = zip(*_recycled(parts), strict=True) if all(parts) else ()
+    return _as_result([_filled(str(form), row) for form, *row in rows])
 
 
 def _filled(form: str, values: list[object]) -> str:
@@ -84,17 +92,12 @@ def _filled(form: str, values: list[object]) -> str:
             raise StatclfError(f"{found[0]!r} is no field that sprintf can fill. A per cent sign is written %%.")
         value = values[place]
         if kind == "s" or (isinstance(value, float) and not math.isfinite(value)):
-            return (
-                f"%{'-' if '-' in flags else ''}{width}{f'.{precision}' if precision and kind == 's' else ''}s"
-                % as_character(value)
-            )
+            text = as_character(value)[: int(precision) if precision and kind == "s" else None]
+            return text.ljust(int(width or 0)) if "-" in flags else text.rjust(int(width or 0))
         if not isinstance(value, int | float) or (kind in "dixXo" and value % 1):
-            raise StatclfError(
-                f"The field {found[0]!r} cannot show {value!r}. Use %s for text, and %f or %g for fractions."
-            )
-        return f"%{flags}{width}{'' if precision is None else f'.{precision}'}{kind}" % (
-            int(value) if kind in "dixXo" else value
-        )
+            raise StatclfError(f"{found[0]!r} cannot show {value!r}. Use %s for text, and %f or %g for fractions.")
+        decimals = "" if precision is None else f".{precision}"
+        return f"%{flags}{width}{decimals}{kind}" % (int(value) if kind in "dixXo" else value)
 
     return _FIELD.sub(field, form)
 
@@ -117,19 +120,13 @@ def format_(
         texts = format_numbers(cells.values, shown, nsmall=as_count(nsmall, "nsmall", 0, 20))
         if scientific is not None and any("e" in text for text in texts) != scientific:
             texts = _in_other_notation(cells.numbers(), shown or settings.digits, scientific, int(nsmall))
-        texts = [
-            re.sub(r"(?<![\d.])\d{4,}", lambda run: f"{int(run[0]):,}".replace(",", big_mark), text.strip())
-            for text in texts
-        ]
+        texts = [_THOUSANDS.sub(lambda run: f"{int(run[0]):,}".replace(",", big_mark), text.strip()) for text in texts]
     else:
         texts = ["NA" if text is None else text for text in cells.texts()]
     is_right = cells.kind not in ("character", "factor")
-    padded = (
-        texts
-        if trim and is_right
-        else justified([*texts, " " * as_count(width, "width", 0, _WIDEST_FIELD)], right=is_right)[:-1]
-    )
-    return replace(cells.holding(object_array(padded)), is_table=False).to_result()
+    if not (trim and is_right):
+        texts = justified([*texts, " " * as_count(width, "width", 0, _WIDEST_FIELD)], right=is_right)[:-1]
+    return replace(cells.holding(object_array(texts)), is_table=False).to_result()
 
 
 def _in_other_notation(values: np.ndarray, digits: int, scientific: bool, nsmall: int) -> list[str]:
@@ -142,10 +139,8 @@ def _in_other_notation(values: np.ndarray, digits: int, scientific: bool, nsmall
 
 def _each_text(x: object, change: Callable[[str], object], dtype: type = object) -> RValue:
     cells = cells_of(x)
-    texts = cells.texts()
-    if dtype is object:
-        return cells.holding(object_array(None if text is None else change(text) for text in texts)).to_result()
-    return cells.holding(np.array([np.nan if text is None else change(text) for text in texts], dtype)).to_result()
+    changed = [None if text is None else change(text) for text in cells.texts()]
+    return cells.holding(np.array(changed, dtype)).to_result()
 
 
 @r_function("base::nchar", returns=NUMERIC)
@@ -181,17 +176,8 @@ def substr(x: object, start: float, stop: float) -> RValue:
 
 def _pattern(pattern: object, fixed: bool, ignore_case: bool = False) -> re.Pattern[str]:
     text = _one_text(pattern, "pattern")
-    classes = {
-        "alpha": "a-zA-Z",
-        "digit": "0-9",
-        "alnum": "a-zA-Z0-9",
-        "upper": "A-Z",
-        "lower": "a-z",
-        "space": r"\s",
-        "punct": r"!-/:-@\[-`{-~",
-    }
     try:
-        text = re.escape(text) if fixed else re.sub(r"\[:(\w+):\]", lambda found: classes[found[1]], text)
+        text = re.escape(text) if fixed else re.sub(r"\[:(\w+):\]", lambda found: _CHARACTER_CLASSES[found[1]], text)
         return re.compile(text, re.IGNORECASE if ignore_case else 0)
     except (re.error, KeyError) as error:
         raise StatclfError(f"The pattern cannot be used: {error}. To take it as it stands, pass fixed=True.") from None

@@ -4,6 +4,7 @@ In R a vector, a matrix, a table and a list are all one flat run of cells, which
 read their arguments with `cells_of`, work on that one form, and hand back plain NumPy and pandas with `to_python`.
 """
 
+import itertools
 import math
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,7 +19,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
-from statclf.inputs.vectors import as_array, as_number, as_numbers, as_vector, holds_times, one_dimensional
+from statclf.inputs.vectors import Vector, as_array, as_numbers, as_vector, holds_times, one_dimensional
 from statclf.printing.cells import are_classes, counts_from_zero
 from statclf.printing.lists import RList, is_r_list
 from statclf.printing.matrices import is_matrix, marked_as_matrix
@@ -38,9 +39,15 @@ RValue: TypeAlias = Any
 
 _BY_WIDTH: tuple[Kind, ...] = ("logical", "integer", "numeric", "character", "list")
 _KIND_OF_DTYPE: dict[str, Kind] = {"b": "logical", "i": "integer", "f": "numeric", "O": "character"}
+# How R holds each type of single value. A number that is typed as 1 is a float there.
+_DTYPE_OF_SINGLE: dict[type, type] = {int: float, float: float, bool: bool, str: object}
+_DTYPE_OF_SINGLE |= {np.int64: np.int64, np.float64: float, np.bool_: bool}
+_SINGLE_NUMBER = float | np.integer | np.bool_
+_CONTAINERS = np.ndarray | pd.Series | pd.DataFrame | pd.Index | pd.api.extensions.ExtensionArray
+_DATA = float | int | str | _CONTAINERS | numbers.Real | Table | RowNumbers | Mapping | list | tuple | range
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Cells:
     """A value's cells in R's order, column by column. They may share memory with the user's data: never write to them.
 
@@ -71,8 +78,17 @@ class Cells:
     def is_ordered(self) -> bool:
         return isinstance(self.values, pd.Categorical) and self.values.ordered
 
+    @property
+    def ndim(self) -> int:
+        return 1 if self.dim is None else len(self.dim)
+
     def names_along(self, axis: int) -> pd.Index | None:
         return None if self.dimnames is None else self.dimnames[axis]
+
+    def texts_along(self, axis: int) -> list[str]:
+        """The names along one dimension, or of a vector's cells, with "" for each that has none."""
+        names = self.names if self.ndim == 1 else self.names_along(axis)
+        return [""] * (self.dim or [len(self)])[axis] if names is None else [name or "" for name in name_texts(names)]
 
     def missing(self) -> np.ndarray:
         return np.asarray(pd.isna(self.values))
@@ -82,9 +98,24 @@ class Cells:
         names = None if self.names is None else take_names(self.names, positions)
         return Cells(_take(self.values, positions), names, is_list=self.is_list)
 
+    def transposed(self) -> "Cells":
+        """A matrix with its rows as columns. A vector becomes one row."""
+        if self.dim is None or self.ndim == 1:
+            return Cells(self.values, None, (1, len(self)), (None, self.names))
+        values = self.values[np.arange(len(self)).reshape(self.dim, order="F").ravel()]
+        dimnames = self.dimnames and self.dimnames[::-1]
+        headings = self.headings and self.headings[::-1]
+        return replace(self, values=values, dim=self.dim[::-1], dimnames=dimnames, headings=headings)
+
     def holding(self, values: Array) -> "Cells":
         """Other values, with these names and dimensions."""
         return replace(self, values=values, is_list=False)
+
+    def as_codes(self) -> "Cells":
+        """A factor as the positions of its levels, which R takes where no factor can go. Anything else as it is."""
+        if isinstance(self.values, pd.Categorical):
+            return self.holding(np.where(self.missing(), np.nan, self.values.codes + 1.0))
+        return self
 
     def numbers(self, name: str = "x") -> np.ndarray:
         """The cells as floats. Text, factors and lists are refused."""
@@ -99,18 +130,18 @@ class Cells:
         if self.is_list:
             return object_array(_entry_text(entry) for entry in self.values)
         codes, distinct = pd.factorize(self.values)
-        return object_array([*labels_of(distinct), None])[codes]
+        labels = map(number_text, distinct.tolist()) if self.kind in ("numeric", "integer") else labels_of(distinct)
+        return object_array([*labels, None])[codes]
 
     def to_python(self) -> RValue:
         """The plain value that users get, in memory of its own."""
         if self.is_list:
             return make_list(self.values.tolist(), self.names)
         if self.is_table and self.dim is not None:
-            labels = [self._labels_along(axis) for axis in range(len(self.dim))]
+            ways = zip(self.dim, self.dimnames or [None] * self.ndim, strict=True)
+            labels = [range(1, extent + 1) if names is None else names for extent, names in ways]
             return Table(np.reshape(self.values, self.dim, order="F"), labels, self.headings)
-        if self.dim is not None and len(self.dim) > 1:
-            return self.to_matrix()
-        return self.to_vector()
+        return self.to_matrix() if self.ndim > 1 else self.to_vector()
 
     def to_vector(self) -> RVector:
         """An array, or a Series if there are names. As in R's printout, a factor shows none."""
@@ -120,12 +151,9 @@ class Cells:
 
     def to_matrix(self) -> RMatrix:
         """An array, or a frame that is marked as a matrix if its rows or columns have names."""
-        if self.kind == "factor":
-            flat = self.texts()
-        elif isinstance(self.values, np.ndarray):
-            flat = self.values
-        else:
-            flat = self.values.to_numpy(dtype=object, na_value=None)
+        flat = self.texts() if self.kind == "factor" else self.values
+        if not isinstance(flat, np.ndarray):
+            flat = flat.to_numpy(dtype=object, na_value=None)
         array = np.array(flat).reshape(self.dim or (len(self), 1), order="F")
         if array.ndim != 2 or all(names is None for names in self.dimnames or ()):
             return array
@@ -140,21 +168,15 @@ class Cells:
             return float(value) if isinstance(value, float) else NA
         return value.item() if isinstance(value, np.number | np.bool_) else value
 
-    def _labels_along(self, axis: int) -> Iterable[object]:
-        names = self.names_along(axis)
-        return range(1, (self.dim or ())[axis] + 1) if names is None else names
-
 
 def cells_of(x: object, name: str = "x") -> Cells:
     """Read any value. NULL has no cells, and a data frame is the list of its columns."""
-    if isinstance(x, bool | np.bool_):
-        return Cells(np.array([x]))
+    if type(x) is np.ndarray and x.ndim == 1:
+        return Cells(_tidied(x, name))
     if isinstance(x, str):
         return Cells(object_array([str(x)]))
-    if isinstance(x, float | np.integer) or (isinstance(x, int) and abs(x) < 2**63):
-        return Cells(np.array([x], dtype=float if isinstance(x, float) else np.int64))
-    if type(x) is np.ndarray and x.ndim == 1 and x.dtype in (float, bool):
-        return Cells(x)
+    if isinstance(x, _SINGLE_NUMBER) or (isinstance(x, int) and abs(x) < 2**63):
+        return Cells(_tidied(np.array([x]), name))
     if x is None:
         return Cells(np.empty(0, dtype=bool))
     if isinstance(x, RowNumbers):
@@ -162,23 +184,21 @@ def cells_of(x: object, name: str = "x") -> Cells:
     if isinstance(x, Table):
         labels = tuple(pd.Index(way, dtype=object) for way in x.labels)
         names = labels[0] if x.ndim == 1 else None
-        return Cells(
-            _tidied(x.counts.ravel(order="F"), name), names, x.shape, labels, is_table=True, headings=x.headings
-        )
+        counts = _tidied(x.counts.ravel(order="F"), name)
+        return Cells(counts, names, x.shape, labels, is_table=True, headings=x.headings)
     x = as_pandas(x)
     if isinstance(x, pd.DataFrame):
         if is_matrix(x):
             return matrix_cells(x, name)
-        columns = (column_cells(x, j).values for j in range(x.shape[1]))
-        return Cells(object_array(columns), x.columns, is_list=True)
-    if isinstance(x, pd.Series):
-        return Cells(_tidied(one_dimensional(x, name), name), x.index if has_names(x) else None)
+        return Cells(object_array(column.values for column in frame_columns(x)), x.columns, is_list=True)
+    if isinstance(x, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        return _vector_cells(x, name, x.index if isinstance(x, pd.Series) and has_names(x) else None)
     if isinstance(x, Mapping):
-        return Cells(object_array(x.values()), _names_of_keys(x), is_list=True)
+        # An entry with no name, in a list where others have one, is keyed by its position.
+        keys = ["" if isinstance(key, int) and key == place else as_character(key) for place, key in enumerate(x, 1)]
+        return Cells(object_array(x.values()), as_names(keys), is_list=True)
     if isinstance(x, list | tuple) and is_r_list(x):
         return Cells(object_array(x), is_list=True)
-    if isinstance(x, pd.Index | pd.api.extensions.ExtensionArray):
-        return Cells(_tidied(one_dimensional(x, name), name))
     if not (is_data(x) or hasattr(x, "__array__")):
         raise StatclfError(f"{name} must be a vector, a matrix, a list or a data frame, not this {type(x).__name__}.")
     array = as_array(list(x) if isinstance(x, range) else x, name)
@@ -189,9 +209,7 @@ def cells_of(x: object, name: str = "x") -> Cells:
 
 def is_data(x: object) -> bool:
     """Whether `cells_of` reads it, unlike a fit or a function, which can only be an entry of a list."""
-    containers = np.ndarray | pd.Series | pd.DataFrame | pd.Index | pd.api.extensions.ExtensionArray
-    others = numbers.Real | Table | RowNumbers | Mapping | list | tuple | range
-    return pd.api.types.is_scalar(x) or isinstance(x, containers | others)
+    return isinstance(x, _DATA) or pd.api.types.is_scalar(x)
 
 
 def is_frame(x: object) -> bool:
@@ -209,8 +227,15 @@ def has_names(x: pd.Series) -> bool:
 
 def column_cells(frame: pd.DataFrame, position: int) -> Cells:
     """One column of a data frame, which in R has no names."""
-    name = f"Column '{frame.columns[position]}'"
-    return Cells(_tidied(one_dimensional(frame.iloc[:, position], name), name))
+    return _vector_cells(frame.iloc[:, position], f"Column '{frame.columns[position]}'")
+
+
+def frame_columns(frame: pd.DataFrame) -> list[Cells]:
+    return [_vector_cells(column, f"Column '{name}'") for name, column in frame.items()]
+
+
+def _vector_cells(x: object, name: str, names: pd.Index | None = None) -> Cells:
+    return Cells(_tidied(one_dimensional(x, name), name), names)
 
 
 def matrix_cells(x: object, name: str = "x") -> Cells:
@@ -221,8 +246,7 @@ def matrix_cells(x: object, name: str = "x") -> Cells:
     if set(x.dtypes) == {np.dtype(float)}:
         values = x.to_numpy().ravel(order="F")
     else:
-        columns = [column_cells(x, j) for j in range(x.shape[1])]
-        values = joined([Cells(each.texts()) if each.kind == "factor" else each for each in columns]).values
+        values = joined([Cells(each.texts()) if each.kind == "factor" else each for each in frame_columns(x)]).values
     # Rows 1, 2, 3… are a data frame's own numbering, which R does not take for names.
     is_numbered = is_frame(x) and x.index.equals(pd.RangeIndex(1, len(x) + 1))
     row_names = None if is_numbered or counts_from_zero(x.index) else x.index
@@ -233,11 +257,13 @@ def _tidied(array: Array, name: str, is_typed: bool = True) -> Array:
     """One of the few types of array that `Cells` holds. `is_typed` is false where Python objects were only gathered."""
     if isinstance(array, np.ndarray) and array.dtype.kind in "fiub":
         return array.astype({"f": float, "b": bool}.get(array.dtype.kind, np.int64), copy=False)
+    if array.dtype == object and pd.api.types.infer_dtype(array, skipna=False) == "string":
+        return np.array(array)
     if holds_times(array):
         return pd.Series(array).infer_objects().array
     if is_typed and array.dtype == object and pd.isna(array).all():
         return np.full(len(array), None)
-    vector = as_vector(array, name)
+    vector: Vector = array if isinstance(array.dtype, pd.StringDtype) else as_vector(array, name)
     if isinstance(vector.dtype, pd.StringDtype):
         return np.array(vector.to_numpy(dtype=object, na_value=None))
     if isinstance(vector.dtype, pd.BooleanDtype):
@@ -278,7 +304,14 @@ def take_names(names: pd.Index, positions: np.ndarray) -> pd.Index:
 
 def name_texts(names: Iterable[object]) -> np.ndarray:
     """Names or row labels as text, with None for a missing one."""
-    return object_array(None if pd.isna(name) is True else as_character(name) for name in names)
+    every = names.tolist() if isinstance(names, pd.Index) else names
+    return object_array(x if type(x) is str else None if pd.isna(x) is True else as_character(x) for x in every)
+
+
+def number_text(number: float) -> str:
+    """`as_character`, sooner. Only a run of zeros can make R's choice of notation differ from Python's."""
+    text = f"{number:.15g}"
+    return text if 0 < abs(number) < 1e14 and "000" not in text and "e" not in text else as_character(number)
 
 
 def _entry_text(entry: object) -> str | None:
@@ -288,10 +321,9 @@ def _entry_text(entry: object) -> str | None:
     return cells.texts()[0]
 
 
-def _names_of_keys(x: Mapping) -> pd.Index | None:
-    """An entry with no name, in a list where others have one, is keyed by its position."""
-    names = ["" if isinstance(key, int) and key == place else as_character(key) for place, key in enumerate(x, 1)]
-    return pd.Index(names, dtype=object) if any(names) else None
+def as_names(texts: list[str]) -> pd.Index | None:
+    """As in R, names that are all empty are no names."""
+    return pd.Index(texts, dtype=object) if any(texts) else None
 
 
 def make_list(entries: Sequence[object], names: Iterable[object] | None = None) -> RList | dict:
@@ -314,7 +346,10 @@ def entries_of(x: object, name: str = "x") -> list[object]:
     if cells.is_list:
         return cells.values.tolist()
     values = cells.texts() if cells.kind == "factor" else cells.values
-    return [NA if is_missing else value for value, is_missing in zip(values.tolist(), cells.missing(), strict=True)]
+    entries = values.tolist()
+    for place in np.flatnonzero(cells.missing()):
+        entries[place] = NA
+    return entries
 
 
 def widest_kind(parts: Sequence[Cells]) -> Kind:
@@ -331,9 +366,13 @@ def widest_kind(parts: Sequence[Cells]) -> Kind:
 
 def joined(parts: Sequence[Cells]) -> Cells:
     """The parts end to end, in the widest of their kinds, without names."""
+    dtypes = {part.values.dtype if type(part.values) is np.ndarray and not part.is_list else None for part in parts}
+    if len(dtypes) == 1 and None not in dtypes:
+        return Cells(np.concatenate([part.values for part in parts]))
     kind = widest_kind(parts)
     if kind == "list":
-        return Cells(object_array(entry for part in parts for entry in _as_entries(part)), is_list=True)
+        entries = (part.values if part.is_list else entries_of(part.values) for part in parts)
+        return Cells(object_array(itertools.chain.from_iterable(entries)), is_list=True)
     if kind == "character":
         return Cells(np.concatenate([part.texts() for part in parts]))
     if kind in ("factor", "time"):
@@ -345,8 +384,19 @@ def joined(parts: Sequence[Cells]) -> Cells:
     return Cells(plain_booleans(values) if kind == "logical" else values)
 
 
-def _as_entries(part: Cells) -> list[object]:
-    return part.values.tolist() if part.is_list else entries_of(part.values)
+def gathered(values: Sequence[object]) -> Cells | None:
+    """Single numbers, texts and booleans as one vector, read a type at a time. None if any is something else."""
+    dtypes = set(map(_DTYPE_OF_SINGLE.get, set(map(type, values))))
+    if not dtypes or None in dtypes:
+        return None
+    try:
+        if len(dtypes) == 1 or dtypes == {np.int64, float}:
+            return Cells(np.array(values, float if float in dtypes else dtypes.pop()))
+        places = {each: [at for at, x in enumerate(values) if _DTYPE_OF_SINGLE[type(x)] is each] for each in dtypes}
+        parts = [Cells(np.array([values[at] for at in own], dtype)) for dtype, own in places.items()]
+    except OverflowError:
+        raise StatclfError("A number is too large for floating point.") from None
+    return joined(parts).take(np.concatenate(list(places.values())).argsort())
 
 
 def _joined_by_pandas(parts: Sequence[Cells], kind: Kind) -> Array:
@@ -367,13 +417,15 @@ def check_size(*extents: float) -> None:
         raise StatclfError(f"The result would be too large: {shape} values, where the limit is {MAX_CELLS:,}.")
 
 
+def repeats_to(count: int, length: int, name: str) -> int:
+    """How often `count` values go into `length`. R's recycling is allowed only a whole number of times."""
+    if count != length and (not count or length % count or count > length):
+        raise StatclfError(f"{name} has length {count}, but {length} is needed, which is not a multiple of that.")
+    return length // count if count else 1
+
+
 def repeated_to(cells: Cells, length: int, name: str) -> Cells:
-    """R's recycling, but only a whole number of times."""
-    if len(cells) == length:
-        return cells
-    if not len(cells) or length % len(cells) or len(cells) > length:
-        raise StatclfError(f"{name} has length {len(cells)}, but {length} is needed, which is not a multiple of that.")
-    return cells.take(np.arange(length) % len(cells))
+    return cells if repeats_to(len(cells), length, name) == 1 else cells.take(np.arange(length) % len(cells))
 
 
 def shaped_like(x: object, values: Array) -> RValue:
@@ -390,7 +442,7 @@ def shaped_like(x: object, values: Array) -> RValue:
 
 def as_doubles(value: object) -> Cells:
     """`cells_of`, but a number that is typed as 1 is a float, as it is in R. So later arithmetic cannot overflow."""
-    return cells_of(as_number(value, "A number") if type(value) is int else value)
+    return (gathered([value]) if type(value) is int else None) or cells_of(value)
 
 
 def numbers_of(x: object, name: str = "x") -> np.ndarray:
@@ -401,11 +453,11 @@ def numbers_of(x: object, name: str = "x") -> np.ndarray:
 def matrix_of(x: object, name: str = "x") -> tuple[np.ndarray, pd.Index | None, pd.Index | None]:
     """A numeric matrix, and the names of its rows and columns. A vector is one column."""
     cells = matrix_cells(x, name)
-    if cells.dim is None or len(cells.dim) == 1:
+    if cells.ndim == 1:
         return cells.numbers(name)[:, None], cells.names, None
-    if len(cells.dim) != 2:
-        raise StatclfError(f"{name} must have two dimensions, not {len(cells.dim)}.")
-    return cells.numbers(name).reshape(cells.dim, order="F"), cells.names_along(0), cells.names_along(1)
+    if cells.ndim != 2:
+        raise StatclfError(f"{name} must have two dimensions, not {cells.ndim}.")
+    return cells.numbers(name).reshape(cells.dim or (), order="F"), cells.names_along(0), cells.names_along(1)
 
 
 def make_matrix(values: np.ndarray, rows: pd.Index | None = None, columns: pd.Index | None = None) -> RValue:

@@ -2,16 +2,14 @@
 
 import functools
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from statclf.base.indexing.extracting import index1, row_numbers
-from statclf.base.values import Cells, RValue, as_doubles, cells_of, check_size, is_data, joined, name_texts
+from statclf.base.values import Cells, RValue, as_doubles, as_names, cells_of, check_size, gathered, is_data, joined
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.labels import check_same_order
-from statclf.inputs.vectors import Vector, as_count, as_number, as_numbers, as_vector, kind_of
+from statclf.inputs.vectors import as_count, as_number, as_numbers
 from statclf.printing.lists import RList
 from statclf.rlang.kinds import COMPLETE_NUMBERS, LIST, MASK, NULL, NUMERIC, ROWS, TEXTS, UNKNOWN, Kind
 from statclf.rlang.records import Trait, r_function
@@ -20,6 +18,8 @@ from statclf.rlang.sequences import LONGEST, checked_length
 from statclf.rownumbers import RowNumbers
 
 Named = list[tuple[str, object]]
+
+_PLAIN_NUMBERS = frozenset({int, float, np.float64})
 
 
 def _kind_of_joined(given: Given) -> Kind:
@@ -47,7 +47,15 @@ def c(*values: object, **named: object) -> RValue:
                    last
        1    2   NA    4
     """
-    given = [(name, value) for name, value in in_order(values, named) if value is not None]
+    if values and not named and _PLAIN_NUMBERS.issuperset(map(type, values)):
+        # This is the commonest call in a loop, where even `gathered` would take most of a turn's time.
+        try:
+            return np.array(values, float)
+        except OverflowError:
+            pass  # `gathered` says what is wrong.
+    if (singles := gathered([*values, *named.values()])) is not None:
+        return Cells(singles.values, as_names([""] * len(values) + list(named))).to_vector()
+    given = not_null(values, named)
     parts = [(name, as_doubles(each) if is_data(each) else cells_of(RList([each]))) for name, each in given]
     if not parts:
         return None
@@ -62,9 +70,9 @@ def append(x: object, values: object, after: float | None = None) -> RValue:
     """`x` with `values` put in after that many of its own, by default at the end."""
     size = len(cells_of(x))
     at = size if after is None else min(as_count(after, "after", 0), size)
-    return (
-        c(x, values) if at == size else c(index1(x, np.arange(1, at + 1)), values, index1(x, np.arange(at, size) + 1))
-    )
+    if at == size:
+        return c(x, values)
+    return c(index1(x, np.arange(1, at + 1)), values, index1(x, np.arange(at, size) + 1))
 
 
 def _kind_of_repeats(given: Given) -> Kind:
@@ -77,7 +85,7 @@ def _kind_of_repeats(given: Given) -> Kind:
 
 
 @r_function("base::rep", "base::rep.int", returns=_kind_of_repeats, traits=Trait.IGNORES_NAMES)
-def rep(x: Any, times: Any = 1, length_out: float | None = None, each: float = 1) -> Any:
+def rep(x: object, times: object = 1, length_out: float | None = None, each: float = 1) -> RValue:
     """Repeat each element `each` times, and then the whole `times` times or until it is `length_out` long.
 
     `times` may instead give a count for each element. Numbers come back as floats, and text with object dtype,
@@ -87,16 +95,18 @@ def rep(x: Any, times: Any = 1, length_out: float | None = None, each: float = 1
     [1] "Down" "Down" "Up"   "Up"
     """
     check_same_order({"x": x, "times": times})
-    vector = as_vector(x, "x")
+    cells = cells_of(x)
+    if cells.is_list:
+        raise StatclfError("x must be a vector, not a list or a data frame. Use unlist first, or pass one column.")
     each = int(as_number(each, "each", 0, LONGEST))
-    length = checked_length(len(vector) * each)
+    length = checked_length(len(cells) * each)
     if length_out is None:
         places = _repeated(length, np.trunc(as_numbers(times, "times")))
     else:
         places = np.arange(checked_length(as_number(length_out, "length_out", 0))) % max(length, 1)
         if len(places) and not length:
             raise StatclfError(f"There is nothing to repeat {len(places)} times: x is empty, or each is 0.")
-    return plain_vector(vector[places // max(each, 1)])
+    return Cells(cells.numbers() if cells.kind == "integer" else cells.values).take(places // max(each, 1)).values
 
 
 def _kind_of_blanks(given: Given) -> Kind:
@@ -137,22 +147,23 @@ def combined(parts: list[tuple[str, Cells]]) -> Cells:
     whole = joined([cells for _, cells in parts])
     if not any(prefix or cells.names is not None for prefix, cells in parts):
         return whole
-    names = [name for prefix, cells in parts for name in prefixed_names(prefix, cells)]
-    return replace(whole, names=pd.Index(names, dtype=object)) if any(names) else whole
+    return replace(whole, names=as_names([name for prefix, cells in parts for name in prefixed_names(prefix, cells)]))
 
 
 def in_order(values: tuple[object, ...], named: dict[str, object]) -> Named:
-    return [*(("", value) for value in values), *named.items()]
+    return [("", value) for value in values] + list(named.items())
+
+
+def not_null(values: tuple[object, ...], named: dict[str, object]) -> Named:
+    return [(name, value) for name, value in in_order(values, named) if value is not None]
 
 
 def prefixed_names(prefix: str, cells: Cells) -> list[str]:
     """R's names for the values of one argument: a, or a1 and a2, or a.x and a.y."""
-    own = [""] * len(cells) if cells.names is None else [name or "" for name in name_texts(cells.names)]
-    if not prefix:
-        return own
-    return [
-        f"{prefix}.{name}" if name else prefix if len(own) == 1 else f"{prefix}{at}" for at, name in enumerate(own, 1)
-    ]
+    own = Cells(cells.values, cells.names).texts_along(0)
+    if not prefix or own == [""]:
+        return [prefix + name for name in own]
+    return [f"{prefix}.{name}" if name else f"{prefix}{at}" for at, name in enumerate(own, 1)]
 
 
 def _repeated(length: int, times: np.ndarray) -> np.ndarray:
@@ -164,11 +175,3 @@ def _repeated(length: int, times: np.ndarray) -> np.ndarray:
         raise StatclfError(f"times must be one number, or one for each of the {length} elements, not {len(times)}.")
     checked_length(times.sum())
     return np.repeat(np.arange(length), times.astype(np.int64))
-
-
-def plain_vector(vector: Vector) -> Any:
-    """A NumPy array, where one can hold the vector: not for a factor, or for booleans with a missing value."""
-    kind = kind_of(vector)
-    if kind == "character":
-        return np.array(vector.to_numpy(dtype=object, na_value=None))
-    return vector.to_numpy(dtype=bool) if kind == "logical" and not vector.isna().any() else vector

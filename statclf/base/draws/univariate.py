@@ -23,6 +23,8 @@ from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, as_many_as
 from statclf.rownumbers import RowNumbers
 
+_AS_MANY_COUNTS = as_many_as("n", replace(COUNT, shape="array"))
+_SINGLE = frozenset({int, float, np.int64, np.float64})
 _LARGEST_POPULATION = 4.5e15
 _LARGEST_MEAN = 1e9  # beyond which the probability of a count loses digits
 
@@ -51,6 +53,8 @@ def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
     >>> rprint(runif(3))
     [1] 0.2655087 0.3721239 0.5728534
     """
+    if _are_plain(n, min, max) and min < max:
+        return uniforms(int(n)) if min == 0 and max == 1 else float(min) + (float(max) - float(min)) * uniforms(int(n))
     low, high = _parameters(n, min=min, max=max)
     _require(low <= high, "min must not exceed max.")
     spread = low < high
@@ -66,6 +70,8 @@ def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
     >>> rprint(rnorm(3))
     [1] -0.6264538  0.1836433 -0.8356286
     """
+    if _are_plain(n, mean, sd) and sd > 0:
+        return normals(int(n)) if mean == 0 and sd == 1 else float(mean) + float(sd) * normals(int(n))
     centre, scale = _parameters(n, mean=mean, sd=sd)
     _require(scale >= 0, "sd must not be negative.")
     spread = scale > 0
@@ -73,9 +79,7 @@ def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
     return centre
 
 
-@r_function(
-    "stats::rbinom", returns=as_many_as("n", replace(COUNT, shape="array")), traits=Trait.IGNORES_NAMES | Trait.DRAWS
-)
+@r_function("stats::rbinom", returns=_AS_MANY_COUNTS, traits=Trait.IGNORES_NAMES | Trait.DRAWS)
 def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
     """`n` counts of successes in `size` trials with chance `prob`. Both may be vectors.
 
@@ -98,7 +102,7 @@ def rexp(n: float | VectorLike, rate: float | VectorLike = 1) -> np.ndarray:
     return np.array([poissons.exponential() for _ in rates]) * (1 / rates)
 
 
-@r_function("stats::rpois", returns=as_many_as("n", replace(COUNT, shape="array")), traits=Trait.DRAWS)
+@r_function("stats::rpois", returns=_AS_MANY_COUNTS, traits=Trait.DRAWS)
 def rpois(n: float | VectorLike, lambda_: float | VectorLike) -> np.ndarray:
     """`n` Poisson counts with the mean `lambda_`."""
     (means,) = _parameters(n, lambda_=lambda_)
@@ -132,6 +136,12 @@ def sample_split(Y: VectorLike, SplitRatio: float = 2 / 3) -> np.ndarray:
     return chosen
 
 
+def _are_plain(n: Any, first: Any, second: Any) -> bool:
+    """Whether a count and two parameters are sound single numbers, which need none of the work of `_parameters`."""
+    are_single = type(n) in _SINGLE and type(first) in _SINGLE and type(second) in _SINGLE
+    return are_single and 0 <= n <= LARGEST_INTEGER and abs(first) < 1e300 and abs(second) < 1e300
+
+
 def _parameters(n: Any, **given: Any) -> list[np.ndarray]:
     """Each parameter recycled to a new array of `n` values. A vector `n` stands for its length."""
     check_same_order(given)
@@ -147,7 +157,7 @@ def _parameters(n: Any, **given: Any) -> list[np.ndarray]:
 
 
 def _require(holds: Any, message: str) -> None:
-    if not np.all(holds):
+    if not (holds.all() if isinstance(holds, np.ndarray) else holds):
         raise StatclfError(message)
 
 
@@ -172,7 +182,8 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
     x = as_pandas(x)
     if isinstance(x, pd.DataFrame) or len(getattr(x, "shape", ())) > 1:
         raise StatclfError("sample takes a number or a vector. To draw rows, write rows(x, sample(nrow(x), size)).")
-    check_same_order({"x": x, "prob": prob})
+    if prob is not None:
+        check_same_order({"x": x, "prob": prob})
     numbered = isinstance(x, numbers.Real) and not isinstance(x, bool)
     n = int(as_number(x, "x", 0, _LARGEST_POPULATION)) if numbered else count_rows(x)
     count = int(as_number(n if size is None else size, "size", 0, LARGEST_INTEGER))
