@@ -111,8 +111,8 @@ def ordered(x: Value, levels: Value = None, labels: Value = None, *, state: Stat
 
 @r_transform("base::as.ordered", returns=_kind_of_factor, traits=_GROUPING)
 def as_ordered(x: Value, *, state: State) -> pd.Categorical:
-    """`as_factor`, with levels that run from least to greatest."""
-    return ranked(remembered_factor(x, state))
+    """An ordered factor as it is, with any unused levels, and else `ordered(x)`."""
+    return ranked(remembered_factor(x, state, drops_unused=not getattr(plain(x), "ordered", False)))
 
 
 @r_transform("stats::relevel", returns=_kind_of_factor, traits=_GROUPING)

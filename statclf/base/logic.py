@@ -9,7 +9,18 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import row_numbers
 from statclf.base.summaries import all_numbers
-from statclf.base.values import NA, Cells, RValue, as_doubles, cells_of, is_data, joined, make_matrix, matrix_cells
+from statclf.base.values import (
+    NA,
+    Cells,
+    RValue,
+    as_doubles,
+    cells_of,
+    is_data,
+    joined,
+    make_matrix,
+    matrix_cells,
+    plain_booleans,
+)
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
@@ -104,7 +115,9 @@ def _choose(truth: np.ndarray, yes: Cells, no: Cells, taken_elsewhere: tuple[int
     taken: list[Cells] = []
     for branch, where, elsewhere in zip((yes, no), (np.abs(truth) > 0, truth == 0), taken_elsewhere, strict=True):
         if elsewhere or where.any():
-            places[where] = sum(map(len, taken)) + np.flatnonzero(where) % len(branch) if len(branch) else -1
+            if where.any() and not len(branch):
+                raise StatclfError("A branch of ifelse has no values. For a missing value, write NA.")
+            places[where] = sum(map(len, taken)) + np.flatnonzero(where) % len(branch)
             taken.append(branch)
     return joined(taken).take(places) if taken else Cells(np.full(len(truth), np.nan))
 
@@ -146,8 +159,9 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
     cells = {name: _branch(value, name) for name, value in given.items()}
     shape = cells["test"].dim
     for name, each in cells.items():
-        if shape is not None and len(each) != 1 and each.dim != shape:
-            raise StatclfError(f"{name} must be one value or have the shape of test, {shape}.")
+        as_column = (len(each), 1)
+        if len(each) != 1 and (each.dim or as_column) != (shape or as_column):
+            raise StatclfError(f"{name} must be one value or have the shape of test, {shape or 'a vector'}.")
     lengths = {name: len(each) for name, each in cells.items() if len(each) != 1}
     check_lengths(lengths)
     truth = np.broadcast_to(cells["test"].numbers("test"), max(lengths.values(), default=1))
@@ -163,7 +177,8 @@ def if_else(test: object, yes: object, no: object) -> RValue:
     cells = matrix_cells(test, "test")
     branches = [Cells(each.texts()) if each.kind == "factor" else each for each in map(as_doubles, (yes, no))]
     chosen = _choose(cells.numbers("test"), branches[0], branches[1])
-    return replace(cells.holding(chosen.values), is_table=False).to_result()
+    values = plain_booleans(chosen.values) if cells.missing().all() else chosen.values
+    return replace(cells.holding(values), is_table=False).to_result()
 
 
 @r_function("base::stopifnot", returns=NO_VALUE, traits=Trait.INVISIBLE)

@@ -74,7 +74,12 @@ def _of_extent(field: str, x: Value, *more: Value, na_rm: Value = False, state: 
 def _mean_in_formula(x: Value, trim: Value = None, na_rm: Value = False, *, state: State) -> Value:
     if trim is None:
         return _of_extent("mean", x, na_rm=na_rm, state=state)
-    trimmed = state.whole("trimmed", lambda: plain(mean(numbers(x), scalar(trim), scalar(na_rm))), WRITE_THE_NUMBER)
+
+    def learn() -> np.ndarray:
+        _extent(numbers(x), na_rm, state)
+        return plain(mean(numbers(x), scalar(trim), na_rm=True))
+
+    trimmed = state.whole("trimmed", learn, WRITE_THE_NUMBER)
     return x.like(trimmed) if isinstance(x, Times) else trimmed
 
 

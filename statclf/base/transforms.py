@@ -87,7 +87,7 @@ def bs(
     low, high = boundary
     if ((x < low) | (x > high)).any():
         warn(f"Some values lie beyond the boundary knots of bs(), {low:g} and {high:g}, where it extrapolates poorly.")
-    return Matrix.numbered(bases.b_splines(inner, boundary, degree, intercept)(x))
+    return Matrix.numbered(bases.b_spline_values(x, inner, boundary, degree, intercept))
 
 
 @r_transform("splines::ns", returns=NAMED_MATRIX)

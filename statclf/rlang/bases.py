@@ -127,6 +127,14 @@ def products(bases: list[np.ndarray], degree: int) -> Matrix:
     return Matrix(np.column_stack(columns), tuple(".".join(map(str, power)) for power in powers))
 
 
+def b_spline_values(x: np.ndarray, inner: np.ndarray, boundary: np.ndarray, degree: int, intercept: bool) -> np.ndarray:
+    """SciPy's would differ from R's at the upper boundary, if an inner knot lies there too."""
+    from formulaic.transforms import basis_spline
+
+    basis = basis_spline(x, None, list(inner), degree, intercept, boundary[0], boundary[1], "extend", _state={})
+    return np.column_stack(list(basis.values()))
+
+
 def b_splines(inner: np.ndarray, boundary: np.ndarray, degree: int, intercept: bool) -> "BSpline":
     from scipy.interpolate import BSpline
 

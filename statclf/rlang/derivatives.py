@@ -23,7 +23,7 @@ from statclf.rlang.functions import Compute, bare_name, implementation
 from statclf.rlang.operators import binary
 from statclf.rlang.records import RFunction, Trait
 from statclf.rlang.state import Memory
-from statclf.rlang.times import difftime, scale_of, with_times
+from statclf.rlang.times import SECONDS_IN, scale_of, with_times
 from statclf.rlang.tree import (
     NULL,
     Chain,
@@ -37,7 +37,7 @@ from statclf.rlang.tree import (
     children,
     parts,
 )
-from statclf.rlang.values import Matrix, Times, Value, logicals, numbers, plain
+from statclf.rlang.values import Matrix, Times, Value, logicals, numbers, plain, scalar
 
 # Rows × columns, or a shape that broadcasts to that. None stands for a value that does not move.
 Slopes: TypeAlias = np.ndarray | None
@@ -249,7 +249,7 @@ class _Differentiator(Evaluator):
             case "as.numeric":
                 return _times(_size_of_unit(given["x"], given.get("units")), slopes["x"])
             case "difftime":
-                unit = pd.array([self._value(call).unit], dtype="string")
+                unit = self._value(call).unit
                 later = _times(_size_of_unit(given["time1"], unit), slopes["time1"])
                 return _sum(later, _times(-_size_of_unit(given["time2"], unit), slopes["time2"]))
             case "ifelse" if slopes["test"] is None:
@@ -399,4 +399,4 @@ def _size_of_unit(value: Value, units: Value) -> float:
     """How many of these units make one of the value's own."""
     if units is None or not isinstance(value, Times):
         return 1.0
-    return float(difftime(value.like(np.ones(1)), value.like(np.zeros(1)), units=units).values[0])
+    return SECONDS_IN[value.unit] / SECONDS_IN[scalar(units)]

@@ -23,7 +23,7 @@ from statclf.rlang.deparser import deparse
 from statclf.rlang.functions import Compute, bare_name, formula_function, formula_names, has_trait, implementation
 from statclf.rlang.groupings import CONTRASTS
 from statclf.rlang.operators import binary, unary
-from statclf.rlang.records import RFunction, Trait
+from statclf.rlang.records import PUBLIC, RFunction, Trait
 from statclf.rlang.state import Memory, State, UnseenLevel
 from statclf.rlang.stored_precision import COMPARING, as_compared, as_labelled
 from statclf.rlang.times import as_pandas_times, as_stamps, learn_scale, on_scale, scale_of, with_times
@@ -243,6 +243,8 @@ class Evaluator:
             raise _Located(f"Contrasts belong in C(), as in C(g, {name}), and {deparse(call)} cannot stand alone.")
         if name in _OTHER_MODELS:
             raise _Located(f"{deparse(call)} is a term of {_OTHER_MODELS[name]}")
+        if any(call.function in (known, bare_name(known)) for each in PUBLIC.values() for known in each.names):
+            raise _Located(f"A formula cannot call {name}. Compute {deparse(call)} as a column first.")
         hint = suggestion(call.function, [*formula_names(), *self.memory.functions], _CLOSE_NAME)
         raise _Located(
             f"Unknown function '{call.function}' in {deparse(call)}.{hint} Pass your own in functions={{…}}."

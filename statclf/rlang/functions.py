@@ -2,20 +2,21 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, holding_warnings
+from statclf.inputs.vectors import Vector
 from statclf.rlang import bases, groupings
 from statclf.rlang.operators import elementwise
 from statclf.rlang.records import RECORDS, RFunction, Trait, load, register
 from statclf.rlang.state import WRITE_THE_NUMBER, State
 from statclf.rlang.stored_precision import COMPARING
 from statclf.rlang.tree import Chain, Expression, Invocation, names_in, parts
-from statclf.rlang.values import Matrix, Times, Value, bound_columns, missing, numbers, plain, recycled
+from statclf.rlang.values import Matrix, Times, Value, bound_columns, common_length, missing, numbers, plain, scalar
 
 Compute = Callable[..., Value]
 
@@ -59,7 +60,7 @@ def formula_function(name: str) -> RFunction | None:
     """The record of a bare name or of `package::name`, or None if that function cannot stand in a formula."""
     load("statclf.base")
     _record_joining()
-    name = _FROM_NUMPY.get(name, name)
+    name = _FROM_NUMPY.get(name, name).replace(":::", "::")
     for candidate in [name] if "::" in name else (f"{package}::{name}" for package in _PACKAGES):
         if (record := RECORDS.get(candidate)) is not None:
             is_usable = record.in_formula is not None or record.function is not None and record.has(_ADAPTABLE)
@@ -91,64 +92,60 @@ def implementation(record: RFunction) -> Compute:
     signature = inspect.signature(public)
 
     def adapted(*values: Value, state: State, **named: Value) -> Value:
-        call = signature.bind(*values, **named)
-        given = [*call.args, *call.kwargs.values()]
-
-        def compute() -> Value:
-            return _result_of(public, call, given[0] if given else None)
-
+        given = signature.bind(*values, **named).arguments
+        first = next(iter(given.values()), None)
         if record.has(Trait.SUMMARY):
-            result = state.whole(f"a {bare_name(record.name)}", lambda: _summary(compute, call), WRITE_THE_NUMBER)
-        elif record.has(Trait.ELEMENTWISE):
-            result = _for_each_row(compute, given)
+            result = state.whole(f"a {bare_name(record.name)}", lambda: _summary(public, given), WRITE_THE_NUMBER)
         else:
-            result = compute()
-        return given[0].like(result) if record.has(Trait.KEEPS_UNIT) and isinstance(given[0], Times) else result
+            result = _call(public, given)
+        if record.has(Trait.ELEMENTWISE):
+            result = _for_each_row(result, [*values, *named.values()])
+        if np.ndim(result) == 2:
+            return Matrix(result, first.names) if isinstance(first, Matrix) else Matrix.numbered(result)
+        return first.like(result) if record.has(Trait.KEEPS_UNIT) and isinstance(first, Times) else result
 
     state = inspect.Parameter("state", inspect.Parameter.KEYWORD_ONLY)
     vars(adapted)["__signature__"] = signature.replace(parameters=[*signature.parameters.values(), state])
     return adapted
 
 
-def _result_of(public: Callable[..., object], call: inspect.BoundArguments, first: Value) -> Value:
+def _call(public: Callable[..., Any], given: Mapping[str, Value]) -> Vector:
     """A parameter that is declared as a number, a flag or a text gets a Python value, and any other gets an array."""
-    converted = call.signature.bind(*call.args, **call.kwargs)
-    for name, value in call.arguments.items():
+    call = inspect.signature(public).bind_partial()
+    for name, value in given.items():
         if isinstance(value, tuple):
-            converted.arguments[name] = tuple(map(_as_array, value))
+            call.arguments[name] = tuple(map(_as_array, value))
         elif len(value) == 1 and call.signature.parameters[name].annotation not in (object, Any):
-            converted.arguments[name] = plain(value).tolist()[0]
+            call.arguments[name] = plain(value).tolist()[0]
         else:
-            converted.arguments[name] = _as_array(value)
+            call.arguments[name] = _as_array(value)
     try:
         # The model frame warns of undefined values itself, and can name their rows.
         with holding_warnings():
-            result: Any = public(*converted.args, **converted.kwargs)
+            result = public(*call.args, **call.kwargs)
     except StatclfError as error:
         raise StatclfError(str(error).removeprefix(f"In {public.__name__}: ")) from None
     if np.ndim(result) == 2:
-        values = np.asarray(result, dtype=float)
-        return Matrix(values, first.names) if isinstance(first, Matrix) else Matrix.numbered(values)
+        return np.asarray(result, dtype=float)
     return pd.array(result, dtype="string") if getattr(result, "dtype", None) == np.dtype(object) else plain(result)
 
 
-def _as_array(value: Value) -> Value:
+def _as_array(value: Value) -> Vector:
     return value.values if isinstance(value, Matrix) and len(value.names) > 1 else plain(value)
 
 
-def _summary(compute: Callable[[], Value], call: inspect.BoundArguments) -> Value:
-    takes_na_rm = "na_rm" in call.signature.parameters
-    if takes_na_rm and missing(call.arguments["x"]).any() and not numbers(call.arguments.get("na_rm", False)).any():
+def _summary(public: Callable[..., Any], given: Mapping[str, Value]) -> Vector:
+    takes_na_rm = "na_rm" in inspect.signature(public).parameters
+    if takes_na_rm and "x" in given and missing(given["x"]).any() and not scalar(given.get("na_rm", False)):
         raise StatclfError("its argument has missing values. Add na.rm = TRUE.")
-    if missing(result := compute()).any():
+    if missing(result := _call(public, given)).any():
         raise StatclfError("it has no value for the rows of the fit.")
     return result
 
 
-def _for_each_row(compute: Callable[[], Value], given: list[Value]) -> Value:
+def _for_each_row(result: Vector, given: list[Value]) -> Vector:
     """A public function may recycle a short vector or join all the rows, which would tie a row to its neighbours."""
-    count = len(recycled(*given)[0]) if given else 1
-    result = compute()
+    count = common_length(given)
     if count and len(result) != count:
         raise StatclfError("it must give one value for each row.")
     return result[:count]

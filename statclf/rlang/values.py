@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -124,12 +124,17 @@ def surely_finite(values: Mapping[str, Value]) -> set[str]:
     return {label for label, total in zip(arrays, sums, strict=True) if math.isfinite(total)}
 
 
-def recycled(*vectors: Vector) -> list[Vector]:
-    """Stretch single values to the others' length. R would also recycle longer ones, which hides mistakes."""
-    lengths = {len(vector) for vector in vectors} - {1}
+def common_length(values: Iterable[Sized]) -> int:
+    """A single value suits any length. R would also recycle longer ones, which hides mistakes."""
+    lengths = set(map(len, values)) - {1}
     if len(lengths) > 1:
         raise StatclfError(f"it pairs vectors of unequal length, {' and '.join(map(str, sorted(lengths)))}.")
-    length = lengths.pop() if lengths else 1
+    return lengths.pop() if lengths else 1
+
+
+def recycled(*vectors: Vector) -> list[Vector]:
+    """Stretch single values to the others' length."""
+    length = common_length(vectors)
     return [vector if len(vector) == length else vector[np.zeros(length, dtype=int)] for vector in vectors]
 
 
