@@ -4,13 +4,16 @@ They pair by position, where pandas would pair by label. They recycle a shorter 
 value where a comparison has one, where NumPy would give False.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from statclf.base.indexing.extracting import NUMBER_TYPES
 from statclf.base.values import (
     Cells,
     RValue,
@@ -24,13 +27,13 @@ from statclf.base.values import (
 from statclf.errors import StatclfError, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.numbers import UNDEFINED
-from statclf.rlang.operators import binary, unary
+from statclf.rlang.operators import COMPARISONS, binary, unary
 from statclf.rlang.records import r_function
 from statclf.rlang.times import as_pandas_times, as_times, with_times
 from statclf.rlang.values import Times
 from statclf.rownumbers import RowNumbers
 
-_QUICK = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_QUICK = {**COMPARISONS, "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": math.pow}
 
 
 def _stretched(cells: Cells, length: int) -> Cells:
@@ -42,8 +45,6 @@ def _stretched(cells: Cells, length: int) -> Cells:
 
 
 def _operate(x: object, symbol: str, y: object) -> RValue:
-    if type(x) is float and type(y) in (float, int) and symbol in _QUICK:
-        return _QUICK[symbol](x, y)
     x, y = as_pandas(x), as_pandas(y)
     sides = matrix_cells(x, f"The left side of {symbol}"), matrix_cells(y, f"The right side of {symbol}")
     if any(side.is_list for side in sides):
@@ -76,7 +77,16 @@ def _operate(x: object, symbol: str, y: object) -> RValue:
 
 
 def _operator(name: str, symbol: str) -> Callable[[object, object], RValue]:
-    def function(x: object, y: object) -> RValue:
+    quick = _QUICK.get(symbol)
+
+    def function(x: Any, y: Any) -> RValue:
+        # Loops mostly have two numbers, for which Python's operator is R's unless it raises or one is missing.
+        if quick and type(x) in NUMBER_TYPES and type(y) in NUMBER_TYPES and x == x and y == y:
+            try:
+                if (result := quick(float(x), float(y))) == result:
+                    return result
+            except (ArithmeticError, ValueError):
+                pass
         return _operate(x, symbol, y)
 
     function.__name__ = function.__qualname__ = name

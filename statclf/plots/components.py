@@ -108,7 +108,7 @@ def plot_validation(x: ValidationCurves, **options: Unpack[PlotOptions]) -> "Axe
     return ax
 
 
-@r_function("pls::validationplot", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
+@r_function("pls::validationplot", formals="... type", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
 def validationplot(
     object: ComponentRegression,
     val_type: str = "RMSEP",

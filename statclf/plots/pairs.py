@@ -40,7 +40,7 @@ _ALL_POINTS = 400_000  # shared among the panels
 @r_function(
     "graphics::pairs",
     returns=NO_VALUE,
-    traits=Trait.STARTS_PICTURE | Trait.NEEDS_ROWS,
+    traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE | Trait.NEEDS_ROWS,
     formals="x labels",
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",

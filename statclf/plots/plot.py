@@ -74,7 +74,9 @@ drawer.register(Table, plot_table)
     "base::plot",
     "graphics::plot",
     returns=NO_VALUE,
-    traits=Trait.STARTS_PICTURE | Trait.GENERIC,
+    traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE | Trait.GENERIC,
+    formals="x y type ... data subset which id.n add.smooth scale xvar label sign.lambda dimen legacy.axes varwidth "
+    "horizontal",
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
 )

@@ -177,7 +177,9 @@ def operation(symbol: str, operands: Sequence[Code]) -> Code:
         case ":=", (variable, value):
             return parenthesised(Code(variable, " := ", value))
         case "**", (base, power):
-            return Code(base.at_least(Precedence.ATOM), "**", power.at_least(Precedence.UNARY), precedence=Precedence.POWER)
+            return Code(
+                base.at_least(Precedence.ATOM), "**", power.at_least(Precedence.UNARY), precedence=Precedence.POWER
+            )
     left, right = operands
     precedence = _PRECEDENCE_OF[symbol]
     # Python would read a < b < c as two comparisons.

@@ -84,7 +84,9 @@ class _Scope:
                 if not (isinstance(each.target, Item) and each.target.target.kind.shape in ("frame", "absent")):
                     self.changed_cells.add(variable.key)
         functions = [node for node in every_node(body) if isinstance(node, Function)] if self.last_change else []
-        self.seen_by_functions = {node.key for each in functions for node in every_node(each) if isinstance(node, Variable)}
+        self.seen_by_functions = {
+            node.key for each in functions for node in every_node(each) if isinstance(node, Variable)
+        }
 
     def block(self, block: Block) -> Block:
         return tuple(new for each in block for new in self._statement(each))
@@ -120,8 +122,7 @@ class _Scope:
         copies = [self._own_copy(changed[key]) for key in changed if key in self.shared and key not in rebound]
         outside = self.loop_start
         self.loop_start = self.place[id(node)] if outside is None else outside
-        for each in assignments:
-            self.shared |= self._shared_by(each)
+        self.shared.update(*map(self._shared_by, assignments))
         for each in inside:
             self._note_calls(each)
         self.shared |= {node.variable.key} if node.variable else set()

@@ -7,8 +7,8 @@ from statclf.rlang.tree import Application, Constant, Expression, If, Invocation
 # They load packages, manage the workspace, or serve only a person at the prompt.
 _COMMENTED = {
     "base": "library require attach detach rm remove ls objects search getwd dir list.files gc warnings traceback",
-    "utils": """fix edit View help help.search example demo vignette install.packages update.packages remove.packages
-        sessionInfo history savehistory citation packageVersion flush.console""",
+    "utils": "fix edit View help help.search example demo vignette install.packages update.packages remove.packages "
+    "sessionInfo history savehistory citation packageVersion flush.console",
     "graphics": "identify locator",
     "grDevices": "dev.new x11 X11 windows quartz",
     "pacman": "p_load",
@@ -16,7 +16,21 @@ _COMMENTED = {
 _STATEMENTS = [f"{package}::{name}" for package, names in _COMMENTED.items() for name in names.split()]
 r_gap(*_STATEMENTS, reason="is ported only as a statement of its own")
 r_gap(
-    *(f"base::{name}" for name in "system system2 shell eval evalq parse source sys.source unlink file.remove".split()),
+    *(
+        f"base::{name}"
+        for name in [
+            "system",
+            "system2",
+            "shell",
+            "eval",
+            "evalq",
+            "parse",
+            "source",
+            "sys.source",
+            "unlink",
+            "file.remove",
+        ]
+    ),
     reason="is never ported, since it runs code or removes files",
 )
 # Without these a script would go on, and read or overwrite files that R leaves alone.

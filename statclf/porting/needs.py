@@ -130,7 +130,10 @@ class Needs:
                 passed = EXACT | Need.TABLE
             case Subscript(target, arguments):
                 subscripts = [each for _, each in arguments]
-                return [(target, _of_whole(subscripts, names)), *((each, Need.GAPS | Need.POSITION) for each in subscripts)]
+                return [
+                    (target, _of_whole(subscripts, names)),
+                    *((each, Need.GAPS | Need.POSITION) for each in subscripts),
+                ]
             case Call("base::[<-" | "base::[[<-" as function, ((_, whole), *others, (_, value))):
                 subscripts = [each for _, each in others]
                 of_whole = _of_whole(subscripts, names) | Need.NULL | need & Need.TABLE

@@ -22,7 +22,9 @@ def known_packages() -> dict[str, _Package]:
     """What R's packages export, as recorded from R. Of most, only the names that could hide one of statclf's."""
     table = json.loads(files("statclf._data").joinpath("r_packages.json").read_text(encoding="utf-8"))
     return {
-        name: _Package(each.get("attaches", []), frozenset(each["functions"].split()), frozenset(each.get("extends", "").split()))
+        name: _Package(
+            each.get("attaches", []), frozenset(each["functions"].split()), frozenset(each.get("extends", "").split())
+        )
         for name, each in table.items()
     }
 
@@ -56,13 +58,17 @@ class SearchPath:
             if package and exported and name in exported.extends:
                 return SearchPath().function(name)
             if package or exported and name in exported.functions and name not in exported.extends:
-                hidden = None if package else next(filter(None, (RECORDS.get(f"{other}::{name}") for other in self.packages)), None)
+                hidden = (
+                    None
+                    if package
+                    else next(filter(None, (RECORDS.get(f"{other}::{name}") for other in self.packages)), None)
+                )
                 remark = f", which hides {hidden.name}" if hidden else ""
                 return RFunction((f"{each}::{name}",), gap=f"statclf has no function {each}::{name}{remark}")
         return self._unloaded(name)
 
     def _unloaded(self, name: str) -> RFunction:
-        """A few lines from a lab often lack its `library` calls. But a package of unknown contents may be the source."""
+        """A few lines from a lab often lack its `library` calls. But a package that is not known may be the source."""
         record = next(filter(None, (RECORDS.get(f"{package}::{name}") for package in known_packages())), None)
         unknown = [package for package in self.packages if package not in known_packages()]
         if record and unknown:

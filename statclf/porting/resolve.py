@@ -56,7 +56,9 @@ class _Resolver:
         if function not in ("library", "require", "p_load"):
             return path
         packages = [target_name(each) for each in (given if function == "p_load" else given[:1])]
-        if is_true(dict(node.arguments).get("character.only")) and not all(isinstance(each, Constant) for each in given):
+        if is_true(dict(node.arguments).get("character.only")) and not all(
+            isinstance(each, Constant) for each in given
+        ):
             packages = list(self.named_packages)  # The name is computed, most likely from these.
         for package in filter(None, packages):
             path = path.with_package(package)
@@ -85,7 +87,10 @@ class _Resolver:
             case Definition():
                 return self._definition(node, runs_later=False)
             case Chain(first, rest):
-                called = ((op, Invocation(each.name, ()) if op in PIPES and isinstance(each, Name) else each) for op, each in rest)
+                called = (
+                    (op, Invocation(each.name, ()) if op in PIPES and isinstance(each, Name) else each)
+                    for op, each in rest
+                )
                 return rebuilt(Chain(first, tuple(called)), self.resolved)
             case Invocation(name, arguments) if name not in self.own and not isinstance(node, Call):
                 self.path = self._after(node, self.path)

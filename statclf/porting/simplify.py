@@ -171,7 +171,11 @@ def _unfolded(node: Expression) -> Expression:
             placeholder = Name("." if operator == "%>%" else "_")
             left = _piped(left, right, placeholder) if operator in PIPES else Chain(left, ((operator, right),))
         node = left
-    return _branches(node.arguments) if isinstance(node, Call) and node.meaning == "base::switch" and node.arguments else node
+    return (
+        _branches(node.arguments)
+        if isinstance(node, Call) and node.meaning == "base::switch" and node.arguments
+        else node
+    )
 
 
 def _piped(value: Expression, into: Expression, placeholder: Name) -> Expression:

@@ -12,6 +12,7 @@ from statclf.base.indexing.extracting import element1
 from statclf.base.names import names
 from statclf.base.values import RValue, cells_of
 from statclf.errors import StatclfError, suggestion
+from statclf.inputs.vectors import as_number
 from statclf.printing.matrices import heading_of, marked_as_sparse
 from statclf.printing.rprint import rprint
 from statclf.rlang.records import Trait, r_function
@@ -114,3 +115,18 @@ def method_for(x: object, methods: Methods, default: Callable[..., object] | Non
     if found is None:
         raise StatclfError(f"There is no method for a value of class {classes[0] if classes else type(x).__name__}.")
     return found
+
+
+@r_function()
+def counting(first: int, last: object) -> range:
+    """The whole numbers from `first` up to `last`, for a loop that uses them as subscripts.
+
+    R: `first:last`, which would count down, and reach the subscript 0, if `last` were the lower.
+    """
+    end = as_number(cells_of(last).numbers("The end of the loop"), "The end of the loop")
+    if end < first:
+        raise StatclfError(
+            f"The loop from {first} to {end:g} would count down in R. "
+            f"If it is to make no turn, write range({first}, n + 1)."
+        )
+    return range(first, int(end + 1e-10) + 1)

@@ -64,7 +64,12 @@ class _Writer:
     def _branches(self, node: typed.Branch, word: str, ends_function: bool) -> list[Line]:
         head = Line(Code(word, self.value(node.test), ":"), body=self.block(node.then, ends_function=ends_function))
         otherwise = node.otherwise
-        while len(otherwise) == 1 and isinstance(step := otherwise[0], typed.Step) and step.body and not (step.beside or step.notes or step.draws):
+        while (
+            len(otherwise) == 1
+            and isinstance(step := otherwise[0], typed.Step)
+            and step.body
+            and not (step.beside or step.notes or step.draws)
+        ):
             otherwise = step.body
         if len(otherwise) == 1 and isinstance(otherwise[0], typed.Branch):
             return [head, *self._branches(otherwise[0], "elif ", ends_function)]

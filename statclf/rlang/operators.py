@@ -23,7 +23,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "%%": operator.mod,
     "%/%": operator.floordiv,
 }
-_COMPARISONS = {
+COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -54,9 +54,9 @@ def binary(left: Value, symbol: str, right: Value) -> Value:
         return elementwise(_ARITHMETIC[symbol], left, right)
     if symbol in _LOGIC:
         return _LOGIC[symbol](*recycled(logicals(left), logicals(right)))
-    if symbol in _COMPARISONS:
+    if symbol in COMPARISONS:
         a, b = recycled(*_comparable(plain(left), plain(right), ordering=symbol not in ("==", "!=")))
-        return pd.arrays.BooleanArray(_COMPARISONS[symbol](a, b), np.isnan(a) | np.isnan(b))
+        return pd.arrays.BooleanArray(COMPARISONS[symbol](a, b), np.isnan(a) | np.isnan(b))
     if symbol == "%in%":
         a, b = _comparable(plain(left), plain(right), ordering=False)
         return pd.array(np.isin(a, b) | (np.isnan(a) & np.isnan(b).any()), dtype="boolean")

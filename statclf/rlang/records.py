@@ -157,7 +157,7 @@ def r_gap(*names: str, reason: str) -> None:
 
 def parameter_for(formal: str) -> str:
     """Python's spelling of one of R's formals: `na_rm` for na.rm, `scale` for scale., `lambda_` for lambda."""
-    spelt = (formal.rstrip(".") or formal).replace(".", "_")
+    spelt = formal.rstrip(".").replace(".", "_") or formal
     return f"{spelt}_" if keyword.iskeyword(spelt) else spelt
 
 

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,10 +23,13 @@ from statclf.base.values import (
 )
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.inputs.foreign import as_pandas
+from statclf.printing.lists import RList
 from statclf.printing.matrices import marked_as_matrix
 from statclf.printing.printout import Printout
 from statclf.rlang.records import Trait, r_function
 from statclf.rownumbers import RowNumbers
+
+NUMBER_TYPES = frozenset({int, float, np.float64, np.int64})
 
 
 @r_function("base::[")
@@ -45,8 +49,8 @@ def index1(x: object, *subscripts: object, drop: bool = True) -> RValue:
     """
     if x is None:
         return None
-    if (place := plain_place(x, subscripts)) is not None:
-        return x.item(place)  # type: ignore[attr-defined]
+    if type(x) is np.ndarray and x.dtype.kind in "fib" and (place := plain_place(x.shape, subscripts)):
+        return x.item(place)
     x = as_pandas(x)
     subscripts = subscripts or (ALL,)
     if not is_data(x) and len(subscripts) == 1:
@@ -70,12 +74,19 @@ def index1(x: object, *subscripts: object, drop: bool = True) -> RValue:
     return part.to_result()
 
 
-def plain_place(x: object, subscripts: tuple[object, ...]) -> int | None:
-    """The place of one number within a plain vector of them. Loops ask for little else, so it is found at once."""
-    if type(x) is np.ndarray and x.ndim == 1 and x.dtype == float and len(subscripts) == 1:
-        number = subscripts[0]
-        return int(number) - 1 if type(number) in (int, float, np.float64) and 1 <= number <= len(x) else None  # type: ignore[operator, call-overload]
-    return None
+def plain_place(shape: tuple[int, ...], subscripts: tuple[Any, ...]) -> tuple[int, ...] | None:
+    """The place of one cell, counting from 0, if each subscript is a number within its extent.
+
+    Loops ask for little else, so it is found at once.
+    """
+    if len(shape) != len(subscripts):
+        return None
+    place = []
+    for extent, number in zip(shape, subscripts, strict=False):
+        if type(number) not in NUMBER_TYPES or not 1 <= number <= extent:
+            return None
+        place.append(int(number) - 1)
+    return tuple(place)
 
 
 def row_numbers(numbers: np.ndarray, names: pd.Index | None) -> RowNumbers:
@@ -146,6 +157,10 @@ def element1(x: object, *subscripts: object) -> object:
     """
     if x is None:
         return None
+    if type(x) is RList and (place := plain_place((len(x),), subscripts)):
+        return x[place[0]]
+    if type(x) is dict and len(subscripts) == 1 and type(subscripts[0]) is str and subscripts[0] in x:
+        return x[subscripts[0]]
     x = as_pandas(x)
     if not is_data(x):
         return _field(x, subscripts[0] if len(subscripts) == 1 else subscripts)
@@ -189,6 +204,8 @@ def dollar(x: object, name: str) -> object:
     """
     if not isinstance(name, str):
         raise StatclfError("dollar takes a name as text. For a position, use element1.")
+    if type(x) is dict and name in x:
+        return x[name]
     x = as_pandas(x)
     if x is None or not is_data(x):
         return None if x is None else _field(x, name)

@@ -1,17 +1,19 @@
 """Assignment into R's `[`, `[[` and `$`. As in R, the value that was passed in stays as it was."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.base.indexing.extracting import frame_rows, plain_place
+from statclf.base.indexing.extracting import NUMBER_TYPES, frame_rows, plain_place
 from statclf.base.indexing.subscripts import ALL, Selection, crossed, select, select_along_axes, select_cells
 from statclf.base.values import (
     Cells,
     RValue,
     as_doubles,
     cells_of,
+    check_size,
     column_cells,
     is_data,
     is_frame,
@@ -25,25 +27,24 @@ from statclf.errors import StatclfError, listing, warn
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.cells import counts_from_zero
-from statclf.printing.lists import Classed
+from statclf.printing.lists import Classed, RList
 from statclf.rlang.records import Trait, r_function
 
 
 @r_function("base::[<-", traits=Trait.SHARES_MEMORY)
-def replace1(x: object, *subscripts: object, value: object) -> RValue:
+def replace1(x: object, *subscripts: object, value: object, in_place: bool = False) -> RValue:
     """A copy of `x` after R's `x[i] <- value` or `x[i, j] <- value`, which count from 1.
 
     The subscripts are those of `index1`. A vector, list or frame grows if they reach past its end, and it takes a
-    wider kind if `value` needs one.
+    wider kind if `value` needs one. With `in_place`, the result may be `x` itself, changed, which spares a loop a copy
+    in each turn.
 
     R: the operator `[<-`.
 
     >>> rprint(replace1(c(10, 20), 4, value=5))
     [1] 10 20 NA  5
     """
-    if isinstance(value, float) and (place := plain_place(x, subscripts)) is not None:
-        changed = np.array(x)
-        changed[place] = value
+    if (changed := _with_cell(x, subscripts, value, in_place)) is not None:
         return changed
     x = as_pandas(x)
     subscripts = subscripts or (ALL,)
@@ -68,9 +69,72 @@ def replace1(x: object, *subscripts: object, value: object) -> RValue:
     return result.to_python()
 
 
+class _Room(np.ndarray):
+    """The memory of a vector that grows in a loop. It has room to spare, so that growing takes time in proportion."""
+
+
+def _with_cell(x: Any, subscripts: tuple[Any, ...], value: object, in_place: bool) -> RValue:
+    """`x` with one value in one cell, if that needs no wider kind. Else None."""
+    is_number = type(value) in NUMBER_TYPES
+    if type(x) is pd.DataFrame and is_number and len(subscripts) == 2:
+        row, column = subscripts
+        if type(column) is str and x.columns.is_unique and column in x.columns:
+            column = x.columns.get_loc(column) + 1
+        if (place := plain_place(x.shape, (row, column))) and type(x.iat[place]) is np.float64:
+            x = x if in_place else x.copy()
+            x.iat[place] = value
+            return x
+    if type(x) is not np.ndarray and type(x) is not pd.arrays.BooleanArray:
+        return None
+    kind = x.dtype.kind
+    if not (
+        is_number
+        and kind == "f"
+        or type(value) in (bool, np.bool_)
+        and kind == "b"
+        or type(value) is str
+        and kind == "O"
+        and x.ndim == 1
+    ):
+        return None
+    if (
+        in_place
+        and kind == "f"
+        and x.ndim == len(subscripts) == 1
+        and type(subscripts[0]) in NUMBER_TYPES
+        and subscripts[0] == len(x) + 1
+    ):
+        x = _one_longer(x)
+    if not (place := plain_place(x.shape, subscripts)):
+        return None
+    x = x if in_place else x.copy()
+    x[place] = value
+    return x
+
+
+def _one_longer(x: np.ndarray) -> np.ndarray:
+    room = x.base
+    if type(room) is not _Room or len(room) == len(x):
+        check_size(len(x) + 1)
+        room = _Room(2 * len(x) + 1)
+        room[: len(x)] = x
+    return np.ndarray(len(x) + 1, buffer=room)
+
+
+def _takes_entry(x: object, key: object, value: object) -> bool:
+    """Put one entry into a list, if that is all there is to do."""
+    if type(x) is dict and type(key) is str and key:
+        x[key] = value
+    elif type(x) is RList and (place := plain_place((len(x) + 1,), (key,))):
+        x[place[0] : place[0] + 1] = [value]
+    else:
+        return False
+    return True
+
+
 def _assigned(cells: Cells, selection: Selection, new: Cells) -> Cells:
     count = len(selection.positions)
-    if not count:
+    if not count and selection.reach(len(cells)) == len(cells):
         return cells
     if not len(new):
         raise StatclfError("value is empty, so there is nothing to assign.")
@@ -186,10 +250,11 @@ def _in_marked_cells(frame: pd.DataFrame, subscript: object, value: object) -> p
 
 
 @r_function("base::[[<-", "base::$<-", traits=Trait.SHARES_MEMORY)
-def replace_element1(x: object, *subscripts: object, value: object) -> RValue:
+def replace_element1(x: object, *subscripts: object, value: object, in_place: bool = False) -> RValue:
     """A copy of `x` after R's `x[[i]] <- value` or `x$name <- value`. It counts from 1, and None deletes the entry.
 
-    A column pairs with the frame's rows by position, where pandas would pair them by label.
+    A column pairs with the frame's rows by position, where pandas would pair them by label. `in_place` is as for
+    `replace1`.
 
     R: the operators `[[<-` and `$<-`.
 
@@ -198,6 +263,8 @@ def replace_element1(x: object, *subscripts: object, value: object) -> RValue:
     1 1 u
     2 2 v
     """
+    if in_place and value is not None and len(subscripts) == 1 and _takes_entry(x, subscripts[0], value):
+        return x
     x = as_pandas(x)
     if not subscripts or any(each is ALL or len(cells_of(each, "A subscript")) != 1 for each in subscripts):
         raise StatclfError("replace_element1 needs one position or name. For several, use replace1.")
@@ -215,7 +282,7 @@ def replace_element1(x: object, *subscripts: object, value: object) -> RValue:
         return replace1(x if len(cells_of(x)) else {}, *subscripts, value=None if value is None else _one_entry(value))
     if not is_data(value) or len(cells_of(value, "value")) != 1 and not is_frame(x):
         raise StatclfError("One cell of a vector holds one value. To store more, start from list_().")
-    return replace1(x, *subscripts, value=value)
+    return replace1(x, *subscripts, value=value, in_place=in_place)
 
 
 def _one_entry(value: object) -> RValue:

@@ -31,6 +31,7 @@ class Selection:
 
     positions: np.ndarray
     new_names: tuple[str, ...] = ()  # those not found, which are given the positions just past the end
+    mask_length: int = 0  # A vector grows to it, whichever values the mask has.
 
     def within(self, length: int) -> np.ndarray:
         """The positions to read, where anything past the end is missing."""
@@ -38,7 +39,7 @@ class Selection:
 
     def reach(self, length: int) -> int:
         """How long the axis must be for every position to be on it."""
-        reach = max(length, int(self.positions.max(initial=-1)) + 1)
+        reach = max(length, self.mask_length, int(self.positions.max(initial=-1)) + 1)
         check_size(reach)
         return reach
 
@@ -55,7 +56,7 @@ def select(subscript: object, length: int, names: pd.Index | None) -> Selection:
     if cells.kind == "character":
         return _by_name(cells.texts(), length, names)
     if cells.kind == "logical":
-        return Selection(_by_mask(cells.numbers(), length))
+        return Selection(_by_mask(cells.numbers(), length), mask_length=len(cells))
     if isinstance(subscript, float) and np.isnan(subscript):
         return Selection(np.full(length, -1))  # R's bare NA is logical, and so is recycled
     if isinstance(cells.values, pd.Categorical):

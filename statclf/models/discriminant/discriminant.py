@@ -327,5 +327,4 @@ r_method(
     returns=_kind_of_posterior,
     traits=Trait.SWALLOWS,
     formals="object newdata prior dimen method",
-    dropped="type cutoff",
 )

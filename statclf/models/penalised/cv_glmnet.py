@@ -31,7 +31,7 @@ from statclf.models.core.counts import check_meaning, refuse_table_of_counts
 from statclf.models.core.fit import Fit, figure, training_of
 from statclf.models.core.replay import keeps_call
 from statclf.models.core.training import Training
-from statclf.models.penalised.glmnet import checked_path, fit_task
+from statclf.models.penalised.glmnet import REACHES_OPTIMUM, checked_path, fit_task
 from statclf.models.penalised.glmnet_estimate import GlmnetEstimate, path_replay
 from statclf.models.penalised.glmnet_fit import GlmnetFit, call_line
 from statclf.models.penalised.glmnet_inputs import (
@@ -50,6 +50,8 @@ from statclf.printing.matrices import heading_of, with_heading
 from statclf.printing.numbers import report_digits
 from statclf.progress import progress
 from statclf.random import sample_positions
+from statclf.rlang.kinds import NUMBER, NUMBERS, result
+from statclf.rlang.records import Trait, r_function
 from statclf.rownumbers import RowNumbers
 
 
@@ -175,6 +177,14 @@ class CvGlmnetFit(Fit):
         return self._printout()
 
 
+@r_function(
+    "glmnet::cv.glmnet",
+    returns=result("cv_glmnet", lambda_min=NUMBER, lambda_1se=NUMBER, lambda_=NUMBERS, cvm=NUMBERS, cvsd=NUMBERS),
+    traits=Trait.NEEDS_ROWS,
+    dropped="parallel trace.it type.gaussian",
+    among_columns="subset weights offset",
+    note=REACHES_OPTIMUM,
+)
 @keeps_call(
     name="cv.glmnet",
     dots=[
@@ -227,8 +237,6 @@ def cv_glmnet(
 
     The result's `lambda_min` has the best measure, and `lambda_1se` is the largest lambda within one standard error of
     it. `coef` and `predict` use the latter, unless `s` is "lambda.min" or numbers.
-
-    R: `glmnet::cv.glmnet`.
 
     >>> set_seed(1)
     >>> cv = cv_glmnet("mpg ~ .", data=data("mtcars"), nfolds=5)

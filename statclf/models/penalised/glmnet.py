@@ -27,6 +27,8 @@ from statclf.rlang.kinds import COMPLETE_NUMBERS, UNKNOWN, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 
+REACHES_OPTIMUM = "statclf's glmnet reaches the optimum, where R's stops short of it, so late digits differ."
+
 
 @r_function(
     "glmnet::glmnet",
@@ -35,7 +37,7 @@ from statclf.rlang.results import Given
     formals="x y family weights offset alpha nlambda lambda.min.ratio lambda standardize intercept thresh dfmax pmax "
     "exclude lower.limits upper.limits type.logistic type.multinomial relax standardize.response",
     dropped="parallel trace.it type.gaussian",
-    note="statclf's glmnet reaches the optimum, where R's stops short of it, so late digits differ.",
+    note=REACHES_OPTIMUM,
     among_columns="subset weights offset",
 )
 @keeps_call()

@@ -51,7 +51,7 @@ def mtext(text: Values, side: int = 3, *, outer: bool = False, ax: "Axes | None"
     return title(**{("xlab", "ylab", "main")[side - 1]: f"{present}\n{words}".strip()}, outer=outer, ax=ax)
 
 
-@r_function("graphics::axis", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
+@r_function("graphics::axis", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def axis(side: int, at: Values = None, labels: Values = None, *, ax: "Axes | None" = None) -> "Axes":
     """Put ticks `at` these places below (`side=1`), left (2), above (3) or right (4), with `labels` if given."""
     ax, side = axes_to_add_to("axis", ax), as_count(side, "side", 1, 4)
@@ -76,7 +76,7 @@ def grid(*, col: Values = "lightgray", lty: Values = "dotted", lwd: Values = Non
     return ax
 
 
-@r_function("graphics::rug", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
+@r_function("graphics::rug", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def rug(x: Values, *, col: Values = None, lwd: Values = 0.5, ax: "Axes | None" = None) -> "Axes":
     """Mark each value with a short stroke above the x axis."""
     ax, look = axes_to_add_to("rug", ax), Pen.of(col=col, lwd=lwd).line()
@@ -86,7 +86,7 @@ def rug(x: Values, *, col: Values = None, lwd: Values = 0.5, ax: "Axes | None" =
     return ax
 
 
-@r_function("graphics::segments", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
+@r_function("graphics::segments", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def segments(
     x0: Values,
     y0: Values,
@@ -111,7 +111,7 @@ def segments(
     return ax
 
 
-@r_function("graphics::polygon", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
+@r_function("graphics::polygon", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def polygon(
     x: Values,
     y: Values = None,

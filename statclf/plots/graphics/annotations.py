@@ -53,7 +53,7 @@ _MOST_KEYS = 500
 _CURVE_POINTS = 200
 
 
-@r_function("graphics::abline", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
+@r_function("graphics::abline", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def abline(
     a: Values | Fit | None = None,
     b: float | None = None,
@@ -152,7 +152,7 @@ def _check_count(count: int, things: str, most: int = _MOST_LINES_OR_TEXTS) -> N
 @r_function(
     "graphics::text",
     returns=NO_VALUE,
-    traits=Trait.ADDS_TO_PICTURE,
+    traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE,
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
 )
@@ -221,7 +221,7 @@ def _aligned(adj: Values) -> tuple[tuple[int, int], str, str]:
     return (0, 0), ("left", "center", "right")[across], ("bottom", "center", "top")[up]
 
 
-@r_function("graphics::legend", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
+@r_function("graphics::legend", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def legend(
     x: Values,
     y: Values = None,

@@ -148,7 +148,7 @@ def _summarise(samples: GroupedValues, names: list[str], reach: float) -> Boxes:
 
 @r_function(
     "graphics::boxplot",
-    traits=Trait.STARTS_PICTURE,
+    traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE,
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
 )

@@ -44,7 +44,7 @@ class Histogram:
         return f"<Histogram of {self.xname}: {self.counts.sum()} values in {len(self.counts)} bins>"
 
 
-@r_function("graphics::hist", traits=Trait.STARTS_PICTURE)
+@r_function("graphics::hist", traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
 def hist(
     x: Values,
     breaks: Values = "Sturges",

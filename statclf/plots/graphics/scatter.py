@@ -67,7 +67,7 @@ def _add(function: str, found: Coordinates, type: str, ax: "Axes | None", option
 @r_function(
     "graphics::points",
     returns=NO_VALUE,
-    traits=Trait.ADDS_TO_PICTURE,
+    traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE,
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
 )
@@ -93,7 +93,7 @@ def points(
 @r_function(
     "graphics::lines",
     returns=NO_VALUE,
-    traits=Trait.ADDS_TO_PICTURE,
+    traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE,
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
 )
@@ -115,7 +115,9 @@ def lines(
     return _add("lines", read_coordinates("lines", x, y, data, subset), type, ax, options)
 
 
-@r_function("graphics::curve", returns=NO_VALUE, traits=Trait.STARTS_PICTURE, calls={"expr": None})
+@r_function(
+    "graphics::curve", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE, calls={"expr": None}
+)
 def curve(
     expr: Callable[[np.ndarray], Values],
     from_: float | None = None,

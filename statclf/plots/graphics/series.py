@@ -37,7 +37,7 @@ def _columns(x: object, y: object) -> tuple[np.ndarray, np.ndarray]:
     return across, up
 
 
-@r_function("graphics::matlines", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
+@r_function("graphics::matlines", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def matlines(
     x: object, y: object = None, type: str = "l", *, ax: "Axes | None" = None, **options: Unpack[PenOptions]
 ) -> "Axes":
@@ -57,7 +57,7 @@ def matlines(
     return ax
 
 
-@r_function("graphics::matplot", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
+@r_function("graphics::matplot", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
 def matplot(x: object, y: object = None, type: str = "p", **options: Unpack[PlotOptions]) -> "Axes":
     """Start a picture of each column of `y` against `x`, as `matlines` draws them."""
     across, up = _columns(x, y)
@@ -69,7 +69,7 @@ def matplot(x: object, y: object = None, type: str = "p", **options: Unpack[Plot
     )
 
 
-@r_function("stats::qqnorm", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
+@r_function("stats::qqnorm", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
 def qqnorm(y: Values, **options: Unpack[PlotOptions]) -> "Axes":
     """Draw a sample against the quantiles of the normal distribution."""
     values = numbers_of(y, "y")
@@ -79,7 +79,7 @@ def qqnorm(y: Values, **options: Unpack[PlotOptions]) -> "Axes":
     return scatter_plot(found, "p", {"main": "Normal Q-Q Plot", **options}, "qqnorm")
 
 
-@r_function("stats::qqline", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
+@r_function("stats::qqline", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def qqline(
     y: Values, *, col: Values = None, lty: Values = None, lwd: Values = None, ax: "Axes | None" = None
 ) -> "Axes":

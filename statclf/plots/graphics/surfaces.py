@@ -57,7 +57,7 @@ def _height_range(z: np.ndarray, zlim: Values) -> np.ndarray:
     return np.array([np.nanmin(z), np.nanmax(z)]) if zlim is None else np.sort(as_limits(zlim, "zlim"))
 
 
-@r_function("graphics::contour", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
+@r_function("graphics::contour", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
 def contour(
     x: Values = None,
     y: Values = None,
@@ -107,7 +107,7 @@ def contour(
     return panel.finish(ax)
 
 
-@r_function("graphics::image", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
+@r_function("graphics::image", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
 def image(
     x: Values = None,
     y: Values = None,
@@ -159,7 +159,7 @@ def _edges(places: np.ndarray, count: int) -> np.ndarray:
     return np.concatenate([[2 * places[0] - between[0]], between, [2 * places[-1] - between[-1]]])
 
 
-@r_function("graphics::persp", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
+@r_function("graphics::persp", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
 def persp(
     x: Values = None,
     y: Values = None,

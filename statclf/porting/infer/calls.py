@@ -5,7 +5,7 @@ import inspect
 import typing
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeAlias
+from typing import TypeAlias, Unpack
 
 from statclf.base.classes import R_CLASSES
 from statclf.plots.graphics.panel import PANEL_ARGUMENTS, PEN_ARGUMENTS
@@ -16,11 +16,11 @@ from statclf.porting.infer.operators import formula_text, function_of
 from statclf.porting.infer.scope import Scope, infer_node
 from statclf.porting.needs import Need
 from statclf.porting.syntax import DOTS, Call, Unportable, bare, call, can_deparse, is_formula
-from statclf.porting.typed import Imported, Mapped, Value, Variable, invoke, literal
+from statclf.porting.typed import Apply, Imported, Mapped, Value, Variable, invoke, literal
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import UNKNOWN
 from statclf.rlang.parser import parse
-from statclf.rlang.records import METHODS, PUBLIC, RFunction, Trait, parameter_for, register
+from statclf.rlang.records import METHODS, PUBLIC, Facts, RFunction, Trait, parameter_for, register
 from statclf.rlang.results import Given
 from statclf.rlang.tree import EMPTY, NULL, Arguments, Constant, Expression, Name, Unary
 
@@ -29,11 +29,11 @@ _PICTURE = Trait.STARTS_PICTURE | Trait.ADDS_TO_PICTURE
 _NO_CHANGE = parse("~ .")
 
 
-def r_translation(*names: str, traits: Trait = Trait(0)) -> Callable[[Translation], Translation]:
+def r_translation(*names: str, **facts: Unpack[Facts]) -> Callable[[Translation], Translation]:
     """Record a function of R's that has no counterpart here, and whose calls the porter writes in another way."""
 
     def record(translation: Translation) -> Translation:
-        register(RFunction(names, traits=traits, translation=translation))
+        register(RFunction(names, translation=translation, **facts))
         return translation
 
     return record
@@ -53,13 +53,15 @@ def translates(function: Callable[..., object]) -> Callable[[Translation], Trans
 def _call(node: Call, scope: Scope) -> Value:
     record = node.record
     variable = scope.variable(node.function)
-    # R passes over a variable that holds no function. One of unknown kind is called only if nothing else could be meant.
+    # R passes over a variable that holds no function. One of unknown kind is called only if nothing else is meant.
     if variable is not None:
         is_only_meaning = not record.names or bool(record.gap) and node.function in scope.parameters
         if variable.kind.shape == "function" or variable.kind.shape in ("any", "absent") and is_only_meaning:
-            return own_call(node.function, variable, node.arguments, scope, is_value_used=scope.effects.unused is not node)
-    if record.gap:
-        raise Unportable(record.gap)
+            return own_call(
+                node.function, variable, node.arguments, scope, is_value_used=scope.effects.unused is not node
+            )
+    if not (record.function or record.translation):
+        raise Unportable(record.gap or f"{node.function} is ported only in a formula")
     if record.has(Trait.GENERIC) and (method := _own_method(node, scope)) is not None:
         return method
     return record.translation(node, scope) if record.translation else LibraryCall(node, scope).value()
@@ -131,7 +133,12 @@ class LibraryCall:
     def _is_formula(self, first: Expression, arguments: Arguments) -> bool:
         if self.names[:1] == ["formula"]:
             return True
-        has_data = any(name == "data" for name, _ in arguments) or "env" in self.names[2:] and self.names[0] == "object" and len(arguments) > 1
+        has_data = (
+            any(name == "data" for name, _ in arguments)
+            or "env" in self.names[2:]
+            and self.names[0] == "object"
+            and len(arguments) > 1
+        )
         return bool(self.record.formula_formals) and (has_data or written_formula(first, self.scope) is not None)
 
     def _matched(self, arguments: Arguments) -> list[Argument]:
@@ -154,7 +161,9 @@ class LibraryCall:
             # R does not complete the names of arguments that follow its dots.
             by_start, by_name = by_position, self.names
         renamed |= {"formula": by_position[0]} if self.formula is not None else {}
-        spelt = tuple((name and renamed.get(parameter_for(name), parameter_for(name)), each) for name, each in arguments)
+        spelt = tuple(
+            (name and renamed.get(parameter_for(name), parameter_for(name)), each) for name, each in arguments
+        )
         found = matched(self.name, spelt, by_position, list(dict.fromkeys(by_start)), by_name)
         written = [name for name, each in arguments if each != EMPTY]
         return [each._replace(given_name=name) for each, name in zip(found, written, strict=True)]
@@ -172,7 +181,15 @@ class LibraryCall:
             self.scope.effects.notes.append(f"R ignores the argument {name} of {self.name} here, so it is left out.")
             return False
         is_data = parameter == "data" and self.formula is not None
-        if node == DOTS or is_data or parameter in self.names or parameter and self.takes_keywords or not name and self.takes_more:
+        if (
+            node == DOTS
+            or is_data
+            or parameter in self.names
+            or parameter
+            and self.takes_keywords
+            or not name
+            and self.takes_more
+        ):
             return True
         if self.record.has(_PICTURE) and name is not None:
             self.scope.effects.notes.append(f"statclf's {self.name} has no {name}, so the picture is drawn without it.")
@@ -196,14 +213,20 @@ class LibraryCall:
         inner = {name: node for name in self.record.among_columns.split() if (node := self.node(name)) is not None}
         changes_fit = self.formula is None and self.names[:2] == ["object", "formula"]  # as `update` does
         formula = self.node("formula") or _NO_CHANGE if changes_fit else self.formula
-        given = self.node("data" if formula is not None or "data" in self.names else self.order[0]) if inner or formula else None
+        given = (
+            self.node("data" if formula is not None or "data" in self.names else self.order[0])
+            if inner or formula
+            else None
+        )
         has_env = "env" in self.names or changes_fit
         data = None
         is_read_again = not all(_is_own(node, scope) for node in inner.values()) or formula is not None and not has_env
         if given is not None:
             data = self.values[id(given)] = scope.kept(given, "frame") if is_read_again else scope.infer(given)
         if formula is not None:
-            found = formula_call(formula, data, scope, has_env=has_env, takes_data=not changes_fit, offset=inner.get("offset"))
+            found = formula_call(
+                formula, data, scope, has_env=has_env, takes_data=not changes_fit, offset=inner.get("offset")
+            )
             self.values[id(formula)] = found.formula
             if found.data is not None and given is not None:
                 self.values[id(given)] = found.data
@@ -224,7 +247,9 @@ class LibraryCall:
     def _given(self) -> Given:
         """The kinds of the arguments that have been inferred."""
         ranks = {name: rank for rank, name in enumerate(self.order)}
-        arguments = sorted(self.arguments, key=lambda each: ranks.get(each.parameter or "", len(ranks) + bool(each.parameter)))
+        arguments = sorted(
+            self.arguments, key=lambda each: ranks.get(each.parameter or "", len(ranks) + bool(each.parameter))
+        )
         return Given(
             (each.parameter or each.given_name or f"..{place}", self.values[id(each.node)].kind)
             for place, each in enumerate(arguments, 1)
@@ -241,23 +266,33 @@ class LibraryCall:
             if parameter == "newdata" and isinstance(node, Call) and node.meaning == "base::list":
                 # R numbers the rows of new data that is a list, as a frame does.
                 is_flat = all(scope.early(each).is_vector for _, each in node.arguments if each not in (DOTS, EMPTY))
-                self.values[id(node)] = scope.infer(replace(call("base::data.frame"), arguments=node.arguments) if is_flat else node)
+                self.values[id(node)] = scope.infer(
+                    replace(call("base::data.frame"), arguments=node.arguments) if is_flat else node
+                )
             elif is_formula(bare(node)) and id(node) not in self.values:
                 self.values[id(node)] = formula_text(bare(node))
             elif parameter not in record.calls:
                 self._value(node)
         for parameter, rule in record.calls.items():
-            if (node := self.node(parameter)) is not None:
+            if (function := self.node(parameter)) is not None:
                 wish = "function" if parameter != "expr" else f"{self.name}_expression"
-                self.values[id(node)] = function_value(node, scope, rule and rule(self._given()), wish)
+                self.values[id(function)] = function_value(function, scope, rule and rule(self._given()), wish)
         self._add_what_r_assumes()
         given = self._given()
         note = (self.method or record).note or record.note
         scope.effects.notes += filter(None, [note if isinstance(note, str) else note(given)])
-        kind = UNKNOWN if any(each.node == DOTS for each in self.arguments) and callable(record.returns) else (self.method or record).kind(given)
+        kind = (
+            UNKNOWN
+            if any(each.node == DOTS for each in self.arguments) and callable(record.returns)
+            else (self.method or record).kind(given)
+        )
         if kind == UNKNOWN and given.first.shape == "absent" and record.has(Trait.KEEPS_COLUMNS):
             kind = given.first
-        result: Value = replace(self._applied(), kind=kind, shares_memory=record.has(Trait.SHARES_MEMORY) or bool(record.calls) and kind.shape != "frame")
+        result: Value = replace(
+            self._applied(),
+            kind=kind,
+            shares_memory=record.has(Trait.SHARES_MEMORY) or bool(record.calls) and kind.shape != "frame",
+        )
         if kind.r_class == "sparse":
             result = invoke("as_sparse", result, kind=kind)
         elif kind.r_class == "unnamed rows":
@@ -265,7 +300,11 @@ class LibraryCall:
         return replace(result, shown="no" if record.has(Trait.INVISIBLE | _PICTURE) else "yes")
 
     def _add_what_r_assumes(self) -> None:
-        may_be_given = [parameter_for(each.given_name or "") if each.node != DOTS else "" for each in self.arguments if each.given_name or each.node == DOTS]
+        may_be_given = [
+            parameter_for(each.given_name or "") if each.node != DOTS else ""
+            for each in self.arguments
+            if each.given_name or each.node == DOTS
+        ]
         for parameter, value in self.record.r_defaults.items():
             if not any(map(parameter.startswith, may_be_given)):
                 self.extra[parameter] = literal(value)
@@ -274,23 +313,37 @@ class LibraryCall:
         if "data_name" in self.names and self.formula is None and all(map(can_deparse, nodes)):
             self.extra["data_name"] = literal(" and ".join(map(deparse, nodes)))
 
-    def _applied(self) -> Value:
+    def _applied(self) -> Apply:
         """An argument stays positional as long as it is in its place."""
         by_parameter = {each.parameter: each for each in self.arguments if each.parameter}
         unnamed = [each for each in self.arguments if each.parameter is None and each.given_name is None]
         order = self.order if self.takes_more and self.record.has(_PICTURE) and self.record.formals else self.positional
         if self.formula is not None:
-            by_parameter[order[0]] = next(each for each in self.arguments if each.node is self.formula)._replace(given_name=None)
-            order = [order[0], *("data" if name in ("y", "grouping", "predictor", "by") else name for name in order[1:])]
+            by_parameter[order[0]] = next(each for each in self.arguments if each.node is self.formula)._replace(
+                given_name=None
+            )
+            order = [
+                order[0],
+                *("data" if name in ("y", "grouping", "predictor", "by") else name for name in order[1:]),
+            ]
         leading: list[Argument] = []
         for name in order:
             each = by_parameter.get(name)
-            is_required = not leading or any(other.node != DOTS for other in unnamed) or self.takes_more and name in self.record.calls
+            is_required = (
+                not leading
+                or any(other.node != DOTS for other in unnamed)
+                or self.takes_more
+                and name in self.record.calls
+            )
             if each is None or (each.given_name is not None and not is_required):
                 break
             leading.append(each)
         placed = {id(each.node) for each in leading + unnamed}
-        named = [(each.parameter or self._passed_on(each.given_name or ""), self._value(each.node)) for each in self.arguments if id(each.node) not in placed]
+        named = [
+            (each.parameter or self._passed_on(each.given_name or ""), self._value(each.node))
+            for each in self.arguments
+            if id(each.node) not in placed
+        ]
         positional = [self._value(each.node) for each in leading + unnamed]
         return applied(function_of(self.record), positional, [*named, *self.extra.items()])
 

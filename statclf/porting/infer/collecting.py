@@ -12,7 +12,6 @@ from statclf.inputs.names import valid_names
 from statclf.porting.infer.calls import translates
 from statclf.porting.infer.functions import applied, argument
 from statclf.porting.infer.scope import Scope
-from statclf.porting.needs import Need
 from statclf.porting.syntax import Call, can_deparse
 from statclf.porting.typed import Apply, Dots, Imported, Listed, Value, invoke, literal
 from statclf.rlang.deparser import plain_name
@@ -40,7 +39,9 @@ def _in_order(function: str, entries: list[Entry], options: dict[str, Value]) ->
 def _split(node: Call, scope: Scope, options: str = "") -> tuple[list[tuple[str | None, Expression]], dict[str, Value]]:
     """The values to gather, and the options among the arguments."""
     values = [(name, each) for name, each in node.arguments if name not in options.split() and each != EMPTY]
-    named = {parameter_for(name): scope.infer(each) for name, each in node.arguments if name and name in options.split()}
+    named = {
+        parameter_for(name): scope.infer(each) for name, each in node.arguments if name and name in options.split()
+    }
     return values, named
 
 
@@ -65,7 +66,11 @@ def _bound(node: Call, scope: Scope) -> Value:
     for name, each in _split(node, scope)[0]:
         value = argument(each, scope)
         kind = value.kind
-        if isinstance(each, Name) and not isinstance(value, Dots) and (kind.is_vector or is_beside and kind.shape == "any"):
+        if (
+            isinstance(each, Name)
+            and not isinstance(value, Dots)
+            and (kind.is_vector or is_beside and kind.shape == "any")
+        ):
             name = name or each.name
         entries.append((name, invoke("unname", value, kind=kind.values("vector")) if kind.shape == "column" else value))
     kinds = [value.kind for _, value in entries]
@@ -76,7 +81,9 @@ def _bound(node: Call, scope: Scope) -> Value:
         kind = _side_by_side(entries, is_checked=False)
     else:
         is_numbered = all(name is None and value.kind.labels <= Labels.AS_READ for name, value in entries)
-        kind = Kind("frame", labels=Labels.AS_READ if is_numbered else Labels.ANY, may_repeat_names=frames[0].may_repeat_names)
+        kind = Kind(
+            "frame", labels=Labels.AS_READ if is_numbered else Labels.ANY, may_repeat_names=frames[0].may_repeat_names
+        )
         kind = replace(kind, entries=dict.fromkeys(frames[0].entries, UNKNOWN))
     return _in_order("cbind" if is_beside else "rbind", entries, {}).of_kind(kind)
 
@@ -94,13 +101,22 @@ def _side_by_side(entries: list[Entry], *, is_checked: bool) -> Kind:
             columns += kind.entries.items() if name is None and kind.is_frame else ()
             are_all_known &= name is None and kind.is_frame and kind.has_no_other_entry
     names = [name for name, _ in columns]
-    may_repeat = not is_checked and (len(set(names)) < len(names) or sum(value.kind.is_frame and not value.kind.has_no_other_entry for _, value in entries) + sum(value.kind.may_repeat_names for _, value in entries) > 1)
+    may_repeat = not is_checked and (
+        len(set(names)) < len(names)
+        or sum(value.kind.is_frame and not value.kind.has_no_other_entry for _, value in entries)
+        + sum(value.kind.may_repeat_names for _, value in entries)
+        > 1
+    )
     known = dict(zip(valid_names(names) if is_checked else names, (kind for _, kind in columns), strict=True))
     kinds = [value.kind for _, value in entries if value.kind.shape != "scalar"]
     sizes = {kind.size for kind in kinds}
     # The first argument with row labels or names gives the rows theirs.
     has_none = (kind.shape in ("array", "column", "plain matrix") or kind.mode == "factor" for kind in kinds)
-    labels = functools.reduce(max, (Labels.POSITIONS if none else kind.labels for kind, none in zip(kinds, has_none, strict=True)), Labels.POSITIONS)
+    labels = functools.reduce(
+        max,
+        (Labels.POSITIONS if none else kind.labels for kind, none in zip(kinds, has_none, strict=True)),
+        Labels.POSITIONS,
+    )
     return Kind(
         "frame",
         size=sizes.pop() if len(sizes) == 1 else None,
@@ -127,8 +143,14 @@ def _data_frame(node: Call, scope: Scope) -> Value:
                 value = invoke("as_columns", value, literal(written))
         entries.append((name, value))
     kind = _side_by_side(entries, is_checked=True)
-    if options:
-        kind = replace(FRAME, labels=Labels.ANY if "row_names" in options else kind.labels)
+    if "stringsAsFactors" in options:
+        kind = replace(
+            kind, entries={name: UNKNOWN if each.mode == "text" else each for name, each in kind.entries.items()}
+        )
+    if "check_names" in options:
+        kind = replace(FRAME, labels=kind.labels)
+    if "row_names" in options:
+        kind = replace(kind, labels=Labels.ANY, entries=dict.fromkeys(kind.entries, UNKNOWN))
     return _in_order("data_frame", entries, options).of_kind(kind)
 
 

@@ -18,7 +18,18 @@ from statclf.rlang.groupings import CONTRASTS
 from statclf.rlang.kinds import Labels
 from statclf.rlang.parser import parse
 from statclf.rlang.records import PUBLIC
-from statclf.rlang.tree import Chain, Expression, Invocation, Member, Name, Parenthesised, Part, Subscript, Unary, names_in, parts
+from statclf.rlang.tree import (
+    Chain,
+    Expression,
+    Invocation,
+    Member,
+    Name,
+    Parenthesised,
+    Subscript,
+    Unary,
+    names_in,
+    parts,
+)
 
 
 @dataclass
@@ -155,7 +166,13 @@ def _is_callers(node: Expression, scope: Scope) -> bool:
         if owner is None or variable is None or scope.every_mask(name) or not (owner is scope or owner.parent is None):
             return False
         spelt = name.replace(".", "_")
-        is_taken = spelt in PUBLIC or spelt in RESERVED or keyword.iskeyword(spelt) or spelt != name and spelt in scope.script.outline.names
+        is_taken = (
+            spelt in PUBLIC
+            or spelt in RESERVED
+            or keyword.iskeyword(spelt)
+            or spelt != name
+            and spelt in scope.script.outline.names
+        )
         is_labelled = variable.kind.shape == "column" and variable.kind.labels > Labels.AS_READ
         if is_taken or is_labelled or not spelt.isidentifier() or variable.purpose or variable.kind.shape == "result":
             return False

@@ -11,10 +11,34 @@ from statclf.porting.infer.operators import function_of
 from statclf.porting.infer.scope import Effects, Scope, infer_node
 from statclf.porting.infer.script import ScriptFunction, generalised
 from statclf.porting.infer.statements import block
-from statclf.porting.syntax import DOTS, Call, FunctionName, Known, Unportable, assigned_names, bare, own_parts, read_before_assigned, target_name
+from statclf.porting.syntax import (
+    DOTS,
+    Call,
+    FunctionName,
+    Known,
+    Unportable,
+    assigned_names,
+    bare,
+    own_parts,
+    read_before_assigned,
+    target_name,
+)
 from statclf.porting.typed import Apply, Assign, Dots, Function, Operation, Value, Variable, literal
 from statclf.rlang.kinds import FUNCTION, UNKNOWN, Kind
-from statclf.rlang.tree import EMPTY, NULL, Application, Arguments, Assignment, Constant, Definition, Expression, Invocation, Name, Unary, names_in
+from statclf.rlang.tree import (
+    EMPTY,
+    NULL,
+    Application,
+    Arguments,
+    Assignment,
+    Constant,
+    Definition,
+    Expression,
+    Invocation,
+    Name,
+    Unary,
+    names_in,
+)
 
 
 def argument(node: Expression, scope: Scope) -> Value:
@@ -98,7 +122,9 @@ def function_value(node: Expression, scope: Scope, kinds: list[Kind] | None, wis
         case Name(name) | Constant(str() as name):
             variable = scope.variable(name)
             record = node.record if isinstance(node, Known | FunctionName) else None
-            if variable is not None and (record is None or record.function is None or variable.kind.shape == "function"):
+            if variable is not None and (
+                record is None or record.function is None or variable.kind.shape == "function"
+            ):
                 if kinds is not None and isinstance(function := variable.kind.value, ScriptFunction):
                     names = [parameter for parameter, _ in function.definition.parameters]
                     given = dict.fromkeys(names, UNKNOWN) | dict(zip(names, kinds, strict=False))
@@ -118,7 +144,9 @@ def _definition(node: Definition, scope: Scope) -> Value:
     assumed = scope.script.assumed
     name = scope.script.function(node).name
     are_calls_seen = name and name not in assumed.escaped
-    kinds = {each: assumed.parameters[key] for each, _ in node.parameters if (key := (id(node), each)) in assumed.parameters}
+    kinds = {
+        each: assumed.parameters[key] for each, _ in node.parameters if (key := (id(node), each)) in assumed.parameters
+    }
     return _function(node, scope, kinds if are_calls_seen else {}, is_argument=False)
 
 
@@ -174,7 +202,9 @@ def _late_default(name: str, default: Expression, scope: Scope) -> typed.Stateme
     scope.effects = Effects()
     value = scope.infer(default)
     variable = scope.assign(name, value.kind.joined(scope.kinds[name]))
-    return typed.Branch(Operation("is", (variable, literal(None))), (*scope.effects.before, Assign(variable, value)), ())
+    return typed.Branch(
+        Operation("is", (variable, literal(None))), (*scope.effects.before, Assign(variable, value)), ()
+    )
 
 
 def _declarations(definition: Definition, scope: Scope) -> list[typed.Statement]:

@@ -9,7 +9,16 @@ from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.script import generalised
 from statclf.porting.infer.statements import Statements, block, either, infer_statement, start_from_outside, tied
 from statclf.porting.needs import Need
-from statclf.porting.syntax import Call, Unportable, assigned_names, bare, call, may_draw, own_parts, read_before_assigned
+from statclf.porting.syntax import (
+    Call,
+    Unportable,
+    assigned_names,
+    bare,
+    call,
+    may_draw,
+    own_parts,
+    read_before_assigned,
+)
 from statclf.porting.typed import Assign, Loop, Value, invoke, literal
 from statclf.rlang.kinds import COUNT, LARGEST_COUNT, LIST, NUMBERS, UNKNOWN, Kind, Symbol, new_symbol
 from statclf.rlang.results import entry_kind
@@ -104,7 +113,9 @@ def _sequence(node: For, scope: Scope) -> tuple[Value, Value | None]:
             values = scope.infer(node.values)
             kind = values.kind
             is_plain = kind.shape in ("array", "column") and kind.is_complete and kind.mode in ("number", "text")
-            return (values if is_plain and scope.is_plain else invoke("values_of", values)).of_kind(entry_kind(kind)), None
+            return (values if is_plain and scope.is_plain else invoke("values_of", values)).of_kind(
+                entry_kind(kind)
+            ), None
     counts_from_one = first.kind.value == 1 and values.kind.storage == "int" and values.kind.low == 1
     is_certain = counts_from_one and (last.kind.low >= 1 or isinstance(bare(node.values), Chain))
     limit = values.kind.at_most or last.kind.count
@@ -125,7 +136,9 @@ def _range(first: Value, last: Value) -> Value:
 def _counting(first: Value, last: Value, is_subscript: bool) -> Value:
     """R counts down where the end is below the start, and Python's range would be empty."""
     start, end = first.kind, last.kind
-    is_whole = start.shape == "scalar" and (start.storage == "int" or isinstance(start.value, float) and start.value % 1 == 0)
+    is_whole = start.shape == "scalar" and (
+        start.storage == "int" or isinstance(start.value, float) and start.value % 1 == 0
+    )
     if is_whole and end.shape == "scalar" and start.high <= end.low and end.low >= 0:
         return _range(first, last)
     if is_whole and end.shape == "scalar" and end.storage == "int" and end.high <= start.low:
@@ -145,7 +158,9 @@ def _blanks(node: For, length: Value, entry: dict[str, Kind], scope: Scope) -> d
     statements = [each.expression for each in node.body.statements]
     for place, statement in enumerate(statements):
         match statement:
-            case Assignment(Name(name), Call("base::[<-" | "base::[[<-" as verb, ((_, Name(whole)), (_, Name(at)), (_, value)))):
+            case Assignment(
+                Name(name), Call("base::[<-" | "base::[[<-" as verb, ((_, Name(whole)), (_, Name(at)), (_, value)))
+            ):
                 is_next = whole == name and at == node.variable and name in entry and assigned.count(name) == 1
                 is_unread = not any(name in names_in(each) for each in (*statements[:place], value))
                 is_unread &= all(_reads_only_at(each, name, at) for each in statements[place + 1 :])
@@ -158,7 +173,9 @@ def _blanks(node: For, length: Value, entry: dict[str, Kind], scope: Scope) -> d
 def _reads_only_at(node: Expression, name: str, position: str) -> bool:
     reads = [part for part in parts(node) if isinstance(part, Name) and part.name == name]
     subscripts = [part for part in parts(node) if isinstance(part, Subscript) and part.target in reads]
-    return len(reads) == sum([getattr(each, "name", None) for _, each in part.arguments] == [position] for part in subscripts)
+    return len(reads) == sum(
+        [getattr(each, "name", None) for _, each in part.arguments] == [position] for part in subscripts
+    )
 
 
 def _blank(old: Kind, value: Kind, length: Value, *, is_entry: bool) -> Value | None:

@@ -15,12 +15,12 @@ from statclf.porting.typed import Apply, Attribute, Imported, Literal, Operation
 from statclf.rlang import kinds
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import FLAG, LARGEST_COUNT, NUMBER, Kind, Labels, Mode, Symbol, constant_kind
+from statclf.rlang.operators import COMPARISONS
 from statclf.rlang.records import RECORDS, RFunction
 from statclf.rlang.results import Given, in_shape_of
 from statclf.rlang.tree import NULL, Chain, Constant, Expression, Invocation, Name, Unary, Verbatim
 
 _ARITHMETIC = {"+": "+", "-": "-", "*": "*", "/": "/", "^": "**", "%%": "%", "%/%": "//"}
-_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _FOLDED = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": math.pow}
 # From here R prints a round number as 1e+05, and an integer in full.
 _LEAST_FLOAT = 100_000
@@ -101,10 +101,10 @@ def as_int(value: Value) -> Value:
 def shifted(value: Value, step: int) -> Value:
     """The whole number that is so many more, as `i - 1` is for a subscript. Of `i + 1` that is just `i`."""
     match as_int(value):
-        case Literal(int() as number):
-            return literal(number + step)
+        case Literal(int() as position):
+            return literal(position + step)
         case Operation("+" | "-" as symbol, (left, Literal(int() as number))):
-            step += number if symbol == "+" else -number
+            step += number if symbol == "+" else -number  # type: ignore[has-type]
         case left:
             pass
     return Operation("+" if step > 0 else "-", (left, literal(abs(step)))) if step else left
@@ -112,7 +112,9 @@ def shifted(value: Value, step: int) -> Value:
 
 def _as_float(value: Value) -> Value:
     kind = replace(value.kind, storage="float")
-    return Literal(float(value.value or 0), kind=kind) if isinstance(value, Literal) else invoke("float", value, kind=kind)
+    return (
+        Literal(float(value.value or 0), kind=kind) if isinstance(value, Literal) else invoke("float", value, kind=kind)
+    )
 
 
 def condition(node: Expression, scope: Scope) -> Value:
@@ -133,16 +135,25 @@ def _unary(node: Unary, scope: Scope) -> Value:
     if node.operator == "+":
         return operand
     if node.operator == "!":
-        if scope.is_plain and kind.shape in ("scalar", "array", *_SERIES) and kind.mode == "logical" and kind.is_complete:
+        if (
+            scope.is_plain
+            and kind.shape in ("scalar", "array", *_SERIES)
+            and kind.mode == "logical"
+            and kind.is_complete
+        ):
             return Operation("not" if kind.shape == "scalar" else "~", (operand,), kind=replace(kind, value=None))
         return invoke("not_", operand, kind=_kind_of_verb(kind, kind, "logical"))
     if isinstance(operand, Literal) and kind.mode == "number" and not operand.spelling.count("e"):
         return literal(-operand.value)  # type: ignore[operator]
-    if not (scope.is_plain and (kind.mode == "number" and (kind.is_vector or kind.is_matrix) or kind.shape == "absent")):
+    if not (
+        scope.is_plain and (kind.mode == "number" and (kind.is_vector or kind.is_matrix) or kind.shape == "absent")
+    ):
         return invoke("negative", operand, kind=_kind_of_verb(kind, kind, "number"))
     # Row numbers now stand for all the other rows.
     size = None if kind.shape == "rows" else kind.size
-    return Operation("-", (operand,), kind=replace(kind, low=-kind.high, high=-kind.low, value=None, at_most=None, size=size))
+    return Operation(
+        "-", (operand,), kind=replace(kind, low=-kind.high, high=-kind.low, value=None, at_most=None, size=size)
+    )
 
 
 def _formula(node: Expression) -> Value:
@@ -170,7 +181,7 @@ def _chain(node: Chain, scope: Scope) -> Value:
     if symbol in _ARITHMETIC:
         plain = _arithmetic(left, symbol, right)
         kind = replace(_kind_of_verb(left.kind, right.kind, "number"), storage="float")
-    elif symbol in (*_COMPARISONS, "&", "|"):
+    elif symbol in (*COMPARISONS, "&", "|"):
         plain = _logical(left, symbol, right, scope.need(node))
         kind = _kind_of_verb(left.kind, right.kind, "logical")
     elif symbol == ":":
@@ -181,7 +192,7 @@ def _chain(node: Chain, scope: Scope) -> Value:
 
 
 def _kind_of_range(start: Kind, end: Kind) -> Kind:
-    size = None
+    size: int | Symbol | None = None
     if isinstance(start.value, int) and isinstance(end.value, int | float):
         size = int(abs(end.value - start.value)) + 1
     elif start.value == 1 and end.low >= 1:
@@ -211,26 +222,43 @@ def _paired(left: Kind, right: Kind, mode: Mode) -> Kind | None:
         if other.shape != "array" and (main.rows is None or main.rows != other.rows):
             return None
         # pandas drops the name of a Series that comes from two, and its labels then pass for R's names.
-        main = other if other.shape == "named vector" else replace(main, labels=Labels.ANY) if other.shape == "column" else main
+        main = (
+            other
+            if other.shape == "named vector"
+            else replace(main, labels=Labels.ANY)
+            if other.shape == "column"
+            else main
+        )
     kind = in_shape_of(main, mode, is_complete=left.is_complete and right.is_complete)
     if kind.shape == "any":
         return None
-    return replace(kind, shape="array" if main.shape == "rows" else kind.shape, is_tally=left.is_tally or right.is_tally)
+    return replace(
+        kind, shape="array" if main.shape == "rows" else kind.shape, is_tally=left.is_tally or right.is_tally
+    )
 
 
 def _arithmetic(left: Value, symbol: str, right: Value) -> Value | None:
     a, b = left.kind, right.kind
     kind = _paired(a, b, "number")
     # A column of text or a factor raises an error. But NumPy adds and multiplies two logical values as "or" and "and".
-    are_known = all(each.mode in ("number", "missing", "logical") or each.shape == "column" and each.mode == "any" for each in (a, b))
-    if kind is None or not are_known or not (a.is_numeric or b.is_numeric or symbol in "-/" and a.mode == b.mode == "any"):
+    are_known = all(
+        each.mode in ("number", "missing", "logical") or each.shape == "column" and each.mode == "any"
+        for each in (a, b)
+    )
+    if (
+        kind is None
+        or not are_known
+        or not (a.is_numeric or b.is_numeric or symbol in "-/" and a.mode == b.mode == "any")
+    ):
         return None
     if symbol == "/" and b.is_tally:
         return None
     if symbol in ("%%", "%/%") and not (isinstance(b.value, int) and b.low >= 1):
         return None
     # Python gives a complex root of a negative number.
-    if symbol == "^" and not (a.low > 0 and isinstance(a.value, int | float) or isinstance(b.value, int) and b.low >= 1):
+    if symbol == "^" and not (
+        a.low > 0 and isinstance(a.value, int | float) or isinstance(b.value, int) and b.low >= 1
+    ):
         return None
     try:
         kind = _with_bounds(kind, a, symbol, b)
@@ -301,7 +329,11 @@ def _logical(left: Value, symbol: str, right: Value, need: Need) -> Value | None
     kind = _paired(a, b, "logical")
     modes = {a.mode, b.mode}
     # Row numbers may have names, which only those of `sample` are known to lack.
-    if kind is None or kind.shape in ("table", "vector", "matrix", "named matrix") or any(each.shape == "rows" and not each.size for each in (a, b)):
+    if (
+        kind is None
+        or kind.shape in ("table", "vector", "matrix", "named matrix")
+        or any(each.shape == "rows" and not each.size for each in (a, b))
+    ):
         return None
     if symbol in ("&", "|"):
         return Operation(symbol, (left, right), kind=kind) if modes == {"logical"} and kind.is_complete else None

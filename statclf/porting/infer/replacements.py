@@ -2,45 +2,59 @@
 
 from dataclasses import replace
 
+from statclf.base.indexing.replacing import replace1, replace_element1
 from statclf.porting.infer import loops  # noqa: F401  It registers its rules.
 from statclf.porting.infer.calls import translates
 from statclf.porting.infer.operators import as_int, shifted
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.statements import Statements, assignment, infer_statement
 from statclf.porting.infer.subscripts import ALL, Index, by_position, indices_of, verb
-from statclf.base.indexing.replacing import replace1, replace_element1
 from statclf.porting.needs import EXACT, Need
 from statclf.porting.syntax import Call, Unportable
-from statclf.porting.typed import Apply, Assign, Attribute, Imported, Item, Literal, Slice, Value, Variable, invoke, literal, method
+from statclf.porting.typed import (
+    Apply,
+    Assign,
+    Attribute,
+    Imported,
+    Item,
+    Literal,
+    Slice,
+    Value,
+    Variable,
+    invoke,
+    literal,
+    method,
+)
 from statclf.rlang.kinds import LIST, UNKNOWN, Kind, Labels
 from statclf.rlang.tree import Assignment, Name
-
-_REPLACERS = ("base::[<-", "base::[[<-")
 
 
 @infer_statement.register
 def _assignment(node: Assignment, scope: Scope) -> Statements:
-    value = scope.infer(node.value)
-    is_replacement = isinstance(node.value, Call) and node.value.meaning in _REPLACERS
-    if is_replacement and isinstance(value, Apply) and scope.is_plain and not node.is_outer:
-        assert isinstance(node.target, Name)
-        name = node.target.name
-        whole, *subscripts = value.positional
-        if isinstance(whole, Variable) and whole.key == scope.own(name).key:
-            indices = [scope.indices[id(each)] for each in subscripts]
-            is_double = node.value.meaning == "base::[[<-"
-            statement, kind = _in_place(whole, indices, value.named[0][1], is_double) or (None, value.kind)
-            variable = scope.assign(name, kind)
-            if statement is None and scope.script.open_loops:
-                return [Assign(variable, replace(value, named=(*value.named, ("in_place", literal(True)))), changes=True)]
-            return [statement or Assign(variable, value)]
-    return [Assign(*assignment(node, value, scope))]
+    match node:
+        case Assignment(Name(name), Call("base::[<-" | "base::[[<-") as replacement, False) if scope.is_plain:
+            whole, indices, value, copy = _parts(replacement, scope)
+        case _:
+            return [Assign(*assignment(node, scope.infer(node.value), scope))]
+    if not (isinstance(whole, Variable) and whole.key == scope.own(name).key):
+        return [Assign(scope.assign(name, copy.kind), copy)]
+    if plain := _in_place(whole, indices, value, is_double=replacement.meaning == "base::[[<-"):
+        scope.assign(name, plain[1])
+        return [plain[0]]
+    variable = scope.assign(name, copy.kind)
+    if not scope.script.open_loops:
+        return [Assign(variable, copy)]
+    return [Assign(variable, replace(copy, named=(*copy.named, ("in_place", literal(True)))), changes=True)]
 
 
 @translates(replace1)
 @translates(replace_element1)
 def _replacement(node: Call, scope: Scope) -> Value:
-    """The verb, which gives a copy with the change."""
+    return _parts(node, scope)[-1]
+
+
+def _parts(node: Call, scope: Scope) -> tuple[Value, list[Index], Value, Apply]:
+    """What is changed, where, and to what; and the call of the verb that gives a copy with the change."""
     if len(node.arguments) < 2:
         raise Unportable("this cannot be assigned to")
     (_, first), *subscripts, (_, given) = node.arguments
@@ -53,8 +67,8 @@ def _replacement(node: Call, scope: Scope) -> Value:
     indices = indices_of(tuple(subscripts), scope)
     whole = scope.infer(first)
     kind = _kind_after(whole.kind, indices, value.kind, is_double) if scope.is_plain else UNKNOWN
-    scope.indices.update({id(each.value): each for each in indices})
-    return verb("replace_element1" if is_double else "replace1", whole, *(each.value for each in indices), value=value, kind=kind)
+    name = "replace_element1" if is_double else "replace1"
+    return whole, indices, value, verb(name, whole, *(each.value for each in indices), value=value, kind=kind)
 
 
 def with_column(frame: Value, name: str, value: Value, scope: Scope) -> Value:
@@ -96,9 +110,17 @@ def _kind_after(whole: Kind, indices: list[Index], value: Kind, is_double: bool)
     if not (whole.is_vector or whole.shape == "null"):
         return UNKNOWN
     # A vector that grows may get gaps.
-    values = replace(value.values() if whole.shape == "null" and value.mode != "factor" else _mixed(whole, value), is_complete=False)
-    is_unnamed = whole.shape in ("array", "null", "scalar") and all(each.kind.mode in ("number", "logical") for each in indices)
-    return replace(values, shape="array" if is_unnamed and values.is_numeric else "vector", storage=values.storage if whole.shape != "null" else "any")
+    values = replace(
+        value.values() if whole.shape == "null" and value.mode != "factor" else _mixed(whole, value), is_complete=False
+    )
+    is_unnamed = whole.shape in ("array", "null", "scalar") and all(
+        each.kind.mode in ("number", "logical") for each in indices
+    )
+    return replace(
+        values,
+        shape="array" if is_unnamed and values.is_numeric else "vector",
+        storage=values.storage if whole.shape != "null" else "any",
+    )
 
 
 def _frame_after(frame: Kind, indices: list[Index], value: Kind) -> Kind:
@@ -112,7 +134,9 @@ def _frame_after(frame: Kind, indices: list[Index], value: Kind) -> Kind:
         frame = replace(frame.with_other_rows(may_have_gaps=True), labels=labels)
     if name is None or value.shape == "any" and rows is None:
         kept = [each for each in frame.entries if each != name] if name or value.shape not in ("any", "null") else []
-        return replace(frame, entries={each: frame.entries[each] if name else UNKNOWN for each in kept}, has_no_other_entry=False)
+        return replace(
+            frame, entries={each: frame.entries[each] if name else UNKNOWN for each in kept}, has_no_other_entry=False
+        )
     column = value.values() if value.is_vector else UNKNOWN
     if rows is not None:
         column = _mixed(frame.entries.get(name, UNKNOWN), value)
@@ -124,10 +148,12 @@ def _fits(old: Kind, new: Kind) -> bool:
     """Whether NumPy or pandas can hold the new values among the old, where R might widen them all."""
     if old.is_numeric and old.storage == "float":
         return new.is_numeric or old.mode == "number" and new.mode == "logical" and new.is_complete
-    return old.mode == new.mode and new.is_complete and (old.mode == "text" or old.mode == "logical" and old.is_complete)
+    return (
+        old.mode == new.mode and new.is_complete and (old.mode == "text" or old.mode == "logical" and old.is_complete)
+    )
 
 
-def _in_place(whole: Variable, indices: list[Index], value: Value, is_double: bool) -> tuple[Assign, Kind] | None:
+def _in_place(whole: Variable, indices: list[Index], value: Value, *, is_double: bool) -> tuple[Assign, Kind] | None:
     """Python's own statement if there is one, and the kind of the variable after it."""
     old, new = whole.kind, value.kind
     if old.is_frame and not old.may_repeat_names:
@@ -145,12 +171,16 @@ def _in_place(whole: Variable, indices: list[Index], value: Value, is_double: bo
     elif old.shape in ("plain matrix", "named matrix") and len(indices) == 2:
         lines = sum(each.value is ALL for each in indices)
         shapes = ("scalar", "array") if old.shape == "named matrix" else ("scalar", "array", "column", "named vector")
-        if new.shape in (shapes if lines == 1 else ("scalar",)) and all(each.value is ALL or each.kind.is_position for each in indices):
+        if new.shape in (shapes if lines == 1 else ("scalar",)) and all(
+            each.value is ALL or each.kind.is_position for each in indices
+        ):
             keys = [Slice() if each.value is ALL else shifted(each.value, -1) for each in indices]
     if keys is None or not _fits(old, new):
         return None
     values = old.values() if new.mode == "logical" else _mixed(old, new)
-    kind = replace(values, shape=old.shape, size=old.size, rows=old.rows, low=min(old.low, new.low), high=max(old.high, new.high))
+    kind = replace(
+        values, shape=old.shape, size=old.size, rows=old.rows, low=min(old.low, new.low), high=max(old.high, new.high)
+    )
     return Assign(by_position(whole, *keys), value), kind
 
 
@@ -176,21 +206,30 @@ def _in_frame(frame: Variable, indices: list[Index], value: Value) -> tuple[Assi
             if cells := _in_cells(frame, column, index, new):
                 return cells
             if index.kind.mode == "logical" and index.kind.is_vector:
-                kind = _frame_after(frame.kind, [Index(subscript.of_kind(replace(index.kind, is_complete=True, size=None))), column], new.kind)
+                kind = _frame_after(
+                    frame.kind,
+                    [Index(subscript.of_kind(replace(index.kind, is_complete=True, size=None))), column],
+                    new.kind,
+                )
                 return Assign(frame, verb("replace1", frame, subscript, column.value, value=new)), kind
             if isinstance(part, Item):
-                return Assign(part, value), _frame_after(frame.kind, indices, value.kind if value.kind.is_vector else Kind("vector"))
+                return Assign(part, value), _frame_after(
+                    frame.kind, indices, value.kind if value.kind.is_vector else Kind("vector")
+                )
     if value.kind.shape == "null":
-        options = {} if _column_name(indices) in frame.kind.entries else {"errors": literal("ignore")}
-        return Assign(frame, method(frame, "drop", columns=column.value, **options)), _frame_after(frame.kind, indices, value.kind)
-    if (new := _as_column(value, frame.kind)) is None:
+        options = () if _column_name(indices) in frame.kind.entries else (("errors", literal("ignore")),)
+        dropped = Apply(Attribute(frame, "drop"), (), (("columns", column.value), *options))
+        return Assign(frame, dropped), _frame_after(frame.kind, indices, value.kind)
+    if (values := _as_column(value, frame.kind)) is None:
         return None
-    return Assign(Item(frame, (column.value,)), new), _frame_after(frame.kind, indices, new.kind)
+    return Assign(Item(frame, (column.value,)), values), _frame_after(frame.kind, indices, values.kind)
 
 
 def _is_column(value: Value, frame: Variable, column: Index) -> bool:
     match value:
-        case Item(Variable() as whole, (Literal(name),)) | Apply(Imported("dollar"), (Variable() as whole, Literal(name))):
+        case Item(Variable() as whole, (Literal(name),)) | Apply(
+            Imported("dollar"), (Variable() as whole, Literal(name))
+        ):
             return whole.key == frame.key and name == column.kind.value
     return False
 
@@ -203,14 +242,19 @@ def _in_cells(frame: Variable, column: Index, rows: Index, value: Value) -> tupl
     old = frame.kind.entries.get(name, UNKNOWN)
     kind = replace(frame.kind, entries={**frame.kind.entries, name: _mixed(old, value.kind)})
     match rows.value:
-        case Apply(Imported("is_na"), (Item() as part,)) if _is_column(part, frame, column) and value.kind.mode in ("number", "text"):
+        case Apply(Imported("is_na"), (Item() as part,)) if _is_column(part, frame, column) and value.kind.mode in (
+            "number",
+            "text",
+        ):
             if old.mode in ("any", "factor", value.kind.mode):
                 return Assign(part, method(part, "fillna", value)), kind
     if not _fits(old, value.kind) or value.kind.mode == "logical" != old.mode:
         return None
     if rows.kind.is_position and rows.is_within(frame.kind.size) and frame.kind.labels == Labels.POSITIONS:
         return Assign(Item(Attribute(frame, "at"), (as_int(rows.value), column.value)), value), kind
-    if rows.is_mask_for(frame.kind.size) and (rows.kind.shape == "array" or rows.kind.rows == frame.kind.rows is not None):
+    if rows.is_mask_for(frame.kind.size) and (
+        rows.kind.shape == "array" or rows.kind.rows == frame.kind.rows is not None
+    ):
         return Assign(Item(Attribute(frame, "loc"), (rows.value, column.value)), value), kind
     return None
 
@@ -221,7 +265,9 @@ def _as_column(value: Value, frame: Kind) -> Value | None:
     if kind.shape == "scalar":
         is_typed_whole = isinstance(value, Literal) and type(value.value) is int and not value.spelling.endswith("L")
         return literal(float(kind.low)) if is_typed_whole else value
-    is_recycled = isinstance(kind.size, int) and kind.size != frame.size and (isinstance(frame.size, int) or kind.size < 10)
+    is_recycled = (
+        isinstance(kind.size, int) and kind.size != frame.size and (isinstance(frame.size, int) or kind.size < 10)
+    )
     if not kind.is_vector or is_recycled:
         return None
     if kind.shape == "array" or kind.rows is not None and kind.rows == frame.rows:

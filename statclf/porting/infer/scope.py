@@ -4,7 +4,6 @@ import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from statclf.porting.infer.script import Attached, Script, data_set, generalised, is_data_set
 from statclf.porting.needs import Need
@@ -47,7 +46,6 @@ class Scope:
     effects: Effects = field(default_factory=Effects)
     stored: dict[int, Kind] = field(default_factory=dict)  # of each value that a replacement puts in, by its node
     returned: list[Value] = field(default_factory=list)
-    indices: dict[int, Any] = field(default_factory=dict)
     jumps: list[list[dict[str, Kind]]] = field(default_factory=list)  # the kinds at each jump of each open loop
 
     @property
@@ -59,7 +57,12 @@ class Scope:
         node = bare(node)
         value = self.effects.early.pop(id(node), None) or infer_node(node, self)
         kind = value.kind
-        if kind.shape != "column" or kind.labels < Labels.ANY or kind.mode == "factor" or Need.NAMES not in self.need(node):
+        if (
+            kind.shape != "column"
+            or kind.labels < Labels.ANY
+            or kind.mode == "factor"
+            or Need.NAMES not in self.need(node)
+        ):
             return value
         # The column's row labels would pass for names.
         if kind.mode == "number":

@@ -39,7 +39,9 @@ def generalised(kind: Kind) -> Kind:
     is_complete = kind.is_complete and kind.shape in ("scalar", "rows")
     entries = {name: generalised(entry) for name, entry in kind.entries.items()}
     low = next(least for least in (1, 0, -math.inf) if kind.low >= least)
-    return replace(kind.untied(), is_complete=is_complete, low=low, high=math.inf, value=None, size=None, entries=entries)
+    return replace(
+        kind.untied(), is_complete=is_complete, low=low, high=math.inf, value=None, size=None, entries=entries
+    )
 
 
 @dataclass

@@ -13,7 +13,18 @@ from statclf.porting.needs import Need
 from statclf.porting.syntax import COMMENT, ECHO, Call, Unportable, assigned_names, is_repeatable
 from statclf.porting.typed import Assign, Block, Literal, Operation, Remark, Step, Value, invoke, literal
 from statclf.rlang.kinds import ABSENT, FUNCTION, NO_VALUE, Kind
-from statclf.rlang.tree import NULL, Assignment, Braces, Definition, Expression, If, Jump, Name, Parenthesised, Statement
+from statclf.rlang.tree import (
+    NULL,
+    Assignment,
+    Braces,
+    Definition,
+    Expression,
+    If,
+    Jump,
+    Name,
+    Parenthesised,
+    Statement,
+)
 
 Statements = list[typed.Statement]
 _NOTHING = replace(literal(None), shown="no")
@@ -90,14 +101,18 @@ def infer_statement(node: Expression, scope: Scope) -> Statements:
 
 def _done(value: Value) -> Statements:
     """A value that nothing uses is computed only if that may do something."""
-    return [value] if any(isinstance(each, typed.Apply | Operation) for each in (value, *typed.every_node(value))) else []
+    return (
+        [value] if any(isinstance(each, typed.Apply | Operation) for each in (value, *typed.every_node(value))) else []
+    )
 
 
 def _return(node: Expression, scope: Scope) -> Statements:
     # The script's own function may print nothing in one call and give a value in another.
     scope.effects.unused = node if isinstance(node, Call) and not scope.keeps_invisible else None
     match node:
-        case Call("base::invisible", ((_, inner),)) if inner == NULL or is_repeatable(inner) and not scope.keeps_invisible:
+        case Call("base::invisible", ((_, inner),)) if (
+            inner == NULL or is_repeatable(inner) and not scope.keeps_invisible
+        ):
             value: Value = _NOTHING
         case _:
             value = scope.infer(node)

@@ -11,10 +11,23 @@ from statclf.porting.infer.operators import as_int, is_word, shifted
 from statclf.porting.infer.scope import Scope, infer_node
 from statclf.porting.needs import Need
 from statclf.porting.syntax import Call, call, constant_values
-from statclf.porting.typed import Apply, Attribute, Imported, Item, Listed, Literal, Slice, Value, Variable, invoke, literal, method
-from statclf.rlang.kinds import NAMED_NUMBERS, UNKNOWN, VECTOR, Kind, Labels, Symbol
+from statclf.porting.typed import (
+    Apply,
+    Attribute,
+    Imported,
+    Item,
+    Listed,
+    Literal,
+    Slice,
+    Value,
+    Variable,
+    invoke,
+    literal,
+    method,
+)
+from statclf.rlang.kinds import NAMED_NUMBERS, UNKNOWN, Kind, Labels, Symbol
 from statclf.rlang.records import parameter_for
-from statclf.rlang.tree import EMPTY, Arguments, Constant, Expression, Member, Subscript
+from statclf.rlang.tree import EMPTY, Arguments, Constant, Member, Subscript
 
 ALL = Imported("ALL")
 
@@ -42,17 +55,24 @@ class Index(NamedTuple):
         return Slice(run[0] - 1, run[-1]) if is_run else None
 
     def is_mask_for(self, size: int | Symbol | None) -> bool:
-        """A mask of another length raises an error, where R recycles it. So one that is typed out must be known to fit."""
+        """A mask of another length raises an error. Scripts let R recycle only a short one, such as c(TRUE, FALSE)."""
         kind = self.kind
         is_mask = kind.mode == "logical" and kind.is_complete and kind.is_vector and kind.shape != "scalar"
-        return is_mask and (kind.size == size or not isinstance(kind.size, int) or not isinstance(size, int) and kind.size > 9)
+        return is_mask and (
+            kind.size == size or not isinstance(kind.size, int) or not isinstance(size, int) and kind.size > 9
+        )
 
     def is_beyond(self, size: int | Symbol | None) -> bool:
         """Whether it may be known to reach past the end, which the script then does on purpose."""
         if isinstance(size, int):
             return size < self.kind.high < 2**31 or size < 2
         limit = self.kind.at_most or self.kind.value
-        return isinstance(limit, Symbol) and size is not None and limit.unknown == size.unknown and limit.offset > size.offset
+        return (
+            isinstance(limit, Symbol)
+            and size is not None
+            and limit.unknown == size.unknown
+            and limit.offset > size.offset
+        )
 
     def is_within(self, size: int | Symbol | None) -> bool:
         if isinstance(size, int):
@@ -71,7 +91,7 @@ def by_position(target: Value, *keys: Value, kind: Kind = UNKNOWN) -> Item:
     return Item(target if is_numpy else Attribute(target, "iloc"), keys, kind=kind)
 
 
-def verb(name: str, *positional: Value, kind: Kind = UNKNOWN, **named: Value) -> Value:
+def verb(name: str, *positional: Value, kind: Kind = UNKNOWN, **named: Value) -> Apply:
     """Only `[` is sure to give a value of its own."""
     return replace(invoke(name, *positional, kind=kind, **named), shares_memory=name != "index1")
 
@@ -129,19 +149,28 @@ def _subscript(node: Subscript, scope: Scope) -> Value:
     if options:
         is_kept = options["drop"].kind.value is False and target.kind.shape == "frame" and len(indices) == 2
         kind = Kind("frame") if is_kept else UNKNOWN
-    elif node.is_double and len(indices) == 1 and isinstance(name := indices[0].kind.value, str) and target.kind.shape != "named vector":
+    elif (
+        node.is_double
+        and len(indices) == 1
+        and isinstance(name := indices[0].kind.value, str)
+        and target.kind.shape != "named vector"
+    ):
         plain = _entry(target, name, need, scope) if isinstance(indices[0].value, Literal) else None
-        plain = plain or (_of_frame(target, indices, True, need)[0] if target.kind.is_frame and Need.NULL not in need else None)
+        plain = plain or (
+            _of_frame(target, indices, True, need)[0] if target.kind.is_frame and Need.NULL not in need else None
+        )
     elif target.kind.is_frame:
         plain, kind = _of_frame(target, indices, node.is_double, need)
     elif len(indices) == 1:
         plain, kind = _of_vector(target, indices[0], Need(0) if node.is_double else need)
     elif len(indices) == 2:
-        plain, kind = _of_matrix(target, *indices, need)
+        plain, kind = _of_matrix(target, indices[0], indices[1], need)
     if plain is not None and scope.is_plain:
         return plain
     values = (each.value for each in indices)
-    return verb("element1" if node.is_double else "index1", target, *values, kind=kind if scope.is_plain else UNKNOWN, **options)
+    return verb(
+        "element1" if node.is_double else "index1", target, *values, kind=kind if scope.is_plain else UNKNOWN, **options
+    )
 
 
 def _rows(target: Value, index: Index) -> Value | None:
@@ -151,14 +180,23 @@ def _rows(target: Value, index: Index) -> Value | None:
     kind = replace(whole.with_other_rows(), size=size, value=None)
     if chosen.shape in ("rows", "absent") or index.is_mask_for(whole.size):
         return invoke("rows", target, index.value, kind=kind)
-    if chosen.shape not in ("scalar", "array") or chosen.mode != "number" or not chosen.is_complete or index.is_beyond(whole.size):
+    if (
+        chosen.shape not in ("scalar", "array")
+        or chosen.mode != "number"
+        or not chosen.is_complete
+        or index.is_beyond(whole.size)
+    ):
         return None
     if whole.shape != "matrix":
         if index.positions == [-1]:
             return by_position(target, Slice(1), kind=kind)
         if (run := index.as_slice()) and chosen.shape == "array":
             # A slice would stop short in silence.
-            rows = run if index.is_within(whole.size) else invoke("range", *map(literal, [run.start] * bool(run.start) + [run.stop]))
+            rows = (
+                run
+                if index.is_within(whole.size)
+                else invoke("range", *map(literal, [run.start] * bool(run.start) + [run.stop]))
+            )
             return by_position(target, rows, kind=kind)
         if chosen.is_position:
             return by_position(target, Listed((shifted(index.value, -1),)), kind=kind)
@@ -186,7 +224,9 @@ def _of_vector(target: Value, index: Index, need: Need) -> tuple[Value | None, K
             return None, Kind("vector", whole.mode)
         cell = None if index.is_beyond(whole.size) else _cell(target, index)
         return cell, Kind("scalar" if whole.shape == "array" else "vector", whole.mode)
-    return _rows(target, index) if whole.shape in ("array", "column", "named vector") else None, Kind("vector", whole.mode)
+    return _rows(target, index) if whole.shape in ("array", "column", "named vector") else None, Kind(
+        "vector", whole.mode
+    )
 
 
 def _cell(vector: Value, index: Index) -> Value:
@@ -203,7 +243,12 @@ def _of_frame(frame: Value, indices: list[Index], is_double: bool, need: Need) -
     *rows, columns = indices
     if frame.kind.shape == "absent" and not (rows or is_double or columns.kind.mode == "text"):
         return None, frame.kind  # It may as well be a vector.
-    is_one = columns.kind.is_position or columns.kind.shape == "scalar" and columns.kind.mode == "text" and columns.kind.is_complete
+    is_one = (
+        columns.kind.is_position
+        or columns.kind.shape == "scalar"
+        and columns.kind.mode == "text"
+        and columns.kind.is_complete
+    )
     if is_one and (rows or is_double):
         column = _column(frame, columns)
         if not rows or rows[0].value is ALL:
@@ -212,19 +257,28 @@ def _of_frame(frame: Value, indices: list[Index], is_double: bool, need: Need) -
     part, least = _columns(frame, columns)
     # R makes a vector of a single column.
     is_wide = least > 1 or Need.TABLE in need or frame.kind.shape == "absent"
-    if is_double or (rows and not is_wide) or not rows and columns.kind.shape in ("any", "matrix", "plain matrix", "named matrix"):
+    if (
+        is_double
+        or (rows and not is_wide)
+        or not rows
+        and columns.kind.shape in ("any", "matrix", "plain matrix", "named matrix")
+    ):
         return None, UNKNOWN
     kind = part.kind if part else replace(frame.kind, entries={}, has_no_other_entry=False)
     if not rows or rows[0].value is ALL:
         return part, kind
     excludes = rows[0].kind.high <= 0 or rows[0].is_mask_for(kind.size)
-    return part and _rows(part, rows[0]), kind.with_other_rows(may_have_gaps=not excludes and rows[0].kind.shape != "rows")
+    return part and _rows(part, rows[0]), kind.with_other_rows(
+        may_have_gaps=not excludes and rows[0].kind.shape != "rows"
+    )
 
 
 def _column(frame: Value, index: Index) -> Value:
     kind = frame.kind
     if index.kind.mode == "text":
-        return Item(frame, (index.value,), kind=kind.column(index.kind.value if isinstance(index.kind.value, str) else ""))
+        return Item(
+            frame, (index.value,), kind=kind.column(index.kind.value if isinstance(index.kind.value, str) else "")
+        )
     names = list(kind.entries) if kind.has_no_other_entry else []
     name = names[int(index.kind.low) - 1] if index.kind.low == index.kind.high <= len(names) else ""
     return by_position(frame, Slice(), shifted(index.value, -1), kind=kind.column(name))
@@ -249,7 +303,11 @@ def _columns(table: Value, index: Index) -> tuple[Value | None, int]:
         if index.kind.shape == "array":
             return Item(table, (index.value,), kind=having(None)), index.kind.least_size
     if index.is_mask_for(len(known) if kind.has_no_other_entry else None) and index.kind.shape == "array":
-        return Item(table if kind.shape == "plain matrix" else Attribute(table, "loc"), (Slice(), index.value), kind=having(None)), 0
+        return Item(
+            table if kind.shape == "plain matrix" else Attribute(table, "loc"),
+            (Slice(), index.value),
+            kind=having(None),
+        ), 0
     if not positions or min(positions) < 0 < max(positions):
         return None, index.kind.least_size if index.kind.low >= 1 else 0
     are_all_known = kind.has_no_other_entry and max(map(abs, positions)) <= len(known)
@@ -284,7 +342,11 @@ def _of_matrix(matrix: Value, rows: Index, columns: Index, need: Need) -> tuple[
             return None, Kind(mode=kind.mode)
         part = matrix if columns.value is ALL else None if kind.shape == "matrix" else _columns(matrix, columns)[0]
         return part and (part if rows.value is ALL else _rows(part, rows)), kind.values("matrix")
-    if kind.shape == "matrix" or not kind.is_numeric or not all(each.value is ALL or each.kind.is_position or is_word(each.kind) for each in (rows, columns)):
+    if (
+        kind.shape == "matrix"
+        or not kind.is_numeric
+        or not all(each.value is ALL or each.kind.is_position or is_word(each.kind) for each in (rows, columns))
+    ):
         return None, Kind("vector", kind.mode)
     return _line(matrix, rows, columns, need), Kind("vector", kind.mode)
 
@@ -292,7 +354,10 @@ def _of_matrix(matrix: Value, rows: Index, columns: Index, need: Need) -> tuple[
 def _line(matrix: Value, rows: Index, columns: Index, need: Need) -> Value | None:
     """One row, one column or one cell of a matrix of numbers."""
     kind = matrix.kind
-    keys = [Slice() if each.value is ALL else each.value if is_word(each.kind) else shifted(each.value, -1) for each in (rows, columns)]
+    keys = [
+        Slice() if each.value is ALL else each.value if is_word(each.kind) else shifted(each.value, -1)
+        for each in (rows, columns)
+    ]
     is_by_name = [is_word(each.kind) for each in (rows, columns) if each.value is not ALL]
     is_cell = len(is_by_name) == 2
     if kind.shape == "plain matrix":

@@ -1,4 +1,4 @@
-"""Calls that R reads as they are written: those that delay an argument or look inside a frame, and parts of its language."""
+"""Calls that R reads as they are written: some delay an argument, and some look inside a frame."""
 
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ from statclf.porting.simplify import as_function
 from statclf.porting.syntax import Call, Unportable, bare, call, can_deparse, is_true
 from statclf.porting.typed import Apply, Assign, Attribute, Imported, Operation, Step, Value, Variable, invoke, literal
 from statclf.rlang.deparser import deparse
-from statclf.rlang.kinds import FLAG, LIST, NO_VALUE, UNKNOWN, Kind
+from statclf.rlang.kinds import FLAG, NO_VALUE, UNKNOWN, Kind
 from statclf.rlang.records import RECORDS, Trait, parameter_for
 from statclf.rlang.sequences import seq
 from statclf.rlang.tree import NULL, Arguments, Chain, Constant, Definition, Expression, Name, Unary
@@ -37,7 +37,9 @@ def _use_method(node: Call, scope: Scope) -> Value:
     match node.arguments:
         case ((None, Constant(str() as generic)),) if scope.parameters:
             passed = tuple((None, Name(name)) for name in scope.parameters)
-            return own_call("", method_for(generic, scope.infer(passed[0][1]), scope), passed, scope, is_value_used=True)
+            return own_call(
+                "", method_for(generic, scope.infer(passed[0][1]), scope), passed, scope, is_value_used=True
+            )
     raise Unportable("UseMethod must stand in a function, with the generic's name")
 
 
@@ -60,6 +62,9 @@ def _invisible(node: Call, scope: Scope) -> Value:
 @r_translation("base::identity", "base::force")
 def _unchanged(node: Call, scope: Scope) -> Value:
     return scope.infer(*by_parameter(node.function, node.arguments, "x").values())
+
+
+RECORDS["base::I"].translation = _unchanged
 
 
 @r_translation("base::integer")
@@ -109,9 +114,18 @@ def _ifelse(node: Call, scope: Scope) -> Value:
     """`ifelse` keeps no names and recycles only single values, which often makes no difference. `if_else` does both."""
     given = by_parameter("ifelse", node.arguments, "test yes no", 3)
     test, yes, no = (scope.early(given[name]) for name in ("test", "yes", "no"))
-    has_no_names = test.shape in ("array", "column") or test.is_vector and test.shape != "scalar" and Need.NAMES not in scope.need(node)
+    has_no_names = (
+        test.shape in ("array", "column")
+        or test.is_vector
+        and test.shape != "scalar"
+        and Need.NAMES not in scope.need(node)
+    )
     result = LibraryCall(node, scope).value()
-    if scope.is_plain and has_no_names and all(each.shape == "scalar" or each.size is not None and each.size == test.size for each in (yes, no)):
+    if (
+        scope.is_plain
+        and has_no_names
+        and all(each.shape == "scalar" or each.size is not None and each.size == test.size for each in (yes, no))
+    ):
         return result
     kind = result.kind.values("scalar" if test.shape == "scalar" else "vector") if test.is_vector else UNKNOWN
     return replace(result, function=Imported("if_else"), kind=replace(kind, storage="any"))  # type: ignore[call-arg]
@@ -204,7 +218,9 @@ def _subset(node: Call, scope: Scope) -> Value:
             given["select"] = call("base::setdiff", names, _as_columns(chosen.operand, kind, scope))
             given["x"] = Name("")
             scope.effects.early[id(given["x"])] = frame
-    result = _with_arguments(node, tuple((name if name in ("select", "drop") else None, each) for name, each in given.items()), scope)
+    result = _with_arguments(
+        node, tuple((name if name in ("select", "drop") else None, each) for name, each in given.items()), scope
+    )
     if not kind.is_frame or "drop" in given:
         return result
     kind = kind.with_other_rows() if "subset" in given else kind
