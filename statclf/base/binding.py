@@ -16,7 +16,8 @@ from statclf.inputs.labels import Positions, check_same_order
 from statclf.inputs.vectors import as_numbers, check_lengths, one_dimensional
 from statclf.printing.cells import are_classes, counts_from_zero
 from statclf.printing.matrices import marked_as_matrix
-from statclf.rlang.records import r_function
+from statclf.rlang.records import Trait, r_function
+from statclf.rlang.values import bound_columns
 
 
 class _Lines(NamedTuple):
@@ -39,7 +40,7 @@ def _lines(name: str, value: object, axis: int) -> _Lines:
     return _Lines(in_order, cells.texts_along(axis), cells.names_along(1 - axis), cells.dim[1 - axis], False)
 
 
-@r_function("base::cbind")
+@r_function("base::cbind", traits=Trait.ELEMENTWISE, in_formula=bound_columns)
 def cbind(*columns: object, **named: object) -> pd.DataFrame:
     """Vectors, matrices and frames side by side, paired by position. A single value fills its column.
 

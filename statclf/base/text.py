@@ -19,6 +19,7 @@ from statclf.rlang.results import Given
 from statclf.rownumbers import RowNumbers
 from statclf.settings import settings
 
+_BY_ROW = Trait.ELEMENTWISE | Trait.LABELS
 _FIELD = re.compile(r"%(?:(\d+)\$)?([-+ 0#]*)(\d*)(?:\.(\d*))?(.?)", re.DOTALL)
 _WIDEST_FIELD = 8_192  # as in R
 _THOUSANDS = re.compile(r"(?<![\d.])\d{4,}")
@@ -55,7 +56,7 @@ def _kind_of_pasted(given: Given) -> Kind:
     return Kind("scalar" if is_one else "vector", "text", is_complete=True)
 
 
-@r_function("base::paste", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES)
+@r_function("base::paste", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES | _BY_ROW)
 def paste(*values: object, sep: str = " ", collapse: str | None = None) -> RValue:
     """Join the arguments' texts position by position, with `sep` between. `collapse` joins the results into one."""
     parts = list(map(texts_with_na, values))
@@ -64,7 +65,7 @@ def paste(*values: object, sep: str = " ", collapse: str | None = None) -> RValu
     return _as_result(texts) if collapse is None else _one_text(collapse, "collapse").join(texts)
 
 
-@r_function("base::paste0", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES)
+@r_function("base::paste0", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES | _BY_ROW)
 def paste0(*values: object, collapse: str | None = None) -> RValue:
     """`paste` with nothing between."""
     return paste(*values, sep="", collapse=collapse)
@@ -143,31 +144,31 @@ def _each_text(x: object, change: Callable[[str], object], dtype: type = object)
     return cells.holding(np.array(changed, dtype)).to_result()
 
 
-@r_function("base::nchar", returns=NUMERIC)
+@r_function("base::nchar", returns=NUMERIC, traits=_BY_ROW | Trait.JUMPS)
 def nchar(x: object) -> RValue:
     """The number of characters in each text."""
     return _each_text(x, len, float)
 
 
-@r_function("base::toupper", returns=TEXT)
+@r_function("base::toupper", returns=TEXT, traits=_BY_ROW)
 def toupper(x: object) -> RValue:
     """In capitals."""
     return _each_text(x, str.upper)
 
 
-@r_function("base::tolower", returns=TEXT)
+@r_function("base::tolower", returns=TEXT, traits=_BY_ROW)
 def tolower(x: object) -> RValue:
     """In small letters."""
     return _each_text(x, str.lower)
 
 
-@r_function("base::trimws", returns=TEXT)
+@r_function("base::trimws", returns=TEXT, traits=_BY_ROW)
 def trimws(x: object) -> RValue:
     """Without blanks at either end."""
     return _each_text(x, str.strip)
 
 
-@r_function("base::substr", returns=TEXT)
+@r_function("base::substr", returns=TEXT, traits=_BY_ROW)
 def substr(x: object, start: float, stop: float) -> RValue:
     """The characters from `start` to `stop`, counting from 1."""
     first, last = max(as_count(start, "start", -np.inf), 1), max(as_count(stop, "stop", -np.inf), 0)
@@ -183,7 +184,7 @@ def _pattern(pattern: object, fixed: bool, ignore_case: bool = False) -> re.Patt
         raise StatclfError(f"The pattern cannot be used: {error}. To take it as it stands, pass fixed=True.") from None
 
 
-@r_function("base::grepl", returns=MASK, traits=Trait.IGNORES_NAMES)
+@r_function("base::grepl", returns=MASK, traits=Trait.IGNORES_NAMES | _BY_ROW | Trait.JUMPS)
 def grepl(pattern: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> np.ndarray:
     """Which texts match the regular expression."""
     compiled = _pattern(pattern, fixed, ignore_case)
@@ -209,13 +210,13 @@ def _replaced(pattern: re.Pattern[str], replacement: object, x: object, count: i
     return _each_text(cells_of(x).texts(), lambda text: pattern.sub(new, text, count))
 
 
-@r_function("base::sub", returns=TEXT)
+@r_function("base::sub", returns=TEXT, traits=_BY_ROW)
 def sub(pattern: object, replacement: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> RValue:
     """With the first match in each text replaced."""
     return _replaced(_pattern(pattern, fixed, ignore_case), replacement, x, 1, fixed)
 
 
-@r_function("base::gsub", returns=TEXT)
+@r_function("base::gsub", returns=TEXT, traits=_BY_ROW)
 def gsub(pattern: object, replacement: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> RValue:
     """With every match replaced."""
     return _replaced(_pattern(pattern, fixed, ignore_case), replacement, x, 0, fixed)

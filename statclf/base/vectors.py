@@ -15,6 +15,7 @@ from statclf.rlang.kinds import COMPLETE_NUMBERS, LIST, MASK, NULL, NUMERIC, ROW
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, as_many_as
 from statclf.rlang.sequences import LONGEST, checked_length
+from statclf.rlang.values import Value, plain
 from statclf.rownumbers import RowNumbers
 
 Named = list[tuple[str, object]]
@@ -39,7 +40,11 @@ def _kind_of_joined(given: Given) -> Kind:
     return replace(either, size=size, storage="float" if is_float else "any")
 
 
-@r_function("base::c", returns=_kind_of_joined)
+def _c_in_formula(x: Value, *more: Value) -> Value:
+    return plain(c(*map(plain, (x, *more))))
+
+
+@r_function("base::c", returns=_kind_of_joined, in_formula=_c_in_formula)
 def c(*values: object, **named: object) -> RValue:
     """Join values into one vector, of the widest of their kinds. Keywords become names.
 

@@ -16,7 +16,7 @@ from statclf.rlang.records import RECORDS, RFunction, Trait, load, register
 from statclf.rlang.state import WRITE_THE_NUMBER, State
 from statclf.rlang.stored_precision import COMPARING
 from statclf.rlang.tree import Chain, Expression, Invocation, names_in, parts
-from statclf.rlang.values import Matrix, Times, Value, bound_columns, common_length, missing, numbers, plain, scalar
+from statclf.rlang.values import Matrix, Times, Value, common_length, missing, numbers, plain, scalar
 
 Compute = Callable[..., Value]
 
@@ -48,18 +48,9 @@ _only_in_formulas("numpy::np.cbrt", lambda x: elementwise(np.cbrt, x))
 _only_in_formulas("numpy::np.power", lambda x1, x2: elementwise(np.power, x1, x2))
 
 
-@functools.cache
-def _record_joining() -> None:
-    join: Any = RECORDS["base::c"].function
-    RECORDS["base::c"].in_formula = lambda x, *more: plain(join(*map(plain, (x, *more))))
-    RECORDS["base::cbind"].in_formula = bound_columns
-    RECORDS["base::cbind"].traits |= Trait.ELEMENTWISE
-
-
 def formula_function(name: str) -> RFunction | None:
     """The record of a bare name or of `package::name`, or None if that function cannot stand in a formula."""
     load("statclf.base")
-    _record_joining()
     name = _FROM_NUMPY.get(name, name).replace(":::", "::")
     for candidate in [name] if "::" in name else (f"{package}::{name}" for package in _PACKAGES):
         if (record := RECORDS.get(candidate)) is not None:

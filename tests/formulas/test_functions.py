@@ -74,6 +74,12 @@ def test_a_whole_column_serves_only_the_fits_own_data(term, tmp_path):
         r.predict(r.load_model(tmp_path / "model.json"), CARS)
 
 
+@pytest.mark.parametrize("term", ["paste(am, c('a', 'b'))", "I(wt * nchar(paste(hp, collapse = '')))"])
+def test_a_function_of_each_row_neither_recycles_nor_joins_rows(term):
+    with pytest.raises(StatclfError, match="unequal length|one value for each row"):
+        r.lm(f"mpg ~ {term}", CARS)
+
+
 def test_a_whole_column_has_no_slope_but_its_neighbours_have():
     fit = r.lm("mpg ~ rank(wt) + hp", CARS)
     assert_allclose(r.avg_slopes(fit, variables="hp").estimate, r.coef(fit)["hp"])
@@ -93,6 +99,7 @@ def test_partitions_refuse_what_does_not_add(term):
     [
         *("I(wt / mad(wt) / length(wt))", "I(wt - weighted.mean(wt, hp))", "I(wt > quantile(wt, 0.4, type = 2))"),
         *("match(cyl, c(8, 4, 6))", "ns(wt, knots = rev(quantile(wt, c(0.3, 0.6))))", "droplevels(factor(cyl))"),
+        *("paste(am, vs)", "nchar(hp)", "grepl('^3', wt)"),
     ],
 )
 def test_a_saved_model_predicts_a_row_by_itself(term, tmp_path):
