@@ -36,9 +36,9 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.printing.lists import is_r_list
-from statclf.rlang.kinds import LIST, NUMBERED_FRAME, Kind
+from statclf.rlang.kinds import LIST, NUMBERED_FRAME, UNKNOWN, Kind
 from statclf.rlang.records import PUBLIC, Trait, r_function
-from statclf.rlang.results import Given, entry_kind
+from statclf.rlang.results import Given, entry_kind, simplified_results
 
 Function: TypeAlias = Callable[..., object]
 
@@ -92,7 +92,7 @@ def simplified(results: list[object], names: pd.Index | None, keeps_inner_names:
     return Cells(joined(parts).values, None, (lengths.pop(), len(parts)), (inner, names)).to_matrix()
 
 
-@r_function("base::sapply", calls={"FUN": _entry_kinds})
+@r_function("base::sapply", returns=simplified_results("FUN"), calls={"FUN": _entry_kinds})
 def sapply(
     X: object, FUN: Function, *args: object, simplify: bool = True, USE_NAMES: bool = True, **kwargs: object
 ) -> RValue:
@@ -122,7 +122,7 @@ def mapply(FUN: Function, *vectors: object, **named: object) -> RValue:
     return simplified(results, pd.Index(first.values) if first.kind == "character" else first.names)
 
 
-@r_function("base::replicate", calls={"expr": None})
+@r_function("base::replicate", returns=simplified_results("expr"), calls={"expr": None})
 def replicate(n: float, expr: Callable[[], object], simplify: bool = True) -> RValue:
     """The results of `n` calls of a function of no arguments, as in `replicate(100, lambda: mean(rnorm(9)))`."""
     if not callable(expr):
@@ -141,7 +141,19 @@ def do_call(what: Function, args: object) -> RValue:
     return _checked(what)(*(value for name, value in pairs if not name), **named)
 
 
-@r_function("base::apply", traits=Trait.NEEDS_ROWS, calls={"FUN": None})
+def _line_kinds(given: Given) -> list[Kind]:
+    x = given["X"]
+    if not (x.is_matrix and x.mode == "number" and given["MARGIN"].shape == "scalar"):
+        return [UNKNOWN]
+    return [x.values("array" if x.shape == "plain matrix" else "vector")]
+
+
+@r_function(
+    "base::apply",
+    returns=lambda given: simplified_results("FUN")(given) if given["MARGIN"].shape == "scalar" else UNKNOWN,
+    traits=Trait.NEEDS_ROWS,
+    calls={"FUN": _line_kinds},
+)
 def apply(X: object, MARGIN: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
     """`FUN` of each row (`MARGIN=1`) or column (2), or of each cell (`c(1, 2)`). Longer results become columns."""
     cells = matrix_cells(X, "X")

@@ -82,7 +82,7 @@ def is_matrix(x: object) -> bool:
     return is_data(x) and len(cells_of(x).dim or ()) == 2
 
 
-@r_function("base::is.null", returns=FLAG)
+@r_function("base::is.null", returns=FLAG, traits=Trait.EXPECTS_NULL)
 def is_null(x: object) -> bool:
     """Whether it is None, which stands for R's NULL."""
     return x is None

@@ -19,9 +19,9 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions, check_same_order
 from statclf.inputs.vectors import kind_of
 from statclf.rlang.groupings import remembered_factor
-from statclf.rlang.kinds import NUMBERS, NUMERIC, TEXT, Kind, Shape
+from statclf.rlang.kinds import NUMBERS, Kind, Labels, Shape
 from statclf.rlang.records import Facts, Trait, r_function
-from statclf.rlang.results import Given
+from statclf.rlang.results import Given, bare_vector
 from statclf.rlang.state import Memory, State
 from statclf.rlang.times import as_times, difftime
 from statclf.rlang.values import Matrix, Times, Value, missing, numbers, plain
@@ -81,7 +81,7 @@ def _one_or_many(x: object, values: Array) -> RValue:
 def _kind_of_numbers(given: Given) -> Kind:
     x = given.first
     if x.shape in ("any", "absent", "vector"):
-        return replace(NUMBERS, shape="vector")
+        return replace(NUMBERS, shape="vector", labels=Labels.NONE)
     is_complete = x.is_complete and x.mode in ("number", "logical", "factor")
     shape: Shape = "scalar" if x.shape == "scalar" else "array"
     return replace(NUMBERS, shape=shape, is_complete=is_complete, size=x.size if x.is_vector else None)
@@ -113,7 +113,7 @@ def as_numeric(x: object) -> RValue:
 
 @r_function(
     "base::as.integer",
-    returns=NUMERIC,
+    returns=bare_vector("number"),
     traits=_BY_ROW | Trait.JUMPS,
     in_formula=lambda x, *, state: np.trunc(_as_numeric(x, state=state)),
 )
@@ -123,7 +123,7 @@ def as_integer(x: object) -> RValue:
     return _one_or_many(x, values.astype(np.int64) if (np.abs(values) < 2**63).all() else values)
 
 
-@r_function("base::as.logical", traits=_BY_ROW | Trait.JUMPS)
+@r_function("base::as.logical", returns=bare_vector("logical"), traits=_BY_ROW | Trait.JUMPS)
 def as_logical(x: object) -> RValue:
     """Whether numbers differ from zero. Of text, TRUE, true, T and their opposites count, and the rest is missing."""
     cells = flat_cells(x)
@@ -132,7 +132,7 @@ def as_logical(x: object) -> RValue:
     return _one_or_many(x, plain_booleans(cells.numbers()))
 
 
-@r_function("base::as.character", returns=TEXT, traits=_BY_ROW | Trait.LABELS)
+@r_function("base::as.character", returns=bare_vector("text"), traits=_BY_ROW | Trait.LABELS)
 def as_character(x: object) -> RValue:
     """Text, in which numbers have up to 15 digits."""
     return _one_or_many(x, cells_of(x).texts())

@@ -12,6 +12,7 @@ from statclf.base.mathematics import each_value
 from statclf.base.values import RValue
 from statclf.errors import StatclfError
 from statclf.rlang.records import Trait, named, r_function
+from statclf.rlang.results import each_number
 
 Frozen: TypeAlias = Any  # one of SciPy's distributions, with its parameters
 
@@ -65,7 +66,9 @@ def _function(name: str, title: str, make: Callable[..., Frozen], has_ncp: bool,
 
     vars(function)["__signature__"] = own
     traits = Trait.ELEMENTWISE | Trait.JUMPS if jumps else Trait.ELEMENTWISE
-    return r_function(f"stats::{name}", traits=traits)(named(function, name, f"{meaning} {title}."))
+    return r_function(f"stats::{name}", returns=each_number, traits=traits)(
+        named(function, name, f"{meaning} {title}.")
+    )
 
 
 def _family(

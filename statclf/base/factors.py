@@ -224,7 +224,7 @@ def _interval_labels(edges: np.ndarray, right: bool, closed: bool, least_digits:
 
 @r_function(
     "base::droplevels",
-    traits=Trait.GROUPS | Trait.LABELS,
+    traits=Trait.KEEPS_COLUMNS | Trait.GROUPS | Trait.LABELS,
     in_formula=lambda x, *, state: _factor_in_formula(x, state=state),
 )
 def droplevels(x: object) -> RValue:

@@ -39,7 +39,7 @@ from statclf.printing.numbers import as_character
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.kinds import FRAME, NUMBERED_FRAME, Kind
 from statclf.rlang.parser import parse
-from statclf.rlang.records import r_function
+from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import Memory
 
@@ -163,7 +163,7 @@ def as_data_frame(x: object, *, stringsAsFactors: bool = False) -> pd.DataFrame:
     return frame
 
 
-@r_function("base::subset", among_columns="subset")
+@r_function("base::subset", among_columns="subset", traits=Trait.KEEPS_COLUMNS)
 def subset(x: object, subset: object = True, select: object = ALL, drop: bool = False) -> RValue:
     """The rows where `subset` is true, and the columns in `select`. `subset` is a mask, or R in a string."""
     x = as_pandas(x)
@@ -181,7 +181,7 @@ def subset(x: object, subset: object = True, select: object = ALL, drop: bool = 
     return index1(x, kept) if is_vector else index1(x, kept, select, drop=drop)
 
 
-@r_function("base::merge", returns=NUMBERED_FRAME)
+@r_function("base::merge", returns=NUMBERED_FRAME, traits=Trait.NEEDS_ROWS)
 def merge(
     x: object,
     y: object,

@@ -10,7 +10,9 @@ from statclf.rlang.results import Given
 
 def _kind_of_list(given: Given) -> Kind:
     entries = {name: kind for name, kind in given.items() if not name.startswith("..")}
-    return Kind("list", size=None if given else 0, entries=entries, has_no_other_entry=len(entries) == len(given))
+    return Kind(
+        "list", size=None if entries else len(given), entries=entries, has_no_other_entry=len(entries) == len(given)
+    )
 
 
 @r_function("base::list", returns=_kind_of_list, traits=Trait.SHARES_MEMORY)

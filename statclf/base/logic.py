@@ -25,7 +25,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_vector, check_lengths, kind_of
-from statclf.rlang.kinds import FLAG, NO_VALUE, ROWS, UNKNOWN, VECTOR, Kind
+from statclf.rlang.kinds import FLAG, NO_VALUE, ROWS, VECTOR, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import State
@@ -99,7 +99,7 @@ def isTRUE(x: object) -> bool:
 def _kind_of_choices(given: Given) -> Kind:
     test, either = given["test"], given["yes"].values().joined(given["no"].values())
     if not test.is_vector:
-        return UNKNOWN
+        return Kind(mode=either.mode if either.mode in ("number", "text") else "any")
     if either.mode not in ("number", "text"):
         return VECTOR
     is_complete = test.is_complete and either.is_complete

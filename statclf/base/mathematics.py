@@ -51,7 +51,7 @@ def each_value(name: str, compute: Callable[..., np.ndarray], *vectors: object) 
 
 def _kind_of_whole(given: Given) -> Kind:
     """Of `floor` and its kin, which move a number by less than 1, and none from 1 up to below it."""
-    return replace(each_defined_number(given), low=1 if given.first.low >= 1 else given.first.low - 1)
+    return replace(each_defined_number(given), is_whole=True, low=1 if given.first.low >= 1 else given.first.low - 1)
 
 
 def _of_one(
@@ -145,7 +145,9 @@ def choose(n: object, k: object) -> RValue:
 
 @r_function(
     "base::round",
-    returns=lambda given: replace(each_number(given), storage="any", is_complete=given.first.is_complete),
+    returns=lambda given: replace(
+        _kind_of_whole(given) if len(given) == 1 else each_defined_number(given), storage="any"
+    ),
     traits=_STEPWISE,
 )
 def round_(x: object, digits: float = 0) -> RValue:

@@ -36,7 +36,9 @@ from statclf.rlang.results import Given
 
 def _kind_of_matrix(given: Given) -> Kind:
     data = given["data"] if "data" in given else Kind("scalar", "missing", storage="float")
-    shape: Shape = "matrix" if "dimnames" in given else "plain matrix"
+    shape: Shape = (
+        "plain matrix" if "dimnames" not in given else "named matrix" if given["dimnames"].shape == "list" else "matrix"
+    )
     is_float = data.storage == "float" or isinstance(data.value, int) and data.mode == "number"
     is_complete = data.is_complete and data.size != 0
     mode = data.mode if data.is_vector and data.mode != "factor" else "any"

@@ -70,7 +70,7 @@ def _kind_of_complete_rows(given: Given) -> Kind:
     return replace(kind, is_complete=kind.shape != "any", entries=entries)
 
 
-@r_function("stats::na.omit", returns=_kind_of_complete_rows, formals="object=x")
+@r_function("stats::na.omit", returns=_kind_of_complete_rows, formals="object=x", traits=Trait.KEEPS_COLUMNS)
 def na_omit(x: Any) -> Any:
     """The rows that have no missing value, with their labels.
 

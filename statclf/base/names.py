@@ -21,7 +21,7 @@ from statclf.inputs.frames import column_names, is_dask
 from statclf.inputs.matrices import are_names
 from statclf.printing.cells import counts_from_zero
 from statclf.rlang.kinds import TEXTS, UNKNOWN, Kind, Labels
-from statclf.rlang.records import r_function
+from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rownumbers import RowNumbers
 
@@ -113,11 +113,11 @@ def _kind_with_names(given: Given) -> Kind:
     if x.shape == "frame":
         return replace(x, entries={}, has_no_other_entry=False)
     if x.is_matrix:
-        return x.values("matrix", x.size)
+        return x.values("named matrix" if given["value"].is_vector else "matrix", x.size)
     return x.values("vector") if x.is_vector else Kind(x.shape) if x.shape in ("list", "table") else UNKNOWN
 
 
-@r_function("stats::setNames", "base::names<-", returns=_kind_with_names)
+@r_function("stats::setNames", "base::names<-", returns=_kind_with_names, traits=Trait.KEEPS_COLUMNS)
 def setNames(object: object, nm: object) -> RValue:
     """A copy of a vector or list with the names `nm`, or of a frame with those column names. None removes them.
 
@@ -150,7 +150,7 @@ def unname(obj: object) -> RValue:
     return Cells(cells.values, dim=cells.dim if cells.ndim > 1 else None, is_list=cells.is_list).to_result()
 
 
-@r_function("base::colnames<-", returns=_kind_with_names)
+@r_function("base::colnames<-", returns=_kind_with_names, traits=Trait.NEEDS_ROWS)
 def set_colnames(x: object, value: object) -> RValue:
     """A copy of a frame, matrix or table with these column names.
 
@@ -168,7 +168,7 @@ def _kind_with_row_names(given: Given) -> Kind:
     return replace(kind, rows=None, labels=Labels.POSITIONS if given["value"].shape == "null" else Labels.ANY)
 
 
-@r_function("base::rownames<-", "base::row.names<-", returns=_kind_with_row_names)
+@r_function("base::rownames<-", "base::row.names<-", returns=_kind_with_row_names, traits=Trait.NEEDS_ROWS)
 def set_rownames(x: object, value: object) -> RValue:
     """A copy of a frame, matrix or table with these row names. None numbers the rows of a frame afresh.
 

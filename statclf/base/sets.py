@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.ordering import values_at
-from statclf.base.values import Cells, RValue, cells_of, joined, matrix_cells
+from statclf.base.values import Cells, RValue, cells_of, is_frame, joined, matrix_cells
+from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.rlang.kinds import FLAG, MASK, NUMERIC, UNKNOWN, Kind
 from statclf.rlang.records import Trait, r_function
@@ -24,7 +25,7 @@ def duplicated(x: object) -> np.ndarray:
     return rows.duplicated().to_numpy(bool, copy=True)
 
 
-@r_function("base::unique", returns=some_values, traits=Trait.IGNORES_NAMES)
+@r_function("base::unique", returns=some_values, traits=Trait.KEEPS_COLUMNS | Trait.IGNORES_NAMES)
 def unique(x: object) -> RValue:
     """The values, or the rows of a frame or matrix, in order of first appearance."""
     x = as_pandas(x)
@@ -68,6 +69,8 @@ def is_in(x: object, table: object) -> RValue:
 
 
 def _plain(x: object) -> object:
+    if is_frame(x):
+        raise StatclfError("A set is a vector, not a data frame. To compare the rows of frames, use merge.")
     cells = cells_of(x)
     return x if isinstance(x, RowNumbers) else cells.texts() if cells.kind == "factor" else cells.values
 

@@ -27,7 +27,11 @@ def _count_of(size: int | Symbol | None) -> Kind:
     return constant_kind(size) if isinstance(size, int) else replace(COUNT, value=size)
 
 
-@r_function("base::length", returns=_kind_of_length, traits=Trait.IGNORES_NAMES | Trait.GENERIC | Trait.SUMMARY)
+@r_function(
+    "base::length",
+    returns=_kind_of_length,
+    traits=Trait.EXPECTS_NULL | Trait.IGNORES_NAMES | Trait.GENERIC | Trait.SUMMARY,
+)
 def length(x: object) -> int:
     """The number of values of a vector or matrix, of entries of a list, or of columns of a frame."""
     if type(x) is np.ndarray and x.ndim == 1:
@@ -95,7 +99,7 @@ def _kind_of_end(given: Given) -> Kind:
     return UNKNOWN if limits_columns else some_values(given)
 
 
-@r_function("utils::head", returns=_kind_of_end)
+@r_function("utils::head", returns=_kind_of_end, traits=Trait.KEEPS_COLUMNS)
 def head(x: Any, n: Any = 6) -> Any:
     """The first `n` rows, or all but the last `-n`. A pair `n` limits the columns too.
 
@@ -107,7 +111,7 @@ def head(x: Any, n: Any = 6) -> Any:
     return _end(x, n, last=False)
 
 
-@r_function("utils::tail", returns=_kind_of_end)
+@r_function("utils::tail", returns=_kind_of_end, traits=Trait.KEEPS_COLUMNS)
 def tail(x: Any, n: Any = 6) -> Any:
     """The last `n` rows, or all but the first `-n`. A pair `n` limits the columns too.
 

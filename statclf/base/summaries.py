@@ -153,7 +153,7 @@ def _kind_of_sum(given: Given) -> Kind:
     if len(given) == 1 and x.mode == "logical" and x.is_complete:
         return replace(COUNT, is_tally=True)
     storage: Literal["float", "any"] = "float" if x.storage == "float" else "any"
-    return Kind("scalar", "number", storage=storage, is_tally=x.mode == "logical" or x.shape == "table" or x.is_tally)
+    return Kind("scalar", "number", storage=storage, is_tally=x.mode == "logical" or x.is_tally)
 
 
 @r_function("base::sum", returns=_kind_of_sum, traits=_SUMMARY, in_formula=functools.partial(_of_extent, "sum"))

@@ -13,7 +13,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_count
 from statclf.printing.cells import justified
 from statclf.printing.numbers import as_character, format_number, format_numbers, signif
-from statclf.rlang.kinds import LIST, MASK, NUMERIC, TEXT, Kind
+from statclf.rlang.kinds import LIST, MASK, NUMERIC, TEXT, Kind, Labels
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rownumbers import RowNumbers
@@ -53,7 +53,7 @@ def _as_result(texts: list[str]) -> RValue:
 
 def _kind_of_pasted(given: Given) -> Kind:
     is_one = given["collapse"].mode == "text" or bool(given) and all(kind.shape == "scalar" for kind in given.values())
-    return Kind("scalar" if is_one else "vector", "text", is_complete=True)
+    return Kind("scalar" if is_one else "vector", "text", is_complete=True, labels=Labels.NONE)
 
 
 @r_function("base::paste", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES | _BY_ROW)

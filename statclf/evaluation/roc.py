@@ -27,7 +27,7 @@ from statclf.models.penalised.glmnet_measures import weighted_auc
 from statclf.printing.numbers import format_number, report_digits, signif
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
-from statclf.rlang.kinds import NUMBERS, result
+from statclf.rlang.kinds import NUMBERS, Kind, result
 from statclf.rlang.parser import parse
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.state import Memory
@@ -102,7 +102,7 @@ def _named(shown: Expression, values: Any) -> Expression:
 
 @r_function(
     "pROC::roc",
-    returns=result("roc", sensitivities=NUMBERS, specificities=NUMBERS, thresholds=NUMBERS),
+    returns=result("roc", sensitivities=NUMBERS, specificities=NUMBERS, thresholds=NUMBERS, auc=Kind()),
     traits=Trait.IGNORES_NAMES,
     formula_formals="response data",
     among_columns="subset",

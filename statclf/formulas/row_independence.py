@@ -34,6 +34,8 @@ class Sample:
 
 def depends_on_other_rows(expression: Expression, rows: pd.DataFrame, memory: Memory) -> bool:
     """For rows in memory. The package's own functions remember what they learnt, so only the user's need a trial."""
+    if _looks_up_column(expression, memory):
+        return True
     called = {part.function.rpartition("::")[2] for part in parts(expression) if isinstance(part, Invocation)}
     if called.isdisjoint(memory.functions):
         return False
@@ -50,13 +52,22 @@ def refuse_unless_by_row(expression: Expression, rows: pd.DataFrame, memory: Mem
             # Whether a column holds dates or times is a total, which the caller pools.
             Evaluator(rows, memory, sees_all_rows=False).value(expression)
         return
-    chains = (part for part in parts(expression) if isinstance(part, Chain))
-    looks_up = any(symbol == "%in%" and names_in(operand) for chain in chains for symbol, operand in chain.rest)
-    if not _passes_trial(expression, rows, memory, sees_all_rows=False) or looks_up:
+    if not _passes_trial(expression, rows, memory, sees_all_rows=False) or _looks_up_column(expression, memory):
         raise StatclfError(
             f"{deparse(expression)} cannot be exact across the partitions of a Dask frame, since it does not give each "
             "row a value that follows from that row alone. Compute it as a column first."
         )
+
+
+def _looks_up_column(expression: Expression, memory: Memory) -> bool:
+    tables = (
+        table
+        for part in parts(expression)
+        if isinstance(part, Chain)
+        for symbol, table in part.rest
+        if symbol == "%in%"
+    )
+    return any(names_in(table) - memory.constants for table in tables)
 
 
 def _passes_trial(expression: Expression, rows: pd.DataFrame, memory: Memory, *, sees_all_rows: bool) -> bool:

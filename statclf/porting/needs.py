@@ -5,6 +5,7 @@ wherever nothing that follows can tell.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from enum import Flag, auto
 
 from statclf.porting.syntax import COMMENT, Call, bare, is_formula
@@ -18,6 +19,7 @@ from statclf.rlang.tree import (
     Expression,
     For,
     If,
+    Invocation,
     Member,
     Name,
     Parenthesised,
@@ -44,15 +46,18 @@ EXACT = Need.NAMES | Need.GAPS
 
 
 class Needs:
-    def __init__(self, script: Braces) -> None:
+    def __init__(self, script: Braces, definitions: Mapping[str, list[Definition]]) -> None:
         self._of_node: dict[int, Need] = {}
         self._of_variable: dict[tuple[int, str], Need] = defaultdict(lambda: NOTHING)  # by its function and its name
         self._in_functions: dict[str, Need] = defaultdict(lambda: NOTHING)  # They may run at any time.
         self._function: Definition | None = None
         self._has_changed = False
+        self._definitions = definitions
         # The first time through learns what the functions read.
         for _ in range(2):
-            self._of_variable.clear()
+            self._of_variable = defaultdict(
+                lambda: NOTHING, {key: need for key, need in self._of_variable.items() if key[0] != id(None)}
+            )
             for statement in reversed(script.statements):
                 self._settle(statement.expression)
 
@@ -141,6 +146,12 @@ class Needs:
                 return [(whole, of_whole), *((each, Need.POSITION) for each in subscripts), (value, of_value)]
             case Call():
                 passed = _of_arguments(node, need)
+            case Invocation(function, arguments) if len(self._definitions.get(function, ())) == 1:
+                definition = self._definitions[function][0]
+                free = iter([name for name, _ in definition.parameters if name not in dict(arguments)])
+                receivers = [key or next(free, "") for key, _ in arguments]
+                needed = (self._of_variable[id(definition), name] & Need.TABLE for name in receivers)
+                return [(each, EXACT | its) for (_, each), its in zip(arguments, needed, strict=True)]
         return [(child, passed) for child in children(node)]
 
 

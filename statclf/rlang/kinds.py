@@ -21,6 +21,7 @@ Mode: TypeAlias = Literal["any", "number", "missing", "logical", "text", "factor
 class Labels(IntEnum):
     """What the row labels of a frame or column are, from the most that can be known to the least."""
 
+    NONE = 0  # of a vector that is no Series
     POSITIONS = 1  # 1, 2, 3…
     AS_READ = 2  # those of a file, which are positions unless the file itself has row names
     NUMBERS = 3
@@ -47,6 +48,7 @@ class Kind:
     mode: Mode = "any"
     is_complete: bool = False  # No value is missing.
     storage: Literal["any", "float", "int"] = "any"
+    is_whole: bool = False
     low: float = -math.inf  # Numbers lie within these two bounds.
     high: float = math.inf
     at_most: Symbol | None = None
@@ -78,6 +80,16 @@ class Kind:
         return self.mode in ("number", "missing")
 
     @property
+    def has_no_names(self) -> bool:
+        """Whether it is a vector in which Python's functions would find none."""
+        return (
+            self.shape in ("scalar", "array")
+            or self.is_vector
+            and self.shape != "named vector"
+            and self.labels < Labels.ANY
+        )
+
+    @property
     def is_position(self) -> bool:
         """Whether it is one number from 1 up, so that as a subscript it chooses one value."""
         return self.shape == "scalar" and self.mode == "number" and self.low >= 1 and self.is_complete
@@ -102,7 +114,7 @@ class Kind:
 
     def values(self, shape: Shape = "any", size: int | Symbol | None = None) -> "Kind":
         """Some of these values, held in another way."""
-        return Kind(shape, self.mode, self.is_complete, self.storage, self.low, self.high, size=size)
+        return Kind(shape, self.mode, self.is_complete, self.storage, self.is_whole, self.low, self.high, size=size)
 
     def with_other_rows(self, *, may_have_gaps: bool = False) -> "Kind":
         """After some rows are chosen. A subscript that is missing or past the end gives a row of NA, labelled NA."""
@@ -140,6 +152,8 @@ class Kind:
 
     def tied(self) -> "Kind":
         """With a symbol for each thing that is not known, so that what is made from the value is known to match it."""
+        if self.shape == "list":
+            return self  # Its length is known only if it has no names.
         if self.shape == "scalar":
             return self if self.value is not None else replace(self, value=new_symbol())
         return replace(self, size=new_symbol() if self.size is None else self.size, rows=self.rows or object())
@@ -162,10 +176,11 @@ UNKNOWN = Kind()
 ABSENT = Kind("absent", labels=Labels.AS_READ)
 NULL = Kind("null", size=0)
 NUMBER = Kind("scalar", "number", storage="float")
-COUNT = Kind("scalar", "number", True, "int", 0, LARGEST_COUNT)
+COUNT = Kind("scalar", "number", True, "int", True, 0, LARGEST_COUNT)
 FLAG = Kind("scalar", "logical", True)
 VECTOR = Kind("vector")
 NUMERIC = Kind("vector", "number")
+ANY_NUMBERS = Kind(mode="number")
 NUMBERS = Kind("array", "number", storage="float")
 COMPLETE_NUMBERS = replace(NUMBERS, is_complete=True)
 NAMED_NUMBERS = Kind("named vector", "number", storage="float")
@@ -173,7 +188,7 @@ MASK = Kind("array", "logical", True)
 TEXT = Kind("vector", "text")
 TEXTS = Kind("array", "text", True)
 FACTOR = Kind("vector", "factor")
-ROWS = Kind("rows", "number", True, "int", low=1)
+ROWS = Kind("rows", "number", True, "int", True, low=1)
 MATRIX = Kind("matrix")
 NUMERIC_MATRIX = Kind("matrix", "number", storage="float")
 NAMED_MATRIX = replace(NUMERIC_MATRIX, shape="named matrix")
@@ -181,7 +196,7 @@ TABLE = Kind("table", "number")
 FRAME = Kind("frame")
 NUMBERED_FRAME = Kind("frame", labels=Labels.POSITIONS)
 LIST = Kind("list")
-FUNCTION = Kind("function")
+FUNCTION = Kind("function")  # Its entry "value", if it has one, is what it returns.
 NO_VALUE = Kind(r_class="NULL")  # of `plot` and its kin, which give NULL in R and an Axes here
 
 
@@ -189,7 +204,7 @@ def constant_kind(value: float | str | bool) -> Kind:
     if isinstance(value, str | bool):
         return Kind("scalar", "text" if isinstance(value, str) else "logical", True, value=value)
     storage: Literal["int", "float"] = "int" if isinstance(value, int) else "float"
-    return Kind("scalar", "number", True, storage, value, value, value=value, is_tally=value == 0)
+    return Kind("scalar", "number", True, storage, value % 1 == 0, value, value, value=value, is_tally=value == 0)
 
 
 def result(r_class: str, **fields: Kind) -> Kind:

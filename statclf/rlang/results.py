@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
-from statclf.rlang.kinds import UNKNOWN, Kind, Mode
+from statclf.rlang.kinds import UNKNOWN, Kind, Labels, Mode
 
 
 class Given(dict[str, Kind]):
@@ -26,14 +26,14 @@ def in_shape_of(x: Kind, mode: Mode, *, is_complete: bool = False) -> Kind:
     if x.is_vector or x.is_matrix:
         shape = "vector" if x.shape == "rows" else x.shape
         return Kind(shape, mode, is_complete, size=x.size, rows=x.rows, labels=x.labels, is_tally=x.is_tally)
-    return Kind("table", mode) if x.shape == "table" else UNKNOWN
+    return Kind("table" if x.shape == "table" else "any", mode)
 
 
 def each_number(given: Given) -> Kind:
     """Of a mathematical function. It has the shape of its one argument that is no scalar."""
     longer = [kind for kind in given.values() if kind.shape != "scalar"]
     if len(longer) > 1:
-        return Kind("vector", "number") if all(kind.is_vector for kind in longer) else UNKNOWN
+        return Kind("vector" if all(kind.is_vector for kind in longer) else "any", "number")
     return replace(in_shape_of(longer[0] if longer else given.first, "number"), storage="float")
 
 
@@ -61,3 +61,19 @@ def entry_kind(values: Kind) -> Kind:
     """Of each value that a loop or `sapply` takes from a vector."""
     is_plain = values.is_vector and values.mode in ("number", "logical", "text")
     return values.values("scalar") if is_plain else UNKNOWN
+
+
+def bare_vector(mode: Mode) -> Kind:
+    """Of a function that drops names."""
+    return Kind("vector", mode, labels=Labels.NONE)
+
+
+def simplified_results(parameter: str) -> Rule:
+    """Of `sapply` and its kin, which make a vector of the results of this function if each is one value."""
+
+    def rule(given: Given) -> Kind:
+        value = given[parameter].entries.get("value", UNKNOWN)
+        is_vector = value.shape == "scalar" and "simplify" not in given
+        return replace(value.values("vector"), storage="any") if is_vector else UNKNOWN
+
+    return rule

@@ -18,7 +18,7 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.inputs.vectors import as_number, as_numbers
 from statclf.random import LARGEST_INTEGER, normals, sample_positions, start_stream, uniforms
-from statclf.rlang.kinds import COMPLETE_NUMBERS, COUNT, MASK, NO_VALUE, ROWS, Kind
+from statclf.rlang.kinds import COMPLETE_NUMBERS, COUNT, MASK, NO_VALUE, ROWS, Kind, Labels
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, as_many_as
 from statclf.rownumbers import RowNumbers
@@ -164,7 +164,7 @@ def _require(holds: Any, message: str) -> None:
 def _kind_of_sample(given: Given) -> Kind:
     x = given["x"]
     if x.shape == "scalar" and x.mode == "number":
-        return replace(ROWS, size=given["size" if "size" in given else "x"].count)
+        return replace(ROWS, labels=Labels.NONE, size=given["size" if "size" in given else "x"].count)
     kind = x.values(x.shape) if x.shape in ("rows", "array") else Kind("vector", x.mode)
     return replace(kind, size=given["size"].count if "size" in given else x.size if x.is_vector else None)
 

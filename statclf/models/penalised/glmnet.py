@@ -1,6 +1,7 @@
 """The lasso, ridge regression and the elastic net."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.penalised.glmnet_inputs import Task, glmnet_frame, read_plan, read_task
 from statclf.numerics.glm.families import Family
 from statclf.numerics.lasso.path import Cases, Path, Plan, fit_path
-from statclf.rlang.kinds import COMPLETE_NUMBERS, UNKNOWN, Kind, result
+from statclf.rlang.kinds import ANY_NUMBERS, COMPLETE_NUMBERS, UNKNOWN, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 
@@ -145,7 +146,9 @@ def checked_path(cases: Cases, plan: Plan, subject: str) -> Path:
 def _kind_of_predictions(given: Given) -> Kind:
     wanted = given["type"].value
     are_coefficients = isinstance(wanted, str) and len(wanted) > 1 and "coefficients".startswith(wanted)
-    return _SPARSE if are_coefficients else UNKNOWN
+    if are_coefficients:
+        return _SPARSE
+    return replace(ANY_NUMBERS, storage="float") if "type" not in given or wanted in ("link", "response") else UNKNOWN
 
 
 _SPARSE = Kind(mode="number", r_class="sparse")

@@ -211,6 +211,8 @@ class LibraryCall:
         """The formula, and the other arguments that R evaluates among the columns of the data."""
         scope = self.scope
         inner = {name: node for name in self.record.among_columns.split() if (node := self.node(name)) is not None}
+        if self.formula is None and self.record.formula_formals:
+            inner = {name: node for name, node in inner.items() if name == "subset"}
         changes_fit = self.formula is None and self.names[:2] == ["object", "formula"]  # as `update` does
         formula = self.node("formula") or _NO_CHANGE if changes_fit else self.formula
         given = (
@@ -286,7 +288,7 @@ class LibraryCall:
             if any(each.node == DOTS for each in self.arguments) and callable(record.returns)
             else (self.method or record).kind(given)
         )
-        if kind == UNKNOWN and given.first.shape == "absent" and record.has(Trait.KEEPS_COLUMNS):
+        if kind == UNKNOWN and given.first.shape == "absent":
             kind = given.first
         result: Value = replace(
             self._applied(),

@@ -101,12 +101,7 @@ def _side_by_side(entries: list[Entry], *, is_checked: bool) -> Kind:
             columns += kind.entries.items() if name is None and kind.is_frame else ()
             are_all_known &= name is None and kind.is_frame and kind.has_no_other_entry
     names = [name for name, _ in columns]
-    may_repeat = not is_checked and (
-        len(set(names)) < len(names)
-        or sum(value.kind.is_frame and not value.kind.has_no_other_entry for _, value in entries)
-        + sum(value.kind.may_repeat_names for _, value in entries)
-        > 1
-    )
+    may_repeat = not is_checked and (len(set(names)) < len(names) or not are_all_known)
     known = dict(zip(valid_names(names) if is_checked else names, (kind for _, kind in columns), strict=True))
     kinds = [value.kind for _, value in entries if value.kind.shape != "scalar"]
     sizes = {kind.size for kind in kinds}

@@ -129,8 +129,8 @@ def function_value(node: Expression, scope: Scope, kinds: list[Kind] | None, wis
                     names = [parameter for parameter, _ in function.definition.parameters]
                     given = dict.fromkeys(names, UNKNOWN) | dict(zip(names, kinds, strict=False))
                     _note_call(function, given, scope, is_value_used=True)
-                else:
-                    scope.script.found.escaped.add(name)
+                    return variable.of_kind(replace(variable.kind, entries={"value": function.returns}))
+                scope.script.found.escaped.add(name)
                 return variable
             if record is None:
                 raise Unportable(f"statclf has no function {name}")
@@ -185,9 +185,9 @@ def _function(node: Definition, outer: Scope, kinds: dict[str, Kind], *, is_argu
         parameters.append((scope.own(name), value if needs_default else None))
     body = block(node.body, scope)
     function.returns = functools.reduce(Kind.joined, [each.kind for each in scope.returned] or [UNKNOWN]).untied()
-    ways = {each.shown for each in scope.returned}
+    ways = {each.shown for each in scope.returned if each.kind.shape != "absent"} or {"yes"}
     function.shown = ways.pop() if len(ways) == 1 else "unless null"
-    return Function(tuple(parameters), (*opening, *body), kind=FUNCTION)
+    return Function(tuple(parameters), (*opening, *body), kind=replace(FUNCTION, entries={"value": function.returns}))
 
 
 def _is_constant(default: Expression) -> bool:

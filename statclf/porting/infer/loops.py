@@ -136,16 +136,14 @@ def _range(first: Value, last: Value) -> Value:
 def _counting(first: Value, last: Value, is_subscript: bool) -> Value:
     """R counts down where the end is below the start, and Python's range would be empty."""
     start, end = first.kind, last.kind
-    is_whole = start.shape == "scalar" and (
-        start.storage == "int" or isinstance(start.value, float) and start.value % 1 == 0
-    )
+    is_whole = start.shape == "scalar" and start.is_whole
     if is_whole and end.shape == "scalar" and start.high <= end.low and end.low >= 0:
         return _range(first, last)
     if is_whole and end.shape == "scalar" and end.storage == "int" and end.high <= start.low:
         return invoke("range", as_int(first), shifted(last, -1), literal(-1), kind=_counter(end, start))
     if is_whole and is_subscript and start.low == start.high and start.low in (1, 2):
         return invoke("counting", first, last, kind=_counter(start, end))
-    kind = Kind("scalar", "number", True, "float", min(start.low, end.low), max(start.high, end.high))
+    kind = Kind("scalar", "number", True, "float", start.is_whole, min(start.low, end.low), max(start.high, end.high))
     return invoke("seq", first, last, kind=kind)
 
 

@@ -60,7 +60,8 @@ def function_of(record: RFunction) -> Value:
     """A package's function as a value."""
     if record.function is None:
         raise Unportable(record.gap or f"{record.name} is ported only where it is called")
-    return Imported(record.function.__name__, kind=kinds.FUNCTION)
+    entries = {"value": record.returns} if isinstance(record.returns, Kind) else {}
+    return Imported(record.function.__name__, kind=replace(kinds.FUNCTION, entries=entries))
 
 
 @infer_node.register
@@ -73,7 +74,7 @@ def _name(node: Name, scope: Scope) -> Value:
     is_hidden = scope.owner(name) or any(name in each.frame.kind.entries for each in scope.masks + scope.attached())
     if name in _BUILT_IN and not is_hidden:
         return _BUILT_IN[name]
-    if not package and (found := scope.lookup(name, edition)) is not None:
+    if not package and (found := scope.lookup(name, edition, is_table=Need.TABLE in scope.need(node))) is not None:
         if name in scope.script.outline.definitions:
             scope.script.found.escaped.add(name)
         # With prob = TRUE, R's knn gives the classes with an attribute, and statclf's gives a record of both.
@@ -146,7 +147,12 @@ def _unary(node: Unary, scope: Scope) -> Value:
     if isinstance(operand, Literal) and kind.mode == "number" and not operand.spelling.count("e"):
         return literal(-operand.value)  # type: ignore[operator]
     if not (
-        scope.is_plain and (kind.mode == "number" and (kind.is_vector or kind.is_matrix) or kind.shape == "absent")
+        scope.is_plain
+        and (
+            kind.mode == "number"
+            and (kind.is_vector or kind.is_matrix or kind.shape == "table")
+            or kind.shape == "absent"
+        )
     ):
         return invoke("negative", operand, kind=_kind_of_verb(kind, kind, "number"))
     # Row numbers now stand for all the other rows.
@@ -179,8 +185,8 @@ def _chain(node: Chain, scope: Scope) -> Value:
     left, right = scope.infer(first), scope.infer(last)
     plain = None
     if symbol in _ARITHMETIC:
-        plain = _arithmetic(left, symbol, right)
-        kind = replace(_kind_of_verb(left.kind, right.kind, "number"), storage="float")
+        plain = _arithmetic(left, symbol, right, scope.need(node))
+        kind = _kind_of_verb(left.kind, right.kind, "number")
     elif symbol in (*COMPARISONS, "&", "|"):
         plain = _logical(left, symbol, right, scope.need(node))
         kind = _kind_of_verb(left.kind, right.kind, "logical")
@@ -197,49 +203,45 @@ def _kind_of_range(start: Kind, end: Kind) -> Kind:
         size = int(abs(end.value - start.value)) + 1
     elif start.value == 1 and end.low >= 1:
         size = end.count
-    return replace(kinds.COMPLETE_NUMBERS, size=size, low=min(start.low, end.low), high=max(start.high, end.high))
+    low, high = min(start.low, end.low), max(start.high, end.high)
+    return replace(kinds.COMPLETE_NUMBERS, size=size, is_whole=start.is_whole, low=low, high=high)
 
 
 def _kind_of_verb(left: Kind, right: Kind, mode: Mode) -> Kind:
-    if mode == "number" and not all(each.mode in ("number", "missing", "logical") for each in (left, right)):
-        mode = "any" if "time" in (left.mode, right.mode) or "any" in (left.shape, right.shape) else mode
+    sides = left, right
     is_complete = mode == "logical" and left.is_complete and right.is_complete
     kind = Kind(mode=mode, is_complete=is_complete, is_tally=left.is_tally or right.is_tally)
+    if mode == "number":
+        kind = Kind() if "time" in (left.mode, right.mode) else replace(kind, storage="float")
     if left.is_vector and right.is_vector:
-        return replace(kind, shape="scalar" if left.shape == right.shape == "scalar" else "vector")
-    is_matrix = all(each.is_matrix or each.shape == "scalar" for each in (left, right))
-    return replace(kind, shape="matrix") if is_matrix else kind
+        labels = Labels.NONE if left.has_no_names and right.has_no_names else Labels.ANY
+        return replace(kind, shape="scalar" if left.shape == right.shape == "scalar" else "vector", labels=labels)
+    return replace(kind, shape="matrix") if all(each.is_matrix or each.shape == "scalar" for each in sides) else kind
 
 
-def _paired(left: Kind, right: Kind, mode: Mode) -> Kind | None:
+def _paired(left: Kind, right: Kind, mode: Mode, need: Need) -> Kind | None:
     """The kind of Python's result, if it pairs the values as R does: with no recycling, and not by label."""
     main, other = (right, left) if left.shape == "scalar" or right.shape in _SERIES else (left, right)
-    if other.shape != "scalar":
-        if not {main.shape, other.shape} <= {"array", *_SERIES}:
-            return None
-        if other.shape == "array" and (main.size is None or main.size != other.size):
-            return None
-        if other.shape != "array" and (main.rows is None or main.rows != other.rows):
-            return None
+    if other.shape == "array":
+        pairs = main.shape in ("array", *_SERIES) and main.size is not None and main.size == other.size
+    elif other.shape in _SERIES:
+        pairs = main.shape in _SERIES and main.rows is not None and main.rows == other.rows
         # pandas drops the name of a Series that comes from two, and its labels then pass for R's names.
-        main = (
-            other
-            if other.shape == "named vector"
-            else replace(main, labels=Labels.ANY)
-            if other.shape == "column"
-            else main
-        )
-    kind = in_shape_of(main, mode, is_complete=left.is_complete and right.is_complete)
-    if kind.shape == "any":
+        main = other if other.shape == "named vector" else replace(main, labels=Labels.ANY)
+    else:
+        # Python's operators drop the names of row numbers.
+        may_be_rows = main.shape == "rows" or main.shape in ("vector", "any") and main.storage != "float"
+        pairs = other.shape == "scalar" and not (may_be_rows and not main.has_no_names and Need.NAMES in need)
+    if not pairs:
         return None
-    return replace(
-        kind, shape="array" if main.shape == "rows" else kind.shape, is_tally=left.is_tally or right.is_tally
-    )
+    kind = in_shape_of(main, mode, is_complete=left.is_complete and right.is_complete)
+    shape = "array" if main.shape == "rows" else kind.shape
+    return replace(kind, shape=shape, is_tally=left.is_tally or right.is_tally)
 
 
-def _arithmetic(left: Value, symbol: str, right: Value) -> Value | None:
+def _arithmetic(left: Value, symbol: str, right: Value, need: Need) -> Value | None:
     a, b = left.kind, right.kind
-    kind = _paired(a, b, "number")
+    kind = _paired(a, b, "number", need)
     # A column of text or a factor raises an error. But NumPy adds and multiplies two logical values as "or" and "and".
     are_known = all(
         each.mode in ("number", "missing", "logical") or each.shape == "column" and each.mode == "any"
@@ -261,7 +263,7 @@ def _arithmetic(left: Value, symbol: str, right: Value) -> Value | None:
     ):
         return None
     try:
-        kind = _with_bounds(kind, a, symbol, b)
+        kind = _with_bounds(replace(kind, is_whole=a.is_whole and b.is_whole and symbol not in "/^"), a, symbol, b)
     except OverflowError:
         return None  # R's result is Inf.
     if symbol != "/" and "float" not in (a.storage, b.storage):
@@ -326,13 +328,14 @@ def is_word(kind: Kind) -> bool:
 def _logical(left: Value, symbol: str, right: Value, need: Need) -> Value | None:
     """Python's comparisons make a missing value false, so they serve where there is none, or where R does so too."""
     a, b = left.kind, right.kind
-    kind = _paired(a, b, "logical")
+    kind = _paired(a, b, "logical", need)
     modes = {a.mode, b.mode}
-    # Row numbers may have names, which only those of `sample` are known to lack.
+    # A frame or a table of truths would not be R's matrix of them.
     if (
         kind is None
-        or kind.shape in ("table", "vector", "matrix", "named matrix")
-        or any(each.shape == "rows" and not each.size for each in (a, b))
+        or not (kind.is_vector or kind.shape == "plain matrix")
+        or kind.shape == "vector"
+        and modes != {"number"}
     ):
         return None
     if symbol in ("&", "|"):

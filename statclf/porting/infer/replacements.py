@@ -270,6 +270,12 @@ def _as_column(value: Value, frame: Kind) -> Value | None:
     )
     if not kind.is_vector or is_recycled:
         return None
-    if kind.shape == "array" or kind.rows is not None and kind.rows == frame.rows:
+    if (
+        kind.shape == "array"
+        or kind.labels == Labels.NONE
+        and kind.shape == "vector"
+        or kind.rows is not None
+        and kind.rows == frame.rows
+    ):
         return value
     return invoke("unname", value, kind=kind.values("vector"))

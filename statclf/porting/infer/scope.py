@@ -165,10 +165,11 @@ class Scope:
             return self.masks
         return [*self.masks, *self.parent.every_mask(name)]
 
-    def lookup(self, name: str, edition: str | None = None) -> Value | None:
+    def lookup(self, name: str, edition: str | None = None, *, is_table: bool = False) -> Value | None:
         """As R searches: the masks, the variables, the attached frames, and the data sets.
 
-        Whether a frame of unknown columns has the name is left for the script to find out as it runs.
+        Whether a frame of unknown columns has the name is left for the script to find out as it runs. But what
+        R needs to be a table can be no column.
         """
         doubtful: list[Value] = []
 
@@ -183,9 +184,14 @@ class Scope:
         found = among(self.every_mask(name)) or self.variable(name) or among(self.attached())
         if found is None and is_data_set(name):
             found = self._loaded(name, edition)
-        for frame in reversed(doubtful):
+        for frame in [] if is_table and found else reversed(doubtful):
             if found is not None:
-                found = invoke("column_or", frame, literal(name), found)
+                is_plain = self.is_plain and frame.kind.is_frame and frame.kind.labels < Labels.ANY
+                found = (
+                    method(frame, "get", literal(name), found)
+                    if is_plain
+                    else invoke("column_or", frame, literal(name), found)
+                )
                 found = replace(found, shares_memory=True)
             else:
                 found = self.column(frame, name)

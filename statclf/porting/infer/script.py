@@ -73,7 +73,6 @@ class Outline:
     """What can be read off the tree at once."""
 
     def __init__(self, whole: Braces) -> None:
-        self.needs = Needs(whole)
         self.names: set[str] = set()
         self.assigned_outside: set[str] = set()  # by <<-, so that any call may change them
         self.computed_in_loops: set[str] = set()
@@ -94,6 +93,7 @@ class Outline:
                     self.assigned_outside.update([name] if is_outer else [])
                     if isinstance(value, Definition):
                         self.definitions[name].append(value)
+        self.needs = Needs(whole, self.definitions)
         self.assignments = Counter(assigned_names(whole))
         self.last_assigned = {
             name: place for place, each in enumerate(whole.statements) for name in assigned_names(each.expression)
@@ -157,4 +157,4 @@ def _kind_of_column(column: pd.Series) -> Kind:
     if column.dtype.kind not in "if":
         return replace(kind, mode="factor" if isinstance(column.dtype, pd.CategoricalDtype) else "any")
     kind = replace(kind, mode="number", low=float(column.min()), high=float(column.max()))
-    return replace(kind, storage="int" if column.dtype.kind == "i" else "float")
+    return replace(kind, storage="int", is_whole=True) if column.dtype.kind == "i" else replace(kind, storage="float")

@@ -61,7 +61,7 @@ def _commented_out(statement: Statement) -> list[Remark]:
 
 def _refusal(statement: Statement, reason: str, scope: Scope) -> Block:
     targets = tuple(scope.assign(name, ABSENT) for name in dict.fromkeys(assigned_names(statement.expression)))
-    scope.returned.append(Value(kind=ABSENT, shown="unless null"))
+    scope.returned.append(Value(kind=ABSENT))
     return (*_commented_out(statement), typed.Refusal(statement.line, reason, targets))
 
 

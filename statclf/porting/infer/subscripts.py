@@ -18,6 +18,7 @@ from statclf.porting.typed import (
     Item,
     Listed,
     Literal,
+    Operation,
     Slice,
     Value,
     Variable,
@@ -25,7 +26,7 @@ from statclf.porting.typed import (
     literal,
     method,
 )
-from statclf.rlang.kinds import NAMED_NUMBERS, UNKNOWN, Kind, Labels, Symbol
+from statclf.rlang.kinds import LARGEST_COUNT, NAMED_NUMBERS, UNKNOWN, Kind, Labels, Symbol
 from statclf.rlang.records import parameter_for
 from statclf.rlang.tree import EMPTY, Arguments, Constant, Member, Subscript
 
@@ -145,6 +146,9 @@ def _subscript(node: Subscript, scope: Scope) -> Value:
     indices = indices_of(node.arguments, scope)
     options = {name: scope.infer(each) for name, each in node.arguments if name == "drop"}
     need = scope.need(node)
+    match target:
+        case Apply(Imported("as_sparse"), (coefficients,)) if len(indices) == 2 and not options:
+            target = coefficients  # A part of them prints no dots.
     plain, kind = None, UNKNOWN
     if options:
         is_kept = options["drop"].kind.value is False and target.kind.shape == "frame" and len(indices) == 2
@@ -161,6 +165,15 @@ def _subscript(node: Subscript, scope: Scope) -> Value:
         )
     elif target.kind.is_frame:
         plain, kind = _of_frame(target, indices, node.is_double, need)
+    elif target.kind.shape == "list":
+        # Only a list with no names has a known length.
+        is_there = (
+            node.is_double
+            and len(indices) == 1
+            and indices[0].kind.is_position
+            and isinstance(target.kind.size, int | Symbol)
+        )
+        plain = by_position(target, shifted(indices[0].value, -1)) if is_there else None
     elif len(indices) == 1:
         plain, kind = _of_vector(target, indices[0], Need(0) if node.is_double else need)
     elif len(indices) == 2:
@@ -202,7 +215,13 @@ def _rows(target: Value, index: Index) -> Value | None:
             return by_position(target, Listed((shifted(index.value, -1),)), kind=kind)
         if index.positions and min(index.positions) > 0:
             return by_position(target, Listed(tuple(literal(each - 1) for each in index.positions)), kind=kind)
-    if chosen.low >= 1 or chosen.high <= -1:
+    # RowNumbers refuses a zero, and a mix of signs.
+    if (
+        chosen.is_whole
+        and (chosen.shape == "array" or chosen.low >= 1 or chosen.high <= -1)
+        and 0 not in (index.constants or ())
+        and chosen.low != 0
+    ):
         return invoke("rows", target, invoke("RowNumbers", index.value), kind=kind)
     return None
 
@@ -210,16 +229,16 @@ def _rows(target: Value, index: Index) -> Value | None:
 def _of_vector(target: Value, index: Index, need: Need) -> tuple[Value | None, Kind]:
     """Python's form if there is one, and the kind of the verb's result."""
     whole = target.kind
-    if whole.shape == "list" and whole.size is not None and not need and index.kind.is_position:
-        return by_position(target, shifted(index.value, -1)), UNKNOWN
     if not whole.is_vector:
-        return None, Kind(mode="number", is_tally=True) if whole.shape == "table" else UNKNOWN
+        is_of_numbers = whole.shape == "table" or whole.is_matrix and whole.mode == "number"
+        return None, Kind(mode="number", is_tally=whole.shape == "table") if is_of_numbers else UNKNOWN
     # NumPy and pandas have their own marks for missing text and truths, and a factor's value keeps its levels.
     is_simple = whole.is_numeric or whole.is_complete and whole.mode in ("text", "logical")
     has_no_name = whole.shape in ("array", "column") or whole.shape == "named vector" and Need.NAMES not in need
-    if is_simple and has_no_name and whole.shape == "named vector" and is_word(index.kind):
-        return Item(target, (index.value,), kind=whole.values("scalar")), UNKNOWN
-    if index.kind.is_position:
+    if whole.shape == "named vector" and is_word(index.kind):
+        key, shape = (index.value, "scalar") if has_no_name else (Listed((index.value,)), whole.shape)
+        return Item(target, (key,), kind=whole.values(shape)), UNKNOWN  # type: ignore[arg-type]
+    if index.kind.is_position and (has_no_name or whole.shape != "named vector"):
         if not (is_simple and has_no_name):
             return None, Kind("vector", whole.mode)
         cell = None if index.is_beyond(whole.size) else _cell(target, index)
@@ -238,11 +257,12 @@ def _cell(vector: Value, index: Index) -> Value:
 
 
 def _of_frame(frame: Value, indices: list[Index], is_double: bool, need: Need) -> tuple[Value | None, Kind]:
-    if len(indices) not in (1, 2) or frame.kind.may_repeat_names:
+    # pandas gives all the columns of a name, and R the first.
+    if len(indices) not in (1, 2) or frame.kind.may_repeat_names and indices[-1].kind.mode == "text":
         return None, UNKNOWN
     *rows, columns = indices
-    if frame.kind.shape == "absent" and not (rows or is_double or columns.kind.mode == "text"):
-        return None, frame.kind  # It may as well be a vector.
+    if frame.kind.shape == "absent" and not (rows or columns.kind.mode == "text"):
+        return None, frame.kind  # It may as well be a vector or a list.
     is_one = (
         columns.kind.is_position
         or columns.kind.shape == "scalar"
@@ -296,13 +316,18 @@ def _columns(table: Value, index: Index) -> tuple[Value | None, int]:
 
     if index.value is ALL:
         return table, len(known)
+    match index.value:
+        case Operation("-", (Apply(Imported("which"), (mask,), ()),)) if (
+            mask.kind.shape == "array" and mask.kind.is_complete
+        ):
+            index = Index(Operation("~", (mask,), kind=mask.kind))
     if index.kind.mode == "text" and index.kind.is_complete and kind.is_frame:
         if index.constants and len(set(index.constants)) == len(index.constants):
             names = list(map(str, index.constants))
             return Item(table, (Listed(tuple(map(literal, names))),), kind=having(names)), len(names)
         if index.kind.shape == "array":
             return Item(table, (index.value,), kind=having(None)), index.kind.least_size
-    if index.is_mask_for(len(known) if kind.has_no_other_entry else None) and index.kind.shape == "array":
+    if index.is_mask_for(len(known) if kind.has_no_other_entry else None) and index.kind.shape in ("array", "vector"):
         return Item(
             table if kind.shape == "plain matrix" else Attribute(table, "loc"),
             (Slice(), index.value),
@@ -319,23 +344,26 @@ def _columns(table: Value, index: Index) -> tuple[Value | None, int]:
     least = len(known) - len(positions)
     if sorted(positions) == list(range(-len(positions), 0)):
         return by_position(table, Slice(), Slice(len(positions)), kind=left), least
-    if not kind.is_frame:
+    if not kind.is_frame or kind.may_repeat_names or kind.has_no_other_entry and not are_all_known:
         return None, least
     dropped: Value = Item(Attribute(table, "columns"), (Listed(tuple(literal(-each - 1) for each in positions)),))
     if are_all_known:
         dropped = Listed(tuple(literal(known[-each - 1]) for each in positions))
-    return method(table, "drop", columns=dropped, kind=left), least
+    # It raises an error unless the frame has the last of those columns.
+    return method(table, "drop", columns=dropped, kind=left), max(least, -min(positions) - len(positions))
 
 
 def _of_matrix(matrix: Value, rows: Index, columns: Index, need: Need) -> tuple[Value | None, Kind]:
     kind = matrix.kind
-    is_cell = rows.kind.is_position and columns.kind.is_position
     if kind.shape == "table":
-        count = Kind("scalar" if is_cell else "any", "number", is_tally=True)
-        keys = (shifted(rows.value, -1), shifted(columns.value, -1)) if is_cell else None
-        return keys and Item(method(matrix, "to_numpy"), keys, kind=count), count
+        return _of_table(matrix, rows, columns, need)
     if not kind.is_matrix:
-        return None, UNKNOWN
+        is_of_rows = (
+            columns.value is ALL
+            and Need.TABLE in need
+            and (rows.kind.shape in ("rows", "absent") or rows.is_mask_for(None))
+        )
+        return invoke("rows", matrix, rows.value) if is_of_rows and not kind.r_class else None, Kind(mode=kind.mode)
     is_line = rows.kind.is_position or columns.kind.is_position or is_word(columns.kind)
     if not is_line:
         if Need.TABLE not in need:
@@ -364,14 +392,29 @@ def _line(matrix: Value, rows: Index, columns: Index, need: Need) -> Value | Non
         part = kind.values("scalar" if is_cell else "array", kind.size if rows.value is ALL else None)
         return None if any(is_by_name) else by_position(matrix, *keys, kind=part)
     # Whether one value keeps its name depends on which names the matrix has.
-    if len(set(is_by_name)) > 1 or Need.NAMES in need and not (rows.value is ALL and kind.least_size > 1):
-        return None
+    is_sure = Need.NAMES not in need or rows.value is ALL and kind.least_size > 1
     match matrix:
         case Apply(Imported("dollar"), (result, Literal(str() as name))) if result.kind.shape == "result":
-            matrix = Attribute(result, parameter_for(name))  # A part of one dimension needs no mark as a matrix.
+            # A line needs no mark as a matrix. A field has both kinds of names, so one cell has none.
+            matrix = Attribute(result, parameter_for(name))
+            is_sure |= is_cell
+    if len(set(is_by_name)) > 1 or not is_sure:
+        return None
     line = Item(Attribute(matrix, "loc" if is_by_name[0] else "iloc"), tuple(keys))
     if is_cell:
         return line.of_kind(kind.values("scalar"))
     # A Series with a name of its own would not show numbers as its names.
     part = replace(NAMED_NUMBERS, storage=kind.storage, size=kind.size if rows.value is ALL else None)
     return method(line, "rename", literal(None), kind=part) if Need.NAMES in need else line.of_kind(part)
+
+
+def _of_table(table: Value, rows: Index, columns: Index, need: Need) -> tuple[Value | None, Kind]:
+    counts = Kind(mode="number", low=-LARGEST_COUNT, high=LARGEST_COUNT, is_tally=True)
+    if is_word(rows.kind) and is_word(columns.kind):
+        return Item(table, (rows.value, columns.value), kind=replace(counts, shape="scalar")), counts
+    positions = sum(each.kind.is_position for each in (rows, columns))
+    is_line = positions == 1 and ALL in (rows.value, columns.value) and Need.NAMES not in need
+    if positions < 2 and not is_line:
+        return None, counts
+    keys = tuple(Slice() if each.value is ALL else shifted(each.value, -1) for each in (rows, columns))
+    return Item(method(table, "to_numpy"), keys, kind=replace(counts, shape="array" if is_line else "scalar")), counts

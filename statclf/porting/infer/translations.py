@@ -20,7 +20,7 @@ from statclf.porting.simplify import as_function
 from statclf.porting.syntax import Call, Unportable, bare, call, can_deparse, is_true
 from statclf.porting.typed import Apply, Assign, Attribute, Imported, Operation, Step, Value, Variable, invoke, literal
 from statclf.rlang.deparser import deparse
-from statclf.rlang.kinds import FLAG, NO_VALUE, UNKNOWN, Kind
+from statclf.rlang.kinds import FLAG, NO_VALUE, Kind, Labels
 from statclf.rlang.records import RECORDS, Trait, parameter_for
 from statclf.rlang.sequences import seq
 from statclf.rlang.tree import NULL, Arguments, Chain, Constant, Definition, Expression, Name, Unary
@@ -127,8 +127,12 @@ def _ifelse(node: Call, scope: Scope) -> Value:
         and all(each.shape == "scalar" or each.size is not None and each.size == test.size for each in (yes, no))
     ):
         return result
-    kind = result.kind.values("scalar" if test.shape == "scalar" else "vector") if test.is_vector else UNKNOWN
-    return replace(result, function=Imported("if_else"), kind=replace(kind, storage="any"))  # type: ignore[call-arg]
+    kind = result.kind.values("scalar" if test.shape == "scalar" else "vector") if test.is_vector else result.kind
+    return replace(
+        result,
+        function=Imported("if_else"),
+        kind=replace(kind, storage="any", labels=Labels.NONE if test.has_no_names else Labels.ANY),
+    )  # type: ignore[call-arg]
 
 
 @translates(roc)
