@@ -3,7 +3,7 @@ BIN := .venv/bin
 OLDEST := .venv/oldest
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: lab test test-oldest test-oldest-quick bench docs
+.PHONY: lab test test-oldest test-oldest-quick bench docs reference
 
 lab: .venv/has-package
 	@$(BIN)/python vignettes/smarket.py
@@ -26,6 +26,10 @@ test-oldest-quick: $(OLDEST)/has-test
 # For some benchmarks alone: make bench ROWS="tall lda"
 bench: .venv/has-bench
 	@$(BIN)/python benchmarks/run.py $(ROWS)
+
+# The list of functions and the names for editors, which are written from the records and committed.
+reference: .venv/has-package
+	$(BIN)/python docs/reference/write.py
 
 docs: .venv/has-docs
 	$(BIN)/pdoc statclf statclf.r statclf.sklearn docs/reference/results.py --no-show-source --output-directory build/reference

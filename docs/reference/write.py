@@ -1,0 +1,163 @@
+"""Write statclf/r.pyi and docs/reference.md from the records of R's functions. `make reference` runs this.
+
+statclf.r finds its names when it is imported, so editors and type checkers need the stub to see them.
+"""
+
+import importlib
+import inspect
+import re
+import sys
+import textwrap
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from statclf import r
+from statclf.rlang.functions import formula_function
+from statclf.rlang.records import PUBLIC, RECORDS
+
+ROOT = Path(__file__).parents[2]
+_LITERAL = bool | int | float | str | None
+
+# The values that are no functions, with their types and meanings.
+CONSTANTS = {
+    "NA": ("float", "A missing value."),
+    "NaN": ("float", "An undefined number, such as 0 / 0."),
+    "Inf": ("float", "Infinity."),
+    "pi": ("float", "The ratio of a circle's circumference to its diameter."),
+    "letters": ("np.ndarray", "The 26 small letters."),
+    "LETTERS": ("np.ndarray", "The 26 capitals."),
+    "ALL": ("object", "A subscript that is left empty, as in R's `x[, 1]`."),
+}
+
+# The chapter of each folder or file under statclf/, in the page's order.
+CHAPTERS = {
+    "base": "Base R",
+    "rlang": "Base R",
+    "printing": "Base R",
+    "rownumbers": "Base R",
+    "generics": "Models",
+    "models": "Models",
+    "inference": "Inference",
+    "evaluation": "Evaluation",
+    "selection": "Selection",
+    "plots": "Plots",
+    "reports": "Reports and saved models",
+    "saving": "Reports and saved models",
+    "porting": "Porting",
+    "errors": "Errors and warnings",
+}
+
+INTRODUCTION = """\
+<!-- Written by `make reference`. To change an entry, edit the function's help or record. -->
+
+# Reference
+
+Every name that `from statclf.r import *` gives, by subject. `help(name)` has the arguments and the rest.
+A function with no name in the column R is statclf's own. A ✓ marks those that may stand in a [formula](formulas.md),
+under R's name.
+"""
+
+
+def by_module() -> dict[str, list[str]]:
+    """The public functions and classes of each module, both in alphabetical order."""
+    found = defaultdict(list)
+    for name in sorted(set(r.__all__) - set(CONSTANTS), key=lambda name: (name.lower(), name)):
+        found[getattr(r, name).__module__].append(name)
+    return dict(sorted(found.items()))
+
+
+def is_written_out(name: str) -> bool:
+    """Whether an editor will find its signature and help in the source, which it won't if other code makes them."""
+    public = getattr(r, name)
+    if inspect.isclass(public):
+        return True
+    return inspect.unwrap(public).__code__.co_qualname == name and not hasattr(public, "__signature__")
+
+
+def definition(name: str) -> str:
+    """A function's signature and help as a stub. Only Python's simple types are kept, as they need no import."""
+    function = getattr(r, name)
+    parameters = []
+    for each in inspect.signature(function).parameters.values():
+        annotation = each.annotation if each.annotation in (bool, float, str) else object
+        default = each.default if each.default is each.empty or isinstance(each.default, _LITERAL) else ...
+        parameters.append(each.replace(annotation=annotation, default=default))
+    signature = str(inspect.Signature(parameters, return_annotation=Any)).replace("Ellipsis", "...")
+    help_text = textwrap.indent(f'r"""{inspect.getdoc(function)}\n"""', "    ")
+    return f"\ndef {name}{signature}:\n{help_text}"
+
+
+def stub() -> str:
+    modules = {name: module for module, names in by_module().items() for name in names}
+    lines = ["# Written by `make reference`, so that editors can complete the names of r.py."]
+    lines += ["# ruff: noqa: E501, I001", "# fmt: off", "", "from typing import Any", "", "import numpy as np", ""]
+    lines += [f"from {module} import {name} as {name}" for name, module in modules.items() if is_written_out(name)]
+    lines += ["", *(f"{name}: {annotation}" for name, (annotation, _) in CONSTANTS.items())]
+    lines += [definition(name) for name in modules if not is_written_out(name)]
+    listed = textwrap.indent(textwrap.fill(" ".join(f'"{name}",' for name in r.__all__), 116), "    ")
+    return "\n".join([*lines, "", "__all__ = [", listed, "]", ""])
+
+
+def first_sentence(documented: object) -> str:
+    paragraph = " ".join(inspect.cleandoc(documented.__doc__ or "").partition("\n\n")[0].split())
+    # A full stop ends the sentence only outside code, and not in "et al." or before a word in small letters.
+    for stop in re.finditer(r"(?<!\bal)[.?] (?![a-z])", paragraph):
+        if paragraph.count("`", 0, stop.start()) % 2 == 0:
+            return paragraph[: stop.start() + 1]
+    return paragraph
+
+
+def row(*cells: str) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def table(*headings: str) -> list[str]:
+    return [row(*headings), "|---" * len(headings) + "|"]
+
+
+def entry(name: str) -> str:
+    in_r = PUBLIC[name].names if name in PUBLIC else ()
+    mark = "✓" if any(formula_function(each) for each in in_r) else ""
+    return row(", ".join(f"`{each}`" for each in in_r), f"`{name}`", first_sentence(getattr(r, name)), mark)
+
+
+def rewritten() -> list[str]:
+    """The section on R's functions for which the porter writes other code than a call."""
+    importlib.import_module("statclf.porting.port")
+    packages = defaultdict(list)
+    for full_name, record in sorted(RECORDS.items()):
+        if record.function is None and record.translation is not None:
+            package, _, name = full_name.partition("::")
+            packages[package].append(f"`{name}`")
+    if not packages:
+        return []
+    lines = ["", "## What the porter rewrites", ""]
+    lines += ["These have no function in statclf. [The porter](porting.md) writes other Python in their place.", ""]
+    return lines + table("Package", "Functions") + [row(package, ", ".join(own)) for package, own in packages.items()]
+
+
+def page() -> str:
+    chapters: dict[str, dict[str, list[str]]] = {title: {} for title in CHAPTERS.values()}
+    for module, names in by_module().items():
+        chapters[CHAPTERS[module.split(".")[1]]][module] = names
+    lines = [INTRODUCTION, "## Constants", "", *table("Name", "Meaning")]
+    lines += [row(f"`{name}`", meaning) for name, (_, meaning) in CONSTANTS.items()]
+    headings = table("R", "Python", "What it gives", "Formula")
+    for title, modules in chapters.items():
+        lines += ["", f"## {title}"]
+        if title == "Base R":
+            for module, names in modules.items():
+                subject = first_sentence(sys.modules[module]).removesuffix(".")
+                lines += ["", f"### {subject}", "", *headings, *map(entry, names)]
+        else:
+            # Most of these modules hold one function, so they share a table.
+            lines += ["", *headings, *(entry(name) for names in modules.values() for name in names)]
+    return "\n".join([*lines, *rewritten(), ""])
+
+
+FILES = {"statclf/r.pyi": stub, "docs/reference.md": page}
+
+if __name__ == "__main__":
+    for path, text_of in FILES.items():
+        (ROOT / path).write_text(text_of(), encoding="utf-8", newline="\n")

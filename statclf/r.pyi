@@ -1,0 +1,888 @@
+# Written by `make reference`, so that editors can complete the names of r.py.
+# ruff: noqa: E501, I001
+# fmt: off
+
+from typing import Any
+
+import numpy as np
+
+from statclf.base.applying import aggregate as aggregate
+from statclf.base.applying import apply as apply
+from statclf.base.applying import combn as combn
+from statclf.base.applying import do_call as do_call
+from statclf.base.applying import lapply as lapply
+from statclf.base.applying import mapply as mapply
+from statclf.base.applying import replicate as replicate
+from statclf.base.applying import sapply as sapply
+from statclf.base.applying import split as split
+from statclf.base.applying import tapply as tapply
+from statclf.base.bag_of_words import bag_of_words as bag_of_words
+from statclf.base.binding import cbind as cbind
+from statclf.base.binding import rbind as rbind
+from statclf.base.classes import class_ as class_
+from statclf.base.classes import inherits as inherits
+from statclf.base.classes import is_character as is_character
+from statclf.base.classes import is_data_frame as is_data_frame
+from statclf.base.classes import is_factor as is_factor
+from statclf.base.classes import is_list as is_list
+from statclf.base.classes import is_logical as is_logical
+from statclf.base.classes import is_matrix as is_matrix
+from statclf.base.classes import is_null as is_null
+from statclf.base.classes import is_numeric as is_numeric
+from statclf.base.classes import set_class as set_class
+from statclf.base.console import cat as cat
+from statclf.base.console import message as message
+from statclf.base.console import printCoefmat as printCoefmat
+from statclf.base.console import printed as printed
+from statclf.base.console import stop as stop
+from statclf.base.console import warning as warning
+from statclf.base.contrasts import contrasts as contrasts
+from statclf.base.conversions import as_character as as_character
+from statclf.base.conversions import as_formula as as_formula
+from statclf.base.conversions import as_integer as as_integer
+from statclf.base.conversions import as_logical as as_logical
+from statclf.base.conversions import as_numeric as as_numeric
+from statclf.base.conversions import as_vector as as_vector
+from statclf.base.correlations import cor as cor
+from statclf.base.correlations import cov as cov
+from statclf.base.correlations import var as var
+from statclf.base.datasets import data as data
+from statclf.base.dates import as_Date as as_Date
+from statclf.base.dates import difftime as difftime
+from statclf.base.draws.multivariate import mvrnorm as mvrnorm
+from statclf.base.draws.univariate import rbinom as rbinom
+from statclf.base.draws.univariate import rexp as rexp
+from statclf.base.draws.univariate import rnorm as rnorm
+from statclf.base.draws.univariate import rpois as rpois
+from statclf.base.draws.univariate import runif as runif
+from statclf.base.draws.univariate import sample as sample
+from statclf.base.draws.univariate import sample_split as sample_split
+from statclf.base.draws.univariate import set_seed as set_seed
+from statclf.base.equality import all_equal as all_equal
+from statclf.base.equality import identical as identical
+from statclf.base.factors import as_factor as as_factor
+from statclf.base.factors import droplevels as droplevels
+from statclf.base.factors import factor as factor
+from statclf.base.factors import gl as gl
+from statclf.base.factors import levels as levels
+from statclf.base.factors import nlevels as nlevels
+from statclf.base.factors import set_levels as set_levels
+from statclf.base.files.reading import read_csv as read_csv
+from statclf.base.files.reading import read_csv2 as read_csv2
+from statclf.base.files.reading import read_table as read_table
+from statclf.base.frames import as_data_frame as as_data_frame
+from statclf.base.frames import data_frame as data_frame
+from statclf.base.frames import expand_grid as expand_grid
+from statclf.base.frames import merge as merge
+from statclf.base.frames import subset as subset
+from statclf.base.indexing.extracting import dollar as dollar
+from statclf.base.indexing.extracting import element1 as element1
+from statclf.base.indexing.extracting import index1 as index1
+from statclf.base.indexing.replacing import replace1 as replace1
+from statclf.base.indexing.replacing import replace_element1 as replace_element1
+from statclf.base.lists import as_list as as_list
+from statclf.base.lists import list_ as list_
+from statclf.base.lists import unlist as unlist
+from statclf.base.logic import all_ as all_
+from statclf.base.logic import any_ as any_
+from statclf.base.logic import if_else as if_else
+from statclf.base.logic import ifelse as ifelse
+from statclf.base.logic import isTRUE as isTRUE
+from statclf.base.logic import stopifnot as stopifnot
+from statclf.base.logic import which as which
+from statclf.base.logic import which_max as which_max
+from statclf.base.logic import which_min as which_min
+from statclf.base.mathematics import atan2 as atan2
+from statclf.base.mathematics import choose as choose
+from statclf.base.mathematics import log as log
+from statclf.base.mathematics import logb as logb
+from statclf.base.mathematics import pmax as pmax
+from statclf.base.mathematics import pmin as pmin
+from statclf.base.mathematics import round_ as round_
+from statclf.base.mathematics import signif as signif
+from statclf.base.matrices import array as array
+from statclf.base.matrices import as_matrix as as_matrix
+from statclf.base.matrices import colMeans as colMeans
+from statclf.base.matrices import colSums as colSums
+from statclf.base.matrices import crossprod as crossprod
+from statclf.base.matrices import data_matrix as data_matrix
+from statclf.base.matrices import det as det
+from statclf.base.matrices import diag as diag
+from statclf.base.matrices import drop as drop
+from statclf.base.matrices import lower_tri as lower_tri
+from statclf.base.matrices import matrix as matrix
+from statclf.base.matrices import matrix_product as matrix_product
+from statclf.base.matrices import outer as outer
+from statclf.base.matrices import rowMeans as rowMeans
+from statclf.base.matrices import rowSums as rowSums
+from statclf.base.matrices import set_dim as set_dim
+from statclf.base.matrices import solve as solve
+from statclf.base.matrices import sweep as sweep
+from statclf.base.matrices import t as t
+from statclf.base.matrices import upper_tri as upper_tri
+from statclf.base.missing_values import anyNA as anyNA
+from statclf.base.missing_values import complete_cases as complete_cases
+from statclf.base.missing_values import is_finite as is_finite
+from statclf.base.missing_values import is_na as is_na
+from statclf.base.missing_values import is_nan as is_nan
+from statclf.base.missing_values import na_omit as na_omit
+from statclf.base.names import colnames as colnames
+from statclf.base.names import dimnames as dimnames
+from statclf.base.names import names as names
+from statclf.base.names import rownames as rownames
+from statclf.base.names import set_colnames as set_colnames
+from statclf.base.names import set_dimnames as set_dimnames
+from statclf.base.names import set_rownames as set_rownames
+from statclf.base.names import setNames as setNames
+from statclf.base.names import unname as unname
+from statclf.base.operators import holds as holds
+from statclf.base.operators import negative as negative
+from statclf.base.operators import not_ as not_
+from statclf.base.operators import values_of as values_of
+from statclf.base.operators import xor as xor
+from statclf.base.options import options as options
+from statclf.base.ordering import order as order
+from statclf.base.ordering import rank as rank
+from statclf.base.ordering import rev as rev
+from statclf.base.ordering import sort as sort
+from statclf.base.sets import duplicated as duplicated
+from statclf.base.sets import intersect as intersect
+from statclf.base.sets import is_in as is_in
+from statclf.base.sets import match as match
+from statclf.base.sets import setdiff as setdiff
+from statclf.base.sets import union as union
+from statclf.base.sets import unique as unique
+from statclf.base.shapes import dim as dim
+from statclf.base.shapes import head as head
+from statclf.base.shapes import length as length
+from statclf.base.shapes import ncol as ncol
+from statclf.base.shapes import nrow as nrow
+from statclf.base.shapes import rows as rows
+from statclf.base.shapes import tail as tail
+from statclf.base.structure import str_ as str_
+from statclf.base.summaries import diff as diff
+from statclf.base.summaries import IQR as IQR
+from statclf.base.summaries import mad as mad
+from statclf.base.summaries import max_ as max_
+from statclf.base.summaries import mean as mean
+from statclf.base.summaries import median as median
+from statclf.base.summaries import min_ as min_
+from statclf.base.summaries import prod as prod
+from statclf.base.summaries import quantile as quantile
+from statclf.base.summaries import range_ as range_
+from statclf.base.summaries import sd as sd
+from statclf.base.summaries import sum_ as sum_
+from statclf.base.summaries import weighted_mean as weighted_mean
+from statclf.base.tables import addmargins as addmargins
+from statclf.base.tables import prop_table as prop_table
+from statclf.base.tables import table as table
+from statclf.base.text import format_ as format_
+from statclf.base.text import grep as grep
+from statclf.base.text import grepl as grepl
+from statclf.base.text import gsub as gsub
+from statclf.base.text import nchar as nchar
+from statclf.base.text import paste as paste
+from statclf.base.text import paste0 as paste0
+from statclf.base.text import sprintf as sprintf
+from statclf.base.text import strsplit as strsplit
+from statclf.base.text import sub as sub
+from statclf.base.text import substr as substr
+from statclf.base.text import tolower as tolower
+from statclf.base.text import toupper as toupper
+from statclf.base.text import trimws as trimws
+from statclf.base.transforms import poly as poly
+from statclf.base.transforms import scale as scale
+from statclf.base.vectors import append as append
+from statclf.base.vectors import c as c
+from statclf.base.vectors import numeric as numeric
+from statclf.base.vectors import rep as rep
+from statclf.base.vectors import seq_along as seq_along
+from statclf.base.vectors import seq_len as seq_len
+from statclf.base.vectors import vector as vector
+from statclf.errors import ConvergenceWarning as ConvergenceWarning
+from statclf.errors import RankWarning as RankWarning
+from statclf.errors import SeparationWarning as SeparationWarning
+from statclf.errors import StatclfError as StatclfError
+from statclf.errors import StatclfWarning as StatclfWarning
+from statclf.evaluation.bootstrap import boot as boot
+from statclf.evaluation.confusion import confusionMatrix as confusionMatrix
+from statclf.evaluation.cross_validation import cross_validate as cross_validate
+from statclf.evaluation.cv_glm import cv_glm as cv_glm
+from statclf.evaluation.losses import cross_entropy as cross_entropy
+from statclf.evaluation.losses import logistic_loss as logistic_loss
+from statclf.evaluation.losses import sigmoid as sigmoid
+from statclf.evaluation.losses import softmax as softmax
+from statclf.evaluation.losses import zero_one_loss as zero_one_loss
+from statclf.evaluation.probabilities import brier as brier
+from statclf.evaluation.probabilities import calibration as calibration
+from statclf.evaluation.probabilities import pr_curve as pr_curve
+from statclf.evaluation.roc import auc as auc
+from statclf.evaluation.roc import roc as roc
+from statclf.evaluation.roc_inference import ci_auc as ci_auc
+from statclf.evaluation.roc_inference import coords as coords
+from statclf.evaluation.roc_inference import roc_test as roc_test
+from statclf.evaluation.scores import accuracy as accuracy
+from statclf.evaluation.scores import f1 as f1
+from statclf.evaluation.scores import precision as precision
+from statclf.evaluation.scores import recall as recall
+from statclf.generics import AIC as AIC
+from statclf.generics import BIC as BIC
+from statclf.generics import coef as coef
+from statclf.generics import deviance as deviance
+from statclf.generics import df_residual as df_residual
+from statclf.generics import fitted as fitted
+from statclf.generics import formula as formula
+from statclf.generics import logLik as logLik
+from statclf.generics import model_matrix as model_matrix
+from statclf.generics import nobs as nobs
+from statclf.generics import predict as predict
+from statclf.generics import residuals as residuals
+from statclf.generics import summary as summary
+from statclf.generics import terms as terms
+from statclf.generics import update as update
+from statclf.generics import vcov as vcov
+from statclf.inference.anova import anova as anova
+from statclf.inference.classical.correlation import cor_test as cor_test
+from statclf.inference.classical.counts import chisq_test as chisq_test
+from statclf.inference.classical.counts import fisher_test as fisher_test
+from statclf.inference.classical.means import t_test as t_test
+from statclf.inference.classical.ranks import wilcox_test as wilcox_test
+from statclf.inference.coefficient_tests import coefci as coefci
+from statclf.inference.coefficient_tests import coeftest as coeftest
+from statclf.inference.collinearity import vif as vif
+from statclf.inference.hypotheses import linearHypothesis as linearHypothesis
+from statclf.inference.influence import cooks_distance as cooks_distance
+from statclf.inference.influence import hatvalues as hatvalues
+from statclf.inference.influence import rstandard as rstandard
+from statclf.inference.influence import rstudent as rstudent
+from statclf.inference.intervals import confint as confint
+from statclf.inference.intervals import confint_default as confint_default
+from statclf.inference.margins import avg_comparisons as avg_comparisons
+from statclf.inference.margins import avg_predictions as avg_predictions
+from statclf.inference.margins import avg_slopes as avg_slopes
+from statclf.inference.partial_tests import Anova as Anova
+from statclf.inference.pseudo_r2 import pseudo_r2 as pseudo_r2
+from statclf.inference.robust import vcovCL as vcovCL
+from statclf.inference.robust import vcovHC as vcovHC
+from statclf.inference.single_terms import add1 as add1
+from statclf.inference.single_terms import drop1 as drop1
+from statclf.models.components.prcomp import prcomp as prcomp
+from statclf.models.components.regression import pcr as pcr
+from statclf.models.components.regression import plsr as plsr
+from statclf.models.components.validation import explvar as explvar
+from statclf.models.components.validation import MSEP as MSEP
+from statclf.models.components.validation import R2 as R2
+from statclf.models.components.validation import RMSEP as RMSEP
+from statclf.models.core.planes import boundary as boundary
+from statclf.models.descent.logistic_gd import logistic_gd as logistic_gd
+from statclf.models.descent.perceptron import perceptron as perceptron
+from statclf.models.discriminant.discriminant import discriminants as discriminants
+from statclf.models.discriminant.gaussian_classes import gaussian_classes as gaussian_classes
+from statclf.models.discriminant.gaussian_classes import simulate as simulate
+from statclf.models.discriminant.gaussian_mixture import gaussian_mixture as gaussian_mixture
+from statclf.models.discriminant.lda import lda as lda
+from statclf.models.discriminant.naive_bayes import naiveBayes as naiveBayes
+from statclf.models.discriminant.qda import qda as qda
+from statclf.models.neighbours.knn import knn as knn
+from statclf.models.neighbours.knn import knn_cv as knn_cv
+from statclf.models.neighbours.knn_model import knn_model as knn_model
+from statclf.models.penalised.cv_glmnet import cv_glmnet as cv_glmnet
+from statclf.models.penalised.glmnet import glmnet as glmnet
+from statclf.models.regression.families import binomial as binomial
+from statclf.models.regression.families import Gamma as Gamma
+from statclf.models.regression.families import gaussian as gaussian
+from statclf.models.regression.families import inverse_gaussian as inverse_gaussian
+from statclf.models.regression.families import negative_binomial as negative_binomial
+from statclf.models.regression.families import poisson as poisson
+from statclf.models.regression.families import quasibinomial as quasibinomial
+from statclf.models.regression.families import quasipoisson as quasipoisson
+from statclf.models.regression.glm import glm as glm
+from statclf.models.regression.glm_nb import glm_nb as glm_nb
+from statclf.models.regression.lm import lm as lm
+from statclf.models.regression.multinom import multinom as multinom
+from statclf.models.regression.polr import polr as polr
+from statclf.models.subsets.regsubsets import regsubsets as regsubsets
+from statclf.plots.boundary import plot_boundary as plot_boundary
+from statclf.plots.coefficients import plot_coef as plot_coef
+from statclf.plots.components import biplot as biplot
+from statclf.plots.components import validationplot as validationplot
+from statclf.plots.devices import dev_off as dev_off
+from statclf.plots.devices import par as par
+from statclf.plots.devices import pdf as pdf
+from statclf.plots.devices import png as png
+from statclf.plots.effect import plot_effect as plot_effect
+from statclf.plots.graphics.additions import axis as axis
+from statclf.plots.graphics.additions import grid as grid
+from statclf.plots.graphics.additions import mtext as mtext
+from statclf.plots.graphics.additions import polygon as polygon
+from statclf.plots.graphics.additions import rug as rug
+from statclf.plots.graphics.additions import segments as segments
+from statclf.plots.graphics.additions import title as title
+from statclf.plots.graphics.annotations import abline as abline
+from statclf.plots.graphics.annotations import legend as legend
+from statclf.plots.graphics.annotations import text as text
+from statclf.plots.graphics.bars import barplot as barplot
+from statclf.plots.graphics.boxes import boxplot as boxplot
+from statclf.plots.graphics.histogram import hist as hist
+from statclf.plots.graphics.scatter import curve as curve
+from statclf.plots.graphics.scatter import lines as lines
+from statclf.plots.graphics.scatter import points as points
+from statclf.plots.graphics.series import matlines as matlines
+from statclf.plots.graphics.series import matplot as matplot
+from statclf.plots.graphics.series import qqline as qqline
+from statclf.plots.graphics.series import qqnorm as qqnorm
+from statclf.plots.graphics.surfaces import contour as contour
+from statclf.plots.graphics.surfaces import image as image
+from statclf.plots.graphics.surfaces import persp as persp
+from statclf.plots.images import plot_images as plot_images
+from statclf.plots.pairs import pairs as pairs
+from statclf.plots.plot import plot as plot
+from statclf.porting.port import port as port
+from statclf.porting.verbs import as_columns as as_columns
+from statclf.porting.verbs import as_sparse as as_sparse
+from statclf.porting.verbs import column_of as column_of
+from statclf.porting.verbs import column_or as column_or
+from statclf.porting.verbs import echo as echo
+from statclf.porting.verbs import method_for as method_for
+from statclf.porting.verbs import not_ported as not_ported
+from statclf.porting.verbs import row_selector as row_selector
+from statclf.printing.rprint import rprint as rprint
+from statclf.reports.broom import augment as augment
+from statclf.reports.broom import glance as glance
+from statclf.reports.broom import tidy as tidy
+from statclf.reports.kable import kable as kable
+from statclf.rlang.sequences import seq as seq
+from statclf.rownumbers import RowNumbers as RowNumbers
+from statclf.saving.files import load_model as load_model
+from statclf.saving.files import save_model as save_model
+from statclf.selection.cross_validated import select_features as select_features
+from statclf.selection.filters import filter_features as filter_features
+from statclf.selection.stepwise import step as step
+
+NA: float
+NaN: float
+Inf: float
+pi: float
+letters: np.ndarray
+LETTERS: np.ndarray
+ALL: object
+
+def dbinom(x: object, size: object, prob: object, log: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the binomial distribution.
+
+    R: `stats::dbinom`.
+    """
+
+def dchisq(x: object, df: object, *, log: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the chi-squared distribution.
+
+    R: `stats::dchisq`.
+    """
+
+def dexp(x: object, rate: object = 1, log: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the exponential distribution.
+
+    R: `stats::dexp`.
+    """
+
+def df(x: object, df1: object, df2: object, *, log: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the F distribution.
+
+    R: `stats::df`.
+    """
+
+def dlogis(x: object, location: object = 0, scale: object = 1, log: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the logistic distribution.
+
+    R: `stats::dlogis`.
+    """
+
+def dnorm(x: object, mean: object = 0, sd: object = 1, log: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the normal distribution.
+
+    R: `stats::dnorm`.
+    """
+
+def dpois(x: object, lambda_: object, log: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in Poisson's distribution.
+
+    R: `stats::dpois`.
+    """
+
+def dt(x: object, df: object, *, log: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in Student's t distribution.
+
+    R: `stats::dt`.
+    """
+
+def dunif(x: object, min: object = 0, max: object = 1, log: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the uniform distribution.
+
+    R: `stats::dunif`.
+    """
+
+def pbinom(q: object, size: object, prob: object, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the binomial distribution.
+
+    R: `stats::pbinom`.
+    """
+
+def pchisq(q: object, df: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the chi-squared distribution.
+
+    R: `stats::pchisq`.
+    """
+
+def pexp(q: object, rate: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the exponential distribution.
+
+    R: `stats::pexp`.
+    """
+
+def pf(q: object, df1: object, df2: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the F distribution.
+
+    R: `stats::pf`.
+    """
+
+def plogis(q: object, location: object = 0, scale: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the logistic distribution.
+
+    R: `stats::plogis`.
+    """
+
+def pnorm(q: object, mean: object = 0, sd: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the normal distribution.
+
+    R: `stats::pnorm`.
+    """
+
+def ppois(q: object, lambda_: object, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in Poisson's distribution.
+
+    R: `stats::ppois`.
+    """
+
+def pt(q: object, df: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in Student's t distribution.
+
+    R: `stats::pt`.
+    """
+
+def punif(q: object, min: object = 0, max: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the uniform distribution.
+
+    R: `stats::punif`.
+    """
+
+def qbinom(p: object, size: object, prob: object, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The quantile of the binomial distribution.
+
+    R: `stats::qbinom`.
+    """
+
+def qchisq(p: object, df: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The quantile of the chi-squared distribution.
+
+    R: `stats::qchisq`.
+    """
+
+def qexp(p: object, rate: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The quantile of the exponential distribution.
+
+    R: `stats::qexp`.
+    """
+
+def qf(p: object, df1: object, df2: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The quantile of the F distribution.
+
+    R: `stats::qf`.
+    """
+
+def qlogis(p: object, location: object = 0, scale: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The quantile of the logistic distribution.
+
+    R: `stats::qlogis`.
+    """
+
+def qnorm(p: object, mean: object = 0, sd: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The quantile of the normal distribution.
+
+    R: `stats::qnorm`.
+    """
+
+def qpois(p: object, lambda_: object, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The quantile of Poisson's distribution.
+
+    R: `stats::qpois`.
+    """
+
+def qt(p: object, df: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The quantile of Student's t distribution.
+
+    R: `stats::qt`.
+    """
+
+def qunif(p: object, min: object = 0, max: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+    r"""The quantile of the uniform distribution.
+
+    R: `stats::qunif`.
+    """
+
+def as_ordered(x: object) -> Any:
+    r"""An ordered factor as it is, with any unused levels, and else `ordered(x)`.
+
+    R: `base::as.ordered`.
+    """
+
+def cut(x: object, breaks: object, labels: object = None, include_lowest: object = False, right: object = True, dig_lab: object = 3, ordered_result: object = False) -> Any:
+    r"""A factor of the interval in which each value lies. `breaks` gives their ends, or their number.
+
+    R: `base::cut`.
+    """
+
+def interaction(*factors: object, drop: object = False, sep: object = '.') -> Any:
+    r"""A factor of the combinations of levels, the first varying fastest. `drop` leaves out those that do not occur.
+
+    R: `base::interaction`.
+    """
+
+def ordered(x: object, levels: object = None, labels: object = None) -> Any:
+    r"""`factor`, with levels that run from least to greatest.
+
+    R: `base::ordered`.
+    """
+
+def relevel(x: object, ref: object) -> Any:
+    r"""The factor with the level `ref` first, which makes it the baseline of a model.
+
+    R: `stats::relevel`.
+    """
+
+def abs_(x: object) -> Any:
+    r"""The absolute value.
+
+    R: `base::abs`.
+    """
+
+def acos(x: object) -> Any:
+    r"""The inverse cosine.
+
+    R: `base::acos`.
+    """
+
+def acosh(x: object) -> Any:
+    r"""The inverse hyperbolic cosine.
+
+    R: `base::acosh`.
+    """
+
+def asin(x: object) -> Any:
+    r"""The inverse sine.
+
+    R: `base::asin`.
+    """
+
+def asinh(x: object) -> Any:
+    r"""The inverse hyperbolic sine.
+
+    R: `base::asinh`.
+    """
+
+def atan(x: object) -> Any:
+    r"""The inverse tangent.
+
+    R: `base::atan`.
+    """
+
+def atanh(x: object) -> Any:
+    r"""The inverse hyperbolic tangent.
+
+    R: `base::atanh`.
+    """
+
+def ceiling(x: object) -> Any:
+    r"""Rounded up.
+
+    R: `base::ceiling`.
+    """
+
+def cos(x: object) -> Any:
+    r"""The cosine.
+
+    R: `base::cos`.
+    """
+
+def cosh(x: object) -> Any:
+    r"""The hyperbolic cosine.
+
+    R: `base::cosh`.
+    """
+
+def exp(x: object) -> Any:
+    r"""The exponential.
+
+    R: `base::exp`.
+    """
+
+def expm1(x: object) -> Any:
+    r"""exp(x) − 1, exact for small x.
+
+    R: `base::expm1`.
+    """
+
+def factorial(x: object) -> Any:
+    r"""The product of 1 to x.
+
+    R: `base::factorial`.
+    """
+
+def floor(x: object) -> Any:
+    r"""Rounded down.
+
+    R: `base::floor`.
+    """
+
+def gamma(x: object) -> Any:
+    r"""The gamma function.
+
+    R: `base::gamma`.
+    """
+
+def lgamma(x: object) -> Any:
+    r"""The logarithm of the gamma function.
+
+    R: `base::lgamma`.
+    """
+
+def log10(x: object) -> Any:
+    r"""The logarithm to base 10.
+
+    R: `base::log10`.
+    """
+
+def log1p(x: object) -> Any:
+    r"""log(1 + x), exact for small x.
+
+    R: `base::log1p`.
+    """
+
+def log2(x: object) -> Any:
+    r"""The logarithm to base 2.
+
+    R: `base::log2`.
+    """
+
+def sign(x: object) -> Any:
+    r"""−1, 0 or 1.
+
+    R: `base::sign`.
+    """
+
+def sin(x: object) -> Any:
+    r"""The sine.
+
+    R: `base::sin`.
+    """
+
+def sinh(x: object) -> Any:
+    r"""The hyperbolic sine.
+
+    R: `base::sinh`.
+    """
+
+def sqrt(x: object) -> Any:
+    r"""The square root.
+
+    R: `base::sqrt`.
+    """
+
+def tan(x: object) -> Any:
+    r"""The tangent.
+
+    R: `base::tan`.
+    """
+
+def tanh(x: object) -> Any:
+    r"""The hyperbolic tangent.
+
+    R: `base::tanh`.
+    """
+
+def trunc(x: object) -> Any:
+    r"""Rounded towards zero.
+
+    R: `base::trunc`.
+    """
+
+def and_(x: object, y: object) -> Any:
+    r"""`x & y` by position, with R's recycling, names and missing values.
+
+    R: the operator `&`.
+    """
+
+def at_least(x: object, y: object) -> Any:
+    r"""`x >= y` by position, with R's recycling, names and missing values.
+
+    R: the operator `>=`.
+    """
+
+def at_most(x: object, y: object) -> Any:
+    r"""`x <= y` by position, with R's recycling, names and missing values.
+
+    R: the operator `<=`.
+    """
+
+def divide(x: object, y: object) -> Any:
+    r"""`x / y` by position, with R's recycling, names and missing values.
+
+    R: the operator `/`.
+    """
+
+def equal(x: object, y: object) -> Any:
+    r"""`x == y` by position, with R's recycling, names and missing values.
+
+    R: the operator `==`.
+    """
+
+def greater(x: object, y: object) -> Any:
+    r"""`x > y` by position, with R's recycling, names and missing values.
+
+    R: the operator `>`.
+    """
+
+def less(x: object, y: object) -> Any:
+    r"""`x < y` by position, with R's recycling, names and missing values.
+
+    R: the operator `<`.
+    """
+
+def minus(x: object, y: object) -> Any:
+    r"""`x - y` by position, with R's recycling, names and missing values.
+
+    R: the operator `-`.
+    """
+
+def or_(x: object, y: object) -> Any:
+    r"""`x | y` by position, with R's recycling, names and missing values.
+
+    R: the operator `|`.
+    """
+
+def plus(x: object, y: object) -> Any:
+    r"""`x + y` by position, with R's recycling, names and missing values.
+
+    R: the operator `+`.
+    """
+
+def power(x: object, y: object) -> Any:
+    r"""`x ^ y` by position, with R's recycling, names and missing values.
+
+    R: the operator `^`.
+    """
+
+def quotient(x: object, y: object) -> Any:
+    r"""`x %/% y` by position, with R's recycling, names and missing values.
+
+    R: the operator `%/%`.
+    """
+
+def remainder(x: object, y: object) -> Any:
+    r"""`x %% y` by position, with R's recycling, names and missing values.
+
+    R: the operator `%%`.
+    """
+
+def times(x: object, y: object) -> Any:
+    r"""`x * y` by position, with R's recycling, names and missing values.
+
+    R: the operator `*`.
+    """
+
+def unequal(x: object, y: object) -> Any:
+    r"""`x != y` by position, with R's recycling, names and missing values.
+
+    R: the operator `!=`.
+    """
+
+def cummax(x: object) -> Any:
+    r"""The greatest value so far.
+
+    R: `base::cummax`.
+    """
+
+def cummin(x: object) -> Any:
+    r"""The least value so far.
+
+    R: `base::cummin`.
+    """
+
+def cumprod(x: object) -> Any:
+    r"""The running product.
+
+    R: `base::cumprod`.
+    """
+
+def cumsum(x: object) -> Any:
+    r"""The running sum.
+
+    R: `base::cumsum`.
+    """
+
+def bs(x: object, df: object = None, knots: object = None, degree: object = 3, intercept: object = False, Boundary_knots: object = None) -> Any:
+    r"""B-splines of `x`, with these inner `knots`, or with knots at quantiles that make `df` columns.
+
+    R: `splines::bs`.
+    """
+
+def ns(x: object, df: object = None, knots: object = None, intercept: object = False, Boundary_knots: object = None) -> Any:
+    r"""Natural cubic splines of `x`, which are straight beyond the boundary knots. `df` and `knots` are as for `bs`.
+
+    R: `splines::ns`.
+    """
+
+__all__ = [
+    "ALL", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "AIC", "Anova", "BIC", "ConvergenceWarning", "Gamma", "IQR",
+    "MSEP", "R2", "RMSEP", "RankWarning", "RowNumbers", "SeparationWarning", "StatclfError", "StatclfWarning", "abline",
+    "abs_", "accuracy", "acos", "acosh", "add1", "addmargins", "aggregate", "all_", "all_equal", "and_", "anova",
+    "anyNA", "any_", "append", "apply", "array", "as_Date", "as_character", "as_columns", "as_data_frame", "as_factor",
+    "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered", "as_sparse",
+    "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "auc", "augment", "avg_comparisons",
+    "avg_predictions", "avg_slopes", "axis", "bag_of_words", "barplot", "binomial", "biplot", "boot", "boundary",
+    "boxplot", "brier", "bs", "c", "calibration", "cat", "cbind", "ceiling", "chisq_test", "choose", "ci_auc", "class_",
+    "coef", "coefci", "coeftest", "colMeans", "colSums", "colnames", "column_of", "column_or", "combn",
+    "complete_cases", "confint", "confint_default", "confusionMatrix", "contour", "contrasts", "cooks_distance",
+    "coords", "cor", "cor_test", "cos", "cosh", "cov", "cross_entropy", "cross_validate", "crossprod", "cummax",
+    "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame", "data_matrix", "dbinom",
+    "dchisq", "det", "dev_off", "deviance", "dexp", "df", "df_residual", "diag", "diff", "difftime", "dim", "dimnames",
+    "discriminants", "divide", "dlogis", "dnorm", "do_call", "dollar", "dpois", "drop", "drop1", "droplevels", "dt",
+    "dunif", "duplicated", "echo", "element1", "equal", "exp", "expand_grid", "explvar", "expm1", "f1", "factor",
+    "factorial", "filter_features", "fisher_test", "fitted", "floor", "format_", "formula", "gamma", "gaussian",
+    "gaussian_classes", "gaussian_mixture", "gl", "glance", "glm", "glm_nb", "glmnet", "greater", "grep", "grepl",
+    "grid", "gsub", "hatvalues", "head", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1",
+    "inherits", "interaction", "intersect", "inverse_gaussian", "isTRUE", "is_character", "is_data_frame", "is_factor",
+    "is_finite", "is_in", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "kable",
+    "knn", "knn_cv", "knn_model", "lapply", "lda", "legend", "length", "less", "levels", "lgamma", "linearHypothesis",
+    "lines", "list_", "lm", "load_model", "log", "log10", "log1p", "log2", "logLik", "logb", "logistic_gd",
+    "logistic_loss", "lower_tri", "mad", "mapply", "match", "matlines", "matplot", "matrix", "matrix_product", "max_",
+    "mean", "median", "merge", "message", "method_for", "min_", "minus", "model_matrix", "mtext", "multinom", "mvrnorm",
+    "na_omit", "naiveBayes", "names", "nchar", "ncol", "negative", "negative_binomial", "nlevels", "nobs", "not_",
+    "not_ported", "nrow", "ns", "numeric", "options", "or_", "order", "ordered", "outer", "pairs", "par", "paste",
+    "paste0", "pbinom", "pchisq", "pcr", "pdf", "perceptron", "persp", "pexp", "pf", "plogis", "plot", "plot_boundary",
+    "plot_coef", "plot_effect", "plot_images", "plsr", "plus", "pmax", "pmin", "png", "pnorm", "points", "poisson",
+    "polr", "poly", "polygon", "port", "power", "ppois", "pr_curve", "prcomp", "precision", "predict", "printCoefmat",
+    "printed", "prod", "prop_table", "pseudo_r2", "pt", "punif", "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis",
+    "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "qunif", "quotient",
+    "range_", "rank", "rbind", "rbinom", "read_csv", "read_csv2", "read_table", "recall", "regsubsets", "relevel",
+    "remainder", "rep", "replace1", "replace_element1", "replicate", "residuals", "rev", "rexp", "rnorm", "roc",
+    "roc_test", "round_", "rowMeans", "rowSums", "row_selector", "rownames", "rows", "rpois", "rprint", "rstandard",
+    "rstudent", "rug", "runif", "sample", "sample_split", "sapply", "save_model", "scale", "sd", "segments",
+    "select_features", "seq", "seq_along", "seq_len", "setNames", "set_class", "set_colnames", "set_dim",
+    "set_dimnames", "set_levels", "set_rownames", "set_seed", "setdiff", "sigmoid", "sign", "signif", "simulate", "sin",
+    "sinh", "softmax", "solve", "sort", "split", "sprintf", "sqrt", "step", "stop", "stopifnot", "str_", "strsplit",
+    "sub", "subset", "substr", "sum_", "summary", "sweep", "t", "t_test", "table", "tail", "tan", "tanh", "tapply",
+    "terms", "text", "tidy", "times", "title", "tolower", "toupper", "trimws", "trunc", "unequal", "union", "unique",
+    "unlist", "unname", "update", "upper_tri", "validationplot", "values_of", "var", "vcov", "vcovCL", "vcovHC",
+    "vector", "vif", "warning", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "xor",
+    "zero_one_loss",
+]
