@@ -8,13 +8,14 @@ import analysis
 import corners
 import costs
 import large_data
+import loops
 import peers
 import selection
 
 from statclf import options
 
 ROWS = peers.ROWS | analysis.ROWS | corners.ROWS
-USUAL = {"scaling": costs.scaling, "import": costs.import_time}
+USUAL = {"scaling": costs.scaling, "import": costs.import_time, "loops": loops.loops}
 ON_REQUEST = {"step": selection.stepwise, "lasso": selection.lasso, "text": selection.text}
 ON_REQUEST |= {"dask": large_data.large_data}
 
