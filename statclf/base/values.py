@@ -20,7 +20,7 @@ from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import Vector, as_array, as_numbers, as_vector, holds_times, one_dimensional
-from statclf.printing.cells import are_classes, counts_from_zero
+from statclf.printing.cells import are_classes, counts_from_zero, is_unnamed_column
 from statclf.printing.lists import RList, is_r_list
 from statclf.printing.matrices import is_matrix, marked_as_matrix
 from statclf.printing.numbers import as_character
@@ -219,7 +219,7 @@ def is_frame(x: object) -> bool:
 
 def has_names(x: pd.Series) -> bool:
     """Whether a Series is a named vector, and not just a column that carries its frame's row numbers."""
-    if isinstance(x.dtype, pd.CategoricalDtype):
+    if isinstance(x.dtype, pd.CategoricalDtype) or is_unnamed_column(x):
         return False
     is_worded = x.index.inferred_type == "string" or are_classes(x.index)
     return is_worded or (x.name is None and not counts_from_zero(x.index))

@@ -1,5 +1,7 @@
 """The stage that adds copies. A port changes values in place, so it must copy wherever R's change would not be seen."""
 
+import bisect
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
@@ -75,15 +77,18 @@ class _Scope:
         self.shared: Keys = set()
         statements = _own_statements(body)
         self.place = {id(each): place for place, each in enumerate(statements)}
-        self.last_change: dict[tuple[str, Hashable], int] = {}
+        # The places at which each variable is changed, and, marked False, those at which it gets a new value.
+        self.events: dict[tuple[str, Hashable], list[tuple[int, bool]]] = defaultdict(list)
         self.changed_cells: Keys = set()  # A new column leaves the old one as it was, but a new cell does not.
         self.loop_start: int | None = None
         for place, each in enumerate(statements):
             if isinstance(each, Assign) and (variable := _changed(each)):
-                self.last_change[variable.key] = place
-                if not (isinstance(each.target, Item) and each.target.target.kind.shape in ("frame", "absent")):
+                self.events[variable.key].append((place, True))
+                if not (isinstance(each.target, Item) and each.target.target.kind.shape in ("frame", "absent", "list")):
                     self.changed_cells.add(variable.key)
-        functions = [node for node in every_node(body) if isinstance(node, Function)] if self.last_change else []
+            elif isinstance(each, Assign) and isinstance(each.target, Variable):
+                self.events[each.target.key].append((place, False))
+        functions = [node for node in every_node(body) if isinstance(node, Function)]
         self.seen_by_functions = {
             node.key for each in functions for node in every_node(each) if isinstance(node, Variable)
         }
@@ -154,8 +159,16 @@ class _Scope:
             return False
         if node.value.kind.shape in ("any", "list", "result", "function") and not isinstance(node.value, Variable):
             return False
-        start = self.place[id(node)] if self.loop_start is None else self.loop_start
-        return any(self.last_change.get(key, -1) > start for key in {node.target.key, *self._sources(node.value)})
+        return any(
+            self._is_changed_next(key, self.place[id(node)]) for key in {node.target.key, *self._sources(node.value)}
+        )
+
+    def _is_changed_next(self, key: tuple[str, Hashable], place: int) -> bool:
+        events = self.events[key]
+        following = bisect.bisect(events, (place, True))
+        if following == len(events) and self.loop_start is not None:
+            following = bisect.bisect(events, (self.loop_start, True))
+        return following < len(events) and events[following][1]
 
     def _shared_by(self, node: Assign) -> Keys:
         if isinstance(node.target, Item):
@@ -168,7 +181,7 @@ class _Scope:
 
     def _sources(self, value: Value) -> Keys:
         """The variables whose later change in place could show in this value."""
-        if value.kind.shape in ("scalar", "function", "null"):
+        if value.kind.shape in ("scalar", "null"):
             return set()
         match value:
             case Variable():
@@ -215,17 +228,30 @@ class _Scope:
 
 def _calls_script(call: Apply) -> bool:
     """Whether it may run one of the script's own functions, which can return any variable that it sees."""
-    is_own = not isinstance(call.function, Imported | Attribute)
-    return is_own or any(isinstance(each, Value) and each.kind.shape == "function" for each in inner_nodes(call))
+    functions = (
+        each
+        for each in inner_nodes(call)
+        if isinstance(each, Value) and (each is call.function or each.kind.shape == "function")
+    )
+    return any(not isinstance(each, Imported | Attribute) for each in functions)
 
 
 def _is_new(value: Value) -> bool:
     """Whether nothing else refers to the value itself."""
+    if value.kind.shape in ("scalar", "null", "function"):
+        return True
     match value:
         case Apply(Imported("list_" | "replace1" | "replace_element1")):
             return True
-        case Apply(Attribute(_, "to_numpy" | "rename")) | Variable() | Item() | Attribute() | Operation("if" | ":="):
-            return value.kind.shape in ("scalar", "null", "function")
-        case Apply():
-            return not value.shares_memory or value.kind.shape == "scalar"
+        case (
+            Apply(Attribute(_, "to_numpy" | "rename"))
+            | Variable()
+            | Imported()
+            | Item()
+            | Attribute()
+            | Operation("if" | ":=")
+        ):
+            return False
+        case Apply(_, positional):
+            return not value.shares_memory and not any(each.kind.shape == "result" for each in positional)
     return True

@@ -13,6 +13,10 @@ RESERVED = frozenset({*dir(builtins), "plt", "args", "kwargs"})
 
 def spelt(name: str) -> str:
     name = name.strip("*") or name  # The variables that `simplify` makes up have stars, as R's own `*tmp*` has.
+    if name.endswith("<-"):
+        name = f"set_{name.removesuffix('<-')}"
+    elif name.startswith("%"):
+        name = f"operator_{re.sub('[^a-zA-Z]', '', name)}".rstrip("_")
     letters = re.sub(
         r"\W", "_", normalize("NFKC", name), flags=0 if name.replace(".", "_").isidentifier() else re.ASCII
     )

@@ -83,8 +83,13 @@ def _with_fate(node: Expression, fate: Fate) -> Expression:
             return _followed(For(variable, _expression(values), _block(body, None)), NULL, fate)
         case While(condition, body):
             return _followed(While(_expression(condition), _block(body, None)), NULL, fate)
-        case Assignment(target):
-            return _followed(_assignment(node), _read(target), fate)
+        case Assignment(target, value):
+            is_at_hand = (
+                isinstance(value, Constant | Name)
+                and not isinstance(target, Name)
+                and target_name(value) != target_name(target)
+            )
+            return _followed(_assignment(node), value if is_at_hand else _read(target), fate)
         case Parenthesised(Assignment(target) as assignment):
             return as_block(_assignment(assignment), _given(_read(target), fate))
         case Call("base::return", arguments) if len(arguments) < 2:

@@ -16,6 +16,7 @@ MAX_PRINT = 99_999
 
 # The name of an axis whose labels are classes that are not text. pandas keeps it through slicing and arithmetic.
 CLASS_AXIS = "class"
+FILE_ROW_NAMES = "row.names"
 
 _ESCAPES = {"\\": "\\\\", "\a": "\\a", "\b": "\\b", "\f": "\\f", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\v": "\\v"}
 _ESCAPE_TABLE = {code: f"\\{code:03o}" for code in (*range(32), 127)} | str.maketrans(_ESCAPES)
@@ -71,6 +72,11 @@ def label_texts(labels: Iterable[Any]) -> list[str]:
 def are_classes(labels: pd.Index) -> bool:
     """Whether these labels are a classifier's classes, which are names even where they are the numbers 0, 1, 2…"""
     return labels.name == CLASS_AXIS
+
+
+def is_unnamed_column(x: pd.Series) -> bool:
+    """Whether it is a column of a file that has row names unasked. A port cannot foresee those, and take them off."""
+    return x.name is not None and x.index.name == FILE_ROW_NAMES
 
 
 def counts_from_zero(labels: pd.Index) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief
 from statclf.printing.arrays import array_text
-from statclf.printing.cells import are_classes, counts_from_zero, label_text, mode_of
+from statclf.printing.cells import are_classes, counts_from_zero, is_unnamed_column, label_text, mode_of
 from statclf.printing.lists import is_r_list, list_text
 from statclf.printing.matrices import frame_text, is_matrix, matrix_text
 from statclf.printing.vectors import factor_text, named_vector_text, vector_text
@@ -87,6 +87,7 @@ def _series_text(series: pd.Series, digits: int | None) -> str:
     if isinstance(series.dtype, pd.CategoricalDtype):
         return factor_text(series.array)
     has_text_index = mode_of(series.index) == "character" and not isinstance(series.index, pd.DatetimeIndex)
+    has_text_index &= not is_unnamed_column(series)
     if has_text_index or are_classes(series.index) or (series.name is None and not counts_from_zero(series.index)):
         return named_vector_text(series.index, series, digits)
     return vector_text(series, digits)

@@ -25,6 +25,7 @@ from statclf.inputs.accepted import VectorLike
 from statclf.inputs.factors import as_text, labels_of
 from statclf.inputs.names import valid_names
 from statclf.inputs.vectors import as_count, as_vector, check_lengths, one_dimensional
+from statclf.printing.cells import FILE_ROW_NAMES
 from statclf.rlang.kinds import Kind, Labels
 from statclf.rlang.records import r_function
 from statclf.rlang.results import Given
@@ -176,6 +177,8 @@ def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
         row_names = frame.pop(labels_at).astype("string").str.strip()
     frame.columns = pd.Index([names[at] for at in frame.columns.tolist()])
     frame.index = pd.RangeIndex(1, len(frame) + 1) if row_names is None else _labels(row_names, frame.index)
+    if has_row_names and given["row_names"] is ... and frame.index.dtype.kind != "i":
+        frame.index.name = FILE_ROW_NAMES
     return frame
 
 

@@ -62,6 +62,8 @@ def applied(function: Value, positional: Sequence[Value], named: Sequence[tuple[
 
 def _note_call(function: ScriptFunction, kinds: dict[str, Kind], scope: Scope, *, is_value_used: bool) -> None:
     found = scope.script.found
+    if function.is_open and not scope.script.assumed.parameters:
+        return  # A first pass knows nothing of the parameters, and so nothing of what a function passes to itself.
     found.valued.update([id(function.definition)] if is_value_used else [])
     for name, _ in function.definition.parameters:
         key = id(function.definition), name
@@ -82,7 +84,11 @@ def _own_function(node: Invocation, scope: Scope) -> Value:
 
 @infer_node.register
 def _application(node: Application, scope: Scope) -> Value:
-    return own_call("", scope.infer(node.function).of_kind(UNKNOWN), node.arguments, scope, is_value_used=True)
+    callee = scope.infer(node.function)
+    if isinstance(definition := bare(node.function), Definition):
+        callee = callee.of_kind(replace(FUNCTION, value=scope.script.function(definition)))
+        return own_call("", callee, node.arguments, scope, is_value_used=True)
+    return own_call("", callee.of_kind(UNKNOWN), node.arguments, scope, is_value_used=True)
 
 
 def own_call(name: str, callee: Value, arguments: Arguments, scope: Scope, *, is_value_used: bool) -> Value:
@@ -183,7 +189,9 @@ def _function(node: Definition, outer: Scope, kinds: dict[str, Kind], *, is_argu
         elif default != EMPTY:
             opening.append(_late_default(name, default, scope))
         parameters.append((scope.own(name), value if needs_default else None))
+    function.is_open = True
     body = block(node.body, scope)
+    function.is_open = False
     function.returns = functools.reduce(Kind.joined, [each.kind for each in scope.returned] or [UNKNOWN]).untied()
     ways = {each.shown for each in scope.returned if each.kind.shape != "absent"} or {"yes"}
     function.shown = ways.pop() if len(ways) == 1 else "unless null"

@@ -19,7 +19,7 @@ from statclf.porting.syntax import (
     own_parts,
     read_before_assigned,
 )
-from statclf.porting.typed import Assign, Loop, Value, invoke, literal
+from statclf.porting.typed import Assign, Loop, Step, Value, invoke, literal
 from statclf.rlang.kinds import COUNT, LARGEST_COUNT, LIST, NUMBERS, UNKNOWN, Kind, Symbol, new_symbol
 from statclf.rlang.results import entry_kind
 from statclf.rlang.tree import Assignment, Chain, Expression, For, Jump, Name, Subscript, While, names_in, parts
@@ -43,7 +43,10 @@ def _loop(node: For | While, scope: Scope) -> Statements:
     loop = _settled(node, values, scope)
     if length is not None and (blanks := _blanks(node, length, entry, scope)):
         scope.kinds = entry
-        start += [Assign(scope.assign(name, blank.kind), blank) for name, blank in blanks.items()]
+        start += [
+            Step((Assign(scope.assign(name, blank.kind), blank),), "at the length that the loop fills")
+            for name, blank in blanks.items()
+        ]
         loop = _settled(node, values, scope)
     return [*start, loop]
 

@@ -112,10 +112,20 @@ def shifted(value: Value, step: int) -> Value:
 
 
 def _as_float(value: Value) -> Value:
-    kind = replace(value.kind, storage="float")
+    kind = (
+        constant_kind(float(number))
+        if isinstance(number := value.kind.value, int)
+        else replace(value.kind, storage="float")
+    )
     return (
         Literal(float(value.value or 0), kind=kind) if isinstance(value, Literal) else invoke("float", value, kind=kind)
     )
+
+
+def as_double(value: Value) -> Value:
+    """A constant that is typed as 1 is a double in R, though the port writes an integer wherever that cannot show."""
+    is_typed_whole = type(value.kind.value) is int and not (isinstance(value, Literal) and value.spelling.endswith("L"))
+    return _as_float(value) if is_typed_whole else value
 
 
 def condition(node: Expression, scope: Scope) -> Value:

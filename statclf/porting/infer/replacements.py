@@ -5,7 +5,7 @@ from dataclasses import replace
 from statclf.base.indexing.replacing import replace1, replace_element1
 from statclf.porting.infer import loops  # noqa: F401  It registers its rules.
 from statclf.porting.infer.calls import translates
-from statclf.porting.infer.operators import as_int, shifted
+from statclf.porting.infer.operators import as_double, as_int, shifted
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.statements import Statements, assignment, infer_statement
 from statclf.porting.infer.subscripts import ALL, Index, by_position, indices_of, verb
@@ -42,7 +42,8 @@ def _assignment(node: Assignment, scope: Scope) -> Statements:
         scope.assign(name, plain[1])
         return [plain[0]]
     variable = scope.assign(name, copy.kind)
-    if not scope.script.open_loops:
+    # Any function may have given a variable of `<<-` a value that something else holds.
+    if not scope.script.open_loops or name in scope.script.outline.assigned_outside:
         return [Assign(variable, copy)]
     return [Assign(variable, replace(copy, named=(*copy.named, ("in_place", literal(True)))), changes=True)]
 
@@ -263,8 +264,7 @@ def _as_column(value: Value, frame: Kind) -> Value | None:
     """The value in a form that pandas pairs with the rows by position."""
     kind = value.kind
     if kind.shape == "scalar":
-        is_typed_whole = isinstance(value, Literal) and type(value.value) is int and not value.spelling.endswith("L")
-        return literal(float(kind.low)) if is_typed_whole else value
+        return as_double(value)
     is_recycled = (
         isinstance(kind.size, int) and kind.size != frame.size and (isinstance(frame.size, int) or kind.size < 10)
     )

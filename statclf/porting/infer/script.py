@@ -25,6 +25,7 @@ class ScriptFunction:
     source: str = ""
     returns: Kind = UNKNOWN
     shown: Shown = "unless null"
+    is_open: bool = False  # Its body is being inferred.
 
 
 class Attached(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from statclf.porting import typed
 from statclf.porting.infer import session
-from statclf.porting.infer.operators import condition
+from statclf.porting.infer.operators import as_double, condition
 from statclf.porting.infer.scope import Effects, Scope, infer_node
 from statclf.porting.infer.script import ScriptFunction
 from statclf.porting.needs import Need
@@ -146,8 +146,8 @@ def assignment(node: Assignment, value: Value, scope: Scope) -> tuple[typed.Vari
     outline = scope.script.outline
     # Python's integers have no limit, so a number that a loop computes with must start as a float.
     may_grow = name in outline.computed_in_loops or name in outline.assigned_outside
-    if may_grow and isinstance(value, Literal) and type(value.value) is int and not value.spelling.endswith("L"):
-        value = value if Need.POSITION in scope.need(node.value) else literal(float(value.value))
+    if may_grow and isinstance(value, Literal) and Need.POSITION not in scope.need(node.value):
+        value = as_double(value)
     if node.is_outer and scope.parent is not None:
         return (scope.owner(name) or scope).own(name), value
     return scope.assign(name, value.kind), value

@@ -93,8 +93,9 @@ def by_position(target: Value, *keys: Value, kind: Kind = UNKNOWN) -> Item:
 
 
 def verb(name: str, *positional: Value, kind: Kind = UNKNOWN, **named: Value) -> Apply:
-    """Only `[` is sure to give a value of its own."""
-    return replace(invoke(name, *positional, kind=kind, **named), shares_memory=name != "index1")
+    """The entries of a list are shared by whatever is made from it."""
+    is_own = name == "index1" or name.startswith("replace") and kind.shape not in ("any", "list")
+    return replace(invoke(name, *positional, kind=kind, **named), shares_memory=not is_own)
 
 
 @infer_node.register
@@ -392,12 +393,12 @@ def _line(matrix: Value, rows: Index, columns: Index, need: Need) -> Value | Non
         part = kind.values("scalar" if is_cell else "array", kind.size if rows.value is ALL else None)
         return None if any(is_by_name) else by_position(matrix, *keys, kind=part)
     # Whether one value keeps its name depends on which names the matrix has.
-    is_sure = Need.NAMES not in need or rows.value is ALL and kind.least_size > 1
+    is_sure = Need.NAMES not in need
     match matrix:
         case Apply(Imported("dollar"), (result, Literal(str() as name))) if result.kind.shape == "result":
             # A line needs no mark as a matrix. A field has both kinds of names, so one cell has none.
             matrix = Attribute(result, parameter_for(name))
-            is_sure |= is_cell
+            is_sure |= is_cell or rows.value is ALL and kind.least_size > 1
     if len(set(is_by_name)) > 1 or not is_sure:
         return None
     line = Item(Attribute(matrix, "loc" if is_by_name[0] else "iloc"), tuple(keys))
@@ -405,7 +406,11 @@ def _line(matrix: Value, rows: Index, columns: Index, need: Need) -> Value | Non
         return line.of_kind(kind.values("scalar"))
     # A Series with a name of its own would not show numbers as its names.
     part = replace(NAMED_NUMBERS, storage=kind.storage, size=kind.size if rows.value is ALL else None)
-    return method(line, "rename", literal(None), kind=part) if Need.NAMES in need else line.of_kind(part)
+    return (
+        method(line, "rename", literal(None), kind=replace(part, shape="vector"))
+        if Need.NAMES in need
+        else line.of_kind(part)
+    )
 
 
 def _of_table(table: Value, rows: Index, columns: Index, need: Need) -> tuple[Value | None, Kind]:

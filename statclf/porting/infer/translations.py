@@ -193,7 +193,8 @@ def _with(node: Call, scope: Scope) -> Value:
     with scope.masked_by(scope.kept(given["data"], "frame")):
         if not isinstance(given["expr"], Definition):
             return scope.infer_for(given["expr"], scope.need(node))
-        return Apply(function_value(given["expr"], scope, [], "within_frame"), shown="unless null", shares_memory=True)
+        function = function_value(given["expr"], scope, [], "within_frame")
+        return Apply(function, shown=scope.script.function(given["expr"]).shown, shares_memory=True)
 
 
 @r_translation("base::transform", traits=Trait.KEEPS_COLUMNS)
