@@ -148,7 +148,7 @@ def _frame_after(frame: Kind, indices: list[Index], value: Kind) -> Kind:
 def _fits(old: Kind, new: Kind) -> bool:
     """Whether NumPy or pandas can hold the new values among the old, where R might widen them all."""
     if old.is_numeric and old.storage == "float":
-        return new.is_numeric or old.mode == "number" and new.mode == "logical" and new.is_complete
+        return new.is_numeric or old.is_complete and new.mode == "logical" and new.is_complete
     return (
         old.mode == new.mode and new.is_complete and (old.mode == "text" or old.mode == "logical" and old.is_complete)
     )
