@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -26,8 +25,6 @@ from statclf.base.values import (
     joined,
     make_list,
     matrix_cells,
-    name_texts,
-    numbers_of,
 )
 from statclf.base.vectors import combined
 from statclf.errors import StatclfError
@@ -68,24 +65,23 @@ def _entry_kinds(given: Given) -> list[Kind]:
 @r_function("base::lapply", returns=LIST, calls={"FUN": _entry_kinds})
 def lapply(X: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
     """A list of `FUN` of each entry of a list, column of a frame or value of a vector."""
-    return make_list(_each(FUN, entries_of(X, "X"), args, kwargs), cells_of(X).names)
+    return make_list(_each(FUN, entries_of(X, "X", copy=True), args, kwargs), cells_of(X).names)
 
 
 def simplified(results: list[object], names: pd.Index | None, keeps_inner_names: bool = True) -> RValue:
     """Single values as a vector, and vectors of one length as the columns of a matrix. All else stays a list."""
+    # The names of the results serve as prefixes to those of their values.
+    prefixes = Cells(np.empty(len(results)), names).texts_along(0) if keeps_inner_names else None
     if (singles := gathered(results)) is not None:
-        if names is not None and keeps_inner_names:
-            names = as_names(Cells(singles.values, names).texts_along(0))
-        return Cells(singles.values, names).to_python()
+        return Cells(singles.values, names if prefixes is None else as_names(prefixes)).to_python()
     parts = [as_doubles(each) for each in results if is_data(each)]
     lengths = set(map(len, parts))
     if len(parts) < len(results) or len(lengths) != 1 or 0 in lengths or any(part.is_list for part in parts):
         return make_list(results, names if names is not None and names.is_unique else None)
-    if lengths == {1} and keeps_inner_names:
-        prefixes = [""] * len(parts) if names is None else name_texts(names).tolist()
+    if lengths == {1} and prefixes is not None:
         return combined(list(zip(prefixes, parts, strict=True))).to_python()
     if lengths == {1}:
-        return replace(joined(parts), names=names).to_python()
+        return Cells(joined(parts).values, names).to_python()
     inner = parts[0].names
     if inner is not None and not keeps_inner_names and not all(inner.equals(part.names) for part in parts):
         inner = None
@@ -105,7 +101,7 @@ def sapply(
     cells = cells_of(X, "X")
     is_named_by_itself = as_flag(USE_NAMES, "USE_NAMES") and cells.names is None and cells.kind == "character"
     names = pd.Index(cells.values) if is_named_by_itself else cells.names
-    results = _each(FUN, entries_of(X, "X"), args, kwargs)
+    results = _each(FUN, entries_of(X, "X", copy=True), args, kwargs)
     return simplified(results, names) if as_flag(simplify, "simplify") else make_list(results, names)
 
 
@@ -113,7 +109,7 @@ def sapply(
 def mapply(FUN: Function, *vectors: object, **named: object) -> RValue:
     """`sapply` over several vectors at once, position by position."""
     given = [*vectors, *named.values()]
-    columns = [entries_of(each) for each in given]
+    columns = [entries_of(each, copy=True) for each in given]
     check_lengths({f"argument {at}": len(each) for at, each in enumerate(columns, 2) if len(each) != 1})
     function, count = _checked(FUN), max(map(len, columns), default=0)
     rows = zip(*(each * count if len(each) == 1 else each for each in columns), strict=True)
@@ -132,7 +128,7 @@ def replicate(n: float, expr: Callable[[], object], simplify: bool = True) -> RV
     return simplified(results, None) if as_flag(simplify, "simplify") else make_list(results)
 
 
-@r_function("base::do.call", calls={"what": None})
+@r_function("base::do.call", traits=Trait.SHARES_MEMORY, calls={"what": None})
 def do_call(what: Function, args: object) -> RValue:
     """Call a function with the entries of a list as its arguments."""
     cells = cells_of(args, "args")
@@ -147,14 +143,14 @@ def apply(X: object, MARGIN: object, FUN: Function, *args: object, **kwargs: obj
     cells = matrix_cells(X, "X")
     if cells.ndim != 2:
         raise StatclfError("apply takes a matrix or a frame. For a vector or a list, use sapply.")
-    axes = [as_count(each, "MARGIN", 1, 2) - 1 for each in numbers_of(MARGIN, "MARGIN")]
+    axes = [as_count(each, "MARGIN", 1, 2) - 1 for each in cells_of(MARGIN, "MARGIN").numbers("MARGIN")]
     if axes == [0, 1]:
         results = _each(FUN, entries_of(cells.values), args, kwargs)
         return cells.holding(cells_of(simplified(results, None)).values).to_python()
     if len(axes) != 1:
         raise StatclfError("MARGIN must be 1, 2 or c(1, 2).")
     axis = axes[0]
-    places = np.arange(len(cells)).reshape(cells.dim or (), order="F")
+    places = np.arange(len(cells)).reshape(cells.shape, order="F")
     lines = _pieces(Cells(cells.values), places.T if axis else places)
     # A Series takes far longer to make than most functions take to run, so names go only where they may matter.
     if (names := cells.names_along(1 - axis)) is not None and not _ignores_names(FUN):

@@ -1,6 +1,6 @@
 """Putting vectors, matrices and frames side by side, or one below the other."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -20,24 +20,14 @@ from statclf.rlang.records import Trait, r_function
 from statclf.rlang.values import bound_columns
 
 
-class _Lines(NamedTuple):
-    """An argument as the rows that `rbind` takes from it, or the columns that `cbind` does. A vector is one line."""
-
-    cells: Cells  # one line after the other
-    names: list[str]  # of the lines, with "" for none
-    labels: pd.Index | None  # of the places along a line
-    length: int
-    is_vector: bool
-
-
-def _lines(name: str, value: object, axis: int) -> _Lines:
+def _lines(name: str, value: object, axis: int) -> tuple[Cells, list[str]]:
+    """An argument's rows (axis 0) or columns (1), laid out as columns, and their names. A vector is one such line."""
     cells = as_doubles(value)
     if cells.is_list or cells.ndim > 2:
         raise StatclfError("Only vectors, matrices and frames can be bound. Make a list a frame with as_data_frame.")
-    if cells.dim is None or cells.ndim == 1:
-        return _Lines(Cells(cells.values), [name or variable_name(value)], cells.names, len(cells), True)
-    in_order = Cells((cells if axis else cells.transposed()).values)
-    return _Lines(in_order, cells.texts_along(axis), cells.names_along(1 - axis), cells.dim[1 - axis], False)
+    if cells.ndim == 1:
+        return Cells(cells.values, dimnames=(cells.names,)), [name or variable_name(value)]
+    return cells if axis else cells.transposed(), cells.texts_along(axis)
 
 
 @r_function("base::cbind", traits=Trait.ELEMENTWISE, in_formula=bound_columns)
@@ -79,8 +69,8 @@ def _columns(name: str, given: object) -> tuple[list[Array], list, pd.Index]:
     """The columns of one argument, their names, and its row labels. Those of pandas keep their type."""
     value = as_pandas(given)
     if isinstance(value, pd.Series):
-        own = "" if value.name is None else value.name
-        return [one_dimensional(value, "A column")], [name or variable_name(given) or own], value.index
+        name = name or variable_name(given) or ("" if value.name is None else value.name)
+        return [one_dimensional(value, "A column")], [name], value.index
     if isinstance(value, pd.DataFrame):
         arrays = [one_dimensional(column, "A column") for _, column in value.items()]
         # Among other columns classes are only names, and pandas would take a list of False and True for a mask.
@@ -88,12 +78,12 @@ def _columns(name: str, given: object) -> tuple[list[Array], list, pd.Index]:
         names = [""] * len(names) if counts_from_zero(value.columns) else names
         labels = value.index
     else:
-        lines = _lines(name, value, axis=1)
-        is_unnamed_vector = lines.is_vector and lines.labels is None
-        values = lines.cells.numbers() if lines.cells.kind == "integer" and is_unnamed_vector else lines.cells.values
-        arrays = [values[at * lines.length : (at + 1) * lines.length] for at in range(len(lines.names))]
-        names = lines.names
-        labels = Positions(lines.length) if lines.labels is None else pd.Index(lines.labels.tolist())
+        cells, names = _lines(name, value, axis=1)
+        length = cells.shape[0]
+        own = cells.names_along(0)
+        values = cells.numbers() if cells.kind == "integer" and cells.ndim == 1 and own is None else cells.values
+        arrays = [values[at * length : (at + 1) * length] for at in range(len(names))]
+        labels = Positions(length) if own is None else pd.Index(own.tolist())
     return arrays, [name] if names == [""] else names, labels
 
 
@@ -107,52 +97,50 @@ def rbind(*rows: object, **named: object) -> RValue:
     given = [(name, value) for name, value in given if not (is_frame(value) and value.shape == (0, 0))]
     if frames := [value for _, value in given if is_frame(value)]:
         return _stacked_frames(given, frames[0].columns)
-    blocks = {at: _lines(name, value, axis=0) for at, (name, value) in enumerate(given, 1)}
-    blocks = {at: block for at, block in blocks.items() if block.length or not block.is_vector}
+    lines = (_lines(name, value, axis=0) for name, value in given)
+    blocks = [(at, cells, own) for at, (cells, own) in enumerate(lines, 1) if cells.shape != (0,)]
     if not blocks:
         return None
-    widths = {block.length for block in blocks.values() if not block.is_vector}
+    widths = {cells.shape[0] for _, cells, _ in blocks if cells.ndim == 2}
     if len(widths) > 1:
         raise StatclfError(f"The matrices have different numbers of columns: {listing(sorted(widths))}.")
-    width = max(widths or [block.length for block in blocks.values()])
-    parts = [
-        repeated_to(block.cells.as_codes(), width * len(block.names), f"Argument {at} of rbind")
-        for at, block in blocks.items()
-    ]
-    names = [name for block in blocks.values() for name in block.names]
-    labels = next((each.labels for each in blocks.values() if each.labels is not None and each.length == width), None)
-    dimnames = (labels, pd.Index(names) if any(names) else None)
+    width = max(widths or [len(cells) for _, cells, _ in blocks])
+    parts = [repeated_to(cells.as_codes(), width * len(own), f"Argument {at} of rbind") for at, cells, own in blocks]
+    names = [name for _, _, own in blocks for name in own]
+    offered = (cells.names_along(0) for _, cells, _ in blocks if cells.shape[0] == width)
+    dimnames = (next((each for each in offered if each is not None), None), pd.Index(names) if any(names) else None)
     return Cells(joined(parts).values, None, (width, len(names)), dimnames).transposed().to_matrix()
 
 
 def _stacked_frames(given: Named, names: pd.Index) -> pd.DataFrame:
-    blocks = [(name, _as_rows_of(value, names)) for name, value in given]
-    columns = []
-    for every in zip(*(frame_columns(block) for _, block in blocks), strict=True):
-        parts = [part for part in every if len(part)] or list(every)
-        if parts[0].kind == "factor":
-            parts = [part if part.missing().all() else Cells(as_factor(part.values, "A column")) for part in parts]
-        columns.append(joined(parts).values)
-    if all(not name and is_numbering(block.index) for name, block in blocks):
-        return frame_of(columns, pd.RangeIndex(1, sum(len(block) for _, block in blocks) + 1), names)
-    labels: list[object] = []
-    for name, block in blocks:
-        if name:
-            labels += [name] if len(block) == 1 else [f"{name}.{label}" for label in block.index]
-        else:
-            labels.extend(np.arange(len(block)) + len(labels) + 1 if is_numbering(block.index) else block.index)
-    return frame_of(columns, _distinct(labels), names)
+    blocks = [_as_rows_of(value, names) for _, value in given]
+    labels = _row_labels([name for name, _ in given], blocks)
+    dtypes = [block.dtypes.tolist() for block in blocks]
+    # Where no column changes its kind, pandas joins all of them at once. Columns of objects may be of any kind.
+    if len(blocks) > 1 and dtypes.count(dtypes[0]) == len(blocks) and np.dtype(object) not in dtypes[0]:
+        frame = pd.concat(blocks, ignore_index=True)
+        frame.index = labels
+        return frame
+    return frame_of(map(_stacked_column, zip(*map(frame_columns, blocks), strict=True)), labels, names)
+
+
+def _stacked_column(every: Sequence[Cells]) -> Array:
+    parts = [part for part in every if len(part)] or every
+    if parts[0].kind == "factor":
+        parts = [part if part.missing().all() else Cells(as_factor(part.values, "A column")) for part in parts]
+    return joined(parts).values
 
 
 def _as_rows_of(value: object, names: pd.Index) -> pd.DataFrame:
     if isinstance(value, dict):
         value = data_frame(value, check_names=False)
     if isinstance(value, pd.DataFrame) and not counts_from_zero(value.columns):
-        if differing := set(value.columns.tolist()) ^ set(names.tolist()):
+        if value.columns is names or value.columns.tolist() == names.tolist():
+            return value
+        if differing := set(value.columns) ^ set(names):
             raise StatclfError(f"The frames must have the same columns, but differ in {listing(differing)}.")
         # By position, since pandas would take the labels False and True for a mask of rows.
-        is_in_order = value.columns.tolist() == names.tolist()
-        return value if is_in_order else value.take(value.columns.get_indexer_for(names), axis=1)
+        return value.take(value.columns.get_indexer_for(names), axis=1)
     cells = as_doubles(value)
     if cells.ndim == 2:
         block = data_frame(value)
@@ -161,11 +149,19 @@ def _as_rows_of(value: object, names: pd.Index) -> pd.DataFrame:
         block = data_frame(*(row.values if row.is_list else (row.values[at : at + 1] for at in range(len(row)))))
     if block.shape[1] != len(names):
         raise StatclfError(f"A matrix has {block.shape[1]} columns, but the frame has {len(names)}.")
-    return block
+    return block.set_axis(names, axis=1)
 
 
-def _distinct(labels: list[object]) -> pd.Index:
-    """As in R, a label that comes again gets a number after it."""
+def _row_labels(keywords: list[str], blocks: list[pd.DataFrame]) -> pd.Index:
+    """As in R, rows that were only numbered are numbered on, and a label that comes again gets a number after it."""
+    if not any(keywords) and all(is_numbering(block.index) for block in blocks):
+        return pd.RangeIndex(1, sum(map(len, blocks)) + 1)
+    labels: list[object] = []
+    for keyword, block in zip(keywords, blocks, strict=True):
+        if keyword:
+            labels += [keyword] if len(block) == 1 else [f"{keyword}.{label}" for label in block.index]
+        else:
+            labels.extend(np.arange(len(block)) + len(labels) + 1 if is_numbering(block.index) else block.index)
     index = pd.Index(labels)
     if index.is_unique:
         return index if index.dtype.kind == "i" else pd.Index(name_texts(labels))

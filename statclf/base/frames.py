@@ -76,8 +76,8 @@ def _columns(name: str, value: object, place: int) -> Iterator[tuple[str, Cells,
     elif (cells := as_doubles(value)).is_list:
         for at, (own, entry) in enumerate(zip(prefixed_names(name, cells), cells.values, strict=True), place):
             yield from _columns(own, entry, at)
-    elif cells.dim is not None and cells.ndim > 1:
-        rows, columns = cells.dim[:2]
+    elif cells.ndim > 1:
+        rows, columns = cells.shape[:2]
         for at, own in enumerate(cells.texts_along(1)):
             if columns == 1:
                 label = own or name or variable_name(value) or "X1"

@@ -41,4 +41,4 @@ def unlist(x: object, *, use_names: bool = True) -> RValue:
 @r_function("base::as.list")
 def as_list(x: object) -> RValue:
     """A list of the values of a vector, or of the columns of a frame."""
-    return make_list(entries_of(x), cells_of(x).names)
+    return make_list(entries_of(x, copy=True), cells_of(x).names)

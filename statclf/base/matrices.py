@@ -66,10 +66,9 @@ def matrix(
     columns = math.ceil(len(cells) / (rows or 1)) if columns is None else columns
     check_size(rows, columns)
     cells = repeated_to(Cells(cells.values) if len(cells) else cells_of(math.nan), rows * columns or len(cells), "data")
-    values = cells.values[: rows * columns]
-    if as_flag(byrow, "byrow"):
-        values = Cells(values, dim=(columns, rows)).transposed().values
-    result = Cells(values, dim=(rows, columns)).to_matrix()
+    is_by_row = as_flag(byrow, "byrow")
+    cells = Cells(cells.values[: rows * columns], dim=(columns, rows) if is_by_row else (rows, columns))
+    result = (cells.transposed() if is_by_row else cells).to_matrix()
     return result if dimnames is None else set_dimnames(result, dimnames)
 
 
@@ -144,11 +143,11 @@ def t(x: object) -> RValue:
 def diag(x: object = 1, nrow: float | None = None, ncol: float | None = None) -> RValue:
     """Of a matrix, its diagonal. Of a vector, the matrix with that diagonal. Of a number, the identity of that size."""
     cells = matrix_cells(x)
-    if cells.dim is not None and len(cells.dim) == 2:
-        size = min(cells.dim)
+    if cells.ndim == 2:
+        size = min(cells.shape)
         rows, columns = (None if names is None else names[:size] for names in map(cells.names_along, (0, 1)))
         is_named = rows is not None and columns is not None and rows.equals(columns)
-        return Cells(cells.values[np.arange(size) * (cells.dim[0] + 1)], rows if is_named else None).to_result()
+        return Cells(cells.values[np.arange(size) * (cells.shape[0] + 1)], rows if is_named else None).to_result()
     values = cells.numbers()
     if len(values) == 1 and nrow is None:
         nrow, values = values[0], np.ones(1)
@@ -178,9 +177,7 @@ def solve(a: object, b: object = None) -> RValue:
     if not np.isfinite(values).all():
         result = np.full(right.shape, np.nan)
     elif len(values) and not np.linalg.cond(values, 1) < 1 / np.finfo(float).eps:
-        raise StatclfError(
-            "a is singular, or so near it that no digit of its inverse is known. Some columns repeat others."
-        )
+        raise StatclfError("a is singular, or too near it for any digit of its inverse. Some columns repeat others.")
     else:
         result = np.linalg.solve(values, right)
     is_vector = b is not None and matrix_cells(b).ndim == 1

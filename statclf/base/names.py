@@ -104,7 +104,7 @@ def _names_along(x: object, axis: int, prefix: str | None = None) -> np.ndarray 
     cells = cells_of(x)
     if axis < len(cells.dim or ()) and (names := cells.names_along(axis)) is not None:
         return name_texts(names)
-    extent = (*(cells.dim or [len(cells)]), 1)[axis]
+    extent = cells.shape[axis] if axis < cells.ndim else 1
     return None if prefix is None else name_texts(f"{prefix}{number + 1}" for number in range(extent))
 
 
@@ -197,13 +197,12 @@ def set_dimnames(x: object, value: object) -> RValue:
     given = [None] * n_axes if value is None else entries_of(value, "dimnames")
     if not n_axes or len(given) > n_axes or not (value is None or cells_of(value).is_list):
         raise StatclfError(f"dimnames must be a list with an entry for each of the {n_axes} dimensions of x.")
-    result = x
     for axis in range(n_axes):
-        result = _with_names_along(result, axis, given[axis] if axis < len(given) else None)
+        x = _with_names_along(x, axis, given[axis] if axis < len(given) else None)
     headings = cells_of(value).names
     if headings is not None and not is_frame(x) and cells_of(x).is_table:
-        return replace(cells_of(result), headings=tuple(headings)).to_python()
-    return result
+        return replace(cells_of(x), headings=tuple(headings)).to_python()
+    return x
 
 
 def _with_names_along(x: object, axis: int, value: object) -> RValue:

@@ -68,19 +68,22 @@ class Cells:
 
     @property
     def kind(self) -> Kind:
-        if self.is_list:
-            return "list"
         if isinstance(self.values, pd.Categorical):
             return "factor"
-        return _KIND_OF_DTYPE.get(self.values.dtype.kind, "time")
+        return "list" if self.is_list else _KIND_OF_DTYPE.get(self.values.dtype.kind, "time")
 
     @property
     def is_ordered(self) -> bool:
         return isinstance(self.values, pd.Categorical) and self.values.ordered
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        """`dim`, or for a vector its length."""
+        return self.dim or (len(self),)
+
+    @property
     def ndim(self) -> int:
-        return 1 if self.dim is None else len(self.dim)
+        return len(self.shape)
 
     def names_along(self, axis: int) -> pd.Index | None:
         return None if self.dimnames is None else self.dimnames[axis]
@@ -88,7 +91,7 @@ class Cells:
     def texts_along(self, axis: int) -> list[str]:
         """The names along one dimension, or of a vector's cells, with "" for each that has none."""
         names = self.names if self.ndim == 1 else self.names_along(axis)
-        return [""] * (self.dim or [len(self)])[axis] if names is None else [name or "" for name in name_texts(names)]
+        return [""] * self.shape[axis] if names is None else [name or "" for name in name_texts(names)]
 
     def missing(self) -> np.ndarray:
         return np.asarray(pd.isna(self.values))
@@ -100,12 +103,12 @@ class Cells:
 
     def transposed(self) -> "Cells":
         """A matrix with its rows as columns. A vector becomes one row."""
-        if self.dim is None or self.ndim == 1:
+        if self.ndim == 1:
             return Cells(self.values, None, (1, len(self)), (None, self.names))
-        values = self.values[np.arange(len(self)).reshape(self.dim, order="F").ravel()]
+        values = self.values[np.arange(len(self)).reshape(self.shape, order="F").ravel()]
         dimnames = self.dimnames and self.dimnames[::-1]
         headings = self.headings and self.headings[::-1]
-        return replace(self, values=values, dim=self.dim[::-1], dimnames=dimnames, headings=headings)
+        return replace(self, values=values, dim=self.shape[::-1], dimnames=dimnames, headings=headings)
 
     def holding(self, values: Array) -> "Cells":
         """Other values, with these names and dimensions."""
@@ -202,9 +205,8 @@ def cells_of(x: object, name: str = "x") -> Cells:
     if not (is_data(x) or hasattr(x, "__array__")):
         raise StatclfError(f"{name} must be a vector, a matrix, a list or a data frame, not this {type(x).__name__}.")
     array = as_array(list(x) if isinstance(x, range) else x, name)
-    values = array.ravel(order="F")
     is_typed = isinstance(x, np.ndarray) and not np.ma.isMaskedArray(x)
-    return Cells(_tidied(values, name, is_typed), dim=array.shape if array.ndim > 1 else None)
+    return Cells(_tidied(array.ravel(order="F"), name, is_typed), dim=array.shape if array.ndim > 1 else None)
 
 
 def is_data(x: object) -> bool:
@@ -297,9 +299,8 @@ def _take(values: Array, positions: np.ndarray) -> Array:
 
 
 def take_names(names: pd.Index, positions: np.ndarray) -> pd.Index:
-    if not len(positions) or positions.min() >= 0:
-        return names.take(positions)
-    return pd.Index(np.append(name_texts(names), np.array(None))[positions], dtype=object)
+    are_inside = positions.min(initial=0) >= 0
+    return names.take(positions) if are_inside else pd.Index(_take(name_texts(names), positions), dtype=object)
 
 
 def name_texts(names: Iterable[object]) -> np.ndarray:
@@ -338,18 +339,15 @@ def make_list(entries: Sequence[object], names: Iterable[object] | None = None) 
     return dict(zip(keys, entries, strict=True))
 
 
-def entries_of(x: object, name: str = "x") -> list[object]:
+def entries_of(x: object, name: str = "x", *, copy: bool = False) -> list[object]:
     """What R's `for` and `lapply` visit: a list's entries, a frame's columns, or the single values of anything else."""
     if isinstance(x, range):
         return list(x)
     cells = cells_of(x, name)
     if cells.is_list:
-        return cells.values.tolist()
+        return [entry.copy() if copy and isinstance(entry, _CONTAINERS) else entry for entry in cells.values]
     values = cells.texts() if cells.kind == "factor" else cells.values
-    entries = values.tolist()
-    for place in np.flatnonzero(cells.missing()):
-        entries[place] = NA
-    return entries
+    return np.where(cells.missing(), NA, np.asarray(values, dtype=object)).tolist()
 
 
 def widest_kind(parts: Sequence[Cells]) -> Kind:
@@ -457,7 +455,7 @@ def matrix_of(x: object, name: str = "x") -> tuple[np.ndarray, pd.Index | None, 
         return cells.numbers(name)[:, None], cells.names, None
     if cells.ndim != 2:
         raise StatclfError(f"{name} must have two dimensions, not {cells.ndim}.")
-    return cells.numbers(name).reshape(cells.dim or (), order="F"), cells.names_along(0), cells.names_along(1)
+    return cells.numbers(name).reshape(cells.shape, order="F"), cells.names_along(0), cells.names_along(1)
 
 
 def make_matrix(values: np.ndarray, rows: pd.Index | None = None, columns: pd.Index | None = None) -> RValue:

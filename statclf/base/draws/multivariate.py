@@ -28,9 +28,7 @@ def as_covariance(given: Any, labels: pd.Index, name: str, *, is_definite: bool 
         given = as_number(given, name) * np.eye(len(labels))
     frame = numeric_frame(given, name)
     if frame.shape != (len(labels), len(labels)):
-        raise StatclfError(
-            f"{name} must be {len(labels)} by {len(labels)}, but is {frame.shape[0]} by {frame.shape[1]}."
-        )
+        raise StatclfError(f"{name} must be {len(labels)} by {len(labels)}, but is {len(frame)} by {frame.shape[1]}.")
     if are_names(frame.columns) and not are_names(frame.index):
         frame = frame.set_axis(frame.columns)
     matrix = by_label(by_label(frame, labels, name, "variable").T, labels, name, "variable").to_numpy()

@@ -2,14 +2,12 @@
 
 import itertools
 import math
-from statistics import NormalDist
 
-from statclf.random import uniform
+from statclf.random import normals, uniform
 
 _LOG_2 = math.log(2)
 # The k-th is the sum of (log 2)^i / i! for i up to k.
 _SERIES = list(itertools.accumulate(_LOG_2**k / math.factorial(k) for k in range(1, 17)))
-_NORMAL = NormalDist()
 _TABLE_SIZE = 35
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
@@ -47,8 +45,7 @@ def poisson(mean: float) -> int:
 
 def _by_normal(mean: float) -> int:
     spread = math.sqrt(mean)
-    fine = (math.floor(uniform() * 2**27) + uniform()) / 2**27
-    count = math.floor(mean + spread * _NORMAL.inv_cdf(fine))
+    count = math.floor(mean + spread * normals(1).item())
     if count >= 0:
         if count >= math.floor(mean - 1.1484):
             return count
