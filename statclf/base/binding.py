@@ -116,8 +116,8 @@ def _stacked_frames(given: Named, names: pd.Index) -> pd.DataFrame:
     blocks = [_as_rows_of(value, names) for _, value in given]
     labels = _row_labels([name for name, _ in given], blocks)
     dtypes = [block.dtypes.tolist() for block in blocks]
-    # Where no column changes its kind, pandas joins all of them at once. Columns of objects may be of any kind.
-    if len(blocks) > 1 and dtypes.count(dtypes[0]) == len(blocks) and np.dtype(object) not in dtypes[0]:
+    # pandas joins like columns all at once. It would leave text in pieces, of which a loop would add one in each turn.
+    if len(blocks) > 1 and dtypes.count(dtypes[0]) == len(blocks) and all(each.kind != "O" for each in dtypes[0]):
         frame = pd.concat(blocks, ignore_index=True)
         frame.index = labels
         return frame
