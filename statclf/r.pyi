@@ -342,6 +342,7 @@ from statclf.porting.verbs import as_columns as as_columns
 from statclf.porting.verbs import as_sparse as as_sparse
 from statclf.porting.verbs import column_of as column_of
 from statclf.porting.verbs import column_or as column_or
+from statclf.porting.verbs import counting as counting
 from statclf.porting.verbs import echo as echo
 from statclf.porting.verbs import method_for as method_for
 from statclf.porting.verbs import not_ported as not_ported
@@ -852,14 +853,14 @@ __all__ = [
     "boxplot", "brier", "bs", "c", "calibration", "cat", "cbind", "ceiling", "chisq_test", "choose", "ci_auc", "class_",
     "coef", "coefci", "coeftest", "colMeans", "colSums", "colnames", "column_of", "column_or", "combn",
     "complete_cases", "confint", "confint_default", "confusionMatrix", "contour", "contrasts", "cooks_distance",
-    "coords", "cor", "cor_test", "cos", "cosh", "cov", "cross_entropy", "cross_validate", "crossprod", "cummax",
-    "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame", "data_matrix", "dbinom",
-    "dchisq", "det", "dev_off", "deviance", "dexp", "df", "df_residual", "diag", "diff", "difftime", "dim", "dimnames",
-    "discriminants", "divide", "dlogis", "dnorm", "do_call", "dollar", "dpois", "drop", "drop1", "droplevels", "dt",
-    "dunif", "duplicated", "echo", "element1", "equal", "exp", "expand_grid", "explvar", "expm1", "f1", "factor",
-    "factorial", "filter_features", "fisher_test", "fitted", "floor", "format_", "formula", "gamma", "gaussian",
-    "gaussian_classes", "gaussian_mixture", "gl", "glance", "glm", "glm_nb", "glmnet", "greater", "grep", "grepl",
-    "grid", "gsub", "hatvalues", "head", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1",
+    "coords", "cor", "cor_test", "cos", "cosh", "counting", "cov", "cross_entropy", "cross_validate", "crossprod",
+    "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame", "data_matrix",
+    "dbinom", "dchisq", "det", "dev_off", "deviance", "dexp", "df", "df_residual", "diag", "diff", "difftime", "dim",
+    "dimnames", "discriminants", "divide", "dlogis", "dnorm", "do_call", "dollar", "dpois", "drop", "drop1",
+    "droplevels", "dt", "dunif", "duplicated", "echo", "element1", "equal", "exp", "expand_grid", "explvar", "expm1",
+    "f1", "factor", "factorial", "filter_features", "fisher_test", "fitted", "floor", "format_", "formula", "gamma",
+    "gaussian", "gaussian_classes", "gaussian_mixture", "gl", "glance", "glm", "glm_nb", "glmnet", "greater", "grep",
+    "grepl", "grid", "gsub", "hatvalues", "head", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1",
     "inherits", "interaction", "intersect", "inverse_gaussian", "isTRUE", "is_character", "is_data_frame", "is_factor",
     "is_finite", "is_in", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "kable",
     "knn", "knn_cv", "knn_model", "lapply", "lda", "legend", "length", "less", "levels", "lgamma", "linearHypothesis",

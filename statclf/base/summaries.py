@@ -257,7 +257,7 @@ def IQR(x: object, na_rm: bool = False) -> float:
     return upper - lower
 
 
-@r_function("stats::weighted.mean", returns=NUMBER, traits=_SUMMARY | Trait.KEEPS_UNIT)
+@r_function("stats::weighted.mean", formals="x w ...", returns=NUMBER, traits=_SUMMARY | Trait.KEEPS_UNIT)
 def weighted_mean(x: object, w: object, na_rm: bool = False) -> float:
     """The mean with the weights `w`."""
     check_same_order({"x": x, "w": w})

@@ -100,7 +100,7 @@ def test_prose_becomes_markdown_cells(lab, tmp_path):
         for cell in json.loads((tmp_path / "lab.ipynb").read_text())["cells"]
     ]
     assert cells[1] == ("markdown", "# Cars\n\nSome *prose*.")
-    assert cells[3] == ("code", 'mtcars = data("mtcars")\nx = dollar(mtcars, "wt")\nplot(x)\nplt.show()')
+    assert cells[3] == ("code", 'mtcars = data("mtcars")\nx = mtcars["wt"]\nplot(x)\nplt.show()')
     assert cells[4] == ("markdown", "```r\nnever()\n```")
     assert "# %% [markdown]\n# # Cars" in port(MARKDOWN)
 

@@ -15,11 +15,11 @@ import statclf.r  # noqa: F401
 from statclf.rlang.records import RECORDS, RFunction, parameter_for, register
 
 FORMALS = json.loads((Path(__file__).parents[1] / "r" / "formals.json").read_text("utf-8"))
-# Formulas also take some functions of these Python libraries.
-NAMES = sorted(name for name in RECORDS if not name.startswith(("numpy::", "formulaic::")))
+# Formulas also take some functions of two Python libraries, and a port only comments out pacman's way to load packages.
+NAMES = sorted(name for name in RECORDS if not name.startswith(("numpy::", "formulaic::", "pacman::")))
 
-# R no longer exports these methods, but older scripts call them.
-NOT_EXPORTED = {"stats::anova.glm", "stats::anova.lm"}
+# R no longer exports the first two, but older scripts call them. The others exist only on Windows.
+NOT_EXPORTED = {"stats::anova.glm", "stats::anova.lm", "base::shell", "grDevices::windows"}
 
 OTHER_ORDER = {
     # R's formals are `...` from some place on, and its help says what they stand for.
@@ -28,14 +28,14 @@ OTHER_ORDER = {
     # A second name for a function, with the same order, but fewer formals or other names for them.
     *("base::is.element", "base::rep.int", "base::row.names", "base::sample.int"),
     # These differ from R only in a call that has more unnamed arguments than scripts give them.
-    *("glmnet::glmnet", "stats::terms", "stats::weighted.mean", "utils::data"),
+    *("stats::terms", "utils::data"),
 }
 
 
 def assumed_order(record: RFunction) -> list[str]:
     """The parameters that the porter fills, in turn, with the arguments of a call that have no names."""
     if record.formals:
-        return [parameter_for(each.partition("=")[0]) for each in record.formals.split()]
+        return [parameter_for(each.partition("=")[0]) for each in record.formals.partition("...")[0].split()]
     parameters = inspect.signature(record.function).parameters.values()
     return [each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
 

@@ -169,7 +169,13 @@ def _kind_of_sample(given: Given) -> Kind:
     return replace(kind, size=given["size"].count if "size" in given else x.size if x.is_vector else None)
 
 
-@r_function("base::sample", "base::sample.int", returns=_kind_of_sample, traits=Trait.DRAWS)
+@r_function(
+    "base::sample",
+    "base::sample.int",
+    formals="x size replace prob ... n=x",
+    returns=_kind_of_sample,
+    traits=Trait.DRAWS,
+)
 def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any = None) -> Any:
     """`size` elements of `x` drawn at random, by default all of them, with chances in proportion to `prob`.
 

@@ -36,7 +36,8 @@ REACHES_OPTIMUM = "statclf's glmnet reaches the optimum, where R's stops short o
     returns=result("glmnet", lambda_=COMPLETE_NUMBERS),
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formals="x y family weights offset alpha nlambda lambda.min.ratio lambda standardize intercept thresh dfmax pmax "
-    "exclude lower.limits upper.limits type.logistic type.multinomial relax standardize.response",
+    "exclude penalty.factor lower.limits upper.limits maxit type.gaussian type.logistic standardize.response "
+    "type.multinomial relax",
     dropped="parallel trace.it type.gaussian",
     note=REACHES_OPTIMUM,
     among_columns="subset weights offset",

@@ -88,6 +88,9 @@ def indices_of(arguments: Arguments, scope: Scope) -> list[Index]:
 
 
 def by_position(target: Value, *keys: Value, kind: Kind = UNKNOWN) -> Item:
+    match target, keys:
+        case Item(Attribute(_, "iloc") as positions, (Slice(None, None), columns)), (rows,):
+            return Item(positions, (rows, columns), kind=kind)
     is_numpy = target.kind.shape in ("array", "plain matrix", "list")
     return Item(target if is_numpy else Attribute(target, "iloc"), keys, kind=kind)
 

@@ -1,0 +1,65 @@
+"""A name means the function that it would in R."""
+
+import pytest
+
+from statclf import r
+from statclf.porting.port import Port
+from statclf.rlang import records
+
+
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ("library(readr); read_csv('d.csv')", "readr::read_csv"),
+        ("library(tidyverse); read_csv('d.csv')", "readr::read_csv"),
+        ("read_csv('d.csv')", "no function read_csv"),
+        ("set_seed(1)", "no function set_seed"),
+        ("library(pls); library(caret); R2(1:3, 1:3)", "caret::R2, which hides pls::R2"),
+        ("library(class); library(FNN); f <- function() knn(1, 2, 3)", "FNN::knn"),
+        ("f <- function() knn(1, 2, 3); library(class); library(FNN)", "FNN::knn"),
+        ("library(pROC); library(Metrics); sapply(1:2, auc)", "Metrics::auc"),
+        ("library(pROC); library(Metrics); do.call('auc', list(1))", "Metrics::auc"),
+        ("library(MASS); library(dplyr); select(iris, 1)", "dplyr::select"),
+        ("library(dplyr); library(MASS); select(iris, 1)", "MASS::select"),
+        ("library(dplyr); library(MASS); library(dplyr); select(iris, 1)", "MASS::select"),
+        ("for (p in c('class', 'FNN')) library(p, character.only = TRUE); knn(1, 2, 3)", "FNN::knn"),
+        ("caret::R2(1:3, 1:3)", "caret::R2"),
+        ("stats::sum(1)", "stats::sum"),
+        ("library(caret); train <- iris; train(Species ~ ., train)", "caret::train"),
+        ("library(obscure); auc(1, 2)", "package obscure"),
+    ],
+)
+def test_a_function_that_statclf_lacks_is_refused_by_its_package(script, reason):
+    (refusal,) = Port.of(script).refusals()
+    assert reason in refusal.reason
+
+
+@pytest.mark.parametrize(
+    ("script", "python"),
+    [
+        ("library(caret); library(pls); R2(iris)", "rprint(R2(iris))"),
+        ("library(caret); pls::R2(iris)", "rprint(R2(iris))"),
+        ("library(pls); library(caret); detach('package:caret'); R2(iris)", "rprint(R2(iris))"),
+        ("library(dplyr); setdiff(1, 2)", "rprint(setdiff(1, 2))"),
+        ("library(dplyr); filter <- function(x) 1; filter(2)", "rprint(filter_(2))"),
+        ("table <- 1; table(table)", 'rprint(table(table_, dnn=["table"]))'),
+    ],
+)
+def test_the_function_that_r_would_find_is_called(script, python):
+    assert python in Port.of(script).script().splitlines()
+
+
+def test_a_record_is_all_that_a_new_function_needs(monkeypatch):
+    # These two are removed again when the test ends.
+    monkeypatch.setitem(records.PUBLIC, "cospi", None)
+    monkeypatch.setitem(records.RECORDS, "base::cospi", None)
+    del records.RECORDS["base::cospi"]
+
+    @records.r_function("base::cospi", traits=records.Trait.ELEMENTWISE)
+    def cospi(x):
+        """The cosine of pi times x."""
+        return r.cos(r.times(x, r.pi))
+
+    assert "rprint(cospi(1))" in Port.of("cospi(x = 1)").script()
+    cars = r.data("mtcars")
+    assert r.coef(r.lm("mpg ~ cospi(wt)", cars)).tolist() == r.coef(r.lm("mpg ~ cos(pi * wt)", cars)).tolist()
