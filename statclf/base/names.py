@@ -111,7 +111,8 @@ def _names_along(x: object, axis: int, prefix: str | None = None) -> np.ndarray 
 def _kind_with_names(given: Given) -> Kind:
     x = given.first
     if x.shape == "frame":
-        return replace(x, entries={}, has_no_other_entry=False)
+        may_repeat = x.may_repeat_names and not isinstance(given["nm"].size or given["value"].size, int)
+        return replace(x, entries={}, has_no_other_entry=False, may_repeat_names=may_repeat)
     if x.is_matrix:
         return x.values("named matrix" if given["value"].is_vector else "matrix", x.size)
     return x.values("vector") if x.is_vector else Kind(x.shape) if x.shape in ("list", "table") else UNKNOWN

@@ -89,10 +89,22 @@ class Kind:
             and self.labels < Labels.ANY
         )
 
+    def has_all(self, mode: Mode) -> bool:
+        """Whether its values are of this mode, and none is missing."""
+        return self.mode == mode and self.is_complete
+
+    def is_one(self, mode: Mode) -> bool:
+        return self.shape == "scalar" and self.has_all(mode)
+
+    @property
+    def text(self) -> str | None:
+        """Its value, if that is known and is text."""
+        return self.value if isinstance(self.value, str) else None
+
     @property
     def is_position(self) -> bool:
         """Whether it is one number from 1 up, so that as a subscript it chooses one value."""
-        return self.shape == "scalar" and self.mode == "number" and self.low >= 1 and self.is_complete
+        return self.is_one("number") and self.low >= 1
 
     @property
     def count(self) -> int | Symbol | None:

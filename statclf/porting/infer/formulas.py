@@ -48,7 +48,7 @@ def written_formula(node: Expression, scope: Scope) -> Expression | None:
 
 
 def formula_call(
-    node: Expression, data: Value | None, scope: Scope, *, has_env: bool, takes_data: bool, offset: Expression | None
+    node: Expression, data: Value | None, scope: Scope, has_env: bool, takes_data: bool, offset: Expression | None
 ) -> FormulaCall:
     """`has_env` is false for plots and tests, whose variables must all be in their data, or all be the caller's."""
     formula = written_formula(node, scope)

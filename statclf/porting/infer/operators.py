@@ -112,14 +112,9 @@ def shifted(value: Value, step: int) -> Value:
 
 
 def _as_float(value: Value) -> Value:
-    kind = (
-        constant_kind(float(number))
-        if isinstance(number := value.kind.value, int)
-        else replace(value.kind, storage="float")
-    )
-    return (
-        Literal(float(value.value or 0), kind=kind) if isinstance(value, Literal) else invoke("float", value, kind=kind)
-    )
+    number = value.kind.value
+    kind = constant_kind(float(number)) if isinstance(number, int) else replace(value.kind, storage="float")
+    return Literal(kind.low, kind=kind) if isinstance(value, Literal) else invoke("float", value, kind=kind)
 
 
 def as_double(value: Value) -> Value:
@@ -131,8 +126,7 @@ def as_double(value: Value) -> Value:
 def condition(node: Expression, scope: Scope) -> Value:
     """One that is true or false. Python would take a missing value for true, where R stops."""
     value = scope.infer(node)
-    is_sure = value.kind.shape == "scalar" and value.kind.is_complete and value.kind.mode == "logical"
-    return value if is_sure and scope.is_plain else invoke("holds", value)
+    return value if value.kind.is_one("logical") and scope.is_plain else invoke("holds", value)
 
 
 @infer_node.register
@@ -146,30 +140,17 @@ def _unary(node: Unary, scope: Scope) -> Value:
     if node.operator == "+":
         return operand
     if node.operator == "!":
-        if (
-            scope.is_plain
-            and kind.shape in ("scalar", "array", *_SERIES)
-            and kind.mode == "logical"
-            and kind.is_complete
-        ):
+        if scope.is_plain and kind.has_all("logical") and kind.shape in ("scalar", "array", *_SERIES):
             return Operation("not" if kind.shape == "scalar" else "~", (operand,), kind=replace(kind, value=None))
         return invoke("not_", operand, kind=_kind_of_verb(kind, kind, "logical"))
-    if isinstance(operand, Literal) and kind.mode == "number" and not operand.spelling.count("e"):
-        return literal(-operand.value)  # type: ignore[operator]
-    if not (
-        scope.is_plain
-        and (
-            kind.mode == "number"
-            and (kind.is_vector or kind.is_matrix or kind.shape == "table")
-            or kind.shape == "absent"
-        )
-    ):
+    match operand:
+        case Literal(int() | float() as number, spelling) if kind.mode == "number" and "e" not in spelling:
+            return literal(-number)
+    if not scope.is_plain or (kind.mode != "number" and kind.shape != "absent") or kind.shape == "any":
         return invoke("negative", operand, kind=_kind_of_verb(kind, kind, "number"))
-    # Row numbers now stand for all the other rows.
-    size = None if kind.shape == "rows" else kind.size
-    return Operation(
-        "-", (operand,), kind=replace(kind, low=-kind.high, high=-kind.low, value=None, at_most=None, size=size)
-    )
+    size = None if kind.shape == "rows" else kind.size  # Row numbers now stand for all the other rows.
+    kind = replace(kind, low=-kind.high, high=-kind.low, value=None, at_most=None, size=size)
+    return Operation("-", (operand,), kind=kind)
 
 
 def _formula(node: Expression) -> Value:
@@ -252,56 +233,55 @@ def _paired(left: Kind, right: Kind, mode: Mode, need: Need) -> Kind | None:
 def _arithmetic(left: Value, symbol: str, right: Value, need: Need) -> Value | None:
     a, b = left.kind, right.kind
     kind = _paired(a, b, "number", need)
-    # A column of text or a factor raises an error. But NumPy adds and multiplies two logical values as "or" and "and".
-    are_known = all(
-        each.mode in ("number", "missing", "logical") or each.shape == "column" and each.mode == "any"
-        for each in (a, b)
-    )
-    if (
-        kind is None
-        or not are_known
-        or not (a.is_numeric or b.is_numeric or symbol in "-/" and a.mode == b.mode == "any")
-    ):
-        return None
-    if symbol == "/" and b.is_tally:
-        return None
-    if symbol in ("%%", "%/%") and not (isinstance(b.value, int) and b.low >= 1):
-        return None
-    # Python gives a complex root of a negative number.
-    if symbol == "^" and not (
-        a.low > 0 and isinstance(a.value, int | float) or isinstance(b.value, int) and b.low >= 1
-    ):
+    if kind is None or not _is_defined_alike(a, symbol, b):
         return None
     try:
         kind = _with_bounds(replace(kind, is_whole=a.is_whole and b.is_whole and symbol not in "/^"), a, symbol, b)
     except OverflowError:
         return None  # R's result is Inf.
-    if symbol != "/" and "float" not in (a.storage, b.storage):
-        if _may_stay_whole(kind, a, symbol, b):
-            storage = a.storage if a.storage == b.storage else "any"
-            return Operation(_ARITHMETIC[symbol], (left, right), kind=replace(kind, storage=storage))
+    if symbol == "/" or "float" in (a.storage, b.storage):
+        kind = replace(kind, storage="float")
+    elif _may_stay_whole(kind, a, symbol, b):
+        kind = replace(kind, storage=a.storage if a.storage == b.storage else "any")
+    elif "scalar" not in (a.shape, b.shape):
+        return None
+    else:
         # R computes in doubles. Python's integers would grow without limit, and NumPy's would overflow.
-        if isinstance(right, Literal) and not (symbol == "^" and a.shape == "scalar") or a.shape != "scalar" == b.shape:
+        kind = replace(kind, storage="float")
+        if a.shape != "scalar" or (isinstance(right, Literal) and symbol != "^"):
             right = _as_float(right)
-        elif a.shape == "scalar":
-            left = _as_float(left)
         else:
-            return None
-    return Operation(_ARITHMETIC[symbol], (left, right), kind=replace(kind, storage="float"))
+            left = _as_float(left)
+    return Operation(_ARITHMETIC[symbol], (left, right), kind=kind)
+
+
+def _is_defined_alike(a: Kind, symbol: str, b: Kind) -> bool:
+    """Whether Python's operator gives R's number for each pair of values, or raises an error."""
+    # For a column of text or a factor it raises. But NumPy adds and multiplies two truths as "or" and "and".
+    are_known = all(
+        each.is_numeric or each.mode == "logical" or (each.shape, each.mode) == ("column", "any") for each in (a, b)
+    )
+    if not are_known or not (a.is_numeric or b.is_numeric or (symbol in "-/" and a.mode == b.mode == "any")):
+        return False
+    is_by_count = isinstance(b.value, int) and b.low >= 1
+    if symbol == "^":
+        return is_by_count or (a.low > 0 and isinstance(a.value, int | float))  # Else a root may be complex.
+    return is_by_count if symbol in ("%%", "%/%") else symbol != "/" or not b.is_tally
 
 
 def _may_stay_whole(result: Kind, a: Kind, symbol: str, b: Kind) -> bool:
     """Whether integers give the value that R does, and print as it does."""
     greatest = max(-result.low, result.high)
     if result.shape != "scalar":
-        # R's result is an integer too, unless it has a number that is typed as such.
+        # R's result is an integer too where both vectors are. With a typed number, it is a double.
         return "scalar" not in (a.shape, b.shape) and (symbol == "-" or greatest < LARGEST_COUNT)
     if symbol == "^" and b.low < 0:
         return False
     if greatest < _LEAST_FLOAT or isinstance(result.value, int | float):
         return greatest < _LEAST_FLOAT
+    # Steps of a constant size take far too long to reach the limit of a double's digits.
     has_step = any(isinstance(each.value, int) for each in (a, b))
-    return symbol in ("%%", "%/%") or symbol in "+-" and (has_step or greatest < math.inf)
+    return symbol in ("%%", "%/%") or (symbol in "+-" and (has_step or greatest < math.inf))
 
 
 def _with_bounds(kind: Kind, a: Kind, symbol: str, b: Kind) -> Kind:
@@ -341,22 +321,21 @@ def _logical(left: Value, symbol: str, right: Value, need: Need) -> Value | None
     kind = _paired(a, b, "logical", need)
     modes = {a.mode, b.mode}
     # A frame or a table of truths would not be R's matrix of them.
-    if (
-        kind is None
-        or not (kind.is_vector or kind.shape == "plain matrix")
-        or kind.shape == "vector"
-        and modes != {"number"}
-    ):
+    if kind is None or not (kind.is_vector or kind.shape == "plain matrix"):
         return None
     if symbol in ("&", "|"):
-        return Operation(symbol, (left, right), kind=kind) if modes == {"logical"} and kind.is_complete else None
-    if symbol in ("==", "!="):
+        is_sure = modes == {"logical"} and kind.is_complete and kind.shape != "vector"
+        return Operation(symbol, (left, right), kind=kind) if is_sure else None
+    if kind.shape == "vector":
+        are_alike = modes == {"number"}
+    elif symbol in ("==", "!="):
         has_word = is_word(a) or is_word(b)
-        are_alike = modes == {"text"} or has_word and (modes <= {"text", "factor"} or "column" in (a.shape, b.shape))
+        are_alike = modes <= {"number", "logical"} or modes == {"text"} or (has_word and kind.shape != "scalar")
     else:
-        are_alike = modes == {"number", "any"} and {a.shape, b.shape} == {"scalar", "column"}  # Text would raise.
-    if not (are_alike or modes <= {"number", "logical"}):
-        return None
-    if not (kind.is_complete or Need.GAPS not in need and symbol != "!="):
-        return None
-    return Operation(symbol, (left, right), kind=replace(kind, is_complete=True))
+        # A column of text would raise an error.
+        are_alike = modes <= {"number", "logical"} or {(a.shape, a.mode), (b.shape, b.mode)} == {
+            ("scalar", "number"),
+            ("column", "any"),
+        }
+    is_sure = kind.is_complete or (Need.GAPS not in need and symbol != "!=")
+    return Operation(symbol, (left, right), kind=replace(kind, is_complete=True)) if are_alike and is_sure else None

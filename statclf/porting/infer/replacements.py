@@ -1,14 +1,14 @@
 """Assignments, above all into a part of a value, which Python makes in place. `copies.py` sees that this is safe."""
 
 from dataclasses import replace
+from typing import TypeAlias
 
 from statclf.base.indexing.replacing import replace1, replace_element1
-from statclf.porting.infer import loops  # noqa: F401  It registers its rules.
 from statclf.porting.infer.calls import translates
-from statclf.porting.infer.operators import as_double, as_int, shifted
+from statclf.porting.infer.indices import Index, by_position, indices_of, is_recycled, verb
+from statclf.porting.infer.operators import as_double, as_int
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.statements import Statements, assignment, infer_statement
-from statclf.porting.infer.subscripts import ALL, Index, by_position, indices_of, verb
 from statclf.porting.needs import EXACT, Need
 from statclf.porting.syntax import Call, Unportable
 from statclf.porting.typed import (
@@ -18,15 +18,17 @@ from statclf.porting.typed import (
     Imported,
     Item,
     Literal,
-    Slice,
     Value,
     Variable,
     invoke,
     literal,
     method,
 )
-from statclf.rlang.kinds import LIST, UNKNOWN, Kind, Labels
+from statclf.rlang.kinds import COUNT, FRAME, LIST, MASK, UNKNOWN, Kind, Labels
 from statclf.rlang.tree import Assignment, Name
+
+# Python's own statement, and the kind of the variable after it.
+Change: TypeAlias = tuple[Assign, Kind]
 
 
 @infer_statement.register
@@ -81,11 +83,6 @@ def with_column(frame: Value, name: str, value: Value, scope: Scope) -> Value:
     return Apply(Attribute(frame, "assign"), (), ((name, column),), kind=kind)
 
 
-def _column_name(indices: list[Index]) -> str | None:
-    name = indices[-1].kind.value if indices else None
-    return name if isinstance(name, str) else None
-
-
 def _mixed(old: Kind, new: Kind) -> Kind:
     """What is known of the values after some are replaced."""
     if old.mode == "factor":
@@ -95,169 +92,148 @@ def _mixed(old: Kind, new: Kind) -> Kind:
 
 
 def _kind_after(whole: Kind, indices: list[Index], value: Kind, is_double: bool) -> Kind:
-    name = _column_name(indices)
-    if whole.is_frame:
+    if whole.is_frame and indices:
         return _frame_after(whole, indices, value)
-    if whole.shape == "list" or whole.shape == "null" and is_double:
-        if name is None or not is_double:
-            return Kind("list", r_class=whole.r_class)
-        entries = {key: kind for key, kind in whole.entries.items() if key != name}
-        entries |= {} if value.shape in ("any", "null") else {name: value}
+    if whole.shape == "list" or (whole.shape == "null" and is_double):
+        name = indices[-1].kind.text if indices and is_double else None
+        entries = {key: kind for key, kind in whole.entries.items() if name and key != name}
+        entries |= {name: value} if name and value.shape not in ("any", "null") else {}
         return replace(LIST, entries=entries, r_class=whole.r_class)
-    if not value.is_vector:
-        return UNKNOWN
-    if whole.is_matrix and len(indices) == 2:
+    if value.is_vector and whole.is_matrix and len(indices) == 2:
         return replace(_mixed(whole, value), shape=whole.shape, size=whole.size)
-    if not (whole.is_vector or whole.shape == "null"):
+    if not (value.is_vector and (whole.is_vector or whole.shape == "null")):
         return UNKNOWN
-    # A vector that grows may get gaps.
-    values = replace(
-        value.values() if whole.shape == "null" and value.mode != "factor" else _mixed(whole, value), is_complete=False
-    )
-    is_unnamed = whole.shape in ("array", "null", "scalar") and all(
-        each.kind.mode in ("number", "logical") for each in indices
-    )
-    return replace(
-        values,
-        shape="array" if is_unnamed and values.is_numeric else "vector",
-        storage=values.storage if whole.shape != "null" else "any",
-    )
+    values = replace(value.values(), storage="any") if whole.shape == "null" else _mixed(whole, value)
+    gets_names = any(each.kind.mode not in ("number", "logical") for each in indices)
+    is_array = whole.shape in ("array", "null", "scalar") and values.is_numeric and not gets_names
+    return replace(values, shape="array" if is_array else "vector", is_complete=False)  # It may grow, and get gaps.
 
 
 def _frame_after(frame: Kind, indices: list[Index], value: Kind) -> Kind:
-    name = _column_name(indices)
-    rows = indices[0] if len(indices) == 2 and indices[0].value is not ALL else None
-    if frame.has_no_other_entry and not frame.entries:
-        return Kind("frame")
-    if rows is not None and not (rows.is_mask_for(frame.size) or rows.kind.is_position and rows.is_within(frame.size)):
+    if _has_no_column(frame):
+        return FRAME
+    name = indices[-1].kind.text
+    rows = indices[0] if len(indices) == 2 and not indices[0].is_all else None
+    if rows and not (rows.is_mask_for(frame.size) or (rows.kind.is_position and rows.is_within(frame.size))):
         # It may get more rows, which are numbered unless the subscript names them.
         labels = max(frame.labels, Labels.NUMBERS) if rows.kind.mode in ("number", "logical") else Labels.ANY
         frame = replace(frame.with_other_rows(may_have_gaps=True), labels=labels)
-    if name is None or value.shape == "any" and rows is None:
-        kept = [each for each in frame.entries if each != name] if name or value.shape not in ("any", "null") else []
+    may_delete = value.shape in ("any", "null") and not rows
+    if name is None:
         return replace(
-            frame, entries={each: frame.entries[each] if name else UNKNOWN for each in kept}, has_no_other_entry=False
+            frame, entries={} if may_delete else dict.fromkeys(frame.entries, UNKNOWN), has_no_other_entry=False
         )
+    if may_delete:
+        others = {key: kind for key, kind in frame.entries.items() if key != name}
+        return replace(frame, entries=others, has_no_other_entry=frame.has_no_other_entry and value.shape == "null")
     column = value.values() if value.is_vector else UNKNOWN
-    if rows is not None:
-        column = _mixed(frame.entries.get(name, UNKNOWN), value)
-    entries = {**frame.entries, name: replace(column, storage="float" if column.storage == "float" else "any")}
-    return replace(frame, entries={key: kind for key, kind in entries.items() if key != name or value.shape != "null"})
+    column = _mixed(frame.entries.get(name, UNKNOWN) if rows else column, column)
+    return replace(frame, entries={**frame.entries, name: column})
+
+
+def _has_no_column(frame: Kind) -> bool:
+    """Such a frame takes its number of rows from its first column."""
+    return frame.has_no_other_entry and not frame.entries
 
 
 def _fits(old: Kind, new: Kind) -> bool:
     """Whether NumPy or pandas can hold the new values among the old, where R might widen them all."""
     if old.is_numeric and old.storage == "float":
-        return new.is_numeric or old.is_complete and new.mode == "logical" and new.is_complete
-    return (
-        old.mode == new.mode and new.is_complete and (old.mode == "text" or old.mode == "logical" and old.is_complete)
-    )
+        # Numbers that may all be missing may be R's logical NA.
+        return new.is_numeric or (old.is_complete and new.has_all("logical"))
+    return (old.mode == "text" and new.has_all("text")) or (old.has_all("logical") and new.has_all("logical"))
 
 
-def _in_place(whole: Variable, indices: list[Index], value: Value, *, is_double: bool) -> tuple[Assign, Kind] | None:
-    """Python's own statement if there is one, and the kind of the variable after it."""
+def _in_place(whole: Variable, indices: list[Index], value: Value, *, is_double: bool) -> Change | None:
     old, new = whole.kind, value.kind
-    if old.is_frame and not old.may_repeat_names:
-        return _in_frame(whole, indices, value)
-    if old.shape == "list":
-        if not is_double or len(indices) != 1 or new.shape in ("any", "null", "absent"):
-            return None
-        if old.entries and _column_name(indices):
-            return Assign(Item(whole, (indices[0].value,)), value), _kind_after(old, indices, new, is_double)
-        is_there = indices[0].kind.is_position and indices[0].is_within(old.size)
-        return (Assign(by_position(whole, shifted(indices[0].value, -1)), value), old) if is_there else None
-    keys = None
-    if old.shape == "array" and len(indices) == 1 and new.shape == "scalar":
-        keys = _vector_keys(old, indices[0])
-    elif old.shape in ("plain matrix", "named matrix") and len(indices) == 2:
-        lines = sum(each.value is ALL for each in indices)
-        shapes = ("scalar", "array") if old.shape == "named matrix" else ("scalar", "array", "column", "named vector")
-        if new.shape in (shapes if lines == 1 else ("scalar",)) and all(
-            each.value is ALL or each.kind.is_position for each in indices
-        ):
-            keys = [Slice() if each.value is ALL else shifted(each.value, -1) for each in indices]
-    if keys is None or not _fits(old, new):
+    match indices:
+        case [*rows, column] if old.is_frame and len(rows) < 2 and column.kind.is_one("text"):
+            if old.may_repeat_names or _has_no_column(old):
+                return None
+            has_all_rows = not rows or rows[0].is_all
+            return _in_column(whole, column, value) if has_all_rows else _in_cells(whole, column, rows[0], value)
+        case [index] if old.shape == "list" and is_double and new.shape not in ("any", "null", "absent"):
+            if old.entries and index.kind.text:
+                return Assign(Item(whole, (index.value,)), value), _kind_after(old, indices, new, is_double)
+            is_there = index.kind.is_position and index.is_within(old.size)
+            return (Assign(by_position(whole, index.key()), value), old) if is_there else None
+    if not (keys := _keys(old, indices, new)) or not _fits(old, new):
         return None
-    values = old.values() if new.mode == "logical" else _mixed(old, new)
-    kind = replace(
-        values, shape=old.shape, size=old.size, rows=old.rows, low=min(old.low, new.low), high=max(old.high, new.high)
-    )
-    return Assign(by_position(whole, *keys), value), kind
+    values = _mixed(old, new if new.mode != "logical" or old.mode == "logical" else replace(COUNT, high=1))
+    return Assign(by_position(whole, *keys), value), replace(values, shape=old.shape, size=old.size, rows=old.rows)
 
 
-def _vector_keys(vector: Kind, index: Index) -> list[Value] | None:
-    """R's vector would grow past its end, so the position must be known to lie within it."""
-    if index.is_mask_for(vector.size):
-        return [index.value]
-    key = shifted(index.value, -1) if index.kind.is_position else index.as_slice()
-    return [key] if key and index.is_within(vector.size) else None
+def _keys(whole: Kind, indices: list[Index], value: Kind) -> list[Value]:
+    """Python's subscripts for some cells of a vector or a matrix, if they can take this value."""
+    match indices:
+        case [index] if whole.shape == "array" and value.shape == "scalar":
+            if index.is_mask_for(whole.size):
+                return [index.value]
+            # R's vector would grow past its end, so the position must be known to lie within it.
+            key = index.key() if index.kind.is_position else index.as_slice()
+            return [key] if key and index.is_within(whole.size) else []
+        case [rows, columns] if whole.shape in ("plain matrix", "named matrix"):
+            # pandas might pair a Series with the cells by label.
+            lines = ("array",) if whole.shape == "named matrix" else ("array", "column", "named vector")
+            fits = value.shape == "scalar" or (rows.is_all != columns.is_all and value.shape in lines)
+            if fits and all(each.is_all or each.kind.is_position for each in indices):
+                return [rows.key(), columns.key()]
+    return []
 
 
-def _in_frame(frame: Variable, indices: list[Index], value: Value) -> tuple[Assign, Kind] | None:
-    if len(indices) not in (1, 2) or frame.kind.has_no_other_entry and not frame.kind.entries:
-        return None
-    *rows, column = indices
-    if not (column.kind.shape == "scalar" and column.kind.mode == "text" and column.kind.is_complete):
-        return None
-    if rows and rows[0].value is not ALL:
-        return _in_cells(frame, column, rows[0], value)
+def _in_column(frame: Variable, column: Index, value: Value) -> Change | None:
+    kind = frame.kind
     match value:
+        # `d$x[i] <- v`
         case Apply(Imported("replace1"), (part, subscript), ((_, new),)) if _is_column(part, frame, column):
-            index = Index(subscript)
-            if cells := _in_cells(frame, column, index, new):
+            if cells := _in_cells(frame, column, Index(subscript), new):
                 return cells
-            if index.kind.mode == "logical" and index.kind.is_vector:
-                kind = _frame_after(
-                    frame.kind,
-                    [Index(subscript.of_kind(replace(index.kind, is_complete=True, size=None))), column],
-                    new.kind,
-                )
-                return Assign(frame, verb("replace1", frame, subscript, column.value, value=new)), kind
+            if subscript.kind.mode == "logical" and subscript.kind.is_vector:
+                after = _frame_after(kind, [Index(Value(kind=MASK)), column], new.kind)
+                return Assign(frame, verb("replace1", frame, subscript, column.value, value=new)), after
             if isinstance(part, Item):
-                return Assign(part, value), _frame_after(
-                    frame.kind, indices, value.kind if value.kind.is_vector else Kind("vector")
-                )
+                return Assign(part, value), _frame_after(kind, [column], value.kind.values("vector"))
     if value.kind.shape == "null":
-        options = () if _column_name(indices) in frame.kind.entries else (("errors", literal("ignore")),)
+        options = () if column.kind.text in kind.entries else (("errors", literal("ignore")),)
         dropped = Apply(Attribute(frame, "drop"), (), (("columns", column.value), *options))
-        return Assign(frame, dropped), _frame_after(frame.kind, indices, value.kind)
-    if (values := _as_column(value, frame.kind)) is None:
+        return Assign(frame, dropped), _frame_after(kind, [column], value.kind)
+    if (values := _as_column(value, kind)) is None:
         return None
-    return Assign(Item(frame, (column.value,)), values), _frame_after(frame.kind, indices, values.kind)
+    return Assign(Item(frame, (column.value,)), values), _frame_after(kind, [column], values.kind)
 
 
 def _is_column(value: Value, frame: Variable, column: Index) -> bool:
     match value:
-        case Item(Variable() as whole, (Literal(name),)) | Apply(
-            Imported("dollar"), (Variable() as whole, Literal(name))
-        ):
-            return whole.key == frame.key and name == column.kind.value
+        case Item(whole, (Literal(name),)) | Apply(Imported("dollar"), (whole, Literal(name))):
+            return isinstance(whole, Variable) and whole.key == frame.key and name == column.kind.text
     return False
 
 
-def _in_cells(frame: Variable, column: Index, rows: Index, value: Value) -> tuple[Assign, Kind] | None:
+def _in_cells(frame: Variable, column: Index, rows: Index, value: Value) -> Change | None:
     """One value in some rows of a column."""
-    name = _column_name([column])
-    if name is None or value.kind.shape != "scalar":
+    kind, new = frame.kind, value.kind
+    if column.kind.text is None or new.shape != "scalar":
         return None
-    old = frame.kind.entries.get(name, UNKNOWN)
-    kind = replace(frame.kind, entries={**frame.kind.entries, name: _mixed(old, value.kind)})
+    old = kind.entries.get(column.kind.text, UNKNOWN)
+    after = replace(kind, entries={**kind.entries, column.kind.text: _mixed(old, new)})
     match rows.value:
-        case Apply(Imported("is_na"), (Item() as part,)) if _is_column(part, frame, column) and value.kind.mode in (
-            "number",
-            "text",
-        ):
-            if old.mode in ("any", "factor", value.kind.mode):
-                return Assign(part, method(part, "fillna", value)), kind
-    if not _fits(old, value.kind) or value.kind.mode == "logical" != old.mode:
+        case Apply(Imported("is_na"), (Item() as part,)) if _is_column(part, frame, column):
+            if new.mode in ("number", "text") and old.mode in ("any", new.mode):
+                return Assign(part, method(part, "fillna", value)), after
+    # pandas refuses a truth among numbers.
+    if not _fits(old, new) or (new.mode == "logical" and old.is_numeric):
         return None
-    if rows.kind.is_position and rows.is_within(frame.kind.size) and frame.kind.labels == Labels.POSITIONS:
-        return Assign(Item(Attribute(frame, "at"), (as_int(rows.value), column.value)), value), kind
-    if rows.is_mask_for(frame.kind.size) and (
-        rows.kind.shape == "array" or rows.kind.rows == frame.kind.rows is not None
-    ):
-        return Assign(Item(Attribute(frame, "loc"), (rows.value, column.value)), value), kind
+    if rows.kind.is_position and rows.is_within(kind.size) and kind.labels == Labels.POSITIONS:
+        return Assign(Item(Attribute(frame, "at"), (as_int(rows.value), column.value)), value), after
+    if rows.is_mask_for(kind.size) and _pairs_by_position(rows.kind, kind):
+        return Assign(Item(Attribute(frame, "loc"), (rows.value, column.value)), value), after
     return None
+
+
+def _pairs_by_position(vector: Kind, frame: Kind) -> bool:
+    """Whether pandas finds no row labels in a vector, or those of the frame."""
+    has_none = vector.shape == "array" or (vector.shape == "vector" and vector.labels == Labels.NONE)
+    return has_none or (vector.rows is not None and vector.rows == frame.rows)
 
 
 def _as_column(value: Value, frame: Kind) -> Value | None:
@@ -265,17 +241,6 @@ def _as_column(value: Value, frame: Kind) -> Value | None:
     kind = value.kind
     if kind.shape == "scalar":
         return as_double(value)
-    is_recycled = (
-        isinstance(kind.size, int) and kind.size != frame.size and (isinstance(frame.size, int) or kind.size < 10)
-    )
-    if not kind.is_vector or is_recycled:
+    if not kind.is_vector or is_recycled(kind, frame.size):
         return None
-    if (
-        kind.shape == "array"
-        or kind.labels == Labels.NONE
-        and kind.shape == "vector"
-        or kind.rows is not None
-        and kind.rows == frame.rows
-    ):
-        return value
-    return invoke("unname", value, kind=kind.values("vector"))
+    return value if _pairs_by_position(kind, frame) else invoke("unname", value, kind=kind.values("vector"))
