@@ -30,7 +30,7 @@ def _lines(name: str, value: object, axis: int) -> tuple[Cells, list[str]]:
     return cells if axis else cells.transposed(), cells.texts_along(axis)
 
 
-@r_function("base::cbind", traits=Trait.KEEPS_COLUMNS | Trait.ELEMENTWISE, in_formula=bound_columns)
+@r_function("base::cbind", traits=Trait.ELEMENTWISE, in_formula=bound_columns)
 def cbind(*columns: object, **named: object) -> pd.DataFrame:
     """Vectors, matrices and frames side by side, paired by position. A single value fills its column.
 
@@ -87,7 +87,7 @@ def _columns(name: str, given: object) -> tuple[list[Array], list, pd.Index]:
     return arrays, [name] if names == [""] else names, labels
 
 
-@r_function("base::rbind", traits=Trait.KEEPS_COLUMNS)
+@r_function("base::rbind")
 def rbind(*rows: object, **named: object) -> RValue:
     """Vectors, matrices or frames one below the other. The columns of frames pair by name.
 

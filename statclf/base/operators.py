@@ -14,16 +14,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.indexing.extracting import NUMBER_TYPES
-from statclf.base.values import (
-    Cells,
-    RValue,
-    as_doubles,
-    entries_of,
-    is_frame,
-    joined,
-    matrix_cells,
-    plain_booleans,
-)
+from statclf.base.values import Cells, RValue, as_doubles, entries_of, is_frame, joined, matrix_cells, plain_booleans
 from statclf.errors import StatclfError, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.numbers import UNDEFINED

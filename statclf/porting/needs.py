@@ -48,16 +48,15 @@ EXACT = Need.NAMES | Need.GAPS
 class Needs:
     def __init__(self, script: Braces, definitions: Mapping[str, list[Definition]]) -> None:
         self._of_node: dict[int, Need] = {}
-        self._of_variable: dict[tuple[int, str], Need] = defaultdict(lambda: NOTHING)  # by its function and its name
+        # By the id of the function, or of None for the top level, and by name.
+        self._of_variable: dict[int, dict[str, Need]] = defaultdict(lambda: defaultdict(lambda: NOTHING))
         self._in_functions: dict[str, Need] = defaultdict(lambda: NOTHING)  # They may run at any time.
         self._function: Definition | None = None
         self._has_changed = False
         self._definitions = definitions
         # The first time through learns what the functions read.
         for _ in range(2):
-            self._of_variable = defaultdict(
-                lambda: NOTHING, {key: need for key, need in self._of_variable.items() if key[0] != id(None)}
-            )
+            self._of_variable[id(None)].clear()
             for statement in reversed(script.statements):
                 self._settle(statement.expression)
 
@@ -70,7 +69,7 @@ class Needs:
             case Assignment(Name(name), value) if not isinstance(value, Definition):
                 # What follows sees this value of the variable, and none from before.
                 need = self._variable(name)
-                del self._of_variable[id(None), name]
+                del self._of_variable[id(None)][name]
                 statement = value
             case _:
                 need = NOTHING
@@ -84,11 +83,11 @@ class Needs:
         self.mark(statement, need)
 
     def _variable(self, name: str) -> Need:
-        return self._of_variable[id(self._function), name] | self._in_functions[name] | Need.GAPS
+        return self._of_variable[id(self._function)][name] | self._in_functions[name] | Need.GAPS
 
     def _read(self, name: str, need: Need) -> None:
         self._has_changed |= need not in self._variable(name)
-        self._of_variable[id(self._function), name] |= need
+        self._of_variable[id(self._function)][name] |= need
         if self._function is not None:
             self._in_functions[name] |= need & (EXACT | Need.NULL)
 
@@ -135,10 +134,8 @@ class Needs:
                 passed = EXACT | Need.TABLE
             case Subscript(target, arguments):
                 subscripts = [each for _, each in arguments]
-                return [
-                    (target, _of_whole(subscripts, names)),
-                    *((each, Need.GAPS | Need.POSITION) for each in subscripts),
-                ]
+                of_each = Need.GAPS | Need.POSITION
+                return [(target, _of_whole(subscripts, names)), *((each, of_each) for each in subscripts)]
             case Call("base::[<-" | "base::[[<-" as function, ((_, whole), *others, (_, value))):
                 subscripts = [each for _, each in others]
                 of_whole = _of_whole(subscripts, names) | Need.NULL | need & Need.TABLE
@@ -150,7 +147,7 @@ class Needs:
                 definition = self._definitions[function][0]
                 free = iter([name for name, _ in definition.parameters if name not in dict(arguments)])
                 receivers = [key or next(free, "") for key, _ in arguments]
-                needed = (self._of_variable[id(definition), name] & Need.TABLE for name in receivers)
+                needed = (self._of_variable[id(definition)][name] & Need.TABLE for name in receivers)
                 return [(each, EXACT | its) for (_, each), its in zip(arguments, needed, strict=True)]
         return [(child, passed) for child in children(node)]
 

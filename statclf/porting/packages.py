@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import NamedTuple
@@ -35,6 +36,15 @@ def split_name(name: str) -> tuple[str, str]:
     return (found[1], found[2]) if found else ("", name)
 
 
+def _recorded(name: str, packages: Iterable[str]) -> RFunction | None:
+    return next(filter(None, (RECORDS.get(f"{package}::{name}") for package in packages)), None)
+
+
+def _lacking(package: str, name: str, hidden: RFunction | None = None) -> RFunction:
+    remark = f", which hides {hidden.name}" if hidden else ""
+    return RFunction((f"{package}::{name}",), gap=f"statclf has no function {package}::{name}{remark}")
+
+
 @dataclass(frozen=True)
 class SearchPath:
     packages: tuple[str, ...] = ("stats", "graphics", "grDevices", "utils", "datasets", "methods", "base")
@@ -51,25 +61,20 @@ class SearchPath:
     def function(self, written: str) -> RFunction:
         """The record of what the name means. One with no name stands for a function of which nothing is known."""
         package, name = split_name(written)
-        for each in (package,) if package else self.packages:
-            if record := RECORDS.get(f"{each}::{name}"):
+        if package:
+            extends = package in known_packages() and name in known_packages()[package].extends
+            return SearchPath().function(name) if extends else _recorded(name, [package]) or _lacking(package, name)
+        for each in self.packages:
+            if record := _recorded(name, [each]):
                 return record
             exported = known_packages().get(each)
-            if package and exported and name in exported.extends:
-                return SearchPath().function(name)
-            if package or exported and name in exported.functions and name not in exported.extends:
-                hidden = (
-                    None
-                    if package
-                    else next(filter(None, (RECORDS.get(f"{other}::{name}") for other in self.packages)), None)
-                )
-                remark = f", which hides {hidden.name}" if hidden else ""
-                return RFunction((f"{each}::{name}",), gap=f"statclf has no function {each}::{name}{remark}")
+            if exported and name in exported.functions and name not in exported.extends:
+                return _lacking(each, name, _recorded(name, self.packages))
         return self._unloaded(name)
 
     def _unloaded(self, name: str) -> RFunction:
         """A few lines from a lab often lack its `library` calls. But a package that is not known may be the source."""
-        record = next(filter(None, (RECORDS.get(f"{package}::{name}") for package in known_packages())), None)
+        record = _recorded(name, known_packages())
         unknown = [package for package in self.packages if package not in known_packages()]
         if record and unknown:
             return RFunction((), gap=f"{name} may be a function of the package {unknown[0]}, which statclf lacks")

@@ -130,7 +130,7 @@ class Kind:
 
     def with_other_rows(self, *, may_have_gaps: bool = False) -> "Kind":
         """After some rows are chosen. A subscript that is missing or past the end gives a row of NA, labelled NA."""
-        chosen = replace(self, size=None, rows=None, labels=max(self.labels, Labels.NUMBERS))
+        chosen = replace(self, size=None, rows=None, labels=self.labels and max(self.labels, Labels.NUMBERS))
         if not may_have_gaps:
             return chosen
         entries = {name: Kind(mode=kind.mode) for name, kind in self.entries.items()}

@@ -78,9 +78,9 @@ def _own_method(node: Call, scope: Scope) -> Value | None:
         return own_call(f"{generic}.{r_class}", methods[r_class], node.arguments, scope, is_value_used=is_used)
     if kind.shape not in ("any", "list", "absent") and not (r_class == "glm" and "lm" in methods):
         return None
-    value = scope.effects.early[id(bare(first))] = scope.kept(first, "value")
+    value = scope.kept(first, "value")
     chosen = method_for(generic, value, scope, function_of(node.record))
-    result = own_call("", chosen, ((None, first), *others), scope, is_value_used=True)
+    result = own_call("", chosen, ((None, scope.node_for(value)), *others), scope, is_value_used=True)
     return replace(result, shown="no" if node.record.has(Trait.INVISIBLE | PICTURE) else "unless null")
 
 
@@ -166,7 +166,7 @@ class LibraryCall(Binding):
                 wish = f"{self.name}_expression" if parameter == "expr" else "function"
                 self.values[id(function)] = function_value(function, scope, rule and rule(self._given()), wish)
 
-    def value(self) -> Value:
+    def value(self) -> Apply:
         record, effects = self.record, self.scope.effects
         if record.has(PICTURE):
             is_added = record.has(Trait.ADDS_TO_PICTURE) or self.node("add") is not None

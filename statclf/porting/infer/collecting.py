@@ -1,6 +1,5 @@
 """Calls that gather their arguments, whose order and names then matter: `c`, `list`, `cbind`, `data.frame`, `table`."""
 
-import functools
 from dataclasses import replace
 
 from statclf.base.binding import cbind, rbind
@@ -12,7 +11,7 @@ from statclf.inputs.names import valid_names
 from statclf.porting.infer.calls import translates
 from statclf.porting.infer.functions import applied, argument
 from statclf.porting.infer.scope import Scope
-from statclf.porting.syntax import Call, can_deparse
+from statclf.porting.syntax import DOTS, Call, can_deparse
 from statclf.porting.typed import Apply, Dots, Imported, Listed, Value, invoke, literal
 from statclf.rlang.deparser import plain_name
 from statclf.rlang.kinds import FRAME, MATRIX, TABLE, UNKNOWN, Kind, Labels
@@ -66,25 +65,24 @@ def _bound(node: Call, scope: Scope) -> Value:
     for name, each in _split(node, scope)[0]:
         value = argument(each, scope)
         kind = value.kind
-        if (
-            isinstance(each, Name)
-            and not isinstance(value, Dots)
-            and (kind.is_vector or is_beside and kind.shape == "any")
-        ):
+        may_be_vector = kind.is_vector or (is_beside and kind.shape == "any")
+        if isinstance(each, Name) and each != DOTS and may_be_vector:
             name = name or each.name
         entries.append((name, invoke("unname", value, kind=kind.values("vector")) if kind.shape == "column" else value))
     kinds = [value.kind for _, value in entries]
-    frames = [kind for kind in kinds if kind.is_frame]
-    if not frames:
+    first_frame = next((kind for kind in kinds if kind.is_frame), None)
+    if first_frame is None:
         kind = MATRIX if kinds and all(kind.is_vector or kind.is_matrix for kind in kinds) else UNKNOWN
+        if kind is MATRIX and len(kinds) > 1 and all(each.is_numeric for each in kinds):
+            kind = Kind("named matrix" if is_beside else "matrix", "number")
     elif is_beside:
         kind = _side_by_side(entries, is_checked=False)
     else:
         is_numbered = all(name is None and value.kind.labels <= Labels.AS_READ for name, value in entries)
-        kind = Kind(
-            "frame", labels=Labels.AS_READ if is_numbered else Labels.ANY, may_repeat_names=frames[0].may_repeat_names
+        kind = Kind("frame", labels=Labels.AS_READ if is_numbered else Labels.ANY)
+        kind = replace(
+            kind, entries=dict.fromkeys(first_frame.entries, UNKNOWN), may_repeat_names=first_frame.may_repeat_names
         )
-        kind = replace(kind, entries=dict.fromkeys(frames[0].entries, UNKNOWN))
     return _in_order("cbind" if is_beside else "rbind", entries, {}).of_kind(kind)
 
 
@@ -95,8 +93,7 @@ def _side_by_side(entries: list[Entry], *, is_checked: bool) -> Kind:
     for name, value in entries:
         kind = value.kind
         if name and kind.is_vector:
-            is_float = kind.storage == "float" or isinstance(kind.value, int) and kind.mode == "number" and is_checked
-            columns.append((name, replace(kind.values(), storage="float" if is_float else "any")))
+            columns.append((name, replace(kind.values(), storage="float" if kind.storage == "float" else "any")))
         else:
             columns += kind.entries.items() if name is None and kind.is_frame else ()
             are_all_known &= name is None and kind.is_frame and kind.has_no_other_entry
@@ -106,16 +103,13 @@ def _side_by_side(entries: list[Entry], *, is_checked: bool) -> Kind:
     kinds = [value.kind for _, value in entries if value.kind.shape != "scalar"]
     sizes = {kind.size for kind in kinds}
     # The first argument with row labels or names gives the rows theirs.
-    has_none = (kind.shape in ("array", "column", "plain matrix") or kind.mode == "factor" for kind in kinds)
-    labels = functools.reduce(
-        max,
-        (Labels.POSITIONS if none else kind.labels for kind, none in zip(kinds, has_none, strict=True)),
-        Labels.POSITIONS,
-    )
+    labelled = [
+        kind for kind in kinds if not (kind.has_no_names or kind.mode == "factor" or kind.shape == "plain matrix")
+    ]
     return Kind(
         "frame",
         size=sizes.pop() if len(sizes) == 1 else None,
-        labels=labels if is_checked else max(labels, Labels.NUMBERS),
+        labels=max([Labels.POSITIONS if is_checked else Labels.NUMBERS, *(kind.labels for kind in labelled)]),
         entries=known if are_all_known else dict.fromkeys(known, UNKNOWN),
         has_no_other_entry=are_all_known and not may_repeat,
         may_repeat_names=may_repeat,
@@ -129,7 +123,9 @@ def _data_frame(node: Call, scope: Scope) -> Value:
     entries: list[Entry] = []
     for name, each in values:
         value = argument(each, scope)
-        has_columns = value.kind.shape in ("frame", "absent", "list", "table") or isinstance(value, Dots)
+        has_columns = value.kind.shape in ("frame", "absent", "list", "table", "named matrix") or isinstance(
+            value, Dots
+        )
         if name is None and not has_columns and can_deparse(each):
             written = plain_name(each) if "check_names" in options else valid_names([plain_name(each)])[0]
             if value.kind.is_vector:

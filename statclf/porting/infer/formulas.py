@@ -1,13 +1,13 @@
 """A formula as a string, with the arguments that let it find its variables where R would."""
 
-import keyword
 from dataclasses import dataclass, field
 
 from statclf.errors import StatclfError
+from statclf.porting.code import is_identifier
 from statclf.porting.infer.operators import formula_text
 from statclf.porting.infer.scope import Scope
 from statclf.porting.names import RESERVED
-from statclf.porting.needs import Need
+from statclf.porting.needs import EXACT
 from statclf.porting.packages import split_name
 from statclf.porting.syntax import Call, Known, Unportable, bare, is_formula, rebuilt
 from statclf.porting.typed import Mapped, Value, invoke
@@ -15,7 +15,7 @@ from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import BUILT_IN_NAMES
 from statclf.rlang.functions import formula_function
 from statclf.rlang.groupings import CONTRASTS
-from statclf.rlang.kinds import Labels
+from statclf.rlang.kinds import Kind, Labels
 from statclf.rlang.parser import parse
 from statclf.rlang.records import PUBLIC
 from statclf.rlang.tree import (
@@ -62,8 +62,9 @@ def formula_call(
     for tree in filter(None, (formula, offset)):
         originals = {deparse(part): part for part in parts(tree) if isinstance(part, Name | Member | Subscript)}
         for part in parts(_parsed(tree)):
-            is_variable = isinstance(part, Name) and part.name not in (".", *CONTRASTS)
-            if isinstance(part, Name) and is_variable and (part.name not in BUILT_IN_NAMES or scope.owner(part.name)):
+            if isinstance(part, Name) and (
+                part.name not in (".", *CONTRASTS, *BUILT_IN_NAMES) or scope.owner(part.name)
+            ):
                 computed.setdefault(part.name, originals.get(deparse(part), part))
         for part in parts(tree):
             if isinstance(part, Invocation) and not _is_known(part, scope) and not _is_within_part(part, computed):
@@ -95,10 +96,13 @@ def _is_within_part(call: Invocation, variables: dict[str, Expression]) -> bool:
 
 
 def _variable(node: Expression, scope: Scope) -> Value:
-    """R numbers the rows of a fit from 1, where a column would bring the labels of its own."""
-    value = scope.infer_for(node, Need.GAPS | Need.NAMES)
-    is_labelled = value.kind.shape == "column" and value.kind.labels > Labels.AS_READ
-    return invoke("unname", value) if is_labelled else value
+    value = scope.infer_for(node, EXACT)
+    return invoke("unname", value) if _has_own_labels(value.kind) else value
+
+
+def _has_own_labels(kind: Kind) -> bool:
+    """R numbers the rows of a fit from 1, where a column would bring the labels of its frame."""
+    return kind.shape == "column" and kind.labels > Labels.AS_READ
 
 
 def _parsed(node: Expression) -> Expression:
@@ -166,14 +170,8 @@ def _is_callers(node: Expression, scope: Scope) -> bool:
         if owner is None or variable is None or scope.every_mask(name) or not (owner is scope or owner.parent is None):
             return False
         spelt = name.replace(".", "_")
-        is_taken = (
-            spelt in PUBLIC
-            or spelt in RESERVED
-            or keyword.iskeyword(spelt)
-            or spelt != name
-            and spelt in scope.script.outline.names
-        )
-        is_labelled = variable.kind.shape == "column" and variable.kind.labels > Labels.AS_READ
-        if is_taken or is_labelled or not spelt.isidentifier() or variable.purpose or variable.kind.shape == "result":
+        is_taken = spelt in PUBLIC or spelt in RESERVED or (spelt != name and spelt in scope.script.outline.names)
+        is_renamed = is_taken or not is_identifier(spelt) or variable.purpose
+        if is_renamed or _has_own_labels(variable.kind) or variable.kind.shape == "result":
             return False
     return True

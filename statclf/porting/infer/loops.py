@@ -22,7 +22,18 @@ from statclf.porting.syntax import (
 from statclf.porting.typed import Assign, Loop, Step, Value, invoke, literal
 from statclf.rlang.kinds import COUNT, LARGEST_COUNT, LIST, NUMBERS, UNKNOWN, Kind, Symbol, new_symbol
 from statclf.rlang.results import entry_kind
-from statclf.rlang.tree import Assignment, Chain, Expression, For, Jump, Name, Subscript, While, names_in, parts
+from statclf.rlang.tree import (
+    Assignment,
+    Chain,
+    Expression,
+    For,
+    Jump,
+    Name,
+    Subscript,
+    While,
+    children,
+    names_in,
+)
 
 # A loop is inferred again until the kinds of its variables settle. Deeper ones assume nothing, to bound that work.
 _DEEPEST_STUDIED = 3
@@ -115,10 +126,9 @@ def _sequence(node: For, scope: Scope) -> tuple[Value, Value | None]:
         case _:
             values = scope.infer(node.values)
             kind = values.kind
-            is_plain = kind.shape in ("array", "column") and kind.is_complete and kind.mode in ("number", "text")
-            return (values if is_plain and scope.is_plain else invoke("values_of", values)).of_kind(
-                entry_kind(kind)
-            ), None
+            is_plain = kind.shape in ("array", "column") and (kind.has_all("number") or kind.has_all("text"))
+            values = values if is_plain and scope.is_plain else invoke("values_of", values)
+            return values.of_kind(entry_kind(kind)), None
     counts_from_one = first.kind.value == 1 and values.kind.storage == "int" and values.kind.low == 1
     is_certain = counts_from_one and (last.kind.low >= 1 or isinstance(bare(node.values), Chain))
     limit = values.kind.at_most or last.kind.count
@@ -126,10 +136,10 @@ def _sequence(node: For, scope: Scope) -> tuple[Value, Value | None]:
 
 
 def _counter(first: Kind, last: Kind) -> Kind:
-    at_most = last.value if isinstance(last.value, Symbol) else last.at_most
-    if last.count is None:
-        at_most = at_most or new_symbol()
-    return replace(COUNT, low=first.low, high=min(last.high, LARGEST_COUNT), at_most=at_most)
+    end = new_symbol() if last.count is None else last.count
+    return replace(
+        COUNT, low=first.low, high=min(last.high, LARGEST_COUNT), at_most=end if isinstance(end, Symbol) else None
+    )
 
 
 def _range(first: Value, last: Value) -> Value:
@@ -159,24 +169,26 @@ def _blanks(node: For, length: Value, entry: dict[str, Kind], scope: Scope) -> d
     statements = [each.expression for each in node.body.statements]
     for place, statement in enumerate(statements):
         match statement:
-            case Assignment(
-                Name(name), Call("base::[<-" | "base::[[<-" as verb, ((_, Name(whole)), (_, Name(at)), (_, value)))
-            ):
-                is_next = whole == name and at == node.variable and name in entry and assigned.count(name) == 1
-                is_unread = not any(name in names_in(each) for each in (*statements[:place], value))
-                is_unread &= all(_reads_only_at(each, name, at) for each in statements[place + 1 :])
-                if is_next and is_unread and name not in scope.script.outline.read_in_functions:
+            case Assignment(Name(name), Call(verb, ((_, Name(whole)), (_, Name(at)), (_, value)))):
+                is_next = verb in ("base::[<-", "base::[[<-") and (whole, at) == (name, node.variable)
+                if not (is_next and name in entry and assigned.count(name) == 1):
+                    continue
+                # The script must not be able to see the values that are not there yet.
+                is_read = any(name in names_in(each) for each in (*statements[:place], value))
+                is_read |= not all(_reads_only_at(each, name, at) for each in statements[place + 1 :])
+                if not is_read and name not in scope.script.outline.read_in_functions:
                     stored = scope.stored.get(id(value), UNKNOWN)
                     blanks[name] = _blank(entry[name], stored, length, is_entry=verb == "base::[[<-")
     return {name: blank for name, blank in blanks.items() if blank is not None}
 
 
 def _reads_only_at(node: Expression, name: str, position: str) -> bool:
-    reads = [part for part in parts(node) if isinstance(part, Name) and part.name == name]
-    subscripts = [part for part in parts(node) if isinstance(part, Subscript) and part.target in reads]
-    return len(reads) == sum(
-        [getattr(each, "name", None) for _, each in part.arguments] == [position] for part in subscripts
-    )
+    match node:
+        case Subscript(Name(whole), ((None, Name(at)),)) if (whole, at) == (name, position):
+            return True
+        case Name(other):
+            return other != name
+    return all(_reads_only_at(child, name, position) for child in children(node))
 
 
 def _blank(old: Kind, value: Kind, length: Value, *, is_entry: bool) -> Value | None:
@@ -191,7 +203,7 @@ def _blank(old: Kind, value: Kind, length: Value, *, is_entry: bool) -> Value | 
         return None
     if value.mode == "number":
         return invoke("numeric", length, kind=replace(NUMBERS, size=size, is_complete=True))
-    if value.mode not in ("logical", "text") or not value.is_complete:
+    if not (value.has_all("logical") or value.has_all("text")):
         return None
     mode = literal("logical" if value.mode == "logical" else "character")
     return invoke("vector", mode, length, kind=Kind("array", value.mode, True, size=size))

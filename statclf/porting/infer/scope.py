@@ -10,7 +10,7 @@ from statclf.porting.needs import Need
 from statclf.porting.syntax import Unportable, bare, is_repeatable
 from statclf.porting.typed import Assign, Drawing, Item, Statement, Value, Variable, invoke, literal, method
 from statclf.rlang.kinds import FUNCTION, UNKNOWN, Kind, Labels
-from statclf.rlang.tree import Expression
+from statclf.rlang.tree import Expression, Name
 
 
 @functools.singledispatch
@@ -73,6 +73,12 @@ class Scope:
         """The kind of an argument that decides how to go on. The next `infer` of that node gets the same value."""
         value = self.effects.early[id(bare(node))] = self.infer(node)
         return value.kind
+
+    def node_for(self, value: Value) -> Expression:
+        """A node that stands for a value which is inferred already, for use in a call that the porter makes up."""
+        node = Name("")
+        self.effects.early[id(node)] = value
+        return node
 
     def need(self, node: Expression) -> Need:
         return self.script.outline.needs[node]
@@ -168,8 +174,8 @@ class Scope:
     def lookup(self, name: str, edition: str | None = None, *, is_table: bool = False) -> Value | None:
         """As R searches: the masks, the variables, the attached frames, and the data sets.
 
-        Whether a frame of unknown columns has the name is left for the script to find out as it runs. But what
-        R needs to be a table can be no column.
+        Whether a frame of unknown columns has the name is left for the script to find out as it runs. But a
+        frame that R needs to be a table can be no column.
         """
         doubtful: list[Value] = []
 
@@ -184,7 +190,7 @@ class Scope:
         found = among(self.every_mask(name)) or self.variable(name) or among(self.attached())
         if found is None and is_data_set(name):
             found = self._loaded(name, edition)
-        for frame in [] if is_table and found else reversed(doubtful):
+        for frame in [] if is_table and found and found.kind.is_frame else reversed(doubtful):
             if found is not None:
                 is_plain = self.is_plain and frame.kind.is_frame and frame.kind.labels < Labels.ANY
                 found = (

@@ -28,7 +28,7 @@ from statclf.porting.typed import (
     literal,
     method,
 )
-from statclf.rlang.kinds import FRAME, LARGEST_COUNT, UNKNOWN, Kind, Labels
+from statclf.rlang.kinds import ABSENT, FRAME, LARGEST_COUNT, UNKNOWN, Kind, Labels
 from statclf.rlang.records import parameter_for
 from statclf.rlang.tree import Constant, Member, Subscript
 
@@ -100,6 +100,9 @@ def _part(target: Value, indices: list[Index], is_double: bool, need: Need, scop
             return _entry(target, name, need, scope), UNKNOWN
         case [_] | [_, _] if kind.is_frame:
             return _of_frame(target, indices, is_double, need)
+        case [_, _] if kind.shape == "column":
+            # It can only be a part of an absent value, which was taken for a column.
+            return _of_frame(target.of_kind(ABSENT), indices, is_double, need)
         case [index] if kind.shape == "list":
             # Only a list with no names has a known length.
             is_there = is_double and index.kind.is_position and kind.size is not None
@@ -155,7 +158,10 @@ def _of_vector(target: Value, index: Index, need: Need) -> Part:
     otherwise = Kind("vector", whole.mode)
     shows_names = whole.shape == "named vector" and Need.NAMES in need
     if whole.shape not in ("array", "column", "named vector"):
-        return None, otherwise
+        # `rows` takes any vector, but would make names of the labels of a Series that has none.
+        has_no_names = Need.NAMES not in need or whole.has_no_names or whole.mode == "factor"
+        is_taken = whole.shape == "vector" and (index.kind.shape == "rows" or index.is_mask_for(whole.size))
+        return _rows(target, index) if has_no_names and is_taken else None, otherwise
     if whole.shape == "named vector" and is_word(index.kind):
         if shows_names:
             return Item(target, (Listed((index.value,)),), kind=whole.values(whole.shape)), otherwise

@@ -114,25 +114,14 @@ def _ifelse(node: Call, scope: Scope) -> Value:
     """`ifelse` keeps no names and recycles only single values, which often makes no difference. `if_else` does both."""
     given = by_parameter("ifelse", node.arguments, "test yes no", 3)
     test, yes, no = (scope.early(given[name]) for name in ("test", "yes", "no"))
-    has_no_names = (
-        test.shape in ("array", "column")
-        or test.is_vector
-        and test.shape != "scalar"
-        and Need.NAMES not in scope.need(node)
-    )
     result = LibraryCall(node, scope).value()
-    if (
-        scope.is_plain
-        and has_no_names
-        and all(each.shape == "scalar" or each.size is not None and each.size == test.size for each in (yes, no))
-    ):
+    needs_names = not test.has_no_names and Need.NAMES in scope.need(node)
+    recycles = any(each.shape != "scalar" and (each.size is None or each.size != test.size) for each in (yes, no))
+    if scope.is_plain and test.is_vector and test.shape != "scalar" and not (needs_names or recycles):
         return result
     kind = result.kind.values("scalar" if test.shape == "scalar" else "vector") if test.is_vector else result.kind
-    return replace(
-        result,
-        function=Imported("if_else"),
-        kind=replace(kind, storage="any", labels=Labels.NONE if test.has_no_names else Labels.ANY),
-    )  # type: ignore[call-arg]
+    kind = replace(kind, storage="any", labels=Labels.NONE if test.has_no_names else Labels.ANY)
+    return replace(result, function=Imported("if_else"), kind=kind)
 
 
 @translates(roc)
@@ -217,14 +206,13 @@ def _subset(node: Call, scope: Scope) -> Value:
         chosen = bare(given["select"])
         given["select"] = _as_columns(chosen, kind, scope)
         if isinstance(chosen, Unary) and chosen.operator == "-" and not kind.has_no_other_entry:
-            frame = scope.effects.early[id(bare(given["x"]))] = scope.kept(given["x"], "frame")
-            names = call("base::colnames", NULL)
-            scope.effects.early[id(names)] = invoke("colnames", frame)
+            frame = scope.kept(given["x"], "frame")
+            given["x"] = scope.node_for(frame)
+            names = scope.node_for(invoke("colnames", frame))
             given["select"] = call("base::setdiff", names, _as_columns(chosen.operand, kind, scope))
-            given["x"] = Name("")
-            scope.effects.early[id(given["x"])] = frame
+    leading = tuple((None, given[name]) for name in ("x", "subset") if name in given)
     result = _with_arguments(
-        node, tuple((name if name in ("select", "drop") else None, each) for name, each in given.items()), scope
+        node, (*leading, *(each for each in given.items() if each[0] in ("select", "drop"))), scope
     )
     if not kind.is_frame or "drop" in given:
         return result
