@@ -14,24 +14,29 @@ from statclf.errors import StatclfError
 from statclf.rlang.records import Trait, named, r_function
 from statclf.rlang.results import each_number
 
-Frozen: TypeAlias = Any  # one of SciPy's distributions, with its parameters
+# One of SciPy's distributions, and then its parameters. To freeze them would take ten times as long as one value does.
+Distribution: TypeAlias = tuple[Any, ...]
 
 
-def _density(distribution: Frozen, x: np.ndarray, log: bool) -> np.ndarray:
-    method = "pmf" if hasattr(distribution.dist, "pmf") else "pdf"
-    return getattr(distribution, f"log{method}" if log else method)(x)
+def _density(distribution: Distribution, x: np.ndarray, log: bool) -> np.ndarray:
+    family, *parameters = distribution
+    method = "pmf" if hasattr(family, "pmf") else "pdf"
+    return getattr(family, f"log{method}" if log else method)(x, *parameters)
 
 
-def _probability(distribution: Frozen, q: np.ndarray, lower_tail: bool, log_p: bool) -> np.ndarray:
+def _probability(distribution: Distribution, q: np.ndarray, lower_tail: bool, log_p: bool) -> np.ndarray:
+    family, *parameters = distribution
     method = "cdf" if lower_tail else "sf"
-    return getattr(distribution, f"log{method}" if log_p else method)(q)
+    return getattr(family, f"log{method}" if log_p else method)(q, *parameters)
 
 
-def _quantile(distribution: Frozen, p: np.ndarray, lower_tail: bool, log_p: bool) -> np.ndarray:
-    if log_p and distribution.dist.name == "norm":
-        return distribution.mean() + (1 if lower_tail else -1) * distribution.std() * scipy.special.ndtri_exp(p)
-    found = (distribution.ppf if lower_tail else distribution.isf)(np.exp(p) if log_p else p)
-    return np.maximum(found, distribution.support()[0])  # SciPy puts the lowest quantile of counts at −1.
+def _quantile(distribution: Distribution, p: np.ndarray, lower_tail: bool, log_p: bool) -> np.ndarray:
+    family, *parameters = distribution
+    if log_p and family.name == "norm":
+        mean, sd = parameters
+        return mean + (1 if lower_tail else -1) * sd * scipy.special.ndtri_exp(p)
+    found = (family.ppf if lower_tail else family.isf)(np.exp(p) if log_p else p, *parameters)
+    return np.maximum(found, family.support(*parameters)[0])  # SciPy puts the lowest quantile of counts at −1.
 
 
 _TAILS = {"lower_tail": True, "log_p": False}
@@ -43,7 +48,9 @@ _FORMS: dict[str, tuple[Callable[..., np.ndarray], str, dict[str, bool], str]] =
 }
 
 
-def _function(name: str, title: str, make: Callable[..., Frozen], has_ncp: bool, jumps: bool) -> Callable[..., RValue]:
+def _function(
+    name: str, title: str, make: Callable[..., Distribution], has_ncp: bool, jumps: bool
+) -> Callable[..., RValue]:
     method, first, defaults, meaning = _FORMS[name[0]]
     vectors = [Parameter(first, Parameter.POSITIONAL_OR_KEYWORD), *signature(make).parameters.values()]
     # Where R has `ncp` before the flags, a flag that was given by position would mean something else.
@@ -58,7 +65,8 @@ def _function(name: str, title: str, make: Callable[..., Frozen], has_ncp: bool,
 
         def compute(x: np.ndarray, *parameters: np.ndarray) -> np.ndarray:
             distribution = make(*parameters)
-            if (np.isnan(distribution.support()[0]) & ~np.isnan(parameters).any(axis=0)).any():
+            lowest = distribution[0].support(*distribution[1:])[0]
+            if (np.isnan(lowest) & ~np.isnan(parameters).any(axis=0)).any():
                 raise StatclfError("a parameter is out of its range, such as a spread that is not positive.")
             return np.asarray(method(distribution, x, *chosen), dtype=float)
 
@@ -72,26 +80,28 @@ def _function(name: str, title: str, make: Callable[..., Frozen], has_ncp: bool,
 
 
 def _family(
-    name: str, title: str, make: Callable[..., Frozen], *, has_ncp: bool = False, jumping: str = ""
+    name: str, title: str, make: Callable[..., Distribution], *, has_ncp: bool = False, jumping: str = ""
 ) -> list[Callable[..., RValue]]:
     """The three functions of a distribution, with the parameters of `make`. `jumping` has the letters of any steps."""
     return [_function(letter + name, title, make, has_ncp, letter in jumping) for letter in _FORMS]
 
 
-dnorm, pnorm, qnorm = _family("norm", "the normal distribution", lambda mean=0, sd=1: scipy.stats.norm(mean, sd))
-dt, pt, qt = _family("t", "Student's t distribution", lambda df: scipy.stats.t(df), has_ncp=True)
-dchisq, pchisq, qchisq = _family("chisq", "the chi-squared distribution", lambda df: scipy.stats.chi2(df), has_ncp=True)
-df, pf, qf = _family("f", "the F distribution", lambda df1, df2: scipy.stats.f(df1, df2), has_ncp=True)
+dnorm, pnorm, qnorm = _family("norm", "the normal distribution", lambda mean=0, sd=1: (scipy.stats.norm, mean, sd))
+dt, pt, qt = _family("t", "Student's t distribution", lambda df: (scipy.stats.t, df), has_ncp=True)
+dchisq, pchisq, qchisq = _family(
+    "chisq", "the chi-squared distribution", lambda df: (scipy.stats.chi2, df), has_ncp=True
+)
+df, pf, qf = _family("f", "the F distribution", lambda df1, df2: (scipy.stats.f, df1, df2), has_ncp=True)
 dbinom, pbinom, qbinom = _family(
-    "binom", "the binomial distribution", lambda size, prob: scipy.stats.binom(size, prob), jumping="dpq"
+    "binom", "the binomial distribution", lambda size, prob: (scipy.stats.binom, size, prob), jumping="dpq"
 )
 dpois, ppois, qpois = _family(
-    "pois", "Poisson's distribution", lambda lambda_: scipy.stats.poisson(lambda_), jumping="dpq"
+    "pois", "Poisson's distribution", lambda lambda_: (scipy.stats.poisson, lambda_), jumping="dpq"
 )
 dlogis, plogis, qlogis = _family(
-    "logis", "the logistic distribution", lambda location=0, scale=1: scipy.stats.logistic(location, scale)
+    "logis", "the logistic distribution", lambda location=0, scale=1: (scipy.stats.logistic, location, scale)
 )
 dunif, punif, qunif = _family(
-    "unif", "the uniform distribution", lambda min=0, max=1: scipy.stats.uniform(min, max - min), jumping="d"
+    "unif", "the uniform distribution", lambda min=0, max=1: (scipy.stats.uniform, min, max - min), jumping="d"
 )
-dexp, pexp, qexp = _family("exp", "the exponential distribution", lambda rate=1: scipy.stats.expon(0, 1 / rate))
+dexp, pexp, qexp = _family("exp", "the exponential distribution", lambda rate=1: (scipy.stats.expon, 0, 1 / rate))

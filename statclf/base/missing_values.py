@@ -17,11 +17,15 @@ from statclf.rlang.results import Given, in_shape_of, some_values
 from statclf.rownumbers import RowNumbers
 
 
+def _kind_of_truths(given: Given) -> Kind:
+    return Kind("vector" if given.first.is_vector else "any", "logical", is_complete=True)
+
+
 def _kind_of_gaps(given: Given) -> Kind:
     x = given.first
     if x.shape == "array" and x.size != 1 or x.shape in ("scalar", "column", "named vector"):
         return in_shape_of(x, "logical", is_complete=True)
-    return Kind("vector" if x.is_vector else "any", "logical", is_complete=True)
+    return _kind_of_truths(given)
 
 
 @r_function("base::is.na", returns=_kind_of_gaps, traits=Trait.ELEMENTWISE)
@@ -37,14 +41,14 @@ def is_na(x: object) -> RValue:
     return Cells(np.array(gaps, dtype=bool), cells.names, cells.dim, cells.dimnames).to_result()
 
 
-@r_function("base::is.finite", traits=Trait.ELEMENTWISE | Trait.JUMPS)
+@r_function("base::is.finite", returns=_kind_of_truths, traits=Trait.ELEMENTWISE | Trait.JUMPS)
 def is_finite(x: object) -> RValue:
     """Which values are neither missing nor infinite."""
     cells = matrix_cells(x)
     return cells.holding(np.isfinite(cells.numbers())).to_result()
 
 
-@r_function("base::is.nan")
+@r_function("base::is.nan", returns=_kind_of_truths)
 def is_nan(x: object) -> RValue:
     """Which values are undefined, as `divide(0, 0)` and `log(-1)` are, and not merely missing."""
     cells = matrix_cells(x)

@@ -111,8 +111,7 @@ def _names_along(x: object, axis: int, prefix: str | None = None) -> np.ndarray 
 def _kind_with_names(given: Given) -> Kind:
     x = given.first
     if x.shape == "frame":
-        may_repeat = x.may_repeat_names and not isinstance(given["nm"].size or given["value"].size, int)
-        return replace(x, entries={}, has_no_other_entry=False, may_repeat_names=may_repeat)
+        return replace(x, entries={}, has_no_other_entry=False, may_repeat_names=True)
     if x.is_matrix:
         return x.values("named matrix" if given["value"].is_vector else "matrix", x.size)
     return x.values("vector") if x.is_vector else Kind(x.shape) if x.shape in ("list", "table") else UNKNOWN
@@ -165,7 +164,7 @@ def set_colnames(x: object, value: object) -> RValue:
 
 
 def _kind_with_row_names(given: Given) -> Kind:
-    kind = _kind_with_names(given)
+    kind = given.first if given.first.shape == "frame" else _kind_with_names(given)
     return replace(kind, rows=None, labels=Labels.POSITIONS if given["value"].shape == "null" else Labels.ANY)
 
 
@@ -183,7 +182,7 @@ def set_rownames(x: object, value: object) -> RValue:
     return _with_names_along(x, 0, value)
 
 
-@r_function("base::dimnames<-", returns=_kind_with_row_names)
+@r_function("base::dimnames<-", returns=lambda given: replace(_kind_with_names(given), rows=None, labels=Labels.ANY))
 def set_dimnames(x: object, value: object) -> RValue:
     """A copy with the names in the list `value` along each dimension. A table takes its headings from that list.
 

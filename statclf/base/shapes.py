@@ -14,6 +14,7 @@ from statclf.inputs.foreign import foreign_names, is_foreign_frame, refuse_dask
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.rows import count_rows, indexable, row_positions, take_rows
 from statclf.inputs.vectors import as_number, as_numbers
+from statclf.printing.lists import RList
 from statclf.rlang.kinds import COUNT, UNKNOWN, Kind, Symbol, constant_kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, some_values
@@ -30,11 +31,11 @@ def _count_of(size: int | Symbol | None) -> Kind:
 @r_function(
     "base::length",
     returns=_kind_of_length,
-    traits=Trait.EXPECTS_NULL | Trait.IGNORES_NAMES | Trait.GENERIC | Trait.SUMMARY,
+    traits=Trait.IGNORES_NAMES | Trait.GENERIC | Trait.SUMMARY,
 )
 def length(x: object) -> int:
     """The number of values of a vector or matrix, of entries of a list, or of columns of a frame."""
-    if type(x) is np.ndarray and x.ndim == 1:
+    if isinstance(x, RList | dict) or type(x) is np.ndarray and x.ndim == 1:
         return len(x)
     if not is_data(x) and not hasattr(x, "__array__") and not hasattr(x, "columns"):
         return 1 if (fields := names(x)) is None else len(fields)

@@ -16,7 +16,7 @@ from statclf.inputs.foreign import are_lazy, as_pandas, is_foreign_frame
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_array, as_count, as_numbers, check_lengths
-from statclf.rlang.kinds import TABLE
+from statclf.rlang.kinds import ANY_NUMBERS, TABLE
 from statclf.rlang.records import Trait, r_function
 
 MAX_CELLS = 50_000_000
@@ -128,7 +128,11 @@ def _count(codes: tuple[np.ndarray, ...], shape: tuple[int, ...], cases: np.ndar
     )
 
 
-@r_function("base::prop.table", "base::proportions")
+@r_function(
+    "base::prop.table",
+    "base::proportions",
+    returns=lambda given: TABLE if given.first.shape == "table" else ANY_NUMBERS,
+)
 def prop_table(x: Any, margin: Any = None) -> Any:
     """A table, array, Series or frame as fractions of its total, or of the totals of a margin.
 

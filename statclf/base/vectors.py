@@ -1,6 +1,7 @@
 """Making and joining vectors."""
 
 import functools
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -82,11 +83,16 @@ def append(x: object, values: object, after: float | None = None) -> RValue:
 
 def _kind_of_repeats(given: Given) -> Kind:
     x = given.first
+    size = given["length_out"].count
+    counts = [given[name].count for name in ("times", "each") if name in given]
+    factors = [1 if x.shape == "scalar" else x.size, *counts]
+    if "length_out" not in given and factors[0] == len(counts) == 1:
+        size = counts[0]
+    elif "length_out" not in given and all(isinstance(each, int) for each in factors):
+        size = math.prod(each for each in factors if isinstance(each, int))
     if not (x.is_vector and (x.is_numeric or x.mode in ("text", "logical") and x.is_complete)):
         return Kind("vector", x.mode)
-    is_one_repeated = x.shape == "scalar" and given.keys() == {"x", "times"}
-    kind = x.values("array", given["times" if is_one_repeated else "length_out"].count)
-    return replace(kind, storage="float" if x.is_numeric else "any")
+    return replace(x.values("array", size), storage="float" if x.is_numeric else "any")
 
 
 @r_function("base::rep", "base::rep.int", returns=_kind_of_repeats, traits=Trait.IGNORES_NAMES)

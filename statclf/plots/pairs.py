@@ -67,6 +67,9 @@ def pairs(
     check_options("pairs", options, _ARGUMENTS)
     ax = options.pop("ax", None)
     panel = Panel.of("pairs", options, PEN_ARGUMENTS)
+    if isinstance(x, str) and data is None and isinstance(by, pd.DataFrame):
+        data = by  # As in R, the frame may follow the formula.
+        by = None
     by = str(by) if np.isscalar(by) else by  # A column may be called 2021.
     check_same_order({"The data": x if data is None else data, "by": by})
     if isinstance(x, str):

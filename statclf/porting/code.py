@@ -40,7 +40,7 @@ class Precedence(IntEnum):
 _PRECEDENCE_OF = {
     "or": Precedence.OR,
     "and": Precedence.AND,
-    **dict.fromkeys(("==", "!=", "<", "<=", ">", ">=", "is", "is not"), Precedence.COMPARISON),
+    **dict.fromkeys(("==", "!=", "<", "<=", ">", ">=", "in", "is", "is not"), Precedence.COMPARISON),
     "|": Precedence.BIT_OR,
     "&": Precedence.BIT_AND,
     **dict.fromkeys(("+", "-"), Precedence.SUM),

@@ -34,8 +34,19 @@ Node = TypeVar("Node", bound=Statement)
 
 
 def with_copies(script: Block) -> Block:
-    has_outer_assignment = any(isinstance(node, Keyword) and node.variable for node in every_node(script))
-    return _Scope(script, has_outer_assignment).block(script)
+    return _Scope(script, _may_keep_arguments(script)).block(script)
+
+
+def _may_keep_arguments(script: Block) -> bool:
+    """Whether `<<-` stores anything but numbers or text that are newly computed."""
+    nodes = list(every_node(script))
+    outer = {each.variable.key for each in nodes if isinstance(each, Keyword) and each.variable}
+    assignments = (each for each in nodes if isinstance(each, Assign))
+    stored = [each.value for each in assignments if (variable := _root(each.target)) and variable.key in outer]
+    is_inside_expression = any(isinstance(each, Operation) and each.symbol == ":=" for each in nodes)
+    return bool(outer) and (
+        is_inside_expression or any(each.kind.mode == "any" or not _is_new(each) for each in stored)
+    )
 
 
 def _copy(value: Value) -> Value:
@@ -72,8 +83,8 @@ def _own_statements(block: Block) -> list[Statement]:
 class _Scope:
     """Follows which variables of one function, or of the top level, may share their value with something else."""
 
-    def __init__(self, body: Block, has_outer_assignment: bool) -> None:
-        self.has_outer_assignment = has_outer_assignment  # Then any function may keep what it is given.
+    def __init__(self, body: Block, may_keep_arguments: bool) -> None:
+        self.may_keep_arguments = may_keep_arguments
         self.shared: Keys = set()
         statements = _own_statements(body)
         self.place = {id(each): place for place, each in enumerate(statements)}
@@ -174,7 +185,8 @@ class _Scope:
         if isinstance(node.target, Item):
             return self._sources(node.value) if node.target.target.kind.shape == "list" else set()
         if node.changes and isinstance(node.value, Apply):
-            return {key for _, each in node.value.named for key in self._sources(each)}
+            held = () if node.value.kind.is_frame else node.value.named  # A frame copies what it is given.
+            return {key for _, each in held for key in self._sources(each)}
         if not isinstance(node.target, Variable) or self._copies_at_once(node):
             return set()
         return self._sources(node.value) | (set() if _is_new(node.value) else {node.target.key})
@@ -206,7 +218,7 @@ class _Scope:
         match node:
             case Operation(":=", (Variable() as variable, _)):
                 self.shared |= {variable.key, *self._sources(node)}
-            case Apply() if self.has_outer_assignment and _calls_script(node):
+            case Apply() if self.may_keep_arguments and _calls_script(node):
                 self.shared |= self._sources(replace(node, shares_memory=True, kind=UNKNOWN))
 
     def _evaluated(self, node: Node) -> Node:
@@ -218,7 +230,7 @@ class _Scope:
         if type(node) is tuple:
             return tuple(map(self._with_functions, node))
         if isinstance(node, Function):
-            scope = _Scope(node.body, self.has_outer_assignment)
+            scope = _Scope(node.body, self.may_keep_arguments)
             scope.shared = {each.key for each, _ in node.parameters if isinstance(each, Variable)}
             return replace(node, body=scope.block(node.body))
         if not isinstance(node, Statement):

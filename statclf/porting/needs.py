@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from enum import Flag, auto
 
-from statclf.porting.syntax import COMMENT, Call, bare, is_formula
+from statclf.porting.syntax import COMMENT, Call, assigned_names, bare, is_formula
 from statclf.rlang.records import Trait
 from statclf.rlang.tree import (
     Assignment,
@@ -20,11 +20,13 @@ from statclf.rlang.tree import (
     For,
     If,
     Invocation,
+    Jump,
     Member,
     Name,
     Parenthesised,
     Subscript,
     Unary,
+    While,
     children,
     names_in,
 )
@@ -54,9 +56,13 @@ class Needs:
         self._function: Definition | None = None
         self._has_changed = False
         self._definitions = definitions
+        # The variables whose present value will surely be used as a table, whichever way the script goes from here.
+        self._tables: set[str] = set()
+        self._table_parameters: dict[int, set[str]] = defaultdict(set)
         # The first time through learns what the functions read.
         for _ in range(2):
             self._of_variable[id(None)].clear()
+            self._tables = set()
             for statement in reversed(script.statements):
                 self._settle(statement.expression)
 
@@ -68,41 +74,68 @@ class Needs:
         match statement:
             case Assignment(Name(name), value) if not isinstance(value, Definition):
                 # What follows sees this value of the variable, and none from before.
-                need = self._variable(name)
+                need = self._assigned(name)
                 del self._of_variable[id(None)][name]
                 statement = value
             case _:
                 need = NOTHING
+        tables = self._tables
         for _ in range(_MOST_ROUNDS):
             self._has_changed = False
-            self.mark(statement, need)
+            self._tables = set(tables)
+            self._mark(statement, need)
             if not self._has_changed:
                 return
         for name in names_in(statement):
             self._in_functions[name] |= EXACT | Need.NULL
         self.mark(statement, need)
 
+    def _assigned(self, name: str) -> Need:
+        """What is needed of the value that a variable gets here."""
+        table = Need.TABLE if name in self._tables else NOTHING
+        self._tables.discard(name)
+        return self._variable(name) | table
+
     def _variable(self, name: str) -> Need:
         return self._of_variable[id(self._function)][name] | self._in_functions[name] | Need.GAPS
 
     def _read(self, name: str, need: Need) -> None:
+        self._tables.update([name] if Need.TABLE in need else [])
+        need &= ~Need.TABLE
         self._has_changed |= need not in self._variable(name)
         self._of_variable[id(self._function)][name] |= need
         if self._function is not None:
             self._in_functions[name] |= need & (EXACT | Need.NULL)
 
     def mark(self, node: Expression, need: Need) -> None:
-        """Note what is needed of a node, and so of its parts. Inference calls it too, where a kind tells more."""
+        """Note what is needed of a node, and so of its parts. Inference calls it, where a kind tells more."""
+        self._tables = set()
+        self._mark(node, need)
+
+    def _mark(self, node: Expression, need: Need) -> None:
         self._of_node[id(node)] = need
         outside = self._function
+        after = self._tables
         match node:
             case Name(name):
                 self._read(name, need)
+            case Jump() | Call("base::return"):
+                self._tables = set()
             case Definition():
                 self._function = node
+        branches = _branches(node)
+        in_branches = []
         for child, its in reversed(self._of_children(node, need)):
-            self.mark(child, its)
+            if any(child is each for each in branches):
+                self._tables = set(after) if isinstance(node, If) else set()
+                self._mark(child, its)
+                in_branches.append(self._tables)
+                self._tables = _sure_tables(node, in_branches, after)
+            else:
+                self._mark(child, its)
         self._function = outside
+        if isinstance(node, Definition):
+            self._table_parameters[id(node)] = in_branches[0]
         if isinstance(node, For):
             self._of_node[id(node)] = self._variable(node.variable)
 
@@ -111,7 +144,7 @@ class Needs:
         passed = EXACT
         match node:
             case Assignment(Name(name), value):
-                return [(value, self._variable(name) | need)]
+                return [(value, self._assigned(name) | need)]
             case Definition(parameters, body):
                 return [*((default, EXACT) for _, default in parameters), (body, NOTHING)]
             case Parenthesised() | Braces():
@@ -147,9 +180,36 @@ class Needs:
                 definition = self._definitions[function][0]
                 free = iter([name for name, _ in definition.parameters if name not in dict(arguments)])
                 receivers = [key or next(free, "") for key, _ in arguments]
-                needed = (self._of_variable[id(definition)][name] & Need.TABLE for name in receivers)
+                needed = (
+                    Need.TABLE if name in self._table_parameters[id(definition)] else NOTHING for name in receivers
+                )
                 return [(each, EXACT | its) for (_, each), its in zip(arguments, needed, strict=True)]
         return [(child, passed) for child in children(node)]
+
+
+def _branches(node: Expression) -> list[Expression]:
+    """The parts that need not be computed just once."""
+    match node:
+        case If(_, then, otherwise):
+            return [then, otherwise] if otherwise else [then]
+        case For(_, _, body) | While(_, body) | Definition(_, body):
+            return [body]
+        case Chain(_, (("&&" | "||", last),)):
+            return [last]
+        case Call("base::ifelse", (_, *others)):
+            return [each for _, each in others]
+    return []
+
+
+def _sure_tables(node: Expression, in_branches: list[set[str]], after: set[str]) -> set[str]:
+    """Scripts often ask whether R has dropped a dimension, so a use in only one branch shows nothing."""
+    match node:
+        case If():
+            return in_branches[0] & (in_branches[1] if len(in_branches) > 1 else after)
+        case For(variable, values) if isinstance(bare(values), Chain):
+            # `a:b` has at least one value.
+            return (after - set(assigned_names(node)) | in_branches[0]) - {variable}
+    return after - set(assigned_names(node))
 
 
 def _of_whole(subscripts: list[Expression], names: Need) -> Need:
@@ -165,6 +225,8 @@ def _of_arguments(node: Call, need: Need) -> Need:
     record = node.record
     if record is COMMENT:
         return EXACT | Need.TABLE
+    if record.names and record.gap:
+        return Need.GAPS  # The port stops here.
     passed = NOTHING if record.has(Trait.IGNORES_GAPS) else Need.GAPS
     if not record.has(Trait.IGNORES_NAMES):
         passed |= need & Need.NAMES if record.has(Trait.ELEMENTWISE | Trait.IGNORES_GAPS) else Need.NAMES

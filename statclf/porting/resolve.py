@@ -93,6 +93,8 @@ class _Resolver:
                 )
                 return rebuilt(Chain(first, tuple(called)), self.resolved)
             case Invocation(name, arguments) if name not in self.own and not isinstance(node, Call):
+                if name in ("rm", "remove"):
+                    self.own -= {target_name(each) for key, each in arguments if key is None}
                 self.path = self._after(node, self.path)
                 record = self._record(name)
                 return rebuilt(Call(name, arguments, record), self._maybe_function if record.calls else self.resolved)

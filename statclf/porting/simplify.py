@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from statclf.porting.housekeeping import is_housekeeping
 from statclf.porting.syntax import (
+    CASE,
     COMMENT,
     ECHO,
     PIPES,
@@ -205,7 +206,7 @@ def _branches(arguments: Arguments) -> Expression:
     for place, (name, each) in reversed(list(enumerate(cases, 1))):
         value = value if each == EMPTY else each  # An empty case falls through to the next.
         tested = Parenthesised(Assignment(chosen, first)) if place == 1 and chosen is not first else chosen
-        test = Chain(tested, (("==", Constant(name if is_by_name else float(place))),))
+        test = call(CASE, tested, Constant(name or "" if is_by_name else float(place)), Constant(float(place)))
         result = If(test, as_block(value), as_block(result))
     return result
 

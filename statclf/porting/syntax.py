@@ -71,6 +71,7 @@ class FunctionName(Constant):
 # What R does without a call: it prints a value at the top level, and some statements are only kept as comments.
 ECHO = RFunction(("echo",))
 COMMENT = RFunction(("comment",))
+CASE = RFunction(("case",))  # Whether `switch` chooses the case with this label and this place.
 
 
 def call(function: str | RFunction, *positional: Expression, **named: Expression) -> Call:

@@ -16,7 +16,7 @@ READ = "d <- read.csv('d.csv'); "
         (READ + "d$y <- factor(d$y)", 'd["y"] = factor(d["y"])'),
         (READ + "d[, c('a', 'b')]", 'rprint(d[["a", "b"]])'),
         (READ + "d[, 2]", "rprint(d.iloc[:, 1])"),
-        (READ + "d$x[is.na(d$x)] <- 0", 'd["x"] = d["x"].fillna(0)'),
+        (READ + "d$x[is.na(d$x)] <- mean(d$x, na.rm = TRUE)", 'd["x"] = d["x"].fillna(mean(d["x"], na_rm=True))'),
         (READ + "subset(d, x > 1)", 'rprint(subset(d, d["x"] > 1))'),
         (READ + "mean(d$x > 1)", 'rprint(mean(greater(d["x"], 1)))'),
         (READ + "d[1, 'a']", 'rprint(index1(d, 1, "a"))'),

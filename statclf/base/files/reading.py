@@ -40,7 +40,9 @@ _AS_IN_R = {"na_strings": "NA"}
 
 
 def _kind_of_table(given: Given) -> Kind:
-    return Kind("frame", labels=Labels.ANY if "row_names" in given else Labels.AS_READ)
+    labels = Labels.ANY if "row_names" in given else Labels.AS_READ
+    may_repeat = "check_names" in given and given["check_names"].value is not True
+    return Kind("frame", labels=labels, may_repeat_names=may_repeat)
 
 
 @r_function("utils::read.csv", returns=_kind_of_table, r_defaults=_AS_IN_R)

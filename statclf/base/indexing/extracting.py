@@ -15,6 +15,7 @@ from statclf.base.values import (
     RValue,
     cells_of,
     column_cells,
+    has_names,
     is_data,
     is_frame,
     matrix_cells,
@@ -51,6 +52,15 @@ def index1(x: object, *subscripts: object, drop: bool = True) -> RValue:
         return None
     if type(x) is np.ndarray and x.dtype.kind in "fib" and (place := plain_place(x.shape, subscripts)):
         return x.item(place)
+    if type(x) is RowNumbers and x._names is None and (place := plain_place((len(x),), subscripts)):
+        return x._numbers.item(place)
+    if (
+        isinstance(x, pd.Series)
+        and x.dtype == float
+        and not has_names(x)
+        and (place := plain_place(x.shape, subscripts))
+    ):
+        return float(x.iat[place[0]])
     x = as_pandas(x)
     subscripts = subscripts or (ALL,)
     if not is_data(x) and len(subscripts) == 1:

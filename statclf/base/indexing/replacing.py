@@ -75,6 +75,8 @@ class _Room(np.ndarray):
 
 def _with_cell(x: Any, subscripts: tuple[Any, ...], value: object, in_place: bool) -> RValue:
     """`x` with one value in one cell, if that needs no wider kind. Else None."""
+    if type(value) is np.ndarray and value.shape == (1,) and value.dtype == float:
+        value = value.item()  # as `rnorm(1)` gives
     is_number = type(value) in NUMBER_TYPES
     if type(x) is pd.DataFrame and is_number and len(subscripts) == 2:
         row, column = subscripts
@@ -87,23 +89,11 @@ def _with_cell(x: Any, subscripts: tuple[Any, ...], value: object, in_place: boo
     if type(x) is not np.ndarray and type(x) is not pd.arrays.BooleanArray:
         return None
     kind = x.dtype.kind
-    if not (
-        is_number
-        and kind == "f"
-        or type(value) in (bool, np.bool_)
-        and kind == "b"
-        or type(value) is str
-        and kind == "O"
-        and x.ndim == 1
-    ):
+    is_truth = type(value) in (bool, np.bool_)
+    if not {"f": is_number, "b": is_truth, "O": type(value) is str and x.ndim == 1}.get(kind):
         return None
-    if (
-        in_place
-        and kind == "f"
-        and x.ndim == len(subscripts) == 1
-        and type(subscripts[0]) in NUMBER_TYPES
-        and subscripts[0] == len(x) + 1
-    ):
+    is_next = x.ndim == len(subscripts) == 1 and type(subscripts[0]) in NUMBER_TYPES and subscripts[0] == len(x) + 1
+    if in_place and kind == "f" and is_next:
         x = _one_longer(x)
     if not (place := plain_place(x.shape, subscripts)):
         return None

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from statclf.porting.infer.matching import matched
 from statclf.porting.infer.operators import function_of
 from statclf.porting.infer.scope import Effects, Scope, infer_node
 from statclf.porting.infer.script import ScriptFunction, generalised
-from statclf.porting.infer.statements import block
+from statclf.porting.infer.statements import step
 from statclf.porting.syntax import (
     DOTS,
     Call,
@@ -175,6 +176,7 @@ def _function(node: Definition, outer: Scope, kinds: dict[str, Kind], *, is_argu
     for name in defaults.keys() - {"..."}:
         scope.assign(name, UNKNOWN if name in omitted else kinds.get(name, UNKNOWN))
     parameters: list[tuple[Variable | Dots, Value | None]] = []
+    late: dict[int, list[str]] = defaultdict(list)
     needs_default = False
     for name, default in node.parameters:
         if name == "...":
@@ -187,10 +189,14 @@ def _function(node: Definition, outer: Scope, kinds: dict[str, Kind], *, is_argu
             if name in omitted and function.name not in script.assumed.escaped:
                 scope.assign(name, generalised(value.kind).joined(kinds.get(name, generalised(value.kind))))
         elif default != EMPTY:
-            opening.append(_late_default(name, default, scope))
+            late[_place_of_default(name, node)].append(name)
         parameters.append((scope.own(name), value if needs_default else None))
     function.is_open = True
-    body = block(node.body, scope)
+    body: list[typed.Statement] = []
+    for place, statement in enumerate(node.body.statements):
+        body += [_late_default(name, defaults[name], scope) for name in late[place]]
+        body.append(step(statement, scope))
+    body += map(typed.Remark, node.body.below)
     function.is_open = False
     function.returns = functools.reduce(Kind.joined, [each.kind for each in scope.returned] or [UNKNOWN]).untied()
     ways = {each.shown for each in scope.returned if each.kind.shape != "absent"} or {"yes"}
@@ -203,13 +209,22 @@ def _is_constant(default: Expression) -> bool:
     return isinstance(default, Constant) or default in (NULL, Name("T"), Name("F")) or is_signed
 
 
+def _place_of_default(name: str, function: Definition) -> int:
+    """R computes a default at its first use, which matters only if the function changes what it is computed from."""
+    defaults = dict(function.parameters)
+    is_in_default = any(name in names_in(each) for each in defaults.values())
+    if is_in_default or not names_in(defaults[name]) & set(assigned_names(function.body)):
+        return 0
+    return next((place for place, each in enumerate(function.body.statements) if name in names_in(each.expression)), 0)
+
+
 def _late_default(name: str, default: Expression, scope: Scope) -> typed.Statement:
     """R computes a default at each call, and Python would compute it once."""
-    if (names_in(default) - set(scope.parameters)) & scope.assigned:
+    if (names_in(default) - scope.kinds.keys()) & scope.assigned:
         raise Unportable("a default value depends on a variable that the function assigns later")
     scope.effects = Effects()
     value = scope.infer(default)
-    variable = scope.assign(name, value.kind.joined(scope.kinds[name]))
+    variable = scope.assign(name, FUNCTION if value.kind.shape == "function" else value.kind.joined(scope.kinds[name]))
     return typed.Branch(
         Operation("is", (variable, literal(None))), (*scope.effects.before, Assign(variable, value)), ()
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from statclf.porting.infer.operators import is_word, shifted
 from statclf.porting.infer.scope import Scope
 from statclf.porting.syntax import constant_values
-from statclf.porting.typed import Apply, Attribute, Imported, Item, Listed, Slice, Value, invoke, literal
+from statclf.porting.typed import Apply, Attribute, Imported, Item, Listed, Operation, Slice, Value, invoke, literal
 from statclf.rlang.kinds import LARGEST_COUNT, UNKNOWN, Kind, Symbol
 from statclf.rlang.tree import EMPTY, Arguments
 
@@ -35,6 +35,14 @@ class Index(NamedTuple):
         numbers = [int(each) for each in self.constants or () if not isinstance(each, str) and each % 1 == 0]
         is_usable = numbers and len(set(numbers)) == len(self.constants or ()) and min(numbers) * max(numbers) > 0
         return numbers if is_usable else []
+
+    @property
+    def counts_from_one(self) -> bool:
+        """Whether it is like `1:n`, which holds a zero only by accident. `1:(i - 1)` often does."""
+        match self.value:
+            case Apply(Imported("seq"), (first, last), ()):
+                return first.kind.is_position and not isinstance(last, Operation)
+        return False
 
     def key(self) -> Value:
         """Of everything, one name or one position."""

@@ -132,7 +132,8 @@ def _sequence(node: For, scope: Scope) -> tuple[Value, Value | None]:
     counts_from_one = first.kind.value == 1 and values.kind.storage == "int" and values.kind.low == 1
     is_certain = counts_from_one and (last.kind.low >= 1 or isinstance(bare(node.values), Chain))
     limit = values.kind.at_most or last.kind.count
-    return values, last.of_kind(replace(COUNT, value=limit)) if is_certain and not may_draw(end) else None
+    length = as_int(last).of_kind(replace(COUNT, value=limit))
+    return values, length if is_certain and not may_draw(end) else None
 
 
 def _counter(first: Kind, last: Kind) -> Kind:
@@ -174,7 +175,7 @@ def _blanks(node: For, length: Value, entry: dict[str, Kind], scope: Scope) -> d
                 if not (is_next and name in entry and assigned.count(name) == 1):
                     continue
                 # The script must not be able to see the values that are not there yet.
-                is_read = any(name in names_in(each) for each in (*statements[:place], value))
+                is_read = any(name in names_in(each) for each in (node.values, *statements[:place], value))
                 is_read |= not all(_reads_only_at(each, name, at) for each in statements[place + 1 :])
                 if not is_read and name not in scope.script.outline.read_in_functions:
                     stored = scope.stored.get(id(value), UNKNOWN)

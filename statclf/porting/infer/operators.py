@@ -70,10 +70,10 @@ def _name(node: Name, scope: Scope) -> Value:
     record, edition = (node.record, node.edition) if isinstance(node, Known) else (None, None)
     if package and is_data_set(name):
         return data_set(name, edition)
-    # A column named T or pi is too rare to ask a frame of unknown columns for it.
     is_hidden = scope.owner(name) or any(name in each.frame.kind.entries for each in scope.masks + scope.attached())
     if name in _BUILT_IN and not is_hidden:
-        return _BUILT_IN[name]
+        may_be_column = name in ("T", "F") and name in scope.script.outline.quantities
+        return (may_be_column and scope.lookup(name, otherwise=_BUILT_IN[name])) or _BUILT_IN[name]
     if not package and (found := scope.lookup(name, edition, is_table=Need.TABLE in scope.need(node))) is not None:
         if name in scope.script.outline.definitions:
             scope.script.found.escaped.add(name)
@@ -177,6 +177,8 @@ def _chain(node: Chain, scope: Scope) -> Value:
     plain = None
     if symbol in _ARITHMETIC:
         plain = _arithmetic(left, symbol, right, scope.need(node))
+        if plain and scope.script.outline.has_infinity and not all(map(_is_bounded, (left.kind, right.kind))):
+            plain = plain.of_kind(replace(plain.kind, is_complete=False))
         kind = _kind_of_verb(left.kind, right.kind, "number")
     elif symbol in (*COMPARISONS, "&", "|"):
         plain = _logical(left, symbol, right, scope.need(node))
@@ -186,6 +188,10 @@ def _chain(node: Chain, scope: Scope) -> Value:
     else:
         kind = record.kind(Given(x=left.kind, y=right.kind))
     return plain if plain and scope.is_plain else Apply(function_of(record), (left, right), kind=kind)
+
+
+def _is_bounded(kind: Kind) -> bool:
+    return kind.storage == "int" or math.isfinite(kind.high - kind.low)
 
 
 def _kind_of_range(start: Kind, end: Kind) -> Kind:
@@ -279,6 +285,8 @@ def _may_stay_whole(result: Kind, a: Kind, symbol: str, b: Kind) -> bool:
         return False
     if greatest < _LEAST_FLOAT or isinstance(result.value, int | float):
         return greatest < _LEAST_FLOAT
+    if symbol == "*":
+        return a.high == b.high == LARGEST_COUNT  # Counts are integers in R too.
     # Steps of a constant size take far too long to reach the limit of a double's digits.
     has_step = any(isinstance(each.value, int) for each in (a, b))
     return symbol in ("%%", "%/%") or (symbol in "+-" and (has_step or greatest < math.inf))

@@ -18,8 +18,10 @@ from statclf.porting.typed import (
     Imported,
     Item,
     Literal,
+    Statement,
     Value,
     Variable,
+    every_node,
     invoke,
     literal,
     method,
@@ -176,6 +178,7 @@ def _keys(whole: Kind, indices: list[Index], value: Kind) -> list[Value]:
             # pandas might pair a Series with the cells by label.
             lines = ("array",) if whole.shape == "named matrix" else ("array", "column", "named vector")
             fits = value.shape == "scalar" or (rows.is_all != columns.is_all and value.shape in lines)
+            fits &= value.shape == "scalar" or not (rows.is_all and is_recycled(value, whole.size))
             if fits and all(each.is_all or each.kind.is_position for each in indices):
                 return [rows.key(), columns.key()]
     return []
@@ -202,7 +205,7 @@ def _in_column(frame: Variable, column: Index, value: Value) -> Change | None:
     return Assign(Item(frame, (column.value,)), values), _frame_after(kind, [column], values.kind)
 
 
-def _is_column(value: Value, frame: Variable, column: Index) -> bool:
+def _is_column(value: Statement, frame: Variable, column: Index) -> bool:
     match value:
         case Item(whole, (Literal(name),)) | Apply(Imported("dollar"), (whole, Literal(name))):
             return isinstance(whole, Variable) and whole.key == frame.key and name == column.kind.text
@@ -218,7 +221,9 @@ def _in_cells(frame: Variable, column: Index, rows: Index, value: Value) -> Chan
     after = replace(kind, entries={**kind.entries, column.kind.text: _mixed(old, new)})
     match rows.value:
         case Apply(Imported("is_na"), (Item() as part,)) if _is_column(part, frame, column):
-            if new.mode in ("number", "text") and old.mode in ("any", new.mode):
+            # pandas would mix text and numbers. A column from which a number is computed holds no text.
+            is_from_column = new.mode == "number" and any(_is_column(each, frame, column) for each in every_node(value))
+            if old.mode == new.mode in ("number", "text") or (old.mode == "any" and is_from_column):
                 return Assign(part, method(part, "fillna", value)), after
     # pandas refuses a truth among numbers.
     if not _fits(old, new) or (new.mode == "logical" and old.is_numeric):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from statclf.porting.infer.script import Attached, Script, data_set, generalised, is_data_set
 from statclf.porting.needs import Need
 from statclf.porting.syntax import Unportable, bare, is_repeatable
-from statclf.porting.typed import Assign, Drawing, Item, Statement, Value, Variable, invoke, literal, method
+from statclf.porting.typed import Assign, Drawing, Item, Operation, Statement, Value, Variable, invoke, literal, method
 from statclf.rlang.kinds import FUNCTION, UNKNOWN, Kind, Labels
 from statclf.rlang.tree import Expression, Name
 
@@ -171,7 +171,9 @@ class Scope:
             return self.masks
         return [*self.masks, *self.parent.every_mask(name)]
 
-    def lookup(self, name: str, edition: str | None = None, *, is_table: bool = False) -> Value | None:
+    def lookup(
+        self, name: str, edition: str | None = None, *, is_table: bool = False, otherwise: Value | None = None
+    ) -> Value | None:
         """As R searches: the masks, the variables, the attached frames, and the data sets.
 
         Whether a frame of unknown columns has the name is left for the script to find out as it runs. But a
@@ -187,20 +189,21 @@ class Scope:
                     doubtful.append(frame)
             return None
 
-        found = among(self.every_mask(name)) or self.variable(name) or among(self.attached())
+        found = among(self.every_mask(name)) or self.variable(name) or among(self.attached()) or otherwise
         if found is None and is_data_set(name):
             found = self._loaded(name, edition)
-        for frame in [] if is_table and found and found.kind.is_frame else reversed(doubtful):
-            if found is not None:
-                is_plain = self.is_plain and frame.kind.is_frame and frame.kind.labels < Labels.ANY
-                found = (
-                    method(frame, "get", literal(name), found)
-                    if is_plain
-                    else invoke("column_or", frame, literal(name), found)
-                )
-                found = replace(found, shares_memory=True)
+        if found is None:
+            return self.column(_first_with(name, doubtful), name) if doubtful else None
+        for frame in [] if is_table and found.kind.is_frame else reversed(doubtful):
+            if (
+                self.is_plain
+                and frame.kind.is_frame
+                and frame.kind.labels < Labels.ANY
+                and not frame.kind.may_repeat_names
+            ):
+                found = replace(method(frame, "get", literal(name), found), shares_memory=True)
             else:
-                found = self.column(frame, name)
+                found = replace(invoke("column_or", frame, literal(name), found), shares_memory=True)
         return found
 
     def column(self, frame: Value, name: str) -> Value:
@@ -220,3 +223,14 @@ class Scope:
         if script.outline.assignments[name] and not self._sees_now(None):
             return Variable(name, kind=generalised(load.kind).joined(script.assumed.globals.get(name, UNKNOWN)))
         return Variable(name, kind=load.kind)
+
+
+def _first_with(column: str, frames: list[Value]) -> Value:
+    """The first of the frames that has the column as the script runs, or else the last."""
+    first, *others = frames
+    if not others:
+        return first
+    other = _first_with(column, others)
+    return Operation(
+        "if", (first, Operation("in", (literal(column), first)), other), kind=first.kind.joined(other.kind)
+    )

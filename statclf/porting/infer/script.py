@@ -13,7 +13,19 @@ from statclf.porting.needs import Needs
 from statclf.porting.syntax import assigned_names, read_before_assigned, target_name
 from statclf.porting.typed import Apply, Shown, Statement, Value, invoke, literal
 from statclf.rlang.kinds import UNKNOWN, Kind, Labels
-from statclf.rlang.tree import Assignment, Braces, Constant, Definition, For, Invocation, Name, While, names_in, parts
+from statclf.rlang.tree import (
+    Assignment,
+    Braces,
+    Chain,
+    Constant,
+    Definition,
+    For,
+    Invocation,
+    Name,
+    While,
+    names_in,
+    parts,
+)
 
 
 @dataclass(eq=False)
@@ -79,8 +91,16 @@ class Outline:
         self.computed_in_loops: set[str] = set()
         self.definitions: dict[str, list[Definition]] = defaultdict(list)
         self.read_in_functions: set[str] = set()  # without being their own
+        self.has_infinity = False  # Then arithmetic may give NaN.
+        self.quantities: set[str] = set()  # names that are computed with, as no one does with T for TRUE
         for part in parts(whole):
             match part:
+                case Constant(math.inf):
+                    self.has_infinity = True
+                case Chain(first, rest) if rest[0][0] not in ("==", "!=", "&", "|", "&&", "||"):
+                    self.quantities.update(each.name for each in (first, rest[0][1]) if isinstance(each, Name))
+                case Invocation(function, ((None, Name(name)), *_)) if function not in ("c", "rep"):
+                    self.quantities.add(name)
                 case Definition(parameters, body):
                     own = {*dict(parameters), *assigned_names(body)} - read_before_assigned(body)
                     self.read_in_functions |= names_in(body) - own

@@ -3,6 +3,7 @@
 from statclf.porting.infer.matching import by_parameter
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.script import Attached, data_set, is_data_set
+from statclf.porting.needs import EXACT, Need
 from statclf.porting.packages import SearchPath
 from statclf.porting.syntax import Call, Known, Unportable, can_deparse, target_name
 from statclf.porting.typed import Assign, Remark, Statement, Variable
@@ -35,13 +36,15 @@ def _remove(arguments: Arguments, scope: Scope) -> None:
         for name in list(scope.kinds) if is_all else [target_name(node) or ""] if key is None else []:
             if scope.parent is None and not scope.jumps:
                 scope.kinds.pop(name, None)
+                if scope.script.outline.last_assigned.get(name, -1) < scope.script.place:
+                    scope.assigned.discard(name)
 
 
 def _attach(node: Expression, scope: Scope) -> list[Statement]:
     if scope.parent is not None:
         raise Unportable("attach inside a function is not ported")
     script = scope.script
-    frame = scope.infer(node)
+    frame = scope.infer_for(node, EXACT | Need.TABLE)
     name = deparse(node) if can_deparse(node) else ""
     statements: list[Statement] = []
     # R attaches a copy, which later changes to the variable do not reach.

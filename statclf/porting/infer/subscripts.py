@@ -135,7 +135,7 @@ def _rows(target: Value, index: Index) -> Value | None:
         return by_position(target, key, kind=kind)
     # RowNumbers refuses a fraction, a zero, and a mix of signs.
     has_one_sign = chosen.low >= 1 or chosen.high <= -1
-    seems_to_have_one = chosen.shape == "array" and chosen.low == -math.inf
+    seems_to_have_one = chosen.shape == "array" and (chosen.low == -math.inf or index.counts_from_one)
     if chosen.is_whole and (has_one_sign or seems_to_have_one):
         return invoke("rows", target, invoke("RowNumbers", index.value), kind=kind)
     return None
@@ -241,7 +241,9 @@ def _columns(table: Value, index: Index) -> tuple[Value | None, int]:
     count = len(kind.entries) if kind.has_no_other_entry else None
     if index.is_mask_for(count) and index.kind.shape in ("array", "vector"):
         by_label = table if kind.shape == "plain matrix" else Attribute(table, "loc")
-        return Item(by_label, (Slice(), index.value), kind=_having(kind, None)), 0
+        # pandas would pair a mask's names with the columns.
+        mask = index.value if index.kind.has_no_names else invoke("unname", index.value)
+        return Item(by_label, (Slice(), mask), kind=_having(kind, None)), 0
     return None, index.kind.least_size if index.kind.low >= 1 else 0
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from statclf.base.console import printed
 from statclf.base.frames import subset
 from statclf.base.logic import ifelse
+from statclf.base.names import set_colnames, setNames
 from statclf.base.options import options
 from statclf.evaluation.roc import roc
 from statclf.plots.devices import par
@@ -17,11 +18,12 @@ from statclf.porting.infer.replacements import with_column
 from statclf.porting.infer.scope import Scope
 from statclf.porting.needs import Need
 from statclf.porting.simplify import as_function
-from statclf.porting.syntax import Call, Unportable, bare, call, can_deparse, is_true
+from statclf.porting.syntax import CASE, Call, Unportable, bare, call, can_deparse, constant_values, is_true
 from statclf.porting.typed import Apply, Assign, Attribute, Imported, Operation, Step, Value, Variable, invoke, literal
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import FLAG, NO_VALUE, Kind, Labels
 from statclf.rlang.records import RECORDS, Trait, parameter_for
+from statclf.rlang.results import bare_vector
 from statclf.rlang.sequences import seq
 from statclf.rlang.tree import NULL, Arguments, Chain, Constant, Definition, Expression, Name, Unary
 
@@ -84,6 +86,15 @@ def _missing(node: Call, scope: Scope) -> Value:
     return Operation("is", (scope.infer(parameter), literal(None)), kind=FLAG)
 
 
+def _case(node: Call, scope: Scope) -> Value:
+    """A number chooses by place, even among cases that have names."""
+    chosen, label, place = (each for _, each in node.arguments)
+    return scope.infer(Chain(chosen, (("==", place if scope.early(chosen).mode == "number" else label),)))
+
+
+CASE.translation = _case
+
+
 @r_translation("base::vapply")
 def _vapply(node: Call, scope: Scope) -> Value:
     parameters = ["X", "FUN", "FUN.VALUE"]
@@ -98,6 +109,18 @@ def _structure(node: Call, scope: Scope) -> Value:
         case ((None, value), ("class", r_class)):
             return scope.infer(call("base::class<-", value, r_class))
     raise Unportable("structure is ported only where it gives a list its class")
+
+
+@translates(setNames)
+@translates(set_colnames)
+def _renaming(node: Call, scope: Scope) -> Value:
+    """Names that are typed out can be seen to differ."""
+    binding = LibraryCall(node, scope)
+    result = binding.value()
+    names = constant_values(binding.node(binding.positional[1]) or NULL)
+    if result.kind.shape != "frame" or not names or len(set(names)) < len(names):
+        return result
+    return result.of_kind(replace(result.kind, may_repeat_names=False))
 
 
 @translates(seq)
@@ -139,7 +162,7 @@ def _roc(node: Call, scope: Scope) -> Value:
 def _attribute(node: Call, scope: Scope) -> Value:
     match node.arguments:
         case ((_, Name(name)), (_, Constant("prob"))) if (vote := scope.variable(name)) and vote.kind.r_class == "vote":
-            return Attribute(vote, "prob")
+            return invoke("unname", Attribute(vote, "prob"), kind=bare_vector("number"))
     raise Unportable("values have no attributes here, but for the prob of knn")
 
 
