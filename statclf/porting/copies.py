@@ -70,6 +70,19 @@ def _changed(statement: Statement) -> Variable | None:
     return _root(statement.target) if isinstance(statement.target, Item) else None
 
 
+def _on_a_copy(change: Assign, variable: Variable) -> list[Statement]:
+    """The change, made so that it can still read the old value."""
+    copy = Variable(f"{variable.name}_changed", variable.key, kind=variable.kind)
+    match change:
+        case Assign(Item(Attribute(_, name), keys), value):
+            change = Assign(Item(Attribute(copy, name), keys), value)
+        case Assign(Item(_, keys), value):
+            change = Assign(Item(copy, keys), value)
+        case Assign(_, Apply(_, (_, *subscripts)) as verb):
+            change = Assign(copy, replace(verb, positional=(copy, *subscripts)))
+    return [Assign(copy, _copy(variable)), change, Assign(variable, copy)]
+
+
 def _own_statements(block: Block) -> list[Statement]:
     """In the order of the text, and without those of the functions within."""
     found: list[Statement] = []
@@ -153,16 +166,17 @@ class _Scope:
         return Assign(variable, _copy(variable))
 
     def _assignment(self, node: Assign) -> list[Statement]:
+        changed = _changed(node)
+        copies = [self._own_copy(changed)] if changed and changed.key in self.shared else []
         new = self._evaluated(node)
-        copies = []
-        if (changed := _changed(node)) and (changed.key in self.shared):
-            copies.append(self._own_copy(changed))
-        elif isinstance(node.target, Variable):
-            self.shared.discard(node.target.key)
         if self._copies_at_once(node):
             new = replace(new, value=_copy(new.value))
+        # The statement itself may share the value, before it changes it.
+        statements = _on_a_copy(new, changed) if changed and changed.key in self.shared else [*copies, new]
+        if assigned := changed or _root(node.target):
+            self.shared.discard(assigned.key)
         self.shared |= self._shared_by(node)
-        return [*copies, new]
+        return statements
 
     def _copies_at_once(self, node: Assign) -> bool:
         """`b = a.copy()` reads better than a copy just before the change. It would not reach the entries of a list."""
@@ -185,11 +199,20 @@ class _Scope:
         if isinstance(node.target, Item):
             return self._sources(node.value) if node.target.target.kind.shape == "list" else set()
         if node.changes and isinstance(node.value, Apply):
-            held = () if node.value.kind.is_frame else node.value.named  # A frame copies what it is given.
-            return {key for _, each in held for key in self._sources(each)}
+            return self._held_by(node.value)
         if not isinstance(node.target, Variable) or self._copies_at_once(node):
             return set()
         return self._sources(node.value) | (set() if _is_new(node.value) else {node.target.key})
+
+    def _held_by(self, replacement: Apply) -> Keys:
+        """Only a list holds what it is given. If `replace1` makes one, it leaves the old value as it was."""
+        if replacement.kind.is_frame:
+            return set()
+        held = {key for _, each in replacement.named for key in self._sources(each)}
+        match replacement:
+            case Apply(Imported("replace1"), (Variable() as whole, *_)):
+                held.discard(whole.key)
+        return held
 
     def _sources(self, value: Value) -> Keys:
         """The variables whose later change in place could show in this value."""

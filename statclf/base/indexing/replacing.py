@@ -78,11 +78,11 @@ def _with_cell(x: Any, subscripts: tuple[Any, ...], value: object, in_place: boo
     if type(value) is np.ndarray and value.shape == (1,) and value.dtype == float:
         value = value.item()  # as `rnorm(1)` gives
     is_number = type(value) in NUMBER_TYPES
-    if type(x) is pd.DataFrame and is_number and len(subscripts) == 2:
+    if type(x) is pd.DataFrame and len(subscripts) == 2:
         row, column = subscripts
         if type(column) is str and x.columns.is_unique and column in x.columns:
             column = x.columns.get_loc(column) + 1
-        if (place := plain_place(x.shape, (row, column))) and type(x.iat[place]) is np.float64:
+        if (place := plain_place(x.shape, (row, column))) and _is_like(x, place, value):
             x = x if in_place else x.copy()
             x.iat[place] = value
             return x
@@ -100,6 +100,14 @@ def _with_cell(x: Any, subscripts: tuple[Any, ...], value: object, in_place: boo
     x = x if in_place else x.copy()
     x[place] = value
     return x
+
+
+def _is_like(frame: pd.DataFrame, place: tuple[int, ...], value: object) -> bool:
+    """Whether the value is a number among doubles, or text among text."""
+    old = frame.iat[place]
+    if type(value) is not str:
+        return type(value) in NUMBER_TYPES and type(old) is np.float64
+    return type(old) is str and not isinstance(frame.dtypes.iat[place[1]], pd.CategoricalDtype)
 
 
 def _one_longer(x: np.ndarray) -> np.ndarray:

@@ -26,6 +26,7 @@ from statclf.porting.syntax import (
 )
 from statclf.porting.typed import Apply, Assign, Dots, Function, Operation, Value, Variable, literal
 from statclf.rlang.kinds import FUNCTION, UNKNOWN, Kind
+from statclf.rlang.records import RFunction
 from statclf.rlang.tree import (
     EMPTY,
     NULL,
@@ -223,7 +224,11 @@ def _late_default(name: str, default: Expression, scope: Scope) -> typed.Stateme
     if (names_in(default) - scope.kinds.keys()) & scope.assigned:
         raise Unportable("a default value depends on a variable that the function assigns later")
     scope.effects = Effects()
-    value = scope.infer(default)
+    match default:
+        case Known(written, RFunction(function=function)) if function and not scope.owner(written):
+            value = function_value(default, scope, None)  # and not a column of some frame that is attached later
+        case _:
+            value = scope.infer(default)
     variable = scope.assign(name, FUNCTION if value.kind.shape == "function" else value.kind.joined(scope.kinds[name]))
     return typed.Branch(
         Operation("is", (variable, literal(None))), (*scope.effects.before, Assign(variable, value)), ()

@@ -96,7 +96,8 @@ def by_position(target: Value, *keys: Value, kind: Kind = UNKNOWN) -> Item:
         case Item(Attribute(_, "iloc") as positions, (Slice(None, None), columns)), (rows,):
             return Item(positions, (rows, columns), kind=kind)
     is_numpy = target.kind.shape in ("array", "plain matrix", "list")
-    return Item(target if is_numpy else Attribute(target, "iloc"), keys, kind=kind)
+    is_cell = len(keys) == 2 and not any(isinstance(each, Slice | Listed) for each in keys)
+    return Item(target if is_numpy else Attribute(target, "iat" if is_cell else "iloc"), keys, kind=kind)
 
 
 def verb(name: str, *positional: Value, kind: Kind = UNKNOWN, **named: Value) -> Apply:

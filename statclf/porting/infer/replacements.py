@@ -42,14 +42,17 @@ def _assignment(node: Assignment, scope: Scope) -> Statements:
             return [Assign(*assignment(node, scope.infer(node.value), scope))]
     if not (isinstance(whole, Variable) and whole.key == scope.own(name).key):
         return [Assign(scope.assign(name, copy.kind), copy)]
-    if plain := _in_place(whole, indices, value, is_double=replacement.meaning == "base::[[<-"):
-        scope.assign(name, plain[1])
-        return [plain[0]]
-    variable = scope.assign(name, copy.kind)
+    plain = _in_place(whole, indices, value, is_double=replacement.meaning == "base::[[<-")
+    statement, kind = plain or (Assign(whole, copy), copy.kind)
+    scope.assign(name, kind)
     # Any function may have given a variable of `<<-` a value that something else holds.
-    if not scope.script.open_loops or name in scope.script.outline.assigned_outside:
-        return [Assign(variable, copy)]
-    return [Assign(variable, replace(copy, named=(*copy.named, ("in_place", literal(True)))), changes=True)]
+    is_repeated = scope.script.open_loops and name not in scope.script.outline.assigned_outside
+    match statement:
+        case Assign(Variable(), Apply(Imported(), _, named) as change) if is_repeated:
+            return [
+                Assign(whole, replace(change, named=(*named, ("in_place", literal(True))), kind=kind), changes=True)
+            ]
+    return [statement]
 
 
 @translates(replace1)
@@ -193,6 +196,9 @@ def _in_column(frame: Variable, column: Index, value: Value) -> Change | None:
                 return cells
             if subscript.kind.mode == "logical" and subscript.kind.is_vector:
                 after = _frame_after(kind, [Index(Value(kind=MASK)), column], new.kind)
+                return Assign(frame, verb("replace1", frame, subscript, column.value, value=new)), after
+            if isinstance(part, Item) and subscript.kind.is_position and Index(subscript).is_within(kind.size):
+                after = _frame_after(kind, [Index(subscript), column], new.kind)
                 return Assign(frame, verb("replace1", frame, subscript, column.value, value=new)), after
             if isinstance(part, Item):
                 return Assign(part, value), _frame_after(kind, [column], value.kind.values("vector"))

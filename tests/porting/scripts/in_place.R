@@ -77,3 +77,31 @@ log <- function(x) x^2; coef(lm(mpg ~ log(wt), mtcars))
 kind <- function(x) switch(class(x), numeric = { y <- 1; y + 1 }, character = "text", "other"); kind(1); kind("a"); kind(TRUE)
 (function() { x[1] <- 3 })()
 initials <- letters; initials[1] <- "z"; letters[1]
+
+# A cell of a frame from a file, and a vector that a function is given in each turn
+d <- read.csv(text = "b,g\n0.2,u\n0.7,u\n0.9,NA")
+d$g <- as.character(d$g)
+before <- d
+labels <- d$g
+for (i in 1:nrow(d)) if (d$b[i] > 0.5) d$g[i] <- "hi" else d$b[i] <- -1
+d
+before
+labels
+x <- c(1, 2, 3)
+same <- function(v) v
+first <- function(v) v[1]
+kept <- NULL
+keep <- function(v) { kept <<- v; 0 }
+for (i in 2:3) x[i] <- first(x) + i
+for (i in 1:3) x[i] <- keep(x)
+x
+kept
+for (i in 1:2) { y <- same(x); x[i] <- 9 }
+y
+z <- c(1, 2, 3)
+z[2] <- as.numeric(keep(z))[1]
+kept
+z <- c(1, 2, 3)
+z[2] <- sum(keep(z))
+kept
+z
