@@ -54,6 +54,8 @@ def r_text(x: Any, digits: int | None = None) -> str:
         return repr(x)
     if isinstance(x, pd.MultiIndex):
         return vector_text(x.to_flat_index().map(label_text), digits)
+    if isinstance(x, pd.Timestamp) or x is pd.NaT:
+        x = pd.DatetimeIndex([x])
     if isinstance(x, _VECTORS):
         return _series_text(x if isinstance(x, pd.Series) else pd.Series(x), digits)
     # A subclass with a printout of its own, such as a formula or a log-likelihood, is no plain scalar.

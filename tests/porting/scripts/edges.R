@@ -85,3 +85,7 @@ set.seed(1)
 vote <- class::knn(iris[, 1:4], iris[c(1, 70, 84), 1:4], iris$Species, k = 5, prob = TRUE)
 attr(vote, "prob")
 pairs(~ mpg + wt, mtcars)
+
+# One date
+as.Date("2024-03-15") + 30
+as.Date("2024-03-15")
