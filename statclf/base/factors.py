@@ -1,6 +1,7 @@
 """Making factors, and changing their levels."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,9 @@ _MAX_LEVELS = 1_000_000
 
 def _kind_of_factor(given: Given) -> Kind:
     x = given.first
-    return in_shape_of(x, "factor", is_complete=x.is_complete and len(given) == 1) if x.shape == "column" else FACTOR
+    if x.shape == "column":
+        return in_shape_of(x, "factor", is_complete=x.is_complete and len(given) == 1)
+    return replace(FACTOR, size=x.size if x.is_vector else None)
 
 
 def _factor_in_formula(
@@ -75,7 +78,14 @@ def levels(x: Any) -> np.ndarray | None:
     return np.array(labels_of(as_vector(x, "x").categories), dtype=object)
 
 
-@r_function("base::gl", returns=FACTOR)
+def _kind_of_pattern(given: Given) -> Kind:
+    match given["n"].count, given["k"].count:
+        case int() as n, int() as k if "length" not in given:
+            return replace(FACTOR, size=n * k)
+    return replace(FACTOR, size=given["length"].count)
+
+
+@r_function("base::gl", returns=_kind_of_pattern)
 def gl(
     n: float, k: float, length: float | None = None, labels: VectorLike | None = None, ordered: bool = False
 ) -> pd.Series:

@@ -91,7 +91,7 @@ def _kind_of_repeats(given: Given) -> Kind:
     elif "length_out" not in given and all(isinstance(each, int) for each in factors):
         size = math.prod(each for each in factors if isinstance(each, int))
     if not (x.is_vector and (x.is_numeric or x.mode in ("text", "logical") and x.is_complete)):
-        return Kind("vector", x.mode)
+        return Kind("vector", x.mode, size=size if x.is_vector else None)
     return replace(x.values("array", size), storage="float" if x.is_numeric else "any")
 
 

@@ -20,6 +20,9 @@ LONGEST = 10**9
 def _kind_of_sequence(given: Given) -> Kind:
     ends = given["from_"], given["to"]
     kind = replace(COMPLETE_NUMBERS, size=given["length_out"].count)
+    match *(end.value for end in ends), given["by"].value if "by" in given else 1:
+        case int() as first, int() as last, int() as step if step and "length_out" not in given:
+            kind = replace(kind, size=abs(last - first) // abs(step) + 1)
     return replace(kind, low=min(end.low for end in ends), high=max(end.high for end in ends))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from statclf.porting.infer.operators import is_word, shifted
 from statclf.porting.infer.scope import Scope
 from statclf.porting.syntax import constant_values
-from statclf.porting.typed import Apply, Attribute, Imported, Item, Listed, Operation, Slice, Value, invoke, literal
+from statclf.porting.typed import Apply, Attribute, Imported, Item, Listed, Slice, Value, invoke, literal
 from statclf.rlang.kinds import LARGEST_COUNT, UNKNOWN, Kind, Symbol
 from statclf.rlang.tree import EMPTY, Arguments
 
@@ -38,10 +38,10 @@ class Index(NamedTuple):
 
     @property
     def counts_from_one(self) -> bool:
-        """Whether it is like `1:n`, which holds a zero only by accident. `1:(i - 1)` often does."""
+        """Whether it is like `1:nrow(d)`, which holds a zero only by accident. `1:(i - 1)` often does."""
         match self.value:
             case Apply(Imported("seq"), (first, last), ()):
-                return first.kind.is_position and not isinstance(last, Operation)
+                return first.kind.is_position and last.kind.high == LARGEST_COUNT and not last.kind.is_tally
         return False
 
     def key(self) -> Value:

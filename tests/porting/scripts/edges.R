@@ -89,3 +89,16 @@ pairs(~ mpg + wt, mtcars)
 # One date
 as.Date("2024-03-15") + 30
 as.Date("2024-03-15")
+
+# Short factors and sequences, and ranges that reach zero
+d <- data.frame(i = 1:6)
+d$f <- factor(rep(c("a", "b"), each = 1))
+d$g <- gl(3, 1)
+d$s <- seq(10, 30, by = 10)
+d$k <- rep(c(TRUE, FALSE, NA), length.out = 3)
+d
+x <- c(5, 3, 8, 1)
+n <- length(x)
+x[n:0]
+n <- sum(x > 100)
+x[1:n]
