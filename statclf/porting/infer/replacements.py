@@ -204,8 +204,9 @@ def _in_column(frame: Variable, column: Index, value: Value) -> Change | None:
                 return Assign(part, value), _frame_after(kind, [column], value.kind.values("vector"))
     if value.kind.shape == "null":
         options = () if column.kind.text in kind.entries else (("errors", literal("ignore")),)
-        dropped = Apply(Attribute(frame, "drop"), (), (("columns", column.value), *options))
-        return Assign(frame, dropped), _frame_after(kind, [column], value.kind)
+        after = _frame_after(kind, [column], value.kind)
+        dropped = Apply(Attribute(frame, "drop"), (), (("columns", column.value), *options), kind=after)
+        return Assign(frame, dropped), after
     if (values := _as_column(value, kind)) is None:
         return None
     return Assign(Item(frame, (column.value,)), values), _frame_after(kind, [column], values.kind)
