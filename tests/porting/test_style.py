@@ -46,3 +46,9 @@ def test_a_line_of_the_port(script, python):
 
 def test_a_difference_from_r_is_said_once():
     assert port("x <- as.matrix(mtcars); glmnet(x, x[, 1]); glmnet(x, x[, 2])").count("reaches the optimum") == 1
+
+
+@pytest.mark.parametrize("model", ["pcr", "plsr"])
+def test_the_summary_of_components_with_a_subset_is_said_to_differ(model):
+    assert "outside the subset" in port(f"{model}(mpg ~ wt + hp, data = mtcars, subset = 1:20)")
+    assert "outside the subset" not in port(f"{model}(mpg ~ wt + hp, data = mtcars)")

@@ -320,7 +320,12 @@ def pcr(
 
 
 @r_function(
-    "pls::plsr", returns=result("plsr"), traits=Trait.NEEDS_ROWS, formals="formula ncomp", among_columns="subset"
+    "pls::plsr",
+    returns=result("plsr"),
+    traits=Trait.NEEDS_ROWS,
+    formals="formula ncomp",
+    among_columns="subset",
+    note=_note,
 )
 @keeps_call(name="pls::plsr", first=("formula", "ncomp"))
 def plsr(
