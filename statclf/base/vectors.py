@@ -1,7 +1,6 @@
 """Making and joining vectors."""
 
 import functools
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +11,7 @@ from statclf.errors import StatclfError, one_of
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, as_number, as_numbers
 from statclf.printing.lists import RList
-from statclf.rlang.kinds import COMPLETE_NUMBERS, LIST, MASK, NULL, NUMERIC, ROWS, TEXTS, UNKNOWN, Kind
+from statclf.rlang.kinds import COMPLETE_NUMBERS, LIST, MASK, NULL, NUMERIC, ROWS, TEXTS, UNKNOWN, Kind, Symbol
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, as_many_as
 from statclf.rlang.sequences import LONGEST, checked_length
@@ -81,17 +80,23 @@ def append(x: object, values: object, after: float | None = None) -> RValue:
     return c(index1(x, np.arange(1, at + 1)), values, index1(x, np.arange(at, size) + 1))
 
 
+def _size_of_repeats(given: Given) -> int | Symbol | None:
+    if "length_out" in given:
+        return given["length_out"].count
+    size = 1 if given.first.shape == "scalar" else given.first.size
+    for count in (given[name].count for name in ("times", "each") if name in given):
+        if isinstance(size, int) and isinstance(count, int):
+            size *= count
+        else:
+            size = count if size == 1 else None
+    return size
+
+
 def _kind_of_repeats(given: Given) -> Kind:
     x = given.first
-    size = given["length_out"].count
-    counts = [given[name].count for name in ("times", "each") if name in given]
-    factors = [1 if x.shape == "scalar" else x.size, *counts]
-    if "length_out" not in given and factors[0] == len(counts) == 1:
-        size = counts[0]
-    elif "length_out" not in given and all(isinstance(each, int) for each in factors):
-        size = math.prod(each for each in factors if isinstance(each, int))
+    size = _size_of_repeats(given) if x.is_vector else None
     if not (x.is_vector and (x.is_numeric or x.mode in ("text", "logical") and x.is_complete)):
-        return Kind("vector", x.mode, size=size if x.is_vector else None)
+        return Kind("vector", x.mode, size=size)
     return replace(x.values("array", size), storage="float" if x.is_numeric else "any")
 
 

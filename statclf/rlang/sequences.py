@@ -18,12 +18,17 @@ LONGEST = 10**9
 
 
 def _kind_of_sequence(given: Given) -> Kind:
-    ends = given["from_"], given["to"]
-    kind = replace(COMPLETE_NUMBERS, size=given["length_out"].count)
-    match *(end.value for end in ends), given["by"].value if "by" in given else 1:
-        case int() as first, int() as last, int() as step if step and "length_out" not in given:
-            kind = replace(kind, size=abs(last - first) // abs(step) + 1)
-    return replace(kind, low=min(end.low for end in ends), high=max(end.high for end in ends))
+    """It is the kind of `a:b` too."""
+    start = given["from_"]
+    end = given["to"]
+    kind = replace(COMPLETE_NUMBERS, low=min(start.low, end.low), high=max(start.high, end.high))
+    if "length_out" in given:
+        return replace(kind, size=given["length_out"].count)
+    step = given["by"].value if "by" in given else 1
+    kind = replace(kind, is_whole=start.is_whole and "by" not in given)
+    if isinstance(start.value, int) and isinstance(end.value, int | float) and isinstance(step, int) and step:
+        return replace(kind, size=int(abs(end.value - start.value)) // abs(step) + 1)
+    return replace(kind, size=end.count) if start.value == step == 1 and end.low >= 1 else kind
 
 
 @r_function("base::seq", "base::seq.int", returns=_kind_of_sequence, traits=Trait.IGNORES_NAMES | Trait.WHOLE_COLUMN)

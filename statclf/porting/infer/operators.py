@@ -184,7 +184,7 @@ def _chain(node: Chain, scope: Scope) -> Value:
         plain = _logical(left, symbol, right, scope.need(node))
         kind = _kind_of_verb(left.kind, right.kind, "logical")
     elif symbol == ":":
-        kind = _kind_of_range(left.kind, right.kind)
+        kind = record.kind(Given(from_=left.kind, to=right.kind))
     else:
         kind = record.kind(Given(x=left.kind, y=right.kind))
     return plain if plain and scope.is_plain else Apply(function_of(record), (left, right), kind=kind)
@@ -192,16 +192,6 @@ def _chain(node: Chain, scope: Scope) -> Value:
 
 def _is_bounded(kind: Kind) -> bool:
     return kind.storage == "int" or math.isfinite(kind.high - kind.low)
-
-
-def _kind_of_range(start: Kind, end: Kind) -> Kind:
-    size: int | Symbol | None = None
-    if isinstance(start.value, int) and isinstance(end.value, int | float):
-        size = int(abs(end.value - start.value)) + 1
-    elif start.value == 1 and end.low >= 1:
-        size = end.count
-    low, high = min(start.low, end.low), max(start.high, end.high)
-    return replace(kinds.COMPLETE_NUMBERS, size=size, is_whole=start.is_whole, low=low, high=high)
 
 
 def _kind_of_verb(left: Kind, right: Kind, mode: Mode) -> Kind:
