@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from statclf.errors import StatclfError
+from statclf.porting.transcripts import commands_of, is_transcript
 from statclf.rlang.script import parse_script
 from statclf.rlang.tree import Braces
 
@@ -25,11 +26,6 @@ _TRUE = ("TRUE", "T", "true", "True", "yes")
 _FALSE = ("FALSE", "F", "false", "False", "no")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _TITLE = re.compile(r"^title:[ \t]*(\S.*)", re.MULTILINE)
-_PROMPT = re.compile(r"[ \t]*R?>(?= |$|[\w.(#?])")
-_CONTINUATION = re.compile(r"[ \t]*\+")
-# Slides and PDFs set these in the place of what was typed. Within quotes they may be meant, and stay.
-_TYPESET = re.compile(r"""("[^"\n]*"|'[^'\n]*')|[“”‘’−–∼˜ˆ∗]""")
-_AS_TYPED = dict(zip("“”‘’−–∼˜ˆ∗", "\"\"''--~~^*", strict=True))
 
 
 @dataclass(frozen=True)
@@ -61,8 +57,8 @@ def read_document(text: str, is_markdown: bool = False) -> list[Part]:
         lines = text.split("\n")
         if any((fence := _FENCE.fullmatch(line)) and _R_HEADER.fullmatch(fence["header"]) for line in lines):
             return _markdown_parts(text)
-        if _is_transcript(lines):
-            return [parse_script(_commands_of(lines))]
+        if is_transcript(lines):
+            return [parse_script(commands_of(lines))]
         raise
 
 
@@ -114,38 +110,3 @@ def _markdown_parts(text: str) -> list[Part]:
 
 def _values_of_eval(options: str) -> list[str]:
     return [found["value"].strip() for found in _EVAL.finditer(options) if found["value"] is not None]
-
-
-def _is_transcript(lines: list[str]) -> bool:
-    """Whether there are prompts, and no program before the first, which taking it for output would silently lose."""
-    first = next((i for i, line in enumerate(lines) if _PROMPT.match(line)), None)
-    if first is None:
-        return False
-    before = "\n".join(lines[:first])
-    return not re.search(r"(?m)^[ \t]*[\w.$]+[ \t]*(<-|=|\()", re.sub(r"(?m)^Type '.*", "", before))
-
-
-def _commands_of(lines: list[str]) -> str:
-    """A transcript with its prompts and output blanked, so that each command keeps its line and column.
-
-    A command to which R answered with an error did nothing, and becomes a comment.
-    """
-    commands = [""] * len(lines)
-    start = None  # of the command that is being typed
-    for i, line in enumerate(lines):
-        prompt = _PROMPT.match(line)
-        if prompt:
-            start = i
-        elif start is not None:
-            prompt = _CONTINUATION.match(line)
-        if prompt:
-            typed = _TYPESET.sub(lambda found: found[1] or _AS_TYPED[found[0]], line[prompt.end() :])
-            commands[i] = typed.rjust(len(line))
-            continue
-        if start is not None and re.match(r"\s*Error( in |:)", line):
-            commands[start:i] = [f"# {command.strip()}" for command in commands[start:i]]
-            commands[i] = f"# {line.strip()}"
-        elif line.lstrip().startswith("#") and not any(map(_PROMPT.match, lines[:1])) and start is None:
-            commands[i] = line
-        start = None
-    return "\n".join(commands)

@@ -17,6 +17,7 @@ from statclf.porting.infer.passes import infer
 from statclf.porting.resolve import resolve
 from statclf.porting.simplify import simplify
 from statclf.porting.syntax import refused
+from statclf.porting.typed import DIFFERS
 from statclf.porting.write import write
 from statclf.rlang.tree import Braces, Statement
 
@@ -57,7 +58,7 @@ class Port:
         port = cls(parts, "copy" in imported)
         noted: set[str] = set()
         for line in port._lines():
-            line.notes = [note for note in dict.fromkeys(line.notes) if note not in noted]
+            line.notes = [note for note in dict.fromkeys(line.notes) if note not in noted or note.startswith(DIFFERS)]
             noted.update(line.notes)
         return port
 

@@ -12,6 +12,7 @@ from statclf.rlang.kinds import NULL, UNKNOWN, Kind, constant_kind
 
 # Whether R would print a value that stands by itself. A function of the script may decide only as it runs.
 Shown: TypeAlias = typing.Literal["yes", "no", "unless null"]
+DIFFERS = "Differs from R: "  # It starts a note that is repeated on every statement of which it is true.
 Drawing: TypeAlias = typing.Literal["", "starts", "adds"]  # what a statement does to a picture
 
 

@@ -61,6 +61,8 @@ class Kind:
     may_repeat_names: bool = False
     r_class: str = ""  # of a result, the function that made it, such as "lm" or "summary.lm"
     is_tally: bool = False  # A count of cases may well be zero, where Python's division raises and R's gives NaN.
+    printout_differs: str = ""  # how the printout of this very value differs from R's, as when it is abridged
+    values_differ: str = ""  # how its values may differ from R's, which is then true of all that is computed from it
 
     @property
     def is_vector(self) -> bool:

@@ -12,7 +12,7 @@ import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from typing import Any, ParamSpec, TypedDict, TypeVar, Unpack
+from typing import Any, ParamSpec, TypeAlias, TypedDict, TypeVar, Unpack
 
 from statclf.arguments import checks_arguments
 from statclf.rlang.kinds import UNKNOWN, Kind
@@ -20,6 +20,7 @@ from statclf.rlang.results import Given, Rule
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
+Defaults: TypeAlias = Mapping[str, str | float]
 
 
 class Trait(Flag):
@@ -62,7 +63,7 @@ class Facts(TypedDict, total=False):
     dropped: str
     among_columns: str
     calls: Mapping[str, Callable[[Given], list[Kind]] | None]
-    r_defaults: Mapping[str, str]
+    r_defaults: Defaults | Callable[[Given], Defaults]
     note: str | Callable[[Given], str]
     in_formula: Callable[..., Any]
 
@@ -86,8 +87,9 @@ class RFunction:
     among_columns: str = ""  # Those that R evaluates among the columns of `data`, or else of the first argument.
     # The parameters that take a function, each with a rule for the kinds of the arguments that it will get.
     calls: Mapping[str, Callable[[Given], list[Kind]] | None] = field(default_factory=dict)
-    r_defaults: Mapping[str, str] = field(default_factory=dict)  # what a port must pass to get R's behaviour
-    note: str | Callable[[Given], str] = ""  # a difference from R, of which a port tells its reader
+    # What a port must pass to get R's behaviour. A rule can leave it out where the arguments' kinds make it needless.
+    r_defaults: Defaults | Callable[[Given], Defaults] = field(default_factory=dict)
+    note: str | Callable[[Given], str] = ""  # how the call itself differs from R's, which a port says each time
     in_formula: Callable[..., Any] | None = None  # its form for the values of a formula, if it needs one
     translation: Callable[..., Any] | None = None  # how the porter writes a call, if not as a call of `function`
     gap: str = ""  # why a call is not ported
@@ -99,6 +101,9 @@ class RFunction:
     def has(self, traits: Trait) -> bool:
         """Whether it has any of these."""
         return bool(self.traits & traits)
+
+    def defaults(self, given: Given) -> Defaults:
+        return self.r_defaults(given) if callable(self.r_defaults) else self.r_defaults
 
     def kind(self, given: Given) -> Kind:
         return self.returns if isinstance(self.returns, Kind) else self.returns(given)

@@ -1,13 +1,12 @@
 """Reading part of a value: R's `[`, `[[` and `$`."""
 
-import inspect
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from statclf.base.fields import completed, field_of
 from statclf.base.indexing.subscripts import ALL, crossed, select, select_along_axes, select_cells, select_inside
 from statclf.base.names import names as field_names
 from statclf.base.values import (
@@ -22,11 +21,9 @@ from statclf.base.values import (
     name_texts,
     take_names,
 )
-from statclf.errors import StatclfError, listing, suggestion
+from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.lists import RList
-from statclf.printing.matrices import marked_as_matrix
-from statclf.printing.printout import Printout
 from statclf.rlang.records import Trait, r_function
 from statclf.rownumbers import RowNumbers
 
@@ -65,7 +62,7 @@ def index1(x: object, *subscripts: object, drop: bool = True) -> RValue:
     subscripts = subscripts or (ALL,)
     if not is_data(x) and len(subscripts) == 1:
         wanted = cells_of(subscripts[0]).texts()
-        return {name: _field(x, name) for name in wanted}
+        return {name: field_of(x, name) for name in wanted}
     if isinstance(x, pd.DataFrame) and is_frame(x):
         return _of_frame(x, subscripts, drop)
     cells = cells_of(x)
@@ -173,7 +170,7 @@ def element1(x: object, *subscripts: object) -> object:
         return x[subscripts[0]]
     x = as_pandas(x)
     if not is_data(x):
-        return _field(x, subscripts[0] if len(subscripts) == 1 else subscripts)
+        return field_of(x, subscripts[0] if len(subscripts) == 1 else subscripts)
     if len(subscripts) > 1:
         cell = cells_of(index1(x, *subscripts))
         if len(cell) != 1 or cell.is_list:
@@ -218,40 +215,9 @@ def dollar(x: object, name: str) -> object:
         return x[name]
     x = as_pandas(x)
     if x is None or not is_data(x):
-        return None if x is None else _field(x, name)
+        return None if x is None else field_of(x, name)
     if not (is_frame(x) or cells_of(x).is_list):
         raise StatclfError(f"A vector or matrix has no $. Write index1(x, {name!r}), or index1(x, ALL, {name!r}).")
     known = field_names(x)
-    found = None if known is None else _completed(name, known)
+    found = None if known is None else completed(name, known)
     return None if found is None else element1(x, found)
-
-
-def _completed(start: str, known: Iterable[str]) -> str | None:
-    """The name itself or else the only one that starts so. R's dots match the underscores that Python's names have."""
-    known = list(known)
-    if start in known:
-        return start
-    spelt = {name: name.replace(".", "_") for name in known}
-    wanted = start.replace(".", "_")
-    matches = [name for name in known if spelt[name] == wanted]
-    matches = matches or [name for name in known if spelt[name].startswith(wanted)]
-    return matches[0] if len(matches) == 1 else None
-
-
-def _field(x: object, name: object) -> object:
-    fields = field_names(x)
-    known = [] if fields is None else fields.tolist()
-    if not isinstance(name, str):
-        raise StatclfError(f"This {type(x).__name__} is read by the names of its fields: {listing(known)}.")
-    found = _completed(name, known)
-    if found is None and isinstance(x, Printout) and hasattr(x, "__getitem__"):
-        return x[name]  # A result may know further names, or else says which it has.
-    if found is None:
-        hint = suggestion(name, known) or f" Its fields are {listing(known, most=30) or 'none'}."
-        raise StatclfError(f"This {type(x).__name__} has no field '{name}'.{hint}")
-    if hasattr(x, f"_{found}_in_r"):
-        return getattr(x, f"_{found}_in_r")()  # for a field that statclf holds in a handier form than R
-    # A field named by a Python keyword, such as class, has a trailing underscore.
-    value = getattr(x, found) if hasattr(x, found) else getattr(x, f"{found}_")
-    value = x[found] if inspect.ismethod(value) else value  # type: ignore[index]
-    return marked_as_matrix(value.copy()) if isinstance(value, pd.DataFrame) else value

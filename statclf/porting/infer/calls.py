@@ -175,7 +175,7 @@ class LibraryCall(Binding):
         self._add_what_r_assumes()
         given = self._given()
         note = (self.method or record).note or record.note
-        effects.notes += filter(None, [note if isinstance(note, str) else note(given)])
+        effects.differences += filter(None, [note if isinstance(note, str) else note(given)])
         returns = (self.method or record).returns
         has_dots = any(each.node == DOTS for each in self.arguments)
         kind = returns if isinstance(returns, Kind) else UNKNOWN if has_dots else returns(given)
@@ -191,9 +191,14 @@ class LibraryCall(Binding):
 
     def _add_what_r_assumes(self) -> None:
         starts = tuple(parameter_for(each.given_name) for each in self.arguments if each.given_name)
-        if all(each.node != DOTS for each in self.arguments):
-            defaults = self.record.r_defaults.items()
-            self.extra |= {name: literal(value) for name, value in defaults if not name.startswith(starts)}
+        has_dots = any(each.node == DOTS for each in self.arguments)
+        given = Given() if has_dots else self._given()
+        for record in filter(None, (self.record, self.method)):
+            for name, value in record.defaults(given).items():
+                # The dots may hold any argument that R has.
+                is_given = has_dots or name.startswith(starts) or self.node(name) is not None
+                if name == "like_r" or not is_given:
+                    self.extra[name] = literal(value)
         # R's printout of a test shows the arguments as they were written.
         nodes = [node for name in ("x", "y") if (node := self.node(name)) is not None]
         if "data_name" in self.names and self.formula is None and all(map(can_deparse, nodes)):

@@ -25,6 +25,7 @@ class Effects:
 
     before: list[Statement] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    differences: list[str] = field(default_factory=list)  # from what R does
     draws: Drawing = ""
     unused: Expression | None = None  # the expression whose value is at most printed
     early: dict[int, Value] = field(default_factory=dict)  # values that were inferred before their turn

@@ -11,7 +11,7 @@ from statclf.porting.infer.scope import Effects, Scope, infer_node
 from statclf.porting.infer.script import ScriptFunction
 from statclf.porting.needs import Need
 from statclf.porting.syntax import COMMENT, ECHO, Call, Unportable, assigned_names, is_repeatable
-from statclf.porting.typed import Assign, Block, Literal, Operation, Remark, Step, Value, invoke, literal
+from statclf.porting.typed import DIFFERS, Assign, Block, Literal, Operation, Remark, Step, Value, invoke, literal
 from statclf.rlang.kinds import ABSENT, FUNCTION, NO_VALUE, Kind
 from statclf.rlang.tree import (
     NULL,
@@ -40,7 +40,8 @@ def step(statement: Statement, scope: Scope, *, is_outermost: bool = False) -> S
     depth = len(scope.jumps)
     try:
         body = _statement(statement, scope)
-        own = Step((*effects.before, *body), statement.beside, tuple(effects.notes), effects.draws)
+        notes = (*effects.notes, *(f"{DIFFERS}{each}" for each in effects.differences))
+        own = Step((*effects.before, *body), statement.beside, notes, effects.draws)
     except Unportable as error:
         del scope.jumps[depth:]
         if not (statement.source or is_outermost):
