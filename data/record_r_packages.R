@@ -13,7 +13,7 @@ implemented <- words("MASS class boot leaps glmnet pls e1071 nnet splines car ca
                       knitr broom marginaleffects")
 maskable <- c(default, implemented)
 in_full <- c(maskable, words("dplyr tidyr readr tibble purrr stringr forcats magrittr ggplot2 lattice ROCR tree rpart
-                              randomForest gbm"))
+                              randomForest gbm datasets ISLR ISLR2 tidyverse"))
 
 # Functions that gave the masked function's results on ordinary objects, though `is_extension` cannot tell. One
 # exception: once dplyr is loaded, its set operations, which generics and lubridate share, take data frames by row.
@@ -80,6 +80,7 @@ record <- function(package, table) {
   c(
     if (length(seen$attaches)) list(attaches = as.list(seen$attaches)),
     list(functions = paste(functions, collapse = " ")),
+    if (package %in% in_full) list(in_full = TRUE),
     if (length(extends)) list(extends = paste(extends, collapse = " "))
   )
 }
@@ -104,5 +105,5 @@ while (length(queue)) {
 
 packages <- sort(names(table), method = "radix")
 entries <- vapply(table[packages], jsonlite::toJSON, "", auto_unbox = TRUE)
-entries <- gsub('("[:,]|\\],)(["[])', "\\1 \\2", entries)
+entries <- gsub('("[:,]|\\],|true,)(["[]|true)', "\\1 \\2", entries)
 writeLines(c("{", paste0('  "', packages, '": ', entries, collapse = ",\n"), "}"), path)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import ParamSpec, TypeVar
 
 from statclf.errors import ArgumentError, suggestion
+from statclf.placeholders import refuse_placeholders
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -15,9 +16,12 @@ Class = TypeVar("Class", bound=type)
 def checks_arguments(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Decorate a public function, so that a call which doesn't suit its signature raises `ArgumentError`."""
     name = function.__qualname__.removesuffix(".__init__").rpartition(".")[2]
+    needs_values = "shows_placeholders" not in vars(function)
 
     @functools.wraps(function)
     def checked(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+        if needs_values:
+            refuse_placeholders((*args, *kwargs.values()) if kwargs else args)
         try:
             return function(*args, **kwargs)
         except TypeError:
@@ -40,6 +44,7 @@ def matched(
     function: str, signature: inspect.Signature, args: tuple[object, ...], kwargs: Mapping[str, object]
 ) -> dict[str, object]:
     """The given arguments by name, or an error that says which ones the function takes."""
+    refuse_placeholders((*args, *kwargs.values()))
     try:
         # A misspelt name also leaves an argument missing, and the spelling is the fault to report.
         signature.bind_partial(*args, **kwargs)

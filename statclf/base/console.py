@@ -10,6 +10,7 @@ from statclf.base.text import texts_with_na
 from statclf.base.values import Cells, cells_of, is_data, is_frame, matrix_of
 from statclf.errors import StatclfError, warn
 from statclf.inputs.vectors import as_count
+from statclf.placeholders import shows_placeholders
 from statclf.printing.coefficients import coefficient_table_text
 from statclf.printing.matrices import frame_text
 from statclf.printing.numbers import format_number
@@ -68,6 +69,7 @@ def printCoefmat(x: object, digits: float | None = None, signif_stars: bool = Tr
 
 
 @r_function("base::print", traits=Trait.INVISIBLE | Trait.GENERIC | Trait.SHARES_MEMORY)
+@shows_placeholders
 def printed(x: Value, digits: int | None = None, *, quote: bool = True, row_names: bool = True) -> Value:
     """Print a value as `rprint` does, and return it. Text may go without quotes, and a frame without its row names."""
     if not row_names and is_frame(x):

@@ -20,6 +20,7 @@ from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import Vector, as_array, as_numbers, as_vector, holds_times, one_dimensional
+from statclf.placeholders import refuse_placeholders
 from statclf.printing.cells import are_classes, counts_from_zero, is_unnamed_column
 from statclf.printing.lists import RList, is_r_list
 from statclf.printing.matrices import is_matrix, marked_as_matrix
@@ -211,7 +212,10 @@ def cells_of(x: object, name: str = "x") -> Cells:
 
 def is_data(x: object) -> bool:
     """Whether `cells_of` reads it, unlike a fit or a function, which can only be an entry of a list."""
-    return isinstance(x, _DATA) or pd.api.types.is_scalar(x)
+    if isinstance(x, _DATA):
+        return True
+    refuse_placeholders([x])
+    return pd.api.types.is_scalar(x)
 
 
 def is_frame(x: object) -> bool:

@@ -11,10 +11,13 @@ from typing import NamedTuple
 from statclf.base.datasets import packages_of_data_sets
 from statclf.rlang.records import RECORDS, RFunction
 
+LACKING = "statclf has no function "
+
 
 class _Package(NamedTuple):
     attaches: list[str]
     functions: frozenset[str]
+    is_listed_in_full: bool
     extends: frozenset[str]  # Those of its functions that do what the ones that they hide do, on ordinary values.
 
 
@@ -24,7 +27,10 @@ def known_packages() -> dict[str, _Package]:
     table = json.loads(files("statclf._data").joinpath("r_packages.json").read_text(encoding="utf-8"))
     return {
         name: _Package(
-            each.get("attaches", []), frozenset(each["functions"].split()), frozenset(each.get("extends", "").split())
+            each.get("attaches", []),
+            frozenset(each["functions"].split()),
+            each.get("in_full", False),
+            frozenset(each.get("extends", "").split()),
         )
         for name, each in table.items()
     }
@@ -41,8 +47,17 @@ def _recorded(name: str, packages: Iterable[str]) -> RFunction | None:
 
 
 def _lacking(package: str, name: str, hidden: RFunction | None = None) -> RFunction:
-    remark = f", which hides {hidden.name}" if hidden else ""
-    return RFunction((f"{package}::{name}",), gap=f"statclf has no function {package}::{name}{remark}")
+    remark = f" (which hides {hidden.name})" if hidden else ""
+    return RFunction((f"{package}::{name}",), gap=f"{LACKING}{package}::{name}{remark}")
+
+
+def reason_for_lacking(gaps: Iterable[str]) -> str:
+    """One sentence for all these functions. Those that share a remark, as on their likely package, have it once."""
+    by_remark: dict[str, list[str]] = {}
+    for gap in dict.fromkeys(gaps):
+        name, bracket, remark = gap.removeprefix(LACKING).partition(" (")
+        by_remark.setdefault(bracket + remark, []).append(name)
+    return LACKING + " or ".join(", ".join(names) + remark for remark, names in by_remark.items())
 
 
 @dataclass(frozen=True)
@@ -78,7 +93,19 @@ class SearchPath:
         unknown = [package for package in self.packages if package not in known_packages()]
         if record and unknown:
             return RFunction((), gap=f"{name} may be a function of the package {unknown[0]}, which statclf lacks")
-        return record or RFunction((), gap=f"statclf has no function {name}")
+        if record:
+            return record
+        source = next((package for package, each in known_packages().items() if name in each.functions), None)
+        if not (possible := self._not_listed_in_full()) and source and known_packages()[source].is_listed_in_full:
+            return RFunction((), gap=_lacking(source, name).gap)
+        return RFunction((), gap=LACKING + name + (f" (probably of {' or '.join(possible)})" if possible else ""))
+
+    def _not_listed_in_full(self) -> list[str]:
+        """The packages that may have functions of which nothing is known. One that comes with another goes unnamed."""
+        known = known_packages()
+        partial = [each for each in self.packages if each not in known or not known[each].is_listed_in_full]
+        brought = {other for each in self.packages if each in known for other in known[each].attaches}
+        return [each for each in partial if each not in brought]
 
     def edition(self, data_set: str, package: str | None = None) -> str | None:
         """The package to name, where the one that R would find has not the default edition."""

@@ -80,9 +80,12 @@ def call(function: str | RFunction, *positional: Expression, **named: Expression
     return Call(record.name.partition("::")[2], arguments, record)
 
 
-def refused(reason: str, *originals: Expression) -> Call:
-    """What stands for an expression that cannot be ported. It keeps the original, for the names that it assigns."""
-    return call(RFunction((), gap=reason), *originals)
+def refused(reason: str, *originals: Expression, stops: bool = False) -> Call:
+    """What stands for an expression that cannot be ported. It keeps the original, for the names that it assigns.
+
+    The port goes on without it, unless it `stops`, or the original shows that later statements may depend on it.
+    """
+    return call(RFunction((), traits=Trait.STOPS_PORT if stops else Trait(0), gap=reason), *originals)
 
 
 def rebuilt(node: Node, change: Callable[[Expression], Expression]) -> Expression:

@@ -157,11 +157,13 @@ class Remark:
 
 @dataclass(frozen=True, eq=False)
 class Refusal:
-    """A statement that is not ported. The variables that it would assign stay defined, so the rest is sound Python."""
+    """A statement that is not ported. Unless it `stops` the port, the variables that it assigns get placeholders."""
 
     line: int
     reason: str
     targets: tuple[Variable, ...]
+    stops: bool
+    is_result: bool  # of its function
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,9 @@
 """What only ports call: where R's language has a rule of its own, or where only the running script can decide."""
 
+import sys
 from collections.abc import Callable, Mapping
+from traceback import walk_stack
+from types import CodeType
 from typing import NoReturn
 
 import numpy as np
@@ -13,6 +16,7 @@ from statclf.base.names import names
 from statclf.base.values import RValue, cells_of
 from statclf.errors import StatclfError, suggestion
 from statclf.inputs.vectors import as_number
+from statclf.placeholders import Placeholder, shows_placeholders
 from statclf.printing.matrices import heading_of, marked_as_sparse
 from statclf.printing.rprint import rprint
 from statclf.rlang.records import Trait, r_function
@@ -20,10 +24,14 @@ from statclf.rownumbers import RowNumbers
 
 Methods = Mapping[str, Callable[..., object]]
 
+# A skipped line is announced once for each top-level line that reaches it, and not at each turn of a loop. The code
+# that ran is kept, so that no other takes its id.
+_announced: dict[tuple[int, int, int], CodeType | None] = {}
+
 
 @r_function()
 def not_ported(line: int, reason: str) -> NoReturn:
-    """Stop, in the place of a statement that could not be ported.
+    """Stop, in the place of a statement that is not ported, and on which later ones may depend.
 
     R: none.
     """
@@ -31,12 +39,31 @@ def not_ported(line: int, reason: str) -> NoReturn:
 
 
 @r_function()
+def skipped(line: int, reason: str) -> RValue:
+    """Say on standard error that a statement is not ported, and give a placeholder for its value.
+
+    The placeholder can be printed. Any other use of it raises an error that names the line.
+
+    R: none.
+    """
+    top = next((frame for frame, _ in walk_stack(sys._getframe()) if frame.f_code.co_name == "<module>"), None)
+    occasion = (line, id(top.f_code), top.f_lineno) if top else (line, 0, 0)
+    if occasion not in _announced:
+        _announced[occasion] = top and top.f_code
+        print(f"Line {line} of the R script is skipped: {reason}.", file=sys.stderr)
+    return Placeholder(line, reason)
+
+
+@r_function()
+@shows_placeholders
 def echo(x: object, methods: Methods | None = None) -> None:
     """Print a value unless it is None, by one of these `methods` if it has their class.
 
     R: none. It is what the prompt does with the result of a function that may return nothing.
     """
-    if x is not None:
+    if type(x) is Placeholder:
+        rprint(x)
+    elif x is not None:
         method_for(x, methods or {}, rprint)(x)
 
 

@@ -11,7 +11,7 @@ from statclf.porting.typed import Block, Function, Statement, Value, Variable
 def write(script: Block) -> tuple[list[list[Line]], set[str]]:
     """The lines of each top-level statement, and the names that they need from imports."""
     nodes = list(typed.every_node(script))
-    imported = {node.name for node in nodes if isinstance(node, typed.Imported)} | {"not_ported"}
+    imported = {node.name for node in nodes if isinstance(node, typed.Imported)} | {"not_ported", "skipped"}
     own = {node.name for node in nodes if isinstance(node, Variable) and node.purpose is None}
     writer = _Writer(Names(own, imported))
     return [writer.block((statement,)) for statement in script], imported
@@ -55,9 +55,13 @@ class _Writer:
                 return [Line(Code(head, self.value(values), ":"), body=self.block(body))]
             case typed.Keyword(word, variable):
                 return [Line(Code(word, " ", self.value(variable)) if variable else Code(word))]
-            case typed.Refusal(line, reason, targets):
-                call = code.call(Code("not_ported"), [code.literal(line), code.string(reason)])
-                return [Line(Code(*(Code(self.value(each), " = ") for each in targets), call), refusal=(line, reason))]
+            case typed.Refusal(line, reason, targets, stops, is_result):
+                call = code.call(Code("not_ported" if stops else "skipped"), [code.literal(line), code.string(reason)])
+                start = (
+                    ["return "] if is_result and not targets else [Code(self.value(each), " = ") for each in targets]
+                )
+                ending = [Line(Code("return ", self.value(targets[0])))] if is_result and targets else []
+                return [Line(Code(*start, call), refusal=(line, reason)), *ending]
         assert isinstance(node, Value)
         return [Line(self.value(node))]
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief
+from statclf.placeholders import Placeholder, shows_placeholders
 from statclf.printing.arrays import array_text
 from statclf.printing.cells import are_classes, counts_from_zero, is_unnamed_column, label_text, mode_of
 from statclf.printing.lists import is_r_list, list_text
@@ -21,6 +22,7 @@ _VECTORS = pd.Series | pd.Index | pd.api.extensions.ExtensionArray
 
 
 @checks_arguments
+@shows_placeholders
 def rprint(x: Any, digits: int | None = None) -> None:
     """Print a scalar, list, array, Series, data frame or table as R would, to `digits` significant digits.
 
@@ -46,6 +48,8 @@ def rprint(x: Any, digits: int | None = None) -> None:
 def r_text(x: Any, digits: int | None = None) -> str:
     if x is None:
         return "NULL"
+    if type(x) is Placeholder:
+        return repr(x)
     if isinstance(x, pd.DataFrame):
         return matrix_text(x, digits) if is_matrix(x) else frame_text(x, digits)
     if isinstance(x, dict | list | tuple) and is_r_list(x) and not hasattr(x, "_fields"):

@@ -144,9 +144,11 @@ class Kind:
             return other if self.shape == "absent" else self
         same = {each.name: getattr(self, each.name) for each in fields(self)}
         same = {name: value for name, value in same.items() if value == getattr(other, name)}
+        differences = {name: getattr(self, name) or getattr(other, name) for name in _DIFFERENCES}
+        same |= differences
         if self.shape != other.shape:
             if not (self.is_vector and other.is_vector or self.is_matrix and other.is_matrix):
-                return UNKNOWN
+                return Kind(**differences)
             same["shape"] = "vector" if self.is_vector else "matrix"
         if {self.mode, other.mode} == {"number", "missing"}:
             same["mode"] = "number"
@@ -184,6 +186,7 @@ class Kind:
         )
 
 
+_DIFFERENCES = ("printout_differs", "values_differ")
 LARGEST_COUNT = 2**31
 
 UNKNOWN = Kind()

@@ -49,6 +49,7 @@ class Trait(Flag):
     SHARES_MEMORY = auto()  # Its result may be, or hold, one of its arguments or a part of one.
     DRAWS = auto()  # It takes numbers from the random stream.
     INVISIBLE = auto()  # R does not print its result.
+    STOPS_PORT = auto()  # It is not ported, and later statements may depend on what it does.
     STARTS_PICTURE = auto()
     ADDS_TO_PICTURE = auto()
 

@@ -71,10 +71,12 @@ def _settled(node: For | While, values: Value | None, scope: Scope) -> Loop:
         is_last = turn == _MOST_TURNS or scope.script.open_loops >= _DEEPEST_STUDIED
         head |= dict.fromkeys(carried if is_last else (), UNKNOWN)
         scope.kinds = tied(head, changed)
+        missed_draws = dict(scope.script.missed_draws)
         loop, ends = _turn(node, values, scope)
         following = functools.reduce(either, ends, head)
         following |= {name: _widened(head[name], following[name]) for name in changed & head.keys()}
         is_settled = all(following.get(name) == head.get(name) for name in carried)
+        is_settled &= scope.script.missed_draws.keys() <= missed_draws.keys()
         head = following
         if is_last or is_settled:
             break

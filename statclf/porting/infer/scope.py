@@ -7,10 +7,14 @@ from dataclasses import dataclass, field, replace
 
 from statclf.porting.infer.script import Attached, Script, data_set, generalised, is_data_set
 from statclf.porting.needs import Need
-from statclf.porting.syntax import Unportable, bare, is_repeatable
+from statclf.porting.syntax import Call, Unportable, bare, is_repeatable
 from statclf.porting.typed import Assign, Drawing, Item, Operation, Statement, Value, Variable, invoke, literal, method
 from statclf.rlang.kinds import FUNCTION, UNKNOWN, Kind, Labels
-from statclf.rlang.tree import Expression, Name
+from statclf.rlang.tree import Expression, Name, Subscript
+
+_PRINTERS = ("base::print", "base::cat", "base::writeLines", "utils::str", "stats::printCoefmat")
+# Their results do not depend on the values in their argument.
+_OF_SHAPE = ("base::dim", "base::nrow", "base::ncol", "base::length", "base::names", "base::colnames", "base::class")
 
 
 @functools.singledispatch
@@ -26,6 +30,7 @@ class Effects:
     before: list[Statement] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)  # from what R does
+    inherited: list[str] = field(default_factory=list)  # how the values that it has read so far may differ from R's
     draws: Drawing = ""
     unused: Expression | None = None  # the expression whose value is at most printed
     early: dict[int, Value] = field(default_factory=dict)  # values that were inferred before their turn
@@ -56,7 +61,9 @@ class Scope:
 
     def infer(self, node: Expression) -> Value:
         node = bare(node)
+        read = len(self.effects.inherited)
         value = self.effects.early.pop(id(node), None) or infer_node(node, self)
+        value = self._with_differences(node, value, read)
         kind = value.kind
         if (
             kind.shape != "column"
@@ -69,6 +76,27 @@ class Scope:
         if kind.mode == "number":
             return method(value, "to_numpy", kind=kind.values("array", kind.size))
         return invoke("unname", value, kind=kind.values("vector", kind.size))
+
+    def _with_differences(self, node: Expression, value: Value, read: int) -> Value:
+        """What is computed from a value that differs from R's differs too. `read` counts those from before the node."""
+        inherited = self.effects.inherited
+        kind = value.kind
+        meaning = node.meaning if isinstance(node, Call) else ""
+        if meaning in _OF_SHAPE:
+            del inherited[read:]
+        elif meaning in _PRINTERS:
+            self.effects.differences += inherited[read:]
+        elif kind.values_differ:
+            inherited.append(kind.values_differ)
+        elif inherited[read:]:
+            kind = replace(kind, values_differ=inherited[-1])
+        if kind.printout_differs and isinstance(node, Subscript) and not node.is_double:
+            kind = replace(kind, printout_differs="")  # R's subscripts drop the attributes that we leave out.
+        return value if kind is value.kind else value.of_kind(kind)
+
+    def announce(self, printed: Kind) -> None:
+        """Say how the printout of this value differs from R's."""
+        self.effects.differences += filter(None, (printed.printout_differs, printed.values_differ))
 
     def early(self, node: Expression) -> Kind:
         """The kind of an argument that decides how to go on. The next `infer` of that node gets the same value."""
@@ -90,6 +118,8 @@ class Scope:
         return self.infer(node)
 
     def assign(self, name: str, kind: Kind) -> Variable:
+        if self.effects.inherited and not kind.values_differ:
+            kind = replace(kind, values_differ=self.effects.inherited[-1])
         self.kinds[name] = UNKNOWN if name in self.script.outline.assigned_outside else kind.tied()
         if self.parent is None:
             self.script.loaded.pop(name, None)

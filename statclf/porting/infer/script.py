@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from statclf.base.datasets import data, packages_of_data_sets
+from statclf.porting.consequences import Consequences
 from statclf.porting.needs import Needs
 from statclf.porting.syntax import assigned_names, read_before_assigned, target_name
 from statclf.porting.typed import Apply, Shown, Statement, Value, invoke, literal
@@ -115,6 +116,7 @@ class Outline:
                     if isinstance(value, Definition):
                         self.definitions[name].append(value)
         self.needs = Needs(whole, self.definitions)
+        self.consequences = Consequences(whole, dict(self.definitions))
         self.assignments = Counter(assigned_names(whole))
         self.last_assigned = {
             name: place for place, each in enumerate(whole.statements) for name in assigned_names(each.expression)
@@ -143,6 +145,14 @@ class Script:
         self.loaded: dict[str, str | None] = {}  # the edition of each data set that a variable now holds
         self.loads: list[Statement] = []  # to go before the top-level statement at hand
         self._functions: dict[int, ScriptFunction] = {}
+        self.missed_picture: int | None = None  # the line of a skipped statement that began the picture at hand
+        # The lines of skipped statements that may have drawn random numbers: by the function that has them, or under ""
+        # if they have run since the last `set.seed`.
+        self.missed_draws: dict[str, int] = {}
+
+    def miss_draws(self, line: int) -> None:
+        names = [each.name for each in self._functions.values() if each.is_open and each.name]
+        self.missed_draws.setdefault(names[0] if names else "", line)
 
     def function(self, definition: Definition) -> ScriptFunction:
         return self._functions.setdefault(id(definition), ScriptFunction(definition))

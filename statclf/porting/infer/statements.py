@@ -9,10 +9,11 @@ from statclf.porting.infer import session
 from statclf.porting.infer.operators import as_double, condition
 from statclf.porting.infer.scope import Effects, Scope, infer_node
 from statclf.porting.infer.script import ScriptFunction
+from statclf.porting.infer.skipping import follow_skipped, refusal
 from statclf.porting.needs import Need
 from statclf.porting.syntax import COMMENT, ECHO, Call, Unportable, assigned_names, is_repeatable
 from statclf.porting.typed import DIFFERS, Assign, Block, Literal, Operation, Remark, Step, Value, invoke, literal
-from statclf.rlang.kinds import ABSENT, FUNCTION, NO_VALUE, Kind
+from statclf.rlang.kinds import FUNCTION, NO_VALUE, Kind
 from statclf.rlang.tree import (
     NULL,
     Assignment,
@@ -40,13 +41,14 @@ def step(statement: Statement, scope: Scope, *, is_outermost: bool = False) -> S
     depth = len(scope.jumps)
     try:
         body = _statement(statement, scope)
+        follow_skipped(statement.expression, scope)
         notes = (*effects.notes, *(f"{DIFFERS}{each}" for each in effects.differences))
         own = Step((*effects.before, *body), statement.beside, notes, effects.draws)
     except Unportable as error:
         del scope.jumps[depth:]
         if not (statement.source or is_outermost):
             raise  # It is part of a statement of the script, which is refused whole.
-        own = Step(_refusal(statement, str(error), scope), statement.beside)
+        own = Step((*_commented_out(statement), refusal(statement, str(error), scope)), statement.beside)
     finally:
         scope.effects = outside
     loads = []
@@ -58,12 +60,6 @@ def step(statement: Statement, scope: Scope, *, is_outermost: bool = False) -> S
 
 def _commented_out(statement: Statement) -> list[Remark]:
     return [Remark(f"# {line}") for line in statement.source.split("\n") if statement.source]
-
-
-def _refusal(statement: Statement, reason: str, scope: Scope) -> Block:
-    targets = tuple(scope.assign(name, ABSENT) for name in dict.fromkeys(assigned_names(statement.expression)))
-    scope.returned.append(Value(kind=ABSENT))
-    return (*_commented_out(statement), typed.Refusal(statement.line, reason, targets))
 
 
 def _statement(statement: Statement, scope: Scope) -> Statements:
@@ -133,6 +129,7 @@ def _echo(node: Expression, scope: Scope) -> Statements:
     shown = "yes" if isinstance(node, Parenthesised) else value.shown
     if shown == "no":
         return _done(value)
+    scope.announce(value.kind)
     # A value of one of the script's own classes is printed by the script's method for it.
     if (methods := scope.methods("print")) and (value.kind.r_class in methods or value.kind.shape in ("any", "list")):
         scope.script.found.escaped.update(f"print.{name}" for name in methods)

@@ -49,6 +49,7 @@ def _use_method(node: Call, scope: Scope) -> Value:
 def _print(node: Call, scope: Scope) -> Value:
     given = by_parameter("print", node.arguments, "x digits quote row.names")
     value = scope.infer(given.pop("x"))
+    scope.announce(value.kind)
     named = {parameter_for(name): scope.infer(each) for name, each in given.items()}
     is_used = scope.effects.unused is not node
     result = invoke("printed" if is_used or named.keys() - {"digits"} else "rprint", value, kind=NO_VALUE, **named)

@@ -1,0 +1,172 @@
+"""What a statement may do besides giving a value. That decides whether a port can go on without it."""
+
+import functools
+import re
+from collections.abc import Iterator, Mapping
+from enum import Flag, auto
+from pathlib import PureWindowsPath
+
+from statclf.porting.syntax import Call, FunctionName, Known, own_parts, target_name
+from statclf.rlang.records import RFunction, Trait
+from statclf.rlang.tree import (
+    Assignment,
+    Braces,
+    Chain,
+    Constant,
+    Definition,
+    Expression,
+    Invocation,
+    Name,
+    Subscript,
+    parts,
+)
+
+
+class Consequence(Flag):
+    CHANGES_SESSION = auto()  # Any later statement may depend on it.
+    CHANGES_FILES = auto()  # any that it likes
+    WRITES_FILE = auto()  # one that its arguments name
+    DRAWS = auto()  # It takes numbers from the random stream in a port too.
+    MAY_DRAW = auto()
+    SEEDS = auto()
+    STARTS_PICTURE = auto()
+
+
+NONE = Consequence(0)
+
+# Functions are listed without their packages, which a script may not have loaded where the porter can see it.
+_LISTED = {
+    Consequence.CHANGES_SESSION: "source sys.source load attach detach options eval evalq eval.parent assign "
+    "delayedAssign makeActiveBinding list2env RNGkind RNGversion setwd quit q knit_exit sink Sys.setlocale "
+    "registerS3method .S3method assignInNamespace trace load_all sourceCpp load.project",
+    Consequence.CHANGES_FILES: "system system2 shell unlink unzip untar gunzip file.remove file.rename",
+    Consequence.WRITES_FILE: "download.file curl_download file.copy file.append file.create write writeLines writeBin "
+    "write.csv write.csv2 write.table write_csv write_tsv write_delim fwrite dput capture.output",
+    Consequence.MAY_DRAW: "predict set.seed jitter kmeans simulate arima.sim max.col r2dtable rWishart stripchart "
+    "chisq.test fisher.test rank rbeta rcauchy rchisq rf rgamma rgeom rhyper rlnorm rlogis rmultinom rnbinom "
+    "rsignrank rt rweibull rwilcox sample_n sample_frac slice_sample geom_jitter position_jitter fct_shuffle",
+    Consequence.SEEDS: "set.seed",
+}
+_READERS = ("read.csv", "read.csv2", "read.table", "read.delim", "read.delim2", "readLines", "file.exists")
+# Functions of these packages draw no random numbers, unless they are listed above. Those of any other may.
+_PREDICTABLE = (
+    "base stats utils graphics grDevices methods splines dplyr tidyr tibble readr purrr stringr forcats magrittr "
+    "ggplot2 lattice knitr broom ROCR"
+)
+_PICTURE_NAME = re.compile(r"(?!(ggplot2|lattice)::).*([Pp]lot|chart|::pie$|::heatmap$)")
+# These change the variable that is their first argument: data.table's functions, and magrittr's operator.
+_IN_PLACE = "set setDT setDF setnames setkey setkeyv setorder setorderv setcolorder setattr"
+
+
+def functions_in(node: Expression) -> Iterator[tuple[str, RFunction]]:
+    """The packages' functions that it calls or passes on, each with its name as the script spells it."""
+    for part in parts(node):
+        match part:
+            case Call():
+                yield part.function.rpartition(":")[2], part.record
+            case Known(name, RFunction() as record) | FunctionName(str() as name, record=RFunction() as record):
+                if "::" in name or record.function or isinstance(part, FunctionName):
+                    yield name.rpartition(":")[2], record
+
+
+@functools.cache
+def _of_function(name: str, record: RFunction) -> Consequence:
+    found = NONE
+    for consequence, names in _LISTED.items():
+        found |= consequence if name in names.split() else NONE
+    is_lacking = bool(name and record.gap)
+    if is_lacking and record.name.partition("::")[0] not in _PREDICTABLE.split():
+        found |= Consequence.MAY_DRAW
+    if record.has(Trait.DRAWS):
+        found |= Consequence.DRAWS | Consequence.MAY_DRAW
+    if record.has(Trait.STARTS_PICTURE) or is_lacking and _PICTURE_NAME.match(record.name or name):
+        found |= Consequence.STARTS_PICTURE
+    return found | Consequence.CHANGES_SESSION if record.has(Trait.STOPS_PORT) else found
+
+
+def changed_in_place(node: Expression) -> list[str]:
+    """The variables that it changes with no arrow of its own scope."""
+    targets: list[Expression] = []
+    for part in own_parts(node):
+        match part:
+            case Assignment(target, _, True) | Chain(target, (("%<>%", _), *_)):
+                targets.append(target)
+            case Call(_, ((_, target), *_)) if part.function.rpartition(":")[2] in _IN_PLACE.split():
+                targets.append(target)
+            case Subscript(target, arguments) if any(_is_update(each) for _, each in arguments):
+                targets.append(target)
+    return [name for target in targets if (name := target_name(target))]
+
+
+def _is_update(node: Expression) -> bool:
+    """data.table's `d[, k := 1]`."""
+    return any(isinstance(part, Invocation) and part.function == ":=" for part in parts(node)) or any(
+        isinstance(part, Chain) and part.rest[0][0] == ":=" for part in parts(node)
+    )
+
+
+def _file_names(node: Expression) -> set[str]:
+    """Without their folders, which may be spelt in several ways."""
+    texts = (part.value for part in parts(node) if isinstance(part, Constant) and isinstance(part.value, str))
+    return {path.name.casefold() for path in map(PureWindowsPath, texts) if path.suffix}
+
+
+class Consequences:
+    """Of any part of one script. A part that mentions one of the script's functions is taken to call it."""
+
+    def __init__(self, whole: Braces, definitions: Mapping[str, list[Definition]]) -> None:
+        self._definitions = definitions
+        self._of_own = functools.cache(self._of_own_function)
+        self._mentioned_by = functools.cache(lambda name: self._mentioned(*definitions[name]))
+        # The place of the last statement that reads each file. "" stands for a file whose name is computed.
+        self._last_reads: dict[str, int] = {}
+        for place, statement in enumerate(whole.statements):
+            is_definition = any(isinstance(part, Definition) for part in own_parts(statement.expression))
+            for part in parts(statement.expression):
+                if isinstance(part, Call) and part.function.rpartition(":")[2] in _READERS and part.arguments:
+                    path = dict(part.arguments).get("file", part.arguments[0][1])
+                    for name in isinstance(path, Constant) and _file_names(path) or {""}:
+                        last = len(whole.statements) if is_definition else place
+                        self._last_reads[name] = max(last, self._last_reads.get(name, 0))
+
+    def _mentioned(self, *nodes: Expression) -> set[str]:
+        every = (part for node in nodes for part in parts(node))
+        found = set()
+        for part in every:
+            match part:
+                case Invocation(name) | Name(name) | FunctionName(str() as name) if name in self._definitions:
+                    found.add(name)
+        return found
+
+    def own_functions(self, node: Expression) -> set[str]:
+        """The names of the script's functions that it may call, directly or through others."""
+        found = self._mentioned(node)
+        waiting = list(found)
+        while waiting:
+            new = self._mentioned_by(waiting.pop()) - found
+            found |= new
+            waiting += new
+        return found
+
+    def _of_own_function(self, name: str) -> Consequence:
+        return functools.reduce(Consequence.__or__, map(_direct, self._definitions[name]))
+
+    def of(self, node: Expression) -> Consequence:
+        return functools.reduce(Consequence.__or__, map(self._of_own, self.own_functions(node)), _direct(node))
+
+    def may_change_a_file_that_is_read(self, node: Expression, place: int) -> bool:
+        """Whether the statement at this place, or a later one, might read an old file if this part were left out."""
+        found = self.of(node)
+        read = {name for name, last in self._last_reads.items() if last >= place}
+        if not read or not found & (Consequence.CHANGES_FILES | Consequence.WRITES_FILE):
+            return False
+        written = _file_names(node)
+        return Consequence.CHANGES_FILES in found or not written or bool(read & {"", *written})
+
+
+def _direct(node: Expression) -> Consequence:
+    found = functools.reduce(Consequence.__or__, (_of_function(*each) for each in functions_in(node)), NONE)
+    # What a function assigns by <<- may belong to any scope around it.
+    bodies = (part.body for part in parts(node) if isinstance(part, Definition))
+    assigns_outside = any(isinstance(part, Assignment) and part.is_outer for body in bodies for part in own_parts(body))
+    return found | Consequence.CHANGES_SESSION if assigns_outside else found
