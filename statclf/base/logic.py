@@ -33,7 +33,7 @@ from statclf.rlang.values import Value, is_wordy, numbers, plain, recycled
 from statclf.rownumbers import RowNumbers
 
 
-@r_function("base::which", returns=ROWS, traits=Trait.IGNORES_GAPS)
+@r_function("base::which", returns=replace(ROWS, is_tally=True), traits=Trait.IGNORES_GAPS)
 def which(x: object, arr_ind: bool = False) -> RValue:
     """The positions of the true values, as `RowNumbers`. With `arr_ind`, a matrix of their rows and columns.
 

@@ -22,8 +22,8 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import Vector, as_array, as_numbers, as_vector, holds_times, one_dimensional
 from statclf.placeholders import refuse_placeholders
 from statclf.printing.cells import are_classes, counts_from_zero, is_unnamed_column
-from statclf.printing.lists import RList, is_r_list
-from statclf.printing.matrices import is_matrix, marked_as_matrix
+from statclf.printing.lists import ListMatrix, RList, is_r_list
+from statclf.printing.matrices import headings_of, is_matrix, marked_as_matrix
 from statclf.printing.numbers import as_character
 from statclf.rownumbers import RowNumbers
 
@@ -139,6 +139,8 @@ class Cells:
 
     def to_python(self) -> RValue:
         """The plain value that users get, in memory of its own."""
+        if self.is_list and self.ndim == 2:
+            return ListMatrix(self.values.tolist(), self.shape, self.dimnames)
         if self.is_list:
             return make_list(self.values.tolist(), self.names)
         if self.is_table and self.dim is not None:
@@ -161,7 +163,9 @@ class Cells:
         array = np.array(flat).reshape(self.dim or (len(self), 1), order="F")
         if array.ndim != 2 or all(names is None for names in self.dimnames or ()):
             return array
-        return marked_as_matrix(pd.DataFrame(array, self.names_along(0), self.names_along(1), copy=False))
+        return marked_as_matrix(
+            pd.DataFrame(array, self.names_along(0), self.names_along(1), copy=False), self.headings
+        )
 
     def to_result(self) -> RValue:
         """`to_python`, except that one cell without a name becomes a Python number, string or boolean."""
@@ -201,6 +205,8 @@ def cells_of(x: object, name: str = "x") -> Cells:
         # An entry with no name, in a list where others have one, is keyed by its position.
         keys = ["" if isinstance(key, int) and key == place else as_character(key) for place, key in enumerate(x, 1)]
         return Cells(object_array(x.values()), as_names(keys), is_list=True)
+    if isinstance(x, ListMatrix):
+        return Cells(object_array(x), None, x.shape, x.dimnames, is_list=True)
     if isinstance(x, list | tuple) and is_r_list(x):
         return Cells(object_array(x), is_list=True)
     if not (is_data(x) or hasattr(x, "__array__")):
@@ -256,7 +262,8 @@ def matrix_cells(x: object, name: str = "x") -> Cells:
     # Rows 1, 2, 3… are a data frame's own numbering, which R does not take for names.
     is_numbered = is_frame(x) and x.index.equals(pd.RangeIndex(1, len(x) + 1))
     row_names = None if is_numbered or counts_from_zero(x.index) else x.index
-    return Cells(values, None, x.shape, (row_names, None if counts_from_zero(x.columns) else x.columns))
+    dimnames = row_names, None if counts_from_zero(x.columns) else x.columns
+    return Cells(values, None, x.shape, dimnames, headings=headings_of(x))
 
 
 def _tidied(array: Array, name: str, is_typed: bool = True) -> Array:
@@ -437,7 +444,7 @@ def shaped_like(x: object, values: Array) -> RValue:
         return pd.Series(values, x.index, name=x.name)
     if isinstance(x, pd.DataFrame):
         frame = pd.DataFrame(Cells(values, dim=x.shape).to_matrix(), x.index, x.columns, copy=False)
-        return marked_as_matrix(frame) if is_matrix(x) else frame
+        return marked_as_matrix(frame, headings_of(x)) if is_matrix(x) else frame
     cells = cells_of(x).holding(values)
     return cells.to_result() if pd.api.types.is_scalar(x) else cells.to_python()
 

@@ -1,7 +1,7 @@
 """R's lists: how they are held in Python, and their printout."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import pandas as pd
 
@@ -10,6 +10,15 @@ _PLAIN_NAME = re.compile(r"([^\W\d_]|\.(?!\d))[\w.]*")
 
 class RList(list):
     """A Python list that stands for an R list without names. A plain list of numbers or text is read as a vector."""
+
+
+class ListMatrix(RList):
+    """A list with rows and columns, as `sapply` makes of lists of one length. Its entries run column by column."""
+
+    def __init__(self, entries: Iterable, dim: tuple[int, ...], dimnames: tuple[pd.Index | None, ...] | None) -> None:
+        super().__init__(entries)
+        self.shape = dim
+        self.dimnames = dimnames or (None, None)
 
 
 class Classed(dict):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.errors import StatclfError
 from statclf.printing.cells import (
     MAX_PRINT,
     counts_from_zero,
@@ -19,6 +20,7 @@ from statclf.printing.cells import (
     omission,
     widest,
 )
+from statclf.printing.lists import ListMatrix, is_r_list
 from statclf.printing.numbers import as_character
 from statclf.printing.vectors import numbered_cells_text
 from statclf.settings import settings
@@ -26,10 +28,17 @@ from statclf.settings import settings
 _MATRIX_MARK, _SPARSE = "matrix", "sparse"
 
 
-def marked_as_matrix(frame: pd.DataFrame) -> pd.DataFrame:
+def marked_as_matrix(frame: pd.DataFrame, headings: tuple[str, ...] | None = None) -> pd.DataFrame:
     """Note on a new frame that R would hold it as a matrix with names, which prints and is indexed in its own way."""
     frame.attrs[_MATRIX_MARK] = True
+    if headings:
+        frame.attrs["headings"] = tuple(headings)
     return frame
+
+
+def headings_of(matrix: object) -> tuple[str, ...] | None:
+    """The names of a matrix's dimnames, which R prints over its rows and columns."""
+    return matrix.attrs.get("headings") if isinstance(matrix, pd.DataFrame) and is_matrix(matrix) else None
 
 
 def with_heading(column: pd.Series, heading: str) -> pd.Series:
@@ -140,6 +149,9 @@ def matrix_text(
         return "<0 x 0 matrix>"
     if getattr(matrix, "attrs", {}).get(_MATRIX_MARK) == _SPARSE:
         return _sparse_text(frame, digits)
+    if (headings := headings_of(matrix)) and not (row_title or column_title):
+        row_title = headings[0]
+        column_title = headings[1] or " "
     shown = _shown(frame)
     rows, labels = shown.index, shown.columns
     text = any(mode_of(column) == "character" for _, column in shown.items())
@@ -152,6 +164,34 @@ def matrix_text(
         column_title=column_title,
         gap=gap,
     ) + omission(len(frame) - len(shown), "rows")
+
+
+def list_matrix_text(matrix: ListMatrix, digits: int | None = None) -> str:
+    """Each entry as its one value, or else as its type and length."""
+    height, width = matrix.shape
+    rows, labels = matrix.dimnames
+    cells = [_entry_summary(entry, digits) for entry in matrix]
+    return cells_text(
+        [cells[j * height : (j + 1) * height] for j in range(width)],
+        _numbered_rows(height, height) if rows is None else rows,
+        [f"[,{j + 1}]" for j in range(width)] if labels is None else labels,
+        right=False,
+    )
+
+
+def _entry_summary(entry: Any, digits: int | None) -> str:
+    if entry is None or callable(entry) and not hasattr(entry, "to_numpy"):
+        return "NULL" if entry is None else "?"
+    if isinstance(entry, pd.DataFrame) and not is_matrix(entry):
+        return f"data.frame,{entry.shape[1]}"
+    if is_r_list(entry):
+        return f"list,{len(entry)}"
+    if isinstance(getattr(entry, "dtype", None), pd.CategoricalDtype):
+        return format_cells(entry)[0] if len(entry) == 1 else f"factor,{len(entry)}"
+    values = np.ravel(entry.to_numpy() if hasattr(entry, "to_numpy") else entry)
+    if not all(map(pd.api.types.is_scalar, values[:1])):
+        raise StatclfError(f"A matrix that holds a {type(entry).__name__} cannot be printed. Print its entries.")
+    return format_cells(values, digits, quote=True)[0] if len(values) == 1 else f"{mode_of(values)},{len(values)}"
 
 
 def _numbered_rows(shown: int, total: int) -> list[str]:

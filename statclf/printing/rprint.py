@@ -12,8 +12,8 @@ from statclf.errors import StatclfError, brief
 from statclf.placeholders import Placeholder, shows_placeholders
 from statclf.printing.arrays import array_text
 from statclf.printing.cells import are_classes, counts_from_zero, is_unnamed_column, label_text, mode_of
-from statclf.printing.lists import is_r_list, list_text
-from statclf.printing.matrices import frame_text, is_matrix, matrix_text
+from statclf.printing.lists import ListMatrix, is_r_list, list_text
+from statclf.printing.matrices import frame_text, is_matrix, list_matrix_text, matrix_text
 from statclf.printing.vectors import factor_text, named_vector_text, vector_text
 from statclf.rownumbers import RowNumbers
 
@@ -52,6 +52,8 @@ def r_text(x: Any, digits: int | None = None) -> str:
         return repr(x)
     if isinstance(x, pd.DataFrame):
         return matrix_text(x, digits) if is_matrix(x) else frame_text(x, digits)
+    if isinstance(x, ListMatrix):
+        return list_matrix_text(x, digits)
     if isinstance(x, dict | list | tuple) and is_r_list(x) and not hasattr(x, "_fields"):
         return list_text(x, lambda entry: r_text(entry, digits))
     if isinstance(x, RowNumbers):

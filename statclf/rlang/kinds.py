@@ -36,6 +36,10 @@ class Symbol(NamedTuple):
     least: int = 0
 
 
+class Shuffled:
+    """The `rows` of a value that has all the row labels of another in a new order, which statclf's guards refuse."""
+
+
 def new_symbol() -> Symbol:
     return Symbol(object())
 

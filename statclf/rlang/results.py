@@ -48,7 +48,8 @@ def some_values(given: Given) -> Kind:
     if x.shape == "frame":
         return x.with_other_rows()
     if x.is_vector:
-        return x.values(x.shape if x.shape in ("array", "rows") else "vector")
+        part = x.values(x.shape if x.shape in ("array", "rows") else "vector")
+        return replace(part, is_tally=x.is_tally and x.shape == "rows")  # There may well be no row numbers.
     return UNKNOWN
 
 

@@ -15,7 +15,7 @@ from statclf.porting.needs import NOTHING, Need
 from statclf.porting.syntax import DOTS, Call, Unportable, bare, call, can_deparse, is_formula
 from statclf.porting.typed import Apply, Imported, Mapped, Value, Variable, invoke, literal
 from statclf.rlang.deparser import deparse
-from statclf.rlang.kinds import UNKNOWN, Kind
+from statclf.rlang.kinds import UNKNOWN, Kind, Labels, Shuffled
 from statclf.rlang.parser import parse
 from statclf.rlang.records import PUBLIC, Facts, RFunction, Trait, parameter_for, register
 from statclf.rlang.results import Given
@@ -225,6 +225,9 @@ class LibraryCall(Binding):
         others = [each for each in self.arguments if id(each.node) not in placed]
         named = [(each.parameter or self._passed_on(each.given_name or ""), self._value(each.node)) for each in others]
         positional = [self._value(each.node) for each in leading + unnamed]
+        every = [*positional, *(value for _, value in named)]
+        positional = [paired_by_position(value, every) for value in positional]
+        named = [(name, paired_by_position(value, every)) for name, value in named]
         return applied(function_of(self.record), positional, [*named, *self.extra.items()])
 
     def _passed_on(self, name: str) -> str | Variable:
@@ -232,6 +235,19 @@ class LibraryCall(Binding):
         receivers = (self.values[id(node)] for each in self.record.calls if (node := self.node(each)) is not None)
         is_own = any(not isinstance(each, Imported) for each in receivers)
         return Variable(name) if is_own else parameter_for(name)
+
+
+def paired_by_position(value: Value, arguments: list[Value]) -> Value:
+    """A vector loses its row labels where another argument may have the same ones in another order."""
+    kind = value.kind
+    labelled = [each.kind for each in arguments if each.kind.shape in ("column", "named vector", "frame")]
+    clashes = any(
+        each.rows != kind.rows and (isinstance(each.rows, Shuffled) or isinstance(kind.rows, Shuffled))
+        for each in labelled
+    )
+    if kind.shape != "column" or not clashes:
+        return value
+    return invoke("unname", value, kind=replace(kind.values("vector", kind.size), labels=Labels.NONE))
 
 
 def _is_own(node: Expression, scope: Scope) -> bool:
