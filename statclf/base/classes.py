@@ -9,6 +9,7 @@ from statclf.base.values import Cells, RValue, as_doubles, cells_of, is_data, is
 from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula
 from statclf.inputs.foreign import as_pandas
+from statclf.inputs.results import as_plain, in_r
 from statclf.printing.lists import Classed
 from statclf.rlang.kinds import FLAG, LIST
 from statclf.rlang.records import Trait, r_function
@@ -18,14 +19,15 @@ R_CLASSES = {"cv_glmnet": "cv.glmnet", "glm_nb": "negbin", "pcr": "mvr", "plsr":
 
 @r_function("base::class", traits=Trait.IGNORES_NAMES)
 def class_(x: object) -> RValue:
-    """R's name for the kind of a value. A fit gives the name of its function."""
+    """R's name for the kind of a value. A result that R has no counterpart of gives the name of its function."""
+    if (held := in_r(x)) is not None:
+        return Cells(np.array(held.classes.split(), dtype=object)).to_result()
     if x is None or callable(x) and not is_data(x):
         return "NULL" if x is None else "function"
     if isinstance(x, Classed):
         return Cells(np.array(x.classes, dtype=object)).to_result()
     if not is_data(x):
-        name = getattr(getattr(x, "call", None), "name", type(x).__name__)
-        return np.array(["glm", "lm"], dtype=object) if name == "glm" else R_CLASSES.get(name, name)
+        return getattr(getattr(x, "call", None), "name", type(x).__name__)
     if isinstance(x, Formula) or is_frame(as_pandas(x)):
         return "formula" if isinstance(x, Formula) else "data.frame"
     cells = as_doubles(x)
@@ -37,6 +39,7 @@ def class_(x: object) -> RValue:
 
 
 def _is_kind(x: object, *kinds: str) -> bool:
+    x = as_plain(x)
     return x is not None and is_data(x) and cells_of(x).kind in kinds
 
 
@@ -67,6 +70,7 @@ def is_factor(x: object) -> bool:
 @r_function("base::is.list", returns=FLAG)
 def is_list(x: object) -> bool:
     """Whether R would hold it as a list, as it does a frame and a fit."""
+    x = as_plain(x)
     return _is_kind(x, "list") or not (x is None or is_data(x) or callable(x))
 
 
@@ -79,6 +83,7 @@ def is_data_frame(x: object) -> bool:
 @r_function("base::is.matrix", returns=FLAG)
 def is_matrix(x: object) -> bool:
     """Whether it has two dimensions, and is no data frame."""
+    x = as_plain(x)
     return is_data(x) and len(cells_of(x).dim or ()) == 2
 
 

@@ -1,14 +1,17 @@
 """The fields of a fit or another result, which R holds as the entries of a list."""
 
-import inspect
 from collections.abc import Iterable
 
-import pandas as pd
-
+from statclf.base.indexing.subscripts import select
 from statclf.base.names import names as field_names
+from statclf.base.values import as_names, cells_of, make_list
 from statclf.errors import StatclfError, listing, suggestion
-from statclf.printing.matrices import marked_as_matrix
+from statclf.inputs.results import ListInR, attribute_for, field_value, in_r
 from statclf.printing.printout import Printout
+
+# Scripts ask any fit for these, and R gives NULL where its list has none, although statclf's fit may have the field.
+_OF_SOME_FITS = {"AIC", "assign", "coefficients", "contrasts", "converged", "deviance", "family", "fit_preval"}
+_OF_SOME_FITS |= {"foldid", "formula", "iter", "offset", "terms", "weights", "xlevels"}
 
 
 def completed(start: str, known: Iterable[str]) -> str | None:
@@ -23,20 +26,50 @@ def completed(start: str, known: Iterable[str]) -> str | None:
     return matches[0] if len(matches) == 1 else None
 
 
-def field_of(x: object, name: object) -> object:
-    fields = field_names(x)
-    known = [] if fields is None else fields.tolist()
+def field_of(x: object, name: object, *, is_exact: bool = False) -> object:
+    """R's `x$name`, or with `is_exact` its `x[[name]]`, which also takes a position. None stands for NULL."""
+    held = in_r(x)
+    if not isinstance(held, ListInR):
+        return _own_field(x, name)
+    known = held.names
+    if not isinstance(name, str):
+        places = select(name, len(known), as_names(known)).within(len(known))
+        if len(places) != 1 or places[0] < 0:
+            raise StatclfError(f"An entry of this result is chosen by one name, or one position up to {len(known)}.")
+        return held.entry(known[places[0]])
+    found = completed(name, known)
+    if found is not None and not (is_exact and len(found) > len(name)):
+        return held.entry(found)
+    is_own = name.replace(".", "_") not in _OF_SOME_FITS and name in _own_names(x)
+    return _own_field(x, name) if is_own else None
+
+
+def fields_at(x: object, subscript: object) -> object:
+    """R's `x[i]`: a list of some entries."""
+    held = in_r(x)
+    if not isinstance(held, ListInR):
+        return {name: _own_field(x, name) for name in cells_of(subscript).texts()}
+    known = held.names
+    places = select(subscript, len(known), as_names(known)).within(len(known))
+    if (places < 0).any():
+        raise StatclfError(f"The subscript asks for an entry that this result lacks. It has {listing(known, most=40)}.")
+    return make_list([held.entry(known[place]) for place in places], as_names([known[place] for place in places]))
+
+
+def _own_names(x: object) -> list[str]:
+    found = field_names(x)
+    return [] if found is None else found.tolist()
+
+
+def _own_field(x: object, name: object) -> object:
+    """A field that only statclf has."""
+    known = _own_names(x)
     if not isinstance(name, str):
         raise StatclfError(f"This {type(x).__name__} is read by the names of its fields: {listing(known)}.")
     found = completed(name, known)
     if found is None and isinstance(x, Printout) and hasattr(x, "__getitem__"):
         return x[name]  # A result may know further names, or else says which it has.
-    if found is None:
+    if found is None or (attribute := attribute_for(x, found)) is None:
         hint = suggestion(name, known) or f" Its fields are {listing(known, most=30) or 'none'}."
         raise StatclfError(f"This {type(x).__name__} has no field '{name}'.{hint}")
-    if hasattr(x, f"_{found}_in_r"):
-        return getattr(x, f"_{found}_in_r")()  # for a field that statclf holds in a handier form than R
-    # A field named by a Python keyword, such as class, has a trailing underscore.
-    value = getattr(x, found) if hasattr(x, found) else getattr(x, f"{found}_")
-    value = x[found] if inspect.ismethod(value) else value  # type: ignore[index]
-    return marked_as_matrix(value.copy()) if isinstance(value, pd.DataFrame) else value
+    return field_value(x, attribute)

@@ -19,6 +19,7 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas, is_foreign_frame
 from statclf.inputs.frames import column_names, is_dask
 from statclf.inputs.matrices import are_names
+from statclf.inputs.results import DataInR, ListInR, in_r
 from statclf.printing.cells import counts_from_zero
 from statclf.rlang.kinds import TEXTS, UNKNOWN, Kind, Labels
 from statclf.rlang.records import Trait, r_function
@@ -26,15 +27,27 @@ from statclf.rlang.results import Given
 from statclf.rownumbers import RowNumbers
 
 
-@r_function("base::names", returns=TEXTS)
-def names(x: Any) -> np.ndarray | None:
+def _as_r_names(given: Given) -> dict[str, bool]:
+    x = given.first
+    return {} if x.is_vector or x.is_frame or x.shape in ("list", "table", "null") else {"like_r": True}
+
+
+@r_function("base::names", returns=TEXTS, r_defaults=_as_r_names)
+def names(x: Any, *, like_r: bool = False) -> np.ndarray | None:
     """The columns of a frame, the labels of a named vector or one-way table, or the fields of a fit; else None.
+
+    With `like_r`, a result has the names of R's list, with their dots, and a matrix has none.
 
     >>> rprint(names(data("Default")))
     [1] "default" "student" "balance" "income"
     """
+    held = in_r(x)
+    if like_r and isinstance(held, ListInR):
+        return np.array([None if name == "<NA>" else name for name in held.names], dtype=object)
+    if isinstance(held, DataInR) and (like_r or isinstance(held.value, pd.DataFrame)):
+        x = held.value
     if isinstance(x, pd.DataFrame):
-        found = labels_of(x.columns) if are_names(x.columns) else []
+        found = labels_of(x.columns) if are_names(x.columns) and (is_frame(x) or not like_r) else []
     elif is_foreign_frame(x) or is_dask(x):
         found = column_names(x, "x")
     elif isinstance(x, pd.Series):
@@ -44,7 +57,9 @@ def names(x: Any) -> np.ndarray | None:
     elif isinstance(x, Table):
         found = labels_of(x.labels[0]) if x.ndim == 1 else []
     elif isinstance(x, Mapping):
-        found = labels_of(x)
+        # An entry with no name, in a list where others have one, is keyed by its position.
+        keys = enumerate(zip(x, labels_of(x), strict=True), 1)
+        found = ["" if type(key) is int and key == place else label for place, (key, label) in keys]
     else:
         found = _public_fields(x)
     return np.array(found, dtype=object) if found else None
@@ -53,8 +68,8 @@ def names(x: Any) -> np.ndarray | None:
 def _public_fields(x: Any) -> list[str]:
     if not type(x).__module__.startswith("statclf.") and not dataclasses.is_dataclass(x):
         return list(getattr(x, "_fields", []))
-    if hasattr(x, "_names_in_r"):
-        return x._names_in_r()
+    if hasattr(x, "_field_names"):
+        return x._field_names()
     stored = [field.name for field in dataclasses.fields(x)] if dataclasses.is_dataclass(x) else list(vars(x))
     computed = [name for name, _ in inspect.getmembers(type(x), lambda m: isinstance(m, property | cached_property))]
     public = [name for name in dict.fromkeys(stored + computed) if not name.startswith("_")]
@@ -133,6 +148,8 @@ def setNames(object: object, nm: object) -> RValue:
     cells = cells_of(x, "object")
     if cells.dim is not None and len(cells.dim) == 1:
         return set_dimnames(x, make_list([nm]))
+    if nm is not None and len(given := cells_of(nm, "The names").texts()) < len(cells):
+        nm = np.append(given, [None] * (len(cells) - len(given)))
     return Cells(cells.values, _checked_names(nm, len(cells), "values"), is_list=cells.is_list).to_python()
 
 
@@ -200,7 +217,7 @@ def set_dimnames(x: object, value: object) -> RValue:
     for axis in range(n_axes):
         x = _with_names_along(x, axis, given[axis] if axis < len(given) else None)
     headings = cells_of(value).names
-    if headings is not None and not is_frame(x) and cells_of(x).is_table:
+    if headings is not None and not is_frame(x):
         return replace(cells_of(x), headings=tuple(headings)).to_python()
     return x
 

@@ -16,6 +16,7 @@ from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.rows import count_rows
 from statclf.inputs.snapshots import snapshot
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
@@ -69,6 +70,11 @@ class Boot(Record):
         lines = [matrix_text(frame[counts > 0], digits)] if counts.any() else []
         lines += [f"WARNING: All values of {name} are NA" for name in frame.index[counts == 0]]
         return f"\n{self._title}\n\n\nCall:\n{self.call!r}\n\n\nBootstrap Statistics :\n" + "\n".join(lines)
+
+
+@in_r.register
+def _boot_in_r(found: Boot) -> ListInR:
+    return ListInR(found, "boot", "t0 t R data seed statistic sim call stype strata weights")
 
 
 def mean_and_sd(values: np.ndarray) -> tuple[float, float]:

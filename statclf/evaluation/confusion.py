@@ -14,9 +14,11 @@ from statclf.errors import StatclfError, one_of, quoted, warn
 from statclf.evaluation.scores import level_position, marks_an_event, paired, ratio
 from statclf.inputs.factors import as_class_vector, labels_of
 from statclf.inputs.matrices import are_names, numeric_frame
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_numbers, kind_of
 from statclf.models.core.record import Record
 from statclf.printing.cells import join_lines, justified
+from statclf.printing.lists import RList
 from statclf.printing.matrices import cells_text
 from statclf.printing.numbers import as_character, format_numbers, format_pvalues, r_round, report_digits
 from statclf.rlang.kinds import NAMED_NUMBERS, TABLE, result
@@ -78,6 +80,11 @@ class ConfusionMatrix(Record):
             for name, cell in zip(shown.index, format_numbers(shown, digits), strict=True)
         ]
         return dict(zip(shown.index, justified(cells, right=True), strict=True))
+
+
+@in_r.register
+def _matrix_in_r(found: ConfusionMatrix) -> ListInR:
+    return ListInR(found, "confusionMatrix", "positive table overall byClass mode dots", {"dots": RList})
 
 
 def _line(name: str, value: str) -> str:

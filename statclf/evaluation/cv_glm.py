@@ -17,6 +17,7 @@ from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.frames import as_data
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number
 from statclf.models.core.counts import check_meaning, refuse_table_of_counts
 from statclf.models.core.fit import Fit
@@ -42,6 +43,11 @@ class CvGlm(Replayable):
 
     def __repr__(self) -> str:
         return f"$call\n{self.call!r}\n\n$K\n[1] {self.K}\n\n$delta\n{vector_text(self.delta)}\n"
+
+
+@in_r.register
+def _estimate_in_r(found: CvGlm) -> ListInR:
+    return ListInR(found, "list", "call K delta seed")
 
 
 @r_function("boot::cv.glm", returns=result("cv_glm", delta=NUMBERS), traits=Trait.NEEDS_ROWS, calls={"cost": None})

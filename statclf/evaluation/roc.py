@@ -19,6 +19,7 @@ from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.labels import Positions
+from statclf.inputs.results import DataInR, ListInR, in_r
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
 from statclf.models.core.record import Replayable
@@ -50,6 +51,11 @@ class Auc(float):
 
     def _printout(self, digits: int) -> str:
         return f"Area under the curve: {format_number(signif(float(self), digits))}{'%' * self.percent}"
+
+
+@in_r.register
+def _area_in_r(area: Auc) -> DataInR:
+    return DataInR("auc numeric", float(area))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -92,6 +98,15 @@ class Roc(Replayable):
             f"{predictor} in {len(self.controls)} controls ({response} {self.levels[0]}) {self.direction} "
             f"{len(self.cases)} cases ({response} {self.levels[1]})"
         )
+
+
+@in_r.register
+def _curve_in_r(curve: Roc) -> ListInR:
+    entries = (
+        "percent sensitivities specificities thresholds direction cases controls fun.sesp auc call original.predictor "
+        "original.response predictor response levels"
+    )
+    return ListInR(curve, "roc", entries, {"call": None, "original.response": None})
 
 
 def _named(shown: Expression, values: Any) -> Expression:

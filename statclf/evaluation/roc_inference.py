@@ -16,6 +16,7 @@ from statclf.inputs.accepted import VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import recoded
 from statclf.inputs.labels import check_same_order
+from statclf.inputs.results import DataInR, in_r
 from statclf.inputs.vectors import as_level, as_numbers
 from statclf.models.core.covariance import quantile
 from statclf.models.core.interface import kind_of_result
@@ -51,6 +52,11 @@ class AucInterval(Printout):
             for end in (self.lower, self.upper)
         ]
         return f"{format_number(100 * self.conf_level)}% CI: {ends[0]}-{ends[1]} (DeLong)"
+
+
+@in_r.register
+def _interval_in_r(interval: AucInterval) -> DataInR:
+    return DataInR("ci.auc ci numeric", np.asarray(interval))
 
 
 def _placements(curve: Roc) -> tuple[np.ndarray, np.ndarray]:
@@ -146,6 +152,8 @@ def roc_test(
         estimate=areas * (100 if first.percent else 1),
         null_value=pd.Series({"difference in AUC": 0.0}),
         alternative=alternative,
+        _entries="alternative data.names estimate null.value method statistic "
+        + ("conf.int p.value roc1 roc2" if is_paired else "parameter p.value roc1 roc2"),
     )
 
 

@@ -9,6 +9,7 @@ from statclf.inference.intervals import Parm, chosen_parameters, wald_limits
 from statclf.inference.robust import as_matrix_or_name, covariance_of, is_for_a_sample
 from statclf.inference.table import AnovaTable
 from statclf.inputs.accepted import Vcov
+from statclf.inputs.results import DataInR, in_r
 from statclf.inputs.vectors import as_number
 from statclf.models.core.covariance import wald_headings, wald_tests
 from statclf.models.core.fit import Fit
@@ -16,6 +17,7 @@ from statclf.models.core.interface import level_of
 from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.printing.coefficients import coefficient_table_text
+from statclf.printing.matrices import marked_as_matrix
 from statclf.rlang.records import r_function
 from statclf.settings import settings
 
@@ -25,8 +27,16 @@ class CoefficientTests(AnovaTable):
     """Estimates, standard errors, statistics and p-values. Read a column as `table["Std. Error"]`."""
 
     def _printout(self, digits: int | None) -> str:
+        return self._part_text(self.to_pandas(), digits)
+
+    def _part_text(self, part: pd.DataFrame, digits: int | None) -> str:
         digits = max(3, settings.digits - 2) if digits is None else digits
-        return f"{self.heading}\n{coefficient_table_text(self.to_pandas(), digits)}\n"
+        return f"{self.heading}\n{coefficient_table_text(part, digits)}\n"
+
+
+@in_r.register
+def _tests_in_r(tests: CoefficientTests) -> DataInR:
+    return DataInR("coeftest", tests._with_own_printout(marked_as_matrix(tests.to_pandas())))
 
 
 @r_function("lmtest::coeftest")

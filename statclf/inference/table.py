@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from statclf.inputs.results import DataInR, in_r
 from statclf.models.core.verbs import Reported
 from statclf.printing.coefficients import anova_table_text
 from statclf.printing.matrices import frame_text
@@ -31,6 +32,15 @@ class AnovaTable(Reported):
     def to_pandas(self) -> pd.DataFrame:
         return pd.DataFrame(self._columns, self._labels, dtype=float, copy=True)
 
+    def _with_own_printout(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """As in R, some of its rows or columns, or its rounded values, still print as such a table."""
+        frame.attrs["printer"] = self._part_text
+        return frame
+
+    def _part_text(self, part: pd.DataFrame, digits: int | None) -> str:
+        heading = f"{self.heading}\n" if list(part.columns) == list(self._columns) else ""
+        return heading + anova_table_text(part, digits)
+
     def to_numpy(self) -> np.ndarray:
         return self.to_pandas().to_numpy()
 
@@ -47,6 +57,11 @@ class AnovaTable(Reported):
         if name.startswith("_") or name not in (*self._columns, "index", "columns", "shape", "loc", "iloc"):
             raise AttributeError(f"The table has no '{name}'. Use to_pandas() for a data frame.")
         return getattr(self.to_pandas(), name)
+
+
+@in_r.register
+def _table_in_r(table: AnovaTable) -> DataInR:
+    return DataInR("anova data.frame", table._with_own_printout(table.to_pandas()))
 
 
 def below_blank(values: Any) -> np.ndarray:
@@ -82,3 +97,14 @@ class LikelihoodRatioTable(AnovaTable):
             texts = iter(format_numbers(values[~np.isnan(values)], digits))
             cells[name] = ["" if np.isnan(value) else next(texts) for value in values]
         return f"{self.heading}\n{frame_text(pd.DataFrame(cells, self._labels, dtype=object))}"
+
+
+@in_r.register
+def _ratios_in_r(table: LikelihoodRatioTable) -> DataInR:
+    frame = table.to_pandas()
+    frame.insert(0, "Model", list(table._models))
+    for place, name in enumerate(frame.columns):
+        if name.strip() in ("Df", "df"):
+            frame = frame.rename(columns={name: f"   {name.strip()}"})
+            frame.insert(place, "Test", ["", *(f"{number} vs {number + 1}" for number in range(1, len(frame)))])
+    return DataInR("Anova data.frame", frame)

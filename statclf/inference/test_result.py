@@ -8,6 +8,7 @@ import pandas as pd
 import scipy
 
 from statclf.errors import one_of
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number
 from statclf.models.core.record import Record
 from statclf.printing.numbers import format_number, format_numbers, format_pvalues
@@ -35,6 +36,9 @@ class TestResult(Record):
     alternative: str | None = None
     conf_int: np.ndarray | None = None
     conf_level: float | None = None
+
+    # The names in R's list, whose order is each test's own. It leaves out those of them that have no value.
+    _entries: str = "statistic parameter p.value conf.int estimate null.value alternative method data.name"
 
     __test__ = False  # It is no test of pytest's.
 
@@ -68,6 +72,15 @@ class TestResult(Record):
             return str(self.alternative)
         relation = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}[str(self.alternative)]
         return f"true {self.null_value.index[0]} is {relation} {format_number(self.null_value.iloc[0], 15)}"
+
+
+@in_r.register
+def _test_in_r(test: TestResult) -> ListInR:
+    names = test._entries.split()
+    fields = {name: getattr(test, name.replace(".", "_"), ()) for name in names}
+    # The tests by ranks have a parameter, which is NULL.
+    has = {name: value is not None or name == "parameter" for name, value in fields.items()}
+    return ListInR(test, "htest", test._entries, has=has, is_data="roc1" not in names)
 
 
 def as_alternative(given: object) -> str:

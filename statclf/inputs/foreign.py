@@ -11,6 +11,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.inputs.collation import collation_key
 from statclf.inputs.labels import Positions
+from statclf.inputs.results import as_plain
 
 # An object of a library that may not be installed, so that its class cannot be named here.
 Native: TypeAlias = Any
@@ -56,7 +57,7 @@ def refuse_dask(value: object, name: str = "This") -> None:
 
 
 def as_pandas(value: Native) -> Native:
-    """A Polars or Arrow frame or column as a DataFrame or Series, and anything else as it is.
+    """A Polars or Arrow frame or column as a DataFrame or Series, and a result that is data in R as that data.
 
     It is a copy: their memory is read-only, and a result that shared it could not be changed.
     """
@@ -65,7 +66,7 @@ def as_pandas(value: Native) -> Native:
     refuse_dask(value)
     if is_foreign_column(value):
         return pd.Series(_values(value), Positions(len(value)), name=getattr(value, "name", None) or None, copy=True)
-    return foreign_frame(value).copy() if is_foreign_frame(value) else value
+    return foreign_frame(value).copy() if is_foreign_frame(value) else as_plain(value)
 
 
 def collected(value: Native) -> Native:

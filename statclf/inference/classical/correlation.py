@@ -22,6 +22,7 @@ _SPEARMAN_COUNTED = 9
 _SPEARMAN_EXPANDED = 1290
 _KENDALL_EXACT = 49
 _KENDALL_MOST_EXACT = 170  # The factorial of more overflows.
+_ENTRIES = "statistic parameter p.value estimate null.value alternative method data.name conf.int"
 
 
 def _t_of(r: float, n: int) -> float:
@@ -37,6 +38,7 @@ def _pearson(x: np.ndarray, y: np.ndarray, alternative: str, conf_level: float) 
         )
     return TestResult(
         method="Pearson's product-moment correlation",
+        _entries=_ENTRIES,
         data_name="",
         statistic=pd.Series({"t": _t_of(r, n)}),
         parameter=pd.Series({"df": n - 2}),
@@ -80,6 +82,7 @@ def _spearman(x: np.ndarray, y: np.ndarray, alternative: str, is_exact: bool, co
         p = tail_probability(_t_of(1 - s / (middle + continuity), n), n - 2, alternative)
     return TestResult(
         method="Spearman's rank correlation rho",
+        _entries=_ENTRIES,
         data_name="",
         statistic=pd.Series({"S": s}),
         p_value=p,
@@ -110,6 +113,7 @@ def _kendall(x: np.ndarray, y: np.ndarray, alternative: str, is_exact: bool, con
         p = tail_probability(statistic["z"], np.inf, alternative)
     return TestResult(
         method="Kendall's rank correlation tau",
+        _entries=_ENTRIES,
         data_name="",
         statistic=pd.Series(statistic),
         p_value=p,

@@ -30,6 +30,7 @@ class TestOfCounts(TestResult):
     expected: RValue
     residuals: RValue
     stdres: RValue
+    _entries: str = "statistic parameter p.value method data.name observed expected residuals stdres"
 
 
 def _counts(x: object, y: object) -> tuple[Cells, np.ndarray]:
@@ -156,6 +157,7 @@ def fisher_test(
         data_name=data_name or names_of(x, y),
         statistic=None,
         p_value=np.nan,
+        _entries="p.value conf.int estimate null.value alternative method data.name",
         alternative=alternative,
     )
     if counts.shape != (2, 2):

@@ -18,6 +18,7 @@ from statclf.rlang.records import Trait, r_function
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class TestOfMeans(TestResult):
     stderr: float
+    _entries: str = "statistic parameter p.value conf.int estimate null.value stderr alternative method data.name"
 
 
 @r_function(

@@ -158,6 +158,7 @@ def wilcox_test(
         p_value=from_tails(*tails, alternative),
         null_value=pd.Series({"location" if second is None and not paired else "location shift": as_number(mu, "mu")}),
         alternative=alternative,
+        _entries="statistic parameter p.value null.value alternative method data.name conf.int estimate",
     )
     if not as_flag(conf_int, "conf_int"):
         return result

@@ -12,6 +12,7 @@ from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.formulas.matrix_frame import matrix_frame
 from statclf.inputs.accepted import FrameLike, MatrixLike, NaAction, NewData, PerLabel, Subset
 from statclf.inputs.matrices import dense
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count
 from statclf.models.core.classes import refuse_no_predictors, refuse_offset
 from statclf.models.core.fit import Fit, over_rows
@@ -44,11 +45,12 @@ class PrcompSummary(Record):
     """`importance` has each component's standard deviation, its share of the variance, and the running total."""
 
     importance: pd.DataFrame
-    _total: int  # of components, shown or not
+    _fit: "Prcomp"
 
     def __repr__(self) -> str:
         shown = self.importance.shape[1]
-        which = "components" if shown == self._total else f"first k={shown} (out of {self._total}) components"
+        total = len(self._fit.sdev)
+        which = "components" if shown == total else f"first k={shown} (out of {total}) components"
         return f"Importance of {which}:\n{matrix_text(self.importance, report_digits())}"
 
 
@@ -86,7 +88,7 @@ class Prcomp(Fit):
         shares = self.sdev**2 / np.sum(self.sdev**2)
         values = np.array([self.sdev, r_round(shares, 5), r_round(np.cumsum(shares), 5)])[:, : len(self._names)]
         labels = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]
-        return PrcompSummary(importance=pd.DataFrame(values, labels, self._names), _total=len(self.sdev))
+        return PrcompSummary(importance=pd.DataFrame(values, labels, self._names), _fit=self)
 
     def __repr__(self) -> str:
         rows, columns = self._estimate.axes.shape
@@ -94,6 +96,17 @@ class Prcomp(Fit):
             f"Standard deviations (1, .., p={len(self.sdev)}):\n{vector_text(self.sdev)}\n\n"
             f"Rotation (n x k) = ({rows} x {columns}):\n{matrix_text(self.rotation)}"
         )
+
+
+@in_r.register
+def _components_in_r(fit: Prcomp) -> ListInR:
+    has = dict.fromkeys(("call", "terms"), fit._design.has_formula)
+    return ListInR(fit, "prcomp", "sdev rotation center scale x call terms", has=has)
+
+
+@in_r.register
+def _summary_in_r(summary: PrcompSummary) -> ListInR:
+    return ListInR(summary, "summary.prcomp", "importance").after(_components_in_r(summary._fit))
 
 
 @r_function(

@@ -15,6 +15,7 @@ from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, NewData, Subset, VectorLike
 from statclf.inputs.features import new_features
 from statclf.inputs.matrices import dense
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_numbers
 from statclf.models.core.classes import refuse_no_predictors, refuse_offset
 from statclf.models.core.fit import Fit, over_rows, training_of
@@ -178,6 +179,27 @@ class ComponentRegression(Fit):
                 self.call.text().replace("\n", ""),
             ]
         )
+
+
+@in_r.register
+def _regression_in_r(fit: ComponentRegression) -> ListInR:
+    is_pls = fit.method != "svdpc"
+    entries = (
+        "coefficients scores loadings loading.weights Yscores Yloadings projection Xmeans Ymeans fitted.values "
+        "residuals Xvar Xtotvar fit.time na.action ncomp method center scale validation call terms model nobjOrig nobj"
+    )
+    path, names = fit._estimate, fit._design.predictor_names
+    forms = {
+        "projection": lambda: marked_as_matrix(pd.DataFrame(fit._projection, names, fit.Xvar.index, copy=True)),
+        "Xmeans": lambda: pd.Series(path.centre / path.spread, names),
+        "Ymeans": lambda: pd.Series({fit._design.response_label: path.level}),
+        "center": lambda: True,
+        "scale": lambda: pd.Series(path.spread, names, copy=True),
+        "residuals": None,
+        "nobj": fit.nobs,
+    }
+    has = {"loading.weights": is_pls, "Yscores": is_pls, "na.action": fit._omitted, "validation": fit._segments}
+    return ListInR(fit, "mvr", entries, forms, has | {"scale": (path.spread != 1).any()})
 
 
 def _one_or_several(frame: pd.DataFrame) -> pd.Series | pd.DataFrame:

@@ -10,6 +10,7 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.accepted import NewData, VectorLike
 from statclf.inputs.records import as_new_data
+from statclf.inputs.results import ListInR, in_r
 from statclf.models.components.regression import ComponentRegression, model_names
 from statclf.models.core.fit import new_rows_of
 from statclf.models.core.interface import kind_of_result
@@ -36,6 +37,11 @@ class ValidationCurves(Record):
         if len(estimates) == 1:
             return named_vector_text(models, values[0], 4, gap=2)
         return matrix_text(pd.DataFrame(values, list(estimates), list(models)), digits=4, gap=2)
+
+
+@in_r.register
+def _curves_in_r(curves: ValidationCurves) -> ListInR:
+    return ListInR(curves, "mvrVal", "val type comps cumulative call", {"cumulative": lambda: True})
 
 
 def _checked(fit: object, verb: str) -> ComponentRegression:

@@ -4,6 +4,7 @@ import math
 from typing import Self
 
 from statclf.arguments import checks_methods
+from statclf.inputs.results import DataInR, in_r
 from statclf.printing.numbers import format_number
 
 
@@ -44,3 +45,8 @@ class LogLik(HasLikelihood, float):
 
     def logLik(self) -> Self:
         return self
+
+
+@in_r.register
+def _likelihood_in_r(likelihood: LogLik) -> DataInR:
+    return DataInR("logLik", float(likelihood))

@@ -13,11 +13,14 @@ from statclf.errors import RankWarning, StatclfError, listing, one_of, quoted, w
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.accepted import NewData, PerLabel
 from statclf.inputs.labels import by_label
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number, as_numbers
 from statclf.models.core.classes import Classes, most_probable, refuse_no_predictors, refuse_offset
-from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, over_rows
+from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, over_rows, training_of
+from statclf.models.core.interface import has_rows
 from statclf.models.core.levels import Estimate, GivesMeans
 from statclf.models.core.record import HoldsClasses, PrintsAsList, Record
+from statclf.models.regression.lm_fields import contrast_names, has_factors
 from statclf.numerics.blocks.moments import Moments, group_moments, is_constant, log_of, posterior
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.numerics.shrinkage import ledoit_wolf
@@ -58,6 +61,29 @@ def label_by_class(fit: Fit, classes: Classes, *fields: str) -> None:
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class LeaveOneOut(Posterior, Fit):
     """Each row's prediction by the fit to all the other rows."""
+
+
+@in_r.register
+def _posterior_in_r(found: Posterior) -> ListInR:
+    return ListInR(found, "list", "class posterior x", has={"x": hasattr(found, "x")}, is_data=True)
+
+
+@in_r.register
+def _left_out_in_r(fit: LeaveOneOut) -> ListInR:
+    return list_of_fit(fit, "list", "class posterior terms call")
+
+
+def list_of_fit(fit: Fit, classes: str, entries: str) -> ListInR:
+    """MASS's lists end alike, where the fit has a formula."""
+    has_formula = fit._design.has_formula
+    has = {
+        "terms": has_formula,
+        "contrasts": has_formula and has_factors(fit._design),
+        "xlevels": has_formula,
+        "na.action": has_formula and has_rows(fit) and training_of(fit).frame.omitted,
+    }
+    forms = {"contrasts": lambda: contrast_names(fit._design)}
+    return ListInR(fit, classes, f"{entries} contrasts xlevels na.action", forms, has)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

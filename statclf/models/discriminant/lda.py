@@ -23,6 +23,7 @@ from statclf.inputs.accepted import (
     Subset,
     VectorLike,
 )
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import frame_of_call
 from statclf.models.core.classes import Classes
@@ -38,6 +39,7 @@ from statclf.models.discriminant.discriminant import (
     as_shrinkage,
     classifier_type,
     counted_name,
+    list_of_fit,
     posterior_of,
 )
 from statclf.numerics.blocks.moments import Moments, is_constant, log_of, posterior, scatter_root
@@ -168,6 +170,11 @@ class Lda(Discriminant):
             return text
         shares = r_round(self.svd**2 / (self.svd**2).sum(), 4)
         return f"{text}\n\nProportion of trace:\n{named_vector_text(self.scaling.columns, shares)}"
+
+
+@in_r.register
+def _lda_in_r(fit: Lda) -> ListInR:
+    return list_of_fit(fit, "lda", "prior counts means scaling lev svd N call terms")
 
 
 def _linear_distances(points: np.ndarray, centroids: np.ndarray) -> np.ndarray:

@@ -26,6 +26,7 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.matrices import as_matrix
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number, check_lengths
 from statclf.models.core.any_frame import frame_of_classes, is_formula_form
 from statclf.models.core.classes import Classes, refuse_offset
@@ -143,11 +144,11 @@ class NaiveBayes(Fit):
         ) + "\n".join(f"{self._table_text(name)}\n" for name in self._estimate.densities)
 
     def _tables_in_r(self) -> dict[str, Table]:
-        def in_r(name: str, table: pd.DataFrame) -> Table:
+        def as_table(name: str, table: pd.DataFrame) -> Table:
             columns = ["[,1]", "[,2]"] if isinstance(self._estimate.densities[name], Normal) else list(table.columns)
             return Table(table.to_numpy(), [self.levels, columns], (self._heading, name))
 
-        return {name: in_r(name, table) for name, table in self.tables.items()}
+        return {name: as_table(name, table) for name, table in self.tables.items()}
 
     def _table_text(self, name: str) -> str:
         density = self._estimate.densities[name]
@@ -163,6 +164,13 @@ class NaiveBayes(Fit):
         kind = "Bernoulli" if density.are_flags else "multinomial"
         title = f"commonest {shown.shape[1]} of {table.shape[1]:,} words ({kind})"
         return table_text(shown.to_numpy(), [self.levels, list(map(str, shown.columns))], [self._heading, title])
+
+
+@in_r.register
+def _bayes_in_r(fit: NaiveBayes) -> ListInR:
+    return ListInR(
+        fit, "naiveBayes", "apriori tables levels isnumeric call", {"tables": fit._tables_in_r, "call": None}
+    )
 
 
 @r_function(

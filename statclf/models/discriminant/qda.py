@@ -22,6 +22,7 @@ from statclf.inputs.accepted import (
     Subset,
     VectorLike,
 )
+from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.any_frame import frame_of_call
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import classified, over_rows
@@ -37,6 +38,7 @@ from statclf.models.discriminant.discriminant import (
     classifier_type,
     counted_name,
     label_by_class,
+    list_of_fit,
     posterior_of,
 )
 from statclf.numerics.blocks.moments import Moments, is_constant, log_of, scatter_root
@@ -106,6 +108,11 @@ class Qda(Discriminant):
             return Posterior(**posterior_of(estimate.classes, estimate.means(rows), rows))
 
         return over_rows(self, newdata, predicted, unseen=unseen)
+
+
+@in_r.register
+def _qda_in_r(fit: Qda) -> ListInR:
+    return list_of_fit(fit, "qda", "prior counts means scaling ldet lev N call terms")
 
 
 def _mahalanobis(x: np.ndarray, moments: Moments, scaling: np.ndarray) -> np.ndarray:

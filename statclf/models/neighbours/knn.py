@@ -12,6 +12,7 @@ from statclf.inputs.class_labels import as_classes, refuse_missing_class
 from statclf.inputs.features import as_rows
 from statclf.inputs.labels import check_same_order, label_texts
 from statclf.inputs.matrices import as_matrix, matching_columns, numeric_frame
+from statclf.inputs.results import DataInR, in_r
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.models.core.classes import classes_like
 from statclf.models.core.record import HoldsClasses, PrintsAsList, Record
@@ -28,6 +29,12 @@ class Vote(HoldsClasses, PrintsAsList, Record):
 
     class_: pd.Series
     prob: pd.Series
+
+
+@in_r.register
+def _vote_in_r(vote: Vote) -> DataInR:
+    """The shares are an attribute of the factor there."""
+    return DataInR("factor", vote.class_)
 
 
 def _kind_of_votes(given: Given) -> Kind:

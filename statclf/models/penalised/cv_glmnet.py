@@ -25,6 +25,7 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.models.core.call import Call
 from statclf.models.core.counts import check_meaning, refuse_table_of_counts
@@ -46,7 +47,7 @@ from statclf.models.penalised.glmnet_measures import MEASURES, case_losses, weig
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.families import Family
 from statclf.printing.coefficients import anova_table_text
-from statclf.printing.matrices import heading_of, with_heading
+from statclf.printing.matrices import heading_of, marked_as_matrix, with_heading
 from statclf.printing.numbers import report_digits
 from statclf.progress import progress
 from statclf.random import sample_positions
@@ -175,6 +176,17 @@ class CvGlmnetFit(Fit):
 
     def __repr__(self) -> str:
         return self._printout()
+
+
+@in_r.register
+def _validation_in_r(fit: CvGlmnetFit) -> ListInR:
+    entries = "lambda cvm cvsd cvup cvlo nzero call name glmnet.fit fit.preval foldid lambda.min lambda.1se index"
+    forms = {
+        "nzero": lambda: pd.Series(fit.nzero, [f"s{place}" for place in range(len(fit.lambda_))]),
+        "index": lambda: marked_as_matrix(pd.DataFrame({"Lambda": fit.index.to_numpy()}, ["min", "1se"])),
+    }
+    is_kept = fit._training is not None and fit.fit_preval is not None
+    return ListInR(fit, "cv.glmnet", entries, forms, dict.fromkeys(("fit.preval", "foldid"), is_kept))
 
 
 @r_function(

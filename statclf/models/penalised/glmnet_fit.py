@@ -11,6 +11,7 @@ from statclf.errors import StatclfError, one_of
 from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import MatrixLike, NewData, VectorLike
+from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit, classified, over_rows, training_of
 from statclf.models.penalised.glmnet_estimate import GlmnetEstimate
@@ -18,7 +19,7 @@ from statclf.models.penalised.glmnet_inputs import read_lambdas
 from statclf.numerics.lasso.losses import LOSSES
 from statclf.numerics.lasso.path import Path
 from statclf.printing.coefficients import anova_table_text
-from statclf.printing.matrices import with_heading
+from statclf.printing.matrices import marked_as_sparse, with_heading
 from statclf.printing.numbers import format_numbers, r_round, report_digits, signif
 
 if TYPE_CHECKING:
@@ -233,6 +234,27 @@ class GlmnetFit(Fit):
 
     def __repr__(self) -> str:
         return self._printout()
+
+
+@in_r.register
+def _path_in_r(fit: GlmnetFit) -> ListInR:
+    kind = {"gaussian": "elnet", "binomial": "lognet", "poisson": "fishnet", "multinomial": "multnet"}[fit.family]
+    entries = "a0 beta dfmat df dim lambda dev.ratio nulldev npasses jerr offset classnames grouped call nobs"
+
+    def beta() -> object:
+        values = pd.DataFrame(fit.beta)
+        if fit._predictors is None:
+            return marked_as_sparse(values.set_axis(fit._choice(None).labels, axis=1))
+        return {group: marked_as_sparse(pd.DataFrame(values[group])) for group in fit._predictors}
+
+    forms = {
+        "beta": beta,
+        "dim": lambda: np.array([len(fit._design.predictor_names), len(fit.lambda_)]),
+        "jerr": lambda: 0,
+        "npasses": None,  # R's solver counts other passes.
+    }
+    has = dict.fromkeys(("dfmat", "grouped"), kind == "multnet") | {"classnames": kind in ("lognet", "multnet")}
+    return ListInR(fit, f"{kind} glmnet", entries, forms, has)
 
 
 def sparse_coefficients(fit: GlmnetFit, lambdas: np.ndarray) -> "list[csc_array]":

@@ -1,10 +1,12 @@
 """The families that `glm` takes. Each may be given bare, called with a link, or by name in a string."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from statclf.errors import StatclfError, suggestion
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number
 from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.negative_binomial import negative_binomial_family
@@ -144,3 +146,18 @@ def as_family(family: Any) -> Family:
         f"family must be one of {', '.join(_BY_NAME)}, not a {type(family).__name__}. "
         "It is glm's second argument, so give the data by name: data=…"
     )
+
+
+@in_r.register
+def _family_in_r(family: Family) -> ListInR:
+    entries = (
+        "family link linkfun linkinv variance dev.resids aic mu.eta initialize validmu valideta simulate dispersion"
+    )
+    forms: dict[str, Callable[[], object]] = {
+        "linkfun": lambda: family.linkfun,
+        "linkinv": lambda: family.linkinv,
+        "variance": lambda: family.variance,
+        "dispersion": lambda: math.nan if family.has_free_dispersion else 1.0,
+    }
+    has = {"simulate": not family.is_quasi and family.family != "gaussian", "dispersion": not family.parameters}
+    return ListInR(family, "family", entries, forms, has)

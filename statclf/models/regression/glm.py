@@ -1,13 +1,14 @@
 """Generalised linear models."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
+from statclf.formulas.formula import sides, two_sided
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import (
     Contrasts,
@@ -21,6 +22,7 @@ from statclf.inputs.accepted import (
     Subset,
     Vcov,
 )
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import any_frame
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified, figure, over_rows, training_of
@@ -48,6 +50,12 @@ from statclf.numerics.linalg.aliasing import shifted
 from statclf.printing.numbers import format_number, report_digits, signif
 from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NAMED_NUMBERS, NUMBER, result
 from statclf.rlang.records import Trait, r_function, r_method
+
+# of R's list, for every generalised linear model
+FIRST_ENTRIES = (
+    "coefficients residuals fitted.values effects R rank qr family linear.predictors deviance aic null.deviance iter "
+    "weights prior.weights df.residual df.null y converged boundary"
+)
 
 
 @r_function(
@@ -343,6 +351,15 @@ class GlmFit(RegressionFit):
 
     def _given_dispersion(self, dispersion: float | None) -> float:
         return self._estimate.dispersion if dispersion is None else as_number(dispersion, "dispersion", least=0)
+
+
+@in_r.register
+def _glm_in_r(fit: GlmFit) -> ListInR:
+    last = "model na.action call formula terms data offset control method contrasts xlevels"
+    held = fit._list_in_r("glm lm", f"{FIRST_ENTRIES} {last}", {})
+    # R keeps the formula as it was typed, with any dot.
+    forms = {"formula": lambda: two_sided(*sides(training_of(fit).arguments["formula"]))}
+    return replace(held, forms={**held.forms, **forms, "data": lambda: training_of(fit).given_data})
 
 
 def _means(family: Family, eta: np.ndarray, rows: ModelFrame) -> np.ndarray:

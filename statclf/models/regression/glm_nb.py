@@ -1,20 +1,22 @@
 """Regression for overdispersed counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from statclf.errors import StatclfError, one_of, warn
 from statclf.formulas.frame import Frame
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, PerRow, Subset, Vcov
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import any_frame
 from statclf.models.core.levels import Refit
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import refuse_lost_columns
 from statclf.models.regression.family_estimate import HasFamily, centred_rows
-from statclf.models.regression.glm import GlmFit, warn_of_no_optimum
-from statclf.models.regression.glm_summary import GlmSummary
+from statclf.models.regression.glm import FIRST_ENTRIES, GlmFit, warn_of_no_optimum
+from statclf.models.regression.glm_summary import GlmSummary, glm_summary_in_r
+from statclf.models.regression.lm_fields import has_factors
 from statclf.models.regression.responses import read_response
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.families import Family
@@ -123,6 +125,13 @@ class NegativeBinomialSummary(GlmSummary):
         )
 
 
+@in_r.register
+def _summary_in_r(summary: NegativeBinomialSummary) -> ListInR:
+    held = glm_summary_in_r(summary)
+    # MASS's list ends with an entry that has no value, under a missing name.
+    return replace(held, classes="summary.negbin summary.glm", entries=f"{held.entries} theta SE.theta twologlik <NA>")
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class NegativeBinomialFit(GlmFit):
     """A fit of `glm_nb`. Beside the fields of a `glm`, it has `theta`, `SE_theta` and `twologlik`."""
@@ -152,3 +161,11 @@ class NegativeBinomialFit(GlmFit):
         """As for a `glm`, with theta and its standard error."""
         shared = self._summary_fields(dispersion, show_residuals, vcov)
         return NegativeBinomialSummary(**shared, theta=self.theta, SE_theta=self.SE_theta, twologlik=self.twologlik)
+
+
+@in_r.register
+def _fit_in_r(fit: NegativeBinomialFit) -> ListInR:
+    last = "terms call model na.action theta SE.theta twologlik contrasts xlevels method control offset"
+    has: dict[str, object] = {"contrasts": has_factors(fit._design), "offset": fit._design.has_offset}
+    held = fit._list_in_r("negbin glm lm", f"{FIRST_ENTRIES} {last}", has)
+    return replace(held, forms={**held.forms, "iter": None})

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from statclf.inputs.results import ListInR, in_r
+from statclf.models.regression.lm_fields import contrast_names
 from statclf.models.regression.summary_parts import RegressionSummary, nan_text, omitted_lines
 from statclf.numerics.glm.families import Family
 from statclf.printing.numbers import format_number, format_numbers, report_digits, zapsmall
@@ -64,3 +66,13 @@ class GlmSummary(RegressionSummary):
         if self.df_residual:
             return ["Deviance Residuals: ", named_cells_text(residuals.index, cells, gap=2) + "\n"]
         return ["Deviance Residuals: ", numbered_cells_text(cells, right=True, gap=2) + "\n"]
+
+
+@in_r.register
+def glm_summary_in_r(summary: GlmSummary) -> ListInR:
+    entries = (
+        "call terms family deviance aic contrasts df.residual null.deviance df.null iter na.action deviance.resid "
+        "coefficients aliased dispersion df cov.unscaled cov.scaled"
+    )
+    forms = {"contrasts": lambda: contrast_names(summary._design)}
+    return ListInR(summary, "summary.glm", entries, forms, {"na.action": summary._omitted})

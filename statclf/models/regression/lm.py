@@ -15,6 +15,7 @@ from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaActi
 from statclf.inputs.frames import is_dask
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.records import as_new_data
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_level, as_number
 from statclf.models.core.any_frame import any_frame
 from statclf.models.core.fit import figure, over_rows, training_of
@@ -22,7 +23,7 @@ from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import refuse_lost_columns
 from statclf.models.regression.families import gaussian
 from statclf.models.regression.family_estimate import HasFamily, Regression, centred_rows
-from statclf.models.regression.lm_fields import contrasts_of, decomposition, effects_of, variables_of
+from statclf.models.regression.lm_fields import contrasts_of, decomposition, effects_of, has_factors, variables_of
 from statclf.models.regression.lm_summary import LmSummary
 from statclf.models.regression.regression import PredictionWithErrors, RegressionFit, kind_of_predictions
 from statclf.models.regression.responses import read_response
@@ -99,8 +100,8 @@ class LmFit(RegressionFit):
     `deviance` is the residual sum of squares. R's `model`, `contrasts`, `qr` and `effects` are computed when read.
     """
 
-    def _names_in_r(self) -> list[str]:
-        """R's fields, in R's order."""
+    def _field_names(self) -> list[str]:
+        """In R's order."""
         first = (
             ["fitted_values", "effects", "weights", "rank"]
             if self._design.weights
@@ -290,6 +291,15 @@ class LmFit(RegressionFit):
                 return given
             cure = f"Add {listing(sorted(absent))} to the new data, or give predict weights= on the same scale."
         raise StatclfError(f"The fit is weighted, so a prediction interval needs the weights of the new rows. {cure}")
+
+
+@in_r.register
+def _lm_in_r(fit: LmFit) -> ListInR:
+    design = fit._design
+    first = "fitted.values effects weights rank" if design.weights else "effects rank fitted.values"
+    last = "na.action offset contrasts xlevels call terms model formula"
+    has = {"offset": design.has_offset, "contrasts": has_factors(design), "formula": fit._steps() is not None}
+    return fit._list_in_r("lm", f"coefficients residuals {first} assign qr df.residual {last}", has)
 
 
 r_method(

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from statclf.errors import StatclfError
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.models.core.classes import weights_of
@@ -32,6 +33,25 @@ def contrasts_of(design: Design) -> dict[str, pd.DataFrame]:
         for label, coding in design.codings.items()
         if (contrast := coding.contrast) is not None
     }
+
+
+def contrast_names(design: Design) -> dict[str, str] | None:
+    """The function that codes each factor, as R's fits list them."""
+    names = {}
+    for label, coding in design.codings.items():
+        if (contrast := coding.contrast) is None:
+            continue
+        if contrast.marked is not None and contrast.names == tuple(coding.names[1:]):
+            names[label] = "contr.treatment"
+        elif contrast.names[:1] == (".L",):
+            names[label] = "contr.poly"
+        else:
+            raise StatclfError(f"statclf keeps the columns that code {label}, and not the name of their contrasts.")
+    return names or None
+
+
+def has_factors(design: Design) -> bool:
+    return any(coding.is_factor for coding in design.codings.values())
 
 
 def _weighted(rows: ModelFrame, coefficients: pd.Series) -> tuple[np.ndarray, np.ndarray]:

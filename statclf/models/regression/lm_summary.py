@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 import scipy
 
+from statclf.inputs.results import ListInR, in_r
 from statclf.models.regression.summary_parts import RegressionSummary, nan_text, omitted_lines
 from statclf.printing.numbers import format_pvalues, report_digits, signif, zapsmall
 from statclf.printing.vectors import named_vector_text
@@ -64,6 +65,15 @@ class LmSummary(RegressionSummary):
             values = zapsmall(shown.to_numpy(), digits + 1) if self.df[1] > 5 else shown.to_numpy()
             return named_vector_text(shown.index, values, digits)
         return f"ALL {self.df[0]} residuals are 0: no residual degrees of freedom!"
+
+
+@in_r.register
+def _summary_in_r(summary: LmSummary) -> ListInR:
+    shares = "adj.r.squared r.squared" if summary._f is None else "r.squared adj.r.squared fstatistic"
+    entries = f"call terms weights residuals coefficients aliased sigma df {shares} cov.unscaled na.action"
+    return ListInR(
+        summary, "summary.lm", entries, has={"weights": summary._design.weights, "na.action": summary._omitted}
+    )
 
 
 def _in_c_style(value: float, digits: int) -> str:

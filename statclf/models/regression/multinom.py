@@ -22,24 +22,27 @@ from statclf.inputs.accepted import (
     Vcov,
     VectorLike,
 )
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import frame_of_call
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes, refuse_offset
-from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, over_rows
+from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, over_rows, training_of
+from statclf.models.core.interface import has_rows
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.core.likelihood import HasLikelihood, LogLik
 from statclf.models.core.record import Record
 from statclf.models.core.replay import keeps_call
 from statclf.models.core.verbs import AnovaOrSteps, Verb
 from statclf.models.regression.columns import estimable_rows, refuse_lost_columns
+from statclf.models.regression.lm_fields import contrast_names, has_factors
 from statclf.models.regression.summary_parts import chosen_covariance, covariance_note, note_lines
 from statclf.numerics.blocks.moments import posterior
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.softmax_regression import SoftmaxProblem, covariance_root
 from statclf.numerics.linalg.aliasing import Basis
-from statclf.printing.matrices import matrix_text
+from statclf.printing.matrices import marked_as_matrix, matrix_text
 from statclf.printing.numbers import format_number
 from statclf.printing.rprint import r_text
 from statclf.rlang.kinds import result
@@ -255,6 +258,7 @@ class MultinomSummary(Record):
     deviance: float
     AIC: float
     _note: str  # why some standard errors are missing, and which they are
+    _fit: "MultinomFit"
 
     def coef(self) -> pd.DataFrame | pd.Series:
         return self.coefficients
@@ -344,6 +348,7 @@ class MultinomFit(Fit, HasLikelihood):
             deviance=self.deviance,
             AIC=self.AIC(),
             _note=". ".join(filter(None, notes)),
+            _fit=self,
         )
 
     def predict(
@@ -381,6 +386,45 @@ class MultinomFit(Fit, HasLikelihood):
     def _by_class(self, values: np.ndarray) -> pd.DataFrame | pd.Series:
         names, groups = self._design.column_names, self._estimate.classes.group_axis[1:]
         return pd.Series(values[0], names) if len(values) == 1 else pd.DataFrame(values, groups, names)
+
+
+@in_r.register
+def _fit_in_r(fit: MultinomFit) -> ListInR:
+    entries = (
+        "n nunits nconn conn nsunits decay entropy softmax censored value wts convergence fitted.values residuals lev "
+        "call terms weights deviance rank lab coefnames vcoefnames na.action contrasts xlevels edf AIC anova"
+    )
+    names = fit._design.column_names
+
+    def fitted() -> pd.DataFrame:
+        values = fit.fitted()
+        return marked_as_matrix(values.to_frame(0) if isinstance(values, pd.Series) else values)
+
+    forms = {
+        "value": lambda: fit.deviance / 2,
+        "convergence": lambda: int(not fit.converged),
+        "fitted.values": fitted,
+        "coefnames": lambda: list(names),
+        "vcoefnames": lambda: list(names),
+        "lab": lambda: fit.lev,
+        "contrasts": lambda: contrast_names(fit._design),
+        "anova": fit._steps,
+    }
+    has = {
+        "lab": len(fit.lev) > 2,
+        "na.action": has_rows(fit) and training_of(fit).frame.omitted,
+        "contrasts": has_factors(fit._design),
+        "anova": fit._steps() is not None,
+    }
+    return ListInR(fit, "multinom nnet", entries, forms, has)
+
+
+@in_r.register
+def _summary_in_r(summary: MultinomSummary) -> ListInR:
+    own = "is.binomial digits coefficients standard.errors Wald.ratios"
+    forms = {"is.binomial": lambda: summary.coefficients.ndim == 1}
+    held = ListInR(summary, "summary.multinom", own, forms, {"Wald.ratios": summary.Wald_ratios is not None})
+    return held.after(_fit_in_r(summary._fit))
 
 
 def _second_of_two(by_class: pd.DataFrame) -> pd.DataFrame | pd.Series:

@@ -10,18 +10,21 @@ from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, 
 from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, NewData, PerRow, Subset, Vcov
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count
 from statclf.models.core.any_frame import any_frame
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes
 from statclf.models.core.covariance import wald_tests
-from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, over_rows
+from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, over_rows, training_of
+from statclf.models.core.interface import has_rows
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.core.likelihood import HasLikelihood, LogLik
 from statclf.models.core.record import Record
 from statclf.models.core.replay import keeps_call
 from statclf.models.core.verbs import AnovaOrSteps, Verb
 from statclf.models.regression.columns import estimable_rows, holding, refuse_lost_columns, refuse_too_many_columns
+from statclf.models.regression.lm_fields import contrast_names, has_factors
 from statclf.models.regression.multinom import model_report
 from statclf.models.regression.summary_parts import chosen_covariance, covariance_note, omitted_lines
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
@@ -244,6 +247,7 @@ class PolrSummary(Record):
     coefficients: pd.DataFrame
     deviance: float
     AIC: float
+    _fit: "PolrFit"
     _cut_count: int
     _omitted: int
     _note: str
@@ -363,6 +367,7 @@ class PolrFit(Fit, HasLikelihood):
             coefficients=pd.DataFrame(table, parameters.names, ["Value", "Std. Error", "t value"]),
             deviance=self.deviance,
             AIC=self.AIC(),
+            _fit=self,
             _cut_count=len(self._estimate.cuts),
             _omitted=self._omitted,
             _note=". ".join(filter(None, notes)),
@@ -380,3 +385,30 @@ class PolrFit(Fit, HasLikelihood):
 
     def fitted(self) -> pd.DataFrame:
         return self.predict(type="prob")
+
+
+@in_r.register
+def _fit_in_r(fit: PolrFit) -> ListInR:
+    entries = (
+        "coefficients zeta deviance fitted.values lev terms df.residual edf n nobs call method convergence niter lp "
+        "Hessian model na.action contrasts xlevels anova"
+    )
+    forms = {
+        "n": fit.nobs,
+        "convergence": lambda: int(not fit.converged),
+        "contrasts": lambda: contrast_names(fit._design),
+        "anova": fit._steps,
+    }
+    has = {
+        "Hessian": has_rows(fit) and training_of(fit, reads_rows=False).arguments.get("Hess"),
+        "na.action": fit._omitted,
+        "contrasts": has_factors(fit._design),
+        "anova": fit._steps() is not None,
+    }
+    return ListInR(fit, "polr", entries, forms, has)
+
+
+@in_r.register
+def _summary_in_r(summary: PolrSummary) -> ListInR:
+    forms = {"pc": lambda: len(summary._fit.coefficients), "digits": report_digits}
+    return ListInR(summary, "summary.polr", "coefficients pc digits", forms).after(_fit_in_r(summary._fit))

@@ -9,12 +9,14 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, one_of
 from statclf.formulas.frame import Frame, ModelFrame
+from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit, figure, over_rows, training_of
 from statclf.models.core.likelihood import HasLikelihood, LogLik
 from statclf.models.core.record import Record, field_text
 from statclf.models.core.verbs import AnovaOrSteps, Verb
 from statclf.models.regression.family_estimate import HasFamily, Regression, RegressionTraining
+from statclf.models.regression.lm_fields import contrast_names, variables_of
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.problem import Problem
 from statclf.rlang.kinds import NAMED_NUMBERS, UNKNOWN, Kind
@@ -34,6 +36,11 @@ class PredictionWithErrors(Record):
     def __repr__(self) -> str:
         fields = {name.replace("_", "."): value for name, value in vars(self).items() if value is not None}
         return "\n".join(f"${name}\n{field_text(value)}\n" for name, value in fields.items())
+
+
+@in_r.register
+def _errors_in_r(found: PredictionWithErrors) -> ListInR:
+    return ListInR(found, "list", "fit se.fit df residual.scale", has={"df": found.df is not None}, is_data=True)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -85,9 +92,22 @@ class RegressionFit(Fit, HasLikelihood):
 
     def __getitem__(self, name: str) -> Any:
         """R's `fit$residuals` is a value, where our attribute is the verb."""
-        if name == "residuals":
-            return over_rows(self, None, lambda rows: pd.Series(self._estimate.residuals(rows, "working"), rows.labels))
-        return super().__getitem__(name)
+        return self._working_residuals() if name == "residuals" else super().__getitem__(name)
+
+    def _working_residuals(self) -> pd.Series:
+        return over_rows(self, None, lambda rows: pd.Series(self._estimate.residuals(rows, "working"), rows.labels))
+
+    def _list_in_r(self, classes: str, entries: str, has: dict[str, object]) -> ListInR:
+        """With what `lm` and `glm` hold alike. `step` adds its steps."""
+        forms = {
+            "residuals": self._working_residuals,
+            "contrasts": lambda: contrast_names(self._design),
+            "model": lambda: variables_of(training_of(self).rows),
+            "anova": self._steps,
+            "qr": None,
+        }
+        has = has | {"na.action": self._estimate.omitted, "anova": self._steps() is not None}
+        return ListInR(self, classes, f"{entries} anova", forms, has)
 
     def nobs(self) -> int:
         """The number of rows in the fit whose weight is not zero."""

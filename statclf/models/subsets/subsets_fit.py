@@ -12,6 +12,7 @@ from statclf.errors import StatclfError
 from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import NewData, VectorLike
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_numbers
 from statclf.models.core.fit import Fit, over_rows
 from statclf.models.core.levels import IsPath
@@ -162,6 +163,24 @@ class SubsetsFit(Fit):
         return [0] * self.intercept + (self._shown_order + self.intercept).tolist()
 
 
+@in_r.register
+def _subsets_in_r(fit: SubsetsFit) -> ListInR:
+    """leaps counts the intercept among the variables."""
+    entries = (
+        "np nrbar d rbar thetab first last vorder tol rss bound nvmax ress ir nbest lopt il ier xnames method force.in "
+        "force.out sserr intercept lindep nullrss nn call"
+    )
+    forms = {
+        "np": lambda: len(fit._names),
+        "nvmax": lambda: fit.nvmax + fit.intercept,
+        "xnames": fit._names.tolist,
+        "force.in": None,
+        "force.out": None,
+        "nn": fit.nobs,
+    }
+    return ListInR(fit, "regsubsets", entries, forms, {"call": fit._design.has_formula})
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class SubsetsSummary(Record):
     """An entry for each model. The rows of `which` are labelled with the models' sizes."""
@@ -177,3 +196,8 @@ class SubsetsSummary(Record):
 
     def __repr__(self) -> str:
         return f"{self.obj!r}\n{matrix_text(self.outmat)}"
+
+
+@in_r.register
+def _summary_in_r(summary: SubsetsSummary) -> ListInR:
+    return ListInR(summary, "summary.regsubsets", "which rsq rss adjr2 cp bic outmat obj")
