@@ -1,18 +1,27 @@
-"""Whole scripts, ported and run, print what R printed. They also compare base R's verbs with R's on random input."""
+"""Whole scripts, ported and run, print what R printed. They also compare base R's verbs with R's on random input.
 
-import json
+NAME.Rout is R's transcript of NAME.R. To write it, in this folder:
+
+    R_PROFILE_USER=$PWD/Rprofile statclf check scripts/NAME.R --record scripts/NAME.Rout --force
+"""
+
 import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from matplotlib import pyplot
 
 from statclf import port
-from statclf.r import par
+from statclf.porting.check.checking import Check
+from statclf.porting.check.report import report_of
+from statclf.porting.check.steps import Script
+from statclf.porting.check.verdicts import Verdict
+from statclf.rlang.script import parse_script
 
 SCRIPTS = sorted(Path(__file__).with_name("scripts").glob("*.R"))
+# The port prints R's numbers for these, but writes them in another way, as 1e+05 for 100000.
+RESPELT = {"nrow(big) * ncol(big)", "bayes$tables$wt"}
 NUMBER = re.compile(r"(?<![\w.])-?\d+\.?\d*(?:e[-+]?\d+)?(?![\w.])")
 
 
@@ -21,35 +30,36 @@ def words_and_numbers(text):
     return NUMBER.sub(" # ", text).replace("_", ".").split(), [float(each) for each in NUMBER.findall(text)]
 
 
-@pytest.mark.filterwarnings("ignore")
+def recorded(script):
+    return Script.of(script.with_suffix(".Rout").read_text("utf-8"), is_markdown=False)
+
+
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
-def test_each_statement_prints_what_r_does(script, capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    statements = json.loads(script.with_suffix(".json").read_text("utf-8"))
-    pyplot.switch_backend("Agg")
-    try:
-        exec(port("".join(f'cat("@@\\n")\n{each["code"]}\n' for each in statements)), {})
-    finally:
-        par(mfrow=[1, 1])
-        pyplot.close("all")
-    for statement, printed in zip(statements, capsys.readouterr().out.split("@@\n")[1:], strict=True):
-        (words, numbers), (r_words, r_numbers) = map(words_and_numbers, (printed, statement["prints"]))
-        assert words == r_words, statement["code"]
-        assert numbers == pytest.approx(r_numbers, rel=2e-6, abs=1e-12), statement["code"]
+def test_each_statement_prints_what_r_does(script):
+    findings = Check.of(recorded(script), script.parent).findings
+    faults = [each for each in findings if each.verdict is not Verdict.AGREES and each.step.source not in RESPELT]
+    assert not faults, report_of(f"{script.stem}.Rout", faults)
+    # The check passes over calls, which must be right too.
+    for each in findings:
+        assert each.in_port.error is None and not each.in_port.refusal, each.step.source
+        (words, numbers), (r_words, r_numbers) = map(words_and_numbers, (each.in_port.printed, each.step.answer))
+        assert words == r_words, each.step.source
+        assert numbers == pytest.approx(r_numbers, rel=2e-6, abs=1e-12), each.step.source
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
 def test_the_record_is_of_todays_script(script):
-    recorded = [each["code"] for each in json.loads(script.with_suffix(".json").read_text("utf-8"))]
-    text = re.sub(r"(?m)^#.*", "", script.read_text("utf-8"))
-    assert re.sub(r"[\s;]", "", "".join(recorded)) == re.sub(r"[\s;]", "", text)
+    """A statement that failed in R or was left out is lacking here too."""
+    seeding, *typed = [step.source for step in recorded(script).steps]
+    assert seeding == "set.seed(1)"
+    assert typed == [statement.source for statement in parse_script(script.read_text("utf-8")).statements]
 
 
 @pytest.mark.parametrize("name", ["first_steps", "house_prices", "resampling", "graduation_rates"])
 def test_a_vignette_of_a_lab_prints_what_r_does(name):
-    statements = json.loads(SCRIPTS[0].with_name(f"{name}.json").read_text("utf-8"))
+    steps = recorded(SCRIPTS[0].with_stem(name)).steps
     words, numbers = words_and_numbers((Path(__file__).parents[1] / "transcripts" / f"{name}.txt").read_text("utf-8"))
-    r_words, r_numbers = words_and_numbers("\n".join(each["prints"] for each in statements))
+    r_words, r_numbers = words_and_numbers("\n".join(step.answer for step in steps))
     assert (words, numbers) == (r_words, pytest.approx(r_numbers, rel=2e-6))
 
 

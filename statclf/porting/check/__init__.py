@@ -1,0 +1,1 @@
+"""`statclf check`: run a script in R and its port in Python, and compare them. `checking.py` lists the stages."""

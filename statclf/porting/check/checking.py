@@ -1,0 +1,93 @@
+"""A check from start to end: find the steps, leave some out, copy the files, run both sides, and judge them."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from statclf.errors import StatclfError
+from statclf.porting.check.folder import MOST_OTHER_BYTES, MOST_OTHER_FILES, Files
+from statclf.porting.check.paths import Strings
+from statclf.porting.check.reach import left_out, names_all_its_files
+from statclf.porting.check.sides import Run, find_rscript, run_in_python, run_in_r
+from statclf.porting.check.steps import Script, Step
+from statclf.porting.check.verdicts import Finding, Judge, Verdict
+from statclf.porting.transcripts import answers_of, as_typed, without_messages
+from statclf.rlang.tree import Braces
+
+
+@dataclass(frozen=True)
+class Check:
+    findings: list[Finding]
+    cautions: list[str]  # about the check as a whole
+
+    @classmethod
+    def of(cls, script: Script, folder: Path, *, rscript: str | None = None, seconds: float = 300) -> "Check":
+        """`folder` holds the script's files. Each step may take so many `seconds` on each side."""
+        steps = script.steps
+        whole = Braces(tuple(statement for step in steps for statement in step.tree.statements))
+        strings = Strings(whole)
+        reasons = left_out(steps, strings)
+        copies = Files.needed([folder, Path.cwd()], strings.constants, names_all=names_all_its_files(whole))
+
+        if script.is_transcript:
+            in_r = [Run(step.answer or "") for step in steps]
+        else:
+            sources = ["" if place in reasons else step.source for place, step in enumerate(steps)]
+            in_r = run_in_r(find_rscript(rscript), sources, copies, seconds)
+        sources = [step.python_without_effects() if at in reasons else step.python for at, step in enumerate(steps)]
+        # What never ends in R would not end in Python either.
+        finished = sum(not run.overrun for run in in_r)
+        in_port = run_in_python(script.imports, sources[:finished], copies, seconds)
+        if len(in_port) == finished < len(in_r) and not any(map(_is_last, in_port)):
+            in_port.append(Run())
+
+        judge = Judge(is_seeded=not script.is_transcript)
+        findings = []
+        for place, (step, r_run, port_run) in enumerate(zip(steps, in_r, in_port, strict=False)):
+            if place in reasons:
+                findings.append(judge.left_out(step, reasons[place]))
+                continue
+            if script.is_transcript:
+                r_run = _as_answered(step, port_run, is_last=step is steps[-1])
+            findings.append(judge.finding(step, r_run, port_run))
+        findings += [
+            Finding(step, Verdict.NOT_REACHED, in_r=in_r[place] if place < len(in_r) else None)
+            for place, step in enumerate(steps[len(findings) :], len(findings))
+        ]
+        caution = (
+            f"Not all the files beside the script were copied: the limit is {MOST_OTHER_FILES:,} files and "
+            f"{MOST_OTHER_BYTES // 10**6} MB, besides those that it names."
+        )
+        return cls(findings, [caution] if copies.is_cut_short else [])
+
+    def transcript(self) -> str:
+        """R's side, as its console would show it. A check of that text needs no R."""
+        entries = [as_typed("set.seed(1)")]
+        for finding in self.findings:
+            if finding.verdict is Verdict.LEFT_OUT:
+                entries.append(as_typed(f"# Line {finding.step.line} is left out."))
+            elif finding.in_r and finding.in_r.overrun:
+                raise StatclfError(f"Nothing is recorded, since R did not finish line {finding.step.line}.")
+            elif finding.in_r and finding.step.source:
+                entries.append(_entry(finding.step, finding.in_r))
+        return "".join(entries)
+
+
+def _is_last(run: Run) -> bool:
+    return run.exit_status is not None or bool(run.overrun)
+
+
+def _as_answered(step: Step, in_port: Run, *, is_last: bool) -> Run:
+    """A console mixes messages with what is printed, and shows no status: only that nothing follows `quit`."""
+    printed = without_messages(step.answer or "", in_port.remarked)
+    return replace(Run(printed), exit_status=in_port.exit_status if is_last else None)
+
+
+def _entry(step: Step, run: Run) -> str:
+    error = "" if run.error is None else f"Error: {' '.join(run.error.split())}\n"
+    printed = "".join(f"{line.rstrip()}\n" for line in run.printed.splitlines())
+    entry = as_typed(step.source) + (error or printed)
+    if not error and answers_of(entry.split("\n")).get(1) != (1, printed.rstrip("\n")):
+        raise StatclfError(
+            f"Nothing is recorded, since line {step.line} prints what a transcript would take for a prompt or an error."
+        )
+    return entry
