@@ -3,14 +3,18 @@
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeAlias
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from statclf.base.calling import Function, matching_as_in_r
+from statclf.base.conversions import as_numeric
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.base.frames import data_frame
+from statclf.base.lists import elements_of
+from statclf.base.matrices import array_of, frame_as_matrix, names_chosen_rows
 from statclf.base.values import (
     Cells,
     RValue,
@@ -24,10 +28,10 @@ from statclf.base.values import (
     is_frame,
     joined,
     make_list,
-    matrix_cells,
+    object_array,
 )
 from statclf.base.vectors import combined
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, one_of
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
@@ -37,25 +41,17 @@ from statclf.rlang.kinds import LIST, NUMBERED_FRAME, UNKNOWN, Kind
 from statclf.rlang.records import PUBLIC, Trait, r_function
 from statclf.rlang.results import Given, entry_kind, simplified_results
 
-Function: TypeAlias = Callable[..., object]
-
-
-def _checked(function: object) -> Function:
-    if not callable(function):
-        raise StatclfError("FUN must be a function, such as mean or lambda x: x**2, and not its name or its result.")
-    return function
-
 
 def _each(FUN: object, entries: Iterable[object], args: tuple, kwargs: dict[str, object]) -> list[object]:
-    function = _checked(FUN)
+    function = matching_as_in_r(FUN, kwargs)
     return [function(entry, *args, **kwargs) for entry in entries]
 
 
 def _pieces(cells: Cells, groups: Iterable[np.ndarray]) -> Iterator[object]:
     """The values at each array of positions. They are copies, so a function cannot change the data through them."""
-    if cells.names is None and isinstance(cells.values, np.ndarray):
+    if cells.names is None and not cells.is_list and isinstance(cells.values, np.ndarray):
         return map(cells.values.__getitem__, groups)
-    return (cells.take(positions).to_vector() for positions in groups)
+    return (cells.take(positions).to_python() for positions in groups)
 
 
 def _entry_kinds(given: Given) -> list[Kind]:
@@ -65,32 +61,60 @@ def _entry_kinds(given: Given) -> list[Kind]:
 @r_function("base::lapply", returns=LIST, calls={"FUN": _entry_kinds})
 def lapply(X: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
     """A list of `FUN` of each entry of a list, column of a frame or value of a vector."""
-    return make_list(_each(FUN, entries_of(X, "X", copy=True), args, kwargs), cells_of(X).names)
+    return make_list(_each(FUN, elements_of(X, "X"), args, kwargs), cells_of(X).names)
 
 
-def simplified(results: list[object], names: pd.Index | None, keeps_inner_names: bool = True) -> RValue:
-    """Single values as a vector, and vectors of one length as the columns of a matrix. All else stays a list."""
+def simplified(
+    results: list[object], names: pd.Index | None, keeps_inner_names: bool = True, *, as_array: bool = False
+) -> RValue:
+    """Single values as a vector, and vectors or lists of one length as the columns of a matrix. All else stays a list.
+
+    With `as_array`, matrices of one shape become the layers of an array.
+    """
     # The names of the results serve as prefixes to those of their values.
     prefixes = Cells(np.empty(len(results)), names).texts_along(0) if keeps_inner_names else None
     if (singles := gathered(results)) is not None:
         return Cells(singles.values, names if prefixes is None else as_names(prefixes)).to_python()
-    parts = [as_doubles(each) for each in results if is_data(each)]
+    parts = [as_doubles(each) for each in map(as_pandas, results) if is_data(each)]
     lengths = set(map(len, parts))
-    if len(parts) < len(results) or len(lengths) != 1 or 0 in lengths or any(part.is_list for part in parts):
-        return make_list(results, names if names is not None and names.is_unique else None)
+    has_list = any(part.is_list for part in parts)
+    if len(parts) < len(results) or len(lengths) != 1 or 0 in lengths or has_list and not keeps_inner_names:
+        return make_list(results, names)
+    parts = [
+        Cells(np.atleast_1d(as_numeric(part.values)), part.names) if part.kind == "time" else part for part in parts
+    ]
     if lengths == {1} and prefixes is not None:
         return combined(list(zip(prefixes, parts, strict=True))).to_python()
+    whole = combined([("", replace(part, names=None)) for part in parts])
     if lengths == {1}:
-        return Cells(joined(parts).values, names).to_python()
-    inner = parts[0].names
+        return Cells(whole.values, names).to_python()
+    first = parts[0]
+    if as_array and first.ndim > 1 and all(part.dim == first.dim for part in parts):
+        dimnames = (*map(first.names_along, range(first.ndim)), names)
+        headings = first.headings and (*first.headings, "")
+        return array_of(Cells(whole.values, None, (*first.shape, len(parts)), dimnames, headings=headings))
+    inner = first.names
     if inner is not None and not keeps_inner_names and not all(inner.equals(part.names) for part in parts):
         inner = None
-    return Cells(joined(parts).values, None, (lengths.pop(), len(parts)), (inner, names)).to_matrix()
+    return replace(whole, dim=(lengths.pop(), len(parts)), dimnames=(inner, names)).to_python()
+
+
+def _as_asked(results: list[object], names: pd.Index | None, simplify: object) -> RValue:
+    """`simplify` is true, false or "array"."""
+    if isinstance(simplify, str):
+        return simplified(results, names, as_array=bool(one_of(simplify, "simplify", ["array"])))
+    return simplified(results, names) if as_flag(simplify, "simplify") else make_list(results, names)
+
+
+def _result_names(x: object, uses_names: object) -> pd.Index | None:
+    cells = cells_of(x, "X")
+    is_named_by_itself = as_flag(uses_names, "USE_NAMES") and cells.names is None and cells.kind == "character"
+    return pd.Index(cells.values) if is_named_by_itself else cells.names
 
 
 @r_function("base::sapply", returns=simplified_results("FUN"), calls={"FUN": _entry_kinds})
 def sapply(
-    X: object, FUN: Function, *args: object, simplify: bool = True, USE_NAMES: bool = True, **kwargs: object
+    X: object, FUN: Function, *args: object, simplify: bool | str = True, USE_NAMES: bool = True, **kwargs: object
 ) -> RValue:
     """`lapply`, with single results as a vector, and results of one length as the columns of a matrix.
 
@@ -98,43 +122,56 @@ def sapply(
     eruptions   waiting
           5.1      96.0
     """
-    cells = cells_of(X, "X")
-    is_named_by_itself = as_flag(USE_NAMES, "USE_NAMES") and cells.names is None and cells.kind == "character"
-    names = pd.Index(cells.values) if is_named_by_itself else cells.names
-    results = _each(FUN, entries_of(X, "X", copy=True), args, kwargs)
-    return simplified(results, names) if as_flag(simplify, "simplify") else make_list(results, names)
+    return _as_asked(_each(FUN, elements_of(X, "X"), args, kwargs), _result_names(X, USE_NAMES), simplify)
 
 
-@r_function("base::mapply", calls={"FUN": None})
-def mapply(FUN: Function, *vectors: object, **named: object) -> RValue:
-    """`sapply` over several vectors at once, position by position."""
+def _recycles(given: Given) -> dict[str, bool]:
+    sizes = {kind.size for kind in given.values() if isinstance(kind.size, int) and kind.size > 1 and kind.is_vector}
+    return {"like_r": True} if len(sizes) > 1 else {}
+
+
+@r_function("base::mapply", calls={"FUN": None}, r_defaults=_recycles)
+def mapply(
+    FUN: Function,
+    *vectors: object,
+    MoreArgs: object = None,
+    SIMPLIFY: bool | str = True,
+    USE_NAMES: bool = True,
+    like_r: bool = False,
+    **named: object,
+) -> RValue:
+    """`sapply` over several vectors at once, position by position. Each call also gets the list `MoreArgs`.
+
+    With `like_r`, a shorter vector is repeated.
+    """
     given = [*vectors, *named.values()]
-    columns = [entries_of(each, copy=True) for each in given]
-    check_lengths({f"argument {at}": len(each) for at, each in enumerate(columns, 2) if len(each) != 1})
-    function, count = _checked(FUN), max(map(len, columns), default=0)
-    rows = zip(*(each * count if len(each) == 1 else each for each in columns), strict=True)
-    results = [function(*row[: len(vectors)], **dict(zip(named, row[len(vectors) :], strict=True))) for row in rows]
-    first = cells_of(given[0] if given else None)
-    return simplified(results, pd.Index(first.values) if first.kind == "character" else first.names)
+    columns = [elements_of(each) for each in given]
+    count = max(map(len, columns)) if columns and all(columns) else 0
+    if count and not like_r:
+        check_lengths({f"argument {at}": len(each) for at, each in enumerate(columns, 2) if len(each) != 1})
+    more = list(zip(cells_of(MoreArgs, "MoreArgs").texts_along(0), entries_of(MoreArgs), strict=True))
+    further = [value for name, value in more if not name]
+    fixed = {name: value for name, value in more if name}
+    function = matching_as_in_r(FUN, [*named, *fixed])
+    results = []
+    for row in itertools.islice(zip(*map(itertools.cycle, columns), strict=False), count):
+        keywords = dict(zip(named, row[len(vectors) :], strict=True))
+        results.append(function(*row[: len(vectors)], *further, **keywords, **fixed))
+    names = _result_names(given[0], True) if given and as_flag(USE_NAMES, "USE_NAMES") else None
+    if names is not None and not count:
+        return {}
+    if names is not None and len(names) < count:
+        names = pd.Index([*names, *[None] * (count - len(names))], dtype=object)
+    return _as_asked(results, names, SIMPLIFY)
 
 
 @r_function("base::replicate", returns=simplified_results("expr"), calls={"expr": None})
-def replicate(n: float, expr: Callable[[], object], simplify: bool = True) -> RValue:
+def replicate(n: float, expr: Callable[[], object], simplify: bool | str = "array") -> RValue:
     """The results of `n` calls of a function of no arguments, as in `replicate(100, lambda: mean(rnorm(9)))`."""
     if not callable(expr):
         raise StatclfError("replicate takes a function of no arguments. Write lambda: before the expression.")
     check_size(count := as_count(n, "n", 0))
-    results = [expr() for _ in range(count)]
-    return simplified(results, None) if as_flag(simplify, "simplify") else make_list(results)
-
-
-@r_function("base::do.call", traits=Trait.SHARES_MEMORY, calls={"what": None})
-def do_call(what: Function, args: object) -> RValue:
-    """Call a function with the entries of a list as its arguments."""
-    cells = cells_of(args, "args")
-    pairs = list(zip([""] * len(cells) if cells.names is None else cells.names, entries_of(args), strict=True))
-    named = {name: value for name, value in pairs if name}
-    return _checked(what)(*(value for name, value in pairs if not name), **named)
+    return _as_asked([expr() for _ in range(count)], None, simplify)
 
 
 def _line_kinds(given: Given) -> list[Kind]:
@@ -149,25 +186,83 @@ def _line_kinds(given: Given) -> list[Kind]:
     returns=lambda given: simplified_results("FUN")(given) if given["MARGIN"].shape == "scalar" else UNKNOWN,
     traits=Trait.NEEDS_ROWS,
     calls={"FUN": _line_kinds},
+    r_defaults=names_chosen_rows,
 )
-def apply(X: object, MARGIN: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
-    """`FUN` of each row (`MARGIN=1`) or column (2), or of each cell (`c(1, 2)`). Longer results become columns."""
-    cells = matrix_cells(X, "X")
-    if cells.ndim != 2:
+def apply(
+    X: object,
+    MARGIN: object,
+    FUN: Function,
+    *args: object,
+    simplify: bool = True,
+    rownames_force: bool = False,
+    **kwargs: object,
+) -> RValue:
+    """`FUN` of each row (`MARGIN=1`) or column (2), or of each cell (`c(1, 2)`). Longer results become columns.
+
+    An array or table may have further margins. `rownames_force` is as for `as_matrix`.
+    """
+    cells = frame_as_matrix(X, rownames_force)
+    if cells.dim is None:
         raise StatclfError("apply takes a matrix or a frame. For a vector or a list, use sapply.")
-    axes = [as_count(each, "MARGIN", 1, 2) - 1 for each in cells_of(MARGIN, "MARGIN").numbers("MARGIN")]
-    if axes == [0, 1]:
-        results = _each(FUN, entries_of(cells.values), args, kwargs)
-        return cells.holding(cells_of(simplified(results, None)).values).to_python()
-    if len(axes) != 1:
-        raise StatclfError("MARGIN must be 1, 2 or c(1, 2).")
-    axis = axes[0]
-    places = np.arange(len(cells)).reshape(cells.shape, order="F")
-    lines = _pieces(Cells(cells.values), places.T if axis else places)
+    axes = _margins(cells, MARGIN)
+    others = [axis for axis in range(cells.ndim) if axis not in axes]
+    extents = tuple(cells.shape[axis] for axis in axes)
+    places = np.arange(len(cells)).reshape(cells.shape, order="F").transpose([*axes, *others])
+    places = places.reshape((math.prod(extents), math.prod(places.shape[len(axes) :])), order="F")
+    results = _each(FUN, _parts(cells, others, places, uses_names=not _ignores_names(FUN)), args, kwargs)
+    names = cells.names_along(axes[0]) if len(axes) == 1 else None
+    if not as_flag(simplify, "simplify"):
+        return make_list(results, names)
+    if not results:
+        return np.empty(0)
+    result = simplified(results, names, keeps_inner_names=False)
+    found = cells_of(result)
+    if found.kind == "factor":
+        result = Cells(found.texts(), names).to_python()
+    if found.is_list and all(each is None for each in results):
+        return None
+    if found.is_list or len(axes) == 1 and (found.ndim == 1 or not cells.headings):
+        return result
+    inner = cells_of(results[0])
+    ways = [
+        (cells.shape[axis], cells.names_along(axis), cells.headings[axis] if cells.headings else "") for axis in axes
+    ]
+    if found.ndim == 2:
+        is_same_way = len(axes) == len(others) == 1 and cells.headings and inner.names is not None
+        is_same_way = is_same_way and len(inner) == cells.shape[others[0]]
+        heading = cells.headings[others[0]] if is_same_way and cells.headings else ""
+        ways.insert(0, (found.shape[0], found.names_along(0), heading))
+    dim, dimnames, headings = zip(*ways, strict=True)
+    return array_of(Cells(cells_of(result).values, None, dim, dimnames, headings=cells.headings and headings))
+
+
+def _margins(cells: Cells, margin: object) -> list[int]:
+    chosen = cells_of(margin, "MARGIN")
+    if chosen.kind == "character":
+        headings = list(cells.headings or ())
+        axes = [headings.index(one_of(each, "MARGIN", headings)) for each in chosen.values]
+    else:
+        axes = [as_count(each, "MARGIN", 1, cells.ndim) - 1 for each in chosen.numbers("MARGIN")]
+    if not axes or len(set(axes)) < len(axes):
+        raise StatclfError("MARGIN must name each margin once, as 1, 2 or c(1, 2) do.")
+    return axes
+
+
+def _parts(cells: Cells, axes: list[int], places: np.ndarray, *, uses_names: bool) -> Iterable[object]:
+    """The cells at each row of `places`, as a value that has these axes."""
+    plain = Cells(cells.values, is_list=cells.is_list)
+    if not axes and not cells.is_list:
+        return entries_of(cells.values[places.ravel()])
+    dimnames = tuple(map(cells.names_along, axes))
+    if len(axes) > 1:
+        dim = tuple(cells.shape[axis] for axis in axes)
+        return (array_of(replace(plain.take(each), dim=dim, dimnames=dimnames)) for each in places)
     # A Series takes far longer to make than most functions take to run, so names go only where they may matter.
-    if (names := cells.names_along(1 - axis)) is not None and not _ignores_names(FUN):
-        lines = (pd.Series(line, names, copy=False) for line in lines)
-    return simplified(_each(FUN, lines, args, kwargs), cells.names_along(axis), keeps_inner_names=False)
+    names = dimnames[0] if axes and uses_names else None
+    if cells.is_list:
+        return (make_list(cells.values[each].tolist(), names) for each in places)
+    lines = _pieces(plain, places)
+    return lines if names is None else (pd.Series(line, names, copy=False) for line in lines)
 
 
 def _ignores_names(function: Function) -> bool:
@@ -193,37 +288,65 @@ def _groups(by: object, count: int) -> tuple[list[pd.Index], dict[int, np.ndarra
 
 
 @r_function("base::tapply", traits=Trait.IGNORES_NAMES, calls={"FUN": None})
-def tapply(X: object, INDEX: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
-    """`FUN` of the values in each group: a named vector, or for a list of two factors a matrix."""
+def tapply(
+    X: object,
+    INDEX: object,
+    FUN: Function,
+    *args: object,
+    default: object = math.nan,
+    simplify: bool = True,
+    **kwargs: object,
+) -> RValue:
+    """`FUN` of the values in each group: a named vector, or for a list of two factors a matrix.
+
+    A group with no values gets `default`.
+    """
     check_same_order({"X": X, "INDEX": INDEX})
     values = cells_of(X, "X")
     ways, groups = _groups(INDEX, len(values))
     extents = tuple(map(len, ways))
     by_cell = dict(zip(groups, _each(FUN, _pieces(values, groups.values()), args, kwargs), strict=True))
-    results = [by_cell.get(cell, np.nan) for cell in range(math.prod(extents))]
+    results = [by_cell.get(cell, default) for cell in range(math.prod(extents))]
     found = gathered(results)
     if found is None and all(is_data(each) and len(cells_of(each)) == 1 for each in results):
-        found = joined(list(map(as_doubles, results)))
-    if len(ways) == 1:
-        return make_list(results, ways[0]) if found is None else Cells(found.values, ways[0]).to_python()
-    if found is None:
-        raise StatclfError("With several factors, FUN must give one value. For more, use aggregate.")
-    names = cells_of(INDEX).names
-    headings = None if names is None else tuple(names)
-    is_table = len(ways) > 2 or headings is not None
-    return Cells(found.values, None, extents, tuple(ways), is_table=is_table, headings=headings).to_python()
+        found = joined([as_doubles(each).as_codes() for each in results])
+    if found is None or found.is_list or not as_flag(simplify, "simplify"):
+        if len(ways) > 2:
+            raise StatclfError("With three factors or more, FUN must give one value. For more, use aggregate.")
+        entries = object_array(map(by_cell.get, range(len(results))))
+        return Cells(entries, ways[0] if len(ways) == 1 else None, extents, tuple(ways), is_list=True).to_python()
+    index = cells_of(INDEX)
+    headings = tuple(index.texts_along(0)) if index.is_list and index.names is not None else None
+    if len(ways) == 1 and headings is None:
+        return Cells(found.values, ways[0]).to_python()
+    return array_of(Cells(found.values, None, extents, tuple(ways), is_table=len(ways) == 1, headings=headings))
 
 
-@r_function("base::split", returns=LIST)
-def split(x: object, f: object) -> RValue:
-    """A list of the values, or of the rows of a frame, in each level of `f`."""
+def _repeats_groups(given: Given) -> dict[str, bool]:
+    groups = given["f"]
+    is_shorter = groups.shape == "scalar" or isinstance(groups.size, int) and groups.size != given["x"].size
+    return {"like_r": True} if groups.is_vector and groups.shape != "column" and is_shorter else {}
+
+
+@r_function("base::split", returns=LIST, r_defaults=_repeats_groups)
+def split(x: object, f: object, drop: bool = False, sep: str = ".", *, like_r: bool = False) -> RValue:
+    """A list of the values, or of the rows of a frame, in each level of `f`; with `drop`, in each that occurs.
+
+    With `like_r`, a shorter `f` is repeated.
+    """
     check_same_order({"x": x, "f": f})
     x = as_pandas(x)
     rows = x if is_frame(x) else cells_of(x)
+    if is_formula(f):
+        f = formula_variables(str(f), x).right
+    elif like_r and not (groups := cells_of(f)).is_list and 0 < len(groups) < len(rows):
+        f = groups.take(np.arange(len(rows)) % len(groups)).values
     ways, places = _groups(f, len(rows))
-    labels = [".".join(reversed(levels)) for levels in itertools.product(*reversed(ways))]
-    parts = (rows.take(places.get(cell, np.arange(0))) for cell in range(len(labels)))
-    return make_list([part.to_python() if isinstance(part, Cells) else part for part in parts], labels)
+    labels = [sep.join(reversed(levels)) for levels in itertools.product(*reversed(ways))]
+    kept = list(places) if as_flag(drop, "drop") else range(len(labels))
+    parts = (rows.take(places.get(cell, np.arange(0))) for cell in kept)
+    entries = [part.to_python() if isinstance(part, Cells) else part for part in parts]
+    return make_list(entries, [labels[cell] for cell in kept])
 
 
 @r_function(

@@ -1,41 +1,132 @@
 """Putting vectors, matrices and frames side by side, or one below the other."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from statclf.base.frames import data_frame, frame_of, is_numbering, variable_name
-from statclf.base.values import Cells, RValue, as_doubles, frame_columns, is_frame, joined, name_texts, repeated_to
-from statclf.base.vectors import Named, not_null
+from statclf.arguments import refuse_unknown
+from statclf.base.conversions import as_numeric
+from statclf.base.flags import as_flag
+from statclf.base.frames import as_data_frame, data_frame, frame_of, is_numbering, side_by_side, variable_name
+from statclf.base.values import (
+    Cells,
+    RValue,
+    as_doubles,
+    as_names,
+    check_size,
+    entries_of,
+    frame_columns,
+    is_frame,
+    joined,
+    name_texts,
+    repeated_to,
+)
+from statclf.base.vectors import Named
 from statclf.errors import StatclfError, listing
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions, check_same_order
-from statclf.inputs.vectors import as_numbers, check_lengths, one_dimensional
+from statclf.inputs.vectors import as_count, as_numbers, check_lengths, one_dimensional
 from statclf.printing.cells import are_classes, counts_from_zero
+from statclf.printing.lists import RList
 from statclf.printing.matrices import marked_as_matrix
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Trait, parameter_for, r_function
 from statclf.rlang.values import bound_columns
+
+_SYMBOL = re.compile(r"([^\W\d_]|\.(?!\d))[\w.]*")
+# R's cbind and rbind take these for options only where there is a frame. Among vectors alone they are data.
+FRAME_OPTIONS = ("stringsAsFactors", "row.names", "check.rows", "make.row.names", "factor.exclude")
+
+
+class _Argument(NamedTuple):
+    name: str  # that it was given
+    value: object
+    text: str  # that it was written as
+
+
+def _arguments(values: tuple, named: dict[str, object], texts: Sequence[str] | None) -> tuple[list[_Argument], dict]:
+    """The arguments that are not NULL, and apart from them the options for frames."""
+    written = [""] * len(values) if texts is None else list(texts)
+    check_lengths({"The unnamed arguments": len(values), "arg_names": len(written)})
+    given = [
+        _Argument(text[:-1], value, "") if text.endswith("=") else _Argument("", value, text)
+        for text, value in zip(written, values, strict=True)
+    ]
+    given += [_Argument(name, value, "") for name, value in named.items()]
+    given = [each for each in given if each.value is not None]
+    if not any(is_frame(as_pandas(each.value)) for each in given):
+        return given, {}
+    keys = {spelt: parameter_for(name) for name in FRAME_OPTIONS for spelt in (name, parameter_for(name))}
+    options = {keys[each.name]: each.value for each in given if each.name in keys}
+    return [each for each in given if each.name not in keys], options
+
+
+def _line_name(argument: _Argument, level: int, *, asks_caller: bool) -> str:
+    if argument.name or not level:
+        return argument.name
+    if asks_caller:
+        return variable_name(argument.value)
+    text = argument.text
+    return text if level == 2 or _SYMBOL.fullmatch(text) and text not in ("NA", "TRUE", "FALSE", "Inf", "NaN") else ""
 
 
 def _lines(name: str, value: object, axis: int) -> tuple[Cells, list[str]]:
     """An argument's rows (axis 0) or columns (1), laid out as columns, and their names. A vector is one such line."""
     cells = as_doubles(value)
-    if cells.is_list or cells.ndim > 2:
-        raise StatclfError("Only vectors, matrices and frames can be bound. Make a list a frame with as_data_frame.")
+    if cells.ndim > 2:
+        raise StatclfError("Only vectors, matrices and frames can be bound, and not an array of more dimensions.")
     if cells.ndim == 1:
-        return Cells(cells.values, dimnames=(cells.names,)), [name or variable_name(value)]
+        return Cells(cells.values, dimnames=(cells.names,), is_list=cells.is_list), [name]
     return cells if axis else cells.transposed(), cells.texts_along(axis)
 
 
+def _bound_matrix(given: Named, axis: int) -> RValue:
+    """Vectors and matrices as the rows (axis 0) or columns (1) of one matrix, of the widest of their kinds."""
+    verb, across = ("cbind", "rows") if axis else ("rbind", "columns")
+    lines = [(at, *_lines(name, value, axis)) for at, (name, value) in enumerate(given, 1)]
+    if not lines:
+        return None
+    extents = {cells.shape[0] for _, cells, _ in lines if cells.ndim == 2}
+    if len(extents) > 1:
+        raise StatclfError(f"The matrices have different numbers of {across}: {listing(sorted(extents))}.")
+    extent = max(extents or [len(cells) for _, cells, _ in lines])
+    blocks = [(at, cells, own) for at, cells, own in lines if cells.shape != (0,) or not extent]
+    parts = [_fitted(cells.as_codes(), extent * len(own), f"Argument {at} of {verb}") for at, cells, own in blocks]
+    names = [name for _, _, own in blocks for name in own]
+    matrices_first = sorted((cells for _, cells, _ in blocks if cells.shape[0] == extent), key=lambda each: -each.ndim)
+    labels = next((own for cells in matrices_first if (own := cells.names_along(0)) is not None), None)
+    whole = joined(parts)
+    check_size(len(whole))
+    result = Cells(whole.values, None, (extent, len(names)), (labels, as_names(names)), is_list=whole.is_list)
+    return (result if axis else result.transposed()).to_python()
+
+
+def _fitted(cells: Cells, length: int, name: str) -> Cells:
+    """Dates lose their class in a matrix, and are the days since 1970."""
+    if cells.kind == "time":
+        cells = Cells(np.atleast_1d(as_numeric(cells.values)))
+    return repeated_to(cells, length, name)
+
+
 @r_function("base::cbind", traits=Trait.ELEMENTWISE, in_formula=bound_columns)
-def cbind(*columns: object, **named: object) -> pd.DataFrame:
+def cbind(
+    *columns: object,
+    deparse_level: float = 1,
+    arg_names: Sequence[str] | None = None,
+    like_r: bool = False,
+    **named: object,
+) -> RValue:
     """Vectors, matrices and frames side by side, paired by position. A single value fills its column.
 
-    A column takes its name from its keyword, else from the variable passed, else from the Series.
-    The row labels are those of the first argument that has any.
+    A column takes its name from its keyword, else from the variable passed unless `deparse_level` is 0, else from the
+    Series. The row labels are those of the first argument that has any.
+
+    With `like_r`, shorter vectors are repeated, and where there is no frame all columns take the widest kind.
+    `arg_names` implies it, and holds R's text for each argument that has no keyword; "a=" says that R's has the name a.
 
     >>> mtcars = data("mtcars")
     >>> rprint(head(cbind(mtcars.mpg, tonnes=0.4536 * mtcars.wt), 2))
@@ -43,20 +134,28 @@ def cbind(*columns: object, **named: object) -> pd.DataFrame:
     Mazda RX4      21 1.188432
     Mazda RX4 Wag  21 1.304100
     """
-    given = not_null(columns, named)
-    if not given:
+    arguments, options = _arguments(columns, named, arg_names)
+    level = as_count(deparse_level, "deparse_level", 0, 2)
+    has_frame = any(is_frame(as_pandas(each.value)) for each in arguments)
+    if like_r or arg_names is not None or options:
+        asks_caller = not like_r and arg_names is None
+        if not has_frame:
+            return _bound_matrix([(_line_name(each, level, asks_caller=False), each.value) for each in arguments], 1)
+        refuse_unknown("cbind", options, ("stringsAsFactors", "row_names", "check_rows"))
+        defaults = [_line_name(each, 2, asks_caller=asks_caller) for each in arguments]
+        return side_by_side([(each.name, each.value) for each in arguments], defaults, **options)
+    if not arguments:
         raise StatclfError("cbind needs at least one vector, matrix or data frame.")
-    blocks = {f"argument {at}": _columns(name, value) for at, (name, value) in enumerate(given, 1)}
+    blocks = {f"argument {at}": _columns(each, level) for at, each in enumerate(arguments, 1)}
     lengths = {argument: len(labels) for argument, (_, _, labels) in blocks.items() if len(labels) != 1}
     check_lengths(lengths)
-    check_same_order({argument: value for argument, (_, value) in zip(blocks, given, strict=True)})
+    check_same_order({argument: each.value for argument, each in zip(blocks, arguments, strict=True)})
     length = max(lengths.values(), default=1)
     arrays = [each if len(each) == length else each.repeat(length) for own, _, _ in blocks.values() for each in own]
     names = [name for _, own, _ in blocks.values() for name in own]
     # Labels that say something come first, and then 0, 1, 2… that an argument had, before those that were made up.
     offered = [labels for _, _, labels in blocks.values() if len(labels) == length]
     labels = min(offered, key=lambda each: (counts_from_zero(each), isinstance(each, Positions)))
-    has_frame = any(is_frame(as_pandas(value)) for _, value in given)
     if not has_frame:
         arrays = [Cells(each).as_codes().values for each in arrays]
         if not all(each.dtype.kind == "b" for each in arrays):
@@ -65,11 +164,13 @@ def cbind(*columns: object, **named: object) -> pd.DataFrame:
     return frame if has_frame else marked_as_matrix(frame)
 
 
-def _columns(name: str, given: object) -> tuple[list[Array], list, pd.Index]:
+def _columns(argument: _Argument, level: int) -> tuple[list[Array], list, pd.Index]:
     """The columns of one argument, their names, and its row labels. Those of pandas keep their type."""
-    value = as_pandas(given)
+    name = argument.name
+    value = as_pandas(argument.value)
+    line_name = _line_name(argument, level, asks_caller=True)
     if isinstance(value, pd.Series):
-        name = name or variable_name(given) or ("" if value.name is None else value.name)
+        name = line_name or ("" if value.name is None else value.name)
         return [one_dimensional(value, "A column")], [name], value.index
     if isinstance(value, pd.DataFrame):
         arrays = [one_dimensional(column, "A column") for _, column in value.items()]
@@ -78,7 +179,11 @@ def _columns(name: str, given: object) -> tuple[list[Array], list, pd.Index]:
         names = [""] * len(names) if counts_from_zero(value.columns) else names
         labels = value.index
     else:
-        cells, names = _lines(name, value, axis=1)
+        cells, names = _lines(line_name, value, axis=1)
+        if cells.is_list:
+            raise StatclfError(
+                "Only vectors, matrices and frames can be bound. Make a list a frame with as_data_frame."
+            )
         length = cells.shape[0]
         own = cells.names_along(0)
         values = cells.numbers() if cells.kind == "integer" and cells.ndim == 1 and own is None else cells.values
@@ -88,33 +193,42 @@ def _columns(name: str, given: object) -> tuple[list[Array], list, pd.Index]:
 
 
 @r_function("base::rbind")
-def rbind(*rows: object, **named: object) -> RValue:
+def rbind(*rows: object, deparse_level: float = 1, arg_names: Sequence[str] | None = None, **named: object) -> RValue:
     """Vectors, matrices or frames one below the other. The columns of frames pair by name.
 
-    A vector's row is named by its keyword, else by the variable passed.
+    A vector's row is named by its keyword, else by the variable passed unless `deparse_level` is 0. `arg_names` is as
+    for `cbind`. With frames, `make_row_names=False` numbers the rows afresh.
     """
-    given = [(name, as_pandas(value)) for name, value in not_null(rows, named)]
-    given = [(name, value) for name, value in given if not (is_frame(value) and value.shape == (0, 0))]
-    if frames := [value for _, value in given if is_frame(value)]:
-        return _stacked_frames(given, frames[0].columns)
-    lines = (_lines(name, value, axis=0) for name, value in given)
-    blocks = [(at, cells, own) for at, (cells, own) in enumerate(lines, 1) if cells.shape != (0,)]
-    if not blocks:
-        return None
-    widths = {cells.shape[0] for _, cells, _ in blocks if cells.ndim == 2}
-    if len(widths) > 1:
-        raise StatclfError(f"The matrices have different numbers of columns: {listing(sorted(widths))}.")
-    width = max(widths or [len(cells) for _, cells, _ in blocks])
-    parts = [repeated_to(cells.as_codes(), width * len(own), f"Argument {at} of rbind") for at, cells, own in blocks]
-    names = [name for _, _, own in blocks for name in own]
-    offered = (cells.names_along(0) for _, cells, _ in blocks if cells.shape[0] == width)
-    dimnames = (next((each for each in offered if each is not None), None), pd.Index(names) if any(names) else None)
-    return Cells(joined(parts).values, None, (width, len(names)), dimnames).transposed().to_matrix()
+    arguments, options = _arguments(rows, named, arg_names)
+    level = as_count(deparse_level, "deparse_level", 0, 2)
+    given = [(each.name, as_pandas(each.value)) for each in arguments]
+    if not any(is_frame(value) for _, value in given):
+        names = (_line_name(each, level, asks_caller=arg_names is None) for each in arguments)
+        return _bound_matrix([(name, value) for name, (_, value) in zip(names, given, strict=True)], 0)
+    refuse_unknown("rbind", options, ("make_row_names", "stringsAsFactors", "factor_exclude"))
+    # R passes over what has no columns or no rows, even if its columns have other names.
+    filled = [(name, value) for name, value in given if (value.size if is_frame(value) else len(as_doubles(value)))]
+    if not filled:
+        return next((value for _, value in given if is_frame(value) and value.shape[1]), data_frame()).copy()
+    model = next((value for _, value in filled if is_frame(value)), None)
+    model = _first_rows(filled[0][1]) if model is None else model
+    frame = _stacked_frames(filled, model.columns)
+    if not as_flag(options.get("make_row_names", True), "make_row_names"):
+        frame.index = pd.RangeIndex(1, len(frame) + 1)
+    return frame
+
+
+def _first_rows(value: object) -> pd.DataFrame:
+    """What is bound to a frame with no rows gives the columns their names. A vector's are made of its values."""
+    cells = as_doubles(value)
+    if cells.ndim == 2:
+        return as_data_frame(value)
+    return data_frame(value if cells.is_list else RList(entries_of(value)))
 
 
 def _stacked_frames(given: Named, names: pd.Index) -> pd.DataFrame:
     blocks = [_as_rows_of(value, names) for _, value in given]
-    labels = _row_labels([name for name, _ in given], blocks)
+    labels = _row_labels(given, blocks)
     dtypes = [block.dtypes.tolist() for block in blocks]
     # pandas joins like columns all at once. It would leave text in pieces, of which a loop would add one in each turn.
     if len(blocks) > 1 and dtypes.count(dtypes[0]) == len(blocks) and all(each.kind != "O" for each in dtypes[0]):
@@ -133,7 +247,9 @@ def _stacked_column(every: Sequence[Cells]) -> Array:
 
 def _as_rows_of(value: object, names: pd.Index) -> pd.DataFrame:
     if isinstance(value, dict):
-        value = data_frame(value, check_names=False)
+        block = data_frame(value, check_names=False)
+        # A list's entries pair with the columns by position, unless they have just their names.
+        value = block if set(block.columns) == set(names) else RList(value.values())
     if isinstance(value, pd.DataFrame) and not counts_from_zero(value.columns):
         if value.columns is names or value.columns.tolist() == names.tolist():
             return value
@@ -143,25 +259,31 @@ def _as_rows_of(value: object, names: pd.Index) -> pd.DataFrame:
         return value.take(value.columns.get_indexer_for(names), axis=1)
     cells = as_doubles(value)
     if cells.ndim == 2:
-        block = data_frame(value)
+        block = as_data_frame(value)
     else:
         row = repeated_to(Cells(cells.values, is_list=cells.is_list), len(names), "A row")
-        block = data_frame(*(row.values if row.is_list else (row.values[at : at + 1] for at in range(len(row)))))
+        entries = row.values if row.is_list else [row.values[at : at + 1] for at in range(len(row))]
+        block = side_by_side([("column", entry) for entry in entries], [""] * len(row), row_names=None)
     if block.shape[1] != len(names):
         raise StatclfError(f"A matrix has {block.shape[1]} columns, but the frame has {len(names)}.")
     return block.set_axis(names, axis=1)
 
 
-def _row_labels(keywords: list[str], blocks: list[pd.DataFrame]) -> pd.Index:
-    """As in R, rows that were only numbered are numbered on, and a label that comes again gets a number after it."""
-    if not any(keywords) and all(is_numbering(block.index) for block in blocks):
+def _row_labels(given: Named, blocks: list[pd.DataFrame]) -> pd.Index:
+    """As in R, rows are numbered on while all are only numbered, and a repeated label gets a number after it."""
+    if not any(keyword for keyword, _ in given) and all(is_numbering(block.index) for block in blocks):
         return pd.RangeIndex(1, sum(map(len, blocks)) + 1)
     labels: list[object] = []
-    for keyword, block in zip(keywords, blocks, strict=True):
+    are_numbered = True
+    for (keyword, value), block in zip(given, blocks, strict=True):
+        are_numbered &= not keyword and is_numbering(block.index)
+        own = block.index + 1 if counts_from_zero(block.index) else block.index
         if keyword:
-            labels += [keyword] if len(block) == 1 else [f"{keyword}.{label}" for label in block.index]
+            labels += [keyword] if len(block) == 1 else [f"{keyword}.{label}" for label in own]
+        elif are_numbered or getattr(value, "ndim", 1) == 1 and len(block) == 1:
+            labels.extend(range(len(labels) + 1, len(labels) + len(block) + 1))
         else:
-            labels.extend(np.arange(len(block)) + len(labels) + 1 if is_numbering(block.index) else block.index)
+            labels.extend(own)
     index = pd.Index(labels)
     if index.is_unique:
         return index if index.dtype.kind == "i" else pd.Index(name_texts(labels))

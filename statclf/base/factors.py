@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.classes import is_factor
+from statclf.base.contingency_table import Table
 from statclf.base.conversions import flat_cells, r_transform
 from statclf.base.flags import as_flag
 from statclf.base.values import RValue, cells_of, shaped_like
@@ -19,6 +20,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions
 from statclf.inputs.matrices import MOST_DENSE_CELLS
 from statclf.inputs.vectors import as_count, as_vector, kind_of
+from statclf.printing.lists import RList
 from statclf.rlang.groupings import remembered_factor
 from statclf.rlang.kinds import COUNT, FACTOR, TEXTS, VECTOR, Kind
 from statclf.rlang.records import Trait, r_function
@@ -48,7 +50,7 @@ def _factor_in_formula(
 
 
 @r_function("base::factor", returns=_kind_of_factor, traits=_GROUPING, in_formula=_factor_in_formula)
-def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | None = None) -> pd.Series:
+def factor(x: Any = None, levels: Any = None, labels: Any = None, *, ordered: bool | None = None) -> pd.Series:
     """A categorical Series with the row labels of `x`.
 
     The levels are by default the sorted values that occur. A value outside given `levels` becomes missing.
@@ -59,6 +61,8 @@ def factor(x: Any, levels: Any = None, labels: Any = None, *, ordered: bool | No
     Levels: automatic manual
     """
     x = as_pandas(x)
+    if x is None or isinstance(x, Table | RList | dict) or isinstance(x, np.ndarray) and x.ndim > 1:
+        x = flat_cells(x).values
     values = make_factor(x, "x", levels, labels, None if ordered is None else as_flag(ordered, "ordered"))
     index = x.index if isinstance(x, pd.Series | pd.DataFrame) else Positions(len(values))
     return pd.Series(values, index, name=x.name if isinstance(x, pd.Series) else None, copy=True)
@@ -252,15 +256,28 @@ def droplevels(x: object) -> RValue:
 def set_levels(x: object, value: object) -> pd.Series:
     """The factor with its levels renamed in order. Those of one name merge, and further names add levels.
 
+    A list gives the old levels for each new one. The values of a level that gets no name become missing.
+
     R: `levels(x) <- value`.
     """
-    given, names = as_factor(x), cells_of(value).texts()
-    count = len(given.cat.categories)
-    if len(names) < count:
-        raise StatclfError(f"The factor has {count} levels, but there are only {len(names)} names.")
-    return shaped_like(
-        given, make_factor(given.cat.codes, "x", np.arange(len(names)), names, given.cat.ordered or None)
-    )
+    if not is_factor(x):
+        raise StatclfError("Only a factor has levels to set. Make x one first, with factor(x).")
+    given = as_factor(x)
+    old = labels_of(given.cat.categories)
+    cells = cells_of(value)
+    if cells.is_list:
+        names = cells.texts_along(0)
+        renamed = {
+            level: name for name, entry in zip(names, cells.values, strict=True) for level in cells_of(entry).texts()
+        }
+        new = [renamed.get(level) for level in old]
+    else:
+        names = new = cells.texts().tolist()
+    if len(new) < len(old):
+        raise StatclfError(f"The factor has {len(old)} levels, but there are only {len(new)} names.")
+    merged = pd.Index(list(dict.fromkeys(name for name in names if name is not None)))
+    codes = np.append(merged.get_indexer(pd.Index(new, dtype=object)), -1)[given.cat.codes.to_numpy()]
+    return shaped_like(given, pd.Categorical.from_codes(codes, merged, given.cat.ordered))
 
 
 @r_function("base::nlevels", returns=COUNT, traits=Trait.IGNORES_NAMES)

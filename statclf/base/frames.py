@@ -1,4 +1,4 @@
-"""Making data frames, choosing from one, and joining two."""
+"""Making data frames, and choosing from one."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -8,27 +8,26 @@ import pandas as pd
 
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
-from statclf.base.indexing.extracting import frame_rows, index1
+from statclf.base.indexing.extracting import index1
 from statclf.base.indexing.subscripts import ALL, select_inside
-from statclf.base.ordering import order
 from statclf.base.values import (
     Cells,
     RValue,
     as_doubles,
     cells_of,
     check_size,
-    column_cells,
     frame_columns,
+    gathered,
     is_frame,
-    joined,
+    name_texts,
     object_array,
     repeated_to,
 )
-from statclf.base.vectors import in_order, not_null, prefixed_names
+from statclf.base.vectors import Named, in_order, not_null
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import Array
 from statclf.inputs.caller import caller_name
-from statclf.inputs.factors import as_factor
+from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
@@ -42,6 +41,8 @@ from statclf.rlang.parser import parse
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import Memory
+
+_LINE_OF_CODE = 60  # R breaks a line of code at the first comma after so many characters.
 
 
 def frame_of(columns: Iterable[Array], labels: pd.Index, names: pd.Index | list | None) -> pd.DataFrame:
@@ -61,42 +62,83 @@ def variable_name(value: object) -> str:
     return "" if np.isscalar(value) else caller_name(value) or ""
 
 
-def table_as_frame(x: Table) -> pd.DataFrame:
+def table_as_frame(x: Table, count_name: str = "Freq", as_factors: bool = True) -> pd.DataFrame:
     """A row for each cell."""
     ways = zip(x.headings or [""] * x.ndim, x.labels, strict=True)
-    return _grid([(heading, Cells(object_array(way))) for heading, way in ways], True).assign(Freq=cells_of(x).values)
+    frame = _grid([(heading, Cells(object_array(way))) for heading, way in ways], as_factors)
+    frame.insert(frame.shape[1], count_name, cells_of(x).values, allow_duplicates=True)
+    return frame.set_axis(valid_names(list(frame.columns)), axis=1)
 
 
-def _columns(name: str, value: object, place: int) -> Iterator[tuple[str, Cells, pd.Index | None]]:
-    """One argument of `data_frame` as its columns: each one's name, values and row labels."""
+def _as_written(cells: Cells) -> str:
+    """The first line of R's code for a vector, which names a column that is made of an entry with no name."""
+    if cells.kind == "factor":
+        levels = _as_written(Cells(object_array(labels_of(pd.Categorical(cells.values).categories))))
+        codes = _as_written(Cells(pd.Categorical(cells.values).codes.astype(np.int64) + 1))
+        return _first_line(f'structure({codes}, levels = {levels}, class = "factor")')
+    if cells.kind == "integer" and cells.names is None and len(cells) > 1 and (np.diff(cells.values) == 1).all():
+        return f"{cells.values[0]}:{cells.values[-1]}"
+    form = {"character": '"{}"', "integer": "{}L"}.get(cells.kind, "{}")
+    start = cells.take(np.arange(min(len(cells), _LINE_OF_CODE)))
+    texts = ["NA" if text is None else form.format(text) for text in start.texts()]
+    texts = [f"{name} = {text}" if name else text for name, text in zip(start.texts_along(0), texts, strict=True)]
+    return texts[0] if len(texts) == 1 and cells.names is None else _first_line(f"c({', '.join(texts)})")
+
+
+def _first_line(code: str) -> str:
+    end = code.find(", ", _LINE_OF_CODE - 1)
+    return code if end < 0 else code[: end + 2]
+
+
+def _column_of_entries(entries: Array) -> Cells:
+    """A column of a matrix of lists. R prints each of its numbers with decimals of its own, and a vector cannot."""
+    column = gathered(list(entries))
+    if column is None or column.kind == "numeric" and (column.numbers() % 1 > 0).any():
+        raise StatclfError("A column of a data frame cannot be a list. Make the rows with c or data_frame, not list_.")
+    return column
+
+
+def _columns(name: str, value: object, default: str) -> Iterator[tuple[str, Cells, pd.Index | None]]:
+    """One argument of `data_frame` as its columns: each one's name, values and row labels.
+
+    `default` names a lone column that has no other name.
+    """
     value = table_as_frame(value) if isinstance(value, Table) else as_pandas(value)
     if isinstance(value, pd.DataFrame) and is_frame(value):
         for own, column in zip(map(as_character, value.columns), frame_columns(value), strict=True):
             yield f"{name}.{own}" if name and value.shape[1] > 1 else own, column, value.index
-    elif (cells := as_doubles(value)).is_list:
-        for at, (own, entry) in enumerate(zip(prefixed_names(name, cells), cells.values, strict=True), place):
-            yield from _columns(own, entry, at)
-    elif cells.ndim > 1:
-        rows, columns = cells.shape[:2]
-        for at, own in enumerate(cells.texts_along(1)):
-            if columns == 1:
-                label = own or name or variable_name(value) or "X1"
-            else:
-                label = f"{name}.{own or at + 1}" if name else own or f"X{at + 1}"
-            yield label, Cells(cells.values[at * rows : (at + 1) * rows]), cells.names_along(0)
+    elif (cells := as_doubles(value)).ndim > 1:
+        rows = cells.shape[0]
+        names = cells.texts_along(1) if cells.ndim == 2 else [""] * math.prod(cells.shape[1:])
+        for at, own in enumerate(names):
+            label = own or name or default if len(names) == 1 else ".".join(filter(None, [name, own or str(at + 1)]))
+            part = cells.values[at * rows : (at + 1) * rows]
+            yield label, _column_of_entries(part) if cells.is_list else Cells(part), cells.names_along(0)
+    elif cells.is_list:
+        entries = zip(cells.texts_along(0), cells.values, strict=True)
+        found = [each for own, entry in entries if entry is not None for each in _columns(own, entry, "")]
+        for own, column, labels in found:
+            label = own or _as_written(Cells(column.values, labels))
+            yield f"{name}.{label}" if name and len(found) > 1 else own or name or label, column, labels
     else:
-        label = name or variable_name(value) or getattr(value, "name", None) or f"V{place}"
-        yield str(label), Cells(cells.values), cells.names
+        yield name or default, Cells(cells.values), cells.names
 
 
 @r_function("base::data.frame")
 def data_frame(
-    *columns: object, row_names: object = ..., check_names: bool = True, stringsAsFactors: bool = False, **named: object
+    *columns: object,
+    row_names: object = ...,
+    check_names: bool = True,
+    stringsAsFactors: bool = False,
+    check_rows: bool = False,
+    like_r: bool = False,
+    **named: object,
 ) -> pd.DataFrame:
     """Vectors, matrices and frames side by side, paired by position. A shorter one is repeated a whole number of times.
 
-    A column is named by its keyword, else by the variable passed. The rows are labelled by the first argument that has
-    labels, else from 1.
+    A column is named by its keyword, else by the variable passed. The rows are labelled by `row_names`, which may be a
+    column's name or position, else by the first argument that has labels, else from 1. `check_rows` refuses arguments
+    whose labels differ. `like_r` accepts the same labels in another order.
 
     >>> rprint(data_frame(x=c(1.5, 2), g="a"))
         x g
@@ -104,29 +146,58 @@ def data_frame(
     2 2.0 a
     """
     given = not_null(columns, named)
-    check_same_order({name or f"argument {at}": value for at, (name, value) in enumerate(given, 1)})
-    found = [column for at, (name, value) in enumerate(given, 1) for column in _columns(name, value, at)]
+    if not like_r:
+        check_same_order({name or f"argument {at}": value for at, (name, value) in enumerate(given, 1)})
+    defaults = [name or _own_name(value, at) for at, (name, value) in enumerate(given, 1)]
+    return side_by_side(given, defaults, row_names, check_names, stringsAsFactors, check_rows)
+
+
+def _own_name(value: object, place: int) -> str:
+    made_up = "X1" if getattr(value, "ndim", 1) == 2 else f"V{place}"
+    return variable_name(value) or str(isinstance(value, pd.Series) and value.name or made_up)
+
+
+def side_by_side(
+    given: Named,
+    defaults: list[str],
+    row_names: object = ...,
+    check_names: object = False,
+    stringsAsFactors: object = False,
+    check_rows: object = False,
+) -> pd.DataFrame:
+    """`data_frame`, with a name in `defaults` for each argument that may need one."""
+    arguments = zip(given, defaults, strict=True)
+    found = [column for (name, value), default in arguments for column in _columns(name, value, default)]
     length = max((len(cells) for _, cells, _ in found), default=0)
     arrays = [repeated_to(cells, length, f"The column {name}") for name, cells, _ in found]
     if as_flag(stringsAsFactors, "stringsAsFactors"):
         arrays = [Cells(as_factor(each.values, "A column")) if each.kind == "character" else each for each in arrays]
-    labels = pd.RangeIndex(1, length + 1)
-    if row_names is ...:
-        own = (each for _, _, each in found if each is not None and len(each) == length)
-        labels = next((each for each in own if each.is_unique and not is_numbering(each)), labels)
-    elif row_names is not None:
-        labels = pd.Index(repeated_to(cells_of(row_names), length, "row_names").texts())
     names = [name for name, _, _ in found]
+    offered = [each for _, _, each in found if each is not None and len(each) == length and not is_numbering(each)]
+    if as_flag(check_rows, "check_rows") and not all(each.equals(offered[0]) for each in offered):
+        raise StatclfError("The arguments have different row labels, which check_rows refuses.")
+    labels: pd.Index = pd.RangeIndex(1, length + 1)
+    if row_names is ...:
+        # Rows of a frame that are drawn again keep their labels, and get a number when they are printed.
+        usable = (each for each in offered if each.is_unique or each.dtype.kind == "i")
+        labels = next((each for each in usable if each.dtype.kind == "i" or any(name_texts(each))), labels)
+    elif row_names is not None:
+        chosen = cells_of(row_names, "row_names")
+        if len(chosen) == 1 and found and length != 1:
+            at = select_inside(row_names, len(names), pd.Index(names), "column")[0]
+            chosen = arrays.pop(at)
+            del names[at]
+        labels = pd.Index(repeated_to(chosen, length if found else len(chosen), "row_names").texts())
     names = valid_names(names) if as_flag(check_names, "check_names") else names
     return frame_of((each.values for each in arrays), labels, names)
 
 
-@r_function("base::expand.grid", returns=NUMBERED_FRAME)
+@r_function("base::expand.grid", returns=NUMBERED_FRAME, dropped="KEEP.OUT.ATTRS")
 def expand_grid(*vectors: object, stringsAsFactors: bool = True, **named: object) -> pd.DataFrame:
     """A frame of every combination, with the first vector running fastest. Text becomes a factor in the order given."""
     given = in_order(vectors, named)
-    if len(given) == 1 and isinstance(given[0][1], dict):
-        given = list(given[0][1].items())
+    if len(given) == 1 and (only := cells_of(given[0][1])).is_list:
+        given = list(zip(only.texts_along(0), only.values, strict=True))
     return _grid([(name, as_doubles(each)) for name, each in given], stringsAsFactors)
 
 
@@ -149,17 +220,34 @@ def _kind_as_frame(given: Given) -> Kind:
 
 
 @r_function("base::as.data.frame", returns=_kind_as_frame)
-def as_data_frame(x: object, *, stringsAsFactors: bool = False) -> pd.DataFrame:
-    """A matrix, list or vector as a frame. A table gets a row for each cell."""
+def as_data_frame(
+    x: object,
+    row_names: object = None,
+    *,
+    stringsAsFactors: bool | None = None,
+    responseName: str = "Freq",
+    nm: str | None = None,
+) -> pd.DataFrame:
+    """A matrix, list or vector as a frame. A table gets a row for each cell, with its count under `responseName`.
+
+    Only the labels of a table become factors, unless `stringsAsFactors` says otherwise. `nm` names a vector's column.
+    """
     x = as_pandas(x)
+    as_factors = isinstance(x, Table) if stringsAsFactors is None else as_flag(stringsAsFactors, "stringsAsFactors")
+    labels = ... if row_names is None else row_names
+    if x is None:
+        return data_frame()
     if isinstance(x, Table):
-        return table_as_frame(x)
+        return side_by_side([("", table_as_frame(x, responseName, as_factors))], [""], labels)
+    if is_frame(x):
+        return side_by_side([("", x)], [""], labels)
     cells = cells_of(x)
-    if not cells.is_list and cells.ndim == 1:
-        return data_frame({caller_name(x) or "x": x}, check_names=False, stringsAsFactors=stringsAsFactors)
-    frame = data_frame(x, check_names=False, stringsAsFactors=stringsAsFactors)
-    if not cells.is_list:
+    is_list = cells.is_list and cells.ndim == 1
+    frame = side_by_side([("", x)], [nm or caller_name(x) or "x"], labels, is_list, as_factors)
+    if cells.ndim == 2:
         frame.columns = [own or f"V{at}" for at, own in enumerate(cells.texts_along(1), 1)]
+        if row_names is None and (own_labels := cells.names_along(0)) is not None and own_labels.has_duplicates:
+            frame.index = valid_names(name_texts(own_labels).tolist())
     return frame
 
 
@@ -174,49 +262,8 @@ def subset(x: object, subset: object = True, select: object = ALL, drop: bool = 
     if mask.kind != "logical":
         raise StatclfError(f"subset must hold booleans, such as x > 0, but is {mask.kind}.")
     is_vector = getattr(x, "ndim", 1) == 1
-    count = len(cells_of(x)) if is_vector else len(x)
+    count = len(cells_of(x)) if is_vector else x.shape[0]
     if len(mask) != 1:
         check_lengths({"x": count, "subset": len(mask)})
     kept = np.resize(mask.numbers() == 1, count)
     return index1(x, kept) if is_vector else index1(x, kept, select, drop=drop)
-
-
-@r_function("base::merge", returns=NUMBERED_FRAME, traits=Trait.NEEDS_ROWS)
-def merge(
-    x: object,
-    y: object,
-    by: object = ...,
-    by_x: object = None,
-    by_y: object = None,
-    all: bool = False,
-    all_x: bool | None = None,
-    all_y: bool | None = None,
-    sort: bool = True,
-    suffixes: object = (".x", ".y"),
-) -> pd.DataFrame:
-    """Join two frames by the columns `by`, by default those that they share. `all` keeps rows that have no partner."""
-    left, right = as_data(x, "x"), as_data(y, "y")
-    by = [name for name in left.columns if name in right.columns] if by is ... else by
-    keys_x = select_inside(by if by_x is None else by_x, left.shape[1], left.columns, "column")
-    keys_y = select_inside(by if by_y is None else by_y, right.shape[1], right.columns, "column")
-    check_lengths({"by_x": len(keys_x), "by_y": len(keys_y)})
-    both = [joined([column_cells(left, a), column_cells(right, b)]) for a, b in zip(keys_x, keys_y, strict=True)]
-    codes = np.zeros(len(left) + len(right), dtype=np.int64)
-    for key in both:
-        codes = pd.factorize(codes * len(codes) + pd.factorize(key.values, use_na_sentinel=False)[0])[0]
-    ours, theirs = codes[: len(left)], codes[len(left) :]
-    check_size(float(np.bincount(theirs, minlength=len(codes))[ours].sum()), left.shape[1] + right.shape[1])
-    rows = [pd.DataFrame({"key": each, side: np.arange(len(each))}) for side, each in (("x", ours), ("y", theirs))]
-    pairs = rows[1].merge(rows[0], on="key")
-    lone_x = np.flatnonzero(~np.isin(ours, theirs) & (all if all_x is None else all_x))
-    lone_y = np.flatnonzero(~np.isin(theirs, ours) & (all if all_y is None else all_y))
-    in_x = np.concatenate([pairs.x, lone_x, np.full(len(lone_y), -1)]).astype(np.int64)
-    in_y = np.concatenate([pairs.y, np.full(len(lone_x), -1), lone_y]).astype(np.int64)
-    shared = [key.take(np.where(in_x < 0, len(left) + in_y, in_x)).values for key in both]
-    places = order(*shared).to_numpy() - 1 if sort and shared else np.arange(len(in_x))
-    rest = [each.iloc[:, np.delete(np.arange(each.shape[1]), own)] for each, own in ((left, keys_x), (right, keys_y))]
-    parts = [frame_of((key[places] for key in shared), pd.RangeIndex(len(places)), left.columns[keys_x])]
-    for frame, other, chosen, suffix in zip(rest, rest[::-1], (in_x, in_y), cells_of(suffixes).texts(), strict=True):
-        names = [f"{name}{suffix}" if name in other.columns else name for name in frame.columns]
-        parts.append(frame_rows(frame, chosen[places]).set_axis(names, axis=1).reset_index(drop=True))
-    return pd.concat(parts, axis=1).set_axis(pd.RangeIndex(1, len(places) + 1))

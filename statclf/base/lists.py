@@ -1,8 +1,10 @@
 """Lists, and their change to and from vectors."""
 
+from dataclasses import replace
+
 from statclf.base.flags import as_flag
-from statclf.base.values import Cells, RValue, as_doubles, cells_of, entries_of, gathered, make_list
-from statclf.base.vectors import combined, in_order
+from statclf.base.values import Cells, RValue, cells_of, entries_of, make_list
+from statclf.base.vectors import as_part, combined, flattened, in_order
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
@@ -23,24 +25,30 @@ def list_(*values: object, **named: object) -> RValue:
 
 
 @r_function("base::unlist", traits=Trait.SHARES_MEMORY)
-def unlist(x: object, *, use_names: bool = True) -> RValue:
-    """All the values in a list, and in the lists within it, as one vector."""
-
-    def flat(value: object) -> Cells:
-        cells = as_doubles(value)
-        if not cells.is_list:
-            return cells
-        if cells.names is None and (singles := gathered(cells.values.tolist())) is not None:
-            return singles
-        return combined(list(zip(cells.texts_along(0), map(flat, cells.values), strict=True)))
-
-    if not cells_of(x).is_list:
+def unlist(x: object, recursive: bool = True, use_names: bool = True) -> RValue:
+    """All the values in a list, and unless `recursive` is false in the lists within it, as one vector."""
+    cells = cells_of(x)
+    if not cells.is_list:
         return x
-    cells = flat(x)
-    return None if not len(cells) else (cells if as_flag(use_names, "use_names") else Cells(cells.values)).to_python()
+    if as_flag(recursive, "recursive"):
+        cells = flattened(cells)
+    else:
+        names = Cells(cells.values, cells.names).texts_along(0)
+        cells = combined(list(zip(names, map(as_part, cells.values), strict=True)))
+    if not len(cells) and cells.kind == "logical":
+        return None
+    return (cells if as_flag(use_names, "use_names") else replace(cells, names=None)).to_python()
+
+
+def elements_of(x: object, name: str = "x") -> list[object]:
+    """Copies of what `lapply` visits. Unlike `for`, it takes each value of a factor as a factor with all its levels."""
+    cells = None if isinstance(x, range) else cells_of(x, name)
+    if cells is None or cells.kind != "factor":
+        return entries_of(x, name, copy=True)
+    return [cells.values[at : at + 1].copy() for at in range(len(cells))]
 
 
 @r_function("base::as.list")
 def as_list(x: object) -> RValue:
     """A list of the values of a vector, or of the columns of a frame."""
-    return make_list(entries_of(x, copy=True), cells_of(x).names)
+    return make_list(elements_of(x), cells_of(x).names)

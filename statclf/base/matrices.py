@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,6 @@ from statclf.base.factors import as_factor
 from statclf.base.flags import as_flag
 from statclf.base.frames import frame_of
 from statclf.base.indexing.extracting import dropped
-from statclf.base.names import set_dimnames
 from statclf.base.values import (
     Cells,
     RValue,
@@ -19,17 +19,22 @@ from statclf.base.values import (
     cells_of,
     check_size,
     frame_columns,
+    is_frame,
     make_matrix,
     matrix_cells,
     matrix_of,
     numbers_of,
+    object_array,
     repeated_to,
+    shaped_like,
 )
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, listing
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count
 from statclf.numerics.scaling import mean_of, present_sums
-from statclf.rlang.kinds import MATRIX, NUMBER, NUMERIC, NUMERIC_MATRIX, UNKNOWN, Kind, Shape
+from statclf.printing.cells import format_cells, justified
+from statclf.printing.numbers import UNDEFINED
+from statclf.rlang.kinds import MATRIX, NUMBER, NUMERIC, NUMERIC_MATRIX, UNKNOWN, Kind, Labels, Shape
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 
@@ -70,48 +75,115 @@ def matrix(
     cells = repeated_to(Cells(cells.values) if len(cells) else cells_of(math.nan), rows * columns or len(cells), "data")
     is_by_row = as_flag(byrow, "byrow")
     cells = Cells(cells.values[: rows * columns], dim=(columns, rows) if is_by_row else (rows, columns))
-    result = (cells.transposed() if is_by_row else cells).to_matrix()
-    return result if dimnames is None else set_dimnames(result, dimnames)
+    return _named(cells.transposed() if is_by_row else cells, dimnames).to_matrix()
+
+
+def array_of(cells: Cells) -> RValue:
+    """`to_python`, for cells that may have names on three dimensions or more, which only a table can hold."""
+    names = list(map(cells.names_along, range(cells.ndim)))
+    if cells.ndim < 3 or all(each is None for each in names):
+        return cells.to_python()
+    if names[0] is None or names[1] is None:
+        raise StatclfError("An array of three dimensions or more needs names for both its rows and columns, or none.")
+    return replace(cells, is_table=True).to_python()
 
 
 @r_function("base::array")
-def array(data: object = math.nan, dim: object = None) -> RValue:
-    """An array of these extents, filled with its first subscript running fastest."""
+def array(data: object = math.nan, dim: object = None, dimnames: object = None) -> RValue:
+    """An array of these extents, filled with its first subscript running fastest. With `dimnames` it may be a table."""
     cells = as_doubles(data)
     extents = (len(cells),) if dim is None else tuple(as_count(each, "dim", 0) for each in cells_of(dim).numbers("dim"))
     check_size(*extents)
-    return Cells(repeated_to(cells, math.prod(extents), "data").values, dim=extents).to_python()
+    return array_of(_named(Cells(repeated_to(cells, math.prod(extents), "data").values, dim=extents), dimnames))
 
 
-@r_function("base::outer", "base::%o%", returns=MATRIX, calls={"FUN": None})
+def _named(cells: Cells, dimnames: object) -> Cells:
+    if dimnames is None:
+        return cells
+    given = cells_of(dimnames, "dimnames")
+    if not given.is_list or len(given) > cells.ndim:
+        raise StatclfError(f"dimnames must be a list with an entry for each of the {cells.ndim} dimensions.")
+    lacking = cells.ndim - len(given)
+    names = [pd.Index(cells_of(each).texts()) if len(cells_of(each)) else None for each in given.values]
+    for own, extent in zip(names, cells.shape, strict=False):
+        if own is not None and len(own) != extent:
+            raise StatclfError(f"There are {len(own)} names, {listing(own, most=4)}, for a dimension of {extent}.")
+    headings = None if given.names is None else (*given.texts_along(0), *[""] * lacking)
+    own_names = names[0] if cells.ndim == 1 and names else None
+    return replace(cells, names=own_names, dimnames=(*names, *[None] * lacking), headings=headings)
+
+
+def _kind_of_outer(given: Given) -> Kind:
+    return MATRIX if given["X"].is_vector and given["Y"].is_vector else UNKNOWN
+
+
+@r_function("base::outer", "base::%o%", returns=_kind_of_outer, calls={"FUN": None})
 def outer(X: object, Y: object, FUN: Callable[..., object] = np.multiply, **arguments: object) -> RValue:
-    """The matrix of `FUN(x, y)` for each x and y. `FUN` is called once, with two long vectors."""
+    """`FUN(x, y)` for each x and y, with the dimensions of both. `FUN` is called once, with two long vectors."""
     rows, columns = as_doubles(X), as_doubles(Y)
     check_size(len(rows), len(columns))
     if not callable(FUN):
         raise StatclfError("FUN must be a function of two vectors, such as lambda a, b: a + b.")
     across, down = np.divmod(np.arange(len(rows) * len(columns)), max(len(rows), 1))
-    cells = cells_of(FUN(rows.values[down], columns.values[across], **arguments), "The result of FUN")
+    left, right = (each.numbers() if FUN is np.multiply else each.values for each in (rows, columns))
+    cells = cells_of(FUN(left[down], right[across], **arguments), "The result of FUN")
     if len(cells) != len(down):
         raise StatclfError(f"FUN must give a value for each of the {len(down)} pairs, but gave {len(cells)}.")
-    return Cells(cells.values, None, (len(rows), len(columns)), (rows.names, columns.names)).to_matrix()
+    sides = rows, columns
+    dimnames = tuple(each.names_along(axis) if each.dim else each.names for each in sides for axis in range(each.ndim))
+    headings = tuple(heading for each in sides for heading in each.headings or [""] * each.ndim)
+    shaped = Cells(cells.values, None, rows.shape + columns.shape, dimnames)
+    return array_of(replace(shaped, headings=headings if rows.headings or columns.headings else None))
 
 
-@r_function("base::as.matrix", returns=MATRIX)
-def as_matrix(x: object) -> RValue:
-    """A frame or vector as a matrix. If some column is text, all become text."""
+def names_chosen_rows(given: Given) -> dict[str, bool]:
+    """Once rows are chosen from a frame, R takes their numbers for names, even where they are still 1, 2, 3…"""
+    x = given.first
+    return {"rownames_force": True} if x.shape == "frame" and x.labels == Labels.NUMBERS else {}
+
+
+def frame_as_matrix(x: object, rownames_force: object = False) -> Cells:
+    """`matrix_cells`, as R's `as.matrix` makes them: beside text, the numbers of a column are padded to one width."""
+    x = as_pandas(x)
     cells = matrix_cells(x)
-    return (Cells(cells.values, None, (len(cells), 1), (cells.names, None)) if cells.ndim == 1 else cells).to_python()
+    if not is_frame(x):
+        return cells
+    if cells.kind == "character":
+        columns = [_as_text(column) for column in frame_columns(x)]
+        cells = replace(cells, values=np.concatenate(columns))
+    if as_flag(rownames_force, "rownames_force") and cells.names_along(0) is None:
+        cells = replace(cells, dimnames=(pd.RangeIndex(1, len(x) + 1), cells.names_along(1)))
+    return cells
 
 
-@r_function("base::data.matrix", returns=NUMERIC_MATRIX)
-def data_matrix(frame: object) -> RValue:
+def _as_text(column: Cells) -> np.ndarray:
+    if column.kind not in ("numeric", "integer"):
+        return column.texts()
+    texts = object_array(justified(format_cells(column.values), right=True))
+    texts[column.missing()] = None
+    return texts
+
+
+@r_function("base::as.matrix", returns=MATRIX, r_defaults=names_chosen_rows)
+def as_matrix(x: object, rownames_force: bool = False) -> RValue:
+    """A frame or vector as a matrix. If some column is text, all become text.
+
+    A frame's rows 1, 2, 3… give the matrix no row names, unless `rownames_force`.
+    """
+    cells = frame_as_matrix(x, rownames_force)
+    if cells.ndim == 1:
+        cells = Cells(cells.values, None, (len(cells), 1), (cells.names, None), is_list=cells.is_list)
+    return cells.to_python()
+
+
+@r_function("base::data.matrix", returns=NUMERIC_MATRIX, r_defaults=names_chosen_rows)
+def data_matrix(frame: object, rownames_force: bool = False) -> RValue:
     """A frame as a matrix of numbers, in which factors and text are their levels' positions."""
     frame = as_pandas(frame)
     if not isinstance(frame, pd.DataFrame):
         return as_matrix(frame)
     columns = (as_factor(each.values) if each.kind == "character" else each.values for each in frame_columns(frame))
-    return as_matrix(frame_of(map(as_numeric, columns), frame.index, frame.columns))
+    return as_matrix(frame_of(map(as_numeric, columns), frame.index, frame.columns), rownames_force)
 
 
 @r_function("base::dim<-")
@@ -132,10 +204,19 @@ def set_dim(x: object, value: object) -> RValue:
     return Cells(cells.values, dim=dim or None).to_python()
 
 
-@r_function("base::t", returns=lambda given: UNKNOWN if given.first.shape in ("any", "table") else MATRIX)
-def t(x: object) -> RValue:
-    """The transpose. A vector becomes one row."""
-    cells = matrix_cells(x)
+@r_function(
+    "base::t",
+    returns=lambda given: UNKNOWN if given.first.shape in ("any", "table") else MATRIX,
+    r_defaults=names_chosen_rows,
+)
+def t(x: object, *, rownames_force: bool = False) -> RValue:
+    """The transpose. A vector becomes one row. `rownames_force` is as for `as_matrix`."""
+    cells = frame_as_matrix(x, rownames_force)
+    if cells.ndim == 1:
+        headings = cells.headings and ("", *cells.headings)
+        return replace(
+            cells, names=None, dim=(1, len(cells)), dimnames=(None, cells.names), headings=headings, is_table=False
+        ).to_python()
     if cells.ndim > 2:
         raise StatclfError(f"x must have one or two dimensions, not {cells.ndim}.")
     return cells.transposed().to_python()
@@ -151,12 +232,14 @@ def diag(x: object = 1, nrow: float | None = None, ncol: float | None = None) ->
         is_named = rows is not None and columns is not None and rows.equals(columns)
         return Cells(cells.values[np.arange(size) * (cells.shape[0] + 1)], rows if is_named else None).to_result()
     values = cells.numbers()
-    if len(values) == 1 and nrow is None:
+    is_size = len(values) == 1 and nrow is None
+    if is_size:
         nrow, values = values[0], np.ones(1)
     height = len(values) if nrow is None else as_count(nrow, "The size", 0)
     width = height if ncol is None else as_count(ncol, "ncol", 0)
     check_size(height, width)
-    result = np.zeros((height, width))
+    is_typed = cells.kind in ("logical", "integer") and not is_size and type(x) is not int and not cells.missing().any()
+    result = np.zeros((height, width), np.asarray(cells.values).dtype if is_typed else float)
     np.fill_diagonal(result, values)
     names = cells.names if height == width == len(cells) else None
     return make_matrix(result, names, names)
@@ -237,20 +320,26 @@ def upper_tri(x: object, diag: bool = False) -> np.ndarray:
 @r_function("base::sweep", calls={"FUN": None})
 def sweep(x: object, MARGIN: float, STATS: object, FUN: Callable[..., object] = np.subtract) -> RValue:
     """Each row (`MARGIN=1`) or column (2) less its value of `STATS`, or with another function of the two."""
-    values, rows, columns = matrix_of(x)
+    values = matrix_of(x)[0]
     axis, given = as_count(MARGIN, "MARGIN", 1, 2) - 1, numbers_of(STATS, "STATS")
     if len(given) not in (1, values.shape[axis]):
         raise StatclfError(f"STATS has {len(given)} values, but that margin of x has {values.shape[axis]}.")
     spread = np.broadcast_to(given[:, None] if axis == 0 else given, values.shape)
-    return make_matrix(np.asarray(FUN(values, spread)), rows, columns)
+    result = cells_of(FUN(values, spread), "The result of FUN").values
+    if is_frame(x := as_pandas(x)):
+        return shaped_like(x, result)
+    return matrix_cells(x).holding(result).to_python()
 
 
-def _margin(x: object, axis: int, na_rm: bool, *, is_mean: bool) -> RValue:
+def _margin(x: object, axis: int, na_rm: bool, *, is_mean: bool, rownames_force: bool = False) -> RValue:
     if matrix_cells(x).ndim != 2:
         raise StatclfError("x must be a matrix or a frame. For a vector, use sum_ or mean.")
     values, rows, columns = matrix_of(x)
+    if rownames_force and rows is None:
+        rows = pd.RangeIndex(1, len(values) + 1)
     counts, sums = present_sums(values if axis == 0 else values.T)
     found = np.asarray(mean_of(counts, sums) if is_mean else sums, dtype=float)
+    found = np.where((counts == 0) & is_mean, UNDEFINED, found)
     found = found if as_flag(na_rm, "na_rm") else np.where(counts < values.shape[axis], np.nan, found)
     return Cells(found, columns if axis == 0 else rows).to_python()
 
@@ -267,13 +356,13 @@ def colMeans(x: object, na_rm: bool = False) -> RValue:
     return _margin(x, 0, na_rm, is_mean=True)
 
 
-@r_function("base::rowSums", returns=NUMERIC, traits=Trait.NEEDS_ROWS)
-def rowSums(x: object, na_rm: bool = False) -> RValue:
-    """The sum of each row."""
-    return _margin(x, 1, na_rm, is_mean=False)
+@r_function("base::rowSums", returns=NUMERIC, traits=Trait.NEEDS_ROWS, r_defaults=names_chosen_rows)
+def rowSums(x: object, na_rm: bool = False, *, rownames_force: bool = False) -> RValue:
+    """The sum of each row. `rownames_force` is as for `as_matrix`."""
+    return _margin(x, 1, na_rm, is_mean=False, rownames_force=rownames_force)
 
 
-@r_function("base::rowMeans", returns=NUMERIC, traits=Trait.NEEDS_ROWS)
-def rowMeans(x: object, na_rm: bool = False) -> RValue:
-    """The mean of each row."""
-    return _margin(x, 1, na_rm, is_mean=True)
+@r_function("base::rowMeans", returns=NUMERIC, traits=Trait.NEEDS_ROWS, r_defaults=names_chosen_rows)
+def rowMeans(x: object, na_rm: bool = False, *, rownames_force: bool = False) -> RValue:
+    """The mean of each row. `rownames_force` is as for `as_matrix`."""
+    return _margin(x, 1, na_rm, is_mean=True, rownames_force=rownames_force)

@@ -1,19 +1,22 @@
 """Sorting and ranking."""
 
+import itertools
+from dataclasses import replace
+
 import numpy as np
 import scipy
 
 from statclf.base.flags import as_flag
-from statclf.base.indexing.extracting import index1
-from statclf.base.values import Cells, RValue, cells_of, is_frame
+from statclf.base.indexing.extracting import index1, row_numbers
+from statclf.base.values import Cells, RValue, cells_of, entries_of, is_frame, matrix_cells
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.factors import as_factor
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import check_lengths
-from statclf.rlang.kinds import NUMERIC, ROWS
+from statclf.rlang.kinds import NUMERIC, ROWS, Kind
 from statclf.rlang.records import Trait, r_function
-from statclf.rlang.results import some_values
+from statclf.rlang.results import Given, some_values
 from statclf.rownumbers import RowNumbers
 
 
@@ -25,17 +28,28 @@ def sort_keys(cells: Cells) -> np.ndarray:
     return cells.numbers()
 
 
-@r_function("base::order", returns=ROWS, traits=Trait.IGNORES_NAMES)
-def order(*vectors: object, decreasing: bool = False, na_last: bool | None = True) -> RowNumbers:
+def _kind_of_order(given: Given) -> Kind:
+    return replace(ROWS, size=given.first.size if given.first.is_vector and "na_last" not in given else None)
+
+
+@r_function("base::order", returns=_kind_of_order, traits=Trait.IGNORES_NAMES)
+def order(*vectors: object, decreasing: object = False, na_last: bool | None = True) -> RowNumbers:
     """The positions that would sort the first vector, ties broken by the next. `na_last=None` drops missing ones."""
     if not vectors:
         raise StatclfError("order needs a vector.")
     check_same_order({f"vector {at}": each for at, each in enumerate(vectors, 1)})
-    keys = [sort_keys(cells_of(each)) * (-1 if as_flag(decreasing, "decreasing") else 1) for each in vectors]
+    signs = itertools.cycle([-1 if as_flag(each, "decreasing") else 1 for each in entries_of(decreasing)] or [1])
+    keys = [sort_keys(_sortable(each)) * next(signs) for each in vectors]
     check_lengths({f"vector {at}": len(key) for at, key in enumerate(keys, 1)})
     places = np.lexsort([part for key in reversed(keys) for part in (key, np.isnan(key) == (na_last is not False))])
     is_dropped = na_last is None or na_last != na_last
     return RowNumbers((places[~np.isnan(keys)[:, places].any(axis=0)] if is_dropped else places) + 1)
+
+
+def _sortable(x: object) -> Cells:
+    cells = cells_of(x)
+    # R orders a frame of one column or one row by its values.
+    return matrix_cells(x) if is_frame(x) and 1 in as_pandas(x).shape else cells
 
 
 @r_function("base::sort", returns=some_values, traits=Trait.WHOLE_COLUMN | Trait.KEEPS_UNIT)
@@ -46,8 +60,13 @@ def sort(x: object, decreasing: bool = False, na_last: bool | None = None) -> RV
 
 def values_at(x: object, places: np.ndarray) -> RValue:
     """A vector stays one, even of a single value."""
+    if x is None:
+        return None
     cells = cells_of(x)
-    return index1(x, places + 1) if cells.is_table or isinstance(x, RowNumbers) else cells.take(places).to_python()
+    if isinstance(x, RowNumbers):
+        part = cells.take(places)
+        return row_numbers(np.asarray(part.values), part.names)
+    return index1(x, places + 1) if cells.is_table else cells.take(places).to_python()
 
 
 @r_function("base::rev", returns=some_values, traits=Trait.WHOLE_COLUMN | Trait.KEEPS_UNIT)

@@ -5,19 +5,25 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from statclf.arguments import checks_arguments
+from statclf.base.indexing.extracting import index1
+from statclf.base.indexing.subscripts import ALL
 from statclf.base.names import names
-from statclf.base.values import cells_of, is_data
+from statclf.base.values import cells_of, is_data, is_frame
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import foreign_names, is_foreign_frame, refuse_dask
 from statclf.inputs.labels import check_same_order
+from statclf.inputs.results import as_plain
 from statclf.inputs.rows import count_rows, indexable, row_positions, take_rows
 from statclf.inputs.vectors import as_number, as_numbers
-from statclf.printing.lists import RList
+from statclf.printing.cells import justified
+from statclf.printing.lists import ListMatrix, RList
 from statclf.rlang.kinds import COUNT, UNKNOWN, Kind, Symbol, constant_kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, some_values
+from statclf.rownumbers import RowNumbers
 
 
 def _kind_of_length(given: Given) -> Kind:
@@ -37,8 +43,9 @@ def length(x: object) -> int:
     """The number of values of a vector or matrix, of entries of a list, or of columns of a frame."""
     if isinstance(x, RList | dict) or type(x) is np.ndarray and x.ndim == 1:
         return len(x)
-    if not is_data(x) and not hasattr(x, "__array__") and not hasattr(x, "columns"):
-        return 1 if (fields := names(x)) is None else len(fields)
+    x = as_plain(x)
+    if x is not None and not is_data(x) and not hasattr(x, "__array__") and not hasattr(x, "columns"):
+        return 1 if (fields := names(x, like_r=True)) is None else len(fields)
     return len(cells_of(x))
 
 
@@ -52,7 +59,9 @@ def dim(x: Any) -> np.ndarray | None:
     if is_foreign_frame(x):
         return np.array([count_rows(x), len(foreign_names(x))])
     refuse_dask(x)
-    shape = getattr(indexable(x) if isinstance(x, list | tuple) else x, "shape", ())
+    x = as_plain(x)
+    is_nested = isinstance(x, list | tuple) and not isinstance(x, RList)
+    shape = getattr(indexable(x) if is_nested else x, "shape", ())
     return np.array(shape) if len(shape) > 1 else None
 
 
@@ -79,8 +88,10 @@ def ncol(x: Any) -> int | None:
 
 
 @checks_arguments
-def rows(x: Any, i: Any) -> Any:
+def rows(x: Any, i: Any, *, like_r: bool = False) -> Any:
     """R's `x[i, ]`, or `x[i]` of a vector, keeping labels. `i` is a mask or RowNumbers; `-i` excludes the latter.
+
+    `-i` of no row numbers keeps every row, but with `like_r` none.
 
     R: the operator `[`.
 
@@ -92,6 +103,8 @@ def rows(x: Any, i: Any) -> Any:
     """
     x = indexable(x)
     check_same_order({"x": x, "i": i})
+    if like_r and isinstance(i, RowNumbers) and not len(i):
+        i = RowNumbers(i.to_numpy())
     return take_rows(x, row_positions(i, count_rows(x), "i"))
 
 
@@ -112,20 +125,40 @@ def head(x: Any, n: Any = 6) -> Any:
     return _end(x, n, last=False)
 
 
-@r_function("utils::tail", returns=_kind_of_end, traits=Trait.KEEPS_COLUMNS)
-def tail(x: Any, n: Any = 6) -> Any:
+@r_function(
+    "utils::tail",
+    returns=_kind_of_end,
+    traits=Trait.KEEPS_COLUMNS,
+    r_defaults=lambda given: {"keepnums": True} if given.first.is_matrix or given.first.shape == "any" else {},
+)
+def tail(x: Any, n: Any = 6, keepnums: bool = False) -> Any:
     """The last `n` rows, or all but the first `-n`. A pair `n` limits the columns too.
+
+    With `keepnums`, the rows of a matrix that has no row names are named by the numbers that they had.
 
     >>> rprint(tail(data("faithful"), 2))
         eruptions waiting
     271     1.817      46
     272     4.467      74
     """
-    return _end(x, n, last=True)
+    part = _end(x, n, last=True)
+    is_matrix = isinstance(x, np.ndarray | pd.DataFrame) and x.ndim == 2 and not is_frame(x)
+    if not (keepnums and is_matrix and (cells := cells_of(x)).names_along(0) is None):
+        return part
+    numbers = [f"[{at + 1},]" for at in range(cells.shape[0] - len(part), cells.shape[0])]
+    kept = cells_of(part)
+    return replace(kept, dimnames=(pd.Index(justified(numbers, right=True)), kept.names_along(1))).to_python()
 
 
 def _end(x: Any, n: Any, last: bool) -> Any:
-    x, counts = indexable(x), as_numbers(n, "n")
+    x = as_plain(x)
+    counts = as_numbers(n, "n")
+    if x is None or isinstance(x, RList | dict) and not isinstance(x, ListMatrix) and len(counts) == 1:
+        return x and cells_of(x).take(_end_positions(len(x), counts[0], last)).to_python()
+    if isinstance(x, ListMatrix):
+        kept = [_end_positions(extent, count, last) + 1 for extent, count in zip(x.shape, counts, strict=False)]
+        return index1(x, *[*kept, ALL][:2], drop=False)
+    x = indexable(x)
     if not 1 <= len(counts) <= len(getattr(x, "shape", [1])):
         raise StatclfError(f"n must be one number, or one for each dimension of x, not {len(counts)} numbers.")
     part = take_rows(x, _end_positions(count_rows(x), counts[0], last))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.contingency_table import Table
-from statclf.base.values import RValue, matrix_cells, numbers_of
+from statclf.base.values import RValue, cells_of, is_frame, matrix_cells, numbers_of, shaped_like
 from statclf.errors import StatclfError, one_of, suggestion
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import as_factor, labels_of
@@ -16,6 +16,8 @@ from statclf.inputs.foreign import are_lazy, as_pandas, is_foreign_frame
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_array, as_count, as_numbers, check_lengths
+from statclf.printing.lists import RList
+from statclf.printing.numbers import UNDEFINED
 from statclf.rlang.kinds import ANY_NUMBERS, TABLE
 from statclf.rlang.records import Trait, r_function
 
@@ -26,10 +28,18 @@ _MISSING = (math.nan,)
 
 
 @r_function("base::table", returns=TABLE, traits=Trait.IGNORES_NAMES)
-def table(*vectors: Any, exclude: Any = _MISSING, useNA: str | None = None, dnn: Any = None, **named: Any) -> Table:
+def table(
+    *vectors: Any,
+    exclude: Any = _MISSING,
+    useNA: str | None = None,
+    dnn: Any = None,
+    deparse_level: float = 1,
+    **named: Any,
+) -> Table:
     """Count each combination of the levels of some vectors, or of the columns of one data frame.
 
-    A way's heading is its entry in `dnn`, else its keyword, its column's name, or the caller's name for the vector.
+    A way's heading is its entry in `dnn`, else its keyword, its column's name, or the caller's name for the vector
+    unless `deparse_level` is 0. An empty `dnn` gives no headings at all.
     `exclude` lists levels to leave out. `useNA` is "no", "ifany" or "always"; it defaults to "no" unless `exclude` is
     given without NaN.
 
@@ -39,9 +49,9 @@ def table(*vectors: Any, exclude: Any = _MISSING, useNA: str | None = None, dnn:
         No  6850  206
         Yes 2817  127
     """
-    ways = _ways(vectors, named)
+    ways = _ways(vectors, named, asks_caller=bool(as_count(deparse_level, "deparse_level", 0, 2)))
     headings = [heading for heading, _ in ways] if dnn is None else labels_of(_listed(dnn))
-    if len(headings) != len(ways):
+    if headings and len(headings) != len(ways):
         raise StatclfError(f"dnn has {len(headings)} names, but the table has {len(ways)} ways.")
     excluded = _listed(exclude)
     if not all(map(pd.api.types.is_scalar, excluded)):
@@ -57,7 +67,7 @@ def table(*vectors: Any, exclude: Any = _MISSING, useNA: str | None = None, dnn:
     check_lengths({name: len(factor) for name, factor in zip(names, factors, strict=True)})
     dropped = set(labels_of(level for level in excluded if not pd.isna(level)))
     codes, labels = zip(*(_coded(factor, dropped, useNA) for factor in factors), strict=True)
-    return Table(_count(codes, tuple(map(len, labels)), cases), labels, headings)
+    return Table(_count(codes, tuple(map(len, labels)), cases), labels, headings or None)
 
 
 def in_memory(columns: dict[str, Any]) -> tuple[dict[str, Any], np.ndarray | None]:
@@ -70,7 +80,7 @@ def in_memory(columns: dict[str, Any]) -> tuple[dict[str, Any], np.ndarray | Non
     return dict(zip(columns, vectors, strict=True)), cases
 
 
-def _ways(vectors: tuple[Any, ...], named: dict[str, Any]) -> list[tuple[str, Any]]:
+def _ways(vectors: tuple[Any, ...], named: dict[str, Any], *, asks_caller: bool) -> list[tuple[str, Any]]:
     for name, value in named.items():
         if vectors and np.isscalar(value) and (hint := suggestion(name, ("exclude", "useNA", "dnn"))):
             raise StatclfError(f"table has no argument '{name}'.{hint}")
@@ -80,10 +90,12 @@ def _ways(vectors: tuple[Any, ...], named: dict[str, Any]) -> list[tuple[str, An
         and (isinstance(vectors[0], pd.DataFrame | dict) or is_foreign_frame(vectors[0]))
     ):
         ways = [(str(name), column) for name, column in as_pandas(vectors[0]).items()]
+    elif len(vectors) == 1 and not named and isinstance(vectors[0], RList):
+        ways = [(f".{at}", entry) for at, entry in enumerate(vectors[0], 1)]
     elif len(vectors) == 1 and not named and are_lazy(vectors[0]) and vectors[0].ndim == 2:
         ways = [(str(name), vectors[0][name]) for name in vectors[0].columns]
     else:
-        ways = [(caller_name(vector) or "", vector) for vector in vectors] + list(named.items())
+        ways = [(asks_caller and caller_name(vector) or "", vector) for vector in vectors] + list(named.items())
     if not 1 <= len(ways) <= MAX_WAYS:
         raise StatclfError(f"table needs from 1 to {MAX_WAYS} vectors or columns, not {len(ways)}.")
     return ways
@@ -94,6 +106,8 @@ def _listed(values: Any) -> list[Any]:
 
 
 def _flat(values: Any) -> Any:
+    if values is None or isinstance(values, Table) or isinstance(values, pd.DataFrame) and not is_frame(values):
+        return cells_of(values).values
     return values.ravel(order="F") if isinstance(values, np.ndarray) else values
 
 
@@ -150,11 +164,12 @@ def prop_table(x: Any, margin: Any = None) -> Any:
     values = _numbers(x)
     kept = {_axis(way, x, values.ndim) for way in _listed(margin)}
     with np.errstate(divide="ignore", invalid="ignore"):
-        shares = values / values.sum(axis=tuple(set(range(values.ndim)) - kept), keepdims=True)
+        totals = values.sum(axis=tuple(set(range(values.ndim)) - kept), keepdims=True)
+        shares = np.where((totals == 0) & (values == 0), UNDEFINED, values / totals)
     if isinstance(x, Table):
         return Table(shares, x.labels, x.headings)
     if isinstance(x, pd.DataFrame):
-        return pd.DataFrame(shares, x.index, x.columns)
+        return shaped_like(x, shares.ravel(order="F"))
     return pd.Series(shares, x.index, name=x.name) if isinstance(x, pd.Series) else shares
 
 

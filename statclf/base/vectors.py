@@ -5,13 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from statclf.base import shapes
+from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import index1, row_numbers
 from statclf.base.values import Cells, RValue, as_doubles, as_names, cells_of, check_size, gathered, is_data, joined
 from statclf.errors import StatclfError, one_of
+from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, as_number, as_numbers
 from statclf.printing.lists import RList
-from statclf.rlang.kinds import COMPLETE_NUMBERS, LIST, MASK, NULL, NUMERIC, ROWS, TEXTS, UNKNOWN, Kind, Symbol
+from statclf.rlang.kinds import COMPLETE_NUMBERS, COUNT, LIST, MASK, NULL, NUMERIC, ROWS, TEXTS, UNKNOWN, Kind, Symbol
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, as_many_as
 from statclf.rlang.sequences import LONGEST, checked_length
@@ -21,6 +24,7 @@ from statclf.rownumbers import RowNumbers
 Named = list[tuple[str, object]]
 
 _PLAIN_NUMBERS = frozenset({int, float, np.float64})
+_POSITIONS = replace(COUNT, shape="array", low=1)
 
 
 def _kind_of_joined(given: Given) -> Kind:
@@ -28,7 +32,8 @@ def _kind_of_joined(given: Given) -> Kind:
     if not kinds or not all(kind.is_vector for kind in kinds):
         return UNKNOWN if kinds else NULL
     if all(kind.shape == "rows" for kind in kinds):
-        return ROWS if all(kind.low >= 1 for kind in kinds) else NUMERIC
+        rows = replace(ROWS, is_tally=all(kind.is_tally for kind in kinds))
+        return rows if all(kind.low >= 1 for kind in kinds) else NUMERIC
     either = functools.reduce(Kind.joined, (kind.values("array") for kind in kinds))
     has_names = any(not name.startswith("..") for name in given)
     is_array = either.is_numeric or either.is_complete and either.mode in ("text", "logical")
@@ -45,8 +50,10 @@ def _c_in_formula(x: Value, *more: Value) -> Value:
 
 
 @r_function("base::c", returns=_kind_of_joined, in_formula=_c_in_formula)
-def c(*values: object, **named: object) -> RValue:
+def c(*values: object, recursive: bool = False, use_names: bool = True, **named: object) -> RValue:
     """Join values into one vector, of the widest of their kinds. Keywords become names.
+
+    Unless all are factors, a factor gives its codes. With `recursive`, a list gives the values within it.
 
     >>> rprint(c(1, c(2, NA), last=4))
                    last
@@ -58,13 +65,19 @@ def c(*values: object, **named: object) -> RValue:
             return np.array(values, float)
         except OverflowError:
             pass  # `gathered` says what is wrong.
+    keeps_names = as_flag(use_names, "use_names")
     if (singles := gathered([*values, *named.values()])) is not None:
-        return Cells(singles.values, as_names([""] * len(values) + list(named))).to_vector()
+        return Cells(singles.values, as_names([""] * len(values) + list(named)) if keeps_names else None).to_vector()
     given = not_null(values, named)
-    parts = [(name, as_doubles(each) if is_data(each) else cells_of(RList([each]))) for name, each in given]
+    parts = [(name, as_part(each)) for name, each in given]
     if not parts:
         return None
-    whole = combined(parts)
+    if as_flag(recursive, "recursive"):
+        parts = [(name, flattened(cells)) for name, cells in parts]
+    if values and values[0] is None:
+        # R chooses the method by the first argument, so that a factor which is added to NULL gives its codes.
+        parts = [(name, cells.as_codes()) for name, cells in parts]
+    whole = combined(parts) if keeps_names else replace(combined(parts), names=None)
     if all(isinstance(each, RowNumbers) for _, each in given) and len(set(np.sign(whole.values))) < 2:
         return row_numbers(np.asarray(whole.values), whole.names)
     return whole.to_python()
@@ -77,7 +90,8 @@ def append(x: object, values: object, after: float | None = None) -> RValue:
     at = size if after is None else min(as_count(after, "after", 0), size)
     if at == size:
         return c(x, values)
-    return c(index1(x, np.arange(1, at + 1)), values, index1(x, np.arange(at, size) + 1))
+    before = [index1(x, np.arange(1, at + 1))] if at else []
+    return c(*before, values, index1(x, np.arange(at, size) + 1))
 
 
 def _size_of_repeats(given: Given) -> int | Symbol | None:
@@ -95,24 +109,37 @@ def _size_of_repeats(given: Given) -> int | Symbol | None:
 def _kind_of_repeats(given: Given) -> Kind:
     x = given.first
     size = _size_of_repeats(given) if x.is_vector else None
-    if not (x.is_vector and (x.is_numeric or x.mode in ("text", "logical") and x.is_complete)):
+    if not x.is_vector:
+        return Kind("vector", x.mode) if x.is_matrix or x.shape == "table" else UNKNOWN
+    if not (x.has_no_names and (x.is_numeric or x.mode in ("text", "logical") and x.is_complete)):
         return Kind("vector", x.mode, size=size)
-    return replace(x.values("array", size), storage="float" if x.is_numeric else "any")
+    storage = x.storage if _repeats_like_r(given) else "float"
+    return replace(x.values("array", size), storage=storage if x.is_numeric else "any")
 
 
-@r_function("base::rep", "base::rep.int", returns=_kind_of_repeats, traits=Trait.IGNORES_NAMES)
-def rep(x: object, times: object = 1, length_out: float | None = None, each: float = 1) -> RValue:
+def _repeats_like_r(given: Given) -> dict[str, bool]:
+    x = given.first
+    keeps_type = x.shape == "scalar" or x.storage == "float" or x.mode in ("text", "logical", "missing", "time")
+    return {} if x.mode == "factor" or x.has_no_names and keeps_type else {"like_r": True}
+
+
+@r_function("base::rep", "base::rep.int", returns=_kind_of_repeats, r_defaults=_repeats_like_r)
+def rep(
+    x: object, times: object = 1, length_out: float | None = None, each: float = 1, *, like_r: bool = False
+) -> RValue:
     """Repeat each element `each` times, and then the whole `times` times or until it is `length_out` long.
 
     `times` may instead give a count for each element. Numbers come back as floats, and text with object dtype,
-    so that nothing assigned later is cut short.
+    so that nothing assigned later is cut short. With `like_r`, integers and names are kept, and `x` may be a list.
 
     >>> rprint(rep(["Down", "Up"], each=2))
     [1] "Down" "Down" "Up"   "Up"
     """
     check_same_order({"x": x, "times": times})
-    cells = cells_of(x)
-    if cells.is_list:
+    if x is None:
+        return None
+    cells = as_doubles(x)
+    if cells.is_list and not like_r:
         raise StatclfError("x must be a vector, not a list or a data frame. Use unlist first, or pass one column.")
     each = int(as_number(each, "each", 0, LONGEST))
     length = checked_length(len(cells) * each)
@@ -122,7 +149,10 @@ def rep(x: object, times: object = 1, length_out: float | None = None, each: flo
         places = np.arange(checked_length(as_number(length_out, "length_out", 0))) % max(length, 1)
         if len(places) and not length:
             raise StatclfError(f"There is nothing to repeat {len(places)} times: x is empty, or each is 0.")
-    return Cells(cells.numbers() if cells.kind == "integer" else cells.values).take(places // max(each, 1)).values
+    places //= max(each, 1)
+    if like_r:
+        return cells.take(places).to_python()
+    return Cells(cells.numbers() if cells.kind == "integer" else cells.values).take(places).values
 
 
 def _kind_of_blanks(given: Given) -> Kind:
@@ -146,24 +176,48 @@ def numeric(length: float = 0) -> np.ndarray:
     return vector("numeric", length)
 
 
-@r_function("base::seq_len", returns=as_many_as("length_out", replace(COMPLETE_NUMBERS, low=1)))
+@r_function("base::seq_len", returns=as_many_as("length_out", _POSITIONS))
 def seq_len(length_out: float) -> np.ndarray:
     """1, 2… up to `length_out`, and nothing for 0."""
     check_size(count := as_count(length_out, "length_out", 0))
-    return np.arange(1.0, count + 1)
+    return np.arange(1, count + 1, dtype=np.int64)
 
 
-@r_function("base::seq_along", returns=replace(COMPLETE_NUMBERS, low=1))
+@r_function(
+    "base::seq_along",
+    returns=lambda given: replace(_POSITIONS, size=given.first.size if given.first.is_vector else None),
+)
 def seq_along(along_with: object) -> np.ndarray:
     """1, 2… up to the length of the argument."""
-    return seq_len(len(cells_of(along_with)))
+    return seq_len(shapes.length(along_with))
 
 
 def combined(parts: list[tuple[str, Cells]]) -> Cells:
-    whole = joined([cells for _, cells in parts])
+    """The parts end to end, with R's names for their values. Beside anything else, a factor is its codes."""
+    are_factors = all(cells.kind == "factor" for _, cells in parts)
+    whole = joined([cells if are_factors else cells.as_codes() for _, cells in parts])
     if not any(prefix or cells.names is not None for prefix, cells in parts):
         return whole
     return replace(whole, names=as_names([name for prefix, cells in parts for name in prefixed_names(prefix, cells)]))
+
+
+def as_part(value: object) -> Cells:
+    """What a value adds to `c`. A fit or a function is one entry of a list."""
+    value = as_pandas(value)
+    return as_doubles(value) if value is None or is_data(value) else cells_of(RList([value]))
+
+
+def flattened(cells: Cells) -> Cells:
+    """All the values in a list, and in the lists within it."""
+    if not cells.is_list:
+        return cells
+    if cells.names is None and (singles := gathered(cells.values.tolist())) is not None:
+        return singles
+    entries = list(map(as_pandas, cells.values))
+    if not all(each is None or is_data(each) for each in entries):
+        raise StatclfError("The list holds a fit or a function, which cannot be among the values of a vector.")
+    names = Cells(cells.values, cells.names).texts_along(0)
+    return combined([(name, flattened(as_doubles(each))) for name, each in zip(names, entries, strict=True)])
 
 
 def in_order(values: tuple[object, ...], named: dict[str, object]) -> Named:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.base.fields import completed, field_of
+from statclf.base.fields import completed, field_of, fields_at
 from statclf.base.indexing.subscripts import ALL, crossed, select, select_along_axes, select_cells, select_inside
 from statclf.base.names import names as field_names
 from statclf.base.values import (
@@ -17,6 +17,7 @@ from statclf.base.values import (
     has_names,
     is_data,
     is_frame,
+    make_list,
     matrix_cells,
     name_texts,
     take_names,
@@ -31,11 +32,12 @@ NUMBER_TYPES = frozenset({int, float, np.float64, np.int64})
 
 
 @r_function("base::[")
-def index1(x: object, *subscripts: object, drop: bool = True) -> RValue:
+def index1(x: object, *subscripts: object, drop: bool | None = None) -> RValue:
     """R's `x[i]` and `x[i, j]`, which count from 1. `ALL` stands for a subscript left empty.
 
     A subscript holds positions, negative positions to leave out, booleans or names. Reading past the end of a vector
     gives NA. One row or column of a matrix, or one column of a frame, becomes a vector unless `drop` is false.
+    If it is true, a factor loses its unused levels, and one row of a frame becomes a list.
 
     R: the operator `[`.
 
@@ -61,11 +63,13 @@ def index1(x: object, *subscripts: object, drop: bool = True) -> RValue:
     x = as_pandas(x)
     subscripts = subscripts or (ALL,)
     if not is_data(x) and len(subscripts) == 1:
-        wanted = cells_of(subscripts[0]).texts()
-        return {name: field_of(x, name) for name in wanted}
+        return fields_at(x, subscripts[0])
     if isinstance(x, pd.DataFrame) and is_frame(x):
         return _of_frame(x, subscripts, drop)
     cells = cells_of(x)
+    if drop and cells.kind == "factor":
+        return pd.Categorical(index1(x, *subscripts)).remove_unused_categories()
+    drop = drop is None or drop
     if len(subscripts) == 2 and cells.dim is None and not cells.is_list:
         # Where R gives a matrix of one column, as for the coefficients at one lambda, statclf gives a vector.
         cells = Cells(cells.values, None, (len(cells), 1), (cells.names, None))
@@ -74,6 +78,8 @@ def index1(x: object, *subscripts: object, drop: bool = True) -> RValue:
     if subscripts[0] is ALL:
         return cells.to_python()
     part = cells.take(select_cells(cells, subscripts[0]).within(len(cells)))
+    if part.is_list and part.names is not None and part.names.hasnans:
+        return make_list(part.values.tolist(), part.names.fillna("<NA>"))
     if cells.is_table and part.names is not None and (len(part) > 1 or not drop):
         return replace(cells, values=part.values, dim=(len(part),), dimnames=(part.names,)).to_python()
     if isinstance(x, RowNumbers) and not part.missing().any():
@@ -126,10 +132,10 @@ def dropped(cells: Cells) -> Cells:
         )
     # A single cell keeps its name only if there is no doubt which one to keep.
     named = kept or [axis for axis in range(len(cells.dim)) if cells.names_along(axis) is not None]
-    return Cells(cells.values, cells.names_along(named[0]) if len(named) == 1 else None)
+    return Cells(cells.values, cells.names_along(named[0]) if len(named) == 1 else None, is_list=cells.is_list)
 
 
-def _of_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], drop: bool) -> RValue:
+def _of_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], drop: bool | None) -> RValue:
     if len(subscripts) > 2:
         raise StatclfError(f"A data frame takes 1 or 2 subscripts, not {len(subscripts)}.")
     if len(subscripts) == 1 and getattr(subscripts[0], "ndim", 1) == 2:
@@ -139,10 +145,23 @@ def _of_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], drop: bool) -
         raise StatclfError("The subscript of the columns has a missing value.")
     if len(subscripts) == 1:
         return frame.take(columns, axis=1)
-    rows = select(subscripts[0], len(frame), frame.index).within(len(frame))
-    if drop and len(columns) == 1:
+    rows = _rows_to_read(frame, subscripts[0])
+    if (drop is None or drop) and len(columns) == 1:
         return column_cells(frame, columns[0]).take(rows).to_result()
+    if drop and len(rows) == 1:
+        return make_list([column_cells(frame, at).take(rows).to_result() for at in columns], frame.columns[columns])
     return frame_rows(frame.take(columns, axis=1), rows)
+
+
+def _rows_to_read(frame: pd.DataFrame, subscript: object) -> np.ndarray:
+    """The start of a row's name is enough, if no other starts so."""
+    selection = select(subscript, len(frame), frame.index)
+    positions = selection.within(len(frame))
+    labels = name_texts(frame.index) if selection.new_names else ()
+    for place, start in enumerate(selection.new_names, len(frame)):
+        found = [at for at, label in enumerate(labels) if label and label.startswith(start)]
+        positions[selection.positions == place] = found[0] if len(found) == 1 else -1
+    return positions
 
 
 def frame_rows(frame: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
@@ -170,12 +189,12 @@ def element1(x: object, *subscripts: object) -> object:
         return x[subscripts[0]]
     x = as_pandas(x)
     if not is_data(x):
-        return field_of(x, subscripts[0] if len(subscripts) == 1 else subscripts)
+        return field_of(x, subscripts[0] if len(subscripts) == 1 else subscripts, is_exact=True)
     if len(subscripts) > 1:
         cell = cells_of(index1(x, *subscripts))
-        if len(cell) != 1 or cell.is_list:
+        if len(cell) != 1:
             raise StatclfError("element1 reads one cell. For more, use index1.")
-        return Cells(cell.values).to_result()
+        return cell.values[0] if cell.is_list else Cells(cell.values).to_result()
     if isinstance(x, pd.DataFrame) and is_frame(x):
         position = _one_position(subscripts, x.shape[1], x.columns, is_list=True)
         return None if position is None else column_cells(x, position).to_vector()

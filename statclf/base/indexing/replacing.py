@@ -47,6 +47,7 @@ def replace1(x: object, *subscripts: object, value: object, in_place: bool = Fal
     if (changed := _with_cell(x, subscripts, value, in_place)) is not None:
         return changed
     x = as_pandas(x)
+    value = as_pandas(value)
     subscripts = subscripts or (ALL,)
     if isinstance(x, pd.DataFrame) and is_frame(x):
         return _in_frame(x, subscripts, value)
@@ -140,8 +141,7 @@ def _assigned(cells: Cells, selection: Selection, new: Cells) -> Cells:
         raise StatclfError("The subscript has a missing value, so it is unclear where each of several values goes.")
     if count % len(new):
         warn(f"{len(new)} values are assigned to {count} places, so some are left over or repeated, as in R.")
-    if isinstance(cells.values, pd.Categorical):
-        new = _as_levels(new, cells.values.dtype)
+    new = _as_levels(new, cells.values.dtype) if isinstance(cells.values, pd.Categorical) else new.as_codes()
     # Each cell of the result is drawn from the old cells followed by the new ones, which settles the kind at once.
     reach = selection.reach(len(cells))
     sources = np.concatenate([np.arange(len(cells)), np.full(reach - len(cells), -1)])
@@ -192,7 +192,9 @@ def _in_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], value: object
         if takes_whole_columns:
             column = repeated_to(new, len(result), "value")
         else:
-            column = _assigned(column_cells(result, j), rows, new)
+            # A new column is of the value's own kind, so that a factor stays one.
+            old = column_cells(result, j) if j < frame.shape[1] else new.take(np.full(len(result), -1))
+            column = _assigned(replace(old, names=None), rows, new)
         _set_column(result, j, column)
     return result
 

@@ -8,7 +8,6 @@ import pandas as pd
 
 from statclf.base.values import Cells, cells_of, check_size, name_texts
 from statclf.errors import StatclfError, listing, suggestion, warn
-from statclf.rownumbers import RowNumbers
 
 
 class _Everything(enum.Enum):
@@ -50,8 +49,6 @@ def select(subscript: object, length: int, names: pd.Index | None) -> Selection:
         return Selection(np.arange(length))
     if isinstance(subscript, slice):
         raise StatclfError("A Python slice counts from 0. Write seq(a, b) for R's a:b, and ALL for an empty subscript.")
-    if isinstance(subscript, RowNumbers) and subscript._excludes and not len(subscript):
-        return Selection(np.arange(length))
     cells = cells_of(subscript, "A subscript")
     if cells.kind == "character":
         return _by_name(cells.texts(), length, names)

@@ -1,21 +1,36 @@
 """Calls that gather their arguments, whose order and names then matter: `c`, `list`, `cbind`, `data.frame`, `table`."""
 
+import inspect
 from dataclasses import replace
 
-from statclf.base.binding import cbind, rbind
-from statclf.base.frames import data_frame
+from statclf.base.binding import FRAME_OPTIONS, cbind, rbind
+from statclf.base.calling import do_call
+from statclf.base.frames import as_data_frame, data_frame
 from statclf.base.lists import list_
 from statclf.base.tables import table
 from statclf.base.vectors import c
 from statclf.inputs.names import valid_names
-from statclf.porting.infer.calls import translates
+from statclf.porting.infer.calls import LibraryCall, paired_by_position, translates
 from statclf.porting.infer.functions import applied, argument
+from statclf.porting.infer.indices import is_recycled
 from statclf.porting.infer.scope import Scope
-from statclf.porting.syntax import DOTS, Call, can_deparse
-from statclf.porting.typed import Apply, Dots, Imported, Listed, Value, invoke, literal
+from statclf.porting.syntax import DOTS, Call, Unportable, can_deparse
+from statclf.porting.typed import (
+    Apply,
+    Attribute,
+    Dots,
+    Imported,
+    Item,
+    Listed,
+    Operation,
+    Value,
+    Variable,
+    invoke,
+    literal,
+)
 from statclf.rlang.deparser import plain_name
-from statclf.rlang.kinds import FRAME, MATRIX, TABLE, UNKNOWN, Kind, Labels
-from statclf.rlang.records import parameter_for
+from statclf.rlang.kinds import FRAME, MATRIX, TABLE, UNKNOWN, Kind, Labels, Shuffled
+from statclf.rlang.records import PUBLIC, parameter_for
 from statclf.rlang.results import Given
 from statclf.rlang.tree import EMPTY, Expression, Name
 
@@ -47,43 +62,123 @@ def _split(node: Call, scope: Scope, options: str = "") -> tuple[list[tuple[str 
 @translates(c)
 @translates(list_)
 def _vector(node: Call, scope: Scope) -> Value:
-    entries = [(name, argument(each, scope)) for name, each in _split(node, scope)[0]]
-    given = Given((name or f"..{place}", value.kind) for place, (name, value) in enumerate(entries, 1))
-    kind = node.record.kind(given) if len(given) == len(entries) else UNKNOWN
     is_list = node.meaning == "base::list"
+    values, options = _split(node, scope, "" if is_list else "recursive use.names")
+    entries = [(name, argument(each, scope)) for name, each in values]
+    given = Given((name or f"..{place}", value.kind) for place, (name, value) in enumerate(entries, 1))
+    kind = node.record.kind(given) if len(given) == len(entries) and not options else UNKNOWN
     if is_list and any(isinstance(value, Dots) for _, value in entries):
         kind = Kind("list")
-    return replace(_in_order("list_" if is_list else "c", entries, {}), kind=kind, shares_memory=is_list)
+    return replace(_in_order("list_" if is_list else "c", entries, options), kind=kind, shares_memory=is_list)
+
+
+def _may_be_held(value: Value) -> bool:
+    """Whether a variable may hold this very value, so that Python would find a name for it where R has none."""
+    match value:
+        case Apply():
+            return value.shares_memory
+        case Item(target):
+            return target.kind.shape == "list"
+        case Operation(symbol):
+            return symbol in (":=", "if")
+    return isinstance(value, Variable | Attribute)
+
+
+def _is_shuffled(entries: list[Entry]) -> bool:
+    """Whether two may have the same row labels in different orders."""
+    tokens = {value.kind.rows for _, value in entries if value.kind.shape in ("frame", "column", "named vector")}
+    return len(tokens) > 1 and any(isinstance(each, Shuffled) for each in tokens)
+
+
+def _binds_alike(entries: list[Entry]) -> bool:
+    """Whether `cbind` does here what R's does, with no `like_r`."""
+    kinds = [value.kind for _, value in entries]
+    sizes = [kind.size for kind in kinds if kind.shape != "scalar"]
+    if not any(kind.is_frame for kind in kinds):
+        are_numbers = all(kind.is_numeric and (kind.shape in ("scalar", "array") or kind.is_matrix) for kind in kinds)
+        # Python's cbind makes floats of integers.
+        are_numbers &= any(kind.storage == "float" or kind.shape == "scalar" for kind in kinds)
+        is_named = any(not name and _may_be_held(value) and value.kind.is_vector for name, value in entries)
+        return (
+            bool(kinds)
+            and are_numbers
+            and not is_named
+            and (len(sizes) < 2 or None not in sizes and len(set(sizes)) == 1)
+        )
+    frame = next(kind for kind in kinds if kind.is_frame)
+    are_plain = all(
+        value.kind.is_frame and not name or name and value.kind.has_no_names and not is_recycled(value.kind, frame.size)
+        for name, value in entries
+    )
+    # The rows take the first labels that there are, where R passes over 1, 2, 3…
+    are_first = frame is kinds[0] and all(
+        kind.labels <= max(frame.labels, Labels.AS_READ) for kind in kinds if kind.is_frame
+    )
+    return are_plain and are_first and not _is_shuffled(entries)
 
 
 @translates(cbind)
 @translates(rbind)
 def _bound(node: Call, scope: Scope) -> Value:
-    """R names a vector by the variable that holds it, and by nothing else."""
+    """R names a vector by the variable that holds it. Beside a frame, it names any vector by its text."""
     is_beside = node.meaning == "base::cbind"
-    entries: list[Entry] = []
-    for name, each in _split(node, scope)[0]:
-        value = argument(each, scope)
-        kind = value.kind
-        may_be_vector = kind.is_vector or (is_beside and kind.shape == "any")
-        if isinstance(each, Name) and each != DOTS and may_be_vector:
-            name = name or each.name
-        entries.append((name, invoke("unname", value, kind=kind.values("vector")) if kind.shape == "column" else value))
+    values, options = _split(node, scope, "deparse.level")
+    entries = [(name, argument(each, scope)) for name, each in values]
+    kinds = [value.kind for _, value in entries]
+    has_frame = any(kind.is_frame for kind in kinds)
+    may_have_frame = has_frame or any(kind.shape in ("any", "result") for kind in kinds)
+    texts = []
+    for (name, each), kind in zip(values, kinds, strict=True):
+        is_text_used = isinstance(each, Name) or "deparse_level" in options or is_beside and may_have_frame
+        may_be_line = not (
+            kind.is_frame or kind.shape == "null" or kind.is_matrix and not (is_beside and may_have_frame)
+        )
+        is_named = not name and may_be_line and is_text_used and (is_beside or not has_frame)
+        texts.append(plain_name(each) if is_named and each != DOTS and can_deparse(each) else "")
+    keywords = [name or text for (name, _), text in zip(values, texts, strict=True)]
+    named = [keyword for keyword in keywords if keyword]
+    are_keywords_alike = not options and (is_beside or not may_have_frame)
+    are_keywords_alike &= all(
+        not text or kind.is_vector and isinstance(each, Name)
+        for text, kind, (_, each) in zip(texts, kinds, values, strict=True)
+    )
+    are_last = keywords[len(keywords) - len(named) :] == named and len(set(named)) == len(named)
+    arguments = [(keyword or None, value) for keyword, (_, value) in zip(keywords, entries, strict=True)]
+    kind = _kind_of_bound(arguments if are_keywords_alike else entries, is_beside=is_beside)
+    if are_last and (are_keywords_alike or not any(texts)) or any(each == DOTS for _, each in values):
+        if is_beside and not _binds_alike(arguments):
+            options["like_r"] = literal(True)
+        elif not has_frame and any(
+            not name and _may_be_held(value) and not value.kind.is_matrix for name, value in arguments
+        ):
+            options.setdefault("deparse_level", literal(0))
+        return _in_order("cbind" if is_beside else "rbind", arguments, options).of_kind(kind)
+    written = [f"{name}=" if name else text for (name, _), text in zip(values, texts, strict=True)]
+    options["arg_names"] = Listed(tuple(map(literal, written)))
+    return _in_order("cbind" if is_beside else "rbind", [(None, value) for _, value in entries], options).of_kind(kind)
+
+
+def _kind_of_bound(entries: list[Entry], *, is_beside: bool) -> Kind:
     kinds = [value.kind for _, value in entries]
     first_frame = next((kind for kind in kinds if kind.is_frame), None)
     if first_frame is None:
-        kind = MATRIX if kinds and all(kind.is_vector or kind.is_matrix for kind in kinds) else UNKNOWN
-        if kind is MATRIX and len(kinds) > 1 and all(each.is_numeric for each in kinds):
-            kind = Kind("named matrix" if is_beside else "matrix", "number")
-    elif is_beside:
+        if not kinds or not all(kind.is_vector or kind.is_matrix for kind in kinds):
+            return UNKNOWN
+        if len(kinds) < 2 or not all(kind.is_numeric for kind in kinds):
+            return MATRIX
+        has_names = any(name and value.kind.is_vector for name, value in entries)
+        return Kind("named matrix" if is_beside and has_names else "matrix", "number")
+    entries = [(name, value) for name, value in entries if name not in FRAME_OPTIONS]
+    if is_beside:
         kind = _side_by_side(entries, is_checked=False)
-    else:
-        is_numbered = all(name is None and value.kind.labels <= Labels.AS_READ for name, value in entries)
-        kind = Kind("frame", labels=Labels.AS_READ if is_numbered else Labels.ANY)
-        kind = replace(
-            kind, entries=dict.fromkeys(first_frame.entries, UNKNOWN), may_repeat_names=first_frame.may_repeat_names
-        )
-    return _in_order("cbind" if is_beside else "rbind", entries, {}).of_kind(kind)
+        return kind if len(entries) == len(kinds) else replace(FRAME, may_repeat_names=kind.may_repeat_names)
+    is_numbered = all(name is None and value.kind.labels <= Labels.AS_READ for name, value in entries)
+    return Kind(
+        "frame",
+        labels=Labels.AS_READ if is_numbered else Labels.ANY,
+        entries=dict.fromkeys(first_frame.entries if first_frame.least_size else (), UNKNOWN),
+        may_repeat_names=first_frame.may_repeat_names,
+    )
 
 
 def _side_by_side(entries: list[Entry], *, is_checked: bool) -> Kind:
@@ -109,7 +204,7 @@ def _side_by_side(entries: list[Entry], *, is_checked: bool) -> Kind:
     return Kind(
         "frame",
         size=sizes.pop() if len(sizes) == 1 else None,
-        labels=max([Labels.POSITIONS if is_checked else Labels.NUMBERS, *(kind.labels for kind in labelled)]),
+        labels=max([Labels.POSITIONS, *(kind.labels for kind in labelled)]),
         entries=known if are_all_known else dict.fromkeys(known, UNKNOWN),
         has_no_other_entry=are_all_known and not may_repeat,
         may_repeat_names=may_repeat,
@@ -119,7 +214,9 @@ def _side_by_side(entries: list[Entry], *, is_checked: bool) -> Kind:
 @translates(data_frame)
 def _data_frame(node: Call, scope: Scope) -> Value:
     """R names a vector by the text of its argument."""
-    values, options = _split(node, scope, "row.names check.names stringsAsFactors")
+    values, options = _split(node, scope, "row.names check.rows check.names fix.empty.names stringsAsFactors")
+    if options.pop("fix_empty_names", literal(True)).kind.value is not True:
+        raise Unportable("statclf's data_frame gives each column a name, so it has no fix.empty.names")
     entries: list[Entry] = []
     for name, each in values:
         value = argument(each, scope)
@@ -142,18 +239,56 @@ def _data_frame(node: Call, scope: Scope) -> Value:
         kind = replace(FRAME, labels=kind.labels)
     if "row_names" in options:
         kind = replace(kind, labels=Labels.ANY, entries=dict.fromkeys(kind.entries, UNKNOWN))
+    if _is_shuffled(entries):
+        options["like_r"] = literal(True)
     return _in_order("data_frame", entries, options).of_kind(kind)
+
+
+@translates(as_data_frame)
+def _as_data_frame(node: Call, scope: Scope) -> Value:
+    """R names the column of a vector by the text of the argument."""
+    binding = LibraryCall(node, scope)
+    x = binding.node("x")
+    if x is not None and x != DOTS and can_deparse(x) and binding.node("nm") is None:
+        kind = scope.early(x)
+        if kind.is_vector or kind.shape == "any" and not (isinstance(x, Name) and x.name.isidentifier()):
+            binding.extra["nm"] = literal(plain_name(x))
+    return binding.value()
+
+
+@translates(do_call)
+def _do_call(node: Call, scope: Scope) -> Value:
+    result = LibraryCall(node, scope).value()
+    functions = (each for each in (*result.positional, *dict(result.named).values()) if each.kind.shape == "function")
+    match next(functions, None):
+        case Imported(name) if (
+            name in PUBLIC and "like_r" in inspect.signature(PUBLIC[name].function or print).parameters
+        ):
+            return replace(result, named=(*result.named, ("like_r", literal(True))))
+    return result
 
 
 @translates(table)
 def _table(node: Call, scope: Scope) -> Value:
     """R heads each way by its argument's name, or by the variable that is passed."""
-    values, options = _split(node, scope, "exclude useNA dnn")
-    found = [argument(each, scope) for _, each in values]
-    headings = [name or (each.name if isinstance(each, Name) else "") for name, each in values]
+    values, options = _split(node, scope, "exclude useNA dnn deparse.level")
+    level = options.pop("deparse_level", literal(1)).kind.value
+    if level not in (0, 1, 2):
+        raise Unportable("deparse.level must be typed out as 0, 1 or 2")
+    given = [argument(each, scope) for _, each in values]
+    found = [invoke("as_vector", each) if each.kind.is_matrix else paired_by_position(each, given) for each in given]
+    headings = [
+        name or (plain_name(each) if can_deparse(each) and (level == 2 or level and isinstance(each, Name)) else "")
+        for name, each in values
+    ]
+    if "dnn" in options and options["dnn"].kind.shape == "null":
+        options["dnn"] = Listed(())
     if all(name for name, _ in values) and "dnn" not in options:
         return _in_order("table", list(zip(headings, found, strict=True)), options).of_kind(TABLE)
     is_one_frame = len(found) == 1 and found[0].kind.shape in ("frame", "list")
-    if any(headings) and not is_one_frame and not any(isinstance(each, Dots) for each in found):
-        options.setdefault("dnn", Listed(tuple(map(literal, headings))))
+    if not is_one_frame and not any(isinstance(each, Dots) for each in found):
+        if any(headings):
+            options.setdefault("dnn", Listed(tuple(map(literal, headings))))
+        elif any(map(_may_be_held, found)) and "dnn" not in options:
+            options["deparse_level"] = literal(0)
     return applied(Imported("table"), found, list(options.items())).of_kind(TABLE)

@@ -20,7 +20,6 @@ from statclf.porting.typed import (
     Item,
     Listed,
     Literal,
-    Operation,
     Slice,
     Value,
     Variable,
@@ -28,7 +27,7 @@ from statclf.porting.typed import (
     literal,
     method,
 )
-from statclf.rlang.kinds import ABSENT, FRAME, LARGEST_COUNT, UNKNOWN, Kind, Labels
+from statclf.rlang.kinds import ABSENT, FRAME, LARGEST_COUNT, UNKNOWN, Kind, Labels, Shuffled
 from statclf.rlang.records import parameter_for
 from statclf.rlang.tree import Constant, Member, Subscript
 
@@ -51,7 +50,13 @@ def _member(node: Member, scope: Scope) -> Value:
         name = starts[0]
     if scope.is_plain and (plain := _entry(target, name, scope.need(node), scope)) is not None:
         return plain
-    known = kind.entries.get(parameter_for(name) if kind.shape == "result" else name, UNKNOWN)
+    if kind.shape == "result":
+        fields = [each for each in kind.entries if each.startswith(parameter_for(name))]
+        name = fields[0] if len(fields) == 1 else parameter_for(name)
+    known = kind.entries.get(name, UNKNOWN)
+    if kind.shape == "result" and name != parameter_for(node.name):
+        # The result may have further entries that start so, so only what is to be said of the value is kept.
+        known = Kind(printout_differs=known.printout_differs, values_differ=known.values_differ)
     return verb("dollar", target, literal(node.name), kind=UNKNOWN if kind.is_frame else known)
 
 
@@ -118,7 +123,7 @@ def _part(target: Value, indices: list[Index], is_double: bool, need: Need, scop
         case [rows, columns] if columns.is_all and Need.TABLE in need and not kind.r_class:
             # Whatever has rows and columns, `rows` takes it.
             is_taken = rows.kind.shape in ("rows", "absent") or rows.is_mask_for(None)
-            return invoke("rows", target, rows.value) if is_taken else None, Kind(mode=kind.mode)
+            return _by_rows(target, rows) if is_taken else None, Kind(mode=kind.mode)
     return None, Kind(mode=kind.mode if len(indices) == 2 else "any")
 
 
@@ -127,8 +132,10 @@ def _rows(target: Value, index: Index) -> Value | None:
     whole, chosen = target.kind, index.kind
     size = chosen.size if chosen.mode == "number" and chosen.low >= 1 else None
     kind = replace(whole.with_other_rows(), size=size, value=None)
+    if size is not None and size == whole.size and not index.positions:
+        kind = replace(kind, rows=Shuffled())
     if chosen.shape in ("rows", "absent") or index.is_mask_for(whole.size):
-        return invoke("rows", target, index.value, kind=kind)
+        return _by_rows(target, index, kind)
     if chosen.shape not in ("scalar", "array") or not chosen.has_all("number") or index.is_beyond(whole.size):
         return None
     if whole.shape != "matrix" and (key := _key_of_rows(index, whole)) is not None:
@@ -139,6 +146,13 @@ def _rows(target: Value, index: Index) -> Value | None:
     if chosen.is_whole and (has_one_sign or seems_to_have_one):
         return invoke("rows", target, invoke("RowNumbers", index.value), kind=kind)
     return None
+
+
+def _by_rows(target: Value, index: Index, kind: Kind = UNKNOWN) -> Value:
+    """Where `which` finds nothing to leave out, R keeps nothing."""
+    may_exclude_none = index.kind.shape == "rows" and index.kind.is_tally and index.kind.low < 1
+    options = {"like_r": literal(True)} if may_exclude_none else {}
+    return invoke("rows", target, index.value, kind=kind, **options)
 
 
 def _key_of_rows(index: Index, whole: Kind) -> Value | None:
@@ -153,9 +167,23 @@ def _key_of_rows(index: Index, whole: Kind) -> Value | None:
     return run if index.is_within(whole.size) else invoke("range", *map(literal, ends))
 
 
+def _may_be_short(vector: Value) -> bool:
+    """Whether it may well be NULL or have no values, so that R's subscript gives NULL or NA."""
+    match vector:
+        case Apply(Imported("names" | "colnames" | "rownames"), (whole,)):
+            return not whole.kind.is_frame and whole.kind.shape != "named vector"
+        case Apply(Imported("levels"), (whole,)):
+            return whole.kind.mode not in ("factor", "any")
+        case Apply(Imported("rows"), (_, chosen)):
+            return chosen.kind.mode == "logical" or chosen.kind.is_tally
+    return vector.kind.size == 0
+
+
 def _of_vector(target: Value, index: Index, need: Need) -> Part:
     whole = target.kind
     otherwise = Kind("vector", whole.mode)
+    if _may_be_short(target) and index.kind.mode == "number":
+        return None, otherwise
     shows_names = whole.shape == "named vector" and Need.NAMES in need
     if whole.shape not in ("array", "column", "named vector"):
         # `rows` takes any vector, but would make names of the labels of a Series that has none.
@@ -235,9 +263,6 @@ def _columns(table: Value, index: Index) -> tuple[Value | None, int]:
             return Item(table, (Listed(tuple(map(literal, names))),), kind=_having(kind, names)), len(names)
         if index.kind.shape == "array":
             return Item(table, (index.value,), kind=_having(kind, None)), index.kind.least_size
-    match index.value:
-        case Operation("-", (Apply(Imported("which"), (mask,), ()),)) if mask.kind.shape == "array":
-            index = Index(Operation("~", (mask,), kind=mask.kind)) if mask.kind.is_complete else index
     count = len(kind.entries) if kind.has_no_other_entry else None
     if index.is_mask_for(count) and index.kind.shape in ("array", "vector"):
         by_label = table if kind.shape == "plain matrix" else Attribute(table, "loc")
