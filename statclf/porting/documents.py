@@ -6,7 +6,8 @@ from typing import TypeAlias
 
 from statclf.errors import StatclfError
 from statclf.porting.transcripts import commands_of, is_transcript
-from statclf.rlang.script import parse_script
+from statclf.porting.unreadable import read_chunk, read_script
+from statclf.rlang.script import RSyntaxError, parse_script
 from statclf.rlang.tree import Braces
 
 # The longest of the book's labs has under 30,000 characters with its prose.
@@ -53,13 +54,11 @@ def read_document(text: str, is_markdown: bool = False) -> list[Part]:
         return _markdown_parts(text)
     try:
         return [parse_script(text)]
-    except StatclfError:
+    except RSyntaxError:
         lines = text.split("\n")
         if any((fence := _FENCE.fullmatch(line)) and _R_HEADER.fullmatch(fence["header"]) for line in lines):
             return _markdown_parts(text)
-        if is_transcript(lines):
-            return [parse_script(commands_of(lines))]
-        raise
+        return [read_script(commands_of(lines) if is_transcript(lines) else text)]
 
 
 def _markdown_parts(text: str) -> list[Part]:
@@ -101,7 +100,7 @@ def _markdown_parts(text: str) -> list[Part]:
             if any(value not in _TRUE for value in values):
                 parts.append(UnportedOption(number, "the option eval decides whether this chunk is run"))
             # Quarto's options for a chunk say nothing in Python. Blanking them keeps the numbers of the lines.
-            parts.append(parse_script(_OPTION_LINE.sub("", code), number + 1))
+            parts.append(read_chunk(_OPTION_LINE.sub("", code), number + 1))
         else:
             prose.extend([fence["marks"] + "r" if is_r else line, *inside, fence["marks"]])
     end_prose()

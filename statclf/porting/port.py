@@ -110,7 +110,7 @@ class Port:
 
 def _statements(part: Part) -> tuple[Statement, ...]:
     if isinstance(part, UnportedOption):
-        return (Statement(refused(part.reason), part.line, ""),)
+        return (Statement(refused(part.reason, stops=True), part.line, ""),)
     return () if isinstance(part, Prose) else part.statements
 
 

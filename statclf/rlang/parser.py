@@ -92,8 +92,11 @@ class Parser:
                 operator = self.take().text
                 # Only ^ groups from the right.
                 rest.append((operator, self.operation(level if operator == "^" else level + 1, depth + 1)))
-            left = Chain(left, tuple(rest))
+            left = self.chain(left, rest, depth)
         return left
+
+    def chain(self, first: Expression, rest: list[tuple[str, Expression]], depth: int) -> Expression:
+        return Chain(first, tuple(rest))
 
     def operand(self, depth: int) -> Expression:
         if self.token.text in _PREFIX_LEVELS:
@@ -112,11 +115,7 @@ class Parser:
         if token.text == "(":
             return Parenthesised(self.enclosed(token, depth))
         if token.kind == "number":
-            digits = token.text.removesuffix("L")
-            is_hexadecimal = digits[:2].lower() == "0x"
-            if is_hexadecimal and len(digits) > len("0x") + 16:
-                self.fail("this hexadecimal number is too long", token)
-            return Constant(float.fromhex(digits) if is_hexadecimal else float(digits), token.text)
+            return self.number(token)
         if token.kind == "string":
             return Constant(unquoted(token))
         if token.text == "NULL":
@@ -130,6 +129,15 @@ class Parser:
         if self.next_operator() == "(":
             return self.call(unquoted(token), self.arguments(self.take(), depth))
         return Name(unquoted(token))
+
+    def number(self, token: Token) -> Expression:
+        if token.text.endswith("i"):
+            self.fail("a formula cannot hold a complex number", token)
+        digits = token.text.removesuffix("L")
+        try:
+            return Constant(float.fromhex(digits) if digits[:2].lower() == "0x" else float(digits), token.text)
+        except OverflowError:
+            return Constant(math.inf)
 
     def call(self, function: str, arguments: Arguments) -> Expression:
         match function, arguments:

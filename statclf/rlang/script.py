@@ -10,13 +10,14 @@ from typing import NoReturn
 
 from statclf.errors import StatclfError
 from statclf.rlang.parser import INFIX_LEVELS, MAX_NESTING, Parser
-from statclf.rlang.tokens import RESERVED_WORDS, Token, unquoted
+from statclf.rlang.tokens import RESERVED_WORDS, Token, unknown_escape, unquoted
 from statclf.rlang.tree import (
     EMPTY,
     Application,
     Arguments,
     Assignment,
     Braces,
+    Chain,
     Constant,
     Definition,
     Expression,
@@ -24,22 +25,37 @@ from statclf.rlang.tree import (
     If,
     Invocation,
     Jump,
+    Member,
+    Name,
+    Parenthesised,
     Statement,
+    Subscript,
     Unary,
+    Unreadable,
     While,
 )
 
 _TYPOGRAPHIC = {"“": '"', "”": '"', "‘": "'", "’": "'", "−": "-", "–": "-", "∼": "~", "˜": "~", "∗": "*"}
+_BRACKET_DEPTHS = {"(": 1, "[": 1, "{": 1, "[[": 2, ")": -1, "]": -1, "}": -1}
+_HEADED = ("if", "for", "while", "function", "\\")  # A body follows their parentheses, perhaps on the next line.
 
 
-def parse_script(text: str, first_line: int = 1) -> Braces:
-    """The statements of a script. `first_line` is the number of the text's first line in the file that holds it."""
-    return _ScriptParser(text, first_line).statements(closing="", depth=0)
+class RSyntaxError(StatclfError):
+    """Text that R itself would not read, as against text that is past one of our limits."""
+
+
+def parse_script(text: str, first_line: int = 1, *, goes_on: bool = False) -> Braces:
+    """The statements of a script. `first_line` is the number of the text's first line in the file that holds it.
+
+    If it `goes_on`, a top-level statement with a syntax error is `Unreadable`, provided that its end is plain to see.
+    """
+    return _ScriptParser(text, first_line, goes_on).statements(closing="", depth=0)
 
 
 class _ScriptParser(Parser):
-    def __init__(self, text: str, first_line: int) -> None:
+    def __init__(self, text: str, first_line: int, goes_on: bool) -> None:
         super().__init__(text)
+        self.goes_on = goes_on
         self.first_line = first_line
         self.line_ends = [found.start() for found in re.finditer("\n", text)]
         self.unplaced_comments = deque(self.comments)
@@ -60,8 +76,10 @@ class _ScriptParser(Parser):
     def where_lines_matter(self, lines_matter: bool) -> Iterator[None]:
         outside = self.lines_matter
         self.lines_matter = lines_matter
-        yield
-        self.lines_matter = outside
+        try:
+            yield
+        finally:
+            self.lines_matter = outside
 
     # Statements and their comments
 
@@ -73,13 +91,54 @@ class _ScriptParser(Parser):
                 if self.token.text == ";":
                     self.take()
                     continue
-                statement = self.statement(depth)
-                if self.token.text == ";":
-                    self.take()
-                elif not (self.token.text in (closing, "") or self.starts_line()):
-                    self.fail(f"'{self.token.text[:20]}' is out of place")
+                may_fail = self.goes_on and not closing
+                statement = self.statement_or_unreadable() if may_fail else self.whole_statement(closing, depth)
                 statements.append(replace(statement, beside=self.comment_beside()))
         return Braces(tuple(statements), tuple(self.remarks_above()))
+
+    def whole_statement(self, closing: str, depth: int) -> Statement:
+        statement = self.statement(depth)
+        if self.token.text == ";":
+            self.take()
+        elif not (self.token.text in (closing, "") or self.starts_line()):
+            self.fail(f"'{self.token.text[:20]}' is out of place")
+        return statement
+
+    def statement_or_unreadable(self) -> Statement:
+        first, start = self.position, self.token.start
+        # `statement` will find only the blank line, which is not wanted twice.
+        above = tuple(self.remarks_above())
+        try:
+            statement = self.whole_statement("", 0)
+        except RSyntaxError as error:
+            self.position = first
+            if not self.pass_over_statement():
+                raise
+            while self.unplaced_comments and self.unplaced_comments[0].start < self.taken_until:
+                self.unplaced_comments.popleft()  # It is in the statement's source.
+            source = self.text[start : self.taken_until]
+            return Statement(Unreadable(source, str(error)), self.line_of(start), source, above)
+        return replace(statement, above=(*above, *filter(None, statement.above)))
+
+    def pass_over_statement(self) -> bool:
+        """Take tokens up to the first line's end at which nothing is left open. False if that is not to be trusted.
+
+        Text that runs over a line's end may come from a missing quote, which turns all later code and text inside out.
+        """
+        depth = 0
+        awaits_body = False
+        while self.token.kind != "end":
+            token = super().take()
+            if "\n" in token.text or (token.kind == "stray" and token.text in "'\"`rR" and self.token.kind == "end"):
+                return False
+            if depth == 0 and token.text != "(":
+                awaits_body = token.text in _HEADED
+            depth = max(depth + _BRACKET_DEPTHS.get(token.text, 0), 0)
+            is_operator = token.kind == "symbol" and token.text not in (*_BRACKET_DEPTHS, ";", "_", "?")
+            is_open = depth or awaits_body or is_operator or token.text in ("else", "repeat")
+            if not is_open and self.starts_line() and self.token.text not in ("else", "{"):
+                return True
+        return depth == 0
 
     def statement(self, depth: int) -> Statement:
         above = self.remarks_above()
@@ -135,6 +194,13 @@ class _ScriptParser(Parser):
         return INFIX_LEVELS.get(operator, -1)
 
     def expression(self, depth: int) -> Expression:
+        whole = self.assignment(depth)
+        while self.next_operator() == "?":  # as in `methods?show`, which asks for help of one type
+            self.take()
+            whole = Unary("?", self.assignment(depth + 1))
+        return whole
+
+    def assignment(self, depth: int) -> Expression:
         left = self.operation(0, depth)
         while self.next_operator() in ("->", "->>"):
             is_outer = self.take().text == "->>"
@@ -142,12 +208,54 @@ class _ScriptParser(Parser):
             left = Assignment(self.operation(0, depth), left, is_outer)
         if self.next_operator() in ("<-", "<<-", "="):
             is_outer = self.take().text == "<<-"
-            return Assignment(left, self.expression(depth + 1), is_outer)
+            return Assignment(left, self.assignment(depth + 1), is_outer)
+        if self.next_operator() == ":=":
+            return Invocation(self.take().text, ((None, left), (None, self.assignment(depth + 1))))
         return left
+
+    def chain(self, first: Expression, rest: list[tuple[str, Expression]], depth: int) -> Expression:
+        """In `d |> _$x`, all that comes before the pipe takes the place of the placeholder."""
+        kept: list[tuple[str, Expression]] = []
+        for operator, operand in rest:
+            if operator == "|>" and _is_part_of_placeholder(operand):
+                first = _filled(operand, Parenthesised(Chain(first, tuple(kept))) if kept else first)
+                kept = []
+                depth += 2
+                self.check_depth(depth)
+            else:
+                kept.append((operator, operand))
+        return Chain(first, tuple(kept)) if kept else first
+
+    def take(self) -> Token:
+        if escape := unknown_escape(self.token):
+            self.fail(f"R has no escape {escape} (write a backslash as two)")
+        return super().take()
+
+    def number(self, token: Token) -> Expression:
+        if token.text.endswith("i"):
+            return Invocation("base::complex", (("imaginary", super().number(token._replace(text=token.text[:-1]))),))
+        return super().number(token)
+
+    def spelt_name(self, depth: int) -> Expression:
+        """A name with a package and blanks or quotes, as in `stats :: "sd"`, or text that is called as a function."""
+        name = unquoted(self.take())
+        if self.token.text in ("::", ":::"):
+            name += self.take().text
+            if self.token.kind not in ("name", "backticked", "string"):
+                self.fail("a name must follow '::'")
+            name += unquoted(self.take())
+        elif self.next_operator() != "(":
+            return Constant(name)
+        return self.call(name, self.arguments(self.take(), depth)) if self.next_operator() == "(" else Name(name)
 
     def primary(self, depth: int) -> Expression:
         opening = self.token
+        is_word = opening.kind in ("name", "backticked")
+        if opening.kind == "string" or (is_word and self.tokens[self.position + 1].text in ("::", ":::")):
+            return self.spelt_name(depth)
         match opening.text:
+            case "_":
+                return Name(self.take().text)
             case "{":
                 self.take()
                 block = self.statements("}", depth + 1)
@@ -172,7 +280,7 @@ class _ScriptParser(Parser):
                 return Jump(self.take().text)
             case "?":
                 self.take()
-                return Unary("?", self.operation(0, depth + 1))
+                return Unary("?", self.assignment(depth + 1))
             case "else" | "in":
                 self.fail(f"'{opening.text}' is out of place")
         return super().primary(depth)
@@ -225,6 +333,12 @@ class _ScriptParser(Parser):
         return self.indexed(target, depth)
 
     def call(self, function: str, arguments: Arguments) -> Expression:
+        """Some of R's syntax may be written as a call."""
+        match function, arguments:
+            case "<-" | "=" | "<<-", ((None, target), (None, value)):
+                return Assignment(target, value, function == "<<-")
+            case "(", ((None, inner),):
+                return Parenthesised(inner)
         return Invocation(function, arguments)
 
     def enclosed(self, opening: Token, depth: int) -> Expression:
@@ -247,7 +361,8 @@ class _ScriptParser(Parser):
 
     def check_depth(self, depth: int) -> None:
         if depth > MAX_NESTING:
-            self.fail(f"the code is nested too deeply: the limit is {MAX_NESTING} levels")
+            line = self.line_of(self.token.start)
+            raise StatclfError(f"The code at line {line} is nested too deeply: the limit is {MAX_NESTING} levels.")
 
     def fail(self, reason: str, token: Token | None = None) -> NoReturn:
         token = token or self.token
@@ -257,4 +372,12 @@ class _ScriptParser(Parser):
             hint = f" (type {_TYPOGRAPHIC[token.text]} in its place)" if token.text in _TYPOGRAPHIC else ""
             reason = f"R has no use for {token.text!r} here{hint}"
         column = token.start - self.text.rfind("\n", 0, token.start)
-        raise StatclfError(f"Syntax error at line {self.line_of(token.start)}, column {column}: {reason}.")
+        raise RSyntaxError(f"Syntax error at line {self.line_of(token.start)}, column {column}: {reason}.")
+
+
+def _is_part_of_placeholder(node: Expression) -> bool:
+    return isinstance(node, Member | Subscript) and (node.target == Name("_") or _is_part_of_placeholder(node.target))
+
+
+def _filled(node: Expression, value: Expression) -> Expression:
+    return replace(node, target=_filled(node.target, value)) if isinstance(node, Member | Subscript) else value

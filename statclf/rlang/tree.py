@@ -31,6 +31,13 @@ class Verbatim:
 
 
 @dataclass(frozen=True)
+class Unreadable(Verbatim):
+    """The text of a statement that has a syntax error, and the error's message."""
+
+    error: str
+
+
+@dataclass(frozen=True)
 class Parenthesised:
     inner: "Expression"
 

@@ -5,7 +5,7 @@ import pytest
 from statclf import StatclfError
 from statclf.rlang.parser import parse
 from statclf.rlang.script import parse_script
-from statclf.rlang.tree import Assignment, Definition, If, Name
+from statclf.rlang.tree import Assignment, Definition, If, Name, Unreadable
 
 
 def sources(text):
@@ -71,3 +71,39 @@ def test_comments_and_blank_lines_stay_with_their_statements():
 def test_an_error_gives_its_line_and_column(text, message):
     with pytest.raises(StatclfError, match=message):
         parse_script(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("0x1.8p3", "12"),
+        ("stats :: `sd`(x)", "stats::sd(x)"),
+        ('"sum"(1)', "sum(1)"),
+        (r'"\xc3\xa9 \ud83d\ude00 \101"', '"é 😀 A"'),
+        ("d |> _$x[1] |> f()", "d$x[1] |> f()"),
+        ("d |> f() |> _[2]", "(d |> f())[2]"),
+        ("d[, k := 1]", "d[, `:=`(k, 1)]"),
+        ("2i", "base::complex(imaginary = 2)"),
+        ("`<-`(x, 1)", "x <- 1"),
+        ("methods?show", "?show"),
+    ],
+)
+def test_a_rare_spelling_means_what_the_plain_one_does(text, plain):
+    assert parse_script(text).statements[0].expression == parse_script(plain).statements[0].expression
+
+
+@pytest.mark.parametrize(
+    "faulty",
+    ["f(a b,\n  c)", "This isn't code", "[1] 2 3", "f(x))", "if (a b)\n  y else\n z", "x y +\n  z", r'"C:\Data"', "}"],
+)
+def test_a_syntax_error_may_cost_only_its_statement(faulty):
+    statements = parse_script(f"a\n\n# why\n{faulty}\nb('c')", goes_on=True).statements
+    assert [each.source for each in statements] == ["a", faulty, "b('c')"]
+    assert [isinstance(each.expression, Unreadable) for each in statements] == [False, True, False]
+    assert statements[1].above == ("", "# why")
+
+
+@pytest.mark.parametrize("faulty", ["f(a, b", 'x <- "a', 'f("a)\ng("b")\nh("c)'])
+def test_a_statement_with_no_clear_end_costs_the_script(faulty):
+    with pytest.raises(StatclfError, match="Syntax error"):
+        parse_script(f"a\n{faulty}\nb", goes_on=True)
