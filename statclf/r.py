@@ -20,6 +20,7 @@ from statclf.rlang import records
 Inf = math.inf
 NaN = UNDEFINED
 pi = math.pi
+MISSING = object()  # the default of a ported function's parameter, where a call also passes NULL for it
 letters = np.array(list(string.ascii_lowercase), dtype=object)
 LETTERS = np.array(list(string.ascii_uppercase), dtype=object)
 
@@ -27,5 +28,5 @@ records.load("statclf.base")
 records.load("statclf.plots")
 globals().update({name: record.function for name, record in records.PUBLIC.items()})
 
-__all__ = ["ALL", "NA", "Inf", "NaN", "pi", "letters", "LETTERS"]
+__all__ = ["ALL", "MISSING", "NA", "Inf", "NaN", "pi", "letters", "LETTERS"]
 __all__ += sorted({*records.PUBLIC, *statclf.__all__})

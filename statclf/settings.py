@@ -8,6 +8,7 @@ from dataclasses import dataclass
 class Settings:
     digits: int = 7
     width: int = 80
+    scipen: int = 0
     collate: str = "en"
     threads: int = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Unpack
@@ -12,21 +13,24 @@ import pandas as pd
 from statclf.arguments import checks_arguments
 from statclf.base.lists import unlist
 from statclf.base.values import Cells, RValue, cells_of, make_matrix, plain_booleans
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, quoted, warn
 from statclf.formulas.formula import Formula, sides, two_sided
 from statclf.inputs.accepted import Array
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions, check_same_order
 from statclf.inputs.vectors import kind_of
+from statclf.printing.numbers import UNDEFINED
 from statclf.rlang.groupings import remembered_factor
 from statclf.rlang.kinds import NUMBERS, Kind, Labels, Shape
-from statclf.rlang.records import Facts, Trait, r_function
+from statclf.rlang.records import Defaults, Facts, Trait, r_function
 from statclf.rlang.results import Given, bare_vector
 from statclf.rlang.state import Memory, State
 from statclf.rlang.times import as_times, difftime
 from statclf.rlang.values import Matrix, Times, Value, missing, numbers, plain
 
 _BY_ROW = Trait.ELEMENTWISE | Trait.IGNORES_NAMES
+_DECIMAL = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
+_HEXADECIMAL = re.compile(r"[-+]?0x[0-9a-f]{1,200}", re.ASCII | re.IGNORECASE)
 _LOGICAL_WORDS = {"T": 1, "TRUE": 1, "true": 1, "True": 1, "F": 0, "FALSE": 0, "false": 0, "False": 0}
 
 
@@ -105,21 +109,59 @@ def _as_numeric(x: Value, *, units: Value = None, state: State) -> np.ndarray:
     return parsed
 
 
-@r_function("base::as.numeric", "base::as.double", returns=_kind_of_numbers, traits=_BY_ROW, in_formula=_as_numeric)
-def as_numeric(x: object) -> RValue:
-    """Plain numbers, with no names. A factor gives its levels' positions, and text that is no number is an error."""
-    return _one_or_many(x, _as_numeric(as_times(flat_cells(x).values), state=fresh_state("x")))
+def _if_text(given: Given) -> Defaults:
+    return {"like_r": True} if given.first.mode in ("text", "any") and given.first.shape != "absent" else {}
+
+
+def _read_numbers(texts: np.ndarray) -> np.ndarray:
+    """As R reads them. Python's `float` would also take underscores, and digits of other scripts."""
+    codes, distinct = pd.factorize(texts)
+    values = np.full(len(distinct) + 1, np.nan)
+    unread = []
+    for at, text in enumerate(map(str.strip, distinct)):
+        if _DECIMAL.fullmatch(text):
+            values[at] = float(text)
+        elif _HEXADECIMAL.fullmatch(text):
+            values[at] = float.fromhex(text)
+        elif text.lower() == "nan":
+            values[at] = UNDEFINED
+        elif text not in ("", "NA"):
+            unread.append(text)
+    if unread:
+        warn(f"Text that is no number becomes a missing value, as in R: {quoted(unread, 3)}.")
+    return values[codes]
+
+
+@r_function(
+    "base::as.numeric",
+    "base::as.double",
+    returns=_kind_of_numbers,
+    traits=_BY_ROW,
+    in_formula=_as_numeric,
+    r_defaults=_if_text,
+)
+def as_numeric(x: object, *, like_r: bool = False) -> RValue:
+    """Plain numbers, with no names. A factor gives its levels' positions.
+
+    Text that is no number is an error. With `like_r` it is a missing value, and a warning says so.
+    """
+    cells = flat_cells(x)
+    if like_r and cells.kind == "character":
+        return _one_or_many(x, _read_numbers(cells.texts()))
+    return _one_or_many(x, _as_numeric(as_times(cells.values), state=fresh_state("x")))
 
 
 @r_function(
     "base::as.integer",
-    returns=bare_vector("number"),
+    returns=lambda given: replace(_kind_of_numbers(given), storage="any"),
     traits=_BY_ROW | Trait.JUMPS,
     in_formula=lambda x, *, state: np.trunc(_as_numeric(x, state=state)),
+    r_defaults=_if_text,
 )
-def as_integer(x: object) -> RValue:
-    """Whole numbers, cut towards zero. With a missing value they stay floats."""
-    values = np.trunc(np.atleast_1d(as_numeric(x)))
+def as_integer(x: object, *, like_r: bool = False) -> RValue:
+    """Whole numbers, cut towards zero. With a missing value they stay floats. `like_r` is as for `as_numeric`."""
+    values = np.trunc(np.atleast_1d(as_numeric(x, like_r=like_r)))
+    values[~np.isfinite(values)] = np.nan
     return _one_or_many(x, values.astype(np.int64) if (np.abs(values) < 2**63).all() else values)
 
 

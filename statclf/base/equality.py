@@ -1,10 +1,11 @@
 """Whether two values are the same, or nearly."""
 
 import numpy as np
+import pandas as pd
 
-from statclf.base.values import Cells, as_doubles, is_data, name_texts
+from statclf.base.values import Cells, as_doubles, is_data, is_frame, name_texts
 from statclf.inputs.vectors import as_number
-from statclf.printing.numbers import format_number
+from statclf.printing.numbers import format_number, is_undefined
 from statclf.printing.quotes import with_console_quotes
 from statclf.printing.vectors import vector_text
 from statclf.rlang.kinds import FLAG
@@ -39,10 +40,28 @@ def all_equal(
     return Differences(found) if found else True
 
 
-@r_function("base::identical", returns=FLAG)
-def identical(x: object, y: object) -> bool:
-    """Whether the values, their kinds and their names are exactly the same."""
-    return not _differences(x, y, 0.0, True)
+@r_function("base::identical", returns=FLAG, r_defaults={"like_r": True})
+def identical(x: object, y: object, *, like_r: bool = False) -> bool:
+    """Whether the values, their kinds and their names are exactly the same. With `like_r`, integers are not doubles."""
+    return not _differences(x, y, 0.0, True) and (not like_r or _have_one_type(x, y))
+
+
+def _have_one_type(x: object, y: object) -> bool:
+    """Of values that are otherwise equal. Integers with a missing value are held as floats, and pass for either."""
+    if x is None or y is None or not is_data(x):
+        return x is y
+    first = as_doubles(x)
+    second = as_doubles(y)
+    if first.is_list:
+        return is_frame(x) == is_frame(y) and all(map(_have_one_type, first.values, second.values))
+    if first.kind == "factor":
+        return (
+            pd.Categorical(first.values).categories.equals(pd.Categorical(second.values).categories)
+            and first.is_ordered == second.is_ordered
+        )
+    if first.kind == second.kind == "numeric":
+        return bool((is_undefined(first.numbers()) == is_undefined(second.numbers())).all())
+    return first.kind == second.kind
 
 
 def _mode(cells: Cells) -> str:
@@ -72,6 +91,12 @@ def _differences(first: object, second: object, tolerance: float, minds_names: b
     found = _of_names(target, current) if minds_names else []
     if minds_names and target.dim != current.dim:
         found.append(f"Dimensions: {target.dim or 'none'} and {current.dim or 'none'} differ")
+    if (
+        minds_names
+        and target.dim == current.dim
+        and any(target.texts_along(axis) != current.texts_along(axis) for axis in range(target.ndim) if target.ndim > 1)
+    ):
+        found.append("Attributes: < Component “dimnames” differs >")
     if len(target) != len(current):
         lengths = f"({len(target)}, {len(current)}) differ"
         return [*found, f"Numeric: lengths {lengths}" if _mode(target) == "numeric" else f"Lengths {lengths}"]

@@ -29,6 +29,7 @@ from statclf.rlang.kinds import FLAG, NO_VALUE, ROWS, VECTOR, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import State
+from statclf.rlang.times import as_times
 from statclf.rlang.values import Value, is_wordy, numbers, plain, recycled
 from statclf.rownumbers import RowNumbers
 
@@ -172,13 +173,31 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
 def if_else(test: object, yes: object, no: object) -> RValue:
     """`ifelse` as in R: the result has the names and shape of `test`, and `yes` and `no` are recycled.
 
-    R: what a port calls for `ifelse`, where names or recycling may matter.
+    A factor gives its levels' positions, and a date its number. A branch may be a function of no arguments, which is
+    called only if some value takes that branch.
+
+    R: what a port calls for `ifelse`, where any of this may matter.
     """
     cells = matrix_cells(test, "test")
-    branches = [Cells(each.texts()) if each.kind == "factor" else each for each in map(as_doubles, (yes, no))]
-    chosen = _choose(cells.numbers("test"), branches[0], branches[1])
-    values = plain_booleans(chosen.values) if cells.missing().all() else chosen.values
-    return replace(cells.holding(values), is_table=False).to_result()
+    truth = cells.numbers("test")
+    branches = [_bare_branch(yes, bool((np.abs(truth) > 0).any())), _bare_branch(no, bool((truth == 0).any()))]
+    chosen = _choose(truth, branches[0], branches[1])
+    if cells.missing().all():
+        return cells.holding(plain_booleans(chosen.values)).to_python()
+    return replace(cells, values=chosen.values, is_list=chosen.is_list, is_table=False).to_result()
+
+
+def _bare_branch(branch: object, is_taken: bool) -> Cells:
+    if not is_taken:
+        return Cells(np.empty(0))
+    cells = as_doubles(branch() if callable(branch) and not is_data(branch) else branch)
+    if cells.kind == "time":
+        return Cells(as_times(cells.values).values)
+    return (
+        Cells(cells.values.codes + np.int64(1))
+        if cells.kind == "factor" and not cells.missing().any()
+        else cells.as_codes()
+    )
 
 
 @r_function("base::stopifnot", returns=NO_VALUE, traits=Trait.INVISIBLE)

@@ -18,6 +18,7 @@ from statclf.base.values import Cells, RValue, as_doubles, entries_of, is_frame,
 from statclf.errors import StatclfError, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.numbers import UNDEFINED
+from statclf.rlang.kinds import LARGEST_COUNT
 from statclf.rlang.operators import COMPARISONS, binary, unary
 from statclf.rlang.records import r_function
 from statclf.rlang.times import as_pandas_times, as_times, with_times
@@ -35,11 +36,25 @@ def _stretched(cells: Cells, length: int) -> Cells:
     return Cells(cells.values[np.arange(length) % len(cells)])
 
 
+def _is_integer(x: object, cells: Cells) -> bool:
+    return cells.kind in ("integer", "logical") and type(x) is not int
+
+
+def _as_integers(values: np.ndarray) -> np.ndarray:
+    """Where R's integers would overflow to NA, the result stays a float, and is right."""
+    return values.astype(np.int64) if (np.abs(values) < LARGEST_COUNT).all() else values
+
+
 def _operate(x: object, symbol: str, y: object) -> RValue:
     x, y = as_pandas(x), as_pandas(y)
     sides = matrix_cells(x, f"The left side of {symbol}"), matrix_cells(y, f"The right side of {symbol}")
     if any(side.is_list for side in sides):
         sides = tuple(joined(list(map(as_doubles, side.values))) if side.is_list else side for side in sides)  # type: ignore[assignment]
+    if symbol not in ("==", "!=") and any(
+        side.kind == "factor" and not (side.is_ordered and symbol in COMPARISONS) for side in sides
+    ):
+        warn(f"{symbol} has no meaning for a factor, so the result is missing, as in R.")
+        return Cells(plain_booleans(np.full(max(map(len, sides)), np.nan))).to_result()
     shapes = [side.dim for side in sides if side.dim is not None and len(side) != 1]
     length = max(map(len, sides)) if all(map(len, sides)) else 0
     if len(set(shapes)) > 1 or (shapes and length and np.prod(shapes[0]) != length):
@@ -56,7 +71,10 @@ def _operate(x: object, symbol: str, y: object) -> RValue:
         values = values.values if values.is_duration else as_pandas_times(values)
     if values.dtype.kind == "f" and not has_times and np.isnan(values).any():
         values = np.where(np.isnan(values) & ~pd.isna(left) & ~pd.isna(right), UNDEFINED, values)
-    values = plain_booleans(values) if values.dtype.kind == "b" else values
+    if values.dtype.kind == "b":
+        values = plain_booleans(values)
+    elif symbol not in "/^" and _is_integer(x, sides[0]) and _is_integer(y, sides[1]):
+        values = _as_integers(values)
     whole = [side for side in sides if len(side) == length]
     shaped = [side for side in whole if side.dim is not None]
     named = [side for side in shaped if any(names is not None for names in side.dimnames or ())]
@@ -110,7 +128,7 @@ def negative(x: object) -> RValue:
 
     R: the operator `-` before one value.
     """
-    return -x if isinstance(x, RowNumbers) else times(x, -1)
+    return -x if isinstance(x, RowNumbers) else times(x, np.int64(-1))
 
 
 @r_function("base::!")

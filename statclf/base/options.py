@@ -1,30 +1,33 @@
 """R's `options`."""
 
 import dis
+from collections.abc import Mapping
 from dataclasses import asdict
 from types import FrameType
 from typing import Any
 
 from statclf.errors import ArgumentError, one_of, suggestion, user_frame
-from statclf.inputs.vectors import as_count
+from statclf.inputs.vectors import as_count, as_number
 from statclf.rlang.records import Trait, r_function
 from statclf.settings import settings
 
 _CHECKS = {
     "digits": lambda value: as_count(value, "digits", 1, 22),
     "width": lambda value: as_count(value, "width", 10, 10_000),
+    "scipen": lambda value: int(as_number(value, "scipen")),
     "collate": lambda value: one_of(value, "collate", ("en", "C")),
     "threads": lambda value: as_count(value, "threads", 1, 1_024),
 }
 
 
 @r_function("base::options", traits=Trait.INVISIBLE)
-def options(**changes: Any) -> dict[str, Any] | None:
+def options(old: Mapping[str, Any] | None = None, /, **changes: Any) -> dict[str, Any] | None:
     """Set `digits` and `width` of printouts, or `collate`, the order of text: "en", or "C" for code points.
 
     Returns the old values, so that `options(**old)` restores them; as in R, the prompt does not echo them.
     `options()` returns all current values.
 
+    `scipen` is how many characters wider than scientific notation a number may be, and still be written in full.
     `threads` is the most threads that statclf's own work may use, by default one for each available core.
 
     >>> old = options(digits=3)
@@ -33,6 +36,9 @@ def options(**changes: Any) -> dict[str, Any] | None:
     >>> options(**old)
     """
     current = asdict(settings)
+    if not isinstance(old, Mapping | None):
+        raise ArgumentError("options takes keywords, or the dict that an earlier call returned.")
+    changes = {**(old or {}), **changes}
     if not changes:
         return current
     for name in changes.keys() - _CHECKS:

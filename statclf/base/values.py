@@ -23,9 +23,10 @@ from statclf.inputs.vectors import Vector, as_array, as_numbers, as_vector, hold
 from statclf.placeholders import refuse_placeholders
 from statclf.printing.cells import are_classes, counts_from_zero, is_unnamed_column
 from statclf.printing.lists import ListMatrix, RList, is_r_list
-from statclf.printing.matrices import headings_of, is_matrix, marked_as_matrix
+from statclf.printing.matrices import PRINTER, headings_of, is_matrix, marked_as_matrix, printer_of
 from statclf.printing.numbers import as_character
 from statclf.rownumbers import RowNumbers
+from statclf.settings import settings
 
 NA = math.nan
 
@@ -323,7 +324,11 @@ def name_texts(names: Iterable[object]) -> np.ndarray:
 def number_text(number: float) -> str:
     """`as_character`, sooner. Only a run of zeros can make R's choice of notation differ from Python's."""
     text = f"{number:.15g}"
-    return text if 0 < abs(number) < 1e14 and "000" not in text and "e" not in text else as_character(number)
+    return (
+        text
+        if 0 < abs(number) < 1e14 and "000" not in text and "e" not in text and settings.scipen >= 0
+        else as_character(number)
+    )
 
 
 def _entry_text(entry: object) -> str | None:
@@ -444,6 +449,8 @@ def shaped_like(x: object, values: Array) -> RValue:
         return pd.Series(values, x.index, name=x.name)
     if isinstance(x, pd.DataFrame):
         frame = pd.DataFrame(Cells(values, dim=x.shape).to_matrix(), x.index, x.columns, copy=False)
+        if printer := printer_of(x):
+            frame.attrs[PRINTER] = printer
         return marked_as_matrix(frame, headings_of(x)) if is_matrix(x) else frame
     cells = cells_of(x).holding(values)
     return cells.to_result() if pd.api.types.is_scalar(x) else cells.to_python()

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from enum import Flag, auto
 
-from statclf.porting.syntax import COMMENT, Call, assigned_names, bare, is_formula
+from statclf.porting.syntax import COMMENT, Call, Known, assigned_names, bare, is_formula
 from statclf.rlang.records import Trait
 from statclf.rlang.tree import (
     Assignment,
@@ -41,10 +41,16 @@ class Need(Flag):
     NULL = auto()  # An entry that is not there is expected, and must be NULL.
     TABLE = auto()  # R would stop unless it has rows and columns, so a subscript cannot have dropped them.
     POSITION = auto()  # It is used as a subscript.
+    TYPE = auto()  # Integers may be told from doubles, and a logical NA from a number.
 
 
 NOTHING = Need(0)
 EXACT = Need.NAMES | Need.GAPS
+
+_TELL_TYPE = ("base::class", "base::inherits", "base::identical", "utils::str")
+# The type of the result follows from that of every argument of these, or from that of the first.
+_KEEP_EVERY_TYPE = "c list data.frame cbind rbind sum max min range append return invisible ifelse"
+_KEEP_FIRST_TYPE = "rep matrix abs rev sort unique unlist cumsum diff head tail"
 
 
 class Needs:
@@ -105,7 +111,7 @@ class Needs:
         self._has_changed |= need not in self._variable(name)
         self._of_variable[id(self._function)][name] |= need
         if self._function is not None:
-            self._in_functions[name] |= need & (EXACT | Need.NULL)
+            self._in_functions[name] |= need & (EXACT | Need.NULL | Need.TYPE)
 
     def mark(self, node: Expression, need: Need) -> None:
         """Note what is needed of a node, and so of its parts. Inference calls it, where a kind tells more."""
@@ -125,7 +131,9 @@ class Needs:
                 self._function = node
         branches = _branches(node)
         in_branches = []
-        for child, its in reversed(self._of_children(node, need)):
+        typed = _with_seen_type(node, need)
+        for child, its in reversed(self._of_children(node, need & ~Need.TYPE)):
+            its |= Need.TYPE if any(child is each for each in typed) else NOTHING
             if any(child is each for each in branches):
                 self._tables = set(after) if isinstance(node, If) else set()
                 self._mark(child, its)
@@ -183,8 +191,33 @@ class Needs:
                 needed = (
                     Need.TABLE if name in self._table_parameters[id(definition)] else NOTHING for name in receivers
                 )
-                return [(each, EXACT | its) for (_, each), its in zip(arguments, needed, strict=True)]
+                typed = (self._of_variable[id(definition)][name] & Need.TYPE for name in receivers)
+                pairs = zip(arguments, needed, typed, strict=True)
+                return [(each, EXACT | table | of_type) for (_, each), table, of_type in pairs]
         return [(child, passed) for child in children(node)]
+
+
+def _with_seen_type(node: Expression, need: Need) -> list[Expression]:
+    """The parts whose type may show."""
+    if isinstance(node, Call):
+        arguments = [each for _, each in node.arguments]
+        passed = (each.record.name for each in arguments if isinstance(each, Known) and each.record)
+        if not {node.meaning, *passed}.isdisjoint(_TELL_TYPE):
+            return arguments
+    if Need.TYPE not in need:
+        return []
+    match node:
+        case Call("base::[<-" | "base::[[<-" | "base::$<-", ((_, whole), *_, (_, value))):
+            return [whole, value]
+        case Call() if node.function in _KEEP_EVERY_TYPE.split():
+            return children(node)
+        case Call() if node.function in _KEEP_FIRST_TYPE.split():
+            return children(node)[:1]
+        case Subscript(target) | Member(target):
+            return [target]
+        case Chain(_, rest) if any(symbol not in ("+", "-", "*", "%%", "%/%") for symbol, _ in rest):
+            return []
+    return children(node) if isinstance(node, Assignment | Parenthesised | Braces | If | Unary | Chain) else []
 
 
 def _branches(node: Expression) -> list[Expression]:

@@ -16,6 +16,7 @@ from statclf.porting.syntax import (
     Call,
     Unportable,
     as_block,
+    assigned_names,
     bare,
     call,
     is_formula,
@@ -177,6 +178,10 @@ def _unfolded(node: Expression) -> Expression:
             placeholder = Name("." if operator == "%>%" else "_")
             left = _piped(left, right, placeholder) if operator in PIPES else Chain(left, ((operator, right),))
         node = left
+    match node:
+        case Call("base::ifelse", ((None, test), (None, yes), (None, no))) if assigned_names(yes) or assigned_names(no):
+            # Only the branch that is taken may assign. The parentheses keep its value visible.
+            return If(test, as_block(Parenthesised(yes)), as_block(Parenthesised(no)))
     return (
         _branches(node.arguments)
         if isinstance(node, Call) and node.meaning == "base::switch" and node.arguments

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Mapping
 from traceback import walk_stack
 from types import CodeType
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,8 @@ from statclf.errors import StatclfError, suggestion
 from statclf.inputs.vectors import as_number
 from statclf.placeholders import Placeholder, shows_placeholders
 from statclf.printing.matrices import heading_of, marked_as_sparse
-from statclf.printing.rprint import rprint
+from statclf.printing.numbers import format_number
+from statclf.printing.rprint import r_text, rprint
 from statclf.rlang.records import Trait, r_function
 from statclf.rownumbers import RowNumbers
 
@@ -27,6 +28,13 @@ Methods = Mapping[str, Callable[..., object]]
 # A skipped line is announced once for each top-level line that reaches it, and not at each turn of a loop. The code
 # that ran is kept, so that no other takes its id.
 _announced: dict[tuple[int, int, int], CodeType | None] = {}
+
+
+class TimeDifference(NamedTuple):
+    printout: str
+
+    def __repr__(self) -> str:
+        return self.printout
 
 
 @r_function()
@@ -157,3 +165,26 @@ def counting(first: int, last: object) -> range:
             f"If it is to make no turn, write range({first}, n + 1)."
         )
     return range(first, int(end + 1e-10) + 1)
+
+
+@r_function()
+def r_integer(x: object) -> object:
+    """A Python int as NumPy's, which functions take for R's integer. They take a plain int for a typed 1, a double.
+
+    R: the suffix in `5L`.
+    """
+    return np.int64(x) if type(x) is int else x
+
+
+@r_function()
+def with_unit(x: object, unit: str) -> TimeDifference:
+    """The days or other units between dates, for printing. With "auto" they are days, or seconds if any is zero.
+
+    R: the class `difftime`.
+    """
+    cells = cells_of(x)
+    if unit == "auto":
+        unit = "secs" if (cells.numbers() == 0).any() else "days"
+    if len(cells) == 1:
+        return TimeDifference(f"Time difference of {format_number(cells.numbers()[0])} {unit}")
+    return TimeDifference(f"Time differences in {unit}\n{r_text(x)}")

@@ -96,6 +96,8 @@ def mode_of(values: Any) -> str:
     if kind != "O":
         return {"b": "logical", "i": "integer", "u": "integer", "f": "numeric"}.get(kind, "character")
     types = {type(value) for value in values if pd.isna(value) is not True}
+    if not len(values):
+        return "character"  # Only text is held in an array of objects.
     if not types and any(isinstance(value, float) and is_undefined(value) for value in values):
         return "numeric"
     for mode, family in (("logical", bool), ("integer", numbers.Integral), ("numeric", numbers.Real | Decimal)):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,9 @@ from statclf.printing.numbers import as_character
 from statclf.printing.vectors import numbered_cells_text
 from statclf.settings import settings
 
-_MATRIX_MARK, _SPARSE = "matrix", "sparse"
+_MATRIX_MARK = "matrix"
+_SPARSE = "sparse"
+PRINTER = "printer"
 
 
 def marked_as_matrix(frame: pd.DataFrame, headings: tuple[str, ...] | None = None) -> pd.DataFrame:
@@ -56,6 +58,11 @@ def marked_as_sparse(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
+def printer_of(frame: pd.DataFrame) -> Callable[[pd.DataFrame, int | None], str] | None:
+    """A table of tests has a printout of its own, which R keeps for its parts as long as they hold only numbers."""
+    return frame.attrs.get(PRINTER) if all(dtype.kind in "fi" for dtype in frame.dtypes) else None
+
+
 def _sparse_text(frame: pd.DataFrame, digits: int | None) -> str:
     """A zero is a dot, in the place of its units."""
     columns = []
@@ -75,6 +82,7 @@ def unmarked(frame: pd.DataFrame) -> pd.DataFrame:
     """A copy that is a data frame even if this one is a matrix."""
     copy = frame.copy()
     copy.attrs.pop(_MATRIX_MARK, None)
+    copy.attrs.pop(PRINTER, None)
     return copy
 
 

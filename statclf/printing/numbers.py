@@ -64,7 +64,7 @@ def _common_style(numbers: set[float], digits: int, nsmall: int) -> tuple[str, i
     mantissa = max(significant for significant, _, _ in shapes) - 1
     exponent_width = 5 if any(abs(exponent) >= 100 for _, exponent, _ in shapes) else 4
     scientific_width = (min(numbers) < 0) + 1 + _point_and(mantissa) + exponent_width
-    if whole + _point_and(decimals) > scientific_width:
+    if whole + _point_and(decimals) > scientific_width + settings.scipen:
         return f".{mantissa}e", scientific_width
     decimals = max(decimals, nsmall)
     return f".{decimals}f", whole + _point_and(decimals)

@@ -51,6 +51,8 @@ def r_text(x: Any, digits: int | None = None) -> str:
     if type(x) is Placeholder:
         return repr(x)
     if isinstance(x, pd.DataFrame):
+        if (printer := printer_of(x)) is not None:
+            return printer(x, digits)
         return matrix_text(x, digits) if is_matrix(x) else frame_text(x, digits)
     if isinstance(x, ListMatrix):
         return list_matrix_text(x, digits)

@@ -64,7 +64,10 @@ class Kind:
     has_no_other_entry: bool = False
     may_repeat_names: bool = False
     r_class: str = ""  # of a result, the function that made it, such as "lm" or "summary.lm"
-    is_tally: bool = False  # A count of cases may well be zero, where Python's division raises and R's gives NaN.
+    is_tally: bool = False  # Like a count of cases, it may well be zero, where Python's division is not R's.
+    is_filtered: bool = False  # Its rows were chosen from others, so there may be none.
+    stands_for_double: bool = False  # Python holds it as an int, as it does a typed 1, but it is no integer in R.
+    unit: str = ""  # of a difference of dates, which is plain numbers here
     printout_differs: str = ""  # how the printout of this very value differs from R's, as when it is abridged
     values_differ: str = ""  # how its values may differ from R's, which is then true of all that is computed from it
 
@@ -132,11 +135,14 @@ class Kind:
 
     def values(self, shape: Shape = "any", size: int | Symbol | None = None) -> "Kind":
         """Some of these values, held in another way."""
-        return Kind(shape, self.mode, self.is_complete, self.storage, self.is_whole, self.low, self.high, size=size)
+        kind = Kind(shape, self.mode, self.is_complete, self.storage, self.is_whole, self.low, self.high, size=size)
+        return replace(kind, stands_for_double=self.stands_for_double, unit=self.unit)
 
     def with_other_rows(self, *, may_have_gaps: bool = False) -> "Kind":
         """After some rows are chosen. A subscript that is missing or past the end gives a row of NA, labelled NA."""
-        chosen = replace(self, size=None, rows=None, labels=self.labels and max(self.labels, Labels.NUMBERS))
+        chosen = replace(
+            self, is_filtered=True, size=None, rows=None, labels=self.labels and max(self.labels, Labels.NUMBERS)
+        )
         if not may_have_gaps:
             return chosen
         entries = {name: Kind(mode=kind.mode) for name, kind in self.entries.items()}
@@ -168,6 +174,7 @@ class Kind:
             has_no_other_entry=same.get("has_no_other_entry", False) and list(self.entries) == list(other.entries),
             may_repeat_names=self.may_repeat_names or other.may_repeat_names,
             is_tally=self.is_tally or other.is_tally,
+            stands_for_double=self.stands_for_double or other.stands_for_double,
         )
 
     def tied(self) -> "Kind":
@@ -191,6 +198,7 @@ class Kind:
 
 
 _DIFFERENCES = ("printout_differs", "values_differ")
+UNKNOWN_UNIT = "?"
 LARGEST_COUNT = 2**31
 
 UNKNOWN = Kind()
@@ -225,7 +233,8 @@ def constant_kind(value: float | str | bool) -> Kind:
     if isinstance(value, str | bool):
         return Kind("scalar", "text" if isinstance(value, str) else "logical", True, value=value)
     storage: Literal["int", "float"] = "int" if isinstance(value, int) else "float"
-    return Kind("scalar", "number", True, storage, value % 1 == 0, value, value, value=value, is_tally=value == 0)
+    kind = Kind("scalar", "number", True, storage, value % 1 == 0, value, value, value=value, is_tally=value == 0)
+    return replace(kind, stands_for_double=storage == "int")
 
 
 def result(r_class: str, **fields: Kind) -> Kind:

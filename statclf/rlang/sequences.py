@@ -10,7 +10,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.vectors import as_number, as_vector
 from statclf.numerics.glm.links import EPSILON
-from statclf.rlang.kinds import COMPLETE_NUMBERS, Kind
+from statclf.rlang.kinds import COMPLETE_NUMBERS, LARGEST_COUNT, NUMBER, Kind, constant_kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 
@@ -56,6 +56,28 @@ def seq(
         # R lets from:to fall short of its end by a single-precision epsilon.
         return start + math.copysign(1, end - start) * np.arange(checked_length(abs(end - start) + 1 + 2**-23))
     return _in_steps(start, end, step)
+
+
+def _kind_of_integers(given: Given) -> Kind:
+    if "to" not in given:
+        given = Given(from_=constant_kind(1), to=given.first if given.first.shape == "scalar" else NUMBER)
+    kind = _kind_of_sequence(given)
+    return replace(kind, storage="int" if kind.is_whole else "any")
+
+
+@r_function("base:::", returns=_kind_of_integers, traits=Trait.IGNORES_NAMES)
+def integers(from_: float | VectorLike, to: float | VectorLike | None = None) -> np.ndarray:
+    """The whole numbers from one end to the other, upwards or downwards. A start with a fraction gives floats.
+
+    Given one number, it counts from 1 to that. Given a vector of any other length, it counts the values.
+
+    R: the operator `:`, and `seq` with no step.
+    """
+    if to is None and (count := 1 if isinstance(from_, numbers.Real) else len(from_)) != 1:  # type: ignore[arg-type]
+        return np.arange(1, count + 1)
+    values = seq(1, as_number(from_, "from_")) if to is None else seq(from_, as_number(to, "to"))
+    is_whole = values[0] % 1 == 0 and max(abs(values[0]), abs(values[-1])) < LARGEST_COUNT
+    return values.astype(np.int64) if is_whole else values
 
 
 def _in_steps(start: float, end: float, step: float) -> np.ndarray:

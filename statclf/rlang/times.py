@@ -12,6 +12,7 @@ from statclf.inputs.accepted import Array
 from statclf.inputs.date_spellings import Orders, dates_in_order, read_each_date, refuse_unread
 from statclf.inputs.vectors import as_numbers, as_vector
 from statclf.inputs.zones import named_zone
+from statclf.rlang.date_formats import read_dates
 from statclf.rlang.state import Memory, State
 from statclf.rlang.values import Times, Value, is_wordy, missing, numbers, plain, scalar, texts
 
@@ -203,16 +204,10 @@ def as_date(x: Value, format: Value = None, *, origin: Value = None, state: Stat
         return days.like(np.floor(on_scale(as_pandas_times(x), days, "its argument").values))
     if format is not None:
         column = pd.Series(texts(x)).str.strip().replace("", None)
-        try:
-            # pandas reads "today" and "now" in any format, and every real date has a digit.
-            stamps = pd.to_datetime(
-                column.where(column.str.contains(r"\d", na=False)), format=str(scalar(format)), errors="coerce"
-            )
-        except ValueError as error:
-            raise StatclfError(f"its format cannot be used: {error}.") from None
-        if len(unread := column[stamps.isna() & column.notna()]):
+        read = read_dates(column, str(scalar(format)), ignores_rest=False)
+        if len(unread := column[np.isnan(read) & column.notna()]):
             raise StatclfError(f"{unread.iloc[0]!r} is no date in the format {scalar(format)!r}.")
-        return days.like(np.floor(on_scale(stamps.array, days, "its argument").values))
+        return days.like(read)
     if is_wordy(plain(x)):
         column = pd.Series(texts(x))
         order = state.learnt("order", lambda: state.total("orders", lambda: Orders.of(column)).chosen("its argument"))

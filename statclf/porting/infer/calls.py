@@ -23,6 +23,7 @@ from statclf.rlang.tree import EMPTY, Expression, Name, Unary
 
 Translation: TypeAlias = Callable[[Call, Scope], Value]
 _NO_CHANGE = parse("~ .")
+_KEEP_UNIT = "c mean median min max range sum abs round floor ceiling sort rev head tail rep diff quantile summary"
 _SECOND_VECTORS = ("y", "grouping", "predictor", "by")  # After a formula, the data stands in their place.
 
 
@@ -101,7 +102,13 @@ class LibraryCall(Binding):
     def _value(self, node: Expression) -> Value:
         """Each argument is inferred once, since that may add statements."""
         if id(node) not in self.values:
-            self.values[id(node)] = argument(node, self.scope)
+            value = argument(node, self.scope)
+            kind = value.kind
+            # Functions take Python's int for a typed 1, which is a double in R.
+            may_be_integer = kind.shape == "scalar" and kind.mode == "number" and kind.storage != "float"
+            if Need.TYPE in self.scope.need(node) and may_be_integer and not kind.stands_for_double:
+                value = invoke("r_integer", value, kind=replace(kind, value=None))
+            self.values[id(node)] = value
         return self.values[id(node)]
 
     def _among_columns(self) -> None:
@@ -181,6 +188,8 @@ class LibraryCall(Binding):
         kind = returns if isinstance(returns, Kind) else UNKNOWN if has_dots else returns(given)
         if kind == UNKNOWN and given.first.shape == "absent":
             kind = given.first
+        if given.first.unit:
+            kind = replace(kind, unit=given.first.unit if self.name.rstrip("_") in _KEEP_UNIT.split() else "")
         shares_memory = record.has(Trait.SHARES_MEMORY) or (bool(record.calls) and kind.shape != "frame")
         result = replace(self._applied(), kind=kind, shares_memory=shares_memory)
         if kind.r_class == "sparse":

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from statclf.porting import typed
 from statclf.porting.infer.matching import matched
-from statclf.porting.infer.operators import function_of
+from statclf.porting.infer.operators import function_as_value
 from statclf.porting.infer.scope import Effects, Scope, infer_node
 from statclf.porting.infer.script import ScriptFunction, generalised
 from statclf.porting.infer.statements import step
@@ -24,7 +24,7 @@ from statclf.porting.syntax import (
     read_before_assigned,
     target_name,
 )
-from statclf.porting.typed import Apply, Assign, Dots, Function, Operation, Value, Variable, literal
+from statclf.porting.typed import Apply, Assign, Dots, Function, Imported, Operation, Value, Variable, literal
 from statclf.rlang.kinds import FUNCTION, UNKNOWN, Kind
 from statclf.rlang.records import RFunction
 from statclf.rlang.tree import (
@@ -71,6 +71,7 @@ def _note_call(function: ScriptFunction, kinds: dict[str, Kind], scope: Scope, *
         key = id(function.definition), name
         if name in kinds:
             kind = generalised(kinds[name])
+            found.nulled.update([key] if kind.shape == "null" else [])
             found.parameters[key] = found.parameters.get(key, kind).joined(kind)
         else:
             found.omitted.add(key)
@@ -142,7 +143,7 @@ def function_value(node: Expression, scope: Scope, kinds: list[Kind] | None, wis
                 return variable
             if record is None:
                 raise Unportable(f"statclf has no function {name}")
-            return function_of(record)
+            return function_as_value(record, kinds[0] if kinds else UNKNOWN)
     return scope.infer(node)
 
 
@@ -165,6 +166,7 @@ def _function(node: Definition, outer: Scope, kinds: dict[str, Kind], *, is_argu
     defaults = dict(node.parameters)
     is_valued = not function.name or function.name in script.assumed.escaped or id(node) in script.assumed.valued
     scope = Scope(script, outer, {*assigned_names(node.body), *defaults}, tuple(defaults), is_argument, is_valued)
+    scope.definition = node
     opening = _declarations(node, scope)
     for name in sorted(read_before_assigned(node.body) - defaults.keys()):
         if (outside := scope.lookup(name)) is not None:
@@ -184,7 +186,7 @@ def _function(node: Definition, outer: Scope, kinds: dict[str, Kind], *, is_argu
             parameters.append((Dots(), None))
             continue
         needs_default |= default != EMPTY or name in omitted
-        value: Value = literal(None)
+        value = omitted_value(node, name, scope)
         if _is_constant(default):
             value = scope.infer(default)
             if name in omitted and function.name not in script.assumed.escaped:
@@ -195,7 +197,7 @@ def _function(node: Definition, outer: Scope, kinds: dict[str, Kind], *, is_argu
     function.is_open = True
     body: list[typed.Statement] = []
     for place, statement in enumerate(node.body.statements):
-        body += [_late_default(name, defaults[name], scope) for name in late[place]]
+        body += [_late_default(name, node, scope) for name in late[place]]
         body.append(step(statement, scope))
     body += map(typed.Remark, node.body.below)
     function.is_open = False
@@ -219,8 +221,14 @@ def _place_of_default(name: str, function: Definition) -> int:
     return next((place for place, each in enumerate(function.body.statements) if name in names_in(each.expression)), 0)
 
 
-def _late_default(name: str, default: Expression, scope: Scope) -> typed.Statement:
+def omitted_value(definition: Definition, parameter: str, scope: Scope) -> Value:
+    """What a parameter holds if its argument is left out. That is None, unless some call passes NULL itself."""
+    return Imported("MISSING") if (id(definition), parameter) in scope.script.assumed.nulled else literal(None)
+
+
+def _late_default(name: str, definition: Definition, scope: Scope) -> typed.Statement:
     """R computes a default at each call, and Python would compute it once."""
+    default = dict(definition.parameters)[name]
     if (names_in(default) - scope.kinds.keys()) & scope.assigned:
         raise Unportable("a default value depends on a variable that the function assigns later")
     scope.effects = Effects()
@@ -231,7 +239,9 @@ def _late_default(name: str, default: Expression, scope: Scope) -> typed.Stateme
             value = scope.infer(default)
     variable = scope.assign(name, FUNCTION if value.kind.shape == "function" else value.kind.joined(scope.kinds[name]))
     return typed.Branch(
-        Operation("is", (variable, literal(None))), (*scope.effects.before, Assign(variable, value)), ()
+        Operation("is", (variable, omitted_value(definition, name, scope))),
+        (*scope.effects.before, Assign(variable, value)),
+        (),
     )
 
 

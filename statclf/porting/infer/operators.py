@@ -1,5 +1,6 @@
 """Constants, names and operators. Python's own operator is chosen where it gives what R's does, or raises."""
 
+import inspect
 import math
 import operator
 import re
@@ -9,12 +10,34 @@ from dataclasses import replace
 from statclf.porting.infer.scope import Scope, infer_node
 from statclf.porting.infer.script import data_set, is_data_set
 from statclf.porting.needs import Need
-from statclf.porting.packages import split_name
+from statclf.porting.packages import SearchPath, split_name
 from statclf.porting.syntax import Known, Unportable, can_deparse, is_formula
-from statclf.porting.typed import Apply, Attribute, Imported, Literal, Operation, Value, invoke, literal
+from statclf.porting.typed import (
+    Apply,
+    Attribute,
+    Imported,
+    Listed,
+    Literal,
+    Operation,
+    Value,
+    Variable,
+    invoke,
+    literal,
+)
 from statclf.rlang import kinds
 from statclf.rlang.deparser import deparse
-from statclf.rlang.kinds import FLAG, LARGEST_COUNT, NUMBER, Kind, Labels, Mode, Symbol, constant_kind
+from statclf.rlang.kinds import (
+    FLAG,
+    LARGEST_COUNT,
+    NUMBER,
+    UNKNOWN,
+    UNKNOWN_UNIT,
+    Kind,
+    Labels,
+    Mode,
+    Symbol,
+    constant_kind,
+)
 from statclf.rlang.operators import COMPARISONS
 from statclf.rlang.records import RECORDS, RFunction
 from statclf.rlang.results import Given, in_shape_of
@@ -24,12 +47,13 @@ _ARITHMETIC = {"+": "+", "-": "-", "*": "*", "/": "/", "^": "**", "%%": "%", "%/
 _FOLDED = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": math.pow}
 # From here R prints a round number as 1e+05, and an integer in full.
 _LEAST_FLOAT = 100_000
+_MOST_DIGITS = 308  # of a double, before the point
 _SERIES = ("column", "named vector")
 _NA = Imported("NA", kind=Kind("scalar", "missing", storage="float"))
 _BUILT_IN: dict[str, Value] = {
     "T": literal(True),
     "F": literal(False),
-    **dict.fromkeys(("NA_real_", "NA_integer_", "NA_character_"), _NA),
+    **dict.fromkeys(("NA_real_", "NA_integer_"), _NA),
     "pi": Imported("pi", kind=constant_kind(math.pi)),
     **{name: Imported(name, kind=replace(kinds.TEXTS, size=26)) for name in ("letters", "LETTERS")},
 }
@@ -38,15 +62,24 @@ _BUILT_IN: dict[str, Value] = {
 @infer_node.register
 def _constant(node: Constant, scope: Scope) -> Value:
     value = node.value
-    if value is None or value != value:
-        return _NA if value is None else Imported("NaN", kind=NUMBER)
+    if value is None:
+        return _missing("logical", scope.need(node))
+    if value != value:
+        return Imported("NaN", kind=NUMBER)
     if isinstance(value, str | bool):
         return literal(value)
     if math.isinf(value):
         return Imported("Inf", kind=replace(NUMBER, is_complete=True))
-    if value % 1 == 0 and (node.spelling.endswith("L") or value < _LEAST_FLOAT):
+    is_integer = value % 1 == 0 and node.spelling.endswith("L")
+    if is_integer or value % 1 == 0 and value < _LEAST_FLOAT:
         value = int(value)
-    return Literal(value, node.spelling, kind=constant_kind(value))
+    kind = constant_kind(value)
+    return Literal(value, node.spelling, kind=replace(kind, stands_for_double=False) if is_integer else kind)
+
+
+def _missing(r_type: str, need: Need) -> Value:
+    """One missing value is a float, unless its type may be seen."""
+    return invoke(f"as_{r_type}", Listed((_NA,)), kind=Kind("vector", size=1)) if Need.TYPE in need else _NA
 
 
 @infer_node.register
@@ -64,6 +97,15 @@ def function_of(record: RFunction) -> Value:
     return Imported(record.function.__name__, kind=replace(kinds.FUNCTION, entries=entries))
 
 
+def function_as_value(record: RFunction, first: Kind = UNKNOWN) -> Value:
+    """A package's function that is passed on or stored, with the arguments that make it do as R does."""
+    function = function_of(record)
+    assert record.function is not None
+    parameter = next(iter(inspect.signature(record.function).parameters), "")
+    named = {name: literal(value) for name, value in record.defaults(Given({parameter: first})).items()}
+    return invoke("partial", function, kind=function.kind, **named) if named else function
+
+
 @infer_node.register
 def _name(node: Name, scope: Scope) -> Value:
     package, name = split_name(node.name)
@@ -71,6 +113,8 @@ def _name(node: Name, scope: Scope) -> Value:
     if package and is_data_set(name):
         return data_set(name, edition)
     is_hidden = scope.owner(name) or any(name in each.frame.kind.entries for each in scope.masks + scope.attached())
+    if name == "NA_character_":
+        return _missing("character", scope.need(node))
     if name in _BUILT_IN and not is_hidden:
         may_be_column = name in ("T", "F") and name in scope.script.outline.quantities
         return (may_be_column and scope.lookup(name, otherwise=_BUILT_IN[name])) or _BUILT_IN[name]
@@ -82,7 +126,7 @@ def _name(node: Name, scope: Scope) -> Value:
     if scope.jumps and name in scope.assigned:
         return scope.own(name)  # An earlier turn of the loop may have assigned it.
     if record is not None and (record.function or package):
-        return function_of(record)
+        return function_as_value(record)
     raise Unportable(f"{node.name} is not defined before this line, and statclf has no data set of that name")
 
 
@@ -145,7 +189,7 @@ def _unary(node: Unary, scope: Scope) -> Value:
         return invoke("not_", operand, kind=_kind_of_verb(kind, kind, "logical"))
     match operand:
         case Literal(int() | float() as number, spelling) if kind.mode == "number" and "e" not in spelling:
-            return literal(-number)
+            return Literal(-number, kind=replace(constant_kind(-number), stands_for_double=kind.stands_for_double))
     if not scope.is_plain or (kind.mode != "number" and kind.shape != "absent") or kind.shape == "any":
         return invoke("negative", operand, kind=_kind_of_verb(kind, kind, "number"))
     size = None if kind.shape == "rows" else kind.size  # Row numbers now stand for all the other rows.
@@ -166,28 +210,129 @@ def _chain(node: Chain, scope: Scope) -> Value:
     ((symbol, last),) = node.rest
     if scope.variable(symbol) is not None:
         return scope.infer(Invocation(symbol, ((None, first), (None, last))))
-    if symbol in ("&&", "||") and Constant(None) not in (first, last):
-        both = condition(first, scope), condition(last, scope)
-        return Operation("and" if symbol == "&&" else "or", both, kind=FLAG)
-    symbol = symbol[0] if symbol in ("&&", "||") else symbol
-    record = RECORDS.get("base::seq" if symbol == ":" else f"base::{symbol}")
+    if symbol in ("&&", "||"):
+        return _short_circuit(node, scope)
+    record = RECORDS.get(f"base::{symbol}")
     if record is None:
-        raise Unportable(f"statclf has no function {symbol}")
-    left, right = scope.infer(first), scope.infer(last)
+        raise Unportable(SearchPath().function(symbol).gap)
+    left = scope.infer(first)
+    right = scope.infer(last)
+    need = scope.need(node)
     plain = None
+    if symbol == ":":
+        return sequence((left, right), need, scope)
     if symbol in _ARITHMETIC:
-        plain = _arithmetic(left, symbol, right, scope.need(node))
-        if plain and scope.script.outline.has_infinity and not all(map(_is_bounded, (left.kind, right.kind))):
-            plain = plain.of_kind(replace(plain.kind, is_complete=False))
-        kind = _kind_of_verb(left.kind, right.kind, "number")
+        if not _may_be_undefined(left, symbol, right, scope):
+            plain = _arithmetic(left, symbol, right, need, is_repeated=scope.script.open_loops > 0)
+        kind = _kind_of_arithmetic(left.kind, symbol, right.kind)
     elif symbol in (*COMPARISONS, "&", "|"):
-        plain = _logical(left, symbol, right, scope.need(node))
+        plain = _logical(left, symbol, right, need)
         kind = _kind_of_verb(left.kind, right.kind, "logical")
-    elif symbol == ":":
-        kind = record.kind(Given(from_=left.kind, to=right.kind))
     else:
         kind = record.kind(Given(x=left.kind, y=right.kind))
-    return plain if plain and scope.is_plain else Apply(function_of(record), (left, right), kind=kind)
+    result = plain if plain and scope.is_plain else Apply(function_of(record), (left, right), kind=kind)
+    unit = _unit_of(left.kind, symbol, right.kind)
+    return result.of_kind(replace(result.kind, unit=unit)) if unit else result
+
+
+def _short_circuit(node: Chain, scope: Scope) -> Value:
+    """Where a side may be missing, the result may be too. That is an error only as the condition of `if`."""
+    ((symbol, last),) = node.rest
+    if Constant(None) in (node.first, last):
+        return scope.infer(Chain(node.first, ((symbol[0], last),)))
+    both = condition(node.first, scope), condition(last, scope)
+    return Operation("and" if symbol == "&&" else "or", both, kind=FLAG)
+
+
+def sequence(ends: tuple[Value, ...], need: Need, scope: Scope) -> Value:
+    """`a:b`. It is R's integers, except as subscripts and in pictures, where that cannot show."""
+    given = Given(zip(("from_", "to"), (each.kind for each in ends), strict=False))
+    whole = Apply(Imported("integers"), ends, kind=RECORDS["base:::"].kind(given))
+    return _in_floats(whole) if Need.TYPE not in need and (Need.POSITION in need or scope.effects.draws) else whole
+
+
+def _in_floats(value: Value) -> Value:
+    match value:
+        case Apply(Imported("integers"), (_, _) as ends):
+            return Apply(Imported("seq"), ends, kind=replace(value.kind, storage="float"))
+    return value
+
+
+def _may_be_undefined(left: Value, symbol: str, right: Value, scope: Scope) -> bool:
+    """Whether the script gives reason to expect what only the verb gets right.
+
+    That is NaN, which Python's operators leave like a missing value; a number divided by zero, or a power that
+    overflows, for which they raise; and a difference of dates.
+    """
+    a = left.kind
+    b = right.kind
+    outline = scope.script.outline
+    if outline.expects_nan and not (_is_bounded(a) and _is_bounded(b) and (symbol != "/" or not _spans_zero(b))):
+        is_by_constant = any(
+            isinstance(each.value, int | float) and each.value for each in (b, UNKNOWN if symbol == "/" else a)
+        )
+        if not is_by_constant:
+            return True
+    match symbol:
+        case "-":
+            return outline.has_dates and a.mode == b.mode == "any"
+        case "*":
+            return _is_log_of(left, right) or _is_log_of(right, left)
+        case "^":
+            digits = math.log10(max(-a.low, a.high, 2)) * max(-b.low, b.high)
+            return a.shape == b.shape == "scalar" and not isinstance(b.value, int | float) and digits > _MOST_DIGITS
+        case "/" if a.shape == b.shape == "scalar":
+            return _spans_zero(b) and (_is_bounded_closely(b) or _may_vanish(right, scope))
+        case "/":
+            return all(_spans_zero(each) and (_is_bounded_closely(each) or each.is_tally) for each in (a, b))
+    return False
+
+
+def _spans_zero(kind: Kind) -> bool:
+    return kind.low <= 0 <= kind.high
+
+
+def _is_bounded_closely(kind: Kind) -> bool:
+    """Whether its bounds come from values that the script or a data set shows."""
+    return kind.high - kind.low < LARGEST_COUNT - 1
+
+
+def _may_vanish(divisor: Value, scope: Scope) -> bool:
+    """Whether it is a difference, comes from a function's argument, or counts rows that were chosen."""
+    match divisor:
+        case Variable(name):
+            return name in scope.parameters
+        case Operation("-", (_, _)) | Apply(Imported("minus")):
+            return True
+        case Operation(_, operands):
+            return any(_may_vanish(each, scope) for each in operands)
+        case Apply(Imported("nrow" | "length"), (counted,)):
+            return counted.kind.is_filtered and not isinstance(counted.kind.size, int) or _may_vanish(counted, scope)
+    return False
+
+
+def _is_log_of(value: Value, other: Value) -> bool:
+    """As in an entropy, `p * log(p)`, which is undefined at zero."""
+    is_log = isinstance(value, Apply) and getattr(value.function, "name", "") in ("log", "log2", "log10")
+    return is_log and _spans_zero(other.kind) and not isinstance(value.positional[0], Literal)  # type: ignore[attr-defined]
+
+
+def _unit_of(a: Kind, symbol: str, b: Kind) -> str:
+    """Of the result, if it is a difference of dates."""
+    if symbol == "-" and "time" in (a.mode, b.mode):
+        return "days" if b.mode == "time" else UNKNOWN_UNIT if b.mode == "any" and not b.unit else ""
+    if symbol not in "+-*/" or "time" in (a.mode, b.mode) or symbol == "/" and b.unit:
+        return ""
+    return a.unit or b.unit
+
+
+def _kind_of_arithmetic(a: Kind, symbol: str, b: Kind) -> Kind:
+    if "time" in (a.mode, b.mode):
+        is_date = symbol == "+" or b.is_numeric
+        return Kind("vector", "time" if is_date else "number" if b.mode == "time" else "any")
+    kind = _kind_of_verb(a, b, "number")
+    is_double = symbol in "/^" or any(each.storage == "float" or each.stands_for_double for each in (a, b))
+    return kind if is_double or kind.shape == "scalar" else replace(kind, storage="any")
 
 
 def _is_bounded(kind: Kind) -> bool:
@@ -226,8 +371,15 @@ def _paired(left: Kind, right: Kind, mode: Mode, need: Need) -> Kind | None:
     return replace(kind, shape=shape, is_tally=left.is_tally or right.is_tally)
 
 
-def _arithmetic(left: Value, symbol: str, right: Value, need: Need) -> Value | None:
-    a, b = left.kind, right.kind
+def _arithmetic(left: Value, symbol: str, right: Value, need: Need, *, is_repeated: bool) -> Value | None:
+    are_integers = symbol not in "/^" and all(
+        each.kind.storage == "int" and not each.kind.stands_for_double for each in (left, right)
+    )
+    if not are_integers:
+        left = _in_floats(left)
+        right = _in_floats(right)
+    a = left.kind
+    b = right.kind
     kind = _paired(a, b, "number", need)
     if kind is None or not _is_defined_alike(a, symbol, b):
         return None
@@ -237,8 +389,13 @@ def _arithmetic(left: Value, symbol: str, right: Value, need: Need) -> Value | N
         return None  # R's result is Inf.
     if symbol == "/" or "float" in (a.storage, b.storage):
         kind = replace(kind, storage="float")
-    elif _may_stay_whole(kind, a, symbol, b):
-        kind = replace(kind, storage=a.storage if a.storage == b.storage else "any")
+    elif (
+        are_integers
+        and not is_repeated
+        or _may_stay_whole(kind, a, symbol, b)
+        and (are_integers or Need.TYPE not in need)
+    ):
+        kind = replace(kind, storage=a.storage if a.storage == b.storage else "any", stands_for_double=not are_integers)
     elif "scalar" not in (a.shape, b.shape):
         return None
     else:
@@ -257,6 +414,9 @@ def _is_defined_alike(a: Kind, symbol: str, b: Kind) -> bool:
     are_known = all(
         each.is_numeric or each.mode == "logical" or (each.shape, each.mode) == ("column", "any") for each in (a, b)
     )
+    # A logical matrix with a missing value is held as objects.
+    if any(each.mode == "logical" and not each.is_complete and each.is_matrix for each in (a, b)):
+        return False
     if not are_known or not (a.is_numeric or b.is_numeric or (symbol in "-/" and a.mode == b.mode == "any")):
         return False
     is_by_count = isinstance(b.value, int) and b.low >= 1

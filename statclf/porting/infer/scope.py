@@ -8,13 +8,26 @@ from dataclasses import dataclass, field, replace
 from statclf.porting.infer.script import Attached, Script, data_set, generalised, is_data_set
 from statclf.porting.needs import Need
 from statclf.porting.syntax import Call, Unportable, bare, is_repeatable
-from statclf.porting.typed import Assign, Drawing, Item, Operation, Statement, Value, Variable, invoke, literal, method
+from statclf.porting.typed import (
+    Assign,
+    Drawing,
+    Item,
+    Operation,
+    Statement,
+    Value,
+    Variable,
+    inner_nodes,
+    invoke,
+    literal,
+    method,
+)
 from statclf.rlang.kinds import FUNCTION, UNKNOWN, Kind, Labels
-from statclf.rlang.tree import Expression, Name, Subscript
+from statclf.rlang.records import Trait
+from statclf.rlang.tree import Chain, Definition, Expression, Name, Subscript
 
 _PRINTERS = ("base::print", "base::cat", "base::writeLines", "utils::str", "stats::printCoefmat")
 # Their results do not depend on the values in their argument.
-_OF_SHAPE = ("base::dim", "base::nrow", "base::ncol", "base::length", "base::names", "base::colnames", "base::class")
+_OF_SHAPE = "dim nrow ncol length names rownames colnames dimnames class formula nobs"
 
 
 @functools.singledispatch
@@ -46,6 +59,7 @@ class Scope:
     parameters: tuple[str, ...] = ()
     runs_at_once: bool = False  # as the argument of `sapply` does, so that the variables around it are as they are now
     keeps_invisible: bool = False  # Some call uses the function's value, even one that would not be printed.
+    definition: Definition | None = None
     kinds: dict[str, Kind] = field(default_factory=dict)  # of the variables that have been assigned so far
     copied: set[str] = field(default_factory=set)  # variables that start from the value of the one outside
     masks: list[Attached] = field(default_factory=list)  # the frames of `with` and of `data=`, the innermost first
@@ -82,7 +96,7 @@ class Scope:
         inherited = self.effects.inherited
         kind = value.kind
         meaning = node.meaning if isinstance(node, Call) else ""
-        if meaning in _OF_SHAPE:
+        if meaning.partition("::")[2] in _OF_SHAPE.split():
             del inherited[read:]
         elif meaning in _PRINTERS:
             self.effects.differences += inherited[read:]
@@ -90,13 +104,18 @@ class Scope:
             inherited.append(kind.values_differ)
         elif inherited[read:]:
             kind = replace(kind, values_differ=inherited[-1])
-        if kind.printout_differs and isinstance(node, Subscript) and not node.is_double:
-            kind = replace(kind, printout_differs="")  # R's subscripts drop the attributes that we leave out.
+        # The attributes that we leave out of a printout last through R's arithmetic, but not through its subscripts.
+        if isinstance(node, Subscript) and not node.is_double:
+            kind = replace(kind, printout_differs="") if kind.printout_differs else kind
+        elif not kind.printout_differs and (kept := _kept_attributes(node, value)):
+            kind = replace(kind, printout_differs=kept)
         return value if kind is value.kind else value.of_kind(kind)
 
     def announce(self, printed: Kind) -> None:
         """Say how the printout of this value differs from R's."""
         self.effects.differences += filter(None, (printed.printout_differs, printed.values_differ))
+        if printed.unit or any(entry.unit for entry in printed.entries.values()):
+            self.effects.differences.append("a difference of dates prints without its unit.")
 
     def early(self, node: Expression) -> Kind:
         """The kind of an argument that decides how to go on. The next `infer` of that node gets the same value."""
@@ -254,6 +273,16 @@ class Scope:
         if script.outline.assignments[name] and not self._sees_now(None):
             return Variable(name, kind=generalised(load.kind).joined(script.assumed.globals.get(name, UNKNOWN)))
         return Variable(name, kind=load.kind)
+
+
+def _kept_attributes(node: Expression, value: Value) -> str:
+    is_mathematics = (
+        isinstance(node, Call) and node.record.has(Trait.ELEMENTWISE) and not node.function.startswith(("as.", "is"))
+    )
+    if not (is_mathematics or isinstance(node, Chain) and node.rest[0][0] in "+-*/^"):
+        return ""
+    operands = (each for each in inner_nodes(value) if isinstance(each, Value))
+    return next(filter(None, (each.kind.printout_differs for each in operands)), "")
 
 
 def _first_with(column: str, frames: list[Value]) -> Value:

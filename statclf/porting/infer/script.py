@@ -11,7 +11,7 @@ import pandas as pd
 from statclf.base.datasets import data, packages_of_data_sets
 from statclf.porting.consequences import Consequences
 from statclf.porting.needs import Needs
-from statclf.porting.syntax import assigned_names, read_before_assigned, target_name
+from statclf.porting.syntax import Call, Known, assigned_names, read_before_assigned, target_name
 from statclf.porting.typed import Apply, Shown, Statement, Value, invoke, literal
 from statclf.rlang.kinds import UNKNOWN, Kind, Labels
 from statclf.rlang.tree import (
@@ -65,6 +65,7 @@ class Findings:
     parameters: dict[tuple[int, str], Kind] = field(default_factory=dict)
     globals: dict[str, Kind] = field(default_factory=dict)  # all that each ever holds
     omitted: set[tuple[int, str]] = field(default_factory=set)  # parameters
+    nulled: set[tuple[int, str]] = field(default_factory=set)  # parameters that some call sets to NULL
     valued: set[int] = field(default_factory=set)  # functions whose value some call uses
     escaped: set[str] = field(default_factory=set)  # functions that may be called in ways that are not seen
     reloaded: set[str] = field(default_factory=set)  # data sets
@@ -92,12 +93,16 @@ class Outline:
         self.computed_in_loops: set[str] = set()
         self.definitions: dict[str, list[Definition]] = defaultdict(list)
         self.read_in_functions: set[str] = set()  # without being their own
-        self.has_infinity = False  # Then arithmetic may give NaN.
+        self.expects_nan = (
+            False  # The script has an infinite number, or asks for NaN, which Python's operators make as NA.
+        )
+        self.has_dates = False
         self.quantities: set[str] = set()  # names that are computed with, as no one does with T for TRUE
         for part in parts(whole):
+            function = part.record.name if isinstance(part, Call | Known) and part.record else ""
+            self.expects_nan |= function == "base::is.nan" or part == Constant(math.inf)
+            self.has_dates |= function == "base::as.Date" or part == Constant("Date")
             match part:
-                case Constant(math.inf):
-                    self.has_infinity = True
                 case Chain(first, rest) if rest[0][0] not in ("==", "!=", "&", "|", "&&", "||"):
                     self.quantities.update(each.name for each in (first, rest[0][1]) if isinstance(each, Name))
                 case Invocation(function, ((None, Name(name)), *_)) if function not in ("c", "rep"):

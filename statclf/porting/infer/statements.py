@@ -11,9 +11,9 @@ from statclf.porting.infer.scope import Effects, Scope, infer_node
 from statclf.porting.infer.script import ScriptFunction
 from statclf.porting.infer.skipping import follow_skipped, refusal
 from statclf.porting.needs import Need
-from statclf.porting.syntax import COMMENT, ECHO, Call, Unportable, assigned_names, is_repeatable
+from statclf.porting.syntax import COMMENT, ECHO, Call, Known, Unportable, assigned_names, is_repeatable
 from statclf.porting.typed import DIFFERS, Assign, Block, Literal, Operation, Remark, Step, Value, invoke, literal
-from statclf.rlang.kinds import FUNCTION, NO_VALUE, Kind
+from statclf.rlang.kinds import FUNCTION, NO_VALUE, UNKNOWN_UNIT, Kind
 from statclf.rlang.tree import (
     NULL,
     Assignment,
@@ -29,6 +29,8 @@ from statclf.rlang.tree import (
 
 Statements = list[typed.Statement]
 _NOTHING = replace(literal(None), shown="no")
+# R allows 5,000 nested calls, and each may take several of Python's.
+_DEEPER = Step((invoke("setrecursionlimit", literal(15_000)),), "for as many nested calls as R allows")
 
 
 def block(node: Braces, scope: Scope) -> Block:
@@ -73,7 +75,9 @@ def _statement(statement: Statement, scope: Scope) -> Statements:
             function.name = name
             function.source = re.split(r"(?:<-|=)\s*", statement.source, maxsplit=1)[-1]
             # The function may call itself.
-            return [Assign(scope.assign(name, replace(FUNCTION, value=function)), scope.infer(definition))]
+            defined = Assign(scope.assign(name, replace(FUNCTION, value=function)), scope.infer(definition))
+            is_recursive = name in scope.script.outline.consequences.own_functions(definition.body)
+            return [_DEEPER, defined] if is_recursive and scope.parent is None else [defined]
     return infer_statement(statement.expression, scope)
 
 
@@ -129,12 +133,21 @@ def _echo(node: Expression, scope: Scope) -> Statements:
     shown = "yes" if isinstance(node, Parenthesised) else value.shown
     if shown == "no":
         return _done(value)
+    if isinstance(node, Known) and value.kind.shape == "function" and not variable:
+        raise Unportable("statclf does not have the text of R's own functions")
+    value = for_printing(value)
     scope.announce(value.kind)
     # A value of one of the script's own classes is printed by the script's method for it.
     if (methods := scope.methods("print")) and (value.kind.r_class in methods or value.kind.shape in ("any", "list")):
         scope.script.found.escaped.update(f"print.{name}" for name in methods)
         return [invoke("echo", value, typed.Mapped(tuple(methods.items())))]
     return [invoke("rprint" if shown == "yes" else "echo", value)]
+
+
+def for_printing(value: Value) -> Value:
+    """A difference of dates gets its unit."""
+    unit = value.kind.unit
+    return value if unit in ("", UNKNOWN_UNIT) else invoke("with_unit", value, literal(unit))
 
 
 def assignment(node: Assignment, value: Value, scope: Scope) -> tuple[typed.Variable, Value]:

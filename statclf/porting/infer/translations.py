@@ -12,20 +12,33 @@ from statclf.plots.devices import par
 from statclf.plots.graphics.scatter import curve
 from statclf.porting.housekeeping import SETTINGS
 from statclf.porting.infer.calls import LibraryCall, method_for, r_translation, translates
-from statclf.porting.infer.functions import function_value, own_call
+from statclf.porting.infer.functions import function_value, omitted_value, own_call
 from statclf.porting.infer.matching import by_parameter, matched
+from statclf.porting.infer.operators import sequence
 from statclf.porting.infer.replacements import with_column
 from statclf.porting.infer.scope import Scope
+from statclf.porting.infer.statements import for_printing
 from statclf.porting.needs import Need
 from statclf.porting.simplify import as_function
-from statclf.porting.syntax import CASE, Call, Unportable, bare, call, can_deparse, constant_values, is_true
-from statclf.porting.typed import Apply, Assign, Attribute, Imported, Operation, Step, Value, Variable, invoke, literal
+from statclf.porting.syntax import (
+    CASE,
+    DOTS,
+    Call,
+    Unportable,
+    bare,
+    call,
+    can_deparse,
+    constant_values,
+    is_true,
+    may_draw,
+)
+from statclf.porting.typed import Apply, Assign, Attribute, Imported, Operation, Step, Value, Variable, invoke
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import FLAG, NO_VALUE, Kind, Labels
 from statclf.rlang.records import RECORDS, Trait, parameter_for
 from statclf.rlang.results import bare_vector
 from statclf.rlang.sequences import seq
-from statclf.rlang.tree import NULL, Arguments, Chain, Constant, Definition, Expression, Name, Unary
+from statclf.rlang.tree import EMPTY, NULL, Arguments, Chain, Constant, Definition, Expression, Name, Unary, parts
 
 _ROC_DRAWING = ("plot", "print.auc", "legacy.axes", "col", "lwd", "main")
 
@@ -48,10 +61,11 @@ def _use_method(node: Call, scope: Scope) -> Value:
 @translates(printed)
 def _print(node: Call, scope: Scope) -> Value:
     given = by_parameter("print", node.arguments, "x digits quote row.names")
+    is_used = scope.effects.unused is not node
     value = scope.infer(given.pop("x"))
+    value = value if is_used else for_printing(value)
     scope.announce(value.kind)
     named = {parameter_for(name): scope.infer(each) for name, each in given.items()}
-    is_used = scope.effects.unused is not node
     result = invoke("printed" if is_used or named.keys() - {"digits"} else "rprint", value, kind=NO_VALUE, **named)
     return replace(result, kind=value.kind if is_used else NO_VALUE, shown="no", shares_memory=True)
 
@@ -82,9 +96,11 @@ def _empty_vector(node: Call, scope: Scope) -> Value:
 @r_translation("base::missing")
 def _missing(node: Call, scope: Scope) -> Value:
     parameter = by_parameter("missing", node.arguments, "x")["x"]
-    if not isinstance(parameter, Name) or parameter.name not in scope.parameters:
+    if not isinstance(parameter, Name) or scope.definition is None or parameter.name not in scope.parameters:
         raise Unportable("missing takes a parameter of its function")
-    return Operation("is", (scope.infer(parameter), literal(None)), kind=FLAG)
+    if dict(scope.definition.parameters)[parameter.name] != EMPTY:
+        raise Unportable("missing is ported only for a parameter that has no default")
+    return Operation("is", (scope.infer(parameter), omitted_value(scope.definition, parameter.name, scope)), kind=FLAG)
 
 
 def _case(node: Call, scope: Scope) -> Value:
@@ -130,22 +146,53 @@ def _seq(node: Call, scope: Scope) -> Value:
         ("length.out", call("base::length", each)) if name and "along.with".startswith(name) else (name, each)
         for name, each in node.arguments
     )
+    if not arguments or any(each == DOTS for _, each in arguments):
+        return _with_arguments(node, arguments, scope)
+    given = by_parameter("seq", arguments, "from to by length.out", 0)
+    if "from" in given and scope.early(given["from"]).mode == "time":
+        return _with_arguments(call("base::seq.Date"), arguments, scope)
+    if given.keys() == {"length.out"}:
+        return scope.infer(call("base::seq_len", given["length.out"]))
+    if given.keys() in ({"from"}, {"from", "to"}):
+        return sequence(
+            tuple(scope.infer(given[name]) for name in ("from", "to") if name in given), scope.need(node), scope
+        )
     return _with_arguments(node, arguments, scope)
 
 
 @translates(ifelse)
 def _ifelse(node: Call, scope: Scope) -> Value:
-    """`ifelse` keeps no names and recycles only single values, which often makes no difference. `if_else` does both."""
+    """`ifelse` serves where that makes no difference. `if_else` has R's names, recycling, types and factor codes."""
     given = by_parameter("ifelse", node.arguments, "test yes no", 3)
+    delayed = [name for name in ("yes", "no") if _has_effects(given[name])]
+    if delayed:
+        return _delayed_ifelse(given, delayed, scope)
     test, yes, no = (scope.early(given[name]) for name in ("test", "yes", "no"))
     result = LibraryCall(node, scope).value()
-    needs_names = not test.has_no_names and Need.NAMES in scope.need(node)
+    need = scope.need(node)
+    needs_names = not test.has_no_names and Need.NAMES in need
     recycles = any(each.shape != "scalar" and (each.size is None or each.size != test.size) for each in (yes, no))
-    if scope.is_plain and test.is_vector and test.shape != "scalar" and not (needs_names or recycles):
+    may_be_codes = Need.TYPE in need or any(each.mode in ("factor", "time", "any") for each in (yes, no))
+    if scope.is_plain and test.is_vector and test.shape != "scalar" and not (needs_names or recycles or may_be_codes):
         return result
     kind = result.kind.values("scalar" if test.shape == "scalar" else "vector") if test.is_vector else result.kind
     kind = replace(kind, storage="any", labels=Labels.NONE if test.has_no_names else Labels.ANY)
     return replace(result, function=Imported("if_else"), kind=kind)
+
+
+def _has_effects(node: Expression) -> bool:
+    """Whether it matters that R computes a branch only if some value takes it."""
+    calls = (part for part in parts(node) if isinstance(part, Call))
+    return may_draw(node) or any(each.record.has(Trait.INVISIBLE) for each in calls)
+
+
+def _delayed_ifelse(given: dict[str, Expression], delayed: list[str], scope: Scope) -> Value:
+    test = scope.infer(given["test"])
+    yes, no = (
+        function_value(as_function(given[name]), scope, [], name) if name in delayed else scope.infer(given[name])
+        for name in ("yes", "no")
+    )
+    return invoke("if_else", test, yes, no, kind=Kind("vector") if test.kind.is_vector else Kind())
 
 
 @translates(roc)
@@ -170,6 +217,8 @@ def _attribute(node: Call, scope: Scope) -> Value:
 @translates(options)
 @translates(par)
 def _settings(node: Call, scope: Scope) -> Value:
+    if node.meaning == "base::options" and not node.arguments:
+        raise Unportable("statclf has only a few of R's options, so it cannot list them")
     return _with_arguments(node, tuple(each for each in node.arguments if each[0] in (None, *SETTINGS)), scope)
 
 
