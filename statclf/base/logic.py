@@ -193,11 +193,8 @@ def _bare_branch(branch: object, is_taken: bool) -> Cells:
     cells = as_doubles(branch() if callable(branch) and not is_data(branch) else branch)
     if cells.kind == "time":
         return Cells(as_times(cells.values).values)
-    return (
-        Cells(cells.values.codes + np.int64(1))
-        if cells.kind == "factor" and not cells.missing().any()
-        else cells.as_codes()
-    )
+    codes = cells.as_codes()
+    return codes if cells.kind != "factor" or cells.missing().any() else Cells(codes.numbers().astype(np.int64))
 
 
 @r_function("base::stopifnot", returns=NO_VALUE, traits=Trait.INVISIBLE)

@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable, Mapping
 from traceback import walk_stack
 from types import CodeType
-from typing import NamedTuple, NoReturn
+from dataclasses import dataclass
+from typing import NoReturn
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,8 @@ Methods = Mapping[str, Callable[..., object]]
 _announced: dict[tuple[int, int, int], CodeType | None] = {}
 
 
-class TimeDifference(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class TimeDifference:
     printout: str
 
     def __repr__(self) -> str:

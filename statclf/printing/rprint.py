@@ -13,7 +13,7 @@ from statclf.placeholders import Placeholder, shows_placeholders
 from statclf.printing.arrays import array_text
 from statclf.printing.cells import are_classes, counts_from_zero, is_unnamed_column, label_text, mode_of
 from statclf.printing.lists import ListMatrix, is_r_list, list_text
-from statclf.printing.matrices import frame_text, is_matrix, list_matrix_text, matrix_text
+from statclf.printing.matrices import frame_text, is_matrix, list_matrix_text, matrix_text, printer_of
 from statclf.printing.vectors import factor_text, named_vector_text, vector_text
 from statclf.rownumbers import RowNumbers
 

@@ -41,8 +41,8 @@ _NUMBERS = {
 _FIRST_YEAR_OF_1900S = 69  # A year of two digits below this is in the 2000s.
 
 
-def _spelt_out(format: str) -> str:
-    return _DIRECTIVE.sub(lambda found: _SHORTHAND.get(found[1], found[0]), format)
+def _spelt_out(format: str, **others: str) -> str:
+    return _DIRECTIVE.sub(lambda found: (_SHORTHAND | others).get(found[1], found[0]), format)
 
 
 def _names_pattern(names: list[str]) -> str:
@@ -52,7 +52,8 @@ def _names_pattern(names: list[str]) -> str:
 def _pattern(format: str) -> re.Pattern[str]:
     """Each directive takes all that it can, and gives nothing back. A blank in the format stands for any number."""
     pieces = []
-    for at, piece in enumerate(_DIRECTIVE.split(_spelt_out(format))):
+    # R writes %D with the month first, but reads it with the year first.
+    for at, piece in enumerate(_DIRECTIVE.split(_spelt_out(format, D="%y/%m/%d"))):
         if at % 2 == 0:
             pieces += [r"\s*+" if character.isspace() else re.escape(character) for character in piece]
         elif piece in _NUMBERS:
