@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import pandas as pd
 
+from statclf.base.conversions import as_numeric
 from statclf.base.flags import as_flag
 from statclf.base.text import texts_with_na
 from statclf.base.values import Cells, cells_of, is_data, is_frame, matrix_of
@@ -12,7 +13,7 @@ from statclf.errors import StatclfError, warn
 from statclf.inputs.vectors import as_count
 from statclf.placeholders import shows_placeholders
 from statclf.printing.coefficients import coefficient_table_text
-from statclf.printing.matrices import frame_text
+from statclf.printing.matrices import frame_text, matrix_text
 from statclf.printing.numbers import format_number
 from statclf.printing.rprint import rprint
 from statclf.printing.vectors import named_cells_text, numbered_cells_text
@@ -23,17 +24,28 @@ from statclf.settings import settings
 Value = TypeVar("Value")
 
 
-def _words(value: object) -> list[str]:
+def _words(value: object, like_r: bool) -> list[str]:
     cells = cells_of(value).as_codes()
     if cells.is_list:
-        return [word for entry in cells.values for word in _words(entry)]
+        return [word for entry in cells.values for word in _words(entry, like_r)]
+    if like_r and cells.kind == "time":
+        cells = cells_of(as_numeric(value))
     return [format_number(number) for number in cells.values] if cells.kind == "numeric" else texts_with_na(value)
 
 
-@r_function("base::cat", returns=NO_VALUE, traits=Trait.INVISIBLE | Trait.IGNORES_NAMES)
-def cat(*values: object, sep: object = " ", fill: bool = False) -> None:
-    """Print the values with `sep` between, and no line break unless one is given. Numbers have seven digits."""
-    words, seps = [word for value in values for word in _words(value)], texts_with_na(sep) or [""]
+@r_function(
+    "base::cat",
+    returns=NO_VALUE,
+    traits=Trait.INVISIBLE | Trait.IGNORES_NAMES,
+    r_defaults=lambda given: {"like_r": True} if any(kind.mode == "time" for kind in given.values()) else {},
+)
+def cat(*values: object, sep: object = " ", fill: bool = False, like_r: bool = False) -> None:
+    """Print the values with `sep` between, and no line break unless one is given. Numbers have seven digits.
+
+    With `like_r`, a date is written as its number of days since 1970.
+    """
+    words = [word for value in values for word in _words(value, like_r)]
+    seps = texts_with_na(sep) or [""]
     text = "".join(seps[(at - 1) % len(seps)] + word if at else word for at, word in enumerate(words))
     is_line_open = bool(words) and any("\n" in each for each in seps) and not text.endswith("\n")
     sys.stdout.write(text + ("\n" if as_flag(fill, "fill") or is_line_open else ""))
@@ -75,14 +87,16 @@ def printed(x: Value, digits: int | None = None, *, quote: bool = True, row_name
     if not row_names and is_frame(x):
         print(frame_text(x, digits, has_row_names=False))  # type: ignore[arg-type]
     elif not quote and is_data(x) and not is_frame(x) and (cells := cells_of(x)).kind == "character":
-        print(_unquoted(cells))
+        print(_unquoted(cells, x))
     else:
         rprint(x, digits)
     return x
 
 
-def _unquoted(cells: Cells) -> str:
-    texts = ["<NA>" if text is None else text for text in cells.values]
+def _unquoted(cells: Cells, x: object) -> str:
+    if cells.is_table or cells.ndim > 2:
+        raise StatclfError("quote=False is for a vector or a matrix.")
     if cells.dim is not None:
-        raise StatclfError("quote=False is for a vector. To print a matrix so, use as_data_frame.")
+        return matrix_text(x, quote=False)
+    texts = ["<NA>" if text is None else text for text in cells.values]
     return numbered_cells_text(texts, right=False) if cells.names is None else named_cells_text(cells.names, texts)

@@ -72,7 +72,7 @@ def _positions(cells: Cells, places: np.ndarray) -> RowNumbers:
 
 def _first_least(x: object, sign: float) -> RowNumbers:
     cells = matrix_cells(x)
-    values = sign * cells.numbers()
+    values = sign * (as_times(cells.values).values if cells.kind == "time" else cells.numbers())
     known = np.flatnonzero(~np.isnan(values))
     return _positions(cells, known[[values[known].argmin()]] if len(known) else known)
 
@@ -120,7 +120,7 @@ def _choose(truth: np.ndarray, yes: Cells, no: Cells, taken_elsewhere: tuple[int
                 raise StatclfError("A branch of ifelse has no values. For a missing value, write NA.")
             places[where] = sum(map(len, taken)) + np.flatnonzero(where) % len(branch)
             taken.append(branch)
-    return joined(taken).take(places) if taken else Cells(np.full(len(truth), np.nan))
+    return joined(taken).take(places) if taken else Cells(np.full(len(truth), np.nan) if len(truth) else truth != 0)
 
 
 def _branch(value: object, name: str) -> Cells:

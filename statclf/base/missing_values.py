@@ -45,7 +45,9 @@ def is_na(x: object) -> RValue:
 def is_finite(x: object) -> RValue:
     """Which values are neither missing nor infinite."""
     cells = matrix_cells(x)
-    return cells.holding(np.isfinite(cells.numbers())).to_result()
+    return cells.holding(
+        np.zeros(len(cells), bool) if cells.kind == "character" else np.isfinite(cells.numbers())
+    ).to_result()
 
 
 @r_function("base::is.nan", returns=_kind_of_truths)
@@ -71,7 +73,9 @@ def complete_cases(x: object) -> np.ndarray:
 def _kind_of_complete_rows(given: Given) -> Kind:
     kind = some_values(given)
     entries = {name: replace(column, is_complete=True) for name, column in kind.entries.items()}
-    return replace(kind, is_complete=kind.shape != "any", entries=entries)
+    kind = replace(kind, is_complete=kind.shape != "any", entries=entries)
+    has_attribute = (given.first.is_vector or given.first.is_matrix) and not given.first.is_complete
+    return replace(kind, printout_differs="R also prints which values were left out.") if has_attribute else kind
 
 
 @r_function("stats::na.omit", returns=_kind_of_complete_rows, formals="object=x", traits=Trait.KEEPS_COLUMNS)

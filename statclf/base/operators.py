@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.base.conversions import as_numeric
 from statclf.base.indexing.extracting import NUMBER_TYPES
 from statclf.base.values import Cells, RValue, as_doubles, entries_of, is_frame, joined, matrix_cells, plain_booleans
 from statclf.errors import StatclfError, warn
@@ -41,8 +42,12 @@ def _is_integer(x: object, cells: Cells) -> bool:
 
 
 def _as_integers(values: np.ndarray) -> np.ndarray:
-    """Where R's integers would overflow to NA, the result stays a float, and is right."""
-    return values.astype(np.int64) if (np.abs(values) < LARGEST_COUNT).all() else values
+    """Integers have no Inf or NaN. Where R's would overflow to NA, the result stays a float, and is right."""
+    return (
+        values.astype(np.int64)
+        if (np.abs(values) < LARGEST_COUNT).all()
+        else np.where(np.isfinite(values), values, np.nan)
+    )
 
 
 def _operate(x: object, symbol: str, y: object) -> RValue:
@@ -166,6 +171,9 @@ def holds(condition: object) -> bool:
 def values_of(x: object) -> list[object]:
     """What R's `for` visits: a list's entries, a frame's columns, or the single values of anything else.
 
+    As in R, dates are visited as their numbers.
+
     R: the sequence of `for`.
     """
-    return entries_of(x)
+    is_dates = getattr(getattr(x, "dtype", None), "kind", "") == "M"
+    return entries_of(as_numeric(x) if is_dates else x)

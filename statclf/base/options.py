@@ -21,7 +21,7 @@ _CHECKS = {
 
 
 @r_function("base::options", traits=Trait.INVISIBLE)
-def options(old: Mapping[str, Any] | None = None, /, **changes: Any) -> dict[str, Any] | None:
+def options(old: Mapping[str, Any] | None = None, **changes: Any) -> dict[str, Any] | None:
     """Set `digits` and `width` of printouts, or `collate`, the order of text: "en", or "C" for code points.
 
     Returns the old values, so that `options(**old)` restores them; as in R, the prompt does not echo them.

@@ -164,9 +164,9 @@ class Cells:
         array = np.array(flat).reshape(self.dim or (len(self), 1), order="F")
         if array.ndim != 2 or all(names is None for names in self.dimnames or ()):
             return array
-        return marked_as_matrix(
-            pd.DataFrame(array, self.names_along(0), self.names_along(1), copy=False), self.headings
-        )
+        frame = pd.DataFrame(array, self.names_along(0), self.names_along(1), copy=False)
+        has_gaps = self.kind == "logical" and array.dtype == object
+        return marked_as_matrix(frame.astype("boolean") if has_gaps else frame, self.headings)
 
     def to_result(self) -> RValue:
         """`to_python`, except that one cell without a name becomes a Python number, string or boolean."""

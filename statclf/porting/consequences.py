@@ -29,6 +29,7 @@ class Consequence(Flag):
     DRAWS = auto()  # It takes numbers from the random stream in a port too.
     MAY_DRAW = auto()
     SEEDS = auto()
+    PRINTS = auto()
     STARTS_PICTURE = auto()
 
 
@@ -46,6 +47,7 @@ _LISTED = {
     "chisq.test fisher.test rank rbeta rcauchy rchisq rf rgamma rgeom rhyper rlnorm rlogis rmultinom rnbinom "
     "rsignrank rt rweibull rwilcox sample_n sample_frac slice_sample geom_jitter position_jitter fct_shuffle",
     Consequence.SEEDS: "set.seed",
+    Consequence.PRINTS: "print cat str writeLines",
 }
 _READERS = ("read.csv", "read.csv2", "read.table", "read.delim", "read.delim2", "readLines", "file.exists")
 # Functions of these packages draw no random numbers, unless they are listed above. Those of any other may.

@@ -42,11 +42,13 @@ class Need(Flag):
     TABLE = auto()  # R would stop unless it has rows and columns, so a subscript cannot have dropped them.
     POSITION = auto()  # It is used as a subscript.
     TYPE = auto()  # Integers may be told from doubles, and a logical NA from a number.
+    TYPED_ARGUMENT = auto()  # The function that takes it must be able to tell them.
 
 
 NOTHING = Need(0)
 EXACT = Need.NAMES | Need.GAPS
 
+_TYPES = Need.TYPE | Need.TYPED_ARGUMENT
 _TELL_TYPE = ("base::class", "base::inherits", "base::identical", "utils::str")
 # The type of the result follows from that of every argument of these, or from that of the first.
 _KEEP_EVERY_TYPE = "c list data.frame cbind rbind sum max min range append return invisible ifelse"
@@ -107,7 +109,7 @@ class Needs:
 
     def _read(self, name: str, need: Need) -> None:
         self._tables.update([name] if Need.TABLE in need else [])
-        need &= ~Need.TABLE
+        need &= ~(Need.TABLE | Need.TYPED_ARGUMENT)
         self._has_changed |= need not in self._variable(name)
         self._of_variable[id(self._function)][name] |= need
         if self._function is not None:
@@ -132,8 +134,9 @@ class Needs:
         branches = _branches(node)
         in_branches = []
         typed = _with_seen_type(node, need)
-        for child, its in reversed(self._of_children(node, need & ~Need.TYPE)):
-            its |= Need.TYPE if any(child is each for each in typed) else NOTHING
+        of_typed = _TYPES if isinstance(node, Call) else Need.TYPE
+        for child, its in reversed(self._of_children(node, need & ~_TYPES)):
+            its |= of_typed if any(child is each for each in typed) else NOTHING
             if any(child is each for each in branches):
                 self._tables = set(after) if isinstance(node, If) else set()
                 self._mark(child, its)

@@ -4,6 +4,7 @@ A pipe becomes calls, `switch` becomes branches, and every assignment gets a pla
 each statement's value is made plain too: it is printed, returned or assigned, inside whichever branch gives it.
 """
 
+import sys
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -58,6 +59,12 @@ r_gap("base::switch", reason="needs something to choose by")
 _RETURN = RECORDS["base::return"]
 # Each becomes a call around the last, and Python reads no more than 200 brackets deep.
 _MOST_OPERATORS = 100
+_MACHINE = {
+    "double.eps": Constant(sys.float_info.epsilon),
+    "double.xmin": Constant(sys.float_info.min),
+    "double.xmax": Constant(sys.float_info.max),
+    "integer.max": Constant(2.0**31 - 1, "2147483647L"),
+}
 
 
 def simplify(script: Braces) -> Braces:
@@ -139,6 +146,8 @@ def _expression(node: Expression) -> Expression:
         case Definition(parameters, body):
             defaults = tuple((name, _expression(default)) for name, default in parameters)
             return Definition(defaults, _block(body, _RETURN))
+        case Member(Name(".Machine"), name) if name in _MACHINE:
+            return _MACHINE[name]
         case Call("base::replicate" | "base::with", arguments) if len(arguments) > 1:
             return rebuilt(_with_function(node), _expression)
         case Call("base::sample", ((None | "x" as key, population), *others)):

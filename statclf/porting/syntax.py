@@ -171,6 +171,13 @@ def own_parts(node: Expression) -> Iterator[Expression]:
             yield from own_parts(child)
 
 
+def in_order_of_evaluation(node: Expression) -> Iterator[Expression]:
+    """The node's parts, each after those that are inside it."""
+    for child in children(node):
+        yield from in_order_of_evaluation(child)
+    yield node
+
+
 def assigned_names(node: Expression) -> list[str]:
     """The variables that it assigns in its own scope, once for each assignment."""
     found = []

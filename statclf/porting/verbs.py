@@ -2,9 +2,9 @@
 
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from traceback import walk_stack
 from types import CodeType
-from dataclasses import dataclass
 from typing import NoReturn
 
 import numpy as np

@@ -150,6 +150,7 @@ def matrix_text(
     row_title: str = "",
     column_title: str = "",
     gap: int = 1,
+    quote: bool = True,
 ) -> str:
     """Each column with its own decimals. An axis labelled 0, 1, 2… has no names, so shows as [1,] or [,1]."""
     frame = pd.DataFrame(matrix)
@@ -164,7 +165,7 @@ def matrix_text(
     rows, labels = shown.index, shown.columns
     text = any(mode_of(column) == "character" for _, column in shown.items())
     return cells_text(
-        [format_cells(column, digits, quote=True) for _, column in shown.items()],
+        [format_cells(column, digits, quote=quote) for _, column in shown.items()],
         _numbered_rows(len(rows), len(frame)) if counts_from_zero(rows) else rows,
         [f"[,{j + 1}]" for j in labels] if counts_from_zero(labels) else labels,
         right=not text,

@@ -233,8 +233,7 @@ def constant_kind(value: float | str | bool) -> Kind:
     if isinstance(value, str | bool):
         return Kind("scalar", "text" if isinstance(value, str) else "logical", True, value=value)
     storage: Literal["int", "float"] = "int" if isinstance(value, int) else "float"
-    kind = Kind("scalar", "number", True, storage, value % 1 == 0, value, value, value=value, is_tally=value == 0)
-    return replace(kind, stands_for_double=storage == "int")
+    return Kind("scalar", "number", True, storage, value % 1 == 0, value, value, value=value, is_tally=value == 0)
 
 
 def result(r_class: str, **fields: Kind) -> Kind:

@@ -102,13 +102,7 @@ class LibraryCall(Binding):
     def _value(self, node: Expression) -> Value:
         """Each argument is inferred once, since that may add statements."""
         if id(node) not in self.values:
-            value = argument(node, self.scope)
-            kind = value.kind
-            # Functions take Python's int for a typed 1, which is a double in R.
-            may_be_integer = kind.shape == "scalar" and kind.mode == "number" and kind.storage != "float"
-            if Need.TYPE in self.scope.need(node) and may_be_integer and not kind.stands_for_double:
-                value = invoke("r_integer", value, kind=replace(kind, value=None))
-            self.values[id(node)] = value
+            self.values[id(node)] = argument(node, self.scope)
         return self.values[id(node)]
 
     def _among_columns(self) -> None:

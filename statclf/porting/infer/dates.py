@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from statclf.base.summaries import diff, mean, median, range_
+from statclf.base.summaries import diff, max_, mean, median, min_, range_
 from statclf.porting.infer.calls import LibraryCall, translates
 from statclf.porting.infer.scope import Scope
 from statclf.porting.syntax import DOTS, Call
@@ -16,13 +16,17 @@ _DATES = Kind("vector", "time")
 @translates(median)
 @translates(range_)
 @translates(diff)
+@translates(min_)
+@translates(max_)
 def _of_dates(node: Call, scope: Scope) -> Value:
-    """These work on the dates' numbers."""
+    """All but `min` and `max` are given the dates' numbers."""
     if not scope.script.outline.has_dates or not node.arguments or node.arguments[0][1] == DOTS:
         return LibraryCall(node, scope).value()
     (name, first), *others = node.arguments
     if scope.early(first).mode != "time":
         return LibraryCall(node, scope).value()
+    if node.meaning in ("base::min", "base::max"):
+        return LibraryCall(node, scope).value().of_kind(_DATES)
     days = scope.node_for(invoke("as_numeric", scope.infer(first), kind=NUMERIC))
     result = LibraryCall(replace(node, arguments=((name, days), *others)), scope).value()
     if node.meaning == "base::diff":

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from statclf.porting import typed
-from statclf.porting.infer.matching import matched
+from statclf.porting.consequences import Consequence
+from statclf.porting.infer.matching import Argument, matched
 from statclf.porting.infer.operators import function_as_value
 from statclf.porting.infer.scope import Effects, Scope, infer_node
 from statclf.porting.infer.script import ScriptFunction, generalised
 from statclf.porting.infer.statements import step
+from statclf.porting.simplify import as_function
 from statclf.porting.syntax import (
     DOTS,
     Call,
@@ -20,6 +22,7 @@ from statclf.porting.syntax import (
     Unportable,
     assigned_names,
     bare,
+    in_order_of_evaluation,
     own_parts,
     read_before_assigned,
     target_name,
@@ -41,6 +44,8 @@ from statclf.rlang.tree import (
     Unary,
     names_in,
 )
+
+_ACTS = Consequence.DRAWS | Consequence.PRINTS
 
 
 def argument(node: Expression, scope: Scope) -> Value:
@@ -107,6 +112,8 @@ def own_call(name: str, callee: Value, arguments: Arguments, scope: Scope, *, is
     found = matched(name, arguments, leading, leading, every)
     if "..." not in every and (unused := [each for each in found if each.parameter is None]):
         raise Unportable(f"{name} has no parameter for the argument {unused[0].given_name or 'in that place'}")
+    if not _acts_in_order(found, function.definition, scope):
+        scope.effects.differences.append(f"R computes an argument only when {name or 'the function'} first uses it.")
     values = [(each, scope.infer(each.node)) for each in found]
     given = {each.parameter: value for each, value in values if each.parameter}
     _note_call(function, {key: value.kind for key, value in given.items()}, scope, is_value_used=is_value_used)
@@ -120,6 +127,23 @@ def own_call(name: str, callee: Value, arguments: Arguments, scope: Scope, *, is
     ]
     call = applied(callee, [*(given[each] for each in placed), *further], named)
     return replace(call, kind=function.returns, shown=function.shown, shares_memory=True)
+
+
+def _acts_in_order(arguments: list[Argument], definition: Definition, scope: Scope) -> bool:
+    """Whether the function uses the arguments that draw or print at once, and in the order in which they are given."""
+    consequences = scope.script.outline.consequences
+    acting = {each.parameter or "...": consequences.of(each.node) & _ACTS for each in arguments}
+    waiting = [name for name, acts in acting.items() if acts]
+    for part in in_order_of_evaluation(definition.body) if waiting else ():
+        if isinstance(part, Name) and part.name in waiting:
+            if part.name != waiting.pop(0):
+                return False
+        elif isinstance(part, Invocation):
+            acts = consequences.of(replace(part, arguments=()))
+            acts |= Consequence.DRAWS if Consequence.SEEDS in acts else acts
+            if any(acts & acting[name] for name in waiting):
+                return False
+    return not waiting
 
 
 def function_value(node: Expression, scope: Scope, kinds: list[Kind] | None, wish: str = "function") -> Value:
@@ -143,6 +167,9 @@ def function_value(node: Expression, scope: Scope, kinds: list[Kind] | None, wis
                 return variable
             if record is None:
                 raise Unportable(f"statclf has no function {name}")
+            if record.translation and not record.function:
+                one_call = as_function(Call(name, ((None, Name("x")),), record), "x")
+                return function_value(one_call, scope, kinds, wish)
             return function_as_value(record, kinds[0] if kinds else UNKNOWN)
     return scope.infer(node)
 

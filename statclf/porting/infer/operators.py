@@ -7,7 +7,7 @@ import re
 from collections.abc import Hashable
 from dataclasses import replace
 
-from statclf.porting.infer.scope import Scope, infer_node
+from statclf.porting.infer.scope import Scope, infer_node, with_r_type
 from statclf.porting.infer.script import data_set, is_data_set
 from statclf.porting.needs import Need
 from statclf.porting.packages import SearchPath, split_name
@@ -73,8 +73,7 @@ def _constant(node: Constant, scope: Scope) -> Value:
     is_integer = value % 1 == 0 and node.spelling.endswith("L")
     if is_integer or value % 1 == 0 and value < _LEAST_FLOAT:
         value = int(value)
-    kind = constant_kind(value)
-    return Literal(value, node.spelling, kind=replace(kind, stands_for_double=False) if is_integer else kind)
+    return Literal(value, node.spelling, kind=replace(constant_kind(value), stands_for_double=not is_integer))
 
 
 def _missing(r_type: str, need: Need) -> Value:
@@ -224,7 +223,10 @@ def _chain(node: Chain, scope: Scope) -> Value:
     if symbol in _ARITHMETIC:
         if not _may_be_undefined(left, symbol, right, scope):
             plain = _arithmetic(left, symbol, right, need, is_repeated=scope.script.open_loops > 0)
-        kind = _kind_of_arithmetic(left.kind, symbol, right.kind)
+        kind = _kind_of_arithmetic(left.kind, symbol, right.kind, need)
+        if plain is None and (Need.TYPE in need or symbol in ("%%", "%/%") and right.kind.value == 0):
+            left = with_r_type(left)
+            right = with_r_type(right)
     elif symbol in (*COMPARISONS, "&", "|"):
         plain = _logical(left, symbol, right, need)
         kind = _kind_of_verb(left.kind, right.kind, "logical")
@@ -283,6 +285,8 @@ def _may_be_undefined(left: Value, symbol: str, right: Value, scope: Scope) -> b
             return a.shape == b.shape == "scalar" and not isinstance(b.value, int | float) and digits > _MOST_DIGITS
         case "/" if a.shape == b.shape == "scalar":
             return _spans_zero(b) and (_is_bounded_closely(b) or _may_vanish(right, scope))
+        case "/" if _is_difference(left):
+            return _spans_zero(b)  # as in scaling a constant column
         case "/":
             return all(_spans_zero(each) and (_is_bounded_closely(each) or each.is_tally) for each in (a, b))
     return False
@@ -302,12 +306,19 @@ def _may_vanish(divisor: Value, scope: Scope) -> bool:
     match divisor:
         case Variable(name):
             return name in scope.parameters
-        case Operation("-", (_, _)) | Apply(Imported("minus")):
+        case _ if _is_difference(divisor):
             return True
         case Operation(_, operands):
             return any(_may_vanish(each, scope) for each in operands)
         case Apply(Imported("nrow" | "length"), (counted,)):
             return counted.kind.is_filtered and not isinstance(counted.kind.size, int) or _may_vanish(counted, scope)
+    return False
+
+
+def _is_difference(value: Value) -> bool:
+    match value:
+        case Operation("-", (_, _)) | Apply(Imported("minus")):
+            return True
     return False
 
 
@@ -326,13 +337,13 @@ def _unit_of(a: Kind, symbol: str, b: Kind) -> str:
     return a.unit or b.unit
 
 
-def _kind_of_arithmetic(a: Kind, symbol: str, b: Kind) -> Kind:
+def _kind_of_arithmetic(a: Kind, symbol: str, b: Kind, need: Need) -> Kind:
     if "time" in (a.mode, b.mode):
         is_date = symbol == "+" or b.is_numeric
         return Kind("vector", "time" if is_date else "number" if b.mode == "time" else "any")
     kind = _kind_of_verb(a, b, "number")
     is_double = symbol in "/^" or any(each.storage == "float" or each.stands_for_double for each in (a, b))
-    return kind if is_double or kind.shape == "scalar" else replace(kind, storage="any")
+    return kind if is_double or kind.shape == "scalar" and Need.TYPE not in need else replace(kind, storage="any")
 
 
 def _is_bounded(kind: Kind) -> bool:
@@ -391,7 +402,7 @@ def _arithmetic(left: Value, symbol: str, right: Value, need: Need, *, is_repeat
         kind = replace(kind, storage="float")
     elif (
         are_integers
-        and not is_repeated
+        and (Need.TYPE in need or not is_repeated)
         or _may_stay_whole(kind, a, symbol, b)
         and (are_integers or Need.TYPE not in need)
     ):

@@ -9,6 +9,7 @@ from statclf.porting.infer.script import Attached, Script, data_set, generalised
 from statclf.porting.needs import Need
 from statclf.porting.syntax import Call, Unportable, bare, is_repeatable
 from statclf.porting.typed import (
+    Apply,
     Assign,
     Drawing,
     Item,
@@ -78,6 +79,8 @@ class Scope:
         read = len(self.effects.inherited)
         value = self.effects.early.pop(id(node), None) or infer_node(node, self)
         value = self._with_differences(node, value, read)
+        if Need.TYPED_ARGUMENT in self.need(node):
+            value = with_r_type(value)
         kind = value.kind
         if (
             kind.shape != "column"
@@ -273,6 +276,21 @@ class Scope:
         if script.outline.assignments[name] and not self._sees_now(None):
             return Variable(name, kind=generalised(load.kind).joined(script.assumed.globals.get(name, UNKNOWN)))
         return Variable(name, kind=load.kind)
+
+
+def with_r_type(value: Value) -> Value:
+    """Functions take Python's int for a typed 1, which is a double in R. So one of R's integers must be marked."""
+    kind = value.kind
+    is_marked = isinstance(value, Apply) and getattr(value.function, "name", "") == "r_integer"
+    if (
+        kind.shape != "scalar"
+        or kind.mode != "number"
+        or kind.storage == "float"
+        or kind.stands_for_double
+        or is_marked
+    ):
+        return value
+    return invoke("r_integer", value, kind=replace(kind, value=None))
 
 
 def _kept_attributes(node: Expression, value: Value) -> str:
