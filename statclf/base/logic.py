@@ -191,10 +191,7 @@ def _bare_branch(branch: object, is_taken: bool) -> Cells:
     if not is_taken:
         return Cells(np.empty(0))
     cells = as_doubles(branch() if callable(branch) and not is_data(branch) else branch)
-    if cells.kind == "time":
-        return Cells(as_times(cells.values).values)
-    codes = cells.as_codes()
-    return codes if cells.kind != "factor" or cells.missing().any() else Cells(codes.numbers().astype(np.int64))
+    return Cells(as_times(cells.values).values) if cells.kind == "time" else cells.as_codes()
 
 
 @r_function("base::stopifnot", returns=NO_VALUE, traits=Trait.INVISIBLE)

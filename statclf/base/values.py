@@ -119,7 +119,8 @@ class Cells:
     def as_codes(self) -> "Cells":
         """A factor as the positions of its levels, which R takes where no factor can go. Anything else as it is."""
         if isinstance(self.values, pd.Categorical):
-            return self.holding(np.where(self.missing(), np.nan, self.values.codes + 1.0))
+            codes = self.values.codes.astype(np.int64) + 1
+            return self.holding(codes if codes.all() else np.where(codes, codes, np.nan))
         return self
 
     def numbers(self, name: str = "x") -> np.ndarray:
