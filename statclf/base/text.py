@@ -1,6 +1,6 @@
 """Making, searching and changing text."""
 
-import math
+import itertools
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,23 +8,20 @@ from typing import TypeVar
 
 import numpy as np
 
-from statclf.base.values import RValue, cells_of, entries_of, make_list, matrix_cells, object_array, repeats_to
-from statclf.errors import StatclfError
-from statclf.inputs.vectors import as_count
-from statclf.printing.cells import justified
-from statclf.printing.numbers import as_character, format_number, format_numbers, signif
-from statclf.rlang.kinds import LIST, MASK, NUMERIC, TEXT, Kind, Labels
+from statclf.base.flags import as_flag
+from statclf.base.recycling import like_r_if_uneven
+from statclf.base.regular_expressions import Dialect, Match, compiled
+from statclf.base.values import Cells, RValue, cells_of, make_list, numbers_of, object_array, repeats_to
+from statclf.errors import StatclfError, one_of, warn
+from statclf.printing.cells import width_of
+from statclf.printing.numbers import as_character
+from statclf.rlang.kinds import LIST, MASK, TEXT, Kind, Labels
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rownumbers import RowNumbers
-from statclf.settings import settings
 
 _BY_ROW = Trait.ELEMENTWISE | Trait.LABELS
-_FIELD = re.compile(r"%(?:(\d+)\$)?([-+ 0#]*)(\d*)(?:\.(\d*))?(.?)", re.DOTALL)
-_WIDEST_FIELD = 8_192  # as in R
-_THOUSANDS = re.compile(r"(?<![\d.])\d{4,}")
-_CHARACTER_CLASSES = {"alpha": "a-zA-Z", "upper": "A-Z", "lower": "a-z", "digit": "0-9", "alnum": "a-zA-Z0-9"}
-_CHARACTER_CLASSES |= {"space": r"\s", "punct": r"!-/:-@\[-`{-~"}
+_IN_REPLACEMENT = re.compile(r"\\(.?)|[^\\]+", re.DOTALL)
 
 Entry = TypeVar("Entry")
 
@@ -35,200 +32,247 @@ def texts_with_na(value: object) -> list[str]:
     return ["NA" if text is None else text for text in cells_of(value).texts().tolist()]
 
 
-def _one_text(value: object, name: str) -> str:
+def one_text(value: object, name: str) -> str:
     texts = texts_with_na(value)
     if len(texts) != 1:
         raise StatclfError(f"{name} must be one text.")
     return texts[0]
 
 
-def _recycled(parts: list[list[Entry]]) -> list[list[Entry]]:
+def recycled_lists(parts: list[list[Entry]], *, may_cut: bool = False) -> list[list[Entry]]:
+    """Each as long as the longest. Unless `may_cut`, that must take a whole number of repeats."""
     length = max(map(len, parts))
+    if may_cut:
+        return [list(itertools.islice(itertools.cycle(part), length)) for part in parts]
     return [part * repeats_to(len(part), length, f"Argument {at}") for at, part in enumerate(parts, 1)]
 
 
-def _as_result(texts: list[str]) -> RValue:
+def text_result(texts: list[str]) -> RValue:
     return texts[0] if len(texts) == 1 else object_array(texts)
 
 
-def _kind_of_pasted(given: Given) -> Kind:
+def kind_of_pasted(given: Given) -> Kind:
     is_one = given["collapse"].mode == "text" or bool(given) and all(kind.shape == "scalar" for kind in given.values())
     return Kind("scalar" if is_one else "vector", "text", is_complete=True, labels=Labels.NONE)
 
 
-@r_function("base::paste", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES | _BY_ROW)
-def paste(*values: object, sep: str = " ", collapse: str | None = None) -> RValue:
-    """Join the arguments' texts position by position, with `sep` between. `collapse` joins the results into one."""
+@r_function("base::paste", returns=kind_of_pasted, traits=Trait.IGNORES_NAMES | _BY_ROW, r_defaults=like_r_if_uneven)
+def paste(*values: object, sep: str = " ", collapse: str | None = None, like_r: bool = False) -> RValue:
+    """Join the arguments' texts position by position, with `sep` between. `collapse` joins the results into one.
+
+    With `like_r`, a shorter argument is recycled even if its last repeat is cut short.
+    """
     parts = list(map(texts_with_na, values))
-    rows = zip(*_recycled([part or [""] for part in parts]), strict=True) if any(parts) else ()
-    texts = list(map(_one_text(sep, "sep").join, rows))
-    return _as_result(texts) if collapse is None else _one_text(collapse, "collapse").join(texts)
+    rows = zip(*recycled_lists([part or [""] for part in parts], may_cut=like_r), strict=True) if any(parts) else ()
+    texts = list(map(one_text(sep, "sep").join, rows))
+    return text_result(texts) if collapse is None else one_text(collapse, "collapse").join(texts)
 
 
-@r_function("base::paste0", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES | _BY_ROW)
-def paste0(*values: object, collapse: str | None = None) -> RValue:
+@r_function("base::paste0", returns=kind_of_pasted, traits=Trait.IGNORES_NAMES | _BY_ROW, r_defaults=like_r_if_uneven)
+def paste0(*values: object, collapse: str | None = None, like_r: bool = False) -> RValue:
     """`paste` with nothing between."""
-    return paste(*values, sep="", collapse=collapse)
+    return paste(*values, sep="", collapse=collapse, like_r=like_r)
 
 
-@r_function("base::sprintf", returns=_kind_of_pasted, traits=Trait.IGNORES_NAMES)
-def sprintf(fmt: object, *values: object) -> RValue:
-    """Fill C's fields, such as %d, %.2f and %s, for each position of the arguments."""
-    parts = [entries_of(each) for each in (fmt, *values)]
-    rows = zip(*_recycled(parts), strict=True) if all(parts) else ()
-    return _as_result([_filled(str(form), row) for form, *row in rows])
-
-
-def _filled(form: str, values: list[object]) -> str:
-    unused = iter(range(len(values) + len(form)))
-
-    def field(found: re.Match[str]) -> str:
-        number, flags, width, precision, kind = found.groups()
-        if kind == "%":
-            return "%"
-        place = int(number) - 1 if number else next(unused)
-        if not 0 <= place < len(values):
-            raise StatclfError(f"The format {form!r} needs more than the {len(values)} values given.")
-        if not kind or kind not in "difeEgGsxXo" or max(int(width or 0), int(precision or 0)) > _WIDEST_FIELD:
-            raise StatclfError(f"{found[0]!r} is no field that sprintf can fill. A per cent sign is written %%.")
-        value = values[place]
-        if kind == "s" or (isinstance(value, float) and not math.isfinite(value)):
-            text = as_character(value)[: int(precision) if precision and kind == "s" else None]
-            return text.ljust(int(width or 0)) if "-" in flags else text.rjust(int(width or 0))
-        if not isinstance(value, int | float) or (kind in "dixXo" and value % 1):
-            raise StatclfError(f"{found[0]!r} cannot show {value!r}. Use %s for text, and %f or %g for fractions.")
-        decimals = "" if precision is None else f".{precision}"
-        return f"%{flags}{width}{decimals}{kind}" % (int(value) if kind in "dixXo" else value)
-
-    return _FIELD.sub(field, form)
-
-
-@r_function("base::format", traits=Trait.GENERIC)
-def format_(
-    x: object,
-    *,
-    digits: float | None = None,
-    nsmall: float = 0,
-    big_mark: str = "",
-    width: float = 0,
-    scientific: bool | None = None,
-    trim: bool = False,
-) -> RValue:
-    """Text as R would print it, padded to one width. `nsmall` is the least number of decimals."""
-    cells = matrix_cells(x)
-    shown = None if digits is None else as_count(digits, "digits", 1, 22)
-    if cells.kind in ("numeric", "integer"):
-        texts = format_numbers(cells.values, shown, nsmall=as_count(nsmall, "nsmall", 0, 20))
-        if scientific is not None and any("e" in text for text in texts) != scientific:
-            texts = _in_other_notation(cells.numbers(), shown or settings.digits, scientific, int(nsmall))
-        texts = [_THOUSANDS.sub(lambda run: f"{int(run[0]):,}".replace(",", big_mark), text.strip()) for text in texts]
-    else:
-        texts = ["NA" if text is None else text for text in cells.texts()]
-    is_right = cells.kind not in ("character", "factor")
-    if not (trim and is_right):
-        texts = justified([*texts, " " * as_count(width, "width", 0, _WIDEST_FIELD)], right=is_right)[:-1]
-    return replace(cells.holding(object_array(texts)), is_table=False).to_result()
-
-
-def _in_other_notation(values: np.ndarray, digits: int, scientific: bool, nsmall: int) -> list[str]:
-    write = np.format_float_scientific if scientific else np.format_float_positional
-    shortest = (write(value, trim="-").partition("e")[0] for value in signif(values[np.isfinite(values)], digits))
-    decimals = max((len(text.partition(".")[2]) for text in shortest), default=0)
-    style = f".{decimals}e" if scientific else f".{max(decimals, nsmall)}f"
-    return [format(value, style) if math.isfinite(value) else format_number(value) for value in values]
-
-
-def _each_text(x: object, change: Callable[[str], object], dtype: type = object) -> RValue:
+def _text_cells(x: object) -> Cells:
+    """As in R, only what is text already keeps its names and dimensions."""
     cells = cells_of(x)
-    changed = [None if text is None else change(text) for text in cells.texts()]
-    return cells.holding(np.array(changed, dtype)).to_result()
+    return replace(cells, is_table=False) if cells.kind == "character" else Cells(cells.texts())
 
 
-@r_function("base::nchar", returns=NUMERIC, traits=_BY_ROW | Trait.JUMPS)
-def nchar(x: object) -> RValue:
-    """The number of characters in each text."""
-    return _each_text(x, len, float)
+def _each_text(x: object, change: Callable[[str], str | None]) -> RValue:
+    cells = _text_cells(x)
+    texts = cells.values.tolist()
+    changed = {text: change(text) for text in set(texts) if text is not None}
+    return cells.holding(object_array(map(changed.get, texts))).to_result()
 
 
-@r_function("base::toupper", returns=TEXT, traits=_BY_ROW)
+def _kind_of_changed(given: Given) -> Kind:
+    return TEXT if given["x"].is_vector else Kind(mode="text")
+
+
+@r_function(
+    "base::nchar",
+    returns=lambda given: Kind("vector" if given["x"].is_vector else "any", "number"),
+    traits=_BY_ROW | Trait.JUMPS,
+)
+def nchar(x: object, type: str = "chars") -> RValue:
+    """The number of characters in each text. `type` may also be "bytes", or "width" for the columns of a terminal."""
+    sizes: dict[str, Callable[[str], int]] = {
+        "chars": len,
+        "bytes": lambda text: len(text.encode(errors="replace")),
+        "width": width_of,
+    }
+    type = one_of(type, "type", sizes)
+    cells = cells_of(x)
+    of_missing = 2 if type == "width" else np.nan
+    counts = np.array([of_missing if text is None else sizes[type](text) for text in cells.texts()])
+    return cells.holding(counts if len(counts) else counts.astype(int)).to_result()
+
+
+def _upper(text: str) -> str:
+    """R changes each character into one other, so "ß" stays."""
+    return text.upper() if text.isascii() else "".join(each if len(each.upper()) > 1 else each.upper() for each in text)
+
+
+def _lower(text: str) -> str:
+    return text.lower() if text.isascii() else "".join(each.lower()[0] for each in text)
+
+
+@r_function("base::toupper", returns=_kind_of_changed, traits=_BY_ROW)
 def toupper(x: object) -> RValue:
     """In capitals."""
-    return _each_text(x, str.upper)
+    return _each_text(x, _upper)
 
 
-@r_function("base::tolower", returns=TEXT, traits=_BY_ROW)
+@r_function("base::tolower", returns=_kind_of_changed, traits=_BY_ROW)
 def tolower(x: object) -> RValue:
     """In small letters."""
-    return _each_text(x, str.lower)
+    return _each_text(x, _lower)
 
 
-@r_function("base::trimws", returns=TEXT, traits=_BY_ROW)
-def trimws(x: object) -> RValue:
-    """Without blanks at either end."""
-    return _each_text(x, str.strip)
+@r_function("base::trimws", returns=_kind_of_changed, traits=_BY_ROW)
+def trimws(x: object, which: str = "both", whitespace: str = "[ \t\r\n]") -> RValue:
+    """Without blanks at either end, or at the "left" or "right". `whitespace` is Perl's pattern for one blank."""
+    blank = one_text(whitespace, "whitespace")
+    ends = {"left": f"^{blank}+", "right": f"{blank}+$", "both": f"^{blank}+|{blank}+$"}
+    return gsub(ends[one_of(which, "which", ends)], "", x, perl=True)
 
 
-@r_function("base::substr", returns=TEXT, traits=_BY_ROW)
-def substr(x: object, start: float, stop: float) -> RValue:
-    """The characters from `start` to `stop`, counting from 1."""
-    first, last = max(as_count(start, "start", -np.inf), 1), max(as_count(stop, "stop", -np.inf), 0)
-    return _each_text(x, lambda text: text[first - 1 : last])
+@r_function("base::substr", returns=_kind_of_changed, traits=_BY_ROW)
+def substr(x: object, start: object, stop: object) -> RValue:
+    """The characters from `start` to `stop`, counting from 1. Each may be one number for each text."""
+    cells = _text_cells(x)
+    ends = [np.trunc(numbers_of(start, "start")), np.trunc(numbers_of(stop, "stop"))]
+    if len(cells) and not all(map(len, ends)):
+        raise StatclfError("start and stop must not be empty.")
+
+    def part(text: str | None, first: float, last: float) -> str | None:
+        if text is None or not abs(first) + abs(last) < np.inf:
+            return None
+        return text[max(int(first), 1) - 1 : max(int(last), 0)]
+
+    parts = map(part, cells.values, *(itertools.cycle(each.tolist()) for each in ends))
+    return cells.holding(object_array(parts)).to_result()
 
 
-def _pattern(pattern: object, fixed: bool, ignore_case: bool = False) -> re.Pattern[str]:
-    text = _one_text(pattern, "pattern")
-    try:
-        text = re.escape(text) if fixed else re.sub(r"\[:(\w+):\]", lambda found: _CHARACTER_CLASSES[found[1]], text)
-        return re.compile(text, re.IGNORECASE if ignore_case else 0)
-    except (re.error, KeyError) as error:
-        raise StatclfError(f"The pattern cannot be used: {error}. To take it as it stands, pass fixed=True.") from None
+def _dialect(perl: bool, fixed: bool, ignore_case: bool = False) -> Dialect:
+    if as_flag(ignore_case, "ignore_case") & as_flag(fixed, "fixed"):
+        warn("ignore_case has no effect where fixed is True.")
+    return "fixed" if fixed else "perl" if as_flag(perl, "perl") else "posix"
+
+
+def _first_text(value: object, name: str) -> str | None:
+    texts = [value] if isinstance(value, str) else cells_of(value, name).texts()
+    if not len(texts):
+        raise StatclfError(f"{name} must be one text, but is empty.")
+    if len(texts) > 1:
+        warn(f"{name} has {len(texts)} texts, and only the first is used.")
+    return texts[0]
 
 
 @r_function("base::grepl", returns=MASK, traits=Trait.IGNORES_NAMES | _BY_ROW | Trait.JUMPS)
-def grepl(pattern: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> np.ndarray:
-    """Which texts match the regular expression."""
-    compiled = _pattern(pattern, fixed, ignore_case)
-    return np.array([text is not None and bool(compiled.search(text)) for text in cells_of(x).texts()], dtype=bool)
+def grepl(pattern: object, x: object, ignore_case: bool = False, perl: bool = False, fixed: bool = False) -> np.ndarray:
+    """Which texts match the regular expression. That is POSIX's, as in R, unless `perl` or `fixed` is set."""
+    if (written := _first_text(pattern, "pattern")) is None:
+        raise StatclfError("pattern is missing.")
+    sought = compiled(written, _dialect(perl, fixed, ignore_case), bool(ignore_case))
+    texts = cells_of(x).texts().tolist()
+    matching = {text for text in set(texts) if text is not None and sought.occurs_in(text)}
+    return np.array([text in matching for text in texts], dtype=bool)
 
 
 @r_function("base::grep")
-def grep(pattern: object, x: object, ignore_case: bool = False, *, value: bool = False, fixed: bool = False) -> RValue:
-    """The positions of the texts that match, or with `value` those texts."""
-    found = grepl(pattern, x, ignore_case, fixed=fixed)
-    return cells_of(x).texts()[found] if value else RowNumbers(np.flatnonzero(found) + 1)
+def grep(
+    pattern: object,
+    x: object,
+    ignore_case: bool = False,
+    perl: bool = False,
+    value: bool = False,
+    fixed: bool = False,
+    *,
+    invert: bool = False,
+) -> RValue:
+    """The positions of the texts that match, or with `value` those texts. `invert` gives those that do not."""
+    found = np.flatnonzero(grepl(pattern, x, ignore_case, perl, fixed) != as_flag(invert, "invert"))
+    if not as_flag(value, "value"):
+        return RowNumbers(found + 1)
+    cells = cells_of(x)
+    return Cells(cells.texts(), cells.names).take(found).to_python()
 
 
-def _replaced(pattern: re.Pattern[str], replacement: object, x: object, count: int, fixed: bool) -> RValue:
-    given = _one_text(replacement, "replacement")
+def _filler(replacement: str, dialect: Dialect) -> Callable[[Match], str]:
+    """What takes the place of a match. \\1 to \\9 are its groups, whose case Perl's \\U and \\L change until \\E."""
+    if dialect == "fixed" or "\\" not in replacement:
+        return lambda found: replacement
+    cases: dict[str, Callable[[str], str]] = {"U": _upper, "L": _lower, "E": str} if dialect == "perl" else {}
+    pieces = [(each[0], each[1]) for each in _IN_REPLACEMENT.finditer(replacement)]
 
-    def new(found: re.Match[str]) -> str:
-        def escape(each: re.Match[str]) -> str:
-            return (found[int(each[1])] or "") if each[1].isdecimal() and int(each[1]) <= pattern.groups else each[1]
+    def filled(found: Match) -> str:
+        texts = []
+        in_case: Callable[[str], str] = str
+        for plain, escaped in pieces:
+            if escaped in cases:
+                in_case = cases[escaped]
+            elif escaped and escaped in "123456789":
+                texts.append(in_case(found[int(escaped)] or "") if int(escaped) < len(found) else "")
+            else:
+                texts.append(plain if escaped is None else escaped)
+        return "".join(texts)
 
-        return given if fixed else re.sub(r"\\(.)", escape, given)
-
-    return _each_text(cells_of(x).texts(), lambda text: pattern.sub(new, text, count))
+    return filled
 
 
-@r_function("base::sub", returns=TEXT, traits=_BY_ROW)
-def sub(pattern: object, replacement: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> RValue:
-    """With the first match in each text replaced."""
-    return _replaced(_pattern(pattern, fixed, ignore_case), replacement, x, 1, fixed)
+def _replaced(
+    pattern: object, replacement: object, x: object, ignore_case: bool, dialect: Dialect, most: int | None
+) -> RValue:
+    new = _first_text(replacement, "replacement")
+    if (written := _first_text(pattern, "pattern")) is None:
+        return _each_text(cells_of(x).texts(), lambda text: None)
+    if dialect == "fixed" and not written:
+        raise StatclfError("A fixed pattern must not be empty.")
+    sought = compiled(written, dialect, bool(ignore_case))
+    if new is None:
+        return _each_text(x, lambda text: None if sought.occurs_in(text) else text)
+    filled = _filler(new, dialect)
+
+    def changed(text: str) -> str:
+        parts = []
+        end = 0
+        for found in itertools.islice(sought.matches(text), most):
+            parts += [text[end : found.start()], filled(found)]
+            end = found.end()
+        return "".join(parts) + text[end:]
+
+    return _each_text(x, changed)
 
 
-@r_function("base::gsub", returns=TEXT, traits=_BY_ROW)
-def gsub(pattern: object, replacement: object, x: object, ignore_case: bool = False, *, fixed: bool = False) -> RValue:
+@r_function("base::sub", returns=_kind_of_changed, traits=_BY_ROW)
+def sub(
+    pattern: object, replacement: object, x: object, ignore_case: bool = False, perl: bool = False, fixed: bool = False
+) -> RValue:
+    """With the first match in each text replaced. The pattern is as for `grepl`."""
+    return _replaced(pattern, replacement, x, ignore_case, _dialect(perl, fixed, ignore_case), 1)
+
+
+@r_function("base::gsub", returns=_kind_of_changed, traits=_BY_ROW)
+def gsub(
+    pattern: object, replacement: object, x: object, ignore_case: bool = False, perl: bool = False, fixed: bool = False
+) -> RValue:
     """With every match replaced."""
-    return _replaced(_pattern(pattern, fixed, ignore_case), replacement, x, 0, fixed)
+    return _replaced(pattern, replacement, x, ignore_case, _dialect(perl, fixed, ignore_case), None)
 
 
 @r_function("base::strsplit", returns=LIST)
-def strsplit(x: object, split: object, fixed: bool = False) -> RValue:
-    """A list of each text's parts. An empty `split` gives its characters."""
-    pattern, cells = _pattern(split, fixed), cells_of(x)
+def strsplit(x: object, split: object, fixed: bool = False, perl: bool = False) -> RValue:
+    """A list of each text's parts. An empty `split` gives its characters, and several are used in turn."""
+    cells = cells_of(x)
+    dialect = _dialect(perl, fixed)
 
-    def parts(text: str) -> list[str]:
-        found = pattern.split(text)[:: pattern.groups + 1] if pattern.pattern else list(text)
-        return found[:-1] if found and not found[-1] else found
+    def parts(text: str | None, pattern: str | None) -> np.ndarray:
+        if text is None or pattern is None:
+            return object_array([text])
+        return object_array(compiled(pattern, dialect, splits=True).split(text) if pattern else text)
 
-    return make_list([object_array([None] if text is None else parts(text)) for text in cells.texts()], cells.names)
+    patterns = cells_of(split, "split").texts().tolist() or [""]
+    return make_list(list(map(parts, cells.texts(), itertools.cycle(patterns))), cells.names)

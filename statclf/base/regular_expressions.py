@@ -1,0 +1,286 @@
+"""R's two kinds of regular expression, POSIX's and Perl's, rewritten for the `regex` library.
+
+After a match R searches the rest of the text as if nothing stood before it, which shows in the edges of words and in
+`strsplit`. The rewritten patterns do the same through `\\G`, the place at which a search starts.
+"""
+
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from statclf.errors import StatclfError, brief
+
+Dialect: TypeAlias = Literal["posix", "perl", "fixed"]
+Match: TypeAlias = Any  # of the `regex` library, which is imported when it is first needed
+
+# Nested repeats can make the library backtrack for years on a short text. No sound search comes near this.
+_MOST_SECONDS = 20.0
+_MOST_REPEATS = 255  # as in R
+
+# The classes of a UTF-8 locale. A space that does not break is no space there, and other scripts' digits are letters.
+_BLANK = r"\t \u1680\u2000-\u2006\u2008-\u200a\u205f\u3000"
+_SPACE = rf"{_BLANK}\n-\r\u2028\u2029"
+_ALNUM = r"\p{Alphabetic}\p{Nd}"
+_UNPRINTABLE = r"\p{Cc}\p{Cn}\p{Cs}\u2028\u2029"
+_POSIX_CLASSES = {
+    "alnum": _ALNUM,
+    "alpha": f"[[{_ALNUM}]--[0-9]]",
+    "blank": _BLANK,
+    "cntrl": r"\p{Cc}\u2028\u2029",
+    "digit": "0-9",
+    "graph": f"[^{_UNPRINTABLE}{_SPACE}]",
+    "lower": r"\p{Lowercase}",
+    "print": f"[^{_UNPRINTABLE}]",
+    "punct": f"[^{_UNPRINTABLE}{_SPACE}{_ALNUM}]",
+    "space": _SPACE,
+    "upper": r"\p{Uppercase}\p{Lt}",
+    "xdigit": "0-9A-Fa-f",
+}
+_WORD = f"[{_ALNUM}_]"
+_POSIX_ESCAPES = {
+    "w": _WORD,
+    "W": f"[^{_ALNUM}_]",
+    "d": "[0-9]",
+    "D": "[^0-9]",
+    "s": f"[{_SPACE}]",
+    "S": f"[^{_SPACE}]",
+    "e": r"\x1b",
+    "<": rf"(?:\G|(?<!{_WORD}))(?={_WORD})",
+    ">": rf"(?!\G)(?<={_WORD})(?!{_WORD})",
+    "b": rf"(?:\G|\Z|(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))",
+    "B": rf"(?!\G|\Z)(?:(?<={_WORD})(?={_WORD})|(?<!{_WORD})(?!{_WORD}))",
+    **{letter: f"\\{letter}" for letter in "afnrt123456789"},
+}
+_POSIX_TOKEN = re.compile(
+    r"""(?P<bracket>\[\^?+\]?+(?:\[:\w*:\]|[^\]])*\])
+      | \\Q(?P<quoted>.*?)(?:\\E|\Z)
+      | \\x(?P<code>\{[0-9a-fA-F]{1,5}\}|[0-9a-fA-F]{1,2})
+      | \\(?P<escape>.)
+      | (?P<repeat>(?:[*+?]|\{(?:\d+,?\d*|,\d+)\})\??)
+      | (?P<flags>\(\?(?:-?i)?:|\(\?-?i\))
+      | (?P<single>.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_POSIX_MEMBER = re.compile(r"\[:(?P<name>\w*):\]|(?P<refused>\[[.=:])|(?P<low>.)(?:-(?P<high>.))?", re.DOTALL)
+_PERL_GROUP = re.compile(r"\(\?[=!<>P#msx]")
+
+# With perl = TRUE the classes hold only ASCII, although case is still folded beyond it.
+_PERL_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "ascii": r"\x00-\x7f",
+    "blank": r"\t ",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`\{-~",
+    "space": r"\t-\r ",
+    "upper": "A-Z",
+    "word": "0-9A-Za-z_",
+    "xdigit": "0-9A-Fa-f",
+}
+_PERL_SETS = {
+    "d": "0-9",
+    "w": _PERL_CLASSES["word"],
+    "s": _PERL_CLASSES["space"],
+    "h": rf"{_BLANK}\xa0\u180e\u2007\u202f",
+    "v": r"\n-\r\x85\u2028\u2029",
+}
+_PERL_ANCHORS = {"b": r"(?a:\b)", "B": r"(?!(?a:\b))", "z": r"\Z", "Z": r"(?=\n?\Z)", "N": r"[^\n]"}
+_PERL_ESCAPE = r"""\\Q(?P<quoted>.*?)(?:\\E|\Z)
+      | \\x(?P<code>\{[0-9a-fA-F]{1,5}\}|[0-9a-fA-F]{1,2})
+      | (?P<property>\\[pP](?:\{[^}]*\}|.))
+      | \\[kg][<{'](?P<group>\w+)[>}']
+      | \\(?P<escape>.)"""
+_PERL_TOKEN = re.compile(
+    rf"""(?P<bracket>\[\^?+\]?+(?:\[:\^?\w*:\]|\\.|[^\]\\])*\]) | {_PERL_ESCAPE}
+      | (?P<repeat>\{{(?:\d+,?\d*|,\d+)\}}) | (?P<single>.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_PERL_MEMBER = re.compile(rf"\[:(?P<name>\^?\w*):\] | {_PERL_ESCAPE} | (?P<single>.)", re.VERBOSE | re.DOTALL)
+_LOOKS_BACK = re.compile(r"\(\?<[=!]|\\[bBA]|(?<!\[)\^")
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """A compiled pattern. `longest` is its POSIX form, where the first match that is found may not be the longest."""
+
+    first: Any
+    longest: Any = None
+    needs_rest_alone: bool = False  # It could see what precedes the start of a search, and must not.
+
+    def occurs_in(self, text: str) -> bool:
+        return _timed(self.first, text, 0) is not None
+
+    def search(self, text: str, start: int) -> Match | None:
+        found = _timed(self.first, text, start)
+        if found is None or self.longest is None or found.end() == len(text):
+            return found
+        return _timed(self.longest, text, start)
+
+    def matches(self, text: str) -> Iterator[Match]:
+        """Those that `gsub` replaces. An empty match does not count where another match has just ended."""
+        start = 0
+        last_end = -1
+        while start <= len(text) and (found := self.search(text, start)) is not None:
+            if found.end() > last_end:
+                yield found
+            last_end = found.end()
+            start = last_end + (found.start() == last_end)
+
+    def split(self, text: str) -> list[str]:
+        """As `strsplit` does: an empty match at the start splits off one character, and no empty part comes last."""
+        parts: list[str] = []
+        start = 0
+        while start < len(text):
+            if self.needs_rest_alone:
+                text = text[start:]
+                start = 0
+            if (found := self.search(text, start)) is None:
+                return [*parts, text[start:]]
+            is_stuck = found.end() == start
+            parts.append(text[start] if is_stuck else text[start : found.start()])
+            start = found.end() + is_stuck
+        return parts
+
+
+def _timed(compiled: Any, text: str, start: int) -> Match | None:
+    try:
+        return compiled.search(text, start, timeout=_MOST_SECONDS)
+    except TimeoutError:
+        raise StatclfError(
+            f"The pattern took over {_MOST_SECONDS:g} seconds on {brief(text)}. Avoid a repeat within a repeat."
+        ) from None
+
+
+@functools.lru_cache(maxsize=256)
+def compiled(pattern: str, dialect: Dialect, ignore_case: bool = False, *, splits: bool = False) -> Pattern:
+    """`splits` prepares it for `strsplit`, for which `^` matches at the start of each part."""
+    import regex
+
+    # Version 1 has sets within sets. Its full folding of case would match "ß" with "ss", which R does not.
+    start = "(?V1)(?-f)(?i)" if ignore_case else "(?V1)(?-f)"
+    try:
+        if dialect == "fixed":
+            return Pattern(regex.compile(_literal(pattern)))
+        if dialect == "perl" or _has_perl_group(pattern):
+            rewritten = "".join(map(_perl_token, _PERL_TOKEN.finditer(pattern)))
+            return Pattern(regex.compile(start + rewritten), None, splits and bool(_LOOKS_BACK.search(pattern)))
+        rewritten, has_choice = _from_posix(pattern, splits)
+        first = regex.compile(start + rewritten, regex.DOTALL)
+        return Pattern(first, regex.compile(start + rewritten, regex.DOTALL | regex.POSIX) if has_choice else None)
+    except (regex.error, StatclfError, RecursionError, OverflowError) as error:
+        reason = getattr(error, "msg", error)
+        raise StatclfError(
+            f"The pattern {brief(pattern)} cannot be used: {reason}. To take it as it stands, pass fixed=True."
+        ) from None
+
+
+def _has_perl_group(pattern: str) -> bool:
+    """POSIX has no look-ahead and the like, so a pattern with one can only be Perl's."""
+    openings = (token.start() for token in _POSIX_TOKEN.finditer(pattern) if token["single"] == "(")
+    return any(_PERL_GROUP.match(pattern, at) for at in openings)
+
+
+def _literal(text: str) -> str:
+    return "".join(each if each.isalnum() else f"\\U{ord(each):08x}" for each in text)
+
+
+def _coded(digits: str) -> str:
+    return _literal(chr(int(digits.strip("{}"), 16)))
+
+
+def _from_posix(pattern: str, splits: bool) -> tuple[str, bool]:
+    """The library's spelling, and whether a longer match may be hidden behind the first."""
+    pieces: list[str] = []
+    openings: list[int] = []
+    repeats: list[str] = []
+    previous = None
+    for token in _POSIX_TOKEN.finditer(pattern):
+        if repeat := token["repeat"]:
+            if previous == "repeat" and repeat[0] in "*+":
+                raise StatclfError(f"{repeat[0]} follows another repeat")
+            if max(map(int, re.findall(r"\d+", repeat)), default=0) > _MOST_REPEATS:
+                raise StatclfError(f"a count in braces may be at most {_MOST_REPEATS}")
+            # With nothing before it, a repeat applies to the empty text.
+            if pieces and pieces[-1] != "|" and openings[-1:] != [len(pieces) - 1]:
+                pieces[-1] = f"(?:{pieces[-1]}){repeat}"
+            repeats.append(repeat)
+        elif token[0] == ")" and openings:
+            opening = openings.pop()
+            pieces[opening:] = ["".join(pieces[opening:]) + ")"]
+        elif token[0] == "(" or (token["flags"] or "").endswith(":"):
+            openings.append(len(pieces))
+            pieces.append(token[0])
+        else:
+            pieces.append(_posix_atom(token, splits))
+        previous = token.lastgroup
+    is_lazy = any(len(repeat) > 1 and repeat.endswith("?") for repeat in repeats)
+    return "".join(pieces), not is_lazy and (len(repeats) > 1 or "|" in pattern)
+
+
+def _posix_atom(token: re.Match[str], splits: bool) -> str:
+    if token["bracket"]:
+        negation = "^" if token[0][1] == "^" else ""
+        members = _POSIX_MEMBER.finditer(token[0][1 + len(negation) : -1])
+        return f"[{negation}{''.join(map(_posix_member, members))}]"
+    if token["quoted"] is not None:
+        return _literal(token["quoted"])
+    if token["code"]:
+        return _coded(token["code"])
+    if token["escape"]:
+        return _POSIX_ESCAPES.get(token["escape"]) or _literal(token["escape"])
+    if token[0] in ("[", "{", "\\"):
+        raise StatclfError(f"its {token[0]} is not completed")
+    special = {"^": r"\G" if splits else r"\A", "$": r"\Z", ".": ".", "|": "|"}
+    return token["flags"] or special.get(token[0]) or _literal(token[0])
+
+
+def _posix_member(member: re.Match[str]) -> str:
+    """Within brackets a backslash is an ordinary character."""
+    if member["low"] is not None:
+        return "-".join(_literal(end) for end in member.group("low", "high") if end)
+    if member["name"] not in _POSIX_CLASSES:
+        raise StatclfError(f"there is no class {member[0]}")
+    return _POSIX_CLASSES[member["name"]]
+
+
+def _perl_token(token: re.Match[str]) -> str:
+    if token["bracket"]:
+        negation = "^" if token[0][1] == "^" else ""
+        members = _PERL_MEMBER.finditer(token[0][1 + len(negation) : -1])
+        return f"[{negation}{''.join(map(_perl_member, members))}]"
+    if token["escape"] in _PERL_ANCHORS:
+        return _PERL_ANCHORS[token["escape"]]
+    if token["single"] == "{":
+        return r"\{"  # The library would read {e} as an approximate match.
+    return token["single"] or token["repeat"] or _perl_escape(token)
+
+
+def _perl_member(member: re.Match[str]) -> str:
+    if (name := member["name"]) is not None:
+        if name.lstrip("^") not in _PERL_CLASSES:
+            raise StatclfError(f"there is no class {member[0]}")
+        return f"[{'^' if name[0] == '^' else ''}{_PERL_CLASSES[name.lstrip('^')]}]"
+    if member["single"] == "-" and 0 < member.start() < len(member.string) - 1:
+        return "-"
+    return _literal(member["single"]) if member["single"] else _perl_escape(member)
+
+
+def _perl_escape(token: re.Match[str]) -> str:
+    if token["quoted"] is not None:
+        return _literal(token["quoted"])
+    if token["code"]:
+        return _coded(token["code"])
+    if token["group"]:
+        return rf"\g<{token['group']}>"
+    if token["property"]:
+        return token[0]
+    letter = token["escape"]
+    if letter.lower() in _PERL_SETS:
+        return f"[{'^' if letter.isupper() else ''}{_PERL_SETS[letter.lower()]}]"
+    return r"\x1b" if letter == "e" else token[0] if letter.isalnum() else _literal(letter)
