@@ -1,42 +1,32 @@
-"""Densities, probabilities and quantiles, from SciPy under R's names and arguments."""
+"""Densities, probabilities and quantiles, under R's names and arguments."""
 
+import math
 from collections.abc import Callable
 from inspect import Parameter, Signature, signature
-from typing import Any, TypeAlias
 
 import numpy as np
-import scipy
 
 from statclf.base.flags import as_flag
 from statclf.base.mathematics import each_value
+from statclf.base.recycling import LIKE_R, like_r_if_unequal
 from statclf.base.values import RValue
 from statclf.errors import StatclfError
-from statclf.rlang.records import Trait, named, r_function
-from statclf.rlang.results import each_number
-
-# One of SciPy's distributions, and then its parameters. To freeze them would take ten times as long as one value does.
-Distribution: TypeAlias = tuple[Any, ...]
+from statclf.numerics import distributions
+from statclf.numerics.distributions import Distribution
+from statclf.rlang.records import Defaults, Trait, named, r_function
+from statclf.rlang.results import Given, each_number
 
 
 def _density(distribution: Distribution, x: np.ndarray, log: bool) -> np.ndarray:
-    family, *parameters = distribution
-    method = "pmf" if hasattr(family, "pmf") else "pdf"
-    return getattr(family, f"log{method}" if log else method)(x, *parameters)
+    return distribution.log_density(x) if log else distribution.density(x)
 
 
 def _probability(distribution: Distribution, q: np.ndarray, lower_tail: bool, log_p: bool) -> np.ndarray:
-    family, *parameters = distribution
-    method = "cdf" if lower_tail else "sf"
-    return getattr(family, f"log{method}" if log_p else method)(q, *parameters)
+    return distribution.log_tail(q, lower_tail) if log_p else distribution.tail(q, lower_tail)
 
 
 def _quantile(distribution: Distribution, p: np.ndarray, lower_tail: bool, log_p: bool) -> np.ndarray:
-    family, *parameters = distribution
-    if log_p and family.name == "norm":
-        mean, sd = parameters
-        return mean + (1 if lower_tail else -1) * sd * scipy.special.ndtri_exp(p)
-    found = (family.ppf if lower_tail else family.isf)(np.exp(p) if log_p else p, *parameters)
-    return np.maximum(found, family.support(*parameters)[0])  # SciPy puts the lowest quantile of counts at −1.
+    return distribution.quantile(p, lower_tail, log_p)
 
 
 _TAILS = {"lower_tail": True, "log_p": False}
@@ -46,6 +36,19 @@ _FORMS: dict[str, tuple[Callable[..., np.ndarray], str, dict[str, bool], str]] =
     "p": (_probability, "q", _TAILS, "The probability of at most `q`, or of more, in"),
     "q": (_quantile, "p", _TAILS, "The quantile of"),
 }
+_LIKE_R_HELP = "With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN."
+
+
+def _shows_invalid(make: Callable[..., Distribution], given: Given) -> bool:
+    """Whether the script itself puts a parameter out of its range. One that only the data puts there is an error."""
+    ends = []
+    for name, parameter in signature(make).parameters.items():
+        # 1 is in the range of every parameter that has no default.
+        usual = 1 if parameter.default is parameter.empty else parameter.default
+        if name in given and not math.isfinite(given[name].low + given[name].high) and name in ("min", "max"):
+            return False
+        ends.append([end if math.isfinite(end) else usual for end in (given[name].low, given[name].high)])
+    return not make(*np.array(ends, dtype=float)).is_valid().all()
 
 
 def _function(
@@ -56,27 +59,38 @@ def _function(
     # Where R has `ncp` before the flags, a flag that was given by position would mean something else.
     kind = Parameter.KEYWORD_ONLY if has_ncp else Parameter.POSITIONAL_OR_KEYWORD
     flags = [Parameter(flag, kind, default=default, annotation=bool) for flag, default in defaults.items()]
+    flags.append(Parameter("like_r", Parameter.KEYWORD_ONLY, default=False, annotation=bool))
     own = Signature([*(each.replace(annotation=object) for each in vectors), *flags], return_annotation=RValue)
 
     def function(*values: object, **options: object) -> RValue:
         call = own.bind(*values, **options)
         call.apply_defaults()
         chosen = [as_flag(call.arguments.pop(flag), flag) for flag in defaults]
+        like_r = as_flag(call.arguments.pop("like_r"), "like_r")
 
-        def compute(x: np.ndarray, *parameters: np.ndarray) -> np.ndarray:
+        def compute(*arrays: np.ndarray) -> np.ndarray:
+            x, *parameters = arrays
             distribution = make(*parameters)
-            lowest = distribution[0].support(*distribution[1:])[0]
-            if (np.isnan(lowest) & ~np.isnan(parameters).any(axis=0)).any():
-                raise StatclfError("a parameter is out of its range, such as a spread that is not positive.")
-            return np.asarray(method(distribution, x, *chosen), dtype=float)
+            is_known = ~np.isnan(arrays).any(axis=0)
+            is_sound = is_known & (distribution.has_quantiles() if method is _quantile else distribution.is_valid())
+            if is_sound.all():
+                return method(distribution, x, *chosen)
+            if not like_r and (is_known & ~is_sound).any():
+                raise StatclfError("a parameter is out of its range, such as a negative spread.")
+            # The sum carries along whether a missing argument is R's NA or its NaN.
+            found = np.where(is_known, np.nan, np.sum(arrays, axis=0))
+            found[is_sound] = method(distribution.where(is_sound), x[is_sound], *chosen)
+            return found
 
-        return each_value(name, compute, *call.arguments.values())
+        return each_value(name, compute, *call.arguments.values(), recycles=like_r)
+
+    def r_defaults(given: Given) -> Defaults:
+        return LIKE_R if _shows_invalid(make, given) else like_r_if_unequal(given)
 
     vars(function)["__signature__"] = own
     traits = Trait.ELEMENTWISE | Trait.JUMPS if jumps else Trait.ELEMENTWISE
-    return r_function(f"stats::{name}", returns=each_number, traits=traits)(
-        named(function, name, f"{meaning} {title}.")
-    )
+    record = r_function(f"stats::{name}", returns=each_number, traits=traits, r_defaults=r_defaults)
+    return record(named(function, name, f"{meaning} {title}.\n\n{_LIKE_R_HELP}"))
 
 
 def _family(
@@ -86,22 +100,22 @@ def _family(
     return [_function(letter + name, title, make, has_ncp, letter in jumping) for letter in _FORMS]
 
 
-dnorm, pnorm, qnorm = _family("norm", "the normal distribution", lambda mean=0, sd=1: (scipy.stats.norm, mean, sd))
-dt, pt, qt = _family("t", "Student's t distribution", lambda df: (scipy.stats.t, df), has_ncp=True)
+dnorm, pnorm, qnorm = _family("norm", "the normal distribution", lambda mean=0, sd=1: distributions.Normal(mean, sd))
+dt, pt, qt = _family("t", "Student's t distribution", lambda df: distributions.Student(df), has_ncp=True)
 dchisq, pchisq, qchisq = _family(
-    "chisq", "the chi-squared distribution", lambda df: (scipy.stats.chi2, df), has_ncp=True
+    "chisq", "the chi-squared distribution", lambda df: distributions.ChiSquared(df), has_ncp=True
 )
-df, pf, qf = _family("f", "the F distribution", lambda df1, df2: (scipy.stats.f, df1, df2), has_ncp=True)
+df, pf, qf = _family("f", "the F distribution", lambda df1, df2: distributions.Fisher(df1, df2), has_ncp=True)
 dbinom, pbinom, qbinom = _family(
-    "binom", "the binomial distribution", lambda size, prob: (scipy.stats.binom, size, prob), jumping="dpq"
+    "binom", "the binomial distribution", lambda size, prob: distributions.Binomial(size, prob), jumping="dpq"
 )
 dpois, ppois, qpois = _family(
-    "pois", "Poisson's distribution", lambda lambda_: (scipy.stats.poisson, lambda_), jumping="dpq"
+    "pois", "Poisson's distribution", lambda lambda_: distributions.Poisson(lambda_), jumping="dpq"
 )
 dlogis, plogis, qlogis = _family(
-    "logis", "the logistic distribution", lambda location=0, scale=1: (scipy.stats.logistic, location, scale)
+    "logis", "the logistic distribution", lambda location=0, scale=1: distributions.Logistic(location, scale)
 )
 dunif, punif, qunif = _family(
-    "unif", "the uniform distribution", lambda min=0, max=1: (scipy.stats.uniform, min, max - min), jumping="d"
+    "unif", "the uniform distribution", lambda min=0, max=1: distributions.Uniform(min, max), jumping="d"
 )
-dexp, pexp, qexp = _family("exp", "the exponential distribution", lambda rate=1: (scipy.stats.expon, 0, 1 / rate))
+dexp, pexp, qexp = _family("exp", "the exponential distribution", lambda rate=1: distributions.Exponential(rate))

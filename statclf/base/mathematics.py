@@ -10,17 +10,19 @@ import numpy as np
 import scipy
 
 from statclf.base.flags import as_flag
-from statclf.base.values import RValue, matrix_cells, numbers_of, shaped_like
+from statclf.base.ordering import sort_keys
+from statclf.base.recycling import LIKE_R, like_r_if_unequal
+from statclf.base.values import Cells, RValue, is_frame, joined, matrix_cells, numbers_of, shaped_like
 from statclf.errors import StatclfError, warn
 from statclf.inputs.labels import check_same_order
-from statclf.inputs.vectors import as_count
+from statclf.numerics.distributions import is_nearly_whole
 from statclf.printing import numbers as rounding
 from statclf.printing.numbers import UNDEFINED
-from statclf.rlang.kinds import Kind
+from statclf.rlang.kinds import Kind, Labels, Mode
 from statclf.rlang.operators import elementwise
-from statclf.rlang.records import Trait, named, r_function
+from statclf.rlang.records import Defaults, Trait, named, r_function
 from statclf.rlang.results import Given, Rule, each_defined_number, each_number
-from statclf.rlang.values import Value, numbers
+from statclf.rlang.values import Value, common_length, numbers
 
 _STEPWISE = Trait.ELEMENTWISE | Trait.JUMPS
 
@@ -28,25 +30,29 @@ _STEPWISE = Trait.ELEMENTWISE | Trait.JUMPS
 _ANY = (-1e18, 1e18)
 _POSITIVE = (1e-300, 1e18)
 _BELOW_OVERFLOW = (-700.0, 700.0)
-# These two are quicker on one number. The others of `math` differ from NumPy's in the last digit.
-_FROM_MATH: dict[object, Callable[[float], float]] = {np.sqrt: math.sqrt, np.abs: math.fabs}
+_MOST_DIGITS = 308
+_FACTORIALS = np.array([float(math.factorial(n)) for n in range(171)])  # all that a float can hold
 
 
-def each_value(name: str, compute: Callable[..., np.ndarray], *vectors: object) -> RValue:
-    """The result has the shape of the first of the longest arguments."""
+def each_value(name: str, compute: Callable[..., np.ndarray], *vectors: object, recycles: bool = False) -> RValue:
+    """The result has the shape of the first of the longest arguments. Unless `recycles`, only single values repeat."""
     check_same_order({f"argument {at}": each for at, each in enumerate(vectors, 1)})
     arrays = [numbers_of(each, f"The argument of {name}") for each in vectors]
+    lengths = list(map(len, arrays))
+    length = max(lengths) if all(lengths) else 0
+    if recycles or not length:
+        arrays = [np.resize(array, length) for array in arrays]
     try:
         with np.errstate(all="ignore"):
             values = elementwise(compute, *arrays)
     except StatclfError as error:
         raise StatclfError(f"In {name}: {error}") from None
-    if np.isnan(values).any() and not any(np.isnan(array).any() for array in arrays):
+    if (is_new := np.isnan(values)).any():
+        is_new &= ~functools.reduce(np.logical_or, map(np.isnan, arrays))
+    if is_new.any():
         warn(f"{name} is undefined for some values, which give NaN.")
-        values = np.where(np.isnan(values), UNDEFINED, values)
-    return shaped_like(
-        next(each for each, array in zip(vectors, arrays, strict=True) if len(array) == len(values)), values
-    )
+        values = np.where(is_new, UNDEFINED, values)
+    return shaped_like(vectors[lengths.index(length)], values)
 
 
 def _kind_of_whole(given: Given) -> Kind:
@@ -63,7 +69,8 @@ def _of_one(
     traits: Trait = Trait.ELEMENTWISE,
 ) -> Callable[[object], RValue]:
     low, high = safe_range
-    of_number = _FROM_MATH.get(compute, compute)
+    # `math` is quicker on one number, but its other functions differ from NumPy's in the last digit.
+    of_number = math.sqrt if compute is np.sqrt else compute
 
     def function(x: object) -> RValue:
         if (isinstance(x, float) or type(x) is int) and low <= x <= high:
@@ -76,7 +83,30 @@ def _of_one(
     return record(named(function, name, meaning))
 
 
-abs_ = _of_one("abs_", "The absolute value.", np.abs, returns=each_defined_number)
+def _kind_of_absolute(given: Given) -> Kind:
+    return replace(each_defined_number(given), storage="float" if given.first.storage == "float" else "any")
+
+
+@r_function(
+    "base::abs", returns=_kind_of_absolute, traits=Trait.ELEMENTWISE, in_formula=lambda x: elementwise(np.abs, x)
+)
+def abs_(x: object) -> RValue:
+    """The absolute value."""
+    if isinstance(x, float) or (type(x) is int and abs(x) < 1e18):
+        return math.fabs(x)
+    if not is_frame(x) and (cells := matrix_cells(x)).kind == "integer":
+        return shaped_like(x, np.abs(cells.values))
+    return each_value("abs_", np.abs, x)
+
+
+def _gamma(x: np.ndarray) -> np.ndarray:
+    """Whole numbers take the exactly rounded factorial, and the poles have no value."""
+    is_whole = x % 1 == 0
+    is_listed = is_whole & (x >= 1) & (x <= len(_FACTORIALS))
+    listed = _FACTORIALS[np.where(is_listed, x - 1, 0).astype(int)]
+    return np.where(is_listed, listed, np.where(is_whole & (x <= 0), np.nan, scipy.special.gamma(x)))
+
+
 sign = _of_one("sign", "−1, 0 or 1.", np.sign, returns=each_defined_number, traits=_STEPWISE)
 sqrt = _of_one("sqrt", "The square root.", np.sqrt, (0.0, 1e18))
 exp = _of_one("exp", "The exponential.", np.exp, _BELOW_OVERFLOW, returns=each_defined_number)
@@ -99,9 +129,9 @@ tanh = _of_one("tanh", "The hyperbolic tangent.", np.tanh)
 asinh = _of_one("asinh", "The inverse hyperbolic sine.", np.arcsinh)
 acosh = _of_one("acosh", "The inverse hyperbolic cosine.", np.arccosh, (1.0, 1e18))
 atanh = _of_one("atanh", "The inverse hyperbolic tangent.", np.arctanh, (-0.9999, 0.9999))
-gamma = _of_one("gamma", "The gamma function.", lambda x: scipy.special.gamma(x), _POSITIVE)
+gamma = _of_one("gamma", "The gamma function.", _gamma, _POSITIVE)
 lgamma = _of_one("lgamma", "The logarithm of the gamma function.", lambda x: scipy.special.gammaln(x), _POSITIVE)
-factorial = _of_one("factorial", "The product of 1 to x.", lambda x: scipy.special.gamma(x + 1), (0.0, 1e18))
+factorial = _of_one("factorial", "The product of 1 to x.", lambda x: _gamma(x + 1), (0.0, 1e18))
 
 
 def _log(x: Value, base: Value = None) -> Value:
@@ -137,8 +167,14 @@ def choose(n: object, k: object) -> RValue:
     """The number of ways to choose `k` of `n`."""
 
     def ways(n: np.ndarray, k: np.ndarray) -> np.ndarray:
-        found = np.where((k < 0) | ((k > n) & (n >= 0) & (n % 1 == 0)), 0, scipy.special.binom(n, np.round(k)))
-        return np.where(n % 1 == 0, np.round(found), found)
+        k = np.rint(k)
+        is_whole = is_nearly_whole(n)
+        n = np.where(is_whole, np.rint(n), n)
+        # A negative n is reflected, since the gamma functions have poles there.
+        top = np.where(n < 0, k - n - 1, n)
+        found = scipy.special.binom(top, k) * np.where((n < 0) & (k % 2 == 1), -1, 1)
+        found = np.where((k < 0) | ((k > top) & is_whole), 0, np.where(k == 0, 1, found))
+        return np.where(np.isnan(n + k), n + k, np.where(is_whole, np.rint(found), found))
 
     return each_value("choose", ways, n, k)
 
@@ -150,29 +186,90 @@ def choose(n: object, k: object) -> RValue:
     ),
     traits=_STEPWISE,
 )
-def round_(x: object, digits: float = 0) -> RValue:
+def round_(x: object, digits: object = 0) -> RValue:
     """Rounded to so many decimals. As in R, a half goes to the even neighbour."""
-    places = as_count(digits, "digits", -308, 308)
-    if (cells := matrix_cells(x)).kind == "integer" and places >= 0:
+    if isinstance(x, float) and type(digits) is int and abs(digits) <= _MOST_DIGITS:
+        return float(rounding.r_round(x, digits))
+    places = numbers_of(digits, "digits")
+    if len(places) == 1 and places[0] >= 0 and (cells := matrix_cells(x)).kind == "integer":
         return shaped_like(x, cells.values.copy())
-    return each_value("round_", lambda values: rounding.r_round(values, places), x)
+    return _rounded("round_", rounding.r_round, x, places)
 
 
 @r_function("base::signif", returns=each_defined_number, traits=_STEPWISE)
-def signif(x: object, digits: float = 6) -> RValue:
+def signif(x: object, digits: object = 6) -> RValue:
     """Rounded to so many significant digits."""
-    return each_value("signif", lambda values: rounding.signif(values, as_count(digits, "digits", -308, 308)), x)
+    return _rounded("signif", rounding.signif, x, numbers_of(digits, "digits"))
 
 
-@r_function("base::pmin", returns=each_number, traits=Trait.ELEMENTWISE)
-def pmin(x: object, *more: object, na_rm: bool = False) -> RValue:
-    """The least of the arguments, position by position."""
-    least = np.fmin if as_flag(na_rm, "na_rm") else np.minimum
-    return each_value("pmin", lambda *arrays: functools.reduce(least, arrays), x, *more)
+def _rounded(name: str, to_digits: Callable[[np.ndarray, int], np.ndarray], x: object, digits: np.ndarray) -> RValue:
+    whole = np.floor(digits + 0.5).clip(-_MOST_DIGITS, _MOST_DIGITS)
+
+    def compute(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+        found = np.full(len(values), np.nan)
+        for count in np.unique(whole[~np.isnan(whole)]):
+            found[places == count] = to_digits(values[places == count], int(count))
+        return found
+
+    return each_value(name, compute, x, whole, recycles=True)
 
 
-@r_function("base::pmax", returns=each_number, traits=Trait.ELEMENTWISE)
-def pmax(x: object, *more: object, na_rm: bool = False) -> RValue:
-    """The greatest of the arguments, position by position."""
-    greatest = np.fmax if as_flag(na_rm, "na_rm") else np.maximum
-    return each_value("pmax", lambda *arrays: functools.reduce(greatest, arrays), x, *more)
+def _takes_shape_of_another(given: Given) -> bool:
+    """Whether a later argument of `pmin` may lend the result names or dimensions, which in R only the first does."""
+    first, *others = [kind for parameter, kind in given.items() if parameter != "na_rm"] or [given.first]
+    longer = [kind for kind in others if not kind.has_no_names]
+    return bool(longer) and not (first.least_size > 1 or first.shape == "column" or first.is_matrix)
+
+
+def _defaults_of_parallel(given: Given) -> Defaults:
+    return LIKE_R if _takes_shape_of_another(given) else like_r_if_unequal(given)
+
+
+def _kind_of_parallel(given: Given) -> Kind:
+    values = [kind for parameter, kind in given.items() if parameter != "na_rm"]
+    kind = each_number(given)
+    if _takes_shape_of_another(given):
+        is_bare = given.first.shape in ("scalar", "array")
+        kind = Kind("vector", "number", labels=Labels.NONE) if is_bare else Kind(mode="number")
+    is_numeric = any(each.mode in ("number", "logical") for each in values)
+    has_text = any(each.mode in ("text", "factor", "time") for each in values)
+    is_float = any(each.storage == "float" for each in values)
+    mode: Mode = "number" if is_numeric and not has_text else "any"
+    return replace(kind, mode=mode, storage="float" if is_float and mode == "number" else "any")
+
+
+def _parallel_extreme(sign: int, vectors: tuple[object, ...], na_rm: bool, like_r: bool) -> RValue:
+    """For each position, the value whose key times `sign` is least."""
+    check_same_order({f"argument {at}": each for at, each in enumerate(vectors, 1)})
+    parts = list(map(matrix_cells, vectors))
+    if any(part.kind == "factor" and not part.is_ordered for part in parts):
+        raise StatclfError("A factor that is not ordered has no least or greatest value.")
+    lengths = list(map(len, parts))
+    length = 0 if not all(lengths) else max(lengths) if like_r else common_length(parts)
+    pool = joined(parts)
+    starts = np.cumsum([0, *lengths[:-1]])
+    places = np.array([start + np.arange(length) % max(count, 1) for start, count in zip(starts, lengths, strict=True)])
+    keys = sign * (pool.numbers() if pool.kind in ("numeric", "integer", "logical") else sort_keys(pool))[places]
+    # `argmin` finds a NaN before any number.
+    best = (keys != np.fmin.reduce(keys)).argmin(axis=0) if as_flag(na_rm, "na_rm") else keys.argmin(axis=0)
+    found = pool.take(places[best, np.arange(length)])
+    if found.kind == "logical" or (found.kind == "integer" and all(type(each) is int for each in vectors)):
+        found = Cells(found.numbers())
+    if like_r and lengths[0] != length:
+        return found.to_python()
+    return shaped_like(vectors[lengths.index(length)], found.values)
+
+
+@r_function("base::pmin", returns=_kind_of_parallel, traits=Trait.ELEMENTWISE, r_defaults=_defaults_of_parallel)
+def pmin(x: object, *more: object, na_rm: bool = False, like_r: bool = False) -> RValue:
+    """The least of the arguments, position by position.
+
+    With `like_r`, vectors of any lengths are recycled, and only `x` can give the result names or dimensions.
+    """
+    return _parallel_extreme(1, (x, *more), na_rm, like_r)
+
+
+@r_function("base::pmax", returns=_kind_of_parallel, traits=Trait.ELEMENTWISE, r_defaults=_defaults_of_parallel)
+def pmax(x: object, *more: object, na_rm: bool = False, like_r: bool = False) -> RValue:
+    """The greatest of the arguments, position by position. `like_r` is as for `pmin`."""
+    return _parallel_extreme(-1, (x, *more), na_rm, like_r)
