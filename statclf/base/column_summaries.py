@@ -12,10 +12,11 @@ from statclf.errors import StatclfError, suggestion
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import are_names, as_frame
+from statclf.inputs.results import DataInR, in_r
 from statclf.inputs.vectors import as_array, as_count, as_vector, holds_times, kind_of, one_dimensional
 from statclf.numerics.quantiles import quantiles
 from statclf.printing.cells import are_classes, format_cells, justified, label_text, widest, width_of
-from statclf.printing.matrices import cells_text
+from statclf.printing.matrices import cells_text, marked_as_matrix
 from statclf.printing.numbers import format_numbers, report_digits, signif, zapsmall
 from statclf.printing.printout import Printout
 from statclf.printing.vectors import named_cells_text
@@ -97,16 +98,40 @@ class FrameSummary(Printout):
     def __repr__(self) -> str:
         if not self.column_summaries:
             return "< table of extent 0 x 0 >"
-        depth = max(map(len, self.column_summaries))
-        headers, columns = [], []
+        headers, columns = self._headers_and_cells()
+        filled = [[cell or "" for cell in column] for column in columns]
+        return cells_text(filled, [""] * len(filled[0]), headers, right=False)
+
+    def _headers_and_cells(self) -> tuple[list[str], list[list[str | None]]]:
+        """The columns are equally long, with None below the last line of a short one."""
+        depth = max(map(len, self.column_summaries), default=0)
+        headers = []
+        columns: list[list[str | None]] = []
         for name, column in zip(self._names, self.column_summaries, strict=True):
             labels = justified([label_text(label) for label in column.labels[0]], right=False)
             values = justified(column.cells(self._digits, in_frame=True), right=column.kind == "factor")
             cells = [f"{label}:{value}  " for label, value in zip(labels, values, strict=True)]
-            columns.append(cells + [""] * (depth - len(cells)))
+            columns.append([*cells, *[None] * (depth - len(cells))])
             # The name is centred on the colons.
             headers.append(" " * math.floor(widest(labels) - width_of(str(name)) / 2) + str(name))
-        return cells_text(columns, [""] * depth, headers, right=False)
+        return headers, columns
+
+
+@in_r.register
+def _frame_summary_in_r(summary: FrameSummary) -> DataInR:
+    headers, columns = summary._headers_and_cells()
+    cells = pd.DataFrame(dict(enumerate(columns)), dtype=object).set_axis(headers, axis=1)
+    return DataInR("table", marked_as_matrix(cells.set_axis([""] * len(cells))))
+
+
+@in_r.register
+def _column_summary_in_r(summary: ColumnSummary) -> DataInR:
+    """Its statistics are a named vector, which is text as soon as one of them is."""
+    values = summary.counts
+    if summary.kind in ("logical", "character"):
+        values = np.array([str(value) for value in values], dtype=object)
+    classes = "integer" if summary.kind == "factor" else "summaryDefault table"
+    return DataInR(classes, pd.Series(values, list(summary.labels[0]), values.dtype, copy=True))
 
 
 def _column_summary(values: Any, name: str, maxsum: int, digits: int | None) -> ColumnSummary:

@@ -18,6 +18,7 @@ from statclf.inputs.ties import with_ties
 from statclf.inputs.vectors import as_numbers, check_lengths
 from statclf.numerics.scaling import mean_of, present_sums
 from statclf.printing.matrices import marked_as_matrix
+from statclf.printing.numbers import UNDEFINED
 from statclf.rlang.kinds import NUMBER, NUMERIC_MATRIX, UNKNOWN, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
@@ -99,9 +100,16 @@ def _correlations(a: np.ndarray, b: np.ndarray, same: bool, method: str) -> tupl
     else:
         units = _unit_columns(a, method)
         r = np.clip(units.T @ (units if same else _unit_columns(b, method)), -1, 1)
+    has_no_value = [np.isnan(each).any(axis=0) | (each == each[0]).all(axis=0) for each in (a, b)]
+    r = _with_marked_gaps(r, np.logical_or.outer(*has_no_value))
     if same:
         np.fill_diagonal(r, 1)
     return r, any(bool((m == m[0]).all(axis=0).any()) for m in (a, b)) and bool(np.isnan(r).any())
+
+
+def _with_marked_gaps(moments: np.ndarray, is_missing: np.ndarray) -> np.ndarray:
+    """A moment that has no value is R's NA where `is_missing`, and elsewhere, as beside an infinite value, its NaN."""
+    return np.where(np.isnan(moments), np.where(is_missing, np.nan, UNDEFINED), moments)
 
 
 def _tied_columns(matrix: np.ndarray) -> np.ndarray:
@@ -145,9 +153,11 @@ def cov(x: object, y: object = None, use: str = "everything") -> RValue:
         values = np.array([[cov(a, b, "complete.obs") for b in right.T] for a in left.T])
     else:
         kept = slice(None) if use == "everything" else ~(np.isnan(left).any(axis=1) | np.isnan(right).any(axis=1))
+        gaps_left, gaps_right = (np.isnan(each[kept]).any(axis=0) for each in (left, right))
         with np.errstate(all="ignore"):
             left, right = (each[kept] - mean_of(*present_sums(each[kept])) for each in (left, right))
             values = left.T @ right / (len(left) - 1 if len(left) > 1 else np.nan)
+        values = _with_marked_gaps(values, np.logical_or.outer(gaps_left, gaps_right) | (len(left) < 2))
     are_vectors = all(len(matrix_cells(each).dim or ()) < 2 for each in (x, y))
     return float(values[0, 0]) if are_vectors else make_matrix(values, rows, columns)
 

@@ -11,10 +11,12 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.base.ordering import sort_keys
+from statclf.base.recycling import LIKE_R
 from statclf.base.values import (
     Cells,
     RValue,
     cells_of,
+    frame_columns,
     is_frame,
     joined,
     make_matrix,
@@ -24,14 +26,16 @@ from statclf.base.values import (
 )
 from statclf.errors import StatclfError, warn
 from statclf.inputs.additive_counts import Extent
+from statclf.inputs.doubtful_levels import why_not_numbers
+from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_count, as_number, check_lengths
 from statclf.numerics.quantiles import quantiles
 from statclf.numerics.scaling import mean_of, squares_about
-from statclf.printing.numbers import format_number
-from statclf.rlang.kinds import COUNT, NUMBER, NUMERIC, VECTOR, Kind
-from statclf.rlang.records import Trait, named, r_function
+from statclf.printing.numbers import UNDEFINED, format_numbers, is_undefined
+from statclf.rlang.kinds import COUNT, NUMBER, NUMERIC, UNKNOWN, VECTOR, Kind
+from statclf.rlang.records import Defaults, Trait, named, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import WRITE_THE_NUMBER, State
 from statclf.rlang.values import Times, Value, numbers, plain, scalar
@@ -51,6 +55,16 @@ def all_numbers(values: tuple[object, ...], na_rm: bool) -> np.ndarray:
     parts = [numbers_of(numeric_frame(each, "x", finite=False) if is_frame(each) else each) for each in values]
     joint = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0), *parts])
     return joint[~np.isnan(joint)] if as_flag(na_rm, "na_rm") else joint
+
+
+def _gap_among(values: np.ndarray) -> float:
+    """What a summary of numbers with a NaN among them is. As in R, a missing value outweighs an undefined one."""
+    return UNDEFINED if is_undefined(values[np.isnan(values)]).all() else np.nan
+
+
+def _marked(result: float, values: np.ndarray) -> float:
+    """A summary of these values, which if it is NaN says whether it is missing or undefined."""
+    return _gap_among(values) if math.isnan(result) else result
 
 
 def _extent(values: np.ndarray, na_rm: Value, state: State) -> Extent:
@@ -93,15 +107,39 @@ def variance_in_formula(x: Value, *, na_rm: Value = False, state: State) -> np.n
     return state.learnt("variance", learn)
 
 
-def _kind_of_centre(given: Given) -> Kind:
-    return replace(NUMBER, is_complete=given.first.is_complete and given.first.least_size > 0)
+def _kind_of_mean(given: Given) -> Kind:
+    x = given.first
+    has_numbers = x.mode in ("number", "logical") and (x.is_vector or x.is_matrix)
+    return replace(NUMBER, is_complete=has_numbers and x.is_complete and x.least_size > 0)
+
+
+def _lack_of_numbers(x: object, like_r: bool) -> str:
+    """What `x` is, if R takes no mean of that."""
+    if is_frame(x):
+        return "a data frame" if like_r else ""
+    if x is None:
+        return "NULL"
+    kinds = {"character": "text", "factor": "a factor", "list": "a list"}
+    return kinds.get(cells_of(x).kind, "")
+
+
+def _defaults_of_mean(given: Given) -> Defaults:
+    """Comparisons never give a frame, but arithmetic on one does."""
+    x = given.first
+    return LIKE_R if x.shape == "frame" or (x.shape == "any" and x.mode in ("any", "number")) else {}
 
 
 @r_function(
-    "base::mean", returns=_kind_of_centre, traits=_SUMMARY | Trait.GENERIC | Trait.SWALLOWS, in_formula=_mean_in_formula
+    "base::mean",
+    returns=_kind_of_mean,
+    traits=_SUMMARY | Trait.GENERIC | Trait.SWALLOWS,
+    r_defaults=_defaults_of_mean,
+    in_formula=_mean_in_formula,
 )
-def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float:
+def mean(x: Any, trim: float = 0, na_rm: bool = False, *, like_r: bool = False) -> float:
     """The mean of all values in `x`, less the fraction `trim` at each end. NaN if one is missing, unless `na_rm`.
+
+    Text and factors have no mean, and give NaN with a warning. With `like_r`, so does a data frame.
 
     >>> rprint(mean(data("Smarket").Direction == "Up"))
     [1] 0.5184
@@ -110,13 +148,19 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False) -> float:
         raise StatclfError("The second argument of mean is trim. To leave out missing values, write na_rm=True.")
     if type(trim) is int and trim == 0 and na_rm is False and _is_plain(x):
         return _mean(x)
+    if lack := _lack_of_numbers(as_pandas(x), like_r):
+        reason = why_not_numbers(cells_of(x).values) if lack in ("text", "a factor") else ""
+        warn(f"x is {lack} and not numeric, so its mean is missing.{reason}")
+        return np.nan
     values = all_numbers((x,), na_rm)
     trim = as_number(trim, "trim", 0)
-    if trim and len(values) and not np.isnan(values).any():
+    if np.isnan(values).any():
+        return np.nan if trim else _gap_among(values)
+    if trim and len(values):
         cut = min(int(len(values) * min(trim, 0.5)), (len(values) - 1) // 2)
         values = np.sort(values)[cut : len(values) - cut]
     with np.errstate(all="ignore"):
-        return np.nan if np.isnan(values).any() else _mean(values)
+        return _marked(_mean(values), values)
 
 
 @r_function(
@@ -135,7 +179,7 @@ def sd(x: Any, na_rm: bool = False) -> float:
         return _sd(x)
     values = all_numbers((x,), na_rm)
     with np.errstate(all="ignore"):
-        return np.nan if len(values) < 2 or np.isnan(values).any() else _sd(values)
+        return np.nan if len(values) < 2 or np.isnan(values).any() else _marked(_sd(values), values)
 
 
 def _mean(values: np.ndarray) -> float:
@@ -161,7 +205,9 @@ def sum_(*values: object, na_rm: bool = False) -> float:
     """The sum of all the values. Booleans count as 0 and 1."""
     if len(values) == 1 and na_rm is False and _is_plain(x := values[0]):
         return float(np.add.reduce(x, 0, np.longdouble))
-    total = float(all_numbers(values, na_rm).sum(dtype=np.longdouble))
+    terms = all_numbers(values, na_rm)
+    with np.errstate(all="ignore"):
+        total = _marked(float(terms.sum(dtype=np.longdouble)), terms)
     are_whole = all(matrix_cells(each).kind in ("logical", "integer") for each in values)
     return int(total) if are_whole and abs(total) < 2**53 else total
 
@@ -169,8 +215,9 @@ def sum_(*values: object, na_rm: bool = False) -> float:
 @r_function("base::prod", returns=NUMBER, traits=Trait.IGNORES_NAMES)
 def prod(*values: object, na_rm: bool = False) -> float:
     """The product of all the values."""
+    factors = all_numbers(values, na_rm)
     with np.errstate(all="ignore"):
-        return float(all_numbers(values, na_rm).prod(dtype=np.longdouble))
+        return _marked(float(factors.prod(dtype=np.longdouble)), factors)
 
 
 def _extreme(values: tuple[object, ...], na_rm: bool, sign: float) -> RValue:
@@ -182,6 +229,9 @@ def _extreme(values: tuple[object, ...], na_rm: bool, sign: float) -> RValue:
     keys = sign * sort_keys(cells)
     known = np.flatnonzero(~np.isnan(keys))
     if len(known) < len(keys) and not as_flag(na_rm, "na_rm"):
+        return _gap_among(cells.numbers()) if cells.kind == "numeric" else np.nan
+    if not len(known) and cells.kind == "character":
+        warn("There is no text to take the least or greatest of, so the result is missing.")
         return np.nan
     if not len(known):
         warn("There is no value to take the least or greatest of, so the result is infinite.")
@@ -214,25 +264,31 @@ def max_(*values: object, na_rm: bool = False) -> RValue:
 @r_function(
     "base::range", returns=lambda given: NUMERIC if given.first.mode == "number" else VECTOR, traits=Trait.IGNORES_NAMES
 )
-def range_(*values: object, na_rm: bool = False) -> RValue:
-    """The least and the greatest of all the values."""
+def range_(*values: object, na_rm: bool = False, finite: bool = False) -> RValue:
+    """The least and the greatest of all the values, or with `finite` of those that are neither missing nor infinite."""
+    if as_flag(finite, "finite"):
+        known = all_numbers(values, True)
+        values = (known[np.isfinite(known)],)
     return joined([cells_of(_extreme(values, na_rm, sign)) for sign in (1, -1)]).to_python()
 
 
-@r_function("stats::median", returns=_kind_of_centre, traits=_SUMMARY | Trait.KEEPS_UNIT | Trait.SWALLOWS)
+@r_function("stats::median", returns=_kind_of_mean, traits=_SUMMARY | Trait.KEEPS_UNIT | Trait.SWALLOWS)
 def median(x: object, na_rm: bool = False) -> float:
     """The middle value, or the mean of the middle two."""
     values = all_numbers((x,), na_rm)
+    if not len(values) or np.isnan(values).any():
+        return np.nan
     with np.errstate(invalid="ignore"):  # The middle of −∞ and ∞ is NaN, as in R.
-        return float(np.median(values)) if len(values) else np.nan
+        return _marked(float(np.median(values)), values)
 
 
 @r_function("stats::mad", returns=NUMBER, traits=_SUMMARY)
-def mad(x: object, *, constant: float = 1.4826, na_rm: bool = False) -> float:
-    """The median distance from the median, scaled to estimate a normal standard deviation."""
+def mad(x: object, center: float | None = None, constant: float = 1.4826, na_rm: bool = False) -> float:
+    """The median distance from `center`, by default the median, scaled to estimate a normal standard deviation."""
     values = all_numbers((x,), na_rm)
     with np.errstate(invalid="ignore"):
-        return constant * median(np.abs(values - median(values)))
+        distances = np.abs(values - (median(values) if center is None else as_number(center, "center")))
+    return as_number(constant, "constant") * median(distances)
 
 
 @r_function("stats::quantile", returns=NUMERIC, traits=_SUMMARY | Trait.KEEPS_UNIT)
@@ -246,35 +302,75 @@ def quantile(
     if not ((shares >= -1e-14) & (shares <= 1 + 1e-14)).all():
         raise StatclfError("probs must lie from 0 to 1.")
     found = quantiles(values, shares.clip(0, 1), as_count(type, "type", 1, 9))
-    labels = pd.Index([f"{format_number(100 * share, 7)}%" for share in shares]) if as_flag(names, "names") else None
-    return Cells(found, labels).to_result()
+    found[np.isnan(found) & bool(len(values))] = UNDEFINED
+    return Cells(found, _percentages(shares) if as_flag(names, "names") and len(shares) else None).to_result()
+
+
+def _percentages(shares: np.ndarray) -> pd.Index:
+    """From a hundred labels up, R gives all the same number of decimals."""
+    texts = format_numbers(100 * shares, 7) if len(shares) >= 100 else map(_in_fixed_notation, 100 * shares)
+    return pd.Index([f"{text.strip()}%" for text in texts])
+
+
+def _in_fixed_notation(number: float) -> str:
+    return np.format_float_positional(number, 7, unique=False, fractional=False, trim="-")
 
 
 @r_function("stats::IQR", returns=NUMBER, traits=_SUMMARY)
-def IQR(x: object, na_rm: bool = False) -> float:
+def IQR(x: object, na_rm: bool = False, type: float = 7) -> float:
     """The distance between the quartiles."""
-    lower, upper = np.asarray(quantile(x, [0.25, 0.75], na_rm, names=False)).tolist()
-    return upper - lower
+    lower, upper = np.asarray(quantile(x, [0.25, 0.75], na_rm, False, type)).tolist()
+    return UNDEFINED if math.isinf(lower) and lower == upper else upper - lower
 
 
 @r_function("stats::weighted.mean", formals="x w ...", returns=NUMBER, traits=_SUMMARY | Trait.KEEPS_UNIT)
-def weighted_mean(x: object, w: object, na_rm: bool = False) -> float:
+def weighted_mean(x: object, w: object = None, na_rm: bool = False) -> float:
     """The mean with the weights `w`."""
+    if w is None:
+        return mean(all_numbers((x,), na_rm))
     check_same_order({"x": x, "w": w})
     values, weights = numbers_of(x), numbers_of(w, "w")
     check_lengths({"x": len(values), "w": len(weights)})
     kept = (weights != 0) & ~(np.isnan(values) & as_flag(na_rm, "na_rm"))
     with np.errstate(all="ignore"):
-        return float(values[kept] @ weights[kept] / weights[kept].sum())
+        total = (values[kept] * weights[kept]).sum(dtype=np.longdouble)
+        found = float(total) / float(weights[kept].sum(dtype=np.longdouble)) if weights[kept].sum() else total * np.inf
+    return _marked(float(found), np.append(values[kept], weights[kept]))
+
+
+def _kind_of_running(given: Given) -> Kind:
+    x = given.first
+    if x.shape == "frame":
+        return Kind("frame", size=x.size, rows=x.rows, labels=x.labels)
+    return UNKNOWN if x.shape == "any" else NUMERIC
 
 
 def _running(name: str, meaning: str, step: np.ufunc) -> Callable[[object], RValue]:
-    def function(x: object) -> RValue:
-        cells = matrix_cells(x)
+    def accumulated(cells: Cells) -> np.ndarray:
+        values = cells.numbers()
         with np.errstate(all="ignore"):
-            return Cells(step.accumulate(cells.numbers().astype(np.longdouble)).astype(float), cells.names).to_python()
+            found = step.accumulate(values.astype(np.longdouble)).astype(float)
+        if np.isnan(found[-1:]).any():
+            is_missing = np.logical_or.accumulate(np.isnan(values) & ~is_undefined(values))
+            return np.where(is_missing, np.nan, np.where(np.isnan(found), UNDEFINED, found))
+        return found if step is np.multiply else _as_integers_if(cells, found)
 
-    return r_function(f"base::{name}", returns=NUMERIC, traits=Trait.WHOLE_COLUMN)(named(function, name, meaning))
+    def function(x: object) -> RValue:
+        x = as_pandas(x)
+        if isinstance(x, pd.DataFrame) and is_frame(x):
+            columns = dict(enumerate(map(accumulated, frame_columns(x))))
+            return pd.DataFrame(columns, x.index).set_axis(x.columns, axis=1)
+        cells = matrix_cells(x)
+        return Cells(accumulated(cells), cells.names).to_python()
+
+    record = r_function(f"base::{name}", returns=_kind_of_running, traits=Trait.WHOLE_COLUMN)
+    return record(named(function, name, f"{meaning} A data frame gives one for each column."))
+
+
+def _as_integers_if(source: Cells, values: np.ndarray) -> np.ndarray:
+    """Sums and differences of integers are integers, as far as R's reach."""
+    are_integers = source.kind in ("integer", "logical") and len(source) > 0 and (np.abs(values) < 2**31).all()
+    return values.astype(np.int64) if are_integers else values
 
 
 cumsum = _running("cumsum", "The running sum.", np.add)
@@ -289,6 +385,9 @@ def diff(x: object, lag: float = 1, differences: float = 1) -> RValue:
     values, rows, columns = matrix_of(x)
     step = as_count(lag, "lag")
     for _ in range(min(as_count(differences, "differences"), len(values))):
-        values, rows = values[step:] - values[:-step], None if rows is None else rows[step:]
-    is_matrix = len(matrix_cells(x).dim or ()) == 2
-    return make_matrix(values, rows, columns) if is_matrix else Cells(values[:, 0], rows).to_python()
+        with np.errstate(invalid="ignore"):
+            values = values[step:] - values[:-step]
+        rows = None if rows is None else rows[step:]
+    cells = matrix_cells(x)
+    values = _as_integers_if(cells, values)
+    return make_matrix(values, rows, columns) if cells.ndim == 2 else Cells(values[:, 0], rows).to_python()

@@ -1,38 +1,50 @@
 """Columns for a model that are learnt from all its rows: standardised ones, polynomials and splines."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statclf.base.conversions import fresh_state, r_transform
+from statclf.base.recycling import LIKE_R
 from statclf.base.shapes import dim
-from statclf.base.values import RValue, check_size, make_matrix, numbers_of
+from statclf.base.values import RValue, cells_of, check_size, make_matrix, numbers_of
 from statclf.errors import warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_count, as_numbers
 from statclf.printing.matrices import marked_as_matrix
+from statclf.printing.numbers import UNDEFINED
 from statclf.rlang import bases
-from statclf.rlang.kinds import NAMED_MATRIX
+from statclf.rlang.kinds import NAMED_MATRIX, NUMERIC_MATRIX, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, each_number
 from statclf.rlang.state import State
 from statclf.rlang.values import Matrix, Value, numbers, scalar
 
 
+def _kind_of_scaled(given: Given) -> Kind:
+    x = given.first
+    kind = NAMED_MATRIX if x.shape == "frame" else replace(NUMERIC_MATRIX, size=x.size if x.is_vector else None)
+    if x.is_matrix:
+        kind = each_number(Given(x=x))
+    return replace(kind, printout_differs="the centres and scales that R prints below the matrix are left out.")
+
+
 @r_function(
     "base::scale",
-    returns=lambda given: NAMED_MATRIX if given.first.shape == "frame" else each_number(Given(x=given.first)),
+    returns=_kind_of_scaled,
     traits=Trait.LINEAR,
+    r_defaults=lambda given: {} if given.first.shape == "frame" or given.first.is_matrix else LIKE_R,
     in_formula=bases.scale,
 )
-def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
+def scale(x: Any, center: Any = True, scale: Any = True, *, like_r: bool = False) -> Any:
     """Subtract each column's mean, then divide by its root mean square, leaving missing values out of both.
 
     `center` and `scale` may be False, or one number a column. A frame or Series keeps its labels.
-    A constant column becomes NaN, as in R.
+    A constant column becomes NaN, as in R. With `like_r`, a vector becomes a matrix of one column.
 
     >>> rprint(head(scale(data("faithful")), 2))
         eruptions    waiting
@@ -45,6 +57,9 @@ def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
     centre, spread = centre_and_spread(frame, center, scale)
     with np.errstate(all="ignore"):
         columns = ((frame.to_numpy() - centre) / spread).T
+    columns[np.isnan(columns) & ~np.isnan(frame.to_numpy().T)] = UNDEFINED
+    if is_vector and like_r:
+        return make_matrix(columns.T, cells_of(x).names)
     if isinstance(x, pd.Series):
         return pd.Series(columns[0], x.index, name=x.name, copy=False)
     if isinstance(x, pd.DataFrame):
@@ -59,7 +74,10 @@ def centre_and_spread(frame: pd.DataFrame, center: object, scale: object) -> tup
     return bases.centre_and_spread(frame.to_numpy(), center, scale, fresh_state("scale"))
 
 
-@r_function("stats::poly", returns=NAMED_MATRIX, traits=Trait.LINEAR, in_formula=bases.poly)
+_BASIS = replace(NAMED_MATRIX, printout_differs="the attributes that R prints below the basis are left out.")
+
+
+@r_function("stats::poly", returns=_BASIS, traits=Trait.LINEAR, in_formula=bases.poly)
 def poly(x: object, degree: float = 1, *, raw: bool = False) -> RValue:
     """Orthonormal polynomials of `x`, or with `raw` its powers. Within a formula they also serve new rows."""
     values = numbers_of(x)
@@ -68,7 +86,7 @@ def poly(x: object, degree: float = 1, *, raw: bool = False) -> RValue:
     return make_matrix(basis.values, None, pd.Index(basis.names))
 
 
-@r_transform("splines::bs", returns=NAMED_MATRIX)
+@r_transform("splines::bs", returns=_BASIS)
 def bs(
     x: Value,
     df: Value = None,
@@ -90,7 +108,7 @@ def bs(
     return Matrix.numbered(bases.b_spline_values(x, inner, boundary, degree, intercept))
 
 
-@r_transform("splines::ns", returns=NAMED_MATRIX)
+@r_transform("splines::ns", returns=_BASIS)
 def ns(
     x: Value,
     df: Value = None,

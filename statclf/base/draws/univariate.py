@@ -10,6 +10,8 @@ import pandas as pd
 from statclf.base.draws import poissons
 from statclf.base.draws.binomials import binomials
 from statclf.base.flags import as_flag
+from statclf.base.recycling import LIKE_R
+from statclf.base.values import cells_of, is_frame
 from statclf.errors import StatclfError, brief, one_of
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.factors import as_class_vector
@@ -18,8 +20,8 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.inputs.vectors import as_number, as_numbers
 from statclf.random import LARGEST_INTEGER, normals, sample_positions, start_stream, uniforms
-from statclf.rlang.kinds import COMPLETE_NUMBERS, COUNT, MASK, NO_VALUE, ROWS, Kind, Labels
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.kinds import COMPLETE_NUMBERS, COUNT, MASK, NO_VALUE, ROWS, UNKNOWN, Kind, Labels
+from statclf.rlang.records import Defaults, Trait, r_function
 from statclf.rlang.results import Given, as_many_as
 from statclf.rownumbers import RowNumbers
 
@@ -161,12 +163,29 @@ def _require(holds: Any, message: str) -> None:
         raise StatclfError(message)
 
 
+def _defaults_of_sample(given: Given) -> Defaults:
+    """A vector that surely has several values is drawn from alike with and without `like_r`."""
+    x = given["x"]
+    is_plain = x.shape == "scalar" or x.least_size > 1 or x.mode in ("text", "factor", "logical")
+    return {} if x.is_vector and is_plain and x.shape != "column" else LIKE_R
+
+
 def _kind_of_sample(given: Given) -> Kind:
     x = given["x"]
     if x.shape == "scalar" and x.mode == "number":
         return replace(ROWS, labels=Labels.NONE, size=given["size" if "size" in given else "x"].count)
-    kind = x.values(x.shape) if x.shape in ("rows", "array") else Kind("vector", x.mode)
-    return replace(kind, size=given["size"].count if "size" in given else x.size if x.is_vector else None)
+    if not x.is_vector:
+        return Kind("vector", x.mode) if x.is_matrix or x.mode != "any" else UNKNOWN
+    size = given["size"].count if "size" in given else x.size
+    if not _defaults_of_sample(given):
+        return replace(x.values(x.shape) if x.shape in ("rows", "array") else Kind("vector", x.mode), size=size)
+    # One number stands for those from 1 up to it.
+    size = size if "size" in given or x.least_size > 1 or x.shape == "column" else None
+    if x.shape == "rows":
+        return replace(x.values("rows"), low=1, size=size)
+    labels = Labels.NONE if x.has_no_names else Labels.ANY
+    kind = x.values("array") if x.shape == "array" else Kind("vector", x.mode, labels=labels)
+    return replace(kind, low=min(kind.low, 1), size=size)
 
 
 @r_function(
@@ -175,29 +194,49 @@ def _kind_of_sample(given: Given) -> Kind:
     formals="x size replace prob ... n=x",
     returns=_kind_of_sample,
     traits=Trait.DRAWS,
+    r_defaults=_defaults_of_sample,
 )
-def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any = None) -> Any:
+def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any = None, *, like_r: bool = False) -> Any:
     """`size` elements of `x` drawn at random, by default all of them, with chances in proportion to `prob`.
 
     A number `n` stands for 1 to `n`, and gives RowNumbers. A Series keeps its labels.
+    With `like_r`, a vector of one number counts as `n`, a column loses its row labels, and a frame gives columns.
 
     >>> set_seed(1)
     >>> rprint(sample(392, 5))
     [1] 324 167 129 299 270
     """
     x = as_pandas(x)
-    if isinstance(x, pd.DataFrame) or len(getattr(x, "shape", ())) > 1:
-        raise StatclfError("sample takes a number or a vector. To draw rows, write rows(x, sample(nrow(x), size)).")
+    is_number = isinstance(x, numbers.Real) and not isinstance(x, bool)
     if prob is not None:
         check_same_order({"x": x, "prob": prob})
-    numbered = isinstance(x, numbers.Real) and not isinstance(x, bool)
-    n = int(as_number(x, "x", 0, _LARGEST_POPULATION)) if numbered else count_rows(x)
+    if is_number and not (like_r and x < 1):
+        return RowNumbers(_drawn(int(as_number(x, "x", 0, _LARGEST_POPULATION)), size, replace, prob) + 1)
+    if like_r:
+        return _sample_like_r(x, size, replace, prob)
+    if isinstance(x, pd.DataFrame) or len(getattr(x, "shape", ())) > 1:
+        raise StatclfError("sample takes a number or a vector. To draw rows, write rows(x, sample(nrow(x), size)).")
+    return take_rows(x, _drawn(count_rows(x), size, replace, prob))
+
+
+def _sample_like_r(x: Any, size: float | None, replace: bool, prob: Any) -> Any:
+    if is_frame(x):
+        return x.iloc[:, _drawn(x.shape[1], size, replace, prob)]
+    cells = cells_of(x)
+    if len(cells) == 1 and cells.kind in ("numeric", "integer") and 1 <= cells.values[0] < np.inf:
+        drawn = sample(float(cells.values[0]), size, replace, prob)
+        return drawn if isinstance(x, RowNumbers) else drawn.to_numpy().astype(cells.values.dtype)
+    positions = _drawn(len(cells), size, replace, prob)
+    return take_rows(x, positions) if isinstance(x, RowNumbers) else cells.take(positions).to_python()
+
+
+def _drawn(n: int, size: float | None, replace: bool, prob: Any) -> np.ndarray:
+    """Positions among `n`, counting from 0."""
     count = int(as_number(n if size is None else size, "size", 0, LARGEST_INTEGER))
     replace = as_flag(replace, "replace")
     _require(n or not count, "There is nothing to sample from: x is empty.")
     _require(replace or count <= n, f"Cannot draw {count} of {n} without replacement. Lower size, or set replace=True.")
-    positions = sample_positions(n, count, replace, None if prob is None else _weights(prob, n, count, replace))
-    return RowNumbers(positions + 1) if numbered else take_rows(x, positions)
+    return sample_positions(n, count, replace, None if prob is None else _weights(prob, n, count, replace))
 
 
 def _weights(prob: Any, n: int, size: int, replace: bool) -> np.ndarray:
