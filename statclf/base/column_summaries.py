@@ -53,6 +53,12 @@ class ColumnSummary(Table):
         super().__init__(np.array([value for _, value in entries], dtype), [[label for label, _ in entries]])
         self.kind = kind
 
+    def _with(self, counts: np.ndarray) -> Table:
+        """Rounded or scaled statistics still print as a summary."""
+        if self.kind != "numeric" or counts.dtype.kind != "f":
+            return super()._with(counts)
+        return ColumnSummary([(str(label), value) for label, value in zip(self.labels[0], counts, strict=True)], self.kind)
+
     def cells(self, digits: int | None, *, in_frame: bool = False) -> list[str]:
         if self.kind in ("factor", "logical", "character"):
             return format_cells(self.counts)

@@ -10,14 +10,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from statclf.base.dates import formatted_dates
 from statclf.base.flags import as_flag
 from statclf.base.text import kind_of_pasted, one_text, recycled_lists, text_result, texts_with_na
 from statclf.base.values import Cells, RValue, cells_of, entries_of, frame_columns, is_frame, object_array
-from statclf.errors import StatclfError, brief, one_of
+from statclf.errors import StatclfError, brief, one_of, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count, as_number
-from statclf.printing.cells import label_text, pad, width_of
+from statclf.printing.cells import label_text, pad, widest, width_of
 from statclf.printing.numbers import format_number, format_numbers, signif
+from statclf.random import LARGEST_INTEGER
 from statclf.rlang.kinds import UNKNOWN, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
@@ -26,7 +28,7 @@ from statclf.settings import settings
 _FIELD = re.compile(r"%(?:(\d+)\$)?([-+ 0#]*)(\d+|\*(?:\d+\$)?)?(?:\.(\*(?:\d+\$)?|\d*))?(.?)", re.DOTALL)
 _WIDEST_FIELD = 8_192  # as in R
 _THOUSANDS = re.compile(r"(?<![\d.])\d{4,}")
-_TRAILING_ZEROS = re.compile(r"(\.\d*[1-9]|(?=\.))\.?0*(?:e\+00|(e.*))?$")
+_TRAILING_ZEROS = re.compile(r"(\.\d*[1-9])0+$|\.0+$|(\.\d+)e\+00$")
 _SIDES = ("left", "right", "centre", "none")
 
 
@@ -53,6 +55,8 @@ def _field_values(x: object) -> list[object]:
     cells = cells_of(x)
     if cells.kind in ("list", "time"):
         return list(texts_with_na(x))
+    if cells.kind == "numeric":
+        return cells.values.tolist()
     if cells.kind != "factor":
         return entries_of(x)
     levels = list(map(_Level, texts_with_na(x)))
@@ -121,12 +125,13 @@ def _kind_of_formatted(given: Given) -> Kind:
 @r_function("base::format", returns=_kind_of_formatted, traits=Trait.GENERIC)
 def format_(
     x: object,
-    trim: bool = False,
+    trim: bool | str = False,
     digits: float | None = None,
     nsmall: float = 0,
     justify: str = "left",
     width: float | None = 0,
     *,
+    format: str | None = None,
     scientific: bool | None = None,
     big_mark: str = "",
     decimal_mark: str = ".",
@@ -135,8 +140,13 @@ def format_(
     """Text as R would print it, padded to one width. `nsmall` is the least number of decimals.
 
     A frame is formatted by column, and each entry of a list on its own. `justify` applies to text.
+    For dates, the second argument or `format` has directives such as "%d/%m/%Y".
     """
     x = as_pandas(x)
+    if not is_frame(x) and cells_of(x).values.dtype.kind == "M":
+        return formatted_dates(x, trim if isinstance(trim, str) else format)
+    if format is not None:
+        raise StatclfError("format= is for dates, but x holds none. Convert it with as_Date.")
     least_width = as_count(width or 0, "width", 0, _WIDEST_FIELD)
     side = one_of(justify, "justify", _SIDES)
     shown = None if digits is None else as_count(digits, "digits", 1, 22)
@@ -217,7 +227,9 @@ def _with_marks(texts: list[str], big_mark: str, decimal_mark: str, drops_zeros:
 
     def marked(text: str) -> str:
         whole, dot, fraction = (_TRAILING_ZEROS.sub(r"\1\2", text) if drops_zeros else text).partition(".")
-        return _THOUSANDS.sub(grouped, whole) + (dot and point) + fraction
+        spaced = _THOUSANDS.sub(grouped, whole)
+        # The marks of a number that stands alone take the place of blanks before it.
+        return (spaced.lstrip().rjust(len(whole)) if is_trimmed else spaced) + (dot and point) + fraction
 
     changed = list(map(marked, texts))
     return changed if is_trimmed or not between else _flush_right(changed)
@@ -246,9 +258,16 @@ def formatC(
     if set(flags) - set("0-+ #"):
         raise StatclfError(f'flag may hold only "0", "-", "+", " " and "#", not {brief(flag)}.')
     signed_width = as_count(width, "width", -_WIDEST_FIELD, _WIDEST_FIELD)
-    precision = -1 if digits is None else as_count(digits, "digits", -_WIDEST_FIELD, _WIDEST_FIELD)
-    field = functools.partial(_field_text, flags=flags + "-" * (signed_width < 0), width=abs(signed_width))
-    if cells.kind in ("character", "factor") or (cells.kind == "logical" and format is None):
+    precision = 4 if digits is None else as_count(digits, "digits", -_WIDEST_FIELD, _WIDEST_FIELD)
+    is_text = cells.kind in ("character", "factor")
+    if is_text:
+        signed_width = signed_width or widest(texts_with_na(x))
+    elif digits is not None:
+        signed_width = signed_width or precision + 1
+    keeps_zeros = "#" in flags
+    flags = (flags.replace("#", "") if format in ("d", "fg") else flags) + "-" * (signed_width < 0)
+    field = functools.partial(_field_text, flags=flags, width=abs(signed_width))
+    if is_text or (cells.kind == "logical" and format is None):
         return _holding_texts(cells, [field(text, precision=-1, kind="s") for text in texts_with_na(x)])
     # A number that is typed as 5 is a double in R.
     default = "d" if cells.kind == "integer" and type(x) is not int else "g"
@@ -256,12 +275,15 @@ def formatC(
     write: Callable[[float], str] = functools.partial(field, precision=precision, kind=kind)
     values = cells.numbers()
     if kind == "d":
-        values = np.rint(values)
+        if (np.abs(values) > LARGEST_INTEGER).any():
+            warn('format="d" gives NA beyond the range of R\'s integers. Use format="f" with digits=0.')
+        values = np.where(np.abs(values) <= LARGEST_INTEGER, np.trunc(values) + 0.0, np.nan)
         write = functools.partial(field, precision=0, kind="f")
     elif kind == "fg":
-        write = functools.partial(_fixed_significant, field=field, digits=precision, keeps_zeros="#" in flags)
-    texts = list(map(write, values.tolist()))
-    return _holding_texts(cells, _with_marks(texts, big_mark, decimal_mark, drop0trailing, is_trimmed=True))
+        write = functools.partial(_fixed_significant, field=field, digits=precision, keeps_zeros=keeps_zeros)
+    texts = object_array(map(write, values.tolist()))
+    texts[~np.isfinite(values)] = _flush_right(texts[~np.isfinite(values)].tolist())
+    return _holding_texts(cells, _with_marks(texts.tolist(), big_mark, decimal_mark, drop0trailing, is_trimmed=True))
 
 
 def _fixed_significant(value: float, field: Callable[..., str], digits: int, keeps_zeros: bool) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import scipy
 
+from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
 from statclf.base.ordering import sort_keys
 from statclf.base.recycling import LIKE_R, like_r_if_unequal
@@ -52,7 +53,8 @@ def each_value(name: str, compute: Callable[..., np.ndarray], *vectors: object, 
     if is_new.any():
         warn(f"{name} is undefined for some values, which give NaN.")
         values = np.where(is_new, UNDEFINED, values)
-    return shaped_like(vectors[lengths.index(length)], values)
+    model = vectors[lengths.index(length)]
+    return model._with(values.reshape(model.shape, order="F")) if isinstance(model, Table) else shaped_like(model, values)
 
 
 def _kind_of_whole(given: Given) -> Kind:

@@ -9,7 +9,7 @@ import pandas as pd
 from statclf.base.conversions import fresh_state, r_transform
 from statclf.base.recycling import LIKE_R
 from statclf.base.shapes import dim
-from statclf.base.values import RValue, cells_of, check_size, make_matrix, numbers_of
+from statclf.base.values import RValue, check_size, make_matrix, matrix_of, numbers_of
 from statclf.errors import warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import by_label
@@ -37,14 +37,14 @@ def _kind_of_scaled(given: Given) -> Kind:
     "base::scale",
     returns=_kind_of_scaled,
     traits=Trait.LINEAR,
-    r_defaults=lambda given: {} if given.first.shape == "frame" or given.first.is_matrix else LIKE_R,
+    r_defaults=lambda given: {} if given.first.is_matrix else LIKE_R,
     in_formula=bases.scale,
 )
 def scale(x: Any, center: Any = True, scale: Any = True, *, like_r: bool = False) -> Any:
     """Subtract each column's mean, then divide by its root mean square, leaving missing values out of both.
 
     `center` and `scale` may be False, or one number a column. A frame or Series keeps its labels.
-    A constant column becomes NaN, as in R. With `like_r`, a vector becomes a matrix of one column.
+    A constant column becomes NaN, as in R. With `like_r`, the result is always a matrix, without a frame's row numbers.
 
     >>> rprint(head(scale(data("faithful")), 2))
         eruptions    waiting
@@ -58,8 +58,8 @@ def scale(x: Any, center: Any = True, scale: Any = True, *, like_r: bool = False
     with np.errstate(all="ignore"):
         columns = ((frame.to_numpy() - centre) / spread).T
     columns[np.isnan(columns) & ~np.isnan(frame.to_numpy().T)] = UNDEFINED
-    if is_vector and like_r:
-        return make_matrix(columns.T, cells_of(x).names)
+    if like_r:
+        return make_matrix(columns.T, *matrix_of(x)[1:])
     if isinstance(x, pd.Series):
         return pd.Series(columns[0], x.index, name=x.name, copy=False)
     if isinstance(x, pd.DataFrame):
