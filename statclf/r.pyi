@@ -9,7 +9,6 @@ import numpy as np
 from statclf.base.applying import aggregate as aggregate
 from statclf.base.applying import apply as apply
 from statclf.base.applying import combn as combn
-from statclf.base.applying import do_call as do_call
 from statclf.base.applying import lapply as lapply
 from statclf.base.applying import mapply as mapply
 from statclf.base.applying import replicate as replicate
@@ -19,6 +18,7 @@ from statclf.base.applying import tapply as tapply
 from statclf.base.bag_of_words import bag_of_words as bag_of_words
 from statclf.base.binding import cbind as cbind
 from statclf.base.binding import rbind as rbind
+from statclf.base.calling import do_call as do_call
 from statclf.base.classes import class_ as class_
 from statclf.base.classes import inherits as inherits
 from statclf.base.classes import is_character as is_character
@@ -49,6 +49,9 @@ from statclf.base.correlations import var as var
 from statclf.base.datasets import data as data
 from statclf.base.dates import as_Date as as_Date
 from statclf.base.dates import difftime as difftime
+from statclf.base.dates import months as months
+from statclf.base.dates import seq_Date as seq_Date
+from statclf.base.dates import weekdays as weekdays
 from statclf.base.draws.multivariate import mvrnorm as mvrnorm
 from statclf.base.draws.univariate import rbinom as rbinom
 from statclf.base.draws.univariate import rexp as rexp
@@ -70,10 +73,12 @@ from statclf.base.factors import set_levels as set_levels
 from statclf.base.files.reading import read_csv as read_csv
 from statclf.base.files.reading import read_csv2 as read_csv2
 from statclf.base.files.reading import read_table as read_table
+from statclf.base.formatting import format_ as format_
+from statclf.base.formatting import formatC as formatC
+from statclf.base.formatting import sprintf as sprintf
 from statclf.base.frames import as_data_frame as as_data_frame
 from statclf.base.frames import data_frame as data_frame
 from statclf.base.frames import expand_grid as expand_grid
-from statclf.base.frames import merge as merge
 from statclf.base.frames import subset as subset
 from statclf.base.indexing.extracting import dollar as dollar
 from statclf.base.indexing.extracting import element1 as element1
@@ -92,6 +97,7 @@ from statclf.base.logic import stopifnot as stopifnot
 from statclf.base.logic import which as which
 from statclf.base.logic import which_max as which_max
 from statclf.base.logic import which_min as which_min
+from statclf.base.mathematics import abs_ as abs_
 from statclf.base.mathematics import atan2 as atan2
 from statclf.base.mathematics import choose as choose
 from statclf.base.mathematics import log as log
@@ -120,6 +126,7 @@ from statclf.base.matrices import solve as solve
 from statclf.base.matrices import sweep as sweep
 from statclf.base.matrices import t as t
 from statclf.base.matrices import upper_tri as upper_tri
+from statclf.base.merging import merge as merge
 from statclf.base.missing_values import anyNA as anyNA
 from statclf.base.missing_values import complete_cases as complete_cases
 from statclf.base.missing_values import is_finite as is_finite
@@ -176,14 +183,12 @@ from statclf.base.summaries import weighted_mean as weighted_mean
 from statclf.base.tables import addmargins as addmargins
 from statclf.base.tables import prop_table as prop_table
 from statclf.base.tables import table as table
-from statclf.base.text import format_ as format_
 from statclf.base.text import grep as grep
 from statclf.base.text import grepl as grepl
 from statclf.base.text import gsub as gsub
 from statclf.base.text import nchar as nchar
 from statclf.base.text import paste as paste
 from statclf.base.text import paste0 as paste0
-from statclf.base.text import sprintf as sprintf
 from statclf.base.text import strsplit as strsplit
 from statclf.base.text import sub as sub
 from statclf.base.text import substr as substr
@@ -346,12 +351,16 @@ from statclf.porting.verbs import counting as counting
 from statclf.porting.verbs import echo as echo
 from statclf.porting.verbs import method_for as method_for
 from statclf.porting.verbs import not_ported as not_ported
+from statclf.porting.verbs import r_integer as r_integer
 from statclf.porting.verbs import row_selector as row_selector
+from statclf.porting.verbs import skipped as skipped
+from statclf.porting.verbs import with_unit as with_unit
 from statclf.printing.rprint import rprint as rprint
 from statclf.reports.broom import augment as augment
 from statclf.reports.broom import glance as glance
 from statclf.reports.broom import tidy as tidy
 from statclf.reports.kable import kable as kable
+from statclf.rlang.sequences import integers as integers
 from statclf.rlang.sequences import seq as seq
 from statclf.rownumbers import RowNumbers as RowNumbers
 from statclf.saving.files import load_model as load_model
@@ -366,166 +375,221 @@ Inf: float
 pi: float
 letters: np.ndarray
 LETTERS: np.ndarray
+MISSING: object
 ALL: object
 
-def dbinom(x: object, size: object, prob: object, log: bool = False) -> Any:
+def dbinom(x: object, size: object, prob: object, log: bool = False, *, like_r: bool = False) -> Any:
     r"""The density, or for counts the probability, of each value in the binomial distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::dbinom`.
     """
 
-def dchisq(x: object, df: object, *, log: bool = False) -> Any:
+def dchisq(x: object, df: object, *, log: bool = False, like_r: bool = False) -> Any:
     r"""The density, or for counts the probability, of each value in the chi-squared distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::dchisq`.
     """
 
-def dexp(x: object, rate: object = 1, log: bool = False) -> Any:
+def dexp(x: object, rate: object = 1, log: bool = False, *, like_r: bool = False) -> Any:
     r"""The density, or for counts the probability, of each value in the exponential distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::dexp`.
     """
 
-def df(x: object, df1: object, df2: object, *, log: bool = False) -> Any:
+def df(x: object, df1: object, df2: object, *, log: bool = False, like_r: bool = False) -> Any:
     r"""The density, or for counts the probability, of each value in the F distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::df`.
     """
 
-def dlogis(x: object, location: object = 0, scale: object = 1, log: bool = False) -> Any:
+def dlogis(x: object, location: object = 0, scale: object = 1, log: bool = False, *, like_r: bool = False) -> Any:
     r"""The density, or for counts the probability, of each value in the logistic distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::dlogis`.
     """
 
-def dnorm(x: object, mean: object = 0, sd: object = 1, log: bool = False) -> Any:
+def dnorm(x: object, mean: object = 0, sd: object = 1, log: bool = False, *, like_r: bool = False) -> Any:
     r"""The density, or for counts the probability, of each value in the normal distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::dnorm`.
     """
 
-def dpois(x: object, lambda_: object, log: bool = False) -> Any:
+def dpois(x: object, lambda_: object, log: bool = False, *, like_r: bool = False) -> Any:
     r"""The density, or for counts the probability, of each value in Poisson's distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::dpois`.
     """
 
-def dt(x: object, df: object, *, log: bool = False) -> Any:
+def dt(x: object, df: object, *, log: bool = False, like_r: bool = False) -> Any:
     r"""The density, or for counts the probability, of each value in Student's t distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::dt`.
     """
 
-def dunif(x: object, min: object = 0, max: object = 1, log: bool = False) -> Any:
+def dunif(x: object, min: object = 0, max: object = 1, log: bool = False, *, like_r: bool = False) -> Any:
     r"""The density, or for counts the probability, of each value in the uniform distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::dunif`.
     """
 
-def pbinom(q: object, size: object, prob: object, lower_tail: bool = True, log_p: bool = False) -> Any:
+def pbinom(q: object, size: object, prob: object, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The probability of at most `q`, or of more, in the binomial distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::pbinom`.
     """
 
-def pchisq(q: object, df: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+def pchisq(q: object, df: object, *, lower_tail: bool = True, log_p: bool = False, like_r: bool = False) -> Any:
     r"""The probability of at most `q`, or of more, in the chi-squared distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::pchisq`.
     """
 
-def pexp(q: object, rate: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+def pexp(q: object, rate: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The probability of at most `q`, or of more, in the exponential distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::pexp`.
     """
 
-def pf(q: object, df1: object, df2: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+def pf(q: object, df1: object, df2: object, *, lower_tail: bool = True, log_p: bool = False, like_r: bool = False) -> Any:
     r"""The probability of at most `q`, or of more, in the F distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::pf`.
     """
 
-def plogis(q: object, location: object = 0, scale: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+def plogis(q: object, location: object = 0, scale: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The probability of at most `q`, or of more, in the logistic distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::plogis`.
     """
 
-def pnorm(q: object, mean: object = 0, sd: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+def pnorm(q: object, mean: object = 0, sd: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The probability of at most `q`, or of more, in the normal distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::pnorm`.
     """
 
-def ppois(q: object, lambda_: object, lower_tail: bool = True, log_p: bool = False) -> Any:
+def ppois(q: object, lambda_: object, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The probability of at most `q`, or of more, in Poisson's distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::ppois`.
     """
 
-def pt(q: object, df: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+def pt(q: object, df: object, *, lower_tail: bool = True, log_p: bool = False, like_r: bool = False) -> Any:
     r"""The probability of at most `q`, or of more, in Student's t distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::pt`.
     """
 
-def punif(q: object, min: object = 0, max: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+def punif(q: object, min: object = 0, max: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The probability of at most `q`, or of more, in the uniform distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::punif`.
     """
 
-def qbinom(p: object, size: object, prob: object, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qbinom(p: object, size: object, prob: object, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The quantile of the binomial distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qbinom`.
     """
 
-def qchisq(p: object, df: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qchisq(p: object, df: object, *, lower_tail: bool = True, log_p: bool = False, like_r: bool = False) -> Any:
     r"""The quantile of the chi-squared distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qchisq`.
     """
 
-def qexp(p: object, rate: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qexp(p: object, rate: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The quantile of the exponential distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qexp`.
     """
 
-def qf(p: object, df1: object, df2: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qf(p: object, df1: object, df2: object, *, lower_tail: bool = True, log_p: bool = False, like_r: bool = False) -> Any:
     r"""The quantile of the F distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qf`.
     """
 
-def qlogis(p: object, location: object = 0, scale: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qlogis(p: object, location: object = 0, scale: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The quantile of the logistic distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qlogis`.
     """
 
-def qnorm(p: object, mean: object = 0, sd: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qnorm(p: object, mean: object = 0, sd: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The quantile of the normal distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qnorm`.
     """
 
-def qpois(p: object, lambda_: object, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qpois(p: object, lambda_: object, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The quantile of Poisson's distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qpois`.
     """
 
-def qt(p: object, df: object, *, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qt(p: object, df: object, *, lower_tail: bool = True, log_p: bool = False, like_r: bool = False) -> Any:
     r"""The quantile of Student's t distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qt`.
     """
 
-def qunif(p: object, min: object = 0, max: object = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
+def qunif(p: object, min: object = 0, max: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The quantile of the uniform distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qunif`.
     """
@@ -558,12 +622,6 @@ def relevel(x: object, ref: object) -> Any:
     r"""The factor with the level `ref` first, which makes it the baseline of a model.
 
     R: `stats::relevel`.
-    """
-
-def abs_(x: object) -> Any:
-    r"""The absolute value.
-
-    R: `base::abs`.
     """
 
 def acos(x: object) -> Any:
@@ -807,25 +865,25 @@ def unequal(x: object, y: object) -> Any:
     """
 
 def cummax(x: object) -> Any:
-    r"""The greatest value so far.
+    r"""The greatest value so far. A data frame gives one for each column.
 
     R: `base::cummax`.
     """
 
 def cummin(x: object) -> Any:
-    r"""The least value so far.
+    r"""The least value so far. A data frame gives one for each column.
 
     R: `base::cummin`.
     """
 
 def cumprod(x: object) -> Any:
-    r"""The running product.
+    r"""The running product. A data frame gives one for each column.
 
     R: `base::cumprod`.
     """
 
 def cumsum(x: object) -> Any:
-    r"""The running sum.
+    r"""The running sum. A data frame gives one for each column.
 
     R: `base::cumsum`.
     """
@@ -843,47 +901,47 @@ def ns(x: object, df: object = None, knots: object = None, intercept: object = F
     """
 
 __all__ = [
-    "ALL", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "AIC", "Anova", "BIC", "ConvergenceWarning", "Gamma", "IQR",
-    "MSEP", "R2", "RMSEP", "RankWarning", "RowNumbers", "SeparationWarning", "StatclfError", "StatclfWarning", "abline",
-    "abs_", "accuracy", "acos", "acosh", "add1", "addmargins", "aggregate", "all_", "all_equal", "and_", "anova",
-    "anyNA", "any_", "append", "apply", "array", "as_Date", "as_character", "as_columns", "as_data_frame", "as_factor",
-    "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered", "as_sparse",
-    "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "auc", "augment", "avg_comparisons",
-    "avg_predictions", "avg_slopes", "axis", "bag_of_words", "barplot", "binomial", "biplot", "boot", "boundary",
-    "boxplot", "brier", "bs", "c", "calibration", "cat", "cbind", "ceiling", "chisq_test", "choose", "ci_auc", "class_",
-    "coef", "coefci", "coeftest", "colMeans", "colSums", "colnames", "column_of", "column_or", "combn",
-    "complete_cases", "confint", "confint_default", "confusionMatrix", "contour", "contrasts", "cooks_distance",
-    "coords", "cor", "cor_test", "cos", "cosh", "counting", "cov", "cross_entropy", "cross_validate", "crossprod",
-    "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame", "data_matrix",
-    "dbinom", "dchisq", "det", "dev_off", "deviance", "dexp", "df", "df_residual", "diag", "diff", "difftime", "dim",
-    "dimnames", "discriminants", "divide", "dlogis", "dnorm", "do_call", "dollar", "dpois", "drop", "drop1",
-    "droplevels", "dt", "dunif", "duplicated", "echo", "element1", "equal", "exp", "expand_grid", "explvar", "expm1",
-    "f1", "factor", "factorial", "filter_features", "fisher_test", "fitted", "floor", "format_", "formula", "gamma",
-    "gaussian", "gaussian_classes", "gaussian_mixture", "gl", "glance", "glm", "glm_nb", "glmnet", "greater", "grep",
-    "grepl", "grid", "gsub", "hatvalues", "head", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1",
-    "inherits", "interaction", "intersect", "inverse_gaussian", "isTRUE", "is_character", "is_data_frame", "is_factor",
-    "is_finite", "is_in", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "kable",
-    "knn", "knn_cv", "knn_model", "lapply", "lda", "legend", "length", "less", "levels", "lgamma", "linearHypothesis",
-    "lines", "list_", "lm", "load_model", "log", "log10", "log1p", "log2", "logLik", "logb", "logistic_gd",
-    "logistic_loss", "lower_tri", "mad", "mapply", "match", "matlines", "matplot", "matrix", "matrix_product", "max_",
-    "mean", "median", "merge", "message", "method_for", "min_", "minus", "model_matrix", "mtext", "multinom", "mvrnorm",
-    "na_omit", "naiveBayes", "names", "nchar", "ncol", "negative", "negative_binomial", "nlevels", "nobs", "not_",
-    "not_ported", "nrow", "ns", "numeric", "options", "or_", "order", "ordered", "outer", "pairs", "par", "paste",
-    "paste0", "pbinom", "pchisq", "pcr", "pdf", "perceptron", "persp", "pexp", "pf", "plogis", "plot", "plot_boundary",
-    "plot_coef", "plot_effect", "plot_images", "plsr", "plus", "pmax", "pmin", "png", "pnorm", "points", "poisson",
-    "polr", "poly", "polygon", "port", "power", "ppois", "pr_curve", "prcomp", "precision", "predict", "printCoefmat",
-    "printed", "prod", "prop_table", "pseudo_r2", "pt", "punif", "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis",
-    "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "qunif", "quotient",
-    "range_", "rank", "rbind", "rbinom", "read_csv", "read_csv2", "read_table", "recall", "regsubsets", "relevel",
-    "remainder", "rep", "replace1", "replace_element1", "replicate", "residuals", "rev", "rexp", "rnorm", "roc",
-    "roc_test", "round_", "rowMeans", "rowSums", "row_selector", "rownames", "rows", "rpois", "rprint", "rstandard",
-    "rstudent", "rug", "runif", "sample", "sample_split", "sapply", "save_model", "scale", "sd", "segments",
-    "select_features", "seq", "seq_along", "seq_len", "setNames", "set_class", "set_colnames", "set_dim",
-    "set_dimnames", "set_levels", "set_rownames", "set_seed", "setdiff", "sigmoid", "sign", "signif", "simulate", "sin",
-    "sinh", "softmax", "solve", "sort", "split", "sprintf", "sqrt", "step", "stop", "stopifnot", "str_", "strsplit",
-    "sub", "subset", "substr", "sum_", "summary", "sweep", "t", "t_test", "table", "tail", "tan", "tanh", "tapply",
-    "terms", "text", "tidy", "times", "title", "tolower", "toupper", "trimws", "trunc", "unequal", "union", "unique",
-    "unlist", "unname", "update", "upper_tri", "validationplot", "values_of", "var", "vcov", "vcovCL", "vcovHC",
-    "vector", "vif", "warning", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "xor",
-    "zero_one_loss",
+    "ALL", "MISSING", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "AIC", "Anova", "BIC", "ConvergenceWarning",
+    "Gamma", "IQR", "MSEP", "R2", "RMSEP", "RankWarning", "RowNumbers", "SeparationWarning", "StatclfError",
+    "StatclfWarning", "abline", "abs_", "accuracy", "acos", "acosh", "add1", "addmargins", "aggregate", "all_",
+    "all_equal", "and_", "anova", "anyNA", "any_", "append", "apply", "array", "as_Date", "as_character", "as_columns",
+    "as_data_frame", "as_factor", "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric",
+    "as_ordered", "as_sparse", "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "auc",
+    "augment", "avg_comparisons", "avg_predictions", "avg_slopes", "axis", "bag_of_words", "barplot", "binomial",
+    "biplot", "boot", "boundary", "boxplot", "brier", "bs", "c", "calibration", "cat", "cbind", "ceiling", "chisq_test",
+    "choose", "ci_auc", "class_", "coef", "coefci", "coeftest", "colMeans", "colSums", "colnames", "column_of",
+    "column_or", "combn", "complete_cases", "confint", "confint_default", "confusionMatrix", "contour", "contrasts",
+    "cooks_distance", "coords", "cor", "cor_test", "cos", "cosh", "counting", "cov", "cross_entropy", "cross_validate",
+    "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame",
+    "data_matrix", "dbinom", "dchisq", "det", "dev_off", "deviance", "dexp", "df", "df_residual", "diag", "diff",
+    "difftime", "dim", "dimnames", "discriminants", "divide", "dlogis", "dnorm", "do_call", "dollar", "dpois", "drop",
+    "drop1", "droplevels", "dt", "dunif", "duplicated", "echo", "element1", "equal", "exp", "expand_grid", "explvar",
+    "expm1", "f1", "factor", "factorial", "filter_features", "fisher_test", "fitted", "floor", "formatC", "format_",
+    "formula", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "gl", "glance", "glm", "glm_nb", "glmnet",
+    "greater", "grep", "grepl", "grid", "gsub", "hatvalues", "head", "hist", "holds", "identical", "if_else", "ifelse",
+    "image", "index1", "inherits", "integers", "interaction", "intersect", "inverse_gaussian", "isTRUE", "is_character",
+    "is_data_frame", "is_factor", "is_finite", "is_in", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
+    "is_null", "is_numeric", "kable", "knn", "knn_cv", "knn_model", "lapply", "lda", "legend", "length", "less",
+    "levels", "lgamma", "linearHypothesis", "lines", "list_", "lm", "load_model", "log", "log10", "log1p", "log2",
+    "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri", "mad", "mapply", "match", "matlines", "matplot",
+    "matrix", "matrix_product", "max_", "mean", "median", "merge", "message", "method_for", "min_", "minus",
+    "model_matrix", "months", "mtext", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar", "ncol",
+    "negative", "negative_binomial", "nlevels", "nobs", "not_", "not_ported", "nrow", "ns", "numeric", "options", "or_",
+    "order", "ordered", "outer", "pairs", "par", "paste", "paste0", "pbinom", "pchisq", "pcr", "pdf", "perceptron",
+    "persp", "pexp", "pf", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plsr", "plus",
+    "pmax", "pmin", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "power", "ppois",
+    "pr_curve", "prcomp", "precision", "predict", "printCoefmat", "printed", "prod", "prop_table", "pseudo_r2", "pt",
+    "punif", "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile",
+    "quasibinomial", "quasipoisson", "qunif", "quotient", "r_integer", "range_", "rank", "rbind", "rbinom", "read_csv",
+    "read_csv2", "read_table", "recall", "regsubsets", "relevel", "remainder", "rep", "replace1", "replace_element1",
+    "replicate", "residuals", "rev", "rexp", "rnorm", "roc", "roc_test", "round_", "rowMeans", "rowSums",
+    "row_selector", "rownames", "rows", "rpois", "rprint", "rstandard", "rstudent", "rug", "runif", "sample",
+    "sample_split", "sapply", "save_model", "scale", "sd", "segments", "select_features", "seq", "seq_Date",
+    "seq_along", "seq_len", "setNames", "set_class", "set_colnames", "set_dim", "set_dimnames", "set_levels",
+    "set_rownames", "set_seed", "setdiff", "sigmoid", "sign", "signif", "simulate", "sin", "sinh", "skipped", "softmax",
+    "solve", "sort", "split", "sprintf", "sqrt", "step", "stop", "stopifnot", "str_", "strsplit", "sub", "subset",
+    "substr", "sum_", "summary", "sweep", "t", "t_test", "table", "tail", "tan", "tanh", "tapply", "terms", "text",
+    "tidy", "times", "title", "tolower", "toupper", "trimws", "trunc", "unequal", "union", "unique", "unlist", "unname",
+    "update", "upper_tri", "validationplot", "values_of", "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning",
+    "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "with_unit", "xor", "zero_one_loss",
 ]

@@ -27,6 +27,7 @@ CONSTANTS = {
     "pi": ("float", "The ratio of a circle's circumference to its diameter."),
     "letters": ("np.ndarray", "The 26 small letters."),
     "LETTERS": ("np.ndarray", "The 26 capitals."),
+    "MISSING": ("object", "The default of a ported function's parameter, where NULL would be a value."),
     "ALL": ("object", "A subscript that is left empty, as in R's `x[, 1]`."),
 }
 

@@ -57,7 +57,9 @@ class ColumnSummary(Table):
         """Rounded or scaled statistics still print as a summary."""
         if self.kind != "numeric" or counts.dtype.kind != "f":
             return super()._with(counts)
-        return ColumnSummary([(str(label), value) for label, value in zip(self.labels[0], counts, strict=True)], self.kind)
+        return ColumnSummary(
+            [(str(label), value) for label, value in zip(self.labels[0], counts, strict=True)], self.kind
+        )
 
     def cells(self, digits: int | None, *, in_frame: bool = False) -> list[str]:
         if self.kind in ("factor", "logical", "character"):

@@ -54,7 +54,9 @@ def each_value(name: str, compute: Callable[..., np.ndarray], *vectors: object, 
         warn(f"{name} is undefined for some values, which give NaN.")
         values = np.where(is_new, UNDEFINED, values)
     model = vectors[lengths.index(length)]
-    return model._with(values.reshape(model.shape, order="F")) if isinstance(model, Table) else shaped_like(model, values)
+    return (
+        model._with(values.reshape(model.shape, order="F")) if isinstance(model, Table) else shaped_like(model, values)
+    )
 
 
 def _kind_of_whole(given: Given) -> Kind:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from enum import Flag, auto
 from pathlib import PureWindowsPath
 
-from statclf.porting.syntax import Call, FunctionName, Known, own_parts, target_name
+from statclf.porting.syntax import Call, FunctionName, Known, in_order_of_evaluation, own_parts, target_name
 from statclf.rlang.records import RFunction, Trait
 from statclf.rlang.tree import (
     Assignment,
@@ -62,7 +62,7 @@ _IN_PLACE = "set setDT setDF setnames setkey setkeyv setorder setorderv setcolor
 
 def functions_in(node: Expression) -> Iterator[tuple[str, RFunction]]:
     """The packages' functions that it calls or passes on, each with its name as the script spells it."""
-    for part in parts(node):
+    for part in in_order_of_evaluation(node):
         match part:
             case Call():
                 yield part.function.rpartition(":")[2], part.record

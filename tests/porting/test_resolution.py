@@ -12,9 +12,9 @@ from statclf.rlang import records
     [
         ("library(readr); read_csv('d.csv')", "readr::read_csv"),
         ("library(tidyverse); read_csv('d.csv')", "readr::read_csv"),
-        ("read_csv('d.csv')", "no function read_csv"),
+        ("read_csv('d.csv')", "no function readr::read_csv"),
         ("set_seed(1)", "no function set_seed"),
-        ("library(pls); library(caret); R2(1:3, 1:3)", "caret::R2, which hides pls::R2"),
+        ("library(pls); library(caret); R2(1:3, 1:3)", "caret::R2 (which hides pls::R2)"),
         ("library(class); library(FNN); f <- function() knn(1, 2, 3)", "FNN::knn"),
         ("f <- function() knn(1, 2, 3); library(class); library(FNN)", "FNN::knn"),
         ("library(pROC); library(Metrics); sapply(1:2, auc)", "Metrics::auc"),

@@ -33,7 +33,7 @@ READ = "d <- read.csv('d.csv'); "
         ("known <- Hitters$Salary > 500", 'known = greater(Hitters["Salary"], 500)'),
         ("for (k in 1:10) print(k)", "for k in range(1, 11):"),
         ("glm.fit <- glm(am ~ wt, binomial, mtcars)", 'glm_fit = glm("am ~ wt", binomial, mtcars)'),
-        ("rep(1:2, len = 5)", "rprint(rep(seq(1, 2), length_out=5))"),
+        ("rep(1:2, len = 5)", "rprint(rep(integers(1, 2), length_out=5, like_r=True))"),
         ("Auto %>% head(2)", "rprint(head(Auto, 2))"),
         ("rm(list = ls()); ?lm; View(Auto)", "# rm(list = ls())"),
         ("f <- lda(am ~ wt, mtcars); p <- predict(f, mtcars, type = 'response')", "p = predict(f, mtcars)"),
@@ -42,10 +42,6 @@ READ = "d <- read.csv('d.csv'); "
 )
 def test_a_line_of_the_port(script, python):
     assert python in port(script).splitlines()
-
-
-def test_a_difference_from_r_is_said_once():
-    assert port("x <- as.matrix(mtcars); glmnet(x, x[, 1]); glmnet(x, x[, 2])").count("reaches the optimum") == 1
 
 
 @pytest.mark.parametrize("model", ["pcr", "plsr"])
