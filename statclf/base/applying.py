@@ -1,5 +1,6 @@
 """Calling a function on each entry, row, column or group."""
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -12,9 +13,10 @@ from statclf.base.calling import Function, matching_as_in_r
 from statclf.base.conversions import as_numeric
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
-from statclf.base.frames import data_frame
+from statclf.base.frames import data_frame, frame_of
 from statclf.base.lists import elements_of
 from statclf.base.matrices import array_of, frame_as_matrix, names_chosen_rows
+from statclf.base.matrix_columns import with_matrix_columns
 from statclf.base.values import (
     Cells,
     RValue,
@@ -34,12 +36,17 @@ from statclf.base.vectors import combined
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
+from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.printing.lists import is_r_list
-from statclf.rlang.kinds import LIST, NUMBERED_FRAME, UNKNOWN, Kind
+from statclf.rlang.kinds import LIST, NUMBERED_FRAME, UNKNOWN, VECTOR, Kind, Labels
+from statclf.rlang.parser import parse
 from statclf.rlang.records import PUBLIC, Trait, r_function
 from statclf.rlang.results import Given, entry_kind, simplified_results
+from statclf.rlang.tree import names_in
+
+_PLAIN_VECTOR = Kind("vector", labels=Labels.NONE)
 
 
 def _each(FUN: object, entries: Iterable[object], args: tuple, kwargs: dict[str, object]) -> list[object]:
@@ -55,7 +62,7 @@ def _pieces(cells: Cells, groups: Iterable[np.ndarray]) -> Iterator[object]:
 
 
 def _entry_kinds(given: Given) -> list[Kind]:
-    return [entry_kind(given["X"])]
+    return [_PLAIN_VECTOR if given["X"].shape == "frame" else entry_kind(given["X"])]
 
 
 @r_function("base::lapply", returns=LIST, calls={"FUN": _entry_kinds})
@@ -177,7 +184,7 @@ def replicate(n: float, expr: Callable[[], object], simplify: bool | str = "arra
 def _line_kinds(given: Given) -> list[Kind]:
     x = given["X"]
     if not (x.is_matrix and x.mode == "number" and given["MARGIN"].shape == "scalar"):
-        return [UNKNOWN]
+        return [VECTOR if x.shape == "frame" and given["MARGIN"].shape == "scalar" else UNKNOWN]
     return [x.values("array" if x.shape == "plain matrix" else "vector")]
 
 
@@ -266,6 +273,7 @@ def _parts(cells: Cells, axes: list[int], places: np.ndarray, *, uses_names: boo
 
 
 def _ignores_names(function: Function) -> bool:
+    function = function.func if isinstance(function, functools.partial) else function
     record = PUBLIC.get(getattr(function, "__name__", ""))
     return record is not None and record.function is function and record.has(Trait.IGNORES_NAMES)
 
@@ -287,7 +295,11 @@ def _groups(by: object, count: int) -> tuple[list[pd.Index], dict[int, np.ndarra
     return levels, dict(zip(cells[rows[starts]].tolist(), np.split(rows, starts)[1:], strict=True))
 
 
-@r_function("base::tapply", traits=Trait.IGNORES_NAMES, calls={"FUN": None})
+@r_function(
+    "base::tapply",
+    traits=Trait.IGNORES_NAMES,
+    calls={"FUN": lambda given: [VECTOR if given["X"].is_vector else UNKNOWN]},
+)
 def tapply(
     X: object,
     INDEX: object,
@@ -349,24 +361,36 @@ def split(x: object, f: object, drop: bool = False, sep: str = ".", *, like_r: b
     return make_list(entries, [labels[cell] for cell in kept])
 
 
+def _kind_of_aggregate(given: Given) -> Kind:
+    """Where `FUN` gives several values, only `dollar` finds them under the one name that they have in R."""
+    value = given["FUN"].entries.get("value", UNKNOWN)
+    return replace(NUMBERED_FRAME, may_repeat_names=value.is_vector and value.shape != "scalar")
+
+
 @r_function(
     "stats::aggregate",
-    returns=NUMBERED_FRAME,
+    returns=_kind_of_aggregate,
     traits=Trait.IGNORES_NAMES,
-    calls={"FUN": None},
+    calls={"FUN": lambda given: [_PLAIN_VECTOR]},
     formula_formals="x data FUN",
+    among_columns="subset",
+    dropped="na.action=na.omit",
 )
 def aggregate(
-    x: object, by: object = None, FUN: Function | None = None, *args: object, data: object = None, **kwargs: object
+    x: object,
+    by: object = None,
+    FUN: Function | None = None,
+    *args: object,
+    data: object = None,
+    subset: object = None,
+    **kwargs: object,
 ) -> pd.DataFrame:
     """A frame with `FUN` of each column in each group: `aggregate("y ~ g", d, mean)`, or with a list of factors `by`.
 
     With a formula, rows that have a missing value are left out.
     """
     if is_formula(x):
-        found = formula_variables(str(x), by if data is None else data)
-        frame = pd.DataFrame(found.left | found.right).dropna()
-        values, groups = frame[list(found.left)], frame[list(found.right)]
+        values, groups = _aggregated_variables(str(x), by if data is None else data, subset)
     else:
         given = cells_of(by)
         if not given.is_list:
@@ -374,9 +398,9 @@ def aggregate(
         x = as_pandas(x)
         values = data_frame(x, check_names=False) if getattr(x, "ndim", 1) == 2 else data_frame(x=x)
         names = [name or f"Group.{at}" for at, name in enumerate(given.texts_along(0), 1)]
-        groups = data_frame(dict(zip(names, given.values, strict=True)))
-    parts = _groups(groups, len(values))[1].values()
-    if not parts:
+        groups = data_frame(dict(zip(names, given.values, strict=True)), check_names=False, like_r=True)
+    parts = list(_groups(groups, len(values))[1].values()) if groups.shape[1] else [np.arange(len(values))]
+    if not len(values) or not parts:
         raise StatclfError("There is no complete row to aggregate.")
     columns = {}
     for name, column in values.items():
@@ -384,7 +408,27 @@ def aggregate(
         if cells_of(result).is_list:
             raise StatclfError("FUN must give the same number of values for each group.")
         columns[str(name)] = result.T if getattr(result, "ndim", 1) == 2 else result
-    return data_frame(groups.take([rows[0] for rows in parts]), columns, check_names=False, row_names=None)
+    frame = data_frame(groups.take([rows[0] for rows in parts]), columns, check_names=False, row_names=None)
+    matrices = {name: each for name, each in columns.items() if getattr(each, "ndim", 1) == 2}
+    return with_matrix_columns(
+        frame, {name: list(data_frame({name: each}, check_names=False)) for name, each in matrices.items()}
+    )
+
+
+def _aggregated_variables(formula: str, data: object, subset: object) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The complete rows of each side. A dot on the left stands for the other columns."""
+    response, _, groups = formula.partition("~")
+    if response.strip() == ".":
+        found = formula_variables(f"~{groups}", data, subset)
+        table = as_data(data, "data")
+        table = table if found.rows is None else table.take(found.rows)
+        used = names_in(parse(groups))
+        left = {str(name): cells_of(column).values for name, column in table.items() if name not in used}
+    else:
+        found = formula_variables(formula, data, subset)
+        left = found.left
+    frame = frame_of([*left.values(), *found.right.values()], None, [*left, *found.right]).dropna()
+    return frame.iloc[:, : len(left)], frame.iloc[:, len(left) :]
 
 
 @r_function("utils::combn", calls={"FUN": None})

@@ -24,7 +24,7 @@ from statclf.base.values import (
     name_texts,
     repeated_to,
 )
-from statclf.base.vectors import Named
+from statclf.base.vectors import Named, recycled_to
 from statclf.errors import StatclfError, listing
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import as_factor, labels_of
@@ -84,7 +84,7 @@ def _lines(name: str, value: object, axis: int) -> tuple[Cells, list[str]]:
     return cells if axis else cells.transposed(), cells.texts_along(axis)
 
 
-def _bound_matrix(given: Named, axis: int) -> RValue:
+def _bound_matrix(given: Named, axis: int, *, like_r: bool) -> RValue:
     """Vectors and matrices as the rows (axis 0) or columns (1) of one matrix, of the widest of their kinds."""
     verb, across = ("cbind", "rows") if axis else ("rbind", "columns")
     lines = [(at, *_lines(name, value, axis)) for at, (name, value) in enumerate(given, 1)]
@@ -95,7 +95,8 @@ def _bound_matrix(given: Named, axis: int) -> RValue:
         raise StatclfError(f"The matrices have different numbers of {across}: {listing(sorted(extents))}.")
     extent = max(extents or [len(cells) for _, cells, _ in lines])
     blocks = [(at, cells, own) for at, cells, own in lines if cells.shape != (0,) or not extent]
-    parts = [_fitted(cells.as_codes(), extent * len(own), f"Argument {at} of {verb}") for at, cells, own in blocks]
+    fitted = recycled_to if like_r else repeated_to
+    parts = [fitted(_bare(cells), extent * len(own), f"Argument {at} of {verb}") for at, cells, own in blocks]
     names = [name for _, _, own in blocks for name in own]
     matrices_first = sorted((cells for _, cells, _ in blocks if cells.shape[0] == extent), key=lambda each: -each.ndim)
     labels = next((own for cells in matrices_first if (own := cells.names_along(0)) is not None), None)
@@ -105,11 +106,9 @@ def _bound_matrix(given: Named, axis: int) -> RValue:
     return (result if axis else result.transposed()).to_python()
 
 
-def _fitted(cells: Cells, length: int, name: str) -> Cells:
-    """Dates lose their class in a matrix, and are the days since 1970."""
-    if cells.kind == "time":
-        cells = Cells(np.atleast_1d(as_numeric(cells.values)))
-    return repeated_to(cells, length, name)
+def _bare(cells: Cells) -> Cells:
+    """In a matrix a factor is its codes, and dates are the days since 1970."""
+    return Cells(np.atleast_1d(as_numeric(cells.values))) if cells.kind == "time" else cells.as_codes()
 
 
 @r_function("base::cbind", traits=Trait.ELEMENTWISE, in_formula=bound_columns)
@@ -140,7 +139,9 @@ def cbind(
     if like_r or arg_names is not None or options:
         asks_caller = not like_r and arg_names is None
         if not has_frame:
-            return _bound_matrix([(_line_name(each, level, asks_caller=False), each.value) for each in arguments], 1)
+            return _bound_matrix(
+                [(_line_name(each, level, asks_caller=False), each.value) for each in arguments], 1, like_r=True
+            )
         refuse_unknown("cbind", options, ("stringsAsFactors", "row_names", "check_rows"))
         defaults = [_line_name(each, 2, asks_caller=asks_caller) for each in arguments]
         return side_by_side([(each.name, each.value) for each in arguments], defaults, **options)
@@ -193,18 +194,29 @@ def _columns(argument: _Argument, level: int) -> tuple[list[Array], list, pd.Ind
 
 
 @r_function("base::rbind")
-def rbind(*rows: object, deparse_level: float = 1, arg_names: Sequence[str] | None = None, **named: object) -> RValue:
+def rbind(
+    *rows: object,
+    deparse_level: float = 1,
+    arg_names: Sequence[str] | None = None,
+    like_r: bool = False,
+    **named: object,
+) -> RValue:
     """Vectors, matrices or frames one below the other. The columns of frames pair by name.
 
     A vector's row is named by its keyword, else by the variable passed unless `deparse_level` is 0. `arg_names` is as
-    for `cbind`. With frames, `make_row_names=False` numbers the rows afresh.
+    for `cbind`, and with `like_r` a vector that fills its row only in part is a mere warning.
+    With frames, `make_row_names=False` numbers the rows afresh.
     """
     arguments, options = _arguments(rows, named, arg_names)
     level = as_count(deparse_level, "deparse_level", 0, 2)
     given = [(each.name, as_pandas(each.value)) for each in arguments]
     if not any(is_frame(value) for _, value in given):
         names = (_line_name(each, level, asks_caller=arg_names is None) for each in arguments)
-        return _bound_matrix([(name, value) for name, (_, value) in zip(names, given, strict=True)], 0)
+        return _bound_matrix(
+            [(name, value) for name, (_, value) in zip(names, given, strict=True)],
+            0,
+            like_r=like_r or arg_names is not None,
+        )
     refuse_unknown("rbind", options, ("make_row_names", "stringsAsFactors", "factor_exclude"))
     # R passes over what has no columns or no rows, even if its columns have other names.
     filled = [(name, value) for name, value in given if (value.size if is_frame(value) else len(as_doubles(value)))]

@@ -45,7 +45,7 @@ from statclf.rlang.state import Memory
 _LINE_OF_CODE = 60  # R breaks a line of code at the first comma after so many characters.
 
 
-def frame_of(columns: Iterable[Array], labels: pd.Index, names: pd.Index | list | None) -> pd.DataFrame:
+def frame_of(columns: Iterable[Array], labels: pd.Index | None, names: pd.Index | list | None) -> pd.DataFrame:
     """A frame of copies of the columns. Their names may repeat."""
     frame = pd.DataFrame(dict(enumerate(columns)), labels)
     frame.columns = pd.RangeIndex(frame.shape[1]) if names is None else names
@@ -110,6 +110,8 @@ def _columns(name: str, value: object, default: str) -> Iterator[tuple[str, Cell
     elif (cells := as_doubles(value)).ndim > 1:
         rows = cells.shape[0]
         names = cells.texts_along(1) if cells.ndim == 2 else [""] * math.prod(cells.shape[1:])
+        if any(names):
+            names = [own or f"V{at}" for at, own in enumerate(names, 1)]
         for at, own in enumerate(names):
             label = own or name or default if len(names) == 1 else ".".join(filter(None, [name, own or str(at + 1)]))
             part = cells.values[at * rows : (at + 1) * rows]

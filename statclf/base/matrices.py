@@ -12,6 +12,7 @@ from statclf.base.factors import as_factor
 from statclf.base.flags import as_flag
 from statclf.base.frames import frame_of
 from statclf.base.indexing.extracting import dropped
+from statclf.base.indexing.replacing import replace1
 from statclf.base.values import (
     Cells,
     RValue,
@@ -28,6 +29,7 @@ from statclf.base.values import (
     repeated_to,
     shaped_like,
 )
+from statclf.base.vectors import recycled_to
 from statclf.errors import StatclfError, listing
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count
@@ -38,27 +40,50 @@ from statclf.rlang.kinds import MATRIX, NUMBER, NUMERIC, NUMERIC_MATRIX, UNKNOWN
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 
+_MOST_LISTED_COLUMNS = 100  # The porter lists the columns of a matrix in each kind, so it must not have very many.
+
 
 def _kind_of_matrix(given: Given) -> Kind:
     data = given["data"] if "data" in given else Kind("scalar", "missing", storage="float")
     shape: Shape = (
         "plain matrix" if "dimnames" not in given else "named matrix" if given["dimnames"].shape == "list" else "matrix"
     )
-    is_float = data.storage == "float" or isinstance(data.value, int) and data.mode == "number"
+    is_float = data.storage == "float" or data.shape == "scalar" and data.stands_for_double
     is_complete = data.is_complete and data.size != 0
     mode = data.mode if data.is_vector and data.mode != "factor" else "any"
-    return Kind(shape, mode, is_complete, "float" if is_float else "any", size=given["nrow"].count)
+    kind = Kind(shape, mode, is_complete, "float" if is_float else "any", size=given["nrow"].count)
+    width = given["ncol"].count
+    if width is None and isinstance(data.size, int) and isinstance(kind.size, int) and "ncol" not in given:
+        width = math.ceil(data.size / max(kind.size, 1))
+    if not isinstance(width, int) or width > _MOST_LISTED_COLUMNS:
+        return kind
+    # A matrix's columns are known by their positions.
+    return replace(kind, entries={f"[,{at + 1}]": UNKNOWN for at in range(width)}, has_no_other_entry=True)
 
 
-@r_function("base::matrix", returns=_kind_of_matrix)
+def _fills_in_part(given: Given) -> dict[str, bool]:
+    size = given["data"].size
+    extents = [count for name in ("nrow", "ncol") if isinstance(count := given[name].count, int) and count]
+    if not isinstance(size, int) or not size or not extents:
+        return {}
+    return (
+        {"like_r": True} if (math.prod(extents) % size if len(extents) == 2 else size % extents[0] and size > 1) else {}
+    )
+
+
+@r_function("base::matrix", returns=_kind_of_matrix, r_defaults=_fills_in_part)
 def matrix(
     data: object = math.nan,
     nrow: float | None = None,
     ncol: float | None = None,
     byrow: bool = False,
     dimnames: object = None,
+    *,
+    like_r: bool = False,
 ) -> RValue:
     """A matrix that is filled column by column, or with `byrow` row by row. With `dimnames` it is a frame.
+
+    With `like_r`, data that does not fill it a whole number of times is only a warning.
 
     >>> rprint(matrix(seq(1, 4), 2))
          [,1] [,2]
@@ -66,16 +91,17 @@ def matrix(
     [2,]    2    4
     """
     cells = matrix_cells(data) if isinstance(data, pd.DataFrame) else as_doubles(data)
-    if cells.is_list:
-        raise StatclfError("data must be a vector, not a list. Use unlist first.")
     columns = None if ncol is None else as_count(ncol, "ncol", 0)
     rows = math.ceil(len(cells) / (columns or 1)) if nrow is None else as_count(nrow, "nrow", 0)
     columns = math.ceil(len(cells) / (rows or 1)) if columns is None else columns
     check_size(rows, columns)
-    cells = repeated_to(Cells(cells.values) if len(cells) else cells_of(math.nan), rows * columns or len(cells), "data")
+    cells = Cells(cells.values, is_list=cells.is_list) if len(cells) else cells_of(math.nan)
+    cells = (recycled_to if like_r else repeated_to)(cells, rows * columns or len(cells), "data")
     is_by_row = as_flag(byrow, "byrow")
-    cells = Cells(cells.values[: rows * columns], dim=(columns, rows) if is_by_row else (rows, columns))
-    return _named(cells.transposed() if is_by_row else cells, dimnames).to_matrix()
+    cells = Cells(
+        cells.values[: rows * columns], dim=(columns, rows) if is_by_row else (rows, columns), is_list=cells.is_list
+    )
+    return _named(cells.transposed() if is_by_row else cells, dimnames).to_python()
 
 
 def array_of(cells: Cells) -> RValue:
@@ -243,6 +269,26 @@ def diag(x: object = 1, nrow: float | None = None, ncol: float | None = None) ->
     np.fill_diagonal(result, values)
     names = cells.names if height == width == len(cells) else None
     return make_matrix(result, names, names)
+
+
+@r_function("base::diag<-", returns=lambda given: MATRIX if given.first.is_matrix else UNKNOWN)
+def set_diag(x: object, value: object) -> RValue:
+    """A copy of a matrix with this diagonal, or with this one value all along it.
+
+    R: `diag(x) <- value`.
+
+    >>> rprint(set_diag(matrix(1, 2, 2), 0))
+         [,1] [,2]
+    [1,]    0    1
+    [2,]    1    0
+    """
+    cells = matrix_cells(x)
+    if cells.ndim != 2:
+        raise StatclfError("Only a matrix has a diagonal to replace.")
+    places = np.arange(1, min(cells.shape) + 1)
+    if len(cells_of(value)) not in (1, len(places)):
+        raise StatclfError(f"The diagonal takes one value, or {len(places)}.")
+    return replace1(x, np.column_stack([places, places]), value=value)
 
 
 def _square(x: object, name: str) -> tuple[np.ndarray, pd.Index | None, pd.Index | None]:

@@ -8,6 +8,7 @@ import scipy
 
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import index1, row_numbers
+from statclf.base.indexing.sizes import found_size, is_found_size
 from statclf.base.values import Cells, RValue, cells_of, entries_of, is_frame, matrix_cells
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.factors import as_factor
@@ -52,7 +53,22 @@ def _sortable(x: object) -> Cells:
     return matrix_cells(x) if is_frame(x) and 1 in as_pandas(x).shape else cells
 
 
-@r_function("base::sort", returns=some_values, traits=Trait.WHOLE_COLUMN | Trait.KEEPS_UNIT)
+def _kind_reordered(given: Given, *, drops_missing: bool = False) -> Kind:
+    x = given.first
+    if x.shape == "frame":
+        return replace(x, entries=dict(reversed(list(x.entries.items()))))
+    kind = some_values(given)
+    keeps_size = x.is_vector and (x.is_complete or not drops_missing or is_found_size(x.size))
+    if keeps_size and drops_missing and not x.is_complete:
+        return replace(kind, size=found_size())
+    return replace(kind, size=x.size) if keeps_size else kind
+
+
+@r_function(
+    "base::sort",
+    returns=lambda given: _kind_reordered(given, drops_missing=True),
+    traits=Trait.WHOLE_COLUMN | Trait.KEEPS_UNIT,
+)
 def sort(x: object, decreasing: bool = False, na_last: bool | None = None) -> RValue:
     """The values in order, with their names. Missing ones are dropped, unless `na_last` says where they go."""
     return values_at(x, order(x, decreasing=decreasing, na_last=na_last).to_numpy() - 1)
@@ -69,7 +85,7 @@ def values_at(x: object, places: np.ndarray) -> RValue:
     return index1(x, places + 1) if cells.is_table else cells.take(places).to_python()
 
 
-@r_function("base::rev", returns=some_values, traits=Trait.WHOLE_COLUMN | Trait.KEEPS_UNIT)
+@r_function("base::rev", returns=_kind_reordered, traits=Trait.WHOLE_COLUMN | Trait.KEEPS_UNIT)
 def rev(x: object) -> RValue:
     """The values in reverse order."""
     return as_pandas(x).iloc[:, ::-1] if is_frame(as_pandas(x)) else values_at(x, np.arange(len(cells_of(x)))[::-1])

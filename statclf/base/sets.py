@@ -7,6 +7,7 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import index1
+from statclf.base.indexing.sizes import found_size
 from statclf.base.indexing.subscripts import ALL
 from statclf.base.ordering import values_at
 from statclf.base.values import Cells, RValue, as_doubles, cells_of, is_frame, joined, object_array
@@ -29,7 +30,7 @@ def duplicated(x: object, *, fromLast: bool = False) -> np.ndarray:
     else:
         cells = cells_of(x)
         rows = pd.Series(object_array(map(_contents, cells.values)) if cells.is_list else cells.values)
-    return rows.duplicated("last" if as_flag(fromLast, "fromLast") else "first").to_numpy(bool, copy=True)
+    return rows.duplicated(keep="last" if as_flag(fromLast, "fromLast") else "first").to_numpy(bool, copy=True)
 
 
 def _contents(entry: object) -> str:
@@ -39,7 +40,12 @@ def _contents(entry: object) -> str:
     return repr((cells.kind, cells.dim, Cells(cells.values, cells.names).texts_along(0), values))
 
 
-@r_function("base::unique", returns=some_values, traits=Trait.KEEPS_COLUMNS | Trait.IGNORES_NAMES)
+def _kind_of_distinct(given: Given) -> Kind:
+    kind = some_values(given)
+    return replace(kind, size=found_size()) if kind.is_vector else kind
+
+
+@r_function("base::unique", returns=_kind_of_distinct, traits=Trait.KEEPS_COLUMNS | Trait.IGNORES_NAMES)
 def unique(x: object, *, fromLast: bool = False) -> RValue:
     """The values, or the rows of a frame or matrix, in order of first appearance, or with `fromLast` of last."""
     x = as_pandas(x)
@@ -110,7 +116,7 @@ def _kind_of_part(given: Given) -> Kind:
     """There may well be no value left."""
     if given.first.mode != "number" or not given.first.is_vector or given["y"].mode == "text":
         return UNKNOWN
-    return replace(some_values(given), is_tally=True)
+    return replace(_kind_of_distinct(given), is_tally=True)
 
 
 @r_function("base::setdiff", returns=_kind_of_part, traits=Trait.IGNORES_NAMES)

@@ -8,13 +8,37 @@ import numpy as np
 from statclf.base import shapes
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import index1, row_numbers
-from statclf.base.values import Cells, RValue, as_doubles, as_names, cells_of, check_size, gathered, is_data, joined
-from statclf.errors import StatclfError, one_of
+from statclf.base.values import (
+    Cells,
+    RValue,
+    as_doubles,
+    as_names,
+    cells_of,
+    check_size,
+    gathered,
+    is_data,
+    joined,
+    repeated_to,
+)
+from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, as_number, as_numbers
 from statclf.printing.lists import RList
-from statclf.rlang.kinds import COMPLETE_NUMBERS, COUNT, LIST, MASK, NULL, NUMERIC, ROWS, TEXTS, UNKNOWN, Kind, Symbol
+from statclf.rlang.kinds import (
+    COMPLETE_NUMBERS,
+    COUNT,
+    LIST,
+    MASK,
+    NULL,
+    NUMERIC,
+    ROWS,
+    TEXTS,
+    UNKNOWN,
+    Kind,
+    Labels,
+    Symbol,
+)
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, as_many_as
 from statclf.rlang.sequences import LONGEST, checked_length
@@ -35,13 +59,17 @@ def _kind_of_joined(given: Given) -> Kind:
         rows = replace(ROWS, is_tally=all(kind.is_tally for kind in kinds))
         return rows if all(kind.low >= 1 for kind in kinds) else NUMERIC
     either = functools.reduce(Kind.joined, (kind.values("array") for kind in kinds))
+    modes = {kind.mode for kind in kinds} - {"missing"}
+    if either.mode == "any" and modes in ({"logical"}, {"text"}):
+        either = Kind("array", modes.pop())
     has_names = any(not name.startswith("..") for name in given)
     is_array = either.is_numeric or either.is_complete and either.mode in ("text", "logical")
     if has_names or not is_array or not all(kind.shape in ("scalar", "array") for kind in kinds):
-        return Kind("vector", either.mode)
+        is_bare = not has_names and all(kind.shape in ("scalar", "array") for kind in kinds)
+        return Kind("vector", either.mode, labels=Labels.NONE if is_bare else Labels.ANY)
     sizes = [1 if kind.shape == "scalar" else kind.size for kind in kinds]
     size = sum(kind.least_size for kind in kinds) if all(isinstance(each, int) for each in sizes) else None
-    is_float = either.is_numeric and any(kind.storage == "float" or isinstance(kind.value, int) for kind in kinds)
+    is_float = either.is_numeric and any(kind.storage == "float" or kind.stands_for_double for kind in kinds)
     return replace(either, size=size, storage="float" if is_float else "any")
 
 
@@ -113,13 +141,14 @@ def _kind_of_repeats(given: Given) -> Kind:
         return Kind("vector", x.mode) if x.is_matrix or x.shape == "table" else UNKNOWN
     if not (x.has_no_names and (x.is_numeric or x.mode in ("text", "logical") and x.is_complete)):
         return Kind("vector", x.mode, size=size)
-    storage = x.storage if _repeats_like_r(given) else "float"
+    storage = "float" if not _repeats_like_r(given) else "any" if x.shape == "scalar" else x.storage
     return replace(x.values("array", size), storage=storage if x.is_numeric else "any")
 
 
 def _repeats_like_r(given: Given) -> dict[str, bool]:
     x = given.first
-    keeps_type = x.shape == "scalar" or x.storage == "float" or x.mode in ("text", "logical", "missing", "time")
+    is_double = x.storage == "float" or x.shape == "scalar" and (x.stands_for_double or x.storage == "any")
+    keeps_type = is_double or x.mode in ("text", "logical", "missing", "time")
     return {} if x.mode == "factor" or x.has_no_names and keeps_type else {"like_r": True}
 
 
@@ -218,6 +247,14 @@ def flattened(cells: Cells) -> Cells:
         raise StatclfError("The list holds a fit or a function, which cannot be among the values of a vector.")
     names = Cells(cells.values, cells.names).texts_along(0)
     return combined([(name, flattened(as_doubles(each))) for name, each in zip(names, entries, strict=True)])
+
+
+def recycled_to(cells: Cells, length: int, name: str) -> Cells:
+    """R's recycling, which only warns where the values do not go into the length a whole number of times."""
+    if not len(cells) or not length % len(cells):
+        return repeated_to(cells, length, name)
+    warn(f"{name} has {len(cells)} values for {length} places, so some are left over or repeated, as in R.")
+    return cells.take(np.arange(length) % len(cells))
 
 
 def in_order(values: tuple[object, ...], named: dict[str, object]) -> Named:

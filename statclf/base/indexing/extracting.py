@@ -1,5 +1,6 @@
 """Reading part of a value: R's `[`, `[[` and `$`."""
 
+import functools
 from dataclasses import replace
 from typing import Any
 
@@ -8,12 +9,14 @@ import pandas as pd
 
 from statclf.base.fields import completed, field_of, fields_at
 from statclf.base.indexing.subscripts import ALL, crossed, select, select_along_axes, select_cells, select_inside
+from statclf.base.matrix_columns import MATRIX_COLUMNS, matrix_column
 from statclf.base.names import names as field_names
 from statclf.base.values import (
     Cells,
     RValue,
     cells_of,
     column_cells,
+    entries_of,
     has_names,
     is_data,
     is_frame,
@@ -195,6 +198,13 @@ def element1(x: object, *subscripts: object) -> object:
         if len(cell) != 1:
             raise StatclfError("element1 reads one cell. For more, use index1.")
         return cell.values[0] if cell.is_list else Cells(cell.values).to_result()
+    if (
+        subscripts
+        and isinstance(subscripts[0], np.ndarray)
+        and len(path := entries_of(subscripts[0])) > 1
+        and cells_of(x).is_list
+    ):
+        return functools.reduce(element1, path, x)
     if isinstance(x, pd.DataFrame) and is_frame(x):
         position = _one_position(subscripts, x.shape[1], x.columns, is_list=True)
         return None if position is None else column_cells(x, position).to_vector()
@@ -237,6 +247,8 @@ def dollar(x: object, name: str) -> object:
         return None if x is None else field_of(x, name)
     if not (is_frame(x) or cells_of(x).is_list):
         raise StatclfError(f"A vector or matrix has no $. Write index1(x, {name!r}), or index1(x, ALL, {name!r}).")
+    if is_frame(x) and (parts := x.attrs.get(MATRIX_COLUMNS, {}).get(name)) and set(parts) <= set(x.columns):
+        return matrix_column(x, name, parts)
     known = field_names(x)
     found = None if known is None else completed(name, known)
     return None if found is None else element1(x, found)

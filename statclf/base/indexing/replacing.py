@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.base.indexing.extracting import NUMBER_TYPES, frame_rows, plain_place
+from statclf.base.indexing.extracting import NUMBER_TYPES, frame_rows, index1, plain_place
 from statclf.base.indexing.subscripts import ALL, Selection, crossed, select, select_along_axes, select_cells
 from statclf.base.values import (
     Cells,
@@ -32,12 +32,12 @@ from statclf.rlang.records import Trait, r_function
 
 
 @r_function("base::[<-", traits=Trait.SHARES_MEMORY)
-def replace1(x: object, *subscripts: object, value: object, in_place: bool = False) -> RValue:
+def replace1(x: object, *subscripts: object, value: object, in_place: bool = False, like_r: bool = False) -> RValue:
     """A copy of `x` after R's `x[i] <- value` or `x[i, j] <- value`, which count from 1.
 
     The subscripts are those of `index1`. A vector, list or frame grows if they reach past its end, and it takes a
     wider kind if `value` needs one. With `in_place`, the result may be `x` itself, changed, which spares a loop a copy
-    in each turn.
+    in each turn. With `like_r`, a value that is none of a factor's levels becomes missing, with a warning.
 
     R: the operator `[<-`.
 
@@ -49,6 +49,8 @@ def replace1(x: object, *subscripts: object, value: object, in_place: bool = Fal
     x = as_pandas(x)
     value = as_pandas(value)
     subscripts = subscripts or (ALL,)
+    if like_r:
+        value = _among_levels(value, index1(x, ALL, subscripts[-1]) if is_frame(x) else x)
     if isinstance(x, pd.DataFrame) and is_frame(x):
         return _in_frame(x, subscripts, value)
     cells = cells_of(x)
@@ -151,6 +153,17 @@ def _assigned(cells: Cells, selection: Selection, new: Cells) -> Cells:
     if reach == len(cells):
         return replace(cells, values=result.values, is_list=result.is_list)
     return replace(result, names=_grown_names(cells, selection, reach))
+
+
+def _among_levels(value: object, target: object) -> object:
+    old = cells_of(target).values
+    if not isinstance(old, pd.Categorical):
+        return value
+    texts = as_doubles(value).texts()
+    is_known = pd.Index(texts, dtype=object).isin([*labels_of(old.categories), None])
+    if not is_known.all():
+        warn(f"'{texts[~is_known][0]}' is not one of the factor's levels, so it becomes missing, as in R.")
+    return np.where(is_known, texts, np.array(None))
 
 
 def _as_levels(new: Cells, dtype: pd.CategoricalDtype) -> Cells:

@@ -146,7 +146,8 @@ def _bound(node: Call, scope: Scope) -> Value:
     arguments = [(keyword or None, value) for keyword, (_, value) in zip(keywords, entries, strict=True)]
     kind = _kind_of_bound(arguments if are_keywords_alike else entries, is_beside=is_beside)
     if are_last and (are_keywords_alike or not any(texts)) or any(each == DOTS for _, each in values):
-        if is_beside and not _binds_alike(arguments):
+        lengths = {kind.size for kind in kinds if kind.is_vector and isinstance(kind.size, int) and kind.size}
+        if not _binds_alike(arguments) if is_beside else any(max(lengths) % each for each in lengths):
             options["like_r"] = literal(True)
         elif not has_frame and any(
             not name and _may_be_held(value) and not value.kind.is_matrix for name, value in arguments

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from statclf.base.indexing.sizes import is_found_size
 from statclf.porting.infer.operators import is_word, shifted
 from statclf.porting.infer.scope import Scope
 from statclf.porting.syntax import constant_values
@@ -40,7 +41,7 @@ class Index(NamedTuple):
     def counts_from_one(self) -> bool:
         """Whether it is like `1:nrow(d)`, which holds a zero only by accident. `1:(i - 1)` often does."""
         match self.value:
-            case Apply(Imported("seq"), (first, last), ()):
+            case Apply(Imported("seq" | "integers"), (first, last), ()):
                 return first.kind.is_position and last.kind.high == LARGEST_COUNT and not last.kind.is_tally
         return False
 
@@ -68,6 +69,8 @@ class Index(NamedTuple):
         """Whether it seems to reach past the end, which the script then does on purpose."""
         if isinstance(size, int):
             return size < self.kind.high < LARGEST_COUNT or size < 2
+        if is_found_size(size) and self.constants:
+            return self.kind.high >= 1
         return any(offset > 0 for offset in self._offsets_from(size))
 
     def is_within(self, size: int | Symbol | None) -> bool:

@@ -65,18 +65,21 @@ def _parts(node: Call, scope: Scope) -> tuple[Value, list[Index], Value, Apply]:
     """What is changed, where, and to what; and the call of the verb that gives a copy with the change."""
     if len(node.arguments) < 2:
         raise Unportable("this cannot be assigned to")
-    (_, first), *subscripts, (_, given) = node.arguments
+    (_, first), *written, (_, given) = node.arguments
     is_double = node.meaning == "base::[[<-"
     variable = scope.variable(first.name) if isinstance(first, Name) else None
     # A column has no names, whatever the value has.
     is_column = variable is not None and variable.kind.is_frame
     value = scope.infer_for(given, EXACT if is_double and not is_column else Need.GAPS)
     scope.stored[id(given)] = value.kind
-    indices = indices_of(tuple(subscripts), scope)
+    indices = indices_of(tuple(written), scope)
     whole = scope.infer(first)
     kind = _kind_after(whole.kind, indices, value.kind, is_double) if scope.is_plain else UNKNOWN
     name = "replace_element1" if is_double else "replace1"
-    return whole, indices, value, verb(name, whole, *(each.value for each in indices), value=value, kind=kind)
+    old = whole.kind.entries.get(indices[-1].kind.text or "", UNKNOWN) if len(indices) == 2 else whole.kind
+    options = {} if is_double else _level_options(old, value.kind)
+    subscripts = (each.value for each in indices)
+    return whole, indices, value, verb(name, whole, *subscripts, value=value, kind=kind, **options)
 
 
 def with_column(frame: Value, name: str, value: Value, scope: Scope) -> Value:
@@ -96,6 +99,18 @@ def _mixed(old: Kind, new: Kind) -> Kind:
     return replace(both, storage="float" if old.storage == "float" and both.is_numeric else "any")
 
 
+def _laid_out_as(whole: Kind, values: Kind) -> Kind:
+    columns = dict.fromkeys(whole.entries, UNKNOWN)
+    return replace(
+        values, shape=whole.shape, size=whole.size, entries=columns, has_no_other_entry=whole.has_no_other_entry
+    )
+
+
+def _level_options(old: Kind, new: Kind) -> dict[str, Value]:
+    """R makes a value missing if it is none of the factor's levels."""
+    return {"like_r": literal(True)} if old.mode == "factor" and new.mode in ("text", "number", "logical") else {}
+
+
 def _kind_after(whole: Kind, indices: list[Index], value: Kind, is_double: bool) -> Kind:
     if whole.is_frame and indices:
         return _frame_after(whole, indices, value)
@@ -105,7 +120,7 @@ def _kind_after(whole: Kind, indices: list[Index], value: Kind, is_double: bool)
         entries |= {name: value} if name and value.shape not in ("any", "null") else {}
         return replace(LIST, entries=entries, r_class=whole.r_class)
     if value.is_vector and whole.is_matrix and len(indices) == 2:
-        return replace(_mixed(whole, value), shape=whole.shape, size=whole.size)
+        return _laid_out_as(whole, _mixed(whole, value))
     if not (value.is_vector and (whole.is_vector or whole.shape == "null")):
         return UNKNOWN
     values = replace(value.values(), storage="any") if whole.shape == "null" else _mixed(whole, value)
@@ -165,7 +180,7 @@ def _in_place(whole: Variable, indices: list[Index], value: Value, *, is_double:
     if not (keys := _keys(old, indices, new)) or not _fits(old, new):
         return None
     values = _mixed(old, new if new.mode != "logical" or old.mode == "logical" else replace(COUNT, high=1))
-    return Assign(by_position(whole, *keys), value), replace(values, shape=old.shape, size=old.size, rows=old.rows)
+    return Assign(by_position(whole, *keys), value), replace(_laid_out_as(old, values), rows=old.rows)
 
 
 def _keys(whole: Kind, indices: list[Index], value: Kind) -> list[Value]:
@@ -182,6 +197,8 @@ def _keys(whole: Kind, indices: list[Index], value: Kind) -> list[Value]:
             lines = ("array",) if whole.shape == "named matrix" else ("array", "column", "named vector")
             fits = value.shape == "scalar" or (rows.is_all != columns.is_all and value.shape in lines)
             fits &= value.shape == "scalar" or not (rows.is_all and is_recycled(value, whole.size))
+            if whole.has_no_other_entry and columns.is_all and isinstance(value.size, int):
+                fits &= value.size == len(whole.entries)
             if fits and all(each.is_all or each.kind.is_position for each in indices):
                 return [rows.key(), columns.key()]
     return []
@@ -191,15 +208,16 @@ def _in_column(frame: Variable, column: Index, value: Value) -> Change | None:
     kind = frame.kind
     match value:
         # `d$x[i] <- v`
-        case Apply(Imported("replace1"), (part, subscript), ((_, new),)) if _is_column(part, frame, column):
+        case Apply(Imported("replace1"), (part, subscript), ((_, new), *options)) if _is_column(part, frame, column):
             if cells := _in_cells(frame, column, Index(subscript), new):
                 return cells
-            if subscript.kind.mode == "logical" and subscript.kind.is_vector:
-                after = _frame_after(kind, [Index(Value(kind=MASK)), column], new.kind)
-                return Assign(frame, verb("replace1", frame, subscript, column.value, value=new)), after
+            in_frame = verb("replace1", frame, subscript, column.value, value=new)
+            in_frame = replace(in_frame, named=(*in_frame.named, *options))
+            is_new = column.kind.text not in kind.entries
+            if subscript.kind.mode == "logical" and subscript.kind.is_vector and _is_alike_in_frame(new.kind, is_new):
+                return Assign(frame, in_frame), _frame_after(kind, [Index(Value(kind=MASK)), column], new.kind)
             if isinstance(part, Item) and subscript.kind.is_position and Index(subscript).is_within(kind.size):
-                after = _frame_after(kind, [Index(subscript), column], new.kind)
-                return Assign(frame, verb("replace1", frame, subscript, column.value, value=new)), after
+                return Assign(frame, in_frame), _frame_after(kind, [Index(subscript), column], new.kind)
             if isinstance(part, Item):
                 return Assign(part, value), _frame_after(kind, [column], value.kind.values("vector"))
     if value.kind.shape == "null":
@@ -210,6 +228,11 @@ def _in_column(frame: Variable, column: Index, value: Value) -> Change | None:
     if (values := _as_column(value, kind)) is None:
         return None
     return Assign(Item(frame, (column.value,)), values), _frame_after(kind, [column], values.kind)
+
+
+def _is_alike_in_frame(value: Kind, is_new: bool) -> bool:
+    """A new column of a frame takes a factor as it is, where `d$x[i] <- f` takes its codes."""
+    return not (is_new and value.mode == "factor")
 
 
 def _is_column(value: Statement, frame: Variable, column: Index) -> bool:

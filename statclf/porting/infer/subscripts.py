@@ -8,6 +8,7 @@ import math
 from dataclasses import replace
 from typing import TypeAlias
 
+from statclf.base.indexing.sizes import found_size
 from statclf.porting.infer.indices import Index, by_position, indices_of, verb
 from statclf.porting.infer.operators import as_int, is_word
 from statclf.porting.infer.scope import Scope, infer_node
@@ -69,8 +70,12 @@ def _entry(target: Value, name: str, need: Need, scope: Scope) -> Value | None:
     if field is not None and field.shape != "named matrix":
         return Attribute(target, parameter_for(name), kind=field)
     may_be_null = name not in kind.entries and (kind.has_no_other_entry or Need.NULL in need)
-    if not kind.is_frame or kind.may_repeat_names or may_be_null:
+    # It may be short for a column that the script has named in full.
+    may_be_short = name not in kind.entries and any(each.startswith(name) for each in kind.entries)
+    if not kind.is_frame or kind.may_repeat_names or may_be_null or may_be_short:
         return None
+    if name not in kind.entries and any(each.lower() == name.lower() for each in kind.entries):
+        return None  # It is probably a slip, for which R gives NULL.
     if isinstance(target, Variable) and scope.kinds.get(target.name) is kind and name not in kind.entries:
         # The script goes on only if the column is there.
         scope.kinds[target.name] = replace(kind, entries={**kind.entries, name: UNKNOWN})
@@ -131,6 +136,8 @@ def _rows(target: Value, index: Index) -> Value | None:
     """Some rows of a frame or matrix, or some values of a vector."""
     whole, chosen = target.kind, index.kind
     size = chosen.size if chosen.mode == "number" and chosen.low >= 1 else None
+    if chosen.mode == "logical" or chosen.is_tally and chosen.shape == "rows" and chosen.low >= 1:
+        size = found_size()
     kind = replace(whole.with_other_rows(), size=size, value=None)
     if size is not None and size == whole.size and not index.positions:
         kind = replace(kind, rows=Shuffled())
@@ -174,8 +181,6 @@ def _may_be_short(vector: Value) -> bool:
             return not whole.kind.is_frame and whole.kind.shape != "named vector"
         case Apply(Imported("levels"), (whole,)):
             return whole.kind.mode not in ("factor", "any")
-        case Apply(Imported("rows"), (_, chosen)):
-            return chosen.kind.mode == "logical" or chosen.kind.is_tally
     return vector.kind.size == 0
 
 

@@ -1,0 +1,21 @@
+"""Columns of a frame that R would hold together, as one column that is a matrix. `aggregate` makes those."""
+
+import pandas as pd
+
+from statclf.printing.matrices import marked_as_matrix
+
+MATRIX_COLUMNS = "matrix columns"
+
+
+def with_matrix_columns(frame: pd.DataFrame, parts: dict[str, list[str]]) -> pd.DataFrame:
+    """Note on a new frame the names of the columns that make up each matrix."""
+    if parts:
+        frame.attrs[MATRIX_COLUMNS] = parts
+    return frame
+
+
+def matrix_column(frame: pd.DataFrame, name: str, parts: list[str]) -> pd.DataFrame:
+    """R's `frame$name`."""
+    own = [part.removeprefix(f"{name}.") for part in parts]
+    are_numbers = own == [str(at) for at in range(1, len(own) + 1)]
+    return marked_as_matrix(pd.DataFrame(frame[parts].to_numpy(), columns=None if are_numbers else own))
