@@ -62,8 +62,7 @@ def read_cells(
     body: Body, plain: set[int], dec: str, missing: Collection[str], fill: bool, strips: bool
 ) -> pd.DataFrame:
     """The rows that are not empty, labelled by their lines."""
-    if body.width > _MOST_COLUMNS:
-        raise StatclfError(f"The file has {body.width:,} columns, and the limit is {_MOST_COLUMNS:,}.")
+    check_width(body.width)
     check_quotes(body.text, body.sep, body.quote, body.start)
     if all(row.is_empty for row in body.rows()):
         return pd.DataFrame(index=pd.Index([], name="line"), columns=range(body.width), dtype=object)
@@ -72,30 +71,8 @@ def read_cells(
         "sep": body.sep or r"\s+",
         "decimal": dec,
         "skipinitialspace": strips and body.sep != " " and " " in body.text,
-        **_EXACT,
     }
-    options |= {"header": None, "names": range(body.width), "skip_blank_lines": False, "keep_default_na": False}
     first = next(body.rows()).fields
-    # Naming any column's type slows pandas on all of them, so one that starts with a word is left to it.
-    words = {at for at, text in enumerate(first) if at not in plain and _WORD.match(text)}
-    texts = set(range(body.width)) - plain - words
-
-    def parsed(content: bytes, **more: Any) -> pd.DataFrame:
-        while True:
-            more["na_values"] = dict.fromkeys(plain - texts, ["", *missing])
-            # pandas reads in chunks anyway, but warns of a mixed column unless it is left to us to join them.
-            given = options | more | {"dtype": dict.fromkeys(texts, object) or None, "low_memory": False}
-            cells = pd.concat(pd.read_csv(io.BytesIO(content), chunksize=_CHUNK_ROWS, **given))
-            # A column that turns out to be mixed must be text from its start.
-            mixed = {at for at in np.flatnonzero(~is_numeric(cells)).tolist() if at in plain}
-            mixed |= {at for at in words if at < body.width and infer_dtype(cells[at]) != "string"}
-            cells = cells.copy() if body.width >= _WIDE else cells
-            # Floats that have lost digits may be identifiers beside a gap, so they are read as text too.
-            largest = np.maximum(cells.max(numeric_only=True), -cells.min(numeric_only=True))
-            mixed.update(at for at in largest.index[largest >= LONG_INTEGER] if cells[at].dtype == float)
-            if mixed <= texts:
-                return cells
-            texts.update(mixed)
 
     # pandas pads a short row in silence, so any sign of that has the fields counted. It also cuts a long row that
     # starts a chunk, before version 3.1, so the first row of each chunk is counted in any case.
@@ -106,7 +83,7 @@ def read_cells(
     cells = None
     if is_regular and lines * body.width <= len(body.text) + lines:
         with suppress(pd.errors.ParserError):
-            cells = parsed(content)
+            cells = parse_cells(content, body.width, first, plain, missing, **options)
             last = cells.iloc[:, -1]
             has_gap = last.isna().any() or (last.dtype.kind not in "if" and last.isin(["", " "]).any())
             if len(cells) == lines and not has_gap:
@@ -115,8 +92,45 @@ def read_cells(
     if cells is None or empty:
         # pandas takes the width from the first row, so it is given one.
         content = (body.sep or " ").join(["0"] * widest).encode() + b"\n" + content
-        cells = parsed(content, usecols=range(body.width), skiprows=[at + 1 for at in empty]).iloc[1:]
+        options |= {"usecols": range(body.width), "skiprows": [at + 1 for at in empty]}
+        cells = parse_cells(content, body.width, first, plain, missing, **options).iloc[1:]
     return cells.set_axis(pd.Index(firsts, name="line"))
+
+
+def parse_cells(
+    content: bytes, width: int, first: list[str], plain: set[int], missing: Collection[str], **options: Any
+) -> pd.DataFrame:
+    """The `plain` columns as numbers if all their cells are, and the others as text. `first` is the first row."""
+    options |= {"header": None, "names": range(width), "skip_blank_lines": False, "keep_default_na": False, **_EXACT}
+    # Naming any column's type slows pandas on all of them, so one that starts with a word is left to it.
+    words = {at for at, text in enumerate(first) if at not in plain and _WORD.match(text)}
+    texts = set(range(width)) - plain - words
+    while True:
+        options["na_values"] = dict.fromkeys(plain - texts, ["", *missing])
+        # pandas reads in chunks anyway, but warns of a mixed column unless it is left to us to join them.
+        options |= {"dtype": dict.fromkeys(texts, object) or None, "low_memory": False}
+        cells = pd.concat(pd.read_csv(io.BytesIO(content), chunksize=_CHUNK_ROWS, **options))
+        # A column that turns out to be mixed must be text from its start.
+        mixed = {at for at in np.flatnonzero(~is_numeric(cells)).tolist() if at in plain}
+        mixed |= {at for at in words if at < width and infer_dtype(cells[at]) != "string"}
+        cells = cells.copy() if width >= _WIDE else cells
+        # Floats that have lost digits may be identifiers beside a gap, so they are read as text too.
+        largest = np.maximum(cells.max(numeric_only=True), -cells.min(numeric_only=True))
+        mixed.update(at for at in largest.index[largest >= LONG_INTEGER] if cells[at].dtype == float)
+        if mixed <= texts:
+            return cells
+        texts.update(mixed)
+
+
+def check_width(width: int) -> None:
+    if width > _MOST_COLUMNS:
+        raise StatclfError(f"The file has {width:,} columns, and the limit is {_MOST_COLUMNS:,}.")
+
+
+def check_filling(cells: int, characters: int) -> None:
+    """One long row among many short ones makes a table far larger than its text."""
+    if cells > characters + _MOST_FILLED:
+        raise StatclfError(f"Filling the short rows would add more than the limit of {_MOST_FILLED:,} cells.")
 
 
 def is_numeric(cells: pd.DataFrame) -> np.ndarray:
@@ -146,6 +160,5 @@ def _counted(body: Body, fill: bool) -> tuple[list[int], list[int], int]:
             )
         firsts.append(row.first)
         widest = max(widest, count)
-    if len(firsts) * widest > len(body.text) + _MOST_FILLED:
-        raise StatclfError(f"Filling the short rows would add more than the limit of {_MOST_FILLED:,} cells.")
+    check_filling(len(firsts) * widest, len(body.text))
     return firsts, empty, widest

@@ -14,17 +14,19 @@ import pandas as pd
 from statclf.arguments import refuse_unknown
 from statclf.base.files.cells import Body, is_numeric, plain_columns, read_cells
 from statclf.base.files.columns import CLASSES, Typing
+from statclf.base.files.labels import place_of, row_labels
 from statclf.base.files.layout import check_header, find_header, find_separator
+from statclf.base.files.like_r import R_ONLY, table_as_r_reads_it
 from statclf.base.files.numbers import marks_that_fit
 from statclf.base.files.rows import TOP, Row, check_comments, check_quotes, top_rows, with_one_quote
 from statclf.base.files.source import File, blocks_of
 from statclf.base.files.totals import ends_in_total, warn_of_sums
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, brief, listing, one_of, suggestion, warn
+from statclf.errors import StatclfError, brief, listing, one_of, warn
 from statclf.inputs.accepted import VectorLike
-from statclf.inputs.factors import as_text, labels_of
+from statclf.inputs.factors import labels_of
 from statclf.inputs.names import valid_names
-from statclf.inputs.vectors import as_count, as_vector, check_lengths, one_dimensional
+from statclf.inputs.vectors import as_count, check_lengths, one_dimensional
 from statclf.printing.cells import FILE_ROW_NAMES
 from statclf.rlang.kinds import Kind, Labels
 from statclf.rlang.records import r_function
@@ -32,16 +34,16 @@ from statclf.rlang.results import Given
 
 Classes: TypeAlias = str | Sequence[str | None] | Mapping[str, str | None] | None
 _TOP_CHARACTERS = 1_000_000  # among which the top rows are sought
-_USUAL = {"read_csv": ",", "read_csv2": ";", "read_table": ""}
+_USUAL = {"read_csv": ",", "read_csv2": ";", "read_table": "", "read_delim": "\t", "read_delim2": "\t"}
 
 
-# R keeps a blank among text, and scripts go on to look for it. The readers do so once they are told what is NA.
-_AS_IN_R = {"na_strings": "NA"}
+_AS_IN_R = {"like_r": True}
 
 
 def _kind_of_table(given: Given) -> Kind:
-    labels = Labels.ANY if "row_names" in given else Labels.AS_READ
-    may_repeat = "check_names" in given and given["check_names"].value is not True
+    """A script may abbreviate row.names and check.names, and no other argument starts as they do."""
+    labels = Labels.ANY if any(name.startswith("r") for name in given) else Labels.AS_READ
+    may_repeat = any(name.startswith("ch") and given[name].value is not True for name in given)
     return Kind("frame", labels=labels, may_repeat_names=may_repeat)
 
 
@@ -61,12 +63,14 @@ def read_csv(
     nrows: int = -1,
     skip: int | None = None,
     check_names: bool = True,
-    strip_white: bool = True,
+    strip_white: bool | None = None,
     stringsAsFactors: bool = False,
-    fill: bool = False,
+    fill: bool | None = None,
     blank_lines_skip: bool | None = None,
     fileEncoding: str = "UTF-8",
     text: str | None = None,
+    like_r: bool = False,
+    **others: Any,
 ) -> pd.DataFrame:
     """A data frame from a path, a URL, an open file or `text`, with R's types and names and rows labelled from 1.
 
@@ -74,13 +78,16 @@ def read_csv(
     `skip` is given. NA and blanks are missing, and among numbers so are marks such as ? and n/a, unless `na_strings`
     is given. `row_names` is a column's name or its number from 1, or None to number the rows. No row that could be
     data is dropped, and no value is changed on a guess: where the file is ambiguous, an error names what to pass.
+    With `like_r`, which a port passes, nothing is sought or tidied: the file is read as R reads it, and R's `others`,
+    such as `as_is`, are taken too.
 
     >>> rprint(read_csv(text="dose mg;group\\n1,5;None\\nn/a;low"))
       dose.mg group
     1     1.5  None
     2      NA   low
     """
-    return _read("read_csv", **locals())
+    given = dict(locals())
+    return _read("read_csv", **given.pop("others"), **given)
 
 
 _KEYWORDS: dict[str, Any] = read_csv.__wrapped__.__kwdefaults__  # type: ignore[attr-defined]
@@ -125,9 +132,48 @@ def read_table(
     return _read("read_table", file, header=header, sep=sep, quote=quote, dec=dec, **{"skip": 0} | arguments)
 
 
+@r_function("utils::read.delim", returns=_kind_of_table, r_defaults=_AS_IN_R)
+def read_delim(
+    file: File | None = None,
+    header: bool | None = None,
+    sep: str = "\t",
+    quote: str = '"',
+    dec: str | None = None,
+    **arguments: Any,
+) -> pd.DataFrame:
+    """`read_csv` with tabs between fields. It has the same arguments.
+
+    >>> rprint(read_delim(text="dose\\tgroup\\n1.5\\tlow dose"))
+      dose    group
+    1  1.5 low dose
+    """
+    return _read("read_delim", file, header=header, sep=sep, quote=quote, dec=dec, **arguments)
+
+
+@r_function("utils::read.delim2", returns=_kind_of_table, r_defaults=_AS_IN_R)
+def read_delim2(
+    file: File | None = None,
+    header: bool | None = None,
+    sep: str = "\t",
+    quote: str = '"',
+    dec: str = ",",
+    **arguments: Any,
+) -> pd.DataFrame:
+    """`read_delim` with decimal commas.
+
+    >>> rprint(read_delim2(text="dose\\tgroup\\n1,5\\tlow"))
+      dose group
+    1  1.5   low
+    """
+    return _read("read_delim2", file, header=header, sep=sep, quote=quote, dec=dec, **arguments)
+
+
 def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
-    refuse_unknown(f"{reader}()", given, ["file", "header", "sep", "quote", "dec", *_KEYWORDS])
-    given = _KEYWORDS | given
+    known = ["file", "header", "sep", "quote", "dec", *_KEYWORDS]
+    if as_flag(given.get("like_r", False), "like_r"):
+        return _read_like_r(reader, file, given, [*known, *R_ONLY])
+    refuse_unknown(f"{reader}()", given, known)
+    given = _with_defaults(_KEYWORDS | given, strip_white=True, fill=False)
     _check(given)
     whole = _text(file, given)
     body, written, top, has_row_names = _split(reader, whole, given)
@@ -144,7 +190,7 @@ def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
     kinds = _kinds(given["colClasses"], names)
     row_names = given["row_names"] if given["row_names"] is not ... else 1 if has_row_names else None
     if np.isscalar(row_names):
-        kinds[labels_at := _place(row_names, names, "row_names")] = "character"
+        kinds[labels_at := place_of(row_names, names, "row_names")] = "character"
 
     typing = _typing(reader, body.sep, names, given)
     # pandas reads the columns that have the mark which the first rows show. The others are judged as text.
@@ -178,10 +224,49 @@ def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
     if np.isscalar(row_names):
         row_names = frame.pop(labels_at).astype("string").str.strip()
     frame.columns = pd.Index([names[at] for at in frame.columns.tolist()])
-    frame.index = pd.RangeIndex(1, len(frame) + 1) if row_names is None else _labels(row_names, frame.index)
+    frame.index = pd.RangeIndex(1, len(frame) + 1) if row_names is None else row_labels(row_names, frame.index)
     if has_row_names and given["row_names"] is ... and frame.index.dtype.kind != "i":
         frame.index.name = FILE_ROW_NAMES
     return frame
+
+
+def _read_like_r(reader: str, file: File | None, given: dict[str, Any], known: list[str]) -> pd.DataFrame:
+    given = _KEYWORDS | R_ONLY | {_in_full(name, known): value for name, value in given.items()}
+    refuse_unknown(f"{reader}()", given, known)
+    is_table = reader == "read_table"
+    given = _with_defaults(
+        given,
+        header=None if is_table else True,
+        sep=_USUAL[reader],
+        quote="",
+        dec="," if reader == "read_csv2" else ".",
+        comment_char="#" if is_table else "",
+        na_strings="NA",
+        skip=0,
+        strip_white=False,
+        blank_lines_skip=True,
+    )
+    given = _with_defaults(given, fill=not (is_table and given["blank_lines_skip"]))
+    if given["sep"] == "\n":
+        given["sep"] = "\0"  # No text has this, so each line is one field.
+    if given["text"] is not None:
+        # R ends each string with a line feed, also one that ends in one already.
+        given["text"] = "".join(f"{line}\n" for line in labels_of(one_dimensional(given["text"], "text")))
+    if given["fileEncoding"] in ("", _KEYWORDS["fileEncoding"]):
+        given["fileEncoding"] = "latin1" if given["encoding"] == "latin1" else "UTF-8"
+    given["na_strings"] = [text for text in np.ravel(given["na_strings"]) if not pd.isna(text)]
+    _check(given)
+    return table_as_r_reads_it(_text(file, given), given)
+
+
+def _in_full(name: str, known: list[str]) -> str:
+    """R takes the start of an argument's name for the whole, as in stringsAsFactor."""
+    candidates = [each for each in known if each.startswith(name)]
+    return candidates[0] if len(candidates) == 1 else name
+
+
+def _with_defaults(given: dict[str, Any], **defaults: object) -> dict[str, Any]:
+    return given | {name: value for name, value in defaults.items() if given[name] is None}
 
 
 def _check(given: dict[str, Any]) -> None:
@@ -326,31 +411,10 @@ def _is_empty(column: pd.Series) -> bool:
 
 def _kinds(classes: Classes, names: list[str]) -> list[str | None]:
     if isinstance(classes, Mapping):
-        by_place = {_place(name, names, "colClasses"): kind for name, kind in classes.items()}
+        by_place = {place_of(name, names, "colClasses"): kind for name, kind in classes.items()}
         classes = list(map(by_place.get, range(len(names))))
     kinds: list[Any] = list(classes or ()) if isinstance(classes, list | tuple) else [classes] * len(names)
     if isinstance(classes, np.ndarray | pd.Series):
         kinds = classes.tolist() * (len(names) if len(classes) == 1 else 1)
     check_lengths({"colClasses": len(kinds), "a row of the file": len(names)})
     return [None if pd.isna(kind) is True else one_of(kind, "colClasses", CLASSES) for kind in kinds]
-
-
-def _place(column: object, names: list[str], argument: str) -> int:
-    if not isinstance(column, str | bool):
-        return as_count(column, f"{argument} (which counts from 1)", most=len(names)) - 1
-    if column not in names:
-        raise StatclfError(f"{argument} names '{column}', which is no column.{suggestion(str(column), names)}")
-    return names.index(str(column))
-
-
-def _labels(row_names: object, lines: pd.Index) -> pd.Index:
-    """Plain whole numbers stay numbers, as in `data()`, and all else is text."""
-    labels = pd.Index(as_text(as_vector(row_names, "row_names")).tolist())
-    check_lengths({"row_names": len(labels), "the file": len(lines)})
-    if (is_faulty := labels.isna() | labels.duplicated()).any():
-        label = labels[is_faulty.argmax()]
-        raise StatclfError(
-            f"Row names must all be present and differ, but line {lines[is_faulty.argmax()]} has "
-            f"{'none' if pd.isna(label) else f'{label!r} again'}. Pass row_names=None to number the rows."
-        )
-    return labels.astype(np.int64) if all(re.fullmatch("0|[1-9][0-9]{0,17}", label) for label in labels) else labels
