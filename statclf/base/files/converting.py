@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.dates import as_Date
+from statclf.base.integer_gaps import MISSING_INTEGER
 from statclf.errors import StatclfError
 from statclf.inputs.factors import as_factor
 from statclf.printing.numbers import UNDEFINED
@@ -17,8 +18,8 @@ _LOGICALS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
 _ASKED_LOGICALS = _LOGICALS | {"true": True, "True": True, "false": False, "False": False}
 # A blank after the digits makes a double of a whole number.
 _INTEGER = re.compile(r"\s*[-+]?\d+", re.ASCII)
-_DECIMAL = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
-_HEXADECIMAL = r"0x[\da-f]+(?:\.[\da-f]*)?(?:p[-+]?\d+)?"
+_DECIMAL = r"(?:\d++\.?\d*+|\.\d+)(?:e[-+]?\d+)?"
+_HEXADECIMAL = r"0x(?:[\da-f]++\.?[\da-f]*+|\.[\da-f]+)(?:p[-+]?\d+)?"
 _REAL = rf"(?!(?-i:NA))[-+]?(?:{_DECIMAL}|{_HEXADECIMAL}|inf|infinity|nan)"
 _NUMBER = re.compile(rf"\s*{_REAL}\s*", re.ASCII | re.IGNORECASE)
 _COMPLEX = re.compile(rf"\s*(?:{_REAL}(?=[-+]))?{_REAL}(?-i:i)?\s*", re.ASCII | re.IGNORECASE)
@@ -89,5 +90,7 @@ def _numbers(texts: list[str]) -> np.ndarray:
 def _spread(values: np.ndarray, places: np.ndarray) -> pd.Series:
     """The values at these places, of which -1 is a missing value."""
     has_gaps = bool((places < 0).any())
+    if has_gaps and values.dtype.kind == "i":
+        return pd.Series(np.append(values, MISSING_INTEGER)[places])
     filled = pd.array(values, dtype="boolean") if has_gaps and values.dtype == bool else values
     return pd.Series(pd.api.extensions.take(filled, places, allow_fill=has_gaps))

@@ -174,7 +174,15 @@ def _cells(scanner: Scanner, rows: list[str], kinds: list[str | None], dec: str,
     if not (has_padding or has_two_marks or has_numeric_gap):
         plain = {at for at in plain_columns(top, len(kinds), dec, missing, False) if not kinds[at]}
     options = {"sep": sep, "decimal": dec if plain else ".", "quoting": csv.QUOTE_NONE, "skiprows": 1}
-    return parse_cells(text.encode(errors="replace"), len(kinds), top[0].fields, plain, missing, **options)
+    content = text.encode(errors="replace")
+    cells = parse_cells(content, len(kinds), top[0].fields, plain, missing, **options)
+    # Beside a gap pandas makes floats of 1 and of 1.0 alike, so only the text shows which R takes for integers.
+    floats = cells.select_dtypes(float)
+    doubtful = floats.columns[floats.isna().any() & (floats.isna() | (floats == np.trunc(floats))).all()].tolist()
+    if not doubtful:
+        return cells
+    texts = parse_cells(content, len(kinds), [], set(), missing, usecols=doubtful, **options)
+    return pd.concat([cells.drop(columns=doubtful), texts], axis=1)
 
 
 def _kinds(classes: object, names: list[str]) -> list[str | None]:

@@ -32,7 +32,7 @@ class Scanner:
             raise StatclfError("The file has so many control characters that it cannot be text.")
         self._joint = spare.pop()
         self._stand_ins = dict(zip(hidden, spare, strict=False))
-        self._quoted = re.compile("|".join(map(self._quoted_by, map(re.escape, self.quotes))) or "(?!)", re.DOTALL)
+        self._quoted = re.compile("|".join(mark + self._after(mark) for mark in map(re.escape, self.quotes)), re.DOTALL)
 
         text = self._with_quoted_hidden(text, comment if comment in text else "")
         if self.splits_at_blanks:
@@ -43,21 +43,25 @@ class Scanner:
         if self.fault or not self.lines[-1]:
             self.lines.pop()
 
-    def _quoted_by(self, mark: str) -> str:
-        """Between blanks a backslash escapes a quote. With a separator, a quote is doubled."""
-        return rf"{mark}(?:[^{mark}\\]++|\\.)*+{mark}" if self.splits_at_blanks else f"(?:{mark}[^{mark}]*+{mark})++"
+    def _after(self, mark: str) -> str:
+        """What follows an opening quote. Between blanks a backslash escapes a quote, and elsewhere it is doubled."""
+        if self.splits_at_blanks:
+            return rf"(?:[^{mark}\\]++|\\.)*+{mark}"
+        return f"[^{mark}]*+{mark}(?:{mark}[^{mark}]*+{mark})*+"
 
     def _with_quoted_hidden(self, text: str, comment: str) -> str:
         if not self.quotes:
             return re.sub(f"{re.escape(comment)}.*", "", text) if comment else text
-        marks = re.escape(self.quotes)
-        comments = rf"|{re.escape(comment)}[^\n]*" if comment else ""
-        # Between blanks, a quote within a word is an ordinary character, as in it's.
-        opening = r"(?<![^ \t\n])" if self.splits_at_blanks else ""
         # A quote that never closes takes the rest of the text, which ends the search.
-        pieces = re.split(f"{opening}({self._quoted.pattern}|[{marks}].*){comments}", text, flags=re.DOTALL)
-        quoted = [piece or "" for piece in pieces[1::2]]
-        pieces[1::2] = quoted
+        quoted = "|".join([*(f"(?<={mark}){self._after(mark)}" for mark in map(re.escape, self.quotes)), ".*"])
+        # Between blanks, a quote within a word is an ordinary character, as in it's.
+        opening = r"(?<![^ \t\n].)" if self.splits_at_blanks else ""
+        comments = rf"(?<={re.escape(comment)})[^\n]*|" if comment else ""
+        # The search is several times as quick if the pattern starts with the characters that it seeks.
+        pattern = f"([{re.escape(self.quotes + comment)}](?:{comments}{opening}(?:{quoted})))"
+        pieces = re.split(pattern, text, flags=re.DOTALL)
+        if comment:
+            pieces[1::2] = ["" if piece[0] == comment else piece for piece in pieces[1::2]]
         if (place := self._first_stray(pieces)) is not None:
             del pieces[place:]
             line = self.start + 1 + sum(piece.count("\n") for piece in pieces)
