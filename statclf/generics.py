@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -16,12 +17,14 @@ from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import column_names
+from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.fit import Fit
 from statclf.models.core.likelihood import LogLik
-from statclf.models.core.record import Record
+from statclf.models.core.list_summary import ListSummary
+from statclf.models.core.record import TERMS, Record
 from statclf.printing.cells import counts_from_zero
 from statclf.printing.matrices import marked_as_matrix
-from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NUMBER, UNKNOWN
+from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NUMBER, UNKNOWN, Kind
 from statclf.rlang.records import Trait, r_function
 
 
@@ -181,6 +184,8 @@ def summary(object: Record | FrameLike | VectorLike, *args: Any, **kwargs: Any) 
     >>> rprint(summary(lm("mpg ~ wt", data=data("mtcars"))).r_squared)
     [1] 0.7528328
     """
+    if not hasattr(object, "summary") and not args and not kwargs and (held := in_r(object)) is not None:
+        return ListSummary.of(held) if isinstance(held, ListInR) else summarise(held.value)
     if isinstance(object, Record):
         return _apply("summary", object, *args, **kwargs)
     matched("summary", inspect.signature(summarise), (object, *args), kwargs)
@@ -189,7 +194,13 @@ def summary(object: Record | FrameLike | VectorLike, *args: Any, **kwargs: Any) 
 
 @r_function(
     "stats::update",
-    returns=lambda given: given.first if given.first.shape == "result" else UNKNOWN,
+    returns=lambda given: (
+        given.first
+        if given.first.shape == "result"
+        else Kind(r_class="formula")
+        if given.first.r_class == "formula"
+        else UNKNOWN
+    ),
     among_columns="subset weights offset",
 )
 def update(object: Record | str, formula: str | None = None, **changes: Any) -> Any:
@@ -205,7 +216,7 @@ def update(object: Record | str, formula: str | None = None, **changes: Any) -> 
     return _apply("update", object, formula, **changes)
 
 
-@r_function("stats::formula")
+@r_function("stats::formula", returns=Kind(r_class="formula"))
 def formula(x: Record | str) -> Formula:
     """A fit's formula, with any dot written out: a string that prints as in R.
 
@@ -215,7 +226,7 @@ def formula(x: Record | str) -> Formula:
     return two_sided(*sides(x)) if isinstance(x, str) else _apply("formula", x)
 
 
-@r_function("stats::terms", formula_formals="x")
+@r_function("stats::terms", returns=TERMS, formula_formals="x")
 def terms(x: Record | str, data: FrameLike | None = None) -> Terms:
     """The terms of a fit or a formula: `term_labels`, `order`, `intercept`. A dot needs `data`.
 
@@ -229,7 +240,7 @@ def terms(x: Record | str, data: FrameLike | None = None) -> Terms:
 
 @r_function(
     "stats::model.matrix",
-    returns=NAMED_MATRIX,
+    returns=replace(NAMED_MATRIX, printout_differs="R also prints the attributes assign and contrasts."),
     traits=Trait.NEEDS_ROWS | Trait.SHARES_MEMORY | Trait.SWALLOWS,
     formals="object data contrasts.arg=contrasts xlev",
     formula_formals="object data",

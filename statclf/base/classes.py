@@ -35,7 +35,9 @@ def class_(x: object) -> RValue:
         return "table" if cells.is_table else np.array(["matrix", "array"], object) if len(cells.dim) == 2 else "array"
     if cells.is_ordered:
         return np.array(["ordered", "factor"], dtype=object)
-    return "Date" if cells.kind == "time" else cells.kind
+    if cells.kind == "time":
+        return "difftime" if cells.values.dtype.kind == "m" else "Date"
+    return cells.kind
 
 
 def _is_kind(x: object, *kinds: str) -> bool:

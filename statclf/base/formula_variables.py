@@ -6,12 +6,16 @@ import numpy as np
 
 from statclf.base.surroundings import complete_call
 from statclf.errors import StatclfError
+from statclf.formulas.formula import sides
 from statclf.formulas.frame import read_request
+from statclf.formulas.terms import Terms
 from statclf.formulas.used_rows import chosen_rows, taken
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.vectors import Vector
-from statclf.rlang.deparser import plain_name
+from statclf.rlang.deparser import deparse, plain_name
 from statclf.rlang.evaluator import Evaluator
+from statclf.rlang.kinds import TEXTS
+from statclf.rlang.records import r_function
 from statclf.rlang.tree import Expression
 from statclf.rlang.values import Matrix, plain
 
@@ -56,3 +60,16 @@ def _vectors(variables: list[Expression], evaluator: Evaluator, rows: np.ndarray
         else:
             vectors[name] = plain(value)
     return vectors
+
+
+@r_function(returns=TEXTS)
+def formula_parts(formula: str | Terms) -> np.ndarray:
+    """The tilde, any response and the right-hand side, each as text.
+
+    R: `as.character` of a formula.
+
+    >>> rprint(formula_parts("y ~ a + b"))
+    [1] "~"     "y"     "a + b"
+    """
+    written = sides(formula.formula if isinstance(formula, Terms) else formula)
+    return np.array(["~", *(deparse(side) for side in written if side is not None)], dtype=object)

@@ -28,7 +28,7 @@ from statclf.progress import progress
 from statclf.random import sample_positions
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import NUMERIC, NUMERIC_MATRIX, ROWS, UNKNOWN, Kind, result
-from statclf.rlang.records import r_function
+from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.tree import Invocation, Verbatim
 from statclf.rownumbers import RowNumbers
@@ -98,6 +98,7 @@ def _sample_kinds(given: Given) -> list[Kind]:
     returns=result("boot", t=replace(NUMERIC_MATRIX, shape="matrix"), t0=NUMERIC),
     dropped="parallel ncpus",
     calls={"statistic": _sample_kinds},
+    traits=Trait.DRAWS,
 )
 def boot(
     data: Any,

@@ -1,7 +1,7 @@
 """Cross-validation of a regression, with the folds and the adjustment of R's `cv.glm`."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any
 
@@ -50,7 +50,12 @@ def _estimate_in_r(found: CvGlm) -> ListInR:
     return ListInR(found, "list", "call K delta seed")
 
 
-@r_function("boot::cv.glm", returns=result("cv_glm", delta=NUMBERS), traits=Trait.NEEDS_ROWS, calls={"cost": None})
+@r_function(
+    "boot::cv.glm",
+    returns=replace(result("cv_glm", delta=NUMBERS), printout_differs="R also prints the state of its random numbers."),
+    traits=Trait.NEEDS_ROWS | Trait.DRAWS,
+    calls={"cost": None},
+)
 @keeps_call(name="cv.glm")
 def cv_glm(
     data: FrameLike,

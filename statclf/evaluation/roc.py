@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -31,6 +32,7 @@ from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.kinds import NUMBERS, Kind, result
 from statclf.rlang.parser import parse
 from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given
 from statclf.rlang.state import Memory
 from statclf.rlang.tree import Expression, Invocation, Name, Verbatim
 from statclf.rlang.values import plain
@@ -79,12 +81,16 @@ class Roc(Replayable):
 
     def __repr__(self) -> str:
         given, shown = self._replay.arguments, dict(self._replay.shown)
+        if given.get("direction") == "median":
+            del shown["direction"]  # It is pROC's default.
         if "formula" in given:
             terms = expand(given["formula"], column_names(given["data"], "data"))
             groups = self._groups_text(deparse(terms.response or Name("")), terms.term_labels[0])
         else:
             vectors = shown.keys() & {"response", "predictor", "controls", "cases"}
             shown |= {name: _named(shown[name], given[name]) for name in vectors}
+            if shown.pop("data_names", None) is not None:
+                shown |= dict(zip(("response", "predictor"), map(Verbatim, given["data_names"]), strict=False))
             if "response" in given:
                 groups = self._groups_text(deparse(shown["response"]), deparse(shown["predictor"]))
             else:
@@ -115,12 +121,18 @@ def _named(shown: Expression, values: Any) -> Expression:
     return Name(name) if shown == Verbatim("<vector>") and isinstance(name, str) and name else shown
 
 
+def by_medians(given: Given) -> dict[str, str]:
+    """pROC's choice of direction, for a function that is given the scores and not a curve."""
+    return {"direction": "median"} if "predictor" in given or given.first.r_class == "formula" else {}
+
+
 @r_function(
     "pROC::roc",
     returns=result("roc", sensitivities=NUMBERS, specificities=NUMBERS, thresholds=NUMBERS, auc=Kind()),
     traits=Trait.IGNORES_NAMES,
     formula_formals="response data",
     among_columns="subset",
+    r_defaults={"direction": "median"},
 )
 @keeps_call()
 def roc(
@@ -137,6 +149,7 @@ def roc(
     na_rm: bool = True,
     direction: str = "auto",
     quiet: bool = True,
+    data_names: Sequence[str] | None = None,
 ) -> Roc:
     """The ROC curve of the scores `predictor` for the two classes of `response`; or `roc("y ~ score", data=d)`.
 
@@ -144,10 +157,12 @@ def roc(
 
     `levels` names the controls and then the cases, and is needed with more than two classes. With `direction="<"` a
     high score means a case, and with ">" a low one. "auto" takes scores from 0 to 1 as probabilities of a case, and
-    for other scores compares the groups' medians, as pROC does. `quiet=False` reports these choices.
+    for other scores compares the groups' medians, as pROC does. "median" compares them for any scores.
+    `quiet=False` reports these choices.
 
     `percent` gives the rates and the area from 0 to 100. `na_rm` leaves out rows with a missing value. The result has
-    `thresholds`, `sensitivities`, `specificities` and `auc`, and `plot` draws it.
+    `thresholds`, `sensitivities`, `specificities` and `auc`, and `plot` draws it. `data_names` are what the printout
+    calls the response and the scores.
 
     >>> roc("default ~ balance", data=data("Default")).auc
     Area under the curve: 0.948
@@ -174,12 +189,12 @@ def roc(
             'roc needs a response and a predictor, or a formula such as "y ~ score" and data=, or controls= and cases= '
             f"with no subset or levels. {what_it_takes(inspect.signature(roc))}"
         )
-    asked = one_of(direction, "direction", ("auto", "<", ">"))
-    side = _direction(controls, cases, names) if asked == "auto" else asked
+    asked = one_of(direction, "direction", ("auto", "median", "<", ">"))
+    side = asked if asked in ("<", ">") else _direction(controls, cases, names, asked == "median")
     if not as_flag(quiet, "quiet"):
         if levels is None and "controls" not in given:
             sys.stderr.write(f"Setting levels: control = {names[0]}, case = {names[1]}\n")
-        if asked == "auto":
+        if side != asked:
             sys.stderr.write(f"Setting direction: controls {side} cases\n")
     sign, unit = (1 if side == "<" else -1), (100 if as_flag(percent, "percent") else 1)
     thresholds = _thresholds(sign * np.concatenate([controls, cases]))
@@ -199,7 +214,7 @@ def roc(
     )
 
 
-@r_function("pROC::auc", traits=Trait.IGNORES_NAMES)
+@r_function("pROC::auc", traits=Trait.IGNORES_NAMES, r_defaults=by_medians)
 def auc(response: Any = None, predictor: Any = None, **options: Any) -> Auc:
     """The area under a curve from `roc`, or under the one that `roc` makes of these arguments.
 
@@ -221,11 +236,11 @@ def area(controls: np.ndarray, cases: np.ndarray) -> float:
     return float(weighted_auc(np.concatenate([controls, cases]), is_case, np.ones(len(is_case))))
 
 
-def _direction(controls: np.ndarray, cases: np.ndarray, names: list[str]) -> str:
+def _direction(controls: np.ndarray, cases: np.ndarray, names: list[str], only_by_medians: bool) -> str:
     """pROC's choice by the medians, except that reversing probabilities would make a bad model look good."""
     if np.median(controls) <= np.median(cases):
         return "<"
-    if min(controls.min(), cases.min()) < 0 or max(controls.max(), cases.max()) > 1:
+    if only_by_medians or min(controls.min(), cases.min()) < 0 or max(controls.max(), cases.max()) > 1:
         return ">"
     warn(
         f"The scores lie from 0 to 1, so they are taken as probabilities of the class {quoted(names[1:])}, although "

@@ -83,7 +83,7 @@ def _as_curve(given: object, verb: str) -> Roc:
     return given
 
 
-@r_function("pROC::ci.auc")
+@r_function("pROC::ci.auc", dropped="method=delong")
 def ci_auc(roc: Roc, conf_level: float = 0.95) -> AucInterval:
     """DeLong's confidence interval for the area under a curve from `roc`.
 
@@ -103,20 +103,29 @@ def ci_auc(roc: Roc, conf_level: float = 0.95) -> AucInterval:
     return AucInterval(float(max(area - half, 0)), area, float(min(area + half, whole)), level, curve.percent)
 
 
-@r_function("pROC::roc.test")
+@r_function("pROC::roc.test", dropped="method=delong", r_defaults={"like_r": True})
 def roc_test(
-    roc1: Roc, roc2: Roc, *, alternative: str = "two.sided", paired: bool | None = None, conf_level: float = 0.95
+    roc1: Roc,
+    roc2: Roc,
+    *,
+    alternative: str = "two.sided",
+    paired: bool | None = None,
+    conf_level: float = 0.95,
+    like_r: bool = False,
 ) -> TestResult:
     """DeLong's test of whether two curves from `roc` have the same area.
 
     Curves of the same responses in the same order are taken as `paired`, being scores of the same rows. So are two
     curves from `controls` and `cases` that have as many of each. For independent samples, give `paired=False`.
+    With `like_r`, curves of opposite directions are refused, since pROC tests those by the bootstrap.
 
     >>> mtcars = data("mtcars")
     >>> rprint(roc_test(roc(mtcars.am, mtcars.mpg), roc(mtcars.am, mtcars.drat)).p_value, digits=3)
     [1] 0.318
     """
     first, second = _as_curve(roc1, "roc_test"), _as_curve(roc2, "roc_test")
+    if like_r and first.direction != second.direction:
+        raise StatclfError("The curves have opposite directions, which pROC tests by a bootstrap that statclf lacks.")
     alternative, level = as_alternative(alternative), as_level(conf_level, "conf_level")
     if first.percent != second.percent:
         raise StatclfError("One curve is in percent and the other is not. Make both with the same percent=.")

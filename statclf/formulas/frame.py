@@ -217,6 +217,7 @@ def read_request(
     env: Mapping[str, object] | None = None,
     needs_response: bool = True,
     keeps_missing_predictors: bool = False,
+    like_r: bool = False,
 ) -> tuple[Request, Memory]:
     """`env` holds only constants here: its values for each row have been made columns of the data."""
     names, action = column_names(data, "data"), as_na_action(na_action)
@@ -230,6 +231,7 @@ def read_request(
             parsed_argument(offset),
             action,
             keeps_missing_predictors,
+            like_r,
         )
     except StatclfError:
         refuse_bare_names(texts, names)
@@ -250,7 +252,8 @@ def parsed_argument(given: Any) -> Any:
 def learn_design(
     formula: object, request: Request, findings: RowFindings, memory: Memory, contrasts: Any, keeps_unused_levels: bool
 ) -> Design:
-    refuse_lone_powers(formula, [label for label, contents in findings.predictors.items() if contents.levels])
+    if not request.like_r:
+        refuse_lone_powers(formula, [label for label, contents in findings.predictors.items() if contents.levels])
     findings.check(request)
     codings = learn_codings(findings.predictors, contrasts, keeps_unused_levels)
     return Design(request.terms, codings, memory, _for_new_rows(request.offset), weights=_for_new_rows(request.weights))

@@ -68,9 +68,10 @@ class RowFindings(NamedTuple):
                 warn(f"{label} is undefined (NaN) in row {lost.rows}. Those rows are dropped as missing.")
         if self.lacking_removed and not within_fold.get():
             self._warn_of_removed()
-        _check_text(request.terms.response, self.response, is_predictor=False)
-        for label, contents in self.predictors.items():
-            _check_text(request.terms.variables[label], contents, is_predictor=True)
+        if not request.like_r:
+            _check_text(request.terms.response, self.response, is_predictor=False)
+            for label, contents in self.predictors.items():
+                _check_text(request.terms.variables[label], contents, is_predictor=True)
         refuse_infinite(self.infinite)
         if self.weights is not None:
             self.weights.check()

@@ -13,10 +13,10 @@ _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|'[^']*'")
 
 def refuse_lone_powers(formula: object, factors: Collection[str] = ()) -> None:
     """In a formula `x^2` crosses x with itself, which is x again. For one of the `factors`, no square can be meant."""
-    for node in _algebra_in(sides(formula)[1]):
+    for node in algebra_in(sides(formula)[1]):
         match node:
             case Chain(base, (("^", Constant(exponent)),)) if exponent != 1:
-                variables = {part for part in _algebra_in(base) if not _is_algebra(part)} - {Constant(0), Constant(1)}
+                variables = {part for part in algebra_in(base) if not _is_algebra(part)} - {Constant(0), Constant(1)}
                 if len(variables) == 1 and DOT not in variables and deparse(variables.pop()) not in factors:
                     raise StatclfError(
                         f"In a formula, {deparse(node)} crosses a variable with itself, which adds nothing. "
@@ -28,12 +28,12 @@ def _is_algebra(node: Expression) -> bool:
     return isinstance(node, Chain | Parenthesised)
 
 
-def _algebra_in(node: Expression) -> Iterator[Expression]:
+def algebra_in(node: Expression) -> Iterator[Expression]:
     """The node and its parts, but not the insides of variables, where operators are arithmetic."""
     yield node
     if not isinstance(node, Invocation | Subscript):
         for child in children(node):
-            yield from _algebra_in(child)
+            yield from algebra_in(child)
 
 
 def refuse_bare_names(texts: Collection[object], columns: Collection[str]) -> None:

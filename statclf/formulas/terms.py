@@ -9,6 +9,7 @@ from statclf.arguments import checks_methods
 from statclf.errors import StatclfError, warn
 from statclf.formulas.formula import DOT, Formula, sides, two_sided, with_dot
 from statclf.formulas.slips import refuse_lone_powers
+from statclf.inputs.results import DataInR, in_r
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tokens import tokenise, unquoted
 from statclf.rlang.tree import (
@@ -67,6 +68,11 @@ class Terms:
 
     def __repr__(self) -> str:
         return f"{self.formula!r}\nTerms: {', '.join(self.term_labels) or '(none)'}"
+
+
+@in_r.register
+def _terms_in_r(terms: Terms) -> DataInR:
+    return DataInR("terms formula", terms.formula)
 
 
 def expand(formula: object, columns: Iterable[str] | None = None) -> Terms:

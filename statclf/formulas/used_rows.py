@@ -39,6 +39,7 @@ class Request:
     offset: Any
     action: str
     keeps_missing_predictors: bool
+    like_r: bool = False  # R's rules hold, even those that hide a slip.
 
     @property
     def expressions(self) -> Iterator[Expression]:
@@ -65,6 +66,9 @@ class UsedRows:
         counts_predictors = not request.keeps_missing_predictors or request.action == "fail"
         checked, self.finite = others | predictors if counts_predictors else others, surely_finite(others | predictors)
         gaps = {label: None if label in self.finite else missing(value) for label, value in checked.items()}
+        removed = _gaps_of_removed_variables(terms, evaluator) if counts_predictors else {}
+        if request.like_r:
+            gaps |= removed
         chosen = chosen_rows(request.subset, evaluator)
         if weights is not None:
             unsure = [value for label, value in (others | predictors).items() if label not in self.finite]
@@ -75,7 +79,6 @@ class UsedRows:
         self.complete = complete = ~np.logical_or.reduce(found) if found else None
         self.used = chosen if complete is None else np.flatnonzero(complete) if chosen is None else chosen[complete]
 
-        removed = _gaps_of_removed_variables(terms, evaluator) if counts_predictors else {}
         self.gaps_of_removed = {label: taken(gap, self.used) for label, gap in removed.items()}
 
         self.chosen: pd.Index = taken(evaluator.data.index, chosen)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inference.comparable import why_not_comparable
 from statclf.inference.likelihood_ratios import in_sequence, is_firth, of_several
@@ -18,15 +19,26 @@ from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Optimum, Problem
 from statclf.numerics.linalg.least_squares import Working, full_rank, weighted_step
 from statclf.numerics.linalg.spans import is_nested
+from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
+from statclf.rlang.results import Given
 
 
-@r_function("stats::anova", "stats::anova.lm", "stats::anova.glm")
-def anova(object: Fit, *others: Fit, test: str | bool | None = None, dispersion: float | None = None) -> AnovaTable:
+def _as_r_compares(given: Given) -> dict[str, bool]:
+    return {} if len(given.keys() - {"test", "dispersion"}) == 1 else {"like_r": True}
+
+
+@r_function(
+    "stats::anova", "stats::anova.lm", "stats::anova.glm", returns=Kind(r_class="anova"), r_defaults=_as_r_compares
+)
+def anova(
+    object: Fit, *others: Fit, test: str | bool | None = None, dispersion: float | None = None, like_r: bool = False
+) -> AnovaTable:
     """Test the terms of a fit in sequence, or compare several fits of the same rows.
 
     `test` is "Chisq" (or "LRT"), "F", "Rao", "Cp" or False. By default it is Chisq where the dispersion is known,
-    and else F. A test between two fits holds only if one is a special case of the other, and is else left blank.
+    and else F. A test between two fits holds only if one is a special case of the other, and is else left blank,
+    unless `like_r` asks for R's p-value.
 
     Fits of `multinom`, `glm_nb` and `polr` have the likelihood ratio test alone, and Firth's fits the penalised one.
 
@@ -42,7 +54,9 @@ def anova(object: Fit, *others: Fit, test: str | bool | None = None, dispersion:
         if dispersion is not None:
             raise StatclfError(f"dispersion does not apply to {kind_of_result(object)}. Leave it out.")
         has_tests = test is not False and one_of(test or "Chisq", "test", ("Chisq", "LRT", "none")) != "none"
-        return of_several([object, *others], has_tests) if others else in_sequence(object, estimates[0], has_tests)
+        return (
+            of_several([object, *others], has_tests, like_r) if others else in_sequence(object, estimates[0], has_tests)
+        )
     fits = [Regression.of(fit) for fit in (object, *others)]
     largest = min(fits, key=lambda fit: fit.estimate.df_residual)
     is_known = dispersion is not None or not largest.family.has_free_dispersion
@@ -59,7 +73,7 @@ def anova(object: Fit, *others: Fit, test: str | bool | None = None, dispersion:
     table = _of_several(fits, chosen == "Rao") if others else _of_deviance(fits[0], chosen == "Rao")
     columns = {name: column.to_numpy(copy=True) for name, column in table.to_pandas().items()}
     _add_test(columns, chosen, scale, np.inf if is_known else largest.estimate.df_residual, largest.estimate.count)
-    if others and chosen not in ("", "Cp"):
+    if others and chosen not in ("", "Cp") and not as_flag(like_r, "like_r"):
         _blank_unless_nested(columns, fits, None if is_known else largest)
     return replace(table, _columns=columns)
 

@@ -18,10 +18,11 @@ from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasDeviance
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.printing.numbers import format_number
+from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
 
 
-@r_function("car::linearHypothesis")
+@r_function("car::linearHypothesis", returns=Kind(r_class="anova"))
 def linearHypothesis(
     model: Fit,
     hypothesis_matrix: str | Sequence[str] | MatrixLike,

@@ -27,7 +27,8 @@ from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.profile_limits import profile_distances
 from statclf.numerics.glm.separation import separating_cone
 from statclf.printing.matrices import marked_as_matrix
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.kinds import Kind
+from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rownumbers import RowNumbers
 
 Parm: TypeAlias = str | Sequence[str] | RowNumbers
@@ -236,3 +237,7 @@ def _penalised_profile(fit: Regression, column: int) -> Callable[[float], float]
         return history[-1] - fit.estimate.optimum.history[-1]
 
     return rise
+
+
+_INTERPOLATED = "R interpolates these confidence limits, where statclf solves for them, so late digits differ."
+r_method("confint", "glm", "glm_nb", "polr", returns=Kind(values_differ=_INTERPOLATED))

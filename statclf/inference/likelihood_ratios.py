@@ -98,12 +98,12 @@ def in_sequence(fit: Fit, estimate: HasDeviance, tests: bool) -> AnovaTable:
     return AnovaTable(heading, columns, ["NULL", *fit.terms.term_labels])
 
 
-def of_several(fits: list[Fit], tests: bool) -> AnovaTable:
-    """As in R, from the smallest model to the largest."""
+def of_several(fits: list[Fit], tests: bool, tests_any: bool = False) -> AnovaTable:
+    """As in R, from the smallest model to the largest. `tests_any` also tests models that are not nested."""
     fits = sorted(fits, key=lambda fit: level_of(fit, HasDeviance, "anova").as_refit().rank)
     estimates = [level_of(fit, HasDeviance, "anova") for fit in fits]
     deviances, ranks = np.array([each.as_refit() for each in estimates], dtype=float).T
-    are_nested = [_is_special_case(small, large) for small, large in itertools.pairwise(fits)]
+    are_nested = [tests_any or _is_special_case(small, large) for small, large in itertools.pairwise(fits)]
     falls = np.maximum(-np.diff(deviances), 0)
     df_residual = np.array([each.df_of(rank) for each, rank in zip(estimates, ranks, strict=True)])
     if is_firth(estimates[0]):

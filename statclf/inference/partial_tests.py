@@ -15,12 +15,13 @@ from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.regression.family_estimate import HasFamily, has_fixed_family
+from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
 
 _KINDS = {2: "II", 3: "III", "2": "II", "3": "III", "II": "II", "III": "III"}
 
 
-@r_function("car::Anova")
+@r_function("car::Anova", returns=Kind(r_class="anova"))
 def Anova(mod: Fit, type: int | str = 2, *, test_statistic: str | None = None, vcov: Vcov | None = None) -> AnovaTable:
     """Test each term after all those that don't contain it (`type=2`), or after all the others (`type=3`).
 

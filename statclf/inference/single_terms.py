@@ -27,10 +27,11 @@ from statclf.models.core.levels import HasDeviance
 from statclf.models.regression.family_estimate import Regression, has_fixed_family
 from statclf.numerics.glm.irls import fit_glm
 from statclf.printing.numbers import format_number
+from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
 
 
-@r_function("stats::drop1")
+@r_function("stats::drop1", returns=Kind(r_class="anova"))
 def drop1(
     object: Fit, scope: str | Sequence[str] | None = None, scale: float = 0, test: str = "none", k: float = 2
 ) -> AnovaTable:
@@ -58,7 +59,7 @@ def drop1(
     return _table("deletions", fit, training_of(fit).frame, changes, scale, test, k)
 
 
-@r_function("stats::add1")
+@r_function("stats::add1", returns=Kind(r_class="anova"))
 def add1(object: Fit, scope: str | Sequence[str], scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
     """Refit a model with each further term of `scope`, such as `"~ . + x + a:b"`, whose margins it has.
 

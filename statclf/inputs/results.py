@@ -13,6 +13,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.printing.lists import Classed
 from statclf.printing.matrices import marked_as_matrix
+from statclf.printing.rprint import r_text
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class DataInR:
     value: object
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ListInR:
     """A result that is a list in R. Its `classes` and the `entries` are separated by blanks, and in R's order.
 
@@ -38,6 +39,10 @@ class ListInR:
     forms: Mapping[str, Callable[[], object] | None] = field(default_factory=dict)
     has: Mapping[str, object] = field(default_factory=dict)  # whether it has each entry that is there only at times
     is_data: bool = False  # Every entry is at hand, so that any verb can take it as an ordinary list.
+
+    def __repr__(self) -> str:
+        """One of these may itself be the entry of another."""
+        return r_text(self.value)
 
     @property
     def names(self) -> list[str]:
@@ -65,7 +70,7 @@ class ListInR:
 @functools.singledispatch
 def in_r(result: object) -> DataInR | ListInR | None:
     """None for data, and for the results that R has no counterpart of."""
-    return None
+    return result if isinstance(result, ListInR) else None
 
 
 def as_plain(result: object) -> object:

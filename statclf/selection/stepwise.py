@@ -60,6 +60,7 @@ def step(
     *,
     steps: int = 1_000,
     k: float = 2,
+    changes: Mapping[str, Any] | None = None,
 ) -> Fit:
     """Add or drop one term at a time while that lowers the AIC, and return the last fit.
 
@@ -67,7 +68,8 @@ def step(
     "backward" or "forward": by default both with a scope, and else backward. `k=log(n)` gives the BIC. The result's
     `.anova` lists the steps taken, and `cross_validate` of it searches again in each fold.
 
-    `trace=0` prints nothing, `steps` limits the steps, and `scale` is a known dispersion.
+    `trace=0` prints nothing, `steps` limits the steps, and `scale` is a known dispersion. `changes` are arguments
+    for `update`, such as `{"data": d}`, which hold for each model that is fitted anew, as changed data does in R.
 
     >>> formula(step(lm("mpg ~ .", data=data("mtcars")), trace=0))
     mpg ~ wt + qsec + am
@@ -82,14 +84,13 @@ def step(
         raise StatclfError(f"scale is a known error variance, which a {fit.call.name} fit does not have. Leave it out.")
     lower, upper = _bounds(fit.terms, scope)
     allowed = [] if direction == "backward" else term_set(upper)
+    if changes and addable(term_set(fit.terms), allowed):
+        # R reads the data again for the terms that it may add. For those that it may drop, it reads the fit.
+        fit = fit.update(**changes)
+        changes = None
     frame = _fixed_rows(fit, upper, allowed)
     with one_blas_thread(), progress("step", None, "steps") as advance:
-        search = (
-            _ByColumns(Regression.of(fit), frame, scale, k)
-            if has_fixed_family(fit)
-            else _ByRefitting(estimate, frame, k)
-        )
-
+        search = _search(fit, frame, scale, k)
         path: list[tuple[str, float, float, float]] = []
         terms, move = fit.terms, ""
         while True:
@@ -117,6 +118,11 @@ def step(
             if not best:
                 break
             move, terms = moves[best], changed(terms, upper, (drops + adds)[best - 1])
+            if changes:
+                fit = fit.update(**changes)
+                changes = None
+                frame = _fixed_rows(fit, upper, allowed)
+                search = _search(fit, frame, scale, k)
             advance(1)
         result = training_of(fit).refitted(terms.formula, frame)
     # With no upper scope a search starts from what it is given, which an earlier search may choose anew in each fold.
@@ -124,6 +130,12 @@ def step(
     bounds = {"lower": _bound_labels(lower), "upper": upper.term_labels if has_upper else None}
     again = partial(step, scope=bounds, scale=scale, direction=direction, trace=0, steps=steps, k=k)
     return as_found_by(result, fit, again, _path_frame(path, list(table.columns)[-1]))
+
+
+def _search(fit: Fit, frame: ModelFrame, scale: float, k: float) -> "_ByColumns | _ByRefitting":
+    if has_fixed_family(fit):
+        return _ByColumns(Regression.of(fit), frame, scale, k)
+    return _ByRefitting(level_of(fit, HasDeviance, "step"), frame, k)
 
 
 def _bound_labels(terms: list[Term]) -> list[str]:

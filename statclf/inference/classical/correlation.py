@@ -11,10 +11,9 @@ from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inference.classical.samples import complete_pairs, names_of, refuse_without_formula
-from statclf.inference.test_result import TestResult, as_alternative, from_tails, interval_about, tail_probability
+from statclf.inference.test_result import TEST, TestResult, as_alternative, from_tails, interval_about, tail_probability
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.ties import with_ties
-from statclf.rlang.kinds import NUMBER, result
 from statclf.rlang.records import Trait, r_function
 
 # R's limits, in pairs.
@@ -124,10 +123,11 @@ def _kendall(x: np.ndarray, y: np.ndarray, alternative: str, is_exact: bool, con
 
 @r_function(
     "stats::cor.test",
-    returns=result("htest", p_value=NUMBER),
+    returns=TEST,
     traits=Trait.IGNORES_NAMES,
     formula_formals="x data",
     among_columns="subset",
+    r_defaults=lambda given: {"like_r": True} if "method" in given and given["method"].value != "pearson" else {},
 )
 def cor_test(
     x: VectorLike | str,
@@ -141,8 +141,11 @@ def cor_test(
     data: FrameLike | None = None,
     subset: Subset | None = None,
     data_name: str | None = None,
+    like_r: bool = False,
 ) -> TestResult:
     """Test that two vectors, or those of a formula "~ a + b", have no "pearson", "spearman" or "kendall" correlation.
+
+    With `like_r`, values that differ only by rounding have different ranks, as in R.
 
     >>> rprint(cor_test("~ wt + qsec", data=data("mtcars")).conf_int)
     [1] -0.4933536  0.1852649
@@ -157,7 +160,7 @@ def cor_test(
         refuse_without_formula(data, subset)
         name, (first, second) = names_of(x, y), complete_pairs(x, y)
     n = len(first)
-    if method != "pearson":
+    if method != "pearson" and not as_flag(like_r, "like_r"):
         first = with_ties(first)
         second = with_ties(second)
     distinct = min(len(np.unique(first)), len(np.unique(second)))

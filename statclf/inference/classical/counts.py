@@ -12,7 +12,7 @@ from statclf.base.tables import table
 from statclf.base.values import Cells, RValue, matrix_cells
 from statclf.errors import StatclfError, warn
 from statclf.inference.classical.samples import names_of
-from statclf.inference.test_result import TestResult, as_alternative
+from statclf.inference.test_result import WITH_ROOTS, TestResult, as_alternative
 from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_number, as_numbers
@@ -127,7 +127,7 @@ def chisq_test(
     )
 
 
-@r_function("stats::fisher.test", returns=result("htest", p_value=NUMBER), traits=Trait.IGNORES_NAMES)
+@r_function("stats::fisher.test", returns=WITH_ROOTS, traits=Trait.IGNORES_NAMES)
 def fisher_test(
     x: MatrixLike | VectorLike,
     y: VectorLike | None = None,

@@ -8,10 +8,9 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.inference.classical.samples import read_samples
-from statclf.inference.test_result import TestResult, as_alternative, interval_about, tail_probability
+from statclf.inference.test_result import TEST, TestResult, as_alternative, interval_about, tail_probability
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.vectors import as_number
-from statclf.rlang.kinds import NUMBER, result
 from statclf.rlang.records import Trait, r_function
 
 
@@ -23,7 +22,7 @@ class TestOfMeans(TestResult):
 
 @r_function(
     "stats::t.test",
-    returns=result("htest", p_value=NUMBER),
+    returns=TEST,
     traits=Trait.IGNORES_NAMES,
     formula_formals="x data",
     among_columns="subset",

@@ -12,7 +12,7 @@ from statclf.base.flags import as_flag
 from statclf.base.values import check_size
 from statclf.errors import StatclfError, warn
 from statclf.inference.classical.samples import read_samples
-from statclf.inference.test_result import TestResult, as_alternative, from_tails, opened, tail_beyond
+from statclf.inference.test_result import WITH_ROOTS, TestResult, as_alternative, from_tails, opened, tail_beyond
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.ties import Rounded
 from statclf.inputs.vectors import as_number
@@ -105,10 +105,11 @@ def _normal_ends(x: Rounded, y: Rounded | None, shifts: Rounded, tail: float, co
 
 @r_function(
     "stats::wilcox.test",
-    returns=result("htest", p_value=NUMBER),
+    returns=lambda given: WITH_ROOTS if given["conf_int"].value else result("htest", p_value=NUMBER),
     traits=Trait.IGNORES_NAMES,
     formula_formals="x data",
     among_columns="subset",
+    r_defaults={"like_r": True},
 )
 def wilcox_test(
     x: VectorLike | str,
@@ -124,11 +125,12 @@ def wilcox_test(
     data: FrameLike | None = None,
     subset: Subset | None = None,
     data_name: str | None = None,
+    like_r: bool = False,
 ) -> TestResult:
     """Test by ranks that one sample is symmetric about `mu`, or that two differ by a shift of `mu`.
 
     `x` may be a formula, "value ~ group". The test is exact for samples of under 50 values with no ties. Values
-    that differ only by rounding tie, so the result does not depend on the unit.
+    that differ only by rounding tie, so the result does not depend on the unit. With `like_r` they do not.
 
     >>> rprint(wilcox_test("mpg ~ am", data=data("mtcars"), exact=False).p_value)
     [1] 0.001871391
@@ -140,7 +142,10 @@ def wilcox_test(
     if 0 in sizes:
         raise StatclfError("A sample has no value that is not missing.")
     first, second, shift = samples.rounded(samples.from_origin(mu))
-    found = _rank_sum(first, second, shift)
+    if as_flag(like_r, "like_r"):
+        found = _RankSum.of(first.values - shift.values, None if second is None else second.values)
+    else:
+        found = _rank_sum(first, second, shift)
     is_exact = max(size or 0 for size in sizes) < _EXACT_BELOW if exact is None else as_flag(exact, "exact")
     if is_exact and found.is_tied:
         warn("There are ties or zeros, so the p-value is not exact. It comes from the normal approximation.")

@@ -115,7 +115,6 @@ def _summary_in_r(summary: PrcompSummary) -> ListInR:
     traits=Trait.NEEDS_ROWS,
     formals="x retx center scale.",
     dropped="retx",
-    note="The sign of a principal component is arbitrary, and may differ from R's.",
     formula_formals="x data",
     among_columns="subset",
 )

@@ -20,14 +20,14 @@ from statclf.inputs.vectors import as_count, as_numbers
 from statclf.models.core.classes import refuse_no_predictors, refuse_offset
 from statclf.models.core.fit import Fit, over_rows, training_of
 from statclf.models.core.levels import IsPath
-from statclf.models.core.record import Record
+from statclf.models.core.record import TERMS, Record
 from statclf.models.core.replay import keeps_call
 from statclf.numerics.blocks.moments import is_constant
 from statclf.numerics.components import Components, partial_least_squares, principal
 from statclf.printing.matrices import is_matrix, marked_as_matrix, matrix_text
-from statclf.rlang.kinds import result
+from statclf.rlang.kinds import NAMED_MATRIX, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
-from statclf.rlang.results import Given
+from statclf.rlang.results import Rule
 from statclf.rlang.values import Matrix, numbers
 
 _METHODS: dict[str, Callable[[np.ndarray, np.ndarray, int], Components]] = {
@@ -191,15 +191,31 @@ def _regression_in_r(fit: ComponentRegression) -> ListInR:
     path, names = fit._estimate, fit._design.predictor_names
     forms = {
         "projection": lambda: marked_as_matrix(pd.DataFrame(fit._projection, names, fit.Xvar.index, copy=True)),
-        "Xmeans": lambda: pd.Series(path.centre / path.spread, names),
-        "Ymeans": lambda: pd.Series({fit._design.response_label: path.level}),
         "center": lambda: True,
         "scale": lambda: pd.Series(path.spread, names, copy=True),
+        "validation": lambda: _validation_in_r(fit),
         "residuals": None,
         "nobj": fit.nobs,
     }
     has = {"loading.weights": is_pls, "Yscores": is_pls, "na.action": fit._omitted, "validation": fit._segments}
     return ListInR(fit, "mvr", entries, forms, has | {"scale": (path.spread != 1).any()})
+
+
+def _validation_in_r(fit: ComponentRegression) -> ListInR:
+    response = [fit._design.response_label]
+    sums = fit._errors["CV"] * fit.nobs()
+
+    def by_model(values: np.ndarray) -> pd.DataFrame:
+        return marked_as_matrix(pd.DataFrame([values[1:]], response, model_names(np.arange(1, len(values)))))
+
+    forms: dict[str, Callable[[], object] | None] = {
+        "method": lambda: "CV",
+        "coefficients": lambda: None,
+        "PRESS0": lambda: pd.Series(sums[:1], response),
+        "PRESS": lambda: by_model(sums),
+        "adj": lambda: by_model(fit._errors["train"] + fit._errors["CV"] - fit._errors["adjCV"]),
+    }
+    return ListInR(fit, "list", "method pred coefficients gammas PRESS0 PRESS adj segments ncomp", forms)
 
 
 def _one_or_several(frame: pd.DataFrame) -> pd.Series | pd.DataFrame:
@@ -296,19 +312,23 @@ def _cross_validated(
     return {"CV": left_out, "adjCV": adjusted}
 
 
-def _note(given: Given) -> str:
-    if "subset" not in given:
-        return ""
-    return "R's summary of such a fit calls the rows outside the subset missing. statclf's does not."
+_AS_ARRAY = Kind(printout_differs="R holds these numbers in an array of three dimensions.")
+
+
+def _kind_of_fit(r_class: str) -> Rule:
+    abridged = replace(NAMED_MATRIX, printout_differs="R prints the scores and loadings in a form of their own.")
+    coefficients = replace(NAMED_MATRIX, printout_differs=_AS_ARRAY.printout_differs)
+    kind = result(r_class, coefficients=coefficients, terms=TERMS, loadings=abridged, scores=abridged)
+    of_subset = "R's summary of this fit calls the rows outside the subset missing."
+    return lambda given: replace(kind, printout_differs=of_subset) if "subset" in given else kind
 
 
 @r_function(
     "pls::pcr",
-    returns=result("pcr"),
+    returns=_kind_of_fit("pcr"),
     traits=Trait.NEEDS_ROWS,
     formals="formula ncomp",
     among_columns="subset",
-    note=_note,
 )
 @keeps_call(name="pls::pcr", first=("formula", "ncomp"))
 def pcr(
@@ -343,11 +363,10 @@ def pcr(
 
 @r_function(
     "pls::plsr",
-    returns=result("plsr"),
+    returns=_kind_of_fit("plsr"),
     traits=Trait.NEEDS_ROWS,
     formals="formula ncomp",
     among_columns="subset",
-    note=_note,
 )
 @keeps_call(name="pls::plsr", first=("formula", "ncomp"))
 def plsr(
@@ -381,7 +400,14 @@ r_method(
     "predict",
     "pcr",
     "plsr",
+    returns=_AS_ARRAY,
     traits=Trait.SWALLOWS,
     formals="object newdata ncomp comps type na.action",
     dropped="type=response",
 )
+
+
+r_method("summary", "pcr", "plsr", returns=lambda given: Kind(printout_differs=given.first.printout_differs))
+r_method("coef", "pcr", "plsr", returns=_AS_ARRAY)
+r_method("fitted", "pcr", "plsr", returns=_AS_ARRAY)
+r_method("residuals", "pcr", "plsr", returns=_AS_ARRAY)

@@ -18,9 +18,12 @@ from statclf.models.core.record import Record
 from statclf.printing.matrices import matrix_text
 from statclf.printing.vectors import named_vector_text
 from statclf.rlang.evaluator import NEW_DATA, Evaluator
+from statclf.rlang.kinds import Kind, result
 from statclf.rlang.records import r_function
 from statclf.rlang.tree import names_in
 from statclf.rlang.values import numbers
+
+_CURVES = result("mvrVal", val=Kind(printout_differs="R gives each model's numbers their own decimals."))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -94,7 +97,7 @@ def curves(
     return ValidationCurves(val=Table(values, labels, ("estimate", "response", "model")), type=kind, comps=sizes)
 
 
-@r_function("pls::MSEP")
+@r_function("pls::MSEP", returns=_CURVES)
 def MSEP(
     object: ComponentRegression,
     estimate: str | VectorLike | None = None,
@@ -116,7 +119,7 @@ def MSEP(
     return curves("MSEP", object, estimate, newdata, ncomp, intercept)
 
 
-@r_function("pls::RMSEP")
+@r_function("pls::RMSEP", returns=_CURVES)
 def RMSEP(
     object: ComponentRegression,
     estimate: str | VectorLike | None = None,
@@ -135,7 +138,7 @@ def RMSEP(
     return curves("RMSEP", object, estimate, newdata, ncomp, intercept)
 
 
-@r_function("pls::R2")
+@r_function("pls::R2", returns=_CURVES)
 def R2(
     object: ComponentRegression,
     estimate: str | VectorLike | None = None,

@@ -12,8 +12,11 @@ from statclf.inputs.additive_counts import Flagged, Levels
 from statclf.inputs.class_labels import refuse_continuous
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.labels import class_axis
+from statclf.random import uniforms
 from statclf.rlang.state import within_fold
 from statclf.rlang.values import Matrix, plain
+
+_TIE_TOLERANCE = 1e-5  # relative to the largest value of a row, as in R's max.col
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +139,30 @@ class Classes:
 def most_probable(scores: np.ndarray) -> np.ndarray:
     """The first group with the largest score in each row, or −1 for a row of NaN."""
     return np.where(np.isnan(scores[:, 0]), -1, scores.argmax(axis=1))
+
+
+def drawn_most_probable(probabilities: np.ndarray) -> np.ndarray:
+    """`most_probable` by the rule of R's `max.col`, and with its draws from the stream.
+
+    A row is scanned from the left. A value within the tolerance of the leader's ties with it, even if both are later
+    overtaken. The m-th of the tied values draws a uniform u, and takes the lead if m·u < 1.
+    """
+    tolerance = _TIE_TOLERANCE * probabilities.max(axis=1, initial=0)
+    is_ahead = np.zeros(probabilities.shape, dtype=bool)
+    is_tied = np.zeros(probabilities.shape, dtype=bool)
+    leading = probabilities[:, 0]
+    for group, values in enumerate(probabilities.T[1:], 1):
+        is_ahead[:, group] = values > leading + tolerance
+        is_tied[:, group] = ~is_ahead[:, group] & (values >= leading - tolerance)
+        leading = np.where(is_ahead[:, group], values, leading)
+    draws = np.full(probabilities.shape, np.inf)
+    draws[is_tied] = uniforms(int(is_tied.sum()))
+    winners = np.where(np.isnan(tolerance), -1, 0)
+    ties = np.ones(len(winners))
+    for group in range(1, probabilities.shape[1]):
+        ties = np.where(is_ahead[:, group], 1, ties + is_tied[:, group])
+        winners[is_ahead[:, group] | (ties * draws[:, group] < 1)] = group
+    return winners
 
 
 def has_counts(rows: ModelFrame) -> bool:

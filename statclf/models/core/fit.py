@@ -17,6 +17,7 @@ from statclf.inputs.accepted import NewData, VectorLike
 from statclf.inputs.vectors import as_number
 from statclf.models.core.any_frame import over_new_rows
 from statclf.models.core.call import Call
+from statclf.models.core.classes import drawn_most_probable
 from statclf.models.core.levels import Estimate, GivesMeans, Predicts
 from statclf.models.core.record import Record
 from statclf.models.core.replay import Replay
@@ -69,6 +70,11 @@ class Fit(Record):
         if name == "anova" and (steps := self._steps()) is not None:
             return steps
         return super().__getitem__(name)
+
+    @property
+    def _is_like_r(self) -> bool:
+        """Whether its call asked for R's results where statclf's deliberately differ."""
+        return self._training is not None and bool(self._training.arguments.get("like_r"))
 
     def _steps(self) -> pd.DataFrame | None:
         """The steps by which `step` came to this fit."""
@@ -151,7 +157,7 @@ def new_rows_of(fit: Fit, newdata: NewData, *, offset: VectorLike | None = None,
         skips_unseen=unseen == "na",
         keeps_missing_predictors=estimate.keeps_missing_predictors,
     )
-    return estimate.estimable(rows)
+    return rows if fit._is_like_r else estimate.estimable(rows)
 
 
 def over_rows(
@@ -206,6 +212,16 @@ def classified(
         return classes.labelled(model.predicted(rows), rows)
 
     return over_rows(fit, newdata, result, offset=offset, unseen=unseen)
+
+
+def drawn_classes(fit: Fit, newdata: NewData | None, unseen: str) -> pd.Series:
+    """The most probable classes, with R's draws for those that are nearly tied."""
+    model = fit._estimate
+    assert isinstance(model, GivesMeans) and model.classes is not None
+    classes = model.classes
+    return over_rows(
+        fit, newdata, lambda rows: classes.labelled(drawn_most_probable(model.means(rows)), rows), unseen=unseen
+    )
 
 
 def as_cutoff(cutoff: float | None, groups: list[str], type: str = "class") -> float | None:

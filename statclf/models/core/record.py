@@ -15,6 +15,9 @@ from statclf.models.core.verbs import Reported, Verb
 from statclf.printing.matrices import matrix_text
 from statclf.printing.rprint import r_text
 from statclf.printing.vectors import factor_text, vector_text
+from statclf.rlang.kinds import Kind
+
+TERMS = Kind("result", r_class="terms", printout_differs="R prints the attributes of the terms in full.")
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

@@ -8,6 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from statclf.arguments import matched, refuse_unknown, what_it_takes
 from statclf.base.surroundings import with_variables
+from statclf.base.values import is_frame
 from statclf.errors import ArgumentError, StatclfError, listing
 from statclf.formulas.formula import formula_text
 from statclf.inputs.foreign import collected
@@ -20,6 +21,7 @@ from statclf.inputs.vectors import single_value
 from statclf.models.core.call import Call, r_name, shown_as
 from statclf.models.core.own_columns import OwnColumns
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.rlang.deparser import quoted_name
 from statclf.rlang.tree import NULL, Expression, Invocation
 
 Parameters = ParamSpec("Parameters")
@@ -114,6 +116,7 @@ class Replay:
             given = [each for each in dict.fromkeys(first + self.parameters) if each in self.shown]
             as_typed = (each for each in self.shown if each in style.dots)
             given = [next(as_typed) if each in style.dots else each for each in given]
+        given = [each for each in given if each != "like_r"]
         # A function that R lacks, such as logistic_gd, keeps its underscores.
         spelt = str if "_" in name else r_name
         arguments = tuple((None if each in style.unnamed else spelt(each), self.shown[each]) for each in given)
@@ -198,6 +201,10 @@ def _in_its_form(given: dict[str, Any], parameters: list[str]) -> dict[str, Any]
     first, second, *others = parameters
     if "formula" in others and isinstance(given.get(first), str):
         names = {first: "formula", second: "data"}
+    elif first == "formula" and "x" not in others and "data" not in given and is_frame(given.get(first)):
+        # As in R, a frame stands for the model of its first column on all the others.
+        frame = given[first]
+        return given | {first: f"{quoted_name(str(next(iter(frame), '')))} ~ .", "data": frame}
     elif first == "formula" and "x" in others and not isinstance(given.get(first), str | None):
         names = {first: "x", second: "y"}
     else:

@@ -107,7 +107,7 @@ class Training:
     def frame_of(self, formula: str, *, on_own_rows: bool = True) -> ModelFrame:
         """The frame that the call would make with another formula; by default, of no rows but these."""
         self.replay.check_columns(formula=formula)
-        shared = ("subset", "weights", "offset", "na_action", "contrasts", "functions", "env")
+        shared = ("subset", "weights", "offset", "na_action", "contrasts", "functions", "env", "like_r")
         given = {name: value for name, value in self.arguments.items() if name in shared}
         given |= {"formula": formula, "data": self.given_data}
         given |= with_variables(given, sees_caller="data" not in self.replay.shown)

@@ -15,11 +15,11 @@ from statclf.inputs.accepted import NewData, PerLabel
 from statclf.inputs.labels import by_label
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number, as_numbers
-from statclf.models.core.classes import Classes, most_probable, refuse_no_predictors, refuse_offset
+from statclf.models.core.classes import Classes, drawn_most_probable, most_probable, refuse_no_predictors, refuse_offset
 from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, over_rows, training_of
 from statclf.models.core.interface import has_rows
 from statclf.models.core.levels import Estimate, GivesMeans
-from statclf.models.core.record import HoldsClasses, PrintsAsList, Record
+from statclf.models.core.record import TERMS, HoldsClasses, PrintsAsList, Record
 from statclf.models.regression.lm_fields import contrast_names, has_factors
 from statclf.numerics.blocks.moments import Moments, group_moments, is_constant, log_of, posterior
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
@@ -28,7 +28,7 @@ from statclf.printing.matrices import matrix_text
 from statclf.printing.vectors import named_vector_text
 from statclf.rlang.kinds import FACTOR, NAMED_MATRIX, Kind, Symbol, result
 from statclf.rlang.records import Trait, r_method
-from statclf.rlang.results import Given
+from statclf.rlang.results import Given, Rule
 
 _MOST_COVARIANCES = 100_000_000  # entries of the covariance matrices together
 
@@ -41,10 +41,11 @@ class Posterior(HoldsClasses, PrintsAsList, Record):
     posterior: pd.DataFrame
 
 
-def posterior_of(classes: Classes, probabilities: np.ndarray, rows: ModelFrame) -> dict[str, Any]:
-    """The fields of a `Posterior`."""
+def posterior_of(classes: Classes, probabilities: np.ndarray, rows: ModelFrame, draws: bool = False) -> dict[str, Any]:
+    """The fields of a `Posterior`. With `draws`, ties are broken as in R."""
+    codes = drawn_most_probable(probabilities) if draws else most_probable(probabilities)
     frame = rows.labelled(probabilities, classes.group_axis)
-    return {"class_": classes.labelled(most_probable(probabilities), rows), "posterior": frame}
+    return {"class_": classes.labelled(codes, rows), "posterior": frame}
 
 
 def label_by_class(fit: Fit, classes: Classes, *fields: str) -> None:
@@ -263,7 +264,9 @@ class GroupedRows:
             return ledoit_wolf(self.blocks, self.moments)
         return np.full(len(self.moments.scatter), shrinkage)
 
-    def leave_one_out(self, prior: np.ndarray, distances: Callable[[RowBlocks], np.ndarray]) -> LeaveOneOut:
+    def leave_one_out(
+        self, prior: np.ndarray, distances: Callable[[RowBlocks], np.ndarray], draws: bool
+    ) -> LeaveOneOut:
         """`distances` gives −2 times the log densities, and NaN for a row without which there is no fit."""
 
         def result(rows: ModelFrame) -> Posterior:
@@ -274,7 +277,7 @@ class GroupedRows:
                     "so the leave-one-out prediction there is missing.",
                     RankWarning,
                 )
-            return Posterior(**posterior_of(self.classes, posterior(log_of(prior) - found / 2), rows))
+            return Posterior(**posterior_of(self.classes, posterior(log_of(prior) - found / 2), rows, draws))
 
         return LeaveOneOut._of(self.frame, Estimate(count=len(self.frame)), **vars(self.frame.per_row(result)))
 
@@ -339,6 +342,16 @@ def as_prior(given: PerLabel | None, classes: Classes) -> np.ndarray:
     if not prior[classes.present].any():
         raise StatclfError(f"prior gives no probability to any group that has rows ({quoted(classes.groups)}).")
     return prior[classes.present] / prior[classes.present].sum()
+
+
+def kind_of_fit(r_class: str) -> Rule:
+    def rule(given: Given) -> Kind:
+        if given["CV"].value is True:
+            return replace(result(r_class, terms=TERMS), printout_differs="R also prints the terms and the call.")
+        signed = replace(NAMED_MATRIX, values_differ="R's matrices that sphere the groups have other signs, and names.")
+        return result(r_class, terms=TERMS, **({"scaling": signed} if r_class == "qda" else {}))
+
+    return rule
 
 
 def _kind_of_posterior(given: Given) -> Kind:

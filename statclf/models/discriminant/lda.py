@@ -10,7 +10,7 @@ import scipy
 from statclf.base.flags import as_flag
 from statclf.errors import RankWarning, StatclfError, holding_warnings, listing, one_of, quoted, warn
 from statclf.formulas.design import Design
-from statclf.formulas.frame import ModelFrame
+from statclf.formulas.frame import ModelFrame, in_memory
 from statclf.inputs.accepted import (
     Contrasts,
     Env,
@@ -23,6 +23,7 @@ from statclf.inputs.accepted import (
     Subset,
     VectorLike,
 )
+from statclf.inputs.matrices import dense
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import frame_of_call
@@ -39,6 +40,7 @@ from statclf.models.discriminant.discriminant import (
     as_shrinkage,
     classifier_type,
     counted_name,
+    kind_of_fit,
     list_of_fit,
     posterior_of,
 )
@@ -50,7 +52,6 @@ from statclf.numerics.shrinkage import shrunk, shrunk_root
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import r_round
 from statclf.printing.vectors import named_vector_text
-from statclf.rlang.kinds import result
 from statclf.rlang.records import Trait, r_function
 
 _TOL = 1e-4
@@ -135,6 +136,11 @@ class Lda(Discriminant):
         """The coefficients of the linear discriminants, with NaN for a constant column."""
         return self.scaling
 
+    def scores(self, dimen: float | None = None) -> pd.DataFrame:
+        """The rows of the fit on the first `dimen` discriminants, or on all."""
+        found = over_rows(self, None, lambda rows: rows.labelled(self._estimate.places(rows)[0], self.scaling.columns))
+        return found if dimen is None else found.iloc[:, : as_count(dimen, "dimen")]
+
     def predict(
         self,
         newdata: NewData | None = None,
@@ -160,7 +166,7 @@ class Lda(Discriminant):
         def predicted(rows: ModelFrame) -> LdaPosterior:
             places, probabilities = estimate.places(rows)
             x = rows.labelled(places, [f"LD{j + 1}" for j in range(places.shape[1])])
-            return LdaPosterior(**posterior_of(estimate.classes, probabilities, rows), x=x)
+            return LdaPosterior(**posterior_of(estimate.classes, probabilities, rows, self._is_like_r), x=x)
 
         return over_rows(self, newdata, predicted, unseen=unseen)
 
@@ -185,11 +191,12 @@ def _linear_distances(points: np.ndarray, centroids: np.ndarray) -> np.ndarray:
 
 @r_function(
     "MASS::lda",
-    returns=result("lda"),
+    returns=kind_of_fit("lda"),
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formals="x grouping prior tol method CV nu",
     formula_formals="x data",
     among_columns="subset",
+    r_defaults={"like_r": True},
 )
 @keeps_call(unnamed=("formula", "x"), dots=("prior", "tol", "method", "CV"))
 def lda(
@@ -208,6 +215,7 @@ def lda(
     subset: Subset | None = None,
     na_action: NaAction | None = None,
     shrinkage: float | str = 0,
+    like_r: bool = False,
 ) -> Lda | LeaveOneOut:
     """Linear discriminant analysis, as `lda("Species ~ .", data=iris)` or `lda(x, grouping)`.
 
@@ -220,6 +228,9 @@ def lda(
     takes the intensity of Ledoit and Wolf. A column that is constant over all rows is left out.
 
     The fit has `prior`, `means`, `scaling` and `svd`. `predict` gives `class_`, `posterior` and the scores `x`.
+
+    With `like_r`, `predict` draws among classes that are nearly tied, as R does, which moves the random stream.
+    The discriminants then have R's signs too.
 
     >>> fit = lda("Direction ~ Lag1 + Lag2", data=data("Smarket"), subset="Year < 2005")
     >>> rprint(predict(fit, {"Lag1": [1.2, -1.5], "Lag2": [1.1, -0.8]}).posterior)
@@ -258,9 +269,13 @@ def lda(
     divisor = n - groups * unbiased
     sphering = _sphering(root, moments, rows.titles, divisor, tol)
     if leaves_out:
-        return rows.leave_one_out(prior, lambda part: _leave_one_out(part, moments, sphering, divisor, unbiased))
+        return rows.leave_one_out(
+            prior, lambda part: _leave_one_out(part, moments, sphering, divisor, unbiased), like_r
+        )
     _refuse_equal_means(moments, prior, classes)
     scaling, svd = _directions(moments, sphering, prior, n / (groups - unbiased), tol)
+    if as_flag(like_r, "like_r") and scaling.shape[0] > 1:
+        scaling = scaling * _signs_in_r(rows, prior, scaling, divisor, tol)
     estimate = LdaEstimate(**rows.estimate_fields(prior), sphering=sphering, scaling=scaling)
     known = {} if moments.is_diagonal else {"covariance": rows.covariance(moments.scatter[0] / divisor)}
     return Lda._of(frame, estimate, means=rows.means, svd=svd, shrinkage=float(intensity[0]), _figures=known)
@@ -355,6 +370,28 @@ def _directions(
         return np.abs(scaling), sizes[:rank]
     first_off_centre = (np.abs(scores) > 1e-8 * np.abs(scores).max(axis=0)).argmax(axis=0)
     return scaling * -np.sign(scores[first_off_centre, range(rank)]), sizes[:rank]
+
+
+def _signs_in_r(rows: GroupedRows, prior: np.ndarray, scaling: np.ndarray, divisor: int, tol: float) -> np.ndarray:
+    """Whether each discriminant points as R's does.
+
+    LAPACK's signs follow from the very matrices that it is given. So these are the two decompositions of Venables and
+    Ripley (2002, section 12.1): of the standardised rows within groups, and then of the sphered means.
+    """
+    frame = in_memory(rows.frame)
+    means = rows.moments.means
+    within = dense(frame.features(), "x")[:, rows.varying] - means[rows.classes.codes_in(frame)]
+    spreads = within.std(axis=0, ddof=1)
+    _, sizes, axes = np.linalg.svd(within / spreads / np.sqrt(divisor), full_matrices=False)
+    is_kept = sizes > tol
+    sphering = axes[is_kept].T / sizes[is_kept] / spreads[:, None]
+    between = np.sqrt(prior)[:, None] * (means - prior @ means) @ sphering
+    theirs = sphering @ np.linalg.svd(between, full_matrices=False)[2].T
+    count = min(scaling.shape[1], theirs.shape[1])
+    signs = np.ones(scaling.shape[1])
+    agreement = np.sum((within @ scaling[:, :count]) * (within @ theirs[:, :count]), axis=0)
+    signs[:count] = np.where(agreement < 0, -1, 1)
+    return signs
 
 
 def _leave_one_out(

@@ -1,5 +1,6 @@
 """Naive Bayes: predictors that are independent within each class, normal if numeric and else categorical."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -29,6 +30,7 @@ from statclf.inputs.matrices import as_matrix
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number, check_lengths
 from statclf.models.core.any_frame import frame_of_classes, is_formula_form
+from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes, refuse_offset
 from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified
 from statclf.models.core.levels import GivesMeans
@@ -37,13 +39,14 @@ from statclf.models.discriminant.densities import THRESHOLD, LevelShares, Normal
 from statclf.models.discriminant.discriminant import as_prior, checked
 from statclf.numerics.blocks.moments import Moments, column_moments, log_of, posterior
 from statclf.printing.arrays import table_text
-from statclf.printing.matrices import cells_text
+from statclf.printing.matrices import cells_text, marked_as_matrix
 from statclf.printing.numbers import format_numbers
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import UNKNOWN, Kind, result
+from statclf.rlang.parser import parse
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
-from statclf.rlang.tree import Name
+from statclf.rlang.tree import Invocation, Name
 
 _SHOWN_WORDS = 8
 
@@ -130,23 +133,31 @@ class NaiveBayes(Fit):
         `cutoff`. With `unseen="na"`, a row that has a new level of a factor gets a missing value.
         """
         type = one_of(type, "type", ("raw", *CLASSIFIER_TYPES))
-        estimate = replace(
-            self._estimate, threshold=as_number(threshold, "threshold", 0, 1), eps=as_number(eps, "eps", 0)
-        )
+        threshold = as_number(threshold, "threshold", 0, 1)
+        if self._is_like_r and threshold == THRESHOLD:
+            threshold = math.nextafter(THRESHOLD, 1)  # A threshold above the default is never lowered.
+        estimate = replace(self._estimate, threshold=threshold, eps=as_number(eps, "eps", 0))
         return classified(self, newdata, "prob" if type == "raw" else type, cutoff, unseen, estimate=estimate)
 
     def __repr__(self) -> str:
-        call = "naiveBayes(x = X, y = Y, laplace = laplace)" if self._design.has_formula else self.call.text()
         priors = table_text(self.prior.to_numpy(), [self.levels], [self._heading])
         return (
-            f"\nNaive Bayes Classifier for Discrete Predictors\n\nCall:\n{call.replace('(', '.default(', 1)}\n\n"
+            f"\nNaive Bayes Classifier for Discrete Predictors\n\nCall:\n{self._call_in_r().text()}\n\n"
             f"A-priori probabilities:\n{priors}\n\nConditional probabilities:\n"
         ) + "\n".join(f"{self._table_text(name)}\n" for name in self._estimate.densities)
 
-    def _tables_in_r(self) -> dict[str, Table]:
-        def as_table(name: str, table: pd.DataFrame) -> Table:
-            columns = ["[,1]", "[,2]"] if isinstance(self._estimate.densities[name], Normal) else list(table.columns)
-            return Table(table.to_numpy(), [self.levels, columns], (self._heading, name))
+    def _call_in_r(self) -> Call:
+        """e1071 shows the call of its method for matrices, to which a formula is handed on."""
+        shown = parse("naiveBayes(x = X, y = Y, laplace = laplace)") if self._design.has_formula else self.call.shown
+        if isinstance(shown, Invocation):
+            shown = replace(shown, function="naiveBayes.default")
+        return replace(self.call, shown=shown)
+
+    def _tables_in_r(self) -> dict[str, Table | pd.DataFrame]:
+        def as_table(name: str, table: pd.DataFrame) -> Table | pd.DataFrame:
+            if isinstance(self._estimate.densities[name], Normal):
+                return marked_as_matrix(pd.DataFrame(table.to_numpy(), self.levels), (self._heading, name))
+            return Table(table.to_numpy(), [self.levels, list(table.columns)], (self._heading, name))
 
         return {name: as_table(name, table) for name, table in self.tables.items()}
 
@@ -169,7 +180,7 @@ class NaiveBayes(Fit):
 @in_r.register
 def _bayes_in_r(fit: NaiveBayes) -> ListInR:
     return ListInR(
-        fit, "naiveBayes", "apriori tables levels isnumeric call", {"tables": fit._tables_in_r, "call": None}
+        fit, "naiveBayes", "apriori tables levels isnumeric call", {"tables": fit._tables_in_r, "call": fit._call_in_r}
     )
 
 
@@ -179,6 +190,7 @@ def _bayes_in_r(fit: NaiveBayes) -> ListInR:
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formula_formals="x data laplace",
     among_columns="subset",
+    r_defaults={"like_r": True},
 )
 @keeps_call()
 def naiveBayes(
@@ -193,6 +205,7 @@ def naiveBayes(
     functions: Functions | None = None,
     env: Env | None = None,
     prior: PerLabel | None = None,
+    like_r: bool = False,
 ) -> NaiveBayes:
     """The naive Bayes classifier, as `naiveBayes("Species ~ .", data=iris)` or `naiveBayes(x, y)`.
 
@@ -203,6 +216,8 @@ def naiveBayes(
     bag with `binary=True` are Bernoulli. `prior` has a probability for each class, by default its share of the rows.
 
     The fit has `apriori` and `tables`. `predict` gives classes, or probabilities with `type="prob"`.
+
+    With `like_r`, `predict` takes its `threshold` for every level that a class never had, as R does.
 
     >>> fit = naiveBayes("Direction ~ Lag1 + Lag2", data=data("Smarket"), subset="Year < 2005")
     >>> rprint(predict(fit, {"Lag1": [1.2, -1.5], "Lag2": [1.1, -0.8]}, type="raw"))

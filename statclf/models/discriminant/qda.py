@@ -37,6 +37,7 @@ from statclf.models.discriminant.discriminant import (
     as_shrinkage,
     classifier_type,
     counted_name,
+    kind_of_fit,
     label_by_class,
     list_of_fit,
     posterior_of,
@@ -46,7 +47,6 @@ from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.glm.links import EPSILON
 from statclf.numerics.mixture import Mixture
 from statclf.numerics.shrinkage import shrunk, shrunk_root
-from statclf.rlang.kinds import result
 from statclf.rlang.records import Trait, r_function
 
 _FLAT = 1e-7  # the share of a column's spread that the earlier columns must leave, as in R's qr
@@ -105,7 +105,7 @@ class Qda(Discriminant):
             return classified(self, newdata, classifier_type(type), cutoff, unseen, estimate=estimate)
 
         def predicted(rows: ModelFrame) -> Posterior:
-            return Posterior(**posterior_of(estimate.classes, estimate.means(rows), rows))
+            return Posterior(**posterior_of(estimate.classes, estimate.means(rows), rows, self._is_like_r))
 
         return over_rows(self, newdata, predicted, unseen=unseen)
 
@@ -123,11 +123,12 @@ def _mahalanobis(x: np.ndarray, moments: Moments, scaling: np.ndarray) -> np.nda
 
 @r_function(
     "MASS::qda",
-    returns=result("qda"),
+    returns=kind_of_fit("qda"),
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formals="x grouping prior method CV nu",
     formula_formals="x data",
     among_columns="subset",
+    r_defaults={"like_r": True},
 )
 @keeps_call(unnamed=("formula", "x"), dots=("prior", "method", "CV"))
 def qda(
@@ -145,6 +146,7 @@ def qda(
     subset: Subset | None = None,
     na_action: NaAction | None = None,
     shrinkage: float | str = 0,
+    like_r: bool = False,
 ) -> Qda | LeaveOneOut:
     """Quadratic discriminant analysis, as `qda("Species ~ .", data=iris)` or `qda(x, grouping)`.
 
@@ -155,6 +157,8 @@ def qda(
     takes the intensity of Ledoit and Wolf. A column that is constant over all rows is left out.
 
     The fit has `prior`, `means`, `scaling` and `ldet`. `predict` gives `class_` and `posterior`.
+
+    With `like_r`, `predict` draws among classes that are nearly tied, as R does, which moves the random stream.
 
     >>> fit = qda("Direction ~ Lag1 + Lag2", data=data("Smarket"), subset="Year < 2005")
     >>> rprint(predict(fit, {"Lag1": [1.2, -1.5], "Lag2": [1.1, -0.8]}).posterior)
@@ -196,7 +200,7 @@ def qda(
     scaling = np.moveaxis(np.linalg.inv(roots), 0, 2)
     ldet = 2 * log_of(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
     if leaves_out:
-        return rows.leave_one_out(prior, lambda part: _leave_one_out(part, moments, scaling, ldet, divisors))
+        return rows.leave_one_out(prior, lambda part: _leave_one_out(part, moments, scaling, ldet, divisors), like_r)
     covariance = {
         group: rows.covariance(scatter / divisor)
         for group, scatter, divisor in zip(classes.groups, moments.scatter, divisors, strict=True)

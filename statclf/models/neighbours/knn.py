@@ -1,6 +1,6 @@
 """Classification by the vote of the k nearest training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -38,10 +38,11 @@ def _vote_in_r(vote: Vote) -> DataInR:
 
 
 def _kind_of_votes(given: Given) -> Kind:
-    return result("vote") if "prob" in given and given["prob"].value is not False else FACTOR
+    shares = replace(result("vote"), printout_differs="R prints the shares as an attribute of the classes.")
+    return shares if "prob" in given and given["prob"].value is not False else FACTOR
 
 
-@r_function("class::knn", returns=_kind_of_votes, traits=Trait.NEEDS_ROWS)
+@r_function("class::knn", returns=_kind_of_votes, traits=Trait.NEEDS_ROWS | Trait.DRAWS)
 def knn(
     train: MatrixLike,
     test: MatrixLike,
@@ -73,7 +74,7 @@ def knn(
     return _classify(train, numeric_frame(test, "test"), cl, k, l, prob, use_all)
 
 
-@r_function("class::knn.cv", returns=_kind_of_votes, traits=Trait.NEEDS_ROWS)
+@r_function("class::knn.cv", returns=_kind_of_votes, traits=Trait.NEEDS_ROWS | Trait.DRAWS)
 def knn_cv(
     train: MatrixLike,
     cl: VectorLike,

@@ -32,7 +32,7 @@ from statclf.models.core.counts import check_meaning, refuse_table_of_counts
 from statclf.models.core.fit import Fit, figure, training_of
 from statclf.models.core.replay import keeps_call
 from statclf.models.core.training import Training
-from statclf.models.penalised.glmnet import REACHES_OPTIMUM, checked_path, fit_task
+from statclf.models.penalised.glmnet import LATE_DIGITS, checked_path, fit_task
 from statclf.models.penalised.glmnet_estimate import GlmnetEstimate, path_replay
 from statclf.models.penalised.glmnet_fit import GlmnetFit, call_line
 from statclf.models.penalised.glmnet_inputs import (
@@ -161,6 +161,8 @@ class CvGlmnetFit(Fit):
         """Predictions at "lambda.1se", at "lambda.min" or at numbers, as for a `glmnet` fit."""
         chosen: Any = self._estimate.lambda_of(s)
         found = self.glmnet_fit.predict(newx, chosen, type, exact, newoffset, x=x, y=y, cutoff=cutoff, unseen=unseen)
+        if isinstance(s, str) and self._is_like_r and isinstance(found, pd.DataFrame) and found.shape[1] == 1:
+            return found.set_axis([s], axis=1)
         return (
             with_heading(found, s)
             if isinstance(s, str) and isinstance(found, pd.Series) and heading_of(found)
@@ -182,6 +184,9 @@ class CvGlmnetFit(Fit):
 def _validation_in_r(fit: CvGlmnetFit) -> ListInR:
     entries = "lambda cvm cvsd cvup cvlo nzero call name glmnet.fit fit.preval foldid lambda.min lambda.1se index"
     forms = {
+        "name": lambda: pd.Series(
+            {key: name for key, name in MEASURES[fit._estimate.family].items() if name == fit.name}
+        ),
         "nzero": lambda: pd.Series(fit.nzero, [f"s{place}" for place in range(len(fit.lambda_))]),
         "index": lambda: marked_as_matrix(pd.DataFrame({"Lambda": fit.index.to_numpy()}, ["min", "1se"])),
     }
@@ -191,11 +196,17 @@ def _validation_in_r(fit: CvGlmnetFit) -> ListInR:
 
 @r_function(
     "glmnet::cv.glmnet",
-    returns=result("cv_glmnet", lambda_min=NUMBER, lambda_1se=NUMBER, lambda_=NUMBERS, cvm=NUMBERS, cvsd=NUMBERS),
-    traits=Trait.NEEDS_ROWS,
+    returns=result(
+        "cv_glmnet",
+        lambda_min=NUMBER,
+        lambda_1se=NUMBER,
+        lambda_=NUMBERS,
+        **dict.fromkeys(("cvm", "cvsd", "cvup", "cvlo"), replace(NUMBERS, values_differ=LATE_DIGITS)),
+    ),
+    traits=Trait.NEEDS_ROWS | Trait.DRAWS,
     dropped="parallel trace.it type.gaussian",
     among_columns="subset weights offset",
-    note=REACHES_OPTIMUM,
+    r_defaults={"like_r": True},
 )
 @keeps_call(
     name="cv.glmnet",
@@ -240,6 +251,7 @@ def cv_glmnet(
     functions: Functions | None = None,
     env: Env | None = None,
     weights_are: str | None = None,
+    like_r: bool = False,
 ) -> CvGlmnetFit:
     """Cross-validate the path of `glmnet`, whose arguments it takes too. After `set_seed` the folds are R's.
 
@@ -249,6 +261,8 @@ def cv_glmnet(
 
     The result's `lambda_min` has the best measure, and `lambda_1se` is the largest lambda within one standard error of
     it. `coef` and `predict` use the latter, unless `s` is "lambda.min" or numbers.
+
+    With `like_r`, `predict` gives R's matrices, and for an `s` off the path its nearest end or a straight line.
 
     >>> set_seed(1)
     >>> cv = cv_glmnet("mpg ~ .", data=data("mtcars"), nfolds=5)

@@ -24,22 +24,27 @@ from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.penalised.glmnet_inputs import Task, glmnet_frame, read_plan, read_task
 from statclf.numerics.glm.families import Family
 from statclf.numerics.lasso.path import Cases, Path, Plan, fit_path
-from statclf.rlang.kinds import ANY_NUMBERS, COMPLETE_NUMBERS, UNKNOWN, Kind, result
+from statclf.rlang.kinds import ANY_NUMBERS, COMPLETE_NUMBERS, NAMED_MATRIX, UNKNOWN, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 
-REACHES_OPTIMUM = "statclf's glmnet reaches the optimum, where R's stops short of it, so late digits differ."
+LATE_DIGITS = "R's glmnet stops short of the optimum, so late digits differ."
 
 
 @r_function(
     "glmnet::glmnet",
-    returns=result("glmnet", lambda_=COMPLETE_NUMBERS),
+    returns=result(
+        "glmnet",
+        lambda_=COMPLETE_NUMBERS,
+        beta=replace(NAMED_MATRIX, values_differ=LATE_DIGITS),
+        **dict.fromkeys(("a0", "dev_ratio", "npasses"), Kind(values_differ=LATE_DIGITS)),
+    ),
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formals="x y family weights offset alpha nlambda lambda.min.ratio lambda standardize intercept thresh dfmax pmax "
     "exclude penalty.factor lower.limits upper.limits maxit type.gaussian type.logistic standardize.response "
     "type.multinomial relax",
     dropped="parallel trace.it type.gaussian",
-    note=REACHES_OPTIMUM,
+    r_defaults={"like_r": True},
     among_columns="subset weights offset",
 )
 @keeps_call()
@@ -66,6 +71,7 @@ def glmnet(
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
     env: Env | None = None,
+    like_r: bool = False,
 ) -> GlmnetFit:
     """Minimise deviance / 2n + λ Σ (α |β| + (1 − α) β² / 2) along a falling sequence of λ.
 
@@ -76,6 +82,8 @@ def glmnet(
     `standardize` penalises the coefficients of columns scaled to unit variance; results are always on the original
     scale. `penalty_factor` multiplies each column's penalty. `thresh` is the tolerance, and `maxit` limits the sweeps
     of the whole path. `coef` and `predict` take the lambda to use as `s`.
+
+    With `like_r`, `predict` gives R's matrices, and for an `s` off the path its nearest end or a straight line.
 
     >>> fit = glmnet("mpg ~ wt + hp + drat + gear", data=data("mtcars"))
     >>> rprint(coef(fit, s=2), digits=4)
@@ -149,10 +157,12 @@ def _kind_of_predictions(given: Given) -> Kind:
     are_coefficients = isinstance(wanted, str) and len(wanted) > 1 and "coefficients".startswith(wanted)
     if are_coefficients:
         return _SPARSE
-    return replace(ANY_NUMBERS, storage="float") if "type" not in given or wanted in ("link", "response") else UNKNOWN
+    if "type" in given and wanted not in ("link", "response"):
+        return UNKNOWN
+    return replace(ANY_NUMBERS, storage="float", values_differ=LATE_DIGITS)
 
 
-_SPARSE = Kind(mode="number", r_class="sparse")
+_SPARSE = Kind(mode="number", r_class="sparse", values_differ=LATE_DIGITS)
 r_method("coef", "glmnet", "cv_glmnet", returns=_SPARSE)
 r_method(
     "predict",
@@ -161,5 +171,4 @@ r_method(
     returns=_kind_of_predictions,
     traits=Trait.SWALLOWS,
     formals="object newx s type exact newoffset gamma weights offset penalty.factor lower.limits upper.limits",
-    note="For an s beyond the path, statclf fits there. R takes its end.",
 )

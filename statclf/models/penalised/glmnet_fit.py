@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
+from statclf.base.values import Cells, matrix_cells
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame
@@ -173,7 +174,9 @@ class GlmnetFit(Fit):
                 raise StatclfError('type="prob" and cutoff take one model of the path. Give a single lambda as s.')
             estimate = fit._estimate.at(fit, choice.values[0])
             return classified(fit, newx, type, cutoff, unseen, estimate=estimate, offset=newoffset)
-        estimate = replace(fit._estimate, path=fit._estimate.reaching(fit, choice.values))
+        estimate = fit._estimate
+        if not self._is_like_r:
+            estimate = replace(estimate, path=estimate.reaching(fit, choice.values))
         if type in ("coefficients", "nonzero"):
             return fit._of_columns(estimate.path, choice, type)
         if type == "class" and estimate.classes is None:
@@ -187,7 +190,21 @@ class GlmnetFit(Fit):
                 values = LOSSES[fit.family].mean(eta) if type == "response" else eta
             return fit._of_rows(*rows.padded(values.T.reshape(len(rows), len(values) * len(choice.values))), choice)
 
-        return over_rows(fit, newx, predicted, offset=newoffset, unseen=unseen)
+        found = over_rows(fit, newx, predicted, offset=newoffset, unseen=unseen)
+        return self._as_matrix_in_r(found, newx, choice, type) if self._is_like_r else found
+
+    def _as_matrix_in_r(self, found: pd.Series | pd.DataFrame, newx: object, choice: _Choice, type: str) -> object:
+        """With a column for each lambda, even for one, and with classes as text."""
+        rows = matrix_cells(newx).names_along(0) if isinstance(newx, pd.DataFrame) else None
+        if self._predictors is not None and type != "class":
+            shape = len(found), len(choice.labels), len(self._predictors)
+            values = found.to_numpy().reshape(shape).transpose(0, 2, 1).ravel(order="F")
+            names = rows, pd.Index(self.classnames or []), pd.Index(choice.labels)
+            return Cells(values, None, (shape[0], shape[2], shape[1]), names).to_python()
+        if self._predictors is not None:
+            rows = None
+        cells = matrix_cells(pd.DataFrame(found))
+        return replace(cells, dimnames=(rows, pd.Index(choice.labels))).to_matrix()
 
     def _choice(self, s: Any) -> _Choice:
         if s is None:
@@ -207,6 +224,9 @@ class GlmnetFit(Fit):
 
         def of_class(values: np.ndarray) -> Any:
             if type == "nonzero":
+                if self._is_like_r:
+                    places = (np.flatnonzero(column[1:]) + 1 for column in values.T)
+                    return dict(zip(choice.labels, places, strict=True))
                 used = [names[column[1:] != 0] for column in values.T]
                 return used[0] if choice.single else dict(zip(choice.labels, used, strict=True))
             every = names.insert(0, INTERCEPT)
@@ -251,7 +271,6 @@ def _path_in_r(fit: GlmnetFit) -> ListInR:
         "beta": beta,
         "dim": lambda: np.array([len(fit._design.predictor_names), len(fit.lambda_)]),
         "jerr": lambda: 0,
-        "npasses": None,  # R's solver counts other passes.
     }
     has = dict.fromkeys(("dfmat", "grouped"), kind == "multnet") | {"classnames": kind in ("lognet", "multnet")}
     return ListInR(fit, f"{kind} glmnet", entries, forms, has)

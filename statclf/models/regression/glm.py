@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.base.flags import as_flag
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, listing, one_of, warn
 from statclf.formulas.formula import sides, two_sided
 from statclf.formulas.frame import ModelFrame
@@ -26,12 +27,13 @@ from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import any_frame
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified, figure, over_rows, training_of
+from statclf.models.core.record import TERMS
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import as_start, refuse_lost_columns
 from statclf.models.regression.families import as_family, gaussian
 from statclf.models.regression.family_estimate import HasFamily, Regression, centred_rows
 from statclf.models.regression.glm_summary import GlmSummary
-from statclf.models.regression.regression import PredictionWithErrors, RegressionFit, kind_of_predictions
+from statclf.models.regression.regression import PredictionWithErrors, RegressionFit, as_r_fits, kind_of_predictions
 from statclf.models.regression.responses import read_response
 from statclf.models.regression.summary_parts import (
     chosen_covariance,
@@ -62,12 +64,14 @@ FIRST_ENTRIES = (
     "stats::glm",
     returns=result(
         "glm",
+        terms=TERMS,
         **dict.fromkeys(("coefficients", "fitted_values", "linear_predictors"), NAMED_NUMBERS),
         **dict.fromkeys(("deviance", "null_deviance", "aic"), NUMBER),
         **dict.fromkeys(("df_residual", "df_null"), COUNT),
     ),
     traits=Trait.NEEDS_ROWS,
     among_columns="subset weights offset",
+    r_defaults=as_r_fits,
 )
 @keeps_call(dots=("epsilon", "maxit", "trace"))
 def glm(
@@ -87,6 +91,7 @@ def glm(
     trace: bool = False,
     functions: Functions | None = None,
     env: Env | None = None,
+    like_r: bool = False,
 ) -> "GlmFit":
     """Fit link(E[y]) = Xβ + offset by maximum likelihood, as R's `glm` does.
 
@@ -100,6 +105,8 @@ def glm(
 
     The fit works with `summary`, `coef`, `confint`, `anova` and `predict`, which gives the link unless
     `type="response"`.
+
+    `like_r` is as in `lm`, and also gives R's huge standard errors to the coefficients of separated data.
 
     >>> fit = glm("Direction ~ Lag1 + Lag2", data=data("Smarket"), family=binomial, subset="Year < 2005")
     >>> rprint(predict(fit, {"Lag1": [1.2, 1.5], "Lag2": [1.1, -0.8]}, type="response"))
@@ -120,6 +127,7 @@ def glm(
         contrasts=contrasts,
         functions=functions,
         env=env,
+        like_r=like_r,
     )
     response = read_response(frame, family)
     problem = Problem(centred_rows(frame, response), family, epsilon, as_count(maxit, "maxit"))
@@ -130,6 +138,10 @@ def glm(
         for iteration, deviance in enumerate(optimum.history, 1):
             print(f"Deviance = {format_number(deviance)} Iterations - {iteration}")
     refuse_lost_columns(optimum.solution.basis, frame.design.column_names)
+    if as_flag(like_r, "like_r") and len(optimum.infinite):
+        names = listing([frame.design.column_names[column] for column in optimum.infinite], 30)
+        warn(f"Separation: there is no finite estimate for {names}, so the tests mislead.", SeparationWarning)
+        optimum = replace(optimum, escapes=None)
     fit = GlmFit._of_problem(frame, problem, HasFamily.of(frame, response, problem, optimum, method))
     warn_of_no_optimum(fit)
     return fit
@@ -378,7 +390,6 @@ r_method(
     traits=Trait.SWALLOWS,
     formals="object newdata type se.fit dispersion terms na.action",
 )
-r_method("summary", "glm", returns=result("summary.glm", coefficients=NAMED_MATRIX, deviance=NUMBER, aic=NUMBER))
 r_method(
-    "confint", "glm", note="statclf solves for a glm's confidence limits, where R interpolates, so late digits differ."
+    "summary", "glm", returns=result("summary.glm", terms=TERMS, coefficients=NAMED_MATRIX, deviance=NUMBER, aic=NUMBER)
 )

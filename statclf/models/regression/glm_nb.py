@@ -26,7 +26,12 @@ from statclf.rlang.kinds import result
 from statclf.rlang.records import Trait, r_function
 
 
-@r_function("MASS::glm.nb", returns=result("glm_nb"), traits=Trait.NEEDS_ROWS, among_columns="subset weights offset")
+@r_function(
+    "MASS::glm.nb",
+    returns=replace(result("glm_nb"), values_differ="R's glm.nb stops short of the optimum, so late digits differ."),
+    traits=Trait.NEEDS_ROWS,
+    among_columns="subset weights offset",
+)
 @keeps_call(name="glm.nb")
 def glm_nb(
     formula: str,

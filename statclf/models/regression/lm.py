@@ -1,7 +1,7 @@
 """Linear models by least squares."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,13 +19,14 @@ from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_level, as_number
 from statclf.models.core.any_frame import any_frame
 from statclf.models.core.fit import figure, over_rows, training_of
+from statclf.models.core.record import TERMS
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import refuse_lost_columns
 from statclf.models.regression.families import gaussian
 from statclf.models.regression.family_estimate import HasFamily, Regression, centred_rows
 from statclf.models.regression.lm_fields import contrasts_of, decomposition, effects_of, has_factors, variables_of
 from statclf.models.regression.lm_summary import LmSummary
-from statclf.models.regression.regression import PredictionWithErrors, RegressionFit, kind_of_predictions
+from statclf.models.regression.regression import PredictionWithErrors, RegressionFit, as_r_fits, kind_of_predictions
 from statclf.models.regression.responses import read_response
 from statclf.models.regression.summary_parts import chosen_covariance, coefficients_text, shared_fields, shown_residuals
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -38,9 +39,10 @@ from statclf.rlang.tree import Expression, names_in
 
 @r_function(
     "stats::lm",
-    returns=result("lm", coefficients=NAMED_NUMBERS, fitted_values=NAMED_NUMBERS, df_residual=COUNT),
+    returns=result("lm", coefficients=NAMED_NUMBERS, fitted_values=NAMED_NUMBERS, df_residual=COUNT, terms=TERMS),
     traits=Trait.NEEDS_ROWS,
     among_columns="subset weights offset",
+    r_defaults=as_r_fits,
 )
 @keeps_call()
 def lm(
@@ -54,6 +56,7 @@ def lm(
     offset: PerRow | None = None,
     functions: Functions | None = None,
     env: Env | None = None,
+    like_r: bool = False,
 ) -> "LmFit":
     """Minimise Σ w (y − Xβ − offset)², as R's `lm` does.
 
@@ -66,6 +69,8 @@ def lm(
     own functions for the formula to call, by name.
 
     The fit works with `summary`, `coef`, `confint`, `anova` and `predict`.
+
+    With `like_r`, `x^2` is `x`, `- z` drops the rows that lack `z`, and `predict` takes an aliased coefficient as zero.
 
     >>> fit = lm("mpg ~ poly(horsepower, 2)", data=data("Auto"))
     >>> rprint(coef(fit))
@@ -82,6 +87,7 @@ def lm(
         contrasts=contrasts,
         functions=functions,
         env=env,
+        like_r=like_r,
     )
     response = read_response(frame, gaussian())
     problem = Problem(centred_rows(frame, response), gaussian())
@@ -298,8 +304,14 @@ def _lm_in_r(fit: LmFit) -> ListInR:
     design = fit._design
     first = "fitted.values effects weights rank" if design.weights else "effects rank fitted.values"
     last = "na.action offset contrasts xlevels call terms model formula"
-    has = {"offset": design.has_offset, "contrasts": has_factors(design), "formula": fit._steps() is not None}
-    return fit._list_in_r("lm", f"coefficients residuals {first} assign qr df.residual {last}", has)
+    has: dict[str, object] = {
+        "offset": design.has_offset,
+        "contrasts": has_factors(design),
+        "formula": fit._steps() is not None,
+    }
+    held = fit._list_in_r("lm", f"coefficients residuals {first} assign qr df.residual {last}", has)
+    unnamed = {"weights": lambda: np.asarray(fit.weights), "offset": lambda: np.asarray(fit.offset)}
+    return replace(held, forms={**held.forms, **unnamed})
 
 
 r_method(
@@ -312,5 +324,7 @@ r_method(
 r_method(
     "summary",
     "lm",
-    returns=result("summary.lm", coefficients=NAMED_MATRIX, sigma=NUMBER, r_squared=NUMBER, adj_r_squared=NUMBER),
+    returns=result(
+        "summary.lm", terms=TERMS, coefficients=NAMED_MATRIX, sigma=NUMBER, r_squared=NUMBER, adj_r_squared=NUMBER
+    ),
 )

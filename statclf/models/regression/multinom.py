@@ -1,6 +1,6 @@
 """Multinomial (softmax) regression, as in R's nnet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import frame_of_call
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes, refuse_offset
-from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, over_rows, training_of
+from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, drawn_classes, over_rows, training_of
 from statclf.models.core.interface import has_rows
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.core.likelihood import HasLikelihood, LogLik
@@ -53,11 +53,13 @@ MAX_COEFFICIENTS = 5_000
 
 @r_function(
     "nnet::multinom",
-    returns=result("multinom"),
+    returns=replace(
+        result("multinom"), values_differ="R's multinom stops short of the optimum, so late digits differ."
+    ),
     traits=Trait.NEEDS_ROWS,
-    note="statclf's multinom reaches the optimum, where R's stops short of it, so late digits differ. It prints no "
-    "progress.",
+    note=lambda given: "" if given["trace"].value in (False, 0) else "R prints the progress of its optimiser.",
     among_columns="subset weights",
+    r_defaults={"like_r": True},
 )
 @keeps_call(dots=("decay", "maxit", "trace"), cutoff=70)
 def multinom(
@@ -75,6 +77,7 @@ def multinom(
     env: Env | None = None,
     x: MatrixLike | None = None,
     y: VectorLike | None = None,
+    like_r: bool = False,
 ) -> "MultinomFit":
     """Fit P(class k) ∝ exp(x'β_k), with β = 0 for the first class, by Newton's method to the optimum.
 
@@ -85,6 +88,8 @@ def multinom(
 
     `weights` says how many cases each row stands for, and `maxit` limits the steps. `predict` gives classes, or
     probabilities with `type="prob"`.
+
+    With `like_r`, `predict` draws among classes that are nearly tied, as R does, which moves the random stream.
 
     >>> fit = multinom("Species ~ Sepal.Width", data=data("iris"))
     >>> rprint(coef(fit), digits=4)
@@ -361,6 +366,8 @@ class MultinomFit(Fit, HasLikelihood):
         factor gets a missing value.
         """
         type = one_of(type, "type", (*CLASSIFIER_TYPES, "probs"))
+        if type == "class" and cutoff is None and self._is_like_r and len(self.lev) > 2:
+            return drawn_classes(self, newdata, unseen)
         if type != "probs" or cutoff is not None:
             return classified(self, newdata, type, cutoff, unseen)
         estimate = self._estimate

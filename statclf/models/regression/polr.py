@@ -1,6 +1,6 @@
 """Regression for ordered classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from statclf.models.core.any_frame import any_frame
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes
 from statclf.models.core.covariance import wald_tests
-from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, over_rows, training_of
+from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, drawn_classes, over_rows, training_of
 from statclf.models.core.interface import has_rows
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.core.likelihood import HasLikelihood, LogLik
@@ -39,7 +39,13 @@ from statclf.rlang.records import Trait, r_function
 MOST_LEVELS = 1_000
 
 
-@r_function("MASS::polr", returns=result("polr"), traits=Trait.NEEDS_ROWS, among_columns="subset weights")
+@r_function(
+    "MASS::polr",
+    returns=replace(result("polr"), values_differ="R's polr stops short of the optimum, so late digits differ."),
+    traits=Trait.NEEDS_ROWS,
+    among_columns="subset weights",
+    r_defaults={"like_r": True},
+)
 @keeps_call(cutoff=70)
 def polr(
     formula: str,
@@ -54,6 +60,7 @@ def polr(
     maxit: int = 100,
     functions: Functions | None = None,
     env: Env | None = None,
+    like_r: bool = False,
 ) -> "PolrFit":
     """Fit P(class ≤ j) = F(ζ_j − x'β) to ordered classes, by Newton's method to the optimum.
 
@@ -62,6 +69,8 @@ def polr(
     standard errors, and here they are always kept.
 
     The fit has `coefficients` and the cut points `zeta`. `predict` gives classes, or probabilities with `type="prob"`.
+
+    With `like_r`, `predict` draws among classes that are nearly tied, as R does, which moves the random stream.
 
     >>> fit = polr("ordered(gear) ~ wt", data=data("mtcars"))
     >>> rprint(fit.zeta, digits=4)
@@ -381,6 +390,8 @@ class PolrFit(Fit, HasLikelihood):
         With `unseen="na"`, a row that has a new level of a factor gets a missing value.
         """
         type = "prob" if type == "probs" else one_of(type, "type", CLASSIFIER_TYPES)
+        if type == "class" and cutoff is None and self._is_like_r:
+            return drawn_classes(self, newdata, unseen)
         return classified(self, newdata, type, cutoff, unseen)
 
     def fitted(self) -> pd.DataFrame:

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, one_of
+from statclf.formulas.formula import DOT
 from statclf.formulas.frame import Frame, ModelFrame
+from statclf.formulas.slips import algebra_in
 from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit, figure, over_rows, training_of
@@ -22,6 +24,7 @@ from statclf.numerics.glm.problem import Problem
 from statclf.rlang.kinds import NAMED_NUMBERS, UNKNOWN, Kind
 from statclf.rlang.records import r_method
 from statclf.rlang.results import Given
+from statclf.rlang.tree import Chain
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -211,6 +214,20 @@ def _term_parts(
 
     result = estimate.blocks(rows).narrowed().per_row(parts)
     return result[..., 0], result[..., 1]
+
+
+def as_r_fits(given: Given) -> dict[str, bool]:
+    """A port asks for R's rules only where the formula may well meet them, so that an ordinary fit stays plain."""
+    formula = given["formula"].value
+    if not isinstance(formula, Chain):
+        return {"like_r": True}
+    operators = {operator for part in algebra_in(formula) if isinstance(part, Chain) for operator, _ in part.rest}
+    data = given["data"]
+    is_complete = data.has_no_other_entry and all(column.is_complete for column in data.entries.values())
+    is_data_set = isinstance(data.rows, tuple)  # The rows of a package's data are known by its name.
+    is_numeric = data.has_no_other_entry and all(column.is_numeric for column in data.entries.values())
+    may_alias = (DOT in algebra_in(formula) and not is_data_set) or (operators & {"*", ":"} and not is_numeric)
+    return {"like_r": True} if may_alias or "^" in operators or ("-" in operators and not is_complete) else {}
 
 
 def kind_of_predictions(given: Given) -> Kind:

@@ -89,6 +89,7 @@ class Outline:
 
     def __init__(self, whole: Braces) -> None:
         self.names: set[str] = set()
+        self.called = {part.function.rpartition("::")[2] for part in parts(whole) if isinstance(part, Invocation)}
         self.assigned_outside: set[str] = set()  # by <<-, so that any call may change them
         self.computed_in_loops: set[str] = set()
         self.definitions: dict[str, list[Definition]] = defaultdict(list)
