@@ -81,6 +81,8 @@ class ColumnSummary(Table):
         if not len(self):
             return "integer(0)"
         cells = self.cells(digits)
+        if self.kind == "date":
+            cells = [cell if cell == "<NA>" else f'"{cell}"' for cell in cells]
         if self.kind == "numeric" and len(cells) == 6:
             cells = ["" if math.isnan(value) else cell for value, cell in zip(self, cells, strict=True)]
         return named_cells_text(self.labels[0], cells)

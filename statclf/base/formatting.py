@@ -156,17 +156,16 @@ def format_(
 
     def texts_of(cells: Cells, is_trimmed: bool) -> list[str]:
         if cells.is_list:
-            entries = (texts_of(_typed_cells(entry).as_codes(), True) for entry in cells.values)
+            entries = (texts_of(typed_cells(entry).as_codes(), True) for entry in cells.values)
             return [", ".join(texts) for texts in entries]
-        texts = ["NA" if text is None else text for text in cells.texts()]
-        if cells.kind in ("character", "factor", "time"):
+        is_numeric = cells.kind in ("numeric", "integer")
+        texts = _number_texts(cells, shown, decimals, is_scientific) if is_numeric else texts_with_na(cells.values)
+        if not is_numeric and cells.kind != "logical":
             return _justified(texts, side, least_width)
-        if cells.kind != "logical":
-            texts = _number_texts(cells, shown, decimals, is_scientific)
         texts = [text.strip().rjust(least_width) for text in texts] if is_trimmed else _flush_right(texts, least_width)
         return marked(texts, is_trimmed=is_trimmed)
 
-    def _typed_cells(value: object) -> Cells:
+    def typed_cells(value: object) -> Cells:
         # A port writes R's double 5 as Python's integer, which is meant as a double if it is to have decimals.
         is_double = type(value) is int and (decimals or is_scientific)
         return cells_of("NULL" if value is None else float(str(value)) if is_double else value)
@@ -175,7 +174,7 @@ def format_(
     if isinstance(x, pd.DataFrame) and is_frame(x):
         columns = [pd.Series(texts_of(each, is_trimmed), x.index, object) for each in frame_columns(x)]
         return pd.DataFrame(dict(enumerate(columns)), x.index).set_axis(x.columns, axis=1)
-    cells = _typed_cells(x)
+    cells = typed_cells(x)
     return _holding_texts(cells, texts_of(cells, is_trimmed))
 
 

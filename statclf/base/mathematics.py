@@ -15,6 +15,7 @@ from statclf.base.ordering import sort_keys
 from statclf.base.recycling import LIKE_R, like_r_if_unequal
 from statclf.base.values import Cells, RValue, is_frame, joined, matrix_cells, numbers_of, shaped_like
 from statclf.errors import StatclfError, warn
+from statclf.inputs.accepted import Array
 from statclf.inputs.labels import check_same_order
 from statclf.numerics.distributions import is_nearly_whole
 from statclf.printing import numbers as rounding
@@ -208,6 +209,8 @@ def signif(x: object, digits: object = 6) -> RValue:
 
 def _rounded(name: str, to_digits: Callable[[np.ndarray, int], np.ndarray], x: object, digits: np.ndarray) -> RValue:
     whole = np.floor(digits + 0.5).clip(-_MOST_DIGITS, _MOST_DIGITS)
+    if len(whole) == 1 and not math.isnan(whole[0]):
+        return each_value(name, lambda values: to_digits(values, int(whole[0])), x)
 
     def compute(values: np.ndarray, places: np.ndarray) -> np.ndarray:
         found = np.full(len(values), np.nan)
@@ -250,18 +253,36 @@ def _parallel_extreme(sign: int, vectors: tuple[object, ...], na_rm: bool, like_
         raise StatclfError("A factor that is not ordered has no least or greatest value.")
     lengths = list(map(len, parts))
     length = 0 if not all(lengths) else max(lengths) if like_r else common_length(parts)
-    pool = joined(parts)
-    starts = np.cumsum([0, *lengths[:-1]])
-    places = np.array([start + np.arange(length) % max(count, 1) for start, count in zip(starts, lengths, strict=True)])
-    keys = sign * (pool.numbers() if pool.kind in ("numeric", "integer", "logical") else sort_keys(pool))[places]
-    # `argmin` finds a NaN before any number.
-    best = (keys != np.fmin.reduce(keys)).argmin(axis=0) if as_flag(na_rm, "na_rm") else keys.argmin(axis=0)
-    found = pool.take(places[best, np.arange(length)])
-    if found.kind == "logical" or (found.kind == "integer" and all(type(each) is int for each in vectors)):
-        found = Cells(found.numbers())
+    skips_gaps = as_flag(na_rm, "na_rm")
+    if all(part.kind in ("numeric", "integer", "logical") for part in parts):
+        found = _parallel_numbers(sign, parts, length, skips_gaps)
+        # A number that is typed as 1 is a double.
+        found = found.astype(float) if any(type(each) is int for each in vectors) else found
+    else:
+        found = _parallel_by_keys(sign, parts, length, skips_gaps)
     if like_r and lengths[0] != length:
-        return found.to_python()
-    return shaped_like(vectors[lengths.index(length)], found.values)
+        return Cells(found).to_python()
+    return shaped_like(vectors[lengths.index(length)], found)
+
+
+def _parallel_numbers(sign: int, parts: list[Cells], length: int, skips_gaps: bool) -> np.ndarray:
+    choices = (np.fmin, np.fmax) if skips_gaps else (np.minimum, np.maximum)
+    arrays = (part.values if part.kind == "integer" else part.numbers() for part in parts)
+    stretched = (each if length and len(each) in (1, length) else np.resize(each, length) for each in arrays)
+    return np.array(functools.reduce(choices[sign < 0], stretched))
+
+
+def _parallel_by_keys(sign: int, parts: list[Cells], length: int, skips_gaps: bool) -> Array:
+    """Of text, ordered factors and dates."""
+    pool = joined(parts)
+    starts = np.cumsum([0, *map(len, parts[:-1])])
+    places = np.array(
+        [start + np.arange(length) % max(len(part), 1) for start, part in zip(starts, parts, strict=True)]
+    )
+    keys = sign * sort_keys(pool)[places]
+    # `argmin` finds a NaN before any number.
+    best = (keys != np.fmin.reduce(keys)).argmin(axis=0) if skips_gaps else keys.argmin(axis=0)
+    return pool.take(places[best, np.arange(length)]).values
 
 
 @r_function("base::pmin", returns=_kind_of_parallel, traits=Trait.ELEMENTWISE, r_defaults=_defaults_of_parallel)

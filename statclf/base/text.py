@@ -15,7 +15,7 @@ from statclf.base.values import Cells, RValue, cells_of, make_list, numbers_of, 
 from statclf.errors import StatclfError, one_of, warn
 from statclf.printing.cells import width_of
 from statclf.printing.numbers import as_character
-from statclf.rlang.kinds import LIST, MASK, TEXT, Kind, Labels
+from statclf.rlang.kinds import ANY_NUMBERS, COUNT, LIST, MASK, NUMERIC, TEXT, Kind, Labels
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rownumbers import RowNumbers
@@ -91,10 +91,18 @@ def _kind_of_changed(given: Given) -> Kind:
     return TEXT if given["x"].is_vector else Kind(mode="text")
 
 
+def _kind_of_sizes(given: Given) -> Kind:
+    x = given["x"]
+    if x.is_one("text"):
+        return COUNT
+    return NUMERIC if x.is_vector else ANY_NUMBERS
+
+
 @r_function(
     "base::nchar",
-    returns=lambda given: Kind("vector" if given["x"].is_vector else "any", "number"),
+    returns=_kind_of_sizes,
     traits=_BY_ROW | Trait.JUMPS,
+    note=lambda given: "R counts the digits of a date's number, and not its text." * (given["x"].mode == "time"),
 )
 def nchar(x: object, type: str = "chars") -> RValue:
     """The number of characters in each text. `type` may also be "bytes", or "width" for the columns of a terminal."""
