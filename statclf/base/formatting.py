@@ -86,16 +86,21 @@ def _filled(form: str, values: list[object]) -> str:
             raise StatclfError(f"{found[0]!r} is no field that sprintf can fill. A per cent sign is written %%.")
         width = extent(written_width or "")
         precision = -1 if written_precision is None else extent(written_precision)
-        return _field_text(argument(number), flags + "-" * (width < 0), abs(width), precision, kind)
+        value = argument(number)
+        flags += "-" * (width < 0)
+        if kind != "s":
+            return _field_text(value, flags, abs(width), precision, kind)
+        # R measures this field in bytes.
+        encoded = one_text(value, "A value").encode(errors="replace")[: precision if precision >= 0 else None]
+        text = encoded.decode(errors="ignore")
+        blanks = " " * (abs(width) - len(encoded))
+        return text + blanks if "-" in flags else blanks + text
 
     return _FIELD.sub(field, form)
 
 
 def _field_text(value: object, flags: str, width: int, precision: int, kind: str) -> str:
-    """One of C's fields. A negative precision is none."""
-    if kind == "s":
-        text = one_text(value, "A value")[: precision if precision >= 0 else None]
-        return pad(text, width, right="-" not in flags)
+    """One of C's fields for a number. A negative precision is none."""
     number = value.code if isinstance(value, _Level) else value
     if isinstance(number, float) and not math.isfinite(number):
         text = format_number(number)
@@ -267,7 +272,9 @@ def formatC(
     flags = (flags.replace("#", "") if format in ("d", "fg") else flags) + "-" * (signed_width < 0)
     field = functools.partial(_field_text, flags=flags, width=abs(signed_width))
     if is_text or (cells.kind == "logical" and format is None):
-        return _holding_texts(cells, [field(text, precision=-1, kind="s") for text in texts_with_na(x)])
+        return _holding_texts(
+            cells, [pad(text, abs(signed_width), right="-" not in flags) for text in texts_with_na(x)]
+        )
     # A number that is typed as 5 is a double in R.
     default = "d" if cells.kind == "integer" and type(x) is not int else "g"
     kind = one_of(format or default, "format", ("d", "f", "e", "E", "g", "G", "fg"))

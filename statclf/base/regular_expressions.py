@@ -18,6 +18,7 @@ Match: TypeAlias = Any  # of the `regex` library, which is imported when it is f
 # Nested repeats can make the library backtrack for years on a short text. No sound search comes near this.
 _MOST_SECONDS = 20.0
 _MOST_REPEATS = 255  # as in R
+_MOST_PARTS = 1_000_000
 
 # The classes of a UTF-8 locale. A space that does not break is no space there, and other scripts' digits are letters.
 _BLANK = r"\t \u1680\u2000-\u2006\u2008-\u200a\u205f\u3000"
@@ -149,6 +150,8 @@ class Pattern:
 
 
 def _timed(compiled: Any, text: str, start: int) -> Match | None:
+    if isinstance(compiled, re.Pattern):  # fixed text, which needs no backtracking
+        return compiled.search(text, start)
     try:
         return compiled.search(text, start, timeout=_MOST_SECONDS)
     except TimeoutError:
@@ -166,7 +169,8 @@ def compiled(pattern: str, dialect: Dialect, ignore_case: bool = False, *, split
     start = "(?V1)(?-f)(?i)" if ignore_case else "(?V1)(?-f)"
     try:
         if dialect == "fixed":
-            return Pattern(regex.compile(_literal(pattern)))
+            return Pattern(re.compile(re.escape(pattern)))
+        _check_repeats(pattern)
         if dialect == "perl" or _has_perl_group(pattern):
             rewritten = "".join(map(_perl_token, _PERL_TOKEN.finditer(pattern)))
             return Pattern(regex.compile(start + rewritten), None, splits and bool(_LOOKS_BACK.search(pattern)))
@@ -178,6 +182,25 @@ def compiled(pattern: str, dialect: Dialect, ignore_case: bool = False, *, split
         raise StatclfError(
             f"The pattern {brief(pattern)} cannot be used: {reason}. To take it as it stands, pass fixed=True."
         ) from None
+
+
+def _check_repeats(pattern: str) -> None:
+    """The library writes out each repeat that must be there, so counts within counts could fill the memory."""
+    sizes = [0]  # of each open group
+    last = 0
+    for token in _POSIX_TOKEN.finditer(pattern):
+        if token[0].startswith("(") and not token[0].endswith(")"):
+            sizes.append(0)
+            continue
+        if token["repeat"]:
+            sizes[-1] -= last
+            least = re.match(r"\{(\d{1,9})", token[0])
+            last *= max(int(least[1]), 1) if least else 1
+        else:
+            last = sizes.pop() if token[0] == ")" and len(sizes) > 1 else 1
+        sizes[-1] += last
+        if sizes[-1] > _MOST_PARTS:
+            raise StatclfError(f"with its repeats written out it has over {_MOST_PARTS:,} parts")
 
 
 def _has_perl_group(pattern: str) -> bool:
