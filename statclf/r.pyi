@@ -72,10 +72,13 @@ from statclf.base.factors import nlevels as nlevels
 from statclf.base.factors import set_levels as set_levels
 from statclf.base.files.reading import read_csv as read_csv
 from statclf.base.files.reading import read_csv2 as read_csv2
+from statclf.base.files.reading import read_delim as read_delim
+from statclf.base.files.reading import read_delim2 as read_delim2
 from statclf.base.files.reading import read_table as read_table
 from statclf.base.formatting import format_ as format_
 from statclf.base.formatting import formatC as formatC
 from statclf.base.formatting import sprintf as sprintf
+from statclf.base.formula_variables import formula_parts as formula_parts
 from statclf.base.frames import as_data_frame as as_data_frame
 from statclf.base.frames import data_frame as data_frame
 from statclf.base.frames import expand_grid as expand_grid
@@ -121,6 +124,7 @@ from statclf.base.matrices import matrix_product as matrix_product
 from statclf.base.matrices import outer as outer
 from statclf.base.matrices import rowMeans as rowMeans
 from statclf.base.matrices import rowSums as rowSums
+from statclf.base.matrices import set_diag as set_diag
 from statclf.base.matrices import set_dim as set_dim
 from statclf.base.matrices import solve as solve
 from statclf.base.matrices import sweep as sweep
@@ -917,31 +921,32 @@ __all__ = [
     "difftime", "dim", "dimnames", "discriminants", "divide", "dlogis", "dnorm", "do_call", "dollar", "dpois", "drop",
     "drop1", "droplevels", "dt", "dunif", "duplicated", "echo", "element1", "equal", "exp", "expand_grid", "explvar",
     "expm1", "f1", "factor", "factorial", "filter_features", "fisher_test", "fitted", "floor", "formatC", "format_",
-    "formula", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "gl", "glance", "glm", "glm_nb", "glmnet",
-    "greater", "grep", "grepl", "grid", "gsub", "hatvalues", "head", "hist", "holds", "identical", "if_else", "ifelse",
-    "image", "index1", "inherits", "integers", "interaction", "intersect", "inverse_gaussian", "isTRUE", "is_character",
-    "is_data_frame", "is_factor", "is_finite", "is_in", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
-    "is_null", "is_numeric", "kable", "knn", "knn_cv", "knn_model", "lapply", "lda", "legend", "length", "less",
-    "levels", "lgamma", "linearHypothesis", "lines", "list_", "lm", "load_model", "log", "log10", "log1p", "log2",
-    "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri", "mad", "mapply", "match", "matlines", "matplot",
-    "matrix", "matrix_product", "max_", "mean", "median", "merge", "message", "method_for", "min_", "minus",
-    "model_matrix", "months", "mtext", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar", "ncol",
-    "negative", "negative_binomial", "nlevels", "nobs", "not_", "not_ported", "nrow", "ns", "numeric", "options", "or_",
-    "order", "ordered", "outer", "pairs", "par", "paste", "paste0", "pbinom", "pchisq", "pcr", "pdf", "perceptron",
-    "persp", "pexp", "pf", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plsr", "plus",
-    "pmax", "pmin", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "power", "ppois",
-    "pr_curve", "prcomp", "precision", "predict", "printCoefmat", "printed", "prod", "prop_table", "pseudo_r2", "pt",
-    "punif", "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile",
-    "quasibinomial", "quasipoisson", "qunif", "quotient", "r_integer", "range_", "rank", "rbind", "rbinom", "read_csv",
-    "read_csv2", "read_table", "recall", "regsubsets", "relevel", "remainder", "rep", "replace1", "replace_element1",
-    "replicate", "residuals", "rev", "rexp", "rnorm", "roc", "roc_test", "round_", "rowMeans", "rowSums",
-    "row_selector", "rownames", "rows", "rpois", "rprint", "rstandard", "rstudent", "rug", "runif", "sample",
-    "sample_split", "sapply", "save_model", "scale", "sd", "segments", "select_features", "seq", "seq_Date",
-    "seq_along", "seq_len", "setNames", "set_class", "set_colnames", "set_dim", "set_dimnames", "set_levels",
-    "set_rownames", "set_seed", "setdiff", "sigmoid", "sign", "signif", "simulate", "sin", "sinh", "skipped", "softmax",
-    "solve", "sort", "split", "sprintf", "sqrt", "step", "stop", "stopifnot", "str_", "strsplit", "sub", "subset",
-    "substr", "sum_", "summary", "sweep", "t", "t_test", "table", "tail", "tan", "tanh", "tapply", "terms", "text",
-    "tidy", "times", "title", "tolower", "toupper", "trimws", "trunc", "unequal", "union", "unique", "unlist", "unname",
-    "update", "upper_tri", "validationplot", "values_of", "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning",
-    "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "with_unit", "xor", "zero_one_loss",
+    "formula", "formula_parts", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "gl", "glance", "glm",
+    "glm_nb", "glmnet", "greater", "grep", "grepl", "grid", "gsub", "hatvalues", "head", "hist", "holds", "identical",
+    "if_else", "ifelse", "image", "index1", "inherits", "integers", "interaction", "intersect", "inverse_gaussian",
+    "isTRUE", "is_character", "is_data_frame", "is_factor", "is_finite", "is_in", "is_list", "is_logical", "is_matrix",
+    "is_na", "is_nan", "is_null", "is_numeric", "kable", "knn", "knn_cv", "knn_model", "lapply", "lda", "legend",
+    "length", "less", "levels", "lgamma", "linearHypothesis", "lines", "list_", "lm", "load_model", "log", "log10",
+    "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri", "mad", "mapply", "match",
+    "matlines", "matplot", "matrix", "matrix_product", "max_", "mean", "median", "merge", "message", "method_for",
+    "min_", "minus", "model_matrix", "months", "mtext", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names",
+    "nchar", "ncol", "negative", "negative_binomial", "nlevels", "nobs", "not_", "not_ported", "nrow", "ns", "numeric",
+    "options", "or_", "order", "ordered", "outer", "pairs", "par", "paste", "paste0", "pbinom", "pchisq", "pcr", "pdf",
+    "perceptron", "persp", "pexp", "pf", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images",
+    "plsr", "plus", "pmax", "pmin", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "power",
+    "ppois", "pr_curve", "prcomp", "precision", "predict", "printCoefmat", "printed", "prod", "prop_table", "pseudo_r2",
+    "pt", "punif", "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt",
+    "quantile", "quasibinomial", "quasipoisson", "qunif", "quotient", "r_integer", "range_", "rank", "rbind", "rbinom",
+    "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "regsubsets", "relevel", "remainder",
+    "rep", "replace1", "replace_element1", "replicate", "residuals", "rev", "rexp", "rnorm", "roc", "roc_test",
+    "round_", "rowMeans", "rowSums", "row_selector", "rownames", "rows", "rpois", "rprint", "rstandard", "rstudent",
+    "rug", "runif", "sample", "sample_split", "sapply", "save_model", "scale", "sd", "segments", "select_features",
+    "seq", "seq_Date", "seq_along", "seq_len", "setNames", "set_class", "set_colnames", "set_diag", "set_dim",
+    "set_dimnames", "set_levels", "set_rownames", "set_seed", "setdiff", "sigmoid", "sign", "signif", "simulate", "sin",
+    "sinh", "skipped", "softmax", "solve", "sort", "split", "sprintf", "sqrt", "step", "stop", "stopifnot", "str_",
+    "strsplit", "sub", "subset", "substr", "sum_", "summary", "sweep", "t", "t_test", "table", "tail", "tan", "tanh",
+    "tapply", "terms", "text", "tidy", "times", "title", "tolower", "toupper", "trimws", "trunc", "unequal", "union",
+    "unique", "unlist", "unname", "update", "upper_tri", "validationplot", "values_of", "var", "vcov", "vcovCL",
+    "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test",
+    "with_unit", "xor", "zero_one_loss",
 ]

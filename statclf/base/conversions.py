@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments
+from statclf.base.integer_gaps import MISSING_INTEGER, without_integer_mark
 from statclf.base.lists import unlist
 from statclf.base.values import Cells, RValue, cells_of, make_matrix, plain_booleans
 from statclf.errors import StatclfError, quoted, warn
@@ -148,7 +149,7 @@ def as_numeric(x: object, *, like_r: bool = False) -> RValue:
     cells = flat_cells(x)
     if like_r and cells.kind == "character":
         return _one_or_many(x, _read_numbers(cells.texts()))
-    return _one_or_many(x, _as_numeric(as_times(cells.values), state=fresh_state("x")))
+    return _one_or_many(x, without_integer_mark(_as_numeric(as_times(cells.values), state=fresh_state("x"))))
 
 
 @r_function(
@@ -161,7 +162,7 @@ def as_numeric(x: object, *, like_r: bool = False) -> RValue:
 def as_integer(x: object, *, like_r: bool = False) -> RValue:
     """Whole numbers, cut towards zero. With a missing value they stay floats. `like_r` is as for `as_numeric`."""
     values = np.trunc(np.atleast_1d(as_numeric(x, like_r=like_r)))
-    values[~np.isfinite(values)] = np.nan
+    values[~np.isfinite(values)] = MISSING_INTEGER
     return _one_or_many(x, values.astype(np.int64) if (np.abs(values) < 2**63).all() else values)
 
 

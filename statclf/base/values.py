@@ -21,7 +21,7 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import Vector, as_array, as_numbers, as_vector, holds_times, one_dimensional
 from statclf.placeholders import refuse_placeholders
-from statclf.printing.cells import are_classes, counts_from_zero, is_unnamed_column
+from statclf.printing.cells import are_classes, counts_from_zero, is_named_factor, is_unnamed_column, marked_as_named
 from statclf.printing.lists import ListMatrix, RList, is_r_list
 from statclf.printing.matrices import PRINTER, headings_of, is_matrix, marked_as_matrix, printer_of
 from statclf.printing.numbers import as_character
@@ -152,10 +152,11 @@ class Cells:
         return self.to_matrix() if self.ndim > 1 else self.to_vector()
 
     def to_vector(self) -> RVector:
-        """An array, or a Series if there are names. As in R's printout, a factor shows none."""
-        if self.names is None or self.kind == "factor":
+        """An array, or a Series if there are names."""
+        if self.names is None:
             return self.values.copy()
-        return pd.Series(self.values, self.names, copy=True)
+        named = pd.Series(self.values, self.names, copy=True)
+        return marked_as_named(named) if self.kind == "factor" else named
 
     def to_matrix(self) -> RMatrix:
         """An array, or a frame that is marked as a matrix if its rows or columns have names."""
@@ -234,7 +235,7 @@ def is_frame(x: object) -> bool:
 def has_names(x: pd.Series) -> bool:
     """Whether a Series is a named vector, and not just a column that carries its frame's row numbers."""
     if isinstance(x.dtype, pd.CategoricalDtype) or is_unnamed_column(x):
-        return False
+        return is_named_factor(x)
     is_worded = x.index.inferred_type == "string" or are_classes(x.index)
     return is_worded or (x.name is None and not counts_from_zero(x.index))
 

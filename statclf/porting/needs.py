@@ -205,7 +205,7 @@ def _with_seen_type(node: Expression, need: Need) -> list[Expression]:
     if isinstance(node, Call):
         arguments = [each for _, each in node.arguments]
         passed = (each.record.name for each in arguments if isinstance(each, Known) and each.record)
-        if not {node.meaning, *passed}.isdisjoint(_TELL_TYPE):
+        if not {node.meaning, *passed}.isdisjoint(_TELL_TYPE) or any(map(_is_large_integer, arguments)):
             return arguments
     if Need.TYPE not in need:
         return []
@@ -221,6 +221,11 @@ def _with_seen_type(node: Expression, need: Need) -> list[Expression]:
         case Chain(_, rest) if any(symbol not in ("+", "-", "*", "%%", "%/%") for symbol, _ in rest):
             return []
     return children(node) if isinstance(node, Assignment | Parenthesised | Braces | If | Unary | Chain) else []
+
+
+def _is_large_integer(node: Expression) -> bool:
+    """One that would be written as 1e+05 if it were a double."""
+    return isinstance(node, Constant) and node.spelling.endswith("L") and float(node.value or 0) >= 1e5
 
 
 def _branches(node: Expression) -> list[Expression]:
@@ -270,4 +275,10 @@ def _of_arguments(node: Call, need: Need) -> Need:
         passed |= need & Need.TABLE
     if record.has(Trait.NEEDS_ROWS):
         passed |= Need.TABLE
-    return passed | Need.NULL if record.has(Trait.EXPECTS_NULL) else passed
+    is_past_end_expected = node.meaning == "base::is.na" and all(_is_one_by_number(each) for _, each in node.arguments)
+    return passed | Need.NULL if record.has(Trait.EXPECTS_NULL) or is_past_end_expected else passed
+
+
+def _is_one_by_number(node: Expression) -> bool:
+    """As in `while (!is.na(x[i]))`."""
+    return isinstance(node, Subscript) and len(node.arguments) == 1 and isinstance(node.target, Name)

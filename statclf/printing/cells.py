@@ -17,6 +17,7 @@ MAX_PRINT = 99_999
 # The name of an axis whose labels are classes that are not text. pandas keeps it through slicing and arithmetic.
 CLASS_AXIS = "class"
 FILE_ROW_NAMES = "row.names"
+_NAMED_FACTOR = "named factor"
 
 _ESCAPES = {"\\": "\\\\", "\a": "\\a", "\b": "\\b", "\f": "\\f", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\v": "\\v"}
 _ESCAPE_TABLE = {code: f"\\{code:03o}" for code in (*range(32), 127)} | str.maketrans(_ESCAPES)
@@ -72,6 +73,16 @@ def label_texts(labels: Iterable[Any]) -> list[str]:
 def are_classes(labels: pd.Index) -> bool:
     """Whether these labels are a classifier's classes, which are names even where they are the numbers 0, 1, 2…"""
     return labels.name == CLASS_AXIS
+
+
+def marked_as_named(factor: pd.Series) -> pd.Series:
+    """Note on a new categorical Series that its labels are R's names. Those of any other are only row labels."""
+    factor.attrs[_NAMED_FACTOR] = True
+    return factor
+
+
+def is_named_factor(x: pd.Series) -> bool:
+    return isinstance(x.dtype, pd.CategoricalDtype) and _NAMED_FACTOR in x.attrs
 
 
 def is_unnamed_column(x: pd.Series) -> bool:

@@ -47,7 +47,7 @@ def _is_nested_numbers(x: list | tuple) -> bool:
 def list_text(x: Mapping | list | tuple, text_of: Callable[[object], str], path: str = "") -> str:
     """Each entry under its `$name` or `[[position]]`. `path` is that of the list itself, if it is inside another."""
     if not x:
-        return "list()"
+        return "named list()" if isinstance(x, Mapping) else "list()"
     entries = x.items() if isinstance(x, Mapping) else enumerate(x, 1)
     blocks = []
     for position, (key, value) in enumerate(entries, 1):
@@ -60,4 +60,4 @@ def list_text(x: Mapping | list | tuple, text_of: Callable[[object], str], path:
 def _tag(key: object, position: int) -> str:
     if isinstance(key, int) and key == position:
         return f"[[{position}]]"
-    return f"${key}" if _PLAIN_NAME.fullmatch(str(key)) else f"$`{key}`"
+    return f"${key}" if _PLAIN_NAME.fullmatch(str(key)) or key == "<NA>" else f"$`{key}`"

@@ -28,6 +28,7 @@ from statclf.settings import settings
 _MATRIX_MARK = "matrix"
 _SPARSE = "sparse"
 PRINTER = "printer"
+MATRIX_COLUMNS = "matrix columns"
 
 
 def marked_as_matrix(frame: pd.DataFrame, headings: tuple[str, ...] | None = None) -> pd.DataFrame:
@@ -217,6 +218,12 @@ def frame_text(frame: pd.DataFrame, digits: int | None = None, *, has_row_names:
     shown = _shown(frame)
     rows = shown.index + 1 if counts_from_zero(frame.index) else _made_unique(shown.index)
     columns = [format_cells(column, digits) for _, column in shown.items()]
+    for parts in frame.attrs.get(MATRIX_COLUMNS, {}).values():
+        # R gives all the columns of a matrix within a frame the same decimals.
+        places = [at for at, name in enumerate(shown.columns) if name in parts]
+        cells = format_cells(shown.iloc[:, places].to_numpy().ravel(order="F"), digits)
+        for part, at in enumerate(places):
+            columns[at] = cells[part * len(shown) : (part + 1) * len(shown)]
     return cells_text(columns, rows if has_row_names else [""] * len(shown), shown.columns) + omission(
         len(frame) - len(shown), "rows"
     )

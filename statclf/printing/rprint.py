@@ -11,7 +11,14 @@ from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, brief
 from statclf.placeholders import Placeholder, shows_placeholders
 from statclf.printing.arrays import array_text
-from statclf.printing.cells import are_classes, counts_from_zero, is_unnamed_column, label_text, mode_of
+from statclf.printing.cells import (
+    are_classes,
+    counts_from_zero,
+    is_named_factor,
+    is_unnamed_column,
+    label_text,
+    mode_of,
+)
 from statclf.printing.lists import ListMatrix, is_r_list, list_text
 from statclf.printing.matrices import frame_text, is_matrix, list_matrix_text, matrix_text, printer_of
 from statclf.printing.vectors import factor_text, named_vector_text, vector_text
@@ -95,7 +102,9 @@ def _series_text(series: pd.Series, digits: int | None) -> str:
     if str(series.dtype).startswith("dictionary"):
         series = series.array.__arrow_array__().to_pandas()
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return factor_text(series.array)
+        return factor_text(series.array, series.index if is_named_factor(series) else None)
+    if series.empty and series.dtype.kind == "M":
+        return "Date of length 0"
     has_text_index = mode_of(series.index) == "character" and not isinstance(series.index, pd.DatetimeIndex)
     has_text_index &= not is_unnamed_column(series)
     if has_text_index or are_classes(series.index) or (series.name is None and not counts_from_zero(series.index)):

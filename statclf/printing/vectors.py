@@ -50,13 +50,14 @@ def named_cells_text(names: Iterable[Any], cells: list[str], gap: int = 1) -> st
     )
 
 
-def factor_text(factor: pd.Categorical) -> str:
+def factor_text(factor: pd.Categorical, names: pd.Index | None = None) -> str:
     """The values without quotes, then the levels."""
     if len(factor) == 0:
         values = "ordered()" if factor.ordered else "factor()"
     else:
         cells = label_texts(_shown(factor))
-        values = numbered_cells_text(cells, right=False) + omission(len(factor) - len(cells), "entries")
+        values = numbered_cells_text(cells, right=False) if names is None else named_cells_text(names, cells)
+        values += omission(len(factor) - len(cells), "entries")
     return f"{values}\n{_levels_line(label_texts(factor.categories), ' < ' if factor.ordered else ' ')}"
 
 
