@@ -66,7 +66,9 @@ def answers_of(lines: list[str]) -> dict[int, tuple[int, str]]:
     for typed, answer in _commands(lines):
         shown = lines[answer.start : answer.stop]
         if not (shown and _ERROR.match(shown[0])):
-            shown[1:] = [line for line in shown[1:] if not (has_notes and line.lstrip().startswith("# "))]
+            # Notes that were added to a transcript stand above the next prompt.
+            while has_notes and len(shown) > 1 and shown[-1].lstrip()[:1] in "#":
+                shown.pop()
             entry = typed.start + 1, "\n".join(shown).rstrip("\n")
             answers |= {at + 1: entry for at in typed}
     return answers

@@ -1,12 +1,12 @@
 """A check from start to end: find the steps, leave some out, copy the files, run both sides, and judge them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from statclf.errors import StatclfError
 from statclf.porting.check.folder import MOST_OTHER_BYTES, MOST_OTHER_FILES, Files
 from statclf.porting.check.paths import Strings
-from statclf.porting.check.reach import left_out, names_all_its_files
+from statclf.porting.check.reach import left_out, names_all_its_files, packages_loaded
 from statclf.porting.check.sides import Run, find_rscript, run_in_python, run_in_r
 from statclf.porting.check.steps import Script, Step
 from statclf.porting.check.verdicts import Finding, Judge, Verdict
@@ -31,7 +31,7 @@ class Check:
         if script.is_transcript:
             in_r = [Run(step.answer or "") for step in steps]
         else:
-            sources = ["" if place in reasons else step.source for place, step in enumerate(steps)]
+            sources = [_loading(step) if at in reasons else step.source for at, step in enumerate(steps)]
             in_r = run_in_r(find_rscript(rscript), sources, copies, seconds)
         sources = [step.python_without_effects() if at in reasons else step.python for at, step in enumerate(steps)]
         # What never ends in R would not end in Python either.
@@ -72,6 +72,11 @@ class Check:
         return "".join(entries)
 
 
+def _loading(step: Step) -> str:
+    """The port takes a package for loaded even if that step is left out, so R must have it too."""
+    return "\n".join(f"require({package})" for package in packages_loaded(step))
+
+
 def _is_last(run: Run) -> bool:
     return run.exit_status is not None or bool(run.overrun)
 
@@ -79,7 +84,7 @@ def _is_last(run: Run) -> bool:
 def _as_answered(step: Step, in_port: Run, *, is_last: bool) -> Run:
     """A console mixes messages with what is printed, and shows no status: only that nothing follows `quit`."""
     printed = without_messages(step.answer or "", in_port.remarked)
-    return replace(Run(printed), exit_status=in_port.exit_status if is_last else None)
+    return Run(printed, exit_status=in_port.exit_status if is_last else None)
 
 
 def _entry(step: Step, run: Run) -> str:

@@ -67,9 +67,12 @@ _READING_MODES = tuple(map(Constant, ("r", "rt", "rb")))
 # These print, unless they are given a file.
 _PRINTERS = {"cat", "writeLines", "dput", "capture.output"}
 # Other packages' functions are known only by how they and their arguments are named.
-_OTHER_WRITER = re.compile(r"(^|[._])(write|save|export|dump|delete)", re.IGNORECASE)
-_READER = re.compile(r"(^|[._])(read|load|import)|^(fread|scan|vroom|fromJSON|count\.fields|xmlParse|htmlParse)")
+_OTHER_WRITER = re.compile(r"(^|[._])(write|save|export|dump|delete(?!\.response))", re.IGNORECASE)
+_READER = re.compile(
+    r"(^|[._])(read(?!line$)|load(?!ing)|import(?!ance))|^(fread|scan|vroom|fromJSON|count\.fields|xmlParse|htmlParse)"
+)
 _PATH_ARGUMENT = re.compile(r"file(name|_?path)?|path|con|out(file|put|dir)?|dest(file|dir)?|dir|save_name")
+_NAME_THEIR_ENTRIES = {"c", "list", "switch", "transform", "tibble", "mutate", "summarise", "summarize"}
 _LOOKS_AT_FILES = {"list.files", "list.dirs", "dir", "Sys.glob"}
 _TAKES_NAME_OF_FUNCTION = {"do.call", "match.fun", "get", "get0", "mget", "getFunction", "call", "exec", "invoke"}
 _CALLS_FUNCTION = re.compile(r"[a-z]?apply|Map|Reduce|Filter|Find|Position|Vectorize|Negate|outer|by|aggregate|sweep")
@@ -108,6 +111,13 @@ def names_all_its_files(script: Expression) -> bool:
         if split_name(call.function)[1] in _LOOKS_AT_FILES or not isinstance(path, Constant | None):
             return False
     return True
+
+
+def packages_loaded(step: Step) -> list[str]:
+    """Those that it names to `library` and its kin, as in `if (!require(MASS)) install.packages("MASS")`."""
+    calls = (call for call in calls_in(step.tree) if split_name(call.function)[1] in ("library", "require", "p_load"))
+    named = (target_name(value) or "" for call in calls for key, value in call.arguments if key in (None, "package"))
+    return [name for name in named if _is_trusted(name)]
 
 
 def left_out(steps: list[Step], strings: Strings) -> dict[int, str]:
@@ -162,6 +172,8 @@ class _Judge:
             self.untrusted_package = self.untrusted_package or "that the script loads"
 
     def reasons(self, step: Step) -> Iterator[str]:
+        if not step.is_readable:
+            yield "statclf cannot parse it"
         self._note_packages(step.tree)
         for call in calls_in(step.tree):
             if call.function not in self.own:
@@ -229,7 +241,7 @@ class _Judge:
             return []
         if _OTHER_WRITER.search(name) and not self.strings.is_variable(name):
             return named or [value for key, value in call.arguments if key is None][:2][-1:]
-        return [] if name in ("c", "list", "data.frame", "tibble", "mutate", "transform", "cbind", "rbind") else named
+        return [] if name in _takes_only_values() or name in _NAME_THEIR_ENTRIES else named
 
     def _functions_passed(self, tree: Expression) -> Iterator[str]:
         """The names that may stand for a function without being called on the spot, as in `lapply(files, unlink)`."""
@@ -249,5 +261,6 @@ class _Judge:
                     yield from (text for text in texts if takes_names or text in ("system", "system2", "unlink"))
                 holds_values = name in _takes_only_values() and not takes_names
             if isinstance(node, Application):
+                yield from sorted(self.strings.of(node.function) or ())  # R calls "f"(x) as f(x).
                 waiting.append((node.function, True))
             waiting += [(child, not holds_values) for child in children(node)[isinstance(node, Application) :]]

@@ -17,6 +17,7 @@ _HEADINGS = {
     Verdict.UNCHECKED: "could not be checked",
 }
 _MOST_LINES = 20  # of a statement or a printout
+_FEW_LINES = 5  # for all but a first cause
 _MOST_CHARACTERS = 200  # of a line
 _LINES_ABOVE_DIFFERENCE = 3
 
@@ -42,8 +43,9 @@ def _paragraph(name: str, finding: Finding) -> str:
     remark = f"{joint}{' '.join(finding.remark.split()).rstrip('.')}" if finding.remark else ""
     lines = [f"{name}: line {step.line} {_HEADINGS[finding.verdict]}{remark}."]
     source = [f"{'+' if at else '>'} {line}" for at, line in enumerate(step.source.splitlines())]
-    if finding.verdict is not Verdict.DIFFERS or not finding.in_r or not finding.in_port:
-        return "\n".join([*lines, *_excerpt(source, 0, 3)])
+    if finding.verdict not in (Verdict.DIFFERS, Verdict.FOLLOWS) or not finding.in_r or not finding.in_port:
+        return "\n".join([*lines, *_excerpt(source, 0, _FEW_LINES)])
+    most = _MOST_LINES if finding.verdict is Verdict.DIFFERS else _FEW_LINES
     in_r = _shown(finding.in_r)
     in_port = _shown(finding.in_port)
     alike = 0
@@ -51,9 +53,9 @@ def _paragraph(name: str, finding: Finding) -> str:
         if r_line.split() != our_line.split():
             break
         alike += 1
-    start = max(alike - _LINES_ABOVE_DIFFERENCE, 0) if max(len(in_r), len(in_port)) > _MOST_LINES else 0
-    lines += _excerpt([*source, *(f"# {note}" for note in step.notes)], 0, _MOST_LINES)
-    lines += ["  --- R", *_excerpt(in_r, start, _MOST_LINES), "  --- the port", *_excerpt(in_port, start, _MOST_LINES)]
+    start = max(alike - _LINES_ABOVE_DIFFERENCE, 0) if max(len(in_r), len(in_port)) > most else 0
+    lines += _excerpt([*source, *(f"# {note}" for note in step.notes)], 0, most)
+    lines += ["  --- R", *_excerpt(in_r, start, most), "  --- the port", *_excerpt(in_port, start, most)]
     return "\n".join(lines)
 
 

@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from statclf.errors import StatclfError
 from statclf.porting import code
 from statclf.porting.code import Line
 from statclf.porting.documents import Prose, read_document
@@ -12,6 +13,7 @@ from statclf.porting.port import Port
 from statclf.porting.syntax import target_name
 from statclf.porting.transcripts import answers_of, is_transcript
 from statclf.porting.typed import DIFFERS
+from statclf.rlang.script import parse_script
 from statclf.rlang.tree import (
     Assignment,
     Braces,
@@ -32,6 +34,7 @@ class Step:
     line: int
     source: str
     tree: Braces
+    is_readable: bool  # If not, the tree has only what it seems to assign and call.
     python: str
     notes: tuple[str, ...]  # the port's comments on how it differs from R
     answer: str | None = None  # what a transcript shows below it
@@ -82,7 +85,14 @@ def _loads_data(node: ast.expr) -> bool:
 
 def _step(statement: Statement, lines: list[Line]) -> Step:
     notes = (note for line in code.every_line(lines) for note in line.notes if note.startswith(DIFFERS))
-    return Step(statement.line, statement.source, Braces((statement,)), "\n".join(code.laid_out(lines)), tuple(notes))
+    # What is judged must be the very text that R gets, which for a chunk may be more than its author wrote.
+    try:
+        tree = parse_script(statement.source)
+        is_readable = True
+    except StatclfError:
+        tree = Braces((statement,))
+        is_readable = False
+    return Step(statement.line, statement.source, tree, is_readable, "\n".join(code.laid_out(lines)), tuple(notes))
 
 
 def _by_prompt(steps: list[Step], answers: dict[int, tuple[int, str]]) -> Iterator[Step]:
@@ -92,6 +102,7 @@ def _by_prompt(steps: list[Step], answers: dict[int, tuple[int, str]]) -> Iterat
             typed[0],
             source="; ".join(step.source for step in typed),
             tree=Braces(tuple(statement for step in typed for statement in step.tree.statements)),
+            is_readable=all(step.is_readable for step in typed),
             python="\n".join(step.python for step in typed),
             notes=tuple(note for step in typed for note in step.notes),
             answer=answer,
