@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import gc
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -121,6 +122,8 @@ def main(arguments: list[str] | None = None) -> int:
 
 def run() -> int:
     """The command as a process of its own. Collecting garbage would take a quarter of its short life."""
+    # If a check is told to end, it must still stop its R and remove its folders.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     gc.disable()
     status = main()
     gc.freeze()

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from types import EllipsisType
 from typing import Any, TypeAlias
 
@@ -28,7 +30,7 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.names import valid_names
 from statclf.inputs.vectors import as_count, check_lengths, one_dimensional
 from statclf.printing.cells import FILE_ROW_NAMES
-from statclf.rlang.kinds import Kind, Labels
+from statclf.rlang.kinds import UNKNOWN, Kind, Labels
 from statclf.rlang.records import r_function
 from statclf.rlang.results import Given
 
@@ -40,14 +42,24 @@ _USUAL = {"read_csv": ",", "read_csv2": ";", "read_table": "", "read_delim": "\t
 _AS_IN_R = {"like_r": True}
 
 
-def _kind_of_table(given: Given) -> Kind:
+def _kind_of_table(reader: str, given: Given) -> Kind:
     """A script may abbreviate row.names and check.names, and no other argument starts as they do."""
     labels = Labels.ANY if any(name.startswith("r") for name in given) else Labels.AS_READ
     may_repeat = any(name.startswith("ch") and given[name].value is not True for name in given)
-    return Kind("frame", labels=labels, may_repeat_names=may_repeat)
+    kind = Kind("frame", labels=labels, may_repeat_names=may_repeat)
+    values = {name: given[name].value for name in given}
+    are_spelt_out = all(isinstance(each, str | int | float) for each in values.values())
+    if may_repeat or not are_spelt_out or "text" not in values or "file" in values:
+        return kind
+    # A table that stands in the script shows its columns, so a port can complete their names as R does.
+    try:
+        names = globals()[reader](**values | _AS_IN_R).columns
+    except StatclfError:
+        return kind
+    return replace(kind, entries=dict.fromkeys(names, UNKNOWN), has_no_other_entry=True)
 
 
-@r_function("utils::read.csv", returns=_kind_of_table, r_defaults=_AS_IN_R)
+@r_function("utils::read.csv", returns=partial(_kind_of_table, "read_csv"), r_defaults=_AS_IN_R)
 def read_csv(
     file: File | None = None,
     header: bool | None = None,
@@ -93,7 +105,7 @@ def read_csv(
 _KEYWORDS: dict[str, Any] = read_csv.__wrapped__.__kwdefaults__  # type: ignore[attr-defined]
 
 
-@r_function("utils::read.csv2", returns=_kind_of_table, r_defaults=_AS_IN_R)
+@r_function("utils::read.csv2", returns=partial(_kind_of_table, "read_csv2"), r_defaults=_AS_IN_R)
 def read_csv2(
     file: File | None = None,
     header: bool | None = None,
@@ -111,7 +123,7 @@ def read_csv2(
     return _read("read_csv2", file, header=header, sep=sep, quote=quote, dec=dec, **arguments)
 
 
-@r_function("utils::read.table", returns=_kind_of_table, r_defaults=_AS_IN_R)
+@r_function("utils::read.table", returns=partial(_kind_of_table, "read_table"), r_defaults=_AS_IN_R)
 def read_table(
     file: File | None = None,
     header: bool | None = None,
@@ -132,7 +144,7 @@ def read_table(
     return _read("read_table", file, header=header, sep=sep, quote=quote, dec=dec, **{"skip": 0} | arguments)
 
 
-@r_function("utils::read.delim", returns=_kind_of_table, r_defaults=_AS_IN_R)
+@r_function("utils::read.delim", returns=partial(_kind_of_table, "read_delim"), r_defaults=_AS_IN_R)
 def read_delim(
     file: File | None = None,
     header: bool | None = None,
@@ -150,7 +162,7 @@ def read_delim(
     return _read("read_delim", file, header=header, sep=sep, quote=quote, dec=dec, **arguments)
 
 
-@r_function("utils::read.delim2", returns=_kind_of_table, r_defaults=_AS_IN_R)
+@r_function("utils::read.delim2", returns=partial(_kind_of_table, "read_delim2"), r_defaults=_AS_IN_R)
 def read_delim2(
     file: File | None = None,
     header: bool | None = None,

@@ -98,3 +98,4 @@ d <- read.csv(text = "h,w\ncm,kg\n170,65\n180,80"); mean(as.numeric(d$h[-1]))
 d <- read.csv(text = "y,x,g\n1,1,a\n3,2,b\n2,3,a\n6,4,b\n5,,a\n7,7,a"); coef(lm(y ~ x + g, d))
 read.csv(text = c("a,b", "1,2"))
 read <- function(text, ...) read.csv(text = text, ...); read("a\n?\n1.5", na.strings = "?")
+d <- read.csv(text = "Salary,Age\n1.5,2\n3,4"); d$Sal; d$absent
