@@ -8,8 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from statclf import random, set_seed
+from statclf.base.draws.univariate import set_seed
 from statclf.errors import StatclfError
+from statclf.random import _stream
 
 
 def main(job: Path) -> None:
@@ -48,7 +49,7 @@ def main(job: Path) -> None:
 
 
 def _state_of_stream() -> bytes:
-    return pickle.dumps(vars(random._stream))
+    return pickle.dumps(vars(_stream))
 
 
 if __name__ == "__main__":
