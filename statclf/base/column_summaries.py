@@ -31,17 +31,19 @@ def summarise(x: Any, maxsum: int | None = None, digits: int | None = None) -> "
     vector, and formats those of a frame.
     """
     x = as_pandas(x)
-    maxsum = None if maxsum is None else as_count(maxsum, "maxsum")
+    # As in R, only a factor reads `maxsum`, so a script may have passed other data in its place.
+    maxsum = as_count(maxsum, "maxsum") if np.isscalar(maxsum) else maxsum
     digits = None if digits is None else as_count(digits, "digits", most=22)
     if isinstance(x, Table | FrameSummary | Mapping) or not (hasattr(x, "__len__") or np.isscalar(x)):
         raise StatclfError(f"summary takes a fit, a data frame, a matrix or a vector, not this {type(x).__name__}.")
     array = as_array(x, "x") if isinstance(x, list | tuple) else x
     if getattr(array, "ndim", 1) != 2:
-        return _column_summary(x, "x", maxsum or 100, digits)
+        return _column_summary(x, "x", 100 if maxsum is None else maxsum, digits)
     frame = as_frame(x, "x")
     frame = frame.set_axis(labels_of(frame.columns), axis=1) if are_classes(frame.columns) else frame
     names = list(frame.columns) if are_names(frame.columns) else [f"V{j + 1}" for j in frame.columns]
-    columns = [_column_summary(column, f"Column '{name}'", maxsum or 7, None) for name, column in frame.items()]
+    maxsum = 7 if maxsum is None else maxsum
+    columns = [_column_summary(column, f"Column '{name}'", maxsum, None) for name, column in frame.items()]
     return FrameSummary(names, columns, digits)
 
 
@@ -159,7 +161,7 @@ def _column_summary(values: Any, name: str, maxsum: int, digits: int | None) -> 
     missing = [("NA's", len(vector) - len(known))] if len(known) < len(vector) else []
     entries: list[tuple[str, Any]]
     if kind == "factor":
-        entries = _level_counts(known, maxsum - len(missing))
+        entries = _level_counts(known, as_count(maxsum, "maxsum") - len(missing))
     elif kind == "logical":
         counts = [("FALSE", int((~known).sum())), ("TRUE", int(known.sum()))]
         entries = [("Mode", kind), *((label, count) for label, count in counts if count)]

@@ -31,7 +31,12 @@ _LARGEST_POPULATION = 4.5e15
 _LARGEST_MEAN = 1e9  # beyond which the probability of a count loses digits
 
 
-@r_function("base::set.seed", returns=NO_VALUE, traits=Trait.INVISIBLE)
+@r_function(
+    "base::set.seed",
+    returns=NO_VALUE,
+    traits=Trait.INVISIBLE,
+    dropped="kind=Mersenne-Twister kind=default normal.kind=Inversion normal.kind=default",
+)
 def set_seed(seed: float, *, sample_kind: str = "Rejection") -> None:
     """Start the stream where R's `set.seed(seed)` does.
 

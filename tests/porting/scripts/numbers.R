@@ -57,7 +57,9 @@ z[, 1]
 dim(z)
 head(scale(iris[1:2]), 2)
 
-set.seed(5)
+summary(iris[1], iris)
+
+set.seed(5, kind = "Mersenne-Twister")
 sizes <- c(2, 6)
 sample(sizes[sizes > 3])
 names(sample(iris))
