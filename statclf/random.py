@@ -24,6 +24,7 @@ _normal_quantile = NormalDist().inv_cdf
 class _Stream:
     words: np.random.MT19937 = field(default_factory=np.random.MT19937)
     rounding: bool = False
+    keeps_kind: bool = False  # whether `rounding` outlasts a new seed
     is_seeded: bool = False
 
 
@@ -40,9 +41,11 @@ if hasattr(os, "register_at_fork"):  # Windows has no fork.
     os.register_at_fork(after_in_child=_reseed_after_fork)
 
 
-def start_stream(seed: int, *, rounding: bool) -> None:
-    """`rounding` makes `sample` draw as R did before 3.6."""
-    _stream.rounding = rounding
+def start_stream(seed: int, *, rounding: bool | None, keeps_kind: bool = False) -> None:
+    """`rounding` makes `sample` draw as R did before 3.6. None turns it off, unless it was set with `keeps_kind`."""
+    if rounding is not None or not _stream.keeps_kind:
+        _stream.rounding = bool(rounding)
+        _stream.keeps_kind = keeps_kind and _stream.rounding
     # The state is the last 624 of 675 steps of a congruential generator.
     steps = [seed]
     for _ in range(675):

@@ -36,11 +36,13 @@ _LARGEST_MEAN = 1e9  # beyond which the probability of a count loses digits
     returns=NO_VALUE,
     traits=Trait.INVISIBLE,
     dropped="kind=Mersenne-Twister kind=default normal.kind=Inversion normal.kind=default",
+    r_defaults=lambda given: LIKE_R if "sample_kind" in given else {},
 )
-def set_seed(seed: float, *, sample_kind: str = "Rejection") -> None:
+def set_seed(seed: float, *, sample_kind: str | None = None, like_r: bool = False) -> None:
     """Start the stream where R's `set.seed(seed)` does.
 
     `sample_kind="Rounding"` makes `sample` draw as R did before 3.6, until the next call of `set_seed`.
+    With `like_r`, that lasts until a call names another kind.
 
     >>> set_seed(42)
     >>> rprint(rnorm(2))
@@ -48,8 +50,9 @@ def set_seed(seed: float, *, sample_kind: str = "Rejection") -> None:
     """
     if not isinstance(seed, numbers.Real) or not abs(seed) < 2.0**31:
         raise StatclfError(f"seed must be one number from -{LARGEST_INTEGER} to {LARGEST_INTEGER}, not {brief(seed)}.")
-    is_rounding = one_of(sample_kind, "sample_kind", ("Rejection", "Rounding", "default")) == "Rounding"
-    start_stream(int(float(seed)), rounding=is_rounding)
+    kinds = ("Rejection", "Rounding", "default")
+    is_rounding = None if sample_kind is None else one_of(sample_kind, "sample_kind", kinds) == "Rounding"
+    start_stream(int(float(seed)), rounding=is_rounding, keeps_kind=as_flag(like_r, "like_r"))
 
 
 @r_function("stats::runif", returns=as_many_as("n", COMPLETE_NUMBERS), traits=Trait.IGNORES_NAMES | Trait.DRAWS)

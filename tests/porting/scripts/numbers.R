@@ -64,3 +64,10 @@ sizes <- c(2, 6)
 sample(sizes[sizes > 3])
 names(sample(iris))
 cor(sample(iris$Sepal.Length), iris$Sepal.Length)
+
+# The kind of sampling outlasts a new seed.
+set.seed(1, sample.kind = "Rounding")
+set.seed(2)
+sample(10)
+set.seed(2, sample.kind = "Rejection")
+sample(10)
