@@ -1,5 +1,6 @@
 """Where the next plot goes: R's pages of panels, on the screen or in a file."""
 
+import atexit
 import os
 import re
 from collections.abc import Mapping
@@ -9,11 +10,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
-from statclf.errors import StatclfError, brief, from_extra
+from statclf.errors import StatclfError, brief, from_extra, one_of
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.vectors import as_count, as_number, as_numbers
-from statclf.rlang.kinds import NO_VALUE
+from statclf.rlang.kinds import NAMED_NUMBERS, NO_VALUE
 from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ _PANEL_INCHES = (4.2, 3.4)
 _LARGEST_PAGE_INCHES = (15.0, 12.0)
 _MOST_PIXELS_ALONG = 20_000
 _MOST_INCHES_ALONG = 200
+_PAGE_NUMBER = re.compile(r"%0?\d?d")
 
 
 @dataclass
@@ -42,6 +45,8 @@ class _Device:
     fills_columns: bool = False
     grid: "GridSpec | None" = None  # of the page that is being filled
     panels_used: int = 0
+    keeps_last_page: bool = False
+    is_used: bool = False
 
 
 _devices = [_Device()]
@@ -64,6 +69,7 @@ def new_figure(inches: tuple[float, float]) -> "Figure":
         figure = pyplot.figure(figsize=device.inches if device.file else inches, layout="constrained")
     finally:
         pyplot.rcParams["figure.max_open_warning"] = most_open
+    device.is_used = True
     if device.file:
         device.pages.append(figure)
     return figure
@@ -135,6 +141,7 @@ def par(
     if saved is not None and not (isinstance(saved, Mapping) and set(saved) <= {"mfrow", "mfcol"}):
         raise StatclfError(f"Name the argument, as in par(mfrow=c(2, 2)). It was {brief(saved)}.")
     device = _devices[-1]
+    device.is_used = True
     earlier = {"mfcol" if device.fills_columns else "mfrow": (device.rows, device.columns)}
     named = {name: value for name, value in (("mfrow", mfrow), ("mfcol", mfcol)) if value is not None}
     for name, value in {**(saved or {}), **named}.items():
@@ -147,32 +154,58 @@ def par(
     return earlier
 
 
-@r_function("grDevices::png", returns=NO_VALUE, traits=Trait.INVISIBLE)
-def png(filename: str | os.PathLike[str], width: float = 640, height: float = 480, *, res: float = 100) -> None:
-    """Send plots to a PNG file until `dev_off()`. The size is in pixels, of which `res` make an inch.
+@r_function(
+    "grDevices::png",
+    returns=NO_VALUE,
+    traits=Trait.INVISIBLE,
+    formals="filename width height units pointsize bg res type antialias family",
+    dropped="pointsize bg type antialias family",
+    r_defaults={"like_r": True},
+)
+def png(
+    filename: str | os.PathLike[str] = "Rplot%03d.png",
+    width: float = 640,
+    height: float = 480,
+    *,
+    res: float = 100,
+    units: str = "px",
+    like_r: bool = False,
+) -> None:
+    """Send plots to a PNG file until `dev_off()`, or the end of the program.
 
-    For several pages put "%d" or "%03d" in the name, which becomes the page's number.
+    The size is in pixels, of which `res` make an inch, or in the `units` "in", "cm" or "mm". For several pages put "%d"
+    or "%03d" in the name, which becomes the page's number. Without it, `like_r` keeps the last page.
 
     >>> png("growth.png")
     >>> ax = plot(c(1, 3, 2))
     >>> dev_off()
     """
     dpi = as_number(res, "res", 10, 1200)
-    across = as_number(width, "width", 50, _MOST_PIXELS_ALONG) / dpi
-    up = as_number(height, "height", 50, _MOST_PIXELS_ALONG) / dpi
-    _devices.append(_Device(_writable(filename), "png", (across, up), dpi))
+    pixels = {"px": 1, "in": dpi, "cm": dpi / 2.54, "mm": dpi / 25.4}
+    unit = pixels[one_of(units, "units", pixels)]
+    across = as_number(width, "width", 50 / unit, _MOST_PIXELS_ALONG / unit) * unit / dpi
+    up = as_number(height, "height", 50 / unit, _MOST_PIXELS_ALONG / unit) * unit / dpi
+    _open(_Device(_writable(filename), "png", (across, up), dpi, keeps_last_page=like_r))
 
 
-@r_function("grDevices::pdf", returns=NO_VALUE, traits=Trait.INVISIBLE)
+@r_function("grDevices::pdf", returns=NO_VALUE, traits=Trait.INVISIBLE, dropped="bg family pointsize title paper useDingbats")
 def pdf(file: str | os.PathLike[str] = "Rplots.pdf", width: float = 7, height: float = 7) -> None:
-    """Send plots to the pages of a PDF file until `dev_off()`. The size is in inches.
+    """Send plots to the pages of a PDF file until `dev_off()`, or the end of the program. The size is in inches.
 
     >>> pdf("growth.pdf", width=5, height=4)
     >>> ax = plot(c(1, 3, 2))
     >>> dev_off()
     """
     inches = (as_number(width, "width", 1, _MOST_INCHES_ALONG), as_number(height, "height", 1, _MOST_INCHES_ALONG))
-    _devices.append(_Device(_writable(file), "pdf", inches))
+    _open(_Device(_writable(file), "pdf", inches))
+
+
+def _open(device: _Device) -> None:
+    # The last to be registered runs first, so matplotlib is loaded now, and is still whole when the file is written.
+    library("pyplot")
+    atexit.unregister(graphics_off)
+    atexit.register(graphics_off)
+    _devices.append(device)
 
 
 def _writable(file: object) -> Path:
@@ -186,15 +219,36 @@ def _writable(file: object) -> Path:
     return path
 
 
-@r_function("grDevices::dev.off", "grDevices::graphics.off", returns=NO_VALUE, traits=Trait.INVISIBLE)
-def dev_off() -> None:
+@r_function("grDevices::graphics.off", returns=NO_VALUE, traits=Trait.INVISIBLE)
+def graphics_off() -> None:
+    """Write every file that `png` or `pdf` opened, and undo `par`.
+
+    >>> graphics_off()
+    """
+    while _devices[-1].file:
+        _close(_devices.pop())
+    _close(_devices.pop())
+
+
+@r_function("grDevices::dev.off", returns=NAMED_NUMBERS, r_defaults={"like_r": True})
+def dev_off(*, like_r: bool = False) -> pd.Series | None:
     """Write the file that `png` or `pdf` opened. With no file open, undo `par`, so that the next plot has a full page.
+
+    With `like_r` the result is the name and number of the device that `Rscript` would draw on next.
 
     >>> pdf("growth.pdf")
     >>> ax = plot(c(1, 3, 2))
     >>> dev_off()
     """
-    device = _devices.pop()
+    _close(_devices.pop())
+    if not like_r:
+        return None
+    # R goes round to the first device that is open. Its stand-in for the screen is a PDF file.
+    names = [each.format or "pdf" for each in _devices if each.file or each.is_used]
+    return pd.Series({names[0]: 2} if names else {"null device": 1})
+
+
+def _close(device: _Device) -> None:
     if device.file is None:
         _devices.append(_Device())
         return
@@ -206,7 +260,9 @@ def dev_off() -> None:
                 for page in device.pages:
                     document.savefig(page)
         else:
-            for page, file in zip(device.pages, _page_files(device.file, len(device.pages)), strict=True):
+            has_one_page = device.keeps_last_page and not _PAGE_NUMBER.search(device.file.name)
+            pages = device.pages[-1:] if has_one_page else device.pages
+            for page, file in zip(pages, _page_files(device.file, len(pages)), strict=True):
                 page.savefig(file, format="png", dpi=device.dpi)
     except OSError as error:
         raise StatclfError(f"Cannot write {device.file}: {error.strerror}.") from None
@@ -216,7 +272,7 @@ def dev_off() -> None:
 
 def _page_files(file: Path, count: int) -> list[Path]:
     """A file for each page. R would write every page over the one before where the name has no number."""
-    if found := re.search(r"%0?\d?d", file.name):
+    if found := _PAGE_NUMBER.search(file.name):
         return [file.with_name(file.name.replace(found[0], found[0] % page)) for page in range(1, count + 1)]
     if count > 1:
         raise StatclfError(

@@ -1,83 +1,147 @@
-"""Statements that a port keeps only as comments, and functions that it never calls."""
+"""Statements that a port keeps only as comments, and functions that it never calls.
 
-from statclf.porting.syntax import Call, Unportable, is_true
+A port runs as if every package were installed, and nobody sat at the prompt.
+"""
+
+from dataclasses import replace
+
+from statclf.porting.syntax import Call, FunctionName, Known, Unportable, as_block, bare, call, rebuilt
 from statclf.rlang.records import r_gap
-from statclf.rlang.tree import Application, Constant, Expression, If, Invocation, Member, Name, Unary, parts
+from statclf.rlang.tree import (
+    EMPTY,
+    Application,
+    Assignment,
+    Braces,
+    Chain,
+    Constant,
+    Definition,
+    Expression,
+    If,
+    Invocation,
+    Member,
+    Name,
+    Subscript,
+    Unary,
+    parts,
+)
 
-# They load packages, manage the workspace, or serve only a person at the prompt.
-_COMMENTED = {
-    "base": "library require attach detach rm remove ls objects search getwd dir list.files gc warnings traceback",
-    "utils": "fix edit View help help.search example demo vignette install.packages update.packages remove.packages "
-    "sessionInfo history savehistory citation packageVersion flush.console",
-    "graphics": "identify locator",
-    "grDevices": "dev.new x11 X11 windows quartz",
-    "pacman": "p_load",
-}
-_STATEMENTS = [f"{package}::{name}" for package, names in _COMMENTED.items() for name in names.split()]
+
+def _full_names(**by_package: str) -> list[str]:
+    return [f"{package}::{name}" for package, names in by_package.items() for name in names.split()]
+
+
+_OF_PACKAGES = _full_names(
+    base="library require requireNamespace",
+    utils="install.packages update.packages remove.packages",
+    pacman="p_load",
+    devtools="install_github",
+    remotes="install_github",
+)
+_OF_WORKSPACE = _full_names(base="attach detach rm remove")
+_OF_PROMPT = _full_names(
+    base="warnings traceback",
+    utils="fix edit View help help.search example demo vignette history savehistory flush.console",
+    graphics="identify locator",
+    grDevices="dev.new x11 X11 windows quartz",
+)
+# What these print is about R's own session.
+_OF_SESSION = _full_names(base="ls objects search dir list.files gc", utils="sessionInfo citation packageVersion")
+_STATEMENTS = [*_OF_PACKAGES, *_OF_WORKSPACE, *_OF_PROMPT, *_OF_SESSION]
 r_gap(*_STATEMENTS, reason="is ported only as a statement of its own")
 r_gap(
-    *(
-        f"base::{name}"
-        for name in [
-            "system",
-            "system2",
-            "shell",
-            "eval",
-            "evalq",
-            "parse",
-            "source",
-            "sys.source",
-            "unlink",
-            "file.remove",
-        ]
-    ),
+    *_full_names(base="system system2 shell eval evalq parse source sys.source unlink file.remove"),
     reason="is never ported, since it runs code or removes files",
 )
-# Without these a script would go on, and read or overwrite files that R leaves alone.
-_REDIRECTING = ("base::setwd", "base::quit", "base::q", "knitr::knit_exit")
-r_gap(_REDIRECTING[0], reason="changes the folder that files are read from and written to")
-r_gap(*_REDIRECTING[1:], reason="ends the script")
+r_gap("knitr::knit_exit", reason="is ported only as a statement of its own, in a chunk that is always run")
 
-SETTINGS = ("digits", "width", "mfrow", "mfcol")  # those of `options` and `par` that statclf has
-_SETTINGS_THAT_MATTER = ("scipen", "contrasts", "na.action", "OutDec")
+SETTINGS = ("digits", "width", "scipen", "mfrow", "mfcol")  # those of `options` and `par` that statclf has
+_SETTINGS_THAT_MATTER = ("contrasts", "na.action", "OutDec")
+_QUIETLY = ("base::invisible", "base::suppressMessages")
 
 
 def is_housekeeping(node: Expression) -> bool:
     match node:
         case Unary("?") | Call("utils::data"):
             return True
-        case Application(Member(Name(name), member)) if name.removeprefix("knitr::") in ("opts_chunk", "opts_knit"):
-            _refuse_redirection(node)
-            if member != "get" and any(key is None and not _is_spelt_out(options) for key, options in node.arguments):
-                raise Unportable("options that are computed may decide which chunks are run")
+        # Of a document's options, those that decide what is run or shown have been followed or refused by now.
+        case Application(Member(Name(name))) if name.removeprefix("knitr::") in ("opts_chunk", "opts_knit"):
             return True
-        case If() if any(isinstance(part, Call) and part.meaning == "utils::install.packages" for part in parts(node)):
-            _refuse_redirection(node)
-            return True
-        case Call("base::invisible" | "base::suppressMessages", ((None, Call() as inner),)):
+        case Call(meaning, ((None, Call() as inner),)) if meaning in _QUIETLY:
             return is_housekeeping(inner)
         case Call("base::options" | "graphics::par", arguments):
             if lacking := [key for key, _ in arguments if key in _SETTINGS_THAT_MATTER]:
                 raise Unportable(f"statclf has no option {lacking[0]}")
             return all(key and key not in SETTINGS for key, _ in arguments)
-    return isinstance(node, Call) and node.meaning in _STATEMENTS
+    return _only_gets_packages(node) or (isinstance(node, Call) and node.meaning in _STATEMENTS)
 
 
-def _is_spelt_out(options: Expression) -> bool:
-    match options:
-        case Call("base::list" | "base::c", arguments):
-            return all(key for key, _ in arguments)
-    return isinstance(options, Constant)
+def prints_session(node: Expression) -> bool:
+    """Whether it stays a comment although R prints its value."""
+    match node:
+        case Call("base::options" | "graphics::par", ()):
+            return True
+        case Call("base::lapply" | "base::sapply"):
+            return _only_gets_packages(node)
+    return isinstance(node, Call) and node.meaning in _OF_SESSION
 
 
-def _refuse_redirection(node: Expression) -> None:
-    """A statement must not become a comment if it decides which later ones run, or in which folder."""
-    for part in parts(node):
-        if isinstance(part, Call) and part.meaning in _REDIRECTING:
-            raise Unportable(part.record.gap)
-        if isinstance(part, Invocation | Application):
-            options = dict(part.arguments)
-            if "eval" in options and not is_true(options["eval"]):
-                raise Unportable("the option eval decides which chunks are run")
-            if "root.dir" in options:
-                raise Unportable("the option root.dir changes the folder that files are read from and written to")
+def _only_gets_packages(node: Expression) -> bool:
+    match node:
+        case Braces(statements):
+            return bool(statements) and all(_only_gets_packages(each.expression) for each in statements)
+        case If(condition, then, otherwise):
+            is_question = not any(type(part) in (Assignment, Invocation, Application) for part in parts(condition))
+            return is_question and _only_gets_packages(then) and (otherwise is None or _only_gets_packages(otherwise))
+        case Call(meaning, ((None, inner),)) if meaning in _QUIETLY:
+            return _only_gets_packages(inner)
+        case Call("base::lapply" | "base::sapply", (_, (_, function), *_)):
+            return _meaning(function) in _OF_PACKAGES or (
+                isinstance(function, Definition) and _only_gets_packages(function.body)
+            )
+    return isinstance(node, Call) and node.meaning in _OF_PACKAGES
+
+
+def _meaning(function: Expression) -> str:
+    return function.record.name if isinstance(function, Known | FunctionName) and function.record else ""
+
+
+def as_if_installed(node: Expression) -> Expression:
+    """With an answer in the place of each question about the packages that are installed, or about the prompt."""
+    match node:
+        case Braces(statements):
+            answered = (replace(each, expression=_as_statement(each.expression)) for each in statements)
+            return replace(node, statements=tuple(answered))
+        case Call("base::require" | "base::requireNamespace"):
+            return Constant(True)
+        case Call("base::interactive"):
+            return Constant(False)
+        case Chain(wanted, (("%in%", table),)) | Call("base::is.element", ((_, wanted), (_, table))) if _is_installed(
+            table
+        ):
+            if isinstance(wanted, Constant):
+                return Constant(True)
+            return call("base::rep", Constant(True), call("base::length", as_if_installed(wanted)))
+        case Call("base::setdiff", (_, (_, table))) if _is_installed(table):
+            return call("base::character", Constant(0.0))
+        case Call("base::lapply" | "base::sapply", (packages, (_, function), *_)) if (
+            _meaning(function) == "base::require"
+        ):
+            always = Definition((("package", EMPTY),), as_block(Constant(True)))
+            return replace(node, arguments=(packages, (None, always)))
+    return rebuilt(node, as_if_installed)
+
+
+def _as_statement(node: Expression) -> Expression:
+    """One that only gets packages is left to become a comment, unless R prints the answers of `require`."""
+    is_shown = isinstance(node, Call) and any(_meaning(each) == "base::require" for _, each in node.arguments)
+    return node if _only_gets_packages(node) and not is_shown else as_if_installed(node)
+
+
+def _is_installed(table: Expression) -> bool:
+    """Whether it stands for the names of the installed packages."""
+    match bare(table):
+        case Subscript(inner) | Call("base::rownames" | "base::row.names", ((_, inner),)):
+            return _is_installed(inner)
+        case Call("utils::installed.packages"):
+            return True
+    return False

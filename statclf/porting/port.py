@@ -1,22 +1,24 @@
 """From the text of a document to the text of a Python script or notebook."""
 
 import ast
-import importlib
 import itertools
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, listing, warn
 from statclf.porting import code
-from statclf.porting.code import Line
+from statclf.porting.code import Code, Line
 from statclf.porting.copies import with_copies
-from statclf.porting.documents import Part, Prose, UnportedOption, read_document
+from statclf.porting.documents import Part, Prose, read_document
+from statclf.porting.housekeeping import as_if_installed, prints_session
 from statclf.porting.infer.passes import infer
+from statclf.porting.knitting import Guarded
 from statclf.porting.resolve import resolve
 from statclf.porting.simplify import simplify
-from statclf.porting.syntax import refused
+from statclf.porting.syntax import as_block
 from statclf.porting.typed import DIFFERS
 from statclf.porting.write import write
 from statclf.rlang.tree import Braces, Statement
@@ -24,6 +26,16 @@ from statclf.rlang.tree import Braces, Statement
 _IMPORT = "from statclf.r import *"
 _PYPLOT = "import matplotlib.pyplot as plt"
 _SHOW = "plt.show()"
+_FROM_PYTHON = {"copy": "copy", "partial": "functools", "setrecursionlimit": "sys"}  # each name's module
+_HIDDEN = "with hidden_output():"
+_MAY_FAIL = "with errors_allowed():"
+_SESSION_NOTE = f"{DIFFERS}R prints something here about its own session, which a port does not have."
+# Jupytext takes the mark off a comment that could be one of IPython's commands, and starts a cell at some others.
+_LIKE_COMMAND = re.compile(
+    r"(?:# ?)++(?:(?:cat|cd|cp|mv|rm|rmdir|mkdir|copy|ddir|echo|ls|ldir|ren)(?:$|\s[^=,])|%{1,3}[a-zA-Z]"
+    r"|\s*+[?!]\s*+[A-Za-z.~$\\/{}]|\s*+[\w$]++\s*+=\s*+(?:%{1,3}|!)[a-zA-Z])|(?:# )*+\S*\?$"
+)
+_LIKE_CELL = re.compile(r"#\s*+(?=%%++(?:\s|$)|<codecell>|In\[[0-9 ]*\]|(?:\+|region|\{\{\{).*[=\[])")
 _TOO_DEEP = "The script is nested too deeply for Python. Split its longest statements."
 
 
@@ -37,25 +49,25 @@ class Port:
     """The prose of a document, and the lines of each of its top-level statements, chunk by chunk."""
 
     parts: list[Prose | list[list[Line]]]
-    uses_copy: bool
+    from_python: list[str]  # the names that it needs from the standard library
 
     @classmethod
     def of(cls, text: str, is_markdown: bool = False, *, verbs_only: bool = False) -> "Port":
         """With `verbs_only` no subscript or operator is Python's own, which gives tests a second opinion."""
-        importlib.import_module("statclf.r")  # It makes the records, and itself imports this module.
         document = read_document(text, is_markdown)
         chunks = [_statements(part) for part in document]
         script = Braces(tuple(statement for chunk in chunks for statement in chunk))
         try:
-            statements, imported = write(with_copies(infer(simplify(resolve(script)), verbs_only=verbs_only)))
+            resolved = as_block(as_if_installed(resolve(script)))
+            statements, imported = write(with_copies(infer(simplify(resolved), verbs_only=verbs_only)))
         except RecursionError:
             raise StatclfError(_TOO_DEEP) from None
-        remaining = iter(statements)
+        remaining = map(_finished, resolved.statements, statements)
         parts: list[Prose | list[list[Line]]] = []
         for part, chunk in zip(document, chunks, strict=True):
             below = [Line(comment=remark and code.comment(remark)) for remark in getattr(part, "below", ())]
             parts.append(part if isinstance(part, Prose) else [*itertools.islice(remaining, len(chunk)), below])
-        port = cls(parts, "copy" in imported)
+        port = cls(parts, [name for name in _FROM_PYTHON if name in imported])
         noted: set[str] = set()
         for line in port._lines():
             line.notes = [note for note in dict.fromkeys(line.notes) if note not in noted or note.startswith(DIFFERS)]
@@ -71,7 +83,8 @@ class Port:
 
     def _imports(self) -> list[str]:
         draws = any(line.draws for line in self._lines())
-        return [*(["from copy import copy", ""] if self.uses_copy else []), *([_PYPLOT, ""] if draws else []), _IMPORT]
+        standard = [f"from {_FROM_PYTHON[name]} import {name}" for name in self.from_python]
+        return [*standard, *([""] if standard else []), *([_PYPLOT, ""] if draws else []), _IMPORT]
 
     def script(self) -> str:
         """Prose becomes cells in the percent format, which editors and Jupytext read."""
@@ -80,8 +93,8 @@ class Port:
         for part in self.parts:
             if isinstance(part, Prose):
                 lines = [code.comment(f"# {line}") for line in part.markdown.split("\n")]
-                paragraphs.append("\n".join(["# %% [markdown]", *lines]))
-            elif lines := code.laid_out([line for statement in part for line in statement]):
+                paragraphs.append("\n".join(["# %% [markdown]", *map(_unlike_cell, lines)]))
+            elif lines := [_unlike_command(_unlike_cell(line)) for line in code.laid_out(_joined(part))]:
                 paragraphs.append("\n".join(["# %%", *lines] if has_prose else lines))
         paragraphs += [_SHOW] if _PYPLOT in self._imports() else []
         return _checked("\n\n".join(paragraphs) + "\n")
@@ -93,8 +106,8 @@ class Port:
             if isinstance(part, Prose):
                 cells.append(("markdown", part.markdown))
                 continue
-            for lines in _cells(part) if len(self.parts) == 1 else [[line for each in part for line in each]]:
-                draws = any(line.draws for line in lines)
+            for lines in _cells(part) if len(self.parts) == 1 else [_joined(part)]:
+                draws = any(line.draws for line in code.every_line(lines))
                 cells.append(("code", "\n".join(code.laid_out(lines) + ([_SHOW] if draws else []))))
         running: dict[str, object] = {"execution_count": None, "outputs": []}
         entries = [
@@ -109,9 +122,57 @@ class Port:
 
 
 def _statements(part: Part) -> tuple[Statement, ...]:
-    if isinstance(part, UnportedOption):
-        return (Statement(refused(part.reason, stops=True), part.line, ""),)
-    return () if isinstance(part, Prose) else part.statements
+    """Where a statement stays as a comment, that shows what the author wrote."""
+    statements = () if isinstance(part, Prose) else part.statements
+    return tuple(replace(each, source=each.written) if isinstance(each, Guarded) else each for each in statements)
+
+
+def _finished(statement: Statement, lines: list[Line]) -> list[Line]:
+    """The lines of a statement, in the `with` blocks that its chunk's options ask for."""
+    start = next((place for place, line in enumerate(lines) if line.code is not None), None)
+    is_hidden = isinstance(statement, Guarded) and statement.is_hidden
+    if start is None:
+        if prints_session(statement.expression) and not is_hidden:
+            lines[-statement.source.count("\n") - 1 - bool(statement.beside)].notes.append(_SESSION_NOTE)
+        return lines
+    body = lines[start:]
+    if not isinstance(statement, Guarded) or all(
+        line.code is None or line.is_definition or line.refusal for line in body
+    ):
+        return lines
+    if statement.may_fail:
+        body = [Line(Code(_MAY_FAIL), body=body)]
+    if is_hidden and any(line.code and "(" in line.code.text for line in code.every_line(lines)):
+        body = [Line(Code(_HIDDEN), body=body)]
+    return [*lines[:start], *body]
+
+
+def _joined(statements: list[list[Line]]) -> list[Line]:
+    """The lines of a chunk. One block hides all its output, where each statement has had a block of its own."""
+    lines = [line for statement in statements for line in statement]
+    hidden = [place for place, line in enumerate(lines) if line.code and line.code.text == _HIDDEN]
+    if not hidden:
+        return lines
+    first, last = hidden[0], hidden[-1]
+    bodies = (line.body if line.code and line.code.text == _HIDDEN else [line] for line in lines[first : last + 1])
+    block = Line(Code(_HIDDEN), body=[line for body in bodies for line in body or ()])
+    return [*lines[:first], block, *lines[last + 1 :]]
+
+
+def _unlike_cell(line: str) -> str:
+    """A backslash keeps a comment from starting a cell, and Markdown does not show it before a sign."""
+    found = _LIKE_CELL.match(line, len(line) - len(line.lstrip()))
+    return f"{line[: found.end()]}\\{line[found.end() :]}" if found else line
+
+
+def _unlike_command(line: str) -> str:
+    """A second mark is Jupytext's own way to keep a comment. After a backslash it would also bare the next line."""
+    text = line.lstrip()
+    if not (text.startswith("#") and _LIKE_COMMAND.match(text)):
+        return line
+    return (
+        line.removesuffix(text) + ("" if text.startswith(("##", "# #")) else "# ") + text + " #" * text.endswith("\\")
+    )
 
 
 def _cells(statements: list[list[Line]]) -> list[list[Line]]:
@@ -143,7 +204,7 @@ def port(text: str) -> str:
     """The Python for the text of an R script, an R Markdown or Quarto document, or a console transcript.
 
     The text is read, and never run. A statement that cannot be ported stays as a comment, followed by a call that
-    raises an error, and a warning lists those statements.
+    says so, and a warning lists those statements.
 
     R: none.
 

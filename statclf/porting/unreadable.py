@@ -1,7 +1,7 @@
 """Code with a syntax error costs only its own statement or chunk. What it seems to do is read off its tokens."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from statclf.porting.syntax import refused
@@ -24,19 +24,29 @@ def read_script(text: str) -> Braces:
     if unreadable and not _is_r(readable, unreadable):
         raise RSyntaxError(unreadable[0].error)
     statements = (
-        replace(each, expression=_refusal(each.expression)) if isinstance(each.expression, Unreadable) else each
+        replace(each, expression=_refusal(each.source, _as_reason(each.expression.error)))
+        if isinstance(each.expression, Unreadable)
+        else each
         for each in script.statements
     )
     return Braces(tuple(statements), script.below)
 
 
-def read_chunk(code: str, first_line: int) -> Braces:
+def read_chunk(code: str, lines: Sequence[int]) -> Braces:
     """Its statements. knitr runs nothing of a chunk that has a syntax error, so that is refused whole."""
     try:
-        return parse_script(code, first_line)
+        return parse_script(code, lines)
     except RSyntaxError as error:
         blank_lines = code[: len(code) - len(code.lstrip())].count("\n")
-        return Braces((Statement(_refusal(Unreadable(code, str(error))), first_line + blank_lines, code.strip()),))
+        return unread_chunk(code, lines[blank_lines], _as_reason(str(error)))
+
+
+def unread_chunk(code: str, line: int, reason: str) -> Braces:
+    return Braces((Statement(_refusal(code, reason), line, code.strip()),))
+
+
+def _as_reason(error: str) -> str:
+    return f"there is a {error[0].lower()}{error[1:].removesuffix('.')}"
 
 
 def _is_r(readable: list[Statement], unreadable: list[Unreadable]) -> bool:
@@ -49,14 +59,13 @@ def _is_r(readable: list[Statement], unreadable: list[Unreadable]) -> bool:
     )
 
 
-def _refusal(code: Unreadable) -> Expression:
+def _refusal(code: str, reason: str) -> Expression:
     """It holds the assignments and calls that the code seems to make, so that no later statement uses a stale value."""
-    readings = [tokenise(code.text)]
+    readings = [tokenise(code)]
     if any("\n" in token.text or token.kind == "stray" for token in readings[0]):
-        readings += map(tokenise, code.text.split("\n"))  # A missing quote may hide whole lines.
+        readings += map(tokenise, code.split("\n"))  # A missing quote may hide whole lines.
     seeming = (_seeming_steps([token for token in tokens if token.kind != "comment"]) for tokens in readings)
-    reason = code.error[0].lower() + code.error[1:].removesuffix(".")
-    return refused(f"there is a {reason}", *dict.fromkeys(step for steps in seeming for step in steps))
+    return refused(reason, *dict.fromkeys(step for steps in seeming for step in steps))
 
 
 def _seeming_steps(tokens: list[Token]) -> Iterator[Expression]:

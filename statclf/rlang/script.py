@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NoReturn
@@ -44,26 +44,29 @@ class RSyntaxError(StatclfError):
     """Text that R itself would not read, as against text that is past one of our limits."""
 
 
-def parse_script(text: str, first_line: int = 1, *, goes_on: bool = False) -> Braces:
-    """The statements of a script. `first_line` is the number of the text's first line in the file that holds it.
+def parse_script(text: str, lines: int | Sequence[int] = 1, *, goes_on: bool = False) -> Braces:
+    """The statements of a script. `lines` numbers the text's first line, or each line, as the file that holds it does.
 
     If it `goes_on`, a top-level statement with a syntax error is `Unreadable`, provided that its end is plain to see.
     """
-    return _ScriptParser(text, first_line, goes_on).statements(closing="", depth=0)
+    return _ScriptParser(text, lines, goes_on).statements(closing="", depth=0)
 
 
 class _ScriptParser(Parser):
-    def __init__(self, text: str, first_line: int, goes_on: bool) -> None:
+    def __init__(self, text: str, lines: int | Sequence[int], goes_on: bool) -> None:
         super().__init__(text)
         self.goes_on = goes_on
-        self.first_line = first_line
         self.line_ends = [found.start() for found in re.finditer("\n", text)]
+        self.numbers = range(lines, lines + len(self.line_ends) + 1) if isinstance(lines, int) else lines
         self.unplaced_comments = deque(self.comments)
         # Outside brackets, an expression that is complete at the end of its line ends there.
         self.lines_matter = True
 
     def line_of(self, offset: int) -> int:
-        return bisect_left(self.line_ends, offset) + self.first_line
+        return bisect_left(self.line_ends, offset)
+
+    def number_of_line(self, offset: int) -> int:
+        return self.numbers[self.line_of(offset)]
 
     @property
     def taken_until(self) -> int:
@@ -117,7 +120,7 @@ class _ScriptParser(Parser):
             while self.unplaced_comments and self.unplaced_comments[0].start < self.taken_until:
                 self.unplaced_comments.popleft()  # It is in the statement's source.
             source = self.text[start : self.taken_until]
-            return Statement(Unreadable(source, str(error)), self.line_of(start), source, above)
+            return Statement(Unreadable(source, str(error)), self.number_of_line(start), source, above)
         return replace(statement, above=(*above, *filter(None, statement.above)))
 
     def pass_over_statement(self) -> bool:
@@ -146,7 +149,7 @@ class _ScriptParser(Parser):
         expression = self.expression(depth)
         while self.unplaced_comments and self.unplaced_comments[0].start < self.taken_until:
             above.append(self.unplaced_comments.popleft().text)
-        return Statement(expression, self.line_of(start), self.text[start : self.taken_until], tuple(above))
+        return Statement(expression, self.number_of_line(start), self.text[start : self.taken_until], tuple(above))
 
     def remarks_above(self) -> list[str]:
         """The comments before the next token, with an empty string wherever the author left lines blank."""
@@ -361,7 +364,7 @@ class _ScriptParser(Parser):
 
     def check_depth(self, depth: int) -> None:
         if depth > MAX_NESTING:
-            line = self.line_of(self.token.start)
+            line = self.number_of_line(self.token.start)
             raise StatclfError(f"The code at line {line} is nested too deeply: the limit is {MAX_NESTING} levels.")
 
     def fail(self, reason: str, token: Token | None = None) -> NoReturn:
@@ -372,7 +375,7 @@ class _ScriptParser(Parser):
             hint = f" (type {_TYPOGRAPHIC[token.text]} in its place)" if token.text in _TYPOGRAPHIC else ""
             reason = f"R has no use for {token.text!r} here{hint}"
         column = token.start - self.text.rfind("\n", 0, token.start)
-        raise RSyntaxError(f"Syntax error at line {self.line_of(token.start)}, column {column}: {reason}.")
+        raise RSyntaxError(f"Syntax error at line {self.number_of_line(token.start)}, column {column}: {reason}.")
 
 
 def _is_part_of_placeholder(node: Expression) -> bool:
