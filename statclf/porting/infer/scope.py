@@ -117,6 +117,8 @@ class Scope:
     def announce(self, printed: Kind) -> None:
         """Say how the printout of this value differs from R's."""
         self.effects.differences += filter(None, (printed.printout_differs, printed.values_differ))
+        if printed.shape in ("frame", "list"):
+            self.effects.differences += filter(None, (entry.printout_differs for entry in printed.entries.values()))
         if printed.unit or any(entry.unit for entry in printed.entries.values()):
             self.effects.differences.append("a difference of dates prints without its unit.")
 
