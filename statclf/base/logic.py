@@ -50,7 +50,9 @@ def which(x: object, arr_ind: bool = False) -> RValue:
     rows, columns = np.unravel_index(places, cells.dim or (), order="F")
     own = cells.names_along(0)
     return make_matrix(
-        np.column_stack([rows, columns]) + 1, None if own is None else own[rows], pd.Index(["row", "col"])
+        np.column_stack([rows, columns]) + 1,
+        None if own is None else own[rows],
+        pd.Index(cells.headings if any(cells.headings or ()) else ["row", "col"]),
     )
 
 

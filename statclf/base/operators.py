@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.base.contingency_table import Table
 from statclf.base.conversions import as_numeric
 from statclf.base.indexing.extracting import NUMBER_TYPES
 from statclf.base.values import Cells, RValue, as_doubles, entries_of, is_frame, joined, matrix_cells, plain_booleans
@@ -84,6 +85,9 @@ def _operate(x: object, symbol: str, y: object) -> RValue:
     shaped = [side for side in whole if side.dim is not None]
     named = [side for side in shaped if any(names is not None for names in side.dimnames or ())]
     like = next(iter(named or shaped or [side for side in whole if side.names is not None]), Cells(values))
+    table = next((each for each in (x, y) if isinstance(each, Table) and each.counts.size == length), None)
+    if table is not None and values.dtype.kind in "fi":
+        return table._with(np.reshape(values, table.shape, order="F"))
     frame = next((each for each in (x, y) if is_frame(each)), None)
     if frame is not None and values.dtype.kind != "b":
         return pd.DataFrame(np.reshape(values, frame.shape, order="F"), frame.index, frame.columns)

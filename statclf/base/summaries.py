@@ -113,10 +113,10 @@ def _kind_of_mean(given: Given) -> Kind:
     return replace(NUMBER, is_complete=has_numbers and x.is_complete and x.least_size > 0)
 
 
-def _lack_of_numbers(x: object, like_r: bool) -> str:
+def _lack_of_numbers(x: object) -> str:
     """What `x` is, if R takes no mean of that."""
     if is_frame(x):
-        return "a data frame" if like_r else ""
+        return "a data frame"
     if x is None:
         return "NULL"
     kinds = {"character": "text", "factor": "a factor", "list": "a list"}
@@ -126,7 +126,8 @@ def _lack_of_numbers(x: object, like_r: bool) -> str:
 def _defaults_of_mean(given: Given) -> Defaults:
     """Comparisons never give a frame, but arithmetic on one does."""
     x = given.first
-    return LIKE_R if x.shape == "frame" or (x.shape == "any" and x.mode in ("any", "number")) else {}
+    may_be_frame = x.shape == "any" and x.mode in ("any", "number")
+    return LIKE_R if may_be_frame or x.shape in ("frame", "list", "null") or x.mode in ("text", "factor") else {}
 
 
 @r_function(
@@ -139,7 +140,7 @@ def _defaults_of_mean(given: Given) -> Defaults:
 def mean(x: Any, trim: float = 0, na_rm: bool = False, *, like_r: bool = False) -> float:
     """The mean of all values in `x`, less the fraction `trim` at each end. NaN if one is missing, unless `na_rm`.
 
-    Text and factors have no mean, and give NaN with a warning. With `like_r`, so does a data frame.
+    Text and factors are refused. With `like_r`, they and a data frame give a missing value and a warning.
 
     >>> rprint(mean(data("Smarket").Direction == "Up"))
     [1] 0.5184
@@ -148,7 +149,7 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False, *, like_r: bool = False) 
         raise StatclfError("The second argument of mean is trim. To leave out missing values, write na_rm=True.")
     if type(trim) is int and trim == 0 and na_rm is False and _is_plain(x):
         return _mean(x)
-    if lack := _lack_of_numbers(as_pandas(x), like_r):
+    if like_r and (lack := _lack_of_numbers(as_pandas(x))):
         reason = why_not_numbers(cells_of(x).values) if lack in ("text", "a factor") else ""
         warn(f"x is {lack} and not numeric, so its mean is missing.{reason}")
         return np.nan

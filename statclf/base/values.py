@@ -29,6 +29,7 @@ from statclf.rownumbers import RowNumbers
 from statclf.settings import settings
 
 NA = math.nan
+_MISSING_NAME = "<NA>"  # the key of a list's entry whose name is NA
 
 # The most cells that a verb will make: 2 GB of numbers. A larger request is nearly always a slip.
 MAX_CELLS = 250_000_000
@@ -207,7 +208,10 @@ def cells_of(x: object, name: str = "x") -> Cells:
     if isinstance(x, Mapping):
         # An entry with no name, in a list where others have one, is keyed by its position.
         keys = ["" if isinstance(key, int) and key == place else as_character(key) for place, key in enumerate(x, 1)]
-        return Cells(object_array(x.values()), as_names(keys), is_list=True)
+        names = as_names(keys)
+        if _MISSING_NAME in keys:
+            names = pd.Index([None if key == _MISSING_NAME else key for key in keys], dtype=object)
+        return Cells(object_array(x.values()), names, is_list=True)
     if isinstance(x, ListMatrix):
         return Cells(object_array(x), None, x.shape, x.dimnames, is_list=True)
     if isinstance(x, list | tuple) and is_r_list(x):
@@ -348,9 +352,9 @@ def as_names(texts: list[str]) -> pd.Index | None:
 def make_list(entries: Sequence[object], names: Iterable[object] | None = None) -> RList | dict:
     """A dict if any entry has a name, and else an RList."""
     texts = [] if names is None else name_texts(names).tolist()
-    if not any(texts):
+    if all(text == "" for text in texts):
         return RList(entries)
-    keys = [text or place for place, text in enumerate(texts, 1)]
+    keys = [_MISSING_NAME if text is None else text or place for place, text in enumerate(texts, 1)]
     if len(set(keys)) < len(keys):
         repeated = pd.Index(keys)[pd.Index(keys).duplicated()][0]
         raise StatclfError(f"A list is a Python dict, so it cannot have the name '{repeated}' twice.")

@@ -14,7 +14,7 @@ from statclf.base.classes import class_
 from statclf.base.frames import data_frame
 from statclf.base.indexing.extracting import element1
 from statclf.base.names import names
-from statclf.base.values import RValue, cells_of
+from statclf.base.values import RValue, cells_of, is_data
 from statclf.errors import StatclfError, suggestion
 from statclf.inputs.vectors import as_number
 from statclf.placeholders import Placeholder, shows_placeholders
@@ -84,7 +84,7 @@ def column_of(frame: object, name: str) -> RValue:
     R: a variable of `attach` or `with`.
     """
     if (column := column_or(frame, name, None)) is None:
-        known = names(frame)
+        known = names(frame, like_r=True)
         raise StatclfError(
             f"There is no variable or column '{name}'.{suggestion(name, () if known is None else known)}"
         )
@@ -97,7 +97,7 @@ def column_or(frame: object, name: str, otherwise: object) -> RValue:
 
     R: a variable of `attach` or `with`, where a column may hide another variable.
     """
-    known = names(frame) if isinstance(frame, pd.DataFrame | Mapping) else None
+    known = names(frame, like_r=True) if isinstance(frame, pd.DataFrame | Mapping) or not is_data(frame) else None
     return element1(frame, name) if known is not None and name in known else otherwise
 
 

@@ -27,6 +27,7 @@ from statclf.settings import settings
 
 _MATRIX_MARK = "matrix"
 _SPARSE = "sparse"
+_MOST_NAMED_SPARSE_COLUMNS = 10
 PRINTER = "printer"
 MATRIX_COLUMNS = "matrix columns"
 
@@ -76,6 +77,9 @@ def _sparse_text(frame: pd.DataFrame, digits: int | None) -> str:
             ]
         )
     heading = f'{frame.shape[0]} x {frame.shape[1]} sparse Matrix of class "dgCMatrix"'
+    if frame.shape[1] > _MOST_NAMED_SPARSE_COLUMNS:
+        # R then says on standard error that it leaves their names out.
+        return f"{heading}\n{cells_text(columns, frame.index, [''] * frame.shape[1])}"
     return f"{heading}\n{cells_text(columns, frame.index, frame.columns)}"
 
 

@@ -18,13 +18,17 @@ from statclf.reports.glances import glancer
 from statclf.reports.joining import beside, new_rows, own_rows
 from statclf.reports.row_values import augmenter
 from statclf.reports.tidy_models import tidier
+from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
 from statclf.selection.cross_validated import FeatureSelection
 
 _TIDY_ARGUMENTS = ["conf_int", "conf_level", "exponentiate"]
 
 
-@r_function("broom::tidy")
+_TIBBLE = Kind(printout_differs="R prints a tibble, with fewer digits and with dots in its columns' names.")
+
+
+@r_function("broom::tidy", returns=_TIBBLE)
 def tidy(
     x: object, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False, **options: Any
 ) -> pd.DataFrame:
@@ -58,7 +62,7 @@ def tidy(
     return function(x, **options)
 
 
-@r_function("broom::glance")
+@r_function("broom::glance", returns=_TIBBLE)
 def glance(x: object) -> pd.DataFrame:
     """One row of figures for a whole model or result, such as `r_squared`, `AIC` and `nobs`.
 

@@ -118,7 +118,7 @@ def test_options_restore_and_change_all_or_nothing():
     [
         (lambda: s.data("smarket"), "Did you mean 'Smarket'"),
         (lambda: s.options(digit=3), "Did you mean 'digits'"),
-        (lambda: s.sd(["a"]), "numeric"),
+        (lambda: s.mean(["a"]), "numeric"),
         (lambda: s.mean(s.data("iris")), "Species"),
         (lambda: s.mean([1], True), "na_rm=True"),
         (lambda: s.sd([1], na_rm="FALSE"), "True or False"),
