@@ -89,6 +89,7 @@ class RowNumbers:
         except (IndexError, ValueError) as error:
             raise StatclfError(f"Cannot index these {len(self)} RowNumbers, counting from 0: {error}.") from None
         part._excludes = self._excludes
+        part._names = self._names and np.atleast_1d(np.array(self._names, dtype=object)[key]).tolist()
         return part
 
     def __contains__(self, number: Any) -> bool:

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.calling import Function, matching_as_in_r
-from statclf.base.conversions import as_numeric
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.base.frames import data_frame, frame_of
@@ -21,7 +20,6 @@ from statclf.base.values import (
     Cells,
     RValue,
     as_doubles,
-    as_names,
     cells_of,
     check_size,
     entries_of,
@@ -32,7 +30,7 @@ from statclf.base.values import (
     make_list,
     object_array,
 )
-from statclf.base.vectors import combined
+from statclf.base.vectors import combined, undated
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
@@ -81,15 +79,13 @@ def simplified(
     # The names of the results serve as prefixes to those of their values.
     prefixes = Cells(np.empty(len(results)), names).texts_along(0) if keeps_inner_names else None
     if (singles := gathered(results)) is not None:
-        return Cells(singles.values, names if prefixes is None else as_names(prefixes)).to_python()
+        return Cells(singles.values, names if prefixes is None or any(prefixes) else None).to_python()
     parts = [as_doubles(each) for each in map(as_pandas, results) if is_data(each)]
     lengths = set(map(len, parts))
     has_list = any(part.is_list for part in parts)
     if len(parts) < len(results) or len(lengths) != 1 or 0 in lengths or has_list and not keeps_inner_names:
         return make_list(results, names)
-    parts = [
-        Cells(np.atleast_1d(as_numeric(part.values)), part.names) if part.kind == "time" else part for part in parts
-    ]
+    parts = list(map(undated, parts))
     if lengths == {1} and prefixes is not None:
         return combined(list(zip(prefixes, parts, strict=True))).to_python()
     whole = combined([("", replace(part, names=None)) for part in parts])
@@ -108,6 +104,8 @@ def simplified(
 
 def _as_asked(results: list[object], names: pd.Index | None, simplify: object) -> RValue:
     """`simplify` is true, false or "array"."""
+    if names is not None and not results:
+        return {}
     if isinstance(simplify, str):
         return simplified(results, names, as_array=bool(one_of(simplify, "simplify", ["array"])))
     return simplified(results, names) if as_flag(simplify, "simplify") else make_list(results, names)
@@ -165,8 +163,6 @@ def mapply(
         keywords = dict(zip(named, row[len(vectors) :], strict=True))
         results.append(function(*row[: len(vectors)], *further, **keywords, **fixed))
     names = _result_names(given[0], True) if given and as_flag(USE_NAMES, "USE_NAMES") else None
-    if names is not None and not count:
-        return {}
     if names is not None and len(names) < count:
         names = pd.Index([*names, *[None] * (count - len(names))], dtype=object)
     return _as_asked(results, names, SIMPLIFY)
@@ -278,10 +274,14 @@ def _ignores_names(function: Function) -> bool:
     return record is not None and record.function is function and record.has(Trait.IGNORES_NAMES)
 
 
+def _flat(groups: object) -> object:
+    return cells_of(groups).values if getattr(groups, "ndim", 1) > 1 else groups
+
+
 def _groups(by: object, count: int) -> tuple[list[pd.Index], dict[int, np.ndarray]]:
     """The levels of each factor, and the rows of each combination that occurs, by its place among all of them."""
     is_list = is_r_list(by) or is_frame(as_pandas(by))
-    factors = [as_factor(each, "The groups") for each in (entries_of(by) if is_list else [by])]
+    factors = [as_factor(_flat(each), "The groups") for each in (entries_of(by) if is_list else [by])]
     check_lengths({"the values": count} | {f"grouping {at}": len(each) for at, each in enumerate(factors, 1)})
     extents = [len(each.categories) for each in factors]
     check_size(*extents)
@@ -315,6 +315,8 @@ def tapply(
     """
     check_same_order({"X": X, "INDEX": INDEX})
     values = cells_of(X, "X")
+    if is_frame(as_pandas(X)):
+        raise StatclfError("tapply takes a vector. For the rows of a frame, use sapply(split(X, INDEX), FUN).")
     ways, groups = _groups(INDEX, len(values))
     extents = tuple(map(len, ways))
     by_cell = dict(zip(groups, _each(FUN, _pieces(values, groups.values()), args, kwargs), strict=True))
@@ -337,6 +339,7 @@ def tapply(
 def _repeats_groups(given: Given) -> dict[str, bool]:
     groups = given["f"]
     is_shorter = groups.shape == "scalar" or isinstance(groups.size, int) and groups.size != given["x"].size
+    is_shorter |= given["x"].is_matrix
     return {"like_r": True} if groups.is_vector and groups.shape != "column" and is_shorter else {}
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import refuse_unknown
-from statclf.base.conversions import as_numeric
 from statclf.base.flags import as_flag
 from statclf.base.frames import as_data_frame, data_frame, frame_of, is_numbering, side_by_side, variable_name
 from statclf.base.values import (
@@ -24,7 +23,7 @@ from statclf.base.values import (
     name_texts,
     repeated_to,
 )
-from statclf.base.vectors import Named, recycled_to
+from statclf.base.vectors import Named, recycled_to, undated
 from statclf.errors import StatclfError, listing
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import as_factor, labels_of
@@ -96,7 +95,9 @@ def _bound_matrix(given: Named, axis: int, *, like_r: bool) -> RValue:
     extent = max(extents or [len(cells) for _, cells, _ in lines])
     blocks = [(at, cells, own) for at, cells, own in lines if cells.shape != (0,) or not extent]
     fitted = recycled_to if like_r else repeated_to
-    parts = [fitted(_bare(cells), extent * len(own), f"Argument {at} of {verb}") for at, cells, own in blocks]
+    parts = [
+        fitted(undated(cells).as_codes(), extent * len(own), f"Argument {at} of {verb}") for at, cells, own in blocks
+    ]
     names = [name for _, _, own in blocks for name in own]
     matrices_first = sorted((cells for _, cells, _ in blocks if cells.shape[0] == extent), key=lambda each: -each.ndim)
     labels = next((own for cells in matrices_first if (own := cells.names_along(0)) is not None), None)
@@ -104,11 +105,6 @@ def _bound_matrix(given: Named, axis: int, *, like_r: bool) -> RValue:
     check_size(len(whole))
     result = Cells(whole.values, None, (extent, len(names)), (labels, as_names(names)), is_list=whole.is_list)
     return (result if axis else result.transposed()).to_python()
-
-
-def _bare(cells: Cells) -> Cells:
-    """In a matrix a factor is its codes, and dates are the days since 1970."""
-    return Cells(np.atleast_1d(as_numeric(cells.values))) if cells.kind == "time" else cells.as_codes()
 
 
 @r_function("base::cbind", traits=Trait.ELEMENTWISE, in_formula=bound_columns)

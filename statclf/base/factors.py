@@ -11,7 +11,7 @@ from statclf.base.classes import is_factor
 from statclf.base.contingency_table import Table
 from statclf.base.conversions import flat_cells, r_transform
 from statclf.base.flags import as_flag
-from statclf.base.values import RValue, cells_of, shaped_like
+from statclf.base.values import RValue, cells_of, is_frame, shaped_like
 from statclf.errors import StatclfError, quoted, warn
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.additive_counts import Extent
@@ -61,7 +61,13 @@ def factor(x: Any = None, levels: Any = None, labels: Any = None, *, ordered: bo
     Levels: automatic manual
     """
     x = as_pandas(x)
-    if x is None or isinstance(x, Table | RList | dict) or isinstance(x, np.ndarray) and x.ndim > 1:
+    if (
+        x is None
+        or isinstance(x, Table | RList | dict)
+        or getattr(x, "ndim", 1) > 1
+        and not is_frame(x)
+        and x.shape[1] > 1
+    ):
         x = flat_cells(x).values
     values = make_factor(x, "x", levels, labels, None if ordered is None else as_flag(ordered, "ordered"))
     index = x.index if isinstance(x, pd.Series | pd.DataFrame) else Positions(len(values))

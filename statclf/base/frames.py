@@ -204,6 +204,8 @@ def expand_grid(*vectors: object, stringsAsFactors: bool = True, **named: object
 
 
 def _grid(ways: list[tuple[str, Cells]], as_factors: bool) -> pd.DataFrame:
+    if any(cells.is_list for _, cells in ways):
+        raise StatclfError("A column of a data frame cannot be a list. Use unlist first.")
     extents = [len(cells) for _, cells in ways]
     check_size(*extents, len(ways))
     columns = {}

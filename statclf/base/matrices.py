@@ -29,7 +29,7 @@ from statclf.base.values import (
     repeated_to,
     shaped_like,
 )
-from statclf.base.vectors import recycled_to
+from statclf.base.vectors import recycled_to, undated
 from statclf.errors import StatclfError, listing
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count
@@ -90,7 +90,7 @@ def matrix(
     [1,]    1    3
     [2,]    2    4
     """
-    cells = matrix_cells(data) if isinstance(data, pd.DataFrame) else as_doubles(data)
+    cells = undated(as_doubles(data))
     columns = None if ncol is None else as_count(ncol, "ncol", 0)
     rows = math.ceil(len(cells) / (columns or 1)) if nrow is None else as_count(nrow, "nrow", 0)
     columns = math.ceil(len(cells) / (rows or 1)) if columns is None else columns
@@ -198,7 +198,7 @@ def as_matrix(x: object, rownames_force: bool = False) -> RValue:
     """
     cells = frame_as_matrix(x, rownames_force)
     if cells.ndim == 1:
-        cells = Cells(cells.values, None, (len(cells), 1), (cells.names, None), is_list=cells.is_list)
+        cells = Cells(undated(cells).values, None, (len(cells), 1), (cells.names, None), is_list=cells.is_list)
     return cells.to_python()
 
 
@@ -267,8 +267,7 @@ def diag(x: object = 1, nrow: float | None = None, ncol: float | None = None) ->
     is_typed = cells.kind in ("logical", "integer") and not is_size and type(x) is not int and not cells.missing().any()
     result = np.zeros((height, width), np.asarray(cells.values).dtype if is_typed else float)
     np.fill_diagonal(result, values)
-    names = cells.names if height == width == len(cells) else None
-    return make_matrix(result, names, names)
+    return result
 
 
 @r_function("base::diag<-", returns=lambda given: MATRIX if given.first.is_matrix else UNKNOWN)

@@ -70,6 +70,8 @@ def _comparable(x: object) -> Cells:
 
 def _places_in(x: object, table: object) -> np.ndarray:
     parts = [_comparable(each) for each in (x, table)]
+    if len({part.kind == "time" for part in parts}) > 1:
+        parts = [Cells(part.texts()) for part in parts]
     both = joined(parts)
     codes = pd.factorize(both.values, use_na_sentinel=False)[0]
     own, others = codes[: len(parts[0])], codes[len(parts[0]) :]
@@ -82,7 +84,8 @@ def _places_in(x: object, table: object) -> np.ndarray:
 def match(x: object, table: object, nomatch: float = np.nan) -> np.ndarray:
     """The first position of each value in `table`, counting from 1."""
     places = _places_in(x, table)
-    return np.where(places < 0, nomatch, places + 1.0)
+    found = np.where(places < 0, nomatch, places + 1.0)
+    return found if np.isnan(found).any() else found.astype(np.int64)
 
 
 def _kind_of_membership(given: Given) -> Kind:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments
+from statclf.base.contingency_table import Table
 from statclf.base.indexing.extracting import index1
 from statclf.base.indexing.subscripts import ALL
 from statclf.base.names import names
@@ -62,7 +63,7 @@ def dim(x: Any) -> np.ndarray | None:
     x = as_plain(x)
     is_nested = isinstance(x, list | tuple) and not isinstance(x, RList)
     shape = getattr(indexable(x) if is_nested else x, "shape", ())
-    return np.array(shape) if len(shape) > 1 else None
+    return np.array(shape) if len(shape) > 1 or isinstance(x, Table) else None
 
 
 @r_function("base::nrow", returns=lambda given: UNKNOWN if given.first.is_vector else _count_of(given.first.size))
@@ -84,7 +85,7 @@ def ncol(x: Any) -> int | None:
     >>> ncol(data("iris"))
     5
     """
-    return None if (shape := dim(x)) is None else int(shape[1])
+    return None if (shape := dim(x)) is None or len(shape) < 2 else int(shape[1])
 
 
 @checks_arguments

@@ -42,6 +42,7 @@ from statclf.rlang.kinds import (
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, as_many_as
 from statclf.rlang.sequences import LONGEST, checked_length
+from statclf.rlang.times import as_times
 from statclf.rlang.values import Value, plain
 from statclf.rownumbers import RowNumbers
 
@@ -255,6 +256,11 @@ def recycled_to(cells: Cells, length: int, name: str) -> Cells:
         return repeated_to(cells, length, name)
     warn(f"{name} has {len(cells)} values for {length} places, so some are left over or repeated, as in R.")
     return cells.take(np.arange(length) % len(cells))
+
+
+def undated(cells: Cells) -> Cells:
+    """Dates lose their class in a matrix and in `sapply`, and become the days since 1970."""
+    return cells.holding(np.asarray(plain(as_times(cells.values)), float)) if cells.kind == "time" else cells
 
 
 def in_order(values: tuple[object, ...], named: dict[str, object]) -> Named:

@@ -14,6 +14,7 @@ from statclf.base.names import names as field_names
 from statclf.base.values import (
     Cells,
     RValue,
+    as_doubles,
     cells_of,
     column_cells,
     entries_of,
@@ -69,7 +70,7 @@ def index1(x: object, *subscripts: object, drop: bool | None = None) -> RValue:
         return fields_at(x, subscripts[0])
     if isinstance(x, pd.DataFrame) and is_frame(x):
         return _of_frame(x, subscripts, drop)
-    cells = cells_of(x)
+    cells = as_doubles(x)
     if drop and cells.kind == "factor":
         return pd.Categorical(index1(x, *subscripts)).remove_unused_categories()
     drop = drop is None or drop

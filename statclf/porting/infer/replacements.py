@@ -74,6 +74,9 @@ def _parts(node: Call, scope: Scope) -> tuple[Value, list[Index], Value, Apply]:
     scope.stored[id(given)] = value.kind
     indices = indices_of(tuple(written), scope)
     whole = scope.infer(first)
+    is_atomic = whole.kind.is_vector or whole.kind.is_matrix or whole.kind.shape == "table"
+    if is_atomic and node.function.endswith("$<-"):
+        whole = invoke("as_list", whole, kind=LIST)  # Only a list has `$`, so R makes it one.
     kind = _kind_after(whole.kind, indices, value.kind, is_double) if scope.is_plain else UNKNOWN
     name = "replace_element1" if is_double else "replace1"
     old = whole.kind.entries.get(indices[-1].kind.text or "", UNKNOWN) if len(indices) == 2 else whole.kind
@@ -208,11 +211,11 @@ def _in_column(frame: Variable, column: Index, value: Value) -> Change | None:
     kind = frame.kind
     match value:
         # `d$x[i] <- v`
-        case Apply(Imported("replace1"), (part, subscript), ((_, new), *options)) if _is_column(part, frame, column):
+        case Apply(Imported("replace1"), (part, subscript), ((_, new), *flags)) if _is_column(part, frame, column):
             if cells := _in_cells(frame, column, Index(subscript), new):
                 return cells
             in_frame = verb("replace1", frame, subscript, column.value, value=new)
-            in_frame = replace(in_frame, named=(*in_frame.named, *options))
+            in_frame = replace(in_frame, named=(*in_frame.named, *flags))
             is_new = column.kind.text not in kind.entries
             if subscript.kind.mode == "logical" and subscript.kind.is_vector and _is_alike_in_frame(new.kind, is_new):
                 return Assign(frame, in_frame), _frame_after(kind, [Index(Value(kind=MASK)), column], new.kind)

@@ -187,7 +187,7 @@ def _may_be_short(vector: Value) -> bool:
 def _of_vector(target: Value, index: Index, need: Need) -> Part:
     whole = target.kind
     otherwise = Kind("vector", whole.mode)
-    if _may_be_short(target) and index.kind.mode == "number":
+    if (_may_be_short(target) or Need.NULL in need and not index.is_within(whole.size)) and index.kind.mode == "number":
         return None, otherwise
     shows_names = whole.shape == "named vector" and Need.NAMES in need
     if whole.shape not in ("array", "column", "named vector"):
