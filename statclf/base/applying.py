@@ -13,6 +13,7 @@ from statclf.base.calling import Function, matching_as_in_r
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.base.frames import data_frame, frame_of
+from statclf.base.indexing.extracting import with_distinct_labels
 from statclf.base.lists import elements_of
 from statclf.base.matrices import array_of, frame_as_matrix, names_chosen_rows
 from statclf.base.matrix_columns import with_matrix_columns
@@ -224,6 +225,8 @@ def apply(
         result = Cells(found.texts(), names).to_python()
     if found.is_list and all(each is None for each in results):
         return None
+    if found.is_list and len(axes) == 2:
+        return replace(found, dim=extents, dimnames=tuple(map(cells.names_along, axes))).to_python()
     if found.is_list or len(axes) == 1 and (found.ndim == 1 or not cells.headings):
         return result
     inner = cells_of(results[0])
@@ -337,6 +340,8 @@ def tapply(
 
 
 def _repeats_groups(given: Given) -> dict[str, bool]:
+    if "f" not in given:
+        return {"like_r": True}
     groups = given["f"]
     is_shorter = groups.shape == "scalar" or isinstance(groups.size, int) and groups.size != given["x"].size
     is_shorter |= given["x"].is_matrix
@@ -351,7 +356,7 @@ def split(x: object, f: object, drop: bool = False, sep: str = ".", *, like_r: b
     """
     check_same_order({"x": x, "f": f})
     x = as_pandas(x)
-    rows = x if is_frame(x) else cells_of(x)
+    rows = with_distinct_labels(x) if is_frame(x) else cells_of(x)
     if is_formula(f):
         f = formula_variables(str(f), x).right
     elif like_r and not (groups := cells_of(f)).is_list and 0 < len(groups) < len(rows):
@@ -364,15 +369,9 @@ def split(x: object, f: object, drop: bool = False, sep: str = ".", *, like_r: b
     return make_list(entries, [labels[cell] for cell in kept])
 
 
-def _kind_of_aggregate(given: Given) -> Kind:
-    """Where `FUN` gives several values, only `dollar` finds them under the one name that they have in R."""
-    value = given["FUN"].entries.get("value", UNKNOWN)
-    return replace(NUMBERED_FRAME, may_repeat_names=value.is_vector and value.shape != "scalar")
-
-
 @r_function(
     "stats::aggregate",
-    returns=_kind_of_aggregate,
+    returns=NUMBERED_FRAME,
     traits=Trait.IGNORES_NAMES,
     calls={"FUN": lambda given: [_PLAIN_VECTOR]},
     formula_formals="x data FUN",
@@ -434,7 +433,7 @@ def _aggregated_variables(formula: str, data: object, subset: object) -> tuple[p
     return frame.iloc[:, : len(left)], frame.iloc[:, len(left) :]
 
 
-@r_function("utils::combn", calls={"FUN": None})
+@r_function("utils::combn", calls={"FUN": lambda given: [VECTOR if given["x"].is_vector else UNKNOWN]})
 def combn(x: object, m: float, FUN: Function | None = None, simplify: bool = True, **kwargs: object) -> RValue:
     """Every choice of `m` values of `x`, or of 1 to `x`, as the columns of a matrix; or `FUN` of each."""
     cells = cells_of(x)

@@ -10,6 +10,7 @@ import pandas as pd
 from statclf.arguments import refuse_unknown
 from statclf.base.flags import as_flag
 from statclf.base.frames import as_data_frame, data_frame, frame_of, is_numbering, side_by_side, variable_name
+from statclf.base.indexing.extracting import with_distinct_labels
 from statclf.base.values import (
     Cells,
     RValue,
@@ -107,7 +108,7 @@ def _bound_matrix(given: Named, axis: int, *, like_r: bool) -> RValue:
     return (result if axis else result.transposed()).to_python()
 
 
-@r_function("base::cbind", traits=Trait.ELEMENTWISE, in_formula=bound_columns)
+@r_function("base::cbind", traits=Trait.ELEMENTWISE, in_formula=bound_columns, r_defaults={"like_r": True})
 def cbind(
     *columns: object,
     deparse_level: float = 1,
@@ -235,7 +236,7 @@ def _first_rows(value: object) -> pd.DataFrame:
 
 
 def _stacked_frames(given: Named, names: pd.Index) -> pd.DataFrame:
-    blocks = [_as_rows_of(value, names) for _, value in given]
+    blocks = [with_distinct_labels(_as_rows_of(value, names)) for _, value in given]
     labels = _row_labels(given, blocks)
     dtypes = [block.dtypes.tolist() for block in blocks]
     # pandas joins like columns all at once. It would leave text in pieces, of which a loop would add one in each turn.
@@ -293,9 +294,10 @@ def _row_labels(given: Named, blocks: list[pd.DataFrame]) -> pd.Index:
         else:
             labels.extend(own)
     index = pd.Index(labels)
-    if index.is_unique:
-        return index if index.dtype.kind == "i" else pd.Index(name_texts(labels))
+    if index.dtype.kind == "i" and index.is_unique:
+        return index
     texts = name_texts(labels).tolist()
+    index = pd.Index(texts)
     taken, repeats = set(texts), dict.fromkeys(texts, 0)
     for place in np.flatnonzero(index.duplicated()):
         stem = texts[place]

@@ -1,5 +1,6 @@
 """Calling a function as R does, where the names of its arguments are known only as the script runs."""
 
+import functools
 import inspect
 from collections.abc import Callable, Collection
 from typing import TypeAlias
@@ -64,17 +65,22 @@ def matching_as_in_r(function: object, names: Collection[str]) -> Function:
 
 
 @r_function("base::do.call", traits=Trait.SHARES_MEMORY, calls={"what": None})
-def do_call(what: Function, args: object, *, like_r: bool = False) -> RValue:
-    """Call a function with the entries of a list as its arguments. `like_r` goes on to a function that has it."""
+def do_call(what: Function, args: object) -> RValue:
+    """Call a function with the entries of a list as its arguments."""
+    options: dict[str, object] = {}
+    if isinstance(what, functools.partial) and not what.args:
+        options = dict(what.keywords)
+        what = what.func
     parameters = _Parameters(checked_function(what))
     pairs = list(zip(cells_of(args, "args").texts_along(0), entries_of(args), strict=True))
-    options: dict[str, object] = {"like_r": True} if like_r and "like_r" in parameters.names else {}
     if parameters.takes_more and not parameters.leading:
         options |= {key: value for name, value in pairs if name and (key := parameters.find(name))}
         pairs = [(name, value) for name, value in pairs if not (name and parameters.find(name))]
         return _gathered_by(what, pairs, parameters.takes_keywords, options)
-    named = {name: value for name, value in pairs if name} | options
-    return matching_as_in_r(what, named)(*(value for name, value in pairs if not name), **named)
+    named = {name: value for name, value in pairs if name}
+    return matching_as_in_r(functools.partial(what, **options), named)(
+        *(value for name, value in pairs if not name), **named
+    )
 
 
 def _gathered_by(what: Function, pairs: list[tuple[str, object]], keeps_names: bool, options: dict) -> RValue:

@@ -50,11 +50,13 @@ def _factor_in_formula(
 
 
 @r_function("base::factor", returns=_kind_of_factor, traits=_GROUPING, in_formula=_factor_in_formula)
-def factor(x: Any = None, levels: Any = None, labels: Any = None, *, ordered: bool | None = None) -> pd.Series:
+def factor(
+    x: Any = None, levels: Any = None, labels: Any = None, *, ordered: bool | None = None, like_r: bool = False
+) -> pd.Series:
     """A categorical Series with the row labels of `x`.
 
     The levels are by default the sorted values that occur. A value outside given `levels` becomes missing.
-    `labels` renames the levels, merging those that get the same name.
+    `labels` renames the levels, merging those that get the same name. With `like_r`, the names of `x` are printed too.
 
     >>> rprint(factor(head(data("mtcars").am), labels=["automatic", "manual"]))
     [1] manual    manual    manual    automatic automatic automatic
@@ -116,10 +118,12 @@ def gl(
     traits=_GROUPING,
     in_formula=lambda x, *, state: remembered_factor(x, state),
 )
-def as_factor(x: object) -> pd.Series:
-    """A factor as it is, with any unused levels, and else `factor(x)`."""
+def as_factor(x: object, *, like_r: bool = False) -> pd.Series:
+    """A factor as it is, with any unused levels, and else `factor(x, like_r=like_r)`."""
     x = as_pandas(x)
     is_given = isinstance(getattr(x, "dtype", None), pd.CategoricalDtype)
+    if like_r and not is_given:
+        return factor(x, like_r=True)
     return pd.Series(x, copy=True) if is_given else factor(x if isinstance(x, pd.Series) else flat_cells(x).values)
 
 

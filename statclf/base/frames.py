@@ -117,7 +117,8 @@ def _columns(name: str, value: object, default: str) -> Iterator[tuple[str, Cell
             part = cells.values[at * rows : (at + 1) * rows]
             yield label, _column_of_entries(part) if cells.is_list else Cells(part), cells.names_along(0)
     elif cells.is_list:
-        entries = zip(cells.texts_along(0), cells.values, strict=True)
+        names = cells.texts_along(0) if cells.names is None else name_texts(cells.names.fillna("NA")).tolist()
+        entries = zip(names, cells.values, strict=True)
         found = [each for own, entry in entries if entry is not None for each in _columns(own, entry, "")]
         for own, column, labels in found:
             label = own or _as_written(Cells(column.values, labels))

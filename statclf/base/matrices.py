@@ -11,7 +11,7 @@ from statclf.base.conversions import as_numeric
 from statclf.base.factors import as_factor
 from statclf.base.flags import as_flag
 from statclf.base.frames import frame_of
-from statclf.base.indexing.extracting import dropped
+from statclf.base.indexing.extracting import dropped, with_distinct_labels
 from statclf.base.indexing.replacing import replace1
 from statclf.base.values import (
     Cells,
@@ -171,9 +171,9 @@ def names_chosen_rows(given: Given) -> dict[str, bool]:
 def frame_as_matrix(x: object, rownames_force: object = False) -> Cells:
     """`matrix_cells`, as R's `as.matrix` makes them: beside text, the numbers of a column are padded to one width."""
     x = as_pandas(x)
-    cells = matrix_cells(x)
     if not is_frame(x):
-        return cells
+        return matrix_cells(x)
+    cells = matrix_cells(with_distinct_labels(x))
     if cells.kind == "character":
         columns = [_as_text(column) for column in frame_columns(x)]
         cells = replace(cells, values=np.concatenate(columns))
@@ -379,7 +379,7 @@ def sweep(x: object, MARGIN: float, STATS: object, FUN: Callable[..., object] = 
 def _margin(x: object, axis: int, na_rm: bool, *, is_mean: bool, rownames_force: bool = False) -> RValue:
     if matrix_cells(x).ndim != 2:
         raise StatclfError("x must be a matrix or a frame. For a vector, use sum_ or mean.")
-    values, rows, columns = matrix_of(x)
+    values, rows, columns = matrix_of(with_distinct_labels(x) if axis and isinstance(x, pd.DataFrame) else x)
     if rownames_force and rows is None:
         rows = pd.RangeIndex(1, len(values) + 1)
     counts, sums = present_sums(values if axis == 0 else values.T)

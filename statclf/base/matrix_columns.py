@@ -2,9 +2,7 @@
 
 import pandas as pd
 
-from statclf.printing.matrices import marked_as_matrix
-
-MATRIX_COLUMNS = "matrix columns"
+from statclf.printing.matrices import MATRIX_COLUMNS, marked_as_matrix
 
 
 def with_matrix_columns(frame: pd.DataFrame, parts: dict[str, list[str]]) -> pd.DataFrame:

@@ -63,13 +63,13 @@ def _kind_of_joined(given: Given) -> Kind:
     modes = {kind.mode for kind in kinds} - {"missing"}
     if either.mode == "any" and modes in ({"logical"}, {"text"}):
         either = Kind("array", modes.pop())
+    sizes = [1 if kind.shape == "scalar" else kind.size for kind in kinds]
+    size = sum(kind.least_size for kind in kinds) if all(isinstance(each, int) for each in sizes) else None
     has_names = any(not name.startswith("..") for name in given)
     is_array = either.is_numeric or either.is_complete and either.mode in ("text", "logical")
     if has_names or not is_array or not all(kind.shape in ("scalar", "array") for kind in kinds):
         is_bare = not has_names and all(kind.shape in ("scalar", "array") for kind in kinds)
-        return Kind("vector", either.mode, labels=Labels.NONE if is_bare else Labels.ANY)
-    sizes = [1 if kind.shape == "scalar" else kind.size for kind in kinds]
-    size = sum(kind.least_size for kind in kinds) if all(isinstance(each, int) for each in sizes) else None
+        return Kind("vector", either.mode, size=size, labels=Labels.NONE if is_bare else Labels.ANY)
     is_float = either.is_numeric and any(kind.storage == "float" or kind.stands_for_double for kind in kinds)
     return replace(either, size=size, storage="float" if is_float else "any")
 

@@ -9,8 +9,9 @@ import pandas as pd
 
 from statclf.base.fields import completed, field_of, fields_at
 from statclf.base.indexing.subscripts import ALL, crossed, select, select_along_axes, select_cells, select_inside
-from statclf.base.matrix_columns import MATRIX_COLUMNS, matrix_column
+from statclf.base.matrix_columns import matrix_column
 from statclf.base.names import names as field_names
+from statclf.base.names import rownames
 from statclf.base.values import (
     Cells,
     RValue,
@@ -29,6 +30,7 @@ from statclf.base.values import (
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.lists import RList
+from statclf.printing.matrices import MATRIX_COLUMNS
 from statclf.rlang.records import Trait, r_function
 from statclf.rownumbers import RowNumbers
 
@@ -149,12 +151,18 @@ def _of_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], drop: bool | 
         raise StatclfError("The subscript of the columns has a missing value.")
     if len(subscripts) == 1:
         return frame.take(columns, axis=1)
+    frame = with_distinct_labels(frame) if isinstance(subscripts[0], str) else frame
     rows = _rows_to_read(frame, subscripts[0])
     if (drop is None or drop) and len(columns) == 1:
         return column_cells(frame, columns[0]).take(rows).to_result()
     if drop and len(rows) == 1:
         return make_list([column_cells(frame, at).take(rows).to_result() for at in columns], frame.columns[columns])
     return frame_rows(frame.take(columns, axis=1), rows)
+
+
+def with_distinct_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with the labels that it prints: in R, row 7 is called 7.1 when it is drawn again."""
+    return frame if frame.index.is_unique or not is_frame(frame) else frame.set_axis(rownames(frame))
 
 
 def _rows_to_read(frame: pd.DataFrame, subscript: object) -> np.ndarray:

@@ -1,10 +1,11 @@
 """Calls that gather their arguments, whose order and names then matter: `c`, `list`, `cbind`, `data.frame`, `table`."""
 
-import inspect
 from dataclasses import replace
 
+from statclf.base.applying import aggregate
 from statclf.base.binding import FRAME_OPTIONS, cbind, rbind
 from statclf.base.calling import do_call
+from statclf.base.factors import as_factor, factor
 from statclf.base.frames import as_data_frame, data_frame
 from statclf.base.lists import list_
 from statclf.base.tables import table
@@ -14,6 +15,8 @@ from statclf.porting.infer.calls import LibraryCall, paired_by_position, transla
 from statclf.porting.infer.functions import applied, argument
 from statclf.porting.infer.indices import is_recycled
 from statclf.porting.infer.scope import Scope
+from statclf.porting.infer.script import ScriptFunction
+from statclf.porting.needs import EXACT, Need
 from statclf.porting.syntax import DOTS, Call, Unportable, can_deparse
 from statclf.porting.typed import (
     Apply,
@@ -29,7 +32,7 @@ from statclf.porting.typed import (
     literal,
 )
 from statclf.rlang.deparser import plain_name
-from statclf.rlang.kinds import FRAME, MATRIX, TABLE, UNKNOWN, Kind, Labels, Shuffled
+from statclf.rlang.kinds import FRAME, MATRIX, NUMBERS, TABLE, UNKNOWN, Kind, Labels, Shuffled
 from statclf.rlang.records import PUBLIC, parameter_for
 from statclf.rlang.results import Given
 from statclf.rlang.tree import EMPTY, Expression, Name
@@ -259,14 +262,42 @@ def _as_data_frame(node: Call, scope: Scope) -> Value:
 
 @translates(do_call)
 def _do_call(node: Call, scope: Scope) -> Value:
+    """R prints the result only if it would print that of the function itself."""
     result = LibraryCall(node, scope).value()
-    functions = (each for each in (*result.positional, *dict(result.named).values()) if each.kind.shape == "function")
-    match next(functions, None):
-        case Imported(name) if (
-            name in PUBLIC and "like_r" in inspect.signature(PUBLIC[name].function or print).parameters
-        ):
-            return replace(result, named=(*result.named, ("like_r", literal(True))))
-    return result
+    function = result.positional[0] if result.positional else dict(result.named).get("what", Value())
+    if isinstance(function.kind.value, ScriptFunction):
+        return replace(result, shown=function.kind.value.shown)
+    is_invisible = isinstance(function, Imported) and function.name in ("printed", "cat", "message")
+    return replace(result, shown="no") if is_invisible else result
+
+
+@translates(aggregate)
+def _aggregate(node: Call, scope: Scope) -> Value:
+    """Where `FUN` gives several values, only `dollar` finds them under the one name that they have in R."""
+    result = LibraryCall(node, scope).value()
+    arguments = (*result.positional, *dict(result.named).values())
+    function = next((each for each in arguments if each.kind.shape == "function"), Value())
+    value = function.kind.entries.get("value", UNKNOWN)
+    gives_several = value.is_vector and value.shape != "scalar"
+    if isinstance(function, Imported) and function.name in PUBLIC:
+        gives_several = PUBLIC[function.name].kind(Given({"..1": NUMBERS, "x": NUMBERS})).shape != "scalar"
+    return result.of_kind(replace(result.kind, may_repeat_names=gives_several))
+
+
+@translates(factor)
+@translates(as_factor)
+def _factor(node: Call, scope: Scope) -> Value:
+    """A factor keeps the names of its values. Elsewhere they could not be told from a column's row labels."""
+    binding = LibraryCall(node, scope)
+    x = binding.node("x")
+    if x is not None and x != DOTS and Need.NAMES in scope.need(node):
+        passes_names_on = isinstance(x, Call) and x.meaning in ("base::c", "base::ifelse", "base::sapply")
+        if passes_names_on:
+            scope.script.outline.needs.mark(x, EXACT)
+        kind = scope.early(x)
+        if kind.shape == "named vector" or passes_names_on and not kind.has_no_names:
+            binding.extra["like_r"] = literal(True)
+    return binding.value()
 
 
 @translates(table)
@@ -287,6 +318,8 @@ def _table(node: Call, scope: Scope) -> Value:
     if all(name for name, _ in values) and "dnn" not in options:
         return _in_order("table", list(zip(headings, found, strict=True)), options).of_kind(TABLE)
     is_one_frame = len(found) == 1 and found[0].kind.shape in ("frame", "list")
+    if is_one_frame and headings[0] and isinstance(count := found[0].kind.size, int) and found[0].kind.shape == "list":
+        options.setdefault("dnn", Listed(tuple(literal(f"{headings[0]}.{at + 1}") for at in range(count))))
     if not is_one_frame and not any(isinstance(each, Dots) for each in found):
         if any(headings):
             options.setdefault("dnn", Listed(tuple(map(literal, headings))))

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from statclf.base.indexing.sizes import found_size
+from statclf.porting.infer.calls import paired_by_position
 from statclf.porting.infer.indices import Index, by_position, indices_of, verb
 from statclf.porting.infer.operators import as_int, is_word
 from statclf.porting.infer.scope import Scope, infer_node
@@ -159,7 +160,7 @@ def _by_rows(target: Value, index: Index, kind: Kind = UNKNOWN) -> Value:
     """Where `which` finds nothing to leave out, R keeps nothing."""
     may_exclude_none = index.kind.shape == "rows" and index.kind.is_tally and index.kind.low < 1
     options = {"like_r": literal(True)} if may_exclude_none else {}
-    return invoke("rows", target, index.value, kind=kind, **options)
+    return invoke("rows", target, paired_by_position(index.value, [target]), kind=kind, **options)
 
 
 def _key_of_rows(index: Index, whole: Kind) -> Value | None:
