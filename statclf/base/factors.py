@@ -20,6 +20,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions
 from statclf.inputs.matrices import MOST_DENSE_CELLS
 from statclf.inputs.vectors import as_count, as_vector, kind_of
+from statclf.printing.cells import marked_as_named
 from statclf.printing.lists import RList
 from statclf.rlang.groupings import remembered_factor
 from statclf.rlang.kinds import COUNT, FACTOR, TEXTS, VECTOR, Kind
@@ -63,13 +64,10 @@ def factor(
     Levels: automatic manual
     """
     x = as_pandas(x)
-    if (
-        x is None
-        or isinstance(x, Table | RList | dict)
-        or getattr(x, "ndim", 1) > 1
-        and not is_frame(x)
-        and x.shape[1] > 1
-    ):
+    if like_r and (cells := cells_of(x)).names is not None and not cells.is_list:
+        return marked_as_named(factor(cells.values, levels, labels, ordered=ordered).set_axis(cells.names))
+    is_wide_matrix = getattr(x, "ndim", 1) > 1 and not is_frame(x) and x.shape[1] > 1
+    if x is None or is_wide_matrix or isinstance(x, Table | RList | dict):
         x = flat_cells(x).values
     values = make_factor(x, "x", levels, labels, None if ordered is None else as_flag(ordered, "ordered"))
     index = x.index if isinstance(x, pd.Series | pd.DataFrame) else Positions(len(values))
@@ -287,7 +285,8 @@ def set_levels(x: object, value: object) -> pd.Series:
         raise StatclfError(f"The factor has {len(old)} levels, but there are only {len(new)} names.")
     merged = pd.Index(list(dict.fromkeys(name for name in names if name is not None)))
     codes = np.append(merged.get_indexer(pd.Index(new, dtype=object)), -1)[given.cat.codes.to_numpy()]
-    return shaped_like(given, pd.Categorical.from_codes(codes, merged, given.cat.ordered))
+    renamed_factor = shaped_like(given, pd.Categorical.from_codes(codes, merged, given.cat.ordered))
+    return marked_as_named(renamed_factor) if cells_of(x).names is not None else renamed_factor
 
 
 @r_function("base::nlevels", returns=COUNT, traits=Trait.IGNORES_NAMES)

@@ -88,3 +88,43 @@ def test_few_draws_at_a_time_are_those_of_many(draw):
     few = np.concatenate([draw(5, 1, 2.5) for _ in range(20)])
     r.set_seed(3)
     assert_array_equal(few, draw(100, [1], [2.5]))
+
+
+def test_only_like_r_drops_the_guards_of_binding_and_choosing_rows():
+    frame = r.data_frame(a=r.c(1, 2, 3))
+    none = r.which(frame["a"] > 9)
+    assert (len(r.rows(frame, -none)), len(r.rows(frame, -none, like_r=True))) == (3, 0)
+    assert r.cbind(["a", "b"], [1, 2]).iat[0, 1] == 1
+    assert r.cbind(["a", "b"], [1, 2], like_r=True)[0, 1] == "1"
+    with pytest.raises(StatclfError, match="lengths differ"):
+        r.cbind([1, 2, 3, 4], [1, 2])
+    with pytest.raises(StatclfError, match="different orders"):
+        r.data_frame(frame, frame.iloc[::-1])
+    assert r.data_frame(frame, frame.iloc[::-1], like_r=True)["a.1"].tolist() == [3, 2, 1]
+    with pytest.raises(StatclfError, match="not one of the factor's levels"):
+        r.replace1(r.factor(["a"]), 1, value="b")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_merge_pairs_the_rows_that_pandas_pairs(seed):
+    draw = np.random.default_rng(seed)
+    left, right = (
+        pd.DataFrame({"k": draw.integers(0, 12, size), name: np.arange(size, dtype=float)})
+        for name, size in zip("ab", draw.integers(0, 150, 2), strict=True)
+    )
+    ours = r.merge(left, right, all=True)
+    assert ours["k"].is_monotonic_increasing
+    expected = left.merge(right, how="outer")
+    assert_array_equal(*(each.sort_values(["k", "a", "b"]).to_numpy(float) for each in (ours, expected)))
+
+
+@pytest.mark.parametrize("margins", [(1,), (3,), (1, 2), (3, 1), (2, 3)])
+def test_apply_sums_an_array_as_numpy_does(margins):
+    cube = np.random.default_rng(1).integers(0, 9, (2, 3, 4)).astype(float)
+    expected = np.einsum("abc->" + "".join("abc"[margin - 1] for margin in margins), cube)
+    assert_array_equal(r.apply(cube, r.c(*margins), r.sum_), expected)
+
+
+def test_a_further_argument_that_the_function_lacks_is_named():
+    with pytest.raises(StatclfError, match="no argument 'power'"):
+        r.sapply([1, 2], lambda x: x, power=2)
