@@ -202,9 +202,8 @@ def _side_by_side(entries: list[Entry], *, is_checked: bool) -> Kind:
     kinds = [value.kind for _, value in entries if value.kind.shape != "scalar"]
     sizes = {kind.size for kind in kinds}
     # The first argument with row labels or names gives the rows theirs.
-    labelled = [
-        kind for kind in kinds if not (kind.has_no_names or kind.mode == "factor" or kind.shape == "plain matrix")
-    ]
+    labelled = [kind for kind in kinds if not (kind.has_no_names or kind.shape == "plain matrix")]
+    labelled = [kind for kind in labelled if kind.mode != "factor" or kind.shape == "named vector"]
     return Kind(
         "frame",
         size=sizes.pop() if len(sizes) == 1 else None,
@@ -297,7 +296,8 @@ def _factor(node: Call, scope: Scope) -> Value:
         kind = scope.early(x)
         if kind.shape == "named vector" or passes_names_on and not kind.has_no_names:
             binding.extra["like_r"] = literal(True)
-    return binding.value()
+    result = binding.value()
+    return result.of_kind(replace(result.kind, shape="named vector")) if binding.extra else result
 
 
 @translates(table)
