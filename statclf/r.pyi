@@ -156,6 +156,17 @@ from statclf.base.ordering import order as order
 from statclf.base.ordering import rank as rank
 from statclf.base.ordering import rev as rev
 from statclf.base.ordering import sort as sort
+from statclf.base.session import basename as basename
+from statclf.base.session import dir_create as dir_create
+from statclf.base.session import dir_exists as dir_exists
+from statclf.base.session import dirname as dirname
+from statclf.base.session import errors_allowed as errors_allowed
+from statclf.base.session import file_exists as file_exists
+from statclf.base.session import file_path as file_path
+from statclf.base.session import getwd as getwd
+from statclf.base.session import hidden_output as hidden_output
+from statclf.base.session import quit_ as quit_
+from statclf.base.session import setwd as setwd
 from statclf.base.sets import duplicated as duplicated
 from statclf.base.sets import intersect as intersect
 from statclf.base.sets import is_in as is_in
@@ -316,6 +327,7 @@ from statclf.plots.coefficients import plot_coef as plot_coef
 from statclf.plots.components import biplot as biplot
 from statclf.plots.components import validationplot as validationplot
 from statclf.plots.devices import dev_off as dev_off
+from statclf.plots.devices import graphics_off as graphics_off
 from statclf.plots.devices import par as par
 from statclf.plots.devices import pdf as pdf
 from statclf.plots.devices import png as png
@@ -911,42 +923,43 @@ __all__ = [
     "all_equal", "and_", "anova", "anyNA", "any_", "append", "apply", "array", "as_Date", "as_character", "as_columns",
     "as_data_frame", "as_factor", "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric",
     "as_ordered", "as_sparse", "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "auc",
-    "augment", "avg_comparisons", "avg_predictions", "avg_slopes", "axis", "bag_of_words", "barplot", "binomial",
-    "biplot", "boot", "boundary", "boxplot", "brier", "bs", "c", "calibration", "cat", "cbind", "ceiling", "chisq_test",
-    "choose", "ci_auc", "class_", "coef", "coefci", "coeftest", "colMeans", "colSums", "colnames", "column_of",
-    "column_or", "combn", "complete_cases", "confint", "confint_default", "confusionMatrix", "contour", "contrasts",
-    "cooks_distance", "coords", "cor", "cor_test", "cos", "cosh", "counting", "cov", "cross_entropy", "cross_validate",
-    "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame",
-    "data_matrix", "dbinom", "dchisq", "det", "dev_off", "deviance", "dexp", "df", "df_residual", "diag", "diff",
-    "difftime", "dim", "dimnames", "discriminants", "divide", "dlogis", "dnorm", "do_call", "dollar", "dpois", "drop",
-    "drop1", "droplevels", "dt", "dunif", "duplicated", "echo", "element1", "equal", "exp", "expand_grid", "explvar",
-    "expm1", "f1", "factor", "factorial", "filter_features", "fisher_test", "fitted", "floor", "formatC", "format_",
-    "formula", "formula_parts", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "gl", "glance", "glm",
-    "glm_nb", "glmnet", "greater", "grep", "grepl", "grid", "gsub", "hatvalues", "head", "hist", "holds", "identical",
-    "if_else", "ifelse", "image", "index1", "inherits", "integers", "interaction", "intersect", "inverse_gaussian",
-    "isTRUE", "is_character", "is_data_frame", "is_factor", "is_finite", "is_in", "is_list", "is_logical", "is_matrix",
-    "is_na", "is_nan", "is_null", "is_numeric", "kable", "knn", "knn_cv", "knn_model", "lapply", "lda", "legend",
-    "length", "less", "levels", "lgamma", "linearHypothesis", "lines", "list_", "lm", "load_model", "log", "log10",
-    "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri", "mad", "mapply", "match",
-    "matlines", "matplot", "matrix", "matrix_product", "max_", "mean", "median", "merge", "message", "method_for",
-    "min_", "minus", "model_matrix", "months", "mtext", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names",
-    "nchar", "ncol", "negative", "negative_binomial", "nlevels", "nobs", "not_", "not_ported", "nrow", "ns", "numeric",
-    "options", "or_", "order", "ordered", "outer", "pairs", "par", "paste", "paste0", "pbinom", "pchisq", "pcr", "pdf",
-    "perceptron", "persp", "pexp", "pf", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images",
-    "plsr", "plus", "pmax", "pmin", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "power",
-    "ppois", "pr_curve", "prcomp", "precision", "predict", "printCoefmat", "printed", "prod", "prop_table", "pseudo_r2",
-    "pt", "punif", "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt",
-    "quantile", "quasibinomial", "quasipoisson", "qunif", "quotient", "r_integer", "range_", "rank", "rbind", "rbinom",
-    "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "regsubsets", "relevel", "remainder",
-    "rep", "replace1", "replace_element1", "replicate", "residuals", "rev", "rexp", "rnorm", "roc", "roc_test",
-    "round_", "rowMeans", "rowSums", "row_selector", "rownames", "rows", "rpois", "rprint", "rstandard", "rstudent",
-    "rug", "runif", "sample", "sample_split", "sapply", "save_model", "scale", "sd", "segments", "select_features",
-    "seq", "seq_Date", "seq_along", "seq_len", "setNames", "set_class", "set_colnames", "set_diag", "set_dim",
-    "set_dimnames", "set_levels", "set_rownames", "set_seed", "setdiff", "sigmoid", "sign", "signif", "simulate", "sin",
-    "sinh", "skipped", "softmax", "solve", "sort", "split", "sprintf", "sqrt", "step", "stop", "stopifnot", "str_",
-    "strsplit", "sub", "subset", "substr", "sum_", "summary", "sweep", "t", "t_test", "table", "tail", "tan", "tanh",
-    "tapply", "terms", "text", "tidy", "times", "title", "tolower", "toupper", "trimws", "trunc", "unequal", "union",
-    "unique", "unlist", "unname", "update", "upper_tri", "validationplot", "values_of", "var", "vcov", "vcovCL",
-    "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test",
-    "with_unit", "xor", "zero_one_loss",
+    "augment", "avg_comparisons", "avg_predictions", "avg_slopes", "axis", "bag_of_words", "barplot", "basename",
+    "binomial", "biplot", "boot", "boundary", "boxplot", "brier", "bs", "c", "calibration", "cat", "cbind", "ceiling",
+    "chisq_test", "choose", "ci_auc", "class_", "coef", "coefci", "coeftest", "colMeans", "colSums", "colnames",
+    "column_of", "column_or", "combn", "complete_cases", "confint", "confint_default", "confusionMatrix", "contour",
+    "contrasts", "cooks_distance", "coords", "cor", "cor_test", "cos", "cosh", "counting", "cov", "cross_entropy",
+    "cross_validate", "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet",
+    "data", "data_frame", "data_matrix", "dbinom", "dchisq", "det", "dev_off", "deviance", "dexp", "df", "df_residual",
+    "diag", "diff", "difftime", "dim", "dimnames", "dir_create", "dir_exists", "dirname", "discriminants", "divide",
+    "dlogis", "dnorm", "do_call", "dollar", "dpois", "drop", "drop1", "droplevels", "dt", "dunif", "duplicated", "echo",
+    "element1", "equal", "errors_allowed", "exp", "expand_grid", "explvar", "expm1", "f1", "factor", "factorial",
+    "file_exists", "file_path", "filter_features", "fisher_test", "fitted", "floor", "formatC", "format_", "formula",
+    "formula_parts", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "getwd", "gl", "glance", "glm",
+    "glm_nb", "glmnet", "graphics_off", "greater", "grep", "grepl", "grid", "gsub", "hatvalues", "head",
+    "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1", "inherits", "integers",
+    "interaction", "intersect", "inverse_gaussian", "isTRUE", "is_character", "is_data_frame", "is_factor", "is_finite",
+    "is_in", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "kable", "knn", "knn_cv",
+    "knn_model", "lapply", "lda", "legend", "length", "less", "levels", "lgamma", "linearHypothesis", "lines", "list_",
+    "lm", "load_model", "log", "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri",
+    "mad", "mapply", "match", "matlines", "matplot", "matrix", "matrix_product", "max_", "mean", "median", "merge",
+    "message", "method_for", "min_", "minus", "model_matrix", "months", "mtext", "multinom", "mvrnorm", "na_omit",
+    "naiveBayes", "names", "nchar", "ncol", "negative", "negative_binomial", "nlevels", "nobs", "not_", "not_ported",
+    "nrow", "ns", "numeric", "options", "or_", "order", "ordered", "outer", "pairs", "par", "paste", "paste0", "pbinom",
+    "pchisq", "pcr", "pdf", "perceptron", "persp", "pexp", "pf", "plogis", "plot", "plot_boundary", "plot_coef",
+    "plot_effect", "plot_images", "plsr", "plus", "pmax", "pmin", "png", "pnorm", "points", "poisson", "polr", "poly",
+    "polygon", "port", "power", "ppois", "pr_curve", "prcomp", "precision", "predict", "printCoefmat", "printed",
+    "prod", "prop_table", "pseudo_r2", "pt", "punif", "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis", "qnorm",
+    "qpois", "qqline", "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "quit_", "qunif", "quotient",
+    "r_integer", "range_", "rank", "rbind", "rbinom", "read_csv", "read_csv2", "read_delim", "read_delim2",
+    "read_table", "recall", "regsubsets", "relevel", "remainder", "rep", "replace1", "replace_element1", "replicate",
+    "residuals", "rev", "rexp", "rnorm", "roc", "roc_test", "round_", "rowMeans", "rowSums", "row_selector", "rownames",
+    "rows", "rpois", "rprint", "rstandard", "rstudent", "rug", "runif", "sample", "sample_split", "sapply",
+    "save_model", "scale", "sd", "segments", "select_features", "seq", "seq_Date", "seq_along", "seq_len", "setNames",
+    "set_class", "set_colnames", "set_diag", "set_dim", "set_dimnames", "set_levels", "set_rownames", "set_seed",
+    "setdiff", "setwd", "sigmoid", "sign", "signif", "simulate", "sin", "sinh", "skipped", "softmax", "solve", "sort",
+    "split", "sprintf", "sqrt", "step", "stop", "stopifnot", "str_", "strsplit", "sub", "subset", "substr", "sum_",
+    "summary", "sweep", "t", "t_test", "table", "tail", "tan", "tanh", "tapply", "terms", "text", "tidy", "times",
+    "title", "tolower", "toupper", "trimws", "trunc", "unequal", "union", "unique", "unlist", "unname", "update",
+    "upper_tri", "validationplot", "values_of", "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning",
+    "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "with_unit", "xor", "zero_one_loss",
 ]

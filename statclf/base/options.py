@@ -6,6 +6,7 @@ from dataclasses import asdict
 from types import FrameType
 from typing import Any
 
+from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, one_of, suggestion, user_frame
 from statclf.inputs.vectors import as_count, as_number
 from statclf.rlang.records import Trait, r_function
@@ -15,6 +16,7 @@ _CHECKS = {
     "digits": lambda value: as_count(value, "digits", 1, 22),
     "width": lambda value: as_count(value, "width", 10, 10_000),
     "scipen": lambda value: int(as_number(value, "scipen")),
+    "show_signif_stars": lambda value: as_flag(value, "show_signif_stars"),
     "collate": lambda value: one_of(value, "collate", ("en", "C")),
     "threads": lambda value: as_count(value, "threads", 1, 1_024),
 }
@@ -28,6 +30,7 @@ def options(old: Mapping[str, Any] | None = None, **changes: Any) -> dict[str, A
     `options()` returns all current values.
 
     `scipen` is how many characters wider than scientific notation a number may be, and still be written in full.
+    `show_signif_stars` is whether tables of tests have stars.
     `threads` is the most threads that statclf's own work may use, by default one for each available core.
 
     >>> old = options(digits=3)

@@ -188,7 +188,9 @@ def png(
     _open(_Device(_writable(filename), "png", (across, up), dpi, keeps_last_page=like_r))
 
 
-@r_function("grDevices::pdf", returns=NO_VALUE, traits=Trait.INVISIBLE, dropped="bg family pointsize title paper useDingbats")
+@r_function(
+    "grDevices::pdf", returns=NO_VALUE, traits=Trait.INVISIBLE, dropped="bg family pointsize title paper useDingbats"
+)
 def pdf(file: str | os.PathLike[str] = "Rplots.pdf", width: float = 7, height: float = 7) -> None:
     """Send plots to the pages of a PDF file until `dev_off()`, or the end of the program. The size is in inches.
 

@@ -6,6 +6,7 @@ A port runs as if every package were installed, and nobody sat at the prompt.
 from dataclasses import replace
 
 from statclf.porting.syntax import Call, FunctionName, Known, Unportable, as_block, bare, call, rebuilt
+from statclf.printing.cells import MAX_PRINT
 from statclf.rlang.records import r_gap
 from statclf.rlang.tree import (
     EMPTY,
@@ -54,8 +55,9 @@ r_gap(
 )
 r_gap("knitr::knit_exit", reason="is ported only as a statement of its own, in a chunk that is always run")
 
-SETTINGS = ("digits", "width", "scipen", "mfrow", "mfcol")  # those of `options` and `par` that statclf has
-_SETTINGS_THAT_MATTER = ("contrasts", "na.action", "OutDec")
+# Those of `options` and `par` that statclf has, and those that it lacks although they change results or printouts.
+SETTINGS = ("digits", "width", "scipen", "show.signif.stars", "mfrow", "mfcol")
+_SETTINGS_THAT_MATTER = ("contrasts", "na.action", "OutDec", "useFancyQuotes", "show.coef.Pvalues", "str", "encoding")
 _QUIETLY = ("base::invisible", "base::suppressMessages")
 
 
@@ -71,6 +73,9 @@ def is_housekeeping(node: Expression) -> bool:
         case Call("base::options" | "graphics::par", arguments):
             if lacking := [key for key, _ in arguments if key in _SETTINGS_THAT_MATTER]:
                 raise Unportable(f"statclf has no option {lacking[0]}")
+            match dict(arguments).get("max.print"):
+                case Constant(float() as most) if most < MAX_PRINT:
+                    raise Unportable("statclf has no option max.print")
             return all(key and key not in SETTINGS for key, _ in arguments)
     return _only_gets_packages(node) or (isinstance(node, Call) and node.meaning in _STATEMENTS)
 

@@ -20,6 +20,8 @@ from statclf.rlang.tree import (
     parts,
 )
 
+_LOADERS = ("library", "require", "p_load")
+
 
 def resolve(script: Braces) -> Braces:
     """Each call of a package's function becomes a `Call`. A call of the script's own function stays as it is."""
@@ -53,12 +55,12 @@ class _Resolver:
             match given[0]:
                 case Constant(str() as name) | Chain(Name("package"), ((":", Name(name)),)):
                     return path.without(name.removeprefix("package:"))
-        if function not in ("library", "require", "p_load"):
+        is_applied = function in ("lapply", "sapply") and any(target_name(each) in _LOADERS for each in given[1:2])
+        if function not in _LOADERS and not is_applied:
             return path
         packages = [target_name(each) for each in (given if function == "p_load" else given[:1])]
-        if is_true(dict(node.arguments).get("character.only")) and not all(
-            isinstance(each, Constant) for each in given
-        ):
+        is_text = is_true(dict(node.arguments).get("character.only"))
+        if is_applied or is_text and not all(isinstance(each, Constant) for each in given):
             packages = list(self.named_packages)  # The name is computed, most likely from these.
         for package in filter(None, packages):
             path = path.with_package(package)

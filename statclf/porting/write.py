@@ -11,7 +11,12 @@ from statclf.porting.typed import Block, Function, Statement, Value, Variable
 def write(script: Block) -> tuple[list[list[Line]], set[str]]:
     """The lines of each top-level statement, and the names that they need from imports."""
     nodes = list(typed.every_node(script))
-    imported = {node.name for node in nodes if isinstance(node, typed.Imported)} | {"not_ported", "skipped"}
+    imported = {node.name for node in nodes if isinstance(node, typed.Imported)} | {
+        "not_ported",
+        "skipped",
+        "hidden_output",
+        "errors_allowed",
+    }
     own = {node.name for node in nodes if isinstance(node, Variable) and node.purpose is None}
     writer = _Writer(Names(own, imported))
     return [writer.block((statement,)) for statement in script], imported

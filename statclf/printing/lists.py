@@ -54,6 +54,8 @@ def list_text(x: Mapping | list | tuple, text_of: Callable[[object], str], path:
         tag = path + _tag(key, position)
         is_nested = isinstance(value, Mapping | list | tuple) and is_r_list(value)
         blocks.append(f"{tag}\n{list_text(value, text_of, tag) if is_nested else text_of(value)}\n")
+    if isinstance(x, Classed):
+        blocks.append(f'attr(,"class")\n{text_of(list(x.classes))}')
     return "\n".join(blocks)
 
 
