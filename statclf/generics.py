@@ -10,7 +10,7 @@ import pandas as pd
 from statclf.arguments import matched
 from statclf.base.column_summaries import summarise
 from statclf.base.surroundings import complete_call
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, warn
 from statclf.formulas.formula import Formula, formula_text, sides, two_sided
 from statclf.formulas.frame import model_frame
 from statclf.formulas.terms import Terms, expand, updated
@@ -26,6 +26,7 @@ from statclf.printing.cells import counts_from_zero
 from statclf.printing.matrices import marked_as_matrix
 from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NUMBER, UNKNOWN, Kind
 from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given
 
 
 def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -271,21 +272,28 @@ def model_matrix(
     return _apply("model_matrix", object, data)
 
 
-@r_function("stats::AIC")
-def AIC(object: Fit | LogLik, *others: Fit, k: float = 2) -> Any:
+def _as_r_compares(given: Given) -> dict[str, bool]:
+    return {} if len(given.keys() - {"k"}) == 1 else {"like_r": True}
+
+
+@r_function("stats::AIC", r_defaults=_as_r_compares)
+def AIC(object: Fit | LogLik, *others: Fit, k: float = 2, like_r: bool = False) -> Any:
     """Akaike's criterion, −2 logLik + k × parameters. For several fits, a frame with `df` and `AIC`.
 
     Several fits must have the same rows and the same response: `mpg` cannot be compared with `log(mpg)`.
+    With `like_r` that is only a warning.
 
     >>> rprint(AIC(lm("mpg ~ wt", data=data("mtcars"))))
     [1] 166.0294
     """
-    return _criterion("AIC", [object, *others], k=k)
+    return _criterion("AIC", [object, *others], like_r, k=k)
 
 
-@r_function("stats::BIC")
-def BIC(object: Fit | LogLik, *others: Fit) -> Any:
+@r_function("stats::BIC", r_defaults=_as_r_compares)
+def BIC(object: Fit | LogLik, *others: Fit, like_r: bool = False) -> Any:
     """Schwarz's criterion, −2 logLik + log(rows) × parameters. For several fits, a frame with `df` and `BIC`.
+
+    `like_r` is as in `AIC`.
 
     >>> small = lm("mpg ~ wt", data=data("mtcars"))
     >>> large = update(small, ". ~ . + hp")
@@ -294,10 +302,10 @@ def BIC(object: Fit | LogLik, *others: Fit) -> Any:
     small  3 170.4266
     large  4 162.5153
     """
-    return _criterion("BIC", [object, *others])
+    return _criterion("BIC", [object, *others], like_r)
 
 
-def _criterion(name: str, fits: list[Any], **options: float) -> Any:
+def _criterion(name: str, fits: list[Any], only_warns: bool, **options: float) -> Any:
     values = [_apply(name, fit, **options) for fit in fits]
     if len(fits) == 1:
         return values[0]
@@ -307,7 +315,10 @@ def _criterion(name: str, fits: list[Any], **options: float) -> Any:
     if not all(isinstance(fit, Fit) for fit in fits):
         raise StatclfError(f"{name} compares fits, so that it can check their rows. Give the fits, not their logLik.")
     if fault := why_not_comparable(fits):
-        raise StatclfError(f"{name} compares fits of the same rows and response. {fault}")
+        message = f"{name} compares fits of the same rows and response. {fault}"
+        if not only_warns:
+            raise StatclfError(message)
+        warn(message)
     likelihoods = [fit.logLik() for fit in fits]
     labels = [caller_name(fit) or f"Model {number}" for number, fit in enumerate(fits, 1)]
     return pd.DataFrame({"df": [likelihood.df for likelihood in likelihoods], name: values}, labels)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.values import Cells, RValue, as_doubles, cells_of, is_data, is_frame
 from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula
@@ -37,7 +38,7 @@ def class_(x: object) -> RValue:
         return np.array(["ordered", "factor"], dtype=object)
     if cells.kind == "time":
         return "difftime" if cells.values.dtype.kind == "m" else "Date"
-    return cells.kind
+    return "integer" if are_integers_with_gaps(cells.values) else cells.kind
 
 
 def _is_kind(x: object, *kinds: str) -> bool:

@@ -21,6 +21,7 @@ from statclf.inputs.frames import column_names, is_dask
 from statclf.inputs.matrices import are_names
 from statclf.inputs.results import DataInR, ListInR, in_r
 from statclf.printing.cells import counts_from_zero
+from statclf.printing.matrices import _made_unique
 from statclf.rlang.kinds import TEXTS, UNKNOWN, Kind, Labels
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
@@ -115,7 +116,8 @@ def _names_along(x: object, axis: int, prefix: str | None = None) -> np.ndarray 
     """Where there are no names, a prefix asks for numbers after it."""
     x = as_pandas(x)
     if isinstance(x, pd.DataFrame) and is_frame(x):
-        return name_texts(x.axes[axis] + 1 if counts_from_zero(x.axes[axis]) else x.axes[axis])
+        labels = x.axes[axis] + 1 if counts_from_zero(x.axes[axis]) else x.axes[axis]
+        return name_texts(_made_unique(labels) if axis == 0 else labels)
     cells = cells_of(x)
     if axis < len(cells.dim or ()) and (names := cells.names_along(axis)) is not None:
         return name_texts(names)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from statclf.base.classes import class_
 from statclf.base.column_summaries import ColumnSummary
+from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.values import Cells, as_doubles, cells_of, is_data, is_frame, name_texts
 from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula
@@ -130,6 +131,8 @@ def _summary(cells: Cells, in_frame: bool, is_outermost: bool) -> str:
     extents = ", ".join(f"1:{extent}" if extent > 1 else str(extent) for extent in cells.dim or (count,))
     extents += "(1d)" if len(cells.dim or ()) == 1 else ""
     size = " " if in_frame and count != 1 else "" if count == 1 and cells.dim is None else f"[{extents}] "
+    if are_integers_with_gaps(cells.values):
+        cells = cells.holding(pd.array(cells.values, dtype="Int64"))
     tag = ("Named " if cells.names is not None and cells.dim is None else "") + _TAGS[cells.kind]
     head = f" {tag} {size}"
     if not count:

@@ -26,11 +26,13 @@ from statclf.models.core.record import Replayable
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.family_estimate import HasFamily, Regression
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.printing.numbers import UNDEFINED
 from statclf.printing.vectors import vector_text
 from statclf.progress import progress
 from statclf.random import sample_positions
 from statclf.rlang.kinds import NUMBERS, result
 from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given
 from statclf.rlang.tree import names_in
 
 
@@ -50,11 +52,18 @@ def _estimate_in_r(found: CvGlm) -> ListInR:
     return ListInR(found, "list", "call K delta seed")
 
 
+def _as_r_validates(given: Given) -> dict[str, bool]:
+    data = given["data"]
+    is_complete = data.has_no_other_entry and all(column.is_complete for column in data.entries.values())
+    return {} if is_complete and given["glmfit"].r_class == "glm" else {"like_r": True}
+
+
 @r_function(
     "boot::cv.glm",
     returns=replace(result("cv_glm", delta=NUMBERS), printout_differs="R also prints the state of its random numbers."),
     traits=Trait.NEEDS_ROWS | Trait.DRAWS,
     calls={"cost": None},
+    r_defaults=_as_r_validates,
 )
 @keeps_call(name="cv.glm")
 def cv_glm(
@@ -64,6 +73,7 @@ def cv_glm(
     K: float | None = None,
     *,
     weights_are: str | None = None,
+    like_r: bool = False,
 ) -> CvGlm:
     """The K-fold cost of a `glm` or `lm` fitted to `data`; by default leave-one-out, and the mean squared error.
 
@@ -71,7 +81,8 @@ def cv_glm(
     The adjustment in `delta[1]` is that of Davison and Hinkley (1997), equation 6.48.
     `weights_are="sampling"` says that each row of a weighted fit is one unit, where they look like a table of counts.
 
-    The result has `K` and `delta`: the cost, and then that cost adjusted for training on fewer rows.
+    The result has `K` and `delta`: the cost, and then that cost adjusted for training on fewer rows. With `like_r`
+    both are missing for an `lm`, and for data with missing values, as in R.
 
     >>> Auto = data("Auto")
     >>> rprint(cv_glm(Auto, glm("mpg ~ horsepower", data=Auto)).delta)
@@ -91,6 +102,10 @@ def cv_glm(
     n, y, everything = len(refits), refits.truth.to_numpy(), np.arange(len(refits))
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)
     folds = sample_positions(K * -(-n // K), n) % K + 1
+
+    if like_r and cost is None and (model.estimate.is_lm or model.estimate.omitted):
+        warn("As in R, there is no cost. Fit the model by glm, to data that has no missing value.")
+        return CvGlm(K=K, delta=np.full(2, UNDEFINED if model.estimate.is_lm else np.nan))
 
     def cost_of(means: np.ndarray, rows: np.ndarray | None = None) -> float:
         if np.isnan(means.sum()):

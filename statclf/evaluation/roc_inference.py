@@ -1,6 +1,6 @@
 """Intervals and tests for the area under a ROC curve (DeLong, DeLong and Clarke-Pearson 1988), and its best cutoff."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,8 +23,6 @@ from statclf.models.core.interface import kind_of_result
 from statclf.printing.numbers import format_number, report_digits, signif
 from statclf.printing.printout import Printout
 from statclf.rlang.records import r_function
-
-_COORDINATES = ("threshold", "specificity", "sensitivity")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -202,11 +200,12 @@ def _on_shared_members(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
     return replace(first, controls=controls[0], cases=cases[0]), replace(second, controls=controls[1], cases=cases[1])
 
 
-@r_function("pROC::coords")
+@r_function("pROC::coords", dropped="transpose=False input=threshold")
 def coords(
     roc: Roc,
     x: str | VectorLike | float = "all",
     *,
+    ret: str | Sequence[str] = ("threshold", "specificity", "sensitivity"),
     best_method: str = "youden",
     best_weights: VectorLike = (1, 0.5),
 ) -> pd.DataFrame:
@@ -215,6 +214,8 @@ def coords(
     The best maximises sensitivity + r × specificity, or with `best_method="closest.topleft"` minimises
     (1 − sensitivity)² + r × (1 − specificity)². `best_weights` has the cost of a false negative, relative to a false
     positive, and the prevalence of cases: r = (1 − prevalence) / (cost × prevalence).
+
+    `ret` chooses the columns, also among `accuracy`, `tn`, `tp`, `fn`, `fp`, `npv`, `ppv`, `precision` and `recall`.
 
     >>> mtcars = data("mtcars")
     >>> rprint(coords(roc(mtcars.am, mtcars.wt), "best"), digits=3)
@@ -239,4 +240,31 @@ def coords(
         power = 1 if one_of(best_method, "best_method", ("youden", "closest.topleft")) == "youden" else 2
         losses = (1 - table[:, 1:] / whole) ** power @ [(1 - weights[1]) / (weights[0] * weights[1]), 1]
         table = table[np.isclose(losses, losses.min(), rtol=1e-12, atol=1e-15)]
-    return pd.DataFrame(table, range(1, len(table) + 1), _COORDINATES)
+    known = _figures_at(curve, *table.T)
+    wanted = [one_of(name, "ret", known) for name in np.atleast_1d(ret).tolist()]
+    return pd.DataFrame({name: known[name] for name in wanted}, range(1, len(table) + 1))
+
+
+def _figures_at(
+    curve: Roc, threshold: np.ndarray, specificity: np.ndarray, sensitivity: np.ndarray
+) -> dict[str, np.ndarray]:
+    whole = 100 if curve.percent else 1
+    tn = np.round(specificity / whole * len(curve.controls))
+    tp = np.round(sensitivity / whole * len(curve.cases))
+    fn = len(curve.cases) - tp
+    fp = len(curve.controls) - tn
+    with np.errstate(invalid="ignore"):
+        npv = whole * tn / (tn + fn)
+        ppv = whole * tp / (tp + fp)
+    accuracy = whole * (tn + tp) / (tn + tp + fn + fp)
+    rates = {"threshold": threshold, "specificity": specificity, "sensitivity": sensitivity, "accuracy": accuracy}
+    return rates | {
+        "tn": tn,
+        "tp": tp,
+        "fn": fn,
+        "fp": fp,
+        "npv": npv,
+        "ppv": ppv,
+        "precision": ppv,
+        "recall": sensitivity,
+    }

@@ -18,12 +18,15 @@ from statclf.inputs.vectors import as_level, as_vector
 from statclf.models.core.covariance import quantile, wald_tests
 from statclf.models.core.fit import Fit
 from statclf.models.regression.family_estimate import HasFamily
+from statclf.rlang import kinds
 from statclf.rlang.records import r_function
 
 Names: TypeAlias = str | Sequence[str]
 
+_MARGINS = kinds.Kind(printout_differs="R prints these in a table of its own, with other headings and an s-value.")
 
-@r_function("marginaleffects::avg_predictions")
+
+@r_function("marginaleffects::avg_predictions", returns=_MARGINS)
 def avg_predictions(
     model: Fit,
     newdata: NewData | None = None,
@@ -71,7 +74,7 @@ def avg_predictions(
     return _table(rows, lines, vcov, conf_level)
 
 
-@r_function("marginaleffects::avg_comparisons")
+@r_function("marginaleffects::avg_comparisons", returns=_MARGINS)
 def avg_comparisons(
     model: Fit,
     newdata: NewData | None = None,
@@ -100,7 +103,7 @@ def avg_comparisons(
     return _table(rows, _effects(rows, variables, is_ratio=is_ratio, slopes=False), vcov, conf_level, null=is_ratio)
 
 
-@r_function("marginaleffects::avg_slopes")
+@r_function("marginaleffects::avg_slopes", returns=_MARGINS)
 def avg_slopes(
     model: Fit,
     newdata: NewData | None = None,

@@ -70,7 +70,8 @@ def polr(
 
     The fit has `coefficients` and the cut points `zeta`. `predict` gives classes, or probabilities with `type="prob"`.
 
-    With `like_r`, `predict` draws among classes that are nearly tied, as R does, which moves the random stream.
+    With `like_r`, `predict` draws among classes that are nearly tied, as R does, which moves the random stream,
+    and a factor that is not ordered is taken in the order of its levels.
 
     >>> fit = polr("ordered(gear) ~ wt", data=data("mtcars"))
     >>> rprint(fit.zeta, digits=4)
@@ -92,7 +93,7 @@ def polr(
     if not frame.design.terms.intercept:
         raise StatclfError("The cut points of polr take the place of an intercept, so leave out the - 1 or 0 +.")
     refuse_too_many_columns(frame)
-    classes = _read_classes(frame)
+    classes = _read_classes(frame, takes_any_order=like_r)
     problem = OrdinalProblem(_rows(frame, classes).centred(), LATENTS[method], classes.counts.astype(float))
     maxit = as_count(maxit, "maxit")
     optimum = problem.solve(maxit)
@@ -125,10 +126,10 @@ def _separation_note(names: list[str]) -> str:
     )
 
 
-def _read_classes(frame: Frame) -> Classes:
+def _read_classes(frame: Frame, takes_any_order: bool) -> Classes:
     label = frame.response_label
     classes = Classes.of_response(frame)
-    if not classes.ordered:
+    if not (classes.ordered or takes_any_order):
         raise StatclfError(
             f"The response {label} has no stated order. If its order is {quoted(classes.lev)}, write "
             f'ordered({label}). Else give it, as in ordered({label}, levels = c("low", "middle", "high")).'

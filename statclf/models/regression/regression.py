@@ -232,6 +232,8 @@ def as_r_fits(given: Given) -> dict[str, bool]:
 
 def kind_of_predictions(given: Given) -> Kind:
     """Of `predict` for `lm` and `glm`, which gives one number a row unless it is asked for more."""
+    if given["type"].value == "terms":
+        return Kind(printout_differs="R also prints the attribute constant.")
     if not given.keys() <= {"object", "newdata", "type"} or "type" in given and given["type"].value not in _ONE_A_ROW:
         return UNKNOWN
     rows = given["newdata"] if given["newdata"].shape == "frame" else UNKNOWN

@@ -250,6 +250,10 @@ def _predict(node: Call, scope: Scope, usual: Translation) -> Value:
             node = replace(node, arguments=(*node.arguments, ("newdata", data)))
         else:
             difference = "R predicts for the data as it is now, and statclf for the rows of the fit."
+    interval = next((each for name, each in node.arguments if name and "interval".startswith(name)), None)
+    is_of_new_cases = has_new_rows and isinstance(interval, Constant) and str(interval.value).startswith("p")
+    if is_of_new_cases and origin.argument("weights") is not None and "weights" not in dict(node.arguments):
+        node = replace(node, arguments=(*node.arguments, ("weights", Constant(1.0))))  # as R assumes
     value = usual(node, scope)
     return value.of_kind(replace(value.kind, values_differ=difference)) if difference else value
 
@@ -263,6 +267,24 @@ def _learns_from_rows(formula: Expression) -> bool:
         if record is not None and record.has(Trait.SUMMARY | Trait.LINEAR):
             return True
     return False
+
+
+@around("stats::AIC", "stats::BIC")
+def _criteria(node: Call, scope: Scope, usual: Translation) -> Value:
+    """R labels the fits as they were written. A variable's name is found as the port runs."""
+    fits = [each for name, each in node.arguments if name != "k"]
+    value = usual(node, scope)
+    if len(fits) < 2 or DOTS in fits or all(isinstance(each, Name) for each in fits) or not all(map(can_deparse, fits)):
+        return value
+    return invoke("set_rownames", value, invoke("c", *(literal(deparse(each)) for each in fits)))
+
+
+@around("stats::logLik")
+def _likelihood(node: Call, scope: Scope, usual: Translation) -> Value:
+    value = usual(node, scope)
+    if scope.effects.unused is node:
+        return value
+    return value.of_kind(replace(value.kind, printout_differs="R prints what is computed from a logLik as one too."))
 
 
 # Links and formulas as language
