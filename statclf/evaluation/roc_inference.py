@@ -109,6 +109,7 @@ def roc_test(
     alternative: str = "two.sided",
     paired: bool | None = None,
     conf_level: float = 0.95,
+    data_names: Sequence[str] | None = None,
     like_r: bool = False,
 ) -> TestResult:
     """DeLong's test of whether two curves from `roc` have the same area.
@@ -116,6 +117,7 @@ def roc_test(
     Curves of the same responses in the same order are taken as `paired`, being scores of the same rows. So are two
     curves from `controls` and `cases` that have as many of each. For independent samples, give `paired=False`.
     With `like_r`, curves of opposite directions are refused, since pROC tests those by the bootstrap.
+    `data_names` are what the printout calls the curves.
 
     >>> mtcars = data("mtcars")
     >>> rprint(roc_test(roc(mtcars.am, mtcars.mpg), roc(mtcars.am, mtcars.drat)).p_value, digits=3)
@@ -151,16 +153,17 @@ def roc_test(
         df = variance**2 / np.sum(parts**2 / (sizes - 1)) if variance else np.nan
         fields = {"method": "DeLong's test for two ROC curves", "parameter": pd.Series({"df": df})}
     statistic = difference / variance**0.5 if variance else np.nan if difference else 0.0
+    middle = "statistic method conf.int" if is_paired else "statistic method parameter"
+    shown = [caller_name(roc1) or "roc1", caller_name(roc2) or "roc2"] if data_names is None else data_names
     return TestResult(
         **fields,
-        data_name=f"{caller_name(roc1) or 'roc1'} and {caller_name(roc2) or 'roc2'}",
+        data_name=" and ".join(shown),
         statistic=pd.Series({"Z" if is_paired else "D": statistic}),
         p_value=tail_probability(statistic, df, alternative),
         estimate=areas * (100 if first.percent else 1),
         null_value=pd.Series({"difference in AUC": 0.0}),
         alternative=alternative,
-        _entries="alternative data.names estimate null.value method statistic "
-        + ("conf.int p.value roc1 roc2" if is_paired else "parameter p.value roc1 roc2"),
+        _entries=f"alternative data.names estimate null.value {middle} p.value roc1 roc2",
     )
 
 
@@ -242,7 +245,11 @@ def coords(
         table = table[np.isclose(losses, losses.min(), rtol=1e-12, atol=1e-15)]
     known = _figures_at(curve, *table.T)
     wanted = [one_of(name, "ret", known) for name in np.atleast_1d(ret).tolist()]
-    return pd.DataFrame({name: known[name] for name in wanted}, range(1, len(table) + 1))
+    # pROC labels a single row so, if it has had to compute any figure.
+    is_labelled = len(table) == 1 and not set(wanted) <= set(list(known)[:3])
+    return pd.DataFrame(
+        {name: known[name] for name in wanted}, ["threshold"] if is_labelled else range(1, len(table) + 1)
+    )
 
 
 def _figures_at(

@@ -100,8 +100,7 @@ class Prcomp(Fit):
 
 @in_r.register
 def _components_in_r(fit: Prcomp) -> ListInR:
-    has = dict.fromkeys(("call", "terms"), fit._design.has_formula)
-    return ListInR(fit, "prcomp", "sdev rotation center scale x call terms", has=has)
+    return ListInR(fit, "prcomp", "sdev rotation center scale x call", has={"call": fit._design.has_formula})
 
 
 @in_r.register

@@ -36,6 +36,8 @@ from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NAMED_NUMBERS, NUMBER, resu
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.tree import Expression, names_in
 
+_TOLERANCE_IN_R = 1e-7  # It aliases sound columns, such as the cube of a calendar year.
+
 
 @r_function(
     "stats::lm",
@@ -71,6 +73,7 @@ def lm(
     The fit works with `summary`, `coef`, `confint`, `anova` and `predict`.
 
     With `like_r`, `x^2` is `x`, `- z` drops the rows that lack `z`, and `predict` takes an aliased coefficient as zero.
+    Doubtful text is then a factor, and nearly collinear columns are aliased, all as in R.
 
     >>> fit = lm("mpg ~ poly(horsepower, 2)", data=data("Auto"))
     >>> rprint(coef(fit))
@@ -92,8 +95,9 @@ def lm(
     response = read_response(frame, gaussian())
     problem = Problem(centred_rows(frame, response), gaussian())
     problem.announce_totals()
-    solution, squares = least_squares(problem.rows)
-    refuse_lost_columns(solution.basis, frame.design.column_names)
+    solution, squares = least_squares(problem.rows, _TOLERANCE_IN_R if like_r else None)
+    if not like_r:
+        refuse_lost_columns(solution.basis, frame.design.column_names)
     optimum = Optimum(solution, solution.centred, (), squares, True)
     return LmFit._of_problem(frame, problem, HasFamily.of(frame, response, problem, optimum, "qr"))
 

@@ -24,7 +24,7 @@ from statclf.numerics.glm.problem import Problem
 from statclf.rlang.kinds import NAMED_NUMBERS, UNKNOWN, Kind
 from statclf.rlang.records import r_method
 from statclf.rlang.results import Given
-from statclf.rlang.tree import Chain
+from statclf.rlang.tree import Chain, Constant, Expression, Invocation, parts
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -227,7 +227,17 @@ def as_r_fits(given: Given) -> dict[str, bool]:
     is_data_set = isinstance(data.rows, tuple)  # The rows of a package's data are known by its name.
     is_numeric = data.has_no_other_entry and all(column.is_numeric for column in data.entries.values())
     may_alias = (DOT in algebra_in(formula) and not is_data_set) or (operators & {"*", ":"} and not is_numeric)
+    may_alias = may_alias or any(map(_is_high_power, parts(formula)))
     return {"like_r": True} if may_alias or "^" in operators or ("-" in operators and not is_complete) else {}
+
+
+def _is_high_power(part: Expression) -> bool:
+    match part:
+        case Chain(_, (("^", exponent),)):
+            return exponent != Constant(2.0)
+        case Invocation(_, arguments):
+            return "raw" in dict(arguments)
+    return False
 
 
 def kind_of_predictions(given: Given) -> Kind:

@@ -57,6 +57,7 @@ _ALTERNATIVES = 'Lower nvmax, use method="forward" or "backward", or choose vari
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formula_formals="x data weights nbest nvmax",
     among_columns="subset weights",
+    r_defaults={"like_r": True},
 )
 @keeps_call(is_as_typed=True, unlimited=("nvmax",))
 def regsubsets(
@@ -79,6 +80,7 @@ def regsubsets(
     contrasts: Contrasts | None = None,
     functions: Functions | None = None,
     env: Env | None = None,
+    like_r: bool = False,
 ) -> SubsetsFit:
     """The `nbest` least-squares models of each size up to `nvmax`, from a formula and data or from x and y.
 
@@ -87,6 +89,8 @@ def regsubsets(
 
     `really_big` tries an exhaustive search that would be refused as too large. `summary` of the fit has each model's
     `rss`, `rsq`, `adjr2`, `cp` and `bic`. `coef`, `vcov` and `predict` take a model's row there, counted from 1.
+
+    With `like_r`, `cp` counts a dependent column among the full model's, as leaps does.
 
     >>> fit = regsubsets("Salary ~ .", data=data("Hitters"), nvmax=19)
     >>> rprint(coef(fit, summary(fit).bic.argmin() + 1), digits=3)
@@ -147,11 +151,12 @@ def regsubsets(
     ]
     if not models:
         raise StatclfError("There is nothing to choose: every free variable is constant, or follows from those held.")
+    df_residual = len(rows) - (intercept + int(np.count_nonzero(~is_out)) if like_r else rank)
     return SubsetsFit._of(
         frame,
         SubsetsEstimate(count=len(rows), classes=None, factor=factor, models=tuple(models)),
         _null_rss=null_rss,
-        _variance=full_rss / (len(rows) - rank) if full_rss and len(rows) > rank else np.nan,
+        _variance=full_rss / df_residual if full_rss and df_residual > 0 else np.nan,
         xnames=names,
         force_in=is_in,
         force_out=is_out,

@@ -56,8 +56,11 @@ def shifted(coefficients: np.ndarray, centre: np.ndarray | None) -> np.ndarray:
     return moved
 
 
-def find_basis(triangle: np.ndarray, centre: np.ndarray | None) -> Basis:
-    """From the triangular factor of the centred columns. The result does not depend on their units."""
+def find_basis(triangle: np.ndarray, centre: np.ndarray | None, tolerance: float | None = None) -> Basis:
+    """From the triangular factor of the centred columns. The result does not depend on their units.
+
+    A `tolerance` is relative to each column as given, as in R, and takes the place of our own rule.
+    """
     width = len(triangle)
     norms = np.hypot.reduce(triangle, axis=0, initial=0.0)
     scale = np.where(norms > 0, norms, 1.0)
@@ -66,7 +69,7 @@ def find_basis(triangle: np.ndarray, centre: np.ndarray | None) -> Basis:
     given = np.ones(width) if centre is None else np.hypot.reduce(triangle + np.outer(triangle[:, 0], centre)) / scale
     noise = EPSILON * (4 * given + 100)
     # R's rule, but a timestamp is not aliased with the intercept merely for being far from zero.
-    least = np.minimum(_TOLERANCE * given, 1e-3)
+    least = np.minimum(_TOLERANCE * given, 1e-3) if tolerance is None else tolerance * given
 
     if width == 0 or _all_independent(unit, least, noise):
         return Basis(np.ones(width, dtype=bool), centre, np.empty((width, 0)), np.empty(0), np.empty(0, dtype=int))

@@ -137,11 +137,11 @@ def _factor_by_parts(
     return triangle_of(whole)
 
 
-def full_rank(step: Step, rows: Blocks) -> tuple[Basis, Step]:
+def full_rank(step: Step, rows: Blocks, tolerance: float | None = None) -> tuple[Basis, Step]:
     """The columns that are not aliased, and the step on those alone."""
     if not step.is_valid:
         raise StatclfError("The model's numbers are too large to compute with. Rescale the variables.")
-    basis = find_basis(step.triangle, rows.columns.centre)
+    basis = find_basis(step.triangle, rows.columns.centre, tolerance)
     return basis, step if basis.is_full else step.within(basis.kept)
 
 
@@ -216,9 +216,9 @@ def polished(rows: Blocks, coefficients: np.ndarray, triangle: np.ndarray) -> np
 
 
 @one_blas_thread()
-def least_squares(rows: Blocks) -> tuple[Solution, float]:
+def least_squares(rows: Blocks, tolerance: float | None = None) -> tuple[Solution, float]:
     """The solution and its residual sum of squares."""
-    basis, first = full_rank(linear_step(rows, np.zeros(rows.columns.width)), rows)
+    basis, first = full_rank(linear_step(rows, np.zeros(rows.columns.width)), rows, tolerance)
     # Solving again for the residuals wins back the digits that the first solve lost.
     kept = rows.select(basis.kept)
     second = linear_step(kept, first.change)

@@ -333,17 +333,38 @@ def _is_surely_formula(node: Expression, scope: Scope) -> bool:
     return is_formula(node) or isinstance(node, Call) and node.meaning in ("stats::formula", "stats::as.formula")
 
 
-@around("pROC::roc")
-def _curve(node: Call, scope: Scope, usual: Translation) -> Value:
-    """pROC's printout shows the response and the scores as they were written. A variable's name is found as it runs."""
+def _with_data_names(node: Call, parameters: tuple[str, str], scope: Scope) -> Call:
+    """pROC's printouts show two arguments as they were written. A variable's name is found as the port runs."""
     named = dict(node.arguments)
     unnamed = (each for name, each in node.arguments if name is None)
-    written = [named.get(name) or next(unnamed, DOTS) for name in ("response", "predictor")]
+    written = [named.get(name) or next(unnamed, DOTS) for name in parameters]
     is_plain = DOTS in written or EMPTY in written or all(isinstance(each, Name) for each in written)
     if is_plain or "data" in named or _is_surely_formula(written[0], scope) or not all(map(can_deparse, written)):
-        return usual(node, scope)
+        return node
     labels = call("base::c", *(Constant(deparse(each)) for each in written))
-    return usual(replace(node, arguments=(*node.arguments, ("data.names", labels))), scope)
+    return replace(node, arguments=(*node.arguments, ("data.names", labels)))
+
+
+@around("pROC::roc")
+def _curve(node: Call, scope: Scope, usual: Translation) -> Value:
+    value = usual(_with_data_names(node, ("response", "predictor"), scope), scope)
+    if "plot" not in dict(node.arguments):
+        return value
+    return value.of_kind(replace(value.kind, printout_differs="R's call also lists the arguments for the picture."))
+
+
+@around("pROC::roc.test")
+def _test_of_curves(node: Call, scope: Scope, usual: Translation) -> Value:
+    return usual(_with_data_names(node, ("roc1", "roc2"), scope), scope)
+
+
+@around("pROC::ci.auc")
+def _interval_of_area(node: Call, scope: Scope, usual: Translation) -> Value:
+    """pROC makes the curve itself, if it is given the response and the scores."""
+    match node.arguments:
+        case ((None, response), (None, predictor), *others) if not isinstance(predictor, Constant):
+            node = replace(node, arguments=((None, call("pROC::roc", response, predictor)), *others))
+    return usual(node, scope)
 
 
 @around("base::attr")
