@@ -30,6 +30,8 @@ _LONGEST_TEXT = 128
 
 def _is_abridged(given: Given) -> bool:
     x = given.first
+    if x.r_class == "posterior":
+        return False
     return x.shape in ("result", "function") or x.r_class in ("formula", "sparse", "anova") or bool(x.printout_differs)
 
 
@@ -160,7 +162,7 @@ def _numbers(values: np.ndarray) -> list[str]:
     """To three digits, in scientific notation if the vector as a whole would print so."""
     together = format_cells(values, 3)
     if any("e" in text for text in together):
-        return [text.strip() for text in together]
+        return [text.strip().removesuffix("e+00") for text in together]
     return [text.strip().rstrip("0").rstrip(".") if "." in text else text.strip() for text in together]
 
 

@@ -1,5 +1,6 @@
 """R's summary of a fit that has no summary of its own, such as one of `lda`: the size and kind of each entry."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +13,7 @@ from statclf.models.core.call import Call
 from statclf.printing.cells import justified
 from statclf.printing.matrices import cells_text
 from statclf.printing.printout import Printout
+from statclf.rlang.parser import parse
 from statclf.rlang.tree import Invocation
 
 _NO_CLASS = "-none-"
@@ -39,7 +41,9 @@ def _described(entry: object) -> tuple[int, str, str]:
     if entry is None:
         return 0, _NO_CLASS, "NULL"
     if isinstance(entry, Call):
-        return 1 + len(entry.shown.arguments if isinstance(entry.shown, Invocation) else ()), _NO_CLASS, "call"
+        # A saved model has only the text of its call, in which a placeholder such as <data> is no R.
+        shown = parse(re.sub(r"<\w+>", "NULL", entry.text()) or "NULL")
+        return 1 + len(shown.arguments if isinstance(shown, Invocation) else ()), _NO_CLASS, "call"
     if isinstance(entry, Terms):
         return 2 + (entry.response is not None), "terms", "call"
     if isinstance(held := in_r(entry), ListInR):

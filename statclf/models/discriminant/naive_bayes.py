@@ -43,10 +43,9 @@ from statclf.printing.matrices import cells_text, marked_as_matrix
 from statclf.printing.numbers import format_numbers
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import UNKNOWN, Kind, result
-from statclf.rlang.parser import parse
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
-from statclf.rlang.tree import Invocation, Name
+from statclf.rlang.tree import Name, Verbatim
 
 _SHOWN_WORDS = 8
 
@@ -148,10 +147,8 @@ class NaiveBayes(Fit):
 
     def _call_in_r(self) -> Call:
         """e1071 shows the call of its method for matrices, to which a formula is handed on."""
-        shown = parse("naiveBayes(x = X, y = Y, laplace = laplace)") if self._design.has_formula else self.call.shown
-        if isinstance(shown, Invocation):
-            shown = replace(shown, function="naiveBayes.default")
-        return replace(self.call, shown=shown)
+        text = "naiveBayes(x = X, y = Y, laplace = laplace)" if self._design.has_formula else self.call.text()
+        return replace(self.call, shown=Verbatim(text.replace("(", ".default(", 1)))
 
     def _tables_in_r(self) -> dict[str, Table | pd.DataFrame]:
         def as_table(name: str, table: pd.DataFrame) -> Table | pd.DataFrame:
