@@ -175,7 +175,13 @@ def logLik(object: Record, *args: Any, **kwargs: Any) -> Any:
     return _apply("logLik", object, *args, **kwargs)
 
 
-@r_function("base::summary", "stats::summary.lm", "stats::summary.glm", traits=Trait.IGNORES_NAMES | Trait.GENERIC)
+@r_function(
+    "base::summary",
+    "stats::summary.lm",
+    "stats::summary.glm",
+    dropped="na.rm",
+    traits=Trait.IGNORES_NAMES | Trait.GENERIC,
+)
 def summary(object: Record | FrameLike | VectorLike, *args: Any, **kwargs: Any) -> Any:
     """R's summary of a fit, a data frame or a column. It prints as in R, and has R's fields.
 

@@ -47,7 +47,7 @@ def plot_lda(
     """
     type, nbins = one_of(type, "type", ("histogram", "density", "both")), as_count(nbins, "nbins", 1, 1_000)
     codes, labels = level_of(fit, Predicts, "plot").observed(rows_of(fit)), labels_of(fit.prior.index)
-    scores = fit.predict(dimen=_FIRST_FEW if dimen is None else dimen).x.dropna()
+    scores = fit.scores(_FIRST_FEW if dimen is None else dimen).dropna()
     # As in MASS, the origin is the plain mean of the groups' means, whatever the prior.
     scores = scores - scores.groupby(codes).mean().mean()
     columns = [Column(name, values.to_numpy()) for name, values in scores.items()]
