@@ -16,9 +16,10 @@ from statclf.plots.canvas import LITERAL, halo, legend, name_axes, one_axes, sho
 from statclf.plots.graphics.coordinates import Coordinates
 from statclf.plots.graphics.panel import PlotOptions
 from statclf.plots.graphics.scatter import lines, scatter_plot
+from statclf.plots.graphics.tolerance import r_picture
 from statclf.plots.marks import BLUE, RED, points
 from statclf.rlang.kinds import NO_VALUE
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Trait
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,7 +38,7 @@ def plot_variances(fit: Prcomp, npcs: int = 10, *, ax: Any = None) -> Any:
     return ax
 
 
-@r_function("stats::biplot", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
+@r_picture("stats::biplot", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
 def biplot(x: Prcomp, choices: VectorLike = (1, 2), scale: float = 1, *, ax: "Axes | None" = None) -> "Axes":
     """The rows on two principal components, with an arrow for each variable, whose axes are at the top and right.
 
@@ -108,7 +109,7 @@ def plot_validation(x: ValidationCurves, **options: Unpack[PlotOptions]) -> "Axe
     return ax
 
 
-@r_function("pls::validationplot", formals="... type", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
+@r_picture("pls::validationplot", formals="... type", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
 def validationplot(
     object: ComponentRegression,
     val_type: str = "RMSEP",

@@ -19,13 +19,15 @@ from statclf.inputs.vectors import as_vector, check_lengths
 from statclf.plots.canvas import LITERAL, legend, legend_width, several_axes, shortened, space_ticks
 from statclf.plots.columns import Column, factor_column
 from statclf.plots.devices import library
-from statclf.plots.graphics.panel import PEN_ARGUMENTS, Panel, PlotOptions, check_options
+from statclf.plots.graphics.panel import PANEL_ARGUMENTS, PEN_ARGUMENTS, Panel, PlotOptions, check_options
 from statclf.plots.graphics.pens import Pen
+from statclf.plots.graphics.tolerance import like_r_if_recycled, r_picture
 from statclf.plots.graphics.values import as_labels
 from statclf.plots.marks import MOST_POINTS, marker_keys, pen_for_points, points, style, styled_points
 from statclf.plots.notebooks import shown_once
 from statclf.rlang.kinds import NO_VALUE
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Defaults, Trait
+from statclf.rlang.results import Given
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,9 +39,15 @@ _MOST_GROUPS = 100
 _ALL_POINTS = 400_000  # shared among the panels
 
 
-@r_function(
+def _like_r_if_styled(given: Given) -> Defaults:
+    is_ignored = any(name in (*PANEL_ARGUMENTS, *PEN_ARGUMENTS) and name not in _ARGUMENTS for name in given)
+    return {"like_r": True} if is_ignored else like_r_if_recycled(given)
+
+
+@r_picture(
     "graphics::pairs",
     returns=NO_VALUE,
+    r_defaults=_like_r_if_styled,
     traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE | Trait.NEEDS_ROWS,
     formals="x labels",
     formula_formals="x data",

@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import fields
 from typing import Any
 
 from statclf.arguments import matched
@@ -28,17 +29,21 @@ from statclf.models.regression.regression import RegressionFit
 from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.plots.components import plot_validation, plot_variances
 from statclf.plots.curves import plot_comparison, plot_descent, plot_folds, plot_passes, plot_selection, plot_subsets
-from statclf.plots.devices import library
+from statclf.plots.devices import current_axes, library
 from statclf.plots.diagnostics import plot_diagnostics
 from statclf.plots.graphics.data_plots import plot_data
-from statclf.plots.graphics.panel import RESTYLING_ARGUMENTS, Panel
+from statclf.plots.graphics.histogram import Histogram, plot_histogram
+from statclf.plots.graphics.panel import PEN_ARGUMENTS, RESTYLING_ARGUMENTS, Panel
+from statclf.plots.graphics.scatter import curve
+from statclf.plots.graphics.tolerance import is_like_r, like_r_if_recycled, r_picture
 from statclf.plots.groups import plot_lda, plot_mixture
 from statclf.plots.paths import plot_cv_glmnet, plot_path
 from statclf.plots.roc import plot_calibration, plot_precision_recall, plot_roc
 from statclf.plots.tables import plot_confusion, plot_filter, plot_table
 from statclf.printing.printout import Printout
 from statclf.rlang.kinds import NO_VALUE
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Defaults, Trait
+from statclf.rlang.results import Given
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
 
@@ -68,15 +73,29 @@ drawer.register(PrecisionRecall, plot_precision_recall)
 drawer.register(Calibration, plot_calibration)
 drawer.register(ConfusionMatrix, plot_confusion)
 drawer.register(Table, plot_table)
+drawer.register(Histogram, plot_histogram)
+
+# R's methods take these, where ours have a look of their own.
+_STYLES = (*PEN_ARGUMENTS, "type", "log", "add")
+_NOT_FOR_PAIRS = ("xlab", "ylab", "sub", "las", "bty", "axes", "asp", "xaxt", "yaxt", "cex_lab", "cex_axis")
 
 
-@r_function(
+def _like_r_if_styled(given: Given) -> Defaults:
+    """Of anything but plain vectors and formulas, a port needs `like_r` for any style."""
+    x = given.first
+    is_plain = x.is_vector or x.is_matrix or x.r_class == "formula"
+    is_needed = x.shape == "function" or not (is_plain or given.keys().isdisjoint((*_STYLES, *_NOT_FOR_PAIRS)))
+    return {"like_r": True} if is_needed else like_r_if_recycled(given)
+
+
+@r_picture(
     "base::plot",
     "graphics::plot",
     returns=NO_VALUE,
+    r_defaults=_like_r_if_styled,
     traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE | Trait.GENERIC,
     formals="x y type ... data subset which id.n add.smooth scale xvar label sign.lambda dimen legacy.axes varwidth "
-    "horizontal",
+    "horizontal add freq from to",
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
 )
@@ -97,6 +116,11 @@ def plot(x: object, *args: Any, **kwargs: Any) -> Any:
     >>> plot(lm("mpg ~ horsepower", data=data("Auto")), which=1).get_title()
     'Residuals vs Fitted'
     """
+    if is_like_r() and inspect.isroutine(x):
+        curve(x, *args, **kwargs)  # type: ignore[arg-type]
+        return None
+    if isinstance(x, Mapping) and {"breaks", "counts", "density", "mids"} <= x.keys():
+        x = Histogram(**{each.name: x[each.name] for each in fields(Histogram) if each.name in x})
     draw = implementation(drawer, x)
     if draw is not None:
         return _plot_result(draw.__get__(x), args, kwargs)
@@ -110,6 +134,11 @@ def plot(x: object, *args: Any, **kwargs: Any) -> Any:
 def _plot_result(method: Callable[..., Any], args: tuple[object, ...], kwargs: dict[str, Any]) -> Any:
     """Every result takes R's titles and limits. They are applied afterwards, unless its method reads them itself."""
     signature = inspect.signature(method)
+    styles = {
+        name: kwargs.pop(name) for name in _STYLES if is_like_r() and name in kwargs and not _takes(signature, name)
+    }
+    if styles.get("add"):
+        kwargs["ax"] = current_axes("plot")
     if "options" in signature.parameters:
         matched("plot", signature, args, kwargs)
         return method(*args, **kwargs)
@@ -123,6 +152,10 @@ def _plot_result(method: Callable[..., Any], args: tuple[object, ...], kwargs: d
         for ax in picture.axes:
             panel.untitled().restyle(ax)
     return picture
+
+
+def _takes(signature: inspect.Signature, style: str) -> bool:
+    return style in signature.parameters or (style != "add" and "options" in signature.parameters)
 
 
 def _refusal(x: object) -> str:

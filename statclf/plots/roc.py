@@ -9,10 +9,14 @@ from statclf.errors import StatclfError
 from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
 from statclf.plots.canvas import caption, legend, name_axes, named_lines, one_axes
+from statclf.plots.graphics.colours import as_colours
+from statclf.plots.graphics.values import Values
 from statclf.plots.marks import GREY, error_bars, style
 
 
-def plot_roc(curve: Roc, *, legacy_axes: bool = False, label: str | None = None, ax: Any = None) -> Any:
+def plot_roc(
+    curve: Roc, *, legacy_axes: bool = False, label: str | None = None, col: Values = None, ax: Any = None
+) -> Any:
     """Sensitivity against falling specificity, or with `legacy_axes` against 1 − specificity.
 
     Curves drawn on the same Axes share a legend of their areas, in which `label` names this one.
@@ -29,7 +33,8 @@ def plot_roc(curve: Roc, *, legacy_axes: bool = False, label: str | None = None,
     area = f"AUC {float(curve.auc):.1f}%" if curve.percent else f"AUC {float(curve.auc):.3f}"
     x, look = whole - curve.specificities if is_legacy else curve.specificities, style(len(earlier), 1)
     name = area if label is None else f"{label}: {area}"
-    lines = ax.plot(x, curve.sensitivities, color=look.color, linestyle=look.linestyle, label=name, gid="roc")
+    colour = look.color if col is None else tuple(as_colours(col)[0])
+    lines = ax.plot(x, curve.sensitivities, color=colour, linestyle=look.linestyle, label=name, gid="roc")
     margin = (ends[1] - ends[0]) / 50
     ax.set(xlim=(ends[0] - margin, ends[1] + margin), ylim=(-abs(margin), whole + abs(margin)), aspect="equal")
     name_axes(ax, x_name, f"Sensitivity{unit}")

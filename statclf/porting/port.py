@@ -14,6 +14,7 @@ from statclf.porting.code import Code, Line
 from statclf.porting.copies import with_copies
 from statclf.porting.documents import Part, Prose, read_document
 from statclf.porting.housekeeping import as_if_installed, prints_session
+from statclf.porting.infer import pictures  # noqa: F401 (It registers its translations.)
 from statclf.porting.infer.passes import infer
 from statclf.porting.knitting import Guarded
 from statclf.porting.resolve import resolve

@@ -340,6 +340,9 @@ class _ScriptParser(Parser):
         match function, arguments:
             case "<-" | "=" | "<<-", ((None, target), (None, value)):
                 return Assignment(target, value, function == "<<-")
+            case "if", ((None, condition), *branches) if len(branches) in (1, 2):
+                then, *otherwise = (Braces((Statement(each, 0, ""),)) for _, each in branches)
+                return If(condition, then, otherwise[0] if otherwise else None)
             case "(", ((None, inner),):
                 return Parenthesised(inner)
         return Invocation(function, arguments)

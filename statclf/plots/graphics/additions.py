@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
@@ -13,21 +14,33 @@ from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.coordinates import read_coordinates
 from statclf.plots.graphics.panel import axes_to_add_to, title_text
 from statclf.plots.graphics.pens import Pen
+from statclf.plots.graphics.tolerance import VALUE_LEFT_OUT, like_r_if_recycled, r_picture
 from statclf.plots.graphics.values import Values, as_labels
 from statclf.rlang.kinds import NO_VALUE
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Trait
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MOST_CELLS = 1_000
 
-@r_function("graphics::title", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
+
+@r_picture("graphics::title", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
 def title(
-    main: Values = None, *, xlab: Values = None, ylab: Values = None, outer: bool = False, ax: "Axes | None" = None
+    main: Values = None,
+    sub: Values = None,
+    xlab: Values = None,
+    ylab: Values = None,
+    *,
+    outer: bool = False,
+    ax: "Axes | None" = None,
 ) -> "Axes":
     """Name the panel and its axes, or with `outer` the whole page."""
     ax = axes_to_add_to("title", ax)
     page = ax.figure
+    if sub is not None:
+        above = ax.get_xlabel() if xlab is None else title_text(xlab, "xlab")
+        xlab = f"{above}\n{title_text(sub, 'sub')}".strip()
     setters: tuple[Callable[..., object], ...] = (
         (page.supxlabel, page.supylabel, page.suptitle)
         if as_flag(outer, "outer")
@@ -39,7 +52,9 @@ def title(
     return ax
 
 
-@r_function("graphics::mtext", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
+@r_picture(
+    "graphics::mtext", formals="text side line outer", dropped="line", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE
+)
 def mtext(text: Values, side: int = 3, *, outer: bool = False, ax: "Axes | None" = None) -> "Axes":
     """Write in the margin below (`side=1`), left (2), above (3) or right (4) of the panel, or with `outer` the page."""
     ax, side, words = axes_to_add_to("mtext", ax), as_count(side, "side", 1, 4), title_text(text, "text")
@@ -51,7 +66,7 @@ def mtext(text: Values, side: int = 3, *, outer: bool = False, ax: "Axes | None"
     return title(**{("xlab", "ylab", "main")[side - 1]: f"{present}\n{words}".strip()}, outer=outer, ax=ax)
 
 
-@r_function("graphics::axis", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
+@r_picture("graphics::axis", returns=VALUE_LEFT_OUT, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def axis(side: int, at: Values = None, labels: Values = None, *, ax: "Axes | None" = None) -> "Axes":
     """Put ticks `at` these places below (`side=1`), left (2), above (3) or right (4), with `labels` if given."""
     ax, side = axes_to_add_to("axis", ax), as_count(side, "side", 1, 4)
@@ -59,6 +74,7 @@ def axis(side: int, at: Values = None, labels: Values = None, *, ax: "Axes | Non
     ruler = owner.xaxis if side % 2 else owner.yaxis
     places = np.asarray(ruler.get_ticklocs() if at is None else as_numbers(at, "at"))
     texts = as_labels(places if labels is None or labels is True else labels, "labels")
+    texts = [""] * len(places) if labels is False or (texts == ["NA"] and labels != "NA") else texts
     check_lengths({"at": len(places), "labels": len(texts)})
     low, high = ruler.get_view_interval()
     ruler.set_visible(True)
@@ -67,16 +83,40 @@ def axis(side: int, at: Values = None, labels: Values = None, *, ax: "Axes | Non
     return ax
 
 
-@r_function("graphics::grid", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
-def grid(*, col: Values = "lightgray", lty: Values = "dotted", lwd: Values = None, ax: "Axes | None" = None) -> "Axes":
-    """Draw a line across the panel at each tick."""
+@r_picture("graphics::grid", formals="nx ny col lty lwd equilogs", returns=VALUE_LEFT_OUT, traits=Trait.ADDS_TO_PICTURE)
+def grid(
+    nx: float | None = None,
+    ny: float | None = None,
+    *,
+    col: Values = "lightgray",
+    lty: Values = "dotted",
+    lwd: Values = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Draw a line across the panel at each tick, or make `nx` by `ny` cells. A missing count draws no line."""
     ax = axes_to_add_to("grid", ax)
-    ax.grid(**Pen.of(col=col, lty=lty, lwd=lwd).line())
+    look = Pen.of(col=col, lty=lty, lwd=lwd).line()
+    for ruler, count in ((ax.xaxis, nx), (ax.yaxis, nx if ny is None else ny)):
+        if count is None:
+            ruler.grid(**look)
+        elif not pd.isna(count):
+            for share in np.linspace(0, 1, as_count(count, "The number of cells", 0, _MOST_CELLS) + 1)[1:-1]:
+                ends = ([share, share], [0, 1])[:: 1 if ruler is ax.xaxis else -1]
+                ax.plot(*ends, transform=ax.transAxes, zorder=0.5, **look)
     ax.set_axisbelow(True)
     return ax
 
 
-@r_function("graphics::rug", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
+@r_picture("graphics::box", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
+def box(*, col: Values = None, lty: Values = None, lwd: Values = None, ax: "Axes | None" = None) -> "Axes":
+    """Draw a frame round the panel."""
+    ax = axes_to_add_to("box", ax)
+    for side in ax.spines.values():
+        side.set(visible=True, **Pen.of(col=col, lty=lty, lwd=lwd).line())
+    return ax
+
+
+@r_picture("graphics::rug", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def rug(x: Values, *, col: Values = None, lwd: Values = 0.5, ax: "Axes | None" = None) -> "Axes":
     """Mark each value with a short stroke above the x axis."""
     ax, look = axes_to_add_to("rug", ax), Pen.of(col=col, lwd=lwd).line()
@@ -86,7 +126,12 @@ def rug(x: Values, *, col: Values = None, lwd: Values = 0.5, ax: "Axes | None" =
     return ax
 
 
-@r_function("graphics::segments", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
+@r_picture(
+    "graphics::segments",
+    returns=NO_VALUE,
+    r_defaults=like_r_if_recycled,
+    traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE,
+)
 def segments(
     x0: Values,
     y0: Values,
@@ -111,7 +156,7 @@ def segments(
     return ax
 
 
-@r_function("graphics::polygon", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
+@r_picture("graphics::polygon", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def polygon(
     x: Values,
     y: Values = None,

@@ -9,7 +9,7 @@ import pandas as pd
 from statclf import generics
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import is_formula
-from statclf.errors import StatclfError, brief, listing, one_of
+from statclf.errors import StatclfError, brief, listing, one_of, warn
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector, kind_of
@@ -22,9 +22,10 @@ from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.coordinates import read_coordinates
 from statclf.plots.graphics.panel import axes_to_add_to, title_text
 from statclf.plots.graphics.pens import Pen, magnitudes
+from statclf.plots.graphics.tolerance import VALUE_LEFT_OUT, is_like_r, like_r_if_recycled, r_picture
 from statclf.plots.graphics.values import Values, as_labels, cycled
 from statclf.rlang.kinds import NO_VALUE
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Trait
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -53,7 +54,11 @@ _MOST_KEYS = 500
 _CURVE_POINTS = 200
 
 
-@r_function("graphics::abline", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
+@r_picture(
+    "graphics::abline",
+    returns=NO_VALUE,
+    traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE,
+)
 def abline(
     a: Values | Fit | None = None,
     b: float | None = None,
@@ -132,10 +137,11 @@ def _intercept_and_slope(a: Values | Fit, b: float | None) -> tuple[float, float
         raise StatclfError("This fit is not one straight line. Draw it with plot_effect(fit) or plot_boundary(fit).")
     slopes = estimates.drop("(Intercept)", errors="ignore")
     if len(slopes) > 1:
-        raise StatclfError(
-            f"The fit has {len(slopes)} slopes ({listing(slopes.index)}), so it is not one straight line. "
-            "Draw it with plot_effect(fit, x), or give abline() an intercept and a slope."
+        warn(
+            f"The fit has {len(slopes)} slopes ({listing(slopes.index)}), so it is not one straight line. As in R, its "
+            "first two coefficients are drawn. plot_effect(fit, x) draws the fit itself."
         )
+        return estimates.iloc[0], estimates.iloc[1]
     return estimates.get("(Intercept)", 0.0), as_number(slopes.iloc[0], "The slope") if len(slopes) else 0.0
 
 
@@ -149,9 +155,10 @@ def _check_count(count: int, things: str, most: int = _MOST_LINES_OR_TEXTS) -> N
         raise StatclfError(f"That would draw {count:,} {things}, and the limit is {most:,}.")
 
 
-@r_function(
+@r_picture(
     "graphics::text",
     returns=NO_VALUE,
+    r_defaults=like_r_if_recycled,
     traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE,
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
@@ -185,7 +192,9 @@ def text(
         labels, y = y, None
     across, up = read_coordinates("text", x, y, data).numbers()
     words = as_text(as_vector(np.arange(1, len(across) + 1) if labels is None else labels, "labels"))
-    if len(words) not in (1, len(across)):
+    if is_like_r() and len(words) > len(across) > 0:
+        across, up = (cycled(each, np.arange(len(words))) for each in (across, up))
+    if len(words) not in (1, len(across)) and not (is_like_r() and len(words)):
         raise StatclfError(f"labels has {len(words)} values, but there are {len(across)} points.")
     _check_count(len(across), "labels")
     every = np.arange(len(across))
@@ -221,7 +230,7 @@ def _aligned(adj: Values) -> tuple[tuple[int, int], str, str]:
     return (0, 0), ("left", "center", "right")[across], ("bottom", "center", "top")[up]
 
 
-@r_function("graphics::legend", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
+@r_picture("graphics::legend", returns=VALUE_LEFT_OUT, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def legend(
     x: Values,
     y: Values = None,
@@ -280,7 +289,7 @@ def legend(
         ["-"] * len(keys),
         ncols=len(texts) if as_flag(horiz, "horiz") else as_count(ncol, "ncol", 1, _MOST_KEYS),
         fontsize=cex * library("pyplot").rcParams["font.size"],
-        frameon=one_of(bty, "bty", ("o", "n")) == "o",
+        frameon=bty != "n",
         facecolor="inherit" if bg is None else tuple(as_colours(bg, "bg")[0]),
         fancybox=False,
         handlelength=2.5 if has_lines else 1,

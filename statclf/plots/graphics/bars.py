@@ -8,9 +8,10 @@ import pandas as pd
 
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
+from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.errors import StatclfError
-from statclf.inputs.accepted import MatrixLike
-from statclf.inputs.factors import labels_of
+from statclf.inputs.accepted import FrameLike, MatrixLike
+from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_numbers
@@ -21,8 +22,10 @@ from statclf.plots.graphics.annotations import legend
 from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.panel import Panel, PanelOptions, axes_to_add_to
 from statclf.plots.graphics.pens import Pen, magnitudes
+from statclf.plots.graphics.tolerance import is_like_r, r_picture
 from statclf.plots.graphics.values import Values, as_labels, cycled
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.kinds import ANY_NUMBERS
+from statclf.rlang.records import Trait
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,7 +78,7 @@ def _heights(height: object) -> tuple[np.ndarray, list[str] | None, list[str] | 
     return as_numbers(height, "height"), names, names
 
 
-@r_function("graphics::barplot", traits=Trait.STARTS_PICTURE)
+@r_picture("graphics::barplot", returns=ANY_NUMBERS, traits=Trait.STARTS_PICTURE, formula_formals="height data")
 def barplot(
     height: Values | MatrixLike | Table,
     width: Values = 1,
@@ -91,22 +94,26 @@ def barplot(
     lwd: Values = None,
     cex_names: float = 1,
     add: bool = False,
+    plot: bool = True,
+    data: FrameLike | None = None,
     **options: Unpack[PanelOptions],
-) -> "Axes":
+) -> "Axes | np.ndarray":
     """Draw a bar for each value of a vector or table. The columns of a matrix are stacks, or with `beside` groups.
 
     `space` is the gap before each bar, in bar widths; with `beside` it may be the gaps within and between groups.
     `legend_text` names the rows of a matrix, and True takes their own names. Bars stand where R puts them: by default
     their middles are at 0.7, 1.9, 3.1…
 
-    R: `graphics::barplot`, which returns those middles where this returns the Axes.
+    `height` may be a formula such as "y ~ group" of `data`. The result is the Axes, or with `plot=False` the middles.
+
+    R: `graphics::barplot`, which always returns the middles.
 
     >>> cars = data("mtcars")
     >>> ax = barplot(table(cars.cyl), xlab="Cylinders")
     >>> ax = barplot(table(cars.am, cars.cyl), beside=True, legend_text=c("automatic", "manual"))
     """
     panel = Panel.of("barplot", options)
-    heights, row_names, names = _heights(height)
+    heights, row_names, names = _heights(_by_group(str(height), data) if is_formula(height) else height)
     if not heights.size:
         raise StatclfError("height is empty, so there are no bars to draw.")
     is_matrix = heights.ndim == 2
@@ -116,6 +123,10 @@ def barplot(
     stacks = heights if is_matrix and not is_grouped else heights.reshape(1, -1, order="F")
     left, right = _bar_sides(stacks.shape[1], width, space, per_group if is_grouped else None)
     middles = (left + right) / 2
+    # R gives a column for each group, and counts the bars of a vector as one group.
+    places = middles if is_matrix and not is_grouped else middles.reshape(len(heights), -1, order="F")
+    if not as_flag(plot, "plot"):
+        return places
     if names_arg is not None:
         names = as_labels(names_arg, "names_arg")
     if names is not None and len(names) not in (len(middles), len(middles) // per_group):
@@ -150,7 +161,19 @@ def barplot(
     if legend_text is not None:
         legend("topright", legend=legend_text, fill=colours, ax=ax)
         ax.get_legend().set_loc("best")  # type: ignore[union-attr]
-    return panel.finish(ax)
+    panel.finish(ax)
+    return places if is_like_r() else ax
+
+
+def _by_group(formula: str, data: FrameLike | None) -> pd.Series:
+    found = formula_variables(formula, data, None)
+    if len(found.left) != 1 or len(found.right) != 1:
+        raise StatclfError('barplot() takes a formula with one variable on each side, as in "y ~ group".')
+    ((title, heights),), ((name, groups),) = found.left.items(), found.right.items()
+    levels = as_factor(groups, name)
+    if not np.array_equal(np.sort(levels.codes), np.arange(len(levels.categories))):
+        raise StatclfError(f"barplot() needs one row for each value of {name}.")
+    return pd.Series(as_numbers(heights, title)[np.argsort(levels.codes)], labels_of(levels.categories))
 
 
 def _bar_sides(count: int, width: Values, space: Values, per_group: int | None) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,7 @@
 """Box plots with R's hinges."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -10,19 +10,22 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
+from statclf.base.values import cells_of
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import FrameLike, Subset
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import are_names, as_matrix
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import Vector, as_number, as_numbers, as_vector, kind_of
 from statclf.plots.canvas import name_ticks
 from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.coordinates import Coordinates
 from statclf.plots.graphics.panel import PEN_ARGUMENTS, Panel, PlotOptions, axes_to_add_to, pen_options
 from statclf.plots.graphics.pens import Pen
+from statclf.plots.graphics.tolerance import is_like_r, r_picture
 from statclf.plots.graphics.values import Values, as_labels, as_places, cycled, is_matrix
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Trait
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,6 +48,25 @@ class Boxes:
 
     def __repr__(self) -> str:
         return f"<Box plot of {self.n.sum()} values in {len(self.n)} groups>"
+
+
+@in_r.register
+def _as_list(boxes: Boxes, out_names: pd.Index | None = None) -> ListInR:
+    forms: dict[str, Callable[[], object]] = {
+        "n": lambda: boxes.n.astype(float),
+        "out": lambda: boxes.out if out_names is None or not len(out_names) else pd.Series(boxes.out, out_names),
+        "group": lambda: boxes.group.astype(float),
+        "names": lambda: np.array(boxes.names, dtype=object),
+    }
+    return ListInR(boxes, "list", "stats n conf out group names", forms, is_data=True)
+
+
+def _result(boxes: Boxes, x: object, samples: "GroupedValues") -> "Boxes | dict[str, object]":
+    """In R's list, the outliers of a single vector keep their names."""
+    if not is_like_r():
+        return boxes
+    names = cells_of(x).names if isinstance(x, pd.Series) and len(samples.values) == 1 else None
+    return _as_list(boxes, None if names is None else names[np.isin(samples.values[0], boxes.out)]).value
 
 
 @dataclass(frozen=True)
@@ -146,9 +168,9 @@ def _summarise(samples: GroupedValues, names: list[str], reach: float) -> Boxes:
     return Boxes(stats, counts, notches, np.concatenate(outliers), group, names)
 
 
-@r_function(
+@r_picture(
     "graphics::boxplot",
-    traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE,
+    traits=Trait.STARTS_PICTURE,
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
 )
@@ -169,7 +191,7 @@ def boxplot(
     add: bool = False,
     at: Values = None,
     **options: Unpack[PlotOptions],
-) -> Boxes:
+) -> "Boxes | dict[str, object]":
     """Draw a box for each group of a formula such as "y ~ g", for each of several vectors, or for each column.
 
     A box runs between Tukey's hinges, and its whiskers reach the farthest values within `range` box lengths. The boxes
@@ -195,7 +217,7 @@ def boxplot(
             raise StatclfError(f"{name} has {len(given)} values, but there are {count} boxes.")
     boxes = _summarise(samples, labels or [""], as_number(range, "range", 0))
     if not as_flag(plot, "plot"):
-        return boxes
+        return _result(boxes, x, samples)
     fill = options.get("col", "lightgray")
     fills = cycled(as_colours(np.nan if fill is None else fill), np.arange(count))
     pen = Pen.of(**pen_options({"lty": "dashed", **options, "col": border}))
@@ -225,7 +247,7 @@ def boxplot(
         _draw_box(ax, boxes, int(index), places[index], widths[index], fills[index], pen, is_notched, order)
     if shows_outliers and len(boxes.out):
         pen.for_rows(boxes.group - 1).points(ax, *(places[boxes.group - 1], boxes.out)[order])
-    return replace(boxes, ax=panel.finish(ax))
+    return _result(replace(boxes, ax=panel.finish(ax)), x, samples)
 
 
 def _draw_box(

@@ -32,6 +32,7 @@ class Coordinates:
     ylab: str = ""
     rows: np.ndarray | None = None  # where the points stand in a formula's data
     data_length: int | None = None
+    dated: str = ""  # the axes, "x" or "y", whose numbers are days since 1970
 
     def numbers(self) -> tuple[np.ndarray, np.ndarray]:
         """The places on the axes, where a factor's levels stand at 1, 2, 3…"""
@@ -50,13 +51,14 @@ def read_coordinates(function: str, x: object, y: object, data: object = None, s
     xlab = label_of(x, function, 0, "x")
     x = as_pandas(x)
     if y is not None:
-        across, up = as_vector(x, "x"), as_vector(y, "y")
+        across, up = _with_days(x, "x"), _with_days(y, "y")
         # Only what is added to a plot may pair one value with many, as R's text(1, heights, labels) does.
         if function != "plot" and 1 in (len(across), len(up)):
             across, up = recycled(across, up)
         check_lengths({"x": len(across), "y": len(up)})
         check_same_order({"x": x, "y": y})
-        return Coordinates(across, up, xlab, label_of(y, function, 1, "y"))
+        dated = "x" * _is_dated(x) + "y" * _is_dated(y)
+        return Coordinates(across, up, xlab, label_of(y, function, 1, "y"), dated=dated)
     if isinstance(x, Mapping):
         if not {"x", "y"} <= set(x):
             raise StatclfError(f"A list for {function}() must have the parts x and y.")
@@ -69,6 +71,17 @@ def read_coordinates(function: str, x: object, y: object, data: object = None, s
         return Coordinates(as_vector(frame.iloc[:, 0], "x"), as_vector(frame.iloc[:, 1], "y"), across, up)
     values = as_vector(x, "x")
     return Coordinates(np.arange(1.0, len(values) + 1), values, "Index", xlab)
+
+
+def _is_dated(values: object) -> bool:
+    return isinstance(values, pd.Timestamp) or pd.api.types.is_datetime64_dtype(getattr(values, "dtype", None))
+
+
+def _with_days(values: object, name: str) -> Vector:
+    """R and matplotlib both place a date at its number of days since 1970."""
+    if not _is_dated(values):
+        return as_vector(values, name)
+    return ((pd.Series(values) - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(float)
 
 
 def formula_coordinates(found: FormulaVariables) -> list[Coordinates]:

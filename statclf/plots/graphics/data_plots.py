@@ -11,6 +11,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_numbers
+from statclf.plots.devices import current_axes
 from statclf.plots.graphics.bars import barplot, spine_plot
 from statclf.plots.graphics.boxes import GroupedValues, boxplot
 from statclf.plots.graphics.coordinates import (
@@ -18,7 +19,8 @@ from statclf.plots.graphics.coordinates import (
     formula_coordinates,
     read_coordinates,
 )
-from statclf.plots.graphics.histogram import hist
+from statclf.plots.graphics.histogram import counted
+from statclf.plots.graphics.panel import PEN_ARGUMENTS
 from statclf.plots.graphics.scatter import scatter_plot
 from statclf.plots.graphics.values import is_grouping
 from statclf.plots.pairs import pairs
@@ -55,7 +57,9 @@ def plot_data(
     found = read_coordinates("plot", x, y, data, subset)
     if y is None and found.xlab == "Index" and is_grouping(found.y):
         counts = pd.Series(as_factor(found.y, "x")).value_counts(sort=False)
-        return _call(barplot, counts.to_numpy(), {"names_arg": labels_of(counts.index), **options})
+        options = {name: value for name, value in options.items() if name not in ("type", "pch", "cex", "bg")}
+        bars = _call(barplot, counts.to_numpy(), {"names_arg": labels_of(counts.index), **options})
+        return current_axes("plot") if isinstance(bars, np.ndarray) else bars
     return _plot_pair(found, options, is_model=False)
 
 
@@ -78,11 +82,11 @@ def _plot_pair(found: Coordinates, options: Mapping[str, object], *, is_model: b
     others = {name: value for name, value in options.items() if name != "type"}
     # R draws boxes and spines whatever the type, but one who asks for lines or points gets them here.
     if "type" in options or not (is_grouping(found.x) or (is_model and is_grouping(found.y))):
+        others = {name: value for name, value in others.items() if name not in ("varwidth", "horizontal", "add")}
         return scatter_plot(found, options.get("type", "p"), others)
     if not is_grouping(found.y):
-        ax = _call(boxplot, GroupedValues.of(found), others).ax
-        assert ax is not None
-        return ax
+        boxes = _call(boxplot, GroupedValues.of(found), others)
+        return getattr(boxes, "ax", None) or current_axes("plot")
     across = as_factor(found.x, found.xlab) if is_grouping(found.x) else _binned(as_numbers(found.x, found.xlab))
     up = as_factor(found.y, found.ylab)
     shape = (len(across.categories), len(up.categories))
@@ -92,12 +96,13 @@ def _plot_pair(found: Coordinates, options: Mapping[str, object], *, is_model: b
     counts = np.zeros(shape)
     np.add.at(counts, (across.codes[known], up.codes[known]), 1)
     labels = (labels_of(across.categories), labels_of(up.categories))
+    others = {name: value for name, value in others.items() if name == "col" or name not in PEN_ARGUMENTS}
     return spine_plot(counts, labels, (found.xlab, found.ylab), others)
 
 
 def _binned(values: np.ndarray) -> pd.Categorical:
     """The histogram's bin of each value."""
-    breaks = hist(values, plot=False).breaks
+    breaks = counted(values).breaks
     ends = [format_number(each, 12) for each in breaks]
     codes = np.where(np.isfinite(values), np.searchsorted(breaks[1:-1], values), -1)
     return pd.Categorical.from_codes(codes, [f"{low} to {high}" for low, high in zip(ends, ends[1:], strict=False)])

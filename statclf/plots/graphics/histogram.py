@@ -8,17 +8,19 @@ import numpy as np
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of, warn
+from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_numbers
 from statclf.plots.canvas import whole_ticks
 from statclf.plots.graphics.bars import draw_bars
 from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.coordinates import label_of
-from statclf.plots.graphics.panel import Panel, PanelOptions, axes_to_add_to
+from statclf.plots.graphics.panel import PANEL_ARGUMENTS, Panel, PanelOptions, axes_to_add_to, check_options
 from statclf.plots.graphics.pens import Pen
 from statclf.plots.graphics.pretty import pretty
+from statclf.plots.graphics.tolerance import is_like_r, r_picture
 from statclf.plots.graphics.values import Values, is_matrix
 from statclf.printing.numbers import format_number, signif
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Trait
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +46,12 @@ class Histogram:
         return f"<Histogram of {self.xname}: {self.counts.sum()} values in {len(self.counts)} bins>"
 
 
-@r_function("graphics::hist", traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
+@in_r.register
+def _as_list(result: Histogram) -> ListInR:
+    return ListInR(result, "histogram", "breaks counts density mids xname equidist", is_data=True)
+
+
+@r_picture("graphics::hist", traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
 def hist(
     x: Values,
     breaks: Values = "Sturges",
@@ -61,13 +68,14 @@ def hist(
     labels: bool = False,
     nclass: int | None = None,
     add: bool = False,
+    xname: str | None = None,
     **options: Unpack[PanelOptions],
-) -> Histogram:
+) -> "Histogram | dict[str, object]":
     """Draw a histogram, and return its `breaks`, `counts`, `density` and `mids`, and the Axes as `ax`.
 
     `breaks` is a vector of them, a rough number of bins, or a rule for that number: "Sturges", "Scott" or "FD". A bin
     includes its right end unless `right=False`. Heights are counts where the bins are equally wide, and densities
-    where they are not or with `freq=False`. Missing and infinite values are left out.
+    where they are not or with `freq=False`. Missing and infinite values are left out. `xname` names `x` in the titles.
 
     >>> h = hist(data("Auto").mpg, col=2, main="Miles per gallon")
     >>> rprint(h.breaks)
@@ -75,24 +83,49 @@ def hist(
     >>> rprint(h.counts)
     [1]  3 66 91 76 73 50 25  7  1
     """
-    panel = Panel.of("hist", options)
+    check_options("hist", options, PANEL_ARGUMENTS)
+    result = counted(x, breaks if nclass is None else nclass, include_lowest, right)
+    result = replace(result, xname=xname or label_of(x, "hist", 0, "x"))
+    if as_flag(plot, "plot"):
+        style = {"col": col, "border": border, "lty": lty, "lwd": lwd, "labels": labels, "add": add}
+        result = replace(result, ax=plot_histogram(result, freq, probability, **style, **options))  # type: ignore[arg-type]
+    return _as_list(result).value if is_like_r() else result
+
+
+def counted(x: Values, breaks: Values = "Sturges", include_lowest: bool = True, right: bool = True) -> Histogram:
     values = as_numbers(np.asarray(x).ravel() if is_matrix(x) else x, "x")
     values = values[np.isfinite(values)]
     if not len(values):
         raise StatclfError("x has no finite value to count.")
-    edges = _breaks(values, breaks if nclass is None else nclass)
+    edges = _breaks(values, breaks)
     counts = _counts(values, edges, as_flag(include_lowest, "include_lowest"), as_flag(right, "right"))
     widths = np.diff(edges)
-    result = Histogram(
+    return Histogram(
         breaks=edges,
         counts=counts,
         density=counts / (len(values) * widths),
         mids=edges[:-1] + widths / 2,
-        xname=label_of(x, "hist", 0, "x"),
+        xname="x",
         equidist=bool(np.ptp(widths) < _FUZZ * np.ptp(edges)),
     )
-    if not as_flag(plot, "plot"):
-        return result
+
+
+def plot_histogram(
+    result: Histogram,
+    freq: bool | None = None,
+    probability: bool | None = None,
+    *,
+    col: Values = "lightgray",
+    border: Values = None,
+    lty: Values = None,
+    lwd: Values = None,
+    labels: bool = False,
+    add: bool = False,
+    **options: Unpack[PanelOptions],
+) -> "Axes":
+    """Draw what `hist` counted."""
+    panel = Panel.of("hist", options)
+    edges, counts = result.breaks, result.counts
     shows_counts = _shows_counts(result, freq, probability)
     heights = result.counts if shows_counts else result.density
     fills = as_colours(np.nan if col is None else col)
@@ -112,7 +145,7 @@ def hist(
     if labels:
         for middle, height in zip(result.mids, heights, strict=True):
             ax.text(middle, height, format_number(height, 3), ha="center", va="bottom", fontsize="small")
-    return replace(result, ax=panel.finish(ax))
+    return panel.finish(ax)
 
 
 def _shows_counts(result: Histogram, freq: bool | None, probability: bool | None) -> bool:

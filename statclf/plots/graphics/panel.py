@@ -13,6 +13,7 @@ from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector
 from statclf.plots.canvas import LITERAL, one_axes, space_ticks
 from statclf.plots.devices import blank_axes, current_axes, library
 from statclf.plots.graphics.pens import PenOptions
+from statclf.plots.graphics.tolerance import is_like_r
 from statclf.plots.graphics.values import Values
 
 if TYPE_CHECKING:
@@ -21,7 +22,16 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MARGIN = 0.04  # R leaves this share of the range free at each end of an axis.
-_BOX_SIDES = {"o": "top right", "l": "", "n": "", "u": "right", "c": "top"}
+_BOX_SIDES = {
+    "o": "top right",
+    "l": "",
+    "n": "",
+    "u": "right",
+    "c": "top",
+    "[": "top",
+    "7": "top right",
+    "]": "top right",
+}
 
 
 class PanelOptions(TypedDict, total=False):
@@ -57,11 +67,16 @@ PEN_ARGUMENTS = tuple(PenOptions.__annotations__)
 
 
 def check_options(function: str, options: Mapping[str, object], known: Collection[str]) -> None:
-    if unknown := [name for name in options if name not in known]:
+    if not is_like_r() and (unknown := [name for name in options if name not in known]):
         raise ArgumentError(
             f"{function}() has no argument '{unknown[0]}' here.{suggestion(unknown[0], known)} "
             f"Its graphical arguments are {', '.join(known)}."
         )
+
+
+def _axis_type(value: object, name: str) -> str:
+    """R reads only the first letter, so scripts also say "none"."""
+    return one_of(value[:1] if isinstance(value, str) else value, name, ("s", "n", "l", "t"))
 
 
 def pen_options(options: Mapping[str, object]) -> PenOptions:
@@ -112,7 +127,7 @@ class Panel:
         if not isinstance(log, str) or set(log) - set("xy"):
             raise StatclfError(f'log must be "x", "y" or "xy", not {brief(log)}.')
         has_axes = as_flag(given.get("axes", True), "axes")
-        hidden = [way for way in "xy" if one_of(given.get(f"{way}axt", "s"), f"{way}axt", ("s", "n")) == "n"]
+        hidden = [way for way in "xy" if _axis_type(given.get(f"{way}axt", "s"), f"{way}axt") == "n"]
         box = given.get("bty", None if has_axes else "n")
         return cls(
             texts={name: title_text(given[name], name) for name in ("main", "sub", "xlab", "ylab") if name in given},

@@ -11,6 +11,7 @@ from statclf.errors import StatclfError, brief, listing, one_of
 from statclf.inputs.vectors import as_numbers, as_vector, kind_of
 from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.symbols import BLANK, Symbol, symbol_of
+from statclf.plots.graphics.tolerance import is_like_r
 from statclf.plots.graphics.values import Values, as_places, cycled
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ class Pen:
         bg: Values = None,
     ) -> "Pen":
         """With `count`, the styles are those of so many points. Without it they are a palette for bars or lines."""
-        if count is not None:
+        if count is not None and not is_like_r():
             for name, values in (("col", col), ("pch", pch), ("cex", cex), ("bg", bg)):
                 _check_one_each(values, name, count)
         codes, distinct = pd.factorize(_numbers_or_text(1 if pch is None else pch, "pch"))
@@ -85,7 +86,7 @@ class Pen:
             symbol_codes=codes,
             sizes=magnitudes(cex, "cex"),
             dashes=tuple(map(_dashes, _numbers_or_text(1 if lty is None else lty, "lty"))),
-            widths=_POINTS_PER_LWD * magnitudes(lwd, "lwd"),
+            widths=_POINTS_PER_LWD * magnitudes(_as_typed_numbers(lwd), "lwd"),
         )
 
     def for_rows(self, rows: np.ndarray) -> "Pen":
@@ -153,6 +154,13 @@ def magnitudes(values: Values, name: str) -> np.ndarray:
     if not len(numbers) or (numbers < 0).any() or np.isinf(numbers).any():
         raise StatclfError(f"{name} must be one or more finite numbers that are not negative, not {brief(values)}.")
     return np.nan_to_num(numbers)
+
+
+def _as_typed_numbers(values: Values) -> Values:
+    """R reads the text of a number as that number, and other text as missing."""
+    if values is None or kind_of(vector := as_vector(values, "lwd")) != "character":
+        return values
+    return pd.to_numeric(pd.Series(vector), errors="coerce").to_numpy(float, na_value=np.nan)
 
 
 def _check_one_each(values: Values, name: str, count: int) -> None:

@@ -14,9 +14,10 @@ from statclf.plots.canvas import name_ticks
 from statclf.plots.graphics.coordinates import Coordinates, label_of, read_coordinates
 from statclf.plots.graphics.panel import PEN_ARGUMENTS, Panel, PlotOptions, axes_to_add_to, check_options, pen_options
 from statclf.plots.graphics.pens import Pen, PenOptions, as_plot_type
+from statclf.plots.graphics.tolerance import is_like_r, like_r_if_recycled, r_picture
 from statclf.plots.graphics.values import Values, is_grouping
 from statclf.rlang.kinds import NO_VALUE
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Trait
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,6 +46,8 @@ def scatter_plot(found: Coordinates, type: object, options: Mapping[str, object]
         if is_grouping(values):
             levels = labels_of(as_factor(values, "The factor").categories)
             name_ticks(axis, levels, np.arange(1, len(levels) + 1))
+    for way in found.dated:
+        getattr(ax, f"{way}axis").axis_date()
     pen.draw(ax, x, y, type)
     return panel.finish(ax)
 
@@ -64,9 +67,10 @@ def _add(function: str, found: Coordinates, type: str, ax: "Axes | None", option
     return ax
 
 
-@r_function(
+@r_picture(
     "graphics::points",
     returns=NO_VALUE,
+    r_defaults=like_r_if_recycled,
     traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE,
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
@@ -90,9 +94,10 @@ def points(
     return _add("points", read_coordinates("points", x, y, data, subset), type, ax, options)
 
 
-@r_function(
+@r_picture(
     "graphics::lines",
     returns=NO_VALUE,
+    r_defaults=like_r_if_recycled,
     traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE,
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
@@ -115,9 +120,7 @@ def lines(
     return _add("lines", read_coordinates("lines", x, y, data, subset), type, ax, options)
 
 
-@r_function(
-    "graphics::curve", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE, calls={"expr": None}
-)
+@r_picture("graphics::curve", traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE, calls={"expr": None})
 def curve(
     expr: Callable[[np.ndarray], Values],
     from_: float | None = None,
@@ -126,7 +129,7 @@ def curve(
     add: bool = False,
     type: str = "l",
     **options: Unpack[PlotOptions],
-) -> "Axes":
+) -> "Axes | dict[str, np.ndarray]":
     """Draw a function, which is called once with a vector of `n` values from `from_` to `to`.
 
     The ends default to `xlim`, then with `add` to the range of the current plot, and otherwise to 0 and 1.
@@ -152,7 +155,9 @@ def curve(
     if len(y) != len(x):
         raise StatclfError(f"The function must return a value for each of the {len(x)} in x, but returned {len(y)}.")
     if ax is not None:
-        return _add("curve", Coordinates(x, y), type, ax, pen_options(options))
-    name = label_of(expr, "curve", 0, "expr")
-    ylab = name.partition(": ")[2] if name.startswith("lambda ") else "f(x)" if name == "expr" else f"{name}(x)"
-    return scatter_plot(Coordinates(x, y, "x", ylab), type, options, "curve")
+        _add("curve", Coordinates(x, y), type, ax, pen_options(options))
+    else:
+        name = label_of(expr, "curve", 0, "expr")
+        ylab = name.partition(": ")[2] if name.startswith("lambda ") else "f(x)" if name == "expr" else f"{name}(x)"
+        ax = scatter_plot(Coordinates(x, y, "x", ylab), type, options, "curve")
+    return {"x": x, "y": y} if is_like_r() else ax

@@ -15,9 +15,10 @@ from statclf.plots.graphics.coordinates import label_of
 from statclf.plots.graphics.panel import Panel, PanelOptions, as_limits, axes_to_add_to, title_text
 from statclf.plots.graphics.pens import Pen
 from statclf.plots.graphics.pretty import pretty
+from statclf.plots.graphics.tolerance import VALUE_LEFT_OUT, r_picture
 from statclf.plots.graphics.values import Values, cycled
 from statclf.rlang.kinds import NO_VALUE
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Trait
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,7 +58,7 @@ def _height_range(z: np.ndarray, zlim: Values) -> np.ndarray:
     return np.array([np.nanmin(z), np.nanmax(z)]) if zlim is None else np.sort(as_limits(zlim, "zlim"))
 
 
-@r_function("graphics::contour", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
+@r_picture("graphics::contour", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
 def contour(
     x: Values = None,
     y: Values = None,
@@ -107,7 +108,7 @@ def contour(
     return panel.finish(ax)
 
 
-@r_function("graphics::image", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
+@r_picture("graphics::image", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
 def image(
     x: Values = None,
     y: Values = None,
@@ -159,7 +160,7 @@ def _edges(places: np.ndarray, count: int) -> np.ndarray:
     return np.concatenate([[2 * places[0] - between[0]], between, [2 * places[-1] - between[-1]]])
 
 
-@r_function("graphics::persp", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
+@r_picture("graphics::persp", returns=VALUE_LEFT_OUT, traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE)
 def persp(
     x: Values = None,
     y: Values = None,

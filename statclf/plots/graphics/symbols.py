@@ -39,6 +39,8 @@ def symbol_of(pch: str | float) -> Symbol:
     number = int(pch) if np.isfinite(pch) else -1
     if number in _PRINTABLE_CODES:
         return _character(chr(number))
+    if len(_OUTLINES) <= number < _PRINTABLE_CODES.start:
+        return BLANK  # R leaves these unused.
     if not 0 <= number < len(_OUTLINES):
         raise StatclfError(f"pch must be a number from 0 to 25 or a character, not {pch:g}.")
     styles = [library("markers").MarkerStyle(letter) for letter in _OUTLINES[number]]

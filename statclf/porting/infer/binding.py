@@ -3,17 +3,37 @@
 import functools
 import inspect
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from statclf.plots.graphics.panel import PANEL_ARGUMENTS, PEN_ARGUMENTS
 from statclf.porting.infer.formulas import written_formula
 from statclf.porting.infer.matching import Argument, matched
 from statclf.porting.infer.scope import Scope
-from statclf.porting.syntax import DOTS, Call, Unportable
+from statclf.porting.syntax import DOTS, Call, Unportable, can_deparse
+from statclf.rlang.deparser import deparse
 from statclf.rlang.records import METHODS, PUBLIC, Trait, parameter_for
-from statclf.rlang.tree import EMPTY, NULL, Arguments, Constant, Expression
+from statclf.rlang.tree import EMPTY, NULL, Arguments, Constant, Expression, Member, Subscript
 
 PICTURE = Trait.STARTS_PICTURE | Trait.ADDS_TO_PICTURE
+# R's methods of these take any further argument, and use only those that are listed or that statclf has.
+_ONLY_USED = {
+    "base::unique": "incomparables fromLast nmax MARGIN",
+    "base::duplicated": "incomparables fromLast nmax MARGIN",
+    "base::as.numeric": "units",
+    "base::as.integer": "",
+    "base::as.logical": "",
+    "base::as.character": "format digits",
+    "stats::quantile": "probs na.rm names type digits fuzz",
+    "utils::head": "n keepnums addrownums",
+    "utils::tail": "n keepnums addrownums",
+}
+# These have too many methods to list. None of them uses the arguments that scripts give by habit.
+_NEVER_USED = {
+    "base::summary": "data na.rm",
+    "stats::coef": "data digits",
+    "stats::residuals": "data",
+    "stats::fitted": "data",
+}
 
 
 @functools.cache
@@ -28,6 +48,12 @@ def _parameters(function: Callable[..., object], r_class: str) -> list[inspect.P
     return list(inspect.signature(function).parameters.values())
 
 
+def _options_of(keywords: inspect.Parameter) -> Collection[str] | None:
+    """The names that a `**options` takes, if its annotation lists them."""
+    listed = typing.get_args(keywords.annotation)
+    return listed[0].__annotations__ if listed and typing.is_typeddict(listed[0]) else None
+
+
 class Binding:
     """One call's arguments, as R matches them. All names of parameters here are in Python's spelling."""
 
@@ -38,6 +64,7 @@ class Binding:
         self.scope = scope
         first = next((each for name, each in node.arguments if name in ("formula", "object")), None)
         first = first or next((each for name, each in node.arguments if name in (None, "x")), NULL)
+        self.first = first
         has_first = first not in (NULL, EMPTY, DOTS)
         has_methods = any(generic == self.name for generic, _ in METHODS)
         r_class = scope.early(first).r_class if has_methods and has_first else ""
@@ -51,7 +78,24 @@ class Binding:
         self.formula = first if has_first and self._is_formula(first, node.arguments) else None
         self.formals = [parameter_for(each.rpartition("=")[2]) for each in self.signed.formals.split()]
         self.order = self._order()
+        self.options = _options_of(parameters[-1]) if self.takes_keywords else None
         self.arguments = [each for each in self._matched(node.arguments) if self._is_kept(each)]
+        has_dots = any(each.node == DOTS for each in self.arguments)  # They may hold any of R's styles.
+        if self.record.has(PICTURE) and "like_r" in self.names and (has_dots or self._is_value_used()):
+            self._ask_for_value(first)
+
+    def _is_value_used(self) -> bool:
+        unused = self.scope.effects.unused
+        while isinstance(unused, Call) and unused.meaning in ("base::invisible", "base::suppressMessages"):
+            unused = unused.arguments[0][1] if unused.arguments else None
+        # A translation may have made this call from the script's own.
+        return not (isinstance(unused, Call) and unused.record is self.record)
+
+    def _ask_for_value(self, first: Expression) -> None:
+        """With `like_r` a picture gives R's value, which for a histogram has the text of its argument."""
+        if "xname" in self.names and can_deparse(first):
+            self.arguments.append(Argument("xname", "xname", Constant(deparse(first))))
+        self.arguments.append(Argument("like_r", "like_r", Constant(True)))
 
     def node(self, parameter: str) -> Expression | None:
         return next((each.node for each in self.arguments if parameter in (each.parameter, each.given_name)), None)
@@ -59,9 +103,15 @@ class Binding:
     def _is_formula(self, first: Expression, arguments: Arguments) -> bool:
         if self.names[:1] == ["formula"]:
             return True
+        if self._ignores_data() and isinstance(first, Member | Subscript) and self.scope.early(first).is_vector:
+            return False
         is_data_second = self.names[1:2] == ["data"] and len(arguments) > 1 and "env" in self.names
         has_data = is_data_second or any(name == "data" for name, _ in arguments)
         return bool(self.record.formula_formals) and (has_data or written_formula(first, self.scope) is not None)
+
+    def _ignores_data(self) -> bool:
+        """Whether R lets `data` pass where there is no formula, as in `plot(d$x, d$y, data = d)`."""
+        return self.record.has(PICTURE) or self.record.name.endswith(".test")
 
     def _order(self) -> list[str]:
         """The parameters that R fills with the arguments that have no name."""
@@ -89,6 +139,24 @@ class Binding:
         written = [name for name, each in arguments if each != EMPTY]
         return [each._replace(given_name=name) for each, name in zip(found, written, strict=True)]
 
+    def _is_ignored(self, given: Argument) -> bool:
+        """Whether R's dots take it, and nothing reads it there."""
+        parameter, name, node = given
+        meaning = self.record.name
+        if name in _NEVER_USED.get(meaning, "").split():
+            return True
+        if meaning in _ONLY_USED and name and not parameter:
+            return not any(each.startswith(name) for each in _ONLY_USED[meaning].split())
+        if name == "data" and self._ignores_data() and self.formula is None and self.first != DOTS:
+            return True
+        if meaning == "base::mean" and parameter == "na_rm":
+            return isinstance(node, Constant) and isinstance(node.value, float)  # Only TRUE counts.
+        if name is None and meaning == "base::summary" and node is not self.first and self.formula is None:
+            # It takes the place of `maxsum` or `digits`, which only a number can fill.
+            kinds = self.scope.early(self.first), self.scope.early(node)
+            return (kinds[0].is_vector or kinds[0].is_frame) and kinds[1].shape in ("frame", "column", "array")
+        return name is None and parameter is None and self.signed.has(Trait.SWALLOWS) and not self.takes_more
+
     def _is_kept(self, given: Argument) -> bool:
         """False for an argument that R ignores, or that is only decoration. One that statclf lacks is refused."""
         parameter, name, node = given
@@ -101,9 +169,18 @@ class Binding:
         if name and not is_formal and self.signed.has(Trait.SWALLOWS):
             self.scope.effects.notes.append(f"R ignores the argument {name} of {self.name} here, so it is left out.")
             return False
+        if node != DOTS and self._is_ignored(given):
+            which = f"the argument {name}" if name else "an argument"
+            self.scope.effects.notes.append(f"R ignores {which} of {self.name} here, so it is left out.")
+            return False
         if node == DOTS or parameter in self.names or (parameter == "data" and self.formula is not None):
             return True
-        if name and not parameter and self.record.has(PICTURE):
+        is_lacking = (
+            not parameter or not self.takes_keywords or (self.options is not None and parameter not in self.options)
+        )
+        if name and is_lacking and self.record.has(PICTURE):
+            if name in ("trace", "verbose"):
+                self.scope.effects.differences.append(f"statclf's {self.name} prints no trace of its layout.")
             self.scope.effects.notes.append(f"statclf's {self.name} has no {name}, so the picture is drawn without it.")
             return False
         if self.takes_keywords if name or parameter else self.takes_more:
