@@ -68,7 +68,7 @@ class Index(NamedTuple):
     def is_beyond(self, size: int | Symbol | None) -> bool:
         """Whether it seems to reach past the end, which the script then does on purpose."""
         if isinstance(size, int):
-            return size < self.kind.high < LARGEST_COUNT or size < 2
+            return size < self.kind.high < LARGEST_COUNT or size < -self.kind.low < LARGEST_COUNT or size < 2
         if is_found_size(size) and self.constants:
             return self.kind.high >= 1
         return any(offset > 0 for offset in self._offsets_from(size))

@@ -79,7 +79,7 @@ def _parts(node: Call, scope: Scope) -> tuple[Value, list[Index], Value, Apply]:
         whole = invoke("as_list", whole, kind=LIST)  # Only a list has `$`, so R makes it one.
     kind = _kind_after(whole.kind, indices, value.kind, is_double) if scope.is_plain else UNKNOWN
     name = "replace_element1" if is_double else "replace1"
-    old = whole.kind.entries.get(indices[-1].kind.text or "", UNKNOWN) if len(indices) == 2 else whole.kind
+    old = _kind_of_column(whole.kind, indices[-1]) if len(indices) == 2 else whole.kind
     options = {} if is_double else _level_options(old, value.kind)
     subscripts = (each.value for each in indices)
     return whole, indices, value, verb(name, whole, *subscripts, value=value, kind=kind, **options)
@@ -107,6 +107,12 @@ def _laid_out_as(whole: Kind, values: Kind) -> Kind:
     return replace(
         values, shape=whole.shape, size=whole.size, entries=columns, has_no_other_entry=whole.has_no_other_entry
     )
+
+
+def _kind_of_column(frame: Kind, column: Index) -> Kind:
+    if frame.has_no_other_entry and len(column.positions) == 1 and 1 <= column.positions[0] <= len(frame.entries):
+        return list(frame.entries.values())[column.positions[0] - 1]
+    return frame.entries.get(column.kind.text or "", UNKNOWN)
 
 
 def _level_options(old: Kind, new: Kind) -> dict[str, Value]:
