@@ -170,9 +170,8 @@ def _key_of_rows(index: Index, whole: Kind) -> Value | None:
         return Listed((index.key(),))
     if (run := index.as_slice()) is None:
         return index.as_list() if index.positions and index.positions[0] > 0 else None
-    # A slice would stop short in silence, where a range raises an error.
-    ends = [run.start, run.stop] if run.start else [run.stop]
-    return run if index.is_within(whole.size) else invoke("range", *map(literal, ends))
+    # A slice would stop short in silence, where `rows` says how many there are.
+    return run if index.is_within(whole.size) else None
 
 
 def _may_be_short(vector: Value) -> bool:
