@@ -42,19 +42,18 @@ def r_picture(*names: str, **facts: Unpack[Facts]) -> Callable[[Picture], Pictur
     """`r_function` for a picture, which gains the keyword `like_r`."""
 
     def record(function: Picture) -> Picture:
-        checked = checks_arguments(function)
         signature = inspect.signature(function)
         takes_keywords = any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values())
 
         @functools.wraps(function)
         def picture(*args: Any, like_r: bool = False, **kwargs: Any) -> Any:
             if not like_r:
-                return checked(*args, **kwargs)
+                return function(*args, **kwargs)
             if not takes_keywords:
                 kwargs = {name: value for name, value in kwargs.items() if name in signature.parameters}
             outside = _is_like_r.set(True)
             try:
-                result = checked(*args, **kwargs)
+                result = function(*args, **kwargs)
             finally:
                 _is_like_r.reset(outside)
             return None if isinstance(result, library("artist").Artist) else result
@@ -65,6 +64,6 @@ def r_picture(*names: str, **facts: Unpack[Facts]) -> Callable[[Picture], Pictur
         summary, _, rest = inspect.cleandoc(function.__doc__ or "").partition("\n\n")
         prose, prompt, example = f"\n\n{rest}".rstrip().partition("\n\nR: " if "\nR: " in f"\n{rest}" else "\n\n>>>")
         picture.__doc__ = f"{summary}{prose}\n\n{_HELP}{prompt}{example}"
-        return cast(Picture, r_function(*names, **facts)(picture))
+        return cast(Picture, r_function(*names, **facts)(checks_arguments(picture)))
 
     return record
