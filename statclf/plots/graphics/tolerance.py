@@ -40,6 +40,9 @@ def like_r_if_recycled(given: Given) -> Defaults:
 
 def r_picture(*names: str, **facts: Unpack[Facts]) -> Callable[[Picture], Picture]:
     """`r_function` for a picture, which gains the keyword `like_r`."""
+    if callable(rule := facts.get("r_defaults")):
+        # A call whose value is used has the keyword already.
+        facts["r_defaults"] = lambda given: {} if "like_r" in given else rule(given)
 
     def record(function: Picture) -> Picture:
         signature = inspect.signature(function)

@@ -86,8 +86,12 @@ class Binding:
 
     def _is_value_used(self) -> bool:
         unused = self.scope.effects.unused
-        while isinstance(unused, Call) and unused.meaning in ("base::invisible", "base::suppressMessages"):
-            unused = unused.arguments[0][1] if unused.arguments else None
+        while isinstance(unused, Call) and unused.meaning in (
+            "base::invisible",
+            "base::suppressMessages",
+            "base::with",
+        ):
+            unused = unused.arguments[-1][1] if unused.arguments else None
         # A translation may have made this call from the script's own.
         return not (isinstance(unused, Call) and unused.record is self.record)
 

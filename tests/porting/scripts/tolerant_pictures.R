@@ -14,7 +14,7 @@ pairs(mtcars[, 1:3], col = 1:3, las = 1)
 ticks <- function(...) axis(1, ...)
 ticks(las = 2, tck = 0.1)
 matplot(cbind(1:3, 4:6), type = c("l", "p"))
-print(plot(1:3))
+print(plot(1:3, col = 1:2))
 
 middles <- barplot(table(mtcars$gear), pch = 2)
 text(middles, 1, c("a", "b", "c"))
