@@ -324,40 +324,16 @@ from statclf.models.regression.polr import polr as polr
 from statclf.models.subsets.regsubsets import regsubsets as regsubsets
 from statclf.plots.boundary import plot_boundary as plot_boundary
 from statclf.plots.coefficients import plot_coef as plot_coef
-from statclf.plots.components import biplot as biplot
-from statclf.plots.components import validationplot as validationplot
 from statclf.plots.devices import dev_off as dev_off
 from statclf.plots.devices import graphics_off as graphics_off
 from statclf.plots.devices import par as par
 from statclf.plots.devices import pdf as pdf
 from statclf.plots.devices import png as png
 from statclf.plots.effect import plot_effect as plot_effect
-from statclf.plots.graphics.additions import axis as axis
-from statclf.plots.graphics.additions import grid as grid
-from statclf.plots.graphics.additions import mtext as mtext
-from statclf.plots.graphics.additions import polygon as polygon
-from statclf.plots.graphics.additions import rug as rug
-from statclf.plots.graphics.additions import segments as segments
-from statclf.plots.graphics.additions import title as title
-from statclf.plots.graphics.annotations import abline as abline
-from statclf.plots.graphics.annotations import legend as legend
-from statclf.plots.graphics.annotations import text as text
-from statclf.plots.graphics.bars import barplot as barplot
-from statclf.plots.graphics.boxes import boxplot as boxplot
-from statclf.plots.graphics.histogram import hist as hist
-from statclf.plots.graphics.scatter import curve as curve
-from statclf.plots.graphics.scatter import lines as lines
-from statclf.plots.graphics.scatter import points as points
-from statclf.plots.graphics.series import matlines as matlines
-from statclf.plots.graphics.series import matplot as matplot
-from statclf.plots.graphics.series import qqline as qqline
-from statclf.plots.graphics.series import qqnorm as qqnorm
-from statclf.plots.graphics.surfaces import contour as contour
-from statclf.plots.graphics.surfaces import image as image
-from statclf.plots.graphics.surfaces import persp as persp
+from statclf.plots.graphics.colours import gray as gray
+from statclf.plots.graphics.colours import rainbow as rainbow
+from statclf.plots.graphics.colours import rgb as rgb
 from statclf.plots.images import plot_images as plot_images
-from statclf.plots.pairs import pairs as pairs
-from statclf.plots.plot import plot as plot
 from statclf.porting.port import port as port
 from statclf.porting.verbs import as_columns as as_columns
 from statclf.porting.verbs import as_sparse as as_sparse
@@ -916,6 +892,339 @@ def ns(x: object, df: object = None, knots: object = None, intercept: object = F
     R: `splines::ns`.
     """
 
+def biplot(x: object, choices: object = ..., scale: float = 1, *, ax: object = None, like_r: bool = False) -> Any:
+    r"""The rows on two principal components, with an arrow for each variable, whose axes are at the top and right.
+
+    `choices` numbers the components from 1. With `scale=0` the points are the scores and the arrows the loadings. With
+    1, the points have equal spread on both axes. Of many variables, the 20 longest arrows are drawn.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `stats::biplot`.
+
+    >>> biplot(prcomp(data("USArrests"), scale=True), scale=0).get_xlabel()
+    'PC1 (62%)'
+    """
+
+def validationplot(object: object, val_type: str = 'RMSEP', estimate: object = None, newdata: object = None, ncomp: object = None, *, intercept: bool = True, like_r: bool = False, **options: object) -> Any:
+    r"""Draw the "RMSEP", "MSEP" or "R2" of a `pcr` or `plsr` fit against its number of components.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `pls::validationplot`.
+
+    >>> validationplot(pcr("mpg ~ .", data=data("mtcars"), validation="LOO"), val_type="MSEP").get_ylabel()
+    'MSEP'
+    """
+
+def axis(side: object, at: object = None, labels: object = None, *, ax: object = None, like_r: bool = False) -> Any:
+    r"""Put ticks `at` these places below (`side=1`), left (2), above (3) or right (4), with `labels` if given.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::axis`.
+    """
+
+def box(*, col: object = None, lty: object = None, lwd: object = None, ax: object = None, like_r: bool = False) -> Any:
+    r"""Draw a frame round the panel.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::box`.
+    """
+
+def grid(nx: object = None, ny: object = None, *, col: object = 'lightgray', lty: object = 'dotted', lwd: object = None, ax: object = None, like_r: bool = False) -> Any:
+    r"""Draw a line across the panel at each tick, or make `nx` by `ny` cells. A missing count draws no line.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::grid`.
+    """
+
+def mtext(text: object, side: object = 3, *, outer: bool = False, ax: object = None, like_r: bool = False) -> Any:
+    r"""Write in the margin below (`side=1`), left (2), above (3) or right (4) of the panel, or with `outer` the page.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::mtext`.
+    """
+
+def polygon(x: object, y: object = None, *, border: object = None, col: object = nan, lty: object = None, ax: object = None, like_r: bool = False) -> Any:
+    r"""Draw the shape that has these corners, filled with `col`.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::polygon`.
+    """
+
+def rug(x: object, *, col: object = None, lwd: object = 0.5, ax: object = None, like_r: bool = False) -> Any:
+    r"""Mark each value with a short stroke above the x axis.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::rug`.
+    """
+
+def segments(x0: object, y0: object, x1: object = None, y1: object = None, *, col: object = None, lty: object = None, lwd: object = None, ax: object = None, like_r: bool = False) -> Any:
+    r"""Join each point (x0, y0) to (x1, y1). A single number stands for all.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::segments`.
+    """
+
+def title(main: object = None, sub: object = None, xlab: object = None, ylab: object = None, *, outer: bool = False, ax: object = None, like_r: bool = False) -> Any:
+    r"""Name the panel and its axes, or with `outer` the whole page.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::title`.
+    """
+
+def abline(a: object = None, b: object = None, h: object = None, v: object = None, reg: object = None, coef: object = None, *, col: object = None, lty: object = None, lwd: object = None, ax: object = None, like_r: bool = False) -> Any:
+    r"""Add straight lines: that of a fit, that with intercept `a` and slope `b`, horizontals at `h`, verticals at `v`.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::abline`.
+
+    >>> Auto = data("Auto")
+    >>> ax = plot(Auto.horsepower, Auto.mpg)
+    >>> ax = abline(lm("mpg ~ horsepower", data=Auto), col="red", lwd=3)
+    >>> ax = abline(h=c(20, 30), lty=2)
+    """
+
+def legend(x: object, y: object = None, legend: object = None, fill: object = None, col: object = None, *, border: object = None, lty: object = None, lwd: object = None, pch: object = None, bty: str = 'o', bg: object = None, pt_bg: object = None, cex: float = 1, pt_cex: object = None, text_col: object = None, ncol: object = 1, horiz: bool = False, title: object = None, inset: object = 0, ax: object = None, like_r: bool = False) -> Any:
+    r"""Add a legend at a place such as "topright", or with its top left corner at the point `x`, `y`.
+
+    Each text in `legend` gets a box if `fill` is given, a line if `lty` or `lwd` is, and a symbol if `pch` is.
+    `bty="n"` leaves out the frame, and `inset` moves the legend inwards by that share of the panel.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::legend`.
+
+    >>> iris = data("iris")
+    >>> ax = plot(iris["Petal.Length"], iris["Petal.Width"], col=iris.Species)
+    >>> ax = legend("topleft", legend=levels(iris.Species), col=seq(1, 3), pch=1)
+    """
+
+def text(x: object, y: object = None, labels: object = None, adj: object = None, pos: object = None, offset: float = 0.5, *, cex: object = None, col: object = None, font: object = 1, srt: float = 0, data: object = None, ax: object = None, like_r: bool = False) -> Any:
+    r"""Write `labels`, by default 1, 2, 3…, at the points.
+
+    `pos` puts them below (1), left of (2), above (3) or right of (4) their points, `offset` letters away. Otherwise
+    `adj` aligns them: 0 starts a label at its point, and 1 ends it there. `font` is 2 for bold, 3 for italic and 4 for
+    both, and `srt` turns the labels by that many degrees.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::text`.
+
+    >>> cars = head(data("mtcars"))
+    >>> ax = plot(cars.wt, cars.mpg)
+    >>> ax = text(cars.wt, cars.mpg, labels=rownames(cars), pos=3, cex=0.7)
+    """
+
+def barplot(height: object, width: object = 1, space: object = None, names_arg: object = None, legend_text: object = None, beside: bool = False, horiz: bool = False, *, col: object = None, border: object = None, lty: object = None, lwd: object = None, cex_names: float = 1, add: bool = False, plot: bool = True, data: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a bar for each value of a vector or table. The columns of a matrix are stacks, or with `beside` groups.
+
+    `space` is the gap before each bar, in bar widths; with `beside` it may be the gaps within and between groups.
+    `legend_text` names the rows of a matrix, and True takes their own names. Bars stand where R puts them: by default
+    their middles are at 0.7, 1.9, 3.1…
+
+    `height` may be a formula such as "y ~ group" of `data`. The result is the Axes, or with `plot=False` the middles.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::barplot`, which always returns the middles.
+
+    >>> cars = data("mtcars")
+    >>> ax = barplot(table(cars.cyl), xlab="Cylinders")
+    >>> ax = barplot(table(cars.am, cars.cyl), beside=True, legend_text=c("automatic", "manual"))
+    """
+
+def boxplot(x: object, *more: object, data: object = None, subset: object = None, range: float = 1.5, varwidth: bool = False, notch: bool = False, outline: bool = True, names: object = None, plot: bool = True, border: object = None, boxwex: float = 0.8, horizontal: bool = False, add: bool = False, at: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a box for each group of a formula such as "y ~ g", for each of several vectors, or for each column.
+
+    A box runs between Tukey's hinges, and its whiskers reach the farthest values within `range` box lengths. The boxes
+    stand at 1, 2, 3… or `at`. `col` fills them, and `varwidth` makes their widths follow the roots of the groups'
+    sizes. The result has R's `stats`, `n`, `conf`, `out`, `group` and `names`, and the Axes as `ax`.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::boxplot`.
+
+    >>> boxes = boxplot("mpg ~ am", data=data("mtcars"), col="red", varwidth=True)
+    >>> rprint(boxes.stats)
+          [,1] [,2]
+    [1,] 10.40 15.0
+    [2,] 14.95 21.0
+    [3,] 17.30 22.8
+    [4,] 19.20 30.4
+    [5,] 24.40 33.9
+    """
+
+def hist(x: object, breaks: object = 'Sturges', freq: object = None, probability: object = None, include_lowest: bool = True, right: bool = True, *, col: object = 'lightgray', border: object = None, lty: object = None, lwd: object = None, plot: bool = True, labels: bool = False, nclass: object = None, add: bool = False, xname: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a histogram, and return its `breaks`, `counts`, `density` and `mids`, and the Axes as `ax`.
+
+    `breaks` is a vector of them, a rough number of bins, or a rule for that number: "Sturges", "Scott" or "FD". A bin
+    includes its right end unless `right=False`. Heights are counts where the bins are equally wide, and densities
+    where they are not or with `freq=False`. Missing and infinite values are left out. `xname` names `x` in the titles.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::hist`.
+
+    >>> h = hist(data("Auto").mpg, col=2, main="Miles per gallon")
+    >>> rprint(h.breaks)
+     [1]  5 10 15 20 25 30 35 40 45 50
+    >>> rprint(h.counts)
+    [1]  3 66 91 76 73 50 25  7  1
+    """
+
+def curve(expr: object, from_: object = None, to: object = None, n: object = 101, add: bool = False, type: str = 'l', *, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a function, which is called once with a vector of `n` values from `from_` to `to`.
+
+    The ends default to `xlim`, then with `add` to the range of the current plot, and otherwise to 0 and 1.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::curve`, which takes an expression in x where this takes a function.
+
+    >>> ax = curve(dnorm, -3, 3)
+    >>> ax = curve(lambda x: dt(x, df=3), add=True, col="red")
+    """
+
+def lines(x: object, y: object = None, type: str = 'l', *, data: object = None, subset: object = None, ax: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Add a line through the points in their order, styled by `col`, `lty` and `lwd`. A missing value breaks it.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::lines`.
+
+    >>> ax = plot(c(1, 2, 3), c(4, 6, 5))
+    >>> ax = lines(c(1, 3), c(4.5, 5.5), col="blue", lty=2)
+    """
+
+def points(x: object, y: object = None, type: str = 'p', *, data: object = None, subset: object = None, ax: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Add points to the current plot, styled by `col`, `pch`, `cex`, `lwd` and `bg`. `x` and `y` are as for `plot`.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::points`.
+
+    >>> errors = c(9, 4, 2, 3, 5)
+    >>> ax = plot(errors, type="l")
+    >>> ax = points(which_min(errors), min_(errors), col="red", cex=2, pch=20)
+    """
+
+def matlines(x: object, y: object = None, type: object = 'l', *, ax: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Add a line for each column of `y`. Each has the next of `col`, `lty`, `lwd` and `pch`.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::matlines`.
+    """
+
+def matplot(x: object, y: object = None, type: object = 'p', *, add: bool = False, like_r: bool = False, **options: object) -> Any:
+    r"""Start a picture of each column of `y` against `x`, as `matlines` draws them.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::matplot`.
+    """
+
+def qqline(y: object, *, col: object = None, lty: object = None, lwd: object = None, ax: object = None, like_r: bool = False) -> Any:
+    r"""Add to `qqnorm` the line through the quartiles.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `stats::qqline`.
+    """
+
+def qqnorm(y: object, *, plot_it: bool = True, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a sample against the quantiles of the normal distribution. Without `plot_it`, return them as `x` and `y`.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `stats::qqnorm`.
+    """
+
+def contour(x: object = None, y: object = None, z: object = None, nlevels: object = 10, levels: object = None, *, zlim: object = None, labcex: float = 0.7, drawlabels: bool = True, col: object = None, lty: object = None, lwd: object = None, add: bool = False, like_r: bool = False, **options: object) -> Any:
+    r"""Draw lines of equal height of the matrix `z`, at `levels` or at about `nlevels` round heights.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::contour`.
+
+    >>> x = seq(-3, 3, by=0.25)
+    >>> ax = contour(x, x, outer(x, x, lambda a, b: cos(b) / (1 + a**2)), nlevels=15)
+    """
+
+def image(x: object = None, y: object = None, z: object = None, zlim: object = None, *, col: object = None, breaks: object = None, add: bool = False, like_r: bool = False, **options: object) -> Any:
+    r"""Colour a rectangle for each value of the matrix `z`. `x` and `y` are the rectangles' middles, or their edges.
+
+    The colours in `col` share the range `zlim` equally, or lie between `breaks`. Values outside are left blank.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::image`.
+
+    >>> x = seq(-3, 3, by=0.25)
+    >>> ax = image(x, x, outer(x, x, lambda a, b: cos(b) / (1 + a**2)))
+    """
+
+def persp(x: object = None, y: object = None, z: object = None, *, xlab: object = None, ylab: object = None, zlab: object = None, main: str = '', theta: float = 0, phi: float = 15, expand: float = 1, col: object = 'white', border: object = None, like_r: bool = False) -> Any:
+    r"""Draw the matrix `z` as a surface, turned by `theta` degrees and seen from `phi` degrees above.
+
+    `expand` scales its height.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::persp`.
+
+    >>> x = seq(-3, 3, by=0.25)
+    >>> ax = persp(x, x, outer(x, x, lambda a, b: cos(b) / (1 + a**2)), theta=30, phi=20)
+    """
+
+def pairs(x: object, by: object = None, *, data: object = None, subset: object = None, labels: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Plot each column of a frame or matrix against each other, with histograms between, and return the Figure.
+
+    `by` is a column's name or a vector, and colours the rows; numbers of more than ten values are cut at their
+    quartiles. Without it, R's `col`, `pch`, `cex`, `lwd` and `bg` style the points. `x` may be a formula such as
+    "~ mpg + log(weight)", with `data` and `subset`. `labels` renames the columns, `main` is the title, `xlim` and
+    `ylim` apply to every panel, and `ax` is a square array of Axes.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::pairs`.
+
+    >>> len(pairs(data("iris"), by="Species").axes)
+    16
+    """
+
+def plot(x: object, *args: object, like_r: bool = False, **kwargs: object) -> Any:
+    r"""Start a picture of data or of a result, and return the Axes, or the Figure if there are several panels.
+
+    `plot(x, y)` draws points, or lines with `type="l"`. So does `plot("y ~ x", data=d)`, and one vector is drawn
+    against 1, 2, 3… A factor gives bars, numbers against a factor give boxes, and a frame gives `pairs`. R's `main`,
+    `xlab`, `ylab`, `xlim`, `ylim`, `log`, `col`, `pch`, `cex`, `lty` and `lwd` style the picture. It is drawn on `ax=`,
+    or else on the next panel of `par` or a new figure.
+
+    Of results, it gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, a `gaussian_mixture`, the
+    paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `regsubsets` and `select_features`, the curve
+    of `roc`, `pr_curve` and `calibration`, the progress of `logistic_gd` and `perceptron`, the variances of `prcomp`,
+    the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. The manual's page on plots lists
+    the arguments for each kind of result.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `base::plot`.
+
+    >>> plot(lm("mpg ~ horsepower", data=data("Auto")), which=1).get_title()
+    'Residuals vs Fitted'
+    """
+
 __all__ = [
     "ALL", "MISSING", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "AIC", "Anova", "BIC", "ConvergenceWarning",
     "Gamma", "IQR", "MSEP", "R2", "RMSEP", "RankWarning", "RowNumbers", "SeparationWarning", "StatclfError",
@@ -924,42 +1233,43 @@ __all__ = [
     "as_data_frame", "as_factor", "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric",
     "as_ordered", "as_sparse", "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "auc",
     "augment", "avg_comparisons", "avg_predictions", "avg_slopes", "axis", "bag_of_words", "barplot", "basename",
-    "binomial", "biplot", "boot", "boundary", "boxplot", "brier", "bs", "c", "calibration", "cat", "cbind", "ceiling",
-    "chisq_test", "choose", "ci_auc", "class_", "coef", "coefci", "coeftest", "colMeans", "colSums", "colnames",
-    "column_of", "column_or", "combn", "complete_cases", "confint", "confint_default", "confusionMatrix", "contour",
-    "contrasts", "cooks_distance", "coords", "cor", "cor_test", "cos", "cosh", "counting", "cov", "cross_entropy",
-    "cross_validate", "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet",
-    "data", "data_frame", "data_matrix", "dbinom", "dchisq", "det", "dev_off", "deviance", "dexp", "df", "df_residual",
-    "diag", "diff", "difftime", "dim", "dimnames", "dir_create", "dir_exists", "dirname", "discriminants", "divide",
-    "dlogis", "dnorm", "do_call", "dollar", "dpois", "drop", "drop1", "droplevels", "dt", "dunif", "duplicated", "echo",
-    "element1", "equal", "errors_allowed", "exp", "expand_grid", "explvar", "expm1", "f1", "factor", "factorial",
-    "file_exists", "file_path", "filter_features", "fisher_test", "fitted", "floor", "formatC", "format_", "formula",
-    "formula_parts", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "getwd", "gl", "glance", "glm",
-    "glm_nb", "glmnet", "graphics_off", "greater", "grep", "grepl", "grid", "gsub", "hatvalues", "head",
-    "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1", "inherits", "integers",
-    "interaction", "intersect", "inverse_gaussian", "isTRUE", "is_character", "is_data_frame", "is_factor", "is_finite",
-    "is_in", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "kable", "knn", "knn_cv",
-    "knn_model", "lapply", "lda", "legend", "length", "less", "levels", "lgamma", "linearHypothesis", "lines", "list_",
-    "lm", "load_model", "log", "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri",
-    "mad", "mapply", "match", "matlines", "matplot", "matrix", "matrix_product", "max_", "mean", "median", "merge",
-    "message", "method_for", "min_", "minus", "model_matrix", "months", "mtext", "multinom", "mvrnorm", "na_omit",
-    "naiveBayes", "names", "nchar", "ncol", "negative", "negative_binomial", "nlevels", "nobs", "not_", "not_ported",
-    "nrow", "ns", "numeric", "options", "or_", "order", "ordered", "outer", "pairs", "par", "paste", "paste0", "pbinom",
-    "pchisq", "pcr", "pdf", "perceptron", "persp", "pexp", "pf", "plogis", "plot", "plot_boundary", "plot_coef",
-    "plot_effect", "plot_images", "plsr", "plus", "pmax", "pmin", "png", "pnorm", "points", "poisson", "polr", "poly",
-    "polygon", "port", "power", "ppois", "pr_curve", "prcomp", "precision", "predict", "printCoefmat", "printed",
-    "prod", "prop_table", "pseudo_r2", "pt", "punif", "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis", "qnorm",
-    "qpois", "qqline", "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "quit_", "qunif", "quotient",
-    "r_integer", "range_", "rank", "rbind", "rbinom", "read_csv", "read_csv2", "read_delim", "read_delim2",
-    "read_table", "recall", "regsubsets", "relevel", "remainder", "rep", "replace1", "replace_element1", "replicate",
-    "residuals", "rev", "rexp", "rnorm", "roc", "roc_test", "round_", "rowMeans", "rowSums", "row_selector", "rownames",
-    "rows", "rpois", "rprint", "rstandard", "rstudent", "rug", "runif", "sample", "sample_split", "sapply",
-    "save_model", "scale", "sd", "segments", "select_features", "seq", "seq_Date", "seq_along", "seq_len", "setNames",
-    "set_class", "set_colnames", "set_diag", "set_dim", "set_dimnames", "set_levels", "set_rownames", "set_seed",
-    "setdiff", "setwd", "sigmoid", "sign", "signif", "simulate", "sin", "sinh", "skipped", "softmax", "solve", "sort",
-    "split", "sprintf", "sqrt", "step", "stop", "stopifnot", "str_", "strsplit", "sub", "subset", "substr", "sum_",
-    "summary", "sweep", "t", "t_test", "table", "tail", "tan", "tanh", "tapply", "terms", "text", "tidy", "times",
-    "title", "tolower", "toupper", "trimws", "trunc", "unequal", "union", "unique", "unlist", "unname", "update",
-    "upper_tri", "validationplot", "values_of", "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning",
-    "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "with_unit", "xor", "zero_one_loss",
+    "binomial", "biplot", "boot", "boundary", "box", "boxplot", "brier", "bs", "c", "calibration", "cat", "cbind",
+    "ceiling", "chisq_test", "choose", "ci_auc", "class_", "coef", "coefci", "coeftest", "colMeans", "colSums",
+    "colnames", "column_of", "column_or", "combn", "complete_cases", "confint", "confint_default", "confusionMatrix",
+    "contour", "contrasts", "cooks_distance", "coords", "cor", "cor_test", "cos", "cosh", "counting", "cov",
+    "cross_entropy", "cross_validate", "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm",
+    "cv_glmnet", "data", "data_frame", "data_matrix", "dbinom", "dchisq", "det", "dev_off", "deviance", "dexp", "df",
+    "df_residual", "diag", "diff", "difftime", "dim", "dimnames", "dir_create", "dir_exists", "dirname",
+    "discriminants", "divide", "dlogis", "dnorm", "do_call", "dollar", "dpois", "drop", "drop1", "droplevels", "dt",
+    "dunif", "duplicated", "echo", "element1", "equal", "errors_allowed", "exp", "expand_grid", "explvar", "expm1",
+    "f1", "factor", "factorial", "file_exists", "file_path", "filter_features", "fisher_test", "fitted", "floor",
+    "formatC", "format_", "formula", "formula_parts", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture",
+    "getwd", "gl", "glance", "glm", "glm_nb", "glmnet", "graphics_off", "gray", "greater", "grep", "grepl", "grid",
+    "gsub", "hatvalues", "head", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1",
+    "inherits", "integers", "interaction", "intersect", "inverse_gaussian", "isTRUE", "is_character", "is_data_frame",
+    "is_factor", "is_finite", "is_in", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric",
+    "kable", "knn", "knn_cv", "knn_model", "lapply", "lda", "legend", "length", "less", "levels", "lgamma",
+    "linearHypothesis", "lines", "list_", "lm", "load_model", "log", "log10", "log1p", "log2", "logLik", "logb",
+    "logistic_gd", "logistic_loss", "lower_tri", "mad", "mapply", "match", "matlines", "matplot", "matrix",
+    "matrix_product", "max_", "mean", "median", "merge", "message", "method_for", "min_", "minus", "model_matrix",
+    "months", "mtext", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar", "ncol", "negative",
+    "negative_binomial", "nlevels", "nobs", "not_", "not_ported", "nrow", "ns", "numeric", "options", "or_", "order",
+    "ordered", "outer", "pairs", "par", "paste", "paste0", "pbinom", "pchisq", "pcr", "pdf", "perceptron", "persp",
+    "pexp", "pf", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plsr", "plus", "pmax",
+    "pmin", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "power", "ppois", "pr_curve",
+    "prcomp", "precision", "predict", "printCoefmat", "printed", "prod", "prop_table", "pseudo_r2", "pt", "punif",
+    "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile",
+    "quasibinomial", "quasipoisson", "quit_", "qunif", "quotient", "r_integer", "rainbow", "range_", "rank", "rbind",
+    "rbinom", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "regsubsets", "relevel",
+    "remainder", "rep", "replace1", "replace_element1", "replicate", "residuals", "rev", "rexp", "rgb", "rnorm", "roc",
+    "roc_test", "round_", "rowMeans", "rowSums", "row_selector", "rownames", "rows", "rpois", "rprint", "rstandard",
+    "rstudent", "rug", "runif", "sample", "sample_split", "sapply", "save_model", "scale", "sd", "segments",
+    "select_features", "seq", "seq_Date", "seq_along", "seq_len", "setNames", "set_class", "set_colnames", "set_diag",
+    "set_dim", "set_dimnames", "set_levels", "set_rownames", "set_seed", "setdiff", "setwd", "sigmoid", "sign",
+    "signif", "simulate", "sin", "sinh", "skipped", "softmax", "solve", "sort", "split", "sprintf", "sqrt", "step",
+    "stop", "stopifnot", "str_", "strsplit", "sub", "subset", "substr", "sum_", "summary", "sweep", "t", "t_test",
+    "table", "tail", "tan", "tanh", "tapply", "terms", "text", "tidy", "times", "title", "tolower", "toupper", "trimws",
+    "trunc", "unequal", "union", "unique", "unlist", "unname", "update", "upper_tri", "validationplot", "values_of",
+    "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max",
+    "which_min", "wilcox_test", "with_unit", "xor", "zero_one_loss",
 ]

@@ -83,6 +83,7 @@ def definition(name: str) -> str:
     for each in inspect.signature(function).parameters.values():
         annotation = each.annotation if each.annotation in (bool, float, str) else object
         default = each.default if each.default is each.empty or isinstance(each.default, _LITERAL) else ...
+        default = default if default == default else ...  # NaN has no literal.
         parameters.append(each.replace(annotation=annotation, default=default))
     signature = str(inspect.Signature(parameters, return_annotation=Any)).replace("Ellipsis", "...")
     help_text = textwrap.indent(f'r"""{inspect.getdoc(function)}\n"""', "    ")

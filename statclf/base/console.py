@@ -30,7 +30,7 @@ def _words(value: object, like_r: bool) -> list[str]:
         return [word for entry in cells.values for word in _words(entry, like_r)]
     if like_r and cells.kind == "time":
         cells = cells_of(as_numeric(value))
-    return [format_number(number) for number in cells.values] if cells.kind == "numeric" else texts_with_na(value)
+    return list(map(format_number, cells.values)) if cells.kind in ("numeric", "integer") else texts_with_na(value)
 
 
 @r_function(

@@ -134,4 +134,5 @@ def test_both_ports_print_the_same(seed):
     # The plain form may raise an error where R reads past an end, or recycles.
     assert verbs_error or isinstance(plain_error, IndexError | KeyError | ValueError | None)
     shared = min(len(plain), len(verbs)) if plain_error or verbs_error else None
-    assert plain[:shared] == verbs[:shared]
+    # Whether NaN times NA is the one or the other depends on the processor, and R leaves that open too.
+    assert plain[:shared].replace("] NaN\n", "] NA\n") == verbs[:shared].replace("] NaN\n", "] NA\n")

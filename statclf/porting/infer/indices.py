@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from statclf.base.indexing.sizes import is_found_size
-from statclf.porting.infer.operators import is_word, shifted
+from statclf.porting.infer.arithmetic import is_word
+from statclf.porting.infer.operators import shifted
 from statclf.porting.infer.scope import Scope
 from statclf.porting.syntax import constant_values
 from statclf.porting.typed import Apply, Attribute, Imported, Item, Listed, Slice, Value, invoke, literal

@@ -9,9 +9,10 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from statclf.base.indexing.sizes import found_size
+from statclf.porting.infer.arithmetic import is_word
 from statclf.porting.infer.calls import paired_by_position
 from statclf.porting.infer.indices import Index, by_position, indices_of, verb
-from statclf.porting.infer.operators import as_int, is_word
+from statclf.porting.infer.operators import as_int
 from statclf.porting.infer.scope import Scope, infer_node
 from statclf.porting.needs import NOTHING, Need
 from statclf.porting.syntax import Call, call
