@@ -949,7 +949,7 @@ def mtext(text: object, side: object = 3, *, outer: bool = False, ax: object = N
     R: `graphics::mtext`.
     """
 
-def polygon(x: object, y: object = None, *, border: object = None, col: object = nan, lty: object = None, ax: object = None, like_r: bool = False) -> Any:
+def polygon(x: object, y: object = None, *, border: object = None, col: object = ..., lty: object = None, ax: object = None, like_r: bool = False) -> Any:
     r"""Draw the shape that has these corners, filled with `col`.
 
     With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
