@@ -16,6 +16,7 @@ from statclf.base.values import (
     as_doubles,
     cells_of,
     is_data,
+    is_frame,
     joined,
     make_matrix,
     matrix_cells,
@@ -74,6 +75,8 @@ def _positions(cells: Cells, places: np.ndarray) -> RowNumbers:
 
 def _first_least(x: object, sign: float) -> RowNumbers:
     cells = matrix_cells(x)
+    if is_frame(as_pandas(x)) and cells.shape[0] == 1:
+        cells = Cells(cells.values, cells.names_along(1))  # R reads a row as a list, which has names.
     values = sign * (as_times(cells.values).values if cells.kind == "time" else cells.numbers())
     known = np.flatnonzero(~np.isnan(values))
     return _positions(cells, known[[values[known].argmin()]] if len(known) else known)

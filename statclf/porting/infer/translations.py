@@ -273,7 +273,15 @@ def _transform(node: Call, scope: Scope) -> Value:
 
 @translates(subset)
 def _subset(node: Call, scope: Scope) -> Value:
-    given = by_parameter("subset", node.arguments, "x subset select drop")
+    formals = ["x", "subset", "select", "drop"]
+    found = matched("subset", node.arguments, formals, formals)
+    given = {each.parameter: each.node for each in found if each.parameter}
+    if "x" not in given or any(each.node == DOTS for each in found):
+        raise Unportable("subset needs its arguments written out")
+    for each in (each for each in found if not each.parameter):
+        scope.effects.notes.append(
+            f"R ignores the argument {each.given_name or 'in that place'} of subset, so it is left out."
+        )
     kind = scope.early(given["x"])
     if "select" in given:
         chosen = bare(given["select"])
