@@ -4,12 +4,15 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.values import Cells, as_doubles, is_data, is_frame, name_texts
+from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_number
 from statclf.printing.numbers import format_number, is_undefined
 from statclf.printing.quotes import with_console_quotes
 from statclf.printing.vectors import vector_text
 from statclf.rlang.kinds import FLAG
 from statclf.rlang.records import r_function
+
+_ONLY_DATA = "Only data can be compared, not two fits or functions. Compare parts of them, such as coef(fit)."
 
 
 class Differences(tuple):
@@ -36,6 +39,8 @@ def all_equal(
     >>> all_equal(1, 1.1)
     [1] "Mean relative difference: 0.1"
     """
+    if target is not current and not (is_data(target) or is_data(current)):
+        raise StatclfError(_ONLY_DATA)
     found = _differences(target, current, as_number(tolerance, "tolerance", 0), check_names and check_attributes)
     return Differences(found) if found else True
 
@@ -43,6 +48,8 @@ def all_equal(
 @r_function("base::identical", returns=FLAG, r_defaults={"like_r": True})
 def identical(x: object, y: object, *, like_r: bool = False) -> bool:
     """Whether the values, their kinds and their names are exactly the same. With `like_r`, integers are not doubles."""
+    if x is not y and not (is_data(x) or is_data(y)):
+        raise StatclfError(_ONLY_DATA)
     return not _differences(x, y, 0.0, True) and (not like_r or _have_one_type(x, y))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from enum import Flag, auto
 
 from statclf.porting.syntax import COMMENT, Call, Known, assigned_names, bare, is_formula
+from statclf.rlang.operators import COMPARISONS
 from statclf.rlang.records import Trait
 from statclf.rlang.tree import (
     Assignment,
@@ -172,6 +173,8 @@ class Needs:
                 passed = Need.GAPS
             case Chain(_, rest) if any(symbol[0] == "%" and symbol not in ("%%", "%/%") for symbol, _ in rest):
                 pass
+            case Chain(_, ((symbol, _),)) if symbol in COMPARISONS:
+                passed = names | Need.GAPS
             case Chain() | Unary():
                 passed = need & Need.POSITION | names | Need.GAPS
             case Member():

@@ -27,9 +27,7 @@ def test_a_tail_of_counts_is_the_sum_of_its_terms_and_gives_its_count_back(name,
     np.testing.assert_array_equal(getattr(r, f"q{name}")(tails, *parameters, log_p=True), counts[:1300])
 
 
-@pytest.mark.parametrize(
-    ("name", "theirs"), [("t", scipy.stats.t), ("chisq", scipy.stats.chi2), ("f", scipy.stats.f)], ids=str
-)
+@pytest.mark.parametrize(("name", "theirs"), [("t", scipy.stats.t), ("chisq", scipy.stats.chi2), ("f", scipy.stats.f)])
 def test_densities_are_scipys(name, theirs):
     x, *degrees = np.random.default_rng(0).exponential(8, (1 + theirs.numargs, 200))
     np.testing.assert_allclose(getattr(r, f"d{name}")(x, *degrees), theirs.pdf(x, *degrees), rtol=1e-10)

@@ -56,7 +56,7 @@ def t_test(
         raise StatclfError("There are too few values to estimate a variance.")
     if not all(np.isfinite(each).all() for each in samples):
         raise StatclfError("The data has an infinite value.")
-    means = np.array([each.mean() for each in samples])
+    means = np.array([each.mean(dtype=np.longdouble) for each in samples], float)  # R adds in extended precision.
     squares = np.array([np.sum((each - each.mean()) ** 2) for each in samples])
     if is_pooled:
         df = float(np.sum(counts - 1))
