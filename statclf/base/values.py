@@ -24,7 +24,7 @@ from statclf.placeholders import refuse_placeholders
 from statclf.printing.cells import are_classes, counts_from_zero, is_named_factor, is_unnamed_column, marked_as_named
 from statclf.printing.lists import ListMatrix, RList, is_r_list
 from statclf.printing.matrices import PRINTER, headings_of, is_matrix, marked_as_matrix, printer_of
-from statclf.printing.numbers import as_character
+from statclf.printing.numbers import as_character, is_undefined
 from statclf.rownumbers import RowNumbers
 from statclf.settings import settings
 
@@ -138,7 +138,10 @@ class Cells:
             return object_array(_entry_text(entry) for entry in self.values)
         codes, distinct = pd.factorize(self.values)
         labels = map(number_text, distinct.tolist()) if self.kind in ("numeric", "integer") else labels_of(distinct)
-        return object_array([*labels, None])[codes]
+        texts = object_array([*labels, None])[codes]
+        if self.kind == "numeric" and codes.min(initial=0) < 0:
+            texts[is_undefined(self.numbers())] = "NaN"
+        return texts
 
     def to_python(self) -> RValue:
         """The plain value that users get, in memory of its own."""
