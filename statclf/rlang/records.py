@@ -44,6 +44,7 @@ class Trait(Flag):
     NEEDS_ROWS = auto()  # It would refuse a vector in the place of a frame or matrix, or take it for one.
     KEEPS_COLUMNS = auto()  # Its result has rows and columns only if its argument has.
     EXPECTS_NULL = auto()  # Scripts use it to find out whether an entry is there.
+    GIVES_INTEGERS = auto()  # It gives floats, but with `like_r` integers where R does. A port asks if that may show.
     SWALLOWS = auto()  # R accepts and ignores any argument that is not among its formals.
     GENERIC = auto()  # What it does depends on the class of its first argument.
     SHARES_MEMORY = auto()  # Its result may be, or hold, one of its arguments or a part of one.

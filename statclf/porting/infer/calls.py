@@ -96,6 +96,7 @@ class LibraryCall(Binding):
 
     def __init__(self, node: Call, scope: Scope) -> None:
         super().__init__(node, scope)
+        self.call = node
         self.values: dict[int, Value] = {}
         self.extra: dict[str, Value] = {}  # arguments that the script does not give
 
@@ -182,6 +183,9 @@ class LibraryCall(Binding):
         kind = returns if isinstance(returns, Kind) else UNKNOWN if has_dots else returns(given)
         if kind == UNKNOWN and given.first.shape == "absent":
             kind = given.first
+        if record.has(Trait.GIVES_INTEGERS) and Need.TYPE in self.scope.need(self.call):
+            self.extra["like_r"] = literal(True)
+            kind = replace(kind, storage="any")
         if given.first.unit:
             kind = replace(kind, unit=given.first.unit if self.name.rstrip("_") in _KEEP_UNIT.split() else "")
         shares_memory = record.has(Trait.SHARES_MEMORY) or (bool(record.calls) and kind.shape != "frame")
