@@ -341,6 +341,7 @@ from statclf.porting.verbs import column_of as column_of
 from statclf.porting.verbs import column_or as column_or
 from statclf.porting.verbs import counting as counting
 from statclf.porting.verbs import echo as echo
+from statclf.porting.verbs import is_case as is_case
 from statclf.porting.verbs import method_for as method_for
 from statclf.porting.verbs import not_ported as not_ported
 from statclf.porting.verbs import r_integer as r_integer
@@ -766,116 +767,146 @@ def trunc(x: object) -> Any:
     R: `base::trunc`.
     """
 
-def and_(x: object, y: object) -> Any:
+def and_(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x & y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `&`.
     """
 
-def at_least(x: object, y: object) -> Any:
+def at_least(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x >= y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `>=`.
     """
 
-def at_most(x: object, y: object) -> Any:
+def at_most(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x <= y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `<=`.
     """
 
-def divide(x: object, y: object) -> Any:
+def divide(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x / y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `/`.
     """
 
-def equal(x: object, y: object) -> Any:
+def equal(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x == y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `==`.
     """
 
-def greater(x: object, y: object) -> Any:
+def greater(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x > y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `>`.
     """
 
-def less(x: object, y: object) -> Any:
+def less(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x < y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `<`.
     """
 
-def minus(x: object, y: object) -> Any:
+def minus(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x - y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `-`.
     """
 
-def or_(x: object, y: object) -> Any:
+def or_(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x | y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `|`.
     """
 
-def plus(x: object, y: object) -> Any:
+def plus(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x + y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `+`.
     """
 
-def power(x: object, y: object) -> Any:
+def power(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x ^ y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `^`.
     """
 
-def quotient(x: object, y: object) -> Any:
+def quotient(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x %/% y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `%/%`.
     """
 
-def remainder(x: object, y: object) -> Any:
+def remainder(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x %% y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `%%`.
     """
 
-def times(x: object, y: object) -> Any:
+def times(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x * y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `*`.
     """
 
-def unequal(x: object, y: object) -> Any:
+def unequal(x: object, y: object, *, like_r: bool = False) -> Any:
     r"""`x != y` by position, with R's recycling, names and missing values.
+
+    With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has no meaning for a factor gives missing values.
 
     R: the operator `!=`.
     """
 
-def cummax(x: object) -> Any:
-    r"""The greatest value so far. A data frame gives one for each column.
+def cummax(x: object, *, like_r: bool = False) -> Any:
+    r"""The greatest value so far. A data frame gives one for each column. `like_r` keeps R's integers.
 
     R: `base::cummax`.
     """
 
-def cummin(x: object) -> Any:
-    r"""The least value so far. A data frame gives one for each column.
+def cummin(x: object, *, like_r: bool = False) -> Any:
+    r"""The least value so far. A data frame gives one for each column. `like_r` keeps R's integers.
 
     R: `base::cummin`.
     """
 
-def cumprod(x: object) -> Any:
-    r"""The running product. A data frame gives one for each column.
+def cumprod(x: object, *, like_r: bool = False) -> Any:
+    r"""The running product. A data frame gives one for each column. `like_r` keeps R's integers.
 
     R: `base::cumprod`.
     """
 
-def cumsum(x: object) -> Any:
-    r"""The running sum. A data frame gives one for each column.
+def cumsum(x: object, *, like_r: bool = False) -> Any:
+    r"""The running sum. A data frame gives one for each column. `like_r` keeps R's integers.
 
     R: `base::cumsum`.
     """
@@ -1246,19 +1277,19 @@ __all__ = [
     "formatC", "format_", "formula", "formula_parts", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture",
     "getwd", "gl", "glance", "glm", "glm_nb", "glmnet", "graphics_off", "gray", "greater", "grep", "grepl", "grid",
     "gsub", "hatvalues", "head", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1",
-    "inherits", "integers", "interaction", "intersect", "inverse_gaussian", "isTRUE", "is_character", "is_data_frame",
-    "is_factor", "is_finite", "is_in", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric",
-    "kable", "knn", "knn_cv", "knn_model", "lapply", "lda", "legend", "length", "less", "levels", "lgamma",
-    "linearHypothesis", "lines", "list_", "lm", "load_model", "log", "log10", "log1p", "log2", "logLik", "logb",
-    "logistic_gd", "logistic_loss", "lower_tri", "mad", "mapply", "match", "matlines", "matplot", "matrix",
-    "matrix_product", "max_", "mean", "median", "merge", "message", "method_for", "min_", "minus", "model_matrix",
-    "months", "mtext", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar", "ncol", "negative",
-    "negative_binomial", "nlevels", "nobs", "not_", "not_ported", "nrow", "ns", "numeric", "options", "or_", "order",
-    "ordered", "outer", "pairs", "par", "paste", "paste0", "pbinom", "pchisq", "pcr", "pdf", "perceptron", "persp",
-    "pexp", "pf", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plsr", "plus", "pmax",
-    "pmin", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "power", "ppois", "pr_curve",
-    "prcomp", "precision", "predict", "printCoefmat", "printed", "prod", "prop_table", "pseudo_r2", "pt", "punif",
-    "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile",
+    "inherits", "integers", "interaction", "intersect", "inverse_gaussian", "isTRUE", "is_case", "is_character",
+    "is_data_frame", "is_factor", "is_finite", "is_in", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
+    "is_null", "is_numeric", "kable", "knn", "knn_cv", "knn_model", "lapply", "lda", "legend", "length", "less",
+    "levels", "lgamma", "linearHypothesis", "lines", "list_", "lm", "load_model", "log", "log10", "log1p", "log2",
+    "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri", "mad", "mapply", "match", "matlines", "matplot",
+    "matrix", "matrix_product", "max_", "mean", "median", "merge", "message", "method_for", "min_", "minus",
+    "model_matrix", "months", "mtext", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar", "ncol",
+    "negative", "negative_binomial", "nlevels", "nobs", "not_", "not_ported", "nrow", "ns", "numeric", "options", "or_",
+    "order", "ordered", "outer", "pairs", "par", "paste", "paste0", "pbinom", "pchisq", "pcr", "pdf", "perceptron",
+    "persp", "pexp", "pf", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plsr", "plus",
+    "pmax", "pmin", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "power", "ppois",
+    "pr_curve", "prcomp", "precision", "predict", "printCoefmat", "printed", "prod", "prop_table", "pseudo_r2", "pt",
+    "punif", "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile",
     "quasibinomial", "quasipoisson", "quit_", "qunif", "quotient", "r_integer", "rainbow", "range_", "rank", "rbind",
     "rbinom", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "regsubsets", "relevel",
     "remainder", "rep", "replace1", "replace_element1", "replicate", "residuals", "rev", "rexp", "rgb", "rnorm", "roc",

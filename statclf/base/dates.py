@@ -50,7 +50,7 @@ def as_Date(x: object, format: str | None = None, *, origin: object = None, like
     cells = flat_cells(x)
     if like_r and cells.kind in ("character", "factor"):
         texts = pd.Series(cells.texts(), dtype=object)
-        dates = _DAYS.like(read_dates(texts, _format_of(texts, format), ignores_rest=True))
+        dates = _DAYS.like(read_dates(texts, _format_of(texts, format), like_r=True))
     else:
         dates = times.as_date(times.as_times(cells.values), format, origin=origin, state=fresh_state("as_Date"))
     return shaped_like(x, times.as_pandas_times(dates))
@@ -65,7 +65,7 @@ def _format_of(texts: pd.Series, format: object) -> str:
     first = texts[texts.notna() & (texts != "")][:1]
     for standard in _STANDARD_FORMATS:
         # R would read 01/02/2020 as a day in the year 1.
-        if first.str.match(r" *\d{3}").all() and not np.isnan(read_dates(first, standard, ignores_rest=True)).any():
+        if first.str.match(r" *\d{3}").all() and not np.isnan(read_dates(first, standard, like_r=True)).any():
             return standard
     raise StatclfError(f'{quoted(first)} is not a date such as 2021-03-14. Give its format, as in format="%d/%m/%Y".')
 

@@ -175,27 +175,28 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
 
 
 @r_function()
-def if_else(test: object, yes: object, no: object) -> RValue:
+def if_else(test: object, yes: object, no: object, *, like_r: bool = False) -> RValue:
     """`ifelse` as in R: the result has the names and shape of `test`, and `yes` and `no` are recycled.
 
-    A factor gives its levels' positions, and a date its number. A branch may be a function of no arguments, which is
-    called only if some value takes that branch.
+    A branch may be a function of no arguments, which is called only if some value takes that branch. A factor gives
+    its labels; with `like_r` it gives its levels' positions, and a date gives its number.
 
     R: what a port calls for `ifelse`, where any of this may matter.
     """
     cells = matrix_cells(test, "test")
     truth = cells.numbers("test")
-    branches = [_bare_branch(yes, bool((np.abs(truth) > 0).any())), _bare_branch(no, bool((truth == 0).any()))]
-    chosen = _choose(truth, branches[0], branches[1])
+    if_true = _cells_of_branch(yes, like_r) if (np.abs(truth) > 0).any() else cells_of(None)
+    if_false = _cells_of_branch(no, like_r) if (truth == 0).any() else cells_of(None)
+    chosen = _choose(truth, if_true, if_false)
     if cells.missing().all():
         return cells.holding(plain_booleans(chosen.values)).to_python()
     return replace(cells, values=chosen.values, is_list=chosen.is_list, is_table=False).to_result()
 
 
-def _bare_branch(branch: object, is_taken: bool) -> Cells:
-    if not is_taken:
-        return Cells(np.empty(0))
+def _cells_of_branch(branch: object, like_r: bool) -> Cells:
     cells = as_doubles(branch() if callable(branch) and not is_data(branch) else branch)
+    if not like_r:
+        return Cells(cells.texts()) if cells.kind == "factor" else cells
     return Cells(as_times(cells.values).values) if cells.kind == "time" else cells.as_codes()
 
 

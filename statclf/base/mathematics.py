@@ -88,18 +88,17 @@ def _of_one(
     return record(named(function, name, meaning))
 
 
-def _kind_of_absolute(given: Given) -> Kind:
-    return replace(each_defined_number(given), storage="float" if given.first.storage == "float" else "any")
-
-
 @r_function(
-    "base::abs", returns=_kind_of_absolute, traits=Trait.ELEMENTWISE, in_formula=lambda x: elementwise(np.abs, x)
+    "base::abs",
+    returns=each_defined_number,
+    traits=Trait.ELEMENTWISE | Trait.GIVES_INTEGERS,
+    in_formula=lambda x: elementwise(np.abs, x),
 )
-def abs_(x: object) -> RValue:
-    """The absolute value."""
+def abs_(x: object, *, like_r: bool = False) -> RValue:
+    """The absolute value. With `like_r`, integers stay integers."""
     if isinstance(x, float) or (type(x) is int and abs(x) < 1e18):
         return math.fabs(x)
-    if not is_frame(x) and (cells := matrix_cells(x)).kind == "integer":
+    if like_r and not is_frame(x) and (cells := matrix_cells(x)).kind == "integer":
         return shaped_like(x, np.abs(cells.values))
     return each_value("abs_", np.abs, x)
 
@@ -257,7 +256,7 @@ def _parallel_extreme(sign: int, vectors: tuple[object, ...], na_rm: bool, like_
     if all(part.kind in ("numeric", "integer", "logical") for part in parts):
         found = _parallel_numbers(sign, parts, length, skips_gaps)
         # A number that is typed as 1 is a double.
-        found = found.astype(float) if any(type(each) is int for each in vectors) else found
+        found = found if like_r and all(type(each) is not int for each in vectors) else found.astype(float)
     else:
         found = _parallel_by_keys(sign, parts, length, skips_gaps)
     if like_r and lengths[0] != length:
@@ -285,16 +284,26 @@ def _parallel_by_keys(sign: int, parts: list[Cells], length: int, skips_gaps: bo
     return pool.take(places[best, np.arange(length)]).values
 
 
-@r_function("base::pmin", returns=_kind_of_parallel, traits=Trait.ELEMENTWISE, r_defaults=_defaults_of_parallel)
+@r_function(
+    "base::pmin",
+    returns=_kind_of_parallel,
+    traits=Trait.ELEMENTWISE | Trait.GIVES_INTEGERS,
+    r_defaults=_defaults_of_parallel,
+)
 def pmin(x: object, *more: object, na_rm: bool = False, like_r: bool = False) -> RValue:
     """The least of the arguments, position by position.
 
-    With `like_r`, vectors of any lengths are recycled, and only `x` can give the result names or dimensions.
+    With `like_r`, vectors of any lengths are recycled, integers stay integers, and only `x` gives the result names.
     """
     return _parallel_extreme(1, (x, *more), na_rm, like_r)
 
 
-@r_function("base::pmax", returns=_kind_of_parallel, traits=Trait.ELEMENTWISE, r_defaults=_defaults_of_parallel)
+@r_function(
+    "base::pmax",
+    returns=_kind_of_parallel,
+    traits=Trait.ELEMENTWISE | Trait.GIVES_INTEGERS,
+    r_defaults=_defaults_of_parallel,
+)
 def pmax(x: object, *more: object, na_rm: bool = False, like_r: bool = False) -> RValue:
     """The greatest of the arguments, position by position. `like_r` is as for `pmin`."""
     return _parallel_extreme(-1, (x, *more), na_rm, like_r)

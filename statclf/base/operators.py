@@ -16,6 +16,7 @@ import pandas as pd
 from statclf.base.contingency_table import Table
 from statclf.base.conversions import as_numeric
 from statclf.base.indexing.extracting import NUMBER_TYPES
+from statclf.base.integer_gaps import MISSING_INTEGER
 from statclf.base.values import Cells, RValue, as_doubles, entries_of, is_frame, joined, matrix_cells, plain_booleans
 from statclf.errors import StatclfError, warn
 from statclf.inputs.foreign import as_pandas
@@ -43,21 +44,24 @@ def _is_integer(x: object, cells: Cells) -> bool:
 
 
 def _as_integers(values: np.ndarray) -> np.ndarray:
-    """Integers have no Inf or NaN. Where R's would overflow to NA, the result stays a float, and is right."""
-    return (
-        values.astype(np.int64)
-        if (np.abs(values) < LARGEST_COUNT).all()
-        else np.where(np.isfinite(values), values, np.nan)
-    )
+    """R's integers have no Inf or NaN, and overflow to a missing value."""
+    fits = np.abs(values) < LARGEST_COUNT
+    if (np.isfinite(values) & ~fits).any():
+        warn("A result is too large for R's integers, and so is missing, as in R. Convert a side with as_numeric.")
+    return values.astype(np.int64) if fits.all() else np.where(fits, values, MISSING_INTEGER)
 
 
-def _operate(x: object, symbol: str, y: object) -> RValue:
-    x, y = as_pandas(x), as_pandas(y)
+def _operate(x: object, symbol: str, y: object, like_r: bool) -> RValue:
+    tables = [each for each in (x, y) if isinstance(each, Table)]
+    x = as_pandas(x)
+    y = as_pandas(y)
     sides = matrix_cells(x, f"The left side of {symbol}"), matrix_cells(y, f"The right side of {symbol}")
     if any(side.is_list for side in sides):
         sides = tuple(joined(list(map(as_doubles, side.values))) if side.is_list else side for side in sides)  # type: ignore[assignment]
-    if symbol not in ("==", "!=") and any(
-        side.kind == "factor" and not (side.is_ordered and symbol in COMPARISONS) for side in sides
+    if (
+        like_r
+        and symbol not in ("==", "!=")
+        and any(side.kind == "factor" and not (side.is_ordered and symbol in COMPARISONS) for side in sides)
     ):
         warn(f"{symbol} has no meaning for a factor, so the result is missing, as in R.")
         return Cells(plain_booleans(np.full(max(map(len, sides)), np.nan))).to_result()
@@ -79,13 +83,13 @@ def _operate(x: object, symbol: str, y: object) -> RValue:
         values = np.where(np.isnan(values) & ~pd.isna(left) & ~pd.isna(right), UNDEFINED, values)
     if values.dtype.kind == "b":
         values = plain_booleans(values)
-    elif symbol not in "/^" and _is_integer(x, sides[0]) and _is_integer(y, sides[1]):
+    elif like_r and symbol not in "/^" and _is_integer(x, sides[0]) and _is_integer(y, sides[1]):
         values = _as_integers(values)
     whole = [side for side in sides if len(side) == length]
     shaped = [side for side in whole if side.dim is not None]
     named = [side for side in shaped if any(names is not None for names in side.dimnames or ())]
     like = next(iter(named or shaped or [side for side in whole if side.names is not None]), Cells(values))
-    table = next((each for each in (x, y) if isinstance(each, Table) and each.counts.size == length), None)
+    table = next((each for each in tables if each.counts.size == length), None)
     if table is not None and values.dtype.kind in "fi":
         return table._with(np.reshape(values, table.shape, order="F"))
     frame = next((each for each in (x, y) if is_frame(each)), None)
@@ -94,22 +98,24 @@ def _operate(x: object, symbol: str, y: object) -> RValue:
     return replace(like.holding(values), is_table=like.is_table and values.dtype.kind != "b").to_result()
 
 
-def _operator(name: str, symbol: str) -> Callable[[object, object], RValue]:
+def _operator(name: str, symbol: str) -> Callable[..., RValue]:
     quick = _QUICK.get(symbol)
 
-    def function(x: Any, y: Any) -> RValue:
+    def function(x: Any, y: Any, *, like_r: bool = False) -> RValue:
         # Loops mostly have two numbers, for which Python's operator is R's unless it raises or one is missing.
-        if quick and type(x) in NUMBER_TYPES and type(y) in NUMBER_TYPES and x == x and y == y:
+        if quick and type(x) in NUMBER_TYPES and type(y) in NUMBER_TYPES and x == x and y == y and not like_r:
             try:
                 if (result := quick(float(x), float(y))) == result:
                     return result
             except (ArithmeticError, ValueError):
                 pass
-        return _operate(x, symbol, y)
+        return _operate(x, symbol, y, like_r)
 
     function.__name__ = function.__qualname__ = name
     function.__doc__ = (
-        f"`x {symbol} y` by position, with R's recycling, names and missing values.\n\nR: the operator `{symbol}`."
+        f"`x {symbol} y` by position, with R's recycling, names and missing values.\n\n"
+        "With `like_r`, NumPy's integers stay integers and may overflow to a missing value, and an operator that has "
+        f"no meaning for a factor gives missing values.\n\nR: the operator `{symbol}`."
     )
     return r_function(f"base::{symbol}")(function)
 
@@ -137,7 +143,7 @@ def negative(x: object) -> RValue:
 
     R: the operator `-` before one value.
     """
-    return -x if isinstance(x, RowNumbers) else times(x, np.int64(-1))
+    return -x if isinstance(x, RowNumbers) else times(x, -1)
 
 
 @r_function("base::!")

@@ -347,25 +347,27 @@ def _kind_of_running(given: Given) -> Kind:
 
 
 def _running(name: str, meaning: str, step: np.ufunc) -> Callable[[object], RValue]:
-    def accumulated(cells: Cells) -> np.ndarray:
+    def accumulated(cells: Cells, like_r: bool) -> np.ndarray:
         values = cells.numbers()
         with np.errstate(all="ignore"):
             found = step.accumulate(values.astype(np.longdouble)).astype(float)
         if np.isnan(found[-1:]).any():
             is_missing = np.logical_or.accumulate(np.isnan(values) & ~is_undefined(values))
             return np.where(is_missing, np.nan, np.where(np.isnan(found), UNDEFINED, found))
-        return found if step is np.multiply else _as_integers_if(cells, found)
+        return _as_integers_if(cells, found) if like_r and step is not np.multiply else found
 
-    def function(x: object) -> RValue:
+    def function(x: object, *, like_r: bool = False) -> RValue:
         x = as_pandas(x)
         if isinstance(x, pd.DataFrame) and is_frame(x):
-            columns = dict(enumerate(map(accumulated, frame_columns(x))))
+            columns = {at: accumulated(column, like_r) for at, column in enumerate(frame_columns(x))}
             return pd.DataFrame(columns, x.index).set_axis(x.columns, axis=1)
         cells = matrix_cells(x)
-        return Cells(accumulated(cells), cells.names).to_python()
+        return Cells(accumulated(cells, like_r), cells.names).to_python()
 
-    record = r_function(f"base::{name}", returns=_kind_of_running, traits=Trait.WHOLE_COLUMN)
-    return record(named(function, name, f"{meaning} A data frame gives one for each column."))
+    record = r_function(f"base::{name}", returns=_kind_of_running, traits=Trait.WHOLE_COLUMN | Trait.GIVES_INTEGERS)
+    return record(
+        named(function, name, f"{meaning} A data frame gives one for each column. `like_r` keeps R's integers.")
+    )
 
 
 def _as_integers_if(source: Cells, values: np.ndarray) -> np.ndarray:
@@ -380,9 +382,9 @@ cummax = _running("cummax", "The greatest value so far.", np.maximum)
 cummin = _running("cummin", "The least value so far.", np.minimum)
 
 
-@r_function("base::diff")
-def diff(x: object, lag: float = 1, differences: float = 1) -> RValue:
-    """Each value, or row, less the one `lag` before it."""
+@r_function("base::diff", traits=Trait.GIVES_INTEGERS)
+def diff(x: object, lag: float = 1, differences: float = 1, *, like_r: bool = False) -> RValue:
+    """Each value, or row, less the one `lag` before it. With `like_r`, integers stay integers."""
     values, rows, columns = matrix_of(x)
     step = as_count(lag, "lag")
     for _ in range(min(as_count(differences, "differences"), len(values))):
@@ -390,5 +392,5 @@ def diff(x: object, lag: float = 1, differences: float = 1) -> RValue:
             values = values[step:] - values[:-step]
         rows = None if rows is None else rows[step:]
     cells = matrix_cells(x)
-    values = _as_integers_if(cells, values)
+    values = _as_integers_if(cells, values) if like_r or not values.size else values
     return make_matrix(values, rows, columns) if cells.ndim == 2 else Cells(values[:, 0], rows).to_python()

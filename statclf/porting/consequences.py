@@ -2,11 +2,20 @@
 
 import functools
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from enum import Flag, auto
 from pathlib import PureWindowsPath
 
-from statclf.porting.syntax import Call, FunctionName, Known, in_order_of_evaluation, own_parts, target_name
+from statclf.porting.syntax import (
+    Call,
+    FunctionName,
+    Known,
+    assigned_names,
+    in_order_of_evaluation,
+    own_parts,
+    target_name,
+)
 from statclf.rlang.records import RFunction, Trait
 from statclf.rlang.tree import (
     Assignment,
@@ -15,9 +24,13 @@ from statclf.rlang.tree import (
     Constant,
     Definition,
     Expression,
+    For,
+    If,
     Invocation,
     Name,
     Subscript,
+    While,
+    children,
     parts,
 )
 
@@ -41,14 +54,20 @@ _LISTED = {
     "delayedAssign makeActiveBinding list2env RNGkind RNGversion setwd quit q knit_exit sink Sys.setlocale "
     "registerS3method .S3method assignInNamespace trace load_all sourceCpp load.project",
     Consequence.CHANGES_FILES: "system system2 shell unlink unzip untar gunzip file.remove file.rename",
-    Consequence.WRITES_FILE: "download.file curl_download file.copy file.append file.create write writeLines writeBin "
-    "write.csv write.csv2 write.table write_csv write_tsv write_delim fwrite dput capture.output",
     Consequence.MAY_DRAW: "predict set.seed jitter kmeans simulate arima.sim max.col r2dtable rWishart stripchart "
     "chisq.test fisher.test rank rbeta rcauchy rchisq rf rgamma rgeom rhyper rlnorm rlogis rmultinom rnbinom "
     "rsignrank rt rweibull rwilcox sample_n sample_frac slice_sample geom_jitter position_jitter fct_shuffle",
     Consequence.SEEDS: "set.seed",
     Consequence.PRINTS: "print cat str writeLines",
 }
+_WRITER = re.compile(r"f?write.*|export.*|download\.file|curl_download|file(\.(copy|append|create))?")
+_MAY_PRINT = ("cat", "writeLines", "dput", "capture.output")  # They write to the console unless they are given a file.
+_APPLIES = re.compile(r"apply$|(^|:)([ip]?(map|walk)|Map$|Reduce$|Filter$|do\.call$)")
+_FUNCTION_FIRST = ("do.call", "mapply", "Map", "Reduce", "Filter")
+_FUNCTION_MAKERS = (
+    "approxfun splinefun stepfun ecdf Vectorize Negate match.fun get getS3method getFromNamespace as.function local "
+    "colorRampPalette cmpfun memoise compose partial possibly safely as_mapper"
+)
 _READERS = ("read.csv", "read.csv2", "read.table", "read.delim", "read.delim2", "readLines", "file.exists")
 # Functions of these packages draw no random numbers, unless they are listed above. Those of any other may.
 _PREDICTABLE = (
@@ -61,14 +80,34 @@ _IN_PLACE = "set setDT setDF setnames setkey setkeyv setorder setorderv setcolor
 
 
 def functions_in(node: Expression) -> Iterator[tuple[str, RFunction]]:
-    """The packages' functions that it calls or passes on, each with its name as the script spells it."""
+    """The packages' functions that it calls or applies, each with its name as the script spells it.
+
+    A name that stands anywhere else, such as `q` or `load`, is far more often a variable or a column.
+    """
     for part in in_order_of_evaluation(node):
-        match part:
-            case Call():
-                yield part.function.rpartition(":")[2], part.record
-            case Known(name, RFunction() as record) | FunctionName(str() as name, record=RFunction() as record):
-                if "::" in name or record.function or isinstance(part, FunctionName):
-                    yield name.rpartition(":")[2], record
+        if isinstance(part, Known) and part.record and "::" in part.name:
+            yield _unqualified(part.name), part.record
+        if not isinstance(part, Call):
+            continue
+        yield _unqualified(part.function), part.record
+        if part.record.calls or _APPLIES.search(part.function):
+            given = [each for _, each in part.arguments]
+            for each in given[:1] if _unqualified(part.function) in _FUNCTION_FIRST else given[1:]:
+                match each:
+                    case Known(name, RFunction() as record) | FunctionName(str() as name, record=RFunction() as record):
+                        yield from [(_unqualified(name), record)] if record.names else []
+
+
+def _unqualified(name: str) -> str:
+    return name.rpartition(":")[2]
+
+
+def _writes_file(call: Call) -> bool:
+    name = _unqualified(call.function)
+    keys = [key for key, _ in call.arguments]
+    if name in _MAY_PRINT:
+        return "file" in keys or "con" in keys or name in ("writeLines", "dput") and keys[1:2] == [None]
+    return bool(_WRITER.fullmatch(name))
 
 
 @functools.cache
@@ -93,11 +132,23 @@ def changed_in_place(node: Expression) -> list[str]:
         match part:
             case Assignment(target, _, True) | Chain(target, (("%<>%", _), *_)):
                 targets.append(target)
-            case Call(_, ((_, target), *_)) if part.function.rpartition(":")[2] in _IN_PLACE.split():
+            case Call(_, ((_, target), *_)) if _unqualified(part.function) in _IN_PLACE.split():
                 targets.append(target)
             case Subscript(target, arguments) if any(_is_update(each) for _, each in arguments):
                 targets.append(target)
     return [name for target in targets if (name := target_name(target))]
+
+
+def may_be_function(node: Expression) -> bool:
+    """Whether the value of an expression that is not ported is likely to be one, and so to hide a package's."""
+    is_made = isinstance(node, Call) and _unqualified(node.function) in _FUNCTION_MAKERS.split()
+    return (
+        is_made
+        or isinstance(node, Definition)
+        or isinstance(node, Known)
+        and node.record is not None
+        and "::" in node.name
+    )
 
 
 def _is_update(node: Expression) -> bool:
@@ -120,16 +171,43 @@ class Consequences:
         self._definitions = definitions
         self._of_own = functools.cache(self._of_own_function)
         self._mentioned_by = functools.cache(lambda name: self._mentioned(*definitions[name]))
-        # The place of the last statement that reads each file. "" stands for a file whose name is computed.
+        assigned = Counter(assigned_names(whole))
+        self._constants = {
+            each.target.name: each.value
+            for each in parts(whole)
+            if isinstance(each, Assignment) and isinstance(each.target, Name) and isinstance(each.value, Constant)
+            if assigned[each.target.name] == 1
+        }
+        # The place of the last statement that reads each file. A function may read at any time.
         self._last_reads: dict[str, int] = {}
         for place, statement in enumerate(whole.statements):
             is_definition = any(isinstance(part, Definition) for part in own_parts(statement.expression))
-            for part in parts(statement.expression):
-                if isinstance(part, Call) and part.function.rpartition(":")[2] in _READERS and part.arguments:
-                    path = dict(part.arguments).get("file", part.arguments[0][1])
-                    for name in isinstance(path, Constant) and _file_names(path) or {""}:
-                        last = len(whole.statements) if is_definition else place
-                        self._last_reads[name] = max(last, self._last_reads.get(name, 0))
+            for name in self._files_read(statement.expression):
+                last = len(whole.statements) if is_definition else place
+                self._last_reads[name] = max(last, self._last_reads.get(name, 0))
+
+    def _files_read(self, node: Expression) -> Iterator[str]:
+        """Their names, with "" for one that is computed."""
+        for part in parts(node):
+            if isinstance(part, Known) and _unqualified(part.name) in _READERS:
+                yield ""
+            elif isinstance(part, Call) and _unqualified(part.function) in _READERS and part.arguments:
+                given = dict(part.arguments)
+                path = given.get("file", part.arguments[0][1])
+                path = self._constants.get(path.name, path) if isinstance(path, Name) else path
+                if "text" not in given:
+                    yield from (_file_names(path) if isinstance(path, Constant) else None) or {""}
+
+    def surely_seeds(self, node: Expression, *, is_in_function: bool = False) -> bool:
+        """Whether it calls `set.seed` under no condition, itself or in a function of the script."""
+        match node:
+            case If() | For() | While() | Definition():
+                return False
+            case Call("base::set.seed"):
+                return True
+            case Invocation(name) if name in self._definitions and not is_in_function:
+                return all(self.surely_seeds(each.body, is_in_function=True) for each in self._definitions[name])
+        return any(self.surely_seeds(each, is_in_function=is_in_function) for each in children(node))
 
     def _mentioned(self, *nodes: Expression) -> set[str]:
         every = (part for node in nodes for part in parts(node))
@@ -168,6 +246,16 @@ class Consequences:
 
 def _direct(node: Expression) -> Consequence:
     found = functools.reduce(Consequence.__or__, (_of_function(*each) for each in functions_in(node)), NONE)
+    for part in parts(node):
+        match part:
+            case Call("base::on.exit") if any(name == "dev.off" for name, _ in functions_in(part)):
+                found |= Consequence.CHANGES_SESSION
+            case Call() if _writes_file(part):
+                found |= Consequence.WRITES_FILE
+            case Assignment(target) if target_name(target) == ".GlobalEnv":
+                found |= Consequence.CHANGES_SESSION
+            case Assignment(Name(".Random.seed")):
+                found |= Consequence.MAY_DRAW
     # What a function assigns by <<- may belong to any scope around it.
     bodies = (part.body for part in parts(node) if isinstance(part, Definition))
     assigns_outside = any(isinstance(part, Assignment) and part.is_outer for body in bodies for part in own_parts(body))

@@ -52,7 +52,7 @@ EXACT = Need.NAMES | Need.GAPS
 _TYPES = Need.TYPE | Need.TYPED_ARGUMENT
 _TELL_TYPE = ("base::class", "base::inherits", "base::identical", "utils::str")
 # The type of the result follows from that of every argument of these, or from that of the first.
-_KEEP_EVERY_TYPE = "c list data.frame cbind rbind sum max min range append return invisible ifelse"
+_KEEP_EVERY_TYPE = "c list data.frame cbind rbind sum max min pmax pmin range append return invisible ifelse"
 _KEEP_FIRST_TYPE = "rep matrix abs rev sort unique unlist cumsum diff head tail"
 
 
@@ -208,6 +208,8 @@ def _with_seen_type(node: Expression, need: Need) -> list[Expression]:
     if isinstance(node, Call):
         arguments = [each for _, each in node.arguments]
         passed = (each.record.name for each in arguments if isinstance(each, Known) and each.record)
+        if node.meaning == "base::format" and "nsmall" in dict(node.arguments):
+            return arguments[:1]
         if not {node.meaning, *passed}.isdisjoint(_TELL_TYPE) or any(map(_is_large_integer, arguments)):
             return arguments
     if Need.TYPE not in need:
@@ -269,8 +271,10 @@ def _of_arguments(node: Call, need: Need) -> Need:
     record = node.record
     if record is COMMENT:
         return EXACT | Need.TABLE
+    if node.meaning == "base::return":
+        return EXACT
     if record.names and record.gap:
-        return Need.GAPS  # The port stops here.
+        return Need.GAPS  # The statement is not ported.
     passed = NOTHING if record.has(Trait.IGNORES_GAPS) else Need.GAPS
     if not record.has(Trait.IGNORES_NAMES):
         passed |= need & Need.NAMES if record.has(Trait.ELEMENTWISE | Trait.IGNORES_GAPS) else Need.NAMES

@@ -170,6 +170,18 @@ def counting(first: int, last: object) -> range:
 
 
 @r_function()
+def is_case(x: object, label: object, place: int) -> bool:
+    """Whether `x` chooses this case: text by its label, and a number or a factor's code by its place.
+
+    R: a case of `switch`, where only the running script knows the kind of value.
+    """
+    cells = cells_of(x).as_codes()
+    if len(cells) != 1:
+        raise StatclfError(f"switch chooses by one value, not by {len(cells)}.")
+    return bool(cells.values[0] == label if cells.kind == "character" else np.trunc(cells.numbers()[0]) == place)
+
+
+@r_function()
 def r_integer(x: object) -> object:
     """A Python int as NumPy's, which functions take for R's integer. They take a plain int for a typed 1, a double.
 

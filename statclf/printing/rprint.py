@@ -90,6 +90,8 @@ def _as_array(x: Any) -> np.ndarray | None:
         return np.atleast_1d(np.array(x.tolist(), dtype=object) if np.ma.is_masked(x) else np.asarray(x))
     if not isinstance(x, _SCALARS | list | tuple | range):
         return None
+    if not isinstance(x, _SCALARS) and len(x) == 0:
+        return np.empty(0, bool)
     try:
         # As objects, since NumPy would turn [nan, "a"] into "nan".
         array = np.atleast_1d(np.array(x, dtype=object))

@@ -70,16 +70,20 @@ def _pattern(format: str) -> re.Pattern[str]:
         raise StatclfError(f"its format {format!r} has a directive twice.") from None
 
 
-def read_dates(texts: pd.Series, format: str, *, ignores_rest: bool) -> np.ndarray:
-    """Days since 1970, with NaN for text that is no date in this format. R ignores whatever follows the date."""
+def read_dates(texts: pd.Series, format: str, *, like_r: bool) -> np.ndarray:
+    """Days since 1970, with NaN for text that is no date in this format. With no day in it, that is the first.
+
+    R instead reads no date without its day, and ignores whatever follows one.
+    """
     pattern = _pattern(format)
     given = set(pattern.groupindex)
-    has_day = "j" in given or bool(given & {"d", "e"} and given & {"m", "b"})
-    if has_day and not given & {"Y", "y"}:
+    if not given & {"Y", "y"}:
         raise StatclfError(f"its format {format!r} has no year. Paste the year to the text, and add %Y to the format.")
+    if like_r and not ("j" in given or given & {"d", "e"} and given & {"m", "b"}):
+        return np.full(len(texts), np.nan)
     codes, distinct = pd.factorize(texts)
-    read = pattern.match if ignores_rest else pattern.fullmatch
-    days = [_day(found.groupdict()) if has_day and (found := read(text)) else np.nan for text in distinct]
+    read = pattern.match if like_r else pattern.fullmatch
+    days = [_day(found.groupdict()) if (found := read(text)) else np.nan for text in distinct]
     return np.array([*days, np.nan])[codes]
 
 
@@ -90,9 +94,9 @@ def _day(fields: dict[str, str]) -> float:
     year = numbers["Y"] if "Y" in numbers else numbers["y"] + (2000 if numbers["y"] < _FIRST_YEAR_OF_1900S else 1900)
     period = np.datetime64(year - 1970, "Y")
     if "j" not in numbers:
-        month = numbers.get("m") or [name[:3] for name in MONTHS].index(fields["b"][:3].title()) + 1
+        month = numbers.get("m") or [name[:3] for name in MONTHS].index(fields.get("b", "Jan")[:3].title()) + 1
         period = period.astype("datetime64[M]") + (month - 1)
-    day = period.astype("datetime64[D]") + ((numbers.get("j") or numbers.get("d") or numbers["e"]) - 1)
+    day = period.astype("datetime64[D]") + ((numbers.get("j") or numbers.get("d") or numbers.get("e", 1)) - 1)
     return float(day.astype(np.int64)) if day.astype(period.dtype) == period else np.nan
 
 

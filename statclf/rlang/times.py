@@ -204,7 +204,7 @@ def as_date(x: Value, format: Value = None, *, origin: Value = None, state: Stat
         return days.like(np.floor(on_scale(as_pandas_times(x), days, "its argument").values))
     if format is not None:
         column = pd.Series(texts(x)).str.strip().replace("", None)
-        read = read_dates(column, str(scalar(format)), ignores_rest=False)
+        read = read_dates(column, str(scalar(format)), like_r=False)
         if len(unread := column[np.isnan(read) & column.notna()]):
             raise StatclfError(f"{unread.iloc[0]!r} is no date in the format {scalar(format)!r}.")
         return days.like(read)

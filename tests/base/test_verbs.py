@@ -1,6 +1,7 @@
 """The values that the verbs return, and what they refuse. Their agreement with R is in r/cases/verbs.cases."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import statclf as s
+from statclf import r
 from statclf.errors import StatclfError, StatclfWarning
 
 
@@ -148,3 +150,15 @@ def test_options_restore_and_change_all_or_nothing():
 def test_bad_input(call, cause):
     with pytest.raises(StatclfError, match=cause):
         call()
+
+
+def test_only_like_r_gives_integers_or_rs_traps():
+    counts = np.array([3, 1, 2])
+    for function in (r.cumsum, r.diff, r.abs_, lambda x, **more: r.pmax(x, x, **more), partial(r.plus, counts)):
+        assert function(counts).dtype == float
+        assert function(counts, like_r=True).dtype == np.int64
+    levels = r.factor(["b", "a"])
+    assert r.if_else([True, True], levels, "").tolist() == ["b", "a"]
+    with pytest.raises(s.StatclfError, match="factor"):
+        r.plus(levels, 1)
+    assert r.as_Date("2020-03", format="%Y-%m") == pd.Timestamp("2020-03-01")

@@ -83,6 +83,11 @@ def test_a_variable_that_a_skipped_statement_changes_loses_its_old_value(change)
         exec(ported(f"x <- c(1, 4)\n{change}\nsum(x)"), {})
 
 
+def test_a_skipped_function_hides_statclfs_of_that_name():
+    with pytest.raises(StatclfError, match="line 1 of the R script"):
+        exec(ported("t <- splinefun(1:3, c(1, 4, 9))\nt(2)"), {})
+
+
 def test_a_function_returns_the_placeholder_of_its_last_statement(capsys):
     exec(ported("f <- function(x) {\n  if (x) fft(x) else 2\n}\nf(FALSE)\nf(TRUE)"), {})
     assert capsys.readouterr().out == "[1] 2\n<no value: line 2 of the R script is not ported>\n"
@@ -108,6 +113,10 @@ def test_a_line_in_a_loop_is_announced_once(capsys):
         'system("make")\nd <- read.csv("a.csv")',
         'download.file(address, "data/a.csv")\nd <- read.csv("./data/A.csv")',
         'writeLines(text, path)\nd <- read.csv("a.csv")',
+        'cat("x", file = "a.csv")\nd <- read.csv("a.csv")',
+        'write.matrix(m, "a.csv")\nd <- lapply(files, read.csv)',
+        ".GlobalEnv$x <- 5",
+        "print.mine <- Vectorize(function(x) 1)",
     ],
 )
 def test_the_port_stops_where_later_statements_may_depend_on_it(script):
@@ -121,6 +130,9 @@ def test_the_port_stops_where_later_statements_may_depend_on_it(script):
         'd <- read.csv("a.csv")\nsaveRDS(d, "a.csv")',
         'download.file(address, "b.csv")\nd <- read.csv("a.csv")',
         "while (fft(1)) break",
+        "q <- 1\nq <- besselJ(q, 2)",
+        'writeLines("hello")\nd <- read.csv("a.csv")',
+        'write.csv(iris, "b.csv")\npath <- "a.csv"\nd <- read.csv(path)',
         "f <- function(x = fft(1)) source(x)",
     ],
 )
@@ -138,6 +150,9 @@ def test_it_goes_on_where_they_cannot(script):
         ("k <- fft(1:4)\nlibrary(ggplot2)\nggplot(iris) + geom_point()\nrunif(1)", []),
         ("for (i in 1:3) {\n  x <- runif(1)\n  kmeans(1:9, 2)\n}", ["x = runif(1)"]),
         ("f <- function() kmeans(1:9, 2)\nx <- runif(1)\nk <- f()\ny <- runif(1)", ["y = runif(1)"]),
+        ("kmeans(1:9, 2)\nif (FALSE) set.seed(2)\nx <- runif(1)", ["x = runif(1)"]),
+        ("f <- function(s) { if (s) set.seed(2); runif(1) }\nkmeans(1:9, 2)\nx <- f(FALSE)", ["x = f(False)"]),
+        ("f <- function() { set.seed(2); runif(1) }\nkmeans(1:9, 2)\nx <- f()", []),
         ("draw <- function() runif(1)\nkmeans(1:9, 2)\nx <- draw()", ["x = draw()"]),
     ],
 )
@@ -176,6 +191,7 @@ def test_a_second_cause_is_named_beside_the_functions():
         ('f <- function(a, b) a\nx <- f(1, print("b"))', ['x = f(1, printed("b"))']),
         ("f <- function(x) { set.seed(1); x }\nx <- f(rnorm(1))", ["x = f(rnorm(1))"]),
         ("f <- function(a, b) b - a\nx <- f(rnorm(1), runif(1))", ["x = f(rnorm(1), runif(1))"]),
+        ("f <- function(a, b) if (a > 0) a else b\nx <- f(1, rnorm(1))", ["x = f(1, rnorm(1))"]),
         ("f <- function(a, b) a - b + runif(1)\nx <- f(rnorm(1), runif(1))", []),
     ],
 )

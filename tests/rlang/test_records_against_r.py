@@ -25,6 +25,7 @@ OTHER_ORDER = {
     # R's formals are `...` from some place on, and its help says what they stand for.
     *("base::ordered", "base::pmax", "base::pmin", "base::rep", "stats::complete.cases", "stats::poly"),
     *("graphics::par", "pls::RMSEP", "pls::pcr", "pls::plsr"),
+    *("base::as.data.frame", "base::as.matrix", "base::file.exists", "base::options"),
     # A second name for a function, with the same order, but fewer formals or other names for them.
     *("base::is.element", "base::rep.int", "base::row.names", "base::sample.int"),
     # These differ from R only in a call that has more unnamed arguments than scripts give them.

@@ -55,13 +55,11 @@ def unit_of(a: Kind, symbol: str, b: Kind) -> str:
     return a.unit or b.unit
 
 
-def kind_of_arithmetic(a: Kind, symbol: str, b: Kind, need: Need) -> Kind:
-    if "time" in (a.mode, b.mode):
-        is_date = symbol == "+" or b.is_numeric
-        return Kind("vector", "time" if is_date else "number" if b.mode == "time" else "any")
-    kind = kind_of_verb(a, b, "number")
-    is_double = symbol in "/^" or any(each.storage == "float" or each.stands_for_double for each in (a, b))
-    return kind if is_double or kind.shape == "scalar" and Need.TYPE not in need else replace(kind, storage="any")
+def kind_of_arithmetic(a: Kind, symbol: str, b: Kind) -> Kind:
+    if "time" not in (a.mode, b.mode):
+        return kind_of_verb(a, b, "number")
+    is_date = symbol == "+" or b.is_numeric
+    return Kind("vector", "time" if is_date else "number" if b.mode == "time" else "any")
 
 
 def kind_of_verb(left: Kind, right: Kind, mode: Mode) -> Kind:
@@ -69,7 +67,7 @@ def kind_of_verb(left: Kind, right: Kind, mode: Mode) -> Kind:
     is_complete = mode == "logical" and left.is_complete and right.is_complete
     kind = Kind(mode=mode, is_complete=is_complete, is_tally=left.is_tally or right.is_tally)
     if mode == "number":
-        kind = Kind() if "time" in (left.mode, right.mode) else replace(kind, storage="float")
+        kind = replace(kind, storage="float") if "time" not in (left.mode, right.mode) else Kind()
     if left.is_vector and right.is_vector:
         labels = Labels.NONE if left.has_no_names and right.has_no_names else Labels.ANY
         return replace(kind, shape="scalar" if left.shape == right.shape == "scalar" else "vector", labels=labels)
@@ -114,13 +112,9 @@ def plain_arithmetic(left: Value, symbol: str, right: Value, need: Need, *, is_r
         return None  # R's result is Inf.
     if symbol == "/" or "float" in (a.storage, b.storage):
         kind = replace(kind, storage="float")
-    elif (
-        are_integers
-        and (Need.TYPE in need or not is_repeated)
-        or _may_stay_whole(kind, a, symbol, b)
-        and (are_integers or Need.TYPE not in need)
-    ):
-        kind = replace(kind, storage=a.storage if a.storage == b.storage else "any", stands_for_double=not are_integers)
+    elif _stays_whole(kind, a, symbol, b, need, are_integers and not (is_repeated and symbol == "*")):
+        is_double = a.stands_for_double or b.stands_for_double or symbol == "^"
+        kind = replace(kind, storage=a.storage if a.storage == b.storage else "any", stands_for_double=is_double)
     elif "scalar" not in (a.shape, b.shape):
         return None
     else:
@@ -150,8 +144,10 @@ def _is_defined_alike(a: Kind, symbol: str, b: Kind) -> bool:
     return is_by_count if symbol in ("%%", "%/%") else symbol != "/" or not b.is_tally
 
 
-def _may_stay_whole(result: Kind, a: Kind, symbol: str, b: Kind) -> bool:
-    """Whether integers give the value that R does, and print as it does."""
+def _stays_whole(result: Kind, a: Kind, symbol: str, b: Kind, need: Need, are_integers: bool) -> bool:
+    """Whether Python's integers give the value that R does, and print as it does."""
+    if are_integers or Need.TYPE in need:
+        return are_integers
     greatest = max(-result.low, result.high)
     if result.shape != "scalar":
         # R's result is an integer too where both vectors are. With a typed number, it is a double.
@@ -161,7 +157,8 @@ def _may_stay_whole(result: Kind, a: Kind, symbol: str, b: Kind) -> bool:
     if greatest < LEAST_FLOAT or isinstance(result.value, int | float):
         return greatest < LEAST_FLOAT
     if symbol == "*":
-        return a.high == b.high == LARGEST_COUNT  # Counts are integers in R too.
+        are_counts = all(each.is_tally and not each.stands_for_double and each.high < math.inf for each in (a, b))
+        return are_counts or a.high == b.high == LARGEST_COUNT  # Counts are integers in R too.
     # Steps of a constant size take far too long to reach the limit of a double's digits.
     has_step = any(isinstance(each.value, int) for each in (a, b))
     return symbol in ("%%", "%/%") or (symbol in "+-" and (has_step or greatest < math.inf))

@@ -12,7 +12,7 @@ from statclf.porting.infer.matching import Argument
 from statclf.porting.infer.operators import formula_text, function_of
 from statclf.porting.infer.scope import Scope, infer_node
 from statclf.porting.needs import NOTHING, Need
-from statclf.porting.syntax import DOTS, Call, Unportable, bare, call, can_deparse, is_formula
+from statclf.porting.syntax import DOTS, Call, Unportable, bare, call, can_deparse, is_formula, may_draw
 from statclf.porting.typed import Apply, Imported, Mapped, Value, Variable, invoke, literal
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import UNKNOWN, Kind, Labels, Shuffled
@@ -23,7 +23,10 @@ from statclf.rlang.tree import EMPTY, Expression, Name, Unary
 
 Translation: TypeAlias = Callable[[Call, Scope], Value]
 _NO_CHANGE = parse("~ .")
-_KEEP_UNIT = "c mean median min max range sum abs round floor ceiling sort rev head tail rep diff quantile summary"
+_KEEP_UNIT = "c mean median min max range sum abs round floor ceiling sort rev head tail rep diff quantile"
+_SHOW_UNIT = "class inherits is_numeric str summary format lapply sapply"
+# R computes the second argument of these before the first, which matters if both draw random numbers.
+_SECOND_FIRST = ("stats::cor", "stats::cov", "base::tapply", "stats::setNames")
 _SECOND_VECTORS = ("y", "grouping", "predictor", "by")  # After a formula, the data stands in their place.
 
 
@@ -186,7 +189,10 @@ class LibraryCall(Binding):
         if record.has(Trait.GIVES_INTEGERS) and Need.TYPE in self.scope.need(self.call):
             self.extra["like_r"] = literal(True)
             kind = replace(kind, storage="any")
-        if given.first.unit:
+        if self.name.rstrip("_") in _SHOW_UNIT.split() and any(map(_holds_unit, given.values())):
+            kind = replace(kind, values_differ="a difference of dates is plain numbers here, with no unit.")
+            effects.differences += [kind.values_differ] if record.has(Trait.INVISIBLE) else []
+        elif given.first.unit:
             kind = replace(kind, unit=given.first.unit if self.name.rstrip("_") in _KEEP_UNIT.split() else "")
         shares_memory = record.has(Trait.SHARES_MEMORY) or (bool(record.calls) and kind.shape != "frame")
         result = replace(self._applied(), kind=kind, shares_memory=shares_memory)
@@ -214,6 +220,9 @@ class LibraryCall(Binding):
     def _applied(self) -> Apply:
         """An argument stays positional as long as it is in its place."""
         by_parameter = {each.parameter: each for each in self.arguments if each.parameter}
+        first_two = [by_parameter[name] for name in self.order[:2] if name in by_parameter]
+        if self.record.name in _SECOND_FIRST and len(first_two) == 2 and all(may_draw(each.node) for each in first_two):
+            return self._with_second_first(first_two)
         unnamed = [each for each in self.arguments if each.parameter is None and each.given_name is None]
         order = self.order if self.takes_more and self.record.has(PICTURE) else self.positional
         if self.formula is not None:
@@ -237,6 +246,14 @@ class LibraryCall(Binding):
         named = [(name, paired_by_position(value, every)) for name, value in named]
         return applied(function_of(self.record), positional, [*named, *self.extra.items()])
 
+    def _with_second_first(self, first_two: list[Argument]) -> Apply:
+        """Python computes keywords in the order in which they are written."""
+        ordered = [*reversed(first_two), *(each for each in self.arguments if each not in first_two)]
+        if not all(each.parameter or each.given_name for each in ordered):
+            raise Unportable(f"R computes the second argument of {self.name} first, so name the others")
+        named = [(each.parameter or self._passed_on(each.given_name or ""), self._value(each.node)) for each in ordered]
+        return applied(function_of(self.record), [], [*named, *self.extra.items()])
+
     def _passed_on(self, name: str) -> str | Variable:
         """The keyword of an argument that goes on to another function, as in `sapply(x, mean, na.rm = TRUE)`."""
         receivers = (self.values[id(node)] for each in self.record.calls if (node := self.node(each)) is not None)
@@ -255,6 +272,10 @@ def paired_by_position(value: Value, arguments: list[Value]) -> Value:
     if kind.shape != "column" or not clashes:
         return value
     return invoke("unname", value, kind=replace(kind.values("vector", kind.size), labels=Labels.NONE))
+
+
+def _holds_unit(kind: Kind) -> bool:
+    return bool(kind.unit) or any(entry.unit for entry in kind.entries.values())
 
 
 def _is_own(node: Expression, scope: Scope) -> bool:

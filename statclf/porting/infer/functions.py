@@ -23,6 +23,7 @@ from statclf.porting.syntax import (
     assigned_names,
     bare,
     in_order_of_evaluation,
+    may_draw,
     own_parts,
     read_before_assigned,
     target_name,
@@ -39,10 +40,13 @@ from statclf.rlang.tree import (
     Constant,
     Definition,
     Expression,
+    If,
     Invocation,
     Name,
     Unary,
+    children,
     names_in,
+    parts,
 )
 
 _ACTS = Consequence.DRAWS | Consequence.PRINTS
@@ -76,7 +80,7 @@ def _note_call(function: ScriptFunction, kinds: dict[str, Kind], scope: Scope, *
         key = id(function.definition), name
         if name in kinds:
             kind = generalised(kinds[name])
-            found.nulled.update([key] if kind.shape == "null" else [])
+            found.nulled.update([key] if kind.shape in ("null", "any", "vector") else [])
             found.parameters[key] = found.parameters.get(key, kind).joined(kind)
         else:
             found.omitted.add(key)
@@ -134,9 +138,13 @@ def _acts_in_order(arguments: list[Argument], definition: Definition, scope: Sco
     consequences = scope.script.outline.consequences
     acting = {each.parameter or "...": consequences.of(each.node) & _ACTS for each in arguments}
     waiting = [name for name, acts in acting.items() if acts]
-    for part in in_order_of_evaluation(definition.body) if waiting else ():
+    if not waiting:
+        return True
+    branches = (branch for part in parts(definition.body) if isinstance(part, If) for branch in children(part)[1:])
+    conditional = {id(part) for branch in branches for part in parts(branch)}
+    for part in in_order_of_evaluation(definition.body):
         if isinstance(part, Name) and part.name in waiting:
-            if part.name != waiting.pop(0):
+            if part.name != waiting.pop(0) or id(part) in conditional:
                 return False
         elif isinstance(part, Invocation):
             acts = consequences.of(replace(part, arguments=()))
@@ -170,7 +178,7 @@ def function_value(node: Expression, scope: Scope, kinds: list[Kind] | None, wis
             if record.translation and not record.function:
                 one_call = as_function(Call(name, ((None, Name("x")),), record), "x")
                 return function_value(one_call, scope, kinds, wish)
-            return function_as_value(record, kinds[0] if kinds else UNKNOWN)
+            return function_as_value(record, kinds[0] if kinds and kinds[0].mode != "any" else UNKNOWN)
     return scope.infer(node)
 
 
@@ -240,16 +248,16 @@ def _is_constant(default: Expression) -> bool:
 
 
 def _place_of_default(name: str, function: Definition) -> int:
-    """R computes a default at its first use, which matters only if the function changes what it is computed from."""
+    """R computes a default at its first use, which matters if it draws, or the function changes what it needs."""
     defaults = dict(function.parameters)
     is_in_default = any(name in names_in(each) for each in defaults.values())
-    if is_in_default or not names_in(defaults[name]) & set(assigned_names(function.body)):
+    if is_in_default or not (may_draw(defaults[name]) or names_in(defaults[name]) & set(assigned_names(function.body))):
         return 0
     return next((place for place, each in enumerate(function.body.statements) if name in names_in(each.expression)), 0)
 
 
 def omitted_value(definition: Definition, parameter: str, scope: Scope) -> Value:
-    """What a parameter holds if its argument is left out. That is None, unless some call passes NULL itself."""
+    """What a parameter holds if its argument is left out. That is None, unless some call may pass NULL itself."""
     return Imported("MISSING") if (id(definition), parameter) in scope.script.assumed.nulled else literal(None)
 
 

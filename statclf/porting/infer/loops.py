@@ -130,7 +130,8 @@ def _sequence(node: For, scope: Scope) -> tuple[Value, Value | None]:
             kind = values.kind
             is_plain = kind.shape in ("array", "column") and (kind.has_all("number") or kind.has_all("text"))
             values = values if is_plain and scope.is_plain else invoke("values_of", values)
-            return values.of_kind(entry_kind(kind)), None
+            # A loop visits a factor's labels.
+            return values.of_kind(UNKNOWN if kind.mode == "factor" else entry_kind(kind)), None
     counts_from_one = first.kind.value == 1 and values.kind.storage == "int" and values.kind.low == 1
     is_certain = counts_from_one and (last.kind.low >= 1 or isinstance(bare(node.values), Chain))
     limit = values.kind.at_most or last.kind.count

@@ -18,9 +18,9 @@ from statclf.porting.infer.arithmetic import (
 )
 from statclf.porting.infer.scope import Scope, infer_node, with_r_type
 from statclf.porting.infer.script import data_set, is_data_set
-from statclf.porting.infer.undefined import may_be_undefined
+from statclf.porting.infer.undefined import follows_integers, may_be_undefined
 from statclf.porting.needs import Need
-from statclf.porting.packages import SearchPath, split_name
+from statclf.porting.packages import LACKING, SearchPath, split_name
 from statclf.porting.syntax import Known, Unportable, can_deparse, is_formula
 from statclf.porting.typed import (
     Apply,
@@ -47,6 +47,7 @@ from statclf.rlang.records import RECORDS, RFunction, Trait
 from statclf.rlang.results import Given
 from statclf.rlang.tree import NULL, Chain, Constant, Expression, Invocation, Name, Unary, Verbatim
 
+_LIKE_R = (("like_r", literal(True)),)
 _NA = Imported("NA", kind=Kind("scalar", "missing", storage="float"))
 _BUILT_IN: dict[str, Value] = {
     "T": literal(True),
@@ -127,7 +128,8 @@ def _name(node: Name, scope: Scope) -> Value:
         return scope.own(name)  # An earlier turn of the loop may have assigned it.
     if record is not None and (record.function or package):
         return function_as_value(record)
-    raise Unportable(f"{node.name} is not defined before this line, and statclf has no data set of that name")
+    lack = record.gap if record and record.gap.startswith(LACKING) else "statclf has no data set of that name"
+    raise Unportable(f"{node.name} is not defined before this line, and {lack}")
 
 
 def formula_text(node: Expression) -> Value:
@@ -216,17 +218,20 @@ def _chain(node: Chain, scope: Scope) -> Value:
     if symbol == ":":
         return sequence((left, right), need, scope)
     if symbol in ARITHMETIC:
-        if not may_be_undefined(left, symbol, right, scope):
+        is_integral = follows_integers(left, symbol, right, need)
+        if not (is_integral or may_be_undefined(left, symbol, right, scope)):
             plain = plain_arithmetic(left, symbol, right, need, is_repeated=scope.script.open_loops > 0)
-        kind = kind_of_arithmetic(left.kind, symbol, right.kind, need)
-        if plain is None and (Need.TYPE in need or symbol in ("%%", "%/%") and right.kind.value == 0):
-            left = with_r_type(left)
-            right = with_r_type(right)
+        kind = kind_of_arithmetic(left.kind, symbol, right.kind)
+        if is_integral:
+            kind = replace(kind, storage="any")
+            return Apply(function_of(record), (with_r_type(left), with_r_type(right)), _LIKE_R, kind=kind)
     elif symbol in (*COMPARISONS, "&", "|"):
         plain = plain_logic(left, symbol, right, need)
         kind = kind_of_verb(left.kind, right.kind, "logical")
     else:
         kind = record.kind(Given(x=left.kind, y=right.kind))
+    if "factor" in (left.kind.mode, right.kind.mode) and symbol in (*ARITHMETIC, "<", ">", "<=", ">="):
+        return Apply(function_of(record), (left, right), _LIKE_R, kind=Kind("vector", "logical"))
     result = plain if plain and scope.is_plain else Apply(function_of(record), (left, right), kind=kind)
     unit = unit_of(left.kind, symbol, right.kind)
     return result.of_kind(replace(result.kind, unit=unit)) if unit else result

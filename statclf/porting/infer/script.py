@@ -2,6 +2,7 @@
 
 import functools
 import math
+import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from statclf.rlang.tree import (
     Chain,
     Constant,
     Definition,
+    Expression,
     For,
     Invocation,
     Name,
@@ -65,7 +67,7 @@ class Findings:
     parameters: dict[tuple[int, str], Kind] = field(default_factory=dict)
     globals: dict[str, Kind] = field(default_factory=dict)  # all that each ever holds
     omitted: set[tuple[int, str]] = field(default_factory=set)  # parameters
-    nulled: set[tuple[int, str]] = field(default_factory=set)  # parameters that some call sets to NULL
+    nulled: set[tuple[int, str]] = field(default_factory=set)  # parameters that some call may set to NULL
     valued: set[int] = field(default_factory=set)  # functions whose value some call uses
     escaped: set[str] = field(default_factory=set)  # functions that may be called in ways that are not seen
     reloaded: set[str] = field(default_factory=set)  # data sets
@@ -82,6 +84,10 @@ class Findings:
 
     def without_kinds(self) -> "Findings":
         return replace(self, parameters={}, globals={})
+
+
+def _overflows_exp(node: Expression) -> bool:
+    return isinstance(node, Constant) and isinstance(node.value, float) and node.value > math.log(sys.float_info.max)
 
 
 class Outline:
@@ -102,6 +108,7 @@ class Outline:
         for part in parts(whole):
             function = part.record.name if isinstance(part, Call | Known) and part.record else ""
             self.expects_nan |= function == "base::is.nan" or part == Constant(math.inf)
+            self.expects_nan |= function == "base::exp" and any(map(_overflows_exp, parts(part)))
             self.has_dates |= function == "base::as.Date" or part == Constant("Date")
             match part:
                 case Chain(first, rest) if rest[0][0] not in ("==", "!=", "&", "|", "&&", "||"):

@@ -1,12 +1,14 @@
 """A statement that is not ported: why, whether the port goes on without it, and what that does to later ones."""
 
 from statclf.porting import typed
-from statclf.porting.consequences import Consequence, changed_in_place, functions_in
+from statclf.porting.consequences import Consequence, changed_in_place, functions_in, may_be_function
 from statclf.porting.infer.scope import Scope
 from statclf.porting.packages import LACKING, reason_for_lacking
 from statclf.porting.syntax import Call, Unportable, assigned_names, own_parts
-from statclf.rlang.kinds import ABSENT
+from statclf.rlang.kinds import ABSENT, FUNCTION
 from statclf.rlang.tree import Assignment, Braces, Definition, Expression, For, If, Jump, Statement, While, children
+
+_GENERICS = ("print.", "summary.", "predict.", "plot.", "format.", "coef.")
 
 
 def refusal(statement: Statement, cause: str, scope: Scope) -> typed.Refusal:
@@ -25,7 +27,10 @@ def refusal(statement: Statement, cause: str, scope: Scope) -> typed.Refusal:
         script.miss_draws(statement.line)
     if Consequence.STARTS_PICTURE in found and scope.parent is None:
         script.missed_picture = statement.line
-    targets = {name: scope.assign(name, ABSENT) for name in assigned_names(node)}
+    is_function = isinstance(node, Assignment) and may_be_function(node.value)
+    targets = {name: scope.assign(name, FUNCTION if is_function else ABSENT) for name in assigned_names(node)}
+    # A method is called by no name that the script shows, so its placeholder would never be used.
+    stops |= is_function and not _only_defines(node) and any(name.startswith(_GENERICS) for name in targets)
     for name in changed_in_place(node):
         is_outer = name in script.outline.assigned_outside and scope.parent is not None
         targets.setdefault(name, (scope.owner(name) or scope).own(name) if is_outer else scope.assign(name, ABSENT))
@@ -86,7 +91,7 @@ def follow_skipped(node: Expression, scope: Scope) -> None:
     found = script.outline.consequences.of(head)
     if Consequence.STARTS_PICTURE in found:
         script.missed_picture = None
-    if Consequence.SEEDS in found:
+    if script.outline.consequences.surely_seeds(head):
         script.missed_draws.pop("", None)
     for name in script.outline.consequences.own_functions(head) & script.missed_draws.keys():
         script.missed_draws.setdefault("", script.missed_draws[name])

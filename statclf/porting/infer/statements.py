@@ -192,9 +192,13 @@ def _branches(node: If, scope: Scope) -> Statements:
     start = start_from_outside(changed, scope)
     test = condition(node.condition, scope)
     before = dict(scope.kinds)
+    missed_draws = dict(scope.script.missed_draws)
     then = block(node.then, scope)
     after, scope.kinds = scope.kinds, before
+    scope.script.missed_draws = missed_draws | scope.script.missed_draws  # A seed in one branch may not be set.
+    missed_draws = dict(scope.script.missed_draws)
     otherwise = block(node.otherwise, scope) if node.otherwise else ()
+    scope.script.missed_draws = missed_draws | scope.script.missed_draws
     scope.kinds = tied(either(after, scope.kinds), changed)
     return [*start, typed.Branch(test, then, otherwise)]
 

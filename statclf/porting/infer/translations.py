@@ -32,7 +32,7 @@ from statclf.porting.syntax import (
     is_true,
     may_draw,
 )
-from statclf.porting.typed import Apply, Assign, Attribute, Imported, Operation, Step, Value, Variable, invoke
+from statclf.porting.typed import Apply, Assign, Attribute, Imported, Operation, Step, Value, Variable, invoke, literal
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import FLAG, NO_VALUE, Kind, Labels
 from statclf.rlang.records import RECORDS, Trait, parameter_for
@@ -106,13 +106,16 @@ def _missing(node: Call, scope: Scope) -> Value:
 def _case(node: Call, scope: Scope) -> Value:
     """A number chooses by place, even among cases that have names."""
     chosen, label, place = (each for _, each in node.arguments)
-    return scope.infer(Chain(chosen, (("==", place if scope.early(chosen).mode == "number" else label),)))
+    mode = scope.early(chosen).mode
+    if mode in ("number", "text"):
+        return scope.infer(Chain(chosen, (("==", place if mode == "number" else label),)))
+    return invoke("is_case", *map(scope.infer, (chosen, label, place)), kind=FLAG)
 
 
 CASE.translation = _case
 
 
-@r_translation("base::vapply")
+@r_translation("base::vapply", calls={"FUN": None})
 def _vapply(node: Call, scope: Scope) -> Value:
     parameters = ["X", "FUN", "FUN.VALUE"]
     found = matched("vapply", node.arguments, parameters, parameters)
@@ -172,12 +175,23 @@ def _ifelse(node: Call, scope: Scope) -> Value:
     need = scope.need(node)
     needs_names = not test.has_no_names and Need.NAMES in need
     recycles = any(each.shape != "scalar" and (each.size is None or each.size != test.size) for each in (yes, no))
-    may_be_codes = Need.TYPE in need or any(each.mode in ("factor", "time", "any") for each in (yes, no))
-    if scope.is_plain and test.is_vector and test.shape != "scalar" and not (needs_names or recycles or may_be_codes):
+    may_be_codes = any(map(_may_have_class, (yes, no)))
+    if (
+        scope.is_plain
+        and test.is_vector
+        and test.shape != "scalar"
+        and not (needs_names or recycles or may_be_codes or Need.TYPE in need)
+    ):
         return result
     kind = result.kind.values("scalar" if test.shape == "scalar" else "vector") if test.is_vector else result.kind
     kind = replace(kind, storage="any", labels=Labels.NONE if test.has_no_names else Labels.ANY)
-    return replace(result, function=Imported("if_else"), kind=kind)
+    named = (*result.named, ("like_r", literal(True))) if may_be_codes else result.named
+    return replace(result, function=Imported("if_else"), named=named, kind=kind)
+
+
+def _may_have_class(branch: Kind) -> bool:
+    """Whether it may be a factor or dates, of which R's `ifelse` keeps only the numbers."""
+    return branch.mode in ("factor", "time", "any") and branch.shape != "absent"
 
 
 def _has_effects(node: Expression) -> bool:
@@ -192,7 +206,9 @@ def _delayed_ifelse(given: dict[str, Expression], delayed: list[str], scope: Sco
         function_value(as_function(given[name]), scope, [], name) if name in delayed else scope.infer(given[name])
         for name in ("yes", "no")
     )
-    return invoke("if_else", test, yes, no, kind=Kind("vector") if test.kind.is_vector else Kind())
+    return invoke(
+        "if_else", test, yes, no, like_r=literal(True), kind=Kind("vector") if test.kind.is_vector else Kind()
+    )
 
 
 @translates(roc)

@@ -3,6 +3,7 @@
 import math
 
 from statclf.porting.infer.scope import Scope
+from statclf.porting.needs import Need
 from statclf.porting.typed import (
     Apply,
     Imported,
@@ -34,6 +35,8 @@ def may_be_undefined(left: Value, symbol: str, right: Value, scope: Scope) -> bo
             return outline.has_dates and a.mode == b.mode == "any"
         case "*":
             return _is_entropy_term(left, right) or _is_entropy_term(right, left)
+        case "^" if isinstance(left, Variable) and left.name in outline.computed_in_loops and scope.script.open_loops:
+            return a.shape == b.shape == "scalar" and not _is_bounded(a) and b.high > 1  # The loop may diverge.
         case "^":
             digits = math.log10(max(-a.low, a.high, 2)) * max(-b.low, b.high)
             return a.shape == b.shape == "scalar" and not isinstance(b.value, int | float) and digits > _MOST_DIGITS
@@ -43,6 +46,35 @@ def may_be_undefined(left: Value, symbol: str, right: Value, scope: Scope) -> bo
             return _spans_zero(b)  # as in scaling a constant column
         case "/":
             return all(_spans_zero(each) and (_is_bounded_closely(each) or each.is_tally) for each in (a, b))
+    return False
+
+
+def follows_integers(left: Value, symbol: str, right: Value, need: Need) -> bool:
+    """Whether the sides may be R's integers, and its rules for those may show: the type, or NA for what doesn't fit."""
+    sides = left.kind, right.kind
+    if symbol in "/^" or any(
+        each.storage == "float" or each.stands_for_double or each.mode == "time" for each in sides
+    ):
+        return False
+    are_certain = all(each.storage == "int" for each in sides)
+    if symbol in ("%%", "%/%") and right.kind.value == 0 or Need.TYPE in need and not are_certain:
+        return True
+    if symbol != "*" or not all(each.storage == "int" or each.is_tally for each in sides):
+        return False
+    if max(-left.kind.low, left.kind.high) * max(-right.kind.low, right.kind.high) < LARGEST_COUNT:
+        return False
+    # Two counts seldom have too large a product, but three often do, as in Matthews' correlation.
+    return (
+        any(_is_product(each) for each in (left, right))
+        or are_certain
+        and "scalar" not in (left.kind.shape, right.kind.shape)
+    )
+
+
+def _is_product(value: Value) -> bool:
+    match value:
+        case Operation("*") | Apply(Imported("times")):
+            return True
     return False
 
 

@@ -70,8 +70,8 @@ paste("n", 2e5)
 nrow(mtcars) * 100000
 nrow(mtcars) * 3125L
 length(1:100000)
-f <- function(a, b) a * b
-f(400L, 500L)
+area <- function(a, b) a * b
+area(400L, 500L)
 .Machine$integer.max
 
 # Arithmetic at its edges.
@@ -347,8 +347,8 @@ tot
 i
 p <- 1; for (i in 1:25) p <- p * i
 p
-s <- 0L; for (i in 1:10) s <- s + i
-class(s)
+whole <- 0L; for (turn in 1:10) whole <- whole + turn
+class(whole)
 
 # Printing.
 cat(1:5, sep = ", "); cat("\n")
@@ -448,3 +448,28 @@ summary(mtcars$mpg) * 2
 options(show.signif.stars = FALSE)
 anova(lm(mpg ~ wt, mtcars))
 options(show.signif.stars = TRUE)
+
+# Integers overflow, and doubles reach Inf.
+hits <- table(rep(1:2, each = 600), rep(c(1, 2, 2, 1), c(500, 100, 450, 150)))
+tp <- hits[1, 1]; fp <- hits[1, 2]; fn <- hits[2, 1]; tn <- hits[2, 2]
+(tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
+as.numeric(tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
+grown <- 10; while (is.finite(grown)) grown <- grown^2
+grown
+exp(1000) / exp(1000)
+paste("Precision:", 0 / 0)
+format(nrow(iris), nsmall = 2)
+class(data.frame(a = 1:3)$a * 2L)
+class(cumsum(abs(-1:1)))
+
+# Arguments and defaults.
+weigh <- function(v, w = rep(1, length(v))) if (is.null(w)) "none" else sum(v * w)
+weigh(1:3); weigh(1:3, names(1:3))
+noisy <- function(n, e = rnorm(n)) { u <- runif(n); u + e }
+set.seed(1); noisy(2)
+set.seed(1); cor(rnorm(5), runif(5))
+set.seed(1); tapply(rnorm(9), sample(2, 9, TRUE), mean)
+thrifty <- function(cars) cars$mpg > 30
+which(thrifty(mtcars))
+vapply(c(1, 4), "sqrt", 1)
+for (choice in list("b", 1)) print(switch(choice, a = "first", b = "second"))
