@@ -80,7 +80,9 @@ def _note_call(function: ScriptFunction, kinds: dict[str, Kind], scope: Scope, *
         key = id(function.definition), name
         if name in kinds:
             kind = generalised(kinds[name])
-            found.nulled.update([key] if kind.shape in ("null", "any", "vector") else [])
+            # Text may be the `names` of what has none.
+            may_be_null = kind.shape in ("null", "any", "vector") or (kind.shape, kind.mode) == ("array", "text")
+            found.nulled.update([key] if may_be_null else [])
             found.parameters[key] = found.parameters.get(key, kind).joined(kind)
         else:
             found.omitted.add(key)
