@@ -13,9 +13,10 @@ from statclf.base.calling import Function, matching_as_in_r
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.base.frames import data_frame, frame_of
-from statclf.base.indexing.extracting import with_distinct_labels
+from statclf.base.grouping import as_groups
+from statclf.base.indexing.extracting import frame_rows, with_distinct_labels
 from statclf.base.lists import elements_of
-from statclf.base.matrices import array_of, frame_as_matrix, names_chosen_rows
+from statclf.base.matrices import array_of, frame_as_matrix
 from statclf.base.matrix_columns import with_matrix_columns
 from statclf.base.values import (
     Cells,
@@ -30,10 +31,12 @@ from statclf.base.values import (
     joined,
     make_list,
     object_array,
+    undated,
 )
-from statclf.base.vectors import combined, undated
+from statclf.base.vectors import as_part, combined
 from statclf.errors import StatclfError, one_of
-from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.accepted import Array
+from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
@@ -190,7 +193,6 @@ def _line_kinds(given: Given) -> list[Kind]:
     returns=lambda given: simplified_results("FUN")(given) if given["MARGIN"].shape == "scalar" else UNKNOWN,
     traits=Trait.NEEDS_ROWS,
     calls={"FUN": _line_kinds},
-    r_defaults=names_chosen_rows,
 )
 def apply(
     X: object,
@@ -198,14 +200,13 @@ def apply(
     FUN: Function,
     *args: object,
     simplify: bool = True,
-    rownames_force: bool = False,
     **kwargs: object,
 ) -> RValue:
     """`FUN` of each row (`MARGIN=1`) or column (2), or of each cell (`c(1, 2)`). Longer results become columns.
 
-    An array or table may have further margins. `rownames_force` is as for `as_matrix`.
+    An array or table may have further margins.
     """
-    cells = frame_as_matrix(X, rownames_force)
+    cells = frame_as_matrix(X)
     if cells.dim is None:
         raise StatclfError("apply takes a matrix or a frame. For a vector or a list, use sapply.")
     axes = _margins(cells, MARGIN)
@@ -284,7 +285,7 @@ def _flat(groups: object) -> object:
 def _groups(by: object, count: int) -> tuple[list[pd.Index], dict[int, np.ndarray]]:
     """The levels of each factor, and the rows of each combination that occurs, by its place among all of them."""
     is_list = is_r_list(by) or is_frame(as_pandas(by))
-    factors = [as_factor(_flat(each), "The groups") for each in (entries_of(by) if is_list else [by])]
+    factors = [as_groups(_flat(each), "The groups") for each in (entries_of(by) if is_list else [by])]
     check_lengths({"the values": count} | {f"grouping {at}": len(each) for at, each in enumerate(factors, 1)})
     extents = [len(each.categories) for each in factors]
     check_size(*extents)
@@ -310,11 +311,12 @@ def tapply(
     *args: object,
     default: object = math.nan,
     simplify: bool = True,
+    like_r: bool = False,
     **kwargs: object,
 ) -> RValue:
     """`FUN` of the values in each group: a named vector, or for a list of two factors a matrix.
 
-    A group with no values gets `default`.
+    A group with no values gets `default`. With `like_r`, results that are dates become the days since 1970.
     """
     check_same_order({"X": X, "INDEX": INDEX})
     values = cells_of(X, "X")
@@ -327,6 +329,7 @@ def tapply(
     found = gathered(results)
     if found is None and all(is_data(each) and len(cells_of(each)) == 1 for each in results):
         found = joined([as_doubles(each).as_codes() for each in results])
+        found = undated(found) if like_r else found
     if found is None or found.is_list or not as_flag(simplify, "simplify"):
         if len(ways) > 2:
             raise StatclfError("With three factors or more, FUN must give one value. For more, use aggregate.")
@@ -364,8 +367,8 @@ def split(x: object, f: object, drop: bool = False, sep: str = ".", *, like_r: b
     ways, places = _groups(f, len(rows))
     labels = [sep.join(reversed(levels)) for levels in itertools.product(*reversed(ways))]
     kept = list(places) if as_flag(drop, "drop") else range(len(labels))
-    parts = (rows.take(places.get(cell, np.arange(0))) for cell in kept)
-    entries = [part.to_python() if isinstance(part, Cells) else part for part in parts]
+    parts = (places.get(cell, np.arange(0)) for cell in kept)
+    entries = [rows.take(part).to_python() if isinstance(rows, Cells) else frame_rows(rows, part) for part in parts]
     return make_list(entries, [labels[cell] for cell in kept])
 
 
@@ -406,7 +409,7 @@ def aggregate(
         raise StatclfError("There is no complete row to aggregate.")
     columns = {}
     for name, column in values.items():
-        result = simplified(_each(FUN, _pieces(Cells(cells_of(column).values), parts), args, kwargs), None, False)
+        result = _aggregated(_each(FUN, _pieces(Cells(cells_of(column).values), parts), args, kwargs))
         if cells_of(result).is_list:
             raise StatclfError("FUN must give the same number of values for each group.")
         columns[str(name)] = result.T if getattr(result, "ndim", 1) == 2 else result
@@ -415,6 +418,14 @@ def aggregate(
     return with_matrix_columns(
         frame, {name: list(data_frame({name: each}, check_names=False)) for name, each in matrices.items()}
     )
+
+
+def _aggregated(results: list[object]) -> RValue:
+    """Unlike `sapply`, `aggregate` keeps dates where each group has one."""
+    first = as_part(results[0])
+    if first.kind == "time" and all(len(as_part(each)) == 1 for each in results):
+        return joined(list(map(as_part, results))).values
+    return simplified(results, None, False)
 
 
 def _aggregated_variables(formula: str, data: object, subset: object) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -429,8 +440,19 @@ def _aggregated_variables(formula: str, data: object, subset: object) -> tuple[p
     else:
         found = formula_variables(formula, data, subset)
         left = found.left
-    frame = frame_of([*left.values(), *found.right.values()], None, [*left, *found.right]).dropna()
+    variables = [*left.items(), *found.right.items()]
+    columns = (_with_dates(name, values, data, found.rows) for name, values in variables)
+    frame = frame_of(columns, None, [name for name, _ in variables]).dropna()
     return frame.iloc[:, : len(left)], frame.iloc[:, len(left) :]
+
+
+def _with_dates(name: str, values: Array, data: object, rows: np.ndarray | None) -> Array:
+    """A formula makes numbers of a column of dates."""
+    table = as_pandas(data)
+    column = table.get(name) if isinstance(table, pd.DataFrame | dict) else None
+    if getattr(column, "ndim", 0) != 1 or (cells := cells_of(column)).kind != "time":
+        return values
+    return (cells if rows is None else cells.take(rows)).values
 
 
 @r_function("utils::combn", calls={"FUN": lambda given: [VECTOR if given["x"].is_vector else UNKNOWN]})

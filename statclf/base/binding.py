@@ -11,6 +11,7 @@ from statclf.arguments import refuse_unknown
 from statclf.base.flags import as_flag
 from statclf.base.frames import as_data_frame, data_frame, frame_of, is_numbering, side_by_side, variable_name
 from statclf.base.indexing.extracting import with_distinct_labels
+from statclf.base.row_labels import automatic_labels
 from statclf.base.values import (
     Cells,
     RValue,
@@ -23,8 +24,9 @@ from statclf.base.values import (
     joined,
     name_texts,
     repeated_to,
+    undated,
 )
-from statclf.base.vectors import Named, recycled_to, undated
+from statclf.base.vectors import Named, recycled_to
 from statclf.errors import StatclfError, listing
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import as_factor, labels_of
@@ -223,7 +225,7 @@ def rbind(
     model = _first_rows(filled[0][1]) if model is None else model
     frame = _stacked_frames(filled, model.columns)
     if not as_flag(options.get("make_row_names", True), "make_row_names"):
-        frame.index = pd.RangeIndex(1, len(frame) + 1)
+        frame.index = automatic_labels(len(frame))
     return frame
 
 
@@ -281,7 +283,7 @@ def _as_rows_of(value: object, names: pd.Index) -> pd.DataFrame:
 def _row_labels(given: Named, blocks: list[pd.DataFrame]) -> pd.Index:
     """As in R, rows are numbered on while all are only numbered, and a repeated label gets a number after it."""
     if not any(keyword for keyword, _ in given) and all(is_numbering(block.index) for block in blocks):
-        return pd.RangeIndex(1, sum(map(len, blocks)) + 1)
+        return automatic_labels(sum(map(len, blocks)))
     labels: list[object] = []
     are_numbered = True
     for (keyword, value), block in zip(given, blocks, strict=True):

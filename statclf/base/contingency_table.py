@@ -133,6 +133,13 @@ class Table(Printout, np.lib.mixins.NDArrayOperatorsMixin):
         return Table(counts, self.labels, self.headings)
 
 
+def spellings(level: Any) -> list[Any]:
+    """A level as it is given, and a whole number in both types, since 100000 and 1e+05 are one number."""
+    is_number = isinstance(level, int | float | np.integer) and not isinstance(level, bool)
+    is_whole = is_number and abs(level) < 2**53 and level % 1 == 0
+    return [level, int(level), float(level)] if is_whole else [level]
+
+
 def _label(level: Any) -> str | None:
     return None if pd.isna(level) is True else as_character(level)
 
@@ -151,6 +158,7 @@ def _places(key: Any, labels: Sequence[str | None]) -> Any:
             check_lengths({"the mask": len(key), "the table's way": len(labels)})
             return np.flatnonzero(key)
         return np.array([_places(part, labels) for part in key], dtype=int)
+    key = next((each for each in spellings(key) if _label(each) in labels), key)
     if _label(key) not in labels:
         hint = suggestion(key, labels) if isinstance(key, str) else " For positions, use t.to_numpy()."
         raise StatclfError(f"The table has no label {key!r} among {quoted(labels)}.{hint}")

@@ -11,7 +11,8 @@ from statclf.base.classes import is_factor
 from statclf.base.contingency_table import Table
 from statclf.base.conversions import flat_cells, r_transform
 from statclf.base.flags import as_flag
-from statclf.base.values import RValue, cells_of, is_frame, shaped_like
+from statclf.base.grouping import LEAST_IN_SCIENTIFIC_NOTATION, are_doubles, with_double_levels
+from statclf.base.values import RValue, as_doubles, cells_of, is_frame, shaped_like
 from statclf.errors import StatclfError, quoted, warn
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.additive_counts import Extent
@@ -50,14 +51,29 @@ def _factor_in_formula(
     return make_factor(x, "its argument", levels, labels, None if ordered is None else bool(scalar(ordered)))
 
 
-@r_function("base::factor", returns=_kind_of_factor, traits=_GROUPING, in_formula=_factor_in_formula)
+def _if_large_doubles(given: Given) -> dict[str, bool]:
+    """Where the script shows numbers that R may write as 1e+05."""
+    values = given.get("levels", given.first)
+    is_large = LEAST_IN_SCIENTIFIC_NOTATION <= max(values.high, -values.low) < math.inf
+    is_double = values.storage == "float" or values.stands_for_double
+    return {"like_r": True} if is_large and is_double and "labels" not in given else {}
+
+
+@r_function(
+    "base::factor",
+    returns=_kind_of_factor,
+    traits=_GROUPING,
+    in_formula=_factor_in_formula,
+    r_defaults=_if_large_doubles,
+)
 def factor(
     x: Any = None, levels: Any = None, labels: Any = None, *, ordered: bool | None = None, like_r: bool = False
 ) -> pd.Series:
     """A categorical Series with the row labels of `x`.
 
     The levels are by default the sorted values that occur. A value outside given `levels` becomes missing.
-    `labels` renames the levels, merging those that get the same name. With `like_r`, the names of `x` are printed too.
+    `labels` renames the levels, merging those that get the same name. With `like_r`, the names of `x` are printed too,
+    and a round float such as 100000.0 has the label 1e+05.
 
     >>> rprint(factor(head(data("mtcars").am), labels=["automatic", "manual"]))
     [1] manual    manual    manual    automatic automatic automatic
@@ -65,11 +81,13 @@ def factor(
     """
     x = as_pandas(x)
     if like_r and (cells := cells_of(x)).names is not None and not cells.is_list:
-        return marked_as_named(factor(cells.values, levels, labels, ordered=ordered).set_axis(cells.names))
+        return marked_as_named(factor(cells.values, levels, labels, ordered=ordered, like_r=True).set_axis(cells.names))
     is_wide_matrix = getattr(x, "ndim", 1) > 1 and not is_frame(x) and x.shape[1] > 1
     if x is None or is_wide_matrix or isinstance(x, Table | RList | dict):
         x = flat_cells(x).values
     values = make_factor(x, "x", levels, labels, None if ordered is None else as_flag(ordered, "ordered"))
+    if like_r and labels is None and are_doubles(as_doubles(x if levels is None else levels).values):
+        values = with_double_levels(values)
     index = x.index if isinstance(x, pd.Series | pd.DataFrame) else Positions(len(values))
     return pd.Series(values, index, name=x.name if isinstance(x, pd.Series) else None, copy=True)
 
@@ -115,6 +133,7 @@ def gl(
     returns=_kind_of_factor,
     traits=_GROUPING,
     in_formula=lambda x, *, state: remembered_factor(x, state),
+    r_defaults=_if_large_doubles,
 )
 def as_factor(x: object, *, like_r: bool = False) -> pd.Series:
     """A factor as it is, with any unused levels, and else `factor(x, like_r=like_r)`."""

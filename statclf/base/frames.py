@@ -10,6 +10,7 @@ from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import index1
 from statclf.base.indexing.subscripts import ALL, select_inside
+from statclf.base.row_labels import are_automatic, as_row_names, automatic_labels
 from statclf.base.values import (
     Cells,
     RValue,
@@ -115,7 +116,7 @@ def _columns(name: str, value: object, default: str) -> Iterator[tuple[str, Cell
         for at, own in enumerate(names):
             label = own or name or default if len(names) == 1 else ".".join(filter(None, [name, own or str(at + 1)]))
             part = cells.values[at * rows : (at + 1) * rows]
-            yield label, _column_of_entries(part) if cells.is_list else Cells(part), cells.names_along(0)
+            yield label, _column_of_entries(part) if cells.is_list else Cells(part), _own_labels(cells)
     elif cells.is_list:
         names = cells.texts_along(0) if cells.names is None else name_texts(cells.names.fillna("NA")).tolist()
         entries = zip(names, cells.values, strict=True)
@@ -124,7 +125,13 @@ def _columns(name: str, value: object, default: str) -> Iterator[tuple[str, Cell
             label = own or _as_written(Cells(column.values, labels))
             yield f"{name}.{label}" if name and len(found) > 1 else own or name or label, column, labels
     else:
-        yield name or default, Cells(cells.values), cells.names
+        yield name or default, Cells(cells.values), _own_labels(cells)
+
+
+def _own_labels(cells: Cells) -> pd.Index | None:
+    """The names of a vector or of a matrix's rows are names in a frame too, even if they are 1, 2, 3…"""
+    names = cells.names if cells.ndim == 1 else cells.names_along(0)
+    return None if names is None else as_row_names(names)
 
 
 @r_function("base::data.frame")
@@ -179,10 +186,12 @@ def side_by_side(
     offered = [each for _, _, each in found if each is not None and len(each) == length and not is_numbering(each)]
     if as_flag(check_rows, "check_rows") and not all(each.equals(offered[0]) for each in offered):
         raise StatclfError("The arguments have different row labels, which check_rows refuses.")
-    labels: pd.Index = pd.RangeIndex(1, length + 1)
+    labels: pd.Index = automatic_labels(length)
     if row_names is ...:
         # Rows of a frame that are drawn again keep their labels, and get a number when they are printed.
         usable = (each for each in offered if each.is_unique or each.dtype.kind == "i")
+        chosen_rows = (each for _, _, each in found if each is not None and len(each) == length)
+        labels = next((each for each in chosen_rows if is_numbering(each) and not are_automatic(each)), labels)
         labels = next((each for each in usable if each.dtype.kind == "i" or any(name_texts(each))), labels)
     elif row_names is not None:
         chosen = cells_of(row_names, "row_names")

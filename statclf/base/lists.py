@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from statclf.base.flags import as_flag
-from statclf.base.values import Cells, RValue, cells_of, entries_of, make_list
+from statclf.base.values import Cells, RValue, as_doubles, cells_of, entries_of, is_data, make_list, undated
 from statclf.base.vectors import as_part, combined, flattened, in_order
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import Trait, r_function
@@ -46,6 +46,21 @@ def elements_of(x: object, name: str = "x") -> list[object]:
     if cells is None or cells.kind != "factor":
         return entries_of(x, name, copy=True)
     return [cells.values[at : at + 1].copy() for at in range(len(cells))]
+
+
+@r_function(traits=Trait.SHARES_MEMORY)
+def unclassed(x: object) -> RValue:
+    """A frame or list as a list in which factors are their codes, and dates the days since 1970. All else as it is.
+
+    R: none; R reads a list so wherever it needs text, as in `paste(d[1, ])`.
+
+    >>> rprint(paste(unclassed(head(data("iris"), 1))))
+    [1] "5.1" "3.5" "1.4" "0.2" "1"
+    """
+    if not is_data(x) or not (cells := cells_of(x)).is_list:
+        return x
+    entries = [undated(as_doubles(each).as_codes()).to_python() if is_data(each) else each for each in cells.values]
+    return make_list(entries, None if cells.names is None or cells.names.has_duplicates else cells.names)
 
 
 @r_function("base::as.list")

@@ -28,15 +28,16 @@ from statclf.base.values import (
     object_array,
     repeated_to,
     shaped_like,
+    undated,
 )
-from statclf.base.vectors import recycled_to, undated
+from statclf.base.vectors import recycled_to
 from statclf.errors import StatclfError, listing
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count
 from statclf.numerics.scaling import mean_of, present_sums
 from statclf.printing.cells import format_cells, justified
 from statclf.printing.numbers import UNDEFINED
-from statclf.rlang.kinds import MATRIX, NUMBER, NUMERIC, NUMERIC_MATRIX, UNKNOWN, Kind, Labels, Shape
+from statclf.rlang.kinds import MATRIX, NUMBER, NUMERIC, NUMERIC_MATRIX, UNKNOWN, Kind, Shape
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 
@@ -162,19 +163,13 @@ def outer(X: object, Y: object, FUN: Callable[..., object] = np.multiply, **argu
     return array_of(replace(shaped, headings=headings if rows.headings or columns.headings else None))
 
 
-def names_chosen_rows(given: Given) -> dict[str, bool]:
-    """Once rows are chosen from a frame, R takes their numbers for names, even where they are still 1, 2, 3…"""
-    x = given.first
-    return {"rownames_force": True} if x.shape == "frame" and x.labels == Labels.NUMBERS else {}
-
-
 def frame_as_matrix(x: object, rownames_force: object = False) -> Cells:
     """`matrix_cells`, as R's `as.matrix` makes them: beside text, the numbers of a column are padded to one width."""
     x = as_pandas(x)
     if not is_frame(x):
         return matrix_cells(x)
     cells = matrix_cells(with_distinct_labels(x))
-    if cells.kind == "character":
+    if cells.kind in ("character", "time"):
         columns = [_as_text(column) for column in frame_columns(x)]
         cells = replace(cells, values=np.concatenate(columns))
     if as_flag(rownames_force, "rownames_force") and cells.names_along(0) is None:
@@ -190,11 +185,11 @@ def _as_text(column: Cells) -> np.ndarray:
     return texts
 
 
-@r_function("base::as.matrix", returns=MATRIX, r_defaults=names_chosen_rows)
+@r_function("base::as.matrix", returns=MATRIX)
 def as_matrix(x: object, rownames_force: bool = False) -> RValue:
     """A frame or vector as a matrix. If some column is text, all become text.
 
-    A frame's rows 1, 2, 3… give the matrix no row names, unless `rownames_force`.
+    A new frame's rows 1, 2, 3… give the matrix no row names, unless `rownames_force`. Rows that were chosen do.
     """
     cells = frame_as_matrix(x, rownames_force)
     if cells.ndim == 1:
@@ -202,7 +197,7 @@ def as_matrix(x: object, rownames_force: bool = False) -> RValue:
     return cells.to_python()
 
 
-@r_function("base::data.matrix", returns=NUMERIC_MATRIX, r_defaults=names_chosen_rows)
+@r_function("base::data.matrix", returns=NUMERIC_MATRIX)
 def data_matrix(frame: object, rownames_force: bool = False) -> RValue:
     """A frame as a matrix of numbers, in which factors and text are their levels' positions."""
     frame = as_pandas(frame)
@@ -233,11 +228,10 @@ def set_dim(x: object, value: object) -> RValue:
 @r_function(
     "base::t",
     returns=lambda given: UNKNOWN if given.first.shape in ("any", "table") else MATRIX,
-    r_defaults=names_chosen_rows,
 )
-def t(x: object, *, rownames_force: bool = False) -> RValue:
-    """The transpose. A vector becomes one row. `rownames_force` is as for `as_matrix`."""
-    cells = frame_as_matrix(x, rownames_force)
+def t(x: object) -> RValue:
+    """The transpose. A vector becomes one row."""
+    cells = frame_as_matrix(x)
     if cells.ndim == 1:
         headings = cells.headings and ("", *cells.headings)
         return replace(
@@ -376,12 +370,10 @@ def sweep(x: object, MARGIN: float, STATS: object, FUN: Callable[..., object] = 
     return matrix_cells(x).holding(result).to_python()
 
 
-def _margin(x: object, axis: int, na_rm: bool, *, is_mean: bool, rownames_force: bool = False) -> RValue:
+def _margin(x: object, axis: int, na_rm: bool, *, is_mean: bool) -> RValue:
     if matrix_cells(x).ndim != 2:
         raise StatclfError("x must be a matrix or a frame. For a vector, use sum_ or mean.")
     values, rows, columns = matrix_of(with_distinct_labels(x) if axis and isinstance(x, pd.DataFrame) else x)
-    if rownames_force and rows is None:
-        rows = pd.RangeIndex(1, len(values) + 1)
     counts, sums = present_sums(values if axis == 0 else values.T)
     found = np.asarray(mean_of(counts, sums) if is_mean else sums, dtype=float)
     found = np.where((counts == 0) & is_mean, UNDEFINED, found)
@@ -401,13 +393,13 @@ def colMeans(x: object, na_rm: bool = False) -> RValue:
     return _margin(x, 0, na_rm, is_mean=True)
 
 
-@r_function("base::rowSums", returns=NUMERIC, traits=Trait.NEEDS_ROWS, r_defaults=names_chosen_rows)
-def rowSums(x: object, na_rm: bool = False, *, rownames_force: bool = False) -> RValue:
-    """The sum of each row. `rownames_force` is as for `as_matrix`."""
-    return _margin(x, 1, na_rm, is_mean=False, rownames_force=rownames_force)
+@r_function("base::rowSums", returns=NUMERIC, traits=Trait.NEEDS_ROWS)
+def rowSums(x: object, na_rm: bool = False) -> RValue:
+    """The sum of each row."""
+    return _margin(x, 1, na_rm, is_mean=False)
 
 
-@r_function("base::rowMeans", returns=NUMERIC, traits=Trait.NEEDS_ROWS, r_defaults=names_chosen_rows)
-def rowMeans(x: object, na_rm: bool = False, *, rownames_force: bool = False) -> RValue:
-    """The mean of each row. `rownames_force` is as for `as_matrix`."""
-    return _margin(x, 1, na_rm, is_mean=True, rownames_force=rownames_force)
+@r_function("base::rowMeans", returns=NUMERIC, traits=Trait.NEEDS_ROWS)
+def rowMeans(x: object, na_rm: bool = False) -> RValue:
+    """The mean of each row."""
+    return _margin(x, 1, na_rm, is_mean=True)

@@ -9,6 +9,7 @@ from statclf.base.indexing.extracting import frame_rows
 from statclf.base.indexing.subscripts import select_inside
 from statclf.base.names import rownames
 from statclf.base.ordering import order
+from statclf.base.row_labels import automatic_labels
 from statclf.base.values import Cells, cells_of, check_size, column_cells, is_frame, joined, object_array
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.frames import as_data
@@ -58,7 +59,7 @@ def merge(
     for frame, other, chosen, suffix in zip(rest, taken, (in_x, in_y), cells_of(suffixes).texts(), strict=True):
         names = [f"{name}{suffix}" if name in other else name for name in frame.columns]
         parts.append(frame_rows(frame, chosen[places]).set_axis(names, axis=1).reset_index(drop=True))
-    return pd.concat(parts, axis=1).set_axis(pd.RangeIndex(1, len(places) + 1))
+    return pd.concat(parts, axis=1).set_axis(automatic_labels(len(places)))
 
 
 def _with_keys(frame: pd.DataFrame, by: object) -> tuple[pd.DataFrame, np.ndarray]:

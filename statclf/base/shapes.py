@@ -12,12 +12,13 @@ from statclf.base.contingency_table import Table
 from statclf.base.indexing.extracting import index1
 from statclf.base.indexing.subscripts import ALL
 from statclf.base.names import names
+from statclf.base.row_labels import rows_at
 from statclf.base.values import cells_of, is_data, is_frame
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import foreign_names, is_foreign_frame, refuse_dask
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.results import as_plain
-from statclf.inputs.rows import count_rows, indexable, row_positions, take_rows
+from statclf.inputs.rows import count_rows, indexable, row_positions
 from statclf.inputs.vectors import as_number, as_numbers
 from statclf.printing.cells import justified
 from statclf.printing.lists import ListMatrix, RList
@@ -106,7 +107,7 @@ def rows(x: Any, i: Any, *, like_r: bool = False) -> Any:
     check_same_order({"x": x, "i": i})
     if like_r and isinstance(i, RowNumbers) and not len(i):
         i = RowNumbers(i.to_numpy())
-    return take_rows(x, row_positions(i, count_rows(x), "i"))
+    return rows_at(x, row_positions(i, count_rows(x), "i"))
 
 
 def _kind_of_end(given: Given) -> Kind:
@@ -162,7 +163,7 @@ def _end(x: Any, n: Any, last: bool) -> Any:
     x = indexable(x)
     if not 1 <= len(counts) <= len(getattr(x, "shape", [1])):
         raise StatclfError(f"n must be one number, or one for each dimension of x, not {len(counts)} numbers.")
-    part = take_rows(x, _end_positions(count_rows(x), counts[0], last))
+    part = rows_at(x, _end_positions(count_rows(x), counts[0], last))
     for axis, count in enumerate(counts[1:], 1):
         part = part.take(_end_positions(part.shape[axis], count, last), axis=axis)
     return part

@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.base.contingency_table import Table
+from statclf.base.contingency_table import Table, spellings
+from statclf.base.grouping import as_groups
 from statclf.base.values import RValue, cells_of, is_frame, matrix_cells, numbers_of, shaped_like
 from statclf.errors import StatclfError, one_of, suggestion
 from statclf.inputs.caller import caller_name
-from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import are_lazy, as_pandas, is_foreign_frame
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
-from statclf.inputs.vectors import as_array, as_count, as_numbers, check_lengths
+from statclf.inputs.vectors import as_array, as_count, as_numbers, check_lengths, one_dimensional
 from statclf.printing.lists import RList
-from statclf.printing.numbers import UNDEFINED
+from statclf.printing.numbers import UNDEFINED, is_undefined
 from statclf.rlang.kinds import ANY_NUMBERS, TABLE
 from statclf.rlang.records import Trait, r_function
 
@@ -59,13 +60,15 @@ def table(
     if useNA is None:
         useNA = "no" if any(map(pd.isna, excluded)) else "ifany"
     useNA = one_of(useNA, "useNA", ("no", "ifany", "always"))
+    excludes_nan = exclude is _MISSING or any(isinstance(level, float) and is_undefined(level) for level in excluded)
+    counts_nan = useNA != "no" or not excludes_nan
 
     names = [f"argument {i + 1}" + (f" ({heading})" if heading else "") for i, (heading, _) in enumerate(ways)]
     columns, cases = in_memory({name: values for name, (_, values) in zip(names, ways, strict=True)})
     check_same_order(columns)
-    factors = [as_factor(_flat(values), f"table's {name}") for name, values in columns.items()]
+    factors = [_way(_flat(values), f"table's {name}", counts_nan=counts_nan) for name, values in columns.items()]
     check_lengths({name: len(factor) for name, factor in zip(names, factors, strict=True)})
-    dropped = set(labels_of(level for level in excluded if not pd.isna(level)))
+    dropped = set(labels_of(each for level in excluded if not pd.isna(level) for each in spellings(level)))
     codes, labels = zip(*(_coded(factor, dropped, useNA) for factor in factors), strict=True)
     return Table(_count(codes, tuple(map(len, labels)), cases), labels, headings or None)
 
@@ -109,6 +112,16 @@ def _flat(values: Any) -> Any:
     if values is None or isinstance(values, Table) or isinstance(values, pd.DataFrame) and not is_frame(values):
         return cells_of(values).values
     return values.ravel(order="F") if isinstance(values, np.ndarray) else values
+
+
+def _way(values: Any, name: str, *, counts_nan: bool) -> pd.Categorical:
+    """Where undefined values are counted, they have a level of their own."""
+    array = one_dimensional(values, name)
+    groups = as_groups(array, name)
+    if not (counts_nan and array.dtype == float and (are_undefined := is_undefined(array)).any()):
+        return groups
+    codes = np.where(are_undefined, len(groups.categories), groups.codes.astype(np.int64))
+    return pd.Categorical.from_codes(codes, [*labels_of(groups.categories), "NaN"])
 
 
 def _coded(factor: pd.Categorical, dropped: set[str], useNA: str) -> tuple[np.ndarray, list[str | None]]:

@@ -44,7 +44,7 @@ def scale(x: Any, center: Any = True, scale: Any = True, *, like_r: bool = False
     """Subtract each column's mean, then divide by its root mean square, leaving missing values out of both.
 
     `center` and `scale` may be False, or one number a column. A frame or Series keeps its labels.
-    A constant column becomes NaN, as in R. With `like_r`, the result is always a matrix, without a frame's row numbers.
+    A constant column becomes NaN, as in R. With `like_r`, the result is always a matrix, named as by `as_matrix`.
 
     >>> rprint(head(scale(data("faithful")), 2))
         eruptions    waiting

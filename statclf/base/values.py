@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.contingency_table import Table
+from statclf.base.row_labels import are_automatic
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
@@ -25,6 +26,8 @@ from statclf.printing.cells import are_classes, counts_from_zero, is_named_facto
 from statclf.printing.lists import ListMatrix, RList, is_r_list
 from statclf.printing.matrices import PRINTER, headings_of, is_matrix, marked_as_matrix, printer_of
 from statclf.printing.numbers import as_character, is_undefined
+from statclf.rlang.times import as_times
+from statclf.rlang.values import plain
 from statclf.rownumbers import RowNumbers
 from statclf.settings import settings
 
@@ -268,9 +271,11 @@ def matrix_cells(x: object, name: str = "x") -> Cells:
     if set(x.dtypes) == {np.dtype(float)}:
         values = x.to_numpy().ravel(order="F")
     else:
-        values = joined([Cells(each.texts()) if each.kind == "factor" else each for each in frame_columns(x)]).values
-    # Rows 1, 2, 3… are a data frame's own numbering, which R does not take for names.
-    is_numbered = is_frame(x) and x.index.equals(pd.RangeIndex(1, len(x) + 1))
+        columns = frame_columns(x)
+        # Beside other kinds of value, dates are text.
+        as_text = ("factor",) if all(each.kind == "time" for each in columns) else ("factor", "time")
+        values = joined([Cells(each.texts()) if each.kind in as_text else each for each in columns]).values
+    is_numbered = is_frame(x) and (are_automatic(x.index) or not len(x))
     row_names = None if is_numbered or counts_from_zero(x.index) else x.index
     dimnames = row_names, None if counts_from_zero(x.columns) else x.columns
     return Cells(values, None, x.shape, dimnames, headings=headings_of(x))
@@ -468,6 +473,11 @@ def shaped_like(x: object, values: Array) -> RValue:
 def as_doubles(value: object) -> Cells:
     """`cells_of`, but a number that is typed as 1 is a float, as it is in R. So later arithmetic cannot overflow."""
     return (gathered([value]) if type(value) is int else None) or cells_of(value)
+
+
+def undated(cells: Cells) -> Cells:
+    """Dates lose their class in a matrix and in `sapply`, and become the days since 1970."""
+    return cells.holding(np.asarray(plain(as_times(cells.values)), float)) if cells.kind == "time" else cells
 
 
 def numbers_of(x: object, name: str = "x") -> np.ndarray:

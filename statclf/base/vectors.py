@@ -42,7 +42,6 @@ from statclf.rlang.kinds import (
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, as_many_as
 from statclf.rlang.sequences import LONGEST, checked_length
-from statclf.rlang.times import as_times
 from statclf.rlang.values import Value, plain
 from statclf.rownumbers import RowNumbers
 
@@ -117,10 +116,12 @@ def append(x: object, values: object, after: float | None = None) -> RValue:
     """`x` with `values` put in after that many of its own, by default at the end."""
     size = len(cells_of(x))
     at = size if after is None else min(as_count(after, "after", 0), size)
+    if not at:
+        # The values then come first, so a factor that is appended to nothing stays one.
+        return c(values) if isinstance(x, RList) and not size and as_part(values).kind == "factor" else c(values, x)
     if at == size:
         return c(x, values)
-    before = [index1(x, np.arange(1, at + 1))] if at else []
-    return c(*before, values, index1(x, np.arange(at, size) + 1))
+    return c(index1(x, np.arange(1, at + 1)), values, index1(x, np.arange(at, size) + 1))
 
 
 def _size_of_repeats(given: Given) -> int | Symbol | None:
@@ -256,11 +257,6 @@ def recycled_to(cells: Cells, length: int, name: str) -> Cells:
         return repeated_to(cells, length, name)
     warn(f"{name} has {len(cells)} values for {length} places, so some are left over or repeated, as in R.")
     return cells.take(np.arange(length) % len(cells))
-
-
-def undated(cells: Cells) -> Cells:
-    """Dates lose their class in a matrix and in `sapply`, and become the days since 1970."""
-    return cells.holding(np.asarray(plain(as_times(cells.values)), float)) if cells.kind == "time" else cells
 
 
 def in_order(values: tuple[object, ...], named: dict[str, object]) -> Named:

@@ -12,6 +12,7 @@ from statclf.base.indexing.subscripts import ALL, crossed, select, select_along_
 from statclf.base.matrix_columns import matrix_column
 from statclf.base.names import names as field_names
 from statclf.base.names import rownames
+from statclf.base.row_labels import rows_at
 from statclf.base.values import (
     Cells,
     RValue,
@@ -28,9 +29,10 @@ from statclf.base.values import (
     take_names,
 )
 from statclf.errors import StatclfError
+from statclf.inputs.accepted import Array
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.lists import RList
-from statclf.printing.matrices import MATRIX_COLUMNS
+from statclf.printing.matrices import MATRIX_COLUMNS, _made_unique
 from statclf.rlang.records import Trait, r_function
 from statclf.rownumbers import RowNumbers
 
@@ -150,14 +152,28 @@ def _of_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], drop: bool | 
     if (columns < 0).any():
         raise StatclfError("The subscript of the columns has a missing value.")
     if len(subscripts) == 1:
-        return frame.take(columns, axis=1)
+        return _columns(frame, subscripts[0], columns)
     frame = with_distinct_labels(frame) if isinstance(subscripts[0], str) else frame
     rows = _rows_to_read(frame, subscripts[0])
     if (drop is None or drop) and len(columns) == 1:
         return column_cells(frame, columns[0]).take(rows).to_result()
     if drop and len(rows) == 1:
         return make_list([column_cells(frame, at).take(rows).to_result() for at in columns], frame.columns[columns])
-    return frame_rows(frame.take(columns, axis=1), rows)
+    return _rows_of(_columns(frame, subscripts[1], columns), subscripts[0], rows)
+
+
+def _rows_of(frame: pd.DataFrame, subscript: object, positions: np.ndarray) -> pd.DataFrame:
+    return frame if subscript is ALL else frame_rows(frame, positions)
+
+
+def _columns(frame: pd.DataFrame, subscript: object, positions: np.ndarray) -> pd.DataFrame:
+    chosen = frame.take(positions, axis=1)
+    return chosen if subscript is ALL else with_distinct_names(chosen)
+
+
+def with_distinct_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """As R leaves a frame once columns are chosen or added: a second column a is called a.1."""
+    return frame if frame.columns.is_unique else frame.set_axis(list(_made_unique(frame.columns)), axis=1)
 
 
 def with_distinct_labels(frame: pd.DataFrame) -> pd.DataFrame:
@@ -179,9 +195,15 @@ def _rows_to_read(frame: pd.DataFrame, subscript: object) -> np.ndarray:
 def frame_rows(frame: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
     """The rows at positions that count from 0. Position -1 gives a row of missing values, labelled NA."""
     if positions.min(initial=0) >= 0:
-        return frame.take(positions)
-    columns = {j: column_cells(frame, j).take(positions).values for j in range(frame.shape[1])}
+        return rows_at(frame, positions)
+    columns = {j: _typed(column_cells(frame, j).take(positions)) for j in range(frame.shape[1])}
     return pd.DataFrame(columns, take_names(frame.index, positions).fillna("NA")).set_axis(frame.columns, axis=1)
+
+
+def _typed(column: Cells) -> Array:
+    """Text that is all missing needs a type of its own, or it would print as R's logical NA."""
+    is_blank = column.kind == "character" and column.missing().all()
+    return pd.array(column.values, dtype="string") if is_blank else column.values
 
 
 @r_function("base::[[", traits=Trait.SHARES_MEMORY)

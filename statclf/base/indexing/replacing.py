@@ -1,13 +1,15 @@
 """Assignment into R's `[`, `[[` and `$`. As in R, the value that was passed in stays as it was."""
 
+import itertools
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.base.indexing.extracting import NUMBER_TYPES, frame_rows, index1, plain_place
+from statclf.base.indexing.extracting import NUMBER_TYPES, frame_rows, plain_place, with_distinct_names
 from statclf.base.indexing.subscripts import ALL, Selection, crossed, select, select_along_axes, select_cells
+from statclf.base.row_labels import automatic_labels
 from statclf.base.values import (
     Cells,
     RValue,
@@ -22,6 +24,7 @@ from statclf.base.values import (
     name_texts,
     object_array,
     repeated_to,
+    undated,
 )
 from statclf.errors import StatclfError, listing, warn
 from statclf.inputs.factors import labels_of
@@ -37,7 +40,8 @@ def replace1(x: object, *subscripts: object, value: object, in_place: bool = Fal
 
     The subscripts are those of `index1`. A vector, list or frame grows if they reach past its end, and it takes a
     wider kind if `value` needs one. With `in_place`, the result may be `x` itself, changed, which spares a loop a copy
-    in each turn. With `like_r`, a value that is none of a factor's levels becomes missing, with a warning.
+    in each turn. With `like_r`, a value that is none of a factor's levels becomes missing, with a warning,
+    and a date among other values becomes the days since 1970.
 
     R: the operator `[<-`.
 
@@ -49,10 +53,11 @@ def replace1(x: object, *subscripts: object, value: object, in_place: bool = Fal
     x = as_pandas(x)
     value = as_pandas(value)
     subscripts = subscripts or (ALL,)
-    if like_r:
-        value = _among_levels(value, index1(x, ALL, subscripts[-1]) if is_frame(x) else x)
+    if like_r and is_data(value) and (target := _target(x, subscripts)) is not None:
+        value = _as_r_stores(value, target)
     if isinstance(x, pd.DataFrame) and is_frame(x):
-        return _in_frame(x, subscripts, value)
+        changed = _in_frame(x, subscripts, value)
+        return with_distinct_names(changed) if changed.shape[1] > x.shape[1] else changed
     cells = cells_of(x)
     if len(subscripts) == 1:
         selection = select_cells(cells, subscripts[0])
@@ -155,11 +160,25 @@ def _assigned(cells: Cells, selection: Selection, new: Cells) -> Cells:
     return replace(result, names=_grown_names(cells, selection, reach))
 
 
-def _among_levels(value: object, target: object) -> object:
-    old = cells_of(target).values
-    if not isinstance(old, pd.Categorical):
+def _target(x: Any, subscripts: tuple[object, ...]) -> Cells | None:
+    """The one vector that gets the values. None if they replace whole columns, or go into new or several ones."""
+    if not is_frame(x):
+        return cells_of(x)
+    if len(subscripts) != 2 or subscripts[0] is ALL:
+        return None
+    columns = select(subscripts[1], x.shape[1], x.columns).positions
+    return column_cells(x, columns[0]) if len(columns) == 1 and 0 <= columns[0] < x.shape[1] else None
+
+
+def _as_r_stores(value: object, target: Cells) -> object:
+    """Only a vector of dates keeps dates, and a factor takes only its own levels."""
+    new = as_doubles(value)
+    if new.kind == "time" and target.kind not in ("time", "factor", "list"):
+        return undated(new).to_python()
+    old = target.values
+    if not isinstance(old, pd.Categorical) or new.is_list:
         return value
-    texts = as_doubles(value).texts()
+    texts = new.texts()
     is_known = pd.Index(texts, dtype=object).isin([*labels_of(old.categories), None])
     if not is_known.all():
         warn(f"'{texts[~is_known][0]}' is not one of the factor's levels, so it becomes missing, as in R.")
@@ -197,7 +216,7 @@ def _in_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], value: object
     if takes_whole_columns and value is None:
         return frame.take(np.setdiff1d(np.arange(frame.shape[1]), columns.positions), axis=1)
     rows = select(ALL if takes_whole_columns else subscripts[0], len(frame), frame.index)
-    result = _grown(frame, rows, columns)
+    result = _grown(frame, rows, columns, value)
     if not len(rows.positions) or not len(columns.positions):
         return result
     new_columns = _columns_of(value, len(rows.positions), len(columns.positions))
@@ -218,7 +237,7 @@ def _set_column(frame: pd.DataFrame, position: int, column: Cells) -> None:
     frame.isetitem(position, pd.Series(column.values, frame.index, copy=True))
 
 
-def _grown(frame: pd.DataFrame, rows: Selection, columns: Selection) -> pd.DataFrame:
+def _grown(frame: pd.DataFrame, rows: Selection, columns: Selection, value: object) -> pd.DataFrame:
     """A copy with missing values in any rows and columns that the selections add."""
     n_rows, n_columns = frame.shape
     added_rows = np.arange(n_rows, rows.reach(n_rows))
@@ -230,9 +249,19 @@ def _grown(frame: pd.DataFrame, rows: Selection, columns: Selection) -> pd.DataF
     added_columns = range(n_columns, columns.reach(n_columns))
     if not np.isin(added_columns, columns.positions).all():
         raise StatclfError(f"New columns would leave a gap after the last one, which is column {n_columns}.")
-    for name in columns.new_names or [f"V{j + 1}" for j in added_columns]:
+    for name in columns.new_names or _new_names(added_columns, columns, value):
         result.insert(result.shape[1], name, np.nan, allow_duplicates=True)
     return result
+
+
+def _new_names(added: range, columns: Selection, value: object) -> list[str]:
+    """Columns that are added by position take the names of the entries that go into them."""
+    if not added:
+        return []
+    cells = as_doubles(value)
+    names = cells.texts_along(0) if cells.is_list and cells.ndim == 1 else []
+    given = dict(zip(columns.positions.tolist(), itertools.cycle(names), strict=False))
+    return [given.get(j) or f"V{j + 1}" for j in added]
 
 
 def _columns_of(value: object, n_rows: int, n_columns: int) -> list[Cells]:
@@ -263,11 +292,13 @@ def _in_marked_cells(frame: pd.DataFrame, subscript: object, value: object) -> p
 
 
 @r_function("base::[[<-", "base::$<-", traits=Trait.SHARES_MEMORY)
-def replace_element1(x: object, *subscripts: object, value: object, in_place: bool = False) -> RValue:
+def replace_element1(
+    x: object, *subscripts: object, value: object, in_place: bool = False, like_r: bool = False
+) -> RValue:
     """A copy of `x` after R's `x[[i]] <- value` or `x$name <- value`. It counts from 1, and None deletes the entry.
 
-    A column pairs with the frame's rows by position, where pandas would pair them by label. `in_place` is as for
-    `replace1`.
+    A column pairs with the frame's rows by position, where pandas would pair them by label. `in_place` and
+    `like_r` are as for `replace1`.
 
     R: the operators `[[<-` and `$<-`.
 
@@ -285,7 +316,7 @@ def replace_element1(x: object, *subscripts: object, value: object, in_place: bo
         column = matrix_cells(value, "value")
         if column.dim is not None and len(column) != column.dim[0]:
             raise StatclfError("A column must be one vector. To add several columns, use data_frame(x, value).")
-        rows = x if x.shape != (0, 0) else pd.DataFrame(index=pd.RangeIndex(1, len(column) + 1))
+        rows = x if x.shape != (0, 0) else pd.DataFrame(index=automatic_labels(len(column)))
         return _in_frame(rows, subscripts, column.values)
     if (
         x is None
@@ -295,7 +326,7 @@ def replace_element1(x: object, *subscripts: object, value: object, in_place: bo
         return replace1(x if len(cells_of(x)) else {}, *subscripts, value=None if value is None else _one_entry(value))
     if not is_data(value) or len(cells_of(value, "value")) != 1 and not is_frame(x):
         raise StatclfError("One cell of a vector holds one value. To store more, start from list_().")
-    return replace1(x, *subscripts, value=value, in_place=in_place)
+    return replace1(x, *subscripts, value=value, in_place=in_place, like_r=like_r)
 
 
 def _one_entry(value: object) -> RValue:

@@ -11,6 +11,7 @@ from statclf.base.lists import list_
 from statclf.base.tables import table
 from statclf.base.vectors import c
 from statclf.inputs.names import valid_names
+from statclf.porting.infer import lost_classes  # noqa: F401  (It records translations.)
 from statclf.porting.infer.calls import LibraryCall, paired_by_position, translates
 from statclf.porting.infer.functions import applied, argument
 from statclf.porting.infer.indices import is_recycled
@@ -177,8 +178,12 @@ def _kind_of_bound(entries: list[Entry], *, is_beside: bool) -> Kind:
         kind = _side_by_side(entries, is_checked=False)
         return kind if len(entries) == len(kinds) else replace(FRAME, may_repeat_names=kind.may_repeat_names)
     is_numbered = all(name is None and value.kind.labels <= Labels.AS_READ for name, value in entries)
+    sizes = [
+        value.kind.size for _, value in entries if value.kind.shape == "frame" and isinstance(value.kind.size, int)
+    ]
     return Kind(
         "frame",
+        size=sum(sizes) if len(sizes) == len(entries) else None,
         labels=Labels.AS_READ if is_numbered else Labels.ANY,
         entries=dict.fromkeys(first_frame.entries if first_frame.least_size else (), UNKNOWN),
         may_repeat_names=first_frame.may_repeat_names,
@@ -296,8 +301,9 @@ def _factor(node: Call, scope: Scope) -> Value:
         kind = scope.early(x)
         if kind.shape == "named vector" or passes_names_on and not kind.has_no_names:
             binding.extra["like_r"] = literal(True)
+    has_names = bool(binding.extra)
     result = binding.value()
-    return result.of_kind(replace(result.kind, shape="named vector")) if binding.extra else result
+    return result.of_kind(replace(result.kind, shape="named vector")) if has_names else result
 
 
 @translates(table)

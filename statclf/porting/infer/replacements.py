@@ -5,7 +5,8 @@ from typing import TypeAlias
 
 from statclf.base.indexing.replacing import replace1, replace_element1
 from statclf.porting.infer.calls import translates
-from statclf.porting.infer.indices import Index, by_position, indices_of, is_recycled, verb
+from statclf.porting.infer.indices import ALL, Index, by_position, indices_of, is_recycled, verb
+from statclf.porting.infer.matrix_columns import after_scaling, as_stored
 from statclf.porting.infer.operators import as_double, as_int
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.statements import Statements, assignment, infer_statement
@@ -77,17 +78,28 @@ def _parts(node: Call, scope: Scope) -> tuple[Value, list[Index], Value, Apply]:
     is_atomic = whole.kind.is_vector or whole.kind.is_matrix or whole.kind.shape == "table"
     if is_atomic and node.function.endswith("$<-"):
         whole = invoke("as_list", whole, kind=LIST)  # Only a list has `$`, so R makes it one.
-    kind = _kind_after(whole.kind, indices, value.kind, is_double) if scope.is_plain else UNKNOWN
+    chosen = [Index(ALL)] if whole.kind.is_frame and not indices else indices
+    kind = _kind_after(whole.kind, chosen, value.kind, is_double) if scope.is_plain else UNKNOWN
+    if whole.kind.is_frame and not is_double:
+        kind = after_scaling(kind, whole.kind, chosen[-1], given, scope)
     name = "replace_element1" if is_double else "replace1"
     old = _kind_of_column(whole.kind, indices[-1]) if len(indices) == 2 else whole.kind
-    options = {} if is_double else _level_options(old, value.kind)
+    is_in_column = whole.kind.shape == "column" or whole.kind.is_frame and len(indices) == 2 and not indices[0].is_all
+    takes_entry = is_double and not whole.kind.is_vector
+    options = (
+        {}
+        if takes_entry or whole.kind.shape == "list"
+        else _class_options(old, value.kind, scope, is_column=is_in_column)
+    )
     subscripts = (each.value for each in indices)
     return whole, indices, value, verb(name, whole, *subscripts, value=value, kind=kind, **options)
 
 
 def with_column(frame: Value, name: str, value: Value, scope: Scope) -> Value:
     """A copy of a frame, with this column changed or added."""
-    kind = _frame_after(frame.kind, [Index(literal(name))], value.kind) if frame.kind.is_frame else UNKNOWN
+    # `transform` makes a plain column of a matrix, unless it replaces one.
+    stored = value.kind.values("vector") if value.kind.is_matrix and name not in frame.kind.entries else value.kind
+    kind = _frame_after(frame.kind, [Index(literal(name))], stored) if frame.kind.is_frame else UNKNOWN
     column = _as_column(value, frame.kind) if scope.is_plain and frame.kind.is_frame and name != "self" else None
     if column is None or frame.kind.may_repeat_names:
         return verb("replace_element1", frame, literal(name), value=value, kind=kind)
@@ -115,9 +127,15 @@ def _kind_of_column(frame: Kind, column: Index) -> Kind:
     return frame.entries.get(column.kind.text or "", UNKNOWN)
 
 
-def _level_options(old: Kind, new: Kind) -> dict[str, Value]:
-    """R makes a value missing if it is none of the factor's levels."""
-    return {"like_r": literal(True)} if old.mode == "factor" and new.mode in ("text", "number", "logical") else {}
+def _class_options(old: Kind, new: Kind, scope: Scope, *, is_column: bool) -> dict[str, Value]:
+    """R makes a value missing if it is none of the factor's levels, and a date a number unless it joins dates."""
+    outline = scope.script.outline
+    # Where a column's kind is not known, a constant may be meant as a level.
+    makes_factors = any(name in outline.called or name in outline.names for name in ("factor", "as.factor"))
+    may_be_factor = old.mode == "factor" or old.mode == "any" and makes_factors and is_column and new.value is not None
+    may_be_new_level = may_be_factor and new.mode in ("text", "number", "logical")
+    may_lose_date = outline.has_dates and new.mode in ("time", "any") and old.mode != "time" and not old.is_frame
+    return {"like_r": literal(True)} if may_be_new_level or may_lose_date else {}
 
 
 def _kind_after(whole: Kind, indices: list[Index], value: Kind, is_double: bool) -> Kind:
@@ -157,6 +175,7 @@ def _frame_after(frame: Kind, indices: list[Index], value: Kind) -> Kind:
         return replace(frame, entries=others, has_no_other_entry=frame.has_no_other_entry and value.shape == "null")
     column = value.values() if value.is_vector else UNKNOWN
     column = _mixed(frame.entries.get(name, UNKNOWN) if rows else column, column)
+    column = as_stored(value) if value.is_matrix and not rows else column
     return replace(frame, entries={**frame.entries, name: column})
 
 

@@ -12,6 +12,7 @@ from statclf.base.indexing.sizes import found_size
 from statclf.porting.infer.arithmetic import is_word
 from statclf.porting.infer.calls import paired_by_position
 from statclf.porting.infer.indices import Index, by_position, indices_of, verb
+from statclf.porting.infer.matrix_columns import DIFFERENCE, as_read
 from statclf.porting.infer.operators import as_int
 from statclf.porting.infer.scope import Scope, infer_node
 from statclf.porting.needs import NOTHING, Need
@@ -81,7 +82,7 @@ def _entry(target: Value, name: str, need: Need, scope: Scope) -> Value | None:
     if isinstance(target, Variable) and scope.kinds.get(target.name) is kind and name not in kind.entries:
         # The script goes on only if the column is there.
         scope.kinds[target.name] = replace(kind, entries={**kind.entries, name: UNKNOWN})
-    return scope.column(target, name)
+    return as_read(scope.column(target, name))
 
 
 @infer_node.register
@@ -102,6 +103,8 @@ def _subscript(node: Subscript, scope: Scope) -> Value:
         case Apply(Imported("as_sparse"), (coefficients,)) if len(indices) == 2:
             target = coefficients  # A part of them prints no dots.
     plain, kind = _part(target, indices, node.is_double, scope.need(node), scope) if scope.is_plain else (None, UNKNOWN)
+    if plain and plain.kind.printout_differs == DIFFERENCE and len(indices) == 2 and scope.effects.unused is node:
+        scope.effects.differences.append(DIFFERENCE)
     return plain or verb(name, target, *(each.value for each in indices), kind=kind)
 
 
@@ -148,6 +151,10 @@ def _rows(target: Value, index: Index) -> Value | None:
     if chosen.shape not in ("scalar", "array") or not chosen.has_all("number") or index.is_beyond(whole.size):
         return None
     if whole.shape != "matrix" and (key := _key_of_rows(index, whole)) is not None:
+        may_be_numbered = whole.is_frame and whole.labels <= Labels.AS_READ
+        if may_be_numbered and len(index.positions) > 1 and index.positions[0] == 1 and isinstance(key, Slice):
+            # After a slice the labels would still pass for the frame's own numbering, which a matrix leaves out.
+            return invoke("head", target, literal(len(index.positions)), kind=kind)
         return by_position(target, key, kind=kind)
     # RowNumbers refuses a fraction, a zero, and a mix of signs.
     has_one_sign = chosen.low >= 1 or chosen.high <= -1
@@ -228,7 +235,7 @@ def _of_frame(frame: Value, indices: list[Index], is_double: bool, need: Need) -
     has_all_rows = not rows or rows[0].is_all
     if (columns.kind.is_position or columns.kind.is_one("text")) and (rows or is_double):
         column = _column(frame, columns)
-        return (column, UNKNOWN) if has_all_rows else _of_vector(column, rows[0], NOTHING)
+        return (as_read(column), UNKNOWN) if has_all_rows else _of_vector(column, rows[0], NOTHING)
     part, least = _columns(frame, columns)
     # With two subscripts R makes a vector of a single column. With one that is a matrix, it chooses cells.
     is_frame = least > 1 or Need.TABLE in need or whole.shape == "absent" if rows else columns.kind.is_vector
@@ -261,12 +268,17 @@ def _columns(table: Value, index: Index) -> tuple[Value | None, int]:
     kind = table.kind
     if index.is_all:
         return table, len(kind.entries)
+    if kind.may_repeat_names and kind.is_frame:
+        # R makes the names distinct.
+        return None, len(index.positions) if index.kind.low >= 1 else 0
     if index.positions:
         return _columns_at(table, index)
     if index.kind.has_all("text") and kind.is_frame:
         names = list(map(str, index.constants or ()))
         if names and len(set(names)) == len(names):
             return Item(table, (Listed(tuple(map(literal, names))),), kind=_having(kind, names)), len(names)
+        if names:
+            return None, len(names)  # R makes those that repeat distinct.
         if index.kind.shape == "array":
             return Item(table, (index.value,), kind=_having(kind, None)), index.kind.least_size
     count = len(kind.entries) if kind.has_no_other_entry else None

@@ -1,0 +1,38 @@
+"""Whether a frame's rows 1, 2, 3… are only its own numbering, or names, which a matrix that is made of it keeps.
+
+In R they are names once a subscript has chosen the rows, even if it chose all. Here a frame's own numbering is a
+RangeIndex, and names are a plain Index. pandas gives any one row a RangeIndex, so a new frame of one has `Positions`.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statclf.inputs.labels import Positions
+from statclf.inputs.rows import take_rows
+from statclf.printing.cells import counts_from_zero
+
+
+def automatic_labels(count: int) -> pd.RangeIndex:
+    """The labels of a new frame."""
+    return (Positions if count == 1 else pd.RangeIndex)(1, count + 1)
+
+
+def are_automatic(labels: pd.Index) -> bool:
+    is_range = isinstance(labels, Positions if len(labels) == 1 else pd.RangeIndex)
+    return counts_from_zero(labels) or is_range and labels.equals(pd.RangeIndex(1, len(labels) + 1))
+
+
+def as_row_names(labels: pd.Index) -> pd.Index:
+    """The same labels, in a form that is not automatic."""
+    is_numbering = isinstance(labels, pd.RangeIndex) and labels.start == 1
+    return pd.Index(labels.to_numpy(), name=labels.name) if is_numbering else labels
+
+
+def rows_at(x: Any, positions: np.ndarray) -> Any:
+    """`take_rows`, after which a frame's row numbers are names."""
+    chosen = take_rows(x, positions)
+    if isinstance(chosen, pd.DataFrame):
+        chosen.index = as_row_names(chosen.index)
+    return chosen
