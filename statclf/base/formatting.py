@@ -53,7 +53,10 @@ def _field_values(x: object) -> list[object]:
     if type(x) in (str, float, int, bool):
         return [x]
     cells = cells_of(x)
-    if cells.kind in ("list", "time"):
+    if cells.kind == "list":
+        # Each entry, such as a column of one row, is read as its field asks.
+        return [_one_field_value(entry) for entry in cells.values]
+    if cells.kind == "time":
         return list(texts_with_na(x))
     if cells.kind == "numeric":
         return cells.values.tolist()
@@ -63,6 +66,16 @@ def _field_values(x: object) -> list[object]:
     for level, code in zip(levels, cells.as_codes().values.tolist(), strict=True):
         level.code = code
     return list(levels)
+
+
+def _one_field_value(entry: object) -> object:
+    values = _field_values(entry)
+    if len(values) != 1:
+        raise StatclfError(
+            f"An entry of the list has {len(values)} values, so it fills no one field. Use unlist first."
+        )
+    # Within a list a factor has lost its labels.
+    return values[0].code if isinstance(values[0], _Level) else values[0]
 
 
 def _filled(form: str, values: list[object]) -> str:

@@ -5,11 +5,14 @@ After a match R searches the rest of the text as if nothing stood before it, whi
 """
 
 import functools
+import itertools
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from statclf.base.posix_groups import Atom, Group, Part, Repeat, Sharing
 from statclf.errors import StatclfError, brief
 
 Dialect: TypeAlias = Literal["posix", "perl", "fixed"]
@@ -113,6 +116,8 @@ class Pattern:
     first: Any
     longest: Any = None
     needs_rest_alone: bool = False  # It could see what precedes the start of a search, and must not.
+    tree: Group | None = None  # where POSIX may fill the groups otherwise than the library does
+    flags: str = ""
 
     def occurs_in(self, text: str) -> bool:
         return _timed(self.first, text, 0) is not None
@@ -122,6 +127,17 @@ class Pattern:
         if found is None or self.longest is None or found.end() == len(text):
             return found
         return _timed(self.longest, text, start)
+
+    def groups(self, found: Match) -> dict[int, str]:
+        """The text of each group that takes part in the match, by its number."""
+        if self.tree is None:
+            return {number: text for number, text in enumerate(found.groups(), 1) if text}
+        deadline = time.monotonic() + _MOST_SECONDS
+        sharing = Sharing(found.string, found.pos, found.start(), found.end(), self.flags, deadline)
+        try:
+            return sharing.groups(self.tree)
+        except TimeoutError:
+            raise _too_slow(found.string) from None
 
     def matches(self, text: str) -> Iterator[Match]:
         """Those that `gsub` replaces. An empty match does not count where another match has just ended."""
@@ -155,9 +171,13 @@ def _timed(compiled: Any, text: str, start: int) -> Match | None:
     try:
         return compiled.search(text, start, timeout=_MOST_SECONDS)
     except TimeoutError:
-        raise StatclfError(
-            f"The pattern took over {_MOST_SECONDS:g} seconds on {brief(text)}. Avoid a repeat within a repeat."
-        ) from None
+        raise _too_slow(text) from None
+
+
+def _too_slow(text: str) -> StatclfError:
+    return StatclfError(
+        f"The pattern took over {_MOST_SECONDS:g} seconds on {brief(text)}. Avoid a repeat within a repeat."
+    )
 
 
 @functools.lru_cache(maxsize=256)
@@ -174,9 +194,18 @@ def compiled(pattern: str, dialect: Dialect, ignore_case: bool = False, *, split
         if dialect == "perl" or _has_perl_group(pattern):
             rewritten = "".join(map(_perl_token, _PERL_TOKEN.finditer(pattern)))
             return Pattern(regex.compile(start + rewritten), None, splits and bool(_LOOKS_BACK.search(pattern)))
-        rewritten, has_choice = _from_posix(pattern, splits)
-        first = regex.compile(start + rewritten, regex.DOTALL)
-        return Pattern(first, regex.compile(start + rewritten, regex.DOTALL | regex.POSIX) if has_choice else None)
+        tree = _posix_tree(pattern, splits)
+        first = regex.compile(start + tree.source, regex.DOTALL)
+        tokens = list(_POSIX_TOKEN.finditer(pattern))
+        repeats = [token["repeat"] for token in tokens if token["repeat"]]
+        if any(len(repeat) > 1 and repeat.endswith("?") for repeat in repeats):
+            return Pattern(first)
+        may_be_longer = len(repeats) > 1 or "|" in pattern
+        longest = regex.compile(start + tree.source, regex.DOTALL | regex.POSIX) if may_be_longer else None
+        # Single characters that are repeated greedily are shared out alike under both rules.
+        has_choice = "|" in pattern or any(a[0] == ")" and b["repeat"] for a, b in itertools.pairwise(tokens))
+        refers_back = any((token["escape"] or "").isdigit() for token in tokens)
+        return Pattern(first, longest, tree=tree if has_choice and not refers_back else None, flags=start)
     except (regex.error, StatclfError, RecursionError, OverflowError) as error:
         reason = getattr(error, "msg", error)
         raise StatclfError(
@@ -217,50 +246,62 @@ def _coded(digits: str) -> str:
     return _literal(chr(int(digits.strip("{}"), 16)))
 
 
-def _from_posix(pattern: str, splits: bool) -> tuple[str, bool]:
-    """The library's spelling, and whether a longer match may be hidden behind the first."""
-    pieces: list[str] = []
-    openings: list[int] = []
-    repeats: list[str] = []
+def _posix_tree(pattern: str, splits: bool) -> Group:
+    open_groups = [Group("(?:")]
+    numbers = itertools.count(1)
     previous = None
     for token in _POSIX_TOKEN.finditer(pattern):
+        group = open_groups[-1]
+        parts = group.choices[-1]
         if repeat := token["repeat"]:
             if previous == "repeat" and repeat[0] in "*+":
                 raise StatclfError(f"{repeat[0]} follows another repeat")
-            if max(map(int, re.findall(r"\d+", repeat)), default=0) > _MOST_REPEATS:
-                raise StatclfError(f"a count in braces may be at most {_MOST_REPEATS}")
             # With nothing before it, a repeat applies to the empty text.
-            if pieces and pieces[-1] != "|" and openings[-1:] != [len(pieces) - 1]:
-                pieces[-1] = f"(?:{pieces[-1]}){repeat}"
-            repeats.append(repeat)
-        elif token[0] == ")" and openings:
-            opening = openings.pop()
-            pieces[opening:] = ["".join(pieces[opening:]) + ")"]
+            parts.append(Repeat(parts.pop() if parts else Group("(?:"), *_counts(repeat), repeat))
+        elif token[0] == "|":
+            group.choices.append([])
+        elif token[0] == ")" and len(open_groups) > 1:
+            open_groups.pop()
         elif token[0] == "(" or (token["flags"] or "").endswith(":"):
-            openings.append(len(pieces))
-            pieces.append(token[0])
+            flags = "" if token[0] in ("(", "(?:") else token[0].replace(":", ")")
+            open_groups.append(Group(token[0], next(numbers) if token[0] == "(" else None, flags or group.flags))
+            parts.append(open_groups[-1])
+        elif token["flags"]:
+            group.flags = token[0]
+            parts.append(Atom(token[0], is_edge=True))
         else:
-            pieces.append(_posix_atom(token, splits))
+            parts.append(_posix_atom(token, group.flags, splits))
         previous = token.lastgroup
-    is_lazy = any(len(repeat) > 1 and repeat.endswith("?") for repeat in repeats)
-    return "".join(pieces), not is_lazy and (len(repeats) > 1 or "|" in pattern)
+    if len(open_groups) > 1:
+        raise StatclfError("missing )")
+    return open_groups[0]
 
 
-def _posix_atom(token: re.Match[str], splits: bool) -> str:
+def _counts(repeat: str) -> tuple[int, int | None]:
+    """The least and the most turns."""
+    if repeat[0] != "{":
+        return int(repeat[0] == "+"), 1 if repeat[0] == "?" else None
+    least, comma, most = repeat.strip("{}?").partition(",")
+    if max(int(least or 0), int(most or 0)) > _MOST_REPEATS:
+        raise StatclfError(f"a count in braces may be at most {_MOST_REPEATS}")
+    return int(least or 0), int(most) if most else None if comma else int(least)
+
+
+def _posix_atom(token: re.Match[str], flags: str, splits: bool) -> Part:
     if token["bracket"]:
         negation = "^" if token[0][1] == "^" else ""
         members = _POSIX_MEMBER.finditer(token[0][1 + len(negation) : -1])
-        return f"[{negation}{''.join(map(_posix_member, members))}]"
+        return Atom(f"[{negation}{''.join(map(_posix_member, members))}]", flags)
     if token["quoted"] is not None:
-        return _literal(token["quoted"])
+        return Group("(?:", choices=[[Atom(_literal(each), flags) for each in token["quoted"]]])
     if token["code"]:
-        return _coded(token["code"])
-    if token["escape"]:
-        return _POSIX_ESCAPES.get(token["escape"]) or _literal(token["escape"])
+        return Atom(_coded(token["code"]), flags)
+    if letter := token["escape"]:
+        return Atom(_POSIX_ESCAPES.get(letter) or _literal(letter), flags, is_edge=letter in "<>bB")
     if token[0] in ("[", "{", "\\"):
         raise StatclfError(f"its {token[0]} is not completed")
-    special = {"^": r"\G" if splits else r"\A", "$": r"\Z", ".": ".", "|": "|"}
-    return token["flags"] or special.get(token[0]) or _literal(token[0])
+    special = {"^": r"\G" if splits else r"\A", "$": r"\Z", ".": "."}
+    return Atom(special.get(token[0]) or _literal(token[0]), flags, is_edge=token[0] in "^$")
 
 
 def _posix_member(member: re.Match[str]) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from statclf.base.flags import as_flag
 from statclf.base.recycling import like_r_if_uneven
-from statclf.base.regular_expressions import Dialect, Match, compiled
+from statclf.base.regular_expressions import Dialect, Match, Pattern, compiled
 from statclf.base.values import Cells, RValue, cells_of, make_list, numbers_of, object_array, repeats_to
 from statclf.errors import StatclfError, one_of, warn
 from statclf.printing.cells import width_of
@@ -57,21 +57,25 @@ def kind_of_pasted(given: Given) -> Kind:
 
 
 @r_function("base::paste", returns=kind_of_pasted, traits=Trait.IGNORES_NAMES | _BY_ROW, r_defaults=like_r_if_uneven)
-def paste(*values: object, sep: str = " ", collapse: str | None = None, like_r: bool = False) -> RValue:
+def paste(
+    *values: object, sep: str = " ", collapse: str | None = None, recycle0: bool = False, like_r: bool = False
+) -> RValue:
     """Join the arguments' texts position by position, with `sep` between. `collapse` joins the results into one.
 
+    An empty argument counts as "", or with `recycle0` makes the result empty.
     With `like_r`, a shorter argument is recycled even if its last repeat is cut short.
     """
     parts = list(map(texts_with_na, values))
-    rows = zip(*recycled_lists([part or [""] for part in parts], may_cut=like_r), strict=True) if any(parts) else ()
+    is_empty = not any(parts) or as_flag(recycle0, "recycle0") and not all(parts)
+    rows = () if is_empty else zip(*recycled_lists([part or [""] for part in parts], may_cut=like_r), strict=True)
     texts = list(map(one_text(sep, "sep").join, rows))
     return text_result(texts) if collapse is None else one_text(collapse, "collapse").join(texts)
 
 
 @r_function("base::paste0", returns=kind_of_pasted, traits=Trait.IGNORES_NAMES | _BY_ROW, r_defaults=like_r_if_uneven)
-def paste0(*values: object, collapse: str | None = None, like_r: bool = False) -> RValue:
+def paste0(*values: object, collapse: str | None = None, recycle0: bool = False, like_r: bool = False) -> RValue:
     """`paste` with nothing between."""
-    return paste(*values, sep="", collapse=collapse, like_r=like_r)
+    return paste(*values, sep="", collapse=collapse, recycle0=recycle0, like_r=like_r)
 
 
 def _text_cells(x: object) -> Cells:
@@ -209,21 +213,23 @@ def grep(
     return Cells(cells.texts(), cells.names).take(found).to_python()
 
 
-def _filler(replacement: str, dialect: Dialect) -> Callable[[Match], str]:
+def _filler(replacement: str, sought: Pattern, dialect: Dialect) -> Callable[[Match], str]:
     """What takes the place of a match. \\1 to \\9 are its groups, whose case Perl's \\U and \\L change until \\E."""
     if dialect == "fixed" or "\\" not in replacement:
         return lambda found: replacement
     cases: dict[str, Callable[[str], str]] = {"U": _upper, "L": _lower, "E": str} if dialect == "perl" else {}
     pieces = [(each[0], each[1]) for each in _IN_REPLACEMENT.finditer(replacement)]
+    has_groups = any(escaped and escaped.isdigit() for _, escaped in pieces)
 
     def filled(found: Match) -> str:
+        groups = sought.groups(found) if has_groups else {}
         texts = []
         in_case: Callable[[str], str] = str
         for plain, escaped in pieces:
             if escaped in cases:
                 in_case = cases[escaped]
             elif escaped and escaped in "123456789":
-                texts.append(in_case(found[int(escaped)] or "") if int(escaped) < len(found) else "")
+                texts.append(in_case(groups.get(int(escaped), "")))
             else:
                 texts.append(plain if escaped is None else escaped)
         return "".join(texts)
@@ -242,7 +248,7 @@ def _replaced(
     sought = compiled(written, dialect, bool(ignore_case))
     if new is None:
         return _each_text(x, lambda text: None if sought.occurs_in(text) else text)
-    filled = _filler(new, dialect)
+    filled = _filler(new, sought, dialect)
 
     def changed(text: str) -> str:
         parts = []

@@ -123,7 +123,7 @@ def test_one_number_out_of_range_still_warns():
 
 def test_made_functions_have_real_signatures():
     assert list(inspect.signature(r.ns).parameters) == ["x", "df", "knots", "intercept", "Boundary_knots"]
-    assert list(inspect.signature(r.qbinom).parameters) == ["p", "size", "prob", "lower_tail", "log_p"]
+    assert list(inspect.signature(r.qbinom).parameters) == ["p", "size", "prob", "lower_tail", "log_p", "like_r"]
 
 
 def test_if_else_refuses_a_branch_with_no_values():
