@@ -93,9 +93,16 @@ def _sample_kinds(given: Given) -> list[Kind]:
     return [given["data"], UNKNOWN if "stype" in given else ROWS]
 
 
+def _kind_of_replicates(given: Given) -> Kind:
+    kind = result("boot", t=replace(NUMERIC_MATRIX, shape="matrix"), t0=NUMERIC)
+    if "strata" in given and "stype" in given and given["stype"].value not in ("i", "f"):
+        return replace(kind, values_differ="R misplaces the weights of unequal strata.")
+    return kind
+
+
 @r_function(
     "boot::boot",
-    returns=result("boot", t=replace(NUMERIC_MATRIX, shape="matrix"), t0=NUMERIC),
+    returns=_kind_of_replicates,
     dropped="parallel ncpus",
     calls={"statistic": _sample_kinds},
     traits=Trait.DRAWS,

@@ -8,10 +8,10 @@ from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasParameters
 from statclf.printing.matrices import marked_as_matrix
-from statclf.rlang.records import r_function
+from statclf.rlang.records import Trait, r_function
 
 
-@r_function("car::vif")
+@r_function("car::vif", traits=Trait.SWALLOWS, formals="... type merge.coef")
 def vif(mod: Fit) -> pd.Series | pd.DataFrame:
     """By how much its correlation with the other terms inflates the variance of each term's coefficient.
 

@@ -1,5 +1,6 @@
 """Wald tests of linear hypotheses about the coefficients."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,9 +21,15 @@ from statclf.models.regression.family_estimate import HasFamily
 from statclf.printing.numbers import format_number
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
+from statclf.rlang.results import Given
 
 
-@r_function("car::linearHypothesis", returns=Kind(r_class="anova"))
+def _note_on_products(given: Given) -> str:
+    has_product = re.search(r"(?<![\w.])[\d.]+\s*\*\s*[\d.]", given["hypothesis_matrix"].text or "")
+    return "R runs the digits of two numbers together, and statclf multiplies them." if has_product else ""
+
+
+@r_function("car::linearHypothesis", returns=Kind(r_class="anova"), note=_note_on_products)
 def linearHypothesis(
     model: Fit,
     hypothesis_matrix: str | Sequence[str] | MatrixLike,

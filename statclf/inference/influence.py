@@ -7,7 +7,7 @@ from statclf.errors import one_of
 from statclf.models.core.fit import Fit
 from statclf.models.regression.family_estimate import Regression
 from statclf.rlang.kinds import NAMED_NUMBERS
-from statclf.rlang.records import r_function
+from statclf.rlang.records import Trait, r_function
 
 
 def leverages(fit: Regression) -> np.ndarray:
@@ -15,7 +15,7 @@ def leverages(fit: Regression) -> np.ndarray:
     return np.where(hat > 1 - 1e-10, 1.0, hat)
 
 
-@r_function("stats::hatvalues", returns=NAMED_NUMBERS)
+@r_function("stats::hatvalues", returns=NAMED_NUMBERS, traits=Trait.SWALLOWS, formals="... infl")
 def hatvalues(model: Fit) -> pd.Series:
     """Each row's leverage, the diagonal of the hat matrix.
 
@@ -27,7 +27,7 @@ def hatvalues(model: Fit) -> pd.Series:
     return _labelled(fit, leverages(fit)).fillna(0.0)
 
 
-@r_function("stats::rstandard", returns=NAMED_NUMBERS)
+@r_function("stats::rstandard", returns=NAMED_NUMBERS, traits=Trait.SWALLOWS, formals="... infl sd")
 def rstandard(model: Fit, *, type: str | None = None) -> pd.Series:
     """Residuals over their standard errors, r / √(dispersion × (1 − h)).
 
@@ -45,7 +45,7 @@ def rstandard(model: Fit, *, type: str | None = None) -> pd.Series:
     return _labelled(fit, residuals / (rest if type == "predictive" else np.sqrt(_dispersion(fit) * rest)))
 
 
-@r_function("stats::rstudent", returns=NAMED_NUMBERS)
+@r_function("stats::rstudent", returns=NAMED_NUMBERS, traits=Trait.SWALLOWS, formals="... infl res")
 def rstudent(model: Fit) -> pd.Series:
     """Residuals as a fit without their own row would judge them; for a `glm`, by Williams's approximation.
 
@@ -64,7 +64,9 @@ def rstudent(model: Fit) -> pd.Series:
         return _labelled(fit, np.sign(deviance) * np.sqrt(squares))
 
 
-@r_function("stats::cooks.distance", returns=NAMED_NUMBERS)
+@r_function(
+    "stats::cooks.distance", returns=NAMED_NUMBERS, traits=Trait.SWALLOWS, formals="... infl res sd hat dispersion"
+)
 def cooks_distance(model: Fit) -> pd.Series:
     """How far the coefficients move without each row, in units of their covariance.
 

@@ -27,7 +27,7 @@ from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.profile_limits import profile_distances
 from statclf.numerics.glm.separation import separating_cone
 from statclf.printing.matrices import marked_as_matrix
-from statclf.rlang.kinds import Kind
+from statclf.rlang.kinds import Kind, LateDigits
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rownumbers import RowNumbers
 
@@ -240,4 +240,4 @@ def _penalised_profile(fit: Regression, column: int) -> Callable[[float], float]
 
 
 _INTERPOLATED = "R interpolates these confidence limits, where statclf solves for them, so late digits differ."
-r_method("confint", "glm", "glm_nb", "polr", returns=Kind(values_differ=_INTERPOLATED))
+r_method("confint", "glm", "glm_nb", "polr", returns=Kind(values_differ=LateDigits(_INTERPOLATED)))

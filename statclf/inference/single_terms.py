@@ -28,10 +28,10 @@ from statclf.models.regression.family_estimate import Regression, has_fixed_fami
 from statclf.numerics.glm.irls import fit_glm
 from statclf.printing.numbers import format_number
 from statclf.rlang.kinds import Kind
-from statclf.rlang.records import r_function
+from statclf.rlang.records import Trait, r_function
 
 
-@r_function("stats::drop1", returns=Kind(r_class="anova"))
+@r_function("stats::drop1", returns=Kind(r_class="anova"), traits=Trait.SWALLOWS, formals="... all.cols trace sorted")
 def drop1(
     object: Fit, scope: str | Sequence[str] | None = None, scale: float = 0, test: str = "none", k: float = 2
 ) -> AnovaTable:
@@ -59,7 +59,7 @@ def drop1(
     return _table("deletions", fit, training_of(fit).frame, changes, scale, test, k)
 
 
-@r_function("stats::add1", returns=Kind(r_class="anova"))
+@r_function("stats::add1", returns=Kind(r_class="anova"), traits=Trait.SWALLOWS, formals="... x trace")
 def add1(object: Fit, scope: str | Sequence[str], scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
     """Refit a model with each further term of `scope`, such as `"~ . + x + a:b"`, whose margins it has.
 

@@ -13,12 +13,12 @@ from statclf.inputs.vectors import as_number
 from statclf.models.core.record import Record
 from statclf.printing.numbers import format_number, format_numbers, format_pvalues
 from statclf.printing.vectors import named_vector_text
-from statclf.rlang.kinds import NUMBER, NUMBERS, Kind, result
+from statclf.rlang.kinds import NUMBER, NUMBERS, Kind, LateDigits, result
 from statclf.settings import settings
 
 _INTERVAL = replace(NUMBERS, size=2, printout_differs="R also prints the attribute conf.level.")
 TEST = result("htest", p_value=NUMBER, conf_int=_INTERVAL)
-_ROOTS = "R finds the estimate and its interval to about four digits, and statclf exactly."
+_ROOTS = LateDigits("R finds the estimate and its interval to about four digits, and statclf exactly.")
 WITH_ROOTS = replace(
     result("htest", p_value=NUMBER, conf_int=Kind(values_differ=_ROOTS), estimate=Kind(values_differ=_ROOTS)),
     printout_differs=_ROOTS,

@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 # A shape says how Python holds the value. A "scalar" is a number, a string or a boolean, and an "array" is NumPy's, of
 # one dimension. A "column" is a Series with its frame's row labels, and a "named vector" is a Series whose labels are
@@ -38,6 +38,24 @@ class Symbol(NamedTuple):
 
 class Shuffled:
     """The `rows` of a value that has all the row labels of another in a new order, which statclf's guards refuse."""
+
+
+class Inexact(str):
+    """A `values_differ` that lies in the digits alone, so that comparisons, classes and counts agree with R's."""
+
+
+class LateDigits(Inexact):
+    """One that three digits don't show, nor does a likelihood at its optimum."""
+
+
+class OtherLayout(str):
+    """A `printout_differs` of values that R holds in other dimensions, which show in whatever is laid out from them."""
+
+
+def gravest(*differences: str) -> str:
+    """The last of those that the fewest operations hide."""
+    given = reversed([each for each in differences if each])
+    return min(given, key=lambda each: isinstance(each, Inexact) + isinstance(each, LateDigits), default="")
 
 
 def new_symbol() -> Symbol:
@@ -154,7 +172,9 @@ class Kind:
             return other if self.shape == "absent" else self
         same = {each.name: getattr(self, each.name) for each in fields(self)}
         same = {name: value for name, value in same.items() if value == getattr(other, name)}
-        differences = {name: getattr(self, name) or getattr(other, name) for name in _DIFFERENCES}
+        differences: dict[str, Any] = {
+            name: gravest(getattr(other, name), getattr(self, name)) for name in _DIFFERENCES
+        }
         same |= differences
         if self.shape != other.shape:
             if not (self.is_vector and other.is_vector or self.is_matrix and other.is_matrix):

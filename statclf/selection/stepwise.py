@@ -35,7 +35,7 @@ from statclf.printing.coefficients import anova_table_text
 from statclf.printing.numbers import format_number, r_round
 from statclf.progress import progress
 from statclf.rlang.kinds import UNKNOWN
-from statclf.rlang.records import r_function
+from statclf.rlang.records import Trait, r_function
 
 
 class _Table(NamedTuple):
@@ -50,7 +50,12 @@ class _Table(NamedTuple):
         return list(self.columns.values())[-1]
 
 
-@r_function("stats::step", returns=lambda given: given.first if given.first.shape == "result" else UNKNOWN)
+@r_function(
+    "stats::step",
+    returns=lambda given: given.first if given.first.shape == "result" else UNKNOWN,
+    traits=Trait.SWALLOWS,
+    formals="... keep test all.cols x",
+)
 def step(
     object: Fit,
     scope: str | Sequence[str] | Fit | Mapping[str, object] | None = None,

@@ -118,3 +118,21 @@ def test_rows_and_functions_are_asked_for(tmp_path):
         s.save_model(s.knn_model("mpg ~ wt", CARS), tmp_path / "knn.json")
     with pytest.raises(s.StatclfError, match="functions=.*cube"):
         s.load_model(FOLDER / "lm_aliased.json")
+
+
+@pytest.mark.filterwarnings("ignore::statclf.errors.StatclfWarning")
+@pytest.mark.parametrize("model", [s.lm, s.glm, s.glmnet, s.cv_glmnet])
+def test_like_r_lasts_through_saving_and_updating(model, tmp_path):
+    """The new rows need an aliased coefficient, and glmnet's predictions are a matrix only as in R."""
+    cars = s.data("mtcars").assign(twice=lambda frame: 2 * frame.wt)
+    new = cars.head(3).assign(twice=1.0)
+    path = tmp_path / "fit.json"
+    plain = model("mpg ~ wt + twice", data=cars)
+    s.save_model(plain, path)
+    assert "like_r" not in path.read_text()
+    fit = model("mpg ~ wt + twice", data=cars, like_r=True)
+    s.save_model(fit, path)
+    expected = np.asarray(s.predict(fit, new))
+    np.testing.assert_array_equal(s.predict(s.load_model(path), new), expected, strict=True)
+    updated = np.asarray(s.predict(s.update(fit, data=cars.tail(30)), new))
+    assert updated.shape == expected.shape and np.isfinite(updated).all()

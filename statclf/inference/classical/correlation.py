@@ -124,7 +124,9 @@ def _kendall(x: np.ndarray, y: np.ndarray, alternative: str, is_exact: bool, con
 @r_function(
     "stats::cor.test",
     returns=TEST,
-    traits=Trait.IGNORES_NAMES,
+    traits=Trait.IGNORES_NAMES | Trait.SWALLOWS,
+    formals="... na.action",
+    dropped="na.action=na.omit na.action=na.exclude",
     formula_formals="x data",
     among_columns="subset",
     r_defaults=lambda given: {"like_r": True} if "method" in given and given["method"].value != "pearson" else {},

@@ -23,7 +23,9 @@ class TestOfMeans(TestResult):
 @r_function(
     "stats::t.test",
     returns=TEST,
-    traits=Trait.IGNORES_NAMES,
+    traits=Trait.IGNORES_NAMES | Trait.SWALLOWS,
+    formals="... na.action",
+    dropped="na.action=na.omit na.action=na.exclude",
     formula_formals="x data",
     among_columns="subset",
 )

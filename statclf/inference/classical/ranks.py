@@ -106,7 +106,9 @@ def _normal_ends(x: Rounded, y: Rounded | None, shifts: Rounded, tail: float, co
 @r_function(
     "stats::wilcox.test",
     returns=lambda given: WITH_ROOTS if given["conf_int"].value else result("htest", p_value=NUMBER),
-    traits=Trait.IGNORES_NAMES,
+    traits=Trait.IGNORES_NAMES | Trait.SWALLOWS,
+    formals="... na.action tol.root digits.rank",
+    dropped="na.action=na.omit na.action=na.exclude",
     formula_formals="x data",
     among_columns="subset",
     r_defaults={"like_r": True},

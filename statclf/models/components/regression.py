@@ -25,7 +25,7 @@ from statclf.models.core.replay import keeps_call
 from statclf.numerics.blocks.moments import is_constant
 from statclf.numerics.components import Components, partial_least_squares, principal
 from statclf.printing.matrices import is_matrix, marked_as_matrix, matrix_text
-from statclf.rlang.kinds import NAMED_MATRIX, Kind, result
+from statclf.rlang.kinds import NAMED_MATRIX, Kind, OtherLayout, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Rule
 from statclf.rlang.values import Matrix, numbers
@@ -312,7 +312,8 @@ def _cross_validated(
     return {"CV": left_out, "adjCV": adjusted}
 
 
-_AS_ARRAY = Kind(printout_differs="R holds these numbers in an array of three dimensions.")
+_AS_ARRAY = Kind(printout_differs=OtherLayout("R holds these numbers in an array of three dimensions."))
+_FORMALS = "formula ncomp ... Y.add method center model x y weights segment.type length.seg jackknife trace stripped"
 
 
 def _kind_of_fit(r_class: str) -> Rule:
@@ -326,8 +327,8 @@ def _kind_of_fit(r_class: str) -> Rule:
 @r_function(
     "pls::pcr",
     returns=_kind_of_fit("pcr"),
-    traits=Trait.NEEDS_ROWS,
-    formals="formula ncomp",
+    traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
+    formals=_FORMALS,
     among_columns="subset",
 )
 @keeps_call(name="pls::pcr", first=("formula", "ncomp"))
@@ -364,8 +365,8 @@ def pcr(
 @r_function(
     "pls::plsr",
     returns=_kind_of_fit("plsr"),
-    traits=Trait.NEEDS_ROWS,
-    formals="formula ncomp",
+    traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
+    formals=_FORMALS,
     among_columns="subset",
 )
 @keeps_call(name="pls::plsr", first=("formula", "ncomp"))

@@ -74,7 +74,7 @@ class Fit(Record):
     @property
     def _is_like_r(self) -> bool:
         """Whether its call asked for R's results where statclf's deliberately differ."""
-        return self._training is not None and bool(self._training.arguments.get("like_r"))
+        return bool((self._figures if self._training is None else self._training.arguments).get("like_r"))
 
     def _steps(self) -> pd.DataFrame | None:
         """The steps by which `step` came to this fit."""

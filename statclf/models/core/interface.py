@@ -91,7 +91,8 @@ def every_figure(fit: Fit) -> dict[str, Any]:
     for name in dir(type(fit)):
         if isinstance(inspect.getattr_static(type(fit), name), figure):
             getattr(fit, name)
-    return dict(fit._figures)
+    # The call is saved only as text, and predictions depend on this argument.
+    return fit._figures | ({"like_r": True} if fit._is_like_r else {})
 
 
 def with_parts(fit: Fit, design: Design, estimate: Estimate) -> Fit:

@@ -1,6 +1,6 @@
 """How naive Bayes models one predictor, or all the words of a bag, within each class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -66,6 +66,11 @@ class LevelShares:
         totals = counts.sum(axis=1, keepdims=True) + laplace * len(levels)
         shares = (counts + laplace) / np.where(totals > 0, totals, np.nan)
         return cls(shares, totals, counts.sum(axis=0) / max(counts.sum(), 1), levels)
+
+    def of_rows_alone(self, laplace: float) -> "LevelShares":
+        """As R smooths text, in which it counts no levels. The shares then add to more than 1."""
+        rows = self.totals - laplace * len(self.levels)
+        return replace(self, shares=self.shares * self.totals / np.where(rows > 0, rows, np.nan), totals=rows)
 
     def table(self, classes: Classes) -> pd.DataFrame:
         return pd.DataFrame(self.shares, classes.group_axis, list(self.levels))

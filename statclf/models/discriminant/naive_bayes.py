@@ -10,6 +10,7 @@ import pandas as pd
 
 from statclf.base.bag_of_words import BagOfWords
 from statclf.base.contingency_table import Table
+from statclf.base.values import cells_of
 from statclf.errors import StatclfError, listing, one_of, quoted, warn
 from statclf.formulas.design import MatrixLayout
 from statclf.formulas.frame import Frame, ModelFrame, model_frame
@@ -67,6 +68,18 @@ class NaiveBayesEstimate(GivesMeans):
             for density, values in zip(self.densities.values(), variables, strict=True):
                 scores += density.log_densities(values, self.threshold, self.eps)
         return posterior(scores.T)
+
+    def with_r_stand_ins(self) -> Self:
+        """In R the threshold itself stands in for any share, spread or density of zero, even one that underflows."""
+        densities = {
+            name: replace(each, sds=np.where(each.sds == 0, self.threshold, each.sds))
+            if isinstance(each, Normal)
+            else each
+            for name, each in self.densities.items()
+        }
+        # A threshold above the default is never lowered.
+        threshold = math.nextafter(THRESHOLD, 1) if self.threshold == THRESHOLD else self.threshold
+        return replace(self, densities=densities, threshold=threshold, eps=max(self.eps, math.ulp(0)))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -133,9 +146,8 @@ class NaiveBayes(Fit):
         """
         type = one_of(type, "type", ("raw", *CLASSIFIER_TYPES))
         threshold = as_number(threshold, "threshold", 0, 1)
-        if self._is_like_r and threshold == THRESHOLD:
-            threshold = math.nextafter(THRESHOLD, 1)  # A threshold above the default is never lowered.
         estimate = replace(self._estimate, threshold=threshold, eps=as_number(eps, "eps", 0))
+        estimate = estimate.with_r_stand_ins() if self._is_like_r else estimate
         return classified(self, newdata, "prob" if type == "raw" else type, cutoff, unseen, estimate=estimate)
 
     def __repr__(self) -> str:
@@ -214,7 +226,8 @@ def naiveBayes(
 
     The fit has `apriori` and `tables`. `predict` gives classes, or probabilities with `type="prob"`.
 
-    With `like_r`, `predict` takes its `threshold` for every level that a class never had, as R does.
+    With `like_r`, `predict` takes its `threshold` for every share, spread or density of zero, as R does.
+    The shares of a text column then also leave `laplace` out of their totals.
 
     >>> fit = naiveBayes("Direction ~ Lag1 + Lag2", data=data("Smarket"), subset="Year < 2005")
     >>> rprint(predict(fit, {"Lag1": [1.2, -1.5], "Lag2": [1.1, -0.8]}, type="raw"))
@@ -244,6 +257,11 @@ def naiveBayes(
         densities = {"words": _word_shares(frame.outline, classes, laplace, isinstance(x, BagOfWords) and x.binary)}
     else:
         of_variables = dict(_densities(frame, classes, laplace))
+        source = data if by_formula else x
+        for name, density in of_variables.items() if like_r and laplace else ():
+            is_text = isinstance(source, pd.DataFrame) and name in source and cells_of(source[name]).kind == "character"
+            if is_text and isinstance(density, LevelShares):
+                of_variables[name] = density.of_rows_alone(laplace)
         _warn_of_stand_ins(of_variables, np.array(classes.groups))
         densities = {**of_variables}
     estimate = NaiveBayesEstimate(

@@ -77,7 +77,10 @@ class CvGlmnetFit(Fit):
         """The path of all the rows, with the call of `glmnet` that gives it."""
         training = self._training and Training(frame=self._training.frame, replay=path_replay(self))
         estimate = replace(self._estimate, chosen=None, named={})
-        return GlmnetFit(call=self._glmnet_call, _design=self._design, _estimate=estimate, _training=training)
+        figures = {"like_r": True} if self._is_like_r else {}
+        return GlmnetFit(
+            call=self._glmnet_call, _design=self._design, _estimate=estimate, _training=training, _figures=figures
+        )
 
     @figure
     def _glmnet_call(self) -> Call:
@@ -203,7 +206,9 @@ def _validation_in_r(fit: CvGlmnetFit) -> ListInR:
         lambda_=NUMBERS,
         **dict.fromkeys(("cvm", "cvsd", "cvup", "cvlo"), replace(NUMBERS, values_differ=LATE_DIGITS)),
     ),
-    traits=Trait.NEEDS_ROWS | Trait.DRAWS,
+    traits=Trait.NEEDS_ROWS | Trait.DRAWS | Trait.SWALLOWS,
+    formals="... alignment gamma relax dfmax pmax exclude lower.limits upper.limits type.logistic "
+    "standardize.response type.multinomial control",
     dropped="parallel trace.it type.gaussian",
     among_columns="subset weights offset",
     r_defaults={"like_r": True},

@@ -24,11 +24,13 @@ from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.penalised.glmnet_inputs import Task, glmnet_frame, read_plan, read_task
 from statclf.numerics.glm.families import Family
 from statclf.numerics.lasso.path import Cases, Path, Plan, fit_path
-from statclf.rlang.kinds import ANY_NUMBERS, COMPLETE_NUMBERS, NAMED_MATRIX, UNKNOWN, Kind, result
+from statclf.rlang.kinds import ANY_NUMBERS, COMPLETE_NUMBERS, NAMED_MATRIX, UNKNOWN, Inexact, Kind, LateDigits, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 
-LATE_DIGITS = "R's glmnet stops short of the optimum, so late digits differ."
+LATE_DIGITS = LateDigits("R's glmnet stops short of the optimum, so late digits differ.")
+# Correlated columns let the coefficients move far at little cost in fit.
+_COEFFICIENTS = Inexact("R's glmnet stops short of the optimum, so coefficients may differ from the third digit on.")
 
 
 @r_function(
@@ -36,7 +38,7 @@ LATE_DIGITS = "R's glmnet stops short of the optimum, so late digits differ."
     returns=result(
         "glmnet",
         lambda_=COMPLETE_NUMBERS,
-        beta=replace(NAMED_MATRIX, values_differ=LATE_DIGITS),
+        beta=replace(NAMED_MATRIX, values_differ=_COEFFICIENTS),
         **dict.fromkeys(("a0", "dev_ratio", "npasses"), Kind(values_differ=LATE_DIGITS)),
     ),
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
@@ -44,6 +46,7 @@ LATE_DIGITS = "R's glmnet stops short of the optimum, so late digits differ."
     "exclude penalty.factor lower.limits upper.limits maxit type.gaussian type.logistic standardize.response "
     "type.multinomial relax",
     dropped="parallel trace.it type.gaussian",
+    note=lambda given: "R's first lambda of so short a path is a placeholder." * (given["nlambda"].value in (1, 2)),
     r_defaults={"like_r": True},
     among_columns="subset weights offset",
 )
@@ -162,7 +165,7 @@ def _kind_of_predictions(given: Given) -> Kind:
     return replace(ANY_NUMBERS, storage="float", values_differ=LATE_DIGITS)
 
 
-_SPARSE = Kind(mode="number", r_class="sparse", values_differ=LATE_DIGITS)
+_SPARSE = Kind(mode="number", r_class="sparse", values_differ=_COEFFICIENTS)
 r_method("coef", "glmnet", "cv_glmnet", returns=_SPARSE)
 r_method(
     "predict",

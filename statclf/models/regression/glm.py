@@ -27,6 +27,7 @@ from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import any_frame
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified, figure, over_rows, training_of
+from statclf.models.core.likelihood import LogLik
 from statclf.models.core.record import TERMS
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import as_start, refuse_lost_columns
@@ -107,6 +108,7 @@ def glm(
     `type="response"`.
 
     `like_r` is as in `lm`, and also gives R's huge standard errors to the coefficients of separated data.
+    Rows of weight zero then count in `logLik`, as in R.
 
     >>> fit = glm("Direction ~ Lag1 + Lag2", data=data("Smarket"), family=binomial, subset="Year < 2005")
     >>> rprint(predict(fit, {"Lag1": [1.2, 1.5], "Lag2": [1.1, -0.8]}, type="response"))
@@ -143,6 +145,8 @@ def glm(
         warn(f"Separation: there is no finite estimate for {names}, so the tests mislead.", SeparationWarning)
         optimum = replace(optimum, escapes=None)
     fit = GlmFit._of_problem(frame, problem, HasFamily.of(frame, response, problem, optimum, method))
+    if like_r and len(frame) > fit.nobs():
+        fit._figures["weightless_rows"] = len(frame) - fit.nobs()
     warn_of_no_optimum(fit)
     return fit
 
@@ -241,6 +245,15 @@ class GlmFit(RegressionFit):
     def separation(self) -> list[str]:
         """The coefficients that have no finite estimate; empty where the data is not separated."""
         return [self._design.column_names[column] for column in self._estimate.optimum.infinite]
+
+    def logLik(self) -> LogLik:
+        """The log-likelihood; NaN for a quasi family. An estimated dispersion or theta counts as a parameter."""
+        likelihood = super().logLik()
+        if not (weightless := self._figures.get("weightless_rows")):
+            return likelihood
+        # R counts these rows, and in a gaussian model takes the logarithm of their weights.
+        value = -np.inf if self.family.family == "gaussian" else float(likelihood)
+        return LogLik(value, likelihood.df, likelihood.nobs + weightless)
 
     @property
     def aic(self) -> float:
@@ -389,7 +402,12 @@ r_method(
     returns=kind_of_predictions,
     traits=Trait.SWALLOWS,
     formals="object newdata type se.fit dispersion terms na.action",
+    dropped="na.action=na.pass",
 )
 r_method(
-    "summary", "glm", returns=result("summary.glm", terms=TERMS, coefficients=NAMED_MATRIX, deviance=NUMBER, aic=NUMBER)
+    "summary",
+    "glm",
+    returns=result("summary.glm", terms=TERMS, coefficients=NAMED_MATRIX, deviance=NUMBER, aic=NUMBER),
+    traits=Trait.SWALLOWS,
+    formals="object dispersion correlation symbolic.cor",
 )

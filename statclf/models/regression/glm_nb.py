@@ -22,13 +22,15 @@ from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.negative_binomial import best_likelihood, fit_negative_binomial
 from statclf.numerics.glm.problem import DEFAULT_MAXIT, Problem
-from statclf.rlang.kinds import result
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.kinds import Kind, LateDigits, result
+from statclf.rlang.records import Trait, r_function, r_method
 
 
 @r_function(
     "MASS::glm.nb",
-    returns=replace(result("glm_nb"), values_differ="R's glm.nb stops short of the optimum, so late digits differ."),
+    returns=replace(
+        result("glm_nb"), values_differ=LateDigits("R's glm.nb stops short of the optimum, so late digits differ.")
+    ),
     traits=Trait.NEEDS_ROWS,
     among_columns="subset weights offset",
 )
@@ -174,3 +176,13 @@ def _fit_in_r(fit: NegativeBinomialFit) -> ListInR:
     has: dict[str, object] = {"contrasts": has_factors(fit._design), "offset": fit._design.has_offset}
     held = fit._list_in_r("negbin glm lm", f"{FIRST_ENTRIES} {last}", has)
     return replace(held, forms={**held.forms, "iter": None})
+
+
+_AT_OWN_THETA = Kind(
+    r_class="anova",
+    values_differ="R holds theta fixed for the terms of a fit, and statclf estimates it for each model.",
+)
+r_method("summary", "glm_nb", returns=Kind(r_class="summary.glm_nb"))
+r_method("anova", "glm_nb", returns=_AT_OWN_THETA)
+r_method("drop1", "glm_nb", returns=_AT_OWN_THETA)
+r_method("add1", "glm_nb", returns=_AT_OWN_THETA)

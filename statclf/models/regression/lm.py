@@ -42,7 +42,9 @@ _TOLERANCE_IN_R = 1e-7  # It aliases sound columns, such as the cube of a calend
 @r_function(
     "stats::lm",
     returns=result("lm", coefficients=NAMED_NUMBERS, fitted_values=NAMED_NUMBERS, df_residual=COUNT, terms=TERMS),
-    traits=Trait.NEEDS_ROWS,
+    traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
+    formals="... method model x y qr singular.ok tol",
+    dropped="method=qr model=True x=False y=False qr=True singular.ok=True",
     among_columns="subset weights offset",
     r_defaults=as_r_fits,
 )
@@ -324,6 +326,7 @@ r_method(
     returns=kind_of_predictions,
     traits=Trait.SWALLOWS,
     formals="object newdata se.fit scale df interval level type terms na.action pred.var weights rankdeficient",
+    dropped="na.action=na.pass",
 )
 r_method(
     "summary",
@@ -331,4 +334,6 @@ r_method(
     returns=result(
         "summary.lm", terms=TERMS, coefficients=NAMED_MATRIX, sigma=NUMBER, r_squared=NUMBER, adj_r_squared=NUMBER
     ),
+    traits=Trait.SWALLOWS,
+    formals="object correlation symbolic.cor",
 )

@@ -45,18 +45,23 @@ from statclf.numerics.linalg.aliasing import Basis
 from statclf.printing.matrices import marked_as_matrix, matrix_text
 from statclf.printing.numbers import format_number
 from statclf.printing.rprint import r_text
-from statclf.rlang.kinds import result
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.kinds import Inexact, Kind, LateDigits, result
+from statclf.rlang.records import Trait, r_function, r_method
+from statclf.rlang.results import Rule
 
 MAX_COEFFICIENTS = 5_000
+_SHORT_OF_OPTIMUM = "R's multinom stops short of the optimum, so"
+_PROBABILITIES = Kind(values_differ=LateDigits(f"{_SHORT_OF_OPTIMUM} late digits differ."))
 
 
 @r_function(
     "nnet::multinom",
     returns=replace(
-        result("multinom"), values_differ="R's multinom stops short of the optimum, so late digits differ."
+        result("multinom"), values_differ=Inexact(f"{_SHORT_OF_OPTIMUM} its estimates and their errors differ.")
     ),
-    traits=Trait.NEEDS_ROWS,
+    traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
+    formals="... Hess summ censored model size Wts mask linout entropy softmax skip rang MaxNWts abstol reltol",
+    dropped="Hess model MaxNWts",
     note=lambda given: "" if given["trace"].value in (False, 0) else "R prints the progress of its optimiser.",
     among_columns="subset weights",
     r_defaults={"like_r": True},
@@ -436,3 +441,13 @@ def _summary_in_r(summary: MultinomSummary) -> ListInR:
 
 def _second_of_two(by_class: pd.DataFrame) -> pd.DataFrame | pd.Series:
     return by_class.iloc[:, 1].rename(None) if by_class.shape[1] == 2 else by_class
+
+
+def _classes_or(probabilities: Kind) -> Rule:
+    """Of a `predict` that gives classes unless it is asked for another type."""
+    return lambda given: Kind(mode="factor") if "type" not in given or given["type"].value == "class" else probabilities
+
+
+r_method("predict", "multinom", returns=_classes_or(_PROBABILITIES))
+r_method("predict", "polr", returns=_classes_or(Kind()))
+r_method("fitted", "multinom", returns=_PROBABILITIES)

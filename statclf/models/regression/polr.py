@@ -33,7 +33,7 @@ from statclf.numerics.linalg.aliasing import Basis
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import format_numbers, r_round, report_digits
 from statclf.printing.rprint import r_text
-from statclf.rlang.kinds import result
+from statclf.rlang.kinds import LateDigits, result
 from statclf.rlang.records import Trait, r_function
 
 MOST_LEVELS = 1_000
@@ -41,7 +41,9 @@ MOST_LEVELS = 1_000
 
 @r_function(
     "MASS::polr",
-    returns=replace(result("polr"), values_differ="R's polr stops short of the optimum, so late digits differ."),
+    returns=replace(
+        result("polr"), values_differ=LateDigits("R's polr stops short of the optimum, so late digits differ.")
+    ),
     traits=Trait.NEEDS_ROWS,
     among_columns="subset weights",
     r_defaults={"like_r": True},

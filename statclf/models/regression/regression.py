@@ -21,8 +21,8 @@ from statclf.models.regression.family_estimate import HasFamily, Regression, Reg
 from statclf.models.regression.lm_fields import contrast_names, variables_of
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.problem import Problem
-from statclf.rlang.kinds import NAMED_NUMBERS, UNKNOWN, Kind
-from statclf.rlang.records import r_method
+from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NAMED_NUMBERS, NUMBER, UNKNOWN, Kind
+from statclf.rlang.records import Trait, r_method
 from statclf.rlang.results import Given
 from statclf.rlang.tree import Chain, Constant, Expression, Invocation, parts
 
@@ -252,5 +252,16 @@ def kind_of_predictions(given: Given) -> Kind:
 
 _ONE_A_ROW = ("response", "link")
 r_method("coef", "lm", "glm", returns=NAMED_NUMBERS)
-r_method("fitted", "lm", "glm", returns=NAMED_NUMBERS)
-r_method("residuals", "lm", "glm", returns=lambda given: NAMED_NUMBERS if len(given) == 1 else UNKNOWN)
+r_method("fitted", "lm", "glm", returns=NAMED_NUMBERS, traits=Trait.SWALLOWS, formals="object")
+r_method(
+    "residuals",
+    "lm",
+    "glm",
+    returns=lambda given: NAMED_NUMBERS if len(given) == 1 else UNKNOWN,
+    traits=Trait.SWALLOWS,
+    formals="object type",
+)
+r_method("vcov", "lm", returns=NAMED_MATRIX, traits=Trait.SWALLOWS, formals="object complete")
+r_method("vcov", "glm", returns=NAMED_MATRIX, traits=Trait.SWALLOWS, formals="object complete dispersion")
+r_method("deviance", "lm", "glm", returns=NUMBER, traits=Trait.SWALLOWS, formals="object")
+r_method("nobs", "lm", "glm", returns=COUNT, traits=Trait.SWALLOWS, formals="object")

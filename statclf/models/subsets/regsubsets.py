@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from statclf.errors import RankWarning, StatclfError, listing, one_of, suggestio
 from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.matrix_frame import numbered_name
+from statclf.formulas.slips import algebra_in
 from statclf.inputs.accepted import (
     Contrasts,
     Env,
@@ -39,8 +41,10 @@ from statclf.numerics.subsets.branch_and_bound import exhaustive
 from statclf.numerics.subsets.searches import Candidates, Leaders, ScaledTriangle, backward, forward, without_rounding
 from statclf.progress import progress
 from statclf.rlang.deparser import quoted_name
-from statclf.rlang.kinds import NUMBERS, result
+from statclf.rlang.kinds import NUMBERS, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
+from statclf.rlang.results import Given
+from statclf.rlang.tree import Chain, Constant, Expression, Invocation, Unary
 from statclf.rlang.values import Matrix, plain
 
 _MANY_VARIABLES = 50
@@ -51,9 +55,28 @@ _MOST_KEPT = 1_000
 _ALTERNATIVES = 'Lower nvmax, use method="forward" or "backward", or choose variables by filter_features or glmnet.'
 
 
+def _kind_of_search(given: Given) -> Kind:
+    formula = given.first.value
+    difference = ""
+    if isinstance(formula, Chain) and any(map(_is_offset_or_no_intercept, algebra_in(formula))):
+        difference = "R ignores an offset, and for - 1 drops the first variable. statclf honours both."
+    elif "weights" in given and not given["weights"].low > 0:
+        difference = "R counts rows of weight zero, if there are any, and statclf does not."
+    return replace(result("regsubsets"), values_differ=difference)
+
+
+def _is_offset_or_no_intercept(part: Expression) -> bool:
+    match part:
+        case Invocation("offset") | Constant(0) | Unary("-", Constant(1)):
+            return True
+        case Chain(_, rest):
+            return ("-", Constant(1.0)) in rest
+    return False
+
+
 @r_function(
     "leaps::regsubsets",
-    returns=result("regsubsets"),
+    returns=_kind_of_search,
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formula_formals="x data weights nbest nvmax",
     among_columns="subset weights",

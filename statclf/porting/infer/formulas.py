@@ -17,7 +17,7 @@ from statclf.rlang.functions import formula_function
 from statclf.rlang.groupings import CONTRASTS
 from statclf.rlang.kinds import Kind, Labels
 from statclf.rlang.parser import parse
-from statclf.rlang.records import PUBLIC
+from statclf.rlang.records import PUBLIC, Trait
 from statclf.rlang.tree import (
     Chain,
     Expression,
@@ -128,7 +128,9 @@ def _with_calls_named(node: Expression, computed: dict[str, Expression], scope: 
     if all(_is_known(part, scope) for part in parts(node) if isinstance(part, Invocation)):
         return node
     variables = filter(None, map(scope.variable, names_in(node)))
-    if has_env and all(each.kind.shape != "result" for each in variables):
+    # A formula may compute a term more than once, which would move the random stream.
+    is_drawn = any(isinstance(part, Call) and part.record.has(Trait.DRAWS) for part in parts(node))
+    if has_env and not is_drawn and all(each.kind.shape != "result" for each in variables):
         return node
     formula_text(node)  # It refuses what cannot be written.
     computed[deparse(node)] = node

@@ -1,27 +1,22 @@
-"""What R's models know of the script: the call that a fit evaluates again, and formulas and links as language."""
+"""Calls of models and tests that R reads as language: refits, formulas, links and labels."""
 
-import functools
-import weakref
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from dataclasses import replace
 
-import statclf.generics  # noqa: F401  It makes the records of update and predict.
-from statclf.formulas.formula import with_dot
-from statclf.porting.infer import translations  # noqa: F401  (Those here are put around its own.)
-from statclf.porting.infer.calls import LibraryCall, Translation
+from statclf.errors import StatclfError
+from statclf.formulas.terms import expand
+from statclf.porting.infer import translations  # noqa: F401  Its roc and attr must be there to be wrapped.
+from statclf.porting.infer.calls import LibraryCall, Translation, r_translation
 from statclf.porting.infer.formulas import written_formula
+from statclf.porting.infer.origins import CHANGED_DATA, Origin, changes_since, doubted, updated_call
 from statclf.porting.infer.scope import Scope
-from statclf.porting.infer.script import Outline
-from statclf.porting.syntax import DOTS, Call, bare, call, can_deparse, is_formula, may_draw
+from statclf.porting.infer.wrapping import around, core_of
+from statclf.porting.syntax import DOTS, Call, FunctionName, Known, bare, call, can_deparse, is_formula
 from statclf.porting.typed import Apply, Attribute, Mapped, Value, invoke, literal
 from statclf.rlang.deparser import deparse
 from statclf.rlang.functions import formula_function
-from statclf.rlang.kinds import TEXTS, Kind
-from statclf.rlang.records import RECORDS, Trait, load
-from statclf.rlang.tree import EMPTY, Chain, Constant, Expression, Invocation, Name, Subscript, Unary, names_in, parts
-
-Wrapper: TypeAlias = Callable[[Call, Scope, Translation], Value]
+from statclf.rlang.kinds import TEXTS, Kind, gravest
+from statclf.rlang.records import Trait, r_gap
+from statclf.rlang.tree import EMPTY, Chain, Constant, Expression, Invocation, Name, Subscript, Unary, parts
 
 _MODELS: tuple[str, ...] = (
     "stats::lm",
@@ -39,76 +34,24 @@ _LINKS = ("logit", "probit", "cauchit", "cloglog", "log", "identity", "sqrt", "i
 _SHOW_ERRORS = frozenset(
     {"summary", "vcov", "confint.default", "coeftest", "coefci", "tidy", "linearHypothesis", "vif"}
 )
-_CHANGED_DATA = "R fits again to the data as it is now, and statclf to the data as it was at the fit."
+_NA_ACTIONS = ("na.omit", "na.exclude", "na.fail", "na.pass")
+# What R's own loops call the entry that they hand to a function.
+_ENTRY_NAMES = {
+    "base::lapply": "X[[i]]",
+    "base::sapply": "X[[i]]",
+    "base::apply": "newX[, i]",
+}
+_TESTS = ("stats::t.test", "stats::wilcox.test", "stats::cor.test", "stats::chisq.test", "stats::fisher.test")
 _OF_NEW_ROWS = "R computes the formula's means, scales and the like from the new rows, and statclf keeps the fit's."
-
-for _package in ("statclf.base", "statclf.models", "statclf.inference", "statclf.evaluation", "statclf.selection"):
-    load(_package)
-
-
-def _plain_call(node: Call, scope: Scope) -> Value:
-    return LibraryCall(node, scope).value()
+_IN_BACKTICKS = "a term that is computed before the fit is labelled in backticks."
+_RECODED = "R's tables for a term that recodes an interaction are not those of its refits, and statclf's are."
 
 
-def around(*names: str) -> Callable[[Wrapper], Wrapper]:
-    """Put a translation around the usual one of these functions, which it is given as its third argument."""
-
-    def record(wrapper: Wrapper) -> Wrapper:
-        for name in names:
-            usual = RECORDS[name].translation or _plain_call
-            RECORDS[name].translation = functools.partial(_wrapped, wrapper, usual)
-        return wrapper
-
-    return record
+def _differing(value: Value, difference: str) -> Value:
+    return value.of_kind(replace(value.kind, values_differ=gravest(value.kind.values_differ, difference)))
 
 
-def _wrapped(wrapper: Wrapper, usual: Translation, node: Call, scope: Scope) -> Value:
-    return wrapper(node, scope, usual)
-
-
-# The call that a fit evaluates again
-
-
-@dataclass(frozen=True)
-class Origin:
-    """The call that made a fit, which is the value of its kind. Updates of one fit count as equal."""
-
-    first: int  # the id of the call before any update
-    call: Call = field(compare=False)  # with a name for each argument, and with the changes of any update
-    place: int = field(compare=False)  # of its top-level statement
-    seen: dict[str, Kind | None] = field(compare=False)  # Each assignment gives a variable a new kind.
-
-    @classmethod
-    def of(cls, first: int, node: Call, scope: Scope) -> "Origin":
-        origin = cls(first, node, scope.script.place, {name: _kind_now(name, scope) for name in names_in(node)})
-        _ORIGINS.setdefault(scope.script.outline, {})[first] = origin
-        return origin
-
-    def argument(self, parameter: str) -> Expression | None:
-        return dict(self.call.arguments).get(parameter)
-
-    def is_stale(self, node: Expression, scope: Scope) -> bool:
-        """Whether this argument may now have another value."""
-        outline = scope.script.outline
-
-        def has_changed(name: str) -> bool:
-            is_assigned = outline.last_assigned.get(name, -1) >= self.place or scope.parent and name in scope.assigned
-            return (
-                name in outline.assigned_outside
-                or bool(is_assigned)
-                and _kind_now(name, scope) is not self.seen.get(name)
-            )
-
-        return may_draw(node) or any(map(has_changed, names_in(node)))
-
-
-# Those of each script, kept from pass to pass, since a function may be defined above the fit that it is given.
-_ORIGINS: "weakref.WeakKeyDictionary[Outline, dict[int, Origin]]" = weakref.WeakKeyDictionary()
-
-
-def _kind_now(name: str, scope: Scope) -> Kind | None:
-    variable = scope.variable(name)
-    return None if variable is None else variable.kind
+# Fits
 
 
 def _fit_of(node: Call, scope: Scope) -> tuple[Expression, Kind] | None:
@@ -117,14 +60,16 @@ def _fit_of(node: Call, scope: Scope) -> tuple[Expression, Kind] | None:
     return None if fit in (DOTS, EMPTY) else (fit, scope.early(fit))
 
 
-@around(*_MODELS)
-def _fitting(node: Call, scope: Scope, usual: Translation) -> Value:
-    node = replace(node, arguments=tuple((name, _link_as_text(name, each, scope)) for name, each in node.arguments))
+@core_of(*_MODELS)
+def _fitting(node: Call, scope: Scope) -> Value:
+    node = _with_plain_options(node, scope)
     binding = LibraryCall(node, scope)
     value = binding.value()
     outline = scope.script.outline
     may_separate = node.meaning == "stats::glm" and binding.node("family") is not None
-    if may_separate and not _SHOW_ERRORS.isdisjoint(outline.called | outline.names):
+    used = outline.called | outline.names
+    may_count_zeros = node.meaning == "stats::glm" and binding.node("weights") is not None
+    if may_separate and not _SHOW_ERRORS.isdisjoint(used) or may_count_zeros:
         value = replace(value, named=tuple((dict(value.named) | {"like_r": literal(True)}).items()))
     if value.kind.shape != "result" or any(each.parameter is None for each in binding.arguments):
         return value
@@ -135,89 +80,88 @@ def _fitting(node: Call, scope: Scope, usual: Translation) -> Value:
         for each in binding.arguments
     )
     origin = Origin.of(id(binding.arguments[0].node) if arguments else 0, replace(node, arguments=arguments), scope)
-    return value.of_kind(replace(value.kind, value=origin))
+    value = value.of_kind(replace(value.kind, value=origin))
+    return _differing(value, _IN_BACKTICKS) if _has_computed_predictor(origin, binding) else value
 
 
-def _changes(fit: Kind, scope: Scope, overridden: frozenset[str | None] = frozenset()) -> dict[str, Value]:
-    """The arguments for `update` after which the fit's call has its variables as they now are."""
-    origin = fit.value
-    if not isinstance(origin, Origin):
-        return {}
-    stale = {name for name, each in origin.call.arguments if name not in overridden and origin.is_stale(each, scope)}
-    if not stale:
-        return {}
-    again = LibraryCall(origin.call, scope)
-    again.value()
-    changes = {
-        each.parameter: again.values[id(each.node)]
-        for each in again.arguments
-        if each.parameter and each.node is not again.formula and each.given_name in {"data", *stale} - overridden
-    }
-    if again.formula is not None:
-        # Without data, a formula looks for the caller's variables again.
-        changes = {"data": again.extra.get("data", literal(None))} | changes
-        changes |= {"env": again.extra["env"]} if "env" in again.extra else {}
-    return {name: value for name, value in changes.items() if name not in overridden}
+def _has_computed_predictor(origin: Origin, binding: LibraryCall) -> bool:
+    """Whether one is computed before the fit, which then knows it as a variable with an odd name."""
+    formula = origin.argument("formula")
+    env = binding.extra.get("env")
+    if not isinstance(formula, Chain) or not isinstance(env, Mapped):
+        return False
+    calls = (part for part in parts(formula.rest[0][1]) if isinstance(part, Invocation) and can_deparse(part))
+    return any(deparse(each) in dict(env.entries) for each in calls)
 
 
-def _doubted(value: Value, fit: Kind, scope: Scope) -> Value:
-    """Where it is not known which call made the fit, it may be any whose data the script goes on to change."""
-    is_known = isinstance(fit.value, Origin) or fit.r_class == "formula"
-    if is_known or not any(_has_new_data(scope, origin) for origin in _ORIGINS.get(scope.script.outline, {}).values()):
-        return value
-    return value.of_kind(replace(value.kind, values_differ=_CHANGED_DATA))
+def _keeping_offsets(node: Call, scope: Scope) -> Call:
+    """R's `update` passes over `- offset(z)`."""
+
+    def kept(part: Expression) -> Expression:
+        if not isinstance(part, Chain):
+            return part
+        rest = tuple((sign, kept(term)) for sign, term in part.rest if sign != "-" or not _is_offset(term))
+        if len(rest) < len(part.rest):
+            scope.effects.notes.append("R's update keeps an offset that is subtracted, so that term is left out.")
+        return Chain(part.first, rest) if rest else part.first
+
+    def changed(each: Expression) -> Expression:
+        if not (is_formula(each) and any(map(_is_offset, parts(each)))):
+            return each
+        return Unary("~", kept(each.operand)) if isinstance(each, Unary) else kept(each)
+
+    return replace(node, arguments=tuple((name, changed(each)) for name, each in node.arguments))
 
 
-def _has_new_data(scope: Scope, origin: Origin) -> bool:
-    data = origin.argument("data")
-    last_assigned = scope.script.outline.last_assigned
-    return data is not None and any(last_assigned.get(name, -1) > origin.place for name in names_in(data))
+def _is_offset(term: Expression) -> bool:
+    return isinstance(term, Invocation) and term.function == "offset"
 
 
-def _updated_call(origin: Origin, binding: LibraryCall, scope: Scope) -> Call:
-    arguments = dict(origin.call.arguments)
-    old = arguments.get("formula")
-    for each in binding.arguments[1:]:
-        new = written_formula(each.node, scope) if each.parameter == "formula" else None
-        if isinstance(old, Chain) and isinstance(new, Chain | Unary):
-            right = with_dot(
-                new.operand if isinstance(new, Unary) else new.rest[0][1], old.rest[0][1], inside_calls=True
-            )
-            left = old.first if isinstance(new, Unary) else with_dot(new.first, old.first, inside_calls=True)
-            arguments["formula"] = Chain(left, (("~", right),))
-        elif each.given_name and each.parameter != "formula":
-            arguments[each.given_name] = each.node
-    return replace(origin.call, arguments=tuple(arguments.items()))
-
-
-@around("stats::update")
-def _update(node: Call, scope: Scope, usual: Translation) -> Value:
+@core_of("stats::update")
+def _update(node: Call, scope: Scope) -> Value:
+    node = _keeping_offsets(_with_plain_options(node, scope), scope)
     if (found := _fit_of(node, scope)) is None or is_formula(bare(found[0])):
-        return usual(node, scope)
+        return LibraryCall(node, scope).value()
     fit = found[1]
     binding = LibraryCall(node, scope)
     value = binding.value()
     named = dict(value.named)
-    for name, change in _changes(fit, scope, frozenset(name for name, _ in node.arguments)).items():
+    for name, change in changes_since(fit, scope, frozenset(name for name, _ in node.arguments)).items():
         if isinstance(own := named.get(name), Mapped) and isinstance(change, Mapped):
             change = Mapped(tuple((dict(change.entries) | dict(own.entries)).items()))
         named[name] = change
     value = replace(value, named=tuple(named.items()))
     if not isinstance(fit.value, Origin):
-        return _doubted(value, fit, scope)
-    origin = Origin.of(fit.value.first, _updated_call(fit.value, binding, scope), scope)
+        return doubted(value, fit, scope)
+    origin = Origin.of(fit.value.first, updated_call(fit.value, binding, scope), scope)
     return value.of_kind(replace(value.kind, value=origin))
 
 
-@around("stats::step")
-def _step(node: Call, scope: Scope, usual: Translation) -> Value:
+@core_of("stats::step")
+def _step(node: Call, scope: Scope) -> Value:
     found = _fit_of(node, scope)
-    value = usual(node, scope)
-    if found is None or not isinstance(value, Apply):
+    binding = LibraryCall(node, scope)
+    value = binding.value()
+    if found is None:
         return value
-    if not (changes := _changes(found[1], scope)):
-        return _doubted(value, found[1], scope)
+    if binding.node("scope") is not None and _lacks_margins(found[1]):
+        scope.effects.differences.append(_RECODED)
+        value = replace(value, kind=_differing(value, _RECODED).kind)
+    if not (changes := changes_since(found[1], scope)):
+        return doubted(value, found[1], scope)
     return replace(value, named=(*value.named, ("changes", Mapped(tuple(changes.items())))))
+
+
+def _lacks_margins(fit: Kind) -> bool:
+    """Whether its formula has an interaction without one of the main effects."""
+    formula = fit.value.argument("formula") if isinstance(fit.value, Origin) else None
+    if not isinstance(formula, Chain) or not can_deparse(formula):
+        return False
+    try:
+        products = expand(deparse(formula)).products
+    except StatclfError:  # A dot needs the data, and stands for main effects.
+        return False
+    return bool({name for each in products for name in each} - {each[0] for each in products if len(each) == 1})
 
 
 @around("stats::add1", "stats::drop1")
@@ -228,13 +172,14 @@ def _single_terms(node: Call, scope: Scope, usual: Translation) -> Value:
     value = usual(node, scope)
     if found is None or not refits:
         return value
-    if _changes(found[1], scope):
-        return value.of_kind(replace(value.kind, values_differ=_CHANGED_DATA))
-    return _doubted(value, found[1], scope)
+    if changes_since(found[1], scope):
+        return _differing(value, CHANGED_DATA)
+    return doubted(value, found[1], scope)
 
 
 @around("stats::predict")
 def _predict(node: Call, scope: Scope, usual: Translation) -> Value:
+    node = _with_plain_options(node, scope)
     found = _fit_of(node, scope)
     if found is None or not isinstance(origin := found[1].value, Origin):
         return usual(node, scope)
@@ -254,14 +199,17 @@ def _predict(node: Call, scope: Scope, usual: Translation) -> Value:
     is_of_new_cases = has_new_rows and isinstance(interval, Constant) and str(interval.value).startswith("p")
     if is_of_new_cases and origin.argument("weights") is not None and "weights" not in dict(node.arguments):
         node = replace(node, arguments=(*node.arguments, ("weights", Constant(1.0))))  # as R assumes
-    value = usual(node, scope)
-    return value.of_kind(replace(value.kind, values_differ=difference)) if difference else value
+    return _differing(usual(node, scope), difference)
 
 
 def _learns_from_rows(formula: Expression) -> bool:
     """Whether a predictor has a summary of a column, or a basis or scale within another call, which R doesn't keep."""
     predictors = formula.rest[0][1] if isinstance(formula, Chain) else formula
     calls = [part for part in parts(predictors) if isinstance(part, Invocation)]
+    for each in calls:
+        match each:
+            case Call("base::as.numeric" | "base::as.integer", ((_, Call("base::factor" | "base::as.factor")),)):
+                return True  # The codes are those of the levels that the rows have.
     for inner in (part for outer in calls for part in parts(outer) if part is not outer):
         record = formula_function(inner.function) if isinstance(inner, Invocation) else None
         if record is not None and record.has(Trait.SUMMARY | Trait.LINEAR):
@@ -290,14 +238,42 @@ def _likelihood(node: Call, scope: Scope, usual: Translation) -> Value:
 # Links and formulas as language
 
 
-def _link_as_text(name: str | None, node: Expression, scope: Scope) -> Expression:
+def _link_as_text(name: str | None, node: Expression) -> Expression:
     return Constant(node.name) if name == "link" and isinstance(node, Name) and node.name in _LINKS else node
+
+
+def _with_plain_options(node: Call, scope: Scope) -> Call:
+    """A link and an `na.action` become text, and a prior loses its names, which R does not read."""
+
+    def plain(name: str | None, each: Expression) -> Expression:
+        if name == "na.action" and isinstance(each, Name) and scope.variable(each.name) is None:
+            action = each.name.removeprefix("stats::")
+            return Constant(action) if action in _NA_ACTIONS else each
+        if name == "prior" and each not in (DOTS, EMPTY) and not scope.early(each).has_no_names:
+            return call("base::as.numeric", each)
+        return _link_as_text(name, each)
+
+    return replace(node, arguments=tuple((name, plain(name, each)) for name, each in node.arguments))
+
+
+@around("stats::t.test", "stats::wilcox.test", "stats::cor.test", "stats::prcomp", "e1071::naiveBayes")
+def _with_options(node: Call, scope: Scope, usual: Translation) -> Value:
+    return usual(_with_plain_options(node, scope), scope)
+
+
+@r_translation("stats::na.exclude")
+def _complete_rows(node: Call, scope: Scope) -> Value:
+    """Outside a model it differs from `na.omit` only in an attribute."""
+    return scope.infer(replace(call("stats::na.omit"), arguments=node.arguments))
+
+
+r_gap("stats::na.fail", "stats::na.pass", reason="is ported only as the na.action of a model")
 
 
 @around(*(f"stats::{family}" for family in _FAMILIES), "MASS::negative.binomial")
 def _family(node: Call, scope: Scope, usual: Translation) -> Value:
     """R takes the bare name of a link as its text, even where a variable or a function has that name."""
-    arguments = tuple((name, _link_as_text(name or "link", each, scope)) for name, each in node.arguments)
+    arguments = tuple((name, _link_as_text(name or "link", each)) for name, each in node.arguments)
     value = usual(replace(node, arguments=arguments), scope)
     return value.of_kind(Kind("result", r_class="family"))
 
@@ -331,6 +307,24 @@ def _is_surely_formula(node: Expression, scope: Scope) -> bool:
         variable = scope.variable(node.name)
         return variable is not None and variable.kind.r_class in ("formula", "terms")
     return is_formula(node) or isinstance(node, Call) and node.meaning in ("stats::formula", "stats::as.formula")
+
+
+# Labels that show the arguments as they were written
+
+
+@around(*_ENTRY_NAMES)
+def _applying(node: Call, scope: Scope, usual: Translation) -> Value:
+    """A test that is applied to each entry names its data as R's loop does."""
+    binding = LibraryCall(node, scope)
+    test = binding.node("FUN")
+    value = usual(node, scope)
+    if not isinstance(test, Known | FunctionName) or test.record is None or test.record.name not in _TESTS:
+        return value
+    if not isinstance(value, Apply) or isinstance(test, Known) and scope.variable(test.name) is not None:
+        return value
+    further = [each.node for each in binding.arguments if each.parameter is None and each.given_name in (None, "y")]
+    names = [_ENTRY_NAMES[node.meaning], *(deparse(each) for each in further[:1] if each != DOTS and can_deparse(each))]
+    return replace(value, named=(*value.named, ("data_name", literal(" and ".join(names)))))
 
 
 def _with_data_names(node: Call, parameters: tuple[str, str], scope: Scope) -> Call:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from statclf.porting.infer.differences import hidden_by, shown_difference, shown_layout
 from statclf.porting.infer.script import Attached, Script, data_set, generalised, is_data_set
 from statclf.porting.needs import Need
 from statclf.porting.syntax import Call, Unportable, bare, is_repeatable
@@ -22,13 +23,12 @@ from statclf.porting.typed import (
     literal,
     method,
 )
-from statclf.rlang.kinds import FUNCTION, UNKNOWN, Kind, Labels
+from statclf.rlang.kinds import FUNCTION, UNKNOWN, Inexact, Kind, Labels, gravest
 from statclf.rlang.records import Trait
 from statclf.rlang.tree import Chain, Definition, Expression, Name, Subscript
 
 _PRINTERS = ("base::print", "base::cat", "base::writeLines", "utils::str", "stats::printCoefmat")
-# Their results do not depend on the values in their argument.
-_OF_SHAPE = "dim nrow ncol length names rownames colnames dimnames class formula nobs"
+_OF_FIT = ("stats::predict", "stats::fitted")
 
 
 @functools.singledispatch
@@ -99,14 +99,19 @@ class Scope:
         inherited = self.effects.inherited
         kind = value.kind
         meaning = node.meaning if isinstance(node, Call) else ""
-        if meaning.partition("::")[2] in _OF_SHAPE.split():
-            del inherited[read:]
-        elif meaning in _PRINTERS:
+        if inherited[read:] or kind.values_differ:
+            hidden = hidden_by(node, kind)
+            kind = replace(kind, values_differ="") if isinstance(kind.values_differ, hidden) else kind
+            # A result that says how far its own digits hold knows better than the fit that it comes from.
+            hidden += (Inexact,) if isinstance(kind.values_differ, Inexact) and meaning in _OF_FIT else ()
+            inherited[read:] = [each for each in inherited[read:] if not isinstance(each, hidden)]
+        if meaning in _PRINTERS:
             self.effects.differences += inherited[read:]
-        elif kind.values_differ:
-            inherited.append(kind.values_differ)
-        elif inherited[read:]:
+        elif inherited[read:] or kind.values_differ:
+            inherited.append(gravest(*inherited[read:], kind.values_differ))
             kind = replace(kind, values_differ=inherited[-1])
+        if layout := shown_layout(node, value):
+            kind = replace(kind, printout_differs=layout)
         # The attributes that we leave out of a printout last through R's arithmetic, but not through its subscripts.
         if isinstance(node, Subscript) and not node.is_double:
             kind = replace(kind, printout_differs="") if kind.printout_differs else kind
@@ -116,7 +121,7 @@ class Scope:
 
     def announce(self, printed: Kind) -> None:
         """Say how the printout of this value differs from R's."""
-        self.effects.differences += filter(None, (printed.printout_differs, printed.values_differ))
+        self.effects.differences += filter(None, (printed.printout_differs, shown_difference(printed)))
         if printed.shape in ("frame", "list"):
             self.effects.differences += filter(None, (entry.printout_differs for entry in printed.entries.values()))
         if printed.unit or any(entry.unit for entry in printed.entries.values()):
@@ -142,8 +147,8 @@ class Scope:
         return self.infer(node)
 
     def assign(self, name: str, kind: Kind) -> Variable:
-        if self.effects.inherited and not kind.values_differ:
-            kind = replace(kind, values_differ=self.effects.inherited[-1])
+        if self.effects.inherited:
+            kind = replace(kind, values_differ=gravest(*self.effects.inherited, kind.values_differ))
         self.kinds[name] = UNKNOWN if name in self.script.outline.assigned_outside else kind.tied()
         if self.parent is None:
             self.script.loaded.pop(name, None)

@@ -1,0 +1,84 @@
+"""A port says that a model's printout differs from R's only where the difference can show."""
+
+import pytest
+
+from statclf import port
+from statclf.porting.infer.wrapping import LAYERS
+from statclf.rlang.records import RECORDS
+
+FITS = """
+library(glmnet); library(nnet); library(MASS); library(pls); library(leaps); library(boot)
+x <- as.matrix(mtcars[, -1])
+lasso <- cv.glmnet(x, mtcars$mpg)
+co <- as.matrix(coef(lasso))
+mse <- mean((predict(lasso, x) - mtcars$mpg)^2)
+m <- multinom(Species ~ Sepal.Width, iris, trace = FALSE)
+o <- polr(factor(gear) ~ mpg, mtcars)
+n <- glm.nb(carb ~ wt, mtcars)
+g <- glm(am ~ wt, binomial, mtcars)
+p <- predict(pcr(mpg ~ ., data = mtcars), mtcars, ncomp = 2)
+"""
+
+
+def has_notice(statement):
+    return "# Differs from R" in port(f'{FITS}cat("last")\n{statement}').partition('cat("last")')[2]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "rownames(co)[co[, 1] != 0]",
+        "sum(co != 0)",
+        "kept <- co[, 1] != 0; which(kept)",
+        "lasso$lambda[which.min(lasso$cvm)]",
+        "round(mse, 2)",
+        'cat("MSE", signif(mse, digits = 3))',
+        'sprintf("%s: %.2f", "MSE", mse)',
+        "table(predict(m), iris$Species)",
+        'classes <- predict(m, iris, type = "class"); mean(classes == iris$Species)',
+        'round(predict(m, type = "probs"), 3)',
+        "m$lev",
+        "table(predict(o))",
+        "AIC(o)",
+        "summary(n)",
+        "round(confint(g), 2)",
+        "length(p)",
+        "mean((p - mtcars$mpg)^2)",
+    ],
+)
+def test_what_agrees_has_no_notice(statement):
+    assert not has_notice(statement)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "co[co != 0]",
+        "round(co, 3)",
+        "mse",
+        "round(mse, 5)",
+        "signif(mse)",
+        "round(mse, 2) - mse",
+        'sprintf("%.2f %f", mse, mse)',
+        "summary(m)",
+        'predict(m, type = "probs")',
+        'predict(o, type = "probs")',
+        "coef(summary(n))",
+        "anova(n)",
+        "round(drop1(n)$AIC)",
+        "confint(g)",
+        "dim(p)",
+        "data.frame(p)",
+        "coef(lm(mtcars$mpg ~ fitted(g)))",
+        "predict(lm(mpg ~ as.numeric(factor(cyl)), mtcars), mtcars[1:2, ]) > 20",
+        "coef(regsubsets(mpg ~ wt + hp - 1, mtcars), 1)",
+        "step(lm(mpg ~ wt:factor(am), mtcars), ~ wt * factor(am))",
+        'boot(mtcars$mpg, function(d, w) sum(d * w), 9, stype = "w", strata = mtcars$am)',
+    ],
+)
+def test_what_can_differ_has_the_notice(statement):
+    assert has_notice(statement)
+
+
+def test_no_later_import_takes_the_place_of_a_wrapper():
+    assert not [name for name, layers in LAYERS.items() if RECORDS[name].translation is not layers]
