@@ -13,7 +13,7 @@ import numpy as np
 
 from statclf.base.text import paste
 from statclf.base.values import RValue, cells_of
-from statclf.errors import StatclfError, brief, one_of, warn
+from statclf.errors import ArgumentError, StatclfError, brief, listing, one_of, warn
 from statclf.inputs.vectors import as_count
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import Trait, r_function
@@ -165,20 +165,33 @@ def hidden_output() -> AbstractContextManager[object]:
 
 
 @r_function()
-def errors_allowed() -> AbstractContextManager[object]:
+def errors_allowed(*replaced: str) -> AbstractContextManager[object]:
     """Run a `with` block. If it fails, say why on standard error and go on, unless it needs what is not ported.
+
+    `replaced` names the variables to which the block gives new values. After a failure they are said to be stale, and
+    the script stops if the error is of a sort that R is unlikely to share.
 
     R: knitr's option `error=TRUE`.
     """
-    return _going_on()
+    return _going_on(replaced)
 
 
 @contextmanager
-def _going_on() -> Iterator[None]:
+def _going_on(replaced: tuple[str, ...]) -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        is_ours = isinstance(error, StatclfError)
         # R would have had no such error, so going on would leave a stale value in use.
-        if isinstance(error, StatclfError) and "not ported" in str(error):
+        if is_ours and "not ported" in str(error):
             raise
-        print(f"Error: {error}", file=sys.stderr)
+        # A port's subscripts may be Python's own, and those fail where R's do.
+        may_be_shared = isinstance(error, StatclfError | LookupError) and not isinstance(error, ArgumentError)
+        cause = str(error) if is_ours else f"{type(error).__name__}: {error}"
+        if replaced and not may_be_shared:
+            raise StatclfError(
+                f"{listing(replaced)} would keep an earlier value after an error that R may not have: {cause}"
+            ) from error
+        print(f"Error: {cause}", file=sys.stderr)
+        if replaced:
+            print(f"The script goes on with a stale {listing(replaced)}, unless R fails here too.", file=sys.stderr)

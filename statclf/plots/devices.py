@@ -36,7 +36,7 @@ class _Device:
     """The screen, or a file that `png` or `pdf` opened. As in R, each has its own layout of panels."""
 
     file: Path | None = None
-    format: str = ""
+    format: str = ""  # The screen has none.
     inches: tuple[float, float] = (0, 0)
     dpi: float = 72
     pages: list["Figure"] = field(default_factory=list)  # kept only for a file
@@ -66,11 +66,11 @@ def new_figure(inches: tuple[float, float]) -> "Figure":
     most_open = pyplot.rcParams["figure.max_open_warning"]
     pyplot.rcParams["figure.max_open_warning"] = 0
     try:
-        figure = pyplot.figure(figsize=device.inches if device.file else inches, layout="constrained")
+        figure = pyplot.figure(figsize=device.inches if device.format else inches, layout="constrained")
     finally:
         pyplot.rcParams["figure.max_open_warning"] = most_open
     device.is_used = True
-    if device.file:
+    if device.format:
         device.pages.append(figure)
     return figure
 
@@ -104,7 +104,7 @@ def _current_figure() -> "Figure | None":
 def blank_axes() -> "Axes | None":
     """The current Axes, if the user has made them or their figure through matplotlib and nothing is drawn there."""
     figure = _current_figure()
-    if figure is None or has_panels() or _devices[-1].file:
+    if figure is None or has_panels() or _devices[-1].format:
         return None
     ax = figure.gca()
     # Our own plots fix their limits, so the empty frame of type="n" does not count as blank.
@@ -191,15 +191,17 @@ def png(
 @r_function(
     "grDevices::pdf", returns=NO_VALUE, traits=Trait.INVISIBLE, dropped="bg family pointsize title paper useDingbats"
 )
-def pdf(file: str | os.PathLike[str] = "Rplots.pdf", width: float = 7, height: float = 7) -> None:
+def pdf(file: str | os.PathLike[str] | None = "Rplots.pdf", width: float = 7, height: float = 7) -> None:
     """Send plots to the pages of a PDF file until `dev_off()`, or the end of the program. The size is in inches.
+
+    If `file` is None, the plots are discarded.
 
     >>> pdf("growth.pdf", width=5, height=4)
     >>> ax = plot(c(1, 3, 2))
     >>> dev_off()
     """
     inches = (as_number(width, "width", 1, _MOST_INCHES_ALONG), as_number(height, "height", 1, _MOST_INCHES_ALONG))
-    _open(_Device(_writable(file), "pdf", inches))
+    _open(_Device(None if file is None else _writable(file), "pdf", inches))
 
 
 def _open(device: _Device) -> None:
@@ -227,7 +229,7 @@ def graphics_off() -> None:
 
     >>> graphics_off()
     """
-    while _devices[-1].file:
+    while _devices[-1].format:
         _close(_devices.pop())
     _close(_devices.pop())
 
@@ -246,30 +248,32 @@ def dev_off(*, like_r: bool = False) -> pd.Series | None:
     if not like_r:
         return None
     # R goes round to the first device that is open. Its stand-in for the screen is a PDF file.
-    names = [each.format or "pdf" for each in _devices if each.file or each.is_used]
+    names = [each.format or "pdf" for each in _devices if each.format or each.is_used]
     return pd.Series({names[0]: 2} if names else {"null device": 1})
 
 
 def _close(device: _Device) -> None:
-    if device.file is None:
+    if not device.format:
         _devices.append(_Device())
-        return
-    if not device.pages:
-        return
+    if device.file and device.pages:
+        _write(device, device.file)
+    for page in device.pages:
+        library("pyplot").close(page)
+
+
+def _write(device: _Device, path: Path) -> None:
     try:
         if device.format == "pdf":
-            with library("backends.backend_pdf").PdfPages(device.file) as document:
+            with library("backends.backend_pdf").PdfPages(path) as document:
                 for page in device.pages:
                     document.savefig(page)
         else:
-            has_one_page = device.keeps_last_page and not _PAGE_NUMBER.search(device.file.name)
+            has_one_page = device.keeps_last_page and not _PAGE_NUMBER.search(path.name)
             pages = device.pages[-1:] if has_one_page else device.pages
-            for page, file in zip(pages, _page_files(device.file, len(pages)), strict=True):
+            for page, file in zip(pages, _page_files(path, len(pages)), strict=True):
                 page.savefig(file, format="png", dpi=device.dpi)
     except OSError as error:
-        raise StatclfError(f"Cannot write {device.file}: {error.strerror}.") from None
-    for page in device.pages:
-        library("pyplot").close(page)
+        raise StatclfError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def _page_files(file: Path, count: int) -> list[Path]:

@@ -14,6 +14,8 @@ from statclf.rlang.tree import EMPTY, NULL, Constant, Expression, Invocation, Na
 Options: TypeAlias = dict[str, Expression]
 
 NOT_UNDERSTOOD = Verbatim("not understood")
+# They bring in code or options that the porter cannot see.
+UNPORTED_OPTIONS = ("child", "file", "code", "opts.label", "R.options")
 _FRONT_MATTER = re.compile(r"\s*+(?<![ \t])---[ \t]*\n(?!\s*\n)(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _YAML_START = re.compile(r"[^ :]+:(\s|$)")
 # A label needs no quotes, whatever its characters.

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from statclf.errors import StatclfError
 from statclf.porting.chunks import has_r_chunk
 from statclf.porting.knitting import Prose, knitted
-from statclf.porting.transcripts import commands_of, is_transcript
+from statclf.porting.transcripts import is_transcript, read_transcript
 from statclf.porting.unreadable import read_script
 from statclf.rlang.script import RSyntaxError, parse_script
 from statclf.rlang.tree import Braces
@@ -31,4 +31,4 @@ def read_document(text: str, is_markdown: bool = False) -> list[Part]:
         lines = text.split("\n")
         if has_r_chunk(lines):
             return knitted(text)
-        return [read_script(commands_of(lines) if is_transcript(lines) else text)]
+        return [read_transcript(lines) if is_transcript(lines) else read_script(text)]

@@ -3,9 +3,23 @@
 A port runs as if every package were installed, and nobody sat at the prompt.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from statclf.porting.syntax import Call, FunctionName, Known, Unportable, as_block, bare, call, rebuilt
+from statclf.porting.packages import known_packages, split_name
+from statclf.porting.syntax import (
+    Call,
+    FunctionName,
+    Known,
+    Unportable,
+    as_block,
+    bare,
+    call,
+    constant_values,
+    is_true,
+    rebuilt,
+    target_name,
+)
 from statclf.printing.cells import MAX_PRINT
 from statclf.rlang.records import r_gap
 from statclf.rlang.tree import (
@@ -17,12 +31,15 @@ from statclf.rlang.tree import (
     Constant,
     Definition,
     Expression,
+    For,
     If,
     Invocation,
     Member,
     Name,
     Subscript,
     Unary,
+    While,
+    children,
     parts,
 )
 
@@ -35,9 +52,9 @@ _OF_PACKAGES = _full_names(
     base="library require requireNamespace",
     utils="install.packages update.packages remove.packages",
     pacman="p_load",
-    devtools="install_github",
-    remotes="install_github",
 )
+# These are told by their names alone, since the porter does not know their packages.
+_INSTALLERS = ("install_github", "install_gitlab", "install_version", "install_cran", "install_url", "install_local")
 _OF_WORKSPACE = _full_names(base="attach detach rm remove")
 _OF_PROMPT = _full_names(
     base="warnings traceback",
@@ -76,8 +93,57 @@ def is_housekeeping(node: Expression) -> bool:
             match dict(arguments).get("max.print"):
                 case Constant(float() as most) if most < MAX_PRINT:
                     raise Unportable("statclf has no option max.print")
+            if any(isinstance(level, float) and level >= 2 for level in _warning_levels(node) or ()):
+                raise Unportable("statclf has no option warn that turns warnings into errors")
             return all(key and key not in SETTINGS for key, _ in arguments)
     return _only_gets_packages(node) or (isinstance(node, Call) and node.meaning in _STATEMENTS)
+
+
+def _warning_levels(node: Call) -> list[float | str] | None:
+    """What it gives the option warn. None if that is computed."""
+    level = dict(node.arguments).get("warn")
+    return [] if level is None or node.meaning != "base::options" else constant_values(level)
+
+
+def assumptions(node: Expression) -> Iterator[str]:
+    """What the port of a statement takes for granted, although it may not hold in R."""
+    match node:
+        case _ if _only_gets_packages(node):
+            return
+        case Call("base::options") if _warning_levels(node) is None:
+            yield "the option warn is ignored, so warnings never become errors."
+    yield from _assumed_within(node)
+
+
+def _assumed_within(node: Expression) -> Iterator[str]:
+    if isinstance(node, Braces):
+        for statement in node.statements:
+            yield from assumptions(statement.expression)
+        return
+    if (package := _package_asked_for(node)) is not None and package not in known_packages():
+        yield f"the package {package or 'that is named here'} is taken to be installed."
+    for child in children(node):
+        yield from _assumed_within(child)
+
+
+def _package_asked_for(node: Expression) -> str | None:
+    """None unless it asks whether one package is installed. The name is empty if it is computed."""
+    match node:
+        case Call("base::require" | "base::requireNamespace" as meaning, arguments) if arguments:
+            given = dict(arguments)
+            package = given.get("package") or next((each for key, each in arguments if key is None), EMPTY)
+            takes_name = meaning == "base::require" and not is_true(given.get("character.only"))
+            is_spelt_out = isinstance(package, Constant) or takes_name
+            return (is_spelt_out and target_name(package)) or ""
+    wanted = _sought_among_installed(node)
+    return target_name(wanted) if isinstance(wanted, Constant) else None
+
+
+def _sought_among_installed(node: Expression) -> Expression | None:
+    match node:
+        case Chain(wanted, (("%in%", table),)) | Call("base::is.element", ((_, wanted), (_, table))):
+            return wanted if _is_installed(table) else None
+    return None
 
 
 def prints_session(node: Expression) -> bool:
@@ -103,7 +169,7 @@ def _only_gets_packages(node: Expression) -> bool:
             return _meaning(function) in _OF_PACKAGES or (
                 isinstance(function, Definition) and _only_gets_packages(function.body)
             )
-    return isinstance(node, Call) and node.meaning in _OF_PACKAGES
+    return isinstance(node, Call) and (node.meaning in _OF_PACKAGES or split_name(node.function)[1] in _INSTALLERS)
 
 
 def _meaning(function: Expression) -> str:
@@ -120,9 +186,7 @@ def as_if_installed(node: Expression) -> Expression:
             return Constant(True)
         case Call("base::interactive"):
             return Constant(False)
-        case Chain(wanted, (("%in%", table),)) | Call("base::is.element", ((_, wanted), (_, table))) if _is_installed(
-            table
-        ):
+        case _ if (wanted := _sought_among_installed(node)) is not None:
             if isinstance(wanted, Constant):
                 return Constant(True)
             return call("base::rep", Constant(True), call("base::length", as_if_installed(wanted)))
@@ -139,7 +203,22 @@ def as_if_installed(node: Expression) -> Expression:
 def _as_statement(node: Expression) -> Expression:
     """One that only gets packages is left to become a comment, unless R prints the answers of `require`."""
     is_shown = isinstance(node, Call) and any(_meaning(each) == "base::require" for _, each in node.arguments)
-    return node if _only_gets_packages(node) and not is_shown else as_if_installed(node)
+    return node if _only_gets_packages(node) and not is_shown else as_if_installed(_unwrapped(node))
+
+
+def _unwrapped(node: Expression) -> Expression:
+    """`invisible({a; b})` as `{a; invisible(b)}`, and likewise its kin, so each statement is ported alone."""
+    match node:
+        case Assignment(_, value):
+            return replace(node, value=_unwrapped(value))
+        case Call(meaning, ((None | "expr", inner),)) if meaning in _QUIETLY:
+            block = _unwrapped(inner)
+            if isinstance(block, Braces) and block.statements:
+                *first, last = block.statements
+                if not isinstance(last.expression, Assignment | For | While) and meaning == "base::invisible":
+                    last = replace(last, expression=replace(node, arguments=((None, last.expression),)))
+                return replace(block, statements=(*first, last))
+    return node
 
 
 def _is_installed(table: Expression) -> bool:

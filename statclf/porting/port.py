@@ -4,6 +4,7 @@ import ast
 import itertools
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,13 +14,13 @@ from statclf.porting import code
 from statclf.porting.code import Code, Line
 from statclf.porting.copies import with_copies
 from statclf.porting.documents import Part, Prose, read_document
-from statclf.porting.housekeeping import as_if_installed, prints_session
+from statclf.porting.housekeeping import as_if_installed, assumptions, prints_session
 from statclf.porting.infer import pictures  # noqa: F401 (It registers its translations.)
 from statclf.porting.infer.passes import infer
-from statclf.porting.knitting import Guarded
+from statclf.porting.made_statements import Guarded
 from statclf.porting.resolve import resolve
 from statclf.porting.simplify import simplify
-from statclf.porting.syntax import as_block
+from statclf.porting.syntax import as_block, assigned_names, read_before_assigned
 from statclf.porting.typed import DIFFERS
 from statclf.porting.write import write
 from statclf.rlang.tree import Braces, Statement
@@ -29,7 +30,6 @@ _PYPLOT = "import matplotlib.pyplot as plt"
 _SHOW = "plt.show()"
 _FROM_PYTHON = {"copy": "copy", "partial": "functools", "setrecursionlimit": "sys"}  # each name's module
 _HIDDEN = "with hidden_output():"
-_MAY_FAIL = "with errors_allowed():"
 _SESSION_NOTE = f"{DIFFERS}R prints something here about its own session, which a port does not have."
 # Jupytext takes the mark off a comment that could be one of IPython's commands, and starts a cell at some others.
 _LIKE_COMMAND = re.compile(
@@ -59,11 +59,12 @@ class Port:
         chunks = [_statements(part) for part in document]
         script = Braces(tuple(statement for chunk in chunks for statement in chunk))
         try:
-            resolved = as_block(as_if_installed(resolve(script)))
-            statements, imported = write(with_copies(infer(simplify(resolved), verbs_only=verbs_only)))
+            resolved = resolve(script)
+            answered = as_block(as_if_installed(resolved))
+            statements, imported = write(with_copies(infer(simplify(answered), verbs_only=verbs_only)))
+            remaining = iter(list(_finished(resolved, statements)))
         except RecursionError:
             raise StatclfError(_TOO_DEEP) from None
-        remaining = map(_finished, resolved.statements, statements)
         parts: list[Prose | list[list[Line]]] = []
         for part, chunk in zip(document, chunks, strict=True):
             below = [Line(comment=remark and code.comment(remark)) for remark in getattr(part, "below", ())]
@@ -128,22 +129,38 @@ def _statements(part: Part) -> tuple[Statement, ...]:
     return tuple(replace(each, source=each.written) if isinstance(each, Guarded) else each for each in statements)
 
 
-def _finished(statement: Statement, lines: list[Line]) -> list[Line]:
-    """The lines of a statement, in the `with` blocks that its chunk's options ask for."""
-    start = next((place for place, line in enumerate(lines) if line.code is not None), None)
+def _finished(script: Braces, ported: list[list[Line]]) -> Iterator[list[Line]]:
+    """The lines of each statement, with the notes and the guards that belong to the whole of it."""
+    assigned: set[str] = set()
+    for statement, lines in zip(script.statements, ported, strict=True):
+        _add_notes(statement, lines)
+        yield _in_guards(statement, lines, assigned) if isinstance(statement, Guarded) else lines
+        assigned.update(assigned_names(statement.expression))
+
+
+def _add_notes(statement: Statement, lines: list[Line]) -> None:
+    notes = [f"{DIFFERS}{each}" for each in assumptions(statement.expression)]
+    with_code = [line for line in lines if line.code is not None]
     is_hidden = isinstance(statement, Guarded) and statement.is_hidden
-    if start is None:
-        if prints_session(statement.expression) and not is_hidden:
-            lines[-statement.source.count("\n") - 1 - bool(statement.beside)].notes.append(_SESSION_NOTE)
-        return lines
+    if not with_code and not is_hidden and prints_session(statement.expression):
+        notes.append(_SESSION_NOTE)
+    if notes and lines:
+        start_of_comment = max(len(lines) - statement.source.count("\n") - 1 - bool(statement.beside), 0)
+        (with_code[0] if with_code else lines[start_of_comment]).notes += notes
+
+
+def _in_guards(statement: Guarded, lines: list[Line], assigned: set[str]) -> list[Line]:
+    """In the `with` blocks that its chunk's options ask for. Earlier statements have `assigned` these variables."""
+    start = next((place for place, line in enumerate(lines) if line.code is not None), len(lines))
     body = lines[start:]
-    if not isinstance(statement, Guarded) or all(
-        line.code is None or line.is_definition or line.refusal for line in body
-    ):
+    if all(line.code is None or line.is_definition or line.refusal for line in body):
         return lines
     if statement.may_fail:
-        body = [Line(Code(_MAY_FAIL), body=body)]
-    if is_hidden and any(line.code and "(" in line.code.text for line in code.every_line(lines)):
+        node = statement.expression
+        replaced = sorted(assigned.intersection(assigned_names(node)) | read_before_assigned(node))
+        guard = code.call(Code("errors_allowed"), list(map(code.string, replaced)))
+        body = [Line(Code("with ", guard, ":"), body=body)]
+    if statement.is_hidden and any(line.code and "(" in line.code.text for line in code.every_line(lines)):
         body = [Line(Code(_HIDDEN), body=body)]
     return [*lines[:start], *body]
 

@@ -29,6 +29,7 @@ def note(answer):
     sys.stdout.flush()
     error = answer["error"].encode().hex() if "error" in answer else None
     entry = {"printed": (job / "stdout").stat().st_size, "has_drawn": "draws" in answer, "hex_error": error}
+    entry["hex_reach"] = answer.get("reaches", "").encode().hex()
     with (job / "journal").open("a") as journal:
         print(json.dumps(entry), file=journal)
 
@@ -146,6 +147,62 @@ def test_what_is_left_out_reaches_neither_side(check, tmp_path):
     ]
 
 
+def test_what_a_guard_catches_is_left_out_of_both_sides(check, tmp_path):
+    answers = {"x <- runif(1)": {"reaches": "file is given a URL"}, "runif(1)": "[1] 0.2655087\n"}
+    status, report = check("x <- runif(1)\nx\nrunif(1)", answers)
+    assert (status, headings(report)) == (
+        0,
+        ["line 1 is left out: file is given a URL.", "line 2 is left out: it needs x from line 1."],
+    )
+    assert (tmp_path / "given.R").read_text().count("x <- ") == 1
+    status, report = check('> dir.create("a"); setwd("a")\n> setwd("..")\n> x <- setwd("..")\n> 1\n[1] 1\n')
+    assert headings(report) == ["line 3 is left out: the port is given '..', which is outside the folder."]
+
+
+BANNER = """
+R version 4.5.3 (2026-03-11) -- "Reassured Reassurer"
+Copyright (C) 2026 The R Foundation for Statistical Computing
+Platform: x86_64-pc-linux-gnu (64-bit)
+
+Type 'demo()' for some demos, 'help()' for on-line help, or
+'help.start()' for an HTML browser interface to help.
+
+"""
+# Each ends in 42, which must be compared too.
+TRANSCRIPTS = {
+    "banner": BANNER + '> cat("a\\n# b\\n")\na\n# b\n> 6 * 7\n[1] 42\n> proc.time()\n  user\n  0.1\n',
+    "widths": f"> 10:40\n [1] {' '.join(map(str, range(10, 41)))}\n> c(first = 1, second = 2, third = 42)\n"
+    " first second \n     1      2 \n third \n    42 \n",
+    "open lines": '> f <- function(x) cat(x, "")\n> f("a")\na > cat("x > 1")\nx > 1> y <- c(40,\n+ 2)\n'
+    '> cat(1)\n1> \n> cat("b")\nb> sum(y)\n[1] 42\n',
+    "errors": '> y <- 2; log("a"); y <- 3\nError in log("a") : non-numeric argument\n'
+    '> f <- function() { print(1); stop("z") }\n> f()\n[1] 1\nError in f() : z\n'
+    '> for (i in 1:3) { y <- y + 20; if (i == 2) stop("no") }\nError: no\n'
+    "> y <- z; y <- 0\nError: object 'z' not found\n"
+    '> cat("Error:", y, "\\n")\nError: 42 \n',
+    "session": '> f <- function(x) x\n> f\nfunction(x) x\n<bytecode: 0x55d5c8a0>\n> png("a.png"); dev.off()\n'
+    "RStudioGD \n        2 \n> 6 * 7\n[1] 42\n",
+    "fences": "I typed:\n\n```r\n> x <- 6\n> x\n[1] 6\n```\n\nAnd then (later):\n\n```\n> x * 7\n[1] 42\n```\n",
+    "web page": ">\xa0x\xa0<-\xa06\n>\xa0x * 7\n[1]\xa042\n",
+}
+
+
+@pytest.mark.parametrize("name", TRANSCRIPTS)
+def test_a_true_transcript_agrees_and_a_false_one_differs(check, name):
+    status, report = check(TRANSCRIPTS[name])
+    assert (status, headings(report)) == (0, [])
+    assert check("43".join(TRANSCRIPTS[name].rsplit("42", 1)))[0] == 1
+
+
+def test_numbers_near_zero_are_shown_and_probabilities_are_meant(check):
+    status, report = check("> -2e-11\n[1] -2e-13\n> c(0, 1.5)\n[1] 2.2e-16 1.5e+00\n")
+    assert status == 0
+    assert report.endswith("2 statements: 2 may differ only by rounding.\n")
+    assert "  [1] -2e-13\n  --- the port\n  [1] -2e-11" in report
+    report = check("> 1 - pnorm(7.2)\n[1] 0\n> pnorm(-8)\n[1] 9e-13\n> 1e-50\n[1] 1e-40\n> 1e-7\n[1] 0\n")[1]
+    assert report.endswith("4 statements: 4 differ.\n")
+
+
 def test_the_files_are_read_from_copies(check, lab, tmp_path):
     (lab / "data").mkdir()
     originals = {lab / "data" / "d1.csv": "x\n5\n", tmp_path / "up.csv": "x\n7\n", lab / "old.png": "mine"}
@@ -213,7 +270,7 @@ def reasons(text):
     """The script is only read here."""
     steps = Script.of(text, is_markdown=False).steps
     whole = Braces(tuple(statement for step in steps for statement in step.tree.statements))
-    return [left_out(steps, Strings(whole)).get(place) for place in range(len(steps))]
+    return [left_out(steps, Strings(whole), {}).get(place) for place in range(len(steps))]
 
 
 @pytest.mark.parametrize(
@@ -260,6 +317,18 @@ def reasons(text):
         "png('..\\\\a.png')",
         "readr::write_csv(d, '/d.csv')",
         "stargazer(fit, out = '/t.tex')",
+        "mapply(writeLines, 'a', '/d.txt')",
+        "do.call(writeLines, list('a', '/d.txt'))",
+        "Map(dput, list(1), '/d.txt')",
+        "purrr::walk2(texts, paths, writeLines)",
+        "lapply(texts, writeLines, '/d.txt')",
+        "put <- writeLines; put('a', '/d.txt')",
+        "cowplot::save_plot('/a.png', p)",
+        "library(cowplot); ggsave2('/a.png', p)",
+        "data.table::fread(gsub('a', 'b', p))",
+        "settings <- list(u = 'http://example.invalid/d'); file(settings$u, 'r')",
+        "d <- read.csv(text = 'u\\nhttp://example.invalid/d'); read.csv(d$u[1])",
+        "setwd('out'); setwd('/')",
         "x11()",
         "x <- 1\nf(a b)",
     ],
@@ -282,6 +351,8 @@ def test_what_may_reach_out_is_left_out(text):
         "do.call(rbind, parts); do.call('cbind', parts); get(paste0('fit', 1)); sapply(words, cat)",
         "save <- function(x) x; save(1); data.frame(path = '/a', out = y)",
         "library(fs); mean(1:3)",
+        "subset(d, select = c(page, url)); subset(d, select = -c(url)); transform(d, z = page)",
+        "setwd('out'); lapply(texts, writeLines); setwd('..'); data.table::fread('d.csv')",
     ],
 )
 def test_what_stays_inside_is_run(text):
@@ -298,8 +369,7 @@ def test_a_variable_that_is_set_again_is_no_longer_lacking():
     [
         ("  a   b \n\n1 2", "a b\n1  2\n", True),
         ("[1] 20.09062", "[1] 20.09063", True),
-        ("[1] 1.110223e-16", "[1] 0", True),
-        ("0.000000e+00 1.5e+00", "2.2e-16 1.5", True),
+        ("[1] 1.110223e-16", "[1] 0", False),
         ("df.residual ‘*’", "df_residual '*'", True),
         ("Call:\nlm(formula = y ~ x,\n    data = d)\n\n1", "Call:\nlm(formula = y ~ x)\n\n1", True),
         ("Coefficients:", "Deviance Residuals: \n Min\n -1\n\nCoefficients:", True),

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ import statclf
 from statclf import StatclfError
 from statclf.porting.documents import read_document
 from statclf.porting.port import Port
+from statclf.r import abline, data, dev_off, errors_allowed, lm
 
 
 def chunk(code, options=""):
@@ -46,6 +48,14 @@ DOCUMENTS = {
     "parameters": ("---\nparams:\n  n: 3\n  on: {value: no}\n---\n" + chunk("params$n\nparams$on"), "3 FALSE"),
     "hidden": (chunk("x <- print(1)", ", include=FALSE") + chunk("cat(2)", ", results='hide'") + chunk("x + 2"), "3"),
     "errors": (chunk("x <- 1\nx <- stop('a lesson')\nx", ", error=TRUE"), "1"),
+    "errors everywhere": (
+        chunk("knitr::opts_chunk$set(error = TRUE)") + chunk("x <- 1\nx <- log('a')\nread.csv('absent.csv')\nx"),
+        "1",
+    ),
+    "quietly": ("suppressPackageStartupMessages({library(MASS); x <- 2})\ninvisible({x <- x + 1; x})\nx", "3"),
+    "installers": ('remotes::install_github("a/b")\nlibrary(devtools)\ninstall_github("a/b")\n1', "1"),
+    "no file": ("pdf(NULL)\nplot(1)\ninvisible(dev.off())\nfile.exists('Rplots.pdf')", "FALSE"),
+    "inline draws": (chunk("set.seed(1)") + "`r sapply(1, runif)`\n" + chunk("round(runif(1), 2)"), "0.37"),
     "quoted": ("> ```{r}\n> 1\n>\n> ```\n\n```\n\n  ```{r}\n  nchar('a\n  b')\n  ```\n", "1 3"),
     "nested": ("````{verbatim}\n```{r}\n1\n```\n````\n" + chunk("2"), "2"),
     "reuse": (chunk("", ", ref.label='a'") + chunk("1", " a, eval=F") + chunk("", " a") + chunk("<<a>>"), "1 1 1"),
@@ -74,6 +84,7 @@ def test_a_port_shows_what_knitr_does(shown, name):
         chunk("if (TRUE) knitr::opts_chunk$set(eval = FALSE)"),
         chunk("if (TRUE) knitr::knit_exit()"),
         chunk("<<a>>", " a"),
+        chunk("options(digits = 3, warn = 2)"),
         "`r knitr::knit_child('kid.Rmd')`\n",
     ],
 )
@@ -86,6 +97,45 @@ def test_the_port_stops_at_what_may_decide_the_rest(text, capsys):
 def test_an_allowed_error_does_not_excuse_what_is_not_ported():
     with pytest.raises(StatclfError, match="line 2"):
         exec(Port.of(chunk("x <- unknown()\ny <- x + 1", ", error=TRUE"), True).script(), {})
+
+
+def test_a_variable_that_an_allowed_error_leaves_stale_is_named(capsys):
+    exec(Port.of(chunk("x <- 1\nx <- log('a')\ny <- log('a')", ", error=TRUE"), True).script(), {})
+    assert re.findall("stale (.*),", capsys.readouterr().err) == ["x"]
+    with pytest.raises(StatclfError, match="x would keep an earlier value"), errors_allowed("x"):
+        raise AttributeError("R would have had no such error.")
+
+
+def test_inline_code_that_may_draw_is_listed_once_there_is_a_seed():
+    rest = "`r kmeans(iris[, 1:4], 3)$size`\n" + chunk("runif(1)")
+    port = Port.of(chunk("set.seed(1)") + rest, True)
+    assert [refusal.line for refusal in port.refusals()] == [5]
+    assert "# Differs from R" in port.script()
+    assert not Port.of(rest, True).refusals()
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("if (require(nosuchpkg)) x <- 2", 1),
+        ('f <- function(p) if (!require(p, character.only = TRUE)) stop("no")', 1),
+        ('ok <- "nosuchpkg" %in% rownames(installed.packages())', 1),
+        (chunk("1", ', eval=requireNamespace("nosuchpkg")'), 1),
+        ("level <- 2\noptions(warn = level)", 1),
+        ("if (require(MASS)) x <- 2\noptions(warn = -1)", 0),
+        ('for (p in "nosuchpkg") if (!require(p, character.only = TRUE)) install.packages(p)', 0),
+    ],
+)
+def test_what_a_port_takes_for_granted_is_said(text, count):
+    assert Port.of(text, "```" in text).script().count("# Differs from R") == count
+
+
+def test_only_a_port_draws_a_line_for_a_fit_with_two_slopes(shown):
+    with pytest.warns(statclf.StatclfWarning, match="first two coefficients"):
+        shown("pdf(NULL); plot(1:3); abline(lm(mpg ~ wt + hp, mtcars))")
+    with pytest.raises(StatclfError, match="2 slopes"):
+        abline(lm("mpg ~ wt + hp", data("mtcars")))
+    dev_off()
 
 
 def test_each_source_is_r_that_does_what_knitr_would():

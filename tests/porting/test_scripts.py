@@ -37,7 +37,9 @@ def recorded(script):
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
 def test_each_statement_prints_what_r_does(script):
     findings = Check.of(recorded(script), script.parent).findings
-    faults = [each for each in findings if each.verdict is not Verdict.AGREES and each.step.source not in RESPELT]
+    # How near zero such numbers must be is tested below.
+    passing = (Verdict.AGREES, Verdict.MAY_BE_ROUNDING)
+    faults = [each for each in findings if each.verdict not in passing and each.step.source not in RESPELT]
     assert not faults, report_of(f"{script.stem}.Rout", faults)
     # The check passes over calls, which must be right too.
     for each in findings:

@@ -25,7 +25,8 @@ from statclf.plots.graphics.pens import Pen, magnitudes
 from statclf.plots.graphics.tolerance import VALUE_LEFT_OUT, is_like_r, like_r_if_recycled, r_picture
 from statclf.plots.graphics.values import Values, as_labels, cycled
 from statclf.rlang.kinds import NO_VALUE
-from statclf.rlang.records import Trait
+from statclf.rlang.records import Defaults, Trait
+from statclf.rlang.results import Given
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -54,8 +55,15 @@ _MOST_KEYS = 500
 _CURVE_POINTS = 200
 
 
+def _like_r_if_fit(given: Given) -> Defaults:
+    """A fit may have several slopes, of which R draws the first."""
+    lines = [given[name] for name in ("a", "reg") if name in given and "b" not in given]
+    return {} if all(each.is_vector for each in lines) else {"like_r": True}
+
+
 @r_picture(
     "graphics::abline",
+    r_defaults=_like_r_if_fit,
     returns=NO_VALUE,
     traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE,
 )
@@ -137,10 +145,12 @@ def _intercept_and_slope(a: Values | Fit, b: float | None) -> tuple[float, float
         raise StatclfError("This fit is not one straight line. Draw it with plot_effect(fit) or plot_boundary(fit).")
     slopes = estimates.drop("(Intercept)", errors="ignore")
     if len(slopes) > 1:
-        warn(
-            f"The fit has {len(slopes)} slopes ({listing(slopes.index)}), so it is not one straight line. As in R, its "
-            "first two coefficients are drawn. plot_effect(fit, x) draws the fit itself."
-        )
+        problem = f"The fit has {len(slopes)} slopes ({listing(slopes.index)}), so it is not one straight line."
+        if not is_like_r():
+            raise StatclfError(
+                f"{problem} Draw it with plot_effect(fit, x), or give abline() an intercept and a slope."
+            )
+        warn(f"{problem} As in R, its first two coefficients are drawn. plot_effect(fit, x) draws the fit itself.")
         return estimates.iloc[0], estimates.iloc[1]
     return estimates.get("(Intercept)", 0.0), as_number(slopes.iloc[0], "The slope") if len(slopes) else 0.0
 

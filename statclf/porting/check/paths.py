@@ -34,7 +34,7 @@ from statclf.rlang.tree import (
 # All the strings that an expression may give, or None if the text does not show them.
 Texts: TypeAlias = frozenset[str] | None
 
-URL = re.compile(r"\s*(?!file:)[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+URL = re.compile(r"\s{0,9}\b(?!file:)[a-z][a-z0-9+]{1,9}://", re.IGNORECASE)
 _LEAVES_FOLDER = re.compile(r"^\s*([/\\~|]|[A-Za-z][\w+.-]*:|(X11_)?clipboard)|(^|[/\\])\.\.([/\\]|$)")
 _MOST_TEXTS = 1000  # Each piece that is pasted multiplies them.
 _LONGEST = 4096  # characters of a path

@@ -2,12 +2,12 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from statclf.porting.check.paths import URL, Strings, argument_for, calls_in, leaves_folder, unpiped
 from statclf.porting.check.steps import Step, names_assigned, names_read
 from statclf.porting.packages import known_packages, split_name
-from statclf.porting.syntax import is_formula, is_true, target_name
+from statclf.porting.syntax import is_true, target_name
 from statclf.rlang.records import RECORDS
 from statclf.rlang.tree import (
     Application,
@@ -20,6 +20,7 @@ from statclf.rlang.tree import (
     Member,
     Name,
     Subscript,
+    Unary,
     children,
     parts,
 )
@@ -66,12 +67,16 @@ _WRITERS = {name: formals.split() for formals, names in _WRITERS_BY_FORMALS.item
 _READING_MODES = tuple(map(Constant, ("r", "rt", "rb")))
 # These print, unless they are given a file.
 _PRINTERS = {"cat", "writeLines", "dput", "capture.output"}
+# These call their second argument with one value at a time.
+_MAPPERS = {"lapply", "sapply", "map", "walk"}
 # Other packages' functions are known only by how they and their arguments are named.
-_OTHER_WRITER = re.compile(r"(^|[._])(write|save|export|dump|delete(?!\.response))", re.IGNORECASE)
+_OTHER_WRITER = re.compile(r"(^|[._])(write|(gg)?save|export|dump|delete(?!\.response))", re.IGNORECASE)
 _READER = re.compile(
     r"(^|[._])(read(?!line$)|load(?!ing)|import(?!ance))|^(fread|scan|vroom|fromJSON|count\.fields|xmlParse|htmlParse)"
 )
 _PATH_ARGUMENT = re.compile(r"file(name|_?path)?|path|con|out(file|put|dir)?|dest(file|dir)?|dir|save_name")
+# A name among their arguments is a column, whatever function has that name too.
+_TAKE_COLUMNS = {"subset", "transform", "with", "aes", "select", "filter", "mutate", "arrange", "group_by", "count"}
 _NAME_THEIR_ENTRIES = {"c", "list", "switch", "transform", "tibble", "mutate", "summarise", "summarize"}
 _LOOKS_AT_FILES = {"list.files", "list.dirs", "dir", "Sys.glob"}
 _TAKES_NAME_OF_FUNCTION = {"do.call", "match.fun", "get", "get0", "mget", "getFunction", "call", "exec", "invoke"}
@@ -104,6 +109,14 @@ def _path_read(call: Invocation) -> Expression | None:
     return argument_for(["file"], call.arguments) or next((value for _, value in call.arguments), None)
 
 
+def _only_prints(name: str, call: Invocation) -> bool:
+    """Whether it maps a printer over one list, as `lapply(x, writeLines)` does, so that there is no path."""
+    match call.arguments:
+        case ((None, _), (None, Name(function))):
+            return name in _MAPPERS and function in _PRINTERS
+    return False
+
+
 def names_all_its_files(script: Expression) -> bool:
     """Whether each file that it may read is spelt out in it."""
     for call in calls_in(script):
@@ -120,8 +133,11 @@ def packages_loaded(step: Step) -> list[str]:
     return [name for name in named if _is_trusted(name)]
 
 
-def left_out(steps: list[Step], strings: Strings) -> dict[int, str]:
-    """The reason for each step that must not be run, by its place. One that needs such a step is among them."""
+def left_out(steps: list[Step], strings: Strings, caught: Mapping[int, str]) -> dict[int, str]:
+    """The reason for each step that must not be run, by its place. One that needs such a step is among them.
+
+    So are those that a guard has `caught` in an earlier run.
+    """
     judge = _Judge(strings)
     reasons: dict[int, str] = {}
     lacking: dict[str, int] = {}  # the variables that have not been set, with the line that would have set them
@@ -131,6 +147,8 @@ def left_out(steps: list[Step], strings: Strings) -> dict[int, str]:
             reasons[place] = reason
         elif needed:
             reasons[place] = f"it needs {needed[0]} from line {lacking[needed[0]]}"
+        elif place in caught:
+            reasons[place] = caught[place]
         for name in names_assigned(step.tree):
             if place in reasons:
                 lacking[name] = step.line
@@ -145,9 +163,10 @@ class _Judge:
 
     def __init__(self, strings: Strings) -> None:
         self.strings = strings
-        self.has_url = any(URL.match(text) or text in ("http", "https", "ftp") for text in strings.constants)
+        self.has_url = any(URL.search(text) or text in ("http", "https", "ftp") for text in strings.constants)
         self.own: set[str] = set()  # functions
         self.untrusted_package = ""
+        self.has_moved = False  # by `setwd`
 
     def learn_from(self, step: Step, *, is_run: bool) -> None:
         for statement in step.tree.statements if is_run else ():
@@ -178,6 +197,7 @@ class _Judge:
         for call in calls_in(step.tree):
             if call.function not in self.own:
                 yield from self._of_call(call)
+            self.has_moved |= split_name(call.function)[1] == "setwd" and not any(self._of_call(call))
         names_file = any(
             _PATH_ARGUMENT.fullmatch(key or "") for each in calls_in(step.tree) for key, _ in each.arguments
         )
@@ -189,7 +209,7 @@ class _Judge:
                 yield f"{name} {_NEVER_RUN[name]}"
             elif package and not _is_trusted(package):
                 yield f"the check does not know what {written} does"
-            elif self._writes(name) and (names_file or name not in _PRINTERS):
+            elif self._writes(name) and (names_file or name not in ("cat", "capture.output")):
                 yield f"the script does not show which path {name} is given"
             elif _READER.search(name) and self.has_url:
                 yield f"{name} may be given a URL"
@@ -213,16 +233,28 @@ class _Judge:
             path or name not in _known_functions() or name in _WRITERS.keys() - _PRINTERS
         ):
             yield f"{name} is given a URL"
-        if path and self.has_url and self.strings.of(path) is None:
+        opened = argument_for(["description"], call.arguments) if _WRITERS.get(name) == ["description"] else path
+        if opened and self.has_url and self.strings.of(opened) is None:
             yield f"{name} may be given a URL"
-        if name == "fread" and ("cmd" in dict(call.arguments) or any(" " in text.strip() for text in given)):
+        if name == "fread" and self._may_be_command(call):
             yield "fread may reach the shell"
         for written in self._paths_written(name, call):
             texts = self.strings.of(written)
             if texts is None:
                 yield f"the script does not show which path {name} is given"
-            elif outside := sorted(filter(leaves_folder, texts)):
+            elif outside := sorted(text for text in texts if self._leaves_folder(name, text)):
                 yield f"{name} is given {outside[0]!r}, which is outside the folder"
+
+    def _leaves_folder(self, function: str, path: str) -> bool:
+        """After one `setwd`, another may go up to return. The guards see whether it goes too far."""
+        may_return = function == "setwd" and self.has_moved
+        return leaves_folder(path.replace("..", ".") if may_return else path)
+
+    def _may_be_command(self, call: Invocation) -> bool:
+        """`fread` runs its input if that is one line with a blank in it."""
+        given = argument_for(["input"], call.arguments)
+        texts = self.strings.of(given) if given else ()
+        return "cmd" in dict(call.arguments) or texts is None or any(" " in each and "\n" not in each for each in texts)
 
     def _shows_function(self, node: Expression) -> bool:
         is_function = isinstance(node, Name) and (node.name in self.own or not self.strings.is_variable(node.name))
@@ -240,7 +272,10 @@ class _Judge:
         if _READER.search(name) or name in _LOOKS_AT_FILES or name.startswith("file."):
             return []
         if _OTHER_WRITER.search(name) and not self.strings.is_variable(name):
-            return named or [value for key, value in call.arguments if key is None][:2][-1:]
+            # The path is most often second, but any string may be one.
+            unnamed = [value for key, value in call.arguments if key is None]
+            spelt_out = [each for each in unnamed if self.strings.of(each)]
+            return [*spelt_out, *(named or unnamed[:2][-1:])]
         return [] if name in _takes_only_values() or name in _NAME_THEIR_ENTRIES else named
 
     def _functions_passed(self, tree: Expression) -> Iterator[str]:
@@ -251,7 +286,7 @@ class _Judge:
             node = unpiped(node)
             if isinstance(node, Name) and may_be_called and not self.strings.is_variable(node.name):
                 yield node.name
-            holds_values = isinstance(node, Chain | Subscript | Member) or is_formula(node)
+            holds_values = isinstance(node, Chain | Unary | Subscript | Member)
             if isinstance(node, Invocation):
                 name = split_name(node.function)[1]
                 takes_names = name in _TAKES_NAME_OF_FUNCTION or _CALLS_FUNCTION.fullmatch(name)
@@ -259,7 +294,11 @@ class _Judge:
                 # The script's own function may hand a string on to one that takes it for a name.
                 if takes_names or name in self.own:
                     yield from (text for text in texts if takes_names or text in ("system", "system2", "unlink"))
-                holds_values = name in _takes_only_values() and not takes_names
+                takes_values = name in _takes_only_values() or name in _TAKE_COLUMNS
+                holds_values = (takes_values and not takes_names) or (name == "c" and not may_be_called)
+                if _only_prints(name, node):
+                    waiting.append((node.arguments[0][1], True))
+                    continue
             if isinstance(node, Application):
                 yield from sorted(self.strings.of(node.function) or ())  # R calls "f"(x) as f(x).
                 waiting.append((node.function, True))

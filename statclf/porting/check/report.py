@@ -10,6 +10,7 @@ NONE_DIFFERS, SOME_DIFFER, INCOMPLETE = 0, 1, 2
 _HEADINGS = {
     Verdict.DIFFERS: "differs",
     Verdict.FOLLOWS: "differs, perhaps only because",
+    Verdict.MAY_BE_ROUNDING: "differs only in numbers so near zero that it may be rounding",
     Verdict.NOT_PORTED: "is not ported",
     Verdict.FAILS_IN_R: "fails in R",
     Verdict.NOT_COMPARED: "is not compared",
@@ -43,7 +44,8 @@ def _paragraph(name: str, finding: Finding) -> str:
     remark = f"{joint}{' '.join(finding.remark.split()).rstrip('.')}" if finding.remark else ""
     lines = [f"{name}: line {step.line} {_HEADINGS[finding.verdict]}{remark}."]
     source = [f"{'+' if at else '>'} {line}" for at, line in enumerate(step.source.splitlines())]
-    if finding.verdict not in (Verdict.DIFFERS, Verdict.FOLLOWS) or not finding.in_r or not finding.in_port:
+    shows_both = finding.verdict in (Verdict.DIFFERS, Verdict.FOLLOWS, Verdict.MAY_BE_ROUNDING)
+    if not shows_both or not finding.in_r or not finding.in_port:
         return "\n".join([*lines, *_excerpt(source, 0, _FEW_LINES)])
     most = _MOST_LINES if finding.verdict is Verdict.DIFFERS else _FEW_LINES
     in_r = _shown(finding.in_r)

@@ -16,17 +16,26 @@ local(envir = new.env(parent = baseenv()), {
   note <- function(error, has_drawn) {
     flush(stdout())
     message <- if (is.null(error)) "null" else sprintf('"%s"', hex(conditionMessage(error)))
-    entry <- sprintf('{"printed": %.0f, "has_drawn": %s, "hex_error": %s}\n',
-                     file.size(in_job("stdout")), tolower(has_drawn), message)
+    entry <- sprintf('{"printed": %.0f, "has_drawn": %s, "hex_error": %s, "hex_reach": "%s"}\n',
+                     file.size(in_job("stdout")), tolower(has_drawn), message, hex(reach))
     cat(entry, file = in_job("journal"), append = TRUE)
   }
+
+  # A restart ends the step whatever handlers the script has set up.
+  reach <- ""
+  refuse <- function(reason) {
+    reach <<- reason
+    invokeRestart("leave_step")
+  }
+  eval(parse(in_job("guard.R"), keep.source = FALSE))(c(getwd(), job), refuse)
 
   options(width = 80)
   set.seed(1)
   note(NULL, FALSE)
   for (path in sort(list.files(in_job("steps"), full.names = TRUE), method = "radix")) {
     before <- seed()
-    error <- tryCatch(run(path), error = identity)
+    reach <- ""
+    error <- withRestarts(tryCatch(run(path), error = identity), leave_step = function() NULL)
     note(error, !identical(before, seed()))
   }
 })

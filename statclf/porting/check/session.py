@@ -10,6 +10,7 @@ from typing import Any
 
 from statclf.base.draws.univariate import set_seed
 from statclf.errors import StatclfError
+from statclf.porting.check.guard import ReachesOut, confine_to
 from statclf.random import _stream
 
 
@@ -35,17 +36,22 @@ def main(job: Path) -> None:
 
     exec((job / "imports").read_text(encoding="utf-8"), workspace)
     workspace |= {name: watched(workspace[name]) for name in ("skipped", "not_ported") if name in workspace}
+    confine_to([Path.cwd(), job])
     set_seed(1)
     note()
     for path in sorted((job / "steps").iterdir()):
         refusals.clear()
         before = _state_of_stream()
         message = None
+        reach = ""
         try:
             exec(compile(path.read_text(encoding="utf-8"), "port", "exec"), workspace)
+        except ReachesOut as reason:
+            reach = str(reason)
         except Exception as error:
             message = str(error) if isinstance(error, StatclfError) else f"{type(error).__name__}: {error}"
-        note(error=message, has_drawn=before != _state_of_stream(), refusal=refusals[0] if refusals else "")
+        has_drawn = before != _state_of_stream()
+        note(error=message, has_drawn=has_drawn, refusal=refusals[0] if refusals else "", reach=reach)
 
 
 def _state_of_stream() -> bytes:

@@ -33,6 +33,7 @@ class Run:
     has_drawn: bool = False  # random numbers
     remarked: str = ""  # what the port wrote to stderr
     refusal: str = ""  # the reason, if the port reached a statement that is not ported
+    reach: str = ""  # the reason, if a guard ended it before it could reach beyond the folder
     exit_status: int | None = None  # if the process ended here, as by `quit`
     overrun: str = ""  # the limit that it passed, if it was stopped
 
@@ -49,7 +50,8 @@ def find_rscript(given: str | None) -> str:
 def run_in_r(rscript: str, sources: list[str], copies: Files, seconds: float) -> list[Run]:
     with as_file(files("statclf.porting.check") / "session.R") as program:
         variables = {"R_DEFAULT_DEVICE": "pdf", "LANGUAGE": "en"}
-        return _run("R", [rscript, str(program)], variables, sources, "", copies, seconds)
+        guard = (files("statclf.porting.check") / "guard.R").read_text(encoding="utf-8")
+        return _run("R", [rscript, str(program)], variables, sources, {"guard.R": guard}, copies, seconds)
 
 
 def run_in_python(imports: str, sources: list[str], copies: Files, seconds: float) -> list[Run]:
@@ -57,7 +59,7 @@ def run_in_python(imports: str, sources: list[str], copies: Files, seconds: floa
     command = [sys.executable, "-P", "-u", "-m", "statclf.porting.check.session"]
     path = os.pathsep.join(map(os.path.abspath, sys.path))
     variables = {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8", "PYTHONPATH": path}
-    return _run("Python", command, variables, sources, imports, copies, seconds)
+    return _run("Python", command, variables, sources, {"imports": imports}, copies, seconds)
 
 
 def _run(
@@ -65,17 +67,21 @@ def _run(
     command: list[str],
     variables: dict[str, str],
     sources: list[str],
-    imports: str,
+    preparations: dict[str, str],
     copies: Files,
     seconds: float,
 ) -> list[Run]:
-    """A run for each step, up to the one at which the process ended or was stopped."""
+    """A run for each step, up to the one at which the process ended or was stopped.
+
+    `preparations` are the files that the process reads before its first step.
+    """
     with tempfile.TemporaryDirectory(prefix="statclf-check-", ignore_cleanup_errors=True) as root:
         job = Path(root, "job")
         (job / "steps").mkdir(parents=True)
         (job / "temporary").mkdir()
         (job / "journal").touch()
-        (job / "imports").write_text(imports, encoding="utf-8")
+        for name, text in preparations.items():
+            (job / name).write_text(text, encoding="utf-8")
         for place, source in enumerate(sources):
             (job / "steps" / f"{place:07}").write_text(source + "\n", encoding="utf-8")
         environment = os.environ | variables | {"TMPDIR": str(job / "temporary"), "DISPLAY": ""}
@@ -125,10 +131,13 @@ def _runs(language: str, job: Path, count: int, status: int, overrun: str) -> li
     runs = []
     for before, entry in zip(entries, entries[1:], strict=False):
         # Base R cannot write JSON, so it spells a message as the numbers of its bytes.
-        error = entry.get("error") if entry.get("hex_error") is None else _text(bytes.fromhex(entry["hex_error"]))
+        for name in ("error", "reach"):
+            if (digits := entry.get(f"hex_{name}")) is not None:
+                entry[name] = _text(bytes.fromhex(digits))
         printed = _text(stdout[before["printed"] : entry["printed"]])
         remarked = _text(stderr[before.get("remarked", 0) : entry.get("remarked", 0)])
-        runs.append(Run(printed, error, entry["has_drawn"], remarked, entry.get("refusal", "")))
+        facts = {name: entry[name] for name in ("error", "has_drawn", "refusal", "reach") if name in entry}
+        runs.append(Run(printed, remarked=remarked, **facts))
     if len(runs) < count:
         rest = _text(stdout[entries[-1]["printed"] :])
         runs.append(Run(rest, exit_status=None if overrun else status, overrun=overrun))

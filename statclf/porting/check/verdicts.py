@@ -15,6 +15,13 @@ _RANDOM_STREAM = "\0stream"
 _EVERYTHING = "\0everything"
 _UNREPEATABLE = {"Sys.time", "Sys.Date", "date", "proc.time", "system.time", "Sys.getpid", "sessionInfo"}
 _UNREPEATABLE |= {"getwd", "tempfile", "tempdir", "normalizePath"}
+# What rounding leaves of a zero grows with the numbers that cancel, which a printout does not show. Those behind a
+# probability are at most 1.
+_MOST_NOISE = 1e-9
+_MOST_NOISE_IN_PROBABILITY = 1e-15
+_PROBABILITY = re.compile(
+    r"\b[pd](norm|t|chisq|f|binom|nbinom|pois|gamma|beta|exp|logis|lnorm|weibull|hyper|geom|tukey)\(|p\.val|Pr\("
+)
 _LACKING_PACKAGE = re.compile(r"there is no package called .(.+).")
 
 
@@ -24,6 +31,7 @@ class Verdict(Enum):
     AGREES = "agree"
     DIFFERS = "differ"
     FOLLOWS = "differ after an earlier fault"
+    MAY_BE_ROUNDING = "may differ only by rounding"
     NOT_PORTED = "not ported"
     FAILS_IN_R = "fail in R"
     NOT_COMPARED = "not compared"
@@ -114,6 +122,9 @@ class Judge:
             return Verdict.DIFFERS, "the port raises an error"
         if is_same:
             return Verdict.AGREES, ""
+        most_noise = _MOST_NOISE_IN_PROBABILITY if _PROBABILITY.search(step.source) else _MOST_NOISE
+        if in_r.exit_status == in_port.exit_status and same_printout(in_r.printed, in_port.printed, most_noise):
+            return Verdict.MAY_BE_ROUNDING, ""
         if step.is_comment and in_r.exit_status is None:
             return Verdict.NOT_COMPARED, "the port keeps it only as a comment"
         return Verdict.DIFFERS, "the port says that it does" if step.notes else ""
