@@ -31,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
         help="run an R script and its port, and compare what they print",
         description="Run an R script in R and its port in Python, in a temporary folder, and show each statement whose "
         "output differs. A console transcript is compared with the output in it, and needs no R. Statements that "
-        "visibly reach the shell, the network or other folders are left out, but this is no sandbox.",
+        "reach the shell, the network or other folders are left out, but this is no sandbox.",
         epilog="The status is 0 if no statement that ran differs, 1 if one does, and 2 if the check could not be made.",
     )
     check.add_argument("script", type=Path, help="it is run, so check only a script that you would run yourself")

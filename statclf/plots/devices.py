@@ -158,7 +158,7 @@ def par(
     "grDevices::png",
     returns=NO_VALUE,
     traits=Trait.INVISIBLE,
-    formals="filename width height units pointsize bg res type antialias family",
+    formals="filename width height units pointsize bg res ... type antialias family",
     dropped="pointsize bg type antialias family",
     r_defaults={"like_r": True},
 )

@@ -157,10 +157,11 @@ def magnitudes(values: Values, name: str) -> np.ndarray:
 
 
 def _as_typed_numbers(values: Values) -> Values:
-    """R reads the text of a number as that number, and other text as missing."""
+    """R reads the text of a number as that number, and other text as missing, which only `like_r` allows."""
     if values is None or kind_of(vector := as_vector(values, "lwd")) != "character":
         return values
-    return pd.to_numeric(pd.Series(vector), errors="coerce").to_numpy(float, na_value=np.nan)
+    numbers = pd.to_numeric(pd.Series(vector), errors="coerce").to_numpy(float, na_value=np.nan)
+    return numbers if is_like_r() or not np.isnan(numbers).any() else values
 
 
 def _check_one_each(values: Values, name: str, count: int) -> None:
