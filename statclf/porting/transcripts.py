@@ -14,7 +14,7 @@ from statclf.rlang.tree import Assignment, Braces, Constant, Definition, Express
 
 _PROMPT = re.compile(r"[ \t]*R?>(?=[ \xa0]|$|[\w.(#?])")
 _CONTINUATION = re.compile(r"[ \t]*\+")
-_FENCE = re.compile(r"[ \t]*(```|~~~)[`~]*[ \t]*[\w{}.-]*\s*")
+_FENCE = re.compile(r"[ \t]*(```|~~~)[`~]*[ \t]*+[\w{}.-]*\s*")
 _BANNER = re.compile(r"R (version \d|Under development|is free software)")
 # A name and a bracket with a blank between them may be prose, as in "Copyright (C) 2025 The R Foundation".
 _PROGRAM = re.compile(r"[ \t]*([\w.$]+([ \t]*(<-|=)|\(|[ \t]+\(.*[),{]\s*$)|(if|for|while)[ \t]+\()")
@@ -184,7 +184,7 @@ def _writing_of(code: Braces, functions: dict[str, _Writing]) -> _Writing:
     is_open = False
     for part in parts(code):
         match part:
-            case Constant(str() as text):
+            case Constant(str() as text) if ">" in text or "Error" in text:
                 strings.add(text)
             case Name(name) | Invocation(name) if name in functions:
                 strings |= functions[name].strings
