@@ -15,9 +15,10 @@ from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.base.frames import data_frame, frame_of
 from statclf.base.grouping import as_groups
 from statclf.base.indexing.extracting import frame_rows, with_distinct_labels
-from statclf.base.lists import elements_of
+from statclf.base.lists import elements_of, visits_like_r
 from statclf.base.matrices import array_of, frame_as_matrix
 from statclf.base.matrix_columns import with_matrix_columns
+from statclf.base.recycling import LIKE_R
 from statclf.base.values import (
     Cells,
     RValue,
@@ -33,7 +34,7 @@ from statclf.base.values import (
     object_array,
     undated,
 )
-from statclf.base.vectors import as_part, combined
+from statclf.base.vectors import as_part, combined, may_be_factor
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
@@ -44,7 +45,7 @@ from statclf.inputs.vectors import as_count, check_lengths
 from statclf.printing.lists import is_r_list
 from statclf.rlang.kinds import LIST, NUMBERED_FRAME, UNKNOWN, VECTOR, Kind, Labels
 from statclf.rlang.parser import parse
-from statclf.rlang.records import PUBLIC, Trait, r_function
+from statclf.rlang.records import PUBLIC, Defaults, Trait, r_function
 from statclf.rlang.results import Given, entry_kind, simplified_results
 from statclf.rlang.tree import names_in
 
@@ -67,32 +68,47 @@ def _entry_kinds(given: Given) -> list[Kind]:
     return [_PLAIN_VECTOR if given["X"].shape == "frame" else entry_kind(given["X"])]
 
 
-@r_function("base::lapply", returns=LIST, calls={"FUN": _entry_kinds})
-def lapply(X: object, FUN: Function, *args: object, **kwargs: object) -> RValue:
-    """A list of `FUN` of each entry of a list, column of a frame or value of a vector."""
-    return make_list(_each(FUN, elements_of(X, "X"), args, kwargs), cells_of(X).names)
+@r_function("base::lapply", returns=LIST, calls={"FUN": _entry_kinds}, r_defaults=visits_like_r)
+def lapply(X: object, FUN: Function, *args: object, like_r: bool = False, **kwargs: object) -> RValue:
+    """A list of `FUN` of each entry of a list, column of a frame or value of a vector.
+
+    A factor gives its labels, or with `like_r` each value as a factor with all its levels.
+    """
+    return make_list(_each(FUN, elements_of(X, "X", like_r=like_r), args, kwargs), cells_of(X).names)
 
 
 def simplified(
-    results: list[object], names: pd.Index | None, keeps_inner_names: bool = True, *, as_array: bool = False
+    results: list[object],
+    names: pd.Index | None,
+    keeps_inner_names: bool = True,
+    *,
+    as_array: bool = False,
+    like_r: bool = False,
 ) -> RValue:
-    """Single values as a vector, and vectors or lists of one length as the columns of a matrix. All else stays a list.
+    """Single values as a vector, and vectors of one length as the columns of a matrix. All else stays a list.
 
-    With `as_array`, matrices of one shape become the layers of an array.
+    With `as_array`, matrices of one shape become the layers of an array. With `like_r`, lists count as vectors, and
+    dates become numbers.
     """
     # The names of the results serve as prefixes to those of their values.
     prefixes = Cells(np.empty(len(results)), names).texts_along(0) if keeps_inner_names else None
     if (singles := gathered(results)) is not None:
         return Cells(singles.values, names if prefixes is None or any(prefixes) else None).to_python()
-    parts = [as_doubles(each) for each in map(as_pandas, results) if is_data(each)]
+    parts = [as_doubles(each) for each in (map(as_pandas, results) if like_r else results) if is_data(each)]
     lengths = set(map(len, parts))
     has_list = any(part.is_list for part in parts)
-    if len(parts) < len(results) or len(lengths) != 1 or 0 in lengths or has_list and not keeps_inner_names:
+    if (
+        len(parts) < len(results)
+        or len(lengths) != 1
+        or 0 in lengths
+        or has_list
+        and not (like_r and keeps_inner_names)
+    ):
         return make_list(results, names)
-    parts = list(map(undated, parts))
+    parts = list(map(undated, parts)) if like_r or lengths != {1} else parts
     if lengths == {1} and prefixes is not None:
-        return combined(list(zip(prefixes, parts, strict=True))).to_python()
-    whole = combined([("", replace(part, names=None)) for part in parts])
+        return combined(list(zip(prefixes, parts, strict=True)), like_r=like_r).to_python()
+    whole = combined([("", replace(part, names=None)) for part in parts], like_r=like_r)
     if lengths == {1}:
         return Cells(whole.values, names).to_python()
     first = parts[0]
@@ -106,13 +122,13 @@ def simplified(
     return replace(whole, dim=(lengths.pop(), len(parts)), dimnames=(inner, names)).to_python()
 
 
-def _as_asked(results: list[object], names: pd.Index | None, simplify: object) -> RValue:
+def _as_asked(results: list[object], names: pd.Index | None, simplify: object, like_r: bool) -> RValue:
     """`simplify` is true, false or "array"."""
     if names is not None and not results:
         return {}
     if isinstance(simplify, str):
-        return simplified(results, names, as_array=bool(one_of(simplify, "simplify", ["array"])))
-    return simplified(results, names) if as_flag(simplify, "simplify") else make_list(results, names)
+        return simplified(results, names, as_array=bool(one_of(simplify, "simplify", ["array"])), like_r=like_r)
+    return simplified(results, names, like_r=like_r) if as_flag(simplify, "simplify") else make_list(results, names)
 
 
 def _result_names(x: object, uses_names: object) -> pd.Index | None:
@@ -121,22 +137,46 @@ def _result_names(x: object, uses_names: object) -> pd.Index | None:
     return pd.Index(cells.values) if is_named_by_itself else cells.names
 
 
-@r_function("base::sapply", returns=simplified_results("FUN"), calls={"FUN": _entry_kinds})
+def _gives_plain_values(function: Kind) -> bool:
+    """Whether its results are surely no lists, factors or dates."""
+    value = function.entries.get("value", UNKNOWN)
+    return value.mode in ("number", "missing", "logical", "text") and (value.is_vector or value.is_matrix)
+
+
+def _simplifies_like_r(given: Given) -> Defaults:
+    return visits_like_r(given) if _gives_plain_values(given["FUN"]) else LIKE_R
+
+
+@r_function(
+    "base::sapply", returns=simplified_results("FUN"), calls={"FUN": _entry_kinds}, r_defaults=_simplifies_like_r
+)
 def sapply(
-    X: object, FUN: Function, *args: object, simplify: bool | str = True, USE_NAMES: bool = True, **kwargs: object
+    X: object,
+    FUN: Function,
+    *args: object,
+    simplify: bool | str = True,
+    USE_NAMES: bool = True,
+    like_r: bool = False,
+    **kwargs: object,
 ) -> RValue:
     """`lapply`, with single results as a vector, and results of one length as the columns of a matrix.
+
+    `like_r` is as for `lapply`. It also takes lists, frames and tests apart as if they were vectors, and makes numbers
+    of dates.
 
     >>> rprint(sapply(data("faithful"), max_))
     eruptions   waiting
           5.1      96.0
     """
-    return _as_asked(_each(FUN, elements_of(X, "X"), args, kwargs), _result_names(X, USE_NAMES), simplify)
+    return _as_asked(
+        _each(FUN, elements_of(X, "X", like_r=like_r), args, kwargs), _result_names(X, USE_NAMES), simplify, like_r
+    )
 
 
-def _recycles(given: Given) -> dict[str, bool]:
+def _recycles(given: Given) -> Defaults:
     sizes = {kind.size for kind in given.values() if isinstance(kind.size, int) and kind.size > 1 and kind.is_vector}
-    return {"like_r": True} if len(sizes) > 1 else {}
+    is_alike = len(sizes) < 2 and _gives_plain_values(given["FUN"]) and not any(map(may_be_factor, given.values()))
+    return {} if is_alike else LIKE_R
 
 
 @r_function("base::mapply", calls={"FUN": None}, r_defaults=_recycles)
@@ -151,10 +191,10 @@ def mapply(
 ) -> RValue:
     """`sapply` over several vectors at once, position by position. Each call also gets the list `MoreArgs`.
 
-    With `like_r`, a shorter vector is repeated.
+    `like_r` is as for `sapply`, and also repeats a shorter vector.
     """
     given = [*vectors, *named.values()]
-    columns = [elements_of(each) for each in given]
+    columns = [elements_of(each, like_r=like_r) for each in given]
     count = max(map(len, columns)) if columns and all(columns) else 0
     if count and not like_r:
         check_lengths({f"argument {at}": len(each) for at, each in enumerate(columns, 2) if len(each) != 1})
@@ -169,16 +209,25 @@ def mapply(
     names = _result_names(given[0], True) if given and as_flag(USE_NAMES, "USE_NAMES") else None
     if names is not None and len(names) < count:
         names = pd.Index([*names, *[None] * (count - len(names))], dtype=object)
-    return _as_asked(results, names, SIMPLIFY)
+    return _as_asked(results, names, SIMPLIFY, like_r)
 
 
-@r_function("base::replicate", returns=simplified_results("expr"), calls={"expr": None})
-def replicate(n: float, expr: Callable[[], object], simplify: bool | str = "array") -> RValue:
-    """The results of `n` calls of a function of no arguments, as in `replicate(100, lambda: mean(rnorm(9)))`."""
+def _replicates_like_r(given: Given) -> Defaults:
+    is_vector = given["expr"].entries.get("value", UNKNOWN).is_vector
+    layers = {} if is_vector else {"simplify": "array"}
+    return layers if _gives_plain_values(given["expr"]) else {**layers, **LIKE_R}
+
+
+@r_function("base::replicate", returns=simplified_results("expr"), calls={"expr": None}, r_defaults=_replicates_like_r)
+def replicate(n: float, expr: Callable[[], object], simplify: bool | str = True, *, like_r: bool = False) -> RValue:
+    """The results of `n` calls of a function of no arguments, as in `replicate(100, lambda: mean(rnorm(9)))`.
+
+    `simplify="array"` makes matrices the layers of an array. `like_r` is as for `sapply`.
+    """
     if not callable(expr):
         raise StatclfError("replicate takes a function of no arguments. Write lambda: before the expression.")
     check_size(count := as_count(n, "n", 0))
-    return _as_asked([expr() for _ in range(count)], None, simplify)
+    return _as_asked([expr() for _ in range(count)], None, simplify, like_r)
 
 
 def _line_kinds(given: Given) -> list[Kind]:
@@ -220,7 +269,7 @@ def apply(
         return make_list(results, names)
     if not results:
         return np.empty(0)
-    result = simplified(results, names, keeps_inner_names=False)
+    result = simplified(results, names, keeps_inner_names=False, like_r=True)
     found = cells_of(result)
     if found.kind == "factor":
         result = Cells(found.texts(), names).to_python()
@@ -299,8 +348,15 @@ def _groups(by: object, count: int) -> tuple[list[pd.Index], dict[int, np.ndarra
     return levels, dict(zip(cells[rows[starts]].tolist(), np.split(rows, starts)[1:], strict=True))
 
 
+def _tabulates_like_r(given: Given) -> Defaults:
+    index = given["INDEX"]
+    has_no_headings = index.is_vector or index.shape == "list" and index.size is not None
+    return {} if has_no_headings and _gives_plain_values(given["FUN"]) else LIKE_R
+
+
 @r_function(
     "base::tapply",
+    r_defaults=_tabulates_like_r,
     traits=Trait.IGNORES_NAMES,
     calls={"FUN": lambda given: [VECTOR if given["X"].is_vector else UNKNOWN]},
 )
@@ -316,7 +372,8 @@ def tapply(
 ) -> RValue:
     """`FUN` of the values in each group: a named vector, or for a list of two factors a matrix.
 
-    A group with no values gets `default`. With `like_r`, results that are dates become the days since 1970.
+    A group with no values gets `default`. Where the list has names the result is a table, but with `like_r` it is a
+    matrix, and results that are factors or dates become numbers.
     """
     check_same_order({"X": X, "INDEX": INDEX})
     values = cells_of(X, "X")
@@ -328,8 +385,8 @@ def tapply(
     results = [by_cell.get(cell, default) for cell in range(math.prod(extents))]
     found = gathered(results)
     if found is None and all(is_data(each) and len(cells_of(each)) == 1 for each in results):
-        found = joined([as_doubles(each).as_codes() for each in results])
-        found = undated(found) if like_r else found
+        parts = list(map(as_doubles, results))
+        found = joined([undated(part.as_codes()) for part in parts] if like_r else parts)
     if found is None or found.is_list or not as_flag(simplify, "simplify"):
         if len(ways) > 2:
             raise StatclfError("With three factors or more, FUN must give one value. For more, use aggregate.")
@@ -337,9 +394,10 @@ def tapply(
         return Cells(entries, ways[0] if len(ways) == 1 else None, extents, tuple(ways), is_list=True).to_python()
     index = cells_of(INDEX)
     headings = tuple(index.texts_along(0)) if index.is_list and index.names is not None else None
-    if len(ways) == 1 and headings is None:
+    if len(ways) == 1 and (headings is None or not like_r):
         return Cells(found.values, ways[0]).to_python()
-    return array_of(Cells(found.values, None, extents, tuple(ways), is_table=len(ways) == 1, headings=headings))
+    is_table = len(ways) == 1 or headings is not None and not like_r
+    return array_of(Cells(found.values, None, extents, tuple(ways), is_table=is_table, headings=headings))
 
 
 def _repeats_groups(given: Given) -> dict[str, bool]:
@@ -425,7 +483,7 @@ def _aggregated(results: list[object]) -> RValue:
     first = as_part(results[0])
     if first.kind == "time" and all(len(as_part(each)) == 1 for each in results):
         return joined(list(map(as_part, results))).values
-    return simplified(results, None, False)
+    return simplified(results, None, False, like_r=True)
 
 
 def _aggregated_variables(formula: str, data: object, subset: object) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -465,4 +523,4 @@ def combn(x: object, m: float, FUN: Function | None = None, simplify: bool = Tru
     check_size(math.comb(len(cells), size), size)
     choices = [cells.take(np.array(each)).to_python() for each in itertools.combinations(range(len(cells)), size)]
     results = choices if FUN is None else _each(FUN, choices, (), kwargs)
-    return simplified(results, None, False) if as_flag(simplify, "simplify") else make_list(results)
+    return simplified(results, None, False, like_r=True) if as_flag(simplify, "simplify") else make_list(results)

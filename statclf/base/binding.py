@@ -203,12 +203,15 @@ def rbind(
     """Vectors, matrices or frames one below the other. The columns of frames pair by name.
 
     A vector's row is named by its keyword, else by the variable passed unless `deparse_level` is 0. `arg_names` is as
-    for `cbind`, and with `like_r` a vector that fills its row only in part is a mere warning.
+    for `cbind`, and with `like_r` a vector that fills its row only in part is a mere warning, and the entries of
+    lists pair by position whatever their names.
     With frames, `make_row_names=False` numbers the rows afresh.
     """
     arguments, options = _arguments(rows, named, arg_names)
     level = as_count(deparse_level, "deparse_level", 0, 2)
     given = [(each.name, as_pandas(each.value)) for each in arguments]
+    if not like_r:
+        _check_entries_pair([value for _, value in given], takes_other_names=arg_names is not None)
     if not any(is_frame(value) for _, value in given):
         names = (_line_name(each, level, asks_caller=arg_names is None) for each in arguments)
         return _bound_matrix(
@@ -227,6 +230,22 @@ def rbind(
     if not as_flag(options.get("make_row_names", True), "make_row_names"):
         frame.index = automatic_labels(len(frame))
     return frame
+
+
+def _check_entries_pair(values: list[object], *, takes_other_names: bool) -> None:
+    """R pairs the entries of lists by position, where their names may say otherwise."""
+    lists = dict.fromkeys(tuple(value) for value in values if isinstance(value, dict))
+    frame = next(
+        (value for value in values if isinstance(value, pd.DataFrame) and is_frame(value) and value.size), None
+    )
+    first = next(iter(lists), ()) if frame is None else tuple(frame.columns)
+    for names in filter(None, lists):
+        has_same = set(names) == set(first)
+        if has_same and frame is None and names != first or not (has_same or takes_other_names):
+            raise StatclfError(
+                f"One row has the names {listing(first)}, and another {listing(names)}. To pair them by name, make "
+                "each a frame with data_frame. To pair them by position, as R does, pass like_r=True."
+            )
 
 
 def _first_rows(value: object) -> pd.DataFrame:

@@ -5,18 +5,36 @@ import inspect
 from collections.abc import Callable, Collection
 from typing import TypeAlias
 
+import numpy as np
+
 from statclf.base.binding import cbind, rbind
 from statclf.base.lists import list_
 from statclf.base.values import RValue, cells_of, entries_of, make_list
-from statclf.errors import StatclfError
-from statclf.rlang.records import Trait, parameter_for, r_function
+from statclf.errors import StatclfError, brief
+from statclf.printing.lists import RList
+from statclf.rlang.records import RECORDS, RFunction, Trait, parameter_for, r_function
+from statclf.rlang.results import Given
 
 Function: TypeAlias = Callable[..., object]
 
 
+def record_named(name: str) -> RFunction | None:
+    """Of the public function that R calls so, with or without its package."""
+    records = (record for full, record in RECORDS.items() if name in (full, full.partition("::")[2]))
+    return next((record for record in records if record.function), None)
+
+
 def checked_function(function: object) -> Function:
+    """Text is R's name for one of statclf's functions, which then behaves as R's does."""
+    if isinstance(function, np.ndarray) and function.shape == (1,):
+        function = function[0]
+    if isinstance(function, str):
+        if (record := record_named(function)) is None or record.function is None:
+            raise StatclfError(f"statclf has no function {brief(function)}. Pass the function itself, not its name.")
+        defaults = record.defaults(Given())
+        return functools.partial(record.function, **defaults) if defaults else record.function
     if not callable(function):
-        raise StatclfError("FUN must be a function, such as mean or lambda x: x**2, and not its name or its result.")
+        raise StatclfError("FUN must be a function, such as mean or lambda x: x**2, and not its result.")
     return function
 
 
@@ -65,13 +83,15 @@ def matching_as_in_r(function: object, names: Collection[str]) -> Function:
 
 
 @r_function("base::do.call", traits=Trait.SHARES_MEMORY, calls={"what": None})
-def do_call(what: Function, args: object) -> RValue:
+def do_call(what: Function | str, args: object) -> RValue:
     """Call a function with the entries of a list as its arguments."""
     options: dict[str, object] = {}
+    what = checked_function(what)
+    args = RList(args) if isinstance(args, list | tuple) else args
     if isinstance(what, functools.partial) and not what.args:
         options = dict(what.keywords)
         what = what.func
-    parameters = _Parameters(checked_function(what))
+    parameters = _Parameters(what)
     pairs = list(zip(cells_of(args, "args").texts_along(0), entries_of(args), strict=True))
     if parameters.takes_more and not parameters.leading:
         options |= {key: value for name, value in pairs if name and (key := parameters.find(name))}

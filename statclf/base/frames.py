@@ -280,4 +280,4 @@ def subset(x: object, subset: object = True, select: object = ALL, drop: bool = 
     if len(mask) != 1:
         check_lengths({"x": count, "subset": len(mask)})
     kept = np.resize(mask.numbers() == 1, count)
-    return index1(x, kept) if is_vector else index1(x, kept, select, drop=drop)
+    return index1(x, kept) if is_vector else index1(x, kept, select, drop=drop, like_r=True)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from statclf.base.calling import checked_function
 from statclf.base.conversions import as_numeric
 from statclf.base.factors import as_factor
 from statclf.base.flags import as_flag
@@ -149,8 +150,7 @@ def outer(X: object, Y: object, FUN: Callable[..., object] = np.multiply, **argu
     """`FUN(x, y)` for each x and y, with the dimensions of both. `FUN` is called once, with two long vectors."""
     rows, columns = as_doubles(X), as_doubles(Y)
     check_size(len(rows), len(columns))
-    if not callable(FUN):
-        raise StatclfError("FUN must be a function of two vectors, such as lambda a, b: a + b.")
+    FUN = checked_function(FUN)
     across, down = np.divmod(np.arange(len(rows) * len(columns)), max(len(rows), 1))
     left, right = (each.numbers() if FUN is np.multiply else each.values for each in (rows, columns))
     cells = cells_of(FUN(left[down], right[across], **arguments), "The result of FUN")
@@ -364,7 +364,7 @@ def sweep(x: object, MARGIN: float, STATS: object, FUN: Callable[..., object] = 
     if len(given) not in (1, values.shape[axis]):
         raise StatclfError(f"STATS has {len(given)} values, but that margin of x has {values.shape[axis]}.")
     spread = np.broadcast_to(given[:, None] if axis == 0 else given, values.shape)
-    result = cells_of(FUN(values, spread), "The result of FUN").values
+    result = cells_of(checked_function(FUN)(values, spread), "The result of FUN").values
     if is_frame(x := as_pandas(x)):
         return shaped_like(x, result)
     return matrix_cells(x).holding(result).to_python()

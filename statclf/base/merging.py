@@ -9,6 +9,7 @@ from statclf.base.indexing.extracting import frame_rows
 from statclf.base.indexing.subscripts import select_inside
 from statclf.base.names import rownames
 from statclf.base.ordering import order
+from statclf.base.recycling import LIKE_R
 from statclf.base.row_labels import automatic_labels
 from statclf.base.values import Cells, cells_of, check_size, column_cells, is_frame, joined, object_array
 from statclf.inputs.foreign import as_pandas
@@ -18,7 +19,7 @@ from statclf.rlang.kinds import NUMBERED_FRAME
 from statclf.rlang.records import Trait, r_function
 
 
-@r_function("base::merge", returns=NUMBERED_FRAME, traits=Trait.NEEDS_ROWS)
+@r_function("base::merge", returns=NUMBERED_FRAME, traits=Trait.NEEDS_ROWS, r_defaults=LIKE_R)
 def merge(
     x: object,
     y: object,
@@ -30,10 +31,13 @@ def merge(
     all_y: bool | None = None,
     sort: bool = True,
     suffixes: object = (".x", ".y"),
+    *,
+    like_r: bool = False,
 ) -> pd.DataFrame:
     """Join two frames by the columns `by`, by default those that they share. `all` keeps rows that have no partner.
 
-    Among the columns, 0 and "row.names" stand for the row labels.
+    Among the columns, 0 and "row.names" stand for the row labels. With `like_r`, the rows come in R's order: several
+    keys sort as text, and among equal keys the order is not that of either frame.
     """
     left = as_data(x, "x") if is_frame(as_pandas(x)) else as_data_frame(x)
     right = as_data(y, "y") if is_frame(as_pandas(y)) else as_data_frame(y)
@@ -47,12 +51,14 @@ def merge(
         codes = pd.factorize(codes * len(codes) + pd.factorize(key.values, use_na_sentinel=False)[0])[0]
     ours, theirs = codes[: len(left)], codes[len(left) :]
     check_size(float(np.bincount(theirs, minlength=len(codes))[ours].sum()), left.shape[1] + right.shape[1])
+    keeps_x = as_flag(all if all_x is None else all_x, "all_x")
+    keeps_y = as_flag(all if all_y is None else all_y, "all_y")
     if both:
-        in_x, in_y = _pairs(ours, theirs, all if all_x is None else all_x, all if all_y is None else all_y)
+        in_x, in_y = (_pairs if like_r else _pairs_in_order)(ours, theirs, keeps_x, keeps_y)
     else:
         in_y, in_x = np.divmod(np.arange(len(left) * len(right)), max(len(left), 1))
     shared = [key.take(np.where(in_x < 0, len(left) + in_y, in_x)) for key in both]
-    places = _sorted_places(shared) if as_flag(sort, "sort") and shared else np.arange(len(in_x))
+    places = _sorted_places(shared, like_r) if as_flag(sort, "sort") and shared else np.arange(len(in_x))
     rest = [each.iloc[:, np.delete(np.arange(each.shape[1]), own)] for each, own in ((left, keys_x), (right, keys_y))]
     parts = [frame_of((key.values[places] for key in shared), pd.RangeIndex(len(places)), left.columns[keys_x])]
     taken = [rest[1].columns, left.columns]
@@ -90,13 +96,22 @@ def _pairs(ours: np.ndarray, theirs: np.ndarray, keeps_x: bool, keeps_y: bool) -
     order_y = _shell_order(keys_y)
     lone_x, paired_x = np.split(order_x, [np.count_nonzero(keys_x < 0)])
     lone_y, paired_y = np.split(order_y, [np.count_nonzero(keys_y < 0)])
-    lone_x = lone_x if as_flag(keeps_x, "all_x") else lone_x[:0]
-    lone_y = lone_y if as_flag(keeps_y, "all_y") else lone_y[:0]
+    lone_x = lone_x if keeps_x else lone_x[:0]
+    lone_y = lone_y if keeps_y else lone_y[:0]
     starts = np.searchsorted(keys_y[paired_y], keys_x[paired_x])
     counts = np.searchsorted(keys_y[paired_y], keys_x[paired_x], side="right") - starts
     partners = paired_y[np.arange(counts.sum()) + np.repeat(starts + counts - counts.cumsum(), counts)]
     in_x = np.concatenate([np.repeat(paired_x, counts), lone_x, np.full(len(lone_y), -1)])
     return in_x, np.concatenate([partners, np.full(len(lone_x), -1), lone_y])
+
+
+def _pairs_in_order(
+    ours: np.ndarray, theirs: np.ndarray, keeps_x: bool, keeps_y: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """`_pairs`, in the order of the right side's rows, and for each of those in the order of the left's."""
+    in_x, in_y = _pairs(ours, theirs, keeps_x, keeps_y)
+    places = np.lexsort((in_x, in_y, in_y < 0, in_x < 0))
+    return in_x[places], in_y[places]
 
 
 def _shell_order(keys: np.ndarray) -> np.ndarray:
@@ -114,9 +129,9 @@ def _shell_order(keys: np.ndarray) -> np.ndarray:
     return places
 
 
-def _sorted_places(keys: list[Cells]) -> np.ndarray:
+def _sorted_places(keys: list[Cells], like_r: bool) -> np.ndarray:
     """R sorts several keys as one text, so that 10 comes before 2."""
-    if len(keys) == 1:
-        return order(keys[0].values).to_numpy() - 1
+    if len(keys) == 1 or not like_r:
+        return order(*(key.values for key in keys)).to_numpy() - 1
     texts = (object_array("NA" if text is None else text for text in key.texts()) for key in keys)
     return order(*texts).to_numpy() - 1

@@ -80,12 +80,12 @@ def _places_in(x: object, table: object) -> np.ndarray:
     return first[own]
 
 
-@r_function("base::match", returns=NUMERIC, traits=_LOOKING_UP)
-def match(x: object, table: object, nomatch: float = np.nan) -> np.ndarray:
-    """The first position of each value in `table`, counting from 1."""
+@r_function("base::match", returns=NUMERIC, traits=_LOOKING_UP | Trait.GIVES_INTEGERS)
+def match(x: object, table: object, nomatch: float = np.nan, *, like_r: bool = False) -> np.ndarray:
+    """The first position of each value in `table`, counting from 1. They are floats, or with `like_r` integers."""
     places = _places_in(x, table)
     found = np.where(places < 0, nomatch, places + 1.0)
-    return found if np.isnan(found).any() else found.astype(np.int64)
+    return found.astype(np.int64) if (like_r or not len(found)) and not np.isnan(found).any() else found
 
 
 def _kind_of_membership(given: Given) -> Kind:

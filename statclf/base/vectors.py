@@ -48,7 +48,7 @@ from statclf.rownumbers import RowNumbers
 Named = list[tuple[str, object]]
 
 _PLAIN_NUMBERS = frozenset({int, float, np.float64})
-_POSITIONS = replace(COUNT, shape="array", low=1)
+_POSITIONS = replace(COUNT, shape="array", low=1, storage="float")
 
 
 def _kind_of_joined(given: Given) -> Kind:
@@ -77,11 +77,27 @@ def _c_in_formula(x: Value, *more: Value) -> Value:
     return plain(c(*map(plain, (x, *more))))
 
 
-@r_function("base::c", returns=_kind_of_joined, in_formula=_c_in_formula)
-def c(*values: object, recursive: bool = False, use_names: bool = True, **named: object) -> RValue:
+def may_be_factor(kind: Kind) -> bool:
+    return kind.mode == "factor" or kind.mode == "any" and kind.shape in ("any", "vector", "column", "named vector")
+
+
+def joins_like_r(given: Given) -> dict[str, bool]:
+    """Where a factor may come to stand beside text, or after NULL."""
+    # As a function that is passed on, it may get anything.
+    kinds = list(given.values()) if len(given) > 1 else [UNKNOWN, UNKNOWN]
+    factors = [at for at, kind in enumerate(kinds) if may_be_factor(kind)]
+    others = [at for at, kind in enumerate(kinds) if kind.mode in ("text", "any")]
+    return {"like_r": True} if any(factor != other for factor in factors for other in others) else {}
+
+
+@r_function("base::c", returns=_kind_of_joined, in_formula=_c_in_formula, r_defaults=joins_like_r)
+def c(
+    *values: object, recursive: bool = False, use_names: bool = True, like_r: bool = False, **named: object
+) -> RValue:
     """Join values into one vector, of the widest of their kinds. Keywords become names.
 
-    Unless all are factors, a factor gives its codes. With `recursive`, a list gives the values within it.
+    A factor gives its labels beside text, and its codes beside numbers. With `like_r` it gives its codes beside text
+    too, and after None. With `recursive`, a list gives the values within it.
 
     >>> rprint(c(1, c(2, NA), last=4))
                    last
@@ -101,27 +117,29 @@ def c(*values: object, recursive: bool = False, use_names: bool = True, **named:
     if not parts:
         return None
     if as_flag(recursive, "recursive"):
-        parts = [(name, flattened(cells)) for name, cells in parts]
-    if values and values[0] is None:
+        parts = [(name, flattened(cells, like_r=like_r)) for name, cells in parts]
+    if like_r and values and values[0] is None:
         # R chooses the method by the first argument, so that a factor which is added to NULL gives its codes.
         parts = [(name, cells.as_codes()) for name, cells in parts]
-    whole = combined(parts) if keeps_names else replace(combined(parts), names=None)
+    whole = combined(parts, like_r=like_r)
+    whole = whole if keeps_names else replace(whole, names=None)
     if all(isinstance(each, RowNumbers) for _, each in given) and len(set(np.sign(whole.values))) < 2:
         return row_numbers(np.asarray(whole.values), whole.names)
     return whole.to_python()
 
 
-@r_function("base::append")
-def append(x: object, values: object, after: float | None = None) -> RValue:
-    """`x` with `values` put in after that many of its own, by default at the end."""
+@r_function("base::append", r_defaults=joins_like_r)
+def append(x: object, values: object, after: float | None = None, *, like_r: bool = False) -> RValue:
+    """`x` with `values` put in after that many of its own, by default at the end. `like_r` is as for `c`."""
     size = len(cells_of(x))
     at = size if after is None else min(as_count(after, "after", 0), size)
     if not at:
         # The values then come first, so a factor that is appended to nothing stays one.
-        return c(values) if isinstance(x, RList) and not size and as_part(values).kind == "factor" else c(values, x)
+        is_first_factor = like_r and isinstance(x, RList) and not size and as_part(values).kind == "factor"
+        return c(values) if is_first_factor else c(values, x, like_r=like_r)
     if at == size:
-        return c(x, values)
-    return c(index1(x, np.arange(1, at + 1)), values, index1(x, np.arange(at, size) + 1))
+        return c(x, values, like_r=like_r)
+    return c(index1(x, np.arange(1, at + 1)), values, index1(x, np.arange(at, size) + 1), like_r=like_r)
 
 
 def _size_of_repeats(given: Given) -> int | Symbol | None:
@@ -207,26 +225,36 @@ def numeric(length: float = 0) -> np.ndarray:
     return vector("numeric", length)
 
 
-@r_function("base::seq_len", returns=as_many_as("length_out", _POSITIONS))
-def seq_len(length_out: float) -> np.ndarray:
-    """1, 2… up to `length_out`, and nothing for 0."""
+def _if_passed_on(given: Given) -> dict[str, bool]:
+    """Nothing is known of the argument of a function that is passed on, nor of what is done with its results."""
+    return {"like_r": True} if given.first is UNKNOWN else {}
+
+
+@r_function(
+    "base::seq_len", returns=as_many_as("length_out", _POSITIONS), traits=Trait.GIVES_INTEGERS, r_defaults=_if_passed_on
+)
+def seq_len(length_out: float, *, like_r: bool = False) -> np.ndarray:
+    """1, 2… up to `length_out`, and nothing for 0. They are floats, or with `like_r` integers."""
     check_size(count := as_count(length_out, "length_out", 0))
-    return np.arange(1, count + 1, dtype=np.int64)
+    return np.arange(1, count + 1, dtype=np.int64 if like_r or not count else float)
 
 
 @r_function(
     "base::seq_along",
     returns=lambda given: replace(_POSITIONS, size=given.first.size if given.first.is_vector else None),
+    traits=Trait.GIVES_INTEGERS,
+    r_defaults=_if_passed_on,
 )
-def seq_along(along_with: object) -> np.ndarray:
-    """1, 2… up to the length of the argument."""
-    return seq_len(shapes.length(along_with))
+def seq_along(along_with: object, *, like_r: bool = False) -> np.ndarray:
+    """1, 2… up to the length of the argument. `like_r` is as for `seq_len`."""
+    return seq_len(shapes.length(along_with), like_r=like_r)
 
 
-def combined(parts: list[tuple[str, Cells]]) -> Cells:
-    """The parts end to end, with R's names for their values. Beside anything else, a factor is its codes."""
+def combined(parts: list[tuple[str, Cells]], *, like_r: bool) -> Cells:
+    """The parts end to end, with R's names for their values. `like_r` is as for `c`."""
     are_factors = all(cells.kind == "factor" for _, cells in parts)
-    whole = joined([cells if are_factors else cells.as_codes() for _, cells in parts])
+    keeps_labels = are_factors or not like_r and any(cells.kind == "character" for _, cells in parts)
+    whole = joined([cells if keeps_labels else cells.as_codes() for _, cells in parts])
     if not any(prefix or cells.names is not None for prefix, cells in parts):
         return whole
     return replace(whole, names=as_names([name for prefix, cells in parts for name in prefixed_names(prefix, cells)]))
@@ -238,7 +266,7 @@ def as_part(value: object) -> Cells:
     return as_doubles(value) if value is None or is_data(value) else cells_of(RList([value]))
 
 
-def flattened(cells: Cells) -> Cells:
+def flattened(cells: Cells, *, like_r: bool) -> Cells:
     """All the values in a list, and in the lists within it."""
     if not cells.is_list:
         return cells
@@ -248,7 +276,8 @@ def flattened(cells: Cells) -> Cells:
     if not all(each is None or is_data(each) for each in entries):
         raise StatclfError("The list holds a fit or a function, which cannot be among the values of a vector.")
     names = Cells(cells.values, cells.names).texts_along(0)
-    return combined([(name, flattened(as_doubles(each))) for name, each in zip(names, entries, strict=True)])
+    parts = (flattened(as_doubles(each), like_r=like_r) for each in entries)
+    return combined(list(zip(names, parts, strict=True)), like_r=like_r)
 
 
 def recycled_to(cells: Cells, length: int, name: str) -> Cells:

@@ -40,12 +40,13 @@ NUMBER_TYPES = frozenset({int, float, np.float64, np.int64})
 
 
 @r_function("base::[")
-def index1(x: object, *subscripts: object, drop: bool | None = None) -> RValue:
+def index1(x: object, *subscripts: object, drop: bool = True, like_r: bool = False) -> RValue:
     """R's `x[i]` and `x[i, j]`, which count from 1. `ALL` stands for a subscript left empty.
 
     A subscript holds positions, negative positions to leave out, booleans or names. Reading past the end of a vector
     gives NA. One row or column of a matrix, or one column of a frame, becomes a vector unless `drop` is false.
-    If it is true, a factor loses its unused levels, and one row of a frame becomes a list.
+    With `like_r`, as with R's `drop = TRUE`, a factor also loses its unused levels, and one row of a frame becomes a
+    list.
 
     R: the operator `[`.
 
@@ -73,11 +74,10 @@ def index1(x: object, *subscripts: object, drop: bool | None = None) -> RValue:
     if not is_data(x) and len(subscripts) == 1:
         return fields_at(x, subscripts[0])
     if isinstance(x, pd.DataFrame) and is_frame(x):
-        return _of_frame(x, subscripts, drop)
+        return _of_frame(x, subscripts, drop, like_r)
     cells = as_doubles(x)
-    if drop and cells.kind == "factor":
+    if drop and like_r and cells.kind == "factor":
         return pd.Categorical(index1(x, *subscripts)).remove_unused_categories()
-    drop = drop is None or drop
     if len(subscripts) == 2 and cells.dim is None and not cells.is_list:
         # Where R gives a matrix of one column, as for the coefficients at one lambda, statclf gives a vector.
         cells = Cells(cells.values, None, (len(cells), 1), (cells.names, None))
@@ -143,7 +143,7 @@ def dropped(cells: Cells) -> Cells:
     return Cells(cells.values, cells.names_along(named[0]) if len(named) == 1 else None, is_list=cells.is_list)
 
 
-def _of_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], drop: bool | None) -> RValue:
+def _of_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], drop: bool, like_r: bool) -> RValue:
     if len(subscripts) > 2:
         raise StatclfError(f"A data frame takes 1 or 2 subscripts, not {len(subscripts)}.")
     if len(subscripts) == 1 and getattr(subscripts[0], "ndim", 1) == 2:
@@ -155,9 +155,9 @@ def _of_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], drop: bool | 
         return _columns(frame, subscripts[0], columns)
     frame = with_distinct_labels(frame) if isinstance(subscripts[0], str) else frame
     rows = _rows_to_read(frame, subscripts[0])
-    if (drop is None or drop) and len(columns) == 1:
+    if drop and len(columns) == 1:
         return column_cells(frame, columns[0]).take(rows).to_result()
-    if drop and len(rows) == 1:
+    if drop and like_r and len(rows) == 1:
         return make_list([column_cells(frame, at).take(rows).to_result() for at in columns], frame.columns[columns])
     return _rows_of(_columns(frame, subscripts[1], columns), subscripts[0], rows)
 

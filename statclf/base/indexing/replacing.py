@@ -41,7 +41,7 @@ def replace1(x: object, *subscripts: object, value: object, in_place: bool = Fal
     The subscripts are those of `index1`. A vector, list or frame grows if they reach past its end, and it takes a
     wider kind if `value` needs one. With `in_place`, the result may be `x` itself, changed, which spares a loop a copy
     in each turn. With `like_r`, a value that is none of a factor's levels becomes missing, with a warning,
-    and a date among other values becomes the days since 1970.
+    a factor among text its codes, and a date among other values the days since 1970.
 
     R: the operator `[<-`.
 
@@ -53,10 +53,8 @@ def replace1(x: object, *subscripts: object, value: object, in_place: bool = Fal
     x = as_pandas(x)
     value = as_pandas(value)
     subscripts = subscripts or (ALL,)
-    if like_r and is_data(value) and (target := _target(x, subscripts)) is not None:
-        value = _as_r_stores(value, target)
     if isinstance(x, pd.DataFrame) and is_frame(x):
-        changed = _in_frame(x, subscripts, value)
+        changed = _in_frame(x, subscripts, value, like_r)
         return with_distinct_names(changed) if changed.shape[1] > x.shape[1] else changed
     cells = cells_of(x)
     if len(subscripts) == 1:
@@ -71,7 +69,7 @@ def replace1(x: object, *subscripts: object, value: object, in_place: bool = Fal
         new = Cells(object_array([value]), is_list=True) if not is_data(value) else as_doubles(value)
     else:
         new = repeated_to(matrix_cells(value, "value"), len(selection.positions) or 1, "value")
-    result = _assigned(cells, selection, new)
+    result = _assigned(cells, selection, new, like_r)
     if isinstance(x, pd.Series) and result.names is None and len(result) == len(x) and not result.is_list:
         return pd.Series(result.values, x.index, name=x.name)
     return result.to_python()
@@ -138,7 +136,7 @@ def _takes_entry(x: object, key: object, value: object) -> bool:
     return True
 
 
-def _assigned(cells: Cells, selection: Selection, new: Cells) -> Cells:
+def _assigned(cells: Cells, selection: Selection, new: Cells, like_r: bool) -> Cells:
     count = len(selection.positions)
     if not count and selection.reach(len(cells)) == len(cells):
         return cells
@@ -148,7 +146,11 @@ def _assigned(cells: Cells, selection: Selection, new: Cells) -> Cells:
         raise StatclfError("The subscript has a missing value, so it is unclear where each of several values goes.")
     if count % len(new):
         warn(f"{len(new)} values are assigned to {count} places, so some are left over or repeated, as in R.")
-    new = _as_levels(new, cells.values.dtype) if isinstance(cells.values, pd.Categorical) else new.as_codes()
+    new = _as_r_stores(new, cells) if like_r else new
+    if isinstance(cells.values, pd.Categorical):
+        new = _as_levels(new, cells.values.dtype)
+    elif cells.kind != "character":
+        new = new.as_codes()
     # Each cell of the result is drawn from the old cells followed by the new ones, which settles the kind at once.
     reach = selection.reach(len(cells))
     sources = np.concatenate([np.arange(len(cells)), np.full(reach - len(cells), -1)])
@@ -160,29 +162,16 @@ def _assigned(cells: Cells, selection: Selection, new: Cells) -> Cells:
     return replace(result, names=_grown_names(cells, selection, reach))
 
 
-def _target(x: Any, subscripts: tuple[object, ...]) -> Cells | None:
-    """The one vector that gets the values. None if they replace whole columns, or go into new or several ones."""
-    if not is_frame(x):
-        return cells_of(x)
-    if len(subscripts) != 2 or subscripts[0] is ALL:
-        return None
-    columns = select(subscripts[1], x.shape[1], x.columns).positions
-    return column_cells(x, columns[0]) if len(columns) == 1 and 0 <= columns[0] < x.shape[1] else None
-
-
-def _as_r_stores(value: object, target: Cells) -> object:
-    """Only a vector of dates keeps dates, and a factor takes only its own levels."""
-    new = as_doubles(value)
-    if new.kind == "time" and target.kind not in ("time", "factor", "list"):
-        return undated(new).to_python()
+def _as_r_stores(new: Cells, target: Cells) -> Cells:
+    """Only a vector of dates keeps dates, and only a factor labels, which must be among its own levels."""
     old = target.values
-    if not isinstance(old, pd.Categorical) or new.is_list:
-        return value
+    if not isinstance(old, pd.Categorical):
+        return new.as_codes() if target.kind in ("time", "list") else undated(new.as_codes())
     texts = new.texts()
     is_known = pd.Index(texts, dtype=object).isin([*labels_of(old.categories), None])
     if not is_known.all():
         warn(f"'{texts[~is_known][0]}' is not one of the factor's levels, so it becomes missing, as in R.")
-    return np.where(is_known, texts, np.array(None))
+    return Cells(np.where(is_known, texts, np.array(None)))
 
 
 def _as_levels(new: Cells, dtype: pd.CategoricalDtype) -> Cells:
@@ -204,11 +193,11 @@ def _grown_names(cells: Cells, selection: Selection, reach: int) -> pd.Index | N
     return pd.Index([*old, *(selection.new_names or [""] * (reach - len(cells)))])
 
 
-def _in_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], value: object) -> pd.DataFrame:
+def _in_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], value: object, like_r: bool) -> pd.DataFrame:
     if len(subscripts) > 2:
         raise StatclfError(f"A data frame takes 1 or 2 subscripts, not {len(subscripts)}.")
     if len(subscripts) == 1 and getattr(subscripts[0], "ndim", 1) == 2:
-        return _in_marked_cells(frame, subscripts[0], value)
+        return _in_marked_cells(frame, subscripts[0], value, like_r)
     columns = select(subscripts[-1], frame.shape[1], frame.columns)
     if (columns.positions < 0).any():
         raise StatclfError("The subscript of the columns has a missing value.")
@@ -226,7 +215,7 @@ def _in_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], value: object
         else:
             # A new column is of the value's own kind, so that a factor stays one.
             old = column_cells(result, j) if j < frame.shape[1] else new.take(np.full(len(result), -1))
-            column = _assigned(replace(old, names=None), rows, new)
+            column = _assigned(replace(old, names=None), rows, new, like_r)
         _set_column(result, j, column)
     return result
 
@@ -276,7 +265,7 @@ def _columns_of(value: object, n_rows: int, n_columns: int) -> list[Cells]:
     return [cells.take(np.arange(n_rows) + j * n_rows) for j in range(n_columns)]
 
 
-def _in_marked_cells(frame: pd.DataFrame, subscript: object, value: object) -> pd.DataFrame:
+def _in_marked_cells(frame: pd.DataFrame, subscript: object, value: object, like_r: bool) -> pd.DataFrame:
     """R's `x[is.na(x)] <- 0`, in which only the columns that are touched can change their kind."""
     layout = Cells(np.empty(frame.size, dtype=bool), dim=frame.shape, dimnames=(frame.index, frame.columns))
     positions = select_cells(layout, matrix_cells(subscript).to_python()).within(frame.size)
@@ -287,7 +276,7 @@ def _in_marked_cells(frame: pd.DataFrame, subscript: object, value: object) -> p
         columns, rows = np.divmod(positions, len(frame))
         for j in np.unique(columns):
             here = np.flatnonzero(columns == j)
-            _set_column(result, j, _assigned(column_cells(frame, j), Selection(rows[here]), new.take(here)))
+            _set_column(result, j, _assigned(column_cells(frame, j), Selection(rows[here]), new.take(here), like_r))
     return result
 
 
@@ -317,7 +306,7 @@ def replace_element1(
         if column.dim is not None and len(column) != column.dim[0]:
             raise StatclfError("A column must be one vector. To add several columns, use data_frame(x, value).")
         rows = x if x.shape != (0, 0) else pd.DataFrame(index=automatic_labels(len(column)))
-        return _in_frame(rows, subscripts, column.values)
+        return _in_frame(rows, subscripts, column.values, like_r)
     if (
         x is None
         or (not is_frame(x) and cells_of(x).is_list)

@@ -2,19 +2,18 @@
 
 from dataclasses import replace
 
-from statclf.base.applying import aggregate
 from statclf.base.binding import FRAME_OPTIONS, cbind, rbind
-from statclf.base.calling import do_call
 from statclf.base.factors import as_factor, factor
 from statclf.base.frames import as_data_frame, data_frame
 from statclf.base.lists import list_
 from statclf.base.tables import table
-from statclf.base.vectors import c
+from statclf.base.vectors import c, joins_like_r
 from statclf.inputs.names import valid_names
-from statclf.porting.infer import lost_classes  # noqa: F401  (It records translations.)
-from statclf.porting.infer.calls import LibraryCall, paired_by_position, translates
+from statclf.porting.infer import function_names, lost_classes  # noqa: F401  (They record translations.)
+from statclf.porting.infer.calls import LibraryCall, Translation, paired_by_position, translates
 from statclf.porting.infer.functions import applied, argument
 from statclf.porting.infer.indices import is_recycled
+from statclf.porting.infer.models import around
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.script import ScriptFunction
 from statclf.porting.needs import EXACT, Need
@@ -71,6 +70,10 @@ def _vector(node: Call, scope: Scope) -> Value:
     entries = [(name, argument(each, scope)) for name, each in values]
     given = Given((name or f"..{place}", value.kind) for place, (name, value) in enumerate(entries, 1))
     kind = node.record.kind(given) if len(given) == len(entries) and not options else UNKNOWN
+    if not is_list:
+        kinds = [UNKNOWN, UNKNOWN] if any(isinstance(value, Dots) for _, value in entries) else given.values()
+        if len(kinds) > 1 and joins_like_r(Given((str(at), each) for at, each in enumerate(kinds))):
+            options["like_r"] = literal(True)
     if is_list and any(isinstance(value, Dots) for _, value in entries):
         kind = Kind("list")
     return replace(_in_order("list_" if is_list else "c", entries, options), kind=kind, shares_memory=is_list)
@@ -151,7 +154,8 @@ def _bound(node: Call, scope: Scope) -> Value:
     kind = _kind_of_bound(arguments if are_keywords_alike else entries, is_beside=is_beside)
     if are_last and (are_keywords_alike or not any(texts)) or any(each == DOTS for _, each in values):
         lengths = {kind.size for kind in kinds if kind.is_vector and isinstance(kind.size, int) and kind.size}
-        if not _binds_alike(arguments) if is_beside else any(max(lengths) % each for each in lengths):
+        is_by_position = any(max(lengths) % each for each in lengths) or any(kind.shape == "list" for kind in kinds)
+        if not _binds_alike(arguments) if is_beside else is_by_position:
             options["like_r"] = literal(True)
         elif not has_frame and any(
             not name and _may_be_held(value) and not value.kind.is_matrix for name, value in arguments
@@ -159,6 +163,8 @@ def _bound(node: Call, scope: Scope) -> Value:
             options.setdefault("deparse_level", literal(0))
         return _in_order("cbind" if is_beside else "rbind", arguments, options).of_kind(kind)
     written = [f"{name}=" if name else text for (name, _), text in zip(values, texts, strict=True)]
+    if not (is_beside or has_frame) and any(kind.shape == "list" for kind in kinds):
+        options["like_r"] = literal(True)
     options["arg_names"] = Listed(tuple(map(literal, written)))
     return _in_order("cbind" if is_beside else "rbind", [(None, value) for _, value in entries], options).of_kind(kind)
 
@@ -244,7 +250,8 @@ def _data_frame(node: Call, scope: Scope) -> Value:
             kind, entries={name: UNKNOWN if each.mode == "text" else each for name, each in kind.entries.items()}
         )
     if "check_names" in options:
-        kind = replace(FRAME, labels=kind.labels)
+        given_names = [name for name, _ in entries if name]
+        kind = replace(FRAME, labels=kind.labels, may_repeat_names=len(set(given_names)) < len(given_names))
     if "row_names" in options:
         kind = replace(kind, labels=Labels.ANY, entries=dict.fromkeys(kind.entries, UNKNOWN))
     if _is_shuffled(entries):
@@ -264,10 +271,11 @@ def _as_data_frame(node: Call, scope: Scope) -> Value:
     return binding.value()
 
 
-@translates(do_call)
-def _do_call(node: Call, scope: Scope) -> Value:
+@around("base::do.call")
+def _do_call(node: Call, scope: Scope, usual: Translation) -> Value:
     """R prints the result only if it would print that of the function itself."""
-    result = LibraryCall(node, scope).value()
+    result = usual(node, scope)
+    assert isinstance(result, Apply)
     function = result.positional[0] if result.positional else dict(result.named).get("what", Value())
     if isinstance(function.kind.value, ScriptFunction):
         return replace(result, shown=function.kind.value.shown)
@@ -275,10 +283,11 @@ def _do_call(node: Call, scope: Scope) -> Value:
     return replace(result, shown="no") if is_invisible else result
 
 
-@translates(aggregate)
-def _aggregate(node: Call, scope: Scope) -> Value:
+@around("stats::aggregate")
+def _aggregate(node: Call, scope: Scope, usual: Translation) -> Value:
     """Where `FUN` gives several values, only `dollar` finds them under the one name that they have in R."""
-    result = LibraryCall(node, scope).value()
+    result = usual(node, scope)
+    assert isinstance(result, Apply)
     arguments = (*result.positional, *dict(result.named).values())
     function = next((each for each in arguments if each.kind.shape == "function"), Value())
     value = function.kind.entries.get("value", UNKNOWN)

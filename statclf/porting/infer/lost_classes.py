@@ -2,17 +2,18 @@
 
 from dataclasses import replace
 
-from statclf.base.applying import tapply
-from statclf.porting.infer.calls import LibraryCall, Translation, translates
+from statclf.porting.infer.calls import LibraryCall, Translation
 from statclf.porting.infer.matrix_columns import DIFFERENCE, is_matrix_column
 from statclf.porting.infer.models import around
 from statclf.porting.infer.scope import Scope
 from statclf.porting.syntax import DOTS, Call, bare
-from statclf.porting.typed import Value, invoke, literal
-from statclf.rlang.kinds import Kind
+from statclf.porting.typed import Apply, Value, invoke
+from statclf.rlang.kinds import FUNCTION, NUMERIC, Kind
+from statclf.rlang.results import Given
 from statclf.rlang.tree import EMPTY, Expression, Name, Subscript
 
 _OF_TEXT = "as.character is.element match paste paste0 toupper tolower nchar sprintf trimws substr grep grepl sub gsub"
+_GIVE_PLAIN_VALUES = "mean median sum sd var quantile length nrow ncol nchar class is.numeric is.factor is.character"
 _OF_SHAPE = (
     "base::class base::dim base::nrow base::ncol base::is.matrix base::summary base::sapply base::lapply "
     "utils::str utils::head utils::tail"
@@ -38,16 +39,25 @@ def _with_entries_as_text(node: Call, scope: Scope, usual: Translation) -> Value
         if is_candidate and _may_hold_classes(inner, scope.early(each)):
             each = scope.node_for(invoke("unclassed", scope.infer(each)))
         arguments.append((name, each))
-    return usual(replace(node, arguments=tuple(arguments)), scope)
+    # What is needed of a call's value is known only for the very node.
+    is_same = all(new is old for (_, new), (_, old) in zip(arguments, node.arguments, strict=True))
+    return usual(node if is_same else replace(node, arguments=tuple(arguments)), scope)
 
 
-@translates(tapply)
-def _tapply(node: Call, scope: Scope) -> Value:
-    binding = LibraryCall(node, scope)
-    x = binding.node("X")
-    if scope.script.outline.has_dates and x is not None and x != DOTS and scope.early(x).mode in ("time", "any"):
-        binding.extra["like_r"] = literal(True)
-    return binding.value()
+@around("base::sapply", "base::tapply")
+def _of_plain_results(node: Call, scope: Scope, usual: Translation) -> Value:
+    """The commonest functions to apply give no list, factor or date, and so need no `like_r` for those."""
+    result = usual(node, scope)
+    function = LibraryCall(node, scope).node("FUN")
+    names = _GIVE_PLAIN_VALUES.split() + ([] if scope.script.outline.has_dates else ["min", "max", "range"])
+    is_plain = isinstance(function, Name) and function.name in names and scope.variable(function.name) is None
+    if not (is_plain and isinstance(result, Apply) and len(result.positional) > 1):
+        return result
+    x, index, *_ = result.positional
+    given = Given(X=x.kind, INDEX=index.kind, FUN=replace(FUNCTION, entries={"value": NUMERIC}))
+    if node.record.defaults(given):
+        return result
+    return replace(result, named=tuple(each for each in result.named if each[0] != "like_r"))
 
 
 def _is_class(node: Expression) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from statclf.base.indexing.replacing import replace1, replace_element1
+from statclf.base.vectors import may_be_factor
 from statclf.porting.infer.calls import translates
 from statclf.porting.infer.indices import ALL, Index, by_position, indices_of, is_recycled, verb
 from statclf.porting.infer.matrix_columns import after_scaling, as_stored
@@ -32,6 +33,7 @@ from statclf.rlang.tree import Assignment, Name
 
 # Python's own statement, and the kind of the variable after it.
 Change: TypeAlias = tuple[Assign, Kind]
+_NUMBERINGS = ("base::seq_len", "base::seq_along", "base::match")
 
 
 @infer_statement.register
@@ -71,7 +73,10 @@ def _parts(node: Call, scope: Scope) -> tuple[Value, list[Index], Value, Apply]:
     variable = scope.variable(first.name) if isinstance(first, Name) else None
     # A column has no names, whatever the value has.
     is_column = variable is not None and variable.kind.is_frame
-    value = scope.infer_for(given, EXACT if is_double and not is_column else Need.GAPS)
+    need = EXACT if is_double and not is_column else Need.GAPS
+    # A column of row numbers keeps its type for whatever later shows the frame.
+    is_numbering = is_column and isinstance(given, Call) and given.meaning in _NUMBERINGS
+    value = scope.infer_for(given, need | Need.TYPE if is_numbering else need)
     scope.stored[id(given)] = value.kind
     indices = indices_of(tuple(written), scope)
     whole = scope.infer(first)
@@ -85,7 +90,8 @@ def _parts(node: Call, scope: Scope) -> tuple[Value, list[Index], Value, Apply]:
     name = "replace_element1" if is_double else "replace1"
     old = _kind_of_column(whole.kind, indices[-1]) if len(indices) == 2 else whole.kind
     is_in_column = whole.kind.shape == "column" or whole.kind.is_frame and len(indices) == 2 and not indices[0].is_all
-    takes_entry = is_double and not whole.kind.is_vector
+    takes_columns = whole.kind.is_frame and len(indices) == 2 and indices[0].is_all
+    takes_entry = takes_columns or is_double and not whole.kind.is_vector
     options = (
         {}
         if takes_entry or whole.kind.shape == "list"
@@ -132,10 +138,14 @@ def _class_options(old: Kind, new: Kind, scope: Scope, *, is_column: bool) -> di
     outline = scope.script.outline
     # Where a column's kind is not known, a constant may be meant as a level.
     makes_factors = any(name in outline.called or name in outline.names for name in ("factor", "as.factor"))
-    may_be_factor = old.mode == "factor" or old.mode == "any" and makes_factors and is_column and new.value is not None
-    may_be_new_level = may_be_factor and new.mode in ("text", "number", "logical")
+    is_among_levels = (
+        old.mode == "factor" or old.mode == "any" and makes_factors and is_column and new.value is not None
+    )
+    may_be_new_level = is_among_levels and new.mode in ("text", "number", "logical")
+    may_hold_factor = may_be_factor(new) or is_column and new.shape in ("list", "frame")
+    may_lose_labels = may_hold_factor and old.mode in ("text", "any") and old.shape != "null"
     may_lose_date = outline.has_dates and new.mode in ("time", "any") and old.mode != "time" and not old.is_frame
-    return {"like_r": literal(True)} if may_be_new_level or may_lose_date else {}
+    return {"like_r": literal(True)} if may_be_new_level or may_lose_date or may_lose_labels else {}
 
 
 def _kind_after(whole: Kind, indices: list[Index], value: Kind, is_double: bool) -> Kind:

@@ -98,7 +98,8 @@ def _subscript(node: Subscript, scope: Scope) -> Value:
     if (drop := dict(node.arguments).get("drop")) is not None:
         flag = scope.infer(drop)
         kind = FRAME if flag.kind.value is False and target.kind.shape == "frame" else UNKNOWN
-        return verb(name, target, *(each.value for each in indices), kind=kind, drop=flag)
+        options = {} if flag.kind.value is False or node.is_double else {"like_r": literal(True)}
+        return verb(name, target, *(each.value for each in indices), kind=kind, drop=flag, **options)
     match target:
         case Apply(Imported("as_sparse"), (coefficients,)) if len(indices) == 2:
             target = coefficients  # A part of them prints no dots.

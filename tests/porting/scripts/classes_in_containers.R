@@ -200,3 +200,28 @@ predict(fit, data.frame(f = factor(1e5)))
 aggregate(y ~ inc, d, sum)
 d <- read.csv(text = "pay\n100000\nNA\n200000")
 table(d$pay)
+
+# Functions by their names, and factors beside text
+own <- function(x) 1
+IQR <- function(x) -1
+for (f in c("mean", "median", "own")) print(sapply(faithful, f))
+total <- function(x, FUN = "sum") sapply(list(x), FUN)
+total(1:3)
+total(1:3, own)
+total(1:3, "IQR")
+op <- "+"
+outer(1:2, 1:2, op)
+first <- iris$Species[51]
+c("all", first)
+append("all", first)
+unlist(list("all", first))
+do.call(c, list("all", first))
+words <- c("x", "y")
+words[1] <- first
+words
+d <- data.frame(a = c("u", "v"), b = 1:2)
+d[1, ] <- list(first, 5L)
+d
+sapply(unique(iris$Species), function(s) nlevels(s))
+class(seq_len(2))
+class(match("a", "a"))
