@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from statclf.base.values import (
     undated,
 )
 from statclf.base.vectors import Named, recycled_to
-from statclf.errors import StatclfError, listing
+from statclf.errors import StatclfError, listing, warn
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
@@ -204,7 +204,7 @@ def rbind(
 
     A vector's row is named by its keyword, else by the variable passed unless `deparse_level` is 0. `arg_names` is as
     for `cbind`, and with `like_r` a vector that fills its row only in part is a mere warning, and the entries of
-    lists pair by position whatever their names.
+    lists pair by position whatever their names. Only a frame then adds levels to a factor.
     With frames, `make_row_names=False` numbers the rows afresh.
     """
     arguments, options = _arguments(rows, named, arg_names)
@@ -227,9 +227,23 @@ def rbind(
     model = next((value for _, value in filled if is_frame(value)), None)
     model = _first_rows(filled[0][1]) if model is None else model
     frame = _stacked_frames(filled, model.columns)
+    if like_r and not all(is_frame(value) for _, value in filled):
+        _keep_to_levels(frame, [value for _, value in filled if is_frame(value)])
     if not as_flag(options.get("make_row_names", True), "make_row_names"):
         frame.index = automatic_labels(len(frame))
     return frame
+
+
+def _keep_to_levels(stacked: pd.DataFrame, frames: list[Any]) -> None:
+    """In R only a frame can bring a factor new levels. A list's or a vector's become missing."""
+    for at, (name, column) in enumerate(stacked.items() if frames and stacked.columns.is_unique else ()):
+        if isinstance(frames[0][name].dtype, pd.CategoricalDtype):
+            known = {level for frame in frames for level in labels_of(as_factor(frame[name], "A column").categories)}
+            levels = column.cat.categories
+            new = levels[[label not in known for label in labels_of(levels)]]
+            if len(new):
+                warn(f"'{new[0]}' is not one of the factor's levels, so it becomes missing, as in R.")
+                stacked.isetitem(at, column.cat.remove_categories(new))
 
 
 def _check_entries_pair(values: list[object], *, takes_other_names: bool) -> None:

@@ -154,7 +154,7 @@ def _bound(node: Call, scope: Scope) -> Value:
     kind = _kind_of_bound(arguments if are_keywords_alike else entries, is_beside=is_beside)
     if are_last and (are_keywords_alike or not any(texts)) or any(each == DOTS for _, each in values):
         lengths = {kind.size for kind in kinds if kind.is_vector and isinstance(kind.size, int) and kind.size}
-        is_by_position = any(max(lengths) % each for each in lengths) or any(kind.shape == "list" for kind in kinds)
+        is_by_position = any(max(lengths) % each for each in lengths) or _has_loose_row(kinds)
         if not _binds_alike(arguments) if is_beside else is_by_position:
             options["like_r"] = literal(True)
         elif not has_frame and any(
@@ -163,10 +163,20 @@ def _bound(node: Call, scope: Scope) -> Value:
             options.setdefault("deparse_level", literal(0))
         return _in_order("cbind" if is_beside else "rbind", arguments, options).of_kind(kind)
     written = [f"{name}=" if name else text for (name, _), text in zip(values, texts, strict=True)]
-    if not (is_beside or has_frame) and any(kind.shape == "list" for kind in kinds):
+    if not is_beside and _has_loose_row(kinds):
         options["like_r"] = literal(True)
     options["arg_names"] = Listed(tuple(map(literal, written)))
     return _in_order("cbind" if is_beside else "rbind", [(None, value) for _, value in entries], options).of_kind(kind)
+
+
+def _has_loose_row(kinds: list[Kind]) -> bool:
+    """Whether `rbind` gets a list, or a vector beside a frame that may have a factor."""
+    frames = (kind for kind in kinds if kind.is_frame)
+    may_have_factor = any(
+        not frame.has_no_other_entry or any(each.mode in ("factor", "any") for each in frame.entries.values())
+        for frame in frames
+    )
+    return any(kind.shape == "list" or kind.is_vector and may_have_factor for kind in kinds)
 
 
 def _kind_of_bound(entries: list[Entry], *, is_beside: bool) -> Kind:

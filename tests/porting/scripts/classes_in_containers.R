@@ -201,6 +201,13 @@ aggregate(y ~ inc, d, sum)
 d <- read.csv(text = "pay\n100000\nNA\n200000")
 table(d$pay)
 
+# Only a frame brings a factor new levels
+d <- data.frame(g = factor(c("a", "b")), x = 1:2)
+rbind(d, list("q", 5))
+rbind(d, c("q", 5))$g
+rbind(d, list("a", 5))$g
+rbind(d, data.frame(g = "q", x = 5))$g
+
 # Functions by their names, and factors beside text
 own <- function(x) 1
 IQR <- function(x) -1
