@@ -19,6 +19,7 @@ from statclf.base.lists import elements_of, visits_like_r
 from statclf.base.matrices import array_of, frame_as_matrix
 from statclf.base.matrix_columns import with_matrix_columns
 from statclf.base.recycling import LIKE_R
+from statclf.base.shapes import marked_as_one_way
 from statclf.base.values import (
     Cells,
     RValue,
@@ -36,7 +37,6 @@ from statclf.base.values import (
 )
 from statclf.base.vectors import as_part, combined, may_be_factor
 from statclf.errors import StatclfError, one_of
-from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.frames import as_data
@@ -395,7 +395,7 @@ def tapply(
     index = cells_of(INDEX)
     headings = tuple(index.texts_along(0)) if index.is_list and index.names is not None else None
     if len(ways) == 1 and (headings is None or not like_r):
-        return Cells(found.values, ways[0]).to_python()
+        return marked_as_one_way(pd.Series(found.values, ways[0], copy=True))
     is_table = len(ways) == 1 or headings is not None and not like_r
     return array_of(Cells(found.values, None, extents, tuple(ways), is_table=is_table, headings=headings))
 
@@ -490,27 +490,16 @@ def _aggregated_variables(formula: str, data: object, subset: object) -> tuple[p
     """The complete rows of each side. A dot on the left stands for the other columns."""
     response, _, groups = formula.partition("~")
     if response.strip() == ".":
-        found = formula_variables(f"~{groups}", data, subset)
+        found = formula_variables(f"~{groups}", data, subset, keeps_dates=True)
         table = as_data(data, "data")
         table = table if found.rows is None else table.take(found.rows)
         used = names_in(parse(groups))
         left = {str(name): cells_of(column).values for name, column in table.items() if name not in used}
     else:
-        found = formula_variables(formula, data, subset)
+        found = formula_variables(formula, data, subset, keeps_dates=True)
         left = found.left
-    variables = [*left.items(), *found.right.items()]
-    columns = (_with_dates(name, values, data, found.rows) for name, values in variables)
-    frame = frame_of(columns, None, [name for name, _ in variables]).dropna()
+    frame = frame_of([*left.values(), *found.right.values()], None, [*left, *found.right]).dropna()
     return frame.iloc[:, : len(left)], frame.iloc[:, len(left) :]
-
-
-def _with_dates(name: str, values: Array, data: object, rows: np.ndarray | None) -> Array:
-    """A formula makes numbers of a column of dates."""
-    table = as_pandas(data)
-    column = table.get(name) if isinstance(table, pd.DataFrame | dict) else None
-    if getattr(column, "ndim", 0) != 1 or (cells := cells_of(column)).kind != "time":
-        return values
-    return (cells if rows is None else cells.take(rows)).values
 
 
 @r_function("utils::combn", calls={"FUN": lambda given: [VECTOR if given["x"].is_vector else UNKNOWN]})

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from statclf.base.integer_gaps import are_integers_with_gaps
+from statclf.base.shapes import is_one_way
 from statclf.base.values import Cells, RValue, as_doubles, cells_of, is_data, is_frame
 from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula
@@ -31,6 +32,8 @@ def class_(x: object) -> RValue:
         return getattr(getattr(x, "call", None), "name", type(x).__name__)
     if isinstance(x, Formula) or is_frame(as_pandas(x)):
         return "formula" if isinstance(x, Formula) else "data.frame"
+    if is_one_way(x):
+        return "array"
     cells = as_doubles(x)
     if cells.dim is not None:
         return "table" if cells.is_table else np.array(["matrix", "array"], object) if len(cells.dim) == 2 else "array"

@@ -12,8 +12,8 @@ import pandas as pd
 
 from statclf.arguments import checks_arguments
 from statclf.base.integer_gaps import MISSING_INTEGER, without_integer_mark
-from statclf.base.lists import unlist
-from statclf.base.values import Cells, RValue, cells_of, make_matrix, plain_booleans
+from statclf.base.lists import as_list, unlist
+from statclf.base.values import Cells, RValue, cells_of, is_frame, make_matrix, plain_booleans
 from statclf.errors import StatclfError, quoted, warn
 from statclf.formulas.formula import Formula, sides, two_sided
 from statclf.inputs.accepted import Array
@@ -183,8 +183,10 @@ def as_character(x: object) -> RValue:
 
 @r_function("base::as.vector", traits=Trait.SHARES_MEMORY)
 def as_vector(x: object) -> RValue:
-    """The cells with no names or dimensions. A factor gives its labels."""
+    """The cells with no names or dimensions. A factor gives its labels, and a frame a list."""
     cells = cells_of(x)
+    if is_frame(as_pandas(x)):
+        return as_list(x)
     return x if cells.is_list else Cells(cells.texts() if cells.kind == "factor" else cells.values).to_result()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.base.shapes import dim
+from statclf.base.shapes import is_flat
 from statclf.base.summaries import variance_in_formula
 from statclf.base.values import RValue, make_matrix, matrix_cells, matrix_of
 from statclf.errors import StatclfError, one_of, warn
@@ -45,7 +45,7 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
     """
     use, method = one_of(use, "use", _USES), one_of(method, "method", ("pearson", "kendall", "spearman"))
     x, y = as_pandas(x), as_pandas(y)
-    if y is None and dim(x) is None:
+    if y is None and is_flat(x):
         raise StatclfError("cor needs two vectors, or a matrix or data frame.")
     left = _columns(x, "x")
     right = left if y is None else _columns(y, "y")
@@ -58,14 +58,12 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
     if constant:
         warn("The standard deviation is zero, so a correlation is missing.")
     return (
-        float(r[0, 0])
-        if dim(x) is None and dim(y) is None
-        else marked_as_matrix(pd.DataFrame(r, left.columns, right.columns))
+        float(r[0, 0]) if is_flat(x) and is_flat(y) else marked_as_matrix(pd.DataFrame(r, left.columns, right.columns))
     )
 
 
 def _columns(values: Any, name: str) -> pd.DataFrame:
-    return numeric_frame(as_numbers(values, name) if dim(values) is None else values, name, finite=False)
+    return numeric_frame(as_numbers(values, name) if is_flat(values) else values, name, finite=False)
 
 
 def _usable_rows(a: np.ndarray, b: np.ndarray, use: str) -> tuple[np.ndarray, np.ndarray, bool]:

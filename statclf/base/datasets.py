@@ -7,8 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from statclf.base.row_labels import as_row_names, automatic_labels
 from statclf.errors import StatclfError, brief, suggestion
 from statclf.rlang.records import r_function
+
+# In R, the row numbers of the other sets are names.
+_AUTOMATICALLY_NUMBERED = ("Default", "Portfolio", "digits", "iris")
 
 
 @r_function("utils::data")
@@ -48,7 +52,10 @@ def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
     types = entry["columns"]
     with folder.joinpath(entry["file"]).open("rb") as file:
         text = pd.read_csv(file, index_col=0, dtype=dict.fromkeys(types, object), keep_default_na=False, na_values="NA")
-    return pd.DataFrame({column: _typed(text[column], kind) for column, kind in types.items()})
+    frame = pd.DataFrame({column: _typed(text[column], kind) for column, kind in types.items()})
+    is_automatic = name in _AUTOMATICALLY_NUMBERED or (name, package) == ("Credit", "ISLR")
+    frame.index = automatic_labels(len(frame)) if is_automatic else as_row_names(frame.index)
+    return frame
 
 
 def _typed(text: pd.Series, kind: str | list) -> pd.Series:

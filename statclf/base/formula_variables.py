@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from statclf.base.surroundings import complete_call
 from statclf.errors import StatclfError
@@ -34,7 +35,9 @@ def is_formula(value: object) -> bool:
     return isinstance(value, str) and "~" in value
 
 
-def formula_variables(formula: str, data: object, subset: object = None) -> FormulaVariables:
+def formula_variables(
+    formula: str, data: object, subset: object = None, *, keeps_dates: bool = False
+) -> FormulaVariables:
     given = complete_call({"formula": formula, "data": data, "subset": subset})
     data = given["data"]
     request, memory = read_request(**given, needs_response=False)
@@ -44,21 +47,25 @@ def formula_variables(formula: str, data: object, subset: object = None) -> Form
     evaluator = Evaluator(table, memory, every_name=column_names(data, "data"))
     rows = chosen_rows(request.subset, evaluator)
     terms = request.terms
-    left = _vectors([terms.response] if terms.response else [], evaluator, rows)
-    right = _vectors([terms.variables[label] for label in terms.predictors], evaluator, rows)
+    left = _vectors([terms.response] if terms.response else [], evaluator, rows, keeps_dates)
+    right = _vectors([terms.variables[label] for label in terms.predictors], evaluator, rows, keeps_dates)
     return FormulaVariables(left, right, rows, len(table))
 
 
-def _vectors(variables: list[Expression], evaluator: Evaluator, rows: np.ndarray | None) -> dict[str, Vector]:
+def _vectors(
+    variables: list[Expression], evaluator: Evaluator, rows: np.ndarray | None, keeps_dates: bool
+) -> dict[str, Vector]:
     vectors = {}
     for variable in variables:
         name = plain_name(variable)
-        value = taken(evaluator.per_row(variable), rows)
+        value = taken(evaluator.per_row(variable, keeps_dates=keeps_dates), rows)
         if isinstance(value, Matrix) and len(value.names) > 1:
             stem = "" if name.startswith("cbind(") and all(value.names) else name
             vectors.update({stem + part: column for part, column in zip(value.names, value.values.T, strict=True)})
         else:
-            vectors[name] = plain(value)
+            vectors[name] = (
+                value if isinstance(value, pd.arrays.DatetimeArray | pd.arrays.TimedeltaArray) else plain(value)
+            )
     return vectors
 
 

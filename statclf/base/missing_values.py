@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.integer_gaps import are_integers_with_gaps
+from statclf.base.row_labels import rows_at
 from statclf.base.values import Cells, RValue, cells_of, is_frame, make_matrix, matrix_cells
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
-from statclf.inputs.rows import indexable, take_rows
+from statclf.inputs.rows import indexable
 from statclf.printing.numbers import is_undefined
 from statclf.rlang.kinds import FLAG, MASK, Kind
 from statclf.rlang.records import Trait, r_function
@@ -93,7 +94,7 @@ def na_omit(x: Any) -> Any:
     missing = np.asarray(pd.isna(x.to_numpy() if isinstance(x, RowNumbers | pd.Index) else x))
     if np.ma.isMaskedArray(x):
         missing = missing | np.ma.getmask(x)
-    complete = take_rows(x, np.flatnonzero(~missing.any(axis=tuple(range(1, missing.ndim)))))
+    complete = rows_at(x, np.flatnonzero(~missing.any(axis=tuple(range(1, missing.ndim)))))
     if is_frame(x) and x.columns.is_unique:
         whole = [name for name, column in x.items() if are_integers_with_gaps(column.to_numpy())]
         return complete.astype(dict.fromkeys(whole, np.int64)) if whole else complete

@@ -13,6 +13,7 @@ import pandas as pd
 
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
+from statclf.base.row_labels import as_row_names, automatic_labels
 from statclf.base.values import Cells, RValue, cells_of, entries_of, has_names, is_frame, make_list, name_texts
 from statclf.errors import StatclfError, listing
 from statclf.inputs.factors import labels_of
@@ -244,9 +245,11 @@ def _frame_labels(names: pd.Index | None, frame: pd.DataFrame, axis: int) -> pd.
         if names is None:
             raise StatclfError("A data frame needs its column names.")
         return names
-    numbers = pd.RangeIndex(1, len(frame) + 1)
-    if names is None or names.tolist() == [str(number) for number in numbers]:
+    numbers = automatic_labels(len(frame))
+    if names is None:
         return numbers
+    if names.tolist() == [str(number) for number in numbers]:
+        return as_row_names(numbers)
     if names.has_duplicates:
         repeated = names[names.duplicated()][0]
         raise StatclfError(f"The rows of a data frame need different names, but {repeated} repeats.")

@@ -27,6 +27,8 @@ from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, some_values
 from statclf.rownumbers import RowNumbers
 
+_ONE_WAY = "one way"
+
 
 def _kind_of_length(given: Given) -> Kind:
     return _count_of(given.first.size if given.first.is_vector else None)
@@ -64,7 +66,22 @@ def dim(x: Any) -> np.ndarray | None:
     x = as_plain(x)
     is_nested = isinstance(x, list | tuple) and not isinstance(x, RList)
     shape = getattr(indexable(x) if is_nested else x, "shape", ())
-    return np.array(shape) if len(shape) > 1 or isinstance(x, Table) else None
+    return np.array(shape) if len(shape) > 1 or isinstance(x, Table) or is_one_way(x) else None
+
+
+def marked_as_one_way(vector: pd.Series) -> pd.Series:
+    """Note on a new Series that R would hold it as an array of one dimension, as it does a result of `tapply`."""
+    vector.attrs[_ONE_WAY] = True
+    return vector
+
+
+def is_one_way(x: object) -> bool:
+    return isinstance(x, pd.Series) and _ONE_WAY in x.attrs
+
+
+def is_flat(x: object) -> bool:
+    """Whether it is to be taken as a vector."""
+    return isinstance(x, pd.Series) or dim(x) is None
 
 
 @r_function("base::nrow", returns=lambda given: UNKNOWN if given.first.is_vector else _count_of(given.first.size))

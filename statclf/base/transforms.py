@@ -8,7 +8,7 @@ import pandas as pd
 
 from statclf.base.conversions import fresh_state, r_transform
 from statclf.base.recycling import LIKE_R
-from statclf.base.shapes import dim
+from statclf.base.shapes import is_flat
 from statclf.base.values import RValue, check_size, make_matrix, matrix_of, numbers_of
 from statclf.errors import warn
 from statclf.inputs.foreign import as_pandas
@@ -52,7 +52,7 @@ def scale(x: Any, center: Any = True, scale: Any = True, *, like_r: bool = False
     2 -1.47873278 -1.2428901
     """
     x = as_pandas(x)
-    is_vector = dim(x) is None
+    is_vector = is_flat(x)
     frame = numeric_frame(as_numbers(x, "x") if is_vector else x, "x", finite=False)
     centre, spread = centre_and_spread(frame, center, scale)
     with np.errstate(all="ignore"):

@@ -242,7 +242,7 @@ def _stored(assignment: Assignment, value: Expression) -> Expression:
     while not isinstance(target, Name):
         match target:
             case Member(inner, name):
-                value = call("base::$<-", _read(inner), Constant(name), value=value)
+                value = replace(call("base::$<-", _read(inner), Constant(name), value=value), function="$<-")
             case Subscript(inner, arguments, is_double):
                 subscripts = (_expression(each) for key, each in arguments if key != "drop")
                 value = call("base::[[<-" if is_double else "base::[<-", _read(inner), *subscripts, value=value)

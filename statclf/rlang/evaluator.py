@@ -76,7 +76,7 @@ class Evaluator:
         for position, name in enumerate(self._labels):
             self.positions.setdefault(str(name), []).append(position)
 
-    def value(self, expression: Expression) -> Value:
+    def value(self, expression: Expression, *, keeps_dates: bool = False) -> Value:
         if isinstance(expression, Name):
             result = self._named(expression.name)
         else:
@@ -85,11 +85,13 @@ class Evaluator:
                     result = self._value(expression)
             except _Located as error:
                 raise StatclfError(str(error)) from None
-        return result.values if isinstance(result, Times) else result
+        if isinstance(result, Times):
+            return as_pandas_times(result) if keeps_dates else result.values
+        return result
 
-    def per_row(self, expression: Expression) -> Value:
+    def per_row(self, expression: Expression, *, keeps_dates: bool = False) -> Value:
         """The expression's value, which must have an entry for each row."""
-        value = self.value(expression)
+        value = self.value(expression, keeps_dates=keeps_dates)
         if len(value) != len(self.data):
             raise StatclfError(
                 f"{deparse(expression)} has length {len(value)}, but {self.source} has {len(self.data)} rows."

@@ -75,6 +75,8 @@ def _comparable(left: Vector, right: Vector, ordering: bool) -> tuple[np.ndarray
     """Numbers that compare as the two vectors do: text by collation, an ordered factor by its levels."""
     if not (is_wordy(left) or is_wordy(right)):
         return numbers(left), numbers(right)
+    if not ordering and (both := _as_whole_numbers(left, right) or _as_whole_numbers(right, left)):
+        return both
     factors = [as_factor(vector, "its argument") for vector in (left, right)]
     for vector, factor, other in zip((left, right), factors, (right, left), strict=True):
         if is_wordy(vector) and not is_wordy(other):
@@ -91,6 +93,13 @@ def _comparable(left: Vector, right: Vector, ordering: bool) -> tuple[np.ndarray
     if unknown or more:
         raise StatclfError(f"{quoted((unknown + more)[:1])} is not a level of the ordered factor.")
     return np.where(a < 0, np.nan, a), np.where(b < 0, np.nan, b)
+
+
+def _as_whole_numbers(factor: Vector, other: Vector) -> tuple[np.ndarray, np.ndarray] | None:
+    """A level that is written 1e+05 equals that number."""
+    if not isinstance(factor, pd.Categorical) or kind_of(other) != "numeric" or factor.categories.dtype.kind != "f":
+        return None
+    return None if (factor.categories % 1).any() else (np.asarray(factor, dtype=float), numbers(other))
 
 
 def _refuse_values_as_text(labels: list[str], other: Vector, by_size: bool) -> None:

@@ -18,6 +18,7 @@ from statclf.base.files.labels import place_of, row_labels
 from statclf.base.files.rows import TOP, Row
 from statclf.base.files.scanning import Scanner
 from statclf.base.flags import as_flag
+from statclf.base.row_labels import automatic_labels
 from statclf.base.values import cells_of
 from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.inputs.names import valid_names
@@ -63,7 +64,7 @@ def table_as_r_reads_it(text: str, given: dict[str, Any]) -> pd.DataFrame:
         del kept[place]
     frame.columns = pd.Index(kept)
     if row_names is None:
-        frame.index = pd.RangeIndex(1, len(places) + 1)
+        frame.index = automatic_labels(len(places))
     else:
         frame.index = row_labels(row_names, scanner.numbers_of(places))
     if has_row_names and given["row_names"] is ... and frame.index.dtype.kind != "i":

@@ -24,6 +24,7 @@ from statclf.base.files.rows import TOP, Row, check_comments, check_quotes, top_
 from statclf.base.files.source import File, blocks_of
 from statclf.base.files.totals import ends_in_total, warn_of_sums
 from statclf.base.flags import as_flag
+from statclf.base.row_labels import automatic_labels
 from statclf.errors import StatclfError, brief, listing, one_of, warn
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.factors import labels_of
@@ -53,10 +54,11 @@ def _kind_of_table(reader: str, given: Given) -> Kind:
         return kind
     # A table that stands in the script shows its columns, so a port can complete their names as R does.
     try:
-        names = globals()[reader](**values | _AS_IN_R).columns
+        frame = globals()[reader](**values | _AS_IN_R)
     except StatclfError:
         return kind
-    return replace(kind, entries=dict.fromkeys(names, UNKNOWN), has_no_other_entry=True)
+    entries = {name: Kind(mode="factor") if dtype == "category" else UNKNOWN for name, dtype in frame.dtypes.items()}
+    return replace(kind, size=len(frame), entries=entries, has_no_other_entry=True)
 
 
 @r_function("utils::read.csv", returns=partial(_kind_of_table, "read_csv"), r_defaults=_AS_IN_R)
@@ -236,7 +238,7 @@ def _read(reader: str, /, file: File | None, **given: Any) -> pd.DataFrame:
     if np.isscalar(row_names):
         row_names = frame.pop(labels_at).astype("string").str.strip()
     frame.columns = pd.Index([names[at] for at in frame.columns.tolist()])
-    frame.index = pd.RangeIndex(1, len(frame) + 1) if row_names is None else row_labels(row_names, frame.index)
+    frame.index = automatic_labels(len(frame)) if row_names is None else row_labels(row_names, frame.index)
     if has_row_names and given["row_names"] is ... and frame.index.dtype.kind != "i":
         frame.index.name = FILE_ROW_NAMES
     return frame

@@ -13,9 +13,9 @@ from statclf.porting.infer import function_names, lost_classes  # noqa: F401  (T
 from statclf.porting.infer.calls import LibraryCall, Translation, paired_by_position, translates
 from statclf.porting.infer.functions import applied, argument
 from statclf.porting.infer.indices import is_recycled
-from statclf.porting.infer.models import around
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.script import ScriptFunction
+from statclf.porting.infer.wrapping import around
 from statclf.porting.needs import EXACT, Need
 from statclf.porting.syntax import DOTS, Call, Unportable, can_deparse
 from statclf.porting.typed import (

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from statclf.base.calling import record_named
 from statclf.porting.infer.calls import LibraryCall, Translation
-from statclf.porting.infer.models import around
 from statclf.porting.infer.scope import Scope
+from statclf.porting.infer.wrapping import around
 from statclf.porting.syntax import DOTS, Call, bare, call
 from statclf.porting.typed import Mapped, Value, method
 from statclf.rlang.records import RECORDS, RFunction

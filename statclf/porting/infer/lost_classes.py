@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from statclf.porting.infer.calls import LibraryCall, Translation
 from statclf.porting.infer.matrix_columns import DIFFERENCE, is_matrix_column
-from statclf.porting.infer.models import around
 from statclf.porting.infer.scope import Scope
+from statclf.porting.infer.wrapping import around
 from statclf.porting.syntax import DOTS, Call, bare
 from statclf.porting.typed import Apply, Value, invoke
 from statclf.rlang.kinds import FUNCTION, NUMERIC, Kind

@@ -39,6 +39,7 @@ _NA_ACTIONS = ("na.omit", "na.exclude", "na.fail", "na.pass")
 _ENTRY_NAMES = {
     "base::lapply": "X[[i]]",
     "base::sapply": "X[[i]]",
+    "base::tapply": "X[[i]]",
     "base::apply": "newX[, i]",
 }
 _TESTS = ("stats::t.test", "stats::wilcox.test", "stats::cor.test", "stats::chisq.test", "stats::fisher.test")
@@ -256,7 +257,9 @@ def _with_plain_options(node: Call, scope: Scope) -> Call:
     return replace(node, arguments=tuple((name, plain(name, each)) for name, each in node.arguments))
 
 
-@around("stats::t.test", "stats::wilcox.test", "stats::cor.test", "stats::prcomp", "e1071::naiveBayes")
+@around(
+    "stats::t.test", "stats::wilcox.test", "stats::cor.test", "stats::prcomp", "e1071::naiveBayes", "stats::aggregate"
+)
 def _with_options(node: Call, scope: Scope, usual: Translation) -> Value:
     return usual(_with_plain_options(node, scope), scope)
 

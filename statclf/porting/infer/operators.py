@@ -230,6 +230,8 @@ def _chain(node: Chain, scope: Scope) -> Value:
         kind = kind_of_verb(left.kind, right.kind, "logical")
     else:
         kind = record.kind(Given(x=left.kind, y=right.kind))
+        if symbol == "%in%":
+            left, right = (invoke("unclassed", each) if each.kind.shape == "frame" else each for each in (left, right))
     if "factor" in (left.kind.mode, right.kind.mode) and symbol in (*ARITHMETIC, "<", ">", "<=", ">="):
         return Apply(function_of(record), (left, right), _LIKE_R, kind=Kind("vector", "logical"))
     result = plain if plain and scope.is_plain else Apply(function_of(record), (left, right), kind=kind)

@@ -80,7 +80,7 @@ def _parts(node: Call, scope: Scope) -> tuple[Value, list[Index], Value, Apply]:
     scope.stored[id(given)] = value.kind
     indices = indices_of(tuple(written), scope)
     whole = scope.infer(first)
-    is_atomic = whole.kind.is_vector or whole.kind.is_matrix or whole.kind.shape == "table"
+    is_atomic = whole.kind.is_vector or whole.kind.is_matrix or whole.kind.mode in ("number", "text", "logical")
     if is_atomic and node.function.endswith("$<-"):
         whole = invoke("as_list", whole, kind=LIST)  # Only a list has `$`, so R makes it one.
     chosen = [Index(ALL)] if whole.kind.is_frame and not indices else indices

@@ -18,7 +18,11 @@ aggregate(. ~ day, s, sum)
 aggregate(s$day, list(id = s$id), max)
 aggregate(s["v"], s["day"], max)
 aggregate(day ~ id, s, length)
+aggregate(v ~ id, s, sum, na.action = na.omit)
 aggregate(day ~ id, s, function(x) x[1])
+aggregate(cbind(day, v) ~ id, s, max)
+aggregate(s$v ~ s$day, FUN = sum)
+aggregate(v ~ as.Date(day), s, sum)
 tapply(s$day, s$id, max)
 tapply(s$v, s$day, max)
 s$n <- NA
@@ -49,6 +53,7 @@ library(ISLR2)
 paste(Default[1, 1:2], collapse = " ")
 as.character(Wage[1, c("year", "race")])
 toupper(Default[1, 1:2])
+"No" %in% Default[1, ]
 r <- iris[1, ]
 paste0(r, "!")
 f <- function(d, i) paste(d[i, ], collapse = ",")
@@ -105,6 +110,28 @@ g(d)
 for (i in 1:2) print(as.matrix(d[i, ]))
 head(as.matrix(iris[1:4]), 2)
 
+# Data sets, and other sources of row names
+d <- data.frame(a = 1:4, b = c(2, 3, 4, 5))
+library(ISLR2)
+as.matrix(na.omit(d))
+head(scale(faithful), 2)
+head(as.matrix(Carseats[1:2]), 2)
+head(rowSums(Smarket[2:3]), 2)
+head(as.matrix(Default[3:4]), 2)
+as.matrix(read.csv(text = "a,b\n1,2"))
+e <- d[1, ]
+rownames(e) <- NULL
+as.matrix(e)
+rownames(d) <- 1:4
+as.matrix(d)
+as.vector(Default[1, 1:2])
+dim(tapply(1:4, c(1, 1, 2, 2), sum))
+class(tapply(1:4, c(1, 1, 2, 2), sum))
+r <- tapply(1:6, rep(1:3, 2), sum)
+nrow(r)
+cor(r, r^2)
+scale(r)[, 1]
+
 # New and repeated names, and rows past the end
 d <- data.frame(a = c(1, 9), b = c(9, -1))
 d[3:4] <- d * 2
@@ -143,6 +170,10 @@ d[5, ]
 d <- read.csv(text = "a\n1")
 d$b
 d[["b"]]
+d <- read.csv(text = "a,c\n1,2")
+d[3, ]
+d$a[3]
+d[, "a"][2]
 d <- read.csv(text = "a,c\n1,2", stringsAsFactors = TRUE)
 d$b
 
@@ -175,6 +206,15 @@ table(x, useNA = "always")
 table(x, exclude = NULL)
 table(c(1, NaN), useNA = "ifany")
 table(x, exclude = NA)
+x <- 1:2
+x$n <- 3
+x
+x <- 5
+x$n <- 3
+x
+x <- c(a = 1)
+x$n <- 3
+x
 
 # Round doubles as levels
 inc <- c(50000, 1e5, 2e5)
@@ -182,6 +222,7 @@ table(inc)
 factor(inc)
 as.factor(inc)
 levels(factor(c(10, 9, 1e5)))
+factor(inc) == 1e5
 factor(c(1e5, 1e5), levels = inc)
 split(1:3, inc)
 tapply(1:3, inc, sum)
