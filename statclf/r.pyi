@@ -90,6 +90,7 @@ from statclf.base.indexing.replacing import replace1 as replace1
 from statclf.base.indexing.replacing import replace_element1 as replace_element1
 from statclf.base.lists import as_list as as_list
 from statclf.base.lists import list_ as list_
+from statclf.base.lists import unclassed as unclassed
 from statclf.base.lists import unlist as unlist
 from statclf.base.logic import all_ as all_
 from statclf.base.logic import any_ as any_
@@ -1300,7 +1301,7 @@ __all__ = [
     "signif", "simulate", "sin", "sinh", "skipped", "softmax", "solve", "sort", "split", "sprintf", "sqrt", "step",
     "stop", "stopifnot", "str_", "strsplit", "sub", "subset", "substr", "sum_", "summary", "sweep", "t", "t_test",
     "table", "tail", "tan", "tanh", "tapply", "terms", "text", "tidy", "times", "title", "tolower", "toupper", "trimws",
-    "trunc", "unequal", "union", "unique", "unlist", "unname", "update", "upper_tri", "validationplot", "values_of",
-    "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max",
-    "which_min", "wilcox_test", "with_unit", "xor", "zero_one_loss",
+    "trunc", "unclassed", "unequal", "union", "unique", "unlist", "unname", "update", "upper_tri", "validationplot",
+    "values_of", "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which",
+    "which_max", "which_min", "wilcox_test", "with_unit", "xor", "zero_one_loss",
 ]
