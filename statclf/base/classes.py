@@ -15,15 +15,29 @@ from statclf.inputs.results import as_plain, in_r
 from statclf.printing.lists import Classed
 from statclf.rlang.kinds import FLAG, LIST
 from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given
 
 R_CLASSES = {"cv_glmnet": "cv.glmnet", "glm_nb": "negbin", "pcr": "mvr", "plsr": "mvr"}
 
 
-@r_function("base::class", traits=Trait.IGNORES_NAMES)
-def class_(x: object) -> RValue:
-    """R's name for the kind of a value. A result that R has no counterpart of gives the name of its function."""
+def _as_r_lists_classes(given: Given) -> dict[str, bool]:
+    x = given.first
+    may_have_several = x.shape == "result" and x.r_class not in ("lm", "glm") or x.shape == x.mode == "any"
+    return {"like_r": True} if may_have_several else {}
+
+
+@r_function("base::class", traits=Trait.IGNORES_NAMES, r_defaults=_as_r_lists_classes)
+def class_(x: object, *, like_r: bool = False) -> RValue:
+    """R's name for the kind of a value. A result that R has no counterpart of gives the name of its function.
+
+    A fit other than a glm gives one name, or with `like_r` all of R's classes.
+    """
     if (held := in_r(x)) is not None:
-        return Cells(np.array(held.classes.split(), dtype=object)).to_result()
+        classes = held.classes.split()
+        name = getattr(getattr(x, "call", None), "name", "")
+        if len(classes) > 1 and name not in ("", "glm") and not like_r:
+            return R_CLASSES.get(name, name)
+        return Cells(np.array(classes, dtype=object)).to_result()
     if x is None or callable(x) and not is_data(x):
         return "NULL" if x is None else "function"
     if isinstance(x, Classed):
@@ -119,4 +133,4 @@ def set_class(x: object, value: object) -> Classed:
 @r_function("base::inherits", returns=FLAG)
 def inherits(x: object, what: object) -> bool:
     """Whether `x` is of any of these classes."""
-    return not set(cells_of(class_(x)).texts()).isdisjoint(cells_of(what).texts())
+    return not set(cells_of(class_(x, like_r=True)).texts()).isdisjoint(cells_of(what).texts())

@@ -21,6 +21,7 @@ def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
 
     `package` is the R package that has the set. It matters for two sets that changed between the book's editions:
     the first edition has `data("Boston", package="MASS")` and `data("Credit", package="ISLR")`.
+    In `data("Auto", package="ISLR2")`, five columns are integers.
 
     R: `utils::data`, which binds a variable where this returns the frame.
 

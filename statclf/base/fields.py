@@ -10,8 +10,8 @@ from statclf.inputs.results import ListInR, attribute_for, field_value, in_r
 from statclf.printing.printout import Printout
 
 # Scripts ask any fit for these, and R gives NULL where its list has none, although statclf's fit may have the field.
-_OF_SOME_FITS = {"AIC", "assign", "coefficients", "contrasts", "converged", "deviance", "family", "fit_preval"}
-_OF_SOME_FITS |= {"foldid", "formula", "iter", "offset", "terms", "weights", "xlevels"}
+OF_SOME_FITS = {"AIC", "assign", "coefficients", "contrasts", "converged", "deviance", "family", "fit_preval"}
+OF_SOME_FITS |= {"foldid", "formula", "iter", "offset", "terms", "weights", "xlevels"}
 
 
 def completed(start: str, known: Iterable[str]) -> str | None:
@@ -26,8 +26,11 @@ def completed(start: str, known: Iterable[str]) -> str | None:
     return matches[0] if len(matches) == 1 else None
 
 
-def field_of(x: object, name: object, *, is_exact: bool = False) -> object:
-    """R's `x$name`, or with `is_exact` its `x[[name]]`, which also takes a position. None stands for NULL."""
+def field_of(x: object, name: object, *, is_exact: bool = False, like_r: bool = False) -> object:
+    """R's `x$name`, or with `is_exact` its `x[[name]]`, which also takes a position. None stands for NULL.
+
+    With `like_r`, so it does for any name that R's list lacks, unless it is of a field that only statclf has.
+    """
     held = in_r(x)
     if not isinstance(held, ListInR):
         return _own_field(x, name)
@@ -40,8 +43,10 @@ def field_of(x: object, name: object, *, is_exact: bool = False) -> object:
     found = completed(name, known)
     if found is not None and not (is_exact and len(found) > len(name)):
         return held.entry(found)
-    is_own = name.replace(".", "_") not in _OF_SOME_FITS and name in _own_names(x)
-    return _own_field(x, name) if is_own else None
+    if like_r and (name.replace(".", "_") in OF_SOME_FITS or name not in _own_names(x)):
+        return None
+    is_absent = found is not None or name in held.entries.split() and attribute_for(x, name) is None
+    return None if is_absent else _own_field(x, name)
 
 
 def fields_at(x: object, subscript: object) -> object:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from statclf.base.dates import formatted_dates
 from statclf.base.flags import as_flag
+from statclf.base.recycling import LIKE_R
 from statclf.base.text import kind_of_pasted, one_text, recycled_lists, text_result, texts_with_na
 from statclf.base.values import Cells, RValue, cells_of, entries_of, frame_columns, is_frame, object_array
 from statclf.errors import StatclfError, brief, one_of, warn
@@ -21,7 +22,7 @@ from statclf.printing.cells import label_text, pad, widest, width_of
 from statclf.printing.numbers import format_number, format_numbers, signif
 from statclf.random import LARGEST_INTEGER
 from statclf.rlang.kinds import UNKNOWN, Kind
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Defaults, Trait, r_function
 from statclf.rlang.results import Given
 from statclf.settings import settings
 
@@ -32,11 +33,19 @@ _TRAILING_ZEROS = re.compile(r"(\.\d*[1-9])0+$|\.0+$|(\.\d+)e\+00$")
 _SIDES = ("left", "right", "centre", "none")
 
 
-@r_function("base::sprintf", returns=kind_of_pasted, traits=Trait.IGNORES_NAMES)
-def sprintf(fmt: object, *values: object) -> RValue:
-    """Fill C's fields, such as %d, %.2f and %s, for each position of the arguments."""
+def _as_r_fills(given: Given) -> Defaults:
+    has_numbers = given.first.text is None or any(each[5] not in "s%" for each in _FIELD.finditer(given.first.text))
+    return LIKE_R if any(each.mode == "factor" for each in given.values()) and has_numbers else {}
+
+
+@r_function("base::sprintf", returns=kind_of_pasted, traits=Trait.IGNORES_NAMES, r_defaults=_as_r_fills)
+def sprintf(fmt: object, *values: object, like_r: bool = False) -> RValue:
+    """Fill C's fields, such as %d, %.2f and %s, for each position of the arguments.
+
+    With `like_r`, a number's field takes a factor, and shows its codes.
+    """
     forms: list[object] = list(texts_with_na(fmt))
-    parts = [_field_values(each) for each in values]
+    parts = [_field_values(each, like_r) for each in values]
     if not (forms and all(parts)):
         return text_result([])
     rows = zip(*recycled_lists([forms, *parts]), strict=True)
@@ -49,14 +58,14 @@ class _Level(str):
     code: float
 
 
-def _field_values(x: object) -> list[object]:
+def _field_values(x: object, has_codes: bool) -> list[object]:
     if type(x) in (str, float, int, bool):
         return [x]
     cells = cells_of(x)
     if cells.kind == "list":
         # Each entry, such as a column of one row, is read as its field asks.
         return [_one_field_value(entry) for entry in cells.values]
-    if cells.kind == "time":
+    if cells.kind == "time" or cells.kind == "factor" and not has_codes:
         return list(texts_with_na(x))
     if cells.kind == "numeric":
         return cells.values.tolist()
@@ -69,7 +78,7 @@ def _field_values(x: object) -> list[object]:
 
 
 def _one_field_value(entry: object) -> object:
-    values = _field_values(entry)
+    values = _field_values(entry, has_codes=True)
     if len(values) != 1:
         raise StatclfError(
             f"An entry of the list has {len(values)} values, so it fills no one field. Use unlist first."
@@ -252,7 +261,11 @@ def _with_marks(texts: list[str], big_mark: str, decimal_mark: str, drops_zeros:
     return changed if is_trimmed or not between else _flush_right(changed)
 
 
-@r_function("base::formatC", returns=lambda given: _kind_of_formatted(given) if given["x"].is_vector else UNKNOWN)
+@r_function(
+    "base::formatC",
+    returns=lambda given: _kind_of_formatted(given) if given["x"].is_vector else UNKNOWN,
+    formals="x digits width format flag",
+)
 def formatC(
     x: object,
     width: float = 0,

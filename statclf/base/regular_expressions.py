@@ -8,14 +8,15 @@ import functools
 import itertools
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from statclf.base.posix_groups import Atom, Group, Part, Repeat, Sharing
 from statclf.errors import StatclfError, brief
 
-Dialect: TypeAlias = Literal["posix", "perl", "fixed"]
+# "escaping" is POSIX's, but for a backslash within brackets, which escapes as it does in Python.
+Dialect: TypeAlias = Literal["posix", "escaping", "perl", "fixed"]
 Match: TypeAlias = Any  # of the `regex` library, which is imported when it is first needed
 
 # Nested repeats can make the library backtrack for years on a short text. No sound search comes near this.
@@ -67,6 +68,11 @@ _POSIX_TOKEN = re.compile(
       | (?P<single>.)""",
     re.VERBOSE | re.DOTALL,
 )
+_ESCAPING_TOKEN = re.compile(
+    r"(?P<escaping>\[\^?+\]?+(?:\[:\w*:\]|[^\]\\])*+\\.(?:\[:\w*:\]|\\.|[^\]\\])*+\]) | " + _POSIX_TOKEN.pattern,
+    re.VERBOSE | re.DOTALL,
+)
+_ESCAPING_MEMBER = re.compile(r"\[:(?P<name>\w*):\]|\\?.", re.DOTALL)
 _POSIX_MEMBER = re.compile(r"\[:(?P<name>\w*):\]|(?P<refused>\[[.=:])|(?P<low>.)(?:-(?P<high>.))?", re.DOTALL)
 _PERL_GROUP = re.compile(r"\(\?[=!<>P#msx]")
 
@@ -190,13 +196,13 @@ def compiled(pattern: str, dialect: Dialect, ignore_case: bool = False, *, split
     try:
         if dialect == "fixed":
             return Pattern(re.compile(re.escape(pattern)))
-        _check_repeats(pattern)
-        if dialect == "perl" or _has_perl_group(pattern):
+        tokens = list((_ESCAPING_TOKEN if dialect == "escaping" else _POSIX_TOKEN).finditer(pattern))
+        _check_repeats(tokens)
+        if dialect == "perl" or _has_perl_group(tokens):
             rewritten = "".join(map(_perl_token, _PERL_TOKEN.finditer(pattern)))
             return Pattern(regex.compile(start + rewritten), None, splits and bool(_LOOKS_BACK.search(pattern)))
-        tree = _posix_tree(pattern, splits)
+        tree = _posix_tree(tokens, splits)
         first = regex.compile(start + tree.source, regex.DOTALL)
-        tokens = list(_POSIX_TOKEN.finditer(pattern))
         repeats = [token["repeat"] for token in tokens if token["repeat"]]
         if any(len(repeat) > 1 and repeat.endswith("?") for repeat in repeats):
             return Pattern(first)
@@ -213,11 +219,11 @@ def compiled(pattern: str, dialect: Dialect, ignore_case: bool = False, *, split
         ) from None
 
 
-def _check_repeats(pattern: str) -> None:
+def _check_repeats(tokens: list[re.Match[str]]) -> None:
     """The library writes out each repeat that must be there, so counts within counts could fill the memory."""
     sizes = [0]  # of each open group
     last = 0
-    for token in _POSIX_TOKEN.finditer(pattern):
+    for token in tokens:
         if token[0].startswith("(") and not token[0].endswith(")"):
             sizes.append(0)
             continue
@@ -232,10 +238,13 @@ def _check_repeats(pattern: str) -> None:
             raise StatclfError(f"with its repeats written out it has over {_MOST_PARTS:,} parts")
 
 
-def _has_perl_group(pattern: str) -> bool:
+def _has_perl_group(tokens: list[re.Match[str]]) -> bool:
     """POSIX has no look-ahead and the like, so a pattern with one can only be Perl's."""
-    openings = (token.start() for token in _POSIX_TOKEN.finditer(pattern) if token["single"] == "(")
-    return any(_PERL_GROUP.match(pattern, at) for at in openings)
+    return any(_PERL_GROUP.match(token.string, token.start()) for token in tokens if token["single"] == "(")
+
+
+def has_backslash_in_brackets(pattern: str) -> bool:
+    return any(token["escaping"] for token in _ESCAPING_TOKEN.finditer(pattern))
 
 
 def _literal(text: str) -> str:
@@ -246,11 +255,11 @@ def _coded(digits: str) -> str:
     return _literal(chr(int(digits.strip("{}"), 16)))
 
 
-def _posix_tree(pattern: str, splits: bool) -> Group:
+def _posix_tree(tokens: list[re.Match[str]], splits: bool) -> Group:
     open_groups = [Group("(?:")]
     numbers = itertools.count(1)
     previous = None
-    for token in _POSIX_TOKEN.finditer(pattern):
+    for token in tokens:
         group = open_groups[-1]
         parts = group.choices[-1]
         if repeat := token["repeat"]:
@@ -289,9 +298,9 @@ def _counts(repeat: str) -> tuple[int, int | None]:
 
 def _posix_atom(token: re.Match[str], flags: str, splits: bool) -> Part:
     if token["bracket"]:
-        negation = "^" if token[0][1] == "^" else ""
-        members = _POSIX_MEMBER.finditer(token[0][1 + len(negation) : -1])
-        return Atom(f"[{negation}{''.join(map(_posix_member, members))}]", flags)
+        return Atom(_bracket(token[0], _POSIX_MEMBER, _posix_member), flags)
+    if token.lastgroup == "escaping":
+        return Atom(_bracket(token[0], _ESCAPING_MEMBER, _escaping_member), flags)
     if token["quoted"] is not None:
         return Group("(?:", choices=[[Atom(_literal(each), flags) for each in token["quoted"]]])
     if token["code"]:
@@ -304,10 +313,26 @@ def _posix_atom(token: re.Match[str], flags: str, splits: bool) -> Part:
     return Atom(special.get(token[0]) or _literal(token[0]), flags, is_edge=token[0] in "^$")
 
 
+def _bracket(written: str, member: re.Pattern[str], rewritten: Callable[[re.Match[str]], str]) -> str:
+    negation = "^" if written[1] == "^" else ""
+    return f"[{negation}{''.join(map(rewritten, member.finditer(written[1 + len(negation) : -1])))}]"
+
+
+def _escaping_member(member: re.Match[str]) -> str:
+    if member["name"] is not None:
+        return _posix_class(member)
+    is_range = member[0] == "-" and 0 < member.start() < len(member.string) - 1
+    return member[0] if is_range or member[0][-1].isalnum() else _literal(member[0][-1])
+
+
 def _posix_member(member: re.Match[str]) -> str:
     """Within brackets a backslash is an ordinary character."""
     if member["low"] is not None:
         return "-".join(_literal(end) for end in member.group("low", "high") if end)
+    return _posix_class(member)
+
+
+def _posix_class(member: re.Match[str]) -> str:
     if member["name"] not in _POSIX_CLASSES:
         raise StatclfError(f"there is no class {member[0]}")
     return _POSIX_CLASSES[member["name"]]
@@ -315,9 +340,7 @@ def _posix_member(member: re.Match[str]) -> str:
 
 def _perl_token(token: re.Match[str]) -> str:
     if token["bracket"]:
-        negation = "^" if token[0][1] == "^" else ""
-        members = _PERL_MEMBER.finditer(token[0][1 + len(negation) : -1])
-        return f"[{negation}{''.join(map(_perl_member, members))}]"
+        return _bracket(token[0], _PERL_MEMBER, _perl_member)
     if token["escape"] in _PERL_ANCHORS:
         return _PERL_ANCHORS[token["escape"]]
     if token["single"] == "{":

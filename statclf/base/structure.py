@@ -27,12 +27,19 @@ _TAGS = {"numeric": "num", "integer": "int", "character": "chr", "logical": "log
 _MOST_ENTRIES = 99
 _LONGEST_TEXT = 128
 
+_WITH_ATTRIBUTE = ("Auto", "ISLR2")  # R's frame records the rows that were left out of it.
+
 
 def _is_abridged(given: Given) -> bool:
     x = given.first
     if x.r_class == "posterior":
         return False
-    return x.shape in ("result", "function") or x.r_class in ("formula", "sparse", "anova") or bool(x.printout_differs)
+    return (
+        x.shape in ("result", "function")
+        or x.r_class in ("formula", "sparse", "anova")
+        or bool(x.printout_differs)
+        or x.rows == _WITH_ATTRIBUTE
+    )
 
 
 @r_function(
@@ -62,7 +69,7 @@ def _lines(x: object, indent: str, in_frame: bool = False, *, may_abridge: bool 
     if isinstance(held, DataInR) and held.classes == "logLik":
         yield f"Class 'logLik' : {format_number(held.value, 4)} (df={format_number(vars(x)['df'])})"
         return
-    r_class = cells_of(class_(x)).texts()[0]
+    r_class = cells_of(class_(x, like_r=True)).texts()[0]
     is_whole = isinstance(held, ListInR) and held.is_data and held.classes == "list"
     x = as_pandas(x)
     if not (may_abridge or is_whole) and (held is not None or isinstance(x, Formula) or not (x is None or is_data(x))):

@@ -9,14 +9,14 @@ from typing import TypeVar
 import numpy as np
 
 from statclf.base.flags import as_flag
-from statclf.base.recycling import like_r_if_uneven
-from statclf.base.regular_expressions import Dialect, Match, Pattern, compiled
+from statclf.base.recycling import LIKE_R, like_r_if_uneven
+from statclf.base.regular_expressions import Dialect, Match, Pattern, compiled, has_backslash_in_brackets
 from statclf.base.values import Cells, RValue, cells_of, make_list, numbers_of, object_array, repeats_to
 from statclf.errors import StatclfError, one_of, warn
 from statclf.printing.cells import width_of
 from statclf.printing.numbers import as_character
 from statclf.rlang.kinds import ANY_NUMBERS, COUNT, LIST, MASK, NUMERIC, TEXT, Kind, Labels
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import Defaults, Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rownumbers import RowNumbers
 
@@ -98,18 +98,21 @@ def _kind_of_changed(given: Given) -> Kind:
 def _kind_of_sizes(given: Given) -> Kind:
     x = given["x"]
     if x.is_one("text"):
-        return COUNT
+        return replace(COUNT, storage="float")
     return NUMERIC if x.is_vector else ANY_NUMBERS
 
 
 @r_function(
     "base::nchar",
     returns=_kind_of_sizes,
-    traits=_BY_ROW | Trait.JUMPS,
+    traits=_BY_ROW | Trait.JUMPS | Trait.GIVES_INTEGERS,
     note=lambda given: "R counts the digits of a date's number, and not its text." * (given["x"].mode == "time"),
 )
-def nchar(x: object, type: str = "chars") -> RValue:
-    """The number of characters in each text. `type` may also be "bytes", or "width" for the columns of a terminal."""
+def nchar(x: object, type: str = "chars", *, like_r: bool = False) -> RValue:
+    """The number of characters in each text. `type` may also be "bytes", or "width" for the columns of a terminal.
+
+    The counts are floats, or with `like_r` R's integers.
+    """
     sizes: dict[str, Callable[[str], int]] = {
         "chars": len,
         "bytes": lambda text: len(text.encode(errors="replace")),
@@ -119,7 +122,9 @@ def nchar(x: object, type: str = "chars") -> RValue:
     cells = cells_of(x)
     of_missing = 2 if type == "width" else np.nan
     counts = np.array([of_missing if text is None else sizes[type](text) for text in cells.texts()])
-    return cells.holding(counts if len(counts) else counts.astype(int)).to_result()
+    if not len(counts):
+        return cells.holding(counts.astype(int)).to_result()
+    return cells.holding(counts if like_r else counts.astype(float)).to_result()
 
 
 def _upper(text: str) -> str:
@@ -168,33 +173,58 @@ def substr(x: object, start: object, stop: object) -> RValue:
     return cells.holding(object_array(parts)).to_result()
 
 
-def _dialect(perl: bool, fixed: bool, ignore_case: bool = False) -> Dialect:
+def _dialect(perl: bool, fixed: bool, like_r: bool, ignore_case: bool = False) -> Dialect:
     if as_flag(ignore_case, "ignore_case") & as_flag(fixed, "fixed"):
         warn("ignore_case has no effect where fixed is True.")
-    return "fixed" if fixed else "perl" if as_flag(perl, "perl") else "posix"
+    return "fixed" if fixed else "perl" if as_flag(perl, "perl") else "posix" if like_r else "escaping"
 
 
-def _first_text(value: object, name: str) -> str | None:
+def _as_r_reads(given: Given) -> Defaults:
+    """A pattern that is written out shows whether R would read it in another way."""
+    pattern = given["split"] if "split" in given else given["pattern"]
+    if "replacement" in given and given["replacement"].shape != "scalar":
+        return LIKE_R
+    if pattern.text is None:
+        return {} if pattern.shape == "scalar" and given["fixed"].value is True else LIKE_R
+    is_posix = given["perl"].value is not True and given["fixed"].value is not True
+    return LIKE_R if is_posix and has_backslash_in_brackets(pattern.text) else {}
+
+
+def _first_text(value: object, name: str, like_r: bool) -> str | None:
     texts = [value] if isinstance(value, str) else cells_of(value, name).texts()
     if not len(texts):
         raise StatclfError(f"{name} must be one text, but is empty.")
+    if len(texts) > 1 and not like_r:
+        raise StatclfError(f"{name} must be one text, but has {len(texts)}.")
     if len(texts) > 1:
         warn(f"{name} has {len(texts)} texts, and only the first is used.")
     return texts[0]
 
 
-@r_function("base::grepl", returns=MASK, traits=Trait.IGNORES_NAMES | _BY_ROW | Trait.JUMPS)
-def grepl(pattern: object, x: object, ignore_case: bool = False, perl: bool = False, fixed: bool = False) -> np.ndarray:
-    """Which texts match the regular expression. That is POSIX's, as in R, unless `perl` or `fixed` is set."""
-    if (written := _first_text(pattern, "pattern")) is None:
+@r_function("base::grepl", returns=MASK, traits=Trait.IGNORES_NAMES | _BY_ROW | Trait.JUMPS, r_defaults=_as_r_reads)
+def grepl(
+    pattern: object,
+    x: object,
+    ignore_case: bool = False,
+    perl: bool = False,
+    fixed: bool = False,
+    *,
+    like_r: bool = False,
+) -> np.ndarray:
+    """Which texts match the regular expression. That is POSIX's, as in R, unless `perl` or `fixed` is set.
+
+    A backslash within brackets escapes, as in Python. With `like_r` it is an ordinary character there, as in R, and
+    the first of several patterns is taken.
+    """
+    if (written := _first_text(pattern, "pattern", like_r)) is None:
         raise StatclfError("pattern is missing.")
-    sought = compiled(written, _dialect(perl, fixed, ignore_case), bool(ignore_case))
+    sought = compiled(written, _dialect(perl, fixed, like_r, ignore_case), bool(ignore_case))
     texts = cells_of(x).texts().tolist()
     matching = {text for text in set(texts) if text is not None and sought.occurs_in(text)}
     return np.array([text in matching for text in texts], dtype=bool)
 
 
-@r_function("base::grep")
+@r_function("base::grep", r_defaults=_as_r_reads)
 def grep(
     pattern: object,
     x: object,
@@ -204,9 +234,13 @@ def grep(
     fixed: bool = False,
     *,
     invert: bool = False,
+    like_r: bool = False,
 ) -> RValue:
-    """The positions of the texts that match, or with `value` those texts. `invert` gives those that do not."""
-    found = np.flatnonzero(grepl(pattern, x, ignore_case, perl, fixed) != as_flag(invert, "invert"))
+    """The positions of the texts that match, or with `value` those texts. `invert` gives those that do not.
+
+    The pattern and `like_r` are as for `grepl`.
+    """
+    found = np.flatnonzero(grepl(pattern, x, ignore_case, perl, fixed, like_r=like_r) != as_flag(invert, "invert"))
     if not as_flag(value, "value"):
         return RowNumbers(found + 1)
     cells = cells_of(x)
@@ -238,10 +272,10 @@ def _filler(replacement: str, sought: Pattern, dialect: Dialect) -> Callable[[Ma
 
 
 def _replaced(
-    pattern: object, replacement: object, x: object, ignore_case: bool, dialect: Dialect, most: int | None
+    pattern: object, replacement: object, x: object, ignore_case: bool, dialect: Dialect, most: int | None, like_r: bool
 ) -> RValue:
-    new = _first_text(replacement, "replacement")
-    if (written := _first_text(pattern, "pattern")) is None:
+    new = _first_text(replacement, "replacement", like_r)
+    if (written := _first_text(pattern, "pattern", like_r)) is None:
         return _each_text(cells_of(x).texts(), lambda text: None)
     if dialect == "fixed" and not written:
         raise StatclfError("A fixed pattern must not be empty.")
@@ -261,27 +295,44 @@ def _replaced(
     return _each_text(x, changed)
 
 
-@r_function("base::sub", returns=_kind_of_changed, traits=_BY_ROW)
+@r_function("base::sub", returns=_kind_of_changed, traits=_BY_ROW, r_defaults=_as_r_reads)
 def sub(
-    pattern: object, replacement: object, x: object, ignore_case: bool = False, perl: bool = False, fixed: bool = False
+    pattern: object,
+    replacement: object,
+    x: object,
+    ignore_case: bool = False,
+    perl: bool = False,
+    fixed: bool = False,
+    *,
+    like_r: bool = False,
 ) -> RValue:
-    """With the first match in each text replaced. The pattern is as for `grepl`."""
-    return _replaced(pattern, replacement, x, ignore_case, _dialect(perl, fixed, ignore_case), 1)
+    """With the first match in each text replaced. The pattern and `like_r` are as for `grepl`."""
+    return _replaced(pattern, replacement, x, ignore_case, _dialect(perl, fixed, like_r, ignore_case), 1, like_r)
 
 
-@r_function("base::gsub", returns=_kind_of_changed, traits=_BY_ROW)
+@r_function("base::gsub", returns=_kind_of_changed, traits=_BY_ROW, r_defaults=_as_r_reads)
 def gsub(
-    pattern: object, replacement: object, x: object, ignore_case: bool = False, perl: bool = False, fixed: bool = False
+    pattern: object,
+    replacement: object,
+    x: object,
+    ignore_case: bool = False,
+    perl: bool = False,
+    fixed: bool = False,
+    *,
+    like_r: bool = False,
 ) -> RValue:
-    """With every match replaced."""
-    return _replaced(pattern, replacement, x, ignore_case, _dialect(perl, fixed, ignore_case), None)
+    """With every match replaced. The pattern and `like_r` are as for `grepl`."""
+    return _replaced(pattern, replacement, x, ignore_case, _dialect(perl, fixed, like_r, ignore_case), None, like_r)
 
 
-@r_function("base::strsplit", returns=LIST)
-def strsplit(x: object, split: object, fixed: bool = False, perl: bool = False) -> RValue:
-    """A list of each text's parts. An empty `split` gives its characters, and several are used in turn."""
+@r_function("base::strsplit", returns=LIST, r_defaults=_as_r_reads)
+def strsplit(x: object, split: object, fixed: bool = False, perl: bool = False, *, like_r: bool = False) -> RValue:
+    """A list of each text's parts. An empty `split` gives its characters, and several are used in turn.
+
+    The pattern and `like_r` are as for `grepl`.
+    """
     cells = cells_of(x)
-    dialect = _dialect(perl, fixed)
+    dialect = _dialect(perl, fixed, like_r)
 
     def parts(text: str | None, pattern: str | None) -> np.ndarray:
         if text is None or pattern is None:

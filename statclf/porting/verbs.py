@@ -146,7 +146,7 @@ def method_for(x: object, methods: Methods, default: Callable[..., object] | Non
 
     R: `base::UseMethod`.
     """
-    classes = cells_of(class_(x)).texts().tolist() if methods else []
+    classes = cells_of(class_(x, like_r=True)).texts().tolist() if methods else []
     candidates = [*classes, *(["numeric"] if "integer" in classes else []), "default"]
     found = next((methods[name] for name in candidates if name in methods), default)
     if found is None:

@@ -15,8 +15,10 @@ from statclf.models.core.record import Record
 from statclf.printing.cells import mode_of
 from statclf.printing.numbers import as_character, format_numbers, format_pvalues, r_round
 from statclf.reports.kable_contents import Contents, Inference, contents_of, named_fits, side_by_side
-from statclf.reports.markup import Grid, as_html, as_latex, as_markdown
+from statclf.reports.markup import Grid, as_html, as_knitr_markdown, as_latex, as_markdown
+from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
+from statclf.rlang.results import Given
 from statclf.settings import settings
 
 _WRITERS = {"markdown": as_markdown, "pipe": as_markdown, "html": as_html, "latex": as_latex}
@@ -32,8 +34,9 @@ class Kable(str):
     _format: str
 
     @classmethod
-    def of(cls, grid: Grid, format: str) -> Self:
-        self = cls(_WRITERS[format](grid))
+    def of(cls, grid: Grid, format: str, like_r: bool = False) -> Self:
+        write = _WRITERS[format]
+        self = cls(as_knitr_markdown(grid) if like_r and write is as_markdown else write(grid))
         self._grid = grid
         self._format = format
         return self
@@ -50,7 +53,12 @@ class Kable(str):
         return None if self._format == "latex" else drawn
 
 
-@r_function("knitr::kable")
+def _kind_of_table(given: Given) -> Kind:
+    is_markdown = "format" not in given or given["format"].value in ("markdown", "pipe")
+    return Kind(printout_differs="" if is_markdown else "knitr writes other markup for this table.")
+
+
+@r_function("knitr::kable", returns=_kind_of_table, r_defaults={"like_r": True})
 def kable(
     x: object,
     format: str = "markdown",
@@ -64,6 +72,7 @@ def kable(
     conf_int: bool = False,
     conf_level: float = 0.95,
     vcov: Vcov | None = None,
+    like_r: bool = False,
 ) -> str:
     """A frame, table, summary or fit, or a list or dict of fits side by side, as "markdown", "html" or "latex".
 
@@ -71,6 +80,7 @@ def kable(
     names are shown unless they just count the rows. Text is never read as markup, and a column of p-values has no 0.
 
     For fits, `exponentiate`, `conf_int`, `conf_level` and `vcov` are as in `tidy`.
+    With `like_r`, Markdown has knitr's layout, and every number is rounded as in knitr, even to 0.
 
     >>> fit = lm("mpg ~ wt", data=data("mtcars"))
     >>> kable(tidy(fit), digits=3)
@@ -90,11 +100,13 @@ def kable(
     if not contents.frame.shape[1]:
         raise StatclfError("x has no columns, so there is no table to write.")
     labelled = contents.row_names if row_names is None else as_flag(row_names, "row_names")
-    grid = _grid(contents, digits, labelled, col_names, align, caption)
-    return Kable.of(grid, format)
+    grid = _grid(contents, digits, labelled, col_names, align, caption, like_r)
+    return Kable.of(grid, format, like_r)
 
 
-def _grid(contents: Contents, digits: Any, labelled: bool, col_names: Any, align: Any, caption: str | None) -> Grid:
+def _grid(
+    contents: Contents, digits: Any, labelled: bool, col_names: Any, align: Any, caption: str | None, like_r: bool
+) -> Grid:
     frame, width = contents.frame, contents.frame.shape[1]
     levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels * labelled)]
     headers = ["" if level.name is None else _text(level.name) for level in levels] + list(map(_text, frame.columns))
@@ -105,7 +117,10 @@ def _grid(contents: Contents, digits: Any, labelled: bool, col_names: Any, align
         headers[-len(names) :] = map(_text, names)
     values = [column for _, column in frame.items()]
     cells = [_texts(pd.Series(level), "NA") for level in levels]
-    cells += [_cells(column, places, contents) for column, places in zip(values, _decimals(digits, width), strict=True)]
+    cells += [
+        _cells(column, places, contents, like_r)
+        for column, places in zip(values, _decimals(digits, width), strict=True)
+    ]
     sides = [contents.alignment or ("right" if mode_of(each) in ("numeric", "integer") else "left") for each in values]
     if align is not None:
         letters = _per_column(list(align) if isinstance(align, str) else align, width, "align")
@@ -141,14 +156,14 @@ def _texts(column: pd.Series, missing: str) -> list[str]:
     return [_text(value, missing) for value in column]
 
 
-def _cells(column: pd.Series, decimals: int | None, contents: Contents) -> list[str]:
+def _cells(column: pd.Series, decimals: int | None, contents: Contents, like_r: bool) -> list[str]:
     mode = mode_of(column)
     if mode == "integer" and decimals is not None and decimals < 0:
         mode = "numeric"
     if mode != "numeric" and column.dtype == object:
         # Numbers among text, as in a row of a frame, are each rounded alone.
         return [
-            _cells(pd.Series([value], name=column.name), decimals, contents)[0]
+            _cells(pd.Series([value], name=column.name), decimals, contents, like_r)[0]
             if isinstance(value, float | np.floating)
             else _text(value, contents.missing)
             for value in column
@@ -156,7 +171,9 @@ def _cells(column: pd.Series, decimals: int | None, contents: Contents) -> list[
     if mode != "numeric":
         return _texts(column, contents.missing)
     values = column.to_numpy(float, na_value=np.nan)
-    if _P_VALUES.match(_text(column.name)) and not ((values < 0) | (values > 1)).any():
+    if like_r:
+        cells = format_numbers(r_round(values, settings.digits if decimals is None else decimals))
+    elif _P_VALUES.match(_text(column.name)) and not ((values < 0) | (values > 1)).any():
         cells = [_p_value(p, decimals) for p in values]
     elif decimals is not None:
         cells = format_numbers(r_round(values, decimals), 15)

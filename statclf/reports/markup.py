@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from statclf.printing.cells import label_text
+from statclf.printing.cells import label_text, width_of
 
 _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 # An underscore inside a word starts no emphasis, so that std_error can stay as it is.
@@ -87,3 +87,22 @@ def as_latex(grid: Grid) -> str:
         return table
     caption = _latex_text(_LINE_BREAK.sub(" ", grid.caption))
     return f"\\begin{{table}}\n\\caption{{{caption}}}\n\\centering\n{table}\n\\end{{table}}"
+
+
+def as_knitr_markdown(grid: Grid) -> str:
+    """knitr's pipe table, in which only a bar is escaped, so that a cell may hold markup."""
+    columns = []
+    for alignment, *texts in zip(grid.alignments, grid.headers, *grid.rows, strict=True):
+        texts = [" ".join(_lines(text)).replace("|", "&#124;") for text in texts]
+        width = max(*map(width_of, texts), 2) + 1 + (alignment == "center")
+        rule = ":" * (alignment != "right") + "-" * (width - 1 - (alignment == "center")) + ":" * (alignment != "left")
+        header, *cells = (_padded(text, width, alignment) for text in texts)
+        columns.append([header, rule, *cells])
+    table = "\n".join(f"|{'|'.join(row)}|" for row in zip(*columns, strict=True))
+    return "\n\n" + (f"Table: {grid.caption}\n\n" if grid.caption else "") + table
+
+
+def _padded(text: str, width: int, alignment: str) -> str:
+    gap = width - width_of(text)
+    before = {"left": 0, "center": gap // 2, "right": gap}[alignment]
+    return " " * before + text + " " * (gap - before)

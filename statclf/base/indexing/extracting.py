@@ -31,6 +31,7 @@ from statclf.base.values import (
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import Array
 from statclf.inputs.foreign import as_pandas
+from statclf.inputs.results import ListInR, in_r
 from statclf.printing.lists import RList
 from statclf.printing.matrices import MATRIX_COLUMNS, _made_unique
 from statclf.rlang.records import Trait, r_function
@@ -207,8 +208,10 @@ def _typed(column: Cells) -> Array:
 
 
 @r_function("base::[[", traits=Trait.SHARES_MEMORY)
-def element1(x: object, *subscripts: object) -> object:
+def element1(x: object, *subscripts: object, like_r: bool = False) -> object:
     """R's `x[[i]]`, which counts from 1: an entry of a list, a column of a frame, a field of a fit, or one cell.
+
+    With `like_r`, a name that R's list of a fit lacks gives None.
 
     R: the operator `[[`.
 
@@ -223,7 +226,7 @@ def element1(x: object, *subscripts: object) -> object:
         return x[subscripts[0]]
     x = as_pandas(x)
     if not is_data(x):
-        return field_of(x, subscripts[0] if len(subscripts) == 1 else subscripts, is_exact=True)
+        return field_of(x, subscripts[0] if len(subscripts) == 1 else subscripts, is_exact=True, like_r=like_r)
     if len(subscripts) > 1:
         cell = cells_of(index1(x, *subscripts))
         if len(cell) != 1:
@@ -259,10 +262,10 @@ def _one_position(subscripts: tuple[object, ...], length: int, names: pd.Index |
 
 
 @r_function("base::$", traits=Trait.SHARES_MEMORY)
-def dollar(x: object, name: str) -> object:
+def dollar(x: object, name: str, *, like_r: bool = False) -> object:
     """R's `x$name`: a column of a frame, an entry of a list or a field of a fit. The start of a name is enough.
 
-    A frame or list that has no such name gives None, as R gives NULL.
+    A frame or list that has no such name gives None, as R gives NULL. With `like_r`, so does a fit.
 
     R: the operator `$`.
 
@@ -273,9 +276,11 @@ def dollar(x: object, name: str) -> object:
         raise StatclfError("dollar takes a name as text. For a position, use element1.")
     if type(x) is dict and name in x:
         return x[name]
+    if isinstance(in_r(x), ListInR):
+        return field_of(x, name, like_r=like_r)
     x = as_pandas(x)
     if x is None or not is_data(x):
-        return None if x is None else field_of(x, name)
+        return None if x is None else field_of(x, name, like_r=like_r)
     if not (is_frame(x) or cells_of(x).is_list):
         raise StatclfError(f"A vector or matrix has no $. Write index1(x, {name!r}), or index1(x, ALL, {name!r}).")
     if is_frame(x) and (parts := x.attrs.get(MATRIX_COLUMNS, {}).get(name)) and set(parts) <= set(x.columns):

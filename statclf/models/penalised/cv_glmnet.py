@@ -51,8 +51,9 @@ from statclf.printing.matrices import heading_of, marked_as_matrix, with_heading
 from statclf.printing.numbers import report_digits
 from statclf.progress import progress
 from statclf.random import sample_positions
-from statclf.rlang.kinds import NUMBER, NUMBERS, result
+from statclf.rlang.kinds import NUMBER, NUMBERS, Inexact, Kind, result
 from statclf.rlang.records import Trait, r_function
+from statclf.rlang.results import Given
 from statclf.rownumbers import RowNumbers
 
 
@@ -197,15 +198,25 @@ def _validation_in_r(fit: CvGlmnetFit) -> ListInR:
     return ListInR(fit, "cv.glmnet", entries, forms, dict.fromkeys(("fit.preval", "foldid"), is_kept))
 
 
-@r_function(
-    "glmnet::cv.glmnet",
-    returns=result(
+_NEIGHBOUR = Inexact("R's glmnet stops short of the optimum, so on a flat curve it may choose a neighbouring lambda.")
+
+
+def _kind_of_validation(given: Given) -> Kind:
+    """Ridge's curve is smooth, but the lasso's has steps as small as R's error."""
+    is_ridge = given["alpha"].value == 0
+    kind = result(
         "cv_glmnet",
-        lambda_min=NUMBER,
+        lambda_min=NUMBER if is_ridge else replace(NUMBER, values_differ=_NEIGHBOUR),
         lambda_1se=NUMBER,
         lambda_=NUMBERS,
         **dict.fromkeys(("cvm", "cvsd", "cvup", "cvlo"), replace(NUMBERS, values_differ=LATE_DIGITS)),
-    ),
+    )
+    return replace(kind, printout_differs=LATE_DIGITS if is_ridge else _NEIGHBOUR)
+
+
+@r_function(
+    "glmnet::cv.glmnet",
+    returns=_kind_of_validation,
     traits=Trait.NEEDS_ROWS | Trait.DRAWS | Trait.SWALLOWS,
     formals="... alignment gamma relax dfmax pmax exclude lower.limits upper.limits type.logistic "
     "standardize.response type.multinomial control",

@@ -26,7 +26,7 @@ _OF_SHAPE = [
 ]
 _EXACT_ENTRIES = ["lev", "edf", "n", "nobs", "df.residual", "call", "terms", "xlevels"]
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
-_OF_ORDER = ["which.min", "which.max", "order", "rank", "sign"]
+_OF_ORDER = ["which.max", "order", "rank", "sign"]
 # A likelihood is flat at its optimum, so it has twice the digits of the estimates.
 _AT_OPTIMUM = ["AIC", "BIC", "logLik", "deviance"]
 _OF_LAYOUT = [

@@ -34,6 +34,7 @@ _LINKS = ("logit", "probit", "cauchit", "cloglog", "log", "identity", "sqrt", "i
 _SHOW_ERRORS = frozenset(
     {"summary", "vcov", "confint.default", "coeftest", "coefci", "tidy", "linearHypothesis", "vif"}
 )
+_SUMMARY_FORMALS = ("object", "maxsum", "digits", "quantile.type", "na.rm", "data")
 _NA_ACTIONS = ("na.omit", "na.exclude", "na.fail", "na.pass")
 # What R's own loops call the entry that they hand to a function.
 _ENTRY_NAMES = {
@@ -262,6 +263,18 @@ def _with_plain_options(node: Call, scope: Scope) -> Call:
 )
 def _with_options(node: Call, scope: Scope, usual: Translation) -> Value:
     return usual(_with_plain_options(node, scope), scope)
+
+
+@around("base::summary")
+def _summary(node: Call, scope: Scope, usual: Translation) -> Value:
+    """For data, R's dots take any argument that its methods lack."""
+    unread = [
+        name for name, _ in node.arguments if name and not any(each.startswith(name) for each in _SUMMARY_FORMALS)
+    ]
+    if unread and (found := _fit_of(node, scope)) and (found[1].is_vector or found[1].is_matrix or found[1].is_frame):
+        scope.effects.notes += [f"R ignores the argument {name} of summary here, so it is left out." for name in unread]
+        node = replace(node, arguments=tuple(each for each in node.arguments if each[0] not in unread))
+    return usual(node, scope)
 
 
 @r_translation("stats::na.exclude")

@@ -8,6 +8,7 @@ import math
 from dataclasses import replace
 from typing import TypeAlias
 
+from statclf.base.fields import OF_SOME_FITS
 from statclf.base.indexing.sizes import found_size
 from statclf.porting.infer.arithmetic import is_word
 from statclf.porting.infer.calls import paired_by_position
@@ -61,7 +62,16 @@ def _member(node: Member, scope: Scope) -> Value:
     if kind.shape == "result" and name != parameter_for(node.name):
         # The result may have further entries that start so, so only what is to be said of the value is kept.
         known = Kind(printout_differs=known.printout_differs, values_differ=known.values_differ)
-    return verb("dollar", target, literal(node.name), kind=UNKNOWN if kind.is_frame else known)
+    options = {"like_r": literal(True)} if _may_be_null(kind, node.name, scope.need(node)) else {}
+    return verb("dollar", target, literal(node.name), kind=UNKNOWN if kind.is_frame else known, **options)
+
+
+def _may_be_null(target: Kind, name: str, need: Need) -> bool:
+    """Whether it may be a fit whose list in R can lack the entry, and the script would then see its NULL."""
+    spelt = parameter_for(name)
+    is_usual = spelt in target.entries or spelt == "coefficients" and target.shape == "any"
+    may_lack = Need.NULL in need or spelt in OF_SOME_FITS and not is_usual
+    return may_lack and target.shape in ("result", "any")
 
 
 def _entry(target: Value, name: str, need: Need, scope: Scope) -> Value | None:
@@ -100,6 +110,9 @@ def _subscript(node: Subscript, scope: Scope) -> Value:
         kind = FRAME if flag.kind.value is False and target.kind.shape == "frame" else UNKNOWN
         options = {} if flag.kind.value is False or node.is_double else {"like_r": literal(True)}
         return verb(name, target, *(each.value for each in indices), kind=kind, drop=flag, **options)
+    is_by_name = node.is_double and len(indices) == 1 and indices[0].kind.mode == "text"
+    if is_by_name and _may_be_null(target.kind, indices[0].kind.text or "", scope.need(node)):
+        return verb(name, target, indices[0].value, like_r=literal(True))
     match target:
         case Apply(Imported("as_sparse"), (coefficients,)) if len(indices) == 2:
             target = coefficients  # A part of them prints no dots.

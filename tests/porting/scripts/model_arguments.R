@@ -43,3 +43,11 @@ predict(naiveBayes(y ~ x, d), d, type = "raw")
 naiveBayes(y ~ s, d, laplace = 1)$tables
 predict(naiveBayes(y ~ s, d, laplace = 1), d, type = "raw")
 predict(naiveBayes(Species ~ ., iris), iris[1:2, 1:4] * 30)
+# What R's lists lack, and their classes
+fit$deviance
+fit[["formula"]]
+is.null(fit$other)
+is.null(fit[["other"]])
+fit$na.action
+class(nnet::multinom(am ~ wt, mtcars, trace = FALSE))
+sapply(Auto, class)
