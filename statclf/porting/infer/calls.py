@@ -24,6 +24,7 @@ from statclf.rlang.tree import EMPTY, Expression, Name, Unary
 Translation: TypeAlias = Callable[[Call, Scope], Value]
 _NO_CHANGE = parse("~ .")
 _KEEP_UNIT = "c mean median min max range sum abs round floor ceiling sort rev head tail rep diff quantile"
+_NO_UNIT = "a difference of dates is plain numbers here, with no unit."
 _SHOW_UNIT = "class inherits is_numeric str summary format lapply sapply"
 # R computes the second argument of these before the first, which matters if both draw random numbers.
 _SECOND_FIRST = ("stats::cor", "stats::cov", "base::tapply", "stats::setNames")
@@ -186,12 +187,14 @@ class LibraryCall(Binding):
         kind = returns if isinstance(returns, Kind) else UNKNOWN if has_dots else returns(given)
         if kind == UNKNOWN and given.first.shape == "absent":
             kind = given.first
+        if self.name == "round_" and given.first.stands_for_double:
+            kind = replace(kind, stands_for_double=True)  # It gives a Python int back as it is.
         if record.has(Trait.GIVES_INTEGERS) and Need.TYPE in self.scope.need(self.call):
             self.extra["like_r"] = literal(True)
             kind = replace(kind, storage="any")
         if self.name.rstrip("_") in _SHOW_UNIT.split() and any(map(_holds_unit, given.values())):
-            kind = replace(kind, values_differ="a difference of dates is plain numbers here, with no unit.")
-            effects.differences += [kind.values_differ] if record.has(Trait.INVISIBLE) else []
+            kind = replace(kind, values_differ=_NO_UNIT, printout_differs=_NO_UNIT)
+            effects.differences += [_NO_UNIT] if record.has(Trait.INVISIBLE) else []
         elif given.first.unit:
             kind = replace(kind, unit=given.first.unit if self.name.rstrip("_") in _KEEP_UNIT.split() else "")
         shares_memory = record.has(Trait.SHARES_MEMORY) or (bool(record.calls) and kind.shape != "frame")

@@ -120,6 +120,8 @@ def own_call(name: str, callee: Value, arguments: Arguments, scope: Scope, *, is
         raise Unportable(f"{name} has no parameter for the argument {unused[0].given_name or 'in that place'}")
     if not _acts_in_order(found, function.definition, scope):
         scope.effects.differences.append(f"R computes an argument only when {name or 'the function'} first uses it.")
+        if any(Consequence.DRAWS in scope.script.outline.consequences.of(each.node) for each in found):
+            scope.script.miss_draws("an argument drew random numbers that R draws later, or not at all.")
     values = [(each, scope.infer(each.node)) for each in found]
     given = {each.parameter: value for each, value in values if each.parameter}
     _note_call(function, {key: value.kind for key, value in given.items()}, scope, is_value_used=is_value_used)

@@ -79,6 +79,8 @@ class Scope:
         read = len(self.effects.inherited)
         value = self.effects.early.pop(id(node), None) or infer_node(node, self)
         value = self._with_differences(node, value, read)
+        if isinstance(node, Subscript) and not value.kind.unit and (unit := _unit_of_whole(value)):
+            value = value.of_kind(replace(value.kind, unit=unit))
         if Need.TYPED_ARGUMENT in self.need(node):
             value = with_r_type(value)
         kind = value.kind
@@ -298,6 +300,12 @@ def with_r_type(value: Value) -> Value:
     ):
         return value
     return invoke("r_integer", value, kind=replace(kind, value=None))
+
+
+def _unit_of_whole(part: Value) -> str:
+    """Some of a vector's differences of dates have its unit."""
+    whole = part.positional[0] if isinstance(part, Apply) and part.positional else None
+    return whole.kind.unit if whole else ""
 
 
 def _kept_attributes(node: Expression, value: Value) -> str:

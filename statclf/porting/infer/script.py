@@ -159,13 +159,13 @@ class Script:
         self.loads: list[Statement] = []  # to go before the top-level statement at hand
         self._functions: dict[int, ScriptFunction] = {}
         self.missed_picture: int | None = None  # the line of a skipped statement that began the picture at hand
-        # The lines of skipped statements that may have drawn random numbers: by the function that has them, or under ""
-        # if they have run since the last `set.seed`.
-        self.missed_draws: dict[str, int] = {}
+        # Why the random stream may no longer be R's: by the function that moves it, or under "" if that has happened
+        # since the last `set.seed`.
+        self.missed_draws: dict[str, str] = {}
 
-    def miss_draws(self, line: int) -> None:
+    def miss_draws(self, cause: str) -> None:
         names = [each.name for each in self._functions.values() if each.is_open and each.name]
-        self.missed_draws.setdefault(names[0] if names else "", line)
+        self.missed_draws.setdefault(names[0] if names else "", cause)
 
     def function(self, definition: Definition) -> ScriptFunction:
         return self._functions.setdefault(id(definition), ScriptFunction(definition))

@@ -24,7 +24,7 @@ def refusal(statement: Statement, cause: str, scope: Scope) -> typed.Refusal:
         or (not _only_defines(node) and consequences.may_change_a_file_that_is_read(node, place))
     )
     if Consequence.MAY_DRAW in found:
-        script.miss_draws(statement.line)
+        script.miss_draws(f"line {statement.line} is not ported, and may have drawn random numbers before these.")
     if Consequence.STARTS_PICTURE in found and scope.parent is None:
         script.missed_picture = statement.line
     is_function = isinstance(node, Assignment) and may_be_function(node.value)
@@ -95,5 +95,5 @@ def follow_skipped(node: Expression, scope: Scope) -> None:
         script.missed_draws.pop("", None)
     for name in script.outline.consequences.own_functions(head) & script.missed_draws.keys():
         script.missed_draws.setdefault("", script.missed_draws[name])
-    if Consequence.DRAWS in found and (line := script.missed_draws.get("")):
-        scope.effects.differences.append(f"line {line} is not ported, and may have drawn random numbers before these.")
+    if Consequence.DRAWS in found and (cause := script.missed_draws.get("")):
+        scope.effects.differences.append(cause)
