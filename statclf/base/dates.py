@@ -53,7 +53,7 @@ def as_Date(x: object, format: str | None = None, *, origin: object = None, like
         dates = _DAYS.like(read_dates(texts, _format_of(texts, format), like_r=True))
     else:
         dates = times.as_date(times.as_times(cells.values), format, origin=origin, state=fresh_state("as_Date"))
-    return shaped_like(x, times.as_pandas_times(dates))
+    return shaped_like(x, times.as_pandas_times(dates.like(np.floor(dates.values))))
 
 
 def _format_of(texts: pd.Series, format: object) -> str:

@@ -28,7 +28,7 @@ def list_(*values: object, **named: object) -> RValue:
 def _unlists_like_r(given: Given) -> Defaults:
     x = given.first
     is_known = x.is_vector or x.is_matrix or x.has_no_other_entry
-    return {} if is_known and all(each.mode not in ("any", "factor") for each in x.entries.values()) else LIKE_R
+    return {} if is_known and all(each.mode not in ("any", "factor", "time") for each in x.entries.values()) else LIKE_R
 
 
 @r_function("base::unlist", traits=Trait.SHARES_MEMORY, r_defaults=_unlists_like_r)
@@ -47,6 +47,7 @@ def unlist(x: object, recursive: bool = True, use_names: bool = True, *, like_r:
         cells = combined(list(zip(names, map(as_part, cells.values), strict=True)), like_r=like_r)
     if not len(cells) and cells.kind == "logical":
         return None
+    cells = undated(cells) if like_r else cells
     return (cells if as_flag(use_names, "use_names") else replace(cells, names=None)).to_python()
 
 

@@ -90,7 +90,7 @@ def _ways(vectors: tuple[Any, ...], named: dict[str, Any], *, asks_caller: bool)
     if (
         len(vectors) == 1
         and not named
-        and (isinstance(vectors[0], pd.DataFrame | dict) or is_foreign_frame(vectors[0]))
+        and (isinstance(vectors[0], dict) or is_frame(vectors[0]) or is_foreign_frame(vectors[0]))
     ):
         ways = [(str(name), column) for name, column in as_pandas(vectors[0]).items()]
     elif len(vectors) == 1 and not named and isinstance(vectors[0], RList):

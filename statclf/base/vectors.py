@@ -19,6 +19,7 @@ from statclf.base.values import (
     is_data,
     joined,
     repeated_to,
+    undated,
 )
 from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.foreign import as_pandas
@@ -82,7 +83,9 @@ def may_be_factor(kind: Kind) -> bool:
 
 
 def joins_like_r(given: Given) -> dict[str, bool]:
-    """Where a factor may come to stand beside text, or after NULL."""
+    """Where a factor may come to stand beside text or after NULL, or a date after what is no date."""
+    if given.first.mode != "time" and any(kind.mode == "time" for kind in given.values()):
+        return {"like_r": True}
     # As a function that is passed on, it may get anything.
     kinds = list(given.values()) if len(given) > 1 else [UNKNOWN, UNKNOWN]
     factors = [at for at, kind in enumerate(kinds) if may_be_factor(kind)]
@@ -97,7 +100,8 @@ def c(
     """Join values into one vector, of the widest of their kinds. Keywords become names.
 
     A factor gives its labels beside text, and its codes beside numbers. With `like_r` it gives its codes beside text
-    too, and after None. With `recursive`, a list gives the values within it.
+    too, and after None; and dates that follow numbers or None become numbers. With `recursive`, a list gives the
+    values within it.
 
     >>> rprint(c(1, c(2, NA), last=4))
                    last
@@ -121,6 +125,8 @@ def c(
     if like_r and values and values[0] is None:
         # R chooses the method by the first argument, so that a factor which is added to NULL gives its codes.
         parts = [(name, cells.as_codes()) for name, cells in parts]
+    if like_r and (values and values[0] is None or parts[0][1].kind in ("numeric", "integer", "logical")):
+        parts = [(name, undated(cells)) for name, cells in parts]
     whole = combined(parts, like_r=like_r)
     whole = whole if keeps_names else replace(whole, names=None)
     if all(isinstance(each, RowNumbers) for _, each in given) and len(set(np.sign(whole.values))) < 2:

@@ -19,7 +19,8 @@ def reasons(script):
 def commented(script):
     """The lines of code that have the comment above them."""
     lines = [line.strip() for line in ported(script).splitlines()]
-    return [line for above, line in zip(lines, lines[1:], strict=False) if above.startswith(DIFFERS)]
+    pairs = zip(lines, lines[1:], strict=False)
+    return [line for above, line in pairs if above.startswith(DIFFERS) and not line.startswith("#")]
 
 
 def test_the_port_goes_on_and_prints_the_placeholder(capsys):
@@ -178,6 +179,11 @@ def test_the_reason_names_every_function_that_is_lacking(script, names):
     assert reasons(script) == [f"statclf has no function {names}"]
 
 
+def test_differences_of_dates_in_other_units_are_not_mixed():
+    script = 'a <- as.Date("2020-01-01")\na + difftime(a + 60, a, units = "weeks")'
+    assert reasons(script) == ["it mixes days and weeks; give difftime the units of the other side"]
+
+
 def test_a_second_cause_is_named_beside_the_functions():
     assert reasons("c(unknown, fft(1))") == [
         "unknown is not defined before this line, and statclf has no data set of that name; "
@@ -192,6 +198,7 @@ def test_a_second_cause_is_named_beside_the_functions():
         ("f <- function(x) { set.seed(1); x }\nx <- f(rnorm(1))", ["x = f(rnorm(1))"]),
         ("f <- function(a, b) b - a\nx <- f(rnorm(1), runif(1))", ["x = f(rnorm(1), runif(1))"]),
         ("f <- function(a, b) if (a > 0) a else b\nx <- f(1, rnorm(1))", ["x = f(1, rnorm(1))"]),
+        ("f <- function(a, b) a\nx <- f(1, rnorm(1))\ny <- runif(1)", ["x = f(1, rnorm(1))", "y = runif(1)"]),
         ("f <- function(a, b) a - b + runif(1)\nx <- f(rnorm(1), runif(1))", []),
     ],
 )

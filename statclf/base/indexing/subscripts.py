@@ -54,8 +54,6 @@ def select(subscript: object, length: int, names: pd.Index | None) -> Selection:
         return _by_name(cells.texts(), length, names)
     if cells.kind == "logical":
         return Selection(_by_mask(cells.numbers(), length), mask_length=len(cells))
-    if isinstance(subscript, float) and np.isnan(subscript):
-        return Selection(np.full(length, -1))  # R's bare NA is logical, and so is recycled
     if isinstance(cells.values, pd.Categorical):
         return Selection(cells.values.codes.astype(np.int64))
     return Selection(_by_number(cells.numbers("A subscript"), length))

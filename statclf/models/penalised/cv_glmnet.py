@@ -341,7 +341,7 @@ def cv_glmnet(
         with np.errstate(over="ignore", invalid="ignore"):
             cvm, cvsd = _mean_and_error(*_scores(measure, task, eta, list(held_out.values()), grouped))
     cvm[np.isnan(cvm)] = np.inf
-    best = _best_places(-cvm if measure == "auc" else cvm, cvsd)
+    best = _best_places(-cvm if measure == "auc" else cvm, cvsd, like_r)
     named = {"lambda.1se": float(lambdas[best[1]]), "lambda.min": float(lambdas[best[0]])}
     kept = None
     if keep:
@@ -419,8 +419,11 @@ def _mean_and_error(scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray
     return mean, np.sqrt(np.average((scores - mean[:, None]) ** 2, axis=1, weights=weights) / (len(weights) - 1))
 
 
-def _best_places(losses: np.ndarray, errors: np.ndarray) -> tuple[int, int]:
-    """Equal counts of mistakes tie, although their means may differ by rounding."""
+def _best_places(losses: np.ndarray, errors: np.ndarray, like_r: bool) -> tuple[int, int]:
+    """Equal counts of mistakes tie, although their means may differ by rounding.
+
+    R lets that rounding decide for a loss that is just one standard error above the least.
+    """
     least = losses.min() + 1e-12 * abs(losses.min())
     best = np.argmax(losses <= least)
-    return int(best), int(np.argmax(losses <= least + errors[best]))
+    return int(best), int(np.argmax(losses <= (losses[best] if like_r else least) + errors[best]))

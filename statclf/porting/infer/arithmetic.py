@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from statclf.porting.needs import Need
+from statclf.porting.syntax import Unportable
 from statclf.porting.typed import (
     Apply,
     Imported,
@@ -53,6 +54,24 @@ def unit_of(a: Kind, symbol: str, b: Kind) -> str:
     if symbol not in "+-*/" or "time" in (a.mode, b.mode) or symbol == "/" and b.unit:
         return ""
     return a.unit or b.unit
+
+
+def in_one_unit(left: Value, symbol: str, right: Value) -> tuple[Value, Value]:
+    """What is added to a date becomes whole days. Differences of dates are plain numbers, so units must not mix."""
+    kinds = left.kind, right.kind
+    units = {"days" if each.mode == "time" or each.unit == "auto" else each.unit for each in kinds} - {"", UNKNOWN_UNIT}
+    if len(units) > 1:
+        raise Unportable(f"it mixes {' and '.join(sorted(units))}; give difftime the units of the other side")
+    if symbol in "+-" and left.kind.mode == "time":
+        return left, _whole_days(right, "floor" if symbol == "+" else "ceiling")
+    return (_whole_days(left, "floor"), right) if symbol == "+" and right.kind.mode == "time" else (left, right)
+
+
+def _whole_days(days: Value, rounding: str) -> Value:
+    """R rounds a difference of dates. It keeps any other fraction, but shows only the day that it falls in."""
+    if days.kind.mode != "number" or days.kind.is_whole:
+        return days
+    return invoke("round_" if days.kind.unit else rounding, days, kind=days.kind)
 
 
 def kind_of_arithmetic(a: Kind, symbol: str, b: Kind) -> Kind:

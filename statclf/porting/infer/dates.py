@@ -30,6 +30,5 @@ def _of_dates(node: Call, scope: Scope) -> Value:
     days = scope.node_for(invoke("as_numeric", scope.infer(first), kind=NUMERIC))
     result = LibraryCall(replace(node, arguments=((name, days), *others)), scope).value()
     if node.meaning == "base::diff":
-        return result.of_kind(replace(result.kind, unit="days"))
-    whole_days = result if node.meaning == "base::range" else invoke("floor", result)
-    return invoke("as_Date", whole_days, kind=_DATES)
+        return result.of_kind(replace(NUMERIC, unit="days"))
+    return invoke("as_Date", result, kind=_DATES)

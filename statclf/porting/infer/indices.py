@@ -10,7 +10,7 @@ from statclf.porting.infer.scope import Scope
 from statclf.porting.syntax import constant_values
 from statclf.porting.typed import Apply, Attribute, Imported, Item, Listed, Slice, Value, invoke, literal
 from statclf.rlang.kinds import LARGEST_COUNT, UNKNOWN, Kind, Symbol
-from statclf.rlang.tree import EMPTY, Arguments
+from statclf.rlang.tree import EMPTY, Arguments, Expression
 
 ALL = Imported("ALL")
 # Python raises an error where R recycles. Scripts do that with a few values that they type out, as in c(TRUE, FALSE).
@@ -92,7 +92,17 @@ def is_recycled(vector: Kind, size: int | Symbol | None) -> bool:
 
 def indices_of(arguments: Arguments, scope: Scope) -> list[Index]:
     nodes = (each for name, each in arguments if name != "drop")
-    return [Index(ALL) if each == EMPTY else Index(scope.infer(each), constant_values(each)) for each in nodes]
+    return [_index(each, scope) for each in nodes]
+
+
+def _index(node: Expression, scope: Scope) -> Index:
+    if node == EMPTY:
+        return Index(ALL)
+    value = scope.infer(node)
+    if (value.kind.shape, value.kind.mode) == ("scalar", "missing"):
+        # R's bare NA is logical, and so is recycled, where a missing number chooses one value.
+        value = invoke("as_logical", Listed((value,)), kind=Kind("vector", size=1))
+    return Index(value, constant_values(node))
 
 
 def by_position(target: Value, *keys: Value, kind: Kind = UNKNOWN) -> Item:

@@ -10,6 +10,7 @@ from statclf.porting.infer.arithmetic import (
     SERIES,
     as_float,
     in_floats,
+    in_one_unit,
     kind_of_arithmetic,
     kind_of_verb,
     plain_arithmetic,
@@ -52,7 +53,7 @@ _NA = Imported("NA", kind=Kind("scalar", "missing", storage="float"))
 _BUILT_IN: dict[str, Value] = {
     "T": literal(True),
     "F": literal(False),
-    **dict.fromkeys(("NA_real_", "NA_integer_"), _NA),
+    **dict.fromkeys(("NA_real_", "NA_integer_"), _NA.of_kind(NUMBER)),
     "pi": Imported("pi", kind=constant_kind(math.pi)),
     **{name: Imported(name, kind=replace(kinds.TEXTS, size=26)) for name in ("letters", "LETTERS")},
 }
@@ -217,6 +218,7 @@ def _chain(node: Chain, scope: Scope) -> Value:
     plain = None
     if symbol == ":":
         return sequence((left, right), need, scope)
+    left, right = in_one_unit(left, symbol, right)
     if symbol in ARITHMETIC:
         is_integral = follows_integers(left, symbol, right, need)
         if not (is_integral or may_be_undefined(left, symbol, right, scope)):

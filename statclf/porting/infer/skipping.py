@@ -95,5 +95,5 @@ def follow_skipped(node: Expression, scope: Scope) -> None:
         script.missed_draws.pop("", None)
     for name in script.outline.consequences.own_functions(head) & script.missed_draws.keys():
         script.missed_draws.setdefault("", script.missed_draws[name])
-    if Consequence.DRAWS in found and (cause := script.missed_draws.get("")):
+    if Consequence.DRAWS in found and not scope.effects.differences and (cause := script.missed_draws.get("")):
         scope.effects.differences.append(cause)

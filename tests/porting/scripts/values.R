@@ -473,3 +473,26 @@ thrifty <- function(cars) cars$mpg > 30
 which(thrifty(mtcars))
 vapply(c(1, 4), "sqrt", 1)
 for (choice in list("b", 1)) print(switch(choice, a = "first", b = "second"))
+
+# A matrix is counted cell by cell, and a missing position chooses one value.
+table(is.na(data.frame(a = c(1, NA, 3), b = c(NA, NA, 1))))
+gaps <- is.na(iris); table(gaps)
+three <- c(3, 8, 1)
+three[which(three > 10)[1]]
+three[NA]
+three[NA_integer_]
+head(iris, 3)[which(three > 10)[1], ]
+grades <- c(); for (at in c(1, NA, 3)) grades <- c(grades, c("F", "C", "A")[at])
+grades
+
+# Dates are whole days, and become numbers where R drops their class.
+first <- as.Date("2020-01-01")
+first + 365.25 / 2
+first - 0.5
+first + (as.Date("2020-02-01") - first) / 2
+as.Date(18276.5)
+due <- c(); for (week in 1:3) due <- c(due, first + 7 * week)
+due
+unlist(list(first, first + 1))
+format(round(100, 2), nsmall = 2)
+((first + c(10, 20)) - first)[2]
