@@ -212,6 +212,10 @@ def _with_seen_type(node: Expression, need: Need) -> list[Expression]:
             return arguments[:1]
         if not {node.meaning, *passed}.isdisjoint(_TELL_TYPE) or any(map(_is_large_integer, arguments)):
             return arguments
+    match node:
+        # A function's result may go anywhere, so a sequence that it returns is integers, as `a:b` is.
+        case Call("base::return", ((_, Call("base::seq_len" | "base::seq_along") as sequence),)):
+            return [sequence]
     if Need.TYPE not in need:
         return []
     match node:
