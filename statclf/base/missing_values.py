@@ -76,6 +76,10 @@ def _kind_of_complete_rows(given: Given) -> Kind:
     kind = some_values(given)
     entries = {name: replace(column, is_complete=True) for name, column in kind.entries.items()}
     kind = replace(kind, is_complete=kind.shape != "any", entries=entries)
+    if kind.shape == "frame":
+        x = given.first
+        has_no_gaps = x.has_no_other_entry and all(column.is_complete for column in x.entries.values())
+        return replace(kind, has_omitted_rows=not has_no_gaps)
     has_attribute = (given.first.is_vector or given.first.is_matrix) and not given.first.is_complete
     return replace(kind, printout_differs="R also prints which values were left out.") if has_attribute else kind
 

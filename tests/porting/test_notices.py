@@ -87,3 +87,8 @@ def test_what_can_differ_has_the_notice(statement):
 
 def test_no_later_import_takes_the_place_of_a_wrapper():
     assert not [name for name, layers in LAYERS.items() if RECORDS[name].translation is not layers]
+
+
+def test_str_of_a_frame_that_lost_rows_is_said_to_be_abridged():
+    assert "# Differs from R" in port("d <- na.omit(Hitters); str(d)")
+    assert "# Differs from R" not in port("d <- na.omit(iris); str(d)")
