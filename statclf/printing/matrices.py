@@ -221,7 +221,7 @@ def frame_text(frame: pd.DataFrame, digits: int | None = None, *, has_row_names:
         return f"{numbered_cells_text(label_texts(frame.columns), right=False)}\n<0 rows> (or 0-length row.names)"
     shown = _shown(frame)
     rows = shown.index + 1 if counts_from_zero(frame.index) else _made_unique(shown.index)
-    columns = [format_cells(column, digits) for _, column in shown.items()]
+    columns = [format_cells(_as_typed(column), digits) for _, column in shown.items()]
     for parts in frame.attrs.get(MATRIX_COLUMNS, {}).values():
         # R gives all the columns of a matrix within a frame the same decimals.
         places = [at for at, name in enumerate(shown.columns) if name in parts]
@@ -231,6 +231,11 @@ def frame_text(frame: pd.DataFrame, digits: int | None = None, *, has_row_names:
     return cells_text(columns, rows if has_row_names else [""] * len(shown), shown.columns) + omission(
         len(frame) - len(shown), "rows"
     )
+
+
+def _as_typed(column: pd.Series) -> pd.Series:
+    """Before version 3, pandas holds text as objects, which show no type once all of them are missing."""
+    return column.astype("string") if column.dtype == object and column.isna().all() else column
 
 
 def _made_unique(labels: pd.Index) -> Iterable[Any]:
