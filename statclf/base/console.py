@@ -5,10 +5,9 @@ from typing import TypeVar
 
 import pandas as pd
 
-from statclf.base.conversions import as_numeric
 from statclf.base.flags import as_flag
 from statclf.base.text import texts_with_na
-from statclf.base.values import Cells, cells_of, is_data, is_frame, matrix_of
+from statclf.base.values import Cells, cells_of, is_data, is_frame, matrix_of, undated
 from statclf.errors import StatclfError, warn
 from statclf.inputs.vectors import as_count
 from statclf.placeholders import shows_placeholders
@@ -28,8 +27,7 @@ def _words(value: object, like_r: bool) -> list[str]:
     cells = cells_of(value).as_codes()
     if cells.is_list:
         return [word for entry in cells.values for word in _words(entry, like_r)]
-    if like_r and cells.kind == "time":
-        cells = cells_of(as_numeric(value))
+    cells = undated(cells) if like_r else cells
     return list(map(format_number, cells.values)) if cells.kind in ("numeric", "integer") else texts_with_na(value)
 
 

@@ -5,9 +5,11 @@ Their NaNs carry a mark in their spare bits, as `UNDEFINED` does, so that `class
 
 import numpy as np
 
-_SPARE_BITS = np.uint64(0xFFFF)
-_MARK = np.uint64(2)
-MISSING_INTEGER = float((np.float64(np.nan).view(np.uint64) | _MARK).view(np.float64))
+from statclf.printing.numbers import has_mark, marked_nan
+from statclf.rlang.kinds import LARGEST_COUNT
+
+_MARK = 2
+MISSING_INTEGER = marked_nan(_MARK)
 
 
 def are_integers_with_gaps(values: object) -> bool:
@@ -15,10 +17,10 @@ def are_integers_with_gaps(values: object) -> bool:
     if not isinstance(values, np.ndarray) or values.dtype != np.float64:
         return False
     is_gap = np.isnan(values)
-    if not is_gap.any() or (values[is_gap].view(np.uint64) & _SPARE_BITS != _MARK).any():
+    if not is_gap.any() or not has_mark(values[is_gap], _MARK).all():
         return False
     present = values[~is_gap]
-    return bool(((present == np.trunc(present)) & (np.abs(present) < 2**31)).all())
+    return bool(((present == np.trunc(present)) & (np.abs(present) < LARGEST_COUNT)).all())
 
 
 def without_integer_mark(values: np.ndarray) -> np.ndarray:

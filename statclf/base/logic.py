@@ -21,6 +21,7 @@ from statclf.base.values import (
     make_matrix,
     matrix_cells,
     plain_booleans,
+    undated,
 )
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
@@ -30,7 +31,6 @@ from statclf.rlang.kinds import FLAG, NO_VALUE, ROWS, VECTOR, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import State
-from statclf.rlang.times import as_times
 from statclf.rlang.values import Value, is_wordy, numbers, plain, recycled
 from statclf.rownumbers import RowNumbers
 
@@ -77,7 +77,7 @@ def _first_least(x: object, sign: float) -> RowNumbers:
     cells = matrix_cells(x)
     if is_frame(as_pandas(x)) and cells.shape[0] == 1:
         cells = Cells(cells.values, cells.names_along(1))  # R reads a row as a list, which has names.
-    values = sign * (as_times(cells.values).values if cells.kind == "time" else cells.numbers())
+    values = sign * undated(cells).numbers()
     known = np.flatnonzero(~np.isnan(values))
     return _positions(cells, known[[values[known].argmin()]] if len(known) else known)
 
@@ -197,7 +197,7 @@ def _cells_of_branch(branch: object, like_r: bool) -> Cells:
     cells = as_doubles(branch() if callable(branch) and not is_data(branch) else branch)
     if not like_r:
         return Cells(cells.texts()) if cells.kind == "factor" else cells
-    return Cells(as_times(cells.values).values) if cells.kind == "time" else cells.as_codes()
+    return undated(cells).as_codes()
 
 
 @r_function("base::stopifnot", returns=NO_VALUE, traits=Trait.INVISIBLE)

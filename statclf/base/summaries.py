@@ -34,7 +34,7 @@ from statclf.inputs.vectors import as_count, as_number, check_lengths
 from statclf.numerics.quantiles import quantiles
 from statclf.numerics.scaling import mean_of, squares_about
 from statclf.printing.numbers import UNDEFINED, format_numbers, is_undefined
-from statclf.rlang.kinds import COUNT, NUMBER, NUMERIC, UNKNOWN, VECTOR, Kind
+from statclf.rlang.kinds import COUNT, LARGEST_COUNT, NUMBER, NUMERIC, UNKNOWN, VECTOR, Kind
 from statclf.rlang.records import Defaults, Trait, named, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import WRITE_THE_NUMBER, State
@@ -372,7 +372,7 @@ def _running(name: str, meaning: str, step: np.ufunc) -> Callable[[object], RVal
 
 def _as_integers_if(source: Cells, values: np.ndarray) -> np.ndarray:
     """Sums and differences of integers are integers, as far as R's reach."""
-    are_integers = source.kind in ("integer", "logical") and len(source) > 0 and (np.abs(values) < 2**31).all()
+    are_integers = source.kind in ("integer", "logical") and len(source) > 0 and (np.abs(values) < LARGEST_COUNT).all()
     return values.astype(np.int64) if are_integers else values
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from enum import Flag, auto
 from pathlib import PureWindowsPath
 
+from statclf.porting.packages import split_name
 from statclf.porting.syntax import (
     Call,
     FunctionName,
@@ -86,24 +87,20 @@ def functions_in(node: Expression) -> Iterator[tuple[str, RFunction]]:
     """
     for part in in_order_of_evaluation(node):
         if isinstance(part, Known) and part.record and "::" in part.name:
-            yield _unqualified(part.name), part.record
+            yield split_name(part.name)[1], part.record
         if not isinstance(part, Call):
             continue
-        yield _unqualified(part.function), part.record
+        yield split_name(part.function)[1], part.record
         if part.record.calls or _APPLIES.search(part.function):
             given = [each for _, each in part.arguments]
-            for each in given[:1] if _unqualified(part.function) in _FUNCTION_FIRST else given[1:]:
+            for each in given[:1] if split_name(part.function)[1] in _FUNCTION_FIRST else given[1:]:
                 match each:
                     case Known(name, RFunction() as record) | FunctionName(str() as name, record=RFunction() as record):
-                        yield from [(_unqualified(name), record)] if record.names else []
-
-
-def _unqualified(name: str) -> str:
-    return name.rpartition(":")[2]
+                        yield from [(split_name(name)[1], record)] if record.names else []
 
 
 def _writes_file(call: Call) -> bool:
-    name = _unqualified(call.function)
+    name = split_name(call.function)[1]
     keys = [key for key, _ in call.arguments]
     if name in _MAY_PRINT:
         return "file" in keys or "con" in keys or name in ("writeLines", "dput") and keys[1:2] == [None]
@@ -132,7 +129,7 @@ def changed_in_place(node: Expression) -> list[str]:
         match part:
             case Assignment(target, _, True) | Chain(target, (("%<>%", _), *_)):
                 targets.append(target)
-            case Call(_, ((_, target), *_)) if _unqualified(part.function) in _IN_PLACE.split():
+            case Call(_, ((_, target), *_)) if split_name(part.function)[1] in _IN_PLACE.split():
                 targets.append(target)
             case Subscript(target, arguments) if any(_is_update(each) for _, each in arguments):
                 targets.append(target)
@@ -141,7 +138,7 @@ def changed_in_place(node: Expression) -> list[str]:
 
 def may_be_function(node: Expression) -> bool:
     """Whether the value of an expression that is not ported is likely to be one, and so to hide a package's."""
-    is_made = isinstance(node, Call) and _unqualified(node.function) in _FUNCTION_MAKERS.split()
+    is_made = isinstance(node, Call) and split_name(node.function)[1] in _FUNCTION_MAKERS.split()
     return (
         is_made
         or isinstance(node, Definition)
@@ -189,9 +186,9 @@ class Consequences:
     def _files_read(self, node: Expression) -> Iterator[str]:
         """Their names, with "" for one that is computed."""
         for part in parts(node):
-            if isinstance(part, Known) and _unqualified(part.name) in _READERS:
+            if isinstance(part, Known) and split_name(part.name)[1] in _READERS:
                 yield ""
-            elif isinstance(part, Call) and _unqualified(part.function) in _READERS and part.arguments:
+            elif isinstance(part, Call) and split_name(part.function)[1] in _READERS and part.arguments:
                 given = dict(part.arguments)
                 path = given.get("file", part.arguments[0][1])
                 path = self._constants.get(path.name, path) if isinstance(path, Name) else path

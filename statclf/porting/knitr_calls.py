@@ -2,7 +2,7 @@
 
 from statclf.porting.chunk_options import UNPORTED_OPTIONS, Options
 from statclf.porting.consequences import Consequence, Consequences
-from statclf.porting.packages import SearchPath
+from statclf.porting.packages import SearchPath, split_name
 from statclf.porting.syntax import (
     Call,
     assigned_names,
@@ -90,7 +90,7 @@ def _mentioned(node: Expression) -> set[Name | Invocation]:
 
 
 def without_package(function: str) -> str:
-    return function.rpartition(":")[2]
+    return split_name(function)[1]
 
 
 def options_set_by(node: Expression) -> Options | None:

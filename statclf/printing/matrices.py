@@ -83,14 +83,6 @@ def _sparse_text(frame: pd.DataFrame, digits: int | None) -> str:
     return f"{heading}\n{cells_text(columns, frame.index, frame.columns)}"
 
 
-def unmarked(frame: pd.DataFrame) -> pd.DataFrame:
-    """A copy that is a data frame even if this one is a matrix."""
-    copy = frame.copy()
-    copy.attrs.pop(_MATRIX_MARK, None)
-    copy.attrs.pop(PRINTER, None)
-    return copy
-
-
 def is_matrix(frame: pd.DataFrame) -> bool:
     """Whether a frame stands for R's matrix: its columns have no names, or it is marked and still of one kind."""
     if frame.shape[1] > 0 and counts_from_zero(frame.columns):

@@ -11,13 +11,25 @@ from statclf.numerics.glm.links import EPSILON
 from statclf.settings import settings
 
 # R tells the result of 0 / 0 from a missing value by spare bits of the NaN, which arithmetic carries along. So do we.
-_SPARE_BITS, _UNDEFINED_MARK = 0xFFFF, 1
-UNDEFINED = float((np.float64(np.nan).view(np.uint64) | np.uint64(_UNDEFINED_MARK)).view(np.float64))
+_SPARE_BITS = np.uint64(0xFFFF)
+_UNDEFINED_MARK = 1
+
+
+def marked_nan(mark: int) -> float:
+    return float((np.float64(np.nan).view(np.uint64) | np.uint64(mark)).view(np.float64))
+
+
+def has_mark(values: float | np.ndarray, mark: int) -> np.ndarray:
+    """Which floats are NaN with this mark."""
+    return np.isnan(values) & (np.asarray(values).view(np.uint64) & _SPARE_BITS == mark)
+
+
+UNDEFINED = marked_nan(_UNDEFINED_MARK)
 
 
 def is_undefined(values: float | np.ndarray) -> np.ndarray:
     """Which floats are R's NaN, and not its NA."""
-    return np.isnan(values) & (np.asarray(values).view(np.uint64) & np.uint64(_SPARE_BITS) == _UNDEFINED_MARK)
+    return has_mark(values, _UNDEFINED_MARK)
 
 
 def report_digits(digits: int | None = None) -> int:

@@ -1,7 +1,7 @@
 """A statement that is not ported: why, whether the port goes on without it, and what that does to later ones."""
 
 from statclf.porting import typed
-from statclf.porting.consequences import Consequence, changed_in_place, functions_in, may_be_function
+from statclf.porting.consequences import NONE, Consequence, changed_in_place, functions_in, may_be_function
 from statclf.porting.infer.scope import Scope
 from statclf.porting.packages import LACKING, reason_for_lacking
 from statclf.porting.syntax import Call, Unportable, assigned_names, own_parts
@@ -15,7 +15,7 @@ def refusal(statement: Statement, cause: str, scope: Scope) -> typed.Refusal:
     node = statement.expression
     script = scope.script
     consequences = script.outline.consequences
-    found = Consequence(0) if _only_defines(node) else consequences.of(node)
+    found = NONE if _only_defines(node) else consequences.of(node)
     is_result = scope.parent is not None and _always_returns(node)
     place = script.place if scope.parent is None else 0
     stops = (
