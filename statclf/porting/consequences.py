@@ -150,9 +150,7 @@ def may_be_function(node: Expression) -> bool:
 
 def _is_update(node: Expression) -> bool:
     """data.table's `d[, k := 1]`."""
-    return any(isinstance(part, Invocation) and part.function == ":=" for part in parts(node)) or any(
-        isinstance(part, Chain) and part.rest[0][0] == ":=" for part in parts(node)
-    )
+    return any(isinstance(part, Invocation) and part.function == ":=" for part in parts(node))
 
 
 def _file_names(node: Expression) -> set[str]:

@@ -77,7 +77,16 @@ def test_any_other_use_raises_and_names_the_line(use):
 
 
 @pytest.mark.parametrize(
-    "change", ["x[2] <- fft(1)", "system.time(x <- 2)", "x %<>% sqrt", "setDT(x)", "if (fft(1)) x <- 2", "x <<- fft(1)"]
+    "change",
+    [
+        "x[2] <- fft(1)",
+        "system.time(x <- 2)",
+        "x %<>% sqrt",
+        "setDT(x)",
+        "x[, k := 1]",
+        "if (fft(1)) x <- 2",
+        "x <<- fft(1)",
+    ],
 )
 def test_a_variable_that_a_skipped_statement_changes_loses_its_old_value(change):
     with pytest.raises(StatclfError, match="line 2 of the R script"):
