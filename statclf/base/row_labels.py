@@ -13,6 +13,8 @@ from statclf.inputs.labels import Positions
 from statclf.inputs.rows import take_rows
 from statclf.printing.cells import counts_from_zero
 
+_TEXT_LABELS = "row labels are text"
+
 
 def automatic_labels(count: int) -> pd.RangeIndex:
     """The labels of a new frame."""
@@ -36,3 +38,14 @@ def rows_at(x: Any, positions: np.ndarray) -> Any:
     if isinstance(chosen, pd.DataFrame):
         chosen.index = as_row_names(chosen.index)
     return chosen
+
+
+def with_text_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """Mark a new frame whose row labels are whole numbers here, but text in R. dplyr keeps only those that are text."""
+    frame.attrs[_TEXT_LABELS] = True
+    return frame
+
+
+def are_names(frame: pd.DataFrame) -> bool:
+    """Whether a frame's row labels are more than R's numbers for its rows."""
+    return frame.index.dtype.kind not in "iu" or _TEXT_LABELS in frame.attrs and not are_automatic(frame.index)

@@ -61,19 +61,38 @@ class Brackets:
         return self.opening + ", ".join(item.text for item in self.items) + self.closing
 
 
+@dataclass(frozen=True)
+class Steps:
+    """A start and what follows it, as in a method chain. Several steps take a line each, and so does a long one."""
+
+    items: tuple["Code", ...]
+    gap: str = ""  # between them on one line
+
+    def __str__(self) -> str:
+        return self.gap.join(item.text for item in self.items)
+
+
 class Code:
     """An expression, or the one line of a statement."""
 
-    def __init__(self, *pieces: "str | Brackets | Code", precedence: Precedence = Precedence.ATOM) -> None:
-        self.pieces: list[str | Brackets] = []
+    def __init__(self, *pieces: "str | Brackets | Steps | Code", precedence: Precedence = Precedence.ATOM) -> None:
+        self.pieces: list[str | Brackets | Steps] = []
         for piece in pieces:
             self.pieces.extend(piece.pieces if isinstance(piece, Code) else [piece])
         self.text: str = "".join(piece.text if isinstance(piece, Code) else str(piece) for piece in pieces)
         self.precedence = precedence
+        self.is_tall: bool = any(piece.is_tall if isinstance(piece, Code) else _is_tall(piece) for piece in pieces)
 
     def at_least(self, precedence: int) -> "Code":
         """This code, in parentheses if it binds less tightly than that."""
         return self if self.precedence >= precedence else parenthesised(self)
+
+
+def _is_tall(piece: str | Brackets | Steps) -> bool:
+    """Whether it takes several lines, however short it is."""
+    if isinstance(piece, str):
+        return False
+    return isinstance(piece, Steps) and len(piece.items) > 2 or any(item.is_tall for item in piece.items)
 
 
 @dataclass
@@ -157,6 +176,20 @@ def subscript(target: Code, *indices: Code) -> Code:
     return Code(target.at_least(Precedence.ATOM), Brackets("[", indices, "]", takes_last_comma=False))
 
 
+def chained(start: Code, step: Code) -> Code:
+    """One more step of a method chain, such as `.head(3)`."""
+    match start.pieces:
+        case [Steps(items, "")]:
+            return Code(Steps((*items, step)))
+    return Code(Steps((start.at_least(Precedence.ATOM), step)))
+
+
+def layered(terms: Sequence[Code]) -> Code:
+    first, *others = terms
+    added = (Code("+ ", each.at_least(Precedence.PRODUCT)) for each in others)
+    return Code(Steps((first.at_least(Precedence.SUM), *added), " "), precedence=Precedence.SUM)
+
+
 def listed(items: Iterable[Code]) -> Code:
     return Code(Brackets("[", tuple(items), "]"))
 
@@ -227,23 +260,27 @@ def _text_of(line: Line, indent: str) -> list[str]:
 
 
 def _wrapped(code: Code, indent: str, ending: str = "") -> list[str]:
-    """The code on one line if it fits, and else broken at its longest brackets."""
-    candidates = [i for i, piece in enumerate(code.pieces) if isinstance(piece, Brackets) and piece.items]
-    if len(indent + code.text + ending) <= LINE_LENGTH or not candidates:
+    """The code on one line if it fits, and else broken at its steps or its longest brackets."""
+    candidates = [i for i, piece in enumerate(code.pieces) if not isinstance(piece, str) and piece.items]
+    if not candidates or (not code.is_tall and len(indent + code.text + ending) <= LINE_LENGTH):
         return [indent + code.text + ending]
-    place = max(candidates, key=lambda i: len(str(code.pieces[i])))
-    brackets = code.pieces[place]
-    assert isinstance(brackets, Brackets)
+    place = max(candidates, key=lambda i: (_is_tall(code.pieces[i]), len(str(code.pieces[i]))))
+    broken = code.pieces[place]
+    assert not isinstance(broken, str)
+    brackets = broken if isinstance(broken, Brackets) else Brackets("(", (Code(broken),), ")")
     head = Code(*code.pieces[:place], brackets.opening)
     tail = Code(brackets.closing, *code.pieces[place + 1 :])
-    return [indent + head.text, *_wrapped_items(brackets, indent + INDENT), indent + tail.text + ending]
+    return [indent + head.text, *_wrapped_items(brackets, indent + INDENT), *_wrapped(tail, indent, ending)]
 
 
 def _wrapped_items(brackets: Brackets, indent: str) -> list[str]:
     together = indent + ", ".join(item.text for item in brackets.items)
-    if len(together) <= LINE_LENGTH:
+    if len(together) <= LINE_LENGTH and not _is_tall(brackets):
         return [together]
-    share_lines = all(len(item.text) <= _SHORT_ITEM for item in brackets.items)
+    match brackets.items:
+        case [Code(pieces=[Steps(steps)])]:
+            return [text for step in steps for text in _wrapped(step, indent)]
+    share_lines = all(len(item.text) <= _SHORT_ITEM and not item.is_tall for item in brackets.items)
     texts: list[str] = []
     for number, item in enumerate(brackets.items, 1):
         ending = "," if number < len(brackets.items) or brackets.takes_last_comma else ""

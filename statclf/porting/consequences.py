@@ -21,7 +21,6 @@ from statclf.rlang.records import RFunction, Trait
 from statclf.rlang.tree import (
     Assignment,
     Braces,
-    Chain,
     Constant,
     Definition,
     Expression,
@@ -76,7 +75,7 @@ _PREDICTABLE = (
     "ggplot2 lattice knitr broom ROCR"
 )
 _PICTURE_NAME = re.compile(r"(?!(ggplot2|lattice)::).*([Pp]lot|chart|::pie$|::heatmap$)")
-# These change the variable that is their first argument: data.table's functions, and magrittr's operator.
+# These change the variable that is their first argument. They are data.table's.
 _IN_PLACE = "set setDT setDF setnames setkey setkeyv setorder setorderv setcolorder setattr"
 
 
@@ -127,7 +126,7 @@ def changed_in_place(node: Expression) -> list[str]:
     targets: list[Expression] = []
     for part in own_parts(node):
         match part:
-            case Assignment(target, _, True) | Chain(target, (("%<>%", _), *_)):
+            case Assignment(target, _, True):
                 targets.append(target)
             case Call(_, ((_, target), *_)) if split_name(part.function)[1] in _IN_PLACE.split():
                 targets.append(target)

@@ -9,10 +9,12 @@ from statclf.porting.code import is_identifier
 
 # Besides the builtins, the port's own code uses these.
 RESERVED = frozenset({*dir(builtins), "plt", "args", "kwargs"})
+_OF_SHORTHAND = {".": "x", ".x": "x", ".y": "y"}  # the parameters of the tidyverse's `~ .x + .y`
 
 
 def spelt(name: str) -> str:
     name = name.strip("*") or name  # The variables that `simplify` makes up have stars, as R's own `*tmp*` has.
+    name = _OF_SHORTHAND.get(name, name)
     if name.endswith("<-"):
         name = f"set_{name.removesuffix('<-')}"
     elif name.startswith("%"):

@@ -15,6 +15,7 @@ from statclf.porting.code import Code, Line
 from statclf.porting.copies import with_copies
 from statclf.porting.documents import Part, Prose, read_document
 from statclf.porting.housekeeping import as_if_installed, assumptions, prints_session
+from statclf.porting.imports import Imports
 from statclf.porting.infer import pictures  # noqa: F401 (It registers its translations.)
 from statclf.porting.infer.passes import infer
 from statclf.porting.made_statements import Guarded
@@ -25,10 +26,8 @@ from statclf.porting.typed import DIFFERS
 from statclf.porting.write import write
 from statclf.rlang.tree import Braces, Statement
 
-_IMPORT = "from statclf.r import *"
-_PYPLOT = "import matplotlib.pyplot as plt"
 _SHOW = "plt.show()"
-_FROM_PYTHON = {"copy": "copy", "partial": "functools", "setrecursionlimit": "sys"}  # each name's module
+
 _HIDDEN = "with hidden_output():"
 _SESSION_NOTE = f"{DIFFERS}R prints something here about its own session, which a port does not have."
 # Jupytext takes the mark off a comment that could be one of IPython's commands, and starts a cell at some others.
@@ -50,7 +49,7 @@ class Port:
     """The prose of a document, and the lines of each of its top-level statements, chunk by chunk."""
 
     parts: list[Prose | list[list[Line]]]
-    from_python: list[str]  # the names that it needs from the standard library
+    imports: Imports
 
     @classmethod
     def of(cls, text: str, is_markdown: bool = False, *, verbs_only: bool = False) -> "Port":
@@ -61,7 +60,7 @@ class Port:
         try:
             resolved = resolve(script)
             answered = as_block(as_if_installed(resolved))
-            statements, imported = write(with_copies(infer(simplify(answered), verbs_only=verbs_only)))
+            statements, imports = write(with_copies(infer(simplify(answered), verbs_only=verbs_only)))
             remaining = iter(list(_finished(resolved, statements)))
         except RecursionError:
             raise StatclfError(_TOO_DEEP) from None
@@ -69,7 +68,7 @@ class Port:
         for part, chunk in zip(document, chunks, strict=True):
             below = [Line(comment=remark and code.comment(remark)) for remark in getattr(part, "below", ())]
             parts.append(part if isinstance(part, Prose) else [*itertools.islice(remaining, len(chunk)), below])
-        port = cls(parts, [name for name in _FROM_PYTHON if name in imported])
+        port = cls(parts, imports)
         noted: set[str] = set()
         for line in port._lines():
             line.notes = [note for note in dict.fromkeys(line.notes) if note not in noted or note.startswith(DIFFERS)]
@@ -83,10 +82,11 @@ class Port:
     def refusals(self) -> list[Refusal]:
         return [Refusal(*line.refusal) for line in self._lines() if line.refusal]
 
+    def _draws(self) -> bool:
+        return any(line.draws for line in self._lines())
+
     def _imports(self) -> list[str]:
-        draws = any(line.draws for line in self._lines())
-        standard = [f"from {_FROM_PYTHON[name]} import {name}" for name in self.from_python]
-        return [*standard, *([""] if standard else []), *([_PYPLOT, ""] if draws else []), _IMPORT]
+        return self.imports.lines(draws=self._draws())
 
     def script(self) -> str:
         """Prose becomes cells in the percent format, which editors and Jupytext read."""
@@ -98,7 +98,7 @@ class Port:
                 paragraphs.append("\n".join(["# %% [markdown]", *map(_unlike_cell, lines)]))
             elif lines := [_unlike_command(_unlike_cell(line)) for line in code.laid_out(_joined(part))]:
                 paragraphs.append("\n".join(["# %%", *lines] if has_prose else lines))
-        paragraphs += [_SHOW] if _PYPLOT in self._imports() else []
+        paragraphs += [_SHOW] if self._draws() else []
         return _checked("\n\n".join(paragraphs) + "\n")
 
     def notebook(self) -> str:

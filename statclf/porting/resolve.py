@@ -88,6 +88,8 @@ class _Resolver:
                 return Assignment(self._target(target), value, is_outer)
             case Definition():
                 return self._definition(node, runs_later=False)
+            case Chain(first, (("%<>%", into), *rest)):
+                return self.resolved(Assignment(first, Chain(replace(first), (("%>%", into), *rest))))
             case Chain(first, rest):
                 called = (
                     (op, Invocation(each.name, ()) if op in PIPES and isinstance(each, Name) else each)

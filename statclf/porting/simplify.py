@@ -9,6 +9,8 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from statclf.porting.housekeeping import is_housekeeping
+from statclf.porting.pipes import DOT, piped
+from statclf.porting.shorthand import spelt_out
 from statclf.porting.syntax import (
     CASE,
     COMMENT,
@@ -31,7 +33,6 @@ from statclf.rlang.records import RECORDS, RFunction, r_gap
 from statclf.rlang.tree import (
     EMPTY,
     NULL,
-    Application,
     Arguments,
     Assignment,
     Braces,
@@ -142,6 +143,7 @@ def _is_expression(node: If) -> bool:
 
 def _expression(node: Expression) -> Expression:
     node = _unfolded(node)
+    node = spelt_out(node) if isinstance(node, Call) else node
     match node:
         case Definition(parameters, body):
             defaults = tuple((name, _expression(default)) for name, default in parameters)
@@ -184,9 +186,10 @@ def _unfolded(node: Expression) -> Expression:
             raise Unportable(f"it has more than {_MOST_OPERATORS} operators in a row")
         left = node.first
         for operator, right in node.rest:
-            placeholder = Name("." if operator == "%>%" else "_")
-            left = _piped(left, right, placeholder) if operator in PIPES else Chain(left, ((operator, right),))
-        node = left
+            left = piped(left, operator, right) if operator in (*PIPES, "%$%") else Chain(left, ((operator, right),))
+        # A pipeline that starts with the dot is a function.
+        is_function = node.first == DOT and node.rest[0][0] == "%>%"
+        node = Definition(((DOT.name, EMPTY),), as_block(left)) if is_function else left
     match node:
         case Call("base::ifelse", ((None, test), (None, yes), (None, no))) if assigned_names(yes) or assigned_names(no):
             # Only the branch that is taken may assign. The parentheses keep its value visible.
@@ -196,18 +199,6 @@ def _unfolded(node: Expression) -> Expression:
         if isinstance(node, Call) and node.meaning == "base::switch" and node.arguments
         else node
     )
-
-
-def _piped(value: Expression, into: Expression, placeholder: Name) -> Expression:
-    if isinstance(into, Parenthesised):
-        return Application(into.inner, ((None, value),))
-    if not isinstance(into, Invocation | Application):
-        raise Unportable("a pipe must lead into a call of a function")
-    places = sum(argument == placeholder for _, argument in into.arguments)
-    if places > 1 and not isinstance(value, Name):
-        raise Unportable("a pipe with several dots is not ported")
-    given = tuple((name, value if each == placeholder else each) for name, each in into.arguments)
-    return replace(into, arguments=given if places else ((None, value), *given))
 
 
 def _branches(arguments: Arguments) -> Expression:

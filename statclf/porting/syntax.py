@@ -1,7 +1,7 @@
 """The nodes that the porter adds to R's tree, and questions about the tree that need no knowledge of values."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from statclf.errors import StatclfError
@@ -45,6 +45,7 @@ class Call(Invocation):
     """A call of a package's function. `function` keeps the script's spelling, and a pattern matches the full name."""
 
     record: RFunction
+    is_piped: bool = field(default=False, compare=False)
 
     __match_args__ = ("meaning", "arguments")  # type: ignore[assignment]
 
@@ -72,6 +73,9 @@ class FunctionName(Constant):
 ECHO = RFunction(("echo",))
 COMMENT = RFunction(("comment",))
 CASE = RFunction(("case",))  # Whether `switch` chooses the case with this label and this place.
+WITH_DOT = RFunction(("with dot",))  # It passes a value to a step of a pipeline, which is a function of the dot.
+COLUMN = RFunction(("column",))  # Among a frame's columns: the column with this name, and no variable.
+OUTSIDE = RFunction(("outside",))  # Among them: a value that takes no notice of them.
 
 
 def call(function: str | RFunction, *positional: Expression, **named: Expression) -> Call:

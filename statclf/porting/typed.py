@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import TypeAlias
 
 from statclf.rlang.kinds import NULL, UNKNOWN, Kind, constant_kind
+from statclf.rlang.records import BASE_MODULE
 
 # Whether R would print a value that stands by itself. A function of the script may decide only as it runs.
 Shown: TypeAlias = typing.Literal["yes", "no", "unless null"]
@@ -45,9 +46,10 @@ class Variable(Value):
 
 @dataclass(frozen=True, eq=False)
 class Imported(Value):
-    """A name of `statclf.r`, or of Python's own."""
+    """A name of a module's, or of Python's own."""
 
     name: str
+    module: str = BASE_MODULE
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,14 @@ class Apply(Value):
     positional: tuple[Value, ...] = ()
     named: tuple[tuple[str | Variable, Value], ...] = ()
     shares_memory: bool = False  # The result may be, or hold, an argument or a part of one.
+    is_step: bool = False  # It is a link of a method chain. A function's first argument then calls it by `pipe`.
+
+
+@dataclass(frozen=True, eq=False)
+class Layers(Value):
+    """A sum whose terms each take a line, as the layers of a picture do."""
+
+    terms: tuple[Value, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +93,7 @@ class Attribute(Value):
 class Item(Value):
     target: Value
     keys: tuple[Value, ...]
+    is_step: bool = False  # Like `.loc[…]`, it is a link of a method chain.
 
 
 @dataclass(frozen=True, eq=False)

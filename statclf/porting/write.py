@@ -4,27 +4,24 @@ from dataclasses import replace
 
 from statclf.porting import code, typed
 from statclf.porting.code import Brackets, Code, Line, Precedence
+from statclf.porting.imports import Imports
 from statclf.porting.names import Names
 from statclf.porting.typed import Block, Function, Statement, Value, Variable
 
 
-def write(script: Block) -> tuple[list[list[Line]], set[str]]:
-    """The lines of each top-level statement, and the names that they need from imports."""
+def write(script: Block) -> tuple[list[list[Line]], Imports]:
+    """The lines of each top-level statement, and the imports that they need."""
     nodes = list(typed.every_node(script))
-    imported = {node.name for node in nodes if isinstance(node, typed.Imported)} | {
-        "not_ported",
-        "skipped",
-        "hidden_output",
-        "errors_allowed",
-    }
+    imports = Imports(node for node in nodes if isinstance(node, typed.Imported))
     own = {node.name for node in nodes if isinstance(node, Variable) and node.purpose is None}
-    writer = _Writer(Names(own, imported))
-    return [writer.block((statement,)) for statement in script], imported
+    writer = _Writer(Names(own, imports.names), imports)
+    return [writer.block((statement,)) for statement in script], imports
 
 
 class _Writer:
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: Names, imports: Imports) -> None:
         self.names = names
+        self.imports = imports
         self.definitions: list[Line] = []  # to go before the statement at hand
 
     def block(self, block: Block, *, ends_function: bool = False) -> list[Line]:
@@ -110,20 +107,42 @@ class _Writer:
     def _name(self, variable: Variable) -> str:
         return self.names[variable.name] if variable.purpose is None else self.names.extra(*variable.key)
 
+    def _call(self, function: Code, positional: tuple[Value, ...], node: typed.Apply) -> Code:
+        keywords = [(key if isinstance(key, str) else self._name(key), self.value(each)) for key, each in node.named]
+        last = Code("**kwargs") if any(isinstance(each, typed.Dots) for each in positional) else None
+        return code.call(function, list(map(self.value, positional)), keywords, last)
+
+    def _chain(self, node: Value) -> Code:
+        """A value as the start of a method chain. By itself, a function that is a step is called in the usual way."""
+        match node:
+            case typed.Item(typed.Attribute(target, name), keys, is_step=True):
+                return code.chained(
+                    self._chain(target), code.subscript(Code(".", code.name(name)), *map(self.value, keys))
+                )
+            case typed.Apply(typed.Attribute(target, name), positional, is_step=True):
+                return code.chained(self._chain(target), self._call(Code(".", code.name(name)), positional, node))
+            case typed.Apply(function, (first, *others), is_step=True):
+                return code.chained(self._chain(first), self._call(Code(".pipe"), (function, *others), node))
+        return self.value(node)
+
     def value(self, node: Value) -> Code:
         match node:
             case typed.Literal(value, spelling):
                 return code.literal(value, spelling)
             case Variable():
                 return code.name(self._name(node))
-            case typed.Imported(name):
-                return code.name(name)
+            case typed.Imported():
+                return self.imports.spelling(node)
             case typed.Dots():
                 return Code("*args")
-            case typed.Apply(function, positional, named):
-                keywords = [(key if isinstance(key, str) else self._name(key), self.value(each)) for key, each in named]
-                last = Code("**kwargs") if any(isinstance(each, typed.Dots) for each in positional) else None
-                return code.call(self.value(function), list(map(self.value, positional)), keywords, last)
+            case typed.Apply(typed.Attribute(), is_step=True) | typed.Item(is_step=True):
+                return self._chain(node)
+            case typed.Apply(_, (typed.Apply(is_step=True) | typed.Item(is_step=True), *_), is_step=True):
+                return self._chain(node)
+            case typed.Apply(function, positional):
+                return self._call(self.value(function), positional, node)
+            case typed.Layers(terms):
+                return code.layered(list(map(self.value, terms)))
             case typed.Operation(symbol, operands):
                 return code.operation(symbol, list(map(self.value, operands)))
             case typed.Attribute(target, name):

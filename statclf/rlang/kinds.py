@@ -81,6 +81,8 @@ class Kind:
     entries: Mapping[str, "Kind"] = field(default_factory=dict)  # columns, entries or fields that are surely there
     has_no_other_entry: bool = False
     may_repeat_names: bool = False
+    may_be_tibble: bool = True  # In a script that makes no tibble, nothing is one, whatever this says.
+    groups: tuple[str, ...] | None = None  # the columns that a frame is grouped by, if that is known
     r_class: str = ""  # of a result, the function that made it, such as "lm" or "summary.lm"
     is_tally: bool = False  # Like a count of cases, it may well be zero, where Python's division is not R's.
     is_filtered: bool = False  # Its rows were chosen from others, so there may be none.
@@ -245,6 +247,7 @@ NAMED_MATRIX = replace(NUMERIC_MATRIX, shape="named matrix")
 TABLE = Kind("table", "number")
 FRAME = Kind("frame")
 NUMBERED_FRAME = Kind("frame", labels=Labels.POSITIONS)
+TIBBLE = Kind("frame", labels=Labels.POSITIONS, groups=())
 LIST = Kind("list")
 FUNCTION = Kind("function")  # Its entry "value", if it has one, is what it returns.
 NO_VALUE = Kind(r_class="NULL")  # of `plot` and its kin, which give NULL in R and an Axes here

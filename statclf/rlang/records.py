@@ -21,6 +21,8 @@ from statclf.rlang.results import Given, Rule
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 Defaults: TypeAlias = Mapping[str, str | float]
+BASE_MODULE = "statclf.r"
+TIDYVERSE_MODULE = "statclf.tidyverse"
 
 
 class Trait(Flag):
@@ -54,6 +56,9 @@ class Trait(Flag):
     STARTS_PICTURE = auto()
     ADDS_TO_PICTURE = auto()
 
+    TAKES_FRAME = auto()  # It is a verb of the tidyverse, whose first argument is a frame.
+    TAKES_SHORTHAND = auto()  # A formula such as `~ .x + 1` stands for a function among its arguments.
+
 
 class Facts(TypedDict, total=False):
     """The keywords of `r_function`. Each is a field of `RFunction`."""
@@ -64,6 +69,9 @@ class Facts(TypedDict, total=False):
     formula_formals: str
     dropped: str
     among_columns: str
+    column_keys: str
+    chooses_columns: str
+    bare_names: str
     calls: Mapping[str, Callable[[Given], list[Kind]] | None]
     r_defaults: Defaults | Callable[[Given], Defaults]
     note: str | Callable[[Given], str]
@@ -87,6 +95,10 @@ class RFunction:
     # Those that change only how R goes about its work, or nothing. "formal=text" is dropped only with that value.
     dropped: str = ""
     among_columns: str = ""  # Those that R evaluates among the columns of `data`, or else of the first argument.
+    # Three more ways in which a verb that `TAKES_FRAME` reads an argument. In all four, "..." stands for its dots.
+    column_keys: str = ""  # as `among_columns`, but a column by itself is passed as its name, as to `arrange`
+    chooses_columns: str = ""  # as `select` does
+    bare_names: str = ""  # a new column's name, with or without quotes
     # The parameters that take a function, each with a rule for the kinds of the arguments that it will get.
     calls: Mapping[str, Callable[[Given], list[Kind]] | None] = field(default_factory=dict)
     # What a port must pass to get R's behaviour. A rule can leave it out where the arguments' kinds make it needless.
@@ -95,6 +107,7 @@ class RFunction:
     in_formula: Callable[..., Any] | None = None  # its form for the values of a formula, if it needs one
     translation: Callable[..., Any] | None = None  # how the porter writes a call, if not as a call of `function`
     gap: str = ""  # why a call is not ported
+    module: str = BASE_MODULE  # where a user finds `function`
 
     @property
     def name(self) -> str:
@@ -113,6 +126,7 @@ class RFunction:
 
 RECORDS: dict[str, RFunction] = {}  # by each name in R
 PUBLIC: dict[str, RFunction] = {}  # by the name in `statclf.r`
+TIDYVERSE: dict[str, RFunction] = {}  # by the name in `statclf.tidyverse`
 METHODS: dict[tuple[str, str], RFunction] = {}  # by the generic function and the class, as Python spells them
 
 
@@ -131,14 +145,26 @@ def r_function(
 
     Its help gains a line with R's name, unless it has one, and a call with the wrong arguments raises `ArgumentError`.
     """
+    return _recorder(PUBLIC, BASE_MODULE, names, facts)
 
+
+def tidyverse_function(
+    *names: str, **facts: Unpack[Facts]
+) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
+    """As `r_function`, for a function of `statclf.tidyverse`. Its name may also be one of `statclf.r`."""
+    return _recorder(TIDYVERSE, TIDYVERSE_MODULE, names, facts)
+
+
+def _recorder(
+    by_name: dict[str, RFunction], module: str, names: tuple[str, ...], facts: Facts
+) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
     def record(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
         # A fitting function has a wrapper already, which checks its arguments and must stay the one that is pickled.
         public = function if hasattr(function, "__wrapped__") else checks_arguments(function)
         if names and "\nR: " not in (text := inspect.cleandoc(function.__doc__ or "")):
             prose, prompt, example = text.partition("\n\n>>>")
             public.__doc__ = f"{prose}\n\nR: `{names[0]}`.{prompt}{example}"
-        PUBLIC[function.__name__] = register(RFunction(names, public, **facts))
+        by_name[function.__name__] = register(RFunction(names, public, module=module, **facts))
         return public
 
     return record

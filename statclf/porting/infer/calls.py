@@ -17,11 +17,12 @@ from statclf.porting.typed import Apply, Imported, Mapped, Value, Variable, invo
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import UNKNOWN, Kind, Labels, Shuffled
 from statclf.rlang.parser import parse
-from statclf.rlang.records import PUBLIC, Facts, RFunction, Trait, parameter_for, register
+from statclf.rlang.records import PUBLIC, TIDYVERSE, Facts, RFunction, Trait, parameter_for, register
 from statclf.rlang.results import Given
 from statclf.rlang.tree import EMPTY, Expression, Name, Unary
 
 Translation: TypeAlias = Callable[[Call, Scope], Value]
+STEP_KEYWORDS = frozenset({"self", "func"})  # pandas' `pipe` would take these for its own.
 _NO_CHANGE = parse("~ .")
 _KEEP_UNIT = "c mean median min max range sum abs round floor ceiling sort rev head tail rep diff quantile"
 _NO_UNIT = "a difference of dates is plain numbers here, with no unit."
@@ -45,7 +46,8 @@ def translates(function: Callable[..., object]) -> Callable[[Translation], Trans
     """Give a function's record a way of writing its calls, where R reads the arguments as they are written."""
 
     def record(translation: Translation) -> Translation:
-        PUBLIC[function.__name__].translation = translation
+        records = (each.get(function.__name__) for each in (PUBLIC, TIDYVERSE))
+        next(each for each in records if each and each.function is function).translation = translation
         return translation
 
     return record
@@ -66,7 +68,13 @@ def _call(node: Call, scope: Scope) -> Value:
         raise Unportable(record.gap or f"{node.function} is ported only in a formula")
     if record.has(Trait.GENERIC) and (method := _own_method(node, scope)) is not None:
         return method
-    return record.translation(node, scope) if record.translation else LibraryCall(node, scope).value()
+    value = record.translation(node, scope) if record.translation else LibraryCall(node, scope).value()
+    match value:
+        case Apply(Imported(), (first, *_), named) if node.is_piped and STEP_KEYWORDS.isdisjoint(dict(named)):
+            # Only a chain that has begun goes on through the functions of base R.
+            is_linked = isinstance(first, Apply) and first.is_step and first.kind.shape in ("frame", "named matrix")
+            return replace(value, is_step=True) if is_linked else value
+    return value
 
 
 def _own_method(node: Call, scope: Scope) -> Value | None:

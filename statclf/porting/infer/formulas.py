@@ -17,7 +17,7 @@ from statclf.rlang.functions import formula_function
 from statclf.rlang.groupings import CONTRASTS
 from statclf.rlang.kinds import Kind, Labels
 from statclf.rlang.parser import parse
-from statclf.rlang.records import PUBLIC, Trait
+from statclf.rlang.records import PUBLIC, TIDYVERSE, Trait
 from statclf.rlang.tree import (
     Chain,
     Expression,
@@ -62,9 +62,9 @@ def formula_call(
     for tree in filter(None, (formula, offset)):
         originals = {deparse(part): part for part in parts(tree) if isinstance(part, Name | Member | Subscript)}
         for part in parts(_parsed(tree)):
-            if isinstance(part, Name) and (
-                part.name not in (".", *CONTRASTS, *BUILT_IN_NAMES) or scope.owner(part.name)
-            ):
+            if not isinstance(part, Name) or part.name == ".":
+                continue
+            if part.name not in (*CONTRASTS, *BUILT_IN_NAMES) or scope.owner(part.name):
                 computed.setdefault(part.name, originals.get(deparse(part), part))
         for part in parts(tree):
             if isinstance(part, Invocation) and not _is_known(part, scope) and not _is_within_part(part, computed):
@@ -172,8 +172,9 @@ def _is_callers(node: Expression, scope: Scope) -> bool:
         if owner is None or variable is None or scope.every_mask(name) or not (owner is scope or owner.parent is None):
             return False
         spelt = name.replace(".", "_")
-        is_taken = spelt in PUBLIC or spelt in RESERVED or (spelt != name and spelt in scope.script.outline.names)
-        is_renamed = is_taken or not is_identifier(spelt) or variable.purpose
+        is_taken = spelt in PUBLIC or spelt in TIDYVERSE or spelt in RESERVED
+        is_taken |= spelt != name and spelt in scope.script.outline.names
+        is_renamed = is_taken or name.startswith(".") or not is_identifier(spelt) or variable.purpose
         if is_renamed or _has_own_labels(variable.kind) or variable.kind.shape == "result":
             return False
     return True

@@ -93,7 +93,7 @@ def function_of(record: RFunction) -> Value:
     if record.function is None:
         raise Unportable(record.gap or f"{record.name} is ported only where it is called")
     entries = {"value": record.returns} if isinstance(record.returns, Kind) else {}
-    return Imported(record.function.__name__, kind=replace(kinds.FUNCTION, entries=entries))
+    return Imported(record.function.__name__, record.module, kind=replace(kinds.FUNCTION, entries=entries))
 
 
 def function_as_value(record: RFunction, first: Kind = UNKNOWN) -> Value:

@@ -6,7 +6,10 @@ from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.script import Findings, Outline, Script
 from statclf.porting.infer.statements import step
 from statclf.porting.typed import Block
+from statclf.rlang.records import load
 from statclf.rlang.tree import Braces
+
+load("statclf.porting.tidyverse")
 
 # Each of the first passes learns of calls one function deeper. Later ones only widen what is assumed, so that they end.
 _LEARNING_PASSES = 3

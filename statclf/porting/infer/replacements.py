@@ -106,7 +106,7 @@ def with_column(frame: Value, name: str, value: Value, scope: Scope) -> Value:
     # `transform` makes a plain column of a matrix, unless it replaces one.
     stored = value.kind.values("vector") if value.kind.is_matrix and name not in frame.kind.entries else value.kind
     kind = _frame_after(frame.kind, [Index(literal(name))], stored) if frame.kind.is_frame else UNKNOWN
-    column = _as_column(value, frame.kind) if scope.is_plain and frame.kind.is_frame and name != "self" else None
+    column = as_column(value, frame.kind) if scope.is_plain and frame.kind.is_frame and name != "self" else None
     if column is None or frame.kind.may_repeat_names:
         return verb("replace_element1", frame, literal(name), value=value, kind=kind)
     return Apply(Attribute(frame, "assign"), (), ((name, column),), kind=kind)
@@ -263,7 +263,7 @@ def _in_column(frame: Variable, column: Index, value: Value) -> Change | None:
         after = _frame_after(kind, [column], value.kind)
         dropped = Apply(Attribute(frame, "drop"), (), (("columns", column.value), *options), kind=after)
         return Assign(frame, dropped), after
-    if (values := _as_column(value, kind)) is None:
+    if (values := as_column(value, kind)) is None:
         return None
     return Assign(Item(frame, (column.value,)), values), _frame_after(kind, [column], values.kind)
 
@@ -309,7 +309,7 @@ def _pairs_by_position(vector: Kind, frame: Kind) -> bool:
     return has_none or (vector.rows is not None and vector.rows == frame.rows)
 
 
-def _as_column(value: Value, frame: Kind) -> Value | None:
+def as_column(value: Value, frame: Kind) -> Value | None:
     """The value in a form that pandas pairs with the rows by position."""
     kind = value.kind
     if kind.shape == "scalar":

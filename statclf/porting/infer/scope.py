@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 
 from statclf.porting.infer.differences import hidden_by, shown_difference, shown_layout
@@ -29,6 +29,7 @@ from statclf.rlang.tree import Chain, Definition, Expression, Name, Subscript
 
 _PRINTERS = ("base::print", "base::cat", "base::writeLines", "utils::str", "stats::printCoefmat")
 _OF_FIT = ("stats::predict", "stats::fitted")
+WITH_SUMMARIES = "rows with summaries"  # the class of a group in `summarise`, whose entries may be single values
 
 
 @functools.singledispatch
@@ -178,6 +179,16 @@ class Scope:
         finally:
             self.masks = outside
 
+    @contextmanager
+    def unmasked(self) -> Iterator[None]:
+        """For what R computes without the columns around it."""
+        outside, self.masks = self.masks, []
+        try:
+            with self.parent.unmasked() if self.parent else nullcontext():
+                yield
+        finally:
+            self.masks = outside
+
     # Finding a name
 
     def owner(self, name: str) -> "Scope | None":
@@ -269,6 +280,8 @@ class Scope:
         return found
 
     def column(self, frame: Value, name: str) -> Value:
+        if frame.kind.r_class == WITH_SUMMARIES:
+            return Item(frame, (literal(name),), kind=frame.kind.entries.get(name, UNKNOWN))
         if self.is_plain and frame.kind.is_frame and not frame.kind.may_repeat_names:
             return Item(frame, (literal(name),), kind=frame.kind.column(name))
         return replace(invoke("column_of", frame, literal(name)), shares_memory=True)

@@ -30,6 +30,20 @@ from statclf.rlang.tree import (
     parts,
 )
 
+# The starts of the functions' names. A file of R's may hold any kind of frame.
+_GROUP_MAKERS = ("dplyr::group_by", "dplyr::rowwise", "base::readRDS", "base::load", "readr::read_rds")
+_TIBBLE_MAKERS = (
+    *_GROUP_MAKERS,
+    "dplyr::",
+    "tibble::",
+    "tidyr::",
+    "readr::",
+    "readxl::",
+    "purrr::",
+    "broom::",
+    "forcats::",
+)
+
 
 @dataclass(eq=False)
 class ScriptFunction:
@@ -104,12 +118,16 @@ class Outline:
             False  # The script has an infinite number, or asks for NaN, which Python's operators make as NA.
         )
         self.has_dates = False
+        self.has_tibbles = False
+        self.has_groups = False
         self.quantities: set[str] = set()  # names that are computed with, as no one does with T for TRUE
         for part in parts(whole):
             function = part.record.name if isinstance(part, Call | Known) and part.record else ""
             self.expects_nan |= function == "base::is.nan" or part == Constant(math.inf)
             self.expects_nan |= function == "base::exp" and any(map(_overflows_exp, parts(part)))
             self.has_dates |= function == "base::as.Date" or part == Constant("Date")
+            self.has_tibbles |= function.startswith(_TIBBLE_MAKERS)
+            self.has_groups |= function.startswith(_GROUP_MAKERS)
             match part:
                 case Chain(first, rest) if rest[0][0] not in ("==", "!=", "&", "|", "&&", "||"):
                     self.quantities.update(each.name for each in (first, rest[0][1]) if isinstance(each, Name))
@@ -193,7 +211,8 @@ def _kind_of_data_set(name: str, edition: str | None) -> Kind:
     labels = Labels.NUMBERS if frame.index.dtype.kind == "i" else Labels.ANY
     if frame.index.equals(pd.RangeIndex(1, len(frame) + 1)):
         labels = Labels.POSITIONS
-    return Kind("frame", size=len(frame), rows=(name, edition), labels=labels, entries=entries, has_no_other_entry=True)
+    kind = Kind("frame", size=len(frame), rows=(name, edition), labels=labels, may_be_tibble=False, groups=())
+    return replace(kind, entries=entries, has_no_other_entry=True)
 
 
 def _kind_of_column(column: pd.Series) -> Kind:

@@ -1,0 +1,56 @@
+"""The marks that make a frame a tibble, and that name the columns by which it is grouped.
+
+They live in `attrs`, since results are plain pandas. pandas keeps them through most of its methods, and drops them in
+`merge` and in a `concat` of unlike frames. So each verb reads them from its input, and puts them on its result.
+"""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from statclf.printing.matrices import is_matrix
+
+_TIBBLE = "tibble"
+_GROUPS = "groups"
+_KEEPS_EMPTY = "keeps empty groups"
+_ROWWISE = "rowwise"
+
+
+class Grouping(NamedTuple):
+    columns: tuple[str, ...] = ()
+    keeps_empty: bool = False  # A level of a factor that has no rows is a group too.
+    is_rowwise: bool = False  # Each row is a group. The columns only go along into a summary.
+
+    def __bool__(self) -> bool:
+        return bool(self.columns) or self.is_rowwise
+
+
+UNGROUPED = Grouping()
+
+
+def is_tibble(x: object) -> bool:
+    return isinstance(x, pd.DataFrame) and _TIBBLE in x.attrs and not is_matrix(x)
+
+
+def grouping_of(frame: pd.DataFrame) -> Grouping:
+    """As in R, a column that has been taken out of the frame no longer groups it."""
+    columns = tuple(name for name in frame.attrs.get(_GROUPS, ()) if name in frame.columns)
+    return Grouping(columns, _KEEPS_EMPTY in frame.attrs, _ROWWISE in frame.attrs)
+
+
+def marked(frame: pd.DataFrame, *, is_tibble: bool = True, grouping: Grouping = UNGROUPED) -> pd.DataFrame:
+    """Give a new frame these marks, in place of any that it has. A grouped frame is always a tibble."""
+    marks = {
+        _TIBBLE: is_tibble or bool(grouping),
+        _GROUPS: list(grouping.columns),
+        _KEEPS_EMPTY: bool(grouping) and grouping.keeps_empty,
+        _ROWWISE: grouping.is_rowwise,
+    }
+    others = {key: value for key, value in frame.attrs.items() if key not in marks}
+    frame.attrs = others | {key: value for key, value in marks.items() if value}
+    return frame
+
+
+def marked_like(frame: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
+    """Give a new frame the marks of the one that it was made from."""
+    return marked(frame, is_tibble=is_tibble(original), grouping=grouping_of(original))

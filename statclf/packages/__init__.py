@@ -1,0 +1,1 @@
+"""Fronts with the names of R's packages, over pandas and other libraries."""
