@@ -29,6 +29,14 @@ local(envir = new.env(parent = baseenv()), {
   }
   eval(parse(in_job("guard.R"), keep.source = FALSE))(c(getwd(), job), refuse)
 
+  # A port prints a tibble as a data frame, so R does too. pillar and tibble register their own methods as they load.
+  print_as_frame <- function(x, ...) {
+    print(as.data.frame(x))
+    invisible(x)
+  }
+  replace_printers <- function(...) for (class in c("tbl", "tbl_df")) registerS3method("print", class, print_as_frame)
+  for (package in c("pillar", "tibble")) setHook(packageEvent(package, "onLoad"), replace_printers)
+
   options(width = 80)
   set.seed(1)
   note(NULL, FALSE)
