@@ -32,7 +32,7 @@ reference: .venv/has-package
 	$(BIN)/python docs/reference/write.py
 
 docs: .venv/has-docs
-	$(BIN)/pdoc statclf statclf.r statclf.sklearn docs/reference/results.py --no-show-source --output-directory build/reference
+	$(BIN)/pdoc statclf statclf.r statclf.tidyverse statclf.sklearn docs/reference/results.py --no-show-source --output-directory build/reference
 	@echo "The reference is at build/reference/index.html"
 
 $(BIN)/python:

@@ -1,4 +1,4 @@
-# Written by `make reference`, so that editors can complete the names of r.py.
+# Written by `make reference`, so that editors can complete the names of statclf.r.
 # ruff: noqa: E501, I001
 # fmt: off
 

@@ -37,12 +37,14 @@ from statclf import (
     table,
     terms,
     tidy,
+    tidyverse,
     update,
 )
 
 MODULES = [importlib.import_module(name) for name in ("statclf", "statclf.r") if importlib.util.find_spec(name)]
 PUBLIC = {name: getattr(module, name) for module in MODULES for name in module.__all__}
 FUNCTIONS = {name: each for name, each in PUBLIC.items() if inspect.isfunction(each)} | {"RowNumbers": RowNumbers}
+FUNCTIONS |= {f"tidyverse.{name}": getattr(tidyverse, name) for name in tidyverse.__all__}
 mt = data("mtcars")
 
 

@@ -1,6 +1,7 @@
-"""Write statclf/r.pyi and docs/reference.md from the records of R's functions. `make reference` runs this.
+"""Write statclf/r.pyi, statclf/tidyverse.pyi and docs/reference.md from the records of R's functions.
 
-statclf.r finds its names when it is imported, so editors and type checkers need the stub to see them.
+`make reference` runs this. Both modules find their names when they are imported, so editors and type checkers need the
+stubs to see them.
 """
 
 import importlib
@@ -10,11 +11,12 @@ import sys
 import textwrap
 from collections import defaultdict
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from statclf import r
+from statclf import r, tidyverse
 from statclf.rlang.functions import formula_function
-from statclf.rlang.records import PUBLIC, RECORDS
+from statclf.rlang.records import PUBLIC, RECORDS, TIDYVERSE
 
 ROOT = Path(__file__).parents[2]
 _LITERAL = bool | int | float | str | None
@@ -54,31 +56,32 @@ INTRODUCTION = """\
 
 # Reference
 
-Every name that `from statclf.r import *` gives, by subject. `help(name)` has the arguments and the rest.
+Every name that `from statclf.r import *` gives, by subject, and then those of `statclf.tidyverse`. `help(name)` has the
+arguments and the rest.
 A function with no name in the column R is statclf's own. A ✓ marks those that may stand in a [formula](formulas.md),
 under R's name.
 """
 
 
-def by_module() -> dict[str, list[str]]:
+def by_module(public: ModuleType) -> dict[str, list[str]]:
     """The public functions and classes of each module, both in alphabetical order."""
     found = defaultdict(list)
-    for name in sorted(set(r.__all__) - set(CONSTANTS), key=lambda name: (name.lower(), name)):
-        found[getattr(r, name).__module__].append(name)
+    for name in sorted(set(public.__all__) - set(CONSTANTS), key=lambda name: (name.lower(), name)):
+        found[getattr(public, name).__module__].append(name)
     return dict(sorted(found.items()))
 
 
-def is_written_out(name: str) -> bool:
+def is_written_out(module: ModuleType, name: str) -> bool:
     """Whether an editor will find its signature and help in the source, which it won't if other code makes them."""
-    public = getattr(r, name)
+    public = getattr(module, name)
     if inspect.isclass(public):
         return True
     return inspect.unwrap(public).__code__.co_qualname == name and not hasattr(public, "__signature__")
 
 
-def definition(name: str) -> str:
+def definition(module: ModuleType, name: str) -> str:
     """A function's signature and help as a stub. Only Python's simple types are kept, as they need no import."""
-    function = getattr(r, name)
+    function = getattr(module, name)
     parameters = []
     for each in inspect.signature(function).parameters.values():
         annotation = each.annotation if each.annotation in (bool, float, str) else object
@@ -90,14 +93,17 @@ def definition(name: str) -> str:
     return f"\ndef {name}{signature}:\n{help_text}"
 
 
-def stub() -> str:
-    modules = {name: module for module, names in by_module().items() for name in names}
-    lines = ["# Written by `make reference`, so that editors can complete the names of r.py."]
-    lines += ["# ruff: noqa: E501, I001", "# fmt: off", "", "from typing import Any", "", "import numpy as np", ""]
-    lines += [f"from {module} import {name} as {name}" for name, module in modules.items() if is_written_out(name)]
-    lines += ["", *(f"{name}: {annotation}" for name, (annotation, _) in CONSTANTS.items())]
-    lines += [definition(name) for name in modules if not is_written_out(name)]
-    listed = textwrap.indent(textwrap.fill(" ".join(f'"{name}",' for name in r.__all__), 116), "    ")
+def stub(public: ModuleType) -> str:
+    modules = {name: module for module, names in by_module(public).items() for name in names}
+    written_out = {name: module for name, module in modules.items() if is_written_out(public, name)}
+    constants = [f"{name}: {annotation}" for name, (annotation, _) in CONSTANTS.items() if name in public.__all__]
+    lines = [f"# Written by `make reference`, so that editors can complete the names of {public.__name__}."]
+    lines += ["# ruff: noqa: E501, I001", "# fmt: off", "", "from typing import Any", ""]
+    lines += ["import numpy as np", ""] if constants else []
+    lines += [f"from {module} import {name} as {name}" for name, module in written_out.items()]
+    lines += ["", *constants] if constants else []
+    lines += [definition(public, name) for name in modules if name not in written_out]
+    listed = textwrap.indent(textwrap.fill(" ".join(f'"{name}",' for name in public.__all__), 116), "    ")
     return "\n".join([*lines, "", "__all__ = [", listed, "]", ""])
 
 
@@ -124,6 +130,19 @@ def entry(name: str) -> str:
     return row(", ".join(f"`{each}`" for each in in_r), f"`{name}`", first_sentence(getattr(r, name)), mark)
 
 
+def of_tidyverse() -> list[str]:
+    """A table for each package. A name that other packages export too stands under the first."""
+    packages = defaultdict(list)
+    for name, record in sorted(TIDYVERSE.items(), key=lambda pair: pair[0].lower()):
+        package = record.name.partition("::")[0] or record.function.__module__.split(".")[2]
+        in_r = dict.fromkeys(f"`{each.partition('::')[2]}`" for each in record.names)
+        packages[package].append(row(", ".join(in_r), f"`{name}`", first_sentence(record.function)))
+    lines = ["", "## The tidyverse", "", "These are the names of [`statclf.tidyverse`](tidyverse.md)."]
+    for package, entries in sorted(packages.items()):
+        lines += ["", f"### {package}", "", *table("R", "Python", "What it gives"), *entries]
+    return lines
+
+
 def rewritten() -> list[str]:
     """The section on R's functions for which the porter writes other code than a call."""
     importlib.import_module("statclf.porting.port")
@@ -141,7 +160,7 @@ def rewritten() -> list[str]:
 
 def page() -> str:
     chapters: dict[str, dict[str, list[str]]] = {title: {} for title in CHAPTERS.values()}
-    for module, names in by_module().items():
+    for module, names in by_module(r).items():
         chapters[CHAPTERS[module.split(".")[1]]][module] = names
     lines = [INTRODUCTION, "## Constants", "", *table("Name", "Meaning")]
     lines += [row(f"`{name}`", meaning) for name, (_, meaning) in CONSTANTS.items()]
@@ -155,10 +174,10 @@ def page() -> str:
         else:
             # Most of these modules hold one function, so they share a table.
             lines += ["", *headings, *(entry(name) for names in modules.values() for name in names)]
-    return "\n".join([*lines, *rewritten(), ""])
+    return "\n".join([*lines, *of_tidyverse(), *rewritten(), ""])
 
 
-FILES = {"statclf/r.pyi": stub, "docs/reference.md": page}
+FILES = {"statclf/r.pyi": lambda: stub(r), "statclf/tidyverse.pyi": lambda: stub(tidyverse), "docs/reference.md": page}
 
 if __name__ == "__main__":
     for path, text_of in FILES.items():

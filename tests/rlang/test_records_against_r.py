@@ -37,7 +37,7 @@ def assumed_order(record: RFunction) -> list[str]:
     """The parameters that the porter fills, in turn, with the arguments of a call that have no names."""
     if record.formals:
         return [parameter_for(each.partition("=")[0]) for each in record.formals.partition("...")[0].split()]
-    parameters = inspect.signature(record.function).parameters.values()
+    parameters = list(inspect.signature(record.function).parameters.values())
     return [each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
 
 
