@@ -11,11 +11,13 @@ from statclf.inputs.foreign import foreign_frame, foreign_names, is_foreign_fram
 from statclf.inputs.foreign import is_dask as is_dask
 from statclf.inputs.labels import Positions, check_same_order
 from statclf.inputs.matrix_rows import as_matrix_rows
+from statclf.inputs.results import as_plain
 from statclf.inputs.vectors import as_array, check_lengths, one_dimensional
 
 
 def column_names(data: Any, name: str) -> list[str]:
     """The names of all the columns, as text. Nothing is converted or computed."""
+    data = as_plain(data)
     if is_foreign_frame(data):
         return foreign_names(data)
     if isinstance(data, pd.DataFrame) or is_dask(data):
@@ -25,6 +27,7 @@ def column_names(data: Any, name: str) -> list[str]:
 
 def as_data(data: Any, name: str, wanted: Collection[str] | None = None) -> pd.DataFrame:
     """A pandas, Polars or Arrow frame, or a dict of columns. Columns not `wanted` may be left out."""
+    data = as_plain(data)
     if isinstance(data, pd.DataFrame):
         return data
     wanted = None if wanted is None else set(wanted)

@@ -50,9 +50,12 @@ NOTHING = Need(0)
 EXACT = Need.NAMES | Need.GAPS
 
 _TYPES = Need.TYPE | Need.TYPED_ARGUMENT
-_TELL_TYPE = ("base::class", "base::inherits", "base::identical", "utils::str")
+_TELL_TYPE = ("base::class", "base::inherits", "base::identical", "utils::str", "dplyr::glimpse")
 # The type of the result follows from that of every argument of these, or from that of the first.
-_KEEP_EVERY_TYPE = "c list data.frame cbind rbind sum max min pmax pmin range append return invisible ifelse"
+_KEEP_EVERY_TYPE = (
+    "c list data.frame cbind rbind sum max min pmax pmin range append return invisible ifelse "
+    "tibble as_tibble bind_rows bind_cols if_else"
+)
 _KEEP_FIRST_TYPE = "rep matrix abs rev sort unique unlist cumsum diff head tail"
 
 
@@ -223,7 +226,7 @@ def _with_seen_type(node: Expression, need: Need) -> list[Expression]:
             return [whole, value]
         case Call() if node.function in _KEEP_EVERY_TYPE.split():
             return children(node)
-        case Call() if node.function in _KEEP_FIRST_TYPE.split():
+        case Call() if node.function in _KEEP_FIRST_TYPE.split() or node.record.has(Trait.TAKES_FRAME):
             return children(node)[:1]
         case Subscript(target) | Member(target):
             return [target]

@@ -48,6 +48,10 @@ class LateDigits(Inexact):
     """One that three digits don't show, nor does a likelihood at its optimum."""
 
 
+class LostNames(str):
+    """A `values_differ` of a column whose values have names in R. They show only while it stays a vector."""
+
+
 class OtherLayout(str):
     """A `printout_differs` of values that R holds in other dimensions, which show in whatever is laid out from them."""
 
@@ -55,7 +59,8 @@ class OtherLayout(str):
 def gravest(*differences: str) -> str:
     """The last of those that the fewest operations hide."""
     given = reversed([each for each in differences if each])
-    return min(given, key=lambda each: isinstance(each, Inexact) + isinstance(each, LateDigits), default="")
+    ranks: dict[type, int] = {Inexact: 1, LateDigits: 2, LostNames: 3}
+    return min(given, key=lambda each: ranks.get(type(each), 0), default="")
 
 
 def new_symbol() -> Symbol:

@@ -33,13 +33,11 @@ def glimpse(data: Frame, /, width: int | None = None) -> Frame:
     elif grouping:
         print(f"Groups: {', '.join(grouping.columns)} [{len(groups_of(frame).rows):,}]")
     names = [name if valid_names([name]) == [name] else f"`{name}`" for name in frame.columns]
-    columns = frame_columns(frame)
-    types = [f"<{_type(cells)}>" for cells in columns]
-    for name, kind, cells in zip(names, types, columns, strict=True):
+    for name, cells in zip(names, frame_columns(frame), strict=True):
         # No more values than this can fit, and only those decide how many digits are shown.
         shown = ", ".join(_texts(cells.take(np.arange(min(len(cells), width // 3)))))
-        line = f"$ {name:<{max(map(len, names))}} {kind:<{max(map(len, types))}} {shown}"
-        print(line if len(line) <= width else f"{line[: width - 1]}…")
+        line = f"$ {name:<{max(map(len, names))}} <{_type(cells)}> {shown}"
+        print(line if len(line) < width else f"{line[: width - 2]}…")
     return frame
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from statclf.porting.syntax import Call
 from statclf.porting.typed import Apply, Value, inner_nodes
-from statclf.rlang.kinds import Inexact, Kind, LateDigits, OtherLayout
+from statclf.rlang.kinds import Inexact, Kind, LateDigits, LostNames, OtherLayout
+from statclf.rlang.records import Trait
 from statclf.rlang.tree import Chain, Constant, Expression, Member
 
 _COARSE_DIGITS = 3
@@ -44,6 +45,7 @@ _OF_LAYOUT = [
     "as.data.frame",
     "as.matrix",
 ]
+_KEEP_NAMES = "pull print head tail sort rev c ifelse if_else factor as.factor which which.max which.min cumsum"
 _BRIEF_PRINTOUTS = ("glm_nb", "summary.glm_nb")
 _DECIMAL_FIELD = re.compile(r"%[-+ #\d$]*(?:\.(\d+))?[feEgG]")
 
@@ -54,6 +56,17 @@ def _function_of(node: Expression) -> str:
 
 def hidden_by(node: Expression, result: Kind) -> tuple[type[str], ...]:
     """The classes of `values_differ` that do not show in the result of this operation."""
+    return (*_hidden_digits(node, result), *(() if _keeps_names(node, result) else (LostNames,)))
+
+
+def _keeps_names(node: Expression, result: Kind) -> bool:
+    if not isinstance(node, Call):
+        return result.shape not in ("frame", "list", "function")
+    is_elementwise = node.record.has(Trait.ELEMENTWISE) and not node.function.startswith("as.")
+    return result.shape != "frame" and (is_elementwise or _function_of(node) in _KEEP_NAMES.split())
+
+
+def _hidden_digits(node: Expression, result: Kind) -> tuple[type[str], ...]:
     function = _function_of(node)
     entry = node.name if isinstance(node, Member) else ""
     if function in _OF_SHAPE:

@@ -9,12 +9,14 @@ from statclf.packages.dplyr.columns import pull, select
 from statclf.packages.dplyr.mutating import mutate
 from statclf.packages.dplyr.selection import SELECTION
 from statclf.packages.dplyr.summaries import reframe, summarise
-from statclf.porting.infer.calls import r_translation, translates
+from statclf.porting.infer.calls import Translation, r_translation, translates
 from statclf.porting.infer.functions import applied
 from statclf.porting.infer.matching import matched
 from statclf.porting.infer.operators import as_double, function_of
 from statclf.porting.infer.replacements import as_column
 from statclf.porting.infer.scope import WITH_SUMMARIES, Scope
+from statclf.porting.infer.wrapping import around
+from statclf.porting.needs import Need
 from statclf.porting.shorthand import function_of_shorthand, rewrites
 from statclf.porting.syntax import DOTS, Call, Unportable, bare, call
 from statclf.porting.tidyverse.masks import among_columns, current_rows, row_count
@@ -151,6 +153,19 @@ def _pull(node: Call, scope: Scope) -> Value:
     return Item(verb.data, (verb.values["var"],), kind=result.kind)
 
 
+@around("utils::head")
+def _head(node: Call, scope: Scope, usual: Translation) -> Value:
+    """pandas' own method differs only in how it holds the row labels, which printing doesn't show."""
+    result = usual(node, scope)
+    if not (node.is_piped and scope.is_plain and scope.effects.unused is node and isinstance(result, Apply)):
+        return result
+    frame, count, *_ = (*result.positional, *(each for _, each in result.named), literal(6))
+    is_count = isinstance(count, Literal) and isinstance(count.value, int) and count.value > 0
+    if frame.kind.shape != "frame" or not is_count or len(result.positional) + len(result.named) > 2:
+        return result
+    return Apply(Attribute(frame, "head"), (count,), is_step=True, kind=result.kind)
+
+
 # summarise
 
 
@@ -176,7 +191,7 @@ class _Summaries(FrameCall):
             columns = {name: UNKNOWN if self.has_unknown_names else rows.tied().column(name) for name in rows.entries}
             entries = {name: replace(kind, rows=None) for name, kind in columns.items()} | self.made
             rows = replace(rows, r_class=WITH_SUMMARIES, entries=entries, labels=Labels.NUMBERS)
-        return among_columns(node, rows, self.scope)
+        return among_columns(node, rows, self.scope, Need.GAPS | self.type_need)
 
 
 @translates(summarise)

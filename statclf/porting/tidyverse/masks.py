@@ -34,7 +34,7 @@ def column_function(node: Expression, frame: Kind, scope: Scope, need: Need = Ne
     try:
         with scope.masked_by(rows):
             value = _value(node, scope, need)
-        body = (*scope.effects.before, Return(as_double(value) if value.kind.stands_for_double else value))
+        body = (*scope.effects.before, Return(value))
     finally:
         scope.effects.before = outside
     return Function(((rows, None),), body, "column", kind=replace(FUNCTION, entries={"value": value.kind}))
@@ -61,6 +61,8 @@ def among_columns(
             return inner
         case (Return(Value() as value),) if may_stand_alone and not (_reads(value, rows) or may_draw(node)):
             return value
+        case (Return(Value() as value),) if value.kind.stands_for_double:
+            return replace(function, body=(Return(as_double(value)),))
     return function
 
 

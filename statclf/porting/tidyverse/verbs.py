@@ -10,18 +10,19 @@ from statclf.porting.infer.matching import Argument, matched
 from statclf.porting.infer.matrix_columns import as_stored
 from statclf.porting.infer.operators import function_of
 from statclf.porting.infer.scope import Scope
-from statclf.porting.needs import EXACT, NOTHING, Need
+from statclf.porting.needs import NOTHING, Need
 from statclf.porting.syntax import DOTS, Call, Unportable, bare, can_deparse
 from statclf.porting.tidyverse.masks import among_columns, column_name, result_of
 from statclf.porting.tidyverse.selections import known_choice, selector, tidy_call
 from statclf.porting.typed import Apply, Function, Imported, Item, Listed, Literal, Mapped, Return, Value, literal
 from statclf.rlang.deparser import deparse
-from statclf.rlang.kinds import FRAME, UNKNOWN, Kind, Labels
+from statclf.rlang.kinds import FRAME, UNKNOWN, Kind, Labels, LostNames
 from statclf.rlang.records import TIDYVERSE, Trait, load, parameter_for
 from statclf.rlang.results import Given
 from statclf.rlang.tree import NULL, Arguments, Expression, Name
 
 _LONGEST_LABEL = 60  # dplyr abridges a longer expression where it names a column by it.
+LOST_NAMES = LostNames("in R the values of this column have names, which here they lack.")
 
 
 class FrameCall:
@@ -44,7 +45,8 @@ class FrameCall:
         self.takes_keywords = any(each.kind is each.VAR_KEYWORD for each in others)
         data, rest = self._split(node.arguments, first.name)
         self.arguments = [each for each in self._matched(rest) if self._is_kept(each)]
-        self.data = scope.infer_for(data, EXACT | Need.TABLE)
+        self.type_need = scope.need(node) & Need.TYPE  # Whether the script may go on to tell integers from doubles.
+        self.data = scope.infer(data)
         self.frame = as_frame(self.data.kind, scope)
         self.given = Given({first.name: self.frame})
         self.values: dict[str, Value] = {}  # by parameter
@@ -109,7 +111,7 @@ class FrameCall:
         return self.expression(node, frame)
 
     def expression(self, node: Expression, frame: Kind) -> Value:
-        need = NOTHING if self.record.has(Trait.IGNORES_GAPS) else Need.GAPS
+        need = NOTHING if self.record.has(Trait.IGNORES_GAPS) else Need.GAPS | self.type_need
         return among_columns(node, self.rows(frame), self.scope, need)
 
     def with_column(self, frame: Kind, name: str, value: Kind) -> Kind:
@@ -117,7 +119,9 @@ class FrameCall:
         if value.shape == "null":
             return replace(frame, entries={key: kind for key, kind in frame.entries.items() if key != name})
         column = as_stored(value) if value.is_matrix else value.values() if value.is_vector else Kind(mode=value.mode)
-        return replace(frame, entries={**frame.entries, name: replace(column, stands_for_double=False)})
+        has_names = value.shape == "named vector" or isinstance(value.values_differ, LostNames)
+        column = replace(column, stands_for_double=False, values_differ=LOST_NAMES if has_names else "")
+        return replace(frame, entries={**frame.entries, name: column})
 
     def with_unnamed_columns(self, frame: Kind, value: Kind) -> Kind:
         """After `across`, or an expression that gives a frame."""

@@ -131,7 +131,7 @@ d %>% group_by(f) %>% summarise_at(c("x", "k"), list(low = min, high = max), na.
 d %>% group_by(f) %>% summarise_if(is.numeric, mean, na.rm = TRUE)
 d %>% summarise_all(~ sum(is.na(.)))
 d %>% select(x, k) %>% summarise_all(list(min, max), na.rm = TRUE)
-d %>% select_if(Negate(is.numeric)) %>% names()
+d %>% select_if(function(v) !is.numeric(v)) %>% names()
 d %>% select_if(~ !anyNA(.)) %>% dim()
 d %>% rename_at(vars(x:k), toupper) %>% names()
 d %>% filter_at(vars(x, k), any_vars(. > 7))
