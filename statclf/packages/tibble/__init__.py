@@ -1,0 +1,1 @@
+"""tibble: making frames that are marked as tibbles, and moving their row labels to and from a column."""

@@ -1,0 +1,1 @@
+"""tidyr: missing values, and the long and wide forms of a frame."""
