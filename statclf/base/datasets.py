@@ -2,26 +2,30 @@
 
 import functools
 import json
-from importlib.resources import files
+from importlib.resources import as_file, files
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from statclf.base.row_labels import as_row_names, automatic_labels
+from statclf.base.contingency_table import Table
+from statclf.base.integer_gaps import MISSING_INTEGER
+from statclf.base.row_labels import as_row_names, automatic_labels, with_text_labels
+from statclf.base.tibbles import marked
+from statclf.base.values import RValue
 from statclf.errors import StatclfError, brief, suggestion
+from statclf.printing.matrices import marked_as_matrix
 from statclf.rlang.records import r_function
-
-# In R, the row numbers of the other sets are names.
-_AUTOMATICALLY_NUMBERED = ("Default", "Portfolio", "digits", "iris")
 
 
 @r_function("utils::data")
-def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
+def data(name: str | None = None, package: str | None = None) -> RValue:
     """A fresh copy of a data set, with R's column names, types, levels and row labels. `data()` lists the sets.
 
     `package` is the R package that has the set. It matters for two sets that changed between the book's editions:
     the first edition has `data("Boston", package="MASS")` and `data("Credit", package="ISLR")`.
     In `data("Auto", package="ISLR2")`, five columns are integers.
+    A set is a frame, but for the few that are tables in R, such as `Titanic`.
 
     R: `utils::data`, which binds a variable where this returns the frame.
 
@@ -31,7 +35,6 @@ def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
     >>> rprint(dim(data("Boston", package="MASS")))
     [1] 506  14
     """
-    folder = files("statclf._data")
     catalogue = _catalogue()
     packages = {each: [*usual, *others] for each, (usual, others) in packages_of_data_sets().items()}
     known_packages = sorted({each for names in packages.values() for each in names})
@@ -44,26 +47,56 @@ def data(name: str | None = None, package: str | None = None) -> pd.DataFrame:
         raise StatclfError(f'data takes a name in quotes, as in data("iris"), not this {type(name).__name__}.')
     if name not in catalogue:
         raise StatclfError(
-            f"There is no data set '{name}'.{suggestion(name, catalogue)} The sets are {', '.join(catalogue)}. "
+            f"There is no data set '{name}'.{suggestion(name, catalogue)} data() lists the sets. "
             'For another, save it in R with write.csv, and read it with read_csv("file.csv", row_names=1).'
         )
     if package is not None and package not in packages[name]:
         raise StatclfError(f"The package {package} has no data set '{name}'. Leave out package.")
-    entry = catalogue[name].get("editions", {}).get(package, catalogue[name])
+    return _read(_entry(name, package))
+
+
+def _read(entry: dict[str, Any]) -> RValue:
     types = entry["columns"]
-    with folder.joinpath(entry["file"]).open("rb") as file:
-        text = pd.read_csv(file, index_col=0, dtype=dict.fromkeys(types, object), keep_default_na=False, na_values="NA")
+    with as_file(files("statclf._data").joinpath(entry["file"])) as path:
+        text = pd.read_csv(path, index_col=0, dtype=dict.fromkeys(types, object), keep_default_na=False, na_values="NA")
     frame = pd.DataFrame({column: _typed(text[column], kind) for column, kind in types.items()})
-    is_automatic = name in _AUTOMATICALLY_NUMBERED or (name, package) == ("Credit", "ISLR")
-    frame.index = automatic_labels(len(frame)) if is_automatic else as_row_names(frame.index)
-    return frame
+    labels = entry.get("row_labels")
+    frame.index = automatic_labels(len(frame)) if labels == "automatic" else as_row_names(frame.index)
+    match entry.get("class"):
+        case "table":
+            *ways, counts = types
+            shape = [len(types[way]) for way in ways]
+            return Table(frame[counts].to_numpy().reshape(shape, order="F"), [types[way] for way in ways], ways)
+        case "matrix":
+            return marked_as_matrix(frame)
+        case "tibble":
+            return marked(frame)
+    return with_text_labels(frame) if labels == "text" else frame
 
 
-def _typed(text: pd.Series, kind: str | list) -> pd.Series:
+def _typed(text: pd.Series, kind: str | list | dict) -> pd.Series:
     """`kind` is a dtype, or a factor's levels. Unlike the CSV reader of pandas 2, `astype` reads every bit."""
-    if isinstance(kind, str):
-        return text.astype(kind)
-    return text.astype(type(kind[0])).astype(pd.CategoricalDtype(kind))
+    if isinstance(kind, dict):
+        return _typed(text, kind["ordered"]).cat.as_ordered()
+    if isinstance(kind, list):
+        return text.astype(object if isinstance(kind[0], str) else int).astype(pd.CategoricalDtype(kind))
+    if kind == "int64" and text.hasnans:
+        return pd.Series(np.where(text.isna(), MISSING_INTEGER, text.astype(float)), text.index)
+    return text.astype(kind)
+
+
+def _entry(name: str, package: str | None) -> dict[str, Any]:
+    usual = _catalogue()[name]
+    return usual.get("editions", {}).get(package, usual)
+
+
+def is_tibble_set(name: str) -> bool:
+    return _catalogue().get(name, {}).get("class") == "tibble"
+
+
+def has_attributes(name: str, package: str | None) -> bool:
+    """Whether R's copy of a set has more than its columns and row labels, which `str` shows."""
+    return "has_attributes" in _entry(name, package)
 
 
 @functools.cache
@@ -74,3 +107,9 @@ def _catalogue() -> dict[str, dict[str, Any]]:
 def packages_of_data_sets() -> dict[str, tuple[list[str], list[str]]]:
     """For each data set, the R packages that have its default edition, and those that have another."""
     return {name: (entry.get("packages", []), list(entry.get("editions", {}))) for name, entry in _catalogue().items()}
+
+
+@functools.cache
+def names_of_columns() -> frozenset[str]:
+    """Those of all the sets."""
+    return frozenset(column for entry in _catalogue().values() for column in entry["columns"])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 
+from statclf.base.datasets import names_of_columns
 from statclf.porting.infer.differences import hidden_by, shown_difference, shown_layout
 from statclf.porting.infer.script import Attached, Script, data_set, generalised, is_data_set
 from statclf.porting.needs import Need
@@ -263,7 +264,9 @@ class Scope:
             return None
 
         found = among(self.every_mask(name)) or self.variable(name) or among(self.attached()) or otherwise
-        if found is None and is_data_set(name):
+        # Where it may be a column, `mpg` is far more often that than ggplot2's data set.
+        is_likely_column = doubtful and not is_table and name in names_of_columns()
+        if found is None and is_data_set(name) and not is_likely_column:
             found = self._loaded(name, edition)
         if found is None:
             return self.column(_first_with(name, doubtful), name) if doubtful else None

@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from statclf.base.datasets import data, packages_of_data_sets
+from statclf.base.datasets import data, has_attributes, is_tibble_set, packages_of_data_sets
+from statclf.base.tibbles import is_tibble
+from statclf.base.values import is_frame
 from statclf.porting.consequences import Consequences
 from statclf.porting.needs import Needs
+from statclf.porting.packages import split_name
 from statclf.porting.syntax import Call, Known, assigned_names, read_before_assigned, target_name
 from statclf.porting.typed import Apply, Shown, Statement, Value, invoke, literal
-from statclf.rlang.kinds import UNKNOWN, Kind, Labels
+from statclf.rlang.kinds import NAMED_MATRIX, TABLE, UNKNOWN, Kind, Labels
 from statclf.rlang.tree import (
     Assignment,
     Braces,
@@ -127,6 +130,7 @@ class Outline:
             self.expects_nan |= function == "base::exp" and any(map(_overflows_exp, parts(part)))
             self.has_dates |= function == "base::as.Date" or part == Constant("Date")
             self.has_tibbles |= function.startswith(_TIBBLE_MAKERS)
+            self.has_tibbles |= isinstance(part, Name) and is_tibble_set(split_name(part.name)[1])
             self.has_groups |= function.startswith(_GROUP_MAKERS)
             match part:
                 case Chain(first, rest) if rest[0][0] not in ("==", "!=", "&", "|", "&&", "||"):
@@ -207,12 +211,16 @@ def data_set(name: str, edition: str | None) -> Apply:
 @functools.cache
 def _kind_of_data_set(name: str, edition: str | None) -> Kind:
     frame = data(name, edition)
+    if not is_frame(frame):
+        return NAMED_MATRIX if isinstance(frame, pd.DataFrame) else TABLE
     entries = {str(label): _kind_of_column(column) for label, column in frame.items()}
     labels = Labels.NUMBERS if frame.index.dtype.kind == "i" else Labels.ANY
     if frame.index.equals(pd.RangeIndex(1, len(frame) + 1)):
         labels = Labels.POSITIONS
-    kind = Kind("frame", size=len(frame), rows=(name, edition), labels=labels, may_be_tibble=False, groups=())
-    return replace(kind, entries=entries, has_no_other_entry=True)
+    kind = Kind(
+        "frame", size=len(frame), rows=(name, edition), labels=labels, may_be_tibble=is_tibble(frame), groups=()
+    )
+    return replace(kind, entries=entries, has_no_other_entry=True, has_omitted_rows=has_attributes(name, edition))
 
 
 def _kind_of_column(column: pd.Series) -> Kind:
