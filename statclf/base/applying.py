@@ -331,7 +331,7 @@ def _flat(groups: object) -> object:
     return cells_of(groups).values if getattr(groups, "ndim", 1) > 1 else groups
 
 
-def _groups(by: object, count: int) -> tuple[list[pd.Index], dict[int, np.ndarray]]:
+def rows_by_group(by: object, count: int) -> tuple[list[pd.Index], dict[int, np.ndarray]]:
     """The levels of each factor, and the rows of each combination that occurs, by its place among all of them."""
     is_list = is_r_list(by) or is_frame(as_pandas(by))
     factors = [as_groups(_flat(each), "The groups") for each in (entries_of(by) if is_list else [by])]
@@ -379,7 +379,7 @@ def tapply(
     values = cells_of(X, "X")
     if is_frame(as_pandas(X)):
         raise StatclfError("tapply takes a vector. For the rows of a frame, use sapply(split(X, INDEX), FUN).")
-    ways, groups = _groups(INDEX, len(values))
+    ways, groups = rows_by_group(INDEX, len(values))
     extents = tuple(map(len, ways))
     by_cell = dict(zip(groups, _each(FUN, _pieces(values, groups.values()), args, kwargs), strict=True))
     results = [by_cell.get(cell, default) for cell in range(math.prod(extents))]
@@ -422,7 +422,7 @@ def split(x: object, f: object, drop: bool = False, sep: str = ".", *, like_r: b
         f = formula_variables(str(f), x).right
     elif like_r and not (groups := cells_of(f)).is_list and 0 < len(groups) < len(rows):
         f = groups.take(np.arange(len(rows)) % len(groups)).values
-    ways, places = _groups(f, len(rows))
+    ways, places = rows_by_group(f, len(rows))
     labels = [sep.join(reversed(levels)) for levels in itertools.product(*reversed(ways))]
     kept = list(places) if as_flag(drop, "drop") else range(len(labels))
     parts = (places.get(cell, np.arange(0)) for cell in kept)
@@ -462,7 +462,7 @@ def aggregate(
         values = data_frame(x, check_names=False) if getattr(x, "ndim", 1) == 2 else data_frame(x=x)
         names = [name or f"Group.{at}" for at, name in enumerate(given.texts_along(0), 1)]
         groups = data_frame(dict(zip(names, given.values, strict=True)), check_names=False, like_r=True)
-    parts = list(_groups(groups, len(values))[1].values()) if groups.shape[1] else [np.arange(len(values))]
+    parts = list(rows_by_group(groups, len(values))[1].values()) if groups.shape[1] else [np.arange(len(values))]
     if not len(values) or not parts:
         raise StatclfError("There is no complete row to aggregate.")
     columns = {}

@@ -23,6 +23,10 @@ from statclf.settings import settings
 Value = TypeVar("Value")
 
 
+class Stopped(StatclfError):
+    """An error that a script raises itself."""
+
+
 def _words(value: object, like_r: bool) -> list[str]:
     cells = cells_of(value).as_codes()
     if cells.is_list:
@@ -55,13 +59,13 @@ def message(*values: object) -> None:
     print("".join(text for value in values for text in texts_with_na(value)), file=sys.stderr)
 
 
-@r_function("base::stop", returns=NO_VALUE, traits=Trait.INVISIBLE)
+@r_function("base::stop", returns=NO_VALUE, traits=Trait.INVISIBLE, dropped="call.")
 def stop(*values: object) -> None:
     """Raise a `StatclfError` with this message."""
-    raise StatclfError("".join(text for value in values for text in texts_with_na(value)))
+    raise Stopped("".join(text for value in values for text in texts_with_na(value)))
 
 
-@r_function("base::warning", returns=NO_VALUE, traits=Trait.INVISIBLE)
+@r_function("base::warning", returns=NO_VALUE, traits=Trait.INVISIBLE, dropped="call. immediate.")
 def warning(*values: object) -> None:
     """Give a `StatclfWarning` with this message."""
     warn("".join(text for value in values for text in texts_with_na(value)))

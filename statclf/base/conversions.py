@@ -29,6 +29,8 @@ from statclf.rlang.state import Memory, State
 from statclf.rlang.times import as_times, difftime
 from statclf.rlang.values import Matrix, Times, Value, missing, numbers, plain
 
+LEARNT = "learnt"  # the note on a basis that holds its knots, for `attr`
+
 _BY_ROW = Trait.ELEMENTWISE | Trait.IGNORES_NAMES
 _DECIMAL = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 _HEXADECIMAL = re.compile(r"[-+]?0x[0-9a-f]{1,200}", re.ASCII | re.IGNORECASE)
@@ -51,11 +53,14 @@ def r_transform(name: str, **facts: Unpack[Facts]) -> Callable[[Callable[..., Va
         def public(*values: object, **named: object) -> RValue:
             check_same_order({f"argument {at}": each for at, each in enumerate(values, 1)})
             arrays = {key: _as_value(each) for key, each in named.items()}
-            result = in_formula(*map(_as_value, values), **arrays, state=fresh_state(in_formula.__name__))
+            state = fresh_state(in_formula.__name__)
+            result = in_formula(*map(_as_value, values), **arrays, state=state)
             x = as_pandas(values[0] if values else named["x"])
             is_column = isinstance(x, pd.Series) and len(x) == len(result)
             if isinstance(result, Matrix):
-                return make_matrix(result.values, x.index if is_column else None, pd.Index(result.names))
+                matrix = make_matrix(result.values, x.index if is_column else None, pd.Index(result.names))
+                matrix.attrs[LEARNT] = {name: tuple(each) for (_, name), each in state.memory.learnt.items()}
+                return matrix
             if not isinstance(result, pd.Categorical):
                 return result
             return pd.Series(result, x.index, name=x.name) if is_column else pd.Series(result, Positions(len(result)))

@@ -12,7 +12,7 @@ from statclf.base.contingency_table import Table
 from statclf.base.conversions import flat_cells, r_transform
 from statclf.base.flags import as_flag
 from statclf.base.grouping import LEAST_IN_SCIENTIFIC_NOTATION, are_doubles, with_double_levels
-from statclf.base.values import RValue, as_doubles, cells_of, is_frame, shaped_like
+from statclf.base.values import Cells, RValue, as_doubles, cells_of, is_frame, shaped_like
 from statclf.errors import StatclfError, quoted, warn
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.additive_counts import Extent
@@ -32,6 +32,8 @@ from statclf.rlang.values import MAX_COLUMNS, Value, numbers, plain, recycled, s
 
 _GROUPING = Trait.GROUPS | Trait.LABELS | Trait.IGNORES_NAMES
 _MAX_LEVELS = 1_000_000
+_NA_LEVEL = "<NA>"  # pandas has no missing category, and R prints that level so.
+_NA_AS_TEXT = f'the level NA is the text "{_NA_LEVEL}" here.'
 
 
 def _kind_of_factor(given: Given) -> Kind:
@@ -59,15 +61,28 @@ def _if_large_doubles(given: Given) -> dict[str, bool]:
     return {"like_r": True} if is_large and is_double and "labels" not in given else {}
 
 
+def _kind_with_exclusions(given: Given) -> Kind:
+    kind = _kind_of_factor(given)
+    may_keep_missing = "exclude" in given and given["exclude"].mode != "missing" and not given.first.is_complete
+    return replace(kind, values_differ=_NA_AS_TEXT) if may_keep_missing else kind
+
+
 @r_function(
     "base::factor",
-    returns=_kind_of_factor,
+    returns=_kind_with_exclusions,
+    formals="x levels labels exclude ordered",
     traits=_GROUPING,
     in_formula=_factor_in_formula,
     r_defaults=_if_large_doubles,
 )
 def factor(
-    x: Any = None, levels: Any = None, labels: Any = None, *, ordered: bool | None = None, like_r: bool = False
+    x: Any = None,
+    levels: Any = None,
+    labels: Any = None,
+    *,
+    exclude: object = math.nan,
+    ordered: bool | None = None,
+    like_r: bool = False,
 ) -> pd.Series:
     """A categorical Series with the row labels of `x`.
 
@@ -75,11 +90,16 @@ def factor(
     `labels` renames the levels, merging those that get the same name. With `like_r`, the names of `x` are printed too,
     and a round float such as 100000.0 has the label 1e+05.
 
+    `exclude` lists values that are to be no levels. Unless a missing value is among them, as it is by default, the
+    missing values get a last level, "<NA>".
+
     >>> rprint(factor(head(data("mtcars").am), labels=["automatic", "manual"]))
     [1] manual    manual    manual    automatic automatic automatic
     Levels: automatic manual
     """
     x = as_pandas(x)
+    if exclude is not math.nan:
+        return _excluding(factor(x, levels, ordered=ordered, like_r=like_r), cells_of(exclude), labels, levels)
     if like_r and (cells := cells_of(x)).names is not None and not cells.is_list:
         return marked_as_named(factor(cells.values, levels, labels, ordered=ordered, like_r=True).set_axis(cells.names))
     is_wide_matrix = getattr(x, "ndim", 1) > 1 and not is_frame(x) and x.shape[1] > 1
@@ -90,6 +110,24 @@ def factor(
         values = with_double_levels(values)
     index = x.index if isinstance(x, pd.Series | pd.DataFrame) else Positions(len(values))
     return pd.Series(values, index, name=x.name if isinstance(x, pd.Series) else None, copy=True)
+
+
+def _excluding(whole: pd.Series, excluded: Cells, labels: object, levels: object) -> pd.Series:
+    is_excluded = np.isin(labels_of(whole.cat.categories), excluded.texts())
+    has_missing_level = whole.hasnans if levels is None else cells_of(levels).missing().any()
+    kept = addNA(whole) if has_missing_level and not excluded.missing().any() else whole
+    kept = kept.cat.remove_categories(kept.cat.categories[np.flatnonzero(is_excluded)])
+    return kept if labels is None else factor(kept, kept.cat.categories, labels)
+
+
+@r_function("base::addNA", returns=lambda given: replace(_kind_of_factor(given), values_differ=_NA_AS_TEXT))
+def addNA(x: object, ifany: bool = False) -> pd.Series:
+    """A factor whose missing values have a last level of their own, the text "<NA>". `ifany` adds it only if needed."""
+    given = as_factor(x)
+    labels = labels_of(given.cat.categories)
+    if _NA_LEVEL in labels or as_flag(ifany, "ifany") and not given.hasnans:
+        return given
+    return given.cat.rename_categories(labels).cat.add_categories(_NA_LEVEL).fillna(_NA_LEVEL)
 
 
 @r_function("base::levels", returns=TEXTS, traits=Trait.IGNORES_NAMES)

@@ -175,7 +175,7 @@ def prop_table(x: Any, margin: Any = None) -> Any:
     """
     x = as_pandas(x)
     values = _numbers(x)
-    kept = {_axis(way, x, values.ndim) for way in _listed(margin)}
+    kept = set(margin_axes(margin, x, values.ndim))
     with np.errstate(divide="ignore", invalid="ignore"):
         totals = values.sum(axis=tuple(set(range(values.ndim)) - kept), keepdims=True)
         shares = np.where((totals == 0) & (values == 0), UNDEFINED, values / totals)
@@ -193,6 +193,11 @@ def _numbers(x: Any) -> np.ndarray:
         array = as_array(x, "x")
         return as_numbers(array.ravel(), "x").reshape(array.shape)
     return as_numbers(x, "x")
+
+
+def margin_axes(margin: object, x: object, ndim: int) -> list[int]:
+    """NumPy's axes for R's margins, which are numbers from 1 or a table's headings."""
+    return list(dict.fromkeys(_axis(way, x, ndim) for way in _listed(margin)))
 
 
 def _axis(way: Any, x: Any, ndim: int) -> int:

@@ -20,6 +20,7 @@ from statclf.porting.typed import (
     Operation,
     Statement,
     Step,
+    Try,
     Value,
     Variable,
     every_node,
@@ -134,9 +135,24 @@ class _Scope:
                 return [Branch(test, then, otherwise)]
             case Loop():
                 return self._loop(node)
+            case Try():
+                return [self._attempt(node)]
             case Assign():
                 return self._assignment(node)
         return [self._evaluated(node)]
+
+    def _attempt(self, node: Try) -> Try:
+        """An error may come at any statement, so whatever was shared at some time may still be so."""
+
+        def interrupted(block: Block) -> Block:
+            shared = self.shared.union(*(self._shared_by(x) for x in _own_statements(block) if isinstance(x, Assign)))
+            block = self.block(block)
+            self.shared |= shared
+            return block
+
+        body = interrupted(node.body)
+        handler = node.handler and interrupted(node.handler)
+        return replace(node, body=body, handler=handler, ending=self.block(node.ending))
 
     def _loop(self, node: Loop) -> list[Statement]:
         inside = _own_statements(node.body)

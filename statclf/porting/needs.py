@@ -50,7 +50,17 @@ NOTHING = Need(0)
 EXACT = Need.NAMES | Need.GAPS
 
 _TYPES = Need.TYPE | Need.TYPED_ARGUMENT
-_TELL_TYPE = ("base::class", "base::inherits", "base::identical", "utils::str", "dplyr::glimpse")
+_TELL_TYPE = (
+    "base::class",
+    "base::inherits",
+    "base::identical",
+    "utils::str",
+    "dplyr::glimpse",
+    "base::typeof",
+    "base::mode",
+    "base::is.integer",
+    "base::is.double",
+)
 # The type of the result follows from that of every argument of these, or from that of the first.
 _KEEP_EVERY_TYPE = (
     "c list data.frame cbind rbind sum max min pmax pmin range append return invisible ifelse "

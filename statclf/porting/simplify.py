@@ -8,6 +8,7 @@ import sys
 from dataclasses import replace
 from typing import TypeAlias
 
+from statclf.porting.blocks import TRY, as_inner_block, as_statements, needs_function
 from statclf.porting.housekeeping import is_housekeeping
 from statclf.porting.pipes import DOT, piped
 from statclf.porting.shorthand import spelt_out
@@ -106,6 +107,9 @@ def _with_fate(node: Expression, fate: Fate) -> Expression:
             return _statement(arguments[0][1] if arguments else NULL, _RETURN)
         case Jump():
             return node
+        case Call(_, blocks) if node.record is TRY:
+            ported = ((key, _block(as_block(each), None if key == "finally" else fate)) for key, each in blocks)
+            return replace(node, arguments=tuple(ported))
     return _given(_expression(node), fate)
 
 
@@ -136,6 +140,8 @@ def _is_expression(node: If) -> bool:
         only = branch.statements[0]
         if any(only.above) or only.beside or isinstance(only.expression, If | Assignment | Braces | For | While | Jump):
             return False
+        if needs_function(as_statements(only.expression)):
+            return False
         if isinstance(only.expression, Call) and only.expression.record is _RETURN:
             return False
     return True
@@ -143,6 +149,7 @@ def _is_expression(node: If) -> bool:
 
 def _expression(node: Expression) -> Expression:
     node = _unfolded(node)
+    node = as_inner_block(node) if needs_function(node) else node
     node = spelt_out(node) if isinstance(node, Call) else node
     match node:
         case Definition(parameters, body):
@@ -150,6 +157,8 @@ def _expression(node: Expression) -> Expression:
             return Definition(defaults, _block(body, _RETURN))
         case Member(Name(".Machine"), name) if name in _MACHINE:
             return _MACHINE[name]
+        case Member(Call("base::attributes", ((_, x),)), name):
+            return call("base::attr", _expression(x), Constant(name))
         case Call("base::replicate" | "base::with", arguments) if len(arguments) > 1:
             return rebuilt(_with_function(node), _expression)
         case Call("base::sample", ((None | "x" as key, population), *others)):
@@ -173,7 +182,7 @@ def _with_function(node: Call) -> Call:
     arguments = list(node.arguments)
     for place in places:
         key, body = arguments[place]
-        has_statements = any(isinstance(part, Assignment | Braces | For | While) for part in parts(body))
+        has_statements = any(isinstance(as_statements(part), Assignment | Braces | For | While) for part in parts(body))
         if node.meaning == "base::replicate" or has_statements:
             arguments[place] = key, Definition((), as_block(body))
     return replace(node, arguments=tuple(arguments))
@@ -190,6 +199,7 @@ def _unfolded(node: Expression) -> Expression:
         # A pipeline that starts with the dot is a function.
         is_function = node.first == DOT and node.rest[0][0] == "%>%"
         node = Definition(((DOT.name, EMPTY),), as_block(left)) if is_function else left
+    node = as_statements(node)
     match node:
         case Call("base::ifelse", ((None, test), (None, yes), (None, no))) if assigned_names(yes) or assigned_names(no):
             # Only the branch that is taken may assign. The parentheses keep its value visible.

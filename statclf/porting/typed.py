@@ -152,6 +152,17 @@ class Loop:
 
 
 @dataclass(frozen=True, eq=False)
+class Try:
+    """`handler` is for errors of one class, and finds the error in `variable`. `ending` is the block of `finally`."""
+
+    body: "Block"
+    errors: Value
+    variable: Variable
+    handler: "Block | None"
+    ending: "Block"
+
+
+@dataclass(frozen=True, eq=False)
 class Keyword:
     """`break`, `continue`, or the declaration of a variable as `global` or `nonlocal`."""
 
@@ -187,7 +198,7 @@ class Step:
     draws: Drawing = ""
 
 
-Statement: TypeAlias = Value | Assign | Return | Branch | Loop | Keyword | Remark | Refusal | Step
+Statement: TypeAlias = Value | Assign | Return | Branch | Loop | Try | Keyword | Remark | Refusal | Step
 Block: TypeAlias = tuple[Statement, ...]
 
 

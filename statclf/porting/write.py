@@ -55,6 +55,14 @@ class _Writer:
             case typed.Loop(variable, values, body):
                 head = Code("for ", self.value(variable), " in ") if variable else Code("while ")
                 return [Line(Code(head, self.value(values), ":"), body=self.block(body))]
+            case typed.Try(body, errors, error, handler, cleanup):
+                lines = [Line(Code("try:"), body=self.block(body, ends_function=ends_function))]
+                if handler is not None:
+                    head = Code("except ", self.value(errors), " as ", self.value(error), ":")
+                    lines.append(Line(head, body=self.block(handler, ends_function=ends_function)))
+                if cleanup or handler is None:
+                    lines.append(Line(Code("finally:"), body=self.block(cleanup)))
+                return lines
             case typed.Keyword(word, variable):
                 return [Line(Code(word, " ", self.value(variable)) if variable else Code(word))]
             case typed.Refusal(line, reason, targets, stops, is_result):

@@ -80,7 +80,7 @@ def test_any_other_use_raises_and_names_the_line(use):
     "change",
     [
         "x[2] <- fft(1)",
-        "system.time(x <- 2)",
+        "capture.output(x <- 2)",
         "x %<>% sqrt",
         "setDT(x)",
         "x[, k := 1]",
@@ -119,7 +119,7 @@ def test_a_line_in_a_loop_is_announced_once(capsys):
         'sink("log.txt")',
         "for (i in 1:3) if (fft(i)) break",
         "f <- function() { if (fft(1)) return(1); 2 }",
-        "count <- function() n <<- n + 1\nsystem.time(count())",
+        "count <- function() n <<- n + 1\ncapture.output(count())",
         'system("make")\nd <- read.csv("a.csv")',
         'download.file(address, "data/a.csv")\nd <- read.csv("./data/A.csv")',
         'writeLines(text, path)\nd <- read.csv("a.csv")',

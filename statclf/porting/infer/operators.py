@@ -56,6 +56,7 @@ _BUILT_IN: dict[str, Value] = {
     **dict.fromkeys(("NA_real_", "NA_integer_"), _NA.of_kind(NUMBER)),
     "pi": Imported("pi", kind=constant_kind(math.pi)),
     **{name: Imported(name, kind=replace(kinds.TEXTS, size=26)) for name in ("letters", "LETTERS")},
+    **{f"month.{form}": Imported(f"month_{form}", kind=replace(kinds.TEXTS, size=12)) for form in ("name", "abb")},
 }
 
 

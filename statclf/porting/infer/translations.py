@@ -11,6 +11,7 @@ from statclf.evaluation.roc import roc
 from statclf.plots.devices import par
 from statclf.plots.graphics.scatter import curve
 from statclf.porting.housekeeping import SETTINGS
+from statclf.porting.infer import attributes, blocks  # noqa: F401 (They register their translations.)
 from statclf.porting.infer.calls import LibraryCall, method_for, r_translation, translates
 from statclf.porting.infer.functions import function_value, omitted_value, own_call
 from statclf.porting.infer.matching import by_parameter, matched
@@ -32,11 +33,10 @@ from statclf.porting.syntax import (
     is_true,
     may_draw,
 )
-from statclf.porting.typed import Apply, Assign, Attribute, Imported, Operation, Step, Value, Variable, invoke, literal
+from statclf.porting.typed import Apply, Assign, Imported, Operation, Step, Value, Variable, invoke, literal
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import FLAG, NO_VALUE, Kind, Labels
 from statclf.rlang.records import RECORDS, Trait, parameter_for
-from statclf.rlang.results import bare_vector
 from statclf.rlang.sequences import seq
 from statclf.rlang.tree import EMPTY, NULL, Arguments, Chain, Constant, Definition, Expression, Name, Unary, parts
 
@@ -220,14 +220,6 @@ def _roc(node: Call, scope: Scope) -> Value:
     variable = Variable("roc_curve", "roc", kind=result.kind)
     scope.effects.before += [Assign(variable, result), Step((invoke("plot", variable),), draws="starts")]
     return variable
-
-
-@r_translation("base::attr")
-def _attribute(node: Call, scope: Scope) -> Value:
-    match node.arguments:
-        case ((_, Name(name)), (_, Constant("prob"))) if (vote := scope.variable(name)) and vote.kind.r_class == "vote":
-            return invoke("unname", Attribute(vote, "prob"), kind=bare_vector("number"))
-    raise Unportable("values have no attributes here, but for the prob of knn")
 
 
 @translates(options)

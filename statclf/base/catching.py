@@ -1,0 +1,59 @@
+"""Errors as values, for the ports of `tryCatch` and `try`."""
+
+import re
+import sys
+
+from statclf.base.console import Stopped
+from statclf.errors import ArgumentError, StatclfError
+from statclf.inputs.results import ListInR, in_r
+from statclf.printing.printout import Printout
+from statclf.rlang.kinds import Kind
+from statclf.rlang.records import r_function
+
+# An error that speaks of statclf itself, of the port or of a limit is about what we lack. R would have gone on.
+_REFUSAL = re.compile(r"statclf|not ported|\blimit\b|like_r")
+
+
+class Condition(Printout, str):
+    """An error that was caught. As in R, it can be pasted as text, and has a `message`."""
+
+    message: str
+    classes = "simpleError error condition"
+
+    def __repr__(self) -> str:
+        return f"<simpleError: {self.message}>"
+
+
+class TryError(Condition):
+    classes = "try-error"
+
+
+@in_r.register
+def _condition_in_r(condition: Condition) -> ListInR:
+    return ListInR(condition, condition.classes, "message call", forms={"call": lambda: None})
+
+
+@r_function()
+def caught(error: StatclfError, *, by_try: bool = False) -> Condition:
+    """The error as R's condition, or as the value of a failed `try`. A refusal of statclf's own is raised again.
+
+    Unless the script itself called `stop`, standard error shows the message, since R might not have stopped there.
+
+    R: the argument of the handler in `tryCatch`.
+    """
+    is_scripts_own = isinstance(error, Stopped)
+    if not is_scripts_own and (isinstance(error, ArgumentError) or _REFUSAL.search(str(error))):
+        raise error
+    if not is_scripts_own or by_try:
+        print(f"An error is caught: {error}", file=sys.stderr)
+    condition = (TryError if by_try else Condition)(f"Error: {error}\n")
+    condition.message = str(error)
+    return condition
+
+
+@r_function("base::conditionMessage", returns=Kind("scalar", "text", True))
+def conditionMessage(c: Condition) -> str:
+    """The message of an error that was caught."""
+    if not isinstance(c, Condition):
+        raise StatclfError("conditionMessage takes an error that was caught.")
+    return c.message
