@@ -177,7 +177,6 @@ def logLik(object: Record, *args: Any, **kwargs: Any) -> Any:
 
 @r_function(
     "base::summary",
-    "stats::summary.lm",
     "stats::summary.glm",
     dropped="na.rm",
     traits=Trait.IGNORES_NAMES | Trait.GENERIC,

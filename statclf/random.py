@@ -41,11 +41,26 @@ if hasattr(os, "register_at_fork"):  # Windows has no fork.
     os.register_at_fork(after_in_child=_reseed_after_fork)
 
 
+def is_rounding() -> bool:
+    return _stream.rounding
+
+
+def set_rounding(rounding: bool, *, keeps_kind: bool) -> None:
+    _stream.rounding = rounding
+    _stream.keeps_kind = keeps_kind and rounding
+
+
+def restart_stream() -> None:
+    """Seed the stream with its own next number, as R does whenever a generator is chosen."""
+    is_seeded = _stream.is_seeded
+    start_stream(int(uniform() * (2**32 - 1)), rounding=_stream.rounding, keeps_kind=_stream.keeps_kind)
+    _stream.is_seeded = is_seeded
+
+
 def start_stream(seed: int, *, rounding: bool | None, keeps_kind: bool = False) -> None:
     """`rounding` makes `sample` draw as R did before 3.6. None turns it off, unless it was set with `keeps_kind`."""
     if rounding is not None or not _stream.keeps_kind:
-        _stream.rounding = bool(rounding)
-        _stream.keeps_kind = keeps_kind and _stream.rounding
+        set_rounding(bool(rounding), keeps_kind=keeps_kind)
     # The state is the last 624 of 675 steps of a congruential generator.
     steps = [seed]
     for _ in range(675):

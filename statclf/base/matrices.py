@@ -284,7 +284,7 @@ def set_diag(x: object, value: object) -> RValue:
     return replace1(x, np.column_stack([places, places]), value=value)
 
 
-def _square(x: object, name: str) -> tuple[np.ndarray, pd.Index | None, pd.Index | None]:
+def square_matrix(x: object, name: str) -> tuple[np.ndarray, pd.Index | None, pd.Index | None]:
     values, rows, columns = matrix_of(x, name)
     if values.shape[0] != values.shape[1]:
         raise StatclfError(f"{name} must be square, but is {values.shape[0]} by {values.shape[1]}.")
@@ -294,7 +294,7 @@ def _square(x: object, name: str) -> tuple[np.ndarray, pd.Index | None, pd.Index
 @r_function("base::solve")
 def solve(a: object, b: object = None) -> RValue:
     """The inverse of `a`, or the x for which a x = b."""
-    values, rows, columns = _square(a, "a")
+    values, rows, columns = square_matrix(a, "a")
     right, _, names = (np.eye(len(values)), None, rows) if b is None else matrix_of(b, "b")
     if len(right) != len(values):
         raise StatclfError(f"a has {len(values)} rows, but b has {len(right)}.")
@@ -311,7 +311,7 @@ def solve(a: object, b: object = None) -> RValue:
 @r_function("base::det", returns=NUMBER)
 def det(x: object) -> float:
     """The determinant."""
-    return float(np.linalg.det(_square(x, "x")[0]))
+    return float(np.linalg.det(square_matrix(x, "x")[0]))
 
 
 @r_function("base::%*%", returns=NUMERIC_MATRIX)

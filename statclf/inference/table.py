@@ -69,6 +69,12 @@ def below_blank(values: Any) -> np.ndarray:
     return np.append(np.nan, values)
 
 
+def known_cells(values: np.ndarray, digits: int | None) -> list[str]:
+    """A column as text, with a blank for a missing value."""
+    texts = iter(format_numbers(values[~np.isnan(values)], digits))
+    return ["" if np.isnan(value) else next(texts) for value in values]
+
+
 def chi_square_p(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
     return np.where(df > 0, scipy.special.chdtrc(df, np.where(statistic < 0, np.nan, statistic)), np.nan)
 
@@ -94,8 +100,7 @@ class LikelihoodRatioTable(AnovaTable):
             if name.strip() in ("Df", "df"):
                 cells["Test"] = ["", *(f"{number} vs {number + 1}" for number in range(1, len(values)))]
                 name = f"   {name}"
-            texts = iter(format_numbers(values[~np.isnan(values)], digits))
-            cells[name] = ["" if np.isnan(value) else next(texts) for value in values]
+            cells[name] = known_cells(values, digits)
         return f"{self.heading}\n{frame_text(pd.DataFrame(cells, self._labels, dtype=object))}"
 
 

@@ -18,6 +18,7 @@ from statclf.settings import settings
 
 _INTERVAL = replace(NUMBERS, size=2, printout_differs="R also prints the attribute conf.level.")
 TEST = result("htest", p_value=NUMBER, conf_int=_INTERVAL)
+TEST_WITHOUT_INTERVAL = result("htest", p_value=NUMBER)
 _ROOTS = LateDigits("R finds the estimate and its interval to about four digits, and statclf exactly.")
 WITH_ROOTS = replace(
     result("htest", p_value=NUMBER, conf_int=Kind(values_differ=_ROOTS), estimate=Kind(values_differ=_ROOTS)),

@@ -12,7 +12,7 @@ from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term, Terms
 from statclf.inference.likelihood_ratios import change_columns, refuse_firth, single_changes
-from statclf.inference.table import below_blank
+from statclf.inference.table import AnovaTable, below_blank, known_cells
 from statclf.inference.term_changes import (
     ColumnPool,
     Neighbourhood,
@@ -24,14 +24,16 @@ from statclf.inference.term_changes import (
     scope_terms,
     term_set,
 )
+from statclf.inputs.results import DataInR, in_r
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.fit import Fit, training_of
-from statclf.models.core.interface import as_found_by, level_of, rows_of
+from statclf.models.core.interface import as_found_by, level_of, rows_of, with_steps
 from statclf.models.core.levels import HasDeviance
 from statclf.models.regression.family_estimate import Regression, has_fixed_family
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.submodels import Submodel
 from statclf.printing.coefficients import anova_table_text
+from statclf.printing.matrices import frame_text
 from statclf.printing.numbers import format_number, r_round
 from statclf.progress import progress
 from statclf.rlang.kinds import UNKNOWN
@@ -135,6 +137,54 @@ def step(
     bounds = {"lower": _bound_labels(lower), "upper": upper.term_labels if has_upper else None}
     again = partial(step, scope=bounds, scale=scale, direction=direction, trace=0, steps=steps, k=k)
     return as_found_by(result, fit, again, _path_frame(path, list(table.columns)[-1]))
+
+
+@r_function(
+    "MASS::stepAIC",
+    returns=lambda given: given.first if given.first.shape == "result" else UNKNOWN,
+    traits=Trait.SWALLOWS,
+    formals="... keep use.start test",
+    dropped="use.start=False",
+)
+def stepAIC(
+    object: Fit,
+    scope: str | Sequence[str] | Fit | Mapping[str, object] | None = None,
+    scale: float = 0,
+    direction: str | None = None,
+    trace: float = 1,
+    *,
+    steps: int = 1_000,
+    k: float = 2,
+    changes: Mapping[str, Any] | None = None,
+) -> Fit:
+    """The search of `step`, whose result's `.anova` prints as in MASS, with the first and the last model."""
+    found = step(object, scope, scale, direction, trace, steps=steps, k=k, changes=changes)
+    path = found["anova"]
+    heading = (
+        "Stepwise Model Path \nAnalysis of Deviance Table\n\n"
+        f"Initial Model:\n{object.formula!r}\n\nFinal Model:\n{found.formula!r}\n\n"
+    )
+    columns = {name: path[name].to_numpy(float) for name in path.columns[1:]} | {"Df": path["Df"].abs().to_numpy()}
+    return with_steps(found, StepPath(heading, columns, list(path.index), tuple(path["Step"])))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class StepPath(AnovaTable):
+    """The steps of `stepAIC`, each with its move in the column `Step`."""
+
+    Step: tuple[str, ...] = ()
+
+    def to_pandas(self) -> pd.DataFrame:
+        return super().to_pandas().assign(Step=self.Step)[["Step", *self._columns]]
+
+    def _printout(self, digits: int | None) -> str:
+        cells = {name: known_cells(values, digits) for name, values in self._columns.items()}
+        return f"{self.heading}\n{frame_text(pd.DataFrame({'Step': self.Step, **cells}, self._labels, dtype=object))}"
+
+
+@in_r.register
+def _path_in_r(path: StepPath) -> DataInR:
+    return DataInR("Anova data.frame", path.to_pandas())
 
 
 def _search(fit: Fit, frame: ModelFrame, scale: float, k: float) -> "_ByColumns | _ByRefitting":

@@ -1,6 +1,8 @@
 """Random numbers and samples, equal to R's after `set_seed`."""
 
+import math
 import numbers
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +13,7 @@ from statclf.base.draws import poissons
 from statclf.base.draws.binomials import binomials
 from statclf.base.flags import as_flag
 from statclf.base.recycling import LIKE_R
-from statclf.base.values import cells_of, is_frame
+from statclf.base.values import RValue, cells_of, is_frame, numbers_of, shaped_like
 from statclf.errors import StatclfError, brief, one_of
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.factors import as_class_vector
@@ -19,10 +21,20 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.inputs.vectors import as_number, as_numbers
-from statclf.random import LARGEST_INTEGER, normals, sample_positions, start_stream, uniforms
-from statclf.rlang.kinds import COMPLETE_NUMBERS, COUNT, MASK, NO_VALUE, ROWS, UNKNOWN, Kind, Labels
+from statclf.printing.numbers import r_round
+from statclf.random import (
+    LARGEST_INTEGER,
+    is_rounding,
+    normals,
+    restart_stream,
+    sample_positions,
+    set_rounding,
+    start_stream,
+    uniforms,
+)
+from statclf.rlang.kinds import COMPLETE_NUMBERS, COUNT, MASK, NO_VALUE, ROWS, TEXTS, UNKNOWN, Kind, Labels
 from statclf.rlang.records import Defaults, Trait, r_function
-from statclf.rlang.results import Given, as_many_as
+from statclf.rlang.results import Given, as_many_as, in_shape_of
 from statclf.rownumbers import RowNumbers
 
 _AS_MANY_COUNTS = as_many_as("n", replace(COUNT, shape="array"))
@@ -50,9 +62,41 @@ def set_seed(seed: float, *, sample_kind: str | None = None, like_r: bool = Fals
     """
     if not isinstance(seed, numbers.Real) or not abs(seed) < 2.0**31:
         raise StatclfError(f"seed must be one number from -{LARGEST_INTEGER} to {LARGEST_INTEGER}, not {brief(seed)}.")
-    kinds = ("Rejection", "Rounding", "default")
-    is_rounding = None if sample_kind is None else one_of(sample_kind, "sample_kind", kinds) == "Rounding"
-    start_stream(int(float(seed)), rounding=is_rounding, keeps_kind=as_flag(like_r, "like_r"))
+    rounding = None if sample_kind is None else _means_rounding(sample_kind)
+    start_stream(int(float(seed)), rounding=rounding, keeps_kind=as_flag(like_r, "like_r"))
+
+
+def _means_rounding(sample_kind: str) -> bool:
+    return one_of(sample_kind, "sample_kind", ("Rejection", "Rounding", "default")) == "Rounding"
+
+
+@r_function("base::RNGkind", returns=TEXTS)
+def RNGkind(kind: str | None = None, normal_kind: str | None = None, sample_kind: str | None = None) -> np.ndarray:
+    """Choose how numbers are drawn, and return the three kinds that held until now.
+
+    Only `sample_kind` has a choice: "Rounding" makes `sample` draw as R did before 3.6, and "Rejection" ends that. The
+    kind outlasts `set_seed`. Any generator but R's default is refused.
+    """
+    before = np.array(["Mersenne-Twister", "Inversion", "Rounding" if is_rounding() else "Rejection"], dtype=object)
+    if normal_kind is not None:
+        one_of(normal_kind, "normal_kind", ("Inversion", "default"))
+    rounding = None if sample_kind is None else _means_rounding(sample_kind)
+    if kind is not None:
+        one_of(kind, "kind", ("Mersenne-Twister", "default"))
+        restart_stream()
+    if rounding is not None:
+        set_rounding(rounding, keeps_kind=True)
+    return before
+
+
+@r_function("base::RNGversion", returns=TEXTS, traits=Trait.INVISIBLE)
+def RNGversion(vstr: str | float) -> np.ndarray:
+    """Draw as this version of R did by default, such as "3.5.3". It returns the kinds that held until now."""
+    written = re.match(r"(\d+)\.(\d+)", str(vstr))
+    version = tuple(map(int, written.groups())) if written else ()
+    if version < (1, 7):
+        raise StatclfError(f'vstr must be a version of R from 1.7 on, such as "3.5.3", not {brief(vstr)}.')
+    return RNGkind("default", "default", "Rounding" if version < (3, 6) else "Rejection")
 
 
 @r_function("stats::runif", returns=as_many_as("n", COMPLETE_NUMBERS), traits=Trait.IGNORES_NAMES | Trait.DRAWS)
@@ -118,6 +162,33 @@ def rpois(n: float | VectorLike, lambda_: float | VectorLike) -> np.ndarray:
     (means,) = _parameters(n, lambda_=lambda_)
     _require((means >= 0) & (means <= _LARGEST_MEAN), f"lambda_ must lie from 0 to {_LARGEST_MEAN:g}.")
     return np.array([poissons.poisson(mean) for mean in means.tolist()], dtype=np.int64)
+
+
+@r_function(
+    "base::jitter",
+    returns=lambda given: replace(in_shape_of(given.first, "number"), storage="float"),
+    traits=Trait.DRAWS,
+)
+def jitter(x: object, factor: float = 1, amount: float | None = None) -> RValue:
+    """`x` with uniform noise of up to `amount`, by default `factor` fifths of the least gap between its values.
+
+    An `amount` of 0 stands for `factor` fiftieths of their range.
+    """
+    values = numbers_of(x)
+    finite = values[np.isfinite(values)]
+    if len(values) and not len(finite):
+        raise StatclfError("x has no finite value.")
+    reach = _reach_of_jitter(finite, as_number(factor, "factor", 0), amount) if len(values) else 0
+    return shaped_like(x, values + runif(len(values), -reach, reach))
+
+
+def _reach_of_jitter(values: np.ndarray, factor: float, amount: float | None) -> float:
+    span = np.ptp(values) or abs(values[0]) or 1
+    if amount is not None:
+        return as_number(amount, "amount", 0) or factor * (span / 50)
+    # Values that agree to about a thousandth of their range count as one.
+    distinct = np.unique(r_round(values, 3 - math.floor(math.log10(span))))
+    return factor / 5 * (np.diff(distinct).min() if len(distinct) > 1 else abs(distinct[0] or span) / 10)
 
 
 @r_function("caTools::sample.split", returns=MASK, traits=Trait.IGNORES_NAMES | Trait.DRAWS)

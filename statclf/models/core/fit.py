@@ -24,6 +24,7 @@ from statclf.models.core.replay import Replay
 from statclf.models.core.training import Training
 from statclf.numerics.blocks.row_blocks import FEW_PRODUCTS
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.printing.printout import Printout
 
 Result = TypeVar("Result")
 
@@ -76,7 +77,7 @@ class Fit(Record):
         """Whether its call asked for R's results where statclf's deliberately differ."""
         return bool((self._figures if self._training is None else self._training.arguments).get("like_r"))
 
-    def _steps(self) -> pd.DataFrame | None:
+    def _steps(self) -> pd.DataFrame | Printout | None:
         """The steps by which `step` came to this fit."""
         return self._training.search.steps if self._training and self._training.search else None
 

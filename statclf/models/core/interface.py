@@ -16,6 +16,7 @@ from statclf.models.core.levels import Estimate, IsPath
 from statclf.models.core.record import Replayable
 from statclf.models.core.replay import Replay
 from statclf.models.core.training import TermSearch
+from statclf.printing.printout import Printout
 
 if TYPE_CHECKING:
     from statclf.models.regression.summary_parts import RegressionSummary
@@ -84,6 +85,13 @@ def as_found_by(result: Fit, start: Fit, stage: Callable[[Fit], Fit], steps: pd.
     earlier = before.search or TermSearch(start.formula, before.arguments.get("contrasts"), ())
     search = replace(earlier, stages=(*earlier.stages, stage), steps=steps)
     return replace(result, _training=replace(training_of(result), search=search))
+
+
+def with_steps(found: Fit, steps: Printout) -> Fit:
+    """The result of a search, with another table of its steps."""
+    training = training_of(found)
+    assert training.search is not None
+    return replace(found, _training=replace(training, search=replace(training.search, steps=steps)))
 
 
 def every_figure(fit: Fit) -> dict[str, Any]:

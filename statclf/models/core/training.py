@@ -18,6 +18,7 @@ from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
 from statclf.models.core.any_frame import with_exact_classes
 from statclf.models.core.replay import Replay
+from statclf.printing.printout import Printout
 from statclf.rlang.deparser import quoted_name
 from statclf.rlang.tree import names_in
 from statclf.rownumbers import RowNumbers
@@ -37,7 +38,7 @@ class TermSearch:
     formula: str
     contrasts: Mapping[str, object] | None
     stages: tuple[Callable[["Fit"], "Fit"], ...]
-    steps: pd.DataFrame | None = None  # of `step`
+    steps: pd.DataFrame | Printout | None = None  # of `step`
 
     def run(self, start: "Fit") -> "Fit":
         for stage in self.stages:

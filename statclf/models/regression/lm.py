@@ -37,6 +37,9 @@ from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.tree import Expression, names_in
 
 _TOLERANCE_IN_R = 1e-7  # It aliases sound columns, such as the cube of a calendar year.
+LM_SUMMARY = result(
+    "summary.lm", terms=TERMS, coefficients=NAMED_MATRIX, sigma=NUMBER, r_squared=NUMBER, adj_r_squared=NUMBER
+)
 
 
 @r_function(
@@ -331,9 +334,7 @@ r_method(
 r_method(
     "summary",
     "lm",
-    returns=result(
-        "summary.lm", terms=TERMS, coefficients=NAMED_MATRIX, sigma=NUMBER, r_squared=NUMBER, adj_r_squared=NUMBER
-    ),
+    returns=LM_SUMMARY,
     traits=Trait.SWALLOWS,
     formals="object correlation symbolic.cor",
 )

@@ -16,6 +16,7 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import are_names, as_matrix
+from statclf.inputs.results import as_plain
 from statclf.inputs.vectors import Vector, as_vector, check_lengths
 from statclf.plots.canvas import shortened
 from statclf.plots.graphics.values import as_places, is_matrix
@@ -49,7 +50,7 @@ def read_coordinates(function: str, x: object, y: object, data: object = None, s
     if data is not None or subset is not None:
         raise StatclfError(f'data and subset go with a formula, as in {function}("y ~ x", data=d).')
     xlab = label_of(x, function, 0, "x")
-    x = as_pandas(x)
+    x = as_pandas(as_plain(x))
     if y is not None:
         across, up = _with_days(x, "x"), _with_days(y, "y")
         # Only what is added to a plot may pair one value with many, as R's text(1, heights, labels) does.

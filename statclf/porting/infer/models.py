@@ -10,16 +10,17 @@ from statclf.porting.infer.formulas import written_formula
 from statclf.porting.infer.origins import CHANGED_DATA, Origin, changes_since, doubted, updated_call
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.wrapping import around, core_of
-from statclf.porting.syntax import DOTS, Call, FunctionName, Known, bare, call, can_deparse, is_formula
+from statclf.porting.syntax import DOTS, Call, FunctionName, Known, Unportable, bare, call, can_deparse, is_formula
 from statclf.porting.typed import Apply, Attribute, Mapped, Value, invoke, literal
 from statclf.rlang.deparser import deparse
 from statclf.rlang.functions import formula_function
 from statclf.rlang.kinds import TEXTS, Kind, gravest
 from statclf.rlang.records import Trait, r_gap
-from statclf.rlang.tree import EMPTY, Chain, Constant, Expression, Invocation, Name, Subscript, Unary, parts
+from statclf.rlang.tree import EMPTY, NULL, Chain, Constant, Expression, Invocation, Name, Subscript, Unary, parts
 
 _MODELS: tuple[str, ...] = (
     "stats::lm",
+    "stats::aov",
     "stats::glm",
     "MASS::glm.nb",
     "MASS::polr",
@@ -43,7 +44,14 @@ _ENTRY_NAMES = {
     "base::tapply": "X[[i]]",
     "base::apply": "newX[, i]",
 }
-_TESTS = ("stats::t.test", "stats::wilcox.test", "stats::cor.test", "stats::chisq.test", "stats::fisher.test")
+_TESTS: tuple[str, ...] = (
+    "stats::t.test",
+    "stats::wilcox.test",
+    "stats::cor.test",
+    "stats::chisq.test",
+    "stats::fisher.test",
+)
+_TESTS += ("stats::shapiro.test",)
 _OF_NEW_ROWS = "R computes the formula's means, scales and the like from the new rows, and statclf keeps the fit's."
 _IN_BACKTICKS = "a term that is computed before the fit is labelled in backticks."
 _RECODED = "R's tables for a term that recodes an interaction are not those of its refits, and statclf's are."
@@ -139,7 +147,7 @@ def _update(node: Call, scope: Scope) -> Value:
     return value.of_kind(replace(value.kind, value=origin))
 
 
-@core_of("stats::step")
+@core_of("stats::step", "MASS::stepAIC")
 def _step(node: Call, scope: Scope) -> Value:
     found = _fit_of(node, scope)
     binding = LibraryCall(node, scope)
@@ -235,6 +243,34 @@ def _likelihood(node: Call, scope: Scope, usual: Translation) -> Value:
     if scope.effects.unused is node:
         return value
     return value.of_kind(replace(value.kind, printout_differs="R prints what is computed from a logLik as one too."))
+
+
+# Functions whose calls a port must read
+
+
+@around("base::RNGkind")
+def _kinds_of_draws(node: Call, scope: Scope, usual: Translation) -> Value:
+    """R shows the kinds only if it is not asked to change one."""
+    binding = LibraryCall(node, scope)
+    for parameter, default in (("kind", "Mersenne-Twister"), ("normal_kind", "Inversion")):
+        kind = binding.node(parameter)
+        if (
+            isinstance(kind, Constant)
+            and kind != NULL
+            and not default.startswith(str(kind.value))
+            and kind.value != "default"
+        ):
+            raise Unportable(f"statclf draws by R's {default}, and lacks {kind.value}")
+    value = usual(node, scope)
+    return replace(value, shown="no") if node.arguments else value
+
+
+@around("stats::filter")
+def _filter_of_series(node: Call, scope: Scope, usual: Translation) -> Value:
+    first = LibraryCall(node, scope).first
+    if first not in (NULL, DOTS, EMPTY) and scope.early(first).is_frame:
+        raise Unportable("this filter is that of stats, for a time series; for dplyr's, load that package first")
+    return usual(node, scope)
 
 
 # Links and formulas as language

@@ -1,0 +1,134 @@
+"""`aov`: a linear model that is reported term by term, and Tukey's comparisons of its means."""
+
+import inspect
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError
+from statclf.inference.anova import anova
+from statclf.inference.table import AnovaTable
+from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, PerRow, Subset
+from statclf.inputs.results import DataInR, ListInR, in_r
+from statclf.models.core.interface import kind_of_result
+from statclf.models.core.record import TERMS
+from statclf.models.core.replay import keeps_call
+from statclf.models.regression.lm import LM_SUMMARY, LmFit, lm
+from statclf.models.regression.lm_summary import LmSummary
+from statclf.models.regression.regression import as_r_fits
+from statclf.models.regression.summary_parts import omitted_lines
+from statclf.printing.coefficients import anova_table_text
+from statclf.printing.lists import RList
+from statclf.printing.matrices import cells_text
+from statclf.printing.numbers import format_number, format_numbers, report_digits, zapsmall
+from statclf.rlang.kinds import COUNT, NAMED_NUMBERS, Kind, result
+from statclf.rlang.records import METHODS, Trait, r_function, r_method
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class AovSummary(AnovaTable):
+    """The table of `anova`, with fewer digits and no heading."""
+
+    _omitted: str = ""
+
+    def _printout(self, digits: int | None) -> str:
+        return anova_table_text(self.to_pandas(), report_digits(digits)) + self._omitted
+
+    def _part_text(self, part: pd.DataFrame, digits: int | None) -> str:
+        return anova_table_text(part, digits)
+
+
+@in_r.register
+def _summary_in_r(summary: AovSummary) -> DataInR:
+    """R has a list with a table for each response, and pads the names of its rows."""
+    table = summary.to_pandas()
+    table.index = table.index.str.ljust(max(len("(Intercept)"), *map(len, table.index)))
+    return DataInR("summary.aov listof", RList([summary._with_own_printout(table)]))
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class AovFit(LmFit):
+    """A linear model whose printout and summary show its terms. `summary_lm` shows its coefficients."""
+
+    def coef(self) -> pd.Series:
+        """The coefficients, without any that is aliased."""
+        return self.coefficients.dropna()
+
+    def summary(self) -> AovSummary:  # type: ignore[override]
+        """The F test of each term, in sequence."""
+        table = anova(self).to_pandas()
+        table = table if self.df_residual else table.iloc[:-1, :3]
+        return AovSummary("", {name: table[name].to_numpy() for name in table}, list(table.index), self._omitted)
+
+    @property
+    def _omitted(self) -> str:
+        return "".join(f"\n{line.strip(' ()')}" for line in omitted_lines(self._estimate.omitted))
+
+    def __repr__(self) -> str:
+        table = self.summary()
+        cells = zip(format_numbers(zapsmall(table["Sum Sq"])), format_numbers(table["Df"]), strict=True)
+        terms = cells_text(list(map(list, cells)), ["Sum of Squares", "Deg. of Freedom"], table.index)
+        lines = [f"Call:\n   {self.call.text()}\n\nTerms:\n{terms}\n"]
+        if self.df_residual:
+            lines.append(f"Residual standard error: {format_number(self._estimate.dispersion**0.5)}")
+        if aliased := len(self.coefficients) - self.rank:
+            lines.append(f"{aliased} out of {len(self.coefficients)} effects not estimable")
+        if self.terms.products:
+            lines.append(f"Estimated effects {'are balanced' if self._is_orthogonal() else 'may be unbalanced'}")
+        return "\n".join(lines) + self._omitted
+
+    def _is_orthogonal(self) -> bool:
+        triangle = np.abs(np.asarray(self.qr["r"]))
+        return bool(np.triu(triangle, 1).sum() <= np.finfo(float).eps ** 0.5 * triangle.trace())
+
+
+@in_r.register
+def _aov_in_r(fit: AovFit) -> ListInR:
+    return replace(in_r.dispatch(LmFit)(fit), classes="aov lm")  # type: ignore[type-var,return-value]
+
+
+@r_function(
+    "stats::aov",
+    returns=result("aov", coefficients=NAMED_NUMBERS, fitted_values=NAMED_NUMBERS, df_residual=COUNT, terms=TERMS),
+    traits=Trait.NEEDS_ROWS,
+    dropped="projections=False qr=True",
+    among_columns="subset weights",
+    r_defaults=as_r_fits,
+)
+@keeps_call()
+def aov(
+    formula: str,
+    data: FrameLike | None = None,
+    *,
+    subset: Subset | None = None,
+    weights: PerRow | None = None,
+    na_action: NaAction = "na.omit",
+    contrasts: Contrasts | None = None,
+    functions: Functions | None = None,
+    env: Env | None = None,
+    like_r: bool = False,
+) -> AovFit:
+    """Fit as `lm` does, for an analysis of variance: the fit's `summary` tests each term in sequence.
+
+    It also works with `TukeyHSD`, and with whatever takes a linear model. There are no `Error` strata.
+
+    >>> summary(aov("Sepal.Width ~ Species", data=data("iris")))["F value"].round(2).tolist()
+    [49.16, nan]
+    """
+    fit = inspect.unwrap(lm)(
+        formula, data, subset, weights, na_action, contrasts=contrasts, functions=functions, env=env, like_r=like_r
+    )
+    return AovFit(**{each.name: getattr(fit, each.name) for each in fields(fit)})
+
+
+@r_function("stats::summary.lm", returns=LM_SUMMARY)
+def summary_lm(object: LmFit) -> LmSummary:
+    """The summary of a linear model with its coefficients, even if `aov` fitted it."""
+    if not isinstance(object, LmFit):
+        raise StatclfError(f"summary_lm() needs a fit of lm or aov, not {kind_of_result(object)}. Use summary().")
+    return LmFit.summary(object)
+
+
+METHODS.update({(generic, "aov"): method for (generic, r_class), method in METHODS.items() if r_class == "lm"})
+r_method("summary", "aov", returns=Kind(r_class="summary.aov"), formals="object ... intercept split expand.split")
