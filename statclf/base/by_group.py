@@ -1,35 +1,52 @@
 """Computing within groups, where the result goes back to the rows or the levels."""
 
-from dataclasses import replace
+import itertools
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from statclf.base.applying import rows_by_group, tapply
-from statclf.base.calling import Function, checked_function
+from statclf.base.calling import Function, checked_function, matching_as_in_r
 from statclf.base.factors import as_factor
 from statclf.base.flags import as_flag
+from statclf.base.frames import as_data_frame, data_frame
 from statclf.base.grouping import as_groups
+from statclf.base.indexing.extracting import index1
+from statclf.base.indexing.subscripts import ALL
 from statclf.base.ordering import sort_keys
+from statclf.base.positions import NCOL, NROW
+from statclf.base.storage import is_vector
 from statclf.base.summaries import mean
 from statclf.base.values import (
+    NA,
+    Cells,
     RValue,
     as_doubles,
     cells_of,
+    entries_of,
+    is_data,
     is_frame,
     joined,
     make_matrix,
     matrix_of,
+    object_array,
     repeated_to,
 )
+from statclf.errors import StatclfError, warn
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
+from statclf.inputs.results import DataInR, in_r
 from statclf.inputs.vectors import check_lengths
 from statclf.printing.lists import RList
-from statclf.rlang.kinds import FACTOR, UNKNOWN, VECTOR, Kind
+from statclf.printing.printout import Printout
+from statclf.printing.rprint import r_text
+from statclf.rlang.kinds import FACTOR, NUMBERED_FRAME, UNKNOWN, VECTOR, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, in_shape_of
+from statclf.settings import settings
 
 
 def _kind_of_reordered(given: Given) -> Kind:
@@ -105,3 +122,73 @@ def rowsum(x: object, group: object, reorder: bool = True, na_rm: bool = False) 
     if is_frame(as_pandas(x)):
         return pd.DataFrame(sums[kept], labels[kept], columns)
     return make_matrix(sums[kept], labels[kept], columns)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ByGroup(Printout):
+    """A result for each group, under its levels. `values` is a vector if each is one value, and else a list."""
+
+    values: RValue
+    _titles: list[str]
+    _results: list[object]
+
+    def __repr__(self) -> str:
+        rule = "\n" + "-" * int(0.75 * settings.width) + "\n"
+        return rule.join(f"{title}\n{r_text(each)}" for title, each in zip(self._titles, self._results, strict=True))
+
+
+@in_r.register
+def _groups_in_r(groups: ByGroup) -> DataInR:
+    return DataInR("by", groups.values)
+
+
+@r_function("base::by", calls={"FUN": None})
+def by(
+    data: object, INDICES: object, FUN: Function, *args: object, heading: str = "INDICES", **kwargs: object
+) -> ByGroup:
+    """`FUN` of the rows of a frame, or the values of a vector, in each group of a factor or of a list of factors.
+
+    `heading` names a single factor in the printout.
+
+    >>> cars = data("mtcars")
+    >>> rprint(by(cars.mpg, list_(am=cars.am), mean).values)
+           0        1
+    17.14737 24.39231
+    """
+    check_same_order({"data": data, "INDICES": INDICES})
+    factors = INDICES if cells_of(INDICES).is_list else {heading: INDICES}
+    whole = as_data_frame(data) if NCOL(data) > 1 else as_pandas(data)
+    ways, groups = rows_by_group(factors, NROW(whole))
+    function = matching_as_in_r(FUN, kwargs)
+    parts = (
+        index1(whole, rows + 1, ALL, drop=False) if is_frame(whole) else index1(whole, rows + 1)
+        for rows in groups.values()
+    )
+    found = dict(zip(groups, (function(part, *args, **kwargs) for part in parts), strict=True))
+    are_single = all(
+        is_data(each) and len(cells := cells_of(each)) == 1 and not cells.is_list for each in found.values()
+    )
+    extents = tuple(map(len, ways))
+    results = [found.get(cell, NA if are_single else None) for cell in range(math.prod(extents))]
+    cells = joined(list(map(as_doubles, results))) if are_single else Cells(object_array(results), is_list=True)
+    layout = replace(cells, names=ways[0]) if len(ways) == 1 else replace(cells, dim=extents, dimnames=tuple(ways))
+    headings = cells_of(factors).texts_along(0)
+    lines = [[f"{name}: {level}" for level in way] for name, way in zip(headings, ways, strict=True)]
+    titles = ["\n".join(reversed(each)) for each in itertools.product(*reversed(lines))]
+    return ByGroup(layout.to_python(), titles, entries_of(cells.values) if are_single else results)
+
+
+@r_function("utils::stack", returns=replace(NUMBERED_FRAME, may_be_tibble=False, groups=()))
+def stack(x: object) -> pd.DataFrame:
+    """The vectors of a frame or named list end to end as `values`, beside a factor `ind` of their names."""
+    cells = cells_of(x)
+    if not cells.is_list or cells.names is None:
+        raise StatclfError("stack takes a frame, or a list with names.")
+    vectors = {name: each for name, each in zip(cells.texts_along(0), cells.values, strict=True) if is_vector(each)}
+    if len(vectors) < len(cells):
+        warn("stack leaves out the factors and other columns that are not plain vectors, as R does.")
+    parts = list(map(as_doubles, vectors.values()))
+    sources = pd.Categorical.from_codes(
+        np.repeat(np.arange(len(parts)), list(map(len, parts))), pd.Index(list(vectors))
+    )
+    return data_frame(values=joined(parts).values, ind=sources)

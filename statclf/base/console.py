@@ -6,7 +6,7 @@ from typing import TypeVar
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.base.text import texts_with_na
+from statclf.base.text import one_text, texts_with_na
 from statclf.base.values import Cells, cells_of, is_data, is_frame, matrix_of, undated
 from statclf.errors import StatclfError, warn
 from statclf.inputs.vectors import as_count
@@ -39,6 +39,7 @@ def _words(value: object, like_r: bool) -> list[str]:
     "base::cat",
     returns=NO_VALUE,
     traits=Trait.INVISIBLE | Trait.IGNORES_NAMES,
+    dropped="file= append",
     r_defaults=lambda given: {"like_r": True} if any(kind.mode == "time" for kind in given.values()) else {},
 )
 def cat(*values: object, sep: object = " ", fill: bool = False, like_r: bool = False) -> None:
@@ -53,10 +54,20 @@ def cat(*values: object, sep: object = " ", fill: bool = False, like_r: bool = F
     sys.stdout.write(text + ("\n" if as_flag(fill, "fill") or is_line_open else ""))
 
 
+@r_function("base::writeLines", returns=NO_VALUE, traits=Trait.INVISIBLE | Trait.IGNORES_NAMES, formals="text con sep")
+def writeLines(text: object, *, sep: str = "\n") -> None:
+    """Print each text on a line of its own, with no quotes."""
+    if cells_of(text, "text").kind != "character":
+        raise StatclfError("writeLines takes text. Convert other values with as_character.")
+    ending = one_text(sep, "sep")
+    sys.stdout.write("".join(line + ending for line in texts_with_na(text)))
+
+
 @r_function("base::message", returns=NO_VALUE, traits=Trait.INVISIBLE)
-def message(*values: object) -> None:
+def message(*values: object, appendLF: bool = True) -> None:
     """Write a line to standard error."""
-    print("".join(text for value in values for text in texts_with_na(value)), file=sys.stderr)
+    line = "".join(text for value in values for text in texts_with_na(value))
+    print(line, end="\n" if as_flag(appendLF, "appendLF") else "", file=sys.stderr)
 
 
 @r_function("base::stop", returns=NO_VALUE, traits=Trait.INVISIBLE, dropped="call.")
@@ -84,10 +95,17 @@ def printCoefmat(x: object, digits: float | None = None, signif_stars: bool = Tr
 
 @r_function("base::print", traits=Trait.INVISIBLE | Trait.GENERIC | Trait.SHARES_MEMORY)
 @shows_placeholders
-def printed(x: Value, digits: int | None = None, *, quote: bool = True, row_names: bool = True) -> Value:
-    """Print a value as `rprint` does, and return it. Text may go without quotes, and a frame without its row names."""
-    if not row_names and is_frame(x):
-        print(frame_text(x, digits, has_row_names=False))  # type: ignore[arg-type]
+def printed(
+    x: Value, digits: int | None = None, *, quote: bool = True, row_names: bool = True, right: bool | None = None
+) -> Value:
+    """Print a value as `rprint` does, and return it.
+
+    Text may go without quotes. A frame may go without its row names, or with its text to the left of its columns.
+    """
+    if right is not None and not is_frame(x):
+        raise StatclfError("statclf's print takes right only for a frame.")
+    if isinstance(x, pd.DataFrame) and is_frame(x) and (not row_names or right is not None):
+        print(frame_text(x, digits, has_row_names=row_names, right=right is None or as_flag(right, "right")))
     elif not quote and is_data(x) and not is_frame(x) and (cells := cells_of(x)).kind == "character":
         print(_unquoted(cells, x))
     else:

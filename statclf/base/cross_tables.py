@@ -1,20 +1,21 @@
-"""Tables from formulas, codes and matrices, and their totals."""
+"""Tables from formulas, codes and matrices, their totals, and their other layouts."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
-from statclf.base.formula_variables import formula_variables
+from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.base.grouping import as_groups
-from statclf.base.tables import check_table_size, margin_axes
-from statclf.base.values import Cells, RValue, cells_of, check_size, matrix_cells, name_texts
+from statclf.base.tables import check_table_size, margin_axes, table
+from statclf.base.values import Cells, RValue, cells_of, check_size, name_texts
 from statclf.errors import StatclfError
 from statclf.inputs.factors import labels_of
 from statclf.inputs.vectors import as_count, as_numbers
-from statclf.rlang.kinds import COUNT, TABLE, UNKNOWN, Kind
+from statclf.printing.arrays import flat_table_text
+from statclf.printing.printout import Printout
+from statclf.rlang.kinds import COUNT, TABLE, UNKNOWN
 from statclf.rlang.records import Trait, r_function
 
 
@@ -116,14 +117,20 @@ def margin_table(x: object, margin: object = None) -> RValue:
     return Cells(totals, ways[0]).to_vector()
 
 
-@r_function("base::as.data.frame.matrix", returns=Kind("frame", may_be_tibble=False, groups=()))
-def as_data_frame_matrix(x: object) -> pd.DataFrame:
-    """A table of two ways, or a matrix, as a frame with the same rows and columns."""
-    cells = matrix_cells(x)
-    if cells.ndim != 2:
-        raise StatclfError("as_data_frame_matrix takes a matrix, or a table of two ways.")
-    rows, columns = cells.names_along(0), cells.names_along(1)
-    values = pd.DataFrame(Cells(cells.values, dim=cells.dim).to_matrix()).infer_objects()
-    values.index = pd.RangeIndex(1, len(values) + 1) if rows is None else pd.Index(cells.texts_along(0))
-    numbered = [f"V{at}" for at in range(1, cells.shape[1] + 1)]
-    return values.set_axis(numbered if columns is None else cells.texts_along(1), axis=1)
+@dataclass(frozen=True, repr=False, eq=False)
+class FlatTable(Printout):
+    """A `table` that prints with its last way across the page, and the others down it."""
+
+    table: Table
+
+    def __repr__(self) -> str:
+        return flat_table_text(self.table.counts, self.table.labels, self.table.headings)
+
+
+@r_function("stats::ftable", traits=Trait.IGNORES_NAMES)
+def ftable(x: object, *more: object) -> FlatTable:
+    """A table, or the counts of some vectors or of a frame's columns, laid out in one block for printing."""
+    counts = None if is_formula(x) else x if isinstance(x, Table) and not more else table(x, *more, deparse_level=0)
+    if counts is None or counts.ndim < 2:
+        raise StatclfError("statclf's ftable takes a table, a frame or vectors, of two ways or more.")
+    return FlatTable(counts)

@@ -19,9 +19,9 @@ from statclf.errors import StatclfError, brief, one_of, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count, as_number
 from statclf.printing.cells import label_text, pad, widest, width_of
-from statclf.printing.numbers import format_number, format_numbers, signif
+from statclf.printing.numbers import EPSILON, format_number, format_numbers, format_pvalues, signif
 from statclf.random import LARGEST_INTEGER
-from statclf.rlang.kinds import UNKNOWN, Kind
+from statclf.rlang.kinds import TEXT, UNKNOWN, Kind
 from statclf.rlang.records import Defaults, Trait, r_function
 from statclf.rlang.results import Given
 from statclf.settings import settings
@@ -265,6 +265,7 @@ def _with_marks(texts: list[str], big_mark: str, decimal_mark: str, drops_zeros:
     "base::formatC",
     returns=lambda given: _kind_of_formatted(given) if given["x"].is_vector else UNKNOWN,
     formals="x digits width format flag",
+    dropped="mode=double",
 )
 def formatC(
     x: object,
@@ -328,3 +329,22 @@ def _fixed_significant(value: float, field: Callable[..., str], digits: int, kee
     if not keeps_zeros:
         decimals = len(f"{rounded:.{decimals}f}".partition(".")[2].rstrip("0"))
     return field(value, precision=decimals, kind="f")
+
+
+@r_function("base::prettyNum", returns=lambda given: _kind_of_formatted(given) if given["x"].is_vector else UNKNOWN)
+def prettyNum(x: object, big_mark: str = "", *, digits: float | None = None, scientific: bool | None = None) -> RValue:
+    """Each number formatted on its own, with a mark between its thousands.
+
+    >>> rprint(prettyNum(c(1234567, 12.5), big_mark=","))
+    [1] "1,234,567" "12.5"
+    """
+    cells = cells_of(x)
+    texts = [format_(each, digits=digits, scientific=scientific) for each in entries_of(x)]
+    return _holding_texts(cells, _with_marks(texts, big_mark, ".", drops_zeros=False, is_trimmed=True))
+
+
+@r_function("base::format.pval", returns=TEXT, traits=Trait.IGNORES_NAMES)
+def format_pval(pv: object, digits: float | None = None, eps: float = EPSILON) -> RValue:
+    """P-values as text, in which any below `eps` is shown as less than that."""
+    shown = max(1, settings.digits - 2) if digits is None else as_count(digits, "digits", 1, 22)
+    return text_result(format_pvalues(cells_of(pv, "pv").numbers("pv"), shown, as_number(eps, "eps", 0)))

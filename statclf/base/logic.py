@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.base.console import Stopped
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import row_numbers
 from statclf.base.summaries import all_numbers
@@ -23,11 +24,11 @@ from statclf.base.values import (
     plain_booleans,
     undated,
 )
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, one_of, quoted
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_vector, check_lengths, kind_of
-from statclf.rlang.kinds import FLAG, NO_VALUE, ROWS, VECTOR, Kind
+from statclf.rlang.kinds import FLAG, NO_VALUE, ROWS, TEXT, VECTOR, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import State
@@ -100,6 +101,24 @@ def all_(*values: object, na_rm: bool = False) -> bool | float:
 def isTRUE(x: object) -> bool:
     """Whether it is the single value TRUE."""
     return is_data(x) and (cells := cells_of(x)).kind == "logical" and len(cells) == 1 and bool(cells.numbers()[0] == 1)
+
+
+@r_function("base::isFALSE", returns=FLAG)
+def isFALSE(x: object) -> bool:
+    """Whether it is the single value FALSE."""
+    return is_data(x) and (cells := cells_of(x)).kind == "logical" and len(cells) == 1 and bool(cells.numbers()[0] == 0)
+
+
+@r_function(
+    "base::is.infinite",
+    returns=lambda given: Kind("vector" if given.first.is_vector else "any", "logical", True),
+    traits=Trait.ELEMENTWISE | Trait.JUMPS,
+)
+def is_infinite(x: object) -> RValue:
+    """Which values are Inf or -Inf."""
+    cells = cells_of(x)
+    is_numeric = cells.kind in ("numeric", "list")  # A list or a frame is refused, as in R.
+    return cells.holding(np.isinf(cells.numbers()) if is_numeric else np.zeros(len(cells), bool)).to_result()
 
 
 def _kind_of_choices(given: Given) -> Kind:
@@ -206,4 +225,15 @@ def stopifnot(*conditions: object, **named: object) -> None:
     numbered = {f"Condition {place} of stopifnot does not hold.": each for place, each in enumerate(conditions, 1)}
     for message, condition in (numbered | named).items():
         if all_(condition) is not True:
-            raise StatclfError(message)
+            raise Stopped(message)
+
+
+@r_function("base::match.arg", returns=TEXT)
+def match_arg(arg: object, choices: object, several_ok: bool = False) -> RValue:
+    """The choice that `arg` spells out or starts. If `arg` is None or all the choices, it is the first."""
+    known = cells_of(choices, "choices").texts().tolist()
+    given = cells_of(arg, "arg").texts().tolist()
+    if not as_flag(several_ok, "several_ok") and len(given) > 1 and given != known:
+        raise StatclfError(f"arg must be one of {quoted(known)}, not {len(given)} values.")
+    found = [one_of(each, "arg", known) for each in given] or known[:1]
+    return Cells(np.array(found if several_ok else found[:1], dtype=object)).to_result()

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
@@ -245,6 +245,14 @@ def grep(
         return RowNumbers(found + 1)
     cells = cells_of(x)
     return Cells(cells.texts(), cells.names).take(found).to_python()
+
+
+def matches_in(pattern: object, x: object, *, ignore_case: bool, perl: bool, fixed: bool) -> list[Iterable[Match]]:
+    """The matches in each text, of a pattern that is read as R reads it."""
+    if (written := _first_text(pattern, "pattern", like_r=False)) is None:
+        raise StatclfError("pattern is missing.")
+    sought = compiled(written, _dialect(perl, fixed, True, ignore_case), bool(ignore_case))
+    return [() if text is None else sought.matches(text) for text in cells_of(x).texts()]
 
 
 def _filler(replacement: str, sought: Pattern, dialect: Dialect) -> Callable[[Match], str]:

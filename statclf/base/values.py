@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.contingency_table import Table
+from statclf.base.integer_gaps import MISSING_INTEGER
 from statclf.base.row_labels import are_automatic
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import Array
@@ -409,6 +410,8 @@ def joined(parts: Sequence[Cells]) -> Cells:
     if kind == "integer" and not any(part.missing().any() for part in filled):
         return Cells(np.concatenate([np.empty(0, np.int64), *(part.values for part in filled)]))
     values = np.concatenate([np.empty(0), *(part.numbers() for part in filled)])
+    if kind == "integer":
+        values[np.isnan(values) & ~is_undefined(values)] = MISSING_INTEGER
     return Cells(plain_booleans(values) if kind == "logical" else values)
 
 
@@ -418,7 +421,7 @@ def gathered(values: Sequence[object]) -> Cells | None:
     if not dtypes or None in dtypes:
         return None
     try:
-        if len(dtypes) == 1 or dtypes == {np.int64, float}:
+        if len(dtypes) == 1 or dtypes == {np.int64, float} and all(x == x for x in values):
             return Cells(np.array(values, float if float in dtypes else dtypes.pop()))
         places = {each: [at for at, x in enumerate(values) if _DTYPE_OF_SINGLE[type(x)] is each] for each in dtypes}
         parts = [Cells(np.array([values[at] for at in own], dtype)) for dtype, own in places.items()]

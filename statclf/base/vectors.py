@@ -210,6 +210,12 @@ def rep(
     return Cells(cells.numbers() if cells.kind == "integer" else cells.values).take(places).values
 
 
+@r_function("base::rep_len", traits=Trait.IGNORES_NAMES)
+def rep_len(x: object, length_out: float) -> RValue:
+    """The values repeated, or cut short, to this length."""
+    return replace(cells_of(rep(x, length_out=length_out, like_r=True)), names=None).to_python()
+
+
 def _kind_of_blanks(given: Given) -> Kind:
     kinds = {"logical": MASK, "numeric": COMPLETE_NUMBERS, "double": COMPLETE_NUMBERS, "character": TEXTS, "list": LIST}
     kind = kinds.get(str(given["mode"].value) if "mode" in given else "logical")

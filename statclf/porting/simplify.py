@@ -116,6 +116,9 @@ def _with_fate(node: Expression, fate: Fate) -> Expression:
 def _given(value: Expression, fate: Fate) -> Expression:
     if isinstance(fate, Assignment):
         return _stored(fate, value)
+    match value:
+        case Call("base::noquote", ((_, text),)) if fate is ECHO:
+            return call("base::print", text, quote=Constant(False))
     return value if fate is None else call(fate, value)
 
 

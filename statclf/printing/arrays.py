@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from statclf.printing.cells import MAX_PRINT, format_cells, justified, omission
+from statclf.printing.cells import MAX_PRINT, format_cells, join_lines, justified, omission
 from statclf.printing.matrices import cells_text, matrix_text
 from statclf.printing.vectors import named_cells_text
 
@@ -39,6 +39,23 @@ def table_text(
         names = [_layer_name(labels, headings, axis, i) for axis, i in enumerate(place, start=2)]
         blocks.append(_under(names, grid) if place else grid)
     return "\n".join(blocks) + _omitted(values, shown)
+
+
+def flat_table_text(values: np.ndarray, labels: Sequence[Sequence[str | None]], headings: Sequence[str] | None) -> str:
+    """The last way across the page, and the others down it. A label stands only on the first of its rows."""
+    *down, across = [["NA" if label is None else label for label in way] for way in labels]
+    *titles, last_title = headings or [""] * values.ndim
+    places = list(np.ndindex(values.shape[:-1]))
+    columns = [
+        justified(["", title, *("" if any(place[axis + 1 :]) else way[place[axis]] for place in places)], right=False)
+        for axis, (title, way) in enumerate(zip(titles, down, strict=True))
+    ]
+    columns.append(justified([last_title, *[""] * (len(places) + 1)], right=False))
+    cells = np.array(justified(format_cells(values.ravel()), right=True), dtype=object).reshape(
+        len(places), len(across)
+    )
+    columns += [justified([label, "", *each], right=True) for label, each in zip(across, cells.T, strict=True)]
+    return join_lines(" ".join(line) for line in zip(*columns, strict=True))
 
 
 def array_text(values: np.ndarray, digits: int | None = None) -> str:

@@ -205,7 +205,9 @@ def _numbered_rows(shown: int, total: int) -> list[str]:
     return [f"[{i + 1},]".rjust(len(f"[{total + 1},]")) for i in range(shown)]
 
 
-def frame_text(frame: pd.DataFrame, digits: int | None = None, *, has_row_names: bool = True) -> str:
+def frame_text(
+    frame: pd.DataFrame, digits: int | None = None, *, has_row_names: bool = True, right: bool = True
+) -> str:
     """Each column by its type, and text without quotes. Rows labelled 0, 1, 2… are numbered from 1."""
     if frame.shape[1] == 0:
         return f"data frame with 0 columns and {len(frame)} row{'' if len(frame) == 1 else 's'}"
@@ -220,9 +222,8 @@ def frame_text(frame: pd.DataFrame, digits: int | None = None, *, has_row_names:
         cells = format_cells(shown.iloc[:, places].to_numpy().ravel(order="F"), digits)
         for part, at in enumerate(places):
             columns[at] = cells[part * len(shown) : (part + 1) * len(shown)]
-    return cells_text(columns, rows if has_row_names else [""] * len(shown), shown.columns) + omission(
-        len(frame) - len(shown), "rows"
-    )
+    text = cells_text(columns, rows if has_row_names else [""] * len(shown), shown.columns, right=right)
+    return text + omission(len(frame) - len(shown), "rows")
 
 
 def _as_typed(column: pd.Series) -> pd.Series:

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from statclf.base.by_group import by
 from statclf.base.console import printed
 from statclf.base.frames import subset
-from statclf.base.logic import ifelse
+from statclf.base.logic import ifelse, match_arg
 from statclf.base.names import set_colnames, setNames
 from statclf.base.options import options
 from statclf.evaluation.roc import roc
@@ -20,6 +21,8 @@ from statclf.porting.infer.replacements import with_column
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.statements import for_printing
 from statclf.porting.needs import Need
+from statclf.porting.packages import SearchPath
+from statclf.porting.shorthand import rewrites
 from statclf.porting.simplify import as_function
 from statclf.porting.syntax import (
     CASE,
@@ -60,7 +63,13 @@ def _use_method(node: Call, scope: Scope) -> Value:
 
 @translates(printed)
 def _print(node: Call, scope: Scope) -> Value:
-    given = by_parameter("print", node.arguments, "x digits quote row.names")
+    # A tibble prints as a data frame, with all its rows and columns.
+    has_tibbles = scope.script.outline.has_tibbles
+    arguments = tuple(each for each in node.arguments if not (has_tibbles and each[0] in ("n", "width")))
+    given = by_parameter("print", arguments, "x digits quote row.names right")
+    match given["x"]:
+        case Call("base::noquote", ((_, text),)):
+            given |= {"x": text, "quote": Constant(False)}
     is_used = scope.effects.unused is not node
     value = scope.infer(given.pop("x"))
     value = value if is_used else for_printing(value)
@@ -68,6 +77,13 @@ def _print(node: Call, scope: Scope) -> Value:
     named = {parameter_for(name): scope.infer(each) for name, each in given.items()}
     result = invoke("printed" if is_used or named.keys() - {"digits"} else "rprint", value, kind=NO_VALUE, **named)
     return replace(result, kind=value.kind if is_used else NO_VALUE, shown="no", shares_memory=True)
+
+
+@r_translation("base::noquote")
+def _noquote(node: Call, scope: Scope) -> Value:
+    """Where the call itself is printed, it has become `print` without quotes."""
+    text = scope.infer(*by_parameter("noquote", node.arguments, "obj").values())
+    return text.of_kind(replace(text.kind, values_differ="R prints this text without its quotes."))
 
 
 @r_translation("base::invisible")
@@ -101,6 +117,61 @@ def _missing(node: Call, scope: Scope) -> Value:
     if dict(scope.definition.parameters)[parameter.name] != EMPTY:
         raise Unportable("missing is ported only for a parameter that has no default")
     return Operation("is", (scope.infer(parameter), omitted_value(scope.definition, parameter.name, scope)), kind=FLAG)
+
+
+@translates(match_arg)
+def _match_arg(node: Call, scope: Scope) -> Value:
+    """The choices are by default those that the parameter's own default lists."""
+    given = by_parameter("match.arg", node.arguments, "arg choices several.ok")
+    if "choices" not in given:
+        defaults = dict(scope.definition.parameters) if scope.definition else {}
+        choices = defaults.get(given["arg"].name, EMPTY) if isinstance(given["arg"], Name) else EMPTY
+        if choices == EMPTY:
+            raise Unportable("match.arg needs choices, or a parameter whose default lists them")
+        return _with_arguments(node, ((None, given.pop("arg")), (None, choices), *given.items()), scope)
+    return LibraryCall(node, scope).value()
+
+
+@r_translation("base::exists")
+def _exists(node: Call, scope: Scope) -> Value:
+    """A port removes no variable, so only the script itself can give the answer."""
+    outline = scope.script.outline
+    name = scope.early(by_parameter("exists", node.arguments, "x")["x"]).text
+    is_straight = scope.parent is None and not scope.jumps and outline.called.isdisjoint(("rm", "remove", "load"))
+    if name and is_straight and name in outline.settled and name in scope.kinds:
+        return literal(True)
+    if name and is_straight and scope.lookup(name) is None and not SearchPath().function(name).names:
+        return literal(False)
+    raise Unportable("exists is ported only where the script shows the answer")
+
+
+@r_translation("base::regmatches")
+def _regmatches(node: Call, scope: Scope) -> Value:
+    given = by_parameter("regmatches", node.arguments, "x m", 2)
+    match given["m"]:
+        case Call("base::regexpr" | "base::gregexpr" as search, arguments):
+            sought = by_parameter("regexpr", arguments, "pattern text ignore.case perl fixed", 2)
+            if sought.pop("text") == given["x"] and not may_draw(given["x"]):
+                named = {parameter_for(name): scope.infer(each) for name, each in sought.items()}
+                named |= {"every": literal(True)} if search == "base::gregexpr" else {}
+                return invoke("matched_text", named.pop("pattern"), scope.infer(given["x"]), kind=Kind(), **named)
+    raise Unportable("regmatches is ported only around regexpr or gregexpr of the same text")
+
+
+@rewrites("base::cbind.data.frame")
+def _cbind_data_frame(node: Call) -> Expression:
+    """Its columns are named by the text of their arguments, as those of `data.frame` are."""
+    return replace(call("base::data.frame"), arguments=(*node.arguments, ("check.names", Constant(False))))
+
+
+@translates(by)
+def _by(node: Call, scope: Scope) -> Value:
+    """R heads the groups of a single factor by the text of that argument."""
+    binding = LibraryCall(node, scope)
+    groups = binding.node("INDICES")
+    if groups is not None and can_deparse(groups) and scope.early(groups).shape not in ("list", "frame"):
+        binding.extra["heading"] = literal(deparse(groups))
+    return binding.value()
 
 
 def _case(node: Call, scope: Scope) -> Value:
