@@ -58,7 +58,12 @@ def _kind_of_table(given: Given) -> Kind:
     return Kind(printout_differs="" if is_markdown else "knitr writes other markup for this table.")
 
 
-@r_function("knitr::kable", returns=_kind_of_table, r_defaults={"like_r": True})
+@r_function(
+    "knitr::kable",
+    returns=_kind_of_table,
+    r_defaults={"like_r": True},
+    dropped="booktabs longtable linesep label escape",
+)
 def kable(
     x: object,
     format: str = "markdown",

@@ -83,7 +83,7 @@ def stacked(frames: Sequence[Frame]) -> Frame:
     columns = {}
     for name in names:
         parts = [column(each, name) if name in each.columns else Cells(np.full(len(each), np.nan)) for each in frames]
-        columns[name] = combined(parts, f"The column '{name}'").values
+        columns[name] = combined(parts, f"'{name}'").values
     result = marked_like(new_frame(columns, count), frames[0]) if frames else new_tibble([])
     if frames and all(any(each.index.names) for each in frames):
         return result.set_axis(frames[0].index.append([each.index for each in frames[1:]]))

@@ -43,7 +43,7 @@ def _key_names(x: Frame, y: Frame, by: object) -> list[tuple[str, str]]:
 
 def _keys(x: Frame, y: Frame, by: object, na_matches: str) -> _Keys:
     names = _key_names(x, y, by)
-    values = [combined([column(x, ours), column(y, theirs)], f"The key '{ours}'") for ours, theirs in names]
+    values = [combined([column(x, ours), column(y, theirs)], f"the key '{ours}'") for ours, theirs in names]
     codes = combination_codes(values, len(x) + len(y))
     if one_of(na_matches, "na_matches", ("na", "never")) == "never":
         for key in values:

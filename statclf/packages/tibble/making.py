@@ -99,7 +99,7 @@ def tribble(names: Sequence[str], *rows: Sequence[object]) -> Frame:
     columns: Columns = []
     for at, name in enumerate(names):
         cells = [as_column(row[at], 1, f"A cell of '{name}'") for row in rows]
-        columns.append((name, combined(cells, f"The column '{name}'").values))
+        columns.append((name, combined(cells, f"'{name}'").values))
     return new_tibble(columns)
 
 

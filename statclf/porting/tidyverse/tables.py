@@ -6,6 +6,7 @@ from statclf.packages.dplyr.binding import bind_cols, bind_rows
 from statclf.packages.dplyr.sets import intersect, setdiff, union
 from statclf.packages.tibble.adding import add_column, add_row
 from statclf.packages.tibble.making import tibble, tribble
+from statclf.packages.tidyr.expanding import crossing, expand_grid
 from statclf.porting.code import is_identifier
 from statclf.porting.infer.calls import STEP_KEYWORDS, LibraryCall, paired_by_position, r_translation, translates
 from statclf.porting.infer.functions import applied, argument
@@ -62,12 +63,17 @@ def _in_turn(nodes: Nodes, scope: Scope) -> tuple[Entries, Kind]:
         if not name and not kind.is_frame:
             if not can_deparse(node):
                 raise Unportable("a column of a tibble needs a name, where its expression is so long")
-            name = plain_name(node)
-            if kind.shape == "any" and not isinstance(value, Function):
-                name, value = "", invoke("as_columns", value, literal(name), kind=FRAME)
+            name, value = _named_by_text(node, value)
         entries.append((name, value))
         frame = _with_columns(frame, name, result_of(value))
     return entries, frame
+
+
+def _named_by_text(node: Expression, value: Value) -> tuple[str, Value]:
+    """A value of unknown kind may yet be a frame, whose columns keep their own names."""
+    if value.kind.shape == "any":
+        return "", invoke("as_columns", value, literal(plain_name(node)), kind=FRAME)
+    return plain_name(node), value
 
 
 def _without_lambda(value: Value) -> Value:
@@ -162,6 +168,23 @@ def _bind_cols(node: Call, scope: Scope) -> Value:
     entries = [(name, argument(each, scope)) for name, each in nodes]
     kind = replace(_kind_of_bound(entries, keeps_names=False), may_repeat_names=bool(options))
     return gathering_call(node, entries, options, kind)
+
+
+@translates(expand_grid)
+@translates(crossing)
+def _grid(node: Call, scope: Scope) -> Value:
+    """R names a vector by the text of its argument."""
+    entries: Entries = []
+    for name, each in split_options(node, scope, "")[0]:
+        if name.startswith("."):
+            raise Unportable(f"statclf's {node.function} has no argument {name}")
+        value = argument(each, scope)
+        if not name and not value.kind.is_frame and each != DOTS and can_deparse(each):
+            name, value = _named_by_text(each, value)
+        entries.append((name, value))
+    are_named = all(name and value.kind.is_vector for name, value in entries)
+    columns = {name: Kind(mode=value.kind.mode) for name, value in entries} if are_named else {}
+    return gathering_call(node, entries, [], replace(TIBBLE, entries=columns, has_no_other_entry=are_named))
 
 
 @r_translation("dplyr::join_by")
