@@ -28,7 +28,9 @@ month_name = np.array(MONTHS, dtype=object)
 month_abb = np.array([name[:3] for name in MONTHS], dtype=object)
 
 records.load("statclf.base")
+records.load("statclf.models")
 records.load("statclf.inference")
+records.load("statclf.evaluation")
 records.load("statclf.plots")
 globals().update({name: record.function for name, record in records.PUBLIC.items()})
 

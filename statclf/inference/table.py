@@ -10,8 +10,9 @@ import scipy
 from statclf.inputs.results import DataInR, in_r
 from statclf.models.core.verbs import Reported
 from statclf.printing.coefficients import anova_table_text
+from statclf.printing.lists import RList
 from statclf.printing.matrices import frame_text
-from statclf.printing.numbers import format_numbers
+from statclf.printing.numbers import format_numbers, report_digits
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -40,6 +41,12 @@ class AnovaTable(Reported):
     def _part_text(self, part: pd.DataFrame, digits: int | None) -> str:
         heading = f"{self.heading}\n" if list(part.columns) == list(self._columns) else ""
         return heading + anova_table_text(part, digits)
+
+    def _as_summary(self, omitted: str) -> "AovSummary":
+        """As `aov` shows a linear model's table. Without residuals it has no tests."""
+        table = self.to_pandas()
+        table = table if table["Df"].iloc[-1] else table.iloc[:-1, :3]
+        return AovSummary("", {name: table[name].to_numpy() for name in table}, list(table.index), omitted)
 
     def to_numpy(self) -> np.ndarray:
         return self.to_pandas().to_numpy()
@@ -113,3 +120,24 @@ def _ratios_in_r(table: LikelihoodRatioTable) -> DataInR:
             frame = frame.rename(columns={name: f"   {name.strip()}"})
             frame.insert(place, "Test", ["", *(f"{number} vs {number + 1}" for number in range(1, len(frame)))])
     return DataInR("Anova data.frame", frame)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class AovSummary(AnovaTable):
+    """The table of `anova`, with fewer digits and no heading."""
+
+    _omitted: str = ""
+
+    def _printout(self, digits: int | None) -> str:
+        return anova_table_text(self.to_pandas(), report_digits(digits)) + self._omitted
+
+    def _part_text(self, part: pd.DataFrame, digits: int | None) -> str:
+        return anova_table_text(part, digits)
+
+
+@in_r.register
+def _summary_in_r(summary: AovSummary) -> DataInR:
+    """R has a list with a table for each response, and pads the names of its rows."""
+    table = summary.to_pandas()
+    table.index = table.index.str.ljust(max(len("(Intercept)"), *map(len, table.index)))
+    return DataInR("summary.aov listof", RList([summary._with_own_printout(table)]))

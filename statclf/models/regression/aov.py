@@ -1,16 +1,16 @@
-"""`aov`: a linear model that is reported term by term, and Tukey's comparisons of its means."""
+"""`aov`: a linear model that is reported term by term."""
 
 import inspect
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+import statclf
 from statclf.errors import StatclfError
-from statclf.inference.anova import anova
-from statclf.inference.table import AnovaTable
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, PerRow, Subset
-from statclf.inputs.results import DataInR, ListInR, in_r
+from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.interface import kind_of_result
 from statclf.models.core.record import TERMS
 from statclf.models.core.replay import keeps_call
@@ -18,33 +18,10 @@ from statclf.models.regression.lm import LM_SUMMARY, LmFit, lm
 from statclf.models.regression.lm_summary import LmSummary
 from statclf.models.regression.regression import as_r_fits
 from statclf.models.regression.summary_parts import omitted_lines
-from statclf.printing.coefficients import anova_table_text
-from statclf.printing.lists import RList
 from statclf.printing.matrices import cells_text
-from statclf.printing.numbers import format_number, format_numbers, report_digits, zapsmall
+from statclf.printing.numbers import format_number, format_numbers, zapsmall
 from statclf.rlang.kinds import COUNT, NAMED_NUMBERS, Kind, result
 from statclf.rlang.records import METHODS, Trait, r_function, r_method
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class AovSummary(AnovaTable):
-    """The table of `anova`, with fewer digits and no heading."""
-
-    _omitted: str = ""
-
-    def _printout(self, digits: int | None) -> str:
-        return anova_table_text(self.to_pandas(), report_digits(digits)) + self._omitted
-
-    def _part_text(self, part: pd.DataFrame, digits: int | None) -> str:
-        return anova_table_text(part, digits)
-
-
-@in_r.register
-def _summary_in_r(summary: AovSummary) -> DataInR:
-    """R has a list with a table for each response, and pads the names of its rows."""
-    table = summary.to_pandas()
-    table.index = table.index.str.ljust(max(len("(Intercept)"), *map(len, table.index)))
-    return DataInR("summary.aov listof", RList([summary._with_own_printout(table)]))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -55,11 +32,9 @@ class AovFit(LmFit):
         """The coefficients, without any that is aliased."""
         return self.coefficients.dropna()
 
-    def summary(self) -> AovSummary:  # type: ignore[override]
+    def summary(self) -> Any:  # type: ignore[override]
         """The F test of each term, in sequence."""
-        table = anova(self).to_pandas()
-        table = table if self.df_residual else table.iloc[:-1, :3]
-        return AovSummary("", {name: table[name].to_numpy() for name in table}, list(table.index), self._omitted)
+        return statclf.anova(self)._as_summary(self._omitted)
 
     @property
     def _omitted(self) -> str:
