@@ -10,10 +10,10 @@ words <- function(text) scan(text = text, what = "", quote = "", quiet = TRUE)
 # The default packages, from the end of the search path, and those that statclf implements in part.
 default <- words("base methods utils grDevices graphics stats")
 implemented <- words("MASS class boot leaps glmnet pls e1071 nnet splines car caret pROC caTools sandwich lmtest
-                      knitr broom marginaleffects")
+                      knitr broom marginaleffects dplyr tidyr readr tibble purrr stringr forcats magrittr ggplot2
+                      tidyselect scales gridExtra reshape2 readxl here")
 maskable <- c(default, implemented)
-in_full <- c(maskable, words("dplyr tidyr readr tibble purrr stringr forcats magrittr ggplot2 lattice ROCR tree rpart
-                              randomForest gbm datasets ISLR ISLR2 tidyverse"))
+in_full <- c(maskable, words("lattice ROCR tree rpart randomForest gbm datasets ISLR ISLR2 tidyverse lubridate"))
 
 # Functions that gave the masked function's results on ordinary objects, though `is_extension` cannot tell. One
 # exception: once dplyr is loaded, its set operations, which generics and lubridate share, take data frames by row.
@@ -57,9 +57,18 @@ observe <- function(package, owners) {
   }
   extends_all <- function(name) all(vapply(owners[[name]], is_extension, TRUE, name = name))
 
+  # The package that defines a function, if this one only hands it on. Otherwise "".
+  home_of <- function(name) {
+    own <- exports[[name]]
+    home <- if (is.primitive(own)) package else environmentName(topenv(environment(own)))
+    is_handed_on <- home != package && isNamespaceLoaded(home) && name %in% getNamespaceExports(home)
+    if (is_handed_on && identical(own, getExportedValue(home, name))) home else ""
+  }
+
   list(
     attaches = setdiff(sub("^package:", "", attached), package),
     functions = names,
+    homes = vapply(names, home_of, ""),
     extends = Filter(extends_all, intersect(names, names(owners)))
   )
 }
@@ -77,11 +86,13 @@ record <- function(package, table) {
   seen <- callr::r(observe, list(package, owners), user_profile = FALSE)
   functions <- if (package %in% in_full) seen$functions else intersect(seen$functions, names(owners))
   extends <- intersect(functions, c(seen$extends, words(c(also_extends[[package]], ""))))
+  homes <- Filter(nzchar, seen$homes[functions])
   c(
     if (length(seen$attaches)) list(attaches = as.list(seen$attaches)),
     list(functions = paste(functions, collapse = " ")),
     if (package %in% in_full) list(in_full = TRUE),
-    if (length(extends)) list(extends = paste(extends, collapse = " "))
+    if (length(extends)) list(extends = paste(extends, collapse = " ")),
+    if (length(homes)) list(reexports = lapply(split(names(homes), homes), paste, collapse = " "))
   )
 }
 
@@ -105,5 +116,5 @@ while (length(queue)) {
 
 packages <- sort(names(table), method = "radix")
 entries <- vapply(table[packages], jsonlite::toJSON, "", auto_unbox = TRUE)
-entries <- gsub('("[:,]|\\],|true,)(["[]|true)', "\\1 \\2", entries)
+entries <- gsub('("[:,]|\\],|true,)(["[{]|true)', "\\1 \\2", entries)
 writeLines(c("{", paste0('  "', packages, '": ', entries, collapse = ",\n"), "}"), path)

@@ -19,6 +19,7 @@ class _Package(NamedTuple):
     functions: frozenset[str]
     is_listed_in_full: bool
     extends: frozenset[str]  # Those of its functions that do what the ones that they hide do, on ordinary values.
+    homes: dict[str, str]  # For each function that it only re-exports, the package that defines it.
 
 
 @functools.cache
@@ -31,6 +32,7 @@ def known_packages() -> dict[str, _Package]:
             frozenset(each["functions"].split()),
             each.get("in_full", False),
             frozenset(each.get("extends", "").split()),
+            {function: home for home, names in each.get("reexports", {}).items() for function in names.split()},
         )
         for name, each in table.items()
     }
@@ -44,6 +46,20 @@ def split_name(name: str) -> tuple[str, str]:
 
 def _recorded(name: str, packages: Iterable[str]) -> RFunction | None:
     return next(filter(None, (RECORDS.get(f"{package}::{name}") for package in packages)), None)
+
+
+def _home(package: str, name: str) -> str:
+    return known_packages()[package].homes.get(name, package) if package in known_packages() else package
+
+
+def _exported(name: str, package: str) -> RFunction | None:
+    """The record of the package's function, under the name of any package that exports that very function."""
+    if record := _recorded(name, [package]):
+        return record
+    if package not in known_packages() or name not in known_packages()[package].functions:
+        return None
+    home = _home(package, name)
+    return _recorded(name, (other for other in known_packages() if _home(other, name) == home))
 
 
 def _lacking(package: str, name: str, hidden: RFunction | None = None) -> RFunction:
@@ -78,9 +94,9 @@ class SearchPath:
         package, name = split_name(written)
         if package:
             extends = package in known_packages() and name in known_packages()[package].extends
-            return SearchPath().function(name) if extends else _recorded(name, [package]) or _lacking(package, name)
+            return _exported(name, package) or (SearchPath().function(name) if extends else _lacking(package, name))
         for each in self.packages:
-            if record := _recorded(name, [each]):
+            if record := _exported(name, each):
                 return record
             exported = known_packages().get(each)
             if exported and name in exported.functions and name not in exported.extends:

@@ -1,8 +1,11 @@
 """A name means the function that it would in R."""
 
+import functools
+
 import pytest
 
 from statclf import r
+from statclf.porting.packages import SearchPath
 from statclf.porting.port import Port
 from statclf.rlang import records
 
@@ -63,3 +66,28 @@ def test_a_record_is_all_that_a_new_function_needs(monkeypatch):
     assert "rprint(cospi(1))" in Port.of("cospi(x = 1)").script()
     cars = r.data("mtcars")
     assert r.coef(r.lm("mpg ~ cospi(wt)", cars)).tolist() == r.coef(r.lm("mpg ~ cos(pi * wt)", cars)).tolist()
+
+
+@pytest.mark.parametrize(
+    ("packages", "name", "meaning"),
+    [
+        ("plotly", "filter", "dplyr::filter"),
+        ("dplyr MASS plotly", "select", "dplyr::select"),
+        ("tidymodels obscure", "mutate", "dplyr::mutate"),
+        ("pillar obscure", "glimpse", "dplyr::glimpse"),
+        ("plyr dplyr", "summarise", "dplyr::summarise"),
+        ("ISLR2", "arrange", "dplyr::arrange"),
+    ],
+)
+def test_a_reexported_function_is_found(packages, name, meaning):
+    path = functools.reduce(SearchPath.with_package, packages.split(), SearchPath())
+    assert path.function(name) is records.RECORDS[meaning]
+
+
+@pytest.mark.parametrize(
+    "namesake",
+    "plyr::summarise plyr::count Hmisc::summarize data.table::between mclust::map car::recode psych::alpha".split(),
+)
+def test_a_namesake_hides_the_function_of_the_tidyverse(namesake):
+    package, name = namesake.split("::")
+    assert SearchPath().with_package("tidyverse").with_package(package).function(name).name == namesake
