@@ -197,7 +197,7 @@ def compiled(pattern: str, dialect: Dialect, ignore_case: bool = False, *, split
         if dialect == "fixed":
             return Pattern(re.compile(re.escape(pattern)))
         tokens = list((_ESCAPING_TOKEN if dialect == "escaping" else _POSIX_TOKEN).finditer(pattern))
-        _check_repeats(tokens)
+        check_repeats(tokens)
         if dialect == "perl" or _has_perl_group(tokens):
             rewritten = "".join(map(_perl_token, _PERL_TOKEN.finditer(pattern)))
             return Pattern(regex.compile(start + rewritten), None, splits and bool(_LOOKS_BACK.search(pattern)))
@@ -219,7 +219,7 @@ def compiled(pattern: str, dialect: Dialect, ignore_case: bool = False, *, split
         ) from None
 
 
-def _check_repeats(tokens: list[re.Match[str]]) -> None:
+def check_repeats(tokens: list[re.Match[str]]) -> None:
     """The library writes out each repeat that must be there, so counts within counts could fill the memory."""
     sizes = [0]  # of each open group
     last = 0
@@ -247,12 +247,13 @@ def has_backslash_in_brackets(pattern: str) -> bool:
     return any(token["escaping"] for token in _ESCAPING_TOKEN.finditer(pattern))
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
+    """A pattern for just this text, within brackets or outside them."""
     return "".join(each if each.isalnum() else f"\\U{ord(each):08x}" for each in text)
 
 
 def _coded(digits: str) -> str:
-    return _literal(chr(int(digits.strip("{}"), 16)))
+    return literal(chr(int(digits.strip("{}"), 16)))
 
 
 def _posix_tree(tokens: list[re.Match[str]], splits: bool) -> Group:
@@ -298,22 +299,23 @@ def _counts(repeat: str) -> tuple[int, int | None]:
 
 def _posix_atom(token: re.Match[str], flags: str, splits: bool) -> Part:
     if token["bracket"]:
-        return Atom(_bracket(token[0], _POSIX_MEMBER, _posix_member), flags)
+        return Atom(bracket(token[0], _POSIX_MEMBER, _posix_member), flags)
     if token.lastgroup == "escaping":
-        return Atom(_bracket(token[0], _ESCAPING_MEMBER, _escaping_member), flags)
+        return Atom(bracket(token[0], _ESCAPING_MEMBER, _escaping_member), flags)
     if token["quoted"] is not None:
-        return Group("(?:", choices=[[Atom(_literal(each), flags) for each in token["quoted"]]])
+        return Group("(?:", choices=[[Atom(literal(each), flags) for each in token["quoted"]]])
     if token["code"]:
         return Atom(_coded(token["code"]), flags)
     if letter := token["escape"]:
-        return Atom(_POSIX_ESCAPES.get(letter) or _literal(letter), flags, is_edge=letter in "<>bB")
+        return Atom(_POSIX_ESCAPES.get(letter) or literal(letter), flags, is_edge=letter in "<>bB")
     if token[0] in ("[", "{", "\\"):
         raise StatclfError(f"its {token[0]} is not completed")
     special = {"^": r"\G" if splits else r"\A", "$": r"\Z", ".": "."}
-    return Atom(special.get(token[0]) or _literal(token[0]), flags, is_edge=token[0] in "^$")
+    return Atom(special.get(token[0]) or literal(token[0]), flags, is_edge=token[0] in "^$")
 
 
-def _bracket(written: str, member: re.Pattern[str], rewritten: Callable[[re.Match[str]], str]) -> str:
+def bracket(written: str, member: re.Pattern[str], rewritten: Callable[[re.Match[str]], str]) -> str:
+    """A set in brackets, with each of its members rewritten."""
     negation = "^" if written[1] == "^" else ""
     return f"[{negation}{''.join(map(rewritten, member.finditer(written[1 + len(negation) : -1])))}]"
 
@@ -322,13 +324,13 @@ def _escaping_member(member: re.Match[str]) -> str:
     if member["name"] is not None:
         return _posix_class(member)
     is_range = member[0] == "-" and 0 < member.start() < len(member.string) - 1
-    return member[0] if is_range or member[0][-1].isalnum() else _literal(member[0][-1])
+    return member[0] if is_range or member[0][-1].isalnum() else literal(member[0][-1])
 
 
 def _posix_member(member: re.Match[str]) -> str:
     """Within brackets a backslash is an ordinary character."""
     if member["low"] is not None:
-        return "-".join(_literal(end) for end in member.group("low", "high") if end)
+        return "-".join(literal(end) for end in member.group("low", "high") if end)
     return _posix_class(member)
 
 
@@ -340,7 +342,7 @@ def _posix_class(member: re.Match[str]) -> str:
 
 def _perl_token(token: re.Match[str]) -> str:
     if token["bracket"]:
-        return _bracket(token[0], _PERL_MEMBER, _perl_member)
+        return bracket(token[0], _PERL_MEMBER, _perl_member)
     if token["escape"] in _PERL_ANCHORS:
         return _PERL_ANCHORS[token["escape"]]
     if token["single"] == "{":
@@ -355,12 +357,12 @@ def _perl_member(member: re.Match[str]) -> str:
         return f"[{'^' if name[0] == '^' else ''}{_PERL_CLASSES[name.lstrip('^')]}]"
     if member["single"] == "-" and 0 < member.start() < len(member.string) - 1:
         return "-"
-    return _literal(member["single"]) if member["single"] else _perl_escape(member)
+    return literal(member["single"]) if member["single"] else _perl_escape(member)
 
 
 def _perl_escape(token: re.Match[str]) -> str:
     if token["quoted"] is not None:
-        return _literal(token["quoted"])
+        return literal(token["quoted"])
     if token["code"]:
         return _coded(token["code"])
     if token["group"]:
@@ -370,4 +372,4 @@ def _perl_escape(token: re.Match[str]) -> str:
     letter = token["escape"]
     if letter.lower() in _PERL_SETS:
         return f"[{'^' if letter.isupper() else ''}{_PERL_SETS[letter.lower()]}]"
-    return r"\x1b" if letter == "e" else token[0] if letter.isalnum() else _literal(letter)
+    return r"\x1b" if letter == "e" else token[0] if letter.isalnum() else literal(letter)

@@ -1,7 +1,4 @@
-"""The tidyverse's rules for vectors, which are stricter than base R's.
-
-Only a single value is repeated, and text, numbers and dates never turn into one another.
-"""
+"""How the tidyverse's functions of vectors pair their arguments, and make a result that has a value for each row."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -10,16 +7,17 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.integer_gaps import MISSING_INTEGER, are_integers_with_gaps
-from statclf.base.values import Cells, RValue, as_doubles, joined, plain_booleans
+from statclf.base.values import Cells, RValue, as_doubles, plain_booleans
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import check_lengths
-from statclf.rlang.kinds import Kind, Labels, Mode
+from statclf.rlang.kinds import Kind, Labels, LostNames
 
 _FAMILIES = {"character": "text", "factor": "text", "time": "dates"}  # All else is numbers.
+LOST_NAMES = LostNames("in R these values keep their names.")
 
 
 def vector_of(value: object, name: str) -> Cells:
@@ -111,7 +109,7 @@ def in_type_of(x: Cells, value: object, name: str) -> Cells:
         raise StatclfError(f"{name} must be one value, but has {len(cells)}.")
     check_types({"x": x, name: cells})
     if cells.missing().all():
-        return x.take(np.array([-1]))
+        return Cells(integers(np.array([np.nan]))) if type_of(x) == "integer" else x.take(np.array([-1]))
     if isinstance(x.values, pd.Categorical):
         labels = labels_of(x.values.categories)
         place = labels.index(one_of(cells.texts()[0], name, labels))
@@ -119,34 +117,3 @@ def in_type_of(x: Cells, value: object, name: str) -> Cells:
     if type_of(x) == "integer" and cells.numbers()[0].is_integer():
         return Cells(integers(cells.numbers()))
     return cells
-
-
-def chosen(choices: Mapping[str, Cells], which: np.ndarray) -> Array:
-    """For each row, its value in the choice at this position from 0, or a missing value for -1.
-
-    A choice has one value, or one for each row. The result has the type that all of them share, chosen or not.
-    """
-    check_types(choices)
-    typed = {at: cells for at, cells in enumerate(choices.values()) if type_of(cells)}
-    if not typed:
-        return np.full(len(which), np.nan)
-    places = np.full(len(which), -1)
-    start = 0
-    for at, cells in typed.items():
-        rows = np.flatnonzero(which == at)
-        places[rows] = start if len(cells) == 1 else start + rows
-        start += len(cells)
-    result = joined(list(typed.values())).take(places)
-    are_integers = set(map(type_of, typed.values())) - {"logical"} == {"integer"}
-    return integers(result.numbers()) if are_integers else result.values
-
-
-def kind_of_chosen(choices: Iterable[Kind], *, is_one_chosen: bool) -> Kind:
-    """Of the values of `chosen`. `is_one_chosen` says that no row is left without a choice."""
-    kinds = list(choices)
-    modes = {kind.mode for kind in kinds} - {"missing"}
-    is_sure = len(modes) == 1 and any(kind.is_complete or kind.shape != "scalar" for kind in kinds)
-    mode: Mode = modes.pop() if is_sure else "any"
-    is_complete = is_one_chosen and all(kind.is_complete for kind in kinds)
-    has_float = any(kind.is_complete and (kind.storage == "float" or kind.stands_for_double) for kind in kinds)
-    return Kind(mode=mode, is_complete=is_complete, storage="float" if mode == "number" and has_float else "any")

@@ -1,6 +1,6 @@
 """Choosing each row's value by conditions, or by its old value."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -13,23 +13,46 @@ from statclf.base.values import NA, Cells, RValue, joined
 from statclf.errors import StatclfError, brief, quoted, warn
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
+from statclf.packages.dplyr.combining import combined, taken
 from statclf.packages.dplyr.order import dense_ranks, distinct_codes
 from statclf.packages.vectors import (
     Paired,
     booleans,
     check_types,
-    chosen,
-    kind_of_chosen,
+    integers,
     kind_of_paired,
     type_of,
     vector_of,
 )
-from statclf.rlang.kinds import Kind
+from statclf.rlang.kinds import Kind, Mode
 from statclf.rlang.records import Trait, tidyverse_function
 from statclf.rlang.results import Given
 
 Case: TypeAlias = Sequence[object]  # R's `left ~ right`, as a pair. The entries of its kind have those two names.
 _MOST_SHOWN = 5
+
+
+def chosen(choices: Sequence[Cells], which: np.ndarray) -> Array:
+    """For each row, its value in the choice at this position from 0.
+
+    A choice has one value, or one for each row. The result has the type that all of them share, chosen or not.
+    """
+    sizes = np.array(list(map(len, choices)))
+    starts = sizes.cumsum() - sizes
+    places = starts[which] + np.where(sizes[which] == 1, 0, np.arange(len(which)))
+    result = taken(every := combined(choices, "The result"), places)
+    return integers(result.numbers()) if type_of(every) == "integer" else result.values
+
+
+def _kind_of_chosen(choices: Iterable[Kind], *, is_one_chosen: bool) -> Kind:
+    """Of the values of `chosen`. `is_one_chosen` says that no row is left without a choice."""
+    kinds = list(choices)
+    modes = {kind.mode for kind in kinds} - {"missing"}
+    is_sure = len(modes) == 1 and any(kind.is_complete or kind.shape != "scalar" for kind in kinds)
+    mode: Mode = modes.pop() if is_sure else "any"
+    is_complete = is_one_chosen and all(kind.is_complete for kind in kinds)
+    has_float = any(kind.is_complete and (kind.storage == "float" or kind.stands_for_double) for kind in kinds)
+    return Kind(mode=mode, is_complete=is_complete, storage="float" if mode == "number" and has_float else "any")
 
 
 def _or_missing(value: object) -> object:
@@ -39,7 +62,7 @@ def _or_missing(value: object) -> object:
 def _kind_of_if_else(given: Given) -> Kind:
     choices = [kind for name, kind in given.items() if name != "condition"]
     is_one_chosen = given["condition"].is_complete or "missing" in given
-    return kind_of_paired(given.values(), kind_of_chosen(choices, is_one_chosen=is_one_chosen))
+    return kind_of_paired(given.values(), _kind_of_chosen(choices, is_one_chosen=is_one_chosen))
 
 
 @tidyverse_function("dplyr::if_else", returns=_kind_of_if_else, traits=Trait.IGNORES_NAMES)
@@ -53,7 +76,7 @@ def if_else(condition: object, true: object, false: object, missing: object = No
     """
     rows = Paired({"condition": condition, "true": true, "false": false, "missing": _or_missing(missing)})
     truth = rows.truth("condition")
-    choices = {name: rows.cells[name] for name in ("true", "false", "missing")}
+    choices = [rows.cells[name] for name in ("true", "false", "missing")]
     return rows.result(chosen(choices, np.select([truth == 1, truth == 0], [0, 1], 2)))
 
 
@@ -67,15 +90,15 @@ def _sides(cases: Sequence[Case], left: str) -> tuple[dict[str, object], dict[st
 
 def _first_that_holds(rows: Paired, holds: list[np.ndarray], names: list[str]) -> RValue:
     """`names` has the argument that each mask chooses, and then the one for all other rows."""
-    which = np.select(holds, range(len(holds)), len(holds)) if holds else np.zeros(rows.size)
-    return rows.result(chosen({name: rows.cells[name] for name in names}, which))
+    which = np.select(holds, range(len(holds)), len(holds)) if holds else np.zeros(rows.size, dtype=np.int64)
+    return rows.result(chosen([rows.cells[name] for name in names], which))
 
 
 def _kind_of_cases(given: Given) -> Kind:
     cases = [Given(kind.entries) for name, kind in given.items() if name.startswith("..")]
     choices = [case["right"] for case in cases] + ([given["_default"]] if "_default" in given else [])
     tested = [given["x"]] if "x" in given else [case["left"] for case in cases]
-    return kind_of_paired([*tested, *choices], kind_of_chosen(choices, is_one_chosen="_default" in given))
+    return kind_of_paired([*tested, *choices], _kind_of_chosen(choices, is_one_chosen="_default" in given))
 
 
 @tidyverse_function("dplyr::case_when", returns=_kind_of_cases, traits=Trait.IGNORES_NAMES)
@@ -105,7 +128,7 @@ def case_match(x: object, *cases: Case, _default: object = None) -> RValue:
 
 
 def _kind_of_coalesce(given: Given) -> Kind:
-    values = kind_of_chosen(given.values(), is_one_chosen=False)
+    values = _kind_of_chosen(given.values(), is_one_chosen=False)
     is_complete = any(kind.is_complete for kind in given.values())
     return kind_of_paired(given.values(), replace(values, is_complete=is_complete))
 
@@ -135,7 +158,7 @@ def na_if(x: object, y: object) -> RValue:
     """`x`, with a missing value wherever it equals `y`."""
     rows = Paired({"x": x, "y": y})
     ours, theirs = distinct_codes(_in_one_order(rows)).reshape(2, rows.size)
-    return rows.result(chosen({"x": rows["x"]}, np.where(ours == theirs, -1, 0)))
+    return rows.result(taken(rows["x"], np.where(ours == theirs, -1, np.arange(rows.size))).values)
 
 
 def _kind_of_test(given: Given) -> Kind:
@@ -204,7 +227,8 @@ def _recoded(x: Cells, replacements: Mapping[object, object], default: object, m
     elif default is None and is_other.any():
         lost = pd.unique(own.texts()[is_other])[:_MOST_SHOWN]
         warn(f"Values such as {quoted(lost)} become missing, since the new ones have another type. Give _default.")
-    return chosen(choices, np.select([places >= 0, is_other], [places, len(replacements)], len(replacements) + 1))
+    which = np.select([places >= 0, is_other], [places, len(replacements)], len(replacements) + 1)
+    return chosen(list(choices.values()), which)
 
 
 def _recoded_factor(x: Cells, replacements: Mapping[object, object], default: object, missing: object) -> Array:
@@ -213,7 +237,7 @@ def _recoded_factor(x: Cells, replacements: Mapping[object, object], default: ob
     if missing is not None:
         raise StatclfError("recode takes no _missing for a factor. Use fct_na_value_to_level.")
     new = Cells(_recoded(Cells(np.array(labels_of(x.values.categories), dtype=object)), replacements, default, None))
-    values = new.take(x.values.codes).values
+    values = taken(new, x.values.codes).values
     if new.kind != "character":
         return values
     return pd.Categorical(values, pd.unique(new.values[~new.missing()]), x.values.ordered)
@@ -222,7 +246,7 @@ def _recoded_factor(x: Cells, replacements: Mapping[object, object], default: ob
 def _kind_of_recode(given: Given) -> Kind:
     x = given["x"]
     choices = [*given["replacements"].entries.values(), *(given[key] for key in given if key.startswith("_"))]
-    mode = kind_of_chosen(choices, is_one_chosen=False).mode if given["replacements"].has_no_other_entry else "any"
+    mode = _kind_of_chosen(choices, is_one_chosen=False).mode if given["replacements"].has_no_other_entry else "any"
     if mode == "text":
         mode = "text" if x.mode in ("text", "number") else "factor" if x.mode == "factor" else "any"
     return kind_of_paired([x], Kind(mode=mode))

@@ -6,11 +6,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from statclf.base.values import Cells, RValue, is_frame
+from statclf.base.values import NA, Cells, RValue, is_frame
 from statclf.inputs.vectors import as_count
+from statclf.packages.dplyr.combining import taken
+from statclf.packages.dplyr.conditions import chosen
 from statclf.packages.dplyr.order import dense_ranks, sorted_positions
 from statclf.packages.dplyr.summaries import Group
-from statclf.packages.vectors import Paired, booleans, chosen, in_type_of, integers, kind_of_paired
+from statclf.packages.vectors import Paired, booleans, in_type_of, integers, kind_of_paired
 from statclf.rlang.kinds import COUNT, Kind, Mode
 from statclf.rlang.records import Trait, tidyverse_function
 from statclf.rlang.results import Given, Rule
@@ -92,10 +94,9 @@ def _shifted(x: object, step: int, default: object, order_by: object) -> RValue:
     order = np.arange(rows.size) if order_by is None else sorted_positions([rows["order_by"]])
     places = np.argsort(order) + max(-rows.size, min(step, rows.size))
     is_outside = (places < 0) | (places >= rows.size)
-    choices = {"x": rows["x"].take(order[np.where(is_outside, 0, places)])}
-    if default is not None:
-        choices["default"] = in_type_of(rows["x"], default, "default")
-    return rows.result(chosen(choices, is_outside.astype(np.int64)))
+    shifted = taken(rows["x"], order[np.where(is_outside, 0, places)])
+    filler = in_type_of(rows["x"], NA if default is None else default, "default")
+    return rows.result(chosen([shifted, filler], is_outside.astype(np.int64)))
 
 
 def _kind_shifted(given: Given) -> Kind:

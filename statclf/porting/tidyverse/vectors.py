@@ -1,21 +1,29 @@
 """Calls of the tidyverse's functions of vectors, where R's formulas and names become Python's pairs and dicts."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
-from statclf.packages.dplyr import windows
-from statclf.porting.infer.calls import LibraryCall, translates
+from statclf.packages.vectors import LOST_NAMES
+from statclf.porting.infer.calls import LibraryCall, Translation
 from statclf.porting.infer.operators import function_of
 from statclf.porting.infer.scope import Scope, with_r_type
-from statclf.porting.needs import NOTHING, Need
+from statclf.porting.infer.wrapping import around, core_of
+from statclf.porting.needs import EXACT, NOTHING, Need
 from statclf.porting.shorthand import rewrites
 from statclf.porting.syntax import DOTS, Call, Unportable, bare, call, is_true
 from statclf.porting.tidyverse.masks import current_rows
 from statclf.porting.typed import Apply, Listed, Literal, Mapped, Value, invoke
 from statclf.rlang.kinds import Kind, Labels
-from statclf.rlang.records import TIDYVERSE, RFunction, Trait, load
+from statclf.rlang.records import RFunction, Trait, load
 from statclf.rlang.results import Given
 from statclf.rlang.tree import EMPTY, NULL, Arguments, Chain, Constant, Expression
+
+load("statclf.packages")
+
+_RANKS = "row_number min_rank dense_rank percent_rank cume_dist ntile cummean cumall cumany"
+_DROP_NAMES = ["stringr::str_c", *(f"dplyr::{name}" for name in f"case_match between recode {_RANKS}".split())]
+_MOVE_NAMES = [f"dplyr::{name}" for name in ("if_else", "case_when", "coalesce", "lag", "lead")]
 
 
 def _typed(value: Value) -> Value:
@@ -56,7 +64,7 @@ def _with_cases(node: Call) -> Expression:
     return replace(node, arguments=tuple(arguments))
 
 
-def split_dots(node: Call, first: str, options: Collection[str]) -> tuple[Expression, Arguments, Arguments]:
+def _split_dots(node: Call, first: str, options: Collection[str]) -> tuple[Expression, Arguments, Arguments]:
     """The first argument, those that R's dots take, which must have names, and the options."""
     arguments = [(name, each) for name, each in node.arguments if each != EMPTY]
     keys = [name for name, _ in arguments]
@@ -70,14 +78,14 @@ def split_dots(node: Call, first: str, options: Collection[str]) -> tuple[Expres
     return vector, dots, tuple((name, each) for name, each in arguments if name in options)
 
 
-def as_dict(arguments: Arguments) -> Expression:
+def _as_dict(arguments: Arguments) -> Expression:
     """Arguments whose names are data, and so must not be spelt as Python's keywords."""
     return replace(call(_BY_NAME), arguments=arguments)
 
 
 @rewrites("dplyr::recode", "dplyr::recode_factor")
 def _with_replacements(node: Call) -> Expression:
-    vector, dots, options = split_dots(node, ".x", (".default", ".missing", ".ordered"))
+    vector, dots, options = _split_dots(node, ".x", (".default", ".missing", ".ordered"))
     replacements: dict[str | None, Expression] = {}
     for name, each in dots:
         replacements.setdefault(name, each)
@@ -85,7 +93,7 @@ def _with_replacements(node: Call) -> Expression:
         raise Unportable("statclf has no function car::recode")
     if all(each == Constant(None) for each in replacements.values()):
         raise Unportable("recode to nothing but NA makes every value missing in R; use na_if")
-    return replace(node, arguments=((None, vector), (None, as_dict(tuple(replacements.items()))), *options))
+    return replace(node, arguments=((None, vector), (None, _as_dict(tuple(replacements.items()))), *options))
 
 
 @rewrites("dplyr::ntile")
@@ -94,53 +102,61 @@ def _with_positions(node: Call) -> Expression:
     return replace(node, arguments=((None, call("dplyr::row_number")), *node.arguments)) if is_alone else node
 
 
-def without_names(value: Value, node: Call, scope: Scope) -> Value:
+@around(*_DROP_NAMES, *_MOVE_NAMES)
+def _without_names(node: Call, scope: Scope, usual: Translation) -> Value:
     """A result keeps the labels of its input. R's has no names, so they go where they would show as such."""
+    value = usual(node, scope)
     kind = value.kind
+    if kind.shape == "named vector":
+        return value.of_kind(replace(kind, shape="column", labels=Labels.ANY))
     if Need.NAMES not in scope.need(node) or kind.has_no_names or kind.mode == "factor" or kind.shape == "column":
         return value
     return invoke("unname", value, kind=replace(kind.values("vector", kind.size), labels=Labels.NONE))
 
 
-def _moves_names(node: Call, scope: Scope) -> Value:
+@core_of(*_MOVE_NAMES)
+def _of_values(node: Call, scope: Scope) -> Value:
     """In R each value takes its name along, if it has one."""
-    library_call = LibraryCall(node, scope)
-    value = library_call.value()
-    is_choice = node.meaning in ("dplyr::if_else", "dplyr::coalesce")
-    if is_choice:
-        named = tuple((name, _typed(each)) for name, each in value.named)
-        value = replace(value, positional=tuple(map(_typed, value.positional)), named=named)
-    sources = [
-        library_call.values[id(each.node)].kind
-        for each in library_call.arguments
-        if each.parameter not in ("condition", "order_by")
-    ]
-    if Need.NAMES in scope.need(node) and any(
-        kind.entries.get("right", kind).shape == "named vector" for kind in sources
-    ):
-        scope.effects.differences.append(f"{node.function} keeps no names here.")
-    return without_names(value, node, scope)
+    written = LibraryCall(node, scope)
+    value = written.value()
+    sources = (each.node for each in written.arguments if each.parameter not in ("condition", "order_by"))
+    kinds = [written.values[id(each)].kind for each in sources]
+    if any(kind.entries.get("right", kind).shape == "named vector" for kind in kinds):
+        value = value.of_kind(replace(value.kind, values_differ=LOST_NAMES))
+    if node.meaning in ("dplyr::lag", "dplyr::lead"):
+        return value
+    named = tuple((name, _typed(each)) for name, each in value.named)
+    return replace(value, positional=tuple(map(_typed, value.positional)), named=named)
 
 
-def drops_names(node: Call, scope: Scope) -> Value:
-    return without_names(LibraryCall(node, scope).value(), node, scope)
-
-
-@translates(windows.row_number)
+@core_of("dplyr::row_number")
 def _row_number(node: Call, scope: Scope) -> Value:
     if not node.arguments:
         rows = current_rows(scope, "row_number")
         return Apply(function_of(node.record), (rows,), kind=node.record.kind(Given(x=rows.kind)))
     if scope.early(node.arguments[0][1]).shape == "frame":
         raise Unportable("row_number is ported for a vector, not for a frame")
-    return drops_names(node, scope)
+    return LibraryCall(node, scope).value()
 
 
-load("statclf.packages")
-for _name in ("if_else", "case_when", "coalesce", "lag", "lead"):
-    TIDYVERSE[_name].translation = _moves_names
-for _name in (
-    *("case_match", "between", "recode", "cummean", "cumall", "cumany"),
-    *("min_rank", "dense_rank", "percent_rank", "cume_dist", "ntile"),
-):
-    TIDYVERSE[_name].translation = drops_names
+# forcats and stringr
+
+
+@rewrites("forcats::fct_recode", "forcats::fct_collapse")
+def _with_levels(node: Call) -> Expression:
+    """A new name may be given several times."""
+    factor, dots, options = _split_dots(node, ".f", ["other_level"] if node.meaning == "forcats::fct_collapse" else [])
+    old: dict[str | None, list[Expression]] = defaultdict(list)
+    for name, each in dots:
+        old[name].append(each)
+    levels = tuple((name, call("base::c", *each) if each[1:] else each[0]) for name, each in old.items())
+    return replace(node, arguments=((None, factor), (None, _as_dict(levels)), *options))
+
+
+@around("stringr::str_replace_all")
+def _with_named_replacements(node: Call, scope: Scope, usual: Translation) -> Value:
+    """The names of the only further argument are the patterns, and the result has none."""
+    if len(node.arguments) != 2:
+        return usual(node, scope)
+    scope.script.outline.needs.mark(node.arguments[1][1], EXACT)
+    return _without_names(node, scope, usual)

@@ -1,0 +1,1 @@
+"""stringr: searching and changing text, with ICU's regular expressions."""
