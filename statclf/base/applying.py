@@ -437,7 +437,6 @@ def split(x: object, f: object, drop: bool = False, sep: str = ".", *, like_r: b
     calls={"FUN": lambda given: [_PLAIN_VECTOR]},
     formula_formals="x data FUN",
     among_columns="subset",
-    dropped="na.action=na.omit",
 )
 def aggregate(
     x: object,
@@ -446,14 +445,16 @@ def aggregate(
     *args: object,
     data: object = None,
     subset: object = None,
+    na_action: str | None = "na.omit",
     **kwargs: object,
 ) -> pd.DataFrame:
     """A frame with `FUN` of each column in each group: `aggregate("y ~ g", d, mean)`, or with a list of factors `by`.
 
-    With a formula, rows that have a missing value are left out.
+    With a formula, rows that have a missing value are left out, unless `na_action` is "na.pass" or None.
     """
     if is_formula(x):
-        values, groups = _aggregated_variables(str(x), by if data is None else data, subset)
+        keeps_gaps = one_of(na_action or "na.pass", "na_action", ("na.omit", "na.exclude", "na.pass")) == "na.pass"
+        values, groups = _aggregated_variables(str(x), by if data is None else data, subset, keeps_gaps)
     else:
         given = cells_of(by)
         if not given.is_list:
@@ -486,8 +487,10 @@ def _aggregated(results: list[object]) -> RValue:
     return simplified(results, None, False, like_r=True)
 
 
-def _aggregated_variables(formula: str, data: object, subset: object) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The complete rows of each side. A dot on the left stands for the other columns."""
+def _aggregated_variables(
+    formula: str, data: object, subset: object, keeps_gaps: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The variables of each side. A dot on the left stands for the other columns."""
     response, _, groups = formula.partition("~")
     if response.strip() == ".":
         found = formula_variables(f"~{groups}", data, subset, keeps_dates=True)
@@ -498,7 +501,8 @@ def _aggregated_variables(formula: str, data: object, subset: object) -> tuple[p
     else:
         found = formula_variables(formula, data, subset, keeps_dates=True)
         left = found.left
-    frame = frame_of([*left.values(), *found.right.values()], None, [*left, *found.right]).dropna()
+    frame = frame_of([*left.values(), *found.right.values()], None, [*left, *found.right])
+    frame = frame if keeps_gaps else frame.dropna()
     return frame.iloc[:, : len(left)], frame.iloc[:, len(left) :]
 
 

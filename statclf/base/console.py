@@ -96,12 +96,26 @@ def printCoefmat(x: object, digits: float | None = None, signif_stars: bool = Tr
 @r_function("base::print", traits=Trait.INVISIBLE | Trait.GENERIC | Trait.SHARES_MEMORY)
 @shows_placeholders
 def printed(
-    x: Value, digits: int | None = None, *, quote: bool = True, row_names: bool = True, right: bool | None = None
+    x: Value,
+    digits: int | None = None,
+    *,
+    quote: bool = True,
+    row_names: bool = True,
+    right: bool | None = None,
+    signif_stars: bool | None = None,
 ) -> Value:
     """Print a value as `rprint` does, and return it.
 
     Text may go without quotes. A frame may go without its row names, or with its text to the left of its columns.
+    `signif_stars` is for a table of tests.
     """
+    if signif_stars is not None:
+        usual = settings.show_signif_stars
+        settings.show_signif_stars = as_flag(signif_stars, "signif_stars")
+        try:
+            return printed(x, digits, quote=quote, row_names=row_names, right=right)
+        finally:
+            settings.show_signif_stars = usual
     if right is not None and not is_frame(x):
         raise StatclfError("statclf's print takes right only for a frame.")
     if isinstance(x, pd.DataFrame) and is_frame(x) and (not row_names or right is not None):

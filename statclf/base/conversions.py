@@ -14,7 +14,7 @@ from statclf.arguments import checks_arguments
 from statclf.base.integer_gaps import MISSING_INTEGER, without_integer_mark
 from statclf.base.lists import as_list, unlist
 from statclf.base.values import Cells, RValue, cells_of, is_frame, make_matrix, plain_booleans
-from statclf.errors import StatclfError, quoted, warn
+from statclf.errors import StatclfError, one_of, quoted, warn
 from statclf.formulas.formula import Formula, sides, two_sided
 from statclf.inputs.accepted import Array
 from statclf.inputs.foreign import as_pandas
@@ -187,8 +187,20 @@ def as_character(x: object) -> RValue:
 
 
 @r_function("base::as.vector", traits=Trait.SHARES_MEMORY)
-def as_vector(x: object) -> RValue:
-    """The cells with no names or dimensions. A factor gives its labels, and a frame a list."""
+def as_vector(x: object, mode: str = "any") -> RValue:
+    """The cells with no names or dimensions. A factor gives its labels, and a frame a list.
+
+    A `mode` such as "numeric" converts them too.
+    """
+    converters: dict[str, Callable[[object], RValue] | None] = {
+        "any": None,
+        "numeric": as_numeric,
+        "integer": as_integer,
+        "logical": as_logical,
+        "character": as_character,
+    }
+    if (converted := converters[one_of(mode, "mode", converters)]) is not None:
+        return converted(x)
     cells = cells_of(x)
     if is_frame(as_pandas(x)):
         return as_list(x)

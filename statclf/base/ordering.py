@@ -15,7 +15,7 @@ from statclf.inputs.factors import as_factor
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import check_lengths
-from statclf.rlang.kinds import NUMERIC, ROWS, Kind
+from statclf.rlang.kinds import NUMERIC, ROWS, UNKNOWN, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, some_values
 from statclf.rownumbers import RowNumbers
@@ -66,12 +66,21 @@ def _kind_reordered(given: Given, *, drops_missing: bool = False) -> Kind:
 
 @r_function(
     "base::sort",
-    returns=lambda given: _kind_reordered(given, drops_missing=True),
+    returns=lambda given: UNKNOWN if "index_return" in given else _kind_reordered(given, drops_missing=True),
     traits=Trait.WHOLE_COLUMN | Trait.KEEPS_UNIT,
 )
-def sort(x: object, decreasing: bool = False, na_last: bool | None = None) -> RValue:
-    """The values in order, with their names. Missing ones are dropped, unless `na_last` says where they go."""
-    return values_at(x, order(x, decreasing=decreasing, na_last=na_last).to_numpy() - 1)
+def sort(x: object, decreasing: bool = False, na_last: bool | None = None, *, index_return: bool = False) -> RValue:
+    """The values in order, with their names. Missing ones are dropped, unless `na_last` says where they go.
+
+    With `index_return` it is a list of those values, `x`, and of the positions that they had, `ix`.
+    """
+    places = order(x, decreasing=decreasing, na_last=na_last)
+    values = values_at(x, places.to_numpy() - 1)
+    if not as_flag(index_return, "index_return"):
+        return values
+    if len(places) < len(cells_of(x)):
+        raise StatclfError("With missing values, R's positions would not be those in x. Use order(x) in statclf.")
+    return {"x": values, "ix": places}
 
 
 def values_at(x: object, places: np.ndarray) -> RValue:

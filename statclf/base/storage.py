@@ -1,5 +1,6 @@
 """How R would store a value: `typeof`, `mode`, and the questions that follow from them."""
 
+from statclf.base.classes import inherits
 from statclf.base.contingency_table import Table
 from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.shapes import is_one_way
@@ -96,6 +97,14 @@ def is_vector(x: object, mode: str = "any") -> bool:
         return False
     cells = cells_of(x)
     return cells.dim is None and cells.kind not in ("factor", "time")
+
+
+@r_function("methods::is", returns=FLAG, traits=Trait.IGNORES_NAMES)
+def is_(object: object, class2: str) -> bool:
+    """As `inherits`, but integers count as "numeric" too. Such unions of classes as "vector" are refused."""
+    if class2 in ("vector", "array", "list", "double", "ANY"):
+        raise StatclfError(f'statclf\'s is_ does not know what R counts as "{class2}". Use is_vector or its kin.')
+    return inherits(object, ["numeric", "integer"] if class2 == "numeric" else class2)
 
 
 def _kind_without_class(given: Given) -> Kind:

@@ -141,7 +141,7 @@ def test_the_port_stops_where_later_statements_may_depend_on_it(script):
         'download.file(address, "b.csv")\nd <- read.csv("a.csv")',
         "while (fft(1)) break",
         "q <- 1\nq <- besselJ(q, 2)",
-        'writeLines("hello")\nd <- read.csv("a.csv")',
+        'dput("hello")\nd <- read.csv("a.csv")',
         'write.csv(iris, "b.csv")\npath <- "a.csv"\nd <- read.csv(path)',
         "f <- function(x = fft(1)) source(x)",
     ],

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from statclf.base.by_group import by
 from statclf.base.console import printed
 from statclf.base.frames import subset
 from statclf.base.logic import ifelse, match_arg
@@ -20,6 +19,7 @@ from statclf.porting.infer.operators import sequence
 from statclf.porting.infer.replacements import with_column
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.statements import for_printing
+from statclf.porting.infer.wrapping import core_of
 from statclf.porting.needs import Need
 from statclf.porting.packages import SearchPath
 from statclf.porting.shorthand import rewrites
@@ -66,7 +66,7 @@ def _print(node: Call, scope: Scope) -> Value:
     # A tibble prints as a data frame, with all its rows and columns.
     has_tibbles = scope.script.outline.has_tibbles
     arguments = tuple(each for each in node.arguments if not (has_tibbles and each[0] in ("n", "width")))
-    given = by_parameter("print", arguments, "x digits quote row.names right")
+    given = by_parameter("print", arguments, "x digits quote row.names right signif.stars")
     match given["x"]:
         case Call("base::noquote", ((_, text),)):
             given |= {"x": text, "quote": Constant(False)}
@@ -164,7 +164,7 @@ def _cbind_data_frame(node: Call) -> Expression:
     return replace(call("base::data.frame"), arguments=(*node.arguments, ("check.names", Constant(False))))
 
 
-@translates(by)
+@core_of("base::by")
 def _by(node: Call, scope: Scope) -> Value:
     """R heads the groups of a single factor by the text of that argument."""
     binding = LibraryCall(node, scope)

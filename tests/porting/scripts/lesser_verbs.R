@@ -84,3 +84,13 @@ size <- c(2, 3)
 cbind.data.frame(size, `a b` = c("x", "y"))
 do.call(cbind.data.frame, list(a = 1:2, b = c("x", "y")))
 do.call(rbind.data.frame, list(iris[1, 1:2], iris[2, 1:2]))
+
+# Further arguments
+sort(c(a = 3, b = 1, c = 2), decreasing = TRUE, index.return = TRUE)
+gaps <- data.frame(g = c(1, 1, 2, NA), x = c(1, NA, 3, 4), y = 5:8)
+aggregate(cbind(x, y) ~ g, gaps, mean, na.action = na.pass, na.rm = TRUE)
+aggregate(. ~ g, gaps, mean, na.action = NULL)
+aggregate(. ~ g, gaps, mean, na.action = na.omit)
+as.vector(diag(2), mode = "logical")
+print(anova(lm(mpg ~ wt, mtcars)), signif.stars = FALSE)
+c(is(1:2, "numeric"), is(iris, "data.frame"), is(iris$Species, "numeric"))
