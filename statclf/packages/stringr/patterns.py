@@ -19,7 +19,7 @@ from statclf.rlang.results import Given
 Anchor: TypeAlias = Literal["", "start", "end"]
 
 _LINE_ENDS = r"\n-\r\x85\u2028\u2029"
-_END = rf"(?=(?:\r\n|[{_LINE_ENDS}])?\Z)(?!(?<=\r)\n)"
+_END = rf"(?:(?=(?:\r\n|[{_LINE_ENDS}])?\Z)(?!(?<=\r)\n))"
 _INVISIBLE = r"\p{White_Space}\p{Cc}\p{Cs}\p{Cn}"
 _CLASSES = {
     "alnum": r"\p{Alphabetic}\p{Nd}",

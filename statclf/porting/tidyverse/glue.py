@@ -19,17 +19,20 @@ from statclf.rlang.tree import EMPTY, Constant, Expression
 
 GLUE = "glue"  # the class of its text, which R prints as it stands
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|`[^`]*+`"""
+_HAS_OWN_RULES = re.compile(r"(?:^[ \t]+|\\)\n", re.MULTILINE)
 _PIECE = re.compile(rf"(?P<text>(?:\{{\{{|[^{{])++)|\{{(?P<code>(?:{_QUOTED}|[^{{}}'\"`])++)\}}|\{{", re.DOTALL)
 
 
 def _trimmed(template: str) -> str:
-    """Without a first and last line that are blank, and the indentation of the others. A backslash joins two lines."""
+    """Without a first and last line that are blank, and the indentation of the others."""
     first, newline, rest = template.partition("\n")
     if not newline:
         return template
+    if _HAS_OWN_RULES.search(template) or not template.strip():
+        raise Unportable("glue is not ported for a template with a line that has only blanks, or ends in a backslash")
     first = first.lstrip(" \t")
     text = (first and f"{first}\n") + textwrap.dedent(rest)
-    return text.removesuffix("\n").replace("\\\n", "")
+    return text.removesuffix("\n")
 
 
 def _expression(code: str) -> Expression:

@@ -63,8 +63,9 @@ print(str_glue("Accuracy: {round(accuracy, 2)}, {{or}} {accuracy}"))
 print(glue::glue("k = {k}, ", "{paste(c('a', '}'), collapse = '')} {NA}"))
 cat(str_glue("
     first {k[1]}
-      second \\
-    still
+      second
+
+    third
     "), "\n")
 cat(str_glue(" kept {nrow(iris)}\n"), str_glue(" kept "), "\n")
 tibble(a = 1:2) %>% mutate(b = str_glue("row {a}")) %>% pull(b) %>% nchar()
