@@ -22,6 +22,8 @@ LOST_NAMES = LostNames("in R these values keep their names.")
 
 def vector_of(value: object, name: str) -> Cells:
     """The cells of a vector, without names. A matrix of one column will do."""
+    if callable(value):
+        raise StatclfError(f"{name} must be a vector, not a function.")
     cells = as_doubles(value)
     if cells.is_list or len(cells) != cells.shape[0]:
         raise StatclfError(f"{name} must be a vector, not a list, a frame or a matrix. Pass one entry or column.")

@@ -71,7 +71,7 @@ def if_else(condition: object, true: object, false: object, missing: object = No
 
     Unlike `ifelse`, it keeps factors and dates, and refuses to mix text with numbers.
 
-    >>> rprint(if_else(c(3, 8, NA) > 5, "high", "low"))
+    >>> rprint(if_else(greater(c(3, 8, NA), 5), "high", "low"))
     [1] "low"  "high" NA
     """
     rows = Paired({"condition": condition, "true": true, "false": false, "missing": _or_missing(missing)})

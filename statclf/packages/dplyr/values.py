@@ -7,6 +7,7 @@ from statclf.base.values import RValue, cells_of, entries_of, is_frame
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count
+from statclf.packages.dplyr.combining import taken
 from statclf.packages.dplyr.frames import rows_of
 from statclf.packages.dplyr.order import combination_codes, sorted_positions
 from statclf.packages.vectors import Paired, in_type_of
@@ -68,7 +69,7 @@ def nth(x: object, n: float, order_by: object = None, default: object = None, na
         return rows_of(x.reset_index(drop=True), place)
     if cells.is_list:
         return cells.values[place[0]] if is_there else default
-    value = rows["x"].take(place) if is_there or default is None else in_type_of(rows["x"], default, "default")
+    value = taken(rows["x"], place) if is_there or default is None else in_type_of(rows["x"], default, "default")
     return value.to_result()
 
 
