@@ -46,7 +46,7 @@ class _Parameters:
             every = list(inspect.signature(function).parameters.values())
         except (TypeError, ValueError):
             every = [inspect.Parameter("named", inspect.Parameter.VAR_KEYWORD)]
-        self.leading = [each.name for each in every if each.kind is each.POSITIONAL_OR_KEYWORD]
+        self.leading = [each.name for each in every if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
         self.names = self.leading + [each.name for each in every if each.kind is each.KEYWORD_ONLY]
         self.takes_more = any(each.kind is each.VAR_POSITIONAL for each in every)
         self.takes_keywords = any(each.kind is each.VAR_KEYWORD for each in every)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.base.tibbles import is_tibble
 from statclf.inputs.labels import Positions
 from statclf.inputs.rows import take_rows
 from statclf.printing.cells import counts_from_zero
@@ -33,16 +34,24 @@ def as_row_names(labels: pd.Index) -> pd.Index:
 
 
 def rows_at(x: Any, positions: np.ndarray) -> Any:
-    """`take_rows`, after which a frame's row numbers are names."""
+    """`take_rows`, after which a frame's row numbers are names. A tibble's rows are numbered afresh."""
     chosen = take_rows(x, positions)
     if isinstance(chosen, pd.DataFrame):
-        chosen.index = as_row_names(chosen.index)
+        # An index with a name is a variable of the user's, which must not be lost.
+        is_renumbered = is_tibble(chosen) and not any(chosen.index.names)
+        chosen.index = automatic_labels(len(chosen)) if is_renumbered else as_row_names(chosen.index)
     return chosen
 
 
 def with_text_labels(frame: pd.DataFrame) -> pd.DataFrame:
     """Mark a new frame whose row labels are whole numbers here, but text in R. dplyr keeps only those that are text."""
     frame.attrs[_TEXT_LABELS] = True
+    return frame
+
+
+def without_text_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """Take that mark from a new frame, whose rows have been given other labels."""
+    frame.attrs.pop(_TEXT_LABELS, None)
     return frame
 
 

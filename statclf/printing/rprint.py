@@ -49,12 +49,22 @@ def rprint(x: Any, digits: int | None = None) -> None:
         )
     if inspect.ismethod(x):  # R's fit$coef, typed as fit.coef
         raise StatclfError(f"{x.__name__} is a method, not a value. Call it, as in x.{x.__name__}().")
-    print(r_text(x, None if digits is None else int(digits)))
+    text = r_text(x, None if digits is None else int(digits))
+    if not _is_picture(x):
+        print(text)
+
+
+def _is_picture(x: object) -> bool:
+    """R prints a ggplot by drawing it, also where it is the entry of a list."""
+    return hasattr(type(x), "_show_as_picture")
 
 
 def r_text(x: Any, digits: int | None = None) -> str:
     if x is None:
         return "NULL"
+    if _is_picture(x):
+        x._show_as_picture()
+        return ""
     if type(x) is Placeholder:
         return repr(x)
     if isinstance(x, pd.DataFrame):

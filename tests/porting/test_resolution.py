@@ -86,7 +86,15 @@ def test_a_reexported_function_is_found(packages, name, meaning):
 
 @pytest.mark.parametrize(
     "namesake",
-    "plyr::summarise plyr::count Hmisc::summarize data.table::between mclust::map car::recode psych::alpha".split(),
+    [
+        "plyr::summarise",
+        "plyr::count",
+        "Hmisc::summarize",
+        "data.table::between",
+        "mclust::map",
+        "car::recode",
+        "psych::alpha",
+    ],
 )
 def test_a_namesake_hides_the_function_of_the_tidyverse(namesake):
     package, name = namesake.split("::")
