@@ -15,16 +15,23 @@ _OTHER_USES = (
 
 
 class Placeholder:
-    """It can be printed. Any other use raises an error that names the line of the R script."""
+    """It can be printed. Any other use raises an error that names the line of the R script.
 
-    def __init__(self, line: int, reason: str) -> None:
+    One with no line stands for a variable that a file of R's could not give.
+    """
+
+    def __init__(self, line: int | None, reason: str) -> None:
         self._line = line
         self._reason = reason
 
     def __repr__(self) -> str:
+        if self._line is None:
+            return f"<no value: {self._reason}>"
         return f"<no value: line {self._line} of the R script is not ported>"
 
     def _refuse(self, *values: object, **named: object) -> NoReturn:
+        if self._line is None:
+            raise StatclfError(f"{self._reason}.")
         raise StatclfError(f"This needs a value from line {self._line} of the R script, not ported: {self._reason}.")
 
     def __getattr__(self, name: str) -> NoReturn:

@@ -32,6 +32,7 @@ records.load("statclf.models")
 records.load("statclf.inference")
 records.load("statclf.evaluation")
 records.load("statclf.plots")
+records.load("statclf.saving")
 globals().update({name: record.function for name, record in records.PUBLIC.items()})
 
 __all__ = ["ALL", "MISSING", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "month_name", "month_abb"]

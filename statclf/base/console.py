@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import pandas as pd
 
+from statclf.base.files.target import Target, write_text
 from statclf.base.flags import as_flag
 from statclf.base.text import one_text, texts_with_na
 from statclf.base.values import Cells, cells_of, is_data, is_frame, matrix_of, undated
@@ -39,28 +40,38 @@ def _words(value: object, like_r: bool) -> list[str]:
     "base::cat",
     returns=NO_VALUE,
     traits=Trait.INVISIBLE | Trait.IGNORES_NAMES,
-    dropped="file= append",
     r_defaults=lambda given: {"like_r": True} if any(kind.mode == "time" for kind in given.values()) else {},
 )
-def cat(*values: object, sep: object = " ", fill: bool = False, like_r: bool = False) -> None:
+def cat(
+    *values: object,
+    file: Target = "",
+    sep: object = " ",
+    fill: bool = False,
+    append: bool = False,
+    like_r: bool = False,
+) -> None:
     """Print the values with `sep` between, and no line break unless one is given. Numbers have seven digits.
 
-    With `like_r`, a date is written as its number of days since 1970.
+    `file` takes the text instead. With `like_r`, a date is written as its number of days since 1970.
     """
     words = [word for value in values for word in _words(value, like_r)]
     seps = texts_with_na(sep) or [""]
     text = "".join(seps[(at - 1) % len(seps)] + word if at else word for at, word in enumerate(words))
     is_line_open = bool(words) and any("\n" in each for each in seps) and not text.endswith("\n")
-    sys.stdout.write(text + ("\n" if as_flag(fill, "fill") or is_line_open else ""))
+    write_text(file, text + ("\n" if as_flag(fill, "fill") or is_line_open else ""), append=append)
 
 
-@r_function("base::writeLines", returns=NO_VALUE, traits=Trait.INVISIBLE | Trait.IGNORES_NAMES, formals="text con sep")
-def writeLines(text: object, *, sep: str = "\n") -> None:
-    """Print each text on a line of its own, with no quotes."""
+@r_function(
+    "base::writeLines",
+    returns=NO_VALUE,
+    traits=Trait.INVISIBLE | Trait.IGNORES_NAMES,
+)
+def writeLines(text: object, con: Target = "", sep: str = "\n") -> None:
+    """Print each text on a line of its own, with no quotes, or write them so to the file `con`."""
     if cells_of(text, "text").kind != "character":
         raise StatclfError("writeLines takes text. Convert other values with as_character.")
     ending = one_text(sep, "sep")
-    sys.stdout.write("".join(line + ending for line in texts_with_na(text)))
+    write_text(con, "".join(line + ending for line in texts_with_na(text)))
 
 
 @r_function("base::message", returns=NO_VALUE, traits=Trait.INVISIBLE)

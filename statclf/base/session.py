@@ -22,7 +22,7 @@ from statclf.rlang.results import Given, bare_vector
 _PATH = Kind("scalar", "text", True)
 
 
-def _one_path(path: object, name: str) -> Path:
+def one_path(path: object, name: str) -> Path:
     paths = _paths(path, name)
     if len(paths) != 1 or not paths[0]:
         raise StatclfError(f"{name} must be one path, not {brief(path)}.")
@@ -38,7 +38,7 @@ def _paths(paths: object, name: str) -> list[str | None]:
     return [each if isinstance(each, str) else None for each in cells.texts()]
 
 
-def _for_each(paths: object, name: str, answer: Callable[[str], object], missing: object, dtype: type) -> RValue:
+def for_each_path(paths: object, name: str, answer: Callable[[str], object], missing: object, dtype: type) -> RValue:
     answers = [missing if each is None else answer(os.path.expanduser(each)) for each in _paths(paths, name)]
     return answers[0] if isinstance(paths, str | os.PathLike) else np.array(answers, dtype=dtype)
 
@@ -66,7 +66,7 @@ def setwd(dir: str | os.PathLike[str]) -> str:
     """
     earlier = getwd()
     try:
-        os.chdir(_one_path(dir, "dir"))
+        os.chdir(one_path(dir, "dir"))
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise StatclfError(f"Cannot change to the folder {dir}: {cause}. The script runs in {earlier}.") from None
@@ -92,7 +92,7 @@ def file_exists(path: object) -> RValue:
     >>> file_exists("no such file")
     False
     """
-    return _for_each(path, "path", os.path.exists, False, bool)
+    return for_each_path(path, "path", os.path.exists, False, bool)
 
 
 @r_function("base::dir.exists", returns=_truths)
@@ -102,7 +102,7 @@ def dir_exists(paths: object) -> RValue:
     >>> dir_exists(".")
     True
     """
-    return _for_each(paths, "paths", os.path.isdir, False, bool)
+    return for_each_path(paths, "paths", os.path.isdir, False, bool)
 
 
 @r_function("base::dir.create", returns=Kind("scalar", "logical", True), traits=Trait.INVISIBLE)
@@ -113,7 +113,7 @@ def dir_create(path: str | os.PathLike[str], showWarnings: bool = True, recursiv
     False
     """
     try:
-        _one_path(path, "path").mkdir(parents=recursive)
+        one_path(path, "path").mkdir(parents=recursive)
     except (OSError, ValueError) as error:
         if showWarnings:
             warn(f"The folder {path} was not made: {getattr(error, 'strerror', error)}.")
@@ -128,7 +128,7 @@ def basename(path: object) -> RValue:
     >>> basename("data/Auto.csv")
     'Auto.csv'
     """
-    return _for_each(path, "path", lambda each: posixpath.basename(each.rstrip("/")), None, object)
+    return for_each_path(path, "path", lambda each: posixpath.basename(each.rstrip("/")), None, object)
 
 
 @r_function("base::dirname", returns=bare_vector("text"))
@@ -138,9 +138,17 @@ def dirname(path: object) -> RValue:
     >>> dirname("data/Auto.csv")
     'data'
     """
-    return _for_each(
+    return for_each_path(
         path, "path", lambda each: each and (posixpath.dirname(each.rstrip("/") or "/") or "."), None, object
     )
+
+
+@r_function("base::Sys.getenv", returns=lambda given: Kind("scalar") if "unset" in given else _PATH)
+def Sys_getenv(x: str, unset: object = "") -> RValue:
+    """The value of one variable of the environment, or `unset`."""
+    if not isinstance(x, str):
+        raise StatclfError(f"Sys_getenv takes the name of one variable, not {brief(x)}.")
+    return os.environ.get(x, unset)
 
 
 @r_function("base::quit", "base::q", traits=Trait.INVISIBLE, formals="save status runLast", dropped="runLast")

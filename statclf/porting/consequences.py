@@ -19,6 +19,7 @@ from statclf.porting.syntax import (
 )
 from statclf.rlang.records import RFunction, Trait
 from statclf.rlang.tree import (
+    EMPTY,
     Assignment,
     Braces,
     Constant,
@@ -60,7 +61,7 @@ _LISTED = {
     Consequence.SEEDS: "set.seed",
     Consequence.PRINTS: "print cat str writeLines",
 }
-_WRITER = re.compile(r"f?write.*|export.*|download\.file|curl_download|file(\.(copy|append|create))?")
+_WRITER = re.compile(r"f?write.*|(gg)?save.*|export.*|download\.file|curl_download|file(\.(copy|append|create))?")
 _MAY_PRINT = ("cat", "writeLines", "dput", "capture.output")  # They write to the console unless they are given a file.
 _APPLIES = re.compile(r"apply$|(^|:)([ip]?(map|walk)|Map$|Reduce$|Filter$|do\.call$)")
 _FUNCTION_FIRST = ("do.call", "mapply", "Map", "Reduce", "Filter")
@@ -68,11 +69,25 @@ _FUNCTION_MAKERS = (
     "approxfun splinefun stepfun ecdf Vectorize Negate match.fun get getS3method getFromNamespace as.function local "
     "colorRampPalette cmpfun memoise compose partial possibly safely as_mapper"
 )
-_READERS = ("read.csv", "read.csv2", "read.table", "read.delim", "read.delim2", "readLines", "file.exists")
+_READERS = (
+    *(
+        "read.csv",
+        "read.csv2",
+        "read.table",
+        "read.delim",
+        "read.delim2",
+        "readLines",
+        "readRDS",
+        "load",
+        "file.exists",
+    ),
+    *("read_csv", "read_csv2", "read_tsv", "read_delim", "read_table", "read_rds", "read_excel", "read_xlsx"),
+    *("excel_sheets", "list.files", "dir"),
+)
 # Functions of these packages draw no random numbers, unless they are listed above. Those of any other may.
 _PREDICTABLE = (
     "base stats utils graphics grDevices methods splines dplyr tidyr tibble readr purrr stringr forcats magrittr "
-    "ggplot2 lattice knitr broom ROCR"
+    "readxl here ggplot2 lattice knitr broom ROCR"
 )
 _PICTURE_NAME = re.compile(r"(?!(ggplot2|lattice)::).*([Pp]lot|chart|::pie$|::heatmap$)")
 # These change the variable that is their first argument. They are data.table's.
@@ -185,9 +200,10 @@ class Consequences:
         for part in parts(node):
             if isinstance(part, Known) and split_name(part.name)[1] in _READERS:
                 yield ""
-            elif isinstance(part, Call) and split_name(part.function)[1] in _READERS and part.arguments:
+            elif isinstance(part, Call) and split_name(part.function)[1] in _READERS:
                 given = dict(part.arguments)
-                path = given.get("file", part.arguments[0][1])
+                path = next((each for key, each in part.arguments if key in (None, "file", "path", "con")), EMPTY)
+                path = given.get("file", path)
                 path = self._constants.get(path.name, path) if isinstance(path, Name) else path
                 if "text" not in given:
                     yield from (_file_names(path) if isinstance(path, Constant) else None) or {""}

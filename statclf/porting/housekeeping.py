@@ -3,6 +3,7 @@
 A port runs as if every package were installed, and nobody sat at the prompt.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -63,18 +64,21 @@ _OF_PROMPT = _full_names(
     grDevices="dev.new x11 X11 windows quartz",
 )
 # What these print is about R's own session.
-_OF_SESSION = _full_names(base="ls objects search dir list.files gc", utils="sessionInfo citation packageVersion")
+_OF_SESSION = _full_names(base="ls objects search gc", utils="sessionInfo citation packageVersion")
 _STATEMENTS = [*_OF_PACKAGES, *_OF_WORKSPACE, *_OF_PROMPT, *_OF_SESSION]
 r_gap(*_STATEMENTS, reason="is ported only as a statement of its own")
 r_gap(
     *_full_names(base="system system2 shell eval evalq parse source sys.source unlink file.remove"),
     reason="is never ported, since it runs code or removes files",
 )
+r_gap("base::file.choose", reason="waits for a person, so write the path of the file instead")
+r_gap("base::Sys.setlocale", reason="is ported only as a statement that asks for English, which a port always uses")
 r_gap("knitr::knit_exit", reason="is ported only as a statement of its own, in a chunk that is always run")
 
 # Those of `options` and `par` that statclf has, and those that it lacks although they change results or printouts.
 SETTINGS = ("digits", "width", "scipen", "show.signif.stars", "mfrow", "mfcol")
 _SETTINGS_THAT_MATTER = ("contrasts", "na.action", "OutDec", "useFancyQuotes", "show.coef.Pvalues", "str", "encoding")
+_ENGLISH = re.compile("en[_-]|English")
 _QUIETLY = ("base::invisible", "base::suppressMessages")
 
 
@@ -96,6 +100,10 @@ def is_housekeeping(node: Expression) -> bool:
             if any(isinstance(level, float) and level >= 2 for level in _warning_levels(node) or ()):
                 raise Unportable("statclf has no option warn that turns warnings into errors")
             return all(key and key not in SETTINGS for key, _ in arguments)
+        case Call("base::Sys.setlocale", (*_, (key, Constant(str() as locale)))):
+            has_category = len(node.arguments) == 2
+            is_for_dates = locale == "C" and any(each == Constant("LC_TIME") for _, each in node.arguments)
+            return (has_category or key == "locale") and (is_for_dates or bool(_ENGLISH.match(locale)))
     return _only_gets_packages(node) or (isinstance(node, Call) and node.meaning in _STATEMENTS)
 
 
@@ -149,7 +157,7 @@ def _sought_among_installed(node: Expression) -> Expression | None:
 def prints_session(node: Expression) -> bool:
     """Whether it stays a comment although R prints its value."""
     match node:
-        case Call("base::options" | "graphics::par", ()):
+        case Call("base::options" | "graphics::par", ()) | Call("base::Sys.setlocale"):
             return True
         case Call("base::lapply" | "base::sapply"):
             return _only_gets_packages(node)

@@ -40,7 +40,7 @@ class Conversion:
             values = self._asked(name, present, kind) if kind else self._guessed(name, present)
             if values is not None:
                 places = np.where(is_present, np.cumsum(is_present) - 1, -1)[codes]
-                return _spread(values, places)
+                return spread(values, places)
         words = pd.Series(np.where(is_missing, np.nan, np.array(texts, dtype=object)))
         words = words.astype(pd.Series(["text"]).dtype) if is_missing.all() else words
         column = words.array.take(codes)
@@ -87,7 +87,7 @@ def _numbers(texts: list[str]) -> np.ndarray:
     return np.where(np.isnan(numbers), UNDEFINED, numbers)
 
 
-def _spread(values: np.ndarray, places: np.ndarray) -> pd.Series:
+def spread(values: np.ndarray, places: np.ndarray) -> pd.Series:
     """The values at these places, of which -1 is a missing value."""
     has_gaps = bool((places < 0).any())
     if has_gaps and values.dtype.kind == "i":

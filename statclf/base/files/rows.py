@@ -38,7 +38,7 @@ class Row(NamedTuple):
         return self.text.startswith("#")
 
 
-def rows_of(text: str, sep: str, quote: str, start: int = 0) -> Iterator[Row]:
+def rows_of(text: str, sep: str, quote: str, start: int = 0, *, strips: bool = True) -> Iterator[Row]:
     """Every row, empty or not. `start` lines come before these, and an empty `sep` is any run of blanks."""
     line = ""
 
@@ -48,7 +48,7 @@ def rows_of(text: str, sep: str, quote: str, start: int = 0) -> Iterator[Row]:
             line = match[0]
             yield line if sep else line.replace("\t", " ").strip()
 
-    reader = csv.reader(lines(), delimiter=sep or " ", quotechar=quote or None, skipinitialspace=sep != " ")
+    reader = csv.reader(lines(), delimiter=sep or " ", quotechar=quote or None, skipinitialspace=strips and sep != " ")
     first = start + 1
     limit = csv.field_size_limit(2**31 - 1)
     try:
@@ -77,7 +77,9 @@ def with_one_quote(text: str, sep: str, quotes: str, comment: str) -> str:
     sound CSV file a backslash is an ordinary character, as at the end of a folder's name.
     """
     has_escapes = "\\" in text and any("\\" + mark in text for mark in quotes)
-    has_escapes = has_escapes and (not sep.strip(" ") or len(quotes) > 1 or _unclosed(text, sep, quotes) is not None)
+    has_escapes = has_escapes and (
+        not sep.strip(" ") or len(quotes) > 1 or unclosed_quote(text, sep, quotes) is not None
+    )
     if not has_escapes and not any(mark in text for mark in quotes[1:] + comment):
         return text
     start = rf"(?<![^{re.escape(sep)}\n]) *" if sep else r"(?<!\S)"
@@ -98,7 +100,7 @@ def with_one_quote(text: str, sep: str, quotes: str, comment: str) -> str:
 
 def check_quotes(text: str, sep: str, quote: str, start: int) -> None:
     """Refuse a quote that opens a field and does not close it: a parser would drop it, or join rows, in silence."""
-    if quote and quote in text and (place := _unclosed(text, sep, quote)) is not None:
+    if quote and quote in text and (place := unclosed_quote(text, sep, quote)) is not None:
         line = start + 1 + text.count("\n", 0, place)
         raise StatclfError(
             f"A field on line {line} starts with a quote that does not close at its end. "
@@ -106,8 +108,8 @@ def check_quotes(text: str, sep: str, quote: str, start: int) -> None:
         )
 
 
-def _unclosed(text: str, sep: str, quote: str) -> int | None:
-    """The place of the first such quote."""
+def unclosed_quote(text: str, sep: str, quote: str) -> int | None:
+    """The place of the first quote that opens a field and does not close it."""
     mark = re.escape(quote)
     ends = re.escape(sep or " \t") + r"\n"
     padding = " *+" if sep.strip(" ") else ""

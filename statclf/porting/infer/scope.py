@@ -32,6 +32,10 @@ _PRINTERS = ("base::print", "base::cat", "base::writeLines", "utils::str", "stat
 _OF_FIT = ("stats::predict", "stats::fitted")
 WITH_SUMMARIES = "rows with summaries"  # the class of a group in `summarise`, whose entries may be single values
 
+LOADED = Variable("loaded", "workspace")  # the variables of all the files that `load` has read
+# Scripts pass these functions to models by name. Any other function's name may well be a variable's, as `df` is.
+_PASSED_AS_VALUES = ("binomial", "gaussian", "poisson", "Gamma", "quasibinomial", "quasipoisson", "na.omit")
+
 
 @functools.singledispatch
 def infer_node(node: Expression, scope: "Scope") -> Value:
@@ -264,6 +268,8 @@ class Scope:
             return None
 
         found = among(self.every_mask(name)) or self.variable(name) or among(self.attached()) or otherwise
+        if found is None and self.script.loads_at is not None and self._may_be_loaded(name, is_table or not doubtful):
+            found = self._from_file(name, edition)
         # Where it may be a column, `mpg` is far more often that than ggplot2's data set.
         is_likely_column = doubtful and not is_table and name in names_of_columns()
         if found is None and is_data_set(name) and not is_likely_column:
@@ -288,6 +294,26 @@ class Scope:
         if self.is_plain and frame.kind.is_frame and not frame.kind.may_repeat_names:
             return Item(frame, (literal(name),), kind=frame.kind.column(name))
         return replace(invoke("column_of", frame, literal(name)), shares_memory=True)
+
+    def _may_be_loaded(self, name: str, is_no_column: bool) -> bool:
+        if name in _PASSED_AS_VALUES:
+            return False
+        return is_no_column or name in self.script.loaded or is_data_set(name) and name not in names_of_columns()
+
+    def _from_file(self, name: str, edition: str | None) -> Value:
+        """A name that `load` may have brought becomes a variable before the statement that first uses it."""
+        script = self.script
+        if name in script.loaded:
+            return Variable(name)
+        value: Value = Item(LOADED, (literal(name),))
+        if is_data_set(name):
+            value = replace(method(LOADED, "get", literal(name), data_set(name, edition)), shares_memory=True)
+        if script.loads_at == script.place:
+            return value
+        script.loaded[name] = edition
+        script.loads.append(Assign(Variable(name), value))
+        script.note_global(name, UNKNOWN)
+        return Variable(name)
 
     def _loaded(self, name: str, edition: str | None) -> Variable:
         """R finds a package's data without being asked to load it."""

@@ -111,6 +111,7 @@ class Outline:
     """What can be read off the tree at once."""
 
     def __init__(self, whole: Braces) -> None:
+        self.statements = whole.statements
         self.names: set[str] = set()
         self.called = {part.function.rpartition("::")[2] for part in parts(whole) if isinstance(part, Invocation)}
         self.assigned_outside: set[str] = set()  # by <<-, so that any call may change them
@@ -162,7 +163,8 @@ class Outline:
             for each in whole.statements
             if isinstance(each.expression, Assignment | Invocation)
             for name in assigned_names(each.expression)
-            if self.assignments[name] == 1
+            # `load` may replace any variable that holds data.
+            if self.assignments[name] == 1 and ("load" not in self.called or name in self.definitions)
         } - self.assigned_outside
 
 
@@ -179,6 +181,7 @@ class Script:
         self.attached: list[Attached] = []
         self.loaded: dict[str, str | None] = {}  # the edition of each data set that a variable now holds
         self.loads: list[Statement] = []  # to go before the top-level statement at hand
+        self.loads_at: int | None = None  # the place of the latest statement that calls `load`
         self._functions: dict[int, ScriptFunction] = {}
         self.missed_picture: int | None = None  # the line of a skipped statement that began the picture at hand
         # Why the random stream may no longer be R's: by the function that moves it, or under "" if that has happened

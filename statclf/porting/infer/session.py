@@ -1,12 +1,12 @@
 """What the statements that stay as comments still decide: which data sets, attached frames and variables there are."""
 
 from statclf.porting.infer.matching import by_parameter
-from statclf.porting.infer.scope import Scope
+from statclf.porting.infer.scope import LOADED, Scope
 from statclf.porting.infer.script import Attached, data_set, is_data_set
 from statclf.porting.needs import EXACT, Need
 from statclf.porting.packages import SearchPath
 from statclf.porting.syntax import Call, Known, Unportable, can_deparse, target_name
-from statclf.porting.typed import Assign, Remark, Statement, Variable
+from statclf.porting.typed import Assign, Remark, Statement, Variable, method
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import Arguments, Expression, Name
 
@@ -56,7 +56,7 @@ def _attach(node: Expression, scope: Scope) -> list[Statement]:
     script.attached = [Attached(name, frame), *script.attached]
     script.found.attached[script.place] = script.attached[0]
     script.found.attached_at.add(script.place)
-    return statements
+    return statements if script.loads_at is None else [*statements, method(LOADED, "refuse_namesakes", frame)]
 
 
 def _load(arguments: Arguments, scope: Scope) -> list[Statement]:

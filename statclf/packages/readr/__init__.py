@@ -1,0 +1,1 @@
+"""readr: delimited files as tibbles."""

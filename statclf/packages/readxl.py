@@ -1,0 +1,193 @@
+"""readxl: a sheet of a workbook as a tibble. pandas reads the cells, and readxl's rules give them their types."""
+
+import datetime
+import io
+import math
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statclf.base.files.source import File, bytes_of, most_unpacked
+from statclf.base.flags import as_flag
+from statclf.base.values import cells_of, check_size, object_array, plain_booleans
+from statclf.errors import StatclfError, brief, from_extra, listing, one_of, quoted, warn
+from statclf.inputs.vectors import as_count, check_lengths
+from statclf.packages.readr.parsing import missing_texts
+from statclf.packages.tibble.making import new_tibble
+from statclf.packages.tibble.names import NameRepair
+from statclf.rlang.kinds import TEXTS, TIBBLE
+from statclf.rlang.records import tidyverse_function
+
+_BY_WIDTH = ("logical", "date", "numeric", "text")  # A column has the widest type of its cells.
+_DAY_ZERO = datetime.datetime(1899, 12, 30)  # from which Excel counts its dates
+_DAY_OF_TIMES = datetime.date(1899, 12, 31)  # which readxl gives to a time that has no date
+
+
+@contextmanager
+def _workbook(path: File) -> Iterator[pd.ExcelFile]:
+    from_extra("openpyxl", "excel", "Reading a workbook")
+    content = bytes_of(path)
+    try:
+        size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        if size > most_unpacked(len(content)):
+            raise StatclfError(f"The workbook unpacks to more than the limit of {most_unpacked(len(content)):,} bytes.")
+        # openpyxl warns of styles and extensions that it ignores, which hold no values.
+        with warnings.catch_warnings(action="ignore"), pd.ExcelFile(io.BytesIO(content), "openpyxl") as book:
+            yield book
+    except StatclfError:
+        raise
+    except (zipfile.BadZipFile, OSError, LookupError, ValueError, TypeError, SyntaxError) as error:
+        raise StatclfError(
+            f"The file is no .xlsx workbook, or is damaged ({error}). Save it as .xlsx or CSV."
+        ) from None
+
+
+@tidyverse_function("readxl::excel_sheets", returns=TEXTS)
+def excel_sheets(path: File) -> np.ndarray:
+    """The names of a workbook's sheets. It needs the excel extra."""
+    with _workbook(path) as book:
+        return object_array(book.sheet_names)
+
+
+@tidyverse_function("readxl::read_excel", "readxl::read_xlsx", returns=TIBBLE, dropped="progress")
+def read_excel(
+    path: File,
+    sheet: str | int | None = None,
+    range: str | None = None,
+    col_names: object = True,
+    col_types: object = None,
+    na: object = "",
+    trim_ws: bool = True,
+    skip: int = 0,
+    n_max: float = math.inf,
+    guess_max: float = 1000,
+    *,
+    _name_repair: NameRepair = "unique",
+) -> pd.DataFrame:
+    """A tibble from a sheet of an .xlsx workbook, by its name or its number from 1. It needs the excel extra.
+
+    `range` is such as "B2:D40". A column is "logical", "date", "numeric" or "text", as its first `guess_max` cells
+    show, unless `col_types` says so or says "skip". A later cell that does not fit a guessed type is an error.
+    """
+    named_sheet, _, area = ("" if range is None else str(range)).rpartition("!")
+    grid = _cells(path, named_sheet.strip("'") or sheet)
+    missing = missing_texts(na)
+    trims = as_flag(trim_ws, "trim_ws")
+    given = cells_of(col_names, "col_names")
+    has_header = given.kind == "logical" and as_flag(col_names, "col_names")
+    start = as_count(skip, "skip", 0)
+    grid = _within(grid, area) if area else _filled_part(grid.iloc[start:], n_max, has_header)
+    columns = [[_value(cell, missing, trims) for cell in column] for _, column in grid.items()]
+    types = _types(col_types, len(columns))
+    names = [""] * len(columns)
+    if has_header:
+        names = [_as_text(column.pop(0)) or "" for column in columns]
+    kept = [(name, column, type) for name, column, type in zip(names, columns, types, strict=True) if type != "skip"]
+    chosen = [name for name, _, _ in kept]
+    if given.kind != "logical":
+        chosen = given.texts().tolist()
+        if len(chosen) == len(types):
+            chosen = [name for name, type in zip(chosen, types, strict=True) if type != "skip"]
+        check_lengths({"col_names": len(chosen), "a row of the sheet": len(kept)})
+    judged = None if guess_max == math.inf else as_count(guess_max, "guess_max", 0)
+    typed = [(name, _typed(name, column, type, judged)) for name, (_, column, type) in zip(chosen, kept, strict=True)]
+    return new_tibble(list(typed), _name_repair, len(columns[0]) if columns else 0)
+
+
+def _cells(path: File, sheet: object) -> pd.DataFrame:
+    """All from A1 on, with "" for an empty one."""
+    with _workbook(path) as book:
+        names = book.sheet_names
+        if not isinstance(sheet, str):
+            sheet = names[as_count(1 if sheet is None else sheet, "sheet (which counts from 1)", most=len(names)) - 1]
+        if sheet not in names:
+            raise StatclfError(f"The workbook has no sheet '{sheet}'. Its sheets are {listing(names)}.")
+        check_size(book.book[sheet].max_row or 0, book.book[sheet].max_column or 0)
+        return pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
+
+
+def _within(grid: pd.DataFrame, area: str) -> pd.DataFrame:
+    try:
+        left, top, right, bottom = from_extra("openpyxl.utils", "excel", "Reading a workbook").range_boundaries(area)
+        check_size(bottom - top + 1, right - left + 1)
+    except (ValueError, TypeError):
+        raise StatclfError(f'range must be an area of a sheet, such as "B2:D40", not {brief(area)}.') from None
+    return grid.reindex(index=range(top - 1, bottom), columns=range(left - 1, right), fill_value="")
+
+
+def _filled_part(grid: pd.DataFrame, n_max: float, has_header: bool) -> pd.DataFrame:
+    """Without the empty rows above the table, and the empty columns beside it."""
+    grid = grid[grid.ne("").any(axis=1).cummax()]
+    grid = grid if n_max == math.inf else grid.iloc[: as_count(n_max, "n_max", 0) + has_header]
+    filled = np.flatnonzero(grid.ne("").any())
+    return grid.iloc[:, filled[0] : filled[-1] + 1] if len(filled) else pd.DataFrame()
+
+
+def _types(col_types: object, count: int) -> list[str]:
+    given = ["guess"] if col_types is None else cells_of(col_types, "col_types").texts().tolist()
+    given = given * count if len(given) == 1 else given
+    check_lengths({"col_types": len(given), "a row of the sheet": count})
+    return [one_of(type, "col_types", (*_BY_WIDTH, "guess", "skip")) for type in given]
+
+
+def _value(cell: Any, missing: list[str], trims: bool) -> object:
+    """None for a cell that is empty, has an error such as #N/A, or is listed as missing."""
+    match cell:
+        case datetime.time():
+            return datetime.datetime.combine(_DAY_OF_TIMES, cell)
+        case datetime.timedelta():
+            return datetime.datetime.combine(_DAY_OF_TIMES, datetime.time()) + cell
+        case str() if trims:
+            cell = cell.strip(" \t")
+    return None if pd.isna(cell) or cell == "" or missing != [""] and _as_text(cell) in missing else cell
+
+
+def _type_of(value: object) -> str:
+    if isinstance(value, datetime.datetime):
+        return "date"
+    return "text" if isinstance(value, str) else "logical" if isinstance(value, bool) else "numeric"
+
+
+def _as_number(value: Any) -> float:
+    if isinstance(value, datetime.datetime):
+        return (value - _DAY_ZERO) / datetime.timedelta(days=1)
+    return float(
+        pd.to_numeric(value, errors="coerce") if isinstance(value, str) else np.nan if value is None else value
+    )
+
+
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return value if isinstance(value, str | None) else repr(_as_number(value)).removesuffix(".0")
+
+
+def _typed(name: str, values: list[Any], type: str, judged: int | None) -> object:
+    present = [value for value in values if value is not None]
+    if type == "guess":
+        seen = {_type_of(value) for value in values[:judged] if value is not None}
+        type = max(seen, key=_BY_WIDTH.index, default="logical") if values else "logical"
+        if later := [value for value in present if _BY_WIDTH.index(_type_of(value)) > _BY_WIDTH.index(type)]:
+            raise StatclfError(
+                f"Column '{name}' starts as {type}, but later has {quoted(later, 3)}, which R would change or lose. "
+                "Pass guess_max=Inf to judge by all rows, or give col_types."
+            )
+    if type == "text":
+        return object_array(map(_as_text, values))
+    if others := [value for value in present if _type_of(value) != type]:
+        warn(f"Column '{name}' is read as {type}, so these are converted, or else missing: {quoted(others, 3)}.")
+    if type == "date":
+        dates = [value if _type_of(value) == "date" else _date_of(value) for value in values]
+        return pd.to_datetime(dates, utc=True).as_unit("us").array
+    numbers = np.array([_as_number(value) for value in values])
+    return plain_booleans(numbers) if type == "logical" else numbers
+
+
+def _date_of(value: Any) -> datetime.datetime | None:
+    is_serial = value is not None and _type_of(value) == "numeric" and 0 <= value < 100_000
+    return _DAY_ZERO + datetime.timedelta(days=value) if is_serial else None
