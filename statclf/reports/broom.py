@@ -18,17 +18,13 @@ from statclf.reports.glances import glancer
 from statclf.reports.joining import beside, new_rows, own_rows
 from statclf.reports.row_values import augmenter
 from statclf.reports.tidy_models import tidier
-from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
 from statclf.selection.cross_validated import FeatureSelection
 
 _TIDY_ARGUMENTS = ["conf_int", "conf_level", "exponentiate"]
 
 
-_TIBBLE = Kind(printout_differs="R prints a tibble, with fewer digits and with dots in its columns' names.")
-
-
-@r_function("broom::tidy", returns=_TIBBLE)
+@r_function()
 def tidy(
     x: object, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False, **options: Any
 ) -> pd.DataFrame:
@@ -37,6 +33,8 @@ def tidy(
     `conf_int` adds `conf_low` and `conf_high`, as `confint` gives them. `exponentiate` turns the estimates and limits
     into odds or rate ratios. Further options: `vcov` and `conf_method="wald"` for a model with standard errors, `s`
     and `return_zeros` for `glmnet` and `cv_glmnet`, `conf_method` for `boot`, and `by_class` for `confusionMatrix`.
+
+    R: `broom::tidy`.
 
     >>> fit = glm("am ~ wt", data=data("mtcars"), family=binomial)
     >>> tidy(fit).round(4)
@@ -62,9 +60,11 @@ def tidy(
     return function(x, **options)
 
 
-@r_function("broom::glance", returns=_TIBBLE)
+@r_function()
 def glance(x: object) -> pd.DataFrame:
     """One row of figures for a whole model or result, such as `r_squared`, `AIC` and `nobs`.
+
+    R: `broom::glance`.
 
     >>> fit = lm("mpg ~ wt", data=data("mtcars"))
     >>> glance(fit)[["r_squared", "sigma", "AIC", "nobs"]].round(3)

@@ -13,6 +13,7 @@ from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.cv_glm import CvGlm
 from statclf.evaluation.roc import Roc
+from statclf.inference.aov import AovFit
 from statclf.inference.table import AnovaTable
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, level_of
@@ -58,6 +59,11 @@ def _variance_explained(x: LmSummary) -> dict[str, float]:
 def _lm(x: LmFit) -> pd.DataFrame:
     explained = _variance_explained(x.summary())
     return _row(**explained, **_likelihood(x), deviance=x.deviance, df_residual=x.df_residual, nobs=x.nobs())
+
+
+@glancer.register
+def _aov(x: AovFit) -> pd.DataFrame:
+    return _row(**_likelihood(x), deviance=x.deviance, nobs=x.nobs(), r_squared=LmFit.summary(x).r_squared)
 
 
 @glancer.register

@@ -13,6 +13,8 @@ from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
+from statclf.inference.aov import AovFit
+from statclf.inference.classical.means import TestOfMeans
 from statclf.inference.table import AnovaTable
 from statclf.inference.test_result import TestResult
 from statclf.reports.tidy_models import estimates, finished, tidier
@@ -52,13 +54,23 @@ def _anova(x: AnovaTable) -> pd.DataFrame:
 
 
 @tidier.register
+def _aov(x: AovFit) -> pd.DataFrame:
+    return _anova(x.summary())
+
+
+@tidier.register
 def _test(x: TestResult) -> pd.DataFrame:
     values = [] if x.estimate is None else list(x.estimate)
-    row: dict[str, Any] = {"estimate": values[0] - values[1]} if len(values) == 2 else {}
+    is_difference = isinstance(x, TestOfMeans) and len(values) == 2
+    parameters = {} if x.parameter is None else x.parameter.to_dict()
+    row: dict[str, Any] = {"estimate": values[0] - values[1]} if is_difference else {}
     row |= {"estimate": values[0]} if len(values) == 1 else {f"estimate{at}": v for at, v in enumerate(values, 1)}
+    row |= {
+        name.replace("denom ", "den ").replace(" ", "_"): df for name, df in parameters.items() if len(parameters) > 1
+    }
     row |= {} if x.statistic is None else {"statistic": x.statistic.iloc[0]}
     row["p_value"] = x.p_value
-    row |= {} if x.parameter is None else {"parameter": x.parameter.iloc[0]}
+    row |= {"parameter": value for value in parameters.values() if len(parameters) == 1}
     row |= {} if x.conf_int is None else {"conf_low": x.conf_int[0], "conf_high": x.conf_int[1]}
     return pd.DataFrame([row | {"method": x.method} | ({"alternative": x.alternative} if x.alternative else {})])
 

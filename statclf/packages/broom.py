@@ -1,0 +1,168 @@
+"""broom's three verbs as a script knows them: tibbles with R's columns, in R's spelling and order."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statclf.base.frames import is_numbering
+from statclf.base.tibbles import is_tibble
+from statclf.errors import one_of
+from statclf.evaluation.bootstrap import Boot
+from statclf.evaluation.confusion import ConfusionMatrix
+from statclf.inference.aov import AovFit
+from statclf.inference.coefficient_tests import CoefficientTests
+from statclf.inference.table import AnovaTable
+from statclf.inference.test_result import TestResult
+from statclf.inputs.frames import as_data
+from statclf.models.components.prcomp import Prcomp
+from statclf.models.core.interface import rows_of
+from statclf.models.penalised.cv_glmnet import CvGlmnetFit
+from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.multinom import MultinomFit
+from statclf.models.regression.polr import PolrFit
+from statclf.models.regression.regression import variables_of
+from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
+from statclf.packages.dplyr.frames import Frame
+from statclf.packages.tibble.making import columns_of, new_tibble
+from statclf.packages.tibble.row_names import label_texts
+from statclf.reports import broom
+from statclf.rlang.kinds import NUMBER, TIBBLE, Kind
+from statclf.rlang.records import tidyverse_function
+from statclf.rlang.results import Given
+
+# The columns that R gives, where statclf's own `tidy` has others or another order. Not all are always there.
+_COLUMNS = {
+    MultinomFit: "y.level term estimate std.error statistic p.value conf.low conf.high",
+    PolrFit: "term estimate std.error statistic conf.low conf.high coef.type",
+    GlmnetFit: "class term step estimate lambda dev.ratio",
+    CvGlmnetFit: "lambda estimate std.error conf.low conf.high nzero",
+    ConfusionMatrix: "term class estimate conf.low conf.high p.value",
+    Boot: "term statistic bias std.error conf.low conf.high",
+}
+_SCORES = ("u", "samples", "scores", "x")
+_LOADINGS = ("v", "rotation", "loadings", "variables")
+_VARIANCES = ("d", "eigenvalues", "pcs")
+
+
+def _as_tibble(table: Frame) -> Frame:
+    return new_tibble(columns_of(table), "minimal", len(table))
+
+
+def _with_dots(table: Frame) -> Frame:
+    return table.rename(columns=lambda name: "X.Df" if name == "#Df" else name.replace("_", "."))
+
+
+def _kind_of_tidy(given: Given) -> Kind:
+    if given.first.r_class not in ("lm", "glm"):
+        return TIBBLE
+    numbers = dict.fromkeys(["estimate", "std.error", "statistic", "p.value"], NUMBER.values())
+    return replace(TIBBLE, entries={"term": Kind(mode="text", is_complete=True), **numbers})
+
+
+@tidyverse_function("broom::tidy", "generics::tidy", returns=_kind_of_tidy)
+def tidy(
+    x: object,
+    conf_int: bool | str = False,
+    conf_level: float = 0.95,
+    exponentiate: bool = False,
+    *,
+    conf_method: str | None = None,
+    return_zeros: bool | None = None,
+    by_class: bool | None = None,
+    matrix: str = "u",
+) -> Frame:
+    """A tibble with a row for each parameter of a model or each test, under R's names, such as `p.value`.
+
+    Of `prcomp`, `matrix` chooses the "scores", "loadings" or "eigenvalues". The rest is as for `statclf.tidy`.
+    """
+    if isinstance(x, Prcomp):
+        return _components(x, conf_int if isinstance(conf_int, str) else matrix)  # It is R's second argument there.
+    if isinstance(x, SubsetsFit | SubsetsSummary):
+        table = broom.tidy(x.summary() if isinstance(x, SubsetsFit) else x)
+        return _as_tibble(table.rename(columns={"r_squared": "r.squared", "adj_r_squared": "adj.r.squared"}))
+    if isinstance(x, TestResult | AnovaTable | AovFit | CvGlmnetFit) and not isinstance(x, CoefficientTests):
+        conf_int = False  # They have their limits in any case, or have no estimates.
+    options = _given(conf_method=conf_method, return_zeros=return_zeros, by_class=by_class)
+    table = _with_dots(broom.tidy(x, conf_int, conf_level, exponentiate, **options))  # type: ignore[arg-type]
+    if isinstance(x, Boot):
+        table = table.rename(columns={"estimate": "statistic"})
+        table = table if isinstance(x.t0, pd.Series) else table.drop(columns="term")
+    order = next((names.split() for kind, names in _COLUMNS.items() if isinstance(x, kind)), table.columns)
+    return _as_tibble(table[[name for name in order if name in table.columns]])
+
+
+def _given(**options: object) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _components(x: Prcomp, matrix: str) -> Frame:
+    numbers = np.arange(1.0, len(x.sdev) + 1)
+    if one_of(matrix, "matrix", (*_SCORES, *_LOADINGS, *_VARIANCES)) in _VARIANCES:
+        deviations, shares, totals = x.summary().importance.to_numpy()
+        return new_tibble([("PC", numbers), ("std.dev", deviations), ("percent", shares), ("cumulative", totals)])
+    key, table = ("row", x.x) if matrix in _SCORES else ("column", x.rotation)
+    labels = np.arange(1, len(table) + 1) if is_numbering(table.index) else label_texts(table.index)
+    components = np.tile(numbers[: table.shape[1]], len(table))
+    return new_tibble([(key, labels.repeat(table.shape[1])), ("PC", components), ("value", table.to_numpy().ravel())])
+
+
+@tidyverse_function("broom::glance", "generics::glance", returns=replace(TIBBLE, size=1))
+def glance(x: object) -> Frame:
+    """A tibble with one row of figures for a whole model or test, under R's names, such as `adj.r.squared`."""
+    return tidy(x) if isinstance(x, TestResult) else _as_tibble(_with_dots(broom.glance(x)))
+
+
+@tidyverse_function("broom::augment", "generics::augment", returns=TIBBLE)
+def augment(
+    x: Any,
+    data: object = None,
+    newdata: object = None,
+    *,
+    type_predict: str | None = None,
+    type_residuals: str | None = None,
+    se_fit: bool | None = None,
+    interval: str | None = None,
+    conf_level: float | None = None,
+) -> Frame:
+    """A tibble of a fit's variables, its `data` or `newdata`, with columns such as `.fitted` and `.std.resid`.
+
+    Row labels that say more than 1, 2, 3… come first, as `.rownames`. The rest is as for `statclf.augment`.
+    """
+    if isinstance(x, PolrFit) and type_predict == "class":
+        type_predict = None
+    options = _given(
+        type_predict=type_predict,
+        type_residuals=type_residuals,
+        se_fit=se_fit,
+        interval=interval,
+        conf_level=conf_level,
+    )
+    given = data if newdata is None else newdata
+    if given is None:
+        rows = _variables(x)
+        table = broom.augment(x, **options)
+    else:
+        rows = as_data(given, "data")
+        table = broom.augment(
+            x, **{"data" if newdata is None else "newdata": rows.drop(columns=_added(rows))}, **options
+        )
+    added = _with_dots(table[_added(table)])
+    if isinstance(x, GlmFit | PolrFit):
+        added = added.loc[:, ~added.columns.str.match(r"\.(class$|prob\.)")]
+    has_labels = not (is_tibble(rows) or is_numbering(table.index))
+    # As in R, a column from an earlier call is replaced where it stands.
+    columns = dict(columns_of(rows)) | dict(columns_of(added))
+    labels = {".rownames": label_texts(table.index)} if has_labels else {}
+    return new_tibble(list((labels | columns).items()))
+
+
+def _added(table: Frame) -> list[str]:
+    return [name for name in table.columns if str(name).startswith(".")]
+
+
+def _variables(x: Any) -> Frame:
+    """The variables of the formula, as R's model frame has them."""
+    return pd.DataFrame() if isinstance(x, Prcomp) else variables_of(rows_of(x))
