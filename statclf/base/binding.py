@@ -11,7 +11,8 @@ from statclf.arguments import refuse_unknown
 from statclf.base.flags import as_flag
 from statclf.base.frames import as_data_frame, data_frame, frame_of, is_numbering, side_by_side, variable_name
 from statclf.base.indexing.extracting import with_distinct_labels
-from statclf.base.row_labels import automatic_labels
+from statclf.base.row_labels import are_names, automatic_labels, with_text_labels
+from statclf.base.tibbles import grouping_of, is_tibble, marked_like
 from statclf.base.values import (
     Cells,
     RValue,
@@ -143,7 +144,9 @@ def cbind(
             )
         refuse_unknown("cbind", options, ("stringsAsFactors", "row_names", "check_rows"))
         defaults = [_line_name(each, 2, asks_caller=asks_caller) for each in arguments]
-        return side_by_side([(each.name, each.value) for each in arguments], defaults, **options)
+        return _grouped_as_first(
+            side_by_side([(each.name, each.value) for each in arguments], defaults, **options), arguments
+        )
     if not arguments:
         raise StatclfError("cbind needs at least one vector, matrix or data frame.")
     blocks = {f"argument {at}": _columns(each, level) for at, each in enumerate(arguments, 1)}
@@ -161,7 +164,13 @@ def cbind(
         if not all(each.dtype.kind == "b" for each in arrays):
             arrays = [as_numbers(each, "A column") if each.dtype.kind == "b" else each for each in arrays]
     frame = frame_of(arrays, labels, None if set(names) <= {""} else names)
-    return frame if has_frame else marked_as_matrix(frame)
+    return _grouped_as_first(frame, arguments) if has_frame else marked_as_matrix(frame)
+
+
+def _grouped_as_first(frame: pd.DataFrame, arguments: list[_Argument]) -> pd.DataFrame:
+    """R's `cbind` makes a plain frame of a tibble, unless that comes first and has groups."""
+    first = arguments[0].value
+    return marked_like(frame, first) if isinstance(first, pd.DataFrame) and grouping_of(first) else frame
 
 
 def _columns(argument: _Argument, level: int) -> tuple[list[Array], list, pd.Index]:
@@ -229,9 +238,10 @@ def rbind(
     frame = _stacked_frames(filled, model.columns)
     if like_r and not all(is_frame(value) for _, value in filled):
         _keep_to_levels(frame, [value for _, value in filled if is_frame(value)])
-    if not as_flag(options.get("make_row_names", True), "make_row_names"):
+    if not as_flag(options.get("make_row_names", True), "make_row_names") or is_tibble(model):
         frame.index = automatic_labels(len(frame))
-    return frame
+    has_names = any(are_names(value) for _, value in filled if isinstance(value, pd.DataFrame))
+    return marked_like(with_text_labels(frame) if has_names else frame, model)
 
 
 def _keep_to_levels(stacked: pd.DataFrame, frames: list[Any]) -> None:

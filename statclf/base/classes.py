@@ -7,6 +7,7 @@ import numpy as np
 
 from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.shapes import is_one_way
+from statclf.base.tibbles import classes_of
 from statclf.base.values import Cells, RValue, as_doubles, cells_of, is_data, is_frame
 from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula
@@ -44,8 +45,10 @@ def class_(x: object, *, like_r: bool = False) -> RValue:
         return Cells(np.array(x.classes, dtype=object)).to_result()
     if not is_data(x):
         return getattr(getattr(x, "call", None), "name", type(x).__name__)
-    if isinstance(x, Formula) or is_frame(as_pandas(x)):
-        return "formula" if isinstance(x, Formula) else "data.frame"
+    if isinstance(x, Formula):
+        return "formula"
+    if is_frame(frame := as_pandas(x)):
+        return Cells(np.array(classes_of(frame), dtype=object)).to_result()
     if is_one_way(x):
         return "array"
     cells = as_doubles(x)

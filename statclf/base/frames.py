@@ -10,7 +10,8 @@ from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import index1
 from statclf.base.indexing.subscripts import ALL, select_inside
-from statclf.base.row_labels import are_automatic, as_row_names, automatic_labels
+from statclf.base.row_labels import are_automatic, are_names, as_row_names, automatic_labels, with_text_labels
+from statclf.base.tibbles import plain_frame
 from statclf.base.values import (
     Cells,
     RValue,
@@ -201,10 +202,16 @@ def side_by_side(
             del names[at]
         labels = pd.Index(repeated_to(chosen, length if found else len(chosen), "row_names").texts())
     names = valid_names(names) if as_flag(check_names, "check_names") else names
-    return frame_of((each.values for each in arrays), labels, names)
+    frame = frame_of((each.values for each in arrays), labels, names)
+    are_numbers = any(
+        labels is value.index and not are_names(value)
+        for _, value in given
+        if isinstance(value, pd.DataFrame) and is_frame(value)
+    )
+    return frame if are_numbers or labels.dtype.kind != "i" or are_automatic(labels) else with_text_labels(frame)
 
 
-@r_function("base::expand.grid", returns=NUMBERED_FRAME, dropped="KEEP.OUT.ATTRS")
+@r_function("base::expand.grid", returns=plain_frame(NUMBERED_FRAME), dropped="KEEP.OUT.ATTRS")
 def expand_grid(*vectors: object, stringsAsFactors: bool = True, **named: object) -> pd.DataFrame:
     """A frame of every combination, with the first vector running fastest. Text becomes a factor in the order given."""
     given = in_order(vectors, named)
@@ -229,8 +236,8 @@ def _grid(ways: list[tuple[str, Cells]], as_factors: bool) -> pd.DataFrame:
 def _kind_as_frame(given: Given) -> Kind:
     x = given.first
     if x.shape == "frame" and len(given) == 1:
-        return Kind("frame", labels=x.labels, entries=x.entries, may_repeat_names=x.may_repeat_names)
-    return NUMBERED_FRAME if x.shape in ("plain matrix", "table") else FRAME
+        return plain_frame(Kind("frame", labels=x.labels, entries=x.entries, may_repeat_names=x.may_repeat_names))
+    return plain_frame(NUMBERED_FRAME if x.shape in ("plain matrix", "table") else FRAME)
 
 
 @r_function("base::as.data.frame", returns=_kind_as_frame)

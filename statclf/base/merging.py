@@ -11,6 +11,7 @@ from statclf.base.names import rownames
 from statclf.base.ordering import order
 from statclf.base.recycling import LIKE_R
 from statclf.base.row_labels import automatic_labels
+from statclf.base.tibbles import plain_frame
 from statclf.base.values import Cells, cells_of, check_size, column_cells, is_frame, joined, object_array
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.frames import as_data
@@ -19,7 +20,7 @@ from statclf.rlang.kinds import NUMBERED_FRAME
 from statclf.rlang.records import Trait, r_function
 
 
-@r_function("base::merge", returns=NUMBERED_FRAME, traits=Trait.NEEDS_ROWS, r_defaults=LIKE_R)
+@r_function("base::merge", returns=plain_frame(NUMBERED_FRAME), traits=Trait.NEEDS_ROWS, r_defaults=LIKE_R)
 def merge(
     x: object,
     y: object,

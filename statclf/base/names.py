@@ -13,7 +13,8 @@ import pandas as pd
 
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
-from statclf.base.row_labels import as_row_names, automatic_labels
+from statclf.base.row_labels import as_row_names, automatic_labels, without_text_labels
+from statclf.base.tibbles import grouping_of, is_tibble, marked
 from statclf.base.values import Cells, RValue, cells_of, entries_of, has_names, is_frame, make_list, name_texts
 from statclf.errors import StatclfError, listing
 from statclf.inputs.factors import labels_of
@@ -129,7 +130,8 @@ def _names_along(x: object, axis: int, prefix: str | None = None) -> np.ndarray 
 def _kind_with_names(given: Given) -> Kind:
     x = given.first
     if x.shape == "frame":
-        return replace(x, entries={}, has_no_other_entry=False, may_repeat_names=True)
+        groups = None if x.groups else x.groups
+        return replace(x, entries={}, has_no_other_entry=False, may_repeat_names=True, groups=groups)
     if x.is_matrix:
         return x.values("named matrix" if given["value"].is_vector else "matrix", x.size)
     return x.values("vector") if x.is_vector else Kind(x.shape) if x.shape in ("list", "table") else UNKNOWN
@@ -229,7 +231,8 @@ def _with_names_along(x: object, axis: int, value: object) -> RValue:
     x = as_pandas(x)
     unit = "rows" if axis == 0 else "columns"
     if isinstance(x, pd.DataFrame) and is_frame(x):
-        return x.set_axis(_frame_labels(_checked_names(value, x.shape[axis], unit), x, axis), axis=axis)
+        result = x.set_axis(_frame_labels(_checked_names(value, x.shape[axis], unit), x, axis), axis=axis)
+        return without_text_labels(result) if axis == 0 else _with_renamed_groups(result, x)
     cells = cells_of(x)
     if cells.dim is None or axis >= len(cells.dim):
         raise StatclfError(f"x has no {unit} to name. To name the values of a vector, use setNames.")
@@ -238,6 +241,14 @@ def _with_names_along(x: object, axis: int, value: object) -> RValue:
     if len(cells.dim) > 2 and not cells.is_table and names[axis] is not None:
         raise StatclfError("An array of three or more dimensions is a NumPy array, which cannot hold names.")
     return replace(cells, dimnames=tuple(names)).to_python()
+
+
+def _with_renamed_groups(renamed: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    """The groups follow their columns to the new names."""
+    new_names = dict(zip(frame.columns, renamed.columns, strict=True))
+    grouping = grouping_of(frame)
+    keys = tuple(new_names[name] for name in grouping.columns)
+    return marked(renamed, is_tibble=is_tibble(frame), grouping=grouping._replace(columns=keys))
 
 
 def _frame_labels(names: pd.Index | None, frame: pd.DataFrame, axis: int) -> pd.Index:

@@ -9,6 +9,7 @@ import pandas as pd
 from statclf.base.classes import class_
 from statclf.base.column_summaries import ColumnSummary
 from statclf.base.integer_gaps import are_integers_with_gaps
+from statclf.base.tibbles import classes_of, is_tibble
 from statclf.base.values import Cells, as_doubles, cells_of, is_data, is_frame, name_texts
 from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula
@@ -27,8 +28,6 @@ _TAGS = {"numeric": "num", "integer": "int", "character": "chr", "logical": "log
 _MOST_ENTRIES = 99
 _LONGEST_TEXT = 128
 
-_WITH_ATTRIBUTE = ("Auto", "ISLR2")  # R's frame records the rows that were left out of it.
-
 
 def _is_abridged(given: Given) -> bool:
     x = given.first
@@ -39,7 +38,6 @@ def _is_abridged(given: Given) -> bool:
         or x.r_class in ("formula", "sparse", "anova")
         or bool(x.printout_differs)
         or x.has_omitted_rows
-        or x.rows == _WITH_ATTRIBUTE
     )
 
 
@@ -108,7 +106,12 @@ def _kept_entries(held: ListInR) -> dict[str, object]:
 
 
 def _list_lines(x: object, cells: Cells, indent: str, may_abridge: bool) -> Iterator[str]:
-    if isinstance(x, pd.DataFrame):
+    if isinstance(x, pd.DataFrame) and is_tibble(x):
+        classes = classes_of(x)
+        name = {"grouped_df": "gropd_df", "rowwise_df": "rowws_df"}.get(classes[0], "tibble")
+        size = f"[{len(x):,} \N{MULTIPLICATION SIGN} {len(cells):,}]"
+        yield f"{'' if indent == ' ' else ' '}{name} {size} (S3: {'/'.join(classes)})"
+    elif isinstance(x, pd.DataFrame):
         ending = {0: "s", 1: ":"}.get(len(cells), "s:")
         yield f"'data.frame':\t{len(x)} obs. of  {len(cells)} variable{ending}"
     else:
@@ -116,7 +119,7 @@ def _list_lines(x: object, cells: Cells, indent: str, may_abridge: bool) -> Iter
     names = [""] * len(cells) if cells.names is None else name_texts(cells.names).tolist()
     width = max(map(width_of, names), default=0)
     for name, entry in list(zip(names, cells.values, strict=True))[:_MOST_ENTRIES]:
-        first, *others = _lines(entry, f"{indent} ..", is_frame(x), may_abridge=may_abridge)
+        first, *others = _lines(entry, f"{indent} ..", is_frame(x) and not is_tibble(x), may_abridge=may_abridge)
         yield f"{indent}$ {name.ljust(width)}:{first}"
         yield from others
     if len(cells) > _MOST_ENTRIES:
@@ -162,7 +165,7 @@ def _summary(cells: Cells, in_frame: bool, is_outermost: bool) -> str:
                 1, int((np.cumsum([1 + width_of(text) for text in texts]) < settings.width - 4 - len(head)).sum())
             )
         if cells.kind == "time":
-            head, shown = f" Date{'' if in_frame else size.strip()}, format: ", 2 if in_frame else shown
+            head, shown = f" Date{'' if in_frame else size.strip()}, format: ", shown if is_outermost else 2
     return f"{head}{' '.join(texts[:shown])}{' ...' if count > shown else ''}"
 
 

@@ -4,11 +4,13 @@ They live in `attrs`, since results are plain pandas. pandas keeps them through 
 `merge` and in a `concat` of unlike frames. So each verb reads them from its input, and puts them on its result.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
 
 from statclf.printing.matrices import is_matrix
+from statclf.rlang.kinds import Kind
 
 _TIBBLE = "tibble"
 _GROUPS = "groups"
@@ -38,6 +40,13 @@ def grouping_of(frame: pd.DataFrame) -> Grouping:
     return Grouping(columns, _KEEPS_EMPTY in frame.attrs, _ROWWISE in frame.attrs)
 
 
+def classes_of(frame: pd.DataFrame) -> list[str]:
+    """R's classes of a frame, the most special first."""
+    grouping = grouping_of(frame)
+    grouped = ["rowwise_df"] if grouping.is_rowwise else ["grouped_df"] if grouping else []
+    return [*grouped, "tbl_df", "tbl", "data.frame"] if is_tibble(frame) else ["data.frame"]
+
+
 def marked(frame: pd.DataFrame, *, is_tibble: bool = True, grouping: Grouping = UNGROUPED) -> pd.DataFrame:
     """Give a new frame these marks, in place of any that it has. A grouped frame is always a tibble."""
     marks = {
@@ -54,3 +63,8 @@ def marked(frame: pd.DataFrame, *, is_tibble: bool = True, grouping: Grouping = 
 def marked_like(frame: pd.DataFrame, original: pd.DataFrame) -> pd.DataFrame:
     """Give a new frame the marks of the one that it was made from."""
     return marked(frame, is_tibble=is_tibble(original), grouping=grouping_of(original))
+
+
+def plain_frame(kind: Kind) -> Kind:
+    """Of a frame that is surely no tibble, and so has no groups."""
+    return replace(kind, may_be_tibble=False, groups=())

@@ -11,7 +11,6 @@ from statclf.base.tibbles import is_tibble
 from statclf.errors import one_of
 from statclf.evaluation.bootstrap import Boot
 from statclf.evaluation.confusion import ConfusionMatrix
-from statclf.inference.aov import AovFit
 from statclf.inference.coefficient_tests import CoefficientTests
 from statclf.inference.table import AnovaTable
 from statclf.inference.test_result import TestResult
@@ -20,18 +19,20 @@ from statclf.models.components.prcomp import Prcomp
 from statclf.models.core.interface import rows_of
 from statclf.models.penalised.cv_glmnet import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.regression.aov import AovFit
 from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.lm_fields import variables_of
 from statclf.models.regression.multinom import MultinomFit
 from statclf.models.regression.polr import PolrFit
-from statclf.models.regression.regression import variables_of
 from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
 from statclf.packages.dplyr.frames import Frame
 from statclf.packages.tibble.making import columns_of, new_tibble
 from statclf.packages.tibble.row_names import label_texts
 from statclf.reports import broom
 from statclf.rlang.kinds import NUMBER, TIBBLE, Kind
-from statclf.rlang.records import tidyverse_function
+from statclf.rlang.records import METHODS, tidyverse_function
 from statclf.rlang.results import Given
+from statclf.rlang.values import Matrix
 
 # The columns that R gives, where statclf's own `tidy` has others or another order. Not all are always there.
 _COLUMNS = {
@@ -56,10 +57,13 @@ def _with_dots(table: Frame) -> Frame:
 
 
 def _kind_of_tidy(given: Given) -> Kind:
+    intervals = METHODS.get(("confint", given.first.r_class))
+    has_limits = intervals is not None and "conf_int" in given and given["conf_int"].value is not False
+    kind = replace(TIBBLE, values_differ=intervals.kind(given).values_differ) if intervals and has_limits else TIBBLE
     if given.first.r_class not in ("lm", "glm"):
-        return TIBBLE
+        return kind
     numbers = dict.fromkeys(["estimate", "std.error", "statistic", "p.value"], NUMBER.values())
-    return replace(TIBBLE, entries={"term": Kind(mode="text", is_complete=True), **numbers})
+    return replace(kind, entries={"term": Kind(mode="text", is_complete=True), **numbers})
 
 
 @tidyverse_function("broom::tidy", "generics::tidy", returns=_kind_of_tidy)
@@ -90,6 +94,8 @@ def tidy(
     if isinstance(x, Boot):
         table = table.rename(columns={"estimate": "statistic"})
         table = table if isinstance(x.t0, pd.Series) else table.drop(columns="term")
+    if isinstance(x, PolrFit) and conf_int:
+        table.loc[table["coef.type"] == "scale", ["conf.low", "conf.high"]] = np.nan
     order = next((names.split() for kind, names in _COLUMNS.items() if isinstance(x, kind)), table.columns)
     return _as_tibble(table[[name for name in order if name in table.columns]])
 
@@ -152,7 +158,7 @@ def augment(
     added = _with_dots(table[_added(table)])
     if isinstance(x, GlmFit | PolrFit):
         added = added.loc[:, ~added.columns.str.match(r"\.(class$|prob\.)")]
-    has_labels = not (is_tibble(rows) or is_numbering(table.index))
+    has_labels = not is_tibble(rows) and (isinstance(x, Prcomp) or not is_numbering(table.index))
     # As in R, a column from an earlier call is replaced where it stands.
     columns = dict(columns_of(rows)) | dict(columns_of(added))
     labels = {".rownames": label_texts(table.index)} if has_labels else {}
@@ -165,4 +171,13 @@ def _added(table: Frame) -> list[str]:
 
 def _variables(x: Any) -> Frame:
     """The variables of the formula, as R's model frame has them."""
-    return pd.DataFrame() if isinstance(x, Prcomp) else variables_of(rows_of(x))
+    if isinstance(x, Prcomp):
+        return pd.DataFrame()
+    rows = rows_of(x)
+    frame = variables_of(rows)
+    if isinstance(response := rows.response, Matrix):
+        names = [f"{rows.response_label}.{name}" for name in response.names]
+        frame = pd.concat([pd.DataFrame(response.values, frame.index, names), frame.iloc[:, 1:]], axis=1)
+    offsets = rows.design.terms.offsets
+    others = {offsets[0] if len(offsets) == 1 else "(offset)": rows.offset, "(weights)": rows.weights}
+    return frame.assign(**_given(**others))

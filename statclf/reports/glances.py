@@ -13,7 +13,6 @@ from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.cv_glm import CvGlm
 from statclf.evaluation.roc import Roc
-from statclf.inference.aov import AovFit
 from statclf.inference.table import AnovaTable
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, level_of
@@ -26,6 +25,7 @@ from statclf.models.discriminant.naive_bayes import NaiveBayes
 from statclf.models.neighbours.knn_model import KnnModel
 from statclf.models.penalised.cv_glmnet import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.regression.aov import AovFit
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.lm import LmFit
 from statclf.models.regression.lm_summary import LmSummary

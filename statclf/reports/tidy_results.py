@@ -13,10 +13,10 @@ from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
-from statclf.inference.aov import AovFit
 from statclf.inference.classical.means import TestOfMeans
 from statclf.inference.table import AnovaTable
 from statclf.inference.test_result import TestResult
+from statclf.models.regression.aov import AovFit
 from statclf.reports.tidy_models import estimates, finished, tidier
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
@@ -70,7 +70,7 @@ def _test(x: TestResult) -> pd.DataFrame:
     }
     row |= {} if x.statistic is None else {"statistic": x.statistic.iloc[0]}
     row["p_value"] = x.p_value
-    row |= {"parameter": value for value in parameters.values() if len(parameters) == 1}
+    row |= {"parameter": next(iter(parameters.values()))} if len(parameters) == 1 else {}
     row |= {} if x.conf_int is None else {"conf_low": x.conf_int[0], "conf_high": x.conf_int[1]}
     return pd.DataFrame([row | {"method": x.method} | ({"alternative": x.alternative} if x.alternative else {})])
 

@@ -12,7 +12,8 @@ from statclf.base.indexing.subscripts import ALL, crossed, select, select_along_
 from statclf.base.matrix_columns import matrix_column
 from statclf.base.names import names as field_names
 from statclf.base.names import rownames
-from statclf.base.row_labels import rows_at
+from statclf.base.row_labels import automatic_labels, rows_at
+from statclf.base.tibbles import is_tibble, marked_like
 from statclf.base.values import (
     Cells,
     RValue,
@@ -41,13 +42,13 @@ NUMBER_TYPES = frozenset({int, float, np.float64, np.int64})
 
 
 @r_function("base::[")
-def index1(x: object, *subscripts: object, drop: bool = True, like_r: bool = False) -> RValue:
+def index1(x: object, *subscripts: object, drop: bool | None = None, like_r: bool = False) -> RValue:
     """R's `x[i]` and `x[i, j]`, which count from 1. `ALL` stands for a subscript left empty.
 
     A subscript holds positions, negative positions to leave out, booleans or names. Reading past the end of a vector
     gives NA. One row or column of a matrix, or one column of a frame, becomes a vector unless `drop` is false.
     With `like_r`, as with R's `drop = TRUE`, a factor also loses its unused levels, and one row of a frame becomes a
-    list.
+    list. A tibble's column becomes a vector only with `drop=True`, and its rows are numbered afresh.
 
     R: the operator `[`.
 
@@ -74,6 +75,9 @@ def index1(x: object, *subscripts: object, drop: bool = True, like_r: bool = Fal
     subscripts = subscripts or (ALL,)
     if not is_data(x) and len(subscripts) == 1:
         return fields_at(x, subscripts[0])
+    if is_tibble(x):
+        return _of_frame(x, subscripts, bool(drop), like_r=False)
+    drop = drop is None or drop
     if isinstance(x, pd.DataFrame) and is_frame(x):
         return _of_frame(x, subscripts, drop, like_r)
     cells = as_doubles(x)
@@ -198,7 +202,8 @@ def frame_rows(frame: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
     if positions.min(initial=0) >= 0:
         return rows_at(frame, positions)
     columns = {j: _typed(column_cells(frame, j).take(positions)) for j in range(frame.shape[1])}
-    return pd.DataFrame(columns, take_names(frame.index, positions).fillna("NA")).set_axis(frame.columns, axis=1)
+    labels = automatic_labels(len(positions)) if is_tibble(frame) else take_names(frame.index, positions).fillna("NA")
+    return marked_like(pd.DataFrame(columns, labels).set_axis(frame.columns, axis=1), frame)
 
 
 def _typed(column: Cells) -> Array:
@@ -265,7 +270,8 @@ def _one_position(subscripts: tuple[object, ...], length: int, names: pd.Index |
 def dollar(x: object, name: str, *, like_r: bool = False) -> object:
     """R's `x$name`: a column of a frame, an entry of a list or a field of a fit. The start of a name is enough.
 
-    A frame or list that has no such name gives None, as R gives NULL. With `like_r`, so does a fit.
+    A tibble needs the whole name. A frame or list that has no such name gives None, as R gives NULL. With `like_r`, so
+    does a fit.
 
     R: the operator `$`.
 
@@ -285,6 +291,8 @@ def dollar(x: object, name: str, *, like_r: bool = False) -> object:
         raise StatclfError(f"A vector or matrix has no $. Write index1(x, {name!r}), or index1(x, ALL, {name!r}).")
     if is_frame(x) and (parts := x.attrs.get(MATRIX_COLUMNS, {}).get(name)) and set(parts) <= set(x.columns):
         return matrix_column(x, name, parts)
+    if is_tibble(x):
+        return element1(x, name)
     known = field_names(x)
     found = None if known is None else completed(name, known)
     return None if found is None else element1(x, found)

@@ -10,6 +10,7 @@ import pandas as pd
 from statclf.base.indexing.extracting import NUMBER_TYPES, frame_rows, plain_place, with_distinct_names
 from statclf.base.indexing.subscripts import ALL, Selection, crossed, select, select_along_axes, select_cells
 from statclf.base.row_labels import automatic_labels
+from statclf.base.tibbles import is_tibble, marked_like
 from statclf.base.values import (
     Cells,
     RValue,
@@ -234,7 +235,8 @@ def _grown(frame: pd.DataFrame, rows: Selection, columns: Selection, value: obje
     if len(added_rows):
         result = frame_rows(frame, np.concatenate([np.arange(n_rows), np.full(len(added_rows), -1)]))
         old_labels = frame.index + 1 if counts_from_zero(frame.index) else frame.index
-        result.index = pd.Index([*old_labels, *(rows.new_names or added_rows + 1)])
+        if not is_tibble(frame):
+            result.index = pd.Index([*old_labels, *(rows.new_names or added_rows + 1)])
     added_columns = range(n_columns, columns.reach(n_columns))
     if not np.isin(added_columns, columns.positions).all():
         raise StatclfError(f"New columns would leave a gap after the last one, which is column {n_columns}.")
@@ -305,7 +307,7 @@ def replace_element1(
         column = matrix_cells(value, "value")
         if column.dim is not None and len(column) != column.dim[0]:
             raise StatclfError("A column must be one vector. To add several columns, use data_frame(x, value).")
-        rows = x if x.shape != (0, 0) else pd.DataFrame(index=automatic_labels(len(column)))
+        rows = x if x.shape != (0, 0) else marked_like(pd.DataFrame(index=automatic_labels(len(column))), x)
         return _in_frame(rows, subscripts, column.values, like_r)
     if (
         x is None

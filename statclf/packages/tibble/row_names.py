@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.names import rownames
-from statclf.base.row_labels import are_automatic, automatic_labels, with_text_labels
+from statclf.base.row_labels import are_automatic, automatic_labels, with_text_labels, without_text_labels
 from statclf.base.tibbles import marked
 from statclf.base.values import cells_of
 from statclf.errors import StatclfError
@@ -36,7 +36,7 @@ def remove_rownames(data: Frame, /) -> Frame:
     """The frame with its rows numbered from 1."""
     result = checked_frame(data, "remove_rownames").copy()
     result.index = automatic_labels(len(result))
-    return result
+    return without_text_labels(result)
 
 
 @tidyverse_function("tibble::has_rownames", returns=FLAG, traits=Trait.TAKES_FRAME)
@@ -90,4 +90,4 @@ def column_to_rownames(data: Frame, /, var: str = "rowname") -> Frame:
     labels = pd.Index(values.values if values.kind == "integer" else values.texts())
     if labels.has_duplicates or values.missing().any():
         raise StatclfError(f"The column '{var}' has missing or repeated values, so it cannot label the rows.")
-    return marked(frame.drop(columns=var).set_axis(labels), is_tibble=False)
+    return marked(without_text_labels(frame.drop(columns=var).set_axis(labels)), is_tibble=False)

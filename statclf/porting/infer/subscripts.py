@@ -51,7 +51,7 @@ def _member(node: Member, scope: Scope) -> Value:
     kind = target.kind
     name = node.name
     starts = [each for each in kind.entries if each.startswith(name)]
-    if kind.has_no_other_entry and len(starts) == 1:
+    if kind.has_no_other_entry and len(starts) == 1 and not may_be_tibble(kind, scope):
         name = starts[0]
     if scope.is_plain and (plain := _entry(target, name, scope.need(node), scope)) is not None:
         return plain
@@ -64,6 +64,10 @@ def _member(node: Member, scope: Scope) -> Value:
         known = Kind(printout_differs=known.printout_differs, values_differ=known.values_differ)
     options = {"like_r": literal(True)} if _may_be_null(kind, node.name, scope.need(node)) else {}
     return verb("dollar", target, literal(node.name), kind=UNKNOWN if kind.is_frame else known, **options)
+
+
+def may_be_tibble(kind: Kind, scope: Scope) -> bool:
+    return scope.script.outline.has_tibbles and kind.may_be_tibble and kind.shape in ("frame", "any")
 
 
 def _may_be_null(target: Kind, name: str, need: Need) -> bool:
@@ -107,7 +111,8 @@ def _subscript(node: Subscript, scope: Scope) -> Value:
     name = "element1" if node.is_double else "index1"
     if (drop := dict(node.arguments).get("drop")) is not None:
         flag = scope.infer(drop)
-        kind = FRAME if flag.kind.value is False and target.kind.shape == "frame" else UNKNOWN
+        is_frame = flag.kind.value is False and target.kind.shape == "frame"
+        kind = replace(FRAME, may_be_tibble=target.kind.may_be_tibble) if is_frame else UNKNOWN
         options = {} if flag.kind.value is False or node.is_double else {"like_r": literal(True)}
         return verb(name, target, *(each.value for each in indices), kind=kind, drop=flag, **options)
     is_by_name = node.is_double and len(indices) == 1 and indices[0].kind.mode == "text"
@@ -128,7 +133,7 @@ def _part(target: Value, indices: list[Index], is_double: bool, need: Need, scop
         case [Index(Literal(str() as name))] if is_double and not kind.is_vector:
             return _entry(target, name, need, scope), UNKNOWN
         case [_] | [_, _] if kind.is_frame:
-            return _of_frame(target, indices, is_double, need)
+            return _of_frame(target, indices, is_double, need, is_plain=not may_be_tibble(kind, scope))
         case [_, _] if kind.shape == "column":
             # It can only be a part of an absent value, which was taken for a column.
             return _of_frame(target.of_kind(ABSENT), indices, is_double, need)
@@ -151,8 +156,8 @@ def _part(target: Value, indices: list[Index], is_double: bool, need: Need, scop
     return None, Kind(mode=kind.mode if len(indices) == 2 else "any")
 
 
-def _rows(target: Value, index: Index) -> Value | None:
-    """Some rows of a frame or matrix, or some values of a vector."""
+def _rows(target: Value, index: Index, *, keeps_labels: bool = True) -> Value | None:
+    """Some rows of a frame or matrix, or some values of a vector. pandas would keep the labels that a tibble loses."""
     whole, chosen = target.kind, index.kind
     size = chosen.size if chosen.mode == "number" and chosen.low >= 1 else None
     if chosen.mode == "logical" or chosen.is_tally and chosen.shape == "rows" and chosen.low >= 1:
@@ -165,6 +170,10 @@ def _rows(target: Value, index: Index) -> Value | None:
     if chosen.shape not in ("scalar", "array") or not chosen.has_all("number") or index.is_beyond(whole.size):
         return None
     if whole.shape != "matrix" and (key := _key_of_rows(index, whole)) is not None:
+        if not keeps_labels:
+            if isinstance(key, Slice) and index.positions[0] == 1:
+                return invoke("head", target, literal(len(index.positions)), kind=kind)
+            return invoke("rows", target, invoke("RowNumbers", index.value), kind=kind)
         may_be_numbered = whole.is_frame and whole.labels <= Labels.AS_READ
         if may_be_numbered and len(index.positions) > 1 and index.positions[0] == 1 and isinstance(key, Slice):
             # After a slice the labels would still pass for the frame's own numbering, which a matrix leaves out.
@@ -238,7 +247,8 @@ def _cell(vector: Value, index: Index) -> Value:
     return by_position(vector, index.key(), kind=kind)
 
 
-def _of_frame(frame: Value, indices: list[Index], is_double: bool, need: Need) -> Part:
+def _of_frame(frame: Value, indices: list[Index], is_double: bool, need: Need, *, is_plain: bool = True) -> Part:
+    """`is_plain` says that it is no tibble, whose `[` never makes a vector of a column."""
     *rows, columns = indices
     whole = frame.kind
     # pandas gives all the columns of a name, and R the first.
@@ -247,7 +257,7 @@ def _of_frame(frame: Value, indices: list[Index], is_double: bool, need: Need) -
     if whole.shape == "absent" and not (rows or columns.kind.mode == "text"):
         return None, whole  # It may as well be a vector or a list.
     has_all_rows = not rows or rows[0].is_all
-    if (columns.kind.is_position or columns.kind.is_one("text")) and (rows or is_double):
+    if (columns.kind.is_position or columns.kind.is_one("text")) and (rows and is_plain or is_double):
         column = _column(frame, columns)
         return (as_read(column), UNKNOWN) if has_all_rows else _of_vector(column, rows[0], NOTHING)
     part, least = _columns(frame, columns)
@@ -259,7 +269,7 @@ def _of_frame(frame: Value, indices: list[Index], is_double: bool, need: Need) -
     if has_all_rows:
         return part, kind
     has_no_gap = rows[0].kind.high <= 0 or rows[0].kind.shape == "rows" or rows[0].is_mask_for(kind.size)
-    return part and _rows(part, rows[0]), kind.with_other_rows(may_have_gaps=not has_no_gap)
+    return part and _rows(part, rows[0], keeps_labels=is_plain), kind.with_other_rows(may_have_gaps=not has_no_gap)
 
 
 def _column(frame: Value, index: Index) -> Value:

@@ -15,9 +15,10 @@ from statclf.porting.infer.scope import Scope
 from statclf.porting.needs import EXACT, Need
 from statclf.porting.syntax import DOTS, Call, Unportable, bare, can_deparse, may_draw
 from statclf.porting.tidyverse.masks import among_columns, result_of
+from statclf.porting.tidyverse.verbs import LOST_NAMES
 from statclf.porting.typed import Apply, Function, Listed, Mapped, Return, Value, every_node, invoke, literal
 from statclf.rlang.deparser import plain_name
-from statclf.rlang.kinds import FRAME, TIBBLE, UNKNOWN, Kind, Labels
+from statclf.rlang.kinds import FRAME, TIBBLE, UNKNOWN, Kind, Labels, LostNames
 from statclf.rlang.records import RECORDS, parameter_for
 from statclf.rlang.tree import EMPTY, Chain, Constant, Expression, Name, Unary
 
@@ -90,6 +91,8 @@ def _with_columns(frame: Kind, name: str, value: Kind) -> Kind:
         is_closed = frame.has_no_other_entry and value.has_no_other_entry
         return replace(frame, entries={**frame.entries, **value.entries}, has_no_other_entry=is_closed)
     column = replace(value.values(), stands_for_double=False, storage="float" if value.storage == "float" else "any")
+    if value.shape == "named vector" or isinstance(value.values_differ, LostNames):
+        column = replace(column, values_differ=LOST_NAMES)
     size = value.size if value.is_vector and value.least_size > 1 else frame.size
     return replace(frame, entries={**frame.entries, name: column if value.is_vector else UNKNOWN}, size=size)
 
