@@ -29,6 +29,8 @@ CONSTANTS = {
     "pi": ("float", "The ratio of a circle's circumference to its diameter."),
     "letters": ("np.ndarray", "The 26 small letters."),
     "LETTERS": ("np.ndarray", "The 26 capitals."),
+    "month_name": ("np.ndarray", "The months' names in English."),
+    "month_abb": ("np.ndarray", "Their first three letters."),
     "MISSING": ("object", "The default of a ported function's parameter, where NULL would be a value."),
     "ALL": ("object", "A subscript that is left empty, as in R's `x[, 1]`."),
 }

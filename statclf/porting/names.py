@@ -6,10 +6,18 @@ from collections.abc import Collection
 from unicodedata import normalize
 
 from statclf.porting.code import is_identifier
+from statclf.porting.typed import RowsAtDepth, Variable
 
 # Besides the builtins, the port's own code uses these.
 RESERVED = frozenset({*dir(builtins), "plt", "args", "kwargs"})
 _OF_SHORTHAND = {".": "x", ".x": "x", ".y": "y"}  # the parameters of the tidyverse's `~ .x + .y`
+
+
+def short_name(variable: Variable) -> str:
+    """The usual name of a lambda's parameter, if this is one that the author did not name."""
+    if variable.purpose is None:
+        return _OF_SHORTHAND.get(variable.name, "")
+    return variable.name if isinstance(variable.purpose, RowsAtDepth) else ""
 
 
 def spelt(name: str) -> str:
@@ -37,6 +45,11 @@ class Names:
         self._extra: dict[object, str] = {}
         for name in sorted(own, key=lambda name: (spelt(name) != name, name)):
             self._python[name] = self._free(name)
+
+    @property
+    def given(self) -> set[str]:
+        """The Python names of the script's own."""
+        return set(self._python.values())
 
     def _free(self, name: str) -> str:
         stem = spelt(name)

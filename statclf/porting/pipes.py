@@ -77,6 +77,10 @@ def with_replaced(node: Expression, dot: Name, new: Callable[[], Expression], *,
             return node if first == DOT else Chain(inner(first), rest)
         case Call(meaning) if meaning in _OWN_DOT:
             return node
+        case Call("dplyr::case_when" | "dplyr::case_match"):
+            return rebuilt(node, lambda each: rebuilt(each, inner) if is_formula(each) else inner(each))
+        case Call("dplyr::do", ((key, first), *others)):
+            return replace(node, arguments=((key, inner(first)), *others))  # In the others it stands for each group.
         case Call(_, ((key, first), *others)) if node.record.has(Trait.TAKES_FRAME):
             masked = ((name, with_replaced(each, dot, new, is_masked=True)) for name, each in others)
             return replace(node, arguments=((key, inner(first)), *masked))

@@ -44,6 +44,13 @@ class Variable(Value):
         return self.name, self.purpose
 
 
+@dataclass(frozen=True)
+class RowsAtDepth:
+    """The purpose of the `d` in `lambda d: d["x"]`, within so many other such lambdas."""
+
+    depth: int
+
+
 @dataclass(frozen=True, eq=False)
 class Imported(Value):
     """A name of a module's, or of Python's own."""

@@ -1,11 +1,12 @@
 """The stage that writes Python: it gives variables their names, and functions a `def` where a lambda won't do."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 
 from statclf.porting import code, typed
 from statclf.porting.code import Brackets, Code, Line, Precedence
 from statclf.porting.imports import Imports
-from statclf.porting.names import Names
+from statclf.porting.names import Names, short_name
 from statclf.porting.typed import Block, Function, Statement, Value, Variable
 
 
@@ -13,7 +14,7 @@ def write(script: Block) -> tuple[list[list[Line]], Imports]:
     """The lines of each top-level statement, and the imports that they need."""
     nodes = list(typed.every_node(script))
     imports = Imports(node for node in nodes if isinstance(node, typed.Imported))
-    own = {node.name for node in nodes if isinstance(node, Variable) and node.purpose is None}
+    own = {node.name for node in nodes if isinstance(node, Variable) and node.purpose is None and not short_name(node)}
     writer = _Writer(Names(own, imports.names), imports)
     return [writer.block((statement,)) for statement in script], imports
 
@@ -22,6 +23,7 @@ class _Writer:
     def __init__(self, names: Names, imports: Imports) -> None:
         self.names = names
         self.imports = imports
+        self.short_names: dict[Hashable, str] = {}  # of the parameters of the lambdas around the code at hand
         self.definitions: list[Line] = []  # to go before the statement at hand
 
     def block(self, block: Block, *, ends_function: bool = False) -> list[Line]:
@@ -103,6 +105,24 @@ class _Writer:
 
     def _function(self, function: Function) -> Code:
         """A lambda where one will do, and else a `def` above the statement."""
+        outside = self.short_names
+        self.short_names = outside | self._short_names_of(function)
+        try:
+            return self._lambda_or_name(function)
+        finally:
+            self.short_names = outside
+
+    def _short_names_of(self, function: Function) -> dict[Hashable, str]:
+        """A parameter that the author did not name is d or x, if that hides no variable which the function uses."""
+        unnamed = _unnamed_parameters(function)
+        taken = set(map(self._name, _other_variables(function))) if unnamed else set()
+        inside = typed.every_node(function) if unnamed else ()
+        if any(isinstance(each, typed.Literal) and each.kind.r_class == "formula" for each in inside):
+            taken |= self.names.given  # A formula finds its variables by name.
+        is_distinct = len(set(unnamed.values())) == len(unnamed)
+        return {key: name for key, name in unnamed.items() if is_distinct and name not in taken}
+
+    def _lambda_or_name(self, function: Function) -> Code:
         body = self.block(function.body, ends_function=True)
         match body:
             case [Line(comment="", notes=[], draws="", value=Code() as value)]:
@@ -113,6 +133,8 @@ class _Writer:
         return name
 
     def _name(self, variable: Variable) -> str:
+        if variable.key in self.short_names:
+            return self.short_names[variable.key]
         return self.names[variable.name] if variable.purpose is None else self.names.extra(*variable.key)
 
     def _call(self, function: Code, positional: tuple[Value, ...], node: typed.Apply) -> Code:
@@ -165,6 +187,19 @@ class _Writer:
                 return code.dictionary((key, self.value(each)) for key, each in entries)
         assert isinstance(node, Function)
         return self._function(node)
+
+
+def _unnamed_parameters(function: Function) -> dict[Hashable, str]:
+    parameters = (each for each, _ in function.parameters if isinstance(each, Variable))
+    return {each.key: name for each in parameters if (name := short_name(each))}
+
+
+def _other_variables(node: Statement) -> list[Variable]:
+    """All within it but the unnamed parameters of its functions."""
+    if isinstance(node, Variable):
+        return [node]
+    own = _unnamed_parameters(node) if isinstance(node, Function) else {}
+    return [each for inner in typed.inner_nodes(node) for each in _other_variables(inner) if each.key not in own]
 
 
 def _annotated(lines: list[Line], step: typed.Step) -> list[Line]:

@@ -268,8 +268,15 @@ class LibraryCall(Binding):
     def _passed_on(self, name: str) -> str | Variable:
         """The keyword of an argument that goes on to another function, as in `sapply(x, mean, na.rm = TRUE)`."""
         receivers = (self.values[id(node)] for each in self.record.calls if (node := self.node(each)) is not None)
-        is_own = any(not isinstance(each, Imported) for each in receivers)
+        is_own = any(not isinstance(_without_options(each), Imported) for each in receivers)
         return Variable(name) if is_own else parameter_for(name)
+
+
+def _without_options(function: Value) -> Value:
+    match function:
+        case Apply(Imported("partial"), (inner,)):
+            return inner
+    return function
 
 
 def paired_by_position(value: Value, arguments: list[Value]) -> Value:

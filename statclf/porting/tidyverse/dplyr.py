@@ -17,8 +17,9 @@ from statclf.porting.infer.replacements import as_column
 from statclf.porting.infer.scope import WITH_SUMMARIES, Scope
 from statclf.porting.infer.wrapping import around
 from statclf.porting.needs import Need
+from statclf.porting.pipes import DOT
 from statclf.porting.shorthand import function_of_shorthand, rewrites
-from statclf.porting.syntax import DOTS, Call, Unportable, bare, call
+from statclf.porting.syntax import DOTS, Call, Unportable, as_block, bare, call, rebuilt
 from statclf.porting.tidyverse.masks import among_columns, current_rows, row_count
 from statclf.porting.tidyverse.selections import known_choice, selector, selectors, tidy_call
 from statclf.porting.tidyverse.verbs import FrameCall, functions_value
@@ -41,7 +42,7 @@ from statclf.porting.typed import (
 from statclf.rlang.kinds import FRAME, UNKNOWN, Kind, Labels
 from statclf.rlang.records import parameter_for
 from statclf.rlang.results import Given
-from statclf.rlang.tree import Constant, Expression, Invocation, Name, names_in
+from statclf.rlang.tree import EMPTY, Constant, Definition, Expression, Invocation, Name, Unary, names_in
 
 
 @r_translation("dplyr::n")
@@ -258,6 +259,27 @@ def _pick(node: Call, scope: Scope) -> Value:
         "pick", *selectors(node.arguments, frame, scope), kind=replace(ACROSS, has_no_other_entry=True)
     )
     return _of_rows(function, replace(FRAME, labels=Labels.POSITIONS), scope, "pick")
+
+
+# Functions of a whole group
+
+
+@r_translation("dplyr::cur_data")
+def _current_data(node: Call, scope: Scope) -> Value:
+    return scope.infer(call("dplyr::pick", call("dplyr::everything")))
+
+
+@rewrites("dplyr::group_map", "dplyr::group_modify")
+def _with_rows_and_keys(node: Call) -> Expression:
+    return rebuilt(node, lambda each: function_of_shorthand(each.operand, 2) if isinstance(each, Unary) else each)
+
+
+@rewrites("dplyr::do")
+def _do(node: Call) -> Expression:
+    match node.arguments:
+        case (data, (None, body)):
+            return replace(node, arguments=(data, (None, Definition(((DOT.name, EMPTY),), as_block(body)))))
+    raise Unportable("do with named arguments makes columns of lists, which frames lack here")
 
 
 # The arguments of the older forms

@@ -16,6 +16,7 @@ from statclf.porting.typed import (
     Item,
     Literal,
     Return,
+    RowsAtDepth,
     Value,
     Variable,
     every_node,
@@ -24,12 +25,10 @@ from statclf.porting.typed import (
 from statclf.rlang.kinds import COUNT, FUNCTION, Kind
 from statclf.rlang.tree import Braces, Definition, Expression
 
-_ROWS = "rows"  # the purpose of a lambda's parameter, beside its depth
-
 
 def column_function(node: Expression, frame: Kind, scope: Scope, need: Need = Need.GAPS) -> Function:
     """`lambda d: …`. `frame` is the kind of the rows that it will be given, and `need` what is needed of its value."""
-    rows = Variable("d", (_ROWS, len(_open_frames(scope))), kind=frame.tied())
+    rows = Variable("d", RowsAtDepth(len(_open_frames(scope))), kind=frame.tied())
     outside, scope.effects.before = scope.effects.before, []
     try:
         with scope.masked_by(rows):
@@ -88,7 +87,7 @@ def _open_frames(scope: Scope | None) -> list[Variable]:
     if scope is None:
         return []
     frames = (each.frame for each in scope.masks if isinstance(each.frame, Variable))
-    own = [each for each in frames if isinstance(each.purpose, tuple) and each.purpose[0] == _ROWS]
+    own = [each for each in frames if isinstance(each.purpose, RowsAtDepth)]
     return own + _open_frames(scope.parent)
 
 
