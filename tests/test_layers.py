@@ -22,6 +22,7 @@ LAYERS = [
         "tidyverse",
         "porting",
         "packages",
+        "plotnine",
         "__init__",
         "plots",
         "reports",

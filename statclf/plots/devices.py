@@ -57,8 +57,30 @@ def library(module: str) -> ModuleType:
     return from_extra(f"matplotlib.{module}", "plots", "Plotting")
 
 
+def page_inches() -> tuple[float, float] | None:
+    """The size of a page of the file that is open. The screen takes any."""
+    return _devices[-1].inches if _devices[-1].format else None
+
+
 def new_figure(inches: tuple[float, float]) -> "Figure":
     """A new page, which becomes matplotlib's current figure. A file's own size overrides `inches`."""
+    return _new_page(figsize=page_inches() or inches, layout="constrained")
+
+
+def add_page(figure: "Figure") -> None:
+    """Make a finished figure the next page. A notebook shows it now, and a script's window stays open at its end."""
+    pyplot = library("pyplot")
+    _new_page(FigureClass=lambda **_: figure)
+    if _devices[-1].format:
+        return
+    if "inline" in pyplot.get_backend():
+        pyplot.show()
+    elif figure.canvas.required_interactive_framework and not pyplot.isinteractive():
+        atexit.unregister(pyplot.show)
+        atexit.register(pyplot.show)
+
+
+def _new_page(**options: object) -> "Figure":
     pyplot = library("pyplot")
     device = _devices[-1]
     # A lab draws dozens of pictures before it shows any, which matplotlib would warn of. Only this one setting is put
@@ -66,7 +88,7 @@ def new_figure(inches: tuple[float, float]) -> "Figure":
     most_open = pyplot.rcParams["figure.max_open_warning"]
     pyplot.rcParams["figure.max_open_warning"] = 0
     try:
-        figure = pyplot.figure(figsize=device.inches if device.format else inches, layout="constrained")
+        figure = pyplot.figure(**options)
     finally:
         pyplot.rcParams["figure.max_open_warning"] = most_open
     device.is_used = True
@@ -185,7 +207,7 @@ def png(
     unit = pixels[one_of(units, "units", pixels)]
     across = as_number(width, "width", 50 / unit, _MOST_PIXELS_ALONG / unit) * unit / dpi
     up = as_number(height, "height", 50 / unit, _MOST_PIXELS_ALONG / unit) * unit / dpi
-    _open(_Device(_writable(filename), "png", (across, up), dpi, keeps_last_page=like_r))
+    _open(_Device(writable(filename), "png", (across, up), dpi, keeps_last_page=like_r))
 
 
 @r_function(
@@ -201,7 +223,7 @@ def pdf(file: str | os.PathLike[str] | None = "Rplots.pdf", width: float = 7, he
     >>> dev_off()
     """
     inches = (as_number(width, "width", 1, _MOST_INCHES_ALONG), as_number(height, "height", 1, _MOST_INCHES_ALONG))
-    _open(_Device(None if file is None else _writable(file), "pdf", inches))
+    _open(_Device(None if file is None else writable(file), "pdf", inches))
 
 
 def _open(device: _Device) -> None:
@@ -212,7 +234,7 @@ def _open(device: _Device) -> None:
     _devices.append(device)
 
 
-def _writable(file: object) -> Path:
+def writable(file: object) -> Path:
     if not isinstance(file, str | os.PathLike):
         raise StatclfError(f"The file must be a path, not {brief(file)}.")
     path = Path(file).expanduser().absolute()

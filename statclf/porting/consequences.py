@@ -89,7 +89,9 @@ _PREDICTABLE = (
     "base stats utils graphics grDevices methods splines dplyr tidyr tibble readr purrr stringr forcats magrittr "
     "readxl here ggplot2 lattice knitr broom ROCR"
 )
-_PICTURE_NAME = re.compile(r"(?!(ggplot2|lattice)::).*([Pp]lot|chart|::pie$|::heatmap$)")
+_PICTURE_NAME = re.compile(
+    r"(ggplot2::|)(geom|stat|coord|scale)_|(?!(ggplot2|lattice)::).*([Pp]lot|chart|::pie$|::heatmap$)"
+)
 # These change the variable that is their first argument. They are data.table's.
 _IN_PLACE = "set setDT setDF setnames setkey setkeyv setorder setorderv setcolorder setattr"
 

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from statclf.porting.infer.arithmetic import (
@@ -48,6 +49,8 @@ from statclf.rlang.records import RECORDS, RFunction, Trait
 from statclf.rlang.results import Given
 from statclf.rlang.tree import NULL, Chain, Constant, Expression, Invocation, Name, Unary, Verbatim
 
+# Rules for a package's own meaning of an operator. Each takes the left value, the symbol and the right operand.
+OVERLOADS: list[Callable[[Value, str, Expression, Scope], Value | None]] = []
 _LIKE_R = (("like_r", literal(True)),)
 _NA = Imported("NA", kind=Kind("scalar", "missing", storage="float"))
 _BUILT_IN: dict[str, Value] = {
@@ -214,6 +217,8 @@ def _chain(node: Chain, scope: Scope) -> Value:
     if record is None:
         raise Unportable(SearchPath().function(symbol).gap)
     left = scope.infer(first)
+    if overloaded := next(filter(None, (rule(left, symbol, last, scope) for rule in OVERLOADS)), None):
+        return overloaded
     right = scope.infer(last)
     need = scope.need(node)
     plain = None

@@ -102,6 +102,9 @@ def infer_statement(node: Expression, scope: Scope) -> Statements:
 
 def _done(value: Value) -> Statements:
     """A value that nothing uses is computed only if that may do something."""
+    match value:
+        case typed.Apply(typed.Imported("rprint" | "plot"), (plot,)) if plot.kind.r_class == "ggplot":
+            return [typed.method(plot, "show")]
     return (
         [value] if any(isinstance(each, typed.Apply | Operation) for each in (value, *typed.every_node(value))) else []
     )
@@ -137,6 +140,8 @@ def _echo(node: Expression, scope: Scope) -> Statements:
         raise Unportable("statclf does not have the text of R's own functions")
     value = for_printing(value)
     scope.announce(value.kind)
+    if value.kind.r_class == "ggplot" and shown == "yes":
+        return [typed.method(value, "show")]
     # A value of one of the script's own classes is printed by the script's method for it.
     if (methods := scope.methods("print")) and (value.kind.r_class in methods or value.kind.shape in ("any", "list")):
         scope.script.found.escaped.update(f"print.{name}" for name in methods)
