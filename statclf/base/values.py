@@ -7,9 +7,9 @@ read their arguments with `cells_of`, work on that one form, and hand back plain
 import itertools
 import math
 import numbers
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -236,6 +236,11 @@ def is_data(x: object) -> bool:
         return True
     refuse_placeholders([x])
     return pd.api.types.is_scalar(x)
+
+
+def is_callable(x: object) -> TypeGuard[Callable[..., RValue]]:
+    """Whether it is a function. RowNumbers can be called too, but only so that pandas shows their refusal."""
+    return callable(x) and not isinstance(x, RowNumbers)
 
 
 def is_frame(x: object) -> bool:

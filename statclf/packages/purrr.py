@@ -24,6 +24,7 @@ from statclf.base.values import (
     cells_of,
     entries_of,
     gathered,
+    is_callable,
     is_data,
     is_frame,
     make_list,
@@ -61,7 +62,7 @@ def pluck(_x: object, *path: object, _default: object = None) -> RValue:
 def _entry(x: object, key: object) -> object:
     if x is None:
         return None
-    if callable(key):
+    if is_callable(key):
         return key(x)
     if len(keys := entries_of(key)) != 1:
         raise StatclfError(f"Each step of pluck must be one name or position, not {brief(key)}.")
@@ -75,7 +76,7 @@ def _entry(x: object, key: object) -> object:
 
 
 def _mapper(f: object, keywords: Mapping[str, object] | list[str]) -> Function:
-    if callable(f):
+    if is_callable(f):
         return matching_as_in_r(f, keywords)
     path = entries_of(f, "The function")
     return lambda x, *_, **default: pluck(x, *path, **default)
@@ -340,9 +341,9 @@ def reduce(
 @tidyverse_function("purrr::set_names", "rlang::set_names", traits=Trait.TAKES_SHORTHAND)
 def set_names(x: object, nm: object = _NOT_GIVEN) -> RValue:
     """A copy with the names `nm`: by default its own values, or what a function makes of its present names."""
-    if nm is _NOT_GIVEN or callable(nm):
+    if nm is _NOT_GIVEN or is_callable(nm):
         own = cells_of(x).texts() if nm is _NOT_GIVEN or names(x) is None else names(x)
-        nm = nm(own) if callable(nm) else own
+        nm = nm(own) if is_callable(nm) else own
     if nm is not None and len(texts := cells_of(nm, "nm").texts()) != (count := len(cells_of(x))):
         raise StatclfError(f"There are {count} entries, but {len(texts)} names.")
     return setNames(x, nm)

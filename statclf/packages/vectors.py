@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.integer_gaps import MISSING_INTEGER, are_integers_with_gaps
-from statclf.base.values import Cells, RValue, as_doubles, plain_booleans
+from statclf.base.values import Cells, RValue, as_doubles, is_callable, plain_booleans
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
@@ -22,7 +22,7 @@ LOST_NAMES = LostNames("in R these values keep their names.")
 
 def vector_of(value: object, name: str) -> Cells:
     """The cells of a vector, without names. A matrix of one column will do."""
-    if callable(value):
+    if is_callable(value):
         raise StatclfError(f"{name} must be a vector, not a function.")
     cells = as_doubles(value)
     if cells.is_list or len(cells) != cells.shape[0]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from statclf.base.values import Cells, is_frame
+from statclf.base.values import Cells, is_callable, is_frame
 from statclf.errors import StatclfError, brief
 from statclf.packages.dplyr.across import Across
 from statclf.packages.dplyr.frames import Frame, column, position_of
@@ -34,7 +34,7 @@ def values_by_column(
 
 
 def _values(expression: object, parts: Sequence[Any]) -> list[object]:
-    if not callable(expression):
+    if not is_callable(expression):
         return [expression] * len(parts)
     # A typed 1 is a double, as in R, but a whole number that is computed, such as a count, is an integer.
     return [np.int64(value) if type(value := expression(part)) is int else value for part in parts]

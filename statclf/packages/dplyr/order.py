@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from statclf.base.values import Cells, RValue, cells_of, shaped_like
+from statclf.base.values import Cells, RValue, cells_of, is_callable, shaped_like
 from statclf.errors import StatclfError
 from statclf.packages.dplyr.frames import column
 from statclf.printing.numbers import is_undefined
@@ -53,7 +53,7 @@ def desc(x: object) -> RValue:
     """Numbers that sort in the opposite order to a vector. For `arrange`, `x` may be a column's name or a function."""
     if isinstance(x, str):
         return lambda frame: desc(column(frame, x).values)
-    if callable(x):
+    if is_callable(x):
         return lambda frame: desc(cells_of(x(frame)).values)
     cells = cells_of(x)
     return shaped_like(x, -(cells.numbers() if cells.kind in ("numeric", "integer", "logical") else dense_ranks(cells)))

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from statclf.base.logic import which
 from statclf.base.tibbles import grouping_of
+from statclf.base.values import is_callable
 from statclf.packages.dplyr.across import Across, ColumnFunction, Functions, if_all, if_any, named_functions
 from statclf.packages.dplyr.columns import renamed_by, select
 from statclf.packages.dplyr.frames import Frame, checked_frame
@@ -89,7 +90,7 @@ def _define(verbs: str, action: Action, returns: Rule, *, takes_keys: bool) -> N
     def on_passing(
         data: Frame, /, _predicate: object, _funs: Functions = None, *more: object, **further: object
     ) -> Frame:
-        if callable(_predicate):
+        if is_callable(_predicate):
             return on(data, where(_predicate), _funs, more, further)
         return on(data, which(_predicate).to_numpy(), _funs, more, further)
 

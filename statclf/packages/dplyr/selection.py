@@ -8,7 +8,7 @@ import numpy as np
 
 from statclf.base.flags import as_flag
 from statclf.base.text import grepl
-from statclf.base.values import cells_of, column_cells
+from statclf.base.values import cells_of, column_cells, is_callable
 from statclf.errors import StatclfError, brief
 from statclf.packages.dplyr.frames import Frame, position_of
 from statclf.rlang.kinds import Kind
@@ -89,7 +89,7 @@ def _as_selection(selector: object) -> Selection:
         return Selection(lambda frame: [each for pair in selector.items() for each in _renamed(frame, *pair)])
     if isinstance(selector, list | tuple):
         return Selection(lambda frame: _found(frame, selector))
-    if callable(selector):
+    if is_callable(selector):
         raise StatclfError("A function chooses columns only within where, as in where(is_numeric).")
     cells = cells_of(selector, "A choice of columns")
     if cells.missing().any() or len(cells) and cells.kind in ("logical", "time", "list"):

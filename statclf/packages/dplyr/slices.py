@@ -8,7 +8,7 @@ import scipy
 
 from statclf.base.draws.univariate import sample
 from statclf.base.flags import as_flag
-from statclf.base.values import cells_of
+from statclf.base.values import cells_of, is_callable
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_number
 from statclf.packages.dplyr.expressions import row_values
@@ -25,7 +25,7 @@ def _sliced(frame: Frame, groups: Groups, choose: Callable[[np.ndarray], np.ndar
 
 
 def _numbers_for(part: Frame, value: object, name: str) -> np.ndarray:
-    cells = cells_of(value(part) if callable(value) else value, name)
+    cells = cells_of(value(part) if is_callable(value) else value, name)
     if cells.kind not in ("numeric", "integer") and len(cells):
         raise StatclfError(f"{name} must be numbers, not {cells.kind}. For a mask, use filter_.")
     return cells.numbers()

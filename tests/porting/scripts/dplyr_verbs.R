@@ -166,3 +166,21 @@ iris[c(120, 7), ] %>% filter(TRUE) %>% select(Species)
 mtcars %>% group_by(am) %>% slice(1) %>% select(mpg)
 glimpse(iris)
 mtcars %>% group_by(cyl) %>% select(mpg, wt) %>% glimpse()
+
+# whole groups, and lambdas beside variables of their parameters' names
+library(purrr)
+d <- mtcars
+x <- 2
+set.seed(1)
+rows <- sample(32, 29)
+d |> slice(-rows)
+d %>% mutate(across(1:2, ~ . * 2), z = map_dbl(mpg, ~ .x * x), w = map_dbl(mpg, ~ .x / nrow(d))) %>% head(2)
+d %>% mutate(z = map_dbl(cyl, ~ nrow(filter(d, cyl == .x, wt > mean(wt))))) %>% head(2)
+d %>% mutate(z = case_when(.$mpg > 21 ~ "x", TRUE ~ "y")) %>% count(z)
+d %>% group_by(cyl) %>% do(head(., 1))
+d %>% group_by(cyl) %>% do(data.frame(b = coef(lm(mpg ~ wt, data = .))))
+d %>% group_by(am, vs) %>% group_modify(~ data.frame(n = nrow(.x), k = ncol(.x), a = .y$am))
+d %>% group_by(am) %>% group_map(~ dim(.x))
+d %>% group_by(am) %>% summarise(k = ncol(cur_data()))
+map(list(mpg ~ wt), lm, data = d) %>% map(coef)
+map(1:2, ~ map_dbl(1:2, function(k) k * .x))
