@@ -1,7 +1,9 @@
 """One random stream, equal to R's default: Mersenne Twister, normals by inversion, sampling by rejection."""
 
+import copy
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from statistics import NormalDist
 
@@ -21,14 +23,14 @@ _normal_quantile = NormalDist().inv_cdf
 
 
 @dataclass
-class _Stream:
+class Stream:
     words: np.random.MT19937 = field(default_factory=np.random.MT19937)
     rounding: bool = False
     keeps_kind: bool = False  # whether `rounding` outlasts a new seed
     is_seeded: bool = False
 
 
-_stream = _Stream()
+_stream = Stream()
 
 
 def _reseed_after_fork() -> None:
@@ -39,6 +41,21 @@ def _reseed_after_fork() -> None:
 
 if hasattr(os, "register_at_fork"):  # Windows has no fork.
     os.register_at_fork(after_in_child=_reseed_after_fork)
+
+
+def stream_state() -> Stream:
+    return copy.deepcopy(_stream)
+
+
+@contextmanager
+def stream_from(state: Stream) -> Iterator[None]:
+    """Draw again from an earlier state, and then go on from the present one."""
+    present = dict(vars(_stream))
+    vars(_stream).update(vars(copy.deepcopy(state)))
+    try:
+        yield
+    finally:
+        vars(_stream).update(present)
 
 
 def is_rounding() -> bool:

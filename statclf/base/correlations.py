@@ -137,7 +137,7 @@ def _kendall(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.reshape(taus, (a.shape[1], b.shape[1]))
 
 
-@r_function("stats::cov", returns=_kind_of_moment, traits=Trait.IGNORES_NAMES)
+@r_function("stats::cov", returns=_kind_of_moment, traits=Trait.IGNORES_NAMES, dropped="method=pearson")
 def cov(x: object, y: object = None, use: str = "everything") -> RValue:
     """The covariance of two vectors, or of the columns of matrices, with divisor n − 1.
 

@@ -12,7 +12,7 @@ from statclf.base.recycling import LIKE_R, like_r_if_unequal
 from statclf.base.values import RValue
 from statclf.errors import StatclfError
 from statclf.numerics import distributions
-from statclf.numerics.distributions import Distribution
+from statclf.numerics.distributions import Distribution, OfScipy
 from statclf.rlang.records import Defaults, Trait, named, r_function
 from statclf.rlang.results import Given, each_number
 
@@ -119,3 +119,30 @@ dunif, punif, qunif = _family(
     "unif", "the uniform distribution", lambda min=0, max=1: distributions.Uniform(min, max), jumping="d"
 )
 dexp, pexp, qexp = _family("exp", "the exponential distribution", lambda rate=1: distributions.Exponential(rate))
+dgamma, pgamma, qgamma = _family(
+    "gamma", "the gamma distribution", lambda shape, rate=1, scale=1: OfScipy("gamma", (shape, 0, scale / rate))
+)
+dbeta, pbeta, qbeta = _family(
+    "beta", "the beta distribution", lambda shape1, shape2: OfScipy("beta", (shape1, shape2)), has_ncp=True
+)
+dlnorm, plnorm, qlnorm = _family(
+    "lnorm", "the log-normal distribution", lambda meanlog=0, sdlog=1: OfScipy("lognorm", (sdlog, 0, np.exp(meanlog)))
+)
+dweibull, pweibull, qweibull = _family(
+    "weibull", "Weibull's distribution", lambda shape, scale=1: OfScipy("weibull_min", (shape, 0, scale))
+)
+dcauchy, pcauchy, qcauchy = _family(
+    "cauchy", "Cauchy's distribution", lambda location=0, scale=1: OfScipy("cauchy", (location, scale))
+)
+dgeom, pgeom, qgeom = _family(
+    "geom", "the geometric distribution", lambda prob: OfScipy("geom", (prob, -1)), jumping="dpq"
+)
+dhyper, phyper, qhyper = _family(
+    "hyper", "the hypergeometric distribution", lambda m, n, k: OfScipy("hypergeom", (m + n, m, k)), jumping="dpq"
+)
+dnbinom, pnbinom, qnbinom = _family(
+    "nbinom",
+    "the negative binomial distribution",
+    lambda size, prob=1, mu=0: OfScipy("nbinom", (size, prob * size / (size + mu))),
+    jumping="dpq",
+)

@@ -38,6 +38,7 @@ from statclf.inputs.vectors import as_count
 from statclf.numerics.scaling import mean_of, present_sums
 from statclf.printing.cells import format_cells, justified
 from statclf.printing.numbers import UNDEFINED
+from statclf.printing.printout import Printout
 from statclf.rlang.kinds import MATRIX, NUMBER, NUMERIC, NUMERIC_MATRIX, UNKNOWN, Kind, Shape
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
@@ -191,6 +192,8 @@ def as_matrix(x: object, rownames_force: bool = False) -> RValue:
 
     A new frame's rows 1, 2, 3… give the matrix no row names, unless `rownames_force`. Rows that were chosen do.
     """
+    if isinstance(x, Printout) and hasattr(x, "as_matrix"):
+        return x.as_matrix()
     cells = frame_as_matrix(x, rownames_force)
     if cells.ndim == 1:
         cells = Cells(undated(cells).values, None, (len(cells), 1), (cells.names, None), is_list=cells.is_list)
@@ -336,6 +339,24 @@ def matrix_product(x: object, y: object) -> RValue:
 def crossprod(x: object, y: object = None) -> RValue:
     """The transpose of `x` times `y`, by default `x` again."""
     return matrix_product(t(x), x if y is None else y)
+
+
+@r_function("base::tcrossprod", returns=NUMERIC_MATRIX)
+def tcrossprod(x: object, y: object = None) -> RValue:
+    """`x` times the transpose of `y`, by default `x` again."""
+    return matrix_product(x, t(x if y is None else y))
+
+
+@r_function("stats::cov2cor", returns=NUMERIC_MATRIX)
+def cov2cor(V: object) -> RValue:
+    """The correlations that a covariance matrix has."""
+    values, rows, columns = square_matrix(V, "V")
+    if not (values.diagonal() > 0).all():
+        raise StatclfError("The diagonal of V must be positive, and not missing.")
+    spreads = np.sqrt(values.diagonal())
+    correlations = values / np.outer(spreads, spreads)
+    np.fill_diagonal(correlations, 1)
+    return make_matrix(correlations, rows, columns)
 
 
 @r_function("base::drop")

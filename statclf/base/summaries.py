@@ -307,6 +307,21 @@ def quantile(
     return Cells(found, _percentages(shares) if as_flag(names, "names") and len(shares) else None).to_result()
 
 
+@r_function("stats::fivenum", returns=NUMERIC)
+def fivenum(x: object, na_rm: bool = True) -> RValue:
+    """Tukey's five numbers: the least value, the lower hinge, the median, the upper hinge and the greatest."""
+    cells = cells_of(x)
+    values = cells.numbers()
+    count = np.count_nonzero(~np.isnan(values))
+    if not count or count < len(values) and not as_flag(na_rm, "na_rm"):
+        return np.full(5, np.nan)
+    hinge = (count + 3) // 2 / 2
+    places = np.array([1, hinge, (count + 1) / 2, count + 1 - hinge, count]) - 1
+    order = np.argsort(values, kind="stable")
+    below = cells.take(order[places.astype(int)])
+    return below.holding((below.numbers() + values[order[np.ceil(places).astype(int)]]) / 2).to_vector()
+
+
 def _percentages(shares: np.ndarray) -> pd.Index:
     """From a hundred labels up, R gives all the same number of decimals."""
     texts = format_numbers(100 * shares, 7) if len(shares) >= 100 else map(_in_fixed_notation, 100 * shares)

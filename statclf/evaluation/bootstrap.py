@@ -25,7 +25,7 @@ from statclf.models.core.record import Record
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.matrices import matrix_text
 from statclf.progress import progress
-from statclf.random import sample_positions
+from statclf.random import Stream, sample_positions, stream_from, stream_state
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import NUMERIC, NUMERIC_MATRIX, ROWS, UNKNOWN, Kind, result
 from statclf.rlang.records import Trait, r_function
@@ -57,6 +57,18 @@ class Boot(Record):
     stype: str
     call: Any
     _title: str
+    _start: Stream | None = None  # the state of the stream, if it alone decides the resamples
+    _size: int = 0
+
+    def frequencies(self) -> np.ndarray:
+        """How often each row of the data is in each resample, a row for each resample. They are drawn again."""
+        if self._start is None or self._size >= self.R:
+            raise StatclfError(
+                'This needs an ordinary bootstrap with no strata, and more resamples than rows. Use type="perc".'
+            )
+        with stream_from(self._start):
+            drawn = _drawn_together([np.arange(self._size)], self.R, "ordinary")
+        return np.array([np.bincount(positions, minlength=self._size) for positions in drawn])
 
     def __repr__(self) -> str:
         return self._printout(None)
@@ -151,6 +163,7 @@ def boot(
     groups = _strata(strata, count_rows(data))
     # The statistic is the user's code, which keeps their BLAS threads unless they have asked for one core.
     with one_blas_thread() if settings.threads == 1 else nullcontext(), progress("boot", R, "resamples") as advance:
+        start = stream_state()
         resamples, repeated = _resamples(groups, R, sim, simple), RepeatedWarnings()
         original = statistic(data, _index(np.arange(len(groups)), groups, stype), **arguments)
         t0 = _numbers(original)
@@ -171,6 +184,8 @@ def boot(
         stype=stype,
         call=_call_text(given | arguments),
         _title=_TITLES[sim][strata is not None],
+        _start=start if sim == "ordinary" and strata is None and isinstance(resamples, np.ndarray) else None,
+        _size=len(groups),
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+import statclf
 from statclf.arguments import what_it_takes
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, one_of, quoted, warn
@@ -78,6 +79,10 @@ class Roc(Replayable):
     original_predictor: np.ndarray | None
     # For those, the scores of the controls and of the cases as they were given, with their gaps and row labels.
     _given_groups: tuple[pd.Series, ...] = ()
+    _shows_ci: bool = False
+
+    def _interval(self) -> object:
+        return statclf.ci_auc(self)
 
     def __repr__(self) -> str:
         given, shown = self._replay.arguments, dict(self._replay.shown)
@@ -97,7 +102,8 @@ class Roc(Replayable):
                 groups = f"{len(self.controls)} controls {self.direction} {len(self.cases)} cases"
         method = "roc.formula" if "formula" in given else "roc.default"
         call = deparse(Invocation(method, tuple((name.replace("_", "."), each) for name, each in shown.items())), 60)
-        return f"\nCall:\n{call.replace(chr(10), '')}\n\nData: {groups}.\n{self.auc!r}"
+        interval = f"\n{self._interval()!r}" if self._shows_ci else ""
+        return f"\nCall:\n{call.replace(chr(10), '')}\n\nData: {groups}.\n{self.auc!r}{interval}"
 
     def _groups_text(self, response: str, predictor: str) -> str:
         return (
@@ -110,9 +116,10 @@ class Roc(Replayable):
 def _curve_in_r(curve: Roc) -> ListInR:
     entries = (
         "percent sensitivities specificities thresholds direction cases controls fun.sesp auc call original.predictor "
-        "original.response predictor response levels"
+        "original.response predictor response levels ci"
     )
-    return ListInR(curve, "roc", entries, {"call": None, "original.response": None})
+    forms = {"call": None, "original.response": None, "ci": curve._interval}
+    return ListInR(curve, "roc", entries, forms, {"ci": curve._shows_ci})
 
 
 def _named(shown: Expression, values: Any) -> Expression:
@@ -130,6 +137,7 @@ def by_medians(given: Given) -> dict[str, str]:
     "pROC::roc",
     returns=result("roc", sensitivities=NUMBERS, specificities=NUMBERS, thresholds=NUMBERS, auc=Kind()),
     traits=Trait.IGNORES_NAMES,
+    dropped="auc=True smooth=False algorithm",
     formula_formals="response data",
     among_columns="subset",
     r_defaults={"direction": "median"},
@@ -149,6 +157,7 @@ def roc(
     na_rm: bool = True,
     direction: str = "auto",
     quiet: bool = True,
+    ci: bool = False,
     data_names: Sequence[str] | None = None,
 ) -> Roc:
     """The ROC curve of the scores `predictor` for the two classes of `response`; or `roc("y ~ score", data=d)`.
@@ -162,7 +171,7 @@ def roc(
 
     `percent` gives the rates and the area from 0 to 100. `na_rm` leaves out rows with a missing value. The result has
     `thresholds`, `sensitivities`, `specificities` and `auc`, and `plot` draws it. `data_names` are what the printout
-    calls the response and the scores.
+    calls the response and the scores. With `ci` it also shows the interval of `ci_auc`.
 
     >>> roc("default ~ balance", data=data("Default")).auc
     Area under the curve: 0.948
@@ -210,6 +219,7 @@ def roc(
         original_response=original,
         original_predictor=scores,
         _given_groups=groups,
+        _shows_ci=as_flag(ci, "ci"),
         percent=bool(percent),
     )
 

@@ -1,14 +1,24 @@
 """Variance inflation factors."""
 
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, warn
+from statclf.formulas.formula import Formula
+from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasParameters
-from statclf.printing.matrices import marked_as_matrix
+from statclf.models.regression.family_estimate import Regression
+from statclf.printing.matrices import marked_as_matrix, matrix_text
+from statclf.printing.numbers import zapsmall
+from statclf.printing.printout import Printout
+from statclf.rlang.kinds import result
 from statclf.rlang.records import Trait, r_function
+
+_LARGEST_DENOMINATOR = 100_000
 
 
 @r_function("car::vif", traits=Trait.SWALLOWS, formals="... type merge.coef")
@@ -46,3 +56,35 @@ def vif(mod: Fit) -> pd.Series | pd.DataFrame:
     if (df == 1).all():
         return pd.Series(factors, labels)
     return marked_as_matrix(pd.DataFrame({"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": factors ** (0.5 / df)}, labels))
+
+
+class Aliases(Printout):
+    """`Complete` has a row for each aliased column, with its weights on the estimated ones. It is None without any."""
+
+    def __init__(self, Model: Formula, Complete: pd.DataFrame | None) -> None:
+        self.Model = Model
+        self.Complete = Complete
+
+    def __repr__(self) -> str:
+        text = f"Model :\n{self.Model!r}\n"
+        if self.Complete is None:
+            return text
+        cells = self.Complete.map(lambda weight: str(Fraction(weight).limit_denominator(_LARGEST_DENOMINATOR)))
+        return f"{text}\nComplete :\n{matrix_text(cells, quote=False)}\n"
+
+
+@in_r.register
+def _aliases_in_r(found: Aliases) -> ListInR:
+    return ListInR(found, "listof", "Model Complete", has={"Complete": found.Complete is not None}, is_data=True)
+
+
+@r_function("stats::alias", returns=result("alias"))
+def alias(object: Fit) -> Aliases:
+    """How each column of a regression that has no coefficient follows from the others."""
+    is_kept = Regression.of(object, "alias").solution.basis.is_kept
+    if is_kept.all():
+        return Aliases(object.formula, None)
+    columns = object.model_matrix()
+    kept, aliased = columns.loc[:, is_kept], columns.loc[:, ~is_kept]
+    weights = zapsmall(np.linalg.lstsq(kept, aliased, rcond=None)[0].T, 10)
+    return Aliases(object.formula, pd.DataFrame(weights + 0.0, aliased.columns, kept.columns))

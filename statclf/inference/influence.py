@@ -6,7 +6,8 @@ import pandas as pd
 from statclf.errors import one_of
 from statclf.models.core.fit import Fit
 from statclf.models.regression.family_estimate import Regression
-from statclf.rlang.kinds import NAMED_NUMBERS
+from statclf.printing.matrices import marked_as_matrix
+from statclf.rlang.kinds import LIST, NAMED_MATRIX, NAMED_NUMBERS
 from statclf.rlang.records import Trait, r_function
 
 
@@ -60,7 +61,7 @@ def rstudent(model: Fit) -> pd.Series:
     with np.errstate(all="ignore"):
         squares = deviance**2 + pearson**2 * (1 - rest) / rest
         if fit.family.has_free_dispersion:
-            squares /= (deviance @ deviance - deviance**2 / rest) / (fit.estimate.df_residual - 1 or np.nan)
+            squares /= _sigmas_without(fit) ** 2
         return _labelled(fit, np.sign(deviance) * np.sqrt(squares))
 
 
@@ -80,6 +81,60 @@ def cooks_distance(model: Fit) -> pd.Series:
         return _labelled(
             fit, (fit.residuals("pearson") / rest) ** 2 * (1 - rest) / (_dispersion(fit) * fit.estimate.rank)
         )
+
+
+def _sigmas_without(fit: Regression) -> np.ndarray:
+    """The residual standard deviation of the fit without each row."""
+    deviance = fit.residuals("deviance")
+    with np.errstate(all="ignore"):
+        return np.sqrt(
+            (deviance @ deviance - deviance**2 / _unexplained(fit)) / (fit.estimate.df_residual - 1 or np.nan)
+        )
+
+
+@r_function("stats::dffits", returns=NAMED_NUMBERS)
+def dffits(model: Fit) -> pd.Series:
+    """How far each row's fitted value moves without that row, in standard errors."""
+    fit = Regression.of(model, "dffits")
+    rest = _unexplained(fit)
+    return _labelled(fit, fit.residuals("deviance") * np.sqrt(1 - rest) / (_sigmas_without(fit) * rest))
+
+
+def _changes(fit: Regression, scales: np.ndarray | float) -> pd.DataFrame:
+    solution = fit.solution
+    root = solution.basis.uncentred(solution.root)
+    weights = fit.per_row(lambda block, eta: fit.estimate.working_weights(block))
+    directions = fit.per_row(lambda block, eta: block.x.toarray() @ solution.root) @ root.T
+    steps = np.nan_to_num(np.sqrt(weights) * fit.residuals("deviance") / _unexplained(fit))
+    with np.errstate(all="ignore"):
+        changes = directions * steps[:, None] / scales
+    columns = {fit.design.column_names[at]: _labelled(fit, changes[:, at]) for at in solution.basis.kept}
+    return marked_as_matrix(pd.DataFrame(columns))
+
+
+@r_function("stats::dfbeta", returns=NAMED_MATRIX)
+def dfbeta(model: Fit) -> pd.DataFrame:
+    """How far each coefficient falls without each row; for a `glm`, approximately."""
+    return _changes(Regression.of(model, "dfbeta"), 1.0)
+
+
+@r_function("stats::dfbetas", returns=NAMED_MATRIX)
+def dfbetas(model: Fit) -> pd.DataFrame:
+    """`dfbeta` in standard errors, which are those of the fit without the row."""
+    fit = Regression.of(model, "dfbetas")
+    return _changes(fit, np.outer(_sigmas_without(fit), fit.solution.unscaled_errors))
+
+
+@r_function("stats::lm.influence", returns=LIST)
+def lm_influence(model: Fit) -> dict[str, pd.Series | pd.DataFrame]:
+    """Each row's leverage `hat`, its `coefficients` from `dfbeta`, the `sigma` without it, and its residual."""
+    fit = Regression.of(model, "lm_influence")
+    return {
+        "hat": hatvalues(model),
+        "coefficients": dfbeta(model),
+        "sigma": _labelled(fit, _sigmas_without(fit)),
+        "wt.res": _labelled(fit, fit.residuals("deviance")),
+    }
 
 
 def _dispersion(fit: Regression) -> float:

@@ -34,7 +34,12 @@ from statclf.rownumbers import RowNumbers
 Parm: TypeAlias = str | Sequence[str] | RowNumbers
 
 
-@r_function("stats::confint", traits=Trait.GENERIC | Trait.SWALLOWS, formals="object parm level trace test")
+@r_function(
+    "stats::confint",
+    traits=Trait.GENERIC | Trait.SWALLOWS,
+    formals="object parm level trace test",
+    dropped="trace=False",
+)
 def confint(object: Fit, parm: Parm | None = None, level: float = 0.95, *, vcov: Vcov | None = None) -> pd.DataFrame:
     """Intervals for the coefficients named in `parm`, or for all: by t for an `lm`, by profile likelihood for a `glm`.
 

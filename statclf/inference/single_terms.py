@@ -31,7 +31,13 @@ from statclf.rlang.kinds import Kind
 from statclf.rlang.records import Trait, r_function
 
 
-@r_function("stats::drop1", returns=Kind(r_class="anova"), traits=Trait.SWALLOWS, formals="... all.cols trace sorted")
+@r_function(
+    "stats::drop1",
+    returns=Kind(r_class="anova"),
+    traits=Trait.SWALLOWS,
+    formals="... all.cols trace sorted",
+    dropped="trace=False trace=0.0",
+)
 def drop1(
     object: Fit, scope: str | Sequence[str] | None = None, scale: float = 0, test: str = "none", k: float = 2
 ) -> AnovaTable:
@@ -59,7 +65,13 @@ def drop1(
     return _table("deletions", fit, training_of(fit).frame, changes, scale, test, k)
 
 
-@r_function("stats::add1", returns=Kind(r_class="anova"), traits=Trait.SWALLOWS, formals="... x trace")
+@r_function(
+    "stats::add1",
+    returns=Kind(r_class="anova"),
+    traits=Trait.SWALLOWS,
+    formals="... x trace",
+    dropped="trace=False trace=0.0",
+)
 def add1(object: Fit, scope: str | Sequence[str], scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
     """Refit a model with each further term of `scope`, such as `"~ . + x + a:b"`, whose margins it has.
 

@@ -49,6 +49,7 @@ class TestResult(Record):
 
     # The names in R's list, whose order is each test's own. It leaves out those of them that have no value.
     _entries: str = "statistic parameter p.value conf.int estimate null.value alternative method data.name"
+    _null_entries: str = "parameter"  # those that R lists although they are NULL, as the tests by ranks do
 
     __test__ = False  # It is no test of pytest's.
 
@@ -88,9 +89,19 @@ class TestResult(Record):
 def _test_in_r(test: TestResult) -> ListInR:
     names = test._entries.split()
     fields = {name: getattr(test, name.replace(".", "_"), ()) for name in names}
-    # The tests by ranks have a parameter, which is NULL.
-    has = {name: value is not None or name == "parameter" for name, value in fields.items()}
+    has = {name: value is not None or name in test._null_entries.split() for name, value in fields.items()}
     return ListInR(test, "htest", test._entries, has=has, is_data="roc1" not in names)
+
+
+def chi_squared_test(method: str, data_name: str, label: str, statistic: float, df: int) -> TestResult:
+    return TestResult(
+        method=method,
+        data_name=data_name,
+        statistic=pd.Series({label: statistic}),
+        parameter=pd.Series({"df": df}),
+        p_value=float(scipy.special.chdtrc(df, statistic)),
+        _entries="statistic parameter p.value method data.name",
+    )
 
 
 def as_alternative(given: object) -> str:

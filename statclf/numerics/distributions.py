@@ -450,3 +450,39 @@ class Poisson(Counts):
 
     def _log_far_tail(self, q: np.ndarray, lower: bool) -> np.ndarray:
         return tails.log_far_gamma_tail(self.lambda_, np.floor(q + _NEARLY_REACHED) + 1, not lower)
+
+
+@dataclass
+class OfScipy(Distribution):
+    """One of SciPy's, by its name and its arguments. Unlike R's, it has no limits at the ends of their ranges."""
+
+    name: str
+    arguments: tuple[np.ndarray | float, ...]
+
+    def _apply(self, method: str, *values: np.ndarray) -> np.ndarray:
+        return getattr(getattr(scipy.stats, self.name), method)(*values, *self.arguments)
+
+    def _is_of_counts(self) -> bool:
+        return isinstance(getattr(scipy.stats, self.name), scipy.stats.rv_discrete)
+
+    def _reached(self, q: np.ndarray) -> np.ndarray:
+        return np.floor(q + _NEARLY_REACHED) if self._is_of_counts() else q
+
+    def where(self, chosen: np.ndarray) -> Self:
+        return type(self)(self.name, tuple(np.broadcast_to(each, chosen.shape)[chosen] for each in self.arguments))
+
+    def is_valid(self) -> np.ndarray:
+        return ~np.isnan(self._apply("support")[0])
+
+    def log_density(self, x: np.ndarray) -> np.ndarray:
+        return self._apply("logpmf" if self._is_of_counts() else "logpdf", x)
+
+    def tail(self, q: np.ndarray, lower: bool) -> np.ndarray:
+        return self._apply("cdf" if lower else "sf", self._reached(q))
+
+    def log_tail(self, q: np.ndarray, lower: bool) -> np.ndarray:
+        return self._apply("logcdf" if lower else "logsf", self._reached(q))
+
+    def quantile(self, p: np.ndarray, lower: bool, is_log: bool) -> np.ndarray:
+        """SciPy puts the least quantile of counts one below the least count."""
+        return np.maximum(self._apply("ppf" if lower else "isf", np.exp(p) if is_log else p), self._apply("support")[0])

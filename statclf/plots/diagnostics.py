@@ -15,6 +15,7 @@ from statclf.models.core.interface import level_of, rows_of
 from statclf.models.core.levels import Predicts
 from statclf.models.regression.family_estimate import HasFamily, Regression
 from statclf.models.regression.regression import RegressionFit
+from statclf.numerics.lowess import lowess
 from statclf.plots.canvas import (
     LITERAL,
     drawn,
@@ -32,7 +33,6 @@ from statclf.plots.graphics.panel import PEN_ARGUMENTS, RESTYLING_ARGUMENTS, Pan
 from statclf.plots.graphics.pens import Pen
 from statclf.plots.graphics.pretty import round_step
 from statclf.plots.labels import name_points
-from statclf.plots.lowess import lowess
 from statclf.plots.marks import (
     BLUE,
     GREY,
@@ -45,6 +45,7 @@ from statclf.plots.marks import (
     thinned,
 )
 
+_MOST_SMOOTHED = 20_000
 _OWN_ARGUMENTS = ("which", "id_n", "qqline", "cook_levels", "add_smooth", "ax")
 _SMOOTH_LWD = 1.7
 _GUIDE = {"color": GREY, "linestyle": ":", "linewidth": 1}
@@ -166,7 +167,9 @@ class _Panels:
         if smooths and self.add_smooth:
             known = np.isfinite(x) & np.isfinite(y)
             # Robustness would treat the rarer outcome of a binary response as outliers.
-            ax.plot(*lowess(x[known], y[known], 0 if self.is_glm else 3), label="lowess", **self.smooth.line())
+            ax.plot(
+                *lowess(*_thinned(x[known], y[known]), 0 if self.is_glm else 3), label="lowess", **self.smooth.line()
+            )
         ax.margins(y=0.08)
 
     def name_extremes(self, ax: Any, x: Any, y: Any, size: Any) -> None:
@@ -296,3 +299,10 @@ def _name_line(ax: Any, text: str, x: float, y: float, *, is_at_top: bool = Fals
     offset, align = ((0, 2), {"ha": "center"}) if is_at_top else ((3, 0), {"va": "center"})
     look = {"fontsize": "x-small", "color": GREY, "annotation_clip": False}
     ax.annotate(text, (x, y), offset, textcoords="offset points", **look, **align)
+
+
+def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of very many points, some that are evenly spaced in the order of x. They give the same smooth to the eye."""
+    order = np.argsort(x, kind="stable")
+    order = order[np.linspace(0, len(x) - 1, min(len(x), _MOST_SMOOTHED)).round().astype(int)]
+    return x[order], y[order]

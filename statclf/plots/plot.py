@@ -15,6 +15,7 @@ from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
 from statclf.inference.density import Density
+from statclf.inference.ecdf import Ecdf
 from statclf.models.components.prcomp import Prcomp
 from statclf.models.components.validation import ValidationCurves
 from statclf.models.core.fit import Fit
@@ -33,7 +34,7 @@ from statclf.plots.curves import plot_comparison, plot_descent, plot_folds, plot
 from statclf.plots.devices import current_axes, library
 from statclf.plots.diagnostics import plot_diagnostics
 from statclf.plots.graphics.data_plots import plot_data
-from statclf.plots.graphics.distributions import plot_density
+from statclf.plots.graphics.distributions import plot_density, plot_ecdf
 from statclf.plots.graphics.histogram import Histogram, plot_histogram
 from statclf.plots.graphics.panel import PEN_ARGUMENTS, RESTYLING_ARGUMENTS, Panel
 from statclf.plots.graphics.scatter import curve
@@ -77,6 +78,7 @@ drawer.register(ConfusionMatrix, plot_confusion)
 drawer.register(Table, plot_table)
 drawer.register(Histogram, plot_histogram)
 drawer.register(Density, plot_density)
+drawer.register(Ecdf, plot_ecdf)
 
 # R's methods take these, where ours have a look of their own.
 _STYLES = (*PEN_ARGUMENTS, "type", "log", "add")

@@ -37,7 +37,7 @@ from statclf.rlang.records import Defaults, Trait, r_function
 from statclf.rlang.results import Given, as_many_as, in_shape_of
 from statclf.rownumbers import RowNumbers
 
-_AS_MANY_COUNTS = as_many_as("n", replace(COUNT, shape="array"))
+AS_MANY_COUNTS = as_many_as("n", replace(COUNT, shape="array"))
 _SINGLE = frozenset({int, float, np.int64, np.float64})
 _LARGEST_POPULATION = 4.5e15
 _LARGEST_MEAN = 1e9  # beyond which the probability of a count loses digits
@@ -109,7 +109,7 @@ def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
     """
     if _are_plain(n, min, max) and min < max:
         return uniforms(int(n)) if min == 0 and max == 1 else float(min) + (float(max) - float(min)) * uniforms(int(n))
-    low, high = _parameters(n, min=min, max=max)
+    low, high = recycled_parameters(n, min=min, max=max)
     _require(low <= high, "min must not exceed max.")
     spread = low < high
     low[spread] += (high - low)[spread] * uniforms(int(spread.sum()))
@@ -126,14 +126,14 @@ def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
     """
     if _are_plain(n, mean, sd) and sd > 0:
         return normals(int(n)) if mean == 0 and sd == 1 else float(mean) + float(sd) * normals(int(n))
-    centre, scale = _parameters(n, mean=mean, sd=sd)
+    centre, scale = recycled_parameters(n, mean=mean, sd=sd)
     _require(scale >= 0, "sd must not be negative.")
     spread = scale > 0
     centre[spread] += scale[spread] * normals(int(spread.sum()))
     return centre
 
 
-@r_function("stats::rbinom", returns=_AS_MANY_COUNTS, traits=Trait.IGNORES_NAMES | Trait.DRAWS)
+@r_function("stats::rbinom", returns=AS_MANY_COUNTS, traits=Trait.IGNORES_NAMES | Trait.DRAWS)
 def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
     """`n` counts of successes in `size` trials with chance `prob`. Both may be vectors.
 
@@ -141,7 +141,7 @@ def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
     >>> rprint(rbinom(5, size=10, prob=0.3))
     [1] 2 2 3 5 2
     """
-    trials, chance = _parameters(n, size=size, prob=prob)
+    trials, chance = recycled_parameters(n, size=size, prob=prob)
     whole = (trials == np.round(trials)) & (trials >= 0) & (trials <= _LARGEST_POPULATION)
     _require(whole, f"size must be a whole number from 0 to {_LARGEST_POPULATION:g}.")
     _require((chance >= 0) & (chance <= 1), "prob must lie between 0 and 1.")
@@ -151,15 +151,15 @@ def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
 @r_function("stats::rexp", returns=as_many_as("n", replace(COMPLETE_NUMBERS, low=0)), traits=Trait.DRAWS)
 def rexp(n: float | VectorLike, rate: float | VectorLike = 1) -> np.ndarray:
     """`n` exponential numbers, whose mean is 1 / `rate`."""
-    (rates,) = _parameters(n, rate=rate)
+    (rates,) = recycled_parameters(n, rate=rate)
     _require(rates > 0, "rate must be positive.")
     return np.array([poissons.exponential() for _ in rates]) * (1 / rates)
 
 
-@r_function("stats::rpois", returns=_AS_MANY_COUNTS, traits=Trait.DRAWS)
+@r_function("stats::rpois", returns=AS_MANY_COUNTS, traits=Trait.DRAWS)
 def rpois(n: float | VectorLike, lambda_: float | VectorLike) -> np.ndarray:
     """`n` Poisson counts with the mean `lambda_`."""
-    (means,) = _parameters(n, lambda_=lambda_)
+    (means,) = recycled_parameters(n, lambda_=lambda_)
     _require((means >= 0) & (means <= _LARGEST_MEAN), f"lambda_ must lie from 0 to {_LARGEST_MEAN:g}.")
     return np.array([poissons.poisson(mean) for mean in means.tolist()], dtype=np.int64)
 
@@ -218,12 +218,12 @@ def sample_split(Y: VectorLike, SplitRatio: float = 2 / 3) -> np.ndarray:
 
 
 def _are_plain(n: Any, first: Any, second: Any) -> bool:
-    """Whether a count and two parameters are sound single numbers, which need none of the work of `_parameters`."""
+    """Whether a count and two parameters are sound single numbers, which need no recycling and no more checks."""
     are_single = type(n) in _SINGLE and type(first) in _SINGLE and type(second) in _SINGLE
     return are_single and 0 <= n <= LARGEST_INTEGER and abs(first) < 1e300 and abs(second) < 1e300
 
 
-def _parameters(n: Any, **given: Any) -> list[np.ndarray]:
+def recycled_parameters(n: Any, **given: Any) -> list[np.ndarray]:
     """Each parameter recycled to a new array of `n` values. A vector `n` stands for its length."""
     check_same_order(given)
     counts = as_numbers(n, "n")

@@ -12,12 +12,11 @@ from statclf.base.tables import table
 from statclf.base.values import Cells, RValue, matrix_cells
 from statclf.errors import StatclfError, warn
 from statclf.inference.classical.samples import names_of
-from statclf.inference.test_result import WITH_ROOTS, TestResult, as_alternative
+from statclf.inference.test_result import TEST_WITHOUT_INTERVAL, WITH_ROOTS, TestResult, as_alternative
 from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_number, as_numbers
 from statclf.numerics.exact_tables import exact_p_value
-from statclf.rlang.kinds import NUMBER, result
 from statclf.rlang.records import Trait, r_function
 
 _FEW_EXPECTED = 5
@@ -68,7 +67,9 @@ def _shares(p: object, cells: Cells, rescale: bool) -> np.ndarray:
     return shares / shares.sum()
 
 
-@r_function("stats::chisq.test", returns=result("htest", p_value=NUMBER), traits=Trait.IGNORES_NAMES)
+@r_function(
+    "stats::chisq.test", returns=TEST_WITHOUT_INTERVAL, traits=Trait.IGNORES_NAMES, dropped="simulate.p.value=False"
+)
 def chisq_test(
     x: MatrixLike | VectorLike,
     y: VectorLike | None = None,
@@ -127,7 +128,9 @@ def chisq_test(
     )
 
 
-@r_function("stats::fisher.test", returns=WITH_ROOTS, traits=Trait.IGNORES_NAMES)
+@r_function(
+    "stats::fisher.test", returns=WITH_ROOTS, traits=Trait.IGNORES_NAMES, dropped="workspace simulate.p.value=False"
+)
 def fisher_test(
     x: MatrixLike | VectorLike,
     y: VectorLike | None = None,

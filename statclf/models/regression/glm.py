@@ -71,6 +71,7 @@ FIRST_ENTRIES = (
         **dict.fromkeys(("df_residual", "df_null"), COUNT),
     ),
     traits=Trait.NEEDS_ROWS,
+    dropped="model=True x=False y=True singular.ok=True",
     among_columns="subset weights offset",
     r_defaults=as_r_fits,
 )

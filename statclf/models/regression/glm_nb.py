@@ -32,6 +32,7 @@ from statclf.rlang.records import Trait, r_function, r_method
         result("glm_nb"), values_differ=LateDigits("R's glm.nb stops short of the optimum, so late digits differ.")
     ),
     traits=Trait.NEEDS_ROWS,
+    dropped="model=True x=False y=True init.theta",
     among_columns="subset weights offset",
 )
 @keeps_call(name="glm.nb")

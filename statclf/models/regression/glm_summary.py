@@ -42,13 +42,16 @@ class GlmSummary(RegressionSummary):
         return self.cov_scaled if self._covariance is None else self._covariance
 
     def __repr__(self) -> str:
-        digits = report_digits()
+        return self._printout(None)
+
+    def _printout(self, digits: int | None) -> str:
+        digits = report_digits(digits)
         null, residual = format_numbers([self.null_deviance, self.deviance], max(5, digits + 1))
         df_null, df_residual = format_numbers([self.df_null, self.df_residual])
         lines = [
             f"\nCall:\n{self.call.text()}\n",
             *self._residual_lines(digits),
-            *self._coefficient_lines(),
+            *self._coefficient_lines(digits),
             f"\n(Dispersion parameter for {self.family.family} family taken to be {nan_text(self.dispersion)})\n",
             f"    Null deviance: {null}  on {df_null}  degrees of freedom",
             f"Residual deviance: {residual}  on {df_residual}  degrees of freedom",

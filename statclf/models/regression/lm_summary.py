@@ -38,11 +38,14 @@ class LmSummary(RegressionSummary):
         return self.sigma**2 * self.cov_unscaled if self._covariance is None else self._covariance
 
     def __repr__(self) -> str:
-        digits = report_digits()
+        return self._printout(None)
+
+    def _printout(self, digits: int | None) -> str:
+        digits = report_digits(digits)
         lines = [
             f"\nCall:\n{self.call.text()}\n",
             *self._residual_lines(digits),
-            *self._coefficient_lines(),
+            *self._coefficient_lines(digits),
             f"\nResidual standard error: {nan_text(signif(self.sigma, digits))} on {self.df[1]} degrees of freedom",
             *omitted_lines(self._omitted),
         ]

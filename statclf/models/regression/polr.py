@@ -45,6 +45,7 @@ MOST_LEVELS = 1_000
         result("polr"), values_differ=LateDigits("R's polr stops short of the optimum, so late digits differ.")
     ),
     traits=Trait.NEEDS_ROWS,
+    dropped="model=True",
     among_columns="subset weights",
     r_defaults={"like_r": True},
 )

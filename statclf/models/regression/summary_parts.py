@@ -109,18 +109,19 @@ class RegressionSummary(Record):
         """Estimates, standard errors, statistics and p-values."""
         return self.coefficients
 
-    def _coefficient_lines(self) -> list[str]:
-        return [*self._table_lines(), *note_lines(self._errors_note), *note_lines(self._note)]
+    def _coefficient_lines(self, digits: int) -> list[str]:
+        return [*self._table_lines(digits), *note_lines(self._errors_note), *note_lines(self._note)]
 
-    def _table_lines(self) -> list[str]:
+    def _table_lines(self, digits: int) -> list[str]:
         if not len(self.aliased):
             return ["No Coefficients"]
         if not (aliased := self.aliased.to_numpy()).any():
-            return ["Coefficients:", coefficient_table_text(self.coefficients)]
+            return ["Coefficients:", coefficient_table_text(self.coefficients, digits)]
         values = np.full((len(aliased), self.coefficients.shape[1]), np.nan)
         values[~aliased] = self.coefficients.to_numpy()
         table = pd.DataFrame(values, self.aliased.index, self.coefficients.columns, copy=False)
-        return [f"Coefficients: ({aliased.sum()} not defined because of singularities)", coefficient_table_text(table)]
+        heading = f"Coefficients: ({aliased.sum()} not defined because of singularities)"
+        return [heading, coefficient_table_text(table, digits)]
 
 
 def shared_fields(fit: RegressionFit, dispersion: float, df: float, covariance: Covariance | None) -> dict[str, Any]:

@@ -7,22 +7,26 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.inputs.vectors import as_count, as_numbers, check_lengths
+from statclf.base.values import matrix_of
+from statclf.errors import StatclfError
+from statclf.inputs.accepted import MatrixLike
+from statclf.inputs.vectors import as_count, as_number, as_numbers, check_lengths
 from statclf.plots.canvas import LITERAL
-from statclf.plots.devices import library
+from statclf.plots.devices import library, par
 from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.coordinates import read_coordinates
-from statclf.plots.graphics.panel import axes_to_add_to, title_text
+from statclf.plots.graphics.panel import Panel, axes_to_add_to, title_text
 from statclf.plots.graphics.pens import Pen
 from statclf.plots.graphics.tolerance import VALUE_LEFT_OUT, like_r_if_recycled, r_picture
 from statclf.plots.graphics.values import Values, as_labels
-from statclf.rlang.kinds import NO_VALUE
-from statclf.rlang.records import Trait
+from statclf.rlang.kinds import COUNT, NO_VALUE
+from statclf.rlang.records import Trait, r_function
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_CELLS = 1_000
+_POINTS_PER_INCH = 72
 
 
 @r_picture("graphics::title", returns=NO_VALUE, traits=Trait.ADDS_TO_PICTURE)
@@ -144,16 +148,98 @@ def segments(
     ax: "Axes | None" = None,
 ) -> "Axes":
     """Join each point (x0, y0) to (x1, y1). A single number stands for all."""
-    given = {"x0": x0, "y0": y0, "x1": x0 if x1 is None else x1, "y1": y0 if y1 is None else y1}
-    ends = {name: as_numbers(values, name) for name, values in given.items()}
-    check_lengths({name: len(values) for name, values in ends.items() if len(values) != 1})
-    strokes = np.column_stack(np.broadcast_arrays(*ends.values())).reshape(-1, 2, 2)
+    strokes = _pairs_of_points(x0=x0, y0=y0, x1=x0 if x1 is None else x1, y1=y0 if y1 is None else y1)
     pen, ax = Pen.of(len(strokes), col=col, lty=lty, lwd=lwd), axes_to_add_to("segments", ax)
     lines = library("collections").LineCollection(
         strokes, colors=pen.colours, linewidths=pen.widths, linestyles=pen.line()["linestyle"]
     )
     ax.add_collection(lines, autolim=False)
     return ax
+
+
+def _pairs_of_points(**given: Values) -> np.ndarray:
+    ends = {name: as_numbers(values, name) for name, values in given.items()}
+    check_lengths({name: len(values) for name, values in ends.items() if len(values) != 1})
+    return np.column_stack(np.broadcast_arrays(*ends.values())).reshape(-1, 2, 2)
+
+
+@r_picture("graphics::arrows", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
+def arrows(
+    x0: Values,
+    y0: Values,
+    x1: Values = None,
+    y1: Values = None,
+    length: float = 0.25,
+    angle: float = 30,
+    code: int = 2,
+    col: Values = None,
+    lty: Values = None,
+    lwd: Values = None,
+    *,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Draw `segments` with a head at the start (`code=1`), the end (2) or both (3).
+
+    Each side of a head is `length` inches long, at `angle` degrees to the shaft. 90 makes error bars.
+    """
+    strokes = _pairs_of_points(x0=x0, y0=y0, x1=x0 if x1 is None else x1, y1=y0 if y1 is None else y1)
+    pen, ax = Pen.of(col=col, lty=lty, lwd=lwd), axes_to_add_to("arrows", ax)
+    # matplotlib's head has no direction if it has no depth at all.
+    slant = np.radians(min(as_number(angle, "angle", 0, 180), 89.9))
+    side = _POINTS_PER_INCH * as_number(length, "length", 0)
+    heads = ("-", "<-", "->", "<->")[as_count(code, "code", 0, 3) if side else 0]
+    size = {"head_length": side * np.cos(slant), "head_width": side * np.sin(slant)} if heads != "-" else {}
+    patches = library("patches")
+    style = patches.ArrowStyle(heads, **size)
+    for at, (start, end) in enumerate(strokes):
+        if np.isfinite([start, end]).all() and (start != end).any():
+            ax.add_artist(patches.FancyArrowPatch(start, end, arrowstyle=style, shrinkA=0, shrinkB=0, **pen.line(at)))
+    return ax
+
+
+@r_picture("graphics::rect", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
+def rect(
+    xleft: Values,
+    ybottom: Values,
+    xright: Values,
+    ytop: Values,
+    *,
+    col: Values = np.nan,
+    border: Values = None,
+    lty: Values = None,
+    lwd: Values = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Draw rectangles, filled with `col`."""
+    corners = _pairs_of_points(xleft=xleft, ybottom=ybottom, xright=xright, ytop=ytop)
+    pen, ax = Pen.of(col=border, lty=lty, lwd=lwd), axes_to_add_to("rect", ax)
+    shapes = library("collections").PolyCollection(
+        corners[:, [[0, 0], [1, 0], [1, 1], [0, 1]], [0, 1]],
+        facecolors=as_colours(col),
+        edgecolors=pen.colours,
+        linewidths=pen.widths,
+        linestyles=pen.line()["linestyle"],
+    )
+    ax.add_collection(shapes, autolim=False)
+    return ax
+
+
+@r_picture("graphics::plot.new", returns=NO_VALUE, traits=Trait.STARTS_PICTURE)
+def plot_new(*, ax: "Axes | None" = None) -> "Axes":
+    """Start an empty panel with no axes, from 0 to 1 each way."""
+    panel = Panel.of("plot_new", {"axes": False, "ax": ax})
+    return panel.finish(panel.start((0, 1), (0, 1)))
+
+
+@r_function("graphics::layout", returns=COUNT, traits=Trait.INVISIBLE)
+def layout(mat: MatrixLike | float) -> int:
+    """`par(mfrow=)` or `par(mfcol=)`, for a matrix that numbers the panels by row or by column."""
+    order = matrix_of(mat, "mat")[0]
+    for name, way in (("mfrow", order), ("mfcol", order.T)):
+        if np.array_equal(way.ravel(), np.arange(1, order.size + 1)):
+            par({name: order.shape})
+            return order.size
+    raise StatclfError("mat must number equal panels by row or by column. For others, use pyplot's subplot_mosaic.")
 
 
 @r_picture("graphics::polygon", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)

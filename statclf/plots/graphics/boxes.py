@@ -110,7 +110,7 @@ def _numbers(values: object, name: str) -> np.ndarray:
     return as_places(vector, name) if kind_of(vector) == "factor" else as_numbers(vector, name)
 
 
-def _samples(x: object, more: tuple[object, ...], data: object, subset: object) -> GroupedValues:
+def grouped_values(x: object, more: tuple[object, ...], data: object, subset: object) -> GroupedValues:
     if isinstance(x, GroupedValues):
         return x
     if is_formula(x):
@@ -208,7 +208,7 @@ def boxplot(
     [5,] 24.40 33.9
     """
     panel = Panel.of("boxplot", options, PEN_ARGUMENTS)
-    samples = _samples(x, more, data, subset)
+    samples = grouped_values(x, more, data, subset)
     count = len(samples.values)
     labels = samples.names if names is None else as_labels(names, "names")
     places = np.arange(1.0, count + 1) if at is None else as_numbers(at, "at")

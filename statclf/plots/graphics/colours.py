@@ -15,13 +15,13 @@ from statclf.plots.graphics.values import Values, as_places
 from statclf.rlang.records import r_function
 from statclf.rlang.results import bare_vector
 
-_PALETTE = ("#000000", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
-_MOST_COLOURS = 1_000_000
+PALETTE = ("#000000", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
+MOST_COLOURS = 1_000_000
 _TRANSPARENT = (1.0, 1.0, 1.0, 0.0)
 
 
 @cache
-def _named_colours() -> dict[str, str]:
+def named_colours() -> dict[str, str]:
     """The X11 colours, as R has them. matplotlib has the web's, which lack "red3" and give "green" another value."""
     return json.loads(files(__package__).joinpath("colour_names.json").read_text(encoding="utf-8"))
 
@@ -46,14 +46,14 @@ def _colour(value: str | float, name: str) -> tuple[float, ...]:
         number = float(value)
         if not 0 <= number < np.inf:
             raise StatclfError(f"A number in {name} must be 0 or more, not {number:g}.")
-        return colors.to_rgba(_PALETTE[(int(number) - 1) % len(_PALETTE)]) if number >= 1 else _TRANSPARENT
+        return colors.to_rgba(PALETTE[(int(number) - 1) % len(PALETTE)]) if number >= 1 else _TRANSPARENT
     key = value.replace(" ", "").lower()
     if key in ("transparent", "na"):
         return _TRANSPARENT
     try:
-        return colors.to_rgba(_named_colours().get(key, value))
+        return colors.to_rgba(named_colours().get(key, value))
     except ValueError:
-        hint = suggestion(key, _named_colours())
+        hint = suggestion(key, named_colours())
         raise StatclfError(
             f"{name} has {brief(value)}, which is not a colour.{hint} To colour by group, pass factor(groups)."
         ) from None
@@ -95,7 +95,7 @@ def rainbow(n: int, *, alpha: Values = None) -> np.ndarray:
     >>> rprint(rainbow(3))
     [1] "#FF0000" "#00FF00" "#0000FF"
     """
-    count = as_count(n, "n", 1, _MOST_COLOURS)
+    count = as_count(n, "n", 1, MOST_COLOURS)
     hues = np.linspace(0, max(1, count - 1) / count, count)
     red, green, blue = np.transpose([colorsys.hsv_to_rgb(hue, 1, 1) for hue in hues])
     return rgb(red, green, blue, alpha)

@@ -1,9 +1,11 @@
 """Calls of models and tests that R reads as language: refits, formulas, links and labels."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from statclf.errors import StatclfError
 from statclf.formulas.terms import expand
+from statclf.porting.chunk_options import truth_of
 from statclf.porting.infer import translations  # noqa: F401  Its roc and attr must be there to be wrapped.
 from statclf.porting.infer.calls import LibraryCall, Translation, r_translation
 from statclf.porting.infer.formulas import written_formula
@@ -14,9 +16,22 @@ from statclf.porting.syntax import DOTS, Call, FunctionName, Known, Unportable, 
 from statclf.porting.typed import Apply, Attribute, Mapped, Value, invoke, literal
 from statclf.rlang.deparser import deparse
 from statclf.rlang.functions import formula_function
+from statclf.rlang.groupings import CONTRASTS
 from statclf.rlang.kinds import TEXTS, Kind, gravest
 from statclf.rlang.records import Trait, r_gap
-from statclf.rlang.tree import EMPTY, NULL, Chain, Constant, Expression, Invocation, Name, Subscript, Unary, parts
+from statclf.rlang.tree import (
+    EMPTY,
+    NULL,
+    Arguments,
+    Chain,
+    Constant,
+    Expression,
+    Invocation,
+    Name,
+    Subscript,
+    Unary,
+    parts,
+)
 
 _MODELS: tuple[str, ...] = (
     "stats::lm",
@@ -52,6 +67,13 @@ _TESTS: tuple[str, ...] = (
     "stats::fisher.test",
 )
 _TESTS += ("stats::shapiro.test",)
+_SECOND_DATA = {
+    "stats::prop.test": ("n", " out of "),
+    "stats::binom.test": ("n", " and "),
+    "stats::kruskal.test": ("g", " and "),
+    "stats::bartlett.test": ("g", " and "),
+    "stats::ks.test": ("y", " and "),
+}
 _OF_NEW_ROWS = "R computes the formula's means, scales and the like from the new rows, and statclf keeps the fit's."
 _IN_BACKTICKS = "a term that is computed before the fit is labelled in backticks."
 _RECODED = "R's tables for a term that recodes an interaction are not those of its refits, and statclf's are."
@@ -265,6 +287,31 @@ def _kinds_of_draws(node: Call, scope: Scope, usual: Translation) -> Value:
     return replace(value, shown="no") if node.arguments else value
 
 
+@around("lmtest::bptest", "lmtest::dwtest", "MASS::boxcox")
+def _of_linear_model(node: Call, scope: Scope, usual: Translation) -> Value:
+    """R fits the model itself, if it is given a formula."""
+    found = _fit_of(node, scope)
+    if found is None or written_formula(found[0], scope) is None or not can_deparse(found[0]):
+        return usual(node, scope)
+    fit = replace(
+        call("stats::lm"), arguments=((None, found[0]), *(each for each in node.arguments if each[0] == "data"))
+    )
+    others = (each for each in node.arguments if each[0] != "data" and each[1] is not found[0])
+    value = usual(replace(node, arguments=((None, fit), *others)), scope)
+    return value if node.meaning == "MASS::boxcox" else _named_data(value, deparse(found[0]))
+
+
+@around("MASS::boxcox")
+def _box_cox(node: Call, scope: Scope, usual: Translation) -> Value:
+    """R prints the curve where it does not draw it."""
+    if truth_of(dict(node.arguments).get("plotit", Constant(True))) is not False:
+        return usual(node, scope)
+    draws = scope.effects.draws
+    value = usual(node, scope)
+    scope.effects.draws = draws
+    return replace(value, shown="yes")
+
+
 @around("stats::filter")
 def _filter_of_series(node: Call, scope: Scope, usual: Translation) -> Value:
     first = LibraryCall(node, scope).first
@@ -280,6 +327,13 @@ def _link_as_text(name: str | None, node: Expression) -> Expression:
     return Constant(node.name) if name == "link" and isinstance(node, Name) and node.name in _LINKS else node
 
 
+def _plain_contrast(node: Expression, scope: Scope) -> Expression:
+    """A function is passed as its name. A matrix loses the names of its rows, which R does not read."""
+    if isinstance(node, Name) and node.name in CONTRASTS and scope.variable(node.name) is None:
+        return Constant(node.name)
+    return call("base::rownames<-", node, NULL) if scope.early(node).is_matrix else node
+
+
 def _with_plain_options(node: Call, scope: Scope) -> Call:
     """A link and an `na.action` become text, and a prior loses its names, which R does not read."""
 
@@ -289,9 +343,21 @@ def _with_plain_options(node: Call, scope: Scope) -> Call:
             return Constant(action) if action in _NA_ACTIONS else each
         if name == "prior" and each not in (DOTS, EMPTY) and not scope.early(each).has_no_names:
             return call("base::as.numeric", each)
+        if name == "contrasts" and isinstance(each, Call) and each.meaning == "base::list":
+            return replace(each, arguments=tuple((key, _plain_contrast(value, scope)) for key, value in each.arguments))
         return _link_as_text(name, each)
 
-    return replace(node, arguments=tuple((name, plain(name, each)) for name, each in node.arguments))
+    return replace(node, arguments=tuple((name, plain(name, each)) for name, each in _with_controls(node.arguments)))
+
+
+def _with_controls(arguments: Arguments) -> Iterator[tuple[str | None, Expression]]:
+    """What R's `glm` takes in its `control` are ordinary arguments here."""
+    for name, each in arguments:
+        if name == "control" and isinstance(each, Call) and each.function in ("glm.control", "list"):
+            places = iter(("epsilon", "maxit", "trace"))
+            yield from ((key or next(places, None), value) for key, value in each.arguments)
+        else:
+            yield name, each
 
 
 @around(
@@ -379,6 +445,28 @@ def _applying(node: Call, scope: Scope, usual: Translation) -> Value:
     return replace(value, named=(*value.named, ("data_name", literal(" and ".join(names)))))
 
 
+@around(*_SECOND_DATA)
+def _naming_both(node: Call, scope: Scope, usual: Translation) -> Value:
+    """These tests name their data by another argument than `y`, or by `y` only if that is a sample."""
+    binding = LibraryCall(node, scope)
+    parameter, joint = _SECOND_DATA[node.meaning]
+    written = [each for name in ("x", parameter) if (each := binding.node(name)) is not None]
+    value = usual(node, scope)
+    if binding.formula is not None or not all(map(can_deparse, written)):
+        return value
+    if node.meaning == "stats::ks.test" and (
+        isinstance(written[-1], Constant) or scope.early(written[-1]).shape == "function"
+    ):
+        written = written[:1]
+    return _named_data(value, joint.join(map(deparse, written)))
+
+
+def _named_data(test: Value, name: str) -> Value:
+    if not isinstance(test, Apply):
+        return test
+    return replace(test, named=tuple((dict(test.named) | {"data_name": literal(name)}).items()))
+
+
 def _with_data_names(node: Call, parameters: tuple[str, str], scope: Scope) -> Call:
     """pROC's printouts show two arguments as they were written. A variable's name is found as the port runs."""
     named = dict(node.arguments)
@@ -402,6 +490,38 @@ def _curve(node: Call, scope: Scope, usual: Translation) -> Value:
 @around("pROC::roc.test")
 def _test_of_curves(node: Call, scope: Scope, usual: Translation) -> Value:
     return usual(_with_data_names(node, ("roc1", "roc2"), scope), scope)
+
+
+@r_translation("pROC::plot.roc", "pROC::lines.roc", traits=Trait.STARTS_PICTURE)
+def _drawn_curve(node: Call, scope: Scope) -> Value:
+    """These are `plot` of a curve, which they make themselves if they are given the response and the scores."""
+    arguments = node.arguments
+    match arguments:
+        case ((None, response), (None, predictor), *others):
+            arguments = ((None, call("pROC::roc", response, predictor)), *others)
+    if node.function.endswith("lines.roc"):
+        arguments = (*arguments, ("add", Constant(True)))
+    return scope.infer(replace(call("base::plot"), arguments=arguments))
+
+
+@r_translation("stats::screeplot", traits=Trait.STARTS_PICTURE)
+def _scree(node: Call, scope: Scope) -> Value:
+    return scope.infer(replace(call("base::plot"), arguments=node.arguments))
+
+
+@around("graphics::lines")
+def _added_curve(node: Call, scope: Scope, usual: Translation) -> Value:
+    found = _fit_of(node, scope)
+    if found is None or found[1].r_class != "roc":
+        return usual(node, scope)
+    return scope.infer(replace(call("base::plot"), arguments=(*node.arguments, ("add", Constant(True)))))
+
+
+@r_translation("pROC::ci")
+def _interval_of_curve(node: Call, scope: Scope) -> Value:
+    """By default it is that of the area."""
+    arguments = tuple(each for each in node.arguments if each != ("of", Constant("auc")))
+    return scope.infer(replace(call("pROC::ci.auc"), arguments=arguments))
 
 
 @around("pROC::ci.auc")

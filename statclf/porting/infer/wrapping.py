@@ -14,7 +14,7 @@ from statclf.rlang.records import RECORDS, load
 
 Wrapper: TypeAlias = Callable[[Call, Scope, Translation], Value]
 
-for _package in ("base", "models", "inference", "evaluation", "selection"):
+for _package in ("base", "models", "inference", "evaluation", "selection", "plots"):
     load(f"statclf.{_package}")
 
 

@@ -1,21 +1,19 @@
-"""Robust locally weighted regression (Cleveland 1979), with the defaults that R's `lowess` documents."""
+"""Robust locally weighted regression (Cleveland 1979), as R's `lowess` documents it."""
 
 import numpy as np
 
 from statclf.numerics.blocks.threads import one_blas_thread
 
-_SPAN = 2 / 3
-_MOST_ROWS = 20_000
-
 
 @one_blas_thread()
-def lowess(x: np.ndarray, y: np.ndarray, iterations: int) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted x, and the smooth there. Of very many rows it takes some, evenly spaced in the order of x."""
+def lowess(
+    x: np.ndarray, y: np.ndarray, iterations: int, span: float = 2 / 3, step: float | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted x, and the smooth there. Lines are fitted up to `step` apart, by default a hundredth of the range."""
     order = np.argsort(x, kind="stable")
-    order = order[np.linspace(0, len(x) - 1, min(len(x), _MOST_ROWS)).round().astype(int)]
     x, y = x[order], y[order]
-    anchors, trust = _anchors(x), np.ones(len(x))
-    neighbours = min(len(x), max(2, int(_SPAN * len(x) + 1e-7)))
+    anchors, trust = _anchors(x, (x[-1] - x[0]) / 100 if step is None else step), np.ones(len(x))
+    neighbours = min(len(x), max(2, int(span * len(x) + 1e-7)))
     radii = [np.partition(np.abs(x - x[at]), neighbours - 1)[neighbours - 1] for at in anchors]
     for _ in range(iterations + 1):
         heights = [_local_line(x, y, trust, at, radius) for at, radius in zip(anchors, radii, strict=True)]
@@ -28,9 +26,9 @@ def lowess(x: np.ndarray, y: np.ndarray, iterations: int) -> tuple[np.ndarray, n
     return x, smooth
 
 
-def _anchors(x: np.ndarray) -> list[int]:
-    """Where a line is fitted: at the ends, and at steps of up to a hundredth of the range."""
-    anchors, step = [0], (x[-1] - x[0]) / 100
+def _anchors(x: np.ndarray, step: float) -> list[int]:
+    """Where a line is fitted: at the ends, and up to `step` apart."""
+    anchors = [0]
     while x[anchors[-1]] < x[-1]:
         next_value, beyond_step = np.searchsorted(x, [x[anchors[-1]], x[anchors[-1]] + step], side="right")
         anchors.append(int(max(next_value, beyond_step - 1)))

@@ -1,0 +1,152 @@
+"""Tests that groups have the same variance, or the same location."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from statclf.base.formula_variables import formula_variables, is_formula
+from statclf.base.values import cells_of, numbers_of
+from statclf.errors import StatclfError
+from statclf.inference.classical.samples import names_of, read_samples, refuse_without_formula
+from statclf.inference.table import AnovaTable
+from statclf.inference.test_result import (
+    TEST,
+    TEST_WITHOUT_INTERVAL,
+    TestResult,
+    as_alternative,
+    chi_squared_test,
+    from_tails,
+    tail_beyond,
+)
+from statclf.inputs.accepted import FrameLike, Subset, VectorLike
+from statclf.inputs.factors import as_factor
+from statclf.inputs.labels import check_same_order
+from statclf.inputs.vectors import as_number, as_numbers, check_lengths
+from statclf.rlang.kinds import Kind
+from statclf.rlang.records import Trait, r_function
+
+_test_of_groups = partial(r_function, traits=Trait.IGNORES_NAMES, formula_formals="x data", among_columns="subset")
+
+
+@_test_of_groups("stats::var.test", returns=TEST)
+def var_test(
+    x: VectorLike | str,
+    y: VectorLike | FrameLike | None = None,
+    ratio: float = 1,
+    alternative: str = "two.sided",
+    conf_level: float = 0.95,
+    *,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    data_name: str | None = None,
+) -> TestResult:
+    """The F test that the variances of two normal samples have this `ratio`. `x` may be a formula, "value ~ group"."""
+    alternative = as_alternative(alternative)
+    found = read_samples(x, y, data, subset, paired=False)
+    samples = [each[np.isfinite(each)] for each in (found.x, found.y) if each is not None]
+    if len(samples) < 2 or min(map(len, samples)) < 2 or not np.ptp(samples[1]):
+        raise StatclfError("The test needs two samples of at least two values each, and a second one that varies.")
+    df = [len(each) - 1.0 for each in samples]
+    estimate = samples[0].var(ddof=1) / samples[1].var(ddof=1)
+    statistic = estimate / as_number(ratio, "ratio", np.finfo(float).tiny)
+    null = scipy.stats.f(*df)
+    tail = tail_beyond(conf_level, alternative)
+    low = 0 if alternative == "less" else estimate / null.isf(tail)
+    high = np.inf if alternative == "greater" else estimate / null.ppf(tail)
+    return TestResult(
+        method="F test to compare two variances",
+        data_name=data_name or found.name,
+        statistic=pd.Series({"F": statistic}),
+        parameter=pd.Series(df, ["num df", "denom df"]),
+        p_value=from_tails(null.cdf(statistic), null.sf(statistic), alternative),
+        conf_int=np.array([low, high]),
+        conf_level=conf_level,
+        estimate=pd.Series({"ratio of variances": estimate}),
+        null_value=pd.Series({"ratio of variances": float(ratio)}),
+        alternative=alternative,
+    )
+
+
+def _read_groups(x: object, g: object, data: object, subset: object) -> tuple[list[np.ndarray], str]:
+    """The known values of each group that has any, and what the printout calls them."""
+    if is_formula(x):
+        found = formula_variables(str(x), g if data is None else data, subset)
+        if len(found.left) != 1 or len(found.right) != 1:
+            raise StatclfError('The formula must be "value ~ group".')
+        name = " by ".join([*found.left, *found.right])
+        x, g = *found.left.values(), *found.right.values()
+    else:
+        refuse_without_formula(data, subset)
+        name = names_of(x, g)
+    if g is None:
+        groups = [numbers_of(each) for each in cells_of(x).values] if cells_of(x).is_list else []
+    else:
+        check_same_order({"x": x, "g": g})
+        values = as_numbers(x, "x")
+        codes = as_factor(g, "g").codes
+        check_lengths({"x": len(values), "g": len(codes)})
+        groups = [values[rows] for code, rows in pd.Series(codes).groupby(codes).indices.items() if code != -1]
+    groups = [known for each in groups if len(known := each[~np.isnan(each)])]
+    if len(groups) < 2 or not np.ptp(np.concatenate(groups)):
+        raise StatclfError("The test needs at least two groups, and values that are not all the same.")
+    return groups, name
+
+
+@_test_of_groups("stats::kruskal.test", returns=TEST_WITHOUT_INTERVAL)
+def kruskal_test(
+    x: object,
+    g: VectorLike | FrameLike | None = None,
+    *,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    data_name: str | None = None,
+) -> TestResult:
+    """Kruskal and Wallis's test by ranks that the groups `g` have the same location.
+
+    `x` may also be a list of samples, or a formula, "value ~ group".
+
+    >>> rprint(kruskal_test("mpg ~ cyl", data=data("mtcars")).p_value)
+    [1] 2.566217e-06
+    """
+    groups, name = _read_groups(x, g, data, subset)
+    statistic = scipy.stats.kruskal(*groups).statistic
+    method = "Kruskal-Wallis rank sum test"
+    return chi_squared_test(method, data_name or name, "Kruskal-Wallis chi-squared", statistic, len(groups) - 1)
+
+
+@_test_of_groups("stats::bartlett.test", returns=TEST_WITHOUT_INTERVAL)
+def bartlett_test(
+    x: object,
+    g: VectorLike | FrameLike | None = None,
+    *,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    data_name: str | None = None,
+) -> TestResult:
+    """Bartlett's test that normal groups have the same variance. The arguments are those of `kruskal_test`."""
+    groups, name = _read_groups(x, g, data, subset)
+    if min(map(len, groups)) < 2:
+        raise StatclfError("Each group needs at least two values.")
+    with np.errstate(divide="ignore"):
+        statistic = scipy.stats.bartlett(*groups).statistic
+    method = "Bartlett test of homogeneity of variances"
+    test = chi_squared_test(method, data_name or name, "Bartlett's K-squared", statistic, len(groups) - 1)
+    return replace(test, _entries="statistic parameter p.value data.name method")
+
+
+@r_function("car::leveneTest", returns=Kind(r_class="anova"), traits=Trait.IGNORES_NAMES, formula_formals="y data")
+def leveneTest(
+    y: VectorLike | str, group: VectorLike | FrameLike | None = None, *, data: FrameLike | None = None
+) -> AnovaTable:
+    """Levene's test that groups have the same spread about their medians. `y` may be a formula, "value ~ group"."""
+    groups, _ = _read_groups(y, group, data, None)
+    statistic, p_value = scipy.stats.levene(*groups)
+    columns = {
+        "Df": np.array([len(groups) - 1, sum(map(len, groups)) - len(groups)]),
+        "F value": np.array([statistic, np.nan]),
+        "Pr(>F)": np.array([p_value, np.nan]),
+    }
+    return AnovaTable("Levene's Test for Homogeneity of Variance (center = median)", columns, ["group", " "])
