@@ -12,7 +12,7 @@ import pandas as pd
 from statclf.base.calling import Function, matching_as_in_r
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
-from statclf.base.frames import data_frame, frame_of
+from statclf.base.frames import as_data_frame, data_frame, frame_of
 from statclf.base.grouping import as_groups
 from statclf.base.indexing.extracting import frame_rows, with_distinct_labels
 from statclf.base.lists import elements_of, visits_like_r
@@ -460,7 +460,7 @@ def aggregate(
         if not given.is_list:
             raise StatclfError("by must be a list of factors, as in by=list_(kind=iris.Species).")
         x = as_pandas(x)
-        values = data_frame(x, check_names=False) if getattr(x, "ndim", 1) == 2 else data_frame(x=x)
+        values = as_data_frame(x) if getattr(x, "ndim", 1) == 2 else data_frame(x=x)
         names = [name or f"Group.{at}" for at, name in enumerate(given.texts_along(0), 1)]
         groups = data_frame(dict(zip(names, given.values, strict=True)), check_names=False, like_r=True)
     parts = list(rows_by_group(groups, len(values))[1].values()) if groups.shape[1] else [np.arange(len(values))]

@@ -231,7 +231,7 @@ def stopifnot(*conditions: object, **named: object) -> None:
 @r_function("base::match.arg", returns=TEXT)
 def match_arg(arg: object, choices: object, several_ok: bool = False) -> RValue:
     """The choice that `arg` spells out or starts. If `arg` is None or all the choices, it is the first."""
-    known = cells_of(choices, "choices").texts().tolist()
+    known = [each for each in cells_of(choices, "choices").texts() if each is not None]
     given = cells_of(arg, "arg").texts().tolist()
     if not as_flag(several_ok, "several_ok") and len(given) > 1 and given != known:
         raise StatclfError(f"arg must be one of {quoted(known)}, not {len(given)} values.")

@@ -167,6 +167,9 @@ def _counting(first: Value, last: Value, is_subscript: bool) -> Value:
 def _blanks(node: For, length: Value, entry: dict[str, Kind], scope: Scope) -> dict[str, Value]:
     """A vector that starts empty, and gets its next value in each turn, is better made whole beforehand."""
     assigned = assigned_names(node.body)
+    # After an error that is caught, the script would see the values that were never filled in.
+    if not scope.script.outline.called.isdisjoint(("try", "tryCatch")):
+        return {}
     if node.variable in assigned or any(isinstance(part, Jump) for part in own_parts(node.body)):
         return {}
     blanks = {}

@@ -32,6 +32,9 @@ kept <- c(1, 2)
 old <- kept
 try({ kept[1] <- 10; checked_root(-1); kept[2] <- 20 }, silent = TRUE)
 c(kept, old)
+so_far <- c()
+try(for (i in 1:4) so_far[i] <- checked_root(2 - i) + 1, silent = TRUE)
+so_far
 roots <- numeric(3)
 for (i in 1:3) {
   value <- try(checked_root(2 - i), silent = TRUE)
