@@ -24,7 +24,7 @@ Given = TypeVar("Given")
 # A frame of up to this many cells is copied whole, which takes a few milliseconds and 8 MB.
 MOST_CELLS_COPIED = 1_000_000
 # Before pandas 3, an ordinary assignment to the user's frame writes into every shallow copy of it.
-_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ def snapshot_of_columns(data: Given, used: Collection[str]) -> tuple[Given, Chec
     """A large frame whose `used` columns are each either copied or covered by the checksum."""
     if not isinstance(data, pd.DataFrame):
         return foreign_copy(data, used), None
-    if not _COPIES_ON_WRITE:
+    if not COPIES_ON_WRITE:
         return snapshot(data), None
     kept = _with_own_columns(data.copy(deep=False), lambda name, dtype: name in used and not _is_plain(dtype))
     columns = [column for name, column in kept.items() if str(name) in used and _is_plain(column.dtype)]

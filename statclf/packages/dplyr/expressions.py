@@ -7,6 +7,7 @@ import numpy as np
 
 from statclf.base.values import Cells, is_callable, is_frame
 from statclf.errors import StatclfError, brief
+from statclf.inputs.labels import check_same_order
 from statclf.packages.dplyr.across import Across
 from statclf.packages.dplyr.frames import Frame, column, position_of
 from statclf.packages.dplyr.groups import Groups
@@ -24,6 +25,7 @@ def values_by_column(
         return {expression: [part[whole.columns[position]] for part in parts]}
     if not name and isinstance(expression, Across):
         return {new: _values(each, parts) for new, each in expression.expressions(whole, keys).items()}
+    check_same_order({"the frame": whole, f"'{name}'": expression})
     values = _values(expression, parts)
     if name:
         return {name: values}
@@ -44,4 +46,5 @@ def row_values(expression: object, frame: Frame, groups: Groups, name: str) -> C
     """One value for each row of the frame, from a column's name, a function of a group, or a vector."""
     if isinstance(expression, str):
         return column(frame, expression)
+    check_same_order({"the frame": frame, name: expression})
     return groups.for_each_row(_values(expression, list(groups.parts(frame))), name)

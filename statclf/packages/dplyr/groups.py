@@ -10,6 +10,7 @@ import pandas as pd
 from statclf.base.tibbles import Grouping, grouping_of, is_tibble, marked
 from statclf.base.values import Cells, check_size, joined
 from statclf.errors import StatclfError
+from statclf.inputs.snapshots import COPIES_ON_WRITE
 from statclf.packages.dplyr.frames import Frame, as_column, column, new_frame
 from statclf.packages.dplyr.order import combination_codes
 from statclf.packages.dplyr.selection import selected_names
@@ -36,7 +37,7 @@ class Groups:
 
     def parts(self, frame: Frame) -> Iterator[Frame]:
         """Each group's rows. If there is no group, one with no rows lets an expression show its type."""
-        in_order = frame.take(self.order) if len(self.rows) > 1 else frame.copy(deep=False)
+        in_order = frame.take(self.order) if len(self.rows) > 1 else frame.copy(deep=not COPIES_ON_WRITE)
         marked(in_order, is_tibble=is_tibble(frame)).attrs[KEY_COLUMNS] = self.columns
         if len(self.rows) <= 1:
             return iter([in_order])

@@ -2,13 +2,18 @@
 
 from dataclasses import replace
 
-from statclf.rlang.kinds import FRAME, TIBBLE, UNKNOWN, Kind, Labels
+from statclf.rlang.kinds import FRAME, TIBBLE, UNKNOWN, Kind, Labels, Shuffled
 from statclf.rlang.results import Given
 
 
 def some_rows(given: Given) -> Kind:
     """Of a verb that chooses or reorders rows."""
     return given.first.with_other_rows()
+
+
+def reordered_rows(given: Given) -> Kind:
+    """Of a verb that may give all the rows in another order, with their labels if those are text."""
+    return replace(some_rows(given), rows=Shuffled())
 
 
 def with_unknown_columns(frame: Kind) -> Kind:

@@ -12,7 +12,7 @@ from statclf.packages.dplyr.expressions import row_values
 from statclf.packages.dplyr.frames import Frame, checked_frame, column, rows_of
 from statclf.packages.dplyr.grouping import with_keys
 from statclf.packages.dplyr.groups import groups_of
-from statclf.packages.dplyr.kinds import some_rows, with_unknown_columns
+from statclf.packages.dplyr.kinds import reordered_rows, some_rows, with_unknown_columns
 from statclf.packages.dplyr.order import combination_codes, sorted_positions
 from statclf.rlang.kinds import UNKNOWN, Kind
 from statclf.rlang.records import Trait, tidyverse_function
@@ -44,7 +44,7 @@ def filter_(data: Frame, /, *conditions: object, _by: object = None) -> Frame:
     return rows_of(frame, np.flatnonzero(is_kept))
 
 
-@tidyverse_function("dplyr::arrange", returns=some_rows, traits=Trait.TAKES_FRAME, column_keys="...")
+@tidyverse_function("dplyr::arrange", returns=reordered_rows, traits=Trait.TAKES_FRAME, column_keys="...")
 def arrange(data: Frame, /, *keys: object, _by_group: bool = False) -> Frame:
     """The rows sorted by columns or functions of the rows, whatever their groups. `desc` reverses one.
 

@@ -14,7 +14,7 @@ from statclf.inputs.vectors import as_number
 from statclf.packages.dplyr.expressions import row_values
 from statclf.packages.dplyr.frames import Frame, checked_frame, rows_of
 from statclf.packages.dplyr.groups import Groups, groups_of
-from statclf.packages.dplyr.kinds import some_rows
+from statclf.packages.dplyr.kinds import reordered_rows, some_rows
 from statclf.packages.dplyr.order import dense_ranks
 from statclf.rlang.records import Trait, tidyverse_function
 
@@ -170,7 +170,7 @@ _DRAWS_ROWS = Trait.TAKES_FRAME | Trait.DRAWS
 
 
 @tidyverse_function(
-    "dplyr::slice_sample", returns=some_rows, traits=_DRAWS_ROWS, column_keys="weight_by", chooses_columns="by"
+    "dplyr::slice_sample", returns=reordered_rows, traits=_DRAWS_ROWS, column_keys="weight_by", chooses_columns="by"
 )
 def slice_sample(
     data: Frame,
@@ -187,13 +187,13 @@ def slice_sample(
     return _drawn(checked_frame(data, "slice_sample"), by, size, replace, weight_by)
 
 
-@tidyverse_function("dplyr::sample_n", returns=some_rows, traits=_DRAWS_ROWS, column_keys="weight")
+@tidyverse_function("dplyr::sample_n", returns=reordered_rows, traits=_DRAWS_ROWS, column_keys="weight")
 def sample_n(data: Frame, /, size: float, replace: bool = False, weight: object = None) -> Frame:
     """So many rows of each group at random."""
     return _drawn(checked_frame(data, "sample_n"), None, lambda count: size, replace, weight)
 
 
-@tidyverse_function("dplyr::sample_frac", returns=some_rows, traits=_DRAWS_ROWS, column_keys="weight")
+@tidyverse_function("dplyr::sample_frac", returns=reordered_rows, traits=_DRAWS_ROWS, column_keys="weight")
 def sample_frac(data: Frame, /, size: float = 1, replace: bool = False, weight: object = None) -> Frame:
     """A share of the rows of each group at random, rounded to the nearest number."""
     share = as_number(size, "size", 0)

@@ -4,7 +4,7 @@ import inspect
 from dataclasses import replace
 
 from statclf.porting.code import is_identifier
-from statclf.porting.infer.calls import STEP_KEYWORDS
+from statclf.porting.infer.calls import STEP_KEYWORDS, paired_by_position
 from statclf.porting.infer.functions import applied, function_value
 from statclf.porting.infer.matching import Argument, matched
 from statclf.porting.infer.matrix_columns import as_stored
@@ -112,7 +112,8 @@ class FrameCall:
 
     def expression(self, node: Expression, frame: Kind) -> Value:
         need = NOTHING if self.record.has(Trait.IGNORES_GAPS) else Need.GAPS | self.type_need
-        return among_columns(node, self.rows(frame), self.scope, need)
+        value = among_columns(node, self.rows(frame), self.scope, need)
+        return paired_by_position(value, [self.data, value])
 
     def with_column(self, frame: Kind, name: str, value: Kind) -> Kind:
         """The frame that the next expression sees."""
