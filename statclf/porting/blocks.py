@@ -24,7 +24,7 @@ from statclf.rlang.tree import (
     names_in,
 )
 
-TRY = RFunction(("try",))  # Its arguments are the blocks "expr", "error" and "finally".
+TRY = RFunction(("statement::try",))  # Its arguments are the blocks "expr", "error" and "finally".
 CAUGHT = RFunction(("caught",))  # the error at hand, as R's value
 HANDLE = RFunction(("handle",))  # It passes that error to a function.
 INNER_BLOCK = RFunction(("inner block",))  # Statements within an expression, as a function that is called at once.

@@ -121,7 +121,7 @@ def format_cells(values: Any, digits: int | None = None, *, quote: bool = False)
     """One cell for each value of a vector. Numbers share their decimals; the rest is not padded."""
     mode = mode_of(values)
     if mode == "character":
-        return [_quoted(value) if quote else label_text(value) for value in _dates_as_text(values)]
+        return [_quoted(value) if quote else label_text(value) for value in _dates_as_text(values, has_zone=quote)]
     if mode == "numeric":
         return format_numbers(
             [np.nan if pd.isna(value) and not isinstance(value, float) else float(value) for value in values], digits
@@ -134,9 +134,12 @@ def _quoted(value: Any) -> str:
     return "NA" if pd.isna(value) is True else '"' + label_text(value).replace('"', '\\"') + '"'
 
 
-def _dates_as_text(values: Any) -> Any:
-    """Like R, pandas leaves out the time of day where every value is at midnight."""
+def _dates_as_text(values: Any, *, has_zone: bool) -> Any:
+    """Like R, pandas leaves out the time of day where every value is at midnight. R names a zone only in a vector."""
     if not pd.api.types.is_datetime64_any_dtype(values):
         return values
     dates = pd.Series(values)
-    return dates.astype(str).where(dates.notna())
+    texts = dates.dt.tz_localize(None).astype(str)
+    if has_zone and dates.dt.tz is not None:
+        texts += dates.dt.strftime(" %Z")
+    return texts.where(dates.notna())

@@ -95,3 +95,6 @@ as.vector(diag(2), mode = "logical")
 print(anova(lm(mpg ~ wt, mtcars)), signif.stars = FALSE)
 c(is(1:2, "numeric"), is(iris, "data.frame"), is(iris$Species, "numeric"))
 aggregate(diag(2), list(c(1, 1)), sum)
+times <- readr::read_csv("at\n2020-01-02T10:30:00Z\nNA", show_col_types = FALSE)
+as.data.frame(times)
+times$at
