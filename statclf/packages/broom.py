@@ -1,6 +1,7 @@
 """broom's three verbs as a script knows them: tibbles with R's columns, in R's spelling and order."""
 
 from dataclasses import replace
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.lm_fields import variables_of
 from statclf.models.regression.multinom import MultinomFit
 from statclf.models.regression.polr import PolrFit
-from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
+from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.packages.dplyr.frames import Frame
 from statclf.packages.tibble.making import columns_of, new_tibble
 from statclf.packages.tibble.row_names import label_texts
@@ -34,15 +35,6 @@ from statclf.rlang.records import METHODS, tidyverse_function
 from statclf.rlang.results import Given
 from statclf.rlang.values import Matrix
 
-# The columns that R gives, where statclf's own `tidy` has others or another order. Not all are always there.
-_COLUMNS = {
-    MultinomFit: "y.level term estimate std.error statistic p.value conf.low conf.high",
-    PolrFit: "term estimate std.error statistic conf.low conf.high coef.type",
-    GlmnetFit: "class term step estimate lambda dev.ratio",
-    CvGlmnetFit: "lambda estimate std.error conf.low conf.high nzero",
-    ConfusionMatrix: "term class estimate conf.low conf.high p.value",
-    Boot: "term statistic bias std.error conf.low conf.high",
-}
 _SCORES = ("u", "samples", "scores", "x")
 _LOADINGS = ("v", "rotation", "loadings", "variables")
 _VARIANCES = ("d", "eigenvalues", "pcs")
@@ -66,6 +58,10 @@ def _kind_of_tidy(given: Given) -> Kind:
     return replace(kind, entries={"term": Kind(mode="text", is_complete=True), **numbers})
 
 
+def _given(**options: object) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
 @tidyverse_function("broom::tidy", "generics::tidy", returns=_kind_of_tidy)
 def tidy(
     x: object,
@@ -76,35 +72,79 @@ def tidy(
     conf_method: str | None = None,
     return_zeros: bool | None = None,
     by_class: bool | None = None,
-    matrix: str = "u",
+    matrix: str | None = None,
 ) -> Frame:
     """A tibble with a row for each parameter of a model or each test, under R's names, such as `p.value`.
 
     Of `prcomp`, `matrix` chooses the "scores", "loadings" or "eigenvalues". The rest is as for `statclf.tidy`.
     """
-    if isinstance(x, Prcomp):
-        return _components(x, conf_int if isinstance(conf_int, str) else matrix)  # It is R's second argument there.
-    if isinstance(x, SubsetsFit | SubsetsSummary):
-        table = broom.tidy(x.summary() if isinstance(x, SubsetsFit) else x)
-        return _as_tibble(table.rename(columns={"r_squared": "r.squared", "adj_r_squared": "adj.r.squared"}))
-    if isinstance(x, TestResult | AnovaTable | AovFit | CvGlmnetFit) and not isinstance(x, CoefficientTests):
-        conf_int = False  # They have their limits in any case, or have no estimates.
-    options = _given(conf_method=conf_method, return_zeros=return_zeros, by_class=by_class)
-    table = _with_dots(broom.tidy(x, conf_int, conf_level, exponentiate, **options))  # type: ignore[arg-type]
-    if isinstance(x, Boot):
-        table = table.rename(columns={"estimate": "statistic"})
-        table = table if isinstance(x.t0, pd.Series) else table.drop(columns="term")
-    if isinstance(x, PolrFit) and conf_int:
-        table.loc[table["coef.type"] == "scale", ["conf.low", "conf.high"]] = np.nan
-    order = next((names.split() for kind, names in _COLUMNS.items() if isinstance(x, kind)), table.columns)
-    return _as_tibble(table[[name for name in order if name in table.columns]])
+    options = _given(conf_method=conf_method, return_zeros=return_zeros, by_class=by_class, matrix=matrix)
+    return _as_tibble(_tidied(x, conf_int=conf_int, conf_level=conf_level, exponentiate=exponentiate, **options))
 
 
-def _given(**options: object) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+@singledispatch
+def _tidied(x: object, **options: Any) -> Frame:
+    """A result is registered here if R gives it other columns than statclf's own `tidy` does, or another order."""
+    return _own_table(x, options)
 
 
-def _components(x: Prcomp, matrix: str) -> Frame:
+def _own_table(x: object, options: dict[str, Any], columns: str = "") -> Frame:
+    """With only those of the `columns` that it has, if any are listed."""
+    table = _with_dots(broom.tidy(x, **options))
+    return table[[name for name in columns.split() if name in table.columns]] if columns else table
+
+
+@_tidied.register
+def _test(x: TestResult | AnovaTable | AovFit, **options: Any) -> Frame:
+    """R ignores `conf.int` here, since a test has its limits in any case or has no estimates."""
+    return _own_table(x, options if isinstance(x, CoefficientTests) else options | {"conf_int": False})
+
+
+@_tidied.register
+def _multinom(x: MultinomFit, **options: Any) -> Frame:
+    return _own_table(x, options, "y.level term estimate std.error statistic p.value conf.low conf.high")
+
+
+@_tidied.register
+def _polr(x: PolrFit, **options: Any) -> Frame:
+    table = _own_table(x, options, "term estimate std.error statistic conf.low conf.high coef.type")
+    limits = table.filter(like="conf.")
+    return table.assign(**{name: limits[name].mask(table["coef.type"] == "scale") for name in limits.columns})
+
+
+@_tidied.register
+def _glmnet(x: GlmnetFit, **options: Any) -> Frame:
+    return _own_table(x, options, "class term step estimate lambda dev.ratio")
+
+
+@_tidied.register
+def _cv_glmnet(x: CvGlmnetFit, **options: Any) -> Frame:
+    return _own_table(x, options | {"conf_int": False}, "lambda estimate std.error conf.low conf.high nzero")
+
+
+@_tidied.register
+def _confusion(x: ConfusionMatrix, **options: Any) -> Frame:
+    return _own_table(x, options, "term class estimate conf.low conf.high p.value")
+
+
+@_tidied.register
+def _boot(x: Boot, **options: Any) -> Frame:
+    names = "term" if isinstance(x.t0, pd.Series) else ""
+    table = _own_table(x, options, f"{names} estimate bias std.error conf.low conf.high")
+    return table.rename(columns={"estimate": "statistic"})
+
+
+@_tidied.register
+def _subsets(x: SubsetsFit, **options: Any) -> Frame:
+    """The other columns are named for the user's variables, and R has an underscore in mallows_cp."""
+    return broom.tidy(x.summary(), **options).rename(
+        columns={"r_squared": "r.squared", "adj_r_squared": "adj.r.squared"}
+    )
+
+
+@_tidied.register
+def _components(x: Prcomp, *, conf_int: bool | str, matrix: str = "u", **options: Any) -> Frame:
+    matrix = conf_int if isinstance(conf_int, str) else matrix  # It is R's second argument here.
     numbers = np.arange(1.0, len(x.sdev) + 1)
     if one_of(matrix, "matrix", (*_SCORES, *_LOADINGS, *_VARIANCES)) in _VARIANCES:
         deviations, shares, totals = x.summary().importance.to_numpy()
@@ -137,8 +177,6 @@ def augment(
 
     Row labels that say more than 1, 2, 3… come first, as `.rownames`. The rest is as for `statclf.augment`.
     """
-    if isinstance(x, PolrFit) and type_predict == "class":
-        type_predict = None
     options = _given(
         type_predict=type_predict,
         type_residuals=type_residuals,
@@ -147,32 +185,43 @@ def augment(
         conf_level=conf_level,
     )
     given = data if newdata is None else newdata
-    if given is None:
-        rows = _variables(x)
-        table = broom.augment(x, **options)
-    else:
-        rows = as_data(given, "data")
-        table = broom.augment(
-            x, **{"data" if newdata is None else "newdata": rows.drop(columns=_added(rows))}, **options
-        )
-    added = _with_dots(table[_added(table)])
-    if isinstance(x, GlmFit | PolrFit):
-        added = added.loc[:, ~added.columns.str.match(r"\.(class$|prob\.)")]
-    has_labels = not is_tibble(rows) and (isinstance(x, Prcomp) or not is_numbering(table.index))
+    rows = _variables(x) if given is None else as_data(given, "data")
+    if given is not None:
+        options["data" if newdata is None else "newdata"] = rows.drop(columns=_dotted(rows))
+    added = _added(x, options)
+    has_labels = not (is_tibble(rows) or is_numbering(added.index))
+    labels = {".rownames": label_texts(added.index)} if has_labels else {}
     # As in R, a column from an earlier call is replaced where it stands.
-    columns = dict(columns_of(rows)) | dict(columns_of(added))
-    labels = {".rownames": label_texts(table.index)} if has_labels else {}
-    return new_tibble(list((labels | columns).items()))
+    return new_tibble(list((labels | dict(columns_of(rows)) | dict(columns_of(added))).items()))
 
 
-def _added(table: Frame) -> list[str]:
+def _dotted(table: Frame) -> list[str]:
     return [name for name in table.columns if str(name).startswith(".")]
 
 
+@singledispatch
+def _added(x: Any, options: dict[str, Any]) -> Frame:
+    """The new columns, with the labels of their rows."""
+    table = broom.augment(x, **options)
+    return _with_dots(table[_dotted(table)])
+
+
+@_added.register
+def _without_classes(x: GlmFit | PolrFit, options: dict[str, Any]) -> Frame:
+    table = _added.dispatch(object)(x, options)
+    return table.loc[:, ~table.columns.str.match(r"\.(class$|prob\.)")]
+
+
+@_added.register
+def _scores(x: Prcomp, options: dict[str, Any]) -> Frame:
+    """R shows the rows' labels even if they only count."""
+    table = _added.dispatch(object)(x, options)
+    return table.set_axis(label_texts(table.index))
+
+
+@singledispatch
 def _variables(x: Any) -> Frame:
     """The variables of the formula, as R's model frame has them."""
-    if isinstance(x, Prcomp):
-        return pd.DataFrame()
     rows = rows_of(x)
     frame = variables_of(rows)
     if isinstance(response := rows.response, Matrix):
@@ -181,3 +230,8 @@ def _variables(x: Any) -> Frame:
     offsets = rows.design.terms.offsets
     others = {offsets[0] if len(offsets) == 1 else "(offset)": rows.offset, "(weights)": rows.weights}
     return frame.assign(**_given(**others))
+
+
+@_variables.register
+def _no_variables(x: Prcomp) -> Frame:
+    return pd.DataFrame()

@@ -25,7 +25,7 @@ from statclf.models.discriminant.naive_bayes import NaiveBayes
 from statclf.models.neighbours.knn_model import KnnModel
 from statclf.models.penalised.cv_glmnet import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
-from statclf.models.regression.aov import AovFit
+from statclf.models.regression.aov import AovFit, summary_lm
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.lm import LmFit
 from statclf.models.regression.lm_summary import LmSummary
@@ -63,7 +63,7 @@ def _lm(x: LmFit) -> pd.DataFrame:
 
 @glancer.register
 def _aov(x: AovFit) -> pd.DataFrame:
-    return _row(**_likelihood(x), deviance=x.deviance, nobs=x.nobs(), r_squared=LmFit.summary(x).r_squared)
+    return _row(**_likelihood(x), deviance=x.deviance, nobs=x.nobs(), r_squared=summary_lm(x).r_squared)
 
 
 @glancer.register

@@ -284,7 +284,9 @@ def _column(frame: Value, index: Index) -> Value:
 def _having(table: Kind, names: list[str] | None) -> Kind:
     """With only these columns, or with None some that are not known."""
     entries = {name: table.entries.get(name, UNKNOWN) for name in names or ()}
-    return replace(table, entries=entries, has_no_other_entry=names is not None)
+    return replace(
+        table, entries=entries, has_no_other_entry=names is not None, groups=None if table.groups else table.groups
+    )
 
 
 def _columns(table: Value, index: Index) -> tuple[Value | None, int]:
