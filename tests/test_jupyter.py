@@ -31,6 +31,9 @@ CELLS = {
     "displayed": ("display(plot(fit, which=[1, 2]))\nplt.close()", 1, 0),
     "one bar": ("result = boot(cars, slow, 12)", 0, 1),
     "several bars": ("for turn in range(3):\n    result = boot(cars, slow, 6)\nprint('done')", 0, 2),
+    "a ggplot": ("import statclf.tidyverse as t\np = t.ggplot(cars, t.aes('wt')) + t.geom_bar()\np.show()", 1, 0),
+    "a ggplot as a value": ("p", 1, 0),
+    "a page of ggplots": ("t.grid_arrange(p, p)", 1, 0),
     "not interactive": ("plt.ioff()\nplot(fit, which=[1, 2])", 1, 0),
 }
 

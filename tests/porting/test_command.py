@@ -111,8 +111,8 @@ def test_a_transcript_loses_its_prompts_and_output():
 
 
 def test_port_warns_of_what_it_leaves():
-    with pytest.warns(StatclfWarning, match="line 1 .statclf has no function ggplot"):
-        port("ggplot(d)")
+    with pytest.warns(StatclfWarning, match="line 1 .statclf has no function lattice::xyplot"):
+        port("lattice::xyplot(d)")
 
 
 def test_a_failed_write_leaves_the_old_file(lab, tmp_path, monkeypatch):

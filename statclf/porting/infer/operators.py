@@ -51,6 +51,7 @@ from statclf.rlang.tree import NULL, Chain, Constant, Expression, Invocation, Na
 
 # Rules for a package's own meaning of an operator. Each takes the left value, the symbol and the right operand.
 OVERLOADS: list[Callable[[Value, str, Expression, Scope], Value | None]] = []
+_SAME_OPERATORS = {"%+replace%": "+"}  # ggplot2's adds a theme, without merging the settings of an element.
 _LIKE_R = (("like_r", literal(True)),)
 _NA = Imported("NA", kind=Kind("scalar", "missing", storage="float"))
 _BUILT_IN: dict[str, Value] = {
@@ -211,6 +212,7 @@ def _chain(node: Chain, scope: Scope) -> Value:
     ((symbol, last),) = node.rest
     if scope.variable(symbol) is not None:
         return scope.infer(Invocation(symbol, ((None, first), (None, last))))
+    symbol = _SAME_OPERATORS.get(symbol, symbol)
     if symbol in ("&&", "||"):
         return _short_circuit(node, scope)
     record = RECORDS.get(f"base::{symbol}")

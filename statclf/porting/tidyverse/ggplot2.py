@@ -19,11 +19,13 @@ from statclf.porting.tidyverse.ggplot2_arguments import Family, family_of, fate_
 from statclf.porting.tidyverse.selections import tidy_call
 from statclf.porting.tidyverse.verbs import as_frame
 from statclf.porting.typed import Apply, Layers, Literal, Mapped, Operation, Value, Variable, literal
-from statclf.rlang.kinds import FRAME, NUMBERS, TEXT, UNKNOWN, Kind
+from statclf.rlang.kinds import FRAME, NUMBERS, TEXT, UNKNOWN, Kind, Labels
 from statclf.rlang.records import RECORDS, TIDYVERSE, Trait, load, parameter_for
 from statclf.rlang.tree import NULL, Chain, Constant, Expression, Name, Unary, names_in, parts
 
-_ANY_FRAME = replace(FRAME, groups=())
+# A plot never shows the labels of rows, so it is all one whether they would pass for names.
+_ANY_FRAME = replace(FRAME, groups=(), labels=Labels.NUMBERS)
+_NO_FRAME = replace(_ANY_FRAME, has_no_other_entry=True)
 _TAKE_FUNCTIONS = ("fun", "fun.y", "fun.min", "fun.max", "fun.ymin", "fun.ymax")
 _TAKE_SHORTHAND = (*_TAKE_FUNCTIONS, "fun.data", "data", "labels", "breaks")
 _SUMMARIES = ("mean_se", "mean_sdl", "mean_cl_normal", "median_hilow")
@@ -48,7 +50,10 @@ def part(node: Call, scope: Scope, frame: Kind = _ANY_FRAME) -> Value:
     given = [each for each in _matched(node, family) if _is_kept(each, name, family, scope, takes_more)]
     nodes = {each.parameter: each.node for each in given if each.parameter}
     data = {"data": scope.infer(nodes["data"])} if "data" in nodes else {}
-    frame = replace(as_frame(data["data"].kind, scope), groups=()) if data else frame
+    if nodes.get("data", NULL) != NULL:
+        frame = replace(as_frame(data["data"].kind, scope), groups=(), labels=Labels.NUMBERS)
+    elif name == "ggplot" and not any(each.node == DOTS for each in given):
+        frame = _NO_FRAME
     # A layer with other data computes the plot's own aesthetics from that, so those may find any column.
     seen = replace(frame, has_no_other_entry=False) if name == "ggplot" else frame
     values = {key: data.get(key) or _argument(key, each, scope, seen) for key, each in nodes.items()}
@@ -68,7 +73,10 @@ def part(node: Call, scope: Scope, frame: Kind = _ANY_FRAME) -> Value:
 
 def _matched(node: Call, family: Family) -> list[Argument]:
     in_order = family.in_order.split()
-    found = matched(node.function, node.arguments, in_order, in_order, family.honoured.split())
+    honoured = family.honoured.split()
+    # A scale passes its arguments on to a function that takes the start of a name, such as `label`.
+    by_start = [*in_order, *honoured] if family.pattern.startswith("scale") else in_order
+    found = matched(node.function, node.arguments, in_order, by_start, honoured)
     found = [each._replace(parameter=each.parameter or each.given_name) for each in found]
     return [each for each in found if not (isinstance(each.node, Call) and each.node.function == "waiver")]
 
@@ -77,16 +85,15 @@ def _is_kept(given: Argument, function: str, family: Family, scope: Scope, takes
     name = given.parameter
     if name is None and (takes_more or given.node == DOTS):
         return True
-    if name is None and function != "labs":
+    if name is None:
         raise Unportable(f"statclf's {function} has no argument in that place")
-    fate = "ignored" if name is None else fate_of(name, family)
+    fate = fate_of(name, family)
     if fate == "refused":
         raise Unportable(f"statclf's {function} has no argument {name}")
     if isinstance(given.node, Call) and given.node.function == "guide_axis":
         fate = "decorations"
     if fate == "ignored":
-        which = f"the argument {name}" if name else "an argument"
-        scope.effects.notes.append(f"R ignores {which} of {function} here, so it is left out.")
+        scope.effects.notes.append(f"R ignores the argument {name} of {function} here, so it is left out.")
     elif fate == "decorations":
         scope.effects.notes.append(f"The decoration {name} of {function} is left out.")
     return fate == "honoured"
