@@ -226,4 +226,5 @@ def density(
 
 
 def _is_given(parameter: str, value: object) -> bool:
-    return not np.array_equal(np.asarray(value), inspect.signature(density).parameters[parameter].default)
+    is_single = value is None or np.isscalar(value)
+    return not is_single or value != inspect.signature(density).parameters[parameter].default

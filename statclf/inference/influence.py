@@ -109,7 +109,9 @@ def _changes(fit: Regression, scales: np.ndarray | float) -> pd.DataFrame:
     with np.errstate(all="ignore"):
         changes = directions * steps[:, None] / scales
     columns = {fit.design.column_names[at]: _labelled(fit, changes[:, at]) for at in solution.basis.kept}
-    return marked_as_matrix(pd.DataFrame(columns))
+    # A row that `na.exclude` left out changes nothing.
+    is_used = _labelled(fit, np.ones(len(changes))).notna()
+    return marked_as_matrix(pd.DataFrame(columns).where(is_used, 0.0, axis=0))
 
 
 @r_function("stats::dfbeta", returns=NAMED_MATRIX)
@@ -132,7 +134,7 @@ def lm_influence(model: Fit) -> dict[str, pd.Series | pd.DataFrame]:
     return {
         "hat": hatvalues(model),
         "coefficients": dfbeta(model),
-        "sigma": _labelled(fit, _sigmas_without(fit)),
+        "sigma": _labelled(fit, _sigmas_without(fit)).fillna(np.sqrt(model["deviance"] / fit.estimate.df_residual)),
         "wt.res": _labelled(fit, fit.residuals("deviance")),
     }
 

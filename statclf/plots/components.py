@@ -28,11 +28,16 @@ _MOST_NAMED_ROWS = 100
 _MOST_ARROWS = 20
 
 
-def plot_variances(fit: Prcomp, npcs: int = 10, *, ax: Any = None) -> Any:
-    """The variances of the first `npcs` components."""
+def plot_variances(fit: Prcomp, npcs: int = 10, type: str = "barplot", *, ax: Any = None) -> Any:
+    """The variances of the first `npcs` components, as bars or with `type="lines"` as a line."""
     variances = fit.sdev[: as_count(npcs, "npcs")] ** 2
+    has_bars = one_of(type, "type", ("barplot", "lines")) == "barplot"
     ax = one_axes(ax)
-    ax.bar(np.arange(len(variances)) + 1, variances, color=BLUE)
+    places = np.arange(len(variances)) + 1
+    if has_bars:
+        ax.bar(places, variances, color=BLUE)
+    else:
+        ax.plot(places, variances, "o-", color=BLUE)
     whole_ticks(ax.xaxis)
     name_axes(ax, "Component", "Variance")
     return ax

@@ -115,7 +115,7 @@ def test_a_line_in_a_loop_is_announced_once(capsys):
         'load("saved.RData")',
         'options(na.action = "na.exclude")',
         'assign(paste0("x", 1), 2)',
-        'RNGkind(sample.kind = "Rounding")',
+        'RNGkind("Knuth-TAOCP")',
         'sink("log.txt")',
         "for (i in 1:3) if (fft(i)) break",
         "f <- function() { if (fft(1)) return(1); 2 }",
@@ -171,7 +171,7 @@ def test_a_draw_after_a_skipped_one_is_said_to_differ(script, expected):
 
 
 def test_nothing_is_added_to_a_picture_that_is_not_ported():
-    script = "plot(1:3)\nplot(density(1:3))\nabline(h = 1)\nplot(1:3)\nabline(h = 2)"
+    script = "plot(1:3)\nplot(hclust(1:3))\nabline(h = 1)\nplot(1:3)\nabline(h = 2)"
     assert [line for line, _ in Port.of(script).refusals()] == [2, 3]
 
 

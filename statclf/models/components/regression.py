@@ -327,6 +327,7 @@ def _kind_of_fit(r_class: str) -> Rule:
 @r_function(
     "pls::pcr",
     returns=_kind_of_fit("pcr"),
+    dropped="method=svdpc",
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formals=_FORMALS,
     among_columns="subset",
@@ -365,6 +366,7 @@ def pcr(
 @r_function(
     "pls::plsr",
     returns=_kind_of_fit("plsr"),
+    dropped="method=kernelpls",
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formals=_FORMALS,
     among_columns="subset",

@@ -10,7 +10,9 @@ import pandas as pd
 import statclf
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, PerRow, Subset
+from statclf.inputs.caller import caller_name
 from statclf.inputs.results import ListInR, in_r
+from statclf.models.core.call import Call
 from statclf.models.core.interface import kind_of_result
 from statclf.models.core.record import TERMS
 from statclf.models.core.replay import keeps_call
@@ -22,6 +24,9 @@ from statclf.printing.matrices import cells_text
 from statclf.printing.numbers import format_number, format_numbers, zapsmall
 from statclf.rlang.kinds import COUNT, NAMED_NUMBERS, Kind, result
 from statclf.rlang.records import METHODS, Trait, r_function, r_method
+from statclf.rlang.tree import Invocation, Verbatim
+
+_AOV = result("aov", coefficients=NAMED_NUMBERS, fitted_values=NAMED_NUMBERS, df_residual=COUNT, terms=TERMS)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -65,7 +70,7 @@ def _aov_in_r(fit: AovFit) -> ListInR:
 
 @r_function(
     "stats::aov",
-    returns=result("aov", coefficients=NAMED_NUMBERS, fitted_values=NAMED_NUMBERS, df_residual=COUNT, terms=TERMS),
+    returns=_AOV,
     traits=Trait.NEEDS_ROWS,
     dropped="projections=False qr=True",
     among_columns="subset weights",
@@ -94,7 +99,19 @@ def aov(
     fit = inspect.unwrap(lm)(
         formula, data, subset, weights, na_action, contrasts=contrasts, functions=functions, env=env, like_r=like_r
     )
-    return AovFit(**{each.name: getattr(fit, each.name) for each in fields(fit)})
+    return as_aov(fit)
+
+
+@r_function(returns=_AOV, traits=Trait.SHARES_MEMORY)
+def as_aov(fit: LmFit) -> AovFit:
+    """A fit of `lm` as one of `aov`.
+
+    R: `aov(fit)`.
+    """
+    if not isinstance(fit, LmFit):
+        raise StatclfError(f"as_aov() needs a fit of lm, not {kind_of_result(fit)}.")
+    call = Call("aov", Invocation("aov", (("formula", Verbatim(caller_name(fit) or "<fit>")),)))
+    return replace(AovFit(**{each.name: getattr(fit, each.name) for each in fields(fit)}), call=call)
 
 
 @r_function("stats::summary.lm", returns=LM_SUMMARY)

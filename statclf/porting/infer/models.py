@@ -18,11 +18,10 @@ from statclf.rlang.deparser import deparse
 from statclf.rlang.functions import formula_function
 from statclf.rlang.groupings import CONTRASTS
 from statclf.rlang.kinds import TEXTS, Kind, gravest
-from statclf.rlang.records import Trait, r_gap
+from statclf.rlang.records import PUBLIC, Trait, r_gap
 from statclf.rlang.tree import (
     EMPTY,
     NULL,
-    Arguments,
     Chain,
     Constant,
     Expression,
@@ -312,6 +311,20 @@ def _box_cox(node: Call, scope: Scope, usual: Translation) -> Value:
     return replace(value, shown="yes")
 
 
+@around("stats::aov")
+def _of_linear_fit(node: Call, scope: Scope, usual: Translation) -> Value:
+    """R takes a fit in the place of the formula."""
+    found = _fit_of(node, scope)
+    if found is None or len(node.arguments) > 1 or found[1].r_class not in ("lm", "aov"):
+        return usual(node, scope)
+    return scope.infer(call(PUBLIC["as_aov"], found[0]))
+
+
+@r_translation("stats::summary.aov")
+def _summary_of_terms(node: Call, scope: Scope) -> Value:
+    return scope.infer(call("base::summary", replace(call("stats::aov"), arguments=node.arguments)))
+
+
 @around("stats::filter")
 def _filter_of_series(node: Call, scope: Scope, usual: Translation) -> Value:
     first = LibraryCall(node, scope).first
@@ -347,13 +360,14 @@ def _with_plain_options(node: Call, scope: Scope) -> Call:
             return replace(each, arguments=tuple((key, _plain_contrast(value, scope)) for key, value in each.arguments))
         return _link_as_text(name, each)
 
-    return replace(node, arguments=tuple((name, plain(name, each)) for name, each in _with_controls(node.arguments)))
+    return replace(node, arguments=tuple((name, plain(name, each)) for name, each in _with_controls(node)))
 
 
-def _with_controls(arguments: Arguments) -> Iterator[tuple[str | None, Expression]]:
+def _with_controls(node: Call) -> Iterator[tuple[str | None, Expression]]:
     """What R's `glm` takes in its `control` are ordinary arguments here."""
-    for name, each in arguments:
-        if name == "control" and isinstance(each, Call) and each.function in ("glm.control", "list"):
+    makers = ("glm.control", "list") if node.meaning in ("stats::glm", "MASS::glm.nb") else ("glm.control",)
+    for name, each in node.arguments:
+        if name == "control" and isinstance(each, Call) and each.function in makers:
             places = iter(("epsilon", "maxit", "trace"))
             yield from ((key or next(places, None), value) for key, value in each.arguments)
         else:
