@@ -1,6 +1,7 @@
 """plotnine's statistics by R's names, with a subclass for each that would compute something else than R's does."""
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import contourpy
@@ -9,6 +10,7 @@ import pandas as pd
 import plotnine
 from plotnine.stats.binning import assign_bins
 from plotnine.stats.stat import stat
+from plotnine.stats.stat_density import nrd0
 from plotnine.stats.stat_summary import function_dict
 from scipy.special import ndtri
 from scipy.stats import iqr, norm
@@ -90,6 +92,18 @@ class Cells(plotnine.stat_bin_2d):
         corners = {"xmin": across[column - 1], "xmax": across[column], "ymin": up[row - 1], "ymax": up[row]}
         cells = pd.DataFrame(corners | {"count": counts.to_numpy(), "density": counts.to_numpy() / counts.sum()})
         return cells.assign(x=(cells["xmin"] + cells["xmax"]) / 2, y=(cells["ymin"] + cells["ymax"]) / 2)
+
+
+class Violins(plotnine.stat_ydensity):
+    """An untrimmed violin reaches three bandwidths beyond its own values, where plotnine's spans the scale."""
+
+    def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        if self.params["trim"] or len(data) < 2:
+            return super().compute_group(data, scales)
+        bandwidth = self.params["bw"]
+        reach = 3 * (nrd0(data["y"].to_numpy()) if isinstance(bandwidth, str) else bandwidth)
+        ends = data["y"].min() - reach, data["y"].max() + reach
+        return super().compute_group(data, SimpleNamespace(y=SimpleNamespace(dimension=lambda: ends)))
 
 
 class Curve(plotnine.stat_function):
@@ -220,7 +234,14 @@ class DensityContours(Contours):
         return self._lines(kernels("y") @ kernels("x").T / len(data))
 
 
-_SHARED = "identity count boxplot density ydensity ecdf ellipse sum bindot"
+_SHARED = "identity count boxplot density ecdf ellipse sum bindot"
 STATISTICS: dict[str, Any] = {name: getattr(plotnine, f"stat_{name}") for name in _SHARED.split()}
-STATISTICS |= {"bin": Bins, "function": Curve, "summary": Summary, "smooth": Smooth, "contour": Contours}
+STATISTICS |= {
+    "bin": Bins,
+    "function": Curve,
+    "summary": Summary,
+    "smooth": Smooth,
+    "contour": Contours,
+    "ydensity": Violins,
+}
 STATISTICS |= {"qq": NormalScores, "qq_line": QuartileLine, "bin_2d": Cells, "density_2d": DensityContours}

@@ -10,7 +10,7 @@ from statclf import port
 from statclf.errors import StatclfWarning
 from statclf.plotnine.plot import _drawing
 from statclf.r import data, runif, set_seed
-from statclf.tidyverse import aes, geom_jitter, geom_point, geom_smooth, ggplot, position_jitter
+from statclf.tidyverse import aes, geom_jitter, geom_point, geom_smooth, geom_violin, ggplot, position_jitter
 
 FOLDER = Path(__file__).parent
 PLOTS = (FOLDER / "plots.R").read_text(encoding="utf-8").splitlines()
@@ -51,3 +51,9 @@ def test_the_random_stream_moves_as_in_r(layer, next_in_r):
     set_seed(1)
     built(ggplot(data("mtcars"), aes("cyl", "mpg")) + layer)
     assert runif(1) == pytest.approx(next_in_r, abs=1e-7)
+
+
+def test_an_untrimmed_violin_has_the_tails_of_r():
+    heights = built(ggplot(data("mtcars"), aes(lambda d: d["am"] > 0, "mpg")) + geom_violin(trim=False))["y"]
+    # plotnine divides the IQR by 1.349, and R by 1.34.
+    assert [heights.min(), heights.max()] == pytest.approx([5.03, 43.87], abs=0.05)

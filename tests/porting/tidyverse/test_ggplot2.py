@@ -12,7 +12,7 @@ START = "library(ggplot2)\nd <- mtcars\np <- ggplot(d, aes(wt, mpg))\n"
     [
         ("p + geom_point(na.rm = TRUE)", "(p + geom_point(na_rm=True)).show()"),
         ("for (i in 1:2) print(p)", "    p.show()"),
-        ("p + aes(colour = log(hp))", 'aes(colour=computed("log(hp)", lambda d_: log(d_["hp"])))'),
+        ("p + aes(colour = log(hp))", 'aes(colour=computed("log(hp)", lambda d: log(d["hp"])))'),
         ("p + aes(colour = 'a', group = 1)", 'aes(colour=["a"], group=1)'),
         ("v <- 'hp'; p + aes(.data[[v]], get(v))", "aes(v, v)"),
         ("v <- 'hp'; p + aes_string(v, 'qsec')", 'aes(v, "qsec")'),
