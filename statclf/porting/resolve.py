@@ -1,12 +1,26 @@
 """The stage that finds what each name means, as R does: the script's own function, or the latest package's."""
 
+from collections import Counter
 from dataclasses import replace
 
 from statclf.base.datasets import packages_of_data_sets
 from statclf.porting.packages import SearchPath, known_packages, split_name
-from statclf.porting.syntax import PIPES, Call, FunctionName, Known, is_true, own_parts, rebuilt, target_name
-from statclf.rlang.records import RFunction
+from statclf.porting.syntax import (
+    COMMENT,
+    PIPES,
+    Call,
+    FunctionName,
+    Known,
+    assigned_names,
+    call,
+    is_true,
+    own_parts,
+    rebuilt,
+    target_name,
+)
+from statclf.rlang.records import BASE_MODULE, RFunction
 from statclf.rlang.tree import (
+    NULL,
     Assignment,
     Braces,
     Chain,
@@ -26,12 +40,25 @@ _LOADERS = ("library", "require", "p_load")
 def resolve(script: Braces) -> Braces:
     """Each call of a package's function becomes a `Call`. A call of the script's own function stays as it is."""
     resolver = _Resolver(script)
-    return Braces(tuple(replace(each, expression=resolver.resolved(each.expression)) for each in script.statements))
+    return Braces(tuple(replace(each, expression=resolver.statement(each.expression)) for each in script.statements))
 
 
 def _defined_names(scope: Expression) -> set[str | None]:
     assignments = (part for part in own_parts(scope) if isinstance(part, Assignment))
     return {target_name(each.target) for each in assignments if isinstance(each.value, Definition)}
+
+
+def _preferences(node: Expression) -> dict[str, str]:
+    """The full name that each plain one is to mean from here on."""
+    match node:
+        case Assignment(Name(name), Name(full), False) if split_name(full)[0] and split_name(full)[1] == name:
+            return {name: full}
+        case Invocation(function, ((_, Constant(name)), (_, Constant(package)), *_)):
+            return {str(name): f"{package}::{name}"} if split_name(function)[1] == "conflict_prefer" else {}
+        case Invocation(function, arguments) if split_name(function)[1] == "conflicts_prefer":
+            names = (each.function if isinstance(each, Invocation) else target_name(each) for _, each in arguments)
+            return {split_name(full)[1]: full for full in names if full}
+    return {}
 
 
 class _Resolver:
@@ -40,6 +67,8 @@ class _Resolver:
         self.own: set[str | None] = set()  # the functions that the script has defined so far
         self.in_scope = _defined_names(script)  # and those that it ever defines here or around here
         self.is_in_function = False
+        self.preferred: dict[str, RFunction] = {}  # what a name means by the script's own choice, whatever is loaded
+        self.assignments = Counter(assigned_names(script))
         texts = (part.value for part in parts(script) if isinstance(part, Constant))
         self.named_packages = [text for text in dict.fromkeys(texts) if text in known_packages()]
         self.last_path = SearchPath()
@@ -68,9 +97,23 @@ class _Resolver:
 
     def _record(self, name: str) -> RFunction:
         """A function runs later than it is defined, so packages that are loaded after it count too."""
+        if name in self.preferred:
+            return self.preferred[name]
         now = self.path.function(name)
         later = self.last_path.function(name) if self.is_in_function else now
         return later if later.gap or not now.names else now
+
+    def statement(self, node: Expression) -> Expression:
+        """One that only settles which package a name means, as `select <- dplyr::select` does, stays as a comment."""
+        chosen = {name: self._record(full) for name, full in _preferences(node).items()}
+        is_variable = isinstance(node, Assignment) and any(
+            self.assignments[name] > 1 or record.module == BASE_MODULE and not record.gap
+            for name, record in chosen.items()
+        )
+        if not chosen or is_variable:
+            return self.resolved(node)
+        self.preferred |= chosen
+        return call(COMMENT, NULL)
 
     def resolved(self, node: Expression) -> Expression:
         match node:

@@ -84,6 +84,8 @@ def _with_fate(node: Expression, fate: Fate) -> Expression:
     if not isinstance(fate, Assignment) and is_housekeeping(node):
         return _followed(call(COMMENT, node), NULL, fate)
     match node:
+        case Call() if node.record is COMMENT:
+            return node
         case Braces():
             return _block(node, fate)
         case If(condition, then, otherwise) if not (isinstance(fate, Assignment) and _is_expression(node)):

@@ -161,6 +161,8 @@ def _recorder(
     def record(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
         # A fitting function has a wrapper already, which checks its arguments and must stay the one that is pickled.
         public = function if hasattr(function, "__wrapped__") else checks_arguments(function)
+        if module == TIDYVERSE_MODULE and function.__code__.co_qualname != function.__name__:
+            public.__module__ = module  # One that a pattern makes has no name in its own module, where pickle looks.
         if names and "\nR: " not in (text := inspect.cleandoc(function.__doc__ or "")):
             prose, prompt, example = text.partition("\n\n>>>")
             public.__doc__ = f"{prose}\n\nR: `{names[0]}`.{prompt}{example}"

@@ -40,7 +40,10 @@ class Group:
         return name in self._summaries or name in self._rows
 
     def __getitem__(self, key: Any) -> RValue:
-        return self._summaries[key].to_result() if isinstance(key, str) and key in self._summaries else self._rows[key]
+        if not isinstance(key, str) or key not in self._summaries:
+            return self._rows[key]
+        summary = self._summaries[key]
+        return summary.to_vector() if summary.kind == "character" and summary.missing().all() else summary.to_result()
 
     def get(self, name: str, default: object = None) -> RValue:
         return self[name] if name in self else default  # noqa: SIM401

@@ -37,7 +37,7 @@ def _kind_of_one(given: Given) -> Kind:
     x = given["x"]
     if not x.is_vector:
         return UNKNOWN
-    if x.mode in ("number", "logical", "text"):
+    if x.mode in ("number", "logical"):
         return Kind("scalar", x.mode)
     return Kind("vector", x.mode, size=1, labels=Labels.NONE)
 
@@ -70,7 +70,8 @@ def nth(x: object, n: float, order_by: object = None, default: object = None, na
     if cells.is_list:
         return cells.values[place[0]] if is_there else default
     value = taken(rows["x"], place) if is_there or default is None else in_type_of(rows["x"], default, "default")
-    return value.to_result()
+    # One missing value is a float, which would no longer be text.
+    return value.to_vector() if value.kind == "character" and value.missing().all() else value.to_result()
 
 
 @tidyverse_function("dplyr::first", returns=_kind_of_one, traits=Trait.IGNORES_NAMES | Trait.SHARES_MEMORY)

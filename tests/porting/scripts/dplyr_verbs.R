@@ -184,3 +184,9 @@ d %>% group_by(am) %>% group_map(~ dim(.x))
 d %>% group_by(am) %>% summarise(k = ncol(cur_data()))
 map(list(mpg ~ wt), lm, data = d) %>% map(coef)
 map(1:2, ~ map_dbl(1:2, function(k) k * .x))
+
+# a missing text keeps its type, and a name may be settled for a package
+data.frame(s = c("a", NA)) %>% summarise(end = last(s), again = end)
+suppressMessages(library(MASS))
+select <- dplyr::select
+mtcars %>% select(mpg:cyl) %>% head(1)
