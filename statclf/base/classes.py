@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.shapes import is_one_way
@@ -56,6 +57,8 @@ def class_(x: object, *, like_r: bool = False) -> RValue:
         return "table" if cells.is_table else np.array(["matrix", "array"], object) if len(cells.dim) == 2 else "array"
     if cells.is_ordered:
         return np.array(["ordered", "factor"], dtype=object)
+    if isinstance(cells.values.dtype, pd.DatetimeTZDtype):
+        return np.array(["POSIXct", "POSIXt"], dtype=object)
     if cells.kind == "time":
         return "difftime" if cells.values.dtype.kind == "m" else "Date"
     return "integer" if are_integers_with_gaps(cells.values) else cells.kind

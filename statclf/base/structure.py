@@ -165,7 +165,9 @@ def _summary(cells: Cells, in_frame: bool, is_outermost: bool) -> str:
                 1, int((np.cumsum([1 + width_of(text) for text in texts]) < settings.width - 4 - len(head)).sum())
             )
         if cells.kind == "time":
-            head, shown = f" Date{'' if in_frame else size.strip()}, format: ", shown if is_outermost else 2
+            name = "POSIXct" if isinstance(cells.values.dtype, pd.DatetimeTZDtype) else "Date"
+            texts = ["NA" if text is None else f'"{text}"' for text in first.texts()]
+            head, shown = f" {name}{'' if in_frame else size.strip()}, format: ", shown if is_outermost else 2
     return f"{head}{' '.join(texts[:shown])}{' ...' if count > shown else ''}"
 
 
@@ -178,7 +180,7 @@ def _numbers(values: np.ndarray) -> list[str]:
 
 
 def _levels(factor: pd.Categorical) -> str:
-    labels = [f'"{label}"' for label in labels_of(factor.categories)]
+    labels = format_cells(name_texts(labels_of(factor.categories)), quote=True)
     sep, count = "<" if factor.ordered else ",", len(labels)
     lengths = np.cumsum([1 + width_of(label) for label in labels])
     shown = count if count <= 1 or lengths[-1] <= 13 else int(np.argmax(lengths > 13)) + 1

@@ -12,7 +12,7 @@ from statclf.base import tibbles
 from statclf.base.contingency_table import Table
 from statclf.base.frames import frame_of, table_as_frame, variable_name
 from statclf.base.row_labels import automatic_labels
-from statclf.base.values import RValue, cells_of, frame_columns, is_frame, name_texts
+from statclf.base.values import RValue, cells_of, frame_columns, is_callable, is_frame, name_texts
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
@@ -76,7 +76,7 @@ def tibble(
     check_same_order({name or f"argument {at}": value for at, (name, value) in enumerate(given, 1)})
     columns: Columns = []
     for name, each in given:
-        value = as_pandas(_computed(each, columns) if callable(each) else each)
+        value = as_pandas(_computed(each, columns) if is_callable(each) else each)
         if is_frame(value) and not name:
             columns += columns_of(value)
         elif value is not None:

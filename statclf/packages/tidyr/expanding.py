@@ -8,7 +8,7 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.base.frames import variable_name
 from statclf.base.tibbles import grouping_of, marked_like
-from statclf.base.values import check_size, frame_columns, is_frame
+from statclf.base.values import check_size, frame_columns, is_callable, is_frame
 from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.packages.dplyr.binding import stacked
@@ -76,7 +76,7 @@ def complete(data: Frame, /, *columns: object, fill: Mapping[str, object] | None
     parts = []
     for part in groups.parts(frame):
         given: Columns = [
-            (name, each(part) if callable(each) else each) if name else (str(each), column(part, str(each)).values)
+            (name, each(part) if is_callable(each) else each) if name else (str(each), column(part, str(each)).values)
             for name, each in in_order(columns, named)
         ]
         grid = _grid([part[groups.columns].head(1), *map(_distinct_rows, _as_frames(given))])

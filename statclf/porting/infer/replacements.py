@@ -5,12 +5,14 @@ from typing import TypeAlias
 
 from statclf.base.indexing.replacing import replace1, replace_element1
 from statclf.base.vectors import may_be_factor
+from statclf.packages.vectors import LOST_NAMES
 from statclf.porting.infer.calls import translates
 from statclf.porting.infer.indices import ALL, Index, by_position, indices_of, is_recycled, verb
 from statclf.porting.infer.matrix_columns import after_scaling, as_stored
 from statclf.porting.infer.operators import as_double, as_int
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.statements import Statements, assignment, infer_statement
+from statclf.porting.infer.subscripts import may_be_tibble
 from statclf.porting.needs import EXACT, Need
 from statclf.porting.syntax import Call, Unportable
 from statclf.porting.typed import (
@@ -47,6 +49,10 @@ def _assignment(node: Assignment, scope: Scope) -> Statements:
         return [Assign(scope.assign(name, copy.kind), copy)]
     plain = _in_place(whole, indices, value, is_double=replacement.meaning == "base::[[<-")
     statement, kind = plain or (Assign(whole, copy), copy.kind)
+    column = (indices[-1].kind.text or "") if indices else ""
+    if column in kind.entries and value.kind.shape == "named vector" and may_be_tibble(kind, scope):
+        # Unlike a data frame, a tibble keeps the names of a column's values.
+        kind = replace(kind, entries={**kind.entries, column: replace(kind.entries[column], values_differ=LOST_NAMES)})
     scope.assign(name, kind)
     # Any function may have given a variable of `<<-` a value that something else holds.
     is_repeated = scope.script.open_loops and name not in scope.script.outline.assigned_outside

@@ -9,6 +9,7 @@ tibble(a, z = .env$a + 1, gone = NULL)
 tibble(head(iris[4:5], 2), wide = Petal.Width > 0)
 tibble(x = 1, x = 2, .name_repair = "unique")
 tibble()
+tibble(place = order(c(3, 1, 2)))
 set.seed(3)
 tibble(x = rnorm(2), y = x + rnorm(2), z = runif(2))
 menu <- tribble(

@@ -69,6 +69,7 @@ do.call(rbind, split(grouped, tb$kind))
 cbind(tb[4:5, 1:2], z = 1)[, 1]
 print(tb, n = 20, width = Inf)
 str(tb)
+str(tibble(f = factor(c('a "b"', "c"))))
 str(tibble(i = 1:30, x = 1:30 / 7, s = "text", l = TRUE, f = factor(1:30), d = as.Date("2024-01-01")))
 str(list(one = tb[1, ], days = as.Date("2024-01-01") + 1:5))
 
