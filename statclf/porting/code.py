@@ -266,6 +266,9 @@ def _wrapped(code: Code, indent: str, ending: str = "") -> list[str]:
         return [indent + code.text + ending]
     place = max(candidates, key=lambda i: (_is_tall(code.pieces[i]), len(str(code.pieces[i]))))
     broken = code.pieces[place]
+    if isinstance(broken, Steps) and len(broken.items) == 2 and not broken.gap:
+        # A single method is no chain, and breaks as any call does.
+        return _wrapped(Code(*code.pieces[:place], *broken.items, *code.pieces[place + 1 :]), indent, ending)
     assert not isinstance(broken, str)
     brackets = broken if isinstance(broken, Brackets) else Brackets("(", (Code(broken),), ")")
     head = Code(*code.pieces[:place], brackets.opening)
@@ -278,7 +281,7 @@ def _wrapped_items(brackets: Brackets, indent: str) -> list[str]:
     if len(together) <= LINE_LENGTH and not _is_tall(brackets):
         return [together]
     match brackets.items:
-        case [Code(pieces=[Steps(steps)])]:
+        case [Code(pieces=[Steps(steps, gap)])] if gap or len(steps) > 2:
             return [text for step in steps for text in _wrapped(step, indent)]
     share_lines = all(len(item.text) <= _SHORT_ITEM and not item.is_tall for item in brackets.items)
     texts: list[str] = []

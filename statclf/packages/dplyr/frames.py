@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from statclf.base.indexing.extracting import with_distinct_labels
 from statclf.base.row_labels import are_names, automatic_labels
 from statclf.base.tibbles import is_tibble, marked_like
 from statclf.base.values import Cells, RValue, as_doubles, column_cells, is_frame, name_texts
@@ -48,9 +49,11 @@ def new_frame(columns: Mapping[str, Array], count: int) -> Frame:
 
 def rows_of(frame: Frame, positions: np.ndarray) -> Frame:
     """A copy of the rows at positions from 0. They are numbered afresh, unless their labels are names."""
-    chosen = frame.take(positions).copy(deep=False)
     if any(frame.index.names):
-        return marked_like(chosen, frame)  # An index with a name is a variable of the user's, which must not be lost.
+        # An index with a name is a variable of the user's, which must not be lost.
+        return marked_like(frame.take(positions).copy(deep=False), frame)
+    frame = frame if is_tibble(frame) else with_distinct_labels(frame)
+    chosen = frame.take(positions).copy(deep=False)
     if is_tibble(frame) or not are_names(frame):
         chosen.index = automatic_labels(len(chosen))
     elif chosen.index.has_duplicates:

@@ -93,6 +93,8 @@ def _is_paired_by_pandas(value: Value, frame: Kind) -> bool:
     match value:
         case Function(((rows, _),), (Return(Value() as computed),)):
             return as_column(computed, rows.kind) is computed and computed.kind.shape != "rows"
+        case Imported("len" | "row_number"):
+            return True
     return value.kind.shape != "function" and (value.kind.shape == "scalar" or as_column(value, frame) is value)
 
 

@@ -23,7 +23,7 @@ from statclf.porting.typed import (
     invoke,
 )
 from statclf.rlang.kinds import COUNT, FUNCTION, Kind
-from statclf.rlang.tree import Braces, Definition, Expression
+from statclf.rlang.tree import Braces, Definition, Expression, Name
 
 
 def column_function(node: Expression, frame: Kind, scope: Scope, need: Need = Need.GAPS) -> Function:
@@ -40,6 +40,8 @@ def column_function(node: Expression, frame: Kind, scope: Scope, need: Need = Ne
 
 
 def _value(node: Expression, scope: Scope, need: Need) -> Value:
+    if node == Name("NA_character_"):
+        need |= Need.TYPE  # A column of only this is text.
     if not isinstance(node, Braces) or len(node.statements) == 1:
         return scope.infer_for(node, need)
     function = function_value(as_function(node), scope, [], "compute")
@@ -53,8 +55,8 @@ def among_columns(
     function = column_function(node, frame, scope, need)
     ((rows, _),) = function.parameters
     match function.body:
-        case (Return(Apply(Imported("len"), (argument,))),) if argument is rows:
-            return Imported("len", kind=function.kind)
+        case (Return(Apply(Imported("len" | "row_number") as counter, (argument,), ())),) if argument is rows:
+            return counter.of_kind(function.kind)
         # `across` and its kin are functions of the rows themselves.
         case (Return(Apply(Apply() as inner, (argument,))),) if argument is rows and not _reads(inner, rows):
             return inner

@@ -190,3 +190,5 @@ data.frame(s = c("a", NA)) %>% summarise(end = last(s), again = end)
 suppressMessages(library(MASS))
 select <- dplyr::select
 mtcars %>% select(mpg:cyl) %>% head(1)
+iris[c(3, 3, 9), 1:2] %>% filter(Sepal.Width > 3) %>% mutate(note = NA_character_, i = row_number())
+tibble(note = NA_character_)
