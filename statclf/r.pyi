@@ -15,10 +15,20 @@ from statclf.base.applying import replicate as replicate
 from statclf.base.applying import sapply as sapply
 from statclf.base.applying import split as split
 from statclf.base.applying import tapply as tapply
+from statclf.base.attributes import attr as attr
+from statclf.base.attributes import attributes as attributes
+from statclf.base.attributes import scale_with_attributes as scale_with_attributes
 from statclf.base.bag_of_words import bag_of_words as bag_of_words
 from statclf.base.binding import cbind as cbind
 from statclf.base.binding import rbind as rbind
+from statclf.base.by_group import ave as ave
+from statclf.base.by_group import by as by
+from statclf.base.by_group import reorder as reorder
+from statclf.base.by_group import rowsum as rowsum
+from statclf.base.by_group import stack as stack
 from statclf.base.calling import do_call as do_call
+from statclf.base.catching import caught as caught
+from statclf.base.catching import conditionMessage as conditionMessage
 from statclf.base.classes import class_ as class_
 from statclf.base.classes import inherits as inherits
 from statclf.base.classes import is_character as is_character
@@ -30,12 +40,20 @@ from statclf.base.classes import is_matrix as is_matrix
 from statclf.base.classes import is_null as is_null
 from statclf.base.classes import is_numeric as is_numeric
 from statclf.base.classes import set_class as set_class
+from statclf.base.clock import proc_time as proc_time
+from statclf.base.clock import Sys_Date as Sys_Date
+from statclf.base.clock import Sys_sleep as Sys_sleep
+from statclf.base.clock import Sys_time as Sys_time
 from statclf.base.console import cat as cat
 from statclf.base.console import message as message
 from statclf.base.console import printCoefmat as printCoefmat
 from statclf.base.console import printed as printed
 from statclf.base.console import stop as stop
 from statclf.base.console import warning as warning
+from statclf.base.console import writeLines as writeLines
+from statclf.base.contrasts import contr_helmert as contr_helmert
+from statclf.base.contrasts import contr_sum as contr_sum
+from statclf.base.contrasts import contr_treatment as contr_treatment
 from statclf.base.contrasts import contrasts as contrasts
 from statclf.base.conversions import as_character as as_character
 from statclf.base.conversions import as_formula as as_formula
@@ -46,15 +64,39 @@ from statclf.base.conversions import as_vector as as_vector
 from statclf.base.correlations import cor as cor
 from statclf.base.correlations import cov as cov
 from statclf.base.correlations import var as var
+from statclf.base.cross_tables import as_table as as_table
+from statclf.base.cross_tables import ftable as ftable
+from statclf.base.cross_tables import margin_table as margin_table
+from statclf.base.cross_tables import tabulate as tabulate
+from statclf.base.cross_tables import xtabs as xtabs
 from statclf.base.datasets import data as data
 from statclf.base.dates import as_Date as as_Date
 from statclf.base.dates import difftime as difftime
 from statclf.base.dates import months as months
 from statclf.base.dates import seq_Date as seq_Date
 from statclf.base.dates import weekdays as weekdays
+from statclf.base.decompositions import chol as chol
+from statclf.base.decompositions import eigen as eigen
+from statclf.base.decompositions import svd as svd
+from statclf.base.distances import dist as dist
+from statclf.base.distances import mahalanobis as mahalanobis
+from statclf.base.draws.families import rbeta as rbeta
+from statclf.base.draws.families import rcauchy as rcauchy
+from statclf.base.draws.families import rchisq as rchisq
+from statclf.base.draws.families import rf as rf
+from statclf.base.draws.families import rgamma as rgamma
+from statclf.base.draws.families import rgeom as rgeom
+from statclf.base.draws.families import rlnorm as rlnorm
+from statclf.base.draws.families import rlogis as rlogis
+from statclf.base.draws.families import rnbinom as rnbinom
+from statclf.base.draws.families import rt as rt
+from statclf.base.draws.families import rweibull as rweibull
 from statclf.base.draws.multivariate import mvrnorm as mvrnorm
+from statclf.base.draws.univariate import jitter as jitter
 from statclf.base.draws.univariate import rbinom as rbinom
 from statclf.base.draws.univariate import rexp as rexp
+from statclf.base.draws.univariate import RNGkind as RNGkind
+from statclf.base.draws.univariate import RNGversion as RNGversion
 from statclf.base.draws.univariate import rnorm as rnorm
 from statclf.base.draws.univariate import rpois as rpois
 from statclf.base.draws.univariate import runif as runif
@@ -63,6 +105,7 @@ from statclf.base.draws.univariate import sample_split as sample_split
 from statclf.base.draws.univariate import set_seed as set_seed
 from statclf.base.equality import all_equal as all_equal
 from statclf.base.equality import identical as identical
+from statclf.base.factors import addNA as addNA
 from statclf.base.factors import as_factor as as_factor
 from statclf.base.factors import droplevels as droplevels
 from statclf.base.factors import factor as factor
@@ -70,19 +113,39 @@ from statclf.base.factors import gl as gl
 from statclf.base.factors import levels as levels
 from statclf.base.factors import nlevels as nlevels
 from statclf.base.factors import set_levels as set_levels
+from statclf.base.files.folders import here as here
+from statclf.base.files.folders import list_files as list_files
+from statclf.base.files.folders import normalizePath as normalizePath
+from statclf.base.files.folders import tempdir as tempdir
+from statclf.base.files.folders import tempfile as tempfile
+from statclf.base.files.lines import readLines as readLines
 from statclf.base.files.reading import read_csv as read_csv
 from statclf.base.files.reading import read_csv2 as read_csv2
 from statclf.base.files.reading import read_delim as read_delim
 from statclf.base.files.reading import read_delim2 as read_delim2
 from statclf.base.files.reading import read_table as read_table
+from statclf.base.files.writing import write_csv as write_csv
+from statclf.base.files.writing import write_csv2 as write_csv2
+from statclf.base.files.writing import write_table as write_table
 from statclf.base.formatting import format_ as format_
+from statclf.base.formatting import format_pval as format_pval
 from statclf.base.formatting import formatC as formatC
+from statclf.base.formatting import prettyNum as prettyNum
 from statclf.base.formatting import sprintf as sprintf
+from statclf.base.formula_text import all_vars as all_vars
+from statclf.base.formula_text import reformulate as reformulate
 from statclf.base.formula_variables import formula_parts as formula_parts
+from statclf.base.frame_methods import as_data_frame_matrix as as_data_frame_matrix
+from statclf.base.frame_methods import cbind_data_frame as cbind_data_frame
+from statclf.base.frame_methods import rbind_data_frame as rbind_data_frame
 from statclf.base.frames import as_data_frame as as_data_frame
 from statclf.base.frames import data_frame as data_frame
 from statclf.base.frames import expand_grid as expand_grid
 from statclf.base.frames import subset as subset
+from statclf.base.functionals import Filter as Filter
+from statclf.base.functionals import Map as Map
+from statclf.base.functionals import Negate as Negate
+from statclf.base.functionals import Reduce as Reduce
 from statclf.base.indexing.extracting import dollar as dollar
 from statclf.base.indexing.extracting import element1 as element1
 from statclf.base.indexing.extracting import index1 as index1
@@ -96,7 +159,10 @@ from statclf.base.logic import all_ as all_
 from statclf.base.logic import any_ as any_
 from statclf.base.logic import if_else as if_else
 from statclf.base.logic import ifelse as ifelse
+from statclf.base.logic import is_infinite as is_infinite
+from statclf.base.logic import isFALSE as isFALSE
 from statclf.base.logic import isTRUE as isTRUE
+from statclf.base.logic import match_arg as match_arg
 from statclf.base.logic import stopifnot as stopifnot
 from statclf.base.logic import which as which
 from statclf.base.logic import which_max as which_max
@@ -114,6 +180,7 @@ from statclf.base.matrices import array as array
 from statclf.base.matrices import as_matrix as as_matrix
 from statclf.base.matrices import colMeans as colMeans
 from statclf.base.matrices import colSums as colSums
+from statclf.base.matrices import cov2cor as cov2cor
 from statclf.base.matrices import crossprod as crossprod
 from statclf.base.matrices import data_matrix as data_matrix
 from statclf.base.matrices import det as det
@@ -130,6 +197,7 @@ from statclf.base.matrices import set_dim as set_dim
 from statclf.base.matrices import solve as solve
 from statclf.base.matrices import sweep as sweep
 from statclf.base.matrices import t as t
+from statclf.base.matrices import tcrossprod as tcrossprod
 from statclf.base.matrices import upper_tri as upper_tri
 from statclf.base.merging import merge as merge
 from statclf.base.missing_values import anyNA as anyNA
@@ -152,11 +220,26 @@ from statclf.base.operators import negative as negative
 from statclf.base.operators import not_ as not_
 from statclf.base.operators import values_of as values_of
 from statclf.base.operators import xor as xor
+from statclf.base.optimising import optim as optim
+from statclf.base.optimising import optimize as optimize
 from statclf.base.options import options as options
 from statclf.base.ordering import order as order
 from statclf.base.ordering import rank as rank
 from statclf.base.ordering import rev as rev
 from statclf.base.ordering import sort as sort
+from statclf.base.positions import anyDuplicated as anyDuplicated
+from statclf.base.positions import col as col
+from statclf.base.positions import findInterval as findInterval
+from statclf.base.positions import lengths as lengths
+from statclf.base.positions import max_col as max_col
+from statclf.base.positions import NCOL as NCOL
+from statclf.base.positions import NROW as NROW
+from statclf.base.positions import replace_values as replace_values
+from statclf.base.positions import rle as rle
+from statclf.base.positions import row as row
+from statclf.base.positions import setequal as setequal
+from statclf.base.series import filter_ as filter_
+from statclf.base.series import lowess as lowess
 from statclf.base.session import basename as basename
 from statclf.base.session import dir_create as dir_create
 from statclf.base.session import dir_exists as dir_exists
@@ -168,6 +251,7 @@ from statclf.base.session import getwd as getwd
 from statclf.base.session import hidden_output as hidden_output
 from statclf.base.session import quit_ as quit_
 from statclf.base.session import setwd as setwd
+from statclf.base.session import Sys_getenv as Sys_getenv
 from statclf.base.sets import duplicated as duplicated
 from statclf.base.sets import intersect as intersect
 from statclf.base.sets import is_in as is_in
@@ -182,8 +266,20 @@ from statclf.base.shapes import ncol as ncol
 from statclf.base.shapes import nrow as nrow
 from statclf.base.shapes import rows as rows
 from statclf.base.shapes import tail as tail
+from statclf.base.storage import is_ as is_
+from statclf.base.storage import is_atomic as is_atomic
+from statclf.base.storage import is_double as is_double
+from statclf.base.storage import is_function as is_function
+from statclf.base.storage import is_integer as is_integer
+from statclf.base.storage import is_ordered as is_ordered
+from statclf.base.storage import is_table as is_table
+from statclf.base.storage import is_vector as is_vector
+from statclf.base.storage import mode as mode
+from statclf.base.storage import typeof as typeof
+from statclf.base.storage import unclass as unclass
 from statclf.base.structure import str_ as str_
 from statclf.base.summaries import diff as diff
+from statclf.base.summaries import fivenum as fivenum
 from statclf.base.summaries import IQR as IQR
 from statclf.base.summaries import mad as mad
 from statclf.base.summaries import max_ as max_
@@ -211,12 +307,21 @@ from statclf.base.text import substr as substr
 from statclf.base.text import tolower as tolower
 from statclf.base.text import toupper as toupper
 from statclf.base.text import trimws as trimws
+from statclf.base.text_parts import endsWith as endsWith
+from statclf.base.text_parts import make_names as make_names
+from statclf.base.text_parts import matched_text as matched_text
+from statclf.base.text_parts import regexpr as regexpr
+from statclf.base.text_parts import startsWith as startsWith
+from statclf.base.text_parts import strrep as strrep
+from statclf.base.text_parts import substring as substring
+from statclf.base.text_parts import toString as toString
 from statclf.base.transforms import poly as poly
 from statclf.base.transforms import scale as scale
 from statclf.base.vectors import append as append
 from statclf.base.vectors import c as c
 from statclf.base.vectors import numeric as numeric
 from statclf.base.vectors import rep as rep
+from statclf.base.vectors import rep_len as rep_len
 from statclf.base.vectors import seq_along as seq_along
 from statclf.base.vectors import seq_len as seq_len
 from statclf.base.vectors import vector as vector
@@ -225,6 +330,7 @@ from statclf.errors import RankWarning as RankWarning
 from statclf.errors import SeparationWarning as SeparationWarning
 from statclf.errors import StatclfError as StatclfError
 from statclf.errors import StatclfWarning as StatclfWarning
+from statclf.evaluation.boot_intervals import boot_ci as boot_ci
 from statclf.evaluation.bootstrap import boot as boot
 from statclf.evaluation.confusion import confusionMatrix as confusionMatrix
 from statclf.evaluation.cross_validation import cross_validate as cross_validate
@@ -263,17 +369,44 @@ from statclf.generics import terms as terms
 from statclf.generics import update as update
 from statclf.generics import vcov as vcov
 from statclf.inference.anova import anova as anova
+from statclf.inference.assumptions import bptest as bptest
+from statclf.inference.assumptions import dwtest as dwtest
+from statclf.inference.assumptions import ncvTest as ncvTest
 from statclf.inference.classical.correlation import cor_test as cor_test
 from statclf.inference.classical.counts import chisq_test as chisq_test
 from statclf.inference.classical.counts import fisher_test as fisher_test
+from statclf.inference.classical.groups import bartlett_test as bartlett_test
+from statclf.inference.classical.groups import kruskal_test as kruskal_test
+from statclf.inference.classical.groups import leveneTest as leveneTest
+from statclf.inference.classical.groups import var_test as var_test
 from statclf.inference.classical.means import t_test as t_test
+from statclf.inference.classical.proportions import binom_test as binom_test
+from statclf.inference.classical.proportions import mcnemar_test as mcnemar_test
+from statclf.inference.classical.proportions import prop_test as prop_test
 from statclf.inference.classical.ranks import wilcox_test as wilcox_test
+from statclf.inference.classical.shapes import ks_test as ks_test
+from statclf.inference.classical.shapes import shapiro_test as shapiro_test
 from statclf.inference.coefficient_tests import coefci as coefci
 from statclf.inference.coefficient_tests import coeftest as coeftest
+from statclf.inference.collinearity import alias as alias
 from statclf.inference.collinearity import vif as vif
+from statclf.inference.density import bw_nrd as bw_nrd
+from statclf.inference.density import bw_nrd0 as bw_nrd0
+from statclf.inference.density import bw_SJ as bw_SJ
+from statclf.inference.density import density as density
+from statclf.inference.ecdf import ecdf as ecdf
+from statclf.inference.fit_figures import extractAIC as extractAIC
+from statclf.inference.fit_figures import lrtest as lrtest
+from statclf.inference.fit_figures import model_frame as model_frame
+from statclf.inference.fit_figures import model_response as model_response
+from statclf.inference.fit_figures import sigma as sigma
 from statclf.inference.hypotheses import linearHypothesis as linearHypothesis
 from statclf.inference.influence import cooks_distance as cooks_distance
+from statclf.inference.influence import dfbeta as dfbeta
+from statclf.inference.influence import dfbetas as dfbetas
+from statclf.inference.influence import dffits as dffits
 from statclf.inference.influence import hatvalues as hatvalues
+from statclf.inference.influence import lm_influence as lm_influence
 from statclf.inference.influence import rstandard as rstandard
 from statclf.inference.influence import rstudent as rstudent
 from statclf.inference.intervals import confint as confint
@@ -281,6 +414,8 @@ from statclf.inference.intervals import confint_default as confint_default
 from statclf.inference.margins import avg_comparisons as avg_comparisons
 from statclf.inference.margins import avg_predictions as avg_predictions
 from statclf.inference.margins import avg_slopes as avg_slopes
+from statclf.inference.multiple_comparisons import p_adjust as p_adjust
+from statclf.inference.multiple_comparisons import TukeyHSD as TukeyHSD
 from statclf.inference.partial_tests import Anova as Anova
 from statclf.inference.pseudo_r2 import pseudo_r2 as pseudo_r2
 from statclf.inference.robust import vcovCL as vcovCL
@@ -309,6 +444,9 @@ from statclf.models.neighbours.knn import knn_cv as knn_cv
 from statclf.models.neighbours.knn_model import knn_model as knn_model
 from statclf.models.penalised.cv_glmnet import cv_glmnet as cv_glmnet
 from statclf.models.penalised.glmnet import glmnet as glmnet
+from statclf.models.regression.aov import aov as aov
+from statclf.models.regression.aov import as_aov as as_aov
+from statclf.models.regression.aov import summary_lm as summary_lm
 from statclf.models.regression.families import binomial as binomial
 from statclf.models.regression.families import Gamma as Gamma
 from statclf.models.regression.families import gaussian as gaussian
@@ -324,6 +462,7 @@ from statclf.models.regression.multinom import multinom as multinom
 from statclf.models.regression.polr import polr as polr
 from statclf.models.subsets.regsubsets import regsubsets as regsubsets
 from statclf.plots.boundary import plot_boundary as plot_boundary
+from statclf.plots.box_cox import boxcox as boxcox
 from statclf.plots.coefficients import plot_coef as plot_coef
 from statclf.plots.devices import dev_off as dev_off
 from statclf.plots.devices import graphics_off as graphics_off
@@ -331,9 +470,20 @@ from statclf.plots.devices import par as par
 from statclf.plots.devices import pdf as pdf
 from statclf.plots.devices import png as png
 from statclf.plots.effect import plot_effect as plot_effect
+from statclf.plots.graphics.additions import layout as layout
 from statclf.plots.graphics.colours import gray as gray
 from statclf.plots.graphics.colours import rainbow as rainbow
 from statclf.plots.graphics.colours import rgb as rgb
+from statclf.plots.graphics.palettes import adjustcolor as adjustcolor
+from statclf.plots.graphics.palettes import brewer_pal as brewer_pal
+from statclf.plots.graphics.palettes import col2rgb as col2rgb
+from statclf.plots.graphics.palettes import colorRampPalette as colorRampPalette
+from statclf.plots.graphics.palettes import colors as colors
+from statclf.plots.graphics.palettes import gray_colors as gray_colors
+from statclf.plots.graphics.palettes import heat_colors as heat_colors
+from statclf.plots.graphics.palettes import palette as palette
+from statclf.plots.graphics.palettes import terrain_colors as terrain_colors
+from statclf.plots.graphics.palettes import topo_colors as topo_colors
 from statclf.plots.images import plot_images as plot_images
 from statclf.porting.port import port as port
 from statclf.porting.verbs import as_columns as as_columns
@@ -359,9 +509,15 @@ from statclf.rlang.sequences import seq as seq
 from statclf.rownumbers import RowNumbers as RowNumbers
 from statclf.saving.files import load_model as load_model
 from statclf.saving.files import save_model as save_model
+from statclf.saving.r_files import load as load
+from statclf.saving.r_files import readRDS as readRDS
+from statclf.saving.r_files import save as save
+from statclf.saving.r_files import saveRDS as saveRDS
+from statclf.saving.r_files import workspace as workspace
 from statclf.selection.cross_validated import select_features as select_features
 from statclf.selection.filters import filter_features as filter_features
 from statclf.selection.stepwise import step as step
+from statclf.selection.stepwise import stepAIC as stepAIC
 
 NA: float
 NaN: float
@@ -369,8 +525,18 @@ Inf: float
 pi: float
 letters: np.ndarray
 LETTERS: np.ndarray
+month_name: np.ndarray
+month_abb: np.ndarray
 MISSING: object
 ALL: object
+
+def dbeta(x: object, shape1: object, shape2: object, *, log: bool = False, like_r: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the beta distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::dbeta`.
+    """
 
 def dbinom(x: object, size: object, prob: object, log: bool = False, *, like_r: bool = False) -> Any:
     r"""The density, or for counts the probability, of each value in the binomial distribution.
@@ -378,6 +544,14 @@ def dbinom(x: object, size: object, prob: object, log: bool = False, *, like_r: 
     With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::dbinom`.
+    """
+
+def dcauchy(x: object, location: object = 0, scale: object = 1, log: bool = False, *, like_r: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in Cauchy's distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::dcauchy`.
     """
 
 def dchisq(x: object, df: object, *, log: bool = False, like_r: bool = False) -> Any:
@@ -404,12 +578,52 @@ def df(x: object, df1: object, df2: object, *, log: bool = False, like_r: bool =
     R: `stats::df`.
     """
 
+def dgamma(x: object, shape: object, rate: object = 1, scale: object = 1, log: bool = False, *, like_r: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the gamma distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::dgamma`.
+    """
+
+def dgeom(x: object, prob: object, log: bool = False, *, like_r: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the geometric distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::dgeom`.
+    """
+
+def dhyper(x: object, m: object, n: object, k: object, log: bool = False, *, like_r: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the hypergeometric distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::dhyper`.
+    """
+
+def dlnorm(x: object, meanlog: object = 0, sdlog: object = 1, log: bool = False, *, like_r: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the log-normal distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::dlnorm`.
+    """
+
 def dlogis(x: object, location: object = 0, scale: object = 1, log: bool = False, *, like_r: bool = False) -> Any:
     r"""The density, or for counts the probability, of each value in the logistic distribution.
 
     With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::dlogis`.
+    """
+
+def dnbinom(x: object, size: object, prob: object = 1, mu: object = 0, log: bool = False, *, like_r: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in the negative binomial distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::dnbinom`.
     """
 
 def dnorm(x: object, mean: object = 0, sd: object = 1, log: bool = False, *, like_r: bool = False) -> Any:
@@ -444,12 +658,36 @@ def dunif(x: object, min: object = 0, max: object = 1, log: bool = False, *, lik
     R: `stats::dunif`.
     """
 
+def dweibull(x: object, shape: object, scale: object = 1, log: bool = False, *, like_r: bool = False) -> Any:
+    r"""The density, or for counts the probability, of each value in Weibull's distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::dweibull`.
+    """
+
+def pbeta(q: object, shape1: object, shape2: object, *, lower_tail: bool = True, log_p: bool = False, like_r: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the beta distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::pbeta`.
+    """
+
 def pbinom(q: object, size: object, prob: object, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The probability of at most `q`, or of more, in the binomial distribution.
 
     With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::pbinom`.
+    """
+
+def pcauchy(q: object, location: object = 0, scale: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in Cauchy's distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::pcauchy`.
     """
 
 def pchisq(q: object, df: object, *, lower_tail: bool = True, log_p: bool = False, like_r: bool = False) -> Any:
@@ -476,12 +714,52 @@ def pf(q: object, df1: object, df2: object, *, lower_tail: bool = True, log_p: b
     R: `stats::pf`.
     """
 
+def pgamma(q: object, shape: object, rate: object = 1, scale: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the gamma distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::pgamma`.
+    """
+
+def pgeom(q: object, prob: object, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the geometric distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::pgeom`.
+    """
+
+def phyper(q: object, m: object, n: object, k: object, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the hypergeometric distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::phyper`.
+    """
+
+def plnorm(q: object, meanlog: object = 0, sdlog: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the log-normal distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::plnorm`.
+    """
+
 def plogis(q: object, location: object = 0, scale: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The probability of at most `q`, or of more, in the logistic distribution.
 
     With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::plogis`.
+    """
+
+def pnbinom(q: object, size: object, prob: object = 1, mu: object = 0, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in the negative binomial distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::pnbinom`.
     """
 
 def pnorm(q: object, mean: object = 0, sd: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
@@ -516,12 +794,36 @@ def punif(q: object, min: object = 0, max: object = 1, lower_tail: bool = True, 
     R: `stats::punif`.
     """
 
+def pweibull(q: object, shape: object, scale: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The probability of at most `q`, or of more, in Weibull's distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::pweibull`.
+    """
+
+def qbeta(p: object, shape1: object, shape2: object, *, lower_tail: bool = True, log_p: bool = False, like_r: bool = False) -> Any:
+    r"""The quantile of the beta distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::qbeta`.
+    """
+
 def qbinom(p: object, size: object, prob: object, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The quantile of the binomial distribution.
 
     With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qbinom`.
+    """
+
+def qcauchy(p: object, location: object = 0, scale: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The quantile of Cauchy's distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::qcauchy`.
     """
 
 def qchisq(p: object, df: object, *, lower_tail: bool = True, log_p: bool = False, like_r: bool = False) -> Any:
@@ -548,12 +850,52 @@ def qf(p: object, df1: object, df2: object, *, lower_tail: bool = True, log_p: b
     R: `stats::qf`.
     """
 
+def qgamma(p: object, shape: object, rate: object = 1, scale: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The quantile of the gamma distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::qgamma`.
+    """
+
+def qgeom(p: object, prob: object, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The quantile of the geometric distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::qgeom`.
+    """
+
+def qhyper(p: object, m: object, n: object, k: object, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The quantile of the hypergeometric distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::qhyper`.
+    """
+
+def qlnorm(p: object, meanlog: object = 0, sdlog: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The quantile of the log-normal distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::qlnorm`.
+    """
+
 def qlogis(p: object, location: object = 0, scale: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
     r"""The quantile of the logistic distribution.
 
     With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qlogis`.
+    """
+
+def qnbinom(p: object, size: object, prob: object = 1, mu: object = 0, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The quantile of the negative binomial distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::qnbinom`.
     """
 
 def qnorm(p: object, mean: object = 0, sd: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
@@ -586,6 +928,14 @@ def qunif(p: object, min: object = 0, max: object = 1, lower_tail: bool = True, 
     With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
 
     R: `stats::qunif`.
+    """
+
+def qweibull(p: object, shape: object, scale: object = 1, lower_tail: bool = True, log_p: bool = False, *, like_r: bool = False) -> Any:
+    r"""The quantile of Weibull's distribution.
+
+    With `like_r`, vectors of any lengths are recycled, and a parameter out of its range gives NaN.
+
+    R: `stats::qweibull`.
     """
 
 def as_ordered(x: object) -> Any:
@@ -949,6 +1299,27 @@ def validationplot(object: object, val_type: str = 'RMSEP', estimate: object = N
     'MSEP'
     """
 
+def corrplot(corr: object, method: str = 'circle', type: str = 'full', col: object = None, *, title: object = '', diag: bool = True, addCoef_col: object = None, order: str = 'original', ax: object = None, like_r: bool = False) -> Any:
+    r"""Draw each correlation as a "circle", "square", "ellipse", "color" or "number", from red at -1 to blue at 1.
+
+    `type` is "full", "upper" or "lower", and `order` "original", "alphabet", "FPC", "AOE" or "hclust". `addCoef_col`
+    writes the numbers too, in that colour. "shade" is drawn as "color", and "pie" as "circle".
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `corrplot::corrplot`.
+    """
+
+def arrows(x0: object, y0: object, x1: object = None, y1: object = None, length: float = 0.25, angle: float = 30, code: object = 2, col: object = None, lty: object = None, lwd: object = None, *, ax: object = None, like_r: bool = False) -> Any:
+    r"""Draw `segments` with a head at the start (`code=1`), the end (2) or both (3).
+
+    Each side of a head is `length` inches long, at `angle` degrees to the shaft. 90 makes error bars.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::arrows`.
+    """
+
 def axis(side: object, at: object = None, labels: object = None, *, ax: object = None, like_r: bool = False) -> Any:
     r"""Put ticks `at` these places below (`side=1`), left (2), above (3) or right (4), with `labels` if given.
 
@@ -981,12 +1352,28 @@ def mtext(text: object, side: object = 3, *, outer: bool = False, ax: object = N
     R: `graphics::mtext`.
     """
 
+def plot_new(*, ax: object = None, like_r: bool = False) -> Any:
+    r"""Start an empty panel with no axes, from 0 to 1 each way.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::plot.new`.
+    """
+
 def polygon(x: object, y: object = None, *, border: object = None, col: object = ..., lty: object = None, ax: object = None, like_r: bool = False) -> Any:
     r"""Draw the shape that has these corners, filled with `col`.
 
     With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
 
     R: `graphics::polygon`.
+    """
+
+def rect(xleft: object, ybottom: object, xright: object, ytop: object, *, col: object = ..., border: object = None, lty: object = None, lwd: object = None, ax: object = None, like_r: bool = False) -> Any:
+    r"""Draw rectangles, filled with `col`.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::rect`.
     """
 
 def rug(x: object, *, col: object = None, lwd: object = 0.5, ax: object = None, like_r: bool = False) -> Any:
@@ -1096,6 +1483,24 @@ def boxplot(x: object, *more: object, data: object = None, subset: object = None
     [5,] 24.40 33.9
     """
 
+def interaction_plot(x_factor: object, trace_factor: object, response: object, fun: object = ..., type: str = 'l', *, trace_label: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Draw the mean `response`, or another `fun` of it, against one factor, with a line for each level of another.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `stats::interaction.plot`.
+    """
+
+def stripchart(x: object, *, data: object = None, method: str = 'overplot', jitter: float = 0.1, vertical: bool = False, add: bool = False, like_r: bool = False, **options: object) -> Any:
+    r"""Draw each value as a point, in a strip for its group. `x` is as for `boxplot`, and `col` has a colour a group.
+
+    With `method="jitter"` the points are moved at random by up to `jitter`, and with "stack" ties are piled up.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::stripchart`.
+    """
+
 def hist(x: object, breaks: object = 'Sturges', freq: object = None, probability: object = None, include_lowest: bool = True, right: bool = True, *, col: object = 'lightgray', border: object = None, lty: object = None, lwd: object = None, plot: bool = True, labels: bool = False, nclass: object = None, add: bool = False, xname: object = None, like_r: bool = False, **options: object) -> Any:
     r"""Draw a histogram, and return its `breaks`, `counts`, `density` and `mids`, and the Axes as `ax`.
 
@@ -1182,6 +1587,24 @@ def qqnorm(y: object, *, plot_it: bool = True, like_r: bool = False, **options: 
     R: `stats::qqnorm`.
     """
 
+def mosaicplot(x: object, data: object = None, *, color: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a table of two ways as tiles whose areas are its counts, with a column of them for each of its rows.
+
+    `x` may be a formula, "~ a + b". `color` has a colour for each level of the second way, or is true for greys.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::mosaicplot`.
+    """
+
+def pie(x: object, labels: object = None, *, clockwise: bool = False, col: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a slice for each count, labelled by its name or by `labels`.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::pie`.
+    """
+
 def contour(x: object = None, y: object = None, z: object = None, nlevels: object = 10, levels: object = None, *, zlim: object = None, labcex: float = 0.7, drawlabels: bool = True, col: object = None, lty: object = None, lwd: object = None, add: bool = False, like_r: bool = False, **options: object) -> Any:
     r"""Draw lines of equal height of the matrix `z`, at `levels` or at about `nlevels` round heights.
 
@@ -1258,50 +1681,70 @@ def plot(x: object, *args: object, like_r: bool = False, **kwargs: object) -> An
     """
 
 __all__ = [
-    "ALL", "MISSING", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "AIC", "Anova", "BIC", "ConvergenceWarning",
-    "Gamma", "IQR", "MSEP", "R2", "RMSEP", "RankWarning", "RowNumbers", "SeparationWarning", "StatclfError",
-    "StatclfWarning", "abline", "abs_", "accuracy", "acos", "acosh", "add1", "addmargins", "aggregate", "all_",
-    "all_equal", "and_", "anova", "anyNA", "any_", "append", "apply", "array", "as_Date", "as_character", "as_columns",
-    "as_data_frame", "as_factor", "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric",
-    "as_ordered", "as_sparse", "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "auc",
-    "augment", "avg_comparisons", "avg_predictions", "avg_slopes", "axis", "bag_of_words", "barplot", "basename",
-    "binomial", "biplot", "boot", "boundary", "box", "boxplot", "brier", "bs", "c", "calibration", "cat", "cbind",
-    "ceiling", "chisq_test", "choose", "ci_auc", "class_", "coef", "coefci", "coeftest", "colMeans", "colSums",
-    "colnames", "column_of", "column_or", "combn", "complete_cases", "confint", "confint_default", "confusionMatrix",
-    "contour", "contrasts", "cooks_distance", "coords", "cor", "cor_test", "cos", "cosh", "counting", "cov",
-    "cross_entropy", "cross_validate", "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm",
-    "cv_glmnet", "data", "data_frame", "data_matrix", "dbinom", "dchisq", "det", "dev_off", "deviance", "dexp", "df",
-    "df_residual", "diag", "diff", "difftime", "dim", "dimnames", "dir_create", "dir_exists", "dirname",
-    "discriminants", "divide", "dlogis", "dnorm", "do_call", "dollar", "dpois", "drop", "drop1", "droplevels", "dt",
-    "dunif", "duplicated", "echo", "element1", "equal", "errors_allowed", "exp", "expand_grid", "explvar", "expm1",
-    "f1", "factor", "factorial", "file_exists", "file_path", "filter_features", "fisher_test", "fitted", "floor",
-    "formatC", "format_", "formula", "formula_parts", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture",
-    "getwd", "gl", "glance", "glm", "glm_nb", "glmnet", "graphics_off", "gray", "greater", "grep", "grepl", "grid",
-    "gsub", "hatvalues", "head", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1",
-    "inherits", "integers", "interaction", "intersect", "inverse_gaussian", "isTRUE", "is_case", "is_character",
-    "is_data_frame", "is_factor", "is_finite", "is_in", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
-    "is_null", "is_numeric", "kable", "knn", "knn_cv", "knn_model", "lapply", "lda", "legend", "length", "less",
-    "levels", "lgamma", "linearHypothesis", "lines", "list_", "lm", "load_model", "log", "log10", "log1p", "log2",
-    "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri", "mad", "mapply", "match", "matlines", "matplot",
-    "matrix", "matrix_product", "max_", "mean", "median", "merge", "message", "method_for", "min_", "minus",
-    "model_matrix", "months", "mtext", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar", "ncol",
-    "negative", "negative_binomial", "nlevels", "nobs", "not_", "not_ported", "nrow", "ns", "numeric", "options", "or_",
-    "order", "ordered", "outer", "pairs", "par", "paste", "paste0", "pbinom", "pchisq", "pcr", "pdf", "perceptron",
-    "persp", "pexp", "pf", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plsr", "plus",
-    "pmax", "pmin", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "power", "ppois",
-    "pr_curve", "prcomp", "precision", "predict", "printCoefmat", "printed", "prod", "prop_table", "pseudo_r2", "pt",
-    "punif", "qbinom", "qchisq", "qda", "qexp", "qf", "qlogis", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile",
-    "quasibinomial", "quasipoisson", "quit_", "qunif", "quotient", "r_integer", "rainbow", "range_", "rank", "rbind",
-    "rbinom", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "regsubsets", "relevel",
-    "remainder", "rep", "replace1", "replace_element1", "replicate", "residuals", "rev", "rexp", "rgb", "rnorm", "roc",
-    "roc_test", "round_", "rowMeans", "rowSums", "row_selector", "rownames", "rows", "rpois", "rprint", "rstandard",
-    "rstudent", "rug", "runif", "sample", "sample_split", "sapply", "save_model", "scale", "sd", "segments",
+    "ALL", "MISSING", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "month_name", "month_abb", "AIC", "Anova", "BIC",
+    "ConvergenceWarning", "Filter", "Gamma", "IQR", "MSEP", "Map", "NCOL", "NROW", "Negate", "R2", "RMSEP", "RNGkind",
+    "RNGversion", "RankWarning", "Reduce", "RowNumbers", "SeparationWarning", "StatclfError", "StatclfWarning",
+    "Sys_Date", "Sys_getenv", "Sys_sleep", "Sys_time", "TukeyHSD", "abline", "abs_", "accuracy", "acos", "acosh",
+    "add1", "addNA", "addmargins", "adjustcolor", "aggregate", "alias", "all_", "all_equal", "all_vars", "and_",
+    "anova", "anyDuplicated", "anyNA", "any_", "aov", "append", "apply", "array", "arrows", "as_Date", "as_aov",
+    "as_character", "as_columns", "as_data_frame", "as_data_frame_matrix", "as_factor", "as_formula", "as_integer",
+    "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered", "as_sparse", "as_table", "as_vector", "asin",
+    "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "attr", "attributes", "auc", "augment", "ave",
+    "avg_comparisons", "avg_predictions", "avg_slopes", "axis", "bag_of_words", "barplot", "bartlett_test", "basename",
+    "binom_test", "binomial", "biplot", "boot", "boot_ci", "boundary", "box", "boxcox", "boxplot", "bptest",
+    "brewer_pal", "brier", "bs", "bw_SJ", "bw_nrd", "bw_nrd0", "by", "c", "calibration", "cat", "caught", "cbind",
+    "cbind_data_frame", "ceiling", "chisq_test", "chol", "choose", "ci_auc", "class_", "coef", "coefci", "coeftest",
+    "col", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette", "colors", "column_of", "column_or",
+    "combn", "complete_cases", "conditionMessage", "confint", "confint_default", "confusionMatrix", "contour",
+    "contr_helmert", "contr_sum", "contr_treatment", "contrasts", "cooks_distance", "coords", "cor", "cor_test",
+    "corrplot", "cos", "cosh", "counting", "cov", "cov2cor", "cross_entropy", "cross_validate", "crossprod", "cummax",
+    "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame", "data_matrix", "dbeta",
+    "dbinom", "dcauchy", "dchisq", "density", "det", "dev_off", "deviance", "dexp", "df", "df_residual", "dfbeta",
+    "dfbetas", "dffits", "dgamma", "dgeom", "dhyper", "diag", "diff", "difftime", "dim", "dimnames", "dir_create",
+    "dir_exists", "dirname", "discriminants", "dist", "divide", "dlnorm", "dlogis", "dnbinom", "dnorm", "do_call",
+    "dollar", "dpois", "drop", "drop1", "droplevels", "dt", "dunif", "duplicated", "dweibull", "dwtest", "ecdf", "echo",
+    "eigen", "element1", "endsWith", "equal", "errors_allowed", "exp", "expand_grid", "explvar", "expm1", "extractAIC",
+    "f1", "factor", "factorial", "file_exists", "file_path", "filter_", "filter_features", "findInterval",
+    "fisher_test", "fitted", "fivenum", "floor", "formatC", "format_", "format_pval", "formula", "formula_parts",
+    "ftable", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "getwd", "gl", "glance", "glm", "glm_nb",
+    "glmnet", "graphics_off", "gray", "gray_colors", "greater", "grep", "grepl", "grid", "gsub", "hatvalues", "head",
+    "heat_colors", "here", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1",
+    "inherits", "integers", "interaction", "interaction_plot", "intersect", "inverse_gaussian", "isFALSE", "isTRUE",
+    "is_", "is_atomic", "is_case", "is_character", "is_data_frame", "is_double", "is_factor", "is_finite",
+    "is_function", "is_in", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
+    "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "jitter", "kable", "knn", "knn_cv", "knn_model",
+    "kruskal_test", "ks_test", "lapply", "layout", "lda", "legend", "length", "lengths", "less", "levels", "leveneTest",
+    "lgamma", "linearHypothesis", "lines", "list_", "list_files", "lm", "lm_influence", "load", "load_model", "log",
+    "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri", "lowess", "lrtest", "mad",
+    "mahalanobis", "make_names", "mapply", "margin_table", "match", "match_arg", "matched_text", "matlines", "matplot",
+    "matrix", "matrix_product", "max_", "max_col", "mcnemar_test", "mean", "median", "merge", "message", "method_for",
+    "min_", "minus", "mode", "model_frame", "model_matrix", "model_response", "months", "mosaicplot", "mtext",
+    "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar", "ncol", "ncvTest", "negative",
+    "negative_binomial", "nlevels", "nobs", "normalizePath", "not_", "not_ported", "nrow", "ns", "numeric", "optim",
+    "optimize", "options", "or_", "order", "ordered", "outer", "p_adjust", "pairs", "palette", "par", "paste", "paste0",
+    "pbeta", "pbinom", "pcauchy", "pchisq", "pcr", "pdf", "perceptron", "persp", "pexp", "pf", "pgamma", "pgeom",
+    "phyper", "pie", "plnorm", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new",
+    "plsr", "plus", "pmax", "pmin", "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port",
+    "power", "ppois", "pr_curve", "prcomp", "precision", "predict", "prettyNum", "printCoefmat", "printed", "proc_time",
+    "prod", "prop_table", "prop_test", "pseudo_r2", "pt", "punif", "pweibull", "qbeta", "qbinom", "qcauchy", "qchisq",
+    "qda", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom", "qnorm", "qpois", "qqline",
+    "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "quit_", "qunif", "quotient", "qweibull", "r_integer",
+    "rainbow", "range_", "rank", "rbeta", "rbind", "rbind_data_frame", "rbinom", "rcauchy", "rchisq", "readLines",
+    "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "rect", "reformulate",
+    "regexpr", "regsubsets", "relevel", "remainder", "reorder", "rep", "rep_len", "replace1", "replace_element1",
+    "replace_values", "replicate", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "rgeom", "rle", "rlnorm",
+    "rlogis", "rnbinom", "rnorm", "roc", "roc_test", "round_", "row", "rowMeans", "rowSums", "row_selector", "rownames",
+    "rows", "rowsum", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug", "runif", "rweibull", "sample",
+    "sample_split", "sapply", "save", "saveRDS", "save_model", "scale", "scale_with_attributes", "sd", "segments",
     "select_features", "seq", "seq_Date", "seq_along", "seq_len", "setNames", "set_class", "set_colnames", "set_diag",
-    "set_dim", "set_dimnames", "set_levels", "set_rownames", "set_seed", "setdiff", "setwd", "sigmoid", "sign",
-    "signif", "simulate", "sin", "sinh", "skipped", "softmax", "solve", "sort", "split", "sprintf", "sqrt", "step",
-    "stop", "stopifnot", "str_", "strsplit", "sub", "subset", "substr", "sum_", "summary", "sweep", "t", "t_test",
-    "table", "tail", "tan", "tanh", "tapply", "terms", "text", "tidy", "times", "title", "tolower", "toupper", "trimws",
-    "trunc", "unclassed", "unequal", "union", "unique", "unlist", "unname", "update", "upper_tri", "validationplot",
-    "values_of", "var", "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which",
-    "which_max", "which_min", "wilcox_test", "with_unit", "xor", "zero_one_loss",
+    "set_dim", "set_dimnames", "set_levels", "set_rownames", "set_seed", "setdiff", "setequal", "setwd", "shapiro_test",
+    "sigma", "sigmoid", "sign", "signif", "simulate", "sin", "sinh", "skipped", "softmax", "solve", "sort", "split",
+    "sprintf", "sqrt", "stack", "startsWith", "step", "stepAIC", "stop", "stopifnot", "str_", "stripchart", "strrep",
+    "strsplit", "sub", "subset", "substr", "substring", "sum_", "summary", "summary_lm", "svd", "sweep", "t", "t_test",
+    "table", "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile", "terms",
+    "terrain_colors", "text", "tidy", "times", "title", "toString", "tolower", "topo_colors", "toupper", "trimws",
+    "trunc", "typeof", "unclass", "unclassed", "unequal", "union", "unique", "unlist", "unname", "update", "upper_tri",
+    "validationplot", "values_of", "var", "var_test", "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning",
+    "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "with_unit", "workspace",
+    "writeLines", "write_csv", "write_csv2", "write_table", "xor", "xtabs", "zero_one_loss",
 ]

@@ -11,6 +11,8 @@ import matplotlib
 import pytest
 from matplotlib import pyplot
 
+from statclf import port
+
 matplotlib.use("Agg")
 
 HERE = Path(__file__).parent
@@ -36,7 +38,7 @@ def test_vignette_prints_its_transcript_and_saves_its_pictures(path, capsys, tmp
         pyplot.close("all")
     assert capsys.readouterr().out == transcript(path.stem)
     saved = [picture.name for picture in tmp_path.rglob("*.png")]
-    assert sorted(saved) == sorted(re.findall(r"[\w-]+\.png", script))
+    assert sorted(saved) == sorted(set(re.findall(r"[\w-]+\.png", script)))
     assert saved or path.stem == "smarket"
 
 
@@ -45,6 +47,13 @@ def test_the_lab_runs_without_extras(tmp_path):
     code = f"import runpy, sys; {absent}; runpy.run_path(sys.argv[1], run_name='__main__')"
     command = [sys.executable, "-c", code, HERE.parent / "vignettes" / "smarket.py"]
     assert subprocess.check_output(command, cwd=tmp_path, text=True) == transcript("smarket")
+
+
+def test_the_tidyverse_lab_shows_the_port_of_its_own_r():
+    cells = jupytext.read(HERE.parent / "vignettes" / "tidyverse_lab.py").cells
+    in_r = [re.search(r"```r\n(.*?)```", cell.source, re.S)[1] for cell in cells if cell.cell_type == "markdown"]
+    python = [cell.source for cell in cells if cell.cell_type == "code"]
+    assert port("".join(in_r)) == "\n".join(python) + "\n"
 
 
 def test_the_lab_has_the_books_figures():
