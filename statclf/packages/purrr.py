@@ -200,7 +200,7 @@ def _publish(mapper: Callable[..., Cells], name: str, form: str, function: Funct
     vars(function)["__signature__"] = inspect.Signature([*leading, *own, keywords], return_annotation=RValue)
     public = named(function, "map_" if name == "map" else name, f"{mapper.__doc__}, {form}.")
     calls = {"_f": _entry_kinds(*_ENTRIES[mapper])}
-    older = [name.removesuffix("r")] if name.endswith("_dfr") else []
+    older = [name.removesuffix("r")] if name.endswith("_dfr") and name != "imap_dfr" else []
     tidyverse_function(
         *(f"purrr::{each}" for each in (name, *older)), **facts | Facts(calls=calls, dropped=".progress")
     )(public)

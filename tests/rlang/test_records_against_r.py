@@ -12,7 +12,7 @@ import pytest
 
 import statclf.porting.port
 import statclf.r  # noqa: F401
-from statclf.rlang.records import RECORDS, RFunction, parameter_for, register
+from statclf.rlang.records import RECORDS, RFunction, Trait, parameter_for, register
 
 FORMALS = json.loads((Path(__file__).parents[1] / "r" / "formals.json").read_text("utf-8"))
 # Formulas also take some functions of two Python libraries, and a port only comments out pacman's way to load packages.
@@ -26,6 +26,19 @@ OTHER_ORDER = {
     *("base::ordered", "base::pmax", "base::pmin", "base::rep", "stats::complete.cases", "stats::poly"),
     *("graphics::par", "pls::RMSEP", "pls::pcr", "pls::plsr"),
     *("base::as.data.frame", "base::as.matrix", "base::file.exists", "base::options"),
+    *(
+        "base::save",
+        "broom::augment",
+        "generics::augment",
+        "ggplot2::geom_errorbarh",
+        "reshape2::melt",
+        "stats::ftable",
+    ),
+    *("tidyr::pivot_wider", "utils::write.csv", "utils::write.csv2"),
+    # The porter rewrites their arguments, mostly R's dots as one list, dict or function.
+    *("dplyr::any_vars", "dplyr::c_across", "dplyr::do", "dplyr::recode", "dplyr::recode_factor"),
+    *("dplyr::add_row", "tibble::add_case", "tibble::add_column", "tibble::add_row"),
+    *("dplyr::tribble", "tibble::tribble", "tidyr::tribble", "forcats::fct_collapse", "forcats::fct_recode"),
     # A second name for a function, with the same order, but fewer formals or other names for them.
     *("base::is.element", "base::rep.int", "base::row.names", "base::sample.int"),
     # These differ from R only in a call that has more unnamed arguments than scripts give them.
@@ -35,15 +48,21 @@ OTHER_ORDER = {
 
 def assumed_order(record: RFunction) -> list[str]:
     """The parameters that the porter fills, in turn, with the arguments of a call that have no names."""
-    if record.formals:
+    if record.formals and not record.has(Trait.TAKES_FRAME):
         return [parameter_for(each.partition("=")[0]) for each in record.formals.partition("...")[0].split()]
-    parameters = list(inspect.signature(record.function).parameters.values())
+    parameters = inspect.signature(record.function).parameters.values()
     return [each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
 
 
 def is_in_order(name: str) -> bool:
-    assumed = assumed_order(RECORDS[name])
-    return assumed == [parameter_for(formal) for formal in FORMALS[name].split()][: len(assumed)]
+    record = RECORDS[name]
+    assumed = assumed_order(record)
+    formals = FORMALS[name].split()
+    if not record.has(Trait.TAKES_FRAME):
+        return assumed == list(map(parameter_for, formals))[: len(assumed)]
+    # The frame comes first, under whichever name.
+    renamed = dict(each.split("=") for each in record.formals.split() if "=" in each)
+    return assumed[1:] == [renamed.get(formal, parameter_for(formal)) for formal in formals][1 : len(assumed)]
 
 
 def test_every_name_is_recorded():
