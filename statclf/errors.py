@@ -20,6 +20,10 @@ class ArgumentError(StatclfError, TypeError):
     """A call with an unknown, missing or surplus argument. Python's own error for that is a TypeError."""
 
 
+class UnsupportedError(StatclfError):
+    """What R may well do, but statclf lacks, holds to a limit or has not ported. No `tryCatch` of a port handles it."""
+
+
 class StatclfWarning(UserWarning):
     """A result that needs a second look.
 
@@ -114,7 +118,7 @@ def from_extra(module: str, extra: str, purpose: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise StatclfError(
+        raise UnsupportedError(
             f'{purpose} needs the {extra} extra ({error}). Install it with: pip install "statclf[{extra}]"'
         ) from None
 

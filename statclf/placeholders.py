@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NoReturn, TypeVar
 
-from statclf.errors import StatclfError
+from statclf.errors import UnsupportedError
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -31,8 +31,10 @@ class Placeholder:
 
     def _refuse(self, *values: object, **named: object) -> NoReturn:
         if self._line is None:
-            raise StatclfError(f"{self._reason}.")
-        raise StatclfError(f"This needs a value from line {self._line} of the R script, not ported: {self._reason}.")
+            raise UnsupportedError(f"{self._reason}.")
+        raise UnsupportedError(
+            f"This needs a value from line {self._line} of the R script, not ported: {self._reason}."
+        )
 
     def __getattr__(self, name: str) -> NoReturn:
         # Notebooks and `copy` ask for private names to learn what an object can do.

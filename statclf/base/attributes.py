@@ -12,7 +12,7 @@ from statclf.base.text import one_text
 from statclf.base.transforms import centre_and_spread
 from statclf.base.transforms import scale as plain_scale
 from statclf.base.values import Cells, RValue, cells_of, is_data, is_frame, matrix_of
-from statclf.errors import StatclfError
+from statclf.errors import UnsupportedError
 from statclf.formulas.terms import Terms
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import numeric_frame
@@ -59,7 +59,7 @@ def attr(x: object, which: str) -> RValue:
     if which in STRUCTURAL:
         return _structural(x, which)
     if which not in (learnt := _learnt(x)):
-        raise StatclfError(f"statclf does not keep the attribute '{which}' of this value.")
+        raise UnsupportedError(f"statclf does not keep the attribute '{which}' of this value.")
     return learnt[which]
 
 

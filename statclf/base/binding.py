@@ -28,7 +28,7 @@ from statclf.base.values import (
     undated,
 )
 from statclf.base.vectors import Named, recycled_to
-from statclf.errors import StatclfError, listing, warn
+from statclf.errors import StatclfError, UnsupportedError, listing, warn
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
@@ -266,7 +266,7 @@ def _check_entries_pair(values: list[object], *, takes_other_names: bool) -> Non
     for names in filter(None, lists):
         has_same = set(names) == set(first)
         if has_same and frame is None and names != first or not (has_same or takes_other_names):
-            raise StatclfError(
+            raise UnsupportedError(
                 f"One row has the names {listing(first)}, and another {listing(names)}. To pair them by name, make "
                 "each a frame with data_frame. To pair them by position, as R does, pass like_r=True."
             )

@@ -10,7 +10,7 @@ import numpy as np
 from statclf.base.binding import cbind, rbind
 from statclf.base.lists import list_
 from statclf.base.values import RValue, cells_of, entries_of, make_list
-from statclf.errors import StatclfError, brief
+from statclf.errors import StatclfError, UnsupportedError, brief
 from statclf.printing.lists import RList
 from statclf.rlang.records import RECORDS, RFunction, Trait, parameter_for, r_function
 from statclf.rlang.results import Given
@@ -30,7 +30,9 @@ def checked_function(function: object) -> Function:
         function = function[0]
     if isinstance(function, str):
         if (record := record_named(function)) is None or record.function is None:
-            raise StatclfError(f"statclf has no function {brief(function)}. Pass the function itself, not its name.")
+            raise UnsupportedError(
+                f"statclf has no function {brief(function)}. Pass the function itself, not its name."
+            )
         defaults = record.defaults(Given())
         return functools.partial(record.function, **defaults) if defaults else record.function
     if not callable(function):

@@ -1,17 +1,13 @@
 """Errors as values, for the ports of `tryCatch` and `try`."""
 
-import re
 import sys
 
 from statclf.base.console import Stopped
-from statclf.errors import ArgumentError, StatclfError
+from statclf.errors import ArgumentError, StatclfError, UnsupportedError
 from statclf.inputs.results import ListInR, in_r
 from statclf.printing.printout import Printout
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
-
-# An error that speaks of statclf itself, of the port or of a limit is about what we lack. R would have gone on.
-_REFUSAL = re.compile(r"statclf|not ported|\blimit\b|like_r")
 
 
 class Condition(Printout, str):
@@ -33,6 +29,15 @@ def _condition_in_r(condition: Condition) -> ListInR:
     return ListInR(condition, condition.classes, "message call", forms={"call": lambda: None})
 
 
+def _is_refusal(error: BaseException | None) -> bool:
+    """Whether it is a refusal, or one that was raised again with the name of a fold or a variable."""
+    while isinstance(error, StatclfError) and not isinstance(error, Stopped):
+        if isinstance(error, ArgumentError | UnsupportedError):
+            return True
+        error = error.__context__
+    return False
+
+
 @r_function()
 def caught(error: StatclfError, *, by_try: bool = False) -> Condition:
     """The error as R's condition, or as the value of a failed `try`. A refusal of statclf's own is raised again.
@@ -41,10 +46,9 @@ def caught(error: StatclfError, *, by_try: bool = False) -> Condition:
 
     R: the argument of the handler in `tryCatch`.
     """
-    is_scripts_own = isinstance(error, Stopped)
-    if not is_scripts_own and (isinstance(error, ArgumentError) or _REFUSAL.search(str(error))):
+    if _is_refusal(error):
         raise error
-    if not is_scripts_own or by_try:
+    if not isinstance(error, Stopped) or by_try:
         print(f"An error is caught: {error}", file=sys.stderr)
     condition = (TryError if by_try else Condition)(f"Error: {error}\n")
     condition.message = str(error)

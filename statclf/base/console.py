@@ -9,7 +9,7 @@ from statclf.base.files.target import Target, write_text
 from statclf.base.flags import as_flag
 from statclf.base.text import one_text, texts_with_na
 from statclf.base.values import Cells, cells_of, is_data, is_frame, matrix_of, undated
-from statclf.errors import StatclfError, warn
+from statclf.errors import StatclfError, UnsupportedError, warn
 from statclf.inputs.vectors import as_count
 from statclf.placeholders import shows_placeholders
 from statclf.printing.coefficients import coefficient_table_text
@@ -128,7 +128,7 @@ def printed(
         finally:
             settings.show_signif_stars = usual
     if right is not None and not is_frame(x):
-        raise StatclfError("statclf's print takes right only for a frame.")
+        raise UnsupportedError("statclf's print takes right only for a frame.")
     if isinstance(x, pd.DataFrame) and is_frame(x) and (not row_names or right is not None):
         print(frame_text(x, digits, has_row_names=row_names, right=right is None or as_flag(right, "right")))
     elif not quote and is_data(x) and not is_frame(x) and (cells := cells_of(x)).kind == "character":

@@ -10,7 +10,7 @@ from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.base.grouping import as_groups
 from statclf.base.tables import check_table_size, margin_axes, table
 from statclf.base.values import Cells, RValue, cells_of, check_size, name_texts
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.factors import labels_of
 from statclf.inputs.vectors import as_count, as_numbers
 from statclf.printing.arrays import flat_table_text
@@ -83,7 +83,7 @@ def as_table(x: object) -> Table:
     """A vector, matrix or array of numbers as a table. A way with no names gets the letters A, B, C…"""
     cells = cells_of(x)
     if cells.kind not in ("numeric", "integer"):
-        raise StatclfError("statclf's tables hold only numbers. For a frame, use as_matrix first.")
+        raise UnsupportedError("statclf's tables hold only numbers. For a frame, use as_matrix first.")
     ways = [cells.names] if cells.ndim == 1 else list(map(cells.names_along, range(cells.ndim)))
     labels = [
         _lettered(extent) if names is None else name_texts(names)
@@ -132,5 +132,5 @@ def ftable(x: object, *more: object) -> FlatTable:
     """A table, or the counts of some vectors or of a frame's columns, laid out in one block for printing."""
     counts = None if is_formula(x) else x if isinstance(x, Table) and not more else table(x, *more, deparse_level=0)
     if counts is None or counts.ndim < 2:
-        raise StatclfError("statclf's ftable takes a table, a frame or vectors, of two ways or more.")
+        raise UnsupportedError("statclf's ftable takes a table, a frame or vectors, of two ways or more.")
     return FlatTable(counts)

@@ -8,7 +8,7 @@ import scipy
 from statclf.base.flags import as_flag
 from statclf.base.matrices import square_matrix
 from statclf.base.values import RValue, check_size, make_matrix, matrix_of
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count
 from statclf.printing.printout import Printout
@@ -68,7 +68,7 @@ def eigen(x: object, symmetric: bool | None = None, only_values: bool = False) -
     else:
         values, vectors = np.linalg.eig(matrix)
         if (np.abs(values.imag) > 10 * np.finfo(float).eps * np.abs(values.real)).any():
-            raise StatclfError("x has complex eigenvalues, which statclf lacks. numpy.linalg.eig gives them.")
+            raise UnsupportedError("x has complex eigenvalues, which statclf lacks. numpy.linalg.eig gives them.")
         order = np.argsort(-np.abs(values), kind="stable")
     if as_flag(only_values, "only_values"):
         return {"values": values.real[order], "vectors": None}

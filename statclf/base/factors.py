@@ -13,7 +13,7 @@ from statclf.base.conversions import flat_cells, r_transform
 from statclf.base.flags import as_flag
 from statclf.base.grouping import LEAST_IN_SCIENTIFIC_NOTATION, are_doubles, with_double_levels
 from statclf.base.values import Cells, RValue, as_doubles, cells_of, is_frame, shaped_like
-from statclf.errors import StatclfError, quoted, warn
+from statclf.errors import StatclfError, UnsupportedError, quoted, warn
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.additive_counts import Extent
 from statclf.inputs.factors import labels_of, make_factor, ranked
@@ -217,7 +217,7 @@ def interaction(*factors: Value, drop: Value = False, sep: Value = ".", state: S
         raise StatclfError("it needs at least one factor.")
     groupings = [remembered_factor(x, state, f"factor {i}") for i, x in enumerate(factors)]
     if math.prod(len(grouping.categories) for grouping in groupings) > _MAX_LEVELS:
-        raise StatclfError(f"it would have more than {_MAX_LEVELS:,} levels, the limit.")
+        raise UnsupportedError(f"it would have more than {_MAX_LEVELS:,} levels, the limit.")
     first, *others = recycled(*groupings)
     codes, labels = first.codes.astype(int), labels_of(first.categories)
     for other in others:

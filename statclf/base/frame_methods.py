@@ -5,7 +5,7 @@ import pandas as pd
 from statclf.base.binding import rbind
 from statclf.base.frames import data_frame
 from statclf.base.values import Cells, is_frame, matrix_cells
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.foreign import as_pandas
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
@@ -34,5 +34,5 @@ def cbind_data_frame(*columns: object, **named: object) -> pd.DataFrame:
 def rbind_data_frame(*rows: object, **named: object) -> pd.DataFrame:
     """`rbind` of a frame and further rows."""
     if not is_frame(as_pandas(next(iter([*rows, *named.values()]), None))):
-        raise StatclfError("statclf's rbind_data_frame needs a frame first. Make one of each row with data_frame.")
+        raise UnsupportedError("statclf's rbind_data_frame needs a frame first. Make one of each row with data_frame.")
     return rbind(*rows, like_r=True, **named)  # type: ignore[arg-type]

@@ -10,7 +10,7 @@ from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import index1, row_numbers
 from statclf.base.indexing.sizes import found_size, is_found_size
 from statclf.base.values import Cells, RValue, cells_of, entries_of, is_frame, matrix_cells
-from statclf.errors import StatclfError, one_of
+from statclf.errors import StatclfError, UnsupportedError, one_of
 from statclf.inputs.factors import as_factor
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
@@ -79,7 +79,7 @@ def sort(x: object, decreasing: bool = False, na_last: bool | None = None, *, in
     if not as_flag(index_return, "index_return"):
         return values
     if len(places) < len(cells_of(x)):
-        raise StatclfError("With missing values, R's positions would not be those in x. Use order(x) in statclf.")
+        raise UnsupportedError("With missing values, R's positions would not be those in x. Use order(x) in statclf.")
     return {"x": values, "ix": places}
 
 

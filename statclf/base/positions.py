@@ -13,7 +13,7 @@ from statclf.base.sets import duplicated, is_in
 from statclf.base.shapes import dim, length
 from statclf.base.structure import str_
 from statclf.base.values import Cells, RValue, cells_of, entries_of, matrix_of, numbers_of
-from statclf.errors import StatclfError, one_of
+from statclf.errors import StatclfError, UnsupportedError, one_of
 from statclf.inputs.results import ListInR, in_r
 from statclf.printing.printout import Printout
 from statclf.rlang.kinds import COUNT, FLAG, NUMERIC, Kind, Labels
@@ -127,7 +127,7 @@ def rle(x: object) -> Runs:
     """The `lengths` and `values` of the runs of equal values. Each missing value is a run of its own."""
     cells = cells_of(x)
     if cells.dim is not None or cells.names is not None or cells.kind in ("list", "factor", "time"):
-        raise StatclfError("statclf's rle takes plain numbers, text or booleans. Use as_vector first.")
+        raise UnsupportedError("statclf's rle takes plain numbers, text or booleans. Use as_vector first.")
     values = cells.values if cells.kind == "character" else cells.numbers()
     ends = np.flatnonzero(np.append((values[1:] != values[:-1]) | cells.missing()[1:], True)[: len(cells)])
     return Runs(np.diff(ends, prepend=-1), Cells(cells.values).take(ends).to_vector())

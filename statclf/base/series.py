@@ -8,7 +8,7 @@ import scipy
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
 from statclf.base.values import cells_of, is_frame, matrix_of
-from statclf.errors import StatclfError, one_of
+from statclf.errors import StatclfError, UnsupportedError, one_of
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, as_number, as_numbers
 from statclf.numerics import lowess as smooths
@@ -31,7 +31,7 @@ def filter_(
     [1] NA  3  5  8
     """
     if is_frame(x) or cells_of(x).ndim > 1:
-        raise StatclfError("This filter is that of R's stats, for one series. dplyr's is in statclf.tidyverse.")
+        raise UnsupportedError("This filter is that of R's stats, for one series. dplyr's is in statclf.tidyverse.")
     values = cells_of(x).numbers()
     weights = as_numbers(filter, "filter")
     if not len(weights) or np.isnan(weights).any():

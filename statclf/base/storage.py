@@ -5,7 +5,7 @@ from statclf.base.contingency_table import Table
 from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.shapes import is_one_way
 from statclf.base.values import RValue, as_doubles, cells_of, is_data, is_frame, undated
-from statclf.errors import StatclfError, one_of
+from statclf.errors import UnsupportedError, one_of
 from statclf.formulas.formula import Formula
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.results import as_plain, in_r
@@ -103,7 +103,7 @@ def is_vector(x: object, mode: str = "any") -> bool:
 def is_(object: object, class2: str) -> bool:
     """As `inherits`, but integers count as "numeric" too. Such unions of classes as "vector" are refused."""
     if class2 in ("vector", "array", "list", "double", "ANY"):
-        raise StatclfError(f'statclf\'s is_ does not know what R counts as "{class2}". Use is_vector or its kin.')
+        raise UnsupportedError(f'statclf\'s is_ does not know what R counts as "{class2}". Use is_vector or its kin.')
     return inherits(object, ["numeric", "integer"] if class2 == "numeric" else class2)
 
 
@@ -117,7 +117,7 @@ def unclass(x: object) -> RValue:
     """A factor's codes, the days since 1970 of dates, a table as a matrix, or a frame as a list of its columns."""
     x = as_plain(x)
     if not is_data(x):
-        raise StatclfError("statclf cannot take the class off a fit. Read its fields one by one, with dollar.")
+        raise UnsupportedError("statclf cannot take the class off a fit. Read its fields one by one, with dollar.")
     cells = undated(as_doubles(x).as_codes())
     if cells.is_table and cells.ndim == 2:
         return cells.to_matrix()

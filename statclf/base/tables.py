@@ -10,7 +10,7 @@ import pandas as pd
 from statclf.base.contingency_table import Table, spellings
 from statclf.base.grouping import as_groups
 from statclf.base.values import RValue, cells_of, is_frame, matrix_cells, numbers_of, shaped_like
-from statclf.errors import StatclfError, one_of, suggestion
+from statclf.errors import StatclfError, UnsupportedError, one_of, suggestion
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import are_lazy, as_pandas, is_foreign_frame
@@ -137,7 +137,7 @@ def _coded(factor: pd.Categorical, dropped: set[str], useNA: str) -> tuple[np.nd
 
 def check_table_size(shape: tuple[int, ...]) -> None:
     if math.prod(shape) > MAX_CELLS:
-        raise StatclfError(
+        raise UnsupportedError(
             f"A table of {' x '.join(map(str, shape))} levels has more than the limit of {MAX_CELLS:,} cells. "
             "Tabulate fewer variables, or group continuous ones first."
         )

@@ -17,7 +17,7 @@ import pandas as pd
 from statclf.base.contingency_table import Table
 from statclf.base.integer_gaps import MISSING_INTEGER
 from statclf.base.row_labels import are_automatic
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
@@ -450,7 +450,7 @@ def check_size(*extents: float) -> None:
     """Refuse a huge result before any memory is asked for."""
     if math.prod(extents) > MAX_CELLS:
         shape = " x ".join(f"{extent:,.0f}" for extent in extents)
-        raise StatclfError(f"The result would be too large: {shape} values, where the limit is {MAX_CELLS:,}.")
+        raise UnsupportedError(f"The result would be too large: {shape} values, where the limit is {MAX_CELLS:,}.")
 
 
 def repeats_to(count: int, length: int, name: str) -> int:

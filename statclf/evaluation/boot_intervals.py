@@ -8,7 +8,7 @@ import pandas as pd
 import scipy
 
 from statclf.base.values import make_matrix
-from statclf.errors import StatclfError, one_of
+from statclf.errors import StatclfError, UnsupportedError, one_of
 from statclf.evaluation.bootstrap import Boot, mean_and_sd
 from statclf.inputs.caller import argument_name
 from statclf.inputs.results import ListInR, in_r
@@ -91,7 +91,9 @@ def boot_ci(
     level = as_level(conf, "conf")
     asked = {one_of(each, "type", ("all", *_TYPES)) for each in np.atleast_1d(type).tolist()}
     if index is None and "all" in asked and boot_out.t.shape[1] > 1:
-        raise StatclfError("R would take the second statistic for the variance of the first. Choose one with index.")
+        raise UnsupportedError(
+            "R would take the second statistic for the variance of the first. Choose one with index."
+        )
     column = 0 if index is None else as_count(index, "index", 1, boot_out.t.shape[1]) - 1
     t0 = float(np.ravel(boot_out.t0)[column])
     is_finite = np.isfinite(boot_out.t[:, column])

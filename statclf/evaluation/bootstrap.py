@@ -11,7 +11,7 @@ import pandas as pd
 
 from statclf.arguments import refuse_unknown, what_it_takes
 from statclf.base.flags import as_flag
-from statclf.errors import ArgumentError, StatclfError, one_of
+from statclf.errors import ArgumentError, StatclfError, UnsupportedError, one_of
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data
@@ -220,7 +220,7 @@ def _resamples(groups: np.ndarray, R: int, sim: str, simple: bool) -> Iterable[n
     # A balanced resample depends on all the others, so they cannot be drawn one by one.
     limit = _MOST_HELD if sim == "balanced" else MAX_DRAWS
     if R * len(groups) > limit:
-        raise StatclfError(f"{R:,} resamples of {len(groups):,} rows are more than the limit of {limit:,} draws.")
+        raise UnsupportedError(f"{R:,} resamples of {len(groups):,} rows are more than the limit of {limit:,} draws.")
     if simple and sim == "balanced":
         raise StatclfError('simple=True does not apply to sim="balanced", whose resamples are drawn together.')
     strata = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])

@@ -9,7 +9,7 @@ import pandas as pd
 import scipy
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, one_of, warn
+from statclf.errors import StatclfError, UnsupportedError, one_of, warn
 from statclf.evaluation.roc import Roc
 from statclf.inference.test_result import TestResult, as_alternative, tail_probability
 from statclf.inputs.accepted import VectorLike
@@ -125,7 +125,9 @@ def roc_test(
     """
     first, second = _as_curve(roc1, "roc_test"), _as_curve(roc2, "roc_test")
     if like_r and first.direction != second.direction:
-        raise StatclfError("The curves have opposite directions, which pROC tests by a bootstrap that statclf lacks.")
+        raise UnsupportedError(
+            "The curves have opposite directions, which pROC tests by a bootstrap that statclf lacks."
+        )
     alternative, level = as_alternative(alternative), as_level(conf_level, "conf_level")
     if first.percent != second.percent:
         raise StatclfError("One curve is in percent and the other is not. Make both with the same percent=.")

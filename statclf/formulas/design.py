@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, quoted, suggestion
+from statclf.errors import StatclfError, UnsupportedError, quoted, suggestion
 from statclf.formulas.contrasts import Contrast, contrast_for, dummies
 from statclf.formulas.terms import Terms
 from statclf.formulas.variable_contents import VariableContents, kind_of_value
@@ -188,7 +188,7 @@ class Design:
         width = self.terms.intercept + sum(math.prod(map(len, self._suffixes(parts))) for parts in layout)
         if width > MAX_COLUMNS and not self.is_one_matrix:
             widest = max(layout, key=lambda parts: math.prod(map(len, self._suffixes(parts))))
-            raise StatclfError(
+            raise UnsupportedError(
                 f"The model would have {width:,} columns, and the limit is {MAX_COLUMNS:,}. "
                 f"Its widest term is {':'.join(label for label, _ in widest)}."
             )

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from statclf.arguments import checks_methods
-from statclf.errors import StatclfError, warn
+from statclf.errors import StatclfError, UnsupportedError, warn
 from statclf.formulas.formula import DOT, Formula, sides, two_sided, with_dot
 from statclf.formulas.slips import refuse_lone_powers
 from statclf.inputs.results import DataInR, in_r
@@ -118,7 +118,9 @@ def _is_offset(variable: Expression) -> bool:
 
 def _check_size(count: int) -> None:
     if count > MAX_COLUMNS:
-        raise StatclfError(f"The formula expands to more than {MAX_COLUMNS:,} terms, the limit on a model's columns.")
+        raise UnsupportedError(
+            f"The formula expands to more than {MAX_COLUMNS:,} terms, the limit on a model's columns."
+        )
 
 
 class _Algebra:
@@ -151,7 +153,7 @@ class _Algebra:
                     terms = self.combine(terms, operator, self.terms(operand, adding))
                 return terms
             case Chain(_, (("|" | "||", _), *_)):
-                raise StatclfError(
+                raise UnsupportedError(
                     f"({deparse(node)}) is a random effect or a second part of a formula, and mixed models are not "
                     'supported. For a fixed effect of each group, write factor(g). For "or", write I(a == 1 | b == 1).'
                 )
@@ -197,7 +199,7 @@ class _Algebra:
     def cross(self, left: list[Term], right: list[Term]) -> list[Term]:
         self.products_made += len(left) * len(right)
         if self.products_made > _MAX_PRODUCTS:
-            raise StatclfError(f"The formula crosses too many terms: a model's limit is {MAX_COLUMNS:,} columns.")
+            raise UnsupportedError(f"The formula crosses too many terms: a model's limit is {MAX_COLUMNS:,} columns.")
         terms: dict[Term, None] = {}
         for term in left:
             terms.update(dict.fromkeys(term | other for other in right))

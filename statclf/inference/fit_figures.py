@@ -7,7 +7,7 @@ import pandas as pd
 
 from statclf.base.surroundings import complete_call
 from statclf.base.values import Cells, RValue, column_cells, is_frame
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.formulas import frame as frames
 from statclf.formulas.formula import formula_text
 from statclf.inference.table import AnovaTable, below_blank, chi_square_p
@@ -101,7 +101,7 @@ def model_frame(object: Fit | str, data: FrameLike | None = None, *, env: Env | 
         or rows.design.weights
         or rows.design.has_offset
     ):
-        raise StatclfError("statclf's model_frame cannot hold a variable of several columns, weights or an offset.")
+        raise UnsupportedError("statclf's model_frame cannot hold a variable of several columns, weights or an offset.")
     variables = variables_of(rows)
     return variables if rows.design.terms.response else variables.iloc[:, 1:]
 

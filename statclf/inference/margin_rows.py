@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, holding_warnings, listing, one_of, suggestion
+from statclf.errors import StatclfError, UnsupportedError, holding_warnings, listing, one_of, suggestion
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.used_rows import offsets_of, taken
@@ -213,7 +213,7 @@ class Rows:
                     raise StatclfError(f"by has a missing value of {name} in row {data.index[factor.isna().argmax()]}.")
             members = pd.Series(weights).groupby(factors, observed=True).indices if by else {(): None}
             if len(members) > MOST_GROUPS:
-                raise StatclfError(f"by makes more than {MOST_GROUPS:,} groups, the limit.")
+                raise UnsupportedError(f"by makes more than {MOST_GROUPS:,} groups, the limit.")
             sums = {}
             for key, places in members.items():
                 places = np.flatnonzero(weights) if places is None else places[weights[places] > 0]

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, brief, listing, one_of
+from statclf.errors import StatclfError, UnsupportedError, brief, listing, one_of
 from statclf.inference.margin_rows import MOST_GROUPS, Group, Kind, Rows
 from statclf.inference.margin_sums import Sums
 from statclf.inference.robust import covariance_of
@@ -63,7 +63,7 @@ def avg_predictions(
         for name, each in given.items()
     ]
     if math.prod(map(len, values)) > MOST_GROUPS:
-        raise StatclfError(f"variables has more than {MOST_GROUPS:,} combinations of values, the limit.")
+        raise UnsupportedError(f"variables has more than {MOST_GROUPS:,} combinations of values, the limit.")
     settings = [dict(zip(given, each, strict=True)) for each in itertools.product(*values)]
     totals = rows.total(lambda group: tuple(group.predictions(setting) for setting in settings))
     lines = [

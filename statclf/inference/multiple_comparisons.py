@@ -7,7 +7,7 @@ import pandas as pd
 import scipy
 
 from statclf.base.values import RValue, numbers_of, shaped_like
-from statclf.errors import StatclfError, listing, one_of
+from statclf.errors import StatclfError, UnsupportedError, listing, one_of
 from statclf.inputs.factors import labels_of
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_level
@@ -113,7 +113,7 @@ def TukeyHSD(x: Fit, which: str | Sequence[str] | None = None, *, conf_level: fl
 
 def _differences(means: pd.Series, counts: np.ndarray, fit: Regression, level: float) -> pd.DataFrame:
     if len(means) > _MOST_MEANS:
-        raise StatclfError(f"TukeyHSD compares up to {_MOST_MEANS} means, and a term has {len(means):,}.")
+        raise UnsupportedError(f"TukeyHSD compares up to {_MOST_MEANS} means, and a term has {len(means):,}.")
     names = [":".join(labels_of(pd.Index(cell[::-1]))) for cell in means.index.to_frame().to_numpy(object)]
     first, second = np.triu_indices(len(means), 1)
     gaps = means.to_numpy()[second] - means.to_numpy()[first]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, listing
+from statclf.errors import StatclfError, UnsupportedError, listing
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
 from statclf.numerics.scaling import mean_of, present_sums
@@ -56,7 +56,7 @@ class Levels:
             return replace(self, counts=self.counts + other.counts)
         both = ours.astype(object).append(theirs.astype(object))
         if both.nunique() > MAX_POOLED_LEVELS:
-            raise StatclfError(f"{self.name} has over {MAX_POOLED_LEVELS:,} levels, the limit for a Dask frame.")
+            raise UnsupportedError(f"{self.name} has over {MAX_POOLED_LEVELS:,} levels, the limit for a Dask frame.")
         merged = pd.Categorical(both, dtype=self._joined(theirs)) if self.is_given else as_factor(both, self.name)
         counts = np.bincount(merged.codes, np.append(self.counts, other.counts)).astype(self.counts.dtype)
         return replace(self, dtype=merged.dtype, counts=counts)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.foreign import as_pandas, is_foreign_column
 from statclf.inputs.labels import Positions, check_same_order, label_places
 from statclf.inputs.vectors import as_numbers
@@ -60,7 +60,7 @@ def dense(matrix: "np.ndarray | sparray", name: str) -> np.ndarray:
     if isinstance(matrix, np.ndarray):
         return matrix
     if math.prod(matrix.shape) > MOST_DENSE_CELLS:
-        raise StatclfError(
+        raise UnsupportedError(
             f"This needs {name} as a dense matrix, but its {matrix.shape[0]:,} by {matrix.shape[1]:,} cells are more "
             f"than the limit of {MOST_DENSE_CELLS:,}. Keep fewer columns, by min_count or filter_features, or use "
             "glmnet or naiveBayes, which keep it sparse."

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from statclf.errors import StatclfError
+from statclf.errors import UnsupportedError
 from statclf.printing.lists import Classed
 from statclf.printing.matrices import marked_as_matrix
 from statclf.printing.rprint import r_text
@@ -52,7 +52,7 @@ class ListInR:
         if (form := self.forms.get(name)) is not None:
             return form()
         if name in self.forms or (attribute := attribute_for(self.result, name)) is None:
-            raise StatclfError(f"statclf does not keep the entry '{name}' of R's {self.classes.split()[0]}.")
+            raise UnsupportedError(f"statclf does not keep the entry '{name}' of R's {self.classes.split()[0]}.")
         return field_value(self.result, attribute)
 
     def after(self, first: "ListInR") -> "ListInR":

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from statclf.errors import StatclfError
+from statclf.errors import UnsupportedError
 
 _MOST_WORK = 30_000_000  # partial tables, which take a few seconds
 _WORK_OF_A_STEP = 100  # what a turn of Python's loop costs, in the same units
@@ -39,7 +39,7 @@ class _Network:
     def spend(self, work: int) -> None:
         self.work += work + _WORK_OF_A_STEP
         if self.work > _MOST_WORK:
-            raise StatclfError(
+            raise UnsupportedError(
                 "The table has too many arrangements for an exact test. Use chisq_test, or merge levels."
             )
 

@@ -15,7 +15,7 @@ import pandas as pd
 from statclf.base.files.source import File, bytes_of, most_unpacked
 from statclf.base.flags import as_flag
 from statclf.base.values import cells_of, check_size, object_array, plain_booleans
-from statclf.errors import StatclfError, brief, from_extra, listing, one_of, quoted, warn
+from statclf.errors import StatclfError, UnsupportedError, brief, from_extra, listing, one_of, quoted, warn
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.packages.readr.parsing import missing_texts
 from statclf.packages.tibble.making import new_tibble
@@ -35,7 +35,9 @@ def _workbook(path: File) -> Iterator[pd.ExcelFile]:
     try:
         size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist())
         if size > most_unpacked(len(content)):
-            raise StatclfError(f"The workbook unpacks to more than the limit of {most_unpacked(len(content)):,} bytes.")
+            raise UnsupportedError(
+                f"The workbook unpacks to more than the limit of {most_unpacked(len(content)):,} bytes."
+            )
         # openpyxl warns of styles and extensions that it ignores, which hold no values.
         with warnings.catch_warnings(action="ignore"), pd.ExcelFile(io.BytesIO(content), "openpyxl") as book:
             yield book

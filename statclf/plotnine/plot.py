@@ -21,7 +21,7 @@ from plotnine.facets.facet_wrap import wrap_dims
 from plotnine.mapping.aes import aes_to_scale
 
 from statclf.base.values import is_frame
-from statclf.errors import StatclfError, brief, one_of
+from statclf.errors import StatclfError, UnsupportedError, brief, one_of
 from statclf.inputs.vectors import as_count, as_number
 from statclf.plotnine import values
 from statclf.plotnine.aesthetics import is_discrete, with_common_levels
@@ -118,7 +118,7 @@ class Plot(Picture, plotnine.ggplot):  # type: ignore[misc]
         if not self.layers:
             self.layers.append(layer("geom_blank"))
         if not all(isinstance(each, Layer) for each in self.layers):
-            raise StatclfError("This plot takes the layers of statclf.tidyverse, and not plotnine's own.")
+            raise UnsupportedError("This plot takes the layers of statclf.tidyverse, and not plotnine's own.")
         layers: list[Any] = self.layers
         frames = [each.frame(self) for each in layers]
         columns = [each.evaluate(frame, self) for each, frame in zip(layers, frames, strict=True)]

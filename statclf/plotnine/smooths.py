@@ -9,7 +9,7 @@ from scipy import linalg, optimize, stats
 from scipy.interpolate import CubicSpline
 
 import statclf
-from statclf.errors import StatclfError, from_extra, one_of, warn
+from statclf.errors import StatclfError, UnsupportedError, from_extra, one_of, warn
 from statclf.inputs.vectors import as_count
 
 _LEAST_ROWS_FOR_SPLINE = 1000
@@ -79,7 +79,7 @@ def _generalised(rows: pd.DataFrame, places: np.ndarray, options: dict[str, Any]
 
 def _loess(rows: pd.DataFrame, places: np.ndarray, options: dict[str, Any]) -> Estimates:
     if options["se"] and len(rows) > _MOST_ROWS_FOR_LOESS_BAND:
-        raise StatclfError(f"the band of a loess takes at most {_MOST_ROWS_FOR_LOESS_BAND:,} rows. Pass se=False.")
+        raise UnsupportedError(f"the band of a loess takes at most {_MOST_ROWS_FOR_LOESS_BAND:,} rows. Pass se=False.")
     loess = from_extra("skmisc.loess", "ggplot", "A smooth by loess").loess
     arguments = {"span": options["span"]} | (options["method_args"] or {})
     model = loess(*(np.array(rows[name]) for name in ("x", "y", "weight")), **arguments)

@@ -7,7 +7,7 @@ import numpy as np
 
 from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.inference.robust import covariance_of
 from statclf.inputs.accepted import Scalar, Vcov
 from statclf.inputs.vectors import as_level
@@ -143,7 +143,9 @@ def _curves(
     """One for each group; with more than two classes, one for each class and group, coloured by class."""
     classes = list(model.classes or ()) if _has_many_classes(model) else [""]
     if len(classes) * len(groups) > _MOST_CURVES:
-        raise StatclfError(f"The plot would have {len(classes) * len(groups)} curves, and the limit is {_MOST_CURVES}.")
+        raise UnsupportedError(
+            f"The plot would have {len(classes) * len(groups)} curves, and the limit is {_MOST_CURVES}."
+        )
     curves = []
     for group, place in enumerate(groups):
         rows = model.frame(places | ({split.name: place} if split else {}))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from statclf.errors import StatclfError, one_of
+from statclf.errors import StatclfError, UnsupportedError, one_of
 from statclf.inputs.factors import labels_of
 from statclf.inputs.vectors import as_count, as_vector
 from statclf.models.core.interface import level_of, rows_of
@@ -90,7 +90,9 @@ def _histograms(score: Column, groups: Column, type: str, nbins: int, ax: Any) -
     count, breaks = len(groups.labels), _breaks(score.places, nbins)
     is_overlaid = ax is not None and np.size(ax) == 1
     if count > _MOST_HISTOGRAMS and not is_overlaid:
-        raise StatclfError(f'{count} groups are more than the limit of {_MOST_HISTOGRAMS} panels. Use type="density".')
+        raise UnsupportedError(
+            f'{count} groups are more than the limit of {_MOST_HISTOGRAMS} panels. Use type="density".'
+        )
     columns = -(-count // _COLUMN)
     size = (6.4 if columns == 1 else 3.6, float(np.clip(4.6 / count, 1.1, 2.3)))
     axes = [one_axes(ax)] * count if is_overlaid else several_axes(ax, count, columns, size)

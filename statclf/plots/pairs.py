@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.formula_variables import formula_variables
-from statclf.errors import StatclfError, listing, suggestion
+from statclf.errors import StatclfError, UnsupportedError, listing, suggestion
 from statclf.formulas.matrix_frame import with_text_names
 from statclf.inputs.accepted import FrameLike, MatrixLike, Scalar, Subset, VectorLike
 from statclf.inputs.caller import caller_name
@@ -138,7 +138,7 @@ def _groups(by: VectorLike | Scalar, frame: pd.DataFrame | None, rows: np.ndarra
         is_few = len(np.unique(column.known)) <= _MOST_VALUES
         column = Column.of(column.places, name, as_levels=True) if is_few else _quarters(column)
     if len(column.levels) > _MOST_GROUPS:
-        raise StatclfError(f"{name} has {len(column.levels)} levels, and the limit for by is {_MOST_GROUPS}.")
+        raise UnsupportedError(f"{name} has {len(column.levels)} levels, and the limit for by is {_MOST_GROUPS}.")
     if np.isnan(column.places).any():
         return factor_column(name, np.where(column.codes < 0, len(column.levels), column.codes), [*column.labels, "NA"])
     return column

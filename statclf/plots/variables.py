@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, brief, listing, suggestion
+from statclf.errors import StatclfError, UnsupportedError, brief, listing, suggestion
 from statclf.formulas.design import Design
 from statclf.formulas.matrix_frame import with_text_names
 from statclf.inputs.matrices import as_matrix
@@ -127,7 +127,9 @@ def _offset_column(training: Training, used: np.ndarray) -> dict[str, Column]:
 def _of_matrix(training: Training, used: np.ndarray) -> PlotVariables:
     design, given = training.frame.design, training.arguments["x"]
     if not isinstance(given, np.ndarray | pd.DataFrame) and math.prod(getattr(given, "shape", [0])) > _MOST_CELLS:
-        raise StatclfError(f"The sparse x has more than {_MOST_CELLS:,} cells, the limit for this plot. Use plot(fit).")
+        raise UnsupportedError(
+            f"The sparse x has more than {_MOST_CELLS:,} cells, the limit for this plot. Use plot(fit)."
+        )
     x, names, rows = as_matrix(given, "x"), _matrix_names(design), training.rows.places[used]
     columns = {name: Column.of(x.iloc[rows, at], name) for at, name in enumerate(names)}
     return PlotVariables(design, columns | _offset_column(training, used), names, used)

@@ -3,7 +3,7 @@
 import importlib
 from typing import TypeAlias
 
-from statclf.errors import StatclfError
+from statclf.errors import UnsupportedError
 from statclf.porting.chunks import has_r_chunk
 from statclf.porting.knitting import Prose, knitted
 from statclf.porting.transcripts import is_transcript, read_transcript
@@ -20,7 +20,7 @@ Part: TypeAlias = Prose | Braces
 def read_document(text: str, is_markdown: bool = False) -> list[Part]:
     """The document's prose and code in order. A script or transcript is a single block of code."""
     if len(text) > MAX_CHARACTERS:
-        raise StatclfError(f"The script is too long: the limit is {MAX_CHARACTERS:,} characters.")
+        raise UnsupportedError(f"The script is too long: the limit is {MAX_CHARACTERS:,} characters.")
     importlib.import_module("statclf.r")  # It makes the records, and itself imports this module.
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if is_markdown:

@@ -15,7 +15,7 @@ from statclf.base.frames import data_frame
 from statclf.base.indexing.extracting import element1
 from statclf.base.names import names
 from statclf.base.values import RValue, cells_of, is_data
-from statclf.errors import StatclfError, suggestion
+from statclf.errors import StatclfError, UnsupportedError, suggestion
 from statclf.inputs.vectors import as_number
 from statclf.placeholders import Placeholder, shows_placeholders
 from statclf.printing.matrices import heading_of, marked_as_sparse
@@ -45,7 +45,7 @@ def not_ported(line: int, reason: str) -> NoReturn:
 
     R: none.
     """
-    raise StatclfError(f"Line {line} of the R script is not ported: {reason}.")
+    raise UnsupportedError(f"Line {line} of the R script is not ported: {reason}.")
 
 
 @r_function()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from statclf.errors import StatclfError, warn
+from statclf.errors import StatclfError, UnsupportedError, warn
 from statclf.inputs.additive_counts import Distinct, Extent
 from statclf.inputs.vectors import as_count, as_numbers, kind_of
 from statclf.numerics.blocks.totals import Greatest
@@ -81,7 +81,7 @@ def poly_arguments(x: Value, more: tuple[Value, ...], degree: Value, state: Stat
     columns = list(x.values.T) if isinstance(x, Matrix) else [numbers(x)]
     columns = recycled(*columns, *map(numbers, more))
     if math.comb(order + len(columns), order) > MAX_COLUMNS:
-        raise StatclfError(f"it would have more than {MAX_COLUMNS:,} columns, the limit.")
+        raise UnsupportedError(f"it would have more than {MAX_COLUMNS:,} columns, the limit.")
     return columns, order
 
 

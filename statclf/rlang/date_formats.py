@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 
 MONTHS = [
     "January",
@@ -63,7 +63,7 @@ def _pattern(format: str) -> re.Pattern[str]:
         elif piece in ("a", "A", "p", "%"):
             pieces.append({"p": "(?i:[AP]M)", "%": "%"}.get(piece, f"(?>{_names_pattern(WEEKDAYS)})"))
         else:
-            raise StatclfError(f"its format has %{piece}, which statclf cannot read.")
+            raise UnsupportedError(f"its format has %{piece}, which statclf cannot read.")
     try:
         return re.compile("".join(pieces))
     except re.error:
@@ -124,4 +124,4 @@ def _field(date: pd.Timestamp, directive: str) -> str:
             return str(date.day if directive == "-d" else date.month)
         case "y" | "m" | "d" | "j" | "H" | "I" | "M" | "S" | "u" | "w" | "U" | "W" | "V" | "G" | "%":
             return date.strftime(f"%{directive}")
-    raise StatclfError(f"The format has %{directive}, which statclf cannot write.")
+    raise UnsupportedError(f"The format has %{directive}, which statclf cannot write.")

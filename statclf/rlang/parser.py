@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import NoReturn
 
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tokens import Token, tokenise, unquoted
 from statclf.rlang.tree import (
@@ -42,7 +42,9 @@ _PYTHON_LOGIC = {"and": "&", "or": "|", "in": "%in%"}
 def parse(text: str) -> Expression:
     """The tree of one R expression or formula."""
     if len(text) > MAX_LENGTH:
-        raise StatclfError(f"The formula has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. Use `y ~ .`.")
+        raise UnsupportedError(
+            f"The formula has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. Use `y ~ .`."
+        )
     parser = Parser(text)
     expression = parser.expression(0)
     if parser.token.kind != "end":
@@ -203,7 +205,7 @@ class Parser:
 
     def check_depth(self, depth: int) -> None:
         if depth > MAX_NESTING:
-            raise StatclfError(f"The formula is nested too deeply: the limit is {MAX_NESTING} levels.")
+            raise UnsupportedError(f"The formula is nested too deeply: the limit is {MAX_NESTING} levels.")
 
     def fail(self, reason: str, token: Token | None = None) -> NoReturn:
         """Refuse the text, pointing at the token, which is the next one unless another is given."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NoReturn
 
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.rlang.parser import INFIX_LEVELS, MAX_NESTING, Parser
 from statclf.rlang.tokens import RESERVED_WORDS, Token, unknown_escape, unquoted
 from statclf.rlang.tree import (
@@ -368,7 +368,7 @@ class _ScriptParser(Parser):
     def check_depth(self, depth: int) -> None:
         if depth > MAX_NESTING:
             line = self.number_of_line(self.token.start)
-            raise StatclfError(f"The code at line {line} is nested too deeply: the limit is {MAX_NESTING} levels.")
+            raise UnsupportedError(f"The code at line {line} is nested too deeply: the limit is {MAX_NESTING} levels.")
 
     def fail(self, reason: str, token: Token | None = None) -> NoReturn:
         token = token or self.token

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.vectors import as_number, as_vector
 from statclf.numerics.glm.links import EPSILON
@@ -102,5 +102,5 @@ def _of_length(start: float | None, end: float | None, step: float | None, lengt
 
 def checked_length(length: float) -> int:
     if length > LONGEST:
-        raise StatclfError(f"The result would have {length:,.15g} values. The limit is {LONGEST:,}.")
+        raise UnsupportedError(f"The result would have {length:,.15g} values. The limit is {LONGEST:,}.")
     return int(length)

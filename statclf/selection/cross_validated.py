@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, listing, one_of, warn
+from statclf.errors import StatclfError, UnsupportedError, listing, one_of, warn
 from statclf.evaluation.cross_validation import (
     MetricLike,
     check_metric,
@@ -161,7 +161,7 @@ class _Search:
         fits_each = sum(1 if is_quick else len(folds.categories) for folds in self.splits)
         models = list(itertools.islice(_every_model(list(self.labels)), MAX_FITS // fits_each + 1))
         if len(models) * fits_each > MAX_FITS:
-            raise StatclfError(
+            raise UnsupportedError(
                 f"An exhaustive search of {len(self.labels)} terms needs more than the limit of {MAX_FITS:,} fits. Use "
                 'direction="forward" or "backward", fewer terms or folds, or regsubsets for a linear model.'
             )

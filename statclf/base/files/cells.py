@@ -14,7 +14,7 @@ from pandas.api.types import infer_dtype
 
 from statclf.base.files.numbers import PAIR, marks_that_fit
 from statclf.base.files.rows import Row, check_quotes, rows_of
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.precision import LONG_INTEGER
 
 _MOST_COLUMNS = 500_000
@@ -124,13 +124,13 @@ def parse_cells(
 
 def check_width(width: int) -> None:
     if width > _MOST_COLUMNS:
-        raise StatclfError(f"The file has {width:,} columns, and the limit is {_MOST_COLUMNS:,}.")
+        raise UnsupportedError(f"The file has {width:,} columns, and the limit is {_MOST_COLUMNS:,}.")
 
 
 def check_filling(cells: int, characters: int) -> None:
     """One long row among many short ones makes a table far larger than its text."""
     if cells > characters + _MOST_FILLED:
-        raise StatclfError(f"Filling the short rows would add more than the limit of {_MOST_FILLED:,} cells.")
+        raise UnsupportedError(f"Filling the short rows would add more than the limit of {_MOST_FILLED:,} cells.")
 
 
 def is_numeric(cells: pd.DataFrame) -> np.ndarray:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from statclf.base.dates import as_Date
 from statclf.base.integer_gaps import MISSING_INTEGER
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.factors import as_factor
 from statclf.printing.numbers import UNDEFINED
 
@@ -55,7 +55,7 @@ class Conversion:
             are_integers = all(map(_INTEGER.fullmatch, texts)) and np.abs(numbers).max() <= LARGEST_INTEGER
             return numbers.astype(np.int64) if are_integers else numbers
         if all(map(_COMPLEX.fullmatch, self._with_points(texts))) and any("i" in text for text in texts):
-            raise StatclfError(
+            raise UnsupportedError(
                 f"R reads column '{name}' as complex numbers, which statclf lacks. "
                 f'For text, pass colClasses={{{name!r}: "character"}}.'
             )

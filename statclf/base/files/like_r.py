@@ -20,7 +20,7 @@ from statclf.base.files.scanning import Scanner
 from statclf.base.flags import as_flag
 from statclf.base.row_labels import automatic_labels
 from statclf.base.values import cells_of
-from statclf.errors import StatclfError, listing, one_of, warn
+from statclf.errors import StatclfError, UnsupportedError, listing, one_of, warn
 from statclf.inputs.names import valid_names
 from statclf.printing.cells import FILE_ROW_NAMES
 
@@ -46,7 +46,7 @@ class _Layout(NamedTuple):
 def table_as_r_reads_it(text: str, given: dict[str, Any]) -> pd.DataFrame:
     """`given` has every argument, with R's defaults filled in."""
     if as_flag(given["allowEscapes"], "allowEscapes"):
-        raise StatclfError("statclf reads a backslash as it stands, so allowEscapes must be False.")
+        raise UnsupportedError("statclf reads a backslash as it stands, so allowEscapes must be False.")
     one_of(given["numerals"], "numerals", ("allow.loss", "warn.loss"))
     start = min(given["skip"], len(text))
     text = "".join(text.split("\n", start)[start:]) if start else text

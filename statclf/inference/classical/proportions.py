@@ -9,7 +9,7 @@ import scipy
 from statclf.base.flags import as_flag
 from statclf.base.tables import table
 from statclf.base.values import matrix_cells, matrix_of, numbers_of
-from statclf.errors import StatclfError, warn
+from statclf.errors import StatclfError, UnsupportedError, warn
 from statclf.inference.classical.samples import names_of
 from statclf.inference.test_result import (
     TEST,
@@ -103,7 +103,7 @@ def prop_test(
     successes, trials = _successes_and_trials(x, n)
     groups = len(trials)
     if p is not None and groups > 1:
-        raise StatclfError("statclf takes p for one group only. Several groups are compared with one another.")
+        raise UnsupportedError("statclf takes p for one group only. Several groups are compared with one another.")
     alternative = as_alternative(alternative if groups <= 2 else "two.sided")
     shares = successes / trials
     chance = successes.sum() / trials.sum() if groups > 1 else as_level(0.5 if p is None else p, "p")

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import checks_arguments
-from statclf.errors import RankWarning, StatclfError, listing, one_of, quoted, warn
+from statclf.errors import RankWarning, StatclfError, UnsupportedError, listing, one_of, quoted, warn
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.accepted import NewData, PerLabel
 from statclf.inputs.labels import by_label
@@ -216,7 +216,7 @@ class GroupedRows:
         classes.check_groups()
         names = np.array(frame.design.predictor_names)
         if len(names) ** 2 * (1 if pooled else len(classes.groups)) > _MOST_COVARIANCES:
-            raise StatclfError(
+            raise UnsupportedError(
                 f"{model} would need more than {_MOST_COVARIANCES:,} covariances for these {len(names):,} columns, "
                 "which is its limit. Keep fewer, by filter_features or min_count, or use glmnet or naiveBayes."
             )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.class_labels import as_classes, refuse_missing_class
 from statclf.inputs.features import as_rows
@@ -116,7 +116,7 @@ def _classify(
     k = as_neighbour_count(k, len(train) - (test is None))
     least = as_count(least, "l", 0, k)
     if not as_flag(use_all, "use_all"):
-        raise StatclfError("use_all=False is not available: all rows tied with the k-th neighbour vote.")
+        raise UnsupportedError("use_all=False is not available: all rows tied with the k-th neighbour vote.")
     votes = count_votes(
         train.to_numpy(), None if test is None else test.to_numpy(), classes.codes, len(classes.categories), k
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from statclf.errors import StatclfError, UnpredictedWarning, listing, warn
+from statclf.errors import StatclfError, UnpredictedWarning, UnsupportedError, listing, warn
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.accepted import PerLabel
 from statclf.inputs.labels import by_label
@@ -18,7 +18,7 @@ _MAX_COLUMNS_BEYOND_ROWS = 6_000
 def refuse_too_many_columns(frame: Frame) -> None:
     width = len(frame.design.column_names)
     if width > max(len(frame), _MAX_COLUMNS_BEYOND_ROWS):
-        raise StatclfError(
+        raise UnsupportedError(
             f"The model has {width:,} columns for {len(frame):,} rows. With more columns than rows, the limit "
             f"is {_MAX_COLUMNS_BEYOND_ROWS:,}, since most would be aliased. Use glmnet, or filter_features first."
         )

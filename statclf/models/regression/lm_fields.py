@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.errors import StatclfError
+from statclf.errors import UnsupportedError
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.models.core.classes import weights_of
@@ -46,7 +46,7 @@ def contrast_names(design: Design) -> dict[str, str] | None:
         elif contrast.names[:1] == (".L",):
             names[label] = "contr.poly"
         else:
-            raise StatclfError(f"statclf keeps the columns that code {label}, and not the name of their contrasts.")
+            raise UnsupportedError(f"statclf keeps the columns that code {label}, and not the name of their contrasts.")
     return names or None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import RankWarning, StatclfError, listing, one_of, suggestion, warn
+from statclf.errors import RankWarning, StatclfError, UnsupportedError, listing, one_of, suggestion, warn
 from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.matrix_frame import numbered_name
@@ -246,7 +246,7 @@ def _check_size(count: int, largest: int) -> None:
     for size in range(1, largest + 1):
         subsets += math.comb(count, size)
         if subsets > limit:
-            raise StatclfError(
+            raise UnsupportedError(
                 f"An exhaustive search of {count} variables for up to {largest} of them is too large: it has more "
                 f"than {limit:,} subsets, and {size - 1} is the most that it can choose. {_ALTERNATIVES} "
                 "With really_big=True it is tried, and given up if it takes too much work."
@@ -292,7 +292,7 @@ def _search(candidates: Candidates, leaders: Leaders, method: str, nested: bool)
     if method != "exhaustive":
         (forward if method == "forward" else backward)(candidates, leaders, nested=nested)
     elif not exhaustive(candidates, leaders, _MOST_WORK):
-        raise StatclfError(
+        raise UnsupportedError(
             f"The exhaustive search of {len(candidates.x)} variables was given up at its limit on work: too many "
             f"subsets fit almost equally well. {_ALTERNATIVES}"
         )

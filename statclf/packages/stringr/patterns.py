@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 
 from statclf.base.flags import as_flag
 from statclf.base.regular_expressions import Match, Pattern, bracket, check_repeats, literal
-from statclf.errors import StatclfError, brief
+from statclf.errors import StatclfError, UnsupportedError, brief
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import Trait, tidyverse_function
 from statclf.rlang.results import Given
@@ -70,7 +70,7 @@ def _atom(token: re.Match[str]) -> str:
     """What means the same within brackets and outside them."""
     name, escape = token["name"], token["escape"]
     if token["refused"] or name and name not in _CLASSES or escape and escape.isalnum() and escape not in _ESCAPES:
-        raise StatclfError(f"statclf cannot read its {token[0]}")
+        raise UnsupportedError(f"statclf cannot read its {token[0]}")
     if name:
         return f"[{_CLASSES[name]}]"
     if token["code"]:

@@ -9,7 +9,7 @@ import pandas as pd
 from statclf import generics
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import is_formula
-from statclf.errors import StatclfError, brief, listing, one_of, warn
+from statclf.errors import StatclfError, UnsupportedError, brief, listing, one_of, warn
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector, kind_of
@@ -162,7 +162,7 @@ def _one_number(value: object, name: str) -> float:
 
 def _check_count(count: int, things: str, most: int = _MOST_LINES_OR_TEXTS) -> None:
     if count > most:
-        raise StatclfError(f"That would draw {count:,} {things}, and the limit is {most:,}.")
+        raise UnsupportedError(f"That would draw {count:,} {things}, and the limit is {most:,}.")
 
 
 @r_picture(

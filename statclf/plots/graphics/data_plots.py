@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.formula_variables import formula_variables, is_formula
-from statclf.errors import StatclfError
+from statclf.errors import UnsupportedError
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_numbers
@@ -91,7 +91,7 @@ def _plot_pair(found: Coordinates, options: Mapping[str, object], *, is_model: b
     up = as_factor(found.y, found.ylab)
     shape = (len(across.categories), len(up.categories))
     if shape[0] * shape[1] > _MOST_CELLS:
-        raise StatclfError(f"The factors have {shape[0]:,} and {shape[1]:,} levels, which are too many to draw.")
+        raise UnsupportedError(f"The factors have {shape[0]:,} and {shape[1]:,} levels, which are too many to draw.")
     known = (across.codes >= 0) & (up.codes >= 0)
     counts = np.zeros(shape)
     np.add.at(counts, (across.codes[known], up.codes[known]), 1)

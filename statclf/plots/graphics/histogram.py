@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, one_of, warn
+from statclf.errors import StatclfError, UnsupportedError, one_of, warn
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_numbers
 from statclf.plots.canvas import whole_ticks
@@ -131,7 +131,9 @@ def plot_histogram(
     fills = as_colours(np.nan if col is None else col)
     pen = Pen.of(col=border, lty=lty, lwd=lwd)
     if as_flag(labels, "labels") and len(counts) > _MOST_LABELLED_BINS:
-        raise StatclfError(f"labels=True takes at most {_MOST_LABELLED_BINS:,} bins, but there are {len(counts):,}.")
+        raise UnsupportedError(
+            f"labels=True takes at most {_MOST_LABELLED_BINS:,} bins, but there are {len(counts):,}."
+        )
     if as_flag(add, "add"):
         ax = axes_to_add_to("hist", panel.ax)
     else:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from statclf.errors import StatclfError
+from statclf.errors import UnsupportedError
 
 MOST_NAMED_BYTES = 2 * 10**9
 # A script may lie in a home folder, all of which it would be wrong to copy.
@@ -34,7 +34,7 @@ class Files:
             if os.path.isfile(home / folder / name):
                 originals.setdefault(Path(os.path.normpath(folder / name)), home / folder / name)
         if sum(path.stat().st_size for path in originals.values()) > MOST_NAMED_BYTES:
-            raise StatclfError(
+            raise UnsupportedError(
                 f"The files that the script names are too large to copy: the limit is {MOST_NAMED_BYTES // 10**9} GB. "
                 "A file that it names by its full path is read where it is."
             )
