@@ -5,9 +5,12 @@ Their NaNs carry a mark in their spare bits, as `UNDEFINED` does, so that `class
 
 import numpy as np
 
+from statclf.errors import StatclfError
+from statclf.inputs.accepted import Array
 from statclf.printing.numbers import has_mark, marked_nan
 from statclf.rlang.kinds import LARGEST_COUNT
 
+_LARGEST_EXACT = 2**53
 _MARK = 2
 MISSING_INTEGER = marked_nan(_MARK)
 
@@ -21,6 +24,21 @@ def are_integers_with_gaps(values: object) -> bool:
         return False
     present = values[~is_gap]
     return bool(((present == np.trunc(present)) & (np.abs(present) < LARGEST_COUNT)).all())
+
+
+def with_gaps(integers: np.ndarray, is_missing: np.ndarray) -> np.ndarray:
+    """The integers as floats, with some of them missing."""
+    check_exact(integers)
+    return np.where(is_missing, MISSING_INTEGER, integers)
+
+
+def check_exact(values: Array) -> None:
+    """Refuse integers that floats would round. Such numbers are mostly identifiers, of which two would become one."""
+    if values.dtype.kind == "i" and ((values > _LARGEST_EXACT) | (values < -_LARGEST_EXACT)).any():
+        raise StatclfError(
+            "Whole numbers beyond 2**53 would lose digits beside a missing value. "
+            'If they are identifiers, make them text first, as with .astype("string").'
+        )
 
 
 def without_integer_mark(values: np.ndarray) -> np.ndarray:

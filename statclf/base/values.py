@@ -15,8 +15,9 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.contingency_table import Table
-from statclf.base.integer_gaps import MISSING_INTEGER
+from statclf.base.integer_gaps import MISSING_INTEGER, check_exact, with_gaps
 from statclf.base.row_labels import are_automatic
+from statclf.base.tibbles import marked_like
 from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
@@ -304,6 +305,8 @@ def _tidied(array: Array, name: str, is_typed: bool = True) -> Array:
         return plain_booleans(vector)
     if array.dtype.kind in "iu" and not pd.isna(array).any():
         return np.asarray(array, dtype=np.int64)
+    if array.dtype.kind in "iu":
+        return with_gaps(pd.Series(array).fillna(0).to_numpy(dtype=np.int64), np.asarray(pd.isna(array)))
     return vector
 
 
@@ -324,6 +327,8 @@ def _take(values: Array, positions: np.ndarray) -> Array:
         taken = values[positions]
     elif values.dtype == object:
         taken = np.append(values, np.array(None))[positions]
+    elif values.dtype == np.int64:
+        taken = with_gaps(np.append(values, 0)[positions], positions < 0)
     else:
         nullable = pd.array(values, dtype="boolean") if values.dtype == bool else values
         taken = pd.api.extensions.take(nullable, positions, allow_fill=True)
@@ -414,6 +419,8 @@ def joined(parts: Sequence[Cells]) -> Cells:
     filled = [part for part in parts if len(part)]
     if kind == "integer" and not any(part.missing().any() for part in filled):
         return Cells(np.concatenate([np.empty(0, np.int64), *(part.values for part in filled)]))
+    for part in filled if kind == "integer" else ():
+        check_exact(part.values)
     values = np.concatenate([np.empty(0), *(part.numbers() for part in filled)])
     if kind == "integer":
         values[np.isnan(values) & ~is_undefined(values)] = MISSING_INTEGER
@@ -473,7 +480,7 @@ def shaped_like(x: object, values: Array) -> RValue:
         frame = pd.DataFrame(Cells(values, dim=x.shape).to_matrix(), x.index, x.columns, copy=False)
         if printer := printer_of(x):
             frame.attrs[PRINTER] = printer
-        return marked_as_matrix(frame, headings_of(x)) if is_matrix(x) else frame
+        return marked_as_matrix(frame, headings_of(x)) if is_matrix(x) else marked_like(frame, x)
     cells = cells_of(x).holding(values)
     return cells.to_result() if pd.api.types.is_scalar(x) else cells.to_python()
 

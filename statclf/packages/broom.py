@@ -1,5 +1,6 @@
 """broom's three verbs as a script knows them: tibbles with R's columns, in R's spelling and order."""
 
+import re
 from dataclasses import replace
 from functools import singledispatch
 from typing import Any
@@ -223,7 +224,7 @@ def _scores(x: Prcomp, options: dict[str, Any]) -> Frame:
 def _variables(x: Any) -> Frame:
     """The variables of the formula, as R's model frame has them."""
     rows = rows_of(x)
-    frame = variables_of(rows)
+    frame = variables_of(rows).rename(columns=lambda label: re.sub("^`([^`]*)`$", r"\1", label))
     if isinstance(response := rows.response, Matrix):
         names = [f"{rows.response_label}.{name}" for name in response.names]
         frame = pd.concat([pd.DataFrame(response.values, frame.index, names), frame.iloc[:, 1:]], axis=1)

@@ -17,7 +17,7 @@ from statclf.inputs.vectors import check_lengths
 from statclf.rlang.kinds import Kind, Labels, LostNames
 
 _FAMILIES = {"character": "text", "factor": "text", "time": "dates"}  # All else is numbers.
-LOST_NAMES = LostNames("in R these values keep their names.")
+LOST_NAMES = LostNames("in R these values have names, which here they lack.")
 
 
 def vector_of(value: object, name: str) -> Cells:

@@ -30,6 +30,7 @@ from statclf.rlang.tree import (
     While,
     children,
     names_in,
+    parts,
 )
 
 # Needs pass backwards through a loop's variables, one step in each round. Past this, they all need everything.
@@ -221,6 +222,10 @@ def _with_seen_type(node: Expression, need: Need) -> list[Expression]:
     if isinstance(node, Call):
         arguments = [each for _, each in node.arguments]
         passed = (each.record.name for each in arguments if isinstance(each, Known) and each.record)
+        if node.record.has(Trait.TAKES_FRAME):
+            # The test may stand deeper, as in `across(where(is.integer), …)`.
+            inner = (part for each in arguments[1:] for part in parts(each))
+            passed = (each.record.name for each in inner if isinstance(each, Known | Call) and each.record)
         if node.meaning == "base::format" and "nsmall" in dict(node.arguments):
             return arguments[:1]
         if not {node.meaning, *passed}.isdisjoint(_TELL_TYPE) or any(map(_is_large_integer, arguments)):
@@ -234,9 +239,9 @@ def _with_seen_type(node: Expression, need: Need) -> list[Expression]:
     match node:
         case Call("base::[<-" | "base::[[<-" | "base::$<-", ((_, whole), *_, (_, value))):
             return [whole, value]
-        case Call() if node.function in _KEEP_EVERY_TYPE.split():
+        case Call() if node.function in _KEEP_EVERY_TYPE.split() or node.record.has(Trait.TAKES_FRAME):
             return children(node)
-        case Call() if node.function in _KEEP_FIRST_TYPE.split() or node.record.has(Trait.TAKES_FRAME):
+        case Call() if node.function in _KEEP_FIRST_TYPE.split():
             return children(node)[:1]
         case Subscript(target) | Member(target):
             return [target]

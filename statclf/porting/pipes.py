@@ -25,11 +25,20 @@ from statclf.rlang.tree import (
     Member,
     Name,
     Parenthesised,
+    Piped,
     Subscript,
 )
 
 DOT = Name(".")
 _OWN_DOT = ("dplyr::funs", "dplyr::all_vars", "dplyr::any_vars")  # In these it stands for each column.
+_NAME_BY_TEXT = (
+    "base::table",
+    "base::data.frame",
+    "base::as.data.frame",
+    "base::cbind",
+    "base::rbind",
+    "tibble::tibble",
+)
 
 
 def piped(value: Expression, pipe: str, into: Expression) -> Expression:
@@ -44,14 +53,22 @@ def piped(value: Expression, pipe: str, into: Expression) -> Expression:
         into = replace(into, is_piped=True) if isinstance(into, Call) else into
     elif not isinstance(into, Braces | Member | Subscript):
         raise Unportable("a pipe must lead into a call of a function")
-    uses = count_uses(into, placeholder)
+    uses = _count_uses(into, placeholder)
+    if pipe == "%>%" and uses == 1 and isinstance(into, Call) and _shows_argument(into):
+        value = Piped(value)
     if not isinstance(into, Braces) and (uses == 1 or isinstance(value, Name)):
         return with_replaced(into, placeholder, lambda: replace(value) if uses > 1 else value)
     body = with_replaced(into, placeholder, lambda: replace(placeholder))
     return call(WITH_DOT, value, Definition(((placeholder.name, EMPTY),), as_block(body)))
 
 
-def count_uses(node: Expression, dot: Name) -> int:
+def _shows_argument(node: Call) -> bool:
+    """Whether the text of an argument becomes a heading or a column's name. Formulas and data have their own."""
+    is_first = node.arguments[0] == (None, DOT)
+    return is_first and (node.meaning in _NAME_BY_TEXT or node.meaning.endswith(".test"))
+
+
+def _count_uses(node: Expression, dot: Name) -> int:
     uses: list[Name] = []
 
     def counted() -> Name:

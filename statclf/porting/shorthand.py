@@ -80,6 +80,8 @@ def with_pronouns(node: Expression) -> Expression:
             return call(COLUMN, call(OUTSIDE, name))
         case Member(Name(".env"), name) | Subscript(Name(".env"), ((None, Constant(str() as name)),), True):
             return call(OUTSIDE, Name(name))
+        case Call("base::get", ((None, name),)):
+            return call(COLUMN, with_pronouns(name))
         case Unary("!", Unary("!", Unary("!"))):
             raise Unportable("!!! is not ported")
         case Unary("!", Unary("!", operand)):

@@ -103,7 +103,7 @@ def rebuilt(node: Node, change: Callable[[Expression], Expression]) -> Expressio
 
     match node:
         case Parenthesised(inner):
-            return Parenthesised(change(inner))
+            return replace(node, inner=change(inner))
         case Unary(symbol, operand):
             return Unary(symbol, change(operand))
         case Member(target, name):

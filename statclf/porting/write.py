@@ -151,7 +151,7 @@ class _Writer:
                 )
             case typed.Apply(typed.Attribute(target, name), positional, is_step=True):
                 return code.chained(self._chain(target), self._call(Code(".", code.name(name)), positional, node))
-            case typed.Apply(function, (first, *others), is_step=True):
+            case typed.Apply(function, (first, *others), is_step=True) if first.kind.is_frame or _is_step(first):
                 return code.chained(self._chain(first), self._call(Code(".pipe"), (function, *others), node))
         return self.value(node)
 
@@ -165,9 +165,9 @@ class _Writer:
                 return self.imports.spelling(node)
             case typed.Dots():
                 return Code("*args")
-            case typed.Apply(typed.Attribute(), is_step=True) | typed.Item(is_step=True):
+            case typed.Apply(typed.Attribute() | Function(), is_step=True) | typed.Item(is_step=True):
                 return self._chain(node)
-            case typed.Apply(_, (typed.Apply(is_step=True) | typed.Item(is_step=True), *_), is_step=True):
+            case typed.Apply(_, (first, *_), is_step=True) if _is_step(first):
                 return self._chain(node)
             case typed.Apply(function, positional):
                 return self._call(self.value(function), positional, node)
@@ -187,6 +187,12 @@ class _Writer:
                 return code.dictionary((key, self.value(each)) for key, each in entries)
         assert isinstance(node, Function)
         return self._function(node)
+
+
+def _is_step(value: Value) -> bool:
+    """Whether it is a link of a chain that gives something of pandas', and so can be followed by `pipe`."""
+    is_pandas = value.kind.is_frame or value.kind.shape == "named matrix"
+    return isinstance(value, typed.Apply | typed.Item) and value.is_step and is_pandas
 
 
 def _unnamed_parameters(function: Function) -> dict[Hashable, str]:

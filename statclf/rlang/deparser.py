@@ -17,6 +17,7 @@ from statclf.rlang.tree import (
     Name,
     Parenthesised,
     Part,
+    Piped,
     Subscript,
     Unary,
     Verbatim,
@@ -66,6 +67,8 @@ class _Deparser:
                 self.line += quoted_name(name)
             case Constant(value):
                 self.line += _constant_text(value)
+            case Piped():
+                self.line += "."
             case Parenthesised(inner):
                 self.line += "("
                 self.write(inner)

@@ -15,6 +15,7 @@ from enum import Flag, auto
 from typing import Any, ParamSpec, TypeAlias, TypedDict, TypeVar, Unpack
 
 from statclf.arguments import checks_arguments
+from statclf.inputs.numbering import keeps_first_label
 from statclf.rlang.kinds import UNKNOWN, Kind
 from statclf.rlang.results import Given, Rule
 
@@ -161,6 +162,8 @@ def _recorder(
     def record(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
         # A fitting function has a wrapper already, which checks its arguments and must stay the one that is pickled.
         public = function if hasattr(function, "__wrapped__") else checks_arguments(function)
+        if Trait.TAKES_FRAME in facts.get("traits", Trait(0)):
+            public = keeps_first_label(public)
         if module == TIDYVERSE_MODULE and function.__code__.co_qualname != function.__name__:
             public.__module__ = module  # One that a pattern makes has no name in its own module, where pickle looks.
         if names and "\nR: " not in (text := inspect.cleandoc(function.__doc__ or "")):

@@ -43,6 +43,11 @@ class Parenthesised:
 
 
 @dataclass(frozen=True)
+class Piped(Parenthesised):
+    """The value that magrittr's pipe passes on. A function that shows its argument's text finds only a dot."""
+
+
+@dataclass(frozen=True)
 class Unary:
     operator: str
     operand: "Expression"

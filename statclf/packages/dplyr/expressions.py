@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from statclf.base.values import Cells, is_callable, is_frame
 from statclf.errors import StatclfError, brief
 from statclf.inputs.labels import check_same_order
 from statclf.packages.dplyr.across import Across
-from statclf.packages.dplyr.frames import Frame, column, position_of
+from statclf.packages.dplyr.frames import Expression, Frame, column, position_of
 from statclf.packages.dplyr.groups import Groups
 
 
@@ -38,8 +39,15 @@ def values_by_column(
 def _values(expression: object, parts: Sequence[Any]) -> list[object]:
     if not is_callable(expression):
         return [expression] * len(parts)
-    # A typed 1 is a double, as in R, but a whole number that is computed, such as a count, is an integer.
-    return [np.int64(value) if type(value := expression(part)) is int else value for part in parts]
+    return [computed_for(part, expression) for part in parts]
+
+
+def computed_for(rows: Any, expression: Expression) -> object:
+    """A typed 1 is a double, as in R, but a whole number that is computed, such as a count, is an integer."""
+    value = expression(rows)
+    if isinstance(value, pd.Series) and len(value) == len(rows) > 1:
+        check_same_order({"the frame": rows, "the function's result": value})
+    return np.int64(value) if type(value) is int else value
 
 
 def row_values(expression: object, frame: Frame, groups: Groups, name: str) -> Cells:

@@ -56,4 +56,6 @@ def desc(x: object) -> RValue:
     if is_callable(x):
         return lambda frame: desc(cells_of(x(frame)).values)
     cells = cells_of(x)
-    return shaped_like(x, -(cells.numbers() if cells.kind in ("numeric", "integer", "logical") else dense_ranks(cells)))
+    if cells.kind in ("numeric", "integer"):
+        return shaped_like(x, -cells.values)
+    return shaped_like(x, -(cells.numbers() if cells.kind == "logical" else dense_ranks(cells)))

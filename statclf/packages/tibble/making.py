@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from statclf.base import tibbles
@@ -17,7 +16,8 @@ from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.packages.dplyr.combining import combined
-from statclf.packages.dplyr.frames import Expression, Frame, as_column, checked_frame, in_order
+from statclf.packages.dplyr.expressions import computed_for
+from statclf.packages.dplyr.frames import Frame, as_column, checked_frame, in_order
 from statclf.packages.dplyr.grouping import kind_grouped
 from statclf.packages.tibble.names import NameRepair, repaired
 from statclf.packages.tibble.row_names import label_texts, with_labels
@@ -76,18 +76,12 @@ def tibble(
     check_same_order({name or f"argument {at}": value for at, (name, value) in enumerate(given, 1)})
     columns: Columns = []
     for name, each in given:
-        value = as_pandas(_computed(each, columns) if is_callable(each) else each)
+        value = as_pandas(computed_for(new_tibble(list(dict(columns).items())), each) if is_callable(each) else each)
         if is_frame(value) and not name:
             columns += columns_of(value)
         elif value is not None:
             columns.append((name or variable_name(value), value))
     return new_tibble(columns, _name_repair, None if _rows is None else int(_rows))
-
-
-def _computed(function: Expression, columns: Columns) -> object:
-    """A typed 1 is a double, as in R, but a whole number that is computed, such as a count, is an integer."""
-    value = function(new_tibble(list(dict(columns).items())))
-    return np.int64(value) if type(value) is int else value
 
 
 @tidyverse_function("tibble::tribble", "dplyr::tribble", "tidyr::tribble", returns=TIBBLE)

@@ -17,9 +17,8 @@ from statclf.packages.dplyr.frames import Frame, checked_frame, column, in_order
 from statclf.packages.dplyr.groups import groups_of
 from statclf.packages.dplyr.joins import full_join
 from statclf.packages.dplyr.kinds import with_unknown_columns
-from statclf.packages.dplyr.order import combination_codes
 from statclf.packages.tibble.making import Columns, new_tibble
-from statclf.packages.tidyr.frames import kind_reshaped
+from statclf.packages.tidyr.frames import collated_codes, kind_reshaped
 from statclf.packages.tidyr.missing import replace_na
 from statclf.rlang.kinds import TIBBLE
 from statclf.rlang.records import Trait, tidyverse_function
@@ -48,7 +47,7 @@ def _distinct_rows(frame: Frame) -> Frame:
     if len(columns) == 1 and isinstance(factor := columns[0].values, pd.Categorical):
         codes = [*range(len(factor.categories)), *([-1] if factor.isna().any() else [])]
         return new_tibble([(frame.columns[0], pd.Categorical.from_codes(codes, dtype=factor.dtype))])
-    return frame.take(np.unique(combination_codes(columns, len(frame)), return_index=True)[1])
+    return frame.take(np.unique(collated_codes(frame, list(frame.columns)), return_index=True)[1])
 
 
 @tidyverse_function("tidyr::expand_grid", returns=TIBBLE)

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from statclf.base.files.converting import Conversion
+from statclf.base.ordering import sort_keys
 from statclf.base.tibbles import grouping_of, is_tibble, marked
 from statclf.base.values import Cells, cells_of
 from statclf.errors import StatclfError
-from statclf.packages.dplyr.frames import Frame
+from statclf.packages.dplyr.frames import Frame, column
+from statclf.packages.dplyr.order import combination_codes
 from statclf.packages.dplyr.selection import selected_names
 from statclf.packages.tibble.making import Columns, new_tibble
 from statclf.rlang.kinds import NUMBERED_FRAME, Kind
@@ -39,3 +42,8 @@ def made_from(frame: Frame, columns: Columns, count: int | None = None, *, as_ti
 def kind_reshaped(given: Given) -> Kind:
     """Of a frame with new rows and columns."""
     return replace(NUMBERED_FRAME, groups=() if given.first.groups == () else None)
+
+
+def collated_codes(frame: Frame, names: list[str]) -> np.ndarray:
+    """The order of the rows' combinations. Unlike dplyr, `spread` and `crossing` sort text as `sort` does."""
+    return combination_codes([Cells(sort_keys(column(frame, name))) for name in names], len(frame))

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.base.ordering import sort_keys
 from statclf.base.values import Cells, check_size
 from statclf.errors import StatclfError, one_of
 from statclf.packages.dplyr.combining import combined, taken
@@ -16,7 +15,7 @@ from statclf.packages.dplyr.frames import Frame, as_column, checked_frame, colum
 from statclf.packages.dplyr.order import combination_codes
 from statclf.packages.dplyr.selection import selected_names
 from statclf.packages.tibble.making import Columns
-from statclf.packages.tidyr.frames import converted, kind_reshaped, made_from, one_column
+from statclf.packages.tidyr.frames import collated_codes, converted, kind_reshaped, made_from, one_column
 from statclf.packages.tidyr.missing import filled
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import Trait, tidyverse_function
@@ -137,11 +136,6 @@ def pivot_wider(
     return made_from(frame, columns, as_tibble=True)
 
 
-def _collated_codes(frame: Frame, names: list[str]) -> np.ndarray:
-    """Unlike the newer verbs, `spread` sorts text as `sort` does."""
-    return combination_codes([Cells(sort_keys(column(frame, name))) for name in names], len(frame))
-
-
 @tidyverse_function("tidyr::spread", returns=kind_reshaped, traits=Trait.TAKES_FRAME, chooses_columns="key value")
 def spread(
     data: Frame, /, key: object, value: object, fill: object = None, convert: bool = False, *, sep: str | None = None
@@ -153,7 +147,7 @@ def spread(
     frame = checked_frame(data, "spread")
     key, value = one_column(frame, key, "key"), one_column(frame, value, "value")
     ids = list(frame.columns.drop([key, value]))
-    grid = _Grid(_collated_codes(frame, ids), _collated_codes(frame, [key]), 1)
+    grid = _Grid(collated_codes(frame, ids), collated_codes(frame, [key]), 1)
     cells, _ = grid.spread(column(frame, value), None)
     if fill is not None:
         cells = filled(

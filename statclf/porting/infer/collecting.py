@@ -35,7 +35,7 @@ from statclf.rlang.deparser import plain_name
 from statclf.rlang.kinds import FRAME, MATRIX, NUMBERS, TABLE, UNKNOWN, Kind, Labels, Shuffled
 from statclf.rlang.records import PUBLIC, parameter_for
 from statclf.rlang.results import Given
-from statclf.rlang.tree import EMPTY, Expression, Name
+from statclf.rlang.tree import EMPTY, Expression, Name, Piped
 
 Entry = tuple[str | None, Value]
 
@@ -136,7 +136,7 @@ def _bound(node: Call, scope: Scope) -> Value:
     may_have_frame = has_frame or any(kind.shape in ("any", "result") for kind in kinds)
     texts = []
     for (name, each), kind in zip(values, kinds, strict=True):
-        is_text_used = isinstance(each, Name) or "deparse_level" in options or is_beside and may_have_frame
+        is_text_used = isinstance(each, Name | Piped) or "deparse_level" in options or is_beside and may_have_frame
         may_be_line = not (
             kind.is_frame or kind.shape == "null" or kind.is_matrix and not (is_beside and may_have_frame)
         )
@@ -335,7 +335,8 @@ def _table(node: Call, scope: Scope) -> Value:
     given = [argument(each, scope) for _, each in values]
     found = [invoke("as_vector", each) if each.kind.is_matrix else paired_by_position(each, given) for each in given]
     headings = [
-        name or (plain_name(each) if can_deparse(each) and (level == 2 or level and isinstance(each, Name)) else "")
+        name
+        or (plain_name(each) if can_deparse(each) and (level == 2 or level and isinstance(each, Name | Piped)) else "")
         for name, each in values
     ]
     if "dnn" in options and options["dnn"].kind.shape == "null":

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from statclf.packages.vectors import LOST_NAMES
 from statclf.porting.infer.functions import function_value
 from statclf.porting.infer.matching import by_parameter
 from statclf.porting.infer.operators import as_double
-from statclf.porting.infer.scope import Scope
+from statclf.porting.infer.scope import Scope, with_r_type
 from statclf.porting.needs import Need
 from statclf.porting.simplify import as_function
 from statclf.porting.syntax import COLUMN, OUTSIDE, WITH_DOT, Call, Unportable, bare, may_draw
@@ -22,8 +23,10 @@ from statclf.porting.typed import (
     every_node,
     invoke,
 )
-from statclf.rlang.kinds import COUNT, FUNCTION, Kind
+from statclf.rlang.kinds import COUNT, FUNCTION, Kind, Labels
 from statclf.rlang.tree import Braces, Definition, Expression, Name
+
+_OF_FIT = ("fitted", "residuals")  # They have the labels of the rows that it was fitted to.
 
 
 def column_function(node: Expression, frame: Kind, scope: Scope, need: Need = Need.GAPS) -> Function:
@@ -61,10 +64,38 @@ def among_columns(
         case (Return(Apply(Apply() as inner, (argument,))),) if argument is rows and not _reads(inner, rows):
             return inner
         case (Return(Value() as value),) if may_stand_alone and not (_reads(value, rows) or may_draw(node)):
-            return value
+            return with_r_type(value) if Need.TYPE in need else value
         case (Return(Value() as value),) if value.kind.stands_for_double:
             return replace(function, body=(Return(as_double(value)),))
     return function
+
+
+def by_position(value: Value, frame: Kind) -> Value:
+    """A vector from outside the frame loses its labels, since R pairs it with the rows in whatever order they are."""
+    match value:
+        case Function(((rows, _),), (*before, Return(Value() as result))):
+            result = by_position(result, rows.kind)
+            return replace(
+                value, body=(*before, Return(result)), kind=replace(FUNCTION, entries={"value": result.kind})
+            )
+    kind = value.kind
+    may_inherit = kind.shape in ("vector", "any") and kind.labels != Labels.NONE and not kind.r_class
+    sources = [value, *(every_node(value) if may_inherit else ())]
+    foreign = [each for each in sources if isinstance(each, Value) and _has_other_labels(each, frame)]
+    if not foreign:
+        return value
+    has_names = any(each.kind.shape != "column" for each in foreign)
+    bare_kind = replace(kind.values("vector", kind.size), labels=Labels.NONE)
+    return invoke(
+        "unname", value, kind=replace(bare_kind, values_differ=LOST_NAMES if has_names else kind.values_differ)
+    )
+
+
+def _has_other_labels(value: Value, frame: Kind) -> bool:
+    kind = value.kind
+    if kind.shape == "any":
+        return isinstance(value, Apply) and getattr(value.function, "name", "") in _OF_FIT
+    return kind.shape in ("column", "named vector") and (kind.rows is None or kind.rows != frame.rows)
 
 
 def _reads(value: Value, rows: Value) -> bool:

@@ -7,6 +7,7 @@ from statclf.packages.dplyr.sets import intersect, setdiff, union
 from statclf.packages.tibble.adding import add_column, add_row
 from statclf.packages.tibble.making import tibble, tribble
 from statclf.packages.tidyr.expanding import crossing, expand_grid
+from statclf.packages.vectors import LOST_NAMES
 from statclf.porting.code import is_identifier
 from statclf.porting.infer.calls import STEP_KEYWORDS, LibraryCall, paired_by_position, r_translation, translates
 from statclf.porting.infer.functions import applied, argument
@@ -15,7 +16,6 @@ from statclf.porting.infer.scope import Scope
 from statclf.porting.needs import EXACT, Need
 from statclf.porting.syntax import DOTS, Call, Unportable, bare, can_deparse, may_draw
 from statclf.porting.tidyverse.masks import among_columns, result_of
-from statclf.porting.tidyverse.verbs import LOST_NAMES
 from statclf.porting.typed import Apply, Function, Listed, Mapped, Return, Value, every_node, invoke, literal
 from statclf.rlang.deparser import plain_name
 from statclf.rlang.kinds import FRAME, TIBBLE, UNKNOWN, Kind, Labels, LostNames
@@ -55,7 +55,7 @@ def _in_turn(nodes: Nodes, scope: Scope) -> tuple[Entries, Kind]:
     for name, node in nodes:
         if node == DOTS:
             raise Unportable("the columns of a tibble must be written out")
-        value = among_columns(node, frame, scope)
+        value = among_columns(node, frame, scope, Need.GAPS | scope.need(node) & Need.TYPE)
         if may_draw(node) and not has_late_draw:
             # Python computes a plain argument before the call, and so before any function among the others.
             value = _without_lambda(value)
@@ -170,6 +170,8 @@ def _bind_cols(node: Call, scope: Scope) -> Value:
     nodes, options = split_options(node, scope, ".name_repair")
     entries = [(name, argument(each, scope)) for name, each in nodes]
     kind = replace(_kind_of_bound(entries, keeps_names=False), may_repeat_names=bool(options))
+    with_names = [name for name, value in entries if name and value.kind.shape == "named vector"]
+    kind = replace(kind, entries=dict.fromkeys(with_names, Kind(values_differ=LOST_NAMES)))
     return gathering_call(node, entries, options, kind)
 
 

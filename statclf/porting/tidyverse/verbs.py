@@ -3,8 +3,9 @@
 import inspect
 from dataclasses import replace
 
+from statclf.packages.vectors import LOST_NAMES
 from statclf.porting.code import is_identifier
-from statclf.porting.infer.calls import STEP_KEYWORDS, paired_by_position
+from statclf.porting.infer.calls import STEP_KEYWORDS
 from statclf.porting.infer.functions import applied, function_value
 from statclf.porting.infer.matching import Argument, matched
 from statclf.porting.infer.matrix_columns import as_stored
@@ -12,7 +13,7 @@ from statclf.porting.infer.operators import function_of
 from statclf.porting.infer.scope import Scope
 from statclf.porting.needs import NOTHING, Need
 from statclf.porting.syntax import DOTS, Call, Unportable, bare, can_deparse
-from statclf.porting.tidyverse.masks import among_columns, column_name, result_of
+from statclf.porting.tidyverse.masks import among_columns, by_position, column_name, result_of
 from statclf.porting.tidyverse.selections import known_choice, selector, tidy_call
 from statclf.porting.typed import Apply, Function, Imported, Item, Listed, Literal, Mapped, Return, Value, literal
 from statclf.rlang.deparser import deparse
@@ -22,7 +23,6 @@ from statclf.rlang.results import Given
 from statclf.rlang.tree import NULL, Arguments, Expression, Name
 
 _LONGEST_LABEL = 60  # dplyr abridges a longer expression where it names a column by it.
-LOST_NAMES = LostNames("in R the values of this column have names, which here they lack.")
 
 
 class FrameCall:
@@ -112,8 +112,7 @@ class FrameCall:
 
     def expression(self, node: Expression, frame: Kind) -> Value:
         need = NOTHING if self.record.has(Trait.IGNORES_GAPS) else Need.GAPS | self.type_need
-        value = among_columns(node, self.rows(frame), self.scope, need)
-        return paired_by_position(value, [self.data, value])
+        return by_position(among_columns(node, self.rows(frame), self.scope, need), frame)
 
     def with_column(self, frame: Kind, name: str, value: Kind) -> Kind:
         """The frame that the next expression sees."""
@@ -217,10 +216,19 @@ class FrameCall:
         self.scope.effects.differences += filter(
             None, [record.note(self.given) if callable(record.note) else record.note]
         )
-        result = applied(function_of(record), [self.data, *leading, *unnamed], [*keywords, *named.items()])
+        # The verb would refuse anything but a frame, so what it is given has pandas' `pipe`.
+        data = self.data if self.name == "as_tibble" or self.data.kind.is_frame else self.data.of_kind(self.frame)
+        result = applied(function_of(record), [data, *leading, *unnamed], [*keywords, *named.items()])
         is_step = self.node.is_piped and STEP_KEYWORDS.isdisjoint(named)
         shown = "no" if record.has(Trait.INVISIBLE) else "yes"
-        return replace(result, kind=record.kind(self.given), is_step=is_step, shown=shown)  # type: ignore[arg-type]
+        kind = record.kind(self.given)
+        if (
+            kind.labels == Labels.POSITIONS
+            and self.frame.labels == Labels.ANY
+            and self.data.kind.shape in ("frame", "any")
+        ):
+            kind = replace(kind, labels=Labels.NUMBERS)  # They would count from 0 if the frame's do.
+        return replace(result, kind=kind, is_step=is_step, shown=shown)  # type: ignore[arg-type]
 
 
 def as_frame(kind: Kind, scope: Scope) -> Kind:

@@ -11,12 +11,16 @@ from statclf.tidyverse import (
     across,
     add_count,
     arrange,
+    as_tibble,
+    bind_rows,
     count,
     desc,
     distinct,
     filter_,
     group_by,
     group_vars,
+    lag,
+    left_join,
     mutate,
     pull,
     rename,
@@ -169,3 +173,27 @@ def test_row_numbers_are_values_although_they_can_be_called():
 def test_a_slip_is_named(call, message):
     with pytest.raises(StatclfError, match=message):
         call(data("mtcars"))
+
+
+def test_a_result_can_be_put_back_in_a_frame_that_is_numbered_from_zero():
+    frame = pd.DataFrame({"g": list("abab"), "x": [1.0, 2, 3, 4]})
+    frame["m"] = frame.pipe(group_by, "g").pipe(mutate, m=lambda d: mean(d["x"])).pipe(pull, "m")
+    frame["n"] = left_join(frame, count(frame, "g"), by="g")["n"]
+    frame["k"] = as_tibble(frame)["x"]
+    assert frame[["m", "n", "k"]].to_numpy().T.tolist() == [[2, 3, 2, 3], [2, 2, 2, 2], [1, 2, 3, 4]]
+
+
+def test_a_function_whose_result_has_the_rows_in_another_order_is_refused():
+    with pytest.raises(StatclfError, match="order"):
+        mutate(data("mtcars"), running=lambda d: d.sort_values("wt")["mpg"].cumsum())
+
+
+def test_large_whole_numbers_stay_distinct_or_are_refused():
+    large = pd.DataFrame({"id": [2**60 + 1, 2**60 + 2]})
+    assert arrange(large, desc("id"))["id"].tolist() == [2**60 + 2, 2**60 + 1]
+    with_gap = pd.DataFrame({"id": pd.array([2**60 + 1, 2**60 + 2, None], dtype="Int64")})
+    other = pd.DataFrame({"x": [1]})
+    for call in (lambda: count(with_gap, "id"), lambda: bind_rows(large, other), lambda: lag(large["id"])):
+        with pytest.raises(StatclfError, match="would lose digits"):
+            call()
+    assert len(count(with_gap.astype("string"), "id")) == 3
