@@ -11,7 +11,7 @@ from statclf.evaluation.roc import roc
 from statclf.plots.devices import par
 from statclf.plots.graphics.scatter import curve
 from statclf.porting.housekeeping import SETTINGS
-from statclf.porting.infer import attributes, blocks  # noqa: F401 (They register their translations.)
+from statclf.porting.infer import attributes, blocks, plotmath  # noqa: F401 (They register their translations.)
 from statclf.porting.infer.calls import LibraryCall, method_for, r_translation, translates
 from statclf.porting.infer.functions import function_value, omitted_value, own_call
 from statclf.porting.infer.matching import by_parameter, matched
@@ -299,15 +299,6 @@ def _settings(node: Call, scope: Scope) -> Value:
     if node.meaning == "base::options" and not node.arguments:
         raise Unportable("statclf has only a few of R's options, so it cannot list them")
     return _with_arguments(node, tuple(each for each in node.arguments if each[0] in (None, *SETTINGS)), scope)
-
-
-@r_translation("base::expression", "base::bquote", "base::quote")
-def _label(node: Call, scope: Scope) -> Value:
-    """A plot shows the mathematics as R's text."""
-    if not scope.effects.draws or not all(can_deparse(each) for _, each in node.arguments):
-        raise Unportable(f"{node.function} is ported only as the label of a picture")
-    labels = [Constant(each.value if isinstance(each, Constant) else deparse(each)) for _, each in node.arguments]
-    return scope.infer(labels[0] if len(labels) == 1 else call("base::c", *labels))
 
 
 @translates(curve)
