@@ -14,6 +14,7 @@ from plotnine.layer import layer as plotnine_layer
 from statclf.base.values import cells_of, is_frame
 from statclf.errors import StatclfError, brief, one_of, warn
 from statclf.inputs.foreign import as_pandas
+from statclf.models.core.interface import kind_of_result
 from statclf.plotnine import values
 from statclf.plotnine.aesthetics import Mapped, aes, as_column, as_mapped, computed, is_discrete
 from statclf.plotnine.scales import add_default_scales
@@ -23,10 +24,11 @@ from statclf.random import sample_positions
 _POSITIONS = ("identity", "stack", "fill", "dodge", "dodge2", "jitter", "jitterdodge", "nudge")
 _GEOMS = {"function": "path", "contour": "path", "density2d": "density_2d", "errorbarh": "errorbar"}
 _STATS = {"bin2d": "bin_2d", "density2d": "density_2d"}
+_OWN_STATS = {"function": "function", "contour": "contour", "area": "align"}
 _DEFAULT_LOOKS: dict[str, dict[str, object]] = {
     **{geom: {"shape": 19} for geom in ("point", "jitter", "count", "qq", "pointrange")},
     **{geom: {"size": 3.88} for geom in ("text", "label")},
-    **{geom: {"color": "#3366FF"} for geom in ("smooth", "density_2d")},
+    **{geom: {"color": "#3366FF"} for geom in ("smooth", "density_2d", "contour")},
 }
 _PLACES = ("x", "xmin", "xmax", "xend", "xintercept", "y", "ymin", "ymax", "yend", "yintercept")
 _OTHER_AXIS = {f"y{end}": f"x{end}" for end in ("", "min", "max", "end", "intercept", "min_final", "max_final")}
@@ -34,9 +36,10 @@ _OTHER_AXIS |= {name: f"x{name}" for name in ("lower", "middle", "upper")}
 _OTHER_AXIS |= {across: upwards for upwards, across in _OTHER_AXIS.items()}
 # What ggplot2 turns on its side, where the aesthetics ask for that.
 _OF_ONE_VARIABLE = ("count", "bin", "density", "ecdf")
-_TURNING_STATS = (*_OF_ONE_VARIABLE, "boxplot", "ydensity", "summary", "summary_bin", "smooth")
+_TURNING_STATS = (*_OF_ONE_VARIABLE, "boxplot", "ydensity", "summary", "summary_bin", "smooth", "align")
 _INTERVALS = ("errorbar", "linerange", "pointrange", "crossbar", "ribbon")
 _TURNING_GEOMS = (*_INTERVALS, "bar", "col", "histogram", "boxplot", "violin", "area", "density", "line", "smooth")
+_WIDE_GEOMS = ("bar", "col", "boxplot", "violin", "errorbar", "crossbar", "tile")
 _SEEDS = 2**31 - 1
 
 
@@ -44,7 +47,8 @@ def checked_data(data: object) -> pd.DataFrame:
     """A copy, since a plot is drawn later than it is made."""
     frame = as_pandas(data)
     if not is_frame(frame):
-        raise StatclfError(f"A plot's data must be a data frame, not {brief(data)}. Convert it with as_data_frame.")
+        what = kind_of_result(data)
+        raise StatclfError(f"A plot's data must be a data frame, not {what}. Make one with as_data_frame or augment.")
     return frame.copy()
 
 
@@ -64,6 +68,7 @@ class Layer(plotnine_layer):
     justification: tuple[Any, Any]  # of text
     is_horizontal = False
     _late: dict[str, Mapped]
+    _discrete_axes: list[str]
 
     def frame(self, plot: plotnine.ggplot) -> pd.DataFrame:
         whole: Any = pd.DataFrame() if plot.data is None else plot.data
@@ -84,6 +89,7 @@ class Layer(plotnine_layer):
         columns = pd.DataFrame({name: as_column(each, count, name) for name, each in early.items()}, range(count))
         self.mapping = plotnine.aes(**{name: name for name in early})
         self.mapping.update({name: plotnine.after_stat(f"late_{name}") for name in self._late})
+        self._discrete_axes = [axis for axis in "xy" if axis in columns and is_discrete(columns[axis])]
         self.is_horizontal = self._lies_on_its_side(columns)
         if self._turns_stat:
             self.stat.DEFAULT_AES = plotnine.aes(**_turned(self.stat.DEFAULT_AES))
@@ -92,6 +98,11 @@ class Layer(plotnine_layer):
             self.stat.DEFAULT_AES = plotnine.aes(**{"x" if self.is_horizontal else "y": plotnine.after_stat("count")})
         plot.labels.add_defaults(plotnine.aes(**{name: each for name, each in given.items() if each.label}).labels)
         return columns
+
+    def update_labels(self, plot: plotnine.ggplot) -> None:
+        """Only what the statistic shows, such as "count". `evaluate` has given the labels of the mapping."""
+        if self.stat_name != "function":
+            plot.labels.add_defaults(plotnine.aes(**self.stat.DEFAULT_AES).labels)
 
     def _lies_on_its_side(self, columns: pd.DataFrame) -> bool:
         has = {*columns, *self.geom.aes_params}
@@ -130,7 +141,19 @@ class Layer(plotnine_layer):
         self.data = self.data.rename(columns=_OTHER_AXIS)
         self.geom.aes_params = _turned(self.geom.aes_params)
 
+    def _prepare_widths(self) -> None:
+        """plotnine's default width comes from the least gap between places, unless they are integers or have an NA."""
+        if self.geom_name in _WIDE_GEOMS:
+            across = {"x", "y"} if self.geom_name == "tile" else {"y" if self.is_horizontal else "x"}
+            placed = self.data.dropna(subset=list(across.intersection(self.data)))
+            if (removed := len(self.data) - len(placed)) and not self.geom.params["na_rm"]:
+                warn(f"geom_{self.geom_name} leaves out {removed} rows that are missing or beyond the limits.")
+            self.data = placed
+        whole = [axis for axis in self._discrete_axes if axis in self.data and (self.data[axis] % 1 == 0).all()]
+        self.data = self.data.astype(dict.fromkeys(whole, int))
+
     def compute_statistic(self, layout: Any) -> None:
+        self._prepare_widths()
         with self._upright(self._turns_stat, layout) as upright:
             super().compute_statistic(upright)
 
@@ -146,6 +169,7 @@ class Layer(plotnine_layer):
         super().map_statistic(plot)
 
     def setup_data(self) -> None:
+        self._prepare_widths()
         with self._upright(self._turns_geom):
             super().setup_data()
 
@@ -156,8 +180,12 @@ class Layer(plotnine_layer):
             seed = sample_positions(_SEEDS, 1)[0] if options["random_state"] is None else options["random_state"]
             options["random_state"] = np.random.RandomState(int(seed) % _SEEDS)
         is_along_axes = isinstance(self.position, plotnine.position_jitter | plotnine.position_nudge)
-        with self._upright(self.is_horizontal and not is_along_axes, layout) as upright:
+        with self._upright(self.is_horizontal and not is_along_axes, layout) as upright, np.errstate(divide="ignore"):
             super().compute_position(upright)
+            if type(self.position) is plotnine.position_stack and "ymin" in self.data:
+                # plotnine stacks from 0, which a log scale lacks. R starts at the scale's own zero, which is 1.
+                ends = self.data[["ymin", "ymax"]].replace(-np.inf, 0)
+                self.data = self.data.assign(ymin=ends.min(axis=1, skipna=False), ymax=ends.max(axis=1, skipna=False))
         if "xmin_final" in self.data:
             # plotnine's x scale would leave no room for a boxplot's outliers, which only these columns show.
             self.data = self.data.assign(x=self.data["xmin_final"], xend=self.data["xmax_final"])
@@ -248,7 +276,7 @@ def layer(function: str, mapping: object = None, data: object = None, **given: o
     if family == "geom":
         geom = name
         defaults = _geom_class(geom).DEFAULT_PARAMS
-        stat = options.pop("stat", name if name in ("function", "contour") else defaults["stat"])
+        stat = options.pop("stat", _OWN_STATS.get(name, defaults["stat"]))
     else:
         stat = name
         defaults = STATISTICS[_STATS.get(stat, stat)].DEFAULT_PARAMS
@@ -273,7 +301,7 @@ def layer(function: str, mapping: object = None, data: object = None, **given: o
         del options[unknown]
     frame = data if data is None or callable(data) else checked_data(data)
     made = geom_class(mapping=mapping, data=frame, stat=stat_class, **options)
-    made.DEFAULT_AES = made.DEFAULT_AES | _DEFAULT_LOOKS.get(geom, {})
+    made.DEFAULT_AES = made.DEFAULT_AES | _DEFAULT_LOOKS.get("contour" if stat == "contour" else geom, {})
     shared = {name: getattr(made.to_layer(), name) for name in ("mapping", "position", "inherit_aes", "show_legend")}
     result = Layer(made, made._stat, data=made.data, **shared)
     result.geom_name = geom

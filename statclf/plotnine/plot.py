@@ -119,6 +119,8 @@ class Plot(Picture, plotnine.ggplot):  # type: ignore[misc]
             self.layers.append(layer("geom_blank"))
         if not all(isinstance(each, Layer) for each in self.layers):
             raise UnsupportedError("This plot takes the layers of statclf.tidyverse, and not plotnine's own.")
+        for name, label in list(self.labels.iter_set_fields()):
+            setattr(self.labels, name, label or None)  # A constant or a bare function has no label of its own.
         layers: list[Any] = self.layers
         frames = [each.frame(self) for each in layers]
         columns = [each.evaluate(frame, self) for each, frame in zip(layers, frames, strict=True)]
@@ -131,6 +133,8 @@ class Plot(Picture, plotnine.ggplot):  # type: ignore[misc]
         self.data = pd.DataFrame()
         self.mapping = plotnine.aes()
         super()._build()
+        shown = {name for each in layers for name in (*each.mapping, *each.stat.DEFAULT_AES)}
+        self.labels.add_defaults(plotnine.aes(**{name: name.replace("color", "colour") for name in shown}).labels)
 
 
 def _share_levels(layers: list[pd.DataFrame]) -> None:

@@ -9,6 +9,8 @@ import pandas as pd
 import plotnine
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
+from mizani.palettes import gradient_n_pal
+from plotnine.mapping.aes import aes_to_scale
 from plotnine.scales.scale_discrete import scale_discrete
 
 from statclf.base.values import cells_of
@@ -18,6 +20,8 @@ from statclf.plotnine.aesthetics import is_discrete
 
 # R's own palettes, where plotnine's differ.
 _PALETTES = {"shape": [16, 17, 15, 3, 7, 8], "linetype": ["solid", "22", "42", "44", "13", "1343", "73", "2262"]}
+_FOR_MISSING = {"linetype": "blank", "alpha": 1}
+_BLUES = ("#132B43", "#56B1F7")
 _VIRIDIS = {"A": "magma", "B": "inferno", "C": "plasma", "D": "viridis", "E": "cividis", "H": "turbo"}
 _TRANSFORMS = ("identity", "log", "log10", "log2", "log1p", "sqrt", "reverse", "logit", "probit", "reciprocal", "exp")
 _DIVERGING = "BrBG PiYG PRGn PuOr RdBu RdGy RdYlBu RdYlGn Spectral"
@@ -109,7 +113,41 @@ def scale(function: str, **given: Any) -> Any:
     options = {name: _converted(name, value, is_discrete=_is_discrete(maker)) for name, value in options.items()}
     if _is_discrete(maker):
         options.setdefault("labels", values.as_texts)
-    return maker(**options) if guide is None else [maker(**options), plotnine.guides(**{aesthetic: guide})]
+    if kind in ("date", "datetime") and "date_labels" not in options:
+        options.setdefault("labels", _date_labels)
+    if aesthetic in _FOR_MISSING and kind != "identity":
+        options["na_value"] = _FOR_MISSING[aesthetic] if options.get("na_value") is None else options["na_value"]
+    made = maker(**options)
+    if kind == "area":
+        made.rescaler = lambda x, _from: np.asarray(x) / _from[1]
+    if kind == "datetime" and aesthetic in ("color", "fill"):
+        made.palette = gradient_n_pal(_BLUES)
+    if "limits" in options and aesthetic not in ("x", "y") and not _is_discrete(maker):
+        made.rescaler = _within_limits(made.rescaler)
+    return made if guide is None else [made, plotnine.guides(**{aesthetic: guide})]
+
+
+def _within_limits(rescaler: Callable[..., Any]) -> Callable[..., Any]:
+    """A value beyond the limits is missing. plotnine would give it the look of the nearest limit."""
+
+    def rescaled(x: Any, _from: tuple[float, float]) -> np.ndarray:
+        x = np.asarray(x, dtype=float)
+        return np.where((x < _from[0]) | (x > _from[1]), np.nan, rescaler(x, _from=_from))
+
+    return rescaled
+
+
+def _date_labels(breaks: Any) -> list[str]:
+    """Short enough to stand side by side: they leave out what the breaks have in common."""
+    times = pd.DatetimeIndex(breaks)
+    year = " %Y" if times.year.nunique() > 1 else ""
+    if (times != times.normalize()).any():
+        pattern = "%H:%M:%S" if times.second.any() else "%b %d\n%H:%M"
+    elif not times.is_month_start.all():
+        pattern = "%b %d" + year.replace(" ", "\n")
+    else:
+        pattern = "%Y" if times.is_year_start.all() else "%b" + year
+    return list(times.strftime(pattern))
 
 
 def add_default_scales(plot: plotnine.ggplot, columns: Mapping[Any, pd.Series]) -> None:
@@ -119,6 +157,8 @@ def add_default_scales(plot: plotnine.ggplot, columns: Mapping[Any, pd.Series]) 
             continue
         if name in _PALETTES and is_discrete(column):
             plot.scales.append(scale(f"scale_{name}"))
+        elif aes_to_scale(name) in ("x", "y", "color", "fill") and column.dtype.kind == "M":
+            plot.scales.append(scale(f"scale_{aes_to_scale(name)}_datetime"))
         elif name in ("color", "fill") and column.dtype.kind in "if":
             plot.scales.append(scale(f"scale_{name}_gradient"))
         elif name in ("color", "fill") and is_discrete(column):

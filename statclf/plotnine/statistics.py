@@ -22,6 +22,7 @@ from statclf.plotnine.smooths import Smooth
 from statclf.plots.graphics.pretty import pretty
 
 _MOST_BINS = 1_000_000
+_MOST_CONTOURS = 1000
 _ENDS = {"y": "", "ymin": "_min", "ymax": "_max"}  # of the names of the functions that give each
 _FUZZ = 1e-8  # of the width of a bin
 
@@ -190,11 +191,58 @@ class QuartileLine(plotnine.stat_qq_line):
         return pd.DataFrame({"x": ends, "y": np.polyval(line, ends)})
 
 
+class Aligned(stat):
+    """Every area gets a height at each x of the others, so that they can be stacked. plotnine has no such statistic."""
+
+    REQUIRED_AES = {"x", "y"}
+    DEFAULT_PARAMS = {"geom": "area", "position": "identity", "na_rm": False}
+    _places: np.ndarray
+    _step: float  # from the end of an area to where it has no height
+
+    def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        places = np.unique(data["x"])
+        groups = data.groupby("group")["x"]
+        if len(places) < 2 or len(groups) < 2 or (groups.nunique() == len(places)).all():
+            return data
+        if len(places) * len(groups) > MAX_CELLS:
+            raise StatclfError("There are too many areas and values of x to stack. Round x first.")
+        self._step = min(np.ptp(places) / 1000, np.diff(places).min() / 3)
+        self._places = np.unique([places - self._step, places, places + self._step])
+        return super().compute_panel(data, scales)
+
+    def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        heights = data.groupby("x")["y"].mean()
+        low, high = heights.index[[0, -1]]
+        x = self._places[(self._places >= low - self._step) & (self._places <= high + self._step)]
+        return pd.DataFrame({"x": x, "y": np.interp(x, heights.index, heights, left=0, right=0)})
+
+
+def _multiples(width: float, low: float, high: float) -> np.ndarray:
+    if not (width > 0 and (high - low) / width <= _MOST_CONTOURS):
+        raise StatclfError(f"Contours need a binwidth above 0, and at most {_MOST_CONTOURS:,} levels.")
+    return width * np.arange(np.floor(low / width), np.ceil(high / width) + 1)
+
+
+def _contour_levels(low: float, high: float, bins: float | None, width: float | None) -> np.ndarray:
+    if low == high:
+        return np.array([])
+    if bins is None:
+        return pretty(low, high, 10, 3) if width is None else _multiples(width, low, high)
+    count = as_count(bins, "bins", 1, _MOST_CONTOURS)
+    # R first widens the range to round numbers.
+    low, high = _multiples(float(f"{high - low:.0e}") / 10, low, high)[[0, -1]]
+    if count == 1:
+        return np.array([low, high])
+    levels = _multiples((high - low) / (count - 1), low, high)
+    return levels if len(levels) > count else _multiples((high - low) / count, low, high)
+
+
 class Contours(stat):
     """The lines of equal z over a grid, such as a classifier's boundary. plotnine has none."""
 
     REQUIRED_AES = {"x", "y", "z"}
-    DEFAULT_PARAMS = {"geom": "path", "position": "identity", "na_rm": False, "breaks": None}
+    DEFAULT_PARAMS: dict[str, Any] = {"geom": "path", "position": "identity", "na_rm": False}
+    DEFAULT_PARAMS |= dict.fromkeys(("breaks", "bins", "binwidth"))
     CREATES = {"level"}
 
     def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
@@ -207,10 +255,13 @@ class Contours(stat):
         return self._lines(data.pivot_table("z", "y", "x"))
 
     def _lines(self, grid: pd.DataFrame) -> pd.DataFrame:
-        tracer = contourpy.contour_generator(grid.columns, grid.index, grid.to_numpy())
+        # R counts a height that equals the level as above it, and contourpy as below. So it gets the negatives.
+        tracer = contourpy.contour_generator(grid.columns, grid.index, -grid.to_numpy(float))
         given = self.params["breaks"]
-        levels = pretty(grid.min(axis=None), grid.max(axis=None), 10, 3) if given is None else np.atleast_1d(given)
-        lines = [(level, np.asarray(line)) for level in levels for line in tracer.lines(level)]
+        if given is None:
+            given = _contour_levels(grid.min().min(), grid.max().max(), self.params["bins"], self.params["binwidth"])
+        levels = np.atleast_1d(given)
+        lines = [(level, np.asarray(line)) for level in levels for line in tracer.lines(-level)]
         rows = [(x, y, level, piece) for piece, (level, line) in enumerate(lines) for x, y in line]
         return pd.DataFrame(rows, columns=["x", "y", "level", "piece"])
 
@@ -242,6 +293,7 @@ STATISTICS |= {
     "summary": Summary,
     "smooth": Smooth,
     "contour": Contours,
+    "align": Aligned,
     "ydensity": Violins,
 }
 STATISTICS |= {"qq": NormalScores, "qq_line": QuartileLine, "bin_2d": Cells, "density_2d": DensityContours}

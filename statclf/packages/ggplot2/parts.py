@@ -5,7 +5,7 @@ from typing import Any
 
 from statclf.base.values import RValue
 from statclf.base.vectors import c
-from statclf.packages.ggplot2.plots import PART, Part, backend
+from statclf.packages.ggplot2.plots import PART, Part, backend, fortified
 from statclf.rlang.records import Trait, named, tidyverse_function
 
 _GEOMS = (
@@ -44,7 +44,7 @@ def _record(function: Callable[..., Part], name: str, purpose: str) -> None:
 
 def _record_layer(name: str) -> None:
     def layer(mapping: Part = None, data: object = None, **options: object) -> Part:
-        return _handed_over("layers", "layer", name, mapping, data, **options)
+        return _handed_over("layers", "layer", name, mapping, fortified(data), **options)
 
     _record(layer, name, "A layer of a plot, with ggplot2's arguments and defaults.")
 

@@ -1,6 +1,7 @@
 """Making a plot, mapping its aesthetics, putting several on a page, and saving them."""
 
 import os
+from functools import singledispatch
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
@@ -8,6 +9,9 @@ from typing import Any, TypeAlias
 from statclf.base.values import entries_of
 from statclf.errors import from_extra, one_of
 from statclf.inputs.vectors import as_number
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.lm import LmFit
+from statclf.packages.broom import augment
 from statclf.rlang.kinds import TEXT, result
 from statclf.rlang.records import Trait, tidyverse_function
 
@@ -29,12 +33,24 @@ def backend(module: str) -> ModuleType:
 def ggplot(data: object = None, mapping: Part = None) -> Plot:
     """Start a plot of a frame, to which `+` adds layers, scales, facets, labels and themes.
 
-    It is a plotnine plot with ggplot2's defaults. `show()` draws it.
+    It is a plotnine plot with ggplot2's defaults. `show()` draws it. A fit of `lm` or `glm` stands for the frame that
+    `augment` gives, with `.stdresid` for `.std.resid`.
 
     >>> plot = ggplot(data("mtcars"), aes("wt", "mpg")) + geom_point() + geom_smooth(method="lm")
     >>> plot.show()
     """
-    return backend("plot").ggplot(data, mapping)
+    return backend("plot").ggplot(fortified(data), mapping)
+
+
+@singledispatch
+def fortified(data: object) -> object:
+    """What a plot takes for its data."""
+    return data
+
+
+@fortified.register
+def _diagnostics(data: LmFit | GlmFit) -> object:
+    return augment(data).rename(columns={".std.resid": ".stdresid"})
 
 
 @tidyverse_function("ggplot2::aes", "ggplot2::aes_string", returns=PART, among_columns="...")

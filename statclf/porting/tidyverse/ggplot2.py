@@ -16,6 +16,7 @@ from statclf.porting.shorthand import function_of_shorthand, rewrites
 from statclf.porting.syntax import DOTS, Call, Known, Unportable, bare, call, is_formula
 from statclf.porting.tidyverse.ggplot2_aesthetics import facets, mapping
 from statclf.porting.tidyverse.ggplot2_arguments import Family, family_of, fate_of
+from statclf.porting.tidyverse.ggplot2_qplot import Counts
 from statclf.porting.tidyverse.selections import tidy_call
 from statclf.porting.tidyverse.verbs import as_frame
 from statclf.porting.typed import Apply, Layers, Literal, Mapped, Operation, Value, Variable, literal
@@ -200,7 +201,8 @@ def _sum(left: Value, symbol: str, node: Expression, scope: Scope) -> Value | No
         scope.effects.notes.append(f"The decoration {node.function} is left out.")
         return left
     if isinstance(node, Call) and _is_part(node) and id(node) not in scope.effects.early:
-        right = part(node, scope, left.kind.entries.get("data", _ANY_FRAME))
+        frame = left.kind.entries.get("data", _ANY_FRAME)
+        right = part(node.for_data(frame, scope) if isinstance(node, Counts) else node, scope, frame)
     else:
         right = scope.infer(node)
     _refuse_skipped([right])

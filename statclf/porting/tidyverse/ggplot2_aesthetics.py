@@ -149,10 +149,17 @@ def _terms(side: Expression) -> list[Expression]:
     return [side]
 
 
+def _facet(name: str | None, node: Expression, scope: Scope, frame: Kind) -> Value:
+    """A name in `vars` is the one that `label_both` shows."""
+    if name is None:
+        return aesthetic(node, scope, frame)
+    return tidy_call("computed", literal(name), among_columns(node, frame, scope, may_stand_alone=False))
+
+
 def facets(node: Expression, scope: Scope, frame: Kind) -> Value:
     match bare(node):
         case Call("dplyr::vars", arguments):
-            variables = [aesthetic(each, scope, frame) for _, each in arguments]
+            variables = [_facet(name, each, scope, frame) for name, each in arguments]
             # Text by itself that has a tilde would be taken for a formula.
             is_plain = len(variables) == 1 and "~" not in (variables[0].kind.text or "")
             return variables[0] if is_plain else Listed(tuple(variables))

@@ -61,7 +61,13 @@ def _layers(pattern: str, in_order: str, own: str = "") -> Family:
 # The first that matches a name is its family.
 _FAMILIES = (
     Family("ggplot", "data mapping", others="ignored"),
-    Family("(geom|stat)_contour", "mapping data", f"{_LOOKS} breaks na.rm show.legend inherit.aes", "lineend linejoin"),
+    Family("ggroc", "data", f"legacy.axes {_LOOKS}", "lineend linejoin"),
+    Family(
+        "(geom|stat)_contour",
+        "mapping data",
+        f"{_LOOKS} breaks bins binwidth na.rm show.legend inherit.aes",
+        "lineend linejoin",
+    ),
     _layers("stat_summary", "mapping data geom", "fun.y fun.ymin fun.ymax"),
     _layers("stat_.*", "mapping data geom"),
     _layers("geom_(abline|hline|vline|col)", "mapping data"),
