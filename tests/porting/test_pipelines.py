@@ -61,3 +61,7 @@ def test_a_column_that_has_names_in_r_says_so_where_they_would_show(printed, dif
 def test_what_cannot_be_ported_is_refused(script, reason):
     (refusal,) = Port.of(f"library(dplyr)\n{script}").refusals()
     assert reason in refusal.reason
+
+
+def test_get_finds_a_column():
+    assert "mean(d[v]" in body('v <- "mpg"\nsummarise(mtcars, m = mean(get(v)))')

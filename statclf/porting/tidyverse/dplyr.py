@@ -19,7 +19,7 @@ from statclf.porting.infer.wrapping import around
 from statclf.porting.needs import Need
 from statclf.porting.pipes import DOT
 from statclf.porting.shorthand import function_of_shorthand, rewrites
-from statclf.porting.syntax import DOTS, Call, Unportable, as_block, bare, call, rebuilt
+from statclf.porting.syntax import DOTS, Call, Unportable, as_block, call, rebuilt
 from statclf.porting.tidyverse.masks import among_columns, current_rows, row_count
 from statclf.porting.tidyverse.selections import known_choice, selector, selectors, tidy_call
 from statclf.porting.tidyverse.verbs import FrameCall, functions_value
@@ -42,17 +42,12 @@ from statclf.porting.typed import (
 from statclf.rlang.kinds import FRAME, UNKNOWN, Kind, Labels
 from statclf.rlang.records import parameter_for
 from statclf.rlang.results import Given
-from statclf.rlang.tree import EMPTY, Constant, Definition, Expression, Invocation, Name, Unary, names_in
+from statclf.rlang.tree import EMPTY, Constant, Definition, Expression, Unary, names_in
 
 
 @r_translation("dplyr::n")
 def _group_size(node: Call, scope: Scope) -> Value:
     return row_count(scope, "n")
-
-
-@r_translation("dplyr::vars", "ggplot2::vars")
-def _vars(node: Call, scope: Scope) -> Value:
-    raise Unportable("vars is ported only where it is written within the call that takes it")
 
 
 @r_translation("MASS::select")
@@ -282,34 +277,3 @@ def _do(node: Call) -> Expression:
         case (data, (None, body)):
             return replace(node, arguments=(data, (None, Definition(((DOT.name, EMPTY),), as_block(body)))))
     raise Unportable("do with named arguments makes columns of lists, which frames lack here")
-
-
-# The arguments of the older forms
-
-
-r_translation("dplyr::all_vars", "dplyr::funs")(_vars)
-
-
-@rewrites("dplyr::all_vars")
-def _all_vars(node: Call) -> Expression:
-    return function_of_shorthand(node.arguments[0][1]) if len(node.arguments) == 1 else node
-
-
-@rewrites("dplyr::any_vars")
-def _any_vars(node: Call) -> Expression:
-    return replace(node, arguments=tuple((None, function_of_shorthand(each)) for _, each in node.arguments))
-
-
-@rewrites("dplyr::funs")
-def _funs(node: Call) -> Expression:
-    """Each is a function, or an expression in the dot. Of several, one with no name is named for its function."""
-    functions = []
-    for name, each in node.arguments:
-        label = each.name if isinstance(each, Name) else each.function if isinstance(each, Invocation) else None
-        is_function = isinstance(bare(each), Name | Constant)
-        functions.append(
-            (name or (label if len(node.arguments) > 1 else None), each if is_function else function_of_shorthand(each))
-        )
-    if len(functions) == 1 and functions[0][0] is None:
-        return functions[0][1]
-    return replace(call("base::list"), arguments=tuple(functions))

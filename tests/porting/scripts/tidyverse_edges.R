@@ -31,6 +31,14 @@ e %>% arrange(x) %>% mutate(p = round(residuals(fit), 3), y = x[order(-x)], z = 
 mtcars %>% arrange(wt) %>% mutate(p = fitted(lm(mpg ~ wt, mtcars)), y = mpg[order(hp)]) %>% select(p, y) %>% head(2)
 set.seed(4)
 mtcars %>% group_by(am) %>% mutate(y = sample(mpg), z = mpg[sample(n())]) %>% select(y, z) %>% head(2)
-v <- "x"
-d %>% summarise(m = mean(get(v)))
 expand_grid(s = c("u", "v")) %>% mutate(p = predict(fit, .))
+
+# the older verbs' functions see the group and the other columns
+x <- 100
+d %>% mutate_at(vars(`a b`), ~ . / x) %>% head(2)
+d %>% group_by(s) %>% summarise_if(is.numeric, function(v) sum(v * x))
+d %>% group_by(s) %>% summarise_at(vars(x), list(total = ~ n(), low = ~ min(.)))
+d %>% summarise_at(vars(x), list(r = ~ sum(.)))
+suppressWarnings(d %>% summarise_at(vars(x), funs(r = sum(.))))
+suppressWarnings(d %>% summarise_at(2:3, funs(min, max(., 7), n = n())))
+d %>% group_by(s) %>% summarise_if(is.numeric, ~ sum(.x * `a b`))
