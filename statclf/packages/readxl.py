@@ -17,15 +17,20 @@ from statclf.base.flags import as_flag
 from statclf.base.values import cells_of, check_size, object_array, plain_booleans
 from statclf.errors import StatclfError, UnsupportedError, brief, from_extra, listing, one_of, quoted, warn
 from statclf.inputs.vectors import as_count, check_lengths
-from statclf.packages.readr.parsing import missing_texts
-from statclf.packages.tibble.making import new_tibble
+from statclf.packages.readr.parsing import LOGICALS, missing_texts
+from statclf.packages.tibble.making import Columns, new_tibble
 from statclf.packages.tibble.names import NameRepair
 from statclf.rlang.kinds import TEXTS, TIBBLE
 from statclf.rlang.records import tidyverse_function
 
 _BY_WIDTH = ("logical", "date", "numeric", "text")  # A column has the widest type of its cells.
-_DAY_ZERO = datetime.datetime(1899, 12, 30)  # from which Excel counts its dates
-_DAY_OF_TIMES = datetime.date(1899, 12, 31)  # which readxl gives to a time that has no date
+_DAY = datetime.timedelta(days=1)
+_MILLISECOND = datetime.timedelta(milliseconds=1)
+_MOST_DAYS = 3_000_000  # Excel has no date beyond the year 9999.
+
+
+class _Serial(float):
+    """A date as a workbook holds it: the days since its day zero."""
 
 
 @contextmanager
@@ -77,14 +82,14 @@ def read_excel(
     show, unless `col_types` says so or says "skip". A later cell that does not fit a guessed type is an error.
     """
     named_sheet, _, area = ("" if range is None else str(range)).rpartition("!")
-    grid = _cells(path, named_sheet.strip("'") or sheet)
+    grid, day_zero = _cells(path, named_sheet.strip("'") or sheet)
     missing = missing_texts(na)
     trims = as_flag(trim_ws, "trim_ws")
     given = cells_of(col_names, "col_names")
     has_header = given.kind == "logical" and as_flag(col_names, "col_names")
     start = as_count(skip, "skip", 0)
     grid = _within(grid, area) if area else _filled_part(grid.iloc[start:], n_max, has_header)
-    columns = [[_value(cell, missing, trims) for cell in column] for _, column in grid.items()]
+    columns = [[_value(cell, missing, trims, day_zero) for cell in column] for _, column in grid.items()]
     types = _types(col_types, len(columns))
     names = [""] * len(columns)
     if has_header:
@@ -97,12 +102,15 @@ def read_excel(
             chosen = [name for name, type in zip(chosen, types, strict=True) if type != "skip"]
         check_lengths({"col_names": len(chosen), "a row of the sheet": len(kept)})
     judged = None if guess_max == math.inf else as_count(guess_max, "guess_max", 0)
-    typed = [(name, _typed(name, column, type, judged)) for name, (_, column, type) in zip(chosen, kept, strict=True)]
-    return new_tibble(list(typed), _name_repair, len(columns[0]) if columns else 0)
+    typed: Columns = []
+    for name, (_, column, type) in zip(chosen, kept, strict=True):
+        type = _guessed_type(name, column, judged) if type == "guess" else type
+        typed.append((name, _typed(name, column, type, day_zero)))
+    return new_tibble(typed, _name_repair, len(columns[0]) if columns else 0)
 
 
-def _cells(path: File, sheet: object) -> pd.DataFrame:
-    """All from A1 on, with "" for an empty one."""
+def _cells(path: File, sheet: object) -> tuple[pd.DataFrame, datetime.datetime]:
+    """All from A1 on, with "" for an empty one, and the day from which the workbook counts its dates."""
     with _workbook(path) as book:
         names = book.sheet_names
         if not isinstance(sheet, str):
@@ -110,7 +118,7 @@ def _cells(path: File, sheet: object) -> pd.DataFrame:
         if sheet not in names:
             raise StatclfError(f"The workbook has no sheet '{sheet}'. Its sheets are {listing(names)}.")
         check_size(book.book[sheet].max_row or 0, book.book[sheet].max_column or 0)
-        return pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False)
+        return pd.read_excel(book, sheet, header=None, dtype=object, na_filter=False), book.book.epoch
 
 
 def _within(grid: pd.DataFrame, area: str) -> pd.DataFrame:
@@ -137,59 +145,57 @@ def _types(col_types: object, count: int) -> list[str]:
     return [one_of(type, "col_types", (*_BY_WIDTH, "guess", "skip")) for type in given]
 
 
-def _value(cell: Any, missing: list[str], trims: bool) -> object:
+def _value(cell: Any, missing: list[str], trims: bool, day_zero: datetime.datetime) -> object:
     """None for a cell that is empty, has an error such as #N/A, or is listed as missing."""
     match cell:
+        case datetime.datetime():
+            return _Serial((cell - day_zero) / _DAY)
         case datetime.time():
-            return datetime.datetime.combine(_DAY_OF_TIMES, cell)
+            return _Serial(pd.Timedelta(cell.isoformat()) / _DAY)
         case datetime.timedelta():
-            return datetime.datetime.combine(_DAY_OF_TIMES, datetime.time()) + cell
+            return _Serial(cell / _DAY)
         case str() if trims:
             cell = cell.strip(" \t")
     return None if pd.isna(cell) or cell == "" or missing != [""] and _as_text(cell) in missing else cell
 
 
 def _type_of(value: object) -> str:
-    if isinstance(value, datetime.datetime):
-        return "date"
-    return "text" if isinstance(value, str) else "logical" if isinstance(value, bool) else "numeric"
-
-
-def _as_number(value: Any) -> float:
-    if isinstance(value, datetime.datetime):
-        return (value - _DAY_ZERO) / datetime.timedelta(days=1)
-    return float(
-        pd.to_numeric(value, errors="coerce") if isinstance(value, str) else np.nan if value is None else value
-    )
+    return {str: "text", bool: "logical", _Serial: "date"}.get(type(value), "numeric")
 
 
 def _as_text(value: Any) -> str | None:
     if isinstance(value, bool):
         return str(value).upper()
-    return value if isinstance(value, str | None) else repr(_as_number(value)).removesuffix(".0")
+    return value if isinstance(value, str | None) else repr(float(value)).removesuffix(".0")
 
 
-def _typed(name: str, values: list[Any], type: str, judged: int | None) -> object:
-    present = [value for value in values if value is not None]
-    if type == "guess":
-        seen = {_type_of(value) for value in values[:judged] if value is not None}
-        type = max(seen, key=_BY_WIDTH.index, default="logical") if values else "logical"
-        if later := [value for value in present if _BY_WIDTH.index(_type_of(value)) > _BY_WIDTH.index(type)]:
-            raise StatclfError(
-                f"Column '{name}' starts as {type}, but later has {quoted(later, 3)}, which R would change or lose. "
-                "Pass guess_max=Inf to judge by all rows, or give col_types."
-            )
+def _guessed_type(name: str, values: list[Any], judged: int | None) -> str:
+    seen = {_type_of(value) for value in values[:judged] if value is not None}
+    widest = max(map(_BY_WIDTH.index, seen), default=0)
+    if later := [value for value in values if value is not None and _BY_WIDTH.index(_type_of(value)) > widest]:
+        raise StatclfError(
+            f"Column '{name}' starts as {_BY_WIDTH[widest]}, but later has {quoted(later, 3)}, which R would change "
+            "or lose. Pass guess_max=Inf to judge by all rows, or give col_types."
+        )
+    return _BY_WIDTH[widest]
+
+
+def _typed(name: str, values: list[Any], type: str, day_zero: datetime.datetime) -> object:
     if type == "text":
         return object_array(map(_as_text, values))
-    if others := [value for value in present if _type_of(value) != type]:
+    if others := [value for value in values if value is not None and _type_of(value) != type]:
         warn(f"Column '{name}' is read as {type}, so these are converted, or else missing: {quoted(others, 3)}.")
-    if type == "date":
-        dates = [value if _type_of(value) == "date" else _date_of(value) for value in values]
-        return pd.to_datetime(dates, utc=True).as_unit("us").array
-    numbers = np.array([_as_number(value) for value in values])
-    return plain_booleans(numbers) if type == "logical" else numbers
+    if type == "logical":
+        return plain_booleans(_numbers([LOGICALS.get(value, value) for value in values]))
+    if type == "numeric":
+        return _numbers(values)
+    days = _numbers([None if isinstance(value, bool | str) else value for value in values])
+    days[np.abs(days) > _MOST_DAYS] = np.nan
+    # Excel takes 1900 for a leap year, so a time with no date falls on the day after its day zero.
+    days += (days < 1) & (day_zero.year < 1900)
+    times = np.datetime64(day_zero, "us") + np.round(days * (_DAY / _MILLISECOND)).astype("timedelta64[ms]")
+    return pd.DatetimeIndex(times, tz="UTC").array
 
 
-def _date_of(value: Any) -> datetime.datetime | None:
-    is_serial = value is not None and _type_of(value) == "numeric" and 0 <= value < 100_000
-    return _DAY_ZERO + datetime.timedelta(days=value) if is_serial else None
+def _numbers(values: list[Any]) -> np.ndarray:
+    return pd.to_numeric(pd.Series(values, dtype=object), errors="coerce").to_numpy(float, copy=True)

@@ -40,6 +40,7 @@ class Consequence(Flag):
     CHANGES_SESSION = auto()  # Any later statement may depend on it.
     CHANGES_FILES = auto()  # any that it likes
     WRITES_FILE = auto()  # one that its arguments name
+    WRITES_PICTURE = auto()  # to a file, which a script can only look for
     DRAWS = auto()  # It takes numbers from the random stream in a port too.
     MAY_DRAW = auto()
     SEEDS = auto()
@@ -58,10 +59,11 @@ _LISTED = {
     Consequence.MAY_DRAW: "predict set.seed jitter kmeans simulate arima.sim max.col r2dtable rWishart stripchart "
     "chisq.test fisher.test rank rbeta rcauchy rchisq rf rgamma rgeom rhyper rlnorm rlogis rmultinom rnbinom "
     "rsignrank rt rweibull rwilcox sample_n sample_frac slice_sample geom_jitter position_jitter fct_shuffle",
+    Consequence.WRITES_PICTURE: "ggsave",
     Consequence.SEEDS: "set.seed",
     Consequence.PRINTS: "print cat str writeLines",
 }
-_WRITER = re.compile(r"f?write.*|(gg)?save.*|export.*|download\.file|curl_download|file(\.(copy|append|create))?")
+_WRITER = re.compile(r"f?write.*|save.*|export.*|download\.file|curl_download|file(\.(copy|append|create))?")
 _MAY_PRINT = ("cat", "writeLines", "dput", "capture.output")  # They write to the console unless they are given a file.
 _APPLIES = re.compile(r"apply$|(^|:)([ip]?(map|walk)|Map$|Reduce$|Filter$|do\.call$)")
 _FUNCTION_FIRST = ("do.call", "mapply", "Map", "Reduce", "Filter")
@@ -82,7 +84,7 @@ _READERS = (
         "file.exists",
     ),
     *("read_csv", "read_csv2", "read_tsv", "read_delim", "read_table", "read_rds", "read_excel", "read_xlsx"),
-    *("excel_sheets", "list.files", "dir"),
+    *("excel_sheets", "list.files"),
 )
 # Functions of these packages draw no random numbers, unless they are listed above. Those of any other may.
 _PREDICTABLE = (
@@ -250,6 +252,8 @@ class Consequences:
         """Whether the statement at this place, or a later one, might read an old file if this part were left out."""
         found = self.of(node)
         read = {name for name, last in self._last_reads.items() if last >= place}
+        if Consequence.WRITES_PICTURE in found and read & _file_names(node):
+            return True
         if not read or not found & (Consequence.CHANGES_FILES | Consequence.WRITES_FILE):
             return False
         written = _file_names(node)

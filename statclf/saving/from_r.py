@@ -62,7 +62,8 @@ class Reader:
         attributes = self._attributes(node)
         if "data.frame" in self._texts(attributes.get("class")):
             return self._frame(node, attributes)
-        return self._cells(node, attributes).to_result()
+        value = self._cells(node, attributes).to_result()
+        return np.int64(value) if type(value) is int else value  # Python's int would stand for a double.
 
     def _attributes(self, node: Node) -> dict[str, Node]:
         return self.named(node.value[2] if node.info.type.name == "ALTREP" else node.attributes)
@@ -119,6 +120,9 @@ class Reader:
         if others := [name for name in classes if name not in _PLAIN_CLASSES]:
             raise Unreadable(f"an object of class {others[0]}")
         is_list = node.info.type.name == "VEC"
+        names = [name for name in self._texts(attributes.get("names")) if name != ""] if is_list else []
+        if len(set(names)) < len(names):
+            raise Unreadable("a list whose names repeat")
         values = object_array(map(self.value, node.value)) if is_list else self._array(node)
         if "factor" in classes:
             codes = np.nan_to_num(values).astype(int) - 1
@@ -136,8 +140,8 @@ class Reader:
         headings = ways and tuple(self._texts(self._attributes(ways).get("names"))) or None
         if len(dim) > 2 and dimnames and "table" not in classes:
             raise Unreadable("an array of more than two dimensions that have names")
-        names = dimnames[0] if dimnames and len(dim) == 1 else None
-        return Cells(values, names, dim, dimnames, is_list, "table" in classes, headings)
+        labels = dimnames[0] if dimnames and len(dim) == 1 else None
+        return Cells(values, labels, dim, dimnames, is_list, "table" in classes, headings)
 
     def _times(self, numbers: np.ndarray, are_days: bool, zones: list[str]) -> Array:
         if np.abs(np.nan_to_num(numbers)).max(initial=0) > (1e6 if are_days else 1e11):

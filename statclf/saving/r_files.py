@@ -55,7 +55,10 @@ def _parsed(content: bytes, file: File) -> Iterator[tuple[Reader, Node]]:
     except StatclfError:
         raise
     except _FAULTS as error:
-        raise StatclfError(f"{file} is damaged, or holds more than data ({error!r}). {_ONLY_DATA}.") from None
+        raise StatclfError(
+            f"{file} holds more than data, such as a glm, or else is damaged ({error}). {_ONLY_DATA}. Save those by "
+            "themselves in R."
+        ) from None
 
 
 def _write(root: Node, file: Target, file_type: str) -> None:

@@ -16,8 +16,8 @@ from statclf.rlang.records import tidyverse_function
 from statclf.rlang.results import in_shape_of
 
 MISSING = ("", "NA")
-_LOGICALS = dict.fromkeys(("T", "t", "TRUE", "True", "true", "1"), True)
-_LOGICALS |= dict.fromkeys(("F", "f", "FALSE", "False", "false", "0"), False)
+LOGICALS = dict.fromkeys(("T", "t", "TRUE", "True", "true", "1"), True)
+LOGICALS |= dict.fromkeys(("F", "f", "FALSE", "False", "false", "0"), False)
 _INTEGER = r"[-+]?[0-9]+"
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
 _DATE = r"[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}"
@@ -44,7 +44,7 @@ def _guessed_type(name: str, texts: np.ndarray, marks: Locale) -> str:
     # A leading zero shows a code, such as a postcode.
     no_code = rf"(?!0[^{marks.decimal_mark}])"
     patterns = {
-        "logical": "|".join(filter(str.isalpha, _LOGICALS)),
+        "logical": "|".join(filter(str.isalpha, LOGICALS)),
         "double": no_code + _double(marks),
         "number": no_code + _number(marks),
         "time": _TIME,
@@ -97,8 +97,8 @@ def _parsed(texts: pd.Series, collector: Collector, marks: Locale) -> tuple[pd.S
     """The values of those texts that are of the type, and which they are."""
     match collector.type:
         case "logical":
-            fits = texts.isin(_LOGICALS)
-            return texts[fits].map(_LOGICALS).astype(bool), fits
+            fits = texts.isin(LOGICALS)
+            return texts[fits].map(LOGICALS).astype(bool), fits
         case "integer":
             fits = texts.where(texts.str.fullmatch(_INTEGER), "inf").astype(float).abs() <= LARGEST_INTEGER
             return texts[fits].astype(np.int64), fits

@@ -72,7 +72,7 @@ _MAPPERS = {"lapply", "sapply", "map", "walk"}
 # Other packages' functions are known only by how they and their arguments are named.
 _OTHER_WRITER = re.compile(r"(^|[._])(write|(gg)?save|export|dump|delete(?!\.response))", re.IGNORECASE)
 _READER = re.compile(
-    r"(^|[._])(read(?!line$)|load(?!ing)|import(?!ance))|^(fread|scan|vroom|fromJSON|count\.fields|xmlParse|htmlParse)"
+    r"(^|[._])(read(?!line$)|load(?!ing)|import(?!ance))|^(fread|scan|excel_sheets|vroom|fromJSON|count\.fields|xmlParse|htmlParse)"
 )
 _PATH_ARGUMENT = re.compile(r"file(name|_?path)?|path|con|out(file|put|dir)?|dest(file|dir)?|dir|save_name")
 # A name among their arguments is a column, whatever function has that name too.
