@@ -71,20 +71,8 @@ _FUNCTION_MAKERS = (
     "approxfun splinefun stepfun ecdf Vectorize Negate match.fun get getS3method getFromNamespace as.function local "
     "colorRampPalette cmpfun memoise compose partial possibly safely as_mapper"
 )
-_READERS = (
-    *(
-        "read.csv",
-        "read.csv2",
-        "read.table",
-        "read.delim",
-        "read.delim2",
-        "readLines",
-        "readRDS",
-        "load",
-        "file.exists",
-    ),
-    *("read_csv", "read_csv2", "read_tsv", "read_delim", "read_table", "read_rds", "read_excel", "read_xlsx"),
-    *("excel_sheets", "list.files"),
+_READER = re.compile(
+    r"read[._](csv2?|tsv|delim2?|table|rds|excel|xlsx)|readLines|readRDS|load|excel_sheets|file\.exists|list\.files"
 )
 # Functions of these packages draw no random numbers, unless they are listed above. Those of any other may.
 _PREDICTABLE = (
@@ -202,9 +190,9 @@ class Consequences:
     def _files_read(self, node: Expression) -> Iterator[str]:
         """Their names, with "" for one that is computed."""
         for part in parts(node):
-            if isinstance(part, Known) and split_name(part.name)[1] in _READERS:
+            if isinstance(part, Known) and _READER.fullmatch(split_name(part.name)[1]):
                 yield ""
-            elif isinstance(part, Call) and split_name(part.function)[1] in _READERS:
+            elif isinstance(part, Call) and _READER.fullmatch(split_name(part.function)[1]):
                 given = dict(part.arguments)
                 path = next((each for key, each in part.arguments if key in (None, "file", "path", "con")), EMPTY)
                 path = given.get("file", path)

@@ -200,6 +200,12 @@ def _has_values_of_rows(row: Row, below: list[Row]) -> bool:
     return any(name in cells for name, *cells in masked if name)
 
 
+def has_words_above_numbers(rows: list[Row]) -> bool:
+    """Whether the first row looks like a header or a row of units, beside the others."""
+    first = [text for at in _numeric_columns(rows[1:]) for text in rows[0].fields[at : at + 1] if not is_gap(text)]
+    return bool(first) and not any(map(is_number, first))
+
+
 def check_header(rows: list[Row], is_given: bool, may_warn: bool) -> None:
     """Refuse a first row that looks like data, and warn of a second that looks like a header."""
     header = rows[0]
@@ -214,8 +220,7 @@ def check_header(rows: list[Row], is_given: bool, may_warn: bool) -> None:
             f"header=False, skip={header.first - 1}. If it does hold the names, pass header=True. If it is a title, or "
             "the file has another separator, pass skip or sep."
         )
-    second = [text for at in numeric for text in below[0].fields[at : at + 1] if not is_gap(text)]
-    if may_warn and len(below) > 1 and second and not any(map(is_number, second)):
+    if may_warn and has_words_above_numbers(below):
         warn(
             f"Line {rows[1].first} has words above columns of numbers. If it is the header, pass skip={header.last}. "
             f"If it holds units, pass header=False, skip={rows[1].last} and col_names."

@@ -40,9 +40,10 @@ def ends_in_total(cells: pd.DataFrame, typed: Callable[[pd.DataFrame], pd.DataFr
     return False
 
 
-def warn_of_sums(table: pd.DataFrame) -> None:
+def warn_of_sums(table: pd.DataFrame, argument: str = "nrows") -> None:
     if len(table) > 3 and _count_sums(table, _EXACT) > is_numeric(table).sum() / 2:
-        warn(f"Line {table.index[-1]} holds the sums of the rows above. If it is a total, pass nrows={len(table) - 1}.")
+        cure = f"If it is a total, pass {argument}={len(table) - 1}."
+        warn(f"Line {table.index[-1]} holds the sums of the rows above. {cure}")
 
 
 def _count_sums(table: pd.DataFrame, tolerance: float) -> int:

@@ -13,8 +13,10 @@ import pandas as pd
 from statclf.arguments import refuse_unknown
 from statclf.base import tibbles
 from statclf.base.files.cells import check_filling, check_width
-from statclf.base.files.rows import Row, rows_of, unclosed_quote, with_one_quote
+from statclf.base.files.layout import has_words_above_numbers
+from statclf.base.files.rows import TOP, Row, rows_of, unclosed_quote, with_one_quote
 from statclf.base.files.source import File, blocks_of
+from statclf.base.files.totals import warn_of_sums
 from statclf.base.flags import as_flag
 from statclf.base.frames import frame_of
 from statclf.base.row_labels import automatic_labels
@@ -218,20 +220,26 @@ def _table(rows: Iterator[Row], col_names: object, n_max: float) -> tuple[list[s
     check_width(len(first.fields))
     given = cells_of(col_names, "col_names")
     if given.kind == "logical" and as_flag(col_names, "col_names"):
-        _doubt_header(first)
-        return first.fields, list(itertools.islice(rows, _count(n_max, "n_max")))
+        body = list(itertools.islice(rows, _count(n_max, "n_max")))
+        _doubt_header(first, body[:TOP])
+        return first.fields, body
     chosen = [] if given.kind == "logical" else [name or "" for name in given.texts()]
     names = [chosen[at] if at < len(chosen) else f"X{at + 1}" for at in range(len(first.fields))]
     return names, list(itertools.islice(itertools.chain([first], rows), _count(n_max, "n_max")))
 
 
-def _doubt_header(header: Row) -> None:
+def _doubt_header(header: Row, below: list[Row]) -> None:
     """Scripts go on to mend such a table, so it is read as R reads it."""
     names = header.fields
     if len(names) == 1 and (other := re.search("[,;\t|]", names[0])):
         warn(f"The file is read as one column. If {other[0]!r} separates its fields, give that to read_delim.")
     elif len(names) > 1 and not any(names[1:]):
         warn(f"Line {header.first} is read as the header, but has hardly any names. If it is a title, pass skip.")
+    elif has_words_above_numbers(below):
+        warn(
+            f"Line {below[0].first} has words above columns of numbers. If it is the header, pass skip={header.last}. "
+            f"If it holds units, pass skip={below[0].last} and col_names."
+        )
 
 
 def _spaced_rows(count: int, most: int) -> np.ndarray:
@@ -268,4 +276,7 @@ def _typed(
         if collector != SKIP
     ]
     labels = pd.Index([name for name, _ in columns], dtype=str)
-    return tibbles.marked(frame_of((values for _, values in columns), automatic_labels(len(body)), labels))
+    frame = frame_of((values for _, values in columns), pd.Index([row.first for row in body]), labels)
+    warn_of_sums(frame, "n_max")
+    frame.index = automatic_labels(len(body))
+    return tibbles.marked(frame)

@@ -46,7 +46,7 @@ class Step:
         return is_quoted and self.python_without_effects() == ast.unparse(ast.parse(self.python))
 
     def python_without_effects(self) -> str:
-        """A port loads a data set where it is first used. Later steps need it even if this one is left out."""
+        """A port gets a data set or loaded variable at its first use. Later steps need it if this one is left out."""
         nodes = [node for node in ast.parse(self.python).body if isinstance(node, ast.Assign)]
         return "\n".join(ast.unparse(node) for node in nodes if _loads_data(node.value))
 
@@ -78,7 +78,7 @@ class Script:
 
 def _loads_data(node: ast.expr) -> bool:
     match node:
-        case ast.Call(ast.Name("data"), [ast.Constant()]):
+        case ast.Call(ast.Name("data"), [ast.Constant()]) | ast.Subscript(ast.Name("loaded"), ast.Constant()):
             return True
     return False
 
