@@ -13,9 +13,9 @@ from statclf.rlang import records
 @pytest.mark.parametrize(
     ("script", "reason"),
     [
-        ("library(readr); read_csv('d.csv')", "readr::read_csv"),
-        ("library(tidyverse); read_csv('d.csv')", "readr::read_csv"),
-        ("read_csv('d.csv')", "no function readr::read_csv"),
+        ("library(readr); read_fwf('d.csv')", "readr::read_fwf"),
+        ("library(tidyverse); read_fwf('d.csv')", "readr::read_fwf"),
+        ("read_fwf('d.csv')", "no function readr::read_fwf"),
         ("set_seed(1)", "no function set_seed"),
         ("library(pls); library(caret); R2(1:3, 1:3)", "caret::R2 (which hides pls::R2)"),
         ("library(class); library(FNN); f <- function() knn(1, 2, 3)", "FNN::knn"),

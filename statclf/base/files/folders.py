@@ -3,7 +3,7 @@
 import atexit
 import os
 import secrets
-import tempfile as temporary
+import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -67,8 +67,8 @@ def normalizePath(path: object, *, mustWork: bool | None = None) -> RValue:
 
 
 @cache
-def _temporary_folder() -> temporary.TemporaryDirectory[str]:
-    folder = temporary.TemporaryDirectory(prefix="statclf")
+def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    folder = tempfile.TemporaryDirectory(prefix="statclf")
     atexit.register(folder.cleanup)
     return folder
 
@@ -80,8 +80,8 @@ def tempdir() -> str:
 
 
 @r_function("base::tempfile", returns=_PATH)
-def tempfile(pattern: str = "file", tmpdir: str | None = None, fileext: str = "") -> str:
-    """A new path in `tempdir()`, at which there is no file yet."""
+def tempfile_(pattern: str = "file", tmpdir: str | None = None, fileext: str = "") -> str:
+    """A new path in `tempdir()`, at which there is no file yet. Its name leaves Python's module unhidden."""
     return f"{tmpdir or tempdir()}/{pattern}{secrets.token_hex(6)}{fileext}"
 
 

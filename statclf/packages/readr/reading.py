@@ -237,8 +237,8 @@ def _doubt_header(header: Row, below: list[Row]) -> None:
         warn(f"Line {header.first} is read as the header, but has hardly any names. If it is a title, pass skip.")
     elif has_words_above_numbers(below):
         warn(
-            f"Line {below[0].first} has words above columns of numbers. If it is the header, pass skip={header.last}. "
-            f"If it holds units, pass skip={below[0].last} and col_names."
+            f"Line {below[0].first} has words above columns of numbers. If it is the header, pass "
+            f"skip={below[0].first - 1}. If it holds units, pass skip={below[0].last} and col_names."
         )
 
 
