@@ -117,7 +117,7 @@ from statclf.base.files.folders import here as here
 from statclf.base.files.folders import list_files as list_files
 from statclf.base.files.folders import normalizePath as normalizePath
 from statclf.base.files.folders import tempdir as tempdir
-from statclf.base.files.folders import tempfile as tempfile
+from statclf.base.files.folders import tempfile_ as tempfile_
 from statclf.base.files.lines import readLines as readLines
 from statclf.base.files.reading import read_csv as read_csv
 from statclf.base.files.reading import read_csv2 as read_csv2
@@ -1741,7 +1741,7 @@ __all__ = [
     "sigma", "sigmoid", "sign", "signif", "simulate", "sin", "sinh", "skipped", "softmax", "solve", "sort", "split",
     "sprintf", "sqrt", "stack", "startsWith", "step", "stepAIC", "stop", "stopifnot", "str_", "stripchart", "strrep",
     "strsplit", "sub", "subset", "substr", "substring", "sum_", "summary", "summary_lm", "svd", "sweep", "t", "t_test",
-    "table", "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile", "terms",
+    "table", "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile_", "terms",
     "terrain_colors", "text", "tidy", "times", "title", "toString", "tolower", "topo_colors", "toupper", "trimws",
     "trunc", "typeof", "unclass", "unclassed", "unequal", "union", "unique", "unlist", "unname", "update", "upper_tri",
     "validationplot", "values_of", "var", "var_test", "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning",

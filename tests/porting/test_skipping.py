@@ -81,7 +81,7 @@ def test_any_other_use_raises_and_names_the_line(use):
     [
         "x[2] <- fft(1)",
         "capture.output(x <- 2)",
-        "x %<>% sqrt",
+        "x %<>% fft",
         "setDT(x)",
         "x[, k := 1]",
         "if (fft(1)) x <- 2",
@@ -182,7 +182,7 @@ def test_nothing_is_added_to_a_picture_that_is_not_ported():
     [
         ("besselJ(fft(2), 1)", "stats::fft, base::besselJ"),
         ("sapply(1:2, fft)", "stats::fft"),
-        ("library(dplyr); iris %>% filter(x > 1) %>% pull(x)", "dplyr::filter, dplyr::pull"),
+        ("library(tidyr); iris %>% nest(x) %>% unnest(x)", "tidyr::nest, tidyr::unnest"),
         ("library(tidymodels); recipe(1) |> prep()", "recipe, prep (probably of tidymodels)"),
     ],
 )

@@ -34,7 +34,7 @@ READ = "d <- read.csv('d.csv'); "
         ("for (k in 1:10) print(k)", "for k in range(1, 11):"),
         ("glm.fit <- glm(am ~ wt, binomial, mtcars)", 'glm_fit = glm("am ~ wt", binomial, mtcars)'),
         ("rep(1:2, len = 5)", "rprint(rep(integers(1, 2), length_out=5, like_r=True))"),
-        ("Auto %>% head(2)", "rprint(head(Auto, 2))"),
+        ("Auto %>% head(2)", "rprint(Auto.head(2))"),
         ("rm(list = ls()); ?lm; View(Auto)", "# rm(list = ls())"),
         ("f <- lda(am ~ wt, mtcars); p <- predict(f, mtcars, type = 'response')", "p = predict(f, mtcars)"),
         ("library(MASS); Boston", 'Boston = data("Boston", package="MASS")'),

@@ -62,6 +62,8 @@ function(folders, refuse) {
     ),
     # These do their work in compiled code, without R's connections.
     data.table = c(fwrite = changes("file")),
+    readr = each("write_delim write_csv write_csv2 write_tsv write_excel_csv write_lines write_file", changes("file")),
+    writexl = c(write_xlsx = changes("path")),
     ragg = each("agg_png agg_jpeg agg_tiff", changes("filename")),
     svglite = c(svglite = changes("filename")),
     curl = each("curl curl_download curl_fetch_memory curl_fetch_disk multi_run", network)
