@@ -17,7 +17,7 @@ from .base.summaries import mean, sd
 from .base.tables import prop_table, table
 from .base.transforms import scale
 from .base.vectors import rep
-from .errors import ConvergenceWarning, RankWarning, SeparationWarning, StatclfError, StatclfWarning
+from .errors import ConvergenceWarning, RankWarning, SeparationWarning, StatclfError, StatclfWarning, UnsupportedError
 from .evaluation.bootstrap import boot
 from .evaluation.confusion import confusionMatrix
 from .evaluation.cross_validation import cross_validate
@@ -126,6 +126,7 @@ __all__ = [
     "SeparationWarning",
     "StatclfError",
     "StatclfWarning",
+    "UnsupportedError",
     "accuracy",
     "add1",
     "anova",

@@ -9,11 +9,13 @@ import pandas as pd
 
 from statclf.arguments import matched
 from statclf.base.column_summaries import summarise
+from statclf.base.contingency_table import Table
 from statclf.base.surroundings import complete_call
 from statclf.errors import StatclfError, warn
 from statclf.formulas.formula import Formula, formula_text, sides, two_sided
 from statclf.formulas.frame import model_frame
 from statclf.formulas.terms import Terms, expand, updated
+from statclf.inference.classical.table_summary import TableSummary
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import column_names
@@ -182,7 +184,7 @@ def logLik(object: Record, *args: Any, **kwargs: Any) -> Any:
     traits=Trait.IGNORES_NAMES | Trait.GENERIC,
 )
 def summary(object: Record | FrameLike | VectorLike, *args: Any, **kwargs: Any) -> Any:
-    """R's summary of a fit, a data frame or a column. It prints as in R, and has R's fields.
+    """R's summary of a fit, a data frame, a table or a column. It prints as in R, and has R's fields.
 
     >>> summary(data("faithful").waiting)
        Min. 1st Qu.  Median    Mean 3rd Qu.    Max.
@@ -192,6 +194,8 @@ def summary(object: Record | FrameLike | VectorLike, *args: Any, **kwargs: Any) 
     """
     if not hasattr(object, "summary") and not args and not kwargs and (held := in_r(object)) is not None:
         return ListSummary.of(held) if isinstance(held, ListInR) else summarise(held.value)
+    if isinstance(object, Table) and not args and not kwargs:
+        return TableSummary.of(object)
     if isinstance(object, Record):
         return _apply("summary", object, *args, **kwargs)
     matched("summary", inspect.signature(summarise), (object, *args), kwargs)
@@ -222,7 +226,12 @@ def update(object: Record | str, formula: str | None = None, **changes: Any) -> 
     return _apply("update", object, formula, **changes)
 
 
-@r_function("stats::formula", returns=Kind(r_class="formula"))
+def _kind_of_formula(given: Given) -> Kind:
+    is_terms = given.first.r_class in ("multinom", "polr", "lda", "qda")
+    return Kind(r_class="formula", printout_differs="R also prints the attributes of its terms." if is_terms else "")
+
+
+@r_function("stats::formula", returns=_kind_of_formula)
 def formula(x: Record | str) -> Formula:
     """A fit's formula, with any dot written out: a string that prints as in R.
 

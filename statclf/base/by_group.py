@@ -43,7 +43,7 @@ from statclf.inputs.vectors import check_lengths
 from statclf.printing.lists import RList
 from statclf.printing.printout import Printout
 from statclf.printing.rprint import r_text
-from statclf.rlang.kinds import FACTOR, NUMBERED_FRAME, UNKNOWN, VECTOR, Kind
+from statclf.rlang.kinds import FACTOR, NUMBERED_FRAME, UNKNOWN, VECTOR, ColumnAttributes, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, in_shape_of
 from statclf.settings import settings
@@ -51,7 +51,7 @@ from statclf.settings import settings
 
 def _kind_of_reordered(given: Given) -> Kind:
     kind = in_shape_of(given.first, "factor") if given.first.shape == "column" else FACTOR
-    return replace(kind, printout_differs="the scores that R prints below the factor are left out.")
+    return replace(kind, printout_differs=ColumnAttributes("the scores that R prints below the factor are left out."))
 
 
 @r_function(

@@ -1,9 +1,11 @@
 """Errors as values, for the ports of `tryCatch` and `try`."""
 
 import sys
+import warnings
+from contextlib import AbstractContextManager
 
 from statclf.base.console import Stopped
-from statclf.errors import ArgumentError, StatclfError, UnsupportedError
+from statclf.errors import ArgumentError, StatclfError, StatclfWarning, UnsupportedError
 from statclf.inputs.results import ListInR, in_r
 from statclf.printing.printout import Printout
 from statclf.rlang.kinds import Kind
@@ -17,11 +19,18 @@ class Condition(Printout, str):
     classes = "simpleError error condition"
 
     def __repr__(self) -> str:
-        return f"<simpleError: {self.message}>"
+        return f"<{self.classes.split()[0]}: {self.message}>"
+
+
+class CaughtWarning(Condition):
+    classes = "simpleWarning warning condition"
 
 
 class TryError(Condition):
     classes = "try-error"
+
+    def __repr__(self) -> str:
+        return f"<simpleError: {self.message}>"
 
 
 @in_r.register
@@ -39,8 +48,8 @@ def _is_refusal(error: BaseException | None) -> bool:
 
 
 @r_function()
-def caught(error: StatclfError, *, by_try: bool = False) -> Condition:
-    """The error as R's condition, or as the value of a failed `try`. A refusal of statclf's own is raised again.
+def caught(error: StatclfError | StatclfWarning, *, by_try: bool = False) -> Condition:
+    """The error or warning as R's condition, or as the value of a failed `try`. statclf's refusals are raised again.
 
     Unless the script itself called `stop`, standard error shows the message, since R might not have stopped there.
 
@@ -48,11 +57,24 @@ def caught(error: StatclfError, *, by_try: bool = False) -> Condition:
     """
     if _is_refusal(error):
         raise error
-    if not isinstance(error, Stopped) or by_try:
-        print(f"An error is caught: {error}", file=sys.stderr)
-    condition = (TryError if by_try else Condition)(f"Error: {error}\n")
+    if isinstance(error, StatclfWarning):
+        print(f"A warning is caught: {error}", file=sys.stderr)
+        condition: Condition = CaughtWarning(f"simpleWarning: {error}\n")
+    else:
+        if not isinstance(error, Stopped) or by_try:
+            print(f"An error is caught: {error}", file=sys.stderr)
+        condition = (TryError if by_try else Condition)(f"Error: {error}\n")
     condition.message = str(error)
     return condition
+
+
+@r_function()
+def raising_warnings() -> AbstractContextManager[object]:
+    """For a `with` whose block is to end at the first `StatclfWarning`, which is raised.
+
+    R: `tryCatch` with a handler for warnings.
+    """
+    return warnings.catch_warnings(action="error", category=StatclfWarning)
 
 
 @r_function("base::conditionMessage", returns=Kind("scalar", "text", True))

@@ -99,3 +99,12 @@ def chol(x: object) -> RValue:
         return make_matrix(scipy.linalg.cholesky(_finite(matrix)), rows, columns)
     except np.linalg.LinAlgError:
         raise StatclfError("x is not positive definite, so it has no Cholesky factor. See its eigen(x).") from None
+
+
+@r_function("base::chol2inv", returns=replace(NUMERIC_MATRIX, shape="plain matrix"), formals="x size LINPACK")
+def chol2inv(x: object) -> RValue:
+    """The inverse of R'R, where R is the upper triangle of `x`, as `chol` gives it."""
+    factor = _finite(np.triu(square_matrix(x, "x")[0]))
+    if not factor.diagonal().all():
+        raise StatclfError("x has a zero on its diagonal, so there is no inverse.")
+    return make_matrix(scipy.linalg.cho_solve((factor, False), np.eye(len(factor))), None, None)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from statclf.base.binding import rbind
 from statclf.base.frames import data_frame
-from statclf.base.values import Cells, is_frame, matrix_cells
+from statclf.base.values import Cells, cells_of, is_data, is_frame, matrix_cells
 from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.foreign import as_pandas
 from statclf.rlang.kinds import Kind
@@ -32,7 +32,15 @@ def cbind_data_frame(*columns: object, **named: object) -> pd.DataFrame:
 
 @r_function("base::rbind.data.frame", returns=Kind("frame", may_repeat_names=True))
 def rbind_data_frame(*rows: object, **named: object) -> pd.DataFrame:
-    """`rbind` of a frame and further rows."""
+    """`rbind` of frames, or of lists with names, which always gives a frame."""
+    rows = tuple(map(_list_as_frame, rows))
+    named = {name: _list_as_frame(each) for name, each in named.items()}
     if not is_frame(as_pandas(next(iter([*rows, *named.values()]), None))):
-        raise UnsupportedError("statclf's rbind_data_frame needs a frame first. Make one of each row with data_frame.")
+        raise UnsupportedError("statclf's rbind_data_frame needs a frame or a list with names first.")
     return rbind(*rows, like_r=True, **named)  # type: ignore[arg-type]
+
+
+def _list_as_frame(row: object) -> object:
+    if not is_data(row) or is_frame(as_pandas(row)) or not (cells := cells_of(row)).is_list or cells.names is None:
+        return row
+    return data_frame(row, check_names=False, like_r=True)

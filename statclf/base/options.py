@@ -7,7 +7,7 @@ from types import FrameType
 from typing import Any
 
 from statclf.base.flags import as_flag
-from statclf.errors import ArgumentError, one_of, suggestion, user_frame
+from statclf.errors import ArgumentError, UnsupportedError, brief, one_of, suggestion, user_frame
 from statclf.inputs.vectors import as_count, as_number
 from statclf.rlang.records import Trait, r_function
 from statclf.settings import settings
@@ -50,6 +50,15 @@ def options(old: Mapping[str, Any] | None = None, **changes: Any) -> dict[str, A
         )
     vars(settings).update({name: _CHECKS[name](value) for name, value in changes.items()})
     return None if _would_echo(user_frame()[0]) else {name: current[name] for name in changes}
+
+
+@r_function("base::getOption", formals="x default")
+def getOption(x: str) -> Any:
+    """The value of one of `options`."""
+    name = x.replace(".", "_") if isinstance(x, str) else None
+    if name not in _CHECKS:
+        raise UnsupportedError(f"statclf has no option {brief(x)}. The options are {', '.join(_CHECKS)}.")
+    return getattr(settings, name)
 
 
 def _would_echo(caller: FrameType) -> bool:

@@ -1,18 +1,19 @@
-"""Smoothing a series: linear filters, and `lowess`."""
+"""Smoothing and interpolating a series: linear filters, `lowess` and `approx`."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
-from statclf.base.values import cells_of, is_frame, matrix_of
-from statclf.errors import StatclfError, UnsupportedError, one_of
+from statclf.base.values import RValue, cells_of, check_size, is_frame, matrix_of
+from statclf.errors import StatclfError, UnsupportedError, one_of, warn
 from statclf.inputs.labels import check_same_order
-from statclf.inputs.vectors import as_count, as_number, as_numbers
+from statclf.inputs.vectors import as_count, as_number, as_numbers, check_lengths
 from statclf.numerics import lowess as smooths
-from statclf.rlang.kinds import LIST, NUMBERS, OtherLayout
+from statclf.rlang.kinds import LIST, NUMBERS, VECTOR, OtherLayout
 from statclf.rlang.records import Trait, r_function
 
 _TIME_SERIES = replace(NUMBERS, printout_differs=OtherLayout("R has a time series here, and statclf plain numbers."))
@@ -64,14 +65,56 @@ def lowess(
     if is_formula(x):
         found = formula_variables(str(x), data)
         columns = [as_numbers(each, name) for name, each in (found.right | found.left).items()]
-    elif y is None:
-        columns = list(matrix_of(x)[0].T[:2])
-        columns = columns if len(columns) > 1 else [np.arange(1.0, len(columns[0]) + 1), *columns]
     else:
-        check_same_order({"x": x, "y": y})
-        columns = [cells_of(x).as_codes().numbers(), cells_of(y).as_codes().numbers("y")]
+        columns = _coordinates(x, y)
     if len(columns) != 2 or len(columns[0]) != len(columns[1]) or not len(columns[0]) or not np.isfinite(columns).all():
         raise StatclfError("lowess needs one x and one y of the same length, with no missing or infinite value.")
     step = None if delta is None else as_number(delta, "delta", 0)
     places, heights = smooths.lowess(columns[0], columns[1], as_count(iter, "iter", 0), as_number(f, "f", 0), step)
     return {"x": places, "y": heights}
+
+
+def _coordinates(x: object, y: object) -> list[np.ndarray]:
+    """Of two vectors, a list with x and y, the first two columns of a frame, or a series."""
+    if y is None and isinstance(x, dict) and {"x", "y"} <= x.keys():
+        x, y = x["x"], x["y"]
+    if y is None:
+        columns = list(matrix_of(x)[0].T[:2])
+        return columns if len(columns) > 1 else [np.arange(1.0, len(columns[0]) + 1), *columns]
+    check_same_order({"x": x, "y": y})
+    return [cells_of(x).as_codes().numbers(), cells_of(y).as_codes().numbers("y")]
+
+
+@r_function(
+    "stats::approx",
+    returns=replace(LIST, entries={"x": VECTOR, "y": NUMBERS}, has_no_other_entry=True),
+    formals="x y xout method n yleft yright rule f ties na.rm",
+)
+def approx(
+    x: object, y: object = None, xout: object = None, method: str = "linear", n: float = 50, *, rule: float = 1
+) -> dict[str, RValue]:
+    """The values `y` at the places `x`, which are `xout` or `n` even steps, by "linear" or "constant" interpolation.
+
+    Beyond the points they are missing, or with `rule=2` those of the nearest. Points with the same x give their mean.
+
+    >>> rprint(approx(c(1, 3), c(10, 20), c(2, 4))["y"])
+    [1] 15 NA
+    """
+    is_linear = one_of(method, "method", ("linear", "constant")) == "linear"
+    across, up = _coordinates(x, y)
+    check_lengths({"x": len(across), "y": len(up)})
+    groups = pd.Series(up, across).dropna().groupby(level=0)
+    if groups.ngroups < 1 + is_linear:
+        raise StatclfError("approx has too few complete points to interpolate between.")
+    if groups.size().max() > 1:
+        warn("Some points have the same x, so approx takes the mean of their y.")
+    means = groups.mean()
+    places, heights = means.index.to_numpy(), means.to_numpy()
+    if xout is None:
+        check_size(count := as_count(n, "n"))
+        xout = np.linspace(places[0], places[-1], count)
+    wanted = cells_of(xout, "xout")
+    at = wanted.numbers("xout")
+    found = np.interp(at, places, heights) if is_linear else heights[np.searchsorted(places[1:], at, "right")]
+    is_known = ~np.isnan(at) if as_count(rule, "rule", 1, 2) == 2 else (places[0] <= at) & (at <= places[-1])
+    return {"x": replace(wanted, values=wanted.values.copy()).to_vector(), "y": np.where(is_known, found, np.nan)}

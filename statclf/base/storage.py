@@ -32,6 +32,14 @@ def typeof(x: object) -> str:
     Petal.Width     Species
        "double"   "integer"
     """
+    stored = _stored_as(x)
+    if stored == "closure" and getattr(getattr(x, "func", x), "__module__", "").startswith("statclf.base"):
+        raise UnsupportedError('statclf does not know which of R\'s own functions are "builtin". Use is_function.')
+    return stored
+
+
+def _stored_as(x: object) -> str:
+    """As `typeof`, but every function is a closure."""
     x = as_pandas(as_plain(x))
     if x is None or isinstance(x, Formula):
         return "NULL" if x is None else "language"
@@ -44,32 +52,32 @@ def typeof(x: object) -> str:
 @r_function("base::mode", returns=_WORD, note=_if_formula, traits=Trait.IGNORES_NAMES)
 def mode(x: object) -> str:
     """As `typeof`, but all numbers are "numeric". It is not the commonest value."""
-    stored = typeof(x)
+    stored = _stored_as(x)
     return _MODES.get(stored, stored)
 
 
 @r_function("base::is.integer", returns=FLAG, traits=Trait.IGNORES_NAMES)
 def is_integer(x: object) -> bool:
     """Whether R would store it as integers, and it is no factor. A typed 1 is a double."""
-    return typeof(x) == "integer" and cells_of(as_plain(x)).kind != "factor"
+    return _stored_as(x) == "integer" and cells_of(as_plain(x)).kind != "factor"
 
 
 @r_function("base::is.double", returns=FLAG, traits=Trait.IGNORES_NAMES)
 def is_double(x: object) -> bool:
     """Whether R would store it as floating-point numbers, as it does dates."""
-    return typeof(x) == "double"
+    return _stored_as(x) == "double"
 
 
 @r_function("base::is.function", returns=FLAG, traits=Trait.IGNORES_NAMES)
 def is_function(x: object) -> bool:
     """Whether it can be called."""
-    return typeof(x) == "closure"
+    return _stored_as(x) == "closure"
 
 
 @r_function("base::is.atomic", returns=FLAG, traits=Trait.IGNORES_NAMES)
 def is_atomic(x: object) -> bool:
     """Whether it holds numbers, text, booleans, dates or levels, and is no list."""
-    return typeof(x) in _ATOMIC
+    return _stored_as(x) in _ATOMIC
 
 
 @r_function("base::is.ordered", returns=FLAG, traits=Trait.IGNORES_NAMES)
@@ -88,7 +96,7 @@ def is_table(x: object) -> bool:
 def is_vector(x: object, mode: str = "any") -> bool:
     """Whether it is a plain vector or list, of this mode. A factor, a date, a matrix and a frame are not."""
     wanted = one_of(mode, "mode", ("any", "numeric", "list", *_ATOMIC))
-    stored = typeof(x)
+    stored = _stored_as(x)
     if wanted not in ("any", stored, _MODES.get(stored)) or stored not in ("list", *_ATOMIC):
         return False
     if (held := in_r(x)) is not None:

@@ -14,6 +14,7 @@ from statclf.errors import one_of
 from statclf.evaluation.bootstrap import Boot
 from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.inference.coefficient_tests import CoefficientTests
+from statclf.inference.multiple_comparisons import TukeyIntervals
 from statclf.inference.table import AnovaTable
 from statclf.inference.test_result import TestResult
 from statclf.inputs.frames import as_data
@@ -96,7 +97,7 @@ def _own_table(x: object, options: dict[str, Any], columns: str = "") -> Frame:
 
 
 @_tidied.register
-def _test(x: TestResult | AnovaTable | AovFit, **options: Any) -> Frame:
+def _test(x: TestResult | AnovaTable | AovFit | TukeyIntervals, **options: Any) -> Frame:
     """R ignores `conf.int` here, since a test has its limits in any case or has no estimates."""
     return _own_table(x, options if isinstance(x, CoefficientTests) else options | {"conf_int": False})
 

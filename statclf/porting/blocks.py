@@ -1,5 +1,6 @@
 """Calls whose argument is a block of statements, in the forms that `simplify` then goes into."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from statclf.porting.pipes import with_replaced
@@ -16,15 +17,17 @@ from statclf.rlang.tree import (
     Expression,
     For,
     If,
+    Invocation,
     Jump,
     Name,
     Subscript,
     While,
     children,
     names_in,
+    parts,
 )
 
-TRY = RFunction(("statement::try",))  # Its arguments are the blocks "expr", "error" and "finally".
+TRY = RFunction(("statement::try",))  # Its arguments are the blocks "expr", "error" or "warning", and "finally".
 CAUGHT = RFunction(("caught",))  # the error at hand, as R's value
 HANDLE = RFunction(("handle",))  # It passes that error to a function.
 INNER_BLOCK = RFunction(("inner block",))  # Statements within an expression, as a function that is called at once.
@@ -57,6 +60,19 @@ def as_statements(node: Expression) -> Expression:
     return node
 
 
+def attempted_parts(script: Braces, definitions: Mapping[str, list[Definition]]) -> set[int]:
+    """The ids of the nodes whose errors a handler may take, also within the functions that they call."""
+    tries = (dict(part.arguments) for part in parts(script) if isinstance(part, Call) and part.record is TRY)
+    waiting = [blocks["expr"] for blocks in tries if "error" in blocks]
+    found: set[int] = set()
+    while waiting:
+        for part in parts(waiting.pop()):
+            if id(part) not in found and isinstance(part, Name | Invocation):
+                waiting += definitions.get(part.name if isinstance(part, Name) else part.function, [])
+            found.add(id(part))
+    return found
+
+
 def needs_function(node: Expression) -> bool:
     """Whether it cannot stand within one of Python's expressions."""
     return isinstance(node, Braces) and len(node.statements) > 1 or isinstance(node, Call) and node.record is TRY
@@ -78,15 +94,23 @@ def _leaves(node: Expression) -> bool:
 
 def _try_catch(node: Call) -> Expression:
     given = {key or "expr": each for key, each in node.arguments if each != EMPTY}
-    if others := given.keys() - {"expr", "error", "finally"}:
+    if others := given.keys() - {"expr", "error", "warning", "finally"}:
         raise Unportable(f"tryCatch is not ported with a handler for {min(others)}, since statclf's are not R's")
     if "expr" not in given or len(given) < sum(each != EMPTY for _, each in node.arguments):
         raise Unportable("tryCatch needs one expression, and a name for each handler")
     if len(given) == 1:
         return given["expr"]
-    if "error" in given:
-        given["error"] = _handling(given["error"])
-    return call(TRY, **{key: as_block(each) for key, each in given.items()})
+    attempt = given.pop("expr")
+    if "warning" in given and any(
+        isinstance(each, Call) and each.function.endswith("suppressWarnings") for each in parts(attempt)
+    ):
+        raise Unportable("suppressWarnings is not ported within a tryCatch that handles warnings")
+    ending = {"finally": as_block(given.pop("finally"))} if "finally" in given else {}
+    # As in R, a later handler also takes what an earlier one raises.
+    for key, handler in given.items():
+        attempt = call(TRY, expr=as_block(attempt), **{key: as_block(_handling(handler))})
+    blocks = dict(attempt.arguments) if given and isinstance(attempt, Call) else {"expr": as_block(attempt)}
+    return replace(call(TRY), arguments=(*blocks.items(), *ending.items()))
 
 
 def _handling(handler: Expression) -> Expression:

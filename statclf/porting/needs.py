@@ -211,7 +211,8 @@ class Needs:
                 needed = (
                     Need.TABLE if name in self._table_parameters[id(definition)] else NOTHING for name in receivers
                 )
-                typed = (self._of_variable[id(definition)][name] & Need.TYPE for name in receivers)
+                own = self._of_variable[id(definition)]
+                typed = (_TYPES if Need.TYPE in own[name] else NOTHING for name in receivers)
                 pairs = zip(arguments, needed, typed, strict=True)
                 return [(each, EXACT | table | of_type) for (_, each), table, of_type in pairs]
         return [(child, passed) for child in children(node)]

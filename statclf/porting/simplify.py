@@ -8,6 +8,7 @@ import sys
 from dataclasses import replace
 from typing import TypeAlias
 
+from statclf.porting.argument_texts import with_argument_texts
 from statclf.porting.blocks import TRY, as_inner_block, as_statements, needs_function
 from statclf.porting.housekeeping import is_housekeeping
 from statclf.porting.pipes import DOT, piped
@@ -70,6 +71,7 @@ _MACHINE = {
 
 
 def simplify(script: Braces) -> Braces:
+    script = with_argument_texts(script)
     return Braces(tuple(replace(each, expression=_statement(each.expression, ECHO)) for each in script.statements))
 
 

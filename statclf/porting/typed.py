@@ -167,6 +167,7 @@ class Try:
     variable: Variable
     handler: "Block | None"
     ending: "Block"
+    context: Value | None = None  # for a `with` around the body
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,8 +57,11 @@ class _Writer:
             case typed.Loop(variable, values, body):
                 head = Code("for ", self.value(variable), " in ") if variable else Code("while ")
                 return [Line(Code(head, self.value(values), ":"), body=self.block(body))]
-            case typed.Try(body, errors, error, handler, cleanup):
-                lines = [Line(Code("try:"), body=self.block(body, ends_function=ends_function))]
+            case typed.Try(body, errors, error, handler, cleanup, context):
+                attempt = self.block(body, ends_function=ends_function)
+                if context is not None:
+                    attempt = [Line(Code("with ", self.value(context), ":"), body=attempt)]
+                lines = [Line(Code("try:"), body=attempt)]
                 if handler is not None:
                     head = Code("except ", self.value(errors), " as ", self.value(error), ":")
                     lines.append(Line(head, body=self.block(handler, ends_function=ends_function)))

@@ -29,6 +29,7 @@ _MATRIX_MARK = "matrix"
 _SPARSE = "sparse"
 _MOST_NAMED_SPARSE_COLUMNS = 10
 PRINTER = "printer"
+PRINTED_TEXT = "printed text"  # the names of any columns of text that the printer expects
 MATRIX_COLUMNS = "matrix columns"
 
 
@@ -62,7 +63,9 @@ def marked_as_sparse(frame: pd.DataFrame) -> pd.DataFrame:
 
 def printer_of(frame: pd.DataFrame) -> Callable[[pd.DataFrame, int | None], str] | None:
     """A table of tests has a printout of its own, which R keeps for its parts as long as they hold only numbers."""
-    return frame.attrs.get(PRINTER) if all(dtype.kind in "fi" for dtype in frame.dtypes) else None
+    expected = frame.attrs.get(PRINTED_TEXT, ())
+    is_usual = all(dtype.kind in "fi" or name in expected for name, dtype in frame.dtypes.items())
+    return frame.attrs.get(PRINTER) if is_usual else None
 
 
 def _sparse_text(frame: pd.DataFrame, digits: int | None) -> str:

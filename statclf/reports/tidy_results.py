@@ -8,12 +8,14 @@ import scipy
 
 from statclf.base.flags import as_flag
 from statclf.errors import one_of, warn
+from statclf.evaluation.boot_intervals import order_quantiles
 from statclf.evaluation.bootstrap import Boot, mean_and_sd
 from statclf.evaluation.confusion import ConfusionMatrix
 from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
 from statclf.inference.classical.means import TestOfMeans
+from statclf.inference.multiple_comparisons import TukeyIntervals
 from statclf.inference.table import AnovaTable
 from statclf.inference.test_result import TestResult
 from statclf.models.regression.aov import AovFit
@@ -105,16 +107,17 @@ def _bootstrap_limits(t0: np.ndarray, t: np.ndarray, level: float, method: str) 
         return (2 * t0 - means)[:, None] + np.outer(errors, scipy.special.ndtri(tails))
     if any(0 < len(column) < 1 / tails[0] - 1 - 1e-9 for column in columns):
         warn(f"There are too few resamples for conf_level={level:g}, so the limits are the extreme ones. Raise R.")
-    quantiles = np.array([_quantiles(column, tails) for column in columns])
+    quantiles = np.array([order_quantiles(column, tails) if len(column) else np.full(2, np.nan) for column in columns])
     return quantiles if method == "perc" else 2 * t0[:, None] - quantiles[:, ::-1]
 
 
-def _quantiles(values: np.ndarray, tails: np.ndarray) -> np.ndarray:
-    """The k-th of R values stands at k / (R + 1), and between them the scale is that of normal quantiles."""
-    if not len(values):
-        return np.full(len(tails), np.nan)
-    places = np.arange(1, len(values) + 1) / (len(values) + 1)
-    return np.interp(scipy.special.ndtri(tails), scipy.special.ndtri(places), np.sort(values))
+@tidier.register
+def _tukey(x: TukeyIntervals) -> pd.DataFrame:
+    table = pd.concat(x.tables, names=["term", "contrast"])
+    table = table.set_axis(["estimate", "conf_low", "conf_high", "adj_p_value"], axis=1)
+    table.attrs.clear()  # Each term's table is marked as a matrix.
+    table.insert(0, "null_value", 0.0)
+    return table.reset_index()
 
 
 @tidier.register

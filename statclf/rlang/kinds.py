@@ -56,6 +56,10 @@ class OtherLayout(str):
     """A `printout_differs` of values that R holds in other dimensions, which show in whatever is laid out from them."""
 
 
+class ColumnAttributes(str):
+    """A `printout_differs` of attributes that a frame keeps with its column, and prints only with the column alone."""
+
+
 def gravest(*differences: str) -> str:
     """The last of those that the fewest operations hide."""
     given = reversed([each for each in differences if each])
@@ -163,6 +167,11 @@ class Kind:
         """Some of these values, held in another way."""
         kind = Kind(shape, self.mode, self.is_complete, self.storage, self.is_whole, self.low, self.high, size=size)
         return replace(kind, stands_for_double=self.stands_for_double, unit=self.unit)
+
+    def in_frame(self) -> "Kind":
+        """Of a vector, as a frame's entry."""
+        is_kept = isinstance(self.printout_differs, ColumnAttributes)
+        return replace(self.values(), printout_differs=self.printout_differs if is_kept else "")
 
     def with_other_rows(self, *, may_have_gaps: bool = False) -> "Kind":
         """After some rows are chosen. A subscript that is missing or past the end gives a row of NA, labelled NA."""

@@ -11,7 +11,7 @@ from statclf.base.files.source import File, bytes_of
 from statclf.base.files.target import Target
 from statclf.base.session import one_path
 from statclf.base.values import RValue, cells_of
-from statclf.errors import StatclfError, from_extra, listing, warn
+from statclf.errors import StatclfError, UnsupportedError, from_extra, listing, warn
 from statclf.models.core.fit import Fit
 from statclf.placeholders import Placeholder
 from statclf.rlang.kinds import NO_VALUE
@@ -51,11 +51,11 @@ def _parsed(content: bytes, file: File) -> Iterator[tuple[Reader, Node]]:
             parsed = parser.parse_data(content, expand_altrep=False)
         yield Reader(parsed.extra.encoding), parsed.object
     except Unreadable as error:
-        raise StatclfError(f"{file} holds {error}. {_ONLY_DATA}.") from None
+        raise UnsupportedError(f"{file} holds {error}. {_ONLY_DATA}.") from None
     except StatclfError:
         raise
     except _FAULTS as error:
-        raise StatclfError(
+        raise UnsupportedError(
             f"{file} holds more than data, such as a glm, or else is damaged ({error}). {_ONLY_DATA}. Save those by "
             "themselves in R."
         ) from None

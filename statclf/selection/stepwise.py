@@ -33,7 +33,7 @@ from statclf.models.regression.family_estimate import Regression, has_fixed_fami
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.submodels import Submodel
 from statclf.printing.coefficients import anova_table_text
-from statclf.printing.matrices import frame_text
+from statclf.printing.matrices import PRINTED_TEXT, frame_text
 from statclf.printing.numbers import format_number, r_round
 from statclf.progress import progress
 from statclf.rlang.kinds import UNKNOWN
@@ -178,13 +178,22 @@ class StepPath(AnovaTable):
         return super().to_pandas().assign(Step=self.Step)[["Step", *self._columns]]
 
     def _printout(self, digits: int | None) -> str:
-        cells = {name: known_cells(values, digits) for name, values in self._columns.items()}
-        return f"{self.heading}\n{frame_text(pd.DataFrame({'Step': self.Step, **cells}, self._labels, dtype=object))}"
+        return self._part_text(self.to_pandas(), digits)
+
+    def _part_text(self, part: pd.DataFrame, digits: int | None) -> str:
+        heading = f"{self.heading}\n" if list(part.columns) == ["Step", *self._columns] else ""
+        cells = {
+            name: known_cells(column.to_numpy(), digits) if column.dtype.kind == "f" else list(column)
+            for name, column in part.items()
+        }
+        return heading + frame_text(pd.DataFrame(cells, part.index, dtype=object))
 
 
 @in_r.register
 def _path_in_r(path: StepPath) -> DataInR:
-    return DataInR("Anova data.frame", path.to_pandas())
+    frame = path._with_own_printout(path.to_pandas())
+    frame.attrs[PRINTED_TEXT] = ("Step",)
+    return DataInR("Anova data.frame", frame)
 
 
 def _search(fit: Fit, frame: ModelFrame, scale: float, k: float) -> "_ByColumns | _ByRefitting":

@@ -19,6 +19,9 @@ def run(script):
         ("x <- try({\n source('a.R')\n 1\n})", "Line 2 of the R script is not ported"),
         ("x <- tryCatch(attr(diag(2), 'knots'), error = function(e) 0)", "does not keep"),
         ("x <- try(matrix(0, 1e6, 1e6))", "limit"),
+        ("x <- try(lm(mpg ~ cut(wt, 1e9), mtcars))", "limit"),
+        ("x <- try(typeof(sum))", "builtin"),
+        ("x <- try(getOption('max.print'))", "no option 'max.print'"),
     ],
 )
 def test_a_refusal_never_reaches_the_handler(script, message):
@@ -36,6 +39,15 @@ def test_any_other_error_is_shown_as_it_is_handled(capsys):
     assert capsys.readouterr().err.startswith("An error is caught: ")
 
 
+def test_a_files_name_does_not_make_its_error_a_refusal(tmp_path):
+    path = tmp_path / "statclf limit.csv"
+    assert run(f"x <- tryCatch(read.csv('{path}'), error = function(e) 'absent')")["x"] == "absent"
+
+
+def test_a_frame_prints_no_scores_and_needs_no_comment():
+    assert "Differs" not in Port.of("d <- iris; d$f <- reorder(d$Species, d$Sepal.Width); d; head(d$f)").script()
+
+
 def test_finally_runs_when_the_error_goes_on(capsys):
     with pytest.raises(StatclfError, match="second"):
         run("tryCatch(stop('first'), error = function(e) stop('second'), finally = cat('closed'))")
@@ -47,6 +59,16 @@ def test_finally_runs_when_the_error_goes_on(capsys):
     [
         ("tryCatch(stop('a'), error = function(e) print(conditionMessage(e)))", "the text of an error"),
         ("tryCatch(1 + 1, finally = cat('done'))", "only after the statements of finally"),
+        ("tryCatch(log(-1), warning = function(w) 0)", "some warnings that R does not"),
+        ("d <- iris; d$f <- reorder(d$Species, d$Sepal.Width); d$f", "the scores"),
+        ("d <- transform(iris, f = reorder(Species, Sepal.Width)); d[, 'f']", "the scores"),
+        ("d <- dplyr::mutate(iris, f = reorder(Species, Sepal.Width)); d$f", "the scores"),
+        ("class(prop.table(xtabs(~ am, mtcars)))", "xtabs"),
+        ("summary(xtabs(~ am + vs, mtcars))", "xtabs"),
+        ("formula(MASS::stepAIC(nnet::multinom(Species ~ ., iris), trace = 0))", "attributes of its terms"),
+        ("formula(MASS::lda(Species ~ ., iris))", "attributes of its terms"),
+        ("m <- MASS::stepAIC(nnet::multinom(Species ~ ., iris))", "AICs"),
+        ("m <- MASS::stepAIC(nnet::multinom(Species ~ ., iris), trace = 0); m$anova", "Resid. Df"),
         ("system.time(sum(1:9))", "times are those of this run"),
         ("levels(factor(c('a', NA), exclude = NULL))", "the level NA is the text"),
         ("reorder(iris$Species, iris$Sepal.Width)", "the scores"),
@@ -63,7 +85,11 @@ def test_a_difference_has_its_comment(script, comment):
 @pytest.mark.parametrize(
     ("script", "reason"),
     [
-        ("tryCatch(log(-1), warning = function(w) 0)", "a handler for warning"),
+        ("tryCatch(message('a'), message = function(m) 0)", "a handler for message"),
+        ("tryCatch(suppressWarnings(log(-1)), warning = function(w) 0)", "suppressWarnings is not ported"),
+        ("f <- function(x) deparse(substitute(x)); sapply(1:2, f)", "deparse"),
+        ("f <- function(x) { x <- 2; deparse(substitute(x)) }; f(1)", "deparse"),
+        ("car::leveneTest(len ~ supp, ToothGrowth, center = max)", "center"),
         ("x <- 1; c({ x <- 2; x }, 3)", "assign x"),
         ("f <- function() c({ cat('a'); return(1) }, 2)", "leave their function"),
         ("within(iris, if (FALSE) new <- 1)", "in a branch or a loop"),

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 from urllib.request import urlopen
 
-from statclf.errors import StatclfError, brief
+from statclf.errors import StatclfError, UnsupportedError, brief
 
 File = str | os.PathLike[str] | IO[str] | IO[bytes]
 
@@ -95,7 +95,7 @@ def _blocks(stream: Any, limit: float) -> Iterator[Any]:
     while block := stream.read(min(max(length, 2**16), 2**24)):
         length += len(block)
         if length > limit:
-            raise OSError(f"it unpacks to more than the limit of {limit // 10**6} MB. Unpack it first")
+            raise UnsupportedError(f"The file unpacks to more than the limit of {limit // 10**6} MB. Unpack it first.")
         yield block
 
 

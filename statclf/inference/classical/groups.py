@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.base.formula_variables import formula_variables, is_formula
+from statclf.base.formula_variables import FormulaVariables, formula_variables, is_formula
 from statclf.base.values import cells_of, numbers_of
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, one_of
+from statclf.formulas.terms import expand
 from statclf.inference.classical.samples import names_of, read_samples, refuse_without_formula
 from statclf.inference.table import AnovaTable
 from statclf.inference.test_result import (
@@ -139,14 +140,39 @@ def bartlett_test(
 
 @r_function("car::leveneTest", returns=Kind(r_class="anova"), traits=Trait.IGNORES_NAMES, formula_formals="y data")
 def leveneTest(
-    y: VectorLike | str, group: VectorLike | FrameLike | None = None, *, data: FrameLike | None = None
+    y: VectorLike | str,
+    group: VectorLike | FrameLike | None = None,
+    *,
+    data: FrameLike | None = None,
+    center: str = "median",
+    center_name: str | None = None,
 ) -> AnovaTable:
-    """Levene's test that groups have the same spread about their medians. `y` may be a formula, "value ~ group"."""
+    """Levene's test that groups have the same spread about their `center`, the "median" or the "mean".
+
+    `y` may be a formula, "value ~ group" or "value ~ a * b". `center_name` is what the heading calls the centre.
+    """
+    center = one_of(center, "center", ("median", "mean"))
+    source = group if data is None else data
+    if is_formula(y) and len((found := formula_variables(str(y), source)).right) > 1:
+        if len(expand(str(y), list(found.right)).products) != 2 ** len(found.right) - 1:
+            raise StatclfError('The formula must cross all its factors, as in "value ~ a * b".')
+        y, group = _crossed(found)
+        data = None
     groups, _ = _read_groups(y, group, data, None)
-    statistic, p_value = scipy.stats.levene(*groups)
+    statistic, p_value = scipy.stats.levene(*groups, center=center)
     columns = {
         "Df": np.array([len(groups) - 1, sum(map(len, groups)) - len(groups)]),
         "F value": np.array([statistic, np.nan]),
         "Pr(>F)": np.array([p_value, np.nan]),
     }
-    return AnovaTable("Levene's Test for Homogeneity of Variance (center = median)", columns, ["group", " "])
+    return AnovaTable(
+        f"Levene's Test for Homogeneity of Variance (center = {center_name or center})", columns, ["group", " "]
+    )
+
+
+def _crossed(found: FormulaVariables) -> tuple[VectorLike, VectorLike]:
+    """The response, and a number for each combination of the factors' levels."""
+    if len(found.left) != 1 or any(each.dtype.kind in "iuf" for each in found.right.values()):
+        raise StatclfError("The formula needs one response, and only factors on its right. Use factor() for numbers.")
+    (response,) = found.left.values()
+    return response, pd.DataFrame(found.right).groupby(list(found.right), observed=True).ngroup().to_numpy()

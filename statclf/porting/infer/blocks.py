@@ -24,7 +24,7 @@ r_gap(
 )
 
 _ERROR = Variable("error", "caught")
-_CONDITION = Kind(values_differ="the text of an error is statclf's own.")
+_CONDITION = Kind(values_differ="the text of an error or a warning is statclf's own.")
 _other_statement = infer_statement.dispatch(Call)
 
 
@@ -44,15 +44,21 @@ def _attempt(node: Call, scope: Scope) -> Statements:
     assigned = assigned_names(given["expr"])
     unsure = either(before, after) | {name: UNKNOWN for name in assigned if assigned.count(name) > 1}
     handler = None
-    if "error" in given:
-        scope.effects.differences.append("statclf raises some errors that R does not, and the other way round.")
+    handled = "warning" if "warning" in given else "error"
+    if handled in given:
+        scope.effects.differences.append(f"statclf raises some {handled}s that R does not, and the other way round.")
         scope.kinds = tied(unsure, changed)
-        handler = block(given["error"], scope)
+        handler = block(given[handled], scope)
         after = either(after, scope.kinds)
     scope.kinds = tied(either(after, unsure) if "finally" in given else after, changed)
     ending = block(given["finally"], scope) if "finally" in given else ()
     if ending and _shows_value(node) and Consequence.PRINTS in scope.script.outline.consequences.of(given["finally"]):
         scope.effects.differences.append("R prints the value only after the statements of finally.")
+    if handled == "warning":
+        return [
+            *start,
+            typed.Try(body, Imported("StatclfWarning"), _ERROR, handler, ending, invoke("raising_warnings")),
+        ]
     return [*start, typed.Try(body, Imported("StatclfError"), _ERROR, handler, ending)]
 
 

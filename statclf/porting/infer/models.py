@@ -9,6 +9,7 @@ from statclf.porting.chunk_options import truth_of
 from statclf.porting.infer import translations  # noqa: F401  Its roc and attr must be there to be wrapped.
 from statclf.porting.infer.calls import LibraryCall, Translation, r_translation
 from statclf.porting.infer.formulas import written_formula
+from statclf.porting.infer.operators import formula_text
 from statclf.porting.infer.origins import CHANGED_DATA, Origin, changes_since, doubted, updated_call
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.wrapping import around, core_of
@@ -57,6 +58,7 @@ _ENTRY_NAMES = {
     "base::sapply": "X[[i]]",
     "base::tapply": "X[[i]]",
     "base::apply": "newX[, i]",
+    "base::by": "dd[x, ]",
 }
 _TESTS: tuple[str, ...] = (
     "stats::t.test",
@@ -175,6 +177,11 @@ def _step(node: Call, scope: Scope) -> Value:
     value = binding.value()
     if found is None:
         return value
+    if found[1].r_class == "multinom":
+        if binding.node("trace") not in (Constant(0.0), Constant(False)):
+            scope.effects.differences.append("R's multinom stops short of the optimum, so the AICs may differ.")
+        path = Kind(printout_differs="R's Resid. Df count each row of the data once, and not once for each logit.")
+        value = replace(value, kind=replace(value.kind, entries={**value.kind.entries, "anova": path}))
     if binding.node("scope") is not None and _lacks_margins(found[1]):
         scope.effects.differences.append(_RECODED)
         value = replace(value, kind=_differing(value, _RECODED).kind)
@@ -441,6 +448,44 @@ def _is_surely_formula(node: Expression, scope: Scope) -> bool:
     return is_formula(node) or isinstance(node, Call) and node.meaning in ("stats::formula", "stats::as.formula")
 
 
+@core_of("stats::terms")
+def _terms(node: Call, scope: Scope) -> Value:
+    """The terms of a formula follow from its text, so its variables need not exist."""
+    match node.arguments:
+        case ((None | "x", formula),) if is_formula(bare(formula)):
+            node = replace(node, arguments=((None, scope.node_for(formula_text(bare(formula)))),))
+        case ((None | "x", formula),) if written_formula(formula, scope) is not None:
+            node = replace(node, arguments=((None, scope.node_for(scope.infer(formula))),))
+    return LibraryCall(node, scope).value()
+
+
+@core_of("car::leveneTest")
+def _levene(node: Call, scope: Scope) -> Value:
+    """R's heading shows the centre as it was written."""
+    centre = dict(node.arguments).get("center")
+    if centre is None:
+        return LibraryCall(node, scope).value()
+    name = centre.name if isinstance(centre, Name) else centre.value if isinstance(centre, Constant) else None
+    if name not in ("mean", "median") or scope.variable(str(name)) is not None:
+        raise Unportable("leveneTest is ported with the mean or the median as its center")
+    others = tuple(each for each in node.arguments if each[0] != "center")
+    arguments = (*others, ("center", Constant(name)), ("center.name", Constant(deparse(centre))))
+    return LibraryCall(replace(node, arguments=arguments[: -1 if isinstance(centre, Name) else None]), scope).value()
+
+
+@around("base::class", "base::inherits", "base::summary")
+def _of_cross_table(node: Call, scope: Scope, usual: Translation) -> Value:
+    """A result of `xtabs` is a plain table here, which has neither its class nor its call."""
+    value = usual(node, scope)
+    if "xtabs" not in scope.script.outline.called or not isinstance(value, Apply) or not value.positional:
+        return value
+    given = value.positional[0].kind
+    is_asked = node.meaning != "base::inherits" or Constant("xtabs") in parts(node)
+    if is_asked and (given.shape == "table" or given.shape == "any" and not given.r_class):
+        scope.effects.differences.append("a result of xtabs is a plain table here, without R's class and call.")
+    return value
+
+
 # Labels that show the arguments as they were written
 
 
@@ -455,7 +500,15 @@ def _applying(node: Call, scope: Scope, usual: Translation) -> Value:
     if not isinstance(value, Apply) or isinstance(test, Known) and scope.variable(test.name) is not None:
         return value
     further = [each.node for each in binding.arguments if each.parameter is None and each.given_name in (None, "y")]
-    names = [_ENTRY_NAMES[node.meaning], *(deparse(each) for each in further[:1] if each != DOTS and can_deparse(each))]
+    is_by_rows = node.meaning == "base::by" and value.positional[0].kind.shape in (
+        "frame",
+        "named matrix",
+        "plain matrix",
+    )
+    names = [
+        "data[x, , drop = FALSE]" if is_by_rows else _ENTRY_NAMES[node.meaning],
+        *(deparse(each) for each in further[:1] if each != DOTS and can_deparse(each)),
+    ]
     return replace(value, named=(*value.named, ("data_name", literal(" and ".join(names)))))
 
 

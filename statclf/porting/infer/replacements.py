@@ -48,6 +48,8 @@ def _assignment(node: Assignment, scope: Scope) -> Statements:
     if not (isinstance(whole, Variable) and whole.key == scope.own(name).key):
         return [Assign(scope.assign(name, copy.kind), copy)]
     plain = _in_place(whole, indices, value, is_double=replacement.meaning == "base::[[<-")
+    if whole.kind.is_matrix and id(node) in scope.script.outline.attempted:
+        plain = None  # No handler takes NumPy's error for a cell that is not there.
     statement, kind = plain or (Assign(whole, copy), copy.kind)
     column = (indices[-1].kind.text or "") if indices else ""
     if column in kind.entries and value.kind.shape == "named vector" and may_be_tibble(kind, scope):
@@ -192,6 +194,8 @@ def _frame_after(frame: Kind, indices: list[Index], value: Kind) -> Kind:
     column = value.values() if value.is_vector else UNKNOWN
     column = _mixed(frame.entries.get(name, UNKNOWN) if rows else column, column)
     column = as_stored(value) if value.is_matrix and not rows else column
+    if value.is_vector and not rows:
+        column = replace(column, printout_differs=value.in_frame().printout_differs)
     return replace(frame, entries={**frame.entries, name: column})
 
 

@@ -24,9 +24,9 @@ from statclf.porting.typed import (
     literal,
     method,
 )
-from statclf.rlang.kinds import FUNCTION, UNKNOWN, Inexact, Kind, Labels, gravest
+from statclf.rlang.kinds import FUNCTION, UNKNOWN, ColumnAttributes, Inexact, Kind, Labels, gravest
 from statclf.rlang.records import Trait
-from statclf.rlang.tree import Chain, Definition, Expression, Name, Subscript
+from statclf.rlang.tree import EMPTY, Chain, Definition, Expression, Name, Subscript
 
 _PRINTERS = ("base::print", "base::cat", "base::writeLines", "utils::str", "stats::printCoefmat")
 _OF_FIT = ("stats::predict", "stats::fitted")
@@ -122,7 +122,10 @@ class Scope:
             kind = replace(kind, printout_differs=layout)
         # The attributes that we leave out of a printout last through R's arithmetic, but not through its subscripts.
         if isinstance(node, Subscript) and not node.is_double:
-            kind = replace(kind, printout_differs="") if kind.printout_differs else kind
+            is_whole_column = isinstance(kind.printout_differs, ColumnAttributes) and node.arguments[:1] == (
+                (None, EMPTY),
+            )
+            kind = replace(kind, printout_differs="") if kind.printout_differs and not is_whole_column else kind
         elif not kind.printout_differs and (kept := _kept_attributes(node, value)):
             kind = replace(kind, printout_differs=kept)
         return value if kind is value.kind else value.of_kind(kind)
@@ -131,7 +134,10 @@ class Scope:
         """Say how the printout of this value differs from R's."""
         self.effects.differences += filter(None, (printed.printout_differs, shown_difference(printed)))
         if printed.shape in ("frame", "list"):
-            self.effects.differences += filter(None, (entry.printout_differs for entry in printed.entries.values()))
+            inner = filter(None, (entry.printout_differs for entry in printed.entries.values()))
+            self.effects.differences += [
+                each for each in inner if printed.shape == "list" or not isinstance(each, ColumnAttributes)
+            ]
         if printed.unit or any(entry.unit for entry in printed.entries.values()):
             self.effects.differences.append("a difference of dates prints without its unit.")
 

@@ -12,6 +12,7 @@ import pandas as pd
 from statclf.base.datasets import data, has_attributes, is_tibble_set, packages_of_data_sets
 from statclf.base.tibbles import is_tibble
 from statclf.base.values import is_frame
+from statclf.porting.blocks import attempted_parts
 from statclf.porting.consequences import Consequences
 from statclf.porting.needs import Needs
 from statclf.porting.packages import split_name
@@ -151,6 +152,7 @@ class Outline:
                     self.assigned_outside.update([name] if is_outer else [])
                     if isinstance(value, Definition):
                         self.definitions[name].append(value)
+        self.attempted = attempted_parts(whole, self.definitions)
         self.needs = Needs(whole, self.definitions)
         self.consequences = Consequences(whole, dict(self.definitions))
         self.assignments = Counter(assigned_names(whole))

@@ -34,7 +34,7 @@ from statclf.porting.typed import (
 )
 from statclf.rlang.kinds import ABSENT, FRAME, LARGEST_COUNT, UNKNOWN, Kind, Labels, Shuffled
 from statclf.rlang.records import parameter_for
-from statclf.rlang.tree import Constant, Member, Subscript
+from statclf.rlang.tree import Constant, Expression, Member, Subscript
 
 # Python's form if there is one, and the kind of what the verb would give.
 Part: TypeAlias = tuple[Value | None, Kind]
@@ -54,7 +54,9 @@ def _member(node: Member, scope: Scope) -> Value:
     if kind.has_no_other_entry and len(starts) == 1 and not may_be_tibble(kind, scope):
         name = starts[0]
     if scope.is_plain and (plain := _entry(target, name, scope.need(node), scope)) is not None:
-        return plain
+        if not (_may_escape_handler(node, scope) and name not in kind.entries):
+            return plain
+        return verb("dollar", target, literal(name))
     if kind.shape == "result":
         fields = [each for each in kind.entries if each.startswith(parameter_for(name))]
         name = fields[0] if len(fields) == 1 else parameter_for(name)
@@ -124,7 +126,24 @@ def _subscript(node: Subscript, scope: Scope) -> Value:
     plain, kind = _part(target, indices, node.is_double, scope.need(node), scope) if scope.is_plain else (None, UNKNOWN)
     if plain and plain.kind.printout_differs == DIFFERENCE and len(indices) == 2 and scope.effects.unused is node:
         scope.effects.differences.append(DIFFERENCE)
+    if plain and _may_escape_handler(node, scope) and not _is_safe(plain):
+        return verb(name, target, *(each.value for each in indices), kind=Kind(mode=plain.kind.mode))
     return plain or verb(name, target, *(each.value for each in indices), kind=kind)
+
+
+def _may_escape_handler(node: Expression, scope: Scope) -> bool:
+    """Python's KeyError and IndexError come also where R gives NULL or NA, so a handler takes only a verb's error."""
+    return id(node) in scope.script.outline.attempted
+
+
+def _is_safe(part: Value) -> bool:
+    """Whether it is an entry that is surely there, or some rows that one of statclf's functions chooses."""
+    match part:
+        case Apply(Imported("rows"), (whole, _)):
+            return isinstance(whole, Variable) or _is_safe(whole)
+        case Item(whole, (Literal(str() as name),)):
+            return name in whole.kind.entries
+    return False
 
 
 def _part(target: Value, indices: list[Index], is_double: bool, need: Need, scope: Scope) -> Part:

@@ -118,7 +118,7 @@ class FrameCall:
         """The frame that the next expression sees."""
         if value.shape == "null":
             return replace(frame, entries={key: kind for key, kind in frame.entries.items() if key != name})
-        column = as_stored(value) if value.is_matrix else value.values() if value.is_vector else Kind(mode=value.mode)
+        column = as_stored(value) if value.is_matrix else value.in_frame() if value.is_vector else Kind(mode=value.mode)
         has_names = value.shape == "named vector" or isinstance(value.values_differ, LostNames)
         column = replace(column, stands_for_double=False, values_differ=LOST_NAMES if has_names else "")
         return replace(frame, entries={**frame.entries, name: column})
