@@ -11,7 +11,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.results import as_plain, in_r
 from statclf.printing.lists import Classed
 from statclf.rlang.kinds import FLAG, Kind
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import PUBLIC, Trait, r_function
 from statclf.rlang.results import Given
 
 _WORD = Kind("scalar", "text", True)
@@ -33,8 +33,9 @@ def typeof(x: object) -> str:
        "double"   "integer"
     """
     stored = _stored_as(x)
-    if stored == "closure" and getattr(getattr(x, "func", x), "__module__", "").startswith("statclf.base"):
-        raise UnsupportedError('statclf does not know which of R\'s own functions are "builtin". Use is_function.')
+    of_base = (record.function for record in PUBLIC.values() if record.name.startswith("base::"))
+    if stored == "closure" and any(each is getattr(x, "func", x) for each in of_base):
+        raise UnsupportedError('statclf does not know which of base R\'s functions are "builtin". Use is_function.')
     return stored
 
 

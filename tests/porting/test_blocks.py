@@ -19,7 +19,7 @@ def run(script):
         ("x <- try({\n source('a.R')\n 1\n})", "Line 2 of the R script is not ported"),
         ("x <- tryCatch(attr(diag(2), 'knots'), error = function(e) 0)", "does not keep"),
         ("x <- try(matrix(0, 1e6, 1e6))", "limit"),
-        ("x <- try(lm(mpg ~ cut(wt, 1e9), mtcars))", "limit"),
+        ("x <- try(lm(mpg ~ as.Date(as.character(cyl), format = '%Q'), mtcars))", "cannot read"),
         ("x <- try(typeof(sum))", "builtin"),
         ("x <- try(getOption('max.print'))", "no option 'max.print'"),
     ],
