@@ -32,8 +32,8 @@ from statclf.rlang.values import MAX_COLUMNS, Value, numbers, plain, recycled, s
 
 _GROUPING = Trait.GROUPS | Trait.LABELS | Trait.IGNORES_NAMES
 _MAX_LEVELS = 1_000_000
-_NA_LEVEL = "<NA>"  # pandas has no missing category, and R prints that level so.
-_NA_AS_TEXT = f'the level NA is the text "{_NA_LEVEL}" here.'
+NA_LEVEL = "<NA>"  # pandas has no missing category, and R prints that level so.
+_NA_AS_TEXT = f'the level NA is the text "{NA_LEVEL}" here.'
 
 
 def _kind_of_factor(given: Given) -> Kind:
@@ -125,9 +125,9 @@ def addNA(x: object, ifany: bool = False) -> pd.Series:
     """A factor whose missing values have a last level of their own, the text "<NA>". `ifany` adds it only if needed."""
     given = as_factor(x)
     labels = labels_of(given.cat.categories)
-    if _NA_LEVEL in labels or as_flag(ifany, "ifany") and not given.hasnans:
+    if NA_LEVEL in labels or as_flag(ifany, "ifany") and not given.hasnans:
         return given
-    return given.cat.rename_categories(labels).cat.add_categories(_NA_LEVEL).fillna(_NA_LEVEL)
+    return given.cat.rename_categories(labels).cat.add_categories(NA_LEVEL).fillna(NA_LEVEL)
 
 
 @r_function("base::levels", returns=TEXTS, traits=Trait.IGNORES_NAMES)

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.contingency_table import Table
-from statclf.base.integer_gaps import MISSING_INTEGER, check_exact, with_gaps
+from statclf.base.integer_gaps import MISSING_INTEGER, are_integers_with_gaps, check_exact, with_gaps
 from statclf.base.row_labels import are_automatic
 from statclf.base.tibbles import marked_like
 from statclf.errors import StatclfError, UnsupportedError
@@ -142,6 +142,8 @@ class Cells:
         if self.is_list:
             return object_array(_entry_text(entry) for entry in self.values)
         codes, distinct = pd.factorize(self.values)
+        if are_integers_with_gaps(self.values):
+            distinct = distinct.astype(np.int64)
         labels = map(number_text, distinct.tolist()) if self.kind in ("numeric", "integer") else labels_of(distinct)
         texts = object_array([*labels, None])[codes]
         if self.kind == "numeric" and codes.min(initial=0) < 0:

@@ -12,12 +12,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statclf.base.files.rows import TOP, Row
 from statclf.base.files.source import File, bytes_of, most_unpacked
+from statclf.base.files.totals import warn_of_sums
 from statclf.base.flags import as_flag
 from statclf.base.values import cells_of, check_size, object_array, plain_booleans
 from statclf.errors import StatclfError, UnsupportedError, brief, from_extra, listing, one_of, quoted, warn
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.packages.readr.parsing import LOGICALS, missing_texts
+from statclf.packages.readr.reading import doubt_header
 from statclf.packages.tibble.making import Columns, new_tibble
 from statclf.packages.tibble.names import NameRepair
 from statclf.rlang.kinds import TEXTS, TIBBLE
@@ -27,6 +30,7 @@ _BY_WIDTH = ("logical", "date", "numeric", "text")  # A column has the widest ty
 _DAY = datetime.timedelta(days=1)
 _MILLISECOND = datetime.timedelta(milliseconds=1)
 _MOST_DAYS = 3_000_000  # Excel has no date beyond the year 9999.
+_LEAP_DAY = 60  # Excel counts a 29 February 1900, which never was.
 
 
 class _Serial(float):
@@ -74,12 +78,14 @@ def read_excel(
     n_max: float = math.inf,
     guess_max: float = 1000,
     *,
+    progress: bool = False,
     _name_repair: NameRepair = "unique",
 ) -> pd.DataFrame:
     """A tibble from a sheet of an .xlsx workbook, by its name or its number from 1. It needs the excel extra.
 
     `range` is such as "B2:D40". A column is "logical", "date", "numeric" or "text", as its first `guess_max` cells
     show, unless `col_types` says so or says "skip". A later cell that does not fit a guessed type is an error.
+    `progress` governs R's messages, and changes nothing here.
     """
     named_sheet, _, area = ("" if range is None else str(range)).rpartition("!")
     grid, day_zero = _cells(path, named_sheet.strip("'") or sheet)
@@ -92,6 +98,10 @@ def read_excel(
     columns = [[_value(cell, missing, trims, day_zero) for cell in column] for _, column in grid.items()]
     types = _types(col_types, len(columns))
     names = [""] * len(columns)
+    lines = grid.index + 1
+    if has_header and len(columns) > 1 and not area:
+        header, *below = _top_rows(columns, lines)
+        doubt_header(header, below)
     if has_header:
         names = [_as_text(column.pop(0)) or "" for column in columns]
     kept = [(name, column, type) for name, column, type in zip(names, columns, types, strict=True) if type != "skip"]
@@ -106,7 +116,17 @@ def read_excel(
     for name, (_, column, type) in zip(chosen, kept, strict=True):
         type = _guessed_type(name, column, judged) if type == "guess" else type
         typed.append((name, _typed(name, column, type, day_zero)))
-    return new_tibble(typed, _name_repair, len(columns[0]) if columns else 0)
+    table = new_tibble(typed, _name_repair, len(columns[0]) if columns else 0)
+    if not area:
+        warn_of_sums(table.set_axis(lines[has_header:]), "n_max")
+    return table
+
+
+def _top_rows(columns: list[list[object]], lines: pd.Index) -> Iterator[Row]:
+    """As the lines of a text file, in which a title or a row of units can be told."""
+    for line, *values in zip(lines[: TOP + 1], *columns, strict=False):
+        fields = [_as_text(value) or "" for value in values]
+        yield Row(line, line, fields, ",".join(fields))
 
 
 def _cells(path: File, sheet: object) -> tuple[pd.DataFrame, datetime.datetime]:
@@ -149,7 +169,8 @@ def _value(cell: Any, missing: list[str], trims: bool, day_zero: datetime.dateti
     """None for a cell that is empty, has an error such as #N/A, or is listed as missing."""
     match cell:
         case datetime.datetime():
-            return _Serial((cell - day_zero) / _DAY)
+            days = (cell - day_zero) / _DAY
+            return _Serial(days - (day_zero.year < 1900 and 1 <= days < _LEAP_DAY + 1))
         case datetime.time():
             return _Serial(pd.Timedelta(cell.isoformat()) / _DAY)
         case datetime.timedelta():
@@ -191,8 +212,10 @@ def _typed(name: str, values: list[Any], type: str, day_zero: datetime.datetime)
         return _numbers(values)
     days = _numbers([None if isinstance(value, bool | str) else value for value in values])
     days[np.abs(days) > _MOST_DAYS] = np.nan
-    # Excel takes 1900 for a leap year, so a time with no date falls on the day after its day zero.
-    days += (days < 1) & (day_zero.year < 1900)
+    if day_zero.year < 1900:
+        if (is_leap_day := np.floor(days) == _LEAP_DAY).any():
+            warn(f"Column '{name}' has Excel's 29 February 1900, which is no date, and is missing.")
+        days = np.where(is_leap_day, np.nan, days + (days < _LEAP_DAY))
     times = np.datetime64(day_zero, "us") + np.round(days * (_DAY / _MILLISECOND)).astype("timedelta64[ms]")
     return pd.DatetimeIndex(times, tz="UTC").array
 

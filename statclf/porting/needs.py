@@ -61,6 +61,9 @@ _TELL_TYPE = (
     "base::mode",
     "base::is.integer",
     "base::is.double",
+    "base::saveRDS",
+    "base::save",
+    "readr::write_rds",
 )
 # The type of the result follows from that of every argument of these, or from that of the first.
 _KEEP_EVERY_TYPE = (

@@ -92,6 +92,7 @@ def column_of(frame: object, name: str) -> RValue:
 
 
 @r_function(traits=Trait.SHARES_MEMORY)
+@shows_placeholders
 def column_or(frame: object, name: str, otherwise: object) -> RValue:
     """The column or entry of this name if there is one, and else the other value.
 

@@ -14,6 +14,7 @@ from statclf.base.files.labels import row_labels
 from statclf.base.frames import frame_of
 from statclf.base.integer_gaps import MISSING_INTEGER
 from statclf.base.row_labels import as_row_names, automatic_labels, with_text_labels
+from statclf.base.shapes import marked_as_one_way
 from statclf.base.values import Cells, RValue, check_size, object_array, plain_booleans
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import Array
@@ -62,7 +63,10 @@ class Reader:
         attributes = self._attributes(node)
         if "data.frame" in self._texts(attributes.get("class")):
             return self._frame(node, attributes)
-        value = self._cells(node, attributes).to_result()
+        cells = self._cells(node, attributes)
+        value = cells.to_result()
+        if cells.dim is not None and isinstance(value, pd.Series):
+            return marked_as_one_way(value)
         return np.int64(value) if type(value) is int else value  # Python's int would stand for a double.
 
     def _attributes(self, node: Node) -> dict[str, Node]:

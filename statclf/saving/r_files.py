@@ -9,6 +9,7 @@ from typing import Any
 from statclf.base.bag_of_words import BagOfWords
 from statclf.base.files.source import File, bytes_of
 from statclf.base.files.target import Target
+from statclf.base.flags import as_flag
 from statclf.base.session import one_path
 from statclf.base.values import RValue, cells_of
 from statclf.errors import StatclfError, UnsupportedError, from_extra, listing, warn
@@ -33,6 +34,14 @@ class Workspace(dict[str, RValue]):
 
     def __missing__(self, name: str) -> Placeholder:
         return Placeholder(None, f"{name} is not among the variables that were loaded, which are {listing(self)}")
+
+    def refuse_replacing(self, *names: str) -> None:
+        """R would replace these functions and constants by the file's, where a port goes on with its own."""
+        if shared := [name for name in names if name in self]:
+            raise StatclfError(
+                f"The file would replace {listing(shared)}, which a port cannot follow. Save it without that, or "
+                "define that only after load."
+            )
 
     def refuse_namesakes(self, attached: object) -> None:
         """R would find a loaded variable before a column of an attached frame, where a port takes the column."""
@@ -104,10 +113,11 @@ def saveRDS(object: Any, file: Target) -> None:
 
 
 @r_function("base::load", formals="file envir verbose")
-def load(file: File) -> Workspace:
+def load(file: File, *, verbose: bool = False) -> Workspace:
     """The variables in one of R's .RData files, as a dict. It needs the rdata extra.
 
     One that is not data, such as a function or a model, brings a warning, and is an error once it is used.
+    `verbose` prints the names.
     """
     content = bytes_of(file)
     if not content.startswith(_RDATA_STARTS):
@@ -122,6 +132,8 @@ def load(file: File) -> Workspace:
             except Unreadable as error:
                 variables[name] = Placeholder(None, f"{name} in {file} is {error}. {_ONLY_DATA}")
                 unread.append(name)
+    if as_flag(verbose, "verbose"):
+        print("Loading objects:", *variables, sep="\n  ")
     if unread:
         warn(f"{listing(unread)} in {file} cannot be used. {_ONLY_DATA}.")
     if ".Random.seed" in variables:

@@ -5,17 +5,20 @@ rdata's own converter gives a factor's missing value the code 0, numbers rows fr
 
 import zoneinfo
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from statclf.base.factors import NA_LEVEL
 from statclf.base.files.converting import LARGEST_INTEGER
 from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.row_labels import are_automatic, are_names
+from statclf.base.shapes import is_one_way
 from statclf.base.tibbles import grouping_of, is_tibble
 from statclf.base.values import Cells, as_doubles, frame_columns, is_data, is_frame, name_texts
-from statclf.errors import StatclfError, from_extra
+from statclf.errors import StatclfError, brief, from_extra
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.precision import LONG_INTEGER
 from statclf.printing.lists import Classed
@@ -43,7 +46,10 @@ class Writer:
     def _text(self, text: str | None) -> Node:
         if text and "\0" in text:
             raise StatclfError("R's text cannot hold a zero byte. Take it out first.")
-        return self._build.build_r_char(text, encoding="utf-8")
+        try:
+            return self._build.build_r_char(text, encoding="utf-8")
+        except UnicodeEncodeError:
+            raise StatclfError(f"{brief(text)} is not valid Unicode. Read it again with its own encoding.") from None
 
     def _texts(self, texts: Iterable[object] | None, attributes: Mapping[str, Node] | None = None) -> Node | None:
         return None if texts is None else self._node("STR", list(map(self._text, name_texts(texts))), attributes)
@@ -59,7 +65,10 @@ class Writer:
             raise StatclfError(
                 f"Only data can be written for R, not this {type(x).__name__}. Give saveRDS a model by itself."
             )
-        return self._frame(x) if is_frame(x) else self._cells(as_doubles(x))
+        if is_frame(x):
+            return self._frame(x)
+        cells = as_doubles(x)
+        return self._cells(replace(cells, dim=cells.shape, dimnames=(cells.names,)) if is_one_way(x) else cells)
 
     def _frame(self, frame: Any) -> Node:
         if grouping_of(frame):
@@ -86,6 +95,8 @@ class Writer:
             case "character":
                 return self._texts(values, attributes)
             case "factor":
+                if NA_LEVEL in values.categories:
+                    raise StatclfError(f"R would read the level {NA_LEVEL} as text, and not as NA. Rename it first.")
                 attributes["levels"] = self._texts(Cells(values.categories.array).texts())
                 attributes["class"] = self._texts(["ordered", "factor"] if cells.is_ordered else ["factor"])
                 return self._node("INT", np.where(is_missing, _NA_INTEGER, values.codes.astype(int) + 1), attributes)

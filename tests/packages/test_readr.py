@@ -99,3 +99,13 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path):
     with pytest.raises(StatclfError, match="encoding"):
         r.write_csv(pd.DataFrame({"a": ["日"]}), tmp_path / "d.csv", fileEncoding="latin1")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_wrong_name_repair_is_called_by_its_name():
+    with pytest.raises(StatclfError, match="^name_repair"):
+        read_csv(CLEAN, name_repair="best")
+
+
+def test_a_fraction_of_a_second_is_written_with_no_trailing_zeros(capsys):
+    r.write_csv(read_csv("t\n2020-01-01 10:00:00.5\n2020-01-01 10:00:10"), row_names=False)
+    assert capsys.readouterr().out == '"t"\n2020-01-01 10:00:00.5\n2020-01-01 10:00:10\n'

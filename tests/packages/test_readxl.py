@@ -68,3 +68,31 @@ def test_other_files_are_refused(tmp_path):
         archive.writestr("sheet.xml", bytes(101_000_000))
     with pytest.raises(StatclfError, match="unpacks to more"):
         read_excel(tmp_path / "d.xlsx")
+
+
+def saved(rows, path, number_format="General"):
+    workbook = openpyxl.Workbook()
+    for row in rows:
+        workbook.active.append(row)
+    for cell in workbook.active["A"]:
+        cell.number_format = number_format
+    workbook.save(path)
+    return path
+
+
+@pytest.mark.parametrize("number_format", ["yyyy-mm-dd hh:mm", "[h]:mm"])
+def test_times_before_march_1900_are_those_of_readxl(number_format, tmp_path):
+    path = saved([["at"], [0.5], [1.5], [59], [61]], tmp_path / "d.xlsx", number_format)
+    times = read_excel(path)["at"].dt.strftime("%Y-%m-%d %H").tolist()
+    assert times == ["1899-12-31 12", "1900-01-01 12", "1900-02-28 00", "1900-03-01 00"]
+    assert read_excel(path, col_types="text")["at"].tolist() == ["0.5", "1.5", "59", "61"]
+
+
+def test_a_title_and_a_total_bring_warnings(tmp_path):
+    rows = [["Sales"], ["shop", "n"], ["a", 1], ["b", 2], ["c", 4], ["Total", 7]]
+    path = saved(rows, tmp_path / "d.xlsx")
+    with pytest.warns(StatclfWarning, match="If it is a title"):
+        read_excel(path)
+    with pytest.warns(StatclfWarning, match="Line 6 holds the sums.*n_max=3"):
+        read_excel(path, skip=1)
+    assert len(read_excel(path, skip=1, n_max=3)) == 3

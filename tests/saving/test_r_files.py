@@ -82,6 +82,8 @@ def test_a_variable_that_is_no_data_or_is_absent_is_an_error_once_it_is_used(loa
         (pd.DataFrame({"a": [1, 2]}, index=["x", "x"]), "row names"),
         (np.array([2**60 + 1]), "digits"),
         (pd.Series(pd.to_timedelta([1], unit="D")), "Durations"),
+        (r.addNA(r.factor(["a", None])), "level <NA>"),
+        ("caf\udce9", "not valid Unicode"),
     ],
 )
 def test_what_r_would_not_read_back_is_refused(value, message, tmp_path):
@@ -113,3 +115,29 @@ def test_a_damaged_or_swollen_file_is_refused(tmp_path):
 def test_a_port_stops_at_a_load_that_it_cannot_follow(script):
     with pytest.warns(StatclfWarning):
         assert "not_ported(" in port(script)
+
+
+@pytest.mark.parametrize(
+    ("name", "script"),
+    [
+        ("f", 'f <- function(z) z; load("d.RData"); f(1)'),
+        ("f", 'f <- function(z) z; g <- function() f(1); load("d.RData"); g()'),
+        ("f", 'f <- function(z) z; invisible(load("d.RData")); sapply(1:2, f)'),
+        ("pi", 'load("d.RData"); pi'),
+        ("letters", 'if (TRUE) load("d.RData"); letters[1]'),
+    ],
+)
+def test_a_port_stops_where_a_file_replaces_a_function_or_a_constant(name, script, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    r.save({"other": 3}, "d.RData")
+    exec(port(script), {})
+    r.save({name: 3}, "d.RData")
+    with pytest.raises(StatclfError, match=f"would replace {name}"):
+        exec(port(script), {})
+
+
+def test_a_port_saves_a_bare_na_as_logical(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(port('saveRDS(NA, "d.rds")'), {})
+    logical_type = 10
+    assert gzip.decompress(Path("d.rds").read_bytes()).endswith(struct.pack(">iii", logical_type, 1, -(2**31)))

@@ -8,7 +8,6 @@ import pandas as pd
 from statclf.base.files.target import Target, write_text
 from statclf.base.flags import as_flag
 from statclf.base.frames import as_data_frame, data_frame
-from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.values import Cells, cells_of, frame_columns, is_frame, name_texts, object_array
 from statclf.errors import one_of
 from statclf.inputs.foreign import as_pandas
@@ -35,15 +34,17 @@ def _as_table(x: object) -> pd.DataFrame:
         return x  # type: ignore[return-value]
     cells = cells_of(x)
     if cells.ndim == 2:
-        return as_data_frame(Cells(cells.values, None, cells.dim, cells.dimnames).to_matrix())
+        # Unlike a frame's, a matrix's names are written as they are, even if they repeat or are empty.
+        frame = as_data_frame(Cells(cells.values, None, cells.dim).to_matrix())
+        for axis, names in enumerate(cells.dimnames or ()):
+            if names is not None:
+                frame = frame.set_axis(["NA" if name is None else name for name in name_texts(names)], axis=axis)
+        return frame
     return as_data_frame(x) if cells.is_list or cells.is_table else data_frame(x=x)
 
 
 def _fields(column: Cells, quoted: Callable[[str], str], na: str, dec: str) -> list[str]:
-    if are_integers_with_gaps(column.values):
-        texts = object_array(f"{number:.0f}" for number in column.values)
-    else:
-        texts = column.texts()
+    texts = column.texts()
     if column.kind in ("character", "factor"):
         texts = object_array(text if text is None else quoted(text) for text in texts)
     elif column.kind == "numeric" and dec != ".":

@@ -20,7 +20,7 @@ LOGICALS = dict.fromkeys(("T", "t", "TRUE", "True", "true", "1"), True)
 LOGICALS |= dict.fromkeys(("F", "f", "FALSE", "False", "false", "0"), False)
 _INTEGER = r"[-+]?[0-9]+"
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
-_DATE = r"[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}"
+_DATE = r" *[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}"  # readr passes over blanks before a date, though not before a number.
 _DATETIME = r"[0-9]{4}-\d\d-\d\d(?:[T ]\d\d(?::\d\d(?::\d\d(?:\.\d+)?)?)?(?:Z|[-+]\d\d(?::?\d\d)?)?)?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?(?i:[ap]m)?"
 

@@ -48,6 +48,8 @@ class Options(TypedDict, total=False):
     guess_max: float
     name_repair: NameRepair
     skip_empty_rows: bool
+    progress: bool
+    show_col_types: bool
 
 
 @tidyverse_function("readr::read_delim", **_READER)
@@ -69,12 +71,15 @@ def read_delim(
     name_repair: NameRepair = "unique",
     escape_double: bool = True,
     skip_empty_rows: bool = True,
+    progress: bool = False,
+    show_col_types: bool = False,
 ) -> pd.DataFrame:
     """A tibble from a path, a URL, an open file or text of several lines, with `delim` between its fields.
 
     Names stay as they are, unless they are empty or repeat. A column is logical, numbers, dates, times or text, as
     `guess_max` of its rows show, unless `col_types` gives its type: a letter for each column, as in "cdf", a dict, or
     `cols(...)`. A value that does not fit a guessed type is an error. Under a given type it is missing, with a warning.
+    `progress` and `show_col_types` govern R's messages, and change nothing here.
     """
     marks = checked_locale(locale)
     text = _text(file, marks)
@@ -93,7 +98,7 @@ def read_delim(
         raise StatclfError("The file has doubled quotes within its fields, so escape_double must be True.")
     rows = _delimited_rows(text, delim, quote, comment, skip, as_flag(trim_ws, "trim_ws"))
     names, body = _table(rows, col_names, n_max)
-    names = repaired(names, name_repair)
+    names = repaired(names, name_repair, "name_repair")
     frame = _typed(names, body, col_types, na, marks, _spaced_rows(len(body), _count(guess_max, "guess_max")))
     return frame if col_select is None else select(frame, col_select)
 
@@ -147,6 +152,8 @@ def read_table(
     guess_max: float = 1000,
     *,
     comment: str = "",
+    progress: bool = False,
+    show_col_types: bool = False,
 ) -> pd.DataFrame:
     """A tibble from a file with any run of blanks between its fields. As in readr, quotes are ordinary characters."""
     marks = checked_locale(locale)
@@ -221,14 +228,14 @@ def _table(rows: Iterator[Row], col_names: object, n_max: float) -> tuple[list[s
     given = cells_of(col_names, "col_names")
     if given.kind == "logical" and as_flag(col_names, "col_names"):
         body = list(itertools.islice(rows, _count(n_max, "n_max")))
-        _doubt_header(first, body[:TOP])
+        doubt_header(first, body[:TOP])
         return first.fields, body
     chosen = [] if given.kind == "logical" else [name or "" for name in given.texts()]
     names = [chosen[at] if at < len(chosen) else f"X{at + 1}" for at in range(len(first.fields))]
     return names, list(itertools.islice(itertools.chain([first], rows), _count(n_max, "n_max")))
 
 
-def _doubt_header(header: Row, below: list[Row]) -> None:
+def doubt_header(header: Row, below: list[Row]) -> None:
     """Scripts go on to mend such a table, so it is read as R reads it."""
     names = header.fields
     if len(names) == 1 and (other := re.search("[,;\t|]", names[0])):

@@ -19,14 +19,14 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return [stem if stem and counts[stem] == 1 else f"{stem}...{at}" for at, stem in enumerate(stems, 1)]
 
 
-def repaired(names: Sequence[str], repair: NameRepair = "check_unique") -> list[str]:
+def repaired(names: Sequence[str], repair: NameRepair = "check_unique", argument: str = "_name_repair") -> list[str]:
     """The names, mended by a function or by "unique". "check_unique" refuses faulty ones, and "minimal" keeps them."""
     if callable(repair):
         new = cells_of(repair(object_array(names)), "The new names")
         if new.kind != "character" or len(new) != len(names) or new.missing().any():
             raise StatclfError(f"The function must give {len(names)} names as text, one for each column.")
         return list(new.texts())
-    if one_of(repair, "_name_repair", ("check_unique", "unique", "unique_quiet", "minimal")).startswith("unique"):
+    if one_of(repair, argument, ("check_unique", "unique", "unique_quiet", "minimal")).startswith("unique"):
         return unique_names(names)
     counts = Counter(names if repair == "check_unique" else ())
     if "" in counts:

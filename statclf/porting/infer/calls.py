@@ -10,10 +10,10 @@ from statclf.porting.infer.formulas import formula_call
 from statclf.porting.infer.functions import applied, argument, function_value, own_call
 from statclf.porting.infer.matching import Argument
 from statclf.porting.infer.operators import formula_text, function_of
-from statclf.porting.infer.scope import Scope, infer_node
+from statclf.porting.infer.scope import LOADED, Scope, infer_node
 from statclf.porting.needs import NOTHING, Need
 from statclf.porting.syntax import DOTS, Call, Unportable, bare, call, can_deparse, is_formula, may_draw
-from statclf.porting.typed import Apply, Imported, Mapped, Value, Variable, invoke, literal
+from statclf.porting.typed import Apply, Imported, Mapped, Operation, Value, Variable, invoke, literal
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import UNKNOWN, Kind, Labels, Shuffled
 from statclf.rlang.parser import parse
@@ -140,6 +140,8 @@ class LibraryCall(Binding):
             elif found.data is not None:
                 self.extra["data"] = found.data
             self.extra |= {name: Mapped(tuple(each.items())) for name, each in found.surroundings.items() if each}
+            if found.needs_loaded:
+                self.extra["env"] = Operation("|", (LOADED, self.extra["env"])) if "env" in self.extra else LOADED
         is_visible = data is not None and is_read_again and not (data.kind.is_vector or data.kind.is_matrix)
         with scope.masked_by(data if is_visible else None):
             for name, node in inner.items():

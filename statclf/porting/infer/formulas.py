@@ -37,6 +37,7 @@ class FormulaCall:
     formula: Value
     data: Value | None = None
     surroundings: dict[str, dict[str, Value]] = field(default_factory=lambda: {"env": {}, "functions": {}})
+    needs_loaded: bool = False  # What it takes for a column may be a variable that `load` has brought.
 
 
 def written_formula(node: Expression, scope: Scope) -> Expression | None:
@@ -78,6 +79,8 @@ def formula_call(
         if others and not has_env:
             call.data = Mapped(tuple((name, _variable(each, scope)) for name, each in computed.items()))
             return call
+    columns = computed.keys() - others.keys() - (call.data.kind.entries.keys() if call.data else set())
+    call.needs_loaded = has_env and any(map(scope.may_fall_back_on_file, columns))
     for name, each in others.items():
         # A column wins over `env` in any case, so a plain name need not be sought in the data.
         with scope.masked_by(None if isinstance(each, Name) else data):

@@ -280,6 +280,8 @@ class Scope:
         is_likely_column = doubtful and not is_table and name in names_of_columns()
         if found is None and is_data_set(name) and not is_likely_column:
             found = self._loaded(name, edition)
+        if found is None and doubtful and self.may_fall_back_on_file(name):
+            found = Item(LOADED, (literal(name),))
         if found is None:
             return self.column(_first_with(name, doubtful), name) if doubtful else None
         for frame in [] if is_table and found.kind.is_frame else reversed(doubtful):
@@ -300,6 +302,11 @@ class Scope:
         if self.is_plain and frame.kind.is_frame and not frame.kind.may_repeat_names:
             return Item(frame, (literal(name),), kind=frame.kind.column(name))
         return replace(invoke("column_of", frame, literal(name)), shares_memory=True)
+
+    def may_fall_back_on_file(self, name: str) -> bool:
+        """Whether a name that looks like a column may be a variable that `load` has brought."""
+        script = self.script
+        return script.loads_at is not None and name not in script.evident_columns and name not in _PASSED_AS_VALUES
 
     def _may_be_loaded(self, name: str, is_no_column: bool) -> bool:
         if name in _PASSED_AS_VALUES:

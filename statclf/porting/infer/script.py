@@ -184,6 +184,7 @@ class Script:
         self.loaded: dict[str, str | None] = {}  # the edition of each data set that a variable now holds
         self.loads: list[Statement] = []  # to go before the top-level statement at hand
         self.loads_at: int | None = None  # the place of the latest statement that calls `load`
+        self.evident_columns: set[str] = set()  # Among columns, these are not sought in what `load` has read.
         self._functions: dict[int, ScriptFunction] = {}
         self.missed_picture: int | None = None  # the line of a skipped statement that began the picture at hand
         # Why the random stream may no longer be R's: by the function that moves it, or under "" if that has happened

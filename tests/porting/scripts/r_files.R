@@ -48,3 +48,33 @@ for (turn in 1:2) {
   print(slow)
   slow <- 0
 }
+
+# Loaded variables among columns
+library(dplyr)
+plots <- data.frame(a = c(1, 2, 3, 5), b = c(2, 3, 7, 8), g = c("u", "v", "u", "v"))
+limit <- 4
+power <- 2
+save(list = c("plots", "limit", "power"), file = "third.RData")
+rm(plots, limit, power)
+load("third.RData", verbose = TRUE)
+plots %>% filter(a < limit) %>% group_by(g) %>% summarise(m = mean(b) * power)
+subset(plots, a < limit)
+with(plots, a * power)
+coef(lm(b ~ I(a^power), plots))
+coef(lm(b ~ I(a^power + untouched), plots))
+
+# Types and names that a file keeps
+gap <- c(100000L, NA)
+paste(gap)
+saveRDS(c(1L, NA), "gap.rds")
+saveRDS(data.frame(y = c(1L, NA)), "frame.rds")
+c(class(readRDS("gap.rds")), class(readRDS("frame.rds")$y))
+saveRDS(tapply(mtcars$mpg, mtcars$am, max), "way.rds")
+dim(readRDS("way.rds"))
+write.csv(rbind(a = 1:2, a = 3:4))
+write.csv(cbind(a = 1:2, 3:4))
+write.csv(summary(women))
+readr::write_csv(data.frame(id = c(100000L, NA), b = 1:2), "ids.csv")
+paste(readr::read_csv("ids.csv", col_types = "ii")$id)
+lapply("ids.csv", readr::read_csv, show_col_types = FALSE, progress = FALSE)[[1]]$b
+class(readr::read_delim("a;b\n 2021-03-14;1\n", ";", show_col_types = FALSE)$a)
