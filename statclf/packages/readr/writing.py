@@ -43,9 +43,15 @@ def write_delim(
     eol: str = "\n",
 ) -> Frame:
     """Write a frame with `delim` between its fields, and give it back. Text has quotes where it needs them."""
+    write_text(file, _delimited(x, str(delim), na, append, col_names, quote, eol), append=append)
+    return x
+
+
+def _delimited(
+    x: Frame, delim: str, na: str, append: bool, col_names: bool | None, quote: str, eol: str, decimal_mark: str = "."
+) -> str:
     frame = checked_frame(x, "write_delim")
     one_of(quote, "quote", ("needed", "all", "none"))
-    delim = str(delim)
 
     def quoted(text: str) -> str:
         is_needed = quote == "needed" and any(mark in text for mark in (delim, '"', "\n", "\r"))
@@ -57,13 +63,14 @@ def write_delim(
         texts = _texts(column)
         if column.kind in ("character", "factor"):
             texts = [text if text is None else quoted(text) for text in texts]
+        elif column.kind == "numeric" and decimal_mark != ".":
+            texts = [text.replace(".", decimal_mark) for text in texts]
         columns.append(np.where(column.missing(), str(na), np.array(texts, dtype=object)).tolist())
     if len(columns) == 1:
         columns = [[text or '""' for text in columns[0]]]  # An empty line would be no row to a reader.
     has_header = not append if col_names is None else as_flag(col_names, "col_names")
     header = [quoted(name or "") for name in name_texts(frame.columns)] if has_header else None
-    write_text(file, table_text(header, columns, delim, str(eol)), append=append)
-    return x
+    return table_text(header, columns, delim, str(eol))
 
 
 @tidyverse_function("readr::write_csv", **_WRITER)
@@ -79,6 +86,22 @@ def write_csv(
 ) -> Frame:
     """Write a frame with commas between its fields and no row names, and give it back."""
     return write_delim(x, file, ",", na, append, col_names, quote, eol=eol)
+
+
+@tidyverse_function("readr::write_csv2", **_WRITER)
+def write_csv2(
+    x: Frame,
+    file: Target,
+    na: str = "NA",
+    append: bool = False,
+    col_names: bool | None = None,
+    quote: str = "needed",
+    *,
+    eol: str = "\n",
+) -> Frame:
+    """Write a frame with semicolons between its fields, decimal commas and no row names, and give it back."""
+    write_text(file, _delimited(x, ";", na, append, col_names, quote, eol, ","), append=append)
+    return x
 
 
 @tidyverse_function("readr::write_tsv", **_WRITER)

@@ -75,6 +75,8 @@ write.csv(rbind(a = 1:2, a = 3:4))
 write.csv(cbind(a = 1:2, 3:4))
 write.csv(summary(women))
 readr::write_csv(data.frame(id = c(100000L, NA), b = 1:2), "ids.csv")
+readr::write_csv2(data.frame(x = c(1.5, NA), s = c("a;b", "c.d")), "commas.csv")
+readLines("commas.csv")
 paste(readr::read_csv("ids.csv", col_types = "ii")$id)
 lapply("ids.csv", readr::read_csv, show_col_types = FALSE, progress = FALSE)[[1]]$b
 class(readr::read_delim("a;b\n 2021-03-14;1\n", ";", show_col_types = FALSE)$a)
