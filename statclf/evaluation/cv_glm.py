@@ -82,7 +82,8 @@ def cv_glm(
     `weights_are="sampling"` says that each row of a weighted fit is one unit, where they look like a table of counts.
 
     The result has `K` and `delta`: the cost, and then that cost adjusted for training on fewer rows. With `like_r`
-    both are missing for an `lm`, and for data with missing values, as in R.
+    both are missing for an `lm`, and for data with missing values, and the folds of a fit from `step` refit its chosen
+    terms without searching again, as in R.
 
     >>> Auto = data("Auto")
     >>> rprint(cv_glm(Auto, glm("mpg ~ horsepower", data=Auto)).delta)
@@ -94,7 +95,7 @@ def cv_glm(
         raise StatclfError("cost must be a function of the response and the predictions. For the folds, write K=.")
     model = Regression.of(glmfit)
     _check_data(data, model)
-    refits = Refits.of_means(model)
+    refits = Refits.of_means(model, repeats_search=not like_r)
     weights = model.blocks.weights
     check_meaning(weights_are, "cv_glm", "weights_are")
     if weights_are is None and weights is not None and model.estimate.classes is not None:

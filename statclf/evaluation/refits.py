@@ -108,13 +108,15 @@ class Refits:
         return cls(fit, kept, truth, replay, search=training.search)
 
     @classmethod
-    def of_means(cls, model: Regression) -> "Refits":
+    def of_means(cls, model: Regression, *, repeats_search: bool) -> "Refits":
         """As R's `cv.glm` sees a fit: every row counts, and the response is a number."""
         training = model.training
-        _refuse_unpickled_search(training)
+        search = training.search if repeats_search else None
+        if repeats_search:
+            _refuse_unpickled_search(training)
         y = pd.Series(model.blocks.y, model.rows.labels)
-        replay = _portable(training, fixes_response=False, every_column=training.search is not None)
-        return cls(model.fit, np.arange(len(y)), y, replay, search=training.search)
+        replay = _portable(training, fixes_response=False, every_column=search is not None)
+        return cls(model.fit, np.arange(len(y)), y, replay, search=search)
 
     def __len__(self) -> int:
         return len(self.kept)

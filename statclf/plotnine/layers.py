@@ -186,6 +186,9 @@ class Layer(plotnine_layer):
                 # plotnine stacks from 0, which a log scale lacks. R starts at the scale's own zero, which is 1.
                 ends = self.data[["ymin", "ymax"]].replace(-np.inf, 0)
                 self.data = self.data.assign(ymin=ends.min(axis=1, skipna=False), ymax=ends.max(axis=1, skipna=False))
+        if "violinwidth" in self.data:
+            # plotnine writes a violin's outline into its column of positions, which pandas refuses for integers.
+            self.data = self.data.astype({"x": float, "y": float})
         if "xmin_final" in self.data:
             # plotnine's x scale would leave no room for a boxplot's outliers, which only these columns show.
             self.data = self.data.assign(x=self.data["xmin_final"], xend=self.data["xmax_final"])

@@ -21,7 +21,7 @@ from statclf.models.regression.family_estimate import HasFamily, Regression, Reg
 from statclf.models.regression.lm_fields import contrast_names, variables_of
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.problem import Problem
-from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NAMED_NUMBERS, NUMBER, UNKNOWN, Kind
+from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NAMED_NUMBERS, NUMBER, UNKNOWN, Kind, LostNames
 from statclf.rlang.records import Trait, r_method
 from statclf.rlang.results import Given
 from statclf.rlang.tree import Chain, Constant, Expression, Invocation, parts
@@ -244,6 +244,8 @@ def kind_of_predictions(given: Given) -> Kind:
     """Of `predict` for `lm` and `glm`, which gives one number a row unless it is asked for more."""
     if given["type"].value == "terms":
         return Kind(printout_differs="R also prints the attribute constant.")
+    if "se_fit" in given and given["newdata"].size == 1 and given["type"].value != "response":
+        return Kind(values_differ=LostNames("R gives no name to the standard error of a single row."))
     if not given.keys() <= {"object", "newdata", "type"} or "type" in given and given["type"].value not in _ONE_A_ROW:
         return UNKNOWN
     rows = given["newdata"] if given["newdata"].shape == "frame" else UNKNOWN

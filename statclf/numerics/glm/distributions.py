@@ -150,6 +150,9 @@ class NegativeBinomial(Poisson):
     def has_free_dispersion(self) -> bool:
         return not self.is_estimated
 
+    def starting_means(self, y: np.ndarray, trials: np.ndarray) -> np.ndarray:
+        return y + (y == 0) / 6
+
     def variance(self, mu: np.ndarray) -> np.ndarray:
         return mu + mu**2 / self.theta
 

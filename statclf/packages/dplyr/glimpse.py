@@ -1,11 +1,13 @@
 """A frame on its side, with a line for each column."""
 
 import numpy as np
+import pandas as pd
 
 from statclf.base.formatting import format_
 from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.tibbles import grouping_of
 from statclf.base.values import Cells, frame_columns
+from statclf.inputs.factors import labels_of
 from statclf.inputs.names import valid_names
 from statclf.packages.dplyr.frames import Frame, checked_frame
 from statclf.packages.dplyr.groups import groups_of
@@ -51,5 +53,6 @@ def _texts(cells: Cells) -> list[str]:
     if cells.kind in ("numeric", "integer") and len(cells):
         return [text.strip() for text in format_(cells.values)]
     texts = cells.texts()
-    is_quoted = cells.kind == "character" or any("," in text for text in texts if text)
+    levels = labels_of(cells.values.categories) if isinstance(cells.values, pd.Categorical) else ()
+    is_quoted = cells.kind == "character" or any("," in level for level in levels)
     return ["NA" if text is None else format_cells([text], quote=is_quoted)[0] for text in texts]

@@ -221,7 +221,7 @@ def _side_by_side(entries: list[Entry], *, is_checked: bool) -> Kind:
     may_repeat = not is_checked and (len(set(names)) < len(names) or not are_all_known)
     known = dict(zip(valid_names(names) if is_checked else names, (kind for _, kind in columns), strict=True))
     kinds = [value.kind for _, value in entries if value.kind.shape != "scalar"]
-    sizes = {kind.size for kind in kinds}
+    sizes = {kind.size for kind in kinds} if kinds or not entries else {1}
     # The first argument with row labels or names gives the rows theirs.
     labelled = [kind for kind in kinds if not (kind.has_no_names or kind.shape == "plain matrix")]
     labelled = [kind for kind in labelled if kind.mode != "factor" or kind.shape == "named vector"]

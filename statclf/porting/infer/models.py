@@ -609,3 +609,12 @@ def _attribute(node: Call, scope: Scope, usual: Translation) -> Value:
         case ((_, Call("stats::logLik") as whole), (_, Constant("df" | "nobs" as name))):
             return Attribute(scope.infer(whole), name, kind=Kind("scalar", "number"))
     return usual(node, scope)
+
+
+@around("boot::cv.glm")
+def _without_search(node: Call, scope: Scope, usual: Translation) -> Value:
+    """R validates only the terms that `step` chose, where statclf would search again in each fold."""
+    result = usual(node, scope)
+    if not isinstance(result, Apply) or scope.script.outline.called.isdisjoint(("step", "stepAIC")):
+        return result
+    return replace(result, named=tuple((dict(result.named) | {"like_r": literal(True)}).items()))
