@@ -104,8 +104,7 @@ def as_character(value: Any) -> str:
     if value is None or value is pd.NA or value is pd.NaT:
         return "NA"
     if isinstance(value, datetime.datetime):
-        text = str(value.replace(tzinfo=None))
-        return text.rstrip("0") if "." in text else text.removesuffix(" 00:00:00")
+        return str(value.replace(tzinfo=None)).removesuffix(" 00:00:00")
     if hasattr(value, "closed_left"):  # an interval of pandas
         ends = f"{as_character(value.left)},{as_character(value.right)}"
         return f"{'[' if value.closed_left else '('}{ends}{']' if value.closed_right else ')'}"

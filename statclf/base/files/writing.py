@@ -47,6 +47,8 @@ def _fields(column: Cells, quoted: Callable[[str], str], na: str, dec: str) -> l
     texts = column.texts()
     if column.kind in ("character", "factor"):
         texts = object_array(text if text is None else quoted(text) for text in texts)
+    elif column.kind == "time":
+        texts = object_array(text.rstrip("0") if text and "." in text else text for text in texts)
     elif column.kind == "numeric" and dec != ".":
         texts = object_array(text and text.replace(".", dec) for text in texts)
     return np.where(column.missing(), na, texts).tolist()
