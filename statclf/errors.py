@@ -73,6 +73,7 @@ class _Hold(NamedTuple):
 
 # A context variable belongs to one thread, whereas Python's own means of catching warnings change the whole process.
 _hold: ContextVar[_Hold | None] = ContextVar("hold", default=None)
+_are_errors = ContextVar("are_errors", default=False)
 
 
 def user_frame() -> tuple[FrameType, int]:
@@ -99,7 +100,19 @@ def give_warnings(found: Iterable[StatclfWarning]) -> None:
         hold.warnings.extend(found)
         return
     for warning in {str(each): each for each in found}.values():
+        if _are_errors.get():
+            raise warning
         warnings.warn(warning, stacklevel=distance + 1)
+
+
+@contextmanager
+def warnings_as_errors() -> Iterator[None]:
+    """Raise the first of the package's warnings instead of giving it. Other threads are not affected."""
+    token = _are_errors.set(True)
+    try:
+        yield
+    finally:
+        _are_errors.reset(token)
 
 
 @contextmanager

@@ -29,6 +29,7 @@ from statclf.base.by_group import stack as stack
 from statclf.base.calling import do_call as do_call
 from statclf.base.catching import caught as caught
 from statclf.base.catching import conditionMessage as conditionMessage
+from statclf.base.catching import raising_warnings as raising_warnings
 from statclf.base.classes import class_ as class_
 from statclf.base.classes import inherits as inherits
 from statclf.base.classes import is_character as is_character
@@ -76,6 +77,7 @@ from statclf.base.dates import months as months
 from statclf.base.dates import seq_Date as seq_Date
 from statclf.base.dates import weekdays as weekdays
 from statclf.base.decompositions import chol as chol
+from statclf.base.decompositions import chol2inv as chol2inv
 from statclf.base.decompositions import eigen as eigen
 from statclf.base.decompositions import svd as svd
 from statclf.base.distances import dist as dist
@@ -222,6 +224,7 @@ from statclf.base.operators import values_of as values_of
 from statclf.base.operators import xor as xor
 from statclf.base.optimising import optim as optim
 from statclf.base.optimising import optimize as optimize
+from statclf.base.options import getOption as getOption
 from statclf.base.options import options as options
 from statclf.base.ordering import order as order
 from statclf.base.ordering import rank as rank
@@ -238,6 +241,7 @@ from statclf.base.positions import replace_values as replace_values
 from statclf.base.positions import rle as rle
 from statclf.base.positions import row as row
 from statclf.base.positions import setequal as setequal
+from statclf.base.series import approx as approx
 from statclf.base.series import filter_ as filter_
 from statclf.base.series import lowess as lowess
 from statclf.base.session import basename as basename
@@ -330,6 +334,7 @@ from statclf.errors import RankWarning as RankWarning
 from statclf.errors import SeparationWarning as SeparationWarning
 from statclf.errors import StatclfError as StatclfError
 from statclf.errors import StatclfWarning as StatclfWarning
+from statclf.errors import UnsupportedError as UnsupportedError
 from statclf.evaluation.boot_intervals import boot_ci as boot_ci
 from statclf.evaluation.bootstrap import boot as boot
 from statclf.evaluation.confusion import confusionMatrix as confusionMatrix
@@ -1684,67 +1689,68 @@ __all__ = [
     "ALL", "MISSING", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "month_name", "month_abb", "AIC", "Anova", "BIC",
     "ConvergenceWarning", "Filter", "Gamma", "IQR", "MSEP", "Map", "NCOL", "NROW", "Negate", "R2", "RMSEP", "RNGkind",
     "RNGversion", "RankWarning", "Reduce", "RowNumbers", "SeparationWarning", "StatclfError", "StatclfWarning",
-    "Sys_Date", "Sys_getenv", "Sys_sleep", "Sys_time", "TukeyHSD", "abline", "abs_", "accuracy", "acos", "acosh",
-    "add1", "addNA", "addmargins", "adjustcolor", "aggregate", "alias", "all_", "all_equal", "all_vars", "and_",
-    "anova", "anyDuplicated", "anyNA", "any_", "aov", "append", "apply", "array", "arrows", "as_Date", "as_aov",
-    "as_character", "as_columns", "as_data_frame", "as_data_frame_matrix", "as_factor", "as_formula", "as_integer",
-    "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered", "as_sparse", "as_table", "as_vector", "asin",
-    "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "attr", "attributes", "auc", "augment", "ave",
-    "avg_comparisons", "avg_predictions", "avg_slopes", "axis", "bag_of_words", "barplot", "bartlett_test", "basename",
-    "binom_test", "binomial", "biplot", "boot", "boot_ci", "boundary", "box", "boxcox", "boxplot", "bptest",
-    "brewer_pal", "brier", "bs", "bw_SJ", "bw_nrd", "bw_nrd0", "by", "c", "calibration", "cat", "caught", "cbind",
-    "cbind_data_frame", "ceiling", "chisq_test", "chol", "choose", "ci_auc", "class_", "coef", "coefci", "coeftest",
-    "col", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette", "colors", "column_of", "column_or",
-    "combn", "complete_cases", "conditionMessage", "confint", "confint_default", "confusionMatrix", "contour",
-    "contr_helmert", "contr_sum", "contr_treatment", "contrasts", "cooks_distance", "coords", "cor", "cor_test",
-    "corrplot", "cos", "cosh", "counting", "cov", "cov2cor", "cross_entropy", "cross_validate", "crossprod", "cummax",
-    "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame", "data_matrix", "dbeta",
-    "dbinom", "dcauchy", "dchisq", "density", "det", "dev_off", "deviance", "dexp", "df", "df_residual", "dfbeta",
-    "dfbetas", "dffits", "dgamma", "dgeom", "dhyper", "diag", "diff", "difftime", "dim", "dimnames", "dir_create",
-    "dir_exists", "dirname", "discriminants", "dist", "divide", "dlnorm", "dlogis", "dnbinom", "dnorm", "do_call",
-    "dollar", "dpois", "drop", "drop1", "droplevels", "dt", "dunif", "duplicated", "dweibull", "dwtest", "ecdf", "echo",
-    "eigen", "element1", "endsWith", "equal", "errors_allowed", "exp", "expand_grid", "explvar", "expm1", "extractAIC",
-    "f1", "factor", "factorial", "file_exists", "file_path", "filter_", "filter_features", "findInterval",
-    "fisher_test", "fitted", "fivenum", "floor", "formatC", "format_", "format_pval", "formula", "formula_parts",
-    "ftable", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "getwd", "gl", "glance", "glm", "glm_nb",
-    "glmnet", "graphics_off", "gray", "gray_colors", "greater", "grep", "grepl", "grid", "gsub", "hatvalues", "head",
-    "heat_colors", "here", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1",
-    "inherits", "integers", "interaction", "interaction_plot", "intersect", "inverse_gaussian", "isFALSE", "isTRUE",
-    "is_", "is_atomic", "is_case", "is_character", "is_data_frame", "is_double", "is_factor", "is_finite",
-    "is_function", "is_in", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
-    "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "jitter", "kable", "knn", "knn_cv", "knn_model",
-    "kruskal_test", "ks_test", "lapply", "layout", "lda", "legend", "length", "lengths", "less", "levels", "leveneTest",
-    "lgamma", "linearHypothesis", "lines", "list_", "list_files", "lm", "lm_influence", "load", "load_model", "log",
-    "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri", "lowess", "lrtest", "mad",
-    "mahalanobis", "make_names", "mapply", "margin_table", "match", "match_arg", "matched_text", "matlines", "matplot",
-    "matrix", "matrix_product", "max_", "max_col", "mcnemar_test", "mean", "median", "merge", "message", "method_for",
-    "min_", "minus", "mode", "model_frame", "model_matrix", "model_response", "months", "mosaicplot", "mtext",
-    "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar", "ncol", "ncvTest", "negative",
-    "negative_binomial", "nlevels", "nobs", "normalizePath", "not_", "not_ported", "nrow", "ns", "numeric", "optim",
-    "optimize", "options", "or_", "order", "ordered", "outer", "p_adjust", "pairs", "palette", "par", "paste", "paste0",
-    "pbeta", "pbinom", "pcauchy", "pchisq", "pcr", "pdf", "perceptron", "persp", "pexp", "pf", "pgamma", "pgeom",
-    "phyper", "pie", "plnorm", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new",
-    "plsr", "plus", "pmax", "pmin", "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port",
-    "power", "ppois", "pr_curve", "prcomp", "precision", "predict", "prettyNum", "printCoefmat", "printed", "proc_time",
-    "prod", "prop_table", "prop_test", "pseudo_r2", "pt", "punif", "pweibull", "qbeta", "qbinom", "qcauchy", "qchisq",
-    "qda", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom", "qnorm", "qpois", "qqline",
-    "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "quit_", "qunif", "quotient", "qweibull", "r_integer",
-    "rainbow", "range_", "rank", "rbeta", "rbind", "rbind_data_frame", "rbinom", "rcauchy", "rchisq", "readLines",
-    "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "rect", "reformulate",
-    "regexpr", "regsubsets", "relevel", "remainder", "reorder", "rep", "rep_len", "replace1", "replace_element1",
-    "replace_values", "replicate", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "rgeom", "rle", "rlnorm",
-    "rlogis", "rnbinom", "rnorm", "roc", "roc_test", "round_", "row", "rowMeans", "rowSums", "row_selector", "rownames",
-    "rows", "rowsum", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug", "runif", "rweibull", "sample",
-    "sample_split", "sapply", "save", "saveRDS", "save_model", "scale", "scale_with_attributes", "sd", "segments",
-    "select_features", "seq", "seq_Date", "seq_along", "seq_len", "setNames", "set_class", "set_colnames", "set_diag",
-    "set_dim", "set_dimnames", "set_levels", "set_rownames", "set_seed", "setdiff", "setequal", "setwd", "shapiro_test",
-    "sigma", "sigmoid", "sign", "signif", "simulate", "sin", "sinh", "skipped", "softmax", "solve", "sort", "split",
-    "sprintf", "sqrt", "stack", "startsWith", "step", "stepAIC", "stop", "stopifnot", "str_", "stripchart", "strrep",
-    "strsplit", "sub", "subset", "substr", "substring", "sum_", "summary", "summary_lm", "svd", "sweep", "t", "t_test",
-    "table", "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile_", "terms",
-    "terrain_colors", "text", "tidy", "times", "title", "toString", "tolower", "topo_colors", "toupper", "trimws",
-    "trunc", "typeof", "unclass", "unclassed", "unequal", "union", "unique", "unlist", "unname", "update", "upper_tri",
-    "validationplot", "values_of", "var", "var_test", "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning",
-    "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "with_unit", "workspace",
-    "writeLines", "write_csv", "write_csv2", "write_table", "xor", "xtabs", "zero_one_loss",
+    "Sys_Date", "Sys_getenv", "Sys_sleep", "Sys_time", "TukeyHSD", "UnsupportedError", "abline", "abs_", "accuracy",
+    "acos", "acosh", "add1", "addNA", "addmargins", "adjustcolor", "aggregate", "alias", "all_", "all_equal",
+    "all_vars", "and_", "anova", "anyDuplicated", "anyNA", "any_", "aov", "append", "apply", "approx", "array",
+    "arrows", "as_Date", "as_aov", "as_character", "as_columns", "as_data_frame", "as_data_frame_matrix", "as_factor",
+    "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered", "as_sparse",
+    "as_table", "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "attr", "attributes",
+    "auc", "augment", "ave", "avg_comparisons", "avg_predictions", "avg_slopes", "axis", "bag_of_words", "barplot",
+    "bartlett_test", "basename", "binom_test", "binomial", "biplot", "boot", "boot_ci", "boundary", "box", "boxcox",
+    "boxplot", "bptest", "brewer_pal", "brier", "bs", "bw_SJ", "bw_nrd", "bw_nrd0", "by", "c", "calibration", "cat",
+    "caught", "cbind", "cbind_data_frame", "ceiling", "chisq_test", "chol", "chol2inv", "choose", "ci_auc", "class_",
+    "coef", "coefci", "coeftest", "col", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette", "colors",
+    "column_of", "column_or", "combn", "complete_cases", "conditionMessage", "confint", "confint_default",
+    "confusionMatrix", "contour", "contr_helmert", "contr_sum", "contr_treatment", "contrasts", "cooks_distance",
+    "coords", "cor", "cor_test", "corrplot", "cos", "cosh", "counting", "cov", "cov2cor", "cross_entropy",
+    "cross_validate", "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet",
+    "data", "data_frame", "data_matrix", "dbeta", "dbinom", "dcauchy", "dchisq", "density", "det", "dev_off",
+    "deviance", "dexp", "df", "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "dgeom", "dhyper", "diag", "diff",
+    "difftime", "dim", "dimnames", "dir_create", "dir_exists", "dirname", "discriminants", "dist", "divide", "dlnorm",
+    "dlogis", "dnbinom", "dnorm", "do_call", "dollar", "dpois", "drop", "drop1", "droplevels", "dt", "dunif",
+    "duplicated", "dweibull", "dwtest", "ecdf", "echo", "eigen", "element1", "endsWith", "equal", "errors_allowed",
+    "exp", "expand_grid", "explvar", "expm1", "extractAIC", "f1", "factor", "factorial", "file_exists", "file_path",
+    "filter_", "filter_features", "findInterval", "fisher_test", "fitted", "fivenum", "floor", "formatC", "format_",
+    "format_pval", "formula", "formula_parts", "ftable", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture",
+    "getOption", "getwd", "gl", "glance", "glm", "glm_nb", "glmnet", "graphics_off", "gray", "gray_colors", "greater",
+    "grep", "grepl", "grid", "gsub", "hatvalues", "head", "heat_colors", "here", "hidden_output", "hist", "holds",
+    "identical", "if_else", "ifelse", "image", "index1", "inherits", "integers", "interaction", "interaction_plot",
+    "intersect", "inverse_gaussian", "isFALSE", "isTRUE", "is_", "is_atomic", "is_case", "is_character",
+    "is_data_frame", "is_double", "is_factor", "is_finite", "is_function", "is_in", "is_infinite", "is_integer",
+    "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table",
+    "is_vector", "jitter", "kable", "knn", "knn_cv", "knn_model", "kruskal_test", "ks_test", "lapply", "layout", "lda",
+    "legend", "length", "lengths", "less", "levels", "leveneTest", "lgamma", "linearHypothesis", "lines", "list_",
+    "list_files", "lm", "lm_influence", "load", "load_model", "log", "log10", "log1p", "log2", "logLik", "logb",
+    "logistic_gd", "logistic_loss", "lower_tri", "lowess", "lrtest", "mad", "mahalanobis", "make_names", "mapply",
+    "margin_table", "match", "match_arg", "matched_text", "matlines", "matplot", "matrix", "matrix_product", "max_",
+    "max_col", "mcnemar_test", "mean", "median", "merge", "message", "method_for", "min_", "minus", "mode",
+    "model_frame", "model_matrix", "model_response", "months", "mosaicplot", "mtext", "multinom", "mvrnorm", "na_omit",
+    "naiveBayes", "names", "nchar", "ncol", "ncvTest", "negative", "negative_binomial", "nlevels", "nobs",
+    "normalizePath", "not_", "not_ported", "nrow", "ns", "numeric", "optim", "optimize", "options", "or_", "order",
+    "ordered", "outer", "p_adjust", "pairs", "palette", "par", "paste", "paste0", "pbeta", "pbinom", "pcauchy",
+    "pchisq", "pcr", "pdf", "perceptron", "persp", "pexp", "pf", "pgamma", "pgeom", "phyper", "pie", "plnorm", "plogis",
+    "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new", "plsr", "plus", "pmax", "pmin",
+    "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "power", "ppois", "pr_curve",
+    "prcomp", "precision", "predict", "prettyNum", "printCoefmat", "printed", "proc_time", "prod", "prop_table",
+    "prop_test", "pseudo_r2", "pt", "punif", "pweibull", "qbeta", "qbinom", "qcauchy", "qchisq", "qda", "qexp", "qf",
+    "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile",
+    "quasibinomial", "quasipoisson", "quit_", "qunif", "quotient", "qweibull", "r_integer", "rainbow",
+    "raising_warnings", "range_", "rank", "rbeta", "rbind", "rbind_data_frame", "rbinom", "rcauchy", "rchisq",
+    "readLines", "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "rect",
+    "reformulate", "regexpr", "regsubsets", "relevel", "remainder", "reorder", "rep", "rep_len", "replace1",
+    "replace_element1", "replace_values", "replicate", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "rgeom",
+    "rle", "rlnorm", "rlogis", "rnbinom", "rnorm", "roc", "roc_test", "round_", "row", "rowMeans", "rowSums",
+    "row_selector", "rownames", "rows", "rowsum", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug", "runif",
+    "rweibull", "sample", "sample_split", "sapply", "save", "saveRDS", "save_model", "scale", "scale_with_attributes",
+    "sd", "segments", "select_features", "seq", "seq_Date", "seq_along", "seq_len", "setNames", "set_class",
+    "set_colnames", "set_diag", "set_dim", "set_dimnames", "set_levels", "set_rownames", "set_seed", "setdiff",
+    "setequal", "setwd", "shapiro_test", "sigma", "sigmoid", "sign", "signif", "simulate", "sin", "sinh", "skipped",
+    "softmax", "solve", "sort", "split", "sprintf", "sqrt", "stack", "startsWith", "step", "stepAIC", "stop",
+    "stopifnot", "str_", "stripchart", "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum_", "summary",
+    "summary_lm", "svd", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod",
+    "tempdir", "tempfile_", "terms", "terrain_colors", "text", "tidy", "times", "title", "toString", "tolower",
+    "topo_colors", "toupper", "trimws", "trunc", "typeof", "unclass", "unclassed", "unequal", "union", "unique",
+    "unlist", "unname", "update", "upper_tri", "validationplot", "values_of", "var", "var_test", "vcov", "vcovCL",
+    "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test",
+    "with_unit", "workspace", "writeLines", "write_csv", "write_csv2", "write_table", "xor", "xtabs", "zero_one_loss",
 ]

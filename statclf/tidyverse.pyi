@@ -173,6 +173,7 @@ from statclf.packages.readr.reading import read_table as read_table
 from statclf.packages.readr.reading import read_tsv as read_tsv
 from statclf.packages.readr.writing import read_rds as read_rds
 from statclf.packages.readr.writing import write_csv as write_csv
+from statclf.packages.readr.writing import write_csv2 as write_csv2
 from statclf.packages.readr.writing import write_delim as write_delim
 from statclf.packages.readr.writing import write_rds as write_rds
 from statclf.packages.readr.writing import write_tsv as write_tsv
@@ -1716,5 +1717,6 @@ __all__ = [
     "theme_classic", "theme_dark", "theme_gray", "theme_grey", "theme_light", "theme_linedraw", "theme_minimal",
     "theme_set", "theme_update", "theme_void", "tibble", "tidy", "top_n", "transmute", "transmute_all", "transmute_at",
     "transmute_if", "tribble", "uncount", "ungroup", "union", "union_all", "unit", "unite", "walk", "walk2", "where",
-    "without", "word", "write_csv", "write_delim", "write_rds", "write_tsv", "xlab", "xlim", "ylab", "ylim",
+    "without", "word", "write_csv", "write_csv2", "write_delim", "write_rds", "write_tsv", "xlab", "xlim", "ylab",
+    "ylim",
 ]

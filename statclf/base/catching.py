@@ -1,11 +1,10 @@
 """Errors as values, for the ports of `tryCatch` and `try`."""
 
 import sys
-import warnings
 from contextlib import AbstractContextManager
 
 from statclf.base.console import Stopped
-from statclf.errors import ArgumentError, StatclfError, StatclfWarning, UnsupportedError
+from statclf.errors import ArgumentError, StatclfError, StatclfWarning, UnsupportedError, warnings_as_errors
 from statclf.inputs.results import ListInR, in_r
 from statclf.printing.printout import Printout
 from statclf.rlang.kinds import Kind
@@ -74,7 +73,7 @@ def raising_warnings() -> AbstractContextManager[object]:
 
     R: `tryCatch` with a handler for warnings.
     """
-    return warnings.catch_warnings(action="error", category=StatclfWarning)
+    return warnings_as_errors()
 
 
 @r_function("base::conditionMessage", returns=Kind("scalar", "text", True))

@@ -3,7 +3,6 @@
 import datetime
 import io
 import math
-import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,8 +46,7 @@ def _workbook(path: File) -> Iterator[pd.ExcelFile]:
             raise UnsupportedError(
                 f"The workbook unpacks to more than the limit of {most_unpacked(len(content)):,} bytes."
             )
-        # openpyxl warns of styles and extensions that it ignores, which hold no values.
-        with warnings.catch_warnings(action="ignore"), pd.ExcelFile(io.BytesIO(content), "openpyxl") as book:
+        with pd.ExcelFile(io.BytesIO(content), "openpyxl") as book:
             yield book
     except StatclfError:
         raise

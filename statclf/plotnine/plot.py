@@ -2,7 +2,6 @@
 
 import io
 import math
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -49,12 +48,10 @@ def own_errors() -> Iterator[None]:
 
 @contextmanager
 def _drawing() -> Iterator[None]:
-    """Text stays text, whatever dollar signs it has. Nor can a user act on what plotnine uses of pandas."""
+    """Text stays text, whatever dollar signs it has."""
     settings: Any = {"text.parse_math": False, "figure.max_open_warning": 0}
     devices.library("pyplot").get_backend()  # It starts the back end, whose settings `rc_context` would undo.
-    with own_errors(), matplotlib.rc_context(settings), warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)
-        warnings.simplefilter("ignore", FutureWarning)
+    with own_errors(), matplotlib.rc_context(settings):
         yield
 
 

@@ -1,7 +1,6 @@
 """R's files of data: .rds for one value, and .RData for variables. The `rdata` library reads and writes the bytes."""
 
 import gzip
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -56,8 +55,9 @@ def _parsed(content: bytes, file: File) -> Iterator[tuple[Reader, Node]]:
     if content.startswith(_RDATA_STARTS) and not content[5:].startswith(_RDS_STARTS):
         raise StatclfError(f"{file} is damaged.")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            parsed = parser.parse_data(content, expand_altrep=False)
+        # rdata warns unless it is told which of R's two kinds of file to expect.
+        extension = None if content.startswith(_RDATA_STARTS) else ".rds"
+        parsed = parser.parse_data(content, expand_altrep=False, extension=extension)
         yield Reader(parsed.extra.encoding), parsed.object
     except Unreadable as error:
         raise UnsupportedError(f"{file} holds {error}. {_ONLY_DATA}.") from None

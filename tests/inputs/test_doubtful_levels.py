@@ -8,6 +8,7 @@ import pytest
 
 import statclf as s
 from statclf import StatclfError
+from statclf.base.frames import as_data_frame
 from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.inputs.factors import labels_of
 
@@ -74,9 +75,14 @@ def test_a_real_factor_passes(rows, recwarn):
     assert not recwarn
 
 
+# These really are numerals, or names that differ by a blank, in R too.
+IDENTIFIERS = {"BreastCancer": ["Id"], "biopsy": ["ID"], "ChickWeight": ["Chick"], "cpus": ["name"]}
+
+
 @pytest.mark.parametrize("name", s.data().index)
 def test_no_shipped_column_is_suspect(name, recwarn):
-    for _, column in s.data(name).select_dtypes(exclude="number").items():
+    frame = as_data_frame(s.data(name)).drop(columns=IDENTIFIERS.get(name, []))
+    for _, column in frame.select_dtypes(exclude="number").items():
         counts = 2 * column.value_counts()  # Some are identifiers.
         check(dict(zip(labels_of(counts.index), counts, strict=True)))
     assert not recwarn

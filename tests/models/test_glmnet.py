@@ -351,5 +351,5 @@ def test_separation_without_a_penalty_warns(options):
 def test_numba_is_imported_on_first_use_and_its_absence_is_explained():
     code = "import statclf, sys; assert 'numba' not in sys.modules; sys.modules['numba'] = None; "
     run = subprocess.run([sys.executable, "-c", code + "statclf.glmnet([1, 2, 4], [1, 3, 2])"], capture_output=True)
-    assert b"StatclfError: The lasso needs the glmnet extra" in run.stderr
+    assert b"UnsupportedError: The lasso needs the glmnet extra" in run.stderr
     assert b'pip install "statclf[glmnet]"' in run.stderr

@@ -519,7 +519,7 @@ def _naming_both(node: Call, scope: Scope, usual: Translation) -> Value:
     parameter, joint = _SECOND_DATA[node.meaning]
     written = [each for name in ("x", parameter) if (each := binding.node(name)) is not None]
     value = usual(node, scope)
-    if binding.formula is not None or not all(map(can_deparse, written)):
+    if binding.formula is not None or not written or not all(map(can_deparse, written)):
         return value
     if node.meaning == "stats::ks.test" and (
         isinstance(written[-1], Constant) or scope.early(written[-1]).shape == "function"
