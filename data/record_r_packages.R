@@ -11,7 +11,7 @@ words <- function(text) scan(text = text, what = "", quote = "", quiet = TRUE)
 default <- words("base methods utils grDevices graphics stats")
 implemented <- words("MASS class boot leaps glmnet pls e1071 nnet splines car caret pROC caTools sandwich lmtest
                       knitr broom marginaleffects dplyr tidyr readr tibble purrr stringr forcats magrittr ggplot2
-                      tidyselect scales gridExtra reshape2 readxl here")
+                      tidyselect scales gridExtra reshape2 readxl here plyr fastDummies")
 maskable <- c(default, implemented)
 in_full <- c(maskable, words("lattice ROCR tree rpart randomForest gbm datasets ISLR ISLR2 tidyverse lubridate"))
 

@@ -65,9 +65,3 @@ def test_what_cannot_be_ported_is_refused(script, reason):
 
 def test_get_finds_a_column():
     assert "mean(d[v]" in body('v <- "mpg"\nsummarise(mtcars, m = mean(get(v)))')
-
-
-@pytest.mark.parametrize(("new", "differs"), [("3", True), ("3:4", False)])
-def test_the_error_of_a_single_prediction_has_no_name_in_r(new, differs):
-    script = f"predict(lm(mpg ~ wt, mtcars), data.frame(wt = {new}), se.fit = TRUE)$se.fit"
-    assert ("no name" in body(script)) == differs

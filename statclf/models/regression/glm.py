@@ -371,7 +371,9 @@ class GlmFit(RegressionFit):
                     with np.errstate(all="ignore"):
                         slope = 1.0 if type == "link" else np.abs(estimate.family.curve.slope(eta))
                     errors = frame.labelled(estimate.link_errors(frame, scale) * slope)
-            return PredictionWithErrors(fit=fit, se_fit=errors, residual_scale=scale**0.5) if se_fit else fit
+            if not se_fit:
+                return fit
+            return PredictionWithErrors(fit=fit, se_fit=errors, residual_scale=scale**0.5, _is_linear=type == "link")
 
         return over_rows(self, newdata, predicted, unseen=unseen)
 

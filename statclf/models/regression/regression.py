@@ -21,7 +21,7 @@ from statclf.models.regression.family_estimate import HasFamily, Regression, Reg
 from statclf.models.regression.lm_fields import contrast_names, variables_of
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.problem import Problem
-from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NAMED_NUMBERS, NUMBER, UNKNOWN, Kind, LostNames
+from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NAMED_NUMBERS, NUMBER, UNKNOWN, Kind
 from statclf.rlang.records import Trait, r_method
 from statclf.rlang.results import Given
 from statclf.rlang.tree import Chain, Constant, Expression, Invocation, parts
@@ -35,15 +35,22 @@ class PredictionWithErrors(Record):
     se_fit: pd.Series | pd.DataFrame
     df: int | None = None
     residual_scale: float
+    _is_linear: bool = True  # They are on the scale of the linear predictor.
+
+    def _errors_in_r(self) -> object:
+        """R drops the name of a single row's error, but gets it back from the slope of an inverse link."""
+        is_single = isinstance(self.se_fit, pd.Series) and len(self.se_fit) == 1
+        return self.se_fit.to_numpy() if is_single and self._is_linear else self.se_fit
 
     def __repr__(self) -> str:
-        fields = {name.replace("_", "."): value for name, value in vars(self).items() if value is not None}
-        return "\n".join(f"${name}\n{field_text(value)}\n" for name, value in fields.items())
+        fields = {"fit": self.fit, "se.fit": self._errors_in_r(), "df": self.df, "residual.scale": self.residual_scale}
+        return "\n".join(f"${name}\n{field_text(value)}\n" for name, value in fields.items() if value is not None)
 
 
 @in_r.register
 def _errors_in_r(found: PredictionWithErrors) -> ListInR:
-    return ListInR(found, "list", "fit se.fit df residual.scale", has={"df": found.df is not None}, is_data=True)
+    forms = {"se.fit": found._errors_in_r} if isinstance(found.se_fit, pd.Series) else {}
+    return ListInR(found, "list", "fit se.fit df residual.scale", forms, {"df": found.df is not None}, is_data=True)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -244,8 +251,6 @@ def kind_of_predictions(given: Given) -> Kind:
     """Of `predict` for `lm` and `glm`, which gives one number a row unless it is asked for more."""
     if given["type"].value == "terms":
         return Kind(printout_differs="R also prints the attribute constant.")
-    if "se_fit" in given and given["newdata"].size == 1 and given["type"].value != "response":
-        return Kind(values_differ=LostNames("R gives no name to the standard error of a single row."))
     if not given.keys() <= {"object", "newdata", "type"} or "type" in given and given["type"].value not in _ONE_A_ROW:
         return UNKNOWN
     rows = given["newdata"] if given["newdata"].shape == "frame" else UNKNOWN

@@ -62,8 +62,6 @@ def hidden_by(node: Expression, result: Kind) -> tuple[type[str], ...]:
 def _keeps_names(node: Expression, result: Kind) -> bool:
     if not isinstance(node, Call):
         return result.shape not in ("frame", "list", "function")
-    if isinstance(result.values_differ, LostNames) and result.shape != "frame":
-        return True  # The function itself says so.
     is_elementwise = node.record.has(Trait.ELEMENTWISE) and not node.function.startswith("as.")
     return result.shape != "frame" and (is_elementwise or _function_of(node) in _KEEP_NAMES.split())
 

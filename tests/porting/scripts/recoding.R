@@ -1,0 +1,20 @@
+# plyr's replacements, and fastDummies' columns
+library(plyr)
+library(fastDummies)
+d <- data.frame(s=c("b","A",NA,"x10","x2","a"), f=factor(c("z","y","z","y","y","z"),levels=c("z","q","y")), k=c(10,2,2,1,NA,1), l=TRUE, row.names=letters[1:6])
+r <- dummy_cols(d)
+r
+sapply(r,class)
+class(r)
+dummy_cols(d, select_columns=c("k","f"), remove_first_dummy=TRUE, remove_selected_columns=TRUE)
+dummy_cols(d, select_columns="s", ignore_na=TRUE)
+class(dummy_cols(tibble::as_tibble(d)))
+plyr::revalue(d$s, c(b=1, A=2.5, x2=3))
+plyr::revalue(d$f, c(z="y", q="w"))
+plyr::mapvalues(d$k, c(1,NA), c(5,0))
+plyr::mapvalues(d$k, 2, "two")
+plyr::mapvalues(c(a=1,b=2),c(1,2),c(7,8))
+d$f <- revalue(d$f, c(z = "last"))
+d$k <- as.integer(revalue(d$s, c(b = 1, A = 2, x10 = 3, x2 = 4, a = 5)))
+d
+dummy_cols(data.frame(v = c(-1, 0.5, 0.25, 10, -2)), "v")
