@@ -100,7 +100,9 @@ def printCoefmat(x: object, digits: float | None = None, signif_stars: bool = Tr
     if values.shape[1] not in (3, 4) or columns is None:
         raise StatclfError("x must have named columns of estimates, standard errors, statistics and perhaps p-values.")
     shown = max(3, settings.digits - 2) if digits is None else as_count(digits, "digits", 1, 22)
-    table = pd.DataFrame(values, pd.RangeIndex(1, len(values) + 1) if rows is None else rows, columns)
+    if rows is None:
+        rows = pd.Index([f"[{row},]".rjust(len(f"[{len(values)},]")) for row in range(1, len(values) + 1)])
+    table = pd.DataFrame(values, rows, columns)
     print(coefficient_table_text(table, shown, has_stars=as_flag(signif_stars, "signif_stars")))
 
 

@@ -178,11 +178,17 @@ def side_by_side(
 ) -> pd.DataFrame:
     """`data_frame`, with a name in `defaults` for each argument that may need one."""
     arguments = zip(given, defaults, strict=True)
-    found = [column for (name, value), default in arguments for column in _columns(name, value, default)]
+    by_argument = [(value, list(_columns(name, value, default))) for (name, value), default in arguments]
+    found = [column for _, columns in by_argument for column in columns]
     length = max((len(cells) for _, cells, _ in found), default=0)
     arrays = [repeated_to(cells, length, f"The column {name}") for name, cells, _ in found]
     if as_flag(stringsAsFactors, "stringsAsFactors"):
-        arrays = [Cells(as_factor(each.values, "A column")) if each.kind == "character" else each for each in arrays]
+        # As in R, the columns of a frame stay as they are.
+        are_kept = [is_frame(value) for value, columns in by_argument for _ in columns]
+        arrays = [
+            each if is_kept or each.kind != "character" else Cells(as_factor(each.values, "A column"))
+            for each, is_kept in zip(arrays, are_kept, strict=True)
+        ]
     names = [name for name, _, _ in found]
     offered = [each for _, _, each in found if each is not None and len(each) == length and not is_numbering(each)]
     if as_flag(check_rows, "check_rows") and not all(each.equals(offered[0]) for each in offered):

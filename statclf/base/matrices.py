@@ -344,7 +344,10 @@ def crossprod(x: object, y: object = None) -> RValue:
 @r_function("base::tcrossprod", returns=NUMERIC_MATRIX)
 def tcrossprod(x: object, y: object = None) -> RValue:
     """`x` times the transpose of `y`, by default `x` again."""
-    return matrix_product(x, t(x if y is None else y))
+    right = x if y is None else y
+    cells = matrix_cells(right)
+    # Unlike `t`, the product makes no labels of a vector's names.
+    return matrix_product(x, t(cells.values if cells.ndim == 1 else right))
 
 
 @r_function("stats::cov2cor", returns=NUMERIC_MATRIX)

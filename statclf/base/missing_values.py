@@ -79,7 +79,7 @@ def _kind_of_complete_rows(given: Given) -> Kind:
     if kind.shape == "frame":
         x = given.first
         has_no_gaps = x.has_no_other_entry and all(column.is_complete for column in x.entries.values())
-        return replace(kind, has_omitted_rows=not has_no_gaps)
+        return replace(kind, has_further_attributes=kind.has_further_attributes or not has_no_gaps)
     has_attribute = (given.first.is_vector or given.first.is_matrix) and not given.first.is_complete
     return replace(kind, printout_differs="R also prints which values were left out.") if has_attribute else kind
 

@@ -37,7 +37,7 @@ def _is_abridged(given: Given) -> bool:
         x.shape in ("result", "function")
         or x.r_class in ("formula", "sparse", "anova")
         or bool(x.printout_differs)
-        or x.has_omitted_rows
+        or x.has_further_attributes
     )
 
 

@@ -82,7 +82,7 @@ def lrtest(object: Fit, *others: Fit | str) -> AnovaTable:
 
 @r_function(
     "stats::model.frame",
-    returns=FRAME,
+    returns=replace(FRAME, has_further_attributes=True),
     traits=Trait.NEEDS_ROWS,
     formals="formula=object data",
     formula_formals="object data",

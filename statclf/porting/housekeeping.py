@@ -92,8 +92,7 @@ def is_housekeeping(node: Expression) -> bool:
         case Call(meaning, ((None, Call() as inner),)) if meaning in _QUIETLY:
             return is_housekeeping(inner)
         case Call("base::options" | "graphics::par", arguments):
-            if lacking := [key for key, _ in arguments if key in _SETTINGS_THAT_MATTER]:
-                raise Unportable(f"statclf has no option {lacking[0]}")
+            refuse_lacking_settings(node)
             match dict(arguments).get("max.print"):
                 case Constant(float() as most) if most < MAX_PRINT:
                     raise Unportable("statclf has no option max.print")
@@ -105,6 +104,11 @@ def is_housekeeping(node: Expression) -> bool:
             is_for_dates = locale == "C" and any(each == Constant("LC_TIME") for _, each in node.arguments)
             return (has_category or key == "locale") and (is_for_dates or bool(_ENGLISH.match(locale)))
     return _only_gets_packages(node) or (isinstance(node, Call) and node.meaning in _STATEMENTS)
+
+
+def refuse_lacking_settings(node: Call) -> None:
+    if lacking := [key for key, _ in node.arguments if key in _SETTINGS_THAT_MATTER]:
+        raise Unportable(f"statclf has no option {lacking[0]}")
 
 
 def _warning_levels(node: Call) -> list[float | str] | None:

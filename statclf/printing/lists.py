@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 import pandas as pd
 
+from statclf.placeholders import refuse_placeholders
+
 _PLAIN_NAME = re.compile(r"([^\W\d_]|\.(?!\d))[\w.]*")
 
 
@@ -51,6 +53,7 @@ def list_text(x: Mapping | list | tuple, text_of: Callable[[object], str], path:
     entries = x.items() if isinstance(x, Mapping) else enumerate(x, 1)
     blocks = []
     for position, (key, value) in enumerate(entries, 1):
+        refuse_placeholders([value])
         tag = path + _tag(key, position)
         is_nested = isinstance(value, Mapping | list | tuple) and is_r_list(value)
         blocks.append(f"{tag}\n{list_text(value, text_of, tag) if is_nested else text_of(value)}\n")

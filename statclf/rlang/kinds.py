@@ -95,7 +95,7 @@ class Kind:
     r_class: str = ""  # of a result, the function that made it, such as "lm" or "summary.lm"
     is_tally: bool = False  # Like a count of cases, it may well be zero, where Python's division is not R's.
     is_filtered: bool = False  # Its rows were chosen from others, so there may be none.
-    has_omitted_rows: bool = False  # R records on a frame the rows that `na.omit` left out.
+    has_further_attributes: bool = False  # R keeps more with this frame, such as the rows that `na.omit` left out.
     stands_for_double: bool = False  # Python holds it as an int, as it does a typed 1, but it is no integer in R.
     unit: str = ""  # of a difference of dates, which is plain numbers here
     printout_differs: str = ""  # how the printout of this very value differs from R's, as when it is abridged

@@ -29,7 +29,7 @@ from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import as_found_by, level_of, rows_of, with_steps
 from statclf.models.core.levels import HasDeviance
-from statclf.models.regression.family_estimate import Regression, has_fixed_family
+from statclf.models.regression.family_estimate import HasFamily, Regression, has_fixed_family
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.submodels import Submodel
 from statclf.printing.coefficients import anova_table_text
@@ -297,4 +297,7 @@ class _ByRefitting:
         refits = single_changes(self.estimate, self.frame, terms, upper, drops + adds)
         count = int(np.count_nonzero(self.estimate.weights(self.frame)))
         df_residual = replace(self.estimate, count=count).df_of(refits[0].rank)
-        return _Table(change_columns(refits, self.k, tests=False), refits[0].deviance, df_residual)
+        columns = change_columns(refits, self.k, tests=False)
+        if isinstance(self.estimate, HasFamily) and self.estimate.estimates_family:
+            columns["AIC"] -= self.k  # MASS does not count theta here.
+        return _Table(columns, refits[0].deviance, df_residual)

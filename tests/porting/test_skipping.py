@@ -215,3 +215,45 @@ def test_a_second_cause_is_named_beside_the_functions():
 )
 def test_arguments_that_r_computes_in_another_order_are_said_to_differ(script, expected):
     assert commented(script) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("lapply(1:2, function(i) besselJ(i, 2))", "line 1 of the R script"),
+        ("tt <- terms(y ~ x + w)\ntt[-1]", "no subscript of a model's terms"),
+    ],
+)
+def test_what_cannot_be_printed_as_in_r_raises(script, cause):
+    with pytest.raises(StatclfError, match=cause):
+        exec(ported(script), {})
+
+
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ('data.frame(a = I("u"), b = "v", stringsAsFactors = TRUE)', "I() is not ported with stringsAsFactors"),
+        ("old <- options(show.coef.Pvalues = FALSE)", "no option show.coef.Pvalues"),
+        ("u <- c(a = 0, b = 0)\nvapply(1:2, range, u)", "vapply would name its rows"),
+        ('RNGkind("Super")\nRNGkind()', "R would name a generator"),
+    ],
+)
+def test_what_would_change_a_printout_is_refused(script, reason):
+    assert reason in reasons(script)[-1]
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["tempdir()", "str(model.frame(mpg ~ wt, mtcars))", "fit <- step(MASS::glm.nb(Days ~ Sex, MASS::quine))"],
+)
+def test_a_printout_that_is_not_rs_has_the_comment(script):
+    assert commented(script)
+
+
+def test_only_what_is_computed_from_distances_has_the_comment():
+    assert commented("d <- dist(1:3)\nd\nround(d, 1)") == ["rprint(round_(d, 1))"]
+
+
+def test_a_block_that_only_stops_raises_as_in_r():
+    assert "raises some errors" not in ported('tryCatch(stop("no"), error = function(e) cat("caught"))')
+    assert "raises some errors" in ported('tryCatch(log("a"), error = function(e) cat("caught"))')

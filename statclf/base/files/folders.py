@@ -19,7 +19,7 @@ from statclf.rlang.kinds import TEXTS, Kind
 from statclf.rlang.records import r_function
 from statclf.rlang.results import bare_vector
 
-_PATH = Kind("scalar", "text", True)
+_TEMPORARY_PATH = Kind("scalar", "text", True, printout_differs="each run has a temporary folder of its own.")
 # The files that mark the top of a project.
 _PROJECT_MARKS = (".here", "*.Rproj", "_quarto.yml", "renv.lock", "DESCRIPTION", ".git", ".svn")
 
@@ -73,13 +73,13 @@ def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
     return folder
 
 
-@r_function("base::tempdir", returns=_PATH)
+@r_function("base::tempdir", returns=_TEMPORARY_PATH)
 def tempdir() -> str:
     """A folder that only this process uses, and that is removed when it ends."""
     return Path(_temporary_folder().name).as_posix()
 
 
-@r_function("base::tempfile", returns=_PATH)
+@r_function("base::tempfile", returns=_TEMPORARY_PATH)
 def tempfile_(pattern: str = "file", tmpdir: str | None = None, fileext: str = "") -> str:
     """A new path in `tempdir()`, at which there is no file yet. Its name leaves Python's module unhidden."""
     return f"{tmpdir or tempdir()}/{pattern}{secrets.token_hex(6)}{fileext}"

@@ -30,6 +30,7 @@ from statclf.base.values import (
     take_names,
 )
 from statclf.errors import StatclfError
+from statclf.formulas.terms import Terms
 from statclf.inputs.accepted import Array
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.results import ListInR, in_r
@@ -71,6 +72,10 @@ def index1(x: object, *subscripts: object, drop: bool | None = None, like_r: boo
         and (place := plain_place(x.shape, subscripts))
     ):
         return float(x.iat[place[0]])
+    if isinstance(x, Terms):
+        raise StatclfError(
+            "statclf takes no subscript of a model's terms. Use update, or reformulate some term labels."
+        )
     x = as_pandas(x)
     subscripts = subscripts or (ALL,)
     if not is_data(x) and len(subscripts) == 1:

@@ -103,7 +103,7 @@ def _kind_as_tibble(given: Given) -> Kind:
         return replace(TIBBLE, labels=Labels.ANY)
     if x.shape != "frame" or len(given) > 1:
         return TIBBLE
-    return replace(kind_grouped(x, ()), may_repeat_names=False, r_class="", has_omitted_rows=False)
+    return replace(kind_grouped(x, ()), may_repeat_names=False, r_class="", has_further_attributes=False)
 
 
 @tidyverse_function(

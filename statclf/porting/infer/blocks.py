@@ -12,7 +12,7 @@ from statclf.porting.syntax import ECHO, Call, Unportable, as_block, assigned_na
 from statclf.porting.typed import Apply, Attribute, Imported, Value, Variable, invoke, literal
 from statclf.rlang.kinds import UNKNOWN, Kind
 from statclf.rlang.records import r_gap
-from statclf.rlang.tree import NULL, Application, Definition, Expression
+from statclf.rlang.tree import NULL, Application, Braces, Constant, Definition, Expression
 
 r_gap(
     "base::tryCatch",
@@ -46,7 +46,9 @@ def _attempt(node: Call, scope: Scope) -> Statements:
     handler = None
     handled = "warning" if "warning" in given else "error"
     if handled in given:
-        scope.effects.differences.append(f"statclf raises some {handled}s that R does not, and the other way round.")
+        if not _only_stops(given["expr"]):
+            difference = f"statclf raises some {handled}s that R does not, and the other way round."
+            scope.effects.differences.append(difference)
         scope.kinds = tied(unsure, changed)
         handler = block(given[handled], scope)
         after = either(after, scope.kinds)
@@ -60,6 +62,12 @@ def _attempt(node: Call, scope: Scope) -> Statements:
             typed.Try(body, Imported("StatclfWarning"), _ERROR, handler, ending, invoke("raising_warnings")),
         ]
     return [*start, typed.Try(body, Imported("StatclfError"), _ERROR, handler, ending)]
+
+
+def _only_stops(node: Expression) -> bool:
+    """Whether it does nothing but call `stop` with constants, which raises in both languages."""
+    steps = [part for part in own_parts(node) if not isinstance(part, Braces | Constant)]
+    return all(isinstance(each, Call) and (each.record is ECHO or each.meaning == "base::stop") for each in steps)
 
 
 def _shows_value(node: Expression) -> bool:

@@ -49,7 +49,9 @@ def _in_order(function: str, entries: list[Entry], options: dict[str, Value]) ->
     if function == "list_" and any(names[:first]):
         return invoke("c", *(replace(_in_order("list_", [entry], {}), shares_memory=True) for entry in entries))
     callee = Imported(function)
-    positional = [applied(callee, [], [(name, value)]) if name else value for name, value in entries[:first]]
+    # The outer call takes the result of an inner one for a frame, whose text it would not convert.
+    inner = [option for option in options.items() if option[0] == "stringsAsFactors"]
+    positional = [applied(callee, [], [(name, value), *inner]) if name else value for name, value in entries[:first]]
     return applied(callee, positional, [*((name or "", value) for name, value in entries[first:]), *options.items()])
 
 
@@ -244,6 +246,9 @@ def _data_frame(node: Call, scope: Scope) -> Value:
     entries: list[Entry] = []
     for name, each in values:
         value = argument(each, scope)
+        is_kept_as_is = isinstance(each, Call) and each.meaning == "base::I" and value.kind.mode in ("text", "any")
+        if is_kept_as_is and options.get("stringsAsFactors", literal(False)).kind.value is not False:
+            raise Unportable("I() is not ported with stringsAsFactors, so call factor on the columns that need it")
         has_columns = value.kind.shape in ("frame", "absent", "list", "table", "named matrix") or isinstance(
             value, Dots
         )

@@ -182,6 +182,11 @@ def _step(node: Call, scope: Scope) -> Value:
             scope.effects.differences.append("R's multinom stops short of the optimum, so the AICs may differ.")
         path = Kind(printout_differs="R's Resid. Df count each row of the data once, and not once for each logit.")
         value = replace(value, kind=replace(value.kind, entries={**value.kind.entries, "anova": path}))
+    if found[1].r_class == "glm_nb":
+        if node.meaning == "stats::step":
+            scope.effects.differences.append("R's step holds theta fixed, and statclf estimates it for each model.")
+        path = Kind(values_differ="R's steps show deviances, and statclf's twice the negative log-likelihood.")
+        value = replace(value, kind=replace(value.kind, entries={**value.kind.entries, "anova": path}))
     if binding.node("scope") is not None and _lacks_margins(found[1]):
         scope.effects.differences.append(_RECODED)
         value = replace(value, kind=_differing(value, _RECODED).kind)
@@ -288,7 +293,10 @@ def _kinds_of_draws(node: Call, scope: Scope, usual: Translation) -> Value:
             and not default.startswith(str(kind.value))
             and kind.value != "default"
         ):
+            scope.script.asks_other_generator = True
             raise Unportable(f"statclf draws by R's {default}, and lacks {kind.value}")
+    if scope.script.asks_other_generator and not node.arguments:
+        raise Unportable("R would name a generator that statclf lacks")
     value = usual(node, scope)
     return replace(value, shown="no") if node.arguments else value
 

@@ -132,7 +132,9 @@ class Scope:
 
     def announce(self, printed: Kind) -> None:
         """Say how the printout of this value differs from R's."""
-        self.effects.differences += filter(None, (printed.printout_differs, shown_difference(printed)))
+        # Distances print as R's do. Their difference is only for what is computed from them.
+        layout = "" if printed.r_class == "dist" else printed.printout_differs
+        self.effects.differences += filter(None, (layout, shown_difference(printed)))
         if printed.shape in ("frame", "list"):
             inner = filter(None, (entry.printout_differs for entry in printed.entries.values()))
             self.effects.differences += [

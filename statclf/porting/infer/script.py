@@ -190,6 +190,7 @@ class Script:
         # Why the random stream may no longer be R's: by the function that moves it, or under "" if that has happened
         # since the last `set.seed`.
         self.missed_draws: dict[str, str] = {}
+        self.asks_other_generator = False  # An earlier call of `RNGkind` chose one that statclf lacks.
 
     def miss_draws(self, cause: str) -> None:
         names = [each.name for each in self._functions.values() if each.is_open and each.name]
@@ -226,7 +227,7 @@ def _kind_of_data_set(name: str, edition: str | None) -> Kind:
     kind = Kind(
         "frame", size=len(frame), rows=(name, edition), labels=labels, may_be_tibble=is_tibble(frame), groups=()
     )
-    return replace(kind, entries=entries, has_no_other_entry=True, has_omitted_rows=has_attributes(name, edition))
+    return replace(kind, entries=entries, has_no_other_entry=True, has_further_attributes=has_attributes(name, edition))
 
 
 def _kind_of_column(column: pd.Series) -> Kind:

@@ -10,7 +10,7 @@ from statclf.base.options import options
 from statclf.evaluation.roc import roc
 from statclf.plots.devices import par
 from statclf.plots.graphics.scatter import curve
-from statclf.porting.housekeeping import SETTINGS
+from statclf.porting.housekeeping import SETTINGS, refuse_lacking_settings
 from statclf.porting.infer import attributes, blocks, plotmath  # noqa: F401 (They register their translations.)
 from statclf.porting.infer.calls import LibraryCall, method_for, r_translation, translates
 from statclf.porting.infer.functions import function_value, omitted_value, own_call
@@ -191,7 +191,21 @@ def _vapply(node: Call, scope: Scope) -> Value:
     parameters = ["X", "FUN", "FUN.VALUE"]
     found = matched("vapply", node.arguments, parameters, parameters)
     kept = tuple((each.given_name, each.node) for each in found if each.parameter != "FUN.VALUE")
-    return _with_arguments(call("base::sapply"), kept, scope)
+    value = _with_arguments(call("base::sapply"), kept, scope)
+    template = next((each.node for each in found if each.parameter == "FUN.VALUE"), NULL)
+    if dict(kept).get("USE.NAMES") == Constant(False) or not _has_several_names(template, scope):
+        return value
+    return invoke("set_rownames", value, scope.infer(call("base::names", template)))
+
+
+def _has_several_names(vector: Expression, scope: Scope) -> bool:
+    match vector:
+        case Call("base::c", arguments):
+            return len(arguments) > 1 and any(name for name, _ in arguments)
+        case Name(name) if variable := scope.variable(name):
+            if variable.kind.is_vector and not variable.kind.has_no_names and variable.kind.least_size > 1:
+                raise Unportable(f"vapply would name its rows by {name}, so write that vector out in the call")
+    return False
 
 
 @r_translation("base::structure")
@@ -298,6 +312,7 @@ def _roc(node: Call, scope: Scope) -> Value:
 def _settings(node: Call, scope: Scope) -> Value:
     if node.meaning == "base::options" and not node.arguments:
         raise Unportable("statclf has only a few of R's options, so it cannot list them")
+    refuse_lacking_settings(node)
     return _with_arguments(node, tuple(each for each in node.arguments if each[0] in (None, *SETTINGS)), scope)
 
 

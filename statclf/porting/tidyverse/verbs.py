@@ -235,7 +235,7 @@ def as_frame(kind: Kind, scope: Scope) -> Kind:
     """Of a verb's first argument, which is a frame unless the verb stops. So its columns have distinct names."""
     frame = kind if kind.shape == "frame" else replace(FRAME, labels=Labels.AS_READ) if kind.is_frame else FRAME
     groups = frame.groups if scope.script.outline.has_groups else ()
-    return replace(frame, groups=groups, may_repeat_names=False, r_class="", value=None, has_omitted_rows=False)
+    return replace(frame, groups=groups, may_repeat_names=False, r_class="", value=None, has_further_attributes=False)
 
 
 def functions_value(node: Expression, scope: Scope, kinds: list[Kind] | None) -> Value:
