@@ -96,6 +96,7 @@ from statclf.packages.dplyr.windows import min_rank as min_rank
 from statclf.packages.dplyr.windows import ntile as ntile
 from statclf.packages.dplyr.windows import percent_rank as percent_rank
 from statclf.packages.dplyr.windows import row_number as row_number
+from statclf.packages.fast_dummies import dummy_cols as dummy_cols
 from statclf.packages.forcats import as_factor as as_factor
 from statclf.packages.forcats import fct_collapse as fct_collapse
 from statclf.packages.forcats import fct_count as fct_count
@@ -150,6 +151,8 @@ from statclf.packages.ggplot2.plots import last_plot as last_plot
 from statclf.packages.ggplot2.plots import plot_grid as plot_grid
 from statclf.packages.ggplot2.plots import plot_layout as plot_layout
 from statclf.packages.ggplot2.roc_curves import ggroc as ggroc
+from statclf.packages.plyr import mapvalues as mapvalues
+from statclf.packages.plyr import revalue as revalue
 from statclf.packages.purrr import compact as compact
 from statclf.packages.purrr import discard as discard
 from statclf.packages.purrr import keep as keep
@@ -1662,7 +1665,7 @@ __all__ = [
     "col_number", "col_skip", "cols", "cols_only", "column_to_rownames", "compact", "complete", "computed", "contains",
     "coord_cartesian", "coord_equal", "coord_fixed", "coord_flip", "coord_trans", "count", "cross_join", "crossing",
     "cumall", "cumany", "cume_dist", "cummean", "deframe", "dense_rank", "desc", "discard", "distinct", "do", "drop_na",
-    "element_blank", "element_line", "element_rect", "element_text", "ends_with", "enframe", "everything",
+    "dummy_cols", "element_blank", "element_line", "element_rect", "element_text", "ends_with", "enframe", "everything",
     "excel_sheets", "expand_grid", "expand_limits", "expansion", "facet_grid", "facet_wrap", "fct_collapse",
     "fct_count", "fct_drop", "fct_explicit_na", "fct_infreq", "fct_inorder", "fct_lump", "fct_lump_lowfreq",
     "fct_lump_min", "fct_lump_n", "fct_lump_prop", "fct_na_value_to_level", "fct_other", "fct_recode", "fct_relabel",
@@ -1680,22 +1683,22 @@ __all__ = [
     "intersect", "is_tibble", "iwalk", "keep", "label_comma", "label_dollar", "label_number", "label_percent", "labs",
     "lag", "last", "last_col", "last_plot", "lead", "left_join", "lims", "list_rbind", "locale", "map2", "map2_chr",
     "map2_dbl", "map2_dfc", "map2_dfr", "map2_int", "map2_lgl", "map_", "map_chr", "map_dbl", "map_dfc", "map_dfr",
-    "map_if", "map_int", "map_lgl", "margin", "matches", "melt", "min_rank", "modify_if", "mutate", "mutate_all",
-    "mutate_at", "mutate_if", "n_distinct", "n_groups", "na_if", "named_or", "near", "nth", "ntile", "num_range",
-    "one_of", "parse_number", "percent_rank", "pick", "pivot_longer", "pivot_wider", "plot_grid", "plot_layout",
-    "pluck", "pmap", "pmap_chr", "pmap_dbl", "pmap_dfc", "pmap_dfr", "pmap_int", "pmap_lgl", "position_dodge",
-    "position_dodge2", "position_fill", "position_identity", "position_jitter", "position_jitterdodge",
-    "position_nudge", "position_stack", "pull", "pwalk", "read_csv", "read_csv2", "read_delim", "read_excel",
-    "read_rds", "read_table", "read_tsv", "recode", "recode_factor", "reduce", "reframe", "regex", "relocate",
-    "remove_rownames", "rename", "rename_all", "rename_at", "rename_if", "rename_with", "replace_na", "right_join",
-    "row_number", "rowid_to_column", "rownames_to_column", "rowwise", "sample_frac", "sample_n", "scale_alpha",
-    "scale_alpha_continuous", "scale_alpha_discrete", "scale_alpha_identity", "scale_alpha_manual",
-    "scale_color_brewer", "scale_color_continuous", "scale_color_discrete", "scale_color_distiller",
-    "scale_color_gradient", "scale_color_gradient2", "scale_color_gradientn", "scale_color_grey", "scale_color_hue",
-    "scale_color_identity", "scale_color_manual", "scale_color_viridis_c", "scale_color_viridis_d",
-    "scale_colour_brewer", "scale_colour_continuous", "scale_colour_discrete", "scale_colour_distiller",
-    "scale_colour_gradient", "scale_colour_gradient2", "scale_colour_gradientn", "scale_colour_grey",
-    "scale_colour_hue", "scale_colour_identity", "scale_colour_manual", "scale_colour_viridis_c",
+    "map_if", "map_int", "map_lgl", "mapvalues", "margin", "matches", "melt", "min_rank", "modify_if", "mutate",
+    "mutate_all", "mutate_at", "mutate_if", "n_distinct", "n_groups", "na_if", "named_or", "near", "nth", "ntile",
+    "num_range", "one_of", "parse_number", "percent_rank", "pick", "pivot_longer", "pivot_wider", "plot_grid",
+    "plot_layout", "pluck", "pmap", "pmap_chr", "pmap_dbl", "pmap_dfc", "pmap_dfr", "pmap_int", "pmap_lgl",
+    "position_dodge", "position_dodge2", "position_fill", "position_identity", "position_jitter",
+    "position_jitterdodge", "position_nudge", "position_stack", "pull", "pwalk", "read_csv", "read_csv2", "read_delim",
+    "read_excel", "read_rds", "read_table", "read_tsv", "recode", "recode_factor", "reduce", "reframe", "regex",
+    "relocate", "remove_rownames", "rename", "rename_all", "rename_at", "rename_if", "rename_with", "replace_na",
+    "revalue", "right_join", "row_number", "rowid_to_column", "rownames_to_column", "rowwise", "sample_frac",
+    "sample_n", "scale_alpha", "scale_alpha_continuous", "scale_alpha_discrete", "scale_alpha_identity",
+    "scale_alpha_manual", "scale_color_brewer", "scale_color_continuous", "scale_color_discrete",
+    "scale_color_distiller", "scale_color_gradient", "scale_color_gradient2", "scale_color_gradientn",
+    "scale_color_grey", "scale_color_hue", "scale_color_identity", "scale_color_manual", "scale_color_viridis_c",
+    "scale_color_viridis_d", "scale_colour_brewer", "scale_colour_continuous", "scale_colour_discrete",
+    "scale_colour_distiller", "scale_colour_gradient", "scale_colour_gradient2", "scale_colour_gradientn",
+    "scale_colour_grey", "scale_colour_hue", "scale_colour_identity", "scale_colour_manual", "scale_colour_viridis_c",
     "scale_colour_viridis_d", "scale_fill_brewer", "scale_fill_continuous", "scale_fill_discrete",
     "scale_fill_distiller", "scale_fill_gradient", "scale_fill_gradient2", "scale_fill_gradientn", "scale_fill_grey",
     "scale_fill_hue", "scale_fill_identity", "scale_fill_manual", "scale_fill_viridis_c", "scale_fill_viridis_d",

@@ -48,6 +48,14 @@ def written_formula(node: Expression, scope: Scope) -> Expression | None:
     return node if is_formula(node) else None
 
 
+def is_surely_formula(node: Expression, scope: Scope) -> bool:
+    node = bare(node)
+    if isinstance(node, Name):
+        variable = scope.variable(node.name)
+        return variable is not None and variable.kind.r_class in ("formula", "terms")
+    return is_formula(node) or isinstance(node, Call) and node.meaning in ("stats::formula", "stats::as.formula")
+
+
 def formula_call(
     node: Expression, data: Value | None, scope: Scope, has_env: bool, takes_data: bool, offset: Expression | None
 ) -> FormulaCall:

@@ -8,12 +8,13 @@ from statclf.formulas.terms import expand
 from statclf.porting.chunk_options import truth_of
 from statclf.porting.infer import translations  # noqa: F401  Its roc and attr must be there to be wrapped.
 from statclf.porting.infer.calls import LibraryCall, Translation, r_translation
-from statclf.porting.infer.formulas import written_formula
+from statclf.porting.infer.data_names import named_data
+from statclf.porting.infer.formulas import is_surely_formula, written_formula
 from statclf.porting.infer.operators import formula_text
 from statclf.porting.infer.origins import CHANGED_DATA, Origin, changes_since, doubted, updated_call
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.wrapping import around, core_of
-from statclf.porting.syntax import DOTS, Call, FunctionName, Known, Unportable, bare, call, can_deparse, is_formula
+from statclf.porting.syntax import DOTS, Call, Unportable, bare, call, can_deparse, is_formula
 from statclf.porting.typed import Apply, Attribute, Mapped, Value, invoke, literal
 from statclf.rlang.deparser import deparse
 from statclf.rlang.functions import formula_function
@@ -52,42 +53,20 @@ _SHOW_ERRORS = frozenset(
 )
 _SUMMARY_FORMALS = ("object", "maxsum", "digits", "quantile.type", "na.rm", "data")
 _NA_ACTIONS = ("na.omit", "na.exclude", "na.fail", "na.pass")
-# What R's own loops call the entry that they hand to a function.
-_ENTRY_NAMES = {
-    "base::lapply": "X[[i]]",
-    "base::sapply": "X[[i]]",
-    "base::tapply": "X[[i]]",
-    "base::apply": "newX[, i]",
-    "base::by": "dd[x, ]",
-}
-_TESTS: tuple[str, ...] = (
-    "stats::t.test",
-    "stats::wilcox.test",
-    "stats::cor.test",
-    "stats::chisq.test",
-    "stats::fisher.test",
-)
-_TESTS += ("stats::shapiro.test",)
-_SECOND_DATA = {
-    "stats::prop.test": ("n", " out of "),
-    "stats::binom.test": ("n", " and "),
-    "stats::kruskal.test": ("g", " and "),
-    "stats::bartlett.test": ("g", " and "),
-    "stats::ks.test": ("y", " and "),
-}
+
 _OF_NEW_ROWS = "R computes the formula's means, scales and the like from the new rows, and statclf keeps the fit's."
 _IN_BACKTICKS = "a term that is computed before the fit is labelled in backticks."
 _RECODED = "R's tables for a term that recodes an interaction are not those of its refits, and statclf's are."
 
 
-def _differing(value: Value, difference: str) -> Value:
+def differing(value: Value, difference: str) -> Value:
     return value.of_kind(replace(value.kind, values_differ=gravest(value.kind.values_differ, difference)))
 
 
 # Fits
 
 
-def _fit_of(node: Call, scope: Scope) -> tuple[Expression, Kind] | None:
+def fit_of(node: Call, scope: Scope) -> tuple[Expression, Kind] | None:
     """The first argument of a generic function, and its kind."""
     fit = dict(node.arguments).get("object") or next((each for name, each in node.arguments if name is None), DOTS)
     return None if fit in (DOTS, EMPTY) else (fit, scope.early(fit))
@@ -114,7 +93,7 @@ def _fitting(node: Call, scope: Scope) -> Value:
     )
     origin = Origin.of(id(binding.arguments[0].node) if arguments else 0, replace(node, arguments=arguments), scope)
     value = value.of_kind(replace(value.kind, value=origin))
-    return _differing(value, _IN_BACKTICKS) if _has_computed_predictor(origin, binding) else value
+    return differing(value, _IN_BACKTICKS) if _has_computed_predictor(origin, binding) else value
 
 
 def _has_computed_predictor(origin: Origin, binding: LibraryCall) -> bool:
@@ -153,7 +132,7 @@ def _is_offset(term: Expression) -> bool:
 @core_of("stats::update")
 def _update(node: Call, scope: Scope) -> Value:
     node = _keeping_offsets(_with_plain_options(node, scope), scope)
-    if (found := _fit_of(node, scope)) is None or is_formula(bare(found[0])):
+    if (found := fit_of(node, scope)) is None or is_formula(bare(found[0])):
         return LibraryCall(node, scope).value()
     fit = found[1]
     binding = LibraryCall(node, scope)
@@ -172,7 +151,7 @@ def _update(node: Call, scope: Scope) -> Value:
 
 @core_of("stats::step", "MASS::stepAIC")
 def _step(node: Call, scope: Scope) -> Value:
-    found = _fit_of(node, scope)
+    found = fit_of(node, scope)
     binding = LibraryCall(node, scope)
     value = binding.value()
     if found is None:
@@ -189,7 +168,7 @@ def _step(node: Call, scope: Scope) -> Value:
         value = replace(value, kind=replace(value.kind, entries={**value.kind.entries, "anova": path}))
     if binding.node("scope") is not None and _lacks_margins(found[1]):
         scope.effects.differences.append(_RECODED)
-        value = replace(value, kind=_differing(value, _RECODED).kind)
+        value = replace(value, kind=differing(value, _RECODED).kind)
     if not (changes := changes_since(found[1], scope)):
         return doubted(value, found[1], scope)
     return replace(value, named=(*value.named, ("changes", Mapped(tuple(changes.items())))))
@@ -210,20 +189,20 @@ def _lacks_margins(fit: Kind) -> bool:
 @around("stats::add1", "stats::drop1")
 def _single_terms(node: Call, scope: Scope, usual: Translation) -> Value:
     """R reads the data again, except to drop a term of a model that keeps its frame."""
-    found = _fit_of(node, scope)
+    found = fit_of(node, scope)
     refits = found is not None and (node.meaning == "stats::add1" or found[1].r_class in ("multinom", "polr"))
     value = usual(node, scope)
     if found is None or not refits:
         return value
     if changes_since(found[1], scope):
-        return _differing(value, CHANGED_DATA)
+        return differing(value, CHANGED_DATA)
     return doubted(value, found[1], scope)
 
 
 @around("stats::predict")
 def _predict(node: Call, scope: Scope, usual: Translation) -> Value:
     node = _with_plain_options(node, scope)
-    found = _fit_of(node, scope)
+    found = fit_of(node, scope)
     if found is None or not isinstance(origin := found[1].value, Origin):
         return usual(node, scope)
     has_new_rows = sum(name in (None, "object") or "newdata".startswith(name) for name, _ in node.arguments) > 1
@@ -242,7 +221,7 @@ def _predict(node: Call, scope: Scope, usual: Translation) -> Value:
     is_of_new_cases = has_new_rows and isinstance(interval, Constant) and str(interval.value).startswith("p")
     if is_of_new_cases and origin.argument("weights") is not None and "weights" not in dict(node.arguments):
         node = replace(node, arguments=(*node.arguments, ("weights", Constant(1.0))))  # as R assumes
-    return _differing(usual(node, scope), difference)
+    return differing(usual(node, scope), difference)
 
 
 def _learns_from_rows(formula: Expression) -> bool:
@@ -304,7 +283,7 @@ def _kinds_of_draws(node: Call, scope: Scope, usual: Translation) -> Value:
 @around("lmtest::bptest", "lmtest::dwtest", "MASS::boxcox")
 def _of_linear_model(node: Call, scope: Scope, usual: Translation) -> Value:
     """R fits the model itself, if it is given a formula."""
-    found = _fit_of(node, scope)
+    found = fit_of(node, scope)
     if found is None or written_formula(found[0], scope) is None or not can_deparse(found[0]):
         return usual(node, scope)
     fit = replace(
@@ -312,7 +291,7 @@ def _of_linear_model(node: Call, scope: Scope, usual: Translation) -> Value:
     )
     others = (each for each in node.arguments if each[0] != "data" and each[1] is not found[0])
     value = usual(replace(node, arguments=((None, fit), *others)), scope)
-    return value if node.meaning == "MASS::boxcox" else _named_data(value, deparse(found[0]))
+    return value if node.meaning == "MASS::boxcox" else named_data(value, deparse(found[0]))
 
 
 @around("MASS::boxcox")
@@ -329,7 +308,7 @@ def _box_cox(node: Call, scope: Scope, usual: Translation) -> Value:
 @around("stats::aov")
 def _of_linear_fit(node: Call, scope: Scope, usual: Translation) -> Value:
     """R takes a fit in the place of the formula."""
-    found = _fit_of(node, scope)
+    found = fit_of(node, scope)
     if found is None or len(node.arguments) > 1 or found[1].r_class not in ("lm", "aov"):
         return usual(node, scope)
     return scope.infer(call(PUBLIC["as_aov"], found[0]))
@@ -402,7 +381,7 @@ def _summary(node: Call, scope: Scope, usual: Translation) -> Value:
     unread = [
         name for name, _ in node.arguments if name and not any(each.startswith(name) for each in _SUMMARY_FORMALS)
     ]
-    if unread and (found := _fit_of(node, scope)) and (found[1].is_vector or found[1].is_matrix or found[1].is_frame):
+    if unread and (found := fit_of(node, scope)) and (found[1].is_vector or found[1].is_matrix or found[1].is_frame):
         scope.effects.notes += [f"R ignores the argument {name} of summary here, so it is left out." for name in unread]
         node = replace(node, arguments=tuple(each for each in node.arguments if each[0] not in unread))
     return usual(node, scope)
@@ -441,19 +420,11 @@ def _of_parts(node: Call, scope: Scope, usual: Translation) -> Value:
 
 def _as_parts(node: Expression, scope: Scope) -> Expression:
     match bare(node):
-        case Subscript(target, indices, _) if _is_surely_formula(target, scope):
+        case Subscript(target, indices, _) if is_surely_formula(target, scope):
             return Subscript(_as_parts(target, scope), indices, False)
-    if not _is_surely_formula(node, scope):
+    if not is_surely_formula(node, scope):
         return node
     return scope.node_for(invoke("formula_parts", scope.infer(node), kind=TEXTS))
-
-
-def _is_surely_formula(node: Expression, scope: Scope) -> bool:
-    node = bare(node)
-    if isinstance(node, Name):
-        variable = scope.variable(node.name)
-        return variable is not None and variable.kind.r_class in ("formula", "terms")
-    return is_formula(node) or isinstance(node, Call) and node.meaning in ("stats::formula", "stats::as.formula")
 
 
 @core_of("stats::terms")
@@ -494,118 +465,9 @@ def _of_cross_table(node: Call, scope: Scope, usual: Translation) -> Value:
     return value
 
 
-# Labels that show the arguments as they were written
-
-
-@around(*_ENTRY_NAMES)
-def _applying(node: Call, scope: Scope, usual: Translation) -> Value:
-    """A test that is applied to each entry names its data as R's loop does."""
-    binding = LibraryCall(node, scope)
-    test = binding.node("FUN")
-    value = usual(node, scope)
-    if not isinstance(test, Known | FunctionName) or test.record is None or test.record.name not in _TESTS:
-        return value
-    if not isinstance(value, Apply) or isinstance(test, Known) and scope.variable(test.name) is not None:
-        return value
-    further = [each.node for each in binding.arguments if each.parameter is None and each.given_name in (None, "y")]
-    is_by_rows = node.meaning == "base::by" and value.positional[0].kind.shape in (
-        "frame",
-        "named matrix",
-        "plain matrix",
-    )
-    names = [
-        "data[x, , drop = FALSE]" if is_by_rows else _ENTRY_NAMES[node.meaning],
-        *(deparse(each) for each in further[:1] if each != DOTS and can_deparse(each)),
-    ]
-    return replace(value, named=(*value.named, ("data_name", literal(" and ".join(names)))))
-
-
-@around(*_SECOND_DATA)
-def _naming_both(node: Call, scope: Scope, usual: Translation) -> Value:
-    """These tests name their data by another argument than `y`, or by `y` only if that is a sample."""
-    binding = LibraryCall(node, scope)
-    parameter, joint = _SECOND_DATA[node.meaning]
-    written = [each for name in ("x", parameter) if (each := binding.node(name)) is not None]
-    value = usual(node, scope)
-    if binding.formula is not None or not written or not all(map(can_deparse, written)):
-        return value
-    if node.meaning == "stats::ks.test" and (
-        isinstance(written[-1], Constant) or scope.early(written[-1]).shape == "function"
-    ):
-        written = written[:1]
-    return _named_data(value, joint.join(map(deparse, written)))
-
-
-def _named_data(test: Value, name: str) -> Value:
-    if not isinstance(test, Apply):
-        return test
-    return replace(test, named=tuple((dict(test.named) | {"data_name": literal(name)}).items()))
-
-
-def _with_data_names(node: Call, parameters: tuple[str, str], scope: Scope) -> Call:
-    """pROC's printouts show two arguments as they were written. A variable's name is found as the port runs."""
-    named = dict(node.arguments)
-    unnamed = (each for name, each in node.arguments if name is None)
-    written = [named.get(name) or next(unnamed, DOTS) for name in parameters]
-    is_plain = DOTS in written or EMPTY in written or all(isinstance(each, Name) for each in written)
-    if is_plain or "data" in named or _is_surely_formula(written[0], scope) or not all(map(can_deparse, written)):
-        return node
-    labels = call("base::c", *(Constant(deparse(each)) for each in written))
-    return replace(node, arguments=(*node.arguments, ("data.names", labels)))
-
-
-@around("pROC::roc")
-def _curve(node: Call, scope: Scope, usual: Translation) -> Value:
-    value = usual(_with_data_names(node, ("response", "predictor"), scope), scope)
-    if "plot" not in dict(node.arguments):
-        return value
-    return value.of_kind(replace(value.kind, printout_differs="R's call also lists the arguments for the picture."))
-
-
-@around("pROC::roc.test")
-def _test_of_curves(node: Call, scope: Scope, usual: Translation) -> Value:
-    return usual(_with_data_names(node, ("roc1", "roc2"), scope), scope)
-
-
-@r_translation("pROC::plot.roc", "pROC::lines.roc", traits=Trait.STARTS_PICTURE)
-def _drawn_curve(node: Call, scope: Scope) -> Value:
-    """These are `plot` of a curve, which they make themselves if they are given the response and the scores."""
-    arguments = node.arguments
-    match arguments:
-        case ((None, response), (None, predictor), *others):
-            arguments = ((None, call("pROC::roc", response, predictor)), *others)
-    if node.function.endswith("lines.roc"):
-        arguments = (*arguments, ("add", Constant(True)))
-    return scope.infer(replace(call("base::plot"), arguments=arguments))
-
-
 @r_translation("stats::screeplot", traits=Trait.STARTS_PICTURE)
 def _scree(node: Call, scope: Scope) -> Value:
     return scope.infer(replace(call("base::plot"), arguments=node.arguments))
-
-
-@around("graphics::lines")
-def _added_curve(node: Call, scope: Scope, usual: Translation) -> Value:
-    found = _fit_of(node, scope)
-    if found is None or found[1].r_class != "roc":
-        return usual(node, scope)
-    return scope.infer(replace(call("base::plot"), arguments=(*node.arguments, ("add", Constant(True)))))
-
-
-@r_translation("pROC::ci")
-def _interval_of_curve(node: Call, scope: Scope) -> Value:
-    """By default it is that of the area."""
-    arguments = tuple(each for each in node.arguments if each != ("of", Constant("auc")))
-    return scope.infer(replace(call("pROC::ci.auc"), arguments=arguments))
-
-
-@around("pROC::ci.auc")
-def _interval_of_area(node: Call, scope: Scope, usual: Translation) -> Value:
-    """pROC makes the curve itself, if it is given the response and the scores."""
-    match node.arguments:
-        case ((None, response), (None, predictor), *others) if not isinstance(predictor, Constant):
-            node = replace(node, arguments=((None, call("pROC::roc", response, predictor)), *others))
-    return usual(node, scope)
 
 
 @around("base::attr")

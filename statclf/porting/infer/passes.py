@@ -1,7 +1,17 @@
 """Inference over a whole script, repeated until what it assumes of the script's functions is what it finds."""
 
 # These register the rules for each kind of node, and the translations.
-from statclf.porting.infer import collecting, dates, files, loops, models, replacements, subscripts, translations  # noqa: F401
+from statclf.porting.infer import (  # noqa: F401
+    collecting,
+    curves,
+    dates,
+    files,
+    loops,
+    models,
+    replacements,
+    subscripts,
+    translations,
+)
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.script import Findings, Outline, Script
 from statclf.porting.infer.statements import step
