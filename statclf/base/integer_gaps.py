@@ -32,6 +32,11 @@ def with_gaps(integers: np.ndarray, is_missing: np.ndarray) -> np.ndarray:
     return np.where(is_missing, MISSING_INTEGER, integers)
 
 
+def as_integers(whole: np.ndarray, is_missing: np.ndarray) -> np.ndarray:
+    """Whole numbers as R's integers, which are floats only if some are missing."""
+    return with_gaps(whole, is_missing) if is_missing.any() else whole.astype(np.int64)
+
+
 def check_exact(values: Array) -> None:
     """Refuse integers that floats would round. Such numbers are mostly identifiers, of which two would become one."""
     if values.dtype.kind == "i" and ((values > _LARGEST_EXACT) | (values < -_LARGEST_EXACT)).any():

@@ -8,7 +8,7 @@ import numpy as np
 
 from statclf.base.flags import as_flag
 from statclf.base.indexing.replacing import replace1
-from statclf.base.integer_gaps import MISSING_INTEGER
+from statclf.base.integer_gaps import as_integers
 from statclf.base.sets import duplicated, is_in
 from statclf.base.shapes import dim, length
 from statclf.base.structure import str_
@@ -60,10 +60,6 @@ def col(x: object) -> np.ndarray:
     return _indices(x, 1)
 
 
-def _as_integers(places: np.ndarray, is_missing: np.ndarray) -> np.ndarray:
-    return np.where(is_missing, MISSING_INTEGER, places) if is_missing.any() else places.astype(np.int64)
-
-
 @r_function(
     "base::max.col",
     returns=_PLACES,
@@ -77,7 +73,7 @@ def max_col(m: object, ties_method: str = "first") -> np.ndarray:
         places = values.argmax(axis=1) + 1
     else:
         places = values.shape[1] - values[:, ::-1].argmax(axis=1)
-    return _as_integers(places, np.isnan(values).any(axis=1))
+    return as_integers(places, np.isnan(values).any(axis=1))
 
 
 @r_function("base::findInterval", returns=_PLACES, traits=Trait.IGNORES_NAMES)
@@ -97,7 +93,7 @@ def findInterval(
     if as_flag(rightmost_closed, "rightmost_closed") and len(breaks):
         places[values == breaks[0 if is_open else -1]] = 1 if is_open else len(breaks) - 1
     places = places.clip(1, len(breaks) - 1) if as_flag(all_inside, "all_inside") else places
-    return _as_integers(places, np.isnan(values))
+    return as_integers(places, np.isnan(values))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from statclf.base.integer_gaps import MISSING_INTEGER, are_integers_with_gaps
+from statclf.base.integer_gaps import are_integers_with_gaps, as_integers
 from statclf.base.values import Cells, RValue, as_doubles, is_callable, plain_booleans
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.accepted import Array
@@ -81,8 +81,7 @@ def kind_of_paired(given: Iterable[Kind], values: Kind) -> Kind:
 
 def integers(numbers: np.ndarray) -> np.ndarray:
     """Whole floats as R's integers, which stay floats only if some are missing."""
-    is_missing = np.isnan(numbers)
-    return np.where(is_missing, MISSING_INTEGER, numbers) if is_missing.any() else numbers.astype(np.int64)
+    return as_integers(numbers, np.isnan(numbers))
 
 
 def booleans(truth: np.ndarray, is_missing: np.ndarray) -> Array:

@@ -19,7 +19,7 @@ from statclf.inputs.vectors import as_number, as_numbers
 from statclf.numerics.exact_tables import exact_p_value
 from statclf.rlang.records import Trait, r_function
 
-_FEW_EXPECTED = 5
+FEW_EXPECTED = 5
 _MOST_CASES = 10_000_000  # of an exact test, which holds a probability for each possible count
 
 
@@ -108,8 +108,8 @@ def chisq_test(
             correction = min(0.5, np.abs(observed - expected).min())
         method += " with Yates' continuity correction" if correction > 1e-10 else ""
     # Rounding can leave a count that is exactly at the limit just below it.
-    if (expected < _FEW_EXPECTED * (1 - 1e-12)).any():
-        warn(f"Some expected counts are below {_FEW_EXPECTED}, so the p-value may be far off. fisher_test is exact.")
+    if (expected < FEW_EXPECTED * (1 - 1e-12)).any():
+        warn(f"Some expected counts are below {FEW_EXPECTED}, so the p-value may be far off. fisher_test is exact.")
     statistic = np.sum((np.abs(observed - expected) - correction) ** 2 / expected)
 
     def shaped(values: np.ndarray, *, is_table: bool = cells.is_table) -> RValue:

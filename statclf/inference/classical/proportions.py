@@ -10,6 +10,7 @@ from statclf.base.flags import as_flag
 from statclf.base.tables import table
 from statclf.base.values import matrix_cells, matrix_of, numbers_of
 from statclf.errors import StatclfError, UnsupportedError, warn
+from statclf.inference.classical.counts import FEW_EXPECTED
 from statclf.inference.classical.samples import names_of
 from statclf.inference.test_result import (
     TEST,
@@ -25,8 +26,6 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_level, as_number, check_lengths
 from statclf.printing.numbers import as_character
 from statclf.rlang.records import Trait, r_function
-
-_FEW_EXPECTED = 5
 
 
 def _successes_and_trials(x: object, n: object) -> tuple[np.ndarray, np.ndarray]:
@@ -110,8 +109,8 @@ def prop_test(
     expected = np.outer(trials, [chance, 1 - chance])
     gaps = np.abs(successes - expected[:, :1].T).T
     correction = min(0.5, gaps.min()) if as_flag(correct, "correct") and groups <= 2 else 0
-    if (expected < _FEW_EXPECTED).any():
-        warn(f"Some expected counts are below {_FEW_EXPECTED}, so the p-value may be far off.")
+    if (expected < FEW_EXPECTED).any():
+        warn(f"Some expected counts are below {FEW_EXPECTED}, so the p-value may be far off.")
     with np.errstate(invalid="ignore"):
         statistic = np.sum((gaps - correction) ** 2 / expected)
     title = "1-sample proportions test" if groups == 1 else f"{groups}-sample test for equality of proportions"

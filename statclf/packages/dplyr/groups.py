@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from statclf.base.tibbles import Grouping, grouping_of, is_tibble, marked
+from statclf.base.tibbles import grouping_of, is_tibble, marked
 from statclf.base.values import Cells, check_size, joined
 from statclf.errors import StatclfError
 from statclf.inputs.snapshots import COPIES_ON_WRITE
@@ -66,11 +66,6 @@ def groups_of(frame: Frame, by: object = None) -> Groups:
     rows = _split(codes if by is None else pd.factorize(codes)[0])
     firsts = np.array([each[0] for each in rows], dtype=np.int64)
     return Groups(new_frame({name: key.take(firsts).values for name, key in keys.items()}, len(rows)), rows)
-
-
-def sorted_groups(frame: Frame, names: Sequence[str]) -> Groups:
-    """The groups of these columns, whatever groups the frame has."""
-    return groups_of(marked(frame.copy(deep=False), grouping=Grouping(tuple(names))))
 
 
 def _split(codes: np.ndarray, count: int = 0) -> list[np.ndarray]:

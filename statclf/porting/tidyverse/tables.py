@@ -8,14 +8,14 @@ from statclf.packages.tibble.adding import add_column, add_row
 from statclf.packages.tibble.making import tibble, tribble
 from statclf.packages.tidyr.expanding import crossing, expand_grid
 from statclf.packages.vectors import LOST_NAMES
-from statclf.porting.code import is_identifier
-from statclf.porting.infer.calls import STEP_KEYWORDS, LibraryCall, paired_by_position, r_translation, translates
+from statclf.porting.infer.calls import LibraryCall, paired_by_position, r_translation, translates
 from statclf.porting.infer.functions import applied, argument
 from statclf.porting.infer.operators import function_of
 from statclf.porting.infer.scope import Scope
 from statclf.porting.needs import EXACT, Need
 from statclf.porting.syntax import DOTS, Call, Unportable, bare, can_deparse, may_draw
 from statclf.porting.tidyverse.masks import among_columns, result_of
+from statclf.porting.tidyverse.verbs import first_keyword
 from statclf.porting.typed import Apply, Function, Listed, Mapped, Return, Value, every_node, invoke, literal
 from statclf.rlang.deparser import plain_name
 from statclf.rlang.kinds import FRAME, TIBBLE, UNKNOWN, Kind, Labels, LostNames
@@ -37,11 +37,8 @@ def gathering_call(node: Call, entries: Entries, options: Entries, kind: Kind) -
     """Named entries are keywords from the point where Python allows that, and before it are dicts."""
     every = [value for _, value in entries]
     entries = [(name, paired_by_position(value, every)) for name, value in entries]
-    start = len(entries)
-    taken = set(STEP_KEYWORDS)
-    while start and is_identifier(name := entries[start - 1][0]) and name not in taken and name[0] != "_":
-        taken.add(name)
-        start -= 1
+    names = [name for name, _ in entries]
+    start = first_keyword(names, (name for name in names if name.startswith("_")))  # Their options start so.
     positional = [Mapped(((name, value),)) if name else value for name, value in entries[:start]]
     result = applied(function_of(node.record), positional, [*entries[start:], *options])
     return replace(result, kind=kind, is_step=node.is_piped and bool(positional) and positional[0].kind.is_frame)

@@ -1,6 +1,7 @@
 """A call of a verb whose first argument is a frame, and whose others may speak of that frame's columns."""
 
 import inspect
+from collections.abc import Iterable
 from dataclasses import replace
 
 from statclf.packages.vectors import LOST_NAMES
@@ -182,14 +183,10 @@ class FrameCall:
 
     def _written_dots(self) -> tuple[list[Value], list[tuple[str, Value]]]:
         """Named ones are keywords from the point where Python allows that, and before it are dicts."""
-        start = len(self.dots)
-        taken = {*self.parameters, *STEP_KEYWORDS}
-        while start and (name := self.dots[start - 1][0]) and name not in taken and is_identifier(name):
-            taken.add(name)
-            start -= 1
         if self.record.calls:  # They are further arguments of the function that the verb is given.
             unnamed = [value for name, value in self.dots if not name]
             return unnamed, [(parameter_for(name), value) for name, value in self.dots if name]
+        start = first_keyword([name for name, _ in self.dots], self.parameters)
         positional: list[Value] = []
         for place, (name, value) in enumerate(self.dots[:start]):
             before = positional[-1] if place and name and self.dots[place - 1][0] else None
@@ -229,6 +226,16 @@ class FrameCall:
         ):
             kind = replace(kind, labels=Labels.NUMBERS)  # They would count from 0 if the frame's do.
         return replace(result, kind=kind, is_step=is_step, shown=shown)  # type: ignore[arg-type]
+
+
+def first_keyword(names: list[str], parameters: Iterable[str]) -> int:
+    """The place from which all these arguments can be Python's keywords, beside the function's own parameters."""
+    start = len(names)
+    taken = {*parameters, *STEP_KEYWORDS}
+    while start and is_identifier(name := names[start - 1]) and name not in taken:
+        taken.add(name)
+        start -= 1
+    return start
 
 
 def as_frame(kind: Kind, scope: Scope) -> Kind:
