@@ -21,7 +21,8 @@ def counts():
     rng = np.random.default_rng(1)
     x = normal_columns(rng, SIZE, 10)
     y = rng.negative_binomial(2, 2 / (2 + np.exp(1 + x @ rng.normal(size=10) / 6)))
-    data, work = frame(x, y), "`glm_nb`, 200,000 × 10"
+    data = frame(x, y)
+    work = "`glm_nb`, 200,000 × 10"
     ours = measure(lambda: printed(summary(glm_nb("y ~ .", data))).coefficients.Estimate)
     theirs = measure(lambda: sm.NegativeBinomial(y, sm.add_constant(x)).fit(disp=0).params[:-1])
     require_close("estimates", ours.answer, theirs.answer, 1e-4)
@@ -37,7 +38,8 @@ def ordered():
     rng = np.random.default_rng(1)
     x = normal_columns(rng, SIZE, 10)
     y = np.digitize(x @ rng.normal(size=10) / 3 + rng.logistic(size=SIZE), [-1.5, 0, 1.5])
-    data, work = frame(x, pd.Categorical(y, ordered=True)), "`polr`, 200,000 × 10, four classes"
+    data = frame(x, pd.Categorical(y, ordered=True))
+    work = "`polr`, 200,000 × 10, four classes"
     ours = measure(lambda: printed(summary(polr("y ~ .", data))).coefficients.iloc[:10, 0])
     theirs = measure(lambda: OrderedModel(y, x, distr="logit").fit(method="bfgs", disp=0).params[:10])
     require_close("estimates", ours.answer, theirs.answer, 1e-3)
@@ -60,9 +62,12 @@ def words():
     from sklearn.naive_bayes import MultinomialNB
 
     rng = np.random.default_rng(1)
-    texts, size, length = 100_000, 50_000, 80
+    texts = 100_000
+    size = 50_000
+    length = 80
     cells = np.repeat(np.arange(texts), length), (size * rng.random(texts * length) ** 3).astype(int)
-    x, y = scipy.sparse.csr_array((np.ones(texts * length, int), cells), (texts, size)), rng.integers(2, size=texts)
+    x = scipy.sparse.csr_array((np.ones(texts * length, int), cells), (texts, size))
+    y = rng.integers(2, size=texts)
     bag = BagOfWords(x, pd.Index([f"w{place}" for place in range(size)]), pd.RangeIndex(texts), False)
     ours = measure(lambda: predict(naiveBayes(bag, y, laplace=1), bag, type="prob"))
     theirs = measure(lambda: MultinomialNB().fit(x, y).predict_proba(x))
@@ -75,7 +80,8 @@ def one_record():
 
     x, y = logistic_data(5_000, 6)
     data = frame(x, y).assign(region=np.array(["east", "north", "south", "west"])[np.arange(len(y)) % 4])
-    fit, record = glm("y ~ .", binomial, data), data.iloc[1].to_dict()
+    fit = glm("y ~ .", binomial, data)
+    record = data.iloc[1].to_dict()
     columns = fit.model_matrix().to_numpy()[:, 1:]
     peer = LogisticRegression(C=np.inf, tol=1e-10).fit(columns, y)
     require_close("estimates", coef(fit), np.append(peer.intercept_, peer.coef_), 1e-5)
@@ -94,7 +100,8 @@ def files():
         )
         with tempfile.TemporaryDirectory() as folder:
             table.to_csv(path := f"{folder}/table.csv", index=False, na_rep="NA")
-            ours, theirs = measure(partial(read_csv, path)), measure(partial(pd.read_csv, path))
+            ours = measure(partial(read_csv, path))
+            theirs = measure(partial(pd.read_csv, path))
         require_close("values", *(each.answer.drop(columns="g").fillna(0) for each in (ours, theirs)), 1e-15)
         yield f"`read_csv`, {rows:,} × {columns:,}", "pandas", 1 / 3, ours, theirs
 

@@ -58,7 +58,8 @@ def ties():
     theirs = measure(lambda: KNeighborsClassifier(5).fit(x, y).predict(None))
     # The peer takes five of the tied rows where R takes all, so the reference is each point's own majority.
     cells = pd.DataFrame(x).assign(y=y).groupby([0, 1]).y
-    others, share = cells.transform("size") - 1, (cells.transform("sum") - y) / (cells.transform("size") - 1)
+    others = cells.transform("size") - 1
+    share = (cells.transform("sum") - y) / (cells.transform("size") - 1)
     is_clear = (others >= 5) & (share != 0.5)
     require_close("classes", np.asarray(ours.answer)[is_clear], share[is_clear] > 0.5, 0)
     yield "`knn_cv`, 20,000 rows of rounded values", "scikit-learn", 1, ours, theirs
@@ -74,7 +75,8 @@ def mixture():
         s.set_seed(1)
         return s.gaussian_mixture(x, 6, "separate")
 
-    ours, theirs = measure(fit), measure(partial(GaussianMixture(6, n_init=20, random_state=1).fit, x))
+    ours = measure(fit)
+    theirs = measure(partial(GaussianMixture(6, n_init=20, random_state=1).fit, x))
     if float(s.logLik(ours.answer)) < theirs.answer.score(x) * len(x):
         raise SystemExit("The mixture's likelihood is lower than the peer's.")
     yield "`gaussian_mixture`, 3,000 × 4, six components in three clusters", "scikit-learn, 20 starts", 1, ours, theirs

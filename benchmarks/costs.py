@@ -42,7 +42,8 @@ def scaling():
         title = f"From {rows:,} to {10 * rows:,} rows: {model}"
         heading(title, "Step", "Time", "With 10 × the rows", "Growth", "Memory", "With 10 × the rows", "Growth")
         data = simulate(10 * rows)
-        small, large = _steps(simulate(rows)), _steps(data)
+        small = _steps(simulate(rows))
+        large = _steps(data)
         for step, few, many in zip(small, small.values(), large.values(), strict=True):
             times = duration(few.seconds), duration(many.seconds), f"{many.seconds / few.seconds:.1f}"
             line(step, *times, size(few.peak), size(many.peak), f"{many.peak / few.peak:.1f}")

@@ -13,7 +13,9 @@ import pandas as pd
 from scipy.special import expit
 
 RSCRIPT = os.environ.get("RSCRIPT")
-RUNS, SECONDS = 3, 1.0  # after a warm-up, at least this many runs and this long in all; the best counts
+# After a warm-up, a timing takes at least this many runs and this long in all. The best run counts.
+RUNS = 3
+SECONDS = 1.0
 LONG = 10  # seconds, beyond which R's first run is its only one
 
 _R_MEASURE = """
@@ -41,7 +43,8 @@ class Measured(NamedTuple):
 
 def measure(run):
     """Memory is traced in a run of its own, since tracing slows Python down."""
-    answer, seconds = run(), []
+    answer = run()
+    seconds = []
     while len(seconds) < RUNS or sum(seconds) < SECONDS:
         start = time.perf_counter()
         run()
@@ -61,7 +64,8 @@ def measure_r(script, **arrays):
     if not RSCRIPT:
         return None
     with tempfile.TemporaryDirectory() as name:
-        folder, lines = Path(name), []
+        folder = Path(name)
+        lines = []
         for variable, values in arrays.items():
             np.asarray(values, dtype=float).T.tofile(folder / variable)
             lines.append(f'{variable} <- drop(matrix(readBin("{variable}", "double", {values.size}), {len(values)}))')
@@ -77,14 +81,16 @@ def measure_r(script, **arrays):
 
 def require_close(what, ours, theirs, tolerance):
     """Stop unless the answers agree, relative to the largest of them."""
-    ours, theirs = np.asarray(ours, dtype=float), np.asarray(theirs, dtype=float)
+    ours = np.asarray(ours, dtype=float)
+    theirs = np.asarray(theirs, dtype=float)
     gap = np.abs(ours - theirs).max() / np.abs(theirs).max() if ours.shape == theirs.shape else np.inf
     if not gap <= tolerance:
         raise SystemExit(f"The answers disagree: {what} differ by {gap:.1e}, and {tolerance:.0e} is allowed.")
 
 
 def normal_columns(rng, rows, columns, correlation=0.0):
-    own, shared = rng.normal(size=(rows, columns)), rng.normal(size=(rows, 1))
+    own = rng.normal(size=(rows, columns))
+    shared = rng.normal(size=(rows, 1))
     return np.sqrt(1 - correlation) * own + np.sqrt(correlation) * shared
 
 

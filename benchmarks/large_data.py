@@ -14,8 +14,11 @@ from harness import duration, frame, heading, line, outcomes, size
 
 from statclf import binomial, glm, summary
 
-FILES, ROWS_A_FILE, COLUMNS = 200, 125_000, 20
-WORKERS, LIMIT = 2, 500e6
+FILES = 200
+ROWS_A_FILE = 125_000
+COLUMNS = 20
+WORKERS = 2
+LIMIT = 500e6
 TRUTH = np.linspace(-0.5, 0.5, COLUMNS)
 
 
@@ -54,7 +57,8 @@ def large_data():
             start = time.perf_counter()
             report = summary(glm("y ~ .", binomial, dd.read_parquet(folder)))
             repr(report)
-            seconds, workers = time.perf_counter() - start, client.run(peak_memory).values()
+            seconds = time.perf_counter() - start
+            workers = client.run(peak_memory).values()
     estimates, errors = report.coefficients.to_numpy()[:, :2].T
     if not (np.abs(estimates - [0, *TRUTH]) < 5 * errors).all():
         raise SystemExit("The estimates are far from the coefficients that made the data.")

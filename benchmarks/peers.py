@@ -46,7 +46,8 @@ def factor_data(rows):
     """Five numbers, and text factors of 200, 50 and 10 levels."""
     rng = np.random.default_rng(1)
     x = normal_columns(rng, rows, 5)
-    eta, factors = x @ rng.normal(size=5) / 3, {}
+    eta = x @ rng.normal(size=5) / 3
+    factors = {}
     for name, levels in ("a", 200), ("b", 50), ("c", 10):
         codes = rng.integers(levels, size=rows)
         eta += rng.normal(size=levels)[codes] / 3
@@ -58,7 +59,8 @@ def small():
     import statsmodels.api as sm
     import statsmodels.formula.api as smf
 
-    data, work = frame(*logistic_data(1_250, 6)), "Logistic, 1,250 × 6"
+    data = frame(*logistic_data(1_250, 6))
+    work = "Logistic, 1,250 × 6"
     formula = "y ~ " + " + ".join(data.columns[:-1])
 
     def statsmodels():
@@ -66,7 +68,8 @@ def small():
         str(fit.summary())
         return np.column_stack([fit.params, fit.bse])
 
-    ours, theirs = our_logistic(data, formula), measure(statsmodels)
+    ours = our_logistic(data, formula)
+    theirs = measure(statsmodels)
     require_close("estimates and errors", ours.answer.iloc[:, :2], theirs.answer, 1e-5)
     yield work, "statsmodels `glm` and `summary`", 5, ours, theirs
     script = f"""
@@ -93,7 +96,8 @@ def dense_logistic(rows, columns, targets):
 def factors():
     from glum import GeneralizedLinearRegressor
 
-    data, formula = factor_data(500_000), "y ~ x0 + x1 + x2 + x3 + x4 + a + b + c"
+    data = factor_data(500_000)
+    formula = "y ~ x0 + x1 + x2 + x3 + x4 + a + b + c"
     data = data.astype(dict.fromkeys("abc", "category"))
 
     def glum():
@@ -102,7 +106,8 @@ def factors():
         str(table)
         return table
 
-    ours, theirs = our_logistic(data, formula), measure(glum)
+    ours = our_logistic(data, formula)
+    theirs = measure(glum)
     require_close("estimates", ours.answer.iloc[:, 0], theirs.answer.coef, 1e-3)
     require_close("standard errors", ours.answer.iloc[:, 1], theirs.answer.se, 1e-3)
     yield "Logistic, 500,000 rows, 5 numbers, factors of 200, 50 and 10", "glum with standard errors", 3, ours, theirs
@@ -127,7 +132,9 @@ def neighbours(training, test, columns, target):
     from sklearn.neighbors import KNeighborsClassifier
 
     x, y = logistic_data(training + test, columns)
-    known, new, classes = x[:training], x[training:], y[:training]
+    known = x[:training]
+    new = x[training:]
+    classes = y[:training]
     ours = measure(partial(knn, pd.DataFrame(known), pd.DataFrame(new), pd.Series(classes), k=5))
     theirs = measure(lambda: KNeighborsClassifier(5, n_jobs=-1).fit(known, classes).predict(new))
     # As in R, a row within a relative 1e-4 of the fifth squared distance may vote too. All other votes must agree.
@@ -167,5 +174,6 @@ def report(benchmarks):
                 continue
             ratio = theirs.seconds / ours.seconds
             goal = "none" if target is None else f"{target:.2g}, missed" if ratio < target else f"{target:.2g}"
-            times, peaks = map(duration, (ours.seconds, theirs.seconds)), map(size, (ours.peak, theirs.peak))
+            times = map(duration, (ours.seconds, theirs.seconds))
+            peaks = map(size, (ours.peak, theirs.peak))
             line(work, peer, *times, f"{ratio:.2f}", goal, *peaks)

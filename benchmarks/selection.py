@@ -49,7 +49,8 @@ def stepwise():
             eta = x[:, :8] @ rng.normal(size=8) / 2
             data = frame(x, eta + rng.normal(size=rows) if model == "Linear" else outcomes(rng, eta))
             fit = lm("y ~ .", data) if model == "Linear" else glm("y ~ .", "binomial", data)
-            ours, cells = measure(partial(step, fit, direction=direction, trace=0)), (SKIPPED, "")
+            ours = measure(partial(step, fit, direction=direction, trace=0))
+            cells = (SKIPPED, "")
             if theirs := measure_r(_R_STEP.format(r_fit, direction), d=data):
                 require_close("chosen terms", data.columns.isin(ours.answer.terms.term_labels), theirs.answer, 0)
                 cells = duration(theirs.seconds), f"{theirs.seconds / ours.seconds:.0f}"
@@ -60,7 +61,8 @@ def _violation(x, y, family, lambdas, coefficients):
     """`coefficients` has a column for each class and lambda, with lambda running fastest."""
     targets = np.eye(y.max() + 1)[y] if family == "multinomial" else y[:, None]
     mean = x.mean(axis=0)[:, None]
-    scale, worst = np.sqrt((x**2).mean(axis=0)[:, None] - mean**2), 0
+    scale = np.sqrt((x**2).mean(axis=0)[:, None] - mean**2)
+    worst = 0
     for place, lambda_ in enumerate(lambdas):
         beta = coefficients[:, place :: len(lambdas)]
         residuals = targets - _MEANS[family](beta[0] + x @ beta[1:])
@@ -80,9 +82,11 @@ def _paths(title, given, x, y, family, tight):
     for program, options in ("statclf, default", {}), ("statclf, `thresh=1e-7`", {"thresh": 1e-7}):
         ours = measure(partial(glmnet, given, y, family, **options))
         report(program, ours, ours.answer.lambda_, coef(ours.answer).to_numpy())
-    reading, matrix = "", x
+    reading = ""
+    matrix = x
     if sparse.issparse(x):
-        reading, matrix = "x <- sparseMatrix(x[, 1] + 1, x[, 2] + 1, x = x[, 3])", np.column_stack(sparse.find(x))
+        reading = "x <- sparseMatrix(x[, 1] + 1, x[, 2] + 1, x = x[, 3])"
+        matrix = np.column_stack(sparse.find(x))
     for program, thresh in ("R, default", 1e-7), (f"R, `thresh = {tight}`", tight):
         if not (theirs := measure_r(_R_PATH.format(reading, family, thresh), x=matrix, y=y)):
             line(program, SKIPPED, "", "")
@@ -106,7 +110,8 @@ def lasso():
 def text():
     """Words follow Zipf's law. One in fifty is drawn from the 200 words of the text's class."""
     rng = np.random.default_rng(1)
-    classes, chances = rng.integers(3, size=5_000), 1 / np.arange(1, 120_001)
+    classes = rng.integers(3, size=5_000)
+    chances = 1 / np.arange(1, 120_001)
     words = rng.choice(len(chances), (len(classes), 120), p=chances / chances.sum())
     topical = 300 + 200 * classes[:, None] + rng.integers(200, size=words.shape)
     words = np.where(rng.random(words.shape) < 0.02, topical, words)

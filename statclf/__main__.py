@@ -11,7 +11,9 @@ from pathlib import Path
 from statclf.errors import StatclfError
 from statclf.whole_files import write_whole
 
-ALL_PORTED, SOME_NOT_PORTED, FAILED = 0, 1, 2
+ALL_PORTED = 0
+SOME_NOT_PORTED = 1
+FAILED = 2
 
 
 def _parser() -> argparse.ArgumentParser:

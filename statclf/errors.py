@@ -78,9 +78,11 @@ _are_errors = ContextVar("are_errors", default=False)
 
 def user_frame() -> tuple[FrameType, int]:
     """The nearest frame outside the package, and its distance from this function's caller."""
-    frame, distance = sys._getframe(1), 0
+    frame = sys._getframe(1)
+    distance = 0
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _NOT_THE_USER:
-        frame, distance = frame.f_back, distance + 1
+        frame = frame.f_back
+        distance = distance + 1
     return frame, distance
 
 

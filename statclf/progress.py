@@ -137,7 +137,8 @@ class _TerminalBar(_Bar):
         self.shown.refresh()
 
     def _clear(self) -> None:
-        shown, self.shown = self.shown, None
+        shown = self.shown
+        self.shown = None
         if shown is not None:
             shown.close()
             self.stream.flush()
@@ -155,7 +156,9 @@ class _Shared:
     """A stream that shares the screen with the bar. tqdm's `delay` only puts a bar off, and prints would break it."""
 
     def __init__(self, stream: Any, bar: _TerminalBar) -> None:
-        self._stream, self._bar, self._process = stream, bar, os.getpid()
+        self._stream = stream
+        self._bar = bar
+        self._process = os.getpid()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)

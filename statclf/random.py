@@ -168,9 +168,11 @@ def _shuffled(n: int, size: int) -> np.ndarray:
     if n <= _SMALL_URN and not _stream.rounding:
         return _shuffled_small(n, size)
     urn = np.arange(n) if is_compiled(size, _draw_from_urn) else _Urn()
-    drawn, count = np.empty(size, dtype=np.int64), 0
+    drawn = np.empty(size, dtype=np.int64)
+    count = 0
     while count < size:
-        wanted, left = size - count, n - count
+        wanted = size - count
+        left = n - count
         if _stream.rounding:
             candidates = (np.arange(left, left - wanted, -1) * uniforms(wanted)).astype(np.int64)
         else:
@@ -201,8 +203,10 @@ def _draw_from_urn(urn: np.ndarray | _Urn, left: int, candidates: Iterable[int],
     count = 0
     for place in candidates:
         if place < left:
-            drawn[count], urn[place] = urn[place], urn[left - 1]
-            count, left = count + 1, left - 1
+            drawn[count] = urn[place]
+            urn[place] = urn[left - 1]
+            count = count + 1
+            left = left - 1
     return count
 
 
@@ -214,21 +218,26 @@ def _weighted(prob: np.ndarray, size: int, replace: bool) -> np.ndarray:
     weights = prob[order]
     if replace:
         return order[np.searchsorted(np.cumsum(weights[:-1]), uniforms(size))]
-    drawn, mass = np.empty(size, dtype=np.int64), 1.0
+    drawn = np.empty(size, dtype=np.int64)
+    mass = 1.0
     for i, chance in enumerate(uniforms(size)):
         last = len(order) - 1 - i
         place = np.searchsorted(np.cumsum(weights[:last]), mass * chance)
-        drawn[i], mass = order[place], mass - weights[place]
-        order[place:last], weights[place:last] = order[place + 1 : last + 1], weights[place + 1 : last + 1]
+        drawn[i] = order[place]
+        mass = mass - weights[place]
+        order[place:last] = order[place + 1 : last + 1]
+        weights[place:last] = weights[place + 1 : last + 1]
     return drawn
 
 
 def _heaviest_first(weight: np.ndarray) -> np.ndarray:
     """Heapsort, because a seeded sample depends on the order in which it leaves equal weights."""
-    heap, size = np.arange(len(weight)), len(weight)
+    heap = np.arange(len(weight))
+    size = len(weight)
     # The first turns build the heap, and each of the others moves its lightest item to the end.
     for turn in range(size + size // 2 - 1, 0, -1):
-        place, end = max(turn - size, 0), min(turn, size)
+        place = max(turn - size, 0)
+        end = min(turn, size)
         item = heap[place] if turn >= size else heap[end]
         if turn < size:
             heap[end] = heap[0]
@@ -238,7 +247,8 @@ def _heaviest_first(weight: np.ndarray) -> np.ndarray:
                 child += 1
             if weight[item] <= weight[heap[child]]:
                 break
-            heap[place], place = heap[child], child
+            heap[place] = heap[child]
+            place = child
         heap[place] = item
     return heap
 
@@ -247,7 +257,8 @@ def _by_alias(prob: np.ndarray, size: int) -> np.ndarray:
     """Walker's method (Ripley 1987, Stochastic Simulation): n equal cells, each shared by at most two items."""
     n = len(prob)
     share = n * prob
-    light, heavy = np.flatnonzero(share < 1), np.flatnonzero(share >= 1)
+    light = np.flatnonzero(share < 1)
+    heavy = np.flatnonzero(share >= 1)
     alias = run_loop(n, _fill_cells, share, np.concatenate([light, heavy[::-1]]), len(light))
     u, cell = np.modf(n * uniforms(size)) if _stream.rounding else _uniforms_and_cells(n, size)
     cell = cell.astype(np.int64, copy=False)
@@ -270,24 +281,32 @@ def _uniforms_and_cells(n: int, size: int) -> tuple[np.ndarray, np.ndarray]:
     """R draws a cell by rejection and then a uniform, in turns. No more words are taken than are sure to be needed."""
     bits = (n - 1).bit_length()
     words_of_cell = bits // 16 + 1
-    cells, chances, count = np.empty(size, dtype=np.int64), np.empty(size, dtype=np.int64), 0
+    cells = np.empty(size, dtype=np.int64)
+    chances = np.empty(size, dtype=np.int64)
+    count = 0
     words = np.empty(0, dtype=np.int64)
     while count < size:
         needed = min(size - count, _BATCH) * (words_of_cell + 1) - len(words)
         words = np.append(words, _stream.words.random_raw(needed).view(np.int64))
         found, used = run_loop(size, _read_cells, words, n, bits, cells[count:], chances[count:])
-        count, words = count + found, words[used:]
+        count = count + found
+        words = words[used:]
     return np.maximum(chances * _WORD, _SMALLEST), cells
 
 
 def _read_cells(words: np.ndarray, n: int, bits: int, cells: np.ndarray, chances: np.ndarray) -> tuple[int, int]:
-    count, used, width = 0, 0, bits // 16 + 1
+    count = 0
+    used = 0
+    width = bits // 16 + 1
     while used + width < len(words):
         cell = 0
         for at in range(used, used + width):
             cell = cell << 16 | words[at] >> 16
-        cell, used = cell & ((1 << bits) - 1), used + width
+        cell = cell & ((1 << bits) - 1)
+        used = used + width
         if cell < n:
-            cells[count], chances[count] = cell, words[used]
-            count, used = count + 1, used + 1
+            cells[count] = cell
+            chances[count] = words[used]
+            count = count + 1
+            used = used + 1
     return count, used

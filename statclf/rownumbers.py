@@ -77,7 +77,8 @@ class RowNumbers:
 
     def __neg__(self) -> "RowNumbers":
         opposite = RowNumbers(-self._numbers)
-        opposite._excludes, opposite._opposite = not self._excludes, self
+        opposite._excludes = not self._excludes
+        opposite._opposite = self
         return opposite
 
     def __invert__(self) -> NoReturn:
@@ -107,7 +108,8 @@ class RowNumbers:
                 for start in range(0, len(texts), per_line)
                 for line in (self._names, texts)
             )
-        width, margin = max(map(len, texts)), len(f"[{len(texts)}]")
+        width = max(map(len, texts))
+        margin = len(f"[{len(texts)}]")
         per_line = max(1, (settings.width - margin) // (width + 1))
         return "\n".join(
             " ".join([f"[{start + 1}]".rjust(margin), *(text.rjust(width) for text in texts[start : start + per_line])])
@@ -132,13 +134,22 @@ class RowNumbers:
         return float(int(self))
 
     __eq__, __ne__ = _forward(operator.eq), _forward(operator.ne)  # type: ignore[assignment]
-    __lt__, __le__ = _forward(operator.lt), _forward(operator.le)
-    __gt__, __ge__ = _forward(operator.gt), _forward(operator.ge)
-    __add__, __radd__ = _forward(operator.add), _reflected(operator.add)
-    __sub__, __rsub__ = _forward(operator.sub), _reflected(operator.sub)
-    __mul__, __rmul__ = _forward(operator.mul), _reflected(operator.mul)
-    __truediv__, __rtruediv__ = _forward(operator.truediv), _reflected(operator.truediv)
-    __floordiv__, __rfloordiv__ = _forward(operator.floordiv), _reflected(operator.floordiv)
-    __mod__, __rmod__ = _forward(operator.mod), _reflected(operator.mod)
+    __lt__ = _forward(operator.lt)
+    __le__ = _forward(operator.le)
+    __gt__ = _forward(operator.gt)
+    __ge__ = _forward(operator.ge)
+    __add__ = _forward(operator.add)
+    __radd__ = _reflected(operator.add)
+    __sub__ = _forward(operator.sub)
+    __rsub__ = _reflected(operator.sub)
+    __mul__ = _forward(operator.mul)
+    __rmul__ = _reflected(operator.mul)
+    __truediv__ = _forward(operator.truediv)
+    __rtruediv__ = _reflected(operator.truediv)
+    __floordiv__ = _forward(operator.floordiv)
+    __rfloordiv__ = _reflected(operator.floordiv)
+    __mod__ = _forward(operator.mod)
+    __rmod__ = _reflected(operator.mod)
     # Integer powers would overflow silently.
-    __pow__, __rpow__ = _forward(np.float_power), _reflected(np.float_power)
+    __pow__ = _forward(np.float_power)
+    __rpow__ = _reflected(np.float_power)

@@ -67,7 +67,8 @@ def watch(monkeypatch):
 
 @pytest.fixture
 def bars(monkeypatch):
-    made, begin = [], progress._Bar.__init__
+    made = []
+    begin = progress._Bar.__init__
     monkeypatch.setattr(progress._Bar, "__init__", lambda bar, *labels: made.append(bar) or begin(bar, *labels))
     return made
 
@@ -121,7 +122,8 @@ def test_only_the_outermost_work_has_a_bar_and_it_counts_to_its_total(name, watc
 
 @pytest.mark.parametrize("name", WORK)
 def test_results_do_not_depend_on_the_threads(name):
-    results, blas = [], threadpool_info()
+    results = []
+    blas = threadpool_info()
     for threads in (1, 3):
         st.options(threads=threads)
         st.set_seed(1)
@@ -154,7 +156,8 @@ def test_an_error_clears_the_bar_and_leaves_all_as_found(error, watch, bars):
         terminal.wait_for_bar()
         raise error
 
-    fit, terminal = linear(), watch()
+    fit = linear()
+    terminal = watch()
     found = threadpool_info(), st.options(), list(warnings.filters)
     with pytest.raises(error):
         st.cross_validate(fit, select=stop)
@@ -178,7 +181,8 @@ def test_an_error_in_compiled_work_reaches_the_caller():
 
 
 def test_ctrl_c_does_not_wait_for_compiled_work():
-    release, ended = threading.Event(), threading.Event()
+    release = threading.Event()
+    ended = threading.Event()
 
     def work():
         _thread.interrupt_main()

@@ -57,7 +57,8 @@ TARGETS = {
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("model", CLASSIFIERS, ids=lambda model: model.__name__)
 def test_probabilities_follow_the_sorted_classes(model, target):
-    y, arguments = TARGETS[target], CLASSIFIERS[model]
+    y = TARGETS[target]
+    arguments = CLASSIFIERS[model]
     s.set_seed(1)
     fitted = pickle.loads(pickle.dumps(clone(FormulaClassifier(model, FORMULA, **arguments)).fit(X, y)))
     assert_array_equal(fitted.classes_, np.unique(y))
@@ -116,7 +117,8 @@ def test_a_search_over_models_formulas_and_new_arguments():
 
 
 def test_pipelines_pass_arrays_or_frames():
-    numbers, expected = X[["x", "z"]], FormulaClassifier(s.glm, "~ x").fit(X, HIGH).predict_proba(X)
+    numbers = X[["x", "z"]]
+    expected = FormulaClassifier(s.glm, "~ x").fit(X, HIGH).predict_proba(X)
     for output, formula in (("default", "~ x0"), ("pandas", "~ x")):
         pipeline = make_pipeline(StandardScaler().set_output(transform=output), FormulaClassifier(s.glm, formula))
         assert_allclose(pipeline.fit(numbers, HIGH).predict_proba(numbers), expected)
@@ -134,7 +136,8 @@ def test_columns_go_by_name_or_else_by_position():
 
 def test_polars_frames():
     pl = pytest.importorskip("polars")
-    frame, y = pl.DataFrame(X.to_dict("list")), np.where(HIGH, "a", "B")
+    frame = pl.DataFrame(X.to_dict("list"))
+    y = np.where(HIGH, "a", "B")
     for formula in ("~ .", "~ x + f"):
         model = FormulaClassifier(s.glm, formula)
         scores = cross_val_score(model, frame, pl.Series(y), cv=3, scoring="neg_log_loss", error_score="raise")
@@ -143,7 +146,8 @@ def test_polars_frames():
 
 def test_no_column_is_taken_for_the_response():
     named = X.set_axis(["y", "y_", "y__"], axis=1)
-    before, expected = named.copy(), FormulaRegressor(s.lm).fit(X, NUMBERS).predict(X)
+    before = named.copy()
+    expected = FormulaRegressor(s.lm).fit(X, NUMBERS).predict(X)
     assert_allclose(FormulaRegressor(s.lm).fit(named, NUMBERS).predict(named), expected)
     pd.testing.assert_frame_equal(named, before)
     with pytest.raises(StatclfError, match="'y'"):
@@ -164,7 +168,9 @@ def test_the_response_keeps_its_name_if_no_predictor_has_it(name, formula, fitte
 
 @pytest.mark.parametrize("model", [s.lda, s.qda, s.naiveBayes, s.knn_model, s.logistic_gd])
 def test_a_model_without_weights_repeats_rows_and_so_can_be_bagged(model):
-    counts, numbers, y = np.arange(90) % 3, X[["x", "z"]], np.asarray(HIGH)
+    counts = np.arange(90) % 3
+    numbers = X[["x", "z"]]
+    y = np.asarray(HIGH)
     rows = np.repeat(np.arange(90), counts)
     expected = FormulaClassifier(model).fit(numbers.iloc[rows], y[rows]).predict_proba(numbers)
     assert_allclose(FormulaClassifier(model).fit(numbers, y, counts).predict_proba(numbers), expected)
@@ -234,7 +240,8 @@ def test_glmnet_takes_a_sparse_matrix(estimator):
 
 def test_an_attribute_of_the_users_is_no_parameter():
     estimator = FormulaRegressor(s.knn_model, "~ x")
-    estimator.note, estimator.k = "mine", 3
+    estimator.note = "mine"
+    estimator.k = 3
     assert clone(estimator).get_params() == {"model": s.knn_model, "formula": "~ x", "k": 3}
     assert estimator.fit(X, NUMBERS).fit_.k == 3
 

@@ -25,7 +25,8 @@ def transcript(name):
 
 @pytest.mark.parametrize("path", VIGNETTES, ids=lambda path: path.stem)
 def test_vignette_prints_its_transcript_and_saves_its_pictures(path, capsys, tmp_path, monkeypatch):
-    notebook, script = jupytext.read(path), path.read_text("utf-8")
+    notebook = jupytext.read(path)
+    script = path.read_text("utf-8")
     assert notebook.metadata["jupytext"]["text_representation"]["format_name"] == "percent"
     assert (notebook.cells[0].cell_type, notebook.cells[0].source[:2]) == ("markdown", "# ")
     cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]

@@ -21,7 +21,8 @@ def test_the_package_never_swaps_the_filters_of_the_process():
 
 
 def test_a_hold_does_not_reach_another_thread():
-    began, ends = threading.Event(), threading.Event()
+    began = threading.Event()
+    ends = threading.Event()
 
     def hold():
         with holding_warnings():

@@ -24,7 +24,8 @@ right.set_title('plot_effect(fit, "balance", by="student")', family="monospace",
 figure.savefig(HERE / "boundary-and-effect.png", dpi=90)
 
 for page in HERE.parent.glob("*.md"):
-    examples, namespace = EXAMPLE.findall(page.read_text("utf-8")), {}
+    examples = EXAMPLE.findall(page.read_text("utf-8"))
+    namespace = {}
     for code, name in examples if any(name for _, name in examples) else []:
         exec(code, namespace)
         if name:

@@ -97,7 +97,8 @@ def bag_of_words(texts: Any, binary: bool = False, min_count: int = 1) -> BagOfW
     Bag of words: 2 texts by 5 words, with 6 nonzero counts
     Vocabulary: cash, now, see, win, you
     """
-    binary, min_count = as_flag(binary, "binary"), as_count(min_count, "min_count")
+    binary = as_flag(binary, "binary")
+    min_count = as_count(min_count, "min_count")
     texts, index = _read(texts, "texts")
     column_of: dict[str, int] = {}
     columns = [[column_of.setdefault(word, len(column_of)) for word in words] for words in _words(texts)]

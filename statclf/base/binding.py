@@ -343,7 +343,8 @@ def _row_labels(given: Named, blocks: list[pd.DataFrame]) -> pd.Index:
         return index
     texts = name_texts(labels).tolist()
     index = pd.Index(texts)
-    taken, repeats = set(texts), dict.fromkeys(texts, 0)
+    taken = set(texts)
+    repeats = dict.fromkeys(texts, 0)
     for place in np.flatnonzero(index.duplicated()):
         stem = texts[place]
         while texts[place] in taken:

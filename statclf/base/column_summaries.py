@@ -94,7 +94,9 @@ class FrameSummary(Printout):
     """The summary of each column, read by name: `s["Lag1"]["Median"]`."""
 
     def __init__(self, names: list[Any], columns: list[ColumnSummary], digits: int | None) -> None:
-        self._names, self.column_summaries, self._digits = names, columns, digits
+        self._names = names
+        self.column_summaries = columns
+        self._digits = digits
 
     def __getitem__(self, name: Any) -> ColumnSummary:
         if name not in self._names:

@@ -43,8 +43,10 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
     >>> rprint(cor(mtcars.mpg, mtcars.wt))
     [1] -0.8676594
     """
-    use, method = one_of(use, "use", _USES), one_of(method, "method", ("pearson", "kendall", "spearman"))
-    x, y = as_pandas(x), as_pandas(y)
+    use = one_of(use, "use", _USES)
+    method = one_of(method, "method", ("pearson", "kendall", "spearman"))
+    x = as_pandas(x)
+    y = as_pandas(y)
     if y is None and is_flat(x):
         raise StatclfError("cor needs two vectors, or a matrix or data frame.")
     left = _columns(x, "x")
@@ -76,13 +78,15 @@ def _usable_rows(a: np.ndarray, b: np.ndarray, use: str) -> tuple[np.ndarray, np
 
 
 def _pairwise(a: np.ndarray, b: np.ndarray, method: str) -> tuple[np.ndarray, bool]:
-    r, any_constant = np.empty((a.shape[1], b.shape[1])), False
+    r = np.empty((a.shape[1], b.shape[1]))
+    any_constant = False
     for i, j in np.ndindex(r.shape):
         if a is b and j < i:
             r[i, j] = r[j, i]
             continue
         pair, constant = _correlations(*_usable_rows(a[:, [i]], b[:, [j]], "na.or.complete"), method)
-        r[i, j], any_constant = pair.item(), any_constant or constant
+        r[i, j] = pair.item()
+        any_constant = any_constant or constant
     return r, any_constant
 
 
@@ -145,7 +149,8 @@ def cov(x: object, y: object = None, use: str = "everything") -> RValue:
     """
     use = one_of(use, "use", ("everything", "complete.obs", "na.or.complete", "pairwise.complete.obs"))
     check_same_order({"x": x, "y": y})
-    (left, _, rows), (right, _, columns) = matrix_of(x), matrix_of(x if y is None else y, "y")
+    (left, _, rows) = matrix_of(x)
+    (right, _, columns) = matrix_of(x if y is None else y, "y")
     check_lengths({"x": len(left), "y": len(right)})
     if use == "pairwise.complete.obs":
         values = np.array([[cov(a, b, "complete.obs") for b in right.T] for a in left.T])

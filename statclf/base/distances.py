@@ -82,7 +82,8 @@ def mahalanobis(x: object, center: object, cov: object, inverted: bool = False) 
     """The squared distance of each row from `center`, in units of the covariance matrix `cov`. A vector is one row."""
     values, rows, _ = matrix_of(x)
     if matrix_cells(x).ndim == 1:
-        values, rows = values.T, None
+        values = values.T
+        rows = None
     centre = np.zeros(values.shape[1]) if center is False else numbers_of(center, "center")
     precision = matrix_of(cov if as_flag(inverted, "inverted") else solve(cov), "cov")[0]
     if {len(centre), *precision.shape} != {values.shape[1]}:

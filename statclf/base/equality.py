@@ -92,7 +92,8 @@ def _of_names(target: Cells, current: Cells) -> list[str]:
 def _differences(first: object, second: object, tolerance: float, minds_names: bool) -> list[str]:
     if not (is_data(first) and is_data(second)):
         return [] if first is second else ["target and current are different objects"]
-    target, current = as_doubles(first), as_doubles(second)
+    target = as_doubles(first)
+    current = as_doubles(second)
     if _mode(target) != _mode(current):
         return [f"Modes: {_mode(target)}, {_mode(current)}", f"target is {_mode(target)}, current is {_mode(current)}"]
     found = _of_names(target, current) if minds_names else []
@@ -121,6 +122,7 @@ def _differences(first: object, second: object, tolerance: float, minds_names: b
     differs = (target.numbers() != current.numbers()) & ~gaps[0]
     if not differs.any():
         return found
-    gap, size = np.abs(target.numbers() - current.numbers())[differs].mean(), np.abs(target.numbers()[differs]).mean()
+    gap = np.abs(target.numbers() - current.numbers())[differs].mean()
+    size = np.abs(target.numbers()[differs]).mean()
     kind, gap = ("relative", gap / size) if tolerance < size < np.inf else ("absolute", gap)
     return found if gap < tolerance else [*found, f"Mean {kind} difference: {format_number(gap)}"]

@@ -161,7 +161,8 @@ def gl(
     [1] low  low  high high
     Levels: low high
     """
-    n, k = as_count(n, "n", 1, MOST_DENSE_CELLS), as_count(k, "k")
+    n = as_count(n, "n", 1, MOST_DENSE_CELLS)
+    k = as_count(k, "k")
     length = as_count(n * k if length is None else length, "length", 0, MOST_DENSE_CELLS)
     return factor(np.arange(length) // k % n + 1, np.arange(n) + 1, labels, ordered=ordered)
 
@@ -219,7 +220,8 @@ def interaction(*factors: Value, drop: Value = False, sep: Value = ".", state: S
     if math.prod(len(grouping.categories) for grouping in groupings) > _MAX_LEVELS:
         raise UnsupportedError(f"it would have more than {_MAX_LEVELS:,} levels, the limit.")
     first, *others = recycled(*groupings)
-    codes, labels = first.codes.astype(int), labels_of(first.categories)
+    codes = first.codes.astype(int)
+    labels = labels_of(first.categories)
     for other in others:
         codes = np.where((codes < 0) | (other.codes < 0), -1, codes + len(labels) * other.codes.astype(int))
         labels = [f"{left}{scalar(sep)}{right}" for right in labels_of(other.categories) for left in labels]
@@ -246,8 +248,10 @@ def cut(
     state: State,
 ) -> Value:
     """A factor of the interval in which each value lies. `breaks` gives their ends, or their number."""
-    x, breaks = numbers(x), state.option("breaks", numbers(breaks))
-    right, closed = bool(scalar(right)), bool(scalar(include_lowest))
+    x = numbers(x)
+    breaks = state.option("breaks", numbers(breaks))
+    right = bool(scalar(right))
+    closed = bool(scalar(include_lowest))
     if len(breaks) == 1:
         edges = state.learnt("edges", lambda: _even_edges(state.total("extent", lambda: Extent.of(x)), breaks[0]))
     else:
@@ -261,7 +265,8 @@ def cut(
     outside = (codes < 0) | (codes > last)
     if len(breaks) == 1 and (outside & ~np.isnan(x)).any():
         warn("Some values lie beyond the range that cut() divided. They join the nearest interval.")
-        codes, outside = np.clip(codes, 0, last), np.isnan(x)
+        codes = np.clip(codes, 0, last)
+        outside = np.isnan(x)
     elif len(beyond := x[outside & ~np.isnan(x)]):
         lowest = " or include.lowest = TRUE" if (beyond == edges[0 if right else -1]).any() else ""
         warn(
@@ -279,7 +284,8 @@ def cut(
 def _even_edges(extent: Extent, intervals: float) -> np.ndarray:
     """Equal intervals, with the outer edges moved out by a thousandth of the range."""
     count = as_count(intervals, "the number of intervals", 2, MAX_COLUMNS)
-    low, high = extent.low, extent.high
+    low = extent.low
+    high = extent.high
     if not 0 < high - low < np.inf:
         raise StatclfError("its argument must be finite, and not constant.")
     edges = np.linspace(low, high, count + 1)

@@ -17,7 +17,8 @@ def as_data_frame_matrix(x: object) -> pd.DataFrame:
     cells = matrix_cells(x)
     if cells.ndim != 2:
         raise StatclfError("as_data_frame_matrix takes a matrix, or a table of two ways.")
-    rows, columns = cells.names_along(0), cells.names_along(1)
+    rows = cells.names_along(0)
+    columns = cells.names_along(1)
     values = pd.DataFrame(Cells(cells.values, dim=cells.dim).to_matrix()).infer_objects()
     values.index = pd.RangeIndex(1, len(values) + 1) if rows is None else pd.Index(cells.texts_along(0))
     numbered = [f"V{at}" for at in range(1, cells.shape[1] + 1)]

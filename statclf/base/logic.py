@@ -122,7 +122,8 @@ def is_infinite(x: object) -> RValue:
 
 
 def _kind_of_choices(given: Given) -> Kind:
-    test, either = given["test"], given["yes"].values().joined(given["no"].values())
+    test = given["test"]
+    either = given["yes"].values().joined(given["no"].values())
     if not test.is_vector:
         return Kind(mode=either.mode if either.mode in ("number", "text") else "any")
     if either.mode not in ("number", "text"):

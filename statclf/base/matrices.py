@@ -149,7 +149,8 @@ def _kind_of_outer(given: Given) -> Kind:
 @r_function("base::outer", "base::%o%", returns=_kind_of_outer, calls={"FUN": None})
 def outer(X: object, Y: object, FUN: Callable[..., object] = np.multiply, **arguments: object) -> RValue:
     """`FUN(x, y)` for each x and y, with the dimensions of both. `FUN` is called once, with two long vectors."""
-    rows, columns = as_doubles(X), as_doubles(Y)
+    rows = as_doubles(X)
+    columns = as_doubles(Y)
     check_size(len(rows), len(columns))
     FUN = checked_function(FUN)
     across, down = np.divmod(np.arange(len(rows) * len(columns)), max(len(rows), 1))
@@ -257,7 +258,8 @@ def diag(x: object = 1, nrow: float | None = None, ncol: float | None = None) ->
     values = cells.numbers()
     is_size = len(values) == 1 and nrow is None
     if is_size:
-        nrow, values = values[0], np.ones(1)
+        nrow = values[0]
+        values = np.ones(1)
     height = len(values) if nrow is None else as_count(nrow, "The size", 0)
     width = height if ncol is None else as_count(ncol, "ncol", 0)
     check_size(height, width)
@@ -323,10 +325,12 @@ def matrix_product(x: object, y: object) -> RValue:
 
     R: the operator `%*%`.
     """
-    (left, rows, _), (right, _, columns) = matrix_of(x, "x"), matrix_of(y, "y")
+    (left, rows, _) = matrix_of(x, "x")
+    (right, _, columns) = matrix_of(y, "y")
     is_left_vector, is_right_vector = (matrix_cells(each).ndim == 1 for each in (x, y))
     if is_left_vector:
-        left, rows = left.T if len(left) == len(right) else left, None
+        left = left.T if len(left) == len(right) else left
+        rows = None
     if is_right_vector and left.shape[1] != len(right):
         right = right.T
     if left.shape[1] != len(right):
@@ -384,7 +388,8 @@ def upper_tri(x: object, diag: bool = False) -> np.ndarray:
 def sweep(x: object, MARGIN: float, STATS: object, FUN: Callable[..., object] = np.subtract) -> RValue:
     """Each row (`MARGIN=1`) or column (2) less its value of `STATS`, or with another function of the two."""
     values = matrix_of(x)[0]
-    axis, given = as_count(MARGIN, "MARGIN", 1, 2) - 1, numbers_of(STATS, "STATS")
+    axis = as_count(MARGIN, "MARGIN", 1, 2) - 1
+    given = numbers_of(STATS, "STATS")
     if len(given) not in (1, values.shape[axis]):
         raise StatclfError(f"STATS has {len(given)} values, but that margin of x has {values.shape[axis]}.")
     spread = np.broadcast_to(given[:, None] if axis == 0 else given, values.shape)

@@ -50,7 +50,8 @@ def merge(
     codes = np.zeros(len(left) + len(right), dtype=np.int64)
     for key in both:
         codes = pd.factorize(codes * len(codes) + pd.factorize(key.values, use_na_sentinel=False)[0])[0]
-    ours, theirs = codes[: len(left)], codes[len(left) :]
+    ours = codes[: len(left)]
+    theirs = codes[len(left) :]
     check_size(float(np.bincount(theirs, minlength=len(codes))[ours].sum()), left.shape[1] + right.shape[1])
     keeps_x = as_flag(all if all_x is None else all_x, "all_x")
     keeps_y = as_flag(all if all_y is None else all_y, "all_y")

@@ -77,7 +77,8 @@ def lowess(
 def _coordinates(x: object, y: object) -> list[np.ndarray]:
     """Of two vectors, a list with x and y, the first two columns of a frame, or a series."""
     if y is None and isinstance(x, dict) and {"x", "y"} <= x.keys():
-        x, y = x["x"], x["y"]
+        y = x["y"]
+        x = x["x"]
     if y is None:
         columns = list(matrix_of(x)[0].T[:2])
         return columns if len(columns) > 1 else [np.arange(1.0, len(columns[0]) + 1), *columns]
@@ -109,7 +110,8 @@ def approx(
     if groups.size().max() > 1:
         warn("Some points have the same x, so approx takes the mean of their y.")
     means = groups.mean()
-    places, heights = means.index.to_numpy(), means.to_numpy()
+    places = means.index.to_numpy()
+    heights = means.to_numpy()
     if xout is None:
         check_size(count := as_count(n, "n"))
         xout = np.linspace(places[0], places[-1], count)

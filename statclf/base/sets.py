@@ -74,7 +74,8 @@ def _places_in(x: object, table: object) -> np.ndarray:
         parts = [Cells(part.texts()) for part in parts]
     both = joined(parts)
     codes = pd.factorize(both.values, use_na_sentinel=False)[0]
-    own, others = codes[: len(parts[0])], codes[len(parts[0]) :]
+    own = codes[: len(parts[0])]
+    others = codes[len(parts[0]) :]
     first = np.full(len(codes), -1)
     first[others[::-1]] = np.arange(len(others))[::-1]
     return first[own]

@@ -167,7 +167,8 @@ def _summary(cells: Cells, in_frame: bool, is_outermost: bool) -> str:
         if cells.kind == "time":
             name = "POSIXct" if isinstance(cells.values.dtype, pd.DatetimeTZDtype) else "Date"
             texts = ["NA" if text is None else f'"{text}"' for text in first.texts()]
-            head, shown = f" {name}{'' if in_frame else size.strip()}, format: ", shown if is_outermost else 2
+            head = f" {name}{'' if in_frame else size.strip()}, format: "
+            shown = shown if is_outermost else 2
     return f"{head}{' '.join(texts[:shown])}{' ...' if count > shown else ''}"
 
 
@@ -181,7 +182,8 @@ def _numbers(values: np.ndarray) -> list[str]:
 
 def _levels(factor: pd.Categorical) -> str:
     labels = format_cells(name_texts(labels_of(factor.categories)), quote=True)
-    sep, count = "<" if factor.ordered else ",", len(labels)
+    sep = "<" if factor.ordered else ","
+    count = len(labels)
     lengths = np.cumsum([1 + width_of(label) for label in labels])
     shown = count if count <= 1 or lengths[-1] <= 13 else int(np.argmax(lengths > 13)) + 1
     listed = sep.join(labels[:shown] + ([".."] if shown < count else []))

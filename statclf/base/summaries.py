@@ -297,7 +297,8 @@ def quantile(
     x: object, probs: object = (0, 0.25, 0.5, 0.75, 1), na_rm: bool = False, names: bool = True, type: float = 7
 ) -> RValue:
     """The values below which these shares of `x` lie. `type` is one of R's nine definitions."""
-    values, shares = all_numbers((x,), na_rm), numbers_of(probs, "probs")
+    values = all_numbers((x,), na_rm)
+    shares = numbers_of(probs, "probs")
     if np.isnan(values).any():
         raise StatclfError("x has missing values. To leave them out, pass na_rm=True.")
     if not ((shares >= -1e-14) & (shares <= 1 + 1e-14)).all():
@@ -345,7 +346,8 @@ def weighted_mean(x: object, w: object = None, na_rm: bool = False) -> float:
     if w is None:
         return mean(all_numbers((x,), na_rm))
     check_same_order({"x": x, "w": w})
-    values, weights = numbers_of(x), numbers_of(w, "w")
+    values = numbers_of(x)
+    weights = numbers_of(w, "w")
     check_lengths({"x": len(values), "w": len(weights)})
     kept = (weights != 0) & ~(np.isnan(values) & as_flag(na_rm, "na_rm"))
     with np.errstate(all="ignore"):

@@ -33,7 +33,8 @@ def with_variables(arguments: Mapping[str, Any], *, sees_caller: bool) -> dict[s
 
     What has a value for each row joins the data, so that folds and subsets take its rows too. The rest stays in `env`.
     """
-    data, env = arguments.get("data"), arguments.get("env")
+    data = arguments.get("data")
+    env = arguments.get("env")
     if not sees_caller and env is None:
         return {}
     if not isinstance(env, Mapping | None):

@@ -214,7 +214,8 @@ def addmargins(A: object, margin: object = None) -> RValue:
     if cells.dim is None:
         raise StatclfError("addmargins takes a table or a matrix.")
     table = replace(cells, is_table=True).to_python()
-    counts, labels = table.to_numpy(float), list(table.labels)
+    counts = table.to_numpy(float)
+    labels = list(table.labels)
     for way in range(1, table.ndim + 1) if margin is None else numbers_of(margin, "margin"):
         axis = as_count(way, "margin", 1, table.ndim) - 1
         counts = np.concatenate([counts, counts.sum(axis=axis, keepdims=True)], axis=axis)

@@ -31,7 +31,9 @@ def _inputs(step: Any) -> list[Any]:
 
 def _ancestors(step: Any, passes_through: Callable[[Any], bool]) -> list[Any]:
     """The steps at which a walk back from this one stops."""
-    seen, waiting, ends = {tokenize(step)}, [step], []
+    seen = {tokenize(step)}
+    waiting = [step]
+    ends = []
     while waiting:
         step = waiting.pop()
         if not passes_through(step):

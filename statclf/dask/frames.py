@@ -33,7 +33,9 @@ Result = TypeVar("Result")
 class PartitionBlocks(Blocks):
     def __init__(self, partitions: Partitions, length: list[int], specimen: RowBlocks) -> None:
         self._specimen = specimen
-        self._partitions, self._outline, self.columns = partitions, partitions.outline, partitions.outline.columns
+        self._partitions = partitions
+        self._outline = partitions.outline
+        self.columns = partitions.outline.columns
         self._length = length  # empty until a pass has counted the rows, and shared with all blocks of the same rows
 
     def __len__(self) -> int:
@@ -118,7 +120,8 @@ def partitioned_frame(
     formula: object, data: Any, *, contrasts: Any = None, keeps_unused_levels: bool = False, **asked: Any
 ) -> Frame:
     """What `model_frame` is for data in memory."""
-    (request, memory), every_name = read_request(formula, data, **asked), column_names(data, "data")
+    (request, memory) = read_request(formula, data, **asked)
+    every_name = column_names(data, "data")
     request, vectors = _with_vectors_as_columns(request)
     partitions = Partitions.of(data, request.names, vectors)
     memory.factors.update(_categories(partitions))
@@ -182,7 +185,8 @@ def _with_vectors_as_columns(request: Request) -> tuple[Request, dict[str, Any]]
     for name in ("subset", "weights", "offset"):
         given = getattr(request, name)
         if isinstance(given, dd.Series):
-            vectors[f"({name})"], columns[name] = given, Name(f"({name})")
+            vectors[f"({name})"] = given
+            columns[name] = Name(f"({name})")
         elif given is not None and not (isinstance(given, Expression) and names_in(given)):
             raise StatclfError(
                 f"With a Dask frame, {name} must be an expression in its columns, in a string, or a Dask Series. "
@@ -234,7 +238,8 @@ class _Learnt(NamedTuple):
 def _findings_of(request: Request, memory: Memory, partition: pd.DataFrame) -> _Learnt | None:
     if not len(partition):
         return None
-    evaluator, shares = Evaluator(partition, memory, sees_all_rows=False), {}
+    evaluator = Evaluator(partition, memory, sees_all_rows=False)
+    shares = {}
     with holding_warnings() as held:
         for expression in request.expressions:
             try:

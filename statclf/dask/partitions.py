@@ -31,7 +31,9 @@ class _Portable:
     """A function that can go to a worker. The fit that it may refer to goes without its Dask collections."""
 
     def __init__(self, function: Callable[..., Any] | bytes, collate: str, name: str = "") -> None:
-        self.function, self.collate, self.name = function, collate, name or uuid.uuid4().hex
+        self.function = function
+        self.collate = collate
+        self.name = name or uuid.uuid4().hex
 
     def __dask_tokenize__(self) -> str:
         return self.name
@@ -182,7 +184,8 @@ class Partitions:
             held = dask.delayed(portable, name=f"statclf-function-{portable.name}", traverse=False)
             return lambda *parts: dask.delayed(_call)(held, *parts, dask_key_name=f"statclf-{label}-{uuid.uuid4().hex}")
 
-        of_partition, summed = task(statistic, "pass"), task(lambda *each: reduce(add, each), "sum")
+        of_partition = task(statistic, "pass")
+        summed = task(lambda *each: reduce(add, each), "sum")
         self.passes.pieces = self.passes.pieces or self.frame.to_delayed()
         results = [of_partition(partition) for partition in self.passes.pieces]
         while len(results) > 1:

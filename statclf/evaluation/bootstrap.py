@@ -74,7 +74,8 @@ class Boot(Record):
         return self._printout(None)
 
     def _printout(self, digits: int | None) -> str:
-        t0, counts = np.ravel(self.t0), (~np.isnan(self.t)).sum(axis=0)
+        t0 = np.ravel(self.t0)
+        counts = (~np.isnan(self.t)).sum(axis=0)
         means, errors = np.transpose([mean_and_sd(column[~np.isnan(column)]) for column in self.t.T])
         with np.errstate(invalid="ignore"):
             columns = {"original": t0, " bias  ": means - t0, " std. error": errors}
@@ -154,7 +155,9 @@ def boot(
         raise StatclfError("statistic must be a function of the data and an index: lambda d, i: mean(rows(d, i)).")
     _check_further_arguments(statistic, arguments)
     simple = as_flag(simple, "simple")
-    R, sim, stype = as_count(R, "R"), one_of(sim, "sim", _TITLES), one_of(stype, "stype", ("i", "f", "w"))
+    R = as_count(R, "R")
+    sim = one_of(sim, "sim", _TITLES)
+    stype = one_of(stype, "stype", ("i", "f", "w"))
     options = {"sim": None if sim == "ordinary" else sim, "stype": None if stype == "i" else stype, "strata": strata}
     options["simple"] = simple or None
     given = {"data": data, "statistic": statistic, "R": R} | {k: v for k, v in options.items() if v is not None}
@@ -164,7 +167,8 @@ def boot(
     # The statistic is the user's code, which keeps their BLAS threads unless they have asked for one core.
     with one_blas_thread() if settings.threads == 1 else nullcontext(), progress("boot", R, "resamples") as advance:
         start = stream_state()
-        resamples, repeated = _resamples(groups, R, sim, simple), RepeatedWarnings()
+        resamples = _resamples(groups, R, sim, simple)
+        repeated = RepeatedWarnings()
         original = statistic(data, _index(np.arange(len(groups)), groups, stype), **arguments)
         t0 = _numbers(original)
         t = np.empty((R, len(t0)))

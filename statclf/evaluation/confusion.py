@@ -170,7 +170,8 @@ def _given_table(data: Any) -> Table:
     if np.ndim(data) != 2:
         raise StatclfError("confusionMatrix needs predicted classes and a reference, or one two-way table.")
     frame = numeric_frame(data.to_pandas() if isinstance(data, Table) else data, "The table")
-    cells, ways = frame.to_numpy(), [labels_of(frame.index), labels_of(frame.columns)]
+    cells = frame.to_numpy()
+    ways = [labels_of(frame.index), labels_of(frame.columns)]
     if ways[0] != ways[1]:
         raise StatclfError(
             f"The table must have the same classes in the same order both ways, not {quoted(ways[0])} against "
@@ -199,8 +200,10 @@ def _prevalences(given: Any, labels: list[str]) -> np.ndarray | None:
 
 
 def _overall(cells: np.ndarray) -> pd.Series:
-    n, right = cells.sum(), cells.trace()
-    accuracy, null = right / n, cells.sum(axis=0).max() / n
+    n = cells.sum()
+    right = cells.trace()
+    accuracy = right / n
+    null = cells.sum(axis=0).max() / n
     chance = (cells.sum(axis=0) / n) @ (cells.sum(axis=1) / n)
     return pd.Series(
         {
@@ -226,11 +229,16 @@ def _mcnemar(cells: np.ndarray) -> float:
 
 def _by_class(cells: np.ndarray, prevalence: np.ndarray | None) -> pd.DataFrame:
     """Each class against all the others."""
-    n, right, claimed, actual = cells.sum(), cells.diagonal(), cells.sum(axis=1), cells.sum(axis=0)
-    sensitivity, specificity = ratio(right, actual), ratio(n - actual - claimed + right, n - actual)
+    n = cells.sum()
+    right = cells.diagonal()
+    claimed = cells.sum(axis=1)
+    actual = cells.sum(axis=0)
+    sensitivity = ratio(right, actual)
+    specificity = ratio(n - actual - claimed + right, n - actual)
     precision = ratio(right, claimed)
     prevalence = actual / n if prevalence is None else np.broadcast_to(prevalence, len(cells))
-    found, cleared = sensitivity * prevalence, specificity * (1 - prevalence)
+    found = sensitivity * prevalence
+    cleared = specificity * (1 - prevalence)
     return pd.DataFrame(
         {
             "Sensitivity": sensitivity,

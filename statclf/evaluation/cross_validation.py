@@ -76,7 +76,8 @@ def _floor_text(count: int) -> str:
 
 def scheme_text(folds: pd.Series | pd.DataFrame, left_out: int, cutoff: float | None) -> str:
     table = pd.DataFrame(folds)
-    count, (rows, repeats) = table.iloc[:, 0].nunique(), table.shape
+    count = table.iloc[:, 0].nunique()
+    (rows, repeats) = table.shape
     text = f"{'Leave-one-out' if count == rows else f'{count}-fold'} cross-validation on {rows} rows"
     text += f", repeated {repeats} times" if repeats > 1 else ""
     text += "" if cutoff is None else f", at cutoff {cutoff:g}"
@@ -97,7 +98,10 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
         """Each metric's sign makes a lower score the better one, and is NaN where that is not known."""
         self._results = results
         first = next(iter(results.values()))
-        self.metric, self.labels, self.folds, self.heading = first.metric, first.labels, first.folds, first.heading
+        self.metric = first.metric
+        self.labels = first.labels
+        self.folds = first.folds
+        self.heading = first.heading
         self.scores = pd.concat({name: result.scores for name, result in results.items()}, axis=1)
         self.scores = self.scores.set_axis(list(results), axis=1) if isinstance(self.metric, str) else self.scores
         self._tables = [
@@ -199,7 +203,8 @@ def cross_validate(
     fits = fit if isinstance(fit, Mapping) else {"": fit}
     selections = _by_name(select, fits, isinstance(fit, Mapping))
     several = _comparable(fits, selections, isinstance(fit, Mapping), weights)
-    first, repeated = next(iter(several.values())), RepeatedWarnings()
+    first = next(iter(several.values()))
+    repeated = RepeatedWarnings()
     # Fits may label the same classes differently, so each has its own metrics.
     metrics = {name: as_metrics(metric, classes_of(refits), positive, type) for name, refits in several.items()}
     cutoff = None if cutoff is None else as_number(cutoff, "cutoff", 0, 1)

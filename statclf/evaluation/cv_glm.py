@@ -100,7 +100,9 @@ def cv_glm(
     check_meaning(weights_are, "cv_glm", "weights_are")
     if weights_are is None and weights is not None and model.estimate.classes is not None:
         refuse_table_of_counts(weights, glmfit.model_matrix(), refits.truth.to_numpy(), "cv_glm")
-    n, y, everything = len(refits), refits.truth.to_numpy(), np.arange(len(refits))
+    n = len(refits)
+    y = refits.truth.to_numpy()
+    everything = np.arange(len(refits))
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)
     folds = sample_positions(K * -(-n // K), n) % K + 1
 
@@ -121,13 +123,16 @@ def cv_glm(
         return one_number(cost(truth, predicted), "cost")
 
     # For each row, what the fit without its fold costs on that fold and on all the rows.
-    held_out, overall = np.empty(n), np.empty(n)
+    held_out = np.empty(n)
+    overall = np.empty(n)
     with one_blas_thread():
         deletions = Deletions(model) if n == K and refits.search is None and has_shortcut(glmfit) else None
         needs_refit = np.ones(n, dtype=bool) if deletions is None else deletions.doubtful
         if deletions and cost is None:
-            held_out, overall = (y - deletions.predictions) ** 2, deletions.mean_squares()
-    repeated, parts = RepeatedWarnings(), list(held_out_rows(folds, needs_refit if cost is None else None))
+            held_out = (y - deletions.predictions) ** 2
+            overall = deletions.mean_squares()
+    repeated = RepeatedWarnings()
+    parts = list(held_out_rows(folds, needs_refit if cost is None else None))
     with one_blas_thread(), progress("cv_glm", len(parts), "folds") as advance:
         known: Iterable[np.ndarray | None] = repeat(None)
         if deletions:
@@ -138,7 +143,8 @@ def cv_glm(
             with repeated.within(f"fold {fold}"):
                 if means is None:
                     means = refits.predictions(refits.fitted_to(other_rows(rows, n)), everything).predicted
-                held_out[rows], overall[rows] = cost_of(means, rows), cost_of(means)
+                held_out[rows] = cost_of(means, rows)
+                overall[rows] = cost_of(means)
                 held_out[rows[np.isnan(means[rows])]] = np.nan
             advance(1)
     repeated.report()
@@ -168,7 +174,8 @@ def _even_count(wanted: float, n: int) -> int:
 
 def _check_data(data: Any, fit: Regression) -> None:
     """The folds are cut from the fit's own rows, so `data` must be its data, or the rows of it that were used."""
-    own, terms = fit.training.data.rename(columns=str), fit.design.terms
+    own = fit.training.data.rename(columns=str)
+    terms = fit.design.terms
     expressions = [terms.response, *(terms.variables[label] for label in terms.predictors)]
     names = sorted(set(own.columns) & set().union(*(names_in(each) for each in expressions if each)))
     data = as_data(data, "data", names).rename(columns=str)

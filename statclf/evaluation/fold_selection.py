@@ -94,7 +94,8 @@ def _check_response(formula: str, refits: Refits) -> None:
 def _with_columns(selected: Any, refits: Refits) -> Refits:
     if selected is None:
         raise StatclfError("For a fit to a matrix, select must give a fit, or a result of filter_features(x, y).")
-    x, selected = refits.replay.arguments["x"], list(selected)
+    x = refits.replay.arguments["x"]
+    selected = list(selected)
     features = None if isinstance(x, pd.DataFrame) else as_features(x, "x")
     columns = x.columns if features is None else features.columns
     if not set(selected) <= set(columns):

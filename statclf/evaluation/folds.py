@@ -20,7 +20,8 @@ def make_folds(
     refits: Refits, K: float | str, stratify: Any, repeats: float, folds: Any, groups: VectorLike | None = None
 ) -> list[pd.Categorical]:
     """Each row's fold, for each repeat."""
-    n, repeats = len(refits), as_count(repeats, "repeats", 1, 10_000)
+    n = len(refits)
+    repeats = as_count(repeats, "repeats", 1, 10_000)
     if isinstance(K, str) and K != "loo":
         raise StatclfError(f'K must be a number of folds, or "loo" to leave out one row at a time, not {K!r}.')
     if n < 2:

@@ -26,9 +26,12 @@ class GlmDeletions:
         def columns(block: Block, eta: np.ndarray) -> np.ndarray:
             return np.column_stack([block.y, block.weights, block.offset + np.zeros(len(eta)), block.trials])
 
-        self.fit, problem, x = fit, fit.problem, fit.per_row(lambda block, eta: block.x.toarray())
+        self.fit = fit
+        problem = fit.problem
+        x = fit.per_row(lambda block, eta: block.x.toarray())
         y, weights, self.offset, trials = fit.per_row(columns).T.copy()
-        self.sphered, used = x @ fit.solution.root, weights > 0
+        self.sphered = x @ fit.solution.root
+        used = weights > 0
         self.places = np.cumsum(used) - 1
         self.doubtful = ~used | (leverages(fit) > _MOST_LEVERAGE) | _alone_in_a_level(fit, y, used)
         self.joint = JointRefits(
@@ -93,7 +96,8 @@ class GlmDeletions:
         return np.concatenate(parts)
 
     def _coefficients(self, rows: np.ndarray) -> np.ndarray:
-        coefficients, easy = np.full((len(rows), self.fit.estimate.rank), np.nan), ~self.doubtful[rows]
+        coefficients = np.full((len(rows), self.fit.estimate.rank), np.nan)
+        easy = ~self.doubtful[rows]
         if easy.any():
             coefficients[easy] = self.joint.without(self.places[rows[easy]])
         return coefficients
@@ -106,7 +110,9 @@ def _is_tied(means: np.ndarray) -> np.ndarray:
 
 def _is_well_conditioned(fit: Regression) -> bool:
     """Whether no column is so nearly aliased that leaving out a row could tip it over."""
-    triangle, basis, centre = fit.solution.triangle, fit.solution.basis, fit.solution.basis.centre
+    triangle = fit.solution.triangle
+    basis = fit.solution.basis
+    centre = fit.solution.basis.centre
     as_given = triangle if centre is None else triangle + np.outer(triangle[:, 0], centre[basis.kept])
     least = np.maximum(*(share * np.hypot.reduce(r, initial=0.0) for share, r in ((1e-6, triangle), (1e-9, as_given))))
     return bool((np.abs(np.diag(triangle)) > least).all())

@@ -74,11 +74,13 @@ def _of_one_split(
     n = len(refits)
     leaves_one_out = len(folds.categories) == n and not select and refits.search is None
     if leaves_one_out and (known := _by_closed_form(refits)) is not None:
-        found, needs_refit = known, np.isnan(known.predicted)
+        found = known
+        needs_refit = np.isnan(known.predicted)
         advance(n - int(needs_refit.sum()))
     else:
         means = _by_shortcut(refits, repeated, place, advance) if leaves_one_out else np.full(n, np.nan)
-        found, needs_refit = _of_means(refits, means), np.isnan(means)
+        found = _of_means(refits, means)
+        needs_refit = np.isnan(means)
     for fold, rows in held_out_rows(folds, needs_refit):
         with repeated.within(f"fold {fold}{place}"):
             training = other_rows(rows, n)
@@ -92,10 +94,12 @@ def _of_one_split(
 
 def _by_closed_form(refits: Refits) -> Predictions | None:
     """For a model that knows what it would predict without each row. A row that needs a refit gets NaN."""
-    estimate, rows = estimate_of(refits.fit), refits.training.rows
+    estimate = estimate_of(refits.fit)
+    rows = refits.training.rows
     if not isinstance(estimate, GivesMeans) or refits.formula is not None:
         return None
-    design, dependence = rows.design, Dependence(rows.design)
+    design = rows.design
+    dependence = Dependence(rows.design)
     if design.has_formula:
         is_fixed = all(dependence.is_rowwise(design.terms.variables[label]) for label in design.terms.predictors)
         # A level of one row would leave the other rows with other columns.
@@ -110,14 +114,17 @@ def _by_closed_form(refits: Refits) -> Predictions | None:
         return _of_means(refits, means)
     # Without its only row a class is absent, which a refit reports.
     is_known = ~np.isnan(means).any(axis=1) & (estimate.classes.counts[estimate.classes.codes_in(rows)] > 1)
-    predicted, probabilities = np.full(len(means), np.nan), np.zeros((len(means), len(refits.truth.array.categories)))
-    predicted[is_known], probabilities[:, refits.present] = refits.present[estimate.decided(means[is_known])], means
+    predicted = np.full(len(means), np.nan)
+    probabilities = np.zeros((len(means), len(refits.truth.array.categories)))
+    predicted[is_known] = refits.present[estimate.decided(means[is_known])]
+    probabilities[:, refits.present] = means
     return Predictions(predicted, probabilities)
 
 
 def _by_shortcut(refits: Refits, repeated: RepeatedWarnings, place: str, advance: Callable[[int], None]) -> np.ndarray:
     """The leave-one-out means that follow from one fit to all the rows, and NaN for those that need a refit."""
-    fit, n = refits.fit, len(refits)
+    fit = refits.fit
+    n = len(refits)
     if has_fixed_family(fit) and not refits.has_classes:
         if refits.formula is not None:
             with repeated.within(f"all the rows{place}"):

@@ -21,7 +21,8 @@ def has_shortcut(fit: Fit) -> bool:
 
 def has_fixed_columns(fit: Regression) -> bool:
     """Whether a fit to some of the rows is a fit to those rows of this model matrix, response, weights and offset."""
-    terms, dependence = fit.design.terms, Dependence(fit.rows.design)
+    terms = fit.design.terms
+    dependence = Dependence(fit.rows.design)
     arguments = [fit.training.arguments.get(name) for name in ("weights", "offset")]
     others = [terms.response, *(terms.variables[label] for label in terms.offsets)]
     others += [parse(argument) for argument in arguments if isinstance(argument, str)]
@@ -76,5 +77,7 @@ class Deletions:
 
     def mean_squares(self) -> np.ndarray:
         """For each row, the mean squared error over all rows of the fit without it."""
-        z, e, pulls = self._sphered, self._residuals, self._pulls
+        z = self._sphered
+        e = self._residuals
+        pulls = self._pulls
         return (e @ e + 2 * pulls * (z @ (z.T @ e)) + pulls**2 * np.einsum("ij,ij->i", z @ (z.T @ z), z)) / len(e)

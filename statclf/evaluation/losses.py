@@ -109,7 +109,8 @@ def cross_entropy(scores: Any, *, truth: Any) -> Any:
     classes = as_factor(truth, "truth")
     check_same_order({"scores": frame, "truth": truth})
     check_lengths({"scores": len(frame), "truth": len(classes)})
-    kind, columns = kind_of(as_vector(truth, "truth")), labels_of(frame.columns)
+    kind = kind_of(as_vector(truth, "truth"))
+    columns = labels_of(frame.columns)
     labels = ["FALSE", "TRUE"] if kind == "logical" else labels_of(classes.categories)
     by_level = not are_names(frame.columns) and kind != "numeric"
     codes, unknown = recoded(classes, labels if by_level and len(labels) == len(columns) else columns)

@@ -107,7 +107,8 @@ def _lazy_brier(prob: VectorLike | pd.DataFrame, truth: VectorLike, positive: Sc
     from statclf.dask.columns import total_beside
 
     def sums(prob: pd.Series | pd.DataFrame, truth: pd.Series) -> tuple[Levels, dict[str, np.ndarray]]:
-        classes, chances = as_class_vector(truth, "truth"), numeric_frame(prob, "prob", finite=False).to_numpy()
+        classes = as_class_vector(truth, "truth")
+        chances = numeric_frame(prob, "prob", finite=False).to_numpy()
         levels = Levels.of_vector(classes, "truth")
         codes = np.where(np.isnan(chances).any(axis=1), -1, levels.codes_of(classes))
         if not na_rm and (codes < 0).any():
@@ -162,7 +163,8 @@ def pr_curve(
         raise StatclfError(f"truth has no row of the class {quoted([label])}, so it has no recall.")
     falling, places = np.unique(-chances, return_inverse=True)
     hits = np.cumsum(np.bincount(places, is_positive))
-    precisions, recalls = hits / np.cumsum(np.bincount(places)), hits / hits[-1]
+    precisions = hits / np.cumsum(np.bincount(places))
+    recalls = hits / hits[-1]
     return PrecisionRecall(
         thresholds=-falling,
         precision=precisions,

@@ -87,10 +87,12 @@ class Refits:
         check_meaning(meaning, verb)
         if not is_supervised(fit):
             raise StatclfError(f"{verb} needs a fit that predicts a response for new rows, not {kind_of_result(fit)}.")
-        estimate, training = level_of(one_model(fit), Predicts, verb), training_of(fit)
+        estimate = level_of(one_model(fit), Predicts, verb)
+        training = training_of(fit)
         _refuse_unpickled_search(training)
         rows = training.rows
-        observed, weights = estimate.observed(rows), estimate.weights(rows)
+        observed = estimate.observed(rows)
+        weights = estimate.weights(rows)
         if observed.ndim > 1:
             raise StatclfError(
                 f"The response of this {fit.call.name} fit is a matrix of counts, so a row has no one class to "
@@ -152,7 +154,8 @@ class Refits:
             raise StatclfError("penalty_factor is for the present formula's columns, so other terms cannot be chosen.")
         changes = self.training.changes_for(two_sided(sides(given["formula"])[0], sides(formula)[1]))
         # Wide data is slow to copy for every fold.
-        used, data = names_in_texts(changes["formula"], given.get("weights"), given.get("offset")), given["data"]
+        used = names_in_texts(changes["formula"], given.get("weights"), given.get("offset"))
+        data = given["data"]
         narrow = data.iloc[:, [place for place, name in enumerate(data.columns.tolist()) if str(name) in used]]
         return replace(self, replay=self.replay.changed(data=narrow, **changes), formula=formula, search=None)
 
@@ -209,7 +212,8 @@ class Refits:
         return estimate.weights(self.training.rows)[self.kept] if is_share else None
 
     def _new_rows(self, model: Fit, rows: np.ndarray) -> ModelFrame:
-        given, positions = self.replay.arguments, self.positions[rows]
+        given = self.replay.arguments
+        positions = self.positions[rows]
         newdata = take_rows(given["data"] if "data" in given else given["x"], positions)
         offset = (
             take_rows(given["offset"], positions) if design_of(model).offset is True and "offset" in given else None
@@ -235,7 +239,9 @@ def _refuse_unpickled_search(training: Training) -> None:
 
 def _portable(training: Training, fixes_response: bool, every_column: bool = False) -> Replay:
     """The fit's call in a form that serves any of its rows: what new data could not supply becomes a vector."""
-    given, frame, size = training.arguments, training.rows, training.size
+    given = training.arguments
+    frame = training.rows
+    size = training.size
     if not frame.design.has_formula:
         return training.replay.changed(x=as_frame(given["x"], "x")) if isinstance(given["x"], dict) else training.replay
 
@@ -263,7 +269,8 @@ def _portable(training: Training, fixes_response: bool, every_column: bool = Fal
 
 def _would_change(frame: ModelFrame) -> bool:
     """Whether the response of some of the rows could have other values or levels than they have here."""
-    response, expression = frame.response, frame.design.terms.response
+    response = frame.response
+    expression = frame.design.terms.response
     if expression is None or has_counts(frame):
         return False
     has_spare_levels = isinstance(response, pd.Categorical) and not response.value_counts().all()

@@ -85,7 +85,8 @@ class Roc(Replayable):
         return statclf.ci_auc(self)
 
     def __repr__(self) -> str:
-        given, shown = self._replay.arguments, dict(self._replay.shown)
+        given = self._replay.arguments
+        shown = dict(self._replay.shown)
         if given.get("direction") == "median":
             del shown["direction"]  # It is pROC's default.
         if "formula" in given:
@@ -182,7 +183,8 @@ def roc(
     groups: tuple[pd.Series, ...] = ()
     if given == {"controls", "cases"} and subset is None and levels is None:
         names = ["0", "1"]  # as in pROC
-        original, scores = None, None
+        original = None
+        scores = None
         groups = (_group_scores(controls, "controls", drops_gaps), _group_scores(cases, "cases", drops_gaps))
         controls, cases = (each.dropna().to_numpy(copy=True) for each in groups)
     elif given in ({"response", "predictor"}, {"formula", "data"}):
@@ -205,7 +207,8 @@ def roc(
             sys.stderr.write(f"Setting levels: control = {names[0]}, case = {names[1]}\n")
         if side != asked:
             sys.stderr.write(f"Setting direction: controls {side} cases\n")
-    sign, unit = (1 if side == "<" else -1), (100 if as_flag(percent, "percent") else 1)
+    sign = 1 if side == "<" else -1
+    unit = 100 if as_flag(percent, "percent") else 1
     thresholds = _thresholds(sign * np.concatenate([controls, cases]))
     return Roc(
         sensitivities=unit * ((len(cases) - np.searchsorted(np.sort(sign * cases), thresholds)) / len(cases)),

@@ -60,7 +60,8 @@ def _interval_in_r(interval: AucInterval) -> DataInR:
 def _placements(curve: Roc) -> tuple[np.ndarray, np.ndarray]:
     """The share of the other class that each case, and each control, is rightly ordered against."""
     sign = 1 if curve.direction == "<" else -1
-    cases, controls = sign * curve.cases, sign * curve.controls
+    cases = sign * curve.cases
+    controls = sign * curve.controls
     if min(len(cases), len(controls)) < 2:
         raise StatclfError("The variance of an area needs at least two cases and two controls.")
 
@@ -89,7 +90,8 @@ def ci_auc(roc: Roc, conf_level: float = 0.95) -> AucInterval:
     >>> ci_auc(roc(mtcars.am, mtcars.mpg))
     95% CI: 0.6783-0.9816 (DeLong)
     """
-    curve, level = _as_curve(roc, "ci_auc"), as_level(conf_level, "conf_level")
+    curve = _as_curve(roc, "ci_auc")
+    level = as_level(conf_level, "conf_level")
     whole = 100 if curve.percent else 1
     error = _variance(_placements(curve)) ** 0.5
     if not error:
@@ -123,12 +125,14 @@ def roc_test(
     >>> rprint(roc_test(roc(mtcars.am, mtcars.mpg), roc(mtcars.am, mtcars.drat)).p_value, digits=3)
     [1] 0.318
     """
-    first, second = _as_curve(roc1, "roc_test"), _as_curve(roc2, "roc_test")
+    first = _as_curve(roc1, "roc_test")
+    second = _as_curve(roc2, "roc_test")
     if like_r and first.direction != second.direction:
         raise UnsupportedError(
             "The curves have opposite directions, which pROC tests by a bootstrap that statclf lacks."
         )
-    alternative, level = as_alternative(alternative), as_level(conf_level, "conf_level")
+    alternative = as_alternative(alternative)
+    level = as_level(conf_level, "conf_level")
     if first.percent != second.percent:
         raise StatclfError("One curve is in percent and the other is not. Make both with the same percent=.")
     shared = _on_shared_rows(first, second) if paired is None or as_flag(paired, "paired") else None
@@ -143,7 +147,8 @@ def roc_test(
     difference = areas.iloc[0] - areas.iloc[1]
     fields: dict[str, Any] = {"method": "DeLong's test for two correlated ROC curves"}
     if is_paired:
-        variance, df = _variance(a - b for a, b in zip(ours, theirs, strict=True)), np.inf
+        variance = _variance(a - b for a, b in zip(ours, theirs, strict=True))
+        df = np.inf
         fields |= {
             "conf_int": difference + np.array([-1, 1]) * quantile((1 + level) / 2, df) * variance**0.5,
             "conf_level": level,
@@ -173,7 +178,8 @@ def _on_shared_rows(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
     """Two curves of the same responses, without any row that either has lost. None if the responses differ."""
     if first._given_groups and second._given_groups:
         return _on_shared_members(first, second)
-    ours, theirs = first.original_response, second.original_response
+    ours = first.original_response
+    theirs = second.original_response
     if ours is None or theirs is None or len(ours) != len(theirs) or first.levels != second.levels:
         return None
     check_same_order({"The response of roc1": ours, "that of roc2": theirs})

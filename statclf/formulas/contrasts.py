@@ -67,7 +67,8 @@ def _polynomial(level_count: int) -> Contrast:
     steps = np.linspace(-1, 1, level_count)
     basis = np.full((level_count, level_count), level_count**-0.5)
     for degree in range(1, level_count):
-        column, earlier = steps * basis[:, degree - 1], basis[:, :degree]
+        column = steps * basis[:, degree - 1]
+        earlier = basis[:, :degree]
         for _ in range(2):
             column = column - earlier @ (earlier.T @ column)
         # Each polynomial is odd or even, and this keeps it exactly so.

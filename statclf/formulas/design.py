@@ -142,7 +142,8 @@ class Design:
 
     def encode(self, label: str, value: Value) -> np.ndarray:
         """A variable as a matrix of numbers, or as a factor's codes with -1 for missing."""
-        coding, kind = self.codings[label], kind_of_value(value).replace("character", "factor")
+        coding = self.codings[label]
+        kind = kind_of_value(value).replace("character", "factor")
         if kind != coding.kind and missing(value).all():
             return np.full(len(value), -1) if coding.is_factor else np.full((len(value), len(coding.names)), np.nan)
         if kind != coding.kind:
@@ -230,7 +231,8 @@ class Design:
     def columns(self, variables: Mapping[str, np.ndarray], length: int) -> Columns:
         """The model matrix of encoded variables that have no missing values."""
         products: dict[int, tuple[Source, ...]] = {0: ()} if self.terms.intercept else {}
-        groups, start = [], len(products)
+        groups = []
+        start = len(products)
         terms = list(zip(self._layout, self._names_by_term[1:], strict=True))
         widths = [len(names) if len(names) > 1 and _are_dummies(parts, variables) else 0 for parts, names in terms]
         fewest = _FEW_DUMMIES if max(widths, default=0) >= _MANY_DUMMIES else _MANY_DUMMIES
@@ -263,7 +265,8 @@ def _sources(variable: np.ndarray, contrast: Contrast | None) -> list[Source]:
 
 
 def _as_dummies(factors: list[tuple[np.ndarray, Contrast]], numeric: list[np.ndarray], start: int) -> Dummies:
-    cells, count = None, 1
+    cells = None
+    count = 1
     for codes, contrast in factors:
         column_of_level = np.full(contrast.level_count, -1, dtype=np.int16)  # which holds MAX_COLUMNS
         column_of_level[contrast.marked] = np.arange(len(contrast.names))

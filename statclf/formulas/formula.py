@@ -32,7 +32,8 @@ def formula_text(given: Given) -> Given | str:
     formulaic = sys.modules.get("formulaic")
     if formulaic is None or not isinstance(given, formulaic.Formula):
         return given
-    left, right = getattr(given, "lhs", ()), getattr(given, "rhs", given)
+    left = getattr(given, "lhs", ())
+    right = getattr(given, "rhs", given)
     if (
         not isinstance(right, formulaic.SimpleFormula)
         or not isinstance(left, formulaic.SimpleFormula | tuple)

@@ -220,7 +220,8 @@ def read_request(
     like_r: bool = False,
 ) -> tuple[Request, Memory]:
     """`env` holds only constants here: its values for each row have been made columns of the data."""
-    names, action = column_names(data, "data"), as_na_action(na_action)
+    names = column_names(data, "data")
+    action = as_na_action(na_action)
     texts = (formula, subset, weights, offset)
     try:
         terms = expand(formula, names)

@@ -34,7 +34,8 @@ class RowFindings(NamedTuple):
             name = f"Column '{variable.name}'" if isinstance(variable, Name) else label
             return VariableContents.of(label, name, value, rows.kinds[label])
 
-        terms, chosen = rows.request.terms, SimpleNamespace(labels=rows.chosen)
+        terms = rows.request.terms
+        chosen = SimpleNamespace(labels=rows.chosen)
         response = {deparse(terms.response): rows.response} if terms.response else {}
         return cls(
             len(rows.chosen),
@@ -106,7 +107,8 @@ class WeightCheck(NamedTuple):
 
     def check(self) -> None:
         if self.negative:
-            row, weight = self.negative.row, self.negative.value
+            row = self.negative.row
+            weight = self.negative.value
             raise StatclfError(f"weights must not be negative, but row {row} has the weight {weight:g}.")
         if not self.positive:
             raise StatclfError("No rows are left: all the weights are zero.")

@@ -71,7 +71,8 @@ def _looks_up_column(expression: Expression, memory: Memory) -> bool:
 
 
 def _passes_trial(expression: Expression, rows: pd.DataFrame, memory: Memory, *, sees_all_rows: bool) -> bool:
-    whole, count = Evaluator(rows, memory, sees_all_rows=sees_all_rows).value(expression), len(rows)
+    whole = Evaluator(rows, memory, sees_all_rows=sees_all_rows).value(expression)
+    count = len(rows)
 
     def agrees(some: slice) -> bool:
         try:

@@ -56,7 +56,9 @@ class UsedRows:
     """Evaluate on all the rows at hand, take the subset, and drop incomplete rows. `RowFindings` finds the faults."""
 
     def __init__(self, request: Request, evaluator: Evaluator) -> None:
-        terms, self.request, self._evaluator = request.terms, request, evaluator
+        terms = request.terms
+        self.request = request
+        self._evaluator = evaluator
         predictors = {label: evaluator.per_row(terms.variables[label]) for label in terms.predictors}
         response = {deparse(terms.response): evaluator.per_row(terms.response)} if terms.response else {}
         weights = numeric_argument(request.weights, "weights", evaluator)
@@ -64,7 +66,8 @@ class UsedRows:
         others = response | offsets | ({} if weights is None else {"weights": weights})
 
         counts_predictors = not request.keeps_missing_predictors or request.action == "fail"
-        checked, self.finite = others | predictors if counts_predictors else others, surely_finite(others | predictors)
+        checked = others | predictors if counts_predictors else others
+        self.finite = surely_finite(others | predictors)
         gaps = {label: None if label in self.finite else missing(value) for label, value in checked.items()}
         removed = _gaps_of_removed_variables(terms, evaluator) if counts_predictors else {}
         if request.like_r:
@@ -177,7 +180,8 @@ def _without_weightless_infinities(
 
 def _gaps_of_removed_variables(terms: Terms, evaluator: Evaluator) -> dict[str, np.ndarray]:
     """For `y ~ . - z`, R drops the rows that lack z, and we say so. The column may be of any type, such as dates."""
-    gaps, kept = {}, {*terms.predictors, *terms.offsets}
+    gaps = {}
+    kept = {*terms.predictors, *terms.offsets}
     for label, variable in terms.variables.items():
         if label in kept:
             continue

@@ -62,6 +62,7 @@ class ResponseNumbers:
         return cls(values.min(), values.max(), are_whole, Levels.of_vector(values, name) if are_few else None)
 
     def __add__(self, other: "ResponseNumbers") -> "ResponseNumbers":
-        low, high = min(self.low, other.low), max(self.high, other.high)
+        low = min(self.low, other.low)
+        high = max(self.high, other.high)
         levels = self.levels + other.levels if self.levels and other.levels and high - low < _MOST_CLASSES else None
         return ResponseNumbers(low, high, self.are_whole and other.are_whole, levels)

@@ -139,7 +139,8 @@ def _blank_unless_nested(columns: dict[str, np.ndarray], fits: list[Regression],
 
 def _of_variance(fit: Regression) -> AnovaTable:
     solution = fit.solution
-    assign, count = fit.design.assign[solution.basis.kept], len(fit.design.terms.products) + 1
+    assign = fit.design.assign[solution.basis.kept]
+    count = len(fit.design.terms.products) + 1
     effects = solution.triangle @ solution.centred[solution.basis.kept]
     df = np.bincount(assign, minlength=count)[1:]
     squares = np.bincount(assign, effects**2, minlength=count)[1:][df > 0]
@@ -185,10 +186,8 @@ def _of_deviance(fit: Regression, with_scores: bool) -> AnovaTable:
 
 
 def _of_several(fits: list[Regression], with_scores: bool) -> AnovaTable:
-    df, deviances = (
-        np.array([fit.estimate.df_residual for fit in fits]),
-        np.array([fit.estimate.optimum.deviance for fit in fits]),
-    )
+    df = np.array([fit.estimate.df_residual for fit in fits])
+    deviances = np.array([fit.estimate.optimum.deviance for fit in fits])
     is_glm = not fits[0].estimate.is_lm
     names = ("Resid. Df", "Resid. Dev", "Df", "Deviance") if is_glm else ("Res.Df", "RSS", "Df", "Sum of Sq")
     values = df, deviances, below_blank(-np.diff(df)), below_blank(-np.diff(deviances))
@@ -210,7 +209,8 @@ def _signed_score(before: Regression, after: Regression) -> float:
 
 
 def _add_test(columns: dict[str, np.ndarray], test: str, scale: float, scale_df: float, nobs: int) -> None:
-    df, change = columns["Df"], columns.get("Rao", columns.get("Deviance", columns.get("Sum of Sq")))
+    df = columns["Df"]
+    change = columns.get("Rao", columns.get("Deviance", columns.get("Sum of Sq")))
     assert change is not None
     if test == "F":
         columns["F"], columns["Pr(>F)"] = f_test(change, df, scale, scale_df)

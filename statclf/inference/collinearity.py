@@ -31,8 +31,10 @@ def vif(mod: Fit) -> pd.Series | pd.DataFrame:
           wt       hp     disp
     4.844618 2.736633 7.324517
     """
-    estimate, design = level_of(mod, HasParameters, "vif"), design_of(mod)
-    parameters, labels = estimate.parameters(design), design.terms.term_labels
+    estimate = level_of(mod, HasParameters, "vif")
+    design = design_of(mod)
+    parameters = estimate.parameters(design)
+    labels = design.terms.term_labels
     if len(labels) < 2:
         raise StatclfError("vif() needs a model of at least two terms.")
     terms = [parameters.of_columns(np.flatnonzero(design.assign == number + 1)) for number in range(len(labels))]
@@ -85,6 +87,7 @@ def alias(object: Fit) -> Aliases:
     if is_kept.all():
         return Aliases(object.formula, None)
     columns = object.model_matrix()
-    kept, aliased = columns.loc[:, is_kept], columns.loc[:, ~is_kept]
+    kept = columns.loc[:, is_kept]
+    aliased = columns.loc[:, ~is_kept]
     weights = zapsmall(np.linalg.lstsq(kept, aliased, rcond=None)[0].T, 10)
     return Aliases(object.formula, pd.DataFrame(weights + 0.0, aliased.columns, kept.columns))

@@ -111,13 +111,16 @@ def _observations(fit: Fit, as_deviances: bool) -> _Observations | None:
     """None where the rows are not in memory."""
     if not _is_in_memory(fit):
         return None
-    rows, estimate = rows_of(fit), level_of(fit, Predicts, "AIC")
+    rows = rows_of(fit)
+    estimate = level_of(fit, Predicts, "AIC")
     if rows.response is None:
         x = dense(rows.features(), "x")[:, np.argsort(rows.design.predictor_names)]
         return _Observations(rows.labels, x, np.ones(len(x)), are_classes=False, is_continuous=True)
     weights = estimate.weights(rows)
     is_used = weights > 0
-    labels, values, weights = rows.labels[is_used], estimate.observed(rows)[is_used], weights[is_used]
+    labels = rows.labels[is_used]
+    values = estimate.observed(rows)[is_used]
+    weights = weights[is_used]
     if not isinstance(estimate, HasFamily):
         return _Observations(labels, values, weights, are_classes=values.ndim == 1, is_continuous=False)
     distribution = estimate.family.distribution

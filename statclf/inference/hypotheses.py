@@ -61,10 +61,12 @@ def linearHypothesis(
     if np.linalg.matrix_rank(matrix / np.maximum(np.abs(matrix).max(axis=0), 1e-300)) < len(matrix):
         raise StatclfError("Some hypotheses are empty, or follow from the others. Leave those out.")
     statistic = covariance.wald_statistic(matrix, sides)
-    count, df = len(matrix), estimate.df_of(estimate.as_refit().rank)
+    count = len(matrix)
+    df = estimate.df_of(estimate.as_refit().rank)
     columns = {"Res.Df": np.array([df + count, df]), "Df": below_blank([count])}
     if isinstance(estimate, HasFamily) and is_lm and vcov is None:
-        squares, rss = statistic * estimate.dispersion, estimate.optimum.deviance
+        squares = statistic * estimate.dispersion
+        rss = estimate.optimum.deviance
         columns = {"Res.Df": columns["Res.Df"], "RSS": np.array([rss + squares, rss]), "Df": columns["Df"]}
         columns["Sum of Sq"] = below_blank([squares])
     if test == "F":

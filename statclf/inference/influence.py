@@ -152,6 +152,7 @@ def _unexplained(fit: Regression) -> np.ndarray:
 
 def _labelled(fit: Regression, values: np.ndarray) -> pd.Series:
     """As in R, rows of weight zero are left out."""
-    frame, weights = fit.rows, fit.blocks.weights
+    frame = fit.rows
+    weights = fit.blocks.weights
     series = frame.labelled(values)
     return series if weights is None else series[frame.padded(weights)[0] != 0]

@@ -59,7 +59,8 @@ def confint(object: Fit, parm: Parm | None = None, level: float = 0.95, *, vcov:
     if vcov is not None or not is_profiled(estimate):
         return wald_limits(covariance, chosen, level, parameters.df)
     tails = _tails(level)
-    places, quantiles = np.repeat(chosen, 2), np.tile(scipy.special.ndtri(tails), len(chosen))
+    places = np.repeat(chosen, 2)
+    quantiles = np.tile(scipy.special.ndtri(tails), len(chosen))
     limits = _joint_limits(object, parameters, places, quantiles)
     # The cauchit's likelihood has local peaks. A search that stays on one stops short, so the further of two is taken.
     has_peaks = isinstance(estimate, HasFamily) and estimate.link == "cauchit"
@@ -116,7 +117,8 @@ def chosen_parameters(parameters: Parameters, parm: Any, default: np.ndarray | N
 
 
 def wald_limits(covariance: Covariance, chosen: np.ndarray, level: float, df: float) -> pd.DataFrame:
-    tails, parameters = _tails(level), covariance.parameters
+    tails = _tails(level)
+    parameters = covariance.parameters
     limits = parameters.values[chosen, None] + np.outer(covariance.errors[chosen], quantile(tails, df))
     return _frame(limits, parameters, chosen, tails)
 
@@ -133,7 +135,8 @@ def _frame(limits: np.ndarray, parameters: Parameters, columns: np.ndarray, tail
 @one_blas_thread()
 def _joint_limits(fit: Fit, parameters: Parameters, places: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
     """Those of an ordinary `glm` that settle together. The others are NaN, and need a search of their own."""
-    limits, model = np.full(len(places), np.nan), level_of(fit, HasDeviance, "confint")
+    limits = np.full(len(places), np.nan)
+    model = level_of(fit, HasDeviance, "confint")
     if not isinstance(model, HasFamily) or model.estimates_family or model.method == "firth" or model.optimum.infinite:
         return limits
     is_plain = parameters.has_error[places] & (quantiles != 0) & (model.dispersion > 0) & model.optimum.converged
@@ -157,11 +160,13 @@ def _profile_limit(fit: Fit, parameters: Parameters, place: int, z: float) -> fl
     column = int(np.argmax(parameters.places[:, 0] == place))
     if parameters.places[column, 0] != place or column == len(parameters.places) - 1:
         return estimate + z * error if parameters.has_error[place] else np.nan  # A cut point has Wald's limits.
-    dispersion, escapes = 1.0, not parameters.has_error[place]
+    dispersion = 1.0
+    escapes = not parameters.has_error[place]
     rise: Callable[[float], float] = partial(_rise_by_refitting, model, training_of(fit).frame, column, estimate)
     if isinstance(model, HasFamily):
         regression = Regression.of(fit)
-        dispersion, escapes = model.dispersion, column in model.optimum.infinite
+        dispersion = model.dispersion
+        escapes = column in model.optimum.infinite
         if escapes and _reaches_infinity(regression, column, np.sign(z)):
             return np.sign(z) * np.inf
         if not model.estimates_family:
@@ -205,8 +210,10 @@ def _rise_by_refitting(model: HasDeviance, frame: Frame, column: int, estimate: 
 
 def _profile(fit: Regression, column: int) -> Callable[[float], float]:
     """The rise in deviance when a coefficient is held at a distance from its estimate."""
-    solution, rows = fit.solution, fit.problem.rows
-    kept, estimate = solution.basis.kept, solution.coefficients[column]
+    solution = fit.solution
+    rows = fit.problem.rows
+    kept = solution.basis.kept
+    estimate = solution.coefficients[column]
     others = kept[kept != column]
     covariance = solution.root @ solution.basis.uncentred(solution.root)[column]
     coefficients = solution.centred
@@ -233,7 +240,8 @@ def _penalised_profile(fit: Regression, column: int) -> Callable[[float], float]
     kept = solution.basis.kept
     holding = solution.basis.uncentred(np.eye(len(solution.centred)))[column, kept]
     drift = solution.root[kept] @ (holding @ solution.root[kept]) / solution.unscaled_errors[column] ** 2
-    problem, solved = replace(fit.problem.select(kept), epsilon=1e-6), {0.0: solution.centred[kept]}
+    problem = replace(fit.problem.select(kept), epsilon=1e-6)
+    solved = {0.0: solution.centred[kept]}
 
     def rise(distance: float) -> float:
         # The penalised likelihood may have several peaks, so follow this one from the nearest point known.

@@ -82,7 +82,8 @@ def change_columns(refits: list[Refit], k: float | None, tests: bool) -> dict[st
 
 
 def in_sequence(fit: Fit, estimate: HasDeviance, tests: bool) -> AnovaTable:
-    frame, design = training_of(fit).frame, design_of(fit)
+    frame = training_of(fit).frame
+    design = design_of(fit)
     count = len(fit.terms.products)
     refits = [estimate.refit(frame, np.flatnonzero(design.assign <= term)) for term in range(count)]
     deviances, ranks = np.array([*refits, estimate.as_refit()], dtype=float).T
@@ -116,7 +117,8 @@ def of_several(fits: list[Fit], tests: bool, tests_any: bool = False) -> AnovaTa
             "nested by AIC or cross_validate."
         )
         p[row] = np.nan
-    labels, formulas = list(range(1, len(fits) + 1)), tuple(fit.formula for fit in fits)
+    labels = list(range(1, len(fits) + 1))
+    formulas = tuple(fit.formula for fit in fits)
     if is_firth(estimates[0]):
         models = [f"Model {number}: {formula!r}" for number, formula in enumerate(formulas, 1)]
         columns = {"Resid. Df": df_residual, "Df": df, "LRT": below_blank(falls)} | ({"Pr(>Chi)": p} if tests else {})
@@ -137,7 +139,8 @@ def of_several(fits: list[Fit], tests: bool, tests_any: bool = False) -> AnovaTa
 
 
 def _penalised_fall(small: Fit, large: Fit) -> float:
-    estimate, design = level_of(large, HasDeviance, "anova"), design_of(large)
+    estimate = level_of(large, HasDeviance, "anova")
+    design = design_of(large)
     columns = columns_of_terms(design, design_of(small))
     if columns is None:
         raise StatclfError(

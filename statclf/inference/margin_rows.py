@@ -200,7 +200,9 @@ class Rows:
 
     def total(self, statistic: Callable[[Group], Any]) -> list[tuple[dict[str, Any], float, Any]]:
         """For each group of `by`: its values, its weight and the sum of the statistic."""
-        fit, summer, by = self.fit, self.summer, self.by
+        fit = self.fit
+        summer = self.summer
+        by = self.by
 
         def of_rows(
             data: pd.DataFrame, rows: ModelFrame, weights: np.ndarray

@@ -157,11 +157,13 @@ def _effects(rows: Rows, variables: Names | None, *, is_ratio: bool, slopes: boo
                 found[name] = (group.predictions({}), group.moved(name, 1))
         return found
 
-    totals, lines = rows.total(sums), []
+    totals = rows.total(sums)
+    lines = []
     for name in names:
         for place, contrast in enumerate(_contrasts(kinds[name], is_ratio, slopes), 1):
             for keys, weight, found in totals:
-                first, last = found[name][0], found[name][0 if name in smooth else place]
+                first = found[name][0]
+                last = found[name][0 if name in smooth else place]
                 if is_ratio:
                     ratio = last.values / first.values
                     result = Sums(ratio, (last.gradients - ratio * first.gradients) / first.values)
@@ -207,7 +209,8 @@ def _table(rows: Rows, lines: list[_Line], vcov: Vcov | None, level: float, null
 
 
 def _groups(rows: Rows) -> list[Hashable]:
-    estimate, parameters = rows.summer.estimate, rows.summer.parameters
+    estimate = rows.summer.estimate
+    parameters = rows.summer.parameters
     if isinstance(estimate, HasFamily) or estimate.classes is None:
         return [None]
     classes = estimate.classes.group_axis.tolist()

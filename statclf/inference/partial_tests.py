@@ -32,7 +32,8 @@ def Anova(mod: Fit, type: int | str = 2, *, test_statistic: str | None = None, v
            wt        hp Residuals
         37.56     12.38        NA
     """
-    estimate, design = level_of(mod, HasDeviance, "Anova"), design_of(mod)
+    estimate = level_of(mod, HasDeviance, "Anova")
+    design = design_of(mod)
     if not isinstance(type, int | float | str) or type not in _KINDS:
         raise StatclfError(f"type must be 2 or 3, not {brief(type)}. For terms in sequence, use anova().")
     kind = _KINDS[type]
@@ -108,7 +109,8 @@ def _pearson_squares(fit: Fit) -> float:
 
 def _falls(fit: Fit, estimate: HasDeviance, larger: dict[int, list[int]]) -> tuple[np.ndarray, np.ndarray]:
     """By how much each term lowers the deviance, and with how many parameters."""
-    frame, assign = training_of(fit).frame, design_of(fit).assign
+    frame = training_of(fit).frame
+    assign = design_of(fit).assign
 
     @cache
     def refit(terms: frozenset[int]) -> Refit:
@@ -136,7 +138,8 @@ def _wald(covariance: Covariance, design: Design, term: int, larger: list[int]) 
             return np.nan
         return covariance.wald_statistic(np.eye(len(parameters.names))[places]) if len(places) else 0.0
 
-    is_beyond, is_own = ~np.isin(design.assign, larger), design.assign == term
+    is_beyond = ~np.isin(design.assign, larger)
+    is_own = design.assign == term
     return statistic(is_beyond | is_own) - statistic(is_beyond), len(parameters.of_columns(np.flatnonzero(is_own)))
 
 

@@ -280,7 +280,8 @@ def _clustered(
     fit: Fit, cluster: str | VectorLike | pd.DataFrame | None, type: str | None, adjusts: bool, cases: float | None
 ) -> Covariance:
     estimate = level_of(fit, HasDeviance, "vcovCL")
-    parameters, rows = estimate.parameters(design_of(fit)), rows_of(fit)
+    parameters = estimate.parameters(design_of(fit))
+    rows = rows_of(fit)
     is_lm = isinstance(estimate, HasFamily) and estimate.is_lm
     type = one_of(type or ("HC1" if is_lm else "HC0"), "type", ("HC0", "HC1"))
     kept = np.flatnonzero(estimate.weights(rows) > 0)

@@ -49,7 +49,8 @@ class Levels:
         return replace(self, dtype=dtype, counts=self.counts[used])
 
     def __add__(self, other: "Levels") -> "Levels":
-        ours, theirs = self.dtype.categories, other.dtype.categories
+        ours = self.dtype.categories
+        theirs = other.dtype.categories
         if not len(ours) or not len(theirs):
             return self if len(ours) else other
         if ours.equals(theirs):
@@ -119,7 +120,8 @@ class Extent:
     @classmethod
     def of(cls, values: np.ndarray) -> "Extent":
         present = values[~np.isnan(values)]
-        low, high = present.min(initial=np.inf), present.max(initial=-np.inf)
+        low = present.min(initial=np.inf)
+        high = present.max(initial=-np.inf)
         return cls(len(present), len(values) - len(present), present_sums(present)[1], low, high)
 
     @property
@@ -131,7 +133,8 @@ class Extent:
         return float(self.total)
 
     def __add__(self, other: "Extent") -> "Extent":
-        low, high = min(self.low, other.low), max(self.high, other.high)
+        low = min(self.low, other.low)
+        high = max(self.high, other.high)
         return Extent(self.count + other.count, self.missing + other.missing, self.total + other.total, low, high)
 
 

@@ -45,7 +45,9 @@ def _weights(character: str) -> tuple[str, str, str]:
         if unicodedata.combining(part):
             accents += chr(_ACCENTS.index(part) + 1) if part in _ACCENTS else part
         elif part in _SIGNS or unicodedata.category(part) not in ("Cc", "Cf"):
-            letters, accents, cases = letters + _letter_weight(part), accents + "\0", cases + case
+            letters = letters + _letter_weight(part)
+            accents = accents + "\0"
+            cases = cases + case
     return letters, accents, cases
 
 

@@ -23,9 +23,11 @@ class Orders:
 
     @classmethod
     def of(cls, texts: pd.Series) -> "Orders":
-        day, month = dates_in_order(texts, DAY_FIRST), dates_in_order(texts, MONTH_FIRST)
+        day = dates_in_order(texts, DAY_FIRST)
+        month = dates_in_order(texts, MONTH_FIRST)
         doubtful = texts[day.notna() & month.notna() & (day != month)]
-        only_day, only_month = (day.notna() & month.isna()).sum(), (month.notna() & day.isna()).sum()
+        only_day = (day.notna() & month.isna()).sum()
+        only_month = (month.notna() & day.isna()).sum()
         return cls(int(only_day), int(only_month), doubtful.iloc[0] if len(doubtful) else None)
 
     def __add__(self, other: "Orders") -> "Orders":
@@ -66,7 +68,8 @@ def read_each_date(texts: pd.Series, name: str) -> pd.Series:
 def dates_in_order(texts: pd.Series, order: str) -> pd.Series:
     """Each text's date, or NaT. `order` is the format for those such as 03/04/2021. A time of day is left out."""
     codes, distinct = pd.factorize(texts)
-    index, texts = texts.index, pd.Series(list(distinct), dtype="string")
+    index = texts.index
+    texts = pd.Series(list(distinct), dtype="string")
     parts = texts.str.replace(_TIME_OF_DAY, "", regex=True).str.replace(r"[-/.,\s]+", " ", regex=True).str.strip()
     dates = pd.Series(pd.NaT, texts.index, "datetime64[us]")
     for spelling in (*_CLEAR_FORMATS, order):

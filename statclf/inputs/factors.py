@@ -29,12 +29,14 @@ def as_factor(values: Any, name: str) -> pd.Categorical:
     levels = list(distinct)
     if kind == "character":
         order = sorted(range(len(levels)), key=lambda i: collation_key(levels[i]))
-        codes, levels = np.append(np.argsort(order), -1)[codes], [levels[i] for i in order]
+        codes = np.append(np.argsort(order), -1)[codes]
+        levels = [levels[i] for i in order]
     elif kind == "numeric" and np.all((np.abs(distinct) < LONG_INTEGER) & (distinct == np.round(distinct))):
         levels = distinct.astype(np.int64)
     elif kind == "numeric":
         first = _prints_differently(distinct)
-        codes, levels = np.append(np.cumsum(first) - 1, -1)[codes], distinct[first]
+        codes = np.append(np.cumsum(first) - 1, -1)[codes]
+        levels = distinct[first]
     return pd.Categorical.from_codes(codes, levels)
 
 

@@ -35,7 +35,8 @@ def principal(x: np.ndarray, y: np.ndarray, count: int) -> Components:
 def partial_least_squares(x: np.ndarray, y: np.ndarray, count: int) -> Components:
     """The directions that covary most with what is left of y, by the algorithm of Dayal and MacGregor (1997)."""
     found = Components(np.zeros((x.shape[1], count)), np.zeros((x.shape[1], count)), np.zeros(count), np.zeros(count))
-    least, rest = _least_size(x), y
+    least = _least_size(x)
+    rest = y
     for number in range(count):
         weights = rest @ x
         direction = weights / (np.linalg.norm(weights) or 1)
@@ -46,7 +47,9 @@ def partial_least_squares(x: np.ndarray, y: np.ndarray, count: int) -> Component
         if (size := score @ score) <= least**2:
             break
         loading = score @ x / size
-        found.projection[:, number], found.loadings[:, number] = direction, loading
-        found.slopes[number], found.squares[number] = rest @ score / size, size * (loading @ loading)
+        found.projection[:, number] = direction
+        found.loadings[:, number] = loading
+        found.slopes[number] = rest @ score / size
+        found.squares[number] = size * (loading @ loading)
         rest = rest - found.slopes[number] * score
     return found

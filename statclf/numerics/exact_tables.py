@@ -45,14 +45,16 @@ class _Network:
 
     def fillings(self, left: tuple[int, ...], total: int) -> tuple[np.ndarray, np.ndarray]:
         """For every column of this total, the row totals that it leaves and the log of its weight."""
-        cells, rest = np.zeros((1, 0), dtype=int), np.array([total])
+        cells = np.zeros((1, 0), dtype=int)
+        rest = np.array([total])
         for row, most in enumerate(left):
             low = np.maximum(rest - sum(left[row + 1 :]), 0)
             choices = np.minimum(rest, most) - low + 1
             self.spend(int(choices.sum()))
             owner = np.repeat(np.arange(len(rest)), choices)
             chosen = low[owner] + np.arange(len(owner)) - (np.cumsum(choices) - choices)[owner]
-            cells, rest = np.column_stack([cells[owner], chosen]), rest[owner] - chosen
+            cells = np.column_stack([cells[owner], chosen])
+            rest = rest[owner] - chosen
         return np.sort(np.array(left) - cells, axis=1), -scipy.special.gammaln(cells + 1).sum(axis=1)
 
     def advanced(self, nodes: dict[tuple[int, ...], _Ways], total: int) -> dict[tuple[int, ...], _Ways]:
@@ -85,10 +87,13 @@ def exact_p_value(counts: np.ndarray) -> float:
     if min(counts.shape) < 2:
         return 1.0
     counts = counts if len(counts) <= counts.shape[1] else counts.T
-    rows, columns = counts.sum(axis=1), np.sort(counts.sum(axis=0)).tolist()
+    rows = counts.sum(axis=1)
+    columns = np.sort(counts.sum(axis=0)).tolist()
     log_factorials = [scipy.special.gammaln(np.add(each, 1)).sum() for each in (counts, rows, columns, rows.sum())]
-    own, constant = -log_factorials[0], log_factorials[1] + log_factorials[2] - log_factorials[3]
-    network, half = _Network(), min(len(columns) // 2, len(columns) - 2)
+    own = -log_factorials[0]
+    constant = log_factorials[1] + log_factorials[2] - log_factorials[3]
+    network = _Network()
+    half = min(len(columns) // 2, len(columns) - 2)
     nodes = {tuple(np.sort(rows).tolist()): _Ways(np.zeros(1), np.ones(1))}
     for total in columns[:half]:
         nodes = network.advanced(nodes, total)

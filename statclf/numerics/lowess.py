@@ -11,8 +11,10 @@ def lowess(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The sorted x, and the smooth there. Lines are fitted up to `step` apart, by default a hundredth of the range."""
     order = np.argsort(x, kind="stable")
-    x, y = x[order], y[order]
-    anchors, trust = _anchors(x, (x[-1] - x[0]) / 100 if step is None else step), np.ones(len(x))
+    x = x[order]
+    y = y[order]
+    anchors = _anchors(x, (x[-1] - x[0]) / 100 if step is None else step)
+    trust = np.ones(len(x))
     neighbours = min(len(x), max(2, int(span * len(x) + 1e-7)))
     radii = [np.partition(np.abs(x - x[at]), neighbours - 1)[neighbours - 1] for at in anchors]
     for _ in range(iterations + 1):
@@ -45,7 +47,8 @@ def _taper(distances: np.ndarray, radius: float, power: int) -> np.ndarray:
 
     shares = distances / radius
     weights = raised(1 - raised(shares))
-    weights[shares <= 0.001], weights[shares > 0.999] = 1, 0
+    weights[shares <= 0.001] = 1
+    weights[shares > 0.999] = 0
     return weights
 
 

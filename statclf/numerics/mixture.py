@@ -27,7 +27,8 @@ class Mixture(NamedTuple):
         """log(prior × density), a row a component. It is quickest if x is stored by column."""
         roots = np.linalg.cholesky(self.covariances)
         scales = np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1) + x.shape[1] * np.log(2 * np.pi) / 2
-        logs, spherings = np.empty((len(roots), len(x))), np.linalg.inv(roots) / np.sqrt(2)
+        logs = np.empty((len(roots), len(x)))
+        spherings = np.linalg.inv(roots) / np.sqrt(2)
         for row, mean, sphering in zip(logs, self.means, spherings, strict=True):
             sphered = np.dot(sphering, x.T - mean[:, None])
             np.einsum("ji,ji->i", sphered, sphered, out=row)
@@ -76,7 +77,8 @@ class MixtureModel(NamedTuple):
         reserve: list[Run] = []
         for steps, share in _HEATS:
             count = math.ceil(share * starts)
-            runs, reserve = runs[:count], runs[count:] + reserve
+            reserve = runs[count:] + reserve
+            runs = runs[:count]
             further = (self._continued(sample, run, min(steps, maxit), _START_TOLERANCE) for run in runs)
             runs = sorted(filter(None, further), key=lambda run: -run.log_likelihood)
         for trial in runs + reserve:
@@ -90,7 +92,8 @@ class MixtureModel(NamedTuple):
 
         A step that lowers the likelihood gives way to a plain one. `maxit` counts the steps that the run has made.
         """
-        mixture, steps = run.mixture, run.steps
+        mixture = run.mixture
+        steps = run.steps
         memberships, level = _expect(x, mixture)
         ends: deque[np.ndarray] = deque(maxlen=_REMEMBERED)
         moves: deque[np.ndarray] = deque(maxlen=_REMEMBERED)
@@ -103,10 +106,14 @@ class MixtureModel(NamedTuple):
             bold = plain.like(_extrapolated(np.array(ends), np.array(moves))) if steps >= _PLAIN_STEPS else None
             found = _expect(x, bold) if bold is not None and bold.is_sound else None
             if bold is None or found is None or not found[1] >= level - _SLACK * tolerance * len(x):
-                bold, found = plain, _expect(x, plain)
+                bold = plain
+                found = _expect(x, plain)
             # The likelihood is flat at its top, so the memberships must settle too, or be down to rounding.
-            move, gain = np.abs(found[0] - memberships).max(), abs(found[1] - level)
-            mixture, (memberships, level), steps = bold, found, steps + 1
+            move = np.abs(found[0] - memberships).max()
+            gain = abs(found[1] - level)
+            mixture = bold
+            (memberships, level) = found
+            steps = steps + 1
             if gain <= tolerance * len(x) and not 1e3 * tolerance < move < last_move:
                 return Run(mixture, level, steps, True)
             last_move = move
@@ -114,7 +121,8 @@ class MixtureModel(NamedTuple):
 
     def _maximise(self, x: np.ndarray, memberships: np.ndarray, pooled: bool) -> Mixture | None:
         """The weighted moments, or None where a component has emptied or gone flat."""
-        counts, width = memberships.sum(axis=1), x.shape[1]
+        counts = memberships.sum(axis=1)
+        width = x.shape[1]
         if counts.min() < 1e-6:
             return None
         means = np.dot(memberships, x) / counts[:, None]

@@ -22,14 +22,17 @@ def shrunk(moments: Moments, intensities: np.ndarray) -> Moments:
 
 def ledoit_wolf(blocks: Blocks, moments: Moments) -> np.ndarray:
     """The intensity of Ledoit and Wolf (2004, Journal of Multivariate Analysis 88) for each scatter matrix."""
-    variances, groups = _variances(moments), len(moments.counts)
+    variances = _variances(moments)
+    groups = len(moments.counts)
 
     def fourth_powers(block: Block) -> np.ndarray:
         return np.bincount(block.y, (moments.residuals(block) ** 2 / variances).sum(axis=1) ** 2, groups)
 
-    fourths, counts = blocks.narrowed().total(fourth_powers), moments.counts
+    fourths = blocks.narrowed().total(fourth_powers)
+    counts = moments.counts
     if len(moments.scatter) == 1:
-        fourths, counts = fourths.sum(keepdims=True), counts.sum(keepdims=True)
+        fourths = fourths.sum(keepdims=True)
+        counts = counts.sum(keepdims=True)
     covariances = moments.scatter / np.sqrt(np.outer(variances, variances)) / counts[:, None, None]
     squares = (covariances**2).sum(axis=(1, 2))
     noise = (fourths / counts - squares) / counts

@@ -18,7 +18,8 @@ _SYNONYMS |= {"cex": "size", "lwd": "linewidth", "srt": "angle", "adj": "hjust",
 
 # R's shapes up to 14 are outlines, those up to 20 are solid, and the rest have a fill of their own.
 _MARKERS = "so^+xDvX*DPhHXs" + "so^Doo" + "osD^v"
-_FIRST_SOLID, _FIRST_FILLED = 15, 21
+_FIRST_SOLID = 15
+_FIRST_FILLED = 21
 _SHAPES_BY_NAME = {"square open": 0, "circle open": 1, "triangle open": 2, "plus": 3, "+": 3, "cross": 4}
 _SHAPES_BY_NAME |= {"diamond open": 5, "asterisk": 8, "*": 8, "square": 15, "triangle": 17, "diamond": 18}
 _SHAPES_BY_NAME |= {"circle": 19, "bullet": 20, ".": 20, "circle filled": 21, "square filled": 22}

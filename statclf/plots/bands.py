@@ -12,7 +12,8 @@ from statclf.models.regression.family_estimate import HasFamily
 def band(estimate: HasParameters, covariance: Covariance, rows: ModelFrame, level: float) -> np.ndarray:
     """The lower and upper limits, each with a column for each of the last columns of the means."""
     parameters = covariance.parameters
-    eta, x = estimate.linear_predictors(rows), rows.columns().block()
+    eta = estimate.linear_predictors(rows)
+    x = rows.columns().block()
     roots = parameters.by_column(covariance.root)
     moves = np.stack([x @ roots[:-1, j] + roots[-1, j] for j in range(eta.shape[1])], axis=1)
     size = quantile((1 + level) / 2, parameters.df)

@@ -35,7 +35,9 @@ from statclf.selection.cross_validated import FeatureSelection
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_FINEST, _COARSEST = 250, 30  # cells along an axis
+# The most and the fewest cells along an axis.
+_FINEST = 250
+_COARSEST = 30
 _LINES = ("--", "-", ":", "-.", (0, (6, 1, 1, 1, 1, 1)))  # of overlaid fits. As in the book, the first is dashed.
 _MOST_VALUES = 10_000_000  # in the grid's rows or in their scores, which makes it coarser for a wide model
 _MOST_UNNAMED = 7  # regions that their colours alone tell apart
@@ -76,8 +78,10 @@ def plot_boundary(
         models = {str(name): _classifier(each, s if has_level(each, IsPath) else None) for name, each in fit.items()}
         return _overlay(models, x, y, at, threshold, ax)
     model = _classifier(fit, s)
-    classes, variables = model.classes or [], model.variables
-    varying, observed = _axes_variables(variables, x, y), _observed_classes(model)
+    classes = model.classes or []
+    variables = model.variables
+    varying = _axes_variables(variables, x, y)
+    observed = _observed_classes(model)
     if len(varying) == 1 and variables.used is None:
         return _overlay({"boundary": model}, x, y, at, threshold, ax)
     held = variables.held(varying, at)
@@ -154,7 +158,8 @@ def _overlay(
     models: dict[str, PlottedModel], x: str | None, y: str | None, at: Any, threshold: float | None, ax: Any
 ) -> "Axes":
     base = next((each for each in models.values() if each.variables.used is not None), next(iter(models.values())))
-    variables, classes = base.variables, base.classes or []
+    variables = base.variables
+    classes = base.classes or []
     varying = _axes_variables(variables, x, y)
     cells = _FINEST**2 // 20 if len(varying) == 1 else min(map(_cells, models.values()))
     edges = [_edges(column, cells, variables) for column in varying]
@@ -198,7 +203,8 @@ def _held_alike(
 
 def _crossings(places: np.ndarray, scores: np.ndarray) -> list[float]:
     """Where the winner changes along one variable."""
-    winners, is_known = scores.argmax(axis=1), ~np.isnan(scores).any(axis=1)
+    winners = scores.argmax(axis=1)
+    is_known = ~np.isnan(scores).any(axis=1)
     found = []
     for at in np.flatnonzero((winners[1:] != winners[:-1]) & is_known[1:] & is_known[:-1]):
         before, after = scores[at : at + 2, winners[at]] - scores[at : at + 2, winners[at + 1]]
@@ -274,7 +280,8 @@ def _edges(column: Column, cells: int, variables: PlotVariables) -> np.ndarray:
 
 
 def _log_limits(column: Column) -> tuple[float, float]:
-    low, high = column.known.min(), column.known.max()
+    low = column.known.min()
+    high = column.known.max()
     room = (high / low) ** 0.05 if high > low else 1.1
     return low / room, high * room
 

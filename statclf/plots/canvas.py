@@ -14,7 +14,9 @@ from statclf.plots.notebooks import shown_once
 
 # Without these, matplotlib reads what lies between two dollar signs as mathematics.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
-_LEGEND_ROWS, _LEGEND_COLUMNS, _LONGEST_KEY = 18, 3, 48
+_LEGEND_ROWS = 18
+_LEGEND_COLUMNS = 3
+_LONGEST_KEY = 48
 _LEGEND_ROW = 7  # keys side by side
 
 
@@ -117,7 +119,8 @@ def space_ticks(ax: Any) -> None:
     points_per_unit = ax.bbox.width / ax.figure.dpi * 72 / np.ptp(ax.get_xlim())
     for bins in range(len(locator()) - 1, 0, -1):
         locator.set_params(nbins=bins)
-        labels, ticks = ax.get_xticklabels(), locator()
+        labels = ax.get_xticklabels()
+        ticks = locator()
         widest = max((len(label.get_text()) * 0.64 * label.get_fontsize() for label in labels), default=0)
         if len(ticks) < 2 or (ticks[1] - ticks[0]) * points_per_unit > widest + 3:
             return

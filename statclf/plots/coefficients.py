@@ -47,7 +47,8 @@ def plot_coef(
     ['wt', 'hp']
     """
     fits = named_fits(fit) or [("", fit)]
-    exponentiate, intercept = as_flag(exponentiate, "exponentiate"), as_flag(intercept, "intercept")
+    exponentiate = as_flag(exponentiate, "exponentiate")
+    intercept = as_flag(intercept, "intercept")
     level = as_level(level)
     tables = [_estimates(each, exponentiate, level, vcov, intercept) for _, each in fits]
     terms = list(dict.fromkeys(term for table in tables for term in table.index))
@@ -99,6 +100,7 @@ def _view(tables: list[pd.DataFrame], null: float, on_log_scale: bool) -> tuple[
     )
     with np.errstate(divide="ignore"):
         values = np.log(values) if on_log_scale else values
-    low, high = values[np.isfinite(values)].min(), values[np.isfinite(values)].max()
+    low = values[np.isfinite(values)].min()
+    high = values[np.isfinite(values)].max()
     room = 0.08 * (high - low) or 1
     return (np.exp(low - room), np.exp(high + room)) if on_log_scale else (low - room, high + room)

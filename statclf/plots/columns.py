@@ -66,7 +66,8 @@ class Column:
     def limits(self, margin: float = 0.05) -> tuple[float, float]:
         if self.is_factor:
             return -0.5, len(self.levels) - 0.5
-        low, high = self.known.min(), self.known.max()
+        low = self.known.min()
+        high = self.known.max()
         room = margin * (high - low) if high > low else abs(low) / 20 or 0.5
         return low - room, high + room
 

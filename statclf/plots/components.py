@@ -68,7 +68,8 @@ def _of_components(fit: Prcomp, choices: VectorLike, scale: float, ax: Any) -> A
     if len(chosen) != 2:
         raise StatclfError("choices must number two components.")
     stretch = (np.maximum(fit.sdev[chosen], 1e-300) * np.sqrt(fit.nobs())) ** as_number(scale, "scale", 0, 1)
-    scores, arrows = fit.x.iloc[:, chosen].dropna() / stretch, rotation.iloc[:, chosen] * stretch
+    scores = fit.x.iloc[:, chosen].dropna() / stretch
+    arrows = rotation.iloc[:, chosen] * stretch
     arrows = arrows.iloc[np.argsort(-np.hypot(*arrows.to_numpy().T), kind="stable")[:_MOST_ARROWS]]
     ax = one_axes(ax, (6, 6))
     reach = np.abs(scores.to_numpy()).max() or 1

@@ -48,10 +48,13 @@ def corrplot(
     values = cells.numbers("corr").reshape(cells.shape, order="F")
     if values.ndim != 2 or not 0 < max(values.shape) <= _MOST_VARIABLES or (np.abs(values) > 1 + 1e-8).any():
         raise StatclfError(f"corr must be a matrix of correlations, of up to {_MOST_VARIABLES} variables.")
-    down, across = np.array(cells.texts_along(0)), np.array(cells.texts_along(1))
+    down = np.array(cells.texts_along(0))
+    across = np.array(cells.texts_along(1))
     if (order := one_of(order, "order", ("original", "alphabet", "FPC", "AOE", "hclust"))) != "original":
         places = _reordered(values, down, order)
-        values, down, across = values[np.ix_(places, places)], down[places], across[places]
+        values = values[np.ix_(places, places)]
+        down = down[places]
+        across = across[places]
     rows, columns = np.indices(values.shape)
     is_shown = {"full": True, "lower": rows >= columns, "upper": rows <= columns}[type] & ~np.isnan(values)
     is_shown &= as_flag(diag, "diag") | (rows != columns)

@@ -36,7 +36,8 @@ def _one_metric(result: CrossValidation | Comparison) -> str:
 def plot_folds(result: CrossValidation, *, ax: Any = None) -> Any:
     """Each fold's score, with their mean and its standard error."""
     _one_metric(result)
-    ax, (codes, folds) = one_axes(ax), result.scores.index.get_level_values(-1).factorize()
+    ax = one_axes(ax)
+    (codes, folds) = result.scores.index.get_level_values(-1).factorize()
     points(ax, codes + 1.0, result.scores.to_numpy(float), scale=1.6)
     ax.axhline(result.mean, color=RED, label="mean")
     if np.isfinite(result.se):
@@ -51,9 +52,12 @@ def plot_folds(result: CrossValidation, *, ax: Any = None) -> Any:
 def plot_comparison(result: Comparison, *, ax: Any = None) -> Any:
     """Each fit's mean score and its standard error: a curve if the fits are named by numbers, and else a row each."""
     _one_metric(result)
-    names, means, errors = list(result), result.mean.to_numpy(), result.se.to_numpy()
+    names = list(result)
+    means = result.mean.to_numpy()
+    errors = result.se.to_numpy()
     if all(isinstance(name, numbers.Real) and not isinstance(name, bool) for name in names):
-        ax, x = one_axes(ax), np.array(names, dtype=float)
+        ax = one_axes(ax)
+        x = np.array(names, dtype=float)
         order = np.argsort(x)
         error_bars(ax, x[order], means[order], errors[order])
         if x.min() > 0 and x.max() >= 100 * x.min() and np.median(x) < x.max() / 4:
@@ -74,7 +78,8 @@ def plot_comparison(result: Comparison, *, ax: Any = None) -> Any:
 
 def plot_selection(result: FeatureSelection, *, ax: Any = None) -> Any:
     """The score and its standard error at each step, or at each size of an exhaustive search."""
-    ax, path = one_axes(ax), result.path
+    ax = one_axes(ax)
+    path = result.path
     is_exhaustive = result.heading.startswith("Exhaustive")
     x = path["size"].to_numpy() if is_exhaustive else np.arange(len(path))
     error_bars(ax, x, path["score"].to_numpy(), path["se"].to_numpy())
@@ -95,12 +100,15 @@ def plot_subsets(fit: SubsetsFit, *, scale: str = "bic", type: str = "curve", ax
     `type="table"` gives R's picture: a row for each model, the best on top, with its variables filled in.
     """
     field, name, sign = _CRITERIA[one_of(scale, "scale", _CRITERIA)]
-    is_table, summary = one_of(type, "type", ("curve", "table")) == "table", fit.summary()
-    values, sizes = summary[field], summary.which.index.to_numpy()
+    is_table = one_of(type, "type", ("curve", "table")) == "table"
+    summary = fit.summary()
+    values = summary[field]
+    sizes = summary.which.index.to_numpy()
     order = np.argsort(sign * values, kind="stable")
     if is_table:
         return _subsets_table(summary, values, order, name, ax)
-    ax, is_first = one_axes(ax), ~summary.which.index.duplicated()
+    ax = one_axes(ax)
+    is_first = ~summary.which.index.duplicated()
     ax.plot(sizes[is_first], values[is_first], "o-", color=BLUE, markersize=4, label="best of its size")
     ax.plot(sizes[~is_first], values[~is_first], ".", color=GREY, label="others")
     # The fit to the training rows only ever improves with size, so it chooses nothing.

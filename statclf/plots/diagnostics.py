@@ -112,7 +112,8 @@ def _rows_of(fit: RegressionFit) -> pd.DataFrame:
     """What the panels show of each row that has a weight."""
     model = Regression.of(fit)
     weights = model.rows.padded(model.estimate.weights(model.rows))[0]
-    used, is_glm = weights > 0, not model.estimate.is_lm
+    used = weights > 0
+    is_glm = not model.estimate.is_lm
     verbs: Any = fit
     residuals = fit.residuals("pearson" if is_glm else "response")[used]
     influence = {
@@ -159,7 +160,8 @@ class _Panels:
         return "Std. Pearson resid." if self.is_glm else "Standardized residuals"
 
     def scatter(self, ax: Any, x: Any, y: Any, *, smooths: bool = True) -> None:
-        x, y = np.asarray(x), np.asarray(y)
+        x = np.asarray(x)
+        y = np.asarray(y)
         if self.pen is None:
             points(ax, x, y)
         else:
@@ -176,14 +178,16 @@ class _Panels:
         self.panel.set_limits(ax)
         size = np.abs(np.asarray(size))
         worst = np.argsort(-size, kind="stable")[: min(self.id_n, np.isfinite(size).sum())]
-        x, y = np.asarray(x)[worst], np.asarray(y)[worst]
+        x = np.asarray(x)[worst]
+        y = np.asarray(y)[worst]
         if len(size) > MOST_POINTS:  # Thinning may have left them out.
             ax.plot(x, y, ".", color=BLUE, markersize=4)
         if len(worst):
             name_points(ax, x, y, list(map(str, self.rows.index[worst])))
 
     def residuals(self, ax: Any) -> None:
-        x, y = self.rows.fitted, self.rows.residual
+        x = self.rows.fitted
+        y = self.rows.residual
         self.scatter(ax, x, y)
         ax.axhline(0, **_GUIDE)
         name_axes(ax, self.fitted_name, "Pearson Residuals" if self.is_glm else "Residuals", "Residuals vs Fitted")
@@ -196,7 +200,8 @@ class _Panels:
             return scipy.special.ndtri((1 + p) / 2 if self.is_glm else p)
 
         y = self.rows.deviance.abs() if self.is_glm else self.rows.deviance
-        count, quartiles = y.count(), np.array([0.25, 0.75])
+        count = y.count()
+        quartiles = np.array([0.25, 0.75])
         inset = 3 / 8 if count <= 10 else 1 / 2
         x = quantile((y.rank(method="first").to_numpy() - inset) / (count + 1 - 2 * inset))
         self.scatter(ax, x, y, smooths=False)
@@ -210,14 +215,16 @@ class _Panels:
         self.name_extremes(ax, x, y, y)
 
     def spread(self, ax: Any) -> None:
-        x, y = self.rows.fitted, np.sqrt(self.rows.pearson.abs())
+        x = self.rows.fitted
+        y = np.sqrt(self.rows.pearson.abs())
         self.scatter(ax, x, y)
         ax.set_ylim(bottom=0)
         name_axes(ax, self.fitted_name, f"√|{self.pearson_name}|", "Scale-Location")
         self.name_extremes(ax, x, y, y)
 
     def cook(self, ax: Any) -> None:
-        x, y = np.arange(1.0, len(self.rows) + 1), self.rows.cook.to_numpy()
+        x = np.arange(1.0, len(self.rows) + 1)
+        y = self.rows.cook.to_numpy()
         shown = thinned(x, y)
         colours = BLUE if self.pen is None else self.pen.for_rows(shown).colours
         ax.vlines(x[shown], 0, y[shown], color=colours, linewidth=1, rasterized=len(shown) < len(x))
@@ -229,7 +236,8 @@ class _Panels:
         self.name_extremes(ax, x, y, y)
 
     def leverage(self, ax: Any) -> None:
-        x, y = self.rows.leverage, self.rows.pearson
+        x = self.rows.leverage
+        y = self.rows.pearson
         factors = [label for label, coding in rows_of(self.fit).design.codings.items() if coding.is_factor]
         if factors and np.ptp(x.to_numpy()) < 1e-10 * x.mean():
             x = self.level_combinations(ax, factors)
@@ -246,11 +254,14 @@ class _Panels:
 
     def level_combinations(self, ax: Any, factors: list[str]) -> np.ndarray:
         """Each row's cell, with the first factor varying slowest. Its levels name the ticks."""
-        frame, cells, count = rows_of(self.fit), np.zeros(len(self.rows)), 1.0
+        frame = rows_of(self.fit)
+        cells = np.zeros(len(self.rows))
+        count = 1.0
         has_weight = level_of(self.fit, Predicts, "plot").weights(frame) > 0
         for label in factors:
             size = len(frame.design.codings[label].names)
-            cells, count = cells * size + frame.variables[label][has_weight], count * size
+            cells = cells * size + frame.variables[label][has_weight]
+            count = count * size
         levels = frame.design.codings[factors[0]].names
         name_ticks(ax.xaxis, levels, (np.arange(len(levels)) + 0.5) * count / len(levels) - 0.5)
         return cells
@@ -259,7 +270,8 @@ class _Panels:
         """Cook's distance is r² h / (1 − h) / rank."""
         self.panel.set_limits(ax)
         low, high = ax.set_ylim(ax.get_ylim())
-        h, in_view = np.linspace(0, min(ax.get_xlim()[1], 1), 201)[1:], []
+        h = np.linspace(0, min(ax.get_xlim()[1], 1), 201)[1:]
+        in_view = []
         for level in self.cook_levels:
             for r in np.outer([1, -1], np.sqrt(level * self.fit.rank * (1 - h) / h)):
                 (line,) = ax.plot(h, r, label=f"Cook's distance {level:g}", **_CONTOUR)
@@ -272,14 +284,16 @@ class _Panels:
     def cook_by_leverage(self, ax: Any) -> None:
         """Rows with equally large standardised residuals lie on a line through the origin."""
         h = self.rows.leverage.where(self.rows.leverage < 1)
-        x, y = h / (1 - h), self.rows.cook
+        x = h / (1 - h)
+        y = self.rows.cook
         self.scatter(ax, x, y)
         ax.set(xlim=(0, 1.06 * x.max() or 1), ylim=(0, 1.08 * y.max() or 1))
         self.panel.set_limits(ax)
         right = ax.get_xlim()[1]
         top = ax.get_ylim()[1]
         largest = self.rows.pearson.abs().max() or 1
-        step, last = round_step(largest / 5), -np.inf
+        step = round_step(largest / 5)
+        last = -np.inf
         for size in np.arange(step, largest + step, step):
             slope = size**2 / self.fit.rank
             end = min(right, top / slope)

@@ -67,7 +67,9 @@ def plot_effect(
     >>> plot_effect(fit, "balance", by="student").get_ylabel()
     'P(default = Yes)'
     """
-    model, level, shows_data = PlottedModel.of(fit, s, "plot_effect"), as_level(level), as_flag(points, "points")
+    model = PlottedModel.of(fit, s, "plot_effect")
+    level = as_level(level)
+    shows_data = as_flag(points, "points")
     if not isinstance(model.estimate, GivesMeans):
         raise StatclfError(
             f"A {model.fit.call.name} fit gives classes, and no probability to draw. Use plot_boundary()."
@@ -154,7 +156,8 @@ def _curves(
         if covariance is not None:
             limits = band(level_of(model.fit, HasParameters, "plot_effect"), covariance, rows, level)
         for index, name in enumerate(classes):
-            look, column = marks.style(group, len(groups)), index - len(classes)
+            look = marks.style(group, len(groups))
+            column = index - len(classes)
             if name:
                 own = marks.style(index, len(classes))
                 look = look._replace(color=own.color) if split else own
@@ -205,7 +208,9 @@ def _bound_view(ax: Any, curves: list[_Curve], observed: np.ndarray) -> None:
     values = np.concatenate([observed, *(curve.y for curve in curves)])
     if not np.isfinite(values).any():
         return
-    low, high = values[np.isfinite(values)].min(), values[np.isfinite(values)].max()
-    room, (bottom, top) = max(high - low, abs(high), abs(low)) or 1, ax.get_ylim()
+    low = values[np.isfinite(values)].min()
+    high = values[np.isfinite(values)].max()
+    room = max(high - low, abs(high), abs(low)) or 1
+    (bottom, top) = ax.get_ylim()
     if top - bottom > 100 * room:
         ax.set_ylim(low - (room if ax.dataLim.ymin < low - room else room / 20), high + room)

@@ -34,7 +34,8 @@ from statclf.plots.predictions import PlottedModel, response_name
 
 _FIRST_FEW = 3  # discriminants. More would make panels too small to read.
 _SHARES = (0.5, 0.95)  # of a component, within its ellipses
-_MOST_HISTOGRAMS, _COLUMN = 48, 12  # in all, and one above another
+_MOST_HISTOGRAMS = 48
+_COLUMN = 12  # histograms that stand one above another
 
 
 def plot_lda(
@@ -45,8 +46,10 @@ def plot_lda(
     One gives a histogram for each group, or with `type` their "density" in one panel, or "both". Two give a scatter
     plot, and more a matrix of them.
     """
-    type, nbins = one_of(type, "type", ("histogram", "density", "both")), as_count(nbins, "nbins", 1, 1_000)
-    codes, labels = level_of(fit, Predicts, "plot").observed(rows_of(fit)), labels_of(fit.prior.index)
+    type = one_of(type, "type", ("histogram", "density", "both"))
+    nbins = as_count(nbins, "nbins", 1, 1_000)
+    codes = level_of(fit, Predicts, "plot").observed(rows_of(fit))
+    labels = labels_of(fit.prior.index)
     scores = fit.scores(_FIRST_FEW if dimen is None else dimen).dropna()
     # As in MASS, the origin is the plain mean of the groups' means, whatever the prior.
     scores = scores - scores.groupby(codes).mean().mean()
@@ -81,13 +84,15 @@ def _scatter(columns: list[Column], groups: Column, ax: Any) -> Any:
 def _breaks(values: np.ndarray, count: int) -> np.ndarray:
     """Round numbers, moved a little to the left as in MASS, so that no rounded value lies on one."""
     width = round_step(np.ptp(values) / count)
-    first, last = np.floor(values.min() / width + 0.001), np.ceil(values.max() / width + 0.001)
+    first = np.floor(values.min() / width + 0.001)
+    last = np.ceil(values.max() / width + 0.001)
     return (np.arange(first, last + 1) - 0.001) * width
 
 
 def _histograms(score: Column, groups: Column, type: str, nbins: int, ax: Any) -> Any:
     """A panel for each group, or all in one if that is what `ax` holds."""
-    count, breaks = len(groups.labels), _breaks(score.places, nbins)
+    count = len(groups.labels)
+    breaks = _breaks(score.places, nbins)
     is_overlaid = ax is not None and np.size(ax) == 1
     if count > _MOST_HISTOGRAMS and not is_overlaid:
         raise UnsupportedError(
@@ -98,7 +103,8 @@ def _histograms(score: Column, groups: Column, type: str, nbins: int, ax: Any) -
     axes = [one_axes(ax)] * count if is_overlaid else several_axes(ax, count, columns, size)
     keys = []
     for group, (panel, label) in enumerate(zip(axes, groups.labels, strict=True)):
-        values, look = score.places[groups.codes == group], style(group, count)
+        values = score.places[groups.codes == group]
+        look = style(group, count)
         fill = {"color": look.color, "edgecolor": "white", "linewidth": 0.5, "alpha": 0.55 if is_overlaid else 0.8}
         keys.append(panel.hist(values, breaks, density=True, label=label, **fill)[2][0])
         if type == "both":
@@ -128,9 +134,11 @@ def _density(values: np.ndarray, limits: tuple[float, float]) -> tuple[np.ndarra
 
 
 def _densities(score: Column, groups: Column, ax: Any) -> Any:
-    ax, keys = one_axes(ax, (5.8 + legend_width(groups.labels), 4.4)), []
+    ax = one_axes(ax, (5.8 + legend_width(groups.labels), 4.4))
+    keys = []
     for group, label in enumerate(groups.labels):
-        curve, look = _density(score.places[groups.codes == group], score.limits(0)), style(group, len(groups.labels))
+        curve = _density(score.places[groups.codes == group], score.limits(0))
+        look = style(group, len(groups.labels))
         keys += ax.plot(*curve, color=look.color, linestyle=look.linestyle, label=label)
     name_axes(ax, score.name, "Density")
     legend(ax, keys, groups.labels, groups.name)
@@ -150,9 +158,11 @@ def plot_mixture(fit: GaussianMixture, variables: Any = None, *, ax: Any = None)
         raise StatclfError(
             f"The plot takes from 1 to {MOST_COLUMNS} columns, not {len(columns)}. Choose with variables=."
         )
-    chosen, labels = [every.index(name) for name in names], list(fit.prior.index)
+    chosen = [every.index(name) for name in names]
+    labels = list(fit.prior.index)
     matrices = [fit.covariance[label] if isinstance(fit.covariance, dict) else fit.covariance for label in labels]
-    means, covariances = fit.means.to_numpy()[:, chosen], np.array([m.iloc[chosen, chosen] for m in matrices])
+    means = fit.means.to_numpy()[:, chosen]
+    covariances = np.array([m.iloc[chosen, chosen] for m in matrices])
     if len(columns) == 1:
         return _components(columns[0], fit.prior.to_numpy(), means[:, 0], np.sqrt(covariances[:, 0, 0]), ax)
     groups = factor_column(model.response, model.observed(), labels_of(labels))
@@ -169,7 +179,8 @@ def plot_mixture(fit: GaussianMixture, variables: Any = None, *, ax: Any = None)
 
 
 def _components(column: Column, prior: np.ndarray, means: np.ndarray, sds: np.ndarray, ax: Any) -> Any:
-    ax, bins = one_axes(ax), int(np.clip(2 * np.sqrt(len(column.places)), 8, 80))
+    ax = one_axes(ax)
+    bins = int(np.clip(2 * np.sqrt(len(column.places)), 8, 80))
     ax.hist(column.places, _breaks(column.places, bins), density=True, color=GREY, alpha=0.3, edgecolor="white")
     # A narrow component needs steps of its own.
     x = np.union1d(np.linspace(*column.limits(0.1), 300), means + np.outer(np.linspace(-3, 3, 61), sds))

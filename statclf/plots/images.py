@@ -86,7 +86,8 @@ def _as_images(x: Any, shape: Sequence[int] | None) -> np.ndarray:
         frame = numeric_frame(x, "x", finite=False)
         flat = (frame.T if np.ndim(x) == 1 else frame.drop(columns=INTERCEPT, errors="ignore")).to_numpy()
         width = flat.shape[1]
-        grey, colour = math.isqrt(width), math.isqrt(width // 3)
+        grey = math.isqrt(width)
+        colour = math.isqrt(width // 3)
         given = tuple(shape) if shape is not None else (grey, grey) if grey**2 == width else (colour, colour, 3)
     sizes = tuple(as_count(size, "Each entry of shape") for size in given) if all(given) else ()
     if len(sizes) not in (2, 3) or sizes[2:] not in ((), (1,), (3,), (4,)) or math.prod(sizes) != flat.shape[1]:
@@ -99,7 +100,8 @@ def _as_images(x: Any, shape: Sequence[int] | None) -> np.ndarray:
 
 def _on_one_scale(images: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
     finite = images[np.isfinite(images)]
-    low, reach = finite.min(initial=0), np.abs(finite).max(initial=0) or 1
+    low = finite.min(initial=0)
+    reach = np.abs(finite).max(initial=0) or 1
     if images.ndim == 3:
         return images, {"cmap": "RdBu_r" if low < 0 else "gray_r", "vmin": -reach if low < 0 else 0, "vmax": reach}
     scaled = (images / reach + 1) / 2 if low < 0 else images / max(reach, 1)

@@ -7,7 +7,9 @@ import numpy as np
 
 from statclf.plots.canvas import LITERAL, halo, shortened
 
-_LINE, _LETTER = 10.0, 4.5  # the height and width of small print, in points
+# The height of a line and the width of a letter in small print, in points.
+_LINE = 10.0
+_LETTER = 4.5
 _LONGEST = 24
 
 
@@ -21,7 +23,8 @@ def name_points(ax: Any, x: np.ndarray, y: np.ndarray, labels: Sequence[str], *,
     ax.get_xlim(), ax.get_ylim()  # Settles the limits, which the transform needs.
     to_points = 72 / ax.figure.dpi
     across, up = ((ax.transData.transform(np.column_stack([x, y])) - ax.bbox.min) * to_points).T
-    (width, height), lengths = ax.bbox.size * to_points, label_width(labels)
+    (width, height) = ax.bbox.size * to_points
+    lengths = label_width(labels)
     sides = np.full(len(x), side) if side else np.where(across < width / 2, 1, -1)
     # A label starts beyond any other named point that it would cover.
     ahead = (across - across[:, None]) * sides[:, None]
@@ -50,7 +53,8 @@ def name_points(ax: Any, x: np.ndarray, y: np.ndarray, labels: Sequence[str], *,
 def _pushed_down(heights: np.ndarray, spans: np.ndarray, top: float) -> np.ndarray:
     """Down until none overlap, and then back up from the foot of the panel."""
     overlap = (spans[:, 0] < spans[:, 1, None]) & (spans[:, 1] > spans[:, 0, None])
-    placed, order = heights.copy(), np.argsort(-heights)
+    placed = heights.copy()
+    order = np.argsort(-heights)
     for rank, at in enumerate(order):
         above = order[:rank][overlap[at, order[:rank]]]
         placed[at] = min(placed[at], placed[above].min(initial=top + _LINE / 2) - _LINE)

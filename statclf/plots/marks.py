@@ -17,7 +17,9 @@ _MANY = ("#332288", "#CC6677", "#117733", "#DDCC77", "#88CCEE", "#882255", "#44A
 _MARKERS = ("o", "^", "s", "D", "v", "P", "X", "<", ">", "*", "p")
 _AREAS = {"o": 1, "s": 0.85, "D": 0.75, "*": 2}  # which make the markers look equally large
 _LINES = ("-", "--", "-.")
-BLUE, RED, GREY = _FEW[0], _FEW[5], "#777777"
+BLUE = _FEW[0]
+RED = _FEW[5]
+GREY = "#777777"
 
 MOST_POINTS = 20_000
 _MOST_VECTOR_POINTS = 5_000  # beyond which they are an image in a PDF or SVG
@@ -87,7 +89,8 @@ def points(
     counts = np.bincount(groups[rows], minlength=len(labels))
     layers = np.argsort(np.argsort(-counts, kind="stable"))  # A rare group lies on top.
     for group, label in enumerate(labels):
-        own, look = rows[groups[rows] == group], style(group, len(labels))
+        own = rows[groups[rows] == group]
+        look = style(group, len(labels))
         crowding = np.log10(min(len(own) * len(labels), len(rows)) + 1)
         size = scale * np.interp(crowding, [2, 3, 4.3], [22, 11, 4]) * _AREAS.get(look.marker, 1.35)
         alpha = opacity * np.interp(crowding, [2, 4.3], [0.9, 0.5])

@@ -157,15 +157,14 @@ def scatter_matrix(
     columns: Sequence[Column], groups: Column | None, ax: Any, margin: float = 0.05, pen: Pen | None = None
 ) -> np.ndarray:
     """The Axes, of which [i, j] has column i upwards and column j across."""
-    count, rows = len(columns), len(columns[0].places)
+    count = len(columns)
+    rows = len(columns[0].places)
     side = float(np.clip(8 / count, 1.1, 2.6))
     size = (side + (0 if groups is None else legend_width(groups.labels) / count), side)
     axes = np.array(several_axes(ax, count**2, count, size), dtype=object).reshape(count, count)
     codes, labels = (np.zeros(rows, dtype=int), [""]) if groups is None else (groups.codes, groups.labels)
-    places, limits = (
-        [each.jittered(skip=at) for at, each in enumerate(columns)],
-        [each.limits(margin) for each in columns],
-    )
+    places = [each.jittered(skip=at) for at, each in enumerate(columns)]
+    limits = [each.limits(margin) for each in columns]
     most = min(MOST_POINTS, max(1_000, _ALL_POINTS // (count * (count - 1))))
     for (i, j), panel in np.ndenumerate(axes):
         if i == j:
@@ -218,7 +217,8 @@ def _bin_edges(column: Column) -> np.ndarray:
 
 def _histograms(ax: Any, column: Column, codes: np.ndarray, count: int) -> None:
     """Each group's shares, scaled to the panel, whose upward axis has the units of its row."""
-    edges, known = _bin_edges(column), ~np.isnan(column.places)
+    edges = _bin_edges(column)
+    known = ~np.isnan(column.places)
     counts = np.array([np.histogram(column.places[known & (codes == group)], edges)[0] for group in range(count)])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     for group, heights in enumerate(0.92 * shares / (shares.max() or 1)):

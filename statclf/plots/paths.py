@@ -40,14 +40,17 @@ def plot_path(
     `label` names the curves. A multinomial fit has a panel for each class, or with `type_coef="2norm"` one of the
     lengths of each variable's coefficients.
     """
-    xvar, label = one_of(xvar, "xvar", ("lambda", "norm", "dev")), as_flag(label, "label")
+    xvar = one_of(xvar, "xvar", ("lambda", "norm", "dev"))
+    label = as_flag(label, "label")
     is_length = one_of(type_coef, "type_coef", ("coef", "2norm")) == "2norm"
     if is_length and fit.family != "multinomial":
         raise StatclfError('type_coef="2norm" applies only to a multinomial fit.')
-    beta, log_lambda = fit.beta, _log_lambda(fit.lambda_, sign_lambda)
+    beta = fit.beta
+    log_lambda = _log_lambda(fit.lambda_, sign_lambda)
     if len(fit.lambda_) < 2:
         raise StatclfError("This glmnet fit has one lambda, so it has no path to draw. Fit it without lambda_.")
-    panels, norms = {"Coefficients": beta}, beta.abs()
+    panels = {"Coefficients": beta}
+    norms = beta.abs()
     if fit.family == "multinomial":
         classes = zip(fit.classnames or (), beta.columns.unique(0), strict=True)
         panels = {f"Coefficients: {shortened(name, 20)}": beta[label] for name, label in classes}
@@ -112,7 +115,8 @@ def _name_curves(ax: Any, x: np.ndarray, coefficients: pd.DataFrame) -> None:
     named = ends.iloc[np.argsort(-ends.abs().to_numpy(), kind="stable")[: min(most, np.count_nonzero(ends))]]
     if not len(named):
         return
-    (left, right), side = ax.get_xlim(), 1 if x[last] >= x[0] else -1
+    (left, right) = ax.get_xlim()
+    side = 1 if x[last] >= x[0] else -1
     share = min(0.45, label_width(named.index).max() / (ax.bbox.width / ax.figure.dpi * 72))
     room = (right - left) * share / (1 - share)
     ax.set_xlim((left, x[last] + room) if side > 0 else (x[last] - room, right))
@@ -122,7 +126,8 @@ def _name_curves(ax: Any, x: np.ndarray, coefficients: pd.DataFrame) -> None:
 def plot_cv_glmnet(fit: CvGlmnetFit, sign_lambda: int = -1, *, ax: Any = None) -> Any:
     """The measure and its standard error against `sign_lambda` × log lambda, with lambda.min and lambda.1se marked."""
     x, x_name = _log_lambda(fit.lambda_, sign_lambda)
-    ax, known = one_axes(ax), np.isfinite(x) & np.isfinite(fit.cvm) & np.isfinite(fit.cvsd)
+    ax = one_axes(ax)
+    known = np.isfinite(x) & np.isfinite(fit.cvm) & np.isfinite(fit.cvsd)
     error_bars(ax, x[known], fit.cvm[known], fit.cvsd[known], linestyle="", color=RED, ecolor="0.65", markersize=3)
     keys = [
         ax.axvline(x[place - 1], color=BLUE, linestyle=line, linewidth=1, label=name)

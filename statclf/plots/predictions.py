@@ -77,7 +77,8 @@ class PlottedModel:
 
         So counts are scaled to one exposure, which is that of the curves drawn over them.
         """
-        y, estimate = self.observed(), self.estimate
+        y = self.observed()
+        estimate = self.estimate
         # An outcome that did or did not happen has no size to scale.
         if not self.variables.design.has_offset or estimate.classes is not None or not isinstance(estimate, GivesMeans):
             return y
@@ -114,5 +115,6 @@ def response_name(fit: Fit) -> str:
         return plain_name(design.terms.response)
     replay = replay_of(fit)
     argument = "grouping" if "grouping" in replay.arguments else "y"
-    name, bound = getattr(replay.arguments[argument], "name", None), deparse(replay.shown[argument])
+    name = getattr(replay.arguments[argument], "name", None)
+    bound = deparse(replay.shown[argument])
     return name if isinstance(name, str) and name else bound if bound.isidentifier() else argument

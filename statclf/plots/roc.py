@@ -31,7 +31,8 @@ def plot_roc(
     if not earlier:
         ax.plot(ends, (0, whole), color=GREY, linestyle=":", linewidth=1)
     area = f"AUC {float(curve.auc):.1f}%" if curve.percent else f"AUC {float(curve.auc):.3f}"
-    x, look = whole - curve.specificities if is_legacy else curve.specificities, style(len(earlier), 1)
+    x = whole - curve.specificities if is_legacy else curve.specificities
+    look = style(len(earlier), 1)
     name = area if label is None else f"{label}: {area}"
     colour = look.color if col is None else tuple(as_colours(col)[0])
     lines = ax.plot(x, curve.sensitivities, color=colour, linestyle=look.linestyle, label=name, gid="roc")
@@ -64,12 +65,12 @@ def plot_precision_recall(curve: PrecisionRecall, *, label: str | None = None, a
 
 def plot_calibration(result: Calibration, *, ax: Any = None) -> Any:
     """Each bin's observed share, with Wilson's 95% interval, against its mean probability."""
-    ax, table = one_axes(ax, (5.2, 4.8)), result.table
-    share, weight = table["observed"].to_numpy(), 1.96**2 / table["rows"].to_numpy()
-    centre, half = (
-        (share + weight / 2) / (1 + weight),
-        np.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight),
-    )
+    ax = one_axes(ax, (5.2, 4.8))
+    table = result.table
+    share = table["observed"].to_numpy()
+    weight = 1.96**2 / table["rows"].to_numpy()
+    centre = (share + weight / 2) / (1 + weight)
+    half = np.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
     error_bars(ax, table["probability"].to_numpy(), share, np.abs([centre - half - share, centre + half - share]))
     top = min(1.0, 1.1 * max(table["probability"].max(), (centre + half).max()))
     ax.plot([0, top], [0, top], color=GREY, linewidth=0.8, linestyle="--", zorder=0)

@@ -19,7 +19,8 @@ _MOST_BARS = 100
 def plot_table(table: Table, *, ax: Any = None) -> Any:
     """Bars for one way, and for two a grid in which each cell is shaded by its count."""
     labels = [["NA" if label is None else label for label in way] for way in table.labels]
-    headings, counts = table.headings or [""] * table.ndim, table.to_numpy(float)
+    headings = table.headings or [""] * table.ndim
+    counts = table.to_numpy(float)
     if table.ndim > 2 or not counts.size:
         raise StatclfError('plot() draws a table of one or two ways that has cells. Take a layer, as in t[:, :, "a"].')
     if table.ndim == 1:

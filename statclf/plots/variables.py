@@ -47,7 +47,8 @@ class PlotVariables:
 
     @classmethod
     def of(cls, fit: Fit) -> "PlotVariables":
-        estimate, design = level_of(fit, Predicts, "plot"), design_of(fit)
+        estimate = level_of(fit, Predicts, "plot")
+        design = design_of(fit)
         if not has_rows(fit) and not estimate.count and (normals := estimate.normals()) is not None:
             return _of_normals(design, normals)
         training = training_of(fit)
@@ -110,7 +111,8 @@ def _matrix_names(design: Design) -> list[str]:
 def _of_normals(design: Design, normals: Mixture) -> PlotVariables:
     """With no rows, a variable ranges over what the classes are likely to give."""
     reach = _SPREADS_SHOWN * np.sqrt(normals.covariances.diagonal(axis1=1, axis2=2))
-    low, high = (normals.means - reach).min(axis=0), (normals.means + reach).max(axis=0)
+    low = (normals.means - reach).min(axis=0)
+    high = (normals.means + reach).max(axis=0)
     places = np.column_stack([low, normals.prior @ normals.means, high])
     names = _matrix_names(design)
     return PlotVariables(
@@ -125,19 +127,24 @@ def _offset_column(training: Training, used: np.ndarray) -> dict[str, Column]:
 
 
 def _of_matrix(training: Training, used: np.ndarray) -> PlotVariables:
-    design, given = training.frame.design, training.arguments["x"]
+    design = training.frame.design
+    given = training.arguments["x"]
     if not isinstance(given, np.ndarray | pd.DataFrame) and math.prod(getattr(given, "shape", [0])) > _MOST_CELLS:
         raise UnsupportedError(
             f"The sparse x has more than {_MOST_CELLS:,} cells, the limit for this plot. Use plot(fit)."
         )
-    x, names, rows = as_matrix(given, "x"), _matrix_names(design), training.rows.places[used]
+    x = as_matrix(given, "x")
+    names = _matrix_names(design)
+    rows = training.rows.places[used]
     columns = {name: Column.of(x.iloc[rows, at], name) for at, name in enumerate(names)}
     return PlotVariables(design, columns | _offset_column(training, used), names, used)
 
 
 def _of_formula(training: Training, used: np.ndarray) -> PlotVariables:
-    data, design = training.data, training.frame.design
-    rows, terms = training.rows.places[used], design.terms
+    data = training.data
+    design = training.frame.design
+    rows = training.rows.places[used]
+    terms = design.terms
     place = {str(label): at for at, label in enumerate(data.columns)}
     predictors = [terms.variables[label] for label in terms.predictors]
     calls = [part for each in design.expressions for part in parts(each) if isinstance(part, Invocation)]

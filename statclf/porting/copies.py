@@ -129,7 +129,8 @@ class _Scope:
                 test = self._evaluated(test)
                 before = set(self.shared)
                 then = self.block(then)
-                after, self.shared = self.shared, before
+                after = self.shared
+                self.shared = before
                 otherwise = self.block(otherwise)
                 self.shared |= after
                 return [Branch(test, then, otherwise)]

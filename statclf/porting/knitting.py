@@ -181,7 +181,8 @@ class _Knitter:
     def _inline(self, text: Text) -> list[Statement]:
         """Inline code stays in the prose. It is also run if later code could tell that it was not."""
         statements: list[Statement] = []
-        line, counted = text.line, 0
+        line = text.line
+        counted = 0
         for found in _INLINE.finditer(text.markdown):
             line += text.markdown.count("\n", counted, found.start())
             counted = found.start()

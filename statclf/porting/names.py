@@ -53,7 +53,8 @@ class Names:
 
     def _free(self, name: str) -> str:
         stem = spelt(name)
-        candidate, number = stem, 0
+        candidate = stem
+        number = 0
         while candidate in self._taken or not is_identifier(candidate):
             number += 1
             candidate = f"{stem}_{number if number > 1 else ''}"

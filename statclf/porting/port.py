@@ -171,7 +171,8 @@ def _joined(statements: list[list[Line]]) -> list[Line]:
     hidden = [place for place, line in enumerate(lines) if line.code and line.code.text == _HIDDEN]
     if not hidden:
         return lines
-    first, last = hidden[0], hidden[-1]
+    first = hidden[0]
+    last = hidden[-1]
     bodies = (line.body if line.code and line.code.text == _HIDDEN else [line] for line in lines[first : last + 1])
     block = Line(Code(_HIDDEN), body=[line for body in bodies for line in body or ()])
     return [*lines[:first], block, *lines[last + 1 :]]

@@ -66,7 +66,9 @@ def _statistics(values: np.ndarray, digits: int) -> list[str]:
 
 
 def _with_stars(table: pd.DataFrame, cells: np.ndarray, p: np.ndarray) -> str:
-    columns, rows, headings = cells.T.tolist(), table.index.tolist(), table.columns.tolist()
+    columns = cells.T.tolist()
+    rows = table.index.tolist()
+    headings = table.columns.tolist()
     if not (settings.show_signif_stars and np.any(p < 0.1)):
         return cells_text(columns, rows, headings)
     stars = [next((mark for bound, mark in _STARS.items() if value <= bound), "") for value in p]

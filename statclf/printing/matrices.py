@@ -137,7 +137,8 @@ def _blocks(columns: list[list[str]], margin: int, gap: int) -> Iterator[list[li
         width = gap + widest(column[:1])
         if block and used + width >= settings.width:
             yield block
-            block, used = [], margin
+            block = []
+            used = margin
         block.append(column)
         used += width
     yield block
@@ -162,7 +163,8 @@ def matrix_text(
         row_title = headings[0]
         column_title = headings[1] or " "
     shown = _shown(frame)
-    rows, labels = shown.index, shown.columns
+    rows = shown.index
+    labels = shown.columns
     text = any(mode_of(column) == "character" for _, column in shown.items())
     return cells_text(
         [format_cells(column, digits, quote=quote) for _, column in shown.items()],
@@ -239,7 +241,8 @@ def _made_unique(labels: pd.Index) -> Iterable[Any]:
     if labels.is_unique or isinstance(labels, pd.MultiIndex):
         return labels
     texts = [as_character(label) for label in labels]
-    taken, repeats = set(texts), Counter[str]()
+    taken = set(texts)
+    repeats = Counter[str]()
     for place in np.flatnonzero(labels.duplicated()):
         stem = texts[place]
         while texts[place] in taken:

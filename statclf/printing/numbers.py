@@ -44,7 +44,8 @@ def format_numbers(values: Any, digits: int | None = None, *, nsmall: int = 0) -
     """
     array = np.ravel(values)
     if array.dtype.kind in "iu":
-        texts, width = [str(value) for value in array.tolist()], 0
+        texts = [str(value) for value in array.tolist()]
+        width = 0
     else:
         numbers = array.astype(float).tolist()
         finite = {number for number in numbers if math.isfinite(number)}
@@ -89,7 +90,8 @@ def _point_and(decimals: int) -> int:
 def _shape(number: float, digits: int) -> tuple[int, int, int]:
     """Once rounded: the significant digits needed, the power of ten, and the width before the point."""
     mantissa, _, power = f"{abs(number):.{digits - 1}e}".partition("e")
-    significant, exponent = len(mantissa.replace(".", "").rstrip("0")) or 1, int(power)
+    significant = len(mantissa.replace(".", "").rstrip("0")) or 1
+    exponent = int(power)
     # 9996 is 1e+04 to three digits, but fixed notation writes it in four places.
     carried = 0 < exponent <= 22 and abs(number) < 10.0**exponent - 0.5 / 10.0 ** max(digits - exponent, 0)
     return significant, exponent, (number < 0) + max(exponent + 1 - carried, 1)
@@ -132,7 +134,8 @@ def r_round(values: Any, digits: float = 0) -> Any:
     with np.errstate(all="ignore"):
         scale = _power_of_ten(int(min(max(places, -308), 309)))
         steps = np.floor(size * scale)
-        below, above = steps / scale, np.ceil(size * scale) / scale
+        below = steps / scale
+        above = np.ceil(size * scale) / scale
         down = (size - below < above - size) | ((size - below == above - size) & (steps % 2 == 0))
         rounded = np.copysign(np.where(down, below, above), x)
         beyond_precision = places + (np.frexp(size)[1] - 0.5) * math.log10(2) > 15
@@ -141,9 +144,11 @@ def r_round(values: Any, digits: float = 0) -> Any:
 
 def _power_of_ten(exponent: int) -> float:
     """By repeated squaring. Past 1e22 that differs from `**` in the last bit, and agrees with R."""
-    power, square = 1.0, 10.0
+    power = 1.0
+    square = 10.0
     for bit in reversed(f"{abs(exponent):b}"):
-        power, square = power * square if bit == "1" else power, square * square
+        power = power * square if bit == "1" else power
+        square = square * square
     return power if exponent >= 0 else 1 / power
 
 

@@ -63,7 +63,9 @@ def factor_text(factor: pd.Categorical, names: pd.Index | None = None) -> str:
 
 def _levels_line(levels: list[str], separator: str) -> str:
     """All the levels where they fit on a line, else their number, the first few and the last."""
-    room, used, fitting = settings.width - 15, 0, 0
+    room = settings.width - 15
+    used = 0
+    fitting = 0
     for level in levels:
         used += width_of(level) + len(separator)
         fitting += used <= room
@@ -75,7 +77,8 @@ def _levels_line(levels: list[str], separator: str) -> str:
 
 
 def numbered_cells_text(cells: list[str], *, right: bool, gap: int = 1) -> str:
-    width, margin = widest(cells), len(f"[{len(cells)}]")
+    width = widest(cells)
+    margin = len(f"[{len(cells)}]")
     per_line = max(1, (settings.width - margin) // (width + gap))
     padded = [pad(cell, width, right=right) for cell in cells]
     return join_lines(

@@ -42,7 +42,8 @@ def tidy(
     0  (Intercept)   12.0404     4.5097     2.6699   0.0076
     1           wt   -4.0240     1.4364    -2.8014   0.0051
     """
-    function, level = _function("tidy", tidier, x, options, _TIDY_ARGUMENTS), as_level(conf_level, "conf_level")
+    function = _function("tidy", tidier, x, options, _TIDY_ARGUMENTS)
+    level = as_level(conf_level, "conf_level")
     takes = inspect.signature(function).parameters
     if as_flag(conf_int, "conf_int"):
         if "conf_level" not in takes:

@@ -35,7 +35,8 @@ def _matrix_rows(x: Any, labels: pd.Index) -> pd.DataFrame:
 
 def own_rows(fit: Fit, data: Any, labels: pd.Index) -> pd.DataFrame:
     """The rows of the fit's data, or of the user's copy of it, that results with these labels belong to."""
-    training, has_formula = training_of(fit), design_of(fit).has_formula
+    training = training_of(fit)
+    has_formula = design_of(fit).has_formula
     own = as_data(training.given_data, "data") if has_formula else _matrix_rows(training.arguments["x"], labels)
     if not len(own.columns) and not has_formula:
         return own if data is None else _of_length(as_data(data, "data"), len(labels))
@@ -83,7 +84,8 @@ def _same(first: pd.Series, second: pd.Series) -> bool:
 
 def beside(rows: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
     """A new frame. Where the user has a column of one of our names, ours gets a number."""
-    columns, renamed = {}, []
+    columns = {}
+    renamed = []
     for name, values in added.items():
         free = name
         if name in rows.columns:

@@ -112,7 +112,8 @@ def kable(
 def _grid(
     contents: Contents, digits: Any, labelled: bool, col_names: Any, align: Any, caption: str | None, like_r: bool
 ) -> Grid:
-    frame, width = contents.frame, contents.frame.shape[1]
+    frame = contents.frame
+    width = contents.frame.shape[1]
     levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels * labelled)]
     headers = ["" if level.name is None else _text(level.name) for level in levels] + list(map(_text, frame.columns))
     if col_names is not None:

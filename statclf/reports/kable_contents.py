@@ -187,7 +187,9 @@ def _estimate_cells(
             )
         options["s"] = path.chosen
     table = inference.tidied(fit, **options)
-    labels, seen, cells = table.term.astype(object), Counter[str](), {}
+    labels = table.term.astype(object)
+    seen = Counter[str]()
+    cells = {}
     for name in shared:
         if terms := [term for column, term in _terms_of_columns(fit) if column == name]:
             is_named = labels == name

@@ -65,7 +65,8 @@ def _latex_text(text: str) -> str:
 def _table(grid: Grid, escaped: Callable[[str], str], style: str) -> str:
     from tabulate import tabulate
 
-    rows, headers = [list(map(escaped, row)) for row in grid.rows], list(map(escaped, grid.headers))
+    rows = [list(map(escaped, row)) for row in grid.rows]
+    headers = list(map(escaped, grid.headers))
     # tabulate counts the columns in the rows, so an empty table borrows one, of a character that no cell can have.
     text = tabulate(rows or [["\0"] * len(headers)], headers, style, disable_numparse=True, colalign=grid.alignments)
     return "\n".join(line for line in text.split("\n") if "\0" not in line)

@@ -97,7 +97,8 @@ def _any_model(x: Fit, newdata: NewData | None) -> Added:
 def _influence(x: Fit, type: str | None) -> Added:
     """The verbs leave out rows of weight zero. Those, like missing rows, have no sway on the fit."""
     model = Regression.of(x)
-    deviance, df = model.estimate.optimum.deviance, model.estimate.df_residual
+    deviance = model.estimate.optimum.deviance
+    df = model.estimate.df_residual
     deviances = model.rows.padded(model.residuals("deviance"))[0]
     counted = model.rows.padded(model.estimate.weights(model.rows))[0] != 0
 

@@ -113,7 +113,8 @@ def _parameters(
     vcov: Vcov | None = None,
 ) -> pd.DataFrame:
     covariance = covariance_of(x, vcov)
-    parameters, every = covariance.parameters, np.arange(len(covariance.parameters.names))
+    parameters = covariance.parameters
+    every = np.arange(len(covariance.parameters.names))
     method = one_of(conf_method or "default", "conf_method", ("default", "profile", "wald"))
     can_profile = vcov is None and is_profiled(level_of(x, HasParameters, "tidy"))
     if method == "profile" and vcov is not None:
@@ -134,7 +135,8 @@ def _summary(x: RegressionSummary, exponentiate: bool = False) -> pd.DataFrame:
 
 @tidier.register
 def _lm_summary(x: LmSummary, conf_level: float | None = None, exponentiate: bool = False) -> pd.DataFrame:
-    table, limits = _tests(x.coefficients), None
+    table = _tests(x.coefficients)
+    limits = None
     if conf_level is not None:
         half = scipy.special.stdtrit(x.df[1], (1 + conf_level) / 2) * table.std_error
         limits = np.column_stack([table.estimate - half, table.estimate + half])
@@ -223,7 +225,8 @@ def _naive_bayes(x: NaiveBayes) -> pd.DataFrame:
 @tidier.register
 def _glmnet(x: GlmnetFit, exponentiate: bool = False, *, return_zeros: bool = False, s: Any = None) -> pd.DataFrame:
     """Read from the sparse path, since a dense one may not fit in memory."""
-    lambdas, parts = x.lambda_ if s is None else read_lambdas(level_of(x, IsPath, "tidy").lambda_of(s), "s"), []
+    lambdas = x.lambda_ if s is None else read_lambdas(level_of(x, IsPath, "tidy").lambda_of(s), "s")
+    parts = []
     names = np.array([INTERCEPT, *design_of(x).predictor_names], dtype=object)
     classes = x.classnames if x.family == "multinomial" else None
     for level, matrix in zip(classes or [""], sparse_coefficients(x, lambdas), strict=True):

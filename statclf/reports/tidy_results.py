@@ -91,7 +91,8 @@ def _calibration(x: Calibration) -> pd.DataFrame:
 def _boot(
     x: Boot, conf_level: float | None = None, exponentiate: bool = False, *, conf_method: str = "perc"
 ) -> pd.DataFrame:
-    method, t0 = one_of(conf_method, "conf_method", ("perc", "basic", "norm")), np.ravel(x.t0)
+    method = one_of(conf_method, "conf_method", ("perc", "basic", "norm"))
+    t0 = np.ravel(x.t0)
     means, errors = np.transpose([mean_and_sd(column[~np.isnan(column)]) for column in x.t.T])
     names = x.t0.index if isinstance(x.t0, pd.Series) else [f"t{j + 1}" for j in range(len(t0))]
     with np.errstate(invalid="ignore"):
@@ -101,7 +102,8 @@ def _boot(
 
 def _bootstrap_limits(t0: np.ndarray, t: np.ndarray, level: float, method: str) -> np.ndarray:
     """The normal, basic and percentile intervals of Davison and Hinkley (1997), from the finite replicates."""
-    tails, columns = np.array([1 - level, 1 + level]) / 2, [column[np.isfinite(column)] for column in t.T]
+    tails = np.array([1 - level, 1 + level]) / 2
+    columns = [column[np.isfinite(column)] for column in t.T]
     if method == "norm":
         means, errors = np.transpose([mean_and_sd(column) for column in columns])
         return (2 * t0 - means)[:, None] + np.outer(errors, scipy.special.ndtri(tails))

@@ -76,7 +76,8 @@ def poly_arguments(x: Value, more: tuple[Value, ...], degree: Value, state: Stat
     """The variables of a polynomial, and its degree."""
     # A lone number after x is the degree. Decided once, since new data may have one row.
     if len(more) == 1 and state.learnt("has degree", lambda: _is_single(more[0], state)):
-        degree, more = more[0], ()
+        degree = more[0]
+        more = ()
     order = 1 if degree is None else as_count(scalar(degree), "degree", most=MAX_DEGREE)
     columns = list(x.values.T) if isinstance(x, Matrix) else [numbers(x)]
     columns = recycled(*columns, *map(numbers, more))
@@ -103,7 +104,9 @@ def orthogonal(x: np.ndarray, degree: int, state: State, index: int) -> np.ndarr
     # The basis does not depend on origin or unit, and its recurrence overflows far from them.
     origin, unit = state.learnt(f"origin and unit of {index}", learn)
     x = (x - origin) / unit
-    basis, previous, current = np.empty((len(x), degree), order="F"), np.zeros(len(x)), np.where(np.isnan(x), x, 1.0)
+    basis = np.empty((len(x), degree), order="F")
+    previous = np.zeros(len(x))
+    current = np.where(np.isnan(x), x, 1.0)
     previous_norm = 1.0
     for k in range(degree + 1):
         norm, moment = state.summed(f"degree {k} of {index}", partial(_moments, x, current))

@@ -69,8 +69,11 @@ class Evaluator:
         every_name: Collection[str] = (),  # to suggest from, where `data` has only the columns in use
         sees_all_rows: bool = True,
     ) -> None:
-        self.data, self.memory, self.source = data, memory, source
-        self._every_name, self._sees_all_rows = every_name, sees_all_rows
+        self.data = data
+        self.memory = memory
+        self.source = source
+        self._every_name = every_name
+        self._sees_all_rows = sees_all_rows
         self.positions: dict[str, list[int]] = {}
         self._labels = list(data.arrays) if isinstance(data, NamedColumns) else data.columns.tolist()
         for position, name in enumerate(self._labels):

@@ -24,7 +24,8 @@ def contrast_name(given: object) -> str:
 
 def remembered_factor(x: Value, state: State, key: str = "levels", *, drops_unused: bool = False) -> pd.Categorical:
     """`as.factor`, with the levels of the fitting rows even where new rows hold only some."""
-    factor, is_given = as_factor(plain(x), "its argument"), kind_of(plain(x)) == "factor"
+    factor = as_factor(plain(x), "its argument")
+    is_given = kind_of(plain(x)) == "factor"
 
     def learn() -> pd.CategoricalDtype:
         levels = state.total(key, lambda: Levels.of(factor, state.call, is_given))
@@ -55,9 +56,11 @@ def with_contrasts(
     """`base` is the baseline's position, as in R, and `reference` is its label."""
     grouping = remembered_factor(object, state)
     default = "contr.poly" if has_polynomial_contrasts(grouping.dtype) else "contr.treatment"
-    contrast, base = default if contr is None else contrast_name(scalar(contr)), as_count(scalar(base), "base")
+    contrast = default if contr is None else contrast_name(scalar(contr))
+    base = as_count(scalar(base), "base")
     if reference is not None:
-        labels, wanted = labels_of(grouping.categories), texts(reference)[0]
+        labels = labels_of(grouping.categories)
+        wanted = texts(reference)[0]
         if wanted not in labels:
             raise StatclfError(f"'{wanted}' is not one of its levels, {listing(labels)}.")
         base = labels.index(wanted) + 1

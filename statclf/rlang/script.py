@@ -108,7 +108,8 @@ class _ScriptParser(Parser):
         return statement
 
     def statement_or_unreadable(self) -> Statement:
-        first, start = self.position, self.token.start
+        first = self.position
+        start = self.token.start
         # `statement` will find only the blank line, which is not wanted twice.
         above = tuple(self.remarks_above())
         try:

@@ -46,12 +46,14 @@ def seq(
     if from_ is not None and to is None and by is None and length_out is None:
         if not isinstance(from_, numbers.Real):
             return np.arange(1.0, len(as_vector(from_, "from_")) + 1)
-        from_, to = 1, as_number(from_, "from_")
+        to = as_number(from_, "from_")
+        from_ = 1
     given = {"from_": from_, "to": to, "by": by}
     start, end, step = (None if value is None else as_number(value, name) for name, value in given.items())
     if length_out is not None:
         return _of_length(start, end, step, checked_length(math.ceil(as_number(length_out, "length_out", 0))))
-    start, end = 1.0 if start is None else start, 1.0 if end is None else end
+    start = 1.0 if start is None else start
+    end = 1.0 if end is None else end
     if step is None:
         # R lets from:to fall short of its end by a single-precision epsilon.
         return start + math.copysign(1, end - start) * np.arange(checked_length(abs(end - start) + 1 + 2**-23))

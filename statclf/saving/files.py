@@ -153,7 +153,8 @@ def _restored(fit: object) -> Fit:
 
 def _try_out(fit: Fit) -> None:
     """Print it and predict a made-up row, which fails if the sizes of its parts disagree."""
-    design, estimate = design_of(fit), estimate_of(fit)
+    design = design_of(fit)
+    estimate = estimate_of(fit)
     variables = {
         label: np.zeros(1, dtype=np.int16) if coding.is_factor else np.zeros((1, len(coding.names)))
         for label, coding in design.codings.items()

@@ -68,7 +68,8 @@ def _expressions(design: Design) -> list[Expression]:
 
 def _pruned(design: Design) -> Design:
     """Without what was learnt for the subset alone, the levels that no row of the fit had, and the user's functions."""
-    memory, terms = design.memory, design.terms
+    memory = design.memory
+    terms = design.terms
     calls = {deparse(part) for each in _expressions(design) for part in parts(each) if isinstance(part, Invocation)}
     names = {name for each in _expressions(design) for name in names_in(each)}
     learnt = {key: value for key, value in memory.learnt.items() if key[0] in calls | names}

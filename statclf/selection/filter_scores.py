@@ -91,10 +91,12 @@ def _linear_association(
     That mean is r² for two numbers, the R² of the one-way analysis of variance for a number and a factor, and the
     square of Cramér's V for two factors.
     """
-    y, n = target.values, len(target.values)
+    y = target.values
+    n = len(target.values)
     directions = class_directions(y) if target.is_factor else standardised(y[:, None])
     classes = directions.shape[1]
-    totals, df = np.zeros(len(variables)), np.ones(len(variables))
+    totals = np.zeros(len(variables))
+    df = np.ones(len(variables))
     chunks = _chunks(variables.numbers, classes, advance)
     totals[variables.number_places] = _joined([explained_shares(chunk, directions) for chunk in chunks])
     places = list(variables.factors)
@@ -107,7 +109,8 @@ def _linear_association(
         advance(len(places))
     for place, matrix in variables.matrices.items():
         basis = scipy.linalg.orth(standardised(matrix), rcond=1e-10)
-        totals[place], df[place] = np.sum((directions.T @ basis) ** 2), basis.shape[1]
+        totals[place] = np.sum((directions.T @ basis) ** 2)
+        df[place] = basis.shape[1]
         advance(1)
     target_df = classes - target.is_factor
     shares = totals / np.where(df > 0, np.minimum(df, target_df), np.inf)

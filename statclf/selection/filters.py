@@ -57,7 +57,8 @@ class Filtered(Replayable):
     def __repr__(self) -> str:
         from tabulate import tabulate
 
-        best, kept = self.scores.iloc[self._ranking[:_SHOWN]], len(self.selected)
+        best = self.scores.iloc[self._ranking[:_SHOWN]]
+        kept = len(self.selected)
         rows = zip(
             map(str, best.index), format_numbers(best, 4), ("*" * (at < kept) for at in range(_SHOWN)), strict=False
         )
@@ -114,7 +115,9 @@ def filter_features(
     }
     if isinstance(x, Fit):
         x, y, given = _from_fit(x, y, given)
-    formula, subset, frame = given.pop("formula"), given.pop("subset"), None
+    formula = given.pop("formula")
+    subset = given.pop("subset")
+    frame = None
     if is_formula_form("filter_features", "y", x, y, formula, **given):
         frame = model_frame(formula, subset=subset, **given)
         variables, names, target = _from_frame(frame)
@@ -141,7 +144,8 @@ def _from_fit(fit: Fit, y: Any, given: dict[str, Any]) -> tuple[Any, Any, dict[s
     """The fit's own arguments, where the caller has none. Its subset belongs to its own data."""
     if y is not None:
         raise StatclfError('A fit has its own response. Name the other arguments, as in method="f" or data=other.')
-    replay, estimate = replay_of(fit), estimate_of(fit)
+    replay = replay_of(fit)
+    estimate = estimate_of(fit)
     own = dict(replay.arguments)
     if "weights" in own and isinstance(estimate, Predicts) and estimate.classes is not None:
         rows = rows_of(fit)
@@ -160,10 +164,13 @@ def _from_fit(fit: Fit, y: Any, given: dict[str, Any]) -> tuple[Any, Any, dict[s
 
 
 def _from_frame(frame: ModelFrame) -> tuple[ScoredVariables, pd.Index, Target]:
-    terms, label = frame.design.terms, f"The response {frame.response_label}"
+    terms = frame.design.terms
+    label = f"The response {frame.response_label}"
     if isinstance(frame.response, Matrix) and len(frame.response.names) > 1:
         raise StatclfError(f"{label} has {len(frame.response.names)} columns, but a filter scores against one.")
-    numbers, factors, matrices = {}, {}, {}
+    numbers = {}
+    factors = {}
+    matrices = {}
     for place, variable in enumerate(terms.predictors):
         values = frame.variables[variable]
         if frame.design.codings[variable].is_factor:
@@ -181,11 +188,13 @@ def _from_frame(frame: ModelFrame) -> tuple[ScoredVariables, pd.Index, Target]:
 
 def _from_matrix(x: Any, y: Any, subset: Any) -> tuple[ScoredVariables, pd.Index, Target]:
     x = as_frame(x, "x") if isinstance(x, dict) else as_pandas(x)
-    x, y = x.to_frame() if isinstance(x, pd.Series) else x, as_vector(y, "y")
+    x = x.to_frame() if isinstance(x, pd.Series) else x
+    y = as_vector(y, "y")
     check_lengths({"x": count_rows(x), "y": len(y)})
     if subset is not None:
         at = row_positions(subset, len(y), "subset", missing_is_false=True)
-        x, y = take_rows(x, at), y[at]
+        x = take_rows(x, at)
+        y = y[at]
     if not len(y):
         raise StatclfError("No rows are left to score.")
     if kind_of(y) != "numeric":
@@ -193,10 +202,12 @@ def _from_matrix(x: Any, y: Any, subset: Any) -> tuple[ScoredVariables, pd.Index
     factors = _factor_columns(x) if isinstance(x, pd.DataFrame) else {}
     if factors:
         places = np.delete(np.arange(x.shape[1]), list(factors))
-        features, names = as_features(x.iloc[:, places], "x"), x.columns
+        features = as_features(x.iloc[:, places], "x")
+        names = x.columns
     else:
         features = as_features(x, "x")
-        places, names = np.arange(len(features.columns)), features.columns
+        places = np.arange(len(features.columns))
+        names = features.columns
     return ScoredVariables(features.matrix, places, factors), names, _target(y, "y", features.rows)
 
 

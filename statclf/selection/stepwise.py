@@ -81,12 +81,15 @@ def step(
     >>> formula(step(lm("mpg ~ .", data=data("mtcars")), trace=0))
     mpg ~ wt + qsec + am
     """
-    fit, estimate = object, level_of(object, HasDeviance, "step")
+    fit = object
+    estimate = level_of(object, HasDeviance, "step")
     refuse_firth(estimate, "step")
     direction = one_of(
         direction or ("backward" if scope is None else "both"), "direction", ("both", "backward", "forward")
     )
-    scale, k, steps = as_number(scale, "scale", 0), as_number(k, "k", 0), as_count(steps, "steps", 0)
+    scale = as_number(scale, "scale", 0)
+    k = as_number(k, "k", 0)
+    steps = as_count(steps, "steps", 0)
     if scale and not has_fixed_family(fit):
         raise StatclfError(f"scale is a known error variance, which a {fit.call.name} fit does not have. Leave it out.")
     lower, upper = _bounds(fit.terms, scope)
@@ -99,7 +102,8 @@ def step(
     with one_blas_thread(), progress("step", None, "steps") as advance:
         search = _search(fit, frame, scale, k)
         path: list[tuple[str, float, float, float]] = []
-        terms, move = fit.terms, ""
+        terms = fit.terms
+        move = ""
         while True:
             model = term_set(terms)
             drops = [] if direction == "forward" else droppable(model, lower)
@@ -124,7 +128,8 @@ def step(
             best = _best_move(table, moves, bool(trace))
             if not best:
                 break
-            move, terms = moves[best], changed(terms, upper, (drops + adds)[best - 1])
+            move = moves[best]
+            terms = changed(terms, upper, (drops + adds)[best - 1])
             if changes:
                 fit = fit.update(**changes)
                 changes = None

@@ -265,7 +265,8 @@ def test_only_what_r_reads_as_a_number_is_one():
 
 @pytest.mark.parametrize("name", ["Auto", "Hitters", "iris", "mtcars"])
 def test_a_data_set_survives_saving(name, tmp_path):
-    frame, path = data(name), tmp_path / "saved.csv.gz"
+    frame = data(name)
+    path = tmp_path / "saved.csv.gz"
     path.write_bytes(gzip.compress(frame.to_csv(na_rep="NA").encode()))
     again = read_csv(path, row_names=1, stringsAsFactors=True)
     pd.testing.assert_frame_equal(again.astype(object), frame.astype(object), check_exact=True)

@@ -16,7 +16,8 @@ def counts():
 @pytest.mark.parametrize("seed", range(5))
 def test_counts_equal_a_crosstab(seed):
     rng = np.random.default_rng(seed)
-    x, y = rng.choice(["a", "b", "c", None], 200), rng.integers(0, 4, 200)
+    x = rng.choice(["a", "b", "c", None], 200)
+    y = rng.integers(0, 4, 200)
     np.testing.assert_array_equal(table(x, y), pd.crosstab(x, y))
     assert sum(table(x, y, useNA="ifany")) == 200
     np.testing.assert_allclose(prop_table(table(x, y), 1).sum(axis=1), 1)

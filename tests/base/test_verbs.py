@@ -47,7 +47,8 @@ def test_ifelse_keeps_the_type_of_levels_and_the_shape_of_a_matrix():
 
 def test_cbind_names_and_labels():
     cars = s.data("mtcars")
-    power, one = cars.hp, 1
+    power = cars.hp
+    one = 1
     bound = s.cbind(one, power, cars.wt * 2, backwards=cars.mpg.to_numpy()[::-1])
     assert list(bound) == ["", "power", "wt", "backwards"]
     assert bound.loc["Mazda RX4"].tolist() == [one, 110, 5.24, 21.4]
@@ -55,7 +56,8 @@ def test_cbind_names_and_labels():
 
 
 def test_results_keep_labels_and_leave_the_input_alone():
-    cars, species = s.data("mtcars"), s.data("iris").Species
+    cars = s.data("mtcars")
+    species = s.data("iris").Species
     for result in (s.scale(cars), s.scale(cars.mpg), s.factor(cars.cyl), s.cbind(cars), s.na_omit(cars)):
         assert result.index.equals(cars.index)
         result.iloc[0] = result.iloc[2]

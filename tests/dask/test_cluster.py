@@ -88,7 +88,8 @@ def test_the_work_is_done_by_both_workers_and_none_by_the_client(client, tmp_pat
 
 
 def test_what_reaches_the_client_does_not_grow_with_the_rows(client, monkeypatch):
-    gather, received = client.gather, []
+    gather = client.gather
+    received = []
 
     def counted(*args, **kwargs):
         result = gather(*args, **kwargs)
@@ -119,7 +120,8 @@ def test_workers_sort_as_the_client_does(client):
 def test_a_fit_outlives_a_worker(client, tmp_path):
     """One of this test's own workers dies in the fifth pass, once the iteration has begun."""
     in_pieces(D, [70, 150, 220]).to_parquet(tmp_path / "data")
-    workers, reads = set(client.run(os.getpid).values()), tmp_path / "reads"
+    workers = set(client.run(os.getpid).values())
+    reads = tmp_path / "reads"
 
     def read_or_die(part):
         if 1 in part.index:

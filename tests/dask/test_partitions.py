@@ -161,7 +161,8 @@ def test_new_rows_are_not_predicted_by_a_function_of_their_neighbours():
 def test_results_for_each_row_are_lazy():
     reads = []
     data = in_pieces(D).map_partitions(lambda part: reads.append(1) or part, meta=D.iloc[:0])
-    fit, scores = glm("answer ~ x + g", binomial, data), lda("kind ~ x + z", data)
+    fit = glm("answer ~ x + g", binomial, data)
+    scores = lda("kind ~ x + z", data)
     report = summary(fit)
     reads.clear()
     lazy = [fitted(fit), residuals(fit), predict(fit), predict(fit, data, se_fit=True).se_fit, fit.y, fit["residuals"]]

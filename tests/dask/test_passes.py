@@ -67,7 +67,8 @@ def test_lm_and_its_summary():
 )
 def test_glm_its_summary_and_its_intervals(response, family):
     formula = f"{response} ~ a + b + c + g"
-    fit, plain = s.glm(formula, family, DATA), s.glm(formula, family, D)
+    fit = s.glm(formula, family, DATA)
+    plain = s.glm(formula, family, D)
     repr(s.summary(fit))
     assert 0 < passes() <= fit.iter + 3
     limits = s.confint(fit)
@@ -110,7 +111,8 @@ def test_scores_take_a_lazy_prediction_in_one_pass():
 
 
 def test_columns_that_cannot_be_shown_to_pair_are_refused():
-    data, fit = DATA, s.glm("word ~ a", s.binomial, D)
+    data = DATA
+    fit = s.glm("word ~ a", s.binomial, D)
     predicted = s.predict(fit, data, type="class")
     others = [
         data.sort_values("a").word,

@@ -12,7 +12,8 @@ import statclf as s
 from statclf import StatclfError, StatclfWarning, cross_validate, cv_glm, glm, lda, lm, select_features, set_seed
 from statclf.evaluation.refits import Refits
 
-CARS, IRIS = s.data("mtcars"), s.data("iris")
+CARS = s.data("mtcars")
+IRIS = s.data("iris")
 FOUR = np.arange(32) % 4
 
 
@@ -23,7 +24,8 @@ def seed():
 
 @pytest.fixture
 def refit_count(monkeypatch):
-    calls, fitted_to = [], Refits.fitted_to
+    calls = []
+    fitted_to = Refits.fitted_to
     monkeypatch.setattr(Refits, "fitted_to", lambda self, rows: calls.append(1) or fitted_to(self, rows))
     return calls
 
@@ -49,7 +51,9 @@ def test_transforms_are_learnt_inside_each_fold():
 def test_vectors_follow_their_rows_whatever_the_labels():
     cars = CARS[["mpg", "wt", "hp"]].set_axis(["car"] * 32)
     cars.iloc[4, 1] = np.nan
-    weights, offset, subset = np.arange(32.0), np.sqrt(np.arange(32.0)), np.arange(32) != 9
+    weights = np.arange(32.0)
+    offset = np.sqrt(np.arange(32.0))
+    subset = np.arange(32) != 9
     used = subset & (weights > 0) & cars.wt.notna().to_numpy()
     rest = cars.assign(w=weights, o=offset)[used]
     expected = by_hand(
@@ -81,14 +85,18 @@ def test_proportions_are_scored_as_numbers():
 
 
 def test_fits_to_a_matrix():
-    x, y, folds = IRIS.iloc[:, :2], IRIS.Species, np.arange(150) % 3
+    x = IRIS.iloc[:, :2]
+    y = IRIS.Species
+    folds = np.arange(150) % 3
     for model in (lda, s.qda, s.naiveBayes):
         by_formula = cross_validate(
             model("Species ~ Sepal.Length + Sepal.Width", data=IRIS, subset="11:150"), folds=folds
         )
         by_matrix = cross_validate(model(x, y, subset=np.arange(150) >= 10), folds=folds)
         pd.testing.assert_series_equal(by_matrix.predictions, by_formula.predictions)
-    x, y, offset = sparse.csr_array(CARS[["wt", "hp"]].to_numpy()), CARS.carb.to_numpy(), np.log(CARS.cyl.to_numpy())
+    x = sparse.csr_array(CARS[["wt", "hp"]].to_numpy())
+    y = CARS.carb.to_numpy()
+    offset = np.log(CARS.cyl.to_numpy())
     lasso = partial(s.glmnet, family="poisson", lambda_=0.01)
     expected = by_hand(
         FOUR, lambda a, b: lasso(x[a], y[a], offset=offset[a]).predict(x[b], 0.01, "response", newoffset=offset[b])
@@ -114,7 +122,8 @@ def test_named_metrics():
     fit = glm("vs ~ wt", "binomial", CARS)
     folds = np.arange(32) % 2
     p = by_hand(folds, lambda a, b: fit.update(data=CARS[a]).predict(CARS[b], "response")).astype(float)
-    y, said = CARS.vs.to_numpy(), (p > 0.5).astype(int)
+    y = CARS.vs.to_numpy()
+    said = (p > 0.5).astype(int)
     expected = {
         "error": lambda at: np.mean(said[at] != y[at]),
         s.accuracy: lambda at: np.mean(said[at] == y[at]),
@@ -187,7 +196,8 @@ def test_leave_one_out_equals_refitting(formula, refit_count):
     means = np.array([fit.update(data=CARS.drop(label)).predict(CARS) for label in CARS.index])
     for power, cost in ((2, None), (1, lambda y, p: s.mean(abs(y - p)))):
         losses = np.abs(y.to_numpy() - means) ** power
-        raw, apparent = losses.diagonal().mean(), np.mean(np.abs(fit.residuals()) ** power)
+        raw = losses.diagonal().mean()
+        apparent = np.mean(np.abs(fit.residuals()) ** power)
         np.testing.assert_allclose(cv_glm(CARS, fit, cost).delta, [raw, raw + apparent - losses.mean()])
     np.testing.assert_allclose(cross_validate(fit, "loo").predictions, means.diagonal())
     assert len(refit_count) == (0 if formula in ONE_FIT else 3 * 32)
@@ -201,7 +211,8 @@ def test_only_a_row_of_leverage_one_is_refitted(refit_count):
 
 
 def test_cv_glm_takes_the_data_or_the_rows_that_were_used():
-    fit, part = glm("mpg ~ wt", data=CARS, subset=CARS.cyl > 4), CARS[CARS.cyl > 4]
+    fit = glm("mpg ~ wt", data=CARS, subset=CARS.cyl > 4)
+    part = CARS[CARS.cyl > 4]
     expected = cv_glm(part, glm("mpg ~ wt", data=part)).delta
     for given in (CARS, part):
         np.testing.assert_allclose(cv_glm(given, fit).delta, expected)
@@ -219,7 +230,8 @@ def test_a_warning_comes_once():
 def test_selecting_first_flatters_noise_and_selecting_inside_does_not():
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 1000))).add_prefix("x").assign(y=["a", "b"] * 30)
     best = s.filter_features("y ~ .", noise, top=10)
-    fit, folds = lda(best.formula, data=noise), np.arange(60) % 5
+    fit = lda(best.formula, data=noise)
+    folds = np.arange(60) % 5
     inside = cross_validate(fit, folds=folds, select=best)
     assert cross_validate(fit, folds=folds).mean < 0.2
     assert inside.mean > 0.35
@@ -277,7 +289,8 @@ def test_steps_improve_and_respect_margins(direction):
 
 
 def test_the_search_knows_which_way_is_better():
-    fit, folds = lda("Species ~ .", data=IRIS), np.arange(150) % 3
+    fit = lda("Species ~ .", data=IRIS)
+    folds = np.arange(150) % 3
     metrics = ["error", s.accuracy, lambda p, *, truth: np.mean(p == truth), lambda p, *, truth: np.mean(p != truth)]
     paths = [select_features(fit, metric=metric, folds=folds).path for metric in metrics]
     assert all(path.index.equals(paths[0].index) for path in paths)
@@ -294,7 +307,8 @@ def test_the_search_keeps_its_rows():
 
 def test_a_row_that_one_model_cannot_predict_is_left_out_for_all():
     fits = {"line": lm("mpg ~ wt", CARS), "levels": lm("mpg ~ factor(carb)", CARS)}
-    result, is_common = cross_validate(fits, "loo"), CARS.carb < 6
+    result = cross_validate(fits, "loo")
+    is_common = CARS.carb < 6
     assert [each.left_out for each in result.values()] == [2, 2]
     for name, each in result.items():
         assert result.mean[name] == pytest.approx(((each.predictions - CARS.mpg)[is_common] ** 2).mean())

@@ -16,7 +16,9 @@ N = 43
 
 def sample():
     rng = np.random.default_rng(3)
-    x, z, trials = rng.normal(size=N), rng.normal(size=N), rng.integers(0, 9, N)
+    x = rng.normal(size=N)
+    z = rng.normal(size=N)
+    trials = rng.integers(0, 9, N)
     frame = pd.DataFrame({"x": x, "z": z, "f": np.resize(list("abc"), N), "trials": trials})
     return frame.assign(
         y=np.where(rng.random(N) < st.sigmoid(x), "up", "down"),
@@ -45,7 +47,8 @@ def outcome(work):
 def compare(monkeypatch):
     def compared(work):
         """The outcome, which must be that of ordinary refits, and how many of those it took."""
-        sizes, refit = [], Refits.fitted_to
+        sizes = []
+        refit = Refits.fitted_to
         with monkeypatch.context() as patch:
             patch.setattr(
                 Refits, "fitted_to", lambda self, rows: sizes.append(len(self) - len(rows)) or refit(self, rows)

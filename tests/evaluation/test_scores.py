@@ -26,11 +26,13 @@ from statclf import (
     table,
 )
 
-SAID, WAS = list("nnyyyn"), list("nyyynn")
+SAID = list("nnyyyn")
+WAS = list("nyyynn")
 
 
 def test_the_second_level_is_positive_but_for_caret():
-    said, was = list("nyyyn"), list("nnnyy")
+    said = list("nyyyn")
+    was = list("nnnyy")
     assert accuracy(said, truth=was) == 2 / 5
     assert (precision(said, truth=was), recall(said, truth=was), f1(said, truth=was)) == (1 / 3, 1 / 2, 2 / 5)
     assert precision(said, truth=was, positive="n") == confusionMatrix(said, was).byClass["Precision"] == 1 / 2
@@ -76,7 +78,8 @@ def test_a_table_gives_what_its_vectors_give():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_area_counts_pairs_and_lies_under_the_curve(seed):
     generator = np.random.default_rng(seed)
-    y, score = generator.integers(0, 2, 80), generator.integers(0, 6, 80)
+    y = generator.integers(0, 2, 80)
+    score = generator.integers(0, 6, 80)
     curve = roc(y, score, direction="<")
     gaps = score[y == 1][:, None] - score[y == 0]
     assert curve.auc == pytest.approx(np.mean((np.sign(gaps) + 1) / 2))

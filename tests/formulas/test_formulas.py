@@ -157,8 +157,10 @@ def test_coded_factors_multiply_like_dense_dummies(text):
     d = d.assign(
         **{name: pd.Categorical(generator.integers(0, n, 300)) for name, n in [("h", 20), ("i", 18), ("g", 2)]}
     )
-    block, dense = model_frame(text, d).columns().block(), model_matrix(text, d).to_numpy()
-    weights, beta = generator.random(300), generator.normal(size=dense.shape[1])
+    block = model_frame(text, d).columns().block()
+    dense = model_matrix(text, d).to_numpy()
+    weights = generator.random(300)
+    beta = generator.normal(size=dense.shape[1])
     assert block.dummies is not None
     np.testing.assert_allclose(block.gram(weights), dense.T @ (dense * weights[:, None]), atol=1e-12)
     np.testing.assert_allclose(block @ beta, dense @ beta)

@@ -80,7 +80,8 @@ def test_two_coefficients_of_one_name_are_told_apart():
 @pytest.mark.parametrize("link", ["logit", "probit", "cloglog"])
 @pytest.mark.parametrize("far", [1e9, 1e15, 1e30])
 def test_a_far_row_on_its_own_side_changes_nothing(link, far):
-    x, y = list(range(1, 21)), [0, 0, 0, 1, 0, 0, 1, 0, 1, 0, 1, 1, 0, 1, 1, 1, 0, 1, 1, 1]
+    x = list(range(1, 21))
+    y = [0, 0, 0, 1, 0, 0, 1, 0, 1, 0, 1, 1, 0, 1, 1, 1, 0, 1, 1, 1]
     near = glm("y ~ x", s.binomial(link), {"x": x, "y": y}, epsilon=1e-13)
     np.testing.assert_allclose(coef(glm("y ~ x", s.binomial(link), {"x": [*x, far], "y": [*y, 1]})), coef(near), 1e-5)
 

@@ -37,7 +37,8 @@ def test_a_date_is_its_number_of_days(terms, tmp_path):
 
 
 def test_margins_and_plots_take_dates():
-    dated, plain = s.lm("y ~ poly(day, 2)", D), s.lm("y ~ poly(n, 2)", D)
+    dated = s.lm("y ~ poly(day, 2)", D)
+    plain = s.lm("y ~ poly(n, 2)", D)
     for margin in s.avg_slopes, s.avg_comparisons:
         assert_allclose(margin(dated).estimate, margin(plain).estimate, rtol=1e-5)
     ax = s.plot_effect(dated, ax=Figure().subplots())
@@ -177,7 +178,8 @@ def test_other_records_do_not_settle_the_order_of_day_and_month(term, days):
 
 
 def test_a_zone_is_never_made_up():
-    zoned, bare = hourly("Asia/Tokyo"), hourly(None)
+    zoned = hourly("Asia/Tokyo")
+    bare = hourly(None)
     with pytest.raises(s.StatclfError, match="their zone is not known"):
         s.predict(s.lm("y ~ t", bare), zoned)
     with pytest.raises(s.StatclfError, match="Give each its zone"):

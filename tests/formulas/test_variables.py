@@ -14,9 +14,11 @@ weight = CARS.wt.to_numpy()
 
 
 def test_locals_come_before_globals_and_are_copied():
-    mpg, weight = CARS.mpg.to_numpy(copy=True), CARS.hp.to_numpy(copy=True)
+    mpg = CARS.mpg.to_numpy(copy=True)
+    weight = CARS.hp.to_numpy(copy=True)
     fit = s.lm("mpg ~ weight")
-    mpg[:], weight[:] = 0, 1
+    mpg[:] = 0
+    weight[:] = 1
     assert_allclose(s.coef(s.update(fit)), s.coef(s.lm("mpg ~ hp", CARS)))
     assert repr(fit.call) == "lm(formula = mpg ~ weight)"
 
@@ -38,14 +40,16 @@ def test_a_dot_leaves_out_a_response_that_is_named_with_its_frame(response):
 
 
 def test_a_column_wins_over_env_and_the_dot_has_only_columns():
-    few, env = CARS[["mpg", "wt"]], {"wt": 1, "w": CARS.cyl}
+    few = CARS[["mpg", "wt"]]
+    env = {"wt": 1, "w": CARS.cyl}
     assert_allclose(s.coef(s.lm("mpg ~ .", few, weights="w", env=env)), s.coef(s.lm("mpg ~ wt", CARS, weights="cyl")))
 
 
 @pytest.mark.parametrize("model", [s.lda, s.qda, s.multinom, s.knn_model, s.logistic_gd, s.naiveBayes])
 def test_env_follows_a_fit_through_folds_pickles_and_files(model, tmp_path):
     fit = model("factor(vs) ~ I(wt^k) + extra", CARS, env={"k": 2, "extra": CARS.drat})
-    plain, new = model("factor(vs) ~ I(wt^2) + drat", CARS), CARS.assign(extra=CARS.drat, k=9)
+    plain = model("factor(vs) ~ I(wt^2) + drat", CARS)
+    new = CARS.assign(extra=CARS.drat, k=9)
     s.save_model(fit, tmp_path / "fit", include_data=model is s.knn_model)
     for each in fit, pickle.loads(pickle.dumps(fit)), s.load_model(tmp_path / "fit"):
         assert_allclose(s.predict(each, new, type="prob"), s.predict(plain, CARS, type="prob"))
@@ -54,7 +58,8 @@ def test_env_follows_a_fit_through_folds_pickles_and_files(model, tmp_path):
 
 
 def test_a_matrix_is_one_variable_whose_columns_pair_by_label():
-    x, y = CARS[["wt", "hp"]], CARS.mpg
+    x = CARS[["wt", "hp"]]
+    y = CARS.mpg
     fit = s.lm("y ~ x")
     assert list(s.coef(fit).index) == ["(Intercept)", "xwt", "xhp"]
     assert_allclose(s.predict(fit, {"x": x[["hp", "wt"]]}), s.fitted(s.lm("mpg ~ wt + hp", CARS)))
@@ -87,7 +92,8 @@ def test_constants_serve_a_dask_frame():
     ],
 )
 def test_pythons_spellings_have_formulaics_values(term):
-    theirs, new = formulaic.model_matrix(term, CARS, context={"np": np}), CARS.head(7).assign(wt=lambda d: d.wt + 1)
+    theirs = formulaic.model_matrix(term, CARS, context={"np": np})
+    new = CARS.head(7).assign(wt=lambda d: d.wt + 1)
     fit = s.lm(formulaic.Formula(f"mpg ~ {term}"), CARS)
     assert_allclose(s.model_matrix(fit), theirs, atol=1e-12)
     assert_allclose(s.model_matrix(fit, new), theirs.model_spec.get_model_matrix(new), atol=1e-12)

@@ -10,7 +10,8 @@ RUNS = 200  # The standard error of a coverage of 0.95 is then 0.015.
 
 
 def test_clustered_intervals_cover_where_the_models_own_do_not():
-    rng, covered = np.random.default_rng(1), []
+    rng = np.random.default_rng(1)
+    covered = []
     subject = np.repeat(np.arange(60), 6)
     for _ in range(RUNS):
         treated = subject % 2
@@ -24,7 +25,8 @@ def test_clustered_intervals_cover_where_the_models_own_do_not():
 
 
 def test_intervals_of_margins_cover():
-    rng, covered = np.random.default_rng(2), []
+    rng = np.random.default_rng(2)
+    covered = []
     d = pd.DataFrame({"x": rng.uniform(1, 5, 400), "g": np.arange(400) % 2})
 
     def chance(g):

@@ -23,7 +23,8 @@ def test_deviances_of_different_families_are_not_compared():
 
 
 def test_two_searches_are_both_repeated_in_each_fold():
-    cars, folds = s.data("mtcars"), np.arange(32) % 4
+    cars = s.data("mtcars")
+    folds = np.arange(32) % 4
 
     def searched(rows):
         return s.step(s.step(s.lm("mpg ~ .", rows), trace=0), trace=0, k=np.log(32))

@@ -46,7 +46,8 @@ def test_a_table_divides_by_a_margin_whose_direction_is_stated():
 
 
 def test_a_variable_inside_a_formula_is_explained():
-    degree, train = 2, CARS.wt > 3
+    degree = 2
+    train = CARS.wt > 3
     with pytest.raises(s.StatclfError, match='pass env={"degree": degree}'):
         s.lm("mpg ~ poly(wt, degree)", CARS)
     with pytest.raises(s.StatclfError, match="does not see your variable train"):

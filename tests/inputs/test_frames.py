@@ -211,7 +211,8 @@ def test_only_wanted_columns_are_converted(kind):
 
 @pytest.mark.parametrize("verb", ["cross_validate", "cv_glm", "step", "roc", "anova"])
 def test_verbs_convert_no_unused_column(verb, monkeypatch):
-    converted, convert = [], foreign._values
+    converted = []
+    convert = foreign._values
     monkeypatch.setattr(foreign, "_values", lambda column: converted.append(column.name) or convert(column))
     WITH_DATA[verb](as_polars(D))
     assert "x" in converted and "text" not in converted
@@ -265,7 +266,8 @@ def test_a_duplicate_name_is_refused_only_where_it_is_used(kind, formula):
 
 
 def test_a_snapshot_is_out_of_reach(tmp_path):
-    frame, path = pl.DataFrame({"x": [1.0, 2.0]}), tmp_path / "x.csv"
+    frame = pl.DataFrame({"x": [1.0, 2.0]})
+    path = tmp_path / "x.csv"
     frame.write_csv(path)
     kept = [snapshot(frame), snapshot(pl.scan_csv(path))]
     frame[0, "x"] = 9.0

@@ -10,7 +10,8 @@ from numpy.testing import assert_allclose
 import statclf as s
 from statclf import StatclfError
 
-IRIS, CARS = s.data("iris"), s.data("mtcars")
+IRIS = s.data("iris")
+CARS = s.data("mtcars")
 Z = pd.DataFrame(IRIS.iloc[:, :4].to_numpy())
 MATRIX_FITS = {
     "lda": lambda x, new: s.predict(s.lda(x, IRIS.Species), new).posterior,
@@ -32,7 +33,9 @@ def estimator(model):
 
 @pytest.mark.parametrize("model", MATRIX_FITS)
 def test_numbered_columns_pair_by_label(model):
-    predicted, x, turned = MATRIX_FITS[model], Z[[0, 1, 2]], Z[[2, 0, 1]]
+    predicted = MATRIX_FITS[model]
+    x = Z[[0, 1, 2]]
+    turned = Z[[2, 0, 1]]
     expected = predicted(x, x)
     for train, new in [(x, turned), (turned, x), (x, Z), (turned, turned.to_numpy()), (turned.to_numpy(), turned)]:
         assert_allclose(predicted(train, new), expected, atol=1e-4)
@@ -53,7 +56,8 @@ def test_knn_refuses_names_that_differ_only_in_case():
     assert list(s.knn(x, x.set_axis(["a", "b"], axis=1), CARS.am)) == list(CARS.am)
 
 
-X, FIT = CARS[["wt", "hp", "qsec"]], s.lda("Species ~ .", IRIS)
+X = CARS[["wt", "hp", "qsec"]]
+FIT = s.lda("Species ~ .", IRIS)
 LEVELS = ["setosa", "versicolor", "virginica"]
 PER_LABEL = {
     "center": (X.columns, [3, 100, 18], lambda v: s.scale(X, center=v)),
@@ -167,7 +171,8 @@ def test_other_labels_pair_by_position():
 
 def test_what_is_computed_from_unlabelled_input_pairs_with_any_labels():
     d = pd.DataFrame({"x": np.r_[0:10, 20:30], "cl": np.repeat(["a", "b"], 10)}).sample(frac=1, random_state=1)
-    x, cl = d[["x"]].to_numpy(), d.cl.to_numpy()
+    x = d[["x"]].to_numpy()
+    cl = d.cl.to_numpy()
     columns = {"x": x[:, 0], "cl": cl}
     fit = s.lda(x, cl)
     results = [
@@ -202,7 +207,8 @@ def test_columns_of_polars_have_no_labels():
 
 @pytest.mark.parametrize("index", [["id"], ["id", "site"]])
 def test_an_index_stored_in_arrow_or_parquet_is_no_predictor(index, tmp_path):
-    pa, pq = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    pa = pytest.importorskip("pyarrow")
+    pq = pytest.importorskip("pyarrow.parquet")
     d = CARS[["mpg", "wt"]].assign(id=np.arange(32) ** 2, site=np.arange(32) % 3).set_index(index)
     d = d[["mpg", "wt"]]
     d.to_parquet(path := tmp_path / "cars.parquet")

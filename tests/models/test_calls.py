@@ -11,7 +11,8 @@ def test_arguments_in_rs_dots_are_shown_as_typed():
     d = data("mtcars")
     fit = glm("mpg ~ wt", maxit=9, data=d, epsilon=0.1)
     assert repr(fit.call) == "glm(formula = mpg ~ wt, data = d, maxit = 9, epsilon = 0.1)"
-    x, y = d[["wt", "hp"]], d.vs
+    x = d[["wt", "hp"]]
+    y = d.vs
     assert "nfolds = 3, alpha = 0, family" in repr(cv_glmnet(x, y, alpha=0, family="binomial", nfolds=3).call)
 
 
@@ -27,7 +28,8 @@ def test_a_sparse_matrix_that_is_a_dict_stays_a_matrix():
 
 def test_penalty_factors_follow_their_columns_through_a_selection():
     d = data("mtcars")
-    x, folds = d[["qsec", "drat", "hp", "wt"]], np.arange(32) % 4
+    x = d[["qsec", "drat", "hp", "wt"]]
+    folds = np.arange(32) % 4
     fit = glmnet(x, d.mpg, lambda_=1, penalty_factor=[0, 1, 1, 5])
     reordered = cross_validate(fit, folds=folds, select=filter_features(x, d.mpg, top=4))
     assert reordered.mean == pytest.approx(cross_validate(fit, folds=folds).mean)

@@ -86,7 +86,8 @@ def test_a_subset_is_a_fit_to_those_rows(model, d):
 
 
 def test_predictions_keep_labels_and_need_no_other_rows(model, d):
-    fit, new = model.fit(d), d[["z", "x"]].iloc[[7, 3, 3, 40]]
+    fit = model.fit(d)
+    new = d[["z", "x"]].iloc[[7, 3, 3, 40]]
     predicted = model.predict(fit, new)
     assert_same(predicted, model.predict(fit, d).iloc[[7, 3, 3, 40]])
     assert predicted.index.equals(new.index)
@@ -95,7 +96,8 @@ def test_predictions_keep_labels_and_need_no_other_rows(model, d):
 
 
 def test_an_incomplete_row_has_no_prediction(model, d):
-    fit, new = model.fit(d), d.head(4).assign(x=[0.7, np.nan, -1, 2])
+    fit = model.fit(d)
+    new = d.head(4).assign(x=[0.7, np.nan, -1, 2])
     # As in e1071, naive Bayes predicts from the variables that a row has.
     assert model.predict(fit, new).isna().tolist() == [False, model.function is not s.naiveBayes, False, False]
 
@@ -140,12 +142,14 @@ def test_the_data_and_the_fit_leave_each_other_alone(model, d):
 def test_cross_validation_refits_on_the_training_rows(model, d):
     d.iloc[5, d.columns.get_loc(model.response)] = np.nan
     used = d[(d.z < 1) & d[model.response].notna()]
-    fit, folds = model.fit(d, subset="z < 1"), np.arange(len(used)) % 3
+    fit = model.fit(d, subset="z < 1")
+    folds = np.arange(len(used)) % 3
     s.set_seed(1)
     result = s.cross_validate(fit, folds=folds)
     assert result.predictions.index.equals(used.index)
     assert_same(result.predictions[folds == 0], model.predict(model.fit(used[folds != 0]), used[folds == 0]))
-    truth, predicted = used[model.response].to_numpy(), result.predictions.to_numpy()
+    truth = used[model.response].to_numpy()
+    predicted = result.predictions.to_numpy()
     losses = (truth - predicted) ** 2 if model.response in ("amount", "count") else truth != predicted
     np.testing.assert_allclose(result.scores, [losses[folds == fold].mean() for fold in range(3)])
 
@@ -159,8 +163,10 @@ def test_features_can_be_selected(model, d):
 
 @pytest.mark.parametrize("name", [name for name, model in MODELS.items() if model.response in ("group", "grade")])
 def test_every_classifier_answers_alike(name, d):
-    fit, new = MODELS[name].fit(d), d.iloc[::2]
-    chances, predicted = s.predict(fit, new, type="prob"), s.predict(fit, new, type="class")
+    fit = MODELS[name].fit(d)
+    new = d.iloc[::2]
+    chances = s.predict(fit, new, type="prob")
+    predicted = s.predict(fit, new, type="class")
     assert list(chances.columns) == list(predicted.cat.categories) == list(s.levels(s.factor(d[MODELS[name].response])))
     assert chances.index.equals(new.index)
     np.testing.assert_allclose(chances.sum(axis=1), 1)
@@ -175,7 +181,8 @@ def test_every_classifier_answers_alike(name, d):
 
 def test_a_record_is_scored_as_its_row(model, d):
     d["kind"] = pd.Categorical(np.resize(["u", "v", "w"], 90), ["w", "v", "u"])
-    d["text"], d["flag"] = np.resize(["p", "q"], 90), np.arange(90) % 5 > 1
+    d["text"] = np.resize(["p", "q"], 90)
+    d["flag"] = np.arange(90) % 5 > 1
     fit = model.fit(d, "x + scale(z) + kind + text + flag")
     expected = model.predict(fit, d.head(3))
     records = d.head(3).to_dict("records")
@@ -187,7 +194,8 @@ def test_a_record_is_scored_as_its_row(model, d):
 
 
 def test_an_unseen_level_is_named_or_left_unpredicted(model, d):
-    fit, new = model.fit(d.assign(g=np.resize(["u", "v"], 90)), "x + g"), d.head(3).assign(g=["u", "new", "v"])
+    fit = model.fit(d.assign(g=np.resize(["u", "v"], 90)), "x + g")
+    new = d.head(3).assign(g=["u", "new", "v"])
     assert fit.xlevels == {"g": ["u", "v"]}
     with pytest.raises(s.StatclfError, match="row 89"):
         model.predict(fit, new)
@@ -198,7 +206,8 @@ def test_an_unseen_level_is_named_or_left_unpredicted(model, d):
 
 def test_a_mixture_keeps_what_applies_to_it(d):
     x = d[["x", "z"]].copy()
-    original, new = x.copy(deep=True), x.head(3).assign(x=[1, np.nan, -1])
+    original = x.copy(deep=True)
+    new = x.head(3).assign(x=[1, np.nan, -1])
     s.set_seed(1)
     fit = s.gaussian_mixture(x, 2)
     pd.testing.assert_frame_equal(x, original)

@@ -28,7 +28,8 @@ def frame(**columns):
 @both
 def test_moments_add_over_many_blocks(model):
     x, y = groups(50_000)
-    fit, parts = model(x, y), [x[y == group] for group in "abc"]
+    fit = model(x, y)
+    parts = [x[y == group] for group in "abc"]
     np.testing.assert_allclose(fit.means, [part.mean(axis=0) for part in parts], rtol=1e-11)
     if model is lda:
         pooled = sum((len(part) - 1) * np.cov(part.T) for part in parts) / (len(x) - 3)
@@ -132,7 +133,8 @@ def test_predictions_keep_labels_levels_and_gaps(model):
 def test_the_two_forms_agree_and_update_and_pickle(model):
     d = frame()
     d.loc[3, "u"] = np.nan
-    x, kept = d[["u", "v", "w"]], d.v < 1.5
+    x = d[["u", "v", "w"]]
+    kept = d.v < 1.5
     fits = model("y ~ .", d, na_action="na.exclude"), model(x, d.y, na_action="na.exclude")
     fits = [pickle.loads(pickle.dumps(update(fit, subset=kept | (d.index == 3), method="mle"))) for fit in fits]
     assert nobs(fits[0]) == nobs(fits[1]) == kept.drop(3).sum()

@@ -58,11 +58,13 @@ X, Y = simulate()
 def test_optimality_conditions_hold_along_the_path(family, alpha, n, p, density):
     x, y = simulate(family, n, p, density)
     rng = np.random.default_rng(1)
-    weights, factors = rng.uniform(0.2, 2, n), np.append(rng.uniform(0.5, 2, p - 1), 1)
+    weights = rng.uniform(0.2, 2, n)
+    factors = np.append(rng.uniform(0.5, 2, p - 1), 1)
     given = x if density == 1 else sparse.csr_array(x)
     fit = glmnet(given, y, family, weights, alpha=alpha, nlambda=6, penalty_factor=factors)
 
-    weights, factors = weights / weights.sum(), (factors / factors.mean())[:, None]
+    weights = weights / weights.sum()
+    factors = (factors / factors.mean())[:, None]
     scale = np.sqrt(weights @ (x - weights @ x) ** 2)[:, None]
     target = np.eye(3)[y] if family == "multinomial" else y[:, None]
     unit = np.sqrt(weights @ (y - weights @ y) ** 2) if family == "gaussian" else 1
@@ -109,7 +111,8 @@ def test_a_poisson_offset_of_wide_range_does_not_overflow():
 
 def test_no_penalty_gives_least_squares_on_nearly_collinear_columns():
     t = np.linspace(1, 2, 50)
-    x, y = np.column_stack([t, t**2, t**3, t**4]), np.sin(5 * t)
+    x = np.column_stack([t, t**2, t**3, t**4])
+    y = np.sin(5 * t)
     expected = np.linalg.lstsq(np.column_stack([np.ones(50), x]), y, rcond=None)[0]
     assert coef(glmnet(x, y, lambda_=0)).to_numpy() == pytest.approx(expected, rel=1e-5)
 
@@ -182,7 +185,8 @@ def test_a_formula_with_many_dummies_an_offset_or_no_intercept():
 
 def test_foldid_follows_the_rows_that_a_formula_uses():
     hitters = data("Hitters")
-    folds, known = np.arange(len(hitters)) % 3, hitters.Salary.notna()
+    folds = np.arange(len(hitters)) % 3
+    known = hitters.Salary.notna()
     whole = cv_glmnet("Salary ~ Hits + Years", hitters, foldid=folds, nlambda=5)
     assert whole.cvm == pytest.approx(update(whole, foldid=folds[known]).cvm)
     assert rows(whole.lambda_, whole.index).tolist() == [whole.lambda_min, whole.lambda_1se]
@@ -190,7 +194,8 @@ def test_foldid_follows_the_rows_that_a_formula_uses():
 
 def test_shapes_and_labels_of_results():
     iris = data("iris")
-    x, species = iris.iloc[:, :4], iris.Species
+    x = iris.iloc[:, :4]
+    species = iris.Species
     fit = glmnet(x, species, "multinomial", lambda_=[0.1, 0.02])
     assert coef(fit, s=0.1).columns.tolist() == fit.classnames == ["setosa", "versicolor", "virginica"]
     assert coef(fit)["setosa"].columns.tolist() == ["s0", "s1"]
@@ -222,7 +227,8 @@ def test_only_one_model_can_be_scored():
 
 
 def test_fits_pickle_and_leave_the_data_alone():
-    x, y = np.asfortranarray(X), Y.copy()
+    x = np.asfortranarray(X)
+    y = Y.copy()
     set_seed(1)
     for fit in glmnet(x, y, nlambda=5), cv_glmnet(x, y, nfolds=3, nlambda=5):
         copy = pickle.loads(pickle.dumps(fit))

@@ -44,7 +44,8 @@ def small_data(seed):
 
 def unbounded(x, sides):
     """One linear programme over all rows, with a slack for each."""
-    (n, p), free = x.shape, sides != 0
+    (n, p) = x.shape
+    free = sides != 0
     slack = np.eye(n)
     best = optimize.linprog(
         np.r_[np.zeros(p), -1.0 * free],
@@ -68,7 +69,8 @@ def test_separation_is_what_a_linear_programme_finds(seed):
         fit = quietly(glm, f"{y} ~ x + g", family, d)
         x = model_matrix(fit)
         assert fit.separation == list(x.columns[unbounded(x.to_numpy(), sides.to_numpy())])
-    fit, signs = quietly(multinom, "m ~ x + g", d), np.eye(3)[:, 1:]
+    fit = quietly(multinom, "m ~ x + g", d)
+    signs = np.eye(3)[:, 1:]
     pairs = [
         np.kron(signs[c] - signs[k], row) for row, c in zip(x.to_numpy(), d.m, strict=True) for k in {0, 1, 2} - {c}
     ]
@@ -90,7 +92,8 @@ def test_separation_warns_with_the_remedy_and_has_one_infinite_limit():
 
 def penalised_deviance(beta, x, y, distribution):
     eta = x @ beta
-    up, down = distribution.logcdf(eta), distribution.logsf(eta)
+    up = distribution.logcdf(eta)
+    down = distribution.logsf(eta)
     information = x.T @ (x * np.exp(2 * distribution.logpdf(eta) - up - down)[:, None])
     return -2 * (y @ up + (1 - y) @ down) - np.linalg.slogdet(information)[1]
 
@@ -129,7 +132,8 @@ def test_a_bounded_link_reaches_the_constrained_optimum(family, seed):
     d = small_data(seed).assign(c=lambda d: d.c + (d.x > 0))
     y = d.y if family.family == "binomial" else d.c
     fit = quietly(glm, f"{y.name} ~ x", family, d)
-    x, y = model_matrix(fit).to_numpy(), y.to_numpy(float)
+    x = model_matrix(fit).to_numpy()
+    y = y.to_numpy(float)
     low, high = (-np.inf, 0) if family.link == "log" else (0, 1 if family.family == "binomial" else np.inf)
 
     def deviance(beta):
@@ -182,7 +186,8 @@ def test_stopping_early_warns():
 @pytest.mark.parametrize("family", [binomial(), binomial("probit"), binomial("cloglog"), poisson()], ids=repr)
 def test_a_perfectly_predicted_outlier_changes_nothing(family, far):
     d = pd.DataFrame({"x": [-far, 1, 2, 3, 4, 5, 6, 7], "z": [0, 1, 0, 1, 1, 0, 1, 0], "y": [0, 0, 0, 1, 0, 1, 0, 1]})
-    fit, without = glm("y ~ x", family, d), glm("y ~ x", family, d[1:], epsilon=1e-14)
+    fit = glm("y ~ x", family, d)
+    without = glm("y ~ x", family, d[1:], epsilon=1e-14)
     np.testing.assert_allclose(summary(fit).coefficients, summary(without).coefficients, rtol=1e-3)
     assert fit.hatvalues()[0] < 1e-6
     assert quietly(fit.update, ". ~ . + z").anova()["Resid. Dev"]["x"] == pytest.approx(without.deviance)
@@ -233,7 +238,8 @@ def test_firth_counts_a_grossly_mispredicted_row_in_full(link, distribution):
 
     def loss(beta):
         eta = x @ beta + offset
-        up, down = distribution.logcdf(eta), distribution.logsf(eta)
+        up = distribution.logcdf(eta)
+        down = distribution.logsf(eta)
         information = x.T @ (x * np.exp(2 * distribution.logpdf(eta) - up - down)[:, None])
         return -2 * (d.y @ up + (1 - d.y) @ down) - np.linalg.slogdet(information)[1]
 

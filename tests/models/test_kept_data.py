@@ -117,7 +117,8 @@ def test_matrices_and_vectors_are_copied():
 def test_a_change_to_a_large_frame_is_refused_by_whatever_would_read_it(model, monkeypatch):
     monkeypatch.setattr(snapshots, "MOST_CELLS_COPIED", 0)
     columns = arrays()
-    fit, untouched = MODELS[model](FRAMES["pandas"](columns)), MODELS[model](FRAMES["pandas"](arrays()))
+    fit = MODELS[model](FRAMES["pandas"](columns))
+    untouched = MODELS[model](FRAMES["pandas"](arrays()))
     shuffle(columns)
     fields = [name for name in dir(fit) if isinstance(getattr(type(fit), name, None), property | cached_property)]
     verbs = {name: attrgetter(name) for name in fields if not name.startswith("_")} | VERBS

@@ -39,7 +39,8 @@ def test_multinom_has_a_zero_score(decay):
 
 def test_multinom_of_two_classes_is_logistic_regression():
     Default = data("Default")
-    ours, logistic = summary(multinom("default ~ .", Default)), glm("default ~ .", binomial, Default, epsilon=1e-15)
+    ours = summary(multinom("default ~ .", Default))
+    logistic = glm("default ~ .", binomial, Default, epsilon=1e-15)
     np.testing.assert_allclose(
         np.c_[ours.coefficients, ours.standard_errors], summary(logistic).coefficients.iloc[:, :2], rtol=1e-6
     )
@@ -81,14 +82,16 @@ def test_a_given_rate_is_the_textbook_iteration():
     mtcars = data("mtcars")
     with pytest.warns(ConvergenceWarning):
         fit = logistic_gd("I(2 * am - 1) ~ wt", mtcars, rate=0.1, maxit=5, standardize=False)
-    x, beta = model_matrix(fit).to_numpy(), np.zeros(2)
+    x = model_matrix(fit).to_numpy()
+    beta = np.zeros(2)
     for step_taken in fit.path.to_numpy():
         np.testing.assert_allclose(step_taken, beta, atol=1e-12)
         beta = beta - 0.1 * x.T @ (special.expit(x @ beta) - mtcars.am) / 32
 
 
 def test_batches_follow_the_seed_and_come_close():
-    Smarket, fits = data("Smarket"), []
+    Smarket = data("Smarket")
+    fits = []
     for _ in range(2):
         set_seed(1)
         fits.append(logistic_gd("Direction ~ Lag1 + Volume", Smarket, batch_size=50))
@@ -114,12 +117,15 @@ def test_the_perceptron_is_the_textbook_loop(seed):
     x = np.random.default_rng(seed).normal(size=(200, 2))
     y = np.sign(x @ [1, -2] + 0.3)
     d = pd.DataFrame({"u": x[:, 0] + 0.1 * y, "v": x[:, 1], "y": y})
-    fit, beta, mistakes = perceptron("y ~ u + v", d), np.zeros(3), []
+    fit = perceptron("y ~ u + v", d)
+    beta = np.zeros(3)
+    mistakes = []
     while mistakes[-1:] != [0]:
         mistakes.append(0)
         for row, sign in zip(model_matrix(fit).to_numpy(), y, strict=True):
             if sign * row @ beta <= 0:
-                beta, mistakes[-1] = beta + sign * row, mistakes[-1] + 1
+                beta = beta + sign * row
+                mistakes[-1] = mistakes[-1] + 1
     assert (fit.mistakes.tolist(), fit.converged) == (mistakes, True)
     np.testing.assert_allclose(coef(fit), beta)
     assert (predict(fit) == d.y).all()

@@ -20,7 +20,8 @@ def raw(fit, newdata=None):
 
 def test_hundreds_of_predictors_do_not_underflow():
     rng = np.random.default_rng(0)
-    x, y = rng.normal(size=(40, 400)) * 1e3, np.arange(40) % 2
+    x = rng.normal(size=(40, 400)) * 1e3
+    y = np.arange(40) % 2
     logs = [norm(x[y == c].mean(axis=0), x[y == c].std(axis=0, ddof=1)).logpdf(x).sum(axis=1) for c in (0, 1)]
     np.testing.assert_allclose(raw(naiveBayes(x, y), x), softmax(np.transpose(logs), axis=1), rtol=1e-8)
 

@@ -32,7 +32,8 @@ def shares_by_brute_force(train, test, y, k):
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (1, 2.0**50), (2.0**-600, 0), (2.0**600, 0)])
 def test_all_tied_rows_vote_at_any_scale(search, width, k, scale, shift):
     rng = np.random.default_rng(width)
-    x, y = rng.integers(0, 7, (340, width)).astype(float), rng.random(300) < 0.5
+    x = rng.integers(0, 7, (340, width)).astype(float)
+    y = rng.random(300) < 0.5
     moved = x * scale + shift
     np.testing.assert_array_equal(
         knn(moved[:300], moved[300:], y, k, prob=True).prob, shares_by_brute_force(x[:300], x[300:], y, k)
@@ -42,14 +43,16 @@ def test_all_tied_rows_vote_at_any_scale(search, width, k, scale, shift):
 
 def test_close_rows_in_clusters_far_apart(search):
     rng = np.random.default_rng(1)
-    x, y = rng.integers(0, 20, (400, 5)) + 1e12 * rng.integers(0, 3, (400, 1)), rng.random(400) < 0.5
+    x = rng.integers(0, 20, (400, 5)) + 1e12 * rng.integers(0, 3, (400, 1))
+    y = rng.random(400) < 0.5
     np.testing.assert_array_equal(knn_cv(x, y, 3, prob=True).prob, shares_by_brute_force(x, None, y, 3))
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_sorted_rows_and_many_equal_ones(search, order):
     rng = np.random.default_rng(2)
-    x, y = rng.integers(-9, 9, (601, 6)) * (rng.random((601, 1)) < 0.6), rng.random(601) < 0.5
+    x = rng.integers(-9, 9, (601, 6)) * (rng.random((601, 1)) < 0.6)
+    y = rng.random(601) < 0.5
     x = x[np.argsort(order * x[:, 0])].astype(float)
     np.testing.assert_array_equal(knn_cv(x, y, 2, prob=True).prob, shares_by_brute_force(x, None, y, 2))
 
@@ -75,10 +78,13 @@ def test_columns_pair_by_name_unless_no_name_is_shared():
 
 def test_the_model_votes_and_draws_as_knn_does():
     iris = data("iris").iloc[50:]
-    train, test, columns = iris.iloc[::2], iris.iloc[1::2], ["Sepal.Length", "Sepal.Width"]
+    train = iris.iloc[::2]
+    test = iris.iloc[1::2]
+    columns = ["Sepal.Length", "Sepal.Width"]
     fit = pickle.loads(pickle.dumps(update(knn_model("Species ~ Sepal.Length + Sepal.Width", train), k=4)))
     set_seed(1)
-    expected, next_draw = knn(train[columns], test[columns], train.Species, 4, prob=True), runif(1)
+    expected = knn(train[columns], test[columns], train.Species, 4, prob=True)
+    next_draw = runif(1)
     set_seed(1)
     pd.testing.assert_series_equal(predict(fit, test), expected.class_)
     shares = predict(fit, test, type="probs")
@@ -89,7 +95,8 @@ def test_the_model_votes_and_draws_as_knn_does():
 
 def test_the_model_averages_a_numeric_response_on_the_training_scale():
     cars = data("mtcars")
-    train, test = cars.iloc[:24], cars.iloc[24:]
+    train = cars.iloc[:24]
+    test = cars.iloc[24:]
     z = (cars[["wt", "hp"]] - train[["wt", "hp"]].mean()) / train[["wt", "hp"]].std()
     expected = [
         train.mpg[((z.iloc[:24] - z.loc[car]) ** 2).sum(axis=1).nsmallest(3, "all").index].mean() for car in test.index

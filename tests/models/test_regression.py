@@ -83,7 +83,8 @@ def test_rescaling_a_column_rescales_its_coefficient(y, family, unit):
 @seeds
 def test_weights_equal_repeated_rows(y, family, seed):
     d = sample_data(seed)
-    weighted, repeated = tight(y, family, d, weights="w"), tight(y, family, d.loc[d.index.repeat(d.w)])
+    weighted = tight(y, family, d, weights="w")
+    repeated = tight(y, family, d.loc[d.index.repeat(d.w)])
     np.testing.assert_allclose(coef(weighted), coef(repeated), rtol=1e-5)
     assert weighted.deviance == pytest.approx(repeated.deviance)
 
@@ -93,7 +94,8 @@ def test_weights_equal_repeated_rows(y, family, seed):
 def test_the_score_is_zero_at_the_optimum(y, family, seed):
     d = sample_data(seed)
     fit = tight(y, family, d)
-    mu, eta = fitted(fit).to_numpy(), predict(fit).to_numpy()
+    mu = fitted(fit).to_numpy()
+    eta = predict(fit).to_numpy()
     parts = model_matrix(fit).to_numpy().T * ((d[y].to_numpy() - mu) * family.curve.slope(eta) / family.variance(mu))
     assert (np.abs(parts.sum(axis=1)) < 1e-6 * np.abs(parts).sum(axis=1)).all()
 
@@ -126,7 +128,8 @@ def test_many_blocks_equal_one_dense_solve():
 @pytest.mark.parametrize("gap", [1, 1_000, 86_400_000])
 def test_timestamps_fit_like_small_numbers(gap):
     d = sample_data(6, n=40).assign(i=np.arange(40), t=1_700_000_000_000 + gap * np.arange(40))
-    stamped, plain = glm("b ~ t + x", binomial, d), glm("b ~ i + x", binomial, d)
+    stamped = glm("b ~ t + x", binomial, d)
+    plain = glm("b ~ i + x", binomial, d)
     np.testing.assert_allclose(summary(stamped).coefficients["z value"][1:], summary(plain).coefficients["z value"][1:])
     np.testing.assert_allclose(predict(stamped, d, se_fit=True).se_fit, predict(plain, d, se_fit=True).se_fit)
 
@@ -257,7 +260,8 @@ def test_a_lost_square_is_reported_without_an_intercept_and_in_interactions(term
 @pytest.mark.parametrize(("y", "family"), [("b * p", Gamma), ("2 * b - 1", poisson), ("factor(b * (1 + w))", binomial)])
 def test_a_response_of_weight_zero_may_be_anything(y, family):
     d = sample_data(3).query("w < 3")
-    weighted, dropped = glm(f"I({y}) ~ x", family, d, weights="b"), glm(f"I({y}) ~ x", family, d[d.b == 1])
+    weighted = glm(f"I({y}) ~ x", family, d, weights="b")
+    dropped = glm(f"I({y}) ~ x", family, d[d.b == 1])
     np.testing.assert_allclose(coef(weighted), coef(dropped), atol=1e-12)
 
 

@@ -33,7 +33,9 @@ def rows(seed, n=60, classes=3):
     ],
 )
 def test_leaving_one_out_in_closed_form(fit, monkeypatch):
-    model, closed_form, found = fit(rows(1)), held_out._by_closed_form, []
+    model = fit(rows(1))
+    closed_form = held_out._by_closed_form
+    found = []
     monkeypatch.setattr(held_out, "_by_closed_form", lambda refits: found.append(closed_form(refits)) or found[0])
     quick = s.cross_validate(model, "loo")
     assert found[0] is not None
@@ -96,9 +98,12 @@ def test_compiled_loops(work, monkeypatch):
 def test_lda_in_the_space_of_the_rows(monkeypatch):
     from statclf.models.discriminant.discriminant import GroupedRows
 
-    rng, y = np.random.default_rng(5), np.arange(24) % 3
-    x, new = rng.normal(size=(24, 60)) + y[:, None] / 3, rng.normal(size=(9, 60))
-    quick, of = s.lda(x, y), GroupedRows.of
+    rng = np.random.default_rng(5)
+    y = np.arange(24) % 3
+    x = rng.normal(size=(24, 60)) + y[:, None] / 3
+    new = rng.normal(size=(9, 60))
+    quick = s.lda(x, y)
+    of = GroupedRows.of
     monkeypatch.setattr(GroupedRows, "of", lambda model, frame, pooled, **_: of(model, frame, pooled=pooled))
     plain = s.lda(x, y)
     assert_allclose(s.predict(quick, new, type="prob"), s.predict(plain, new, type="prob"), atol=1e-8)
@@ -142,7 +147,8 @@ def test_a_weighted_sample_of_many_items_is_that_of_r():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_null_deviance_where_a_block_has_only_successes(seed):
-    rng, n = np.random.default_rng(seed), 150_000
+    rng = np.random.default_rng(seed)
+    n = 150_000
     data = pd.DataFrame({"x": rng.normal(size=n), "y": np.arange(n) // (n // 2), "w": rng.uniform(0.1, 3, n)})
     mean = np.average(data.y, weights=data.w)
     expected = -2 * data.w @ np.log(np.where(data.y, mean, 1 - mean))

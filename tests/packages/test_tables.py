@@ -19,7 +19,8 @@ def _random_frame(rng: np.random.Generator, count: int, name: str) -> pd.DataFra
 @pytest.mark.parametrize("how", ["inner", "left", "right", "outer"])
 def test_a_join_has_the_rows_of_a_merge_in_the_order_of_x(how, seed):
     rng = np.random.default_rng(seed)
-    x, y = _random_frame(rng, 12, "ours"), _random_frame(rng, 2 * seed + 1, "theirs")
+    x = _random_frame(rng, 12, "ours")
+    y = _random_frame(rng, 2 * seed + 1, "theirs")
     join = getattr(tv, f"{'full' if how == 'outer' else how}_join")
     expected = x.merge(y, how=how).sort_values(["ours", "theirs"], ignore_index=True)
     found = join(x, y, relationship="many-to-many").reset_index(drop=True)
@@ -119,7 +120,8 @@ def test_refusals(call, message):
 
 def test_only_the_tidyverses_tidy_has_dots():
     fit = statclf.lm("mpg ~ wt", data=data("mtcars"))
-    own, brooms = statclf.tidy(fit), tv.tidy(fit)
+    own = statclf.tidy(fit)
+    brooms = tv.tidy(fit)
     assert list(own.columns[-1:]) == ["p_value"]
     assert list(brooms.columns[-1:]) == ["p.value"]
     np.testing.assert_array_equal(own["p_value"], brooms["p.value"])

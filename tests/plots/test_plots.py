@@ -21,9 +21,12 @@ from statclf.plots.plot import drawer
 
 matplotlib.use("Agg")
 
-IRIS, CARS = s.data("iris"), s.data("mtcars")
+IRIS = s.data("iris")
+CARS = s.data("mtcars")
 # Mathtext would refuse the first two, and a legend would hide the third.
-X, Z, LEVELS = r"$\frac$ x", r"_z $^$", ["_a", r"$\b$", "c$"]
+X = r"$\frac$ x"
+Z = r"_z $^$"
+LEVELS = ["_a", r"$\b$", "c$"]
 ODD = pd.DataFrame({X: IRIS["Petal.Length"], Z: IRIS["Sepal.Width"], "$y^$": np.repeat(LEVELS, 50)})
 ODD.index = [rf"$\row$ {i}" for i in range(150)]
 TWO = ODD.iloc[50:]
@@ -76,7 +79,8 @@ PLOTS = {
 def test_what_every_plot_promises(function, make, arguments, panels, text, monkeypatch):
     monkeypatch.setattr(pyplot, "show", lambda: pytest.fail("show() was called"))
     s.set_seed(1)
-    x, settings = make(), matplotlib.rcParams.copy()
+    x = make()
+    settings = matplotlib.rcParams.copy()
     s.set_seed(1)
     own = function(x, **arguments)
     assert s.runif(1)[0] == pytest.approx(0.2655087)
@@ -150,7 +154,9 @@ def test_diagnostics_have_rs_panels_in_rs_order():
 def test_contours_join_rows_of_equal_influence():
     fit = s.lm("mpg ~ wt + hp", CARS)
     row = "Maserati Bora"
-    h, r, cook = s.hatvalues(fit)[row], s.rstandard(fit)[row], s.cooks_distance(fit)[row]
+    h = s.hatvalues(fit)[row]
+    r = s.rstandard(fit)[row]
+    cook = s.cooks_distance(fit)[row]
     assert np.interp(h, *s.plot(fit, 5, cook_levels=cook).lines[1].get_data()) == pytest.approx(r, rel=1e-4)
     (line,) = [line for line in s.plot(fit, 6).lines if line.get_label() == "|residual| 1"]
     assert np.interp(h / (1 - h), *line.get_data()) == pytest.approx(cook / r**2)
@@ -193,7 +199,8 @@ def test_lda_of_a_matrix_a_subset_and_missing_rows():
     x = IRIS.iloc[:, :4].copy()
     x.iloc[3, 0] = np.nan
     fit = s.lda(x, IRIS.Species, subset=np.arange(150) % 3 == 0, na_action="na.exclude")
-    ax, scores = s.plot(fit), s.predict(fit).x.dropna().to_numpy()
+    ax = s.plot(fit)
+    scores = s.predict(fit).x.dropna().to_numpy()
     np.testing.assert_allclose(dots(ax) - dots(ax).mean(axis=0), scores - scores.mean(axis=0), atol=1e-9)
     assert ax.get_legend().get_title().get_text() == "Species"
 
@@ -284,7 +291,8 @@ def test_a_selection_rings_its_choice(direction):
 @pytest.mark.parametrize(("scale", "field", "best"), [("bic", "bic", min), ("Cp", "cp", min), ("adjr2", "adjr2", max)])
 def test_subsets_by_size_and_as_a_table(scale, field, best):
     fit = s.regsubsets("mpg ~ .", data=CARS, nbest=2)
-    summary, ax = s.summary(fit), s.plot(fit, scale=scale)
+    summary = s.summary(fit)
+    ax = s.plot(fit, scale=scale)
     np.testing.assert_array_equal(ax.lines[0].get_data(), [range(1, 9), summary[field][::2]])
     assert ax.lines[-1].get_ydata()[0] == best(summary[field])
     top = s.plot(fit, scale=scale, type="table").collections[0].get_array()[0]
@@ -292,7 +300,8 @@ def test_subsets_by_size_and_as_a_table(scale, field, best):
 
 
 def test_roc_curves_share_their_axes():
-    first, second = s.roc(CARS.am, CARS.wt), s.roc(CARS.am, CARS.hp)
+    first = s.roc(CARS.am, CARS.wt)
+    second = s.roc(CARS.am, CARS.hp)
     ax = s.plot(second, label="hp", ax=s.plot(first))
     np.testing.assert_array_equal(ax.lines[1].get_data(), [first.specificities, first.sensitivities])
     assert ax.xaxis_inverted()

@@ -242,7 +242,8 @@ def test_a_factor_gets_intervals():
 def test_every_kind_of_offset_is_held_at_its_median():
     d = D.iloc[:199]
     expected = effect(s.glm("count ~ x + offset(log(z))", s.poisson, d)).lines[0].get_ydata()
-    fit, offset = s.glm("count ~ x", s.poisson, d, offset="log(z)"), np.log(d.z)
+    fit = s.glm("count ~ x", s.poisson, d, offset="log(z)")
+    offset = np.log(d.z)
     np.testing.assert_allclose(
         expected, s.predict(fit, {"x": np.linspace(d.x.min(), d.x.max(), 200), "z": d.z.median()}, "response")
     )
@@ -264,7 +265,8 @@ def test_a_band_that_reaches_infinity_stays_above_its_curve():
 def test_multinomial_bands_by_the_delta_method():
     np.testing.assert_allclose(band(effect(s.multinom("y ~ x", D))), band(effect(s.glm("y ~ x", s.binomial, D))), 1e-4)
     fit = s.multinom("three ~ x", D)
-    ax, beta = effect(fit), s.coef(fit).to_numpy().ravel()
+    ax = effect(fit)
+    beta = s.coef(fit).to_numpy().ravel()
 
     def logits(beta):
         return special.logit(special.softmax([0, *beta.reshape(2, 2) @ [1, D.x.min()]]))

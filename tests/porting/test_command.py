@@ -51,7 +51,8 @@ def test_the_module_prints_the_python(lab):
 
 
 def test_a_file_is_overwritten_only_by_force_and_the_script_never(lab, tmp_path, capsys):
-    script, output = lab("x <- 1"), lab("mine", "lab.py")
+    script = lab("x <- 1")
+    output = lab("mine", "lab.py")
     assert main(["port", script, "-o", output]) == 2
     assert "--force" in capsys.readouterr().err
     assert (tmp_path / output).read_text() == "mine"
@@ -119,7 +120,8 @@ def test_a_failed_write_leaves_the_old_file(lab, tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(28, "No space left on device")
 
-    script, output = lab("x <- 1"), lab("mine", "lab.py")
+    script = lab("x <- 1")
+    output = lab("mine", "lab.py")
     monkeypatch.setattr("os.fsync", full)
     assert main(["port", script, "-o", output, "--force"]) == 2
     assert main(["port", script, "-o", "new.py"]) == 2

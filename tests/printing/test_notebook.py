@@ -9,7 +9,8 @@ import statclf as s
 formatters = pytest.importorskip("IPython.core.formatters")
 
 CARS = s.data("mtcars")
-LM, GLM = s.lm("mpg ~ wt + hp", CARS), s.glm("am ~ wt", s.binomial, CARS)
+LM = s.lm("mpg ~ wt + hp", CARS)
+GLM = s.glm("am ~ wt", s.binomial, CARS)
 RESULTS = {
     "lm": lambda: LM,
     "glm": lambda: GLM,

@@ -70,7 +70,9 @@ def agrees(case: casefile.Case, got: str, expected: str) -> bool:
 
 def fault(setup: casefile.Case, case: casefile.Case, data_dir: Path) -> str | None:
     """Return why the case fails, or None where it passes."""
-    namespace, out, want = helpers(data_dir), io.StringIO(), case.sections
+    namespace = helpers(data_dir)
+    out = io.StringIO()
+    want = case.sections
     with warnings.catch_warnings(record=True) as caught, contextlib.redirect_stdout(out):
         warnings.simplefilter("always")
         try:

@@ -36,7 +36,10 @@ TEXTS = [
 class Cells(HTMLParser):
     def __init__(self, page):
         super().__init__()
-        self.rows, self.tags, self.outside, self.within = [], set(), "", False
+        self.rows = []
+        self.tags = set()
+        self.outside = ""
+        self.within = False
         # Padding goes before entities are read, so that an escaped space stays.
         self.feed(re.sub(" +(?=</t[dh]>)", "", re.sub(r"(<t[dh]\b[^>]*>) +", r"\1", page)))
 
@@ -128,7 +131,8 @@ def test_small_numbers_do_not_become_zero():
 
 
 def test_tables_and_summaries():
-    am, cyl = CARS.am, CARS.cyl
+    am = CARS.am
+    cyl = CARS.cyl
     assert cells(s.table(am, cyl)) == [["am / cyl", "4", "6", "8"], ["0", "3", "4", "12"], ["1", "8", "3", "2"]]
     assert cells(s.prop_table(s.table(am)), digits=2) == [["am", "Freq"], ["0", "0.59"], ["1", "0.41"]]
     assert cells(s.table(am, cyl, CARS.vs))[2] == ["1", "4", "0", "1"]
@@ -144,7 +148,8 @@ def test_other_results_show_their_tidy_frames():
 
 
 def test_fits_side_by_side():
-    small, large = s.lm("mpg ~ wt", CARS), s.lm("mpg ~ hp + wt", CARS)
+    small = s.lm("mpg ~ wt", CARS)
+    large = s.lm("mpg ~ hp + wt", CARS)
     assert Cells(kable([small, large], "html", 2)).rows[:6] == [
         ["", "small", "large"],
         ["(Intercept)", "37.29 (1.88)", "37.23 (1.60)"],

@@ -15,7 +15,8 @@ def frame():
     d = pd.DataFrame({"x": rng.normal(size=60), "z": rng.normal(size=60), "f": rng.choice(["a", "B"], 60)})
     d["y"] = d.x + rng.normal(size=60)
     d["two"], d["three"] = np.where(d.y > 0, "up", "down"), pd.cut(d.y, [-9, -0.5, 0.5, 9], labels=["lo", "mid", "hi"])
-    d["apart"], d["id"] = d.x + 0.3 * np.sign(d.x) > 0, np.arange(60)
+    d["apart"] = d.x + 0.3 * np.sign(d.x) > 0
+    d["id"] = np.arange(60)
     d.loc[[3, 10], "z"] = np.nan
     return d.set_axis(np.arange(60) % 7)
 
@@ -63,23 +64,27 @@ def test_every_model_gives_plain_frames(name):
 @pytest.mark.parametrize("positions", [None, np.arange(59, 4, -1), np.r_[0:60, 3, 4]], ids=["all", "reversed", "twice"])
 def test_augment_pairs_rows_by_position(name, na_action, positions):
     subset = {} if positions is None else {"subset": s.RowNumbers(positions + 1)}
-    fit, options = fit_of(name, na_action=na_action, **subset), {"id": 2} if name == "regsubsets" else {}
+    fit = fit_of(name, na_action=na_action, **subset)
+    options = {"id": 2} if name == "regsubsets" else {}
     expected = D if positions is None else D.take(positions)
     expected = expected.dropna() if na_action == "na.omit" else expected
     result = fit.augment(**options)
     pd.testing.assert_frame_equal(result[D.columns], expected)
     pd.testing.assert_frame_equal(augment(fit, data=D, **options), result)
     assert result[".fitted"].isna().tolist() == expected.z.isna().tolist()
-    known, again = result.dropna(), augment(fit, newdata=expected.dropna(), **options)
+    known = result.dropna()
+    again = augment(fit, newdata=expected.dropna(), **options)
     if name == "knn":  # Tied votes are drawn.
-        known, again = known.drop(columns=".fitted"), again.drop(columns=".fitted")
+        known = known.drop(columns=".fitted")
+        again = again.drop(columns=".fitted")
     pd.testing.assert_frame_equal(known[again.columns], again)
 
 
 @pytest.mark.parametrize("name", ["lm", "glm", "firth", "multinom", "multinom of two"])
 def test_limits_are_those_of_confint(name):
     fit = fit_of(name)
-    plain, table = tidy(fit), tidy(fit, True, 0.8, True)
+    plain = tidy(fit)
+    table = tidy(fit, True, 0.8, True)
     assert_allclose(table[["conf_low", "conf_high"]], np.exp(s.confint(fit, level=0.8)))
     assert_allclose(table.estimate, np.exp(np.ravel(s.coef(fit))))
     assert_allclose(table.std_error, np.sqrt(np.diag(s.vcov(fit))))
@@ -128,7 +133,8 @@ def test_subsets_have_the_estimates_of_lm():
 
 
 def test_fits_to_matrices():
-    x, whole = D[["x", "z"]], D.dropna()
+    x = D[["x", "z"]]
+    whole = D.dropna()
     for action, expected in (("na.omit", whole), ("na.exclude", D)):
         fit = s.lda(x, D.three, subset=D.id > 5, na_action=action)
         pd.testing.assert_frame_equal(augment(fit, data=D)[D.columns], expected[expected.id > 5])
@@ -181,7 +187,8 @@ def test_data_may_have_other_columns_and_types():
 def test_results_of_evaluation():
     s.set_seed(1)
     fit = fit_of("glm")
-    one, several = s.cross_validate(fit, 3, repeats=2), s.cross_validate({"a": fit, "b": fit}, 3)
+    one = s.cross_validate(fit, 3, repeats=2)
+    several = s.cross_validate({"a": fit, "b": fit}, 3)
     assert one.tidy().to_numpy().tolist() == [["error", one.mean, one.se]]
     assert glance(one).iloc[0].tolist() == ["error", one.mean, one.se, 3, 2, 58]
     assert several.tidy().model.tolist() == ["a", "b"] and glance(several).n_models[0] == 2

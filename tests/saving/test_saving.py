@@ -42,7 +42,9 @@ def shown(verb, model):
 @pytest.mark.filterwarnings("ignore::statclf.errors.StatclfWarning")
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_loaded_model_is_the_fit(name, tmp_path):
-    fit, first, second = fitted(name), tmp_path / "first.json", tmp_path / "second.json"
+    fit = fitted(name)
+    first = tmp_path / "first.json"
+    second = tmp_path / "second.json"
     save(name, fit, first)
     loaded = s.load_model(first, functions=FUNCTIONS)
     np.testing.assert_array_equal(predictions(name, loaded), predictions(name, fit))
@@ -57,7 +59,8 @@ def test_a_loaded_model_is_the_fit(name, tmp_path):
 
 
 def test_a_file_is_small_and_holds_no_row(tmp_path):
-    rng, path = np.random.default_rng(1), tmp_path / "fit.json"
+    rng = np.random.default_rng(1)
+    path = tmp_path / "fit.json"
     d = pd.DataFrame({"x": rng.normal(size=5000), "y": rng.integers(2, size=5000), "secret": 1}).rename("id{}".format)
     d["g"] = pd.Categorical(rng.choice(["a", "b"], 5000), ["a", "b", "unused"])
     s.save_model(s.glm("y ~ . - secret", s.binomial, d, subset=(d.x < 3).to_numpy()), path)
@@ -68,7 +71,9 @@ def test_a_file_is_small_and_holds_no_row(tmp_path):
 
 @pytest.mark.parametrize("name", ["glm", "lda", "cv_glmnet", "vocabulary"])
 def test_damage_is_refused(name, tmp_path):
-    text, path, rng = (FOLDER / f"{name}.json").read_bytes(), tmp_path / "damaged.json", random.Random(1)
+    text = (FOLDER / f"{name}.json").read_bytes()
+    path = tmp_path / "damaged.json"
+    rng = random.Random(1)
     start = text.index(b'"model"')
     for _ in range(40):
         at = rng.randrange(start, len(text) - 2)
@@ -87,7 +92,8 @@ def arrays_in(node):
 
 @pytest.mark.parametrize("name", ["glm", "multinom", "polr", "lda"])
 def test_sizes_that_disagree_are_refused_even_with_a_right_checksum(name, tmp_path):
-    document, path = json.loads((FOLDER / f"{name}.json").read_text()), tmp_path / "short.json"
+    document = json.loads((FOLDER / f"{name}.json").read_text())
+    path = tmp_path / "short.json"
     for array in arrays_in(document["model"]["estimate"]):
         array["values"], array["shape"] = array["values"][:1], [1] * len(array["shape"])
     path.write_text(json.dumps(document | {"sha256": _checksum(document["model"])}))

@@ -14,7 +14,8 @@ from statclf.numerics.filters import association
 from statclf.numerics.filters.contingency import information_by_chance
 
 METHODS = ["correlation", "mutual_information", "chisq", "f"]
-mtcars, iris = data("mtcars"), data("iris")
+mtcars = data("mtcars")
+iris = data("iris")
 
 
 def scores(x, y, method):
@@ -30,11 +31,9 @@ def plain_information(a, b):
 def test_scores_equal_scipy_s(seed):
     rng = np.random.default_rng(seed)
     classes = rng.integers(2 + seed % 3, size=90)
-    x, y, labels = (
-        rng.normal(size=(90, 4)) + classes[:, None] * rng.normal(size=4),
-        rng.normal(size=90),
-        classes.astype(str),
-    )
+    x = rng.normal(size=(90, 4)) + classes[:, None] * rng.normal(size=4)
+    y = rng.normal(size=90)
+    labels = classes.astype(str)
     lines = [stats.linregress(column, y) for column in x.T]
     assert scores(x, y, "correlation") == pytest.approx([abs(line.rvalue) for line in lines], rel=1e-10)
     assert scores(x, y, "f") == pytest.approx([(line.slope / line.stderr) ** 2 for line in lines], rel=1e-10)
@@ -55,8 +54,10 @@ def test_scores_equal_scipy_s(seed):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_information_sees_bends_and_is_not_fooled_by_many_values(seed):
-    rng, n = np.random.default_rng(seed), 300
-    bend, switch = rng.uniform(-1, 1, n), rng.integers(2, size=n)
+    rng = np.random.default_rng(seed)
+    n = 300
+    bend = rng.uniform(-1, 1, n)
+    switch = rng.integers(2, size=n)
     noise = {
         "smooth": rng.normal(size=n),
         "row": pd.Categorical([f"r{i}" for i in range(n)]),
@@ -71,7 +72,8 @@ def test_information_sees_bends_and_is_not_fooled_by_many_values(seed):
 
 
 def test_chance_is_the_mean_over_all_shufflings():
-    a, b = [0, 0, 0, 1, 1, 2], [0, 0, 0, 0, 1, 1]
+    a = [0, 0, 0, 1, 1, 2]
+    b = [0, 0, 0, 0, 1, 1]
     mean = np.mean([plain_information(a, shuffled) for shuffled in set(itertools.permutations(b))])
     assert information_by_chance(np.array([3.0, 2, 1, 0]), np.array([4.0, 2])).sum() == pytest.approx(mean)
 
@@ -80,7 +82,8 @@ def test_chance_is_the_mean_over_all_shufflings():
 def test_sparse_dense_and_formula_agree(method, monkeypatch):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(200, 12)) * (rng.random((200, 12)) < np.linspace(0, 1.1, 12))
-    x[:, 3], x[:, 5] = np.round(x[:, 3]), 0.1
+    x[:, 3] = np.round(x[:, 3])
+    x[:, 5] = 0.1
     for y in (x[:, 8] + rng.normal(size=200), rng.choice(["a", "b", "c"], 200)):
         expected = [scores(column, y, method)[0] for column in x.T]
         assert expected[0] == expected[5] == 0
@@ -159,14 +162,16 @@ def test_a_fit_gives_its_formula_data_and_subset():
 def test_a_result_pickles_and_replays():
     result = pickle.loads(pickle.dumps(filter_features("mpg ~ .", mtcars, "f", top=2)))
     assert repr(update(result, data=mtcars[:20])) == repr(filter_features("mpg ~ .", mtcars[:20], "f", top=2))
-    fit, estimates = lm("mpg ~ .", mtcars), []
+    fit = lm("mpg ~ .", mtcars)
+    estimates = []
     for select in (result, filter_features(fit, method="f", top=2), lambda f: filter_features(f, method="f", top=2)):
         set_seed(1)
         estimates.append(repr(cross_validate(fit, K=4, select=select)))
     assert len(set(estimates)) == 1
 
 
-X, Y = mtcars[["wt", "hp"]], mtcars.mpg
+X = mtcars[["wt", "hp"]]
+Y = mtcars.mpg
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,8 @@ def test_exhaustive_equals_brute_force(seed, monkeypatch):
     if seed % 5 == 0:
         monkeypatch.setattr(branch_and_bound, "_STACK_CELLS", 100)
     x, y = problem(seed, [14, 200][seed // 12], 10)
-    nvmax, nbest = [10, 3, 6, 10, 2][seed % 5], [1, 3][seed % 7 % 2]
+    nvmax = [10, 3, 6, 10, 2][seed % 5]
+    nbest = [1, 3][seed % 7 % 2]
     found = summary(regsubsets(x, y, nvmax=nvmax, nbest=nbest))
     assert found.rss == pytest.approx(brute_force(x, y, nvmax, nbest), rel=1e-9)
     assert found.rss == pytest.approx([rss_of(x, y, np.flatnonzero(row[1:])) for row in found.which.to_numpy()])
@@ -67,14 +68,16 @@ def test_exhaustive_with_more_variables_than_rows(n, p, nvmax):
 
 def test_a_pair_that_is_useless_singly_is_found_among_many():
     rng = np.random.default_rng(1)
-    x, y = rng.normal(size=(60, 300)), rng.normal(size=60)
+    x = rng.normal(size=(60, 300))
+    y = rng.normal(size=60)
     x[:, 250] = x[:, 17] + 1e-7 * y
     assert np.flatnonzero(summary(regsubsets(x, y, nvmax=2)).which.iloc[1, 1:]).tolist() == [17, 250]
 
 
 def test_forward_runs_until_the_rows_are_used_up():
     x, y = problem(2, 12, 40)
-    found, chosen = summary(regsubsets(x, y, method="forward", nvmax=40)), []
+    found = summary(regsubsets(x, y, method="forward", nvmax=40))
+    chosen = []
     for rss in found.rss[:-1]:
         chosen.append(min(range(40), key=lambda column: rss_of(x, y, [*chosen, column])))
         assert rss == pytest.approx(rss_of(x, y, chosen), rel=1e-6)
@@ -105,7 +108,8 @@ def test_the_full_model_is_lm_s(ending):
     cars = mtcars.assign(hp=mtcars.hp.where(mtcars.hp < 300), group=np.arange(32) % 18)
     given = {"data": cars, "weights": "carb - 1", "subset": "disp > 72", "na_action": "na.exclude"}
     formula = "mpg ~ poly(wt, 2) + hp + factor(cyl)" + ending
-    fit, reference = regsubsets(formula, **given), lm(formula, **given)
+    fit = regsubsets(formula, **given)
+    reference = lm(formula, **given)
     last = len(summary(fit).rss)
     pd.testing.assert_series_equal(coef(fit, last), coef(reference))
     pd.testing.assert_frame_equal(vcov(fit, last), vcov(reference))
@@ -118,7 +122,8 @@ def test_many_rows_and_many_dummies():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.normal(size=40_000), "g": rng.integers(20, size=40_000).astype(str)})
     frame["y"] = frame.x + (frame.g == "7") + rng.normal(size=40_000)
-    fit, reference = regsubsets("y ~ g + x", frame, nvmax=2), lm("y ~ I(g == '7') + x", frame)
+    fit = regsubsets("y ~ g + x", frame, nvmax=2)
+    reference = lm("y ~ I(g == '7') + x", frame)
     assert list(coef(fit, 2).index) == ["(Intercept)", "g7", "x"]
     assert predict(fit, frame, 2).to_numpy() == pytest.approx(predict(reference).to_numpy())
 
@@ -157,7 +162,8 @@ def test_a_big_search_is_tried_within_a_bound(monkeypatch):
         regsubsets(x, noise, really_big=True)
 
 
-X, Y = mtcars[["wt", "hp"]], mtcars.mpg
+X = mtcars[["wt", "hp"]]
+Y = mtcars.mpg
 
 
 @pytest.mark.parametrize(

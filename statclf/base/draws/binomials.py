@@ -10,17 +10,22 @@ from statclf.random import LARGEST_INTEGER, uniform, uniforms
 def binomials(size: np.ndarray, prob: np.ndarray) -> np.ndarray:
     """One draw for each pair of parameters, in order. A certain outcome takes nothing from the stream."""
     rarer = np.minimum(prob, 1 - prob)
-    uncertain, huge = size * rarer > 0, size >= LARGEST_INTEGER
+    uncertain = size * rarer > 0
+    huge = size >= LARGEST_INTEGER
     by_rejection = (size * rarer >= 30) & ~huge
-    counts, u = np.zeros(len(size)), np.zeros(len(size))
+    counts = np.zeros(len(size))
+    u = np.zeros(len(size))
     # Rejection uses a varying number of uniforms. Every other draw uses one, so those between are taken at once.
-    start, hat = 0, None
+    start = 0
+    hat = None
     for place in np.flatnonzero(by_rejection).tolist():
         if start < place:
             _fill(u[start:place], uncertain[start:place])
-        n, p = size.item(place), rarer.item(place)
+        n = size.item(place)
+        p = rarer.item(place)
         hat = hat if hat and (hat.n, hat.p) == (n, p) else _Hat(n, p)
-        counts[place], start = hat.draw(), place + 1
+        counts[place] = hat.draw()
+        start = place + 1
     _fill(u[start:], uncertain[start:])
     small = uncertain & ~by_rejection & ~huge
     counts[small] = _by_inversion(u[small], size[small], rarer[small])
@@ -38,11 +43,17 @@ def _fill(u: np.ndarray, wanted: np.ndarray) -> None:
 
 def _by_inversion(u: np.ndarray, n: np.ndarray, p: np.ndarray) -> np.ndarray:
     """The paper's BINV: take the chances of 0, 1, 2… off u until it is used up."""
-    counts, left = np.zeros(len(u)), np.arange(len(u))
-    chance, odds = np.exp(n * np.log1p(-p)), p / (1 - p)
+    counts = np.zeros(len(u))
+    left = np.arange(len(u))
+    chance = np.exp(n * np.log1p(-p))
+    odds = p / (1 - p)
     count = 0
     while (going := (u >= chance) & (chance > 0) & (count < n)).any():
-        left, u, chance, n, odds = left[going], (u - chance)[going], chance[going], n[going], odds[going]
+        left = left[going]
+        u = (u - chance)[going]
+        chance = chance[going]
+        n = n[going]
+        odds = odds[going]
         count += 1
         counts[left] = count
         chance *= odds * (n + 1) / count - odds
@@ -53,7 +64,9 @@ class _Hat:
     """The paper's BTPE: a triangle, two parallelograms and two exponential tails cover the distribution."""
 
     def __init__(self, n: float, p: float) -> None:
-        self.n, self.p, q = n, p, 1 - p
+        self.n = n
+        self.p = p
+        q = 1 - p
         peak = n * p + p
         self.mode = math.floor(peak)
         self.half_width = math.floor(2.195 * math.sqrt(n * p * q) - 4.6 * q) + 0.5
@@ -68,7 +81,8 @@ class _Hat:
 
     def draw(self) -> int:
         while True:
-            u, v = uniform() * self.area, uniform()
+            u = uniform() * self.area
+            v = uniform()
             if u <= self.half_width:
                 return math.floor(self.middle - self.half_width * v + u)
             x, level = self._point(u, v)
@@ -87,8 +101,11 @@ class _Hat:
 
     def _accepts(self, count: int, level: float) -> bool:
         """Whether `level` is below the chance of `count` over that of the mode."""
-        n, mode, log_odds = self.n, self.mode, math.log(self.p / (1 - self.p))
-        variance, distance = n * self.p * (1 - self.p), abs(count - mode)
+        n = self.n
+        mode = self.mode
+        log_odds = math.log(self.p / (1 - self.p))
+        variance = n * self.p * (1 - self.p)
+        distance = abs(count - mode)
         log_level = math.log(level) if level > 0 else -math.inf
         if not 20 < distance < variance / 2 - 1:
             ways = (
@@ -100,7 +117,10 @@ class _Hat:
         margin = distance / variance * ((distance * (distance / 3 + 0.625) + 1 / 6) / variance + 0.5)
         if abs(log_level - normal) > margin:
             return log_level < normal
-        a, b, c, d = mode + 1, count + 1, n - mode + 1, n - count + 1
+        a = mode + 1
+        b = count + 1
+        c = n - mode + 1
+        d = n - count + 1
         ways = (a - 0.5) * math.log(a / b) + (c - 0.5) * math.log(c / d) + (count - mode) * math.log(d / b)
         return log_level <= ways + (count - mode) * log_odds + sum(map(_stirling_remainder, (a, b, c, d)))
 

@@ -39,11 +39,17 @@ def _by_normal(shape: float) -> float:
         return (root + t / 2) ** 2
     # What the normal lacks is drawn from under a Laplace hat.
     if shape <= 3.686:
-        centre, spread, height = 0.463 + root + 0.178 * square, 1.235, 0.195 / root - 0.079 + 0.16 * root
+        centre = 0.463 + root + 0.178 * square
+        spread = 1.235
+        height = 0.195 / root - 0.079 + 0.16 * root
     elif shape <= 13.022:
-        centre, spread, height = 1.654 + 0.0076 * square, 1.68 / root + 0.275, 0.062 / root + 0.024
+        centre = 1.654 + 0.0076 * square
+        spread = 1.68 / root + 0.275
+        height = 0.062 / root + 0.024
     else:
-        centre, spread, height = 1.77, 0.75, 0.1515 / root
+        centre = 1.77
+        spread = 0.75
+        height = 0.1515 / root
     while True:
         size = exponential()
         u = 2 * uniform() - 1
@@ -57,10 +63,12 @@ def beta(first: float, second: float) -> float:
     small, large = sorted((first, second))
     total = small + large
     if small > 1:
-        a, b = small, large
+        a = small
+        b = large
         spread = math.sqrt((total - 2) / (2 * a * b - total))
     else:
-        a, b = large, small
+        a = large
+        b = small
         spread = 1 / small
     while True:
         u = uniform()

@@ -14,9 +14,11 @@ _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 def exponential() -> float:
     """Algorithm SA of Ahrens and Dieter (1972)."""
-    whole, u = 0.0, 2 * uniform()
+    whole = 0.0
+    u = 2 * uniform()
     while u <= 1:
-        whole, u = whole + _LOG_2, 2 * u
+        whole = whole + _LOG_2
+        u = 2 * u
     u -= 1
     if u <= _LOG_2:
         return whole + u
@@ -33,7 +35,8 @@ def poisson(mean: float) -> int:
     if mean >= 10:
         return _by_normal(mean)
     while mean:
-        u, chance = uniform(), math.exp(-mean)
+        u = uniform()
+        chance = math.exp(-mean)
         total = chance
         for count in range(_TABLE_SIZE + 1):
             if u <= total:
@@ -57,7 +60,8 @@ def _by_normal(mean: float) -> int:
             return count
     # What the discrete normal lacks is drawn from under a Laplace hat.
     while True:
-        size, u = exponential(), 2 * uniform() - 1
+        size = exponential()
+        u = 2 * uniform() - 1
         t = 1.8 + math.copysign(size, u)
         if t > -0.6744:
             exact, normal = _chances(count := math.floor(mean + spread * t), mean)

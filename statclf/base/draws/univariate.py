@@ -322,7 +322,8 @@ def _weights(prob: Any, n: int, size: int, replace: bool) -> np.ndarray:
     weights = as_numbers(prob, "prob")
     _require(len(weights) == n, f"prob has {len(weights)} values, but there are {n} to choose from.")
     _require(np.isfinite(weights) & (weights >= 0), "prob has a missing, infinite or negative value.")
-    positive, needed = np.count_nonzero(weights), min(size, 1) if replace else size
+    positive = np.count_nonzero(weights)
+    needed = min(size, 1) if replace else size
     _require(positive >= needed, f"prob has {positive} positive values, and this sample needs {needed}.")
     # A power of two rescales exactly, and keeps the sum finite.
     return np.ldexp(weights, -np.frexp(weights.max(initial=0))[1])

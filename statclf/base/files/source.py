@@ -21,7 +21,8 @@ File = str | os.PathLike[str] | IO[str] | IO[bytes]
 
 # A few megabytes of archive can unpack to more than any memory holds.
 # Real tables shrink tenfold or so.
-_MOST_UNPACKED, _MOST_GROWTH = 100_000_000, 100
+_MOST_UNPACKED = 100_000_000
+_MOST_GROWTH = 100
 _FAULTS = (OSError, EOFError, ValueError, RuntimeError, HTTPException, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
 
 

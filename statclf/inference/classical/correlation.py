@@ -30,7 +30,8 @@ def _t_of(r: float, n: int) -> float:
 
 
 def _pearson(x: np.ndarray, y: np.ndarray, alternative: str, conf_level: float) -> TestResult:
-    n, r = len(x), float(np.corrcoef(x, y)[0, 1])
+    n = len(x)
+    r = float(np.corrcoef(x, y)[0, 1])
     with np.errstate(divide="ignore"):
         ends = (
             np.tanh(interval_about(np.arctanh(r), (n - 3) ** -0.5, np.inf, conf_level, alternative)) if n > 3 else None
@@ -71,7 +72,8 @@ def _spearman_above(s: int, n: int) -> float:
 
 
 def _spearman(x: np.ndarray, y: np.ndarray, alternative: str, is_exact: bool, continuity: bool) -> TestResult:
-    n, rho = len(x), float(np.corrcoef(scipy.stats.rankdata(x), scipy.stats.rankdata(y))[0, 1])
+    n = len(x)
+    rho = float(np.corrcoef(scipy.stats.rankdata(x), scipy.stats.rankdata(y))[0, 1])
     middle = (n**3 - n) / 6
     s = middle * (1 - rho)
     if is_exact and n <= _SPEARMAN_EXPANDED:
@@ -99,7 +101,8 @@ def _kendall(x: np.ndarray, y: np.ndarray, alternative: str, is_exact: bool, con
     found = scipy.stats.kendalltau(
         x, y, method="exact" if is_exact else "asymptotic", alternative=alternative.replace(".", "-")
     )
-    tau, p = float(found.statistic), float(found.pvalue)
+    tau = float(found.statistic)
+    p = float(found.pvalue)
     if is_exact:
         statistic = {"T": round((tau + 1) * n * (n - 1) / 4)}
     else:
@@ -152,15 +155,18 @@ def cor_test(
     >>> rprint(cor_test("~ wt + qsec", data=data("mtcars")).conf_int)
     [1] -0.4933536  0.1852649
     """
-    alternative, method = as_alternative(alternative), one_of(method, "method", ("pearson", "kendall", "spearman"))
+    alternative = as_alternative(alternative)
+    method = one_of(method, "method", ("pearson", "kendall", "spearman"))
     if is_formula(x):
         found = formula_variables(str(x), y if data is None else data, subset)
         if found.left or len(found.right) != 2:
             raise StatclfError('The formula must name two variables and no response, as in "~ a + b".')
-        name, (first, second) = " and ".join(found.right), complete_pairs(*found.right.values())
+        name = " and ".join(found.right)
+        (first, second) = complete_pairs(*found.right.values())
     else:
         refuse_without_formula(data, subset)
-        name, (first, second) = names_of(x, y), complete_pairs(x, y)
+        name = names_of(x, y)
+        (first, second) = complete_pairs(x, y)
     n = len(first)
     if method != "pearson" and not as_flag(like_r, "like_r"):
         first = with_ties(first)

@@ -88,20 +88,25 @@ def chisq_test(
     [1] 0.2698201
     """
     cells, observed = _counts(x, y)
-    total, correction = observed.sum(), 0.0
+    total = observed.sum()
+    correction = 0.0
     if observed.size < 2:
         raise StatclfError("x must have at least two counts.")
     if observed.ndim == 1 or 1 in observed.shape:
         shares = _shares(p, cells, as_flag(rescale_p, "rescale_p")).reshape(observed.shape)
-        method, df = "Chi-squared test for given probabilities", observed.size - 1
-        expected, variance = total * shares, total * shares * (1 - shares)
+        method = "Chi-squared test for given probabilities"
+        df = observed.size - 1
+        expected = total * shares
+        variance = total * shares * (1 - shares)
     else:
-        rows, columns = observed.sum(axis=1) / total, observed.sum(axis=0) / total
+        rows = observed.sum(axis=1) / total
+        columns = observed.sum(axis=0) / total
         if p is not None:
             raise StatclfError("p is for a vector of counts. A table's own margins give its expected counts.")
         if not (rows.all() and columns.all()):
             raise StatclfError("A row or column of the table has no counts. Leave it out, as droplevels does.")
-        method, df = "Pearson's Chi-squared test", (len(rows) - 1) * (len(columns) - 1)
+        method = "Pearson's Chi-squared test"
+        df = (len(rows) - 1) * (len(columns) - 1)
         expected = total * np.outer(rows, columns)
         variance = expected * np.outer(1 - rows, 1 - columns)
         if as_flag(correct, "correct") and df == 1:
@@ -148,7 +153,8 @@ def fisher_test(
     >>> rprint(fisher_test(matrix(c(3, 1, 1, 3), 2), alternative="greater").p_value)
     [1] 0.2428571
     """
-    alternative, ratio = as_alternative(alternative), as_number(or_, "or_", least=np.finfo(float).tiny)
+    alternative = as_alternative(alternative)
+    ratio = as_number(or_, "or_", least=np.finfo(float).tiny)
     _, values = _counts(x, y)
     if values.ndim != 2 or min(values.shape) < 2 or (values % 1).any():
         raise StatclfError("x must be a table of whole counts with at least two rows and two columns, or come with y.")

@@ -33,10 +33,12 @@ def _successes_and_trials(x: object, n: object) -> tuple[np.ndarray, np.ndarray]
         counts = numbers_of(x)[None, :] if matrix_cells(x).ndim == 1 else matrix_of(x)[0]
         if counts.shape[1] != 2:
             raise StatclfError("Without n, x must have two counts, or two columns of them: successes and failures.")
-        successes, trials = counts[:, 0], counts.sum(axis=1)
+        successes = counts[:, 0]
+        trials = counts.sum(axis=1)
     else:
         check_same_order({"x": x, "n": n})
-        successes, trials = numbers_of(x), numbers_of(n, "n")
+        successes = numbers_of(x)
+        trials = numbers_of(n, "n")
         check_lengths({"x": len(successes), "n": len(trials)})
     if not len(trials) or not ((successes >= 0) & (successes <= trials) & (trials > 0) & (trials < np.inf)).all():
         raise StatclfError("Each group needs some trials, and successes from 0 to that number, none of them missing.")

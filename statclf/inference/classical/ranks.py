@@ -33,7 +33,8 @@ class _RankSum(NamedTuple):
     @classmethod
     def of(cls, x: np.ndarray, y: np.ndarray | None) -> "_RankSum":
         values = np.abs(x[x != 0]) if y is None else np.concatenate([x, y])
-        ranks, n = scipy.stats.rankdata(values), len(values)
+        ranks = scipy.stats.rankdata(values)
+        n = len(values)
         is_tied = len(np.unique(values)) < n or n < len(x)
         if y is None:
             return cls(ranks[x[x != 0] > 0].sum(), ranks.sum() / 2, ranks @ ranks / 4, is_tied)
@@ -41,7 +42,8 @@ class _RankSum(NamedTuple):
         return cls(ranks[: len(x)].sum() - len(x) * (len(x) + 1) / 2, pairs / 2, pairs * ranks.var() / (n - 1), is_tied)
 
     def normal_tails(self, correct: bool) -> tuple[float, float]:
-        distance, half = self.statistic - self.mean, 0.5 if correct else 0
+        distance = self.statistic - self.mean
+        half = 0.5 if correct else 0
         with np.errstate(all="ignore"):
             below, above = scipy.special.ndtr(np.array([distance + half, half - distance]) / np.sqrt(self.variance))
         return below, above
@@ -169,7 +171,8 @@ def wilcox_test(
     )
     if not as_flag(conf_int, "conf_int"):
         return result
-    shifts, tail = _shifts(first, second), tail_beyond(conf_level, alternative)
+    shifts = _shifts(first, second)
+    tail = tail_beyond(conf_level, alternative)
     if is_exact:
         place = max(int(np.searchsorted(chances, tail * (1 - 1e-12))), 1)
         low, high = np.sort(shifts.values)[[place - 1, -place]]

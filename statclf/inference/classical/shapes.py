@@ -72,7 +72,8 @@ def ks_test(
         found = scipy.stats.ks_1samp(
             chances, lambda p: p, alternative=alternative.replace(".", "-"), method="exact" if is_exact else "asymp"
         )
-        statistic, p_value = found.statistic, found.pvalue
+        statistic = found.statistic
+        p_value = found.pvalue
     else:
         if parameters or named:
             raise StatclfError("Further arguments are for a distribution function, and y is a sample.")
@@ -111,7 +112,8 @@ def _distribution_function(given: object) -> Callable[..., object]:
 
 def _of_two_samples(x: np.ndarray, y: np.ndarray, alternative: str, is_exact: bool) -> tuple[float, float]:
     """The statistic, and if it is asked for its exact p-value given the ties, which SciPy's does not allow for."""
-    m, n = len(x), len(y)
+    m = len(x)
+    n = len(y)
     pooled = np.sort(np.append(x, y))
     directed = {"two.sided": np.abs, "greater": np.positive, "less": np.negative}[alternative]
     largest = directed(np.searchsorted(x, pooled, "right") * n - np.searchsorted(y, pooled, "right") * m).max()

@@ -80,7 +80,8 @@ class Prcomp(Fit):
 
     def predict(self, newdata: NewData | None = None) -> pd.DataFrame:
         """The scores of new rows, or of the fit's, on each component."""
-        estimate, names = self._estimate, self._names
+        estimate = self._estimate
+        names = self._names
         return over_rows(self, newdata, lambda rows: rows.labelled(estimate.places(rows), names))
 
     def summary(self) -> PrcompSummary:
@@ -147,7 +148,8 @@ def prcomp(
         refuse_no_predictors(frame)
     else:
         frame = matrix_frame(x, None, subset=subset, na_action=na_action)
-    values, labels = dense(frame.features(), "x"), frame.design.predictor_labels
+    values = dense(frame.features(), "x")
+    labels = frame.design.predictor_labels
     centre, spread = centre_and_spread(pd.DataFrame(values, columns=labels, copy=False), center, scale)
     if (constant := ~(np.abs(spread) > 0) | (is_constant(spread, centre) & (scale is True))).any():
         raise StatclfError(f"{listing(labels[constant])} is constant, so it cannot be scaled. Leave it out.")

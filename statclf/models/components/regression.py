@@ -50,7 +50,8 @@ class ComponentPath(IsPath):
 
     @classmethod
     def of(cls, x: np.ndarray, y: np.ndarray, method: str, count: int, scale: bool) -> tuple[Self, Components]:
-        centre, spread = x.mean(axis=0), x.std(axis=0, ddof=1)
+        centre = x.mean(axis=0)
+        spread = x.std(axis=0, ddof=1)
         is_flat = is_constant(spread, centre) | (spread == 0)
         spread = np.where(is_flat | (not scale), 1, spread)
         components = _METHODS[method]((x - centre) / spread * ~is_flat, y - y.mean(), count)
@@ -104,7 +105,8 @@ class ComponentRegression(Fit):
 
     @property
     def scores(self) -> pd.DataFrame:
-        path, rows = self._estimate, training_of(self).rows
+        path = self._estimate
+        rows = training_of(self).rows
         values = rows.of_predictors(lambda x: (x - path.centre) / path.spread @ self._projection)
         return marked_as_matrix(rows.labelled(values, self.Xvar.index))
 
@@ -114,11 +116,13 @@ class ComponentRegression(Fit):
 
     def coef(self, ncomp: VectorLike | float | None = None, *, intercept: bool = False) -> pd.Series | pd.DataFrame:
         """The coefficients with `ncomp` components, by default all. With `scale`, they are of scaled predictors."""
-        path, names = self._estimate, self._design.predictor_names
+        path = self._estimate
+        names = self._design.predictor_names
         sizes = path.sizes(self.ncomp if ncomp is None else ncomp)
         values = path.coefficients[:, sizes]
         if as_flag(intercept, "intercept"):
-            values, names = np.vstack([path.level - path.centre / path.spread @ values, values]), [INTERCEPT, *names]
+            values = np.vstack([path.level - path.centre / path.spread @ values, values])
+            names = [INTERCEPT, *names]
         return _one_or_several(pd.DataFrame(values, names, model_names(sizes)))
 
     def predict(
@@ -128,7 +132,8 @@ class ComponentRegression(Fit):
 
         As in pls, `newdata` may also be a matrix that has the model's columns, such as `model_matrix` gives.
         """
-        path, sizes = self._estimate, self._estimate.sizes(ncomp)
+        path = self._estimate
+        sizes = self._estimate.sizes(ncomp)
         if self._is_model_matrix(newdata):
             features = new_features(newdata, pd.Index(self._design.predictor_names), "newdata")
             values = path.predictions(dense(features.matrix, "newdata"), sizes)
@@ -158,7 +163,8 @@ class ComponentRegression(Fit):
 
     def summary(self) -> "ComponentSummary":
         """The errors of cross-validation, and the percentages of variance that each model explains."""
-        names, train = model_names(np.arange(self.ncomp + 1)), self._errors["train"]
+        names = model_names(np.arange(self.ncomp + 1))
+        train = self._errors["train"]
         shares = [np.cumsum(self.Xvar.to_numpy()) / self.Xtotvar, 1 - train[1:] / train[0]]
         explained = pd.DataFrame(100 * np.array(shares), ["X", self._design.response_label], names[1:])
         errors = {name: np.sqrt(values) for name, values in self._errors.items() if name != "train"}
@@ -188,7 +194,8 @@ def _regression_in_r(fit: ComponentRegression) -> ListInR:
         "coefficients scores loadings loading.weights Yscores Yloadings projection Xmeans Ymeans fitted.values "
         "residuals Xvar Xtotvar fit.time na.action ncomp method center scale validation call terms model nobjOrig nobj"
     )
-    path, names = fit._estimate, fit._design.predictor_names
+    path = fit._estimate
+    names = fit._design.predictor_names
     forms = {
         "projection": lambda: marked_as_matrix(pd.DataFrame(fit._projection, names, fit.Xvar.index, copy=True)),
         "center": lambda: True,
@@ -266,7 +273,9 @@ def _fit(
         raise StatclfError(f"The response {frame.response_label} must be one column of numbers.")
     refuse_offset(frame, "A regression on components")
     refuse_no_predictors(frame)
-    x, y, scale = dense(frame.features(), "x"), numbers(frame.response), as_flag(scale, "scale")
+    x = dense(frame.features(), "x")
+    y = numbers(frame.response)
+    scale = as_flag(scale, "scale")
     most = min(len(y) - 1, x.shape[1])
     count = most if ncomp is None else as_count(ncomp, "ncomp", 1, most)
     held_out, described = _held_out(len(y), one_of(validation, "validation", ("none", "CV", "LOO")), segments)
@@ -301,7 +310,9 @@ def _cross_validated(
     train: np.ndarray,
 ) -> dict[str, np.ndarray]:
     """The plain estimate, and that corrected for the smaller training sets (Mevik and Cederkvist 2004)."""
-    left_out, overall, n = np.zeros(len(train)), np.zeros(len(train)), len(y)
+    left_out = np.zeros(len(train))
+    overall = np.zeros(len(train))
+    n = len(y)
     for rows in held_out:
         squares = (fit(np.delete(x, rows, axis=0), np.delete(y, rows)).predictions(x) - y[:, None]) ** 2
         left_out += squares[rows].sum(axis=0) / n

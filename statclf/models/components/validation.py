@@ -55,7 +55,8 @@ def _checked(fit: object, verb: str) -> ComponentRegression:
 
 def _test_errors(fit: ComponentRegression, newdata: NewData) -> tuple[np.ndarray, float]:
     """The mean squares on the complete new rows, and the variance of their response."""
-    rows, response = new_rows_of(fit, newdata), fit.terms.response
+    rows = new_rows_of(fit, newdata)
+    response = fit.terms.response
     assert response is not None
     table, names = as_new_data(newdata, names_in(response))
     y = numbers(Evaluator(table, fit._design.memory, NEW_DATA, every_name=names).per_row(response))[rows.places]

@@ -42,7 +42,8 @@ def frame_of_classes(formula: object, data: FrameLike | None, **options: object)
     frame = any_frame(formula, data, **options)
     if isinstance(frame, ModelFrame):
         return with_exact_classes(frame, data)
-    response, known = frame.design.terms.response, frame.response_numbers
+    response = frame.design.terms.response
+    known = frame.response_numbers
     if not isinstance(response, Name) or known is None or max(known.high, -known.low) < LONG_INTEGER:
         return frame
     lazy = cast(pd.DataFrame, data)
@@ -54,7 +55,8 @@ def frame_of_classes(formula: object, data: FrameLike | None, **options: object)
 
 def with_exact_classes(frame: ModelFrame, data: FrameLike | None) -> ModelFrame:
     """A formula reads numbers as floats, so a response that is a column of long integers is read again as classes."""
-    response, values = frame.design.terms.response, frame.response
+    response = frame.design.terms.response
+    values = frame.response
     if not (isinstance(response, Name) and isinstance(values, np.ndarray)):
         return frame
     if max(values.max(initial=0), -values.min(initial=0)) < LONG_INTEGER:

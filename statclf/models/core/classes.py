@@ -176,7 +176,8 @@ def weights_of(rows: ModelFrame) -> np.ndarray:
 
 def response_levels(frame: Frame) -> Levels:
     """The levels of the response, with the weight of each."""
-    name, contents = frame.response_label, frame.response_contents
+    name = frame.response_label
+    contents = frame.response_contents
     known = frame.response_numbers or contents
     if known and known.levels and frame.outline.weights is None:
         return known.levels

@@ -112,7 +112,8 @@ class Covariance:
         return np.nan
 
     def to_pandas(self) -> pd.DataFrame:
-        names, has_error = self.parameters.names, self.parameters.has_error
+        names = self.parameters.names
+        has_error = self.parameters.has_error
         matrix = np.where(np.outer(has_error, has_error), self.between(np.eye(len(names))), np.nan)
         return pd.DataFrame(matrix, names, names)
 

@@ -29,8 +29,10 @@ def boundary(fit: Fit, *, s: float | str | None = None) -> pd.DataFrame:
     2  versicolor   virginica       -34.23          6.98
     """
     level_of(fit, Predicts, "boundary")
-    estimate, design = level_of(one_model(fit, s), Predicts, "boundary"), design_of(fit)
-    groups, planes = estimate.outcomes(design), estimate.planes(design)
+    estimate = level_of(one_model(fit, s), Predicts, "boundary")
+    design = design_of(fit)
+    groups = estimate.outcomes(design)
+    planes = estimate.planes(design)
     if groups is None or planes is None:
         raise StatclfError(
             f"boundary() needs a classifier whose boundaries are planes in its columns, not {kind_of_result(fit)}. "

@@ -79,7 +79,8 @@ class HoldsClasses:
     """A record that is easily mistaken for its `class_`. Compared with a vector, it would differ in every row."""
 
     # These make pandas and NumPy leave the comparison to us.
-    __pandas_priority__, __array_ufunc__ = 5_000, None
+    __pandas_priority__ = 5_000
+    __array_ufunc__ = None
     __hash__ = object.__hash__
 
     def __eq__(self, other: object) -> bool:

@@ -28,4 +28,7 @@ class AnovaOrSteps(Verb):
 class Reported(Printout):
     """A result that reports and plots may serve. Where one doesn't apply, it says so."""
 
-    tidy, glance, augment, plot = Verb(), Verb(), Verb(), Verb()
+    tidy = Verb()
+    glance = Verb()
+    augment = Verb()
+    plot = Verb()

@@ -28,7 +28,9 @@ class Normal:
 
     @classmethod
     def of(cls, moments: Moments) -> "Normal":
-        counts, means, scatter = moments.counts, moments.means[:, 0], moments.squares[:, 0]
+        counts = moments.counts
+        means = moments.means[:, 0]
+        scatter = moments.squares[:, 0]
         mean = counts @ means / max(counts.sum(), 1)
         sd = np.sqrt((scatter.sum() + counts @ (means - mean) ** 2) / max(counts.sum() - 1, 1))
         sds = np.sqrt(scatter / np.where(counts > 1, counts - 1, np.nan))

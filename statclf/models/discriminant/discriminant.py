@@ -109,7 +109,8 @@ class DiscriminantEstimate(GivesMeans):
     def left_out_means(self, rows: ModelFrame, arguments: Mapping[str, object]) -> np.ndarray | None:
         if arguments.get("shrinkage") or "tol" in arguments:
             return None
-        codes, is_unbiased = self.classes.codes_in(rows), "moment".startswith(str(arguments.get("method", "moment")))
+        codes = self.classes.codes_in(rows)
+        is_unbiased = "moment".startswith(str(arguments.get("method", "moment")))
         distances = self.left_out_distances(RowBlocks(rows.predictors(), codes).select(self.varying), is_unbiased)
         if distances is None:
             return None

@@ -141,9 +141,11 @@ def gaussian_mixture(
     2      4.30    80.0
     """
     model = MixtureModel(as_count(k, "k"), one_of(covariance, "covariance", ("common", "separate")) == "common")
-    starts, maxit = as_count(starts, "starts", 1, 10_000), as_count(maxit, "maxit")
+    starts = as_count(starts, "starts", 1, 10_000)
+    maxit = as_count(maxit, "maxit")
     rows = matrix_frame(x, None, made_up_name=counted_name)
-    values, labels = rows.variables[MATRIX], rows.design.predictor_labels
+    values = rows.variables[MATRIX]
+    labels = rows.design.predictor_labels
     _check_size(values, model.k)
     centre, root = _location_and_scale(rows)
     sphering = np.linalg.inv(root)
@@ -178,7 +180,8 @@ def _check_size(x: np.ndarray, k: int) -> None:
 
 def _location_and_scale(rows: ModelFrame) -> tuple[np.ndarray, np.ndarray]:
     """The mean, and a triangular root of the covariance. Working in these units makes the fit independent of units."""
-    n, titles = len(rows), np.array(rows.design.predictor_names)
+    n = len(rows)
+    titles = np.array(rows.design.predictor_names)
     blocks = RowBlocks(rows.predictors(), np.zeros(n, dtype=np.int8))
     moments = checked(group_moments(blocks, 1, pooled=True), list(titles))
     spreads = np.sqrt(np.diag(moments.scatter[0]) / n)

@@ -239,7 +239,8 @@ def lda(
     2 0.4623586 0.5376414
     """
     unbiased = one_of(method, "method", ("moment", "mle")) == "moment"
-    tol, leaves_out = as_number(tol, "tol", 1e-12, 1), as_flag(CV, "CV")
+    tol = as_number(tol, "tol", 1e-12, 1)
+    leaves_out = as_flag(CV, "CV")
     shrinkage = as_shrinkage(shrinkage)
     frame = frame_of_call(
         "lda",
@@ -257,8 +258,11 @@ def lda(
         na_action=na_action,
     )
     rows = GroupedRows.of("lda", frame, pooled=True, may_be_wide=not shrinkage)
-    classes, moments = rows.classes, rows.moments
-    prior, n, groups = as_prior(prior, classes), len(frame), len(classes.groups)
+    classes = rows.classes
+    moments = rows.moments
+    prior = as_prior(prior, classes)
+    n = len(frame)
+    groups = len(classes.groups)
     if n == groups:
         raise StatclfError(f"Every group of {classes.name} has only one row, so there is no spread within groups.")
     rows.refuse_constant_within_groups("lda")
@@ -318,8 +322,11 @@ def _flat_directions(
 
     The difference of two timestamps varies little beside either of them, and may be all that matters.
     """
-    counts, sizes, directions = moments.counts, sizes.copy(), directions.copy()
-    groups, within = len(counts), counts.sum() - len(counts)
+    counts = moments.counts
+    sizes = sizes.copy()
+    directions = directions.copy()
+    groups = len(counts)
+    within = counts.sum() - len(counts)
     centroids = moments.means_about(moments.anchors[0]) / spreads
     centroids -= counts @ centroids / counts.sum()
     rounding = 100 * EPSILON * (np.linalg.norm(np.abs(moments.means).max(axis=0) / spreads) + len(spreads))
@@ -346,7 +353,8 @@ def _flat_directions(
 
 
 def _refuse_equal_means(moments: Moments, prior: np.ndarray, classes: Classes) -> None:
-    means, groups = moments.means[prior > 0], np.array(classes.groups)[prior > 0]
+    means = moments.means[prior > 0]
+    groups = np.array(classes.groups)[prior > 0]
     if len(groups) == 1:
         raise StatclfError(f"prior gives all the probability to {groups[0]}, which leaves nothing to discriminate.")
     spreads = np.sqrt(moments.squares[0] / moments.counts.sum())
@@ -365,7 +373,8 @@ def _directions(
         raise StatclfError("The group means are identical in every direction that varies within groups.")
     # One far group must not hide an axis on which the others differ by more than their noise.
     rank = min(int((sizes >= min(tol * sizes[0], 1)).sum()), int(np.count_nonzero(prior)) - 1)
-    scaling, scores = sphering @ axes[:rank].T, centroids @ axes[:rank].T
+    scaling = sphering @ axes[:rank].T
+    scores = centroids @ axes[:rank].T
     if len(scaling) == 1:
         return np.abs(scaling), sizes[:rank]
     first_off_centre = (np.abs(scores) > 1e-8 * np.abs(scores).max(axis=0)).argmax(axis=0)
@@ -401,11 +410,13 @@ def _leave_one_out(
     centroids = moments.means_about(moments.anchors[0]) @ sphering
 
     def of_block(block: Block) -> np.ndarray:
-        own, size = moments.residuals(block) @ sphering, moments.counts[block.y]
+        own = moments.residuals(block) @ sphering
+        size = moments.counts[block.y]
         # Without the row, its residual grows by this factor. The only row of a group takes its group with it.
         growth = np.where(size > 1, size / (size - 1), 0)
         left = divisor - growth * (own**2).sum(axis=1)
-        points, distances = own + centroids[block.y], np.empty((len(own), len(centroids)))
+        points = own + centroids[block.y]
+        distances = np.empty((len(own), len(centroids)))
         for group, centroid in enumerate(centroids):
             gaps = np.where((block.y == group)[:, None], growth[:, None] * own, points - centroid)
             distances[:, group] = (gaps**2).sum(axis=1) + growth * (gaps * own).sum(axis=1) ** 2 / left

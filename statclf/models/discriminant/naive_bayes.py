@@ -113,7 +113,8 @@ class NaiveBayes(Fit):
         return Table(counts.astype(int), [self.levels], [self._heading])
 
     def _table(self, name: str) -> pd.DataFrame:
-        classes, density = self._estimate.classes, self._estimate.densities[name]
+        classes = self._estimate.classes
+        density = self._estimate.densities[name]
         if isinstance(density, WordShares):
             table = pd.DataFrame(density.shares, classes.group_axis, self._design.predictor_labels)
         else:
@@ -235,7 +236,8 @@ def naiveBayes(
     1 0.5194220 0.4805780
     2 0.4604075 0.5395925
     """
-    laplace, passes = as_number(laplace, "laplace", 0), na_action in (None, "na.pass", "na_pass", "pass")
+    laplace = as_number(laplace, "laplace", 0)
+    passes = na_action in (None, "na.pass", "na_pass", "pass")
     options: dict[str, Any] = {
         "subset": subset,
         "na_action": None if passes else na_action,
@@ -286,7 +288,8 @@ def _frame_of_columns(x: object, y: object, options: dict[str, Any]) -> ModelFra
 
 def _with_classes(x: pd.DataFrame, y: Any) -> tuple[str, pd.DataFrame]:
     """A formula and its data. Messages call the classes y, unless a predictor has that name."""
-    classes, name = as_classes(y, "y"), "(class)" if "y" in x.columns else "y"
+    classes = as_classes(y, "y")
+    name = "(class)" if "y" in x.columns else "y"
     check_lengths({"x": len(x), "y": len(classes)})
     return f"`{name}` ~ .", with_text_names(x).assign(**{name: classes})
 
@@ -306,7 +309,8 @@ def _check_terms(frame: Frame) -> None:
 def _variables(frame: ModelFrame) -> Iterator[tuple[str, str, np.ndarray]]:
     """Each predictor's name, its variable's label, and its numbers or codes. A matrix is a predictor a column."""
     for label, coding in frame.design.codings.items():
-        variable, values = frame.design.terms.variables[label], frame.variables[label]
+        variable = frame.design.terms.variables[label]
+        values = frame.variables[label]
         name = variable.name if isinstance(variable, Name) else label
         if coding.is_factor:
             yield name, label, values
@@ -315,12 +319,14 @@ def _variables(frame: ModelFrame) -> Iterator[tuple[str, str, np.ndarray]]:
 
 
 def _densities(frame: Frame, classes: Classes, laplace: float) -> Iterator[tuple[str, Normal | LevelShares]]:
-    codings, groups = frame.design.codings, len(classes.groups)
+    codings = frame.design.codings
+    groups = len(classes.groups)
 
     names = [(name, label) for name, label, _ in _variables(frame.outline)]
 
     def sums(rows: ModelFrame) -> dict[int, Moments | np.ndarray]:
-        codes, found = classes.codes_in(rows), {}
+        codes = classes.codes_in(rows)
+        found = {}
         numeric: dict[int, np.ndarray] = {}
         for place, (_, label, values) in enumerate(_variables(rows)):
             if codings[label].is_factor:

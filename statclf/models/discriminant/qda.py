@@ -166,7 +166,8 @@ def qda(
     1 0.5184966 0.4815034
     2 0.4583710 0.5416290
     """
-    unbiased, leaves_out = one_of(method, "method", ("moment", "mle")) == "moment", as_flag(CV, "CV")
+    unbiased = one_of(method, "method", ("moment", "mle")) == "moment"
+    leaves_out = as_flag(CV, "CV")
     shrinkage = as_shrinkage(shrinkage)
     frame = frame_of_call(
         "qda",
@@ -184,7 +185,8 @@ def qda(
         na_action=na_action,
     )
     rows = GroupedRows.of("qda", frame, pooled=False)
-    classes, moments = rows.classes, rows.moments
+    classes = rows.classes
+    moments = rows.moments
     prior = as_prior(prior, classes)
     intensities = np.zeros(len(prior))
     if shrinkage:
@@ -232,10 +234,12 @@ def _refuse_small_groups(classes: Classes, width: int) -> None:
 def _root(rows: GroupedRows, moments: Moments, code: int, is_shrunk: bool) -> np.ndarray:
     """The Cholesky factor of a group's scatter, which must vary in every direction."""
     lengths = np.sqrt(np.diag(moments.scatter[code]))
-    flat, fault = is_constant(lengths / np.sqrt(moments.counts[code]), moments.means[code]), "constant"
+    flat = is_constant(lengths / np.sqrt(moments.counts[code]), moments.means[code])
+    fault = "constant"
     if not flat.any():
         root = shrunk_root(moments.scatter[code]) if is_shrunk else scatter_root(rows.blocks, moments, code)
-        flat, fault = np.abs(np.diag(root)) < _FLAT * lengths, "collinear with the other variables"
+        flat = np.abs(np.diag(root)) < _FLAT * lengths
+        fault = "collinear with the other variables"
         if not flat.any():
             return root * np.sign(np.diag(root))[:, None]
     group = rows.classes.groups[code]
@@ -252,8 +256,11 @@ def _leave_one_out(
 
     def of_block(block: Block) -> np.ndarray:
         distances = _mahalanobis(block.x.toarray(), moments, scaling)
-        own, size, divisor = (np.arange(len(block.y)), block.y), moments.counts[block.y], divisors[block.y]
-        growth, shrinkage = size / (size - 1), (divisor - 1) / divisor
+        own = (np.arange(len(block.y)), block.y)
+        size = moments.counts[block.y]
+        divisor = divisors[block.y]
+        growth = size / (size - 1)
+        shrinkage = (divisor - 1) / divisor
         left = 1 - growth * distances[own] / divisor
         left[left <= np.sqrt(EPSILON)] = np.nan
         distances[own] = growth**2 * shrinkage * distances[own] / left + np.log(left) - len(scaling) * np.log(shrinkage)

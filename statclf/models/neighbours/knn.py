@@ -109,7 +109,8 @@ def _training_matrix(train: MatrixLike) -> pd.DataFrame:
 def _classify(
     train: pd.DataFrame, test: pd.DataFrame | None, cl: VectorLike, k: float, least: float, prob: bool, use_all: bool
 ) -> pd.Series | Vote:
-    classes, with_shares = as_classes(cl, "cl"), as_flag(prob, "prob")
+    classes = as_classes(cl, "cl")
+    with_shares = as_flag(prob, "prob")
     check_same_order({"train": train, "cl": cl})
     check_lengths({"train": len(train), "cl": len(classes)})
     refuse_missing_class(classes, train.index, "cl")
@@ -151,10 +152,12 @@ def elect(votes: np.ndarray, k: int, least: int = 0) -> tuple[np.ndarray, np.nda
     """
     to_beat = least - 1 + votes.sum(axis=1) - k if least else np.zeros(len(votes), dtype=int)
     leading = np.maximum.accumulate(np.column_stack([to_beat, votes]), axis=1)
-    ahead, level = votes > leading[:, :-1], (votes == leading[:, :-1]) & (votes >= least)
+    ahead = votes > leading[:, :-1]
+    level = (votes == leading[:, :-1]) & (votes >= least)
     draws = np.full(votes.shape, np.inf)
     draws[level] = uniforms(int(level.sum()))
-    winners, equals = np.full(len(votes), -1), np.ones(len(votes))
+    winners = np.full(len(votes), -1)
+    equals = np.ones(len(votes))
     for code in range(votes.shape[1]):
         equals = np.where(ahead[:, code], 1, equals + level[:, code])
         winners[ahead[:, code] | (equals * draws[:, code] < 1)] = code

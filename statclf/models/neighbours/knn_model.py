@@ -163,7 +163,8 @@ def knn_model(
     if has_counts(frame):
         raise StatclfError(f"The response {frame.response_label} has several columns. knn_model predicts one.")
     columns = dense(frame.features(), "the model matrix")
-    centre, spread = np.zeros(columns.shape[1]), np.ones(columns.shape[1])
+    centre = np.zeros(columns.shape[1])
+    spread = np.ones(columns.shape[1])
     if as_flag(scale, "scale"):
         centre, spread = centres_and_spreads(columns)
         # A constant column sets no row apart, and its spread is only rounding.

@@ -313,7 +313,8 @@ def cv_glmnet(
         maxit,
     )
     task = read_task(frame, plan)
-    grouped, keep = as_flag(grouped, "grouped"), as_flag(keep, "keep")
+    grouped = as_flag(grouped, "grouped")
+    keep = as_flag(keep, "keep")
     if task.plan.nlambda < 2 if task.plan.lambdas is None else len(task.plan.lambdas) < 2:
         raise StatclfError("cv_glmnet needs more than one lambda to choose from.")
     check_meaning(weights_are, "cv_glmnet", "weights_are")
@@ -366,7 +367,8 @@ def _drawn_folds(nfolds: Any, task: Task) -> pd.Categorical:
 
 def _given_folds(foldid: Any, task: Task, data: Any) -> pd.Categorical:
     """With a formula, there is a fold for each row of the data or for each row that is used."""
-    folds, frame = as_factor(foldid, "foldid"), task.frame
+    folds = as_factor(foldid, "foldid")
+    frame = task.frame
     if frame.positions is not None and len(folds) == len(as_data(data, "data", ())):
         folds = folds[frame.positions]
     check_lengths({"foldid": len(folds), "the data": len(task.frame)})
@@ -377,7 +379,8 @@ def _given_folds(foldid: Any, task: Task, data: Any) -> pd.Categorical:
 
 
 def _measure(given: Any, task: Task, held_out: dict[str, np.ndarray]) -> str:
-    family, cases = task.plan.family, task.cases
+    family = task.plan.family
+    cases = task.cases
     measure = one_of(given, f"For the {family} family, type_measure", ["default", *MEASURES[family]])
     if measure == "auc" and len(cases.weights) < 10 * len(held_out):
         warn("There are too few (< 10) observations per fold for the AUC, so the deviance is used. Use fewer folds.")
@@ -392,7 +395,8 @@ def _measure(given: Any, task: Task, held_out: dict[str, np.ndarray]) -> str:
 
 def _held_out_predictors(task: Task, rows: np.ndarray, lambdas: np.ndarray, label: str) -> np.ndarray:
     """As in R, a fold has a path of its own, which is interpolated at the lambdas of all the rows."""
-    train, test = task.cases.take(np.flatnonzero(~rows)), task.cases.take(np.flatnonzero(rows))
+    train = task.cases.take(np.flatnonzero(~rows))
+    test = task.cases.take(np.flatnonzero(rows))
     try:
         path = checked_path(train, task.plan, f"The path of fold {label}")
     except StatclfError as error:
@@ -404,7 +408,8 @@ def _scores(
     measure: str, task: Task, eta: np.ndarray, folds: list[np.ndarray], grouped: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The measure by lambda and by fold or case, and the weights of those."""
-    y, weights = task.cases.y, task.cases.weights
+    y = task.cases.y
+    weights = task.cases.weights
     totals = np.array([weights[rows].sum() for rows in folds])
     if measure == "auc":
         return np.array([[weighted_auc(e[rows], y[0, rows], weights[rows]) for rows in folds] for e in eta[0]]), totals

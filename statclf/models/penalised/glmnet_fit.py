@@ -157,7 +157,8 @@ class GlmnetFit(Fit):
 
         `exact` fits again at `s`. R then needs `x` and `y` again; here they are optional.
         """
-        type, choice = one_of(type, "type", _TYPES), self._choice(s)
+        type = one_of(type, "type", _TYPES)
+        choice = self._choice(s)
         changes: dict[str, Any] = {name: value for name, value in {"x": x, "y": y}.items() if value is not None}
         fit = self
         if as_flag(exact, "exact"):

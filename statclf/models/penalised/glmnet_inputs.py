@@ -44,12 +44,14 @@ def glmnet_frame(
 
 
 def read_task(frame: ModelFrame, plan: Plan) -> Task:
-    family, name = plan.family, frame.response_label
+    family = plan.family
+    name = frame.response_label
     if not frame.design.predictor_names:
         raise StatclfError("x has no columns. glmnet needs at least one predictor and two rows.")
     if frame.offset is not None and family == "multinomial":
         raise StatclfError("The multinomial family takes no offset.")
-    classes, weights = None, weights_of(frame)
+    classes = None
+    weights = weights_of(frame)
     if family in ("gaussian", "poisson"):
         y = as_numbers(plain(frame.response), f"The response {name} of a {family} fit")[None]
         if family == "poisson" and y.min() < 0:
@@ -80,7 +82,8 @@ def class_shares(y: np.ndarray) -> np.ndarray:
 def check_response(task: Task, chosen: np.ndarray, where: str) -> None:
     """Refuse a response that leaves nothing to explain in the chosen rows."""
     used = chosen & (task.cases.weights > 0)
-    y, weighted = task.cases.y[:, used], "" if task.cases.weights.all() else " with a positive weight"
+    y = task.cases.y[:, used]
+    weighted = "" if task.cases.weights.all() else " with a positive weight"
     if task.classes and len(absent := np.array(task.classes.groups)[~class_shares(y).any(axis=1)]):
         raise StatclfError(
             f"{where} has no row of the class '{absent[0]}'{weighted}. Every class needs rows to be fitted: "

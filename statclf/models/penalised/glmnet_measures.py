@@ -20,10 +20,13 @@ _LEAST_PROBABILITY = 1e-5  # as in R, so that one confident mistake does not dec
 
 def case_losses(measure: str, family: str, y: np.ndarray, eta: np.ndarray) -> np.ndarray:
     """The loss by lambda and case. Squared and absolute errors add over the classes, both of a binomial too."""
-    loss, y = LOSSES[family], y[:, None, :]
-    mean, has_classes = loss.mean(eta), family in ("binomial", "multinomial")
+    loss = LOSSES[family]
+    y = y[:, None, :]
+    mean = loss.mean(eta)
+    has_classes = family in ("binomial", "multinomial")
     if has_classes:
-        y, mean = class_shares(y), class_shares(mean)
+        y = class_shares(y)
+        mean = class_shares(mean)
     if measure in _ERRORS:
         return (np.abs(y - mean) ** (2 if measure == "mse" else 1)).sum(axis=0)
     if measure == "class":
@@ -36,5 +39,6 @@ def case_losses(measure: str, family: str, y: np.ndarray, eta: np.ndarray) -> np
 def weighted_auc(scores: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
     """The chance that a case of the second class outscores one of the first, with half for a tie."""
     ranks = np.unique(scores, return_inverse=True)[1]
-    first, second = np.bincount(ranks, weights * (1 - y)), np.bincount(ranks, weights * y)
+    first = np.bincount(ranks, weights * (1 - y))
+    second = np.bincount(ranks, weights * y)
     return second @ (np.cumsum(first) - first / 2) / (first.sum() * second.sum())

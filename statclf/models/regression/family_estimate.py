@@ -170,7 +170,8 @@ class HasFamily(HasDeviance):
             return y * np.exp(change) if family.link == "log" else family.linkinv(family.linkfun(y) + change)
 
     def parameters(self, design: Design) -> Parameters:
-        solution, width = self.solution, len(design.column_names)
+        solution = self.solution
+        width = len(design.column_names)
         return Parameters(
             names=design.column_names,
             values=solution.coefficients,

@@ -115,7 +115,8 @@ def glm(
     >>> rprint(predict(fit, {"Lag1": [1.2, 1.5], "Lag2": [1.1, -0.8]}, type="response"))
     [1] 0.4791462 0.4960939
     """
-    family, method = as_family(family), one_of(method, "method", ("glm.fit", "firth"))
+    family = as_family(family)
+    method = one_of(method, "method", ("glm.fit", "firth"))
     if method == "firth" and not _suits_firth(family):
         raise StatclfError('method="firth" needs the binomial family, with a logit, probit, cloglog or cauchit link.')
     if not as_number(epsilon, "epsilon") > 0:
@@ -358,7 +359,8 @@ class GlmFit(RegressionFit):
             if se_fit or dispersion is not None:
                 raise StatclfError('se_fit and dispersion apply to type="link", "response" and "terms".')
             return classified(self, newdata, type, cutoff, unseen)
-        estimate, scale = self._estimate, self._given_dispersion(dispersion)
+        estimate = self._estimate
+        scale = self._given_dispersion(dispersion)
         of_terms = self._terms_predictor(terms, scale if se_fit else None) if type == "terms" else None
 
         def predicted(frame: ModelFrame) -> Any:

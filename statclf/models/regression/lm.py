@@ -178,7 +178,8 @@ class LmFit(RegressionFit):
 
         `vcov` asks for other standard errors, such as "HC3" or "~ id". The F test is then Wald's, with the same ones.
         """
-        dispersion, intercept = self._estimate.dispersion, self.terms.intercept
+        dispersion = self._estimate.dispersion
+        intercept = self.terms.intercept
         model_df = self.rank - intercept
         if dispersion == 0:
             warn("The fit is essentially perfect, so there is no error left to test its coefficients against.")

@@ -194,7 +194,8 @@ class MultinomEstimate(HasDeviance):
         return planes if design.terms.intercept else np.vstack([np.zeros(self.others + 1), planes])
 
     def parameters(self, design: Design) -> Parameters:
-        columns, groups = design.column_names, self.classes.groups[1:]
+        columns = design.column_names
+        groups = self.classes.groups[1:]
         values = self.coefficients.ravel()
         places = np.arange(len(values)).reshape(self.others, -1).T
         return Parameters(
@@ -296,7 +297,10 @@ class MultinomFit(Fit, HasLikelihood):
     _estimate: MultinomEstimate
 
     anova = AnovaOrSteps()
-    add1, drop1, confint, confint_default = Verb(), Verb(), Verb(), Verb()
+    add1 = Verb()
+    drop1 = Verb()
+    confint = Verb()
+    confint_default = Verb()
 
     def __repr__(self) -> str:
         return model_report(self.call, {"Coefficients": r_text(self.coefficients)}, self.deviance, self.AIC())
@@ -396,7 +400,8 @@ class MultinomFit(Fit, HasLikelihood):
         return over_rows(self, None, residuals)
 
     def _by_class(self, values: np.ndarray) -> pd.DataFrame | pd.Series:
-        names, groups = self._design.column_names, self._estimate.classes.group_axis[1:]
+        names = self._design.column_names
+        groups = self._estimate.classes.group_axis[1:]
         return pd.Series(values[0], names) if len(values) == 1 else pd.DataFrame(values, groups, names)
 
 

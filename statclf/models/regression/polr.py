@@ -178,7 +178,9 @@ class PolrEstimate(HasDeviance):
         return estimable_rows(self.basis, rows)
 
     def parameters(self, design: Design) -> Parameters:
-        groups, width, count = self.classes.groups, len(design.predictor_names), len(self.cuts)
+        groups = self.classes.groups
+        width = len(design.predictor_names)
+        count = len(self.cuts)
         names = design.predictor_names + [f"{below}|{above}" for below, above in zip(groups, groups[1:], strict=False)]
         is_estimated = np.append(self.basis.is_kept[1:], np.ones(count, dtype=bool))
         of_columns = np.repeat(np.arange(-1, width)[:, None], count, axis=1)
@@ -220,13 +222,15 @@ class PolrEstimate(HasDeviance):
             return self.link_slopes(eta) * (LATENTS[self.method].log_slope(eta) * moves)[:, None]
 
     def score_slopes(self, rows: ModelFrame) -> np.ndarray:
-        eta, own = self.linear_predictors(rows), (np.arange(len(rows)), self.classes.codes_in(rows))
+        eta = self.linear_predictors(rows)
+        own = (np.arange(len(rows)), self.classes.codes_in(rows))
         chance = np.maximum(self.inverse_link(eta)[own], 1e-300)
         return self.link_slopes(eta)[own] * (self.weights(rows) / chance)[:, None]
 
     def information(self, rows: ModelFrame) -> np.ndarray:
         eta = self.linear_predictors(rows)
-        slopes, chances = self.link_slopes(eta), np.maximum(self.inverse_link(eta), 1e-300)
+        slopes = self.link_slopes(eta)
+        chances = np.maximum(self.inverse_link(eta), 1e-300)
         return np.einsum("n,nki,nkj->nij", self.weights(rows), slopes / chances[..., None], slopes)
 
     def as_refit(self) -> Refit:
@@ -269,8 +273,10 @@ class PolrSummary(Record):
         return self.coefficients
 
     def __repr__(self) -> str:
-        digits, table = report_digits(), self.coefficients
-        slopes, cuts = table.iloc[: -self._cut_count], table.iloc[-self._cut_count :]
+        digits = report_digits()
+        table = self.coefficients
+        slopes = table.iloc[: -self._cut_count]
+        cuts = table.iloc[-self._cut_count :]
         # MASS rounds the cut points' table, formats it as a whole, and prints it as text.
         cells = np.reshape(format_numbers(r_round(cuts.to_numpy().ravel(), digits)), cuts.shape)
         widths = [max(len(name), len(cells[0, 0])) for name in cuts.columns]
@@ -297,7 +303,10 @@ class PolrFit(Fit, HasLikelihood):
     _omitted: int
 
     anova = AnovaOrSteps()
-    add1, drop1, confint, confint_default = Verb(), Verb(), Verb(), Verb()
+    add1 = Verb()
+    drop1 = Verb()
+    confint = Verb()
+    confint_default = Verb()
 
     def __repr__(self) -> str:
         slopes = r_text(self.coefficients) if len(self.coefficients) else ""

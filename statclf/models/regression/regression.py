@@ -63,8 +63,14 @@ class RegressionFit(Fit, HasLikelihood):
     _estimate: HasFamily
 
     anova = AnovaOrSteps()
-    add1, drop1, confint, confint_default = Verb(), Verb(), Verb(), Verb()
-    hatvalues, rstandard, rstudent, cooks_distance = Verb(), Verb(), Verb(), Verb()
+    add1 = Verb()
+    drop1 = Verb()
+    confint = Verb()
+    confint_default = Verb()
+    hatvalues = Verb()
+    rstandard = Verb()
+    rstudent = Verb()
+    cooks_distance = Verb()
 
     @classmethod
     def _of_problem(cls, frame: Frame, problem: Problem, estimate: HasFamily) -> Self:
@@ -190,7 +196,8 @@ class RegressionFit(Fit, HasLikelihood):
         wanted = labels if terms is None else [terms] if isinstance(terms, str) else list(np.ravel(terms).tolist())
         if unknown := [label for label in wanted if label not in labels]:
             raise StatclfError(f"{unknown[0]!r} is not a term of the model. Its terms are {listing(labels)}.")
-        estimate, means = self._estimate, self._column_means
+        estimate = self._estimate
+        means = self._column_means
 
         def predicted(rows: ModelFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
             found = _term_parts(estimate, rows, means, dispersion)

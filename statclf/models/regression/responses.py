@@ -33,7 +33,9 @@ class Response:
     is_factor: bool = False
 
     def rows(self, frame: ModelFrame) -> RowBlocks:
-        value, weights, trials = frame.response, frame.weights, None
+        value = frame.response
+        weights = frame.weights
+        trials = None
         if self.classes is not None and self.is_factor:
             y = (self.classes.codes_in(frame) != 0).astype(float)
         elif isinstance(value, Matrix) and len(value.names) > 1:

@@ -49,11 +49,13 @@ def note_lines(note: str) -> list[str]:
 
 def quartiles(values: np.ndarray) -> np.ndarray:
     # Selecting one place at a time is several times faster than np.quantile.
-    values, inner = values.copy(), []
+    values = values.copy()
+    inner = []
     for share in 0.5, 0.25, 0.75:
         place, beyond = divmod((len(values) - 1) * share, 1)
         values.partition(int(place))
-        below, rest = values[int(place)], values[int(place) + 1 :]
+        below = values[int(place)]
+        rest = values[int(place) + 1 :]
         inner.append(below + beyond * (rest.min() - below) if beyond else below)
     return np.array([values.min(), *sorted(inner), values.max()])
 
@@ -127,8 +129,10 @@ class RegressionSummary(Record):
 def shared_fields(fit: RegressionFit, dispersion: float, df: float, covariance: Covariance | None) -> dict[str, Any]:
     """The tests are z where `df` is infinite, and else t. A `covariance` takes the place of the model's own."""
     estimate = fit._estimate
-    solution, has_error = estimate.solution, estimate.optimum.has_wald_error
-    kept, names = solution.basis.kept, pd.Index(fit._design.column_names)
+    solution = estimate.solution
+    has_error = estimate.optimum.has_wald_error
+    kept = solution.basis.kept
+    names = pd.Index(fit._design.column_names)
     unscaled = np.where(np.outer(has_error, has_error), solution.unscaled_covariance, np.nan)[np.ix_(kept, kept)]
     errors = np.sqrt(dispersion) * np.where(has_error, solution.unscaled_errors, np.nan)
     chosen = {}

@@ -123,7 +123,8 @@ def regsubsets(
           0.264
     """
     method = one_of(method, "method", ("exhaustive", "backward", "forward"))
-    nbest, really_big = as_count(nbest, "nbest", 1, _MOST_KEPT), as_flag(really_big, "really_big")
+    nbest = as_count(nbest, "nbest", 1, _MOST_KEPT)
+    really_big = as_flag(really_big, "really_big")
     nested = nbest == 1 if nested is None else as_flag(nested, "nested")
     if nested and nbest > 1 and method != "exhaustive":
         raise StatclfError("nested=True gives one model of each size, so it needs nbest=1.")
@@ -242,7 +243,8 @@ def _check_choice(names: list[str], is_in: np.ndarray, is_out: np.ndarray, nvmax
 
 
 def _check_size(count: int, largest: int) -> None:
-    limit, subsets = _MOST_SUBSETS if count <= _MANY_VARIABLES else _MOST_SUBSETS_OF_MANY, 0
+    limit = _MOST_SUBSETS if count <= _MANY_VARIABLES else _MOST_SUBSETS_OF_MANY
+    subsets = 0
     for size in range(1, largest + 1):
         subsets += math.comb(count, size)
         if subsets > limit:

@@ -88,9 +88,11 @@ class SubsetsFit(Fit):
     def summary(self, all_best: bool = True, *, matrix_logical: bool = False) -> "SubsetsSummary":
         """Each model's variables and criteria. Without `all_best`, only the best model of each size."""
         models = [model for model in self._estimate.models if as_flag(all_best, "all_best") or model.place == 1]
-        n, rss = self.nobs(), np.array([model.rss for model in models])
+        n = self.nobs()
+        rss = np.array([model.rss for model in models])
         parameters = np.array([len(model.columns) for model in models])
-        sizes, unexplained = parameters - self.intercept, rss / self._null_rss
+        sizes = parameters - self.intercept
+        unexplained = rss / self._null_rss
         held = np.zeros((len(models), len(self._names)), dtype=bool)
         for row, model in zip(held, models, strict=True):
             row[list(model.columns)] = True
@@ -126,7 +128,8 @@ class SubsetsFit(Fit):
         def covariance(place: int) -> pd.DataFrame:
             model = self._estimate.models[place]
             root = self._estimate.factor.uncentred(self._estimate.factor.solve(model.columns)[1], model.columns)
-            names, df = self._names[list(model.columns)], self.nobs() - len(model.columns)
+            names = self._names[list(model.columns)]
+            df = self.nobs() - len(model.columns)
             return pd.DataFrame(root @ root.T * model.rss / (df or np.nan), names, names)
 
         return self._for_each(id, covariance)

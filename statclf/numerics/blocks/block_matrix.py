@@ -105,12 +105,14 @@ class BlockMatrix:
         # A sparse product would copy a matrix that is stored by column.
         weighted = (np.multiply(self.dense[part], weights[part, None], order="C") for part in parts)
         mixed = sum(self[part].transposed_times(values) for part, values in zip(parts, weighted, strict=True))
-        gram[:-1, self.dense_at], gram[self.dense_at, :-1] = mixed, np.transpose(mixed)
+        gram[:-1, self.dense_at] = mixed
+        gram[self.dense_at, :-1] = np.transpose(mixed)
         for group in self.dummies:
             gram[group.columns, group.columns] = group.sums(group.times(weights))
         for left, right in combinations(self.dummies, 2):
             table = left.crossed(right, weights)
-            gram[np.ix_(left.columns, right.columns)], gram[np.ix_(right.columns, left.columns)] = table, table.T
+            gram[np.ix_(left.columns, right.columns)] = table
+            gram[np.ix_(right.columns, left.columns)] = table.T
         return gram[:-1, :-1]
 
     def toarray(self) -> np.ndarray:
@@ -124,7 +126,8 @@ class BlockMatrix:
         return array
 
     def tocsr(self) -> "scipy.sparse.csr_array":
-        dense, shape = scipy.sparse.csr_array(self.dense), (len(self.dense), self.width)
+        dense = scipy.sparse.csr_array(self.dense)
+        shape = (len(self.dense), self.width)
         spread = scipy.sparse.csr_array((dense.data, self.dense_at[dense.indices], dense.indptr), shape)
         return sum((scipy.sparse.csr_array(self._entries(group), shape) for group in self._groups), spread)
 

@@ -34,7 +34,8 @@ class Dummies(NamedTuple):
     times: tuple[Source, ...]
 
     def at(self, rows: Rows) -> Coded:
-        cells, values = np.add(self.cells[rows], 1, dtype=np.intp), _product(self.times, rows)
+        cells = np.add(self.cells[rows], 1, dtype=np.intp)
+        values = _product(self.times, rows)
         columns = np.concatenate([self.column_of_cell[-1:], self.column_of_cell])
         return Coded(cells, columns, values if isinstance(values, np.ndarray) else None)
 
@@ -53,7 +54,8 @@ def _matrices(columns: list[np.ndarray | None]) -> Iterator[tuple[int, np.ndarra
     """
 
     def spacing(slot: int) -> int | None:
-        left, right = columns[slot], columns[slot + 1]
+        left = columns[slot]
+        right = columns[slot + 1]
         if left is None or right is None or left.base is None or left.base is not right.base:
             return None
         return (
@@ -63,7 +65,8 @@ def _matrices(columns: list[np.ndarray | None]) -> Iterator[tuple[int, np.ndarra
     free = 0
     for step, neighbours in groupby(range(len(columns) - 1), spacing):
         slots = list(neighbours)
-        start, stop = max(slots[0], free), slots[-1] + 2
+        start = max(slots[0], free)
+        stop = slots[-1] + 2
         if step is not None and (first := columns[start]) is not None:
             yield start, as_strided(first, (len(first), stop - start), (*first.strides, step), writeable=False)
             free = stop
@@ -91,10 +94,8 @@ class Columns:
     def block(self, rows: Rows = slice(None)) -> BlockMatrix:
         count = len(range(self.length)[rows]) if isinstance(rows, slice) else len(rows)
         at = np.fromiter(self.products, dtype=int, count=len(self.products))
-        dense, centre = (
-            np.empty((count, len(at)), order="F"),
-            np.zeros(len(at)) if self.centre is None else self.centre[at],
-        )
+        dense = np.empty((count, len(at)), order="F")
+        centre = np.zeros(len(at)) if self.centre is None else self.centre[at]
         runs = self._runs if isinstance(rows, slice) else {}
         for slot, sources in enumerate(self.products.values()):
             if slot not in runs:

@@ -80,11 +80,15 @@ def group_moments(blocks: Blocks, groups: int, *, pooled: bool, is_diagonal: boo
     """One pass over rows whose `y` is their group's code."""
 
     def of_block(block: Block) -> Moments:
-        by_column, width = block.x.toarray().T, block.x.width
-        counts, anchors, shifts = np.zeros(groups), np.zeros((groups, width)), np.zeros((groups, width))
+        by_column = block.x.toarray().T
+        width = block.x.width
+        counts = np.zeros(groups)
+        anchors = np.zeros((groups, width))
+        shifts = np.zeros((groups, width))
         scatter = np.zeros((1 if pooled else groups, width) + (() if is_diagonal else (width,)))
         for group, rows in _members(block.y):
-            counts[group], anchors[group] = len(rows), by_column[:, rows[0]]
+            counts[group] = len(rows)
+            anchors[group] = by_column[:, rows[0]]
             values = by_column.take(rows, axis=1)
             values -= anchors[group, :, None]
             shifts[group] = values.mean(axis=1)
@@ -102,13 +106,15 @@ def column_moments(columns: list[np.ndarray], codes: np.ndarray, groups: int) ->
     members = list(_members(codes))
 
     def of_column(column: np.ndarray) -> Moments:
-        counts, (anchors, shifts, squares) = np.zeros(groups), np.zeros((3, groups, 1))
+        counts = np.zeros(groups)
+        (anchors, shifts, squares) = np.zeros((3, groups, 1))
         for group, rows in members:
             values = column.take(rows, mode="clip")  # which checks no bounds, and so is quicker
             values = values[~np.isnan(values)] if np.isnan(values.min()) else values
             if not len(values):
                 continue
-            counts[group], anchors[group] = len(values), values[0]
+            counts[group] = len(values)
+            anchors[group] = values[0]
             values -= anchors[group]
             shifts[group] = values.mean()
             values -= shifts[group]

@@ -19,7 +19,9 @@ from statclf.numerics.scaling import coarse
 Result = TypeVar("Result")
 
 # Large blocks leave the cache, and small ones make the threads queue for the interpreter.
-_BLOCK_CELLS, _LARGE_BLOCK_CELLS, _MOST_ROWS = 500_000, 1_000_000, 65_536
+_BLOCK_CELLS = 500_000
+_LARGE_BLOCK_CELLS = 1_000_000
+_MOST_ROWS = 65_536
 _BLOCKS = 16
 FEW_PRODUCTS = 5_000  # No BLAS shares out so little work, and holding it to one thread would cost more than the work.
 _KEPT_CELLS = 2_000_000  # a matrix this small is built once
@@ -134,7 +136,8 @@ class Blocks(ABC):
         values = (
             rows.columns.centred(None).block(sampled if rows.visited is None else rows.visited[sampled]).dense[:, 1:]
         )
-        middle, centre = Middles(values).value, np.zeros(self.columns.width)
+        middle = Middles(values).value
+        centre = np.zeros(self.columns.width)
         centre[list(self.columns.products)[1:]] = coarse(middle, Middles(np.abs(values - middle)).value)
         return self.centred_at(centre)
 

@@ -52,7 +52,9 @@ def class_directions(codes: np.ndarray) -> scipy.sparse.csr_array:
 
 def explained_shares(chunk: scipy.sparse.csc_array, directions: np.ndarray | scipy.sparse.csr_array) -> np.ndarray:
     """The R² of each column on some orthonormal directions."""
-    n, entries, columns = chunk.shape[0], np.diff(chunk.indptr), column_of_entries(chunk)
+    n = chunk.shape[0]
+    entries = np.diff(chunk.indptr)
+    columns = column_of_entries(chunk)
 
     def sums(values: np.ndarray) -> np.ndarray:
         return np.bincount(columns, values, chunk.shape[1])

@@ -31,9 +31,11 @@ def levels_of(chunk: scipy.sparse.csc_array, *, are_codes: bool) -> RowLevels:
     columns = np.append(column_of_entries(chunk), np.arange(width, dtype=np.int16))
     order = np.argsort(values)
     order = order[np.argsort(columns[order], kind="stable")]
-    values, columns = values[order], columns[order]
+    values = values[order]
+    columns = columns[order]
     starts = np.append(True, (values[1:] != values[:-1]) | (columns[1:] != columns[:-1]))
-    run, run_column = np.cumsum(starts) - 1, columns[starts].astype(np.int64)
+    run = np.cumsum(starts) - 1
+    run_column = columns[starts].astype(np.int64)
     counts = np.bincount(run, np.append(np.ones(chunk.nnz), zeros)[order])
 
     most_kept = max(2, min(n / 2, max(_FEW_LEVELS, n**0.5 / 2)))
@@ -61,9 +63,11 @@ class Tables:
     """A table for each column, of its levels by the response's classes. Only the cells with rows are held."""
 
     def __init__(self, chunk: scipy.sparse.csc_array, classes: np.ndarray, *, are_codes: bool) -> None:
-        levels, self.n = levels_of(chunk, are_codes=are_codes), len(classes)
+        levels = levels_of(chunk, are_codes=are_codes)
+        self.n = len(classes)
         self.class_totals = np.bincount(classes).astype(float)
-        width, height = chunk.shape[1], len(self.class_totals)
+        width = chunk.shape[1]
+        height = len(self.class_totals)
         stored = classes[chunk.indices]
         elsewhere = np.bincount(column_of_entries(chunk).astype(np.int64) * height + stored, minlength=width * height)
         counts = np.append(np.ones(chunk.nnz), np.tile(self.class_totals, width) - elsewhere)
@@ -71,10 +75,12 @@ class Tables:
         table = scipy.sparse.coo_array((counts, (rows, np.append(stored, np.tile(np.arange(height), width))))).tocsr()
         table.eliminate_zeros()
         cells = table.tocoo()
-        self.is_binned, self.column_of_level = levels.is_binned, levels.column
+        self.is_binned = levels.is_binned
+        self.column_of_level = levels.column
         self.level_totals = np.bincount(cells.row, cells.data, len(levels.column))
         self.level_counts = np.bincount(levels.column, self.level_totals > 0)
-        self.counts, self.column_of_cell = cells.data, levels.column[cells.row]
+        self.counts = cells.data
+        self.column_of_cell = levels.column[cells.row]
         self.margins = self.level_totals[cells.row] * self.class_totals[cells.col]  # n times the expected counts
 
     def chi_squared(self) -> np.ndarray:
@@ -98,7 +104,8 @@ class Tables:
 
 def information_by_chance(level_totals: np.ndarray, class_totals: np.ndarray) -> np.ndarray:
     """What a level of each size adds to the mutual information, on average over all shufflings of the response."""
-    n, a = class_totals.sum(), level_totals[:, None]
+    n = class_totals.sum()
+    a = level_totals[:, None]
     expected = np.zeros(len(level_totals))
     for b, repeats in zip(*np.unique(class_totals, return_counts=True), strict=True):
         # A cell's count is hypergeometric, and has no weight beyond eight standard deviations.

@@ -100,7 +100,8 @@ class Binomial(Distribution):
         """In a long block of plain outcomes, one logarithm serves the product of several probabilities."""
         if len(y) < _LONG or (weights != weights[0]).any() or ((y != 0) & (y != 1)).any():
             return super().total_deviance(y, mu, weights)
-        chances, end = np.abs(1 - y - mu), len(y) // _FACTORS * _FACTORS
+        chances = np.abs(1 - y - mu)
+        end = len(y) // _FACTORS * _FACTORS
         products = np.append(chances[:end].reshape(_FACTORS, -1).prod(axis=0), chances[end:])
         return -2 * weights[0] * np.log(products).sum()
 

@@ -25,7 +25,9 @@ def fit_firth(whole: Problem, start: np.ndarray | None = None) -> Optimum:
         plain = fit_glm(problem).solution.centred
         other, its_history, settled = maximise_penalised(problem, plain / max(1.0, _reach(problem, plain) / 100))
         if settled and its_history[-1] < history[-1] - 1e-6 * (abs(history[-1]) + 1):
-            coefficients, history, converged = other, its_history, True
+            coefficients = other
+            history = its_history
+            converged = True
     centred = basis.spread(coefficients)
     solution = Solution(basis, centred, problem.exact_triangle(coefficients))
     return Optimum(solution, centred, history, problem.deviance(coefficients), converged, is_exact=True)
@@ -65,11 +67,13 @@ def _penalised(problem: Problem, coefficients: np.ndarray) -> tuple[float, np.nd
 
 def _step(problem: Problem, coefficients: np.ndarray, information: np.ndarray) -> Step:
     """The penalty acts like extra trials on each row, as many as its leverage."""
-    root, curve = solve_triangle(information, np.eye(len(information))), problem.family.curve
+    root = solve_triangle(information, np.eye(len(information)))
+    curve = problem.family.curve
 
     def working(block: Block) -> Working:
         assert curve.logs
-        eta, weights = problem.eta(block, coefficients), problem.exact_weights(block, coefficients)
+        eta = problem.eta(block, coefficients)
+        weights = problem.exact_weights(block, coefficients)
         log_mu, log_rest, log_slope = curve.logs(eta)
         # Half the slope of log(weight).
         pull = curve.bend(eta) - (np.exp(log_slope - log_mu) - np.exp(log_slope - log_rest)) / 2
@@ -132,7 +136,8 @@ def _quasi_newton(
 ) -> np.ndarray:
     """The step under the curvature R'R, corrected by how the score changed over the last moves (L-BFGS)."""
     pairs = [(move, turn) for move, turn in zip(moves, -np.diff(scores, axis=0), strict=True) if move @ turn > 0]
-    direction, shares = scores[-1].copy(), []
+    direction = scores[-1].copy()
+    shares = []
     for move, turn in reversed(pairs):
         shares.append(move @ direction / (move @ turn))
         direction -= shares[-1] * turn

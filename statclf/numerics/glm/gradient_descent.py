@@ -52,7 +52,8 @@ def descend(
     """The start, and then the point after each step; with batches, after each pass over the rows."""
     # Sampling noise sets how small a gradient batches can reach, and rounding how small a fall a fixed rate can show.
     tolerance = 1e-4 if batch_size else 1e-10 if adapts else 1e-7
-    point, least = _at(signed, start, tolerance), rate
+    point = _at(signed, start, tolerance)
+    least = rate
     recent: deque[float] = deque(maxlen=10)
     yield point
     while not point.converged:
@@ -67,7 +68,8 @@ def descend(
         # The loss is convex, so if it still slopes the same way it has fallen, even by less than rounding can show.
         elif trial.loss < point.loss or (not batch_size and trial.gradient @ point.gradient > 0):
             trial = trial._replace(loss=min(trial.loss, point.loss))
-            point, rate = trial, 1.1 * rate if batch_size else max(least, _secant_rate(point, trial, recent))
+            rate = 1.1 * rate if batch_size else max(least, _secant_rate(point, trial, recent))
+            point = trial
         elif batch_size:
             rate /= 2
         elif rate > least:
@@ -84,10 +86,12 @@ def _secant_rate(before: Iterate, after: Iterate, recent: deque[float]) -> float
     Where they disagree, the least of the `recent` short ones damps the steep directions, so that a long step can
     follow (Frassoldati, Zanghirati and Zanni, 2008).
     """
-    moved, turned = after.coefficients - before.coefficients, after.gradient - before.gradient
+    moved = after.coefficients - before.coefficients
+    turned = after.gradient - before.gradient
     if not moved @ turned > 0:
         return 0.0
-    long, short = float(moved @ moved / (moved @ turned)), float(moved @ turned / (turned @ turned))
+    long = float(moved @ moved / (moved @ turned))
+    short = float(moved @ turned / (turned @ turned))
     recent.append(short)
     return long if short > 0.8 * long else min(recent)
 

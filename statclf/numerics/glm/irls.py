@@ -23,10 +23,12 @@ _FAR_OUTLIER = 1e3
 _OVERWHELMING_OUTLIER = 1e7
 _STRICT_EPSILON = 1e-12  # carries the iteration across such a flat stretch
 # Relative changes in deviance: a rise below the first is rounding, and fits within the second are the same fit.
-_NO_RISE, _SAME_OPTIMUM = 1e-6, 1e-7
+_NO_RISE = 1e-6
+_SAME_OPTIMUM = 1e-7
 # The fall in deviance that Newton's method still expects, in tolerances. Fisher scoring converges only linearly for
 # links that are not canonical, so R's sound stops leave some. Smaller values would cost R's iteration counts.
-_SETTLED_DECREMENT, _FIRST_STOP_DECREMENT = 1_000, 30
+_SETTLED_DECREMENT = 1_000
+_FIRST_STOP_DECREMENT = 30
 _SMALL_MOVE = 0.5  # in η. After a larger step, the last information says too little about the next.
 _UNHELD_ETA = 23  # safely below 30, where the logit's probabilities are held off 0 and 1
 _TYPICAL_ROWS = 200  # enough for a column's rough median, at no cost beside a pass
@@ -54,7 +56,8 @@ def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separati
         return escape_directions(problem, solution.basis, solution.centred, following) if finds_separation else None
 
     if not problem.rows.columns.width:
-        nothing, empty = np.empty(0), np.empty((0, 0))
+        nothing = np.empty(0)
+        empty = np.empty((0, 0))
         return Optimum(Solution(find_basis(empty, None), nothing, empty), nothing, (), problem.deviance(nothing), True)
     plain, outlook = _iterate(problem, start)
     if plain is None or outlook is None:
@@ -65,7 +68,8 @@ def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separati
     if outlook.is_clear and plain.deviance <= min(plain.history):
         return plain
     following = outlook.step
-    fitted_outlier, may_mislead = _fitted_outlier(problem, plain, following.decrement), _may_mislead(problem, plain)
+    fitted_outlier = _fitted_outlier(problem, plain, following.decrement)
+    may_mislead = _may_mislead(problem, plain)
     escapes = separated(plain, following)
     infinite = escapes is not None
     at_best = plain.deviance <= min(plain.history, default=np.inf) + _NO_RISE * problem.yardstick(plain.deviance)
@@ -99,8 +103,11 @@ def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Optimum | None, 
         return None, None
     basis, step = full_rank(step, whole.rows)
     problem = whole if basis.is_full else whole.select(basis.kept)
-    previous, proposal = start if basis.is_full else None, step.change
-    weighted_at, converged, too_early = start, False, False
+    previous = start if basis.is_full else None
+    proposal = step.change
+    weighted_at = start
+    converged = False
+    too_early = False
     history: list[float] = []
     while True:
         following, is_clear = _looked_ahead(problem, proposal, step, history)
@@ -125,8 +132,10 @@ def _iterate(whole: Problem, start: np.ndarray | None) -> tuple[Optimum | None, 
             solution = Solution(basis, basis.spread(proposal), step.triangle)
             estimate = Optimum(solution, weighted_at, tuple(history), following.deviance, converged)
             return estimate, _Outlook(following, is_clear)
-        previous, weighted_at = proposal, basis.spread(proposal)
-        proposal, step = proposal + following.change, following
+        previous = proposal
+        weighted_at = basis.spread(proposal)
+        proposal = proposal + following.change
+        step = following
 
 
 def _back_inside(problem: Problem, valid: np.ndarray, invalid: np.ndarray) -> tuple[np.ndarray, Step] | None:
@@ -210,7 +219,8 @@ def _without_escaping_rows(problem: Problem, plain: Optimum, decrement: float) -
 
 def _may_mislead(problem: Problem, plain: Optimum) -> Callable[[], object]:
     """Whether R's iteration may have stalled: at an edge, on a plateau, or on a probability held off 0 or 1."""
-    family, coefficients = problem.family, plain.solution.centred
+    family = problem.family
+    coefficients = plain.solution.centred
     if family.edges:
         return lambda: least_slack(problem, coefficients) < _NEAR_EDGE
     if family.has_plateau:

@@ -36,7 +36,8 @@ class JointRefits:
 
     def without(self, rows: np.ndarray) -> np.ndarray:
         """The coefficients of the fit without each of these rows; NaN where it needs an ordinary refit."""
-        found, fits = np.full((len(rows), self.x.shape[1]), np.nan), np.arange(len(rows))
+        found = np.full((len(rows), self.x.shape[1]), np.nan)
+        fits = np.arange(len(rows))
         weights = np.tile(self.weights, (len(rows), 1))
         weights[fits, rows] = 0
         eta = self.family.starting_eta(self.y, self.trials)[None]
@@ -47,9 +48,11 @@ class JointRefits:
             eta = beta @ self.x.T
             eta += self.offset
             information, scores, deviance = self._working(eta, weights)
-            gram, score = self._grams(information), scores @ self.x
+            gram = self._grams(information)
+            score = scores @ self.x
             change = _solved(gram, score)
-            decrement, fall = np.einsum("ij,ij->i", change, score), previous - deviance
+            decrement = np.einsum("ij,ij->i", change, score)
+            fall = previous - deviance
             stops = np.abs(fall) < self.epsilon * (np.abs(deviance) + 0.1)
             if stops.any():
                 tolerance = self.epsilon * (deviance + 0.1 * (deviance >= 1))
@@ -63,7 +66,9 @@ class JointRefits:
             goes_on = ~stops & np.isfinite(decrement + fall) & ((fall > 0) | (step == 0))
             if not goes_on.any():
                 break
-            fits, beta, previous = fits[goes_on], (beta + change)[goes_on], deviance[goes_on]
+            fits = fits[goes_on]
+            beta = (beta + change)[goes_on]
+            previous = deviance[goes_on]
             weights = weights if goes_on.all() else weights[goes_on]
         return found
 
@@ -71,16 +76,20 @@ class JointRefits:
         """Each row's Fisher weight and share in the score; and the deviance, NaN if a mean is at or past its limit."""
         if self._signs is not None:
             return _logistic_working(eta, weights, self._signs)
-        family, distribution = self.family, self.family.distribution
-        mu, (low, high) = family.curve.mean(eta), distribution.mean_range
-        least, most = mu.min(axis=1), mu.max(axis=1)
+        family = self.family
+        distribution = self.family.distribution
+        mu = family.curve.mean(eta)
+        (low, high) = distribution.mean_range
+        least = mu.min(axis=1)
+        most = mu.max(axis=1)
         is_valid = (low < least) & (most < high)
         if family.curve.logs and not _HELD < least.min() <= most.max() < 1 - _HELD:
             is_valid &= ~family.is_held(self.y, mu, _HELD).any(axis=1)
         deviance = np.where(is_valid, np.einsum("ij,ij->i", weights, distribution.deviance(self.y, mu)), np.nan)
         slope = distribution.variance(mu)
         if not family.is_canonical:
-            variance, slope = slope, family.curve.slope(eta)
+            variance = slope
+            slope = family.curve.slope(eta)
             weights = weights * slope / variance
         return weights * slope, weights * (self.y - mu), deviance
 
@@ -113,7 +122,8 @@ class JointRefits:
         The scores that the next step leaves sum to zero in every column. While they keep their signs, no direction
         fits some rows better and none worse (see `separation.py`).
         """
-        family, far = self.family, self.outliers
+        family = self.family
+        far = self.outliers
         if not family.has_escapes:
             return np.zeros(len(scores), dtype=bool)
         doubts = (2 * np.abs(change @ self.x.T) * information > np.abs(scores)) & (family.escapes(self.y) != 0)

@@ -33,7 +33,8 @@ def _logit(mu: np.ndarray) -> np.ndarray:
 
 def _odds(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
     """With the rows at which they are held, if there are any."""
-    odds, held = np.exp(eta), np.abs(eta) > 30
+    odds = np.exp(eta)
+    held = np.abs(eta) > 30
     if not held.any():
         return odds, None
     odds[held] = np.where(eta[held] < 0, EPSILON, 1 / EPSILON)
@@ -55,7 +56,8 @@ def _logistic_and_slope(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _logistic_logs(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    log_mu, log_rest = scipy.special.log_expit(eta), scipy.special.log_expit(-eta)
+    log_mu = scipy.special.log_expit(eta)
+    log_rest = scipy.special.log_expit(-eta)
     return log_mu, log_rest, log_mu + log_rest
 
 

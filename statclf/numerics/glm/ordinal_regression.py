@@ -141,7 +141,9 @@ class OrdinalProblem:
             lower, upper = self._ends(block, slopes, cuts)
             chance = np.maximum(self.latent.between(lower, upper), _LEAST_PROBABILITY)
             (at_lower, lower_slope), (at_upper, upper_slope) = map(self.latent.densities, (lower, upper))
-            rise, fall, weights = at_upper / chance, at_lower / chance, block.weights
+            rise = at_upper / chance
+            fall = at_lower / chance
+            weights = block.weights
             # The information about the two ends of the class.
             of_upper = weights * (rise**2 - upper_slope / chance)
             of_lower = weights * (fall**2 + lower_slope / chance)
@@ -211,9 +213,11 @@ class OrdinalProblem:
     def _inequalities(self, rows: RowBlocks, optimum: OrdinalOptimum) -> RowBlocks:
         """One for each finite end of each row's class, which a separating direction must not move inwards."""
         x = rows.columns.centred(None).select(optimum.basis.kept[1:]).block(rows.places).toarray()
-        y, weights = rows.per_row(lambda block: block.y), rows.per_row(lambda block: block.weights)
+        y = rows.per_row(lambda block: block.y)
+        weights = rows.per_row(lambda block: block.weights)
         lower, upper = rows.per_row(lambda block: np.column_stack(self._ends(block, optimum.slopes, optimum.cuts))).T
-        has_upper, has_lower = np.flatnonzero(y < len(optimum.cuts)), np.flatnonzero(y > 0)
+        has_upper = np.flatnonzero(y < len(optimum.cuts))
+        has_lower = np.flatnonzero(y > 0)
         row = np.append(has_upper, has_lower)
         cut = np.append(y[has_upper], y[has_lower] - 1)
         sides = np.append(np.ones(len(has_upper)), -np.ones(len(has_lower)))

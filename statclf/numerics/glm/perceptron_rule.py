@@ -41,9 +41,13 @@ def _some_passes(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Compiled code is quickest `by_entry`, and Python by whole rows. A close call is decided alike in both."""
     length, width = signed.shape
-    last, steadiest, mistakes = np.empty((count, width)), np.empty((count, width)), np.zeros(count, np.int64)
+    last = np.empty((count, width))
+    steadiest = np.empty((count, width))
+    mistakes = np.zeros(count, np.int64)
     for number in range(count):
-        steadiest[number], last_mistake, longest_run = coefficients, 0, 0
+        steadiest[number] = coefficients
+        last_mistake = 0
+        longest_run = 0
         for start in range(0, length, _STRETCH):
             if not by_entry and start - last_mistake > _STRETCH:
                 stretch = signed[start : start + _STRETCH]
@@ -54,13 +58,15 @@ def _some_passes(
                 if by_entry:
                     for column in range(width):
                         term = signed[place, column] * coefficients[column]
-                        margin, size = margin + term, size + abs(term)
+                        margin = margin + term
+                        size = size + abs(term)
                 if not by_entry or abs(margin) <= _ROUNDING * size:
                     margin = signed[place].dot(coefficients)
                 if margin > 0:
                     continue
                 if place - last_mistake > longest_run:
-                    steadiest[number], longest_run = coefficients, place - last_mistake
+                    steadiest[number] = coefficients
+                    longest_run = place - last_mistake
                 if by_entry:
                     for column in range(width):
                         coefficients[column] += signed[place, column]

@@ -36,7 +36,9 @@ class _ResponseTotals:
 
     @classmethod
     def of(cls, family: Family, block: Block) -> "_ResponseTotals":
-        y, weights, distribution = block.y, block.weights, family.distribution
+        y = block.y
+        weights = block.weights
+        distribution = family.distribution
         fractions = int(np.count_nonzero((y != 0) & (y != 1)))
         sizes = np.nansum(weights * y * (y / distribution.variance(y))) if family.has_free_dispersion else 0.0
         totals = cls(family, weights.sum(), np.dot(weights, y), fractions, 0.0, sizes)
@@ -61,11 +63,9 @@ class _ResponseTotals:
         """Like a sum of squares, a deviance is that within the parts plus that of their means."""
         if not (self.weight and other.weight):
             return self if self.weight else other
-        weight, total, fractions = (
-            self.weight + other.weight,
-            self.total + other.total,
-            self.fractions + other.fractions,
-        )
+        weight = self.weight + other.weight
+        total = self.total + other.total
+        fractions = self.fractions + other.fractions
         both = _ResponseTotals(self.family, weight, total, fractions, 0.0, self.squared_sizes + other.squared_sizes)
         between = both._deviance(np.array([self.mean, other.mean]), np.array([self.weight, other.weight]))
         return replace(both, spread=self.spread + other.spread + between)
@@ -95,7 +95,9 @@ class Problem:
 
     def announce_summary(self, estimate: "Optimum") -> None:
         """Let what a summary of this estimate needs ride on the next pass."""
-        family, coefficients, rank = self.family, estimate.solution.centred, estimate.solution.basis.rank
+        family = self.family
+        coefficients = estimate.solution.centred
+        rank = estimate.solution.basis.rank
         if family.has_free_dispersion and not family.is_linear:
             self._squares_later(estimate)
         if not (family.is_quasi or self._is_binary or self.is_perfect(estimate.deviance, rank)):
@@ -184,7 +186,8 @@ class Problem:
         return float(self._log_likelihood_later(coefficients, deviance)())
 
     def _log_likelihood_later(self, coefficients: np.ndarray, deviance: float) -> Callable[[], float]:
-        family, distribution = self.family, self.family.distribution
+        family = self.family
+        distribution = self.family.distribution
         cases = len(self.rows) if distribution.has_constant_variance else self._totals.weight
         dispersion = np.divide(deviance, cases)
         # Beside cbind(successes, failures), weights count repeats of a row. Alone, they count trials.

@@ -25,14 +25,19 @@ def profile_distances(problem: Problem, optimum: Optimum, columns: np.ndarray, r
     solution = optimum.solution
     directions = solution.basis.uncentred(solution.root)[columns] * np.sign(reaches)[:, None]
     errors = np.hypot.reduce(directions, axis=1)
-    directions, goals = directions / errors[:, None], np.abs(reaches)
-    points, found, open_ = directions * goals[:, None], np.full(len(goals), np.nan), np.arange(len(goals))
-    last_steps, last_pulls = np.zeros_like(points), np.zeros_like(points)
+    directions = directions / errors[:, None]
+    goals = np.abs(reaches)
+    points = directions * goals[:, None]
+    found = np.full(len(goals), np.nan)
+    open_ = np.arange(len(goals))
+    last_steps = np.zeros_like(points)
+    last_pulls = np.zeros_like(points)
     for _ in range(_ROUNDS):
         rises, scores = _rises_and_scores(problem, optimum, points @ solution.root.T)
         scores = scores @ solution.root
         with np.errstate(all="ignore"):
-            along, slopes = _dots(points, directions), -_dots(scores, directions)
+            along = _dots(points, directions)
+            slopes = -_dots(scores, directions)
             pulls = scores + slopes[:, None] * directions
             steps = _secant_steps(pulls, last_steps, last_pulls - pulls)
             gains = _dots(steps, pulls)
@@ -44,8 +49,12 @@ def profile_distances(problem: Problem, optimum: Optimum, columns: np.ndarray, r
         # A long move along the direction changes the pulls too, so the step across then says little of the curvature.
         is_telling = (np.abs(growth) * along) ** 2 < gains
         points = (points + steps) * (1 + growth)[:, None]
-        last_steps, last_pulls = (steps * is_telling[:, None])[goes_on], pulls[goes_on]
-        points, directions, goals, open_ = points[goes_on], directions[goes_on], goals[goes_on], open_[goes_on]
+        last_steps = (steps * is_telling[:, None])[goes_on]
+        last_pulls = pulls[goes_on]
+        points = points[goes_on]
+        directions = directions[goes_on]
+        goals = goals[goes_on]
+        open_ = open_[goes_on]
         if not len(open_):
             break
     return found * errors * np.sign(reaches)
@@ -66,16 +75,20 @@ def _secant_steps(pulls: np.ndarray, steps: np.ndarray, responses: np.ndarray) -
 
 def _rises_and_scores(problem: Problem, optimum: Optimum, moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """After each move from the estimate. The rise in deviance is NaN if some mean is out of range or held."""
-    family, distribution = problem.family, problem.family.distribution
+    family = problem.family
+    distribution = problem.family.distribution
     length = max(_PART_CELLS // len(moves), 64)
 
     def of_block(block: Block) -> tuple[np.ndarray, np.ndarray]:
         eta = problem.eta(block, optimum.solution.centred)
         before = distribution.deviance(block.y, family.curve.mean(eta))
-        rises, scores = np.zeros(len(moves)), np.zeros(moves.T.shape)
+        rises = np.zeros(len(moves))
+        scores = np.zeros(moves.T.shape)
         for start in range(0, len(eta), length):
             at = slice(start, start + length)
-            x, y, weights = block.x[at], block.y[at, None], block.weights[at]
+            x = block.x[at]
+            y = block.y[at, None]
+            weights = block.weights[at]
             mu, slope = family.curve.mean_and_slope(x @ moves.T + eta[at, None])
             rises += np.where(
                 _are_sound(family, y, mu), np.dot(weights, distribution.deviance(y, mu) - before[at, None]), np.nan
@@ -88,7 +101,9 @@ def _rises_and_scores(problem: Problem, optimum: Optimum, moves: np.ndarray) -> 
 
 
 def _are_sound(family: Family, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
-    (low, high), least, most = family.distribution.mean_range, mu.min(axis=0), mu.max(axis=0)
+    (low, high) = family.distribution.mean_range
+    least = mu.min(axis=0)
+    most = mu.max(axis=0)
     is_inside = (low < least) & (most < high)
     may_be_held = family.curve.logs is not None and not _HELD < least.min() <= most.max() < 1 - _HELD
     return is_inside & ~family.is_held(y, mu, _HELD).any(axis=0) if may_be_held else is_inside

@@ -36,7 +36,8 @@ def descend(whole: Problem, *guesses: np.ndarray | None) -> Optimum:
 
 def _descend_from(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Optimum:
     history: list[float] = []
-    slacks, converged = [], True
+    slacks = []
+    converged = True
     for barrier in _barriers(problem, problem.deviance(coefficients)):
         coefficients, converged = _minimise(problem, coefficients, barrier, history)
         slacks.append(least_slack(problem, coefficients))
@@ -88,19 +89,25 @@ def _minimise(problem: Problem, at: np.ndarray, barrier: float, history: list[fl
 
 def newton(family: Family, block: Block, eta: np.ndarray, barrier: float = 0.0) -> Working:
     """Each row's observed curvature and score, where Fisher scoring has their expectations and may crawl or cycle."""
-    y, curve = block.y, family.curve
+    y = block.y
+    curve = family.curve
     expected, residuals, deviance = family.working(y, block.weights, eta)
     if curve.logs:
         log_mu, log_rest, log_slope = curve.logs(eta)
-        rise, fall, bend = np.exp(log_slope - log_mu), np.exp(log_slope - log_rest), curve.bend(eta)
-        rise, fall = np.where(y > 0, rise, 0.0), np.where(y < 1, fall, 0.0)  # far out, the unused one may overflow
+        rise = np.exp(log_slope - log_mu)
+        fall = np.exp(log_slope - log_rest)
+        bend = curve.bend(eta)
+        # far out, the unused one may overflow
+        rise = np.where(y > 0, rise, 0.0)
+        fall = np.where(y < 1, fall, 0.0)
         score = block.weights * (y * rise - (1 - y) * fall)
         observed = block.weights * (y * rise * (rise - bend) + (1 - y) * fall * (fall + bend))
         # A held weight would slow a well-predicted row's steps, and is too light to limit a mispredicted row's.
         expected = np.clip(np.abs(score), LEAST_WEIGHT * block.weights, np.maximum(expected, 1e-3 * np.abs(score)))
         deviance = block.weights @ family.unit_deviances(y, eta)
     else:
-        mu, score = curve.mean(eta), expected * residuals
+        mu = curve.mean(eta)
+        score = expected * residuals
         steepening = curve.slope(eta) * family.distribution.variance_slope(mu) / family.distribution.variance(mu)
         observed = expected - score * (curve.bend(eta) - steepening)
     # Where the deviance curves the wrong way, its size still says how far a step can be trusted.
@@ -145,7 +152,8 @@ def own_start(problem: Problem) -> np.ndarray:
 
         return weighted_step(problem.rows, working).change
 
-    level, deviance = _typical_eta(problem), partial(_valid_deviance, problem)
+    level = _typical_eta(problem)
+    deviance = partial(_valid_deviance, problem)
     best = min([nearest_constant(1), nearest_constant(0)], key=deviance)
     if np.isinf(deviance(best)):
         best = _interior_point(problem, level)
@@ -174,9 +182,11 @@ def _interior_point(problem: Problem, level: float) -> np.ndarray:
 
     def constraints(block: Block) -> np.ndarray:
         """On the coefficients, a constant 1 and the margin."""
-        x, ones = block.x.toarray(), np.ones(len(block.y))
+        x = block.x.toarray()
+        ones = np.ones(len(block.y))
         return np.vstack([np.column_stack([way * x, way * (block.offset - edge) * ones, -ones]) for edge, way in edges])
 
     bounds: list[tuple[float | None, float | None]] = [*[(None, None)] * width, (1, 1), (None, abs(level))]
-    objective, guess = np.append(np.zeros(width), [0, 1]), np.append(np.zeros(width), [1, 0])
+    objective = np.append(np.zeros(width), [0, 1])
+    guess = np.append(np.zeros(width), [1, 0])
     return maximise(objective, problem.rows.narrowed(), constraints, bounds, guess, 1e-6)[:width]

@@ -50,7 +50,8 @@ class Gains:
         regression = _regression_later(rows.where(fixed), _unweighted)
 
         def gains() -> Gains:
-            free, basis = rows.where(lambda block: ~fixed(block)), regression()[0]
+            free = rows.where(lambda block: ~fixed(block))
+            basis = regression()[0]
             return cls(free.narrowed(len(rows.columns.products) + 3 * basis.null.shape[1]), basis)
 
         return gains
@@ -130,11 +131,14 @@ def _count_doubtful(problem: Problem, basis: Basis, coefficients: np.ndarray, fo
 
     A row that is merely well predicted does not, since the other rows hold its η in place.
     """
-    root, decrement = basis.spread(solve_triangle(following.triangle, np.eye(basis.rank))), following.decrement
+    root = basis.spread(solve_triangle(following.triangle, np.eye(basis.rank)))
+    decrement = following.decrement
 
     def is_loose(block: Block) -> np.ndarray:
         rows = np.flatnonzero(may_escape(problem, block, coefficients, decrement))
-        y, weights, eta = block.y[rows], block.weights[rows], problem.eta(block, coefficients)[rows]
+        y = block.y[rows]
+        weights = block.weights[rows]
+        eta = problem.eta(block, coefficients)[rows]
         squared_reach = block.x[rows].squared_lengths(root) * np.maximum(4 * decrement, _WELL_PREDICTED * weights)
         return ~(squared_reach < problem.family.working(y, weights, eta).target ** 2)
 
@@ -185,7 +189,8 @@ class _Round:
     """The rows that have stayed so far, and the regressions on them, as announced."""
 
     def __init__(self, rows: Blocks, changes: list[np.ndarray], least: float) -> None:
-        self.changes, self.overlap = changes, _staying(changes, least)
+        self.changes = changes
+        self.overlap = _staying(changes, least)
         self.rows, self.beyond = rows.where(self.overlap), Gains.beyond(rows, self.overlap)
         self.regression = _regression_later(self.rows, partial(_pulled, least))
 
@@ -193,7 +198,8 @@ class _Round:
 def _search(rows: Blocks, guess: np.ndarray, scales: _Scales) -> Cone | None:
     centre = rows.columns.centre
     rows, mixing = _untangled(rows, scales.unweighted().triangle)
-    least, guess = _LIGHTEST * scales.heaviest(), solve_triangle(mixing, guess)
+    least = _LIGHTEST * scales.heaviest()
+    guess = solve_triangle(mixing, guess)
     following = _Round(rows, [], least)
     while True:
         # On partitions a round takes one pass, since what follows from it is announced before it is confirmed.
@@ -211,7 +217,8 @@ def _search(rows: Blocks, guess: np.ndarray, scales: _Scales) -> Cone | None:
         return None
     if count < len(gains.rows):
         gains = Gains.beyond(rows, lambda block: last.overlap(block) | ~separated(block))()
-    as_given, null = shifted(mixing, None if centre is None else -centre), gains.basis.null
+    as_given = shifted(mixing, None if centre is None else -centre)
+    null = gains.basis.null
     directions = as_given @ null
     return Cone(directions * (np.abs(directions) > _CANCELLED * (np.abs(as_given) @ np.abs(null))), gains)
 
@@ -258,7 +265,8 @@ def _untangled(rows: Blocks, triangle: np.ndarray) -> tuple[Blocks, np.ndarray]:
     A timestamp in an interaction, or with no intercept, is a huge multiple of earlier columns, beside which ties and
     margins look like rounding. Taking off a multiple that has few digits is exact.
     """
-    norms, mixing = np.hypot.reduce(triangle, axis=0), np.eye(len(triangle))
+    norms = np.hypot.reduce(triangle, axis=0)
+    mixing = np.eye(len(triangle))
     is_tangled = np.abs(np.diag(triangle)) < 1e-4 * norms
     if not is_tangled.any():
         return rows, mixing
@@ -288,7 +296,8 @@ def _strictly_separable(gains: Gains, guess: np.ndarray) -> Callable[[], tuple[T
         raw = gains.raw(block)
         return raw.any(axis=1) & ~(raw @ guess > _ZERO * (np.abs(raw) @ np.abs(guess)))
 
-    failing, moving = gains.rows.count_later(fails_by_guess), gains.rows.count_later(moves)
+    failing = gains.rows.count_later(fails_by_guess)
+    moving = gains.rows.count_later(moves)
     return lambda: _separable_by_search(gains, guess, moves) if failing() else (moves, moving())
 
 
@@ -299,10 +308,12 @@ def _separable_by_search(gains: Gains, guess: np.ndarray, moves: Test) -> tuple[
         return lambda block: (scaled(block) @ directions.T > 10 * _ZERO).any(axis=1) == answer
 
     # Rows once separated drop out: a large enough multiple of their direction outweighs any later one.
-    found, left = np.empty((0, len(guess))), gains.rows.where(moves)
+    found = np.empty((0, len(guess)))
+    left = gains.rows.where(moves)
     while len(left):
         direction = gains.best(left.total(lambda block: scaled(block).sum(axis=0)), left, guess)[None]
         if not left.count(gains_by(direction)):
             break
-        found, left = np.vstack([found, direction]), left.where(gains_by(direction, False))
+        found = np.vstack([found, direction])
+        left = left.where(gains_by(direction, False))
     return gains_by(found), gains.rows.count(gains_by(found))

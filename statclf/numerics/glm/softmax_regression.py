@@ -24,7 +24,8 @@ _SETTLED = 0.1  # A further step that moves no score by more than this rules out
 _PART_ROWS = 2_048  # whose products stay in the cache
 _WORTH_ROUGHNESS = 2e8  # products in a pass
 # Least pivots of the Hessian, relative to its size: for its step to be trusted, and for single precision to serve.
-TRUSTED, _FIRM = 1e-11, 1e-3
+TRUSTED = 1e-11
+_FIRM = 1e-3
 
 
 def log_probabilities(block: Block, coefficients: np.ndarray) -> np.ndarray:
@@ -53,11 +54,14 @@ def _of_rows(
     misfit = np.dot(weights, np.log(totals) - np.einsum("ki,ki->i", y, eta))
     # The other classes' sum keeps the digits that 1 − p would lose.
     errors = y * np.dot(1 - np.eye(len(p)), p) - (1 - y) * p
-    score, width, others = np.dot(whitened, (weights * errors[1:]).T), len(whitened), len(p) - 1
+    score = np.dot(whitened, (weights * errors[1:]).T)
+    width = len(whitened)
+    others = len(p) - 1
     if precision is None:
         return _Quadratic(misfit, score, np.empty(0))
     spread = (np.sqrt(weights) * p).astype(precision)[:, None, :] * whitened.astype(precision, copy=False)
-    first, rest = spread[0], spread[1:].reshape(others * width, len(weights))
+    first = spread[0]
+    rest = spread[1:].reshape(others * width, len(weights))
     blocks = -np.dot(rest, rest.T).astype(float).reshape(others, width, others, width)
     # Likewise a class's own block is minus the sum of its blocks with all the other classes.
     own = np.arange(others)
@@ -127,21 +131,27 @@ class SoftmaxProblem:
             else lambda: -1.0
         )
         basis, root, triangle = self._whitening()
-        others, given = self.rows.outline.y.shape[1] - 1, self._uncentring @ root
+        others = self.rows.outline.y.shape[1] - 1
+        given = self._uncentring @ root
         penalty = np.kron(np.eye(others), 2 * self.decay * given.T @ given)
-        centred, is_large = np.zeros((len(root), others)), len(self.rows) * len(penalty) ** 2 > _WORTH_ROUGHNESS
+        centred = np.zeros((len(root), others))
+        is_large = len(self.rows) * len(penalty) ** 2 > _WORTH_ROUGHNESS
         # At the start every row has the same probabilities, so the information follows from the columns' own.
-        chance, white = 1 / (others + 1), triangle @ root
+        chance = 1 / (others + 1)
+        white = triangle @ root
         information = np.kron(chance * np.eye(others) - chance**2, white.T @ white)
         here = self._quadratic(centred, root, None)._replace(information=information)
-        floor, iterations, converged = min(0.1, here.level / len(self.rows)), 0, False
+        floor = min(0.1, here.level / len(self.rows))
+        iterations = 0
+        converged = False
         while True:
             score = (here.score - 2 * self.decay * given.T @ self._uncentring @ centred).T.ravel()
             step, firmness = newton_step(here.information + penalty, score)
             change = root @ step.reshape(others, -1).T
             if converged or iterations == maxit:
                 break
-            iterations, converged = iterations + 1, score @ step < _TOLERANCE * (here.level + floor)
+            iterations = iterations + 1
+            converged = score @ step < _TOLERANCE * (here.level + floor)
             # Only the last information is reported. The others need only point the way, if they are well conditioned.
             is_rough = is_large and firmness > _FIRM and not converged and iterations < maxit
             found = halved(
@@ -163,7 +173,8 @@ class SoftmaxProblem:
 
     def infinite(self, optimum: SoftmaxOptimum) -> np.ndarray:
         """Which coefficients separation leaves without a finite estimate, in the shape of the coefficients."""
-        kept, others = optimum.basis.kept, optimum.centred.shape[1]
+        kept = optimum.basis.kept
+        others = optimum.centred.shape[1]
         if self.decay or optimum.is_settled:
             return np.zeros(optimum.centred.shape, dtype=bool)
         guess = optimum.basis.uncentred(optimum.centred)[kept].T.ravel()
@@ -181,14 +192,16 @@ def _contests(rows: RowBlocks, optimum: SoftmaxOptimum) -> RowBlocks:
     values = [Source(row, column) for column in x.T]
     signs = [Source((own == k).astype(float) - (rival == k)) for k in range(1, p.shape[1])]
     products: dict[int, tuple[Source, ...]] = dict(enumerate((sign, value) for sign in signs for value in values))
-    ones, error = np.ones(len(row)), p[row, rival]
+    ones = np.ones(len(row))
+    error = p[row, rival]
     y = np.column_stack(Signs(ones, shares[row, own] * np.maximum(error, 1e-16), ones, error))
     return RowBlocks(Columns(len(row), len(products), products), y)
 
 
 def newton_step(hessian: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, float]:
     """The step, and how far the Hessian is from singular: its least pivot, relative to its size."""
-    size, ridge = np.diag(hessian).max(), 0.0
+    size = np.diag(hessian).max()
+    ridge = 0.0
     while True:
         factor, failed = scipy.linalg.lapack.dpotrf(hessian + ridge * np.eye(len(hessian)))
         if not failed:

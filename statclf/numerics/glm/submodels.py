@@ -50,7 +50,8 @@ class LinearSubmodels:
         self.curvature = _Curvature(self.whole, self.rows.columns.centre)
 
     def fit(self, columns: np.ndarray) -> Submodel:
-        coefficients, factor = np.zeros(len(self.moment)), self.curvature.factor(columns)
+        coefficients = np.zeros(len(self.moment))
+        factor = self.curvature.factor(columns)
         if factor is not None:
             coefficients[columns] = scipy.linalg.lapack.dpotrs(factor, self.moment[columns])[0]
         else:
@@ -99,7 +100,9 @@ class GlmSubmodels:
         return [found.get(index) or self.fit(columns) for index, columns in enumerate(subsets)]
 
     def _chord(self, open_: dict[int, tuple[np.ndarray, np.ndarray]], target: np.ndarray) -> dict[int, Submodel]:
-        found, at, promised = {}, {}, dict.fromkeys(open_, np.inf)
+        found = {}
+        at = {}
+        promised = dict.fromkeys(open_, np.inf)
         for index, (columns, factor) in open_.items():
             at[index] = np.zeros(len(target))
             at[index][columns] = scipy.linalg.lapack.dpotrs(factor, target[columns])[0]
@@ -126,7 +129,9 @@ class GlmSubmodels:
 
         def share(block: Block) -> tuple[np.ndarray, np.ndarray]:
             etas = np.ascontiguousarray((block.x @ coefficients).T) + block.offset
-            scores, deviances, count = np.empty_like(etas), np.empty(len(etas)), _CACHED_CELLS // len(block.y) + 1
+            scores = np.empty_like(etas)
+            deviances = np.empty(len(etas))
+            count = _CACHED_CELLS // len(block.y) + 1
             for models in (slice(first, first + count) for first in range(0, len(etas), count)):
                 mu = family.curve.mean(etas[models])
                 valid = mu.min(axis=1) > family.distribution.mean_range[0]

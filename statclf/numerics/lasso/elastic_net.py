@@ -60,7 +60,9 @@ class Solver:
     """Each solution is the warm start of the next, and so is the Hessian while the working set stays the same."""
 
     def __init__(self, problem: PenalisedProblem, start: np.ndarray, passes: int, *, quadratic: bool) -> None:
-        self.problem, self.passes_left, self.quadratic = problem, passes, quadratic
+        self.problem = problem
+        self.passes_left = passes
+        self.quadratic = quadratic
         # With many rows, one Hessian of all the columns that serves the whole path costs less than screening does.
         self.screens = start.size > MOST_STORED or problem.x.size < start.shape[1] ** 2
         self.point = problem.at(start, problem.offset + (problem.x @ start.T).T)
@@ -77,7 +79,8 @@ class Solver:
         for step in range(_MOST_STEPS):
             if self.passes_left <= 0:
                 return False
-            worst, working = violations.max(), _widened(working, violations > tolerance if step else likely, violations)
+            worst = violations.max()
+            working = _widened(working, violations > tolerance if step else likely, violations)
             if not working.any():
                 return True
             self._work_on(working)
@@ -102,10 +105,12 @@ class Solver:
     def _work_on(self, working: np.ndarray) -> None:
         x = self.problem.x
         if not np.array_equal(working, self.working):
-            self.working, self.hessian = working, None
+            self.working = working
+            self.hessian = None
             self.blocks = [x if chosen.all() else x[:, np.flatnonzero(chosen)] for chosen in working]
         if self.hessian is None:
-            count, entries = working.sum(), sum(block.size for block in self.blocks)
+            count = working.sum()
+            entries = sum(block.size for block in self.blocks)
             stored = count <= _FEW or (count <= MOST_STORED and count**2 <= 4 * entries)
             curvature = self.problem.loss.curvature(self.point.eta, self.problem.weights)
             self.hessian = (StoredHessian if stored else ImplicitHessian)(self.blocks, curvature)
@@ -113,7 +118,8 @@ class Solver:
     def _step(self, penalty: Penalty, worst: float, tolerance: float) -> None:
         """Go to the optimum of the quadratic model, or part of the way if that is no improvement."""
         assert self.hessian is not None
-        old, working = self.point, self.working
+        old = self.point
+        working = self.working
         penalty = Penalty(*(np.broadcast_to(part, working.shape)[working] for part in penalty))
         # The model of a curved loss is only approximate, so its exact optimum is not worth having.
         goal = max(tolerance / 2, 0 if self.quadratic else worst * self.hessian.roughness)
@@ -146,7 +152,8 @@ class Solver:
 
 def _widened(working: np.ndarray, candidates: np.ndarray, violations: np.ndarray) -> np.ndarray:
     """The set at most doubles. Of many correlated candidates, the first few to enter leave nothing for the rest."""
-    new, room = np.flatnonzero(candidates & ~working), max(working.sum(), _FEW // 2)
+    new = np.flatnonzero(candidates & ~working)
+    room = max(working.sum(), _FEW // 2)
     widened = working.copy()
     widened.flat[new if len(new) <= room else new[np.argpartition(-violations.flat[new], room)[:room]]] = True
     return widened
@@ -161,7 +168,9 @@ def minimise(
     most: int,
 ) -> tuple[np.ndarray, int]:
     """The optimum of the penalised quadratic that has this slope at `start`, and the passes that it took."""
-    beta, slope, passes = start.copy(), slope.copy(), 0
+    beta = start.copy()
+    slope = slope.copy()
+    passes = 0
     while True:
         passes += hessian.descend(beta, slope, *penalty, tolerance / 4, min(hessian.patience, most - passes))
         if passes >= most or not penalty.violations(beta, slope).max() > tolerance:

@@ -25,7 +25,9 @@ class Follower:
         start_numba()
         from statclf.numerics.lasso import sweeps
 
-        self.solver, self.loops, problem = solver, sweeps, solver.problem
+        self.solver = solver
+        self.loops = sweeps
+        problem = solver.problem
         self.family = {"gaussian": sweeps.GAUSSIAN, "binomial": sweeps.BINOMIAL, "poisson": sweeps.POISSON}[family]
         self.columns = np.ascontiguousarray(problem.x.T)
         self.cases = np.array([problem.y[0], problem.weights, problem.offset[0]])
@@ -52,7 +54,8 @@ class Follower:
         return eta, slope, deviance
 
     def _newton(self, beta: np.ndarray, slope: np.ndarray, penalty: Penalty, goal: float) -> np.ndarray:
-        end, patience = beta.copy(), self.hessian.patience
+        end = beta.copy()
+        patience = self.hessian.patience
         passes = self.loops.sweep_hessian(self.hessian.matrix, end, slope.copy(), *penalty, goal / 4, patience)
         if passes == patience:
             end, passes = minimise(self.hessian, beta, slope, penalty, goal, min(self.solver.passes_left, 1000))
@@ -61,8 +64,11 @@ class Follower:
 
     def arrives(self, penalty: Penalty, tolerance: float) -> bool:
         """Move the solver to the optimum at this penalty, or else leave it where it is."""
-        loops, point = self.loops, self.solver.point
-        beta, slope, deviance = point.beta[0], point.slope[0], point.deviance
+        loops = self.loops
+        point = self.solver.point
+        beta = point.beta[0]
+        slope = point.slope[0]
+        deviance = point.deviance
         worst = loops.worst_violation(beta, slope, *penalty)
         if worst <= tolerance / 10_000:
             return True
@@ -74,7 +80,8 @@ class Follower:
             )
             if not step:
                 # The first step tends to miss by as much as it did at the last lambda.
-                guess, end = end, np.where(end != 0, end - self.overshoot, 0)
+                guess = end
+                end = np.where(end != 0, end - self.overshoot, 0)
             eta, new_slope, deviance = self._visit(end)
             left = loops.worst_violation(end, new_slope, *penalty)
             if not left < (worst if step else np.inf):
@@ -86,13 +93,18 @@ class Follower:
                 last = self._newton(end, new_slope, penalty, tolerance / 4)
                 last_slope = new_slope - self.hessian.times(last - end)
                 deviance -= (new_slope + last_slope) @ (last - end)
-                end, new_slope, left = last, last_slope, loops.worst_violation(last, last_slope, *penalty)
+                end = last
+                new_slope = last_slope
+                left = loops.worst_violation(last, last_slope, *penalty)
             if left <= tolerance:
                 self.overshoot = np.zeros(len(end)) if self.solver.quadratic else guess - end
                 self.solver.point = Point(end[None], eta[None], new_slope[None], deviance + self.constant)
                 return True
             if step and left > _SLOW * worst:
                 self.hessian = self._hessian_at(eta)
-            beta, slope, worst = end, new_slope, left
-        self.hessian, self.overshoot = self._hessian_at(point.eta[0]), np.zeros(len(beta))
+            beta = end
+            slope = new_slope
+            worst = left
+        self.hessian = self._hessian_at(point.eta[0])
+        self.overshoot = np.zeros(len(beta))
         return False

@@ -67,7 +67,8 @@ class StoredHessian:
     roughness = 1e-3  # the share of its error that a Newton step may leave
 
     def __init__(self, blocks: list[Any], curvature: Curvature) -> None:
-        spans, (spread, share) = spans_of(blocks), curvature
+        spans = spans_of(blocks)
+        (spread, share) = curvature
         self.matrix = np.empty((spans[-1].stop, spans[-1].stop))
         for k, own in enumerate(spans):
             self.matrix[own, own] = cross_product(blocks[k], spread[k] * (1 - share[k]), blocks[k])
@@ -95,7 +96,8 @@ class StoredHessian:
 
     def solve(self, free: np.ndarray, slope: np.ndarray, l2: np.ndarray, tolerance: float) -> np.ndarray:
         """The Newton step of the free coefficients, or no step if rounding has left no positive definite matrix."""
-        step, matrix = np.zeros(len(free)), self.matrix[free][:, free]
+        step = np.zeros(len(free))
+        matrix = self.matrix[free][:, free]
         np.fill_diagonal(matrix, matrix.diagonal() * (1 + _DAMPING) + l2[free])
         _, solution, failed = scipy.linalg.lapack.dposv(matrix.T, slope[free], lower=True, overwrite_a=True)
         step[free] = 0 if failed else solution
@@ -103,10 +105,13 @@ class StoredHessian:
 
 
 class ImplicitHessian:
-    roughness, patience = 0.03, 4
+    roughness = 0.03
+    patience = 4
 
     def __init__(self, blocks: list[Any], curvature: Curvature) -> None:
-        self.blocks, self.spans, self.curvature = blocks, spans_of(blocks), curvature
+        self.blocks = blocks
+        self.spans = spans_of(blocks)
+        self.curvature = curvature
         self.transposed = [block.T for block in blocks]
 
     @cached_property
@@ -134,10 +139,13 @@ class ImplicitHessian:
         from statclf.numerics.lasso.sweeps import sweep_columns
 
         spread, share = self.curvature
-        moved, common = np.zeros(spread.shape), np.zeros(spread.shape[1])
-        sweeps, largest = 0, np.inf
+        moved = np.zeros(spread.shape)
+        common = np.zeros(spread.shape[1])
+        sweeps = 0
+        largest = np.inf
         while sweeps < most and largest > tolerance:
-            sweeps, largest = sweeps + 1, 0.0
+            sweeps = sweeps + 1
+            largest = 0.0
             for k, at in enumerate(self.spans):
                 by_column = beta[at], slope[at], self.diagonal[at], l1[at], l2[at]
                 met = sweep_columns(*self.compressed[k], *by_column, spread[k], share[k], moved[k], common)
@@ -152,7 +160,8 @@ class ImplicitHessian:
         blocks = [
             block if free[at].all() else block[:, free[at]] for block, at in zip(self.blocks, self.spans, strict=True)
         ]
-        part, shape = ImplicitHessian(blocks, self.curvature), (free.sum(), free.sum())
+        part = ImplicitHessian(blocks, self.curvature)
+        shape = (free.sum(), free.sum())
         added = l2[free] + _DAMPING * self.diagonal[free]
         diagonal = np.maximum(self.diagonal[free] + added, 1e-100)
         hessian = LinearOperator(shape, lambda change: part.times(change) + added * change, dtype=float)

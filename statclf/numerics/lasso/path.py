@@ -21,7 +21,10 @@ from statclf.numerics.lasso.standardised import Standardised, repeats, standardi
 from statclf.progress import progress
 
 # The factory settings of R's glmnet.control: big, mnlam, fdev and devmax.
-_INFINITE, _LEAST_LAMBDAS, _LEAST_GAIN, _MOST_EXPLAINED = 9.9e35, 5, 1e-5, 0.999
+_INFINITE = 9.9e35
+_LEAST_LAMBDAS = 5
+_LEAST_GAIN = 1e-5
+_MOST_EXPLAINED = 0.999
 
 
 @dataclass(frozen=True)
@@ -65,11 +68,10 @@ class Path(NamedTuple):
         """Coefficients interpolated linearly in lambda, and constant beyond the ends of the path."""
         count = len(self.lambdas)
         place = np.interp(-s, -self.lambdas, np.arange(count))
-        before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
-        shares, cells = (
-            np.r_[1 - (place - before), place - before],
-            (np.r_[before, after], np.tile(np.arange(len(s)), 2)),
-        )
+        before = np.floor(place).astype(int)
+        after = np.ceil(place).astype(int)
+        shares = np.r_[1 - (place - before), place - before]
+        cells = (np.r_[before, after], np.tile(np.arange(len(s)), 2))
         mixture = scipy.sparse.csc_array((shares, cells), (count, len(s)))
         return [scipy.sparse.csc_array(matrix @ mixture) for matrix in self.coefficients]
 
@@ -106,11 +108,9 @@ def fit_path(cases: Cases, plan: Plan) -> Path:
     # An overflow in a trial step only makes the solver take a shorter one.
     with np.errstate(all="ignore"), one_blas_thread(), progress("glmnet", count, "lambdas") as advance:
         columns, unit_penalty = _penalised_columns(cases.x, weights, plan)
-        problem, centre, unit = (
-            PenalisedProblem(columns.x, cases.y, weights, cases.offset, LOSSES[plan.family]),
-            0.0,
-            1.0,
-        )
+        problem = PenalisedProblem(columns.x, cases.y, weights, cases.offset, LOSSES[plan.family])
+        centre = 0.0
+        unit = 1.0
         if plan.family == "gaussian":
             problem, centre, unit = _least_squares(problem, plan.intercept)
         walk = _Walk(problem, unit_penalty, plan, unit)
@@ -133,7 +133,8 @@ def _penalised_columns(x: Any, weights: np.ndarray, plan: Plan) -> tuple[Standar
     columns = standardise(x, weights, wanted, plan.intercept)
     factors = factors[columns.kept] / factors.mean()
     units = np.ones(len(factors)) if plan.standardize else columns.scale
-    l1, l2 = factors / units, factors / units**2
+    l1 = factors / units
+    l2 = factors / units**2
     # The lasso may split a coefficient among equal columns in any way. The first gets it all.
     distinct = ~repeats(columns, l1, plan.intercept) if plan.alpha == 1 else np.ones(len(l1), dtype=bool)
     return columns.select(distinct), Penalty(np.append(0, l1[distinct]), np.append(0, l2[distinct]))
@@ -141,18 +142,23 @@ def _penalised_columns(x: Any, weights: np.ndarray, plan: Plan) -> tuple[Standar
 
 def _least_squares(problem: PenalisedProblem, intercept: bool) -> tuple[PenalisedProblem, float, float]:
     """The problem for a response of unit variance, and the response's centre and unit."""
-    x, weights, y = problem.x, problem.weights, (problem.y - problem.offset)[0]
+    x = problem.x
+    weights = problem.weights
+    y = (problem.y - problem.offset)[0]
     centre = weights @ y * intercept
     unit = scipy.linalg.norm(np.sqrt(weights) * (y - centre), check_finite=False)
     # The standard error of a mean squared error takes fourth powers.
     if not 1e-75 < unit < 1e75:
         raise StatclfError("The response is too large or too small to compute with. Change its unit.")
-    y, width = (y - centre) / unit, x.shape[1]
+    y = (y - centre) / unit
+    width = x.shape[1]
     if width <= MOST_STORED and x.size > 2 * width**2:
         # A square matrix with the same cross-products stands in for the rows, which are never visited again.
         mixed = (x.T @ (weights * y))[:, None]
         root = square_root(np.block([[cross_product(x, weights, x), mixed], [mixed.T, 1]]))
-        x, y, weights = root[:, :-1], root[:, -1], np.ones(width + 1)
+        x = root[:, :-1]
+        y = root[:, -1]
+        weights = np.ones(width + 1)
     return PenalisedProblem(x, y[None], weights, np.zeros((1, len(y))), problem.loss), centre, unit
 
 
@@ -176,7 +182,8 @@ class _Entries(NamedTuple):
 def _original_scale(
     betas: Sequence[list[_Entries]], columns: Standardised, centre: float, width: int
 ) -> "list[scipy.sparse.csc_array]":
-    count, places = len(betas), np.append(0, columns.kept + 1)
+    count = len(betas)
+    places = np.append(0, columns.kept + 1)
     found = []
     for entries in zip(*betas, strict=True):
         used, values = (np.concatenate(each) for each in zip(*entries, strict=True))
@@ -197,7 +204,8 @@ class _Walk:
     """The solver on its way down the path. Lambdas are the user's, which are `unit` times the solver's."""
 
     def __init__(self, problem: PenalisedProblem, unit_penalty: Penalty, plan: Plan, unit: float) -> None:
-        self.plan, self.failed_at = plan, None
+        self.plan = plan
+        self.failed_at = None
         self.per_lambda = Penalty(unit_penalty.l1 * plan.alpha / unit, unit_penalty.l2 * (1 - plan.alpha) / unit)
         width = problem.x.shape[1]
         self.allowed = np.append(plan.intercept, np.ones(width - 1, dtype=bool))
@@ -226,7 +234,8 @@ class _Walk:
 
     def steps(self) -> Iterator[tuple[float, Point, float]]:
         """Each lambda with its solution and the share of the deviance explained."""
-        plan, previous = self.plan, self.largest
+        plan = self.plan
+        previous = self.largest
         explained: list[float] = []
         for lambda_ in self._own_lambdas() if plan.lambdas is None else plan.lambdas:
             is_top = plan.lambdas is None and not explained
@@ -258,7 +267,9 @@ class _Walk:
         if self.follower and self.follower.arrives(Penalty(l1 * lambda_, l2 * lambda_), tolerance):
             return True
         strong = np.abs(self.solver.point.slope) >= l1 * max(2 * lambda_ - previous, 0.9 * lambda_)
-        penalty, earlier, self.earlier = Penalty(l1 * lambda_, l2 * lambda_), self.earlier, self.solver.point.beta
+        penalty = Penalty(l1 * lambda_, l2 * lambda_)
+        earlier = self.earlier
+        self.earlier = self.solver.point.beta
         if self.solver.screens and (earlier != self.earlier).any():
             self.solver.extrapolate(earlier, penalty)
         return self.solver.solve(penalty, strong & self.allowed, tolerance, self.allowed)
@@ -267,7 +278,9 @@ class _Walk:
 def _start(problem: PenalisedProblem, plan: Plan) -> np.ndarray:
     beta = np.zeros((len(problem.y), problem.x.shape[1]))
     if plan.intercept and plan.family != "gaussian":
-        mean, offset, weights = problem.y @ problem.weights, problem.offset[0], problem.weights
+        mean = problem.y @ problem.weights
+        offset = problem.offset[0]
+        weights = problem.weights
         if plan.family == "binomial":
             beta[:, 0] = scipy.special.logit(mean) - offset @ weights
         else:
@@ -279,7 +292,9 @@ def _has_levelled_off(explained: list[float], family: str) -> bool:
     if len(explained) < _LEAST_LAMBDAS:
         return False
     if family == "poisson":
-        gain, enough = explained[-1] - explained[-_LEAST_LAMBDAS], 10 * _LEAST_GAIN * explained[-1]
+        gain = explained[-1] - explained[-_LEAST_LAMBDAS]
+        enough = 10 * _LEAST_GAIN * explained[-1]
     else:
-        gain, enough = explained[-1] - explained[-2], _LEAST_GAIN * (explained[-1] if family == "gaussian" else 1)
+        gain = explained[-1] - explained[-2]
+        enough = _LEAST_GAIN * (explained[-1] if family == "gaussian" else 1)
     return gain < enough or explained[-1] > _MOST_EXPLAINED

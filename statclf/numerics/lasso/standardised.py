@@ -43,7 +43,8 @@ def standardise(x: Any, weights: np.ndarray, wanted: np.ndarray, intercept: bool
 def _dense(x: np.ndarray, weights: np.ndarray, intercept: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     mean = weights @ x
     scaled = np.empty((len(x), x.shape[1] + 1), order="F")
-    scaled[:, 0], body = intercept, scaled[:, 1:]
+    body = scaled[:, 1:]
+    scaled[:, 0] = intercept
     # A few rows at a time, since a transposing copy is slow once it outgrows the cache.
     for start in range(0, len(x), 512):
         np.subtract(x[start : start + 512], mean, out=body[start : start + 512])

@@ -72,9 +72,11 @@ def sweep_columns(
     `slope` is as it was before the sweeps. Since then a row's linear predictor has moved by `own`, and the mean of
     its predictors over the classes by `common`; both are kept up to date. Returns the largest slope met.
     """
-    largest, dense = 0.0, len(rows) == 0
+    largest = 0.0
+    dense = len(rows) == 0
     for j in range(len(beta)):
-        column, at = entries[starts[j] : starts[j + 1]], rows[starts[j] : starts[j + 1]]
+        column = entries[starts[j] : starts[j + 1]]
+        at = rows[starts[j] : starts[j + 1]]
         spent = 0.0
         for entry in range(len(column)):
             i = np.uint32(entry) if dense else at[entry]
@@ -94,14 +96,18 @@ def sweep_columns(
 @_compiled
 def learn_secant(hessian: np.ndarray, change: np.ndarray, response: np.ndarray) -> None:
     """The BFGS update, which spares passes over the rows: make the Hessian turn `change` into `response`."""
-    expected, foreseen, seen = np.zeros(len(change)), 0.0, 0.0
+    expected = np.zeros(len(change))
+    foreseen = 0.0
+    seen = 0.0
     for j in range(len(change)):
         for k in range(len(change)):
             expected[j] += hessian[j, k] * change[k]
-        foreseen, seen = foreseen + change[j] * expected[j], seen + change[j] * response[j]
+        foreseen = foreseen + change[j] * expected[j]
+        seen = seen + change[j] * response[j]
     if 0 < foreseen / 4 < seen < foreseen * 4:
         for j in range(len(change)):
-            gained, lost = response[j] / seen, expected[j] / foreseen
+            gained = response[j] / seen
+            lost = expected[j] / foreseen
             for k in range(len(change)):
                 hessian[j, k] += gained * response[k] - lost * expected[k]
 
@@ -138,18 +144,26 @@ def visit_rows(
     used = np.flatnonzero(beta)
     for start in range(first, last, _STRETCH):
         stop = min(start + _STRETCH, last)
-        own, y, weights = eta[start:stop], cases[0, start:stop], cases[1, start:stop]
+        own = eta[start:stop]
+        y = cases[0, start:stop]
+        weights = cases[1, start:stop]
         own[:] = cases[2, start:stop]
         # Four columns at a time keep the memory busier than one does.
         for j in range(0, len(used) - 3, 4):
             a, b, c, d = used[j : j + 4]
-            xa, xb = columns[a, start:stop], columns[b, start:stop]
-            xc, xd = columns[c, start:stop], columns[d, start:stop]
-            ba, bb, bc, bd = beta[a], beta[b], beta[c], beta[d]
+            xa = columns[a, start:stop]
+            xb = columns[b, start:stop]
+            xc = columns[c, start:stop]
+            xd = columns[d, start:stop]
+            ba = beta[a]
+            bb = beta[b]
+            bc = beta[c]
+            bd = beta[d]
             for i in range(len(own)):
                 own[i] += ba * xa[i] + bb * xb[i] + bc * xc[i] + bd * xd[i]
         for j in used[len(used) // 4 * 4 :]:
-            coefficient, column = beta[j], columns[j, start:stop]
+            coefficient = beta[j]
+            column = columns[j, start:stop]
             for i in range(len(own)):
                 own[i] += coefficient * column[i]
         product = 1.0  # One logarithm serves all the rows that weigh as much as the first.
@@ -166,12 +180,14 @@ def visit_rows(
                 mean = math.exp(own[i])
                 loss = mean - y[i] * own[i]
             else:
-                mean, loss = own[i], (y[i] - own[i]) ** 2 / 2
+                mean = own[i]
+                loss = (y[i] - own[i]) ** 2 / 2
             residuals[i] = weights[i] * (y[i] - mean)
             deviance += 2 * weights[i] * loss
         deviance += 2 * weights[0] * math.log(product)
         for j in range(len(beta)):
-            column, total = columns[j, start:stop], 0.0
+            column = columns[j, start:stop]
+            total = 0.0
             for i in range(len(own)):
                 total += column[i] * residuals[i]
             slope[j] += total

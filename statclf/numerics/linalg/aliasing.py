@@ -73,19 +73,29 @@ def find_basis(triangle: np.ndarray, centre: np.ndarray | None, tolerance: float
 
     if width == 0 or _all_independent(unit, least, noise):
         return Basis(np.ones(width, dtype=bool), centre, np.empty((width, 0)), np.empty(0), np.empty(0, dtype=int))
-    is_kept, null, slack, lost = np.zeros(width, dtype=bool), [], [], []
+    is_kept = np.zeros(width, dtype=bool)
+    null = []
+    slack = []
+    lost = []
     is_frail = np.zeros(width, dtype=bool)  # kept, but with most of its digits spent on what earlier columns say
-    q, inverse, rank = np.zeros((width, width), order="F"), np.zeros((width, width), order="F"), 0
+    q = np.zeros((width, width), order="F")
+    inverse = np.zeros((width, width), order="F")
+    rank = 0
     for j, column in enumerate(unit.T):
-        rest, along = column.copy(), np.zeros(rank)
+        rest = column.copy()
+        along = np.zeros(rank)
         for _ in range(2):  # Gram–Schmidt, which is accurate if done twice
             part = rest @ q[:, :rank]
-            rest, along = rest - q[:, :rank] @ part, along + part
+            rest = rest - q[:, :rank] @ part
+            along = along + part
         dependence = -inverse[:, :rank] @ along
         dependence[j] = 1
         residual = np.linalg.norm(rest)
         if residual > max(least[j], np.abs(dependence) @ noise):
-            is_kept[j], q[:, rank], inverse[:, rank], rank = True, rest / residual, dependence / residual, rank + 1
+            is_kept[j] = True
+            q[:, rank] = rest / residual
+            inverse[:, rank] = dependence / residual
+            rank = rank + 1
             is_frail[j] = residual < 1e-5
             continue
         # Far from zero, rounding can leave an exact dependence that the true values don't have.

@@ -107,8 +107,10 @@ def _factor_by_parts(
 
     Cholesky does for the sturdy columns. Only what they leave of the target and the few frail ones needs QR.
     """
-    sturdy, width = sturdy_columns(gram), len(gram)
-    frail, triangle = np.delete(np.arange(width), sturdy), safe_cholesky(gram[np.ix_(sturdy, sturdy)])
+    sturdy = sturdy_columns(gram)
+    width = len(gram)
+    frail = np.delete(np.arange(width), sturdy)
+    triangle = safe_cholesky(gram[np.ix_(sturdy, sturdy)])
     if triangle is None or len(frail) > len(sturdy):
         return None
     rows = rows.narrowed(len(rows.columns.products) + 3 * len(frail))
@@ -119,7 +121,8 @@ def _factor_by_parts(
     def remainders(block: Block, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         weights, target, _ = working(block)
         mixing = np.zeros((width, len(frail) + 1))
-        mixing[sturdy], mixing[frail, range(len(frail))] = -shares, 1
+        mixing[sturdy] = -shares
+        mixing[frail, range(len(frail))] = 1
         left = block.x @ mixing
         left[:, -1] += target
         return left, weights[:, None]
@@ -131,8 +134,10 @@ def _factor_by_parts(
         left, weights = remainders(block, shares)
         return Factor.of(left * np.sqrt(weights))
 
-    whole, others = np.zeros((width + 1, width + 1)), np.append(frail, width)
-    whole[: len(sturdy), sturdy], whole[: len(sturdy), others] = triangle, triangle @ shares
+    whole = np.zeros((width + 1, width + 1))
+    others = np.append(frail, width)
+    whole[: len(sturdy), sturdy] = triangle
+    whole[: len(sturdy), others] = triangle @ shares
     whole[len(sturdy) :, others] = rows.total(factor).triangle
     return triangle_of(whole)
 

@@ -43,7 +43,9 @@ class Screen:
     """Finds every row whose squared distance is within `margin` times the `count`-th, with about `cells` of memory."""
 
     def __init__(self, train: np.ndarray, test: np.ndarray, count: int, margin: float, cells: int) -> None:
-        self.test, self.count, self.margin = test, count, margin
+        self.test = test
+        self.count = count
+        self.margin = margin
         rows, width = train.shape
         self.precision = np.float32 if width < 10_000 else np.float64
         self.error = (width + 8) * float(np.finfo(self.precision).eps)
@@ -80,7 +82,8 @@ class Screen:
 
     def search(self, queries: np.ndarray) -> Batch:
         """One of `batches`. The limits fall from tile to tile, so the last ones sift what was listed before."""
-        first, size = queries[0], len(queries)
+        first = queries[0]
+        size = len(queries)
         left: np.ndarray = np.empty((size, self.right.shape[1]), self.precision)
         lengths = self._fill(self.test[first : first + size], left)
         left *= -2
@@ -88,7 +91,8 @@ class Screen:
         scores: np.ndarray = np.empty((self.height, size), self.precision)
         folded = scores.reshape(self.fold, -1, size)
         best: np.ndarray = np.full((size, self.count), np.inf, self.precision)
-        listed, totals = [], np.zeros(size, dtype=int)
+        listed = []
+        totals = np.zeros(size, dtype=int)
         for tile in self.tiles:
             np.matmul(self.right[tile.start : tile.start + self.height], left.T, out=scores)
             least = folded.min(axis=0)
@@ -103,7 +107,8 @@ class Screen:
         kept = (values <= limits[owners]) & ~is_swamped[owners]
         owners, rows = np.divmod(np.sort(owners[kept] * len(self.right) + rows[kept]), len(self.right))
         found = np.bincount(owners, minlength=size)
-        ends, clear = np.cumsum(found), found == self.count
+        ends = np.cumsum(found)
+        clear = found == self.count
 
         def candidates(query: int) -> np.ndarray:
             at = query - first

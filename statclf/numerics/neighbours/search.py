@@ -66,7 +66,8 @@ def _settle_repeats(
         if (rows[group] == rows[group[0]]).all():
             # Taking a row off the group's sum would lose the others beside a huge one.
             own = summary(group[:, None])
-            results[group], is_open[group] = 0, False
+            results[group] = 0
+            is_open[group] = False
             results[group[1:]] += own[:-1].cumsum(axis=0)
             results[group[:-1]] += own[:0:-1].cumsum(axis=0)[::-1]
     return np.flatnonzero(is_open)
@@ -92,7 +93,8 @@ def _tree_of(rows: np.ndarray) -> Any:
 
 
 def _tree_search(train: np.ndarray, test: np.ndarray, count: int) -> Iterator[Batch]:
-    tree, reach = _tree_of(train), np.empty(len(test))
+    tree = _tree_of(train)
+    reach = np.empty(len(test))
 
     def candidates(query: int) -> np.ndarray:
         return np.array(tree.query_ball_point(test[query], reach[query], return_sorted=True))
@@ -132,7 +134,8 @@ def _shortlist(train: np.ndarray, point: np.ndarray, k: int, left_out: int) -> l
     one whenever the entry that would fall off ties exactly with the k-th.
     """
     listed = [(np.inf, -1)] * (2 * k - 1)
-    start, size = 0, 64
+    start = 0
+    size = 64
     while start < len(train):
         distances = _squared_distances(train[start : start + size], point)
         hopeful = np.flatnonzero(distances <= listed[k - 1][0] * MARGIN)
@@ -141,5 +144,6 @@ def _shortlist(train: np.ndarray, point: np.ndarray, k: int, left_out: int) -> l
                 bisect.insort(listed, entry)
                 if listed[-1][0] > listed[k - 1][0] or listed[-1][1] < 0:
                     listed.pop()
-        start, size = start + size, min(4 * size, 8192)
+        start = start + size
+        size = min(4 * size, 8192)
     return listed

@@ -40,13 +40,16 @@ class Nodes(NamedTuple):
 
 def exhaustive(candidates: Candidates, leaders: Leaders, most_work: float) -> bool:
     """Fill `leaders`, and say whether the search ended within the allowed work."""
-    x, y, floor = candidates.x, candidates.y, candidates.floor
+    x = candidates.x
+    y = candidates.y
+    floor = candidates.floor
     # Good subsets at the start let the bounds cut from the start.
     forward(candidates, leaders)
     if leaders.largest > 3 and len(x) < len(y):
         backward(candidates, leaders)
     root = Nodes(np.empty((1, 0), dtype=int), np.arange(len(x))[None], x[None], y[None], np.zeros(1))
-    pending, work = [iter([root])], 0.0
+    pending = [iter([root])]
+    work = 0.0
     while pending and work <= most_work:
         if (nodes := next(pending[-1], None)) is None:
             pending.pop()
@@ -79,7 +82,8 @@ def _visit(nodes: Nodes, leaders: Leaders, floor: np.ndarray) -> Iterator[Nodes]
         importance, costs = _costs_of_dropping(units, nodes.y)
         at = np.arange(len(units))[:, None], np.argsort(np.where(usable, importance, np.inf), axis=1)
         nodes = _triangular(nodes._replace(free=nodes.free[at], x=(nodes.x * usable[..., None])[at]))
-        units, usable = unit_rows(nodes.x, 0.0)[0], usable[at]
+        units = unit_rows(nodes.x, 0.0)[0]
+        usable = usable[at]
         bounds = _least_rss_of_larger(nodes.y, costs[at], leaders.largest - size - 2)
     bounds = np.dstack([_least_rss_of_pairs(units, nodes.y), bounds]) + nodes.beyond[:, None, None]
     to_beat = leaders.to_beat[size + 2 : size + 2 + bounds.shape[2]]  # a view, which follows the search
@@ -87,16 +91,19 @@ def _visit(nodes: Nodes, leaders: Leaders, floor: np.ndarray) -> Iterator[Nodes]
     # The widest children come first, for they hold the best subsets.
     places, parents = (index[::-1] for index in np.nonzero(usable.T))
     while (alive := (bounds[parents, places] < to_beat).any(axis=1) & (places > 0)).any():
-        parents, places = parents[alive], places[alive]
+        parents = parents[alive]
+        places = places[alive]
         count = 1 + _STACK_CELLS // (places[0] * nodes.y.shape[1])
         yield _children(nodes, units, parents[:count], places[:count])
-        parents, places = parents[count:], places[count:]
+        parents = parents[count:]
+        places = places[count:]
 
 
 def _offer_best(nodes: Nodes, rss: np.ndarray, leaders: Leaders) -> None:
     parents, places = np.nonzero(rss < leaders.to_beat[nodes.fixed.shape[1] + 1])
     for entry in np.argsort(rss[parents, places], kind="stable")[: leaders.nbest]:
-        parent, place = parents[entry], places[entry]
+        parent = parents[entry]
+        place = places[entry]
         leaders.offer(rss[parent, place], [*nodes.fixed[parent], nodes.free[parent, place]])
 
 
@@ -142,7 +149,8 @@ def _triangular(nodes: Nodes) -> Nodes:
 def _least_rss_of_pairs(units: np.ndarray, y: np.ndarray) -> np.ndarray:
     """For each column, a lower bound on its RSS together with any one earlier column."""
     count, width, _ = units.shape
-    moments, total = (units @ y[..., None])[..., 0], np.einsum("ij,ij->i", y, y)[:, None]
+    moments = (units @ y[..., None])[..., 0]
+    total = np.einsum("ij,ij->i", y, y)[:, None]
     gains = np.zeros((count, width))
     step = 1 + _STACK_CELLS // (count * width)
     for start in range(0, width, step):

@@ -37,12 +37,15 @@ class Candidates:
     def independent(self) -> list[int]:
         """The columns that add something to those on their left."""
         kept: list[int] = []
-        rest, columns = self.x.T, np.arange(len(self.x))
+        rest = self.x.T
+        columns = np.arange(len(self.x))
         while (alive := np.linalg.norm(rest, axis=0) > self.floor[columns]).any():
-            rest, columns = triangle_of(rest[:, alive]), columns[alive]
+            rest = triangle_of(rest[:, alive])
+            columns = columns[alive]
             count = max(_leading_independent(rest, self.floor[columns]), 1)
             kept += columns[:count].tolist()
-            rest, columns = rest[count:, count:], columns[count:]
+            rest = rest[count:, count:]
+            columns = columns[count:]
         return kept
 
 
@@ -71,7 +74,8 @@ class ScaledTriangle:
     @classmethod
     def of(cls, rows: RowBlocks) -> "ScaledTriangle":
         """Orthogonal steps throughout, since cross-products could not tell apart two nearly perfect fits."""
-        rows, intercept = rows.centred(), rows.columns.has_intercept
+        intercept = rows.columns.has_intercept
+        rows = rows.centred()
         y = rows.per_row(lambda block: block.y - block.offset)
         middle = np.median(y)
         level = float(coarse(middle, np.median(np.abs(y - middle)))) if intercept else 0.0
@@ -97,7 +101,8 @@ class ScaledTriangle:
 
     def solve(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients of these shifted columns, and A such that AA' times the relative RSS is RSS (X'WX)⁻¹."""
-        count, units = len(columns), self.scale[-1] / self.scale[list(columns)]
+        count = len(columns)
+        units = self.scale[-1] / self.scale[list(columns)]
         triangle = triangle_of(self.triangle[:, [*columns, -1]])[:count]
         coefficients = solve_triangle(triangle[:, :-1], triangle[:, -1]) * units
         coefficients[0] += self.centre[-1]
@@ -114,7 +119,9 @@ class Leaders:
     """
 
     def __init__(self, largest: int, nbest: int, tried: Callable[[int], None] = lambda count: None) -> None:
-        self.largest, self.nbest, self.tried = largest, nbest, tried
+        self.largest = largest
+        self.nbest = nbest
+        self.tried = tried
         self.ranked: list[list[tuple[float, Subset]]] = [[] for _ in range(largest + 1)]
         self.to_beat = np.full(largest + 1, np.inf)
         self._seen: set[Subset] = set()
@@ -165,7 +172,8 @@ def _first_of_least(rss: np.ndarray) -> int:
 
 def forward(candidates: Candidates, leaders: Leaders, *, nested: bool = True) -> None:
     """Add the column that lowers the RSS most, the leftmost on a tie. Every addition that was tried is offered."""
-    x, y = candidates.x, candidates.y
+    x = candidates.x
+    y = candidates.y
     chosen: list[int] = []
     if not nested:
         leaders.offer_leading(candidates, candidates.independent())
@@ -180,7 +188,8 @@ def forward(candidates: Candidates, leaders: Leaders, *, nested: bool = True) ->
             leaders.offer(rss[column], [*chosen, column])
         chosen.append(best)
         leaders.tried(int(usable.sum()))
-        x, y = less_projection(x, units[best]), less_projection(y[None], units[best])[0]
+        x = less_projection(x, units[best])
+        y = less_projection(y[None], units[best])[0]
 
 
 def backward(candidates: Candidates, leaders: Leaders, *, nested: bool = True) -> None:
@@ -188,7 +197,8 @@ def backward(candidates: Candidates, leaders: Leaders, *, nested: bool = True) -
     kept = candidates.independent()
     triangle = triangle_of(np.column_stack([candidates.x[kept].T, candidates.y]))
     count = len(kept)
-    effects, rss = triangle[:count, -1], tail_squares(triangle[:, -1])[count]
+    effects = triangle[:count, -1]
+    rss = tail_squares(triangle[:, -1])[count]
     # Row j of R⁻¹ is the direction that column j alone adds to the others.
     own = solve_triangle(triangle[:count, :count], np.eye(count))
     while kept:
@@ -198,6 +208,7 @@ def backward(candidates: Candidates, leaders: Leaders, *, nested: bool = True) -
         units, _ = unit_rows(own, 0.0)
         after = rss + (units @ effects) ** 2
         worst = len(kept) - 1 - _first_of_least(after[::-1])
-        own, rss = less_projection(np.delete(own, worst, axis=0), units[worst]), after[worst]
+        own = less_projection(np.delete(own, worst, axis=0), units[worst])
+        rss = after[worst]
         leaders.tried(len(kept))
         del kept[worst]

@@ -138,7 +138,8 @@ def _mutating_join(name: str, rows: str, *, keeps_x: bool, keeps_y: bool) -> Cal
         multiple: str = "all",
         relationship: str | None = None,
     ) -> Frame:
-        x, y = checked_frame(x, name), checked_frame(y, name)
+        x = checked_frame(x, name)
+        y = checked_frame(y, name)
         keys = _keys(x, y, by, na_matches)
         in_x, in_y = _pairs(keys, multiple, x.shape[1] + y.shape[1], keeps_x=keeps_x)
         _check_relationship(in_x, in_y, relationship if keys.names else "many-to-many")

@@ -68,7 +68,8 @@ _MEMBER = re.compile(
 
 def _atom(token: re.Match[str]) -> str:
     """What means the same within brackets and outside them."""
-    name, escape = token["name"], token["escape"]
+    name = token["name"]
+    escape = token["escape"]
     if token["refused"] or name and name not in _CLASSES or escape and escape.isalnum() and escape not in _ESCAPES:
         raise UnsupportedError(f"statclf cannot read its {token[0]}")
     if name:

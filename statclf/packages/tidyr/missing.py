@@ -79,7 +79,8 @@ def fill(data: Frame, /, *columns: object, _by: object = None, _direction: str =
     for name in selected_names(result, list(columns)):
         cells = column(result, name)
         sources = pd.Series(np.arange(len(cells))).mask(cells.missing()).groupby(group)
-        above, below = sources.ffill(), sources.bfill()
+        above = sources.ffill()
+        below = sources.bfill()
         first, second = (above, below) if _direction.startswith("down") else (below, above)
         places = first if _direction in ("down", "up") else first.fillna(second)
         result[name] = taken(cells, places.fillna(-1).to_numpy(np.int64)).values

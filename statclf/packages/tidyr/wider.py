@@ -145,7 +145,8 @@ def spread(
     With `sep`, each new name starts with that of the `key`.
     """
     frame = checked_frame(data, "spread")
-    key, value = one_column(frame, key, "key"), one_column(frame, value, "value")
+    key = one_column(frame, key, "key")
+    value = one_column(frame, value, "value")
     ids = list(frame.columns.drop([key, value]))
     grid = _Grid(collated_codes(frame, ids), collated_codes(frame, [key]), 1)
     cells, _ = grid.spread(column(frame, value), None)

@@ -61,7 +61,9 @@ def title(
 )
 def mtext(text: Values, side: int = 3, *, outer: bool = False, ax: "Axes | None" = None) -> "Axes":
     """Write in the margin below (`side=1`), left (2), above (3) or right (4) of the panel, or with `outer` the page."""
-    ax, side, words = axes_to_add_to("mtext", ax), as_count(side, "side", 1, 4), title_text(text, "text")
+    ax = axes_to_add_to("mtext", ax)
+    side = as_count(side, "side", 1, 4)
+    words = title_text(text, "text")
     if side == 4:
         ax.annotate(words, (1, 0.5), (6, 0), "axes fraction", "offset points", rotation=90, va="center", **LITERAL)
         return ax
@@ -73,7 +75,8 @@ def mtext(text: Values, side: int = 3, *, outer: bool = False, ax: "Axes | None"
 @r_picture("graphics::axis", returns=VALUE_LEFT_OUT, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def axis(side: int, at: Values = None, labels: Values = None, *, ax: "Axes | None" = None) -> "Axes":
     """Put ticks `at` these places below (`side=1`), left (2), above (3) or right (4), with `labels` if given."""
-    ax, side = axes_to_add_to("axis", ax), as_count(side, "side", 1, 4)
+    ax = axes_to_add_to("axis", ax)
+    side = as_count(side, "side", 1, 4)
     owner = ax if side < 3 else ax.secondary_xaxis("top") if side == 3 else ax.secondary_yaxis("right")
     ruler = owner.xaxis if side % 2 else owner.yaxis
     places = np.asarray(ruler.get_ticklocs() if at is None else as_numbers(at, "at"))
@@ -123,7 +126,8 @@ def box(*, col: Values = None, lty: Values = None, lwd: Values = None, ax: "Axes
 @r_picture("graphics::rug", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
 def rug(x: Values, *, col: Values = None, lwd: Values = 0.5, ax: "Axes | None" = None) -> "Axes":
     """Mark each value with a short stroke above the x axis."""
-    ax, look = axes_to_add_to("rug", ax), Pen.of(col=col, lwd=lwd).line()
+    ax = axes_to_add_to("rug", ax)
+    look = Pen.of(col=col, lwd=lwd).line()
     limits = ax.get_xlim()
     ax.vlines(as_numbers(x, "x"), 0, 0.03, transform=ax.get_xaxis_transform(), **look)
     ax.set_xlim(limits)
@@ -149,7 +153,8 @@ def segments(
 ) -> "Axes":
     """Join each point (x0, y0) to (x1, y1). A single number stands for all."""
     strokes = _pairs_of_points(x0=x0, y0=y0, x1=x0 if x1 is None else x1, y1=y0 if y1 is None else y1)
-    pen, ax = Pen.of(len(strokes), col=col, lty=lty, lwd=lwd), axes_to_add_to("segments", ax)
+    pen = Pen.of(len(strokes), col=col, lty=lty, lwd=lwd)
+    ax = axes_to_add_to("segments", ax)
     lines = library("collections").LineCollection(
         strokes, colors=pen.colours, linewidths=pen.widths, linestyles=pen.line()["linestyle"]
     )
@@ -183,7 +188,8 @@ def arrows(
     Each side of a head is `length` inches long, at `angle` degrees to the shaft. 90 makes error bars.
     """
     strokes = _pairs_of_points(x0=x0, y0=y0, x1=x0 if x1 is None else x1, y1=y0 if y1 is None else y1)
-    pen, ax = Pen.of(col=col, lty=lty, lwd=lwd), axes_to_add_to("arrows", ax)
+    pen = Pen.of(col=col, lty=lty, lwd=lwd)
+    ax = axes_to_add_to("arrows", ax)
     # matplotlib's head has no direction if it has no depth at all.
     slant = np.radians(min(as_number(angle, "angle", 0, 180), 89.9))
     side = _POINTS_PER_INCH * as_number(length, "length", 0)
@@ -212,7 +218,8 @@ def rect(
 ) -> "Axes":
     """Draw rectangles, filled with `col`."""
     corners = _pairs_of_points(xleft=xleft, ybottom=ybottom, xright=xright, ytop=ytop)
-    pen, ax = Pen.of(col=border, lty=lty, lwd=lwd), axes_to_add_to("rect", ax)
+    pen = Pen.of(col=border, lty=lty, lwd=lwd)
+    ax = axes_to_add_to("rect", ax)
     shapes = library("collections").PolyCollection(
         corners[:, [[0, 0], [1, 0], [1, 1], [0, 1]], [0, 1]],
         facecolors=as_colours(col),
@@ -254,7 +261,8 @@ def polygon(
 ) -> "Axes":
     """Draw the shape that has these corners, filled with `col`."""
     corners = np.column_stack(read_coordinates("polygon", x, y).numbers())
-    ax, look = axes_to_add_to("polygon", ax), Pen.of(col=border, lty=lty).line()
+    ax = axes_to_add_to("polygon", ax)
+    look = Pen.of(col=border, lty=lty).line()
     shape = library("patches").Polygon(
         corners, facecolor=as_colours(col)[0], edgecolor=look["color"], linestyle=look["linestyle"]
     )

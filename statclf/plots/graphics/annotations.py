@@ -199,7 +199,8 @@ def text(
     >>> ax = text(cars.wt, cars.mpg, labels=rownames(cars), pos=3, cex=0.7)
     """
     if labels is None and y is not None and not is_formula(x) and kind_of(as_vector(y, "y")) == "character":
-        labels, y = y, None
+        labels = y
+        y = None
     across, up = read_coordinates("text", x, y, data).numbers()
     words = as_text(as_vector(np.arange(1, len(across) + 1) if labels is None else labels, "labels"))
     if is_like_r() and len(words) > len(across) > 0:
@@ -274,7 +275,8 @@ def legend(
     >>> ax = legend("topleft", legend=levels(iris.Species), col=seq(1, 3), pch=1)
     """
     if legend is None and y is not None and (isinstance(x, str) or kind_of(as_vector(y, "y")) == "character"):
-        legend, y = y, None
+        legend = y
+        y = None
     texts = [] if legend is None else as_labels(legend, "legend")
     if not texts:
         raise StatclfError('legend() needs its texts, as in legend("topright", legend=c("old", "new"), pch=c(1, 2)).')
@@ -342,5 +344,6 @@ def _legend_place(ax: "Axes", x: Values, y: Values, inset: Values) -> dict[str, 
     shares = as_numbers(inset, "inset")
     if len(shares) not in (1, 2) or not np.isfinite(shares).all():
         raise StatclfError(f"inset must be one or two numbers, not {brief(inset)}.")
-    across, up = shares[0], shares[-1]
+    across = shares[0]
+    up = shares[-1]
     return {"loc": _CORNERS[one_of(x, "x", _CORNERS)], "bbox_to_anchor": (across, up, 1 - 2 * across, 1 - 2 * up)}

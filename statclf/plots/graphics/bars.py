@@ -169,7 +169,8 @@ def _by_group(formula: str, data: FrameLike | None) -> pd.Series:
     found = formula_variables(formula, data, None)
     if len(found.left) != 1 or len(found.right) != 1:
         raise StatclfError('barplot() takes a formula with one variable on each side, as in "y ~ group".')
-    ((title, heights),), ((name, groups),) = found.left.items(), found.right.items()
+    ((title, heights),) = found.left.items()
+    ((name, groups),) = found.right.items()
     levels = as_factor(groups, name)
     if not np.array_equal(np.sort(levels.codes), np.arange(len(levels.categories))):
         raise StatclfError(f"barplot() needs one row for each value of {name}.")

@@ -52,7 +52,8 @@ def read_coordinates(function: str, x: object, y: object, data: object = None, s
     xlab = label_of(x, function, 0, "x")
     x = as_pandas(as_plain(x))
     if y is not None:
-        across, up = _with_days(x, "x"), _with_days(y, "y")
+        across = _with_days(x, "x")
+        up = _with_days(y, "y")
         # Only what is added to a plot may pair one value with many, as R's text(1, heights, labels) does.
         if function != "plot" and 1 in (len(across), len(up)):
             across, up = recycled(across, up)

@@ -125,7 +125,8 @@ def plot_histogram(
 ) -> "Axes":
     """Draw what `hist` counted."""
     panel = Panel.of("hist", options)
-    edges, counts = result.breaks, result.counts
+    edges = result.breaks
+    counts = result.counts
     shows_counts = _shows_counts(result, freq, probability)
     heights = result.counts if shows_counts else result.density
     fills = as_colours(np.nan if col is None else col)

@@ -121,7 +121,8 @@ def gray_colors(
 ) -> np.ndarray:
     """`n` greys from `start` to `end`, in even steps of their power `gamma`."""
     power = as_number(gamma, "gamma", np.finfo(float).tiny)
-    first, last = as_number(start, "start", 0, 1), as_number(end, "end", 0, 1)
+    first = as_number(start, "start", 0, 1)
+    last = as_number(end, "end", 0, 1)
     levels = np.linspace(first**power, last**power, as_count(n, "n", 1, MOST_COLOURS)) ** (1 / power)
     return gray(levels, alpha)[:: -1 if as_flag(rev, "rev") else 1]
 

@@ -35,7 +35,8 @@ _MOST_FACETS_ALONG = 100  # of a surface, beyond which its lines would blacken i
 def _grid(x: Values, y: Values, z: Values, *, takes_edges: bool = False) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The places of the rows and of the columns, by default from 0 to 1, and the heights."""
     if z is None and y is None:
-        x, z = None, x
+        z = x
+        x = None
     if np.ndim(z) != 2:  # type: ignore[arg-type]
         raise StatclfError("z must be a matrix with a row for each x and a column for each y, as from outer(x, y, f).")
     heights = numeric_frame(np.asarray(z), "z", finite=False).to_numpy()

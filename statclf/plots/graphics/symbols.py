@@ -17,7 +17,8 @@ _PRINTABLE_CODES = range(32, 127)
 
 # The outlines that make each of the symbols 0 to 25, in matplotlib's letters for them.
 _OUTLINES = "s o ^ + x D v sx +x D+ o+ ^v s+ ox s^ s o ^ D o o o s D ^ v".split()  # noqa: SIM905
-_FIRST_SOLID, _FIRST_WITH_BACKGROUND = 15, 21
+_FIRST_SOLID = 15
+_FIRST_WITH_BACKGROUND = 21
 _SMALL = {18: 0.8, 20: 0.62}
 
 

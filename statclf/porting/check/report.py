@@ -5,7 +5,9 @@ from collections import Counter
 from statclf.porting.check.sides import Run
 from statclf.porting.check.verdicts import Finding, Verdict
 
-NONE_DIFFERS, SOME_DIFFER, INCOMPLETE = 0, 1, 2
+NONE_DIFFERS = 0
+SOME_DIFFER = 1
+INCOMPLETE = 2
 
 _HEADINGS = {
     Verdict.DIFFERS: "differs",

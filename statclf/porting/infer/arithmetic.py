@@ -216,7 +216,8 @@ def is_word(kind: Kind) -> bool:
 
 def plain_logic(left: Value, symbol: str, right: Value, need: Need) -> Value | None:
     """Python's comparisons make a missing value false, so they serve where there is none, or where R does so too."""
-    a, b = left.kind, right.kind
+    a = left.kind
+    b = right.kind
     kind = _paired(a, b, "logical", need)
     modes = {a.mode, b.mode}
     # A frame or a table of truths would not be R's matrix of them.

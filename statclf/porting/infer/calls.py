@@ -183,7 +183,8 @@ class LibraryCall(Binding):
                 self.values[id(function)] = function_value(function, scope, rule and rule(self._given()), wish)
 
     def value(self) -> Apply:
-        record, effects = self.record, self.scope.effects
+        record = self.record
+        effects = self.scope.effects
         if record.has(PICTURE):
             is_added = record.has(Trait.ADDS_TO_PICTURE) or self.node("add") is not None
             effects.draws = effects.draws or ("adds" if is_added else "starts")

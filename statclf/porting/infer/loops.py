@@ -152,7 +152,8 @@ def _range(first: Value, last: Value) -> Value:
 
 def _counting(first: Value, last: Value, is_subscript: bool) -> Value:
     """R counts down where the end is below the start, and Python's range would be empty."""
-    start, end = first.kind, last.kind
+    start = first.kind
+    end = last.kind
     is_whole = start.shape == "scalar" and start.is_whole
     if is_whole and end.shape == "scalar" and start.high <= end.low and end.low >= 0:
         return _range(first, last)

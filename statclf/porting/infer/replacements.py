@@ -213,7 +213,8 @@ def _fits(old: Kind, new: Kind) -> bool:
 
 
 def _in_place(whole: Variable, indices: list[Index], value: Value, *, is_double: bool) -> Change | None:
-    old, new = whole.kind, value.kind
+    old = whole.kind
+    new = value.kind
     match indices:
         case [*rows, column] if old.is_frame and len(rows) < 2 and column.kind.is_one("text"):
             if old.may_repeat_names or _has_no_column(old):
@@ -292,7 +293,8 @@ def _is_column(value: Statement, frame: Variable, column: Index) -> bool:
 
 def _in_cells(frame: Variable, column: Index, rows: Index, value: Value) -> Change | None:
     """One value in some rows of a column."""
-    kind, new = frame.kind, value.kind
+    kind = frame.kind
+    new = value.kind
     if column.kind.text is None or new.shape != "scalar":
         return None
     old = kind.entries.get(column.kind.text, UNKNOWN)

@@ -195,7 +195,8 @@ class Scope:
     @contextmanager
     def unmasked(self) -> Iterator[None]:
         """For what R computes without the columns around it."""
-        outside, self.masks = self.masks, []
+        outside = self.masks
+        self.masks = []
         try:
             with self.parent.unmasked() if self.parent else nullcontext():
                 yield

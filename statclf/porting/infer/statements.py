@@ -56,7 +56,8 @@ def step(statement: Statement, scope: Scope, *, is_outermost: bool = False) -> S
     loads = []
     if is_outermost:
         # A data set is loaded just before its first use, below that statement's comments.
-        loads, scope.script.loads = scope.script.loads, []
+        loads = scope.script.loads
+        scope.script.loads = []
     return Step((*map(Remark, statement.above), *loads, own)) if statement.above or loads else own
 
 
@@ -199,7 +200,8 @@ def _branches(node: If, scope: Scope) -> Statements:
     before = dict(scope.kinds)
     missed_draws = dict(scope.script.missed_draws)
     then = block(node.then, scope)
-    after, scope.kinds = scope.kinds, before
+    after = scope.kinds
+    scope.kinds = before
     scope.script.missed_draws = missed_draws | scope.script.missed_draws  # A seed in one branch may not be set.
     missed_draws = dict(scope.script.missed_draws)
     otherwise = block(node.otherwise, scope) if node.otherwise else ()
@@ -214,7 +216,8 @@ def _conditional(node: If, scope: Scope) -> Value:
     hoisted = len(scope.effects.before)
     before = dict(scope.kinds)
     then = scope.infer(node.then)
-    after, scope.kinds = scope.kinds, before
+    after = scope.kinds
+    scope.kinds = before
     otherwise = scope.infer(node.otherwise or NULL)
     scope.kinds = either(after, scope.kinds)
     if len(scope.effects.before) > hoisted:

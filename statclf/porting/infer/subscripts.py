@@ -177,7 +177,8 @@ def _part(target: Value, indices: list[Index], is_double: bool, need: Need, scop
 
 def _rows(target: Value, index: Index, *, keeps_labels: bool = True) -> Value | None:
     """Some rows of a frame or matrix, or some values of a vector. pandas would keep the labels that a tibble loses."""
-    whole, chosen = target.kind, index.kind
+    whole = target.kind
+    chosen = index.kind
     size = chosen.size if chosen.mode == "number" and chosen.low >= 1 else None
     if chosen.mode == "logical" or chosen.is_tally and chosen.shape == "rows" and chosen.low >= 1:
         size = found_size()

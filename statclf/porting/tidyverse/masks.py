@@ -32,7 +32,8 @@ _OF_FIT = ("fitted", "residuals")  # They have the labels of the rows that it wa
 def column_function(node: Expression, frame: Kind, scope: Scope, need: Need = Need.GAPS) -> Function:
     """`lambda d: …`. `frame` is the kind of the rows that it will be given, and `need` what is needed of its value."""
     rows = Variable("d", RowsAtDepth(len(_open_frames(scope))), kind=frame.tied())
-    outside, scope.effects.before = scope.effects.before, []
+    outside = scope.effects.before
+    scope.effects.before = []
     try:
         with scope.masked_by(rows):
             value = _value(node, scope, need)
