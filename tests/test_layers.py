@@ -146,7 +146,7 @@ def test_no_higher_layer_reads_a_private_part_of_a_model(path, models):
     assert not [ast.unparse(node) for node in reads if node.attr in private]
 
 
-@pytest.mark.parametrize("path", [path for path in ABOVE_THE_MODELS if path.name != "kinds.py"], ids=str)
+@pytest.mark.parametrize("path", [path for path in ABOVE_THE_MODELS if path.parent.name != "stored"], ids=str)
 def test_a_higher_layer_names_a_models_class_only_to_register_for_it(path, models):
     """An annotation is how `singledispatch` registers, so only a use in running code counts."""
     names = {kind.__name__ for kind in models} - {"Fit"}

@@ -21,12 +21,11 @@ from statclf.inputs.labels import Positions
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, estimate_of, kind_of_result, with_parts
 from statclf.saving.env_values import with_restored_values
-from statclf.saving.json_values import Json, decoded, encoded
-from statclf.saving.kinds import KINDS
+from statclf.saving.json_values import STORED_NAMES, Json, decoded, encoded
+from statclf.saving.migrations import migrated, present_format
 from statclf.saving.without_data import Vocabulary, without_data
 from statclf.whole_files import write_whole
 
-FORMAT = 1
 _MOST_BYTES = 2_000_000_000
 # What a file that is wrongly made can raise while it is read and tried.
 _FAULTS = (
@@ -68,14 +67,14 @@ def save_model(fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_d
         raise StatclfError("include_data is for a knn_model. No other model is saved with its rows, so leave it out.")
     if isinstance(fit, BagOfWords):
         model = encoded(Vocabulary(fit.vocabulary, fit.binary))
-    elif isinstance(fit, Fit) and type(fit) in KINDS.values():
+    elif isinstance(fit, Fit) and type(fit) in STORED_NAMES:
         model = encoded(without_data(fit))
     else:
         raise StatclfError(
             f"save_model() takes a model of statclf's own or a bag of words, not {kind_of_result(fit)}. "
             "Of select_features, save its .fit, and of an estimator its .fit_."
         )
-    document = {"format": FORMAT, "statclf": statclf.__version__, "sha256": _checksum(model), "model": model}
+    document = {"format": present_format(), "statclf": statclf.__version__, "sha256": _checksum(model), "model": model}
     write_whole(target, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")
 
 
@@ -99,7 +98,7 @@ def load_model(path: str | os.PathLike[str], *, functions: Functions | None = No
     try:
         if document["sha256"] != _checksum(document["model"]):
             raise ValueError("its checksum does not match its contents")
-        model = decoded(document["model"])
+        model = decoded(migrated(document["model"], document["format"]))
         if not isinstance(model, Vocabulary):
             model = _restored(model)
             _try_out(model)
@@ -136,10 +135,10 @@ def _read(source: Path) -> dict[str, Any]:
         document = None
     if not isinstance(document, dict) or type(document.get("format")) is not int or document["format"] < 1:
         raise StatclfError(f"{source} is no file of save_model, or is damaged or cut short.")
-    if document["format"] > FORMAT:
+    if document["format"] > present_format():
         raise StatclfError(
-            f"{source} has format {document['format']}, from a newer statclf. This version reads up to {FORMAT}: "
-            "upgrade it."
+            f"{source} has format {document['format']}, from a newer statclf. "
+            f"This version reads up to {present_format()}: upgrade it."
         )
     return document
 

@@ -3,7 +3,6 @@
 import datetime
 import math
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,16 +13,11 @@ from statclf.errors import StatclfError
 from statclf.formulas.formula import Formula
 from statclf.inputs.labels import Positions
 from statclf.inputs.zones import named_zone, zone_name
-from statclf.models.core.fit import Fit
-from statclf.rlang.state import Memory
-from statclf.rlang.tree import Constant
-from statclf.saving.kinds import KINDS
+from statclf.saving.stored.records import RECORDS
 
 Json: TypeAlias = "None | bool | int | float | str | list[Json] | dict[str, Json]"
 
-_NAMES = {kind: name for name, kind in KINDS.items()}
-# Totals may hold values of the data, and the spelling of a number is only for ported scripts.
-_NEVER_SAVED: dict[type, str] = {Memory: "totals", Constant: "spelling"}
+STORED_NAMES = {kind: name for name, record in RECORDS.items() for kind in record.kinds}
 _NOT_FINITE = {"NaN": math.nan, "Inf": math.inf, "-Inf": -math.inf}
 _ARRAY_TYPES = {"bool", "float64", "float32", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))}
 
@@ -32,11 +26,8 @@ def encoded(value: object) -> Json:
     """A list stands for a tuple. Every other compound value is an object that says what it `is`."""
     if isinstance(value, np.generic):
         value = value.item()
-    if type(value) in _NAMES:
-        return {
-            "is": _NAMES[type(value)],
-            **{name.lstrip("_"): encoded(getattr(value, name)) for name in _fields(type(value))},
-        }
+    if name := STORED_NAMES.get(type(value)):
+        return {"is": name} | {field: encoded(each) for field, each in RECORDS[name].stored_values(value).items()}
     match value:
         case Formula():
             return {"is": "formula", "text": str(value)}
@@ -89,11 +80,6 @@ def encoded(value: object) -> Json:
     )
 
 
-def _fields(kind: type) -> list[str]:
-    names = [each.name for each in fields(kind)] if is_dataclass(kind) else list(getattr(kind, "_fields"))  # noqa: B009
-    return [name for name in names if name not in ("_training", _NEVER_SAVED.get(kind))]
-
-
 def _number(value: float) -> float | str:
     return value if math.isfinite(value) else "NaN" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
 
@@ -121,10 +107,8 @@ def decoded(node: Any) -> Any:
         return tuple(map(decoded, node))
     if not isinstance(node, dict):
         return node
-    if node["is"] in KINDS:
-        kind = KINDS[node["is"]]
-        values = {name: decoded(node[name.lstrip("_")]) for name in _fields(kind)}
-        return kind(**values, **({"_training": None} if issubclass(kind, Fit) else {}))
+    if record := RECORDS.get(node["is"]):
+        return record.restored({name: decoded(node[name]) for name in record.fields})
     return _DECODERS[node["is"]](node)
 
 

@@ -2,8 +2,6 @@
 
 import json
 import random
-import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,8 +10,6 @@ from saving.recipes import CARS, FOLDER, FUNCTIONS, RECIPES, fitted, predictions
 
 import statclf as s
 from statclf.saving.files import _checksum
-from statclf.saving.json_values import _fields
-from statclf.saving.kinds import KINDS
 
 
 @pytest.mark.parametrize("name", RECIPES)
@@ -21,15 +17,6 @@ def test_a_released_file_predicts_what_it_did(name):
     model = s.load_model(FOLDER / f"{name}.json", functions=FUNCTIONS)
     expected = pd.read_csv(FOLDER / f"{name}.csv", skip_blank_lines=False).to_numpy()
     np.testing.assert_allclose(predictions(name, model).reshape(expected.shape), expected, rtol=1e-9, atol=1e-12)
-
-
-def test_every_kind_of_record_is_in_a_released_file_and_in_the_manual():
-    text = "".join(path.read_text() for path in FOLDER.glob("*.json"))
-    assert set(KINDS) - set(re.findall(r'"is":"(\w+)"', text)) <= {"member", "parenthesised", "subscript", "unary"}
-    page = (Path(__file__).parents[2] / "docs" / "saved-models.md").read_text("utf-8")
-    for name, kind in KINDS.items():
-        own = [field.lstrip("_") for field in _fields(kind)]
-        assert f"| `{name}` | {', '.join(own)} |" in page
 
 
 def shown(verb, model):

@@ -1,0 +1,36 @@
+"""Regressions, as a saved file holds them."""
+
+from statclf.models.regression.family_estimate import HasFamily
+from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.glm_nb import NegativeBinomialEstimate, NegativeBinomialFit
+from statclf.models.regression.lm import LmFit
+from statclf.models.regression.multinom import MultinomEstimate, MultinomFit
+from statclf.models.regression.polr import PolrEstimate, PolrFit
+from statclf.models.regression.responses import Response
+from statclf.numerics.glm.families import Family
+from statclf.numerics.glm.problem import Optimum
+from statclf.numerics.linalg.aliasing import Basis
+from statclf.numerics.linalg.least_squares import Solution
+from statclf.saving.stored.record import StoredRecord, stored, stored_fit
+
+RECORDS: dict[str, StoredRecord] = {
+    "lm": stored_fit(LmFit),
+    "glm": stored_fit(GlmFit),
+    "glm_nb": stored_fit(NegativeBinomialFit),
+    "multinom": stored_fit(MultinomFit, "iter converged"),
+    "polr": stored_fit(PolrFit, "iter converged", omitted="_omitted"),
+    "family_estimate": stored(
+        HasFamily, "count classes family response optimum dispersion method epsilon maxit omitted"
+    ),
+    "glm_nb_estimate": stored(
+        NegativeBinomialEstimate,
+        "count classes family response optimum dispersion method epsilon maxit omitted theta theta_error misfit",
+    ),
+    "multinom_estimate": stored(MultinomEstimate, "count classes basis centred root infinite deviance decay maxit"),
+    "polr_estimate": stored(PolrEstimate, "count classes method basis slopes cuts root infinite deviance maxit"),
+    "basis": stored(Basis, "is_kept centre null slack lost"),
+    "family": stored(Family, "family link parameters", spelling="_spelling"),
+    "optimum": stored(Optimum, "solution weighted_at history deviance converged boundary escapes is_exact"),
+    "response": stored(Response, "classes is_factor"),
+    "solution": stored(Solution, "basis centred triangle"),
+}
