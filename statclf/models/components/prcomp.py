@@ -14,6 +14,7 @@ from statclf.inputs.accepted import FrameLike, MatrixLike, NaAction, NewData, Pe
 from statclf.inputs.matrices import dense
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count
+from statclf.models.core.any_frame import frame_options
 from statclf.models.core.classes import refuse_no_predictors, refuse_offset
 from statclf.models.core.fit import Fit, over_rows
 from statclf.models.core.levels import Estimate
@@ -141,13 +142,13 @@ def prcomp(
     if (x is None) == (formula is None) or (formula is None and data is not None):
         raise ArgumentError("prcomp needs either x, or a formula and data. It takes x, data, center, scale, rank.")
     if x is None:
-        frame = model_frame(formula, data, subset=subset, na_action=na_action, needs_response=False)
+        frame = model_frame(formula, data, needs_response=False, **frame_options(locals()))
         if frame.design.terms.response or any(each.is_factor for each in frame.design.codings.values()):
             raise StatclfError('prcomp takes only numeric variables, and no response. Write the formula as "~ a + b".')
         refuse_offset(frame, "prcomp")
         refuse_no_predictors(frame)
     else:
-        frame = matrix_frame(x, None, subset=subset, na_action=na_action)
+        frame = matrix_frame(x, None, **frame_options(locals()))
     values = dense(frame.features(), "x")
     labels = frame.design.predictor_labels
     centre, spread = centre_and_spread(pd.DataFrame(values, columns=labels, copy=False), center, scale)

@@ -17,6 +17,7 @@ from statclf.inputs.features import new_features
 from statclf.inputs.matrices import dense
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_numbers
+from statclf.models.core.any_frame import frame_options
 from statclf.models.core.classes import refuse_no_predictors, refuse_offset
 from statclf.models.core.fit import Fit, over_rows, training_of
 from statclf.models.core.levels import IsPath
@@ -368,9 +369,7 @@ def pcr(
          disp        hp        wt
     -2.049783 -1.859877 -1.949431
     """
-    frame = model_frame(
-        formula, data, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions, env=env
-    )
+    frame = model_frame(formula, data, **frame_options(locals()))
     return _fit("svdpc", frame, ncomp, validation, scale, segments)
 
 
@@ -404,9 +403,7 @@ def plsr(
          disp        hp        wt
     -1.995714 -1.827630 -2.043062
     """
-    frame = model_frame(
-        formula, data, subset=subset, na_action=na_action, contrasts=contrasts, functions=functions, env=env
-    )
+    frame = model_frame(formula, data, **frame_options(locals()))
     return _fit("kernelpls", frame, ncomp, validation, scale, segments)
 
 

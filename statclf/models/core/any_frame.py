@@ -1,7 +1,7 @@
 """The way from a call's arguments to a model frame, of data in memory, of a Dask frame or of `x` and `y`."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
@@ -24,6 +24,17 @@ from statclf.rlang.tree import Name
 from statclf.rlang.values import Matrix, Value
 
 Result = TypeVar("Result")
+
+# The arguments by which any fitting function chooses its rows and codes its variables.
+FRAME_OPTIONS = ("subset", "weights", "offset", "na_action", "contrasts", "functions", "env")
+
+
+def frame_options(arguments: Mapping[str, object]) -> dict[str, Any]:
+    """Those of a call's arguments that shape its model frame, so that no fitting function can forget to pass one on.
+
+    A fitting function gives its `locals()`, much as one in R gives its own call to `model.frame`.
+    """
+    return {name: arguments[name] for name in FRAME_OPTIONS if name in arguments}
 
 
 def any_frame(formula: object, data: FrameLike | None, **options: object) -> Frame:

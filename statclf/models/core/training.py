@@ -16,7 +16,7 @@ from statclf.inputs.accepted import FrameLike, VectorLike
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
-from statclf.models.core.any_frame import with_exact_classes
+from statclf.models.core.any_frame import FRAME_OPTIONS, with_exact_classes
 from statclf.models.core.replay import Replay
 from statclf.printing.printout import Printout
 from statclf.rlang.deparser import quoted_name
@@ -108,7 +108,7 @@ class Training:
     def frame_of(self, formula: str, *, on_own_rows: bool = True) -> ModelFrame:
         """The frame that the call would make with another formula; by default, of no rows but these."""
         self.replay.check_columns(formula=formula)
-        shared = ("subset", "weights", "offset", "na_action", "contrasts", "functions", "env", "like_r")
+        shared = (*FRAME_OPTIONS, "like_r")
         given = {name: value for name, value in self.arguments.items() if name in shared}
         given |= {"formula": formula, "data": self.given_data}
         given |= with_variables(given, sees_caller="data" not in self.replay.shown)

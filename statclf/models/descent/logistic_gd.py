@@ -23,7 +23,7 @@ from statclf.inputs.accepted import (
     VectorLike,
 )
 from statclf.inputs.vectors import as_count, as_number
-from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified
 from statclf.models.core.levels import GivesMeans
 from statclf.models.core.replay import keeps_call
@@ -79,18 +79,7 @@ def logistic_gd(
     (Intercept)          wt
          12.040      -4.024
     """
-    frame = frame_of_call(
-        "logistic_gd",
-        formula,
-        data,
-        x,
-        y,
-        subset=subset,
-        na_action=na_action,
-        contrasts=contrasts,
-        functions=functions,
-        env=env,
-    )
+    frame = frame_of_call("logistic_gd", formula, data, x, y, **frame_options(locals()))
     classes = two_classes(frame, "logistic_gd")
     codes = classes.codes_in(frame)
     if rate is not None and not as_number(rate, "rate") > 0:

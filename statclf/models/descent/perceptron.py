@@ -18,7 +18,7 @@ from statclf.inputs.accepted import (
     VectorLike,
 )
 from statclf.inputs.vectors import as_count
-from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified
 from statclf.models.core.replay import keeps_call
 from statclf.models.descent.linear_classifier import LinearClassifier, Plane, signed_rows, two_classes
@@ -62,18 +62,7 @@ def perceptron(
     >>> rprint(fit.mistakes)
     [1] 2 2 1 0
     """
-    frame = frame_of_call(
-        "perceptron",
-        formula,
-        data,
-        x,
-        y,
-        subset=subset,
-        na_action=na_action,
-        contrasts=contrasts,
-        functions=functions,
-        env=env,
-    )
+    frame = frame_of_call("perceptron", formula, data, x, y, **frame_options(locals()))
     classes = two_classes(frame, "perceptron")
     codes = classes.codes_in(frame)
     signed = signed_rows(frame.columns().block().toarray(), codes)

@@ -26,7 +26,7 @@ from statclf.inputs.accepted import (
 from statclf.inputs.matrices import dense
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
-from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import classified, figure, over_rows, training_of
 from statclf.models.core.replay import keeps_call
@@ -251,11 +251,7 @@ def lda(
         y_name="grouping",
         made_up_name=counted_name,
         takes_dask=True,
-        contrasts=contrasts,
-        functions=functions,
-        env=env,
-        subset=subset,
-        na_action=na_action,
+        **frame_options(locals()),
     )
     rows = GroupedRows.of("lda", frame, pooled=True, may_be_wide=not shrinkage)
     classes = rows.classes

@@ -23,7 +23,7 @@ from statclf.inputs.accepted import (
     VectorLike,
 )
 from statclf.inputs.results import ListInR, in_r
-from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import classified, over_rows
 from statclf.models.core.replay import keeps_call
@@ -178,11 +178,7 @@ def qda(
         y_name="grouping",
         made_up_name=counted_name,
         takes_dask=True,
-        contrasts=contrasts,
-        functions=functions,
-        env=env,
-        subset=subset,
-        na_action=na_action,
+        **frame_options(locals()),
     )
     rows = GroupedRows.of("qda", frame, pooled=False)
     classes = rows.classes

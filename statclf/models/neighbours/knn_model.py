@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,7 @@ from statclf.inputs.accepted import (
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.matrices import dense
 from statclf.inputs.vectors import as_vector, kind_of
-from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset
 from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, over_rows
 from statclf.models.core.levels import GivesMeans
@@ -149,14 +148,7 @@ def knn_model(
     >>> rprint(predict(fit, {"wt": [2, 4], "hp": [70, 200]}))
     [1] 31.20000 16.93333
     """
-    options: dict[str, Any] = {
-        "subset": subset,
-        "na_action": na_action,
-        "contrasts": contrasts,
-        "functions": functions,
-        "env": env,
-    }
-    frame = frame_of_call("knn_model", formula, data, x, y, read_y=_numbers_or_classes, **options)
+    frame = frame_of_call("knn_model", formula, data, x, y, read_y=_numbers_or_classes, **frame_options(locals()))
     refuse_offset(frame, "knn_model")
     refuse_no_predictors(frame)
     k = as_neighbour_count(k, len(frame))

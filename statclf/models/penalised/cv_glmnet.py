@@ -27,6 +27,7 @@ from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, check_lengths
+from statclf.models.core.any_frame import frame_options
 from statclf.models.core.call import Call
 from statclf.models.core.counts import check_meaning, refuse_table_of_counts
 from statclf.models.core.fit import Fit, figure, training_of
@@ -285,20 +286,7 @@ def cv_glmnet(
     >>> rprint([cv.lambda_min, cv.lambda_1se], digits=4)
     [1] 0.4175 1.1617
     """
-    frame = glmnet_frame(
-        family,
-        formula,
-        data,
-        x,
-        y,
-        weights=weights,
-        offset=offset,
-        subset=subset,
-        na_action=na_action,
-        contrasts=contrasts,
-        functions=functions,
-        env=env,
-    )
+    frame = glmnet_frame(family, formula, data, x, y, **frame_options(locals()))
     plan = read_plan(
         frame.design,
         family,

@@ -18,6 +18,7 @@ from statclf.inputs.accepted import (
     Subset,
     VectorLike,
 )
+from statclf.models.core.any_frame import frame_options
 from statclf.models.core.replay import keeps_call
 from statclf.models.penalised.glmnet_estimate import GlmnetEstimate
 from statclf.models.penalised.glmnet_fit import GlmnetFit
@@ -93,20 +94,7 @@ def glmnet(
     (Intercept)          wt          hp        drat        gear
        30.57841    -2.62584    -0.01391     0.00000     0.00000
     """
-    frame = glmnet_frame(
-        family,
-        formula,
-        data,
-        x,
-        y,
-        weights=weights,
-        offset=offset,
-        subset=subset,
-        na_action=na_action,
-        contrasts=contrasts,
-        functions=functions,
-        env=env,
-    )
+    frame = glmnet_frame(family, formula, data, x, y, **frame_options(locals()))
     plan = read_plan(
         frame.design,
         family,

@@ -25,7 +25,7 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
-from statclf.models.core.any_frame import any_frame
+from statclf.models.core.any_frame import any_frame, frame_options
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified, figure, over_rows, training_of
 from statclf.models.core.likelihood import LogLik
 from statclf.models.core.record import TERMS
@@ -121,18 +121,7 @@ def glm(
         raise StatclfError('method="firth" needs the binomial family, with a logit, probit, cloglog or cauchit link.')
     if not as_number(epsilon, "epsilon") > 0:
         raise StatclfError(f"epsilon must be positive, not {epsilon}.")
-    frame = any_frame(
-        formula,
-        data,
-        subset=subset,
-        weights=weights,
-        offset=offset,
-        na_action=na_action,
-        contrasts=contrasts,
-        functions=functions,
-        env=env,
-        like_r=like_r,
-    )
+    frame = any_frame(formula, data, like_r=like_r, **frame_options(locals()))
     response = read_response(frame, family)
     problem = Problem(centred_rows(frame, response), family, epsilon, as_count(maxit, "maxit"))
     start = _centred_start(start, problem, frame.design.column_names)

@@ -9,7 +9,7 @@ from statclf.formulas.frame import Frame
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, PerRow, Subset, Vcov
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
-from statclf.models.core.any_frame import any_frame
+from statclf.models.core.any_frame import any_frame, frame_options
 from statclf.models.core.levels import Refit
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import refuse_lost_columns
@@ -64,17 +64,7 @@ def glm_nb(
     poisson = Family("poisson", one_of(link, "link", ("log", "sqrt", "identity")))
     if not as_number(epsilon, "epsilon") > 0:
         raise StatclfError(f"epsilon must be positive, not {epsilon}.")
-    frame = any_frame(
-        formula,
-        data,
-        subset=subset,
-        weights=weights,
-        offset=offset,
-        na_action=na_action,
-        contrasts=contrasts,
-        functions=functions,
-        env=env,
-    )
+    frame = any_frame(formula, data, **frame_options(locals()))
     response = read_response(frame, poisson)
     problem = Problem(centred_rows(frame, response), poisson, epsilon, as_count(maxit, "maxit"))
     found = fit_negative_binomial(problem)

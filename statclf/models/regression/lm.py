@@ -17,7 +17,7 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.records import as_new_data
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_level, as_number
-from statclf.models.core.any_frame import any_frame
+from statclf.models.core.any_frame import any_frame, frame_options
 from statclf.models.core.fit import figure, over_rows, training_of
 from statclf.models.core.record import TERMS
 from statclf.models.core.replay import keeps_call
@@ -85,18 +85,7 @@ def lm(
              (Intercept) poly(horsepower, 2)1 poly(horsepower, 2)2
                 23.44592           -120.13774             44.08953
     """
-    frame = any_frame(
-        formula,
-        data,
-        subset=subset,
-        weights=weights,
-        offset=offset,
-        na_action=na_action,
-        contrasts=contrasts,
-        functions=functions,
-        env=env,
-        like_r=like_r,
-    )
+    frame = any_frame(formula, data, like_r=like_r, **frame_options(locals()))
     response = read_response(frame, gaussian())
     problem = Problem(centred_rows(frame, response), gaussian())
     problem.announce_totals()

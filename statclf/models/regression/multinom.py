@@ -1,7 +1,6 @@
 """Multinomial (softmax) regression, as in R's nnet."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,7 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
-from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes, refuse_offset
 from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, drawn_classes, over_rows, training_of
@@ -104,10 +103,7 @@ def multinom(
     """
     if trace:
         raise StatclfError("multinom has no trace of its iterations. Read fit.iter and fit.converged.")
-    options: dict[str, Any] = {"subset": subset, "weights": weights, "na_action": na_action}
-    frame = frame_of_call(
-        "multinom", formula, data, x, y, takes_dask=True, contrasts=contrasts, functions=functions, env=env, **options
-    )
+    frame = frame_of_call("multinom", formula, data, x, y, takes_dask=True, **frame_options(locals()))
     refuse_offset(frame, "multinom")
     classes = _read_classes(frame)
     problem = SoftmaxProblem(_rows(frame, classes).centred(), as_number(decay, "decay", least=0))

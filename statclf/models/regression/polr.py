@@ -12,7 +12,7 @@ from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, NewData, PerRow, Subset, Vcov
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count
-from statclf.models.core.any_frame import any_frame
+from statclf.models.core.any_frame import any_frame, frame_options
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes
 from statclf.models.core.covariance import wald_tests
@@ -83,16 +83,7 @@ def polr(
     """
     method = one_of(method, "method", LATENTS)
     as_flag(Hess, "Hess")
-    frame = any_frame(
-        formula,
-        data,
-        subset=subset,
-        weights=weights,
-        na_action=na_action,
-        contrasts=contrasts,
-        functions=functions,
-        env=env,
-    )
+    frame = any_frame(formula, data, **frame_options(locals()))
     if not frame.design.terms.intercept:
         raise StatclfError("The cut points of polr take the place of an intercept, so leave out the - 1 or 0 +.")
     refuse_too_many_columns(frame)

@@ -29,7 +29,7 @@ from statclf.inputs.accepted import (
 from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_count, as_numbers, as_vector, check_lengths, kind_of
-from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.classes import refuse_no_predictors
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import refuse_lost_columns
@@ -128,17 +128,10 @@ def regsubsets(
     nested = nbest == 1 if nested is None else as_flag(nested, "nested")
     if nested and nbest > 1 and method != "exhaustive":
         raise StatclfError("nested=True gives one model of each size, so it needs nbest=1.")
-    options: dict[str, Any] = {
-        "subset": subset,
-        "weights": weights,
-        "contrasts": contrasts,
-        "functions": functions,
-        "env": env,
-    }
     if hasattr(x, "tocsr") or hasattr(x, "_as_features"):
         raise StatclfError("regsubsets takes no sparse matrix or bag of words. Use glmnet or filter_features.")
     frame = frame_of_call(
-        "regsubsets", formula, data, x, y, read_y=_numeric, made_up_name=_lettered_name, na_action=na_action, **options
+        "regsubsets", formula, data, x, y, read_y=_numeric, made_up_name=_lettered_name, **frame_options(locals())
     )
     refuse_no_predictors(frame)
     intercept = as_flag(intercept, "intercept") and frame.design.terms.intercept
