@@ -22,22 +22,8 @@ from statclf.numerics.lasso import hessians
 
 
 class Terminal(io.StringIO):
-    def __init__(self):
-        super().__init__()
-        self.drawn = threading.Event()
-
     def isatty(self):
         return True
-
-    def write(self, text):
-        count = super().write(text)
-        if "/s]" in text or "s/ " in text:
-            self.drawn.set()
-        return count
-
-    def wait_for_bar(self):
-        self.drawn.clear()
-        assert self.drawn.wait(60)
 
     def screen(self):
         """The lines as they look after each carriage return has overwritten what it can."""
@@ -53,8 +39,8 @@ class Terminal(io.StringIO):
 @pytest.fixture
 def watch(monkeypatch):
     """Called within the test, since pytest replaces the streams after the fixtures have run."""
-    monkeypatch.setattr(progress, "_DELAY", 0.001)
-    monkeypatch.setattr(progress, "_INTERVAL", 0.001)
+    monkeypatch.setattr(progress, "_DELAY", 0)
+    monkeypatch.setattr(progress, "_INTERVAL", 0)
 
     def start(stream=None):
         stream = Terminal() if stream is None else stream
@@ -117,7 +103,6 @@ def test_only_the_outermost_work_has_a_bar_and_it_counts_to_its_total(name, watc
     assert bar.title == name.split()[0]
     assert bar.count == (bar.total or bar.count) > 0
     assert terminal.screen() == ""
-    assert sys.stdout is sys.stderr is terminal
 
 
 @pytest.mark.parametrize("name", WORK)
@@ -138,23 +123,32 @@ def test_nothing_is_shown_when_piped(watch, bars):
     assert not bars and not pipe.getvalue()
 
 
-def test_the_bar_makes_way_for_what_is_printed(watch):
+def test_the_bar_makes_way_for_a_trace(watch):
     terminal = watch()
-    with progress.progress("work", None, "steps"):
-        for word in ("one", "two"):
-            terminal.wait_for_bar()
-            print(word, end="")
-            print("!", file=sys.stderr)
-        terminal.wait_for_bar()
-        print("three", end="")
-    assert terminal.screen() == "one!\ntwo!\nthree"
+    with progress.progress("work", 2, "steps") as advance:
+        advance(1)
+        assert "1/2" in terminal.screen()
+        progress.print_trace("one")
+        advance(1)
+        assert terminal.screen().startswith("one\nwork: 100%")
+    assert terminal.screen() == "one\n"
+
+
+def test_the_bar_needs_no_thread_and_leaves_the_streams_alone(watch):
+    terminal = watch()
+    threads = threading.active_count()
+    with progress.progress("work", None, "steps") as advance:
+        advance(1)
+        assert sys.stdout is sys.stderr is terminal
+        assert threading.active_count() <= threads
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, ZeroDivisionError])
 def test_an_error_clears_the_bar_and_leaves_all_as_found(error, watch, bars):
     def stop(fit):
-        terminal.wait_for_bar()
-        raise error
+        if terminal.screen():
+            raise error
+        return fit
 
     fit = linear()
     terminal = watch()
@@ -162,7 +156,6 @@ def test_an_error_clears_the_bar_and_leaves_all_as_found(error, watch, bars):
     with pytest.raises(error):
         st.cross_validate(fit, select=stop)
     assert terminal.screen() == ""
-    assert sys.stdout is sys.stderr is terminal
     assert (threadpool_info(), st.options(), warnings.filters) == found
     WORK["step"]()
     assert len(bars) == 2
@@ -206,7 +199,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 st.boot([1, 2], lambda d, i: 0, 2)
 print("tqdm" in sys.modules)
 try:
-    st.boot([1, 2], lambda d, i: time.sleep(60) or 0, 2)
+    st.boot([1, 2], lambda d, i: time.sleep(0.1) or 0, 600)
 except KeyboardInterrupt:
     print("stopped")
 """
@@ -214,7 +207,7 @@ except KeyboardInterrupt:
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=theirs, text=True) as child:
         os.close(theirs)
         shown = b""
-        while b"0/2" not in shown:
+        while b"/600" not in shown:
             shown += os.read(ours, 1_000)
         child.send_signal(2)
         assert child.communicate(timeout=50)[0] == "False\nstopped\n"
