@@ -8,7 +8,7 @@ import numpy as np
 from statclf.plots.canvas import footnote
 from statclf.plots.devices import library
 from statclf.plots.graphics.panel import pen_options
-from statclf.plots.graphics.pens import Pen
+from statclf.plots.graphics.pens import MOST_VECTOR_POINTS, Pen
 
 # Two palettes made for colour-blind readers: Okabe and Ito's, and for more groups Paul Tol's "muted".
 _FEW = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
@@ -22,7 +22,6 @@ RED = _FEW[5]
 GREY = "#777777"
 
 MOST_POINTS = 20_000
-_MOST_VECTOR_POINTS = 5_000  # beyond which they are an image in a PDF or SVG
 _CELLS = 40  # along each axis, when thinning
 
 
@@ -77,27 +76,41 @@ def points(
     groups: np.ndarray | None = None,
     labels: Sequence[str] = ("",),
     *,
+    pen: Pen | None = None,
     scale: float = 1,
     opacity: float = 1,
     most: int = MOST_POINTS,
     says_so: bool = True,
 ) -> None:
-    """Scatter the rows, each in its group's style. A row with a missing value, or of group -1, is left out."""
+    """Scatter up to about `most` rows, each in its group's style, or all with the user's own `pen`.
+
+    A row with a missing value, or of group -1, is left out. `scale` and `opacity` adjust the groups' markers.
+    """
     groups = np.zeros(len(x), dtype=int) if groups is None else groups
     x = np.where(groups < 0, np.nan, x)
     rows = thinned(x, y, groups, most)
-    counts = np.bincount(groups[rows], minlength=len(labels))
-    layers = np.argsort(np.argsort(-counts, kind="stable"))  # A rare group lies on top.
-    for group, label in enumerate(labels):
-        own = rows[groups[rows] == group]
-        look = style(group, len(labels))
-        crowding = np.log10(min(len(own) * len(labels), len(rows)) + 1)
-        size = scale * np.interp(crowding, [2, 3, 4.3], [22, 11, 4]) * _AREAS.get(look.marker, 1.35)
-        alpha = opacity * np.interp(crowding, [2, 4.3], [0.9, 0.5])
-        dots = ax.scatter(x[own], y[own], size, color=look.color, marker=look.marker, alpha=alpha, linewidths=0)
-        dots.set(label=label, rasterized=len(rows) > _MOST_VECTOR_POINTS, zorder=1.1 + layers[group] / len(labels) / 2)
+    if pen is not None:
+        pen.for_rows(rows).points(ax, x[rows], y[rows])
+    else:
+        counts = np.bincount(groups[rows], minlength=len(labels))
+        layers = np.argsort(np.argsort(-counts, kind="stable"))  # A rare group lies on top.
+        for group, label in enumerate(labels):
+            own = rows[groups[rows] == group]
+            crowd = min(len(own) * len(labels), len(rows))
+            zorder = 1.1 + layers[group] / len(labels) / 2
+            own_pen = _pen_of_group(style(group, len(labels)), crowd, scale, opacity)
+            for dots in own_pen.points(ax, x[own], y[own]):
+                dots.set(label=label, rasterized=len(rows) > MOST_VECTOR_POINTS, zorder=zorder)
     if says_so:
         note_thinning(ax, len(rows), int((np.isfinite(x) & np.isfinite(y)).sum()))
+
+
+def _pen_of_group(look: Style, crowd: int, scale: float, opacity: float) -> Pen:
+    """Markers get smaller and fainter as the `crowd` of points grows, so that its shape stays visible."""
+    digits = np.log10(crowd + 1)
+    area = scale * np.interp(digits, [2, 3, 4.3], [22, 11, 4]) * _AREAS.get(look.marker, 1.35)
+    alpha = opacity * np.interp(digits, [2, 4.3], [0.9, 0.5])
+    return Pen.solid(look.color, look.marker, area**0.5, float(alpha))
 
 
 def pen_for_points(count: int, options: Mapping[str, object]) -> Pen | None:
@@ -107,14 +120,8 @@ def pen_for_points(count: int, options: Mapping[str, object]) -> Pen | None:
     return Pen.of(count, **pen_options({"col": BLUE, **options}))
 
 
-def styled_points(
-    ax: Any, x: np.ndarray, y: np.ndarray, pen: Pen, *, most: int = MOST_POINTS, says_so: bool = True
-) -> None:
-    """Scatter the rows in the user's own colours and symbols, thinned as by `points`."""
-    rows = thinned(x, y, most=most)
-    pen.for_rows(rows).points(ax, x[rows], y[rows])
-    if says_so:
-        note_thinning(ax, len(rows), int((np.isfinite(x) & np.isfinite(y)).sum()))
+def styled_points(ax: Any, x: np.ndarray, y: np.ndarray, pen: Pen) -> None:
+    points(ax, x, y, pen=pen)
 
 
 def error_bars(ax: Any, x: Any, y: Any, errors: Any, **look: Any) -> Any:

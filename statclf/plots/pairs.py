@@ -23,7 +23,7 @@ from statclf.plots.graphics.panel import PANEL_ARGUMENTS, PEN_ARGUMENTS, Panel, 
 from statclf.plots.graphics.pens import Pen
 from statclf.plots.graphics.tolerance import like_r_if_recycled, r_picture
 from statclf.plots.graphics.values import as_labels
-from statclf.plots.marks import MOST_POINTS, marker_keys, pen_for_points, points, style, styled_points
+from statclf.plots.marks import MOST_POINTS, marker_keys, pen_for_points, points, style
 from statclf.plots.notebooks import shown_once
 from statclf.rlang.kinds import NO_VALUE
 from statclf.rlang.records import Defaults, Trait
@@ -171,7 +171,7 @@ def scatter_matrix(
             _histograms(panel, columns[j], codes, len(labels))
         elif pen is not None:
             smaller = replace(pen, sizes=pen.sizes * min(1, side / 2.6))
-            styled_points(panel, places[j], places[i], smaller, most=most, says_so=False)
+            points(panel, places[j], places[i], pen=smaller, most=most, says_so=False)
         else:
             points(panel, places[j], places[i], codes, labels, scale=side / 4, most=most, says_so=False)
         panel.set(xlim=limits[j], ylim=limits[i])

@@ -16,6 +16,7 @@ from statclf.plots.graphics.values import Values, as_places, cycled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.collections import PathCollection
 
 Dashes: TypeAlias = str | tuple[int, tuple[int, ...]]
 
@@ -30,7 +31,7 @@ _LINE_TYPES: dict[str, Dashes] = {
     "twodash": (0, (2, 2, 6, 2)),
 }
 _POINTS_PER_LWD = 0.9
-_MOST_VECTOR_POINTS = 5_000  # beyond which they are an image in a PDF or SVG, which would otherwise be huge
+MOST_VECTOR_POINTS = 5_000  # beyond which they are an image in a PDF or SVG, which would otherwise be huge
 
 
 class PenOptions(TypedDict, total=False):
@@ -89,6 +90,13 @@ class Pen:
             widths=_POINTS_PER_LWD * magnitudes(_as_typed_numbers(lwd), "lwd"),
         )
 
+    @classmethod
+    def solid(cls, colour: str, marker: str, size: float, opacity: float) -> "Pen":
+        """A pen that fills one of matplotlib's markers with one colour. `size` is its width in points."""
+        pen = cls.of(col=colour)
+        symbol = Symbol(marker, size, "col", has_edge=False)
+        return replace(pen, colours=pen.colours * [1, 1, 1, opacity], symbols=(symbol, BLANK))
+
     def for_rows(self, rows: np.ndarray) -> "Pen":
         """The styles of the points at these positions."""
         return replace(
@@ -117,8 +125,12 @@ class Pen:
         if type in ("p", "b", "o"):
             self.points(ax, x, y, hides_line=type == "b")
 
-    def points(self, ax: "Axes", x: np.ndarray, y: np.ndarray, *, hides_line: bool = False) -> None:
-        """With `hides_line`, an open symbol is filled with the background, so that a line stops at its edge."""
+    def points(self, ax: "Axes", x: np.ndarray, y: np.ndarray, *, hides_line: bool = False) -> "list[PathCollection]":
+        """Draw the points, and return matplotlib's collection for each symbol among them.
+
+        With `hides_line`, an open symbol is filled with the background, so that a line stops at its edge.
+        """
+        drawn = []
         known = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
         codes = cycled(self.symbol_codes, known)
         for code in np.unique(codes):
@@ -129,7 +141,7 @@ class Pen:
             colours = self.colours if len(self.colours) == 1 else cycled(self.colours, rows)
             empty = [ax.get_facecolor()] if hides_line else "none"
             inside = {"col": colours, "bg": cycled(self.fills, rows)}.get(symbol.filled_with, empty)
-            ax.scatter(
+            dots = ax.scatter(
                 x[rows],
                 y[rows],
                 s=(symbol.size * (self.sizes if len(self.sizes) == 1 else cycled(self.sizes, rows))) ** 2,
@@ -137,10 +149,12 @@ class Pen:
                 facecolors=inside,
                 edgecolors=colours,  # type: ignore[arg-type]
                 linewidths=self.widths[0] if symbol.has_edge else 0,
-                rasterized=len(known) > _MOST_VECTOR_POINTS,
+                rasterized=len(known) > MOST_VECTOR_POINTS,
                 snap=False,  # Moving corners to whole pixels can leave the strokes of a letter no width.
                 zorder=2,  # That of lines, so that whatever is drawn later lies on top.
             )
+            drawn.append(dots)
+        return drawn
 
 
 def as_plot_type(type: object) -> str:
