@@ -1,17 +1,15 @@
 """Cross-validation of a regression, with the folds and the adjustment of R's `cv.glm`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import repeat
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, warn
 from statclf.evaluation.folds import held_out_rows, other_rows
-from statclf.evaluation.glm_deletions import GlmDeletions
-from statclf.evaluation.leave_one_out import Deletions, has_shortcut
+from statclf.evaluation.leave_one_out.choice import shortcut_for
 from statclf.evaluation.metrics import one_number
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
@@ -21,7 +19,7 @@ from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number
 from statclf.models.core.counts import check_meaning, refuse_table_of_counts
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import has_level
+from statclf.models.core.interface import level_of
 from statclf.models.core.record import Replayable
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.family_estimate import HasFamily, Regression
@@ -34,6 +32,8 @@ from statclf.rlang.kinds import NUMBERS, result
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.tree import names_in
+
+Cost: TypeAlias = Callable[[pd.Series, pd.Series], float]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -69,7 +69,7 @@ def _as_r_validates(given: Given) -> dict[str, bool]:
 def cv_glm(
     data: FrameLike,
     glmfit: Fit,
-    cost: Callable[[pd.Series, pd.Series], float] | None = None,
+    cost: Cost | None = None,
     K: float | None = None,
     *,
     weights_are: str | None = None,
@@ -89,8 +89,11 @@ def cv_glm(
     >>> rprint(cv_glm(Auto, glm("mpg ~ horsepower", data=Auto)).delta)
     [1] 24.23151 24.23114
     """
-    if not has_level(glmfit, HasFamily):
-        raise StatclfError("cv_glm takes the data and then a fit by glm or lm. For other models, use cross_validate.")
+    try:
+        level_of(glmfit, HasFamily, "cv_glm")
+    except StatclfError:
+        message = "cv_glm takes the data and then a fit by glm or lm. For other models, use cross_validate."
+        raise StatclfError(message) from None
     if cost is not None and not callable(cost):
         raise StatclfError("cost must be a function of the response and the predictions. For the folds, write K=.")
     model = Regression.of(glmfit)
@@ -101,53 +104,16 @@ def cv_glm(
     if weights_are is None and weights is not None and model.estimate.classes is not None:
         refuse_table_of_counts(weights, glmfit.model_matrix(), refits.truth.to_numpy(), "cv_glm")
     n = len(refits)
-    y = refits.truth.to_numpy()
-    everything = np.arange(len(refits))
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)
     folds = sample_positions(K * -(-n // K), n) % K + 1
 
-    if like_r and cost is None and (model.estimate.is_lm or model.estimate.omitted):
+    # R takes the response from the fit's field y, which a fit of lm lacks.
+    lacks_response = not hasattr(type(glmfit), "y")
+    if like_r and cost is None and (lacks_response or model.estimate.omitted):
         warn("As in R, there is no cost. Fit the model by glm, to data that has no missing value.")
-        return CvGlm(K=K, delta=np.full(2, UNDEFINED if model.estimate.is_lm else np.nan))
+        return CvGlm(K=K, delta=np.full(2, UNDEFINED if lacks_response else np.nan))
 
-    def cost_of(means: np.ndarray, rows: np.ndarray | None = None) -> float:
-        if np.isnan(means.sum()):
-            rows = np.flatnonzero(~np.isnan(means)) if rows is None else rows[~np.isnan(means[rows])]
-            if not len(rows):
-                return np.nan
-        if cost is None:
-            errors = y - means if rows is None else y[rows] - means[rows]
-            return float(np.square(errors).sum() / len(errors))
-        truth = refits.truth.copy() if rows is None else pd.Series(y[rows], refits.truth.index[rows])
-        predicted = pd.Series(means.copy() if rows is None else means[rows], truth.index, copy=False)
-        return one_number(cost(truth, predicted), "cost")
-
-    # For each row, what the fit without its fold costs on that fold and on all the rows.
-    held_out = np.empty(n)
-    overall = np.empty(n)
-    with one_blas_thread():
-        deletions = Deletions(model) if n == K and refits.search is None and has_shortcut(glmfit) else None
-        needs_refit = np.ones(n, dtype=bool) if deletions is None else deletions.doubtful
-        if deletions and cost is None:
-            held_out = (y - deletions.predictions) ** 2
-            overall = deletions.mean_squares()
-    repeated = RepeatedWarnings()
-    parts = list(held_out_rows(folds, needs_refit if cost is None else None))
-    with one_blas_thread(), progress("cv_glm", len(parts), "folds") as advance:
-        known: Iterable[np.ndarray | None] = repeat(None)
-        if deletions:
-            known = (None if needs_refit[rows[0]] else deletions.means_without(rows[0]) for _, rows in parts)
-        elif n == K and refits.search is None and (joint := GlmDeletions.of(refits)):
-            known = joint.means_without(np.argsort(folds), minds_ties=cost is not None)
-        for (fold, rows), means in zip(parts, known, strict=False):
-            with repeated.within(f"fold {fold}"):
-                if means is None:
-                    means = refits.predictions(refits.fitted_to(other_rows(rows, n)), everything).predicted
-                held_out[rows] = cost_of(means, rows)
-                overall[rows] = cost_of(means)
-                held_out[rows[np.isnan(means[rows])]] = np.nan
-            advance(1)
-    repeated.report()
+    held_out, overall = _costs_without_each_fold(refits, folds, K, cost)
     is_scored = ~np.isnan(held_out)
     if not is_scored.any():
         raise StatclfError("No row can be predicted from the other folds. Fit a model with fewer columns.")
@@ -156,9 +122,50 @@ def cv_glm(
             f"Row {listing(refits.truth.index[~is_scored])} cannot be predicted from the other folds, which lack its "
             "level or leave a coefficient undetermined. It is left out of the cost."
         )
-    apparent = cost_of(model.per_row(lambda block, eta: model.family.curve.mean(eta)))
+    apparent = _cost_of(cost, refits.truth, model.per_row(lambda block, eta: model.family.curve.mean(eta)))
     cost_held_out = held_out[is_scored].mean()
     return CvGlm(K=K, delta=np.array([cost_held_out, cost_held_out + apparent - overall.mean()]))
+
+
+@one_blas_thread()
+def _costs_without_each_fold(
+    refits: Refits, folds: np.ndarray, K: int, cost: Cost | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, what the fit without its fold costs on that fold, and on all the rows."""
+    n = len(refits)
+    shortcut = shortcut_for(refits, K)
+    held_out, overall = shortcut.squared_errors() if cost is None else np.full((2, n), np.nan)
+    parts = list(held_out_rows(folds, np.isnan(held_out)))
+    first_rows = np.array([rows[0] for _, rows in parts], dtype=int)
+    known = shortcut.means_without(first_rows, minds_ties=cost is not None)
+    repeated = RepeatedWarnings()
+    with progress("cv_glm", len(parts), "folds") as advance:
+        for (fold, rows), means in zip(parts, known, strict=False):
+            with repeated.within(f"fold {fold}"):
+                if means is None:
+                    means = refits.predictions(refits.fitted_to(other_rows(rows, n)), np.arange(n)).predicted
+                held_out[rows] = _cost_of(cost, refits.truth, means, rows)
+                overall[rows] = _cost_of(cost, refits.truth, means)
+                held_out[rows[np.isnan(means[rows])]] = np.nan
+            advance(1)
+    repeated.report()
+    return held_out, overall
+
+
+def _cost_of(cost: Cost | None, truth: pd.Series, means: np.ndarray, rows: np.ndarray | None = None) -> float:
+    """The cost of the means on these rows, or on all. A row that has no mean is left out."""
+    if np.isnan(means.sum()):
+        rows = np.flatnonzero(~np.isnan(means)) if rows is None else rows[~np.isnan(means[rows])]
+        if not len(rows):
+            return np.nan
+    y = truth.to_numpy()
+    if cost is None:
+        errors = y - means if rows is None else y[rows] - means[rows]
+        return float(np.square(errors).sum() / len(errors))
+    # The user's function gets copies, since it may change its arguments.
+    observed = truth.copy() if rows is None else pd.Series(y[rows], truth.index[rows])
+    predicted = pd.Series(means.copy() if rows is None else means[rows], observed.index, copy=False)
+    return one_number(cost(observed, predicted), "cost")
 
 
 def _even_count(wanted: float, n: int) -> int:
@@ -172,7 +179,7 @@ def _even_count(wanted: float, n: int) -> int:
     return count
 
 
-def _check_data(data: Any, fit: Regression) -> None:
+def _check_data(data: FrameLike, fit: Regression) -> None:
     """The folds are cut from the fit's own rows, so `data` must be its data, or the rows of it that were used."""
     own = fit.training.data.rename(columns=str)
     terms = fit.design.terms

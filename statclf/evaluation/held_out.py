@@ -7,19 +7,17 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.evaluation.dependence import Dependence
 from statclf.evaluation.fold_selection import Selector
 from statclf.evaluation.folds import held_out_rows, other_rows
-from statclf.evaluation.glm_deletions import GlmDeletions
-from statclf.evaluation.leave_one_out import Deletions, has_shortcut
+from statclf.evaluation.leave_one_out.choice import shortcut_for
+from statclf.evaluation.leave_one_out.shortcut import Shortcut
 from statclf.evaluation.metrics import Metric
 from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.factors import labels_of
 from statclf.models.core.fit import above_cutoff, as_cutoff
-from statclf.models.core.interface import estimate_of, kind_of_result, level_of
+from statclf.models.core.interface import kind_of_result, level_of
 from statclf.models.core.levels import GivesMeans
-from statclf.models.regression.family_estimate import Regression, has_fixed_family
 
 
 def held_out(
@@ -72,15 +70,11 @@ def _of_one_split(
     advance: Callable[[int], None],
 ) -> Predictions:
     n = len(refits)
-    leaves_one_out = len(folds.categories) == n and not select and refits.search is None
-    if leaves_one_out and (known := _by_closed_form(refits)) is not None:
-        found = known
-        needs_refit = np.isnan(known.predicted)
-        advance(n - int(needs_refit.sum()))
-    else:
-        means = _by_shortcut(refits, repeated, place, advance) if leaves_one_out else np.full(n, np.nan)
-        found = _of_means(refits, means)
-        needs_refit = np.isnan(means)
+    with repeated.within(f"all the rows{place}"):
+        shortcut = Shortcut(n) if select else shortcut_for(refits, len(folds.categories))
+    means = shortcut.held_out_means(advance)
+    found = _of_means(refits, means)
+    needs_refit = np.isnan(means.reshape(n, -1)).any(axis=1)
     for fold, rows in held_out_rows(folds, needs_refit):
         with repeated.within(f"fold {fold}{place}"):
             training = other_rows(rows, n)
@@ -92,63 +86,22 @@ def _of_one_split(
     return found
 
 
-def _by_closed_form(refits: Refits) -> Predictions | None:
-    """For a model that knows what it would predict without each row. A row that needs a refit gets NaN."""
-    estimate = estimate_of(refits.fit)
-    rows = refits.training.rows
-    if not isinstance(estimate, GivesMeans) or refits.formula is not None:
-        return None
-    design = rows.design
-    dependence = Dependence(rows.design)
-    if design.has_formula:
-        is_fixed = all(dependence.is_rowwise(design.terms.variables[label]) for label in design.terms.predictors)
-        # A level of one row would leave the other rows with other columns.
-        has_lone_level = any(
-            each.is_factor and np.bincount(rows.variables[label]).min() < 2 for label, each in design.codings.items()
-        )
-        if has_lone_level or not (is_fixed or (estimate.ignores_linear_maps and dependence.spans_the_same_space())):
-            return None
-    if (means := estimate.left_out_means(rows, refits.training.arguments)) is None:
-        return None
-    if estimate.classes is None:
-        return _of_means(refits, means)
-    # Without its only row a class is absent, which a refit reports.
-    is_known = ~np.isnan(means).any(axis=1) & (estimate.classes.counts[estimate.classes.codes_in(rows)] > 1)
-    predicted = np.full(len(means), np.nan)
-    probabilities = np.zeros((len(means), len(refits.truth.array.categories)))
-    predicted[is_known] = refits.present[estimate.decided(means[is_known])]
-    probabilities[:, refits.present] = means
-    return Predictions(predicted, probabilities)
-
-
-def _by_shortcut(refits: Refits, repeated: RepeatedWarnings, place: str, advance: Callable[[int], None]) -> np.ndarray:
-    """The leave-one-out means that follow from one fit to all the rows, and NaN for those that need a refit."""
-    fit = refits.fit
-    n = len(refits)
-    if has_fixed_family(fit) and not refits.has_classes:
-        if refits.formula is not None:
-            with repeated.within(f"all the rows{place}"):
-                fit = refits.fitted_to(np.arange(n))
-        if has_shortcut(fit):
-            deletions = Deletions(Regression.of(fit))
-            means = np.where(deletions.doubtful, np.nan, deletions.predictions)
-            means = means[refits.kept] if fit is refits.fit else means
-            advance(int(np.isfinite(means).sum()))
-            return means
-    joint = GlmDeletions.of(refits)
-    return np.full(n, np.nan) if joint is None else joint.held_out_means(advance)
-
-
 def _of_means(refits: Refits, means: np.ndarray) -> Predictions:
-    """Arrays for all rows, with those filled in whose mean, or probability of the second class, is known."""
-    if not refits.has_classes:
-        estimate = level_of(refits.fit, GivesMeans, "cross_validate")
-        return Predictions(means.copy(), None, refits.deviances(estimate, means, np.arange(len(means))))
-    if not refits.has_probabilities:
+    """Predictions for all the rows from a shortcut's means, with NaN for the rows that it has left to a refit."""
+    if not refits.has_probabilities and refits.has_classes:
         return Predictions(means.copy())
+    estimate = level_of(refits.fit, GivesMeans, "cross_validate")
+    if not refits.has_classes:
+        return Predictions(means.copy(), None, refits.deviances(estimate, means, np.arange(len(means))))
     probabilities = np.zeros((len(means), len(refits.truth.array.categories)))
-    probabilities[:, refits.present[:2]] = np.column_stack([1 - means, means])[:, : len(refits.present)]
-    return _cut_at(Predictions(means, probabilities), 0.5, refits.present[[0, -1]])
+    if means.ndim == 1:  # the probability of the second of two classes
+        probabilities[:, refits.present[:2]] = np.column_stack([1 - means, means])[:, : len(refits.present)]
+        return _cut_at(Predictions(means, probabilities), 0.5, refits.present[[0, -1]])
+    probabilities[:, refits.present] = means
+    is_known = ~np.isnan(means).any(axis=1)
+    predicted = np.full(len(means), np.nan)
+    predicted[is_known] = refits.present[estimate.decided(means[is_known])]
+    return Predictions(predicted, probabilities)
 
 
 def fold_scores(

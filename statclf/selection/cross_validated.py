@@ -24,7 +24,7 @@ from statclf.evaluation.cross_validation import (
 )
 from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
 from statclf.evaluation.held_out import classes_of, fold_scores, held_out, mean_and_error, scored_truth
-from statclf.evaluation.leave_one_out import has_shortcut
+from statclf.evaluation.leave_one_out.choice import shortcut_for
 from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
@@ -157,7 +157,7 @@ class _Search:
         return path
 
     def exhaustive(self) -> list[_Trial]:
-        is_quick = len(self.splits[0].categories) == len(self.refits) and has_shortcut(self.refits.fit)
+        is_quick = shortcut_for(self.refits, len(self.splits[0].categories)).serves_other_formulas_at_once
         fits_each = sum(1 if is_quick else len(folds.categories) for folds in self.splits)
         models = list(itertools.islice(_every_model(list(self.labels)), MAX_FITS // fits_each + 1))
         if len(models) * fits_each > MAX_FITS:

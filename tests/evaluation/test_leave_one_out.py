@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import statclf as st
-from statclf.evaluation.glm_deletions import GlmDeletions
+from statclf.evaluation.leave_one_out.glm import GlmShortcut
 from statclf.evaluation.refits import Refits
 from statclf.numerics.glm import joint_refits
 
@@ -55,7 +55,7 @@ def compare(monkeypatch):
             )
             result, *rest = outcome(work)
         with monkeypatch.context() as patch:
-            patch.setattr(GlmDeletions, "of", lambda refits: None)
+            patch.setattr(GlmShortcut, "of", lambda refits: None)
             expected, *expected_rest = outcome(work)
         assert rest == expected_rest
         assert result == (expected if isinstance(expected, str) else pytest.approx(expected, rel=1e-10))

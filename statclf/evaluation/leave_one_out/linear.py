@@ -1,83 +1,80 @@
-"""Leave-one-out for a linear model from its one fit: without row i, β moves by −(X'WX)⁻¹ xᵢ wᵢ eᵢ / (1 − hᵢ)."""
+"""Leave-one-out for a linear model from its one fit.
 
+Without row i, the coefficients move by −(X'WX)⁻¹ xᵢ wᵢ eᵢ / (1 − hᵢ), where eᵢ is that row's residual, wᵢ its weight
+and hᵢ its leverage. So the row's own error becomes eᵢ / (1 − hᵢ).
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from statclf.evaluation.dependence import Dependence
+from statclf.evaluation.leave_one_out.shortcut import Shortcut, has_fixed_columns
+from statclf.evaluation.refits import Refits
 from statclf.inference.influence import leverages
-from statclf.models.core.fit import Fit
-from statclf.models.regression.family_estimate import Regression, has_fixed_family
-from statclf.rlang.parser import parse
+from statclf.models.regression.family_estimate import Regression
 
 # Nearer to a leverage of 1, the division loses digits, and the row may be all that supports a column.
-_LEAST_UNEXPLAINED = 1e-6
-
-
-def has_shortcut(fit: Fit) -> bool:
-    return has_fixed_family(fit) and (model := Regression.of(fit)).family.is_linear and has_fixed_columns(model)
-
-
-def has_fixed_columns(fit: Regression) -> bool:
-    """Whether a fit to some of the rows is a fit to those rows of this model matrix, response, weights and offset."""
-    terms = fit.design.terms
-    dependence = Dependence(fit.rows.design)
-    arguments = [fit.training.arguments.get(name) for name in ("weights", "offset")]
-    others = [terms.response, *(terms.variables[label] for label in terms.offsets)]
-    others += [parse(argument) for argument in arguments if isinstance(argument, str)]
-    return (
-        not len(fit.solution.basis.lost)
-        and all(dependence.is_rowwise(expression) for expression in others if expression)
-        and dependence.spans_the_same_space()
-    )
+_MOST_LEVERAGE = 1 - 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Deletions:
-    """What leaving out each row of a linear fit does. The `doubtful` rows need a refit."""
-
+class LinearShortcut(Shortcut):
     fit: Regression
+    scored: np.ndarray  # the fit's rows that cross-validation scores, which leaves out those of weight zero
+
+    serves_other_formulas_at_once = True
+
+    @classmethod
+    def of(cls, refits: Refits) -> "LinearShortcut | None":
+        everything = np.arange(len(refits))
+        if refits.formula is None:
+            shortcut = cls(len(refits), Regression.of(refits.fit), refits.kept)
+        else:
+            shortcut = cls(len(refits), Regression.of(refits.fitted_to(everything)), everything)
+        return shortcut if has_fixed_columns(shortcut.fit) else None
+
+    def held_out_means(self, advance: Callable[[int], None]) -> np.ndarray:
+        means = (self.fit.blocks.y - self._held_out_errors)[self.scored]
+        advance(int(np.isfinite(means).sum()))
+        return means
+
+    def means_without(self, rows: np.ndarray, *, minds_ties: bool) -> Iterator[np.ndarray | None]:
+        fitted = self.fit.blocks.y - self._residuals
+        for row in self.scored[rows]:
+            error = self._weighted_errors[row]
+            if np.isnan(error):
+                yield None
+            else:
+                yield (fitted - self._sphered @ (self._sphered[row] * error))[self.scored]
+
+    def squared_errors(self) -> tuple[np.ndarray, np.ndarray]:
+        """Without row i the residuals are e + Z zᵢ cᵢ, with cᵢ its weighted error. This expands their squares."""
+        z = self._sphered
+        e = self._residuals
+        c = self._weighted_errors
+        cross_terms = 2 * c * (z @ (z.T @ e))
+        squared_shifts = c**2 * np.einsum("ij,ij->i", z @ (z.T @ z), z)
+        overall = (e @ e + cross_terms + squared_shifts) / len(e)
+        return self._held_out_errors[self.scored] ** 2, overall[self.scored]
 
     @cached_property
     def _residuals(self) -> np.ndarray:
         return self.fit.residuals("response")
 
     @cached_property
-    def _unexplained(self) -> np.ndarray:
-        return 1 - leverages(self.fit)
-
-    @property
-    def doubtful(self) -> np.ndarray:
-        return self._unexplained < _LEAST_UNEXPLAINED
+    def _held_out_errors(self) -> np.ndarray:
+        """NaN for a row whose leverage is too near 1."""
+        leverage = leverages(self.fit)
+        return self._residuals / np.where(leverage > _MOST_LEVERAGE, np.nan, 1 - leverage)
 
     @cached_property
-    def _errors(self) -> np.ndarray:
-        return self._residuals / np.maximum(self._unexplained, _LEAST_UNEXPLAINED)
-
-    @property
-    def predictions(self) -> np.ndarray:
-        """Each row's prediction by the fit to the others."""
-        return self.fit.blocks.y - self._errors
+    def _weighted_errors(self) -> np.ndarray:
+        weights = self.fit.blocks.weights
+        return self._held_out_errors if weights is None else weights * self._held_out_errors
 
     @cached_property
     def _sphered(self) -> np.ndarray:
         """Z, with ZZ' = X (X'WX)⁻¹ X'."""
         return self.fit.per_row(lambda block, eta: block.x @ self.fit.solution.root)
-
-    @cached_property
-    def _pulls(self) -> np.ndarray:
-        weights = self.fit.blocks.weights
-        return self._errors if weights is None else weights * self._errors
-
-    def means_without(self, row: int) -> np.ndarray:
-        """Every row's prediction by the fit without this one."""
-        shifts = self._sphered @ (self._sphered[row] * self._pulls[row])
-        return self.fit.blocks.y - self._residuals - shifts
-
-    def mean_squares(self) -> np.ndarray:
-        """For each row, the mean squared error over all rows of the fit without it."""
-        z = self._sphered
-        e = self._residuals
-        pulls = self._pulls
-        return (e @ e + 2 * pulls * (z @ (z.T @ e)) + pulls**2 * np.einsum("ij,ij->i", z @ (z.T @ z), z)) / len(e)

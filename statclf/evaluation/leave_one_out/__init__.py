@@ -1,0 +1,1 @@
+"""Leave-one-out cross-validation without a refit for each row, for the models that allow it."""

@@ -1,0 +1,76 @@
+"""The one place that decides how leave-one-out is done, for `cross_validate`, `cv_glm` and `select_features`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import singledispatch
+
+import numpy as np
+
+from statclf.evaluation.dependence import Dependence
+from statclf.evaluation.leave_one_out.glm import GlmShortcut
+from statclf.evaluation.leave_one_out.linear import LinearShortcut
+from statclf.evaluation.leave_one_out.shortcut import Shortcut
+from statclf.evaluation.refits import Refits
+from statclf.formulas.frame import ModelFrame
+from statclf.models.core.interface import estimate_of
+from statclf.models.core.levels import Estimate, GivesMeans
+from statclf.models.regression.family_estimate import HasFamily, has_fixed_family
+
+
+def shortcut_for(refits: Refits, fold_count: int) -> Shortcut:
+    """The quickest way to the fits without each of so many folds. Only folds of one row have any but refitting."""
+    is_leave_one_out = fold_count == len(refits) and refits.search is None
+    found = _shortcut_of(estimate_of(refits.fit), refits) if is_leave_one_out else None
+    return found or Shortcut(len(refits))
+
+
+@singledispatch
+def _shortcut_of(estimate: Estimate, refits: Refits) -> Shortcut | None:
+    return None
+
+
+@_shortcut_of.register
+def _of_a_regression(estimate: HasFamily, refits: Refits) -> Shortcut | None:
+    if not has_fixed_family(refits.fit):
+        return None
+    return LinearShortcut.of(refits) if estimate.family.is_linear else GlmShortcut.of(refits)
+
+
+@dataclass(frozen=True, eq=False)
+class _KnownMeans(Shortcut):
+    means: np.ndarray
+
+    def held_out_means(self, advance: Callable[[int], None]) -> np.ndarray:
+        is_known = ~np.isnan(self.means.reshape(self.count, -1)).any(axis=1)
+        advance(int(is_known.sum()))
+        return self.means
+
+
+@_shortcut_of.register
+def _of_any_model(estimate: GivesMeans, refits: Refits) -> Shortcut | None:
+    """A model such as `lda` may itself know what it would predict without each row."""
+    rows = refits.training.rows
+    if refits.formula is not None or not _keeps_its_columns(estimate, rows):
+        return None
+    means = estimate.left_out_means(rows, refits.training.arguments)
+    if means is None:
+        return None
+    if estimate.classes is not None:
+        # Without its only row a class is absent, which a refit reports.
+        is_alone = estimate.classes.counts[estimate.classes.codes_in(rows)] == 1
+        means = np.where(is_alone[:, None], np.nan, means)
+    return _KnownMeans(len(refits), means)
+
+
+def _keeps_its_columns(estimate: GivesMeans, rows: ModelFrame) -> bool:
+    """Whether the formula makes the same columns without any one row, or columns that the model can't tell apart."""
+    design = rows.design
+    if not design.has_formula:
+        return True
+    factors = [rows.variables[label] for label, coding in design.codings.items() if coding.is_factor]
+    if any(np.bincount(codes).min() < 2 for codes in factors):
+        return False
+    dependence = Dependence(design)
+    if all(dependence.is_rowwise(design.terms.variables[label]) for label in design.terms.predictors):
+        return True
+    return estimate.ignores_linear_maps and dependence.spans_the_same_space()
