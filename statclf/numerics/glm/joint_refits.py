@@ -1,21 +1,35 @@
 """The fits of a generalised linear model without each row, many at a time, as matrix products.
 
-Each runs the iteration of `irls.py` from R's start to R's stopping rule, so it has the digits of an ordinary refit. A
-fit that would need any of that module's safeguards is given up. Arrays have a row for each fit.
+Leave-one-out needs one fit for each row, and for small data most of the time of each would go to Python. Here a batch
+of fits runs IRLS together: a row is left out by giving it weight zero, and every array has a row for each fit. They
+start where R starts and stop by R's rule, so each has the digits of an ordinary refit. A fit that might need one
+of the ordinary fit's safeguards is given up, and the caller refits it.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from statclf.numerics.glm.families import Family
 
-_BATCH_CELLS = 60_000
-_MOST_PAIR_CELLS = 4_000_000
-_MOST_STEPS = 15
-_HELD = 1e-10  # a wrong prediction this sure has lost its digits
-_LEAST_CURVATURE = 0.01  # in any direction, relative to the fit to all the rows
+_BATCH_CELLS = 60_000  # in each array of a batch, so that they stay in the processor's cache
+_MOST_PAIR_CELLS = 4_000_000  # in the table of the products of each pair of columns, which takes 32 MB at that size
+_MOST_STEPS = 15  # An ordinary fit takes four to eight. A slower one is probably separated.
+_CERTAIN = 1e-10  # A wrong prediction whose probability is this near 0 or 1 has lost its digits.
+_LEAST_CURVATURE = 0.01  # in any direction, relative to the fit to all the rows. With less, a column is nearly lost.
+
+
+class _Steps(NamedTuple):
+    """The Fisher scoring step of each fit in a batch."""
+
+    information: np.ndarray  # each row's working weight
+    scores: np.ndarray  # each row's derivative of the log-likelihood with respect to its linear predictor
+    deviance: np.ndarray  # before the step
+    gram: np.ndarray  # X'WX
+    change: np.ndarray  # in the coefficients
+    decrement: np.ndarray  # Newton's: the fall in deviance that the step expects
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,40 +51,47 @@ class JointRefits:
     def without(self, rows: np.ndarray) -> np.ndarray:
         """The coefficients of the fit without each of these rows; NaN where it needs an ordinary refit."""
         found = np.full((len(rows), self.x.shape[1]), np.nan)
-        fits = np.arange(len(rows))
+        running = np.arange(len(rows))
         weights = np.tile(self.weights, (len(rows), 1))
-        weights[fits, rows] = 0
+        weights[running, rows] = 0
+
         eta = self.family.starting_eta(self.y, self.trials)[None]
         information, scores, previous = self._working(eta, weights)
-        gram = self._grams(information)
-        beta = _solved(gram, (scores + information * (eta - self.offset)) @ self.x)
-        for step in range(min(self.maxit, _MOST_STEPS)):
-            eta = beta @ self.x.T
-            eta += self.offset
-            information, scores, deviance = self._working(eta, weights)
-            gram = self._grams(information)
-            score = scores @ self.x
-            change = _solved(gram, score)
-            decrement = np.einsum("ij,ij->i", change, score)
-            fall = previous - deviance
-            stops = np.abs(fall) < self.epsilon * (np.abs(deviance) + 0.1)
+        beta = _solved(self._grams(information), (scores + information * (eta - self.offset)) @ self.x)
+        for iteration in range(min(self.maxit, _MOST_STEPS)):
+            step = self._step(beta, weights)
+            fall = previous - step.deviance
+            stops = np.abs(fall) < self.epsilon * (np.abs(step.deviance) + 0.1)
             if stops.any():
-                tolerance = self.epsilon * (deviance + 0.1 * (deviance >= 1))
-                is_sound = (
-                    stops & (np.abs(fall) < tolerance) & (decrement < 1_000 * tolerance) & (fall > -1e-6 * deviance)
-                )
-                is_sound[is_sound] = np.linalg.eigvalsh(gram[is_sound])[:, 0] > _LEAST_CURVATURE
-                is_sound &= ~self._may_escape(information, scores, change, decrement)
-                found[fits[is_sound]] = beta[is_sound]
+                is_sound = self._is_sound(stops, step, fall)
+                found[running[is_sound]] = beta[is_sound]
             # The start is no fit of the model, so the first step alone may raise the deviance.
-            goes_on = ~stops & np.isfinite(decrement + fall) & ((fall > 0) | (step == 0))
+            goes_on = ~stops & np.isfinite(step.decrement + fall) & ((fall > 0) | (iteration == 0))
             if not goes_on.any():
                 break
-            fits = fits[goes_on]
-            beta = (beta + change)[goes_on]
-            previous = deviance[goes_on]
+            running = running[goes_on]
+            beta = (beta + step.change)[goes_on]
+            previous = step.deviance[goes_on]
             weights = weights if goes_on.all() else weights[goes_on]
         return found
+
+    def _step(self, beta: np.ndarray, weights: np.ndarray) -> _Steps:
+        eta = beta @ self.x.T
+        eta += self.offset
+        information, scores, deviance = self._working(eta, weights)
+        gram = self._grams(information)
+        score = scores @ self.x
+        change = _solved(gram, score)
+        return _Steps(information, scores, deviance, gram, change, np.einsum("ij,ij->i", change, score))
+
+    def _is_sound(self, stops: np.ndarray, step: _Steps, fall: np.ndarray) -> np.ndarray:
+        """Which of the fits that R's rule stops are at a well-determined optimum, by the tests of an ordinary fit."""
+        tolerance = self.epsilon * (step.deviance + 0.1 * (step.deviance >= 1))
+        has_converged = (np.abs(fall) < tolerance) & (step.decrement < 1_000 * tolerance)
+        has_risen = fall <= -1e-6 * step.deviance
+        is_sound = stops & has_converged & ~has_risen
+        is_sound[is_sound] = np.linalg.eigvalsh(step.gram[is_sound])[:, 0] > _LEAST_CURVATURE
+        return is_sound & ~self._may_be_separated(step)
 
     def _working(self, eta: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's Fisher weight and share in the score; and the deviance, NaN if a mean is at or past its limit."""
@@ -79,12 +100,12 @@ class JointRefits:
         family = self.family
         distribution = self.family.distribution
         mu = family.curve.mean(eta)
-        (low, high) = distribution.mean_range
+        low, high = distribution.mean_range
         least = mu.min(axis=1)
         most = mu.max(axis=1)
         is_valid = (low < least) & (most < high)
-        if family.curve.logs and not _HELD < least.min() <= most.max() < 1 - _HELD:
-            is_valid &= ~family.is_held(self.y, mu, _HELD).any(axis=1)
+        if family.curve.logs and not _CERTAIN < least.min() <= most.max() < 1 - _CERTAIN:
+            is_valid &= ~family.is_held(self.y, mu, _CERTAIN).any(axis=1)
         deviance = np.where(is_valid, np.einsum("ij,ij->i", weights, distribution.deviance(self.y, mu)), np.nan)
         slope = distribution.variance(mu)
         if not family.is_canonical:
@@ -108,15 +129,14 @@ class JointRefits:
         return self.x[:, first] * self.x[:, second], places
 
     def _grams(self, information: np.ndarray) -> np.ndarray:
+        """X'WX of each fit. Where the table of pairs is small, they all come from one matrix product."""
         if self.x.size * self.x.shape[1] / 2 <= _MOST_PAIR_CELLS:
             products, places = self._pairs
             return (information @ products)[:, places]
         scaled = (self.x * root[:, None] for root in np.sqrt(information))
         return np.array([np.dot(rows.T, rows) for rows in scaled])
 
-    def _may_escape(
-        self, information: np.ndarray, scores: np.ndarray, change: np.ndarray, decrement: np.ndarray
-    ) -> np.ndarray:
+    def _may_be_separated(self, step: _Steps) -> np.ndarray:
         """Whether a fit may be separated, or stalled by an outlier that it fits almost perfectly.
 
         The scores that the next step leaves sum to zero in every column. While they keep their signs, no direction
@@ -125,10 +145,12 @@ class JointRefits:
         family = self.family
         far = self.outliers
         if not family.has_escapes:
-            return np.zeros(len(scores), dtype=bool)
-        doubts = (2 * np.abs(change @ self.x.T) * information > np.abs(scores)) & (family.escapes(self.y) != 0)
-        least = np.maximum(40 * decrement[:, None], 1e-9 * self.weights[far])
-        doubts[:, far] |= scores[:, far] ** 2 <= least * information[:, far]
+            return np.zeros(len(step.scores), dtype=bool)
+        may_change_sign = 2 * np.abs(step.change @ self.x.T) * step.information > np.abs(step.scores)
+        doubts = may_change_sign & (family.escapes(self.y) != 0)
+        # An outlier is fitted almost perfectly if its squared Pearson residual is small beside the decrement.
+        least = np.maximum(40 * step.decrement[:, None], 1e-9 * self.weights[far])
+        doubts[:, far] |= step.scores[:, far] ** 2 <= least * step.information[:, far]
         return doubts.any(axis=1)
 
 
@@ -144,9 +166,11 @@ def _logistic_working(
     whole = len(signs) // 8 * 8
     products = totals[:, :whole].reshape(len(totals), 8, -1).prod(axis=1)
     deviance = 2 * (np.log(products).sum(axis=1) + np.log(totals[:, whole:]).sum(axis=1))
-    deviance[odds.max(axis=1) > 1 / _HELD] = np.nan
+    deviance[odds.max(axis=1) > 1 / _CERTAIN] = np.nan
     errors = np.divide(odds, totals, out=odds)
-    return np.divide(errors, totals, out=totals), np.multiply(errors, -signs, out=errors), deviance
+    information = np.divide(errors, totals, out=totals)
+    scores = np.multiply(errors, -signs, out=errors)
+    return information, scores, deviance
 
 
 def _solved(grams: np.ndarray, scores: np.ndarray) -> np.ndarray:
