@@ -18,7 +18,9 @@ from statclf.inference.test_result import (
 )
 from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.fit import Fit
+from statclf.models.core.interface import level_of
 from statclf.models.core.record import Record
+from statclf.models.regression.estimates import LmEstimate
 from statclf.models.regression.family_estimate import Regression
 from statclf.printing.numbers import format_number, format_pvalues
 from statclf.rlang.kinds import NUMBER, result
@@ -30,8 +32,9 @@ _MOST_FOR_EXACT = 99  # rows, beyond which lmtest takes Durbin and Watson's stat
 
 def _residuals_and_basis(model: Fit, verb: str) -> tuple[np.ndarray, np.ndarray]:
     """The residuals, and orthonormal columns that span the model's."""
+    level_of(model, LmEstimate, verb)
     fit = Regression.of(model, verb)
-    if not fit.estimate.is_lm or fit.design.weights or fit.design.has_offset or not fit.estimate.dispersion > 0:
+    if fit.design.weights or fit.design.has_offset or not fit.estimate.dispersion > 0:
         raise StatclfError(f"{verb}() needs a fit of lm with some residual variance, and no weights or offset.")
     return fit.residuals("response"), model["qr"]["q"]
 

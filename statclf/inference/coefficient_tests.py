@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.inference.intervals import Parm, chosen_parameters, wald_limits
-from statclf.inference.robust import as_matrix_or_name, covariance_of, is_for_a_sample
+from statclf.inference.robust import is_for_a_sample
 from statclf.inference.table import AnovaTable
 from statclf.inputs.accepted import Vcov
 from statclf.inputs.results import DataInR, in_r
@@ -16,6 +16,7 @@ from statclf.models.core.fit import Fit
 from statclf.models.core.interface import level_of
 from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
 from statclf.models.regression.family_estimate import HasFamily
+from statclf.models.regression.sandwich import as_matrix_or_name, covariance_of
 from statclf.printing.coefficients import coefficient_table_text
 from statclf.printing.matrices import marked_as_matrix
 from statclf.rlang.records import r_function

@@ -9,7 +9,6 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, one_of
 from statclf.inference.equations import read_equation
-from statclf.inference.robust import covariance_of
 from statclf.inference.table import AnovaTable, below_blank, chi_square_p, f_test
 from statclf.inputs.accepted import MatrixLike, Vcov, VectorLike
 from statclf.inputs.matrices import matching_columns, numeric_frame
@@ -18,6 +17,7 @@ from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasDeviance
 from statclf.models.regression.family_estimate import HasFamily
+from statclf.models.regression.sandwich import covariance_of
 from statclf.printing.numbers import format_number
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function

@@ -1,11 +1,14 @@
 """How much each row sways a regression."""
 
+from functools import singledispatch
+
 import numpy as np
 import pandas as pd
 
 from statclf.errors import one_of
 from statclf.models.core.fit import Fit
-from statclf.models.regression.family_estimate import Regression
+from statclf.models.regression.estimates import LmEstimate
+from statclf.models.regression.family_estimate import HasFamily, Regression
 from statclf.printing.matrices import marked_as_matrix
 from statclf.rlang.kinds import LIST, NAMED_MATRIX, NAMED_NUMBERS
 from statclf.rlang.records import Trait, r_function
@@ -39,11 +42,22 @@ def rstandard(model: Fit, *, type: str | None = None) -> pd.Series:
           2.334902       2.217083
     """
     fit = Regression.of(model, "rstandard")
-    types = ("sd.1", "predictive") if fit.estimate.is_lm else ("deviance", "pearson")
+    types = _standardised_types(fit.estimate)
     type = one_of(type or types[0], "type", types)
     residuals = fit.residuals("deviance" if type == "deviance" else "pearson")
     rest = _unexplained(fit)
     return _labelled(fit, residuals / (rest if type == "predictive" else np.sqrt(_dispersion(fit) * rest)))
+
+
+@singledispatch
+def _standardised_types(estimate: HasFamily) -> tuple[str, ...]:
+    """Return the types that R's `rstandard` takes for this kind of model, with the default first."""
+    return ("deviance", "pearson")
+
+
+@_standardised_types.register
+def _standardised_types_of_lm(estimate: LmEstimate) -> tuple[str, ...]:
+    return ("sd.1", "predictive")
 
 
 @r_function("stats::rstudent", returns=NAMED_NUMBERS, traits=Trait.SWALLOWS, formals="... infl res")

@@ -11,7 +11,6 @@ import scipy
 
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.formulas.frame import Frame
-from statclf.inference.robust import covariance_of
 from statclf.inputs.accepted import Vcov
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_level
@@ -21,6 +20,7 @@ from statclf.models.core.interface import level_of
 from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
 from statclf.models.regression.columns import holding
 from statclf.models.regression.family_estimate import HasFamily, Regression
+from statclf.models.regression.sandwich import covariance_of
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.firth import maximise_penalised
 from statclf.numerics.glm.irls import fit_glm

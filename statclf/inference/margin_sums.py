@@ -9,7 +9,6 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.formulas.frame import ModelFrame
 from statclf.models.core.levels import HasParameters, Parameters
-from statclf.models.regression.family_estimate import HasFamily
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.rlang.deparser import deparse, quoted_name
@@ -31,8 +30,8 @@ class Summer:
     on_link: bool
 
     def _shown(self, values: np.ndarray) -> np.ndarray:
-        """Of a binomial model, R shows only the second class."""
-        return values[:, 1:] if isinstance(self.estimate, HasFamily) and self.estimate.classes else values
+        """Keep the means that are reported. Of a binomial model, that is only the second class's probability."""
+        return values[:, -len(self.estimate.reported_means) :]
 
     def _values(self, eta: np.ndarray) -> np.ndarray:
         return eta if self.on_link else self._shown(self.estimate.inverse_link(eta).reshape(len(eta), -1))

@@ -11,13 +11,12 @@ import pandas as pd
 from statclf.errors import StatclfError, UnsupportedError, brief, listing, one_of
 from statclf.inference.margin_rows import MOST_GROUPS, Group, Kind, Rows
 from statclf.inference.margin_sums import Sums
-from statclf.inference.robust import covariance_of
 from statclf.inputs.accepted import NewData, PerRow, Scalar, Vcov, VectorLike
 from statclf.inputs.factors import labels_of
 from statclf.inputs.vectors import as_level, as_vector
 from statclf.models.core.covariance import quantile, wald_tests
 from statclf.models.core.fit import Fit
-from statclf.models.regression.family_estimate import HasFamily
+from statclf.models.regression.sandwich import covariance_of
 from statclf.rlang import kinds
 from statclf.rlang.records import r_function
 
@@ -188,11 +187,6 @@ def _table(rows: Rows, lines: list[_Line], vcov: Vcov | None, level: float, null
     estimates = np.concatenate([sums.values for _, sums in lines])
     gradients = np.hstack([sums.gradients for _, sums in lines]).T
     errors = covariance.errors_along(gradients @ covariance.root, "some of these margins")
-    if (
-        not isinstance(rows.summer.estimate, HasFamily)
-        and not (covariance.parameters.has_error | ~covariance.parameters.is_estimated).all()
-    ):
-        errors[:] = np.nan  # Separation leaves no standard error to carry over.
     groups = _groups(rows)
     records = []
     for keys, _ in lines:
@@ -211,10 +205,8 @@ def _table(rows: Rows, lines: list[_Line], vcov: Vcov | None, level: float, null
 def _groups(rows: Rows) -> list[Hashable]:
     estimate = rows.summer.estimate
     parameters = rows.summer.parameters
-    if isinstance(estimate, HasFamily) or estimate.classes is None:
-        return [None]
-    classes = estimate.classes.group_axis.tolist()
-    if not rows.summer.on_link:
+    classes = estimate.reported_means
+    if classes == [None] or not rows.summer.on_link:
         return classes
     # A linear predictor belongs to its cut point, if it has one, and else to a class after the first.
     cuts = parameters.places[-1]

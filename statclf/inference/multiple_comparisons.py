@@ -12,6 +12,8 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_level
 from statclf.models.core.fit import Fit
+from statclf.models.core.interface import level_of
+from statclf.models.regression.estimates import LmEstimate
 from statclf.models.regression.family_estimate import Regression
 from statclf.printing.lists import list_text
 from statclf.printing.matrices import marked_as_matrix, matrix_text
@@ -88,9 +90,10 @@ def _intervals_in_r(found: TukeyIntervals) -> ListInR:
 )
 def TukeyHSD(x: Fit, which: str | Sequence[str] | None = None, *, conf_level: float = 0.95) -> TukeyIntervals:
     """Compare every pair of means in each term of an `aov` fit that has only factors, or in the terms `which`."""
+    level_of(x, LmEstimate, "TukeyHSD")
     fit = Regression.of(x, "TukeyHSD")
     level = as_level(conf_level, "conf_level")
-    if not fit.estimate.is_lm or fit.design.weights or not fit.design.terms.intercept or not fit.estimate.df_residual:
+    if fit.design.weights or not fit.design.terms.intercept or not fit.estimate.df_residual:
         raise StatclfError("TukeyHSD needs a fit of aov with an intercept, no weights, and some residual variance.")
     terms = dict(zip(fit.design.terms.term_labels, fit.design.terms.products, strict=True))
     known = [label for label, names in terms.items() if all(fit.design.codings[each].is_factor for each in names)]

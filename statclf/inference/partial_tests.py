@@ -6,7 +6,6 @@ import numpy as np
 
 from statclf.errors import StatclfError, brief, listing, one_of, warn
 from statclf.formulas.design import INTERCEPT, Design
-from statclf.inference.robust import covariance_of
 from statclf.inference.table import AnovaTable, chi_square_p, f_test
 from statclf.inference.term_changes import term_set
 from statclf.inputs.accepted import Vcov
@@ -15,6 +14,7 @@ from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.regression.family_estimate import HasFamily, has_fixed_family
+from statclf.models.regression.sandwich import covariance_of
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
 

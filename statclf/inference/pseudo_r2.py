@@ -1,6 +1,6 @@
 """Measures like R² for models of classes and counts."""
 
-from functools import partial
+from functools import partial, singledispatch
 from typing import cast
 
 import numpy as np
@@ -15,6 +15,7 @@ from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasDeviance
 from statclf.models.core.likelihood import HasLikelihood
 from statclf.models.regression.family_estimate import HasFamily
+from statclf.models.regression.glm_nb import NegativeBinomialEstimate
 
 
 @checks_arguments
@@ -32,22 +33,9 @@ def pseudo_r2(fit: Fit) -> pd.Series:
     """
     estimate = level_of(fit, HasDeviance, "pseudo_r2")
     frame = training_of(fit).frame
-    family = estimate.family if isinstance(estimate, HasFamily) else None
-    if family is not None and (family.is_quasi or not family.distribution.is_discrete):
-        raise StatclfError(
-            f"pseudo_r2() needs the likelihood of classes or counts, which the {family.family} family does not give. "
-            "Use the R² of summary(), or 1 - deviance / null deviance."
-        )
-    if family is None or (isinstance(estimate, HasFamily) and estimate.estimates_family):
-        own = estimate.as_refit().deviance
-        gain = estimate.refit(frame, np.flatnonzero(design_of(fit).assign == 0)).deviance - own
-    else:
-        own = -2 * float(cast(HasLikelihood, fit).logLik())
-        gain = fit["null_deviance"] - fit["deviance"]
     outcomes = estimate.outcomes(design_of(fit))
     cases, totals = frame.gather(partial(_sums, estimate, outcomes is not None and len(outcomes) == 2))
-    if totals is not None and family is not None:
-        own = -2 * totals[0]
+    own, gain = _deviance_and_gain(estimate, fit, None if totals is None else totals[0])
     cox_snell = -np.expm1(-gain / cases)
     values = {
         "McFadden": gain / (own + gain),
@@ -58,6 +46,33 @@ def pseudo_r2(fit: Fit) -> pd.Series:
         _, successes, among_successes, among_failures = totals
         values["Tjur"] = among_successes / successes - among_failures / (cases - successes)
     return pd.Series(values)
+
+
+@singledispatch
+def _deviance_and_gain(estimate: HasDeviance, fit: Fit, binary_likelihood: float | None) -> tuple[float, float]:
+    """Return −2 log-likelihood of the fit, and how much lower that is than for the null model.
+
+    With two outcomes, `binary_likelihood` is the log-likelihood that a row for each case would have.
+    """
+    own = estimate.as_refit().deviance
+    null = estimate.refit(training_of(fit).frame, np.flatnonzero(design_of(fit).assign == 0))
+    return own, null.deviance - own
+
+
+@_deviance_and_gain.register
+def _from_null_deviance(estimate: HasFamily, fit: Fit, binary_likelihood: float | None) -> tuple[float, float]:
+    family = estimate.family
+    if family.is_quasi or not family.distribution.is_discrete:
+        raise StatclfError(
+            f"pseudo_r2() needs the likelihood of classes or counts, which the {family.family} family does not give. "
+            "Use the R² of summary(), or 1 - deviance / null deviance."
+        )
+    likelihood = float(cast(HasLikelihood, fit).logLik()) if binary_likelihood is None else binary_likelihood
+    return -2 * likelihood, fit["null_deviance"] - fit["deviance"]
+
+
+# The null deviance of `glm_nb` keeps the fit's theta, so the null model must be refitted with its own.
+_deviance_and_gain.register(NegativeBinomialEstimate, _deviance_and_gain.dispatch(HasDeviance))
 
 
 def _sums(estimate: HasDeviance, is_binary: bool, rows: ModelFrame) -> tuple[float, np.ndarray | None]:

@@ -14,7 +14,6 @@ from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.design import INTERCEPT
 from statclf.inference.intervals import confint, is_profiled, wald_limits
-from statclf.inference.robust import covariance_of
 from statclf.inputs.accepted import Vcov
 from statclf.inputs.factors import labels_of
 from statclf.models.components.prcomp import Prcomp
@@ -37,6 +36,7 @@ from statclf.models.penalised.glmnet_inputs import read_lambdas
 from statclf.models.regression.lm_summary import LmSummary
 from statclf.models.regression.multinom import MultinomSummary
 from statclf.models.regression.polr import PolrSummary
+from statclf.models.regression.sandwich import covariance_of
 from statclf.models.regression.summary_parts import RegressionSummary
 from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
 from statclf.rownumbers import RowNumbers

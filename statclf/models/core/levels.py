@@ -1,13 +1,19 @@
-"""The model interface: the primitives that an estimate supplies, in levels.
+"""The model interface: the primitives that an estimate supplies, arranged in levels.
 
-An estimate is plain data, and holds no rows. Its primitives take a model frame, which may be one partition of many,
-and return arrays with an entry for each of the frame's complete rows. Whatever is above the models asks for a level,
-and is written once against it.
+An *estimate* is what fitting found. It is plain data, and holds no rows. A *primitive* is one of its methods, on which
+the layers above build tests, plots and reports. A *level* is a base class that groups some primitives:
+
+    Estimate → Predicts → GivesMeans → HasParameters → HasDeviance
+                                     → IsPath
+
+A function above the models asks for the level that it needs with `level_of`, and is written once for all models of that
+level. A primitive takes a model frame, which may be one partition of many, and returns an array with an entry for each
+of the frame's complete rows. A *group* is a class of the response that the fit can predict.
 """
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -18,84 +24,108 @@ from statclf.numerics.blocks.moments import log_of
 from statclf.numerics.mixture import Mixture
 from statclf.rlang.values import numbers
 
-if TYPE_CHECKING:
-    from statclf.models.core.fit import Fit
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Estimate:
-    """What fitting found."""
+    """The lowest level, which every model has, even one with no response."""
 
-    count: int  # of the rows that it used
+    count: int  # the number of rows that the fit used
 
-    # For the refusal of a fit that lacks a level: the words complete the sentence "anova() needs a fit that …".
+    # These words complete the refusal of a fit that lacks the level: "anova() needs a fit that …".
     ability: ClassVar[str] = "is a model"
+    # Whether the model can predict a row in which a predictor is missing, as naive Bayes can.
     keeps_missing_predictors: ClassVar[bool] = False
-    holds_rows: ClassVar[bool] = False  # whether it is the training data itself, which is saved only on request
+    # Whether the estimate is the training data itself, as for nearest neighbours. That is saved only on request.
+    holds_rows: ClassVar[bool] = False
 
     def estimable(self, rows: ModelFrame) -> ModelFrame:
-        """New rows, with any that the fit cannot predict marked as incomplete."""
+        """Return new rows with any that the fit cannot predict marked as incomplete."""
         return rows
 
     def try_out(self, rows: ModelFrame) -> None:
-        """Work on these rows as `predict` would, but draw no random number. Loading uses it to check the sizes."""
+        """Work on these rows as `predict` would, and raise an error if the sizes of the estimate's arrays disagree.
+
+        Loading a model calls this to detect a damaged file, so it must draw no random number.
+        """
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Predicts(Estimate):
     """A model of a response. A classifier with no probabilities supplies only `classes` and `scores`."""
 
-    classes: Classes | None  # None says that the response is a number
+    classes: Classes | None  # None if the response is a number
 
     ability = "predicts a response for new rows"
 
     def scores(self, rows: ModelFrame) -> np.ndarray:
-        """A column for each group, of which the largest wins."""
+        """Return a column of scores for each group. A row belongs to the group whose score is largest."""
         raise NotImplementedError
 
     def predicted(self, rows: ModelFrame) -> np.ndarray:
-        """Numbers, or the codes of groups."""
+        """Return each row's prediction: a number, or the code of a group."""
         return most_probable(self.scores(rows))
 
     def try_out(self, rows: ModelFrame) -> None:
-        values = self.means(rows) if isinstance(self, GivesMeans) else self.scores(rows)
-        if values.shape[1:] != ((len(self.classes.groups),) if self.classes else ()):
+        self._check_columns(self.scores(rows))
+
+    def _check_columns(self, values: np.ndarray) -> None:
+        expected = (len(self.classes.groups),) if self.classes else ()
+        if values.shape[1:] != expected:
             raise ValueError("its estimates do not fit its classes")
 
     def observed(self, rows: ModelFrame) -> np.ndarray:
-        """The response of training rows, in the form of `predicted`. Of counts by class, it is their shares."""
+        """Return the response of training rows in the form of `predicted`, or as shares if it is counts by class."""
         if self.classes is None:
             return numbers(rows.response)
-        return self.classes.shares_in(rows)[0] if has_counts(rows) else self.classes.codes_in(rows)
+        if has_counts(rows):
+            return self.classes.shares_in(rows)[0]
+        return self.classes.codes_in(rows)
+
+    def observed_outcomes(self, rows: ModelFrame) -> np.ndarray:
+        """Return `observed` as plots show it: a response that is a share has a column for each of the `outcomes`."""
+        return self.observed(rows)
 
     def weights(self, rows: ModelFrame) -> np.ndarray:
-        """How much each training row counts."""
-        return self.classes.shares_in(rows)[1] if self.classes and has_counts(rows) else weights_of(rows)
+        """Return how much each training row counts in the fit."""
+        if self.classes and has_counts(rows):
+            return self.classes.shares_in(rows)[1]
+        return weights_of(rows)
 
     @property
     def weights_count_cases(self) -> bool:
+        """Whether a row of weight w counts as w cases. If not, the weights are precisions of no particular scale."""
         return self.classes is not None
 
     def outcomes(self, design: Design) -> list[str] | None:
-        """The names of the groups; or, for a response that is a share, of the failure and the success."""
+        """Return the names of the groups, or of the failure and the success if the response is a share of trials."""
         return self.classes.groups if self.classes else None
 
+    def with_classes(self, classes: Classes) -> Self:
+        """Return the same estimate with another description of its classes, which must have the same groups."""
+        return replace(self, classes=classes)
+
     def planes(self, design: Design) -> np.ndarray | None:
-        """If the scores are linear: for each group, a column of the intercept and the predictors' coefficients."""
+        """Return a column of the intercept and the coefficients for each group, or None unless scores are linear."""
         return None
 
     def normals(self) -> Mixture | None:
-        """If the groups are normal: their priors, means and covariances."""
+        """Return the groups' priors, means and covariances, or None unless each group has a normal distribution."""
         return None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GivesMeans(Predicts):
+    """A model of the mean of a numeric response, or of the probabilities of classes."""
+
     ability = "gives a mean or class probabilities"
-    ignores_linear_maps: ClassVar[bool] = False  # of its columns, and shifts of them
+    # Whether the predictions stay the same if the columns are shifted, or replaced by combinations of them.
+    ignores_linear_maps: ClassVar[bool] = False
+    # Whether fitting estimates a parameter of `unit_deviances`, as `glm_nb` does its theta. Fits to other rows or
+    # columns then measure their deviances on other scales.
+    estimates_family: ClassVar[bool] = False
 
     def means(self, rows: ModelFrame) -> np.ndarray:
-        """A number for each row, or with classes a column of probabilities for each group."""
+        """Return a number for each row, or for a classifier a column of probabilities for each group."""
         raise NotImplementedError
 
     def scores(self, rows: ModelFrame) -> np.ndarray:
@@ -103,25 +133,30 @@ class GivesMeans(Predicts):
         return log_of(np.maximum(self.means(rows), 1e-300))
 
     def predicted(self, rows: ModelFrame) -> np.ndarray:
-        return self.means(rows) if self.classes is None else self.decided(self.means(rows))
+        means = self.means(rows)
+        return means if self.classes is None else self.decided(means)
+
+    def try_out(self, rows: ModelFrame) -> None:
+        self._check_columns(self.means(rows))
 
     def decided(self, probabilities: np.ndarray) -> np.ndarray:
-        """The group that each row's probabilities choose."""
+        """Return the code of the group that each row's probabilities choose."""
         return most_probable(probabilities)
 
     def left_out_means(self, rows: ModelFrame, arguments: Mapping[str, object]) -> np.ndarray | None:
-        """If it takes no refit: each training row's means in the same call on the other rows, or NaN where in doubt.
+        """Return the means that a fit to all the other rows would give each training row, or None if that takes refits.
 
-        It may assume that the other rows would make the same columns; or, if it `ignores_linear_maps`, the same span.
+        `arguments` are those of the fit's call. A row that is in doubt gets NaN, and is then refitted. The method may
+        assume that the other rows would make the same columns or, if the model `ignores_linear_maps`, the same span.
         """
         return None
 
     def unit_deviances(self, y: np.ndarray, means: np.ndarray) -> np.ndarray:
-        """How badly each mean predicts a numeric response."""
+        """Return how badly each mean predicts a numeric response."""
         return (y - means) ** 2
 
     def shifted(self, y: np.ndarray, change: np.ndarray) -> np.ndarray:
-        """A numeric response as it would be if its offset changed by so much."""
+        """Return a numeric response as it would be if `change` were added to its offset."""
         return y + change
 
 
@@ -130,73 +165,82 @@ class Parameters:
     """Named estimates with their covariance, and the way in which they make the linear predictors.
 
     Linear predictor j is the sum over i of x[i] × signs[i] × values[places[i, j]]. Here x is a row of the model
-    matrix with a 1 at its end, and a place of −1 adds nothing.
+    matrix with a 1 at its end, and a place of −1 adds nothing. The last row of `places` is for the cut points of
+    ordered classes, which belong to no column.
     """
 
     names: list[str]
-    values: np.ndarray  # NaN where aliased
-    root: np.ndarray  # A with AA' the covariance. Sums of squares of its products keep digits that AA' would lose.
-    has_error: np.ndarray  # False where aliased, separated or on a boundary
-    df: float  # of a t distribution, or infinite for z
+    values: np.ndarray  # NaN where a column is aliased
+    # A matrix A such that AA' is the covariance. Sums of squares of its products keep digits that AA' would lose.
+    root: np.ndarray
+    has_error: np.ndarray  # False where a parameter is aliased, infinite under separation, or on a boundary
+    df: float  # the degrees of freedom of t tests, or infinity for z tests
     places: np.ndarray
     signs: np.ndarray
-    # What a tidy table shows of each: its name without any class, and further columns.
-    labels: list[str]
-    keys: Mapping[str, list[str]] = field(default_factory=dict)
+    labels: list[str]  # the names without any class, as a tidy table shows them
+    keys: Mapping[str, list[str]] = field(default_factory=dict)  # further columns of a tidy table, such as the class
 
     @property
     def is_estimated(self) -> np.ndarray:
         return ~np.isnan(self.values)
 
     def by_column(self, values: np.ndarray) -> np.ndarray:
-        """Something that each parameter has, arranged and signed as the linear predictors use it."""
-        padded = np.concatenate([np.nan_to_num(values), np.zeros((1, *values.shape[1:]))])
+        """Arrange an array with a row for each parameter by column and linear predictor, and apply the signs."""
+        zeros = np.zeros((1, *values.shape[1:]))  # A place of −1 picks this last row.
+        padded = np.concatenate([np.nan_to_num(values), zeros])
         return (padded[self.places].T * self.signs).T
 
     def by_parameter(self, gradient: np.ndarray) -> np.ndarray:
-        """The reverse, for derivatives with respect to the entries of `by_column`, in the first two axes."""
+        """Turn derivatives by the entries of `by_column`, in the first two axes, into derivatives by the parameters."""
         total = np.zeros((len(self.names) + 1, *gradient.shape[2:]))
         np.add.at(total, self.places, (gradient.T * self.signs).T)
         return total[:-1]
 
     def of_columns(self, columns: np.ndarray) -> np.ndarray:
-        """The parameters that multiply these columns of the model matrix."""
+        """Return the places of the parameters that multiply these columns of the model matrix."""
         places = np.unique(self.places[columns])
         return places[places >= 0]
 
-
-class Refit(NamedTuple):
-    """All that a test needs of a model."""
-
-    deviance: float  # −2 log-likelihood, up to a constant that all models of the same rows share
-    rank: int  # the number of parameters
+    @property
+    def coefficient_places(self) -> np.ndarray:
+        """The places of all the parameters that multiply a column, which leaves out any cut points."""
+        return self.of_columns(np.arange(len(self.places) - 1))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class HasParameters(GivesMeans):
+    """A model whose means are a smooth function, the inverse link, of one or more linear predictors `eta`."""
+
     ability = "has coefficients with standard errors, as lm, glm, multinom, glm_nb and polr do"
+    # Whether `confint` profiles the likelihood, as R's does for the model. If not, it gives Wald's intervals.
+    is_profiled: ClassVar[bool] = False
 
     def parameters(self, design: Design) -> Parameters:
         raise NotImplementedError
 
     def linear_predictors(self, rows: ModelFrame) -> np.ndarray:
-        """A column for each. They include the offset."""
+        """Return a column for each linear predictor, with the offset included."""
         raise NotImplementedError
 
     def inverse_link(self, eta: np.ndarray) -> np.ndarray:
-        """The means in the form of `means`."""
+        """Return the means for these linear predictors, in the form of `means`."""
         raise NotImplementedError
 
     def link_slopes(self, eta: np.ndarray) -> np.ndarray:
-        """The derivatives of the means: by row, mean (only one, without classes) and linear predictor."""
+        """Return the derivatives of the means, by row, mean and linear predictor. A numeric response has one mean."""
         raise NotImplementedError
 
     def link_bends(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
-        """The derivatives of `link_slopes` as each row's linear predictors change at the rates in `moves`."""
+        """Return the derivatives of `link_slopes` as each row's linear predictors change at the rates in `moves`."""
         raise NotImplementedError
 
     def means(self, rows: ModelFrame) -> np.ndarray:
         return self.inverse_link(self.linear_predictors(rows))
+
+    @property
+    def reported_means(self) -> list[Hashable]:
+        """The labels of the last columns of `means`, which are those that a table reports. A lone mean has None."""
+        return [None] if self.classes is None else self.classes.group_axis.tolist()
 
     def try_out(self, rows: ModelFrame) -> None:
         super().try_out(rows)
@@ -205,61 +249,86 @@ class HasParameters(GivesMeans):
             raise ValueError("its estimates do not fit its columns")
 
     def lacks_error(self, rows: ModelFrame) -> np.ndarray:
-        """Which rows have a linear predictor with no standard error, as under separation."""
-        return np.zeros(len(rows), dtype=bool)
+        """Mark the rows whose means have no standard error. By default all lack one if any parameter does."""
+        parameters = self.parameters(rows.design)
+        return np.full(len(rows), (parameters.is_estimated & ~parameters.has_error).any())
+
+
+class Refit(NamedTuple):
+    """All that a likelihood ratio test needs to know of a fitted model."""
+
+    deviance: float  # −2 log-likelihood, up to a constant that all models of the same rows share
+    rank: int  # the number of parameters
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class HasDeviance(HasParameters):
+    """A model that is fitted by maximum likelihood, and that can be fitted again to other columns."""
+
     ability = "has a deviance, as lm, glm, multinom, glm_nb and polr do"
-    # Whether R's `confint` profiles the likelihood, and the heading of its `anova` of several fits.
-    is_profiled: ClassVar[bool] = True
+    is_profiled = True
+    # These words complete the heading of an `anova` of several fits: "Likelihood ratio tests of …".
     title: ClassVar[str] = ""
+    # What robust standard errors take the weights to mean, "cases" or "sampling". With None, the user must say.
+    default_weights_meaning: ClassVar[str | None] = None
+    # How many of the parameters in a refit's rank are left out of the AIC that `step` and `extractAIC` show.
+    uncounted_parameters: ClassVar[int] = 0
 
     @property
     def link(self) -> str:
-        """Models with different links are not special cases of one another."""
+        """The name of the link. Models with different links are not special cases of one another."""
         return "logit"
 
     def score_slopes(self, rows: ModelFrame) -> np.ndarray:
-        """The derivative of each training row's log-likelihood with respect to each linear predictor."""
+        """Return the derivative of each training row's log-likelihood with respect to each linear predictor."""
         raise NotImplementedError
 
     def information(self, rows: ModelFrame) -> np.ndarray:
-        """Each row's matrix of information about its linear predictors, from which its leverage follows."""
+        """Return each row's matrix of Fisher information about its linear predictors, which gives its leverage."""
         raise NotImplementedError
 
+    def pools_trials(self, rows: ModelFrame) -> bool:
+        """Say whether a row holds the outcomes of several trials with no weight to count copies of the whole row."""
+        return has_counts(rows) and rows.weights is None
+
     def as_refit(self) -> Refit:
+        """Return the deviance and rank of this fit itself, to compare with the results of `refit`."""
         raise NotImplementedError
 
     def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
-        """The same kind of model of some columns of a frame. `held` fixes the coefficient of one more at a value."""
+        """Fit the same kind of model to some columns of a frame, or to all.
+
+        `held` is one more column and a value at which its coefficient is fixed, as a profile of the likelihood needs.
+        """
         raise NotImplementedError
 
     def df_of(self, rank: int) -> float:
-        """The residual degrees of freedom of a refit."""
+        """Return the residual degrees of freedom of a refit of this rank."""
         return self.count - rank
 
     def extra_figures(self) -> dict[str, float]:
-        """What a comparison of several fits shows of each beside its likelihood."""
+        """Return what an `anova` of several fits shows of this one beside its likelihood, by column."""
         return {}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class IsPath(GivesMeans):
-    """Many models. Its primitives serve the one that has been chosen, and refuse if there is none."""
+    """A sequence of models, such as the lasso's. The primitives serve the chosen one, and refuse if there is none."""
 
-    chosen: Any = None  # the lambda, or the model's place
+    chosen: Any = None  # the lambda of the chosen model, or its place in the path
 
     ability = "is a path of models"
 
     def lambda_of(self, s: object) -> object:
-        """The number that a name such as "lambda.min" stands for. Anything else is returned as it is."""
+        """Return the number that a name such as "lambda.min" stands for, and anything else as it is."""
         return s
 
     def try_out(self, rows: ModelFrame) -> None:
         super(IsPath, replace(self, chosen=0)).try_out(rows)
 
-    def at(self, fit: "Fit", choice: float | str | None) -> Self:
-        """With the model at one lambda or size chosen. None takes the default."""
+    def at(self, fit: Any, choice: float | str | None) -> Self:
+        """Return the path with the model at one lambda or size chosen, or with the default one for None.
+
+        `fit` is the fit that holds this estimate. Its class is built on this module, and so cannot be named here.
+        """
         raise NotImplementedError

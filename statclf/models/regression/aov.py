@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import statclf
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, PerRow, Subset
 from statclf.inputs.caller import caller_name
@@ -39,7 +38,7 @@ class AovFit(LmFit):
 
     def summary(self) -> Any:  # type: ignore[override]
         """The F test of each term, in sequence."""
-        return statclf.anova(self)._as_summary(self._omitted)
+        return LmFit.anova(self)._as_summary(self._omitted)
 
     @property
     def _omitted(self) -> str:

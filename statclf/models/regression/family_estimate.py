@@ -1,23 +1,28 @@
-"""The estimate of `lm`, `glm` and `glm_nb`, and the same together with its rows."""
+"""The level `HasFamily`, which the estimates of `lm`, `glm` and `glm_nb` share, and `Regression`, which adds the rows.
 
-from collections.abc import Callable
+Such a model has one linear predictor η = Xβ + offset. Its *family* gives the mean μ as a function of η, and the
+variance of the response as the dispersion times V(μ). The columns of X are centred for the fit, which keeps X'WX well
+conditioned: `solution.centred` has the coefficients of the centred columns, and `solution.coefficients` those that
+users see. Work on the rows goes one block of rows at a time, so that X is never held whole.
+"""
+
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
 from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
+from statclf.models.core.classes import Classes, has_counts
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import level_of
-from statclf.models.core.levels import HasDeviance, Parameters, Refit
+from statclf.models.core.levels import HasDeviance, Parameters
 from statclf.models.core.training import Training
 from statclf.models.regression.columns import estimable_rows, holding, refuse_too_many_columns
 from statclf.models.regression.responses import Response
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
 from statclf.numerics.glm.families import Family
-from statclf.numerics.glm.firth import firth_without
-from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Optimum, Problem
 from statclf.numerics.linalg.least_squares import Solution
 from statclf.rlang.deparser import plain_name
@@ -26,33 +31,38 @@ from statclf.rlang.tree import Invocation
 OF_A_SHARE = ["failure", "success"]  # the outcomes of a response that is a proportion
 # A sum that is smaller than this share of its terms has cancelled, and what is left of it is rounding.
 _CANCELLED = 1e-10
-POSITIVE_LINKS = ("inverse", "1/mu^2", "sqrt")  # whose inverses turn or break at zero
+# The inverses of these links turn or break where the linear predictor is zero.
+_POSITIVE_LINKS = ("inverse", "1/mu^2", "sqrt")
 
 
 def centred_rows(frame: Frame, response: Response) -> Blocks:
+    """Return the rows as the solvers take them: those of weight above zero, with the columns centred."""
     refuse_too_many_columns(frame)
     return frame.blocks(response.rows).weighted_only().centred()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class HasFamily(HasDeviance):
-    """The level of a model with one linear predictor, a link and a variance function."""
+    """The level of a model with one linear predictor, a link and a variance function.
+
+    Each way of fitting has a subclass, which says how the model is refitted.
+    """
 
     family: Family
     response: Response
     optimum: Optimum
     dispersion: float
-    method: str  # "qr" for `lm`, and else "glm.fit" or "firth"
-    epsilon: float
+    method: str  # R's name for the way of fitting: "qr", "glm.fit" or "firth"
+    epsilon: float  # Refits converge by this and by `maxit`, as the fit did.
     maxit: int
-    omitted: int
+    omitted: int  # the number of rows that were left out for their missing values
 
     ability = "comes from lm, glm or glm_nb"
-    # Whether fitting also estimates a parameter of the family, so that other columns or rows have another family.
-    estimates_family: ClassVar[bool] = False
+    default_weights_meaning = "sampling"
 
     @classmethod
     def of(cls, frame: Frame, response: Response, problem: Problem, optimum: Optimum, method: str, **more: Any) -> Self:
+        """Make the estimate from a solved problem. `more` has any further fields of a subclass."""
         return cls(
             count=len(problem.rows),
             classes=response.classes,
@@ -84,45 +94,66 @@ class HasFamily(HasDeviance):
         return self.method == "qr"
 
     def blocks(self, rows: ModelFrame) -> RowBlocks:
-        """Every row of the fit's frame, of a partition of it or of a new one, centred as in the fit."""
+        """Return all the rows of a frame, old or new, with the columns centred as they were in the fit."""
         centre = self.solution.basis.centre
         if rows.response is None:
             return RowBlocks(rows.columns().centred(centre), offset=rows.offset)
         return self.response.rows(rows).centred_at(centre)
 
     def per_row(self, rows: ModelFrame | RowBlocks, value: Callable[[Block, np.ndarray], np.ndarray]) -> np.ndarray:
-        """A function of each block and its linear predictor."""
+        """Call `value` with each block of rows and its linear predictor, and join the results."""
         blocks = rows if isinstance(rows, RowBlocks) else self.blocks(rows)
         return blocks.per_row(lambda block: value(block, block.x @ self.solution.centred + block.offset))
 
     def problem_of(self, rows: Blocks) -> Problem:
+        """Return the problem of fitting the same family to other rows or columns."""
         return Problem(rows, self.family, self.epsilon, self.maxit)
 
+    def rows_for_refit(self, frame: Frame, columns: np.ndarray | None, held: tuple[int, float] | None) -> Blocks:
+        """Return the centred rows that the arguments of `refit` describe."""
+        rows = frame.blocks(lambda part: holding(self.response.rows(part), held)).weighted_only()
+        if columns is not None:
+            rows = rows.select(columns)
+        return rows.centred()
+
     def working_weights(self, block: Block) -> np.ndarray:
-        """The weights behind the standard errors."""
+        """Return the working weights W from which the standard errors come."""
         return np.where(block.weights > 0, self.optimum.weights(self.family, block), 0.0)
 
     def residuals(self, rows: ModelFrame | RowBlocks, type: str) -> np.ndarray:
+        """Return the "response", "working", "pearson" or "deviance" residuals."""
         family = self.family
 
-        def residuals(block: Block, eta: np.ndarray) -> np.ndarray:
+        def of_block(block: Block, eta: np.ndarray) -> np.ndarray:
             mu = family.curve.mean(eta)
             error = block.y - mu
-            if type in ("response", "working"):
-                return error if type == "response" else error / family.curve.slope(eta)
+            if type == "response":
+                return error
+            if type == "working":
+                return error / family.curve.slope(eta)
             if type == "pearson":
                 squares = error**2 / family.distribution.variance(mu)
             else:
+                # A saturated model passes through every row, so what is left of its deviance is rounding.
                 squares = np.maximum(family.unit_deviances(block.y, eta, mu), 0) * (self.df_residual > 0)
             return np.where(block.weights > 0, np.sign(error) * np.sqrt(block.weights * squares), 0.0)
 
-        return self.per_row(rows, residuals)
+        return self.per_row(rows, of_block)
 
     def link_errors(self, rows: ModelFrame, dispersion: float) -> np.ndarray:
+        """Return the standard error of each row's linear predictor."""
         errors = np.sqrt(dispersion * self.blocks(rows).per_row(self.solution.unscaled_variances))
         return np.where(self.lacks_error(rows), np.nan, errors)
 
-    # What follows are the primitives of the levels below this one.
+    def limits_of_mean(self, eta: np.ndarray, half_width: np.ndarray) -> np.ndarray:
+        """Return the lower and the upper limit of each mean, from the interval η ± `half_width`."""
+        ends = eta[:, 0] + np.outer([-1, 1], half_width)
+        if self.family.link in _POSITIVE_LINKS:
+            crosses_zero = ends * eta[:, 0] < 0
+            ends = np.where(crosses_zero, np.copysign(1e-100, eta[:, 0]), ends)
+        return np.sort([self.family.linkinv(end) for end in ends], axis=0)
+
+    # The remaining methods are primitives of the lower levels, which models/core/levels.py describes.
 
     @property
     def link(self) -> str:
@@ -135,6 +166,10 @@ class HasFamily(HasDeviance):
         y = np.asarray(self.response.rows(rows).y)
         return y if self.classes is None else y.astype(int)
 
+    def observed_outcomes(self, rows: ModelFrame) -> np.ndarray:
+        y = self.observed(rows)
+        return np.column_stack([1 - y, y]) if self.family.distribution.has_trials else y
+
     def weights(self, rows: ModelFrame) -> np.ndarray:
         weights = self.response.rows(rows).weights
         return np.ones(len(rows)) if weights is None else weights
@@ -144,6 +179,12 @@ class HasFamily(HasDeviance):
         """A dispersion that is estimated takes up the scale of the weights, which are then precisions."""
         return not self.family.has_free_dispersion
 
+    def pools_trials(self, rows: ModelFrame) -> bool:
+        if has_counts(rows):
+            return super().pools_trials(rows)
+        # The weights of a binomial proportion are its trials.
+        return self.family.distribution.has_trials and self.weights_count_cases and self.classes is None
+
     def outcomes(self, design: Design) -> list[str] | None:
         if self.classes is not None or not self.family.distribution.has_trials:
             return super().outcomes(design)
@@ -152,11 +193,21 @@ class HasFamily(HasDeviance):
             return [name or plain_name(counts) for name, counts in reversed(written.arguments)]
         return OF_A_SHARE
 
+    @property
+    def reported_means(self) -> list[Hashable]:
+        """Of two classes, R reports only the probability of the second."""
+        return [None]
+
+    def with_classes(self, classes: Classes) -> Self:
+        return replace(self, classes=classes, response=replace(self.response, classes=classes))
+
     def planes(self, design: Design) -> np.ndarray | None:
         if not self.family.distribution.has_trials or design.has_offset:
             return None
         plane = np.nan_to_num(self.solution.coefficients)
-        plane = plane if design.terms.intercept else np.append(0.0, plane)
+        if not design.terms.intercept:
+            plane = np.append(0.0, plane)
+        # The classes meet where the probability is a half, which is not at η = 0 for every link.
         plane[0] -= self.family.linkfun(0.5)[0]
         return np.column_stack([np.zeros(len(plane)), plane])
 
@@ -167,7 +218,9 @@ class HasFamily(HasDeviance):
     def shifted(self, y: np.ndarray, change: np.ndarray) -> np.ndarray:
         family = self.family
         with np.errstate(all="ignore"):
-            return y * np.exp(change) if family.link == "log" else family.linkinv(family.linkfun(y) + change)
+            if family.link == "log":
+                return y * np.exp(change)  # This also serves a response of zero, which has no logarithm.
+            return family.linkinv(family.linkfun(y) + change)
 
     def parameters(self, design: Design) -> Parameters:
         solution = self.solution
@@ -199,59 +252,44 @@ class HasFamily(HasDeviance):
         with np.errstate(all="ignore"):
             return self.link_slopes(eta) * (self.family.curve.bend(eta) * moves)[:, None]
 
-    def limits_of_mean(self, eta: np.ndarray, half_width: np.ndarray) -> np.ndarray:
-        """The lower and the upper limit of the mean, from those of the linear predictor."""
-        ends = eta[:, 0] + np.outer([-1, 1], half_width)
-        if self.family.link in POSITIVE_LINKS:
-            ends = np.where(ends * eta[:, 0] < 0, np.copysign(1e-100, eta[:, 0]), ends)
-        return np.sort([self.family.linkinv(end) for end in ends], axis=0)
-
     def lacks_error(self, rows: ModelFrame) -> np.ndarray:
-        escapes = self.optimum.escapes
-        if self.optimum.boundary or escapes is None:
+        """On a boundary no row has an error. Under separation, a row lacks one if its linear predictor diverges."""
+        directions = self.optimum.escapes  # in which the coefficients go to infinity
+        if self.optimum.boundary or directions is None:
             return np.full(len(rows), self.optimum.boundary)
 
-        def is_moved(block: Block) -> np.ndarray:
-            return (np.abs(block.x @ escapes) > _CANCELLED * (abs(block.x) @ np.abs(escapes))).any(axis=1)
+        def diverges(block: Block) -> np.ndarray:
+            rounding = _CANCELLED * (abs(block.x) @ np.abs(directions))
+            return (np.abs(block.x @ directions) > rounding).any(axis=1)
 
-        return RowBlocks(rows.columns()).narrowed().per_row(is_moved)
+        return RowBlocks(rows.columns()).narrowed().per_row(diverges)
 
     def score_slopes(self, rows: ModelFrame) -> np.ndarray:
         def slopes(block: Block, eta: np.ndarray) -> np.ndarray:
             mu, slope = self.family.curve.mean_and_slope(eta)
-            return self.working_weights(block) * (block.y - mu) / slope / (self.dispersion or np.nan)
+            return self.working_weights(block) * (block.y - mu) / slope / self.dispersion_to_divide_by
 
         return self.per_row(rows, slopes)[:, None]
 
     def information(self, rows: ModelFrame) -> np.ndarray:
-        return self.blocks(rows).per_row(self.working_weights)[:, None, None] / (self.dispersion or np.nan)
+        return self.blocks(rows).per_row(self.working_weights)[:, None, None] / self.dispersion_to_divide_by
 
-    def as_refit(self) -> Refit:
-        return Refit(self.optimum.history[-1] if self.method == "firth" else self.optimum.deviance, self.rank)
-
-    def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
-        if self.method == "firth":
-            assert columns is not None and held is None
-            rows = frame.blocks(self.response.rows).weighted_only().centred_at(self.solution.basis.centre)
-            return Refit(*firth_without(self.problem_of(rows), self.solution, columns))
-        optimum = fit_glm(self.problem_of(self.rows_for_refit(frame, columns, held)))
-        return Refit(optimum.deviance, optimum.solution.basis.rank)
-
-    def rows_for_refit(self, frame: Frame, columns: np.ndarray | None, held: tuple[int, float] | None) -> Blocks:
-        rows = frame.blocks(lambda part: holding(self.response.rows(part), held)).weighted_only()
-        return (rows if columns is None else rows.select(columns)).centred()
+    @property
+    def dispersion_to_divide_by(self) -> float:
+        """The dispersion, or NaN for a perfect fit, whose rounding errors would look huge beside a dispersion of 0."""
+        return np.nan if self.dispersion == 0 else self.dispersion
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RegressionTraining(Training):
-    """It keeps the problem that was solved, which remembers its blocks and totals and so spares later passes."""
+    """Training data with the problem that was solved, whose blocks and totals spare later passes over the rows."""
 
     problem: Problem
 
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """A fit of the level `HasFamily` with its training rows, for what works on those."""
+    """A fit of the level `HasFamily` together with its training rows, for functions that work on those rows."""
 
     fit: Fit
     estimate: HasFamily
@@ -259,6 +297,7 @@ class Regression:
 
     @classmethod
     def of(cls, fit: object, verb: str = "") -> "Regression":
+        """Refuse, in the name of the function `verb`, a fit of another kind or one that has no data."""
         estimate = level_of(fit, HasFamily, verb)
         assert isinstance(fit, Fit)
         training = training_of(fit)
@@ -287,14 +326,15 @@ class Regression:
 
     @property
     def blocks(self) -> RowBlocks:
-        """The rows of weight above zero, which must be in memory."""
-        self.training.rows  # noqa: B018  It refuses a Dask frame.
+        """The centred rows whose weight is above zero. They must be in memory."""
+        self.training.rows  # noqa: B018  Reading this property refuses a Dask frame.
         return self.problem.rows.outline
 
     @property
     def every_row(self) -> RowBlocks:
-        """The same with those of weight zero."""
-        return self.blocks if self.blocks.visited is None else replace(self.blocks, visited=None)
+        """The centred rows, including those of weight zero."""
+        blocks = self.blocks
+        return blocks if blocks.visited is None else replace(blocks, visited=None)
 
     def per_row(self, value: Callable[[Block, np.ndarray], np.ndarray]) -> np.ndarray:
         return self.estimate.per_row(self.every_row, value)

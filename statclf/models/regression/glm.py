@@ -31,13 +31,14 @@ from statclf.models.core.likelihood import LogLik
 from statclf.models.core.record import TERMS
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import as_start, refuse_lost_columns
+from statclf.models.regression.estimates import ESTIMATE_OF_METHOD
 from statclf.models.regression.families import as_family, gaussian
-from statclf.models.regression.family_estimate import HasFamily, Regression, centred_rows
+from statclf.models.regression.family_estimate import Regression, centred_rows
 from statclf.models.regression.glm_summary import GlmSummary
 from statclf.models.regression.regression import PredictionWithErrors, RegressionFit, as_r_fits, kind_of_predictions
 from statclf.models.regression.responses import read_response
+from statclf.models.regression.sandwich import covariance_of
 from statclf.models.regression.summary_parts import (
-    chosen_covariance,
     coefficients_text,
     nan_text,
     omitted_lines,
@@ -135,7 +136,7 @@ def glm(
         names = listing([frame.design.column_names[column] for column in optimum.infinite], 30)
         warn(f"Separation: there is no finite estimate for {names}, so the tests mislead.", SeparationWarning)
         optimum = replace(optimum, escapes=None)
-    fit = GlmFit._of_problem(frame, problem, HasFamily.of(frame, response, problem, optimum, method))
+    fit = GlmFit._of_problem(frame, problem, ESTIMATE_OF_METHOD[method].of(frame, response, problem, optimum, method))
     if like_r and len(frame) > fit.nobs():
         fit._figures["weightless_rows"] = len(frame) - fit.nobs()
     warn_of_no_optimum(fit)
@@ -302,7 +303,7 @@ class GlmFit(RegressionFit):
         else:
             residuals = self.residuals() if self._training else None
             shown = self._shown_residuals if show_residuals else None
-        covariance = None if vcov is None else chosen_covariance(self, vcov)
+        covariance = None if vcov is None else covariance_of(self, vcov)
         return shared_fields(self, dispersion, np.inf if is_known else self.df_residual, covariance) | {
             "_note": _why_errors_are_missing(self),
             "family": self.family,

@@ -85,6 +85,7 @@ class NegativeBinomialEstimate(HasFamily):
     misfit: float  # −2 log-likelihood, which tests need since deviances at different thetas cannot be compared
 
     estimates_family = True
+    uncounted_parameters = 1  # MASS does not count theta.
     title = "Negative Binomial Models"
 
     def as_refit(self) -> Refit:

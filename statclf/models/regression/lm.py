@@ -22,13 +22,15 @@ from statclf.models.core.fit import figure, over_rows, training_of
 from statclf.models.core.record import TERMS
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import refuse_lost_columns
+from statclf.models.regression.estimates import LmEstimate
 from statclf.models.regression.families import gaussian
-from statclf.models.regression.family_estimate import HasFamily, Regression, centred_rows
+from statclf.models.regression.family_estimate import Regression, centred_rows
 from statclf.models.regression.lm_fields import contrasts_of, decomposition, effects_of, has_factors, variables_of
 from statclf.models.regression.lm_summary import LmSummary
 from statclf.models.regression.regression import PredictionWithErrors, RegressionFit, as_r_fits, kind_of_predictions
 from statclf.models.regression.responses import read_response
-from statclf.models.regression.summary_parts import chosen_covariance, coefficients_text, shared_fields, shown_residuals
+from statclf.models.regression.sandwich import covariance_of
+from statclf.models.regression.summary_parts import coefficients_text, shared_fields, shown_residuals
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.problem import Optimum, Problem
 from statclf.numerics.linalg.least_squares import least_squares
@@ -93,7 +95,7 @@ def lm(
     if not like_r:
         refuse_lost_columns(solution.basis, frame.design.column_names)
     optimum = Optimum(solution, solution.centred, (), squares, True)
-    return LmFit._of_problem(frame, problem, HasFamily.of(frame, response, problem, optimum, "qr"))
+    return LmFit._of_problem(frame, problem, LmEstimate.of(frame, response, problem, optimum, "qr"))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -178,7 +180,7 @@ class LmFit(RegressionFit):
             r_squared = self._explained / total if model_df else 0.0
             adjusted = 1 - np.divide((1 - r_squared) * (self.nobs() - intercept), self.df_residual or np.nan)
             statistic = np.divide(self._explained, model_df * dispersion or np.nan)
-        covariance = None if vcov is None else chosen_covariance(self, vcov)
+        covariance = None if vcov is None else covariance_of(self, vcov)
         shared = shared_fields(self, dispersion, self.df_residual, covariance)
         if covariance is not None and model_df:
             slopes = np.flatnonzero(covariance.parameters.is_estimated)[intercept:]

@@ -35,7 +35,8 @@ from statclf.models.core.replay import keeps_call
 from statclf.models.core.verbs import AnovaOrSteps, Verb
 from statclf.models.regression.columns import estimable_rows, refuse_lost_columns
 from statclf.models.regression.lm_fields import contrast_names, has_factors
-from statclf.models.regression.summary_parts import chosen_covariance, covariance_note, note_lines
+from statclf.models.regression.sandwich import covariance_of
+from statclf.models.regression.summary_parts import covariance_note, note_lines
 from statclf.numerics.blocks.moments import posterior
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -339,7 +340,7 @@ class MultinomFit(Fit, HasLikelihood):
     @one_blas_thread()
     def vcov(self) -> pd.DataFrame:
         """The covariance, with NaN for a coefficient that is aliased or has no finite estimate."""
-        return chosen_covariance(self, None).to_pandas()
+        return covariance_of(self, None).to_pandas()
 
     def logLik(self) -> LogLik:
         """As in nnet, weights count rows."""
@@ -347,7 +348,7 @@ class MultinomFit(Fit, HasLikelihood):
 
     def summary(self, *, Wald_ratios: bool = False, vcov: Vcov | None = None) -> MultinomSummary:
         """The coefficients with their standard errors. `vcov` asks for other ones, such as "HC0" or "~ id"."""
-        covariance = chosen_covariance(self, vcov)
+        covariance = covariance_of(self, vcov)
         errors = self._by_class(covariance.errors.reshape(self._estimate.others, -1))
         notes = [covariance_note(covariance), _separation_note(self.separation) if self.separation else ""]
         return MultinomSummary(

@@ -26,7 +26,8 @@ from statclf.models.core.verbs import AnovaOrSteps, Verb
 from statclf.models.regression.columns import estimable_rows, holding, refuse_lost_columns, refuse_too_many_columns
 from statclf.models.regression.lm_fields import contrast_names, has_factors
 from statclf.models.regression.multinom import model_report
-from statclf.models.regression.summary_parts import chosen_covariance, covariance_note, omitted_lines
+from statclf.models.regression.sandwich import covariance_of
+from statclf.models.regression.summary_parts import covariance_note, omitted_lines
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.numerics.glm.ordinal_regression import LATENTS, OrdinalProblem, as_given
 from statclf.numerics.linalg.aliasing import Basis
@@ -359,7 +360,7 @@ class PolrFit(Fit, HasLikelihood):
 
     def vcov(self) -> pd.DataFrame:
         """The covariance of the coefficients and the cut points."""
-        return chosen_covariance(self, None).to_pandas()
+        return covariance_of(self, None).to_pandas()
 
     def nobs(self) -> float:  # type: ignore[override]
         """As in MASS, the number of cases: the sum of the weights."""
@@ -371,7 +372,7 @@ class PolrFit(Fit, HasLikelihood):
 
     def summary(self, *, vcov: Vcov | None = None) -> PolrSummary:
         """The coefficients and cut points with their standard errors. `vcov` asks for other ones, such as "~ id"."""
-        covariance = chosen_covariance(self, vcov)
+        covariance = covariance_of(self, vcov)
         parameters = covariance.parameters
         table = wald_tests(parameters.values, covariance.errors, np.inf)[:, :3]
         notes = [covariance_note(covariance), _separation_note(self.separation) if self.separation else ""]

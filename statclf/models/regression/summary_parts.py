@@ -1,6 +1,5 @@
 """The parts that the summaries of `lm` and `glm` have in common."""
 
-import importlib
 import textwrap
 from dataclasses import dataclass
 from functools import cache
@@ -12,12 +11,8 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.formulas.design import Design
 from statclf.formulas.terms import Terms
-from statclf.inputs.accepted import Vcov
 from statclf.models.core.call import Call
 from statclf.models.core.covariance import Covariance, wald_headings, wald_tests
-from statclf.models.core.fit import Fit
-from statclf.models.core.interface import level_of
-from statclf.models.core.levels import HasParameters
 from statclf.models.core.record import Record
 from statclf.models.regression.regression import RegressionFit
 from statclf.printing.coefficients import coefficient_table_text
@@ -64,13 +59,6 @@ def shown_residuals(residuals: pd.Series, df: int) -> pd.Series:
     if df <= _FEW_DF:
         return residuals
     return pd.Series(quartiles(residuals.to_numpy()), _QUARTILES, copy=False)
-
-
-def chosen_covariance(fit: Fit, vcov: Vcov | None) -> Covariance:
-    """Robust covariances belong to a higher layer, which loads only when one is asked for."""
-    if vcov is None:
-        return Covariance.of_model(level_of(fit, HasParameters, "summary").parameters(fit._design))
-    return importlib.import_module("statclf.inference.robust").covariance_of(fit, vcov)
 
 
 def covariance_note(covariance: Covariance) -> str:

@@ -1,5 +1,8 @@
 """Regressions, as a saved file holds them."""
 
+from typing import Any
+
+from statclf.models.regression.estimates import ESTIMATE_OF_METHOD
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.models.regression.glm import GlmFit
 from statclf.models.regression.glm_nb import NegativeBinomialEstimate, NegativeBinomialFit
@@ -13,19 +16,24 @@ from statclf.numerics.linalg.aliasing import Basis
 from statclf.numerics.linalg.least_squares import Solution
 from statclf.saving.stored.record import StoredRecord, stored, stored_fit
 
+_FAMILY_FIELDS = "count classes family response optimum dispersion method epsilon maxit omitted"
+
+
+def _family_estimate(*, method: str, **fields: Any) -> HasFamily:
+    """The estimates of `lm` and `glm` are one record in a file, and its field `method` says which class to make."""
+    return ESTIMATE_OF_METHOD[method](method=method, **fields)
+
+
 RECORDS: dict[str, StoredRecord] = {
     "lm": stored_fit(LmFit),
     "glm": stored_fit(GlmFit),
     "glm_nb": stored_fit(NegativeBinomialFit),
     "multinom": stored_fit(MultinomFit, "iter converged"),
     "polr": stored_fit(PolrFit, "iter converged", omitted="_omitted"),
-    "family_estimate": stored(
-        HasFamily, "count classes family response optimum dispersion method epsilon maxit omitted"
+    "family_estimate": StoredRecord(
+        kinds=tuple(ESTIMATE_OF_METHOD.values()), fields=stored(HasFamily, _FAMILY_FIELDS).fields, make=_family_estimate
     ),
-    "glm_nb_estimate": stored(
-        NegativeBinomialEstimate,
-        "count classes family response optimum dispersion method epsilon maxit omitted theta theta_error misfit",
-    ),
+    "glm_nb_estimate": stored(NegativeBinomialEstimate, f"{_FAMILY_FIELDS} theta theta_error misfit"),
     "multinom_estimate": stored(MultinomEstimate, "count classes basis centred root infinite deviance decay maxit"),
     "polr_estimate": stored(PolrEstimate, "count classes method basis slopes cuts root infinite deviance maxit"),
     "basis": stored(Basis, "is_kept centre null slack lost"),
