@@ -1,4 +1,8 @@
-"""The package's error and warnings."""
+"""The package's errors and warnings, the way in which warnings reach the user, and helpers for wording messages.
+
+A warning is always reported at the user's own line. Repeated work, such as cross-validation, collects the warnings of
+its fits with `holding_warnings`, so that it can give each kind once.
+"""
 
 import difflib
 import importlib
@@ -21,7 +25,10 @@ class ArgumentError(StatclfError, TypeError):
 
 
 class UnsupportedError(StatclfError):
-    """What R may well do, but statclf lacks, holds to a limit or has not ported. No `tryCatch` of a port handles it."""
+    """Something that R may well do, but that statclf lacks, limits or has not ported.
+
+    The port of a `tryCatch` does not handle it, because R would not have raised an error there.
+    """
 
 
 class StatclfWarning(UserWarning):
@@ -38,9 +45,11 @@ class StatclfWarning(UserWarning):
 
     @property
     def kind(self) -> tuple[str, str]:
+        """What two warnings share if they report the same fault, perhaps of different rows."""
         return self.check, self.about
 
     def reworded(self, message: str) -> Self:
+        """A warning of the same class and kind with another message."""
         return type(self)(message, check=self.check, about=self.about, new_rows=self.new_rows)
 
 
@@ -60,30 +69,36 @@ class UnpredictedWarning(RankWarning):
     """Some new rows have no prediction. Cross-validation counts such rows instead of warning of them."""
 
 
-_NOT_THE_USER = ("statclf", "contextlib", "functools")  # the last two wrap our functions
+# The starts of the names of modules whose frames are not the user's. The last two wrap the package's functions.
+_PACKAGE_MODULES = ("statclf.", "contextlib.", "functools.")
 
 
-class _Hold(NamedTuple):
-    """The warnings held back so far, and the user's frame and Python's warning filters when the hold began."""
-
-    warnings: list[StatclfWarning]
-    frame: FrameType
-    filters: object
-
-
-# A context variable belongs to one thread, whereas Python's own means of catching warnings change the whole process.
-_hold: ContextVar[_Hold | None] = ContextVar("hold", default=None)
-_are_errors = ContextVar("are_errors", default=False)
+def is_package_frame(frame: FrameType) -> bool:
+    """Whether this stack frame runs the package's code, as opposed to the user's or another library's."""
+    return f"{frame.f_globals.get('__name__')}.".startswith(_PACKAGE_MODULES)
 
 
 def user_frame() -> tuple[FrameType, int]:
-    """The nearest frame outside the package, and its distance from this function's caller."""
+    """The nearest stack frame outside the package, and how many frames it lies above this function's caller."""
     frame = sys._getframe(1)
     distance = 0
-    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _NOT_THE_USER:
+    while frame.f_back and is_package_frame(frame):
         frame = frame.f_back
-        distance = distance + 1
+        distance += 1
     return frame, distance
+
+
+class _HeldWarnings(NamedTuple):
+    """The state of one `holding_warnings` block."""
+
+    warnings: list[StatclfWarning]  # those collected so far
+    frame: FrameType  # the user's frame when the block began
+    filters: object  # Python's list of warning filters at that time
+
+
+# A context variable belongs to one thread, whereas Python's own means of catching warnings change the whole process.
+_held: ContextVar[_HeldWarnings | None] = ContextVar("held", default=None)
+_are_errors = ContextVar("are_errors", default=False)
 
 
 def warn(message: str, category: type[StatclfWarning] = StatclfWarning, *, about: str = "", new_rows: str = "") -> None:
@@ -94,14 +109,16 @@ def warn(message: str, category: type[StatclfWarning] = StatclfWarning, *, about
 
 
 def give_warnings(found: Iterable[StatclfWarning]) -> None:
-    """Pass each distinct warning on to the user, or to the work around this that is holding warnings back."""
+    """Show each distinct warning to the user, unless an enclosing `holding_warnings` block is collecting them."""
     frame, distance = user_frame()
-    hold = _hold.get()
-    # A function of the user's within the hold, such as boot's statistic, may set filters to catch warnings itself.
-    if hold is not None and (frame is hold.frame or warnings.filters is hold.filters):
-        hold.warnings.extend(found)
+    held = _held.get()
+    # A user's function within the block, such as the statistic of `boot`, may catch warnings itself. It does so by
+    # replacing Python's filters, and must then get the warnings.
+    if held is not None and (frame is held.frame or warnings.filters is held.filters):
+        held.warnings.extend(found)
         return
-    for warning in {str(each): each for each in found}.values():
+    by_message = {str(warning): warning for warning in found}
+    for warning in by_message.values():
         if _are_errors.get():
             raise warning
         warnings.warn(warning, stacklevel=distance + 1)
@@ -120,16 +137,17 @@ def warnings_as_errors() -> Iterator[None]:
 @contextmanager
 def holding_warnings() -> Iterator[list[StatclfWarning]]:
     """Collect the package's warnings in a list instead of giving them. Other threads are not affected."""
-    held: list[StatclfWarning] = []
-    token = _hold.set(_Hold(held, user_frame()[0], warnings.filters))
+    collected: list[StatclfWarning] = []
+    frame, _ = user_frame()
+    token = _held.set(_HeldWarnings(collected, frame, warnings.filters))
     try:
-        yield held
+        yield collected
     finally:
-        _hold.reset(token)
+        _held.reset(token)
 
 
 def from_extra(module: str, extra: str, purpose: str) -> ModuleType:
-    """Import a library that is installed only with that extra."""
+    """Import an optional library. If it is missing, the error says which extra of statclf installs it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
@@ -139,33 +157,52 @@ def from_extra(module: str, extra: str, purpose: str) -> ModuleType:
 
 
 def suggestion(name: str, known: Iterable[object], closeness: float = 0.6) -> str:
-    """' Did you mean …?' for the nearest known name, or nothing. `closeness` is the least share of equal letters."""
-    by_folded = {str(candidate).casefold(): candidate for candidate in known}
-    near = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=closeness)
-    return f" Did you mean '{by_folded[near[0]]}'?" if near else ""
+    """The sentence " Did you mean …?" for the known name that is most like `name`, or "" if none is close.
+
+    `closeness` is the least share of letters that must match. Case is ignored.
+    """
+    by_lower_case = {str(candidate).casefold(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(name.casefold(), by_lower_case, n=1, cutoff=closeness)
+    if not nearest:
+        return ""
+    return f" Did you mean '{by_lower_case[nearest[0]]}'?"
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:
-    """The first few items, for a message."""
+    """The first few items, separated by commas, and the number of any others."""
     texts = [str(item) for item in items]
-    return ", ".join(texts[:most]) + (f" and {len(texts) - most} more" if len(texts) > most else "")
+    shown = ", ".join(texts[:most])
+    if len(texts) > most:
+        return f"{shown} and {len(texts) - most} more"
+    return shown
 
 
 def quoted(labels: Iterable[object], most: int = 8) -> str:
-    """The first few levels for a message, in quotes and with escapes, so that a blank or a tab in one can be seen."""
-    texts = map(str, labels)
-    return listing((repr(text) if '"' in text else f'"{repr(text)[1:-1]}"' for text in texts), most)
+    """A `listing` of labels in quotes and with escapes, so that a blank or a tab in one can be seen."""
+    return listing((_in_quotes(str(label)) for label in labels), most)
+
+
+def _in_quotes(text: str) -> str:
+    """Python's repr of the text, but in double quotes, as R would show it, unless it contains one."""
+    if '"' in text:
+        return repr(text)
+    escaped = repr(text)[1:-1]
+    return f'"{escaped}"'
 
 
 def brief(value: object) -> str:
-    """A wrong argument for a message, which a whole column or fit would swamp."""
-    return f"this {type(value).__name__}" if getattr(value, "ndim", 0) else reprlib.repr(value)
+    """A short description of a wrong argument, for a message that the repr of a whole column or fit would swamp."""
+    if getattr(value, "ndim", 0):
+        return f"this {type(value).__name__}"
+    return reprlib.repr(value)
 
 
 def one_of(value: object, argument: str, choices: Collection[str]) -> str:
-    """The choice that `value` spells out or, as in R, is the unique start of."""
+    """The choice that `value` names. As in R, the start of a choice is enough if no other choice starts so."""
     if isinstance(value, str) and value:
-        matches = [value] if value in choices else [choice for choice in choices if choice.startswith(value)]
+        if value in choices:
+            return value
+        matches = [choice for choice in choices if choice.startswith(value)]
         if len(matches) == 1:
             return matches[0]
     raise StatclfError(f"{argument} must be one of {', '.join(map(repr, choices))}, not {brief(value)}.")

@@ -10,7 +10,6 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
 from statclf.base.integer_gaps import MISSING_INTEGER, without_integer_mark
 from statclf.base.lists import as_list, unlist
 from statclf.base.values import Cells, RValue, cells_of, is_frame, make_matrix, plain_booleans
@@ -68,7 +67,7 @@ def r_transform(name: str, **facts: Unpack[Facts]) -> Callable[[Callable[..., Va
         *parameters, _ = inspect.signature(in_formula).parameters.values()
         vars(public)["__signature__"] = inspect.Signature(parameters, return_annotation=RValue)
         facts["in_formula"] = in_formula
-        return r_function(name, **facts)(checks_arguments(public))
+        return r_function(name, **facts)(public)
 
     return record
 

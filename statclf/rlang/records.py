@@ -160,10 +160,8 @@ def _recorder(
     by_name: dict[str, RFunction], module: str, names: tuple[str, ...], facts: Facts
 ) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
     def record(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-        # A fitting function has a wrapper already, which checks its arguments and must stay the one that is pickled.
-        public = function if hasattr(function, "__wrapped__") else checks_arguments(function)
-        if Trait.TAKES_FRAME in facts.get("traits", Trait(0)):
-            public = keeps_first_label(public)
+        takes_frame = Trait.TAKES_FRAME in facts.get("traits", Trait(0))
+        public = checks_arguments(keeps_first_label(function) if takes_frame else function)
         if module == TIDYVERSE_MODULE and function.__code__.co_qualname != function.__name__:
             public.__module__ = module  # One that a pattern makes has no name in its own module, where pickle looks.
         if names and "\nR: " not in (text := inspect.cleandoc(function.__doc__ or "")):

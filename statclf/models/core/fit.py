@@ -7,6 +7,7 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, one_of, quoted
 from statclf.formulas.design import Design
 from statclf.formulas.formula import Formula
@@ -38,6 +39,7 @@ class figure(Generic[Result]):
         self.compute = compute
         self.__doc__ = compute.__doc__
 
+    @checks_arguments
     def __get__(self, fit: "Fit | None", owner: type) -> Result:
         if fit is None:
             return self  # type: ignore[return-value]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Any, ParamSpec, TypeVar
 
-from statclf.arguments import matched, refuse_unknown, what_it_takes
+from statclf.arguments import checks_arguments, matched, refuse_unknown, what_it_takes
 from statclf.base.surroundings import with_variables
 from statclf.base.values import is_frame
 from statclf.errors import ArgumentError, StatclfError, listing
@@ -183,6 +183,7 @@ def keeps_call(**style: Any) -> Callable[[Callable[Parameters, Result]], Callabl
     usual = CallStyle(**style)
 
     def decorate(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+        @checks_arguments
         @functools.wraps(function)
         def recorded(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
             given = matched(function.__name__, _signature(recorded), args, kwargs)
