@@ -35,7 +35,7 @@ LAYERS = [
         "base",
     ),
     *("dask", "formulas", "rlang", "inputs", "printing", "numerics", "random", "rownumbers", "progress", "settings"),
-    *("compiling", "whole_files", "arguments", "placeholders", "errors"),
+    *("compiling", "whole_files", "arguments", "tracebacks", "signatures", "placeholders", "errors"),
 ]
 FILES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if path.parent.name != "_data")
 

@@ -1,6 +1,7 @@
-"""Wald tests and intervals for each coefficient, under any covariance."""
+"""`coeftest` and `coefci`: a Wald test and interval for each coefficient, under any covariance, as in R's lmtest."""
 
 from dataclasses import dataclass
+from functools import singledispatch
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,9 @@ from statclf.models.core.covariance import wald_headings, wald_tests
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import level_of
 from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
+from statclf.models.regression.estimates import LmEstimate
 from statclf.models.regression.family_estimate import HasFamily
+from statclf.models.regression.multinom import MultinomEstimate
 from statclf.models.regression.sandwich import as_matrix_or_name, covariance_of
 from statclf.printing.coefficients import coefficient_table_text
 from statclf.printing.matrices import marked_as_matrix
@@ -52,11 +55,12 @@ def coeftest(x: Fit, vcov: Vcov | None = None, df: float | None = None) -> Coeff
     """
     estimate = level_of(x, HasParameters, "coeftest")
     vcov = as_matrix_or_name(x, vcov)
-    df = _degrees(estimate, df, vcov)
+    df = _degrees_of_freedom(estimate, df, vcov)
     covariance = covariance_of(x, vcov)
-    shown = _coefficients(covariance.parameters)
+    shown = _estimated_coefficients(covariance.parameters)
     table = wald_tests(covariance.parameters.values[shown], covariance.errors[shown], df)
-    heading = f"\n{'z' if np.isinf(df) else 't'} test of coefficients:\n"
+    letter = "z" if np.isinf(df) else "t"
+    heading = f"\n{letter} test of coefficients:\n"
     names = [covariance.parameters.names[place] for place in shown]
     return CoefficientTests(heading, dict(zip(wald_headings(df), table.T, strict=True)), names)
 
@@ -74,28 +78,46 @@ def coefci(
     """
     estimate = level_of(x, HasParameters, "coefci")
     vcov = as_matrix_or_name(x, vcov)
-    df = _degrees(estimate, df, vcov)
+    df = _degrees_of_freedom(estimate, df, vcov)
     covariance = covariance_of(x, vcov)
-    chosen = chosen_parameters(covariance.parameters, parm, _coefficients(covariance.parameters))
+    chosen = chosen_parameters(covariance.parameters, parm, _estimated_coefficients(covariance.parameters))
     return wald_limits(covariance, chosen, level, df)
 
 
-def _coefficients(parameters: Parameters) -> np.ndarray:
-    """Those that are neither aliased nor cut points."""
-    places = parameters.of_columns(np.arange(len(parameters.places) - 1))
+def _estimated_coefficients(parameters: Parameters) -> np.ndarray:
+    """Return the places of the parameters that are neither aliased nor cut points."""
+    places = parameters.coefficient_places
     return places[parameters.is_estimated[places]]
 
 
-def _degrees(estimate: HasParameters, given: float | None, vcov: Vcov | None) -> float:
-    if given is not None:
-        # As in lmtest, zero stands for a z test too.
-        return np.inf if given in (0, np.inf) else as_number(given, "df", least=0)
-    if isinstance(estimate, HasFamily):
-        return estimate.df_residual if estimate.is_lm else np.inf
-    # lmtest takes the residual degrees of freedom wherever a fit has them, and only `multinom` has none.
-    if not (isinstance(estimate, HasDeviance) and estimate.is_profiled):
-        return np.inf
+def _degrees_of_freedom(estimate: HasParameters, given: float | None, vcov: Vcov | None) -> float:
+    """Read the argument `df`. Infinity means z tests."""
+    if given is None:
+        return _default_df(estimate, vcov)
+    # As in lmtest, zero stands for a z test too.
+    return np.inf if given in (0, np.inf) else as_number(given, "df", least=0)
+
+
+@singledispatch
+def _default_df(estimate: HasParameters, vcov: Vcov | None) -> float:
+    """lmtest makes t tests wherever a fit has residual degrees of freedom, and else z tests."""
+    return np.inf
+
+
+@_default_df.register
+def _residual_df(estimate: HasDeviance, vcov: Vcov | None) -> float:
     rank = estimate.as_refit().rank
-    # Those of `polr` count the sum of its weights, whose scale means nothing in a sample.
+    # The degrees of freedom of `polr` count the sum of its weights, whose scale means nothing in a sample.
     df = estimate.count - rank if is_for_a_sample(vcov) else estimate.df_of(rank)
     return df if df > 0 else np.inf
+
+
+@_default_df.register
+def _z_tests(estimate: HasFamily | MultinomEstimate, vcov: Vcov | None) -> float:
+    """lmtest makes an exception of `glm`, and R's `multinom` has no residual degrees of freedom."""
+    return np.inf
+
+
+@_default_df.register
+def _df_of_lm(estimate: LmEstimate, vcov: Vcov | None) -> float:
+    return estimate.df_residual

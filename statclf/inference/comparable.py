@@ -1,6 +1,11 @@
-"""Whether the likelihoods or deviances of several fits describe the same observations, so that they can be compared."""
+"""Whether the likelihoods or deviances of several fits describe the same observations, so that they can be compared.
+
+`anova` refuses fits for which they don't, and `AIC` and `kable` ask too. Fits in memory are compared row by row. For a
+fit to partitions, only the number of rows and two sums of the response can be compared.
+"""
 
 from collections.abc import Sequence
+from functools import singledispatch
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +25,7 @@ _SAME = 1e-10
 
 
 class _Observations(NamedTuple):
-    """What a likelihood is the likelihood of: the rows of weight above zero."""
+    """The data whose probability a likelihood gives: the response in the rows of weight above zero."""
 
     labels: pd.Index
     values: np.ndarray  # the response, with one column or more
@@ -30,7 +35,7 @@ class _Observations(NamedTuple):
 
 
 def why_not_comparable(fits: Sequence[Fit], *, as_deviances: bool = False) -> str:
-    """A message that says why these fits' likelihoods cannot be compared, or nothing if they can.
+    """Return a message that says why these fits' likelihoods cannot be compared, or an empty one if they can.
 
     Deviances ask for more: the rows in one order, and the same weights even where those are precisions.
     """
@@ -41,7 +46,10 @@ def why_not_comparable(fits: Sequence[Fit], *, as_deviances: bool = False) -> st
 
 
 def advice_for_gaps(fits: Sequence[Fit]) -> str:
-    """How to give fits the same rows. It names only their own columns, since gaps in others would cost rows too."""
+    """Return advice on how to give fits the same rows.
+
+    It names only the fits' own columns, since dropping rows for missing values in other columns would lose too many.
+    """
     columns: dict[str, None] = {}
     for fit in fits:
         if _is_in_memory(fit) and design_of(fit).has_formula and rows_of(fit).omitted:
@@ -53,6 +61,7 @@ def advice_for_gaps(fits: Sequence[Fit]) -> str:
 
 
 def _columns_with_gaps(fit: Fit) -> list[str]:
+    """Name the columns of the data whose missing values have cost the fit some rows."""
     training = training_of(fit)
     frame = training.rows
     variables = dict(fit.terms.variables)
@@ -66,31 +75,35 @@ def _columns_with_gaps(fit: Fit) -> list[str]:
 
 
 def _difference(first: Fit, second: Fit, as_deviances: bool) -> str:
-    ours = _observations(first, as_deviances)
-    theirs = _observations(second, as_deviances)
+    """Complete the sentence "Models 1 and 2 …" with what keeps two fits from being compared, if anything does."""
     different_rows = f"were fitted to different rows ({first.nobs()} and {second.nobs()})"
-    names = [_response_name(fit) for fit in (first, second)]
-    different_values = (
-        f"differ in their response ({names[0]} and {names[1]}), its rows or its weights, so they cannot be compared. "
-        "Fit all to one response, in the same rows."
-    )
-    if ours is None or theirs is None:
-        if not np.isclose(first.nobs(), second.nobs(), 1e-12, 0):
+    if not (_is_in_memory(first) and _is_in_memory(second)):
+        if not np.isclose(first.nobs(), second.nobs(), rtol=1e-12, atol=0):
             return f"{different_rows}. Fit all to the same rows."
-        return "" if _have_same_totals(first, second) else different_values
-    apart = ours.labels.symmetric_difference(theirs.labels, sort=False)
-    is_same = len(ours.labels) == len(theirs.labels) and _are_equal(ours, theirs)
-    # The labels may differ because a frame was relabelled, but not if both fits were made from one frame.
-    if len(ours.labels) != len(theirs.labels) or (len(apart) and (not is_same or _share_labels(first, second))):
-        where = f": row {listing(apart)} is in only one" if len(apart) else ""
+        return "" if _have_same_totals(first, second) else _different_values(first, second)
+    ours = _observations(level_of(first, Predicts, "AIC"), rows_of(first), as_deviances)
+    theirs = _observations(level_of(second, Predicts, "AIC"), rows_of(second), as_deviances)
+    has_same_length = len(ours.labels) == len(theirs.labels)
+    is_same = has_same_length and _are_equal(ours, theirs)
+    unshared = ours.labels.symmetric_difference(theirs.labels, sort=False)
+    # Equal values may have other labels because a frame was relabelled, but not if both fits were made from one frame.
+    if not has_same_length or (len(unshared) and (not is_same or _share_labels(first, second))):
+        where = f": row {listing(unshared)} is in only one" if len(unshared) else ""
         return f"{different_rows}{where}. {advice_for_gaps([first, second])}"
     if not is_same and theirs.labels.is_unique and _are_equal(ours, _in_order(theirs, ours.labels)):
         return "have their rows in different orders. Fit all to one frame." if as_deviances else ""
     if not is_same:
-        return different_values
+        return _different_values(first, second)
     if (ours.are_classes and theirs.is_continuous) or (theirs.are_classes and ours.is_continuous):
         return "cannot be compared, since one takes the response as classes and the other as a measurement."
     return ""
+
+
+def _different_values(first: Fit, second: Fit) -> str:
+    return (
+        f"differ in their response ({_response_name(first)} and {_response_name(second)}), its rows or its weights, so "
+        "they cannot be compared. Fit all to one response, in the same rows."
+    )
 
 
 def _is_in_memory(fit: Fit) -> bool:
@@ -98,40 +111,43 @@ def _is_in_memory(fit: Fit) -> bool:
 
 
 def _response_name(fit: Fit) -> str:
-    """A model with no response, such as a mixture, describes its columns."""
+    """Name the response. A model with none, such as a mixture, gives the likelihood of its columns."""
     return design_of(fit).response_label or listing(design_of(fit).predictor_names)
 
 
 def _share_labels(first: Fit, second: Fit) -> bool:
+    """Say whether the two fits were given data with the same row labels, as they are if it was one frame."""
     have_formulas = design_of(first).has_formula and design_of(second).has_formula
     return have_formulas and training_of(first).data.index.equals(training_of(second).data.index)
 
 
-def _observations(fit: Fit, as_deviances: bool) -> _Observations | None:
-    """None where the rows are not in memory."""
-    if not _is_in_memory(fit):
-        return None
-    rows = rows_of(fit)
-    estimate = level_of(fit, Predicts, "AIC")
+@singledispatch
+def _observations(estimate: Predicts, rows: ModelFrame, as_deviances: bool) -> _Observations:
+    """Return what the fit's likelihood describes: the classes of its rows or, with no response, their columns."""
     if rows.response is None:
         x = dense(rows.features(), "x")[:, np.argsort(rows.design.predictor_names)]
         return _Observations(rows.labels, x, np.ones(len(x)), are_classes=False, is_continuous=True)
     weights = estimate.weights(rows)
     is_used = weights > 0
-    labels = rows.labels[is_used]
     values = estimate.observed(rows)[is_used]
-    weights = weights[is_used]
-    if not isinstance(estimate, HasFamily):
-        return _Observations(labels, values, weights, are_classes=values.ndim == 1, is_continuous=False)
+    are_classes = values.ndim == 1  # Counts by class have a column for each.
+    return _Observations(rows.labels[is_used], values, weights[is_used], are_classes, is_continuous=False)
+
+
+@_observations.register
+def _observations_of_family(estimate: HasFamily, rows: ModelFrame, as_deviances: bool) -> _Observations:
+    """The family says whether the response is classes, counts or measurements."""
+    labels, values, weights, _, _ = _observations.dispatch(Predicts)(estimate, rows, as_deviances)
     distribution = estimate.family.distribution
     # A precision is part of the model, so likelihoods with different ones are still those of the same observations.
     if distribution.has_constant_variance and not as_deviances:
         weights = np.ones(len(weights))
     are_classes = distribution.has_trials and bool(np.isin(values, (0, 1)).all()) and not as_deviances
-    return _Observations(labels, values, weights, are_classes, not distribution.is_discrete)
+    return _Observations(labels, values, weights, are_classes, is_continuous=not distribution.is_discrete)
 
 
 def _in_order(observations: _Observations, labels: pd.Index) -> _Observations:
+    """Rearrange the observations so that their row labels come in this order."""
     order = observations.labels.get_indexer(labels)
     return observations._replace(labels=labels, values=observations.values[order], weights=observations.weights[order])
 
@@ -140,12 +156,13 @@ def _are_equal(ours: _Observations, theirs: _Observations) -> bool:
     if ours.values.shape != theirs.values.shape or not np.allclose(ours.weights, theirs.weights, _SAME, 0):
         return False
     if ours.are_classes and theirs.are_classes:
+        # Numbering the classes in their order of appearance undoes any difference in how the fits coded them.
         return np.array_equal(pd.factorize(ours.values)[0], pd.factorize(theirs.values)[0])
     return np.allclose(ours.values, theirs.values, _SAME, 0)
 
 
 def _have_same_totals(first: Fit, second: Fit) -> bool:
-    """The rows of partitions cannot be set side by side, so sums over them must serve."""
+    """Compare two sums of the response, since the rows of partitions cannot be set side by side."""
 
     def sums(fit: Fit) -> np.ndarray:
         estimate = level_of(fit, Predicts, "AIC")
@@ -153,7 +170,8 @@ def _have_same_totals(first: Fit, second: Fit) -> bool:
         def of_rows(rows: ModelFrame) -> np.ndarray:
             y = estimate.observed(rows)[estimate.weights(rows) > 0].astype(float)
             # Of counts by class, the last of two is what a binomial model sees.
-            y = y if y.ndim == 1 else y[:, -1]
+            if y.ndim > 1:
+                y = y[:, -1]
             return np.array([np.sum(np.abs(y)), np.sum(y**2)])
 
         return training_of(fit).frame.gather(of_rows)

@@ -1,6 +1,7 @@
-"""Further figures of a fit, and the test of two likelihoods."""
+"""Small functions of R that read a fit: `sigma`, `extractAIC`, `lrtest`, `model_frame` and `model_response`."""
 
 from dataclasses import replace
+from functools import singledispatch
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from statclf.models.core.fit import Fit
 from statclf.models.core.interface import level_of, rows_of
 from statclf.models.core.levels import HasDeviance
 from statclf.models.core.likelihood import HasLikelihood, LogLik
+from statclf.models.regression.estimates import LmEstimate
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.models.regression.lm_fields import variables_of
 from statclf.rlang.kinds import FRAME, NUMBER, NUMBERS, Kind
@@ -38,15 +40,25 @@ def sigma(object: Fit) -> float:
 def extractAIC(fit: Fit, *, k: float = 2) -> np.ndarray:
     """The number of coefficients, and the AIC as `step` shows it, which for an `lm` lacks a constant of `AIC`."""
     estimate = level_of(fit, HasDeviance, "extractAIC")
-    penalty = as_number(k, "k", 0)
-    if not isinstance(estimate, HasFamily):
-        likelihood = _likelihood(fit)
-        return np.array([likelihood.df, penalty * likelihood.df - 2 * likelihood])
-    if estimate.is_lm:
-        rows = len(rows_of(fit))
-        return np.array([estimate.rank, rows * np.log(fit["deviance"] / rows) + penalty * estimate.rank])
-    # MASS does not count theta here.
-    return np.array([estimate.rank, fit["aic"] + (penalty - 2) * estimate.rank - 2 * estimate.estimates_family])
+    return np.array(_parameters_and_aic(estimate, fit, as_number(k, "k", 0)))
+
+
+@singledispatch
+def _parameters_and_aic(estimate: HasDeviance, fit: Fit, k: float) -> tuple[float, float]:
+    likelihood = _likelihood(fit)
+    return likelihood.df, k * likelihood.df - 2 * likelihood
+
+
+@_parameters_and_aic.register
+def _of_family(estimate: HasFamily, fit: Fit, k: float) -> tuple[float, float]:
+    """As in R, only the coefficients cost `k`. A dispersion costs 2, and the theta of `glm_nb` nothing."""
+    return estimate.rank, fit["aic"] + (k - 2) * estimate.rank - 2 * estimate.uncounted_parameters
+
+
+@_parameters_and_aic.register
+def _of_lm(estimate: LmEstimate, fit: Fit, k: float) -> tuple[float, float]:
+    count = len(rows_of(fit))
+    return estimate.rank, count * np.log(estimate.optimum.deviance / count) + k * estimate.rank
 
 
 @r_function("lmtest::lrtest", returns=Kind(r_class="anova"))
@@ -73,6 +85,7 @@ def lrtest(object: Fit, *others: Fit | str) -> AnovaTable:
     df = below_blank(np.diff(counts))
     statistic = below_blank(2 * np.abs(np.diff(values)))
     columns = {"#Df": counts, "LogLik": values, "Df": df, "Chisq": statistic}
+    # Where two models have as many parameters, lmtest gives a p-value of 1 if their likelihoods are equal, and else 0.
     columns["Pr(>Chisq)"] = np.where(df == 0, statistic == 0, chi_square_p(statistic, np.abs(df)))
     models = [f"Model {number}: {fit.formula!r}" for number, fit in enumerate(fits, 1)]
     formulas = tuple(fit.formula for fit in fits)
@@ -89,21 +102,20 @@ def lrtest(object: Fit, *others: Fit | str) -> AnovaTable:
 )
 def model_frame(object: Fit | str, data: FrameLike | None = None, *, env: Env | None = None) -> pd.DataFrame:
     """The variables of a fit or a formula, the response first, for the rows that are complete."""
-    if isinstance(formula := formula_text(object), str):
+    formula = formula_text(object)
+    if isinstance(formula, str):
         given = complete_call({"formula": formula, "data": data, "env": env})
         rows = frames.model_frame(**given, needs_response=False, keeps_unused_levels=True)
     elif data is None and isinstance(object, Fit):
         rows = rows_of(object)
     else:
         raise StatclfError("model_frame takes a fit, or else a formula and data.")
-    if (
-        any(not each.is_factor and len(each.names) > 1 for each in rows.design.codings.values())
-        or rows.design.weights
-        or rows.design.has_offset
-    ):
+    design = rows.design
+    has_matrix = any(not coding.is_factor and len(coding.names) > 1 for coding in design.codings.values())
+    if has_matrix or design.weights or design.has_offset:
         raise UnsupportedError("statclf's model_frame cannot hold a variable of several columns, weights or an offset.")
     variables = variables_of(rows)
-    return variables if rows.design.terms.response else variables.iloc[:, 1:]
+    return variables if design.terms.response else variables.iloc[:, 1:]
 
 
 @r_function("stats::model.response", formals="data type", dropped="type=any type=numeric")

@@ -1,8 +1,12 @@
-"""Wald tests of linear hypotheses about the coefficients."""
+"""`linearHypothesis`: a joint Wald test of linear equations among the coefficients, as in R's car.
+
+The equations are Lβ = r, where the hypothesis matrix L has a row for each. With V the covariance of the estimates b,
+the statistic is (Lb − r)' (LVL')⁻¹ (Lb − r).
+"""
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from functools import singledispatch
 
 import numpy as np
 import pandas as pd
@@ -15,8 +19,8 @@ from statclf.inputs.matrices import matching_columns, numeric_frame
 from statclf.inputs.vectors import as_numbers, check_lengths
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, level_of
-from statclf.models.core.levels import HasDeviance
-from statclf.models.regression.family_estimate import HasFamily
+from statclf.models.core.levels import HasDeviance, Parameters
+from statclf.models.regression.estimates import LmEstimate
 from statclf.models.regression.sandwich import covariance_of
 from statclf.printing.numbers import format_number
 from statclf.rlang.kinds import Kind
@@ -25,6 +29,7 @@ from statclf.rlang.results import Given
 
 
 def _note_on_products(given: Given) -> str:
+    """Return the comment that a port gets if an equation multiplies two numbers, as "2 * 3 * x" does."""
     has_product = re.search(r"(?<![\w.])[\d.]+\s*\*\s*[\d.]", given["hypothesis_matrix"].text or "")
     return "R runs the digits of two numbers together, and statclf multiplies them." if has_product else ""
 
@@ -48,44 +53,83 @@ def linearHypothesis(
     [1]    NA 0.789
     """
     estimate = level_of(model, HasDeviance, "linearHypothesis")
-    is_lm = isinstance(estimate, HasFamily) and estimate.is_lm
-    test = one_of(test or ("F" if is_lm else "Chisq"), "test", ("F", "Chisq"))
+    test = one_of(test or _default_test(estimate), "test", ("F", "Chisq"))
     covariance = covariance_of(model, vcov)
     parameters = covariance.parameters
     matrix, sides = _equations(hypothesis_matrix, rhs, parameters.names)
-    if (lacking := matrix.any(axis=0) & ~parameters.has_error).any():
-        raise StatclfError(
-            f"{listing(np.array(parameters.names)[lacking])} is aliased or has no standard error, so it has no Wald "
-            "test. Compare fits with and without it by anova()."
-        )
-    if np.linalg.matrix_rank(matrix / np.maximum(np.abs(matrix).max(axis=0), 1e-300)) < len(matrix):
-        raise StatclfError("Some hypotheses are empty, or follow from the others. Leave those out.")
+    _check_testable(matrix, parameters)
     statistic = covariance.wald_statistic(matrix, sides)
-    count = len(matrix)
-    df = estimate.df_of(estimate.as_refit().rank)
-    columns = {"Res.Df": np.array([df + count, df]), "Df": below_blank([count])}
-    if isinstance(estimate, HasFamily) and is_lm and vcov is None:
-        squares = statistic * estimate.dispersion
-        rss = estimate.optimum.deviance
-        columns = {"Res.Df": columns["Res.Df"], "RSS": np.array([rss + squares, rss]), "Df": columns["Df"]}
-        columns["Sum of Sq"] = below_blank([squares])
-    if test == "F":
-        columns["F"], columns["Pr(>F)"] = f_test(below_blank([statistic]), columns["Df"], 1.0, df)
+    if vcov is None:
+        columns = _model_columns(estimate, len(matrix), statistic)
     else:
-        columns["Chisq"] = below_blank([statistic])
-        columns["Pr(>Chisq)"] = chi_square_p(columns["Chisq"], columns["Df"])
+        columns = _df_columns(estimate, len(matrix), statistic)
+    statistics = below_blank([statistic])
+    if test == "F":
+        df_residual = columns["Res.Df"][-1]
+        columns["F"], columns["Pr(>F)"] = f_test(statistics, columns["Df"], 1.0, df_residual)
+    else:
+        columns["Chisq"] = statistics
+        columns["Pr(>Chisq)"] = chi_square_p(statistics, columns["Df"])
     written = [_written(row, side, parameters.names) for row, side in zip(matrix, sides, strict=True)]
     formula = repr(model.formula) if design_of(model).has_formula else model.call.text()
     note = "" if vcov is None else f"\nNote: Coefficient covariance matrix supplied: {covariance.label}.\n"
-    heading = "\n".join(
-        ["\nLinear hypothesis test:", *written, f"\nModel 1: restricted model\nModel 2: {formula}\n{note}"]
-    )
+    models = f"\nModel 1: restricted model\nModel 2: {formula}\n{note}"
+    heading = "\n".join(["\nLinear hypothesis test:", *written, models])
     return AnovaTable(heading, columns, [1, 2])
 
 
-def _equations(given: Any, rhs: VectorLike | float | None, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    texts = [given] if isinstance(given, str) else given
-    if isinstance(texts, list | tuple | pd.Index) and len(texts) and all(isinstance(each, str) for each in texts):
+@singledispatch
+def _default_test(estimate: HasDeviance) -> str:
+    return "Chisq"
+
+
+@_default_test.register
+def _default_test_of_lm(estimate: LmEstimate) -> str:
+    return "F"
+
+
+def _df_columns(estimate: HasDeviance, count: int, statistic: float) -> dict[str, np.ndarray]:
+    """Return the degrees of freedom of the model that `count` equations restrict, and of the fit."""
+    df_residual = estimate.df_of(estimate.as_refit().rank)
+    return {"Res.Df": np.array([df_residual + count, df_residual]), "Df": below_blank([count])}
+
+
+# The columns that describe the two models where the test uses the fit's own covariance.
+_model_columns = singledispatch(_df_columns)
+
+
+@_model_columns.register
+def _sums_of_squares(estimate: LmEstimate, count: int, statistic: float) -> dict[str, np.ndarray]:
+    """For least squares, the statistic times the error variance is exactly the rise in the residual sum of squares."""
+    df = _df_columns(estimate, count, statistic)
+    rise = statistic * estimate.dispersion
+    rss = estimate.optimum.deviance
+    return {
+        "Res.Df": df["Res.Df"],
+        "RSS": np.array([rss + rise, rss]),
+        "Df": df["Df"],
+        "Sum of Sq": below_blank([rise]),
+    }
+
+
+def _check_testable(matrix: np.ndarray, parameters: Parameters) -> None:
+    lacks_error = matrix.any(axis=0) & ~parameters.has_error
+    if lacks_error.any():
+        raise StatclfError(
+            f"{listing(np.array(parameters.names)[lacks_error])} is aliased or has no standard error, so it has no "
+            "Wald test. Compare fits with and without it by anova()."
+        )
+    # The columns are scaled so that the units of the coefficients play no part in the rank.
+    scaled = matrix / np.maximum(np.abs(matrix).max(axis=0), 1e-300)
+    if np.linalg.matrix_rank(scaled) < len(matrix):
+        raise StatclfError("Some hypotheses are empty, or follow from the others. Leave those out.")
+
+
+def _equations(
+    given: str | Sequence[str] | MatrixLike, rhs: VectorLike | float | None, names: list[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Read the hypothesis, as text or as numbers, into the matrix L and the right-hand sides r."""
+    if texts := _equation_texts(given):
         equations = [read_equation(text, names) for text in texts]
         if rhs is not None and any(each.has_equals_sign for each in equations):
             raise StatclfError("Give the right-hand sides either in the equations or as rhs, but not both.")
@@ -93,7 +137,8 @@ def _equations(given: Any, rhs: VectorLike | float | None, names: list[str]) -> 
         sides = np.array([each.constant for each in equations])
     else:
         frame = numeric_frame(given, "hypothesis_matrix")
-        frame = frame.T if np.ndim(given) == 1 else frame
+        if np.ndim(np.asarray(given)) == 1:
+            frame = frame.T  # A vector is one equation.
         matrix = matching_columns(frame, pd.Index(names), "hypothesis_matrix").to_numpy()
         sides = np.zeros(len(matrix))
     if rhs is not None:
@@ -105,12 +150,27 @@ def _equations(given: Any, rhs: VectorLike | float | None, names: list[str]) -> 
     return matrix, sides
 
 
+def _equation_texts(given: object) -> list[str]:
+    """Return the equations in a string or a vector of strings, and none for a hypothesis that is given as numbers."""
+    if isinstance(given, str):
+        return [given]
+    if not isinstance(given, list | tuple | np.ndarray | pd.Index | pd.Series | pd.api.extensions.ExtensionArray):
+        return []
+    entries = np.asarray(given, dtype=object).ravel().tolist()
+    return entries if all(isinstance(entry, str) for entry in entries) else []
+
+
 def _written(row: np.ndarray, side: float, names: list[str]) -> str:
-    """With car's spacing, in which a multiple of +1 after the first term has two blanks before it."""
-    parts = []
+    """Write an equation with car's spacing, in which a multiple of +1 after the first term has two blanks before it."""
+    left = ""
     for place in np.flatnonzero(row):
-        sign = " - " if row[place] < 0 else "  + " if row[place] == 1 else " + "
-        multiple = "" if abs(row[place]) == 1 else f"{format_number(abs(row[place]), 15)} "
-        parts.append(f"{sign}{multiple}{names[place]}")
-    right = f"{'- ' if side < 0 else ''}{format_number(abs(side), 15)}"
-    return f"{''.join(parts).strip().removeprefix('+ ')} = {right}"
+        multiple = row[place]
+        if multiple == 1:
+            left += f"  + {names[place]}"
+        elif multiple == -1:
+            left += f" - {names[place]}"
+        else:
+            sign = "-" if multiple < 0 else "+"
+            left += f" {sign} {format_number(abs(multiple), 15)} {names[place]}"
+    sign = "- " if side < 0 else ""
+    return f"{left.strip().removeprefix('+ ')} = {sign}{format_number(abs(side), 15)}"

@@ -1,34 +1,36 @@
-"""`drop1` and `add1`: the effect of each single term's going or coming."""
+"""`drop1` and `add1`: tables of what happens to a fit when one term at a time goes or comes.
+
+The first row of a table is the model itself, and each further row is one of its *neighbours*, which differ from it by
+one term. Any model with a deviance has its neighbours refitted. `lm` and `glm` register a quicker way with more tests.
+"""
 
 from collections.abc import Sequence
+from functools import singledispatch
+from typing import NamedTuple
 
 import numpy as np
 
 from statclf.errors import StatclfError, listing, one_of, warn
-from statclf.formulas.frame import Frame, ModelFrame, in_memory
+from statclf.formulas.frame import Frame, in_memory
 from statclf.formulas.terms import Term
-from statclf.inference.anova import score_statistic
-from statclf.inference.likelihood_ratios import change_columns, is_firth, refuse_firth, single_changes
+from statclf.inference.deviance_tables import score_statistic
+from statclf.inference.likelihood_ratios import change_columns, check_can_add_terms, single_changes
+from statclf.inference.pooled_models import Neighbourhood
+from statclf.inference.single_changes import SingleChanges, compared
 from statclf.inference.table import AnovaTable, below_blank, chi_square_p, f_test
-from statclf.inference.term_changes import (
-    Neighbourhood,
-    PooledModel,
-    SingleChanges,
-    addable,
-    droppable,
-    extended,
-    scope_terms,
-    term_set,
-)
+from statclf.inference.term_changes import addable, droppable, extended, scope_terms, term_set
 from statclf.inputs.vectors import as_number
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import kind_of_result, level_of, rows_of
-from statclf.models.core.levels import HasDeviance
-from statclf.models.regression.family_estimate import Regression, has_fixed_family
+from statclf.models.core.levels import HasDeviance, Refit
+from statclf.models.regression.estimates import FirthEstimate, GlmEstimate, LmEstimate
+from statclf.models.regression.family_estimate import Regression
 from statclf.numerics.glm.irls import fit_glm
 from statclf.printing.numbers import format_number
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import Trait, r_function
+
+_LIKELIHOOD_TESTS = ("none", "Chisq", "LRT")
 
 
 @r_function(
@@ -59,7 +61,7 @@ def drop1(
     fit = object
     level_of(fit, HasDeviance, "drop1")
     model = term_set(fit.terms)
-    changes = droppable(model, []) if scope is None else term_set(scope_terms(fit.terms, scope))
+    changes = droppable(model, kept=[]) if scope is None else term_set(scope_terms(fit.terms, scope))
     if unknown := [":".join(sorted(term)) for term in changes if term not in model]:
         raise StatclfError(f"scope has {listing(unknown)}, but the terms are {listing(fit.terms.term_labels)}.")
     return _table("deletions", fit, training_of(fit).frame, changes, scale, test, k)
@@ -89,7 +91,7 @@ def add1(object: Fit, scope: str | Sequence[str], scale: float = 0, test: str = 
     drat    1     9.081 269.24 74.156
     """
     fit = object
-    refuse_firth(level_of(fit, HasDeviance, "add1"), "add1")
+    check_can_add_terms(level_of(fit, HasDeviance, "add1"), "add1")
     wider = scope_terms(fit.terms, scope)
     changes = addable(term_set(fit.terms), term_set(wider))
     if not changes:
@@ -103,66 +105,114 @@ def add1(object: Fit, scope: str | Sequence[str], scale: float = 0, test: str = 
     return _table("additions", fit, frame, changes, scale, test, k)
 
 
+class _Request(NamedTuple):
+    """The checked arguments of `drop1` or `add1`. The frame has the variables of every model in the table."""
+
+    fit: Fit
+    frame: Frame
+    changes: list[Term]
+    scale: float
+    test: str
+    k: float
+
+
 def _table(title: str, fit: Fit, frame: Frame, changes: list[Term], scale: float, test: str, k: float) -> AnovaTable:
-    source = frame.design.terms
     scale = as_number(scale, "scale", least=0)
-    k = as_number(k, "k", least=0)
-    if has_fixed_family(fit):
-        columns = _of_regression(Regression.of(fit), in_memory(frame), changes, scale, test, k)
-    elif scale:
-        raise StatclfError(f"scale is a known dispersion, which does not apply to {kind_of_result(fit)}.")
-    else:
-        estimate = level_of(fit, HasDeviance, title)
-        has_tests = one_of(test, "test", ("none", "Chisq", "LRT")) != "none"
-        refits = single_changes(estimate, frame, fit.terms, source, changes)
-        # A penalised likelihood has no AIC, so the tests are all that its table can show.
-        columns = change_columns(refits, None, True) if is_firth(estimate) else change_columns(refits, k, has_tests)
-    labels = dict(zip(term_set(source), source.term_labels, strict=True))
-    known = f"\n\nscale:  {format_number(scale)} \n" if scale else ""
-    heading = f"Single term {title}\n\nModel:\n{fit.formula!r}{known}"
+    request = _Request(fit, frame, changes, scale, test, as_number(k, "k", least=0))
+    columns = _columns(level_of(fit, HasDeviance, title), request)
+    terms = frame.design.terms
+    labels = dict(zip(term_set(terms), terms.term_labels, strict=True))
+    heading = f"Single term {title}\n\nModel:\n{fit.formula!r}"
+    if scale:
+        heading += f"\n\nscale:  {format_number(scale)} \n"
     return AnovaTable(heading, columns, ["<none>", *(labels[term] for term in changes)])
 
 
-def _of_regression(
-    fit: Regression, frame: ModelFrame, changes: list[Term], scale: float, test: str, k: float
-) -> dict[str, np.ndarray]:
-    is_glm = not fit.estimate.is_lm
-    tests = ("none", "Chisq", "LRT", "F")
-    test = one_of(test, "test", (*tests, "Rao") if is_glm else tests)
-    models = Neighbourhood(fit, frame).models(fit.design.terms, frame.design.terms, changes)
-    fits = [model.fit() for model in models]
-    dispersion = scale or fit.estimate.dispersion
-    if not scale and len(frame) < len(fit.rows):
-        _, dispersion = models[0].pool.submodels.fit_with_dispersion(models[0].columns)
-    comparison = SingleChanges(models, fits, scale, dispersion, k)
-    columns = comparison.columns()
-    df = comparison.df
+@singledispatch
+def _columns(estimate: HasDeviance, request: _Request) -> dict[str, np.ndarray]:
+    """Compute the columns of the table."""
+    has_tests = one_of(request.test, "test", _LIKELIHOOD_TESTS) != "none"
+    return change_columns(_refits(estimate, request), request.k, has_tests)
+
+
+@_columns.register
+def _penalised_columns(estimate: FirthEstimate, request: _Request) -> dict[str, np.ndarray]:
+    """A penalised likelihood has no AIC, so the tests are all that its table can show."""
+    one_of(request.test, "test", _LIKELIHOOD_TESTS)
+    return change_columns(_refits(estimate, request), k=None, has_tests=True)
+
+
+def _refits(estimate: HasDeviance, request: _Request) -> list[Refit]:
+    if request.scale:
+        raise StatclfError(f"scale is a known dispersion, which does not apply to {kind_of_result(request.fit)}.")
+    return single_changes(estimate, request.frame, request.fit.terms, request.frame.design.terms, request.changes)
+
+
+@_columns.register
+def _columns_of_lm(estimate: LmEstimate, request: _Request) -> dict[str, np.ndarray]:
+    test = one_of(request.test, "test", (*_LIKELIHOOD_TESTS, "F"))
+    changes = _pooled_changes(estimate, request)
+    columns = changes.columns()
     if test == "F":
-        if not fit.family.has_free_dispersion:
-            warn(f"An F test takes the family to be quasi{fit.family.family}.")
-        larger = np.where(comparison.ranks > comparison.ranks[0], np.arange(len(df)), 0)
-        residual_df = len(comparison.problem.rows) - comparison.ranks[larger]
-        with np.errstate(all="ignore"):
-            variance = comparison.deviances[larger] / residual_df
-        columns["F value"], columns["Pr(>F)"] = f_test(
-            comparison.change(comparison.deviances), df, variance, residual_df
-        )
+        columns |= _f_columns(changes)
     elif test != "none":
-        if test == "Rao":
-            names = ("Rao score", "scaled Rao sc.")
-            statistic = _scores(models, comparison.ranks) / (dispersion or np.nan)
-        else:
-            names = ("LRT", "scaled dev.")
-            statistic = comparison.change(comparison.misfit)
-        if is_glm:
-            columns[names[comparison.dispersion != 1]] = statistic
-        columns["Pr(>Chi)"] = chi_square_p(statistic, df)
+        columns["Pr(>Chi)"] = chi_square_p(changes.falls(changes.scaled_deviances), changes.df)
     return columns
 
 
-def _scores(models: list[PooledModel], ranks: np.ndarray) -> np.ndarray:
-    scores = []
-    for other, rank in zip(models[1:], ranks[1:], strict=True):
-        smaller, larger = (other.problem, models[0].problem) if rank < ranks[0] else (models[0].problem, other.problem)
-        scores.append(score_statistic(smaller, fit_glm(smaller), larger.rows))
-    return below_blank(scores)
+@_columns.register
+def _columns_of_glm(estimate: GlmEstimate, request: _Request) -> dict[str, np.ndarray]:
+    test = one_of(request.test, "test", (*_LIKELIHOOD_TESTS, "F", "Rao"))
+    changes = _pooled_changes(estimate, request)
+    columns = changes.columns()
+    if test == "none":
+        return columns
+    if test == "F":
+        if not estimate.family.has_free_dispersion:
+            warn(f"An F test takes the family to be quasi{estimate.family.family}.")
+        return columns | _f_columns(changes)
+    if test == "Rao":
+        name = "Rao score" if changes.dispersion == 1 else "scaled Rao sc."
+        statistics = _score_statistics(changes) / (changes.dispersion or np.nan)
+    else:
+        name = "LRT" if changes.dispersion == 1 else "scaled dev."
+        statistics = changes.falls(changes.scaled_deviances)
+    return columns | {name: statistics, "Pr(>Chi)": chi_square_p(statistics, changes.df)}
+
+
+def _pooled_changes(estimate: GlmEstimate, request: _Request) -> SingleChanges:
+    """Fit the model and its neighbours as subsets of the columns of one model matrix."""
+    fit = Regression.of(request.fit)
+    frame = in_memory(request.frame)
+    models = Neighbourhood(fit, frame).models(fit.design.terms, frame.design.terms, request.changes)
+    fits = [model.fit() for model in models]
+    if request.scale:
+        dispersion = request.scale
+    elif len(frame) < len(fit.rows):
+        # The added terms have missing values, so the dispersion must come from the rows that are left.
+        _, dispersion = models[0].pool.submodels.fit_with_dispersion(models[0].columns)
+    else:
+        dispersion = estimate.dispersion
+    return compared(estimate, models, fits, request.scale, dispersion, request.k)
+
+
+def _f_columns(changes: SingleChanges) -> dict[str, np.ndarray]:
+    """Test each change against the mean deviance of the larger of its two models."""
+    ranks = changes.ranks
+    larger = np.where(ranks > ranks[0], np.arange(len(ranks)), 0)
+    df_residual = len(changes.problem.rows) - ranks[larger]
+    with np.errstate(all="ignore"):
+        variances = changes.deviances[larger] / df_residual
+    f, p = f_test(changes.falls(changes.deviances), changes.df, variances, df_residual)
+    return {"F value": f, "Pr(>F)": p}
+
+
+def _score_statistics(changes: SingleChanges) -> np.ndarray:
+    own = changes.models[0]
+    statistics = []
+    for neighbour, rank in zip(changes.models[1:], changes.ranks[1:], strict=True):
+        is_smaller = rank < changes.ranks[0]
+        smaller = (neighbour if is_smaller else own).problem
+        larger = (own if is_smaller else neighbour).problem
+        statistics.append(score_statistic(smaller, fit_glm(smaller), larger.rows))
+    return below_blank(statistics)

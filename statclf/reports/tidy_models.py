@@ -13,7 +13,7 @@ import scipy
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.design import INTERCEPT
-from statclf.inference.intervals import confint, is_profiled, wald_limits
+from statclf.inference.intervals import confint, wald_limits
 from statclf.inputs.accepted import Vcov
 from statclf.inputs.factors import labels_of
 from statclf.models.components.prcomp import Prcomp
@@ -116,7 +116,7 @@ def _parameters(
     parameters = covariance.parameters
     every = np.arange(len(covariance.parameters.names))
     method = one_of(conf_method or "default", "conf_method", ("default", "profile", "wald"))
-    can_profile = vcov is None and is_profiled(level_of(x, HasParameters, "tidy"))
+    can_profile = vcov is None and level_of(x, HasParameters, "tidy").is_profiled
     if method == "profile" and vcov is not None:
         raise StatclfError('Intervals under vcov are Wald\'s, so conf_method="profile" does not apply.')
     limits = None

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from statclf.models.regression.summary_parts import RegressionSummary
 
 Level = TypeVar("Level", bound=Estimate)
+SomeFit = TypeVar("SomeFit", bound=Fit)
 
 
 def estimate_of(fit: Fit) -> Estimate:
@@ -87,7 +88,7 @@ def as_found_by(result: Fit, start: Fit, stage: Callable[[Fit], Fit], steps: pd.
     return replace(result, _training=replace(training_of(result), search=search))
 
 
-def with_steps(found: Fit, steps: Printout) -> Fit:
+def with_steps(found: SomeFit, steps: Printout) -> SomeFit:
     """The result of a search, with another table of its steps."""
     training = training_of(found)
     assert training.search is not None

@@ -269,6 +269,8 @@ class HasDeviance(HasParameters):
     is_profiled = True
     # These words complete the heading of an `anova` of several fits: "Likelihood ratio tests of …".
     title: ClassVar[str] = ""
+    # What the fit maximises, as the heading of a table of tests names it.
+    objective: ClassVar[str] = "Likelihood"
     # What robust standard errors take the weights to mean, "cases" or "sampling". With None, the user must say.
     default_weights_meaning: ClassVar[str | None] = None
     # How many of the parameters in a refit's rank are left out of the AIC that `step` and `extractAIC` show.

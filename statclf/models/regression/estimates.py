@@ -57,6 +57,8 @@ class FirthEstimate(HasFamily):
     Schemper, 2002).
     """
 
+    objective = "Penalised likelihood"
+
     def as_refit(self) -> Refit:
         penalised_deviance = self.optimum.history[-1]
         return Refit(penalised_deviance, self.rank)
