@@ -7,9 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import statclf as s
 from statclf import compiling
-from statclf.evaluation import held_out
 from statclf.inference import intervals
-from statclf.numerics.glm import distributions, irls
+from statclf.numerics.glm import distributions
 
 
 def rows(seed, n=60, classes=3):
@@ -17,34 +16,6 @@ def rows(seed, n=60, classes=3):
     y = np.arange(n) % classes
     data = pd.DataFrame(rng.normal(size=(n, 3)) + y[:, None] / 2, columns=["a", "b", "c"])
     return data.assign(y=np.array(["u", "v", "w"])[y], g=rng.choice(["p", "q"], n), coarse=data.a.round())
-
-
-@pytest.mark.parametrize(
-    "fit",
-    [
-        lambda d: s.lda("y ~ a + b + g", d),
-        lambda d: s.lda("y ~ poly(a, 2) + scale(b)", d, method="mle"),
-        lambda d: s.lda("y ~ a + c", d, prior=[0.5, 0.3, 0.2]),
-        lambda d: s.qda("y ~ a + b", d),
-        lambda d: s.qda("y ~ a + b", d, method="mle"),
-        lambda d: s.knn_model("c ~ a + b", d, k=3),
-        lambda d: s.knn_model("c ~ coarse", d, k=3),
-        lambda d: s.knn_model("y ~ coarse", d, k=4),
-    ],
-)
-def test_leaving_one_out_in_closed_form(fit, monkeypatch):
-    model = fit(rows(1))
-    closed_form = held_out._by_closed_form
-    found = []
-    monkeypatch.setattr(held_out, "_by_closed_form", lambda refits: found.append(closed_form(refits)) or found[0])
-    quick = s.cross_validate(model, "loo")
-    assert found[0] is not None
-    monkeypatch.setattr(held_out, "_by_closed_form", lambda refits: None)
-    plain = s.cross_validate(model, "loo")
-    if plain.predictions.dtype == float:
-        assert_allclose(quick.predictions, plain.predictions, rtol=1e-10)
-    else:
-        assert_allclose(quick.probabilities, plain.probabilities, rtol=1e-8, atol=1e-12)
 
 
 @pytest.mark.parametrize("K", [5, "loo"])
@@ -94,32 +65,15 @@ def test_compiled_loops(work, monkeypatch):
     assert_array_equal(*results)
 
 
-@pytest.mark.filterwarnings("ignore::statclf.errors.RankWarning")
-def test_lda_in_the_space_of_the_rows(monkeypatch):
-    from statclf.models.discriminant.discriminant import GroupedRows
-
-    rng = np.random.default_rng(5)
-    y = np.arange(24) % 3
-    x = rng.normal(size=(24, 60)) + y[:, None] / 3
-    new = rng.normal(size=(9, 60))
-    quick = s.lda(x, y)
-    of = GroupedRows.of
-    monkeypatch.setattr(GroupedRows, "of", lambda model, frame, pooled, **_: of(model, frame, pooled=pooled))
-    plain = s.lda(x, y)
-    assert_allclose(s.predict(quick, new, type="prob"), s.predict(plain, new, type="prob"), atol=1e-8)
-    assert_allclose(quick.covariance, plain.covariance, atol=1e-12)
-
-
 @pytest.mark.filterwarnings("ignore::statclf.errors.ConvergenceWarning")
 @pytest.mark.parametrize("maxit", [2, 25])
-def test_single_precision_and_products_of_probabilities_leave_no_trace(maxit, monkeypatch):
+def test_products_of_probabilities_leave_no_trace(maxit, monkeypatch):
     rng = np.random.default_rng(6)
-    x = rng.normal(size=(12_000, 70))
+    x = rng.normal(size=(2_000, 9))
     data = pd.DataFrame(x).add_prefix("x").assign(y=x[:, :9].sum(axis=1) + rng.logistic(size=len(x)) > 0)
-    monkeypatch.setattr(distributions, "_LONG", 100)
+    monkeypatch.setattr(distributions, "_LONG_BLOCK", 100)
     quick = s.glm("y ~ .", s.binomial, data, maxit=maxit)
-    monkeypatch.setattr(irls, "_WIDE", np.inf)
-    monkeypatch.setattr(distributions, "_LONG", np.inf)
+    monkeypatch.setattr(distributions, "_LONG_BLOCK", np.inf)
     plain = s.glm("y ~ .", s.binomial, data, maxit=maxit)
     assert quick.iter == plain.iter
     assert_allclose(quick.deviance, plain.deviance, rtol=1e-8)

@@ -1,85 +1,100 @@
-"""Some rows of a model matrix, and their products. A factor stays as codes, whose cross-products are counts."""
+"""A block of rows of a design matrix X, and the products with it that fits need.
 
+Most columns are held as an ordinary dense array. The dummy columns of a factor with many levels are not: they stay as
+one integer code for each row. Their products are then sums by code, which cost the same however many levels there are.
+
+Products whose results are small use np.dot, because there the @ operator keeps other threads waiting.
+"""
+
+import math
 from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
+# Temporary arrays are made for a part of the rows at a time. With more cells than this they would leave the cache,
+# but with fewer rows than this BLAS would be slow.
 _PART_CELLS = 100_000
+_LEAST_PART_ROWS = 2_000
+# Weights that differ by less than this share differ only by rounding, as those that start a logistic regression do.
+_SAME_WEIGHT = 1e-15
 
 
-class Coded(NamedTuple):
-    """Dummy columns, of which each row fills at most one."""
+class CodedDummies(NamedTuple):
+    """Dummy columns of which each row fills at most one. A cell is a level, or a combination of several levels."""
 
-    cells: np.ndarray  # from 0
-    columns: np.ndarray  # of each cell; -1, the place of a spare last column, where it has none
-    values: np.ndarray | None  # of each row, if not 1
+    cells: np.ndarray  # the cell of each row, counted from 0
+    # The column of X for each cell. A cell with none, such as the baseline, has -1, so results are given a spare last
+    # entry, which takes whatever falls to those cells and is then dropped.
+    columns: np.ndarray
+    values: np.ndarray | None  # the entry of each row in its column, as in a factor's interaction with a number; else 1
 
     def times(self, other: np.ndarray) -> np.ndarray:
+        """Multiply each row of a vector or a matrix by that row's entry."""
         return other if self.values is None else (other.T * self.values).T
 
-    def sums(self, values: np.ndarray) -> np.ndarray:
-        """By cell, of a vector or of each column of a matrix."""
-        if values.ndim == 1:
-            return np.bincount(self.cells, self.times(values), len(self.columns))
+    def sums(self, other: np.ndarray) -> np.ndarray:
+        """Return D'v for these dummies D, with a row for each cell. v may be a vector or a matrix."""
+        if other.ndim == 1:
+            return np.bincount(self.cells, self.times(other), len(self.columns))
         # A sparse product takes all the columns at once, while np.bincount keeps other threads waiting on each.
-        entries = self.times(np.ones(len(values))), self.cells, np.arange(len(values) + 1)
-        return scipy.sparse.csc_array(entries, (len(self.columns), len(values))) @ values
+        count = len(other)
+        entries = self.times(np.ones(count))
+        transposed = scipy.sparse.csc_array((entries, self.cells, np.arange(count + 1)), (len(self.columns), count))
+        return transposed @ other
 
-    def crossed(self, other: "Coded", weights: np.ndarray) -> np.ndarray:
-        shape = len(self.columns), len(other.columns)
-        pairs = self.cells * shape[1] + other.cells
-        return np.bincount(pairs, self.times(other.times(weights)), shape[0] * shape[1]).reshape(shape)
+    def crossed(self, other: "CodedDummies", weights: np.ndarray) -> np.ndarray:
+        """Return D'WE for these dummies D and the others E, which is a weighted table of the two factors."""
+        height = len(self.columns)
+        width = len(other.columns)
+        pairs = self.cells * width + other.cells
+        return np.bincount(pairs, self.times(other.times(weights)), height * width).reshape(height, width)
 
-    def of_rows(self, rows: slice | np.ndarray) -> "Coded":
-        return Coded(self.cells[rows], self.columns, None if self.values is None else self.values[rows])
+    def of_rows(self, rows: slice | np.ndarray) -> "CodedDummies":
+        return CodedDummies(self.cells[rows], self.columns, None if self.values is None else self.values[rows])
+
+    def absolute(self) -> "CodedDummies":
+        return self if self.values is None else self._replace(values=np.abs(self.values))
+
+    def entries(self) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
+        """Return the filled entries of X, and their row and column numbers."""
+        columns = self.columns[self.cells]
+        rows = np.flatnonzero(columns >= 0)
+        values = np.ones(len(rows)) if self.values is None else self.values[rows].astype(float)
+        return values, (rows, columns[rows])
 
 
 @dataclass(frozen=True)
 class BlockMatrix:
-    """Products use np.dot: where the result is small, the @ operator keeps other threads waiting."""
+    """Some rows of X. As with an array, `x @ b` multiplies, `x[rows]` takes rows and `abs(x)` drops the signs."""
 
     width: int
     dense: np.ndarray
-    dense_at: np.ndarray
-    dummies: tuple[Coded, ...] | None
+    dense_at: np.ndarray  # the column of X for each column of `dense`
+    dummies: tuple[CodedDummies, ...] | None  # None if every column is dense
 
     def __matmul__(self, coefficients: np.ndarray) -> np.ndarray:
         if self.dummies is None:
             return self.dense @ coefficients
         product = self.dense @ coefficients[self.dense_at]
-        padded = np.concatenate([coefficients, np.zeros((1, *coefficients.shape[1:]))])
+        with_spare_zero = np.concatenate([coefficients, np.zeros((1, *coefficients.shape[1:]))])
         for group in self.dummies:
-            product += group.times(padded[group.columns].take(group.cells, axis=0))
+            by_cell = with_spare_zero[group.columns]
+            product += group.times(by_cell.take(group.cells, axis=0))
         return product
 
     def __abs__(self) -> "BlockMatrix":
-        groups = [group if group.values is None else group._replace(values=abs(group.values)) for group in self._groups]
-        return replace(self, dense=np.abs(self.dense), dummies=tuple(groups) or None)
+        dummies = None if self.dummies is None else tuple(group.absolute() for group in self.dummies)
+        return replace(self, dense=np.abs(self.dense), dummies=dummies)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "BlockMatrix":
-        groups = tuple(group.of_rows(rows) for group in self._groups)
-        return replace(self, dense=self.dense[rows], dummies=groups or None)
-
-    @property
-    def _groups(self) -> tuple[Coded, ...]:
-        return self.dummies or ()
-
-    def squared_lengths(self, transform: np.ndarray) -> np.ndarray:
-        """Of each row of the product with this matrix."""
-        products = (self[part] @ transform for part in self._parts(transform.shape[1]))
-        return np.concatenate([np.einsum("ij,ij->i", product, product) for product in products])
-
-    def _parts(self, width: int) -> list[slice]:
-        """So few rows at a time that a temporary array of this width stays in the cache."""
-        size = max(_PART_CELLS // max(width, 1), 2_048)
-        return [slice(start, start + size) for start in range(0, max(len(self.dense), 1), size)]
+        dummies = None if self.dummies is None else tuple(group.of_rows(rows) for group in self.dummies)
+        return replace(self, dense=self.dense[rows], dummies=dummies)
 
     def transposed_times(self, values: np.ndarray) -> np.ndarray:
-        """X'v, for a vector or a matrix."""
+        """Return X'v, for a vector or a matrix v."""
         if self.dummies is None:
             return np.dot(self.dense.T, values)
         result = np.zeros((self.width + 1, *values.shape[1:]))
@@ -88,51 +103,79 @@ class BlockMatrix:
             result[group.columns] = group.sums(values)
         return result[:-1]
 
-    def gram(self, weights: np.ndarray, *, is_rough: bool = False) -> np.ndarray:
-        """X'WX, for weights that are not negative. With `is_rough`, dense products are in single precision."""
-        parts = self._parts(len(self.dense_at))
-        if self.dummies is None and is_rough:
-            root = np.sqrt(weights, dtype=np.float32)[:, None]
-            weighted = (np.multiply(self.dense[part], root[part], dtype=np.float32) for part in parts)
-            return sum((np.dot(part.T, part) for part in weighted), np.zeros((self.width, self.width)))
-        if self.dummies is None:
-            if len(weights) and weights[0] == weights[-1] and (weights == weights[0]).all():
-                return weights[0] * np.dot(self.dense.T, self.dense)
-            root = np.sqrt(weights)[:, None]
-            weighted = (self.dense[part] * root[part] for part in parts)
-            return reduce(np.add, (np.dot(part.T, part) for part in weighted))
+    def cross_products(self, weights: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return X'WX and X'Wz, the two sides of the normal equations for the target z."""
+        return self.gram(weights), self.transposed_times(weights * target)
+
+    def gram(self, weights: np.ndarray) -> np.ndarray:
+        """Return X'WX, for weights that are not negative."""
+        if self.dummies is not None:
+            return self._gram_with_dummies(self.dummies, weights)
+        # NumPy sees that A'A is symmetric, and asks BLAS for only half of it. So the weights go in as A = √W X.
+        # Equal weights need no weighted copy. A large copy is worth sparing even if they are equal only to rounding.
+        if _are_equal(weights, tolerance=_SAME_WEIGHT if self.dense.size > _PART_CELLS else 0.0):
+            return weights[0] * np.dot(self.dense.T, self.dense)
+        roots = np.sqrt(weights)[:, None]
+        gram = np.zeros((self.width, self.width))
+        for part in self._parts(self.width):
+            weighted = self.dense[part] * roots[part]
+            gram += np.dot(weighted.T, weighted)
+        return gram
+
+    def _gram_with_dummies(self, dummies: tuple[CodedDummies, ...], weights: np.ndarray) -> np.ndarray:
+        with_dense = np.zeros((self.width, len(self.dense_at)))
+        for part in self._parts(len(self.dense_at)):
+            # A sparse product would copy a matrix that is stored by column.
+            weighted = np.multiply(self.dense[part], weights[part, None], order="C")
+            with_dense += self[part].transposed_times(weighted)
         gram = np.zeros((self.width + 1, self.width + 1))
-        # A sparse product would copy a matrix that is stored by column.
-        weighted = (np.multiply(self.dense[part], weights[part, None], order="C") for part in parts)
-        mixed = sum(self[part].transposed_times(values) for part, values in zip(parts, weighted, strict=True))
-        gram[:-1, self.dense_at] = mixed
-        gram[self.dense_at, :-1] = np.transpose(mixed)
-        for group in self.dummies:
+        gram[:-1, self.dense_at] = with_dense
+        gram[self.dense_at, :-1] = with_dense.T
+        # No row fills two dummies of one group, so a group's products with itself are diagonal.
+        for group in dummies:
             gram[group.columns, group.columns] = group.sums(group.times(weights))
-        for left, right in combinations(self.dummies, 2):
+        for left, right in combinations(dummies, 2):
             table = left.crossed(right, weights)
             gram[np.ix_(left.columns, right.columns)] = table
             gram[np.ix_(right.columns, left.columns)] = table.T
         return gram[:-1, :-1]
 
+    def squared_lengths(self, transform: np.ndarray) -> np.ndarray:
+        """Return the squared length of each row of X times `transform`, without holding that product whole."""
+        lengths = []
+        for part in self._parts(transform.shape[1]):
+            product = self[part] @ transform
+            lengths.append(np.einsum("ij,ij->i", product, product))
+        return np.concatenate(lengths)
+
+    def _parts(self, width: int) -> list[slice]:
+        """Split the rows into parts so short that a temporary array of this width stays in the cache."""
+        size = max(_PART_CELLS // max(width, 1), _LEAST_PART_ROWS)
+        return [slice(start, start + size) for start in range(0, max(len(self.dense), 1), size)]
+
     def toarray(self) -> np.ndarray:
-        """The rows as one array, which callers must not change."""
+        """Return the rows as one array, which callers must not change."""
         if self.dummies is None:
             return self.dense
         array = np.zeros((len(self.dense), self.width))
         array[:, self.dense_at] = self.dense
-        for values, places in map(self._entries, self.dummies):
+        for group in self.dummies:
+            values, places = group.entries()
             array[places] = values
         return array
 
     def tocsr(self) -> "scipy.sparse.csr_array":
-        dense = scipy.sparse.csr_array(self.dense)
+        """Return the rows as a sparse array."""
         shape = (len(self.dense), self.width)
-        spread = scipy.sparse.csr_array((dense.data, self.dense_at[dense.indices], dense.indptr), shape)
-        return sum((scipy.sparse.csr_array(self._entries(group), shape) for group in self._groups), spread)
+        dense = scipy.sparse.csr_array(self.dense)
+        matrix = scipy.sparse.csr_array((dense.data, self.dense_at[dense.indices], dense.indptr), shape)
+        for group in self.dummies or ():
+            matrix = matrix + scipy.sparse.csr_array(group.entries(), shape)
+        return matrix
 
-    @staticmethod
-    def _entries(group: Coded) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
-        columns = group.columns[group.cells]
-        rows = np.flatnonzero(columns >= 0)
-        return group.of_rows(rows).times(np.ones(len(rows))), (rows, columns[rows])
+
+def _are_equal(weights: np.ndarray, tolerance: float) -> bool:
+    """Whether there are weights, and all are within a relative tolerance. Two of them usually settle the matter."""
+    if not len(weights) or not math.isclose(weights[0], weights[-1], rel_tol=tolerance):
+        return False
+    return math.isclose(weights.min(), weights.max(), rel_tol=tolerance)

@@ -1,23 +1,30 @@
-"""A model matrix that is built a block of rows at a time, from arrays that it shares with the data."""
+"""The recipe of a design matrix, from which any block of its rows can be built.
+
+The whole matrix is never held in memory. The recipe refers to arrays that it shares with the user's data, and
+`Columns.block` multiplies, centres and copies only the rows that it is asked for, into a `BlockMatrix`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
-from typing import Any, NamedTuple, TypeAlias
+from itertools import groupby, pairwise
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from statclf.numerics.blocks.block_matrix import BlockMatrix, Coded
+from statclf.numerics.blocks.block_matrix import BlockMatrix, CodedDummies
 
 Rows: TypeAlias = slice | np.ndarray
 
+# In a smaller matrix, looking for columns that can be copied together costs more than it saves.
 _MANY_CELLS = 500_000
+# In a block with fewer rows, a call to NumPy for each column costs more than copying all the values twice.
+_FEW_ROWS = 1_000
 
 
 class Source(NamedTuple):
-    """A value for each row: a number, or a level's code with the number that each level stands for."""
+    """A number for each row. `values` holds either the numbers, or a factor's codes, which `by_level` translates."""
 
     values: np.ndarray
     by_level: np.ndarray | None = None
@@ -27,64 +34,35 @@ class Source(NamedTuple):
 
 
 class Dummies(NamedTuple):
-    """Many columns of which each row fills at most one, so that no dense copy of them is needed."""
+    """Many dummy columns, of which each row fills at most one. A cell is a level, or a combination of several."""
 
-    cells: np.ndarray  # -1 is the last
+    cells: np.ndarray  # the cell of each row, where -1 stands for the last
     column_of_cell: np.ndarray  # -1 where the cell has no column
-    times: tuple[Source, ...]
+    times: tuple[Source, ...]  # numbers that multiply the dummies, in an interaction
 
-    def at(self, rows: Rows) -> Coded:
+    def at(self, rows: Rows) -> CodedDummies:
+        # np.bincount takes no negative code, so every code goes up by one, and the last cell is repeated as the first.
         cells = np.add(self.cells[rows], 1, dtype=np.intp)
-        values = _product(self.times, rows)
         columns = np.concatenate([self.column_of_cell[-1:], self.column_of_cell])
-        return Coded(cells, columns, values if isinstance(values, np.ndarray) else None)
-
-
-def _product(sources: tuple[Source, ...], rows: Rows) -> np.ndarray | float:
-    product = sources[0].at(rows) if sources else 1.0
-    for source in sources[1:]:
-        product = product * source.at(rows)
-    return product
-
-
-def _matrices(columns: list[np.ndarray | None]) -> Iterator[tuple[int, np.ndarray]]:
-    """Views of the runs of columns that lie evenly spaced in one array, as most frames' do, with their positions.
-
-    One call copies a whole run. A call for each column would make the threads queue for the interpreter.
-    """
-
-    def spacing(slot: int) -> int | None:
-        left = columns[slot]
-        right = columns[slot + 1]
-        if left is None or right is None or left.base is None or left.base is not right.base:
-            return None
-        return (
-            right.ctypes.data - left.ctypes.data if (left.strides, left.dtype) == (right.strides, right.dtype) else None
-        )
-
-    free = 0
-    for step, neighbours in groupby(range(len(columns) - 1), spacing):
-        slots = list(neighbours)
-        start = max(slots[0], free)
-        stop = slots[-1] + 2
-        if step is not None and (first := columns[start]) is not None:
-            yield start, as_strided(first, (len(first), stop - start), (*first.strides, step), writeable=False)
-            free = stop
+        return CodedDummies(cells, columns, _product(self.times, rows) if self.times else None)
 
 
 @dataclass(frozen=True)
 class Columns:
-    """The recipe of a model matrix. A dense column is a product of sources; the empty product is the intercept."""
+    """The recipe of a design matrix. Each column is either dense or one of a group of `dummies`."""
 
     length: int
     width: int
-    products: dict[int, tuple[Source, ...]]  # by column, ascending
+    # The dense columns by number, in ascending order. Each is a product of sources; the empty product is the intercept.
+    products: dict[int, tuple[Source, ...]]
     dummies: tuple[Dummies, ...] = ()
-    centre: np.ndarray | None = None  # subtracted from dense columns
+    centre: np.ndarray | None = None  # a number for each column, which is subtracted from the dense ones
 
     @classmethod
     def of_array(cls, matrix: np.ndarray, *, intercept: bool = False) -> "Columns":
-        products = [()] * intercept + [(Source(column),) for column in matrix.T]
+        """Return the recipe of a matrix's own columns, after an intercept if one is asked for."""
+        products: list[tuple[Source, ...]] = [()] if intercept else []
+        products += [(Source(column),) for column in matrix.T]
         return cls(len(matrix), len(products), dict(enumerate(products)))
 
     @property
@@ -92,52 +70,115 @@ class Columns:
         return self.products.get(0) == ()
 
     def block(self, rows: Rows = slice(None)) -> BlockMatrix:
+        """Build these rows of the matrix."""
         count = len(range(self.length)[rows]) if isinstance(rows, slice) else len(rows)
-        at = np.fromiter(self.products, dtype=int, count=len(self.products))
-        dense = np.empty((count, len(at)), order="F")
-        centre = np.zeros(len(at)) if self.centre is None else self.centre[at]
+        dense_at = np.fromiter(self.products, dtype=int, count=len(self.products))
+        centre = np.zeros(len(dense_at)) if self.centre is None else self.centre[dense_at]
+        if count < _FEW_ROWS and self.products:
+            dense = self._short_dense(rows, count, centre)
+        else:
+            dense = self._long_dense(rows, count, centre)
+        dummies = tuple(group.at(rows) for group in self.dummies) if self.dummies else None
+        return BlockMatrix(self.width, dense, dense_at, dummies)
+
+    def _short_dense(self, rows: Rows, count: int, centre: np.ndarray) -> np.ndarray:
+        """Gather the dense columns, and then centre them all at once."""
+        ones = np.ones(count)
+        columns = [_product(sources, rows) if sources else ones for sources in self.products.values()]
+        dense = np.array(columns, dtype=float).T
+        dense -= centre
+        return dense
+
+    def _long_dense(self, rows: Rows, count: int, centre: np.ndarray) -> np.ndarray:
+        """Centre each dense column as it is copied, so that its values are read only once."""
+        dense = np.empty((count, len(centre)), order="F")
+        products = list(self.products.values())
         runs = self._runs if isinstance(rows, slice) else {}
-        for slot, sources in enumerate(self.products.values()):
-            if slot not in runs:
-                np.subtract(_product(sources, rows), centre[slot], out=dense[:, slot])
-            elif (run := runs[slot]) is not None:
-                slots = slice(slot, slot + run.shape[1])
-                np.subtract(run[rows], centre[slots], out=dense[:, slots])
-        return BlockMatrix(self.width, dense, at, tuple(group.at(rows) for group in self.dummies) or None)
+        place = 0
+        while place < len(products):
+            if place in runs:
+                end = place + runs[place].shape[1]
+                np.subtract(runs[place][rows], centre[place:end], out=dense[:, place:end])
+            else:
+                end = place + 1
+                values = _product(products[place], rows) if products[place] else 1.0
+                np.subtract(values, centre[place], out=dense[:, place])
+            place = end
+        return dense
 
     @cached_property
-    def _runs(self) -> dict[int, np.ndarray | None]:
-        """By slot, matrices that the dense columns are part of, and None in the slots that continue one."""
-        runs: dict[int, np.ndarray | None] = {}
-        if self.length * len(self.products) >= _MANY_CELLS:
-            plain = [
-                each[0].values if len(each) == 1 and each[0].by_level is None else None
-                for each in self.products.values()
-            ]
-            for slot, matrix in _matrices(plain):
-                runs |= dict.fromkeys(range(slot, slot + matrix.shape[1])) | {slot: matrix}
-        return runs
+    def _runs(self) -> dict[int, np.ndarray]:
+        """The runs of dense columns that can be copied together, as matrices, by the place of their first column."""
+        if self.length * len(self.products) < _MANY_CELLS:
+            return {}
+        return dict(_evenly_spaced_runs([_plain_values(sources) for sources in self.products.values()]))
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
+        """Leave the cached runs out of a pickle, which would hold a second copy of their values."""
         return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
 
     def select(self, kept: np.ndarray) -> "Columns":
-        """The given columns, in the given order."""
-        renumbered = np.full(self.width + 1, -1)
-        renumbered[kept] = np.arange(len(kept))
-        products = {new: self.products[old] for new, old in enumerate(kept) if old in self.products}
-        groups = [group._replace(column_of_cell=renumbered[group.column_of_cell]) for group in self.dummies]
+        """Return the recipe of the given columns, in the given order."""
+        # The spare last entry keeps -1, which means no column, as -1.
+        new_numbers = np.full(self.width + 1, -1)
+        new_numbers[kept] = np.arange(len(kept))
+        old_numbers = np.asarray(kept).tolist()
+        products = {new: self.products[old] for new, old in enumerate(old_numbers) if old in self.products}
+        groups = [group._replace(column_of_cell=new_numbers[group.column_of_cell]) for group in self.dummies]
         dummies = tuple(group for group in groups if (group.column_of_cell >= 0).any())
-        return Columns(self.length, len(kept), products, dummies, None if self.centre is None else self.centre[kept])
+        centre = None if self.centre is None else self.centre[kept]
+        return Columns(self.length, len(kept), products, dummies, centre)
 
     def with_dense(self, at: np.ndarray, values: np.ndarray) -> "Columns":
-        """With these columns, which include all the dense ones, replaced by values that need no centring."""
-        groups = [
-            group._replace(column_of_cell=np.where(np.isin(group.column_of_cell, at), -1, group.column_of_cell))
-            for group in self.dummies
-        ]
-        products = {int(column): (Source(each),) for column, each in zip(at, values.T, strict=True)}
-        return Columns(self.length, self.width, dict(products), tuple(groups))
+        """Replace the columns numbered `at`, which must include all the dense ones, by values that need no centring."""
+        dummies = []
+        for group in self.dummies:
+            is_replaced = np.isin(group.column_of_cell, at)
+            dummies.append(group._replace(column_of_cell=np.where(is_replaced, -1, group.column_of_cell)))
+        products = {int(number): (Source(column),) for number, column in zip(at, values.T, strict=True)}
+        return Columns(self.length, self.width, dict(products), tuple(dummies))
 
     def centred(self, centre: np.ndarray | None) -> "Columns":
         return replace(self, centre=centre)
+
+
+def _product(sources: tuple[Source, ...], rows: Rows) -> np.ndarray:
+    """Multiply one or more sources, in these rows."""
+    product = sources[0].at(rows)
+    for source in sources[1:]:
+        product = product * source.at(rows)
+    return product
+
+
+# A shortcut: most frames hold their columns side by side in one array, so one call can copy many of them. A call for
+# each column would make the threads queue for the interpreter, which costs a wide fit a fifth of its time.
+
+
+def _plain_values(sources: tuple[Source, ...]) -> np.ndarray | None:
+    """Return the array of a column that is simply one of the data's, and None for any other column."""
+    if len(sources) == 1 and sources[0].by_level is None:
+        return sources[0].values
+    return None
+
+
+def _evenly_spaced_runs(columns: list[np.ndarray | None]) -> Iterator[tuple[int, np.ndarray]]:
+    """Yield the place of each run of columns that lie evenly spaced in one array, and a view of the run as a matrix."""
+    spacings = [_spacing(left, right) for left, right in pairwise(columns)]
+    first_free = 0
+    for spacing, group in groupby(range(len(spacings)), key=spacings.__getitem__):
+        gaps = list(group)  # Gap i lies between columns i and i + 1.
+        start = max(gaps[0], first_free)  # The run before may have taken the first column.
+        stop = gaps[-1] + 2
+        first = columns[start]
+        if spacing is not None and first is not None:
+            yield start, as_strided(first, (len(first), stop - start), (*first.strides, spacing), writeable=False)
+            first_free = stop
+
+
+def _spacing(left: np.ndarray | None, right: np.ndarray | None) -> int | None:
+    """Return the bytes from one column to the next if they are like views of one array, and else None."""
+    if left is None or right is None or left.base is None or left.base is not right.base:
+        return None
+    if left.strides != right.strides or left.dtype != right.dtype:
+        return None
+    return right.ctypes.data - left.ctypes.data

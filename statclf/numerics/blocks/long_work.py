@@ -1,5 +1,10 @@
-"""Long work in threads, in a form that bounds its memory and lets Ctrl-C through between batches."""
+"""Long work in threads, such as predicting many rows or refitting many folds.
 
+The work is cut into batches, and the threads take a limited number of batches at a time, which is called a wave. That
+bounds the memory that results take up, and lets Ctrl-C and the progress bar through between waves.
+"""
+
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -11,17 +16,23 @@ from statclf.settings import settings
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_WAVE = 12  # items for each thread
+# With fewer, threads would often stand idle at the end of a wave. With more, a wave's results would take more memory.
+_ITEMS_PER_THREAD = 12
 
 
 def batches_of(items: np.ndarray, most: int) -> list[np.ndarray]:
-    """Batches of about equal size: one, or a number that two or four threads can share evenly."""
-    count = -(-len(items) // most)
-    return np.array_split(items, min(count if count == 1 else count + -count % 4, len(items)))
+    """Split the items into batches of about equal size, each of at most `most` items.
+
+    If one batch is not enough, their number is a multiple of four, which two or four threads can share evenly.
+    """
+    count = math.ceil(len(items) / most)
+    if count > 1:
+        count = 4 * math.ceil(count / 4)
+    return np.array_split(items, min(count, len(items)))
 
 
 def in_waves(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Each item's result, in order. Only a few are held at once, and no thread runs while the caller uses them."""
-    size = _WAVE * settings.threads
+    """Yield the function's result for each item, in order. No thread runs while the caller uses a result."""
+    size = _ITEMS_PER_THREAD * settings.threads
     for start in range(0, len(items), size):
         yield from in_threads(function, items[start : start + size], list)

@@ -1,4 +1,14 @@
-"""Row blocks: the one thing a fit asks of its data is to apply a function to each block and add the results."""
+"""The rows of a fit, as blocks. All that a fit asks of its data is to apply a function to each and add the results.
+
+A block holds some rows of the design matrix with their response, weights and offset, and is small enough to stay in
+the processor's cache. One visit to every block is called a pass. `Blocks` is the interface, and `RowBlocks` provides
+it for data in memory, where threads share the blocks. `dask/frames.py` provides it for Dask, with a `RowBlocks` for
+each partition. So an algorithm is written once, and serves both.
+
+A pass over partitions reads all the data again, so passes must be few. A method whose name ends in `_later` schedules
+a sum and returns a function that gives it. On partitions the sum is computed during the next pass, whoever makes that.
+In memory it is computed only if the function is called, so scheduling a sum that may not be needed costs nothing.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -12,167 +22,186 @@ import numpy as np
 
 from statclf.numerics.blocks.block_matrix import BlockMatrix
 from statclf.numerics.blocks.columns import Columns, Rows
-from statclf.numerics.blocks.threads import in_threads
-from statclf.numerics.blocks.totals import Greatest, Middles, add
+from statclf.numerics.blocks.threads import has_one_blas_thread, in_threads
+from statclf.numerics.blocks.totals import Greatest, add, column_medians
 from statclf.numerics.scaling import coarse
 
 Result = TypeVar("Result")
 
-# Large blocks leave the cache, and small ones make the threads queue for the interpreter.
+# The size of a block. Large blocks leave the cache, and small ones make the threads queue for the interpreter.
 _BLOCK_CELLS = 500_000
 _LARGE_BLOCK_CELLS = 1_000_000
+_LEAST_ROWS = 2_048
 _MOST_ROWS = 65_536
-_BLOCKS = 16
-FEW_PRODUCTS = 5_000  # No BLAS shares out so little work, and holding it to one thread would cost more than the work.
-_KEPT_CELLS = 2_000_000  # a matrix this small is built once
-# Dask has a thread for each core already.
+_ENOUGH_BLOCKS = 16  # This many can be shared evenly enough among threads.
+# No BLAS shares out so few multiplications, and holding it to one thread would cost more than the work.
+FEW_PRODUCTS = 5_000
+_KEPT_CELLS = 2_000_000  # The blocks of a matrix this small are built once and kept, and not again for each pass.
+_CENTRING_ROWS = 200  # This many rows give a median that is near enough to centre by.
+
+# True within a task of Dask's, which has a thread for each core already.
 within_partition = ContextVar("within_partition", default=False)
 
 
 class Block(NamedTuple):
+    """Some rows of a fit."""
+
     x: BlockMatrix
     y: np.ndarray
     weights: np.ndarray
     offset: np.ndarray | float
-    trials: np.ndarray  # of a response of successes and failures, and else the weights
+    trials: np.ndarray  # successes plus failures if the response gives both, and else the weights
     rows: Rows  # where these rows stand among those in memory
 
 
 class Blocks(ABC):
-    """Rows in memory, or in partitions that are in memory one at a time. No algorithm knows which.
+    """Rows in memory, or in partitions that are in memory one at a time. Rows in memory count as one partition.
 
-    The functions given here may run later, again, and in another process, so they must have no side effects.
+    The functions given to these methods may run later, again, and in another process, so they must have no side
+    effects.
     """
 
-    columns: Columns  # of partitions, the recipe with no rows
+    columns: Columns  # the recipe of the design matrix; for partitions, one with no rows
 
     @abstractmethod
     def __len__(self) -> int: ...
 
     @abstractmethod
     def gather(self, statistic: Callable[["RowBlocks"], Result]) -> Result:
-        """The sum of a statistic of each partition."""
+        """Compute a statistic of each partition, and return their sum."""
+
+    @abstractmethod
+    def gather_later(self, statistic: Callable[["RowBlocks"], Result]) -> Callable[[], Result]:
+        """Schedule `gather(statistic)`, and return a function that gives its result."""
 
     @abstractmethod
     def map(self, change: Callable[["RowBlocks"], "RowBlocks"], *, same_rows: bool = False) -> Self:
-        """With each partition changed."""
+        """Apply a change to each partition. `same_rows` promises that it drops none, which spares counting them."""
 
     @property
     @abstractmethod
     def outline(self) -> "RowBlocks":
-        """Rows, perhaps none, that have weights, an offset and trials if these do."""
+        """Rows in memory, perhaps none, from which to learn without a pass if there are weights, offsets or trials."""
 
     @property
     @abstractmethod
     def specimen(self) -> "RowBlocks":
-        """Rows in memory that are typical of these: all of them, or a few from each partition."""
+        """A sample of the rows that is in memory: all of them, or a few from each partition."""
 
-    @abstractmethod
-    def gather_later(self, statistic: Callable[["RowBlocks"], Result]) -> Callable[[], Result]:
-        """A function that gives `gather(statistic)`. On partitions the work rides on the next pass.
-
-        In memory it is done only if it is asked for. So whatever may be needed can be announced at no cost.
-        """
+    # Passes over the blocks
 
     def total(self, function: Callable[[Block], Result]) -> Result:
-        """The sum of the function's results; tuples add entry by entry."""
+        """Return the sum of the function's results over all the blocks. Tuples add entry by entry."""
         return self.gather(partial(_total, function))
 
     def total_later(self, function: Callable[[Block], Result]) -> Callable[[], Result]:
         return self.gather_later(partial(_total, function))
 
+    def greatest(self, function: Callable[[Block], np.ndarray]) -> Any:
+        """Return the largest of the function's values, or the largest in each column if they form a matrix."""
+        return self.greatest_later(function)()
+
     def greatest_later(self, function: Callable[[Block], np.ndarray]) -> Callable[[], Any]:
-        found = self.total_later(lambda block: Greatest(function(block).max(axis=0, initial=-np.inf)))
-        return lambda: found().value
+        total = self.total_later(lambda block: Greatest(function(block).max(axis=0, initial=-np.inf)))
+        return lambda: total().value
+
+    def count(self, test: Callable[[Block], np.ndarray]) -> int:
+        """Return the number of rows that the test marks."""
+        return self.count_later(test)()
 
     def count_later(self, test: Callable[[Block], np.ndarray]) -> Callable[[], int]:
         return self.total_later(lambda block: int(np.count_nonzero(test(block))))
 
-    def greatest(self, function: Callable[[Block], np.ndarray]) -> Any:
-        """The largest of the function's values, or of each column of them."""
-        return self.greatest_later(function)()
-
-    def count(self, test: Callable[[Block], np.ndarray]) -> int:
-        return self.count_later(test)()
+    # Other views of the same data
 
     def where(self, test: Callable[[Block], np.ndarray]) -> Self:
+        """Keep only the rows that the test marks."""
         return self.map(lambda rows: replace(rows, visited=rows.places[rows.per_row(test)]))
 
+    def weighted_only(self) -> Self:
+        """Leave out the rows of weight zero, which must act as if they weren't there."""
+
+        def weighted(rows: RowBlocks) -> RowBlocks:
+            if rows.weights is None or rows.weights.all():
+                return rows
+            return replace(rows, visited=np.flatnonzero(rows.weights))
+
+        return self.map(weighted, same_rows=self.outline.weights is None)
+
     def select(self, columns: np.ndarray) -> Self:
-        if np.array_equal(columns, np.arange(self.columns.width)):
+        """Keep only these columns, in this order."""
+        if len(columns) == self.columns.width and np.array_equal(columns, np.arange(len(columns))):
             return self
         return self.map(lambda rows: replace(rows, columns=rows.columns.select(columns)), same_rows=True)
 
     def narrowed(self, width: int | None = None) -> Self:
-        """In blocks so short that this many numbers for each row take little memory: by default, dense dummies."""
+        """Use blocks so short that `width` numbers for each row take little memory. The default is every column.
+
+        The usual blocks allow only for the dense columns, so code that writes out the dummies must ask for these.
+        """
         if not self.columns.dummies:
             return self
         width = width or self.columns.width
         length = min(max(_BLOCK_CELLS // width, 2 * width), _MOST_ROWS)
         return self.map(lambda rows: replace(rows, block_length=length), same_rows=True)
 
-    def weighted_only(self) -> Self:
-        """Without the rows of weight zero, which must act as if they weren't there."""
-
-        def weighted(rows: RowBlocks) -> RowBlocks:
-            weights = rows.weights
-            return rows if weights is None or weights.all() else replace(rows, visited=np.flatnonzero(weights))
-
-        return self.map(weighted, same_rows=self.outline.weights is None)
-
     def centred_at(self, centre: np.ndarray | None) -> Self:
+        """Subtract these numbers from the columns, in the place of any earlier centre."""
         return self.map(lambda rows: replace(rows, columns=rows.columns.centred(centre)), same_rows=True)
 
     def centred(self) -> Self:
-        """With an intercept, shift each dense column by a round number near its median.
+        """If there is an intercept, shift each other dense column by a round number near its median.
 
-        That is exact for timestamps and counts, and unlike the mean it is not dragged off by an outlier.
+        A column far from zero is nearly collinear with the intercept, which costs digits. A round number comes off
+        timestamps and counts exactly, and the median, unlike the mean, is not dragged off by an outlier.
         """
-
-        rows = self.specimen
-        if not self.columns.has_intercept or not len(rows):
+        sample = self.specimen
+        if not self.columns.has_intercept or not len(sample):
             return self.centred_at(None)
-        sampled = np.arange(0, len(rows), len(rows) // 200 + 1)
-        values = (
-            rows.columns.centred(None).block(sampled if rows.visited is None else rows.visited[sampled]).dense[:, 1:]
-        )
-        middle = Middles(values).value
+        chosen = np.arange(0, len(sample), len(sample) // _CENTRING_ROWS + 1)
+        if sample.visited is not None:
+            chosen = sample.visited[chosen]
+        values = sample.columns.centred(None).block(chosen).dense[:, 1:]
+        medians = column_medians(values)
+        spreads = column_medians(np.abs(values - medians))
         centre = np.zeros(self.columns.width)
-        centre[list(self.columns.products)[1:]] = coarse(middle, Middles(np.abs(values - middle)).value)
+        centre[list(self.columns.products)[1:]] = coarse(medians, spreads)
         return self.centred_at(centre)
 
 
 def _total(function: Callable[[Block], Result], rows: "RowBlocks") -> Result:
-    return rows._combine(function, lambda results: reduce(add, results))
+    return rows._visit(function, partial(reduce, add))
 
 
 @dataclass(frozen=True)
 class RowBlocks(Blocks):
-    """Rows in memory, visited by a thread a core. Results come in row order, so they don't depend on the cores."""
+    """Rows in memory. Threads share the blocks, but results come in row order, so they don't depend on the threads."""
 
     columns: Columns
     y: np.ndarray | None = None
     weights: np.ndarray | None = None
     offset: np.ndarray | None = None
-    visited: np.ndarray | None = None  # the rows to visit, if not all
-    trials: np.ndarray | None = None  # of a response of successes and failures; the weights include them
+    visited: np.ndarray | None = None  # the numbers of the rows to visit, if not all
+    trials: np.ndarray | None = None  # successes plus failures, if the response gives both; the weights include them
     block_length: int | None = None  # if not the usual one
 
     def __len__(self) -> int:
         return self.columns.length if self.visited is None else len(self.visited)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
+        """Leave any kept blocks out of a pickle."""
         return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
 
     def gather(self, statistic: Callable[["RowBlocks"], Result]) -> Result:
         return statistic(self)
 
     def gather_later(self, statistic: Callable[["RowBlocks"], Result]) -> Callable[[], Result]:
-        found: list[Result] = []
+        computed: list[Result] = []
 
         def result() -> Result:
-            found[:] = found or [statistic(self)]
-            return found[0]
+            if not computed:
+                computed.append(statistic(self))
+            return computed[0]
 
         return result
 
@@ -189,13 +218,15 @@ class RowBlocks(Blocks):
 
     @property
     def places(self) -> np.ndarray:
+        """The numbers of the visited rows among all those in memory."""
         return np.arange(len(self)) if self.visited is None else self.visited
 
     def per_row(self, function: Callable[[Block], np.ndarray]) -> np.ndarray:
-        return self._combine(function, lambda results: np.concatenate(list(results)))
+        """Join the function's results, which have an entry for each row of a block, into one array."""
+        return self._visit(function, lambda results: np.concatenate(list(results)))
 
     def with_y(self, function: Callable[[Block], np.ndarray]) -> "RowBlocks":
-        """With the function's values in the place of the response."""
+        """Return the same rows, with the function's values in the place of the response."""
         values = self.per_row(function)
         if self.visited is None:
             return replace(self, y=values)
@@ -203,34 +234,45 @@ class RowBlocks(Blocks):
         y[self.visited] = values
         return replace(self, y=y)
 
+    def _visit(self, function: Callable[[Block], Any], merge: Callable[[Iterator[Any]], Any]) -> Any:
+        """Make one pass: apply the function to each block, and merge the results."""
+
+        def visit(piece: Rows | Block) -> Any:
+            return function(piece if isinstance(piece, Block) else self._block(piece))
+
+        pieces = self._pieces
+        is_one_piece = len(pieces) == 1 and has_one_blas_thread()
+        if is_one_piece or within_partition.get() or len(self) * self.columns.width**2 <= FEW_PRODUCTS:
+            with np.errstate(all="ignore"):
+                return merge(map(visit, pieces))
+        return in_threads(visit, pieces, merge)
+
     @cached_property
     def _pieces(self) -> list[Rows] | list[Block]:
-        size = self.block_length or self._usual_length()
+        """The blocks themselves if they are small enough to keep, and else the rows from which to build each."""
+        size = self.block_length or self._usual_block_length()
         slices = [slice(start, start + size) for start in range(0, max(len(self), 1), size)]
         pieces: list[Rows] = [rows if self.visited is None else self.visited[rows] for rows in slices]
-        small = len(self) * (len(self.columns.products) + 4) <= _KEPT_CELLS
-        return [self._block(rows) for rows in pieces] if small else pieces
+        # Beside its dense columns, a row has a response, a weight, an offset and trials.
+        cells = len(self) * (len(self.columns.products) + 4)
+        return [self._block(rows) for rows in pieces] if cells <= _KEPT_CELLS else pieces
 
-    def _usual_length(self) -> int:
+    def _usual_block_length(self) -> int:
         """Blocks grow once there are enough to share out. Their size must not depend on the number of threads."""
         width = max(len(self.columns.products), 1)
-        least = max(min(_BLOCK_CELLS // width, _MOST_ROWS // 2), 2_048)
-        most = min(_LARGE_BLOCK_CELLS // width, _MOST_ROWS)
-        size = max(least, min(math.ceil(len(self) / _BLOCKS), most))
-        return math.ceil(len(self) / math.ceil(len(self) / size)) if len(self) else size
+        shortest = max(min(_BLOCK_CELLS // width, _MOST_ROWS // 2), _LEAST_ROWS)
+        longest = min(_LARGE_BLOCK_CELLS // width, _MOST_ROWS)
+        size = max(shortest, min(math.ceil(len(self) / _ENOUGH_BLOCKS), longest))
+        if not len(self):
+            return size
+        # The blocks are made equally long, so that the last is not a scrap.
+        count = math.ceil(len(self) / size)
+        return math.ceil(len(self) / count)
 
     def _block(self, rows: Rows) -> Block:
         x = self.columns.block(rows)
         y = np.zeros(len(x.dense)) if self.y is None else self.y[rows]
         weights = np.ones(len(y)) if self.weights is None else self.weights[rows]
+        offset = 0.0 if self.offset is None else self.offset[rows]
         trials = weights if self.trials is None else self.trials[rows]
-        return Block(x, y, weights, 0.0 if self.offset is None else self.offset[rows], trials, rows)
-
-    def _combine(self, function: Callable[[Block], Any], merge: Callable[[Iterator[Any]], Any]) -> Any:
-        def visit(piece: Rows | Block) -> Any:
-            return function(piece if isinstance(piece, Block) else self._block(piece))
-
-        if within_partition.get() or len(self) * self.columns.width**2 <= FEW_PRODUCTS:
-            with np.errstate(all="ignore"):
-                return merge(map(visit, self._pieces))
-        return in_threads(visit, self._pieces, merge)
+        return Block(x, y, weights, offset, trials, rows)

@@ -1,19 +1,28 @@
-"""Small statistics of some rows, which `+` combines into those of all the rows. The left operand has earlier rows."""
+"""Statistics of blocks of rows that `+` combines into the statistic of all the rows.
+
+A pass over the data computes a statistic for each block and adds them with `add`. Sums add by themselves. The classes
+here make a maximum and an approximate median add too. The left operand always stands for the earlier rows.
+"""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+# `Middles` keeps about this many values of each column, so that its size doesn't grow with the data.
 _MOST_MIDDLES = 200
 
 
 def add(left: Any, right: Any) -> Any:
-    """Tuples and dicts add entry by entry. None stands for no rows."""
-    if left is None or right is None:
-        return right if left is None else left
+    """Add two statistics. Tuples and dicts add entry by entry, and None stands for no rows."""
+    if left is None:
+        return right
+    if right is None:
+        return left
     if isinstance(left, tuple):
-        return getattr(left, "_make", tuple)(map(add, left, right))
+        sums = map(add, left, right)
+        # A named tuple keeps its class.
+        return left._make(sums) if hasattr(left, "_make") else tuple(sums)
     if isinstance(left, dict):
         return {key: add(left.get(key), right.get(key)) for key in left | right}
     return left + right
@@ -21,6 +30,8 @@ def add(left: Any, right: Any) -> Any:
 
 @dataclass(frozen=True)
 class Greatest:
+    """A maximum, or an array of them. Adding two keeps the greater of each pair."""
+
     value: Any
 
     def __add__(self, other: "Greatest") -> "Greatest":
@@ -29,20 +40,29 @@ class Greatest:
 
 @dataclass(frozen=True)
 class Middles:
-    """The middle values of some columns in each of many sets of rows. NaN where a set has none."""
+    """An approximate median of each column, found as the median of the blocks' medians. NaN counts as missing."""
 
-    values: np.ndarray  # sets × columns
+    values: np.ndarray  # a row of medians for each block
 
     @classmethod
     def of(cls, rows: np.ndarray) -> "Middles":
-        return cls(cls(rows).value[None] if len(rows) else rows)
+        """Summarise one block of rows."""
+        if not len(rows):
+            return cls(rows)
+        return cls(column_medians(rows)[None])
 
     @property
     def value(self) -> np.ndarray:
-        """For each column one of its own values, which is near the median and is not dragged off by an outlier."""
-        present = np.count_nonzero(self.values == self.values, axis=0)
-        return np.sort(self.values, axis=0)[present // 2, np.arange(len(present))]
+        return column_medians(self.values)
 
     def __add__(self, other: "Middles") -> "Middles":
-        both = np.vstack([self.values, other.values])
-        return Middles(np.sort(both, axis=0)[:: len(both) // _MOST_MIDDLES + 1])
+        both = np.sort(np.vstack([self.values, other.values]), axis=0)
+        stride = len(both) // _MOST_MIDDLES + 1
+        return Middles(both[::stride])
+
+
+def column_medians(rows: np.ndarray) -> np.ndarray:
+    """Return the middle value of each column, or the upper of the two middle ones, leaving out any NaN."""
+    present = len(rows) - np.isnan(rows).sum(axis=0)
+    # Sorting puts NaN last.
+    return np.sort(rows, axis=0)[present // 2, np.arange(len(present))]

@@ -1,7 +1,10 @@
-"""The distributions of a generalised linear model's response.
+"""The distributions of a generalised linear model's response y, given its mean μ.
 
-Each is a value that owns all the facts which fitting needs, so no other code asks which one it has. To add one, write
-a subclass whose dataclass fields are its parameters, such as a negative binomial's theta, and list it in
+A distribution gives the variance function V(μ), the deviance and the log-likelihood. A row's deviance is twice the
+log-likelihood that it loses by having the mean μ in place of the mean y. `families.py` pairs it with a link.
+
+Each distribution owns all the facts that fitting needs, so no other code asks which one it has. To add one, write a
+subclass whose dataclass fields are its parameters, such as a negative binomial's theta, and list it in
 `DISTRIBUTIONS`. The methods work on arrays with a value for each row.
 """
 
@@ -11,14 +14,17 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-_LONG = 10_000
-_LARGEST_MEAN = 1e140  # of a negative binomial, whose variance has its square
-_FACTORS = 16  # A probability is at least 1e-16, so a product of this many cannot underflow.
+# From this many rows, multiplying probabilities to save logarithms repays the tests that it needs.
+_LONG_BLOCK = 10_000
+# A probability is at least 1e-16, so a product of this many cannot underflow.
+_FACTORS = 16
+# The variance of a negative binomial has the square of its mean, which would overflow not far above this.
+_LARGEST_MEAN = 1e140
 
 
 @dataclass(frozen=True)
 class Distribution(ABC):
-    """The class attributes are facts that most distributions share, and that a subclass may override."""
+    """What every distribution provides. The class attributes are the usual facts, which a subclass may override."""
 
     mean_range = (0.0, np.inf)  # open at both ends
     support_rule = "be positive"  # completes the sentence "The response must …"
@@ -35,30 +41,32 @@ class Distribution(ABC):
 
     @abstractmethod
     def variance(self, mu: np.ndarray) -> np.ndarray:
-        """The variance at a dispersion of 1."""
+        """Return V(μ), the variance at a dispersion of 1."""
 
     @abstractmethod
     def variance_slope(self, mu: np.ndarray) -> np.ndarray:
-        """The derivative of the variance with respect to the mean."""
+        """Return the derivative of V with respect to μ."""
 
     @abstractmethod
     def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
-        """Each row's deviance at a weight of 1."""
+        """Return each row's deviance at a weight of 1."""
 
     def total_deviance(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray) -> float:
         return np.dot(weights, self.deviance(y, mu))
 
     @abstractmethod
     def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
-        """Each row's share of the log-likelihood, where `dispersion` is the deviance per case."""
+        """Return each row's share of the log-likelihood, where `dispersion` is the deviance per case."""
 
     def starting_means(self, y: np.ndarray, trials: np.ndarray) -> np.ndarray:
-        """Where R starts its iteration: at the response, moved off the ends of the range if it can lie on them."""
+        """Return the means at which R starts: the response, moved off the ends of the range if it can lie on them."""
         return y
 
     def is_outside_support(self, y: np.ndarray) -> np.ndarray:
         low, high = self.mean_range
-        return (y < low) | (y > high) if self.is_discrete else (y <= low) | (y >= high)
+        if self.is_discrete:
+            return (y < low) | (y > high)
+        return (y <= low) | (y >= high)
 
     @property
     def allows_zero(self) -> bool:
@@ -66,17 +74,21 @@ class Distribution(ABC):
 
     @property
     def has_free_dispersion(self) -> bool:
+        """Whether the dispersion is estimated from the residuals, and not fixed at 1."""
         return not self.is_discrete
 
 
 def _divergence(y: np.ndarray, mu: np.ndarray) -> np.ndarray:
-    """y log(y / μ) − (y − μ), without the cancellation that would swamp it for huge counts."""
+    """Return y log(y / μ) − (y − μ), without the cancellation that would swamp it for huge counts."""
     error = y - mu
+    # log(y / μ) is ± log(1 + |error| / smaller). Where y is 0 that term vanishes, and adding 1 only avoids 0 × ∞.
     smaller = np.minimum(y, mu) + (y == 0)
     return np.sign(error) * scipy.special.xlog1py(y, np.abs(error) / smaller) - error
 
 
 class Binomial(Distribution):
+    """The share of successes among some trials, whose number is the row's weight."""
+
     mean_range = (0.0, 1.0)
     support_rule = "lie from 0 to 1"
     canonical_link = "logit"
@@ -91,32 +103,34 @@ class Binomial(Distribution):
 
     def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
         rest = 1 - y
-        if not (y * rest != 0).any():
+        if not np.count_nonzero(y * rest != 0):
             # Where every response is 0 or 1, one logarithm of the outcome's probability is enough.
             return -2 * np.log(np.abs(rest - mu))
         return 2 * (_divergence(y, mu) + _divergence(rest, 1 - mu))
 
     def total_deviance(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray) -> float:
-        """In a long block of plain outcomes, one logarithm serves the product of several probabilities."""
-        if len(y) < _LONG or (weights != weights[0]).any() or ((y != 0) & (y != 1)).any():
+        """In a long block of 0s and 1s of equal weight, one logarithm serves a product of several probabilities."""
+        if len(y) < _LONG_BLOCK or (weights != weights[0]).any() or ((y != 0) & (y != 1)).any():
             return super().total_deviance(y, mu, weights)
-        chances = np.abs(1 - y - mu)
+        probabilities = np.abs(1 - y - mu)  # of the outcomes that occurred
         end = len(y) // _FACTORS * _FACTORS
-        products = np.append(chances[:end].reshape(_FACTORS, -1).prod(axis=0), chances[end:])
-        return -2 * weights[0] * np.log(products).sum()
+        products = probabilities[:end].reshape(_FACTORS, -1).prod(axis=0)
+        return -2 * weights[0] * np.log(np.append(products, probabilities[end:])).sum()
 
     def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
         """The weights are the trials. R rounds them, which drops a row of weight 0.4; here they count as they are."""
         successes = weights * y
         failures = weights - successes
-        ways = -np.log1p(weights) - scipy.special.betaln(successes + 1, failures + 1)
-        return ways + scipy.special.xlogy(successes, mu) + scipy.special.xlog1py(failures, -mu)
+        log_choose = -np.log1p(weights) - scipy.special.betaln(successes + 1, failures + 1)
+        return log_choose + scipy.special.xlogy(successes, mu) + scipy.special.xlog1py(failures, -mu)
 
     def starting_means(self, y: np.ndarray, trials: np.ndarray) -> np.ndarray:
         return (trials * y + 0.5) / (trials + 1)
 
 
 class Poisson(Distribution):
+    """Counts whose variance is μ."""
+
     support_rule = "not be negative"
     canonical_link = "log"
     is_discrete = True
@@ -132,7 +146,8 @@ class Poisson(Distribution):
 
     def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
         is_count = np.abs(y - np.round(y)) <= 1e-7 * np.maximum(y, 1)
-        return weights * np.where(is_count, scipy.special.xlogy(y, mu) - mu - scipy.special.gammaln(y + 1), -np.inf)
+        log_probability = scipy.special.xlogy(y, mu) - mu - scipy.special.gammaln(y + 1)
+        return weights * np.where(is_count, log_probability, -np.inf)
 
     def starting_means(self, y: np.ndarray, trials: np.ndarray) -> np.ndarray:
         return y + 0.1
@@ -161,25 +176,32 @@ class NegativeBinomial(Poisson):
         return 1 + 2 * mu / self.theta
 
     def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
-        """Written so that no terms of the size of y or μ cancel, which would lose it all where theta is far smaller."""
+        """Return 2 [y log(y / μ) − (y + θ) log((y + θ) / (μ + θ))].
+
+        It is rearranged so that no terms of the size of y or μ cancel, which would lose every digit for a small θ.
+        """
         theta = self.theta
         error = y - mu
         gap = np.abs(error)
         smaller = np.minimum(y, mu)
-        of_count = y * np.log1p(theta * gap / (np.maximum(y, mu) + theta) / (smaller + (y == 0)))
-        return 2 * np.sign(error) * (of_count - theta * np.log1p(gap / (smaller + theta)))
+        larger = np.maximum(y, mu)
+        count_term = y * np.log1p(theta * gap / (larger + theta) / (smaller + (y == 0)))
+        theta_term = theta * np.log1p(gap / (smaller + theta))
+        return 2 * np.sign(error) * (count_term - theta_term)
 
     def total_deviance(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray) -> float:
-        """An absurd mean costs little here, so an iteration must be kept from those whose variance overflows."""
+        """An absurd mean adds little to this deviance, so one whose variance would overflow is made invalid."""
         return super().total_deviance(y, mu, weights) if mu.max(initial=0.0) < _LARGEST_MEAN else np.nan
 
     def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
         theta = self.theta
-        ways = -np.log(theta + y) - scipy.special.betaln(theta, y + 1)
-        return weights * (ways - theta * np.log1p(mu / theta) + scipy.special.xlogy(y, mu / (theta + mu)))
+        log_choose = -np.log(theta + y) - scipy.special.betaln(theta, y + 1)
+        return weights * (log_choose - theta * np.log1p(mu / theta) + scipy.special.xlogy(y, mu / (theta + mu)))
 
 
 class Gaussian(Distribution):
+    """Numbers whose variance doesn't depend on their mean."""
+
     mean_range = (-np.inf, np.inf)
     support_rule = "be finite"
     canonical_link = "identity"
@@ -200,6 +222,8 @@ class Gaussian(Distribution):
 
 
 class Gamma(Distribution):
+    """Positive numbers whose variance is proportional to μ²."""
+
     def variance(self, mu: np.ndarray) -> np.ndarray:
         return np.square(mu)
 
@@ -215,6 +239,8 @@ class Gamma(Distribution):
 
 
 class InverseGaussian(Distribution):
+    """Positive numbers whose variance is proportional to μ³."""
+
     levels_off = True
 
     def variance(self, mu: np.ndarray) -> np.ndarray:
@@ -227,7 +253,7 @@ class InverseGaussian(Distribution):
         return (y - mu) ** 2 / (y * mu**2)
 
     def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
-        """As for the Gaussian, the scaled deviances average 1."""
+        """At the estimated dispersion the scaled deviances average 1, so they need not be computed."""
         return -weights * (np.log(2 * np.pi * dispersion) + 3 * np.log(y) + 1) / 2
 
 

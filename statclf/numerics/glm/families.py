@@ -1,4 +1,9 @@
-"""A family pairs a distribution with a link, and knows what follows from the two together."""
+"""The family of a generalised linear model: a distribution (`distributions.py`) paired with a link (`links.py`).
+
+A family knows what follows from the two together, such as the working weights of IRLS and whether the data can be
+separated. Throughout, y is the response, μ its mean, V(μ) its variance function and η the linear predictor. A
+probability is "clamped" where the link keeps it from rounding to exactly 0 or 1.
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,61 +19,70 @@ from statclf.numerics.linalg.least_squares import Working
 
 # An outcome that was given less than this probability has a deviance that keeps fewer than ten of its digits.
 _INEXACT_PROBABILITY = 1e-6
-# Below this, the link may be holding the probability off 0 or 1, so the deviance no longer follows η at all.
-_HELD_PROBABILITY = 1e-12
+# Below this, the link may be clamping the probability, so that the deviance does not follow η at all.
+_CLAMPED_PROBABILITY = 1e-12
 
 
 class Edge(NamedTuple):
-    """A finite end of the valid range of η, on which an optimum can lie."""
+    """A finite end of the valid range of η, on which an optimum can lie. For poisson("identity") it is 0."""
 
     eta: float
     inwards: float  # the sign of a move into the range
-    response: float | None  # of the rows that can touch the edge; None if any can
+    response: float | None  # the response of the rows that can touch the edge, or None if any row can
 
 
 @checks_methods
 @dataclass(frozen=True, repr=False)
 class Family:
-    """Users read `family` and `link`, and may call `linkfun`, `linkinv` and `variance`.
+    """A distribution and a link, as `binomial()` or `poisson("sqrt")` returns them.
 
-    The fields are plain data: two names, and the distribution's parameters as pairs such as ("theta", 2.5).
+    `family` and `link` are their names. As in R, `linkfun`, `linkinv` and `variance` are the family's functions.
     """
 
     family: str
     link: str
-    parameters: tuple[tuple[str, float], ...] = ()
-    _spelling: str = field(default="", compare=False)  # how a call shows it
+    parameters: tuple[tuple[str, float], ...] = ()  # of the distribution, as pairs such as ("theta", 2.5)
+    _spelling: str = field(default="", compare=False)  # how a call shows the family
 
     def __repr__(self) -> str:
         return f"\nFamily: {self.family} \nLink function: {self.link} \n"
 
     def linkfun(self, mu: ArrayLike) -> np.ndarray:
+        """The linear predictors that give these means."""
         return self.curve.forward(np.array(mu, dtype=float, ndmin=1))
 
     def linkinv(self, eta: ArrayLike) -> np.ndarray:
+        """The means that these linear predictors give."""
         values = np.array(eta, dtype=float, ndmin=1)
         with np.errstate(all="ignore"):
             # A fit keeps the square root positive, but that of a new row may be negative.
             return values**2 if self.link == "sqrt" else self.curve.mean(values)
 
     def variance(self, mu: ArrayLike) -> np.ndarray:
+        """The variances of responses with these means, at a dispersion of 1."""
         return self.distribution.variance(np.array(mu, dtype=float, ndmin=1))
 
     @cached_property
     def distribution(self) -> Distribution:
-        return DISTRIBUTIONS[self.family.removeprefix("quasi").partition("(")[0]](**dict(self.parameters))
+        # "quasipoisson" borrows the Poisson, and a name may show a parameter, as "Negative Binomial(2.5)" does.
+        name, _, _ = self.family.removeprefix("quasi").partition("(")
+        return DISTRIBUTIONS[name](**dict(self.parameters))
 
     @property
     def curve(self) -> Link:
+        """The link's functions and derivatives."""
         return LINKS[self.link]
+
+    # What kind of family it is
 
     @property
     def is_quasi(self) -> bool:
-        """A quasi family borrows a distribution's variance, estimates the dispersion, and has no likelihood."""
+        """Whether it only borrows a distribution's variance, and so estimates the dispersion and has no likelihood."""
         return self.family.startswith("quasi")
 
     @property
     def has_free_dispersion(self) -> bool:
+        """Whether the dispersion is estimated from the residuals, and not fixed at 1."""
         return self.is_quasi or self.distribution.has_free_dispersion
 
     @property
@@ -87,49 +101,65 @@ class Family:
         return self.is_canonical and self.distribution.has_constant_variance
 
     @property
-    def has_plateau(self) -> bool:
-        """Whether a row's deviance levels off as its η grows, so that a long step can land where nothing slopes."""
-        return self.distribution.levels_off and self.link == "log"
-
-    @property
     def is_steady(self) -> bool:
-        """Whether no row's weight changes by a greater factor than exp(|Δη|)."""
+        """Whether it is logistic or log-linear, so that a move δ in η changes a working weight by at most exp(|δ|)."""
         return self.is_canonical and self.distribution.is_discrete
 
+    # The values of each row that fitting needs
+
     def starting_eta(self, y: np.ndarray, trials: np.ndarray) -> np.ndarray:
+        """Return the linear predictors at which R starts its iteration."""
         return self.curve.forward(self.distribution.starting_means(y, trials))
 
     def working(self, y: np.ndarray, weights: np.ndarray, eta: np.ndarray) -> Working:
-        """Fisher's weights, the working residuals and the deviance, which is NaN if any mean is out of range."""
+        """Return the working weights and working residuals of IRLS (see `irls.py`), and the total deviance."""
         mu, slope = self.curve.mean_and_slope(eta)
+        working_weights = weights * slope**2 / self.distribution.variance(mu)
+        return Working(working_weights, (y - mu) / slope, self.total_deviance(y, mu, weights))
+
+    def total_deviance(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray) -> float:
+        """Return the weighted sum of the rows' deviances, or NaN if any mean is out of range."""
         low, high = self.distribution.mean_range
         is_valid = low < mu.min(initial=np.inf) and mu.max(initial=-np.inf) < high
-        deviance = self.distribution.total_deviance(y, mu, weights) if is_valid else np.nan
-        return Working(weights * slope**2 / self.distribution.variance(mu), (y - mu) / slope, deviance)
+        return self.distribution.total_deviance(y, mu, weights) if is_valid else np.nan
 
     def information(self, eta: np.ndarray) -> np.ndarray:
-        """Fisher's weight of a row of weight 1, exact even where the link holds its probability off 0 or 1."""
+        """Return each row's working weight at a prior weight of 1, exact even where its probability is clamped."""
         if not self.curve.logs:
             return self.curve.slope(eta) ** 2 / self.distribution.variance(self.curve.mean(eta))
         log_mu, log_rest, log_slope = self.curve.logs(eta)
         return np.exp((log_slope - log_mu) + (log_slope - log_rest))
 
     def unit_deviances(self, y: np.ndarray, eta: np.ndarray, mu: np.ndarray | None = None) -> np.ndarray:
-        """Each row's deviance at weight 1, exact even where the link holds its probability off 0 or 1."""
-        mu = self.curve.mean(eta) if mu is None else mu
+        """Return each row's deviance at a weight of 1, exact even where its probability is clamped.
+
+        A caller that has the means already may pass them, to save computing them again.
+        """
+        if mu is None:
+            mu = self.curve.mean(eta)
         deviances = self.distribution.deviance(y, mu)
-        if self.curve.logs and (far := self.is_held(y, mu, _INEXACT_PROBABILITY)).any():
-            log_mu, log_rest, _ = self.curve.logs(eta[far])
-            at_half = self.distribution.deviance(y[far], np.full(far.sum(), 0.5))
-            deviances[far] = at_half - 2 * (np.log(2) + y[far] * log_mu + (1 - y[far]) * log_rest)
+        if not self.curve.logs:
+            return deviances
+        is_far = self.is_held(y, mu, _INEXACT_PROBABILITY)
+        if is_far.any():
+            # The deviance at μ is that at 1/2, less twice the gain in log-likelihood, which the exact logarithms give.
+            far_y = y[is_far]
+            log_mu, log_rest, _ = self.curve.logs(eta[is_far])
+            at_half = self.distribution.deviance(far_y, np.full(len(far_y), 0.5))
+            deviances[is_far] = at_half - 2 * (np.log(2) + far_y * log_mu + (1 - far_y) * log_rest)
         return deviances
 
-    def is_held(self, y: np.ndarray, probability: np.ndarray, least: float = _HELD_PROBABILITY) -> np.ndarray:
-        """Which rows are so badly predicted that their probability has lost its digits."""
+    def is_held(self, y: np.ndarray, probability: np.ndarray, least: float = _CLAMPED_PROBABILITY) -> np.ndarray:
+        """Mark the rows whose outcome was given a probability below `least`: by default, those that may be clamped."""
         return ((probability < least) & (y > 0)) | ((probability > 1 - least) & (y < 1))
 
+    # The ways in which the likelihood can lack an ordinary peak
+
     def escapes(self, y: np.ndarray) -> np.ndarray:
-        """+1 or −1 where a row is fitted best by an infinite η of that sign, and else 0."""
+        """Return +1 or −1 for each row that is fitted best by an infinite η of that sign, and 0 for the others.
+
+        Only such rows can be separated. They are the 0s and 1s of a logistic regression, or the zeros among counts.
+        """
         if self.curve.logs:
             return (y == 1).astype(float) - (y == 0)
         if self.link == "log" and self.distribution.allows_zero:
@@ -140,20 +170,27 @@ class Family:
 
     @property
     def has_escapes(self) -> bool:
+        """Whether data of this family can be separated, so that some coefficients have no finite estimate."""
         return bool(self.escapes(np.zeros(1)).any())
 
     @property
+    def has_plateau(self) -> bool:
+        """Whether a row's deviance levels off as its η grows, so that a long step can land where nothing slopes."""
+        return self.distribution.levels_off and self.link == "log"
+
+    @property
     def edges(self) -> list[Edge]:
+        """The finite ends of the range of η on which an optimum can lie. The usual links have none."""
         distribution = self.distribution
         if self.curve.logs:
             return []
         if distribution.is_discrete:
             # A count may lie on an end of the range of means, and some links reach that end at a finite η.
-            ends = np.array(distribution.mean_range)
+            low, high = distribution.mean_range
             with np.errstate(divide="ignore"):
-                etas = self.curve.forward(ends)
-            found = zip(etas.tolist(), (1.0, -1.0), ends.tolist(), strict=True)
-            return [Edge(eta, inwards, end) for eta, inwards, end in found if np.isfinite([eta, end]).all()]
+                eta_at_low, eta_at_high = self.curve.forward(np.array([low, high])).tolist()
+            ends = [Edge(eta_at_low, 1.0, low), Edge(eta_at_high, -1.0, high)]
+            return [end for end in ends if np.isfinite(end.eta) and end.response != np.inf]
         # At η = 0 these links give a mean of zero or infinity, where the deviance of any row is still finite.
         reaches_zero = self.link == "sqrt" and distribution.allows_zero
         reaches_infinity = self.link == "inverse" and distribution.levels_off

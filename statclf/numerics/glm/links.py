@@ -1,29 +1,54 @@
-"""Link functions. Probabilities and slopes are held off 0 and 1 where R holds them, so that iterations agree."""
+"""The link functions of generalised linear models. A link g ties the mean μ to the linear predictor: η = g(μ).
+
+Far out, a probability would round to exactly 0 or 1, and its row's working weight would be 0/0. So probabilities and
+slopes are clamped just inside their range, at the same values as in R, which makes our iterations agree with R's. Code
+that needs the exact values out there uses the link's `logs`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import scipy
 
 EPSILON = float(np.finfo(float).eps)
-_LEAST_MEAN = 1e-100  # R stops at EPSILON, which would spoil a response in tiny units
+LARGEST_LOGIT = 30  # Where |η| is larger, the logit link clamps the odds at EPSILON or its reciprocal.
+_LEAST_MEAN = 1e-100  # The log link clamps here. R clamps at EPSILON, which would spoil a response in tiny units.
+_LARGEST_EXPONENT = 700  # exp overflows a little above this.
 
-Curve = Callable[[np.ndarray], np.ndarray]
+Curve: TypeAlias = Callable[[np.ndarray], np.ndarray]
+Logs: TypeAlias = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Link:
-    forward: Curve  # η of μ
-    mean: Curve  # μ of η; NaN where η is not valid
+    """A link and its derivatives. All but `forward` are functions of η, and μ′ means dμ/dη."""
+
+    forward: Curve  # η from μ
+    mean: Curve  # μ, or NaN where η is not valid
     slope: Curve  # μ′
     bend: Curve  # μ″ / μ′
-    # log μ, log(1 − μ) and log μ′, exact however far out η is. Only links onto all of (0, 1) have them.
-    logs: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray, np.ndarray]] | None = None
-    both: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]] | None = None  # μ and μ′, where they share their work
+    # log μ, log(1 − μ) and log μ′, exact however far out η is. Only links onto all of (0, 1) have these.
+    logs: Callable[[np.ndarray], Logs] | None = None
+    # μ and μ′ together, for a link in which they share most of their work.
+    together: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]] | None = None
 
     def mean_and_slope(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.both(eta) if self.both else (self.mean(eta), self.slope(eta))
+        if self.together is not None:
+            return self.together(eta)
+        return self.mean(eta), self.slope(eta)
+
+
+def _clamped(probability: np.ndarray) -> np.ndarray:
+    return np.clip(probability, EPSILON, 1 - EPSILON)
+
+
+def _positive_or_nan(eta: np.ndarray) -> np.ndarray:
+    return np.where(eta > 0, eta, np.nan)
+
+
+# Logit: μ = exp(η) / (1 + exp(η))
 
 
 def _logit(mu: np.ndarray) -> np.ndarray:
@@ -31,91 +56,144 @@ def _logit(mu: np.ndarray) -> np.ndarray:
         return np.log(mu / (1 - mu))
 
 
-def _odds(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-    """With the rows at which they are held, if there are any."""
+def _clamped_odds(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return the odds exp(η), and a mask of the rows at which they are clamped, or None if there are none."""
     odds = np.exp(eta)
-    held = np.abs(eta) > 30
-    if not held.any():
+    is_clamped = np.abs(eta) > LARGEST_LOGIT
+    if not np.count_nonzero(is_clamped):
         return odds, None
-    odds[held] = np.where(eta[held] < 0, EPSILON, 1 / EPSILON)
-    return odds, held
+    odds[is_clamped] = np.where(eta[is_clamped] < 0, EPSILON, 1 / EPSILON)
+    return odds, is_clamped
 
 
-def _logistic(eta: np.ndarray) -> np.ndarray:
-    odds, _ = _odds(eta)
+def _logit_mean(eta: np.ndarray) -> np.ndarray:
+    odds, _ = _clamped_odds(eta)
     return odds / (1 + odds)
 
 
-def _logistic_and_slope(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    odds, held = _odds(eta)
+def _logit_mean_and_slope(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    odds, is_clamped = _clamped_odds(eta)
     total = 1 + odds
     slope = odds / (total * total)
-    if held is not None:
-        slope[held] = EPSILON
+    if is_clamped is not None:
+        slope[is_clamped] = EPSILON
     return odds / total, slope
 
 
-def _logistic_logs(eta: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _logit_logs(eta: np.ndarray) -> Logs:
     log_mu = scipy.special.log_expit(eta)
     log_rest = scipy.special.log_expit(-eta)
     return log_mu, log_rest, log_mu + log_rest
 
 
-def _inside(probability: np.ndarray) -> np.ndarray:
-    return np.clip(probability, EPSILON, 1 - EPSILON)
+_LOGIT = Link(
+    forward=_logit,
+    mean=_logit_mean,
+    slope=lambda eta: _logit_mean_and_slope(eta)[1],
+    bend=lambda eta: -np.tanh(eta / 2),
+    logs=_logit_logs,
+    together=_logit_mean_and_slope,
+)
+
+
+# Probit: μ is the standard normal distribution function of η
+
+
+def _probit_logs(eta: np.ndarray) -> Logs:
+    log_density = -(eta**2 + np.log(2 * np.pi)) / 2
+    return scipy.special.log_ndtr(eta), scipy.special.log_ndtr(-eta), log_density
+
+
+_PROBIT = Link(
+    forward=lambda mu: scipy.special.ndtri(mu),  # The lambda keeps scipy.special from loading before it is used.
+    mean=lambda eta: _clamped(scipy.special.ndtr(eta)),
+    slope=lambda eta: np.maximum(np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi), EPSILON),
+    bend=np.negative,
+    logs=_probit_logs,
+)
+
+
+# Complementary log-log: μ = 1 − exp(−h), for the hazard h = exp(η)
 
 
 def _hazard(eta: np.ndarray) -> np.ndarray:
-    return np.exp(np.minimum(eta, 700))
+    return np.exp(np.minimum(eta, _LARGEST_EXPONENT))
+
+
+def _cloglog_logs(eta: np.ndarray) -> Logs:
+    hazard = _hazard(eta)
+    # Below −40, μ equals the hazard in every digit, so log μ is η, even where the hazard underflows.
+    log_mu = np.where(eta < -40, eta, np.log(-np.expm1(-hazard)))
+    return log_mu, -hazard, eta - hazard
+
+
+_CLOGLOG = Link(
+    forward=lambda mu: np.log(-np.log1p(-mu)),
+    mean=lambda eta: _clamped(-np.expm1(-_hazard(eta))),
+    slope=lambda eta: np.maximum(np.exp(eta - _hazard(eta)), EPSILON),
+    bend=lambda eta: 1 - _hazard(eta),
+    logs=_cloglog_logs,
+)
+
+
+# Cauchit: μ is the standard Cauchy distribution function of η
+
+
+def _cauchy(eta: np.ndarray) -> np.ndarray:
+    """Return 1/2 + arctan(η)/π, in a form that keeps its digits in the lower tail."""
+    return np.arctan2(1, -eta) / np.pi
+
+
+def _cauchit_logs(eta: np.ndarray) -> Logs:
+    log_density = -np.log(np.pi * (1 + eta**2))
+    return np.log(_cauchy(eta)), np.log(_cauchy(-eta)), log_density
+
+
+_CAUCHIT = Link(
+    forward=lambda mu: np.tan(np.pi * (mu - 0.5)),
+    mean=lambda eta: _clamped(_cauchy(eta)),
+    slope=lambda eta: np.maximum(1 / (np.pi * (1 + eta**2)), EPSILON),
+    bend=lambda eta: -2 * eta / (1 + eta**2),
+    logs=_cauchit_logs,
+)
+
+
+# The logarithm and the powers
 
 
 def _exponential(eta: np.ndarray) -> np.ndarray:
     return np.maximum(np.exp(eta), _LEAST_MEAN)
 
 
-def _cauchy(eta: np.ndarray) -> np.ndarray:
-    return np.arctan2(1, -eta) / np.pi
-
-
-def _positive(eta: np.ndarray) -> np.ndarray:
-    return np.where(eta > 0, eta, np.nan)
-
+_LOG = Link(forward=np.log, mean=_exponential, slope=_exponential, bend=np.ones_like)
+_IDENTITY = Link(forward=np.positive, mean=np.positive, slope=np.ones_like, bend=np.zeros_like)
+_SQUARE_ROOT = Link(
+    forward=np.sqrt,
+    mean=lambda eta: _positive_or_nan(eta) ** 2,
+    slope=lambda eta: 2 * eta,
+    bend=np.reciprocal,
+)
+_INVERSE = Link(
+    forward=np.reciprocal,
+    mean=np.reciprocal,
+    slope=lambda eta: -1 / eta**2,
+    bend=lambda eta: -2 / eta,
+)
+_INVERSE_SQUARE = Link(
+    forward=lambda mu: mu**-2.0,
+    mean=lambda eta: _positive_or_nan(eta) ** -0.5,
+    slope=lambda eta: -0.5 * eta**-1.5,
+    bend=lambda eta: -1.5 / eta,
+)
 
 LINKS = {
-    "logit": Link(
-        _logit,
-        _logistic,
-        lambda eta: _logistic_and_slope(eta)[1],
-        lambda eta: -np.tanh(eta / 2),
-        _logistic_logs,
-        _logistic_and_slope,
-    ),
-    "probit": Link(
-        lambda mu: scipy.special.ndtri(mu),
-        lambda eta: _inside(scipy.special.ndtr(eta)),
-        lambda eta: np.maximum(np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi), EPSILON),
-        lambda eta: -eta,
-        lambda eta: (scipy.special.log_ndtr(eta), scipy.special.log_ndtr(-eta), -(eta**2 + np.log(2 * np.pi)) / 2),
-    ),
-    "cloglog": Link(
-        lambda mu: np.log(-np.log1p(-mu)),
-        lambda eta: _inside(-np.expm1(-_hazard(eta))),
-        lambda eta: np.maximum(np.exp(eta - _hazard(eta)), EPSILON),
-        lambda eta: 1 - _hazard(eta),
-        lambda eta: (np.where(eta < -40, eta, np.log(-np.expm1(-_hazard(eta)))), -_hazard(eta), eta - _hazard(eta)),
-    ),
-    "cauchit": Link(
-        lambda mu: np.tan(np.pi * (mu - 0.5)),
-        lambda eta: _inside(_cauchy(eta)),
-        lambda eta: np.maximum(1 / (np.pi * (1 + eta**2)), EPSILON),
-        lambda eta: -2 * eta / (1 + eta**2),
-        lambda eta: (np.log(_cauchy(eta)), np.log(_cauchy(-eta)), -np.log(np.pi * (1 + eta**2))),
-    ),
-    "log": Link(np.log, _exponential, _exponential, np.ones_like),
-    "identity": Link(np.positive, np.positive, np.ones_like, np.zeros_like),
-    "sqrt": Link(np.sqrt, lambda eta: _positive(eta) ** 2, lambda eta: 2 * eta, np.reciprocal),
-    "inverse": Link(np.reciprocal, np.reciprocal, lambda eta: -1 / eta**2, lambda eta: -2 / eta),
-    "1/mu^2": Link(
-        lambda mu: mu**-2.0, lambda eta: _positive(eta) ** -0.5, lambda eta: -0.5 * eta**-1.5, lambda eta: -1.5 / eta
-    ),
+    "logit": _LOGIT,
+    "probit": _PROBIT,
+    "cloglog": _CLOGLOG,
+    "cauchit": _CAUCHIT,
+    "log": _LOG,
+    "identity": _IDENTITY,
+    "sqrt": _SQUARE_ROOT,
+    "inverse": _INVERSE,
+    "1/mu^2": _INVERSE_SQUARE,
 }

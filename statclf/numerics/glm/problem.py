@@ -1,4 +1,11 @@
-"""A generalised linear model as arrays, and what fitting it yields."""
+"""A generalised linear model as arrays (`Problem`), and the result of fitting one (`Optimum`).
+
+A problem knows its linear predictor η, its deviance, its log-likelihood and its dispersion at any coefficients. The
+iterations that look for the best coefficients are in `irls.py` and `safe_iteration.py`.
+
+A pass over Dask partitions reads all the data again. So sums that may be wanted later are scheduled: on partitions
+they then join the next pass that is made anyway, and in memory they are computed only if they are asked for.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -9,10 +16,11 @@ import numpy as np
 
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 from statclf.numerics.glm.families import Family
-from statclf.numerics.linalg.least_squares import Solution, Step, Working, weighted_step, weighted_step_later
+from statclf.numerics.glm.response_totals import ResponseTotals
+from statclf.numerics.linalg.least_squares import Solution, Step, Working, weighted_step
 
 DEFAULT_MAXIT = 25
-# A row's weight is held above this, so that X'WX stays invertible even where every row is predicted perfectly.
+# A row's weight is kept above this, so that X'WX stays invertible even where every row is predicted perfectly.
 LEAST_WEIGHT = 1e-60
 # R measures a change in deviance against |deviance| plus this, which keeps a perfect fit from iterating for ever.
 DEVIANCE_FLOOR = 0.1
@@ -20,133 +28,130 @@ DEVIANCE_FLOOR = 0.1
 _ROUNDING_SQUARED = 1e-29
 
 
-def _exact_weights(family: Family, block: Block, eta: np.ndarray) -> np.ndarray:
-    """Fisher's weights, held off 0 only so far that no outlier can notice."""
-    return block.weights * np.maximum(family.information(eta), LEAST_WEIGHT if family.curve.logs else 0.0)
-
-
-@dataclass(frozen=True)
-class _ResponseTotals:
-    family: Family
-    weight: float
-    total: float  # of the weighted responses
-    fractions: int  # responses other than 0 and 1
-    spread: float  # the deviance of one mean for all these rows
-    squared_sizes: float  # of the responses, in units of their variances; only where the dispersion is free
-
-    @classmethod
-    def of(cls, family: Family, block: Block) -> "_ResponseTotals":
-        y = block.y
-        weights = block.weights
-        distribution = family.distribution
-        fractions = int(np.count_nonzero((y != 0) & (y != 1)))
-        sizes = np.nansum(weights * y * (y / distribution.variance(y))) if family.has_free_dispersion else 0.0
-        totals = cls(family, weights.sum(), np.dot(weights, y), fractions, 0.0, sizes)
-        if not fractions and distribution.has_trials:
-            y, weights = np.arange(2.0), np.array([np.dot(weights, 1 - y), totals.total])
-        return replace(totals, spread=totals._deviance(y, weights))
-
-    @property
-    def mean(self) -> float:
-        # The two sums round differently, which can put the mean of nothing but successes above 1.
-        return min(float(self.total / self.weight), self.family.distribution.mean_range[1]) if self.weight else np.nan
-
-    def _deviance(self, y: np.ndarray, weights: np.ndarray) -> float:
-        low, high = self.family.distribution.mean_range
-        return (
-            float(weights @ self.family.distribution.deviance(y, np.full(len(y), self.mean)))
-            if low < self.mean < high
-            else 0.0
-        )
-
-    def __add__(self, other: "_ResponseTotals") -> "_ResponseTotals":
-        """Like a sum of squares, a deviance is that within the parts plus that of their means."""
-        if not (self.weight and other.weight):
-            return self if self.weight else other
-        weight = self.weight + other.weight
-        total = self.total + other.total
-        fractions = self.fractions + other.fractions
-        both = _ResponseTotals(self.family, weight, total, fractions, 0.0, self.squared_sizes + other.squared_sizes)
-        between = both._deviance(np.array([self.mean, other.mean]), np.array([self.weight, other.weight]))
-        return replace(both, spread=self.spread + other.spread + between)
-
-
-class _Announced(dict[object, Callable[[], Any]]):
-    """Sums that may be asked for, so that on partitions they share a pass. A pickle forgets them."""
+class _ScheduledSums(dict[object, Callable[[], Any]]):
+    """Functions that give the scheduled sums, by key. They cannot be pickled, so a pickle of this is empty."""
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
-        return _Announced, ()
+        return _ScheduledSums, ()
 
 
 @dataclass(frozen=True)
 class Problem:
+    """The rows of a model, its family, and R's two controls of the iteration."""
+
     rows: Blocks  # centred, and without rows of weight zero
     family: Family
     epsilon: float = 1e-8
     maxit: int = DEFAULT_MAXIT
-    _announced: _Announced = field(default_factory=_Announced, init=False, compare=False, repr=False)
-
-    def announce_totals(self) -> None:
-        """Let the sums of the response ride on the next pass."""
-        if "totals" not in self._announced:
-            self._announced["totals"] = self.rows.select(np.arange(0)).total_later(
-                partial(_ResponseTotals.of, self.family)
-            )
-
-    def announce_summary(self, estimate: "Optimum") -> None:
-        """Let what a summary of this estimate needs ride on the next pass."""
-        family = self.family
-        coefficients = estimate.solution.centred
-        rank = estimate.solution.basis.rank
-        if family.has_free_dispersion and not family.is_linear:
-            self._squares_later(estimate)
-        if not (family.is_quasi or self._is_binary or self.is_perfect(estimate.deviance, rank)):
-            self._log_likelihood_later(coefficients, estimate.deviance)
-
-    def _later(self, key: tuple[object, ...], function: Callable[[Block], float]) -> Callable[[], float]:
-        if key not in self._announced:
-            self._announced[key] = self.rows.total_later(function)
-        return self._announced[key]
+    _scheduled: _ScheduledSums = field(default_factory=_ScheduledSums, init=False, compare=False, repr=False)
 
     def select(self, columns: np.ndarray) -> "Problem":
-        """The model of only these columns. A centred model must keep its intercept."""
+        """Return the model of only these columns. A centred model must keep its intercept."""
         return replace(self, rows=self.rows.select(columns))
 
+    # The model at given coefficients
+
     def eta(self, block: Block, coefficients: np.ndarray | None) -> np.ndarray:
-        """The linear predictor; with no coefficients yet, R's starting guess."""
-        if coefficients is not None:
-            return block.x @ coefficients + block.offset
-        return self.family.starting_eta(block.y, block.trials)
+        """Return the linear predictor Xβ + offset, or R's starting guess at it if there are no coefficients yet."""
+        if coefficients is None:
+            return self.family.starting_eta(block.y, block.trials)
+        return block.x @ coefficients + block.offset
 
     def working(self, block: Block, coefficients: np.ndarray | None) -> Working:
+        """Return a block's working weights, working residuals and deviance."""
         return self.family.working(block.y, block.weights, self.eta(block, coefficients))
 
     def step(self, coefficients: np.ndarray) -> Step:
-        """Fisher scoring's step from here."""
-        return self.step_later(coefficients)()
-
-    def step_later(
-        self, coefficients: np.ndarray, *, is_frail: bool = False, is_rough: bool = False
-    ) -> Callable[[], Step]:
-        working = partial(self.working, coefficients=coefficients)
-        return weighted_step_later(self.rows, working, is_frail=is_frail, is_rough=is_rough)
+        """Return the step that IRLS would take from these coefficients."""
+        return weighted_step(self.rows, partial(self.working, coefficients=coefficients))
 
     def exact_weights(self, block: Block, coefficients: np.ndarray) -> np.ndarray:
+        """Return the working weights without the floor that R puts under those of very well predicted rows."""
         return _exact_weights(self.family, block, self.eta(block, coefficients))
 
     def exact_triangle(self, coefficients: np.ndarray) -> np.ndarray:
-        return weighted_step(self.rows, lambda b: Working(self.exact_weights(b, coefficients), 0 * b.y)).triangle
+        """Return the triangular R with R'R = X'WX, for the exact weights."""
+
+        def weights_alone(block: Block) -> Working:
+            return Working(self.exact_weights(block, coefficients), np.zeros(len(block.y)))
+
+        return weighted_step(self.rows, weights_alone).triangle
 
     def deviance(self, coefficients: np.ndarray) -> float:
-        def share(block: Block) -> float:
+        """Return the deviance, which is exact even where the link clamps a probability."""
+
+        def of_block(block: Block) -> float:
             return block.weights @ self.family.unit_deviances(block.y, self.eta(block, coefficients))
 
-        total = float(self.rows.total(share))
+        total = float(self.rows.total(of_block))
         # A probability or a rate on the edge of its range makes some outcome impossible.
         return np.inf if np.isnan(total) and self.family.distribution.is_discrete else total
 
+    def yardstick(self, deviance: float) -> float:
+        """Return the scale against which a change in this deviance counts as large or small.
+
+        That is R's |deviance| + 0.1, except that the 0.1 shrinks for a response in tiny units, where it would make
+        every change look small.
+        """
+        if deviance >= 1:
+            return deviance + DEVIANCE_FLOOR
+        share = 0.1 if self.family.distribution.is_discrete else 1e-6
+        floor = share * abs(self.constant_deviance)
+        # A response with one value has no spread to measure by, so the rounding error of its mean must serve.
+        variance = self.family.variance(self.mean)[0]
+        if variance > 0 and self.mean:
+            floor += 1e-16 * len(self.rows) * self.mean**2 / variance
+        return abs(deviance) + (min(DEVIANCE_FLOOR, floor) if floor else DEVIANCE_FLOOR)
+
+    # Facts of the response alone
+
+    def announce_totals(self) -> None:
+        """Schedule the sums behind `mean`, `constant_deviance` and `is_binary`."""
+        if "totals" not in self._scheduled:
+            without_columns = self.rows.select(np.arange(0))
+            self._scheduled["totals"] = without_columns.total_later(partial(ResponseTotals.of, self.family))
+
+    @cached_property
+    def _totals(self) -> ResponseTotals:
+        self.announce_totals()
+        return self._scheduled["totals"]()
+
+    @property
+    def mean(self) -> float:
+        """The weighted mean of the response."""
+        return self._totals.mean
+
+    @property
+    def constant_deviance(self) -> float:
+        """The deviance of the model that gives every row the same mean."""
+        return self._totals.deviance
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether the model is binomial and every response is 0 or 1."""
+        return self.family.distribution.has_trials and not self._totals.fractions
+
+    # Figures of a finished fit
+
+    def schedule_summary(self, estimate: "Optimum") -> None:
+        """Schedule the sums that the dispersion and the log-likelihood of this estimate will need."""
+        family = self.family
+        if family.has_free_dispersion and not family.is_linear:
+            self._pearson_statistic_later(estimate)
+        if not (family.is_quasi or self.is_binary or self.is_perfect(estimate.deviance, estimate.solution.basis.rank)):
+            self._log_likelihood_later(estimate.solution.centred, estimate.deviance)
+
+    def is_perfect(self, deviance: float, rank: int) -> bool:
+        """Whether a fit passes through every row, so that only rounding is left to estimate a dispersion from."""
+        if not self.family.has_free_dispersion:
+            return False
+        if rank == len(self.rows):
+            return True
+        squared_sizes = float(self._totals.squared_sizes)
+        return deviance <= (_ROUNDING_SQUARED * squared_sizes if np.isfinite(squared_sizes) else 0.0)
+
     def dispersion(self, estimate: "Optimum") -> float:
-        """As R estimates it: the final working residuals, under the weights of the last solve."""
+        """Return Pearson's statistic over the residual degrees of freedom, or 1 if the family fixes the dispersion."""
         if not self.family.has_free_dispersion:
             return 1.0
         rank = estimate.solution.basis.rank
@@ -154,105 +159,85 @@ class Problem:
             return np.nan
         if self.is_perfect(estimate.deviance, rank):
             return 0.0
-        total = estimate.deviance if self.family.is_linear else self._squares_later(estimate)()
-        return float(total / (len(self.rows) - rank))
-
-    def _squares_later(self, estimate: "Optimum") -> Callable[[], float]:
-        def squares(block: Block) -> float:
-            residuals = self.working(block, estimate.solution.centred).target
-            return estimate.weights(self.family, block) @ residuals**2
-
-        return self._later(("squares", estimate.solution.centred.tobytes(), estimate.is_exact), squares)
-
-    def is_perfect(self, deviance: float, rank: int) -> bool:
-        """Whether a fit passes through every row, so that all it has to estimate a dispersion from is rounding."""
-        return self.family.has_free_dispersion and (rank == len(self.rows) or deviance <= self._rounding_deviance)
-
-    @property
-    def _rounding_deviance(self) -> float:
-        sizes = self._totals.squared_sizes
-        return _ROUNDING_SQUARED * float(sizes) if np.isfinite(sizes) else 0.0
+        statistic = estimate.deviance if self.family.is_linear else self._pearson_statistic_later(estimate)()
+        return float(statistic / (len(self.rows) - rank))
 
     def log_likelihood(self, coefficients: np.ndarray, deviance: float, rank: int) -> float:
-        """The log-likelihood of a fit, with any dispersion at R's estimate of it, the deviance per case."""
-        family = self.family
-        if family.is_quasi:
+        """Return the log-likelihood of a fit. As in R, a dispersion is taken to be the deviance per case."""
+        if self.family.is_quasi:
             return np.nan
-        if family.dispersion_is_parameter and self.is_perfect(deviance, rank):
+        if self.family.dispersion_is_parameter and self.is_perfect(deviance, rank):
             return np.inf
         # Where every outcome is 0 or 1, the saturated model has a likelihood of 1.
-        if self._is_binary:
+        if self.is_binary:
             return -deviance / 2
         return float(self._log_likelihood_later(coefficients, deviance)())
 
+    def _pearson_statistic_later(self, estimate: "Optimum") -> Callable[[], float]:
+        """As in R, the residuals are those of the final coefficients, and the weights are those of the last solve."""
+        coefficients = estimate.solution.centred
+
+        def of_block(block: Block) -> float:
+            residuals = self.working(block, coefficients).target
+            return estimate.weights(self.family, block) @ residuals**2
+
+        return self._scheduled_once(("pearson", coefficients.tobytes(), estimate.is_exact), of_block)
+
     def _log_likelihood_later(self, coefficients: np.ndarray, deviance: float) -> Callable[[], float]:
         family = self.family
-        distribution = self.family.distribution
+        distribution = family.distribution
         cases = len(self.rows) if distribution.has_constant_variance else self._totals.weight
         dispersion = np.divide(deviance, cases)
         # Beside cbind(successes, failures), weights count repeats of a row. Alone, they count trials.
         has_repeats = self.rows.outline.trials is not None
 
-        def share(block: Block) -> float:
-            size = block.trials if has_repeats else block.weights
+        def of_block(block: Block) -> float:
+            sizes = block.trials if has_repeats else block.weights
+            repeats = block.weights / sizes
             mu = family.curve.mean(self.eta(block, coefficients))
-            return (block.weights / size) @ distribution.log_likelihood(block.y, mu, size, dispersion)
+            return repeats @ distribution.log_likelihood(block.y, mu, sizes, dispersion)
 
-        return self._later(("likelihood", coefficients.tobytes(), deviance), share)
+        return self._scheduled_once(("likelihood", coefficients.tobytes(), deviance), of_block)
 
-    @cached_property
-    def _totals(self) -> _ResponseTotals:
-        self.announce_totals()
-        return self._announced["totals"]()
-
-    @property
-    def _is_binary(self) -> bool:
-        return self.family.distribution.has_trials and not self._totals.fractions
-
-    @property
-    def mean(self) -> float:
-        return self._totals.mean
-
-    @property
-    def constant_deviance(self) -> float:
-        """The deviance of one mean for all rows."""
-        return self._totals.spread
-
-    def yardstick(self, deviance: float) -> float:
-        """What a change in deviance is measured against: R's |deviance| + 0.1, less in tiny units."""
-        if deviance >= 1:
-            return deviance + DEVIANCE_FLOOR
-        # With one value for a response there is no spread to measure by, and the mean's rounding error must serve.
-        variance = self.family.variance(self.mean)[0]
-        rounding = 1e-16 * len(self.rows) * self.mean**2 / variance if variance > 0 and self.mean else 0.0
-        spread = (0.1 if self.family.distribution.is_discrete else 1e-6) * abs(self.constant_deviance)
-        return abs(deviance) + min(DEVIANCE_FLOOR, spread + rounding or DEVIANCE_FLOOR)
+    def _scheduled_once(self, key: tuple[object, ...], of_block: Callable[[Block], float]) -> Callable[[], float]:
+        """Schedule a sum over the blocks, unless that has been done under this key. Return what gives the sum."""
+        if key not in self._scheduled:
+            self._scheduled[key] = self.rows.total_later(of_block)
+        return self._scheduled[key]
 
 
 @dataclass(frozen=True)
 class Optimum:
+    """The coefficients at which a fit ended, and how it got there."""
+
     solution: Solution
-    weighted_at: np.ndarray | None  # the coefficients behind the last solve's weights, which R's standard errors use
+    # R's standard errors use the weights of the last solve. These are the coefficients that gave those weights, or
+    # None if they came from the starting means.
+    weighted_at: np.ndarray | None
     history: tuple[float, ...]  # the deviance after each iteration
     deviance: float
     converged: bool
-    boundary: bool = False
-    # Under separation, a column for each direction in which the coefficients (of the columns as given) run off.
+    boundary: bool = False  # whether some mean lies on an edge of the range that the link allows
+    # Under separation, a column for each direction in which the coefficients (of the uncentred columns) run off.
     escapes: np.ndarray | None = None
-    is_exact: bool = False  # whether the weights are those at the estimate itself, and not R's
+    is_exact: bool = False  # whether the standard errors use the exact weights at the estimate, in place of R's
 
     def weights(self, family: Family, block: Block) -> np.ndarray:
-        """The weights behind the standard errors."""
+        """Return the working weights behind the standard errors."""
         if self.is_exact:
             return _exact_weights(family, block, block.x @ self.solution.centred + block.offset)
         if self.weighted_at is None:
-            return family.working(block.y, block.weights, family.starting_eta(block.y, block.trials)).weights
-        return family.working(block.y, block.weights, block.x @ self.weighted_at + block.offset).weights
+            eta = family.starting_eta(block.y, block.trials)
+        else:
+            eta = block.x @ self.weighted_at + block.offset
+        return family.working(block.y, block.weights, eta).weights
 
     @property
     def infinite(self) -> tuple[int, ...]:
         """The columns that separation leaves without a finite estimate."""
-        return () if self.escapes is None else tuple(np.flatnonzero(self.escapes.any(axis=1)).tolist())
+        if self.escapes is None:
+            return ()
+        return tuple(np.flatnonzero(self.escapes.any(axis=1)).tolist())
 
     @property
     def has_wald_error(self) -> np.ndarray:
@@ -263,3 +248,9 @@ class Optimum:
         has_error = self.solution.basis.is_kept & (not self.boundary)
         has_error[list(self.infinite)] = False
         return has_error
+
+
+def _exact_weights(family: Family, block: Block, eta: np.ndarray) -> np.ndarray:
+    """Return working weights whose floor is so low that even a far outlier gains no influence from it."""
+    floor = LEAST_WEIGHT if family.curve.logs else 0.0
+    return block.weights * np.maximum(family.information(eta), floor)

@@ -1,8 +1,21 @@
-"""Separation: a direction of the coefficients that fits some rows ever better and none worse.
+"""Separation: a direction of the coefficients that fits some rows ever better, and none worse.
 
-By Stiemke's lemma there is none among rows whose signed columns, with positive multipliers, sum to zero. The residuals
-of a weighted regression supply such multipliers for nearly all rows at little cost. A separating direction must
-leave those rows unchanged, and a linear programme decides among the few directions that do.
+Along such a direction the likelihood rises for ever, so the coefficients that it moves have no finite estimate. Each
+row has a side: +1 if it is fitted best by a linear predictor η of +∞, −1 for −∞, and 0 if by a finite η. A direction b
+gives each row the gain side × x'b. It separates if no gain is negative, some gain is positive, and x'b = 0 in every
+row whose side is 0.
+
+One linear programme over all the rows would decide this, but slowly. So the search has three stages:
+
+1. Find rows that overlap, which means that no separating direction can change their η. By Stiemke's lemma, rows overlap
+   if their signed x's sum to zero under positive multipliers. A weighted regression supplies such multipliers: its
+   weighted residuals, so long as each has the sign of its row's side. Usually nearly all rows pass.
+2. Find the directions that leave all those rows unchanged. Usually there are none, and then there is no separation.
+3. Decide among those few directions, on the remaining rows, by linear programming.
+
+The first part of this file prepares a generalised linear model for the search. `multinom` and `polr` prepare their own
+rows, and call `cone_of`. A function whose name ends in `_later` returns a function that gives its result, so that on
+Dask partitions several sums share one pass.
 """
 
 from collections.abc import Callable
@@ -20,207 +33,184 @@ from statclf.numerics.linalg.aliasing import Basis, shifted
 from statclf.numerics.linalg.least_squares import Step, Working, full_rank, weighted_step_later
 from statclf.numerics.linalg.triangles import solve_triangle
 
-_WELL_PREDICTED = 1e-6  # below this a row's multiplier is too small to trust
-_LIGHTEST = 1e-9  # of the heaviest row's weight: a lighter row's share in the rank could be lost to rounding
+# A row whose error of prediction is below this has a multiplier too small to trust.
+_WELL_PREDICTED = 1e-6
+# A row with less than this share of the heaviest weight could lose its part in the rank to rounding.
+_LIGHTEST = 1e-9
+# An entry of a direction that is below this share of the terms that it sums is rounding error.
 _CANCELLED = 1e-7
-_ROUNDS = 20
+# After this many regressions, stage 1 gives up and leaves every row that has a side to the linear programme.
+_MOST_ROUNDS = 20
+# A gain below this, on a scale where a row's largest is 1, counts as none.
 _ZERO = 1e-9
+# A column is nearly collinear with earlier ones if they leave less than this share of its length.
+_NEARLY_COLLINEAR = 1e-4
 
-Test: TypeAlias = Callable[[Block], np.ndarray]
+RowTest: TypeAlias = Callable[[Block], np.ndarray]  # It marks some of a block's rows.
 
 
 class Signs(NamedTuple):
-    """The columns of the response that the search is given. All but `sides` affect only the time taken."""
+    """What the search must know of each row. These four columns take the place of the rows' response.
 
-    sides: np.ndarray  # the sign that Xb may take in each row
-    weights: np.ndarray  # of a regression…
-    target: np.ndarray  # …whose target has that sign
-    error: np.ndarray  # of the row's prediction, in units of a typical one
+    Only `sides` affects the answer. The others come from the fit, and make the search quick.
+    """
 
-
-@dataclass(frozen=True)
-class Gains:
-    """What some rows gain by each direction that leaves all the other rows unchanged."""
-
-    rows: Blocks
-    basis: Basis  # of the other rows
-
-    @classmethod
-    def beyond(cls, rows: Blocks, fixed: Test) -> Callable[[], "Gains"]:
-        regression = _regression_later(rows.where(fixed), _unweighted)
-
-        def gains() -> Gains:
-            free = rows.where(lambda block: ~fixed(block))
-            basis = regression()[0]
-            return cls(free.narrowed(len(rows.columns.products) + 3 * basis.null.shape[1]), basis)
-
-        return gains
-
-    def raw(self, block: Block) -> np.ndarray:
-        return self.basis.departures(block.x, _ZERO) * Signs(*block.y.T).sides[:, None]
-
-    @cached_property
-    def typical(self) -> np.ndarray:
-        def middles(block: Block) -> Middles:
-            sizes = np.abs(self.raw(block))
-            return Middles.of(np.where(sizes > 0, sizes, np.nan))
-
-        return np.nan_to_num(self.rows.total(middles).value, nan=1.0)
-
-    def scaled(self) -> Callable[[Block], np.ndarray]:
-        """With columns of a typical size, and rows whose largest entry is 1 if they have any."""
-        typical = self.typical
-        return lambda block: _levelled(self.raw(block) / typical)
-
-    def best(self, objective: np.ndarray, among: Blocks, guess: np.ndarray) -> np.ndarray:
-        """The scaled direction that gains most, while none of these rows loses."""
-        return maximise(objective, among, self.scaled(), [(-1, 1)] * len(guess), guess * self.typical, _ZERO)
-
-
-def _levelled(gains: np.ndarray) -> np.ndarray:
-    largest = np.abs(gains).max(axis=-1, keepdims=True)
-    return gains / np.where(largest > 0, largest, 1.0)
+    sides: np.ndarray
+    weights: np.ndarray  # the working weights
+    target: np.ndarray  # the working residuals, which have the signs of the sides
+    error: np.ndarray  # the size of the row's error of prediction, in units of a typical one
 
 
 class Cone(NamedTuple):
-    """The separating directions: `directions @ c` for any c by which no row loses."""
+    """All the separating directions. They are `directions @ c`, for each c under which no row's gain is negative."""
 
     directions: np.ndarray
-    gains: Gains
+    gains: "_Gains"
 
     @property
     def moved(self) -> np.ndarray:
+        """A mask of the coefficients that some separating direction changes."""
         return np.count_nonzero(self.directions, axis=1) > 0
 
     def reaches(self, column: int, side: float) -> bool:
-        """Whether some direction takes this coefficient to the infinity of that sign."""
+        """Whether some separating direction takes this coefficient to the infinity of that sign."""
         if not self.moved[column]:
             return False
-        wanted = _levelled(side * self.directions[column] / self.gains.typical)
-        return bool(wanted @ self.gains.best(wanted, self.gains.rows, np.zeros(len(wanted))) > 10 * _ZERO)
+        objective = _with_largest_entry_1(side * self.directions[column] / self.gains.typical_sizes)
+        best = self.gains.best_direction(objective, self.gains.rows, np.zeros(len(objective)))
+        return bool(objective @ best > 10 * _ZERO)
 
 
-def escape_directions(
-    problem: Problem, basis: Basis, coefficients: np.ndarray, following: Step | None = None
+# Generalised linear models
+
+
+def separating_directions(
+    problem: Problem, basis: Basis, coefficients: np.ndarray, next_step: Step | None = None
 ) -> np.ndarray | None:
-    """A column for each direction in which separation lets the coefficients run off, or None without separation.
+    """Return a column for each direction in which separation lets the coefficients run off, or None if there is none.
 
-    The step `following` these coefficients can spare the search.
+    `next_step` is the step of IRLS from these coefficients. It often shows that no search is needed.
     """
     if not problem.family.has_escapes or not basis.rank:
         return None
-    # On partitions the search's first sums ride on the pass that may spare it.
-    scales = _Scales(
-        weighted_step_later(problem.rows.select(basis.kept), _unweighted),
-        problem.rows.greatest_later(lambda block: problem.working(block, coefficients).weights),
-    )
-    if following is not None and not _count_doubtful(problem, basis, coefficients, following):
+    # These are scheduled first so that, on partitions, they share the pass that may spare the search.
+    unweighted = weighted_step_later(problem.rows.select(basis.kept), _unweighted)
+    heaviest = problem.rows.greatest_later(lambda block: problem.working(block, coefficients).weights)
+    if next_step is not None and not _has_unanchored_rows(problem, basis, coefficients, next_step):
         return None
-    cone = _search(_signed_rows(problem, basis, coefficients), coefficients[basis.kept], scales)
+    cone = _search(_signed_rows(problem, basis, coefficients), coefficients[basis.kept], unweighted, heaviest)
     return None if cone is None else basis.spread(cone.directions)
 
 
 def infinite_coefficients(problem: Problem, basis: Basis, coefficients: np.ndarray) -> tuple[int, ...]:
-    """The columns that have no finite estimate."""
-    directions = escape_directions(problem, basis, coefficients)
-    return () if directions is None else tuple(np.flatnonzero(directions.any(axis=1)).tolist())
+    """Return the columns that have no finite estimate."""
+    directions = separating_directions(problem, basis, coefficients)
+    if directions is None:
+        return ()
+    return tuple(np.flatnonzero(directions.any(axis=1)).tolist())
 
 
-def _count_doubtful(problem: Problem, basis: Basis, coefficients: np.ndarray, following: Step) -> int:
-    """Under separation, some row that may escape has x'(X'WX)⁻¹x times the decrement above its squared residual.
+def separating_cone(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Cone | None:
+    """Return the separating directions among the columns that are not aliased, or None if there are none."""
+    return cone_of(_signed_rows(problem, basis, coefficients), coefficients[basis.kept])
 
-    A row that is merely well predicted does not, since the other rows hold its η in place.
+
+def may_be_separated(problem: Problem, block: Block, coefficients: np.ndarray, decrement: float) -> np.ndarray:
+    """Mark the rows whose η may be on its way to infinity. `decrement` is the fall that the next step promises.
+
+    That step moves no η by more than √(decrement / weight). Under separation it moves some η by a good part of its
+    working residual, so that row's weighted squared residual is at most a few times the decrement.
     """
-    root = basis.spread(solve_triangle(following.triangle, np.eye(basis.rank)))
-    decrement = following.decrement
-
-    def is_loose(block: Block) -> np.ndarray:
-        rows = np.flatnonzero(may_escape(problem, block, coefficients, decrement))
-        y = block.y[rows]
-        weights = block.weights[rows]
-        eta = problem.eta(block, coefficients)[rows]
-        squared_reach = block.x[rows].squared_lengths(root) * np.maximum(4 * decrement, _WELL_PREDICTED * weights)
-        return ~(squared_reach < problem.family.working(y, weights, eta).target ** 2)
-
-    return problem.rows.count(is_loose)
-
-
-def may_escape(problem: Problem, block: Block, coefficients: np.ndarray, decrement: float) -> np.ndarray:
-    """Rows whose η may be on its way to infinity. The next step moves no row by more than √(decrement / weight)."""
     weights, residuals, _ = problem.working(block, coefficients)
     is_small = weights * residuals**2 < np.maximum(4 * decrement, 1e-10 * block.weights)
     return is_small & (problem.family.escapes(block.y) != 0)
 
 
-def separating_cone(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Cone | None:
-    """Among the columns that are not aliased."""
-    return cone_of(_signed_rows(problem, basis, coefficients), coefficients[basis.kept])
+def _has_unanchored_rows(problem: Problem, basis: Basis, coefficients: np.ndarray, next_step: Step) -> bool:
+    """Whether the next step could move some row that may be separated by half its working residual, or more.
+
+    Under separation it can. A row that is merely well predicted fails this test, because the other rows hold its η in
+    place: the step moves it by at most √(decrement × x'(X'WX)⁻¹x).
+    """
+    covariance_root = basis.spread(solve_triangle(next_step.triangle, np.eye(basis.rank)))
+    decrement = next_step.decrement
+
+    def is_unanchored(block: Block) -> np.ndarray:
+        rows = np.flatnonzero(may_be_separated(problem, block, coefficients, decrement))
+        weights = block.weights[rows]
+        eta = problem.eta(block, coefficients)[rows]
+        residuals = problem.family.working(block.y[rows], weights, eta).target
+        variances = block.x[rows].squared_lengths(covariance_root)
+        squared_reach = variances * np.maximum(4 * decrement, _WELL_PREDICTED * weights)
+        return ~(squared_reach < residuals**2)  # Written so, a NaN counts as unanchored.
+
+    return problem.rows.count(is_unanchored) > 0
 
 
 def _signed_rows(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Blocks:
+    """Return the rows with their `Signs` for a response, and without the aliased columns."""
     family = problem.family
-    unit = 1.0 if family.curve.logs else min(1.0, abs(problem.mean)) or 1.0
+    # Errors in probabilities have no units. Others are measured against the mean response, if that is small.
+    has_small_units = not family.curve.logs and 0 < abs(problem.mean) < 1
+    typical_error = abs(problem.mean) if has_small_units else 1.0
 
     def signs(block: Block) -> np.ndarray:
         weights, residuals, _ = problem.working(block, coefficients)
-        error = np.abs(block.y - family.curve.mean(problem.eta(block, coefficients))) / unit
+        error = np.abs(block.y - family.curve.mean(problem.eta(block, coefficients))) / typical_error
         return np.column_stack(Signs(family.escapes(block.y), weights, residuals, error))
 
     return problem.rows.map(lambda rows: rows.with_y(signs), same_rows=True).select(basis.kept)
 
 
+# The search
+
+
 def cone_of(rows: Blocks, guess: np.ndarray) -> Cone | None:
-    """The directions b of a full-rank matrix with sides × Xb ≥ 0 and not all 0, and with Xb = 0 where the side is 0.
+    """Return the separating directions of rows whose response is their `Signs`, or None if there are none.
 
-    Each row's response is its `Signs`. The `guess` at a direction affects only the time taken.
+    The columns must have full rank. The `guess` at a direction affects only the time taken.
     """
-    heaviest = rows.greatest_later(lambda block: Signs(*block.y.T).weights)
-    return _search(rows, guess, _Scales(weighted_step_later(rows, _unweighted), heaviest))
+    heaviest = rows.greatest_later(lambda block: _signs_of(block).weights)
+    return _search(rows, guess, weighted_step_later(rows, _unweighted), heaviest)
 
 
-class _Scales(NamedTuple):
-    """Sums that the search starts from, as announced."""
-
-    unweighted: Callable[[], Step]
-    heaviest: Callable[[], float]
-
-
-class _Round:
-    """The rows that have stayed so far, and the regressions on them, as announced."""
-
-    def __init__(self, rows: Blocks, changes: list[np.ndarray], least: float) -> None:
-        self.changes = changes
-        self.overlap = _staying(changes, least)
-        self.rows, self.beyond = rows.where(self.overlap), Gains.beyond(rows, self.overlap)
-        self.regression = _regression_later(self.rows, partial(_pulled, least))
-
-
-def _search(rows: Blocks, guess: np.ndarray, scales: _Scales) -> Cone | None:
+def _search(
+    rows: Blocks, guess: np.ndarray, unweighted: Callable[[], Step], heaviest: Callable[[], float]
+) -> Cone | None:
+    """Run the three stages. `unweighted` gives the factor of X'X, and `heaviest` the largest working weight."""
     centre = rows.columns.centre
-    rows, mixing = _untangled(rows, scales.unweighted().triangle)
-    least = _LIGHTEST * scales.heaviest()
+    rows, mixing = _without_near_collinearity(rows, unweighted().triangle)
+    least_weight = _LIGHTEST * heaviest()
     guess = solve_triangle(mixing, guess)
-    following = _Round(rows, [], least)
+
+    # Stage 1 repeats until a round loses no row. The later stages are scheduled before that is known, so that on
+    # partitions a round takes only one pass.
+    next_round = _Round(rows, [], least_weight)
     while True:
-        # On partitions a round takes one pass, since what follows from it is announced before it is confirmed.
-        last = following
-        basis, change = last.regression()
-        gains = None if basis.is_full else last.beyond()
-        separable = None if gains is None else _strictly_separable(gains, guess[~gains.basis.is_kept])
-        following = _Round(rows, [*last.changes, change], least)
-        if len(following.rows) == len(last.rows):
+        this_round = next_round
+        basis, solution = this_round.regression()
+        gains = None if basis.is_full else this_round.gains()
+        find_separated = None if gains is None else _separated_rows_later(gains, guess[~gains.basis.is_kept])
+        next_round = _Round(rows, [*this_round.earlier_solutions, solution], least_weight)
+        if len(next_round.rows) == len(this_round.rows):
             break
-    if gains is None or separable is None or gains.basis.is_full:
-        return None
-    separated, count = separable()
+    if gains is None or find_separated is None or gains.basis.is_full:
+        return None  # The overlapping rows fix every coefficient.
+    is_separated, count = find_separated()
     if not count:
         return None
     if count < len(gains.rows):
-        gains = Gains.beyond(rows, lambda block: last.overlap(block) | ~separated(block))()
-    as_given = shifted(mixing, None if centre is None else -centre)
-    null = gains.basis.null
-    directions = as_given @ null
-    return Cone(directions * (np.abs(directions) > _CANCELLED * (np.abs(as_given) @ np.abs(null))), gains)
+        # The rows that no direction makes gain overlap too, and so rule out further directions.
+        gains = _gains_later(rows, lambda block: this_round.overlaps(block) | ~is_separated(block))()
+
+    to_given_columns = shifted(mixing, None if centre is None else -centre)
+    directions = to_given_columns @ gains.basis.null
+    rounding = _CANCELLED * (np.abs(to_given_columns) @ np.abs(gains.basis.null))
+    return Cone(directions * (np.abs(directions) > rounding), gains)
+
+
+def _signs_of(block: Block) -> Signs:
+    return Signs(*block.y.T)
 
 
 def _unweighted(block: Block) -> Working:
@@ -228,56 +218,36 @@ def _unweighted(block: Block) -> Working:
 
 
 def _regression_later(rows: Blocks, working: Callable[[Block], Working]) -> Callable[[], tuple[Basis, np.ndarray]]:
-    found = weighted_step_later(rows, working, is_frail=True)
+    """Schedule a regression on rows that may lack full rank. It gives their basis and the solution."""
+    solve = weighted_step_later(rows, working, expects_qr=True)
 
     def regression() -> tuple[Basis, np.ndarray]:
-        basis, step = full_rank(found(), rows)
+        basis, step = full_rank(solve(), rows)
         return basis, basis.spread(step.change)
 
     return regression
 
 
-def _pulled(least: float, block: Block) -> Working:
-    _, weights, target, _ = block.y.T
-    floored = np.maximum(weights, least)
-    return Working(floored, target * (weights / floored))
+def _without_near_collinearity(rows: Blocks, triangle: np.ndarray) -> tuple[Blocks, np.ndarray]:
+    """Return rows whose columns are X times a triangular matrix, and that matrix. `triangle` is the factor of X'X.
 
-
-def _staying(changes: list[np.ndarray], least: float) -> Test:
-    """The rows whose residuals keep their signs in each of the regressions so far.
-
-    Once a regression on them alone leaves them all, no separating direction can change them.
+    A timestamp in an interaction, or with no intercept, is nearly a huge multiple of earlier columns, beside which
+    ties and margins look like rounding. So that multiple is taken off. Cut to 40 bits, it comes off exactly.
     """
-
-    def test(block: Block) -> np.ndarray:
-        sides, weights, _, error = block.y.T
-        stays = (error > _WELL_PREDICTED) & (weights > least) & (len(changes) < _ROUNDS)
-        for change in changes:
-            stays &= sides * (block.x @ change) < np.abs(_pulled(least, block).target) / 2
-        return stays | (sides == 0)
-
-    return test
-
-
-def _untangled(rows: Blocks, triangle: np.ndarray) -> tuple[Blocks, np.ndarray]:
-    """Columns with the same span, and the triangle that mixes them from the old ones.
-
-    A timestamp in an interaction, or with no intercept, is a huge multiple of earlier columns, beside which ties and
-    margins look like rounding. Taking off a multiple that has few digits is exact.
-    """
-    norms = np.hypot.reduce(triangle, axis=0)
+    lengths = np.hypot.reduce(triangle, axis=0)
     mixing = np.eye(len(triangle))
-    is_tangled = np.abs(np.diag(triangle)) < 1e-4 * norms
-    if not is_tangled.any():
+    is_collinear = np.abs(np.diag(triangle)) < _NEARLY_COLLINEAR * lengths
+    if not is_collinear.any():
         return rows, mixing
-    for column in np.flatnonzero(is_tangled):
-        earlier = np.flatnonzero(~is_tangled[:column])
-        shares = np.linalg.lstsq(triangle[:, earlier] / norms[earlier], triangle[:, column], rcond=None)[0]
-        digits, power = np.frexp(shares / norms[earlier] * (np.abs(shares) > 1e-3 * norms[column]))
-        mixing[earlier, column] = -np.ldexp(np.round(digits * 2**40), power - 40)
+    for column in np.flatnonzero(is_collinear):
+        earlier = np.flatnonzero(~is_collinear[:column])
+        shares = np.linalg.lstsq(triangle[:, earlier] / lengths[earlier], triangle[:, column], rcond=None)[0]
+        is_large = np.abs(shares) > 1e-3 * lengths[column]
+        mantissas, exponents = np.frexp(shares / lengths[earlier] * is_large)
+        mixing[earlier, column] = -np.ldexp(np.round(mantissas * 2**40), exponents - 40)
 
-    # Dummies that stay as they are stay as codes.
-    dense = np.union1d(list(rows.columns.products), np.flatnonzero(is_tangled)).astype(int)
+    # Dummies that don't change stay as codes.
+    dense = np.union1d(list(rows.columns.products), np.flatnonzero(is_collinear)).astype(int)
 
     def mixed(part: RowBlocks) -> RowBlocks:
         values = replace(part, visited=None).per_row(lambda block: block.x @ mixing[:, dense])
@@ -286,34 +256,137 @@ def _untangled(rows: Blocks, triangle: np.ndarray) -> tuple[Blocks, np.ndarray]:
     return rows.map(mixed, same_rows=True), mixing
 
 
-def _strictly_separable(gains: Gains, guess: np.ndarray) -> Callable[[], tuple[Test, int]]:
-    """The largest set of rows that some direction makes gain while it makes none lose, and its size."""
-
-    def moves(block: Block) -> np.ndarray:
-        return np.count_nonzero(gains.raw(block), axis=1) > 0
-
-    def fails_by_guess(block: Block) -> np.ndarray:
-        raw = gains.raw(block)
-        return raw.any(axis=1) & ~(raw @ guess > _ZERO * (np.abs(raw) @ np.abs(guess)))
-
-    failing = gains.rows.count_later(fails_by_guess)
-    moving = gains.rows.count_later(moves)
-    return lambda: _separable_by_search(gains, guess, moves) if failing() else (moves, moving())
+# Stage 1: the rows that overlap
 
 
-def _separable_by_search(gains: Gains, guess: np.ndarray, moves: Test) -> tuple[Test, int]:
+class _Round:
+    """The rows whose residuals have kept their signs in every regression so far, and the sums scheduled on them.
+
+    If they all keep their signs in a regression on themselves alone, they overlap.
+    """
+
+    def __init__(self, rows: Blocks, earlier_solutions: list[np.ndarray], least_weight: float) -> None:
+        self.earlier_solutions = earlier_solutions
+        self.overlaps: RowTest = partial(_keeps_its_sign, earlier_solutions, least_weight)
+        self.rows = rows.where(self.overlaps)
+        self.gains = _gains_later(rows, self.overlaps)
+        self.regression = _regression_later(self.rows, partial(_with_least_weight, least_weight))
+
+
+def _keeps_its_sign(solutions: list[np.ndarray], least_weight: float, block: Block) -> np.ndarray:
+    """Mark the rows of which no solution fits even half the target, and those that have no side."""
+    signs = _signs_of(block)
+    keeps_sign = (signs.error > _WELL_PREDICTED) & (signs.weights > least_weight) & (len(solutions) < _MOST_ROUNDS)
+    for solution in solutions:
+        target = _with_least_weight(least_weight, block).target
+        keeps_sign &= signs.sides * (block.x @ solution) < np.abs(target) / 2
+    return keeps_sign | (signs.sides == 0)
+
+
+def _with_least_weight(least_weight: float, block: Block) -> Working:
+    """Raise the weights to a floor, and shrink the targets so that each weight times its target stays the same."""
+    signs = _signs_of(block)
+    weights = np.maximum(signs.weights, least_weight)
+    return Working(weights, signs.target * (signs.weights / weights))
+
+
+# Stage 2: the directions that leave those rows unchanged
+
+
+@dataclass(frozen=True)
+class _Gains:
+    """What the remaining rows gain by each direction that leaves all the overlapping rows unchanged."""
+
+    rows: Blocks  # the remaining rows
+    basis: Basis  # of the overlapping rows; its `null` holds the directions
+
+    def of_block(self, block: Block) -> np.ndarray:
+        """Return a gain for each row and direction."""
+        return self.basis.departures(block.x, _ZERO) * _signs_of(block).sides[:, None]
+
+    @cached_property
+    def typical_sizes(self) -> np.ndarray:
+        """For each direction, about the median size of the gains that are not zero."""
+
+        def middles(block: Block) -> Middles:
+            sizes = np.abs(self.of_block(block))
+            return Middles.of(np.where(sizes > 0, sizes, np.nan))
+
+        return np.nan_to_num(self.rows.total(middles).value, nan=1.0)
+
+    def scaled(self) -> Callable[[Block], np.ndarray]:
+        """Return a function like `of_block`, with each direction and row scaled to suit a linear programme."""
+        typical_sizes = self.typical_sizes  # This takes a pass, so it must be known before the next one starts.
+        return lambda block: _with_largest_entry_1(self.of_block(block) / typical_sizes)
+
+    def best_direction(self, objective: np.ndarray, among: Blocks, guess: np.ndarray) -> np.ndarray:
+        """Return the scaled direction that maximises the objective while none of the rows `among` loses."""
+        return maximise(objective, among, self.scaled(), [(-1, 1)] * len(guess), guess * self.typical_sizes, _ZERO)
+
+
+def _gains_later(rows: Blocks, overlaps: RowTest) -> Callable[[], _Gains]:
+    regression = _regression_later(rows.where(overlaps), _unweighted)
+
+    def gains() -> _Gains:
+        remaining = rows.where(lambda block: ~overlaps(block))
+        basis, _ = regression()
+        numbers_per_row = len(rows.columns.products) + 3 * basis.null.shape[1]
+        return _Gains(remaining.narrowed(numbers_per_row), basis)
+
+    return gains
+
+
+def _with_largest_entry_1(gains: np.ndarray) -> np.ndarray:
+    """Scale each row so that its largest entry has size 1. A row of zeros stays as it is."""
+    largest = np.abs(gains).max(axis=-1, keepdims=True)
+    return gains / np.where(largest > 0, largest, 1.0)
+
+
+# Stage 3: the rows that those directions separate
+
+
+def _separated_rows_later(gains: _Gains, guess: np.ndarray) -> Callable[[], tuple[RowTest, int]]:
+    """Find the largest set of rows that some direction makes gain while it makes none lose, and count them."""
+
+    def can_move(block: Block) -> np.ndarray:
+        return np.count_nonzero(gains.of_block(block), axis=1) > 0
+
+    def is_missed_by_guess(block: Block) -> np.ndarray:
+        each = gains.of_block(block)
+        is_gaining = each @ guess > _ZERO * (np.abs(each) @ np.abs(guess))
+        return each.any(axis=1) & ~is_gaining
+
+    count_missed = gains.rows.count_later(is_missed_by_guess)
+    count_movable = gains.rows.count_later(can_move)
+
+    def separated_rows() -> tuple[RowTest, int]:
+        # The fit's own coefficients often separate every row that can move, and then no programme is needed.
+        if not count_missed():
+            return can_move, count_movable()
+        return _separated_rows_by_programme(gains, guess, can_move)
+
+    return separated_rows
+
+
+def _separated_rows_by_programme(gains: _Gains, guess: np.ndarray, can_move: RowTest) -> tuple[RowTest, int]:
+    """Maximise the total gain of the rows that are not yet separated, again and again, until no more rows gain."""
     scaled = gains.scaled()
 
-    def gains_by(directions: np.ndarray, answer: bool = True) -> Test:
-        return lambda block: (scaled(block) @ directions.T > 10 * _ZERO).any(axis=1) == answer
+    def gains_by(directions: np.ndarray, block: Block) -> np.ndarray:
+        return (scaled(block) @ directions.T > 10 * _ZERO).any(axis=1)
 
-    # Rows once separated drop out: a large enough multiple of their direction outweighs any later one.
+    def does_not_gain_by(directions: np.ndarray, block: Block) -> np.ndarray:
+        return ~gains_by(directions, block)
+
     found = np.empty((0, len(guess)))
-    left = gains.rows.where(moves)
-    while len(left):
-        direction = gains.best(left.total(lambda block: scaled(block).sum(axis=0)), left, guess)[None]
-        if not left.count(gains_by(direction)):
+    remaining = gains.rows.where(can_move)
+    while len(remaining):
+        total_gains = remaining.total(lambda block: scaled(block).sum(axis=0))
+        direction = gains.best_direction(total_gains, remaining, guess)[None]
+        if not remaining.count(partial(gains_by, direction)):
             break
         found = np.vstack([found, direction])
-        left = left.where(gains_by(direction, False))
-    return gains_by(found), gains.rows.count(gains_by(found))
+        # Separated rows drop out, because a large enough multiple of their direction outweighs any later one.
+        remaining = remaining.where(partial(does_not_gain_by, direction))
+    is_separated = partial(gains_by, found)
+    return is_separated, gains.rows.count(is_separated)

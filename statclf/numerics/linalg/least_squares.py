@@ -1,149 +1,126 @@
-"""Weighted least squares over row blocks: Cholesky where that is safe, and merged QR factors where it isn't."""
+"""Weighted least squares over blocks of rows.
 
+The solution b minimises Σ w (z − Xb)² for a design matrix X, weights w and a target z. Every route here finds an upper
+triangular R with R'R = X'WX, and the effects R⁻ᵀX'Wz, from which b = R⁻¹ × effects.
+
+The quick route sums X'WX and X'Wz over the blocks, and takes the Cholesky factor. That squares the condition number,
+so where the columns are ill-conditioned a second pass merges the QR factors of the blocks instead.
+
+`weighted_step` is one such solve, as iterative fits use it. `least_squares` is the whole fit of a linear model.
+"""
+
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from statclf.errors import StatclfError
+from statclf.numerics.blocks.block_matrix import BlockMatrix
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.linalg.aliasing import Basis, find_basis
-from statclf.numerics.linalg.triangles import Factor, safe_cholesky, solve_triangle, sturdy_columns, triangle_of
+from statclf.numerics.linalg.triangles import (
+    Factor,
+    safe_cholesky,
+    solve_normal_equations,
+    solve_triangle,
+    triangle_of,
+    well_conditioned_columns,
+)
 
-_QUICK_QR = 1e9  # rows times the square of the width
+# Up to this many rows times the square of the width, QR of every column is quick even with dummies written out.
+_QUICK_QR = 1e9
+
+# A function from a block's X, weights and target to X'WX and X'Wz.
+CrossProducts: TypeAlias = Callable[[BlockMatrix, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 class Working(NamedTuple):
-    """A block's least-squares problem, and its share of the objective."""
+    """The weights and the target of a block's rows, and the block's share of the objective that is being minimised."""
 
     weights: np.ndarray
     target: np.ndarray
     deviance: float = 0.0
 
 
-class Step(NamedTuple):
-    """A solved pass: X'WX = R'R for the `triangle` R, and the solution is R⁻¹ times the `effects`."""
+@dataclass(frozen=True)
+class Step:
+    """A solved least-squares problem. In an iterative fit, its solution is the change in the coefficients."""
 
-    triangle: np.ndarray
-    effects: np.ndarray
-    deviance: float
-    is_frail: bool = False  # whether the cross-products were too poorly conditioned to give it
-    is_rough: bool = False  # whether they were summed in single precision
+    triangle: np.ndarray  # R
+    effects: np.ndarray  # R⁻ᵀX'Wz
+    deviance: float  # the objective before the step; NaN if the step could not be computed
+    used_qr: bool = False  # whether X'WX was too ill-conditioned for Cholesky
 
     @property
     def is_valid(self) -> bool:
-        return bool(np.isfinite(self.deviance))
+        return math.isfinite(self.deviance)
 
     @property
     def change(self) -> np.ndarray:
+        """The solution b."""
         return solve_triangle(self.triangle, self.effects)
 
     @property
     def decrement(self) -> float:
-        """The fall in deviance that the step promises."""
-        return float(self.effects @ self.effects)
+        """The fall in deviance that the step promises, b'X'WXb."""
+        return float(np.dot(self.effects, self.effects))
 
     def within(self, columns: np.ndarray) -> "Step":
-        """The same problem on some of its columns, with no pass over the rows."""
+        """Solve the same problem with only these columns, which needs no pass over the rows."""
         factor = Factor.of(np.column_stack([self.triangle[:, columns], self.effects])).triangle
         return Step(factor[:-1, :-1], factor[:-1, -1], self.deviance)
 
 
 def weighted_step(rows: Blocks, working: Callable[[Block], Working]) -> Step:
-    """One pass over the rows, or more if they are poorly conditioned."""
+    """Regress the target that `working` gives on the columns. Ill-conditioned ones take more than one pass."""
     return weighted_step_later(rows, working)()
 
 
 def weighted_step_later(
-    rows: Blocks, working: Callable[[Block], Working], *, is_frail: bool = False, is_rough: bool = False
+    rows: Blocks,
+    working: Callable[[Block], Working],
+    *,
+    expects_qr: bool = False,
+    cross_products: CrossProducts = BlockMatrix.cross_products,
 ) -> Callable[[], Step]:
-    """`is_frail` says that QR is likely to be needed, which on partitions then shares the pass.
+    """Return a function that gives the result of `weighted_step`. On Dask partitions the sums join the next pass.
 
-    With `is_rough`, X'WX is summed in single precision.
+    With `expects_qr`, the QR factors join that pass too, so that ill-conditioned columns need no second one.
     """
 
-    def cross_products(block: Block) -> tuple[np.ndarray, np.ndarray, float, int]:
+    def sums(block: Block) -> tuple[np.ndarray, np.ndarray, float, int]:
         weights, target, deviance = working(block)
-        return (
-            block.x.gram(weights, is_rough=is_rough),
-            block.x.transposed_times(weights * target),
-            deviance,
-            len(weights),
-        )
+        xwx, xwz = cross_products(block.x, weights, target)
+        return xwx, xwz, deviance, len(weights)
 
-    def factor(block: Block) -> Factor:
-        weights, target, _ = working(block)
-        return Factor.of(np.column_stack([block.x.toarray(), target]) * np.sqrt(weights)[:, None])
+    totals = rows.total_later(sums)
+    scheduled_qr = _qr_factor_later(rows, working) if expects_qr and not rows.columns.dummies else None
 
-    def factor_later() -> Callable[[], Factor]:
-        return rows.narrowed().total_later(factor)
-
-    sums = rows.total_later(cross_products)
-    announced = factor_later() if is_frail and not rows.columns.dummies else None
-
-    def step() -> Step:
-        gram, moment, deviance, count = sums()
-        if not np.isfinite(deviance) or np.isnan(moment).any():
-            return Step(gram, moment, np.nan)
-        triangle = safe_cholesky(gram)
+    def solve() -> Step:
+        xwx, xwz, deviance, count = totals()
+        if not math.isfinite(deviance) or np.isnan(xwz).any():
+            return Step(xwx, xwz, np.nan)
+        triangle = safe_cholesky(xwx)
         if triangle is not None:
-            return Step(triangle, solve_triangle(triangle, moment, transposed=True), float(deviance), False, is_rough)
-        is_costly = rows.columns.dummies and count * len(gram) ** 2 > _QUICK_QR and np.isfinite(gram).all()
-        merged = _factor_by_parts(rows, working, gram, moment) if is_costly else None
-        if merged is None:
-            merged = (announced or factor_later())().triangle
-        return Step(merged[:-1, :-1], merged[:-1, -1], float(deviance) if np.isfinite(merged).all() else np.nan, True)
+            return Step(triangle, solve_triangle(triangle, xwz, transposed=True), float(deviance))
+        factor = None
+        if rows.columns.dummies and count * len(xwx) ** 2 > _QUICK_QR and np.isfinite(xwx).all():
+            factor = _qr_factor_by_parts(rows, working, xwx, xwz)
+        if factor is None:
+            qr_factor = _qr_factor_later(rows, working) if scheduled_qr is None else scheduled_qr
+            factor = qr_factor().triangle
+        deviance = float(deviance) if np.isfinite(factor).all() else np.nan
+        return Step(factor[:-1, :-1], factor[:-1, -1], deviance, used_qr=True)
 
-    return step
-
-
-def _factor_by_parts(
-    rows: Blocks, working: Callable[[Block], Working], gram: np.ndarray, moment: np.ndarray
-) -> np.ndarray | None:
-    """The factor of the columns and the target, with no dense dummies. None where QR of all columns must serve.
-
-    Cholesky does for the sturdy columns. Only what they leave of the target and the few frail ones needs QR.
-    """
-    sturdy = sturdy_columns(gram)
-    width = len(gram)
-    frail = np.delete(np.arange(width), sturdy)
-    triangle = safe_cholesky(gram[np.ix_(sturdy, sturdy)])
-    if triangle is None or len(frail) > len(sturdy):
-        return None
-    rows = rows.narrowed(len(rows.columns.products) + 3 * len(frail))
-
-    def regressed(products: np.ndarray) -> np.ndarray:
-        return solve_triangle(triangle, solve_triangle(triangle, products[sturdy], transposed=True))
-
-    def remainders(block: Block, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        weights, target, _ = working(block)
-        mixing = np.zeros((width, len(frail) + 1))
-        mixing[sturdy] = -shares
-        mixing[frail, range(len(frail))] = 1
-        left = block.x @ mixing
-        left[:, -1] += target
-        return left, weights[:, None]
-
-    rough = regressed(np.column_stack([gram[:, frail], moment]))
-    shares = rough + regressed(rows.total(lambda b: b.x.transposed_times(np.multiply(*remainders(b, rough)))))
-
-    def factor(block: Block) -> Factor:
-        left, weights = remainders(block, shares)
-        return Factor.of(left * np.sqrt(weights))
-
-    whole = np.zeros((width + 1, width + 1))
-    others = np.append(frail, width)
-    whole[: len(sturdy), sturdy] = triangle
-    whole[: len(sturdy), others] = triangle @ shares
-    whole[len(sturdy) :, others] = rows.total(factor).triangle
-    return triangle_of(whole)
+    return solve
 
 
 def full_rank(step: Step, rows: Blocks, tolerance: float | None = None) -> tuple[Basis, Step]:
-    """The columns that are not aliased, and the step on those alone."""
+    """Return the columns that are not aliased, and the step with those columns alone."""
     if not step.is_valid:
         raise StatclfError("The model's numbers are too large to compute with. Rescale the variables.")
     basis = find_basis(step.triangle, rows.columns.centre, tolerance)
@@ -151,49 +128,82 @@ def full_rank(step: Step, rows: Blocks, tolerance: float | None = None) -> tuple
 
 
 def prior_basis(rows: Blocks) -> Basis:
-    """The columns that are not aliased under the rows' own weights, before any iteration reweights them."""
-    return full_rank(weighted_step(rows, lambda block: Working(block.weights, np.zeros(len(block.y)))), rows)[0]
+    """Return the columns that are not aliased under the rows' own weights, before any iteration reweights them."""
+    basis, _ = full_rank(weighted_step(rows, prior_weights_alone), rows)
+    return basis
+
+
+def prior_weights_alone(block: Block) -> Working:
+    """The regression of nothing under the rows' own weights, for callers that want only its triangular factor."""
+    return Working(block.weights, np.zeros(len(block.y)))
+
+
+# Linear models
 
 
 @dataclass(frozen=True)
 class Solution:
-    """Coefficients of the centred columns, in which predictions keep their digits. An aliased column has 0."""
+    """Fitted coefficients, with the triangular factor from which their covariance follows."""
 
     basis: Basis
+    # The coefficients of the centred columns, in which predictions keep their digits. An aliased column has 0.
     centred: np.ndarray
-    triangle: np.ndarray
+    triangle: np.ndarray  # R, for the centred columns that are not aliased
 
     @cached_property
     @one_blas_thread()
     def root(self) -> np.ndarray:
-        """A with AA' = (X'WX)⁻¹, for the centred columns."""
+        """The matrix A with AA' = (X'WX)⁻¹, for the centred columns. An aliased column has a row of zeros."""
         return self.basis.spread(solve_triangle(self.triangle, np.eye(len(self.triangle))))
 
     @property
     def coefficients(self) -> np.ndarray:
-        """For the columns as given, with NaN where aliased."""
+        """The coefficients of the columns as the user gave them, with NaN where a column is aliased."""
         return np.where(self.basis.is_kept, self.basis.uncentred(self.centred), np.nan)
 
     @property
     @one_blas_thread()
     def unscaled_covariance(self) -> np.ndarray:
+        """(X'WX)⁻¹ for the columns as the user gave them, with NaN where a column is aliased."""
         root = self.basis.uncentred(self.root)
         with np.errstate(over="ignore"):
             return np.where(np.outer(self.basis.is_kept, self.basis.is_kept), root @ root.T, np.nan)
 
     @property
     def unscaled_errors(self) -> np.ndarray:
-        """The roots of that covariance's diagonal, which stay in range where their squares would not."""
+        """The square roots of the diagonal of (X'WX)⁻¹, which stay in range where their squares would overflow."""
         errors = np.hypot.reduce(self.basis.uncentred(self.root), axis=1, initial=0.0)
         return np.where(self.basis.is_kept, errors, np.nan)
 
     def unscaled_variances(self, block: Block) -> np.ndarray:
-        """x'(X'WX)⁻¹x for each row."""
+        """Return x'(X'WX)⁻¹x for each row x of the block."""
         return block.x.squared_lengths(self.root)
 
 
+@one_blas_thread()
+def least_squares(rows: Blocks, tolerance: float | None = None) -> tuple[Solution, float]:
+    """Fit a linear model, and return its solution and its residual sum of squares. `tolerance` is for aliasing."""
+    basis, first = full_rank(linear_step(rows, np.zeros(rows.columns.width)), rows, tolerance)
+    kept = rows.select(basis.kept)
+    # Solving again for the residuals wins back the digits that the first solve lost.
+    second = linear_step(kept, first.change)
+    corrected = first.change + second.change
+    coefficients = refined_in_long_floats(kept, corrected, first.triangle)
+    solution = Solution(basis, basis.spread(coefficients), first.triangle)
+
+    # The second step lowers the sum of squares by its decrement, which spares a pass unless the two nearly cancel.
+    is_well_conditioned = coefficients is corrected and not second.used_qr
+    if is_well_conditioned and second.decrement < 1e-6 * second.deviance:
+        return solution, second.deviance - second.decrement
+
+    def squares(block: Block) -> float:
+        return block.weights @ (block.y - block.offset - block.x @ solution.centred) ** 2
+
+    return solution, rows.total(squares)
+
+
 def linear_step(rows: Blocks, coefficients: np.ndarray) -> Step:
-    """The regression of the residuals at these coefficients."""
+    """Regress a linear model's residuals at these coefficients. The step's deviance is their sum of squares."""
 
     def working(block: Block) -> Working:
         residuals = block.y - block.offset - block.x @ coefficients
@@ -202,10 +212,14 @@ def linear_step(rows: Blocks, coefficients: np.ndarray) -> Step:
     return weighted_step(rows, working)
 
 
-def polished(rows: Blocks, coefficients: np.ndarray, triangle: np.ndarray) -> np.ndarray:
-    """A poorly conditioned linear fit, corrected by its normal equations summed in the platform's longest floats.
+# Ill-conditioned columns
+
+
+def refined_in_long_floats(rows: Blocks, coefficients: np.ndarray, triangle: np.ndarray) -> np.ndarray:
+    """Correct an ill-conditioned linear fit by its normal equations, summed in the platform's longest floats.
 
     QR alone leaves an error that grows with the square of the condition number, and depends on the order of rows.
+    Where the columns are well-conditioned, or some are held as codes, the very array that was given is returned.
     """
     with np.errstate(all="ignore"):
         if rows.columns.dummies or safe_cholesky(triangle.T @ triangle) is not None:
@@ -214,25 +228,63 @@ def polished(rows: Blocks, coefficients: np.ndarray, triangle: np.ndarray) -> np
 
     def score(block: Block) -> np.ndarray:
         x = block.x.dense.astype(np.longdouble) - centre
-        return (block.weights * (block.y - (block.offset + x @ coefficients))) @ x
+        residuals = block.y - (block.offset + x @ coefficients)
+        return (block.weights * residuals) @ x
 
     total = rows.centred_at(None).total(score).astype(float)
-    return coefficients + solve_triangle(triangle, solve_triangle(triangle, total, transposed=True))
+    return coefficients + solve_normal_equations(triangle, total)
 
 
-@one_blas_thread()
-def least_squares(rows: Blocks, tolerance: float | None = None) -> tuple[Solution, float]:
-    """The solution and its residual sum of squares."""
-    basis, first = full_rank(linear_step(rows, np.zeros(rows.columns.width)), rows, tolerance)
-    # Solving again for the residuals wins back the digits that the first solve lost.
-    kept = rows.select(basis.kept)
-    second = linear_step(kept, first.change)
-    refined = first.change + second.change
-    coefficients = polished(kept, refined, first.triangle)
-    solution = Solution(basis, basis.spread(coefficients), first.triangle)
-    # That step lowers the sum of squares by its decrement. Where the fit is all but perfect, the two would cancel.
-    if coefficients is refined and not second.is_frail and second.decrement < 1e-6 * second.deviance:
-        return solution, second.deviance - second.decrement
-    return solution, rows.total(
-        lambda block: block.weights @ (block.y - block.offset - block.x @ solution.centred) ** 2
-    )
+def _qr_factor_later(rows: Blocks, working: Callable[[Block], Working]) -> Callable[[], Factor]:
+    """Schedule the QR factor of √W [X z]. Its last column holds the effects, and the rest is R."""
+
+    def of_block(block: Block) -> Factor:
+        weights, target, _ = working(block)
+        return Factor.of(np.column_stack([block.x.toarray(), target]) * np.sqrt(weights)[:, None])
+
+    return rows.narrowed().total_later(of_block)
+
+
+def _qr_factor_by_parts(
+    rows: Blocks, working: Callable[[Block], Working], xwx: np.ndarray, xwz: np.ndarray
+) -> np.ndarray | None:
+    """Return the QR factor of √W [X z] without writing out many dummy columns, or None if this way doesn't suit.
+
+    Usually only a few columns cause the ill-conditioning. Cholesky serves for the others, the "good" columns. The few
+    bad ones and the target are regressed on those, and only their residuals need QR.
+    """
+    width = len(xwx)
+    good = well_conditioned_columns(xwx)
+    bad = np.delete(np.arange(width), good)
+    triangle = safe_cholesky(xwx[np.ix_(good, good)])
+    if triangle is None or len(bad) > len(good):
+        return None
+    rows = rows.narrowed(len(rows.columns.products) + 3 * len(bad))
+
+    def weights_and_residuals(block: Block, slopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        weights, target, _ = working(block)
+        combinations = np.zeros((width, len(bad) + 1))
+        combinations[good] = -slopes
+        combinations[bad, range(len(bad))] = 1
+        residuals = block.x @ combinations
+        residuals[:, -1] += target
+        return weights[:, None], residuals
+
+    def products_with_residuals(block: Block) -> np.ndarray:
+        weights, residuals = weights_and_residuals(block, first_slopes)
+        return block.x.transposed_times(residuals * weights)
+
+    def factor_of_residuals(block: Block) -> Factor:
+        weights, residuals = weights_and_residuals(block, slopes)
+        return Factor.of(residuals * np.sqrt(weights))
+
+    first_slopes = solve_normal_equations(triangle, np.column_stack([xwx[:, bad], xwz])[good])
+    # A second solve, for the residuals, wins back the digits that the first lost.
+    slopes = first_slopes + solve_normal_equations(triangle, rows.total(products_with_residuals)[good])
+
+    whole = np.zeros((width + 1, width + 1))
+    bad_and_target = np.append(bad, width)
+    whole[: len(good), good] = triangle
+    whole[: len(good), bad_and_target] = triangle @ slopes
+    whole[len(good) :, bad_and_target] = rows.total(factor_of_residuals).triangle
+    return triangle_of(whole)

@@ -1,4 +1,8 @@
-"""Whether one linear model is a special case of another, judged by the columns' span and not by their names."""
+"""Whether one linear model is nested in another, which a test that compares two fits must know.
+
+The span of a design matrix X is the set of all vectors Xb. Nesting is judged by the spans and not by the columns'
+names, so `y ~ x` is nested in `y ~ poly(x, 2)`.
+"""
 
 from dataclasses import replace
 
@@ -12,7 +16,7 @@ from statclf.numerics.linalg.triangles import solve_triangle
 # A vector counts as within a span if no more than this share of its length lies outside. Data that was saved with
 # ten digits still passes, and no test could tell a smaller departure from none.
 _OUTSIDE = 1e-7
-# How many units of rounding a sum over the columns, and the solve that follows it, may lose.
+# A sum over the columns, and the solve that follows it, may have this relative rounding error.
 _ROUNDING = 100 * EPSILON
 
 
@@ -27,12 +31,13 @@ def is_nested(small: RowBlocks, large: RowBlocks) -> bool:
     # Through the triangle, every direction of the span gets the same weight, whatever the units of the columns.
     draws = np.random.default_rng(0).standard_normal(solution.basis.rank)
     coefficients = solution.basis.spread(solve_triangle(solution.triangle, draws))
-    probe = small.per_row(lambda block: block.x @ coefficients)
-    if not _is_within(probe, large, _rounding(small, coefficients)):
+    random_vector = small.per_row(lambda block: block.x @ coefficients)
+    if not _is_within(random_vector, large, _rounding(small, coefficients)):
         return False
-    own = _offsets(small)
-    other = _offsets(large)
-    return _is_within(own - other, large, _ROUNDING * float(np.linalg.norm(own)))
+    # The larger model's columns must also make up any difference between the offsets.
+    small_offsets = _offsets(small)
+    difference = small_offsets - _offsets(large)
+    return _is_within(difference, large, _ROUNDING * float(np.linalg.norm(small_offsets)))
 
 
 def _offsets(rows: RowBlocks) -> np.ndarray:
@@ -40,16 +45,18 @@ def _offsets(rows: RowBlocks) -> np.ndarray:
 
 
 def _is_within(values: np.ndarray, rows: RowBlocks, rounding: float) -> bool:
+    """Whether the values lie in the span of these rows' columns, given the length of their own rounding error."""
     if not values.any():
         return True
     y = np.zeros(rows.columns.length)
     y[rows.places] = values
-    solution, outside = least_squares(RowBlocks(rows.columns, y, visited=rows.visited))
-    return bool(np.sqrt(outside) <= _OUTSIDE * np.linalg.norm(values) + rounding + _rounding(rows, solution.centred))
+    solution, residual_squares = least_squares(RowBlocks(rows.columns, y, visited=rows.visited))
+    allowed = _OUTSIDE * np.linalg.norm(values) + rounding + _rounding(rows, solution.centred)
+    return bool(np.sqrt(residual_squares) <= allowed)
 
 
 def _rounding(rows: RowBlocks, coefficients: np.ndarray) -> float:
-    """The length of the error that rounding may leave in Xb. It is large for raw powers, whose terms cancel."""
+    """Return the length of the error that rounding may leave in Xb. It is large for raw powers, whose terms cancel."""
 
     def squares(block: Block) -> float:
         return np.sum((abs(block.x) @ np.abs(coefficients)) ** 2)

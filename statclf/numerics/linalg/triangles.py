@@ -1,4 +1,8 @@
-"""Triangular factors: of rows by QR, and of cross-products by Cholesky where that keeps enough digits."""
+"""Upper triangular factors R with R'R = X'X, and the solving of equations with them.
+
+R comes either from the rows of X, by QR, or from the cross-products X'X, by Cholesky. Cholesky is much quicker, but
+loses twice as many digits, so `safe_cholesky` declines where too few would be left.
+"""
 
 from dataclasses import dataclass
 
@@ -7,31 +11,36 @@ import scipy
 
 # Cross-products lose as many digits as their condition number has. LAPACK's estimate of it grows with the width.
 _WORST_CONDITION_PER_COLUMN = 1e6
+# Beyond these lengths of a column, its squares may have underflowed or overflowed.
+_SHORTEST_COLUMN = 1e-140
+_LONGEST_COLUMN = 1e140
+# A column is nearly a combination of others if they leave less than this share of its sum of squares.
 _LEAST_PIVOT = 1e-4
 
 
 @dataclass(frozen=True)
 class Factor:
-    """The triangular factor of some rows. Adding two gives the factor of all their rows."""
+    """The square triangular QR factor of some rows. Adding two gives the factor of all their rows together."""
 
     triangle: np.ndarray
 
     @classmethod
     def of(cls, rows: np.ndarray) -> "Factor":
         triangle = triangle_of(rows)
-        return cls(np.pad(triangle, ((0, rows.shape[1] - len(triangle)), (0, 0))))
+        missing_rows = rows.shape[1] - len(triangle)
+        return cls(np.pad(triangle, ((0, missing_rows), (0, 0))))
 
     def __add__(self, other: "Factor") -> "Factor":
         return Factor.of(np.vstack([self.triangle, other.triangle]))
 
 
 def triangle_of(rows: np.ndarray) -> np.ndarray:
-    """R of the QR factorisation, with no more rows than `rows` has."""
+    """Return R of the QR factorisation. It is not square if there are fewer rows than columns."""
     return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
 def solve_triangle(triangle: np.ndarray, right: np.ndarray, *, transposed: bool = False) -> np.ndarray:
-    """R⁻¹b or R⁻ᵀb; not finite if R is singular."""
+    """Return R⁻¹b, or R⁻ᵀb if `transposed`, for a vector or a matrix b. The result is not finite if R is singular."""
     if not right.size:
         return right
     # LAPACK's own routine starts threads even for a tiny system, which costs far more than solving it.
@@ -39,34 +48,33 @@ def solve_triangle(triangle: np.ndarray, right: np.ndarray, *, transposed: bool 
     return solution.reshape(right.shape)
 
 
+def solve_normal_equations(triangle: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Return (R'R)⁻¹b."""
+    return solve_triangle(triangle, solve_triangle(triangle, right, transposed=True))
+
+
 def safe_cholesky(gram: np.ndarray) -> np.ndarray | None:
-    """The triangular factor, or None if it would have too few correct digits."""
-    scale = np.sqrt(np.diag(gram))
+    """Return the Cholesky factor of the cross-products `gram`, or None if it would have too few correct digits."""
     if not len(gram):
         return gram
-    if not 1e-140 < scale.min() <= scale.max() < 1e140:
+    lengths = np.sqrt(gram.diagonal())
+    if not all(_SHORTEST_COLUMN < length < _LONGEST_COLUMN for length in lengths.tolist()):
         return None
-    unit = gram / scale / scale[:, None]
-    triangle, failed = scipy.linalg.lapack.dpotrf(unit)
-    reciprocal_condition = 0.0 if failed else _reciprocal_condition(unit, triangle)
-    return triangle * scale if reciprocal_condition * _WORST_CONDITION_PER_COLUMN * len(gram) > 1 else None
+    # With columns of length 1, the condition number doesn't depend on their units.
+    scaled = gram / lengths / lengths[:, None]
+    lapack = scipy.linalg.lapack
+    triangle, failed = lapack.dpotrf(scaled)
+    if failed:
+        return None
+    reciprocal_condition, _ = lapack.dpocon(triangle, lapack.dlange("1", scaled))
+    if not reciprocal_condition * _WORST_CONDITION_PER_COLUMN * len(gram) > 1:
+        return None
+    return triangle * lengths
 
 
-def _reciprocal_condition(gram: np.ndarray, triangle: np.ndarray) -> float:
-    return scipy.linalg.lapack.dpocon(triangle, np.abs(gram).sum(axis=0).max())[0]
-
-
-def is_well_conditioned(triangle: np.ndarray) -> bool:
-    """Whether its cross-products would give a step to about six digits even in single precision."""
-    unit = triangle / np.hypot.reduce(triangle, axis=0)
-    sizes = np.abs(np.diag(triangle))
-    is_in_range = sizes.min() > 1e-10 and np.abs(triangle).max() < 1e10
-    return is_in_range and _reciprocal_condition(unit.T @ unit, unit) > 1e-3
-
-
-def sturdy_columns(gram: np.ndarray) -> np.ndarray:
-    """Columns of which none is close to a combination of the others."""
-    scale = np.sqrt(np.diag(gram))
-    scale[scale == 0] = 1
-    _, order, rank, _ = scipy.linalg.lapack.dpstrf(gram / scale / scale[:, None], tol=_LEAST_PIVOT)
-    return np.sort(order[:rank] - 1)
+def well_conditioned_columns(gram: np.ndarray) -> np.ndarray:
+    """Choose columns of which none is close to a combination of the others, by Cholesky with pivoting."""
+    lengths = np.sqrt(gram.diagonal())
+    lengths[lengths == 0] = 1
+    _, order, rank, _ = scipy.linalg.lapack.dpstrf(gram / lengths / lengths[:, None], tol=_LEAST_PIVOT)
+    return np.sort(order[:rank] - 1)  # LAPACK counts from 1.
