@@ -26,7 +26,7 @@ from statclf import (
 )
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, StatclfWarning
 from statclf.numerics.lasso.hessians import ImplicitHessian
-from statclf.numerics.lasso.losses import Curvature
+from statclf.numerics.lasso.losses import WorkingWeights
 
 MEANS = {
     "gaussian": lambda eta: eta,
@@ -80,7 +80,7 @@ def test_optimality_conditions_hold_along_the_path(family, alpha, n, p, density)
 
 def test_conjugate_gradients_make_progress_when_a_slope_is_just_above_the_tolerance():
     x = sparse.csc_array([[1, 1], [1, 1.001]])
-    hessian = ImplicitHessian([x], Curvature(np.ones((1, 2)), np.zeros((1, 2))))
+    hessian = ImplicitHessian([x], WorkingWeights(np.ones((1, 2)), np.zeros((1, 2))))
     slope = np.array([2e-9, -2e-9])
     step = hessian.solve(np.ones(2, dtype=bool), slope, np.zeros(2), tolerance=1e-9)
     assert np.abs(slope - hessian.times(step)).max() < 1e-9

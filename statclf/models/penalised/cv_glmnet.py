@@ -1,9 +1,11 @@
-"""Choosing the penalty of `glmnet` by cross-validation."""
+"""The function `cv_glmnet`, which chooses the penalty of `glmnet` by cross-validation.
+
+The path is fitted to all the rows, and again without each fold to predict that fold's rows. The held-out predictions
+are scored in `glmnet_measures.py`, and the result is in `cv_glmnet_fit.py`.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +19,6 @@ from statclf.inputs.accepted import (
     Functions,
     MatrixLike,
     NaAction,
-    NewData,
     PerLabel,
     PerRow,
     Subset,
@@ -25,185 +26,30 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
-from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, check_lengths
-from statclf.models.core.any_frame import frame_options
-from statclf.models.core.call import Call
 from statclf.models.core.counts import check_meaning, refuse_table_of_counts
-from statclf.models.core.fit import Fit, figure, training_of
 from statclf.models.core.replay import keeps_call
-from statclf.models.core.training import Training
-from statclf.models.penalised.glmnet import LATE_DIGITS, checked_path, fit_task
-from statclf.models.penalised.glmnet_estimate import GlmnetEstimate, path_replay
-from statclf.models.penalised.glmnet_fit import GlmnetFit, call_line
-from statclf.models.penalised.glmnet_inputs import (
-    Task,
-    check_response,
-    class_shares,
-    glmnet_frame,
-    read_plan,
-    read_task,
-)
-from statclf.models.penalised.glmnet_measures import MEASURES, case_losses, weighted_auc
+from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit, TrainingWithFolds
+from statclf.models.penalised.glmnet import LATE_DIGITS, estimate_path, fit_and_warn
+from statclf.models.penalised.glmnet_inputs import PathInputs, check_response, read_inputs
+from statclf.models.penalised.glmnet_measures import mean_and_standard_error
+from statclf.models.penalised.layouts import Lambdas
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.families import Family
-from statclf.printing.coefficients import anova_table_text
-from statclf.printing.matrices import heading_of, marked_as_matrix, with_heading
-from statclf.printing.numbers import report_digits
 from statclf.progress import progress
 from statclf.random import sample_positions
 from statclf.rlang.kinds import NUMBER, NUMBERS, Inexact, Kind, result
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
-from statclf.rownumbers import RowNumbers
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _WithFolds(Training):
-    foldid: np.ndarray
-    held_out: pd.Series | pd.DataFrame | None
-
-
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class CvGlmnetFit(Fit):
-    """The measure `cvm` and its standard error `cvsd` for each lambda, and the path of all the rows."""
-
-    cvm: np.ndarray
-    cvsd: np.ndarray
-    name: str
-    _estimate: GlmnetEstimate
-    _best: tuple[int, int]  # the places of lambda_min and lambda_1se
-
-    @cached_property
-    def glmnet_fit(self) -> GlmnetFit:
-        """The path of all the rows, with the call of `glmnet` that gives it."""
-        training = self._training and Training(frame=self._training.frame, replay=path_replay(self))
-        estimate = replace(self._estimate, chosen=None, named={})
-        figures = {"like_r": True} if self._is_like_r else {}
-        return GlmnetFit(
-            call=self._glmnet_call, _design=self._design, _estimate=estimate, _training=training, _figures=figures
-        )
-
-    @figure
-    def _glmnet_call(self) -> Call:
-        return path_replay(self).call()
-
-    @property
-    def _with_folds(self) -> _WithFolds:
-        training = training_of(self, reads_rows=False)
-        assert isinstance(training, _WithFolds)
-        return training
-
-    @property
-    def foldid(self) -> np.ndarray:
-        return self._with_folds.foldid
-
-    @property
-    def fit_preval(self) -> pd.DataFrame | None:
-        """With `keep=True`, the held-out linear predictors."""
-        return self._with_folds.held_out
-
-    @property
-    def index(self) -> RowNumbers:
-        """The places of lambda_min and lambda_1se."""
-        return RowNumbers([place + 1 for place in self._best])
-
-    @property
-    def lambda_(self) -> np.ndarray:
-        return self._estimate.path.lambdas.copy()
-
-    @property
-    def lambda_min(self) -> float:
-        """The largest lambda with the best measure."""
-        return float(self.lambda_[int(self.index[0]) - 1])
-
-    @property
-    def lambda_1se(self) -> float:
-        """The largest lambda whose measure is within one standard error of the best."""
-        return float(self.lambda_[int(self.index[1]) - 1])
-
-    @property
-    def cvup(self) -> np.ndarray:
-        return self.cvm + self.cvsd
-
-    @property
-    def cvlo(self) -> np.ndarray:
-        return self.cvm - self.cvsd
-
-    @property
-    def nzero(self) -> np.ndarray:
-        """The number of nonzero coefficients; for a multinomial fit, its median over the classes, rounded up."""
-        return np.ceil(np.median(self.glmnet_fit.dfmat, axis=0)).astype(int)
-
-    def deviance(self) -> np.ndarray:
-        """The deviance of the path of all the rows, at each lambda."""
-        return self.glmnet_fit.deviance()
-
-    def coef(
-        self,
-        s: VectorLike | float | str = "lambda.1se",
-        exact: bool = False,
-        *,
-        x: MatrixLike | None = None,
-        y: VectorLike | None = None,
-    ) -> Any:
-        """The coefficients at "lambda.1se", at "lambda.min" or at numbers, as for a `glmnet` fit."""
-        return self.predict(s=s, type="coefficients", exact=exact, x=x, y=y)
-
-    def predict(
-        self,
-        newx: NewData | None = None,
-        s: VectorLike | float | str = "lambda.1se",
-        type: str = "link",
-        exact: bool = False,
-        newoffset: VectorLike | None = None,
-        *,
-        x: MatrixLike | None = None,
-        y: VectorLike | None = None,
-        cutoff: float | None = None,
-        unseen: str = "error",
-    ) -> Any:
-        """Predictions at "lambda.1se", at "lambda.min" or at numbers, as for a `glmnet` fit."""
-        chosen: Any = self._estimate.lambda_of(s)
-        found = self.glmnet_fit.predict(newx, chosen, type, exact, newoffset, x=x, y=y, cutoff=cutoff, unseen=unseen)
-        if isinstance(s, str) and self._is_like_r and isinstance(found, pd.DataFrame) and found.shape[1] == 1:
-            return found.set_axis([s], axis=1)
-        return (
-            with_heading(found, s)
-            if isinstance(s, str) and isinstance(found, pd.Series) and heading_of(found)
-            else found
-        )
-
-    def _printout(self, digits: int | None = None) -> str:
-        places = np.arange(1, len(self.cvm) + 1)
-        columns = {"Lambda": self.lambda_, "Index": places, "Measure": self.cvm, "SE": self.cvsd, "Nonzero": self.nzero}
-        table = pd.DataFrame(columns).iloc[self.index.to_numpy() - 1].set_axis(["min", "1se"])
-        text = anova_table_text(table, report_digits(digits))
-        return f"{call_line(self.call)}\n\nMeasure: {self.name}\n\n{text}"
-
-    def __repr__(self) -> str:
-        return self._printout()
-
-
-@in_r.register
-def _validation_in_r(fit: CvGlmnetFit) -> ListInR:
-    entries = "lambda cvm cvsd cvup cvlo nzero call name glmnet.fit fit.preval foldid lambda.min lambda.1se index"
-    forms = {
-        "name": lambda: pd.Series(
-            {key: name for key, name in MEASURES[fit._estimate.family].items() if name == fit.name}
-        ),
-        "nzero": lambda: pd.Series(fit.nzero, [f"s{place}" for place in range(len(fit.lambda_))]),
-        "index": lambda: marked_as_matrix(pd.DataFrame({"Lambda": fit.index.to_numpy()}, ["min", "1se"])),
-    }
-    is_kept = fit._training is not None and fit.fit_preval is not None
-    return ListInR(fit, "cv.glmnet", entries, forms, dict.fromkeys(("fit.preval", "foldid"), is_kept))
-
 
 _NEIGHBOUR = Inexact("R's glmnet stops short of the optimum, so on a flat curve it may choose a neighbouring lambda.")
 
 
 def _kind_of_validation(given: Given) -> Kind:
-    """Ridge's curve is smooth, but the lasso's has steps as small as R's error."""
+    """What the porter knows of the result, and of how it may differ from R's.
+
+    The curve of ridge regression is smooth, but that of the lasso has steps as small as R's error.
+    """
     is_ridge = given["alpha"].value == 0
     kind = result(
         "cv_glmnet",
@@ -286,137 +132,141 @@ def cv_glmnet(
     >>> rprint([cv.lambda_min, cv.lambda_1se], digits=4)
     [1] 0.4175 1.1617
     """
-    frame = glmnet_frame(family, formula, data, x, y, **frame_options(locals()))
-    plan = read_plan(
-        frame.design,
-        family,
-        alpha,
-        nlambda,
-        lambda_min_ratio,
-        lambda_,
-        standardize,
-        intercept,
-        thresh,
-        penalty_factor,
-        maxit,
-    )
-    task = read_task(frame, plan)
+    inputs = read_inputs(x, y, penalty_factor, locals())
     grouped = as_flag(grouped, "grouped")
     keep = as_flag(keep, "keep")
-    if task.plan.nlambda < 2 if task.plan.lambdas is None else len(task.plan.lambdas) < 2:
+    if inputs.options.most_lambdas < 2:
         raise StatclfError("cv_glmnet needs more than one lambda to choose from.")
-    check_meaning(weights_are, "cv_glmnet", "weights_are")
-    if weights_are is None and task.classes is not None and np.isin(task.cases.y, (0, 1)).all():
-        classes = np.arange(1, len(task.cases.y) + 1) @ task.cases.y
-        refuse_table_of_counts(task.cases.weights, task.cases.x, classes, "cv_glmnet")
-    folds = _drawn_folds(nfolds, task) if foldid is None else _given_folds(foldid, task, data)
-    held_out = {label: folds.codes == code for code, label in enumerate(labels_of(folds.categories))}
-    measure = _measure(type_measure, task, held_out)
-    for label, rows in held_out.items():
-        check_response(task, ~rows, f"The training set of fold {label}")
-    if grouped and len(folds) < 3 * len(held_out):
+    _check_weights(inputs, weights_are)
+
+    fold_of_row = _draw_folds(nfolds, inputs) if foldid is None else _read_foldid(foldid, inputs, data)
+    folds = _masks_by_label(fold_of_row)
+    measure = _read_measure(type_measure, inputs, folds)
+    for label, fold in folds.items():
+        check_response(inputs, ~fold, f"The training set of fold {label}")
+    if grouped and len(fold_of_row) < 3 * len(folds):
         warn("grouped=False is used, since there are fewer than 3 observations per fold.")
         grouped = False
+    return _cross_validate(inputs, fold_of_row, measure, grouped=grouped, keep=keep, like_r=like_r)
 
-    with one_blas_thread(), progress("cv_glmnet", len(held_out) + 1, "paths") as advance:
-        estimate = fit_task(task)
+
+def _cross_validate(
+    inputs: PathInputs, fold_of_row: pd.Categorical, measure: str, *, grouped: bool, keep: bool, like_r: bool
+) -> CvGlmnetFit:
+    frame = inputs.frame
+    folds = _masks_by_label(fold_of_row)
+    with one_blas_thread(), progress("cv_glmnet", len(folds) + 1, "paths") as advance:
+        estimate = estimate_path(inputs)
         lambdas = estimate.path.lambdas
         advance(1)
-        eta = np.empty((len(task.cases.y), len(lambdas), len(folds)))
-        for label, rows in held_out.items():
-            eta[..., rows] = _held_out_predictors(task, rows, lambdas, label)
+        eta = np.empty((len(inputs.cases.y), len(lambdas), len(frame)))  # by linear predictor, lambda and row
+        for label, fold in folds.items():
+            eta[..., fold] = _predict_fold(inputs, fold, label, lambdas)
             advance(1)
-        # A poisson mean overflows at a held-out row that lies far from the others. Such a lambda is never the best.
+        # A Poisson mean overflows at a held-out row that lies far from the others. Such a lambda is never the best.
         with np.errstate(over="ignore", invalid="ignore"):
-            cvm, cvsd = _mean_and_error(*_scores(measure, task, eta, list(held_out.values()), grouped))
+            masks = list(folds.values())
+            cvm, cvsd = mean_and_standard_error(measure, inputs.family, inputs.cases, eta, masks, grouped)
     cvm[np.isnan(cvm)] = np.inf
-    best = _best_places(-cvm if measure == "auc" else cvm, cvsd, like_r)
-    named = {"lambda.1se": float(lambdas[best[1]]), "lambda.min": float(lambdas[best[0]])}
-    kept = None
+
+    losses = -cvm if measure == "auc" else cvm
+    best, within_1se = _best_positions(losses, cvsd, like_r)
+    named_lambdas = {"lambda.1se": float(lambdas[within_1se]), "lambda.min": float(lambdas[best])}
+    held_out = None
     if keep:
-        path = GlmnetFit._of(frame, estimate)
-        kept = path._of_rows(eta.T.reshape(len(frame), -1), frame.labels, path._choice(None))
+        held_out = estimate.layout.predictions(eta.T.reshape(len(frame), -1), frame.labels, Lambdas.of_path(lambdas))
     return CvGlmnetFit(
         cvm=cvm,
         cvsd=cvsd,
-        name=MEASURES[task.plan.family][measure],
-        _best=best,
+        name=inputs.family.measures[measure],
+        _best_positions=(best, within_1se),
         _design=frame.design,
-        _estimate=replace(estimate, chosen=named["lambda.1se"], named=named),
-        _training=_WithFolds(frame=frame, foldid=np.asarray(folds), held_out=kept),
+        _estimate=replace(estimate, chosen=named_lambdas["lambda.1se"], named_lambdas=named_lambdas),
+        _training=TrainingWithFolds(frame=frame, foldid=np.asarray(fold_of_row), held_out=held_out),
     )
 
 
-def _drawn_folds(nfolds: Any, task: Task) -> pd.Categorical:
-    """R's `sample(rep(seq(nfolds), length = n))`."""
-    count = len(task.frame)
-    return as_factor(sample_positions(count, count) % as_count(nfolds, "nfolds", 3, count) + 1, "foldid")
+def _predict_fold(inputs: PathInputs, fold: np.ndarray, label: str, lambdas: np.ndarray) -> np.ndarray:
+    """The linear predictors of the rows in the mask `fold`, from a path that is fitted to the other rows.
+
+    As in R, that path has lambdas of its own, and is interpolated at the `lambdas` of the path of all the rows.
+    """
+    train = inputs.cases.take(np.flatnonzero(~fold))
+    test = inputs.cases.take(np.flatnonzero(fold))
+    try:
+        path = fit_and_warn(inputs, train, f"The path of fold {label}")
+    except StatclfError as error:
+        raise StatclfError(f"In the training set of fold {label}: {error}") from None
+    return path.linear_predictors(test.x, test.offset, lambdas)
 
 
-def _given_folds(foldid: Any, task: Task, data: Any) -> pd.Categorical:
-    """With a formula, there is a fold for each row of the data or for each row that is used."""
+def _best_positions(losses: np.ndarray, standard_errors: np.ndarray, like_r: bool) -> tuple[int, int]:
+    """The first position with the least loss, and the first whose loss is within one standard error of that.
+
+    Equal counts of mistakes must tie, although their means may differ by rounding, so both comparisons have a little
+    slack. R lets that rounding decide for a loss that is exactly one standard error above the least.
+    """
+    least_with_slack = losses.min() + 1e-12 * abs(losses.min())
+    best = int(np.argmax(losses <= least_with_slack))
+    least = losses[best] if like_r else least_with_slack
+    within_1se = int(np.argmax(losses <= least + standard_errors[best]))
+    return best, within_1se
+
+
+# Reading the arguments that `glmnet` lacks.
+
+
+def _check_weights(inputs: PathInputs, weights_are: str | None) -> None:
+    """Refuse rows that look like a table of counts, since a fold would then hold out whole cells and not cases."""
+    check_meaning(weights_are, "cv_glmnet", "weights_are")
+    if weights_are is None and inputs.has_one_class_per_row:
+        cases = inputs.cases
+        class_numbers = np.arange(1, len(cases.y) + 1) @ cases.y
+        refuse_table_of_counts(cases.weights, cases.x, class_numbers, "cv_glmnet")
+
+
+def _draw_folds(nfolds: int, inputs: PathInputs) -> pd.Categorical:
+    """The fold of each row, drawn as by R's `sample(rep(seq(nfolds), length = n))`."""
+    row_count = len(inputs.frame)
+    shuffled = sample_positions(row_count, row_count)
+    return as_factor(shuffled % as_count(nfolds, "nfolds", 3, row_count) + 1, "foldid")
+
+
+def _read_foldid(foldid: VectorLike, inputs: PathInputs, data: FrameLike | None) -> pd.Categorical:
+    """The fold of each row of the fit. With a formula, `foldid` may also cover the rows that the fit leaves out."""
     folds = as_factor(foldid, "foldid")
-    frame = task.frame
+    frame = inputs.frame
     if frame.positions is not None and len(folds) == len(as_data(data, "data", ())):
         folds = folds[frame.positions]
-    check_lengths({"foldid": len(folds), "the data": len(task.frame)})
+    check_lengths({"foldid": len(folds), "the data": len(frame)})
     folds = folds.remove_unused_categories()
     if folds.isna().any() or len(folds.categories) < 3:
         raise StatclfError("foldid must give every row a fold, and name at least 3 folds.")
     return folds
 
 
-def _measure(given: Any, task: Task, held_out: dict[str, np.ndarray]) -> str:
-    family = task.plan.family
-    cases = task.cases
-    measure = one_of(given, f"For the {family} family, type_measure", ["default", *MEASURES[family]])
-    if measure == "auc" and len(cases.weights) < 10 * len(held_out):
+def _masks_by_label(fold_of_row: pd.Categorical) -> dict[str, np.ndarray]:
+    """A mask of the rows of each fold."""
+    return {label: fold_of_row.codes == code for code, label in enumerate(labels_of(fold_of_row.categories))}
+
+
+def _read_measure(type_measure: str, inputs: PathInputs, folds: dict[str, np.ndarray]) -> str:
+    """The measure to use, which must be one of the family's and be defined in every fold."""
+    family = inputs.family
+    cases = inputs.cases
+    measure = one_of(type_measure, f"For the {family.name} family, type_measure", ["default", *family.measures])
+    if measure == "default":
+        measure = next(iter(family.measures))
+    if measure == "auc" and len(cases.weights) < 10 * len(folds):
         warn("There are too few (< 10) observations per fold for the AUC, so the deviance is used. Use fewer folds.")
-        return "deviance"
-    for label, rows in held_out.items():
-        if not cases.weights[rows].any():
+        measure = "deviance"
+    for label, fold in folds.items():
+        if not cases.weights[fold].any():
             raise StatclfError(f"Every row of fold {label} has the weight zero. Leave those rows out, or give foldid.")
-        if measure == "auc" and not (class_shares(cases.y) @ (cases.weights * rows)).all():
-            raise StatclfError(f"Fold {label} holds only one class, so it has no AUC. Use fewer folds, or give foldid.")
-    return next(iter(MEASURES[family])) if measure == "default" else measure
-
-
-def _held_out_predictors(task: Task, rows: np.ndarray, lambdas: np.ndarray, label: str) -> np.ndarray:
-    """As in R, a fold has a path of its own, which is interpolated at the lambdas of all the rows."""
-    train = task.cases.take(np.flatnonzero(~rows))
-    test = task.cases.take(np.flatnonzero(rows))
-    try:
-        path = checked_path(train, task.plan, f"The path of fold {label}")
-    except StatclfError as error:
-        raise StatclfError(f"In the training set of fold {label}: {error}") from None
-    return path.linear_predictors(test.x, test.offset, lambdas)
-
-
-def _scores(
-    measure: str, task: Task, eta: np.ndarray, folds: list[np.ndarray], grouped: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """The measure by lambda and by fold or case, and the weights of those."""
-    y = task.cases.y
-    weights = task.cases.weights
-    totals = np.array([weights[rows].sum() for rows in folds])
-    if measure == "auc":
-        return np.array([[weighted_auc(e[rows], y[0, rows], weights[rows]) for rows in folds] for e in eta[0]]), totals
-    losses = case_losses(measure, task.plan.family, y, eta)
-    if not grouped:
-        return losses, weights
-    return np.column_stack([losses[:, rows] @ weights[rows] for rows in folds]) / totals, totals
-
-
-def _mean_and_error(scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    mean = np.average(scores, axis=1, weights=weights)
-    return mean, np.sqrt(np.average((scores - mean[:, None]) ** 2, axis=1, weights=weights) / (len(weights) - 1))
-
-
-def _best_places(losses: np.ndarray, errors: np.ndarray, like_r: bool) -> tuple[int, int]:
-    """Equal counts of mistakes tie, although their means may differ by rounding.
-
-    R lets that rounding decide for a loss that is just one standard error above the least.
-    """
-    least = losses.min() + 1e-12 * abs(losses.min())
-    best = np.argmax(losses <= least)
-    return int(best), int(np.argmax(losses <= (losses[best] if like_r else least) + errors[best]))
+        if measure == "auc":
+            class_weights = family.for_every_outcome(cases.y) @ (cases.weights * fold)
+            if not class_weights.all():
+                raise StatclfError(
+                    f"Fold {label} holds only one class, so it has no AUC. Use fewer folds, or give foldid."
+                )
+    return measure

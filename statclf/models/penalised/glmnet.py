@@ -1,4 +1,8 @@
-"""The lasso, ridge regression and the elastic net."""
+"""The function `glmnet`, which fits the lasso, ridge regression or the elastic net along a path of penalties.
+
+Its arguments are read in `glmnet_inputs.py`, its algorithm is in `numerics/lasso/lasso.py`, and its result is in
+`glmnet_fit.py`. The calls of `r_function` and `r_method` here tell the porter how R's versions correspond to ours.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,20 +22,28 @@ from statclf.inputs.accepted import (
     Subset,
     VectorLike,
 )
-from statclf.models.core.any_frame import frame_options
 from statclf.models.core.replay import keeps_call
+from statclf.models.penalised.families import ClassFamily
 from statclf.models.penalised.glmnet_estimate import GlmnetEstimate
 from statclf.models.penalised.glmnet_fit import GlmnetFit
-from statclf.models.penalised.glmnet_inputs import Task, glmnet_frame, read_plan, read_task
+from statclf.models.penalised.glmnet_inputs import PathInputs, read_inputs
 from statclf.numerics.glm.families import Family
-from statclf.numerics.lasso.path import Cases, Path, Plan, fit_path
+from statclf.numerics.lasso.fit_path import fit_path
+from statclf.numerics.lasso.path import Cases, Path, PathOptions
 from statclf.rlang.kinds import ANY_NUMBERS, COMPLETE_NUMBERS, NAMED_MATRIX, UNKNOWN, Inexact, Kind, LateDigits, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 
+_CERTAIN_LOG_ODDS = 30  # Beyond this a probability is within 1e-13 of 0 or 1.
+
 LATE_DIGITS = LateDigits("R's glmnet stops short of the optimum, so late digits differ.")
 # Correlated columns let the coefficients move far at little cost in fit.
 _COEFFICIENTS = Inexact("R's glmnet stops short of the optimum, so coefficients may differ from the third digit on.")
+
+
+def _note_on_short_path(given: Given) -> str:
+    """The comment that a ported call gets, if any."""
+    return "R's first lambda of so short a path is a placeholder." if given["nlambda"].value in (1, 2) else ""
 
 
 @r_function(
@@ -47,7 +59,7 @@ _COEFFICIENTS = Inexact("R's glmnet stops short of the optimum, so coefficients 
     "exclude penalty.factor lower.limits upper.limits maxit type.gaussian type.logistic standardize.response "
     "type.multinomial relax",
     dropped="parallel trace.it type.gaussian",
-    note=lambda given: "R's first lambda of so short a path is a placeholder." * (given["nlambda"].value in (1, 2)),
+    note=_note_on_short_path,
     r_defaults={"like_r": True},
     among_columns="subset weights offset",
 )
@@ -94,66 +106,77 @@ def glmnet(
     (Intercept)          wt          hp        drat        gear
        30.57841    -2.62584    -0.01391     0.00000     0.00000
     """
-    frame = glmnet_frame(family, formula, data, x, y, **frame_options(locals()))
-    plan = read_plan(
-        frame.design,
-        family,
-        alpha,
-        nlambda,
-        lambda_min_ratio,
-        lambda_,
-        standardize,
-        intercept,
-        thresh,
-        penalty_factor,
-        maxit,
-    )
-    return GlmnetFit._of(frame, fit_task(read_task(frame, plan)))
+    inputs = read_inputs(x, y, penalty_factor, locals())
+    return GlmnetFit._of(inputs.frame, estimate_path(inputs))
 
 
-def fit_task(task: Task) -> GlmnetEstimate:
-    path = checked_path(task.cases, task.plan, "The path")
+def estimate_path(inputs: PathInputs) -> GlmnetEstimate:
+    """Fit the path to all the rows. If it has only one lambda, that one is chosen."""
+    path = fit_and_warn(inputs, inputs.cases, "The path")
     return GlmnetEstimate(
-        count=len(task.frame),
-        classes=task.classes,
-        family=task.plan.family,
-        alpha=task.plan.alpha,
+        count=len(inputs.frame),
+        classes=inputs.classes,
+        family=inputs.family,
+        alpha=inputs.options.alpha,
         path=path,
         chosen=float(path.lambdas[0]) if len(path.lambdas) == 1 else None,
     )
 
 
-def checked_path(cases: Cases, plan: Plan, subject: str) -> Path:
-    """The path, with a warning where it is not the optimum."""
-    path = fit_path(cases, plan)
+def fit_and_warn(inputs: PathInputs, cases: Cases, subject: str) -> Path:
+    """Fit the path to these cases, and warn if it is not the optimum. `subject` names the path in a warning."""
+    path = fit_path(cases, inputs.options)
     if path.failed_at is not None:
-        kept = "This solution is not the optimum" if path.failed_at == path.lambdas[0] else "It ends before that lambda"
-        advice = f"Raise maxit, which is {plan.maxit}" if path.passes >= plan.maxit else "Use larger lambdas"
-        warn(f"{subject} did not converge at lambda = {path.failed_at:.6g}. {kept}. {advice}.", ConvergenceWarning)
-    elif plan.family in ("binomial", "multinomial") and (path.lambdas[-1] == 0 or not plan.penalty_factor.all()):
-        # Only what is not penalised can run away, and it does so at lambda = 0 or from the start.
-        step = -1 if path.lambdas[-1] == 0 else 0
-        eta = path.linear_predictors(cases.x, cases.offset, path.lambdas[[step]])
-        if path.dev_ratio[step] > 1 - 1e-6 or (np.abs(eta) if len(eta) == 1 else np.ptp(eta, axis=0)).max() > 30:
-            warn(
-                f"{subject} has fitted probabilities of 0 or 1 at lambda = {path.lambdas[step]:.6g}. If unpenalised "
-                "columns separate the classes, their coefficients do not converge. Give every column a penalty.",
-                SeparationWarning,
-            )
+        _warn_of_failure(path, inputs.options, subject)
+    elif isinstance(inputs.family, ClassFamily):
+        _warn_if_separated(path, cases, inputs.family, inputs.options, subject)
     return path
 
 
+def _warn_of_failure(path: Path, options: PathOptions, subject: str) -> None:
+    is_first = path.failed_at == path.lambdas[0]
+    outcome = "This solution is not the optimum" if is_first else "It ends before that lambda"
+    advice = f"Raise maxit, which is {options.maxit}" if path.passes >= options.maxit else "Use larger lambdas"
+    warn(f"{subject} did not converge at lambda = {path.failed_at:.6g}. {outcome}. {advice}.", ConvergenceWarning)
+
+
+def _warn_if_separated(path: Path, cases: Cases, family: ClassFamily, options: PathOptions, subject: str) -> None:
+    """Warn if some coefficients seem to be infinite at the optimum, because their columns separate the classes.
+
+    A penalty keeps its coefficient finite. So this can happen only at lambda = 0, or else to a column with a penalty
+    factor of zero, where it shows from the first lambda on.
+    """
+    if path.lambdas[-1] == 0:
+        step = -1
+    elif not options.penalty_factor.all():
+        step = 0
+    else:
+        return
+    eta = path.linear_predictors(cases.x, cases.offset, path.lambdas[[step]])
+    largest_log_odds = np.ptp(family.class_scores(eta), axis=0).max()
+    if path.dev_ratio[step] > 1 - 1e-6 or largest_log_odds > _CERTAIN_LOG_ODDS:
+        warn(
+            f"{subject} has fitted probabilities of 0 or 1 at lambda = {path.lambdas[step]:.6g}. If unpenalised "
+            "columns separate the classes, their coefficients do not converge. Give every column a penalty.",
+            SeparationWarning,
+        )
+
+
+# What the porter knows of R's `coef` and `predict` for these fits.
+
+_SPARSE = Kind(mode="number", r_class="sparse", values_differ=_COEFFICIENTS)
+
+
 def _kind_of_predictions(given: Given) -> Kind:
+    """The kind of value that a call of `predict` gives, which depends on its `type`. R lets that be abbreviated."""
     wanted = given["type"].value
-    are_coefficients = isinstance(wanted, str) and len(wanted) > 1 and "coefficients".startswith(wanted)
-    if are_coefficients:
+    if isinstance(wanted, str) and len(wanted) > 1 and "coefficients".startswith(wanted):
         return _SPARSE
     if "type" in given and wanted not in ("link", "response"):
         return UNKNOWN
     return replace(ANY_NUMBERS, storage="float", values_differ=LATE_DIGITS)
 
 
-_SPARSE = Kind(mode="number", r_class="sparse", values_differ=_COEFFICIENTS)
 r_method("coef", "glmnet", "cv_glmnet", returns=_SPARSE)
 r_method(
     "predict",

@@ -1,44 +1,61 @@
-"""The measures of `cv_glmnet`. Arrays are indexed by linear predictor, lambda and case."""
+"""The measures by which `cv_glmnet` judges held-out predictions, and their means and standard errors.
+
+The held-out linear predictors `eta` are indexed by linear predictor, lambda and case. A multinomial model has a linear
+predictor for each class, and any other model has one.
+"""
 
 import numpy as np
-import scipy
 
-from statclf.models.penalised.glmnet_inputs import class_shares
-from statclf.numerics.lasso.losses import LOSSES
-
-_ERRORS = {"mse": "Mean-Squared Error", "mae": "Mean Absolute Error"}
-_CLASS = {"class": "Misclassification Error"}
-# Each family's measures and their names, with the default first.
-MEASURES = {
-    "gaussian": _ERRORS | {"deviance": "Mean-squared Error"},
-    "binomial": {"deviance": "Binomial Deviance", "auc": "AUC"} | _CLASS | _ERRORS,
-    "poisson": {"deviance": "Poisson Deviance"} | _ERRORS,
-    "multinomial": {"deviance": "Multinomial Deviance"} | _CLASS | _ERRORS,
-}
-_LEAST_PROBABILITY = 1e-5  # as in R, so that one confident mistake does not decide the deviance
+from statclf.models.penalised.families import GlmnetFamily
+from statclf.numerics.lasso.path import Cases
 
 
-def case_losses(measure: str, family: str, y: np.ndarray, eta: np.ndarray) -> np.ndarray:
-    """The loss by lambda and case. Squared and absolute errors add over the classes, both of a binomial too."""
-    loss = LOSSES[family]
+def mean_and_standard_error(
+    measure: str, family: GlmnetFamily, cases: Cases, eta: np.ndarray, folds: list[np.ndarray], grouped: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The measure at each lambda, and its standard error. `folds` has a mask of each fold's cases.
+
+    With `grouped` the standard error comes from the spread among the folds, and otherwise from that among single cases.
+    A single case has no AUC, so that is always found by fold.
+    """
+    weights = cases.weights
+    fold_weights = np.array([weights[fold].sum() for fold in folds])
+    if measure == "auc":
+        by_fold = [[weighted_auc(scores[fold], cases.y[0, fold], weights[fold]) for fold in folds] for scores in eta[0]]
+        return _weighted_mean_and_error(np.array(by_fold), fold_weights)
+    losses = _case_losses(measure, family, cases.y, eta)
+    if not grouped:
+        return _weighted_mean_and_error(losses, weights)
+    fold_totals = np.column_stack([losses[:, fold] @ weights[fold] for fold in folds])
+    return _weighted_mean_and_error(fold_totals / fold_weights, fold_weights)
+
+
+def _weighted_mean_and_error(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of each row of `values`, and its standard error."""
+    mean = np.average(values, axis=1, weights=weights)
+    variance = np.average((values - mean[:, None]) ** 2, axis=1, weights=weights)
+    return mean, np.sqrt(variance / (len(weights) - 1))
+
+
+def _case_losses(measure: str, family: GlmnetFamily, y: np.ndarray, eta: np.ndarray) -> np.ndarray:
+    """The loss by lambda and case. As in R, squared and absolute errors add over all classes, even if there are two."""
     y = y[:, None, :]
-    mean = loss.mean(eta)
-    has_classes = family in ("binomial", "multinomial")
-    if has_classes:
-        y = class_shares(y)
-        mean = class_shares(mean)
-    if measure in _ERRORS:
-        return (np.abs(y - mean) ** (2 if measure == "mse" else 1)).sum(axis=0)
+    if measure == "deviance":
+        return family.held_out_deviance(y, eta)
+    observed = family.for_every_outcome(y)
+    predicted = family.for_every_outcome(family.loss.mean(eta))
     if measure == "class":
-        return 1 - np.take_along_axis(y, mean.argmax(axis=0)[None], axis=0)[0]
-    if has_classes:
-        return 2 * scipy.special.rel_entr(y, mean.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)).sum(axis=0)
-    return loss.deviance(y, eta)
+        most_probable = predicted.argmax(axis=0)
+        share_correct = np.take_along_axis(observed, most_probable[None], axis=0)[0]
+        return 1 - share_correct
+    power = {"mse": 2, "mae": 1}[measure]
+    return (np.abs(observed - predicted) ** power).sum(axis=0)
 
 
 def weighted_auc(scores: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
-    """The chance that a case of the second class outscores one of the first, with half for a tie."""
-    ranks = np.unique(scores, return_inverse=True)[1]
-    first = np.bincount(ranks, weights * (1 - y))
-    second = np.bincount(ranks, weights * y)
-    return second @ (np.cumsum(first) - first / 2) / (first.sum() * second.sum())
+    """The chance that a case of the second class (y = 1) outscores one of the first, with half for a tie."""
+    _, ranks = np.unique(scores, return_inverse=True)
+    first_by_rank = np.bincount(ranks, weights * (1 - y))
+    second_by_rank = np.bincount(ranks, weights * y)
+    first_outscored = np.cumsum(first_by_rank) - first_by_rank / 2
+    return second_by_rank @ first_outscored / (first_by_rank.sum() * second_by_rank.sum())

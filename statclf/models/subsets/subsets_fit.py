@@ -145,6 +145,14 @@ class SubsetsFit(Fit):
 
         return self._for_each(id, predictions)
 
+    def fitted(self, id: VectorLike | float | None = None) -> pd.Series | pd.DataFrame:
+        """The fitted values of model `id`. For several ids, by default all, there is a column for each."""
+        given = range(1, len(self._estimate.models) + 1) if id is None else as_numbers(id, "id")
+        ids = [self._estimate.place_of(number) + 1 for number in given]
+        if id is not None and len(ids) <= 1:
+            return self.predict(None, id)
+        return pd.concat([self.predict(None, each) for each in ids], axis=1, keys=ids)
+
     def _for_each(self, id: VectorLike | float | None, result: Callable[[int], Any]) -> Any:
         numbers = as_numbers([] if id is None else id, "id, the model's row in the summary,")
         if not len(numbers):

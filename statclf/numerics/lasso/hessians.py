@@ -1,180 +1,177 @@
-"""The Hessian of a penalised fit in its working coefficients: stored if it is small, and else left in the columns.
+"""The Hessian X'WX of half the deviance, in the active coefficients of a penalised fit.
 
-`slope` is minus the gradient of the quadratic, and `l1` and `l2` are each coefficient's penalties.
+A small Hessian is stored as a matrix. A large one is left implicit in the columns, and costs a pass over them at each
+use. Both are built from `columns`, a list with the active columns of each linear predictor. Vectors of coefficients
+are flat here: those of the first linear predictor, then those of the second, and so on.
 """
 
-import importlib
 import itertools
-from functools import cache, cached_property, reduce
-from typing import Any
+from functools import cached_property, reduce
+from typing import TypeAlias
 
 import numpy as np
 import scipy
 
-from statclf.compiling import interruptibly
 from statclf.numerics.blocks.threads import in_threads
-from statclf.numerics.lasso.losses import Curvature
+from statclf.numerics.lasso.losses import WorkingWeights
+from statclf.numerics.lasso.standardised import DenseOrSparse
 
-# Collinear columns and a multinomial's symmetry make a Hessian singular. This much of its diagonal is added.
+MOST_STORED = 2_000  # coefficients; their Hessian takes 32 MB, and the cost of a solve grows with the cube
+ALWAYS_STORED = 150  # coefficients; so small a Hessian is quicker than the columns, however sparse those are
+# Collinear columns and a multinomial's symmetry make a Hessian singular, so a solve adds this share of its diagonal.
 _DAMPING = 1e-13
 _MOST_EIGENVECTORS = 1_200  # more would keep Ctrl-C waiting
+_BLOCK_ROWS = 4_096  # of a cross-product; blocks spare a weighted copy of the whole matrix
 
 
-def cross_product(left: Any, weights: np.ndarray, right: Any) -> np.ndarray:
-    """left' diag(weights) right, for weights that are not negative."""
-    if scipy.sparse.issparse(left):
+class StoredHessian:
+    """The Hessian as a dense matrix."""
+
+    inexactness = 1e-3  # the share of the KKT violation that one Newton step may leave
+
+    def __init__(self, columns: list[DenseOrSparse], working_weights: WorkingWeights) -> None:
+        weights, probabilities = working_weights
+        spans = _spans(columns)
+        size = spans[-1].stop
+        self.matrix = np.empty((size, size))
+        for k, own in enumerate(spans):
+            self.matrix[own, own] = cross_product(columns[k], weights[k] * (1 - probabilities[k]), columns[k])
+            for m, other in enumerate(spans[:k]):
+                self.matrix[own, other] = -cross_product(columns[k], weights[k] * probabilities[m], columns[m])
+                self.matrix[other, own] = self.matrix[own, other].T
+        # Coordinate descent makes about as many sweeps as a linear solve costs, before one is tried.
+        self.sweeps_per_round = 20 + size // 20
+
+    def times(self, change: np.ndarray) -> np.ndarray:
+        return self.matrix @ change
+
+    def solve(self, free: np.ndarray, score: np.ndarray, l2: np.ndarray, tolerance: float) -> np.ndarray:
+        """The step (H + diag(l2))⁻¹ score in the coefficients of the mask `free`, by a Cholesky factor.
+
+        The step is zero if rounding has left the matrix without such a factor.
+        """
+        matrix = self.matrix[free][:, free]
+        np.fill_diagonal(matrix, matrix.diagonal() * (1 + _DAMPING) + l2[free])
+        _, solution, failed = scipy.linalg.lapack.dposv(matrix.T, score[free], lower=True, overwrite_a=True)
+        step = np.zeros(len(free))
+        if not failed:
+            step[free] = solution
+        return step
+
+
+class ImplicitHessian:
+    """The Hessian as the columns and working weights that define it. Its attributes mean what `StoredHessian`'s do."""
+
+    inexactness = 0.03
+    sweeps_per_round = 4
+
+    def __init__(self, columns: list[DenseOrSparse], working_weights: WorkingWeights) -> None:
+        self.columns = columns
+        self.transposed = [matrix.T for matrix in columns]
+        self.spans = _spans(columns)
+        self.working_weights = working_weights
+
+    @cached_property
+    def compressed_columns(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """The columns of each linear predictor, in the form that compiled code reads."""
+        return [_compressed(matrix) for matrix in self.columns]
+
+    @cached_property
+    def diagonal(self) -> np.ndarray:
+        weights, probabilities = self.working_weights
+        variances = weights * (1 - probabilities)
+        return np.concatenate([(matrix**2).T @ variances[k] for k, matrix in enumerate(self.columns)])
+
+    def times(self, change: np.ndarray) -> np.ndarray:
+        return self.fall_in_score(linear_predictors(self.columns, change))
+
+    def fall_in_score(self, eta_change: np.ndarray) -> np.ndarray:
+        """How far the quadratic's score falls when the linear predictors change by so much."""
+        weights, probabilities = self.working_weights
+        mean_eta_change = (probabilities * eta_change).sum(axis=0)
+        fall_in_residuals = weights * (eta_change - mean_eta_change)
+        return np.concatenate([matrix @ fall_in_residuals[k] for k, matrix in enumerate(self.transposed)])
+
+    def solve(self, free: np.ndarray, score: np.ndarray, l2: np.ndarray, tolerance: float) -> np.ndarray:
+        """The step (H + diag(l2))⁻¹ score in the coefficients of the mask `free`, by conjugate gradients."""
+        from scipy.sparse.linalg import LinearOperator, cg
+
+        free_columns = [
+            matrix if free[span].all() else matrix[:, free[span]]
+            for matrix, span in zip(self.columns, self.spans, strict=True)
+        ]
+        free_hessian = ImplicitHessian(free_columns, self.working_weights)
+        ridge = l2[free] + _DAMPING * self.diagonal[free]
+        diagonal = np.maximum(self.diagonal[free] + ridge, 1e-100)
+        shape = (free.sum(), free.sum())
+        system = LinearOperator(shape, lambda change: free_hessian.times(change) + ridge * change, dtype=float)
+        preconditioner = LinearOperator(shape, lambda values: values / diagonal, dtype=float)
+        # The tolerance is for each entry of the score, but this goal is for their Euclidean length. A goal that the
+        # start already met would give no step at all, so it also asks for a quarter of the present length.
+        goal = min(4 * tolerance, np.linalg.norm(score[free]) / 4)
+        step = np.zeros(len(free))
+        step[free] = cg(system, score[free], M=preconditioner, atol=goal, maxiter=100)[0]
+        return step
+
+
+Hessian: TypeAlias = StoredHessian | ImplicitHessian
+
+
+def hessian_of(columns: list[DenseOrSparse], working_weights: WorkingWeights) -> Hessian:
+    """The Hessian, stored unless it would be large or have many more entries than the columns have."""
+    size = sum(matrix.shape[1] for matrix in columns)
+    column_entries = sum(matrix.size for matrix in columns)  # A sparse matrix counts only those that it stores.
+    if size <= ALWAYS_STORED or (size <= MOST_STORED and size**2 <= 4 * column_entries):
+        return StoredHessian(columns, working_weights)
+    return ImplicitHessian(columns, working_weights)
+
+
+def linear_predictors(columns: list[DenseOrSparse], beta: np.ndarray) -> np.ndarray:
+    """The columns of each linear predictor times its part of the flat vector `beta`."""
+    return np.array([matrix @ beta[span] for matrix, span in zip(columns, _spans(columns), strict=True)])
+
+
+def cross_product(left: DenseOrSparse, weights: np.ndarray, right: DenseOrSparse) -> np.ndarray:
+    """left' diag(weights) right as a dense matrix, for weights that are not negative."""
+    if not isinstance(right, np.ndarray):
         return (left.T @ right.multiply(weights[:, None])).toarray()
     if left is not right:
         return left.T @ (right * weights[:, None])
 
-    # NumPy does half the work for a matrix times itself. Blocks of rows spare a copy of the whole.
-    def of_part(rows: slice) -> np.ndarray:
+    def of_block(rows: slice) -> np.ndarray:
+        # NumPy does only half the work when it multiplies a matrix by its own transpose.
         scaled = left[rows] * np.sqrt(weights[rows, None])
         return np.dot(scaled.T, scaled)
 
-    parts = [slice(start, start + 4096) for start in range(0, max(len(left), 1), 4096)]
-    return of_part(parts[0]) if len(parts) == 1 else in_threads(of_part, parts, lambda each: reduce(np.add, each))
+    if len(left) <= _BLOCK_ROWS:
+        return of_block(slice(None))
+    blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(left), _BLOCK_ROWS)]
+    return in_threads(of_block, blocks, lambda products: reduce(np.add, products))
 
 
 def square_root(gram: np.ndarray) -> np.ndarray:
-    """A with A'A = gram, which may be singular."""
+    """A square matrix A with A'A = gram, for a matrix of cross-products that may be singular."""
     if len(gram) <= _MOST_EIGENVECTORS:
         values, vectors = scipy.linalg.eigh(gram, driver="evd")
         return np.asfortranarray((vectors * np.sqrt(np.maximum(values, 0))).T)
+    # A pivoted Cholesky factor is quicker. Its rows beyond the rank hold leftovers of the computation.
     triangle, pivots, rank, _ = scipy.linalg.lapack.dpstrf(gram)
     triangle[rank:] = 0
     return np.asfortranarray(np.triu(triangle)[:, np.argsort(pivots)])
 
 
-def spans_of(blocks: list[Any]) -> list[slice]:
-    """Where the coefficients of each class's columns stand among all."""
-    edges = itertools.accumulate((block.shape[1] for block in blocks), initial=0)
+def _spans(columns: list[DenseOrSparse]) -> list[slice]:
+    """Where the coefficients of each linear predictor stand in the flat vector."""
+    edges = itertools.accumulate((matrix.shape[1] for matrix in columns), initial=0)
     return [slice(start, stop) for start, stop in itertools.pairwise(edges)]
 
 
-def products(blocks: list[Any], beta: np.ndarray) -> np.ndarray:
-    """Each class's columns times its coefficients."""
-    return np.array([block @ beta[span] for block, span in zip(blocks, spans_of(blocks), strict=True)])
+def _compressed(matrix: DenseOrSparse) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Where each column starts, the row of each entry (none if dense), and the entries.
 
-
-@cache
-def start_numba() -> None:
-    """Ctrl-C in the middle of Numba's start would leave it broken for good, so it starts in another thread."""
-    interruptibly(lambda: importlib.import_module("statclf.numerics.lasso.sweeps"))
-
-
-class StoredHessian:
-    roughness = 1e-3  # the share of its error that a Newton step may leave
-
-    def __init__(self, blocks: list[Any], curvature: Curvature) -> None:
-        spans = spans_of(blocks)
-        (spread, share) = curvature
-        self.matrix = np.empty((spans[-1].stop, spans[-1].stop))
-        for k, own in enumerate(spans):
-            self.matrix[own, own] = cross_product(blocks[k], spread[k] * (1 - share[k]), blocks[k])
-            for m, other in enumerate(spans[:k]):
-                self.matrix[own, other] = -cross_product(blocks[k], spread[k] * share[m], blocks[m])
-                self.matrix[other, own] = self.matrix[own, other].T
-        # The sweeps to try before a linear solve: about as many as it costs.
-        self.patience = 20 + len(self.matrix) // 20
-
-    def times(self, change: np.ndarray) -> np.ndarray:
-        return self.matrix @ change
-
-    def learn(self, change: np.ndarray, response: np.ndarray) -> None:
-        from statclf.numerics.lasso.sweeps import learn_secant
-
-        learn_secant(self.matrix, change, response)
-
-    def descend(
-        self, beta: np.ndarray, slope: np.ndarray, l1: np.ndarray, l2: np.ndarray, tolerance: float, most: int
-    ) -> int:
-        start_numba()
-        from statclf.numerics.lasso.sweeps import sweep_hessian
-
-        return sweep_hessian(self.matrix, beta, slope, l1, l2, tolerance, most)
-
-    def solve(self, free: np.ndarray, slope: np.ndarray, l2: np.ndarray, tolerance: float) -> np.ndarray:
-        """The Newton step of the free coefficients, or no step if rounding has left no positive definite matrix."""
-        step = np.zeros(len(free))
-        matrix = self.matrix[free][:, free]
-        np.fill_diagonal(matrix, matrix.diagonal() * (1 + _DAMPING) + l2[free])
-        _, solution, failed = scipy.linalg.lapack.dposv(matrix.T, slope[free], lower=True, overwrite_a=True)
-        step[free] = 0 if failed else solution
-        return step
-
-
-class ImplicitHessian:
-    roughness = 0.03
-    patience = 4
-
-    def __init__(self, blocks: list[Any], curvature: Curvature) -> None:
-        self.blocks = blocks
-        self.spans = spans_of(blocks)
-        self.curvature = curvature
-        self.transposed = [block.T for block in blocks]
-
-    @cached_property
-    def compressed(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        return [_compressed(block) for block in self.blocks]
-
-    @cached_property
-    def diagonal(self) -> np.ndarray:
-        variances = self.curvature.spread * (1 - self.curvature.share)
-        return np.concatenate([(block**2).T @ v for block, v in zip(self.blocks, variances, strict=True)])
-
-    def times(self, change: np.ndarray) -> np.ndarray:
-        return self._response(products(self.blocks, change))
-
-    def _response(self, moved: np.ndarray) -> np.ndarray:
-        """How far the slopes fall when the linear predictors move."""
-        spread, share = self.curvature
-        by_case = spread * (moved - (share * moved).sum(axis=0))
-        return np.concatenate([block @ values for block, values in zip(self.transposed, by_case, strict=True)])
-
-    def descend(
-        self, beta: np.ndarray, slope: np.ndarray, l1: np.ndarray, l2: np.ndarray, tolerance: float, most: int
-    ) -> int:
-        start_numba()
-        from statclf.numerics.lasso.sweeps import sweep_columns
-
-        spread, share = self.curvature
-        moved = np.zeros(spread.shape)
-        common = np.zeros(spread.shape[1])
-        sweeps = 0
-        largest = np.inf
-        while sweeps < most and largest > tolerance:
-            sweeps = sweeps + 1
-            largest = 0.0
-            for k, at in enumerate(self.spans):
-                by_column = beta[at], slope[at], self.diagonal[at], l1[at], l2[at]
-                met = sweep_columns(*self.compressed[k], *by_column, spread[k], share[k], moved[k], common)
-                largest = max(largest, met)
-        slope -= self._response(moved)
-        return sweeps
-
-    def solve(self, free: np.ndarray, slope: np.ndarray, l2: np.ndarray, tolerance: float) -> np.ndarray:
-        """A rough Newton step of the free coefficients, by conjugate gradients."""
-        from scipy.sparse.linalg import LinearOperator, cg
-
-        blocks = [
-            block if free[at].all() else block[:, free[at]] for block, at in zip(self.blocks, self.spans, strict=True)
-        ]
-        part = ImplicitHessian(blocks, self.curvature)
-        shape = (free.sum(), free.sum())
-        added = l2[free] + _DAMPING * self.diagonal[free]
-        diagonal = np.maximum(self.diagonal[free] + added, 1e-100)
-        hessian = LinearOperator(shape, lambda change: part.times(change) + added * change, dtype=float)
-        scaling = LinearOperator(shape, lambda values: values / diagonal, dtype=float)
-        step = np.zeros(len(free))
-        # The tolerance is for each slope and this goal for their length, so it must ask for some progress too.
-        goal = min(4 * tolerance, np.linalg.norm(slope[free]) / 4)
-        step[free] = cg(hessian, slope[free], M=scaling, atol=goal, maxiter=100)[0]
-        return step
-
-
-def _compressed(block: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Column starts, row numbers and entries, always of the same types so that Numba compiles once."""
-    if scipy.sparse.issparse(block):
-        return block.indptr.astype(np.int64), block.indices.astype(np.uint32), block.data
-    return np.arange(block.shape[1] + 1, dtype=np.int64) * len(block), np.empty(0, np.uint32), block.ravel(order="F")
+    The arrays always have the same types, so that Numba compiles its loop only once.
+    """
+    if not isinstance(matrix, np.ndarray):
+        return matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data
+    starts = np.arange(matrix.shape[1] + 1, dtype=np.int64) * len(matrix)
+    return starts, np.empty(0, np.uint32), matrix.ravel(order="F")
