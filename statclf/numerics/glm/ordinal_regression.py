@@ -1,242 +1,257 @@
-"""Cumulative link models by Newton's method: P(class ≤ j) = F(ζ_j − x'β − offset)."""
+"""Ordinal regression by Newton's method, which is the arithmetic of `polr`.
 
-from collections.abc import Callable
+This is the cumulative link model of McCullagh (1980, "Regression models for ordinal data"). A latent variable is
+η = x'β + offset plus an error with the distribution function F, and rising *cuts* ζ divide its scale into the classes:
+
+    P(class ≤ j) = F(ζ_j − η).
+
+So a row's likelihood is F(upper) − F(lower), where its *ends*, upper and lower, are the cuts around its class less η.
+The slopes β have no intercept, since the cuts take its place.
+
+The rows hold centred columns. Steps are solved for *whitened* columns, which are uncorrelated combinations of those
+with a variance of 1, so that no digits are lost to the variables' units, origins or correlations.
+"""
+
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from statclf.numerics.blocks.columns import Columns, Source
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.glm.latent_errors import LATENTS as LATENTS
+from statclf.numerics.glm.latent_errors import LatentError
+from statclf.numerics.glm.newton_step import NewtonStep, newton_step
 from statclf.numerics.glm.separation import Signs, cone_of
-from statclf.numerics.glm.softmax_regression import TRUSTED, newton_step
 from statclf.numerics.halving import lowered
 from statclf.numerics.linalg.aliasing import Basis
 from statclf.numerics.linalg.least_squares import Working, full_rank, weighted_step
 from statclf.numerics.linalg.triangles import solve_triangle
 
-_TOLERANCE = 1e-13  # of the log-likelihood: a promised gain below this ends the iteration
+# The iteration has converged once a step promises to raise the log-likelihood by less than this share of its size.
+_TOLERANCE = 1e-13
+# The derivatives divide by a row's probability, which must not underflow to zero.
 _LEAST_PROBABILITY = 1e-300
-_FAR = 700  # where exponentials are about to overflow
-Curve = Callable[[np.ndarray], np.ndarray]
-
-
-class Latent(NamedTuple):
-    """The distribution of the latent error. Both tails are given, since either may be too small to get from 1 − F."""
-
-    below: Curve
-    above: Curve
-    density: Curve
-    log_slope: Curve  # of the density
-    quantile: Curve
-
-    def between(self, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
-        is_high = lower > 0
-        result = np.empty(lower.shape)
-        result[is_high] = self.above(lower[is_high]) - self.above(upper[is_high])
-        result[~is_high] = self.below(upper[~is_high]) - self.below(lower[~is_high])
-        return result
-
-    def densities(self, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The density and its derivative, which are zero at an infinite end."""
-        is_finite = np.isfinite(ends)
-        ends = np.where(is_finite, ends, 0.0)
-        density = self.density(ends) * is_finite
-        return density, density * self.log_slope(ends)
-
-
-def _exp(x: np.ndarray) -> np.ndarray:
-    return np.exp(np.minimum(x, _FAR))
-
-
-def _logistic_density(x: np.ndarray) -> np.ndarray:
-    tail = np.exp(-np.abs(x))
-    return tail / (1 + tail) ** 2
-
-
-def _mirrored(latent: Latent) -> Latent:
-    return Latent(
-        lambda x: latent.above(-x),
-        lambda x: latent.below(-x),
-        lambda x: latent.density(-x),
-        lambda x: -latent.log_slope(-x),
-        lambda p: -latent.quantile(1 - p),
-    )
-
-
-_GUMBEL_MINIMUM = Latent(
-    lambda x: -np.expm1(-_exp(x)),
-    lambda x: np.exp(-_exp(x)),
-    lambda x: np.exp(x - _exp(x)),
-    lambda x: 1 - _exp(x),
-    lambda p: np.log(-np.log1p(-p)),
-)
-LATENTS = {
-    "logistic": Latent(
-        lambda x: scipy.special.expit(x),
-        lambda x: scipy.special.expit(-x),
-        _logistic_density,
-        lambda x: -np.tanh(x / 2),
-        lambda p: scipy.special.logit(p),
-    ),
-    "probit": Latent(
-        lambda x: scipy.special.ndtr(x),
-        lambda x: scipy.special.ndtr(-x),
-        lambda x: np.exp(-(x**2) / 2) / np.sqrt(2 * np.pi),
-        np.negative,
-        lambda p: scipy.special.ndtri(p),
-    ),
-    "loglog": _mirrored(_GUMBEL_MINIMUM),
-    "cloglog": _GUMBEL_MINIMUM,
-    "cauchit": Latent(
-        lambda x: np.arctan2(1, -x) / np.pi,
-        lambda x: np.arctan2(1, x) / np.pi,
-        lambda x: 1 / (np.pi * (1 + x**2)),
-        lambda x: -2 * x / (1 + x**2),
-        lambda p: np.tan(np.pi * (p - 0.5)),
-    ),
-}
+# Under separation the steps keep moving some η or cut. A step that moves none by this much rules it out.
+_SMALL_MOVE = 0.01
 
 
 class OrdinalOptimum(NamedTuple):
-    basis: Basis
+    basis: Basis  # says which columns are aliased
     slopes: np.ndarray  # of the centred columns, with zero for the intercept and any aliased one
     cuts: np.ndarray  # for the centred columns
-    root: np.ndarray  # of the covariance of the slopes and then the cuts, for the columns as given
+    root: np.ndarray  # A, where AA' is the covariance of the slopes and then the cuts, for the columns as given
     deviance: float
     iterations: int
     converged: bool
-    is_settled: bool  # whether a further step would move no row, which rules out separation
+    may_be_separated: bool
+
+
+class _Coordinates(NamedTuple):
+    """How to read the iteration's vector of parameters: the whitened moves of the slopes, and then the cuts."""
+
+    first_slopes: np.ndarray
+    whitening: np.ndarray  # takes whitened slopes to centred ones
+
+    def split(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Turn a change of the parameters into the changes of the centred slopes and of the cuts."""
+        width = self.whitening.shape[1]
+        return self.whitening @ parameters[:width], parameters[width:]
+
+    def slopes_and_cuts(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        moves, cuts = self.split(parameters)
+        return self.first_slopes + moves, cuts
 
 
 @dataclass(frozen=True)
 class OrdinalProblem:
-    """`rows.y` has each row's class, from 0. The first column is an intercept, whose place the cut points take."""
+    """The rows to fit. Their `y` is the number of the class, from 0, and their first column is an intercept."""
 
     rows: Blocks
-    latent: Latent
+    latent: LatentError
     totals: np.ndarray  # the weight of each class, none of them zero
-
-    def _ends(self, block: Block, slopes: np.ndarray, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Where each row's class begins and ends on the latent scale."""
-        eta = block.x @ slopes + block.offset
-        bounds = np.concatenate([[-np.inf], cuts, [np.inf]])
-        return bounds[block.y] - eta, bounds[block.y + 1] - eta
-
-    def _misfit(self, slopes: np.ndarray, cuts: np.ndarray) -> float:
-        """Minus the log-likelihood."""
-        if (np.diff(cuts) <= 0).any():
-            return np.inf
-        return -float(self.rows.total(lambda b: b.weights @ np.log(self.latent.between(*self._ends(b, slopes, cuts)))))
-
-    def _derivatives(
-        self, slopes: np.ndarray, cuts: np.ndarray, whitening: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The score and the observed information, for the whitened slopes and then the cuts."""
-        count = len(cuts)
-
-        def share(block: Block) -> tuple[np.ndarray, np.ndarray]:
-            lower, upper = self._ends(block, slopes, cuts)
-            chance = np.maximum(self.latent.between(lower, upper), _LEAST_PROBABILITY)
-            (at_lower, lower_slope), (at_upper, upper_slope) = map(self.latent.densities, (lower, upper))
-            rise = at_upper / chance
-            fall = at_lower / chance
-            weights = block.weights
-            # The information about the two ends of the class.
-            of_upper = weights * (rise**2 - upper_slope / chance)
-            of_lower = weights * (fall**2 + lower_slope / chance)
-            of_both = -weights * rise * fall
-
-            def by_class(values: np.ndarray) -> np.ndarray:
-                return np.bincount(block.y, values, count + 1)
-
-            x = block.x @ whitening
-            by_cut = np.zeros((len(x), count + 2))
-            by_cut[np.arange(len(x)), block.y + 1] = of_upper + of_both
-            by_cut[np.arange(len(x)), block.y] = of_lower + of_both
-            mixed = -np.dot(x.T, by_cut[:, 1:-1])
-            beside = np.diag(by_class(of_both)[1:-1], 1)
-            of_cuts = np.diag(by_class(of_upper)[:-1] + by_class(of_lower)[1:]) + beside + beside.T
-            of_slopes = np.dot(x.T, x * (of_upper + of_lower + 2 * of_both)[:, None])
-            cut_scores = by_class(weights * rise)[:-1] - by_class(weights * fall)[1:]
-            score = np.append(np.dot(x.T, weights * (fall - rise)), cut_scores)
-            return score, np.block([[of_slopes, mixed], [mixed.T, of_cuts]])
-
-        return self.rows.narrowed().total(share)
 
     @one_blas_thread()
     def solve(self, maxit: int) -> OrdinalOptimum:
-        # Uncorrelated columns of equal size lose no digits to units or origins.
-        # The slopes start by undoing as much of the offset as they can.
-        first = weighted_step(self.rows, lambda block: Working(block.weights, np.zeros(len(block.y)) - block.offset))
-        basis, first = full_rank(first, self.rows)
-        whitening = basis.spread(solve_triangle(first.triangle, np.eye(basis.rank)))[:, 1:] * self.totals.sum() ** 0.5
-        width = basis.rank - 1
-        start = basis.spread(first.change)
+        """Take Newton's steps, halving any that would lower the likelihood."""
+        basis, coordinates, parameters = self._start()
 
-        def split(at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            return start + whitening @ at[:width], at[width:]
+        def objective(parameters: np.ndarray) -> float:
+            return self._minus_log_likelihood(*coordinates.slopes_and_cuts(parameters))
 
-        at = np.append(np.zeros(width), self.latent.quantile(np.cumsum(self.totals)[:-1] / self.totals.sum()))
-        level = self._misfit(*split(at))
+        value = objective(parameters)
+        # Under separation the objective tends to zero, and a tolerance relative to it alone would never be met.
+        objective_floor = min(0.1, self.totals.min())
         iterations = 0
         while True:
-            score, information = self._derivatives(*split(at), whitening)
-            step, firmness = newton_step(information, score)
-            converged = bool(score @ step < _TOLERANCE * (level + min(0.1, self.totals.min())))
+            score, information = self._score_and_information(coordinates, parameters)
+            step = newton_step(information, score)
+            converged = bool(score @ step.change < _TOLERANCE * (value + objective_floor))
             if converged or iterations == maxit:
                 break
-            at, level = lowered(lambda at: self._misfit(*split(at)), at, step, level)
+            parameters, value = lowered(objective, parameters, step.change, value)
             iterations += 1
-        moves = np.abs(step[width:]).max() > 0.01 or self.rows.count(
-            lambda b: np.abs(b.x @ (whitening @ step[:width])) > 0.01
-        )
-        is_settled = firmness > TRUSTED and not moves
-        slopes, cuts = split(at + step if converged and is_settled else at)
+        may_be_separated = self._may_be_separated(coordinates, step)
+        if converged and not may_be_separated:
+            parameters = parameters + step.change  # So short a step needs no pass to check it.
+        slopes, cuts = coordinates.slopes_and_cuts(parameters)
+        # The start may have an intercept, which belongs in the cuts.
         cuts = cuts - slopes[0]
         slopes[0] = 0
-        root = _root_as_given(basis, whitening, information)
-        return OrdinalOptimum(basis, slopes, cuts, root, 2 * level, iterations, converged, is_settled)
+        root = as_given(basis, *coordinates.split(_inverse_root(information)))
+        return OrdinalOptimum(basis, slopes, cuts, root, 2 * value, iterations, converged, may_be_separated)
+
+    def _start(self) -> tuple[Basis, _Coordinates, np.ndarray]:
+        """Start with slopes that undo as much of the offset as they can, and cuts that give each class its share."""
+
+        def minus_offset(block: Block) -> Working:
+            return Working(block.weights, np.zeros(len(block.y)) - block.offset)
+
+        basis, regression = full_rank(weighted_step(self.rows, minus_offset), self.rows)
+        inverse_factor = basis.spread(solve_triangle(regression.triangle, np.eye(basis.rank)))
+        whitening = inverse_factor[:, 1:] * self.totals.sum() ** 0.5
+        cuts = self.latent.quantile(np.cumsum(self.totals)[:-1] / self.totals.sum())
+        parameters = np.append(np.zeros(basis.rank - 1), cuts)
+        return basis, _Coordinates(basis.spread(regression.change), whitening), parameters
+
+    def _minus_log_likelihood(self, slopes: np.ndarray, cuts: np.ndarray) -> float:
+        """This is infinite where the cuts do not rise, so that step halving keeps them in order."""
+        if (np.diff(cuts) <= 0).any():
+            return np.inf
+
+        def log_likelihood(block: Block) -> float:
+            return block.weights @ np.log(self.latent.between(*_ends(block, slopes, cuts)))
+
+        return -float(self.rows.total(log_likelihood))
+
+    def _score_and_information(
+        self, coordinates: _Coordinates, parameters: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The gradient of the log-likelihood in the parameters, and minus its Hessian."""
+        slopes, cuts = coordinates.slopes_and_cuts(parameters)
+
+        def of_block(block: Block) -> tuple[np.ndarray, np.ndarray]:
+            by_ends = _derivatives_by_ends(self.latent, *_ends(block, slopes, cuts), block.weights)
+            return _by_chain_rule(by_ends, block.x @ coordinates.whitening, block.y, len(cuts) + 1)
+
+        return self.rows.narrowed().total(of_block)
+
+    # Separation: some direction raises the likelihood for ever, and the parameters along it have no estimate.
+
+    def _may_be_separated(self, coordinates: _Coordinates, step: NewtonStep) -> bool:
+        """Whether one more step would still move some η or cut. If not, the costly search is not needed."""
+        of_slopes, of_cuts = coordinates.split(step.change)
+        if not step.is_reliable or np.abs(of_cuts).max() > _SMALL_MOVE:
+            return True
+        return self.rows.count(lambda block: np.abs(block.x @ of_slopes) > _SMALL_MOVE) > 0
 
     def infinite(self, optimum: OrdinalOptimum) -> np.ndarray:
-        """Which slopes, but the intercept's, and which cuts separation leaves without a finite estimate."""
+        """Mark the parameters that separation leaves without a finite estimate, in the order of `as_given`."""
         is_estimated = np.append(optimum.basis.is_kept[1:], np.ones(len(optimum.cuts), dtype=bool))
-        found = np.zeros(len(is_estimated), dtype=bool)
-        if not optimum.is_settled:
-            guess = as_given(optimum.basis, optimum.slopes, optimum.cuts)[is_estimated]
-            cone = cone_of(self.rows.map(lambda rows: self._inequalities(rows, optimum)), guess)
-            found[is_estimated] = False if cone is None else cone.moved
-        return found
+        is_infinite = np.zeros(len(is_estimated), dtype=bool)
+        if not optimum.may_be_separated:
+            return is_infinite
+        guess = as_given(optimum.basis, optimum.slopes, optimum.cuts)[is_estimated]
+        cone = cone_of(self.rows.map(lambda rows: self._separation_inequalities(rows, optimum)), guess)
+        if cone is not None:
+            is_infinite[is_estimated] = cone.moved
+        return is_infinite
 
-    def _inequalities(self, rows: RowBlocks, optimum: OrdinalOptimum) -> RowBlocks:
-        """One for each finite end of each row's class, which a separating direction must not move inwards."""
+    def _separation_inequalities(self, rows: RowBlocks, optimum: OrdinalOptimum) -> RowBlocks:
+        """Write what a separating direction must satisfy, as rows for `cone_of`.
+
+        There is one inequality for each finite end of each row: no upper end may fall, and no lower end may rise.
+        """
         x = rows.columns.centred(None).select(optimum.basis.kept[1:]).block(rows.places).toarray()
         y = rows.per_row(lambda block: block.y)
         weights = rows.per_row(lambda block: block.weights)
-        lower, upper = rows.per_row(lambda block: np.column_stack(self._ends(block, optimum.slopes, optimum.cuts))).T
-        has_upper = np.flatnonzero(y < len(optimum.cuts))
-        has_lower = np.flatnonzero(y > 0)
-        row = np.append(has_upper, has_lower)
-        cut = np.append(y[has_upper], y[has_lower] - 1)
-        sides = np.append(np.ones(len(has_upper)), -np.ones(len(has_lower)))
-        error = np.append(self.latent.above(upper[has_upper]), self.latent.below(lower[has_lower]))
+        lower, upper = rows.per_row(lambda block: np.column_stack(_ends(block, optimum.slopes, optimum.cuts))).T
+        with_upper = np.flatnonzero(y < len(optimum.cuts))
+        with_lower = np.flatnonzero(y > 0)
+        row = np.append(with_upper, with_lower)
+        cut = np.append(y[with_upper], y[with_lower] - 1)
+        sides = np.append(np.ones(len(with_upper)), -np.ones(len(with_lower)))
+        beyond_end = np.append(self.latent.above(upper[with_upper]), self.latent.below(lower[with_lower]))
         sources = [Source(row, -column) for column in x.T]
         sources += [Source((cut == each).astype(float)) for each in range(len(optimum.cuts))]
         products: dict[int, tuple[Source, ...]] = {place: (source,) for place, source in enumerate(sources)}
-        signs = Signs(sides, weights[row] * np.maximum(error, 1e-16), sides, error)
+        signs = Signs(sides, weights[row] * np.maximum(beyond_end, 1e-16), sides, beyond_end)
         return RowBlocks(Columns(len(row), len(products), products), np.column_stack(signs))
 
 
+def _ends(block: Block, slopes: np.ndarray, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the greatest latent error that would put each row in its own class."""
+    eta = block.x @ slopes + block.offset
+    bounds = np.concatenate([[-np.inf], cuts, [np.inf]])
+    return bounds[block.y] - eta, bounds[block.y + 1] - eta
+
+
+class _EndDerivatives(NamedTuple):
+    """For each row, the derivatives of its weighted log-likelihood with respect to its two ends."""
+
+    lower_score: np.ndarray
+    upper_score: np.ndarray
+    eta_score: np.ndarray  # for η, which lowers both ends
+    # These are minus the second derivatives.
+    lower_information: np.ndarray
+    upper_information: np.ndarray
+    mixed_information: np.ndarray
+
+
+def _derivatives_by_ends(
+    latent: LatentError, lower: np.ndarray, upper: np.ndarray, weights: np.ndarray
+) -> _EndDerivatives:
+    """Differentiate weight × log(F(upper) − F(lower)) twice."""
+    probability = np.maximum(latent.between(lower, upper), _LEAST_PROBABILITY)
+    lower_density, lower_slope = latent.density_and_slope(lower)
+    upper_density, upper_slope = latent.density_and_slope(upper)
+    lower_ratio = lower_density / probability
+    upper_ratio = upper_density / probability
+    return _EndDerivatives(
+        lower_score=-weights * lower_ratio,
+        upper_score=weights * upper_ratio,
+        eta_score=weights * (lower_ratio - upper_ratio),
+        lower_information=weights * (lower_ratio**2 + lower_slope / probability),
+        upper_information=weights * (upper_ratio**2 - upper_slope / probability),
+        mixed_information=-weights * upper_ratio * lower_ratio,
+    )
+
+
+def _by_chain_rule(
+    by_ends: _EndDerivatives, x: np.ndarray, y: np.ndarray, classes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sum the score and the information for the slopes and then the cuts.
+
+    The slopes move both ends of a row by −x. Cut j is the upper end of class j and the lower end of class j + 1.
+    """
+    lower_score, upper_score, eta_score, of_lower, of_upper, mixed = by_ends
+
+    def by_class(values: np.ndarray) -> np.ndarray:
+        return np.bincount(y, values, classes)
+
+    slope_score = np.dot(x.T, eta_score)
+    cut_score = by_class(upper_score)[:-1] + by_class(lower_score)[1:]
+
+    among_slopes = np.dot(x.T, x * (of_upper + of_lower + 2 * mixed)[:, None])
+    off_diagonal = np.diag(by_class(mixed)[1:-1], 1)
+    among_cuts = np.diag(by_class(of_upper)[:-1] + by_class(of_lower)[1:]) + off_diagonal + off_diagonal.T
+    # This has a column for each cut, between two for the infinite ends.
+    by_cut = np.zeros((len(x), classes + 1))
+    by_cut[np.arange(len(x)), y + 1] = of_upper + mixed
+    by_cut[np.arange(len(x)), y] = of_lower + mixed
+    between = -np.dot(x.T, by_cut[:, 1:-1])
+    return np.append(slope_score, cut_score), np.block([[among_slopes, between], [between.T, among_cuts]])
+
+
 def as_given(basis: Basis, slopes: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    """The slopes without the intercept's, and then the cuts, for the columns as given."""
+    """Undo the centring of the columns. The result has the slopes without the intercept's, and then the cuts."""
     uncentred = basis.uncentred(slopes)
     return np.concatenate([uncentred[1:], cuts - uncentred[0]])
 
 
-def _root_as_given(basis: Basis, whitening: np.ndarray, information: np.ndarray) -> np.ndarray:
-    sizes, directions = np.linalg.eigh(information)
-    root = directions / np.sqrt(np.maximum(sizes, 1e-14 * max(sizes.max(), 1e-280)))
-    width = whitening.shape[1]
-    return as_given(basis, whitening @ root[:width], root[width:])
+def _inverse_root(information: np.ndarray) -> np.ndarray:
+    """Return A with AA' the inverse of the information. A direction with no information gets a huge variance."""
+    eigenvalues, eigenvectors = np.linalg.eigh(information)
+    rounding = 1e-14 * max(eigenvalues.max(), 1e-280)
+    return eigenvectors / np.sqrt(np.maximum(eigenvalues, rounding))

@@ -1,8 +1,16 @@
-"""The negative binomial likelihood at a given theta, with the best coefficients for that theta.
+"""The profile likelihood of the negative binomial's theta: the likelihood at a given theta with the best coefficients.
 
-Fisher scoring cycles or runs away on sparse counts, where a row's observed curvature is far from its expectation. So
-this is Newton's method, with steps halved until the deviance falls. Under the square root and identity links, a
-logarithmic barrier keeps the means of the zero counts positive.
+A count y with the mean μ and the variance μ + μ² / θ has the log-likelihood
+
+    log Γ(θ + y) − log Γ(θ) − log y! + y log μ + θ log θ − (θ + y) log(θ + μ),
+
+whose derivatives are in Lawless (1987, "Negative binomial and mixed Poisson regression"). The link gives μ from the
+linear predictor η. A row's *score* is the slope of its log-likelihood in η, and its *curvature* is minus the second
+derivative. A step's *decrement* is the fall in deviance that it promises.
+
+Fisher scoring cycles or runs away on sparse counts, where a row's curvature is far from its expectation. So this is
+Newton's method, with steps halved until the deviance falls. Under the square root and identity links, a logarithmic
+*barrier* is added to the deviance, to keep the means of the zero counts positive.
 """
 
 from collections.abc import Callable
@@ -16,261 +24,322 @@ import scipy
 from statclf.errors import StatclfError
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.distributions import NegativeBinomial
+from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.problem import DEVIANCE_FLOOR, LEAST_WEIGHT, Problem
 from statclf.numerics.glm.safe_iteration import ITERATIONS_PER_MAXIT
 from statclf.numerics.halving import halved, is_near_optimum
 from statclf.numerics.linalg.least_squares import Step, Working, weighted_step
 from statclf.numerics.linalg.triangles import safe_cholesky, solve_triangle
 
-# Beyond this, a row's deviance under the log link is a straight line in η, and the square of its mean may overflow.
-_FARTHEST_ETA = 200.0
-# A row's curvature is held above this share of its weight. A group of zeros then stops sinking once its mean is too
-# small to matter, before it makes X'WX singular.
-_LEAST_CURVATURE = 1e-12
-# Where a row's deviance is a straight line, its curvature is held so that it asks for a move in η of at most this much
-# beyond its distance from zero.
-_LONGEST_MOVE = 1e4
-# Under the other links, a curvature that passes through zero is held above this share of its usual size.
-_LEAST_BEND = 1e-4
-# Shares of the deviance. Rounding hides a fall below the first, and may hide one below the second.
+# Rounding hides a fall in deviance below the first share of it, and may hide one below the second.
 _ROUNDING = 1e-14
 _NEAR_ROUNDING = 1e-11
-_TOWARDS_EDGE = 0.97  # of the way. A row that lands much closer takes many steps to leave again.
-_MOST_HALVINGS = 50  # enough for a step that the least curvature has made a trillion times too long
+# This is enough for a step that the least curvature has made a trillion times too long.
+_MOST_HALVINGS = 50
+
+# Beyond this, a row's deviance under the log link is a straight line in η, and the square of its mean may overflow.
+_LARGEST_ETA = 200.0
+# On such a straight line, the curvature is raised until the row asks to move η by at most this much more than |η|.
+_LONGEST_MOVE = 1e4
+# A row's curvature is kept above this share of its weight. The mean of a group of zeros then stops sinking once it is
+# too small to matter, before it makes X'WX singular.
+_LEAST_CURVATURE = 1e-12
+
+# Under the other links, a curvature that passes through zero is kept above this share of its usual size.
+_LEAST_RELATIVE_CURVATURE = 1e-4
+# A step takes no η more than this share of the way to zero. A row that lands much closer takes many steps to leave.
+_MOST_OF_WAY_TO_EDGE = 0.97
+
+
+def negative_binomial_family(theta: float, link: str, *, is_estimated: bool = False) -> Family:
+    """Make the family for one theta, under the name that R gives it. An infinite theta gives Poisson's."""
+    if np.isinf(theta):
+        return Family("poisson", link)
+    parameters = (("theta", theta), ("is_estimated", float(is_estimated)))
+    return Family(f"Negative Binomial({round(theta, 4):.7g})", link, parameters)
 
 
 @dataclass(frozen=True)
-class Counts:
+class DistinctCounts:
     """The distinct responses and the weight of each, so that the costly gamma functions are needed only for those."""
 
     values: np.ndarray
     weights: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray, weights: np.ndarray) -> "Counts":
+    def of(cls, values: np.ndarray, weights: np.ndarray) -> "DistinctCounts":
         distinct, places = np.unique(values, return_inverse=True)
         return cls(distinct, np.bincount(places, weights, len(distinct)))
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: "DistinctCounts") -> "DistinctCounts":
         return self.of(np.append(self.values, other.values), np.append(self.weights, other.weights))
 
-    def saturated(self, theta: float) -> float:
-        """The log-likelihood if every mean equalled its count. It rises with theta."""
+    def saturated_likelihood(self, theta: float) -> float:
+        """The log-likelihood if every mean equalled its count."""
         y = self.values
         if np.isinf(theta):
             return float(self.weights @ (scipy.special.xlogy(y, y) - y - scipy.special.gammaln(y + 1)))
         return float(NegativeBinomial(theta).log_likelihood(y, y, self.weights, 1.0).sum())
 
-    def derivatives(self, theta: float) -> tuple[float, float]:
-        """The share of the score for theta, and of its information, that does not depend on the means."""
+    def gamma_derivatives(self, theta: float) -> tuple[float, float]:
+        """What the gamma functions add to the score for theta and to its information."""
         score = scipy.special.digamma(theta + self.values) - scipy.special.digamma(theta)
+        # Hurwitz's zeta function of order 2 is the trigamma function.
         information = scipy.special.zeta(2, theta) - scipy.special.zeta(2, theta + self.values)
         return float(self.weights @ score), float(self.weights @ information)
 
 
 class ProfilePoint(NamedTuple):
+    """The best fit at one theta."""
+
     theta: float
     coefficients: np.ndarray
     deviance: float
-    likelihood: float
+    likelihood: float  # the logarithm
     # These three are derivatives with respect to log theta, as the coefficients follow it.
     slope: float
     curvature: float  # positive at a peak
-    drift: np.ndarray  # of the coefficients
-    information: float  # for theta itself with the means held, which gives R's standard error
+    coefficient_slopes: np.ndarray
+    information: float  # for theta itself with the means fixed, which gives R's standard error
     converged: bool
 
 
 class _RowTerms(NamedTuple):
+    """The terms of each row in a block."""
+
     eta: np.ndarray
-    mu: np.ndarray
-    above: np.ndarray | float  # how far log μ lies above that of `mu`, which is held where it would overflow
-    # The slope of the log-likelihood in η, and minus its second derivative.
+    mu: np.ndarray  # clipped where it would overflow
+    log_mu_excess: np.ndarray | float  # how far the true log μ lies above that of `mu`
     score: np.ndarray
     curvature: np.ndarray
     deviance: float  # of all the rows; NaN if any mean is not valid
 
 
 class _Sums(NamedTuple):
+    """What one pass over the rows adds up."""
+
     objective: float  # the deviance with the barrier
     deviance: float
-    score: np.ndarray
-    gram: np.ndarray  # X'WX, with every row's curvature taken as positive
-    concavity: np.ndarray | None  # the part of that from rows whose curvature is negative
+    score: np.ndarray  # for the coefficients
+    gram: np.ndarray  # X'WX, where W has the size of each row's curvature
+    negative_gram: np.ndarray | None  # the part of that from rows whose curvature is negative, if any can be
+    # These two lack the gamma functions.
     theta_score: float
     theta_information: float
-    coupling: np.ndarray  # the derivative of `score` with respect to log theta
+    cross_derivative: np.ndarray  # of `score` with respect to log theta
 
 
 @dataclass(frozen=True)
-class _Pass:
-    """What one pass over the rows learns at some coefficients."""
+class _Iterate:
+    """Some coefficients, with their sums and the Newton step from them, which is `inverse_root @ effects`."""
 
     coefficients: np.ndarray
     sums: _Sums
-    careful_step: Callable[[], Step]  # by QR, at the cost of more passes
+    step_by_qr: Callable[[], Step]  # for ill-conditioned columns, at the cost of more passes
 
     @cached_property
-    def root(self) -> np.ndarray:
-        """A with AA' the inverse of the coefficients' information, in which any negative curvature is reversed."""
+    def inverse_root(self) -> np.ndarray:
+        """A, where AA' is the inverse of the information for the coefficients, made positive definite if need be."""
         triangle = safe_cholesky(self.sums.gram)
         if triangle is None:
-            triangle = self.careful_step().triangle
+            triangle = self.step_by_qr().triangle
         root = solve_triangle(triangle, np.eye(len(triangle)))
-        if self.sums.concavity is None:
+        if self.sums.negative_gram is None:
             return root
-        shares, axes = np.linalg.eigh(root.T @ self.sums.concavity @ root)
-        return root @ axes / np.sqrt(np.maximum(np.abs(1 - 2 * shares), _LEAST_BEND))
+        # The true information is gram − 2 × negative_gram. Taking the sizes of its eigenvalues keeps the step downhill.
+        negative_shares, axes = np.linalg.eigh(root.T @ self.sums.negative_gram @ root)
+        eigenvalues = 1 - 2 * negative_shares
+        return root @ axes / np.sqrt(np.maximum(np.abs(eigenvalues), _LEAST_RELATIVE_CURVATURE))
 
     @cached_property
     def effects(self) -> np.ndarray:
-        """Newton's step is `root` times these."""
-        return self.root.T @ self.sums.score
+        return self.inverse_root.T @ self.sums.score
 
     @property
     def decrement(self) -> float:
-        """The fall in deviance that the step promises."""
         return float(self.effects @ self.effects)
 
 
 @dataclass(frozen=True)
 class ThetaProfile:
-    problem: Problem  # Poisson's, with no aliased column
-    counts: Counts
-    barrier: float = 0.0  # for each unit of a zero count's weight
+    """The profile likelihood of some rows, as a function of theta."""
 
-    @property
-    def mean_weight(self) -> float:
-        return float(self.counts.weights.sum()) / len(self.problem.rows)
+    problem: Problem  # Poisson's, with no aliased column
+    counts: DistinctCounts
+    barrier: float = 0.0  # its strength for each unit of a zero count's weight
 
     def at(self, theta: float, starts: list[np.ndarray], tolerance: float) -> ProfilePoint:
-        """Iterate from the first valid start, until a step would lower the deviance by less than that share of it."""
-        passes = (self._pass(theta, start) for start in starts)
-        here = next((each for each in passes if np.isfinite(each.sums.objective)), None)
-        if here is None:
-            raise StatclfError(
-                f"The offset gives some row a mean that is not valid under the {self.problem.family.link} link. "
-                "Add an intercept, or choose another link."
-            )
+        """Iterate from the first valid start, until the decrement is less than `tolerance` times the deviance."""
+        here = self._first_valid(theta, starts)
         for _ in range(ITERATIONS_PER_MAXIT * self.problem.maxit):
             size = abs(here.sums.deviance) + DEVIANCE_FLOOR * self.mean_weight
-            # A row close to the edge moves away by small steps, each of which gains about as much as the barrier.
-            enough = min(tolerance * size, self.barrier * self.mean_weight / 100 or np.inf)
-            if here.decrement < max(enough, _ROUNDING * size):
-                return self._point(theta, here, converged=True)
-            lower = self._lower(theta, here, is_near=here.decrement < _NEAR_ROUNDING * size)
+            small_enough = tolerance * size
+            if self.barrier:
+                # A row close to the edge moves away by small steps, each of which gains about as much as the barrier.
+                small_enough = min(small_enough, self.barrier * self.mean_weight / 100)
+            if here.decrement < max(small_enough, _ROUNDING * size):
+                return self._profile_point(theta, here, converged=True)
+            lower = self._descend(theta, here, is_near=here.decrement < _NEAR_ROUNDING * size)
             if lower is None:
-                return self._point(theta, here, converged=is_near_optimum(here.decrement, size))
+                return self._profile_point(theta, here, converged=is_near_optimum(here.decrement, size))
             here = lower
-        return self._point(theta, here, converged=False)
+        return self._profile_point(theta, here, converged=False)
 
     def fisher_triangle(self, point: ProfilePoint) -> np.ndarray:
-        """The factor of the expected information for the coefficients, which gives R's standard errors."""
+        """The triangular factor of the expected information for the coefficients, which gives R's standard errors."""
+        family = self.problem.family
 
         def working(block: Block) -> Working:
             terms = self._row_terms(point.theta, point.coefficients, block)
-            slope = terms.mu if self.problem.family.link == "log" else self.problem.family.curve.slope(terms.eta)
-            return Working(block.weights * slope**2 / NegativeBinomial(point.theta).variance(terms.mu), 0 * block.y)
+            slope = terms.mu if family.link == "log" else family.curve.slope(terms.eta)
+            variance = NegativeBinomial(point.theta).variance(terms.mu)
+            return Working(block.weights * slope**2 / variance, np.zeros(len(block.y)))
 
         return weighted_step(self.problem.rows, working).triangle
 
-    def _lower(self, theta: float, here: _Pass, is_near: bool) -> _Pass | None:
-        change = here.root @ here.effects
+    @property
+    def mean_weight(self) -> float:
+        """Thresholds on the likelihood are multiplied by this, so that the unit of the weights does not matter."""
+        return float(self.counts.weights.sum()) / len(self.problem.rows)
+
+    def _first_valid(self, theta: float, starts: list[np.ndarray]) -> _Iterate:
+        for start in starts:
+            iterate = self._evaluate(theta, start)
+            if np.isfinite(iterate.sums.objective):
+                return iterate
+        raise StatclfError(
+            f"The offset gives some row a mean that is not valid under the {self.problem.family.link} link. "
+            "Add an intercept, or choose another link."
+        )
+
+    def _descend(self, theta: float, here: _Iterate, is_near: bool) -> _Iterate | None:
+        """Take Newton's step, halved until the objective falls. None if it never does."""
+        change = here.inverse_root @ here.effects
+        if self.barrier:
+            change = self._short_of_edge(here.coefficients, change)
         found = halved(
-            self._inside(here.coefficients, change) if self.barrier else change,
-            lambda change: self._pass(theta, here.coefficients + change),
+            change,
+            lambda change: self._evaluate(theta, here.coefficients + change),
             lambda there: there.sums.objective < here.sums.objective,
             is_near=is_near,
             tries=_MOST_HALVINGS,
         )
         return None if found is None else found[1]
 
-    def _inside(self, coefficients: np.ndarray, change: np.ndarray) -> np.ndarray:
-        """The change, cut short if it would take some η to zero."""
-        fall = self.problem.rows.greatest(lambda block: -(block.x @ change) / self.problem.eta(block, coefficients))
-        return change / max(1.0, fall / _TOWARDS_EDGE)
+    def _profile_point(self, theta: float, here: _Iterate, converged: bool) -> ProfilePoint:
+        """Describe the profile at the last iterate.
 
-    def _point(self, theta: float, here: _Pass, converged: bool) -> ProfilePoint:
-        """A last step that is so short needs no pass to check it, unless it might cross an edge."""
-        effects = here.effects * (converged and not self.barrier)
-        score, information = self.counts.derivatives(theta)
+        Its derivatives are those with the coefficients fixed, corrected for how the best coefficients move with theta.
+        """
+        # After convergence the next step is too short to need a pass that checks it, unless it might cross an edge.
+        takes_last_step = converged and not self.barrier
+        last_effects = here.effects * takes_last_step
+        deviance = here.sums.deviance - float(last_effects @ last_effects)
+        score, information = self.counts.gamma_derivatives(theta)
         score += here.sums.theta_score
         information += here.sums.theta_information
-        coupling = here.root.T @ here.sums.coupling
-        deviance = here.sums.deviance - float(effects @ effects)
+        cross_effects = here.inverse_root.T @ here.sums.cross_derivative
         return ProfilePoint(
             theta=theta,
-            coefficients=here.coefficients + here.root @ effects,
+            coefficients=here.coefficients + here.inverse_root @ last_effects,
             deviance=deviance,
-            likelihood=self.counts.saturated(theta) - deviance / 2,
-            slope=theta * score + float(coupling @ here.effects),
-            curvature=theta**2 * information - theta * score - float(coupling @ coupling),
-            drift=here.root @ coupling,
+            likelihood=self.counts.saturated_likelihood(theta) - deviance / 2,
+            slope=theta * score + float(cross_effects @ here.effects),
+            curvature=theta**2 * information - theta * score - float(cross_effects @ cross_effects),
+            coefficient_slopes=here.inverse_root @ cross_effects,
             information=information,
             converged=converged,
         )
 
-    def _pass(self, theta: float, coefficients: np.ndarray) -> _Pass:
+    def _evaluate(self, theta: float, coefficients: np.ndarray) -> _Iterate:
+        """Make one pass over the rows."""
+        least_squares_of = self._working_with_barrier if self.barrier else partial(_working, theta)
+
         def working(block: Block) -> Working:
-            return self._working(theta, block, self._row_terms(theta, coefficients, block))
+            return least_squares_of(block, self._row_terms(theta, coefficients, block))
 
         def sums(block: Block) -> _Sums:
             terms = self._row_terms(theta, coefficients, block)
-            curvature, target, objective = self._working(theta, block, terms)
-            total = terms.mu + theta
-            excess = (terms.mu - block.y) / total
+            curvature, target, objective = least_squares_of(block, terms)
+            mu_plus_theta = terms.mu + theta
+            relative_error = (terms.mu - block.y) / mu_plus_theta
             return _Sums(
                 objective=objective,
                 deviance=terms.deviance,
                 score=block.x.transposed_times(curvature * target),
                 gram=block.x.gram(curvature),
-                concavity=block.x.gram(np.maximum(-terms.curvature, 0)) if self.barrier else None,
-                theta_score=block.weights @ (excess - np.log1p(terms.mu / theta) - terms.above),
-                theta_information=block.weights @ ((excess - terms.mu / theta) / total),
-                coupling=block.x.transposed_times(terms.score * terms.mu / total),
+                negative_gram=block.x.gram(np.maximum(-terms.curvature, 0)) if self.barrier else None,
+                theta_score=block.weights @ (relative_error - np.log1p(terms.mu / theta) - terms.log_mu_excess),
+                theta_information=block.weights @ ((relative_error - terms.mu / theta) / mu_plus_theta),
+                cross_derivative=block.x.transposed_times(terms.score * terms.mu / mu_plus_theta),
             )
 
-        return _Pass(coefficients, self.problem.rows.total(sums), partial(weighted_step, self.problem.rows, working))
-
-    def _working(self, theta: float, block: Block, terms: _RowTerms) -> Working:
-        """The rows' least-squares problem, with the barrier, and with every curvature made positive."""
-        if not self.barrier:
-            by_score = np.abs(terms.score) / (_LONGEST_MOVE + np.abs(terms.eta))
-            least = np.maximum(by_score, _LEAST_CURVATURE * min(theta, 1) * block.weights)
-            curvature = np.maximum(terms.curvature, least)
-            return Working(curvature, terms.score / curvature, terms.deviance)
-        strength = self.barrier * block.weights * (block.y == 0)
-        least = _LEAST_BEND * np.abs(terms.score) / terms.eta + LEAST_WEIGHT
-        # The barrier is log(1 + reach / η). A plain logarithm would keep pushing, and at a tiny theta nothing resists.
-        reach = self._barrier_reach
-        push = strength * reach / (terms.eta * (terms.eta + reach))
-        curvature = np.maximum(np.abs(terms.curvature), least) + push * (1 / terms.eta + 1 / (terms.eta + reach))
-        objective = terms.deviance + 2 * strength @ np.log1p(reach / terms.eta)
-        return Working(curvature, (terms.score + push) / curvature, objective)
-
-    @cached_property
-    def _barrier_reach(self) -> float:
-        """The η of the mean count."""
-        return float(self.problem.family.linkfun(np.average(self.counts.values, weights=self.counts.weights))[0])
+        rows = self.problem.rows
+        return _Iterate(coefficients, rows.total(sums), partial(weighted_step, rows, working))
 
     def _row_terms(self, theta: float, coefficients: np.ndarray, block: Block) -> _RowTerms:
-        y = block.y
-        weights = block.weights
         family = self.problem.family
         eta = self.problem.eta(block, coefficients)
-        is_far = family.link == "log" and np.abs(eta).max(initial=0.0) > _FARTHEST_ETA
-        held = np.clip(eta, -_FARTHEST_ETA, _FARTHEST_ETA) if is_far else eta
-        mu = family.curve.mean(held)
-        share = weights * theta / (mu + theta)
-        # These are the derivatives with respect to log μ.
-        score = share * (y - mu)
-        curvature = share * mu * ((y + theta) / (mu + theta))
-        deviance = float(weights @ NegativeBinomial(theta).deviance(y, mu))
-        if is_far:
-            beyond = eta - held
-            return _RowTerms(eta, mu, np.maximum(beyond, 0), score, curvature, deviance - 2 * score @ beyond)
+        if family.link == "log" and np.abs(eta).max(initial=0.0) > _LARGEST_ETA:
+            return self._row_terms_far_out(theta, eta, block)
+        mu = family.curve.mean(eta)
+        score, curvature, deviance = _derivatives_in_log_mu(theta, mu, block)
         if family.link == "log":
             return _RowTerms(eta, mu, 0.0, score, curvature, deviance)
-        growth = family.curve.slope(eta) / mu
-        curvature = growth * (growth * curvature + score * (growth - family.curve.bend(eta)))
-        return _RowTerms(eta, mu, 0.0, score * growth, curvature, deviance if (eta > 0).all() else np.nan)
+        # Under another link, the chain rule leads from log μ to η.
+        log_mu_slope = family.curve.slope(eta) / mu
+        curvature = log_mu_slope * (log_mu_slope * curvature + score * (log_mu_slope - family.curve.bend(eta)))
+        return _RowTerms(eta, mu, 0.0, score * log_mu_slope, curvature, deviance if (eta > 0).all() else np.nan)
+
+    # Rescues: for means that would overflow under the log link, and for the edge at zero under the others.
+
+    def _row_terms_far_out(self, theta: float, eta: np.ndarray, block: Block) -> _RowTerms:
+        """Compute the terms at a clipped η, and extend the deviance from there along its straight line."""
+        clipped = np.clip(eta, -_LARGEST_ETA, _LARGEST_ETA)
+        beyond = eta - clipped
+        mu = self.problem.family.curve.mean(clipped)
+        score, curvature, deviance = _derivatives_in_log_mu(theta, mu, block)
+        return _RowTerms(eta, mu, np.maximum(beyond, 0), score, curvature, deviance - 2 * score @ beyond)
+
+    def _short_of_edge(self, coefficients: np.ndarray, change: np.ndarray) -> np.ndarray:
+        """Shorten the change if it would take some η to zero, or nearly so."""
+        problem = self.problem
+        share_of_way = problem.rows.greatest(lambda block: -(block.x @ change) / problem.eta(block, coefficients))
+        return change / max(1.0, share_of_way / _MOST_OF_WAY_TO_EDGE)
+
+    def _working_with_barrier(self, block: Block, terms: _RowTerms) -> Working:
+        """Write Newton's step as least squares, with a barrier of log(1 + typical η / η) for each zero count.
+
+        A plain −log η would keep pushing the means up however large they are, and at a tiny theta nothing resists.
+        """
+        eta = terms.eta
+        typical = self._eta_of_mean_count
+        strength = self.barrier * block.weights * (block.y == 0)
+        barrier_score = strength * typical / (eta * (eta + typical))
+        barrier_curvature = barrier_score * (1 / eta + 1 / (eta + typical))
+        least_curvature = _LEAST_RELATIVE_CURVATURE * np.abs(terms.score) / eta + LEAST_WEIGHT
+        curvature = np.maximum(np.abs(terms.curvature), least_curvature) + barrier_curvature
+        objective = terms.deviance + 2 * strength @ np.log1p(typical / eta)
+        return Working(curvature, (terms.score + barrier_score) / curvature, objective)
+
+    @cached_property
+    def _eta_of_mean_count(self) -> float:
+        mean_count = np.average(self.counts.values, weights=self.counts.weights)
+        return float(self.problem.family.linkfun(mean_count)[0])
+
+
+def _derivatives_in_log_mu(theta: float, mu: np.ndarray, block: Block) -> tuple[np.ndarray, np.ndarray, float]:
+    """Return each row's score and curvature with respect to log μ, and the deviance of all the rows."""
+    damped_weights = block.weights * theta / (mu + theta)
+    score = damped_weights * (block.y - mu)
+    curvature = damped_weights * mu * ((block.y + theta) / (mu + theta))
+    deviance = float(block.weights @ NegativeBinomial(theta).deviance(block.y, mu))
+    return score, curvature, deviance
+
+
+def _working(theta: float, block: Block, terms: _RowTerms) -> Working:
+    """Write Newton's step under the log link as least squares, with each row's curvature kept away from zero."""
+    for_bounded_move = np.abs(terms.score) / (_LONGEST_MOVE + np.abs(terms.eta))
+    least_curvature = np.maximum(for_bounded_move, _LEAST_CURVATURE * min(theta, 1) * block.weights)
+    curvature = np.maximum(terms.curvature, least_curvature)
+    return Working(curvature, terms.score / curvature, terms.deviance)
