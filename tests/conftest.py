@@ -1,9 +1,13 @@
+import os
 import sys
 from dataclasses import asdict
 
 import pytest
 
 from statclf.settings import settings
+
+# A failing test should show where in the package its error arose.
+os.environ.setdefault("STATCLF_TRACEBACK", "full")
 
 
 @pytest.fixture(autouse=True)

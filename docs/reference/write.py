@@ -78,14 +78,14 @@ def is_written_out(module: ModuleType, name: str) -> bool:
     public = getattr(module, name)
     if inspect.isclass(public):
         return True
-    return inspect.unwrap(public).__code__.co_qualname == name and not hasattr(public, "__signature__")
+    return inspect.unwrap(public).__code__.co_qualname == name and not hasattr(public.__wrapped__, "__signature__")
 
 
 def definition(module: ModuleType, name: str) -> str:
     """A function's signature and help as a stub. Only Python's simple types are kept, as they need no import."""
     function = getattr(module, name)
     parameters = []
-    for each in inspect.signature(function).parameters.values():
+    for each in inspect.signature(function.__wrapped__).parameters.values():
         annotation = each.annotation if each.annotation in (bool, float, str) else object
         default = each.default if each.default is each.empty or isinstance(each.default, _LITERAL) else ...
         default = default if default == default else ...  # NaN has no literal.

@@ -24,7 +24,6 @@ from statclf.models.core.interface import level_of
 from statclf.models.core.levels import GivesMeans
 from statclf.models.core.record import Record, Replayable
 from statclf.models.core.verbs import Reported
-from statclf.models.regression.family_estimate import HasFamily
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.links import EPSILON
 from statclf.printing.numbers import format_numbers, report_digits
@@ -311,7 +310,7 @@ def check_one_deviance(fits: list[Fit], *, are_searched: bool) -> None:
     """Each family has its own scale of deviance, and so has each theta: a smaller one makes every miss look mild."""
     estimates = [level_of(fit, GivesMeans, "cross_validate") for fit in fits]
     probes = [estimate.unit_deviances(np.array([0.2, 0.9]), np.array([0.5, 0.3])) for estimate in estimates]
-    has_own_theta = any(isinstance(estimate, HasFamily) and estimate.estimates_family for estimate in estimates)
+    has_own_theta = any(estimate.estimates_family for estimate in estimates)
     if (are_searched and has_own_theta) or not np.allclose(probes, probes[0]):
         raise StatclfError(
             'These models differ in their family or its theta, so their deviances cannot be compared. Use metric="mse" '

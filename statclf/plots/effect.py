@@ -8,13 +8,13 @@ import numpy as np
 from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, UnsupportedError
-from statclf.inference.robust import covariance_of
 from statclf.inputs.accepted import Scalar, Vcov
 from statclf.inputs.vectors import as_level
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import level_of
 from statclf.models.core.levels import GivesMeans, HasParameters
+from statclf.models.regression.sandwich import covariance_of
 from statclf.plots import marks
 from statclf.plots.bands import band
 from statclf.plots.canvas import caption, ink, legend, legend_width, name_axes, one_axes, space_ticks

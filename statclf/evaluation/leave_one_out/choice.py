@@ -14,7 +14,7 @@ from statclf.evaluation.refits import Refits
 from statclf.formulas.frame import ModelFrame
 from statclf.models.core.interface import estimate_of
 from statclf.models.core.levels import Estimate, GivesMeans
-from statclf.models.regression.family_estimate import HasFamily, has_fixed_family
+from statclf.models.regression.estimates import GlmEstimate
 
 
 def shortcut_for(refits: Refits, fold_count: int) -> Shortcut:
@@ -30,9 +30,7 @@ def _shortcut_of(estimate: Estimate, refits: Refits) -> Shortcut | None:
 
 
 @_shortcut_of.register
-def _of_a_regression(estimate: HasFamily, refits: Refits) -> Shortcut | None:
-    if not has_fixed_family(refits.fit):
-        return None
+def _of_a_regression(estimate: GlmEstimate, refits: Refits) -> Shortcut | None:
     return LinearShortcut.of(refits) if estimate.family.is_linear else GlmShortcut.of(refits)
 
 

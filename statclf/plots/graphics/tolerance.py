@@ -10,7 +10,6 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, TypeVar, Unpack, cast
 
-from statclf.arguments import checks_arguments
 from statclf.plots.devices import library
 from statclf.rlang.kinds import NO_VALUE
 from statclf.rlang.records import Defaults, Facts, r_function
@@ -67,6 +66,6 @@ def r_picture(*names: str, **facts: Unpack[Facts]) -> Callable[[Picture], Pictur
         summary, _, rest = inspect.cleandoc(function.__doc__ or "").partition("\n\n")
         prose, prompt, example = f"\n\n{rest}".rstrip().partition("\n\nR: " if "\nR: " in f"\n{rest}" else "\n\n>>>")
         picture.__doc__ = f"{summary}{prose}\n\n{_HELP}{prompt}{example}"
-        return cast(Picture, r_function(*names, **facts)(checks_arguments(picture)))
+        return cast(Picture, r_function(*names, **facts)(picture))
 
     return record
