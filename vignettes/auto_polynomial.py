@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Polynomial regression
 #
-# How many degrees does fuel economy need? Polynomial regression on Auto.
+# What degree of polynomial is needed to predict the fuel economy of the cars in Auto?
 
 # %%
 from pathlib import Path
@@ -18,7 +18,7 @@ print(summary(fits[1]))
 plot_effect(fits[1]).figure.savefig(pictures / "auto_curve.png")
 
 # %% [markdown]
-# The square matters, and the next two degrees don't.
+# The quadratic term improves the fit, and the terms of degree 3 and 4 do not.
 
 # %%
 print(anova(*fits))
@@ -31,7 +31,7 @@ print("\nWhere a new car's mpg should lie, at 98 and 200 horsepower:")
 rprint(predict(fits[1], {"horsepower": [98, 200]}, interval="prediction"))
 
 # %% [markdown]
-# The square leaves no curve in the residuals, but their spread grows with the fitted value.
+# The residuals of the quadratic fit show no curve, but their spread grows with the fitted value.
 
 # %%
 print("\nThe cars that sway the fit most:")

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Poisson regression
 #
-# Hourly bike rentals: why counts want Poisson regression, and why these want a free dispersion.
+# Hourly bike rentals are counts, which suggests Poisson regression. These counts also need an estimated dispersion.
 
 # %%
 from pathlib import Path
@@ -27,7 +27,7 @@ print()
 print(drop1(fit, test="Chisq"))
 
 # %% [markdown]
-# The counts vary far more than Poisson counts would, so those tests claim too much.
+# The counts vary far more than Poisson counts would, so the p-values above are too small.
 
 # %%
 quasi = update(fit, family=quasipoisson)
@@ -37,7 +37,7 @@ print("\nAllowing for it, a working day makes no clear difference:")
 print(drop1(quasi, test="F"))
 
 # %% [markdown]
-# Rentals peak as people go to work, and again as they come home. Warmth multiplies every hour alike.
+# Rentals peak as people go to work, and again as they come home. Warmth multiplies all hours by one factor.
 
 # %%
 plot_effect(quasi, "hr", by="temp", points=False).figure.savefig(pictures / "bikeshare_hours.png")

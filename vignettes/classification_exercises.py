@@ -93,8 +93,8 @@ print("\nTest errors:")
 rprint(pd.Series({name: mean(predicted != test.mpg01) for name, predicted in guesses.items()}), digits=3)
 
 # %% [markdown]
-# Unscaled, weight in pounds would decide every distance. The best of these errors flatters its k, since the test rows
-# chose it.
+# Without scaling, weight in pounds would dominate every distance. The lowest of these errors is optimistic, because
+# the same test rows were used to choose its k.
 
 # %%
 X = scale(Auto[strongest])

@@ -4,7 +4,7 @@
 # What `smarket.py` leaves out of section 4.7 of An Introduction to Statistical Learning, second edition: a first look
 # at the market, QDA and naive Bayes, then caravan insurance and bike rentals.
 #
-# Where a port is more than a change of spelling, its R stands above it as a comment.
+# Where the Python differs from the book's R by more than spelling, the R is shown above it as a comment.
 
 # %%
 import warnings
@@ -98,7 +98,7 @@ rprint(head(predict(nb_fit, Smarket_2005, type="raw"), 5))
 # ## Caravan insurance
 #
 # Few customers buy, so the figure to watch is the share of buyers among those whom a model picks.
-# Distances need the columns on one scale.
+# Nearest neighbours measures distances, so we first put the columns on one scale.
 
 # %%
 print("\n== Caravan insurance ==\n")
@@ -113,8 +113,10 @@ rprint([Caravan.iloc[:, 0].var(), standardized_X.iloc[:, 0].var()])
 # test <- 1:1000
 test = RowNumbers(seq(1, 1000))
 # train.X <- standardized.X[-test, ]
-train_X, test_X = rows(standardized_X, -test), rows(standardized_X, test)
-train_Y, test_Y = rows(Caravan.Purchase, -test), rows(Caravan.Purchase, test)
+train_X = rows(standardized_X, -test)
+test_X = rows(standardized_X, test)
+train_Y = rows(Caravan.Purchase, -test)
+test_Y = rows(Caravan.Purchase, test)
 
 
 def show_picks(title, picked):
@@ -176,7 +178,7 @@ for row, fit, unit in zip(panels, [mod_lm2, mod_pois], ["riders", "log riders"],
 figure.savefig(pictures / "bikeshare_coefficients.png")
 
 # %% [markdown]
-# Only the linear model predicts fewer than no riders.
+# Only the linear model predicts negative numbers of riders.
 
 # %%
 figure, ax = plt.subplots(layout="constrained")

@@ -21,7 +21,8 @@ rprint(summary(crabs.ratio))
 
 # %%
 set_seed(1)
-one, two = gaussian_mixture(crabs, k=1), gaussian_mixture(crabs, k=2, covariance="separate")
+one = gaussian_mixture(crabs, k=1)
+two = gaussian_mixture(crabs, k=2, covariance="separate")
 rprint(two)
 rprint(c(one=BIC(one), two=BIC(two)))
 

@@ -55,7 +55,7 @@ print(table(predicted=pred.class_, actual=Default.default))
 print(table(flagged=pred.posterior.Yes > 0.2, actual=Default.default))
 
 # %% [markdown]
-# The ROC curve shows that trade at every threshold.
+# The ROC curve shows the trade between missed defaults and false alarms at every threshold.
 
 # %%
 plot(roc(Default.default, pred.posterior.Yes)).figure.savefig(pictures / "default_roc.png")

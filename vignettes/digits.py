@@ -28,8 +28,9 @@ is_training = runif(len(grey)) < 2 / 3
 truth = labels[~is_training]
 
 # %% [markdown]
-# Some pixels are always blank, and are left out with a warning. Others are blank in all of one digit, so QDA needs
-# shrinkage. Some plane divides each pair of digits, so without a decay the softmax's weights would grow for ever.
+# Some pixels are always blank, and are left out with a warning. Others are blank in every image of one digit, so
+# QDA needs shrinkage. Each pair of digits can be separated by a plane, so without the penalty `decay` the coefficients
+# of the softmax regression would grow without limit.
 
 # %%
 models = {

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # First steps
 #
-# Vectors, matrices, pictures and a first look at a frame: the ground of the lab of chapter 2 of An Introduction to
+# Vectors, matrices, pictures and a first look at a frame: the topics of the lab of chapter 2 of An Introduction to
 # Statistical Learning. It prints what R prints.
 #
 # ## Vectors and matrices

@@ -1,7 +1,8 @@
 # %% [markdown]
 # # Gradient descent
 #
-# Two ways down the same loss: gradient descent takes many cheap steps, and IRLS a few dear ones.
+# Gradient descent and iteratively reweighted least squares (IRLS), which `glm` uses, minimise the same loss. Gradient
+# descent takes many cheap steps, and IRLS a few expensive ones.
 
 # %%
 import warnings
@@ -19,7 +20,8 @@ print("IRLS, which is Newton's method here:")
 newton = glm(model, data=Default, family=binomial, trace=True)
 
 # %% [markdown]
-# The deviance is twice the rows times the mean loss. A rate of 4 is the most that is sure never to raise it.
+# The deviance is the mean loss times twice the number of rows. The largest learning rate that is guaranteed never to
+# raise the loss is 4.
 
 # %%
 fixed = logistic_gd(model, Default, rate=4)

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Graduation rates
 #
-# Subsets, ridge, the lasso and regression on components, each scored on the same held-out colleges: the ground of
+# Subsets, ridge, the lasso and regression on components, each scored on the same held-out colleges: the topics of
 # the labs of chapter 6 of An Introduction to Statistical Learning. It prints what R prints.
 
 # %%
@@ -46,7 +46,7 @@ by_lasso = test_error(predict(lasso, index1(x, -train, ALL), s="lambda.min"))
 # %% [markdown]
 # ## Components
 #
-# Partial least squares looks at the response, so it needs fewer of them.
+# Partial least squares looks at the response, so it needs fewer components.
 
 # %%
 principal = pcr("Grad.Rate ~ .", data=rows(College, train), ncomp=7, scale=True, validation="CV")

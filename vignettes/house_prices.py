@@ -1,12 +1,12 @@
 # %% [markdown]
 # # House prices
 #
-# Linear regression, from one predictor to interactions, curves and factors: the ground of the lab of chapter 3 of
+# Linear regression, from one predictor to interactions, curves and factors: the topics of the lab of chapter 3 of
 # An Introduction to Statistical Learning. It prints what R prints.
 #
 # ## One predictor
 #
-# How does the median value of a district's houses grow with their rooms?
+# How does the median value of a district's houses grow with their number of rooms?
 
 # %%
 from statclf.r import *

@@ -25,7 +25,8 @@ def two_classes(n):
 
 
 set_seed(1)
-clean, test = two_classes(200), two_classes(20_000)
+clean = two_classes(200)
+test = two_classes(20_000)
 outliers = pd.DataFrame({"u": rnorm(20, mean=30), "v": rnorm(20), "y": "b"})
 
 # %%

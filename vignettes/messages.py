@@ -44,8 +44,8 @@ new_bag = bag.transform(rows(texts, -train))
 print(bag)
 
 # %% [markdown]
-# There are more words than messages, so the fit needs a penalty. Cross-validation chooses it. Counts share a unit.
-# Standardising them would favour the rarest words, which here are noise.
+# There are more words than messages, so the fit needs a penalty. Cross-validation chooses it. All the columns are
+# counts, so we do not standardise them. That would favour the rarest words, which here are noise.
 
 # %%
 labels = rows(kinds, train)
@@ -63,7 +63,8 @@ for kind in topics:
     print(f"{kind}: {', '.join(weights[kind].nlargest(5).index)}")
 
 # %%
-predicted, truth = predict(cv, new_bag, type="class"), rows(kinds, -train)
+predicted = predict(cv, new_bag, type="class")
+truth = rows(kinds, -train)
 print()
 print(table(predicted, truth))
 print(f"\nTest accuracy: {mean(predicted == truth):.3f}\n")

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Odds ratios and margins
+# # Odds ratios and marginal effects
 #
 # Who has health insurance? From two logistic fits to a table for a manuscript, and a forest plot.
 
@@ -21,7 +21,7 @@ print(Anova(adjusted))
 rprint(pseudo_r2(adjusted), digits=3)
 
 # %% [markdown]
-# An odds ratio is hard to read, above all for a curve. Margins are changes in the probability itself.
+# An odds ratio is hard to read, above all for a curve. Marginal effects are changes in the probability itself.
 
 # %%
 margins = avg_slopes(adjusted, variables=["jobclass", "decades"], vcov="HC3")

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Resampling
 #
-# A validation set, cross-validation and the bootstrap: the ground of the lab of chapter 5 of An Introduction to
+# A validation set, cross-validation and the bootstrap: the topics of the lab of chapter 5 of An Introduction to
 # Statistical Learning. It prints what R prints.
 #
 # ## One split
@@ -22,7 +22,7 @@ for degree in range(1, 4):
 # %% [markdown]
 # ## Cross-validation
 #
-# `env` gives a formula a value that is no column of its data.
+# `env` gives a formula a value that is not a column of its data.
 
 # %%
 Auto = data("Auto")
