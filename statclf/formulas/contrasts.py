@@ -1,11 +1,16 @@
-"""How a factor's levels become columns."""
+"""Contrasts, which say how the levels of a factor become columns of a model matrix.
+
+A factor of k levels gets k - 1 columns, since the intercept stands for the last dimension. Its contrasts are a matrix
+of k rows, and each row of the data gets the row of its level. R's default, treatment contrasts, has a "dummy" for each
+level but the first: a column that is 1 in the rows of that level and 0 in all others.
+"""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from statclf.errors import StatclfError
+from statclf.inputs.accepted import MatrixLike
 from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.rlang.groupings import contrast_name
@@ -15,12 +20,12 @@ _MAX_POLYNOMIAL_LEVELS = 95  # as in R
 
 @dataclass(frozen=True)
 class Contrast:
-    """A column for each name. Dummies, which may be many, keep only the level that each one marks."""
+    """A matrix of contrasts, held in either `marked` or `weights`. Dummies may be thousands, so have no matrix."""
 
-    names: tuple[str, ...]
+    names: tuple[str, ...]  # for each column, what follows the factor's label in its name
     level_count: int
-    marked: np.ndarray | None = None
-    weights: np.ndarray | None = None
+    marked: np.ndarray | None = None  # for dummies, the level at which each column is 1
+    weights: np.ndarray | None = None  # for other contrasts, the matrix of levels × columns
 
     def column(self, index: int) -> np.ndarray:
         """The value of one column at each level."""
@@ -32,16 +37,16 @@ class Contrast:
         return values
 
 
-def dummies(labels: list[str], without: int | None = None) -> Contrast:
-    marked = np.array([level for level in range(len(labels)) if level != without], dtype=int)
-    return Contrast(tuple(labels[level] for level in marked), len(labels), marked=marked)
+def contrast_for(labels: list[str], ordered: bool, given: str | MatrixLike | None = None, base: int = 1) -> Contrast:
+    """The contrasts of a factor whose levels have these `labels`.
 
-
-def contrast_for(labels: list[str], ordered: bool, given: Any = None, base: int = 1) -> Contrast:
-    """The named or given contrasts; by default polynomial for an ordered factor, and else treatment."""
+    `given` is a name such as "contr.sum", or a matrix. By default an `ordered` factor gets polynomial contrasts, and
+    any other gets treatment contrasts, in which the level numbered `base` (from 1) has no column.
+    """
     if given is not None and not isinstance(given, str):
         return _from_matrix(given, labels)
-    name = contrast_name(given or ("poly" if ordered else "treatment"))
+    default = "poly" if ordered else "treatment"
+    name = contrast_name(given or default)
     if name == "contr.treatment":
         if base > len(labels):
             raise StatclfError(f"The base level is number {base}, but the factor has {len(labels)} levels.")
@@ -50,24 +55,37 @@ def contrast_for(labels: list[str], ordered: bool, given: Any = None, base: int 
         return dummies(labels, without=len(labels) - 1)
     if name == "contr.poly":
         return _polynomial(len(labels))
+    return _from_formulaic(name, labels)
+
+
+def dummies(labels: list[str], without: int | None = None) -> Contrast:
+    """A dummy for each level, except the one at the place `without` (from 0)."""
+    marked = [level for level in range(len(labels)) if level != without]
+    names = tuple(labels[level] for level in marked)
+    return Contrast(names, len(labels), marked=np.array(marked, dtype=int))
+
+
+def _from_formulaic(name: str, labels: list[str]) -> Contrast:
+    # formulaic is slow to import, and most fits have no use for it.
     from formulaic.transforms.contrasts import DiffContrasts, HelmertContrasts, SumContrasts
 
-    coding = {"contr.sum": SumContrasts, "contr.helmert": HelmertContrasts, "contr.diff": DiffContrasts}[name]()
-    weights = np.asarray(coding.get_coding_matrix(labels), dtype=float)
-    return Contrast(tuple(str(number) for number in range(1, len(labels))), len(labels), weights=weights)
+    kinds = {"contr.sum": SumContrasts, "contr.helmert": HelmertContrasts, "contr.diff": DiffContrasts}
+    weights = np.asarray(kinds[name]().get_coding_matrix(labels), dtype=float)
+    return Contrast(_numbered_columns(len(labels)), len(labels), weights=weights)
 
 
 def _polynomial(level_count: int) -> Contrast:
-    """Orthonormal polynomials at equal steps. Each is the last times x, with all earlier ones taken out twice.
+    """Orthonormal polynomials of degrees 1, 2, 3… at equally spaced points x.
 
-    Powers of x and the three-term recurrence both lose orthogonality from about 50 levels.
+    Each is the one before times x, made orthogonal to all earlier ones by two rounds of Gram-Schmidt. Powers of x and
+    the three-term recurrence both lose orthogonality from about 50 levels.
     """
     if level_count > _MAX_POLYNOMIAL_LEVELS:
         raise StatclfError(f"Polynomial contrasts take up to {_MAX_POLYNOMIAL_LEVELS} levels, not {level_count}.")
-    steps = np.linspace(-1, 1, level_count)
+    points = np.linspace(-1, 1, level_count)
     basis = np.full((level_count, level_count), level_count**-0.5)
     for degree in range(1, level_count):
-        column = steps * basis[:, degree - 1]
+        column = points * basis[:, degree - 1]
         earlier = basis[:, :degree]
         for _ in range(2):
             column = column - earlier @ (earlier.T @ column)
@@ -78,10 +96,15 @@ def _polynomial(level_count: int) -> Contrast:
     return Contrast(tuple(names[: level_count - 1]), level_count, weights=basis[:, 1:])
 
 
-def _from_matrix(given: Any, labels: list[str]) -> Contrast:
+def _from_matrix(given: MatrixLike, labels: list[str]) -> Contrast:
+    """The user's own matrix. If its rows have labels, they are matched to the levels."""
     level_count = len(labels)
-    frame = by_label(numeric_frame(given, "A matrix of contrasts"), labels, "The matrix of contrasts", "level")
-    if frame.shape != (level_count, level_count - 1):
+    matrix = by_label(numeric_frame(given, "A matrix of contrasts"), labels, "The matrix of contrasts", "level")
+    if matrix.shape != (level_count, level_count - 1):
         raise StatclfError(f"The contrasts of {level_count} levels need {level_count} rows and one column fewer.")
-    names = frame.columns if are_names(frame.columns) else range(1, level_count)
-    return Contrast(tuple(map(str, names)), level_count, weights=frame.to_numpy(copy=True))
+    names = tuple(map(str, matrix.columns)) if are_names(matrix.columns) else _numbered_columns(level_count)
+    return Contrast(names, level_count, weights=matrix.to_numpy(copy=True))
+
+
+def _numbered_columns(level_count: int) -> tuple[str, ...]:
+    return tuple(str(number) for number in range(1, level_count))

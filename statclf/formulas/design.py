@@ -1,84 +1,41 @@
-"""Design: frozen terms, levels and transform state, which turn variables into the columns of a model matrix."""
+"""A design, which is all that a fit must remember to turn rows of data into rows of its model matrix.
+
+It holds the formula's terms, the coding of each variable (see `codings.py`), and what transforms such as `poly` have
+learnt. It holds no rows, so it serves the fit's own data and new data alike.
+
+Each variable of a term has some columns: one for a numeric vector, several for a matrix, and for a factor either its
+contrasts or a dummy for every level. The term's columns are all the products of one column from each variable.
+"""
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, UnsupportedError, quoted, suggestion
-from statclf.formulas.contrasts import Contrast, contrast_for, dummies
+from statclf.errors import StatclfError, UnsupportedError, quoted
+from statclf.formulas.codings import Coding
+from statclf.formulas.contrasts import Contrast, dummies
 from statclf.formulas.terms import Terms
-from statclf.formulas.variable_contents import VariableContents, kind_of_value
-from statclf.inputs.doubtful_levels import why_not_numbers
-from statclf.inputs.factors import has_polynomial_contrasts
 from statclf.numerics.blocks.columns import Columns, Dummies, Source
-from statclf.rlang.deparser import deparse, quoted_name
-from statclf.rlang.groupings import seen_codes
-from statclf.rlang.state import Memory, within_fold
-from statclf.rlang.tree import Expression, names_in
-from statclf.rlang.values import MAX_COLUMNS, Matrix, Value, missing, plain
+from statclf.rlang.deparser import deparse
+from statclf.rlang.state import Memory
+from statclf.rlang.tree import Expression, names_in_all
+from statclf.rlang.values import MAX_COLUMNS, Value
+
+Item = TypeVar("Item")
 
 INTERCEPT = "(Intercept)"
+# The label of `x` in a fit that has no formula. It is empty so that the columns keep their own names.
 MATRIX = ""
-_MANY_DUMMIES = 16  # below this, dense columns are faster than codes
-_FEW_DUMMIES = 3  # the same beside a term of codes, which must be counted once more for each dense column
-
-
-@dataclass(frozen=True)
-class Coding:
-    """What a variable was at the fit."""
-
-    kind: str  # numeric, logical or factor
-    names: tuple[str, ...]  # a factor's levels in use, or a matrix's columns
-    contrast: Contrast | None = None  # None for numbers, and for a factor of one level
-
-    @property
-    def is_factor(self) -> bool:
-        return self.kind != "numeric"
-
-
-def learn_codings(
-    variables: Mapping[str, VariableContents], contrasts: Mapping[str, Any] | None, keeps_unused: bool
-) -> dict[str, Coding]:
-    """Each variable's kind, levels and contrasts, from the rows of the fit."""
-    if not isinstance(contrasts, Mapping | None):
-        raise StatclfError('contrasts must be a dict such as {"group": "contr.sum"}.')
-    factors = [label for label, contents in variables.items() if contents.levels]
-    given = {name if name in variables else quoted_name(str(name)): how for name, how in (contrasts or {}).items()}
-    if unknown := given.keys() - factors:
-        name = min(unknown)
-        raise StatclfError(f"contrasts names {name}, which is not a factor of the model.{suggestion(name, factors)}")
-    return {
-        label: _learn_coding(label, contents, given.get(label), keeps_unused) for label, contents in variables.items()
-    }
-
-
-def _learn_coding(label: str, contents: VariableContents, given: Any, keeps_unused: bool) -> Coding:
-    if contents.levels is None:
-        return Coding("numeric", contents.names)
-    used = (contents.levels.counts > 0) | keeps_unused
-    levels = ["FALSE", "TRUE"] if contents.kind == "logical" else list(itertools.compress(contents.levels.labels, used))
-    if len(set(levels)) < len(levels):
-        raise StatclfError(f"Two levels of {label} have the same label. Round or rename them.")
-    base = 1
-    if given is None and contents.contrast:
-        given, base = contents.contrast
-        if base > 1 and not used[base - 1 : base].any():
-            raise StatclfError(f"The base level of {label} does not occur in the rows of the fit.")
-        base = int(used[: base - 1].sum()) + 1
-    if within_fold.get() and not isinstance(given, str | None) and not used.all():
-        given = None  # A matrix of contrasts is for all the levels, and any full coding predicts the same.
-    contrast = None
-    if len(levels) > 1:
-        contrast = contrast_for(levels, has_polynomial_contrasts(contents.levels.dtype), given, base)
-    elif within_fold.get():
-        contrast = dummies(levels, without=0)
-    return Coding("logical" if contents.kind == "logical" else "factor", tuple(levels), contrast)
+# A term of this many dummies is kept as one vector of codes. With fewer, dense columns are faster.
+_MANY_DUMMIES = 16
+# The same limit beside a term of codes, which must be counted once more for each dense column.
+_FEW_DUMMIES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,22 +44,33 @@ class MatrixLayout:
 
     labels: pd.Index  # of its columns
     image_shape: tuple[int, ...] = ()  # of each row, if x was an array of images
-    keeps_sparse: bool = False
+    keeps_sparse: bool = False  # whether the model takes a sparse matrix as it is
+
+
+class _CodedVariable(NamedTuple):
+    """A variable as one term uses it."""
+
+    label: str
+    contrast: Contrast | None  # None for numbers
+    suffixes: tuple[str, ...]  # for each of its columns, what follows the label in the column's name
 
 
 @dataclass(frozen=True)
 class Design:
-    """A numeric `x` is one variable, labelled `MATRIX`, so that fits with and without a formula share all else."""
+    """How rows of data become rows of a model matrix.
+
+    In a fit with no formula, a numeric `x` is one variable, labelled `MATRIX`, so both kinds of fit share all else.
+    """
 
     terms: Terms
-    codings: dict[str, Coding]
+    codings: dict[str, Coding]  # for each predictor, by label
     memory: Memory
-    # The `offset=` argument: an expression, which follows new data, or True for an array, which cannot.
+    # The argument `offset`: an expression, which new data can give too; True for a vector, which it cannot; or False.
     offset: Expression | bool = False
     # The variables in which a row's value depends on the other rows, so that new rows cannot be given theirs.
     row_dependent: tuple[str, ...] = ()
-    weights: Expression | bool = False  # as for the offset
-    layout: MatrixLayout | None = None
+    weights: Expression | bool = False  # the argument `weights`, in the same form as the offset
+    layout: MatrixLayout | None = None  # None if the fit has a formula
 
     @property
     def has_formula(self) -> bool:
@@ -110,6 +78,7 @@ class Design:
 
     @property
     def is_one_matrix(self) -> bool:
+        """Whether the only predictor is a numeric `x` that was given in place of a formula."""
         return MATRIX in self.codings
 
     @property
@@ -121,157 +90,217 @@ class Design:
         return deparse(self.terms.response) if self.terms.response else ""
 
     @property
+    def expressions(self) -> list[Expression]:
+        """All that must be evaluated on new rows: the predictors, and then the offsets."""
+        variables = [self.terms.variables[label] for label in (*self.codings, *self.terms.offsets)]
+        return variables if isinstance(self.offset, bool) else [*variables, self.offset]
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The names of the columns and constants that new rows need."""
+        return names_in_all(self.expressions)
+
+    def with_terms(self, terms: Terms) -> "Design":
+        """The design of other terms in the same variables."""
+        return replace(self, terms=terms, codings={label: self.codings[label] for label in terms.predictors})
+
+    def encode(self, values: Mapping[str, Value]) -> dict[str, np.ndarray]:
+        """Each predictor as a matrix of numbers or as the codes of a factor, which is the form that `columns` takes."""
+        codings = self.codings
+        return {label: codings[label].encode(label, value) for label, value in values.items()}
+
+    # The columns of the model matrix.
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        names = [INTERCEPT] if self.terms.intercept else []
+        compound_terms = self._compound_terms
+        for place, product in enumerate(self.terms.products):
+            if place in compound_terms:
+                names += _column_names(compound_terms[place])
+            else:
+                names += product
+        return names
+
+    @property
     def predictor_names(self) -> list[str]:
         """The names of the columns, without the intercept."""
         return self.column_names[self.terms.intercept :]
 
     @property
     def predictor_labels(self) -> pd.Index:
-        """The same, but for a matrix its own labels, which need not be text."""
+        """The `predictor_names` as an index. For a matrix they are its own labels, which need not be text."""
         return self.layout.labels if self.layout and self.is_one_matrix else pd.Index(self.predictor_names)
-
-    @property
-    def expressions(self) -> list[Expression]:
-        """All that new rows must give."""
-        variables = [self.terms.variables[label] for label in (*self.codings, *self.terms.offsets)]
-        return variables if isinstance(self.offset, bool) else [*variables, self.offset]
-
-    @cached_property
-    def names(self) -> set[str]:
-        return {name for expression in self.expressions for name in names_in(expression)}
-
-    def encode(self, label: str, value: Value) -> np.ndarray:
-        """A variable as a matrix of numbers, or as a factor's codes with -1 for missing."""
-        coding = self.codings[label]
-        kind = kind_of_value(value).replace("character", "factor")
-        if kind != coding.kind and missing(value).all():
-            return np.full(len(value), -1) if coding.is_factor else np.full((len(value), len(coding.names)), np.nan)
-        if kind != coding.kind:
-            words = {"numeric": "numeric", "logical": "logical", "factor": "text or a factor"}
-            fault = why_not_numbers(plain(value)) if (coding.kind, kind) == ("numeric", "factor") else ""
-            raise StatclfError(
-                f"{label} was {words[coding.kind]} in the fit, but is {words[kind]} in the new data.{fault}"
-            )
-        if not coding.is_factor:
-            matrix = value.values if isinstance(value, Matrix) else value[:, None]
-            if matrix.shape[1] != len(coding.names):
-                raise StatclfError(f"{label} had {len(coding.names)} columns in the fit, but has {matrix.shape[1]}.")
-            return matrix
-        codes = seen_codes(plain(value), list(coding.names), label)
-        return codes.astype(np.min_scalar_type(-len(coding.names) - 1))
-
-    @cached_property
-    def _layout(self) -> list[list[tuple[str, Contrast | None]]]:
-        """For each term, its variables and how each factor among them is coded."""
-        layout = []
-        terms_with: dict[str, set[int]] = {label: set() for label in self.codings}
-        needs_constant = not self.terms.intercept
-        for index, product in enumerate(self.terms.products):
-            parts: list[tuple[str, Contrast | None]] = []
-            for label in product:
-                coding = self.codings[label]
-                if not coding.is_factor:
-                    parts.append((label, None))
-                    continue
-                if coding.contrast is None:
-                    raise StatclfError(
-                        f"The factor {label} has only one level in the rows of the fit ({quoted(coding.names)}), "
-                        "so it has no effect to estimate. Leave it out."
-                    )
-                # Contrasts suffice where an earlier term holds all the rest of this one.
-                others = [terms_with[other] for other in product if other != label]
-                has_margin = (not others or bool(set.intersection(*others))) and not needs_constant
-                parts.append((label, coding.contrast if has_margin else dummies(list(coding.names))))
-                needs_constant = False
-            for label in product:
-                terms_with[label].add(index)
-            layout.append(parts)
-        width = self.terms.intercept + sum(math.prod(map(len, self._suffixes(parts))) for parts in layout)
-        if width > MAX_COLUMNS and not self.is_one_matrix:
-            widest = max(layout, key=lambda parts: math.prod(map(len, self._suffixes(parts))))
-            raise UnsupportedError(
-                f"The model would have {width:,} columns, and the limit is {MAX_COLUMNS:,}. "
-                f"Its widest term is {':'.join(label for label, _ in widest)}."
-            )
-        return layout
-
-    def _suffixes(self, parts: list[tuple[str, Contrast | None]]) -> list[tuple[str, ...]]:
-        return [(contrast or self.codings[label]).names for label, contrast in parts]
-
-    @cached_property
-    def _names_by_term(self) -> list[list[str]]:
-        names = [[INTERCEPT] * self.terms.intercept]
-        for parts in self._layout:
-            choices = zip(parts, self._suffixes(parts), strict=True)
-            pieces = [[label + suffix for suffix in suffixes] for (label, _), suffixes in choices]
-            names.append([":".join(combination) for combination in _combinations(pieces)])
-        return names
-
-    @cached_property
-    def column_names(self) -> list[str]:
-        return [name for names in self._names_by_term for name in names]
 
     @cached_property
     def assign(self) -> np.ndarray:
-        """Each column's term, counting from 1, with 0 for the intercept."""
-        return np.repeat(np.arange(len(self._names_by_term)), [len(names) for names in self._names_by_term])
-
-    def with_terms(self, terms: Terms) -> "Design":
-        """The design of other terms in the same variables."""
-        return replace(self, terms=terms, codings={label: self.codings[label] for label in terms.predictors})
+        """For each column the number of its term, counting from 1, with 0 for the intercept."""
+        widths = np.ones(1 + len(self.terms.products), dtype=int)
+        widths[0] = self.terms.intercept
+        for place, term in self._compound_terms.items():
+            widths[1 + place] = _width(term)
+        return np.repeat(np.arange(len(widths)), widths)
 
     @cached_property
     def term_keys(self) -> list[frozenset[tuple[str, bool]]]:
-        """Equal keys mean terms with the same columns, in two designs with the same codings."""
-        return [
-            frozenset((label, contrast is self.codings[label].contrast) for label, contrast in parts)
-            for parts in self._layout
-        ]
+        """A key for each term. In two designs with the same codings, terms with equal keys have the same columns.
 
-    def columns(self, variables: Mapping[str, np.ndarray], length: int) -> Columns:
-        """The model matrix of encoded variables that have no missing values."""
-        products: dict[int, tuple[Source, ...]] = {0: ()} if self.terms.intercept else {}
-        groups = []
-        start = len(products)
-        terms = list(zip(self._layout, self._names_by_term[1:], strict=True))
-        widths = [len(names) if len(names) > 1 and _are_dummies(parts, variables) else 0 for parts, names in terms]
-        fewest = _FEW_DUMMIES if max(widths, default=0) >= _MANY_DUMMIES else _MANY_DUMMIES
-        for (parts, names), width in zip(terms, widths, strict=True):
-            if width >= fewest:
-                factors = [(variables[label], contrast) for label, contrast in parts if contrast]
-                numeric = [variables[label] for label, contrast in parts if not contrast]
-                groups.append(_as_dummies(factors, numeric, start))
+        A key pairs each variable with whether it has its usual columns, as opposed to a dummy for every level.
+        """
+        keys = [frozenset((label, True) for label in product) for product in self.terms.products]
+        for place, term in self._compound_terms.items():
+            keys[place] = frozenset((each.label, each.contrast is self.codings[each.label].contrast) for each in term)
+        return keys
+
+    def columns(self, variables: Mapping[str, np.ndarray], length: int, *, intercept: bool = True) -> Columns:
+        """The model matrix of `length` rows, from encoded variables that have no missing values.
+
+        The result is a recipe that shares the variables' arrays. If `intercept` is false, it leaves out any intercept.
+        """
+        compound_terms = self._compound_terms
+        kept_as_codes = self._terms_kept_as_codes
+        dense: dict[int, tuple[Source, ...]] = {0: ()} if intercept and self.terms.intercept else {}
+        coded = []
+        start = len(dense)
+        for place, product in enumerate(self.terms.products):
+            if place not in compound_terms:
+                dense[start] = (Source(variables[product[0]][:, 0]),)
+                start += 1
+                continue
+            term = compound_terms[place]
+            if place in kept_as_codes:
+                coded.append(_as_codes(term, variables, start))
             else:
-                sources = [_sources(variables[label], contrast) for label, contrast in parts]
-                products.update(enumerate(_combinations(sources), start))
-            start += len(names)
-        return Columns(length, start, products, tuple(groups))
+                sources = [_sources(each, variables[each.label]) for each in term]
+                dense.update(enumerate(_combinations(sources), start))
+            start += _width(term)
+        return Columns(length, start, dense, tuple(coded))
+
+    @cached_property
+    def _compound_terms(self) -> dict[int, list[_CodedVariable]]:
+        """The variables of each term that is more than one numeric vector, by the term's place.
+
+        Any other term is one column, with the values and the label of its variable. A wide model has thousands.
+        """
+        products = self.terms.products
+        with_own_columns = {
+            label for label, coding in self.codings.items() if coding.kind != "numeric" or coding.names != ("",)
+        }
+        places = [place for place, labels in enumerate(products) if len(labels) != 1 or labels[0] in with_own_columns]
+        margins = _Margins(products)
+        # With no intercept, the first factor takes its place by having a dummy for every level.
+        lacks_constant = not self.terms.intercept
+        terms: dict[int, list[_CodedVariable]] = {}
+        for place in places:
+            terms[place] = []
+            for label in products[place]:
+                coding = self.codings[label]
+                if coding.is_factor:
+                    needs_every_level = lacks_constant or not margins.has_margin(place, label)
+                    terms[place].append(_coded_factor(label, coding, needs_every_level))
+                    lacks_constant = False
+                else:
+                    terms[place].append(_CodedVariable(label, None, coding.names))
+        self._check_width(list(terms.values()))
+        return terms
+
+    def _check_width(self, compound_terms: list[list[_CodedVariable]]) -> None:
+        simple_count = len(self.terms.products) - len(compound_terms)
+        width = self.terms.intercept + simple_count + sum(map(_width, compound_terms))
+        if width <= MAX_COLUMNS or self.is_one_matrix:
+            return
+        widest = max(compound_terms, key=_width, default=[])
+        labels = [each.label for each in widest] if _width(widest) > 1 else self.terms.products[0]
+        raise UnsupportedError(
+            f"The model would have {width:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            f"Its widest term is {':'.join(labels)}."
+        )
+
+    @cached_property
+    def _terms_kept_as_codes(self) -> set[int]:
+        """The places of the terms that have so many dummies that sums are quicker by code than by column."""
+        widths = {place: _width(term) for place, term in self._compound_terms.items() if _are_dummies(term)}
+        has_many = max(widths.values(), default=0) >= _MANY_DUMMIES
+        fewest = _FEW_DUMMIES if has_many else _MANY_DUMMIES
+        return {place for place, width in widths.items() if width >= fewest}
 
 
-def _are_dummies(parts: list[tuple[str, Contrast | None]], variables: Mapping[str, np.ndarray]) -> bool:
-    """Whether a row fills at most one of a term's columns."""
-    return all(contrast.marked is not None if contrast else variables[label].shape[1] == 1 for label, contrast in parts)
+class _Margins:
+    """R's rule for whether contrasts suffice for a factor in a term, or it needs a dummy for every level.
+
+    The factor's margin is the rest of the term, as x is for g in `x:g`. Contrasts leave out just the columns of that
+    margin, so they suffice if an earlier term holds all of it. An empty margin is the intercept.
+    """
+
+    def __init__(self, products: Sequence[tuple[str, ...]]) -> None:
+        self._products = products
+
+    def has_margin(self, place: int, factor: str) -> bool:
+        margin = [label for label in self._products[place] if label != factor]
+        if not margin:
+            return True
+        terms_with_margin = set.intersection(*(self._terms_with[label] for label in margin))
+        return min(terms_with_margin) < place
+
+    @cached_property
+    def _terms_with(self) -> dict[str, set[int]]:
+        """For each variable, the places of the terms that have it."""
+        places: dict[str, set[int]] = {}
+        for place, product in enumerate(self._products):
+            for label in product:
+                places.setdefault(label, set()).add(place)
+        return places
 
 
-def _combinations(choices: list[list[Any]]) -> list[tuple[Any, ...]]:
-    """One from each list, the first varying fastest, as R orders an interaction's columns."""
+def _coded_factor(label: str, coding: Coding, needs_every_level: bool) -> _CodedVariable:
+    if coding.contrast is None:
+        raise StatclfError(
+            f"The factor {label} has only one level in the rows of the fit ({quoted(coding.names)}), "
+            "so it has no effect to estimate. Leave it out."
+        )
+    contrast = dummies(list(coding.names)) if needs_every_level else coding.contrast
+    return _CodedVariable(label, contrast, contrast.names)
+
+
+def _width(term: list[_CodedVariable]) -> int:
+    return math.prod([len(variable.suffixes) for variable in term])
+
+
+def _column_names(term: list[_CodedVariable]) -> list[str]:
+    names_by_variable = [[variable.label + suffix for suffix in variable.suffixes] for variable in term]
+    return [":".join(combination) for combination in _combinations(names_by_variable)]
+
+
+def _combinations(choices: list[list[Item]]) -> list[tuple[Item, ...]]:
+    """Each way to take one item from each list. The first varies fastest, as R orders an interaction's columns."""
     return [combination[::-1] for combination in itertools.product(*choices[::-1])]
 
 
-def _sources(variable: np.ndarray, contrast: Contrast | None) -> list[Source]:
-    if contrast is None:
-        return [Source(variable[:, index]) for index in range(variable.shape[1])]
-    return [Source(variable, contrast.column(index)) for index in range(len(contrast.names))]
+def _sources(variable: _CodedVariable, encoded: np.ndarray) -> list[Source]:
+    """The recipe of each of a variable's columns."""
+    if variable.contrast is None:
+        return [Source(column) for column in encoded.T]
+    return [Source(encoded, variable.contrast.column(index)) for index in range(len(variable.suffixes))]
 
 
-def _as_dummies(factors: list[tuple[np.ndarray, Contrast]], numeric: list[np.ndarray], start: int) -> Dummies:
-    cells = None
-    count = 1
-    for codes, contrast in factors:
-        column_of_level = np.full(contrast.level_count, -1, dtype=np.int16)  # which holds MAX_COLUMNS
+def _are_dummies(term: list[_CodedVariable]) -> bool:
+    """Whether each row is zero in all but one of the term's columns, as for dummies times a numeric vector."""
+    return all(len(each.suffixes) == 1 if each.contrast is None else each.contrast.marked is not None for each in term)
+
+
+def _as_codes(term: list[_CodedVariable], variables: Mapping[str, np.ndarray], start: int) -> Dummies:
+    """A term of dummies whose first column is `start`, as the one column that each row fills, or -1 for none."""
+    filled = None
+    width = 1  # of the factors so far
+    multipliers = []
+    for label, contrast, _ in term:
+        if contrast is None:
+            multipliers.append(Source(variables[label][:, 0]))
+            continue
+        column_of_level = np.full(contrast.level_count, -1, dtype=np.int16)  # This type holds MAX_COLUMNS.
         column_of_level[contrast.marked] = np.arange(len(contrast.names))
-        own = column_of_level[codes]
-        cells = own if cells is None else np.where((cells < 0) | (own < 0), -1, cells + count * own)
-        count *= len(contrast.names)
-    assert cells is not None
-    return Dummies(cells, np.append(start + np.arange(count), -1), tuple(Source(x[:, 0]) for x in numeric))
+        own = column_of_level[variables[label]]
+        filled = own if filled is None else np.where((filled < 0) | (own < 0), -1, filled + width * own)
+        width *= len(contrast.names)
+    assert filled is not None
+    return Dummies(filled, np.append(start + np.arange(width), -1), tuple(multipliers))

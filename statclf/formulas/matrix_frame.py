@@ -1,18 +1,27 @@
-"""The model frame of `x` and `y`: the one way in for every model that takes a matrix in place of a formula."""
+"""The model frame of `x` and `y`, for every model that takes a matrix in place of a formula.
+
+The whole of `x` becomes one variable of a design, so a model treats the frame just as it does that of a formula.
+"""
 
 from collections.abc import Callable
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.formulas.design import MATRIX, Coding, Design, MatrixLayout
+from statclf.formulas.codings import Coding
+from statclf.formulas.design import MATRIX, Design, MatrixLayout
 from statclf.formulas.formula import Formula
-from statclf.formulas.frame import ModelFrame, check_weights
+from statclf.formulas.frame import ModelFrame
+from statclf.formulas.options import FrameOptions
+from statclf.formulas.request import as_na_action
+from statclf.formulas.row_checks import WeightCheck
 from statclf.formulas.terms import Terms
-from statclf.formulas.used_rows import as_na_action, taken
+from statclf.formulas.used_rows import taken, used_places
 from statclf.formulas.variable_contents import VariableContents, kind_of_value
-from statclf.inputs.accepted import MatrixLike, NaAction, PerRow, Subset
+from statclf.inputs.accepted import MatrixLike
+from statclf.inputs.additive_counts import Labelled
 from statclf.inputs.factors import labels_of
 from statclf.inputs.features import Features, as_features, finite_column
 from statclf.inputs.matrices import are_names, dense, numeric_frame, refuse_not_finite
@@ -25,6 +34,7 @@ from statclf.rlang.values import Value, missing
 
 
 def numbered_name(place: int, count: int) -> str:
+    """R's usual name for the column at this place (from 0) of `count` that have no names: V1, V2…"""
     return f"V{place + 1}"
 
 
@@ -33,47 +43,51 @@ def matrix_frame(
     y: Value | None,
     y_name: str = "y",
     *,
-    subset: Subset | None = None,
-    weights: PerRow | None = None,
-    offset: PerRow | None = None,
-    na_action: NaAction | None = None,
     intercept: bool = True,
     keeps_sparse: bool = False,
     made_up_name: Callable[[int, int], str] = numbered_name,
+    **options: Unpack[FrameOptions],
 ) -> ModelFrame:
-    """`y` has been read as the model wants it. As in R, a missing value is refused unless `na_action` allows it.
+    """The frame of the predictors `x` and the response `y`, which the caller has read as its model wants it.
 
-    `made_up_name` names the columns of an array by their place and number, since R's packages differ in that.
+    As in R, a missing value is refused unless `na_action` allows it. `made_up_name` names the columns of an array,
+    since R's packages differ in that. The caller must have refused the options that only a formula can use.
     """
     features = as_features(x, "x", finite=False)
-    count, width = features.matrix.shape
-    if not width:
+    row_count, column_count = features.matrix.shape
+    if not column_count:
         raise StatclfError("x has no columns.")
-    vectors = {name: as_numbers(v, name) for name, v in (("weights", weights), ("offset", offset)) if v is not None}
-    check_lengths({"x": count} | {name: len(v) for name, v in ({y_name: y} | vectors).items() if v is not None})
-    chosen = None if subset is None else row_positions(subset, count, "subset", missing_is_false=True)
+    vectors = _weights_and_offset(options)
+    lengths = {name: len(vector) for name, vector in ({y_name: y} | vectors).items() if vector is not None}
+    check_lengths({"x": row_count} | lengths)
+
+    subset = options.get("subset")
+    chosen = None if subset is None else row_positions(subset, row_count, "subset", missing_is_false=True)
     features = Features(taken(features.matrix, chosen), features.columns, taken(features.rows, chosen))
-    action = "fail" if na_action is None else as_na_action(na_action)
-    complete = _complete(features, taken(y, chosen), y_name, may_be_missing=action != "fail")
-    kept = None if complete is None else np.flatnonzero(complete)
-    used = chosen if kept is None else kept if chosen is None else chosen[kept]
-    labels = taken(features.rows, kept)
+    na_action = "fail" if options.get("na_action") is None else as_na_action(options["na_action"])
+    complete = _complete_in_x_and_y(features, taken(y, chosen), y_name, may_be_missing=na_action != "fail")
+    used = used_places(chosen, complete)
+    labels = taken(features.rows, complete)
     if not len(labels):
-        raise StatclfError("No rows are left to fit." if count else "x has no rows.")
-    vectors = {name: finite_column(taken(values, used), name, labels) for name, values in vectors.items()}
-    if weights is not None:
-        check_weights(vectors["weights"], labels)
+        raise StatclfError("No rows are left to fit." if row_count else "x has no rows.")
+
+    vectors = {name: finite_column(taken(vector, used), name, labels) for name, vector in vectors.items()}
+    if "weights" in vectors:
+        WeightCheck.of(vectors["weights"], Labelled(labels)).check()
     y = taken(y, used)
     if isinstance(y, np.ndarray):
         finite_column(y, y_name, labels)
 
-    columns = features.columns
-    names = tuple(map(str, columns)) if are_names(columns) else tuple(made_up_name(j, width) for j in range(width))
-    terms = Terms(Formula("~ x"), None if y is None else Name(y_name), intercept, {MATRIX: Name("x")}, ((MATRIX,),), ())
-    layout = MatrixLayout(columns, x.shape[1:] if isinstance(x, np.ndarray) and x.ndim > 2 else (), keeps_sparse)
-    codings = {MATRIX: Coding("numeric", names)}
-    design = Design(terms, codings, Memory(), offset is not None, weights=weights is not None, layout=layout)
-    matrix = taken(features.matrix, kept)
+    image_shape = x.shape[1:] if isinstance(x, np.ndarray) and x.ndim > 2 else ()
+    design = Design(
+        _terms_of_matrix(None if y is None else Name(y_name), intercept),
+        {MATRIX: Coding("numeric", _column_names(features.columns, made_up_name))},
+        Memory(),
+        offset="offset" in vectors,
+        weights="weights" in vectors,
+        layout=MatrixLayout(features.columns, image_shape, keeps_sparse),
+    )
+    matrix = taken(features.matrix, used_places(None, complete))
     return ModelFrame(
         design,
         {MATRIX: matrix if keeps_sparse else dense(matrix, "x")},
@@ -83,35 +97,60 @@ def matrix_frame(
         features.rows,
         complete,
         used,
-        pads=action == "exclude",
+        pads=na_action == "exclude",
         response_contents=None if y is None else VariableContents.of(y_name, y_name, y, kind_of_value(y)),
     )
 
 
+def _weights_and_offset(options: FrameOptions) -> dict[str, np.ndarray]:
+    """Those of the two that were given, by name."""
+    given = {"weights": options.get("weights"), "offset": options.get("offset")}
+    return {name: as_numbers(vector, name) for name, vector in given.items() if vector is not None}
+
+
+def _terms_of_matrix(response: Name | None, intercept: bool) -> Terms:
+    return Terms(Formula("~ x"), response, intercept, variables={MATRIX: Name("x")}, products=((MATRIX,),), offsets=())
+
+
+def _column_names(labels: pd.Index, made_up_name: Callable[[int, int], str]) -> tuple[str, ...]:
+    if are_names(labels):
+        return tuple(map(str, labels.tolist()))
+    count = len(labels)
+    return tuple(made_up_name(place, count) for place in range(count))
+
+
 def complete_rows(features: Features, name: str, *, may_be_missing: bool) -> np.ndarray | None:
-    """Which rows have no missing value, or None for all. An infinite value is refused."""
+    """A mask of the rows that have no missing value, or None if all are complete. An infinite value is refused."""
     matrix = features.matrix
     with np.errstate(all="ignore"):
-        # Sparse input has been checked, and one sum spares dense input a search.
+        # Sparse input has been checked, and a finite sum spares dense input a search.
         if not isinstance(matrix, np.ndarray) or np.isfinite(matrix.sum()):
             return None
     complete = np.asarray(~np.isnan(matrix).any(axis=1))
     frame = pd.DataFrame(matrix, features.rows, features.columns, copy=False)
-    numeric_frame(frame[complete] if may_be_missing else frame, name)  # It refuses the first bad value by its place.
+    # This refuses the first value that is not finite, by its row and column.
+    numeric_frame(frame[complete] if may_be_missing else frame, name)
     return None if complete.all() else complete
 
 
-def _complete(features: Features, y: Value | None, y_name: str, *, may_be_missing: bool) -> np.ndarray | None:
-    complete = complete_rows(features, "x", may_be_missing=may_be_missing)
-    if y is None or not (gaps := missing(y)).any():
+def _complete_in_x_and_y(x: Features, y: Value | None, y_name: str, *, may_be_missing: bool) -> np.ndarray | None:
+    complete = complete_rows(x, "x", may_be_missing=may_be_missing)
+    if y is None:
+        return complete
+    lacks_y = missing(y)
+    if not lacks_y.any():
         return complete
     if not may_be_missing:
-        refuse_not_finite(np.nan, y_name, f"row {features.rows[gaps.argmax()]}")
-    return ~gaps if complete is None else complete & ~gaps
+        refuse_not_finite(np.nan, y_name, f"row {x.rows[lacks_y.argmax()]}")
+    return ~lacks_y if complete is None else complete & ~lacks_y
 
 
 def with_text_names(x: pd.DataFrame) -> pd.DataFrame:
-    """For a model that reads the columns of `x` as the variables of a formula."""
+    """The frame with text for its column labels, for a model that reads them as the variables of a formula."""
     if are_classes(x.columns):
-        return x.set_axis(labels_of(x.columns), axis=1)
-    return x.set_axis([str(name) if are_names(x.columns) else numbered_name(name, 0) for name in x.columns], axis=1)
+        names = labels_of(x.columns)
+    elif are_names(x.columns):
+        names = [str(label) for label in x.columns]
+    else:
+        names = [numbered_name(place, x.shape[1]) for place in x.columns]
+    return x.set_axis(names, axis=1)

@@ -1,5 +1,11 @@
-"""Whether a row's value depends on its neighbours. Of the user's own function, only a trial can tell."""
+"""Find the variables in which a row's value depends on the other rows.
 
+The user's own function may compute `x - x.mean()`. New rows would then be centred on their own mean and not on the
+fit's, and each partition of a Dask frame on its own. The package's functions avoid that by remembering what they have
+learnt. Of the user's, only a trial can tell: it is evaluated on all the rows and on some, and the values must agree.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,42 +20,39 @@ from statclf.rlang.state import Memory
 from statclf.rlang.tree import Chain, Expression, Invocation, Name, names_in, parts
 from statclf.rlang.values import Matrix, Value, is_wordy, numbers, plain
 
+# Enough rows for a trial, and few enough to send from every worker.
 _MOST_SAMPLED = 200
+# Vectorised arithmetic may round a value differently in an array of another length.
+_RELATIVE_TOLERANCE = 1e-9
+_TOLERANCE_AS_SHARE_OF_LARGEST = 1e-12
 
 
-@dataclass(frozen=True)
-class Sample:
-    """A few rows from all over the partitions. A function can pass its trial within each, and fail across them."""
-
-    rows: pd.DataFrame
-
-    @classmethod
-    def of(cls, rows: pd.DataFrame, places: np.ndarray) -> "Sample":
-        return cls(rows.take(places[:: len(places) // _MOST_SAMPLED + 1]))
-
-    def __add__(self, other: "Sample") -> "Sample":
-        both = pd.concat([each.rows for each in (self, other) if len(each.rows)] or [self.rows])
-        return self.of(both, np.arange(len(both)))
+def row_dependent_labels(expressions: Iterable[Expression], rows: pd.DataFrame, memory: Memory) -> tuple[str, ...]:
+    """The labels of those expressions whose value in one of these rows, which are in memory, depends on the others."""
+    computed = [expression for expression in expressions if not isinstance(expression, Name)]
+    return tuple(deparse(each) for each in computed if _depends_on_other_rows(each, rows, memory))
 
 
-def depends_on_other_rows(expression: Expression, rows: pd.DataFrame, memory: Memory) -> bool:
-    """For rows in memory. The package's own functions remember what they learnt, so only the user's need a trial."""
+def _depends_on_other_rows(expression: Expression, rows: pd.DataFrame, memory: Memory) -> bool:
     if _looks_up_column(expression, memory):
         return True
-    called = {part.function.rpartition("::")[2] for part in parts(expression) if isinstance(part, Invocation)}
-    if called.isdisjoint(memory.functions):
+    calls = (part for part in parts(expression) if isinstance(part, Invocation))
+    if all(memory.users_function(call.function) is None for call in calls):
         return False
-    with holding_warnings():
+    with holding_warnings():  # The first evaluation has given them.
         return not _passes_trial(expression, rows, memory, sees_all_rows=True)
 
 
 def refuse_unless_by_row(expression: Expression, rows: pd.DataFrame, memory: Memory) -> None:
-    """For a partition, where even the fit needs each row's value to follow from that row alone."""
+    """Refuse an expression whose value in a row of this partition depends on other rows, as not even a fit can use it.
+
+    Like any evaluation on a partition, this raises `NotPooled` if it needs a total over all the partitions.
+    """
     if not len(rows):
         return
     if isinstance(expression, Name):
         if expression.name in rows and rows[expression.name].dtype.kind in "MO":
-            # Whether a column holds dates or times is a total, which the caller pools.
+            # Whether a column holds dates or times is such a total.
             Evaluator(rows, memory, sees_all_rows=False).value(expression)
         return
     if not _passes_trial(expression, rows, memory, sees_all_rows=False) or _looks_up_column(expression, memory):
@@ -60,36 +63,66 @@ def refuse_unless_by_row(expression: Expression, rows: pd.DataFrame, memory: Mem
 
 
 def _looks_up_column(expression: Expression, memory: Memory) -> bool:
-    tables = (
-        table
-        for part in parts(expression)
-        if isinstance(part, Chain)
-        for symbol, table in part.rest
-        if symbol == "%in%"
-    )
-    return any(names_in(table) - memory.constants for table in tables)
+    """Whether the expression has a part such as `a %in% b`, which searches all the rows of a column b."""
+    for part in parts(expression):
+        if isinstance(part, Chain):
+            for operator, operand in part.rest:
+                if operator == "%in%" and names_in(operand) - memory.constants:
+                    return True
+    return False
 
 
 def _passes_trial(expression: Expression, rows: pd.DataFrame, memory: Memory, *, sees_all_rows: bool) -> bool:
+    """Whether some pieces of the rows, each evaluated alone, get the values that they get among all the rows."""
     whole = Evaluator(rows, memory, sees_all_rows=sees_all_rows).value(expression)
     count = len(rows)
-
-    def agrees(some: slice) -> bool:
+    if len(whole) != count:
+        return False
+    pieces = [slice(0, 1), slice(count - 1, count)]
+    if memory.functions and count > 2:
+        # The halves try every row, since only a few may be affected, as when missing values are given the mean.
+        pieces = [slice(0, count // 2), slice(count // 2, count), *pieces]
+    for piece in pieces:
         try:
-            piece = Evaluator(rows.iloc[some], memory, sees_all_rows=sees_all_rows).per_row(expression)
-        except Exception:  # It took all the rows, so it needs more than these.
+            alone = Evaluator(rows.iloc[piece], memory, sees_all_rows=sees_all_rows).per_row(expression)
+        except Exception:  # It worked on all the rows, so it needs more than these.
             return False
-        return _are_equal(piece, taken(whole, some))
-
-    # The halves try every row, since only a few may be affected, as when missing values are given the mean.
-    halves = [slice(0, count // 2), slice(count // 2, count)] if memory.functions and count > 2 else []
-    return len(whole) == count and all(map(agrees, [*halves, slice(0, 1), slice(count - 1, count)]))
+        if not _are_equal(alone, taken(whole, piece)):
+            return False
+    return True
 
 
-def _are_equal(left: Value, right: Value) -> bool:
-    if not isinstance(left, Matrix) and (is_wordy(plain(left)) or is_wordy(plain(right))):
-        return np.array_equal(as_text(plain(left)), as_text(plain(right)))
-    a, b = (each.values if isinstance(each, Matrix) else numbers(each) for each in (left, right))
-    return a.shape == b.shape and np.allclose(
-        a, b, 1e-9, 1e-12 * np.abs(np.nan_to_num(b, posinf=0, neginf=0)).max(), True
-    )
+def _are_equal(found: Value, expected: Value) -> bool:
+    """Whether two values are the same, but for rounding. Text and factors are compared by their labels."""
+    if not isinstance(found, Matrix) and (is_wordy(plain(found)) or is_wordy(plain(expected))):
+        return np.array_equal(as_text(plain(found)), as_text(plain(expected)))
+    found_numbers = _as_array(found)
+    expected_numbers = _as_array(expected)
+    if found_numbers.shape != expected_numbers.shape:
+        return False
+    largest = np.abs(np.nan_to_num(expected_numbers, posinf=0, neginf=0)).max()
+    absolute_tolerance = _TOLERANCE_AS_SHARE_OF_LARGEST * largest
+    return np.allclose(found_numbers, expected_numbers, _RELATIVE_TOLERANCE, absolute_tolerance, equal_nan=True)
+
+
+def _as_array(value: Value) -> np.ndarray:
+    return value.values if isinstance(value, Matrix) else numbers(value)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A few rows from all over the partitions. A function can pass its trial within each, and fail across them."""
+
+    rows: pd.DataFrame
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, places: np.ndarray) -> "Sample":
+        """Evenly spaced rows from among those at these places."""
+        step = len(places) // _MOST_SAMPLED + 1
+        return cls(rows.take(places[::step]))
+
+    def __add__(self, other: "Sample") -> "Sample":
+        if not len(self.rows) and not len(other.rows):
+            return self
+        both = pd.concat([each.rows for each in (self, other) if len(each.rows)])
+        return self.of(both, np.arange(len(both)))

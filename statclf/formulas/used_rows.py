@@ -1,14 +1,19 @@
-"""Which rows a fit uses: those in its subset that have no missing value."""
+"""Evaluate the variables of a fit, and choose its rows.
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+As in R, variables are evaluated on all the rows, and rows are dropped afterwards. The *chosen* rows are those in the
+subset. The *used* rows are the chosen ones that are complete, which means that they have no missing value. A
+variable's *gaps* are a mask of the rows in which it is missing. `row_checks.py` finds what is wrong with the result.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import one_of
+from statclf.formulas.request import Request, RowArgument
 from statclf.formulas.terms import Terms
 from statclf.formulas.variable_contents import kind_of_value
 from statclf.inputs.factors import as_factor
@@ -20,184 +25,275 @@ from statclf.rlang.tree import Constant, Expression, Invocation, Name, names_in,
 from statclf.rlang.values import Contrasted, Matrix, Value, missing, plain, surely_finite
 from statclf.rownumbers import RowNumbers
 
-_NO_ROWS = np.zeros(0, dtype=bool)
 
+class Predictors(NamedTuple):
+    """The values of a formula's predictors in all the rows, by label.
 
-def as_na_action(given: Any) -> str:
-    name = getattr(given, "__name__", "omit" if given is None else given)
-    short = name.removeprefix("na.").removeprefix("na_") if isinstance(name, str) else name
-    return one_of(short, "na_action", ("omit", "exclude", "fail"))
+    Most are numeric columns with nothing missing or infinite, in which no check can find a fault. A wide formula has
+    thousands of those, so the checks look only at the rest, which are `to_check`.
+    """
 
+    values: dict[str, Value]
+    to_check: dict[str, Value]
 
-@dataclass(frozen=True)
-class Request:
-    """What a fit asks of its data. `subset`, `weights` and `offset` are each None, a vector or an expression."""
-
-    terms: Terms
-    subset: Any
-    weights: Any
-    offset: Any
-    action: str
-    keeps_missing_predictors: bool
-    like_r: bool = False  # R's rules hold, even those that hide a slip.
-
-    @property
-    def expressions(self) -> Iterator[Expression]:
-        given = (self.terms.response, self.weights, self.offset, self.subset)
-        yield from self.terms.variables.values()
-        yield from (each for each in given if isinstance(each, Expression))
-
-    @property
-    def names(self) -> set[str]:
-        return {name for expression in self.expressions for name in names_in(expression)}
+    @classmethod
+    def of(cls, terms: Terms, evaluator: Evaluator) -> "Predictors":
+        variables = terms.variables
+        if len(terms.predictors) < len(variables):
+            variables = {label: variables[label] for label in terms.predictors}
+        columns = evaluator.numeric_columns(variables)
+        faultless = surely_finite(columns)
+        to_check = {
+            label: columns[label] if label in columns else evaluator.per_row(variable)
+            for label, variable in variables.items()
+            if label not in faultless
+        }
+        # The first operand keeps the variables in the order of the formula.
+        return cls(variables | columns | to_check, to_check)
 
 
 class UsedRows:
-    """Evaluate on all the rows at hand, take the subset, and drop incomplete rows. `RowFindings` finds the faults."""
+    """The values of a fit's variables in its used rows, for data in memory or for one partition of a Dask frame."""
+
+    chosen: pd.Index  # the labels of the chosen rows
+    complete: np.ndarray | None  # which of those are used, or None if all are
+    used: np.ndarray | None  # where the used rows stand in the data, or None for all of its rows in order
+    gaps: dict[str, np.ndarray | None]  # among the chosen rows, for each variable that a row must have; None for none
+    gaps_of_removed: dict[str, np.ndarray]  # among the used rows, for each variable such as z in `y ~ . - z`
+
+    predictors: dict[str, Value]
+    response: Value | None
+    weights: np.ndarray | None
+    offset: np.ndarray | None  # the sum of all the offsets
+    kinds: dict[str, str]  # the kind that the response and each predictor to check had, before text became a factor
+    may_be_infinite: dict[str, Value]  # the values of any variable that is not known to be finite
 
     def __init__(self, request: Request, evaluator: Evaluator) -> None:
-        terms = request.terms
         self.request = request
         self._evaluator = evaluator
-        predictors = {label: evaluator.per_row(terms.variables[label]) for label in terms.predictors}
-        response = {deparse(terms.response): evaluator.per_row(terms.response)} if terms.response else {}
+        terms = request.terms
+        predictors = Predictors.of(terms, evaluator)
+        response = {} if terms.response is None else {deparse(terms.response): evaluator.per_row(terms.response)}
         weights = numeric_argument(request.weights, "weights", evaluator)
         offsets = offsets_of(terms, request.offset, evaluator)
-        others = response | offsets | ({} if weights is None else {"weights": weights})
+        others = response | offsets
+        if weights is not None:
+            others[argument_label("weights", terms)] = weights
 
-        counts_predictors = not request.keeps_missing_predictors or request.action == "fail"
-        checked = others | predictors if counts_predictors else others
-        self.finite = surely_finite(others | predictors)
-        gaps = {label: None if label in self.finite else missing(value) for label, value in checked.items()}
-        removed = _gaps_of_removed_variables(terms, evaluator) if counts_predictors else {}
+        to_check = predictors.to_check | others
+        finite = surely_finite(to_check)
+        doubtful = {label: value for label, value in to_check.items() if label not in finite}
+        self._choose_rows(list(others), doubtful, weights)
+
+        self.kinds = {label: kind_of_value(value) for label, value in (predictors.to_check | response).items()}
+        self.predictors = self._in_used_rows(predictors.values)
+        self.response = next(iter(self._in_used_rows(response).values()), None)
+        self.weights = taken(weights, self.used)
+        self.offset = taken(total_offset(offsets), self.used)
+        numbers = {label: value for label, value in doubtful.items() if isinstance(value, np.ndarray | Matrix)}
+        self.may_be_infinite = self._in_used_rows(numbers)
+
+    def _choose_rows(self, others: list[str], doubtful: dict[str, Value], weights: np.ndarray | None) -> None:
+        """Find the chosen and the used rows.
+
+        `others` are the labels of the response, offsets and weights, which no row may lack. Only the variables in
+        `doubtful` can have missing or infinite values.
+        """
+        request = self.request
+        evaluator = self._evaluator
+        needs_predictors = not request.keeps_missing_predictors or request.na_action == "fail"
+        needed = [*others, *request.terms.predictors] if needs_predictors else others
+        self.gaps = dict.fromkeys(needed)
+        gaps = {label: missing(value) for label, value in doubtful.items() if label in self.gaps}
+        gaps_of_removed = _gaps_of_removed_variables(request.terms, evaluator) if needs_predictors else {}
         if request.like_r:
-            gaps |= removed
+            gaps |= gaps_of_removed
+
         chosen = chosen_rows(request.subset, evaluator)
         if weights is not None:
-            unsure = [value for label, value in (others | predictors).items() if label not in self.finite]
-            chosen = _without_weightless_infinities(chosen, weights, unsure)
-        self._chosen = chosen
-        self.gaps = {label: _NO_ROWS if gap is None else taken(gap, chosen) for label, gap in gaps.items()}
-        found = [gap for gap in self.gaps.values() if gap.any()]
-        self.complete = complete = ~np.logical_or.reduce(found) if found else None
-        self.used = chosen if complete is None else np.flatnonzero(complete) if chosen is None else chosen[complete]
+            chosen = _without_weightless_infinities(chosen, weights, doubtful.values())
+        gaps = {label: taken(gap, chosen) for label, gap in gaps.items()}
+        found = [gap for gap in gaps.values() if gap.any()]
 
-        self.gaps_of_removed = {label: taken(gap, self.used) for label, gap in removed.items()}
+        self.gaps.update(gaps)
+        self._chosen_places = chosen
+        self.chosen = taken(evaluator.data.index, chosen)
+        self.complete = ~np.logical_or.reduce(found) if found else None
+        self.used = used_places(chosen, self.complete)
+        self.gaps_of_removed = {label: taken(gap, self.used) for label, gap in gaps_of_removed.items()}
 
-        self.chosen: pd.Index = taken(evaluator.data.index, chosen)
-        self.kinds = {label: kind_of_value(value) for label, value in (predictors | response).items()}
-        self.predictors = {label: self._in_use(label, value) for label, value in predictors.items()}
-        self.response: Value | None = next((self._in_use(*entry) for entry in response.items()), None)
-        self.others = {label: taken(value, self.used) for label, value in others.items() if label not in response}
-        self.weights = taken(weights, self.used)
-        self.offset = taken(sum(offsets.values()) if offsets else None, self.used)
-
-    def _in_use(self, label: str, value: Value) -> Value:
-        """Text becomes a factor here, so that it is sorted only once."""
-        value = taken(value, self.used)
-        return as_factor(value, label) if self.kinds[label] == "character" else value
+    def _in_used_rows(self, values: dict[str, Value]) -> dict[str, Value]:
+        """The used rows of each value. Text becomes a factor here, so that its levels are sorted only once."""
+        kept = taken_from_each(values, self.used)
+        for label, kind in self.kinds.items():
+            if kind == "character" and label in kept:
+                kept[label] = as_factor(kept[label], label)
+        return kept
 
     @cached_property
     def labels(self) -> pd.Index:
+        """The labels of the used rows."""
         return taken(self.chosen, self.complete)
 
-    def undefined(self) -> dict[str, np.ndarray]:
-        """Chosen rows that the data has whole, but a transform such as the log of a negative number loses."""
-        terms = self.request.terms
-        variables = terms.variables | ({deparse(terms.response): terms.response} if terms.response else {})
-        arguments = {"weights": self.request.weights, "offset": self.request.offset}
-        variables |= {name: given for name, given in arguments.items() if isinstance(given, Expression)}
-        return {
-            label: undefined_rows(variable, self.gaps[label], self._evaluator, self._chosen)
-            for label, variable in variables.items()
-            if label in self.gaps
+    def undefined(self) -> dict[str, np.ndarray | None]:
+        """For each computed variable, the chosen rows that it loses although the data has them, as log(-1) does."""
+        request = self.request
+        terms = request.terms
+        computed: dict[str, Expression] = {
+            label: variable for label, variable in terms.variables.items() if not isinstance(variable, Name)
         }
+        if terms.response is not None:
+            computed[deparse(terms.response)] = terms.response
+        for name, given in (("weights", request.weights), ("offset", request.offset)):
+            if isinstance(given, Expression):
+                computed[argument_label(name, terms)] = given
+        lost: dict[str, np.ndarray | None] = dict.fromkeys(computed)
+        for label, variable in computed.items():
+            gaps = self.gaps.get(label)
+            if gaps is not None:
+                lost[label] = undefined_rows(variable, gaps, self._evaluator, self._chosen_places)
+        return lost
+
+
+# Taking some of the rows.
+
+
+def taken(value: Value, rows: np.ndarray | slice | None) -> Value:
+    """Some rows of a vector, matrix or index. If `rows` is None it is all of them, and a value of None stays None."""
+    if value is None or rows is None:
+        return value
+    if isinstance(value, Contrasted):
+        return replace(value, factor=value.factor[rows])
+    return value[rows]
+
+
+def taken_from_each(values: Mapping[str, Value], rows: np.ndarray | None) -> dict[str, Value]:
+    """The same rows of each value, in a new dict."""
+    if rows is None:
+        return dict(values)
+    return {label: taken(value, rows) for label, value in values.items()}
+
+
+def used_places(chosen: np.ndarray | None, complete: np.ndarray | None) -> np.ndarray | None:
+    """The places of those `chosen` rows that are `complete`. In each of the three, None stands for all the rows."""
+    if complete is None:
+        return chosen
+    return np.flatnonzero(complete) if chosen is None else chosen[complete]
+
+
+# The arguments `subset`, `weights` and `offset`.
+
+
+def chosen_rows(subset: RowArgument, evaluator: Evaluator) -> np.ndarray | None:
+    """The places of the rows in the subset, or None if there is no subset."""
+    if subset is None:
+        return None
+    if not isinstance(subset, Expression):
+        chosen: Value = subset
+    elif names_in(subset):
+        chosen = evaluator.per_row(subset)
+    else:
+        chosen = plain(evaluator.value(subset))
+        if kind_of(chosen) == "numeric":
+            # Numbers in an R expression, such as 1:100, count from 1 beyond doubt.
+            chosen = RowNumbers(chosen)
+    return row_positions(chosen, len(evaluator.data), "subset", missing_is_false=True)
+
+
+def numeric_argument(given: RowArgument, name: str, evaluator: Evaluator) -> np.ndarray | None:
+    """A number for each row from the argument `weights` or `offset`, or None if it was not given."""
+    if given is None:
+        return None
+    vector = plain(evaluator.per_row(given)) if isinstance(given, Expression) else given
+    values = as_numbers(vector, name)
+    check_lengths({name: len(values), "the data": len(evaluator.data)})
+    return values
+
+
+def argument_label(name: str, terms: Terms) -> str:
+    """The label of the argument `weights` or `offset`. It is in parentheses if the formula has a column so named."""
+    is_taken = name in terms.variables or terms.response == Name(name)
+    return f"({name})" if is_taken else name
+
+
+def offsets_of(terms: Terms, argument: RowArgument, evaluator: Evaluator) -> dict[str, Value]:
+    """The values of each `offset()` in the formula and of the argument `offset`, by label."""
+    offsets = {label: evaluator.per_row(terms.variables[label]) for label in terms.offsets}
+    if argument is not None:
+        offsets[argument_label("offset", terms)] = numeric_argument(argument, "offset", evaluator)
+    return offsets
+
+
+def total_offset(offsets: Mapping[str, Value]) -> Value:
+    """The sum of the offsets, or None if there are none."""
+    return sum(offsets.values()) if offsets else None
+
+
+def _without_weightless_infinities(
+    chosen: np.ndarray | None, weights: np.ndarray, values: Iterable[Value]
+) -> np.ndarray | None:
+    """The chosen rows, less those that have both a weight of zero and an infinite value.
+
+    A row of weight zero counts as dropped, so it may hold an infinite value, such as the log of no exposure. Such a row
+    is left out altogether, since zero times infinity would spoil any sum that it joined.
+    """
+    is_infinite = np.zeros(len(weights), dtype=bool)
+    for value in values:
+        if isinstance(value, Matrix):
+            is_infinite |= np.isinf(value.values).any(axis=1)
+        elif isinstance(value, np.ndarray):
+            is_infinite |= np.isinf(value)
+    is_left_out = is_infinite & (weights == 0)
+    if not is_left_out.any():
+        return chosen
+    return used_places(chosen, taken(~is_left_out, chosen))
+
+
+# Why a value is missing.
 
 
 def undefined_rows(
     variable: Expression, gaps: np.ndarray, evaluator: Evaluator, rows: np.ndarray | None = None
 ) -> np.ndarray:
-    """Of a variable's `gaps` in these rows, those that neither the data nor an NA in its expression accounts for."""
-    if not gaps.any() or isinstance(variable, Name):
+    """Those of a variable's `gaps` in these `rows` that neither the data nor an NA in its expression accounts for."""
+    if isinstance(variable, Name) or not gaps.any():
         return np.zeros_like(gaps)
-    return gaps & ~taken(_gaps_of_columns(names_in(variable), evaluator) | _spelt_gaps(variable, evaluator), rows)
+    explained = _gaps_of_columns(names_in(variable), evaluator) | _gaps_from_written_na(variable, evaluator)
+    return gaps & ~taken(explained, rows)
 
 
-def _spelt_gaps(variable: Expression, evaluator: Evaluator) -> np.ndarray:
-    """The rows that an NA in the expression may reach. Only `ifelse` shows which they are."""
+def _gaps_from_written_na(variable: Expression, evaluator: Evaluator) -> np.ndarray:
+    """The rows that an NA in the expression may reach. Only `ifelse` shows which they are, so else it is all."""
     has_na = Constant(None) in parts(variable)
     match variable:
         case Invocation("ifelse", ((None, test), (None, yes), (None, no))) if has_na:
-            branches = (_spelt_gaps(yes, evaluator), _spelt_gaps(no, evaluator))
-            chosen = as_numbers(plain(evaluator.value(test)), "The test of ifelse")
-            return np.isnan(chosen) | np.where(chosen, *branches)
+            gaps_if_true = _gaps_from_written_na(yes, evaluator)
+            gaps_if_false = _gaps_from_written_na(no, evaluator)
+            is_true = as_numbers(plain(evaluator.value(test)), "The test of ifelse")
+            return np.isnan(is_true) | np.where(is_true, gaps_if_true, gaps_if_false)
     return np.full(len(evaluator.data), has_na)
 
 
-def numeric_argument(given: Any, name: str, evaluator: Evaluator) -> np.ndarray | None:
-    """`weights` or `offset`: a vector or an expression."""
-    if given is None:
-        return None
-    values = as_numbers(plain(evaluator.per_row(given)) if isinstance(given, Expression) else given, name)
-    check_lengths({name: len(values), "the data": len(evaluator.data)})
-    return values
-
-
-def offsets_of(terms: Terms, argument: Any, evaluator: Evaluator) -> dict[str, Any]:
-    offsets = {label: evaluator.per_row(terms.variables[label]) for label in terms.offsets}
-    return offsets if argument is None else offsets | {"offset": numeric_argument(argument, "offset", evaluator)}
-
-
-def chosen_rows(subset: Any, evaluator: Evaluator) -> np.ndarray | None:
-    if subset is None:
-        return None
-    if isinstance(subset, Expression) and names_in(subset):
-        subset = evaluator.per_row(subset)
-    elif isinstance(subset, Expression):
-        # Numbers in an R expression, such as 1:100, count from 1 beyond doubt.
-        subset = plain(evaluator.value(subset))
-        subset = RowNumbers(subset) if kind_of(subset) == "numeric" else subset
-    return row_positions(subset, len(evaluator.data), "subset", missing_is_false=True)
-
-
-def _without_weightless_infinities(
-    chosen: np.ndarray | None, weights: np.ndarray, values: list[Value]
-) -> np.ndarray | None:
-    """A row of weight zero counts as dropped, so it may hold an infinite value, such as the log of no exposure.
-
-    Such a row is left out altogether, since zero times infinity would spoil any sum that it joined.
-    """
-    is_infinite = np.zeros(len(weights), dtype=bool)
-    for value in values:
-        array = value.values if isinstance(value, Matrix) else value
-        if isinstance(array, np.ndarray) and array.dtype.kind == "f":
-            is_infinite |= np.isinf(array) if array.ndim == 1 else np.isinf(array).any(axis=1)
-    is_left_out = is_infinite & (weights == 0)
-    if not is_left_out.any():
-        return chosen
-    return np.flatnonzero(~is_left_out) if chosen is None else chosen[~is_left_out[chosen]]
-
-
 def _gaps_of_removed_variables(terms: Terms, evaluator: Evaluator) -> dict[str, np.ndarray]:
-    """For `y ~ . - z`, R drops the rows that lack z, and we say so. The column may be of any type, such as dates."""
-    gaps = {}
+    """The gaps of each variable such as z in `y ~ . - z`. R drops those rows, whereas we keep them and say so."""
+    if len(terms.variables) == len(terms.predictors) + len(terms.offsets):
+        return {}
     kept = {*terms.predictors, *terms.offsets}
+    gaps = {}
     for label, variable in terms.variables.items():
         if label in kept:
             continue
-        is_column = isinstance(variable, Name) and variable.name in evaluator.positions
-        gaps[label] = (
-            _gaps_of_columns(names_in(variable), evaluator) if is_column else missing(evaluator.per_row(variable))
-        )
+        if isinstance(variable, Name) and variable.name in evaluator.positions:
+            # The column is not evaluated, since it may be of a type that no formula can use.
+            gaps[label] = _gaps_of_columns({variable.name}, evaluator)
+        else:
+            gaps[label] = missing(evaluator.per_row(variable))
     return gaps
 
 
 def _gaps_of_columns(names: set[str], evaluator: Evaluator) -> np.ndarray:
-    gaps = [pd.isna(column) for column in evaluator.columns_named(names)]
-    return np.logical_or.reduce([np.zeros(len(evaluator.data), dtype=bool), *gaps])
-
-
-def taken(value: Any, rows: np.ndarray | slice | None) -> Any:
-    if value is None or rows is None:
-        return value
-    return replace(value, factor=value.factor[rows]) if isinstance(value, Contrasted) else value[rows]
+    """The rows in which any of these columns is missing."""
+    gaps = np.zeros(len(evaluator.data), dtype=bool)
+    for column in evaluator.columns_named(names):
+        gaps |= np.asarray(pd.isna(column))
+    return gaps

@@ -1,8 +1,12 @@
-"""What some rows hold, in small forms that add over partitions: levels, ranges and faulty rows."""
+"""Small summaries of some rows: their levels, their range, and which of them are faulty.
+
+Adding two summaries with `+` gives that of both sets of rows, where the left one has the earlier rows. So a check is
+written once, on the summary, and serves data in memory and the partitions of a Dask frame alike.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -12,7 +16,9 @@ from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
 from statclf.numerics.scaling import mean_of, present_sums
 
+# Every worker sends its levels, so an identifier with one for each row would send the whole column.
 MAX_POOLED_LEVELS = 100_000
+# How many faulty rows a message names.
 _LISTED = 8
 
 
@@ -20,13 +26,15 @@ _LISTED = 8
 class Levels:
     """A factor's levels, and how many rows each has."""
 
-    name: str
+    name: str  # what a message calls the factor
     dtype: pd.CategoricalDtype
     counts: np.ndarray
     is_given: bool  # whether the data gave the order, which is else that of the values
 
     @classmethod
     def of(cls, factor: pd.Categorical, name: str, is_given: bool, weights: np.ndarray | None = None) -> "Levels":
+        """With `weights`, each level's count is the sum of its rows' weights."""
+        # Missing values have the code -1, so are counted first and then left out.
         counts = np.bincount(factor.codes + np.intp(1), weights, minlength=len(factor.categories) + 1)[1:]
         return cls(name, factor.dtype, counts, is_given)
 
@@ -44,6 +52,7 @@ class Levels:
         return factor.codes if factor.dtype is self.dtype else recoded(factor, self.labels)[0]
 
     def in_use(self) -> "Levels":
+        """The levels that some row has."""
         used = self.counts > 0
         dtype = self.dtype if used.all() else pd.CategoricalDtype(self.dtype.categories[used], self.dtype.ordered)
         return replace(self, dtype=dtype, counts=self.counts[used])
@@ -78,6 +87,19 @@ class Levels:
         return pd.CategoricalDtype(union, self.dtype.ordered)
 
 
+class HasLabels(Protocol):
+    """Some rows, whose labels may be costly to find."""
+
+    @property
+    def labels(self) -> pd.Index: ...
+
+
+class Labelled(NamedTuple):
+    """Rows whose labels are at hand."""
+
+    labels: pd.Index
+
+
 @dataclass(frozen=True)
 class Flagged:
     """Rows with some fault: how many, the labels of the first few, and the value in the first."""
@@ -87,8 +109,8 @@ class Flagged:
     value: Any
 
     @classmethod
-    def of(cls, is_faulty: np.ndarray, rows: Any, values: np.ndarray | None = None) -> "Flagged | None":
-        """`rows.labels` is read only if there is a fault. For a matrix, a row is faulty if any entry is."""
+    def of(cls, is_faulty: np.ndarray, rows: HasLabels, values: np.ndarray | None = None) -> "Flagged | None":
+        """The faulty rows, or None if there are none. For a matrix, a row is faulty if any of its entries is."""
         if not is_faulty.any():
             return None
         places = np.flatnonzero(is_faulty if is_faulty.ndim == 1 else is_faulty.any(axis=1))
@@ -97,11 +119,14 @@ class Flagged:
 
     @property
     def row(self) -> Any:
+        """The label of the first faulty row."""
         return self.labels[0]
 
     @property
     def rows(self) -> str:
-        return listing(self.labels, _LISTED) + f" and {self.count - _LISTED} more" * (self.count > _LISTED)
+        """The faulty rows, as a message lists them."""
+        listed = listing(self.labels, _LISTED)
+        return f"{listed} and {self.count - _LISTED} more" if self.count > _LISTED else listed
 
     def __add__(self, other: "Flagged") -> "Flagged":
         return Flagged(self.count + other.count, (self.labels + other.labels)[:_LISTED], self.value)
@@ -109,7 +134,7 @@ class Flagged:
 
 @dataclass(frozen=True)
 class Extent:
-    """Of some numbers: how many are present and missing, and the sum, least and greatest of those present."""
+    """How many of some numbers are present and missing, and the sum, least and greatest of those present."""
 
     count: int
     missing: int
@@ -140,7 +165,7 @@ class Extent:
 
 @dataclass(frozen=True)
 class Distinct:
-    """The distinct numbers, up to `most` of them."""
+    """The distinct values among some numbers, in ascending order. Only the lowest `most` are kept."""
 
     values: np.ndarray
     most: int
@@ -155,7 +180,7 @@ class Distinct:
 
 @dataclass(frozen=True)
 class First:
-    """What is the same in every partition."""
+    """A value that is the same in every partition, so that a sum keeps the first."""
 
     value: Any
 

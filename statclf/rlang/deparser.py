@@ -1,4 +1,7 @@
-"""Write an expression tree as R would."""
+"""Write an expression tree as text, with R's spacing and line breaks. R calls this to "deparse".
+
+The text is also the label of a variable or a term, such as `log(x + 1)`, by which results are named.
+"""
 
 import json
 import math
@@ -53,6 +56,8 @@ def _constant_text(value: float | str | bool | None) -> str:
 
 
 class _Deparser:
+    """Collects the finished `lines` and the current `line`. `depth` is the level of indent that a break has reached."""
+
     def __init__(self, cutoff: float) -> None:
         self.cutoff = cutoff
         self.lines: list[str] = []
@@ -91,6 +96,14 @@ class _Deparser:
 
     def _write_chain(self, chain: Chain) -> None:
         self.write(chain.first)
+        if self.cutoff == math.inf:
+            # No line will break, so a sum of thousands of terms can be joined at once.
+            pieces = [
+                operator + deparse(operand) if operator in _TIGHT_OPERATORS else f" {operator} {deparse(operand)}"
+                for operator, operand in chain.rest
+            ]
+            self.line += "".join(pieces)
+            return
         depth = self.depth
         for operator, operand in chain.rest:
             if operator in _TIGHT_OPERATORS:

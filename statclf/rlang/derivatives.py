@@ -18,7 +18,7 @@ from statclf.inputs.vectors import kind_of
 from statclf.numerics.differences import one_sided_slopes
 from statclf.rlang.basis_slopes import SPLINES, poly_slopes, scaled_slopes
 from statclf.rlang.deparser import deparse
-from statclf.rlang.evaluator import Evaluator, call_users, chosen_columns, is_summary, match_arguments
+from statclf.rlang.evaluator import Evaluator, call_users, chosen_columns, evaluating, is_summary, match_arguments
 from statclf.rlang.functions import Compute, bare_name, implementation
 from statclf.rlang.operators import binary
 from statclf.rlang.records import RFunction, Trait
@@ -89,7 +89,7 @@ class _Jump(Exception):
 def derivative(expression: Expression, name: str, data: pd.DataFrame, memory: Memory) -> np.ndarray:
     """A column for each of the expression's. At a corner it is the mean of the slopes on the two sides."""
     # The warnings are those of the values, which the fit or the prediction has given.
-    with np.errstate(all="ignore"), holding_warnings():
+    with evaluating(), holding_warnings():
         try:
             upwards = _Differentiator(data, memory, name, side=1)
             slopes = upwards.whole_slopes(expression)
@@ -99,7 +99,8 @@ def derivative(expression: Expression, name: str, data: pd.DataFrame, memory: Me
                 _check_branches_meet(expression, name, data.assign(**{name: threshold}), memory)
         except _Jump:
             raise jump_error(deparse(expression), name) from None
-    if not (is_finite := np.isfinite(slopes).all(axis=1)).all():
+    is_finite = np.isfinite(slopes).all(axis=1)
+    if not is_finite.all():
         raise StatclfError(
             f"{deparse(expression)} has no slope where {name} is {data[name].iloc[is_finite.argmin()]}. "
             "Use avg_comparisons."

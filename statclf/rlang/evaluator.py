@@ -1,11 +1,17 @@
-"""Evaluate an expression tree on a data frame. Columns and functions have separate namespaces."""
+"""Evaluate an R expression, such as a variable of a formula, on the columns of a data frame.
+
+The evaluator walks the expression's tree, and never runs text as Python. A name is a column or a constant. A call is of
+one of the user's `functions=`, or of a function whose record (see `records.py`) lets formulas use it. As in R, columns
+and functions have separate namespaces, so a column may be named `log`.
+"""
 
 import hashlib
 import inspect
+import itertools
 import re
-from collections.abc import Callable, Collection, Mapping
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,6 +19,7 @@ import pandas as pd
 from statclf.errors import StatclfError, listing, quoted, suggestion, user_frame
 from statclf.inputs.accepted import Array
 from statclf.inputs.additive_counts import First
+from statclf.inputs.column_arrays import is_numeric_dtype, numeric_arrays
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.matrices import are_names, matching_columns, numeric_frame
 from statclf.inputs.matrix_rows import holds_matrix_rows, stacked
@@ -52,21 +59,38 @@ _OTHER_MODELS = {
     "Error": "an analysis of variance with error strata, which is not supported.",
 }
 NEW_DATA = "the new data"
-_NONE = np.arange(0)  # unlike an empty slice, it takes no view of all the rows
+_NO_ROWS = np.arange(0)  # An empty slice would be a view, and keep all the rows alive.
 
 
 class _Located(StatclfError):
-    """An error that already names its column or expression."""
+    """An error that already names its column or expression, so that outer expressions add nothing to it."""
+
+
+@contextmanager
+def evaluating() -> Iterator[None]:
+    """The context for a walk over an expression. As in R, 1/0 raises no warning. Errors leave as plain ones."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except _Located as error:
+        raise StatclfError(str(error)) from None
 
 
 class Evaluator:
+    """Gives the values of expressions on the rows of `data`.
+
+    `memory` holds what transforms such as `scale` have learnt from the rows of the fit, and gains what they learn here.
+    `source` is what messages call the data. `every_name` has the names to suggest in place of a misspelt one, if `data`
+    holds only the columns in use. `sees_all_rows` is false for one partition of a Dask frame.
+    """
+
     def __init__(
         self,
         data: pd.DataFrame | NamedColumns,
         memory: Memory,
         source: str = "the data",
         *,
-        every_name: Collection[str] = (),  # to suggest from, where `data` has only the columns in use
+        every_name: Collection[str] = (),
         sees_all_rows: bool = True,
     ) -> None:
         self.data = data
@@ -74,20 +98,27 @@ class Evaluator:
         self.source = source
         self._every_name = every_name
         self._sees_all_rows = sees_all_rows
-        self.positions: dict[str, list[int]] = {}
         self._labels = list(data.arrays) if isinstance(data, NamedColumns) else data.columns.tolist()
-        for position, name in enumerate(self._labels):
-            self.positions.setdefault(str(name), []).append(position)
+        # Where each column stands. A name that several columns share is left out, since it cannot be used.
+        self._places = dict(zip(map(str, self._labels), itertools.count()))
+        if len(self._places) < len(self._labels):
+            self._places = {name: places[0] for name, places in self.positions.items() if len(places) == 1}
+
+    @cached_property
+    def positions(self) -> dict[str, list[int]]:
+        """For each name, the places of all the columns that have it."""
+        positions: dict[str, list[int]] = {}
+        for place, label in enumerate(self._labels):
+            positions.setdefault(str(label), []).append(place)
+        return positions
 
     def value(self, expression: Expression, *, keeps_dates: bool = False) -> Value:
+        """The expression's value. Dates and times become numbers, unless `keeps_dates` asks for those of pandas."""
         if isinstance(expression, Name):
             result = self._named(expression.name)
         else:
-            try:
-                with np.errstate(all="ignore"):
-                    result = self._value(expression)
-            except _Located as error:
-                raise StatclfError(str(error)) from None
+            with evaluating():
+                result = self._value(expression)
         if isinstance(result, Times):
             return as_pandas_times(result) if keeps_dates else result.values
         return result
@@ -101,96 +132,137 @@ class Evaluator:
             )
         return value
 
+    def numeric_columns(self, variables: Mapping[str, Expression]) -> dict[str, np.ndarray]:
+        """The values of those variables that are just the name of a numeric column, by their labels.
+
+        Each is what `per_row` would give. They are read together, since a wide formula has thousands of them.
+        """
+        memory = self.memory
+        # These names may be constants, or may have been factors, dates or matrices in the fit.
+        doubtful = {*BUILT_IN_NAMES, *memory.is_column, *memory.factors, *(name for name, _ in memory.learnt)}
+        known = self._places
+        places = {
+            label: known[variable.name]
+            for label, variable in variables.items()
+            if isinstance(variable, Name) and variable.name in known and variable.name not in doubtful
+        }
+        arrays = self._numeric_arrays(list(places.values()))
+        return {
+            label: array.astype(float, copy=False)
+            for label, array in zip(places, arrays, strict=True)
+            if array is not None
+        }
+
+    def columns_named(self, names: set[str]) -> list[pd.Series | Array]:
+        """The data's own columns of these names, as they were given. Other names are passed over."""
+        return [self.data[self._labels[self._places[name]]] for name in sorted(names) if name in self._places]
+
+    # Operators and constants.
+
     def _value(self, node: Expression) -> Value:
+        """A node's value. An error gains the text of the innermost expression in which it arose."""
         try:
-            match node:
-                case Name(name):
-                    return self._named(name)
-                case Constant(value):
-                    return logicals(np.nan) if value is None else as_vector([value], "A constant")
-                case Parenthesised(inner):
-                    return self._value(inner)
-                case Unary(symbol, operand):
-                    return unary(symbol, self._value(operand))
-                case Chain(first, rest):
-                    result = self._value(first)
-                    for symbol, operand in rest:
-                        right = self._value(operand)
-                        if isinstance(result, Times) or isinstance(right, Times):
-                            result = with_times(result, symbol, right, binary)
-                            continue
-                        if symbol in COMPARING:
-                            result, right = as_compared(result, right, self.columns_named(names_in(node)))
-                        result = binary(result, symbol, right)
-                    return result
-                case Subscript(target, ((None, rows), (None, columns)), False) if rows == EMPTY != columns:
-                    return chosen_columns(self._value(target), self._value(columns))
-                case Subscript():
-                    raise StatclfError(
-                        "a formula can only take columns of a matrix, as in poly(x, 3)[, 2]. "
-                        "Choose rows with subset, or make the value a column of the data."
-                    )
-            if not isinstance(node, Invocation):
-                raise _Located("NULL can only stand for an option that is left out, as in labels = NULL.")
-            return self._call(node)
+            return self._by_kind_of_node(node)
         except (_Located, UnseenLevel):
             raise
         except StatclfError as error:
             raise _Located(str(error) if isinstance(node, Name) else f"In {deparse(node)}: {error}") from None
 
-    def columns_named(self, names: set[str]) -> list[pd.Series | Array]:
-        """The data's own columns, as they were given. Other names are passed over."""
-        places = [self.positions[name][0] for name in sorted(names) if len(self.positions.get(name, [])) == 1]
-        return [self.data[self._labels[place]] for place in places]
+    def _by_kind_of_node(self, node: Expression) -> Value:
+        match node:
+            case Name(name):
+                return self._named(name)
+            case Constant(value):
+                return logicals(np.nan) if value is None else as_vector([value], "A constant")
+            case Parenthesised(inner):
+                return self._value(inner)
+            case Unary(symbol, operand):
+                return unary(symbol, self._value(operand))
+            case Chain():
+                return self._chain(node)
+            case Invocation():
+                return self._call(node)
+            case Subscript(target, ((None, rows), (None, columns)), False) if rows == EMPTY and columns != EMPTY:
+                return chosen_columns(self._value(target), self._value(columns))
+            case Subscript():
+                raise StatclfError(
+                    "a formula can only take columns of a matrix, as in poly(x, 3)[, 2]. "
+                    "Choose rows with subset, or make the value a column of the data."
+                )
+        raise _Located("NULL can only stand for an option that is left out, as in labels = NULL.")
 
-    def _argument(self, node: Expression, function: RFunction) -> Value:
-        """An argument's value. One that becomes levels or is cut keeps the digits that its column has."""
-        makes_labels = function.has(Trait.LABELS)
-        value = self._named(node.name, as_levels=True) if makes_labels and isinstance(node, Name) else self._value(node)
-        if makes_labels and isinstance(value, Times):
-            return as_factor(as_pandas_times(value), "its argument")
-        if not makes_labels and function.name != "base::cut":
-            return value
-        columns = self.columns_named(names_in(node))
-        if makes_labels and any(map(has_long_integers, columns)) and isinstance(node, Name):
-            return as_factor(columns[0], node.name)
-        return as_labelled(value, columns)
+    def _chain(self, chain: Chain) -> Value:
+        result = self._value(chain.first)
+        for symbol, operand in chain.rest:
+            right = self._value(operand)
+            if isinstance(result, Times) or isinstance(right, Times):
+                result = with_times(result, symbol, right, binary)
+                continue
+            if symbol in COMPARING:
+                result, right = as_compared(result, right, self.columns_named(names_in(chain)))
+            result = binary(result, symbol, right)
+        return result
 
-    def _is_constant(self, name: str) -> bool:
-        if name in BUILT_IN_NAMES:
-            self.memory.is_column.setdefault(name, name in self.positions)
-        return not self.memory.is_column.get(name, True)
+    # Names.
 
     def _named(self, name: str, *, as_levels: bool = False) -> Value:
+        """The constant or the column of this name, read as it was in the fit. `as_levels` makes dates a factor."""
         if self._is_constant(name):
             given = self.memory.learnt.get((name, "value"))
             return as_vector(BUILT_IN_NAMES[name], name) if given is None else given
-        found = self.positions.get(name, [])
-        if not found:
-            raise StatclfError(f"There is no column '{name}' in {self.source}.{self._hint(name)}")
-        if len(found) > 1:
-            raise StatclfError(f"There are {len(found)} columns named '{name}' in {self.source}. Rename them.")
         subject = f"Column '{name}'"
-        array = one_dimensional(self.data[self._labels[found[0]]], subject)
+        array = self._column(name, subject)
         if holds_matrix_rows(array):
             return self._matrix(name, stacked(array))
-        fitted = self.memory.factors.get(name)
-        if fitted is None and (times := self._times(name, array)) is not None:
-            return times
-        is_level = (as_levels or fitted is not None) and holds_times(array)
-        column = as_factor(array, subject) if is_level else as_vector(array, subject)
+        was_factor = name in self.memory.factors
+        if not was_factor:
+            times = self._times(name, array)
+            if times is not None:
+                return times
+        if (as_levels or was_factor) and holds_times(array):
+            column = as_factor(array, subject)
+        else:
+            column = as_vector(array, subject)
         if kind_of(column) == "factor":
             self.memory.factors.setdefault(name, column.dtype)
         return _like_fitted(column, self.memory.factors[name]) if name in self.memory.factors else column
 
+    def _is_constant(self, name: str) -> bool:
+        """`T`, `F` and `pi` are constants unless the fit's data has such a column, whatever new data has."""
+        if name in BUILT_IN_NAMES:
+            self.memory.is_column.setdefault(name, name in self.positions)
+        return not self.memory.is_column.get(name, True)
+
+    def _column(self, name: str, subject: str) -> Array:
+        """The one column of this name, in the type that it has."""
+        if name not in self._places:
+            if name not in self.positions:
+                raise StatclfError(f"There is no column '{name}' in {self.source}.{self._hint(name)}")
+            count = len(self.positions[name])
+            raise StatclfError(f"There are {count} columns named '{name}' in {self.source}. Rename them.")
+        place = self._places[name]
+        [array] = self._numeric_arrays([place])
+        return one_dimensional(self.data[self._labels[place]], subject) if array is None else array
+
+    def _numeric_arrays(self, places: list[int]) -> list[np.ndarray | None]:
+        if isinstance(self.data, NamedColumns):
+            arrays = (self.data.arrays[self._labels[place]] for place in places)
+            return [array if is_numeric_dtype(array.dtype) else None for array in arrays]
+        return numeric_arrays(self.data, places)
+
     def _matrix(self, name: str, frame: pd.DataFrame) -> Matrix:
+        """A matrix that is one column of the data, with its own columns in the order that they had in the fit."""
         columns = State(self.memory, name, None).learnt("columns", lambda: frame.columns)
         values = numeric_frame(matching_columns(frame, columns, name), name, finite=False).to_numpy()
         return Matrix(values, tuple(map(str, columns))) if are_names(columns) else Matrix.numbered(values)
 
     def _times(self, name: str, array: Array) -> Times | None:
+        """A column of dates, times or durations, in the unit that it had in the fit. None for any other column."""
         scale = scale_of(self.memory, name)
-        if scale is None and array.dtype.kind in "MmO" and (stamps := as_stamps(array)) is not None:
+        if scale is None and array.dtype.kind in "MmO":
+            stamps = as_stamps(array)
+            if stamps is None:
+                return None
             if self.source == NEW_DATA:
                 raise StatclfError(f"Column '{name}' holds dates or times in the new data, but did not in the fit.")
             learn_scale(stamps, State(self.memory, name, None if self._sees_all_rows else len(array)))
@@ -198,6 +270,7 @@ class Evaluator:
         return None if scale is None else on_scale(array, scale, f"Column '{name}'")
 
     def _hint(self, name: str) -> str:
+        """What to tell a user who has named a column that the data lacks."""
         if name in ("True", "False"):
             return f" R writes {name.upper()}."
         if re.match(rf"{NAME_PATTERN}[$\[]", name):
@@ -205,43 +278,66 @@ class Evaluator:
         known = dict.fromkeys(self._every_name or self.positions)
         hint = suggestion(name, known) or f" Its columns are {listing(known)}."
         frame, _ = user_frame()
-        bound = frame.f_locals.get(name, frame.f_globals.get(name))
-        if bound is None or callable(bound):
+        users_variable = frame.f_locals.get(name, frame.f_globals.get(name))
+        if users_variable is None or callable(users_variable):
             return hint
         if self.source == NEW_DATA:
             return f"{hint} Your variable {name} is not used for new rows: put its values in newdata."
         return f'{hint} With data, a formula does not see your variable {name}: pass env={{"{name}": {name}}}.'
 
+    # Calls.
+
     def _call(self, call: Invocation) -> Value:
-        if (own := self.memory.users_function(call.function)) is not None:
-            arguments = [(key, self._value(a)) for key, a in call.arguments]
-            # The user's function is spared an empty partition.
-            result: Value = call_users(own, arguments) if len(self.data) else None
-            outline = self._state(call).total(
-                "outline", lambda: First(np.empty(0) if result is None else result[_NONE])
-            )
-            return outline.value if result is None else result
+        users_function = self.memory.users_function(call.function)
+        if users_function is not None:
+            return self._call_users(users_function, call)
         record = self._record(call)
         if record.name == "base::cbind":
-            names = [key or (a.name if isinstance(a, Name) else "") for key, a in call.arguments]
-            return bound_columns([(key, self._value(a)) for key, (_, a) in zip(names, call.arguments, strict=True)])
+            return bound_columns([(_cbind_name(key, each), self._value(each)) for key, each in call.arguments])
+
         function = implementation(record)
+        parameters = _parameters(function)
         named, extra = match_arguments(function, call.arguments)
         if record.name == "stats::C" and "contr" in named:
             named |= _contrast_arguments(named["contr"])
-        optional = {key for key, each in _parameters(function).items() if each.default is None}
-        values = {key: self._argument(a, record) for key, a in named.items() if not (a == NULL and key in optional)}
-        more = [self._argument(a, record) for a in extra]
+        optional = {key for key, parameter in parameters.items() if parameter.default is None}
+        given = {key: each for key, each in named.items() if not (each == NULL and key in optional)}
+        values = {key: self._argument(each, record) for key, each in given.items()}
+        extra_values = [self._argument(each, record) for each in extra]
+
         looks_in_column = record.has(Trait.LOOKS_UP) and self._varies_by_row(named["table"])
-        if looks_in_column or record.has(Trait.WHOLE_COLUMN) and self._varies_by_row(call):
-            self._state(call).check_same_rows(_digest([*values.values(), *more]))
-        if "state" in _parameters(function):
+        if looks_in_column or (record.has(Trait.WHOLE_COLUMN) and self._varies_by_row(call)):
+            self._state(call).check_same_rows(_digest([*values.values(), *extra_values]))
+        if "state" in parameters:
             values["state"] = self._state(call)
+        # Python can pass the extra arguments only after all those that come before them.
         leading = [values.pop(key) for key in _positional_names(function)] if extra else []
-        return function(*leading, *more, **values)
+        return function(*leading, *extra_values, **values)
+
+    def _call_users(self, function: Callable[..., object], call: Invocation) -> Value:
+        """The user's function is never called on no rows. An empty partition gets no rows of another's result."""
+        arguments = [(key, self._value(argument)) for key, argument in call.arguments]
+        result: Value = call_users(function, arguments) if len(self.data) else None
+        empty = self._state(call).total("no rows", lambda: First(np.empty(0) if result is None else result[_NO_ROWS]))
+        return empty.value if result is None else result
+
+    def _argument(self, node: Expression, function: RFunction) -> Value:
+        """An argument's value. One that becomes levels or is cut keeps the digits that its column has."""
+        if not function.has(Trait.LABELS):
+            value = self._value(node)
+            return as_labelled(value, self.columns_named(names_in(node))) if function.name == "base::cut" else value
+        value = self._named(node.name, as_levels=True) if isinstance(node, Name) else self._value(node)
+        if isinstance(value, Times):
+            return as_factor(as_pandas_times(value), "its argument")
+        columns = self.columns_named(names_in(node))
+        if isinstance(node, Name) and any(map(has_long_integers, columns)):
+            return as_factor(columns[0], node.name)
+        return as_labelled(value, columns)
 
     def _record(self, call: Invocation) -> RFunction:
-        if (record := formula_function(call.function)) is not None:
+        """The record of the function that is called, or an error that says why a formula cannot call it."""
+        record = formula_function(call.function)
+        if record is not None:
             return record
         name = bare_name(call.function)
         if name in CONTRASTS:
@@ -261,7 +357,16 @@ class Evaluator:
         return not is_summary(node, self.memory) and any(map(self._varies_by_row, children(node)))
 
     def _state(self, call: Invocation) -> State:
-        return State(self.memory, deparse(call), None if self._sees_all_rows or not names_in(call) else len(self.data))
+        """The call's part of the memory. A call that names no variable is the same in every partition."""
+        has_all_it_needs = self._sees_all_rows or not names_in(call)
+        return State(self.memory, deparse(call), None if has_all_it_needs else len(self.data))
+
+
+def _cbind_name(key: str | None, argument: Expression) -> str:
+    """The name that `cbind` gives a column: that of its argument, or else that of its variable."""
+    if key:
+        return key
+    return argument.name if isinstance(argument, Name) else ""
 
 
 def is_summary(node: Expression, memory: Memory) -> bool:
@@ -272,6 +377,7 @@ def is_summary(node: Expression, memory: Memory) -> bool:
 
 
 def _digest(values: list[Value]) -> str:
+    """A hash of the values, by which to know them again."""
     vectors = (each.values.ravel() if isinstance(each, Matrix) else plain(each) for each in values)
     return hashlib.sha256(np.concatenate([pd.util.hash_array(each) for each in vectors]).tobytes()).hexdigest()
 
@@ -331,6 +437,7 @@ def _parameters(function: Compute) -> Mapping[str, inspect.Parameter]:
 
 
 def _positional_names(function: Compute) -> list[str]:
+    """The parameters that may be given by position."""
     return [
         key for key, parameter in _parameters(function).items() if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
     ]
@@ -339,7 +446,10 @@ def _positional_names(function: Compute) -> list[str]:
 def match_arguments(
     function: Compute, arguments: tuple[tuple[str | None, Expression], ...]
 ) -> tuple[dict[str, Expression], list[Expression]]:
-    """Match as R does: names first, whole or by a unique start, then the rest in order."""
+    """The arguments by the names of the function's parameters, and those left over for its `*args`.
+
+    They are matched as R does: named ones first, by the whole name or a unique start, and then the rest in order.
+    """
     parameters = _parameters(function)
     known = [key for key, each in parameters.items() if key != "state" and each.kind is not each.VAR_POSITIONAL]
     named: dict[str, Expression] = {}
@@ -363,11 +473,19 @@ def match_arguments(
     return named, extra
 
 
-def call_users(function: Callable[..., Any], arguments: list[tuple[str | None, Value]]) -> Value:
-    """The caller's own function gets copies, so that it cannot change the data."""
-    copies = [(key, (value.values if isinstance(value, Matrix) else plain(value)).copy()) for key, value in arguments]
-    result = function(*(value for key, value in copies if not key), **{key: value for key, value in copies if key})
-    if (result.ndim if hasattr(result, "ndim") else as_array(result, "its result").ndim) < 2:
+def call_users(function: Callable[..., object], arguments: list[tuple[str | None, Value]]) -> Value:
+    """The result of the user's own function, as a vector or a matrix. It gets copies, so cannot change the data."""
+    positional = []
+    named = {}
+    for key, value in arguments:
+        array = value.values if isinstance(value, Matrix) else plain(value)
+        if key:
+            named[key] = array.copy()
+        else:
+            positional.append(array.copy())
+    result = function(*positional, **named)
+    dimensions = result.ndim if hasattr(result, "ndim") else as_array(result, "its result").ndim
+    if dimensions < 2:
         return as_vector(result, "its result")
     frame = numeric_frame(result, "its result", finite=False)
     values = frame.to_numpy()

@@ -1,6 +1,10 @@
-"""R's expressions as trees: first the nodes that a formula can have, and then those of scripts alone."""
+"""R's expressions as trees, which `parser.py` and `script.py` make from text.
 
-from collections.abc import Iterator
+Each kind of expression has a frozen class, whose instances are the nodes. Those that a formula can have come first, and
+then those that only scripts have. The functions at the end walk a tree.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -173,13 +177,17 @@ EMPTY = Verbatim("")
 
 def joined(operator: str, operands: list[Expression]) -> Expression:
     """The operands with the operator between each two."""
-    first, *rest = operands
-    return Chain(first, tuple((operator, operand) for operand in rest)) if rest else first
+    first, *others = operands
+    if not others:
+        return first
+    return Chain(first, tuple([(operator, operand) for operand in others]))
 
 
 def children(expression: Expression) -> list[Expression]:
     """The expressions directly inside this one, in the order in which they are written."""
     match expression:
+        case Name():
+            return []
         case Parenthesised(inner) | Unary(_, inner) | Member(inner):
             return [inner]
         case Chain(first, others) | Subscript(first, others) | Application(first, others):
@@ -206,4 +214,15 @@ def parts(expression: Expression) -> Iterator[Expression]:
 
 def names_in(expression: Expression) -> set[str]:
     """The names of the variables that the expression mentions. Those of the functions that it calls don't count."""
-    return {part.name for part in parts(expression) if isinstance(part, Name)}
+    return names_in_all([expression])
+
+
+def names_in_all(expressions: Iterable[Expression]) -> set[str]:
+    """The names of the variables that any of the expressions mentions."""
+    names = set()
+    for expression in expressions:
+        if isinstance(expression, Name):
+            names.add(expression.name)
+        else:
+            names |= names_in_all(children(expression))
+    return names

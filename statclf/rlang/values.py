@@ -1,9 +1,14 @@
-"""What an expression can evaluate to, beyond a plain vector, and R's coercions between kinds."""
+"""The values that an expression in a formula can have, and R's coercions between them.
+
+Most values are plain vectors (see `inputs/vectors.py`). The others are a `Matrix`, a `Contrasted` factor and `Times`.
+An error raised here starts with "it" or in lower case, since the evaluator puts the expression at fault before it.
+"""
 
 import datetime
 import math
 from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,7 +20,10 @@ from statclf.inputs.vectors import Vector, as_numbers, as_vector, kind_of
 from statclf.numerics.blocks.threads import in_threads
 
 MAX_COLUMNS = 20_000
-_LONG = 200_000  # values that are worth a thread
+# A shorter array is summed in less time than it takes to hand it to a thread.
+_LONG_ENOUGH_FOR_A_THREAD = 200_000
+# Up to this length, copying vectors into one matrix to sum them costs less than a call of NumPy for each.
+_SHORT_ENOUGH_TO_STACK = 1_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Matrix:
 
     @classmethod
     def numbered(cls, values: np.ndarray) -> "Matrix":
+        """A matrix whose columns are named 1, 2, 3…"""
         return cls(values, tuple(str(number + 1) for number in range(values.shape[1])))
 
     def __len__(self) -> int:
@@ -62,12 +71,17 @@ class Times:
 
     @property
     def noun(self) -> str:
-        return "durations" if self.is_duration else "dates" if self.unit == "days" else "times"
+        """What a message calls these values."""
+        if self.is_duration:
+            return "durations"
+        return "dates" if self.unit == "days" else "times"
 
     def like(self, values: np.ndarray) -> "Times":
+        """Other values in the same unit and zone."""
         return replace(self, values=values)
 
 
+# A Vector, a Matrix, a Contrasted or Times.
 Value: TypeAlias = Any
 
 
@@ -81,6 +95,7 @@ def plain(value: Value) -> Vector:
 
 
 def numbers(value: Value) -> np.ndarray:
+    """The value as a vector of floats, with TRUE as 1. Text and factors are refused."""
     return as_numbers(plain(value), "its argument")
 
 
@@ -93,6 +108,7 @@ def scalar(value: Value) -> Any:
 
 
 def logicals(value: Value) -> pd.arrays.BooleanArray:
+    """R's `as.logical` of numbers: any but 0 is TRUE, and a missing one stays missing."""
     truth = numbers(value)
     return pd.arrays.BooleanArray(truth != 0, np.isnan(truth))
 
@@ -104,6 +120,7 @@ def texts(value: Value) -> Vector:
 
 
 def is_wordy(vector: Vector) -> bool:
+    """Whether the vector is text or a factor."""
     return kind_of(vector) in ("character", "factor")
 
 
@@ -113,19 +130,34 @@ def missing(value: Value) -> np.ndarray:
 
 
 def surely_finite(values: Mapping[str, Value]) -> set[str]:
-    """Which are numbers with none missing or infinite. One sum tells, and spares most variables two searches."""
-    arrays = {label: value.values if isinstance(value, Matrix) else value for label, value in values.items()}
-    arrays = {label: array for label, array in arrays.items() if isinstance(array, np.ndarray) and array.dtype == float}
-    if all(array.size == 1 for array in arrays.values()):
-        return {label for label, array in arrays.items() if math.isfinite(array.item())}
+    """The labels of the values that are numbers of which none is missing or infinite. All have the same length.
+
+    A sum is finite only if all its terms are, so one reading spares most variables two searches. A variable whose sum
+    overflows is left out, and is merely searched.
+    """
+    vectors = {label: value for label, value in values.items() if type(value) is np.ndarray and value.dtype.kind == "f"}
+    matrices = {}
+    if len(vectors) < len(values):
+        matrices = {label: value.values for label, value in values.items() if isinstance(value, Matrix)}
     with np.errstate(all="ignore"):
-        are_long = any(array.size > _LONG for array in arrays.values())
-        sums = in_threads(np.sum, list(arrays.values()), list) if are_long else [each.sum() for each in arrays.values()]
-    return {label for label, total in zip(arrays, sums, strict=True) if math.isfinite(total)}
+        sums = [*_sums(list(vectors.values())), *(matrix.sum() for matrix in matrices.values())]
+    return set(compress([*vectors, *matrices], map(math.isfinite, sums)))
+
+
+def _sums(vectors: list[np.ndarray]) -> list[float]:
+    """The sum of each of some vectors of one length, in the way that is quickest for that length."""
+    if not vectors:
+        return []
+    length = len(vectors[0])
+    if length <= _SHORT_ENOUGH_TO_STACK:
+        return np.array(vectors).sum(axis=1).tolist()
+    if length >= _LONG_ENOUGH_FOR_A_THREAD:
+        return in_threads(np.sum, vectors, list)
+    return [vector.sum() for vector in vectors]
 
 
 def common_length(values: Iterable[Sized]) -> int:
-    """A single value suits any length. R would also recycle longer ones, which hides mistakes."""
+    """The length that vectors share. A single value suits any. R also recycles longer ones, which hides mistakes."""
     lengths = set(map(len, values)) - {1}
     if len(lengths) > 1:
         raise StatclfError(f"it pairs vectors of unequal length, {' and '.join(map(str, sorted(lengths)))}.")
@@ -139,7 +171,7 @@ def recycled(*vectors: Vector) -> list[Vector]:
 
 
 def bound_columns(columns: list[tuple[str, Value]]) -> Matrix:
-    """`cbind`, which alone needs its arguments' names."""
+    """R's `cbind` of named vectors and matrices. It is the only function that needs the names of its arguments."""
     if not columns:
         raise StatclfError("it needs at least one column.")
     matrices = [x if isinstance(x, Matrix) else Matrix(numbers(x)[:, None], (name,)) for name, x in columns]

@@ -1,8 +1,12 @@
-"""The rows that a model was fitted to, and the means to fit it again."""
+"""The part of a fit that holds the rows it was fitted to, and the means to fit it again.
+
+Residuals, tests that compare models and cross-validation all need this part. A model that was loaded from a file has
+none. `training_of` in `fit.py` is the way to it.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,16 +24,16 @@ from statclf.models.core.any_frame import FRAME_OPTIONS, with_exact_classes
 from statclf.models.core.replay import Replay
 from statclf.printing.printout import Printout
 from statclf.rlang.deparser import quoted_name
-from statclf.rlang.tree import names_in
+from statclf.rlang.tree import names_in, names_in_all
 from statclf.rownumbers import RowNumbers
 
-if TYPE_CHECKING:
-    from statclf.models.core.fit import Fit
+# The class of the fit. That is defined in terms of this file, so cannot be named here.
+Model = TypeVar("Model")
 
 
 @dataclass(frozen=True, eq=False)
-class TermSearch:
-    """The search that chose a fit's terms, which cross-validation must do again in each fold.
+class TermSearch(Generic[Model]):
+    """The search that chose a fit's terms, such as `step`, which cross-validation must do again in each fold.
 
     It began from a model of this `formula` and these `contrasts`, and each of its `stages` led to another fit. It holds
     no data, so that a pickled fit gains no columns by it.
@@ -37,103 +41,130 @@ class TermSearch:
 
     formula: str
     contrasts: Mapping[str, object] | None
-    stages: tuple[Callable[["Fit"], "Fit"], ...]
-    steps: pd.DataFrame | Printout | None = None  # of `step`
+    stages: tuple[Callable[[Model], Model], ...]
+    steps: pd.DataFrame | Printout | None = None  # the table of the steps that `step` took
 
-    def run(self, start: "Fit") -> "Fit":
+    def run(self, start: Model) -> Model:
+        """The fit that the search ends at, if it begins from `start`."""
+        fit = start
         for stage in self.stages:
-            start = stage(start)
-        return start
+            fit = stage(fit)
+        return fit
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Training:
+class Training(Generic[Model]):
+    """A fit's model frame, the call that made it, and any search that chose its terms."""
+
     frame: Frame
     replay: Replay = Replay()
-    search: TermSearch | None = None
+    search: TermSearch[Model] | None = None
 
     @property
     def rows(self) -> ModelFrame:
-        """The frame, for what needs it in memory."""
+        """The frame, for work that needs it in memory. That of a Dask frame is refused."""
         return in_memory(self.frame)
 
     @property
     def arguments(self) -> dict[str, Any]:
+        """The arguments that the user gave, by name."""
         return self.replay.arguments
 
     @property
     def given_data(self) -> FrameLike:
-        """The data of a formula as it was at the fit, of any library but Dask."""
+        """The `data` of a formula as it was at the fit, in its own library's type. A Dask frame is refused."""
         in_memory(self.frame)
         return self.arguments["data"]
 
     @property
     def data(self) -> pd.DataFrame:
-        """The same in pandas. Columns that the call does not use may be left out."""
+        """The `given_data` as a pandas frame. Columns that the call does not use may be left out."""
         terms = self.frame.design.terms
         used = names_in_texts(*map(self.arguments.get, ("subset", "weights", "offset")))
-        variables = filter(None, [terms.response, *terms.variables.values()])
-        return as_data(self.given_data, "data", used.union(*map(names_in, variables)))
+        used |= names_in_all(terms.variables.values())
+        if terms.response is not None:
+            used |= names_in(terms.response)
+        return as_data(self.given_data, "data", used)
 
     @property
     def size(self) -> int:
         """The number of rows that the call was given, used or not."""
         return self.replay.size
 
+    # Vectors that the user gives later, such as folds or clusters. `kept` has places among the rows that the fit used.
+
     def factor_for_rows(self, values: VectorLike, name: str, kept: np.ndarray) -> pd.Categorical:
-        """A label for each of the `kept` rows, from a vector that has one for each of those or of the whole data."""
+        """A label for each of the `kept` rows, from a vector that has one for each of those or for the whole data."""
         factor = as_factor(values, name)
         factor = factor[self.places_in(values, len(factor), name, kept, "label")]
-        if factor.isna().any():
-            raise StatclfError(f"{name} has a missing value in row {self.rows.labels[kept][factor.isna().argmax()]}.")
+        is_missing = factor.isna()
+        if is_missing.any():
+            raise StatclfError(f"{name} has a missing value in row {self.rows.labels[kept][is_missing.argmax()]}.")
         return factor
 
     def places_in(self, values: VectorLike, length: int, name: str, kept: np.ndarray, noun: str) -> np.ndarray:
-        """Where the `kept` rows stand in a vector that has an entry for each of those or of the whole data."""
+        """Where the `kept` rows stand in a vector that has an entry for each of those or for the whole data.
+
+        `length` is that of the vector. A message calls the vector `name`, and each of its entries a `noun`.
+        """
         labels = self.rows.labels[kept]
         if length not in (len(kept), self.size):
             used = f", of which the fit uses {len(kept)}" if self.size != len(kept) else ""
             raise StatclfError(
                 f"{name} has length {length}, but needs a {noun} for each row: the data has {self.size} rows{used}."
             )
-        # A subset may put all the rows in another order, and a vector of that length still belongs to the data.
-        is_of_data = length == self.size
-        ours = self.arguments.get("data", self.arguments.get("x")) if is_of_data else pd.Series(index=labels)
-        if is_of_data and len(kept) == self.size and isinstance(values, pd.Series) and values.index.equals(labels):
-            is_of_data = False
-        else:
-            check_same_order({"The fit's data": ours, name: values})
-        return self.rows.places[kept] if is_of_data else np.arange(length)
+        if length != self.size:
+            check_same_order({"The fit's data": pd.Series(index=labels), name: values})
+            return np.arange(length)
+        # A subset may put all the rows in another order. A vector has the fit's order only if its labels say so.
+        if len(kept) == self.size and isinstance(values, pd.Series) and values.index.equals(labels):
+            return np.arange(length)
+        check_same_order({"The fit's data": self.arguments.get("data", self.arguments.get("x")), name: values})
+        return self.rows.places[kept]
+
+    # The same call with another formula.
 
     def frame_of(self, formula: str, *, on_own_rows: bool = True) -> ModelFrame:
-        """The frame that the call would make with another formula; by default, of no rows but these."""
+        """The frame that the call would make with another formula.
+
+        Models can be compared only on the same rows. So unless `on_own_rows` is false, a row that this fit dropped for
+        a missing value stays out, even if the other formula could use it.
+        """
         self.replay.check_columns(formula=formula)
-        shared = (*FRAME_OPTIONS, "like_r")
-        given = {name: value for name, value in self.arguments.items() if name in shared}
+        given = {name: value for name, value in self.arguments.items() if name in (*FRAME_OPTIONS, "like_r")}
         given |= {"formula": formula, "data": self.given_data}
         given |= with_variables(given, sees_caller="data" not in self.replay.shown)
         if on_own_rows and self.rows.omitted:
             given["subset"] = RowNumbers(self.rows.places + 1)
-        frame = model_frame(**given | self._contrasts_for(formula))
+        given |= self._contrasts_for(formula)
+        frame = model_frame(**given)
         has_classes = isinstance(self.rows.response, pd.Categorical)
         return with_exact_classes(frame, given["data"]) if has_classes else frame
 
-    def refitted(self, formula: str, frame: ModelFrame) -> "Fit":
+    def refitted(self, formula: str, frame: ModelFrame) -> Model:
         """The fit of another formula to the rows of `frame`, even if more rows are complete in its variables."""
         changes = self.changes_for(formula)
         if self.rows.omitted or frame.omitted:
             with holding_warnings():  # The fit gives them.
-                if len(self.frame_of(formula, on_own_rows=False)) > len(frame):
-                    changes["subset"] = RowNumbers(frame.places + 1)
+                complete_count = len(self.frame_of(formula, on_own_rows=False))
+            if complete_count > len(frame):
+                changes["subset"] = RowNumbers(frame.places + 1)
         return self.replay.changed(**changes).with_variables().run()
 
     def changes_for(self, formula: str) -> dict[str, Any]:
-        """What another formula changes in the call: a start no longer suits, and some contrasts have no factor."""
-        stale = {"start": None} if "start" in self.arguments else {}
-        return {"formula": formula, **self._contrasts_for(formula), **stale}
+        """The changes to the call's arguments that another formula needs, in which None removes an argument."""
+        changes: dict[str, Any] = {"formula": formula, **self._contrasts_for(formula)}
+        if "start" in self.arguments:
+            changes["start"] = None  # It has a value for each of this fit's coefficients.
+        return changes
 
-    def _contrasts_for(self, formula: str) -> dict[str, Any]:
-        given = self.arguments.get("contrasts") or {}
-        predictors = expand(formula).predictors if given else ()
+    def _contrasts_for(self, formula: str) -> dict[str, Mapping[str, object] | None]:
+        """The change to `contrasts`, if any, that drops the factors which another formula lacks."""
+        given = self.arguments.get("contrasts")
+        if not given:
+            return {}
+        predictors = expand(formula).predictors
         kept = {name: how for name, how in given.items() if name in predictors or quoted_name(name) in predictors}
-        return {"contrasts": kept or None} if len(kept) < len(given) else {}
+        if len(kept) == len(given):
+            return {}
+        return {"contrasts": kept or None}

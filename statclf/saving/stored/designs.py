@@ -1,7 +1,8 @@
 """Calls, designs, expressions and classes, which any model may have, as a saved file holds them."""
 
+from statclf.formulas.codings import Coding
 from statclf.formulas.contrasts import Contrast
-from statclf.formulas.design import Coding, Design, MatrixLayout
+from statclf.formulas.design import Design, MatrixLayout
 from statclf.formulas.terms import Terms
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes
