@@ -1,4 +1,12 @@
-"""Shrinking covariances towards a multiple of the identity, on columns standardised by their spread within groups."""
+"""Shrinking covariance matrices, so that `lda` and `qda` can invert them even with few rows or collinear columns.
+
+Each column is first standardised by its pooled standard deviation within groups. In those units a covariance matrix S
+becomes (1 − λ) S + λ m I, where m is the mean of its diagonal. The intensity λ runs from 0, which changes nothing, to
+1, which leaves no correlations.
+
+The functions work on scatter matrices, which are covariance matrices times their degrees of freedom. `Moments` holds
+either the pooled scatter or one matrix for each group, and there is one intensity for each matrix.
+"""
 
 from dataclasses import replace
 
@@ -8,40 +16,56 @@ from statclf.numerics.blocks.moments import Moments
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 
 
-def _variances(moments: Moments) -> np.ndarray:
-    return moments.squares.sum(axis=0) / moments.counts.sum()
-
-
 def shrunk(moments: Moments, intensities: np.ndarray) -> Moments:
-    """Each scatter matrix moved by its share of the way to one with its average variance and no correlations."""
-    variances = _variances(moments)
-    averages = (moments.squares / variances).mean(axis=1)
-    targets = (intensities * averages)[:, None, None] * np.diag(variances)
-    return replace(moments, scatter=(1 - intensities)[:, None, None] * moments.scatter + targets)
+    """The same moments, with each scatter matrix shrunk by its intensity."""
+    variances = _pooled_variances(moments)
+    mean_diagonals = (moments.sums_of_squares / variances).mean(axis=1)
+    # The identity matrix of the standardised columns is diag(variances) in the columns' own units.
+    from_target = (intensities * mean_diagonals)[:, None, None] * np.diag(variances)
+    from_data = (1 - intensities)[:, None, None] * moments.scatter
+    return replace(moments, scatter=from_data + from_target)
 
 
 def ledoit_wolf(blocks: Blocks, moments: Moments) -> np.ndarray:
-    """The intensity of Ledoit and Wolf (2004, Journal of Multivariate Analysis 88) for each scatter matrix."""
-    variances = _variances(moments)
-    groups = len(moments.counts)
+    """The intensity of Ledoit and Wolf (2004, Journal of Multivariate Analysis 88) for each scatter matrix.
 
-    def fourth_powers(block: Block) -> np.ndarray:
-        return np.bincount(block.y, (moments.residuals(block) ** 2 / variances).sum(axis=1) ** 2, groups)
+    It is the sampling variance of S over the squared distance from S to the target mI, and at most 1. With n
+    standardised residuals r, that variance is (mean |r|⁴ − ‖S‖²) / n, which takes another pass over the rows.
+    """
+    variances = _pooled_variances(moments)
+    n_groups = len(moments.counts)
 
-    fourths = blocks.narrowed().total(fourth_powers)
+    def sum_fourth_powers(block: Block) -> np.ndarray:
+        residuals = moments.residuals(block.x.toarray(), block.y)
+        squared_lengths = (residuals**2 / variances).sum(axis=1)
+        return np.bincount(block.y, weights=squared_lengths**2, minlength=n_groups)
+
+    fourth_powers = blocks.narrowed().total(sum_fourth_powers)
     counts = moments.counts
-    if len(moments.scatter) == 1:
-        fourths = fourths.sum(keepdims=True)
+    if moments.is_pooled:
+        fourth_powers = fourth_powers.sum(keepdims=True)
         counts = counts.sum(keepdims=True)
     covariances = moments.scatter / np.sqrt(np.outer(variances, variances)) / counts[:, None, None]
-    squares = (covariances**2).sum(axis=(1, 2))
-    noise = (fourths / counts - squares) / counts
-    distance = squares - np.trace(covariances, axis1=1, axis2=2) ** 2 / len(variances)
-    return np.clip(np.divide(noise, distance, out=np.ones(len(noise)), where=distance > 0), 0, 1)
+    squared_norms = (covariances**2).sum(axis=(1, 2))
+    sampling_variances = (fourth_powers / counts - squared_norms) / counts
+    squared_distances = squared_norms - np.trace(covariances, axis1=1, axis2=2) ** 2 / len(variances)
+    # A matrix that equals its target already gets intensity 1.
+    ratios = np.divide(sampling_variances, squared_distances, out=np.ones(len(counts)), where=squared_distances > 0)
+    return np.clip(ratios, 0, 1)
 
 
 def shrunk_root(scatter: np.ndarray) -> np.ndarray:
-    """A triangular R with R'R equal to a shrunk scatter, which may still be singular if the intensity is tiny."""
+    """An upper triangular R with R'R equal to a shrunk scatter matrix.
+
+    After a tiny intensity the matrix may still be singular. Cholesky's method would fail there, so this uses the
+    eigenvalues.
+    """
     lengths = np.sqrt(np.diag(scatter))
-    sizes, directions = np.linalg.eigh(scatter / lengths / lengths[:, None])
-    return np.linalg.qr(np.sqrt(np.maximum(sizes, 0))[:, None] * directions.T, mode="r") * lengths
+    eigenvalues, eigenvectors = np.linalg.eigh(scatter / lengths / lengths[:, None])
+    square_root = np.sqrt(np.maximum(eigenvalues, 0))[:, None] * eigenvectors.T
+    return np.linalg.qr(square_root, mode="r") * lengths
+
+
+def _pooled_variances(moments: Moments) -> np.ndarray:
+    """Each column's variance within groups, with divisor n."""
+    return moments.sums_of_squares.sum(axis=0) / moments.counts.sum()

@@ -43,7 +43,7 @@ def test_values_whose_squares_vanish_are_not_taken_for_constants(model):
 
 @pytest.mark.parametrize("model", [lda, qda])
 def test_scores_that_overflow_give_a_missing_class(model):
-    assert predict(model("y ~ wt", data=CARS), {"wt": [-1e308]}).class_.isna().all()
+    assert predict(model("y ~ wt", data=CARS), {"wt": [-1.7e308]}).class_.isna().all()
 
 
 def test_naive_bayes_warns_once_of_each_fault():

@@ -10,6 +10,7 @@ from scipy.stats import multivariate_normal
 
 from statclf import RankWarning, StatclfError, StatclfWarning, data, discriminants, lda, nobs, predict, qda, update
 from statclf.models.core.interface import rows_of
+from statclf.models.discriminant import lda as lda_module
 
 both = pytest.mark.parametrize("model", [lda, qda])
 
@@ -111,6 +112,38 @@ def test_more_columns_than_rows():
     with pytest.warns(RankWarning, match="6 of 20"):
         fit = lda(x, y)
     np.testing.assert_allclose(fit.scaling.T @ fit.covariance @ fit.scaling, np.eye(2), atol=1e-10)
+
+
+@pytest.mark.filterwarnings("ignore::statclf.errors.RankWarning")
+@pytest.mark.parametrize("oddity", ["none", "equal rows", "nearly equal rows", "constant column", "far from zero"])
+def test_the_route_for_wide_data_agrees_with_the_usual_one(oddity, monkeypatch):
+    x, y = groups(24, 60)
+    new = x[:9] + np.random.default_rng(1).normal(size=(9, 60))
+    if oddity == "equal rows":
+        x[1] = x[0]
+    elif oddity == "nearly equal rows":
+        x[1] = x[0] + 2e-3 * new[0]
+    elif oddity == "constant column":
+        x[:, 5] = 2
+    elif oddity == "far from zero":
+        x += 1e9
+        new += 1e9
+    wide = lda(x, y)
+    monkeypatch.setattr(lda_module, "is_wide", lambda frame: False)
+    usual = lda(x, y)
+    np.testing.assert_allclose(wide.svd, usual.svd, rtol=1e-9)
+    np.testing.assert_allclose(predict(wide, new).x, predict(usual, new).x, rtol=1e-8)
+    np.testing.assert_allclose(predict(wide, new).posterior, predict(usual, new).posterior, atol=1e-8)
+    np.testing.assert_allclose(wide.covariance, usual.covariance, atol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::statclf.errors.RankWarning")
+def test_wide_data_may_be_the_dummies_of_a_factor_with_many_levels(monkeypatch):
+    x, y = groups(60, 45)
+    d = pd.DataFrame(x).add_prefix("x").assign(y=y, batch=[f"b{row % 19}" for row in range(60)])
+    wide = lda("y ~ .", d)
+    monkeypatch.setattr(lda_module, "is_wide", lambda frame: False)
+    np.testing.assert_allclose(wide.scaling, lda("y ~ .", d).scaling, atol=1e-8)
 
 
 @both

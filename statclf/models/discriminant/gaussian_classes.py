@@ -1,8 +1,12 @@
-"""Normal classes that are known and not fitted: the truth beside which a lecture sets its fits."""
+"""`gaussian_classes`: normal classes whose parameters the user states, so that nothing is fitted.
+
+When the true distribution of each class is known, Bayes' rule gives the best possible classifier. A lecture can draw
+data from such classes with `simulate`, fit `lda` or `knn` to that data, and compare the fit with the truth.
+"""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,10 +22,13 @@ from statclf.inputs.vectors import as_count
 from statclf.models.core.classes import Classes
 from statclf.models.core.interface import kind_of_result
 from statclf.models.core.replay import keeps_call
-from statclf.models.discriminant.discriminant import as_prior
-from statclf.models.discriminant.gaussian_mixture import NormalClasses, NormalClassesFit
+from statclf.models.discriminant.normal_classes import NormalClasses, NormalClassesFit
+from statclf.models.discriminant.priors import as_prior
 from statclf.numerics.mixture import Mixture
 from statclf.random import sample_positions
+
+# A covariance matrix, or a number that is the variance of every predictor.
+CovarianceLike: TypeAlias = MatrixLike | float
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -29,7 +36,7 @@ class GaussianClasses(NormalClassesFit):
     """The Bayes classifier of known normal classes."""
 
     def __repr__(self) -> str:
-        return self._text("class", "classes")
+        return self._parameters_text("class", "classes")
 
     def simulate(self, n: float) -> pd.DataFrame:
         """A frame of `n` rows drawn from these classes, with each row's class in the last column."""
@@ -39,7 +46,8 @@ class GaussianClasses(NormalClassesFit):
         codes = sample_positions(len(prior), n, True, prior)
         x = np.empty((n, means.shape[1]))
         for code in np.unique(codes):
-            x[codes == code] = correlated_normals(int(np.sum(codes == code)), covariances[code]) + means[code]
+            is_in_class = codes == code
+            x[is_in_class] = correlated_normals(int(is_in_class.sum()), covariances[code]) + means[code]
         drawn = pd.DataFrame(x, pd.RangeIndex(1, n + 1), self._design.predictor_names)
         drawn[classes.name] = classes.series(codes, drawn.index)
         return drawn
@@ -48,7 +56,7 @@ class GaussianClasses(NormalClassesFit):
 @keeps_call()
 def gaussian_classes(
     means: MatrixLike,
-    covariance: MatrixLike | float | Mapping[Hashable, MatrixLike | float],
+    covariance: CovarianceLike | Mapping[Hashable, CovarianceLike],
     prior: PerLabel | None = None,
 ) -> GaussianClasses:
     """The Bayes classifier of known normal classes, which predicts and is drawn as a fit is.
@@ -66,35 +74,50 @@ def gaussian_classes(
     1 0.5000 0.500
     2 0.0759 0.924
     """
-    centres = numeric_frame(means, "means")
-    if len(centres) < 2 or centres.index.has_duplicates:
+    means = numeric_frame(means, "means")
+    if len(means) < 2 or means.index.has_duplicates:
         raise StatclfError("means needs a row for each of two or more classes, with a different label for each.")
-    levels = centres.index if are_names(centres.index) else pd.Index(np.arange(len(centres)) + 1)
-    design = matrix_frame(centres, None).design
-    name = str(levels.name or "class")
-    while name in design.predictor_names:
-        name += "_"
-    classes = Classes(name, levels.rename(None), np.arange(len(levels)), np.ones(len(levels)))
-    is_by_class = isinstance(covariance, Mapping)
-    given = _by_class(covariance, classes) if isinstance(covariance, Mapping) else [covariance] * len(levels)
-    matrices = np.array([as_covariance(each, centres.columns, "covariance", is_definite=True) for each in given])
-    shares = as_prior(prior, classes)
+    design = matrix_frame(means, None).design
+    classes = _classes_of(means.index, design.predictor_names)
+    given = _covariance_of_each(covariance, classes)
+    matrices = np.array([as_covariance(each, means.columns, "covariance", is_definite=True) for each in given])
+    prior = as_prior(prior, classes)
+
     # Distances are measured from the first mean, so that means far from zero lose no digits.
-    centre = centres.to_numpy()[0].copy()
-    mixture = Mixture(shares, centres.to_numpy() - centre, matrices)
-    frames = [pd.DataFrame(matrix, centres.columns, centres.columns) for matrix in matrices]
+    centre = means.to_numpy()[0].copy()
+    mixture = Mixture(prior, means.to_numpy() - centre, matrices)
+    estimate = NormalClasses(count=0, classes=classes, mixture=mixture, centre=centre, sphering=np.eye(len(centre)))
+    labelled = [pd.DataFrame(matrix, means.columns, means.columns) for matrix in matrices]
+    is_by_class = isinstance(covariance, Mapping)
     return GaussianClasses(
         _design=design,
-        _estimate=NormalClasses(count=0, classes=classes, mixture=mixture, centre=centre, sphering=np.eye(len(centre))),
+        _estimate=estimate,
         _training=None,
-        prior=pd.Series(shares, classes.group_axis),
-        means=centres.set_axis(classes.group_axis),
-        covariance=dict(zip(classes.group_axis, frames, strict=True)) if is_by_class else frames[0],
+        prior=pd.Series(prior, classes.group_axis),
+        means=means.set_axis(classes.group_axis),
+        covariance=dict(zip(classes.group_axis, labelled, strict=True)) if is_by_class else labelled[0],
     )
 
 
-def _by_class(covariances: Mapping[Any, Any], classes: Classes) -> list[Any]:
-    by_name = dict(zip(labels_of(covariances), covariances.values(), strict=True))
+def _classes_of(row_labels: pd.Index, predictor_names: list[str]) -> Classes:
+    """The classes that the rows of `means` stand for. Rows without names are numbered from 1."""
+    n_classes = len(row_labels)
+    levels = row_labels if are_names(row_labels) else pd.Index(np.arange(n_classes) + 1)
+    # `simulate` puts the classes in a column of this name, beside the predictors.
+    name = str(levels.name or "class")
+    while name in predictor_names:
+        name += "_"
+    # Equal counts make the default prior the same for every class.
+    return Classes(name, levels.rename(None), present=np.arange(n_classes), counts=np.ones(n_classes))
+
+
+def _covariance_of_each(
+    covariance: CovarianceLike | Mapping[Hashable, CovarianceLike], classes: Classes
+) -> list[CovarianceLike]:
+    """What the user gave as the covariance of each class, in the order of the classes."""
+    if not isinstance(covariance, Mapping):
+        return [covariance] * len(classes.groups)
+    by_name = dict(zip(labels_of(covariance), covariance.values(), strict=True))
     if set(by_name) != set(classes.groups):
         raise StatclfError(f"covariance has the classes {quoted(by_name)}, but means has {quoted(classes.groups)}.")
     return [by_name[group] for group in classes.groups]

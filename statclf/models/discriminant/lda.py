@@ -1,16 +1,29 @@
-"""Linear discriminant analysis: normal groups with one covariance matrix."""
+"""Linear discriminant analysis (LDA): normal groups that have their own means and share one covariance matrix.
+
+A group is a class that has rows. Group k has the prior probability π_k and the mean μ_k, and Σ is the covariance pooled
+over the groups. A row x goes to the group with the largest score
+
+    δ_k(x) = log π_k + x'Σ⁻¹μ_k − μ_k'Σ⁻¹μ_k / 2.
+
+As in Venables and Ripley (2002, section 12.1), Σ is never inverted. The data is sphered instead: it is multiplied by a
+matrix W with WW' = Σ⁻¹, after which the covariance is the identity and the scores need only dot products.
+
+`_estimate_lda` and `LdaEstimate` are the method, and the rest of the file is the user's interface. Special cases have
+their own files: constant columns and shrinkage are in grouped_rows.py, collinear columns in sphering.py, fewer rows
+than columns in wide_rows.py, and `CV=True` in leave_one_out.py.
+"""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Literal, Unpack, overload
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from statclf.base.flags import as_flag
-from statclf.errors import RankWarning, StatclfError, holding_warnings, listing, one_of, quoted, warn
+from statclf.errors import StatclfError, holding_warnings, quoted
 from statclf.formulas.design import Design
-from statclf.formulas.frame import ModelFrame, in_memory
+from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.accepted import (
     Contrasts,
     Env,
@@ -23,76 +36,109 @@ from statclf.inputs.accepted import (
     Subset,
     VectorLike,
 )
-from statclf.inputs.matrices import dense
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import frame_of_call, frame_options
-from statclf.models.core.classes import Classes
 from statclf.models.core.fit import classified, figure, over_rows, training_of
 from statclf.models.core.replay import keeps_call
-from statclf.models.discriminant.discriminant import (
-    Discriminant,
-    DiscriminantEstimate,
-    GroupedRows,
-    LeaveOneOut,
-    Posterior,
-    as_prior,
-    as_shrinkage,
-    classifier_type,
-    counted_name,
-    kind_of_fit,
-    list_of_fit,
-    posterior_of,
-)
-from statclf.numerics.blocks.moments import Moments, is_constant, log_of, posterior, scatter_root
-from statclf.numerics.blocks.row_blocks import Block, RowBlocks
-from statclf.numerics.glm.links import EPSILON
+from statclf.models.discriminant.columns import numbered_from_one
+from statclf.models.discriminant.discriminant import Discriminant, DiscriminantEstimate, LeaveOneOut
+from statclf.models.discriminant.grouped_rows import GroupedRows, grouped_rows
+from statclf.models.discriminant.lda_signs import conventional_signs, signs_in_r
+from statclf.models.discriminant.leave_one_out import lda_left_out, leave_one_out_result
+from statclf.models.discriminant.mass_objects import as_mass_list, kind_of_fit
+from statclf.models.discriminant.options import DiscriminantOptions, as_shrinkage, is_unbiased_method
+from statclf.models.discriminant.predictions import Posterior, classifier_type, labelled_posterior
+from statclf.models.discriminant.priors import as_prior
+from statclf.models.discriminant.sphering import DEFAULT_TOL, sphering_matrix
+from statclf.models.discriminant.wide_rows import is_wide, wide_rows
+from statclf.numerics.blocks.moments import is_constant, log_of, posterior
+from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.mixture import Mixture
-from statclf.numerics.shrinkage import shrunk, shrunk_root
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import r_round
 from statclf.printing.vectors import named_vector_text
 from statclf.rlang.records import Trait, r_function
 
-_TOL = 1e-4
-_CHANCE = 1e-4  # groups differ in a direction if the p-value of their F test there is below this
-_MOST_SPREADS_APART = 1e5  # Further apart, the rounding of squared distances would swamp the other directions.
 
+def _estimate_lda(
+    rows: GroupedRows, prior: np.ndarray, is_unbiased: bool, tol: float
+) -> tuple["LdaEstimate", np.ndarray]:
+    """Fit LDA. Returns the estimate, and each discriminant's ratio of between- to within-group standard deviation."""
+    n = len(rows.frame)
+    n_groups = len(prior)
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class LdaPosterior(Posterior):
-    """With `x`, each row's place on the linear discriminants."""
+    # 1. The group means, measured from a point among the data so that large values keep their digits.
+    means = rows.moments.means_about(rows.moments.origin)
 
-    x: pd.DataFrame
+    # 2. The pooled covariance Σ, which is the scatter within groups over n − K. It is held as a root R, with R'R = Σ.
+    covariance_root = rows.scatter_root() / np.sqrt(_pooled_divisor(n, n_groups, is_unbiased))
+
+    # 3. Sphere the data, so that Σ becomes the identity. The sphered means are centred at their mean under the prior.
+    sphering = sphering_matrix(covariance_root, rows, tol)
+    centroids = means @ sphering
+    centroids -= prior @ centroids / prior.sum()
+
+    # 4. The linear discriminants are the principal axes of the sphered means, each weighted by its prior.
+    between_df = n_groups - 1 if is_unbiased else n_groups
+    weights = np.sqrt(n / between_df * prior)
+    _, ratios, axes = np.linalg.svd(weights[:, None] * centroids, full_matrices=False)
+    rank = _count_discriminants(ratios, prior, tol)
+    directions = axes[:rank].T
+
+    # 5. Undo the sphering, to give each discriminant as coefficients of the original columns.
+    scaling = sphering @ directions
+    scaling *= conventional_signs(scaling, centroids @ directions)
+
+    estimate = LdaEstimate(
+        count=n,
+        classes=rows.classes,
+        prior=prior,
+        varying=rows.varying,
+        moments=rows.moments.means_only(),
+        sphering=sphering,
+        scaling=scaling,
+    )
+    return estimate, ratios[:rank]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LdaEstimate(DiscriminantEstimate):
-    sphering: np.ndarray  # W, with WW' the inverse of the covariance
-    scaling: np.ndarray
+    """The numbers that LDA has estimated, and how they classify a row."""
 
-    def distances(self, x: np.ndarray) -> np.ndarray:
-        return _linear_distances(x @ self.sphering, self.moments.means @ self.sphering)
+    sphering: np.ndarray  # W, as columns × sphered coordinates
+    scaling: np.ndarray  # the coefficients of the linear discriminants, as columns × discriminants
 
-    def left_out_distances(self, blocks: RowBlocks, is_unbiased: bool) -> np.ndarray | None:
-        if self.sphering.shape[1] < len(self.sphering):
-            return None
-        divisor = self.count - len(self.prior) * is_unbiased
-        return _leave_one_out(blocks, self.moments, self.sphering, divisor, is_unbiased)
+    def project_and_classify(self, rows: ModelFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's coordinates on the linear discriminants, and its posterior probabilities by Bayes' rule.
 
-    def places(self, rows: ModelFrame) -> tuple[np.ndarray, np.ndarray]:
-        """The rows on the discriminants, and their probabilities. Working about a mean keeps their digits."""
-        origin = self.moments.anchors[0]
+        The sphered means differ only along the discriminants, so the other coordinates would cancel anyway.
+        """
+        origin = self.moments.origin
         centroids = self.moments.means_about(origin) @ self.scaling
         centre = self.prior @ centroids
-        places = self.of_varying(rows, lambda x: (x - origin) @ self.scaling - centre)
-        return places, posterior(log_of(self.prior) - _linear_distances(places, centroids - centre) / 2)
+        points = self.of_varying_columns(rows, lambda x: (x - origin) @ self.scaling - centre)
+        scores = log_of(self.prior) + _sphered_log_densities(points, centroids - centre)
+        return points, posterior(scores)
 
     def means(self, rows: ModelFrame) -> np.ndarray:
-        return self.places(rows)[1]
+        _, probabilities = self.project_and_classify(rows)
+        return probabilities
+
+    def log_densities(self, x: np.ndarray) -> np.ndarray:
+        """Exactly x'Σ⁻¹μ_k − μ_k'Σ⁻¹μ_k / 2, with x measured from zero, as `discriminants` promises."""
+        return _sphered_log_densities(x @ self.sphering, self.moments.means @ self.sphering)
+
+    def left_out_log_densities(self, blocks: RowBlocks, is_unbiased: bool) -> np.ndarray | None:
+        width, rank = self.sphering.shape
+        if rank < width:  # The columns are collinear, and a refit might keep other directions.
+            return None
+        divisor = _pooled_divisor(self.count, len(self.prior), is_unbiased)
+        return lda_left_out(blocks, self.moments, self.sphering, divisor, is_unbiased)
 
     def planes(self, design: Design) -> np.ndarray:
-        origin = self.moments.anchors[0]
+        """Each group's score as a linear function of the row: a column with the intercept and then the slopes."""
+        origin = self.moments.origin
         centroids = self.moments.means_about(origin) @ self.scaling
         slopes = self.scaling @ centroids.T
         planes = np.zeros((len(design.predictor_names) + 1, len(self.prior)))
@@ -103,6 +149,34 @@ class LdaEstimate(DiscriminantEstimate):
     def normals(self) -> Mixture:
         covariance = np.linalg.pinv(self.sphering @ self.sphering.T)
         return Mixture(self.prior, self.moments.means, np.array([covariance] * len(self.prior)))
+
+
+def _sphered_log_densities(points: np.ndarray, centroids: np.ndarray) -> np.ndarray:
+    """z·m − |m|² / 2 for each point z and centroid m. That is −|z − m|² / 2 without the term that all groups share."""
+    with np.errstate(all="ignore"):  # A row that overflows gets a missing prediction.
+        return points @ centroids.T - (centroids**2).sum(axis=1) / 2
+
+
+def _pooled_divisor(n: int, n_groups: int, is_unbiased: bool) -> int:
+    return n - n_groups if is_unbiased else n
+
+
+def _count_discriminants(ratios: np.ndarray, prior: np.ndarray, tol: float) -> int:
+    """How many axes separate the groups, given their ratios of between- to within-group spread, largest first."""
+    if not ratios.any():
+        raise StatclfError("The group means are identical in every direction that varies within groups.")
+    # An axis counts if its ratio is not negligible beside the largest. One far group can make the largest huge, so an
+    # axis also counts if the means differ along it by more than their noise, which is a ratio of 1.
+    least_ratio = min(tol * ratios[0], 1)
+    most_possible = int(np.count_nonzero(prior)) - 1
+    return min(int((ratios >= least_ratio).sum()), most_possible)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class LdaPosterior(Posterior):
+    """The predictions of an `lda` fit: `class_`, `posterior`, and in `x` each row's scores on the discriminants."""
+
+    x: pd.DataFrame
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -120,17 +194,18 @@ class Lda(Discriminant):
     def covariance(self) -> pd.DataFrame:
         """The pooled covariance. With more columns than rows it is computed only when it is read."""
         training = training_of(self)
-        with holding_warnings():  # The fit has given them.
-            rows = GroupedRows.of("lda", training.frame, pooled=True)
-        is_unbiased = "moment".startswith(training.arguments.get("method", "moment"))
-        return rows.covariance(rows.moments.scatter[0] / (self.nobs() - len(self.prior) * is_unbiased))
+        with holding_warnings():  # The fit has given the same warnings already.
+            rows = grouped_rows("lda", training.frame, pooled=True)
+        is_unbiased = is_unbiased_method(training.arguments.get("method", "moment"))
+        divisor = _pooled_divisor(self.nobs(), len(self.prior), is_unbiased)
+        return rows.labelled_covariance(rows.moments.scatter[0] / divisor)
 
     @property
     def scaling(self) -> pd.DataFrame:
         labels = self._design.predictor_labels
-        values = np.full((len(labels), len(self.svd)), np.nan)
-        values[self._estimate.varying] = self._estimate.scaling
-        return pd.DataFrame(values, labels, [f"LD{j + 1}" for j in range(len(self.svd))])
+        coefficients = np.full((len(labels), len(self.svd)), np.nan)
+        coefficients[self._estimate.varying] = self._estimate.scaling
+        return pd.DataFrame(coefficients, labels, _discriminant_names(len(self.svd)))
 
     def coef(self) -> pd.DataFrame:
         """The coefficients of the linear discriminants, with NaN for a constant column."""
@@ -138,9 +213,48 @@ class Lda(Discriminant):
 
     def scores(self, dimen: float | None = None) -> pd.DataFrame:
         """The rows of the fit on the first `dimen` discriminants, or on all."""
-        found = over_rows(self, None, lambda rows: rows.labelled(self._estimate.places(rows)[0], self.scaling.columns))
-        return found if dimen is None else found.iloc[:, : as_count(dimen, "dimen")]
+        estimate = self._estimate
+        names = _discriminant_names(len(self.svd))
 
+        def labelled_scores(rows: ModelFrame) -> pd.DataFrame:
+            points, _ = estimate.project_and_classify(rows)
+            return rows.labelled(points, names)
+
+        scores = over_rows(self, None, labelled_scores)
+        return scores if dimen is None else scores.iloc[:, : as_count(dimen, "dimen")]
+
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        prior: PerLabel | None = None,
+        dimen: float | None = None,
+        *,
+        type: None = None,
+        unseen: str = "error",
+    ) -> LdaPosterior: ...
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        prior: PerLabel | None = None,
+        dimen: float | None = None,
+        *,
+        type: Literal["class"],
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> pd.Series: ...
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        prior: PerLabel | None = None,
+        dimen: float | None = None,
+        *,
+        type: Literal["prob"],
+        unseen: str = "error",
+    ) -> pd.DataFrame: ...
+    @overload
     def predict(
         self,
         newdata: NewData | None = None,
@@ -150,8 +264,18 @@ class Lda(Discriminant):
         type: str | None = None,
         cutoff: float | None = None,
         unseen: str = "error",
-    ) -> Any:
-        """`class_`, `posterior` and the scores `x`, from the first `dimen` discriminants or from all.
+    ) -> LdaPosterior | pd.Series | pd.DataFrame: ...
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        prior: PerLabel | None = None,
+        dimen: float | None = None,
+        *,
+        type: str | None = None,
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> LdaPosterior | pd.Series | pd.DataFrame:
+        """Predict `class_`, `posterior` and the scores `x`, from the first `dimen` discriminants or from all.
 
         `type="class"` gives the classes alone, and `type="prob"` the probabilities. Of two classes, the second is then
         predicted where its probability is above `cutoff`. With `unseen="na"`, a row that has a new level of a factor
@@ -163,32 +287,52 @@ class Lda(Discriminant):
         if type is not None or cutoff is not None:
             return classified(self, newdata, classifier_type(type), cutoff, unseen, estimate=estimate)
 
-        def predicted(rows: ModelFrame) -> LdaPosterior:
-            places, probabilities = estimate.places(rows)
-            x = rows.labelled(places, [f"LD{j + 1}" for j in range(places.shape[1])])
-            return LdaPosterior(**posterior_of(estimate.classes, probabilities, rows, self._is_like_r), x=x)
+        def predictions_of(rows: ModelFrame) -> LdaPosterior:
+            points, probabilities = estimate.project_and_classify(rows)
+            predicted = labelled_posterior(probabilities, estimate.classes, rows, like_r=self._is_like_r)
+            x = rows.labelled(points, _discriminant_names(points.shape[1]))
+            return LdaPosterior(class_=predicted.class_, posterior=predicted.posterior, x=x)
 
-        return over_rows(self, newdata, predicted, unseen=unseen)
+        return over_rows(self, newdata, predictions_of, unseen=unseen)
 
     def __repr__(self) -> str:
-        text = f"{super().__repr__()}\n\nCoefficients of linear discriminants:\n{matrix_text(self.scaling)}"
+        scaling = self.scaling
+        text = f"{super().__repr__()}\n\nCoefficients of linear discriminants:\n{matrix_text(scaling)}"
         if len(self.svd) == 1:
             return text
         shares = r_round(self.svd**2 / (self.svd**2).sum(), 4)
-        return f"{text}\n\nProportion of trace:\n{named_vector_text(self.scaling.columns, shares)}"
+        return f"{text}\n\nProportion of trace:\n{named_vector_text(scaling.columns, shares)}"
+
+
+def _discriminant_names(count: int) -> list[str]:
+    return [f"LD{number}" for number in range(1, count + 1)]
 
 
 @in_r.register
 def _lda_in_r(fit: Lda) -> ListInR:
-    return list_of_fit(fit, "lda", "prior counts means scaling lev svd N call terms")
+    return as_mass_list(fit, "lda", "prior counts means scaling lev svd N call terms")
 
 
-def _linear_distances(points: np.ndarray, centroids: np.ndarray) -> np.ndarray:
-    """Squared distances, less the point's squared length, which all groups share."""
-    with np.errstate(all="ignore"):
-        return (centroids**2).sum(axis=1) - 2 * points @ centroids.T
-
-
+@overload
+def lda(
+    x: MatrixLike | str | None = None,
+    grouping: VectorLike | FrameLike | None = None,
+    prior: PerLabel | None = None,
+    tol: float = DEFAULT_TOL,
+    method: str = "moment",
+    CV: Literal[False] = False,
+    **options: Unpack[DiscriminantOptions],
+) -> Lda: ...
+@overload
+def lda(
+    x: MatrixLike | str | None = None,
+    grouping: VectorLike | FrameLike | None = None,
+    prior: PerLabel | None = None,
+    tol: float = DEFAULT_TOL,
+    method: str = "moment",
+    CV: Literal[True] = True,
+    **options: Unpack[DiscriminantOptions],
+) -> LeaveOneOut: ...
 @r_function(
     "MASS::lda",
     returns=kind_of_fit("lda"),
@@ -200,10 +344,10 @@ def _linear_distances(points: np.ndarray, centroids: np.ndarray) -> np.ndarray:
 )
 @keeps_call(unnamed=("formula", "x"), dots=("prior", "tol", "method", "CV"))
 def lda(
-    x: MatrixLike | None = None,
-    grouping: VectorLike | None = None,
+    x: MatrixLike | str | None = None,
+    grouping: VectorLike | FrameLike | None = None,
     prior: PerLabel | None = None,
-    tol: float = _TOL,
+    tol: float = DEFAULT_TOL,
     method: str = "moment",
     CV: bool = False,
     *,
@@ -238,10 +382,11 @@ def lda(
     1 0.5207618 0.4792382
     2 0.4623586 0.5376414
     """
-    unbiased = one_of(method, "method", ("moment", "mle")) == "moment"
+    is_unbiased = is_unbiased_method(method)
     tol = as_number(tol, "tol", 1e-12, 1)
-    leaves_out = as_flag(CV, "CV")
-    shrinkage = as_shrinkage(shrinkage)
+    leaves_one_out = as_flag(CV, "CV")
+    like_r = as_flag(like_r, "like_r")
+    shrinkage = as_shrinkage(shrinkage, leaves_one_out=leaves_one_out)
     frame = frame_of_call(
         "lda",
         formula,
@@ -249,176 +394,58 @@ def lda(
         x,
         grouping,
         y_name="grouping",
-        made_up_name=counted_name,
+        made_up_name=numbered_from_one,
         takes_dask=True,
         **frame_options(locals()),
     )
-    rows = GroupedRows.of("lda", frame, pooled=True, may_be_wide=not shrinkage)
-    classes = rows.classes
-    moments = rows.moments
-    prior = as_prior(prior, classes)
-    n = len(frame)
-    groups = len(classes.groups)
-    if n == groups:
-        raise StatclfError(f"Every group of {classes.name} has only one row, so there is no spread within groups.")
+    rows = _checked_rows(frame, shrinkage)
+    prior = as_prior(prior, rows.classes)
+    if leaves_one_out:
+        return _leave_one_out(rows, prior, is_unbiased, tol, like_r)
+    return _fit(rows, prior, is_unbiased, tol, like_r)
+
+
+def _checked_rows(frame: Frame, shrinkage: float | str) -> GroupedRows:
+    """The group means and the pooled scatter, after any shrinkage. Every column must vary within the groups."""
+    # A shrunk covariance has full rank however few the rows, so it needs the whole matrix.
+    rows = wide_rows(frame) if is_wide(frame) and not shrinkage else grouped_rows("lda", frame, pooled=True)
+    if len(frame) == len(rows.classes.groups):
+        raise StatclfError(f"Every group of {rows.classes.name} has only one row, so there is no spread within groups.")
     rows.refuse_constant_within_groups("lda")
-    intensity = rows.intensities(shrinkage, leaves_out=leaves_out) if shrinkage else np.zeros(1)
-    if intensity.any():
-        moments = shrunk(moments, intensity)
-    root = shrunk_root(moments.scatter[0]) if intensity.any() else scatter_root(rows.blocks, moments)
-    divisor = n - groups * unbiased
-    sphering = _sphering(root, moments, rows.titles, divisor, tol)
-    if leaves_out:
-        return rows.leave_one_out(
-            prior, lambda part: _leave_one_out(part, moments, sphering, divisor, unbiased), like_r
-        )
-    _refuse_equal_means(moments, prior, classes)
-    scaling, svd = _directions(moments, sphering, prior, n / (groups - unbiased), tol)
-    if as_flag(like_r, "like_r") and scaling.shape[0] > 1:
-        scaling = scaling * _signs_in_r(rows, prior, scaling, divisor, tol)
-    estimate = LdaEstimate(**rows.estimate_fields(prior), sphering=sphering, scaling=scaling)
-    known = {} if moments.is_diagonal else {"covariance": rows.covariance(moments.scatter[0] / divisor)}
-    return Lda._of(frame, estimate, means=rows.means, svd=svd, shrinkage=float(intensity[0]), _figures=known)
+    return rows.with_shrinkage(shrinkage) if shrinkage else rows
 
 
-def _sphering(root: np.ndarray, moments: Moments, titles: list[str], divisor: int, tol: float) -> np.ndarray:
-    """Coordinates in which the pooled covariance is the identity. Flat directions that say nothing are left out."""
-    # R measures against the standard deviation with divisor n − 1.
-    spreads = np.sqrt(moments.squares[0]) / np.sqrt(moments.counts.sum() - 1)
-    # LAPACK is quicker on a tall matrix than on a wide one.
-    columns, sizes, _ = np.linalg.svd((root / np.sqrt(divisor) / spreads).T, full_matrices=False)
-    directions = columns.T
-    is_kept = sizes > tol
-    if not is_kept.all() and tol <= _TOL:
-        sizes, directions, separates = _flat_directions(moments, spreads, sizes, directions, is_kept, titles)
-        is_kept |= separates
-    if is_kept.sum() < len(titles):
-        outside = np.sqrt(np.maximum(1 - (directions[is_kept] ** 2).sum(axis=0), 0))
-        warn(
-            f"The variables {_involved(titles, outside[None])} are collinear within groups. "
-            f"The fit uses the {is_kept.sum()} of {len(titles)} dimensions in which they vary.",
-            RankWarning,
-        )
-    return directions[is_kept].T / sizes[is_kept] / spreads[:, None]
+def _fit(rows: GroupedRows, prior: np.ndarray, is_unbiased: bool, tol: float, like_r: bool) -> Lda:
+    """Estimate the model, and label its results for the user."""
+    _refuse_equal_means(rows, prior)
+    estimate, ratios = _estimate_lda(rows, prior, is_unbiased, tol)
+    divisor = _pooled_divisor(len(rows.frame), len(prior), is_unbiased)
+    if like_r:
+        signs = signs_in_r(estimate.scaling, rows, prior, divisor, tol)
+        estimate = replace(estimate, scaling=estimate.scaling * signs)
+    figures = {}
+    if not rows.moments.is_diagonal:  # The scatter is at hand, so reading `covariance` need not cost another pass.
+        figures["covariance"] = rows.labelled_covariance(rows.moments.scatter[0] / divisor)
+    shrinkage = float(rows.intensities[0])
+    return Lda._of(rows.frame, estimate, means=rows.labelled_means(), svd=ratios, shrinkage=shrinkage, _figures=figures)
 
 
-def _involved(titles: list[str], directions: np.ndarray) -> str:
-    return listing(np.array(titles)[np.linalg.norm(directions, axis=0) > 1e-3])
+def _leave_one_out(rows: GroupedRows, prior: np.ndarray, is_unbiased: bool, tol: float, like_r: bool) -> LeaveOneOut:
+    """The result of `CV=True`, which needs the sphering of the whole fit but no discriminants."""
+    divisor = _pooled_divisor(len(rows.frame), len(prior), is_unbiased)
+    sphering = sphering_matrix(rows.scatter_root() / np.sqrt(divisor), rows, tol)
+    left_out = partial(lda_left_out, moments=rows.moments, sphering=sphering, divisor=divisor, is_unbiased=is_unbiased)
+    return leave_one_out_result(rows, prior, left_out, like_r)
 
 
-def _flat_directions(
-    moments: Moments,
-    spreads: np.ndarray,
-    sizes: np.ndarray,
-    directions: np.ndarray,
-    is_wide: np.ndarray,
-    titles: list[str],
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The spreads and directions again, and which of the flat ones tell the groups apart.
-
-    The difference of two timestamps varies little beside either of them, and may be all that matters.
-    """
-    counts = moments.counts
-    sizes = sizes.copy()
-    directions = directions.copy()
-    groups = len(counts)
-    within = counts.sum() - len(counts)
-    centroids = moments.means_about(moments.anchors[0]) / spreads
-    centroids -= counts @ centroids / counts.sum()
-    rounding = 100 * EPSILON * (np.linalg.norm(np.abs(moments.means).max(axis=0) / spreads) + len(spreads))
-    has_no_spread = ~is_wide & (sizes <= rounding)
-    if has_no_spread.any():
-        # Any axes serve where nothing varies, so take those that gather the groups' differences in the fewest.
-        turn = np.linalg.svd(centroids @ directions[has_no_spread].T)[2]
-        directions[has_no_spread] = turn @ directions[has_no_spread]
-    places = centroids @ directions.T
-    gaps = np.ptp(places, axis=0)
-    ratios = counts @ places**2 / (groups - 1) / np.maximum(sizes, rounding) ** 2
-    separates = ~is_wide & (gaps > 100 * rounding) & (scipy.special.fdtrc(groups - 1, within, ratios) < _CHANCE)
-    if len(spreads) > within:
-        # With so few rows, some directions have no spread and divide the groups whatever the data.
-        separates &= ~has_no_spread
-    if (is_perfect := separates & has_no_spread).any():
-        sizes[is_perfect] = gaps[is_perfect] / _MOST_SPREADS_APART
-        warn(
-            f"A combination of {_involved(titles, directions[is_perfect])} is constant within groups and differs "
-            "between them. The fit classifies by it, and the size of its discriminant is arbitrary.",
-            RankWarning,
-        )
-    return sizes, directions, separates
-
-
-def _refuse_equal_means(moments: Moments, prior: np.ndarray, classes: Classes) -> None:
-    means = moments.means[prior > 0]
-    groups = np.array(classes.groups)[prior > 0]
+def _refuse_equal_means(rows: GroupedRows, prior: np.ndarray) -> None:
+    """Raise an error unless at least two of the groups that have a positive prior differ in their means."""
+    groups = np.array(rows.classes.groups)[prior > 0]
     if len(groups) == 1:
         raise StatclfError(f"prior gives all the probability to {groups[0]}, which leaves nothing to discriminate.")
-    spreads = np.sqrt(moments.squares[0] / moments.counts.sum())
-    if is_constant(np.ptp(means, axis=0), np.abs(means[0]) + 100 * spreads).all():
+    means = rows.moments.means[prior > 0]
+    pooled_sds = np.sqrt(rows.moments.sums_of_squares[0] / len(rows.frame))
+    # The rounding error of a mean grows with the spread of the values, as well as with the mean's own size.
+    sizes = np.abs(means[0]) + 100 * pooled_sds
+    if is_constant(np.ptp(means, axis=0), sizes).all():
         raise StatclfError(f"The group means of {quoted(groups)} are identical, so no direction separates them.")
-
-
-def _directions(
-    moments: Moments, sphering: np.ndarray, prior: np.ndarray, weight: float, tol: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The principal axes of the sphered group means, and the spread along each."""
-    centroids = moments.means_about(moments.anchors[0]) @ sphering
-    centroids -= prior @ centroids / prior.sum()
-    _, sizes, axes = np.linalg.svd(np.sqrt(weight * prior)[:, None] * centroids, full_matrices=False)
-    if not sizes.any():
-        raise StatclfError("The group means are identical in every direction that varies within groups.")
-    # One far group must not hide an axis on which the others differ by more than their noise.
-    rank = min(int((sizes >= min(tol * sizes[0], 1)).sum()), int(np.count_nonzero(prior)) - 1)
-    scaling = sphering @ axes[:rank].T
-    scores = centroids @ axes[:rank].T
-    if len(scaling) == 1:
-        return np.abs(scaling), sizes[:rank]
-    first_off_centre = (np.abs(scores) > 1e-8 * np.abs(scores).max(axis=0)).argmax(axis=0)
-    return scaling * -np.sign(scores[first_off_centre, range(rank)]), sizes[:rank]
-
-
-def _signs_in_r(rows: GroupedRows, prior: np.ndarray, scaling: np.ndarray, divisor: int, tol: float) -> np.ndarray:
-    """Whether each discriminant points as R's does.
-
-    LAPACK's signs follow from the very matrices that it is given. So these are the two decompositions of Venables and
-    Ripley (2002, section 12.1): of the standardised rows within groups, and then of the sphered means.
-    """
-    frame = in_memory(rows.frame)
-    means = rows.moments.means
-    within = dense(frame.features(), "x")[:, rows.varying] - means[rows.classes.codes_in(frame)]
-    spreads = within.std(axis=0, ddof=1)
-    _, sizes, axes = np.linalg.svd(within / spreads / np.sqrt(divisor), full_matrices=False)
-    is_kept = sizes > tol
-    sphering = axes[is_kept].T / sizes[is_kept] / spreads[:, None]
-    between = np.sqrt(prior)[:, None] * (means - prior @ means) @ sphering
-    theirs = sphering @ np.linalg.svd(between, full_matrices=False)[2].T
-    count = min(scaling.shape[1], theirs.shape[1])
-    signs = np.ones(scaling.shape[1])
-    agreement = np.sum((within @ scaling[:, :count]) * (within @ theirs[:, :count]), axis=0)
-    signs[:count] = np.where(agreement < 0, -1, 1)
-    return signs
-
-
-def _leave_one_out(
-    blocks: RowBlocks, moments: Moments, sphering: np.ndarray, divisor: int, unbiased: bool
-) -> np.ndarray:
-    """Each row's squared distance to each group in the fit without it, by the Sherman–Morrison formula."""
-    centroids = moments.means_about(moments.anchors[0]) @ sphering
-
-    def of_block(block: Block) -> np.ndarray:
-        own = moments.residuals(block) @ sphering
-        size = moments.counts[block.y]
-        # Without the row, its residual grows by this factor. The only row of a group takes its group with it.
-        growth = np.where(size > 1, size / (size - 1), 0)
-        left = divisor - growth * (own**2).sum(axis=1)
-        points = own + centroids[block.y]
-        distances = np.empty((len(own), len(centroids)))
-        for group, centroid in enumerate(centroids):
-            gaps = np.where((block.y == group)[:, None], growth[:, None] * own, points - centroid)
-            distances[:, group] = (gaps**2).sum(axis=1) + growth * (gaps * own).sum(axis=1) ** 2 / left
-        distances *= ((divisor - 1 + unbiased * (size == 1)) / divisor)[:, None]
-        distances[size == 1, block.y[size == 1]] = np.inf
-        distances[left <= np.sqrt(EPSILON) * divisor] = np.nan
-        return distances
-
-    return blocks.per_row(of_block)

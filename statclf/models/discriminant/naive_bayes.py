@@ -1,9 +1,17 @@
-"""Naive Bayes: predictors that are independent within each class, normal if numeric and else categorical."""
+"""The naive Bayes classifier, which takes the predictors to be independent within each class.
+
+A group is a class that has rows. Group k has the prior probability π_k, and within it predictor j has the density f_kj,
+which is normal for a number and a table of shares for a factor. By Bayes' rule the posterior probability of the group
+is proportional to π_k f_k1(x_1) ⋯ f_kp(x_p).
+
+`_fit_densities` and `NaiveBayesEstimate.means` are the method. The densities themselves are in densities.py, with the
+small stand-ins that keep any of them from being zero.
+"""
 
 import math
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Literal, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -12,9 +20,7 @@ from statclf.base.bag_of_words import BagOfWords
 from statclf.base.contingency_table import Table
 from statclf.base.values import cells_of
 from statclf.errors import StatclfError, listing, one_of, quoted, warn
-from statclf.formulas.design import MatrixLayout
-from statclf.formulas.frame import Frame, ModelFrame, model_frame
-from statclf.formulas.matrix_frame import matrix_frame, with_text_names
+from statclf.formulas.frame import Frame, ModelFrame, in_memory
 from statclf.inputs.accepted import (
     Env,
     FrameLike,
@@ -26,60 +32,114 @@ from statclf.inputs.accepted import (
     Subset,
     VectorLike,
 )
-from statclf.inputs.class_labels import as_classes
-from statclf.inputs.matrices import as_matrix
 from statclf.inputs.results import ListInR, in_r
-from statclf.inputs.vectors import as_number, check_lengths
-from statclf.models.core.any_frame import frame_of_classes, is_formula_form
+from statclf.inputs.vectors import as_number
 from statclf.models.core.call import Call
-from statclf.models.core.classes import Classes, refuse_offset
+from statclf.models.core.classes import Classes
 from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified
 from statclf.models.core.levels import GivesMeans
 from statclf.models.core.replay import Replay, keeps_call
-from statclf.models.discriminant.densities import THRESHOLD, LevelShares, Normal, WordShares
-from statclf.models.discriminant.discriminant import as_prior, checked
+from statclf.models.discriminant.columns import refuse_extreme_values
+from statclf.models.discriminant.densities import THRESHOLD, Density, LevelShares, Normal, WordShares
+from statclf.models.discriminant.naive_bayes_data import Predictor, naive_bayes_frame, predictors_of
+from statclf.models.discriminant.naive_bayes_tables import ConditionalTable
+from statclf.models.discriminant.priors import as_prior
 from statclf.numerics.blocks.moments import Moments, column_moments, log_of, posterior
 from statclf.printing.arrays import table_text
-from statclf.printing.matrices import cells_text, marked_as_matrix
-from statclf.printing.numbers import format_numbers
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import UNKNOWN, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
-from statclf.rlang.tree import Name, Verbatim
+from statclf.rlang.tree import Verbatim
 
-_SHOWN_WORDS = 8
+
+def _fit_densities(frame: Frame, classes: Classes, laplace: float) -> dict[str, Density]:
+    """Estimate the distribution of each predictor within each group, in one pass over the rows."""
+    statistics = frame.gather(lambda rows: _sufficient_statistics(rows, classes))
+    densities: dict[str, Density] = {}
+    for position, predictor in enumerate(predictors_of(frame.outline)):
+        statistic = statistics[position]
+        if isinstance(statistic, Moments):
+            refuse_extreme_values(statistic, [predictor.name])
+            densities[predictor.name] = Normal.of(statistic)
+        else:
+            assert predictor.levels is not None
+            densities[predictor.name] = LevelShares.of(statistic, predictor.levels, laplace)
+    return densities
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NaiveBayesEstimate(GivesMeans):
+    """The prior and the densities, with the `threshold` and `eps` of `predict`."""
+
     classes: Classes
     prior: np.ndarray
-    densities: dict[str, Normal | LevelShares | WordShares]
+    densities: dict[str, Density]  # by the name of the predictor, or "words" for all the columns of a bag
     threshold: float = THRESHOLD
     eps: float = 0.0
 
     keeps_missing_predictors = True
 
     def means(self, rows: ModelFrame) -> np.ndarray:
-        scores = np.repeat(log_of(self.prior)[:, None], len(rows), axis=1)
-        variables = [rows.features()] if rows.design.is_one_matrix else [values for _, _, values in _variables(rows)]
+        """The posterior probabilities. The product is computed as a sum of logs, which cannot underflow."""
+        if rows.design.is_one_matrix:
+            predictors = [rows.features()]
+        else:
+            predictors = [predictor.values for predictor in predictors_of(rows)]
+        scores = np.repeat(log_of(self.prior)[:, None], len(rows), axis=1)  # groups × rows
         with np.errstate(all="ignore"):
-            for density, values in zip(self.densities.values(), variables, strict=True):
+            for density, values in zip(self.densities.values(), predictors, strict=True):
                 scores += density.log_densities(values, self.threshold, self.eps)
         return posterior(scores.T)
 
     def with_r_stand_ins(self) -> Self:
-        """In R the threshold itself stands in for any share, spread or density of zero, even one that underflows."""
-        densities = {
-            name: replace(each, sds=np.where(each.sds == 0, self.threshold, each.sds))
-            if isinstance(each, Normal)
-            else each
-            for name, each in self.densities.items()
-        }
-        # A threshold above the default is never lowered.
+        """Follow R, where `threshold` itself replaces any share, spread or density of zero, even after underflow."""
+        densities = dict(self.densities)
+        for name, density in self.densities.items():
+            if isinstance(density, Normal):
+                densities[name] = replace(density, sds=np.where(density.sds == 0, self.threshold, density.sds))
+        # The densities never lower a threshold that is above the default, so the next float up keeps it as it is.
         threshold = math.nextafter(THRESHOLD, 1) if self.threshold == THRESHOLD else self.threshold
-        return replace(self, densities=densities, threshold=threshold, eps=max(self.eps, math.ulp(0)))
+        smallest_float = math.ulp(0)
+        return replace(self, densities=densities, threshold=threshold, eps=max(self.eps, smallest_float))
+
+
+def _sufficient_statistics(rows: ModelFrame, classes: Classes) -> dict[int, Moments | np.ndarray]:
+    """By the position of each predictor: the group moments of a number, or the counts of a factor's levels.
+
+    The results for the partitions of a Dask frame add up to those for all of its rows.
+    """
+    codes = classes.codes_in(rows)
+    n_groups = len(classes.groups)
+    statistics: dict[int, Moments | np.ndarray] = {}
+    numeric = {}
+    for position, predictor in enumerate(predictors_of(rows)):
+        if predictor.levels is None:
+            numeric[position] = predictor.values
+        else:
+            statistics[position] = _level_counts(predictor, codes, n_groups)
+    # One call serves all the numeric predictors, so that the rows are sorted into their groups only once.
+    moments = column_moments(list(numeric.values()), codes, n_groups)
+    statistics.update(zip(numeric, moments, strict=True))
+    return statistics
+
+
+def _level_counts(factor: Predictor, codes: np.ndarray, n_groups: int) -> np.ndarray:
+    """The table of groups × levels, without the rows in which the factor is missing."""
+    assert factor.levels is not None
+    shape = (n_groups, len(factor.levels))
+    is_present = factor.values >= 0
+    cells = np.ravel_multi_index((codes[is_present], factor.values[is_present]), shape)
+    return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+
+
+def _fit_word_shares(rows: ModelFrame, classes: Classes, laplace: float, are_flags: bool) -> WordShares:
+    """Estimate one distribution for all the columns of a sparse matrix of counts or flags."""
+    counts = rows.features()
+    assert not isinstance(counts, np.ndarray)
+    if counts.data.min(initial=0) < 0:
+        raise StatclfError("naiveBayes takes a sparse x as counts, but it has a negative value. Give x.toarray().")
+    return WordShares.of(counts, classes.codes_in(rows), classes.counts, laplace, are_flags)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -91,9 +151,10 @@ class NaiveBayes(Fit):
     """
 
     _estimate: NaiveBayesEstimate
-    _heading: str = "Y"
+    _heading: str = "Y"  # what the printout calls the response
 
     def _made_by(self, replay: Replay) -> Self:
+        """After `naiveBayes(x, y)`, R heads its tables with the caller's expression for `y`."""
         fit = super()._made_by(replay)
         return replace(fit, _heading=deparse(replay.shown["y"])) if "y" in replay.shown else fit
 
@@ -109,26 +170,49 @@ class NaiveBayes(Fit):
     @property
     def apriori(self) -> Table:
         classes = self._estimate.classes
-        counts = np.bincount(classes.present, classes.counts, len(self.levels))
+        counts = np.bincount(classes.present, weights=classes.counts, minlength=len(self.levels))
         return Table(counts.astype(int), [self.levels], [self._heading])
-
-    def _table(self, name: str) -> pd.DataFrame:
-        classes = self._estimate.classes
-        density = self._estimate.densities[name]
-        if isinstance(density, WordShares):
-            table = pd.DataFrame(density.shares, classes.group_axis, self._design.predictor_labels)
-        else:
-            table = density.table(classes)
-        return table.reindex(classes.level_axis)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {name: self._table(name) for name in self._estimate.densities}
+        return {table.name: table.as_frame() for table in self._conditional_tables()}
 
     @property
     def isnumeric(self) -> pd.Series:
         return pd.Series({name: isinstance(density, Normal) for name, density in self._estimate.densities.items()})
 
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        type: Literal["class"] = "class",
+        threshold: float = THRESHOLD,
+        eps: float = 0,
+        *,
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> pd.Series: ...
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        type: Literal["prob", "raw"] = ...,
+        threshold: float = THRESHOLD,
+        eps: float = 0,
+        *,
+        unseen: str = "error",
+    ) -> pd.DataFrame: ...
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        type: str = "class",
+        threshold: float = THRESHOLD,
+        eps: float = 0,
+        *,
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> pd.Series | pd.DataFrame: ...
     def predict(
         self,
         newdata: NewData | None = None,
@@ -139,58 +223,50 @@ class NaiveBayes(Fit):
         cutoff: float | None = None,
         unseen: str = "error",
     ) -> pd.Series | pd.DataFrame:
-        """Classes, or with `type="prob"` (R's "raw") probabilities. A row's missing predictors are left out.
+        """Predict classes, or probabilities with `type="prob"` (R's "raw"). A row's missing predictors are left out.
 
         `threshold` stands in for a probability that is at most `eps`. Unless you raise it, it is lowered where it
         would outweigh a level that was seen. Of two classes, the second is predicted where its probability is above
         `cutoff`. With `unseen="na"`, a row that has a new level of a factor gets a missing value.
         """
         type = one_of(type, "type", ("raw", *CLASSIFIER_TYPES))
+        if type == "raw":
+            type = "prob"
         threshold = as_number(threshold, "threshold", 0, 1)
-        estimate = replace(self._estimate, threshold=threshold, eps=as_number(eps, "eps", 0))
-        estimate = estimate.with_r_stand_ins() if self._is_like_r else estimate
-        return classified(self, newdata, "prob" if type == "raw" else type, cutoff, unseen, estimate=estimate)
+        eps = as_number(eps, "eps", 0)
+        estimate = replace(self._estimate, threshold=threshold, eps=eps)
+        if self._is_like_r:
+            estimate = estimate.with_r_stand_ins()
+        return classified(self, newdata, type, cutoff, unseen, estimate=estimate)
 
     def __repr__(self) -> str:
         priors = table_text(self.prior.to_numpy(), [self.levels], [self._heading])
+        tables = "\n".join(f"{table.text()}\n" for table in self._conditional_tables())
         return (
             f"\nNaive Bayes Classifier for Discrete Predictors\n\nCall:\n{self._call_in_r().text()}\n\n"
-            f"A-priori probabilities:\n{priors}\n\nConditional probabilities:\n"
-        ) + "\n".join(f"{self._table_text(name)}\n" for name in self._estimate.densities)
+            f"A-priori probabilities:\n{priors}\n\nConditional probabilities:\n{tables}"
+        )
+
+    def _conditional_tables(self) -> list[ConditionalTable]:
+        estimate = self._estimate
+        return [
+            ConditionalTable(name, density, estimate.classes, self._design, self._heading)
+            for name, density in estimate.densities.items()
+        ]
 
     def _call_in_r(self) -> Call:
-        """e1071 shows the call of its method for matrices, to which a formula is handed on."""
+        """R hands a formula on to `naiveBayes.default`, its method for matrices, and shows the call of that method."""
         text = "naiveBayes(x = X, y = Y, laplace = laplace)" if self._design.has_formula else self.call.text()
         return replace(self.call, shown=Verbatim(text.replace("(", ".default(", 1)))
 
-    def _tables_in_r(self) -> dict[str, Table | pd.DataFrame]:
-        def as_table(name: str, table: pd.DataFrame) -> Table | pd.DataFrame:
-            if isinstance(self._estimate.densities[name], Normal):
-                return marked_as_matrix(pd.DataFrame(table.to_numpy(), self.levels), (self._heading, name))
-            return Table(table.to_numpy(), [self.levels, list(table.columns)], (self._heading, name))
-
-        return {name: as_table(name, table) for name, table in self.tables.items()}
-
-    def _table_text(self, name: str) -> str:
-        density = self._estimate.densities[name]
-        if isinstance(density, Normal):
-            values = np.full((2, len(self.levels)), np.nan)
-            values[:, self._estimate.classes.present] = density.means, density.sds
-            cells = list(map(format_numbers, values))
-            return cells_text(cells, self.levels, ["[,1]", "[,2]"], row_title=self._heading, column_title=name)
-        table = self._table(name)
-        if isinstance(density, LevelShares):
-            return table_text(table.to_numpy(), [self.levels, list(table.columns)], [self._heading, name])
-        shown = table.iloc[:, np.argsort(-table.sum().to_numpy(), kind="stable")[:_SHOWN_WORDS]]
-        kind = "Bernoulli" if density.are_flags else "multinomial"
-        title = f"commonest {shown.shape[1]} of {table.shape[1]:,} words ({kind})"
-        return table_text(shown.to_numpy(), [self.levels, list(map(str, shown.columns))], [self._heading, title])
-
 
 @in_r.register
-def _bayes_in_r(fit: NaiveBayes) -> ListInR:
+def _naive_bayes_in_r(fit: NaiveBayes) -> ListInR:
+    def tables() -> dict[str, Table | pd.DataFrame]:
+        return {table.name: table.as_in_r() for table in fit._conditional_tables()}
+
     return ListInR(
-        fit, "naiveBayes", "apriori tables levels isnumeric call", {"tables": fit._tables_in_r, "call": fit._call_in_r}
+        fit, "naiveBayes", "apriori tables levels isnumeric call", {"tables": tables, "call": fit._call_in_r}
     )
 
 
@@ -204,8 +280,8 @@ def _bayes_in_r(fit: NaiveBayes) -> ListInR:
 )
 @keeps_call()
 def naiveBayes(
-    x: MatrixLike | None = None,
-    y: VectorLike | None = None,
+    x: MatrixLike | str | None = None,
+    y: VectorLike | FrameLike | None = None,
     laplace: float = 0,
     *,
     formula: str | None = None,
@@ -237,132 +313,60 @@ def naiveBayes(
     2 0.4604075 0.5395925
     """
     laplace = as_number(laplace, "laplace", 0)
-    passes = na_action in (None, "na.pass", "na_pass", "pass")
-    options: dict[str, Any] = {
-        "subset": subset,
-        "na_action": None if passes else na_action,
-        "keeps_missing_predictors": passes,
-    }
-    by_formula = is_formula_form("naiveBayes", "y", x, y, formula, data=data, functions=functions, env=env)
-    frame: Frame
-    if by_formula:
-        frame = frame_of_classes(formula, data, functions=functions, env=env, keeps_unused_levels=True, **options)
-    elif isinstance(x, BagOfWords) or hasattr(x, "tocsr"):
-        frame = matrix_frame(x, as_classes(y, "y"), subset=subset, na_action=options["na_action"], keeps_sparse=True)
-    else:
-        frame = _frame_of_columns(x, y, options)
-    _check_terms(frame)
-    classes = Classes.of_response(frame) if by_formula else replace(Classes.of_response(frame), name="y")
+    frame = naive_bayes_frame(x, y, formula, data, subset=subset, na_action=na_action, functions=functions, env=env)
+    classes = Classes.of_response(frame)
+    if formula is None:
+        classes = replace(classes, name="y")
     classes.check_groups()
-    densities: dict[str, Normal | LevelShares | WordShares]
+    densities: dict[str, Density]
     if frame.design.is_one_matrix:
-        densities = {"words": _word_shares(frame.outline, classes, laplace, isinstance(x, BagOfWords) and x.binary)}
+        are_flags = isinstance(x, BagOfWords) and x.binary
+        densities = {"words": _fit_word_shares(in_memory(frame), classes, laplace, are_flags)}
     else:
-        of_variables = dict(_densities(frame, classes, laplace))
-        source = data if by_formula else x
-        for name, density in of_variables.items() if like_r and laplace else ():
-            is_text = isinstance(source, pd.DataFrame) and name in source and cells_of(source[name]).kind == "character"
-            if is_text and isinstance(density, LevelShares):
-                of_variables[name] = density.of_rows_alone(laplace)
-        _warn_of_stand_ins(of_variables, np.array(classes.groups))
-        densities = {**of_variables}
-    estimate = NaiveBayesEstimate(
-        count=len(frame), classes=classes, prior=as_prior(prior, classes), densities=densities
+        densities = _fit_densities(frame, classes, laplace)
+        if like_r and laplace:
+            densities = _with_text_smoothed_as_in_r(densities, x if formula is None else data, laplace)
+        _warn_of_stand_ins(densities, classes)
+    prior = as_prior(prior, classes)
+    return NaiveBayes._of(
+        frame, NaiveBayesEstimate(count=len(frame), classes=classes, prior=prior, densities=densities)
     )
-    return NaiveBayes._of(frame, estimate)
 
 
-def _word_shares(rows: ModelFrame, classes: Classes, laplace: float, are_flags: bool) -> WordShares:
-    counts: Any = rows.features()
-    if counts.data.min(initial=0) < 0:
-        raise StatclfError("naiveBayes takes a sparse x as counts, but it has a negative value. Give x.toarray().")
-    return WordShares.of(counts, classes.codes_in(rows), classes.counts, laplace, are_flags)
-
-
-def _frame_of_columns(x: object, y: object, options: dict[str, Any]) -> ModelFrame:
-    """Each column of x may be a factor, and have gaps, so each is a variable of its own."""
-    columns = as_matrix(x, "x")
-    frame = model_frame(*_with_classes(columns, y), keeps_unused_levels=True, **options)
-    return replace(frame, design=replace(frame.design, layout=MatrixLayout(columns.columns)))
-
-
-def _with_classes(x: pd.DataFrame, y: Any) -> tuple[str, pd.DataFrame]:
-    """A formula and its data. Messages call the classes y, unless a predictor has that name."""
-    classes = as_classes(y, "y")
-    name = "(class)" if "y" in x.columns else "y"
-    check_lengths({"x": len(x), "y": len(classes)})
-    return f"`{name}` ~ .", with_text_names(x).assign(**{name: classes})
-
-
-def _check_terms(frame: Frame) -> None:
-    refuse_offset(frame, "naiveBayes")
-    products = frame.design.terms.products
-    if not products:
-        raise StatclfError("naiveBayes was given no predictors.")
-    interactions = [":".join(product) for product in products if len(product) > 1]
-    if interactions:
-        raise StatclfError(
-            f"naiveBayes treats predictors as independent, so takes no interaction: {listing(interactions)}."
-        )
-
-
-def _variables(frame: ModelFrame) -> Iterator[tuple[str, str, np.ndarray]]:
-    """Each predictor's name, its variable's label, and its numbers or codes. A matrix is a predictor a column."""
-    for label, coding in frame.design.codings.items():
-        variable = frame.design.terms.variables[label]
-        values = frame.variables[label]
-        name = variable.name if isinstance(variable, Name) else label
-        if coding.is_factor:
-            yield name, label, values
-        else:
-            yield from ((name + suffix, label, column) for suffix, column in zip(coding.names, values.T, strict=True))
-
-
-def _densities(frame: Frame, classes: Classes, laplace: float) -> Iterator[tuple[str, Normal | LevelShares]]:
-    codings = frame.design.codings
-    groups = len(classes.groups)
-
-    names = [(name, label) for name, label, _ in _variables(frame.outline)]
-
-    def sums(rows: ModelFrame) -> dict[int, Moments | np.ndarray]:
-        codes = classes.codes_in(rows)
-        found = {}
-        numeric: dict[int, np.ndarray] = {}
-        for place, (_, label, values) in enumerate(_variables(rows)):
-            if codings[label].is_factor:
-                shape = (groups, len(codings[label].names))
-                cells = np.ravel_multi_index((codes[values >= 0], values[values >= 0]), shape)
-                found[place] = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
-            else:
-                numeric[place] = values
-        return found | dict(zip(numeric, column_moments(list(numeric.values()), codes, groups), strict=True))
-
-    totals = frame.gather(sums)
-    for place, (name, label) in enumerate(names):
-        found = totals[place]
-        if isinstance(found, Moments):
-            yield name, Normal.of(checked(found, [name]))
-        else:
-            yield name, LevelShares.of(found, codings[label].names, laplace)
-
-
-def _warn_of_stand_ins(densities: dict[str, Normal | LevelShares], groups: np.ndarray) -> None:
-    """One warning for each kind of fault, however many predictors have it."""
-    found: dict[tuple[str, str], list[tuple[str, np.ndarray]]] = {}
+def _with_text_smoothed_as_in_r(densities: dict[str, Density], data: object, laplace: float) -> dict[str, Density]:
+    """Give R's shares to the predictors that are columns of text in `data`, as opposed to factors."""
+    if not isinstance(data, pd.DataFrame):
+        return densities
+    smoothed = dict(densities)
     for name, density in densities.items():
-        unknown = np.isnan(density.sds if isinstance(density, Normal) else density.shares.sum(axis=1))
-        if isinstance(density, Normal) and (flat := density.sds == 0).any():
-            remedy = "A small share of its overall spread stands in" if density.overall_sd else "It is ignored"
-            found.setdefault(("zero variance", remedy), []).append((name, groups[flat]))
-        if unknown.any():
-            found.setdefault(("too few values", "Those of all classes stand in"), []).append((name, groups[unknown]))
-    for (fault, remedy), ((name, where), *others) in found.items():
-        also = f" Likewise, in some class: {listing(other for other, _ in others)}." if others else ""
-        warn(f"{name} has {fault} in class {quoted(where)}. {remedy}.{also}", about=f"{fault}: {remedy}")
+        if isinstance(density, LevelShares) and name in data and cells_of(data[name]).kind == "character":
+            smoothed[name] = density.as_r_smooths_text(laplace)
+    return smoothed
+
+
+def _warn_of_stand_ins(densities: dict[str, Density], classes: Classes) -> None:
+    """Warn of distributions that could not be estimated: once for each kind of fault, however many have it."""
+    # For each fault and its remedy, the predictors that have it, each with a mask of the groups concerned.
+    faults: dict[tuple[str, str], dict[str, np.ndarray]] = defaultdict(dict)
+    for name, density in densities.items():
+        if isinstance(density, Normal):
+            if (density.sds == 0).any():
+                remedy = "A small share of its overall spread stands in" if density.overall_sd else "It is ignored"
+                faults["zero variance", remedy][name] = density.sds == 0
+            is_unknown = np.isnan(density.sds)
+        else:
+            is_unknown = np.isnan(density.shares.sum(axis=1))
+        if is_unknown.any():
+            faults["too few values", "Those of all classes stand in"][name] = is_unknown
+    for (fault, remedy), masks in faults.items():
+        first, *others = masks
+        groups = np.array(classes.groups)[masks[first]]
+        likewise = f" Likewise, in some class: {listing(others)}." if others else ""
+        warn(f"{first} has {fault} in class {quoted(groups)}. {remedy}.{likewise}", about=f"{fault}: {remedy}")
 
 
 def _kind_of_predictions(given: Given) -> Kind:
-    """e1071 gives the rows of its probabilities no names."""
+    """Tell the porter of R scripts that e1071 gives the rows of its probabilities no names."""
     return Kind(r_class="unnamed rows") if given["type"].value == "raw" else UNKNOWN
 
 

@@ -1,15 +1,27 @@
-"""Quadratic discriminant analysis: normal groups, each with its own covariance matrix."""
+"""Quadratic discriminant analysis (QDA): normal groups, each with its own mean and its own covariance matrix.
+
+A group is a class that has rows. Group k has the prior probability π_k, the mean μ_k and the covariance Σ_k. A row x
+goes to the group with the largest score
+
+    δ_k(x) = log π_k − (x − μ_k)'Σ_k⁻¹(x − μ_k) / 2 − log|Σ_k| / 2,
+
+and by Bayes' rule its posterior probabilities are proportional to exp δ_k(x).
+
+`_estimate_qda` and `QdaEstimate` are the method. The user's interface follows, and then the refusals of groups whose
+covariance is singular. Constant columns and shrinkage are in grouped_rows.py, and `CV=True` in leave_one_out.py.
+"""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Literal, NoReturn, Unpack, overload
 
 import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, listing, one_of, quoted
-from statclf.formulas.frame import ModelFrame
+from statclf.errors import StatclfError, listing, quoted
+from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.accepted import (
     Contrasts,
     Env,
@@ -24,55 +36,87 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.any_frame import frame_of_call, frame_options
-from statclf.models.core.classes import Classes
 from statclf.models.core.fit import classified, over_rows
 from statclf.models.core.replay import keeps_call
-from statclf.models.discriminant.discriminant import (
-    Discriminant,
-    DiscriminantEstimate,
-    GroupedRows,
-    LeaveOneOut,
-    Posterior,
-    as_prior,
-    as_shrinkage,
-    classifier_type,
-    counted_name,
-    kind_of_fit,
-    label_by_class,
-    list_of_fit,
-    posterior_of,
-)
-from statclf.numerics.blocks.moments import Moments, is_constant, log_of, scatter_root
-from statclf.numerics.blocks.row_blocks import Block, RowBlocks
-from statclf.numerics.glm.links import EPSILON
+from statclf.models.discriminant.class_labels import label_by_class
+from statclf.models.discriminant.columns import names_with_verb, numbered_from_one
+from statclf.models.discriminant.discriminant import Discriminant, DiscriminantEstimate, LeaveOneOut
+from statclf.models.discriminant.grouped_rows import GroupedRows, grouped_rows
+from statclf.models.discriminant.leave_one_out import leave_one_out_result, qda_left_out
+from statclf.models.discriminant.mass_objects import as_mass_list, kind_of_fit
+from statclf.models.discriminant.options import DiscriminantOptions, as_shrinkage, is_unbiased_method
+from statclf.models.discriminant.predictions import Posterior, classifier_type, labelled_posterior
+from statclf.models.discriminant.priors import as_prior
+from statclf.numerics.blocks.moments import is_constant, log_of
+from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.mixture import Mixture
-from statclf.numerics.shrinkage import shrunk, shrunk_root
 from statclf.rlang.records import Trait, r_function
 
-_FLAT = 1e-7  # the share of a column's spread that the earlier columns must leave, as in R's qr
+# As in R's qr, a column is collinear with the earlier ones if they leave less than this share of its spread.
+_COLLINEAR = 1e-7
+
+
+def _estimate_qda(rows: GroupedRows, prior: np.ndarray, is_unbiased: bool) -> "QdaEstimate":
+    """Fit QDA to rows whose group means and scatter matrices are known."""
+    divisors = _divisors(rows, is_unbiased)
+    spherings = []
+    log_determinants = []
+    for group, divisor in enumerate(divisors):
+        # 1. The covariance Σ_k is the group's scatter over n_k − 1. It is held as its Cholesky factor R: R'R = Σ_k.
+        root = _scatter_cholesky(rows, group) / np.sqrt(divisor)
+        # 2. R⁻¹ spheres the group, because the rows of (x − μ_k) R⁻¹ have the identity as their covariance.
+        spherings.append(np.linalg.inv(root))
+        # 3. R is triangular, so its determinant is the product of its diagonal, and |Σ_k| is the square of that.
+        log_determinants.append(2 * log_of(np.diag(root)).sum())
+    return QdaEstimate(
+        count=len(rows.frame),
+        classes=rows.classes,
+        prior=prior,
+        varying=rows.varying,
+        moments=rows.moments.means_only(),
+        spherings=np.array(spherings),
+        log_determinants=np.array(log_determinants),
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class QdaEstimate(DiscriminantEstimate):
-    scaling: np.ndarray
-    ldet: np.ndarray
+    """The numbers that QDA has estimated. The base class adds log π_k to `log_densities` and applies Bayes' rule."""
 
-    def left_out_distances(self, blocks: RowBlocks, is_unbiased: bool) -> np.ndarray:
-        return _leave_one_out(blocks, self.moments, self.scaling, self.ldet, self.moments.counts - is_unbiased)
+    spherings: np.ndarray  # for each group, a matrix W_k with W_k W_k' = Σ_k⁻¹
+    log_determinants: np.ndarray  # log|Σ_k|
 
-    def distances(self, x: np.ndarray) -> np.ndarray:
-        return _mahalanobis(x, self.moments, self.scaling) + self.ldet
+    def log_densities(self, x: np.ndarray) -> np.ndarray:
+        return -(self.squared_distances(x) + self.log_determinants) / 2
+
+    def squared_distances(self, x: np.ndarray) -> np.ndarray:
+        """The squared Mahalanobis distance (x − μ_k)'Σ_k⁻¹(x − μ_k) of each row to each group."""
+        distances = np.empty((len(x), len(self.spherings)))
+        for group, sphering in enumerate(self.spherings):
+            # The mean is subtracted in its two parts, so that large values keep their digits.
+            deviations = x - self.moments.anchors[group] - self.moments.shifts[group]
+            distances[:, group] = ((deviations @ sphering) ** 2).sum(axis=1)
+        return distances
+
+    def left_out_log_densities(self, blocks: RowBlocks, is_unbiased: bool) -> np.ndarray:
+        return qda_left_out(blocks, self.squared_distances, self.log_determinants, self.moments.counts, is_unbiased)
 
     def normals(self) -> Mixture:
-        roots = np.linalg.inv(np.moveaxis(self.scaling, 2, 0))
+        roots = np.linalg.inv(self.spherings)
         return Mixture(self.prior, self.moments.means, np.swapaxes(roots, 1, 2) @ roots)
+
+
+def _divisors(rows: GroupedRows, is_unbiased: bool) -> np.ndarray:
+    """What each group's scatter is divided by to give its covariance."""
+    counts = rows.moments.counts
+    return counts - 1 if is_unbiased else counts
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Qda(Discriminant):
     """`scaling[:, :, k]` spheres the k-th group, and `ldet[k]` is the log determinant of its `covariance`.
 
-    Those two leave out any constant column. `shrinkage` has the intensity that was used for each group.
+    `scaling` and `ldet` leave out any constant column. `shrinkage` has the intensity that was used for each group.
     """
 
     covariance: dict[Hashable, pd.DataFrame]
@@ -84,12 +128,36 @@ class Qda(Discriminant):
 
     @property
     def scaling(self) -> np.ndarray:
-        return self._estimate.scaling.copy()
+        return np.moveaxis(self._estimate.spherings, 0, 2).copy()
 
     @property
     def ldet(self) -> np.ndarray:
-        return self._estimate.ldet.copy()
+        return self._estimate.log_determinants.copy()
 
+    @overload
+    def predict(
+        self, newdata: NewData | None = None, prior: PerLabel | None = None, *, type: None = None, unseen: str = "error"
+    ) -> Posterior: ...
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        prior: PerLabel | None = None,
+        *,
+        type: Literal["class"],
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> pd.Series: ...
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        prior: PerLabel | None = None,
+        *,
+        type: Literal["prob"],
+        unseen: str = "error",
+    ) -> pd.DataFrame: ...
+    @overload
     def predict(
         self,
         newdata: NewData | None = None,
@@ -98,29 +166,50 @@ class Qda(Discriminant):
         type: str | None = None,
         cutoff: float | None = None,
         unseen: str = "error",
-    ) -> Any:
-        """`class_` and `posterior`. The other arguments are as for a fit of `lda`."""
+    ) -> Posterior | pd.Series | pd.DataFrame: ...
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        prior: PerLabel | None = None,
+        *,
+        type: str | None = None,
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> Posterior | pd.Series | pd.DataFrame:
+        """Predict `class_` and `posterior`. The other arguments are as for a fit of `lda`."""
         estimate = self._estimate.with_prior(prior)
         if type is not None or cutoff is not None:
             return classified(self, newdata, classifier_type(type), cutoff, unseen, estimate=estimate)
 
-        def predicted(rows: ModelFrame) -> Posterior:
-            return Posterior(**posterior_of(estimate.classes, estimate.means(rows), rows, self._is_like_r))
+        def predictions_of(rows: ModelFrame) -> Posterior:
+            return labelled_posterior(estimate.means(rows), estimate.classes, rows, like_r=self._is_like_r)
 
-        return over_rows(self, newdata, predicted, unseen=unseen)
+        return over_rows(self, newdata, predictions_of, unseen=unseen)
 
 
 @in_r.register
 def _qda_in_r(fit: Qda) -> ListInR:
-    return list_of_fit(fit, "qda", "prior counts means scaling ldet lev N call terms")
+    return as_mass_list(fit, "qda", "prior counts means scaling ldet lev N call terms")
 
 
-def _mahalanobis(x: np.ndarray, moments: Moments, scaling: np.ndarray) -> np.ndarray:
-    """Each row's squared distance to each group."""
-    groups = zip(moments.anchors, moments.shifts, np.moveaxis(scaling, 2, 0), strict=True)
-    return np.column_stack([(((x - anchor - shift) @ sphering) ** 2).sum(axis=1) for anchor, shift, sphering in groups])
-
-
+@overload
+def qda(
+    x: MatrixLike | str | None = None,
+    grouping: VectorLike | FrameLike | None = None,
+    prior: PerLabel | None = None,
+    method: str = "moment",
+    CV: Literal[False] = False,
+    **options: Unpack[DiscriminantOptions],
+) -> Qda: ...
+@overload
+def qda(
+    x: MatrixLike | str | None = None,
+    grouping: VectorLike | FrameLike | None = None,
+    prior: PerLabel | None = None,
+    method: str = "moment",
+    CV: Literal[True] = True,
+    **options: Unpack[DiscriminantOptions],
+) -> LeaveOneOut: ...
 @r_function(
     "MASS::qda",
     returns=kind_of_fit("qda"),
@@ -132,8 +221,8 @@ def _mahalanobis(x: np.ndarray, moments: Moments, scaling: np.ndarray) -> np.nda
 )
 @keeps_call(unnamed=("formula", "x"), dots=("prior", "method", "CV"))
 def qda(
-    x: MatrixLike | None = None,
-    grouping: VectorLike | None = None,
+    x: MatrixLike | str | None = None,
+    grouping: VectorLike | FrameLike | None = None,
     prior: PerLabel | None = None,
     method: str = "moment",
     CV: bool = False,
@@ -166,9 +255,10 @@ def qda(
     1 0.5184966 0.4815034
     2 0.4583710 0.5416290
     """
-    unbiased = one_of(method, "method", ("moment", "mle")) == "moment"
-    leaves_out = as_flag(CV, "CV")
-    shrinkage = as_shrinkage(shrinkage)
+    is_unbiased = is_unbiased_method(method)
+    leaves_one_out = as_flag(CV, "CV")
+    like_r = as_flag(like_r, "like_r")
+    shrinkage = as_shrinkage(shrinkage, leaves_one_out=leaves_one_out)
     frame = frame_of_call(
         "qda",
         formula,
@@ -176,90 +266,80 @@ def qda(
         x,
         grouping,
         y_name="grouping",
-        made_up_name=counted_name,
+        made_up_name=numbered_from_one,
         takes_dask=True,
         **frame_options(locals()),
     )
-    rows = GroupedRows.of("qda", frame, pooled=False)
+    rows = _checked_rows(frame, shrinkage)
+    estimate = _estimate_qda(rows, as_prior(prior, rows.classes), is_unbiased)
+    if leaves_one_out:
+        left_out = partial(estimate.left_out_log_densities, is_unbiased=is_unbiased)
+        return leave_one_out_result(rows, estimate.prior, left_out, like_r)
+    return _labelled_fit(rows, estimate, is_unbiased)
+
+
+def _labelled_fit(rows: GroupedRows, estimate: QdaEstimate, is_unbiased: bool) -> Qda:
+    groups = rows.classes.groups
+    matrices = rows.moments.scatter / _divisors(rows, is_unbiased)[:, None, None]
+    covariance = {group: rows.labelled_covariance(matrix) for group, matrix in zip(groups, matrices, strict=True)}
+    shrinkage = pd.Series(rows.intensities, groups)
+    return Qda._of(rows.frame, estimate, means=rows.labelled_means(), covariance=covariance, shrinkage=shrinkage)
+
+
+def _checked_rows(frame: Frame, shrinkage: float | str) -> GroupedRows:
+    """The mean and the scatter of each group, after any shrinkage. Each group must have enough rows."""
+    rows = grouped_rows("qda", frame, pooled=False)
+    if not shrinkage:
+        _refuse_small_groups(rows)
+        return rows
+    rows.refuse_constant_within_groups("With shrinkage, qda")
+    _refuse_groups_without_spread(rows)
+    return rows.with_shrinkage(shrinkage)
+
+
+def _refuse_small_groups(rows: GroupedRows) -> None:
+    """A covariance matrix is singular unless its group has more rows than there are columns."""
     classes = rows.classes
-    moments = rows.moments
-    prior = as_prior(prior, classes)
-    intensities = np.zeros(len(prior))
-    if shrinkage:
-        rows.refuse_constant_within_groups("With shrinkage, qda")
-        _refuse_groups_without_spread(classes, moments)
-        intensities = rows.intensities(shrinkage, leaves_out=leaves_out)
-        moments = shrunk(moments, intensities)
-    else:
-        _refuse_small_groups(classes, len(rows.varying))
-    divisors = moments.counts - unbiased
-    roots = np.array([_root(rows, moments, code, bool(intensity)) for code, intensity in enumerate(intensities)])
-    roots /= np.sqrt(divisors)[:, None, None]
-    scaling = np.moveaxis(np.linalg.inv(roots), 0, 2)
-    ldet = 2 * log_of(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
-    if leaves_out:
-        return rows.leave_one_out(prior, lambda part: _leave_one_out(part, moments, scaling, ldet, divisors), like_r)
-    covariance = {
-        group: rows.covariance(scatter / divisor)
-        for group, scatter, divisor in zip(classes.groups, moments.scatter, divisors, strict=True)
-    }
-    estimate = QdaEstimate(**rows.estimate_fields(prior), scaling=np.ascontiguousarray(scaling), ldet=ldet)
-    used = pd.Series(intensities, classes.groups)
-    return Qda._of(frame, estimate, means=rows.means, covariance=covariance, shrinkage=used)
-
-
-def _refuse_groups_without_spread(classes: Classes, moments: Moments) -> None:
-    if (is_point := ~moments.scatter.any(axis=(1, 2))).any():
+    needed = len(rows.varying) + 1
+    sizes = zip(classes.groups, classes.counts, strict=True)
+    too_small = [f"{quoted([group])} has {size}" for group, size in sizes if size < needed]
+    if too_small:
         raise StatclfError(
-            f"Group {quoted(np.array(classes.groups)[is_point])} of {classes.name} has only one distinct row, so it "
+            f"A group of {classes.name} is too small for qda: each needs {needed} rows, but group "
+            f'{listing(too_small)}. Use shrinkage="auto", fewer predictors, or lda.'
+        )
+
+
+def _refuse_groups_without_spread(rows: GroupedRows) -> None:
+    """Even shrinkage cannot mend a covariance matrix that is all zeros."""
+    is_one_point = ~rows.moments.scatter.any(axis=(1, 2))
+    if is_one_point.any():
+        groups = np.array(rows.classes.groups)[is_one_point]
+        raise StatclfError(
+            f"Group {quoted(groups)} of {rows.classes.name} has only one distinct row, so it "
             "has no covariance to shrink. Use lda."
         )
 
 
-def _refuse_small_groups(classes: Classes, width: int) -> None:
-    small = [
-        f"{quoted([group])} has {n}" for group, n in zip(classes.groups, classes.counts, strict=True) if n <= width
-    ]
-    if small:
-        raise StatclfError(
-            f"A group of {classes.name} is too small for qda: each needs {width + 1} rows, but group {listing(small)}. "
-            'Use shrinkage="auto", fewer predictors, or lda.'
-        )
+def _scatter_cholesky(rows: GroupedRows, group: int) -> np.ndarray:
+    """The Cholesky factor of a group's scatter matrix, or an error that names the columns which make it singular."""
+    moments = rows.moments
+    lengths = np.sqrt(moments.sums_of_squares[group])
+    constant = is_constant(lengths / np.sqrt(moments.counts[group]), moments.means[group])
+    if constant.any():
+        _refuse_singular_group(rows, group, constant, "constant")
+    root = rows.scatter_root(group)
+    diagonal = np.diag(root)
+    collinear = np.abs(diagonal) < _COLLINEAR * lengths
+    if collinear.any():
+        _refuse_singular_group(rows, group, collinear, "collinear with the other variables")
+    # A root from a QR factorisation may have negative entries on its diagonal.
+    return root * np.sign(diagonal)[:, None]
 
 
-def _root(rows: GroupedRows, moments: Moments, code: int, is_shrunk: bool) -> np.ndarray:
-    """The Cholesky factor of a group's scatter, which must vary in every direction."""
-    lengths = np.sqrt(np.diag(moments.scatter[code]))
-    flat = is_constant(lengths / np.sqrt(moments.counts[code]), moments.means[code])
-    fault = "constant"
-    if not flat.any():
-        root = shrunk_root(moments.scatter[code]) if is_shrunk else scatter_root(rows.blocks, moments, code)
-        flat = np.abs(np.diag(root)) < _FLAT * lengths
-        fault = "collinear with the other variables"
-        if not flat.any():
-            return root * np.sign(np.diag(root))[:, None]
-    group = rows.classes.groups[code]
+def _refuse_singular_group(rows: GroupedRows, group: int, is_at_fault: np.ndarray, fault: str) -> NoReturn:
     raise StatclfError(
-        f"Group {quoted([group])} is too flat for qda: within it, {listing(np.array(rows.titles)[flat])} "
-        f'{"is" if flat.sum() == 1 else "are"} {fault}. Give shrinkage="auto", leave out such variables, or use lda.'
+        f"Group {quoted([rows.classes.groups[group]])} is too flat for qda: within it, "
+        f"{names_with_verb(rows.names, is_at_fault)} {fault}. "
+        'Give shrinkage="auto", leave out such variables, or use lda.'
     )
-
-
-def _leave_one_out(
-    blocks: RowBlocks, moments: Moments, scaling: np.ndarray, ldet: np.ndarray, divisors: np.ndarray
-) -> np.ndarray:
-    """Leaving a row out changes only its own group, whose scatter loses a term of rank one."""
-
-    def of_block(block: Block) -> np.ndarray:
-        distances = _mahalanobis(block.x.toarray(), moments, scaling)
-        own = (np.arange(len(block.y)), block.y)
-        size = moments.counts[block.y]
-        divisor = divisors[block.y]
-        growth = size / (size - 1)
-        shrinkage = (divisor - 1) / divisor
-        left = 1 - growth * distances[own] / divisor
-        left[left <= np.sqrt(EPSILON)] = np.nan
-        distances[own] = growth**2 * shrinkage * distances[own] / left + np.log(left) - len(scaling) * np.log(shrinkage)
-        return distances + ldet
-
-    return blocks.per_row(of_block)

@@ -1,6 +1,12 @@
-"""Counts, means and scatter of groups of rows: statistics that add over row blocks."""
+"""The counts, means and scatter of groups of rows, from which `lda`, `qda` and `naiveBayes` are fitted.
 
-from collections.abc import Iterator
+The scatter matrix of a group is the sum of (x − μ)(x − μ)' over its rows x, where μ is the group's mean. Dividing it by
+its degrees of freedom gives a covariance matrix, and the pooled scatter is the sum of all the groups' matrices.
+
+The moments of two sets of rows add up to those of their union. So they take one pass over the data, a block of rows at
+a time, whether the rows are in memory or in Dask partitions. A row's group is given by a code that counts from 0.
+"""
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,106 +17,147 @@ from statclf.numerics.blocks.threads import in_threads
 from statclf.numerics.glm.links import EPSILON
 from statclf.numerics.linalg.triangles import Factor
 
-# Cross-products lose as many digits as the smallest eigenvalue of their correlations has leading zeros.
-_WELL_CONDITIONED = 1e-5
-_WORTH_THREADS = 20_000  # rows
-_FEW_GROUPS = 4  # for which a search for each is quicker than a sort
+# Cross-products lose as many digits as the smallest eigenvalue of their correlation matrix has leading zeros. Below
+# this eigenvalue too few digits are left, and above it a QR factorisation would cost a pass for nothing.
+LEAST_SAFE_EIGENVALUE = 1e-5
+_ROWS_WORTH_THREADS = 20_000  # With fewer rows, starting the threads takes longer than the work.
+_FEW_GROUPS = 4  # Up to this many groups, a search for the rows of each is quicker than one sort.
 
 
 @dataclass(frozen=True)
 class Moments:
-    """A mean is kept as one of the group's rows plus a shift, so that large, close values lose no digits."""
+    """The number of rows, the mean and the scatter of each group.
 
-    counts: np.ndarray  # groups
+    A mean is kept in two parts: an anchor, which is one of the group's rows, and the shift from there to the mean.
+    Values such as timestamps are large and close together, and a single rounded mean would lose their last digits.
+
+    `scatter` has one matrix for each group, or else the pooled matrix alone. Where only variances are needed, each
+    matrix is reduced to its diagonal.
+    """
+
+    counts: np.ndarray  # by group
     anchors: np.ndarray  # groups × columns
-    shifts: np.ndarray
-    # About the groups' means: one matrix for each group, or their sum as the only one. It may be just the diagonals.
-    scatter: np.ndarray
+    shifts: np.ndarray  # groups × columns
+    scatter: np.ndarray  # matrices × columns × columns, or matrices × columns for diagonals
 
     @property
     def is_diagonal(self) -> bool:
         return self.scatter.ndim == 2
 
     @property
-    def squares(self) -> np.ndarray:
-        """The diagonal of each scatter matrix."""
+    def is_pooled(self) -> bool:
+        return len(self.scatter) == 1
+
+    @property
+    def sums_of_squares(self) -> np.ndarray:
+        """The diagonal of each scatter matrix: each column's sum of squared deviations from its group mean."""
         return self.scatter if self.is_diagonal else self.scatter.diagonal(axis1=1, axis2=2)
 
     @property
     def means(self) -> np.ndarray:
         return self.anchors + self.shifts
 
+    @property
+    def origin(self) -> np.ndarray:
+        """A point among the data. Measuring from there, and not from zero, keeps the digits of large values."""
+        return self.anchors[0]
+
     def means_about(self, origin: np.ndarray) -> np.ndarray:
+        """The group means minus `origin`, without the rounding of `means`."""
         return self.anchors - origin + self.shifts
 
+    @property
+    def overall_sds(self) -> np.ndarray:
+        """Each column's standard deviation over all rows, whatever their group, with divisor n."""
+        n = self.counts.sum()
+        means = self.means_about(self.origin)
+        grand_mean = self.counts @ means / n
+        between_groups = self.counts @ (means - grand_mean) ** 2
+        within_groups = self.sums_of_squares.sum(axis=0)
+        return np.sqrt((within_groups + between_groups) / n)
+
+    def residuals(self, x: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """Each row of `x` minus the mean of its group."""
+        residuals = x - self.anchors[codes]
+        residuals -= self.shifts[codes]
+        return residuals
+
     def select(self, columns: np.ndarray) -> "Moments":
+        """The moments of these columns alone."""
         scatter = self.scatter[:, columns] if self.is_diagonal else self.scatter[:, columns][:, :, columns]
         return Moments(self.counts, self.anchors[:, columns], self.shifts[:, columns], scatter)
 
-    def without_rows(self) -> "Moments":
-        """The same means with no scatter, each anchored at its nearest float and not at a row of the data."""
+    def means_only(self) -> "Moments":
+        """The same counts and means with no scatter, for a fit to keep.
+
+        A saved fit must not reveal any row of the data, so the rounded means become the anchors.
+        """
         return Moments(self.counts, self.means, self.means_about(self.means), self.scatter[:0])
 
-    @property
-    def overall_spreads(self) -> np.ndarray:
-        """Each column's standard deviation over all rows."""
-        centres = self.means_about(self.anchors[0])
-        between = self.counts @ (centres - self.counts @ centres / self.counts.sum()) ** 2
-        return np.sqrt((self.squares.sum(axis=0) + between) / self.counts.sum())
-
-    def residuals(self, block: Block) -> np.ndarray:
-        return block.x.toarray() - self.anchors[block.y] - self.shifts[block.y]
-
     def __add__(self, other: "Moments") -> "Moments":
-        """The pairwise update of Chan, Golub and LeVeque."""
+        """The moments of both sets of rows together, by the pairwise update of Chan, Golub and LeVeque.
+
+        If a group has m rows here and n in `other`, and its two means differ by d, then its mean moves by
+        d n / (m + n), and its scatter is the sum of the two plus dd' mn / (m + n).
+        """
         counts = self.counts + other.counts
-        share = other.counts / np.maximum(counts, 1)
+        share_of_other = other.counts / np.maximum(counts, 1)
         anchors = np.where(self.counts[:, None] > 0, self.anchors, other.anchors)
-        gaps = other.means_about(anchors) - self.shifts
-        weighted = gaps * np.sqrt(self.counts * share)[:, None]
-        pooled = len(self.scatter) == 1
+        differences = other.means_about(anchors) - self.shifts
+        shifts = self.shifts + share_of_other[:, None] * differences
+        weighted = differences * np.sqrt(self.counts * share_of_other)[:, None]
         if self.is_diagonal:
-            between = (weighted**2).sum(axis=0) if pooled else weighted**2
+            between = (weighted**2).sum(axis=0) if self.is_pooled else weighted**2
+        elif self.is_pooled:
+            between = weighted.T @ weighted
         else:
-            between = weighted.T @ weighted if pooled else weighted[:, :, None] * weighted[:, None, :]
-        return Moments(counts, anchors, self.shifts + share[:, None] * gaps, self.scatter + other.scatter + between)
+            between = weighted[:, :, None] * weighted[:, None, :]
+        return Moments(counts, anchors, shifts, self.scatter + other.scatter + between)
 
 
-def group_moments(blocks: Blocks, groups: int, *, pooled: bool, is_diagonal: bool = False) -> Moments:
-    """One pass over rows whose `y` is their group's code."""
+def array_moments(x: np.ndarray, codes: np.ndarray, n_groups: int, *, pooled: bool, diagonal: bool = False) -> Moments:
+    """The moments of the rows of one array. With `diagonal`, only the diagonals of the scatter are computed."""
+    width = x.shape[1]
+    n_matrices = 1 if pooled else n_groups
+    counts = np.zeros(n_groups)
+    anchors = np.zeros((n_groups, width))
+    shifts = np.zeros((n_groups, width))
+    scatter = np.zeros((n_matrices, width) if diagonal else (n_matrices, width, width))
+    columns = np.ascontiguousarray(x.T)
+    for group, rows in _rows_by_group(codes).items():
+        counts[group] = len(rows)
+        anchors[group] = x[rows[0]]
+        deviations = columns.take(rows, axis=1)
+        deviations -= anchors[group, :, None]
+        shifts[group] = deviations.mean(axis=1)
+        deviations -= shifts[group, :, None]
+        products = np.einsum("ji,ji->j", deviations, deviations) if diagonal else np.dot(deviations, deviations.T)
+        scatter[0 if pooled else group] += products
+    return Moments(counts, anchors, shifts, scatter)
+
+
+def group_moments(blocks: Blocks, n_groups: int, *, pooled: bool) -> Moments:
+    """The moments of all the rows, in one pass. The response `y` of the blocks must be the codes of the groups."""
 
     def of_block(block: Block) -> Moments:
-        by_column = block.x.toarray().T
-        width = block.x.width
-        counts = np.zeros(groups)
-        anchors = np.zeros((groups, width))
-        shifts = np.zeros((groups, width))
-        scatter = np.zeros((1 if pooled else groups, width) + (() if is_diagonal else (width,)))
-        for group, rows in _members(block.y):
-            counts[group] = len(rows)
-            anchors[group] = by_column[:, rows[0]]
-            values = by_column.take(rows, axis=1)
-            values -= anchors[group, :, None]
-            shifts[group] = values.mean(axis=1)
-            values -= shifts[group, :, None]
-            scatter[0 if pooled else group] += (
-                np.einsum("ji,ji->j", values, values) if is_diagonal else np.dot(values, values.T)
-            )
-        return Moments(counts, anchors, shifts, scatter)
+        return array_moments(block.x.toarray(), block.y, n_groups, pooled=pooled)
 
     return blocks.narrowed().total(of_block)
 
 
-def column_moments(columns: list[np.ndarray], codes: np.ndarray, groups: int) -> list[Moments]:
-    """Of each column by itself, without its missing values. The rows are sorted into their groups once for all."""
-    members = list(_members(codes))
+def column_moments(columns: list[np.ndarray], codes: np.ndarray, n_groups: int) -> list[Moments]:
+    """The moments of each column by itself, leaving out that column's missing values."""
+    rows_by_group = _rows_by_group(codes)
 
     def of_column(column: np.ndarray) -> Moments:
-        counts = np.zeros(groups)
-        (anchors, shifts, squares) = np.zeros((3, groups, 1))
-        for group, rows in members:
-            values = column.take(rows, mode="clip")  # which checks no bounds, and so is quicker
-            values = values[~np.isnan(values)] if np.isnan(values.min()) else values
+        counts = np.zeros(n_groups)
+        anchors = np.zeros((n_groups, 1))
+        shifts = np.zeros((n_groups, 1))
+        sums_of_squares = np.zeros((n_groups, 1))
+        for group, rows in rows_by_group.items():
+            values = column.take(rows, mode="clip")  # This mode checks no bounds, and so is quicker.
+            if np.isnan(values.min()):
+                values = values[~np.isnan(values)]
             if not len(values):
                 continue
             counts[group] = len(values)
@@ -118,58 +165,61 @@ def column_moments(columns: list[np.ndarray], codes: np.ndarray, groups: int) ->
             values -= anchors[group]
             shifts[group] = values.mean()
             values -= shifts[group]
-            squares[group] = np.dot(values, values)
-        return Moments(counts, anchors, shifts, squares)
+            sums_of_squares[group] = np.dot(values, values)
+        return Moments(counts, anchors, shifts, sums_of_squares)
 
-    return (
-        in_threads(of_column, columns, list)
-        if len(codes) > _WORTH_THREADS
-        else list(map(np.errstate(all="ignore")(of_column), columns))
-    )
+    if len(codes) > _ROWS_WORTH_THREADS:
+        return in_threads(of_column, columns, list)
+    with np.errstate(all="ignore"):  # The caller checks the sums for overflow.
+        return [of_column(column) for column in columns]
 
 
-def _members(codes: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+def _rows_by_group(codes: np.ndarray) -> dict[int, np.ndarray]:
+    """The positions of the rows of each group that has any, in ascending order."""
     counts = np.bincount(codes)
+    groups = np.flatnonzero(counts).tolist()
     if len(counts) <= _FEW_GROUPS:
-        return ((int(group), np.flatnonzero(codes == group)) for group in np.flatnonzero(counts))
+        return {group: np.flatnonzero(codes == group) for group in groups}
     order = np.argsort(codes, kind="stable")
     ends = np.cumsum(counts)
-    return ((int(group), order[ends[group] - counts[group] : ends[group]]) for group in np.flatnonzero(counts))
-
-
-def is_constant(spread: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """Whether a standard deviation is no more than the rounding of values of that size."""
-    return spread <= 4 * EPSILON * np.abs(size)
+    starts = ends - counts
+    return {group: order[starts[group] : ends[group]] for group in groups}
 
 
 def scatter_root(blocks: Blocks, moments: Moments, group: int | None = None) -> np.ndarray:
-    """A triangular R with R'R equal to a group's scatter, or the pooled one. No column may be constant.
+    """An upper triangular R with R'R equal to the scatter of `group`, or by default to the pooled scatter.
 
-    Where the columns are nearly collinear, a second pass merges the blocks' QR factors. Diagonal moments are those of a
-    few wide rows in memory, whose residuals are a smaller root than any triangle.
+    R is the Cholesky factor, unless the columns are so nearly collinear that it would be inaccurate. Then a second pass
+    takes it from the QR factorisation of the residuals. No column may be constant.
     """
-    if moments.is_diagonal:
-        return blocks.specimen.per_row(moments.residuals)
-    scatter = moments.scatter[group or 0]
+    scatter = moments.scatter[0 if group is None else group]
     lengths = np.sqrt(np.diag(scatter))
     correlations = scatter / lengths / lengths[:, None]
-    if np.linalg.eigvalsh(correlations)[0] > _WELL_CONDITIONED:
+    if np.linalg.eigvalsh(correlations)[0] > LEAST_SAFE_EIGENVALUE:
         return np.linalg.cholesky(correlations).T * lengths
 
-    def factor(block: Block) -> Factor:
-        residuals = moments.residuals(block)
+    def qr_factor(block: Block) -> Factor:
+        residuals = moments.residuals(block.x.toarray(), block.y)
         return Factor.of(residuals if group is None else residuals[block.y == group])
 
-    return blocks.narrowed().total(factor).triangle
+    return blocks.narrowed().total(qr_factor).triangle
+
+
+def is_constant(spread: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Whether a standard deviation `spread` is no more than the rounding error of values as large as `size`."""
+    return spread <= 4 * EPSILON * np.abs(size)
 
 
 def posterior(scores: np.ndarray) -> np.ndarray:
-    """Each row of log scores as probabilities that add to 1, or NaN where the scores overflowed."""
+    """Bayes' rule: turn each row of log(prior × density) into probabilities that add to 1.
+
+    A constant added to a whole row makes no difference. A row whose scores have overflowed gets NaN.
+    """
     with np.errstate(all="ignore"):
         return scipy.special.softmax(scores, axis=1)
 
 
 def log_of(probabilities: np.ndarray) -> np.ndarray:
-    """The logarithm, which is −∞ at zero."""
+    """The logarithm of probabilities, which gives −∞ for zero without a warning."""
     with np.errstate(divide="ignore"):
         return np.log(probabilities)

@@ -1,0 +1,46 @@
+"""What `predict` gives by default for a model of normal classes: R's list of classes and posterior probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError, one_of
+from statclf.formulas.frame import ModelFrame
+from statclf.inputs.results import ListInR, in_r
+from statclf.models.core.classes import Classes, drawn_most_probable, most_probable
+from statclf.models.core.fit import CLASSIFIER_TYPES
+from statclf.models.core.record import HoldsClasses, PrintsAsList, Record
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Posterior(HoldsClasses, PrintsAsList, Record):
+    """The most probable class of each row, and each group's posterior probability."""
+
+    class_: pd.Series
+    posterior: pd.DataFrame
+
+
+@in_r.register
+def _posterior_in_r(prediction: Posterior) -> ListInR:
+    return ListInR(prediction, "list", "class posterior x", has={"x": hasattr(prediction, "x")}, is_data=True)
+
+
+def labelled_posterior(
+    probabilities: np.ndarray, classes: Classes, rows: ModelFrame, *, like_r: bool = False
+) -> Posterior:
+    """Label the probabilities of some rows, and give each row its most probable class.
+
+    A tie goes to the first of the tied classes. With `like_r`, a near tie is drawn at random, as in R.
+    """
+    codes = drawn_most_probable(probabilities) if like_r else most_probable(probabilities)
+    return Posterior(class_=classes.labelled(codes, rows), posterior=rows.labelled(probabilities, classes.group_axis))
+
+
+def classifier_type(type: str | None) -> str:
+    """Check the `type` argument of `predict`. The result is "class" or "prob", or "list" for the default."""
+    if type is None:
+        return "list"
+    if type in ("response", "raw", "probs", "posterior"):
+        raise StatclfError(f'There is no type="{type}" here. For each class\'s probability, write type="prob".')
+    return one_of(type, "type", CLASSIFIER_TYPES)
