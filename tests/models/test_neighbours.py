@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from statclf import StatclfError, data, knn, knn_cv, knn_model, predict, runif, set_seed, update
-from statclf.numerics.neighbours import candidates
+from statclf.numerics.neighbours import products
 from statclf.numerics.neighbours import search as neighbours
 
 
@@ -15,8 +15,8 @@ from statclf.numerics.neighbours import search as neighbours
 def search(request, monkeypatch):
     monkeypatch.setattr(neighbours, "_TREE_PAIRS", 0 if request.param == "tree" else np.inf)
     monkeypatch.setattr(neighbours, "_BATCH_CELLS", 500)
-    monkeypatch.setattr(candidates, "_TILE", 1)
-    monkeypatch.setattr(candidates, "_FOLD", 2)
+    monkeypatch.setattr(products, "_TILE_ROWS", 1)
+    monkeypatch.setattr(products, "_BUNDLE_ROWS", 2)
 
 
 def shares_by_brute_force(train, test, y, k):

@@ -1,7 +1,17 @@
-"""Logistic regression by gradient descent."""
+"""`logistic_gd`: logistic regression by gradient descent, for watching how that method reaches the answer of `glm`.
+
+The descent itself is in numerics/glm/gradient_descent.py. This file prepares the columns on which it takes its steps,
+turns its path back into coefficients of the user's columns, and explains a failure to converge.
+
+Three sets of coordinates appear. The given columns are those of the model matrix. The centred columns are the same,
+shifted to lie near zero so that large values keep their digits. The working columns are those that the descent sees:
+by default uncorrelated and of unit variance, so that the loss is about equally steep in every direction. A column is
+aliased if it is a combination of earlier ones. A `Basis` records which columns are, and how all were centred.
+"""
 
 from dataclasses import dataclass
 from itertools import islice
+from typing import Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -24,6 +34,7 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import frame_of_call, frame_options
+from statclf.models.core.classes import Classes
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified
 from statclf.models.core.levels import GivesMeans
 from statclf.models.core.replay import keeps_call
@@ -31,16 +42,19 @@ from statclf.models.descent.linear_classifier import LinearClassifier, Plane, si
 from statclf.models.regression.columns import as_start, estimable_rows, refuse_lost_columns
 from statclf.models.regression.families import binomial
 from statclf.numerics.blocks.row_blocks import RowBlocks
-from statclf.numerics.glm.gradient_descent import descend, safe_rate
+from statclf.numerics.glm.gradient_descent import Iterate, descend, descend_adaptively, safe_rate
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.glm.separation import infinite_coefficients
 from statclf.numerics.linalg.aliasing import Basis, shifted
 from statclf.numerics.linalg.least_squares import least_squares
 from statclf.printing.numbers import format_number
 
-_MAXIT = 10_000
+# The default limits: on steps, and with batches on the passes over the rows and on all their batches together.
+_MOST_STEPS = 10_000
+_MOST_PASSES = 1_000
+_LEAST_PASSES = 10
 _MOST_BATCHES = 200_000
-_ROUNDING = 1e-12  # of the mean loss
+_ROUNDING = 1e-12  # A smaller rise in the mean loss is no sign that the rate is too high.
 
 
 @keeps_call()
@@ -81,70 +95,131 @@ def logistic_gd(
     """
     frame = frame_of_call("logistic_gd", formula, data, x, y, **frame_options(locals()))
     classes = two_classes(frame, "logistic_gd")
-    codes = classes.codes_in(frame)
     if rate is not None and not as_number(rate, "rate") > 0:
         raise StatclfError(f"rate must be positive, not {rate}.")
-    size = None if batch_size is None or as_count(batch_size, "batch_size") >= len(frame) else int(batch_size)
-    most = min(_MAXIT // 10, max(10, _MOST_BATCHES * size // len(frame))) if size else _MAXIT
-    wanted = most if maxit is None else as_count(maxit, "maxit")
+    batch_size = _as_batch_size(batch_size, len(frame))
+    maxit = _default_maxit(batch_size, len(frame)) if maxit is None else as_count(maxit, "maxit")
+    working = _WorkingColumns.of(frame, classes.codes_in(frame), as_flag(standardize, "standardize"))
+    first = working.start_from(start, frame.design.column_names)
 
-    rows = RowBlocks(frame.columns(), codes.astype(float)).centred()
-    whitening, _ = least_squares(rows)
-    basis = whitening.basis
-    if not basis.rank:
-        raise StatclfError(f"Every column of {frame.design.terms.formula} is zero.")
-    refuse_lost_columns(basis, frame.design.column_names)
-    as_given = shifted(basis.spread(np.eye(basis.rank)), basis.centre)
-    to_centred = whitening.root * np.sqrt(len(frame)) if as_flag(standardize, "standardize") else as_given
-    signed = signed_rows(rows.per_row(lambda block: block.x @ to_centred), codes)
-    safe = safe_rate(signed, size)
-    first = np.linalg.solve(to_centred[basis.kept], _centred_start(start, basis, frame.design.column_names))
-    with np.errstate(all="ignore"):
-        points = list(islice(descend(signed, first, rate or safe, size, adapts=rate is None), wanted + 1))
+    safe = safe_rate(working.signed, batch_size)
+    if rate is None:
+        descent = descend_adaptively(working.signed, first, safe, batch_size)
+    else:
+        descent = descend(working.signed, first, rate, batch_size)
+    with np.errstate(all="ignore"):  # Too high a rate may overflow, which the warning below explains.
+        iterates = list(islice(descent, maxit + 1))
 
-    centred = to_centred @ np.array([point.coefficients for point in points]).T
-    infinite = infinite_coefficients(Problem(rows, binomial()), basis, centred[:, -1])
-    path = np.where(basis.is_kept, basis.uncentred(centred).T, np.nan)
-    fit = LogisticDescentFit._of_path(
+    fit = _labelled_fit(frame, classes, working, iterates, first_rate=safe if rate is None else rate)
+    _warn_unless_converged(fit, rate, safe, batch_size)
+    return fit
+
+
+def _as_batch_size(given: int | None, n: int) -> int | None:
+    """The number of rows in a batch, or None if every step uses all n rows."""
+    if given is None:
+        return None
+    batch_size = as_count(given, "batch_size")
+    return batch_size if batch_size < n else None
+
+
+def _default_maxit(batch_size: int | None, n: int) -> int:
+    if batch_size is None:
+        return _MOST_STEPS
+    affordable_passes = _MOST_BATCHES * batch_size // n
+    return min(_MOST_PASSES, max(_LEAST_PASSES, affordable_passes))
+
+
+@dataclass(frozen=True, eq=False)
+class _WorkingColumns:
+    """The columns on which the descent takes its steps, and the way back from their coefficients."""
+
+    signed: np.ndarray  # the working columns, with each row multiplied by its class, −1 or +1
+    to_centred: np.ndarray  # turns coefficients of the working columns into those of the centred columns
+    centred_rows: RowBlocks
+    basis: Basis
+
+    @classmethod
+    def of(cls, frame: ModelFrame, codes: np.ndarray, standardize: bool) -> "_WorkingColumns":
+        rows = RowBlocks(frame.columns(), codes.astype(float)).centred()
+        # Least squares is run only for its by-products: the aliased columns, and a matrix A with AA' = (X'X)⁻¹.
+        decomposition, _ = least_squares(rows)
+        basis = decomposition.basis
+        if not basis.rank:
+            raise StatclfError(f"Every column of {frame.design.terms.formula} is zero.")
+        refuse_lost_columns(basis, frame.design.column_names)
+        if standardize:
+            to_centred = decomposition.root * np.sqrt(len(frame))
+        else:  # The working columns are the given ones, without any that is aliased.
+            to_centred = shifted(basis.spread(np.eye(basis.rank)), basis.centre)
+        signed = signed_rows(rows.per_row(lambda block: block.x @ to_centred), codes)
+        return cls(signed, to_centred, rows, basis)
+
+    def start_from(self, start: PerLabel | None, names: list[str]) -> np.ndarray:
+        """The user's `start`, which is for the given columns and is zero by default, in working coordinates."""
+        basis = self.basis
+        given = np.zeros(len(names)) if start is None else as_start(start, names)
+        is_aliased = ~basis.is_kept
+        if given[is_aliased].any():
+            raise StatclfError(f"{listing(np.array(names)[is_aliased])} is aliased, so its start must be 0.")
+        centred = shifted(given, basis.centre)
+        return np.linalg.solve(self.to_centred[basis.kept], centred[basis.kept])
+
+
+def _labelled_fit(
+    frame: ModelFrame, classes: Classes, working: _WorkingColumns, iterates: list[Iterate], first_rate: float
+) -> "LogisticDescentFit":
+    """Give the path of the descent as coefficients of the given columns, and check its end for separation."""
+    basis = working.basis
+    centred_path = working.to_centred @ np.array([iterate.coefficients for iterate in iterates]).T
+    path = np.where(basis.is_kept, basis.uncentred(centred_path).T, np.nan)
+    # If a plane separates the classes, the gradient vanishes as the coefficients grow, which is not convergence.
+    separated = infinite_coefficients(Problem(working.centred_rows, binomial()), basis, centred_path[:, -1])
+    return LogisticDescentFit._of_path(
         frame,
         LogisticPlane(count=len(frame), classes=classes, coefficients=path[-1].copy(), basis=basis),
         path,
-        loss=np.array([point.loss for point in points]),
-        rate=float(rate or safe),
-        converged=points[-1].converged and not infinite,
-        separation=[frame.design.column_names[column] for column in infinite],
+        loss=np.array([iterate.loss for iterate in iterates]),
+        rate=float(first_rate),
+        converged=iterates[-1].converged and not separated,
+        separation=[frame.design.column_names[column] for column in separated],
     )
-    if infinite:
+
+
+def _warn_unless_converged(
+    fit: "LogisticDescentFit", given_rate: float | None, safe: float, batch_size: int | None
+) -> None:
+    """Say why the descent did not converge, and what to do. `safe` is a rate at which the loss cannot rise."""
+    if fit.converged:
+        return
+    if fit.separation:
         warn(
             f"Separation: the loss keeps falling as the coefficients grow, so there is no finite estimate for "
             f'{listing(fit.separation, 30)}. For finite estimates, use glm with method="firth".',
             SeparationWarning,
         )
-    elif not fit.converged:
-        remedy = (
-            "batches at a fixed rate keep jittering, so lower it or leave it out" if size and rate else "raise maxit"
-        )
-        if rate is not None and rate > safe and (np.diff(fit.loss) > _ROUNDING).any():
-            remedy = f"the loss rose at rate={rate:g}. A rate of {safe:.3g} is safe here, or leave rate out"
-        warn(f"Gradient descent did not converge in {fit.iter} steps: {remedy}.", ConvergenceWarning)
-    return fit
-
-
-def _centred_start(start: PerLabel | None, basis: Basis, names: list[str]) -> np.ndarray:
-    values = np.zeros(len(names)) if start is None else as_start(start, names)
-    if values[~basis.is_kept].any():
-        raise StatclfError(f"{listing(np.array(names)[~basis.is_kept])} is aliased, so its start must be 0.")
-    return shifted(values, basis.centre)[basis.kept]
+        return
+    if given_rate is not None and given_rate > safe and (np.diff(fit.loss) > _ROUNDING).any():
+        remedy = f"the loss rose at rate={given_rate:g}. A rate of {safe:.3g} is safe here, or leave rate out"
+    elif given_rate is not None and batch_size:
+        remedy = "batches at a fixed rate keep jittering, so lower it or leave it out"
+    else:
+        remedy = "raise maxit"
+    warn(f"Gradient descent did not converge in {fit.iter} steps: {remedy}.", ConvergenceWarning)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LogisticPlane(Plane, GivesMeans):
+    """A linear score that is the log-odds of the second class."""
+
     basis: Basis
 
     def estimable(self, rows: ModelFrame) -> ModelFrame:
+        """A new row cannot be predicted if it breaks a relation that made a column aliased."""
         return estimable_rows(self.basis, rows)
 
     def means(self, rows: ModelFrame) -> np.ndarray:
+        """The probabilities of the two classes."""
         return scipy.special.expit(np.outer(self.linear_scores(rows), [-1, 1]))
 
 
@@ -156,18 +231,35 @@ class LogisticDescentFit(LinearClassifier):
     first step. `separation` lists the coefficients that have no finite estimate.
     """
 
-    loss: np.ndarray  # the mean loss at the start and after each step, as `path` has the coefficients
-    rate: float  # of the first step
+    loss: np.ndarray
+    rate: float
     separation: list[str]
 
     @property
     def iter(self) -> int:
         return len(self.loss) - 1
 
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        type: Literal["link", "response", "class"] = "link",
+        *,
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> pd.Series: ...
+    @overload
+    def predict(
+        self, newdata: NewData | None = None, type: Literal["prob"] = ..., *, unseen: str = "error"
+    ) -> pd.DataFrame: ...
+    @overload
+    def predict(
+        self, newdata: NewData | None = None, type: str = "link", *, cutoff: float | None = None, unseen: str = "error"
+    ) -> pd.Series | pd.DataFrame: ...
     def predict(
         self, newdata: NewData | None = None, type: str = "link", *, cutoff: float | None = None, unseen: str = "error"
     ) -> pd.Series | pd.DataFrame:
-        """As for `glm`: the log-odds (`"link"`), the probability (`"response"`), `"prob"` or the `"class"`."""
+        """Predict as for `glm`: the log-odds (`"link"`), the probability (`"response"`), `"prob"` or the `"class"`."""
         type = one_of(type, "type", ("link", "response", *CLASSIFIER_TYPES))
         if type in CLASSIFIER_TYPES or cutoff is not None:
             return classified(self, newdata, type, cutoff, unseen)
@@ -175,8 +267,9 @@ class LogisticDescentFit(LinearClassifier):
         return scores if type == "link" else scipy.special.expit(scores)
 
     def fitted(self) -> pd.Series:
+        """The fitted probability of the second class."""
         return self.predict(type="response")
 
     def __repr__(self) -> str:
-        outcome = self._outcome(self.iter, "step", "steps")
-        return self._text(f"Mean logistic loss: {format_number(self.loss[-1])}\n{outcome}")
+        outcome = self._convergence_text(self.iter, "step", "steps")
+        return self._printout(f"Mean logistic loss: {format_number(self.loss[-1])}\n{outcome}")

@@ -1,4 +1,9 @@
-"""Rosenblatt's perceptron."""
+"""`perceptron`: Rosenblatt's linear classifier of two classes, y = −1 and y = +1.
+
+The learning rule is to visit the rows in order, and to add y·x to the coefficients whenever they misclassify a row x.
+It is in numerics/glm/perceptron_rule.py. This file reads the data and makes the fit. It also chooses the coefficients
+when no plane divides the classes, in which case the rule never settles.
+"""
 
 from dataclasses import dataclass
 
@@ -23,12 +28,12 @@ from statclf.models.core.fit import CLASSIFIER_TYPES, classified
 from statclf.models.core.replay import keeps_call
 from statclf.models.descent.linear_classifier import LinearClassifier, Plane, signed_rows, two_classes
 from statclf.numerics.blocks.long_work import batches_of, in_waves
-from statclf.numerics.glm.perceptron_rule import perceptron_passes
+from statclf.numerics.glm.perceptron_rule import PerceptronPasses, perceptron_passes
 from statclf.printing.vectors import vector_text
 
 _SHOWN_PASSES = 20
-
-_BATCH_CELLS = 200_000
+_LARGEST_SAFE_VALUE = 1e140  # The coefficients are sums of rows, so with larger values a score could overflow.
+_BATCH_CELLS = 200_000  # Candidates are scored in batches of about this many margins, which stay in the cache.
 
 
 @keeps_call()
@@ -66,33 +71,44 @@ def perceptron(
     classes = two_classes(frame, "perceptron")
     codes = classes.codes_in(frame)
     signed = signed_rows(frame.columns().block().toarray(), codes)
-    if len(huge := np.array(frame.design.column_names)[np.abs(signed).max(axis=0) > 1e140]):
-        raise StatclfError(f"The values of {listing(huge)} are too large to square. Rescale them.")
-    path, steadiest, mistakes = perceptron_passes(signed, as_count(maxit, "maxit"))
-    best = path[-1].copy()
-    if mistakes[-1]:
-        # To score every iterate would take time in the square of the rows, so each pass offers two.
-        best = _fewest_errors(np.hstack([steadiest, path]).reshape(-1, len(best)), signed, codes)
+    is_too_large = np.abs(signed).max(axis=0) > _LARGEST_SAFE_VALUE
+    if is_too_large.any():
+        names = np.array(frame.design.column_names)[is_too_large]
+        raise StatclfError(f"The values of {listing(names)} are too large to square. Rescale them.")
+
+    passes = perceptron_passes(signed, as_count(maxit, "maxit"))
+    converged = not passes.mistakes[-1]
+    if converged:
+        coefficients = passes.final[-1].copy()
+    else:
+        coefficients = _pocket_coefficients(passes, signed, codes)
         warn(
-            f"The perceptron did not converge in {len(mistakes)} passes: no plane may divide the classes. "
+            f"The perceptron did not converge in {len(passes.mistakes)} passes: no plane may divide the classes. "
             "The fit has the best coefficients that it met. If a plane does divide them, scale() the variables or "
             "raise maxit.",
             ConvergenceWarning,
         )
-    estimate = Plane(count=len(frame), classes=classes, coefficients=best)
-    return PerceptronFit._of_path(frame, estimate, path, mistakes=mistakes, converged=not mistakes[-1])
+    estimate = Plane(count=len(frame), classes=classes, coefficients=coefficients)
+    return PerceptronFit._of_path(frame, estimate, passes.final, mistakes=passes.mistakes, converged=converged)
 
 
-def _fewest_errors(candidates: np.ndarray, signed: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """The latest of the coefficients that predict the most rows rightly. A score of zero predicts the first class."""
-    # A row of the first class is right at a margin of zero, and one of the second only above it.
-    least = np.where(codes == 0, 0, np.finfo(float).smallest_subnormal)
+def _pocket_coefficients(passes: PerceptronPasses, signed: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """The coefficients that misclassify the fewest rows, and of those the latest. A row of `signed` is y·x.
 
-    def errors(some: np.ndarray) -> np.ndarray:
-        return np.count_nonzero(np.dot(some, signed.T) < least, axis=1)
+    To score the coefficients after every mistake would take time in the square of the rows. So each pass offers two
+    candidates: those that lasted longest in it, and those with which it ended.
+    """
+    in_order = np.stack([passes.longest_lasting, passes.final], axis=1).reshape(-1, signed.shape[1])
+    latest_first = in_order[::-1]
+    # A score of zero predicts the first class. So its rows are right at a margin of zero, and the others only above it.
+    least_right_margins = np.where(codes == 0, 0, np.finfo(float).smallest_subnormal)
 
-    counts = np.concatenate(list(in_waves(errors, batches_of(candidates[::-1], max(_BATCH_CELLS // len(signed), 1)))))
-    return candidates[::-1][counts.argmin()].copy()
+    def count_errors(candidates: np.ndarray) -> np.ndarray:
+        return np.count_nonzero(np.dot(candidates, signed.T) < least_right_margins, axis=1)
+
+    batches = batches_of(latest_first, max(_BATCH_CELLS // len(signed), 1))
+    errors = np.concatenate(list(in_waves(count_errors, batches)))
+    return latest_first[errors.argmin()].copy()
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -106,11 +122,13 @@ class PerceptronFit(LinearClassifier):
         return len(self.mistakes)
 
     def predict(self, newdata: NewData | None = None, type: str = "class", *, unseen: str = "error") -> pd.Series:
-        """Classes, or with `type="link"` the scores whose signs decide them. It has no probabilities."""
+        """Predict classes, or with `type="link"` the scores whose signs decide them. There are no probabilities."""
         type = one_of(type, "type", ("link", *CLASSIFIER_TYPES))
-        return self._linear_scores(newdata, unseen) if type == "link" else classified(self, newdata, type, None, unseen)
+        if type == "link":
+            return self._linear_scores(newdata, unseen)
+        return classified(self, newdata, type, unseen=unseen)
 
     def __repr__(self) -> str:
-        which = "each pass" if self.iter <= _SHOWN_PASSES else f"the last {_SHOWN_PASSES} passes"
-        outcome = self._outcome(self.iter, "pass", "passes")
-        return self._text(f"{outcome}\n\nMistakes in {which}:\n{vector_text(self.mistakes[-_SHOWN_PASSES:])}")
+        outcome = self._convergence_text(self.iter, "pass", "passes")
+        shown = "each pass" if self.iter <= _SHOWN_PASSES else f"the last {_SHOWN_PASSES} passes"
+        return self._printout(f"{outcome}\n\nMistakes in {shown}:\n{vector_text(self.mistakes[-_SHOWN_PASSES:])}")

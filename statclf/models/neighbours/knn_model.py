@@ -1,7 +1,12 @@
-"""k nearest neighbours as a fit like the others: a class by their vote, or a number by their mean."""
+"""`knn_model`: the k nearest neighbours as a fit, which works with formulas, `predict` and `cross_validate`.
+
+Fitting only stores the training rows. A new row is predicted from the k of them that are nearest by Euclidean distance:
+a class by their vote, as in knn.py, and a number by their mean response.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -30,7 +35,7 @@ from statclf.models.core.levels import GivesMeans
 from statclf.models.core.replay import keeps_call
 from statclf.models.neighbours.knn import as_neighbour_count, count_votes, elect
 from statclf.numerics.blocks.moments import is_constant
-from statclf.numerics.neighbours.search import over_neighbours
+from statclf.numerics.neighbours.search import summarise_neighbours
 from statclf.numerics.scaling import centres_and_spreads
 from statclf.printing.vectors import named_vector_text
 from statclf.rlang.values import Matrix, Value, numbers
@@ -38,34 +43,44 @@ from statclf.rlang.values import Matrix, Value, numbers
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Neighbours(GivesMeans):
+    """The training rows, and how they predict. `classes` is None if the response is a number."""
+
     k: int
-    x: np.ndarray  # the training rows, after `centre` and `spread`
-    y: np.ndarray  # their numbers, or their groups' codes
+    x: np.ndarray  # the predictors, after subtracting `centre` and dividing by `spread`
+    y: np.ndarray  # the numeric response, or the code of each row's class
     centre: np.ndarray
     spread: np.ndarray
 
     holds_rows = True
 
     def means(self, rows: ModelFrame) -> np.ndarray:
-        return self._of_neighbours((dense(rows.features(), "the new data") - self.centre) / self.spread)
+        x = dense(rows.features(), "the new data")
+        return self._average_of_neighbours((x - self.centre) / self.spread)
 
-    def _of_neighbours(self, x: np.ndarray | None) -> np.ndarray:
+    def _average_of_neighbours(self, x: np.ndarray | None) -> np.ndarray:
+        """The neighbours' mean response, or each class's share of their votes. None leaves out each training row."""
         if self.classes is not None:
             votes = count_votes(self.x, x, self.y, len(self.classes.groups), self.k)
             return votes / votes.sum(axis=1, keepdims=True)
-        values = np.column_stack([self.y, np.ones(len(self.y))])
-        sums, counts = over_neighbours(self.x, x, self.k, lambda near: values[near].sum(axis=1)).T
-        return sums / counts
+        # Ties can give a row more than k neighbours, so a column of ones counts them.
+        y_and_ones = np.column_stack([self.y, np.ones(len(self.y))])
+        sums = summarise_neighbours(self.x, x, self.k, lambda neighbours: y_and_ones[neighbours].sum(axis=1))
+        return sums[:, 0] / sums[:, 1]
 
     def left_out_means(self, rows: ModelFrame, arguments: Mapping[str, object]) -> np.ndarray | None:
-        return None if arguments.get("scale") or self.k >= len(self.y) else self._of_neighbours(None)
+        """Predict each training row from the others in one search, which spares `cross_validate` its refits."""
+        # With `scale`, each refit would scale the columns differently. With too large a k, the refits give the error.
+        if arguments.get("scale") or self.k >= len(self.y):
+            return None
+        return self._average_of_neighbours(None)
 
     def decided(self, probabilities: np.ndarray) -> np.ndarray:
-        """Ties are drawn as `knn` draws them, and in its scan even a level with no rows takes part."""
+        """The winning classes, with ties drawn as by `knn`. There, even a level that has no rows can use up a draw."""
         assert self.classes is not None
-        shares = np.zeros((len(probabilities), len(self.classes.levels)))
-        shares[:, self.classes.present] = probabilities
-        return np.searchsorted(self.classes.present, elect(shares, self.k)[0])
+        shares_by_level = np.zeros((len(probabilities), len(self.classes.levels)))
+        shares_by_level[:, self.classes.present] = probabilities
+        winning_levels, _ = elect(shares_by_level, self.k)
+        return np.searchsorted(self.classes.present, winning_levels)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -78,12 +93,12 @@ class KnnModel(Fit):
     def k(self) -> int:
         return self._estimate.k
 
-    def _text(self, task: str) -> str:
+    def _printout_start(self, task: str) -> str:
+        """The start of the printout, for the `task` "classification" or "regression"."""
         width = self._estimate.x.shape[1]
-        return (
-            f"Call:\n{self.call.text()}\n\n{self.k}-nearest-neighbour {task} "
-            f"on {self.nobs()} rows and {width} {'columns' if width > 1 else 'column'}"
-        )
+        columns = "columns" if width > 1 else "column"
+        size = f"{self.nobs()} rows and {width} {columns}"
+        return f"Call:\n{self.call.text()}\n\n{self.k}-nearest-neighbour {task} on {size}"
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -92,10 +107,27 @@ class KnnClassifier(KnnModel):
 
     lev: list[str]
 
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        type: Literal["class"] = "class",
+        *,
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> pd.Series: ...
+    @overload
+    def predict(
+        self, newdata: NewData | None = None, type: Literal["prob", "probs"] = ..., *, unseen: str = "error"
+    ) -> pd.DataFrame: ...
+    @overload
+    def predict(
+        self, newdata: NewData | None = None, type: str = "class", *, cutoff: float | None = None, unseen: str = "error"
+    ) -> pd.Series | pd.DataFrame: ...
     def predict(
         self, newdata: NewData | None = None, type: str = "class", *, cutoff: float | None = None, unseen: str = "error"
     ) -> pd.Series | pd.DataFrame:
-        """The class that `knn` gives, or with `type="prob"` each level's share of the votes.
+        """Predict the class that `knn` gives, or with `type="prob"` each level's share of the votes.
 
         Of two classes, the second is predicted where its share is above `cutoff`.
         """
@@ -105,7 +137,7 @@ class KnnClassifier(KnnModel):
     def __repr__(self) -> str:
         assert self._estimate.classes is not None
         counts = named_vector_text(self._estimate.classes.groups, self._estimate.classes.counts)
-        return f"{self._text('classification')}\n\nRows in each class:\n{counts}"
+        return f"{self._printout_start('classification')}\n\nRows in each class:\n{counts}"
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -113,12 +145,12 @@ class KnnRegression(KnnModel):
     """A `knn_model` of numbers: it predicts the mean response of `k` neighbours."""
 
     def predict(self, newdata: NewData | None = None, *, unseen: str = "error") -> pd.Series:
-        """The mean response of each row's neighbours."""
+        """Predict the mean response of each row's neighbours."""
         estimate = self._estimate
         return over_rows(self, newdata, lambda rows: rows.labelled(estimate.means(rows)), unseen=unseen)
 
     def __repr__(self) -> str:
-        return self._text("regression")
+        return self._printout_start("regression")
 
 
 @keeps_call()
@@ -155,27 +187,34 @@ def knn_model(
     if has_counts(frame):
         raise StatclfError(f"The response {frame.response_label} has several columns. knn_model predicts one.")
     columns = dense(frame.features(), "the model matrix")
-    centre = np.zeros(columns.shape[1])
-    spread = np.ones(columns.shape[1])
-    if as_flag(scale, "scale"):
-        centre, spread = centres_and_spreads(columns)
-        # A constant column sets no row apart, and its spread is only rounding.
-        spread = np.where(is_constant(spread, centre), 1.0, spread)
-    classes = None if isinstance(frame.response, np.ndarray | Matrix) else Classes.of_response(frame)
+    centre, spread = _column_scaling(columns, scales=as_flag(scale, "scale"))
+    is_regression = isinstance(frame.response, np.ndarray | Matrix)
+    classes = None if is_regression else Classes.of_response(frame)
+    response = numbers(frame.response) if classes is None else classes.codes_in(frame)
     estimate = Neighbours(
         count=len(frame),
         classes=classes,
         k=k,
         x=(columns - centre) / spread,
-        y=(numbers(frame.response) if classes is None else classes.codes_in(frame)).copy(),
+        y=response.copy(),  # The frame may share its memory with the user's data.
         centre=centre,
         spread=spread,
     )
-    return (
-        KnnRegression._of(frame, estimate) if classes is None else KnnClassifier._of(frame, estimate, lev=classes.lev)
-    )
+    if classes is None:
+        return KnnRegression._of(frame, estimate)
+    return KnnClassifier._of(frame, estimate, lev=classes.lev)
+
+
+def _column_scaling(columns: np.ndarray, *, scales: bool) -> tuple[np.ndarray, np.ndarray]:
+    """What to subtract from each column and then divide it by: its mean and standard deviation, or else 0 and 1."""
+    if not scales:
+        return np.zeros(columns.shape[1]), np.ones(columns.shape[1])
+    centres, spreads = centres_and_spreads(columns)
+    # The spread of a constant column is only rounding, which dividing by it would blow up.
+    return centres, np.where(is_constant(spreads, centres), 1.0, spreads)
 
 
 def _numbers_or_classes(y: object, name: str) -> Value:
+    """Read the `y` of `knn_model(x, y)`: numbers ask for a regression, and anything else is classes."""
     vector = as_vector(y, name)
     return vector if kind_of(vector) == "numeric" else as_classes(y, name)

@@ -1,5 +1,14 @@
-"""Rosenblatt's rule. A row of `signed` is a row of the model matrix times its class, ±1."""
+"""Rosenblatt's rule for learning a linear classifier, for `perceptron`.
 
+Each row x of the model matrix has a class y of +1 or −1. The functions here take `signed`, whose rows are y·x, so that
+a row's margin `signed[row] @ β` is positive if the coefficients β classify it rightly. The rule visits the rows in
+order, and adds y·x to β at each mistake. If some plane divides the classes, a pass without mistakes must come.
+
+`_python_passes` is the rule. Two shortcuts at the end of the file give the same results sooner: skipping rows that are
+surely right, and a version of the loop for Numba to compile when there are many rows or passes.
+"""
+
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -7,74 +16,114 @@ import numpy as np
 from statclf.compiling import is_compiled, run_loop
 from statclf.numerics.blocks.threads import one_blas_thread
 
-_BATCH_CELLS = 50_000_000
-_STRETCH = 128  # rows that Python skips at once if it has them all right
-_ROUNDING = 1e-12  # A margin this small beside its terms has a sign that may depend on the order of the sum.
+_BATCH_CELLS = 50_000_000  # Compiled code cannot be stopped, so one call of it visits at most this many numbers.
+_CHUNK_ROWS = 128  # Python checks this many rows at once when mistakes have become rare.
+_ROUNDING = 1e-12  # A margin this small beside its terms has a sign that may depend on the order of their sum.
 
 
 class PerceptronPasses(NamedTuple):
-    """Each has an entry for each pass."""
+    """The history of the rule. Each array has an entry for each pass over the rows."""
 
-    last: np.ndarray  # the coefficients at its end
-    steadiest: np.ndarray  # those that went furthest in it without a mistake
+    final: np.ndarray  # the coefficients at the end of the pass
+    longest_lasting: np.ndarray  # the coefficients that classified the most rows in a row before a mistake ended them
     mistakes: np.ndarray
 
 
-def perceptron_passes(signed: np.ndarray, most: int) -> PerceptronPasses:
-    """In row order from zero, until a pass makes no mistake."""
-    signed, coefficients = np.ascontiguousarray(signed), np.zeros(signed.shape[1])
-    batches: list[PerceptronPasses] = []
-    done = 0
-    with one_blas_thread():
-        while done < most and (not batches or batches[-1].mistakes[-1]):
-            # Batches double, so that a quick success needs no compiling, and none keeps its thread busy for long.
-            count = min(most - done, max(min(done, _BATCH_CELLS // signed.size), 1))
-            done += count
-            turns = done * len(signed)
-            found = run_loop(turns, _some_passes, signed, coefficients, count, is_compiled(turns, _some_passes))
-            batches.append(PerceptronPasses(*found))
-    return PerceptronPasses(*(np.concatenate(each) for each in zip(*batches, strict=True)))
-
-
-def _some_passes(
-    signed: np.ndarray, coefficients: np.ndarray, count: int, by_entry: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Compiled code is quickest `by_entry`, and Python by whole rows. A close call is decided alike in both."""
-    length, width = signed.shape
-    last = np.empty((count, width))
-    steadiest = np.empty((count, width))
-    mistakes = np.zeros(count, np.int64)
-    for number in range(count):
-        steadiest[number] = coefficients
+def _python_passes(signed: np.ndarray, coefficients: np.ndarray, n_passes: int) -> PerceptronPasses:
+    """Make up to `n_passes` passes, updating `coefficients` in place. Stop after a pass with no mistake."""
+    history = []
+    for _ in range(n_passes):
+        mistakes = 0
         last_mistake = 0
         longest_run = 0
-        for start in range(0, length, _STRETCH):
-            if not by_entry and start - last_mistake > _STRETCH:
-                stretch = signed[start : start + _STRETCH]
-                if (stretch.dot(coefficients) > _ROUNDING * np.abs(stretch).dot(np.abs(coefficients))).all():
-                    continue
-            for place in range(start, min(start + _STRETCH, length)):
-                margin = size = 0.0
-                if by_entry:
-                    for column in range(width):
-                        term = signed[place, column] * coefficients[column]
-                        margin = margin + term
-                        size = size + abs(term)
-                if not by_entry or abs(margin) <= _ROUNDING * size:
-                    margin = signed[place].dot(coefficients)
-                if margin > 0:
-                    continue
-                if place - last_mistake > longest_run:
-                    steadiest[number] = coefficients
-                    longest_run = place - last_mistake
-                if by_entry:
-                    for column in range(width):
-                        coefficients[column] += signed[place, column]
-                else:
-                    coefficients += signed[place]
-                mistakes[number] += 1
-                last_mistake = place
-        last[number] = coefficients
-        if not mistakes[number]:
+        longest_lasting = coefficients.copy()
+        for row in _rows_to_check(signed, coefficients):
+            if signed[row].dot(coefficients) > 0:
+                continue
+            if row - last_mistake > longest_run:
+                longest_run = row - last_mistake
+                longest_lasting = coefficients.copy()
+            coefficients += signed[row]
+            mistakes += 1
+            last_mistake = row
+        history.append((coefficients.copy(), longest_lasting, mistakes))
+        if not mistakes:
             break
-    return last[: number + 1], steadiest[: number + 1], mistakes[: number + 1]
+    return PerceptronPasses(*(np.array(field) for field in zip(*history, strict=True)))
+
+
+@one_blas_thread()
+def perceptron_passes(signed: np.ndarray, maxit: int) -> PerceptronPasses:
+    """Apply the rule from β = 0, until a pass makes no mistake or `maxit` passes have been made."""
+    signed = np.ascontiguousarray(signed)
+    coefficients = np.zeros(signed.shape[1])
+    batches = []
+    passes_made = 0
+    while passes_made < maxit:
+        # The batches of passes double in size, so that an early success never waits for Numba to start.
+        n_passes = max(1, min(passes_made, _BATCH_CELLS // signed.size, maxit - passes_made))
+        passes_made += n_passes
+        rows_visited = passes_made * len(signed)
+        if is_compiled(rows_visited, _compiled_passes):
+            batch = PerceptronPasses(*run_loop(rows_visited, _compiled_passes, signed, coefficients, n_passes))
+        else:
+            batch = _python_passes(signed, coefficients, n_passes)
+        batches.append(batch)
+        if not batch.mistakes[-1]:
+            break
+    return PerceptronPasses(*(np.concatenate(field) for field in zip(*batches, strict=True)))
+
+
+def _rows_to_check(signed: np.ndarray, coefficients: np.ndarray) -> Iterator[int]:
+    """The positions of the rows in order, without whole chunks that the coefficients surely classify rightly.
+
+    The caller updates `coefficients` in place as it goes. One product for a chunk is much quicker than a Python loop,
+    but is wasted while mistakes are common. So it is tried only after a chunk that left the coefficients unchanged.
+    """
+    was_unchanged = False
+    for start in range(0, len(signed), _CHUNK_ROWS):
+        chunk = signed[start : start + _CHUNK_ROWS]
+        if was_unchanged:
+            rounding = _ROUNDING * np.abs(chunk).dot(np.abs(coefficients))
+            if (chunk.dot(coefficients) > rounding).all():
+                continue
+        before = coefficients.tolist()
+        yield from range(start, start + len(chunk))
+        was_unchanged = coefficients.tolist() == before
+
+
+def _compiled_passes(
+    signed: np.ndarray, coefficients: np.ndarray, n_passes: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`_python_passes` with loops over single numbers, which under Numba are quicker than operations on rows."""
+    n, width = signed.shape
+    final = np.empty((n_passes, width))
+    longest_lasting = np.empty((n_passes, width))
+    mistakes = np.zeros(n_passes, np.int64)
+    for this_pass in range(n_passes):
+        last_mistake = 0
+        longest_run = 0
+        longest_lasting[this_pass] = coefficients
+        for row in range(n):
+            margin = 0.0
+            size_of_terms = 0.0
+            for column in range(width):
+                term = signed[row, column] * coefficients[column]
+                margin += term
+                size_of_terms += abs(term)
+            if abs(margin) <= _ROUNDING * size_of_terms:  # Decide a close call by the same sum as Python does.
+                margin = signed[row].dot(coefficients)
+            if margin > 0:
+                continue
+            if row - last_mistake > longest_run:
+                longest_run = row - last_mistake
+                longest_lasting[this_pass] = coefficients
+            for column in range(width):
+                coefficients[column] += signed[row, column]
+            mistakes[this_pass] += 1
+            last_mistake = row
+        final[this_pass] = coefficients
+        if not mistakes[this_pass]:
+            break
+    n_made = this_pass + 1
+    return final[:n_made], longest_lasting[:n_made], mistakes[:n_made]
