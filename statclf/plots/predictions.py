@@ -1,4 +1,8 @@
-"""What any fit predicts for new rows, and what it saw in its own, in one form for the plots."""
+"""What any fit predicts for new rows, and what it saw in its own, in one form for `plot_effect` and `plot_boundary`.
+
+A plot describes rows by their *places*: for each variable, its numbers, or the positions of its levels on an axis.
+A binomial response that is a share of trials counts here as two classes, the failure and the success.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +16,7 @@ from statclf.formulas.frame import ModelFrame
 from statclf.models.core.fit import Fit, new_rows_of
 from statclf.models.core.interface import design_of, has_rows, level_of, one_model, replay_of, rows_of
 from statclf.models.core.levels import GivesMeans, Predicts
-from statclf.models.regression.family_estimate import OF_A_SHARE, HasFamily
+from statclf.models.regression.family_estimate import OF_A_SHARE
 from statclf.plots.variables import PlotVariables
 from statclf.rlang.deparser import deparse, plain_name
 from statclf.selection.cross_validated import FeatureSelection
@@ -20,6 +24,8 @@ from statclf.selection.cross_validated import FeatureSelection
 
 @dataclass(frozen=True, eq=False)
 class PlottedModel:
+    """One model, with the variables along which a plot can move it."""
+
     fit: Fit
     estimate: Predicts
     variables: PlotVariables
@@ -28,6 +34,7 @@ class PlottedModel:
 
     @classmethod
     def of(cls, given: object, s: float | str | None, verb: str) -> "PlottedModel":
+        """Check what the user gave to the function `verb`. Of a path, `s` chooses the model."""
         fit = given.fit if isinstance(given, FeatureSelection) else given
         if not isinstance(fit, Fit):
             raise StatclfError(
@@ -41,7 +48,7 @@ class PlottedModel:
 
     @property
     def y_name(self) -> str:
-        """What the fitted values are. Of two classes, they are the second's probability."""
+        """The label of the axis of fitted values. Of two classes, those are the probabilities of the second."""
         if self.classes is None or self.classes is OF_A_SHARE:
             return self.response
         is_counts = self.response.startswith("cbind(")
@@ -50,43 +57,42 @@ class PlottedModel:
         return f"P({self.classes[-1]})" if is_counts else f"P({self.response} = {self.classes[-1]})"
 
     def frame(self, places: dict[str, Any]) -> ModelFrame:
+        """Make the model frame of new rows at these places."""
         rows, offset = self.variables.as_given(self.variables.new_rows(places))
         return new_rows_of(self.fit, rows, offset=offset)
 
     def means(self, rows: ModelFrame) -> np.ndarray:
-        """A column of fitted values, or of probabilities for each class."""
-        assert isinstance(self.estimate, GivesMeans)
-        values = rows.padded(self.estimate.means(rows))[0].reshape(len(rows.chosen), -1)
+        """Return one column of fitted values, or a column of probabilities for each class."""
+        means = level_of(self.fit, GivesMeans, "plot").means(rows)
+        values = rows.padded(means)[0].reshape(len(rows.chosen), -1)
         return np.hstack([1 - values, values]) if self.classes and values.shape[1] == 1 else values
 
     def scores(self, rows: ModelFrame) -> np.ndarray:
-        """A column for each class, of which the largest wins. Logs keep a linear boundary straight between rows."""
-        if isinstance(self.estimate, GivesMeans):
-            return np.log(np.maximum(self.means(rows), 1e-300))
+        """Return a column of scores for each class, of which the largest wins."""
         return rows.padded(self.estimate.scores(rows))[0]
 
     def observed(self) -> np.ndarray:
-        """Each row's response: a number, or the code of its class. Of counts by class, their shares."""
+        """Return each training row's response: a number, the code of its class, or the shares of the classes."""
         if self.variables.used is None:
             return np.empty(0, dtype=int)
-        y = self.estimate.observed(rows_of(self.fit))[self.variables.used]
-        return np.column_stack([1 - y, y]) if self.classes and isinstance(self.estimate, HasFamily) else y
+        return self.estimate.observed_outcomes(rows_of(self.fit))[self.variables.used]
 
     def observed_at(self, held: dict[str, float]) -> np.ndarray:
-        """Each row's response, moved to the offset that it would have with these variables held.
+        """Return each row's response, moved to the offset that it would have with some variables `held` at values.
 
         So counts are scaled to one exposure, which is that of the curves drawn over them.
         """
         y = self.observed()
-        estimate = self.estimate
         # An outcome that did or did not happen has no size to scale.
-        if not self.variables.design.has_offset or estimate.classes is not None or not isinstance(estimate, GivesMeans):
+        if not self.variables.design.has_offset or self.estimate.classes is not None:
             return y
+        estimate = level_of(self.fit, GivesMeans, "plot")
         own = {name: column.places for name, column in self.variables.columns.items()}
         shifts = self._offsets(own | held) - self._offsets(own)
         if not self.classes:
             return estimate.shifted(y, shifts)
-        shares = np.where(np.isin(y[:, 1], (0, 1)), y[:, 1], estimate.shifted(y[:, 1], shifts))
+        successes = y[:, 1]
+        shares = np.where(np.isin(successes, (0, 1)), successes, estimate.shifted(successes, shifts))
         return np.column_stack([1 - shares, shares])
 
     def _offsets(self, places: dict[str, Any]) -> np.ndarray:
@@ -101,12 +107,16 @@ def warnings_of_a_plot() -> Iterator[None]:
     """Give each warning of `predict` once, and not by the numbers of rows that the user has never seen."""
     with holding_warnings() as held:
         yield
-    give_warnings(
-        each.reworded(str(each).replace(each.new_rows, "part of the plot")) if each.new_rows else each for each in held
-    )
+    reworded = []
+    for warning in held:
+        if warning.new_rows:
+            warning = warning.reworded(str(warning).replace(warning.new_rows, "part of the plot"))
+        reworded.append(warning)
+    give_warnings(reworded)
 
 
 def response_name(fit: Fit) -> str:
+    """Name the response for a label. A fit to a matrix goes by the name of the Series or variable that was passed."""
     design = design_of(fit)
     if design.terms.response is None:
         classes = level_of(fit, Predicts, "plot").classes
@@ -116,5 +126,7 @@ def response_name(fit: Fit) -> str:
     replay = replay_of(fit)
     argument = "grouping" if "grouping" in replay.arguments else "y"
     name = getattr(replay.arguments[argument], "name", None)
-    bound = deparse(replay.shown[argument])
-    return name if isinstance(name, str) and name else bound if bound.isidentifier() else argument
+    if isinstance(name, str) and name:
+        return name
+    variable = deparse(replay.shown[argument])
+    return variable if variable.isidentifier() else argument

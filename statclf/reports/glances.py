@@ -26,8 +26,8 @@ from statclf.models.neighbours.knn_model import KnnModel
 from statclf.models.penalised.cv_glmnet import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.aov import AovFit, summary_lm
-from statclf.models.regression.glm import GlmFit
-from statclf.models.regression.lm import LmFit
+from statclf.models.regression.glm_fit import GlmFit
+from statclf.models.regression.lm_fit import LmFit
 from statclf.models.regression.lm_summary import LmSummary
 from statclf.models.regression.multinom import MultinomFit
 from statclf.models.regression.polr import PolrFit

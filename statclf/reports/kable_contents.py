@@ -1,6 +1,11 @@
-"""What `kable` shows of each kind of result, as a frame with a few notes on how to write it."""
+"""What `kable` shows of each kind of result, as a frame with a few notes on how to write it.
 
+One result is shown by the function that is registered for its class. Several fits are set side by side, a column each.
+"""
+
+import itertools
 from collections import Counter
+from functools import singledispatch
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,18 +22,19 @@ from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import are_names, as_frame
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import design_of, estimate_of, has_level
-from statclf.models.core.levels import IsPath
+from statclf.models.core.interface import design_of, estimate_of, implementation
+from statclf.models.core.levels import Estimate, IsPath
 from statclf.models.core.likelihood import HasLikelihood
 from statclf.models.core.record import Record
 from statclf.models.regression.family_estimate import HasFamily
-from statclf.models.regression.summary_parts import RegressionSummary
+from statclf.models.regression.summary_parts import RegressionSummary, with_aliased
 from statclf.printing.cells import are_classes
 from statclf.printing.numbers import format_number, r_round, report_digits
 from statclf.reports.broom import applies, glance, tidy
 from statclf.reports.glances import glancer
-from statclf.reports.tidy_models import has_estimates, tidier, with_aliased
+from statclf.reports.tidy_models import has_estimates, tidier
 
+# The figures of `glance` that stand below fits set side by side, with their labels.
 _FOOTER = {
     "nobs": "Observations",
     "r_squared": "R-squared",
@@ -40,6 +46,8 @@ _FOOTER = {
 
 
 class Contents(NamedTuple):
+    """A table before its values become text."""
+
     frame: pd.DataFrame
     row_names: bool  # whether they are shown by default
     significant: int | None = None  # digits; None for those of a data frame
@@ -48,7 +56,7 @@ class Contents(NamedTuple):
 
 
 class Inference(NamedTuple):
-    """What `kable` is asked to show of estimates."""
+    """The arguments of `kable` that say what to show of estimates. They are those of `tidy`."""
 
     exponentiate: bool = False
     conf_int: bool = False
@@ -57,64 +65,100 @@ class Inference(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
+        """Whether all the arguments have their defaults."""
         return not (self.exponentiate or self.conf_int) and self.vcov is None
 
     def tidied(self, x: object, **options: Any) -> pd.DataFrame:
-        options |= {} if self.vcov is None else {"vcov": self.vcov}
+        if self.vcov is not None:
+            options["vcov"] = self.vcov
         return tidy(x, self.conf_int, self.conf_level, self.exponentiate, **options)
 
 
-def contents_of(x: Any, inference: Inference = Inference()) -> Contents:  # noqa: B008
+def contents_of(x: object, inference: Inference) -> Contents:
+    """Return the table that shows one result."""
     if not inference.is_plain:
         table = inference.tidied(x)
-        # A standard error is on the scale of the test, and beside a ratio it would be misread.
-        table = table.drop(columns="std_error" if inference.exponentiate else []).dropna(axis=1, how="all")
-        return Contents(table, False, report_digits(), missing="")
-    if has_level(x, HasFamily):
-        return contents_of(x.summary())
-    match x:
-        case RegressionSummary():
-            return Contents(with_aliased(x), True, report_digits())
-        case AnovaTable():
-            return Contents(x.to_pandas(), True, report_digits() + 1, missing="")
-        case ConfusionMatrix():
-            return contents_of(x.table)
-        case ColumnSummary():
-            cells = [cell.strip() for cell in x.cells(None)]
-            return Contents(pd.DataFrame([cells], columns=list(x.labels[0])), False, alignment="right")
-        case FrameSummary():
-            columns = [pd.Series(_summary_cells(column), dtype=object) for column in x.column_summaries]
-            return Contents(pd.DataFrame(dict(enumerate(columns))).set_axis(list(x), axis=1), False, missing="")
-        case Table():
-            return _counts(x)
+        if inference.exponentiate:
+            # A standard error is on the scale of the test, and beside a ratio it would be misread.
+            table = table.drop(columns="std_error")
+        return _of_tidy_table(table.dropna(axis=1, how="all"))
+    if (own := implementation(_own_contents, x)) is not None:
+        return own(x)
     if applies(tidier, x) or applies(glancer, x):
-        frame = tidy(x) if has_estimates(x) else glance(x)
-        return Contents(frame.dropna(axis=1, how="all") if len(frame) else frame, False, report_digits(), missing="")
-    frame = _frame(x)
+        table = tidy(x) if has_estimates(x) else glance(x)
+        return _of_tidy_table(table.dropna(axis=1, how="all") if len(table) else table)
+    frame = _as_frame(x)
     if are_classes(frame.index):
-        return Contents(frame.rename_axis(index=None), True)
-    counting = any(frame.index.equals(pd.RangeIndex(start, start + len(frame))) for start in (0, 1))
-    return Contents(frame, frame.index.name is not None or not counting)
+        return Contents(frame.rename_axis(index=None), row_names=True)
+    labels_only_count = any(frame.index.equals(pd.RangeIndex(start, start + len(frame))) for start in (0, 1))
+    return Contents(frame, row_names=frame.index.name is not None or not labels_only_count)
 
 
-def _summary_cells(column: ColumnSummary) -> list[str]:
-    cells = column.cells(None, in_frame=True)
-    return [f"{label}: {cell.strip()}" for label, cell in zip(column.labels[0], cells, strict=True)]
+def _of_tidy_table(table: pd.DataFrame) -> Contents:
+    return Contents(table, row_names=False, significant=report_digits(), missing="")
 
 
+@singledispatch
+def _own_contents(x: object) -> Contents:
+    """Show a result that has a table of its own, which suits a document better than that of `tidy`."""
+    raise NotImplementedError
+
+
+@_own_contents.register(HasFamily)
+def _regression(x: Any) -> Contents:
+    return _own_contents(x.summary())
+
+
+@_own_contents.register
+def _regression_summary(x: RegressionSummary) -> Contents:
+    return Contents(with_aliased(x), row_names=True, significant=report_digits())
+
+
+@_own_contents.register
+def _anova(x: AnovaTable) -> Contents:
+    return Contents(x.to_pandas(), row_names=True, significant=report_digits() + 1, missing="")
+
+
+@_own_contents.register
+def _confusion(x: ConfusionMatrix) -> Contents:
+    return contents_of(x.table, Inference())
+
+
+@_own_contents.register
+def _column_summary(x: ColumnSummary) -> Contents:
+    cells = [cell.strip() for cell in x.cells(None)]
+    return Contents(pd.DataFrame([cells], columns=list(x.labels[0])), row_names=False, alignment="right")
+
+
+@_own_contents.register
+def _frame_summary(x: FrameSummary) -> Contents:
+    columns = []
+    for summary in x.column_summaries:
+        cells = zip(summary.labels[0], summary.cells(None, in_frame=True), strict=True)
+        columns.append(pd.Series([f"{label}: {cell.strip()}" for label, cell in cells], dtype=object))
+    return Contents(_frame_of_columns(columns, list(x)), row_names=False, missing="")
+
+
+@_own_contents.register
 def _counts(x: Table) -> Contents:
-    """Two ways make a grid, with their headings in its corner. Otherwise each cell is a row."""
+    """A table of two ways is a grid, with their headings in its corner. In any other, each cell becomes a row."""
     headings = list(x.headings or [""] * x.ndim)
     if x.ndim == 2:
         corner = " / ".join(headings) if any(headings) else None
-        return Contents(x.to_pandas().rename_axis(index=corner), True)
+        return Contents(x.to_pandas().rename_axis(index=corner), row_names=True)
     places = np.unravel_index(np.arange(len(x)), x.shape, order="F")
     ways = [np.array(labels, dtype=object)[place] for labels, place in zip(x.labels, places, strict=True)]
     names = [heading or f"Var{number}" for number, heading in enumerate(headings, 1)]
-    return Contents(pd.DataFrame(dict(enumerate([*ways, x.counts[places]]))).set_axis([*names, "Freq"], axis=1), False)
+    return Contents(_frame_of_columns([*ways, x.counts[places]], [*names, "Freq"]), row_names=False)
 
 
-def _frame(x: Any) -> pd.DataFrame:
+def _frame_of_columns(columns: list[Any], names: list[Any]) -> pd.DataFrame:
+    """Make a frame whose names may repeat, which a dict would not allow."""
+    return pd.DataFrame(dict(enumerate(columns))).set_axis(names, axis=1)
+
+
+def _as_frame(x: Any) -> pd.DataFrame:
+    """Convert plain data of any library, and refuse anything else."""
     if isinstance(x, pd.Series):
         return x.to_frame("x" if x.name is None else x.name)
     if isinstance(x, np.ndarray | list | tuple | pd.Index | pd.api.extensions.ExtensionArray):
@@ -129,9 +173,11 @@ def _frame(x: Any) -> pd.DataFrame:
     return as_data(x.to_frame() if is_foreign_series else x, "x")
 
 
-def named_fits(x: Any) -> list[tuple[Any, Any]]:
-    """The entries of a list or dict of results with their titles, or none for anything else."""
-    entries = list(x.values() if isinstance(x, dict) else x if isinstance(x, list | tuple) else [])
+def named_fits(x: object) -> list[tuple[Any, Any]]:
+    """Return the title and the result for each entry of a list or dict of results, and nothing for any other `x`."""
+    if not isinstance(x, dict | list | tuple):
+        return []
+    entries = list(x.values() if isinstance(x, dict) else x)
     if not any(isinstance(entry, Record | AnovaTable | FrameSummary | pd.DataFrame) for entry in entries):
         return []
     if isinstance(x, dict):
@@ -140,90 +186,111 @@ def named_fits(x: Any) -> list[tuple[Any, Any]]:
 
 
 def side_by_side(fits: list[tuple[Any, Any]], decimals: list[int | None], inference: Inference) -> Contents:
-    """A column a fit: each estimate with its standard error, then figures of the whole fit."""
-    owners = {owned for _, fit in fits for owned in _terms_of_columns(fit)}
-    shared = {name for name, count in Counter(name for name, _ in owners).items() if count > 1}
-    cells = [
-        _estimate_cells(title, fit, places, shared, inference)
-        for (title, fit), places in zip(fits, decimals, strict=True)
-    ]
-    terms = list(dict.fromkeys(term for column in cells for term in column))
-    body = pd.DataFrame([[column.get(term) for column in cells] for term in terms], [term for term, _ in terms])
-    figures = pd.DataFrame([_figure_cells(fit, places) for (_, fit), places in zip(fits, decimals, strict=True)]).T
-    # Side by side, these invite a comparison, which means nothing between different rows or responses.
+    """Give each fit a column, with each estimate and its standard error, and then the figures of the whole fit."""
+    ambiguous = _ambiguous_names([fit for _, fit in fits])
+    estimates = []
+    for (title, fit), places in zip(fits, decimals, strict=True):
+        estimates.append(_estimate_cells(title, fit, places, ambiguous, inference))
+    figures = [_figure_cells(fit, places) for (_, fit), places in zip(fits, decimals, strict=True)]
+    keys = list(dict.fromkeys(key for column in estimates for key in column))
+    body = pd.DataFrame([[column.get(key) for column in estimates] for key in keys], [label for label, _ in keys])
+    footer = pd.DataFrame(figures).T
+    # Side by side, AICs invite a comparison, which means nothing between different rows or responses.
     if why_not_comparable([fit for _, fit in fits if isinstance(fit, Fit) and isinstance(fit, HasLikelihood)]):
-        figures = figures.drop(["AIC", "BIC"])
-    frame = pd.concat([body.astype(object), figures.dropna(how="all").astype(object)])
-    return Contents(frame.set_axis([title for title, _ in fits], axis=1), True, missing="", alignment="right")
+        footer = footer.drop(["AIC", "BIC"])
+    frame = pd.concat([body.astype(object), footer.dropna(how="all").astype(object)])
+    return Contents(frame.set_axis([title for title, _ in fits], axis=1), row_names=True, missing="", alignment="right")
 
 
-def _number(value: float, decimals: int | None, significant: int) -> str:
-    if decimals is None or not np.isfinite(value):
-        return format_number(value, significant)
-    return f"{r_round(value, decimals) + 0.0:.{max(decimals, 0)}f}"
+def _ambiguous_names(fits: list[object]) -> set[str]:
+    """Find the names that columns of different terms share, as q1 names both a variable and level 1 of a factor q."""
+    pairs = {pair for fit in fits for pair in _terms_of_columns(fit)}
+    terms_of_name = Counter(name for name, _ in pairs)
+    return {name for name, count in terms_of_name.items() if count > 1}
 
 
 def _terms_of_columns(fit: object) -> list[tuple[str, str]]:
-    """The name of each column of a formula's fit, with its term."""
-    if not isinstance(fit, Fit | RegressionSummary) or not (design := design_of(fit)).has_formula:
+    """Pair the name of each column of a formula's fit with the label of its term."""
+    if not isinstance(fit, Fit | RegressionSummary) or not design_of(fit).has_formula:
         return []
+    design = design_of(fit)
     terms = ["", *design.terms.term_labels]
     return [(name, terms[place]) for name, place in zip(design.column_names, design.assign, strict=True)]
 
 
 def _estimate_cells(
-    title: Any, fit: Any, decimals: int | None, shared: set[str], inference: Inference
+    title: object, fit: object, decimals: int | None, ambiguous: set[str], inference: Inference
 ) -> dict[tuple[str, int], str]:
-    """By label and occurrence. A `shared` name, as q1 is of a column q1 and of level 1 of q, is shown with its term."""
+    """Return the text of each estimate. Labels may repeat, so a key is a label and the number of its occurrence."""
     if not (isinstance(fit, Fit | RegressionSummary) and applies(tidier, fit)):
         raise StatclfError(
             f"kable() sets single models side by side, but {title} is no fit with estimates. Give it by itself."
         )
-    options = {}
-    if isinstance(fit, Fit) and isinstance(path := estimate_of(fit), IsPath):
-        if path.chosen is None:
-            raise StatclfError(
-                f"kable() sets single models side by side, but {title} holds several models. Give it by itself."
-            )
-        options["s"] = path.chosen
+    options = _options_for_one_model(estimate_of(fit), title) if isinstance(fit, Fit) else {}
     table = inference.tidied(fit, **options)
-    labels = table.term.astype(object)
     seen = Counter[str]()
     cells = {}
-    for name in shared:
-        if terms := [term for column, term in _terms_of_columns(fit) if column == name]:
-            is_named = labels == name
-            labels = labels.mask(
-                is_named, name + " [" + np.array(terms, object)[(is_named.cumsum() - 1) % len(terms)] + "]"
-            )
-    for key in ("y_level", "class", "discriminant", "component"):
-        if key in table and (key == "class" or table[key].nunique() > 1):
-            labels = table[key].astype(str) + ": " + labels
-    for label, (_, row) in zip(labels, table.iterrows(), strict=True):
+    for label, (_, row) in zip(_row_labels(table, fit, ambiguous), table.iterrows(), strict=True):
         seen[label] += 1
         cells[label, seen[label]] = _estimate_text(row, decimals, inference)
     return cells
 
 
+@singledispatch
+def _options_for_one_model(estimate: Estimate, title: object) -> dict[str, object]:
+    """Return the options with which `tidy` shows a single model."""
+    return {}
+
+
+@_options_for_one_model.register
+def _chosen_of_path(estimate: IsPath, title: object) -> dict[str, object]:
+    if estimate.chosen is None:
+        raise StatclfError(
+            f"kable() sets single models side by side, but {title} holds several models. Give it by itself."
+        )
+    return {"s": estimate.chosen}
+
+
+def _row_labels(table: pd.DataFrame, fit: object, ambiguous: set[str]) -> pd.Series:
+    """Label the rows of a tidy table: with its term after an ambiguous name, and with any class before each name."""
+    labels = table.term.astype(object).copy()
+    for name in ambiguous:
+        terms = [term for column, term in _terms_of_columns(fit) if column == name]
+        # A model of several classes lists its columns once for each, so the terms come round again.
+        for row, term in zip(np.flatnonzero(labels == name), itertools.cycle(terms), strict=False):
+            labels.iloc[row] = f"{name} [{term}]"
+    for key in ("y_level", "class", "discriminant", "component"):
+        if key in table and (key == "class" or table[key].nunique() > 1):
+            labels = table[key].astype(str) + ": " + labels
+    return labels
+
+
 def _estimate_text(row: pd.Series, decimals: int | None, inference: Inference) -> str:
-    """With its interval or else its standard error, which for a ratio is by the delta method."""
+    """Write an estimate with its interval if that is asked for, and else with its standard error."""
 
     def text(value: float) -> str:
-        return _number(value, decimals, report_digits())
+        return _number_text(value, decimals, report_digits())
 
     if inference.conf_int:
-        return text(row.estimate) + (
-            "" if np.isnan(row.conf_low) else f" [{text(row.conf_low)}, {text(row.conf_high)}]"
-        )
-    error = row.std_error * (row.estimate if inference.exponentiate else 1)
-    return text(row.estimate) + ("" if np.isnan(error) else f" ({text(error)})")
+        interval = "" if np.isnan(row.conf_low) else f" [{text(row.conf_low)}, {text(row.conf_high)}]"
+        return text(row.estimate) + interval
+    # By the delta method, the error of exp(b) is exp(b) times that of b.
+    error = row.std_error * row.estimate if inference.exponentiate else row.std_error
+    return text(row.estimate) if np.isnan(error) else f"{text(row.estimate)} ({text(error)})"
 
 
-def _figure_cells(fit: Any, decimals: int | None) -> dict[str, str | None]:
+def _figure_cells(fit: object, decimals: int | None) -> dict[str, str | None]:
+    """Return the text for each row of the footer, or None where the fit has no such figure."""
     figures = glance(fit).iloc[0].dropna() if applies(glancer, fit) else {}
-    return {
-        label: _number(figures[name], 0 if name == "nobs" else decimals, report_digits() + 1)
-        if name in figures
-        else None
-        for name, label in _FOOTER.items()
-    }
+    cells: dict[str, str | None] = dict.fromkeys(_FOOTER.values())
+    for name, label in _FOOTER.items():
+        if name in figures:
+            cells[label] = _number_text(figures[name], 0 if name == "nobs" else decimals, report_digits() + 1)
+    return cells
+
+
+def _number_text(value: float, decimals: int | None, significant: int) -> str:
+    if decimals is None or not np.isfinite(value):
+        return format_number(value, significant)
+    rounded = r_round(value, decimals) + 0.0  # Adding zero turns −0 into 0.
+    return f"{rounded:.{max(decimals, 0)}f}"

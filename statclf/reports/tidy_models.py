@@ -65,13 +65,6 @@ def finished(table: pd.DataFrame, limits: Any, exponentiate: bool) -> pd.DataFra
     return table
 
 
-def with_aliased(summary: RegressionSummary) -> pd.DataFrame:
-    """The table of coefficients, with NaN for an aliased one. Names may repeat, so rows go by position."""
-    values = np.full((len(summary.aliased), 4), np.nan)
-    values[~summary.aliased.to_numpy(bool)] = summary.coefficients.to_numpy()
-    return pd.DataFrame(values, summary.aliased.index, summary.coefficients.columns)
-
-
 def _tests(table: pd.DataFrame) -> pd.DataFrame:
     values, errors, statistics, p = table.to_numpy().T
     return estimates(table.index, values, errors, statistic=statistics, p_value=p)

@@ -1,7 +1,9 @@
 """Take out of a fit the levels that could name rows which it did not use.
 
 A formula is evaluated on all the rows of the data, so a call such as `factor(id)` also learns the levels of those that
-`subset` or a missing value then excludes.
+`subset` or a missing value then excludes. A saved file must not reveal those. Levels are kept in four places: in what
+the formula's calls have learnt, in the types of the data's own factors, in the tables of naive Bayes, and in the
+classes of the response. The *source* of a set of levels is the expression whose values they are.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -18,12 +20,11 @@ from statclf.formulas.used_rows import taken
 from statclf.inputs.factors import labels_of
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import Fit, training_of
-from statclf.models.core.interface import design_of, estimate_of, has_rows, with_parts
-from statclf.models.core.levels import Predicts
+from statclf.models.core.interface import design_of, estimate_of, has_rows, level_of, with_parts
+from statclf.models.core.levels import Estimate, Predicts
 from statclf.models.discriminant.densities import LevelShares
 from statclf.models.discriminant.naive_bayes import NaiveBayesEstimate
 from statclf.models.neighbours.knn_model import KnnClassifier
-from statclf.models.regression.family_estimate import HasFamily
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.tree import Constant, Expression, Invocation, Name, names_in, parts
@@ -31,7 +32,7 @@ from statclf.rlang.values import texts
 
 
 def without_excluded_levels(fit: Fit, expressions: list[Expression]) -> Fit:
-    """The fit with no level that its own rows lack, except those that its `expressions` spell out.
+    """Return the fit with no level that its own rows lack, except those that its `expressions` spell out.
 
     Where a level's position counts, as in `as.numeric(factor(id))`, a placeholder keeps its place.
     """
@@ -41,10 +42,7 @@ def without_excluded_levels(fit: Fit, expressions: list[Expression]) -> Fit:
     memory = design.memory
     sources = dict(_sources_of_levels(design, expressions))
     columns = sorted(memory.factors.keys() & design.names)
-    # Other models have columns only for the levels that their rows have.
-    is_tabulated = isinstance(estimate_of(fit), NaiveBayesEstimate)
-    tabulated = {label: design.terms.variables[label] for label in fit.xlevels} if is_tabulated else {}
-    tabulated = {label: variable for label, variable in tabulated.items() if not _is_banded(variable)}
+    tabulated = _tabulated_factors(estimate_of(fit), fit)
     kept = _labels_to_keep(fit, [*sources.values(), *map(Name, columns), *tabulated.values()], expressions)
 
     learnt = {key: _levels_with_placeholders(memory.learnt[key], kept[source]) for key, source in sources.items()}
@@ -53,11 +51,27 @@ def without_excluded_levels(fit: Fit, expressions: list[Expression]) -> Fit:
     fit = with_parts(fit, replace(design, memory=memory), estimate_of(fit))
     for label, variable in tabulated.items():
         fit = _with_placeholders_in_table(fit, label, kept[variable])
-    return _without_empty_classes(fit) if (design.response_label, "levels") in sources else fit
+    if (design.response_label, "levels") in sources:
+        fit = _without_empty_classes(estimate_of(fit), fit)
+    return fit
 
 
 def only_levels(dtype: pd.CategoricalDtype, labels: Collection[str]) -> pd.CategoricalDtype:
-    return pd.CategoricalDtype(dtype.categories[pd.Index(labels_of(dtype.categories)).isin(labels)], dtype.ordered)
+    """Return the type of a factor with only those of its levels that have these labels."""
+    is_kept = pd.Index(labels_of(dtype.categories)).isin(labels)
+    return pd.CategoricalDtype(dtype.categories[is_kept], dtype.ordered)
+
+
+@singledispatch
+def _tabulated_factors(estimate: Estimate, fit: Fit) -> dict[str, Expression]:
+    """Return the factors of which the estimate lists every level. Most have columns only for the levels in use."""
+    return {}
+
+
+@_tabulated_factors.register
+def _factors_of_naive_bayes(estimate: NaiveBayesEstimate, fit: Fit) -> dict[str, Expression]:
+    variables = design_of(fit).terms.variables
+    return {label: variables[label] for label in fit.xlevels if not _is_banded(variables[label])}
 
 
 def _excludes_rows(fit: Fit) -> bool:
@@ -68,7 +82,7 @@ def _excludes_rows(fit: Fit) -> bool:
 
 
 def _sources_of_levels(design: Design, expressions: list[Expression]) -> Iterator[tuple[tuple[str, str], Expression]]:
-    """The key of each set of levels that a call has learnt, and the expression whose values those are."""
+    """Yield the key in the design's memory of each set of levels that a call has learnt, with its source."""
     memory = design.memory
     constants = memory.constants
     for call in _calls_in(*expressions):
@@ -76,7 +90,9 @@ def _sources_of_levels(design: Design, expressions: list[Expression]) -> Iterato
             unnamed = [argument for name, argument in call.arguments if name is None]
             found = {f"factor {place}": argument for place, argument in enumerate(unnamed)} | {"levels": call}
         else:
-            found = {"levels": next((each for _, each in call.arguments if names_in(each) - constants), call)}
+            # The source is the first argument that reads the data.
+            with_columns = (argument for _, argument in call.arguments if names_in(argument) - constants)
+            found = {"levels": next(with_columns, call)}
         for name, source in found.items():
             if (deparse(call), name) in memory.learnt and not _is_banded(source):
                 yield (deparse(call), name), source
@@ -87,7 +103,10 @@ def _calls_in(*expressions: Expression) -> Iterator[Invocation]:
 
 
 def _is_banded(source: Expression) -> bool:
-    """The bands of `cut` name no row, and a new row may fall into one that the fit's rows left empty."""
+    """Say whether all the levels are bands of `cut`, which are kept.
+
+    A band names no row, and a new row may fall into one that the fit's rows left empty.
+    """
     if not isinstance(source, Invocation):
         return False
     with_columns = [argument for _, argument in source.arguments if names_in(argument)]
@@ -96,7 +115,7 @@ def _is_banded(source: Expression) -> bool:
 
 
 def _labels_to_keep(fit: Fit, sources: list[Expression], expressions: list[Expression]) -> dict[Expression, set[str]]:
-    """For each source, its labels in the fit's rows, and all that the formula holds in any case."""
+    """Return for each source its labels in the fit's rows, with any that the saved formula spells out anyway."""
     if not sources:
         return {}
     training = training_of(fit)
@@ -117,6 +136,7 @@ def _labels_in_use(sources: Sequence[Expression], rows: ModelFrame) -> dict[Expr
     labels = {}
     for source in sources:
         factor = evaluator.value(Invocation("as.factor", ((None, source),)))
+        # A source that is a constant does not have a value for each row.
         used = taken(factor, rows.positions) if len(factor) == len(rows.source) else factor
         labels[source] = labels_of(used.remove_unused_categories().categories)
     return labels
@@ -128,14 +148,15 @@ def _with_placeholders(labels: Sequence[str], kept: set[str]) -> tuple[str, ...]
 
 def _levels_with_placeholders(dtype: pd.CategoricalDtype, kept: set[str]) -> pd.CategoricalDtype:
     labels = labels_of(dtype.categories)
-    return dtype if kept.issuperset(labels) else pd.CategoricalDtype(_with_placeholders(labels, kept), dtype.ordered)
+    if kept.issuperset(labels):
+        return dtype
+    return pd.CategoricalDtype(_with_placeholders(labels, kept), dtype.ordered)
 
 
 def _with_placeholders_in_table(fit: Fit, label: str, kept: set[str]) -> Fit:
-    """A table of `naiveBayes` has a column for every level of its variable."""
+    """Hide a factor's other levels in the table of `naiveBayes`, which has a column for each, and in its coding."""
     design = design_of(fit)
-    estimate = estimate_of(fit)
-    assert isinstance(estimate, NaiveBayesEstimate)
+    estimate = level_of(fit, NaiveBayesEstimate, "save_model")
     coding = design.codings[label]
     levels = _with_placeholders(coding.names, kept)
     renamed = dict(zip(coding.names, levels, strict=True))
@@ -151,22 +172,27 @@ def _with_placeholders_in_table(fit: Fit, label: str, kept: set[str]) -> Fit:
     return with_parts(fit, replace(design, codings=codings), estimate)
 
 
-def _without_empty_classes(fit: Fit) -> Fit:
-    estimate = estimate_of(fit)
-    if not isinstance(estimate, Predicts) or estimate.classes is None:
+@singledispatch
+def _without_empty_classes(estimate: Estimate, fit: Fit) -> Fit:
+    """Take out the levels of the response that no row of the fit has. A model with no response has none."""
+    return fit
+
+
+@_without_empty_classes.register
+def _without_empty_classes_of_response(estimate: Predicts, fit: Fit) -> Fit:
+    if estimate.classes is None:
         return fit
     present = estimate.classes.present
     classes = replace(estimate.classes, levels=estimate.classes.levels[present], present=np.arange(len(present)))
-    estimate = replace(estimate, classes=classes)
-    if isinstance(estimate, HasFamily):
-        estimate = replace(estimate, response=replace(estimate.response, classes=classes))
-    return _with_own_classes(with_parts(fit, design_of(fit), estimate), classes)
+    return _with_own_classes(with_parts(fit, design_of(fit), estimate.with_classes(classes)), classes)
 
 
 @singledispatch
 def _with_own_classes(fit: Fit, classes: Classes) -> Fit:
-    """Most fits read their classes from their estimate. One that has a copy registers here."""
+    """Update any copy of the classes that the fit itself holds. Most fits read them from their estimate."""
     return fit
 
 
-_with_own_classes.register(KnnClassifier, lambda fit, classes: replace(fit, lev=classes.lev))
+@_with_own_classes.register
+def _with_levels_of_knn(fit: KnnClassifier, classes: Classes) -> Fit:
+    return replace(fit, lev=classes.lev)

@@ -1,4 +1,9 @@
-"""A covariance of a model's parameters: its own, a robust one, or the user's."""
+"""The covariance of a model's parameters, be it the model's own, a robust one or the user's, and Wald's tests from it.
+
+A covariance is held as a product A M A'. The *root* A usually comes from the model, whose own covariance is AA'. The
+*middle* M is then the identity, or near it for a robust covariance. The variance of a combination g'β is that of the
+*rooted* gradient g'A under M. Multiplied in that order, it keeps digits that the matrix A M A' would have lost.
+"""
 
 from dataclasses import dataclass
 
@@ -13,13 +18,13 @@ from statclf.numerics.linalg.triangles import solve_triangle
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
-    """The matrix A M A' for the `root` A and the `middle` M. Variances from these keep digits that it would lose."""
+    """The matrix A M A' for the `root` A and the `middle` M."""
 
     parameters: Parameters
     root: np.ndarray
-    middle: np.ndarray | None = None  # None is the identity
+    middle: np.ndarray | None = None  # None stands for the identity
     label: str = ""  # says in a printout which errors these are, unless they are the model's own
-    # With a middle, B such that rounding alone can give it errors as large as BB'. One number stands for that times I.
+    # A matrix B such that rounding alone can put errors as large as BB' into the middle. A number b stands for bI.
     rounding: np.ndarray | float = 0.0
 
     @classmethod
@@ -27,19 +32,19 @@ class Covariance:
         return cls(parameters, parameters.root)
 
     def between(self, gradients: np.ndarray) -> np.ndarray:
-        """The covariance of combinations of the parameters, of which each is a row."""
+        """Return the covariance of several combinations of the parameters, each given as a row of `gradients`."""
         with np.errstate(over="ignore", invalid="ignore"):
-            moved = gradients @ self.root
-            return moved @ moved.T if self.middle is None else moved @ self.middle @ moved.T
+            rooted = gradients @ self.root
+            return rooted @ rooted.T if self.middle is None else rooted @ self.middle @ rooted.T
 
-    def errors_along(self, moved: np.ndarray, subject: str = "some estimates") -> np.ndarray:
-        """Standard errors of combinations that have been multiplied by the root already.
+    def errors_along(self, rooted: np.ndarray, subject: str = "some estimates") -> np.ndarray:
+        """Return the standard errors of combinations whose gradients have been multiplied by the root already.
 
         Where the variance is negative, or zero but for rounding, they are NaN, and a warning says so of the `subject`.
         """
         if self.middle is None:
-            return np.hypot.reduce(moved, axis=-1, initial=0.0)
-        errors, is_zero, is_negative = self._robust_errors(moved)
+            return np.hypot.reduce(rooted, axis=-1, initial=0.0)
+        errors, is_zero, is_negative = self._robust_errors(rooted)
         if is_zero.any():
             _warn_of_zero(subject)
         if is_negative.any():
@@ -48,7 +53,7 @@ class Covariance:
 
     @property
     def errors(self) -> np.ndarray:
-        """Those of the parameters. A warning names any that lose theirs under this covariance."""
+        """The standard errors of the parameters. A warning names any whose variance is zero or negative."""
         has_error = self.parameters.has_error
         if self.middle is None:
             return np.where(has_error, self.errors_along(self.root), np.nan)
@@ -72,46 +77,48 @@ class Covariance:
         """Whether some combination has a variance that is negative by more than rounding."""
         if self.middle is None or not np.isfinite(self.middle).all():
             return False
-        moved = self._times_rounding(np.eye(len(self.middle)))
-        return not _is_positive_definite(self.middle + moved @ moved.T)
+        rooted = self._times_rounding(np.eye(len(self.middle)))
+        return not _is_positive_definite(self.middle + rooted @ rooted.T)
 
-    def _robust_errors(self, moved: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """With which variances are zero but for rounding, and which are negative beyond that."""
+    def _robust_errors(self, rooted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the standard errors, a mask of variances that are zero but for rounding, and one of negative ones."""
         # A direction of length 1 has a variance that neither overflows nor underflows, whatever the units.
-        lengths = np.hypot.reduce(moved, axis=-1, initial=0.0)
+        lengths = np.hypot.reduce(rooted, axis=-1, initial=0.0)
         with np.errstate(invalid="ignore"):
-            directions = moved / np.where(lengths > 0, lengths, 1.0)[..., None]
+            directions = rooted / np.where(lengths > 0, lengths, 1.0)[..., None]
             variances = np.sum(directions @ self.middle * directions, axis=-1)
             rounding = np.sum(self._times_rounding(directions) ** 2, axis=-1)
             errors = lengths * np.sqrt(np.where(variances >= rounding, variances, np.nan))
         return errors, np.abs(variances) < rounding, variances < -rounding
 
-    def _times_rounding(self, moved: np.ndarray) -> np.ndarray:
-        return moved @ self.rounding if isinstance(self.rounding, np.ndarray) else moved * self.rounding
+    def _times_rounding(self, rooted: np.ndarray) -> np.ndarray:
+        return rooted @ self.rounding if isinstance(self.rounding, np.ndarray) else rooted * self.rounding
 
     def wald_statistic(self, matrix: np.ndarray, sides: np.ndarray | float = 0.0) -> float:
-        """Chi-squared for the equations `matrix @ values = sides`, or NaN if their covariance cannot be inverted."""
-        values = matrix @ np.nan_to_num(self.parameters.values) - sides
-        moved = matrix @ self.root
-        if not np.isfinite(moved).all() or len(matrix) > moved.shape[1] or not moved.any():
+        """Return chi-squared for the equations `matrix @ values = sides`, or NaN if their covariance is singular."""
+        departures = matrix @ np.nan_to_num(self.parameters.values) - sides
+        rooted = matrix @ self.root
+        if not np.isfinite(rooted).all() or len(matrix) > rooted.shape[1] or not rooted.any():
             return np.nan
         # Nearly collinear columns make the combinations nearly dependent, so they are first made orthonormal.
-        axes, triangle = np.linalg.qr(moved.T)
-        values = solve_triangle(triangle, values, transposed=True)
+        axes, triangle = np.linalg.qr(rooted.T)
+        departures = solve_triangle(triangle, departures, transposed=True)
         if self.middle is None:
-            return float(values @ values)
+            return float(departures @ departures)
         covariance = axes.T @ self.middle @ axes
         if not np.isfinite(covariance).all():
             return np.nan
-        rounding = self._times_rounding(axes.T)
-        rounding = rounding @ rounding.T
+        rounding_root = self._times_rounding(axes.T)
+        rounding = rounding_root @ rounding_root.T
         if _is_positive_definite(covariance - rounding):
-            return float(np.sum(scipy.linalg.solve_triangular(np.linalg.cholesky(covariance), values, lower=True) ** 2))
+            standardised = scipy.linalg.solve_triangular(np.linalg.cholesky(covariance), departures, lower=True)
+            return float(np.sum(standardised**2))
         explain = _warn_of_zero if _is_positive_definite(covariance + rounding) else _warn_of_negative
         explain("a combination of the tested coefficients")
         return np.nan
 
     def to_pandas(self) -> pd.DataFrame:
+        """Return the matrix with its names, and with NaN for each parameter that has no standard error."""
         names = self.parameters.names
         has_error = self.parameters.has_error
         matrix = np.where(np.outer(has_error, has_error), self.between(np.eye(len(names))), np.nan)
@@ -119,12 +126,12 @@ class Covariance:
 
 
 def quantile(probability: np.ndarray | float, df: float) -> np.ndarray:
-    """Of Student's distribution, or with infinite degrees of freedom the normal."""
+    """Return quantiles of Student's t distribution, or of the normal if `df` is infinite."""
     return scipy.special.ndtri(probability) if np.isinf(df) else scipy.special.stdtrit(df, probability)
 
 
 def wald_tests(estimates: np.ndarray, errors: np.ndarray, df: float) -> np.ndarray:
-    """The columns of estimates, standard errors, statistics and p-values."""
+    """Return four columns: the estimates, their standard errors, the statistics and the two-sided p-values."""
     # A perfect fit has errors of zero, and a coefficient that is only rounding would look highly significant.
     statistics = estimates / np.where(errors > 0, errors, np.nan)
     tail = scipy.special.ndtr(-np.abs(statistics)) if np.isinf(df) else scipy.special.stdtr(df, -np.abs(statistics))
@@ -132,12 +139,13 @@ def wald_tests(estimates: np.ndarray, errors: np.ndarray, df: float) -> np.ndarr
 
 
 def wald_headings(df: float) -> list[str]:
+    """Return R's headings for the columns of `wald_tests`."""
     letter = "z" if np.isinf(df) else "t"
     return ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]
 
 
 def _is_positive_definite(matrix: np.ndarray) -> bool:
-    """Unlike eigenvalues, Cholesky's method keeps its accuracy where the rows are in very different units."""
+    """Try to factor the matrix. Unlike eigenvalues, Cholesky's method is accurate whatever the rows' units."""
     try:
         np.linalg.cholesky(matrix)
     except np.linalg.LinAlgError:

@@ -1,9 +1,13 @@
-"""How the layers above reach into a fit. They read none of its private attributes."""
+"""The functions by which the layers above the models reach into a fit, since they read none of its private attributes.
+
+A fit has four parts: its call, its design, its estimate, and its training data if it still has that. A *level* is a
+base class of estimates, which says what a model can do (levels.py).
+"""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import pandas as pd
 
@@ -18,38 +22,45 @@ from statclf.models.core.replay import Replay
 from statclf.models.core.training import TermSearch
 from statclf.printing.printout import Printout
 
-if TYPE_CHECKING:
-    from statclf.models.regression.summary_parts import RegressionSummary
-
 Level = TypeVar("Level", bound=Estimate)
 SomeFit = TypeVar("SomeFit", bound=Fit)
+
+
+class HasDesign(Protocol):
+    """A fit, or a summary that keeps its fit's design."""
+
+    @property
+    def _design(self) -> Design: ...
 
 
 def estimate_of(fit: Fit) -> Estimate:
     return fit._estimate
 
 
-def design_of(fit: "Fit | RegressionSummary") -> Design:
+def design_of(fit: HasDesign) -> Design:
     return fit._design
 
 
 def rows_of(fit: Fit) -> ModelFrame:
-    """The training rows, which must be in memory."""
+    """Return the training rows, or refuse if the fit has none or they are not in memory."""
     return training_of(fit).rows
 
 
 def has_rows(fit: Fit) -> bool:
-    """False for a model that was saved, or that was stated and not fitted."""
+    """Say whether the fit has training data. One that was loaded from a file, or stated and not fitted, has none."""
     return fit._training is not None
 
 
 def replay_of(result: Fit | Replayable) -> Replay:
+    """Return the function and the arguments that made a result, with which it can be made again."""
     return result._replayed()
 
 
 def kind_of_result(result: object) -> str:
-    """For messages."""
-    return f"this result of {result.call.name}()" if isinstance(result, Fit) else f"this {type(result).__name__}"
+    """Name a value in a message, as in "this result of lda()" or "this DataFrame"."""
+    if isinstance(result, Fit):
+        return f"this result of {result.call.name}()"
+    return f"this {type(result).__name__}"
 
 
 def has_level(fit: object, level: type[Estimate]) -> bool:
@@ -57,22 +68,29 @@ def has_level(fit: object, level: type[Estimate]) -> bool:
 
 
 def level_of(fit: object, level: type[Level], verb: str) -> Level:
-    """The fit's estimate, or a refusal that names the model if it lacks this level."""
+    """Return the fit's estimate if it has this level. Otherwise refuse in the name of the function `verb`."""
     if not (isinstance(fit, Fit) and isinstance(fit._estimate, level)):
         raise StatclfError(f"{verb}() needs a fit that {level.ability}, not {kind_of_result(fit)}.")
     return fit._estimate
 
 
 def implementation(dispatcher: Any, result: object) -> Callable[..., Any] | None:
-    """What a `singledispatch` function has for the result's own class, or else for the level of its estimate."""
-    for kind in (type(result), type(result._estimate)) if isinstance(result, Fit) else (type(result),):
-        if (function := dispatcher.dispatch(kind)) is not dispatcher.registry[object]:
+    """Find what a `singledispatch` function has registered for the result's class, or else for that of its estimate.
+
+    The result is None if neither has more than the function's own body.
+    """
+    kinds: list[type] = [type(result)]
+    if isinstance(result, Fit):
+        kinds.append(type(result._estimate))
+    for kind in kinds:
+        function = dispatcher.dispatch(kind)
+        if function is not dispatcher.registry[object]:
             return function
     return None
 
 
 def one_model(fit: Fit, choice: float | str | None = None) -> Fit:
-    """Of a path, the fit whose primitives serve one model. Any other fit is that already."""
+    """Return a fit whose primitives serve one model: of a path, that at the lambda or size `choice`; else the fit."""
     if isinstance(fit._estimate, IsPath):
         return replace(fit, _estimate=fit._estimate.at(fit, choice))
     if choice is not None:
@@ -81,7 +99,10 @@ def one_model(fit: Fit, choice: float | str | None = None) -> Fit:
 
 
 def as_found_by(result: Fit, start: Fit, stage: Callable[[Fit], Fit], steps: pd.DataFrame | None = None) -> Fit:
-    """The `result` of a search from `start`, with a note that `stage` does that search again."""
+    """Record in `result` that a search from `start` chose its terms, so that cross-validation can repeat the search.
+
+    `stage` does that search from any fit, and `steps` is the table of the steps that it took.
+    """
     before = training_of(start)
     earlier = before.search or TermSearch(start.formula, before.arguments.get("contrasts"), ())
     search = replace(earlier, stages=(*earlier.stages, stage), steps=steps)
@@ -89,19 +110,22 @@ def as_found_by(result: Fit, start: Fit, stage: Callable[[Fit], Fit], steps: pd.
 
 
 def with_steps(found: SomeFit, steps: Printout) -> SomeFit:
-    """The result of a search, with another table of its steps."""
+    """Return the result of a search with another table of its steps."""
     training = training_of(found)
     assert training.search is not None
     return replace(found, _training=replace(training, search=replace(training.search, steps=steps)))
 
 
 def every_figure(fit: Fit) -> dict[str, Any]:
-    """The figures that cost a pass over the rows, all computed."""
+    """Compute and return all the fit's lazy figures, which a saved model could not find without its rows."""
     for name in dir(type(fit)):
         if isinstance(inspect.getattr_static(type(fit), name), figure):
             getattr(fit, name)
+    figures = dict(fit._figures)
     # The call is saved only as text, and predictions depend on this argument.
-    return fit._figures | ({"like_r": True} if fit._is_like_r else {})
+    if fit._is_like_r:
+        figures["like_r"] = True
+    return figures
 
 
 def with_parts(fit: Fit, design: Design, estimate: Estimate) -> Fit:
@@ -109,5 +133,5 @@ def with_parts(fit: Fit, design: Design, estimate: Estimate) -> Fit:
 
 
 def stripped(fit: Fit, call: Call, design: Design, figures: dict[str, Any]) -> Fit:
-    """The fit with no training data."""
+    """Return the fit as it is saved: with no training data, and with these parts in place of its own."""
     return replace(fit, call=call, _design=design, _training=None, _figures=figures)

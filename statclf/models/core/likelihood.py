@@ -1,4 +1,4 @@
-"""The log-likelihood of a fit, and the criteria that follow from it."""
+"""The log-likelihood of a fit, and the information criteria AIC and BIC that follow from it."""
 
 import math
 from typing import Self
@@ -10,7 +10,7 @@ from statclf.printing.numbers import format_number
 
 @checks_methods
 class HasLikelihood:
-    """For a fit that defines `logLik`."""
+    """A base class that gives `AIC` and `BIC` to any result that defines `logLik`."""
 
     def logLik(self) -> "LogLik":
         raise NotImplementedError
@@ -38,6 +38,7 @@ class LogLik(HasLikelihood, float):
         return self
 
     def __reduce__(self) -> tuple[type, tuple[float, float, float]]:
+        """Pickle the two attributes too, which `__new__` needs."""
         return type(self), (float(self), self.df, self.nobs)
 
     def __repr__(self) -> str:

@@ -1,4 +1,8 @@
-"""The planes on which a linear classifier changes its mind."""
+"""`boundary`: the decision boundaries of a linear classifier.
+
+Each class has a score that is linear in the columns, and the largest wins. The boundary between two classes is the
+plane on which the difference of their scores is zero.
+"""
 
 import itertools
 
@@ -28,7 +32,7 @@ def boundary(fit: Fit, *, s: float | str | None = None) -> pd.DataFrame:
     1      setosa   virginica       -77.45         22.09
     2  versicolor   virginica       -34.23          6.98
     """
-    level_of(fit, Predicts, "boundary")
+    level_of(fit, Predicts, "boundary")  # This refuses what is not a fit, which `one_model` could not read.
     estimate = level_of(one_model(fit, s), Predicts, "boundary")
     design = design_of(fit)
     groups = estimate.outcomes(design)
@@ -40,5 +44,6 @@ def boundary(fit: Fit, *, s: float | str | None = None) -> pd.DataFrame:
         )
     first, second = np.transpose(list(itertools.combinations(range(len(groups)), 2)))
     pairs = pd.DataFrame({"first": np.array(groups)[first], "second": np.array(groups)[second]})
-    values = pd.DataFrame((planes[:, second] - planes[:, first]).T, columns=[INTERCEPT, *design.predictor_names])
-    return pd.concat([pairs, values], axis=1)
+    differences = planes[:, second] - planes[:, first]
+    coefficients = pd.DataFrame(differences.T, columns=[INTERCEPT, *design.predictor_names])
+    return pd.concat([pairs, coefficients], axis=1)

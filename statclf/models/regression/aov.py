@@ -1,4 +1,7 @@
-"""`aov`: a linear model that is reported term by term."""
+"""`aov`: a linear model that is reported term by term, as an analysis of variance.
+
+It is fitted by `lm`, and differs only in its printout, its summary and its `coef`.
+"""
 
 import inspect
 from dataclasses import dataclass, fields, replace
@@ -15,9 +18,10 @@ from statclf.models.core.call import Call
 from statclf.models.core.interface import kind_of_result
 from statclf.models.core.record import TERMS
 from statclf.models.core.replay import keeps_call
-from statclf.models.regression.lm import LM_SUMMARY, LmFit, lm
+from statclf.models.regression.lm import lm
+from statclf.models.regression.lm_fit import LmFit
 from statclf.models.regression.lm_summary import LmSummary
-from statclf.models.regression.regression import as_r_fits
+from statclf.models.regression.port_rules import LM_SUMMARY, as_r_fits
 from statclf.models.regression.summary_parts import omitted_lines
 from statclf.printing.matrices import cells_text
 from statclf.printing.numbers import format_number, format_numbers, zapsmall
@@ -38,26 +42,30 @@ class AovFit(LmFit):
 
     def summary(self) -> Any:  # type: ignore[override]
         """The F test of each term, in sequence."""
-        return LmFit.anova(self)._as_summary(self._omitted)
+        return LmFit.anova(self)._as_summary(self._omitted_text)
 
     @property
-    def _omitted(self) -> str:
+    def _omitted_text(self) -> str:
+        """The line about rows with missing values, which `aov` prints without its brackets."""
         return "".join(f"\n{line.strip(' ()')}" for line in omitted_lines(self._estimate.omitted))
 
     def __repr__(self) -> str:
         table = self.summary()
-        cells = zip(format_numbers(zapsmall(table["Sum Sq"])), format_numbers(table["Df"]), strict=True)
-        terms = cells_text(list(map(list, cells)), ["Sum of Squares", "Deg. of Freedom"], table.index)
+        squares = format_numbers(zapsmall(table["Sum Sq"]))
+        columns = [list(cells) for cells in zip(squares, format_numbers(table["Df"]), strict=True)]
+        terms = cells_text(columns, ["Sum of Squares", "Deg. of Freedom"], table.index)
         lines = [f"Call:\n   {self.call.text()}\n\nTerms:\n{terms}\n"]
         if self.df_residual:
             lines.append(f"Residual standard error: {format_number(self._estimate.dispersion**0.5)}")
         if aliased := len(self.coefficients) - self.rank:
             lines.append(f"{aliased} out of {len(self.coefficients)} effects not estimable")
         if self.terms.products:
-            lines.append(f"Estimated effects {'are balanced' if self._is_orthogonal() else 'may be unbalanced'}")
-        return "\n".join(lines) + self._omitted
+            balance = "are balanced" if self._is_orthogonal() else "may be unbalanced"
+            lines.append(f"Estimated effects {balance}")
+        return "\n".join(lines) + self._omitted_text
 
     def _is_orthogonal(self) -> bool:
+        """Say whether the columns are orthogonal, which makes the triangle of their QR factors diagonal."""
         triangle = np.abs(np.asarray(self.qr["r"]))
         return bool(np.triu(triangle, 1).sum() <= np.finfo(float).eps ** 0.5 * triangle.trace())
 
@@ -95,6 +103,7 @@ def aov(
     >>> summary(aov("Sepal.Width ~ Species", data=data("iris")))["F value"].round(2).tolist()
     [49.16, nan]
     """
+    # The bare function is called because this call has been recorded already.
     fit = inspect.unwrap(lm)(
         formula, data, subset, weights, na_action, contrasts=contrasts, functions=functions, env=env, like_r=like_r
     )
@@ -121,5 +130,6 @@ def summary_lm(object: LmFit) -> LmSummary:
     return LmFit.summary(object)
 
 
+# For the porter, a fit of `aov` has the methods of one of `lm`.
 METHODS.update({(generic, "aov"): method for (generic, r_class), method in METHODS.items() if r_class == "lm"})
 r_method("summary", "aov", returns=Kind(r_class="summary.aov"), formals="object ... intercept split expand.split")

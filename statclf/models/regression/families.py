@@ -1,9 +1,12 @@
-"""The families that `glm` takes. Each may be given bare, called with a link, or by name in a string."""
+"""The families that `glm` takes. Each may be given bare, called with a link, or by name in a string.
+
+These functions only check the link and make a `Family`, whose arithmetic is in numerics/glm/families.py.
+"""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TypeAlias
 
 from statclf.errors import StatclfError, suggestion
 from statclf.inputs.results import ListInR, in_r
@@ -13,24 +16,33 @@ from statclf.numerics.glm.negative_binomial import negative_binomial_family
 from statclf.printing.numbers import format_number
 from statclf.rlang.records import r_function
 
-_PROBABILITY = ("logit", "probit", "cloglog", "cauchit", "log", "identity")
-_COUNT = ("log", "identity", "sqrt", "inverse")
-_POSITIVE = ("inverse", "log", "identity", "sqrt", "1/mu^2")
+FamilyLike: TypeAlias = Family | Callable[[], Family] | str
+
+_PROBABILITY_LINKS = ("logit", "probit", "cloglog", "cauchit", "log", "identity")
+_COUNT_LINKS = ("log", "identity", "sqrt", "inverse")
+_POSITIVE_LINKS = ("inverse", "log", "identity", "sqrt", "1/mu^2")
+
+
+def _check_link(name: str, link: str, links: tuple[str, ...]) -> None:
+    if link not in links:
+        raise StatclfError(f"The {name} family has no link {link!r}. Its links are {', '.join(links)}.")
 
 
 def _family(name: str, link: str, links: tuple[str, ...]) -> Family:
-    if link not in links:
-        raise StatclfError(f"The {name} family has no link {link!r}. Its links are {', '.join(links)}.")
-    # A call shows the link only if the user wrote it, and only the signature's own default is a _Default.
+    _check_link(name, link, links)
     spelling = f"{name}()" if isinstance(link, _Default) else f'{name}(link = "{link}")'
     return Family(name, str(link), _spelling=spelling)
 
 
 class _Default(str):
-    pass
+    """The name of a link that a signature has as its default. A fit's call shows a link only if the user wrote it."""
 
 
-_LOGIT, _LOG, _IDENTITY, _INVERSE, _INVERSE_SQUARE = map(_Default, ("logit", "log", "identity", "inverse", "1/mu^2"))
+_LOGIT = _Default("logit")
+_LOG = _Default("log")
+_IDENTITY = _Default("identity")
+_INVERSE = _Default("inverse")
+_INVERSE_SQUARE = _Default("1/mu^2")
 
 
 @r_function("stats::binomial")
@@ -41,7 +53,7 @@ def binomial(link: str = _LOGIT) -> Family:
     (Intercept)          wt
        6.726408   -2.257763
     """
-    return _family("binomial", link, _PROBABILITY)
+    return _family("binomial", link, _PROBABILITY_LINKS)
 
 
 @r_function("stats::quasibinomial")
@@ -51,7 +63,7 @@ def quasibinomial(link: str = _LOGIT) -> Family:
     >>> rprint(summary(glm("am ~ wt", data=data("mtcars"), family=quasibinomial)).dispersion)
     [1] 0.8355128
     """
-    return _family("quasibinomial", link, _PROBABILITY)
+    return _family("quasibinomial", link, _PROBABILITY_LINKS)
 
 
 @r_function("stats::poisson")
@@ -62,7 +74,7 @@ def poisson(link: str = _LOG) -> Family:
     (Intercept)        temp
        3.802646    2.194164
     """
-    return _family("poisson", link, _COUNT)
+    return _family("poisson", link, _COUNT_LINKS)
 
 
 @r_function("stats::quasipoisson")
@@ -72,7 +84,7 @@ def quasipoisson(link: str = _LOG) -> Family:
     >>> rprint(summary(glm("bikers ~ temp", data=data("Bikeshare"), family=quasipoisson)).dispersion)
     [1] 96.20298
     """
-    return _family("quasipoisson", link, _COUNT)
+    return _family("quasipoisson", link, _COUNT_LINKS)
 
 
 @r_function("stats::gaussian")
@@ -94,7 +106,7 @@ def Gamma(link: str = _INVERSE) -> Family:
     (Intercept)          wt
       3.8318560  -0.2690146
     """
-    return _family("Gamma", link, _POSITIVE)
+    return _family("Gamma", link, _POSITIVE_LINKS)
 
 
 @r_function("stats::inverse.gaussian")
@@ -105,7 +117,7 @@ def inverse_gaussian(link: str = _INVERSE_SQUARE) -> Family:
     (Intercept)          wt
       3.7895121  -0.2563364
     """
-    return _family("inverse.gaussian", link, _POSITIVE)
+    return _family("inverse.gaussian", link, _POSITIVE_LINKS)
 
 
 @r_function("MASS::negative.binomial")
@@ -119,7 +131,7 @@ def negative_binomial(theta: float, link: str = _LOG) -> Family:
     theta = as_number(theta, "theta")
     if theta <= 0:
         raise StatclfError(f"theta must be positive, not {theta:g}.")
-    _family("negative binomial", link, _COUNT[:-1])
+    _check_link("negative binomial", link, ("log", "identity", "sqrt"))
     shown = format_number(theta) if isinstance(link, _Default) else f'{format_number(theta)}, link = "{link}"'
     return replace(negative_binomial_family(theta, str(link)), _spelling=f"negative.binomial({shown})")
 
@@ -130,16 +142,19 @@ _BY_NAME: dict[str, Callable[[], Family]] = {
 }
 
 
-def as_family(family: Any) -> Family:
+def as_family(family: object) -> Family:
+    """Read a `family` argument in any of its forms."""
     if isinstance(family, Family):
         return family
     if isinstance(family, str):
-        if family.replace(".", "_") not in _BY_NAME:
+        name = family.replace(".", "_")
+        if name not in _BY_NAME:
             hint = suggestion(family, _BY_NAME) or f" The families are {', '.join(_BY_NAME)}."
             raise StatclfError(f"There is no family '{family}'.{hint}")
-        return _BY_NAME[family.replace(".", "_")]()
-    if any(family is maker for maker in _BY_NAME.values()):
-        return family()
+        return _BY_NAME[name]()
+    for maker in _BY_NAME.values():
+        if family is maker:
+            return maker()
     if family is negative_binomial:
         raise StatclfError("negative_binomial needs its theta, as in negative_binomial(2). To estimate it, use glm_nb.")
     raise StatclfError(

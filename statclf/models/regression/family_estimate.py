@@ -89,10 +89,6 @@ class HasFamily(HasDeviance):
     def df_residual(self) -> int:
         return self.count - self.rank
 
-    @property
-    def is_lm(self) -> bool:
-        return self.method == "qr"
-
     def blocks(self, rows: ModelFrame) -> RowBlocks:
         """Return all the rows of a frame, old or new, with the columns centred as they were in the fit."""
         centre = self.solution.basis.centre
@@ -133,10 +129,14 @@ class HasFamily(HasDeviance):
                 return error / family.curve.slope(eta)
             if type == "pearson":
                 squares = error**2 / family.distribution.variance(mu)
-            else:
+            elif self.df_residual == 0:
                 # A saturated model passes through every row, so what is left of its deviance is rounding.
-                squares = np.maximum(family.unit_deviances(block.y, eta, mu), 0) * (self.df_residual > 0)
-            return np.where(block.weights > 0, np.sign(error) * np.sqrt(block.weights * squares), 0.0)
+                return np.zeros(len(error))
+            else:
+                squares = np.maximum(family.unit_deviances(block.y, eta, mu), 0)
+            residuals = np.copysign(np.sqrt(block.weights * squares), error)
+            # A row of weight zero may have a response that is out of range, and so a square that is NaN.
+            return residuals if block.weights.all() else np.where(block.weights > 0, residuals, 0.0)
 
         return self.per_row(rows, of_block)
 
@@ -161,6 +161,12 @@ class HasFamily(HasDeviance):
 
     def estimable(self, rows: ModelFrame) -> ModelFrame:
         return estimable_rows(self.solution.basis, rows)
+
+    def scores(self, rows: ModelFrame) -> np.ndarray:
+        means = self.means(rows)
+        if means.ndim == 1:  # The two outcomes of a share of trials compete as classes do.
+            means = np.column_stack([1 - means, means])
+        return np.log(np.maximum(means, 1e-300))
 
     def observed(self, rows: ModelFrame) -> np.ndarray:
         y = np.asarray(self.response.rows(rows).y)

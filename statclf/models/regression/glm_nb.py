@@ -1,21 +1,27 @@
-"""Regression for overdispersed counts."""
+"""`glm_nb`: negative binomial regression, for counts that vary more than Poisson's.
+
+For a given theta it is a generalised linear model, so its estimate, fit and summary add theta to those of `glm`.
+numerics/glm/negative_binomial.py maximises the likelihood over both theta and the coefficients.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from statclf.errors import StatclfError, one_of, warn
+from statclf.errors import one_of, warn
 from statclf.formulas.frame import Frame
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, PerRow, Subset, Vcov
 from statclf.inputs.results import ListInR, in_r
-from statclf.inputs.vectors import as_count, as_number
+from statclf.inputs.vectors import as_count
 from statclf.models.core.any_frame import any_frame, frame_options
 from statclf.models.core.levels import Refit
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import refuse_lost_columns
 from statclf.models.regression.family_estimate import HasFamily, centred_rows
-from statclf.models.regression.glm import FIRST_ENTRIES, GlmFit, warn_of_no_optimum
+from statclf.models.regression.glm import check_epsilon
+from statclf.models.regression.glm_fit import FIRST_ENTRIES, GlmFit
 from statclf.models.regression.glm_summary import GlmSummary, glm_summary_in_r
+from statclf.models.regression.glm_warnings import warn_of_no_optimum
 from statclf.models.regression.lm_fields import has_factors
 from statclf.models.regression.responses import read_response
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -62,34 +68,42 @@ def glm_nb(
     [1] 1.02229 0.01414
     """
     poisson = Family("poisson", one_of(link, "link", ("log", "sqrt", "identity")))
-    if not as_number(epsilon, "epsilon") > 0:
-        raise StatclfError(f"epsilon must be positive, not {epsilon}.")
+    check_epsilon(epsilon)
     frame = any_frame(formula, data, **frame_options(locals()))
     response = read_response(frame, poisson)
     problem = Problem(centred_rows(frame, response), poisson, epsilon, as_count(maxit, "maxit"))
     found = fit_negative_binomial(problem)
     refuse_lost_columns(found.optimum.solution.basis, frame.design.column_names)
-    thetas = {"theta": found.theta, "theta_error": found.theta_error, "misfit": -2 * found.likelihood}
-    estimate = NegativeBinomialEstimate.of(frame, response, found.problem, found.optimum, "glm.fit", **thetas)
-    fit = NegativeBinomialFit._of_problem(frame, found.problem, estimate)
+    estimate = NegativeBinomialEstimate.of(
+        frame,
+        response,
+        found.problem,
+        found.optimum,
+        "glm.fit",
+        theta=found.theta,
+        theta_error=found.theta_error,
+        log_likelihood=found.likelihood,
+    )
     if np.isinf(found.theta):
         warn("The counts are not overdispersed, so theta is infinite, and the fit is that of family=poisson.")
-    warn_of_no_optimum(fit, "glm_nb")
-    return fit
+    warn_of_no_optimum(estimate, frame.design, "glm_nb")
+    return NegativeBinomialFit._of_problem(frame, found.problem, estimate)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class NegativeBinomialEstimate(HasFamily):
+    """Each refit estimates its own theta. Deviances at two thetas cannot be compared, so tests use likelihoods."""
+
     theta: float
     theta_error: float
-    misfit: float  # −2 log-likelihood, which tests need since deviances at different thetas cannot be compared
+    log_likelihood: float
 
     estimates_family = True
     uncounted_parameters = 1  # MASS does not count theta.
     title = "Negative Binomial Models"
 
     def as_refit(self) -> Refit:
-        return Refit(self.misfit, self.rank + 1)
+        return Refit(-2 * self.log_likelihood, self.rank + 1)
 
     def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
         poisson = Family("poisson", self.family.link)
@@ -98,6 +112,7 @@ class NegativeBinomialEstimate(HasFamily):
         return Refit(-2 * likelihood, rank + 1)
 
     def df_of(self, rank: int) -> float:
+        """Theta is in the rank, but as in MASS it costs no residual degree of freedom."""
         return self.count - rank + 1
 
     def extra_figures(self) -> dict[str, float]:
@@ -115,9 +130,8 @@ class NegativeBinomialSummary(GlmSummary):
     def __repr__(self) -> str:
         # As in MASS, theta has the decimals that show three digits of its error.
         decimals = max(2 - int(np.floor(np.log10(self.SE_theta))), 0) if self.SE_theta > 0 else 0
-        theta, error = (
-            f"{each:.{decimals}f}".replace("inf", "Inf").replace("nan", "NA") for each in (self.theta, self.SE_theta)
-        )
+        theta = f"{self.theta:.{decimals}f}".replace("inf", "Inf")
+        error = f"{self.SE_theta:.{decimals}f}".replace("inf", "Inf").replace("nan", "NA")
         return (
             f"{super().__repr__()}\n\n              Theta:  {theta} \n          Std. Err.:  {error} \n\n"
             f" 2 x log-likelihood:  {self.twologlik:.3f} "
@@ -126,9 +140,11 @@ class NegativeBinomialSummary(GlmSummary):
 
 @in_r.register
 def _summary_in_r(summary: NegativeBinomialSummary) -> ListInR:
-    held = glm_summary_in_r(summary)
+    in_list = glm_summary_in_r(summary)
     # MASS's list ends with an entry that has no value, under a missing name.
-    return replace(held, classes="summary.negbin summary.glm", entries=f"{held.entries} theta SE.theta twologlik <NA>")
+    return replace(
+        in_list, classes="summary.negbin summary.glm", entries=f"{in_list.entries} theta SE.theta twologlik <NA>"
+    )
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -147,11 +163,11 @@ class NegativeBinomialFit(GlmFit):
 
     @property
     def twologlik(self) -> float:
-        return -self._estimate.misfit
+        return 2 * self._estimate.log_likelihood
 
     @property
     def _log_likelihood(self) -> float:  # type: ignore[override]
-        return self.twologlik / 2
+        return self._estimate.log_likelihood
 
     @one_blas_thread()
     def summary(
@@ -166,8 +182,8 @@ class NegativeBinomialFit(GlmFit):
 def _fit_in_r(fit: NegativeBinomialFit) -> ListInR:
     last = "terms call model na.action theta SE.theta twologlik contrasts xlevels method control offset"
     has: dict[str, object] = {"contrasts": has_factors(fit._design), "offset": fit._design.has_offset}
-    held = fit._list_in_r("negbin glm lm", f"{FIRST_ENTRIES} {last}", has)
-    return replace(held, forms={**held.forms, "iter": None})
+    in_list = fit._list_in_r("negbin glm lm", f"{FIRST_ENTRIES} {last}", has)
+    return replace(in_list, forms={**in_list.forms, "iter": None})
 
 
 _AT_OWN_THETA = Kind(

@@ -1,4 +1,4 @@
-"""The summary of a generalised linear model."""
+"""The result of `summary` for a generalised linear model, and its printout, which is R's."""
 
 from dataclasses import dataclass
 
@@ -39,13 +39,14 @@ class GlmSummary(RegressionSummary):
 
     def vcov(self) -> pd.DataFrame:
         """The covariance of the coefficients that are not aliased."""
-        return self.cov_scaled if self._covariance is None else self._covariance
+        return self._vcov(self.dispersion)
 
     def __repr__(self) -> str:
         return self._printout(None)
 
     def _printout(self, digits: int | None) -> str:
         digits = report_digits(digits)
+        # R formats each pair of numbers alike, so that the two lines of deviances are aligned.
         null, residual = format_numbers([self.null_deviance, self.deviance], max(5, digits + 1))
         df_null, df_residual = format_numbers([self.df_null, self.df_residual])
         lines = [
@@ -55,7 +56,7 @@ class GlmSummary(RegressionSummary):
             f"\n(Dispersion parameter for {self.family.family} family taken to be {nan_text(self.dispersion)})\n",
             f"    Null deviance: {null}  on {df_null}  degrees of freedom",
             f"Residual deviance: {residual}  on {df_residual}  degrees of freedom",
-            *omitted_lines(self._omitted),
+            *omitted_lines(self._estimate.omitted),
             f"AIC: {format_number(self.aic, max(4, digits + 1))}\n",
             f"Number of Fisher Scoring iterations: {self.iter}\n",
         ]
@@ -65,17 +66,19 @@ class GlmSummary(RegressionSummary):
         residuals = self._shown_residuals
         if residuals is None:
             return []
-        cells = format_numbers(zapsmall(residuals.to_numpy(), digits + 1), digits)
+        cells = format_numbers(zapsmall(residuals.values, digits + 1), digits)
         if self.df_residual:
-            return ["Deviance Residuals: ", named_cells_text(residuals.index, cells, gap=2) + "\n"]
+            return ["Deviance Residuals: ", named_cells_text(residuals.labels, cells, gap=2) + "\n"]
+        # Of a saturated model, R prints the zeros without the names of their rows.
         return ["Deviance Residuals: ", numbered_cells_text(cells, right=True, gap=2) + "\n"]
 
 
 @in_r.register
 def glm_summary_in_r(summary: GlmSummary) -> ListInR:
+    """Describe the summary as the list that R would hold, for `names`, `str` and `$`."""
     entries = (
         "call terms family deviance aic contrasts df.residual null.deviance df.null iter na.action deviance.resid "
         "coefficients aliased dispersion df cov.unscaled cov.scaled"
     )
     forms = {"contrasts": lambda: contrast_names(summary._design)}
-    return ListInR(summary, "summary.glm", entries, forms, {"na.action": summary._omitted})
+    return ListInR(summary, "summary.glm", entries, forms, {"na.action": summary._estimate.omitted})

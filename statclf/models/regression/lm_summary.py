@@ -1,4 +1,4 @@
-"""The summary of a linear model."""
+"""The result of `summary` for a linear model, and its printout, which is R's."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import pandas as pd
 import scipy
 
 from statclf.inputs.results import ListInR, in_r
-from statclf.models.regression.summary_parts import RegressionSummary, nan_text, omitted_lines
+from statclf.models.regression.summary_parts import FEW_DF, RegressionSummary, ShownResiduals, nan_text, omitted_lines
 from statclf.printing.numbers import format_pvalues, report_digits, signif, zapsmall
 from statclf.printing.vectors import named_vector_text
 
@@ -22,7 +22,7 @@ class LmSummary(RegressionSummary):
     sigma: float
     r_squared: float
     adj_r_squared: float
-    _f: tuple[float, int, int] | None
+    _f_test: tuple[float, int, int] | None  # F and its two degrees of freedom; None if the model has no terms
     _is_weighted: bool
 
     @property
@@ -31,11 +31,11 @@ class LmSummary(RegressionSummary):
 
     @property
     def fstatistic(self) -> pd.Series | None:
-        return None if self._f is None else pd.Series(self._f, ["value", "numdf", "dendf"])
+        return None if self._f_test is None else pd.Series(self._f_test, ["value", "numdf", "dendf"])
 
     def vcov(self) -> pd.DataFrame:
         """The covariance of the coefficients that are not aliased."""
-        return self.sigma**2 * self.cov_unscaled if self._covariance is None else self._covariance
+        return self._vcov(self.sigma**2)
 
     def __repr__(self) -> str:
         return self._printout(None)
@@ -47,14 +47,15 @@ class LmSummary(RegressionSummary):
             *self._residual_lines(digits),
             *self._coefficient_lines(digits),
             f"\nResidual standard error: {nan_text(signif(self.sigma, digits))} on {self.df[1]} degrees of freedom",
-            *omitted_lines(self._omitted),
+            *omitted_lines(self._estimate.omitted),
         ]
-        if self._f is not None:
-            f, model_df, residual_df = self._f
-            r_squared, adjusted, value = (_in_c_style(x, digits) for x in (self.r_squared, self.adj_r_squared, f))
+        if self._f_test is not None:
+            f, model_df, residual_df = self._f_test
+            r_squared = _in_c_style(self.r_squared, digits)
+            adjusted = _in_c_style(self.adj_r_squared, digits)
             p = format_pvalues([scipy.special.fdtrc(model_df, residual_df, f)], digits)[0]
             lines.append(f"Multiple R-squared:  {r_squared},\tAdjusted R-squared:  {adjusted} ")
-            lines.append(f"F-statistic: {value} on {model_df} and {residual_df} DF,  p-value: {p}")
+            lines.append(f"F-statistic: {_in_c_style(f, digits)} on {model_df} and {residual_df} DF,  p-value: {p}")
         return "\n".join(lines) + "\n"
 
     def _residual_lines(self, digits: int) -> list[str]:
@@ -63,22 +64,23 @@ class LmSummary(RegressionSummary):
         title = "Weighted Residuals:" if self._is_weighted else "Residuals:"
         return [title, self._residual_text(self._shown_residuals, digits) + "\n"]
 
-    def _residual_text(self, shown: pd.Series, digits: int) -> str:
-        if self.df[1] > 0:
-            values = zapsmall(shown.to_numpy(), digits + 1) if self.df[1] > 5 else shown.to_numpy()
-            return named_vector_text(shown.index, values, digits)
-        return f"ALL {self.df[0]} residuals are 0: no residual degrees of freedom!"
+    def _residual_text(self, shown: ShownResiduals, digits: int) -> str:
+        rank, df_residual, _ = self.df
+        if df_residual == 0:
+            return f"ALL {rank} residuals are 0: no residual degrees of freedom!"
+        values = zapsmall(shown.values, digits + 1) if df_residual > FEW_DF else shown.values
+        return named_vector_text(shown.labels, values, digits)
 
 
 @in_r.register
 def _summary_in_r(summary: LmSummary) -> ListInR:
-    shares = "adj.r.squared r.squared" if summary._f is None else "r.squared adj.r.squared fstatistic"
-    entries = f"call terms weights residuals coefficients aliased sigma df {shares} cov.unscaled na.action"
-    return ListInR(
-        summary, "summary.lm", entries, has={"weights": summary._design.weights, "na.action": summary._omitted}
-    )
+    """Describe the summary as the list that R would hold, for `names`, `str` and `$`."""
+    explained = "adj.r.squared r.squared" if summary._f_test is None else "r.squared adj.r.squared fstatistic"
+    entries = f"call terms weights residuals coefficients aliased sigma df {explained} cov.unscaled na.action"
+    has = {"weights": summary._design.weights, "na.action": summary._estimate.omitted}
+    return ListInR(summary, "summary.lm", entries, has=has)
 
 
 def _in_c_style(value: float, digits: int) -> str:
-    """R's `formatC`, whose default width is one more than the digits."""
+    """Format a number as R's `formatC` does, whose default width is one more than the digits."""
     return f"{value:{digits + 1}.{digits}g}".replace("nan", "NaN").replace("inf", "Inf")

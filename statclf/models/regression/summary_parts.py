@@ -1,9 +1,10 @@
-"""The parts that the summaries of `lm` and `glm` have in common."""
+"""What the summaries of `lm` and `glm` have in common, and pieces of text for the printouts of all regressions."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,55 +15,32 @@ from statclf.formulas.terms import Terms
 from statclf.models.core.call import Call
 from statclf.models.core.covariance import Covariance, wald_headings, wald_tests
 from statclf.models.core.record import Record
-from statclf.models.regression.regression import RegressionFit
+from statclf.models.regression.family_estimate import HasFamily
 from statclf.printing.coefficients import coefficient_table_text
 from statclf.printing.numbers import format_number, format_numbers, report_digits
 from statclf.printing.vectors import named_cells_text
 from statclf.settings import settings
 
-_QUARTILES = pd.Index(["Min", "1Q", "Median", "3Q", "Max"])
-_FEW_DF = 5  # With no more residual degrees of freedom than this, R shows every residual.
+_QUARTILE_NAMES = ("Min", "1Q", "Median", "3Q", "Max")
+FEW_DF = 5  # With no more residual degrees of freedom than this, R shows every residual.
 
 
-def coefficients_text(coefficients: pd.Series) -> str:
-    return named_cells_text(coefficients.index, format_numbers(coefficients.to_numpy(), report_digits()), gap=2)
+class ShownResiduals(NamedTuple):
+    """The residuals that a summary prints: their quartiles, or all of a few."""
 
+    labels: Sequence[str] | pd.Index
+    values: np.ndarray
 
-def nan_text(value: float, digits: int | None = None) -> str:
-    """A number that, if it is missing, could not be computed."""
-    return "NaN" if np.isnan(value) else format_number(value, digits)
+    @classmethod
+    def of(cls, residuals: pd.Series, df_residual: int) -> "ShownResiduals":
+        if df_residual <= FEW_DF:
+            return cls(residuals.index, residuals.to_numpy())
+        return cls(_QUARTILE_NAMES, _quartiles(residuals.to_numpy()))
 
-
-def omitted_lines(count: int) -> list[str]:
-    return [f"  ({count} observation{'s' * (count > 1)} deleted due to missingness)"] if count else []
-
-
-def note_lines(note: str) -> list[str]:
-    """A paragraph below a table, if there is anything to say."""
-    return ["\n" + textwrap.fill(note, settings.width, break_on_hyphens=False, break_long_words=False)] if note else []
-
-
-def quartiles(values: np.ndarray) -> np.ndarray:
-    # Selecting one place at a time is several times faster than np.quantile.
-    values = values.copy()
-    inner = []
-    for share in 0.5, 0.25, 0.75:
-        place, beyond = divmod((len(values) - 1) * share, 1)
-        values.partition(int(place))
-        below = values[int(place)]
-        rest = values[int(place) + 1 :]
-        inner.append(below + beyond * (rest.min() - below) if beyond else below)
-    return np.array([values.min(), *sorted(inner), values.max()])
-
-
-def shown_residuals(residuals: pd.Series, df: int) -> pd.Series:
-    if df <= _FEW_DF:
-        return residuals
-    return pd.Series(quartiles(residuals.to_numpy()), _QUARTILES, copy=False)
-
-
-def covariance_note(covariance: Covariance) -> str:
-    return f"Standard errors: {covariance.label}" if covariance.label else ""
+    @classmethod
+    def as_saved(cls, saved: pd.Series | None) -> "ShownResiduals | None":
+        """Read the form in which a fit keeps them for a saved file."""
+        return None if saved is None else cls(saved.index, saved.to_numpy())
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -74,72 +52,149 @@ class RegressionSummary(Record):
     """
 
     call: Call
-    _design: Design
     coefficients: pd.DataFrame
-    aliased: pd.Series
-    df: tuple[int, int, int]
-    cov_unscaled: pd.DataFrame
-    _omitted: int
-    _shown_residuals: pd.Series | None  # their quartiles, or all of a few; None for a Dask frame
+    _design: Design
+    _estimate: HasFamily
+    _covariance: Covariance | None  # None unless the user asked for another than the model's own
+    _shown_residuals: ShownResiduals | None  # None for a Dask frame
     _residuals: pd.Series | None  # None for a saved model
     _note: str = ""  # why some standard errors or tests are missing
-    _errors_note: str = ""  # which they are, unless they are the model's own
-    _covariance: pd.DataFrame | None = None  # likewise
+
+    # The fields that the printout does not need are made when they are first read.
+
+    @cached_property
+    def aliased(self) -> pd.Series:
+        return pd.Series(~self._estimate.solution.basis.is_kept, self._design.column_names)
+
+    @cached_property
+    def cov_unscaled(self) -> pd.DataFrame:
+        has_error = self._estimate.optimum.has_wald_error
+        matrix = np.where(np.outer(has_error, has_error), self._estimate.solution.unscaled_covariance, np.nan)
+        names = self._design.column_names
+        return self._without_aliased(pd.DataFrame(matrix, names, names))
+
+    @property
+    def df(self) -> tuple[int, int, int]:
+        return self._estimate.rank, self._estimate.df_residual, len(self._design.column_names)
 
     @property
     def terms(self) -> Terms:
         return self._design.terms
+
+    def coef(self) -> pd.DataFrame:
+        """Estimates, standard errors, statistics and p-values."""
+        return self.coefficients
+
+    def _vcov(self, dispersion: float) -> pd.DataFrame:
+        if self._covariance is None:
+            return dispersion * self.cov_unscaled
+        return self._without_aliased(self._covariance.to_pandas())
+
+    def _without_aliased(self, matrix: pd.DataFrame) -> pd.DataFrame:
+        kept = self._estimate.solution.basis.kept
+        return matrix.iloc[kept, kept]
 
     def _every_residual(self) -> pd.Series:
         if self._residuals is None:
             raise StatclfError("A saved model has no data, so its summary has only the quartiles of the residuals.")
         return self._residuals
 
-    def coef(self) -> pd.DataFrame:
-        """Estimates, standard errors, statistics and p-values."""
-        return self.coefficients
-
     def _coefficient_lines(self, digits: int) -> list[str]:
-        return [*self._table_lines(digits), *note_lines(self._errors_note), *note_lines(self._note)]
+        errors_note = "" if self._covariance is None else covariance_note(self._covariance)
+        return [*self._table_lines(digits), *note_lines(errors_note), *note_lines(self._note)]
 
     def _table_lines(self, digits: int) -> list[str]:
-        if not len(self.aliased):
+        rank, _, width = self.df
+        if not width:
             return ["No Coefficients"]
-        if not (aliased := self.aliased.to_numpy()).any():
+        if rank == width:
             return ["Coefficients:", coefficient_table_text(self.coefficients, digits)]
-        values = np.full((len(aliased), self.coefficients.shape[1]), np.nan)
-        values[~aliased] = self.coefficients.to_numpy()
-        table = pd.DataFrame(values, self.aliased.index, self.coefficients.columns, copy=False)
-        heading = f"Coefficients: ({aliased.sum()} not defined because of singularities)"
-        return [heading, coefficient_table_text(table, digits)]
+        heading = f"Coefficients: ({width - rank} not defined because of singularities)"
+        return [heading, coefficient_table_text(with_aliased(self), digits)]
 
 
-def shared_fields(fit: RegressionFit, dispersion: float, df: float, covariance: Covariance | None) -> dict[str, Any]:
-    """The tests are z where `df` is infinite, and else t. A `covariance` takes the place of the model's own."""
-    estimate = fit._estimate
+def coefficient_table(
+    estimate: HasFamily, design: Design, dispersion: float, df: float, covariance: Covariance | None
+) -> pd.DataFrame:
+    """Test each coefficient that is not aliased: by z if `df` is infinite, and else by t.
+
+    The standard errors are those of `covariance` if there is one, and else the model's own at this `dispersion`.
+    """
     solution = estimate.solution
-    has_error = estimate.optimum.has_wald_error
-    kept = solution.basis.kept
-    names = pd.Index(fit._design.column_names)
-    unscaled = np.where(np.outer(has_error, has_error), solution.unscaled_covariance, np.nan)[np.ix_(kept, kept)]
-    errors = np.sqrt(dispersion) * np.where(has_error, solution.unscaled_errors, np.nan)
-    chosen = {}
-    if covariance is not None:
+    if covariance is None:
+        errors = np.sqrt(dispersion) * np.where(estimate.optimum.has_wald_error, solution.unscaled_errors, np.nan)
+    else:
         errors = covariance.errors
-        chosen = {"_errors_note": covariance_note(covariance), "_covariance": covariance.to_pandas().iloc[kept, kept]}
-    table = wald_tests(solution.coefficients[kept], errors[kept], df)
-    estimated = names if solution.basis.is_full else names.take(kept)
-    return chosen | {
-        "call": fit.call,
-        "_design": fit._design,
-        "coefficients": pd.DataFrame(table, estimated.view(), _headings(np.isinf(df)).copy(deep=True), copy=False),
-        "aliased": pd.Series(~solution.basis.is_kept, names),
-        "df": (fit.rank, fit.df_residual, len(names)),
-        "cov_unscaled": pd.DataFrame(unscaled, estimated.view(), estimated.view(), copy=False),
-        "_omitted": estimate.omitted,
-    }
+    kept = solution.basis.kept
+    names = design.column_names if solution.basis.is_full else pd.Index(design.column_names).take(kept)
+    tests = wald_tests(solution.coefficients[kept], errors[kept], df)
+    return pd.DataFrame(tests, names, _headings(np.isinf(df)).copy(deep=True), copy=False)
 
 
 @cache
-def _headings(is_known: bool) -> pd.Index:
-    return pd.Index(wald_headings(np.inf if is_known else 1))
+def _headings(is_z: bool) -> pd.Index:
+    """Copying this index takes far less time than making one from strings."""
+    return pd.Index(wald_headings(np.inf if is_z else 1))
+
+
+def with_aliased(summary: RegressionSummary) -> pd.DataFrame:
+    """Return the coefficients with a row of NaN for each aliased one. Names may repeat, so rows go by position."""
+    values = np.full((len(summary.aliased), summary.coefficients.shape[1]), np.nan)
+    values[~summary.aliased.to_numpy(bool)] = summary.coefficients.to_numpy()
+    return pd.DataFrame(values, summary.aliased.index, summary.coefficients.columns)
+
+
+def _quartiles(values: np.ndarray) -> np.ndarray:
+    """Return the minimum, the quartiles and the maximum of more than five values.
+
+    Selecting the median, and then a quartile within each half, is several times faster than `np.quantile`.
+    """
+    values = values.copy()
+    last = len(values) - 1
+    median = _select(values, last / 2)
+    lower_half = values[: last // 2 + 1]
+    upper_half = values[len(lower_half) :]
+    first_quartile = _select(lower_half, last / 4)
+    third_quartile = _select(upper_half, last * 0.75 - len(lower_half))
+    return np.array([lower_half.min(), first_quartile, median, third_quartile, upper_half.max()])
+
+
+def _select(values: np.ndarray, position: float) -> float:
+    """Return the value at a position of the sorted order, interpolated as in R. It partitions `values` in place."""
+    place = int(position)
+    values.partition(place)
+    below = values[place]
+    if place == position:
+        return below
+    above = values[place + 1 :].min()
+    return below + (position - place) * (above - below)
+
+
+def coefficients_text(coefficients: pd.Series) -> str:
+    """Lay out the coefficients under their names, as the printout of a fit does."""
+    return named_cells_text(coefficients.index, format_numbers(coefficients.to_numpy(), report_digits()), gap=2)
+
+
+def nan_text(value: float, digits: int | None = None) -> str:
+    """Format a computed number, which shows as NaN, and not as NA, if it could not be computed."""
+    return "NaN" if np.isnan(value) else format_number(value, digits)
+
+
+def omitted_lines(count: int) -> list[str]:
+    """Return R's line about rows with missing values, or no line if there were none."""
+    if not count:
+        return []
+    noun = "observation" if count == 1 else "observations"
+    return [f"  ({count} {noun} deleted due to missingness)"]
+
+
+def note_lines(note: str) -> list[str]:
+    """Return a note as a paragraph below a table, or no line if it is empty."""
+    if not note:
+        return []
+    return ["\n" + textwrap.fill(note, settings.width, break_on_hyphens=False, break_long_words=False)]
+
+
+def covariance_note(covariance: Covariance) -> str:
+    """Say which standard errors a table has, unless they are the model's own."""
+    return f"Standard errors: {covariance.label}" if covariance.label else ""

@@ -1,12 +1,12 @@
-"""Regressions, as a saved file holds them."""
+"""The records in which a saved file holds `lm`, `glm`, `glm_nb`, `multinom` and `polr`. record.py explains them."""
 
 from typing import Any
 
 from statclf.models.regression.estimates import ESTIMATE_OF_METHOD
 from statclf.models.regression.family_estimate import HasFamily
-from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.glm_fit import GlmFit
 from statclf.models.regression.glm_nb import NegativeBinomialEstimate, NegativeBinomialFit
-from statclf.models.regression.lm import LmFit
+from statclf.models.regression.lm_fit import LmFit
 from statclf.models.regression.multinom import MultinomEstimate, MultinomFit
 from statclf.models.regression.polr import PolrEstimate, PolrFit
 from statclf.models.regression.responses import Response
@@ -14,7 +14,7 @@ from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.problem import Optimum
 from statclf.numerics.linalg.aliasing import Basis
 from statclf.numerics.linalg.least_squares import Solution
-from statclf.saving.stored.record import StoredRecord, stored, stored_fit
+from statclf.saving.stored.record import Field, StoredRecord, stored, stored_fit
 
 _FAMILY_FIELDS = "count classes family response optimum dispersion method epsilon maxit omitted"
 
@@ -33,7 +33,11 @@ RECORDS: dict[str, StoredRecord] = {
     "family_estimate": StoredRecord(
         kinds=tuple(ESTIMATE_OF_METHOD.values()), fields=stored(HasFamily, _FAMILY_FIELDS).fields, make=_family_estimate
     ),
-    "glm_nb_estimate": stored(NegativeBinomialEstimate, f"{_FAMILY_FIELDS} theta theta_error misfit"),
+    "glm_nb_estimate": stored(
+        NegativeBinomialEstimate,
+        f"{_FAMILY_FIELDS} theta theta_error",
+        misfit=Field("log_likelihood", write=lambda likelihood: -2 * likelihood, read=lambda misfit: misfit / -2),
+    ),
     "multinom_estimate": stored(MultinomEstimate, "count classes basis centred root infinite deviance decay maxit"),
     "polr_estimate": stored(PolrEstimate, "count classes method basis slopes cuts root infinite deviance maxit"),
     "basis": stored(Basis, "is_kept centre null slack lost"),
