@@ -11,6 +11,7 @@ from statclf.arguments import checks_arguments
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, quoted
 from statclf.evaluation.scores import level_position
+from statclf.evaluation.swapped import naming_a_swap
 from statclf.inference.test_result import p_value_text
 from statclf.inputs.accepted import Scalar, VectorLike
 from statclf.inputs.additive_counts import Levels
@@ -98,7 +99,8 @@ def brier(prob: VectorLike | pd.DataFrame, *, truth: VectorLike, positive: Scala
     """
     if are_lazy(prob, truth):
         return _lazy_brier(prob, truth, positive, as_flag(na_rm, "na_rm"))
-    is_positive, chances, _ = _outcomes(truth, prob, positive, na_rm)
+    with naming_a_swap(truth, prob, "brier(prob, truth=classes)"):
+        is_positive, chances, _ = _outcomes(truth, prob, positive, na_rm)
     return float(np.mean((chances - is_positive) ** 2))
 
 
@@ -158,7 +160,8 @@ def pr_curve(
     >>> round(pr_curve(["No", "Yes", "No", "Yes"], [0.1, 0.8, 0.6, 0.4]).average_precision, 4)
     0.8333
     """
-    is_positive, chances, label = _outcomes(truth, prob, positive, na_rm)
+    with naming_a_swap(truth, prob, "pr_curve(truth, prob)"):
+        is_positive, chances, label = _outcomes(truth, prob, positive, na_rm)
     if not is_positive.any():
         raise StatclfError(f"truth has no row of the class {quoted([label])}, so it has no recall.")
     falling, places = np.unique(-chances, return_inverse=True)
@@ -245,7 +248,8 @@ def calibration(
     >>> round(calibration(test.default, predict(fit, test, type="response")).slope, 2)
     0.98
     """
-    is_positive, chances, label = _outcomes(truth, prob, positive, na_rm)
+    with naming_a_swap(truth, prob, "calibration(truth, prob)"):
+        is_positive, chances, label = _outcomes(truth, prob, positive, na_rm)
     bins = as_count(bins, "bins", 2, max(len(chances), 2))
     # A run of equal probabilities goes to the bin of its middle row.
     _, places, counts = np.unique(chances, return_inverse=True, return_counts=True)

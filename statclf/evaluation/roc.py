@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,11 @@ from statclf.arguments import what_it_takes
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, one_of, quoted, warn
 from statclf.evaluation.scores import level_position
+from statclf.evaluation.swapped import naming_a_swap
 from statclf.formulas.formula import names_in_texts
 from statclf.formulas.terms import expand
 from statclf.formulas.used_rows import chosen_rows
+from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.frames import as_data, column_names
@@ -145,15 +147,15 @@ def by_medians(given: Given) -> dict[str, str]:
 )
 @keeps_call()
 def roc(
-    response: Any = None,
-    predictor: Any = None,
+    response: VectorLike | str | None = None,
+    predictor: VectorLike | FrameLike | None = None,
     *,
-    controls: Any = None,
-    cases: Any = None,
+    controls: VectorLike | None = None,
+    cases: VectorLike | None = None,
     formula: str | None = None,
-    data: Any = None,
-    subset: Any = None,
-    levels: Any = None,
+    data: FrameLike | None = None,
+    subset: Subset | None = None,
+    levels: VectorLike | None = None,
     percent: bool = False,
     na_rm: bool = True,
     direction: str = "auto",
@@ -186,22 +188,21 @@ def roc(
         original = None
         scores = None
         groups = (_group_scores(controls, "controls", drops_gaps), _group_scores(cases, "cases", drops_gaps))
-        controls, cases = (each.dropna().to_numpy(copy=True) for each in groups)
+        control_scores, case_scores = (each.dropna().to_numpy(copy=True) for each in groups)
     elif given in ({"response", "predictor"}, {"formula", "data"}):
-        classes, scores = _chosen_pairs(response, predictor, formula, data, subset)
-        if not drops_gaps and (classes.isna() | np.isnan(scores)).any():
-            raise StatclfError("response or predictor has a missing value. To leave such rows out, give na_rm=True.")
-        names, (controls, cases) = _groups(classes, scores, levels)
+        pairs = _of_vectors(response, predictor, subset) if formula is None else _of_formula(formula, data, subset)
+        with naming_a_swap(pairs.response, pairs.predictor, pairs.unswapped):
+            classes, scores = _chosen_pairs(pairs, drops_gaps)
+            names, (control_scores, case_scores) = _groups(classes, scores, levels)
         source = data if response is None else response
-        has_labels = subset is None and isinstance(source, pd.Series | pd.DataFrame)
-        original = pd.Series(classes, source.index if has_labels else Positions(len(classes)))
+        original = pd.Series(classes, _row_labels(source if subset is None else None, len(classes)))
     else:
         raise ArgumentError(
             'roc needs a response and a predictor, or a formula such as "y ~ score" and data=, or controls= and cases= '
             f"with no subset or levels. {what_it_takes(inspect.signature(roc))}"
         )
     asked = one_of(direction, "direction", ("auto", "median", "<", ">"))
-    side = asked if asked in ("<", ">") else _direction(controls, cases, names, asked == "median")
+    side = asked if asked in ("<", ">") else _direction(control_scores, case_scores, names, asked == "median")
     if not as_flag(quiet, "quiet"):
         if levels is None and "controls" not in given:
             sys.stderr.write(f"Setting levels: control = {names[0]}, case = {names[1]}\n")
@@ -209,15 +210,20 @@ def roc(
             sys.stderr.write(f"Setting direction: controls {side} cases\n")
     sign = 1 if side == "<" else -1
     unit = 100 if as_flag(percent, "percent") else 1
-    thresholds = _thresholds(sign * np.concatenate([controls, cases]))
+    # With the signs turned where needed, a high score always means a case.
+    sorted_controls = np.sort(sign * control_scores)
+    sorted_cases = np.sort(sign * case_scores)
+    thresholds = _thresholds(np.concatenate([sorted_controls, sorted_cases]))
+    cases_found = len(sorted_cases) - np.searchsorted(sorted_cases, thresholds)
+    controls_found = np.searchsorted(sorted_controls, thresholds)
     return Roc(
-        sensitivities=unit * ((len(cases) - np.searchsorted(np.sort(sign * cases), thresholds)) / len(cases)),
-        specificities=unit * (np.searchsorted(np.sort(sign * controls), thresholds) / len(controls)),
-        thresholds=sign * thresholds + 0.0,
+        sensitivities=unit * (cases_found / len(sorted_cases)),
+        specificities=unit * (controls_found / len(sorted_controls)),
+        thresholds=sign * thresholds + 0.0,  # Adding zero turns −0 into 0.
         direction=side,
-        cases=cases,
-        controls=controls,
-        auc=Auc(unit * area(sign * controls, sign * cases), bool(percent)),
+        cases=case_scores,
+        controls=control_scores,
+        auc=Auc(unit * area(sign * control_scores, sign * case_scores), bool(percent)),
         levels=names,
         original_response=original,
         original_predictor=scores,
@@ -228,7 +234,9 @@ def roc(
 
 
 @r_function("pROC::auc", traits=Trait.IGNORES_NAMES, r_defaults=by_medians)
-def auc(response: Any = None, predictor: Any = None, **options: Any) -> Auc:
+def auc(
+    response: Roc | VectorLike | str | None = None, predictor: VectorLike | FrameLike | None = None, **options: object
+) -> Auc:
     """The area under a curve from `roc`, or under the one that `roc` makes of these arguments.
 
     It is the chance that a case outscores a control, with half for a tie.
@@ -238,13 +246,15 @@ def auc(response: Any = None, predictor: Any = None, **options: Any) -> Auc:
     Area under the curve: 0.948
     """
     if not isinstance(response, Roc):
-        return roc(response, predictor, **options).auc
+        with naming_a_swap(response, predictor, "auc(truth, scores)"):
+            return roc(response, predictor, **options).auc  # type: ignore[arg-type]
     if predictor is not None or options:
         raise ArgumentError("auc of a curve takes no other argument: give them to roc. There is no partial area.")
     return response.auc
 
 
 def area(controls: np.ndarray, cases: np.ndarray) -> float:
+    """The area under the curve, where a high score means a case."""
     is_case = np.repeat([0.0, 1.0], [len(controls), len(cases)])
     return float(weighted_auc(np.concatenate([controls, cases]), is_case, np.ones(len(is_case))))
 
@@ -263,22 +273,41 @@ def _direction(controls: np.ndarray, cases: np.ndarray, names: list[str], only_b
     return "<"
 
 
-def _chosen_pairs(
-    response: Any, predictor: Any, formula: str | None, data: Any, subset: Any
-) -> tuple[pd.Categorical, np.ndarray]:
-    """The class and the score of each row of the subset."""
-    if formula is not None:
-        response, predictor, rows = _from_formula(formula, data, subset)
-    elif isinstance(subset, str):
+class _Pairs(NamedTuple):
+    """The response and the predictor as they were given, from either form of the call."""
+
+    response: Any
+    predictor: Any
+    subset: Any  # a mask or row numbers for the two vectors, or None
+    rows: np.ndarray | None  # the positions that the subset of a formula has chosen, or None
+    unswapped: str  # what to write if the two are the wrong way round
+
+
+def _of_vectors(response: object, predictor: object, subset: Subset | None) -> _Pairs:
+    if isinstance(subset, str):
         raise StatclfError('A subset in a string needs a formula and data: roc("y ~ score", data=d, subset="x > 0").')
-    classes = as_factor(response, "response")
-    scores = _scores(predictor, "predictor")
+    return _Pairs(response, predictor, subset, None, "roc(truth, scores)")
+
+
+def _chosen_pairs(pairs: _Pairs, drops_gaps: bool) -> tuple[pd.Categorical, np.ndarray]:
+    """The class and the score of each row of the subset."""
+    classes = as_factor(pairs.response, "response")
+    scores = _scores(pairs.predictor, "predictor")
     check_lengths({"response": len(classes), "predictor": len(scores)})
-    if subset is None:
-        return classes, scores
-    if formula is None:
-        rows = row_positions(subset, len(scores), "subset", missing_is_false=True)
-    return classes[rows], scores[rows]
+    rows = pairs.rows
+    if pairs.subset is not None:
+        rows = row_positions(pairs.subset, len(scores), "subset", missing_is_false=True)
+    if rows is not None:
+        classes = classes[rows]
+        scores = scores[rows]
+    if not drops_gaps and (classes.isna() | np.isnan(scores)).any():
+        raise StatclfError("response or predictor has a missing value. To leave such rows out, give na_rm=True.")
+    return classes, scores
+
+
+def _row_labels(source: object, count: int) -> pd.Index:
+    """The labels of a pandas column or frame, and positions for anything else."""
+    return source.index if isinstance(source, pd.Series | pd.DataFrame) else Positions(count)
 
 
 def _group_scores(given: Any, name: str, drops_gaps: bool) -> pd.Series:
@@ -288,10 +317,10 @@ def _group_scores(given: Any, name: str, drops_gaps: bool) -> pd.Series:
         raise StatclfError(f"{name} has a missing value. To leave it out, give na_rm=True.")
     if is_missing.all():
         raise StatclfError(f"{name} has no score. A curve needs both controls and cases.")
-    return pd.Series(scores, given.index if isinstance(given, pd.Series) else Positions(len(scores)), copy=True)
+    return pd.Series(scores, _row_labels(given, len(scores)), copy=True)
 
 
-def _from_formula(formula: str, data: Any, subset: Any) -> tuple[Any, Any, np.ndarray | None]:
+def _of_formula(formula: str, data: Any, subset: Any) -> _Pairs:
     names = column_names(data, "data")
     terms = expand(formula, names)
     evaluator = Evaluator(as_data(data, "data", names_in_texts(terms.formula, subset)), Memory(), every_name=names)
@@ -303,7 +332,8 @@ def _from_formula(formula: str, data: Any, subset: Any) -> tuple[Any, Any, np.nd
         evaluator.per_row(Invocation("as.factor", ((None, terms.response),)) if is_column else terms.response)
     )
     predictor = plain(evaluator.per_row(terms.variables[terms.predictors[0]]))
-    return response, predictor, chosen_rows(parse(subset) if isinstance(subset, str) else subset, evaluator)
+    rows = chosen_rows(parse(subset) if isinstance(subset, str) else subset, evaluator)
+    return _Pairs(response, predictor, None, rows, f'"{terms.term_labels[0]} ~ {deparse(terms.response)}"')
 
 
 def _scores(predictor: Any, name: str) -> np.ndarray:
