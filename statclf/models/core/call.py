@@ -1,4 +1,8 @@
-"""The call that made a result, as R would show it."""
+"""The "Call:" line of a printout, such as `glm(formula = y ~ x, family = binomial, data = train)`.
+
+R keeps the text that was typed. Python passes only values, so each argument is shown by the name of the user's variable
+that holds it; or else spelt out, if it is small; or else by a placeholder such as `<data>`. This is for display alone.
+"""
 
 import inspect
 import numbers
@@ -17,19 +21,21 @@ from statclf.rlang.parser import parse
 from statclf.rlang.tree import Constant, Expression, Invocation, Verbatim
 from statclf.rownumbers import RowNumbers
 
+# A string given for one of these is R code, and is shown without quotes.
 _EXPRESSION_ARGUMENTS = {"formula", "subset", "weights", "offset", "scope"}
-_SHORT = 12  # values that a call still spells out
+_MOST_SPELT_OUT = 12  # A list or dict of more values would swamp the call, and gets a placeholder.
 
 
 @dataclass(frozen=True, repr=False)
 class Call:
-    """It prints as R's call. `name` is that of the function. It holds no data."""
+    """The call that made a result, which prints as in R. `name` is the function's name. It holds no data."""
 
     name: str = ""
     shown: Expression = Verbatim("")
     cutoff: int = 60  # R's `print` breaks lines after this many characters, and its `dput` after 70
 
     def text(self) -> str:
+        """The call, broken into lines as R breaks it."""
         return deparse(self.shown, self.cutoff)
 
     def __repr__(self) -> str:
@@ -37,43 +43,64 @@ class Call:
 
 
 def r_name(name: str) -> str:
+    """R's spelling of a Python name: `na.action` for na_action, and `lambda` for lambda_."""
     return name.rstrip("_").replace("_", ".")
 
 
-def _is_sparse(value: Any) -> bool:
-    return hasattr(value, "tocsr")
-
-
-def shown_as(argument: str, value: Any) -> Expression:
+def shown_as(argument: str, value: object) -> Expression:
+    """The expression by which a call shows the value of this argument."""
     if isinstance(value, str) and argument in _EXPRESSION_ARGUMENTS:
         return parse(str(value))
     # The package's own functions go by their R names, as in `family = inverse.gaussian`.
-    ours = inspect.isfunction(value) and str(value.__module__).startswith("statclf.")
-    # Equal numbers and strings are often one object, so their identity says nothing.
-    name = None if ours or isinstance(value, str | numbers.Number | np.generic) else caller_name(value)
+    is_our_function = inspect.isfunction(value) and str(value.__module__).startswith("statclf.")
+    # Equal numbers and strings are often one object, so a variable that holds one may have nothing to do with the call.
+    if is_our_function or isinstance(value, str | numbers.Number | np.generic):
+        return _spelt(value)
+    name = caller_name(value)
     return Verbatim(name) if name else _spelt(value)
 
 
 def _spelt(value: Any) -> Expression:
-    """A small value as R would write it, or a short placeholder."""
-    if isinstance(value, str | bool | np.bool_):
-        return Constant(value if isinstance(value, str) else bool(value))
+    """A small value as R would write it, and any other as a placeholder."""
+    if isinstance(value, str):
+        return Constant(value)
+    if isinstance(value, bool | np.bool_):
+        return Constant(bool(value))
     if isinstance(value, numbers.Real):
-        return Verbatim("<number>") if isinstance(value, int) and not is_finite(value) else Constant(float(value))
-    if hasattr(value, "_spelling"):
+        is_beyond_floats = isinstance(value, int) and not is_finite(value)
+        return Verbatim("<number>") if is_beyond_floats else Constant(float(value))
+    if hasattr(value, "_spelling"):  # A family knows its own text, such as binomial(link = "probit").
         return Verbatim(value._spelling)
     if isinstance(value, RowNumbers):
+        # Row numbers that were made as `-train` remember `train`.
         name = None if value._opposite is None else caller_name(value._opposite)
         return Verbatim(f"-{name}" if name else "<rows>")
     if callable(value) and getattr(value, "__name__", "").isidentifier():
         return Verbatim(r_name(value.__name__))
-    if _is_sparse(value):
+    if hasattr(value, "tocsr"):  # This comes before the test for a dict, since one kind of sparse matrix is a dict.
         return Verbatim("<matrix>")
-    if isinstance(value, Mapping) and len(value) <= _SHORT and not any(map(pd.api.types.is_list_like, value.values())):
+    if _is_short_dict(value):
         return Invocation("list", tuple((str(key), _spelt(entry)) for key, entry in value.items()))
-    is_vector = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
-    if is_vector and len(value) <= _SHORT:
+    if _is_short_vector(value):
         return Invocation("c", tuple((None, _spelt(entry)) for entry in value))
+    return Verbatim(_placeholder(value))
+
+
+def _is_short_dict(value: object) -> bool:
+    """Whether it is a dict of a few single values, as opposed to a dict of columns."""
+    if not isinstance(value, Mapping) or len(value) > _MOST_SPELT_OUT:
+        return False
+    return not any(map(pd.api.types.is_list_like, value.values()))
+
+
+def _is_short_vector(value: Any) -> bool:
+    is_vector = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
+    return is_vector and len(value) <= _MOST_SPELT_OUT
+
+
+def _placeholder(value: object) -> str:
     if isinstance(value, pd.DataFrame | Mapping) or is_dask(value) or is_foreign_frame(value):
-        return Verbatim("<data>")
-    return Verbatim("<function>" if callable(value) else "<matrix>" if getattr(value, "ndim", 1) > 1 else "<vector>")
+        return "<data>"
+    if callable(value):
+        return "<function>"
+    return "<matrix>" if getattr(value, "ndim", 1) > 1 else "<vector>"

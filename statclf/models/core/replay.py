@@ -1,17 +1,24 @@
-"""A function with the arguments that it was given, kept whole so that `update` and each fold can run it again."""
+"""Keeping the call of a fitting function, so that it can be shown and run again.
+
+`keeps_call` decorates a function such as `glm`. It copies the arguments into a `Replay`, runs the function on the
+copies, and attaches the `Replay` to the result. `update`, cross-validation and stepwise selection then work for any
+model in one way: they change some arguments of the `Replay`, and run it.
+"""
 
 import functools
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ParamSpec, TypeVar
+
+import pandas as pd
 
 from statclf.arguments import checks_arguments, matched, refuse_unknown, what_it_takes
 from statclf.base.surroundings import with_variables
 from statclf.base.values import is_frame
 from statclf.errors import ArgumentError, StatclfError, listing
 from statclf.formulas.formula import formula_text
-from statclf.inputs.foreign import collected
+from statclf.inputs.foreign import collected, is_dask, is_foreign_frame
 from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import as_matrix
@@ -35,28 +42,171 @@ _ONE_NUMBER = (int, int | None, float, float | None, float | str, float | str | 
 
 @dataclass(frozen=True)
 class CallStyle:
-    """How R's function shows its call."""
+    """How R's version of a function shows its call. By default each argument is named, in the signature's order."""
 
-    name: str = ""  # in R, if that is not the name here
-    unnamed: Collection[str] = ()  # arguments without their names, as in `lda(y ~ x, data = d)`
-    dots: Collection[str] = ()  # those that R takes in its dots, and so lists in the order typed
-    first: tuple[str, ...] = ()  # those that R lists first, if it has another order
-    cutoff: int = 60
-    # leaps shows the call just as it was typed, and takes NULL for no limit where None would mean the default.
-    is_as_typed: bool = False
-    unlimited: Collection[str] = ()
+    name: str = ""  # the function's name in R, if that is not its name here
+    unnamed: Collection[str] = ()  # arguments shown without their names, as in `lda(y ~ x, data = d)`
+    dots: Collection[str] = ()  # arguments that R takes in its `...`, and so lists in the order typed
+    first: tuple[str, ...] = ()  # arguments that R lists first, if its order differs from the signature's
+    cutoff: int = 60  # the length after which R breaks a line
+    is_as_typed: bool = False  # Package leaps shows the arguments in the order typed, and adds no names.
+    unlimited: Collection[str] = ()  # arguments for which None means R's NULL, "no limit", instead of the default
+
+
+def keeps_call(**style: Any) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
+    """Make a function work on a snapshot of its arguments, and give its result their `Replay` and its `call`.
+
+    The options are the fields of `CallStyle`. The function also gains these ways of being called:
+
+    - One that takes `(x, y, *, formula, data)` gets a string in first place as `formula`, and the next as `data`.
+    - One that takes `(formula, data, *, x, y)` gets a matrix in first place as `x`, and the next as `y`.
+    - One whose `data` comes later, as that of `glm` does, gets a frame in second place as `data`.
+    """
+    usual_style = CallStyle(**style)
+
+    def decorate(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+        @checks_arguments
+        @functools.wraps(function)
+        def recorded(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+            given = _arguments_by_name(recorded, args, kwargs)
+            own_style = usual_style
+            if usual_style.is_as_typed:
+                own_style = replace(usual_style, unnamed=list(given)[: len(args)])
+            return Replay(recorded, style=own_style).changed_by_user(**given).run()
+
+        return recorded
+
+    return decorate
 
 
 @dataclass(frozen=True, repr=False)
 class Replay:
-    """Until a fitting function has returned, its result has one of these with no arguments."""
+    """A function and the arguments of one call of it.
+
+    Until a fitting function has returned, its result holds an empty one.
+    """
 
     function: Callable[..., Any] = NotImplementedError
     arguments: dict[str, Any] = field(default_factory=dict)  # those that the user gave, as they were then
-    shown: dict[str, Expression] = field(default_factory=dict)
+    shown: dict[str, Expression] = field(default_factory=dict)  # how the "Call:" line writes each of them
     style: CallStyle = CallStyle()
     checksum: Checksum | None = None  # of the columns of large data, which are shared with the user and not copied
     pickled_columns: OwnColumns | None = None  # after unpickling, the only columns that the data still has
+
+    @one_blas_thread()
+    def run(self) -> Any:
+        """Call the undecorated function with the arguments, and attach this replay to its result."""
+        return inspect.unwrap(self.function)(**self.arguments)._made_by(self)
+
+    @property
+    def parameters(self) -> list[str]:
+        """The names of all the function's parameters, given or not."""
+        return list(_signature(self.function).parameters)
+
+    @property
+    def size(self) -> int:
+        """The number of rows that the call was given, used or not."""
+        if "data" in self.arguments:
+            return len(as_data(self.arguments["data"], "data", ()))
+        x = self.arguments["x"]
+        return len(as_matrix(x, "x")) if isinstance(x, dict) else count_rows(x)
+
+    # Changing the arguments
+
+    def changed_by_user(self, **changes: Any) -> "Replay":
+        """As `changed`, but it checks that vectors have their rows in the same order, and gathers outside variables.
+
+        Folds use `changed` itself, since the row labels of two parts of the data could match by chance.
+        """
+        if not changes.keys().isdisjoint(_ROW_ARGUMENTS):
+            arguments = self.arguments | changes
+            check_same_order({name: arguments[name] for name in _ROW_ARGUMENTS if name in arguments})
+        return self.changed(**changes).with_variables()
+
+    def changed(self, **changes: Any) -> "Replay":
+        """The same call with other values for some arguments, of which it keeps snapshots. None removes one."""
+        new_values = self._checked_values(changes)
+        shown = {name: text for name, text in self.shown.items() if name not in changes}
+        for name, value in new_values.items():
+            shown[name] = NULL if value is None else shown_as(name, value)
+        if "data" not in changes:
+            self.check_data()
+            self.check_columns(**changes)
+
+        arguments = {name: value for name, value in self.arguments.items() if name not in changes}
+        for name, value in new_values.items():
+            value = collected(value)
+            arguments[name] = value if name == "data" and is_large(value) else snapshot(value)
+        checksum = None
+        if is_large(arguments.get("data")):
+            # A copy would cost as much as the fit, so the columns that the model names get a checksum instead.
+            own = OwnColumns.of(_with_arguments_of_fits(arguments))
+            arguments["data"], checksum = snapshot_of_columns(arguments["data"], own.used | own.removed)
+        pickled_columns = None if "data" in changes else self.pickled_columns
+        return replace(self, arguments=arguments, shown=shown, checksum=checksum, pickled_columns=pickled_columns)
+
+    def _checked_values(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """The changes that give an argument a value. It refuses an unknown name, and the removal of a needed one."""
+        signature = _signature(self.function)
+        refuse_unknown(self.function.__name__, changes, signature.parameters)
+        values = {}
+        for name, value in changes.items():
+            parameter = signature.parameters[name]
+            if value is not None or name in self.style.unlimited:
+                values[name] = single_value(value) if parameter.annotation in _ONE_NUMBER else value
+            elif parameter.default is parameter.empty:
+                takes = what_it_takes(signature)
+                raise ArgumentError(f"{self.function.__name__} needs the argument '{name}', which is None. {takes}")
+        return values
+
+    def with_variables(self) -> "Replay":
+        """The same call with the variables that its formula takes from outside the data.
+
+        They come from `env`, or from the user's own variables if no data was given. The "Call:" line doesn't show them.
+        """
+        if not isinstance(self.arguments.get("formula"), str):
+            return self
+        found = with_variables(self.arguments, sees_caller="data" not in self.shown)
+        changes = {name: value for name, value in found.items() if value is not None or name in self.arguments}
+        if not changes:
+            return self
+        if changes.get("env") and "env" not in self.parameters:
+            raise StatclfError(
+                f"{listing(changes['env'])} must have a value for each row. Write a number in its place."
+            )
+        shown = {name: text for name, text in self.shown.items() if name != "env"}
+        return replace(self.changed(**changes), shown=shown)
+
+    # Showing the call
+
+    def call(self) -> Call:
+        """The call as R would show it."""
+        style = self.style
+        function_name = style.name or self.function.__name__
+        if style.is_as_typed and "formula" in self.shown:
+            function_name += ".formula"
+        # A function that R lacks, such as logistic_gd, keeps the underscores in its arguments' names too.
+        spell = str if "_" in function_name else r_name
+        arguments = []
+        for name in self._order_shown():
+            if name != "like_r":
+                label = None if name in style.unnamed else spell(name)
+                arguments.append((label, self.shown[name]))
+        return Call(self.function.__name__, Invocation(function_name, tuple(arguments)), style.cutoff)
+
+    def _order_shown(self) -> list[str]:
+        """The names of the given arguments, in the order in which R lists them."""
+        style = self.style
+        if style.is_as_typed:
+            order = [*style.unnamed, *self.shown]
+            return [name for name in dict.fromkeys(order) if name in self.shown]
+        first = ["formula", "data"] if "x" in self.parameters else style.first
+        names = [name for name in dict.fromkeys([*first, *self.parameters]) if name in self.shown]
+        # The arguments of R's dots fill the same places, but in the order in which they were typed.
+        dots_as_typed = (name for name in self.shown if name in style.dots)
+        return [next(dots_as_typed) if name in style.dots else name for name in names]
+
+    # Guarding and pickling the data
 
     def check_data(self) -> None:
         """Refuse to go on if the data has been overwritten since the call. Whatever reads a fit's rows asks this."""
@@ -66,21 +216,14 @@ class Replay:
     def check_columns(self, **changes: object) -> None:
         """Refuse changes to an unpickled call that need a column which the pickle has left out."""
         if self.pickled_columns is not None:
-            self.pickled_columns.refuse_more(self._with_those_of_a_fit(self.arguments | changes))
+            self.pickled_columns.refuse_more(_with_arguments_of_fits(self.arguments | changes))
 
     def own_columns(self) -> OwnColumns:
-        return OwnColumns.of(self._with_those_of_a_fit(self.arguments))
-
-    @staticmethod
-    def _with_those_of_a_fit(arguments: dict[str, Any]) -> dict[str, Any]:
-        """A function that takes a fit in place of a formula, as `cv_glm` does, uses the fit's columns."""
-        for value in arguments.values():
-            if hasattr(type(value), "_replayed"):
-                arguments = value._replayed().arguments | arguments
-        return arguments
+        """The columns of the data that the call names."""
+        return OwnColumns.of(_with_arguments_of_fits(self.arguments))
 
     def __getstate__(self) -> dict[str, object]:
-        """A pickle may travel far, so it holds no column of the data but the model's own."""
+        """A pickle may be shared with others, so it holds no column of the data but those that the model names."""
         self.check_data()
         state = vars(self) | {"checksum": None}
         if "data" in self.arguments and self.pickled_columns is None:
@@ -90,129 +233,64 @@ class Replay:
         return state
 
     def __deepcopy__(self, memo: object) -> "Replay":
-        """It never changes, and a copy by way of `__getstate__` would lose columns."""
+        """A replay never changes, so it needs no copy; and one made through `__getstate__` would lose columns."""
         return self
 
-    @property
-    def parameters(self) -> list[str]:
-        return list(_signature(self.function).parameters)
 
-    @property
-    def size(self) -> int:
-        """The number of rows that it was given, used or not."""
-        given = self.arguments
-        if "data" in given:
-            return len(as_data(given["data"], "data", ()))
-        return len(as_matrix(given["x"], "x")) if isinstance(given["x"], dict) else count_rows(given["x"])
-
-    def call(self) -> Call:
-        style = self.style
-        name = style.name or self.function.__name__
-        if style.is_as_typed:
-            given = [each for each in dict.fromkeys([*style.unnamed, *self.shown]) if each in self.shown]
-            name += ".formula" if "formula" in self.shown else ""
-        else:
-            first = ["formula", "data"] if "x" in self.parameters else list(style.first)
-            given = [each for each in dict.fromkeys(first + self.parameters) if each in self.shown]
-            as_typed = (each for each in self.shown if each in style.dots)
-            given = [next(as_typed) if each in style.dots else each for each in given]
-        given = [each for each in given if each != "like_r"]
-        # A function that R lacks, such as logistic_gd, keeps its underscores.
-        spelt = str if "_" in name else r_name
-        arguments = tuple((None if each in style.unnamed else spelt(each), self.shown[each]) for each in given)
-        return Call(self.function.__name__, Invocation(name, arguments), style.cutoff)
-
-    def changed(self, **changes: Any) -> "Replay":
-        """With other values for some arguments. None removes one."""
-        known = _signature(self.function).parameters
-        refuse_unknown(self.function.__name__, changes, known)
-        given = {name: value for name, value in changes.items() if value is not None or name in self.style.unlimited}
-        given |= {name: single_value(value) for name, value in given.items() if known[name].annotation in _ONE_NUMBER}
-        for name in changes.keys() - given.keys():
-            if known[name].default is inspect.Parameter.empty:
-                takes = what_it_takes(_signature(self.function))
-                raise ArgumentError(f"{self.function.__name__} needs the argument '{name}', which is None. {takes}")
-        arguments = {name: value for name, value in self.arguments.items() if name not in changes}
-        shown = {name: value for name, value in self.shown.items() if name not in changes}
-        shown |= {name: NULL if value is None else shown_as(name, value) for name, value in given.items()}
-        if "data" not in changes:
-            self.check_data()
-            self.check_columns(**changes)
-        for name, value in given.items():
-            value = collected(value)
-            arguments[name] = value if name == "data" and is_large(value) else snapshot(value)
-        checksum = None
-        if is_large(arguments.get("data")):
-            own = OwnColumns.of(self._with_those_of_a_fit(arguments))
-            arguments["data"], checksum = snapshot_of_columns(arguments["data"], own.used | own.removed)
-        pickled = None if "data" in changes else self.pickled_columns
-        return replace(self, arguments=arguments, shown=shown, checksum=checksum, pickled_columns=pickled)
-
-    def changed_by_user(self, **changes: Any) -> "Replay":
-        """`changed`, after a check that the vectors pair up. Folds skip it: their labels could match by chance."""
-        if not changes.keys().isdisjoint(_ROW_ARGUMENTS):
-            arguments = self.arguments | changes
-            check_same_order({name: arguments[name] for name in _ROW_ARGUMENTS if name in arguments})
-        return self.changed(**changes).with_variables()
-
-    def with_variables(self) -> "Replay":
-        """With what the formula needs of `env`, or of the caller's variables if no data was given. It shows no more."""
-        if not isinstance(self.arguments.get("formula"), str):
-            return self
-        changes = with_variables(self.arguments, sees_caller="data" not in self.shown)
-        changes = {name: value for name, value in changes.items() if value is not None or name in self.arguments}
-        if changes.get("env") and "env" not in self.parameters:
-            raise StatclfError(
-                f"{listing(changes['env'])} must have a value for each row. Write a number in its place."
-            )
-        shown = {name: value for name, value in self.shown.items() if name != "env"}
-        return replace(self.changed(**changes), shown=shown) if changes else self
-
-    @one_blas_thread()
-    def run(self) -> Any:
-        return inspect.unwrap(self.function)(**self.arguments)._made_by(self)
+def _with_arguments_of_fits(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments, and those of any fit among them. A function such as `cv_glm` uses the columns of its fit."""
+    for value in arguments.values():
+        if hasattr(type(value), "_replayed"):
+            arguments = value._replayed().arguments | arguments
+    return arguments
 
 
-def keeps_call(**style: Any) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
-    """Make a function work on a snapshot of its arguments, and give its result their `Replay` and its `call`.
-
-    The options are the fields of `CallStyle`. A function that takes `(x, y, *, formula, data)` gets a string in first
-    place as `formula`, and what is in second place as `data`. One that takes `(formula, data, *, x, y)` gets a matrix
-    in first place as `x`, and what is in second place as `y`.
-    """
-    usual = CallStyle(**style)
-
-    def decorate(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-        @checks_arguments
-        @functools.wraps(function)
-        def recorded(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
-            given = matched(function.__name__, _signature(recorded), args, kwargs)
-            given = {name: value for name, value in given.items() if name not in kwargs} | kwargs
-            given = {name: formula_text(value) for name, value in given.items()}
-            given = _in_its_form(given, list(_signature(recorded).parameters))
-            own = replace(usual, unnamed=list(given)[: len(args)]) if usual.is_as_typed else usual
-            return Replay(recorded, style=own).changed_by_user(**given).run()
-
-        return recorded
-
-    return decorate
+def _arguments_by_name(
+    function: Callable[..., Any], args: tuple[object, ...], kwargs: dict[str, object]
+) -> dict[str, Any]:
+    """The arguments of a call in the order in which they were typed, each under the parameter that it is meant for."""
+    signature = _signature(function)
+    if _has_data_early(list(signature.parameters), args):
+        signature = _with_data_second(signature)
+    bound = matched(function.__name__, signature, args, kwargs)
+    positional = {name: value for name, value in bound.items() if name not in kwargs}
+    given = {name: formula_text(value) for name, value in (positional | kwargs).items()}
+    return _as_formula_or_matrix(given, list(signature.parameters))
 
 
-def _in_its_form(given: dict[str, Any], parameters: list[str]) -> dict[str, Any]:
+def _has_data_early(parameters: list[str], args: tuple[object, ...]) -> bool:
+    """Whether a frame follows the formula although `data` comes later, as in `glm("y ~ x", d)`."""
+    if len(args) < 2 or parameters[0] != "formula" or "data" not in parameters[2:]:
+        return False
+    second = args[1]
+    return isinstance(second, pd.DataFrame | Mapping) or is_foreign_frame(second) or is_dask(second)
+
+
+def _with_data_second(signature: inspect.Signature) -> inspect.Signature:
+    """The signature with `data` moved up, so that `glm("y ~ x", d, binomial)` has the family in third place."""
+    formula, *others = signature.parameters.values()
+    data = signature.parameters["data"].replace(kind=inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    return signature.replace(parameters=[formula, data, *(each for each in others if each.name != "data")])
+
+
+def _as_formula_or_matrix(given: dict[str, Any], parameters: list[str]) -> dict[str, Any]:
+    """The arguments, with the first two renamed if the call has the other form than the signature starts with."""
     first, second, *others = parameters
-    if "formula" in others and isinstance(given.get(first), str):
-        names = {first: "formula", second: "data"}
-    elif first == "formula" and "x" not in others and "data" not in given and is_frame(given.get(first)):
-        # As in R, a frame stands for the model of its first column on all the others.
-        frame = given[first]
-        return given | {first: f"{quoted_name(str(next(iter(frame), '')))} ~ .", "data": frame}
-    elif first == "formula" and "x" in others and not isinstance(given.get(first), str | None):
-        names = {first: "x", second: "y"}
+    leading = given.get(first)
+    if first == "formula" and "x" not in others and "data" not in given and is_frame(leading):
+        # As in R, a frame by itself stands for the model of its first column on all the others.
+        response = str(next(iter(given[first]), ""))
+        return given | {"formula": f"{quoted_name(response)} ~ .", "data": leading}
+    if "formula" in others and isinstance(leading, str):
+        new_names = {first: "formula", second: "data"}
+        matrix_form = f"{first} and {second}"
+    elif first == "formula" and "x" in others and not isinstance(leading, str | None):
+        new_names = {first: "x", second: "y"}
+        matrix_form = "x and y"
     else:
         return given
-    renamed = {names.get(name, name): value for name, value in given.items()}
+    renamed = {new_names.get(name, name): value for name, value in given.items()}
     if len(renamed) < len(given):
-        matrix_form = "x and y" if first == "formula" else f"{first} and {second}"
         raise ArgumentError(f"Give either a formula and data, or {matrix_form}.")
     return renamed
 
