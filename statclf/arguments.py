@@ -30,10 +30,8 @@ Class = TypeVar("Class", bound=type)
 _checked: ContextVar[set[object] | None] = ContextVar("checked", default=None)
 
 # The special methods that users reach by Python's syntax or builtins, and that may refuse.
-_SPECIAL_METHODS = {
-    f"__{name}__"
-    for name in ("init", "call", "repr", "getitem", "setitem", "iter", "array", "eq", "add", "radd", "neg", "invert")
-}
+_SPECIAL_NAMES = "init call repr getitem setitem iter array array_ufunc eq add radd iadd truediv and or neg invert"
+_SPECIAL_METHODS = {f"__{name}__" for name in _SPECIAL_NAMES.split()}
 
 
 def checks_arguments(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:

@@ -10,6 +10,7 @@ import pandas as pd
 from statclf.arguments import matched
 from statclf.base.column_summaries import summarise
 from statclf.base.contingency_table import Table
+from statclf.base.flags import as_flag
 from statclf.base.surroundings import complete_call
 from statclf.errors import StatclfError, warn
 from statclf.formulas.formula import Formula, formula_text, sides, two_sided
@@ -104,8 +105,11 @@ def vcov(object: Record, *args: Any, **kwargs: Any) -> Any:
 
 
 @r_function("stats::fitted", "stats::fitted.values", traits=Trait.GENERIC)
-def fitted(object: Record, *args: Any, **kwargs: Any) -> Any:
-    """The fitted means, on the scale of the response.
+def fitted(object: Record, *args: Any, like_r: bool = False, **kwargs: Any) -> Any:
+    """The fitted means of the training rows, on the scale of the response.
+
+    A classifier such as `lda` gives a column of probabilities for each class, and one with no probabilities gives the
+    classes. With `like_r`, a fit that has no fitted values in R gives None, as R gives NULL.
 
     The same as `fit.fitted`, whose help lists the arguments for that kind of fit.
 
@@ -113,6 +117,10 @@ def fitted(object: Record, *args: Any, **kwargs: Any) -> Any:
         Mazda RX4 Mazda RX4 Wag    Datsun 710
         0.8172115     0.6157283     0.9373069
     """
+    if as_flag(like_r, "like_r") and isinstance(object, Fit):
+        held = in_r(object)
+        if isinstance(held, ListInR) and "fitted.values" not in held.names:
+            return None
     return _apply("fitted", object, *args, **kwargs)
 
 
@@ -183,8 +191,11 @@ def logLik(object: Record, *args: Any, **kwargs: Any) -> Any:
     dropped="na.rm",
     traits=Trait.IGNORES_NAMES | Trait.GENERIC,
 )
-def summary(object: Record | FrameLike | VectorLike, *args: Any, **kwargs: Any) -> Any:
+def summary(object: Record | FrameLike | VectorLike, *args: Any, like_r: bool = False, **kwargs: Any) -> Any:
     """R's summary of a fit, a data frame, a table or a column. It prints as in R, and has R's fields.
+
+    Of a model that R has no summary for, such as `lda` or `cv_glmnet`, it shows the fit and its errors on the training
+    rows. `like_r` gives what R prints for those: the length and type of each entry.
 
     >>> summary(data("faithful").waiting)
        Min. 1st Qu.  Median    Mean 3rd Qu.    Max.
@@ -192,10 +203,15 @@ def summary(object: Record | FrameLike | VectorLike, *args: Any, **kwargs: Any) 
     >>> rprint(summary(lm("mpg ~ wt", data=data("mtcars"))).r_squared)
     [1] 0.7528328
     """
-    if not hasattr(object, "summary") and not args and not kwargs and (held := in_r(object)) is not None:
-        return ListSummary.of(held) if isinstance(held, ListInR) else summarise(held.value)
-    if isinstance(object, Table) and not args and not kwargs:
-        return TableSummary.of(object)
+    wants_rs_list = as_flag(like_r, "like_r") and getattr(type(object), "summary", None) is Fit.summary
+    if not args and not kwargs:
+        held = in_r(object) if wants_rs_list or not hasattr(object, "summary") else None
+        if isinstance(held, ListInR):
+            return ListSummary.of(held)
+        if held is not None:
+            return summarise(held.value)
+        if isinstance(object, Table):
+            return TableSummary.of(object)
     if isinstance(object, Record):
         return _apply("summary", object, *args, **kwargs)
     matched("summary", inspect.signature(summarise), (object, *args), kwargs)

@@ -68,11 +68,11 @@ class BriefSignature(inspect.Signature):
 
 
 class ConstructorSignature:
-    """A value for a class's `__signature__`. Instances have none, so that a callable one shows that of its call."""
+    """A value for a class's `__signature__`. For an instance it is None, which `inspect` passes over."""
 
-    def __get__(self, instance: object, owner: type) -> inspect.Signature:
+    def __get__(self, instance: object, owner: type) -> inspect.Signature | None:
         constructor = owner.__init__  # type: ignore[misc]
         if instance is not None or not inspect.isfunction(constructor):
-            raise AttributeError("__signature__")
+            return None
         _, *parameters = _brief_parameters(constructor)
         return inspect.Signature(parameters)

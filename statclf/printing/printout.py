@@ -1,4 +1,4 @@
-"""Printouts under IPython, whose pretty printer indents what stands in a list or a dict."""
+"""The base class of every result that prints as in R."""
 
 from typing import Any
 
@@ -6,7 +6,11 @@ from statclf.arguments import checks_methods
 
 
 class Printout:
-    """A result whose `repr` is R's printout, which keeps its alignment in a notebook."""
+    """A result whose `repr` is R's printout.
+
+    The printout keeps its alignment under IPython, which indents what stands in a list or a dict. The public methods
+    and properties of each subclass get the wrapper of public functions (arguments.py).
+    """
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

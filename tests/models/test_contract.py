@@ -1,5 +1,6 @@
 """What every model promises, whatever it estimates."""
 
+import copy
 import dataclasses
 import pickle
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 
 import statclf as s
+from statclf.models.core.other_spellings import OTHER_NAMES, SPELLINGS
 
 
 class Model(NamedTuple):
@@ -119,10 +121,10 @@ def test_update_is_a_new_fit(model, d):
 
 def test_a_fit_is_frozen_and_survives_pickling(model, d):
     fit = model.fit(d)
-    copy = pickle.loads(pickle.dumps(fit))
-    assert repr(copy) == repr(fit)
-    assert_same(model.predict(copy, d), model.predict(fit, d))
-    assert s.nobs(s.update(copy, subset="z < 1")) == (d.z < 1).sum()
+    for twin in (pickle.loads(pickle.dumps(fit)), copy.copy(fit), copy.deepcopy(fit)):
+        assert repr(twin) == repr(fit)
+        assert_same(model.predict(twin, d), model.predict(fit, d))
+        assert s.nobs(s.update(twin, subset="z < 1")) == (d.z < 1).sum()
     with pytest.raises(dataclasses.FrozenInstanceError):
         fit.call = None
 
@@ -220,3 +222,150 @@ def test_a_mixture_keeps_what_applies_to_it(d):
         s.predict(fit, new[["x"]])
     with pytest.raises(s.StatclfError, match="predicts a response"):
         s.cross_validate(fit)
+
+
+# With these, every kind of fit.
+OTHER_FITS = {
+    "gaussian_mixture": lambda d: s.gaussian_mixture(d[["x", "z"]], 2),
+    "gaussian_classes": lambda d: s.gaussian_classes(pd.DataFrame({"x": [0, 1], "z": [0, 1]}), 1),
+    "glmnet_path": lambda d: s.glmnet("group ~ x + z", d, family="binomial", nlambda=8),
+    "glmnet_of_numbers": lambda d: s.glmnet(d[["x", "z"]], d.amount, nlambda=8),
+    "cv_multinomial": lambda d: s.cv_glmnet("grade ~ x + z", d, family="multinomial", nfolds=3, nlambda=8),
+    "lda_of_matrix": lambda d: s.lda(d[["x", "z"]], d.group),
+    "poisson": lambda d: s.glm("count ~ x", d, s.quasipoisson),
+    "regsubsets": lambda d: s.regsubsets("amount ~ x + z", d),
+    "pcr": lambda d: s.pcr("amount ~ x + z", d),
+    "plsr": lambda d: s.plsr("amount ~ x + z", d),
+    "prcomp": lambda d: s.prcomp(d[["x", "z"]]),
+}
+EVERY_FIT = {name: model.fit for name, model in MODELS.items()} | OTHER_FITS
+
+
+@pytest.fixture(params=EVERY_FIT)
+def any_fit(request, d):
+    s.set_seed(1)
+    return EVERY_FIT[request.param](d)
+
+
+def reloaded(fit, folder):
+    s.save_model(fit, folder / "fit.statclf", **({"include_data": True} if fit.call.name == "knn_model" else {}))
+    return s.load_model(folder / "fit.statclf")
+
+
+def test_every_fit_has_a_summary_even_when_loaded(any_fit, tmp_path):
+    assert repr(s.summary(any_fit)) == repr(any_fit.summary())
+    assert "-none-" not in repr(s.summary(any_fit))
+    assert len(repr(s.summary(reloaded(any_fit, tmp_path))).splitlines()) > 3
+
+
+def test_every_model_has_fitted_values_while_it_has_rows(any_fit, d, tmp_path):
+    if any_fit.call.name == "prcomp":
+        with pytest.raises(s.StatclfError, match="no response"):
+            s.fitted(any_fit)
+        return
+    if any_fit.call.name != "gaussian_classes":
+        values = s.fitted(any_fit)
+        assert values.index.equals(d.index)
+        assert values.equals(any_fit.fitted())
+    with pytest.raises(s.StatclfError, match="needs the rows that the model was fitted to"):
+        s.fitted(reloaded(any_fit, tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("name", "type"),
+    [("lda", "prob"), ("qda", "prob"), ("naiveBayes", "prob"), ("knn_model", "prob"), ("perceptron", "class")],
+)
+def test_a_classifier_is_summed_up_by_its_predictions(name, type, d):
+    fit = MODELS[name].fit(d)
+    assert s.fitted(fit).equals(s.predict(fit, d, type=type))
+    truth = d[MODELS[name].response]
+    predicted = s.predict(fit, d, type="class")
+    result = s.summary(fit)
+    assert result.confusion.to_numpy().tolist() == s.table(predicted, truth).to_numpy().tolist()
+    assert result.error_rate == pytest.approx(np.mean(predicted != truth))
+    assert repr(result).startswith(repr(fit).rstrip("\n"))
+    assert "Training error rate" in repr(result)
+
+
+@pytest.mark.parametrize("name", ["knn_regression", "cv_glmnet"])
+def test_a_model_of_numbers_is_summed_up_by_its_squared_errors(name, d):
+    d.iloc[3, 0] = np.nan
+    fit = MODELS[name].fit(d)
+    used = d.dropna()
+    predicted = np.ravel(s.predict(fit, used))
+    np.testing.assert_allclose(np.ravel(s.fitted(fit)), predicted)
+    mse = np.mean((used.amount - predicted) ** 2)
+    assert s.summary(fit).mse == pytest.approx(mse)
+    assert s.summary(fit).r_squared == pytest.approx(1 - mse / np.var(used.amount))
+
+
+def test_a_summary_counts_each_weighted_row_once_and_each_case_of_a_table(d):
+    fit = s.glmnet("group ~ x + z", d, family="binomial", lambda_=0.02, weights=np.arange(90) / 7)
+    assert s.summary(fit).confusion.to_numpy().sum() == 89
+    counts = pd.DataFrame({"no": 2 * (d.group == "no") + 1, "yes": 3 * (d.group == "yes")})
+    fit = s.glmnet(d[["x", "z"]], counts, family="multinomial", lambda_=0.02)
+    assert s.summary(fit).confusion.to_numpy().sum(axis=0).tolist() == counts.sum().tolist()
+
+
+def test_a_mixture_is_summed_up_by_the_sizes_of_its_components(d):
+    fit = OTHER_FITS["gaussian_mixture"](d)
+    assert s.summary(fit).sizes.tolist() == s.predict(fit).class_.value_counts(sort=False).tolist()
+    assert s.summary(fit).error_rate is None
+
+
+def test_a_summary_draws_no_random_number(d):
+    fit = s.knn_model("group ~ x + z", d, k=2)
+    s.set_seed(1)
+    s.summary(fit)
+    after = s.runif(1)
+    s.set_seed(1)
+    assert after == s.runif(1)
+
+
+def test_partitions_give_the_same_summary_and_fitted_values(d):
+    d = d[["x", "z", "group"]].reset_index(drop=True)
+    fit = s.lda("group ~ .", pytest.importorskip("dask.dataframe").from_pandas(d, npartitions=3))
+    expected = s.lda("group ~ .", d)
+    assert repr(s.summary(fit).confusion) == repr(s.summary(expected).confusion)
+    np.testing.assert_allclose(s.fitted(fit).compute(), s.fitted(expected))
+
+
+def advice(fit, name):
+    """The spelling that the error names, or "" if it names none."""
+    with pytest.raises(AttributeError, match=f"no attribute '{name}'") as caught:
+        getattr(fit, name)
+    return str(caught.value).partition(" write ")[2]
+
+
+@pytest.mark.filterwarnings("ignore::statclf.errors.StatclfWarning")
+def test_the_spelling_that_an_error_names_works(any_fit, d, tmp_path):
+    response = getattr(any_fit._estimate, "classes", None)
+    truth = d.get(response.name, d.group) if response else None
+    for fit in (any_fit, reloaded(any_fit, tmp_path)):
+        names = {name: getattr(s, name) for name in s.__all__} | {"fit": fit, "newdata": d, "truth": truth}
+        spellings = {advice(fit, name) for name in OTHER_NAMES - set(dir(fit))} - {""}
+        assert "summary(fit)" in spellings
+        for spelling in spellings:
+            assert eval(spelling, names) is not None, spelling
+
+
+def test_the_spellings_of_other_libraries_are_named_but_stay_missing(d):
+    model = s.glm("group ~ x", d, s.binomial)
+    with pytest.raises(AttributeError, match=r"no attribute 'params'\. In statclf, write coef\(model\)$"):
+        _ = model.params
+    assert advice(model, "coef_") == "coef(fit)"
+    assert advice(model, "predict_proba") == 'predict(fit, newdata, type="prob")'
+    assert advice(s.lm("amount ~ x", d), "predict_proba") == ""
+    assert advice(s.qda("group ~ x", d), "bse") == ""
+    assert not hasattr(model, "params")
+    assert "params" not in dir(model)
+    with pytest.raises(AttributeError, match="'GlmFit' object has no attribute 'nothing'"):
+        _ = model.nothing
+
+
+def test_every_spelling_is_named_for_some_fit(d, tmp_path):
+    s.set_seed(1)
+    fits = [make(d) for make in EVERY_FIT.values()]
+    fits.append(reloaded(fits[1], tmp_path))
+    named = {advice(fit, name) for fit in fits for name in OTHER_NAMES - set(dir(fit))}
+    assert {spelling.ours.format(fit="fit") for spelling in SPELLINGS} <= named

@@ -1,4 +1,13 @@
-"""A response of classes, and the way back from class scores to predictions."""
+"""The classes of a classifier's response, and the way from class scores back to labelled predictions.
+
+Three words have fixed meanings here:
+
+- The *levels* are all the categories of the response, including any that no training row has.
+- The *groups* are the levels that have training rows. A model estimates something only for these.
+- A *code* is the position of a group among the groups, or −1 for a missing one. Models work with codes.
+
+A response is usually one class for each row. Some models also take a matrix of *counts*, with a column for each class.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,22 +30,23 @@ _TIE_TOLERANCE = 1e-5  # relative to the largest value of a row, as in R's max.c
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """The classes that a model tells apart. Its groups are the levels that had rows, and a code is a group's place."""
+    """The levels of a response, and which of them are the groups that the model tells apart."""
 
-    name: str
+    name: str  # the response, as the formula writes it
     levels: pd.Index  # every level, in its own type
     present: np.ndarray  # each group's position among the levels
-    counts: np.ndarray  # each group's cases
+    counts: np.ndarray  # each group's number of cases, or its total weight
     ordered: bool = False
 
     @classmethod
     def of_levels(cls, levels: Levels) -> "Classes":
+        """The classes of a factor whose levels have been counted."""
         present = np.flatnonzero(levels.counts)
         return cls(levels.name, levels.dtype.categories, present, levels.counts[present], bool(levels.dtype.ordered))
 
     @classmethod
     def of_response(cls, frame: Frame, *, takes_counts: bool = False) -> "Classes":
-        """From text, a factor, booleans or numbers; with `takes_counts`, also from a column of counts a class."""
+        """The classes of a response of text, booleans, numbers or a factor; or with `takes_counts`, of counts."""
         contents = frame.response_contents
         if contents and len(contents.names) > 1:
             if not takes_counts:
@@ -45,12 +55,15 @@ class Classes:
                 )
             return cls._of_counts(frame, contents.names)
         levels = response_levels(frame)
+        # The whole data has passed this check, and a fold's smaller share of the rows might fail it by chance.
         if contents and contents.kind == "numeric" and not within_fold.get():
             refuse_continuous(levels.name, levels.dtype.categories, levels.counts)
         return cls.of_levels(levels)
 
     @classmethod
     def _of_counts(cls, frame: Frame, names: tuple[str, ...]) -> "Classes":
+        """The classes of a matrix of counts with these column names. A column with no name goes by its number."""
+
         def faults_and_totals(rows: ModelFrame) -> tuple[Flagged | None, np.ndarray]:
             assert isinstance(rows.response, Matrix)
             return Flagged.of(rows.response.values < 0, rows), weights_of(rows) @ rows.response.values
@@ -70,27 +83,32 @@ class Classes:
 
     @cached_property
     def groups(self) -> list[str]:
+        """The groups as text."""
         return [self.lev[position] for position in self.present]
 
     @cached_property
     def dtype(self) -> pd.CategoricalDtype:
+        """The type of predicted classes. It has every level, so that they can be compared with the response."""
         return pd.CategoricalDtype(self.levels, self.ordered)
 
     def codes_in(self, rows: ModelFrame) -> np.ndarray:
-        """The group of each row of the fit, or of a partition of them. A row of weight zero may have none, −1."""
+        """The code of each training row's group. A row of weight zero may be in no group, and then has −1."""
         factor = as_factor(plain(rows.response), self.name)
         if len(self.present) == len(self.levels) and factor.categories.equals(self.levels):
             return factor.codes
-        return recoded(factor, self.groups)[0]
+        codes, _ = recoded(factor, self.groups)
+        return codes
 
     def shares_in(self, rows: ModelFrame) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's share of each group, and the number of cases that it stands for."""
+        """A matrix of each row's share of each group, and the number of cases that each row stands for."""
         if not has_counts(rows):
-            return (self.codes_in(rows)[:, None] == np.arange(len(self.present))).astype(float), weights_of(rows)
+            is_in_group = self.codes_in(rows)[:, None] == np.arange(len(self.present))
+            return is_in_group.astype(float), weights_of(rows)
         assert isinstance(rows.response, Matrix)
         counts = rows.response.values[:, self.present]
         totals = counts.sum(axis=1)
-        return counts / np.where(totals > 0, totals, 1)[:, None], weights_of(rows) * totals
+        shares = counts / np.where(totals > 0, totals, 1)[:, None]
+        return shares, weights_of(rows) * totals
 
     def check_groups(self) -> None:
         """Refuse a single group, and warn of levels that have no rows."""
@@ -105,16 +123,18 @@ class Classes:
             warn(f"{subject} empty, and will never be predicted.")
 
     def series(self, codes: np.ndarray, index: pd.Index) -> pd.Series:
-        """Groups' codes as predicted classes, with every level. Code −1 is missing."""
-        return classes_like(np.append(self.present, -1)[codes], self.dtype, index)
+        """The predicted classes that these codes stand for, as a categorical Series with every level."""
+        level_of_code = np.append(self.present, -1)  # Code −1 picks the last entry, and so stays missing.
+        return classes_like(level_of_code[codes], self.dtype, index)
 
     def labelled(self, codes: np.ndarray, rows: ModelFrame) -> pd.Series:
-        """The same for the used rows of a frame."""
+        """As `series`, for the codes of a model frame's complete rows. Its incomplete rows get missing values."""
         return self.series(*rows.padded(codes, -1))
 
     def for_every_level(self, probabilities: np.ndarray, rows: ModelFrame) -> pd.DataFrame:
         """The groups' probabilities as a frame, with a column of zeros for each level that has no rows."""
         if len(self.present) < len(self.levels):
+            # Multiplying makes the zeros NaN in a row that has no prediction.
             every = np.zeros((len(probabilities), len(self.levels))) * probabilities[:, :1]
             every[:, self.present] = probabilities
             probabilities = every
@@ -123,12 +143,12 @@ class Classes:
 
     @property
     def level_axis(self) -> pd.Index:
-        """The labels of a result with a column or a row for each level. Each result may rename its own."""
+        """The index for a result with a column or row for each level. It is a view, so renaming it harms no other."""
         return self._level_axis.view()
 
     @property
     def group_axis(self) -> pd.Index:
-        """The same for each group."""
+        """The index for a result with a column or row for each group."""
         return self._level_axis[self.present]
 
     @cached_property
@@ -137,7 +157,7 @@ class Classes:
 
 
 def most_probable(scores: np.ndarray) -> np.ndarray:
-    """The first group with the largest score in each row, or −1 for a row of NaN."""
+    """The code of the group with the largest score in each row. A tie goes to the first, and a row of NaN gets −1."""
     return np.where(np.isnan(scores[:, 0]), -1, scores.argmax(axis=1))
 
 
@@ -155,10 +175,12 @@ def drawn_most_probable(probabilities: np.ndarray) -> np.ndarray:
         is_ahead[:, group] = values > leading + tolerance
         is_tied[:, group] = ~is_ahead[:, group] & (values >= leading - tolerance)
         leading = np.where(is_ahead[:, group], values, leading)
+
+    # R draws row by row, which is the order in which a mask is filled. An infinite draw never takes the lead.
     draws = np.full(probabilities.shape, np.inf)
     draws[is_tied] = uniforms(int(is_tied.sum()))
     winners = np.where(np.isnan(tolerance), -1, 0)
-    ties = np.ones(len(winners))
+    ties = np.ones(len(winners))  # m: how many values have tied for the present lead
     for group in range(1, probabilities.shape[1]):
         ties = np.where(is_ahead[:, group], 1, ties + is_tied[:, group])
         winners[is_ahead[:, group] | (ties * draws[:, group] < 1)] = group
@@ -166,23 +188,29 @@ def drawn_most_probable(probabilities: np.ndarray) -> np.ndarray:
 
 
 def has_counts(rows: ModelFrame) -> bool:
-    """Whether the response has several columns."""
+    """Whether the response is a matrix of counts, with a column for each class."""
     return isinstance(rows.response, Matrix) and len(rows.response.names) > 1
 
 
 def weights_of(rows: ModelFrame) -> np.ndarray:
+    """The weights of the rows, which are 1 if none were given."""
     return np.ones(len(rows)) if rows.weights is None else rows.weights
 
 
 def response_levels(frame: Frame) -> Levels:
-    """The levels of the response, with the weight of each."""
+    """The levels of the response, with the total weight of each."""
     name = frame.response_label
     contents = frame.response_contents
+    # Building the frame has counted the rows of each level, which saves a pass unless the rows have weights.
     known = frame.response_numbers or contents
     if known and known.levels and frame.outline.weights is None:
         return known.levels
     is_given = contents is not None and contents.kind == "factor"
-    return frame.gather(lambda rows: Levels.of(as_factor(plain(rows.response), name), name, is_given, rows.weights))
+
+    def levels_in(rows: ModelFrame) -> Levels:
+        return Levels.of(as_factor(plain(rows.response), name), name, is_given, rows.weights)
+
+    return frame.gather(levels_in)
 
 
 def classes_like(codes: np.ndarray, dtype: pd.CategoricalDtype, index: pd.Index) -> pd.Series:
@@ -191,6 +219,7 @@ def classes_like(codes: np.ndarray, dtype: pd.CategoricalDtype, index: pd.Index)
 
 
 def refuse_offset(frame: Frame, model: str) -> None:
+    """Refuse a formula with an offset, for a model that would otherwise ignore it."""
     if frame.outline.offset is not None:
         raise StatclfError(f"{model} has no use for an offset. Leave {listing(frame.design.terms.offsets)} out.")
 

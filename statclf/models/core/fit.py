@@ -1,8 +1,19 @@
-"""What all fits share. A fit is its call, its design and its estimate, and perhaps its training data."""
+"""`Fit`, the base class of every fitted model, and the steps that the models' `predict` methods share.
+
+A fit has four parts:
+
+- its *call*, the text that R shows after "Call:";
+- its *design*, which turns a frame of data into the columns of the model matrix;
+- its *estimate*, the numbers that fitting found, whose methods are the primitives of levels.py;
+- its *training*, the rows that it was fitted to and the means to fit again. A model that was loaded from a file, or
+  stated by its parameters, has None here.
+
+The first three are plain data, and are what `save_model` writes.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,11 +26,14 @@ from statclf.formulas.frame import Frame, ModelFrame
 from statclf.formulas.new_rows import new_frame
 from statclf.formulas.terms import Terms, updated
 from statclf.inputs.accepted import NewData, VectorLike
+from statclf.inputs.caller import caller_name
 from statclf.inputs.vectors import as_number
 from statclf.models.core.any_frame import over_new_rows
 from statclf.models.core.call import Call
 from statclf.models.core.classes import drawn_most_probable
-from statclf.models.core.levels import Estimate, GivesMeans, Predicts
+from statclf.models.core.levels import Estimate, GivesMeans, IsPath, Predicts
+from statclf.models.core.model_summary import summary_of_model
+from statclf.models.core.other_spellings import OTHER_NAMES, our_spelling
 from statclf.models.core.record import Record
 from statclf.models.core.replay import Replay
 from statclf.models.core.training import Training
@@ -33,7 +47,11 @@ CLASSIFIER_TYPES = ("class", "prob")
 
 
 class figure(Generic[Result]):
-    """A property of a fit that costs a pass over its rows. It is found when first read, and at the latest on saving."""
+    """A decorator for a property of a fit that costs a pass over the rows, such as the null deviance.
+
+    The value is computed when it is first read, and kept in the fit's `_figures`. Saving a fit computes all of them,
+    since a loaded model has no rows to compute them from.
+    """
 
     def __init__(self, compute: Callable[[Any], Result]) -> None:
         self.compute = compute
@@ -61,30 +79,59 @@ class Fit(Record):
 
     @classmethod
     def _of(cls, frame: Frame, estimate: Estimate, **fields: Any) -> Self:
+        """The fit that a fitting function returns. `keeps_call` then adds the call, through `_made_by`."""
         return cls(_design=frame.design, _estimate=estimate, _training=Training(frame=frame), **fields)
 
     def _made_by(self, replay: Replay) -> Self:
-        return replace(self, call=replay.call(), _training=self._training and replace(self._training, replay=replay))
+        """A copy that knows the call which made it."""
+        training = None if self._training is None else replace(self._training, replay=replay)
+        return replace(self, call=replay.call(), _training=training)
 
     def _replayed(self) -> Replay:
+        """The call that made this fit, in the form in which it can be run again."""
         return training_of(self, reads_rows=False).replay
 
     def __getitem__(self, name: str) -> Any:
-        if name == "anova" and (steps := self._steps()) is not None:
-            return steps
-        return super().__getitem__(name)
+        # As in R, the result of `step` has the table of its steps as the field "anova".
+        steps = self._steps() if name == "anova" else None
+        return super().__getitem__(name) if steps is None else steps
+
+    # A type checker that saw this method would accept any attribute, however misspelt.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            # Unpickling and copying look for attributes before the fit has any, and are not among these names.
+            if name not in OTHER_NAMES:
+                return object.__getattribute__(self, name)  # Python's own error
+            # With `obj` given, Python adds no "Did you mean" of its own.
+            raise AttributeError(self._advice_for(name), obj=self)
+
+    def _advice_for(self, name: str) -> str:
+        """The message for an attribute that the fits of statsmodels or scikit-learn have."""
+        missing = f"This {self.call.name} fit has no attribute '{name}'"
+        has_rows = self._training is not None
+        ours = our_spelling(name, dir(self), self._estimate, has_rows, self._design.has_formula)
+        if ours is None:
+            return f"{missing}, and statclf has nothing like it for this fit. Its help lists what it has."
+        reason = " It is fitted already, and to fit it to other rows you" if name == "fit" else " In statclf,"
+        return f"{missing}.{reason} write {ours.format(fit=caller_name(self) or 'fit')}"
 
     @property
     def _is_like_r(self) -> bool:
-        """Whether its call asked for R's results where statclf's deliberately differ."""
-        return bool((self._figures if self._training is None else self._training.arguments).get("like_r"))
+        """Whether the call asked for R's results where statclf's deliberately differ."""
+        # A saved model has no arguments, and keeps this one among its figures.
+        source = self._figures if self._training is None else self._training.arguments
+        return bool(source.get("like_r"))
 
     def _steps(self) -> pd.DataFrame | Printout | None:
-        """The steps by which `step` came to this fit."""
-        return self._training.search.steps if self._training and self._training.search else None
+        """The table of the steps by which `step` came to this fit, or None if it was not found by a search."""
+        if self._training is None or self._training.search is None:
+            return None
+        return self._training.search.steps
 
     @property
     def terms(self) -> Terms:
+        """The terms of the formula: `term_labels`, `order` and `intercept`."""
         return self._formula_design().terms
 
     @property
@@ -98,6 +145,7 @@ class Fit(Record):
         return {label: list(each.names) for label, each in self._design.codings.items() if each.kind == "factor"}
 
     def _formula_design(self) -> Design:
+        """The design, or a refusal if the model was fitted to a matrix."""
         if not self._design.has_formula:
             raise StatclfError(f"This {self.call.name} fit was made from a matrix, and has no formula.")
         return self._design
@@ -111,19 +159,45 @@ class Fit(Record):
         self._formula_design()
         return over_rows(self, data, lambda frame: frame.matrix())
 
-    def update(self, formula: str | None = None, **changes: Any) -> Self:
+    def fitted(self) -> pd.Series | pd.DataFrame:
+        """The fitted means of the training rows, which for a classifier are a column of probabilities for each class.
+
+        A classifier that has no probabilities gives its classes.
+        """
+        estimate = self._estimate
+        if not isinstance(estimate, Predicts):
+            raise StatclfError(f"A {self.call.name} fit has no response, and so no fitted values. Use predict().")
+        training_of(self)  # A missing choice from a path is the lesser fault, so this refusal comes first.
+        model: Predicts = estimate.at(self, None) if isinstance(estimate, IsPath) else estimate
+        if model.classes is None:
+            return over_rows(self, None, lambda rows: rows.labelled(model.predicted(rows)))
+        return classified(self, None, "prob" if isinstance(model, GivesMeans) else "class", estimate=model)
+
+    def summary(self) -> Printout:
+        """The fit's printout, and how well it predicts its training rows.
+
+        A classifier's summary has the fields `confusion` and `error_rate`, and that of a model of numbers has `mse` and
+        `r_squared`.
+        """
+        estimate = self._estimate
+        frame = None if self._training is None else training_of(self).frame
+        has_printout = type(self).__repr__ is not object.__repr__
+        return summary_of_model(self.call, repr(self) if has_printout else f"Call:\n{self.call}", estimate, frame)
+
+    def update(self, formula: str | None = None, **changes: object) -> Self:
         """Fit again with other arguments. In `formula`, a dot stands for that side of the present one."""
         training = training_of(self, reads_rows=False)
         if formula is not None:
             changes = training.changes_for(updated(self.terms, formula)) | changes
-        if isinstance(changes.get("env"), Mapping):
-            changes["env"] = {**training.arguments.get("env", {}), **changes["env"]}
+        env = changes.get("env")
+        if isinstance(env, Mapping):
+            changes["env"] = {**training.arguments.get("env", {}), **env}
         return training.replay.changed_by_user(**changes).run()
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Classifier(Fit):
-    """A fit whose `predict` has no arguments of its own."""
+    """A fit of classes, for a model whose `predict` needs no arguments but the usual ones."""
 
     _estimate: Predicts
 
@@ -139,7 +213,11 @@ class Classifier(Fit):
 
 
 def training_of(fit: Fit, *, reads_rows: bool = True) -> Training:
-    """The one way to a fit's rows and arguments."""
+    """A fit's rows and arguments, or the refusal for a model that has none.
+
+    It also checks that the user has not overwritten the data since the fit. A caller that needs only the arguments
+    skips that check with `reads_rows=False`.
+    """
     if fit._training is None:
         raise StatclfError(
             f"This needs the rows that the model was fitted to, but this {fit.call.name} model has no data: it was "
@@ -152,6 +230,7 @@ def training_of(fit: Fit, *, reads_rows: bool = True) -> Training:
 
 
 def new_rows_of(fit: Fit, newdata: NewData, *, offset: VectorLike | None = None, unseen: str = "error") -> ModelFrame:
+    """The model frame of new rows. Those that the fit cannot predict are marked as incomplete, unless it is like R."""
     estimate = fit._estimate
     rows = new_frame(
         fit._design,
@@ -171,10 +250,11 @@ def over_rows(
     offset: VectorLike | None = None,
     unseen: str = "error",
 ) -> Result:
-    """A result for each new row, or each of the fit's own. It is lazy where they are a Dask frame."""
+    """Apply `result` to the model frame of `newdata`, or else of the training rows. For a Dask frame it is lazy."""
     unseen = one_of(unseen, "unseen", ("error", "na"))
 
     def on_one_thread(rows: ModelFrame) -> Result:
+        # BLAS never splits so small a product among threads, and limiting them would cost more than the prediction.
         if len(rows) == 1 and len(rows.design.column_names) ** 2 <= FEW_PRODUCTS:
             return result(rows)
         with one_blas_thread():
@@ -195,7 +275,10 @@ def classified(
     estimate: Predicts | None = None,
     offset: VectorLike | None = None,
 ) -> Any:
-    """What every classifier answers to `type="class"` and `type="prob"`. `estimate` stands in for the fit's own."""
+    """A classifier's predictions: a Series for `type="class"`, or a frame of probabilities for `type="prob"`.
+
+    `estimate` is used in place of the fit's own, as for one model of a path or for other prior probabilities.
+    """
     model = estimate or fit._estimate
     if not isinstance(model, Predicts) or model.classes is None:
         raise StatclfError(
@@ -207,27 +290,31 @@ def classified(
     cutoff = as_cutoff(cutoff, classes.groups, type)
 
     def result(rows: ModelFrame) -> pd.Series | pd.DataFrame:
-        if type == "prob" or cutoff is not None:
-            assert isinstance(model, GivesMeans)
-            if cutoff is None:
-                return classes.for_every_level(model.means(rows), rows)
-            return classes.labelled(above_cutoff(model.means(rows), cutoff), rows)
-        return classes.labelled(model.predicted(rows), rows)
+        if type != "prob" and cutoff is None:
+            return classes.labelled(model.predicted(rows), rows)
+        assert isinstance(model, GivesMeans)
+        probabilities = model.means(rows)
+        if cutoff is None:
+            return classes.for_every_level(probabilities, rows)
+        return classes.labelled(above_cutoff(probabilities, cutoff), rows)
 
     return over_rows(fit, newdata, result, offset=offset, unseen=unseen)
 
 
 def drawn_classes(fit: Fit, newdata: NewData | None, unseen: str) -> pd.Series:
-    """The most probable classes, with R's draws for those that are nearly tied."""
+    """Each row's most probable class. As in R, classes that are nearly tied are decided by a random draw."""
     model = fit._estimate
     assert isinstance(model, GivesMeans) and model.classes is not None
     classes = model.classes
-    return over_rows(
-        fit, newdata, lambda rows: classes.labelled(drawn_most_probable(model.means(rows)), rows), unseen=unseen
-    )
+
+    def result(rows: ModelFrame) -> pd.Series:
+        return classes.labelled(drawn_most_probable(model.means(rows)), rows)
+
+    return over_rows(fit, newdata, result, unseen=unseen)
 
 
 def as_cutoff(cutoff: float | None, groups: list[str], type: str = "class") -> float | None:
+    """The argument `cutoff` as a probability, after checking that it applies to these classes and this `type`."""
     if cutoff is None:
         return None
     if type != "class":
@@ -238,4 +325,5 @@ def as_cutoff(cutoff: float | None, groups: list[str], type: str = "class") -> f
 
 
 def above_cutoff(probabilities: np.ndarray, cutoff: float) -> np.ndarray:
+    """Each row's class code: 1 if the second class's probability exceeds `cutoff`, else 0, and −1 if it is missing."""
     return np.where(np.isnan(probabilities[:, 1]), -1, probabilities[:, 1] > cutoff)

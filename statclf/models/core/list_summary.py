@@ -1,4 +1,8 @@
-"""R's summary of a fit that has no summary of its own, such as one of `lda`: the size and kind of each entry."""
+"""What R prints as the summary of a list: the length, class and mode (the basic type) of each entry.
+
+R falls back on this for any result that has no summary of its own, such as a test or a fit of `lda`. For such a fit
+statclf gives it only to ports, which ask with `like_r`; model_summary.py has the summary that others get.
+"""
 
 import re
 from dataclasses import dataclass
@@ -17,6 +21,7 @@ from statclf.rlang.parser import parse
 from statclf.rlang.tree import Invocation
 
 _NO_CLASS = "-none-"
+# R's modes, where they differ from the names of our kinds of cells.
 _MODES = {"integer": "numeric", "factor": "numeric", "time": "numeric"}
 
 
@@ -28,6 +33,7 @@ class ListSummary(Printout):
 
     @classmethod
     def of(cls, held: ListInR) -> Self:
+        """The summary of the list that R would hold."""
         rows = [_described(held.entry(name)) for name in held.names]
         return cls(pd.DataFrame(rows, held.names, ["Length", "Class", "Mode"]))
 
@@ -38,18 +44,30 @@ class ListSummary(Printout):
 
 
 def _described(entry: object) -> tuple[int, str, str]:
+    """The length, class and mode that R gives for one entry."""
     if entry is None:
         return 0, _NO_CLASS, "NULL"
     if isinstance(entry, Call):
         # A saved model has only the text of its call, in which a placeholder such as <data> is no R.
         shown = parse(re.sub(r"<\w+>", "NULL", entry.text()) or "NULL")
-        return 1 + len(shown.arguments if isinstance(shown, Invocation) else ()), _NO_CLASS, "call"
+        arguments = shown.arguments if isinstance(shown, Invocation) else ()
+        return 1 + len(arguments), _NO_CLASS, "call"  # R counts the function's name too.
     if isinstance(entry, Terms):
-        return 2 + (entry.response is not None), "terms", "call"
-    if isinstance(held := in_r(entry), ListInR):
+        # R holds a formula as a call of ~ with one side or two.
+        sides = 1 if entry.response is None else 2
+        return 1 + sides, "terms", "call"
+    held = in_r(entry)
+    if isinstance(held, ListInR):
         return len(held.names), held.classes.split()[0], "list"
     if isinstance(entry, pd.DataFrame) and entry.attrs.get("matrix") == "sparse":
         return entry.size, "dgCMatrix", "S4"
     cells = cells_of(entry)
-    own_class = "factor" if cells.kind == "factor" else "table" if cells.is_table else _NO_CLASS
-    return len(cells), "data.frame" if is_frame(entry) else own_class, _MODES.get(cells.kind, cells.kind)
+    if is_frame(entry):
+        r_class = "data.frame"
+    elif cells.kind == "factor":
+        r_class = "factor"
+    elif cells.is_table:
+        r_class = "table"
+    else:
+        r_class = _NO_CLASS
+    return len(cells), r_class, _MODES.get(cells.kind, cells.kind)

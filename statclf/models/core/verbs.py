@@ -1,4 +1,8 @@
-"""Methods that are functions of a layer above the models, which loads when one of them is first used."""
+"""Methods, such as `fit.tidy()` and `fit.plot()`, whose code lies in a layer above the models.
+
+The models cannot import those layers. Such a method is declared as a `Verb`, which finds the public function of the
+same name when it is used, and so loads that function's module only then.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,17 +12,18 @@ from statclf.printing.printout import Printout
 
 
 class Verb:
-    """The public function of this name as a method, so that `anova(fit)` and `fit.anova()` are one implementation."""
+    """A descriptor by which `anova = Verb()` in a class makes `fit.anova()` call `statclf.anova(fit)`."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
     def __get__(self, result: Any, owner: type) -> Callable[..., Any]:
-        return getattr(statclf, self._name).__get__(result, owner)
+        function = getattr(statclf, self._name)
+        return function.__get__(result, owner)  # bound to the result, as any method is
 
 
 class AnovaOrSteps(Verb):
-    """As in R, `anova` of the result of `step` is also a field, which lists the steps."""
+    """The method `anova`, except on a result of `step`, where as in R it is a field that lists the steps."""
 
     def __get__(self, result: Any, owner: type) -> Any:
         steps = None if result is None else result._steps()
@@ -26,7 +31,7 @@ class AnovaOrSteps(Verb):
 
 
 class Reported(Printout):
-    """A result that reports and plots may serve. Where one doesn't apply, it says so."""
+    """A result with the methods of reports and plots. One that doesn't apply to it raises an error that says so."""
 
     tidy = Verb()
     glance = Verb()

@@ -8,6 +8,7 @@ from statclf.base.classes import R_CLASSES
 from statclf.porting.infer.binding import PICTURE, Binding
 from statclf.porting.infer.formulas import formula_call
 from statclf.porting.infer.functions import applied, argument, function_value, own_call
+from statclf.porting.infer.listed_fits import may_get_listed_fit
 from statclf.porting.infer.matching import Argument
 from statclf.porting.infer.operators import formula_text, function_of
 from statclf.porting.infer.scope import LOADED, Scope, infer_node
@@ -226,6 +227,8 @@ class LibraryCall(Binding):
                 is_given = has_dots or name.startswith(starts) or self.node(name) is not None
                 if name == "like_r" or not is_given:
                     self.extra[name] = literal(value)
+        if may_get_listed_fit(self.record, given.first, self.scope):
+            self.extra["like_r"] = literal(True)
         # R's printout of a test shows the arguments as they were written.
         nodes = [node for name in ("x", "y") if (node := self.node(name)) is not None]
         if "data_name" in self.names and self.formula is None and all(map(can_deparse, nodes)):

@@ -182,7 +182,7 @@ def function_value(node: Expression, scope: Scope, kinds: list[Kind] | None, wis
             if record.translation and not record.function:
                 one_call = as_function(Call(name, ((None, Name("x")),), record), "x")
                 return function_value(one_call, scope, kinds, wish)
-            return function_as_value(record, kinds[0] if kinds and kinds[0].mode != "any" else UNKNOWN)
+            return function_as_value(record, scope, kinds[0] if kinds and kinds[0].mode != "any" else UNKNOWN)
     return scope.infer(node)
 
 

@@ -18,6 +18,7 @@ from statclf.porting.infer.arithmetic import (
     plain_logic,
     unit_of,
 )
+from statclf.porting.infer.listed_fits import may_get_listed_fit
 from statclf.porting.infer.scope import Scope, infer_node, with_r_type
 from statclf.porting.infer.script import data_set, is_data_set
 from statclf.porting.infer.undefined import follows_integers, may_be_undefined
@@ -101,7 +102,7 @@ def function_of(record: RFunction) -> Value:
     return Imported(record.function.__name__, record.module, kind=replace(kinds.FUNCTION, entries=entries))
 
 
-def function_as_value(record: RFunction, first: Kind = UNKNOWN) -> Value:
+def function_as_value(record: RFunction, scope: Scope, first: Kind = UNKNOWN) -> Value:
     """A package's function that is passed on or stored, with the arguments that make it do as R does."""
     function = function_of(record)
     assert record.function is not None
@@ -110,6 +111,8 @@ def function_as_value(record: RFunction, first: Kind = UNKNOWN) -> Value:
     named = {name: literal(value) for name, value in record.defaults(Given({parameter: first})).items()}
     if record.has(Trait.STARTS_PICTURE | Trait.ADDS_TO_PICTURE) and "like_r" in parameters:
         named["like_r"] = literal(True)  # Its value is used, and so must be R's.
+    if may_get_listed_fit(record, first, scope):
+        named["like_r"] = literal(True)
     return invoke("partial", function, kind=function.kind, **named) if named else function
 
 
@@ -133,7 +136,7 @@ def _name(node: Name, scope: Scope) -> Value:
     if scope.jumps and name in scope.assigned:
         return scope.own(name)  # An earlier turn of the loop may have assigned it.
     if record is not None and (record.function or package):
-        return function_as_value(record)
+        return function_as_value(record, scope)
     lack = record.gap if record and record.gap.startswith(LACKING) else "statclf has no data set of that name"
     raise Unportable(f"{node.name} is not defined before this line, and {lack}")
 
