@@ -1,8 +1,11 @@
-"""Fisher's exact test of a table of any size.
+"""Fisher's exact test of a table of any size, by the network algorithm of Mehta and Patel (1983).
 
-With its margins fixed, a table's probability is a constant over the product of its cells' factorials. When it is filled
-a column at a time, all that matters of the columns so far is which row totals are left, in any order (Mehta and Patel
-1983). The tables are built from both ends, and joined in the middle.
+With its margins fixed, a table's probability is a constant times its *weight*, which is one over the product of its
+cells' factorials. The p-value is the total probability of the tables that weigh no more than the observed one.
+
+There are too many tables to list. But if a table is filled a column at a time, all that the later columns depend on is
+the row totals that remain, in any order. Those totals are a *node*, and the partial tables that reach one node share
+all their completions. The first half of the columns is filled forwards, and is then joined to those completions.
 """
 
 from collections import defaultdict
@@ -10,75 +13,28 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy
+from numpy.typing import ArrayLike
 
 from statclf.errors import UnsupportedError
 
-_MOST_WORK = 30_000_000  # partial tables, which take a few seconds
-_WORK_OF_A_STEP = 100  # what a turn of Python's loop costs, in the same units
-_SAME = 1e-7  # As in R, probabilities this near the table's own count as equal to it.
+# The test is refused after this many partial tables, which take a few seconds.
+_MOST_WORK = 30_000_000
+# One turn of a loop in Python costs as much as this many partial tables.
+_WORK_OF_A_STEP = 100
+# As in R, a probability within this share of the observed table's counts as equal to it.
+_TIE_TOLERANCE = 1e-7
+
+_Node = tuple[int, ...]  # the row totals that remain, in rising order
 
 
-class _Ways(NamedTuple):
-    """The ways to fill some columns: each distinct log of the weight in rising order, and how many ways have it."""
+class _Weights(NamedTuple):
+    """The ways to fill some columns: each distinct log weight in rising order, and how many ways have it."""
 
     logs: np.ndarray
     counts: np.ndarray
 
-    @classmethod
-    def merged(cls, parts: list["_Ways"]) -> "_Ways":
-        logs, counts = (np.concatenate(each) for each in zip(*parts, strict=True))
-        _, first, places = np.unique(logs.round(9), return_index=True, return_inverse=True)
-        return cls(logs[first], np.bincount(places, counts))
-
-
-class _Network:
-    def __init__(self) -> None:
-        self.work = 0
-        self.finished: dict[tuple[int, ...], _Ways] = {}
-
-    def spend(self, work: int) -> None:
-        self.work += work + _WORK_OF_A_STEP
-        if self.work > _MOST_WORK:
-            raise UnsupportedError(
-                "The table has too many arrangements for an exact test. Use chisq_test, or merge levels."
-            )
-
-    def fillings(self, left: tuple[int, ...], total: int) -> tuple[np.ndarray, np.ndarray]:
-        """For every column of this total, the row totals that it leaves and the log of its weight."""
-        cells = np.zeros((1, 0), dtype=int)
-        rest = np.array([total])
-        for row, most in enumerate(left):
-            low = np.maximum(rest - sum(left[row + 1 :]), 0)
-            choices = np.minimum(rest, most) - low + 1
-            self.spend(int(choices.sum()))
-            owner = np.repeat(np.arange(len(rest)), choices)
-            chosen = low[owner] + np.arange(len(owner)) - (np.cumsum(choices) - choices)[owner]
-            cells = np.column_stack([cells[owner], chosen])
-            rest = rest[owner] - chosen
-        return np.sort(np.array(left) - cells, axis=1), -scipy.special.gammaln(cells + 1).sum(axis=1)
-
-    def advanced(self, nodes: dict[tuple[int, ...], _Ways], total: int) -> dict[tuple[int, ...], _Ways]:
-        reached = defaultdict(list)
-        for left, ways in nodes.items():
-            remainders, logs = self.fillings(left, total)
-            for remainder, log in zip(remainders.tolist(), logs, strict=True):
-                self.spend(len(ways.logs) // 4)
-                reached[tuple(remainder)].append(_Ways(ways.logs + log, ways.counts))
-        return {left: _Ways.merged(parts) for left, parts in reached.items()}
-
-    def completions(self, left: tuple[int, ...], totals: list[int]) -> _Ways:
-        if left not in self.finished:
-            remainders, logs = self.fillings(left, totals[0])
-            if len(totals) == 2:
-                parts = [_Ways(logs - scipy.special.gammaln(remainders + 1).sum(axis=1), np.ones(len(logs)))]
-            else:
-                parts = []
-                for remainder, log in zip(remainders.tolist(), logs, strict=True):
-                    ways = self.completions(tuple(remainder), totals[1:])
-                    self.spend(len(ways.logs) // 4)
-                    parts.append(_Ways(ways.logs + log, ways.counts))
-            self.finished[left] = _Ways.merged(parts)
-        return self.finished[left]
+    def times(self, log_weight: float) -> "_Weights":
+        return _Weights(self.logs + log_weight, self.counts)
 
 
 def exact_p_value(counts: np.ndarray) -> float:
@@ -86,20 +42,95 @@ def exact_p_value(counts: np.ndarray) -> float:
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     if min(counts.shape) < 2:
         return 1.0
-    counts = counts if len(counts) <= counts.shape[1] else counts.T
-    rows = counts.sum(axis=1)
-    columns = np.sort(counts.sum(axis=0)).tolist()
-    log_factorials = [scipy.special.gammaln(np.add(each, 1)).sum() for each in (counts, rows, columns, rows.sum())]
-    own = -log_factorials[0]
-    constant = log_factorials[1] + log_factorials[2] - log_factorials[3]
+    if counts.shape[0] > counts.shape[1]:
+        counts = counts.T  # Fewer rows make fewer nodes.
+    row_totals = counts.sum(axis=1)
+    column_totals = np.sort(counts.sum(axis=0)).tolist()
+    log_constant = _log_factorials(row_totals) + _log_factorials(column_totals) - _log_factorials(row_totals.sum())
+    heaviest = -_log_factorials(counts) + _TIE_TOLERANCE
+
     network = _Network()
-    half = min(len(columns) // 2, len(columns) - 2)
-    nodes = {tuple(np.sort(rows).tolist()): _Ways(np.zeros(1), np.ones(1))}
-    for total in columns[:half]:
-        nodes = network.advanced(nodes, total)
-    p = 0.0
-    for left, start in nodes.items():
-        end = network.completions(left, columns[half:])
-        up_to = np.append(-np.inf, np.logaddexp.accumulate(end.logs + np.log(end.counts)))
-        p += start.counts @ np.exp(constant + start.logs + up_to[np.searchsorted(end.logs, own + _SAME - start.logs)])
-    return min(float(p), 1.0)
+    half = min(len(column_totals) // 2, len(column_totals) - 2)
+    nodes = {tuple(np.sort(row_totals).tolist()): _Weights(np.zeros(1), np.ones(1))}
+    for total in column_totals[:half]:
+        nodes = network.fill_next_column(nodes, total)
+    p_value = 0.0
+    for node, starts in nodes.items():
+        ends = network.completions(node, column_totals[half:])
+        log_running_totals = np.append(-np.inf, np.logaddexp.accumulate(ends.logs + np.log(ends.counts)))
+        # Each start may be joined to the ends that leave the whole table light enough.
+        log_light_ends = log_running_totals[np.searchsorted(ends.logs, heaviest - starts.logs)]
+        p_value += starts.counts @ np.exp(log_constant + starts.logs + log_light_ends)
+    return min(float(p_value), 1.0)
+
+
+def _log_factorials(counts: ArrayLike) -> float:
+    return scipy.special.gammaln(np.add(counts, 1)).sum()
+
+
+def _merge(parts: list[_Weights]) -> _Weights:
+    """Pool several sets of ways. Weights that differ only by rounding become one, which keeps the lists short."""
+    logs = np.concatenate([part.logs for part in parts])
+    counts = np.concatenate([part.counts for part in parts])
+    _, first, places = np.unique(logs.round(9), return_index=True, return_inverse=True)
+    return _Weights(logs[first], np.bincount(places, counts))
+
+
+class _Network:
+    """Fills columns, remembers the completions of each node, and gives up when the work is too much."""
+
+    def __init__(self) -> None:
+        self._work = 0
+        self._completions: dict[_Node, _Weights] = {}
+
+    def fill_next_column(self, nodes: dict[_Node, _Weights], total: int) -> dict[_Node, _Weights]:
+        """Extend the ways to reach each node by every column that has this total."""
+        reached = defaultdict(list)
+        for node, ways in nodes.items():
+            next_nodes, log_weights = self._possible_columns(node, total)
+            for next_node, log_weight in zip(next_nodes.tolist(), log_weights, strict=True):
+                self._spend(len(ways.logs) // 4)
+                reached[tuple(next_node)].append(ways.times(log_weight))
+        return {node: _merge(parts) for node, parts in reached.items()}
+
+    def completions(self, node: _Node, totals: list[int]) -> _Weights:
+        """The ways to fill the last columns from a node. They have these totals, and there are at least two."""
+        if node in self._completions:
+            return self._completions[node]
+        next_nodes, log_weights = self._possible_columns(node, totals[0])
+        parts = []
+        if len(totals) == 2:
+            # The last column must be what remains.
+            of_last_column = -scipy.special.gammaln(next_nodes + 1).sum(axis=1)
+            parts.append(_Weights(log_weights + of_last_column, np.ones(len(log_weights))))
+        else:
+            for next_node, log_weight in zip(next_nodes.tolist(), log_weights, strict=True):
+                ways = self.completions(tuple(next_node), totals[1:])
+                self._spend(len(ways.logs) // 4)
+                parts.append(ways.times(log_weight))
+        self._completions[node] = _merge(parts)
+        return self._completions[node]
+
+    def _possible_columns(self, node: _Node, total: int) -> tuple[np.ndarray, np.ndarray]:
+        """For every column of this total that fits the node, return the node that it leaves and its log weight."""
+        columns = np.zeros((1, 0), dtype=int)  # a row for each partial column
+        unplaced = np.array([total])
+        for row, row_total in enumerate(node):
+            # This cell must take at least what the later rows have no room for.
+            least = np.maximum(unplaced - sum(node[row + 1 :]), 0)
+            choices = np.minimum(unplaced, row_total) - least + 1
+            self._spend(int(choices.sum()))
+            # Each partial column is repeated once for each of its choices.
+            parent = np.repeat(np.arange(len(unplaced)), choices)
+            first_of_parent = np.cumsum(choices) - choices
+            cell = least[parent] + np.arange(len(parent)) - first_of_parent[parent]
+            columns = np.column_stack([columns[parent], cell])
+            unplaced = unplaced[parent] - cell
+        return np.sort(np.array(node) - columns, axis=1), -scipy.special.gammaln(columns + 1).sum(axis=1)
+
+    def _spend(self, work: int) -> None:
+        self._work += work + _WORK_OF_A_STEP
+        if self._work > _MOST_WORK:
+            raise UnsupportedError(
+                "The table has too many arrangements for an exact test. Use chisq_test, or merge levels."
+            )

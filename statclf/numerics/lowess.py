@@ -1,4 +1,10 @@
-"""Robust locally weighted regression (Cleveland 1979), as R's `lowess` documents it."""
+"""Robust locally weighted regression (Cleveland 1979), as R's `lowess` documents it.
+
+The smooth at a point is the height there of a line fitted to its nearest neighbours, with tricube weights that fall
+with distance. The whole smooth is then repeated a few times with *robustness weights*, which fall with the size of
+each row's residual, so that outliers lose their pull. To save time, lines are fitted only at some *anchors*, and the
+smooth between them is interpolated.
+"""
 
 import numpy as np
 
@@ -9,58 +15,73 @@ from statclf.numerics.blocks.threads import one_blas_thread
 def lowess(
     x: np.ndarray, y: np.ndarray, iterations: int, span: float = 2 / 3, step: float | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted x, and the smooth there. Lines are fitted up to `step` apart, by default a hundredth of the range."""
+    """Return the sorted x and the smooth there.
+
+    `iterations` counts the robust repeats, and `span` is the share of the rows that each line uses. Anchors are up to
+    `step` apart, by default a hundredth of the range.
+    """
     order = np.argsort(x, kind="stable")
     x = x[order]
     y = y[order]
-    anchors = _anchors(x, (x[-1] - x[0]) / 100 if step is None else step)
-    trust = np.ones(len(x))
+    if step is None:
+        step = (x[-1] - x[0]) / 100
+    anchors = _anchors(x, step)
     neighbours = min(len(x), max(2, int(span * len(x) + 1e-7)))
-    radii = [np.partition(np.abs(x - x[at]), neighbours - 1)[neighbours - 1] for at in anchors]
+    radii = [np.partition(np.abs(x - x[anchor]), neighbours - 1)[neighbours - 1] for anchor in anchors]
+    robustness = np.ones(len(x))
     for _ in range(iterations + 1):
-        heights = [_local_line(x, y, trust, at, radius) for at, radius in zip(anchors, radii, strict=True)]
+        heights = [_local_line(x, y, robustness, at, radius) for at, radius in zip(anchors, radii, strict=True)]
         smooth = np.interp(x, x[anchors], heights)
-        misses = np.abs(y - smooth)
-        cutoff = 6 * np.median(misses)
-        if cutoff <= 1e-7 * misses.mean():
+        residual_sizes = np.abs(y - smooth)
+        cutoff = 6 * np.median(residual_sizes)
+        # If most residuals are zero but for rounding, they give no scale by which to judge the others.
+        if cutoff <= 1e-7 * residual_sizes.mean():
             break
-        trust = _taper(misses, cutoff, 2)
+        robustness = _tapered_weights(residual_sizes, cutoff, power=2)
     return x, smooth
 
 
 def _anchors(x: np.ndarray, step: float) -> list[int]:
-    """Where a line is fitted: at the ends, and up to `step` apart."""
+    """Choose the first row, and then each last row within `step` of the one before, or else the next larger value."""
     anchors = [0]
     while x[anchors[-1]] < x[-1]:
-        next_value, beyond_step = np.searchsorted(x, [x[anchors[-1]], x[anchors[-1]] + step], side="right")
-        anchors.append(int(max(next_value, beyond_step - 1)))
+        last = x[anchors[-1]]
+        next_larger, first_beyond_step = np.searchsorted(x, [last, last + step], side="right")
+        anchors.append(int(max(next_larger, first_beyond_step - 1)))
     return anchors
 
 
-def _taper(distances: np.ndarray, radius: float, power: int) -> np.ndarray:
-    """The biweight for power 2, and the tricube for 3."""
+def _local_line(x: np.ndarray, y: np.ndarray, robustness: np.ndarray, anchor: int, radius: float) -> float:
+    """Fit a weighted line to the rows within the radius of an anchor, and return its height at the anchor."""
+    near = slice(np.searchsorted(x, x[anchor] - radius), np.searchsorted(x, x[anchor] + radius, side="right"))
+    offsets = x[near] - x[anchor]
+    weights = robustness[near] * _tapered_weights(np.abs(offsets), radius, power=3)
+    if not weights.any():
+        return y[anchor]
+    weights /= weights.sum()
+    mean_y = weights @ y[near]
+    mean_offset = weights @ offsets
+    offsets -= mean_offset
+    variance = weights @ offsets**2
+    # Rows that are bunched this closely would give a wild slope.
+    has_slope = radius > 0 and np.sqrt(variance) > 0.001 * (x[-1] - x[0])
+    if not has_slope:
+        return mean_y
+    covariance = (weights * offsets) @ y[near]
+    return mean_y - mean_offset * covariance / variance
+
+
+def _tapered_weights(distances: np.ndarray, radius: float, power: int) -> np.ndarray:
+    """Compute (1 − (distance / radius)^power)^power, which is the biweight for a power of 2 and the tricube for 3."""
     if not radius:
         return (distances == 0).astype(float)
 
     def raised(values: np.ndarray) -> np.ndarray:
-        return values * values * values if power == 3 else values * values  # far quicker than ** 3
+        # Products are far quicker than NumPy's ** 3.
+        return values * values * values if power == 3 else values * values
 
     shares = distances / radius
     weights = raised(1 - raised(shares))
     weights[shares <= 0.001] = 1
     weights[shares > 0.999] = 0
     return weights
-
-
-def _local_line(x: np.ndarray, y: np.ndarray, trust: np.ndarray, at: int, radius: float) -> float:
-    near = slice(np.searchsorted(x, x[at] - radius), np.searchsorted(x, x[at] + radius, side="right"))
-    gaps = x[near] - x[at]
-    weights = trust[near] * _taper(np.abs(gaps), radius, 3)
-    if not weights.any():
-        return y[at]
-    weights /= weights.sum()
-    centre = weights @ gaps
-    gaps -= centre
-    variance = weights @ gaps**2
-    has_slope = radius > 0 and np.sqrt(variance) > 0.001 * (x[-1] - x[0])
-    return weights @ y[near] - (centre * ((weights * gaps) @ y[near]) / variance if has_slope else 0)
