@@ -1,5 +1,6 @@
 """Ordinary jobs beside the main fits: tuning, wide data, ties, mixtures, draws and intervals."""
 
+import io
 import warnings
 from functools import partial
 
@@ -47,6 +48,15 @@ def genes():
         theirs = measure(partial(LinearDiscriminantAnalysis().fit, x, y))
     require_close("posteriors", ours.answer.predict(x).posterior, theirs.answer.predict_proba(x), 0.05)
     yield "`lda`, 100 × 2,000", "scikit-learn", 1, ours, theirs
+
+    data = frame(x, y)
+    # pandas keeps each column that it has read from a file in an array of its own.
+    from_file = pd.read_csv(io.StringIO(data.to_csv(index=False)))
+    for work, table in ("by formula", data), ("by formula, on a frame from a file", from_file):
+        with warnings.catch_warnings(action="ignore"):
+            ours = measure(partial(s.lda, "y ~ .", table))
+        require_close("posteriors", ours.answer.predict(table).posterior, theirs.answer.predict_proba(x), 0.05)
+        yield f"`lda`, 100 × 2,000, {work}", "scikit-learn, on a ready array", 1, ours, theirs
 
 
 def ties():

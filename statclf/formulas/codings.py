@@ -35,8 +35,6 @@ class Coding:
 
     def encode(self, label: str, value: Value) -> np.ndarray:
         """The variable as a matrix of numbers, or as the place of each row's level, with -1 for a missing one."""
-        if type(value) is np.ndarray and value.dtype.kind == "f" and self.kind == "numeric" and len(self.names) == 1:
-            return value[:, None]
         kind = kind_of_value(value)
         if kind == "character":
             kind = "factor"

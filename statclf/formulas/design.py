@@ -4,7 +4,8 @@ It holds the formula's terms, the coding of each variable (see `codings.py`), an
 learnt. It holds no rows, so it serves the fit's own data and new data alike.
 
 Each variable of a term has some columns: one for a numeric vector, several for a matrix, and for a factor either its
-contrasts or a dummy for every level. The term's columns are all the products of one column from each variable.
+contrasts or a dummy for every level. The term's columns are all the products of one column from each variable. A
+*simple* term is a single numeric vector, and any other is *compound*.
 """
 
 import itertools
@@ -12,7 +13,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,9 @@ from statclf.rlang.state import Memory
 from statclf.rlang.tree import Expression, names_in_all
 from statclf.rlang.values import MAX_COLUMNS, Value
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 Item = TypeVar("Item")
 
 INTERCEPT = "(Intercept)"
@@ -36,6 +40,8 @@ MATRIX = ""
 _MANY_DUMMIES = 16
 # The same limit beside a term of codes, which must be counted once more for each dense column.
 _FEW_DUMMIES = 3
+# With so many terms that are one numeric vector each, copying them side by side is quicker than making their recipes.
+_MANY_SIMPLE_TERMS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,8 +112,20 @@ class Design:
 
     def encode(self, values: Mapping[str, Value]) -> dict[str, np.ndarray]:
         """Each predictor as a matrix of numbers or as the codes of a factor, which is the form that `columns` takes."""
-        codings = self.codings
-        return {label: codings[label].encode(label, value) for label, value in values.items()}
+        encoded = {}
+        others = self._not_numeric_vectors
+        for label, value in values.items():
+            # A vector of floats that was one in the fit too needs none of the coding's checks.
+            if label not in others and type(value) is np.ndarray and value.dtype.kind == "f":
+                encoded[label] = value[:, None]
+            else:
+                encoded[label] = self.codings[label].encode(label, value)
+        return encoded
+
+    @cached_property
+    def _not_numeric_vectors(self) -> set[str]:
+        """The labels of the predictors that are factors or matrices."""
+        return {label for label, coding in self.codings.items() if coding.kind != "numeric" or coding.names != ("",)}
 
     # The columns of the model matrix.
 
@@ -171,22 +189,33 @@ class Design:
             if place in kept_as_codes:
                 coded.append(_as_codes(term, variables, start))
             else:
-                sources = [_sources(each, variables[each.label]) for each in term]
-                dense.update(enumerate(_combinations(sources), start))
+                dense.update(enumerate(_recipes(term, variables), start))
             start += _width(term)
         return Columns(length, start, dense, tuple(coded))
 
+    def predictor_matrix(self, variables: Mapping[str, np.ndarray], length: int) -> "np.ndarray | csr_array":
+        """The `columns` without the intercept, built whole. The matrix is sparse if a term has many dummies."""
+        compound_terms = self._compound_terms
+        simple_count = len(self.terms.products) - len(compound_terms)
+        if simple_count < _MANY_SIMPLE_TERMS or self._terms_kept_as_codes:
+            block = self.columns(variables, length, intercept=False).block()
+            return block.toarray() if block.dummies is None else block.tocsr()
+        pieces = [variables[product[0]] for product in self.terms.products]
+        for place, term in compound_terms.items():
+            recipes = dict(enumerate(_recipes(term, variables)))
+            pieces[place] = Columns(length, len(recipes), recipes).block().toarray()
+        matrix = np.empty((length, len(self.predictor_names)), order="F")
+        return np.concatenate(pieces, axis=1, out=matrix)
+
     @cached_property
     def _compound_terms(self) -> dict[int, list[_CodedVariable]]:
-        """The variables of each term that is more than one numeric vector, by the term's place.
+        """The variables of each compound term, by the term's place.
 
-        Any other term is one column, with the values and the label of its variable. A wide model has thousands.
+        A simple term needs no entry, being one column with its variable's values and label. A wide model has thousands.
         """
         products = self.terms.products
-        with_own_columns = {
-            label for label, coding in self.codings.items() if coding.kind != "numeric" or coding.names != ("",)
-        }
-        places = [place for place, labels in enumerate(products) if len(labels) != 1 or labels[0] in with_own_columns]
+        others = self._not_numeric_vectors
+        places = [place for place, labels in enumerate(products) if len(labels) != 1 or labels[0] in others]
         margins = _Margins(products)
         # With no intercept, the first factor takes its place by having a dummy for every level.
         lacks_constant = not self.terms.intercept
@@ -276,8 +305,13 @@ def _combinations(choices: list[list[Item]]) -> list[tuple[Item, ...]]:
     return [combination[::-1] for combination in itertools.product(*choices[::-1])]
 
 
+def _recipes(term: list[_CodedVariable], variables: Mapping[str, np.ndarray]) -> list[tuple[Source, ...]]:
+    """For each of a term's columns, the sources whose product it is."""
+    return _combinations([_sources(variable, variables[variable.label]) for variable in term])
+
+
 def _sources(variable: _CodedVariable, encoded: np.ndarray) -> list[Source]:
-    """The recipe of each of a variable's columns."""
+    """The source of each of a variable's columns."""
     if variable.contrast is None:
         return [Source(column) for column in encoded.T]
     return [Source(encoded, variable.contrast.column(index)) for index in range(len(variable.suffixes))]

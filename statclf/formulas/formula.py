@@ -30,15 +30,21 @@ class Formula(str):
 
 def sides(formula: object) -> tuple[Expression | None, Expression]:
     """The response, or None if there is none, and the right-hand side."""
-    formula = formula_text(formula)
-    if not isinstance(formula, str):
-        raise StatclfError(f'The formula must be a string such as "y ~ x + z", not a {type(formula).__name__}.')
-    match parse(str(formula)):
+    text = as_formula_text(formula)
+    match parse(text):
         case Unary("~", predictors):
             return None, predictors
         case Chain(response, (("~", predictors),)):
             return response, predictors
-    raise StatclfError(f'A formula has exactly one "~", as in "y ~ x + z". This is not one: {formula[:200]}')
+    raise StatclfError(f'A formula has exactly one "~", as in "y ~ x + z". This is not one: {text[:200]}')
+
+
+def as_formula_text(formula: object) -> str:
+    """What the user gave as a formula, as a plain string. Whatever is not a formula's text is refused."""
+    text = formula_text(formula)
+    if not isinstance(text, str):
+        raise StatclfError(f'The formula must be a string such as "y ~ x + z", not a {type(text).__name__}.')
+    return str(text)
 
 
 def two_sided(response: Expression | None, predictors: Expression) -> Formula:

@@ -216,8 +216,7 @@ class ModelFrame(Frame):
         """The predictors as one array, which must not be changed. It is sparse if x was, or for many dummies."""
         if self.design.is_one_matrix:
             return self.variables[MATRIX]
-        block = self.predictors().block()
-        return block.toarray() if block.dummies is None else block.tocsr()
+        return self.design.predictor_matrix(self.variables, len(self))
 
     def of_predictors(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """A function of the dense matrix of predictors, which is computed a block of rows at a time to save memory."""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from statclf.errors import StatclfError
-from statclf.formulas.formula import DOT, formula_text, sides
+from statclf.formulas.formula import DOT, as_formula_text, sides
 from statclf.rlang.deparser import deparse, quoted_name
 from statclf.rlang.tree import Chain, Constant, Expression, Invocation, Parenthesised, Subscript, children
 
@@ -21,8 +21,8 @@ def refuse_lone_powers(formula: object, factors: Collection[str] = ()) -> None:
 
     It is allowed for a variable among `factors`, of which no square can have been meant.
     """
-    text = formula_text(formula)
-    if isinstance(text, str) and "^" not in text and "**" not in text:
+    text = as_formula_text(formula)
+    if "^" not in text and "**" not in text:
         return  # A formula of thousands of terms is spared the walk.
     _, right_side = sides(text)
     for node in algebra_in(right_side):

@@ -12,13 +12,13 @@ and Rogers 1973):
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import TypeAlias
 
 from statclf.arguments import checks_methods
 from statclf.errors import StatclfError, UnsupportedError, warn
-from statclf.formulas.formula import DOT, Formula, sides, two_sided, with_dot
+from statclf.formulas.formula import DOT, Formula, as_formula_text, sides, two_sided, with_dot
 from statclf.formulas.slips import refuse_lone_powers
 from statclf.inputs.results import DataInR, in_r
 from statclf.rlang.deparser import deparse, quoted_name
@@ -94,20 +94,34 @@ def _terms_in_r(terms: Terms) -> DataInR:
 
 def expand(formula: object, columns: Iterable[str] | None = None) -> Terms:
     """The terms of a formula. A dot stands for each of `columns` that the response doesn't use."""
+    text = as_formula_text(formula)
+    terms, repeated_response = _expansion(text, None if columns is None else tuple(columns))
+    if repeated_response:
+        warn(f"The response {repeated_response} is on the right-hand side too, and was dropped there.")
+    return terms
+
+
+# Each fold of a cross-validation and each resample expands the same formula again. A wide one's terms take a megabyte.
+@lru_cache(maxsize=8)
+def _expansion(formula: str, columns: tuple[str, ...] | None) -> tuple[Terms, str | None]:
+    """The terms, which must not be changed, and the label of the response if it had to be dropped from among them."""
     response, right_side = sides(formula)
     if DOT.name in names_in(right_side):
         right_side = with_dot(right_side, _meaning_of_dot(response, columns), inside_calls=False)
     algebra = _Algebra()
     terms = algebra.terms(right_side, adding=True)
     variables = algebra.variables
-    if response is not None:
-        terms = _without_response(terms, deparse(response))
 
+    repeated_response = None
+    if response is not None and frozenset([deparse(response)]) in terms:
+        repeated_response = deparse(response)
+        terms.remove(frozenset([repeated_response]))
     offsets = _offsets_among(variables, terms)
     if offsets:
         terms = [term for term in terms if term.isdisjoint(offsets)]
     products = _in_order(terms, variables)
-    return Terms(two_sided(response, right_side), response, algebra.intercept, variables, products, offsets)
+    written_out = two_sided(response, right_side)
+    return Terms(written_out, response, algebra.intercept, variables, products, offsets), repeated_response
 
 
 def updated(old: Terms, change: object) -> Formula:
@@ -139,14 +153,6 @@ def _columns_in_response(response: Expression) -> set[str]:
             words = [token for token in tokenise(part.name) if token.kind in ("name", "backticked", "string")]
             names.update(map(unquoted, words))
     return names
-
-
-def _without_response(terms: list[Term], response_label: str) -> list[Term]:
-    alone = frozenset([response_label])
-    if alone not in terms:
-        return terms
-    warn(f"The response {response_label} is on the right-hand side too, and was dropped there.")
-    return [term for term in terms if term != alone]
 
 
 def _offsets_among(variables: dict[str, Expression], terms: list[Term]) -> tuple[str, ...]:

@@ -6,7 +6,6 @@ variable's *gaps* are a mask of the rows in which it is missing. `row_checks.py`
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -22,7 +21,7 @@ from statclf.inputs.vectors import as_numbers, check_lengths, kind_of
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.tree import Constant, Expression, Invocation, Name, names_in, parts
-from statclf.rlang.values import Contrasted, Matrix, Value, missing, plain, surely_finite
+from statclf.rlang.values import Matrix, Value, missing, plain, surely_finite
 from statclf.rownumbers import RowNumbers
 
 
@@ -162,8 +161,6 @@ def taken(value: Value, rows: np.ndarray | slice | None) -> Value:
     """Some rows of a vector, matrix or index. If `rows` is None it is all of them, and a value of None stays None."""
     if value is None or rows is None:
         return value
-    if isinstance(value, Contrasted):
-        return replace(value, factor=value.factor[rows])
     return value[rows]
 
 
@@ -171,7 +168,7 @@ def taken_from_each(values: Mapping[str, Value], rows: np.ndarray | None) -> dic
     """The same rows of each value, in a new dict."""
     if rows is None:
         return dict(values)
-    return {label: taken(value, rows) for label, value in values.items()}
+    return {label: value[rows] for label, value in values.items()}
 
 
 def used_places(chosen: np.ndarray | None, complete: np.ndarray | None) -> np.ndarray | None:

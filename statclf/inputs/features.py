@@ -1,4 +1,8 @@
-"""A frame, an array, a sparse matrix or a bag of words as one numeric matrix with its labels."""
+"""The `x` of a model that takes a matrix: a frame, an array, a sparse matrix or a bag of words, as `Features`.
+
+In each function, `name` is what a message calls the argument. A bag of words belongs to a higher layer, so is known
+here only by its method `_as_features`.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +20,7 @@ from statclf.inputs.vectors import as_numbers, check_lengths
 
 
 class Features(NamedTuple):
-    """The matrix may share the input's memory, so it must not be changed."""
+    """A numeric matrix with its labels. It may share the input's memory, so it must not be changed."""
 
     matrix: np.ndarray | scipy.sparse.csr_array  # finite float64; if sparse, with at most one entry a cell
     columns: pd.Index  # 0, 1, 2… where the input has no names
@@ -33,16 +37,16 @@ class Features(NamedTuple):
 
 
 def as_features(values: Any, name: str, *, finite: bool = True) -> Features:
-    """Sparse input stays sparse. With `finite`, or if it is sparse, a missing or infinite value is refused."""
+    """The values as a matrix, sparse if they are. If sparse or with `finite`, a missing or infinite one is refused."""
     values = as_pandas(values)
     if hasattr(type(values), "_as_features"):
         return values._as_features()
     if scipy.sparse.issparse(values):
         if values.ndim != 2:
             raise StatclfError(f"{name} must have rows and columns, but has shape {values.shape}.")
-        return _checked(values, Positions(values.shape[1]), Positions(values.shape[0]), name)
+        return _of_sparse(values, Positions(values.shape[1]), Positions(values.shape[0]), name)
     if _is_sparse_frame(values):
-        return _checked(values.sparse.to_coo(), values.columns, values.index, name)
+        return _of_sparse(values.sparse.to_coo(), values.columns, values.index, name)
     _refuse_texts(values, name)
     frame = numeric_frame(as_matrix(values, name), name, finite=finite)
     return Features(frame.to_numpy(), frame.columns, frame.index)
@@ -71,7 +75,7 @@ def new_features(values: Any, columns: pd.Index, name: str) -> Features:
 
 
 def as_rows(values: Any, width: int, name: str) -> pd.DataFrame:
-    """As in R, a vector is one row, unless the training data has only one column. So is a record."""
+    """New rows for a fit to `width` columns. A record is one row, and as in R so is a vector, unless `width` is 1."""
     if isinstance(values, dict) and all(map(pd.api.types.is_scalar, values.values())):
         values = {key: [np.nan if value is None else value] for key, value in values.items()}
     frame = as_matrix(values, name)
@@ -88,7 +92,9 @@ def finite_column(values: Any, name: str, rows: pd.Index) -> np.ndarray:
     """One finite number for each of the rows of x."""
     numbers = as_numbers(values, name)
     check_lengths({"x": len(rows), name: len(numbers)})
-    for row in np.flatnonzero(~np.isfinite(numbers))[:1]:
+    is_finite = np.isfinite(numbers)
+    if not is_finite.all():
+        row = is_finite.argmin()
         refuse_not_finite(numbers[row], name, f"row {rows[row]}")
     return numbers
 
@@ -100,9 +106,9 @@ def _is_vector(values: Any) -> bool:
 
 
 def _refuse_texts(values: Any, name: str) -> None:
-    if isinstance(values, str) or (
-        _is_vector(values) and len(values) and all(isinstance(each, str) for each in values)
-    ):
+    """Texts in place of a matrix were most likely meant to be counted into a bag of words first."""
+    are_texts = _is_vector(values) and len(values) > 0 and all(isinstance(each, str) for each in values)
+    if are_texts or isinstance(values, str):
         raise StatclfError(
             f"{name} must be numeric, but is text. Count words with bag_of_words(texts), and those of new texts with "
             "bag.transform(new_texts). For a factor, use a formula."
@@ -110,16 +116,20 @@ def _refuse_texts(values: Any, name: str) -> None:
 
 
 def _is_sparse_frame(values: Any) -> bool:
-    kinds = set(values.dtypes) if isinstance(values, pd.DataFrame) else set()
+    """Whether this is a frame whose columns are all sparse, with zero as the value that they leave out."""
+    kinds = set(values.dtypes.tolist()) if isinstance(values, pd.DataFrame) else set()
     return bool(kinds) and all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in kinds)
 
 
-def _checked(values: Any, columns: pd.Index, rows: pd.Index, name: str) -> Features:
+def _of_sparse(values: Any, columns: pd.Index, rows: pd.Index, name: str) -> Features:
+    """A copy of a sparse matrix, by rows and with one entry a cell. A missing or infinite value is refused."""
     if values.dtype.kind not in "fiub":
         raise StatclfError(f"{name} must hold real numbers, not {values.dtype}.")
     matrix = scipy.sparse.csr_array(values, dtype=float, copy=True)
     matrix.sum_duplicates()
-    for entry in np.flatnonzero(~np.isfinite(matrix.data))[:1]:
+    is_finite = np.isfinite(matrix.data)
+    if not is_finite.all():
+        entry = is_finite.argmin()
         row = rows[np.searchsorted(matrix.indptr, entry, side="right") - 1]
         refuse_not_finite(matrix.data[entry], name, f"column '{columns[matrix.indices[entry]]}', row {row}")
     return Features(matrix, columns, rows)

@@ -1,4 +1,8 @@
-"""Frames, arrays and nested lists as numeric matrices."""
+"""Frames, arrays and nested lists as numeric matrices, which are held as pandas frames for the sake of their labels.
+
+In each function, `name` is what a message calls the argument. `Positions` labels the rows or columns of input that has
+no labels of its own.
+"""
 
 import math
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -19,7 +23,7 @@ MOST_DENSE_CELLS = 100_000_000  # 800 MB
 
 
 def as_frame(values: Any, name: str) -> pd.DataFrame:
-    """A frame as it is; a vector as one column; an array or nested list with columns 0, 1, 2…"""
+    """The values as a frame. A vector becomes one column, and an array or nested list gets the columns 0, 1, 2…"""
     values = as_pandas(values)
     if isinstance(values, pd.DataFrame):
         return values
@@ -34,6 +38,7 @@ def as_frame(values: Any, name: str) -> pd.DataFrame:
         raise StatclfError(
             f"{name} must be a data frame or a matrix, not this {type(values).__name__}: {error}"
         ) from None
+    # pandas has made up the labels 0, 1, 2… unless they came from a Series or from the keys of a dict.
     parts = values.values() if isinstance(values, dict) else [values]
     if counts_from_zero(frame.index) and not any(isinstance(part, pd.Series) for part in parts):
         frame.index = Positions(len(frame))
@@ -57,6 +62,7 @@ def as_matrix(values: Any, name: str) -> pd.DataFrame:
 
 
 def dense(matrix: "np.ndarray | sparray", name: str) -> np.ndarray:
+    """The matrix as a NumPy array. A sparse one that would not fit in memory is refused."""
     if isinstance(matrix, np.ndarray):
         return matrix
     if math.prod(matrix.shape) > MOST_DENSE_CELLS:
@@ -74,6 +80,7 @@ def are_names(columns: pd.Index) -> bool:
 
 
 def refuse_not_finite(value: float, name: str, place: str) -> NoReturn:
+    """Refuse a missing or infinite value. `place` says where it is, as in "row 3"."""
     fault = "a missing" if np.isnan(value) else "an infinite"
     raise StatclfError(f"{name} has {fault} value in {place}. Remove or replace it.")
 
@@ -81,7 +88,8 @@ def refuse_not_finite(value: float, name: str, place: str) -> NoReturn:
 def numeric_frame(values: Any, name: str, *, finite: bool = True) -> pd.DataFrame:
     """A float64 frame with the input's labels. With `finite`, a missing or infinite value is refused."""
     frame = as_frame(values, name)
-    if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in frame.dtypes):
+    distinct_dtypes = set(frame.dtypes.tolist())
+    if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in distinct_dtypes):
         columns = [as_numbers(column, f"Column '{label}' of {name}") for label, column in frame.items()]
         frame = pd.DataFrame(np.column_stack(columns), frame.index, frame.columns)
     matrix = frame.to_numpy(dtype=float)

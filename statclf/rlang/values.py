@@ -41,7 +41,7 @@ class Matrix:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: Any) -> "Matrix":
+    def __getitem__(self, rows: np.ndarray | slice) -> "Matrix":
         return Matrix(self.values[rows], self.names)
 
 
@@ -55,6 +55,9 @@ class Contrasted:
 
     def __len__(self) -> int:
         return len(self.factor)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Contrasted":
+        return replace(self, factor=self.factor[rows])
 
 
 @dataclass(frozen=True)
