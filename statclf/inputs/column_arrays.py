@@ -1,4 +1,4 @@
-"""The numeric columns of a pandas frame as NumPy arrays, quickly enough for a frame of thousands of columns.
+"""Read and copy the numeric columns of a pandas frame, quickly enough for a frame of thousands of columns.
 
 pandas keeps a frame's columns in "blocks", which are arrays with one row for each column. A frame that was made from a
 matrix has one block, and one from `read_csv` has a block for each column. Its public way to a column builds a Series,
@@ -8,6 +8,7 @@ other, looks at the blocks. If a version of pandas keeps them elsewhere, the pub
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -16,13 +17,24 @@ import pandas as pd
 _MANY_BLOCKS = 100
 
 
-def numeric_arrays(frame: pd.DataFrame, places: Sequence[int]) -> list[np.ndarray | None]:
-    """A read-only view of the column at each place, or None if it does not hold NumPy's floats or integers."""
+class _Block(Protocol):
+    values: np.ndarray  # or one of pandas' own arrays, such as a Categorical
+
+
+class _Storage(NamedTuple):
+    """Where pandas keeps the columns of a frame."""
+
+    blocks: Sequence[_Block]
+    block_of_column: np.ndarray
+    row_in_block: np.ndarray
+
+
+def _storage(frame: pd.DataFrame) -> _Storage | None:
     try:
-        return _views_of_blocks(frame, places)
+        manager = frame._mgr
+        return _Storage(manager.blocks, manager.blknos, manager.blklocs)
     except AttributeError:
-        columns = (frame.iloc[:, place] for place in places)
-        return [column.to_numpy() if is_numeric_dtype(column.dtype) else None for column in columns]
+        return None
 
 
 def is_numeric_dtype(dtype: object) -> bool:
@@ -30,47 +42,56 @@ def is_numeric_dtype(dtype: object) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "fiu" and dtype.isnative
 
 
-def _views_of_blocks(frame: pd.DataFrame, places: Sequence[int]) -> list[np.ndarray | None]:
-    manager = frame._mgr
-    blocks = manager.blocks
-    block_of_column = manager.blknos.tolist()
-    row_in_block = manager.blklocs.tolist()
-    views: list[np.ndarray | None] = []
-    numeric_dtype = None  # Neighbours mostly have one type, which then needs only one test.
-    for place in places:
-        block = blocks[block_of_column[place]].values
-        if type(block) is np.ndarray and (block.dtype is numeric_dtype or is_numeric_dtype(block.dtype)):
-            numeric_dtype = block.dtype
-            view = block[row_in_block[place]]
-            view.setflags(False)
-            views.append(view)
-        else:
-            views.append(None)
-    return views
+def numeric_arrays(frame: pd.DataFrame, places: Sequence[int]) -> list[np.ndarray | None]:
+    """A read-only view of the column at each place, or None if it does not hold NumPy's floats or integers."""
+    storage = _storage(frame)
+    if storage is None:
+        columns = (frame.iloc[:, place] for place in places)
+        return [column.to_numpy() if is_numeric_dtype(column.dtype) else None for column in columns]
+    wanted = np.array(places, dtype=np.intp)
+    block_numbers = storage.block_of_column[wanted].tolist()
+    rows = storage.row_in_block[wanted].tolist()
+    numeric_blocks = {}
+    for number in set(block_numbers):
+        values = storage.blocks[number].values
+        if is_numeric_dtype(values.dtype):
+            numeric_blocks[number] = values.view()
+            numeric_blocks[number].setflags(write=False)
+    return [
+        numeric_blocks[number][row] if number in numeric_blocks else None
+        for number, row in zip(block_numbers, rows, strict=True)
+    ]
 
 
 def deep_copy(frame: pd.DataFrame) -> pd.DataFrame:
-    """The same as `frame.copy()`, but several times as fast for a frame that has a block for each of many columns."""
-    block_count = getattr(getattr(frame, "_mgr", None), "nblocks", 0)
-    if block_count < _MANY_BLOCKS or type(frame) is not pd.DataFrame:
+    """The same as `frame.copy()`, but ten times as fast for a frame that has a block for each of many columns."""
+    storage = _storage(frame)
+    if storage is None or len(storage.blocks) < _MANY_BLOCKS or type(frame) is not pd.DataFrame:
         return frame.copy()
-    arrays = numeric_arrays(frame, range(frame.shape[1]))
-    places_by_dtype = defaultdict(list)
-    other_places = []
-    for place, array in enumerate(arrays):
-        if array is None:
-            other_places.append(place)
-        else:
-            places_by_dtype[array.dtype].append(place)
+    blocks = [block.values for block in storage.blocks]
+    numbers_by_dtype = defaultdict(list)
+    for number, block in enumerate(blocks):
+        numbers_by_dtype[block.dtype if type(block) is np.ndarray else None].append(number)
 
+    # The numeric blocks of each type are joined into one piece of the copy, and all other columns make a last piece.
     pieces = []
-    for places in places_by_dtype.values():
-        block = np.array([arrays[place] for place in places])
-        pieces.append(pd.DataFrame(block.T, copy=False))
-    if other_places:
-        pieces.append(frame.iloc[:, other_places].copy().reset_index(drop=True))
-    former_places = np.concatenate([*places_by_dtype.values(), other_places])
-    copy = pd.concat(pieces, axis=1, ignore_index=True).take(np.argsort(former_places), axis=1)
+    joined_numbers = []
+    for dtype, numbers in numbers_by_dtype.items():
+        if is_numeric_dtype(dtype):
+            joined = np.concatenate([blocks[number] for number in numbers])
+            pieces.append(pd.DataFrame(np.ascontiguousarray(joined).T, copy=False))
+            joined_numbers += numbers
+    heights = np.bincount(storage.block_of_column, minlength=len(blocks))[joined_numbers]
+    start_of_block = np.full(len(blocks), -1)
+    start_of_block[joined_numbers] = np.cumsum(heights) - heights
+    starts = start_of_block[storage.block_of_column]
+    place_in_pieces = starts + storage.row_in_block
+    others = np.flatnonzero(starts < 0)
+    if len(others):
+        pieces.append(frame.take(others, axis=1).copy().reset_index(drop=True))
+        place_in_pieces[others] = heights.sum() + np.arange(len(others))
+
+    copy = pd.concat(pieces, axis=1, ignore_index=True).take(place_in_pieces, axis=1)
     copy.index = frame.index.view()
     copy.columns = frame.columns.view()
     return copy.__finalize__(frame, method="copy")

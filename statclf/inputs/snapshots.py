@@ -56,13 +56,14 @@ def snapshot(value: Given) -> Given:
 def _snapshot_of_frame(frame: pd.DataFrame) -> pd.DataFrame:
     copy = deep_copy(frame)
     dtypes = copy.dtypes.tolist()
-    _copy_columns(copy, [place for place, dtype in enumerate(dtypes) if _is_arrow_number(dtype)])
+    if pd.ArrowDtype in map(type, dtypes):
+        _copy_columns(copy, [place for place, dtype in enumerate(dtypes) if _is_arrow_number(dtype)])
     return copy
 
 
 def _is_arrow_number(dtype: object) -> bool:
     """pandas takes Arrow's memory to be immutable, and never copies it. But its numbers may lie in a NumPy array."""
-    return type(dtype) is pd.ArrowDtype and dtype.kind in "fiumM"  # type: ignore[attr-defined]
+    return isinstance(dtype, pd.ArrowDtype) and dtype.kind in "fiumM"
 
 
 def _copied(array: pd.api.extensions.ExtensionArray) -> pd.api.extensions.ExtensionArray:

@@ -180,3 +180,34 @@ def test_an_unpickled_fit_asks_for_data_only_where_it_needs_another_column():
         again = s.update(back, data=d)
     for whole in (again, copy.deepcopy(fit)):
         assert len(s.coef(s.update(whole, ". ~ . + other"))) == 4
+
+
+@needs_copy_on_write
+@pytest.mark.parametrize("verb", ["summary", "drop1", "confint", "augment", "cross_validate", "repr"])
+def test_one_call_reads_a_large_frame_for_changes_only_once(verb, monkeypatch):
+    monkeypatch.setattr(snapshots, "MOST_CELLS_COPIED", 0)
+    fit = MODELS["glm"](FRAMES["pandas"](arrays()))
+    own_arrays = replay_of(fit).checksum.arrays
+    hashed = []
+    hashes = snapshots._hashes
+    monkeypatch.setattr(snapshots, "_hashes", lambda arrays: hashed.append(arrays) or hashes(arrays))
+    shown(VERBS[verb], fit)
+    assert sum(each is own_arrays for each in hashed) <= 1
+    hashed.clear()
+    s.residuals(fit)
+    assert sum(each is own_arrays for each in hashed) == 1
+
+
+@needs_copy_on_write
+def test_a_change_by_the_users_own_function_within_a_call_is_found(monkeypatch):
+    monkeypatch.setattr(snapshots, "MOST_CELLS_COPIED", 0)
+    columns = arrays()
+    fit = MODELS["lm"](FRAMES["pandas"](columns))
+
+    def statistic(data, rows):
+        s.residuals(fit)
+        shuffle(columns)
+        return s.residuals(fit).sum()
+
+    with pytest.raises(StatclfError, match="changed in place"):
+        s.boot(pd.DataFrame({"v": [1.0, 2.0]}), statistic, R=2)
