@@ -36,7 +36,7 @@ def ledoit_wolf(blocks: Blocks, moments: Moments) -> np.ndarray:
     n_groups = len(moments.counts)
 
     def sum_fourth_powers(block: Block) -> np.ndarray:
-        residuals = moments.residuals(block.x.toarray(), block.y)
+        residuals = moments.residuals(block)
         squared_lengths = (residuals**2 / variances).sum(axis=1)
         return np.bincount(block.y, weights=squared_lengths**2, minlength=n_groups)
 

@@ -1,5 +1,6 @@
 """lda and qda against the mathematics, and their answers to bad input."""
 
+import inspect
 import pickle
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.stats import multivariate_normal
 from statclf import RankWarning, StatclfError, StatclfWarning, data, discriminants, lda, nobs, predict, qda, update
 from statclf.models.core.interface import rows_of
 from statclf.models.discriminant import lda as lda_module
+from statclf.models.discriminant.options import DiscriminantOptions
 
 both = pytest.mark.parametrize("model", [lda, qda])
 
@@ -187,6 +189,13 @@ def test_a_fit_does_not_follow_later_changes_to_the_matrix(model):
     pd.testing.assert_frame_equal(predict(fit).posterior, before)
 
 
+@both
+def test_the_overloads_offer_every_keyword(model):
+    parameters = inspect.signature(model).parameters.values()
+    keywords = {parameter.name for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY}
+    assert keywords == set(DiscriminantOptions.__annotations__)
+
+
 X, Y = groups()
 
 
@@ -206,6 +215,9 @@ X, Y = groups()
         (lambda: lda(X, Y, pd.Series([0.5, 0.3, 0.2], list("caz"))), "prior"),
         (lambda: lda(X, Y, method="mve"), "method must be"),
         (lambda: lda(X, Y, CV="no"), "CV must be"),
+        (lambda: lda(X, Y, CV=True, shrinkage=0.5), "CV=True takes no shrinkage"),
+        (lambda: qda(X, Y, like_r="no"), "like_r must be"),
+        (lambda: lda(groups(9, 20)[0] * 1e200, groups(9)[1]), "too large"),
         (lambda: lda(X), "x and grouping"),
         (lambda: lda(X, Y, data=frame()), "data goes with a formula"),
         (lambda: lda(X, Y[1:]), "lengths differ"),

@@ -71,11 +71,12 @@ def _estimate_lda(
     # 1. The group means, measured from a point among the data so that large values keep their digits.
     means = rows.moments.means_about(rows.moments.origin)
 
-    # 2. The pooled covariance Σ, which is the scatter within groups over n − K. It is held as a root R, with R'R = Σ.
-    covariance_root = rows.scatter_root() / np.sqrt(_pooled_divisor(n, n_groups, is_unbiased))
+    # 2. The pooled covariance is Σ = R'R / (n − groups), where R'R is the sum of (x − μ_k)(x − μ_k)' over all rows.
+    scatter_root = rows.scatter_root()
+    divisor = _pooled_divisor(n, n_groups, is_unbiased)
 
     # 3. Sphere the data, so that Σ becomes the identity. The sphered means are centred at their mean under the prior.
-    sphering = sphering_matrix(covariance_root, rows, tol)
+    sphering = sphering_matrix(scatter_root, divisor, rows, tol)
     centroids = means @ sphering
     centroids -= prior @ centroids / prior.sum()
 
@@ -158,6 +159,7 @@ def _sphered_log_densities(points: np.ndarray, centroids: np.ndarray) -> np.ndar
 
 
 def _pooled_divisor(n: int, n_groups: int, is_unbiased: bool) -> int:
+    """What the pooled scatter is divided by: its degrees of freedom, or n for maximum likelihood."""
     return n - n_groups if is_unbiased else n
 
 
@@ -433,7 +435,7 @@ def _fit(rows: GroupedRows, prior: np.ndarray, is_unbiased: bool, tol: float, li
 def _leave_one_out(rows: GroupedRows, prior: np.ndarray, is_unbiased: bool, tol: float, like_r: bool) -> LeaveOneOut:
     """The result of `CV=True`, which needs the sphering of the whole fit but no discriminants."""
     divisor = _pooled_divisor(len(rows.frame), len(prior), is_unbiased)
-    sphering = sphering_matrix(rows.scatter_root() / np.sqrt(divisor), rows, tol)
+    sphering = sphering_matrix(rows.scatter_root(), divisor, rows, tol)
     left_out = partial(lda_left_out, moments=rows.moments, sphering=sphering, divisor=divisor, is_unbiased=is_unbiased)
     return leave_one_out_result(rows, prior, left_out, like_r)
 

@@ -39,7 +39,7 @@ def lda_left_out(
 
     def of_block(block: Block) -> np.ndarray:
         codes = block.y
-        residuals = moments.residuals(block.x.toarray(), codes) @ sphering
+        residuals = moments.residuals(block) @ sphering
         points = residuals + centroids[codes]
         group_sizes = moments.counts[codes]
         is_alone = group_sizes == 1

@@ -37,13 +37,15 @@ class _Axes(NamedTuple):
     directions: np.ndarray  # axes × columns, with rows of unit length
 
 
-def sphering_matrix(covariance_root: np.ndarray, rows: GroupedRows, tol: float) -> np.ndarray:
-    """The matrix W, with a column for each axis that is kept. `covariance_root` is any R with R'R = Σ."""
+def sphering_matrix(scatter_root: np.ndarray, divisor: int, rows: GroupedRows, tol: float) -> np.ndarray:
+    """The matrix W, with a column for each axis that is kept. `scatter_root` is any R with Σ = R'R / `divisor`."""
     # Standardising first makes `tol` independent of the columns' units. MASS uses the divisor n − 1 for this.
     column_sds = np.sqrt(rows.moments.sums_of_squares[0]) / np.sqrt(len(rows.frame) - 1)
-    axes = _principal_axes(covariance_root / column_sds, len(rows.classes.groups))
+    standardised_root = scatter_root / (np.sqrt(divisor) * column_sds)
+    axes = _principal_axes(standardised_root, len(rows.classes.groups))
     axes = _without_flat_axes(axes, rows, column_sds, tol)
-    sphering = axes.directions.T / axes.sds
+    sphering = axes.directions.T  # It is scaled in place, since for wide data it is as large as the data itself.
+    sphering /= axes.sds
     sphering /= column_sds[:, None]
     return sphering
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from statclf.formulas.frame import Frame, ModelFrame, in_memory
 from statclf.models.discriminant.grouped_rows import GroupedRows, checked_classes
-from statclf.numerics.blocks.moments import LEAST_SAFE_EIGENVALUE, array_moments
+from statclf.numerics.blocks.moments import LEAST_SAFE_EIGENVALUE, Moments
 
 
 def is_wide(frame: Frame) -> bool:
@@ -23,7 +23,7 @@ def is_wide(frame: Frame) -> bool:
 class WideRows(GroupedRows):
     """Grouped rows whose moments have only the diagonal of the pooled scatter. The residuals stand in for the rest."""
 
-    residuals: np.ndarray  # rows × varying columns
+    residuals: np.ndarray  # rows × varying columns, with the rows in order of their groups
 
     def scatter_root(self, group: int | None = None) -> np.ndarray:
         return self.residuals
@@ -37,11 +37,27 @@ def wide_rows(frame: Frame) -> WideRows:
     features = frame.features()
     x = features if isinstance(features, np.ndarray) else features.toarray()
     with np.errstate(all="ignore"):  # `of_moments` reports any overflow by the column's name.
-        moments = array_moments(x, codes, len(classes.groups), pooled=True, diagonal=True)
+        moments, residuals = _moments_and_residuals(x, codes)
     rows = GroupedRows.of_moments(frame, classes, moments)
     if len(rows.varying) < x.shape[1]:
-        x = x[:, rows.varying]
-    return WideRows(**vars(rows), residuals=rows.moments.residuals(x, codes))
+        residuals = residuals[:, rows.varying]
+    return WideRows(**vars(rows), residuals=residuals)
+
+
+def _moments_and_residuals(x: np.ndarray, codes: np.ndarray) -> tuple[Moments, np.ndarray]:
+    """Sort a copy of the rows by group, and centre each group in place. `codes` has the group of each row."""
+    counts = np.bincount(codes)
+    residuals = x[np.argsort(codes, kind="stable")]
+    anchors = np.empty((len(counts), x.shape[1]))
+    shifts = np.empty_like(anchors)
+    for group, members in enumerate(np.split(residuals, np.cumsum(counts)[:-1])):
+        # As `Moments` explains, a mean is one of the group's rows plus a shift, so that large values keep their digits.
+        anchors[group] = members[0]
+        members -= anchors[group]
+        shifts[group] = members.mean(axis=0)
+        members -= shifts[group]
+    pooled_diagonal = np.einsum("ij,ij->j", residuals, residuals)
+    return Moments(counts.astype(float), anchors, shifts, pooled_diagonal[None]), residuals
 
 
 def wide_principal_axes(residuals: np.ndarray, n_groups: int) -> tuple[np.ndarray, np.ndarray] | None:

@@ -76,11 +76,9 @@ class Moments:
         within_groups = self.sums_of_squares.sum(axis=0)
         return np.sqrt((within_groups + between_groups) / n)
 
-    def residuals(self, x: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """Each row of `x` minus the mean of its group."""
-        residuals = x - self.anchors[codes]
-        residuals -= self.shifts[codes]
-        return residuals
+    def residuals(self, block: Block) -> np.ndarray:
+        """Each row of the block minus the mean of its group."""
+        return block.x.toarray() - self.anchors[block.y] - self.shifts[block.y]
 
     def select(self, columns: np.ndarray) -> "Moments":
         """The moments of these columns alone."""
@@ -115,32 +113,25 @@ class Moments:
         return Moments(counts, anchors, shifts, self.scatter + other.scatter + between)
 
 
-def array_moments(x: np.ndarray, codes: np.ndarray, n_groups: int, *, pooled: bool, diagonal: bool = False) -> Moments:
-    """The moments of the rows of one array. With `diagonal`, only the diagonals of the scatter are computed."""
-    width = x.shape[1]
-    n_matrices = 1 if pooled else n_groups
-    counts = np.zeros(n_groups)
-    anchors = np.zeros((n_groups, width))
-    shifts = np.zeros((n_groups, width))
-    scatter = np.zeros((n_matrices, width) if diagonal else (n_matrices, width, width))
-    columns = np.ascontiguousarray(x.T)
-    for group, rows in _rows_by_group(codes).items():
-        counts[group] = len(rows)
-        anchors[group] = x[rows[0]]
-        deviations = columns.take(rows, axis=1)
-        deviations -= anchors[group, :, None]
-        shifts[group] = deviations.mean(axis=1)
-        deviations -= shifts[group, :, None]
-        products = np.einsum("ji,ji->j", deviations, deviations) if diagonal else np.dot(deviations, deviations.T)
-        scatter[0 if pooled else group] += products
-    return Moments(counts, anchors, shifts, scatter)
-
-
 def group_moments(blocks: Blocks, n_groups: int, *, pooled: bool) -> Moments:
     """The moments of all the rows, in one pass. The response `y` of the blocks must be the codes of the groups."""
 
     def of_block(block: Block) -> Moments:
-        return array_moments(block.x.toarray(), block.y, n_groups, pooled=pooled)
+        columns = block.x.toarray().T
+        width = len(columns)
+        counts = np.zeros(n_groups)
+        anchors = np.zeros((n_groups, width))
+        shifts = np.zeros((n_groups, width))
+        scatter = np.zeros((1 if pooled else n_groups, width, width))
+        for group, rows in _rows_by_group(block.y).items():
+            counts[group] = len(rows)
+            anchors[group] = columns[:, rows[0]]
+            deviations = columns.take(rows, axis=1)
+            deviations -= anchors[group, :, None]
+            shifts[group] = deviations.mean(axis=1)
+            deviations -= shifts[group, :, None]
+            scatter[0 if pooled else group] += np.dot(deviations, deviations.T)
+        return Moments(counts, anchors, shifts, scatter)
 
     return blocks.narrowed().total(of_block)
 
@@ -199,7 +190,7 @@ def scatter_root(blocks: Blocks, moments: Moments, group: int | None = None) -> 
         return np.linalg.cholesky(correlations).T * lengths
 
     def qr_factor(block: Block) -> Factor:
-        residuals = moments.residuals(block.x.toarray(), block.y)
+        residuals = moments.residuals(block)
         return Factor.of(residuals if group is None else residuals[block.y == group])
 
     return blocks.narrowed().total(qr_factor).triangle
