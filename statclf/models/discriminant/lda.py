@@ -62,35 +62,38 @@ from statclf.rlang.records import Trait, r_function
 
 
 def _estimate_lda(
-    rows: GroupedRows, prior: np.ndarray, is_unbiased: bool, tol: float
+    rows: GroupedRows, given_prior: PerLabel | None, is_unbiased: bool, tol: float
 ) -> tuple["LdaEstimate", np.ndarray]:
     """Fit LDA. Returns the estimate, and each discriminant's ratio of between- to within-group standard deviation."""
     n = len(rows.frame)
-    n_groups = len(prior)
+    n_groups = len(rows.classes.groups)
 
-    # 1. The group means, measured from a point among the data so that large values keep their digits.
+    # 1. The prior probabilities, which by default are the groups' shares of the rows.
+    prior = as_prior(given_prior, rows.classes)
+
+    # 2. The group means, measured from a point among the data so that large values keep their digits.
     means = rows.moments.means_about(rows.moments.origin)
+    _refuse_equal_means(rows, prior)
 
-    # 2. The pooled covariance is Σ = R'R / (n − groups), where R'R is the sum of (x − μ_k)(x − μ_k)' over all rows.
+    # 3. The pooled covariance is Σ = R'R / (n − groups), where R'R is the sum of (x − μ_k)(x − μ_k)' over all rows.
     scatter_root = rows.scatter_root()
     divisor = _pooled_divisor(n, n_groups, is_unbiased)
 
-    # 3. Sphere the data, so that Σ becomes the identity. The sphered means are centred at their mean under the prior.
+    # 4. Sphere the data, so that Σ becomes the identity. The sphered means are centred at their mean under the prior.
     sphering = sphering_matrix(scatter_root, divisor, rows, tol)
     centroids = means @ sphering
     centroids -= prior @ centroids / prior.sum()
 
-    # 4. The linear discriminants are the principal axes of the sphered means, each weighted by its prior.
+    # 5. The linear discriminants are the principal axes of the sphered means, each weighted by its prior.
     between_df = n_groups - 1 if is_unbiased else n_groups
     weights = np.sqrt(n / between_df * prior)
     _, ratios, axes = np.linalg.svd(weights[:, None] * centroids, full_matrices=False)
     rank = _count_discriminants(ratios, prior, tol)
     directions = axes[:rank].T
-
-    # 5. Undo the sphering, to give each discriminant as coefficients of the original columns.
-    scaling = sphering @ directions
+    scaling = sphering @ directions  # the same directions, as coefficients of the original columns
     scaling *= conventional_signs(scaling, centroids @ directions)
 
+    # The estimate takes the last two steps for each new row: its discriminant scores, and then Bayes' rule.
     estimate = LdaEstimate(
         count=n,
         classes=rows.classes,
@@ -401,9 +404,8 @@ def lda(
         **frame_options(locals()),
     )
     rows = _checked_rows(frame, shrinkage)
-    prior = as_prior(prior, rows.classes)
     if leaves_one_out:
-        return _leave_one_out(rows, prior, is_unbiased, tol, like_r)
+        return _leave_one_out(rows, as_prior(prior, rows.classes), is_unbiased, tol, like_r)
     return _fit(rows, prior, is_unbiased, tol, like_r)
 
 
@@ -417,13 +419,12 @@ def _checked_rows(frame: Frame, shrinkage: float | str) -> GroupedRows:
     return rows.with_shrinkage(shrinkage) if shrinkage else rows
 
 
-def _fit(rows: GroupedRows, prior: np.ndarray, is_unbiased: bool, tol: float, like_r: bool) -> Lda:
+def _fit(rows: GroupedRows, prior: PerLabel | None, is_unbiased: bool, tol: float, like_r: bool) -> Lda:
     """Estimate the model, and label its results for the user."""
-    _refuse_equal_means(rows, prior)
     estimate, ratios = _estimate_lda(rows, prior, is_unbiased, tol)
-    divisor = _pooled_divisor(len(rows.frame), len(prior), is_unbiased)
+    divisor = _pooled_divisor(len(rows.frame), len(estimate.prior), is_unbiased)
     if like_r:
-        signs = signs_in_r(estimate.scaling, rows, prior, divisor, tol)
+        signs = signs_in_r(estimate.scaling, rows, estimate.prior, divisor, tol)
         estimate = replace(estimate, scaling=estimate.scaling * signs)
     figures = {}
     if not rows.moments.is_diagonal:  # The scatter is at hand, so reading `covariance` need not cost another pass.

@@ -56,18 +56,23 @@ from statclf.rlang.records import Trait, r_function
 _COLLINEAR = 1e-7
 
 
-def _estimate_qda(rows: GroupedRows, prior: np.ndarray, is_unbiased: bool) -> "QdaEstimate":
-    """Fit QDA to rows whose group means and scatter matrices are known."""
+def _estimate_qda(rows: GroupedRows, given_prior: PerLabel | None, is_unbiased: bool) -> "QdaEstimate":
+    """Fit QDA. `rows` has each group's mean, and its scatter: the sum of (x − μ_k)(x − μ_k)' over its n_k rows."""
+    # 1. The prior probabilities, which by default are the groups' shares of the rows.
+    prior = as_prior(given_prior, rows.classes)
+
     divisors = _divisors(rows, is_unbiased)
     spherings = []
     log_determinants = []
     for group, divisor in enumerate(divisors):
-        # 1. The covariance Σ_k is the group's scatter over n_k − 1. It is held as its Cholesky factor R: R'R = Σ_k.
+        # 2. The covariance Σ_k is the group's scatter over n_k − 1. It is held as its Cholesky factor R: R'R = Σ_k.
         root = _scatter_cholesky(rows, group) / np.sqrt(divisor)
-        # 2. R⁻¹ spheres the group, because the rows of (x − μ_k) R⁻¹ have the identity as their covariance.
+        # 3. R⁻¹ spheres the group, because the rows of (x − μ_k) R⁻¹ have the identity as their covariance.
         spherings.append(np.linalg.inv(root))
-        # 3. R is triangular, so its determinant is the product of its diagonal, and |Σ_k| is the square of that.
+        # 4. R is triangular, so its determinant is the product of its diagonal, and |Σ_k| is the square of that.
         log_determinants.append(2 * log_of(np.diag(root)).sum())
+
+    # The estimate takes the last two steps for each new row: its discriminant scores, and then Bayes' rule.
     return QdaEstimate(
         count=len(rows.frame),
         classes=rows.classes,
@@ -271,7 +276,7 @@ def qda(
         **frame_options(locals()),
     )
     rows = _checked_rows(frame, shrinkage)
-    estimate = _estimate_qda(rows, as_prior(prior, rows.classes), is_unbiased)
+    estimate = _estimate_qda(rows, prior, is_unbiased)
     if leaves_one_out:
         left_out = partial(estimate.left_out_log_densities, is_unbiased=is_unbiased)
         return leave_one_out_result(rows, estimate.prior, left_out, like_r)
