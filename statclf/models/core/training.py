@@ -53,12 +53,12 @@ class TermSearch(Generic[Model]):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Training(Generic[Model]):
+class Training:
     """A fit's model frame, the call that made it, and any search that chose its terms."""
 
     frame: Frame
     replay: Replay = Replay()
-    search: TermSearch[Model] | None = None
+    search: TermSearch | None = None
 
     @property
     def rows(self) -> ModelFrame:
@@ -141,7 +141,7 @@ class Training(Generic[Model]):
         has_classes = isinstance(self.rows.response, pd.Categorical)
         return with_exact_classes(frame, given["data"]) if has_classes else frame
 
-    def refitted(self, formula: str, frame: ModelFrame) -> Model:
+    def refitted(self, formula: str, frame: ModelFrame) -> Any:
         """The fit of another formula to the rows of `frame`, even if more rows are complete in its variables."""
         changes = self.changes_for(formula)
         if self.rows.omitted or frame.omitted:
