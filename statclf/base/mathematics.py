@@ -251,7 +251,12 @@ def _parallel_extreme(sign: int, vectors: tuple[object, ...], na_rm: bool, like_
     if any(part.kind == "factor" and not part.is_ordered for part in parts):
         raise StatclfError("A factor that is not ordered has no least or greatest value.")
     lengths = list(map(len, parts))
-    length = 0 if not all(lengths) else max(lengths) if like_r else common_length(parts)
+    length = max(lengths) if all(lengths) else 0
+    if length and not like_r:
+        try:
+            common_length(parts)
+        except StatclfError as error:
+            raise StatclfError(f"In {'pmin' if sign > 0 else 'pmax'}: {error}") from None
     skips_gaps = as_flag(na_rm, "na_rm")
     if all(part.kind in ("numeric", "integer", "logical") for part in parts):
         found = _parallel_numbers(sign, parts, length, skips_gaps)

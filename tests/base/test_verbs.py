@@ -164,3 +164,9 @@ def test_only_like_r_gives_integers_or_rs_traps():
     with pytest.raises(s.StatclfError, match="factor"):
         r.plus(levels, 1)
     assert r.as_Date("2020-03", format="%Y-%m") == pd.Timestamp("2020-03-01")
+
+
+@pytest.mark.parametrize("function", [r.pmin, r.pmax])
+def test_unequal_lengths_name_the_function(function):
+    with pytest.raises(r.StatclfError, match=f"In {function.__name__}: it pairs vectors of unequal length, 2 and 4"):
+        function([1, 2, 3, 4], [1, 2])
