@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import operator
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ def format_numbers(values: Any, digits: int | None = None, *, nsmall: int = 0) -
     else:
         numbers = array.astype(float).tolist()
         finite = {number for number in numbers if math.isfinite(number)}
-        style, width = _common_style(finite, settings.digits if digits is None else max(digits, 1), nsmall)
+        style, width = _common_style(finite, _digits_shown(digits), nsmall)
         # Adding 0.0 drops the sign of a negative zero.
         texts = [format(number + 0.0, style) if math.isfinite(number) else _special(number) for number in numbers]
     width = max([width, *map(len, texts)])
@@ -58,7 +59,16 @@ def format_numbers(values: Any, digits: int | None = None, *, nsmall: int = 0) -
 
 def format_number(value: Any, digits: int | None = None, *, nsmall: int = 0) -> str:
     """R's `format` of one number."""
+    if isinstance(value, float) and math.isfinite(value):
+        # This is the usual case in printouts, and needs no array.
+        number = float(value) + 0.0
+        style, width = _common_style({number}, _digits_shown(digits), nsmall)
+        return format(number, style).rjust(width)
     return format_numbers([value], digits, nsmall=nsmall)[0]
+
+
+def _digits_shown(digits: int | None) -> int:
+    return settings.digits if digits is None else max(digits, 1)
 
 
 def _special(number: float) -> str:
@@ -71,11 +81,11 @@ def _common_style(numbers: set[float], digits: int, nsmall: int) -> tuple[str, i
     """A format specification and its width: fixed notation unless scientific is narrower."""
     if not numbers:
         return "", 0
-    shapes = [_shape(number, digits) for number in numbers]
-    decimals = max(0, *(significant - exponent - 1 for significant, exponent, _ in shapes))
-    whole = max(whole for _, _, whole in shapes)
-    mantissa = max(significant for significant, _, _ in shapes) - 1
-    exponent_width = 5 if any(abs(exponent) >= 100 for _, exponent, _ in shapes) else 4
+    significant, exponents, wholes = zip(*[_shape(number, digits) for number in numbers], strict=True)
+    decimals = max(0, max(map(operator.sub, significant, exponents)) - 1)
+    whole = max(wholes)
+    mantissa = max(significant) - 1
+    exponent_width = 5 if max(map(abs, exponents)) >= 100 else 4
     scientific_width = (min(numbers) < 0) + 1 + _point_and(mantissa) + exponent_width
     if whole + _point_and(decimals) > scientific_width + settings.scipen:
         return f".{mantissa}e", scientific_width
@@ -167,8 +177,11 @@ def format_pvalues(values: Any, digits: int, eps: float = EPSILON) -> list[str]:
     shown = p >= eps
     fixed = p >= (1e-4 if digits > 1 else 1e-3)
     for group in (shown & fixed, shown & ~fixed):
-        texts[group] = format_numbers(p[group], digits)
-    texts[p < eps] = _bound(eps, max(1, digits - 2), max(map(len, texts[shown]), default=None))
+        if group.any():
+            texts[group] = format_numbers(p[group], digits)
+    is_tiny = p < eps
+    if is_tiny.any():
+        texts[is_tiny] = _bound(eps, max(1, digits - 2), max(map(len, texts[shown]), default=None))
     return texts.tolist()
 
 
