@@ -34,9 +34,10 @@ def _default_text(default: object) -> str:
     if callable(default) and name.isidentifier():
         return name
     text = repr(default)
-    if default is Ellipsis or text.startswith("<") or "\n" in text or len(text) > _LONGEST_DEFAULT:
-        return "..."
-    return text
+    can_be_typed = default is not Ellipsis and not text.startswith("<") and "\n" not in text
+    if can_be_typed and 0 < len(text) <= _LONGEST_DEFAULT:
+        return text
+    return "..."
 
 
 def _brief_parameters(function: Callable[..., object]) -> list[inspect.Parameter]:

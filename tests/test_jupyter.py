@@ -57,6 +57,19 @@ def run(tmp_path_factory):
     return {name: cell.outputs for name, cell in zip(CELLS, notebook.cells, strict=True)}, displayed
 
 
+def test_an_error_shows_only_the_cell(tmp_path, monkeypatch):
+    monkeypatch.delenv("STATCLF_TRACEBACK", raising=False)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    cell = nbformat.v4.new_code_cell("from statclf import data, lm\nlm('mpg ~ wgt', data('mtcars'))")
+    notebook = nbformat.v4.new_notebook(cells=[cell])
+    nbclient.NotebookClient(notebook, timeout=300, kernel_name="python3", allow_errors=True).execute()
+    (error,) = notebook.cells[0].outputs
+    assert "no column 'wgt'" in error.evalue
+    text = "".join(error.traceback)
+    assert text.count("Cell") == 1
+    assert "File" not in text
+
+
 def test_each_cell_shows_its_pictures_once_and_leaves_no_trace_of_a_bar(run):
     outputs, displayed = run
     pictures = {name: sum("image/png" in each.get("data", ()) for each in found) for name, found in outputs.items()}
