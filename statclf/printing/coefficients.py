@@ -20,8 +20,15 @@ def coefficient_table_text(table: pd.DataFrame, digits: int | None = None, *, ha
 
     A row without an estimate shows NA throughout. Any other missing value could not be computed, and shows NaN.
     """
+    rows = table.index.tolist()
+    return coefficient_rows_text(table.to_numpy(dtype=float), rows, table.columns.tolist(), digits, has_stars=has_stars)
+
+
+def coefficient_rows_text(
+    values: np.ndarray, rows: list[str], headings: list[str], digits: int | None = None, *, has_stars: bool = True
+) -> str:
+    """As `coefficient_table_text`, for a caller that has the numbers and labels apart and need not build a frame."""
     digits = report_digits(digits)
-    values = table.to_numpy(dtype=float)
     cells = np.empty(values.shape, dtype=object)
     cells[:, :2] = _estimates(values[:, :2], digits)
     cells[:, 2] = _statistics(values[:, 2], digits)
@@ -30,7 +37,7 @@ def coefficient_table_text(table: pd.DataFrame, digits: int | None = None, *, ha
         cells[:, 3] = format_pvalues(values[:, 3], _test_digits(digits))
     cells[np.isnan(values)] = "NaN"
     cells[np.isnan(values[:, 0])] = "NA"
-    return _with_stars(table, cells, values[:, 3] if has_p and has_stars else np.empty(0))
+    return _with_stars(cells, rows, headings, values[:, 3] if has_p and has_stars else np.empty(0))
 
 
 def anova_table_text(table: pd.DataFrame, digits: int | None = None) -> str:
@@ -47,7 +54,8 @@ def anova_table_text(table: pd.DataFrame, digits: int | None = None) -> str:
     if has_p:
         cells[:, -1] = format_pvalues(values[:, -1], _test_digits(digits))
     cells[np.isnan(values)] = ""
-    return _with_stars(table, cells, values[:, -1] if has_p else np.empty(0))
+    p = values[:, -1] if has_p else np.empty(0)
+    return _with_stars(cells, table.index.tolist(), table.columns.tolist(), p)
 
 
 def _test_digits(digits: int) -> int:
@@ -65,10 +73,8 @@ def _statistics(values: np.ndarray, digits: int) -> list[str]:
     return format_numbers(r_round(values, _test_digits(digits)), digits)
 
 
-def _with_stars(table: pd.DataFrame, cells: np.ndarray, p: np.ndarray) -> str:
+def _with_stars(cells: np.ndarray, rows: list[str], headings: list[str], p: np.ndarray) -> str:
     columns = cells.T.tolist()
-    rows = table.index.tolist()
-    headings = table.columns.tolist()
     if not (settings.show_signif_stars and np.any(p < 0.1)):
         return cells_text(columns, rows, headings)
     stars = [next((mark for bound, mark in _STARS.items() if value <= bound), "") for value in p]
