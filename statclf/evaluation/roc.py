@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-import statclf
 from statclf.arguments import what_it_takes
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, one_of, quoted, warn
+from statclf.evaluation.delong import AucInterval, auc_interval
 from statclf.evaluation.scores import level_position
 from statclf.evaluation.swapped import naming_a_swap
 from statclf.formulas.formula import names_in_texts
@@ -83,8 +83,8 @@ class Roc(Replayable):
     _given_groups: tuple[pd.Series, ...] = ()
     _shows_ci: bool = False
 
-    def _interval(self) -> object:
-        return statclf.ci_auc(self)
+    def _interval(self) -> AucInterval:
+        return auc_interval(self, 0.95)
 
     def __repr__(self) -> str:
         given = self._replay.arguments

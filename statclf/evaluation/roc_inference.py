@@ -1,79 +1,25 @@
 """Intervals and tests for the area under a ROC curve (DeLong, DeLong and Clarke-Pearson 1988), and its best cutoff."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, UnsupportedError, one_of, warn
+from statclf.errors import StatclfError, UnsupportedError, one_of
+from statclf.evaluation.delong import AucInterval, area_variance, auc_interval, placements
 from statclf.evaluation.roc import Roc
 from statclf.inference.test_result import TestResult, as_alternative, tail_probability
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import recoded
 from statclf.inputs.labels import check_same_order
-from statclf.inputs.results import DataInR, in_r
 from statclf.inputs.vectors import as_level, as_numbers
 from statclf.models.core.covariance import quantile
 from statclf.models.core.interface import kind_of_result
-from statclf.printing.numbers import format_number, report_digits, signif
-from statclf.printing.printout import Printout
 from statclf.rlang.records import r_function
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class AucInterval(Printout):
-    """The `lower` limit, the `auc` and the `upper` limit. It unpacks, and is indexed, as those three."""
-
-    lower: float
-    auc: float
-    upper: float
-    conf_level: float
-    percent: bool
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return np.array([self.lower, self.auc, self.upper], dtype)
-
-    def __len__(self) -> int:
-        return 3
-
-    def __getitem__(self, place: int) -> float:
-        return (self.lower, self.auc, self.upper)[place]
-
-    def __repr__(self) -> str:
-        ends = [
-            format_number(signif(end, report_digits())) + ("%" if self.percent else "")
-            for end in (self.lower, self.upper)
-        ]
-        return f"{format_number(100 * self.conf_level)}% CI: {ends[0]}-{ends[1]} (DeLong)"
-
-
-@in_r.register
-def _interval_in_r(interval: AucInterval) -> DataInR:
-    return DataInR("ci.auc ci numeric", np.asarray(interval))
-
-
-def _placements(curve: Roc) -> tuple[np.ndarray, np.ndarray]:
-    """The share of the other class that each case, and each control, is rightly ordered against."""
-    sign = 1 if curve.direction == "<" else -1
-    cases = sign * curve.cases
-    controls = sign * curve.controls
-    if min(len(cases), len(controls)) < 2:
-        raise StatclfError("The variance of an area needs at least two cases and two controls.")
-
-    def share_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
-        others = np.sort(others)
-        return (np.searchsorted(others, values) + np.searchsorted(others, values, "right")) / (2 * len(others))
-
-    return share_below(cases, controls), 1 - share_below(controls, cases)
-
-
-def _variance(placements: Iterable[np.ndarray]) -> float:
-    return float(sum(np.var(each, ddof=1) / len(each) for each in placements))
 
 
 def _as_curve(given: object, verb: str) -> Roc:
@@ -90,17 +36,7 @@ def ci_auc(roc: Roc, conf_level: float = 0.95) -> AucInterval:
     >>> ci_auc(roc(mtcars.am, mtcars.mpg))
     95% CI: 0.6783-0.9816 (DeLong)
     """
-    curve = _as_curve(roc, "ci_auc")
-    level = as_level(conf_level, "conf_level")
-    whole = 100 if curve.percent else 1
-    error = _variance(_placements(curve)) ** 0.5
-    if not error:
-        warn(
-            "The classes don't overlap, or all scores are equal, so DeLong's interval has no width, and is too narrow."
-        )
-    half = whole * error * scipy.special.ndtri((1 + level) / 2)
-    area = float(curve.auc)
-    return AucInterval(float(max(area - half, 0)), area, float(min(area + half, whole)), level, curve.percent)
+    return auc_interval(_as_curve(roc, "ci_auc"), as_level(conf_level, "conf_level"))
 
 
 @r_function("pROC::roc.test", dropped="method=delong", r_defaults={"like_r": True})
@@ -142,19 +78,19 @@ def roc_test(
             "Make both in the same way from the same rows."
         )
     is_paired = shared is not None
-    ours, theirs = map(_placements, shared or (first, second))
+    ours, theirs = map(placements, shared or (first, second))
     areas = pd.Series({"AUC of roc1": ours[0].mean(), "AUC of roc2": theirs[0].mean()})
     difference = areas.iloc[0] - areas.iloc[1]
     fields: dict[str, Any] = {"method": "DeLong's test for two correlated ROC curves"}
     if is_paired:
-        variance = _variance(a - b for a, b in zip(ours, theirs, strict=True))
+        variance = area_variance(a - b for a, b in zip(ours, theirs, strict=True))
         df = np.inf
         fields |= {
             "conf_int": difference + np.array([-1, 1]) * quantile((1 + level) / 2, df) * variance**0.5,
             "conf_level": level,
         }
     else:
-        parts = np.array([_variance(ours), _variance(theirs)])
+        parts = np.array([area_variance(ours), area_variance(theirs)])
         sizes = np.array([len(curve.cases) + len(curve.controls) for curve in (first, second)])
         variance = float(parts.sum())
         df = variance**2 / np.sum(parts**2 / (sizes - 1)) if variance else np.nan

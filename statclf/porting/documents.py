@@ -1,6 +1,5 @@
 """Find the R code in a script, an R Markdown or Quarto document, or a console transcript."""
 
-import importlib
 from typing import TypeAlias
 
 from statclf.errors import UnsupportedError
@@ -8,6 +7,7 @@ from statclf.porting.chunks import has_r_chunk
 from statclf.porting.knitting import Prose, knitted
 from statclf.porting.transcripts import is_transcript, read_transcript
 from statclf.porting.unreadable import read_script
+from statclf.rlang.records import load_base_records
 from statclf.rlang.script import RSyntaxError, parse_script
 from statclf.rlang.tree import Braces
 
@@ -21,7 +21,7 @@ def read_document(text: str, is_markdown: bool = False) -> list[Part]:
     """The document's prose and code in order. A script or transcript is a single block of code."""
     if len(text) > MAX_CHARACTERS:
         raise UnsupportedError(f"The script is too long: the limit is {MAX_CHARACTERS:,} characters.")
-    importlib.import_module("statclf.r")  # It makes the records, and itself imports this module.
+    load_base_records()
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if is_markdown:
         return knitted(text)

@@ -202,3 +202,12 @@ def load(package: str) -> None:
     """Import each module of a package, so that its records are made. Lower layers cannot import them by name."""
     for module in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
         importlib.import_module(module.name)
+
+
+@functools.cache
+def load_base_records() -> None:
+    """Import every module that has a function of `statclf.r`, so that all their records are made."""
+    for package in ("base", "models", "inference", "evaluation", "selection", "reports", "plots", "saving"):
+        load(f"statclf.{package}")
+    for module in ("generics", "printing.rprint", "rlang.sequences", "porting.verbs"):
+        importlib.import_module(f"statclf.{module}")

@@ -1,6 +1,8 @@
 """A name means the function that it would in R."""
 
 import functools
+import subprocess
+import sys
 
 import pytest
 
@@ -99,3 +101,15 @@ def test_a_reexported_function_is_found(packages, name, meaning):
 def test_a_namesake_hides_the_function_of_the_tidyverse(namesake):
     package, name = namesake.split("::")
     assert SearchPath().with_package("tidyverse").with_package(package).function(name).name == namesake
+
+
+def test_the_porter_loads_the_records_of_all_public_functions_by_itself():
+    code = """
+from statclf.porting.port import port
+from statclf.rlang.records import METHODS, PUBLIC, RECORDS
+port("x <- 1")
+known = {*METHODS, *PUBLIC, *RECORDS}
+import statclf.r
+print({*METHODS, *PUBLIC, *RECORDS} - known)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
