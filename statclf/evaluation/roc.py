@@ -1,4 +1,9 @@
-"""The ROC curve and the area under it, as in pROC."""
+"""The ROC curve and the area under it, as in R's package pROC.
+
+The rows of one class are the *controls*, and those of the other the *cases*. For each threshold on a score, the
+*sensitivity* is the share of the cases that it classes rightly, and the *specificity* that of the controls. The
+*direction* is "<" if the controls have the lower scores, and ">" if they have the higher ones.
+"""
 
 import inspect
 import sys
@@ -90,7 +95,7 @@ class Roc(Replayable):
         given = self._replay.arguments
         shown = dict(self._replay.shown)
         if given.get("direction") == "median":
-            del shown["direction"]  # It is pROC's default.
+            del shown["direction"]  # It is pROC's default, so R's call doesn't have it.
         if "formula" in given:
             terms = expand(given["formula"], column_names(given["data"], "data"))
             groups = self._groups_text(deparse(terms.response or Name("")), terms.term_labels[0])
@@ -104,9 +109,10 @@ class Roc(Replayable):
             else:
                 groups = f"{len(self.controls)} controls {self.direction} {len(self.cases)} cases"
         method = "roc.formula" if "formula" in given else "roc.default"
-        call = deparse(Invocation(method, tuple((name.replace("_", "."), each) for name, each in shown.items())), 60)
+        arguments = tuple((name.replace("_", "."), each) for name, each in shown.items())
+        call = deparse(Invocation(method, arguments), 60).replace("\n", "")  # pROC joins the lines again.
         interval = f"\n{self._interval()!r}" if self._shows_ci else ""
-        return f"\nCall:\n{call.replace(chr(10), '')}\n\nData: {groups}.\n{self.auc!r}{interval}"
+        return f"\nCall:\n{call}\n\nData: {groups}.\n{self.auc!r}{interval}"
 
     def _groups_text(self, response: str, predictor: str) -> str:
         return (
@@ -311,6 +317,7 @@ def _row_labels(source: object, count: int) -> pd.Index:
 
 
 def _group_scores(given: Any, name: str, drops_gaps: bool) -> pd.Series:
+    """The scores that were given as `controls` or `cases`, with their gaps and row labels."""
     scores = _scores(given, name)
     is_missing = np.isnan(scores)
     if is_missing.any() and not drops_gaps:
@@ -321,22 +328,24 @@ def _group_scores(given: Any, name: str, drops_gaps: bool) -> pd.Series:
 
 
 def _of_formula(formula: str, data: Any, subset: Any) -> _Pairs:
+    """The two sides of a formula such as "y ~ score", computed from the data."""
     names = column_names(data, "data")
     terms = expand(formula, names)
     evaluator = Evaluator(as_data(data, "data", names_in_texts(terms.formula, subset)), Memory(), every_name=names)
     if terms.response is None or terms.order != [1] or terms.offsets:
         raise StatclfError(f'roc takes a formula with one predictor, such as "y ~ score", not {terms.formula}.')
     # as.factor() keeps the digits of classes that are long integers, which a formula would read as floats.
-    is_column = isinstance(terms.response, Name)
-    response = plain(
-        evaluator.per_row(Invocation("as.factor", ((None, terms.response),)) if is_column else terms.response)
-    )
+    left_side = terms.response
+    if isinstance(left_side, Name):
+        left_side = Invocation("as.factor", ((None, left_side),))
+    response = plain(evaluator.per_row(left_side))
     predictor = plain(evaluator.per_row(terms.variables[terms.predictors[0]]))
     rows = chosen_rows(parse(subset) if isinstance(subset, str) else subset, evaluator)
     return _Pairs(response, predictor, None, rows, f'"{terms.term_labels[0]} ~ {deparse(terms.response)}"')
 
 
 def _scores(predictor: Any, name: str) -> np.ndarray:
+    """Numbers or an ordered factor as finite scores, with NaN for a missing one."""
     vector = as_vector(predictor, name)
     if kind_of(vector) == "factor" and vector.ordered:
         # Levels that are rising numbers are the scores, and other levels are counted.
