@@ -18,7 +18,7 @@ from statclf.models.core.interface import level_of
 from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
 from statclf.models.regression.estimates import LmEstimate
 from statclf.models.regression.family_estimate import HasFamily
-from statclf.models.regression.multinom import MultinomEstimate
+from statclf.models.regression.multinom_estimate import MultinomEstimate
 from statclf.models.regression.sandwich import as_matrix_or_name, covariance_of
 from statclf.printing.coefficients import coefficient_table_text
 from statclf.printing.matrices import marked_as_matrix

@@ -1,4 +1,9 @@
-"""broom's three verbs, which turn a result into a plain frame."""
+"""broom's three verbs, `tidy`, `glance` and `augment`, which turn a result into a plain frame.
+
+Each has a `singledispatch` function behind it: `tidier` (tidy_models.py and tidy_results.py), `glancer` (glances.py)
+and `augmenter` (row_values.py). This file finds the version that suits a result, and checks the arguments against the
+signature of that version.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -6,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-import statclf.reports.tidy_results  # noqa: F401  Registers its tidiers.
+import statclf.reports.tidy_results  # noqa: F401  Importing it registers its tidiers.
 from statclf.arguments import checks_arguments, refuse_unknown
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
@@ -21,12 +26,13 @@ from statclf.reports.tidy_models import tidier
 from statclf.rlang.records import r_function
 from statclf.selection.cross_validated import FeatureSelection
 
+_DISPATCHERS = {"tidy": tidier, "glance": glancer, "augment": augmenter}
 _TIDY_ARGUMENTS = ["conf_int", "conf_level", "exponentiate"]
 
 
 @r_function()
 def tidy(
-    x: object, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False, **options: Any
+    x: object, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False, **options: object
 ) -> pd.DataFrame:
     """A row for each parameter of a model, starting with `term`, `estimate` and `std_error`; or of another result.
 
@@ -42,7 +48,7 @@ def tidy(
     0  (Intercept)   12.0404     4.5097     2.6699   0.0076
     1           wt   -4.0240     1.4364    -2.8014   0.0051
     """
-    function = _function("tidy", tidier, x, options, _TIDY_ARGUMENTS)
+    function = _version_for("tidy", tidier, x, options, _TIDY_ARGUMENTS)
     level = as_level(conf_level, "conf_level")
     takes = inspect.signature(function).parameters
     if as_flag(conf_int, "conf_int"):
@@ -72,12 +78,12 @@ def glance(x: object) -> pd.DataFrame:
        r_squared  sigma      AIC  nobs
     0      0.753  3.046  166.029    32
     """
-    return _function("glance", glancer, x, {}, [])(x)
+    return _version_for("glance", glancer, x, {}, [])(x)
 
 
 @checks_arguments
 def augment(
-    x: Fit | FeatureSelection, data: FrameLike | None = None, newdata: NewData | None = None, **options: Any
+    x: Fit | FeatureSelection, data: FrameLike | None = None, newdata: NewData | None = None, **options: object
 ) -> pd.DataFrame:
     """The rows of a fit, or `newdata`, with their labels and new columns such as `.fitted`, `.resid` and `.hat`.
 
@@ -96,29 +102,34 @@ def augment(
     1  3.5    0.115      0    0.885    0.115
     """
     fit = x.fit if isinstance(x, FeatureSelection) else x
-    function = _function("augment", augmenter, fit, options, ["data", "newdata"])
+    function = _version_for("augment", augmenter, fit, options, ["data", "newdata"])
     if data is not None and newdata is not None:
         raise StatclfError("Give either data, the fit's own rows, or newdata, but not both.")
     if newdata is None:
         rows_of(fit)  # A fit whose rows are not in memory says so before any work is done.
     added = function(fit, newdata, **options)
     labels = next(iter(added.values())).index
-    return beside(own_rows(fit, data, labels) if newdata is None else new_rows(fit, newdata, labels), added)
+    rows = own_rows(fit, data, labels) if newdata is None else new_rows(fit, newdata, labels)
+    return beside(rows, added)
 
 
-def applies(dispatcher: Any, x: Any) -> bool:
+def applies(dispatcher: Any, x: object) -> bool:
+    """Say whether `tidier`, `glancer` or `augmenter` has a version for this result."""
     return implementation(dispatcher, x) is not None
 
 
-def _function(verb: str, dispatcher: Any, x: Any, options: dict[str, Any], shared: list[str]) -> Callable[..., Any]:
-    """The verb's function for this kind of result, which must take all the options."""
+def _version_for(
+    verb: str, dispatcher: Any, x: object, options: dict[str, object], shared: list[str]
+) -> Callable[..., Any]:
+    """Return the verb's version for this result, or refuse the result or any option that the version does not take.
+
+    `shared` names the arguments that the verb has for every result.
+    """
     function = implementation(dispatcher, x)
     if function is None:
-        others = " or ".join(f"{each.__name__}()" for each, table in _VERBS.items() if applies(table, x))
-        raise StatclfError(f"{verb}() does not apply to {kind_of_result(x)}.{f' Use {others}.' if others else ''}")
+        others = " or ".join(f"{name}()" for name, other in _DISPATCHERS.items() if applies(other, x))
+        advice = f" Use {others}." if others else ""
+        raise StatclfError(f"{verb}() does not apply to {kind_of_result(x)}.{advice}")
     own = [name for name, each in inspect.signature(function).parameters.items() if each.kind is each.KEYWORD_ONLY]
     refuse_unknown(f"{verb}() of {kind_of_result(x)}", options, shared + own)
     return function
-
-
-_VERBS: dict[Callable[..., pd.DataFrame], Any] = {tidy: tidier, glance: glancer, augment: augmenter}

@@ -1,7 +1,9 @@
-"""What `glance` gives for each result: the figures that describe it as a whole. None needs the rows of the data."""
+"""What `glance` gives for each result: the figures that describe it as a whole, with broom's names where it has them.
+
+None of these functions needs the rows of the data, so all work for a model that was loaded from a file.
+"""
 
 from functools import singledispatch
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,25 +25,25 @@ from statclf.models.descent.perceptron import PerceptronFit
 from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.discriminant.naive_bayes import NaiveBayes
 from statclf.models.neighbours.knn_model import KnnModel
-from statclf.models.penalised.cv_glmnet import CvGlmnetFit
+from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.aov import AovFit, summary_lm
 from statclf.models.regression.glm_fit import GlmFit
 from statclf.models.regression.lm_fit import LmFit
 from statclf.models.regression.lm_summary import LmSummary
-from statclf.models.regression.multinom import MultinomFit
-from statclf.models.regression.polr import PolrFit
+from statclf.models.regression.multinom_fit import MultinomFit
+from statclf.models.regression.polr_fit import PolrFit
 from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
 
 
 @singledispatch
-def glancer(x: Any) -> pd.DataFrame:
+def glancer(x: object) -> pd.DataFrame:
     raise NotImplementedError
 
 
-def _row(**figures: Any) -> pd.DataFrame:
+def _row(**figures: object) -> pd.DataFrame:
     return pd.DataFrame([figures])
 
 
@@ -50,8 +52,10 @@ def _likelihood(x: HasLikelihood) -> dict[str, float]:
 
 
 def _variance_explained(x: LmSummary) -> dict[str, float]:
-    f, df, df_residual = (np.nan,) * 3 if x.fstatistic is None else x.fstatistic
-    test = {"statistic": f, "p_value": scipy.special.fdtrc(df, df_residual, f), "df": df}
+    test = dict.fromkeys(["statistic", "p_value", "df"], np.nan)
+    if x.fstatistic is not None:
+        f, df, df_residual = x.fstatistic
+        test = {"statistic": f, "p_value": scipy.special.fdtrc(df, df_residual, f), "df": df}
     return {"r_squared": x.r_squared, "adj_r_squared": x.adj_r_squared, "sigma": x.sigma, **test}
 
 
@@ -96,8 +100,9 @@ def _any_model(x: Fit) -> pd.DataFrame:
 
 @glancer.register
 def _naive_bayes(x: NaiveBayes) -> pd.DataFrame:
-    """A factor is one predictor here."""
-    return _any_model(x) if design_of(x).is_one_matrix else _any_model(x).assign(n_predictors=len(x.tables))
+    """A factor counts as one predictor, since naive Bayes makes no dummies of it."""
+    row = _any_model(x)
+    return row if design_of(x).is_one_matrix else row.assign(n_predictors=len(x.tables))
 
 
 @glancer.register
@@ -134,7 +139,7 @@ def _cv_glmnet(x: CvGlmnetFit) -> pd.DataFrame:
 
 @glancer.register
 def _subsets(x: SubsetsFit) -> pd.DataFrame:
-    """The `id` of the best model by each criterion."""
+    """Give the `id` of the best model by each criterion."""
     summary = x.summary()
     losses = {"best_adj_r_squared": -summary.adjr2, "best_BIC": summary.bic, "best_mallows_cp": summary.cp}
     best = {name: np.nan if np.isnan(loss).all() else np.nanargmin(loss) + 1 for name, loss in losses.items()}
@@ -143,12 +148,15 @@ def _subsets(x: SubsetsFit) -> pd.DataFrame:
 
 @glancer.register
 def _anova(x: AnovaTable) -> pd.DataFrame:
-    """The residuals of the largest model in the table."""
+    """Give the residual deviance and degrees of freedom of the largest model in the table."""
     table = x.to_pandas()
-    for deviance, df in (("RSS", "Res.Df"), ("Resid. Dev", "Resid. Df"), ("Sum Sq", "Df")):
+    for deviance, df in (("RSS", "Res.Df"), ("Resid. Dev", "Resid. Df")):
         if deviance in table and df in table:
-            row = table.iloc[-1 if df == "Df" else table[df].argmin()]
-            return _row(deviance=row[deviance], df_residual=int(row[df]))
+            largest = table.iloc[table[df].argmin()]
+            return _row(deviance=largest[deviance], df_residual=int(largest[df]))
+    if "Sum Sq" in table and "Df" in table:
+        residuals = table.iloc[-1]
+        return _row(deviance=residuals["Sum Sq"], df_residual=int(residuals["Df"]))
     raise StatclfError("glance() does not apply to a table of single terms. Use tidy(), or glance() at the fit.")
 
 
@@ -165,25 +173,26 @@ def _roc(x: Roc) -> pd.DataFrame:
 
 @glancer.register
 def _confusion(x: ConfusionMatrix) -> pd.DataFrame:
-    accuracy, kappa, _, _, null, better, _ = x.overall
-    return _row(accuracy=accuracy, kappa=kappa, no_information_rate=null, p_value=better, nobs=x.table.sum())
+    accuracy, kappa, _, _, null_accuracy, p_value, _ = x.overall
+    return _row(accuracy=accuracy, kappa=kappa, no_information_rate=null_accuracy, p_value=p_value, nobs=x.table.sum())
 
 
-def _scheme(folds: pd.Series | pd.DataFrame) -> dict[str, int]:
+def _fold_figures(folds: pd.Series | pd.DataFrame) -> dict[str, int]:
+    """Describe a cross-validation from its folds, which have a column for each repeat."""
     table = pd.DataFrame(folds)
     return {"K": table.iloc[:, 0].nunique(), "repeats": table.shape[1], "nobs": len(table)}
 
 
 @glancer.register
 def _validation(x: CrossValidation) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"metric": np.atleast_1d(x.metric), "estimate": np.atleast_1d(x.mean), "std_error": np.atleast_1d(x.se)}
-    ).assign(**_scheme(x.folds))
+    """Give a row for each metric."""
+    columns = {"metric": np.atleast_1d(x.metric), "estimate": np.atleast_1d(x.mean), "std_error": np.atleast_1d(x.se)}
+    return pd.DataFrame(columns).assign(**_fold_figures(x.folds))
 
 
 @glancer.register
 def _comparison(x: Comparison) -> pd.DataFrame:
-    return _row(metric=", ".join(np.atleast_1d(x.metric)), n_models=len(x), **_scheme(x.folds))
+    return _row(metric=", ".join(np.atleast_1d(x.metric)), n_models=len(x), **_fold_figures(x.folds))
 
 
 @glancer.register
@@ -195,7 +204,7 @@ def _cv_glm(x: CvGlm) -> pd.DataFrame:
 def _selection(x: FeatureSelection) -> pd.DataFrame:
     best = x.path[x.path["terms"] == " + ".join(x.selected)].iloc[0]
     score = {"metric": x.metric, "estimate": best["score"], "std_error": best["se"]}
-    return _row(formula=str(x.formula), size=len(x.selected), **score, **_scheme(x.folds))
+    return _row(formula=str(x.formula), size=len(x.selected), **score, **_fold_figures(x.folds))
 
 
 @glancer.register

@@ -1,4 +1,7 @@
-"""Putting `augment`'s columns beside the user's. Rows go by position, since labels may repeat."""
+"""Finding the rows of the user's data that `augment`'s columns belong to, and putting the two side by side.
+
+Rows are paired by position, since their labels may repeat. `labels` is always the row labels of the new columns.
+"""
 
 import itertools
 from typing import Any
@@ -19,26 +22,30 @@ from statclf.models.core.interface import design_of, replay_of, rows_of
 
 
 def new_rows(fit: Fit, newdata: Any, labels: pd.Index) -> pd.DataFrame:
+    """Return `newdata` as a frame with all its columns, whether it came as a frame, a matrix or records."""
     if not design_of(fit).has_formula:
         return _matrix_rows(newdata, labels)
-    names = as_new_data(newdata, design_of(fit).names)[1]
-    return as_data(newdata, "newdata") if hasattr(newdata, "columns") else as_new_data(newdata, names)[0]
+    if hasattr(newdata, "columns"):
+        return as_data(newdata, "newdata")
+    _, every_name = as_new_data(newdata, design_of(fit).names)
+    return as_new_data(newdata, every_name)[0]
 
 
 def _matrix_rows(x: Any, labels: pd.Index) -> pd.DataFrame:
-    """A sparse matrix may be too wide to spell out, so it gives only its labels."""
+    """Return a matrix as a frame. A sparse one may be too wide to spell out, so it gives only its row labels."""
     if scipy.sparse.issparse(x) or isinstance(x, BagOfWords):
         return pd.DataFrame(index=labels)
     frame = as_matrix(x, "x")
-    return frame.T.set_axis(labels) if np.ndim(x) == 1 and len(frame) > len(labels) == 1 else frame
+    is_one_row = np.ndim(x) == 1 and len(labels) == 1 and len(frame) > 1
+    return frame.T.set_axis(labels) if is_one_row else frame
 
 
 def own_rows(fit: Fit, data: Any, labels: pd.Index) -> pd.DataFrame:
-    """The rows of the fit's data, or of the user's copy of it, that results with these labels belong to."""
+    """Return the rows that the fit's own results belong to: from its data, or from the user's copy of it, `data`."""
     training = training_of(fit)
     has_formula = design_of(fit).has_formula
     own = as_data(training.given_data, "data") if has_formula else _matrix_rows(training.arguments["x"], labels)
-    if not len(own.columns) and not has_formula:
+    if not len(own.columns) and not has_formula:  # The fit was given a sparse matrix.
         return own if data is None else _of_length(as_data(data, "data"), len(labels))
     positions = _positions(fit, own, len(labels))
     if data is None:
@@ -66,7 +73,10 @@ def _of_length(data: pd.DataFrame, count: int) -> pd.DataFrame:
 
 
 def _positions(fit: Fit, own: pd.DataFrame, count: int) -> np.ndarray:
-    """All the rows of the subset where none is missing or `na.exclude` pads the results, and else those used."""
+    """Return the positions in the fit's data of the rows of `count` results.
+
+    They are the rows that the fit used or, where `na.exclude` has padded the results, all the rows of its subset.
+    """
     places = rows_of(fit).places
     if len(places) == count:
         return places
@@ -76,23 +86,23 @@ def _positions(fit: Fit, own: pd.DataFrame, count: int) -> np.ndarray:
 
 
 def _same(first: pd.Series, second: pd.Series) -> bool:
-    """Whether they hold equal values, whatever their types and labels."""
+    """Say whether two columns hold equal values, whatever their types and labels."""
     if first.array.equals(second.array):
         return True
-    return np.array_equal(*(column.to_numpy(object, na_value=None) for column in (first, second)))
+    return np.array_equal(first.to_numpy(object, na_value=None), second.to_numpy(object, na_value=None))
 
 
 def beside(rows: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
-    """A new frame. Where the user has a column of one of our names, ours gets a number."""
+    """Return a new frame of `rows` and the `added` columns. One whose name the user has taken gets a number."""
     columns = {}
     renamed = []
     for name, values in added.items():
-        free = name
+        unused_name = name
         if name in rows.columns:
             numbered = (f"{name}_{number}" for number in itertools.count(2))
-            free = next(each for each in numbered if each not in rows.columns and each not in added)
-            renamed.append(f"{name} as {free}")
-        columns[free] = pd.Series(values).reset_index(drop=True)
+            unused_name = next(each for each in numbered if each not in rows.columns and each not in added)
+            renamed.append(f"{name} as {unused_name}")
+        columns[unused_name] = pd.Series(values).reset_index(drop=True)
     if renamed:
         warn(f"The data has columns with augment's names, and keeps them. The new ones are added: {listing(renamed)}.")
     return pd.concat([rows.reset_index(drop=True), pd.DataFrame(columns)], axis=1).set_axis(rows.index)

@@ -1,4 +1,8 @@
-"""Tables for documents."""
+"""`kable`: tables for documents.
+
+There are three stages. kable_contents.py turns a result into a frame, this file turns its values into a `Grid` of text,
+and markup.py writes the grid as Markdown, HTML or LaTeX.
+"""
 
 import re
 from collections.abc import Sequence
@@ -36,7 +40,9 @@ class Kable(str):
     @classmethod
     def of(cls, grid: Grid, format: str, like_r: bool = False) -> Self:
         write = _WRITERS[format]
-        self = cls(as_knitr_markdown(grid) if like_r and write is as_markdown else write(grid))
+        if like_r and write is as_markdown:
+            write = as_knitr_markdown
+        self = cls(write(grid))
         self._grid = grid
         self._format = format
         return self
@@ -54,6 +60,7 @@ class Kable(str):
 
 
 def _kind_of_table(given: Given) -> Kind:
+    """For the porter: only a Markdown table prints just as in R."""
     is_markdown = "format" not in given or given["format"].value in ("markdown", "pipe")
     return Kind(printout_differs="" if is_markdown else "knitr writes other markup for this table.")
 
@@ -104,37 +111,45 @@ def kable(
     contents = side_by_side(fits, _decimals(digits, len(fits)), inference) if fits else contents_of(x, inference)
     if not contents.frame.shape[1]:
         raise StatclfError("x has no columns, so there is no table to write.")
-    labelled = contents.row_names if row_names is None else as_flag(row_names, "row_names")
-    grid = _grid(contents, digits, labelled, col_names, align, caption, like_r)
+    has_row_names = contents.row_names if row_names is None else as_flag(row_names, "row_names")
+    grid = _grid(contents, digits, has_row_names, col_names, align, caption, like_r)
     return Kable.of(grid, format, like_r)
 
 
 def _grid(
-    contents: Contents, digits: Any, labelled: bool, col_names: Any, align: Any, caption: str | None, like_r: bool
+    contents: Contents, digits: Any, has_row_names: bool, col_names: Any, align: Any, caption: str | None, like_r: bool
 ) -> Grid:
+    """Write every heading and cell as text. The row names become the first columns, one for each of their levels."""
     frame = contents.frame
-    width = contents.frame.shape[1]
-    levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels * labelled)]
-    headers = ["" if level.name is None else _text(level.name) for level in levels] + list(map(_text, frame.columns))
+    width = frame.shape[1]
+    levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)] if has_row_names else []
+    headers = ["" if level.name is None else _text(level.name) for level in levels]
+    headers += map(_text, frame.columns)
     if col_names is not None:
         names = list(col_names) if pd.api.types.is_list_like(col_names) else [col_names]
         if len(names) not in (width, len(headers)):
             raise StatclfError(f"col_names has {len(names)} names, but the table has {width} columns.")
         headers[-len(names) :] = map(_text, names)
-    values = [column for _, column in frame.items()]
     cells = [_texts(pd.Series(level), "NA") for level in levels]
-    cells += [
-        _cells(column, places, contents, like_r)
-        for column, places in zip(values, _decimals(digits, width), strict=True)
-    ]
-    sides = [contents.alignment or ("right" if mode_of(each) in ("numeric", "integer") else "left") for each in values]
+    for (_, column), decimals in zip(frame.items(), _decimals(digits, width), strict=True):
+        cells.append(_cells(column, decimals, contents, like_r))
+    rows = [list(row) for row in zip(*cells, strict=True)]
+    return Grid(headers, rows, ["left"] * len(levels) + _alignments(contents, align), caption)
+
+
+def _alignments(contents: Contents, align: Any) -> list[str]:
+    """Align the columns as `align` says or else as the contents do. By default only numbers go to the right."""
+    width = contents.frame.shape[1]
     if align is not None:
         letters = _per_column(list(align) if isinstance(align, str) else align, width, "align")
-        sides = [_ALIGNMENTS[one_of(letter, "Each entry of align", _ALIGNMENTS)] for letter in letters]
-    return Grid(headers, [list(row) for row in zip(*cells, strict=True)], ["left"] * len(levels) + sides, caption)
+        return [_ALIGNMENTS[one_of(letter, "Each entry of align", _ALIGNMENTS)] for letter in letters]
+    if contents.alignment:
+        return [contents.alignment] * width
+    return ["right" if mode_of(column) in ("numeric", "integer") else "left" for _, column in contents.frame.items()]
 
 
 def _per_column(given: Any, width: int, name: str) -> list[Any]:
+    """Read an argument that is one value for all the columns, or a list with one for each."""
     if isinstance(given, dict | set):
         raise StatclfError(f"{name} must be one value, or a list with one for each column.")
     values = list(given) if pd.api.types.is_list_like(given) else [given]
@@ -150,7 +165,7 @@ def _decimals(digits: Any, width: int) -> list[int | None]:
 
 
 def _text(value: Any, missing: str = "NA") -> str:
-    """The parts of a MultiIndex label are joined by spaces."""
+    """Write one value or label. The parts of a MultiIndex label are joined by spaces."""
     if isinstance(value, tuple):
         return " ".join(filter(None, map(_text, value)))
     return missing if pd.isna(value) is True else as_character(value)
@@ -163,36 +178,45 @@ def _texts(column: pd.Series, missing: str) -> list[str]:
 
 
 def _cells(column: pd.Series, decimals: int | None, contents: Contents, like_r: bool) -> list[str]:
+    """Write one column of the table."""
     mode = mode_of(column)
-    if mode == "integer" and decimals is not None and decimals < 0:
-        mode = "numeric"
-    if mode != "numeric" and column.dtype == object:
-        # Numbers among text, as in a row of a frame, are each rounded alone.
-        return [
-            _cells(pd.Series([value], name=column.name), decimals, contents, like_r)[0]
-            if isinstance(value, float | np.floating)
-            else _text(value, contents.missing)
-            for value in column
-        ]
-    if mode != "numeric":
+    # Negative decimals round even integers, to tens or hundreds.
+    if mode == "numeric" or (mode == "integer" and decimals is not None and decimals < 0):
+        return _number_cells(column, decimals, contents, like_r)
+    if column.dtype != object:
         return _texts(column, contents.missing)
+    # Numbers among text, as in a row of a frame, are each rounded alone.
+    cells = []
+    for value in column:
+        if isinstance(value, float | np.floating):
+            cells += _number_cells(pd.Series([value], name=column.name), decimals, contents, like_r)
+        else:
+            cells.append(_text(value, contents.missing))
+    return cells
+
+
+def _number_cells(column: pd.Series, decimals: int | None, contents: Contents, like_r: bool) -> list[str]:
     values = column.to_numpy(float, na_value=np.nan)
+    are_p_values = _P_VALUES.match(_text(column.name)) and not ((values < 0) | (values > 1)).any()
+    # By default knitr rounds to `settings.digits` decimals, which would leave these fewer than three digits.
+    has_tiny_values = ((values != 0) & (np.abs(values) < 10.0 ** (2 - settings.digits))).any()
     if like_r:
         cells = format_numbers(r_round(values, settings.digits if decimals is None else decimals))
-    elif _P_VALUES.match(_text(column.name)) and not ((values < 0) | (values > 1)).any():
+    elif are_p_values:
         cells = [_p_value(p, decimals) for p in values]
     elif decimals is not None:
         cells = format_numbers(r_round(values, decimals), 15)
-    elif contents.significant or ((values != 0) & (np.abs(values) < 10.0 ** (2 - settings.digits))).any():
+    elif contents.significant or has_tiny_values:
         cells = format_numbers(values, contents.significant)
     else:
-        # knitr always rounds to this many decimals, even where that wipes out the small numbers of a column.
         cells = format_numbers(r_round(values, settings.digits))
     return [contents.missing if np.isnan(value) else cell.strip() for value, cell in zip(values, cells, strict=True)]
 
 
 def _p_value(p: float, decimals: int | None) -> str:
+    """Write a p-value, as a bound such as "< 0.001" if it is too small for the decimals."""
     if decimals is None:
         return format_pvalues([p], 4)[0]
     places = max(decimals, 1)
-    return f"< {10.0**-places:.{places}f}" if p < 10.0**-places else f"{r_round(p, places):.{places}f}"
+    smallest = 10.0**-places
+    return f"< {smallest:.{places}f}" if p < smallest else f"{r_round(p, places):.{places}f}"

@@ -1,4 +1,7 @@
-"""A grid of text as Markdown, HTML or LaTeX, in which no character of a cell is read as markup."""
+"""Writing a grid of text as Markdown, HTML or LaTeX, in which no character of a cell is read as markup.
+
+The library tabulate draws the tables. This file escapes the text for each format, and adds the caption.
+"""
 
 import html
 import re
@@ -28,6 +31,8 @@ _LATEX = str.maketrans(
 
 
 class Grid(NamedTuple):
+    """A table whose every cell is plain text, not yet escaped."""
+
     headers: list[str]
     rows: list[list[str]]
     alignments: list[str]  # "left", "center" or "right"
@@ -35,12 +40,12 @@ class Grid(NamedTuple):
 
 
 def _lines(text: str) -> list[str]:
-    """No format can hold a control character, so it is spelt as R prints it."""
+    """Split text into its lines. No format can hold a control character, so any is spelt as R prints it."""
     return [re.sub(r"[\x00-\x1f\x7f]", lambda found: label_text(found[0]), line) for line in _LINE_BREAK.split(text)]
 
 
 def _with_outer_spaces(text: str) -> str:
-    """tabulate and Markdown would strip them, and make "Yes " of "Yes"."""
+    """Write a space at either end as an entity. tabulate and Markdown would strip it, making "Yes " into "Yes"."""
     return re.sub(r"^\s|\s$", lambda found: f"&#{ord(found[0])};", text)
 
 
@@ -63,12 +68,15 @@ def _latex_text(text: str) -> str:
 
 
 def _table(grid: Grid, escaped: Callable[[str], str], style: str) -> str:
+    """Draw the grid in one of tabulate's styles, with every cell passed through `escaped`."""
     from tabulate import tabulate
 
     rows = [list(map(escaped, row)) for row in grid.rows]
     headers = list(map(escaped, grid.headers))
     # tabulate counts the columns in the rows, so an empty table borrows one, of a character that no cell can have.
-    text = tabulate(rows or [["\0"] * len(headers)], headers, style, disable_numparse=True, colalign=grid.alignments)
+    if not rows:
+        rows = [["\0"] * len(headers)]
+    text = tabulate(rows, headers, style, disable_numparse=True, colalign=grid.alignments)
     return "\n".join(line for line in text.split("\n") if "\0" not in line)
 
 
@@ -91,16 +99,18 @@ def as_latex(grid: Grid) -> str:
 
 
 def as_knitr_markdown(grid: Grid) -> str:
-    """knitr's pipe table, in which only a bar is escaped, so that a cell may hold markup."""
+    """Write knitr's pipe table, in which only a bar is escaped, so that a cell may hold markup."""
     columns = []
     for alignment, *texts in zip(grid.alignments, grid.headers, *grid.rows, strict=True):
         texts = [" ".join(_lines(text)).replace("|", "&#124;") for text in texts]
-        width = max(*map(width_of, texts), 2) + 1 + (alignment == "center")
-        rule = ":" * (alignment != "right") + "-" * (width - 1 - (alignment == "center")) + ":" * (alignment != "left")
-        header, *cells = (_padded(text, width, alignment) for text in texts)
+        # The rule under the heading shows the alignment by a colon at one end or both, each of which takes a place.
+        dashes = "-" * max(*map(width_of, texts), 2)
+        rule = {"left": f":{dashes}", "center": f":{dashes}:", "right": f"{dashes}:"}[alignment]
+        header, *cells = (_padded(text, len(rule), alignment) for text in texts)
         columns.append([header, rule, *cells])
     table = "\n".join(f"|{'|'.join(row)}|" for row in zip(*columns, strict=True))
-    return "\n\n" + (f"Table: {grid.caption}\n\n" if grid.caption else "") + table
+    caption = f"Table: {grid.caption}\n\n" if grid.caption else ""
+    return f"\n\n{caption}{table}"
 
 
 def _padded(text: str, width: int, alignment: str) -> str:

@@ -27,8 +27,8 @@ from statclf.models.descent.perceptron import PerceptronFit
 from statclf.models.discriminant.discriminant import LeaveOneOut
 from statclf.models.discriminant.gaussian_mixture import NormalClassesFit
 from statclf.models.discriminant.lda import Lda
-from statclf.models.penalised.cv_glmnet import CvGlmnetFit
-from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
+from statclf.models.penalised.glmnet_fit import GlmnetFit, is_least_squares
 from statclf.models.regression.family_estimate import Regression
 from statclf.models.regression.glm_fit import GlmFit
 from statclf.models.regression.lm_fit import LmFit
@@ -236,7 +236,7 @@ def _glmnet(
     chosen = None if s is None else np.ravel(s).item()
     fitted = x.predict(newdata, chosen, type, newoffset=newoffset)
     if x.classnames is None:
-        residuals = _residuals(x, newdata, fitted) if x.family == "gaussian" else {}
+        residuals = _residuals(x, newdata, fitted) if is_least_squares(x) else {}
         return {".fitted": fitted} | residuals
     classes = _classes(one_model(x, chosen), newdata, newoffset)
     if fitted.ndim == 1:

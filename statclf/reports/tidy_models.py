@@ -1,6 +1,8 @@
 """What `tidy` gives for each model: a row for each parameter.
 
-A tidier has the arguments `conf_level` and `exponentiate` only if they apply. Without `conf_level` there are no limits.
+A *tidier* is the version of `tidier` for one class of result, or for all fits of one level. Its signature says what
+`tidy` accepts for that result: it has `conf_level` and `exponentiate` only if they apply, and its keyword-only
+arguments are the further options. `conf_level` is None unless the user asks for intervals.
 """
 
 from functools import singledispatch
@@ -30,12 +32,12 @@ from statclf.models.discriminant.lda import Lda
 from statclf.models.discriminant.naive_bayes import NaiveBayes
 from statclf.models.discriminant.qda import Qda
 from statclf.models.neighbours.knn_model import Neighbours
-from statclf.models.penalised.cv_glmnet import CvGlmnetFit
-from statclf.models.penalised.glmnet_fit import GlmnetFit, sparse_coefficients
+from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
+from statclf.models.penalised.glmnet_fit import GlmnetFit, predictor_classes, sparse_coefficients
 from statclf.models.penalised.glmnet_inputs import read_lambdas
 from statclf.models.regression.lm_summary import LmSummary
-from statclf.models.regression.multinom import MultinomSummary
-from statclf.models.regression.polr import PolrSummary
+from statclf.models.regression.multinom_fit import MultinomSummary
+from statclf.models.regression.polr_fit import PolrSummary
 from statclf.models.regression.sandwich import covariance_of
 from statclf.models.regression.summary_parts import RegressionSummary
 from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
@@ -43,19 +45,28 @@ from statclf.rownumbers import RowNumbers
 
 
 @singledispatch
-def tidier(x: Any) -> pd.DataFrame:
+def tidier(x: object) -> pd.DataFrame:
     raise NotImplementedError
 
 
 def estimates(terms: Any, values: Any, errors: Any = np.nan, /, **more: Any) -> pd.DataFrame:
-    """The three columns that come first, then more. They pair by position."""
-    numbers = {"estimate": np.asarray(values, float), "std_error": np.asarray(errors, float)} | more
-    columns = {name: np.asarray(each) if np.ndim(each) else np.asarray(each).item() for name, each in numbers.items()}
-    return pd.DataFrame({"term": [str(term) for term in terms], **columns})
+    """Make a table that starts with `term`, `estimate` and `std_error`, and goes on with the columns in `more`.
+
+    Vectors pair by position, whatever their labels, and a single value fills its column.
+    """
+    given = {"estimate": np.asarray(values, float), "std_error": np.asarray(errors, float)} | more
+    columns: dict[str, object] = {"term": [str(term) for term in terms]}
+    for name, column in given.items():
+        array = np.asarray(column)
+        columns[name] = array if array.ndim else array.item()
+    return pd.DataFrame(columns)
 
 
 def finished(table: pd.DataFrame, limits: Any, exponentiate: bool) -> pd.DataFrame:
-    """As in broom, the standard error stays on the scale of the test."""
+    """Add any limits to a tidy table, and exponentiate it if asked.
+
+    As in broom, the standard error stays on the scale of the test.
+    """
     if limits is not None:
         table[["conf_low", "conf_high"]] = np.asarray(limits)
     if exponentiate:
@@ -66,12 +77,13 @@ def finished(table: pd.DataFrame, limits: Any, exponentiate: bool) -> pd.DataFra
 
 
 def _tests(table: pd.DataFrame) -> pd.DataFrame:
+    """Tidy a table of coefficients in the form of a summary's."""
     values, errors, statistics, p = table.to_numpy().T
     return estimates(table.index, values, errors, statistic=statistics, p_value=p)
 
 
 def _by_row(matrix: pd.DataFrame, key: str, errors: Any = np.nan, **more: Any) -> pd.DataFrame:
-    """A matrix with a column for each term, read a row at a time. The row's label goes in the column `key`."""
+    """Tidy a matrix that has a column for each term, a row at a time. The row's label goes in the column `key`."""
     terms = np.tile(matrix.columns, len(matrix))
     keys = np.repeat(pd.Index(labels_of(matrix.index)), matrix.shape[1])
     return estimates(terms, matrix.to_numpy().ravel(), errors, **{key: keys}, **more)
@@ -79,20 +91,28 @@ def _by_row(matrix: pd.DataFrame, key: str, errors: Any = np.nan, **more: Any) -
 
 @tidier.register(Predicts)
 def _any_model(x: Fit) -> pd.DataFrame:
-    """With no parameters to show: each class's share of the training rows, or the mean response."""
+    """For a model with no parameters, show each class's share of the training rows, or the mean response."""
     estimate = level_of(x, Predicts, "tidy")
     if estimate.classes is not None:
         counts = estimate.classes.counts
         return estimates(estimate.classes.groups, counts / counts.sum(), count=counts)
-    if isinstance(estimate, Neighbours):  # It has its responses even when it is loaded from a file.
-        mean = estimate.y.mean()
-    else:
-        mean = np.average(estimate.observed(rows_of(x)), weights=estimate.weights(rows_of(x)))
-    return estimates([design_of(x).response_label], mean)
+    return estimates([design_of(x).response_label], _mean_response(estimate, x))
+
+
+@singledispatch
+def _mean_response(estimate: Predicts, fit: Fit) -> float:
+    rows = rows_of(fit)
+    return np.average(estimate.observed(rows), weights=estimate.weights(rows))
+
+
+@_mean_response.register
+def _mean_of_neighbours(estimate: Neighbours, fit: Fit) -> float:
+    """The estimate holds the responses, even when it is loaded from a file."""
+    return estimate.y.mean()
 
 
 def has_estimates(x: object) -> bool:
-    """Whether `tidy` shows more than the response's own shares or mean."""
+    """Say whether `tidy` shows more than the response's own shares or mean."""
     return implementation(tidier, x) not in (None, _any_model)
 
 
@@ -107,7 +127,7 @@ def _parameters(
 ) -> pd.DataFrame:
     covariance = covariance_of(x, vcov)
     parameters = covariance.parameters
-    every = np.arange(len(covariance.parameters.names))
+    every = np.arange(len(parameters.names))
     method = one_of(conf_method or "default", "conf_method", ("default", "profile", "wald"))
     can_profile = vcov is None and level_of(x, HasParameters, "tidy").is_profiled
     if method == "profile" and vcov is not None:
@@ -151,7 +171,8 @@ def _multinom_summary(x: MultinomSummary, exponentiate: bool = False) -> pd.Data
 @tidier.register
 def _polr_summary(x: PolrSummary, exponentiate: bool = False) -> pd.DataFrame:
     values, errors, _ = x.coefficients.to_numpy().T
-    return finished(_tests(pd.DataFrame(wald_tests(values, errors, np.inf), x.coefficients.index)), None, exponentiate)
+    tests = pd.DataFrame(wald_tests(values, errors, np.inf), x.coefficients.index)
+    return finished(_tests(tests), None, exponentiate)
 
 
 @tidier.register
@@ -167,7 +188,7 @@ def _component_regression(x: ComponentRegression) -> pd.DataFrame:
 
 
 @tidier.register
-def _known(x: GaussianClasses) -> pd.DataFrame:
+def _gaussian_classes(x: GaussianClasses) -> pd.DataFrame:
     return _normals(x.means, x.covariance, x.prior, "y_level", "prior")
 
 
@@ -187,6 +208,10 @@ def _lda(x: Lda) -> pd.DataFrame:
 
 
 def _normals(means: pd.DataFrame, covariance: Any, prior: pd.Series, key: str, share: str) -> pd.DataFrame:
+    """Tidy normal groups: each variable's mean and standard deviation in each, with the group's share of the rows.
+
+    `covariance` is one matrix for all or a dict of one for each. `key` and `share` name the group's two columns.
+    """
     matrices = covariance.values() if isinstance(covariance, dict) else [covariance] * len(means)
     spreads = np.sqrt([np.diag(matrix) for matrix in matrices]).ravel()
     return _by_row(means, key, sd=spreads, **{share: np.repeat(prior, means.shape[1])})
@@ -204,32 +229,36 @@ def _mixture(x: GaussianMixture) -> pd.DataFrame:
 
 @tidier.register
 def _naive_bayes(x: NaiveBayes) -> pd.DataFrame:
-    """A number's mean in each class, or the share of each level of a factor, which is named as its dummy would be."""
-    parts = [
-        _by_row(table[["mean"]].set_axis([name], axis=1), "y_level", sd=table["sd"])
-        if x.isnumeric[name]
-        else _by_row(table if design_of(x).is_one_matrix else table.add_prefix(name), "y_level", sd=np.nan)
-        for name, table in x.tables.items()
-    ]
+    """Show a number's mean in each class, and the share of each level of a factor, named as its dummy would be."""
+    parts = []
+    for name, table in x.tables.items():
+        if x.isnumeric[name]:
+            means = table[["mean"]].set_axis([name], axis=1)
+            parts.append(_by_row(means, "y_level", sd=table["sd"]))
+        else:
+            shares = table if design_of(x).is_one_matrix else table.add_prefix(name)
+            parts.append(_by_row(shares, "y_level", sd=np.nan))
     table = pd.concat(parts, ignore_index=True)
     return table.assign(prior=table.y_level.map(x.prior.set_axis(x.levels)))
 
 
 @tidier.register
 def _glmnet(x: GlmnetFit, exponentiate: bool = False, *, return_zeros: bool = False, s: Any = None) -> pd.DataFrame:
-    """Read from the sparse path, since a dense one may not fit in memory."""
+    """Show each coefficient at each lambda. They stay sparse, since a dense path may not fit in memory."""
     lambdas = x.lambda_ if s is None else read_lambdas(level_of(x, IsPath, "tidy").lambda_of(s), "s")
     parts = []
     names = np.array([INTERCEPT, *design_of(x).predictor_names], dtype=object)
-    classes = x.classnames if x.family == "multinomial" else None
+    classes = predictor_classes(x)
     for level, matrix in zip(classes or [""], sparse_coefficients(x, lambdas), strict=True):
         wanted = np.ones(matrix.shape) if as_flag(return_zeros, "return_zeros") else matrix.tocsr().sorted_indices()
         terms, steps = wanted.nonzero()
         values = matrix.tocsr()[terms, steps] if len(terms) else []
-        keys = {"lambda": lambdas[steps]}
+        keys: dict[str, object] = {"class": level} if classes else {}
         if s is None:
-            keys = {"step": steps + 1, **keys, "dev_ratio": x.dev_ratio[steps]}
-        parts.append(estimates(names[terms], values, **({"class": level} if classes else {}), **keys))
+            keys |= {"step": steps + 1, "lambda": lambdas[steps], "dev_ratio": x.dev_ratio[steps]}
+        else:
+            keys["lambda"] = lambdas[steps]
+        parts.append(estimates(names[terms], values, **keys))
     return finished(pd.concat(parts, ignore_index=True), None, exponentiate)
 
 
@@ -237,10 +266,10 @@ def _glmnet(x: GlmnetFit, exponentiate: bool = False, *, return_zeros: bool = Fa
 def _cv_glmnet(
     x: CvGlmnetFit, exponentiate: bool = False, *, return_zeros: bool = False, s: Any = None
 ) -> pd.DataFrame:
+    """Show the cross-validated measure at each lambda or, given `s`, the coefficients at that lambda."""
     if s is not None:
-        return _glmnet(
-            x.glmnet_fit, exponentiate, return_zeros=return_zeros, s=level_of(x, IsPath, "tidy").lambda_of(s)
-        )
+        chosen = level_of(x, IsPath, "tidy").lambda_of(s)
+        return _glmnet(x.glmnet_fit, exponentiate, return_zeros=return_zeros, s=chosen)
     if exponentiate or return_zeros:
         raise StatclfError(
             "exponentiate and return_zeros apply to coefficients, and tidy() of cv_glmnet gives the measure at each "

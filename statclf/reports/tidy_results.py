@@ -1,4 +1,7 @@
-"""What `tidy` gives for results that are not models: tests, resamples, scores and searches."""
+"""What `tidy` gives for results that are not models: tests, resamples, scores and searches.
+
+Each function here is registered with `tidier`, which tidy_models.py describes.
+"""
 
 from typing import Any
 
@@ -23,6 +26,7 @@ from statclf.reports.tidy_models import estimates, finished, tidier
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
 
+# The tidy name for each heading of a table of tests.
 _ANOVA_NAMES = {
     "Df": "df",
     "Sum Sq": "sumsq",
@@ -52,7 +56,8 @@ _ANOVA_NAMES = {
 @tidier.register
 def _anova(x: AnovaTable) -> pd.DataFrame:
     table = x.to_pandas().rename(columns=_ANOVA_NAMES)
-    return table.set_axis(pd.Index(list(map(str, x.formulas)) or table.index, name="term")).reset_index()
+    terms = [str(formula) for formula in x.formulas] if x.formulas else table.index
+    return table.set_axis(pd.Index(terms, name="term")).reset_index()
 
 
 @tidier.register
@@ -62,19 +67,34 @@ def _aov(x: AovFit) -> pd.DataFrame:
 
 @tidier.register
 def _test(x: TestResult) -> pd.DataFrame:
-    values = [] if x.estimate is None else list(x.estimate)
-    is_difference = isinstance(x, TestOfMeans) and len(values) == 2
+    """Give one row, with broom's columns in broom's order for whatever the test has."""
+    row = _test_estimates(x)
     parameters = {} if x.parameter is None else x.parameter.to_dict()
-    row: dict[str, Any] = {"estimate": values[0] - values[1]} if is_difference else {}
-    row |= {"estimate": values[0]} if len(values) == 1 else {f"estimate{at}": v for at, v in enumerate(values, 1)}
-    row |= {
-        name.replace("denom ", "den ").replace(" ", "_"): df for name, df in parameters.items() if len(parameters) > 1
-    }
-    row |= {} if x.statistic is None else {"statistic": x.statistic.iloc[0]}
+    if len(parameters) > 1:
+        for name, value in parameters.items():
+            row[name.replace("denom ", "den ").replace(" ", "_")] = value
+    if x.statistic is not None:
+        row["statistic"] = x.statistic.iloc[0]
     row["p_value"] = x.p_value
-    row |= {"parameter": next(iter(parameters.values()))} if len(parameters) == 1 else {}
-    row |= {} if x.conf_int is None else {"conf_low": x.conf_int[0], "conf_high": x.conf_int[1]}
-    return pd.DataFrame([row | {"method": x.method} | ({"alternative": x.alternative} if x.alternative else {})])
+    if len(parameters) == 1:
+        row["parameter"] = next(iter(parameters.values()))
+    if x.conf_int is not None:
+        row |= {"conf_low": x.conf_int[0], "conf_high": x.conf_int[1]}
+    row["method"] = x.method
+    if x.alternative:
+        row["alternative"] = x.alternative
+    return pd.DataFrame([row])
+
+
+def _test_estimates(x: TestResult) -> dict[str, Any]:
+    """Name a test's estimates, by number if there are several. Two means also give their difference."""
+    values = [] if x.estimate is None else list(x.estimate)
+    if len(values) == 1:
+        return {"estimate": values[0]}
+    numbered = {f"estimate{number}": value for number, value in enumerate(values, 1)}
+    if isinstance(x, TestOfMeans) and len(values) == 2:
+        return {"estimate": values[0] - values[1]} | numbered
+    return numbered
 
 
 @tidier.register
@@ -101,13 +121,18 @@ def _boot(
 
 
 def _bootstrap_limits(t0: np.ndarray, t: np.ndarray, level: float, method: str) -> np.ndarray:
-    """The normal, basic and percentile intervals of Davison and Hinkley (1997), from the finite replicates."""
+    """Return the normal, basic or percentile intervals of Davison and Hinkley (1997), from the finite replicates.
+
+    `t0` has the statistics of the data, and `t` a row of them for each resample.
+    """
     tails = np.array([1 - level, 1 + level]) / 2
     columns = [column[np.isfinite(column)] for column in t.T]
     if method == "norm":
         means, errors = np.transpose([mean_and_sd(column) for column in columns])
         return (2 * t0 - means)[:, None] + np.outer(errors, scipy.special.ndtri(tails))
-    if any(0 < len(column) < 1 / tails[0] - 1 - 1e-9 for column in columns):
+    # The lower limit is the (R + 1) × tail-th replicate in order, so R must be large enough for that to be the first.
+    fewest = 1 / tails[0] - 1 - 1e-9
+    if any(0 < len(column) < fewest for column in columns):
         warn(f"There are too few resamples for conf_level={level:g}, so the limits are the extreme ones. Raise R.")
     quantiles = np.array([order_quantiles(column, tails) if len(column) else np.full(2, np.nan) for column in columns])
     return quantiles if method == "perc" else 2 * t0[:, None] - quantiles[:, ::-1]
@@ -130,19 +155,18 @@ def _roc(x: Roc) -> pd.DataFrame:
 
 @tidier.register
 def _confusion(x: ConfusionMatrix, *, by_class: bool = True) -> pd.DataFrame:
-    accuracy, kappa, lower, upper, _, better, mcnemar = x.overall
+    accuracy, kappa, lower, upper, _, accuracy_p, mcnemar_p = x.overall
     rows = [
-        {"term": "accuracy", "estimate": accuracy, "conf_low": lower, "conf_high": upper, "p_value": better},
+        {"term": "accuracy", "estimate": accuracy, "conf_low": lower, "conf_high": upper, "p_value": accuracy_p},
         {"term": "kappa", "estimate": kappa},
-        {"term": "mcnemar", "p_value": mcnemar},
+        {"term": "mcnemar", "p_value": mcnemar_p},
     ]
     if as_flag(by_class, "by_class"):
         classes = [(f"Class: {x.positive}", x.byClass)] if x.byClass.ndim == 1 else x.byClass.iterrows()
-        rows += [
-            {"term": name.lower().replace(" ", "_"), "estimate": value, "class": label.removeprefix("Class: ")}
-            for label, rates in classes
-            for name, value in rates.items()
-        ]
+        for label, rates in classes:
+            for name, value in rates.items():
+                term = name.lower().replace(" ", "_")
+                rows.append({"term": term, "estimate": value, "class": label.removeprefix("Class: ")})
     return pd.DataFrame(rows, columns=["term", "estimate", "std_error", "class", "conf_low", "conf_high", "p_value"])
 
 
@@ -154,11 +178,13 @@ def _validation(x: CrossValidation) -> pd.DataFrame:
 @tidier.register
 def _comparison(x: Comparison) -> pd.DataFrame:
     metrics = np.atleast_1d(x.metric)
-    means, errors, differences, their_errors = (
-        np.ravel(each, "F") for each in (x.mean, x.se, x.difference, x.difference_se)
+    # Each figure has a row for each model and a column for each metric, and is read a column at a time.
+    table = estimates(np.repeat(metrics, len(x)), np.ravel(x.mean, "F"), np.ravel(x.se, "F"))
+    return table.assign(
+        model=list(x) * len(metrics),
+        difference=np.ravel(x.difference, "F"),
+        difference_se=np.ravel(x.difference_se, "F"),
     )
-    table = estimates(np.repeat(metrics, len(x)), means, errors).assign(model=list(x) * len(metrics))
-    return table.assign(difference=differences, difference_se=their_errors)
 
 
 @tidier.register

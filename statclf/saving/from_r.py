@@ -1,4 +1,8 @@
-"""R's values as statclf's, from the tree that `rdata` parses.
+"""Converting the tree that the library `rdata` parses from an R file into statclf's values.
+
+A *node* of the tree is one R object. It has a type, such as "INT", "REAL", "STR" for text or "VEC" for a list, a value,
+and attributes such as its names and class. The type "ALTREP" is a vector that R has saved in a compact form. `Cells`
+holds a value as R does, in one flat run with a shape, on its way to NumPy or pandas.
 
 rdata's own converter reads dates as floats, and lets any class pass with a warning. Here a value is read rightly or
 refused.
@@ -22,8 +26,10 @@ from statclf.printing.numbers import UNDEFINED
 
 Node = Any  # rdata's RObject, which can be imported only with the extra
 NA_BITS = 0x7FF00000000007A2  # R tells its NA from any other NaN by the lower half of these.
+# These flags of a string say that it is in that encoding, whatever the file's is.
 _LATIN1_FLAG = 1 << 2
 _UTF8_FLAG = 1 << 3
+# A value of any other class would lose its meaning as a plain vector, and is refused.
 _PLAIN_CLASSES = {"AsIs", "ordered", "factor", "Date", "POSIXct", "POSIXt", "table", "xtabs", "matrix", "array"}
 _PLAIN_CLASSES |= {"numeric", "integer", "character", "logical", "list", "labelled"}
 _NAMES_OF_TYPES = {"CLO": "a function", "ENV": "an environment", "LANG": "a formula or a call", "S4": "an S4 object"}
@@ -34,11 +40,12 @@ class Unreadable(StatclfError):
 
 
 def _resolved(node: Node) -> Node:
+    """R writes a symbol once, and refers to it after that."""
     return node.referenced_object or node
 
 
 def _items(pairs: Node) -> list[tuple[Node, Node]]:
-    """The tags and values of a linked list."""
+    """Return the tag and the value of each entry of a linked list."""
     found = []
     while pairs is not None and pairs.info.type.name == "LIST":
         found.append((pairs.tag, pairs.value[0]))
@@ -47,17 +54,19 @@ def _items(pairs: Node) -> list[tuple[Node, Node]]:
 
 
 class Reader:
-    """Of one file, whose text is in this encoding unless it is marked otherwise."""
+    """Converts the nodes of one file, whose text is in this `encoding` unless it is marked otherwise."""
 
     def __init__(self, encoding: str | None) -> None:
         self._encoding = encoding if encoding not in (None, "ANSI_X3.4-1968", "US-ASCII") else "UTF-8"
-        self._expanded = 0  # values of ranges, which take a few bytes in the file however long they are
+        # A range takes a few bytes in the file however long it is, so the values of all ranges are counted and limited.
+        self._expanded = 0
 
     def named(self, pairs: Node) -> dict[str, Node]:
-        """The attributes of a value, or the variables of a workspace."""
+        """Read a linked list of named nodes: the attributes of a value, or the variables of a workspace."""
         return {self._text(_resolved(tag).value) or "": node for tag, node in _items(pairs)}
 
     def value(self, node: Node) -> RValue:
+        """Convert one R object, or raise `Unreadable` with words that describe it."""
         if node.info.type.name == "NILVALUE":
             return None
         attributes = self._attributes(node)
@@ -74,7 +83,12 @@ class Reader:
 
     def _text(self, node: Node) -> str | None:
         flags = node.info.gp
-        encoding = "cp1252" if flags & _LATIN1_FLAG else "UTF-8" if flags & _UTF8_FLAG else str(self._encoding)
+        if flags & _LATIN1_FLAG:
+            encoding = "cp1252"
+        elif flags & _UTF8_FLAG:
+            encoding = "UTF-8"
+        else:
+            encoding = str(self._encoding)
         try:
             return None if node.value is None else node.value.decode(encoding)
         except (UnicodeError, LookupError):
@@ -84,7 +98,7 @@ class Reader:
         return [] if node is None else Cells(self._array(node)).texts().tolist()
 
     def _array(self, node: Node) -> Array:
-        """The bare values of a vector. Integers with missing values are floats."""
+        """Return the values of a vector without its attributes. Integers with missing values become floats."""
         values = node.value
         match node.info.type.name:
             case "STR":
@@ -97,14 +111,17 @@ class Reader:
                 return np.where(is_missing, MISSING_INTEGER, whole) if is_missing.any() else whole
             case "REAL":
                 is_missing = values.view(np.uint64).astype(np.uint32) == NA_BITS % 2**32
-                return np.where(np.isnan(values), np.where(is_missing, np.nan, UNDEFINED), values)
+                not_numbers = np.where(is_missing, np.nan, UNDEFINED)
+                return np.where(np.isnan(values), not_numbers, values)
             case "ALTREP":
-                return self._expansion(self._text(_resolved(values[0].value[0]).value) or "", values[1])
+                description, state, _ = values
+                form = self._text(_resolved(description.value[0]).value)
+                return self._expansion(form or "", state)
         name = node.info.type.name
         raise Unreadable(_NAMES_OF_TYPES.get(name, f"a value of R's type {name}"))
 
     def _expansion(self, form: str, state: Node) -> Array:
-        """R saves a range by its ends, and numbers that it has yet to write as text by those numbers."""
+        """Write out a compact vector: a range, numbers that R has yet to turn into text, or a wrapped vector."""
         if form in ("compact_intseq", "compact_realseq"):
             count, start, step = state.value
             self._expanded += max(int(count), 0)
@@ -120,34 +137,46 @@ class Reader:
         return None if node is None or node.info.type.name == "NILVALUE" else pd.Index(self._texts(node), dtype=object)
 
     def _cells(self, node: Node, attributes: dict[str, Node]) -> Cells:
+        """Read a vector, list, matrix or table with its names and shape."""
         classes = self._texts(attributes.get("class"))
         if others := [name for name in classes if name not in _PLAIN_CLASSES]:
             raise Unreadable(f"an object of class {others[0]}")
         is_list = node.info.type.name == "VEC"
-        names = [name for name in self._texts(attributes.get("names")) if name != ""] if is_list else []
-        if len(set(names)) < len(names):
-            raise Unreadable("a list whose names repeat")
-        values = object_array(map(self.value, node.value)) if is_list else self._array(node)
+        values = self._entries(node, attributes) if is_list else self._array(node)
         if "factor" in classes:
-            codes = np.nan_to_num(values).astype(int) - 1
-            levels = pd.Index(self._texts(attributes["levels"]))
-            if levels.hasnans or levels.has_duplicates:
-                raise Unreadable("a factor with a missing or repeated level")
-            values = pd.Categorical.from_codes(codes, levels.astype(str), "ordered" in classes)
+            values = self._factor(values, attributes["levels"], "ordered" in classes)
         elif "Date" in classes or "POSIXct" in classes:
             values = self._times(np.asarray(values, float), "Date" in classes, self._texts(attributes.get("tzone")))
         if "dim" not in attributes:
             return Cells(values, self._names(attributes.get("names")), is_list=is_list)
         dim = tuple(self._array(attributes["dim"]).tolist())
-        ways = attributes.get("dimnames")
-        dimnames = ways and tuple(map(self._names, ways.value))
-        headings = ways and tuple(self._texts(self._attributes(ways).get("names"))) or None
-        if len(dim) > 2 and dimnames and "table" not in classes:
+        is_table = "table" in classes
+        if "dimnames" not in attributes:
+            return Cells(values, None, dim, None, is_list, is_table, None)
+        if len(dim) > 2 and not is_table:
             raise Unreadable("an array of more than two dimensions that have names")
-        labels = dimnames[0] if dimnames and len(dim) == 1 else None
-        return Cells(values, labels, dim, dimnames, is_list, "table" in classes, headings)
+        ways = attributes["dimnames"]
+        dimnames = tuple(self._names(way) for way in ways.value)
+        headings = tuple(self._texts(self._attributes(ways).get("names")))
+        labels = dimnames[0] if len(dim) == 1 else None
+        return Cells(values, labels, dim, dimnames, is_list, is_table, headings or None)
+
+    def _entries(self, node: Node, attributes: dict[str, Node]) -> Array:
+        names = [name for name in self._texts(attributes.get("names")) if name != ""]
+        if len(set(names)) < len(names):
+            raise Unreadable("a list whose names repeat")
+        return object_array(map(self.value, node.value))
+
+    def _factor(self, numbers: Array, levels_node: Node, is_ordered: bool) -> pd.Categorical:
+        """R counts levels from 1. A missing number becomes 0, and so pandas' code of −1."""
+        levels = pd.Index(self._texts(levels_node))
+        if levels.hasnans or levels.has_duplicates:
+            raise Unreadable("a factor with a missing or repeated level")
+        codes = np.nan_to_num(numbers).astype(int) - 1
+        return pd.Categorical.from_codes(codes, levels.astype(str), is_ordered)
 
     def _times(self, numbers: np.ndarray, are_days: bool, zones: list[str]) -> Array:
+        """Convert days or seconds since 1970."""
         if np.abs(np.nan_to_num(numbers)).max(initial=0) > (1e6 if are_days else 1e11):
             raise Unreadable("a date that is infinite or thousands of years away")
         if are_days:
@@ -169,16 +198,19 @@ class Reader:
         given = self._array(attributes["row.names"])
         labels = _row_labels(given)
         frame = frame_of(columns, labels, pd.Index(names, dtype=str))
-        if given.dtype == object and labels.dtype.kind == "i":
+        if given.dtype == object and labels.dtype.kind == "i":  # The row names are text that looks like numbers.
             return with_text_labels(frame)
         classes = self._texts(attributes["class"])
-        keys = self._texts(self._attributes(attributes["groups"])["names"])[:-1] if "groups" in attributes else []
+        keys = []
+        if "groups" in attributes:
+            # dplyr keeps a frame with a column for each key, and a last one with the rows of each group.
+            keys = self._texts(self._attributes(attributes["groups"])["names"])[:-1]
         grouping = tibbles.Grouping(tuple(keys), is_rowwise="rowwise_df" in classes)
         return tibbles.marked(frame, is_tibble="tbl_df" in classes, grouping=grouping)
 
 
 def _row_labels(given: Array) -> pd.Index:
-    """R writes rows 1 to n as NA and n, and makes that negative if they are its own numbering."""
+    """Read a frame's row names. R writes rows 1 to n as NA and n, or NA and −n if they are its own numbering."""
     if given.dtype == object:
         return row_labels(given, pd.RangeIndex(len(given)))
     if len(given) and not np.isnan(given[0]):

@@ -1,4 +1,8 @@
-"""A linear model's columns: their limit, their aliases, and the new rows that those leave unpredicted."""
+"""Checks and small operations on the columns of a model matrix, which all the regressions share.
+
+A column is *aliased* if it is a combination of earlier ones. It then gets no coefficient, and the fit is
+rank-deficient. A `Basis` records which columns were kept.
+"""
 
 from dataclasses import replace
 
@@ -12,6 +16,7 @@ from statclf.inputs.vectors import as_numbers
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.linalg.aliasing import Basis
 
+# The fit factors a square matrix with a row for each column, which beyond this size takes too much time and memory.
 _MAX_COLUMNS_BEYOND_ROWS = 6_000
 
 
@@ -25,7 +30,10 @@ def refuse_too_many_columns(frame: Frame) -> None:
 
 
 def refuse_lost_columns(basis: Basis, names: list[str]) -> None:
-    """Aliasing such a column would fit another model than the one that was asked for."""
+    """Refuse a column that differs from a combination of earlier ones, but by too little to survive rounding.
+
+    To treat it as aliased would be to fit another model than the one that was asked for.
+    """
     if len(basis.lost):
         raise StatclfError(
             f"What {listing(np.array(names)[basis.lost])} adds to the earlier columns is lost to "
@@ -35,13 +43,14 @@ def refuse_lost_columns(basis: Basis, names: list[str]) -> None:
 
 
 def estimable_rows(basis: Basis, frame: ModelFrame) -> ModelFrame:
-    """New rows, with those whose prediction depends on which aliased column was dropped marked as incomplete.
+    """Return new rows with any whose prediction depends on which aliased column was dropped marked as incomplete.
 
     Such a row breaks a dependence that held among the columns in every row of the fit, and all its results are NaN.
     """
     if basis.is_full:
         return frame
     rows = RowBlocks(frame.columns().centred(basis.centre))
+    # The blocks are made small enough for the arrays that `departures` builds.
     rows = rows.narrowed(len(rows.columns.products) + 3 * basis.null.shape[1])
     is_arbitrary = rows.per_row(lambda block: np.count_nonzero(basis.departures(block.x), axis=1) > 0)
     if not is_arbitrary.any():
@@ -58,16 +67,20 @@ def estimable_rows(basis: Basis, frame: ModelFrame) -> ModelFrame:
 
 
 def holding(rows: RowBlocks, held: tuple[int, float] | None) -> RowBlocks:
-    """With a column times its fixed coefficient added to the offset."""
+    """Hold a coefficient at a value, by adding its column times that value to the offset.
+
+    `held` is the column's place and the value. The caller then leaves that column out of the fit.
+    """
     if held is None:
         return rows
     column, value = held
     values = rows.columns.select(np.array([column])).block().toarray()[:, 0]
-    return replace(rows, offset=value * values + (0.0 if rows.offset is None else rows.offset))
+    offset = 0.0 if rows.offset is None else rows.offset
+    return replace(rows, offset=value * values + offset)
 
 
 def as_start(start: PerLabel, names: list[str]) -> np.ndarray:
-    """The user's first coefficients."""
+    """Read the argument `start`, which has a first value for each coefficient, by name or by position."""
     values = as_numbers(by_label(start, names, "start", "coefficient"), "start")
     if len(values) != len(names) or not np.isfinite(values).all():
         fault = f"has {len(values)}" if len(values) != len(names) else "has a missing or infinite one"

@@ -347,9 +347,3 @@ class Regression:
 
     def residuals(self, type: str) -> np.ndarray:
         return self.estimate.residuals(self.every_row, type)
-
-
-def has_fixed_family(fit: object) -> bool:
-    """Whether it is an `lm` or a plain `glm`, whose refits differ from it only in their coefficients."""
-    estimate = fit._estimate if isinstance(fit, Fit) else None
-    return isinstance(estimate, HasFamily) and not estimate.estimates_family and estimate.method != "firth"

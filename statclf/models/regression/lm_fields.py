@@ -1,4 +1,7 @@
-"""Fields of R's linear model that fitting here does not need. They are computed only for those who read them."""
+"""The fields `model`, `contrasts`, `qr` and `effects` of R's fits.
+
+R keeps them because its fitting makes them. Ours does not, so they are computed from the rows when they are read.
+"""
 
 import numpy as np
 import pandas as pd
@@ -12,14 +15,14 @@ from statclf.rlang.values import numbers
 
 
 def variables_of(rows: ModelFrame) -> pd.DataFrame:
-    """A variable of several columns, such as `poly(x, 2)`, gives a column for each."""
+    """Return the response and the variables as a frame. One of several columns, such as `poly(x, 2)`, gives each."""
     columns: dict[str, object] = {rows.response_label: rows.response}
     for label, coding in rows.design.codings.items():
         values = rows.variables[label]
-        if coding.is_factor:
-            columns[label] = (
-                values == 1 if coding.kind == "logical" else pd.Categorical.from_codes(values, coding.names)
-            )
+        if coding.kind == "logical":
+            columns[label] = values == 1
+        elif coding.is_factor:
+            columns[label] = pd.Categorical.from_codes(values, coding.names)
         elif len(coding.names) > 1:
             columns |= {f"{label}.{name}": column for name, column in zip(coding.names, values.T, strict=True)}
         else:
@@ -28,18 +31,22 @@ def variables_of(rows: ModelFrame) -> pd.DataFrame:
 
 
 def contrasts_of(design: Design) -> dict[str, pd.DataFrame]:
-    return {
-        label: pd.DataFrame({name: contrast.column(at) for at, name in enumerate(contrast.names)}, list(coding.names))
-        for label, coding in design.codings.items()
-        if (contrast := coding.contrast) is not None
-    }
+    """Return for each factor the matrix that codes it, with a row for each level."""
+    matrices = {}
+    for label, coding in design.codings.items():
+        contrast = coding.contrast
+        if contrast is not None:
+            columns = {name: contrast.column(place) for place, name in enumerate(contrast.names)}
+            matrices[label] = pd.DataFrame(columns, list(coding.names))
+    return matrices
 
 
 def contrast_names(design: Design) -> dict[str, str] | None:
-    """The function that codes each factor, as R's fits list them."""
+    """Name the function that codes each factor, as R's fits list them, or return None if there is no factor."""
     names = {}
     for label, coding in design.codings.items():
-        if (contrast := coding.contrast) is None:
+        contrast = coding.contrast
+        if contrast is None:
             continue
         if contrast.marked is not None and contrast.names == tuple(coding.names[1:]):
             names[label] = "contr.treatment"
@@ -54,22 +61,33 @@ def has_factors(design: Design) -> bool:
     return any(coding.is_factor for coding in design.codings.values())
 
 
-def _weighted(rows: ModelFrame, coefficients: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """The estimated columns and the response, in the rows that have weight."""
-    roots = np.sqrt(weights_of(rows))
-    x = rows.columns().block().toarray()[:, coefficients.notna()] * roots[:, None]
-    y = (numbers(rows.response) - (0 if rows.offset is None else rows.offset)) * roots
-    return x[roots > 0], y[roots > 0]
-
-
 def decomposition(rows: ModelFrame, coefficients: pd.Series) -> dict[str, object]:
-    q, r = np.linalg.qr(_weighted(rows, coefficients)[0])
-    return {"q": q, "r": r, "pivot": np.argsort(coefficients.isna().to_numpy(), kind="stable") + 1, "rank": len(r)}
+    """Return the QR factors of the weighted model matrix. `pivot` counts from 1, and puts aliased columns last."""
+    x, _ = _weighted(rows, coefficients)
+    q, r = np.linalg.qr(x)
+    pivot = np.argsort(coefficients.isna().to_numpy(), kind="stable") + 1
+    return {"q": q, "r": r, "pivot": pivot, "rank": len(r)}
 
 
 def effects_of(rows: ModelFrame, coefficients: pd.Series) -> pd.Series:
+    """Return Q'y for the full square factor Q. The first entries bear the columns' names, and the rest have none."""
     x, y = _weighted(rows, coefficients)
-    if x.shape[1]:
+    rank = x.shape[1]
+    if rank:
+        # LAPACK applies Q as a product of reflections, so that the square matrix is never made.
         (reflections, scales), _ = scipy.linalg.qr(x, mode="raw")
         y = scipy.linalg.lapack.dormqr("L", "T", reflections, scales, y[:, None], len(y))[0][:, 0]
-    return pd.Series(y, [*coefficients.dropna().index, *[""] * (len(y) - x.shape[1])])
+    names = list(coefficients.dropna().index) + [""] * (len(y) - rank)
+    return pd.Series(y, names)
+
+
+def _weighted(rows: ModelFrame, coefficients: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Return the columns that are not aliased and the response less any offset, times the roots of the weights.
+
+    Rows of weight zero are left out.
+    """
+    roots = np.sqrt(weights_of(rows))
+    x = rows.columns().block().toarray()[:, coefficients.notna()] * roots[:, None]
+    offset = 0 if rows.offset is None else rows.offset
+    y = (numbers(rows.response) - offset) * roots
+    return x[roots > 0], y[roots > 0]

@@ -1,4 +1,4 @@
-"""What the porter of R scripts needs to know of `lm`, `glm` and the methods that they share.
+"""What the porter of R scripts needs to know of the regressions and their methods.
 
 A *kind* describes a value of an R script before the script is run, and `Given` has the kinds of a call's arguments.
 rlang/records.py describes the fields of `r_method`.
@@ -11,7 +11,7 @@ from statclf.formulas.slips import algebra_in
 from statclf.models.core.record import TERMS
 from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NAMED_NUMBERS, NUMBER, UNKNOWN, Kind, result
 from statclf.rlang.records import Trait, r_method
-from statclf.rlang.results import Given
+from statclf.rlang.results import Given, Rule
 from statclf.rlang.tree import Chain, Constant, Expression, Invocation, parts
 
 LM_SUMMARY = result(
@@ -62,6 +62,16 @@ def kind_of_predictions(given: Given) -> Kind:
         return UNKNOWN
     rows = given["newdata"] if given["newdata"].shape == "frame" else UNKNOWN
     return replace(NAMED_NUMBERS, size=rows.size, rows=rows.rows)
+
+
+def classes_or(probabilities: Kind) -> Rule:
+    """Return the rule for a `predict` that gives classes by default, and values of this kind for any other type."""
+
+    def kind(given: Given) -> Kind:
+        gives_classes = "type" not in given or given["type"].value == "class"
+        return Kind(mode="factor") if gives_classes else probabilities
+
+    return kind
 
 
 r_method("coef", "lm", "glm", returns=NAMED_NUMBERS)

@@ -1,4 +1,10 @@
-"""A regression's response as numbers within its family's range."""
+"""Reading the response of `lm`, `glm` or `glm_nb` as numbers, and checking that they lie in the family's range.
+
+A binomial response has three forms: two classes (a factor, text, logicals or 0/1), a proportion with its trials as the
+weights, or `cbind(successes, failures)`. Each becomes a proportion of successes.
+
+The checks must also work on partitions, so each one gathers a `Flagged`: the first row at fault, or None.
+"""
 
 from dataclasses import dataclass
 
@@ -27,20 +33,21 @@ _FEW_CODES = 10
 
 @dataclass(frozen=True)
 class Response:
-    """How to read the response of any of a fit's rows."""
+    """What a fit has learnt of its response, with which it can read that of any rows."""
 
     classes: Classes | None = None  # of a binomial response with two: the failure, then the success
-    is_factor: bool = False
+    is_factor: bool = False  # whether the classes come as the levels of a factor, and not as 0 and 1
 
     def rows(self, frame: ModelFrame) -> RowBlocks:
+        """Return the frame as the solvers take it, with the response as one number a row."""
         value = frame.response
         weights = frame.weights
         trials = None
         if self.classes is not None and self.is_factor:
             y = (self.classes.codes_in(frame) != 0).astype(float)
         elif isinstance(value, Matrix) and len(value.names) > 1:
-            trials = _counts(frame).sum(axis=1)
-            y = _counts(frame)[:, 0] / np.where(trials > 0, trials, 1)
+            trials = value.values.sum(axis=1)
+            y = value.values[:, 0] / np.where(trials > 0, trials, 1)
             weights = _trial_weights(frame)
         else:
             y = numbers(value)
@@ -48,6 +55,7 @@ class Response:
 
 
 def read_response(frame: Frame, family: Family) -> Response:
+    """Find the form of the frame's response, and refuse it or warn if it does not suit the family."""
     contents = frame.response_contents
     label = frame.response_label
     has_trials = family.distribution.has_trials
@@ -62,73 +70,79 @@ def read_response(frame: Frame, family: Family) -> Response:
     if contents.levels is not None and contents.kind != "logical":
         if not has_trials:
             fault = why_levels_are_not_numbers(contents.levels.dtype.categories, contents.levels.counts)
+            kind = "a factor" if contents.kind == "factor" else "text"
             raise StatclfError(
-                f"The response {label} is {'a factor' if contents.kind == 'factor' else 'text'}, but a "
+                f"The response {label} is {kind}, but a "
                 f"{family.family} model needs numbers.{fault} For classes, use glm with family=binomial, or multinom."
             )
         return _factor_response(response_levels(frame), label)
     if has_trials:
         return _proportions(frame, family, _LOGICALS if contents.kind == "logical" else _BITS)
     if np.isfinite(family.distribution.mean_range).any():
-        _check_sizes(frame, family)
+        _check_range(frame, family)
     return Response()
 
 
-def _check_sizes(frame: Frame, family: Family) -> None:
+def _check_range(frame: Frame, family: Family) -> None:
+    """Check a response that must be positive, or not negative, and perhaps whole."""
     distribution = family.distribution
     needs_counts = distribution.is_discrete and not family.is_quasi
+    # The frame may know the response's extremes already, and a sound response then needs no pass over the rows.
     known = frame.response_numbers
-    if (
-        known
-        and (known.are_whole or not needs_counts)
-        and not distribution.is_outside_support(np.array([known.low, known.high])).any()
-    ):
-        return
+    if known:
+        is_in_range = not distribution.is_outside_support(np.array([known.low, known.high])).any()
+        if is_in_range and (known.are_whole or not needs_counts):
+            return
 
     def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None]:
         y = numbers(rows.response)
-        return _wrong(distribution.is_outside_support(y), y, rows), _broken(y, rows) if needs_counts else None
+        outside = _first_marked(distribution.is_outside_support(y), y, rows)
+        fraction = _first_fraction(y, rows) if needs_counts else None
+        return outside, fraction
 
-    wrong, broken = frame.gather(faults)
-    _refuse(wrong, frame, f"{distribution.support_rule} for the {family.family} family.")
-    _warn_unless_whole(broken, frame, "counts, so its AIC is infinite. For other numbers, use quasipoisson")
+    outside, fraction = frame.gather(faults)
+    _refuse(outside, frame, f"{distribution.support_rule} for the {family.family} family.")
+    _warn_unless_whole(fraction, frame, "counts, so its AIC is infinite. For other numbers, use quasipoisson")
 
 
 def _proportions(frame: Frame, family: Family, levels: pd.Index) -> Response:
+    """Read a binomial response of numbers or logicals. If all are 0 or 1, they are two classes with these `levels`."""
     # Nothing asks for the counts of these classes, which would cost a pass.
-    two = Classes(frame.response_label, levels, np.arange(2), np.empty(0))
+    two_classes = Classes(frame.response_label, levels, np.arange(2), np.empty(0))
     known = frame.response_numbers
     are_bits = levels is _LOGICALS or (known is not None and known.are_whole and 0 <= known.low <= known.high <= 1)
     if are_bits and frame.outline.weights is None:
-        return Response(two)
+        return Response(two_classes)
 
     def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, Flagged | None, int]:
+        """Flag a value out of range, successes that are not whole, and a proportion; and count rows of many trials."""
         y = numbers(rows.response)
-        between = _wrong((y != 0) & (y != 1), y, rows)
-        if not between and rows.weights is None:
+        proportion = _first_marked((y != 0) & (y != 1), y, rows)
+        if not proportion and rows.weights is None:
             return None, None, None, 0
         trials = np.ones(len(y)) if rows.weights is None else rows.weights
-        outside = _wrong(family.distribution.is_outside_support(y), y, rows)
-        return outside, _broken(y * trials, rows), between, int(np.count_nonzero(trials > 1))
+        outside = _first_marked(family.distribution.is_outside_support(y), y, rows)
+        return outside, _first_fraction(y * trials, rows), proportion, int(np.count_nonzero(trials > 1))
 
-    outside, broken, between, with_trials = frame.gather(faults)
+    outside, fraction, proportion, with_trials = frame.gather(faults)
     if outside:
         rule = f"{family.distribution.support_rule} for the {family.family} family."
         _refuse(outside, frame, rule + _advice_for_codes(frame))
+    response = Response(None if proportion else two_classes)
     if family.is_quasi:
-        return Response(None if between else two)
-    if between and broken and not with_trials:
+        return response
+    if proportion and fraction and not with_trials:
         raise StatclfError(
-            f"The response {frame.response_label} is a proportion ({between.value:g} in row {between.row}), but the "
-            "model isn't told of how many trials, and the standard errors depend on that. Give the trials as "
+            f"The response {frame.response_label} is a proportion ({proportion.value:g} in row {proportion.row}), "
+            "but the model isn't told of how many trials, and the standard errors depend on that. Give the trials as "
             'weights, as in weights="n". If there are no trials, use family=quasibinomial.'
         )
-    _warn_unless_whole(broken, frame, "successes. Give the trials as weights, or use quasibinomial")
-    return Response(None if between else two)
+    _warn_unless_whole(fraction, frame, "successes. Give the trials as weights, or use quasibinomial")
+    return response
 
 
 def _advice_for_codes(frame: Frame) -> str:
-    """What to do if a binomial response that is out of range holds the numbers of classes."""
+    """Return advice for a binomial response that is out of range, if its values look like the codes of classes."""
     label = frame.response_label
     values = np.asarray(frame.gather(lambda rows: Distinct.of(numbers(rows.response), _FEW_CODES + 1)).values)
     # As floats, two long integers may have become one value.
@@ -143,7 +157,7 @@ def _advice_for_codes(frame: Frame) -> str:
 
 
 def _factor_response(levels: Levels, label: str) -> Response:
-    """The first level in use is the failure. With two levels it is the first, even if no row has it."""
+    """Take the first level in use as the failure. Of only two levels that is the first, even if no row has it."""
     used = np.arange(2) if len(levels.counts) == 2 else np.flatnonzero(levels.counts)
     names = [levels.labels[place] for place in used]
     if len(used) < 2:
@@ -154,20 +168,23 @@ def _factor_response(levels: Levels, label: str) -> Response:
             f"two. To set one level against the rest, model I({label} != {deparse(Constant(names[0]))}). "
             "To model every level, use multinom."
         )
-    return Response(
-        Classes(label, levels.dtype.categories, used, np.empty(0), bool(levels.dtype.ordered)), is_factor=True
-    )
+    classes = Classes(label, levels.dtype.categories, used, np.empty(0), bool(levels.dtype.ordered))
+    return Response(classes, is_factor=True)
 
 
 def _successes_and_failures(frame: Frame, family: Family) -> Response:
-    def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, int]:
-        least = _counts(rows).min(axis=1)
-        return _wrong(least < 0, least, rows), _broken(_counts(rows), rows), int(np.count_nonzero(_trial_weights(rows)))
+    """Check a response of the form `cbind(successes, failures)`."""
 
-    negative, broken, with_trials = frame.gather(faults)
+    def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, int]:
+        counts = _counts(rows)
+        least = counts.min(axis=1)
+        with_trials = int(np.count_nonzero(_trial_weights(rows)))
+        return _first_marked(least < 0, least, rows), _first_fraction(counts, rows), with_trials
+
+    negative, fraction, with_trials = frame.gather(faults)
     _refuse(negative, frame, "not have negative counts.")
     if not family.is_quasi:
-        _warn_unless_whole(broken, frame, "counts. For other numbers, use quasibinomial")
+        _warn_unless_whole(fraction, frame, "counts. For other numbers, use quasibinomial")
     if not with_trials:
         raise StatclfError(f"No rows are left: {frame.response_label} has no trials.")
     return Response()
@@ -179,14 +196,19 @@ def _counts(frame: ModelFrame) -> np.ndarray:
 
 
 def _trial_weights(frame: ModelFrame) -> np.ndarray:
-    return _counts(frame).sum(axis=1) * (1.0 if frame.weights is None else frame.weights)
+    """Return each row's trials times its weight."""
+    trials = _counts(frame).sum(axis=1)
+    return trials if frame.weights is None else trials * frame.weights
 
 
-def _wrong(is_wrong: np.ndarray, y: np.ndarray, rows: ModelFrame) -> Flagged | None:
-    return Flagged.of(is_wrong if rows.weights is None else is_wrong & (rows.weights > 0), rows, y)
+def _first_marked(is_marked: np.ndarray, y: np.ndarray, rows: ModelFrame) -> Flagged | None:
+    """Flag the first of the marked rows, passing over any of weight zero, whose response plays no part."""
+    if rows.weights is not None:
+        is_marked = is_marked & (rows.weights > 0)
+    return Flagged.of(is_marked, rows, y)
 
 
-def _broken(values: np.ndarray, rows: ModelFrame) -> Flagged | None:
+def _first_fraction(values: np.ndarray, rows: ModelFrame) -> Flagged | None:
     return Flagged.of(np.abs(values - np.round(values)) > _NEARLY_WHOLE, rows)
 
 
@@ -195,6 +217,6 @@ def _refuse(wrong: Flagged | None, frame: Frame, rule: str) -> None:
         raise StatclfError(f"The response {frame.response_label} is {wrong.value:g} in row {wrong.row}. It must {rule}")
 
 
-def _warn_unless_whole(broken: Flagged | None, frame: Frame, what: str) -> None:
-    if broken:
-        warn(f"The response {frame.response_label}, as in row {broken.row}, gives non-integer {what}.")
+def _warn_unless_whole(fraction: Flagged | None, frame: Frame, what: str) -> None:
+    if fraction:
+        warn(f"The response {frame.response_label}, as in row {fraction.row}, gives non-integer {what}.")

@@ -39,6 +39,8 @@ class Field:
 
 @dataclass(frozen=True)
 class StoredRecord:
+    """One kind of record in a file: how to write an object as its fields, and how to make the object again."""
+
     kinds: tuple[type, ...]  # the classes that are written as this record
     fields: Mapping[str, Field]  # by their names in a file
     make: Callable[..., object]  # takes the attributes as keywords
@@ -51,14 +53,18 @@ class StoredRecord:
 
 
 def stored(kind: type, same_names: str = "", /, **others: str | Field) -> StoredRecord:
-    """The fields in `same_names` are attributes of those names, and `others` gives the attribute of each other one."""
+    """Describe the record of one class.
+
+    `same_names` lists, with spaces between, the fields that are attributes of the same names. Each keyword is another
+    field of the file, with its attribute's name or its `Field`.
+    """
     fields = {name: Field(name) for name in same_names.split()}
     fields |= {name: Field(each) if isinstance(each, str) else each for name, each in others.items()}
     return StoredRecord((kind,), fields, kind)
 
 
 def stored_fit(kind: type, same_names: str = "", /, **others: str | Field) -> StoredRecord:
-    """`stored` for a fit, which also has the fields that all fits share, and is loaded without its training data."""
+    """Describe a fit as `stored` does. It also has the fields that all fits share, and loads with no training data."""
     figures = Field("_figures", write=_figures_for_file, read=_figures_from_file)
     shared = stored(kind, "call", design="_design", estimate="_estimate", figures=figures)
     own = stored(kind, same_names, **others)

@@ -7,8 +7,10 @@ from statclf.models.regression.family_estimate import HasFamily
 from statclf.models.regression.glm_fit import GlmFit
 from statclf.models.regression.glm_nb import NegativeBinomialEstimate, NegativeBinomialFit
 from statclf.models.regression.lm_fit import LmFit
-from statclf.models.regression.multinom import MultinomEstimate, MultinomFit
-from statclf.models.regression.polr import PolrEstimate, PolrFit
+from statclf.models.regression.multinom_estimate import MultinomEstimate
+from statclf.models.regression.multinom_fit import MultinomFit
+from statclf.models.regression.polr_estimate import PolrEstimate
+from statclf.models.regression.polr_fit import PolrFit
 from statclf.models.regression.responses import Response
 from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.problem import Optimum
