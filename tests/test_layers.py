@@ -1,7 +1,9 @@
-"""Imports point down the list in docs/architecture.md, and the public names are as promised."""
+"""Imports point down with no circle, nothing asks which model it has, and the public names are as promised."""
 
 import ast
 import builtins
+import functools
+import graphlib
 import pickle
 import subprocess
 import sys
@@ -12,6 +14,7 @@ import pytest
 
 import statclf
 from statclf.models.core.fit import Fit
+from statclf.models.regression.family_estimate import HasFamily
 
 PACKAGE = Path(statclf.__file__).parent
 LAYERS = [
@@ -40,8 +43,13 @@ LAYERS = [
 FILES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if path.parent.name != "_data")
 
 
+@functools.cache
+def tree_of(path):
+    return ast.parse((PACKAGE / path).read_text(encoding="utf-8"))
+
+
 def imported(path):
-    for node in ast.walk(ast.parse((PACKAGE / path).read_text(encoding="utf-8"))):
+    for node in ast.walk(tree_of(path)):
         if isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{path} has a relative import"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
@@ -125,7 +133,7 @@ ABOVE_THE_MODELS = [path for path in FILES if LAYERS.index(layer(path)) < LAYERS
 
 
 def nodes(path):
-    return ast.walk(ast.parse((PACKAGE / path).read_text(encoding="utf-8")))
+    return ast.walk(tree_of(path))
 
 
 def classes_under(kind):
@@ -153,3 +161,106 @@ def test_a_higher_layer_names_a_models_class_only_to_register_for_it(path, model
     calls = [node for node in nodes(path) if isinstance(node, ast.Call | ast.MatchClass | ast.Compare)]
     running = [node for node in calls if not ast.unparse(getattr(node, "func", node)).endswith(".register")]
     assert not [part.id for node in running for part in ast.walk(node) if getattr(part, "id", None) in names]
+
+
+def asked_classes(tree):
+    """Yield the names of the classes about which some code asks, by a call, a comparison of types or a pattern."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("isinstance", "issubclass", "has_level"):
+            asked = node.args[1:]
+        elif isinstance(node, ast.Compare) and "type(" in ast.unparse(node):
+            asked = [node.left, *node.comparators]
+        elif isinstance(node, ast.MatchClass):
+            asked = [node.cls]
+        else:
+            continue
+        yield from (part.id for each in asked for part in ast.walk(each) if isinstance(part, ast.Name))
+
+
+def asks_how_it_was_fitted(node):
+    """An estimate's `method` names its class, so comparing that is a test of the class."""
+    return isinstance(node, ast.Compare) and any(
+        isinstance(side, ast.Attribute) and side.attr == "method" and "estimate" in ast.unparse(side.value).lower()
+        for side in (node.left, *node.comparators)
+    )
+
+
+@pytest.mark.parametrize("path", FILES, ids=str)
+def test_nothing_asks_which_regression_it_has(path, models):
+    """A function uses a primitive of the estimate, or registers for its class. `level_of` may refuse a model."""
+    tree = tree_of(path)
+    assert not set(asked_classes(tree)) & {kind.__name__ for kind in classes_under(HasFamily)}
+    assert not [ast.unparse(node) for node in ast.walk(tree) if asks_how_it_was_fitted(node)]
+    names = {getattr(node, field, None) for node in ast.walk(tree) for field in ("id", "attr", "name")}
+    assert not names & {"is_lm", "is_glm", "is_firth"}
+
+
+def test_every_way_to_ask_for_a_class_is_seen():
+    code = """
+isinstance(a, A | B)
+has_level(fit, C)
+type(a) is D
+match a:
+    case E(): pass
+level_of(fit, F, "verb")
+"""
+    assert set(asked_classes(ast.parse(code))) & set("ABCDEF") == set("ABCDE")
+    assert asks_how_it_was_fitted(ast.parse('fit.estimate.method == "qr"', mode="eval").body)
+
+
+def module_name(path):
+    return ".".join(["statclf", *path.with_suffix("").parts]).removesuffix(".__init__")
+
+
+MODULES = {module_name(path): path for path in FILES}
+# A `Verb` is a method that is a function of a higher layer, which it finds by name when it is first used.
+FINDS_FUNCTIONS_BY_NAME = "statclf.models.core.verbs"
+
+
+def reached_names(path):
+    """Yield each dotted name that a file imports anywhere, looks up on the package, or loads by its text."""
+    yield from imported(path)
+    for node in nodes(path):
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) == "statclf":
+            yield f"statclf.{node.attr}"
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("import_module", "__import__")):
+            yield from (name.value for name in node.args[:1] if isinstance(name, ast.Constant))
+
+
+def defining_modules(name):
+    """Return the modules that a dotted name may come from. The package itself can give any public name."""
+    if name in ("statclf", "statclf.*"):
+        return set(PUBLIC_MODULES.values())
+    if name.removeprefix("statclf.") in PUBLIC_MODULES and name not in MODULES:
+        return {PUBLIC_MODULES[name.removeprefix("statclf.")]}
+    while name not in MODULES:
+        name = name.rpartition(".")[0]
+    return {name}
+
+
+PUBLIC_MODULES = {
+    alias.name: node.module if node.module.startswith("statclf") else f"statclf.{node.module}"
+    for node in ast.walk(tree_of(Path("__init__.pyi")))
+    if isinstance(node, ast.ImportFrom) and node.module
+    for alias in node.names
+}
+
+
+def test_no_circle_of_imports():
+    """Imports inside functions and under TYPE_CHECKING count, and so do lookups on the `statclf` module."""
+    graph = {}
+    for module, path in MODULES.items():
+        names = {name for name in reached_names(path) if name.split(".")[0] == "statclf"}
+        if module == FINDS_FUNCTIONS_BY_NAME or not looks_up_by_name(path):
+            names.discard("statclf")
+        graph[module] = set().union(*map(defining_modules, names)) - {module}
+    assert "statclf.models.regression.glm_fit" in graph["statclf.models.regression.glm"]
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        pytest.fail(" imports ".join(reversed(error.args[1])))
+
+
+def looks_up_by_name(path):
+    """Say whether a file hands the package to a function such as `getattr`, which could reach any of its names."""
+    return any(isinstance(node, ast.Call) and "statclf" in map(ast.unparse, node.args) for node in nodes(path))
