@@ -1,4 +1,8 @@
-"""Regression on the first few components of centred predictors."""
+"""The components of principal components regression and of partial least squares.
+
+Both methods replace the predictors x by a few uncorrelated linear combinations of them, the *scores*, and regress y on
+those. They differ in how they choose the combinations. Both x and y must be centred.
+"""
 
 from typing import NamedTuple
 
@@ -7,49 +11,57 @@ import scipy
 
 
 class Components(NamedTuple):
-    """Each is a column. One beyond the rank of x is all zeros, so it leaves the fit as it was."""
+    """Each array has a column or an entry for each component. One beyond the rank of x leaves the fit as it was."""
 
-    projection: np.ndarray  # which turns x into the scores
-    loadings: np.ndarray  # which turn the scores back into x
+    projection: np.ndarray  # scores = x @ projection
+    loadings: np.ndarray  # x is approximately scores @ loadings.T
     slopes: np.ndarray  # of y on each score
-    squares: np.ndarray  # the sum of squares of x that each holds
+    x_squares: np.ndarray  # the sum of squares of x that each component explains
 
     def coefficients(self) -> np.ndarray:
-        """A column for each number of components, from 1."""
+        """The coefficients of x, with a column for each number of components from 1."""
         return np.cumsum(self.projection * self.slopes, axis=1)
 
 
-def _least_size(x: np.ndarray) -> float:
-    """A score that is shorter than this is rounding error."""
-    return float(max(x.shape) * np.finfo(float).eps * np.linalg.norm(x))
-
-
-def principal(x: np.ndarray, y: np.ndarray, count: int) -> Components:
-    """The directions in which x varies most."""
-    left, sizes, right = scipy.linalg.svd(x, full_matrices=False, check_finite=False)
-    is_real = sizes[:count] > _least_size(x)
-    axes = right[:count].T * is_real
-    return Components(axes, axes, y @ left[:, :count] / np.where(is_real, sizes[:count], np.inf), sizes[:count] ** 2)
+def principal_components(x: np.ndarray, y: np.ndarray, count: int) -> Components:
+    """The directions in which x varies most, from its singular value decomposition x = U D V'."""
+    u, singular_values, v_transposed = scipy.linalg.svd(x, full_matrices=False, check_finite=False)
+    lengths = singular_values[:count]  # of the scores, which are the columns of U D
+    is_within_rank = lengths > _shortest_score(x)
+    directions = v_transposed[:count].T * is_within_rank
+    slopes = y @ u[:, :count] / np.where(is_within_rank, lengths, np.inf)
+    return Components(projection=directions, loadings=directions, slopes=slopes, x_squares=lengths**2)
 
 
 def partial_least_squares(x: np.ndarray, y: np.ndarray, count: int) -> Components:
-    """The directions that covary most with what is left of y, by the algorithm of Dayal and MacGregor (1997)."""
-    found = Components(np.zeros((x.shape[1], count)), np.zeros((x.shape[1], count)), np.zeros(count), np.zeros(count))
-    least = _least_size(x)
-    rest = y
-    for number in range(count):
-        weights = rest @ x
-        direction = weights / (np.linalg.norm(weights) or 1)
-        # The second sweep restores the orthogonality that rounding takes from late scores.
+    """The directions that covary most with the residuals of y, by the algorithm of Dayal and MacGregor (1997)."""
+    projection = np.zeros((x.shape[1], count))
+    loadings = np.zeros((x.shape[1], count))
+    slopes = np.zeros(count)
+    x_squares = np.zeros(count)
+    shortest_score = _shortest_score(x)
+    residuals = y
+    for k in range(count):
+        direction = residuals @ x
+        length = np.linalg.norm(direction)
+        if length > 0:
+            direction = direction / length
+        # Make the new score orthogonal to the earlier ones. A second round restores what rounding took from the first.
         for _ in range(2):
-            direction = direction - found.projection @ (direction @ found.loadings)
+            direction = direction - projection @ (direction @ loadings)
         score = x @ direction
-        if (size := score @ score) <= least**2:
+        score_squares = score @ score
+        if score_squares <= shortest_score**2:
             break
-        loading = score @ x / size
-        found.projection[:, number] = direction
-        found.loadings[:, number] = loading
-        found.slopes[number] = rest @ score / size
-        found.squares[number] = size * (loading @ loading)
-        rest = rest - found.slopes[number] * score
-    return found
+        loading = score @ x / score_squares
+        projection[:, k] = direction
+        loadings[:, k] = loading
+        slopes[k] = residuals @ score / score_squares
+        x_squares[k] = score_squares * (loading @ loading)
+        residuals = residuals - slopes[k] * score
+    return Components(projection, loadings, slopes, x_squares)
+
+
+def _shortest_score(x: np.ndarray) -> float:
+    """The length up to which a score is only rounding error."""
+    return float(max(x.shape) * np.finfo(float).eps * np.linalg.norm(x))

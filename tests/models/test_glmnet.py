@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 import tracemalloc
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -16,15 +17,18 @@ from statclf import (
     cross_validate,
     cv_glmnet,
     data,
+    fitted,
     glmnet,
     model_matrix,
     nobs,
+    plot,
     predict,
     rows,
     set_seed,
     update,
 )
 from statclf.errors import ConvergenceWarning, SeparationWarning, StatclfError, StatclfWarning
+from statclf.numerics.lasso import lambdas, lasso, screening
 from statclf.numerics.lasso.hessians import ImplicitHessian
 from statclf.numerics.lasso.losses import WorkingWeights
 
@@ -84,6 +88,49 @@ def test_conjugate_gradients_make_progress_when_a_slope_is_just_above_the_tolera
     slope = np.array([2e-9, -2e-9])
     step = hessian.solve(np.ones(2, dtype=bool), slope, np.zeros(2), tolerance=1e-9)
     assert np.abs(slope - hessian.times(step)).max() < 1e-9
+
+
+@pytest.mark.parametrize(("z", "expected"), [(3.0, 2.0), (-3.0, -2.0), (0.5, 0.0), (-1.0, 0.0)])
+def test_the_soft_threshold_shrinks_towards_zero_and_stops_there(z, expected):
+    assert lasso.soft_threshold(z, 1.0) == expected
+
+
+@pytest.mark.parametrize("family", MEANS)
+@pytest.mark.parametrize(("n", "p"), [(200, 6), (30, 50)])
+def test_the_plain_algorithm_reaches_the_same_path_without_its_shortcuts(family, n, p, monkeypatch):
+    x, y = simulate(family, n, p)
+    options = {"alpha": 0.7, "lambda_": [0.3, 0.25, 0.2, 0.05]}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The class .* has fewer than 8")
+        quick = glmnet(x, y, family, **options)
+        monkeypatch.setattr(lambdas, "can_follow", lambda solver: False)
+        monkeypatch.setattr(screening.Screening, "stages_down_to", lambda self, lambda_: [])
+        monkeypatch.setattr(screening.Screening, "prepare_for", lambda self, lambda_: np.zeros(p + 1, dtype=bool))
+        monkeypatch.setattr(lasso, "solve_with_fixed_signs", lambda *arguments: None)
+        monkeypatch.setattr(lasso, "update_hessian", lambda *arguments: None)
+        monkeypatch.setattr(lasso, "keep_or_drop_hessian", lambda solver, *progress: setattr(solver, "hessian", None))
+        plain = glmnet(x, y, family, **options)
+    assert plain.npasses != quick.npasses
+    np.testing.assert_allclose(coef(plain), coef(quick), atol=1e-6)
+
+
+@pytest.mark.parametrize("family", MEANS)
+def test_fitted_values_are_the_means_of_the_training_rows(family):
+    x, y = simulate(family, n=90)
+    cv = cv_glmnet(x, y, family=family, foldid=np.arange(90) % 3, nlambda=10)
+    beta = coef(cv).to_numpy()
+    np.testing.assert_allclose(fitted(cv), MEANS[family](beta[0] + x @ beta[1:]))
+    np.testing.assert_allclose(fitted(cv.glmnet_fit, s=cv.lambda_1se), fitted(cv))
+    np.testing.assert_allclose(fitted(cv.glmnet_fit)[f"s{cv.index[1] - 1}"], fitted(cv))
+
+
+def test_classes_whose_shortened_names_are_alike_each_get_a_panel():
+    pyplot = pytest.importorskip("matplotlib.pyplot")
+    x, _ = simulate(n=90)
+    names = np.array([f"customers of region {letter} who renewed in time" for letter in "ABC"])
+    figure = plot(glmnet(x, names[np.digitize(x[:, 0], [-0.5, 0.5])], "multinomial", lambda_=[0.2, 0.1]))
+    assert len(figure.axes) == 3
+    pyplot.close(figure)
 
 
 def test_a_vector_is_one_new_row():

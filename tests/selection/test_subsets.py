@@ -195,3 +195,13 @@ Y = mtcars.mpg
 def test_bad_input(call, message):
     with pytest.raises(StatclfError, match=message):
         call()
+
+
+def test_fitted_values_are_those_of_each_model():
+    x, y = problem(0, 40, 10)
+    fit = regsubsets(x, y, nvmax=3)
+    every = fit.fitted()
+    assert list(every.columns) == [1, 2, 3]
+    assert ((every.to_numpy() - y[:, None]) ** 2).sum(axis=0) == pytest.approx(summary(fit).rss)
+    assert fit.fitted(2).tolist() == every[2].tolist()
+    assert fit.fitted([3, 1]).equals(every[[3, 1]])

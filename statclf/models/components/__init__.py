@@ -1,1 +1,1 @@
-"""Principal components, and regressions on components."""
+"""Principal components (`prcomp`), and regressions on components (`pcr` and `plsr`), as users call them."""

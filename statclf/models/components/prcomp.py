@@ -1,4 +1,8 @@
-"""Principal components."""
+"""Principal components analysis: the function `prcomp`, its result and its summary.
+
+With the centred and perhaps scaled data decomposed as X = U D V', the columns of V are the components' directions, or
+*loadings*. The *scores* X V are the rows' coordinates along them, and have the standard deviations D / √(n − 1).
+"""
 
 from dataclasses import dataclass
 
@@ -30,15 +34,17 @@ from statclf.rlang.records import Trait, r_function
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rotation(Estimate):
+    """What turns a row into its scores."""
+
     centre: np.ndarray
     spread: np.ndarray
-    axes: np.ndarray  # a column for each component
+    loadings: np.ndarray  # a column for each component
 
     def try_out(self, rows: ModelFrame) -> None:
-        self.places(rows)
+        self.scores(rows)
 
-    def places(self, rows: ModelFrame) -> np.ndarray:
-        return rows.of_predictors(lambda x: (x - self.centre) / self.spread @ self.axes)
+    def scores(self, rows: ModelFrame) -> np.ndarray:
+        return rows.of_predictors(lambda x: (x - self.centre) / self.spread @ self.loadings)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -69,11 +75,12 @@ class Prcomp(Fit):
 
     @property
     def _names(self) -> list[str]:
-        return [f"PC{number + 1}" for number in range(self._estimate.axes.shape[1])]
+        """The names of the components that were kept."""
+        return [f"PC{number + 1}" for number in range(self._estimate.loadings.shape[1])]
 
     @property
     def rotation(self) -> pd.DataFrame:
-        return pd.DataFrame(self._estimate.axes, self._design.predictor_labels, self._names, copy=True)
+        return pd.DataFrame(self._estimate.loadings, self._design.predictor_labels, self._names, copy=True)
 
     @property
     def x(self) -> pd.DataFrame:
@@ -83,17 +90,18 @@ class Prcomp(Fit):
         """The scores of new rows, or of the fit's, on each component."""
         estimate = self._estimate
         names = self._names
-        return over_rows(self, newdata, lambda rows: rows.labelled(estimate.places(rows), names))
+        return over_rows(self, newdata, lambda rows: rows.labelled(estimate.scores(rows), names))
 
     def summary(self) -> PrcompSummary:
         """How much of the variance each component holds."""
         shares = self.sdev**2 / np.sum(self.sdev**2)
-        values = np.array([self.sdev, r_round(shares, 5), r_round(np.cumsum(shares), 5)])[:, : len(self._names)]
+        of_all = np.array([self.sdev, r_round(shares, 5), r_round(np.cumsum(shares), 5)])
+        values = of_all[:, : len(self._names)]
         labels = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]
         return PrcompSummary(importance=pd.DataFrame(values, labels, self._names), _fit=self)
 
     def __repr__(self) -> str:
-        rows, columns = self._estimate.axes.shape
+        rows, columns = self._estimate.loadings.shape
         return (
             f"Standard deviations (1, .., p={len(self.sdev)}):\n{vector_text(self.sdev)}\n\n"
             f"Rotation (n x k) = ({rows} x {columns}):\n{matrix_text(self.rotation)}"
@@ -102,6 +110,7 @@ class Prcomp(Fit):
 
 @in_r.register
 def _components_in_r(fit: Prcomp) -> ListInR:
+    """The fit as the list that it is in R, for ported scripts."""
     return ListInR(fit, "prcomp", "sdev rotation center scale x call", has={"call": fit._design.has_formula})
 
 
@@ -143,23 +152,38 @@ def prcomp(
         raise ArgumentError("prcomp needs either x, or a formula and data. It takes x, data, center, scale, rank.")
     if x is None:
         frame = model_frame(formula, data, needs_response=False, **frame_options(locals()))
-        if frame.design.terms.response or any(each.is_factor for each in frame.design.codings.values()):
-            raise StatclfError('prcomp takes only numeric variables, and no response. Write the formula as "~ a + b".')
-        refuse_offset(frame, "prcomp")
-        refuse_no_predictors(frame)
+        _check_formula(frame)
     else:
         frame = matrix_frame(x, None, **frame_options(locals()))
     values = dense(frame.features(), "x")
     labels = frame.design.predictor_labels
     centre, spread = centre_and_spread(pd.DataFrame(values, columns=labels, copy=False), center, scale)
-    if (constant := ~(np.abs(spread) > 0) | (is_constant(spread, centre) & (scale is True))).any():
-        raise StatclfError(f"{listing(labels[constant])} is constant, so it cannot be scaled. Leave it out.")
-    _, sizes, axes = scipy.linalg.svd((values - centre) / spread, full_matrices=False)
-    kept = len(sizes) if rank is None else as_count(rank, "rank")
+    _refuse_constant_columns(labels, centre, spread, is_estimated=scale is True)
+
+    _, singular_values, v_transposed = scipy.linalg.svd((values - centre) / spread, full_matrices=False)
+    kept = len(singular_values) if rank is None else as_count(rank, "rank")
+    loadings = np.ascontiguousarray(v_transposed[:kept].T)
     return Prcomp._of(
         frame,
-        Rotation(count=len(frame), centre=centre, spread=spread, axes=np.ascontiguousarray(axes[:kept].T)),
-        sdev=sizes / np.sqrt(max(len(frame) - 1, 1)),
-        center=center is not False and pd.Series(centre, labels),
-        scale=scale is not False and pd.Series(spread, labels),
+        Rotation(count=len(frame), centre=centre, spread=spread, loadings=loadings),
+        sdev=singular_values / np.sqrt(max(len(frame) - 1, 1)),
+        center=False if center is False else pd.Series(centre, labels),
+        scale=False if scale is False else pd.Series(spread, labels),
     )
+
+
+def _check_formula(frame: ModelFrame) -> None:
+    has_factor = any(coding.is_factor for coding in frame.design.codings.values())
+    if frame.design.terms.response or has_factor:
+        raise StatclfError('prcomp takes only numeric variables, and no response. Write the formula as "~ a + b".')
+    refuse_offset(frame, "prcomp")
+    refuse_no_predictors(frame)
+
+
+def _refuse_constant_columns(labels: pd.Index, centre: np.ndarray, spread: np.ndarray, *, is_estimated: bool) -> None:
+    """Refuse to divide by a spread that is zero or missing, or that was estimated and is only rounding error."""
+    is_unusable = ~(np.abs(spread) > 0)
+    if is_estimated:
+        is_unusable |= is_constant(spread, centre)
+    if is_unusable.any():
+        raise StatclfError(f"{listing(labels[is_unusable])} is constant, so it cannot be scaled. Leave it out.")

@@ -1,4 +1,9 @@
-"""How the error of `pcr` or `plsr` changes with the number of components."""
+"""How the error of a `pcr` or `plsr` fit changes with its number of components: `MSEP`, `RMSEP`, `R2` and `explvar`.
+
+As in R's package pls, an *estimate* is a way of measuring that error: "train" on the rows of the fit, "CV" by
+cross-validation, "adjCV" the same with its bias corrected, and "test" on new rows. A model's *size* is its number of
+components, and the model of size 0 predicts the mean.
+"""
 
 from dataclasses import dataclass
 
@@ -11,7 +16,8 @@ from statclf.errors import StatclfError, one_of
 from statclf.inputs.accepted import NewData, VectorLike
 from statclf.inputs.records import as_new_data
 from statclf.inputs.results import ListInR, in_r
-from statclf.models.components.regression import ComponentRegression, model_names
+from statclf.models.components.regression_estimate import model_names
+from statclf.models.components.regression_fit import ComponentRegression
 from statclf.models.core.fit import new_rows_of
 from statclf.models.core.interface import kind_of_result
 from statclf.models.core.record import Record
@@ -28,10 +34,10 @@ _CURVES = result("mvrVal", val=Kind(printout_differs="R gives each model's numbe
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class ValidationCurves(Record):
-    """As in R, `val` has three ways: the estimate, the response and the model. `comps` are the models' sizes."""
+    """As in R, `val` has three dimensions: the estimate, the response and the model. `comps` are the models' sizes."""
 
     val: Table
-    type: str
+    type: str  # "MSEP", "RMSEP" or "R2"
     comps: np.ndarray
 
     def __repr__(self) -> str:
@@ -45,57 +51,6 @@ class ValidationCurves(Record):
 @in_r.register
 def _curves_in_r(curves: ValidationCurves) -> ListInR:
     return ListInR(curves, "mvrVal", "val type comps cumulative call", {"cumulative": lambda: True})
-
-
-def _checked(fit: object, verb: str) -> ComponentRegression:
-    if not isinstance(fit, ComponentRegression):
-        raise StatclfError(f"{verb}() needs a fit of pcr or plsr, not {kind_of_result(fit)}.")
-    return fit
-
-
-def _test_errors(fit: ComponentRegression, newdata: NewData) -> tuple[np.ndarray, float]:
-    """The mean squares on the complete new rows, and the variance of their response."""
-    rows = new_rows_of(fit, newdata)
-    response = fit.terms.response
-    assert response is not None
-    table, names = as_new_data(newdata, names_in(response))
-    y = numbers(Evaluator(table, fit._design.memory, NEW_DATA, every_name=names).per_row(response))[rows.places]
-    errors = (rows.of_predictors(fit._estimate.predictions) - y[:, None])[~np.isnan(y)]
-    if not len(errors):
-        raise StatclfError("newdata has no complete row.")
-    return np.mean(errors**2, axis=0), float(np.nanvar(y))
-
-
-def curves(
-    kind: str,
-    object: object,
-    estimate: object,
-    newdata: NewData | None,
-    ncomp: VectorLike | float | None,
-    intercept: bool,
-) -> ValidationCurves:
-    fit = _checked(object, kind)
-    errors = dict(fit._errors)
-    variances = dict.fromkeys(errors, errors["train"][0])
-    if newdata is not None:
-        errors["test"], variances["test"] = _test_errors(fit, newdata)
-    if kind == "R2":
-        errors.pop("adjCV", None)
-    if estimate is None:
-        chosen = ["test"] if "test" in errors else [name for name in errors if name != "train"] or ["train"]
-    else:
-        given = np.atleast_1d(np.asarray(estimate)).tolist()
-        chosen = (
-            list(errors)
-            if given == ["all"]
-            else [one_of(name, "estimate, for this fit and data,", errors) for name in given]
-        )
-    sizes = fit._estimate.sizes(ncomp)
-    sizes = np.append(0, sizes) if as_flag(intercept, "intercept") else sizes
-    values = np.array([1 - errors[name] / variances[name] if kind == "R2" else errors[name] for name in chosen])
-    values = (np.sqrt(values) if kind == "RMSEP" else values)[:, None, sizes]
-    labels = [chosen, [fit._design.response_label], model_names(sizes)]
-    return ValidationCurves(val=Table(values, labels, ("estimate", "response", "model")), type=kind, comps=sizes)
 
 
 @r_function("pls::MSEP", returns=_CURVES)
@@ -165,5 +120,77 @@ def explvar(object: ComponentRegression) -> pd.Series:
        Comp 1    Comp 2
     92.758288  7.241712
     """
-    fit = _checked(object, "explvar")
+    fit = _as_component_regression(object, "explvar")
     return 100 * fit.Xvar / fit.Xtotvar
+
+
+def curves(
+    measure: str,
+    object: object,
+    estimate: str | VectorLike | None,
+    newdata: NewData | None,
+    ncomp: VectorLike | float | None,
+    intercept: bool,
+) -> ValidationCurves:
+    """The result of `MSEP`, `RMSEP` or `R2`, whichever `measure` names."""
+    fit = _as_component_regression(object, measure)
+    errors = dict(fit._mean_squared_errors)
+    # R² compares an error with the variance of the response in the same rows.
+    variances = dict.fromkeys(errors, errors["train"][0])
+    if newdata is not None:
+        errors["test"], variances["test"] = _test_errors(fit, newdata)
+
+    if measure == "R2":
+        # pls has no adjusted R².
+        by_estimate = {name: 1 - errors[name] / variances[name] for name in errors if name != "adjCV"}
+    elif measure == "RMSEP":
+        by_estimate = {name: np.sqrt(errors[name]) for name in errors}
+    else:
+        by_estimate = errors
+    estimates = _read_estimates(estimate, list(by_estimate))
+    sizes = fit._estimate.read_sizes(ncomp)
+    if as_flag(intercept, "intercept"):
+        sizes = np.append(0, sizes)
+
+    values = np.array([by_estimate[name] for name in estimates])[:, None, sizes]
+    labels = [estimates, [fit._design.response_label], model_names(sizes)]
+    return ValidationCurves(val=Table(values, labels, ("estimate", "response", "model")), type=measure, comps=sizes)
+
+
+def _as_component_regression(fit: object, verb: str) -> ComponentRegression:
+    if not isinstance(fit, ComponentRegression):
+        raise StatclfError(f"{verb}() needs a fit of pcr or plsr, not {kind_of_result(fit)}.")
+    return fit
+
+
+def _read_estimates(given: str | VectorLike | None, available: list[str]) -> list[str]:
+    """The estimates that were asked for, or by default the most honest of those available."""
+    if given is None:
+        if "test" in available:
+            return ["test"]
+        cross_validated = [name for name in available if name != "train"]
+        return cross_validated if cross_validated else ["train"]
+    names = np.atleast_1d(np.asarray(given)).tolist()
+    if names == ["all"]:
+        return available
+    return [one_of(name, "estimate, for this fit and data,", available) for name in names]
+
+
+def _test_errors(fit: ComponentRegression, newdata: NewData) -> tuple[np.ndarray, float]:
+    """The mean squared error of each size on the complete new rows, and the variance of their response."""
+    rows = new_rows_of(fit, newdata)
+    y = _new_response(fit, newdata)[rows.places]
+    predictions = rows.of_predictors(fit._estimate.predictions)
+    errors = (predictions - y[:, None])[~np.isnan(y)]
+    if not len(errors):
+        raise StatclfError("newdata has no complete row.")
+    return np.mean(errors**2, axis=0), float(np.nanvar(y))
+
+
+def _new_response(fit: ComponentRegression, newdata: NewData) -> np.ndarray:
+    """The left side of the fit's formula, such as log(y), evaluated in every new row."""
+    response = fit.terms.response
+    assert response is not None
+    table, names = as_new_data(newdata, names_in(response))
+    evaluator = Evaluator(table, fit._design.memory, NEW_DATA, every_name=names)
+    return numbers(evaluator.per_row(response))

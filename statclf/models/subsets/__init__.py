@@ -1,1 +1,1 @@
-"""The best linear models of each size."""
+"""Best subset, forward and backward selection of linear models, as users call them. `numerics/subsets` searches."""

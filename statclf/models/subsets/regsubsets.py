@@ -1,18 +1,17 @@
-"""The best linear models of each size, as in R's leaps."""
+"""The function `regsubsets`, which finds the best linear models of each size, as in R's package leaps.
+
+It reduces the data to a QR factor, fits the model of all the variables, and then runs one of the searches in
+`numerics/subsets`. The calls of `r_function` and `r_method` here tell the porter how R's versions correspond to ours.
+"""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import RankWarning, StatclfError, UnsupportedError, listing, one_of, suggestion, warn
-from statclf.formulas.design import INTERCEPT
+from statclf.errors import StatclfError, UnsupportedError, one_of
 from statclf.formulas.frame import ModelFrame
-from statclf.formulas.matrix_frame import numbered_name
 from statclf.formulas.slips import algebra_in
 from statclf.inputs.accepted import (
     Contrasts,
@@ -26,36 +25,38 @@ from statclf.inputs.accepted import (
     Subset,
     VectorLike,
 )
-from statclf.inputs.doubtful_levels import why_not_numbers
-from statclf.inputs.labels import by_label
-from statclf.inputs.vectors import as_count, as_numbers, as_vector, check_lengths, kind_of
+from statclf.inputs.vectors import as_count
 from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.classes import refuse_no_predictors
 from statclf.models.core.replay import keeps_call
-from statclf.models.regression.columns import refuse_lost_columns
-from statclf.models.subsets.subsets_fit import RankedSubset, SubsetsEstimate, SubsetsFit, columns_of
+from statclf.models.subsets.full_model import fit_full_model
+from statclf.models.subsets.subsets_estimate import RankedSubset, SubsetsEstimate, design_columns
+from statclf.models.subsets.subsets_fit import SubsetsFit
+from statclf.models.subsets.subsets_inputs import Scope, lettered_name, read_response, read_scope, read_y
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.numerics.linalg.least_squares import prior_basis
+from statclf.numerics.subsets.best_subsets import BestSubsets
 from statclf.numerics.subsets.branch_and_bound import exhaustive
-from statclf.numerics.subsets.searches import Candidates, Leaders, ScaledTriangle, backward, forward, without_rounding
+from statclf.numerics.subsets.scaled_qr import ScaledQR
+from statclf.numerics.subsets.stepwise import backward, forward
 from statclf.progress import progress
-from statclf.rlang.deparser import quoted_name
 from statclf.rlang.kinds import NUMBERS, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 from statclf.rlang.tree import Chain, Constant, Expression, Invocation, Unary
-from statclf.rlang.values import Matrix, plain
 
-_MANY_VARIABLES = 50
+# Without `really_big`, an exhaustive search of more subsets than this is refused before it starts. Among many
+# variables the bounds rule out few subsets, so the limit is lower there.
 _MOST_SUBSETS = 2**40
-_MOST_SUBSETS_OF_MANY = 10**8  # among many variables the bounds cut little
-_MOST_WORK = 4e10
-_MOST_KEPT = 1_000
+_MOST_SUBSETS_OF_MANY = 10**8
+_MANY_VARIABLES = 50
+_MOST_WORK = 4e10  # A search is given up after this many estimated nanoseconds, so that it cannot run for days.
+_MOST_NBEST = 1_000
 _ALTERNATIVES = 'Lower nvmax, use method="forward" or "backward", or choose variables by filter_features or glmnet.'
 
 
 def _kind_of_search(given: Given) -> Kind:
+    """What the porter knows of the result, with a note where the call meets one of the faults of leaps."""
     formula = given.first.value
     difference = ""
     if isinstance(formula, Chain) and any(map(_is_offset_or_no_intercept, algebra_in(formula))):
@@ -123,119 +124,84 @@ def regsubsets(
           0.264
     """
     method = one_of(method, "method", ("exhaustive", "backward", "forward"))
-    nbest = as_count(nbest, "nbest", 1, _MOST_KEPT)
+    nbest = as_count(nbest, "nbest", 1, _MOST_NBEST)
     really_big = as_flag(really_big, "really_big")
-    nested = nbest == 1 if nested is None else as_flag(nested, "nested")
+    nested = (nbest == 1) if nested is None else as_flag(nested, "nested")
     if nested and nbest > 1 and method != "exhaustive":
         raise StatclfError("nested=True gives one model of each size, so it needs nbest=1.")
     if hasattr(x, "tocsr") or hasattr(x, "_as_features"):
         raise StatclfError("regsubsets takes no sparse matrix or bag of words. Use glmnet or filter_features.")
     frame = frame_of_call(
-        "regsubsets", formula, data, x, y, read_y=_numeric, made_up_name=_lettered_name, **frame_options(locals())
+        "regsubsets", formula, data, x, y, read_y=read_y, made_up_name=lettered_name, **frame_options(locals())
     )
     refuse_no_predictors(frame)
-    intercept = as_flag(intercept, "intercept") and frame.design.terms.intercept
-    names = frame.design.predictor_names
-    rows = RowBlocks(columns_of(frame, intercept), _response(frame), frame.weights, frame.offset).weighted_only()
-
-    is_in = _forced(force_in, "force_in", names, frame.design.predictor_labels)
-    is_out = _forced(force_out, "force_out", names, frame.design.predictor_labels)
-    held = [0] * intercept + (np.flatnonzero(is_in) + intercept).tolist()
-    free = (np.flatnonzero(~is_in & ~is_out) + intercept).tolist()
-    nvmax = (
-        len(names) if nvmax is None or (isinstance(nvmax, float) and nvmax == math.inf) else as_count(nvmax, "nvmax")
-    )
-    _check_choice(names, is_in, is_out, nvmax)
-    largest = min(nvmax - int(is_in.sum()), len(free), len(rows) - len(held))
+    has_intercept = as_flag(intercept, "intercept") and frame.design.terms.intercept
+    columns = design_columns(frame, has_intercept)
+    rows = RowBlocks(columns, read_response(frame), frame.weights, frame.offset).weighted_only()
+    scope = read_scope(frame.design, force_in, force_out, has_intercept, nvmax)
     if method == "exhaustive" and not really_big:
-        _check_size(len(free), largest)
-    if method == "backward" and len(held) + len(free) > len(rows):
-        raise StatclfError(
-            f"Backward selection starts from the full model, whose {len(held) + len(free)} coefficients need more "
-            f'than {len(rows)} rows. Use method="forward".'
-        )
+        _refuse_too_many_subsets(len(scope.free_columns), scope.most_free(len(rows)))
+    if method == "backward":
+        _refuse_too_few_rows(scope, len(rows))
+    return _fit(frame, rows, scope, method, nbest, nested=nested, like_r=like_r)
 
+
+def _fit(
+    frame: ModelFrame, rows: RowBlocks, scope: Scope, method: str, nbest: int, *, nested: bool, like_r: bool
+) -> SubsetsFit:
     with one_blas_thread(), progress("regsubsets", None, "subsets") as advance:
-        factor = ScaledTriangle.of(rows)
-        null_rss = float(np.sum(factor.triangle[int(intercept) :, -1] ** 2))
-        rank, full_rss = _full_model(factor, rows, names, held, null_rss)
-        largest = min(largest, rank - len(held))
-        leaders = _search(factor.candidates(held, free), Leaders(max(largest, 0), nbest, advance), method, nested)
-    models = [
-        RankedSubset((*held, *(free[at] for at in chosen)), rss, place)
-        for ranked in leaders.ranked[1:]
-        for place, (rss, chosen) in enumerate(ranked, 1)
-    ]
+        factor = ScaledQR.of(rows)
+        full = fit_full_model(factor, rows, scope)
+        best = BestSubsets(max(scope.most_free(full.rank), 0), nbest, count_fits=advance)
+        models = _search(factor, scope, best, method, nested)
     if not models:
         raise StatclfError("There is nothing to choose: every free variable is constant, or follows from those held.")
-    df_residual = len(rows) - (intercept + int(np.count_nonzero(~is_out)) if like_r else rank)
+
+    # leaps counts all the columns that are not forced out, whether or not they are independent.
+    parameters = len(scope.forced_columns) + len(scope.free_columns) if like_r else full.rank
+    df_residual = len(rows) - parameters
+    has_variance = full.rss > 0 and df_residual > 0
     return SubsetsFit._of(
         frame,
         SubsetsEstimate(count=len(rows), classes=None, factor=factor, models=tuple(models)),
-        _null_rss=null_rss,
-        _variance=full_rss / df_residual if full_rss and df_residual > 0 else np.nan,
-        xnames=names,
-        force_in=is_in,
-        force_out=is_out,
-        intercept=intercept,
+        _null_rss=full.null_rss,
+        _full_variance=full.rss / df_residual if has_variance else np.nan,
+        xnames=scope.names,
+        force_in=scope.force_in,
+        force_out=scope.force_out,
+        intercept=scope.has_intercept,
         method=method,
         nbest=nbest,
-        nvmax=min(nvmax, rank - intercept),
+        nvmax=min(scope.nvmax, full.rank - scope.has_intercept),
     )
 
 
-def _response(frame: ModelFrame) -> np.ndarray:
-    name = f"The response {frame.response_label}"
-    if isinstance(frame.response, Matrix) and len(frame.response.names) > 1:
-        raise StatclfError(f"{name} has {len(frame.response.names)} columns, but regsubsets takes one.")
-    return _numeric(plain(frame.response), name)
+def _search(factor: ScaledQR, scope: Scope, best: BestSubsets, method: str, nested: bool) -> list[RankedSubset]:
+    """Search among the free columns, and return the best models by size and rank, with their forced columns."""
+    forced = scope.forced_columns
+    free = scope.free_columns
+    candidates = factor.candidates(forced, free)
+    if method == "forward":
+        forward(candidates, best, nested=nested)
+    elif method == "backward":
+        backward(candidates, best, nested=nested)
+    else:
+        is_finished = exhaustive(candidates, best, _MOST_WORK)
+        if not is_finished:
+            raise UnsupportedError(
+                f"The exhaustive search of {len(free)} variables was given up at its limit on work: too many "
+                f"subsets fit almost equally well. {_ALTERNATIVES}"
+            )
+    models = []
+    for of_one_size in best.ranked[1:]:
+        for rank, (rss, subset) in enumerate(of_one_size, 1):
+            chosen = [free[position] for position in subset]
+            models.append(RankedSubset((*forced, *chosen), rss, rank))
+    return models
 
 
-def _numeric(y: Any, name: str) -> np.ndarray:
-    if kind_of(vector := as_vector(y, name)) in ("factor", "character"):
-        advice = why_not_numbers(vector) or " Use step or select_features."
-        raise StatclfError(f"{name} holds classes, but regsubsets needs numbers.{advice}")
-    return as_numbers(y, name)
-
-
-def _lettered_name(place: int, count: int) -> str:
-    """leaps gives unnamed columns letters, and has no more than 26."""
-    return chr(ord("a") + place) if count <= 26 else numbered_name(place, count)
-
-
-def _forced(given: Any, argument: str, names: list[str], labels: pd.Index) -> np.ndarray:
-    """A mask of the columns, from their names, their numbers or a mask."""
-    mask = np.zeros(len(names), dtype=bool)
-    is_mask = isinstance(given, pd.Series) and pd.api.types.is_bool_dtype(given)
-    if is_mask or isinstance(given, Mapping):
-        given = by_label(given, labels, argument, "column")
-    vector = as_vector([] if given is None else given, argument)
-    if pd.isna(vector).any():
-        raise StatclfError(f"{argument} has a missing value.")
-    if kind_of(vector) == "logical":
-        check_lengths({argument: len(vector), "the model matrix": len(names)})
-        return vector.to_numpy(dtype=bool)
-    for entry in vector:
-        if kind_of(vector) == "numeric":
-            mask[as_count(entry, f"A column's number in {argument}, counting from 1,", 1, len(names)) - 1] = True
-        elif (found := np.isin(names, [str(entry), quoted_name(str(entry))])).any():
-            mask |= found
-        else:
-            hint = suggestion(str(entry), names) or f" They are {listing(names)}."
-            raise StatclfError(f"{argument} names '{entry}', which is none of the model's columns.{hint}")
-    return mask
-
-
-def _check_choice(names: list[str], is_in: np.ndarray, is_out: np.ndarray, nvmax: int) -> None:
-    if (is_in & is_out).any():
-        raise StatclfError(f"force_in and force_out both name {listing(np.array(names)[is_in & is_out])}.")
-    if (is_in | is_out).all():
-        raise StatclfError("There is nothing to choose: force_in and force_out name every variable.")
-    if nvmax <= is_in.sum():
-        raise StatclfError(f"nvmax counts the variables of force_in too, so it must be more than {is_in.sum()}.")
-
-
-def _check_size(count: int, largest: int) -> None:
+def _refuse_too_many_subsets(count: int, largest: int) -> None:
+    """Refuse an exhaustive search for up to `largest` of `count` variables, if it has little hope of ending."""
     limit = _MOST_SUBSETS if count <= _MANY_VARIABLES else _MOST_SUBSETS_OF_MANY
     subsets = 0
     for size in range(1, largest + 1):
@@ -248,50 +214,13 @@ def _check_size(count: int, largest: int) -> None:
             )
 
 
-def _full_model(
-    factor: ScaledTriangle, rows: RowBlocks, names: list[str], held: list[int], null_rss: float
-) -> tuple[int, float]:
-    """The rank and the relative RSS with all the variables. What cannot be searched is refused on the way."""
-    if not without_rounding(null_rss):
-        raise StatclfError("The response is constant, so there is nothing to explain.")
-    order = list(dict.fromkeys([*held, *range(len(factor.floor))]))
-    every = factor.candidates([], order)
-    kept = every.independent()
-    lost = {at: names[order[at] - factor.intercept] for at in sorted(set(range(len(order))) - set(kept))}
-    if forced := [name for at, name in lost.items() if at < len(held)]:
-        raise StatclfError(f"force_in holds {listing(forced)}, which is constant or follows from the others in it.")
-    # With too few rows for all the variables, dependencies are a matter of course.
-    if lost and len(kept) < len(rows):
-        if len(order) <= len(rows):
-            _refuse_near_dependence(rows, [INTERCEPT, *names] if factor.intercept else names, len(kept))
-        warn(
-            f"{len(lost)} linear dependencies found: {listing(lost.values())} can be made of earlier columns. "
-            "No model holds a dependent set.",
-            RankWarning,
-        )
-    return len(kept), float(without_rounding(every.fits(kept)[-1])) if kept else null_rss
-
-
-def _refuse_near_dependence(rows: RowBlocks, names: list[str], rank: int) -> None:
-    """Refuse columns that only rounding makes dependent, here or in `lm`, since the best model may need them."""
-    basis = prior_basis(rows.centred())
-    refuse_lost_columns(basis, names)
-    if basis.rank > rank:
+def _refuse_too_few_rows(scope: Scope, row_count: int) -> None:
+    column_count = len(scope.forced_columns) + len(scope.free_columns)
+    if column_count > row_count:
         raise StatclfError(
-            "Some columns are so nearly dependent that the search would lose them to rounding, as happens to powers "
-            "of calendar years. Use poly(x, 2) for x + I(x^2), or try centring the variable, as in I(x - mean(x))."
+            f"Backward selection starts from the full model, whose {column_count} coefficients need more "
+            f'than {row_count} rows. Use method="forward".'
         )
-
-
-def _search(candidates: Candidates, leaders: Leaders, method: str, nested: bool) -> Leaders:
-    if method != "exhaustive":
-        (forward if method == "forward" else backward)(candidates, leaders, nested=nested)
-    elif not exhaustive(candidates, leaders, _MOST_WORK):
-        raise UnsupportedError(
-            f"The exhaustive search of {len(candidates.x)} variables was given up at its limit on work: too many "
-            f"subsets fit almost equally well. {_ALTERNATIVES}"
-        )
-    return leaders
 
 
 r_method(
