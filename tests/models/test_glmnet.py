@@ -121,14 +121,14 @@ def test_fitted_values_are_the_means_of_the_training_rows(family):
     beta = coef(cv).to_numpy()
     np.testing.assert_allclose(fitted(cv), MEANS[family](beta[0] + x @ beta[1:]))
     np.testing.assert_allclose(fitted(cv.glmnet_fit, s=cv.lambda_1se), fitted(cv))
-    np.testing.assert_allclose(fitted(cv.glmnet_fit)[f"s{cv.index[1] - 1}"], fitted(cv))
+    np.testing.assert_allclose(fitted(cv.glmnet_fit)[f"s{cv.index.to_numpy()[1] - 1}"], fitted(cv))
 
 
 def test_classes_whose_shortened_names_are_alike_each_get_a_panel():
     pyplot = pytest.importorskip("matplotlib.pyplot")
     x, _ = simulate(n=90)
     names = np.array([f"customers of region {letter} who renewed in time" for letter in "ABC"])
-    figure = plot(glmnet(x, names[np.digitize(x[:, 0], [-0.5, 0.5])], "multinomial", lambda_=[0.2, 0.1]))
+    figure = plot(glmnet(x, np.tile(names, 30), "multinomial", nlambda=5))
     assert len(figure.axes) == 3
     pyplot.close(figure)
 

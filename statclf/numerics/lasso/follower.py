@@ -10,7 +10,7 @@ optimality (KKT) conditions, and must come below the tolerance.
 """
 
 import itertools
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,7 @@ class _Iterate(NamedTuple):
 
 
 def can_follow(solver: Solver) -> bool:
+    """Whether the columns are dense and all kept active, and the compiled pass knows the loss."""
     problem = solver.problem
     return isinstance(problem.x, np.ndarray) and problem.loss.compiled_code is not None and not solver.screens
 
@@ -50,6 +51,8 @@ class Follower:
 
     def __init__(self, solver: Solver, tolerance: float) -> None:
         problem = solver.problem
+        assert problem.loss.compiled_code is not None
+        self.loss_code = problem.loss.compiled_code
         self.solver = solver
         self.tolerance = tolerance
         self.is_quadratic = problem.loss.is_quadratic
@@ -147,19 +150,19 @@ class Follower:
     def _pass_over_rows(self, beta: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
         """The linear predictors, the score, and the deviance less a constant."""
         eta = np.empty(self.cases.shape[1])
-        loss_code = self.solver.problem.loss.compiled_code
-        assert loss_code is not None
-
-        def of_piece(rows: tuple[int, int]) -> tuple[np.ndarray, float]:
-            score = np.zeros(len(beta))
-            deviance = pass_over_rows(self.columns, self.cases, loss_code, beta, eta, score, *rows)
-            return score, deviance
-
         if len(self.pieces) == 1:
-            score, deviance = of_piece(self.pieces[0])
+            score, deviance = self._pass_over_piece(beta, eta, self.pieces[0])
         else:
-            score, deviance = in_threads(of_piece, self.pieces, lambda sums: reduce(add, sums))
+            of_piece = partial(self._pass_over_piece, beta, eta)
+            score, deviance = in_threads(of_piece, self.pieces, partial(reduce, add))
         return eta, score, deviance
+
+    def _pass_over_piece(self, beta: np.ndarray, eta: np.ndarray, piece: tuple[int, int]) -> tuple[np.ndarray, float]:
+        """Fill in `eta` for one range of rows, and return their parts of the score and the deviance."""
+        first_row, end_row = piece
+        score = np.zeros(len(beta))
+        deviance = pass_over_rows(self.columns, self.cases, self.loss_code, beta, eta, score, first_row, end_row)
+        return score, deviance
 
     def _hessian_at(self, eta: np.ndarray) -> StoredHessian:
         problem = self.solver.problem
