@@ -24,6 +24,10 @@ class ArgumentError(StatclfError, TypeError):
     """A call with an unknown, missing or surplus argument. Python's own error for that is a TypeError."""
 
 
+class IncompleteCall(ArgumentError):
+    """A call of a fitting function that suits none of its forms. `Replay.run` adds what the function takes."""
+
+
 class UnsupportedError(StatclfError):
     """Something that R may well do, but that statclf lacks, limits or has not ported.
 

@@ -16,7 +16,7 @@ import pandas as pd
 from statclf.arguments import checks_arguments, matched, refuse_unknown, what_it_takes
 from statclf.base.surroundings import with_variables
 from statclf.base.values import is_frame
-from statclf.errors import ArgumentError, StatclfError, listing
+from statclf.errors import ArgumentError, IncompleteCall, StatclfError, listing
 from statclf.formulas.formula import formula_text
 from statclf.inputs.foreign import collected, is_dask, is_foreign_frame
 from statclf.inputs.frames import as_data
@@ -96,7 +96,11 @@ class Replay:
     @one_blas_thread()
     def run(self) -> Any:
         """Call the undecorated function with the arguments, and attach this replay to its result."""
-        return inspect.unwrap(self.function)(**self.arguments)._made_by(self)
+        try:
+            result = inspect.unwrap(self.function)(**self.arguments)
+        except IncompleteCall as error:
+            raise ArgumentError(f"{error} {what_it_takes(_signature(self.function))}") from None
+        return result._made_by(self)
 
     @property
     def parameters(self) -> list[str]:
