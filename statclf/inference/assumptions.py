@@ -1,4 +1,9 @@
-"""Tests of what a linear model assumes of its errors: one variance, no autocorrelation, and no outlier."""
+"""Tests of what a linear model assumes of its errors: that they have one variance, and no autocorrelation.
+
+The tests of variance ask how much of the squared residuals some columns explain. Durbin and Watson's statistic is the
+sum of the squared differences of successive residuals over their sum of squares, which is near 2 if they are
+independent. Its distribution depends on the model's columns, through an orthonormal *basis* of them.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +19,7 @@ from statclf.inference.test_result import (
     TestResult,
     as_alternative,
     chi_squared_test,
-    from_tails,
+    p_value_of_tails,
 )
 from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.fit import Fit
@@ -27,16 +32,8 @@ from statclf.rlang.kinds import NUMBER, result
 from statclf.rlang.records import r_function
 from statclf.settings import settings
 
-_MOST_FOR_EXACT = 99  # rows, beyond which lmtest takes Durbin and Watson's statistic to be normal
-
-
-def _residuals_and_basis(model: Fit, verb: str) -> tuple[np.ndarray, np.ndarray]:
-    """The residuals, and orthonormal columns that span the model's."""
-    level_of(model, LmEstimate, verb)
-    fit = Regression.of(model, verb)
-    if fit.design.weights or fit.design.has_offset or not fit.estimate.dispersion > 0:
-        raise StatclfError(f"{verb}() needs a fit of lm with some residual variance, and no weights or offset.")
-    return fit.residuals("response"), model["qr"]["q"]
+# With more rows than this, lmtest takes Durbin and Watson's statistic to be normal.
+_MOST_FOR_EXACT = 99
 
 
 @r_function("lmtest::bptest", returns=TEST_WITHOUT_INTERVAL, formals="formula=x varformula studentize")
@@ -46,10 +43,14 @@ def bptest(x: Fit, *, studentize: bool = True, data_name: str | None = None) -> 
     With `studentize` it is Koenker's form, which does not need normal errors.
     """
     residuals, basis = _residuals_and_basis(x, "bptest")
-    excess = residuals**2 / np.mean(residuals**2) - 1
-    is_studentized = as_flag(studentize, "studentize")
-    statistic = np.sum((basis.T @ excess) ** 2) / (np.mean(excess**2) if is_studentized else 2)
-    method = "studentized " * is_studentized + "Breusch-Pagan test"
+    excess = _excess_squares(residuals)
+    explained = np.sum((basis.T @ excess) ** 2)
+    if as_flag(studentize, "studentize"):
+        method = "studentized Breusch-Pagan test"
+        statistic = explained / np.mean(excess**2)
+    else:
+        method = "Breusch-Pagan test"
+        statistic = explained / 2  # That is the variance of the excess if the errors are normal.
     test = chi_squared_test(method, data_name or names_of(x), "BP", statistic, basis.shape[1] - 1)
     return replace(test, _entries="statistic parameter method p.value data.name")
 
@@ -77,11 +78,16 @@ def _score_in_r(test: ScoreTest) -> ListInR:
 def ncvTest(model: Fit) -> ScoreTest:
     """Cook and Weisberg's test that the variance of a linear model's errors does not depend on its fitted values."""
     residuals, _ = _residuals_and_basis(model, "ncvTest")
-    excess = residuals**2 / np.mean(residuals**2) - 1
     fitted = model["fitted.values"].to_numpy()
     centred = fitted - fitted.mean()
-    statistic = float((centred @ excess) ** 2 / (centred @ centred) / 2)
+    explained = (centred @ _excess_squares(residuals)) ** 2 / (centred @ centred)
+    statistic = float(explained / 2)
     return ScoreTest(ChiSquare=statistic, Df=1.0, p=float(scipy.special.chdtrc(1, statistic)))
+
+
+def _excess_squares(residuals: np.ndarray) -> np.ndarray:
+    """By what share each squared residual exceeds their mean."""
+    return residuals**2 / np.mean(residuals**2) - 1
 
 
 @r_function("lmtest::dwtest", returns=TEST_WITHOUT_INTERVAL, formals="formula=x order.by alternative")
@@ -93,45 +99,72 @@ def dwtest(x: Fit, *, alternative: str = "greater", data_name: str | None = None
     alternative = as_alternative(alternative)
     residuals, basis = _residuals_and_basis(x, "dwtest")
     statistic = np.sum(np.diff(residuals) ** 2) / np.sum(residuals**2)
-    below, above = (_exact_tails if len(basis) <= _MOST_FOR_EXACT else _normal_tails)(statistic, basis)
+    tails = _exact_tails if len(basis) <= _MOST_FOR_EXACT else _normal_tails
+    below, above = tails(statistic, basis)
     relation = {"greater": "greater than", "less": "less than", "two.sided": "not"}[alternative]
     return TestResult(
         method="Durbin-Watson test",
         data_name=data_name or names_of(x),
         statistic=pd.Series({"DW": statistic}),
-        p_value=from_tails(above, below, alternative),  # A positive correlation makes the statistic small.
+        # The tails change places, because a positive correlation makes the statistic small.
+        p_value=p_value_of_tails(above, below, alternative),
         alternative=f"true autocorrelation is {relation} 0",
         _entries="statistic method alternative p.value data.name",
     )
 
 
 def _exact_tails(statistic: float, basis: np.ndarray) -> tuple[float, float]:
-    """The statistic is smaller where a weighted sum of chi-squared variables is negative."""
-    weights = scipy.linalg.svdvals(np.diff(scipy.linalg.null_space(basis.T), axis=0)) ** 2 - statistic
-    return _chance_of_positive(-weights), _chance_of_positive(weights)
+    """Find the probabilities of a smaller and of a larger statistic, if the errors are normal.
+
+    The statistic is distributed as Σ λ z² / Σ z², where the z are standard normal, and the λ are the eigenvalues of
+    its numerator within the space of the residuals. So it exceeds d when Σ (λ − d) z² is positive.
+    """
+    residual_space = scipy.linalg.null_space(basis.T)
+    eigenvalues = scipy.linalg.svdvals(np.diff(residual_space, axis=0)) ** 2
+    weights = eigenvalues - statistic
+    return _probability_of_positive(-weights), _probability_of_positive(weights)
 
 
-def _chance_of_positive(weights: np.ndarray) -> float:
-    """By inverting the sum's moment generating function through its saddlepoint, which keeps a far tail's digits."""
+def _probability_of_positive(weights: np.ndarray) -> float:
+    """Find the probability that Σ weight × z² is positive, by inverting its moment generating function.
+
+    The integral runs up a vertical line in the complex plane. The line through the saddlepoint has no cancellation,
+    so that even a far tail keeps its digits.
+    """
     if weights.max() <= 0 or weights.min() >= 0:
         return float(weights.max() > 0)
 
     def log_integrand(s: complex) -> complex:
         return -np.log(1 - 2 * s * weights).sum() / 2 - np.log(s)
 
-    saddle = scipy.optimize.fminbound(log_integrand, 0, 1 / (2 * weights.max()))
-    peak = log_integrand(saddle)
-    area, _ = scipy.integrate.quad(lambda t: np.exp(log_integrand(saddle * (1 + 1j * t)) - peak).real, 0, np.inf)
-    return float(area * saddle * np.exp(peak) / np.pi)
+    saddlepoint = scipy.optimize.fminbound(log_integrand, 0, 1 / (2 * weights.max()))
+    log_peak = log_integrand(saddlepoint)
+
+    def share_of_peak(height: float) -> float:
+        return np.exp(log_integrand(saddlepoint * (1 + 1j * height)) - log_peak).real
+
+    area, _ = scipy.integrate.quad(share_of_peak, 0, np.inf)
+    return float(area * saddlepoint * np.exp(log_peak) / np.pi)
 
 
 def _normal_tails(statistic: float, basis: np.ndarray) -> tuple[float, float]:
-    """With the exact mean and variance of Durbin and Watson (1971)."""
+    """Approximate the same tails by a normal distribution with the exact moments of Durbin and Watson (1971)."""
     n, rank = basis.shape
-    steps = np.diff(basis, axis=0)
-    bends = np.diff(steps, axis=0, prepend=0, append=0)
-    total = 2 * (n - 1) - np.sum(steps**2)
-    squares = 2 * (3 * n - 4) - 2 * np.sum(bends**2) + np.sum((steps.T @ steps) ** 2)
-    mean = total / (n - rank)
-    z = (statistic - mean) / np.sqrt(2 * (squares - total * mean) / ((n - rank) * (n - rank + 2)))
+    df = n - rank
+    differences = np.diff(basis, axis=0)
+    second_differences = np.diff(differences, axis=0, prepend=0, append=0)
+    # The sums of the eigenvalues and of their squares are traces, and so need no decomposition.
+    total = 2 * (n - 1) - np.sum(differences**2)
+    squares = 2 * (3 * n - 4) - 2 * np.sum(second_differences**2) + np.sum((differences.T @ differences) ** 2)
+    mean = total / df
+    variance = 2 * (squares - total * mean) / (df * (df + 2))
+    z = (statistic - mean) / np.sqrt(variance)
     return scipy.special.ndtr(z), scipy.special.ndtr(-z)
+
+
+def _residuals_and_basis(model: Fit, verb: str) -> tuple[np.ndarray, np.ndarray]:
+    level_of(model, LmEstimate, verb)
+    fit = Regression.of(model, verb)
+    if fit.design.weights or fit.design.has_offset or not fit.estimate.dispersion > 0:
+        raise StatclfError(f"{verb}() needs a fit of lm with some residual variance, and no weights or offset.")
+    return fit.residuals("response"), model["qr"]["q"]

@@ -1,4 +1,9 @@
-"""Variance inflation factors."""
+"""How a model's columns depend on one another: nearly, by `vif`, or exactly, by `alias`.
+
+A term's variance inflation factor is 1 / (1 − R²) for its regression on the other terms. Fox and Monette (1992)
+generalise it to a term of several columns. If C is the correlation matrix of the coefficients, theirs is the
+determinant of the term's block of C, times that of its block of the inverse of C.
+"""
 
 from fractions import Fraction
 
@@ -10,14 +15,16 @@ from statclf.formulas.formula import Formula
 from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, level_of
-from statclf.models.core.levels import HasParameters
+from statclf.models.core.levels import HasParameters, Parameters
 from statclf.models.regression.family_estimate import Regression
+from statclf.numerics.linalg.triangles import triangle_of
 from statclf.printing.matrices import marked_as_matrix, matrix_text
 from statclf.printing.numbers import zapsmall
 from statclf.printing.printout import Printout
 from statclf.rlang.kinds import result
 from statclf.rlang.records import Trait, r_function
 
+# `alias` prints each weight as the nearest fraction with no larger denominator.
 _LARGEST_DENOMINATOR = 100_000
 
 
@@ -37,27 +44,40 @@ def vif(mod: Fit) -> pd.Series | pd.DataFrame:
     labels = design.terms.term_labels
     if len(labels) < 2:
         raise StatclfError("vif() needs a model of at least two terms.")
-    terms = [parameters.of_columns(np.flatnonzero(design.assign == number + 1)) for number in range(len(labels))]
-    places = np.concatenate(terms)
-    if lacking := [parameters.names[place] for place in places if not parameters.has_error[place]]:
+    # `assign` numbers the terms from 1, after the intercept.
+    terms = [parameters.of_columns(np.flatnonzero(design.assign == term + 1)) for term in range(len(labels))]
+    lacking = [parameters.names[place] for place in np.concatenate(terms) if not parameters.has_error[place]]
+    if lacking:
         raise StatclfError(f"{listing(lacking)} is aliased or separated, so it has no variance. Refit without it.")
     if not design.terms.intercept:
         warn("The model has no intercept, so these factors count the predictors' means as collinearity.")
-    root = parameters.root / np.linalg.norm(parameters.root, axis=1, keepdims=True).clip(np.finfo(float).tiny)
-
-    def log_volume(chosen: np.ndarray) -> float:
-        """The log of the determinant of these coefficients' correlations."""
-        return float(2 * np.log(np.abs(np.diag(np.linalg.qr(root[chosen].T, mode="r")))).sum())
-
-    # The inverse of the correlations gives each term's volume given the others, with one factorisation for all.
-    inverse = np.linalg.inv(np.linalg.qr(root[places].T, mode="r"))
-    ends = np.cumsum([len(term) for term in terms])
-    given_others = [np.linalg.slogdet(part @ part.T)[1] for part in np.split(inverse, ends[:-1])]
-    factors = np.exp(np.add([log_volume(term) for term in terms], given_others))
-    df = np.diff(ends, prepend=0)
+    factors = _generalised_factors(parameters, terms)
+    df = np.array([len(places) for places in terms])
     if (df == 1).all():
         return pd.Series(factors, labels)
     return marked_as_matrix(pd.DataFrame({"GVIF": factors, "Df": df, "GVIF^(1/(2*Df))": factors ** (0.5 / df)}, labels))
+
+
+def _generalised_factors(parameters: Parameters, terms: list[np.ndarray]) -> np.ndarray:
+    """Compute the factor of each term, given the places of its parameters.
+
+    The work is done on triangular factors of C, which keep the digits that C itself would lose to collinearity.
+    """
+    standard_errors = np.linalg.norm(parameters.root, axis=1, keepdims=True)
+    correlation_root = parameters.root / standard_errors.clip(np.finfo(float).tiny)
+
+    def triangle(places: np.ndarray) -> np.ndarray:
+        """Return R such that R'R is these parameters' block of C."""
+        return triangle_of(correlation_root[places].T)
+
+    inverse_root = np.linalg.inv(triangle(np.concatenate(terms)))
+    ends = np.cumsum([len(places) for places in terms])
+    log_factors = []
+    for places, rows_of_inverse in zip(terms, np.split(inverse_root, ends[:-1]), strict=True):
+        of_block = 2 * np.log(np.abs(np.diag(triangle(places)))).sum()
+        _, of_inverse_block = np.linalg.slogdet(rows_of_inverse @ rows_of_inverse.T)
+        log_factors.append(of_block + of_inverse_block)
+    return np.exp(log_factors)
 
 
 class Aliases(Printout):
@@ -71,7 +91,9 @@ class Aliases(Printout):
         text = f"Model :\n{self.Model!r}\n"
         if self.Complete is None:
             return text
-        cells = self.Complete.map(lambda weight: str(Fraction(weight).limit_denominator(_LARGEST_DENOMINATOR)))
+        fractions = self.Complete.map(lambda weight: str(Fraction(weight).limit_denominator(_LARGEST_DENOMINATOR)))
+        width = fractions.map(len).to_numpy().max(initial=0)
+        cells = fractions.map(lambda fraction: fraction.rjust(width))
         return f"{text}\nComplete :\n{matrix_text(cells, quote=False)}\n"
 
 
@@ -82,12 +104,13 @@ def _aliases_in_r(found: Aliases) -> ListInR:
 
 @r_function("stats::alias", returns=result("alias"))
 def alias(object: Fit) -> Aliases:
-    """How each column of a regression that has no coefficient follows from the others."""
+    """Show each column of a regression that has no coefficient as a weighted sum of the other columns."""
     is_kept = Regression.of(object, "alias").solution.basis.is_kept
     if is_kept.all():
         return Aliases(object.formula, None)
     columns = object.model_matrix()
     kept = columns.loc[:, is_kept]
     aliased = columns.loc[:, ~is_kept]
-    weights = zapsmall(np.linalg.lstsq(kept, aliased, rcond=None)[0].T, 10)
-    return Aliases(object.formula, pd.DataFrame(weights + 0.0, aliased.columns, kept.columns))
+    weights = np.linalg.lstsq(kept, aliased, rcond=None)[0].T
+    weights = zapsmall(weights, 10) + 0.0  # Adding zero turns −0 into 0.
+    return Aliases(object.formula, pd.DataFrame(weights, aliased.columns, kept.columns))

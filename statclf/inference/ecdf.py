@@ -1,4 +1,4 @@
-"""The empirical distribution function."""
+"""`ecdf`: the empirical distribution function of a sample."""
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from statclf.printing.printout import Printout
 from statclf.rlang.kinds import FUNCTION
 from statclf.rlang.records import Trait, r_function
 
+# A printout with more knots than this shows only the first three and the last two, as R's does.
+_MOST_KNOTS_SHOWN = 5
+
 
 class Ecdf(Printout):
     """A function that gives the share of the sample at or below each value. It steps up at its `knots`."""
@@ -17,17 +20,23 @@ class Ecdf(Printout):
     def __init__(self, values: np.ndarray, data_name: str) -> None:
         self.knots, counts = np.unique(values, return_counts=True)
         self.data_name = data_name
-        self._shares = np.append(0, np.cumsum(counts) / len(values))
+        self._heights = np.append(0, np.cumsum(counts) / len(values))
 
-    def __call__(self, v: object) -> RValue:
+    def __call__(self, v: VectorLike | float) -> RValue:
         values = numbers_of(v, "v")
-        shares = self._shares[np.searchsorted(self.knots, values, "right")]
-        return Cells(np.where(np.isnan(values), np.nan, shares)).to_result()
+        heights = self._heights[np.searchsorted(self.knots, values, "right")]
+        return Cells(np.where(np.isnan(values), np.nan, heights)).to_result()
 
     def __repr__(self) -> str:
-        cells = [f"{knot:6.5g}" for knot in (self.knots if len(self.knots) <= 5 else self.knots[[0, 1, 2, -2, -1]])]
-        shown = cells if len(self.knots) <= 5 else [*cells[:3], " ...", *cells[3:]]
-        return f"Empirical CDF \nCall: ecdf({self.data_name})\n x[1:{len(self.knots)}] = {', '.join(shown)}"
+        if len(self.knots) <= _MOST_KNOTS_SHOWN:
+            knots = _knots_text(self.knots)
+        else:
+            knots = f"{_knots_text(self.knots[:3])},  ..., {_knots_text(self.knots[-2:])}"
+        return f"Empirical CDF \nCall: ecdf({self.data_name})\n x[1:{len(self.knots)}] = {knots}"
+
+
+def _knots_text(knots: np.ndarray) -> str:
+    return ", ".join(f"{knot:6.5g}" for knot in knots)
 
 
 @r_function("stats::ecdf", returns=FUNCTION, traits=Trait.IGNORES_NAMES)

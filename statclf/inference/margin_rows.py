@@ -1,8 +1,14 @@
-"""The rows that a margin averages over, with their weights and groups, and the changes that are made to them."""
+"""The rows that a margin averages over: those of the fit or of `newdata`, with their weights, in the groups of `by`.
+
+The rows may be a Dask frame, so they are only ever asked for the sum of a statistic over *partitions*. A frame in
+memory is one partition. The statistic sees complete rows both as *data*, with the user's own columns, which can be
+changed to ask "what if", and as a model *frame*, with the formula's variables already computed.
+"""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,7 +17,7 @@ from statclf.errors import StatclfError, UnsupportedError, holding_warnings, lis
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.used_rows import offsets_of, taken
-from statclf.inference.margin_sums import Summer, Sums, change_of
+from statclf.inference.margin_sums import MarginCalculus, Sums, design_slope
 from statclf.inference.margin_weights import Weighting, data_of
 from statclf.inputs.accepted import NewData, PerRow
 from statclf.inputs.additive_counts import Levels
@@ -19,234 +25,221 @@ from statclf.inputs.factors import as_factor
 from statclf.inputs.foreign import is_dask
 from statclf.inputs.frames import column_names
 from statclf.inputs.records import as_new_data
-from statclf.inputs.vectors import as_vector, kind_of
 from statclf.models.core.fit import Fit, new_rows_of, training_of
-from statclf.models.core.interface import design_of, has_rows, level_of
+from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasParameters
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.rlang.deparser import quoted_name
-from statclf.rlang.derivatives import jump_error, moves_with
 from statclf.rlang.evaluator import Evaluator
-from statclf.rlang.functions import grouped_names
-from statclf.rlang.times import column_like, column_numbers, scale_of
+from statclf.rlang.times import column_like, column_numbers
 from statclf.rlang.tree import names_in
 
-MOST_GROUPS = 10_000  # of `by`, or of combinations of the levels of `variables`
-_FEW_VALUES = 100  # A number with more distinct values than this has no natural set of levels.
+# This limits the groups of `by`, and the combinations of the values of `variables`, each of which costs a prediction.
+MOST_GROUPS = 10_000
+
+Total = TypeVar("Total")
+_Key = tuple[object, ...]  # a value for each column of `by`
 
 
-class Kind(NamedTuple):
-    levels: list[Any] | None  # None for a number that varies freely
-
-    def levels_or_refusal(self, name: str) -> list[Any]:
-        if self.levels is None:
-            raise StatclfError(f'{name} is a number, so give its values, as in variables={{"{name}": [1, 2]}}.')
-        return self.levels
-
-
-@dataclass(frozen=True, eq=False)
-class Group:
-    """Some complete rows of one partition that are averaged together."""
-
-    fit: Fit
-    summer: Summer
-    data: pd.DataFrame
-    frame: ModelFrame
-    weights: np.ndarray
-    offset: np.ndarray | None  # one that was given as a vector, and stays with its row
-
-    def predictions(self, setting: Mapping[str, Any]) -> Sums:
-        rows = self.frame
-        if setting:
-            with holding_warnings():
-                rows = new_rows_of(self.fit, self.data.assign(**setting), offset=self.offset)
-            if len(rows) < len(self.frame):
-                raise StatclfError(
-                    f"Some rows have no prediction once {listing(setting)} is changed: a transform is undefined there, "
-                    "or the fit's rows don't determine it, as when a combination of levels never occurs. Choose other "
-                    "variables, or give newdata."
-                )
-        return self.summer.predictions(rows, self.weights)
-
-    def moved(self, name: str, change: float) -> Sums:
-        memory = self.frame.design.memory
-        return self.predictions(
-            {name: column_like(memory, column_numbers(memory, self.data[name], name) + change, name)}
-        )
-
-    def slopes(self, names: list[str]) -> list[Sums]:
-        if not names:
-            return []
-        parameters = self.summer.parameters
-        changes = [change_of(self.frame, self.data, name) for name in names]
-        # Beside aliased columns, a slope is determined only if a row that has moved still is.
-        for name in () if parameters.is_estimated.all() else names:
-            self.moved(name, 0.01 * (np.std(column_numbers(self.frame.design.memory, self.data[name], name)) or 1.0))
-        return self.summer.slopes(self.frame, self.weights, changes)
+@dataclass(frozen=True)
+class GroupTotal(Generic[Total]):
+    by: dict[str, object]  # the group's value in each column of `by`
+    weight: float
+    sums: Total
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
-    """The rows to average over."""
-
+class AveragedRows:
     fit: Fit
-    summer: Summer
-    newdata: NewData | None
+    calculus: MarginCalculus
+    newdata: NewData | None  # None for the rows of the fit
     by: list[str]
     wts: PerRow | bool | None
 
     @classmethod
     def of(
         cls, fit: Fit, verb: str, newdata: NewData | None, type: str, by: list[str], wts: PerRow | bool | None
-    ) -> "Rows":
+    ) -> "AveragedRows":
+        """Check the arguments that the margins share. `verb` is the user's function, for messages."""
         estimate = level_of(fit, HasParameters, verb)
         if not design_of(fit).has_formula:
             raise StatclfError(f"{verb}() changes the variables of a formula, and this fit was made from a matrix.")
-        on_link = one_of("response" if type in ("prob", "probs") else type, "type", ("response", "link")) == "link"
-        return cls(fit, Summer(estimate, estimate.parameters(design_of(fit)), on_link), newdata, by, wts)
+        if type in ("prob", "probs"):
+            type = "response"
+        on_link = one_of(type, "type", ("response", "link")) == "link"
+        return cls(fit, MarginCalculus(estimate, estimate.parameters(design_of(fit)), on_link), newdata, by, wts)
 
     @property
     def design(self) -> Design:
         return design_of(self.fit)
 
     @property
+    def variables(self) -> set[str]:
+        """The columns of the data that the model's terms or offsets read."""
+        return set(self.design.names) - self.design.memory.constants
+
+    @property
     def predictors(self) -> set[str]:
-        """The columns of the data that the terms read."""
+        """The columns of the data that the model's terms read."""
         terms = self.design.terms
         return self.variables & {name for label in self.design.codings for name in names_in(terms.variables[label])}
 
-    @property
-    def variables(self) -> set[str]:
-        """The same, and those that the offsets read."""
-        return set(self.design.names) - self.design.memory.constants
+    def total_by_group(self, statistic: Callable[["Group"], Total]) -> list[GroupTotal[Total]]:
+        """Sum a statistic over each group of `by`, in the order of their levels. Without `by` there is one group."""
+        with one_blas_thread():
+            totals, levels = self.gather(partial(_sum_groups, self.fit, self.calculus, self.by, statistic))
+        if not totals:
+            raise StatclfError("wts is zero in every complete row, so there is nothing to average.")
 
-    def refuse_levels_of(self, name: str) -> None:
-        """A number has no slope if the model makes levels of it."""
-        for label, coding in self.design.codings.items():
-            if coding.is_factor and moves_with(self.design.terms.variables[label], name, self.design.memory):
-                raise jump_error(label, name)
+        def level_numbers(key: _Key) -> list[int]:
+            return [levels[name].dtype.categories.get_loc(value) for name, value in zip(self.by, key, strict=True)]
 
-    def _gather(self, statistic: Callable[[pd.DataFrame, ModelFrame, np.ndarray], Any]) -> Any:
-        """The sum of a statistic of each partition's complete rows, as data and as a frame, and of their weights."""
-        fit = self.fit
+        keys = sorted(totals, key=level_numbers)
+        return [GroupTotal(dict(zip(self.by, key, strict=True)), *totals[key]) for key in keys]
+
+    def gather(self, statistic: Callable[[pd.DataFrame, ModelFrame, np.ndarray], Total]) -> Total:
+        """Sum a statistic of each partition's data, frame and weights. Tuples and dicts add entry by entry."""
+        fit = self.fit  # The functions below go to Dask's workers, and must not take `newdata` along in `self`.
         given = data_of(fit, self.newdata)
         weighting = Weighting.of(self.wts, fit, self.newdata)
         wanted = {*self.design.names, *self.by, *weighting.columns}
 
-        def of_own(rows: ModelFrame) -> Any:
-            assert rows.source is not None
-            data = rows.source if rows.positions is None else rows.source.take(rows.positions)
+        def of_fitted_rows(frame: ModelFrame) -> Total:
+            assert frame.source is not None
+            data = frame.source if frame.positions is None else frame.source.take(frame.positions)
             data = data.rename(columns=str)
-            return statistic(data, rows, weighting.of_own(fit, rows, data))
+            return statistic(data, frame, weighting.of_fitted_rows(fit, frame, data))
 
-        def of_new(data: pd.DataFrame) -> Any:
-            rows = new_rows_of(fit, data)
-            if not len(rows):
+        def of_new_rows(data: pd.DataFrame) -> Total | None:
+            frame = new_rows_of(fit, data)
+            if not len(frame):
                 return None
-            data = data.take(rows.places).rename(columns=str)
-            return statistic(data, rows, weighting.of_new(rows, data))
+            data = data.take(frame.places).rename(columns=str)
+            return statistic(data, frame, weighting.of_new_rows(frame, data))
 
+        total: Total | None
         if self.newdata is None:
             self._check_by(column_names(given, "data"))
-            total = training_of(fit).frame.with_source(given, wanted).gather(of_own)
+            total = training_of(fit).frame.with_source(given, wanted).gather(of_fitted_rows)
         elif is_dask(given):
             from statclf.dask.frames import total_over_partitions
 
             self._check_by(column_names(given, "newdata"))
-            total = total_over_partitions(given, wanted, of_new)
+            total = total_over_partitions(given, wanted, of_new_rows)
         else:
             data, every_name = as_new_data(given, wanted)
             self._check_by(every_name)
-            total = of_new(data)
+            total = of_new_rows(data)
         if total is None:
             raise StatclfError("newdata has no complete row to average over.")
         return total
 
     def _check_by(self, every_name: list[str]) -> None:
-        if absent := [name for name in self.by if name not in every_name]:
-            raise StatclfError(f"by names '{absent[0]}', which is no column.{suggestion(absent[0], every_name)}")
+        for name in self.by:
+            if name not in every_name:
+                raise StatclfError(f"by names '{name}', which is no column.{suggestion(name, every_name)}")
 
-    def kinds(self, names: list[str]) -> dict[str, Kind]:
-        """Levels come from the rows of the fit, since new rows may have only some."""
-        if unknown := [name for name in names if name not in self.variables]:
-            hint = suggestion(unknown[0], self.variables) or f" Its variables are {listing(sorted(self.variables))}."
-            raise StatclfError(f"The model has no variable '{unknown[0]}'.{hint}")
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The rows of one partition that belong to one group and have a positive weight."""
+
+    fit: Fit
+    calculus: MarginCalculus
+    data: pd.DataFrame
+    frame: ModelFrame
+    weights: np.ndarray
+    offset: np.ndarray | None  # one that was given as a vector, and so stays with its row whatever is changed
+
+    def predictions(self, setting: Mapping[str, object]) -> Sums:
+        """Sum the predictions once some columns of the data are set to these values."""
+        if not setting:
+            return self.calculus.predictions(self.frame, self.weights)
+        with holding_warnings():
+            changed = new_rows_of(self.fit, self.data.assign(**setting), offset=self.offset)
+        if len(changed) < len(self.frame):
+            raise StatclfError(
+                f"Some rows have no prediction once {listing(setting)} is changed: a transform is undefined there, "
+                "or the fit's rows don't determine it, as when a combination of levels never occurs. Choose other "
+                "variables, or give newdata."
+            )
+        return self.calculus.predictions(changed, self.weights)
+
+    def predictions_after_adding(self, name: str, change: float) -> Sums:
+        """Sum the predictions once a column of numbers or times has moved by this much."""
+        moved = column_like(self.frame.design.memory, self._numbers(name) + change, name)
+        return self.predictions({name: moved})
+
+    def slopes(self, names: list[str]) -> list[Sums]:
+        """Sum the slopes of the predictions in each of these columns."""
         if not names:
-            return {}
-        grouped = set().union(*map(grouped_names, self.design.expressions))
-
-        def levels(data: pd.DataFrame, rows: ModelFrame, weights: np.ndarray) -> dict[str, Any]:
-            found: dict[str, Any] = {}
+            return []
+        design_slopes = [design_slope(self.frame, self.data, name) for name in names]
+        if not self.calculus.parameters.is_estimated.all():
             for name in names:
-                if scale_of(self.design.memory, name) is not None and name not in grouped:
-                    found[name] = 1
-                elif name in grouped or kind_of(vector := as_vector(data[name], name)) != "numeric":
-                    found[name] = Levels.of_vector(data[name].array, name, weights)
-                else:
-                    found[name] = int(vector[0] not in (0, 1) or ((vector != 0) & (vector != 1)).any())
-            return found
+                self._check_slope_is_estimable(name)
+        return self.calculus.slopes(self.frame, self.weights, design_slopes)
 
-        source = replace(self, newdata=None if has_rows(self.fit) else self.newdata, by=[], wts=None)
-        return {name: self._kind(name, found) for name, found in source._gather(levels).items()}
+    def _check_slope_is_estimable(self, name: str) -> None:
+        """Beside aliased columns, a slope is determined only if rows that move a little can still be predicted."""
+        spread = np.std(self._numbers(name))
+        self.predictions_after_adding(name, 0.01 * spread if spread else 0.01)
 
-    def _kind(self, name: str, found: Levels | int) -> Kind:
-        if not isinstance(found, Levels):
-            return Kind(None if found else [0, 1])
-        coding = self.design.codings.get(quoted_name(name))
-        if coding is not None and coding.is_factor:
-            return Kind([False, True] if coding.kind == "logical" else list(coding.names))
-        levels = found.in_use().dtype.categories
-        return Kind(None if levels.dtype.kind in "fiu" and len(levels) > _FEW_VALUES else levels.tolist())
-
-    def total(self, statistic: Callable[[Group], Any]) -> list[tuple[dict[str, Any], float, Any]]:
-        """For each group of `by`: its values, its weight and the sum of the statistic."""
-        fit = self.fit
-        summer = self.summer
-        by = self.by
-
-        def of_rows(
-            data: pd.DataFrame, rows: ModelFrame, weights: np.ndarray
-        ) -> tuple[dict[Any, Any], dict[str, Levels]]:
-            used = data[[name for name in data.columns.unique() if name in rows.design.names]]
-            offset = _offset_vector(rows, used)
-            factors = [as_factor(data[name], f"Column '{name}'") for name in by]
-            for name, factor in zip(by, factors, strict=True):
-                if factor.isna().any():
-                    raise StatclfError(f"by has a missing value of {name} in row {data.index[factor.isna().argmax()]}.")
-            members = pd.Series(weights).groupby(factors, observed=True).indices if by else {(): None}
-            if len(members) > MOST_GROUPS:
-                raise UnsupportedError(f"by makes more than {MOST_GROUPS:,} groups, the limit.")
-            sums = {}
-            for key, places in members.items():
-                places = np.flatnonzero(weights) if places is None else places[weights[places] > 0]
-                if len(places):
-                    at = None if len(places) == len(rows) else places
-                    frame = _part(rows, at)
-                    group = Group(
-                        fit, summer, used if at is None else used.take(at), frame, weights[places], taken(offset, at)
-                    )
-                    sums[key if isinstance(key, tuple) else (key,)] = (group.weights.sum(), statistic(group))
-            return sums, {name: Levels.of_vector(data[name].array, name) for name in by}
-
-        with one_blas_thread():
-            sums, levels = self._gather(of_rows)
-        if not sums:
-            raise StatclfError("wts is zero in every complete row, so there is nothing to average.")
-        order = sorted(
-            sums,
-            key=lambda key: [levels[name].dtype.categories.get_loc(each) for name, each in zip(by, key, strict=True)],
-        )
-        return [(dict(zip(by, key, strict=True)), sums[key][0], sums[key][1]) for key in order]
+    def _numbers(self, name: str) -> np.ndarray:
+        return column_numbers(self.frame.design.memory, self.data[name], name)
 
 
-def _part(rows: ModelFrame, places: np.ndarray | None) -> ModelFrame:
-    """Only what prediction needs, of these rows."""
-    variables = {label: taken(values, places) for label, values in rows.variables.items()}
-    return ModelFrame(rows.design, variables, None, None, taken(rows.offset, places), taken(rows.labels, places), None)
+def _sum_groups(
+    fit: Fit,
+    calculus: MarginCalculus,
+    by: list[str],
+    statistic: Callable[[Group], Total],
+    data: pd.DataFrame,
+    frame: ModelFrame,
+    weights: np.ndarray,
+) -> tuple[dict[_Key, tuple[float, Total]], dict[str, Levels]]:
+    """Return the weight and the statistic of each group in one partition, and the levels of `by` there."""
+    used = data[[name for name in data.columns.unique() if name in frame.design.names]]
+    offset = _offset_given_as_vector(frame, used)
+    totals = {}
+    for key, places in _places_of_groups(data, by, weights).items():
+        if not len(places):
+            continue
+        some = None if len(places) == len(frame) else places  # None takes all the rows, with no copy.
+        rows = used if some is None else used.take(some)
+        group = Group(fit, calculus, rows, _frame_to_predict(frame, some), weights[places], taken(offset, some))
+        totals[key] = (group.weights.sum(), statistic(group))
+    return totals, {name: Levels.of_vector(data[name].array, name) for name in by}
 
 
-def _offset_vector(rows: ModelFrame, data: pd.DataFrame) -> np.ndarray | None:
-    """The part of the offset that was given as a vector."""
-    if rows.design.offset is not True or rows.offset is None:
+def _places_of_groups(data: pd.DataFrame, by: list[str], weights: np.ndarray) -> dict[_Key, np.ndarray]:
+    """Find the rows of positive weight in each group."""
+    if not by:
+        return {(): np.flatnonzero(weights)}
+    factors = [as_factor(data[name], f"Column '{name}'") for name in by]
+    for name, factor in zip(by, factors, strict=True):
+        if factor.isna().any():
+            raise StatclfError(f"by has a missing value of {name} in row {data.index[factor.isna().argmax()]}.")
+    members = pd.Series(weights).groupby(factors, observed=True).indices
+    if len(members) > MOST_GROUPS:
+        raise UnsupportedError(f"by makes more than {MOST_GROUPS:,} groups, the limit.")
+    places_of_groups = {}
+    for key, places in members.items():
+        # pandas gives the key of a single factor without a tuple.
+        places_of_groups[key if isinstance(key, tuple) else (key,)] = places[weights[places] > 0]
+    return places_of_groups
+
+
+def _frame_to_predict(frame: ModelFrame, places: np.ndarray | None) -> ModelFrame:
+    """Take some rows of a frame, without the response and the weights, which prediction does not need."""
+    variables = {label: taken(values, places) for label, values in frame.variables.items()}
+    offset = taken(frame.offset, places)
+    return ModelFrame(frame.design, variables, None, None, offset, taken(frame.labels, places), None)
+
+
+def _offset_given_as_vector(frame: ModelFrame, data: pd.DataFrame) -> np.ndarray | None:
+    """Recover the part of the offset that no column of the data determines: all of it less the formula's own."""
+    was_vector = frame.design.offset is True
+    if not was_vector or frame.offset is None:
         return None
-    return rows.offset - sum(offsets_of(rows.design.terms, None, Evaluator(data, rows.design.memory)).values())
+    of_formula = offsets_of(frame.design.terms, None, Evaluator(data, frame.design.memory))
+    return frame.offset - sum(of_formula.values())

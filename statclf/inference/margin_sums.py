@@ -1,5 +1,15 @@
-"""The sums over rows behind average predictions and slopes, with their exact derivatives by the parameters."""
+"""The calculus of margins: sums over rows of predictions or of slopes, with their exact gradients in the parameters.
 
+A row's prediction is μ = h(η), where h is the inverse link and η = x'β. So for a variable v of the data,
+
+    the prediction  μ               has the gradient  h′(η) x,  and
+    its slope       h′(η) dη/dv     has the gradient  h′(η) dx/dv + h″(η) (dη/dv) x.
+
+A model of several classes has several *outcomes* μ and several linear predictors η. So h′ is an array by row, outcome
+and linear predictor.
+"""
+
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
+from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.models.core.levels import HasParameters, Parameters
 from statclf.numerics.blocks.columns import Columns
@@ -17,130 +28,195 @@ from statclf.rlang.tree import Expression, names_in
 
 
 class Sums(NamedTuple):
-    values: np.ndarray  # one for each class, or one
-    gradients: np.ndarray  # parameters × values
+    """A weighted sum for each outcome, and its gradient. Those of two sets of rows add entry by entry."""
+
+    values: np.ndarray
+    gradients: np.ndarray  # parameters × outcomes
+
+    def over(self, weight: float) -> "Sums":
+        return Sums(self.values / weight, self.gradients / weight)
+
+    def less(self, other: "Sums") -> "Sums":
+        return Sums(self.values - other.values, self.gradients - other.gradients)
+
+    def ratio_to(self, other: "Sums") -> "Sums":
+        ratio = self.values / other.values
+        return Sums(ratio, (self.gradients - ratio * other.gradients) / other.values)
+
+    def without_errors(self) -> "Sums":
+        return Sums(self.values, self.gradients * np.nan)
+
+
+class DesignSlope(NamedTuple):
+    """The derivative of the design matrix and of the offset with respect to one variable of the data."""
+
+    parts: list[tuple[np.ndarray, Columns]]  # some places in the design matrix, and what adds to their derivatives
+    offset: np.ndarray | float
+    # Whether the variable enters only as a term by itself, so that dx/dv is 1 in its own column and 0 elsewhere.
+    is_plain_term: bool
 
 
 @dataclass(frozen=True, eq=False)
-class Summer:
-    """It works on frames of complete rows. `on_link` takes the linear predictors in place of the means."""
+class MarginCalculus:
+    """Makes the sums for a frame of complete rows. With `on_link`, the outcomes are the linear predictors."""
 
     estimate: HasParameters
     parameters: Parameters
     on_link: bool
 
-    def _shown(self, values: np.ndarray) -> np.ndarray:
-        """Keep the means that are reported. Of a binomial model, that is only the second class's probability."""
-        return values[:, -len(self.estimate.reported_means) :]
-
-    def _values(self, eta: np.ndarray) -> np.ndarray:
-        return eta if self.on_link else self._shown(self.estimate.inverse_link(eta).reshape(len(eta), -1))
-
-    def _slopes(self, eta: np.ndarray) -> np.ndarray:
-        if self.on_link:
-            return np.broadcast_to(np.eye(eta.shape[1]), (*eta.shape, eta.shape[1]))
-        return self._shown(self.estimate.link_slopes(eta))
-
-    def _bends(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
-        """The derivative of the slopes as each row's linear predictors move by so much."""
-        if self.on_link:
-            return np.zeros((*eta.shape, eta.shape[1]))
-        return self._shown(self.estimate.link_bends(eta, np.broadcast_to(moves, eta.shape)))
-
-    def _gradients(self, by_column: np.ndarray, constant: np.ndarray) -> np.ndarray:
-        """From derivatives by column, value and linear predictor, and those by the constant of each predictor."""
-        return self.parameters.by_parameter(np.concatenate([by_column, constant[None]]).swapaxes(1, 2))
-
     def predictions(self, rows: ModelFrame, weights: np.ndarray) -> Sums:
         eta = self.estimate.linear_predictors(rows)
-        slopes = self._slopes(eta) * weights[:, None, None]
-        values = weights @ self._values(eta)
-        gradients = self._gradients(_crossed(rows.columns(), slopes), slopes.sum(axis=0))
-        return Sums(values, gradients * np.nan if self.estimate.lacks_error(rows).any() else gradients)
+        link_slopes = self._link_slopes(eta) * weights[:, None, None]
+        sums = Sums(weights @ self._outcomes(eta), self._gradients_of_rows(rows, link_slopes))
+        return sums.without_errors() if self.estimate.lacks_error(rows).any() else sums
 
-    def slopes(self, rows: ModelFrame, weights: np.ndarray, changes: list["Change"]) -> list[Sums]:
-        """For each variable's change. One pass over the model matrix serves all of them."""
+    def slopes(self, rows: ModelFrame, weights: np.ndarray, design_slopes: list[DesignSlope]) -> list[Sums]:
+        """Sum the slopes in each of several variables."""
         eta = self.estimate.linear_predictors(rows)
-        slopes = self._slopes(eta) * weights[:, None, None]
-        coefficients = self.parameters.by_column(self.parameters.values)[:-1]
-        offset_sign = self.parameters.signs[0]
+        link_slopes = self._link_slopes(eta) * weights[:, None, None]
+        coefficients = self.parameters.by_column(self.parameters.values)[:-1]  # columns × linear predictors
 
-        def through_link(moves: np.ndarray) -> np.ndarray:
-            """The part of the gradients that comes from the change in the link's slope."""
-            bends = self._bends(eta, moves) * weights[:, None, None]
-            return self._gradients(_crossed(rows.columns(), bends), bends.sum(axis=0))
+        def through_link(eta_slopes: np.ndarray) -> np.ndarray:
+            """Sum the second part of the gradient, h″(η) (dη/dv) x, which takes a pass over the design matrix."""
+            return self._gradients_of_rows(rows, self._link_bends(eta, eta_slopes) * weights[:, None, None])
 
-        is_shared = eta.shape[1] == 1 and any(change.is_unit for change in changes)
-        shared = through_link(np.ones(1)) if is_shared else None
-        found = []
-        for change in changes:
-            direct = np.zeros((len(coefficients), *slopes.shape[1:]))
-            if change.is_unit:
-                # The linear predictors move alike in every row, so no further pass is needed.
-                move = coefficients[change.places].sum(axis=0)
-                direct[change.places] = slopes.sum(axis=0)
-                values = slopes.sum(axis=0) @ move
-                turned = through_link(move) if shared is None else shared * move[0]
+        # With one linear predictor, that part is one sum times dη/dv for every plain term, so they share a pass.
+        can_share = eta.shape[1] == 1 and any(slope.is_plain_term for slope in design_slopes)
+        shared = through_link(np.ones(1)) if can_share else None
+        results = []
+        for slope in design_slopes:
+            if slope.is_plain_term:
+                eta_slopes, values, by_column = _sums_of_plain_term(slope, coefficients, link_slopes)
             else:
-                moves = np.zeros(eta.shape) + offset_sign * np.reshape(change.offset, (-1, 1))
-                for places, columns in change.parts:
-                    own = coefficients[places]
-                    moves += RowBlocks(columns).per_row(lambda block, own=own: block.x @ own)  # type: ignore[misc]
-                    direct[places] += _crossed(columns, slopes)
-                values = np.einsum("nkj,nj->k", slopes, moves)
-                turned = through_link(moves)
-            found.append(Sums(values, self._gradients(direct, np.zeros(slopes.shape[1:])) + turned))
-        lacks_error = self.estimate.lacks_error(rows).any()
-        return [Sums(each.values, each.gradients * np.nan) for each in found] if lacks_error else found
+                eta_slopes, values, by_column = self._sums_of_any_term(slope, coefficients, link_slopes)
+            through_design = self._gradients(by_column, np.zeros(link_slopes.shape[1:]))
+            if slope.is_plain_term and shared is not None:
+                results.append(Sums(values, through_design + shared * eta_slopes[0]))
+            else:
+                results.append(Sums(values, through_design + through_link(eta_slopes)))
+        if self.estimate.lacks_error(rows).any():
+            return [sums.without_errors() for sums in results]
+        return results
+
+    def outcome_labels(self) -> list[Hashable]:
+        """Label the outcomes. The label of a lone mean is None."""
+        classes = self.estimate.reported_means
+        if classes == [None] or not self.on_link:
+            return classes
+        # A linear predictor belongs to its cut point, if it has one, and else to a class after the first.
+        cuts = self.parameters.places[-1]
+        return [self.parameters.names[cut] for cut in cuts] if (cuts >= 0).all() else classes[1:]
+
+    def _sums_of_any_term(
+        self, slope: DesignSlope, coefficients: np.ndarray, link_slopes: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return dη/dv for each row, the sum of the slopes, and for each column the sum of h′(η) dx/dv."""
+        offset_sign = self.parameters.signs[0]  # `polr` subtracts its offset, as it does its terms.
+        eta_slopes = np.zeros((len(link_slopes), coefficients.shape[1]))
+        eta_slopes += offset_sign * np.reshape(slope.offset, (-1, 1))
+        by_column = np.zeros((len(coefficients), *link_slopes.shape[1:]))
+        for places, columns in slope.parts:
+            eta_slopes += _times(columns, coefficients[places])
+            by_column[places] += _transposed_times(columns, link_slopes)
+        return eta_slopes, np.einsum("nkj,nj->k", link_slopes, eta_slopes), by_column
+
+    def _gradients_of_rows(self, rows: ModelFrame, by_eta: np.ndarray) -> np.ndarray:
+        """Sum each row's derivatives by its linear predictors into derivatives by the parameters."""
+        return self._gradients(_transposed_times(rows.columns(), by_eta), by_eta.sum(axis=0))
+
+    def _gradients(self, by_column: np.ndarray, by_cut: np.ndarray) -> np.ndarray:
+        """Arrange by parameter the derivatives by each column's coefficients, and by any cut points."""
+        return self.parameters.by_parameter(np.concatenate([by_column, by_cut[None]]).swapaxes(1, 2))
+
+    # These three are h, h′ and h″ on the scale that was asked for.
+
+    def _outcomes(self, eta: np.ndarray) -> np.ndarray:
+        if self.on_link:
+            return eta
+        return self._reported(self.estimate.inverse_link(eta).reshape(len(eta), -1))
+
+    def _link_slopes(self, eta: np.ndarray) -> np.ndarray:
+        if self.on_link:
+            return np.broadcast_to(np.eye(eta.shape[1]), (*eta.shape, eta.shape[1]))
+        return self._reported(self.estimate.link_slopes(eta))
+
+    def _link_bends(self, eta: np.ndarray, eta_slopes: np.ndarray) -> np.ndarray:
+        """Differentiate h′ as each row's linear predictors change at these rates."""
+        if self.on_link:
+            return np.zeros((*eta.shape, eta.shape[1]))
+        return self._reported(self.estimate.link_bends(eta, np.broadcast_to(eta_slopes, eta.shape)))
+
+    def _reported(self, by_mean: np.ndarray) -> np.ndarray:
+        """Keep the means that are reported. Of a binomial model, that is only the second class's probability."""
+        return by_mean[:, -len(self.estimate.reported_means) :]
 
 
-def _crossed(columns: Columns, values: np.ndarray) -> np.ndarray:
-    """X' times an array whose first axis is the rows."""
+def _sums_of_plain_term(
+    slope: DesignSlope, coefficients: np.ndarray, link_slopes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A shortcut for `_sums_of_any_term`: dη/dv is the term's coefficient in every row, so no pass is needed."""
+    ((places, _),) = slope.parts
+    eta_slopes = coefficients[places].sum(axis=0)
+    total_link_slope = link_slopes.sum(axis=0)
+    by_column = np.zeros((len(coefficients), *total_link_slope.shape))
+    by_column[places] = total_link_slope
+    return eta_slopes, total_link_slope @ eta_slopes, by_column
+
+
+def _times(columns: Columns, coefficients: np.ndarray) -> np.ndarray:
+    return RowBlocks(columns).per_row(lambda block: block.x @ coefficients)
+
+
+def _transposed_times(columns: Columns, values: np.ndarray) -> np.ndarray:
+    """Multiply X' by an array whose first axis is the rows."""
     flat = values.reshape(len(values), -1)
     total = RowBlocks(columns).total(lambda block: block.x.transposed_times(flat[block.rows]))
     return total.reshape(columns.width, *values.shape[1:])
 
 
-class Change(NamedTuple):
-    """The derivative of the model matrix and of the offset with respect to one column of the data."""
+def design_slope(rows: ModelFrame, data: pd.DataFrame, name: str) -> DesignSlope:
+    """Differentiate a frame's design matrix and offset by the column `name` of `data`, which has the same rows.
 
-    parts: list[tuple[np.ndarray, Columns]]  # places in the model matrix, and what is added to their derivatives
-    offset: np.ndarray | float
-    is_unit: bool  # whether the column enters only as a term by itself
-
-    @property
-    def places(self) -> np.ndarray:
-        return np.concatenate([places for places, _ in self.parts])
-
-
-def change_of(rows: ModelFrame, data: pd.DataFrame, name: str) -> Change:
-    """`data` has the rows of the frame. A term is a product of variables, so each variable's derivative adds a part."""
+    A term is a product of the formula's variables, such as `log(x)` and `z`. By the product rule, each of those that
+    reads the column adds a part: the same terms, with that variable replaced by its derivative.
+    """
     design = rows.design
+    products = design.terms.products
     labels = [
         label
         for label, coding in design.codings.items()
         if name in names_in(design.terms.variables[label]) and not coding.is_factor
     ]
-    offsets = [each for each in design.expressions[len(design.codings) :] if name in names_in(each)]
-    products = design.terms.products
-    is_alone = [product for product in products if set(product) & set(labels)] == [(quoted_name(name),)]
-    if is_alone and not offsets:
-        places = np.flatnonzero(design.assign == products.index((quoted_name(name),)) + 1)
-        return Change([(places, Columns(len(rows), 1, {0: ()}))], 0.0, is_unit=True)
+    all_offsets = design.expressions[len(design.codings) :]
+    offsets = [offset for offset in all_offsets if name in names_in(offset)]
+
+    def places_of_terms_with(label: str) -> np.ndarray:
+        terms = [term for term, product in enumerate(products, 1) if label in product]
+        return np.flatnonzero(np.isin(design.assign, terms))
+
+    def slopes_of(expression: Expression) -> np.ndarray:
+        return derivative(expression, name, data, design.memory)
+
+    affected_terms = [product for product in products if set(product) & set(labels)]
+    if affected_terms == [(quoted_name(name),)] and not offsets:
+        ones = Columns(len(rows), 1, {0: ()})
+        return DesignSlope([(places_of_terms_with(quoted_name(name)), ones)], 0.0, is_plain_term=True)
+    _refuse_dependence_on_other_rows(design, name)
+    parts = []
+    for label in labels:
+        places = places_of_terms_with(label)
+        variables = rows.variables | {label: slopes_of(design.terms.variables[label])}
+        parts.append((places, design.columns(variables, len(rows)).select(places)))
+    offset_slopes = np.zeros(len(rows))
+    for offset in offsets:
+        offset_slopes += slopes_of(offset)[:, 0]
+    return DesignSlope(parts, offset_slopes, is_plain_term=False)
+
+
+def _refuse_dependence_on_other_rows(design: Design, name: str) -> None:
     for expression in design.expressions:
         if name in names_in(expression) and deparse(expression) in design.row_dependent:
             raise StatclfError(
                 f"{deparse(expression)} gives each row a value that depends on the other rows, so it has no slope in "
                 f"{name}. Use scale(), mean() and sd() in the formula, or give your function fixed numbers."
             )
-
-    def slopes_of(expression: Expression) -> np.ndarray:
-        return derivative(expression, name, data, design.memory)
-
-    parts = []
-    for label in labels:
-        terms = [term for term, product in enumerate(products, 1) if label in product]
-        places = np.flatnonzero(np.isin(design.assign, terms))
-        variables = rows.variables | {label: slopes_of(design.terms.variables[label])}
-        parts.append((places, design.columns(variables, len(rows)).select(places)))
-    return Change(parts, sum((slopes_of(each)[:, 0] for each in offsets), start=np.zeros(len(rows))), is_unit=False)

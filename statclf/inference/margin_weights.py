@@ -1,4 +1,13 @@
-"""How much each row counts in a margin: by the fit's own weights, or by those of `wts`."""
+"""How much each row counts in a margin, which is the meaning of the argument `wts`.
+
+| `wts`                 | For the fit's rows                            | For `newdata`                                |
+|-----------------------|-----------------------------------------------|----------------------------------------------|
+| None                  | The fit's weights, if they count cases        | Equal weights                                |
+| True                  | The fit's weights                             | The fit's expression for them, computed anew |
+| False                 | Equal weights                                 | Equal weights                                |
+| A name, an expression | Computed from the data                        | Computed from the new data                   |
+| A vector              | A value for each row of the data or the fit   | A value for each row                         |
+"""
 
 from dataclasses import dataclass
 
@@ -8,7 +17,7 @@ import pandas as pd
 from statclf.errors import StatclfError, suggestion
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.used_rows import numeric_argument
-from statclf.inputs.accepted import NewData, PerRow
+from statclf.inputs.accepted import NewData, PerRow, VectorLike
 from statclf.inputs.foreign import is_dask
 from statclf.inputs.frames import column_names
 from statclf.inputs.labels import check_same_order
@@ -26,89 +35,103 @@ from statclf.rlang.tree import Expression, Name, names_in
 
 @dataclass(frozen=True, eq=False)
 class Weighting:
-    """At most one field is set."""
+    """What `wts` asks for, in a form that each partition of the rows can apply. At most one field is set."""
 
-    uses_own: bool | None = None  # whether the fit's weights count; None leaves that to the kind of model
+    uses_fit_weights: bool | None = None  # None leaves that to the kind of model
     column: str | None = None  # of a Dask frame, whose partitions each read their own part
-    values: np.ndarray | None = None  # for each of the fit's rows, or of all the new rows
+    values: np.ndarray | None = None  # for each of the fit's rows, or for each new row, complete or not
 
     @classmethod
     def of(cls, wts: PerRow | bool | None, fit: Fit, newdata: NewData | None) -> "Weighting":
         if wts is None:
             return cls()
         if isinstance(wts, bool | np.bool_):
-            if not wts or newdata is None:
-                return cls(uses_own=bool(wts))
-            return cls._of_expression(_own_expression(fit), fit, newdata)
+            if wts and newdata is not None:
+                return cls._of_expression(_expression_of_fit_weights(fit), fit, newdata)
+            return cls(uses_fit_weights=bool(wts))
         if isinstance(wts, str):
-            return cls._of_expression(Name(wts) if wts in _every_name(fit, newdata) else parse(wts), fit, newdata)
-        if is_dask(wts) or is_dask(data_of(fit, newdata)):
-            raise StatclfError("With a Dask frame, wts must be the name of one of its columns.")
-        values = as_numbers(wts, "wts")
-        if newdata is None:
-            training = training_of(fit)
-            places = training.places_in(wts, len(values), "wts", np.arange(len(training.rows)), "weight")
-            return cls(values=values[places])
-        data, _ = as_new_data(newdata, design_of(fit).names)
-        check_lengths({"wts": len(values), "newdata": len(data)})
-        check_same_order({"newdata": data, "wts": wts})
-        return cls(values=values)
+            # A column's name need not be a valid R expression.
+            expression = Name(wts) if wts in _column_names(fit, newdata) else parse(wts)
+            return cls._of_expression(expression, fit, newdata)
+        return cls(values=_values_of_vector(wts, fit, newdata))
 
     @classmethod
     def _of_expression(cls, expression: Expression, fit: Fit, newdata: NewData | None) -> "Weighting":
-        data = data_of(fit, newdata)
-        every_name = _every_name(fit, newdata)
-        if is_dask(data):
-            if not (isinstance(expression, Name) and expression.name in every_name):
-                text = deparse(expression)
-                raise StatclfError(
-                    f"With a Dask frame, wts must be the name of one of its columns, and {text} is none."
-                    + suggestion(text, every_name)
-                )
+        names = _column_names(fit, newdata)
+        if not is_dask(data_of(fit, newdata)):
+            return cls(values=_values_of_expression(expression, fit, newdata, names))
+        if isinstance(expression, Name) and expression.name in names:
             return cls(column=expression.name)
-        if newdata is None:
-            training_of(fit).replay.check_columns(weights=deparse(expression))
-        table, _ = as_new_data(data, {*design_of(fit).names, *names_in(expression)})
-        source = "the data" if newdata is None else NEW_DATA
-        evaluator = Evaluator(table, design_of(fit).memory.copy(), source, every_name=every_name)
-        values = numeric_argument(expression, "wts", evaluator)
-        assert values is not None
-        return cls(values=values[training_of(fit).rows.places] if newdata is None else values)
+        text = deparse(expression)
+        raise StatclfError(
+            f"With a Dask frame, wts must be the name of one of its columns, and {text} is none."
+            + suggestion(text, names)
+        )
 
     @property
     def columns(self) -> list[str]:
+        """The columns that must be read from the data for the weights' sake."""
         return [] if self.column is None else [self.column]
 
-    def of_own(self, fit: Fit, rows: ModelFrame, data: pd.DataFrame) -> np.ndarray:
-        """A row that has a weight of zero in the fit is no part of it, whatever `wts` says."""
+    def of_fitted_rows(self, fit: Fit, rows: ModelFrame, data: pd.DataFrame) -> np.ndarray:
+        """Weigh some of the fit's rows. A row of weight zero in the fit is no part of it, whatever `wts` says."""
         estimate = level_of(fit, Predicts, "avg_predictions")
-        own = estimate.weights(rows)
-        if self.column is None and self.values is None:
-            uses_own = estimate.weights_count_cases if self.uses_own is None else self.uses_own
-            return own if uses_own else np.sign(own)
+        in_fit = estimate.weights(rows)
         given = self.values if self.column is None else as_numbers(data[self.column], "wts")
-        assert given is not None
-        return _checked(np.where(own > 0, given, 0.0), data.index)
+        if given is not None:
+            return _checked(np.where(in_fit > 0, given, 0.0), data.index)
+        uses_fit_weights = estimate.weights_count_cases if self.uses_fit_weights is None else self.uses_fit_weights
+        return in_fit if uses_fit_weights else np.sign(in_fit)
 
-    def of_new(self, rows: ModelFrame, data: pd.DataFrame) -> np.ndarray:
+    def of_new_rows(self, rows: ModelFrame, data: pd.DataFrame) -> np.ndarray:
+        """Weigh the complete rows of some new data."""
         if self.column is not None:
             return _checked(as_numbers(data[self.column], "wts"), data.index)
-        return np.ones(len(rows)) if self.values is None else _checked(self.values[rows.places], data.index)
+        if self.values is not None:
+            return _checked(self.values[rows.places], data.index)
+        return np.ones(len(rows))
 
 
 def data_of(fit: Fit, newdata: NewData | None) -> NewData:
+    """Return the data that a margin averages over, as the user gave it."""
     return training_of(fit).arguments["data"] if newdata is None else newdata
 
 
-def _every_name(fit: Fit, newdata: NewData | None) -> list[str]:
+def _column_names(fit: Fit, newdata: NewData | None) -> list[str]:
     data = data_of(fit, newdata)
-    return (
-        column_names(data, "data") if newdata is None or is_dask(data) else as_new_data(data, design_of(fit).names)[1]
-    )
+    if newdata is None or is_dask(data):
+        return column_names(data, "data")
+    _, names = as_new_data(data, design_of(fit).names)
+    return names
 
 
-def _own_expression(fit: Fit) -> Expression:
+def _values_of_vector(wts: VectorLike, fit: Fit, newdata: NewData | None) -> np.ndarray:
+    if is_dask(wts) or is_dask(data_of(fit, newdata)):
+        raise StatclfError("With a Dask frame, wts must be the name of one of its columns.")
+    values = as_numbers(wts, "wts")
+    if newdata is None:
+        training = training_of(fit)
+        return values[training.places_in(wts, len(values), "wts", np.arange(len(training.rows)), "weight")]
+    data, _ = as_new_data(newdata, design_of(fit).names)
+    check_lengths({"wts": len(values), "newdata": len(data)})
+    check_same_order({"newdata": data, "wts": wts})
+    return values
+
+
+def _values_of_expression(expression: Expression, fit: Fit, newdata: NewData | None, names: list[str]) -> np.ndarray:
+    if newdata is None:
+        training_of(fit).replay.check_columns(weights=deparse(expression))
+    design = design_of(fit)
+    data, _ = as_new_data(data_of(fit, newdata), {*design.names, *names_in(expression)})
+    source = "the data" if newdata is None else NEW_DATA
+    values = numeric_argument(expression, "wts", Evaluator(data, design.memory.copy(), source, every_name=names))
+    assert values is not None
+    return values[training_of(fit).rows.places] if newdata is None else values
+
+
+def _expression_of_fit_weights(fit: Fit) -> Expression:
     weights = design_of(fit).weights
+    # A design that has no expression says only whether the fit had a vector of weights.
     if isinstance(weights, bool):
         raise StatclfError(
             "wts=True needs a fit whose weights were an expression in its columns, since only that says anything "
@@ -123,7 +146,8 @@ def _own_expression(fit: Fit) -> Expression:
 
 
 def _checked(weights: np.ndarray, labels: pd.Index) -> np.ndarray:
-    if (is_wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
+    is_wrong = ~(np.isfinite(weights) & (weights >= 0))
+    if is_wrong.any():
         place = is_wrong.argmax()
         value = "missing" if np.isnan(weights[place]) else f"{weights[place]:g}"
         raise StatclfError(f"wts must be finite and not negative, but is {value} in row {labels[place]}.")

@@ -1,15 +1,24 @@
-"""Average predictions, comparisons and slopes, on the scale that people read and in the data's own variables."""
+"""Average predictions, comparisons and slopes, on the scale that people read and in the data's own variables.
+
+A *margin* is a weighted mean over rows of something that the model predicts (Arel-Bundock, Greifer and Heiss 2024).
+Its standard error is by the delta method: √(g'Vg), for its gradient g in the parameters and their covariance V.
+
+This file says which margins each function wants, and makes the table. `margin_rows.py` visits the rows,
+`margin_levels.py` finds the levels of the variables, and `margin_sums.py` has the calculus.
+"""
 
 import itertools
 import math
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, TypeAlias
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, UnsupportedError, brief, listing, one_of
-from statclf.inference.margin_rows import MOST_GROUPS, Group, Kind, Rows
+from statclf.inference.margin_levels import levels_of_variables, refuse_if_made_a_factor
+from statclf.inference.margin_rows import MOST_GROUPS, AveragedRows, Group
 from statclf.inference.margin_sums import Sums
 from statclf.inputs.accepted import NewData, PerRow, Scalar, Vcov, VectorLike
 from statclf.inputs.factors import labels_of
@@ -20,9 +29,17 @@ from statclf.models.regression.sandwich import covariance_of
 from statclf.rlang import kinds
 from statclf.rlang.records import r_function
 
-Names: TypeAlias = str | Sequence[str]
+# The name of one column, or of several.
+Names: TypeAlias = str | Sequence[str] | np.ndarray | pd.Index
 
 _MARGINS = kinds.Kind(printout_differs="R prints these in a table of its own, with other headings and an s-value.")
+
+
+class _Margin(NamedTuple):
+    """One mean for each outcome of the model, with the columns of the table that say what it is."""
+
+    labels: dict[str, object]
+    means: Sums
 
 
 @r_function("marginaleffects::avg_predictions", returns=_MARGINS)
@@ -53,24 +70,17 @@ def avg_predictions(
     0      No    0.0399     0.0021
     1     Yes    0.0252     0.0019
     """
-    given = variables if isinstance(variables, Mapping) else dict.fromkeys(_names(variables, "variables"))
-    groups = [name for name in _names(by, "by") if name not in given]
-    rows = Rows.of(model, "avg_predictions", newdata, type, groups, wts)
-    kinds = rows.kinds(list(given))
-    values = [
-        kinds[name].levels_or_refusal(name) if each is None else list(as_vector(each, name))
-        for name, each in given.items()
-    ]
-    if math.prod(map(len, values)) > MOST_GROUPS:
-        raise UnsupportedError(f"variables has more than {MOST_GROUPS:,} combinations of values, the limit.")
-    settings = [dict(zip(given, each, strict=True)) for each in itertools.product(*values)]
-    totals = rows.total(lambda group: tuple(group.predictions(setting) for setting in settings))
-    lines = [
-        (setting | keys, Sums(sums[place].values / weight, sums[place].gradients / weight))
+    given = variables if isinstance(variables, Mapping) else dict.fromkeys(_as_names(variables, "variables"))
+    grouping = [name for name in _as_names(by, "by") if name not in given]
+    rows = AveragedRows.of(model, "avg_predictions", newdata, type, grouping, wts)
+    settings = _settings(rows, given)
+    totals = rows.total_by_group(lambda group: tuple(group.predictions(setting) for setting in settings))
+    margins = [
+        _Margin(setting | total.by, total.sums[place].over(total.weight))
         for place, setting in enumerate(settings)
-        for keys, weight, sums in totals
+        for total in totals
     ]
-    return _table(rows, lines, vcov, conf_level)
+    return _table(rows, margins, vcov, conf_level)
 
 
 @r_function("marginaleffects::avg_comparisons", returns=_MARGINS)
@@ -97,9 +107,10 @@ def avg_comparisons(
           term  contrast  estimate  std_error
     0  student  Yes - No   -0.0146     0.0029
     """
-    is_ratio = one_of(comparison, "comparison", ("difference", "ratio")) == "ratio"
-    rows = Rows.of(model, "avg_comparisons", newdata, type, _names(by, "by"), wts)
-    return _table(rows, _effects(rows, variables, is_ratio=is_ratio, slopes=False), vcov, conf_level, null=is_ratio)
+    comparison = one_of(comparison, "comparison", ("difference", "ratio"))
+    rows = AveragedRows.of(model, "avg_comparisons", newdata, type, _as_names(by, "by"), wts)
+    no_effect = 1 if comparison == "ratio" else 0
+    return _table(rows, _effects(rows, variables, comparison), vcov, conf_level, null=no_effect)
 
 
 @r_function("marginaleffects::avg_slopes", returns=_MARGINS)
@@ -122,92 +133,124 @@ def avg_slopes(
              term contrast  estimate  std_error
     0  horsepower    dY/dX   -0.2091     0.0077
     """
-    rows = Rows.of(model, "avg_slopes", newdata, type, _names(by, "by"), wts)
-    return _table(rows, _effects(rows, variables, is_ratio=False, slopes=True), vcov, conf_level)
+    rows = AveragedRows.of(model, "avg_slopes", newdata, type, _as_names(by, "by"), wts)
+    return _table(rows, _effects(rows, variables, "slope"), vcov, conf_level)
 
 
-def _names(given: object, argument: str) -> list[str]:
-    names = [] if given is None else [given] if isinstance(given, str) else given
-    if not isinstance(names, list | tuple | pd.Index) or not all(isinstance(name, str) for name in names):
+def _as_names(given: object, argument: str) -> list[str]:
+    """Read one name or several, as a list with no repeats."""
+    if given is None:
+        return []
+    names = given.tolist() if isinstance(given, np.ndarray | pd.Index) else given
+    if isinstance(names, str):
+        return [names]
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
         raise StatclfError(f"{argument} must be the name of a column, or a list of names, not {brief(given)}.")
     return list(dict.fromkeys(names))
 
 
-_Line: TypeAlias = tuple[dict[str, Any], Sums]
+def _settings(rows: AveragedRows, given: Mapping[str, VectorLike | Scalar]) -> list[dict[str, object]]:
+    """List every combination of the variables' values. A variable that was given none takes all its levels."""
+    levels = levels_of_variables(rows, list(given))
+    choices = []
+    for name, values in given.items():
+        own = levels[name] if values is None else list(as_vector(values, name))
+        if own is None:
+            raise StatclfError(f'{name} is a number, so give its values, as in variables={{"{name}": [1, 2]}}.')
+        choices.append(own)
+    if math.prod(map(len, choices)) > MOST_GROUPS:
+        raise UnsupportedError(f"variables has more than {MOST_GROUPS:,} combinations of values, the limit.")
+    return [dict(zip(given, combination, strict=True)) for combination in itertools.product(*choices)]
 
 
-def _effects(rows: Rows, variables: Names | None, *, is_ratio: bool, slopes: bool) -> list[_Line]:
-    names = sorted(rows.predictors) if variables is None else _names(variables, "variables")
+def _effects(rows: AveragedRows, variables: Names | None, measure: str) -> list[_Margin]:
+    """Find the effects of each variable in each group, as a "difference", a "ratio" or a "slope".
+
+    A variable with levels has no slope, and gets differences instead.
+    """
+    names = sorted(rows.predictors) if variables is None else _as_names(variables, "variables")
     if not names:
         raise StatclfError(
             "The model's terms have no variable to change. To change one of an offset, name it in variables=."
         )
-    kinds = rows.kinds(names)
-    smooth = [name for name in names if slopes and kinds[name].levels is None]
-    for name in smooth:
-        rows.refuse_levels_of(name)
-
-    def sums(group: Group) -> dict[str, tuple[Sums, ...]]:
-        found: dict[str, tuple[Sums, ...]] = dict(zip(smooth, zip(group.slopes(smooth)), strict=True))
-        for name in names:
-            if (levels := kinds[name].levels) is not None:
-                found[name] = tuple(group.predictions({name: level}) for level in levels)
-            elif name not in found:
-                found[name] = (group.predictions({}), group.moved(name, 1))
-        return found
-
-    totals = rows.total(sums)
-    lines = []
+    levels = levels_of_variables(rows, names)
+    differentiated = [name for name in names if measure == "slope" and levels[name] is None]
+    for name in differentiated:
+        refuse_if_made_a_factor(rows.design, name)
+    totals = rows.total_by_group(partial(_sums_for_effects, levels, differentiated))
+    margins = []
     for name in names:
-        for place, contrast in enumerate(_contrasts(kinds[name], is_ratio, slopes), 1):
-            for keys, weight, found in totals:
-                first = found[name][0]
-                last = found[name][0 if name in smooth else place]
-                if is_ratio:
-                    ratio = last.values / first.values
-                    result = Sums(ratio, (last.gradients - ratio * first.gradients) / first.values)
-                elif name in smooth:
-                    result = Sums(first.values / weight, first.gradients / weight)
+        for place, contrast in enumerate(_contrast_labels(levels[name], measure), 1):
+            for total in totals:
+                sums = total.sums[name]
+                if name in differentiated:
+                    effect = sums[0].over(total.weight)
+                elif measure == "ratio":
+                    effect = sums[place].ratio_to(sums[0])
                 else:
-                    result = Sums((last.values - first.values) / weight, (last.gradients - first.gradients) / weight)
-                lines.append(({"term": name, "contrast": contrast} | keys, result))
-    return lines
+                    effect = sums[place].less(sums[0]).over(total.weight)
+                margins.append(_Margin({"term": name, "contrast": contrast} | total.by, effect))
+    return margins
 
 
-def _contrasts(kind: Kind, is_ratio: bool, slopes: bool) -> list[str]:
-    if kind.levels is None:
-        return ["dY/dX" if slopes else "+1"]
-    first, *others = labels_of(kind.levels)
-    return [f"mean({other}) / mean({first})" if is_ratio else f"{other} - {first}" for other in others]
+def _sums_for_effects(
+    levels: Mapping[str, list[object] | None], differentiated: list[str], group: Group
+) -> dict[str, tuple[Sums, ...]]:
+    """For each variable, sum its slopes alone, or else the predictions at its baseline and then after each change."""
+    slopes = dict(zip(differentiated, group.slopes(differentiated), strict=True))
+    sums: dict[str, tuple[Sums, ...]] = {}
+    for name, own_levels in levels.items():
+        if name in slopes:
+            sums[name] = (slopes[name],)
+        elif own_levels is None:
+            sums[name] = (group.predictions({}), group.predictions_after_adding(name, 1))
+        else:
+            sums[name] = tuple(group.predictions({name: level}) for level in own_levels)
+    return sums
 
 
-def _table(rows: Rows, lines: list[_Line], vcov: Vcov | None, level: float, null: float = 0) -> pd.DataFrame:
+def _contrast_labels(levels: list[object] | None, measure: str) -> list[str]:
+    if levels is None:
+        return ["dY/dX" if measure == "slope" else "+1"]
+    first, *others = labels_of(levels)
+    if measure == "ratio":
+        return [f"mean({other}) / mean({first})" for other in others]
+    return [f"{other} - {first}" for other in others]
+
+
+def _table(
+    rows: AveragedRows, margins: list[_Margin], vcov: Vcov | None, level: float, null: float = 0
+) -> pd.DataFrame:
+    """Make a row for each margin and outcome, with its z test against `null` and its interval."""
     level = as_level(level, "conf_level")
     covariance = covariance_of(rows.fit, vcov)
-    estimates = np.concatenate([sums.values for _, sums in lines])
-    gradients = np.hstack([sums.gradients for _, sums in lines]).T
+    estimates = np.concatenate([margin.means.values for margin in margins])
+    gradients = np.hstack([margin.means.gradients for margin in margins]).T
     errors = covariance.errors_along(gradients @ covariance.root, "some of these margins")
-    groups = _groups(rows)
-    records = []
-    for keys, _ in lines:
-        leading = {name: keys[name] for name in ("term", "contrast") if name in keys and name not in rows.by}
-        records += [leading | ({} if group is None else {"group": group}) | keys for group in groups]
-    _, _, statistics, p = wald_tests(estimates - null, errors, np.inf).T
-    half = quantile((1 + level) / 2, np.inf) * errors
-    figures = {"estimate": estimates, "std_error": errors, "statistic": statistics, "p_value": p}
-    figures |= {"conf_low": estimates - half, "conf_high": estimates + half}
-    ours = {"term", "contrast", *figures} | (set() if groups == [None] else {"group"})
-    if clashing := ours.intersection(rows.by):
+    _, _, statistics, p_values = wald_tests(estimates - null, errors, np.inf).T
+    half_widths = quantile((1 + level) / 2, np.inf) * errors
+    figures = {
+        "estimate": estimates,
+        "std_error": errors,
+        "statistic": statistics,
+        "p_value": p_values,
+        "conf_low": estimates - half_widths,
+        "conf_high": estimates + half_widths,
+    }
+    outcomes = rows.calculus.outcome_labels()
+    own_columns = {"term", "contrast", *figures}
+    if outcomes != [None]:
+        own_columns.add("group")
+    clashing = own_columns.intersection(rows.by)
+    if clashing:
         raise StatclfError(f"by names {listing(clashing)}, which the result has too. Rename it in the data.")
-    return pd.concat([pd.DataFrame(records, range(len(records))), pd.DataFrame(figures)], axis=1)
+    labels = [_row_labels(margin, outcome) for margin in margins for outcome in outcomes]
+    return pd.concat([pd.DataFrame(labels, range(len(labels))), pd.DataFrame(figures)], axis=1)
 
 
-def _groups(rows: Rows) -> list[Hashable]:
-    estimate = rows.summer.estimate
-    parameters = rows.summer.parameters
-    classes = estimate.reported_means
-    if classes == [None] or not rows.summer.on_link:
-        return classes
-    # A linear predictor belongs to its cut point, if it has one, and else to a class after the first.
-    cuts = parameters.places[-1]
-    return [parameters.names[cut] for cut in cuts] if (cuts >= 0).all() else classes[1:]
+def _row_labels(margin: _Margin, outcome: Hashable) -> dict[str, object]:
+    """Order a row's labels: its term and contrast, then its outcome, which R calls its "group", and then the rest."""
+    leading = {name: value for name, value in margin.labels.items() if name in ("term", "contrast")}
+    if outcome is not None:
+        leading["group"] = outcome
+    return leading | margin.labels

@@ -1,7 +1,15 @@
-"""Measures like R² for models of classes and counts."""
+"""`pseudo_r2`: measures like R² for models of classes and counts.
+
+Let D be −2 log-likelihood of the fit, D₀ that of the null model, and n the number of cases. Then
+
+    McFadden's       is 1 − D / D₀,
+    Cox and Snell's  is 1 − exp(−(D₀ − D) / n),
+    Nagelkerke's     is Cox and Snell's over its greatest possible value, 1 − exp(−D₀ / n), and
+    Tjur's           is the mean fitted probability among the successes, less that among the failures.
+"""
 
 from functools import partial, singledispatch
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -18,6 +26,15 @@ from statclf.models.regression.family_estimate import HasFamily
 from statclf.models.regression.glm_nb import NegativeBinomialEstimate
 
 
+class _BinarySums(NamedTuple):
+    """Weighted sums over the rows of a model with two outcomes, where p is the fitted probability of success."""
+
+    log_likelihood: float  # as a row for each case would give it, with no binomial coefficients
+    successes: float
+    p_among_successes: float
+    p_among_failures: float
+
+
 @checks_arguments
 def pseudo_r2(fit: Fit) -> pd.Series:
     """McFadden's, Cox and Snell's and Nagelkerke's R², and for two classes Tjur's.
@@ -32,20 +49,21 @@ def pseudo_r2(fit: Fit) -> pd.Series:
          0.556      0.528      0.713      0.624
     """
     estimate = level_of(fit, HasDeviance, "pseudo_r2")
-    frame = training_of(fit).frame
     outcomes = estimate.outcomes(design_of(fit))
-    cases, totals = frame.gather(partial(_sums, estimate, outcomes is not None and len(outcomes) == 2))
-    own, gain = _deviance_and_gain(estimate, fit, None if totals is None else totals[0])
+    is_binary = outcomes is not None and len(outcomes) == 2
+    cases, binary = training_of(fit).frame.gather(partial(_sums, estimate, is_binary))
+    deviance, gain = _deviance_and_gain(estimate, fit, None if binary is None else binary.log_likelihood)
+    null_deviance = deviance + gain
     cox_snell = -np.expm1(-gain / cases)
-    values = {
-        "McFadden": gain / (own + gain),
+    measures = {
+        "McFadden": gain / null_deviance,
         "CoxSnell": cox_snell,
-        "Nagelkerke": cox_snell / -np.expm1(-(own + gain) / cases),
+        "Nagelkerke": cox_snell / -np.expm1(-null_deviance / cases),
     }
-    if totals is not None:
-        _, successes, among_successes, among_failures = totals
-        values["Tjur"] = among_successes / successes - among_failures / (cases - successes)
-    return pd.Series(values)
+    if binary is not None:
+        failures = cases - binary.successes
+        measures["Tjur"] = binary.p_among_successes / binary.successes - binary.p_among_failures / failures
+    return pd.Series(measures)
 
 
 @singledispatch
@@ -54,13 +72,15 @@ def _deviance_and_gain(estimate: HasDeviance, fit: Fit, binary_likelihood: float
 
     With two outcomes, `binary_likelihood` is the log-likelihood that a row for each case would have.
     """
-    own = estimate.as_refit().deviance
-    null = estimate.refit(training_of(fit).frame, np.flatnonzero(design_of(fit).assign == 0))
-    return own, null.deviance - own
+    deviance = estimate.as_refit().deviance
+    intercept = np.flatnonzero(design_of(fit).assign == 0)
+    null = estimate.refit(training_of(fit).frame, intercept)
+    return deviance, null.deviance - deviance
 
 
 @_deviance_and_gain.register
 def _from_null_deviance(estimate: HasFamily, fit: Fit, binary_likelihood: float | None) -> tuple[float, float]:
+    """The deviance of a `glm` is not −2 log-likelihood, but its fall from the null deviance is the same gain."""
     family = estimate.family
     if family.is_quasi or not family.distribution.is_discrete:
         raise StatclfError(
@@ -75,11 +95,15 @@ def _from_null_deviance(estimate: HasFamily, fit: Fit, binary_likelihood: float 
 _deviance_and_gain.register(NegativeBinomialEstimate, _deviance_and_gain.dispatch(HasDeviance))
 
 
-def _sums(estimate: HasDeviance, is_binary: bool, rows: ModelFrame) -> tuple[float, np.ndarray | None]:
-    """The cases. Of two outcomes also their log-likelihood, the successes, and the probabilities of each outcome."""
+def _sums(estimate: HasDeviance, is_binary: bool, rows: ModelFrame) -> tuple[float, _BinarySums | None]:
+    """Count the cases in some rows, and for two outcomes make the further sums."""
     weights = estimate.weights(rows)
     if not is_binary:
         return weights.sum(), None
-    y, p = (each.reshape(len(rows), -1)[:, -1] for each in (estimate.observed(rows), estimate.means(rows)))
-    likelihoods = scipy.special.xlogy(y, p) + scipy.special.xlog1py(1 - y, -p)
-    return weights.sum(), np.where(weights > 0, [likelihoods, y, y * p, (1 - y) * p], 0) @ weights
+    # Where there is a column for each outcome, the success is the last.
+    y = estimate.observed(rows).reshape(len(rows), -1)[:, -1]
+    p = estimate.means(rows).reshape(len(rows), -1)[:, -1]
+    log_likelihoods = scipy.special.xlogy(y, p) + scipy.special.xlog1py(1 - y, -p)
+    # A row of weight zero may have terms that are not finite.
+    terms = np.where(weights > 0, [log_likelihoods, y, y * p, (1 - y) * p], 0)
+    return weights.sum(), _BinarySums(*(terms @ weights))

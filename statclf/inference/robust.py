@@ -1,4 +1,8 @@
-"""`vcovHC` and `vcovCL`: robust covariances as matrices. models/regression/sandwich.py computes them."""
+"""`vcovHC` and `vcovCL`: covariance matrices of the coefficients that do not rely on the model's variance.
+
+Both are sandwich estimators (Zeileis 2006), which models/regression/sandwich.py computes. This file checks the user's
+arguments, and turns the result into the labelled matrix that R gives.
+"""
 
 import numpy as np
 import pandas as pd
@@ -20,7 +24,6 @@ from statclf.models.regression.sandwich import (
     spare_units,
     stands_for_type,
 )
-from statclf.models.regression.sandwich import covariance_of as covariance_of
 from statclf.rlang.records import r_function
 
 
@@ -43,8 +46,13 @@ def vcovHC(x: Fit, type: str = "HC3", *, weights: str | None = None) -> pd.DataF
     level_of(x, HasDeviance, "vcovHC")
     type = one_of(type, "type", TYPES)
     if type == "const":
-        return _of_estimated(_constant(x, weights), weights)
-    return _of_estimated(heteroskedastic(x, type, count_of_cases(x, weights, "Give vcovHC")), weights)
+        return _as_matrix(_model_covariance(x, weights), weights)
+    cases = count_of_cases(x, weights, "Give vcovHC")
+    return _as_matrix(heteroskedastic(x, type, cases), weights)
+
+
+# Where `vcov=vcovHC` is passed, the sandwich is then made directly, which keeps more digits than this matrix does.
+stands_for_type(vcovHC, "HC3")
 
 
 @r_function("sandwich::vcovCL")
@@ -75,49 +83,50 @@ def vcovCL(
     covariance = clustered(x, cluster, type, as_flag(cadjust, "cadjust"), cases)
     if fix and covariance.is_indefinite:
         covariance = _without_negative_eigenvalues(covariance)
-    return _of_estimated(covariance, weights)
+    return _as_matrix(covariance, weights)
 
 
-stands_for_type(vcovHC, "HC3")
+def is_for_a_sample(vcov: Vcov | None) -> bool:
+    """Whether `vcov` is a matrix that was made with weights="sampling", under which a test counts rows, not cases."""
+    return isinstance(vcov, pd.DataFrame) and vcov.attrs.get("weights") == "sampling"
+
+
+def _model_covariance(fit: Fit, weights_meaning: str | None) -> Covariance:
+    """Return the model's own covariance, which is type="const"."""
+    estimate = level_of(fit, HasDeviance, "vcovHC")
+    parameters = estimate.parameters(design_of(fit))
+    if weights_meaning is None:
+        return Covariance.of_model(parameters)
+    if one_of(weights_meaning, "weights", MEANINGS) == "sampling":
+        raise StatclfError('type="const" gives the model\'s own errors, which allow for no sampling. Use type="HC0".')
+    cases = count_of_cases(fit, weights_meaning, "")
+    has_known_dispersion = np.isinf(parameters.df)
+    if cases is None or has_known_dispersion:
+        return Covariance.of_model(parameters)
+    # Repeating the rows would give the estimate of the dispersion more degrees of freedom.
+    return Covariance(parameters, parameters.root * np.sqrt(parameters.df / spare_units(cases, parameters)))
 
 
 def _without_negative_eigenvalues(covariance: Covariance) -> Covariance:
-    """The repair of Cameron, Gelbach and Miller (2011), which is made in the coefficients' own units."""
+    """Set negative eigenvalues to zero in the coefficients' own units, as Cameron, Gelbach and Miller (2011) do."""
     matrix = covariance.to_pandas().to_numpy()
     places = np.flatnonzero(covariance.parameters.has_error)
     # With the largest variances first, the small eigenvalues keep their digits where the units differ widely.
     places = places[np.argsort(-np.abs(np.diag(matrix)[places]))]
-    sizes, axes = np.linalg.eigh(matrix[np.ix_(places, places)])
-    return covariance_of_matrix(covariance.parameters, places, axes * np.maximum(sizes, 0) @ axes.T)
+    eigenvalues, eigenvectors = np.linalg.eigh(matrix[np.ix_(places, places)])
+    repaired = eigenvectors * np.maximum(eigenvalues, 0) @ eigenvectors.T
+    return covariance_of_matrix(covariance.parameters, places, repaired)
 
 
-def _of_estimated(covariance: Covariance, meaning: str | None) -> pd.DataFrame:
-    """As in R, aliased coefficients are left out. A variance that is zero but for rounding is exactly zero."""
-    is_estimated = covariance.parameters.is_estimated
+def _as_matrix(covariance: Covariance, weights_meaning: str | None) -> pd.DataFrame:
+    """Label the matrix, without the aliased coefficients. A variance that is zero but for rounding becomes zero."""
     matrix = covariance.to_pandas()
-    if np.isnan(covariance.errors).any():  # which warns of any variance that is zero or negative
+    # Asking for the errors also warns of any variance that is zero or negative.
+    if np.isnan(covariance.errors).any():
         is_zero = covariance.has_zero_variance
         matrix = matrix.mask(np.logical_or.outer(is_zero, is_zero) & matrix.notna(), 0.0)
+    is_estimated = covariance.parameters.is_estimated
     matrix = matrix.iloc[is_estimated, is_estimated]
-    if meaning is not None:
-        matrix.attrs["weights"] = one_of(meaning, "weights", MEANINGS)
+    if weights_meaning is not None:
+        matrix.attrs["weights"] = one_of(weights_meaning, "weights", MEANINGS)
     return matrix
-
-
-def is_for_a_sample(vcov: Vcov | None) -> bool:
-    """Whether it is a matrix that was made with weights="sampling", under which the rows are the units of a test."""
-    return isinstance(vcov, pd.DataFrame) and vcov.attrs.get("weights") == "sampling"
-
-
-def _constant(fit: Fit, meaning: str | None) -> Covariance:
-    """The model's own covariance. Repeated rows would give a dispersion more degrees of freedom."""
-    estimate = level_of(fit, HasDeviance, "vcovHC")
-    parameters = estimate.parameters(design_of(fit))
-    if meaning is None:
-        return Covariance.of_model(parameters)
-    if one_of(meaning, "weights", MEANINGS) == "sampling":
-        raise StatclfError('type="const" gives the model\'s own errors, which allow for no sampling. Use type="HC0".')
-    cases = count_of_cases(fit, meaning, "")
-    if cases is None or np.isinf(parameters.df):
-        return Covariance.of_model(parameters)
-    return Covariance(parameters, parameters.root * np.sqrt(parameters.df / spare_units(cases, parameters)))

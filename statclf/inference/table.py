@@ -1,11 +1,17 @@
-"""The table that `anova`, `drop1` and `add1` return, and the p-values in it."""
+"""The tables of tests that `anova`, `drop1`, `Anova` and their kin return, and the p-values in their columns.
 
+A table is not a data frame, because it prints as R's does, with a heading and stars. The functions that are registered
+with `in_r` say how a ported R script sees each kind of table.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 import scipy
+from numpy.typing import ArrayLike, DTypeLike
 
 from statclf.inputs.results import DataInR, in_r
 from statclf.models.core.verbs import Reported
@@ -14,6 +20,9 @@ from statclf.printing.lists import RList
 from statclf.printing.matrices import frame_text
 from statclf.printing.numbers import format_numbers, report_digits
 
+# These attributes of the data frame can be read from the table itself, as its columns can.
+_FRAME_ATTRIBUTES = ("index", "columns", "shape", "loc", "iloc")
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class AnovaTable(Reported):
@@ -21,8 +30,32 @@ class AnovaTable(Reported):
 
     heading: str
     _columns: dict[str, np.ndarray]
-    _labels: list[Any]
+    _labels: Sequence[Hashable]  # of the rows
     formulas: tuple[str, ...] = field(default=(), kw_only=True)  # of the fits, where each row is one
+
+    def to_pandas(self) -> pd.DataFrame:
+        return pd.DataFrame(self._columns, self._labels, dtype=float, copy=True)
+
+    def to_numpy(self) -> np.ndarray:
+        return self.to_pandas().to_numpy()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self.to_numpy(), dtype)
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    @overload
+    def __getitem__(self, key: str) -> pd.Series: ...
+    @overload
+    def __getitem__(self, key: list[str] | slice | pd.Series | np.ndarray) -> pd.DataFrame: ...
+    def __getitem__(self, key: str | list[str] | slice | pd.Series | np.ndarray) -> pd.Series | pd.DataFrame:
+        return self.to_pandas()[key]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in (*self._columns, *_FRAME_ATTRIBUTES):
+            raise AttributeError(f"The table has no '{name}'. Use to_pandas() for a data frame.")
+        return getattr(self.to_pandas(), name)
 
     def __repr__(self) -> str:
         return self._printout(None)
@@ -30,40 +63,23 @@ class AnovaTable(Reported):
     def _printout(self, digits: int | None) -> str:
         return f"{self.heading}\n{anova_table_text(self.to_pandas(), digits)}"
 
-    def to_pandas(self) -> pd.DataFrame:
-        return pd.DataFrame(self._columns, self._labels, dtype=float, copy=True)
-
     def _with_own_printout(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """As in R, some of its rows or columns, or its rounded values, still print as such a table."""
+        """Mark a frame so that, as in R, some of its rows or columns or its rounded values print as such a table."""
         frame.attrs["printer"] = self._part_text
         return frame
 
     def _part_text(self, part: pd.DataFrame, digits: int | None) -> str:
+        """R keeps the heading only while the part has all the columns."""
         heading = f"{self.heading}\n" if list(part.columns) == list(self._columns) else ""
         return heading + anova_table_text(part, digits)
 
     def _as_summary(self, omitted: str) -> "AovSummary":
-        """As `aov` shows a linear model's table. Without residuals it has no tests."""
+        """Turn a linear model's table into the summary of an `aov`. `omitted` is its note on missing rows."""
         table = self.to_pandas()
-        table = table if table["Df"].iloc[-1] else table.iloc[:-1, :3]
+        has_residuals = table["Df"].iloc[-1] > 0
+        if not has_residuals:
+            table = table.iloc[:-1, :3]  # There is then nothing to test against.
         return AovSummary("", {name: table[name].to_numpy() for name in table}, list(table.index), omitted)
-
-    def to_numpy(self) -> np.ndarray:
-        return self.to_pandas().to_numpy()
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return np.asarray(self.to_numpy(), dtype)
-
-    def __len__(self) -> int:
-        return len(self._labels)
-
-    def __getitem__(self, column: Any) -> Any:
-        return self.to_pandas()[column]
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in (*self._columns, "index", "columns", "shape", "loc", "iloc"):
-            raise AttributeError(f"The table has no '{name}'. Use to_pandas() for a data frame.")
-        return getattr(self.to_pandas(), name)
 
 
 @in_r.register
@@ -71,62 +87,41 @@ def _table_in_r(table: AnovaTable) -> DataInR:
     return DataInR("anova data.frame", table._with_own_printout(table.to_pandas()))
 
 
-def below_blank(values: Any) -> np.ndarray:
-    """A column whose first row, the model that the others are compared with, has no entry."""
-    return np.append(np.nan, values)
-
-
-def known_cells(values: np.ndarray, digits: int | None) -> list[str]:
-    """A column as text, with a blank for a missing value."""
-    texts = iter(format_numbers(values[~np.isnan(values)], digits))
-    return ["" if np.isnan(value) else next(texts) for value in values]
-
-
-def chi_square_p(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
-    return np.where(df > 0, scipy.special.chdtrc(df, np.where(statistic < 0, np.nan, statistic)), np.nan)
-
-
-def f_test(change: np.ndarray, df: np.ndarray, scale: Any, scale_df: Any) -> tuple[np.ndarray, np.ndarray]:
-    """F and its p-value, for changes in deviance on `df` degrees of freedom; both may be negative."""
-    with np.errstate(all="ignore"):
-        f = change / df / scale
-    f = np.where((df == 0) | (f < 0) | (scale == 0), np.nan, f)
-    df = np.abs(df)
-    return f, np.where(np.isinf(scale_df), scipy.special.chdtrc(df, f * df), scipy.special.fdtrc(df, scale_df, f))
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class LikelihoodRatioTable(AnovaTable):
-    """The comparison of several fits as MASS and nnet print it, with each one's terms in the column `Model`."""
+    """The comparison of several fits as MASS and nnet print it.
+
+    Two columns of text are added in print: `Model` has each fit's terms, and `Test`, which comes before the degrees of
+    freedom, says which two fits a row compares.
+    """
 
     _models: tuple[str, ...] = ()
 
     def _printout(self, digits: int | None) -> str:
-        cells: dict[str, list[str]] = {"Model": list(self._models)}
-        for name, values in self._columns.items():
+        cells = {name: known_cells(values, digits) for name, values in self._columns.items()}
+        return f"{self.heading}\n{frame_text(pd.DataFrame(self._with_text_columns(cells), self._labels, dtype=object))}"
+
+    def _with_text_columns(self, columns: Mapping[str, object]) -> dict[str, object]:
+        result: dict[str, object] = {"Model": list(self._models)}
+        for name, values in columns.items():
             if name.strip() in ("Df", "df"):
-                cells["Test"] = ["", *(f"{number} vs {number + 1}" for number in range(1, len(values)))]
-                name = f"   {name}"
-            cells[name] = known_cells(values, digits)
-        return f"{self.heading}\n{frame_text(pd.DataFrame(cells, self._labels, dtype=object))}"
+                result["Test"] = ["", *(f"{number} vs {number + 1}" for number in range(1, len(self)))]
+                name = f"   {name}"  # R pads this one name.
+            result[name] = values
+        return result
 
 
 @in_r.register
 def _ratios_in_r(table: LikelihoodRatioTable) -> DataInR:
-    frame = table.to_pandas()
-    frame.insert(0, "Model", list(table._models))
-    for place, name in enumerate(frame.columns):
-        if name.strip() in ("Df", "df"):
-            frame = frame.rename(columns={name: f"   {name.strip()}"})
-            frame.insert(place, "Test", ["", *(f"{number} vs {number + 1}" for number in range(1, len(frame)))])
-    return DataInR("Anova data.frame", frame)
+    numbers = table.to_pandas()
+    return DataInR("Anova data.frame", pd.DataFrame(table._with_text_columns(dict(numbers.items())), numbers.index))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class AovSummary(AnovaTable):
-    """The table of `anova`, with fewer digits and no heading."""
+    """The summary of an `aov` fit, which is the table of `anova` with fewer digits and no heading."""
 
-    _omitted: str = ""
+    _omitted: str = ""  # the note on missing rows
 
     def _printout(self, digits: int | None) -> str:
         return anova_table_text(self.to_pandas(), report_digits(digits)) + self._omitted
@@ -139,5 +134,40 @@ class AovSummary(AnovaTable):
 def _summary_in_r(summary: AovSummary) -> DataInR:
     """R has a list with a table for each response, and pads the names of its rows."""
     table = summary.to_pandas()
-    table.index = table.index.str.ljust(max(len("(Intercept)"), *map(len, table.index)))
+    width = max(len(label) for label in ["(Intercept)", *table.index])
+    table.index = table.index.str.ljust(width)
     return DataInR("summary.aov listof", RList([summary._with_own_printout(table)]))
+
+
+def below_blank(values: ArrayLike) -> np.ndarray:
+    """Put a blank above the values, for a first row whose model is the one that the others are compared with."""
+    return np.append(np.nan, values)
+
+
+def known_cells(values: np.ndarray, digits: int | None) -> list[str]:
+    """Format a column as text, with a blank for each missing value."""
+    texts = iter(format_numbers(values[~np.isnan(values)], digits))
+    return ["" if np.isnan(value) else next(texts) for value in values]
+
+
+def chi_square_p(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
+    """Find chi-squared p-values. There is none for a negative statistic, or without degrees of freedom."""
+    is_testable = (df > 0) & (statistic >= 0)
+    return np.where(is_testable, scipy.special.chdtrc(df, np.where(is_testable, statistic, 0)), np.nan)
+
+
+def f_test(
+    change: np.ndarray, df: np.ndarray, scale: np.ndarray | float, scale_df: np.ndarray | float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return F = change / df / scale and its p-value, for changes in deviance and a dispersion `scale`.
+
+    A change and its `df` are both negative where the larger model comes first. A known dispersion has infinite
+    `scale_df`, and the test is then a chi-squared one.
+    """
+    with np.errstate(all="ignore"):
+        f = change / df / scale
+    f = np.where((df == 0) | (f < 0) | (scale == 0), np.nan, f)
+    df = np.abs(df)
+    if_known = scipy.special.chdtrc(df, f * df)
+    if_estimated = scipy.special.fdtrc(df, scale_df, f)
+    return f, np.where(np.isinf(scale_df), if_known, if_estimated)

@@ -1,1 +1,1 @@
-"""The tests of an introductory course."""
+"""The tests of an introductory course, which take samples or tables of counts and not fitted models."""

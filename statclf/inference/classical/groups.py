@@ -1,5 +1,9 @@
-"""Tests that groups have the same variance, or the same location."""
+"""Tests that groups have the same variance (F, Bartlett's, Levene's) or the same location (Kruskal and Wallis's).
 
+SciPy computes the statistics of the last three. This file reads the groups as R does, and words the results.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +15,7 @@ from statclf.base.formula_variables import FormulaVariables, formula_variables, 
 from statclf.base.values import cells_of, numbers_of
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.terms import expand
-from statclf.inference.classical.samples import names_of, read_samples, refuse_without_formula
+from statclf.inference.classical.samples import names_of, read_samples, refuse_without_formula, without_missing
 from statclf.inference.table import AnovaTable
 from statclf.inference.test_result import (
     TEST,
@@ -19,7 +23,7 @@ from statclf.inference.test_result import (
     TestResult,
     as_alternative,
     chi_squared_test,
-    from_tails,
+    p_value_of_tails,
     tail_beyond,
 )
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
@@ -28,6 +32,8 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_number, as_numbers, check_lengths
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import Trait, r_function
+
+_ListOfSamples = Sequence[VectorLike] | FrameLike
 
 _test_of_groups = partial(r_function, traits=Trait.IGNORES_NAMES, formula_formals="x data", among_columns="subset")
 
@@ -47,22 +53,22 @@ def var_test(
     """The F test that the variances of two normal samples have this `ratio`. `x` may be a formula, "value ~ group"."""
     alternative = as_alternative(alternative)
     found = read_samples(x, y, data, subset, paired=False)
-    samples = [each[np.isfinite(each)] for each in (found.x, found.y) if each is not None]
-    if len(samples) < 2 or min(map(len, samples)) < 2 or not np.ptp(samples[1]):
+    samples = [sample[np.isfinite(sample)] for sample in found.vectors]
+    if len(samples) < 2 or min(map(len, samples)) < 2 or np.ptp(samples[1]) == 0:
         raise StatclfError("The test needs two samples of at least two values each, and a second one that varies.")
-    df = [len(each) - 1.0 for each in samples]
+    df = [len(sample) - 1.0 for sample in samples]
     estimate = samples[0].var(ddof=1) / samples[1].var(ddof=1)
     statistic = estimate / as_number(ratio, "ratio", np.finfo(float).tiny)
-    null = scipy.stats.f(*df)
+    distribution = scipy.stats.f(*df)
     tail = tail_beyond(conf_level, alternative)
-    low = 0 if alternative == "less" else estimate / null.isf(tail)
-    high = np.inf if alternative == "greater" else estimate / null.ppf(tail)
+    low = 0 if alternative == "less" else estimate / distribution.isf(tail)
+    high = np.inf if alternative == "greater" else estimate / distribution.ppf(tail)
     return TestResult(
         method="F test to compare two variances",
         data_name=data_name or found.name,
         statistic=pd.Series({"F": statistic}),
         parameter=pd.Series(df, ["num df", "denom df"]),
-        p_value=from_tails(null.cdf(statistic), null.sf(statistic), alternative),
+        p_value=p_value_of_tails(distribution.cdf(statistic), distribution.sf(statistic), alternative),
         conf_int=np.array([low, high]),
         conf_level=conf_level,
         estimate=pd.Series({"ratio of variances": estimate}),
@@ -71,34 +77,9 @@ def var_test(
     )
 
 
-def _read_groups(x: object, g: object, data: object, subset: object) -> tuple[list[np.ndarray], str]:
-    """The known values of each group that has any, and what the printout calls them."""
-    if is_formula(x):
-        found = formula_variables(str(x), g if data is None else data, subset)
-        if len(found.left) != 1 or len(found.right) != 1:
-            raise StatclfError('The formula must be "value ~ group".')
-        name = " by ".join([*found.left, *found.right])
-        x, g = *found.left.values(), *found.right.values()
-    else:
-        refuse_without_formula(data, subset)
-        name = names_of(x, g)
-    if g is None:
-        groups = [numbers_of(each) for each in cells_of(x).values] if cells_of(x).is_list else []
-    else:
-        check_same_order({"x": x, "g": g})
-        values = as_numbers(x, "x")
-        codes = as_factor(g, "g").codes
-        check_lengths({"x": len(values), "g": len(codes)})
-        groups = [values[rows] for code, rows in pd.Series(codes).groupby(codes).indices.items() if code != -1]
-    groups = [known for each in groups if len(known := each[~np.isnan(each)])]
-    if len(groups) < 2 or not np.ptp(np.concatenate(groups)):
-        raise StatclfError("The test needs at least two groups, and values that are not all the same.")
-    return groups, name
-
-
 @_test_of_groups("stats::kruskal.test", returns=TEST_WITHOUT_INTERVAL)
 def kruskal_test(
-    x: object,
+    x: VectorLike | _ListOfSamples | str,
     g: VectorLike | FrameLike | None = None,
     *,
     data: FrameLike | None = None,
@@ -120,7 +101,7 @@ def kruskal_test(
 
 @_test_of_groups("stats::bartlett.test", returns=TEST_WITHOUT_INTERVAL)
 def bartlett_test(
-    x: object,
+    x: VectorLike | _ListOfSamples | str,
     g: VectorLike | FrameLike | None = None,
     *,
     data: FrameLike | None = None,
@@ -152,27 +133,61 @@ def leveneTest(
     `y` may be a formula, "value ~ group" or "value ~ a * b". `center_name` is what the heading calls the centre.
     """
     center = one_of(center, "center", ("median", "mean"))
-    source = group if data is None else data
-    if is_formula(y) and len((found := formula_variables(str(y), source)).right) > 1:
-        if len(expand(str(y), list(found.right)).products) != 2 ** len(found.right) - 1:
-            raise StatclfError('The formula must cross all its factors, as in "value ~ a * b".')
-        y, group = _crossed(found)
-        data = None
-    groups, _ = _read_groups(y, group, data, None)
+    variables = formula_variables(str(y), group if data is None else data) if is_formula(y) else None
+    if variables is not None and len(variables.right) > 1:
+        response, cells = _crossed_factors(str(y), variables)
+        groups, _ = _read_groups(response, cells, None, None)
+    else:
+        groups, _ = _read_groups(y, group, data, None)
     statistic, p_value = scipy.stats.levene(*groups, center=center)
     columns = {
         "Df": np.array([len(groups) - 1, sum(map(len, groups)) - len(groups)]),
         "F value": np.array([statistic, np.nan]),
         "Pr(>F)": np.array([p_value, np.nan]),
     }
-    return AnovaTable(
-        f"Levene's Test for Homogeneity of Variance (center = {center_name or center})", columns, ["group", " "]
-    )
+    heading = f"Levene's Test for Homogeneity of Variance (center = {center_name or center})"
+    return AnovaTable(heading, columns, ["group", " "])
 
 
-def _crossed(found: FormulaVariables) -> tuple[VectorLike, VectorLike]:
-    """The response, and a number for each combination of the factors' levels."""
-    if len(found.left) != 1 or any(each.dtype.kind in "iuf" for each in found.right.values()):
+def _crossed_factors(formula: str, variables: FormulaVariables) -> tuple[VectorLike, VectorLike]:
+    """Read "value ~ a * b" as the response and a number for each combination of the factors' levels."""
+    factors = variables.right
+    if len(expand(formula, list(factors)).products) != 2 ** len(factors) - 1:
+        raise StatclfError('The formula must cross all its factors, as in "value ~ a * b".')
+    if len(variables.left) != 1 or any(factor.dtype.kind in "iuf" for factor in factors.values()):
         raise StatclfError("The formula needs one response, and only factors on its right. Use factor() for numbers.")
-    (response,) = found.left.values()
-    return response, pd.DataFrame(found.right).groupby(list(found.right), observed=True).ngroup().to_numpy()
+    (response,) = variables.left.values()
+    return response, pd.DataFrame(factors).groupby(list(factors), observed=True).ngroup().to_numpy()
+
+
+def _read_groups(x: object, g: object, data: object, subset: object) -> tuple[list[np.ndarray], str]:
+    """Return the known values of each group that has any, and what the printout calls them."""
+    if is_formula(x):
+        variables = formula_variables(str(x), g if data is None else data, subset)
+        if len(variables.left) != 1 or len(variables.right) != 1:
+            raise StatclfError('The formula must be "value ~ group".')
+        name = " by ".join([*variables.left, *variables.right])
+        groups = _split(*variables.left.values(), *variables.right.values())
+    else:
+        refuse_without_formula(data, subset)
+        name = names_of(x, g)
+        groups = _listed_samples(x) if g is None else _split(x, g)
+    groups = [known for known in map(without_missing, groups) if len(known)]
+    if len(groups) < 2 or np.ptp(np.concatenate(groups)) == 0:
+        raise StatclfError("The test needs at least two groups, and values that are not all the same.")
+    return groups, name
+
+
+def _listed_samples(x: object) -> list[np.ndarray]:
+    cells = cells_of(x)
+    return [numbers_of(sample) for sample in cells.values] if cells.is_list else []
+
+
+def _split(x: object, g: object) -> list[np.ndarray]:
+    """Split the values by their groups. Those whose group is missing are left out."""
+    check_same_order({"x": x, "g": g})
+    values = as_numbers(x, "x")
+    codes = as_factor(g, "g").codes
+    check_lengths({"x": len(values), "g": len(codes)})
+    rows_of_codes = pd.Series(codes).groupby(codes).indices
+    return [values[rows] for code, rows in rows_of_codes.items() if code != -1]

@@ -1,4 +1,8 @@
-"""Student's and Welch's tests of means."""
+"""Student's and Welch's t tests of means.
+
+Each statistic is (estimate − mu) / standard error, where the estimate is one mean or the difference of two. Student's
+test pools the samples' variances. Welch's keeps them apart, with Satterthwaite's degrees of freedom.
+"""
 
 from dataclasses import dataclass
 
@@ -7,8 +11,14 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
-from statclf.inference.classical.samples import read_samples
-from statclf.inference.test_result import TEST, TestResult, as_alternative, interval_about, tail_probability
+from statclf.inference.classical.samples import Samples, read_samples
+from statclf.inference.test_result import (
+    TEST,
+    TestResult,
+    as_alternative,
+    interval_about,
+    tail_probability,
+)
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.vectors import as_number
 from statclf.rlang.records import Trait, r_function
@@ -16,6 +26,8 @@ from statclf.rlang.records import Trait, r_function
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class TestOfMeans(TestResult):
+    """A t test, which also has `stderr`, the standard error of the mean or of the difference of means."""
+
     stderr: float
     _entries: str = "statistic parameter p.value conf.int estimate null.value stderr alternative method data.name"
 
@@ -50,47 +62,67 @@ def t_test(
     [1] 0.001373638
     """
     alternative = as_alternative(alternative)
-    found = read_samples(x, y, data, subset, paired=as_flag(paired, "paired"))
-    samples = [each for each in (found.x, found.y) if each is not None]
-    is_pooled = as_flag(var_equal, "var_equal") or len(samples) == 1
-    counts = np.array([len(each) for each in samples])
-    if counts.min() < (1 if is_pooled else 2) or counts.sum() <= len(counts):
-        raise StatclfError("There are too few values to estimate a variance.")
-    if not all(np.isfinite(each).all() for each in samples):
-        raise StatclfError("The data has an infinite value.")
-    means = np.array([each.mean(dtype=np.longdouble) for each in samples], float)  # R adds in extended precision.
-    squares = np.array([np.sum((each - each.mean()) ** 2) for each in samples])
-    if is_pooled:
-        df = float(np.sum(counts - 1))
-        shares = squares.sum() / df / counts
-    else:
-        shares = squares / (counts - 1) / counts
-        df = shares.sum() ** 2 / (np.sum(shares**2 / (counts - 1)) or np.nan)
-    error = float(np.sqrt(shares.sum()))
-    # Differences that are all equal still vary by the rounding of the pairs, which may be far larger than they are.
-    is_constant = bool(found.pairs) and np.ptp(found.rounded()[0].tied()) == 0
-    if is_constant or error <= 10 * np.finfo(float).eps * np.abs(means).max():
-        raise StatclfError("The data is constant, so its mean has no standard error.")
-    difference = means[0] - means[1:].sum()
-    statistic = (difference - found.from_origin(mu)) / error
-    if len(samples) == 1:
-        method = "Paired t-test" if paired else "One Sample t-test"
-        tested, names = ("mean difference", ["mean difference"]) if paired else ("mean", ["mean of x"])
-    else:
-        method = " Two Sample t-test" if is_pooled else "Welch Two Sample t-test"
-        between = f" between group {found.groups[0]} and group {found.groups[1]}" if found.groups else ""
-        tested = f"difference in means{between}"
-        names = [f"mean in group {level}" for level in found.groups] if found.groups else ["mean of x", "mean of y"]
+    samples = read_samples(x, y, data, subset, paired=as_flag(paired, "paired"))
+    is_pooled = as_flag(var_equal, "var_equal") or samples.y is None
+    error, df = _standard_error_and_df(samples.vectors, is_pooled)
+    # R adds in extended precision.
+    means = np.array([sample.mean(dtype=np.longdouble) for sample in samples.vectors], float)
+    _refuse_constant(samples, means, error)
+    estimate = means[0] if samples.y is None else means[0] - means[1]
+    statistic = (estimate - samples.from_origin(mu)) / error
+    method, tested, mean_names = _wording(samples, is_pooled)
     return TestOfMeans(
         method=method,
-        data_name=data_name or found.name,
+        data_name=data_name or samples.name,
         statistic=pd.Series({"t": statistic}),
         parameter=pd.Series({"df": df}),
         p_value=tail_probability(statistic, df, alternative),
-        estimate=pd.Series(means + found.origin, names),
+        estimate=pd.Series(means + samples.origin, mean_names),
         null_value=pd.Series({tested: as_number(mu, "mu")}),
         alternative=alternative,
-        conf_int=interval_about(difference + found.origin_of_tested, error, df, conf_level, alternative),
+        conf_int=interval_about(estimate + samples.origin_of_tested, error, df, conf_level, alternative),
         conf_level=conf_level,
         stderr=error,
     )
+
+
+def _standard_error_and_df(samples: list[np.ndarray], is_pooled: bool) -> tuple[float, float]:
+    sizes = np.array([len(sample) for sample in samples])
+    least_size = 1 if is_pooled else 2
+    if sizes.min() < least_size or sizes.sum() <= len(sizes):
+        raise StatclfError("There are too few values to estimate a variance.")
+    if not all(np.isfinite(sample).all() for sample in samples):
+        raise StatclfError("The data has an infinite value.")
+    squares = np.array([np.sum((sample - sample.mean()) ** 2) for sample in samples])
+    if is_pooled:
+        df = float(np.sum(sizes - 1))
+        variances_of_means = squares.sum() / df / sizes
+    else:
+        variances_of_means = squares / (sizes - 1) / sizes
+        denominator = np.sum(variances_of_means**2 / (sizes - 1))
+        df = variances_of_means.sum() ** 2 / denominator if denominator else np.nan
+    return float(np.sqrt(variances_of_means.sum())), df
+
+
+def _refuse_constant(samples: Samples, means: np.ndarray, error: float) -> None:
+    is_constant = error <= 10 * np.finfo(float).eps * np.abs(means).max()
+    if samples.pairs is not None:
+        # Differences that are all equal still vary by the rounding of the pairs, which may be far larger than they are.
+        differences, _, _ = samples.rounded()
+        is_constant |= np.ptp(differences.tied()) == 0
+    if is_constant:
+        raise StatclfError("The data is constant, so its mean has no standard error.")
+
+
+def _wording(samples: Samples, is_pooled: bool) -> tuple[str, str, list[str]]:
+    """Return R's names for the test, for what it tests, and for each mean."""
+    if samples.pairs is not None:
+        return "Paired t-test", "mean difference", ["mean difference"]
+    if samples.y is None:
+        return "One Sample t-test", "mean", ["mean of x"]
+    method = " Two Sample t-test" if is_pooled else "Welch Two Sample t-test"  # R's has that leading blank.
+    if samples.groups is None:
+        return method, "difference in means", ["mean of x", "mean of y"]
+    first, second = samples.groups
+    tested = f"difference in means between group {first} and group {second}"
+    return method, tested, [f"mean in group {first}", f"mean in group {second}"]

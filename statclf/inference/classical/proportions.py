@@ -1,4 +1,4 @@
-"""Tests of proportions: exact, by the normal approximation, and of pairs."""
+"""Tests of proportions: the exact binomial test, the chi-squared approximation, and McNemar's test of pairs."""
 
 from dataclasses import replace
 
@@ -17,7 +17,9 @@ from statclf.inference.test_result import (
     TEST_WITHOUT_INTERVAL,
     TestResult,
     as_alternative,
+    as_scipy_alternative,
     chi_squared_test,
+    interval_of_alternative,
     tail_beyond,
     tail_probability,
 )
@@ -26,23 +28,6 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_level, as_number, check_lengths
 from statclf.printing.numbers import as_character
 from statclf.rlang.records import Trait, r_function
-
-
-def _successes_and_trials(x: object, n: object) -> tuple[np.ndarray, np.ndarray]:
-    if n is None:
-        counts = numbers_of(x)[None, :] if matrix_cells(x).ndim == 1 else matrix_of(x)[0]
-        if counts.shape[1] != 2:
-            raise StatclfError("Without n, x must have two counts, or two columns of them: successes and failures.")
-        successes = counts[:, 0]
-        trials = counts.sum(axis=1)
-    else:
-        check_same_order({"x": x, "n": n})
-        successes = numbers_of(x)
-        trials = numbers_of(n, "n")
-        check_lengths({"x": len(successes), "n": len(trials)})
-    if not len(trials) or not ((successes >= 0) & (successes <= trials) & (trials > 0) & (trials < np.inf)).all():
-        raise StatclfError("Each group needs some trials, and successes from 0 to that number, none of them missing.")
-    return successes, trials
 
 
 @r_function("stats::binom.test", returns=TEST, traits=Trait.IGNORES_NAMES)
@@ -63,14 +48,15 @@ def binom_test(
     [1] 0.1538599
     """
     alternative = as_alternative(alternative)
-    counts = np.concatenate(_successes_and_trials(x, n))
+    counts = np.concatenate(_read_successes_and_trials(x, n))
     if len(counts) != 2 or not np.allclose(counts, counts.round(), rtol=0, atol=1e-7):
         raise StatclfError("The test takes one whole number of successes, and one of trials.")
     successes, trials = map(round, counts)
-    found = scipy.stats.binomtest(successes, trials, as_number(p, "p", 0, 1), alternative.replace(".", "-"))
+    found = scipy.stats.binomtest(successes, trials, as_number(p, "p", 0, 1), as_scipy_alternative(alternative))
+    default_name = "x" if n is None else f"{successes} and {trials}"
     return TestResult(
         method="Exact binomial test",
-        data_name=data_name or ("x" if n is None else f"{successes} and {trials}"),
+        data_name=data_name or default_name,
         statistic=pd.Series({"number of successes": float(successes)}),
         parameter=pd.Series({"number of trials": float(trials)}),
         p_value=float(found.pvalue),
@@ -101,59 +87,87 @@ def prop_test(
     >>> rprint(prop_test(c(15, 25), c(50, 50)).p_value)
     [1] 0.06619258
     """
-    successes, trials = _successes_and_trials(x, n)
+    successes, trials = _read_successes_and_trials(x, n)
     groups = len(trials)
     if p is not None and groups > 1:
         raise UnsupportedError("statclf takes p for one group only. Several groups are compared with one another.")
-    alternative = as_alternative(alternative if groups <= 2 else "two.sided")
-    shares = successes / trials
-    chance = successes.sum() / trials.sum() if groups > 1 else as_level(0.5 if p is None else p, "p")
-    expected = np.outer(trials, [chance, 1 - chance])
-    gaps = np.abs(successes - expected[:, :1].T).T
-    correction = min(0.5, gaps.min()) if as_flag(correct, "correct") and groups <= 2 else 0
+    # As in R, more than two groups have no direction, no correction and no interval.
+    has_direction = groups <= 2
+    alternative = as_alternative(alternative if has_direction else "two.sided")
+    given_probability = as_level(0.5 if p is None else p, "p")
+    null_probability = given_probability if groups == 1 else successes.sum() / trials.sum()
+    is_corrected = as_flag(correct, "correct") and has_direction
+    statistic, correction = _chi_squared(successes, trials, null_probability, is_corrected)
+    proportions = successes / trials
+    default_name = "x" if n is None else "x out of n"
+    test = _worded_test(proportions, null_probability, statistic, correction, data_name or default_name, alternative)
+    if not has_direction:
+        return test
+    z = np.sign(proportions[0] - null_probability) * np.sqrt(statistic)
+    interval = _interval(proportions, trials, correction, conf_level, alternative)
+    return replace(test, p_value=tail_probability(z, np.inf, alternative), conf_int=interval, conf_level=conf_level)
+
+
+def _chi_squared(
+    successes: np.ndarray, trials: np.ndarray, probability: float, is_corrected: bool
+) -> tuple[float, float]:
+    """Return Pearson's statistic for the successes and failures, and the size of Yates's correction in it."""
+    expected = np.outer(trials, [probability, 1 - probability])
+    # A group's failures are as far from their expectation as its successes are.
+    distances = np.abs(successes - expected[:, 0])[:, None]
+    correction = min(0.5, distances.min()) if is_corrected else 0
     if (expected < FEW_EXPECTED).any():
         warn(f"Some expected counts are below {FEW_EXPECTED}, so the p-value may be far off.")
     with np.errstate(invalid="ignore"):
-        statistic = np.sum((gaps - correction) ** 2 / expected)
-    title = "1-sample proportions test" if groups == 1 else f"{groups}-sample test for equality of proportions"
-    name = data_name or ("x" if n is None else "x out of n")
-    test = chi_squared_test(
-        f"{title} {'with' if correction else 'without'} continuity correction",
-        f"{name}, null probability {as_character(chance)}" if groups == 1 else name,
-        "X-squared",
-        statistic,
-        max(groups - 1, 1),
-    )
-    test = replace(
-        test,
-        estimate=pd.Series(shares, ["p"] if groups == 1 else [f"prop {at + 1}" for at in range(groups)]),
-        null_value=pd.Series({"p": chance}) if groups == 1 else None,
+        return np.sum((distances - correction) ** 2 / expected), correction
+
+
+def _worded_test(
+    proportions: np.ndarray, probability: float, statistic: float, correction: float, name: str, alternative: str
+) -> TestResult:
+    """Make the result of `prop_test` in R's words, with a two-sided p-value and no interval."""
+    groups = len(proportions)
+    if groups == 1:
+        title = "1-sample proportions test"
+        name += f", null probability {as_character(probability)}"
+        labels = ["p"]
+    else:
+        title = f"{groups}-sample test for equality of proportions"
+        labels = [f"prop {group + 1}" for group in range(groups)]
+    method = f"{title} {'with' if correction else 'without'} continuity correction"
+    return replace(
+        chi_squared_test(method, name, "X-squared", statistic, max(groups - 1, 1)),
+        estimate=pd.Series(proportions, labels),
+        null_value=pd.Series({"p": probability}) if groups == 1 else None,
         alternative=alternative,
         _entries="statistic parameter p.value estimate null.value conf.int alternative method data.name",
         _null_entries="null.value conf.int",
     )
-    if groups > 2:
-        return test
+
+
+def _interval(
+    proportions: np.ndarray, trials: np.ndarray, correction: float, conf_level: float, alternative: str
+) -> np.ndarray:
+    """The confidence interval for one proportion, or for the difference of two."""
     z = scipy.stats.norm.isf(tail_beyond(conf_level, alternative))
-    low, high = (_interval_of_one if groups == 1 else _interval_of_two)(shares, trials, correction, z)
-    least = 0 if groups == 1 else -1
-    limits = np.clip([least if alternative == "less" else low, 1 if alternative == "greater" else high], least, 1)
-    p_value = tail_probability(np.sign(shares[0] - chance) * np.sqrt(statistic), np.inf, alternative)
-    return replace(test, p_value=p_value, conf_int=limits.astype(float), conf_level=conf_level)
+    if len(proportions) == 1:
+        low, high = _wilson_interval(proportions, trials, correction, z)
+        return np.clip(interval_of_alternative(low, high, alternative), 0, 1)
+    difference = proportions[0] - proportions[1]
+    error = np.sqrt(np.sum(proportions * (1 - proportions) / trials))
+    half_width = z * error + correction * np.sum(1 / trials)
+    return np.clip(interval_of_alternative(difference - half_width, difference + half_width, alternative), -1, 1)
 
 
-def _interval_of_one(shares: np.ndarray, trials: np.ndarray, correction: float, z: float) -> np.ndarray:
-    """Wilson's interval, as Newcombe (1998) corrects it for continuity."""
+def _wilson_interval(proportion: np.ndarray, trials: np.ndarray, correction: float, z: float) -> np.ndarray:
+    """Wilson's score interval, as Newcombe (1998) corrects it for continuity."""
     sides = np.array([-1, 1])
-    ends = np.clip(shares + sides * correction / trials, 0, 1)
-    pull = z**2 / (2 * trials)
-    limits = (ends + pull + sides * z * np.sqrt((ends * (1 - ends) + pull / 2) / trials)) / (1 + 2 * pull)
-    return np.where(ends == [0, 1], ends, limits)
-
-
-def _interval_of_two(shares: np.ndarray, trials: np.ndarray, correction: float, z: float) -> np.ndarray:
-    reach = z * np.sqrt(np.sum(shares * (1 - shares) / trials)) + correction * np.sum(1 / trials)
-    return shares[0] - shares[1] + np.array([-reach, reach])
+    corrected = np.clip(proportion + sides * correction / trials, 0, 1)
+    shift = z**2 / (2 * trials)  # of the centre towards one half
+    half_widths = z * np.sqrt((corrected * (1 - corrected) + shift / 2) / trials)
+    limits = (corrected + shift + sides * half_widths) / (1 + 2 * shift)
+    # With no successes the lower limit is exactly 0, and with no failures the upper one is exactly 1.
+    return np.where(corrected == [0, 1], corrected, limits)
 
 
 @r_function("stats::mcnemar.test", returns=TEST_WITHOUT_INTERVAL, traits=Trait.IGNORES_NAMES)
@@ -168,10 +182,33 @@ def mcnemar_test(
     size = len(counts)
     if size < 2 or counts.shape != (size, size) or not (counts >= 0).all():
         raise StatclfError("The test takes a square table of counts, or two factors with the same levels.")
-    above = np.triu_indices(size, 1)
-    gaps = np.abs(counts - counts.T)[above]
-    is_corrected = as_flag(correct, "correct") and size == 2 and bool(gaps.any())
+    # Each cell above the diagonal is compared with its mirror image.
+    above_diagonal = np.triu_indices(size, 1)
+    differences = np.abs(counts - counts.T)[above_diagonal]
+    totals = (counts + counts.T)[above_diagonal]
+    method = "McNemar's Chi-squared test"
+    if as_flag(correct, "correct") and size == 2 and differences.any():
+        differences = differences - 1
+        method += " with continuity correction"
     with np.errstate(invalid="ignore"):
-        statistic = np.sum((gaps - is_corrected) ** 2 / (counts + counts.T)[above])
-    method = "McNemar's Chi-squared test" + " with continuity correction" * is_corrected
-    return chi_squared_test(method, data_name or names_of(x, y), "McNemar's chi-squared", statistic, len(gaps))
+        statistic = np.sum(differences**2 / totals)
+    return chi_squared_test(method, data_name or names_of(x, y), "McNemar's chi-squared", statistic, len(totals))
+
+
+def _read_successes_and_trials(x: object, n: object) -> tuple[np.ndarray, np.ndarray]:
+    """Return both counts for each group. Without `n`, `x` holds the successes and the failures."""
+    if n is None:
+        counts = numbers_of(x)[None, :] if matrix_cells(x).ndim == 1 else matrix_of(x)[0]
+        if counts.shape[1] != 2:
+            raise StatclfError("Without n, x must have two counts, or two columns of them: successes and failures.")
+        successes = counts[:, 0]
+        trials = counts.sum(axis=1)
+    else:
+        check_same_order({"x": x, "n": n})
+        successes = numbers_of(x)
+        trials = numbers_of(n, "n")
+        check_lengths({"x": len(successes), "n": len(trials)})
+    is_valid = (successes >= 0) & (successes <= trials) & (trials > 0) & (trials < np.inf)
+    if not len(trials) or not is_valid.all():
+        raise StatclfError("Each group needs some trials, and successes from 0 to that number, none of them missing.")
+    return successes, trials

@@ -1,4 +1,10 @@
-"""Wilcoxon's signed rank and rank sum tests."""
+"""Wilcoxon's signed rank test of one sample, and his rank sum test of two.
+
+For one sample, the statistic V is the sum of the ranks of the positive values among the sizes of all. For two, W is
+the number of pairs in which the value of x is the larger. Throughout this file, a `y` of None means one sample.
+
+Ranks depend on which values tie, so values come as `Rounded`, with bounds on their rounding errors.
+"""
 
 from bisect import bisect_left
 from dataclasses import replace
@@ -12,7 +18,14 @@ from statclf.base.flags import as_flag
 from statclf.base.values import check_size
 from statclf.errors import StatclfError, warn
 from statclf.inference.classical.samples import read_samples
-from statclf.inference.test_result import WITH_ROOTS, TestResult, as_alternative, from_tails, opened, tail_beyond
+from statclf.inference.test_result import (
+    TEST_WITH_SOLVED_INTERVAL,
+    TestResult,
+    as_alternative,
+    interval_of_alternative,
+    p_value_of_tails,
+    tail_beyond,
+)
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.ties import Rounded
 from statclf.inputs.vectors import as_number
@@ -20,94 +33,33 @@ from statclf.printing.numbers import signif
 from statclf.rlang.kinds import NUMBER, result
 from statclf.rlang.records import Trait, r_function
 
-_EXACT_BELOW = 50  # values in a sample, as in R
-_MOST_EXACT = 400  # values in all. The count of arrangements takes time that grows as their fourth power.
+# As in R, the test is exact by default if each sample has fewer values than this.
+_EXACT_BELOW = 50
+# The exact test takes time that grows as the fourth power of the number of values, and is refused beyond this many.
+_MOST_EXACT = 400
 
 
-class _RankSum(NamedTuple):
-    statistic: float
+class _Statistic(NamedTuple):
+    """V or W, with its mean and variance under the null hypothesis."""
+
+    value: float
     mean: float
     variance: float
-    is_tied: bool
-
-    @classmethod
-    def of(cls, x: np.ndarray, y: np.ndarray | None) -> "_RankSum":
-        values = np.abs(x[x != 0]) if y is None else np.concatenate([x, y])
-        ranks = scipy.stats.rankdata(values)
-        n = len(values)
-        is_tied = len(np.unique(values)) < n or n < len(x)
-        if y is None:
-            return cls(ranks[x[x != 0] > 0].sum(), ranks.sum() / 2, ranks @ ranks / 4, is_tied)
-        pairs = len(x) * len(y)
-        return cls(ranks[: len(x)].sum() - len(x) * (len(x) + 1) / 2, pairs / 2, pairs * ranks.var() / (n - 1), is_tied)
+    has_ties: bool  # or, in one sample, zeros
 
     def normal_tails(self, correct: bool) -> tuple[float, float]:
-        distance = self.statistic - self.mean
-        half = 0.5 if correct else 0
+        """Approximate the probabilities of a statistic at most and at least as large."""
+        distance = self.value - self.mean
+        correction = 0.5 if correct else 0
         with np.errstate(all="ignore"):
-            below, above = scipy.special.ndtr(np.array([distance + half, half - distance]) / np.sqrt(self.variance))
+            z = np.array([distance + correction, correction - distance]) / np.sqrt(self.variance)
+        below, above = scipy.special.ndtr(z)
         return below, above
-
-
-def _cumulative(m: int, n: int | None) -> np.ndarray:
-    """The chance that the statistic is at most 0, 1, 2… where there are no ties."""
-    if m + (n or 0) > _MOST_EXACT:
-        raise StatclfError(f"The exact test takes up to {_MOST_EXACT} values. With more, exact=False is as good.")
-    if n is None:
-        ways = np.zeros(m * (m + 1) // 2 + 1)
-        ways[0] = 1
-        for rank in range(1, m + 1):
-            ways[rank:] = ways[rank:] + ways[:-rank]
-    else:
-        # These are the coefficients of Gauss's binomial. Python's integers keep its subtractions exact.
-        ways = np.zeros(m * n + 1, dtype=object)
-        ways[0] = 1
-        for step in range(1, min(m, n) + 1):
-            ways[max(m, n) + step :] = ways[max(m, n) + step :] - ways[: -max(m, n) - step]
-            for start in range(step):
-                ways[start::step] = np.cumsum(ways[start::step])
-    return (np.cumsum(ways) / ways.sum()).astype(float)
-
-
-def _rank_sum(x: Rounded, y: Rounded | None, mu: Rounded) -> _RankSum:
-    shifted = x.minus(mu)
-    if y is None:
-        return _RankSum.of(shifted.tied_in_size(), None)
-    both = shifted.joined(y).tied()
-    return _RankSum.of(both[: len(x.values)], both[len(x.values) :])
-
-
-def _shifts(x: Rounded, y: Rounded | None) -> Rounded:
-    """Every shift at which the statistic changes. Their median is the estimate of Hodges and Lehmann."""
-    size = len(x.values)
-    check_size(size, size if y is None else len(y.values))
-    if y is None:
-        y = Rounded(-x.values / 2, x.errors / 2)
-        x = Rounded(x.values / 2, x.errors / 2)
-        chosen = np.tri(size, dtype=bool)
-    else:
-        chosen = np.ones((size, len(y.values)), dtype=bool)
-    shifts = Rounded(x.values[:, None], x.errors[:, None]).minus(y)
-    return Rounded(shifts.values[chosen], shifts.errors[chosen])
-
-
-def _normal_ends(x: Rounded, y: Rounded | None, shifts: Rounded, tail: float, correct: bool) -> np.ndarray:
-    """The least and the greatest shift that the test does not reject."""
-    steps = np.unique(shifts.tied())
-    first = x.tied()
-    second = None if y is None else y.tied()
-
-    def tails(place: int) -> tuple[float, float]:
-        return _RankSum.of(first - (steps[place] + steps[place + 1]) / 2, second).normal_tails(correct)
-
-    gaps = range(len(steps) - 1)
-    low = bisect_left(gaps, True, key=lambda place: tails(place)[1] > tail)
-    return steps[[low, bisect_left(gaps, True, key=lambda place: tails(place)[0] <= tail)]]
 
 
 @r_function(
     "stats::wilcox.test",
-    returns=lambda given: WITH_ROOTS if given["conf_int"].value else result("htest", p_value=NUMBER),
+    returns=lambda given: TEST_WITH_SOLVED_INTERVAL if given["conf_int"].value else result("htest", p_value=NUMBER),
     traits=Trait.IGNORES_NAMES | Trait.SWALLOWS,
     formals="... na.action tol.root digits.rank",
     dropped="na.action=na.omit na.action=na.exclude",
@@ -142,50 +94,162 @@ def wilcox_test(
     alternative = as_alternative(alternative)
     correct = as_flag(correct, "correct")
     samples = read_samples(x, y, data, subset, paired=as_flag(paired, "paired"))
-    sizes = len(samples.x), None if samples.y is None else len(samples.y)
+    sizes = [len(sample) for sample in samples.vectors]
     if 0 in sizes:
         raise StatclfError("A sample has no value that is not missing.")
     first, second, shift = samples.rounded(samples.from_origin(mu))
-    if as_flag(like_r, "like_r"):
-        found = _RankSum.of(first.values - shift.values, None if second is None else second.values)
+    statistic = _statistic_at(first, second, shift, as_flag(like_r, "like_r"))
+    exact_cdf = _exact_cdf(sizes) if _is_exact(exact, sizes, statistic.has_ties) else None
+    if exact_cdf is None:
+        below, above = statistic.normal_tails(correct)
     else:
-        found = _rank_sum(first, second, shift)
-    is_exact = max(size or 0 for size in sizes) < _EXACT_BELOW if exact is None else as_flag(exact, "exact")
-    if is_exact and found.is_tied:
-        warn("There are ties or zeros, so the p-value is not exact. It comes from the normal approximation.")
-        is_exact = False
-    if is_exact:
-        chances = _cumulative(*sizes)
-        tails = chances[int(found.statistic)], chances[-1 - int(found.statistic)]
-    else:
-        tails = found.normal_tails(correct)
-    kind = "exact test" if is_exact else "test with continuity correction" if correct else "test"
+        below = exact_cdf[int(statistic.value)]
+        above = exact_cdf[-1 - int(statistic.value)]  # The distribution is symmetric.
     result = TestResult(
-        method=f"Wilcoxon {'signed rank' if second is None else 'rank sum'} {kind}",
+        method=_method(second is None, exact_cdf is not None, correct),
         data_name=data_name or samples.name,
-        statistic=pd.Series({"V" if second is None else "W": found.statistic}),
-        p_value=from_tails(*tails, alternative),
+        statistic=pd.Series({"V" if second is None else "W": statistic.value}),
+        p_value=p_value_of_tails(below, above, alternative),
         null_value=pd.Series({"location" if second is None and not paired else "location shift": as_number(mu, "mu")}),
         alternative=alternative,
         _entries="statistic parameter p.value null.value alternative method data.name conf.int estimate",
     )
     if not as_flag(conf_int, "conf_int"):
         return result
-    shifts = _shifts(first, second)
-    tail = tail_beyond(conf_level, alternative)
+    return _with_interval(result, first, second, samples.origin_of_tested, exact_cdf, conf_level, correct)
+
+
+def _statistic_at(x: Rounded, y: Rounded | None, mu: Rounded, like_r: bool) -> _Statistic:
+    """Compute the statistic of x − mu. Values that only rounding parts are tied, unless `like_r`."""
+    if like_r:
+        return _statistic(x.values - mu.values, None if y is None else y.values)
+    shifted = x.minus(mu)
+    if y is None:
+        return _statistic(shifted.tied_in_size(), None)
+    pooled = shifted.joined(y).tied()
+    return _statistic(pooled[: len(x.values)], pooled[len(x.values) :])
+
+
+def _statistic(x: np.ndarray, y: np.ndarray | None) -> _Statistic:
+    """The variances are computed from the ranks themselves, and so allow for ties."""
+    if y is None:
+        nonzero = x[x != 0]
+        ranks = scipy.stats.rankdata(np.abs(nonzero))
+        has_ties = len(np.unique(ranks)) < len(x)
+        return _Statistic(ranks[nonzero > 0].sum(), ranks.sum() / 2, ranks @ ranks / 4, has_ties)
+    ranks = scipy.stats.rankdata(np.concatenate([x, y]))
+    least_rank_sum = len(x) * (len(x) + 1) / 2
+    pairs = len(x) * len(y)
+    variance = pairs * ranks.var() / (len(ranks) - 1)
+    has_ties = len(np.unique(ranks)) < len(ranks)
+    return _Statistic(ranks[: len(x)].sum() - least_rank_sum, pairs / 2, variance, has_ties)
+
+
+def _method(is_one_sample: bool, is_exact: bool, correct: bool) -> str:
+    name = "Wilcoxon signed rank" if is_one_sample else "Wilcoxon rank sum"
     if is_exact:
-        place = max(int(np.searchsorted(chances, tail * (1 - 1e-12))), 1)
-        low, high = np.sort(shifts.values)[[place - 1, -place]]
-        if chances[0] > 1.5 * tail:
-            conf_level = float(signif(1 - chances[0] * (1 - conf_level) / tail, 2))
-            warn(f"So few values give no interval of more than {100 * conf_level:g} percent.")
+        return f"{name} exact test"
+    return f"{name} test with continuity correction" if correct else f"{name} test"
+
+
+# The exact distribution, which holds only where there are no ties.
+
+
+def _is_exact(exact: bool | None, sizes: list[int], has_ties: bool) -> bool:
+    is_wanted = max(sizes) < _EXACT_BELOW if exact is None else as_flag(exact, "exact")
+    if is_wanted and has_ties:
+        warn("There are ties or zeros, so the p-value is not exact. It comes from the normal approximation.")
+    return is_wanted and not has_ties
+
+
+def _exact_cdf(sizes: list[int]) -> np.ndarray:
+    """Compute the probabilities that the statistic is at most 0, 1, 2… for one or two samples of these sizes."""
+    if sum(sizes) > _MOST_EXACT:
+        raise StatclfError(f"The exact test takes up to {_MOST_EXACT} values. With more, exact=False is as good.")
+    ways = _signed_rank_ways(sizes[0]) if len(sizes) == 1 else _rank_sum_ways(min(sizes), max(sizes))
+    return (np.cumsum(ways) / ways.sum()).astype(float)
+
+
+def _signed_rank_ways(n: int) -> np.ndarray:
+    """Count the choices of signs that give each V. They are the coefficients of the product of 1 + q^rank."""
+    ways = np.zeros(n * (n + 1) // 2 + 1)
+    ways[0] = 1
+    for rank in range(1, n + 1):
+        ways[rank:] = ways[rank:] + ways[:-rank]
+    return ways
+
+
+def _rank_sum_ways(smaller: int, larger: int) -> np.ndarray:
+    """Count the orders that give each W, as the coefficients of the product of (1 − q^(larger + k)) / (1 − q^k)."""
+    ways = np.zeros(smaller * larger + 1, dtype=object)  # Python's integers keep the subtractions exact.
+    ways[0] = 1
+    for k in range(1, smaller + 1):
+        ways[larger + k :] = ways[larger + k :] - ways[: -larger - k]
+        # Dividing by 1 − q^k is a running sum of every k-th coefficient.
+        for start in range(k):
+            ways[start::k] = np.cumsum(ways[start::k])
+    return ways
+
+
+# The estimate of Hodges and Lehmann, and the interval of the values of mu that the test does not reject.
+
+
+def _with_interval(
+    result: TestResult,
+    x: Rounded,
+    y: Rounded | None,
+    origin: int,
+    exact_cdf: np.ndarray | None,
+    conf_level: float,
+    correct: bool,
+) -> TestResult:
+    """Add the estimate and the interval, with the `origin` that was subtracted from the samples put back."""
+    alternative = str(result.alternative)
+    shifts = _critical_shifts(x, y)
+    tail = tail_beyond(conf_level, alternative)
+    if exact_cdf is None:
+        low, high = _approximate_limits(x, y, shifts, tail, correct)
     else:
-        low, high = _normal_ends(first, second, shifts, tail, correct)
-    origin = samples.origin_of_tested
-    name = "(pseudo)median" if second is None else "difference in location"
+        rank = max(int(np.searchsorted(exact_cdf, tail * (1 - 1e-12))), 1)
+        low, high = np.sort(shifts.values)[[rank - 1, -rank]]
+        if exact_cdf[0] > 1.5 * tail:
+            conf_level = float(signif(1 - exact_cdf[0] * (1 - conf_level) / tail, 2))
+            warn(f"So few values give no interval of more than {100 * conf_level:g} percent.")
+    name = "(pseudo)median" if y is None else "difference in location"
     return replace(
         result,
         estimate=pd.Series({name: np.median(shifts.values) + origin}),
-        conf_int=opened(low + origin, high + origin, alternative),
+        conf_int=interval_of_alternative(low + origin, high + origin, alternative),
         conf_level=conf_level,
     )
+
+
+def _critical_shifts(x: Rounded, y: Rounded | None) -> Rounded:
+    """List every mu at which the statistic changes: the means of all pairs in x, or all differences of x and y."""
+    size = len(x.values)
+    check_size(size, size if y is None else len(y.values))
+    if y is None:
+        # The mean of two values is the difference of one's half and minus the other's.
+        y = Rounded(-x.values / 2, x.errors / 2)
+        x = Rounded(x.values / 2, x.errors / 2)
+        is_counted = np.tri(size, dtype=bool)
+    else:
+        is_counted = np.ones((size, len(y.values)), dtype=bool)
+    differences = Rounded(x.values[:, None], x.errors[:, None]).minus(y)
+    return Rounded(differences.values[is_counted], differences.errors[is_counted])
+
+
+def _approximate_limits(x: Rounded, y: Rounded | None, shifts: Rounded, tail: float, correct: bool) -> np.ndarray:
+    """Bisect among the gaps between the critical shifts. The statistic is constant in each, and falls as mu rises."""
+    edges = np.unique(shifts.tied())
+    first = x.tied()
+    second = None if y is None else y.tied()
+
+    def tails_in(gap: int) -> tuple[float, float]:
+        mu = (edges[gap] + edges[gap + 1]) / 2
+        return _statistic(first - mu, second).normal_tails(correct)
+
+    gaps = range(len(edges) - 1)
+    first_accepted = bisect_left(gaps, True, key=lambda gap: tails_in(gap)[1] > tail)
+    first_too_high = bisect_left(gaps, True, key=lambda gap: tails_in(gap)[0] <= tail)
+    return edges[[first_accepted, first_too_high]]

@@ -1,4 +1,8 @@
-"""The one or two samples of a test, from vectors or from a formula."""
+"""Read the one or two samples of a classical test, from vectors or from a formula such as "value ~ group".
+
+Integers that are too long for floats, such as times in nanoseconds, would lose their last digits. They are therefore
+counted from an *origin*, the least of them. For all other data the origin is zero.
+"""
 
 from typing import NamedTuple
 
@@ -16,61 +20,106 @@ from statclf.inputs.vectors import as_number, as_numbers, check_lengths
 
 
 class Samples(NamedTuple):
-    """Without missing values."""
+    """One sample `x`, or two, without missing values. Paired samples are the one sample of their differences."""
 
     x: np.ndarray
     y: np.ndarray | None
-    name: str
-    groups: list[str] | None = None  # the levels that a formula split by
+    name: str  # what the printout calls the data
+    groups: list[str] | None = None  # the two levels that a formula split by
     pairs: tuple[np.ndarray, np.ndarray] | None = None  # of which `x` has the differences
     origin: int = 0  # from which `x` and `y` are counted
 
     @property
+    def vectors(self) -> list[np.ndarray]:
+        return [self.x] if self.y is None else [self.x, self.y]
+
+    @property
     def origin_of_tested(self) -> int:
-        """That of the location of one sample. In the shift between two it cancels."""
+        """The origin of what is tested: that of one sample's location, or zero for the shift between two."""
         return self.origin if self.y is None else 0
 
     def from_origin(self, mu: float) -> float:
-        """The hypothesis, counted as the samples are. A long integer keeps its digits."""
+        """Count the hypothesised value from the same origin. A long integer keeps its digits."""
         number = as_number(mu, "mu")
-        return float((int(mu) if isinstance(mu, int | np.integer) else number) - self.origin_of_tested)
+        exact = int(mu) if isinstance(mu, int | np.integer) else number
+        return float(exact - self.origin_of_tested)
 
     def rounded(self, mu: float = 0) -> tuple[Rounded, Rounded | None, Rounded]:
-        """`x`, `y` and a value in their unit, with the errors that rounding may have given them."""
-        vectors = self.pairs or [each for each in (self.x, self.y) if each is not None]
-        shift, first, *second = as_rounded(np.array([float(mu)]), *vectors)
-        if self.pairs:
-            return first.minus(second[0]), None, shift
-        return first, second[0] if second else None, shift
+        """Return `x`, `y` and `mu`, each with bounds on its rounding errors, by which ties can be recognised."""
+        if self.pairs is not None:
+            shift, first, second = as_rounded(np.array([float(mu)]), *self.pairs)
+            return first.minus(second), None, shift
+        shift, *samples = as_rounded(np.array([float(mu)]), *self.vectors)
+        return samples[0], None if self.y is None else samples[1], shift
 
 
-def _origin_of(*vectors: object) -> int:
-    """Zero, unless these are integers too long for floats, such as nanoseconds. They are counted from the least."""
-    arrays = [matrix_cells(each).values for each in vectors if each is not None]
-    if not arrays or not all(isinstance(each, np.ndarray) and each.dtype.kind == "i" and len(each) for each in arrays):
-        return 0
-    least = min(int(each.min()) for each in arrays)
-    return least if least > LONG_INTEGER else 0
+def read_samples(x: object, y: object, data: object, subset: object, *, paired: bool) -> Samples:
+    """Read a test's arguments. If `x` is a formula, `y` may be its data."""
+    if is_formula(x):
+        if paired:
+            raise StatclfError("A formula does not say which rows pair. Pass the two vectors, in matching order.")
+        return _samples_of_formula(str(x), y if data is None else data, subset)
+    refuse_without_formula(data, subset)
+    if paired:
+        return _paired_samples(x, y)
+    origin = _origin_of(x, y)
+    first = without_missing(_counted_from(origin, x, "x"))
+    second = None if y is None else without_missing(_counted_from(origin, y, "y"))
+    return Samples(first, second, names_of(x, y), origin=origin)
 
 
-def _counted_from(origin: int, vector: object, name: str) -> np.ndarray:
-    return (matrix_cells(vector).values - origin).astype(float) if origin else numbers_of(vector, name)
+def _paired_samples(x: object, y: object) -> Samples:
+    if y is None:
+        raise StatclfError("A paired test needs y as well as x.")
+    first, second = complete_pairs(x, y, share_origin=True)
+    if (np.isinf(first) & (first == second)).any():
+        raise StatclfError("x and y are both infinite in some pair, which has no difference. Leave that pair out.")
+    return Samples(first - second, None, names_of(x, y), pairs=(first, second))
 
 
-def names_of(x: object, y: object = None) -> str:
-    """For a printout's line on the data."""
-    return " and ".join(argument_name(value) or name for name, value in (("x", x), ("y", y)) if value is not None)
+def _samples_of_formula(formula: str, data: object, subset: object) -> Samples:
+    variables = formula_variables(formula, data, subset)
+    if len(variables.left) != 1 or len(variables.right) > 1:
+        raise StatclfError('The formula must be "value ~ group", or for one sample "value ~ 1".')
+    (name,) = variables.left
+    values = as_numbers(variables.left[name], name)
+    is_known = ~np.isnan(values)
+    values = values[is_known]
+    if not variables.right:
+        return Samples(values, None, name)
+    (by,) = variables.right
+    groups = as_factor(variables.right[by], by)[is_known].remove_unused_categories()
+    levels = labels_of(groups.categories)
+    if len(levels) != 2:
+        raise StatclfError(
+            f"{by} must have two levels, but has {len(levels)}: {listing(levels)}. Choose two with subset."
+        )
+    return Samples(values[groups.codes == 0], values[groups.codes == 1], f"{name} by {by}", levels)
 
 
 def complete_pairs(x: object, y: object, *, share_origin: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    """Long integers are counted from an origin, which changes no correlation and, if it is shared, no difference."""
+    """Return the pairs in which neither value is missing.
+
+    Each vector is counted from its own origin, which changes no correlation. Differences need `share_origin`.
+    """
     check_same_order({"x": x, "y": y})
-    origin = _origin_of(x, y) if share_origin else _origin_of(x)
-    first = _counted_from(origin, x, "x")
-    second = _counted_from(origin if share_origin else _origin_of(y), y, "y")
+    x_origin = _origin_of(x, y) if share_origin else _origin_of(x)
+    y_origin = x_origin if share_origin else _origin_of(y)
+    first = _counted_from(x_origin, x, "x")
+    second = _counted_from(y_origin, y, "y")
     check_lengths({"x": len(first), "y": len(second)})
-    known = ~(np.isnan(first) | np.isnan(second))
-    return first[known], second[known]
+    is_complete = ~(np.isnan(first) | np.isnan(second))
+    return first[is_complete], second[is_complete]
+
+
+def without_missing(values: np.ndarray) -> np.ndarray:
+    return values[~np.isnan(values)]
+
+
+def names_of(x: object, y: object = None) -> str:
+    """Say what the caller's variables are called, as in "before and after", for a printout's line on the data."""
+    given = {"x": x, "y": y}
+    return " and ".join(argument_name(value) or name for name, value in given.items() if value is not None)
 
 
 def refuse_without_formula(data: object, subset: object) -> None:
@@ -78,42 +127,16 @@ def refuse_without_formula(data: object, subset: object) -> None:
         raise StatclfError("data and subset go with a formula. With vectors, pass only the values to test.")
 
 
-def read_samples(x: object, y: object, data: object, subset: object, *, paired: bool) -> Samples:
-    """Paired samples become the one sample of their differences."""
-    if is_formula(x):
-        if paired:
-            raise StatclfError("A formula does not say which rows pair. Pass the two vectors, in matching order.")
-        return _of_formula(str(x), y if data is None else data, subset)
-    refuse_without_formula(data, subset)
-    if paired and y is None:
-        raise StatclfError("A paired test needs y as well as x.")
-    if paired:
-        first, second = complete_pairs(x, y, share_origin=True)
-        if (np.isinf(first) & (first == second)).any():
-            raise StatclfError("x and y are both infinite in some pair, which has no difference. Leave that pair out.")
-        return Samples(first - second, None, names_of(x, y), pairs=(first, second))
-    origin = _origin_of(x, y)
-    first = _counted_from(origin, x, "x")
-    if y is None:
-        return Samples(first[~np.isnan(first)], None, names_of(x), origin=origin)
-    second = _counted_from(origin, y, "y")
-    return Samples(first[~np.isnan(first)], second[~np.isnan(second)], names_of(x, y), origin=origin)
+def _origin_of(*vectors: object) -> int:
+    arrays = [matrix_cells(vector).values for vector in vectors if vector is not None]
+    are_integers = all(isinstance(array, np.ndarray) and array.dtype.kind == "i" and len(array) for array in arrays)
+    if not arrays or not are_integers:
+        return 0
+    least = min(int(array.min()) for array in arrays)
+    return least if least > LONG_INTEGER else 0
 
 
-def _of_formula(formula: str, data: object, subset: object) -> Samples:
-    found = formula_variables(formula, data, subset)
-    if len(found.left) != 1 or len(found.right) > 1:
-        raise StatclfError('The formula must be "value ~ group", or for one sample "value ~ 1".')
-    ((name, given),) = found.left.items()
-    values = as_numbers(given, name)
-    known = ~np.isnan(values)
-    if not found.right:
-        return Samples(values[known], None, name)
-    ((by, given),) = found.right.items()
-    groups = as_factor(given, by)[known].remove_unused_categories()
-    levels = labels_of(groups.categories)
-    if len(levels) != 2:
-        raise StatclfError(
-            f"{by} must have two levels, but has {len(levels)}: {listing(levels)}. Choose two with subset."
-        )
-    return Samples(values[known][groups.codes == 0], values[known][groups.codes == 1], f"{name} by {by}", levels)
+def _counted_from(origin: int, vector: object, name: str) -> np.ndarray:
+    if origin == 0:
+        return numbers_of(vector, name)
+    return (matrix_cells(vector).values - origin).astype(float)

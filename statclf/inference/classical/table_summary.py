@@ -1,4 +1,4 @@
-"""R's summary of a table."""
+"""What `summary` gives for a table of counts: its size, and Pearson's test that its factors are independent."""
 
 import functools
 import math
@@ -9,6 +9,7 @@ import numpy as np
 import scipy
 
 from statclf.base.contingency_table import Table
+from statclf.inference.classical.counts import FEW_EXPECTED
 from statclf.inputs.results import ListInR, in_r
 from statclf.printing.numbers import UNDEFINED, format_number, format_pvalues
 from statclf.printing.printout import Printout
@@ -22,8 +23,8 @@ class TableSummary(Printout):
     n_vars: int
     n_cases: float
     statistic: float = math.nan
-    parameter: float = math.nan
-    approx_ok: bool = True
+    parameter: float = math.nan  # the degrees of freedom
+    approx_ok: bool = True  # whether every expected count is large enough for the p-value
     p_value: float = math.nan
 
     @classmethod
@@ -31,14 +32,16 @@ class TableSummary(Printout):
         total = table.counts.sum().item()
         if table.ndim == 1:
             return cls(1, total)
+        # Under independence, a cell's share is the product of its shares in each margin.
         margins = scipy.stats.contingency.margins(table.to_numpy(float))
         with np.errstate(divide="ignore", invalid="ignore"):
-            expected = total * functools.reduce(np.multiply, (each / total for each in margins))
+            expected = total * functools.reduce(np.multiply, (margin / total for margin in margins))
             statistic = float(((table.counts - expected) ** 2 / expected).sum())
         df = float(math.prod(table.shape) - sum(table.shape) + table.ndim - 1)
         p_value = float(scipy.stats.chi2.sf(statistic, df))
-        statistic = UNDEFINED if math.isnan(statistic) else statistic
-        return cls(table.ndim, total, statistic, df, bool((expected >= 5).all()), p_value)
+        if math.isnan(statistic):
+            statistic = UNDEFINED  # This prints as NaN, where a plain NaN would print as NA.
+        return cls(table.ndim, total, statistic, df, bool((expected >= FEW_EXPECTED).all()), p_value)
 
     def __repr__(self) -> str:
         lines = [f"Number of cases in table: {format_number(self.n_cases)} ", f"Number of factors: {self.n_vars} "]
@@ -48,7 +51,8 @@ class TableSummary(Printout):
             p_value = format_pvalues([self.p_value], digits, eps=0)[0]
             lines.append("Test for independence of all factors:")
             lines.append(f"\tChisq = {statistic}, df = {format_number(self.parameter)}, p-value = {p_value}")
-            lines += [] if self.approx_ok else ["\tChi-squared approximation may be incorrect"]
+            if not self.approx_ok:
+                lines.append("\tChi-squared approximation may be incorrect")
         return "\n".join(lines)
 
 
