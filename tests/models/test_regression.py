@@ -8,6 +8,7 @@ from scipy import special, stats
 import statclf
 from statclf import (
     AIC,
+    Anova,
     Gamma,
     RankWarning,
     StatclfError,
@@ -286,3 +287,28 @@ def test_a_badly_conditioned_polynomial_keeps_its_digits(model):
     errors = np.append([1, -9, 36, -84, 126, -126, 84, -36, 9, -1], np.zeros(11)) * 1e4
     d = {"x": x, "y": np.polyval(np.ones(9), x) + errors}
     np.testing.assert_allclose(coef(model("y ~ poly(x, 8, raw=TRUE)", data=d)), 1, rtol=1e-6)
+
+
+@pytest.mark.parametrize("count", range(8, 16))
+def test_a_summary_prints_the_quartiles_of_any_number_of_residuals(count):
+    rng = np.random.default_rng(count)
+    fit = lm("y ~ x", pd.DataFrame({"x": rng.normal(size=count), "y": rng.normal(size=count)}))
+    printed = repr(fit.summary()).split("Max")[1].split()[:5]
+    expected = np.quantile(fit.residuals(), [0, 0.25, 0.5, 0.75, 1])
+    np.testing.assert_allclose(np.array(printed, dtype=float), expected, atol=1e-4)
+
+
+def test_a_summary_prints_alike_once_its_table_is_read_and_shows_changes_to_it():
+    found = glm("am ~ wt", "binomial", data("mtcars")).summary()
+    before = repr(found)
+    table = found.coefficients
+    assert repr(found) == before
+    table["Std. Error"] = [77.0, 88.0]
+    assert "88.0" in repr(found)
+
+
+def test_a_saturated_glm_has_blank_f_tests():
+    fit = glm("y ~ x", "poisson", pd.DataFrame({"x": [0.0, 1.0], "y": [2, 9]}))
+    table = Anova(fit, test_statistic="F")
+    assert table["Sum Sq"]["x"] == pytest.approx(fit.null_deviance)
+    assert table["Pr(>F)"].isna().all()

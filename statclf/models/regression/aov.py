@@ -5,7 +5,7 @@ It is fitted by `lm`, and differs only in its printout, its summary and its `coe
 
 import inspect
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,17 @@ from statclf.rlang.tree import Invocation, Verbatim
 _AOV = result("aov", coefficients=NAMED_NUMBERS, fitted_values=NAMED_NUMBERS, df_residual=COUNT, terms=TERMS)
 
 
+class TermTable(Protocol):
+    """The summary of an `aov` fit: a table of `anova`, whose class belongs to a higher layer."""
+
+    @property
+    def index(self) -> pd.Index: ...
+
+    def __getitem__(self, column: str) -> pd.Series: ...
+
+    def to_pandas(self) -> pd.DataFrame: ...
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class AovFit(LmFit):
     """A linear model whose printout and summary show its terms. `summary_lm` shows its coefficients."""
@@ -40,7 +51,7 @@ class AovFit(LmFit):
         """The coefficients, without any that is aliased."""
         return self.coefficients.dropna()
 
-    def summary(self) -> Any:  # type: ignore[override]
+    def summary(self) -> TermTable:  # type: ignore[override]
         """The F test of each term, in sequence."""
         return LmFit.anova(self)._as_summary(self._omitted_text)
 

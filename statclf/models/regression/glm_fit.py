@@ -26,7 +26,7 @@ from statclf.models.regression.regression import Prediction, RegressionFit
 from statclf.models.regression.sandwich import covariance_of
 from statclf.models.regression.summary_parts import (
     ShownResiduals,
-    coefficient_table,
+    WaldTests,
     coefficients_text,
     nan_text,
     omitted_lines,
@@ -161,7 +161,6 @@ class GlmFit(RegressionFit):
         covariance = None if vcov is None else covariance_of(self, vcov)
         return {
             "call": self.call,
-            "coefficients": coefficient_table(self._estimate, self._design, dispersion, df, covariance),
             "family": self.family,
             "deviance": self.deviance,
             "aic": self.aic,
@@ -170,6 +169,7 @@ class GlmFit(RegressionFit):
             "df_null": self.df_null,
             "iter": self.iter,
             "dispersion": dispersion,
+            "_tests": WaldTests.of(self._estimate, dispersion, df, covariance),
             "_design": self._design,
             "_estimate": self._estimate,
             "_covariance": covariance,
@@ -184,9 +184,11 @@ class GlmFit(RegressionFit):
         if has_data and self._in_memory() and self.nobs() == len(training_of(self).rows.chosen):
             # Every row counts, so one pass gives both the residuals and their quartiles.
             residuals = self._counted_residuals("deviance")
-            return residuals, ShownResiduals.of(residuals, self.df_residual) if are_shown else None
+            shown = ShownResiduals.of(residuals, self.df_residual) if are_shown else None
+            return residuals, shown
         shown = ShownResiduals.as_saved(self._shown_residuals) if are_shown else None
-        return self.residuals() if has_data else None, shown
+        padded_residuals = self.residuals() if has_data else None
+        return padded_residuals, shown
 
     @figure
     def _shown_residuals(self) -> pd.Series | None:

@@ -27,7 +27,7 @@ from statclf.models.regression.regression import Prediction, RegressionFit
 from statclf.models.regression.sandwich import covariance_of
 from statclf.models.regression.summary_parts import (
     ShownResiduals,
-    coefficient_table,
+    WaldTests,
     coefficients_text,
 )
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -109,10 +109,10 @@ class LmFit(RegressionFit):
         residuals, shown = self._summary_residuals()
         return LmSummary(
             call=self.call,
-            coefficients=coefficient_table(estimate, self._design, estimate.dispersion, self.df_residual, covariance),
             sigma=estimate.dispersion**0.5,
             r_squared=r_squared,
             adj_r_squared=adj_r_squared,
+            _tests=WaldTests.of(estimate, estimate.dispersion, self.df_residual, covariance),
             _design=self._design,
             _estimate=estimate,
             _covariance=covariance,

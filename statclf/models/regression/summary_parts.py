@@ -1,9 +1,10 @@
 """What the summaries of `lm` and `glm` have in common, and pieces of text for the printouts of all regressions."""
 
+import inspect
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from statclf.models.core.call import Call
 from statclf.models.core.covariance import Covariance, wald_headings, wald_tests
 from statclf.models.core.record import Record
 from statclf.models.regression.family_estimate import HasFamily
-from statclf.printing.coefficients import coefficient_table_text
+from statclf.printing.coefficients import coefficient_rows_text, coefficient_table_text
 from statclf.printing.numbers import format_number, format_numbers, report_digits
 from statclf.printing.vectors import named_cells_text
 from statclf.settings import settings
@@ -43,6 +44,24 @@ class ShownResiduals(NamedTuple):
         return None if saved is None else cls(saved.index, saved.to_numpy())
 
 
+class WaldTests(NamedTuple):
+    """The estimate, standard error, statistic and p-value of each coefficient that is not aliased."""
+
+    values: np.ndarray
+    df: float  # infinite for z tests
+
+    @classmethod
+    def of(cls, estimate: HasFamily, dispersion: float, df: float, covariance: Covariance | None) -> "WaldTests":
+        """The standard errors are those of `covariance` if there is one, and else the model's at this `dispersion`."""
+        solution = estimate.solution
+        if covariance is None:
+            errors = np.sqrt(dispersion) * np.where(estimate.optimum.has_wald_error, solution.unscaled_errors, np.nan)
+        else:
+            errors = covariance.errors
+        kept = solution.basis.kept
+        return cls(wald_tests(solution.coefficients[kept], errors[kept], df), df)
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class RegressionSummary(Record):
     """`coefficients` has the estimate, standard error, statistic and p-value of each one that is not `aliased`.
@@ -52,7 +71,7 @@ class RegressionSummary(Record):
     """
 
     call: Call
-    coefficients: pd.DataFrame
+    _tests: WaldTests
     _design: Design
     _estimate: HasFamily
     _covariance: Covariance | None  # None unless the user asked for another than the model's own
@@ -60,7 +79,12 @@ class RegressionSummary(Record):
     _residuals: pd.Series | None  # None for a saved model
     _note: str = ""  # why some standard errors or tests are missing
 
-    # The fields that the printout does not need are made when they are first read.
+    # Making frames would be much of the time of a small fit, so each is made when it is first read.
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        names = pd.Index(self._design.column_names).take(self._estimate.solution.basis.kept)
+        return pd.DataFrame(self._tests.values, names, wald_headings(self._tests.df), copy=True)
 
     @cached_property
     def aliased(self) -> pd.Series:
@@ -85,6 +109,13 @@ class RegressionSummary(Record):
         """Estimates, standard errors, statistics and p-values."""
         return self.coefficients
 
+    def _field_names(self) -> list[str]:
+        """List the fields for `names`: those of every summary, those that a subclass stores, and then the rest."""
+        stored = [field.name for field in fields(self)]
+        computed = [name for name in dir(type(self)) if isinstance(inspect.getattr_static(self, name), property)]
+        names = dict.fromkeys(["call", "coefficients", "aliased", "df", "cov_unscaled", *stored, *computed])
+        return [name for name in names if not name.startswith("_")]
+
     def _vcov(self, dispersion: float) -> pd.DataFrame:
         if self._covariance is None:
             return dispersion * self.cov_unscaled
@@ -107,34 +138,14 @@ class RegressionSummary(Record):
         rank, _, width = self.df
         if not width:
             return ["No Coefficients"]
-        if rank == width:
+        if rank < width:
+            heading = f"Coefficients: ({width - rank} not defined because of singularities)"
+            return [heading, coefficient_table_text(with_aliased(self), digits)]
+        if "coefficients" in vars(self):
+            # The frame has been made, and as in R the printout shows any change that the user has made to it.
             return ["Coefficients:", coefficient_table_text(self.coefficients, digits)]
-        heading = f"Coefficients: ({width - rank} not defined because of singularities)"
-        return [heading, coefficient_table_text(with_aliased(self), digits)]
-
-
-def coefficient_table(
-    estimate: HasFamily, design: Design, dispersion: float, df: float, covariance: Covariance | None
-) -> pd.DataFrame:
-    """Test each coefficient that is not aliased: by z if `df` is infinite, and else by t.
-
-    The standard errors are those of `covariance` if there is one, and else the model's own at this `dispersion`.
-    """
-    solution = estimate.solution
-    if covariance is None:
-        errors = np.sqrt(dispersion) * np.where(estimate.optimum.has_wald_error, solution.unscaled_errors, np.nan)
-    else:
-        errors = covariance.errors
-    kept = solution.basis.kept
-    names = design.column_names if solution.basis.is_full else pd.Index(design.column_names).take(kept)
-    tests = wald_tests(solution.coefficients[kept], errors[kept], df)
-    return pd.DataFrame(tests, names, _headings(np.isinf(df)).copy(deep=True), copy=False)
-
-
-@cache
-def _headings(is_z: bool) -> pd.Index:
-    """Copying this index takes far less time than making one from strings."""
-    return pd.Index(wald_headings(np.inf if is_z else 1))
+        headings = wald_headings(self._tests.df)
+        return ["Coefficients:", coefficient_rows_text(self._tests.values, self._design.column_names, headings, digits)]
 
 
 def with_aliased(summary: RegressionSummary) -> pd.DataFrame:
