@@ -62,7 +62,7 @@ def _anova(x: AnovaTable) -> pd.DataFrame:
 
 @tidier.register
 def _aov(x: AovFit) -> pd.DataFrame:
-    return _anova(x.summary())
+    return tidier(x.summary())
 
 
 @tidier.register
