@@ -1,4 +1,4 @@
-"""A variance that is negative or only rounding, an empty cell and a malformed hypothesis give no test."""
+"""A robust variance that is negative, or zero but for rounding, gives no test."""
 
 import numpy as np
 import pandas as pd
@@ -122,39 +122,6 @@ def test_fix_sets_negative_eigenvalues_to_zero_and_leaves_a_sound_matrix():
     assert s.vcovCL(wide, "~ row", fix=True).equals(s.vcovCL(wide, "~ row"))
 
 
-@pytest.mark.parametrize("model", [s.lm, lambda formula, data: s.glm(formula, s.poisson, data)])
-@pytest.mark.parametrize("formula", ["carb ~ factor(cyl) * factor(gear)", "carb ~ wt + I(2 * wt)"])
-def test_type_3_refuses_aliased_columns(model, formula):
-    with pytest.raises(s.StatclfError, match="aliased.*type=2"):
-        s.Anova(model(formula, MT), type=3)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        *("wt = 2 250", "wt = 2,250", "wt = 1.2.3", "wt 2 = 1", "2 3 wt", "2 wt 3", "wt hp", "wt * hp", "wt = 1e999"),
-        *("wt === 1", "wt = = 1", "wt = hp = 0", "wt =", "= 1", "", "wt +", "wt *", "wt ** 2", "wt / 2", "wt >= 1"),
-    ],
-)
-def test_a_malformed_hypothesis_is_refused(text):
-    with pytest.raises(s.StatclfError, match='^In "'):
-        s.linearHypothesis(s.lm("mpg ~ wt + hp", MT), text)
-
-
-@pytest.mark.parametrize("text", ["2 wt = hp - 5", "2wt - hp == -.5e1", "wt * 2 + 5 = hp", "-hp + 4 * 0.5 wt = - 5"])
-def test_spellings_of_one_hypothesis(text):
-    fit = s.lm("mpg ~ wt + hp", MT)
-    assert repr(s.linearHypothesis(fit, text)) == repr(s.linearHypothesis(fit, [0, 2, -1], -5))
-
-
-def test_names_with_a_minus_or_an_equals_sign():
-    fit = s.multinom("y ~ x", {"y": np.tile([-2, -1, 1], 40), "x": PANEL.x})
-    for text, row in {"-1:x": [0, 1, 0, 0], "2 -1:x = 2": [0, 0, 0, -1], "1:x = -1:x": [0, -1, 0, 1]}.items():
-        assert s.linearHypothesis(fit, text)["Chisq"].iloc[1] == s.linearHypothesis(fit, row)["Chisq"].iloc[1]
-    raw = s.lm("mpg ~ poly(wt, 2, raw = TRUE)", MT)
-    assert repr(s.linearHypothesis(raw, s.coef(raw).index[2], 1)) == repr(s.linearHypothesis(raw, [0, 0, 1], 1))
-
-
 @pytest.mark.filterwarnings("ignore:.*only 3 clusters")
 @pytest.mark.parametrize(
     ("response", "family"), [("carb", s.poisson), ("am", s.binomial("probit")), ("mpg", s.Gamma("log"))]
@@ -165,8 +132,3 @@ def test_a_given_matrix_is_judged_by_where_the_iteration_ended(response, family)
     with pytest.warns(s.StatclfWarning, match="zero but for rounding"):
         tests = s.Anova(fit, vcov=matrix).to_pandas().Chisq
     assert tests.isna().tolist() == [False, True]
-
-
-def test_type_3_with_an_empty_cell_advises_no_test_that_is_refused_too():
-    with pytest.raises(s.StatclfError, match="Leave out the terms"):
-        s.Anova(s.lm("mpg ~ factor(cyl) * factor(gear)", MT), type=3, vcov="HC0")

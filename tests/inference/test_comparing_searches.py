@@ -1,4 +1,4 @@
-"""Scores and robust errors do not depend on how the cases were laid out, or on a scale that only one model has."""
+"""Cross-validation compares deviances only on one scale, and repeats every search in each fold."""
 
 import numpy as np
 import pandas as pd
