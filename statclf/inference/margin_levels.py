@@ -57,13 +57,18 @@ def _survey(names: list[str], data: pd.DataFrame, frame: ModelFrame, weights: np
     grouped = set().union(*map(grouped_names, design.expressions))
     surveys: dict[str, Levels | int] = {}
     for name in names:
+        column = data[name]
         is_time = scale_of(design.memory, name) is not None
-        if is_time and name not in grouped:
+        if name in grouped:
+            surveys[name] = Levels.of_vector(column.array, name, weights)
+        elif is_time:
             surveys[name] = 1
-        elif name in grouped or kind_of(as_vector(data[name], name)) != "numeric":
-            surveys[name] = Levels.of_vector(data[name].array, name, weights)
         else:
-            surveys[name] = int(not _is_zero_or_one(as_vector(data[name], name)))
+            values = as_vector(column, name)
+            if kind_of(values) == "numeric":
+                surveys[name] = int(not _is_zero_or_one(values))
+            else:
+                surveys[name] = Levels.of_vector(column.array, name, weights)
     return surveys
 
 
