@@ -10,11 +10,13 @@ Numba's cache. There are three ways to use it:
 """
 
 import importlib
+import inspect
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import cache
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from statclf.errors import from_extra
@@ -28,9 +30,10 @@ _WORTH_COMPILING = 200_000
 _WORTH_CALLING = 2_000
 
 # The parts of Numba's start, in seconds: importing it, setting up its compiler, and loading loops from its cache.
-_IMPORT_SECONDS = 0.3
-_SET_UP_SECONDS = 0.3
-_LOAD_SECONDS = 0.02
+_IMPORT_SECONDS = 0.2
+_SET_UP_SECONDS = 0.25
+_LOAD_SECONDS = 0.03
+_COMPILE_SECONDS = 4.0  # in the place of loading, for loops that are not in the cache yet
 
 _dispatchers: list[Any] = []  # Numba's object for each loop that `compiled` has been given
 _compiled_loops: dict[Callable[..., object], Callable[..., Any]] = {}  # those of `run_loop`, by their Python function
@@ -42,7 +45,7 @@ def compiled(loop: Loop, *, reorders_sums: bool = False) -> Loop:
     With `reorders_sums`, it may add in any order, which lets it use vector instructions.
     """
     numba = from_extra("numba", "glmnet", "The lasso")
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"} if reorders_sums else False}
+    options = {"nogil": True, **_arithmetic_options(reorders_sums)}
     try:
         dispatcher = numba.njit(loop, cache=True, **options)
     except RuntimeError:  # Numba found no folder that it may write to, so each process compiles for itself.
@@ -58,6 +61,16 @@ def compiled(loop: Loop, *, reorders_sums: bool = False) -> Loop:
     dispatcher.compile = compile_interruptibly
     _dispatchers.append(dispatcher)
     return dispatcher
+
+
+def compile_with_callers(function: Callable[..., object], *, reorders_sums: bool = False) -> None:
+    """Let compiled loops call this plain function, which Numba then compiles along with them."""
+    importlib.import_module("numba.extending").register_jitable(**_arithmetic_options(reorders_sums))(function)
+
+
+def _arithmetic_options(reorders_sums: bool) -> dict[str, object]:
+    """Division by zero gives infinity, as in NumPy. NaN and infinity keep their meaning even if sums are reordered."""
+    return {"error_model": "numpy", "fastmath": {"reassoc", "contract"} if reorders_sums else False}
 
 
 def run_loop(turns: int, loop: Callable[..., Result], *arguments: object) -> Result:
@@ -96,7 +109,7 @@ class CompiledOnceRepaid(Generic[Result]):
     def get(self, seconds_saved: float) -> Result | None:
         """Return the loops for a task in which they would save this long, or None if it should do without them."""
         self._seconds_forgone += seconds_saved
-        if not self._has_tried and self._seconds_forgone >= _seconds_to_start():
+        if not self._has_tried and self._seconds_forgone >= _seconds_to_start(self._compile_loops):
             self._loops = interruptibly(self._compile_if_possible)
             self._has_tried = True
         return self._loops
@@ -111,13 +124,27 @@ class CompiledOnceRepaid(Generic[Result]):
             return None
 
 
-def _seconds_to_start() -> float:
-    """Estimate how long one more loop would take to start, given how much of Numba this process has started."""
+def _seconds_to_start(compile_loops: Callable[[], object]) -> float:
+    """Estimate how long the loops would take to start, given how much of Numba this process has started.
+
+    A process that uses Numba anyway is not asked to repay compiling, which is done once for all later processes.
+    """
     if any(dispatcher.signatures for dispatcher in _dispatchers):
         return _LOAD_SECONDS
     if "numba" in sys.modules:
         return _SET_UP_SECONDS + _LOAD_SECONDS
-    return _IMPORT_SECONDS + _SET_UP_SECONDS + _LOAD_SECONDS
+    last_part = _LOAD_SECONDS if _has_cached_loops(Path(inspect.getfile(compile_loops))) else _COMPILE_SECONDS
+    return _IMPORT_SECONDS + _SET_UP_SECONDS + last_part
+
+
+@cache
+def _has_cached_loops(source: Path) -> bool:
+    """Whether Numba's usual cache has loops of this version of a source file. Finding out must not import Numba."""
+    try:
+        indexes = (source.parent / "__pycache__").glob(f"{source.stem}.*.nbi")
+        return any(index.stat().st_mtime >= source.stat().st_mtime for index in indexes)
+    except OSError:
+        return False
 
 
 @cache

@@ -18,6 +18,8 @@ import scipy
 # but with fewer rows than this BLAS would be slow.
 _PART_CELLS = 100_000
 _LEAST_PART_ROWS = 2_000
+# NumPy sends columns that are shorter than its buffer through that buffer, which doubles the time to weight them.
+_SMALL_BUFFER = 512
 # Weights that differ by less than this share differ only by rounding, as those that start a logistic regression do.
 _SAME_WEIGHT = 1e-15
 
@@ -103,10 +105,6 @@ class BlockMatrix:
             result[group.columns] = group.sums(values)
         return result[:-1]
 
-    def cross_products(self, weights: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return X'WX and X'Wz, the two sides of the normal equations for the target z."""
-        return self.gram(weights), self.transposed_times(weights * target)
-
     def gram(self, weights: np.ndarray) -> np.ndarray:
         """Return X'WX, for weights that are not negative."""
         if self.dummies is not None:
@@ -117,9 +115,11 @@ class BlockMatrix:
             return weights[0] * np.dot(self.dense.T, self.dense)
         roots = np.sqrt(weights)[:, None]
         gram = np.zeros((self.width, self.width))
-        for part in self._parts(self.width):
-            weighted = self.dense[part] * roots[part]
-            gram += np.dot(weighted.T, weighted)
+        with np.errstate():  # Leaving this block restores the buffer's size.
+            np.setbufsize(_SMALL_BUFFER)
+            for part in self._parts(self.width):
+                weighted = self.dense[part] * roots[part]
+                gram += np.dot(weighted.T, weighted)
         return gram
 
     def _gram_with_dummies(self, dummies: tuple[CodedDummies, ...], weights: np.ndarray) -> np.ndarray:

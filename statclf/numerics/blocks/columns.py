@@ -71,25 +71,26 @@ class Columns:
 
     def block(self, rows: Rows = slice(None)) -> BlockMatrix:
         """Build these rows of the matrix."""
-        count = len(range(self.length)[rows]) if isinstance(rows, slice) else len(rows)
+        count = self._count(rows)
         dense_at = np.fromiter(self.products, dtype=int, count=len(self.products))
         centre = np.zeros(len(dense_at)) if self.centre is None else self.centre[dense_at]
         if count < _FEW_ROWS and self.products:
-            dense = self._short_dense(rows, count, centre)
+            dense = np.array(self.uncentred_columns(rows), dtype=float).T
+            dense -= centre
         else:
-            dense = self._long_dense(rows, count, centre)
+            dense = self._centred_columns(rows, count, centre)
         dummies = tuple(group.at(rows) for group in self.dummies) if self.dummies else None
         return BlockMatrix(self.width, dense, dense_at, dummies)
 
-    def _short_dense(self, rows: Rows, count: int, centre: np.ndarray) -> np.ndarray:
-        """Gather the dense columns, and then centre them all at once."""
-        ones = np.ones(count)
-        columns = [_product(sources, rows) if sources else ones for sources in self.products.values()]
-        dense = np.array(columns, dtype=float).T
-        dense -= centre
-        return dense
+    def uncentred_columns(self, rows: Rows) -> list[np.ndarray]:
+        """Return these rows of each dense column. The arrays may be views of the data, so they must not be changed."""
+        ones = np.ones(self._count(rows))
+        return [_product(sources, rows) if sources else ones for sources in self.products.values()]
 
-    def _long_dense(self, rows: Rows, count: int, centre: np.ndarray) -> np.ndarray:
+    def _count(self, rows: Rows) -> int:
+        return len(range(self.length)[rows]) if isinstance(rows, slice) else len(rows)
+
+    def _centred_columns(self, rows: Rows, count: int, centre: np.ndarray) -> np.ndarray:
         """Centre each dense column as it is copied, so that its values are read only once."""
         dense = np.empty((count, len(centre)), order="F")
         products = list(self.products.values())

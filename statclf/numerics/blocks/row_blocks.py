@@ -242,7 +242,8 @@ class RowBlocks(Blocks):
 
         pieces = self._pieces
         is_one_piece = len(pieces) == 1 and has_one_blas_thread()
-        if is_one_piece or within_partition.get() or len(self) * self.columns.width**2 <= FEW_PRODUCTS:
+        is_tiny = len(self) * max(self.columns.width, 1) ** 2 <= FEW_PRODUCTS
+        if is_one_piece or within_partition.get() or is_tiny:
             with np.errstate(all="ignore"):
                 return merge(map(visit, pieces))
         return in_threads(visit, pieces, merge)

@@ -13,8 +13,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from statclf.numerics.blocks.row_blocks import Block
-from statclf.numerics.blocks.totals import Greatest
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.glm.working_regression import WorkingRegression
 from statclf.numerics.linalg.least_squares import Step
@@ -22,8 +20,9 @@ from statclf.numerics.linalg.triangles import solve_triangle
 
 # After a step that moves some η by more than this, the last X'WX says too little about the next.
 _SMALL_MOVE = 0.5
-# The logit link clamps its probabilities where |η| passes 30. Rows within this limit are safely clear of that.
-_MODERATE_ETA = 23
+# A row whose working weight is above this share of its prior weight has η above −23, and under the logit link below 23
+# too. Its mean is then not clamped, and it is not fitted so well as to look separated.
+_MODERATE_WEIGHT = 1e-10
 
 
 @dataclass(frozen=True)
@@ -52,18 +51,8 @@ def _final_check(
     problem: Problem, regression: WorkingRegression, beta: np.ndarray, last_step: Step
 ) -> FinalCheck | None:
     """Return the check if it proves convergence, and None if there is any doubt."""
-    change = last_step.change
-
-    def sums(block: Block) -> tuple[np.ndarray, float, Greatest]:
-        weights, residuals, deviance = regression.linearise(block, beta, False)
-        score = block.x.transposed_times(weights * residuals)
-        move = np.abs(block.x @ change).max(initial=-np.inf)
-        eta = np.abs(problem.eta(block, beta)).max(initial=-np.inf)
-        lightest = block.weights.min(initial=np.inf)
-        return score, deviance, Greatest(np.array([move, eta, -lightest]))
-
-    score, deviance, extremes = regression.rows.total(sums)
-    largest_move, largest_eta, minus_lightest_weight = extremes.value
+    score, deviance, extremes = regression.score_sums(beta, last_step.change)
+    largest_move, minus_least_weight, minus_least_share = extremes.value.tolist()
     if not largest_move < _SMALL_MOVE:
         return None
     triangle = last_step.triangle * np.exp(-largest_move / 2)
@@ -73,8 +62,7 @@ def _final_check(
     # A decrement near the last fall in deviance means slow progress, which the rescues must judge from an exact step.
     if not 10 * decrement < abs(last_step.deviance - deviance) < tolerance:
         return None
-    # A separated row has a squared Pearson residual below four times the decrement (see `may_be_separated`), and no
-    # row that could be separated has one below its prior weight times exp(−|η|).
-    least_squared_residual = -minus_lightest_weight * np.exp(-largest_eta)
-    is_moderate = bool(largest_eta < _MODERATE_ETA and least_squared_residual > 4 * decrement)
+    # Under separation some row has a squared Pearson residual below four times the decrement (see `separation.py`).
+    # No row that could be separated has one below its working weight.
+    is_moderate = bool(-minus_least_share > _MODERATE_WEIGHT and -minus_least_weight > 4 * decrement)
     return FinalCheck(triangle, effects, float(deviance), has_only_moderate_rows=is_moderate)

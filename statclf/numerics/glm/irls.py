@@ -13,7 +13,7 @@ of iterations and the standard errors are R's. `fit_glm`, which the models call,
 
     irls_rescues.py      for the rare fits on which the plain algorithm fails, or stops short of the optimum
     final_check.py       a shortcut that spares the last iteration its X'WX
-    compiled_pass.py     a shortcut that does the same arithmetic in compiled loops, for very many rows
+    compiled_pass.py     a shortcut that does the same arithmetic in a compiled loop, for a large logistic regression
 """
 
 import numpy as np

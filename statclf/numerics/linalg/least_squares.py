@@ -13,12 +13,11 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from statclf.errors import StatclfError
-from statclf.numerics.blocks.block_matrix import BlockMatrix
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.linalg.aliasing import Basis, find_basis
@@ -34,9 +33,6 @@ from statclf.numerics.linalg.triangles import (
 # Up to this many rows times the square of the width, QR of every column is quick even with dummies written out.
 _QUICK_QR = 1e9
 
-# A function from a block's X, weights and target to X'WX and X'Wz.
-CrossProducts: TypeAlias = Callable[[BlockMatrix, np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
-
 
 class Working(NamedTuple):
     """The weights and the target of a block's rows, and the block's share of the objective that is being minimised."""
@@ -44,6 +40,15 @@ class Working(NamedTuple):
     weights: np.ndarray
     target: np.ndarray
     deviance: float = 0.0
+
+
+class NormalEquations(NamedTuple):
+    """The two sides of X'WX b = X'Wz, summed over some rows, with the objective and the number of those rows."""
+
+    xwx: np.ndarray
+    xwz: np.ndarray
+    deviance: float
+    length: int
 
 
 @dataclass(frozen=True)
@@ -85,19 +90,14 @@ def weighted_step_later(
     working: Callable[[Block], Working],
     *,
     expects_qr: bool = False,
-    cross_products: CrossProducts = BlockMatrix.cross_products,
+    equations: Callable[[], NormalEquations] | None = None,
 ) -> Callable[[], Step]:
     """Return a function that gives the result of `weighted_step`. On Dask partitions the sums join the next pass.
 
-    With `expects_qr`, the QR factors join that pass too, so that ill-conditioned columns need no second one.
+    With `expects_qr`, the QR factors join that pass too, so that ill-conditioned columns need no second one. A caller
+    that schedules the normal `equations` in its own way may pass the function that gives them.
     """
-
-    def sums(block: Block) -> tuple[np.ndarray, np.ndarray, float, int]:
-        weights, target, deviance = working(block)
-        xwx, xwz = cross_products(block.x, weights, target)
-        return xwx, xwz, deviance, len(weights)
-
-    totals = rows.total_later(sums)
+    totals = normal_equations_later(rows, working) if equations is None else equations
     scheduled_qr = _qr_factor_later(rows, working) if expects_qr and not rows.columns.dummies else None
 
     def solve() -> Step:
@@ -117,6 +117,18 @@ def weighted_step_later(
         return Step(factor[:-1, :-1], factor[:-1, -1], deviance, used_qr=True)
 
     return solve
+
+
+def normal_equations_later(rows: Blocks, working: Callable[[Block], Working]) -> Callable[[], NormalEquations]:
+    """Schedule the sums of the normal equations, and return a function that gives them."""
+
+    def of_block(block: Block) -> NormalEquations:
+        weights, target, deviance = working(block)
+        xwx = block.x.gram(weights)
+        xwz = block.x.transposed_times(weights * target)
+        return NormalEquations(xwx, xwz, deviance, len(weights))
+
+    return rows.total_later(of_block)
 
 
 def full_rank(step: Step, rows: Blocks, tolerance: float | None = None) -> tuple[Basis, Step]:
