@@ -109,11 +109,15 @@ class BlockMatrix:
         """Return X'WX, for weights that are not negative."""
         if self.dummies is not None:
             return self._gram_with_dummies(self.dummies, weights)
-        # NumPy sees that A'A is symmetric, and asks BLAS for only half of it. So the weights go in as A = √W X.
         # Equal weights need no weighted copy. A large copy is worth sparing even if they are equal only to rounding.
-        if _are_equal(weights, tolerance=_SAME_WEIGHT if self.dense.size > _PART_CELLS else 0.0):
+        is_large = self.dense.size > _PART_CELLS
+        if _are_equal(weights, tolerance=_SAME_WEIGHT if is_large else 0.0):
             return weights[0] * np.dot(self.dense.T, self.dense)
+        # NumPy sees that A'A is symmetric, and asks BLAS for only half of it. So the weights go in as A = √W X.
         roots = np.sqrt(weights)[:, None]
+        if not is_large:
+            weighted = self.dense * roots
+            return np.dot(weighted.T, weighted)
         gram = np.zeros((self.width, self.width))
         with np.errstate():  # Leaving this block restores the buffer's size.
             np.setbufsize(_SMALL_BUFFER)
