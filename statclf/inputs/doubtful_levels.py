@@ -1,7 +1,13 @@
-"""Levels that are more likely faults of a file than groups."""
+"""Tell when a column of text is more likely a fault of its file than a factor, and say how to mend it.
+
+One "?" among numbers makes a whole column text, which R would silently fit as a factor of hundreds of levels. Here
+`rows` is the number of rows that have each label, and *odd* labels are those that are not plain numbers. A function
+that looks for a fault returns the sentences that describe it, or an empty string.
+"""
 
 import itertools
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,7 +22,7 @@ _FORMATTED = re.compile(r"[-+−–(\s$€£¥]*[.,]?\d+(?:[.,'’\s]\d{3})*(?:[
 # What people and programs write for a missing value: ?  -  n/a  NULL  #DIV/0!
 GAP = re.compile(r"\s*(?:[-–—?.*]*|n[./]?a\.?|nan|<na>|null|missing|#[\w/]+[!?]?)\s*", re.IGNORECASE)
 
-# Months and days make real factors: the first with a level such as "other", the second only as whole numbers.
+# So many distinct numbers may still be a real factor: months, even with a level such as "other", or days of a month.
 _MONTHS = 12
 _DAYS = 31
 
@@ -43,12 +49,24 @@ def refuse_doubtful_text(
     `without_it` says how to leave it out, where that is possible.
     """
     rows = _rows_by_label(labels, counts)
-    fault = _numbers_as_text(rows) or _blank_fault(rows) or _spelling_fault(rows) or _identifier_fault(rows, without_it)
+    fault = _first_fault(rows, without_it)
     if fault:
         raise StatclfError(
             f"{subject} is text, and would be a factor of {len(rows):,} levels. {fault} "
             f"If the levels are meant, write factor({variable})."
         )
+
+
+def _first_fault(rows: dict[str, int], without_it: str) -> str:
+    for find_fault in (_numbers_as_text, _blank_fault, _spelling_fault):
+        fault = find_fault(rows)
+        if fault:
+            return fault
+    return _identifier_fault(rows, without_it)
+
+
+def _count_of_rows(labels: Iterable[str], rows: dict[str, int]) -> int:
+    return sum(rows[label] for label in labels)
 
 
 def _blank_fault(rows: dict[str, int]) -> str:
@@ -57,7 +75,7 @@ def _blank_fault(rows: dict[str, int]) -> str:
     if not blanks:
         return ""
     return (
-        f"It is blank ({quoted(blanks)}) in {sum(map(rows.__getitem__, blanks)):,} of {sum(rows.values()):,} rows. "
+        f"It is blank ({quoted(blanks)}) in {_count_of_rows(blanks, rows):,} of {sum(rows.values()):,} rows. "
         'If those are missing values, use column.mask(column.str.strip() == "").'
     )
 
@@ -98,7 +116,7 @@ def why_levels_are_not_numbers(labels: pd.Index, counts: np.ndarray) -> str:
 
 
 def _rows_by_label(labels: pd.Index, counts: np.ndarray) -> dict[str, int]:
-    """Empty unless the labels are text, since no others are suspect."""
+    """The number of rows of each label in use. It is empty unless they are text, as no others are suspect."""
     if labels.inferred_type != "string":
         return {}
     return {label: count for label, count in zip(labels.tolist(), counts.tolist(), strict=True) if count}
@@ -116,11 +134,13 @@ def _numbers_as_text(rows: dict[str, int], must_be_numbers: bool = False) -> str
             'read_csv2 or dec=",". If they mark thousands, remove them.'
         )
     words = set(odd).difference(numbers)
-    if len(words) > max(3, len(numbers) / 4) and sum(map(rows.__getitem__, words)) > sum(rows.values()) / 5:
+    # Many kinds of word in many of the rows show a real factor, some of whose levels happen to be numbers.
+    if len(words) > max(3, len(numbers) / 4) and _count_of_rows(words, rows) > sum(rows.values()) / 5:
         return ""
     if not (must_be_numbers or _are_measurements(numbers, odd, rows) or _are_strays(odd, rows)):
         return ""
-    return _fault(sorted(odd, key=rows.__getitem__, reverse=True), rows)
+    commonest_first = sorted(odd, key=rows.__getitem__, reverse=True)
+    return _how_to_make_numeric(commonest_first, rows)
 
 
 def _are_measurements(numbers: list[str], odd: list[str], rows: dict[str, int]) -> bool:
@@ -128,21 +148,21 @@ def _are_measurements(numbers: list[str], odd: list[str], rows: dict[str, int]) 
     are_whole = not odd and all(map(str.isdigit, numbers))
     if are_whole and any(len(label) > 1 and label[0] == "0" for label in numbers):
         return False  # codes, such as 02134
-    seldom_repeat = len(numbers) >= 5 and len(numbers) > sum(map(rows.__getitem__, numbers)) / 2
+    seldom_repeat = len(numbers) >= 5 and len(numbers) > _count_of_rows(numbers, rows) / 2
     return seldom_repeat or len(numbers) > (_DAYS if are_whole else _MONTHS)
 
 
 def _are_strays(odd: list[str], rows: dict[str, int]) -> bool:
     """Whether the odd entries are only gaps and a rare formatted number, as "4+" and "none" are not."""
     others = list(itertools.filterfalse(GAP.fullmatch, odd))
-    are_rare = sum(map(rows.__getitem__, others)) <= sum(rows.values()) / 10
+    are_rare = _count_of_rows(others, rows) <= sum(rows.values()) / 10
     return bool(odd) and len(rows) - len(odd) >= 2 and are_rare and all(map(_FORMATTED.fullmatch, others))
 
 
-def _fault(odd: list[str], rows: dict[str, int]) -> str:
+def _how_to_make_numeric(odd: list[str], rows: dict[str, int]) -> str:
     if not odd:
         return "It holds numbers as text. Convert it with pd.to_numeric."
-    count = sum(map(rows.__getitem__, odd))
+    count = _count_of_rows(odd, rows)
     found = f"It holds numbers but for {quoted(odd)}, in {count:,} of {sum(rows.values()):,} rows."
     gaps = list(itertools.islice((label for label in odd if not any(map(str.isdigit, label))), 8))
     reading = f"read the file with na_strings=[{quoted(dict.fromkeys(['NA', *gaps]), 9)}]"
@@ -153,6 +173,7 @@ def _fault(odd: list[str], rows: dict[str, int]) -> str:
 
 
 def _alike(labels: dict[str, int]) -> list[list[str]]:
+    """The groups of labels that differ only in case or in outer spaces."""
     keys = list(map(str.lower, map(str.strip, labels)))
     if len(set(keys)) == len(keys):
         return []

@@ -1,4 +1,9 @@
-"""Factors: the order of levels, and their labels."""
+"""Make R's factors, which are pandas Categoricals, and match their levels.
+
+A factor has *levels*, the distinct values in their order, and for each row a *code*, which is the place of its level or
+-1 if it is missing. A level's *label* is its text as R writes it, and levels of different types match by their labels.
+In each function, `name` is what a message calls the values.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -13,35 +18,51 @@ from statclf.inputs.precision import LONG_INTEGER, as_written, has_long_integers
 from statclf.inputs.vectors import Vector, as_vector, holds_times, kind_of, one_dimensional
 from statclf.printing.numbers import as_character
 
+# With fewer rows, hashing is quicker than the checks that counting needs first.
 _MANY_ROWS = 10_000
 
 
 def as_factor(values: Any, name: str) -> pd.Categorical:
     """R's `as.factor`. Levels keep their type, so that `predicted == truth` works on numbers too."""
-    array = one_dimensional(values, name)
-    vector = as_class_vector(array, name)
+    vector = as_class_vector(values, name)
     kind = kind_of(vector)
     if kind == "factor":
         return vector
-    if kind == "numeric" and (counted := _of_small_integers(vector)) is not None:
-        return counted
-    codes, distinct = pd.factorize(vector, sort=kind != "character")
-    levels = list(distinct)
     if kind == "character":
-        order = sorted(range(len(levels)), key=lambda i: collation_key(levels[i]))
-        codes = np.append(np.argsort(order), -1)[codes]
-        levels = [levels[i] for i in order]
-    elif kind == "numeric" and np.all((np.abs(distinct) < LONG_INTEGER) & (distinct == np.round(distinct))):
-        levels = distinct.astype(np.int64)
-    elif kind == "numeric":
-        first = _prints_differently(distinct)
-        codes = np.append(np.cumsum(first) - 1, -1)[codes]
-        levels = distinct[first]
-    return pd.Categorical.from_codes(codes, levels)
+        return _of_text(vector)
+    if kind == "numeric":
+        return _of_numbers(vector)
+    codes, distinct = pd.factorize(vector, sort=True)
+    return pd.Categorical.from_codes(codes, list(distinct))
+
+
+def _of_text(vector: Vector) -> pd.Categorical:
+    """The levels are sorted as R sorts text, and not by their code points."""
+    codes, distinct = pd.factorize(vector)
+    texts = list(distinct)
+    order = sorted(range(len(texts)), key=lambda place: collation_key(texts[place]))
+    return pd.Categorical.from_codes(_translated(codes, np.argsort(order)), [texts[place] for place in order])
+
+
+def _of_numbers(values: np.ndarray) -> pd.Categorical:
+    """Whole numbers give integer levels. Other numbers that print alike are one level, as in R."""
+    counted = _of_small_integers(values)
+    if counted is not None:
+        return counted
+    codes, distinct = pd.factorize(values, sort=True)
+    if np.all((np.abs(distinct) < LONG_INTEGER) & (distinct == np.round(distinct))):
+        return pd.Categorical.from_codes(codes, distinct.astype(np.int64))
+    starts_level = _prints_differently(distinct)
+    return pd.Categorical.from_codes(_translated(codes, np.cumsum(starts_level) - 1), distinct[starts_level])
+
+
+def _translated(codes: np.ndarray, new_code_of_level: np.ndarray) -> np.ndarray:
+    """The rows' new codes. A missing value's -1 picks the appended last entry, and so stays -1."""
+    return np.append(new_code_of_level, -1)[codes]
 
 
 def _of_small_integers(values: np.ndarray) -> pd.Categorical | None:
-    """Many rows of classes such as 0, 1, 2 are told apart far sooner by counting than by hashing."""
+    """The factor of many rows of classes such as 0, 1, 2, by counting, which beats hashing. None for other values."""
     if len(values) < _MANY_ROWS or not 0 <= values.min() <= values.max() <= np.iinfo(np.int8).max:
         return None
     whole = values.astype(np.int8)
@@ -81,31 +102,35 @@ def make_factor(
     factor = factor.remove_unused_categories() if levels is None else _with_levels(factor, levels)
     if labels is not None:
         return _with_labels(factor, labels, name, is_ordered)
-    return ranked(factor) if ordered else factor.as_ordered() if is_ordered else factor.as_unordered()
+    if ordered:
+        return ranked(factor)
+    return factor.as_ordered() if is_ordered else factor.as_unordered()
 
 
 def ranked(factor: pd.Categorical) -> pd.Categorical:
-    """An ordered factor that asks for polynomial contrasts. For that, bands become text."""
+    """The factor ordered so that it gets polynomial contrasts. For that, the intervals of `pd.cut` become text."""
     are_bands = isinstance(factor.categories, pd.IntervalIndex)
-    return (factor.rename_categories(labels_of(factor.categories)) if are_bands else factor).as_ordered()
+    if are_bands:
+        factor = factor.rename_categories(labels_of(factor.categories))
+    return factor.as_ordered()
 
 
 def has_polynomial_contrasts(dtype: pd.CategoricalDtype) -> bool:
-    """`pd.cut` orders its bands unasked, where R's `cut` does not."""
+    """An ordered factor has them by default, unless it is from `pd.cut`, which orders unasked where R's does not."""
     return bool(dtype.ordered) and not isinstance(dtype.categories, pd.IntervalIndex)
 
 
 def _with_levels(factor: pd.Categorical, levels: Any) -> pd.Categorical:
-    """Values match levels as text, so that 1 matches "1"."""
+    """The factor with the given levels. Values match them by label, so that 1 matches "1"."""
     wanted = _native(as_factor(levels, "levels").dropna())
     if wanted.has_duplicates:
         raise StatclfError(f"levels has '{labels_of(wanted[wanted.duplicated()])[0]}' more than once.")
     places = pd.Index(labels_of(wanted)).get_indexer(labels_of(factor.categories))
-    return pd.Categorical.from_codes(np.append(places, -1)[factor.codes], wanted)
+    return pd.Categorical.from_codes(_translated(factor.codes, places), wanted)
 
 
 def _with_labels(factor: pd.Categorical, labels: Any, name: str, ordered: bool) -> pd.Categorical:
-    """Levels with the same label merge. A single label is a prefix to 1, 2, 3…"""
+    """The factor with its levels renamed. Those given the same label merge. A single label is a prefix to 1, 2, 3…"""
     # A column's distinct values, such as d.name.drop_duplicates(), carry the labels of its rows and not of levels.
     is_by_level = isinstance(labels, pd.Series) and set(labels_of(labels.index)) == set(labels_of(factor.categories))
     if is_by_level or isinstance(labels, Mapping):
@@ -120,10 +145,11 @@ def _with_labels(factor: pd.Categorical, labels: Any, name: str, ordered: bool) 
     if len(names) != n_levels:
         raise StatclfError(f"labels has {len(names)} values, but {name} has {n_levels} levels.")
     places, merged = pd.factorize(names)
-    return pd.Categorical.from_codes(np.append(places, -1)[factor.codes], merged, ordered)
+    return pd.Categorical.from_codes(_translated(factor.codes, places), merged, ordered)
 
 
 def _native(factor: pd.Categorical) -> pd.Index:
+    """The values of a factor that has none missing, in the type of its levels."""
     return factor.categories[factor.codes]
 
 

@@ -1,4 +1,8 @@
-"""What users pass as `data`, as a pandas frame."""
+"""Read what users pass as `data` as a pandas frame.
+
+It may be a frame of pandas, Polars or Arrow, a dict of columns, or a result that is a data frame in R. In each
+function, `name` is what a message calls the argument.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Set
 from typing import Any, NoReturn
@@ -22,18 +26,22 @@ def column_names(data: Any, name: str) -> list[str]:
         return foreign_names(data)
     if isinstance(data, pd.DataFrame) or is_dask(data):
         return list(map(str, data.columns.tolist()))
-    return list(map(str, data)) if isinstance(data, Mapping) else _refuse(data, name)
+    if not isinstance(data, Mapping):
+        _refuse(data, name)
+    return list(map(str, data))
 
 
 def as_data(data: Any, name: str, wanted: Collection[str] | None = None) -> pd.DataFrame:
-    """A pandas, Polars or Arrow frame, or a dict of columns. Columns not `wanted` may be left out."""
+    """The data as a pandas frame. If `wanted` names some columns, the others may be left out."""
     data = as_plain(data)
     if isinstance(data, pd.DataFrame):
         return data
     wanted = None if wanted is None else set(wanted)
     if is_foreign_frame(data):
         return foreign_frame(data, wanted)
-    return _of_columns(data, name, wanted) if isinstance(data, Mapping) else _refuse(data, name)
+    if not isinstance(data, Mapping):
+        _refuse(data, name)
+    return _of_columns(data, name, wanted)
 
 
 def _refuse(data: Any, name: str) -> NoReturn:
@@ -46,33 +54,40 @@ def _refuse(data: Any, name: str) -> NoReturn:
 
 
 def _of_columns(data: Mapping[Any, Any], name: str, wanted: Collection[str] | None) -> pd.DataFrame:
-    """Columns pair by position, and a single value fills its column. The rows do not depend on what is `wanted`."""
+    """The frame of a dict's columns, which pair by position. A single value fills its column.
+
+    The rows do not depend on what is `wanted`, so the lengths of the other columns are checked too.
+    """
     given = {key: pd.Series(value) if isinstance(value, Mapping) else value for key, value in data.items()}
-    columns = {key: value for key, value in given.items() if wanted is None or str(key) in wanted}
-    columns |= {
-        key: _column(value, f"'{key}' in {name}") for key, value in columns.items() if not pd.api.types.is_scalar(value)
-    }
-    lengths = {
-        str(key): len(value)
-        for key, value in (given | columns).items()
-        if hasattr(value, "__len__") and getattr(value, "ndim", 1) != 0 and not pd.api.types.is_scalar(value)
-    }
+    columns = {}
+    for key, value in given.items():
+        if wanted is None or str(key) in wanted:
+            columns[key] = value if pd.api.types.is_scalar(value) else _column(value, f"'{key}' in {name}")
+    lengths = {str(key): len(value) for key, value in (given | columns).items() if _has_length(value)}
     check_lengths(lengths)
-    series = {key: value for key, value in given.items() if isinstance(value, pd.Series | pd.DataFrame)}
+
+    labelled = [key for key, value in given.items() if isinstance(value, pd.Series | pd.DataFrame)]
+    if not labelled:
+        return pd.DataFrame(columns, Positions(max(lengths.values(), default=1)))
     # The first Series gives the frame its row labels, so it must agree with the others even if it is not wanted.
-    paired = [key for place, key in enumerate(series) if place == 0 or key in columns]
-    check_same_order({f"'{key}'": series[key] for key in paired})
-    labels = series[paired[0]].index if paired else Positions(max(lengths.values(), default=1))
-    return pd.DataFrame(columns, labels)
+    first = labelled[0]
+    paired = [first, *(key for key in labelled[1:] if key in columns)]
+    check_same_order({f"'{key}'": given[key] for key in paired})
+    return pd.DataFrame(columns, given[first].index)
+
+
+def _has_length(value: object) -> bool:
+    return hasattr(value, "__len__") and getattr(value, "ndim", 1) != 0 and not pd.api.types.is_scalar(value)
 
 
 def _column(values: Any, name: str) -> Any:
+    """One entry of a dict as an array with no labels. As in R, a whole matrix may be one column."""
     if isinstance(values, Set | Iterator):
         raise StatclfError(f"{name} must be a list, an array or a Series, not a {type(values).__name__}.")
-    if isinstance(values, list | tuple | np.ndarray):
-        values = as_array(values, name) if np.ndim(values[:1]) > 1 else values
-        if np.ndim(values[:1]) > 1:
-            values = pd.DataFrame(np.reshape(values, (len(values), -1)))
+    if isinstance(values, list | tuple | np.ndarray) and np.ndim(values[:1]) > 1:
+        values = as_array(values, name)
+        if values.ndim > 1:  # A list whose rows differ in length is still a vector, of lists.
+            values = pd.DataFrame(values.reshape(len(values), -1))
     if isinstance(values, pd.DataFrame) and values.shape[1] != 1:
         return as_matrix_rows(values)
     array = one_dimensional(values, name)

@@ -48,11 +48,11 @@ def check_same_order(vectors: Mapping[str, object]) -> None:
 
     They would be paired by position, although their labels say that this joins different rows.
     """
-    labelled = {name: labels for name, value in vectors.items() if (labels := _own_row_labels(value)) is not None}
     # Comparing each with all the others would be slow for the thousands of columns that a dict may have.
     distinct: dict[str, pd.Index] = {}
-    for name, labels in labelled.items():
-        if not any(labels.equals(seen) for seen in distinct.values()):
+    for name, value in vectors.items():
+        labels = _own_row_labels(value)
+        if labels is not None and not any(labels.equals(seen) for seen in distinct.values()):
             distinct[name] = labels
     for (first, ours), (second, theirs) in combinations(distinct.items(), 2):
         if _are_reordered(ours, theirs):
@@ -64,6 +64,7 @@ def check_same_order(vectors: Mapping[str, object]) -> None:
 
 
 def _own_row_labels(value: object) -> pd.Index | None:
+    """The row labels that the user gave the value, or None if it has none or they are made up."""
     if isinstance(value, dict):
         # A dict of columns takes the labels of its first Series.
         value = next((column for column in value.values() if isinstance(column, pd.Series)), None)
@@ -93,7 +94,8 @@ def label_places(own: pd.Index, wanted: pd.Index, name: str, what: str) -> np.nd
     if own_texts == wanted_texts:
         return None
     place_of = {text: place for place, text in enumerate(own_texts)}
-    if absent := [text for text in wanted_texts if text not in place_of]:
+    absent = [text for text in wanted_texts if text not in place_of]
+    if absent:
         if _is_default_beside_names(own, wanted) or _is_default_beside_names(wanted, own):
             return None
         spare = set(own_texts).difference(wanted_texts)

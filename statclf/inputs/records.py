@@ -1,6 +1,9 @@
-"""New data, which may also be one record or a list of records."""
+"""Read new data, which may be any kind of frame, one record, or a list of records.
 
-from collections.abc import Collection, Hashable, Mapping
+A record is one row: a dict of single values, or a row of a frame as a Series.
+"""
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +20,7 @@ _ONE_ROW = Positions(1)
 
 @dataclass(frozen=True)
 class NamedColumns:
-    """What the evaluator needs of a frame. For one record, making a pandas frame would take most of the time."""
+    """Columns and row labels, in place of a pandas frame, which would take most of the time to predict one record."""
 
     arrays: Mapping[Hashable, Array]
     index: pd.Index
@@ -35,11 +38,13 @@ class NamedColumns:
 def as_new_data(newdata: object, wanted: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
     """A frame that has at least the `wanted` columns, and the names of all that were given."""
     data, names = as_new_columns(newdata, wanted)
-    return (pd.DataFrame(data.arrays, data.index) if isinstance(data, NamedColumns) else data), names
+    if isinstance(data, NamedColumns):
+        return pd.DataFrame(data.arrays, data.index), names
+    return data, names
 
 
 def as_new_columns(newdata: object, wanted: Collection[str]) -> tuple[pd.DataFrame | NamedColumns, list[str]]:
-    """The same, but one record is not made into a frame."""
+    """What `as_new_data` gives, except that one record is left as `NamedColumns`."""
     if isinstance(newdata, pd.Series | Mapping):
         # In a record, what the model doesn't use may be anything, even a list.
         used = {key: value for key, value in newdata.items() if str(key) in wanted}
@@ -50,14 +55,20 @@ def as_new_columns(newdata: object, wanted: Collection[str]) -> tuple[pd.DataFra
             record = NamedColumns({key: _one_value(value) for key, value in used.items()}, labels)
             return record, list(map(str, newdata.keys()))
     if isinstance(newdata, list | tuple) and all(isinstance(record, Mapping) for record in newdata):
-        keys = list(dict.fromkeys(key for record in newdata for key in record)) if newdata else list(wanted)
-        columns = {key: [record.get(key) for record in newdata] for key in keys if str(key) in wanted}
-        frame = as_data(columns, "newdata") if columns else pd.DataFrame(index=Positions(len(newdata)))
-        return frame, list(map(str, keys))
+        return _of_records(newdata, wanted)
     return as_data(newdata, "newdata", wanted), column_names(newdata, "newdata")
 
 
+def _of_records(records: Sequence[Mapping[str, object]], wanted: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
+    """A key that a record lacks is a missing value. An empty list has every `wanted` column, and no rows."""
+    keys = list(dict.fromkeys(key for record in records for key in record)) if records else list(wanted)
+    columns = {key: [record.get(key) for record in records] for key in keys if str(key) in wanted}
+    frame = as_data(columns, "newdata") if columns else pd.DataFrame(index=Positions(len(records)))
+    return frame, list(map(str, keys))
+
+
 def _one_value(value: object) -> Array:
+    """A column of one value. Text and numbers are spared the making of a Series."""
     if isinstance(value, str):
         return pd.array([value], dtype=_TEXT)
     if isinstance(value, int | float | np.number):

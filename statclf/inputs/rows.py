@@ -1,4 +1,7 @@
-"""Choosing rows by a mask or by RowNumbers."""
+"""Choose rows by a mask or by `RowNumbers`, and take them from any kind of vector, matrix or frame.
+
+Plain numbers are refused, since they could count from 1, as in R, or from 0, as in Python.
+"""
 
 from typing import Any
 
@@ -32,6 +35,7 @@ def row_positions(selector: Any, n_rows: int, name: str, *, missing_is_false: bo
 
 
 def _numbered_positions(selector: RowNumbers, n_rows: int, name: str) -> np.ndarray:
+    """As in R, negative numbers choose all the rows but those."""
     positions = np.abs(selector.to_numpy()) - 1
     if len(positions) and positions.max() >= n_rows:
         raise StatclfError(f"{name} names row {positions.max() + 1}, but there are only {n_rows} rows.")
@@ -46,7 +50,7 @@ def _neither_mask_nor_numbers(name: str, found: str) -> StatclfError:
 
 
 def take_rows(values: Any, positions: np.ndarray) -> Any:
-    """Those rows, in a new object of the same kind with their labels. A list gives an array, and Polars pandas."""
+    """The rows at these positions, with their labels. A list gives an array, and Polars gives pandas."""
     values = indexable(values)
     if hasattr(type(values), "_take_rows"):
         return values._take_rows(positions)

@@ -1,4 +1,8 @@
-"""Any one-dimensional input as one of R's four kinds of vector."""
+"""Read any one-dimensional input as one of R's four kinds of vector, and read single numbers.
+
+The kinds are numeric, logical, character and factor. `Vector` says how each is held. In each function, `name` is what a
+message calls the input.
+"""
 
 import numbers
 import sys
@@ -17,6 +21,7 @@ from statclf.rownumbers import RowNumbers
 # A float64 array (NaN is missing), a pandas "boolean" array, a pandas "string" array, or a Categorical.
 Vector: TypeAlias = Any
 
+# What pandas' `infer_dtype` may call a column of numbers, and one of dates or times.
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _TIMES = {"datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period"}
 
@@ -30,8 +35,13 @@ def as_vector(values: Any, name: str) -> Vector:
         return array
     if isinstance(array.dtype, np.dtype) and array.dtype.kind in "fiu":
         return np.asarray(array, dtype=float)
-    if str(array.dtype).startswith("dictionary"):
+    if str(array.dtype).startswith("dictionary"):  # Arrow's kind of factor
         return as_pandas(array.__arrow_array__()).array
+    return _by_inferred_type(array, name)
+
+
+def _by_inferred_type(array: Any, name: str) -> Vector:
+    """The vector of an array whose dtype may not tell its kind, such as one of Python objects."""
     series = pd.Series(array, dtype=object if array.dtype == object else None, copy=False)
     inferred = infer_dtype(series, skipna=True)
     if inferred.startswith(("mixed", "unknown")):
@@ -70,7 +80,7 @@ def one_dimensional(values: Any, name: str) -> Any:
 
 
 def _computable(array: Any) -> Any:
-    """pandas holds big-endian numbers and Arrow's views of strings, but computes with neither."""
+    """The array in a type that pandas computes with. Big-endian numbers and Arrow's string views are not."""
     if isinstance(array.dtype, np.dtype):
         return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
     is_view = isinstance(array.dtype, pd.ArrowDtype) and str(array.dtype.pyarrow_dtype) == "string_view"
@@ -116,7 +126,7 @@ def as_numbers(values: Any, name: str) -> np.ndarray:
 
 
 def is_finite(number: Any) -> bool:
-    """Whether a finite float holds it, which is not so of every Python integer."""
+    """Whether the number is finite as a float, which a huge Python integer is not."""
     return abs(number if isinstance(number, int) else float(number)) <= sys.float_info.max
 
 

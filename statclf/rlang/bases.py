@@ -1,4 +1,8 @@
-"""Transforms that learn from the fitting rows: scale, polynomials and splines."""
+"""The transforms of a formula that learn from the rows of the fit: scaling, polynomials and splines.
+
+Each takes a `State` (see `state.py`), which remembers what it has learnt, such as a mean or knots, so that new rows get
+the same transform. An error starts in lower case, since the evaluator puts the call at fault before it.
+"""
 
 import itertools
 import math
@@ -24,6 +28,7 @@ CENTRE_AND_SPREAD = "centre and spread"  # the name under which `scale` remember
 
 
 def scale(x: Value, center: Value = True, scale: Value = True, *, state: State) -> Matrix:
+    """R's `scale`: each column less its mean, over its standard deviation. Either may be turned off, or given."""
     matrix = x if isinstance(x, Matrix) else Matrix.numbered(numbers(x)[:, None])
 
     def learn() -> tuple[np.ndarray, np.ndarray]:
@@ -53,6 +58,7 @@ def centre_and_spread(values: np.ndarray, center: Value, scale: Value, state: St
 
 
 def _chosen(option: Value, name: str, learnt: np.ndarray, neutral: float) -> np.ndarray:
+    """For each column, what an option asks for: `learnt` if TRUE, `neutral` if FALSE, or its own numbers."""
     values = as_numbers(option.values if isinstance(option, Matrix | Times) else option, name)
     if kind_of(plain(option)) == "logical" and len(values) == 1:
         return learnt if scalar(option) else np.full(len(learnt), neutral)
@@ -64,11 +70,12 @@ def _chosen(option: Value, name: str, learnt: np.ndarray, neutral: float) -> np.
 
 
 def poly(x: Value, *more: Value, degree: Value = None, raw: Value = False, state: State) -> Matrix:
+    """R's `poly`: orthogonal polynomials, or with `raw` plain powers, in one variable or several."""
     columns, order = poly_arguments(x, more, degree, state)
-    bases = [
-        column[:, None] ** np.arange(1, order + 1) if scalar(raw) else orthogonal(column, order, state, index)
-        for index, column in enumerate(columns)
-    ]
+    if scalar(raw):
+        bases = [column[:, None] ** np.arange(1, order + 1) for column in columns]
+    else:
+        bases = [orthogonal(column, order, state, index) for index, column in enumerate(columns)]
     return Matrix.numbered(bases[0]) if len(bases) == 1 else products(bases, order)
 
 
@@ -87,17 +94,24 @@ def poly_arguments(x: Value, more: tuple[Value, ...], degree: Value, state: Stat
 
 
 def _is_single(value: Value, state: State) -> bool:
+    """Whether the value is one number in every partition, and not a column in a partition of one row."""
     return bool(state.total("longest", lambda: Greatest(len(value))).value == 1)
 
 
 def orthogonal(x: np.ndarray, degree: int, state: State, index: int) -> np.ndarray:
-    """By the three-term recurrence of Forsythe (1957), whose coefficients are sums over the fitting rows."""
+    """The polynomials in x of degrees 1 to `degree` that are orthonormal over the rows of the fit.
+
+    They follow from the three-term recurrence of Forsythe (1957), whose coefficients are sums over those rows:
+    p[k+1] = (x - a) p[k] - b p[k-1], where a = Σ x p[k]² / Σ p[k]² and b = Σ p[k]² / Σ p[k-1]².
+    `index` tells this variable from the others of the same call.
+    """
 
     def learn() -> tuple[float, float]:
         extent, distinct = state.total(f"extent of {index}", lambda: (Extent.of(x), Distinct.of(x, degree + 1)))
         _check_finite(extent)
         if degree >= len(distinct.values):
             raise StatclfError(f"the degree must be less than the number of distinct values, {len(distinct.values)}.")
+        # The unit is a power of two, so that dividing by it rounds nothing.
         unit = math.ldexp(1, math.frexp(extent.high - extent.low)[1] - 2)
         return float(np.clip(extent.mean, extent.low, extent.high)), unit
 
@@ -112,7 +126,9 @@ def orthogonal(x: np.ndarray, degree: int, state: State, index: int) -> np.ndarr
         norm, moment = state.summed(f"degree {k} of {index}", partial(_moments, x, current))
         if k:
             basis[:, k - 1] = current / np.sqrt(norm)
-        previous, current = current, (x - moment / norm) * current - norm / previous_norm * previous
+        following = (x - moment / norm) * current - norm / previous_norm * previous
+        previous = current
+        current = following
         previous_norm = norm
     return basis
 
@@ -123,15 +139,16 @@ def _moments(x: np.ndarray, polynomial: np.ndarray) -> tuple[float, float]:
 
 def products(bases: list[np.ndarray], degree: int) -> Matrix:
     """Every product of the variables' polynomials up to a total degree, the first variable varying fastest."""
+    # Each of the `degree` factors of a product is one of the variables, or the constant, which is choice 0.
     choices = itertools.combinations_with_replacement(range(len(bases) + 1), degree)
     powers = [np.bincount(choice, minlength=len(bases) + 1)[1:].tolist() for choice in choices]
-    powers = sorted(powers, key=lambda power: power[::-1])[1:]
+    powers = sorted(powers, key=lambda power: power[::-1])[1:]  # The first is the constant.
     columns = [math.prod(basis[:, k - 1] for basis, k in zip(bases, power, strict=True) if k) for power in powers]
     return Matrix(np.column_stack(columns), tuple(".".join(map(str, power)) for power in powers))
 
 
 def b_spline_values(x: np.ndarray, inner: np.ndarray, boundary: np.ndarray, degree: int, intercept: bool) -> np.ndarray:
-    """SciPy's would differ from R's at the upper boundary, if an inner knot lies there too."""
+    """The B-splines at x, by formulaic. SciPy's differ from R's at the upper boundary if an inner knot lies there."""
     from formulaic.transforms import basis_spline
 
     basis = basis_spline(x, None, list(inner), degree, intercept, boundary[0], boundary[1], "extend", _state={})
@@ -139,6 +156,7 @@ def b_spline_values(x: np.ndarray, inner: np.ndarray, boundary: np.ndarray, degr
 
 
 def b_splines(inner: np.ndarray, boundary: np.ndarray, degree: int, intercept: bool) -> "BSpline":
+    """The B-splines on these knots, as one function with a column for each. The first needs `intercept`."""
     from scipy.interpolate import BSpline
 
     every_knot = np.concatenate([[boundary[0]] * (degree + 1), inner, [boundary[1]] * (degree + 1)])
@@ -146,7 +164,7 @@ def b_splines(inner: np.ndarray, boundary: np.ndarray, degree: int, intercept: b
 
 
 def natural_combinations(cubics: "BSpline", boundary: np.ndarray) -> np.ndarray:
-    """Those that have no curvature at the boundary knots."""
+    """A basis of the combinations of cubic B-splines that are natural: they have no curvature at the boundary."""
     return np.linalg.qr(cubics(boundary, nu=2).T, mode="complete")[0][:, 2:]
 
 
@@ -185,7 +203,11 @@ def cubic_spline(
 
 
 def spline_knots(x: np.ndarray, df: Value, least_df: int, knots: Value, ends: Value, state: State) -> list[np.ndarray]:
-    """The inner and the boundary knots: as given, or at quantiles of the fitting rows."""
+    """The inner and the boundary knots of a spline.
+
+    The boundary is `ends`, or else the range of the fit's rows. The inner knots are `knots`, or else lie at quantiles
+    of those rows, one for each degree of freedom in `df` beyond the `least_df` that the spline has with none.
+    """
 
     def learn() -> np.ndarray:
         extent = _check_finite(state.total("extent", lambda: Extent.of(x)))
@@ -202,15 +224,15 @@ def spline_knots(x: np.ndarray, df: Value, least_df: int, knots: Value, ends: Va
         return [inner, boundary]
     count = 0 if df is None else as_count(scalar(df), "df", least_df, MAX_SPLINE_COLUMNS) - least_df
 
-    def at_quantiles() -> np.ndarray:
-        return _off_the_boundary(
-            np.quantile(x[(x >= low) & (x <= high)], np.linspace(0, 1, count + 2)[1:-1]), low, high
-        )
+    if not count:
+        return [np.empty(0), boundary]
 
-    return [
-        state.whole("knots at quantiles", at_quantiles, "Give knots instead of df.") if count else np.empty(0),
-        boundary,
-    ]
+    def at_quantiles() -> np.ndarray:
+        inside = x[(x >= low) & (x <= high)]
+        probabilities = np.linspace(0, 1, count + 2)[1:-1]
+        return _off_the_boundary(np.quantile(inside, probabilities), low, high)
+
+    return [state.whole("knots at quantiles", at_quantiles, "Give knots instead of df."), boundary]
 
 
 def _off_the_boundary(knots: np.ndarray, low: float, high: float) -> np.ndarray:

@@ -1,4 +1,9 @@
-"""How a formula finds and calls a function. All that it knows of one comes from the function's record."""
+"""How a formula finds and calls a function such as `log` or `poly`.
+
+All that a formula knows of a function comes from its record, an `RFunction` (see `records.py`). A record either has an
+`in_formula`, which is written for formulas, or has traits that say how the public function can be adapted to them:
+whether it works row by row (ELEMENTWISE), gives one value that the fit must remember (SUMMARY), and so on.
+"""
 
 import functools
 import inspect
@@ -15,15 +20,17 @@ from statclf.rlang.operators import elementwise
 from statclf.rlang.records import RECORDS, RFunction, Trait, load, register
 from statclf.rlang.state import WRITE_THE_NUMBER, State
 from statclf.rlang.stored_precision import COMPARING
-from statclf.rlang.tree import Chain, Expression, Invocation, names_in, parts
+from statclf.rlang.tree import Chain, Expression, Invocation, names_in_all, parts
 from statclf.rlang.values import Matrix, Times, Value, common_length, missing, numbers, plain, scalar
 
 Compute = Callable[..., Value]
 
 _PACKAGES = ("base", "stats", "splines", "formulaic", "numpy")  # whose functions a formula finds by a bare name
+# A public function with one of these traits can be adapted to formulas, unless it has a side effect.
 _ADAPTABLE = Trait.ELEMENTWISE | Trait.SUMMARY | Trait.WHOLE_COLUMN | Trait.LOOKS_UP
 _SIDE_EFFECTS = Trait.DRAWS | Trait.INVISIBLE | Trait.STARTS_PICTURE | Trait.ADDS_TO_PICTURE
 
+# Python's formula libraries allow NumPy's functions. These are the R functions that their names stand for.
 _SPELT_ALIKE = "log2 log10 log1p exp expm1 sqrt abs sign floor trunc sin cos tan sinh cosh tanh mean median"
 _FROM_NUMPY = {f"np.{name}": name for name in _SPELT_ALIKE.split()}
 _FROM_NUMPY |= {f"np.arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")}
@@ -32,6 +39,7 @@ _FROM_NUMPY |= {"np.minimum": "pmin", "np.maximum": "pmax"}
 
 
 def _only_in_formulas(name: str, in_formula: Compute, traits: Trait = Trait.ELEMENTWISE) -> None:
+    """Record a function that a formula can call, but that has no public version."""
     register(RFunction((name,), traits=traits, in_formula=in_formula))
 
 
@@ -52,11 +60,17 @@ def formula_function(name: str) -> RFunction | None:
     """The record of a bare name or of `package::name`, or None if that function cannot stand in a formula."""
     load("statclf.base")
     name = _FROM_NUMPY.get(name, name).replace(":::", "::")
-    for candidate in [name] if "::" in name else (f"{package}::{name}" for package in _PACKAGES):
-        if (record := RECORDS.get(candidate)) is not None:
-            is_usable = record.in_formula is not None or record.function is not None and record.has(_ADAPTABLE)
-            return record if is_usable and not record.has(_SIDE_EFFECTS) else None
+    candidates = [name] if "::" in name else [f"{package}::{name}" for package in _PACKAGES]
+    for candidate in candidates:
+        if candidate in RECORDS:
+            record = RECORDS[candidate]
+            return record if _is_usable(record) else None
     return None
+
+
+def _is_usable(record: RFunction) -> bool:
+    is_adaptable = record.function is not None and record.has(_ADAPTABLE)
+    return (record.in_formula is not None or is_adaptable) and not record.has(_SIDE_EFFECTS)
 
 
 def formula_names() -> list[str]:
@@ -66,11 +80,14 @@ def formula_names() -> list[str]:
 
 
 def bare_name(function: str) -> str:
+    """A function's name without any `package::`."""
     return function.rpartition("::")[2]
 
 
 def has_trait(function: str, trait: Trait) -> bool:
-    return (record := formula_function(function)) is not None and record.has(trait)
+    """Whether a formula can call the function of this name, and its record has the trait."""
+    record = formula_function(function)
+    return record is not None and record.has(trait)
 
 
 @functools.cache
@@ -95,13 +112,17 @@ def implementation(record: RFunction) -> Compute:
             return Matrix(result, first.names) if isinstance(first, Matrix) else Matrix.numbered(result)
         return first.like(result) if record.has(Trait.KEEPS_UNIT) and isinstance(first, Times) else result
 
+    # The evaluator matches R's arguments to this signature, and passes a state to any function that has that parameter.
     state = inspect.Parameter("state", inspect.Parameter.KEYWORD_ONLY)
     vars(adapted)["__signature__"] = signature.replace(parameters=[*signature.parameters.values(), state])
     return adapted
 
 
 def _call(public: Callable[..., Any], given: Mapping[str, Value]) -> Vector:
-    """A parameter that is declared as a number, a flag or a text gets a Python value, and any other gets an array."""
+    """The result of a public function as a vector or a 2-D array.
+
+    A parameter that is declared as a number, a flag or a text gets a Python value, and any other gets an array.
+    """
     call = inspect.signature(public).bind_partial()
     for name, value in given.items():
         if isinstance(value, tuple):
@@ -118,7 +139,8 @@ def _call(public: Callable[..., Any], given: Mapping[str, Value]) -> Vector:
         raise StatclfError(str(error).removeprefix(f"In {public.__name__}: ")) from None
     if np.ndim(result) == 2:
         return np.asarray(result, dtype=float)
-    return pd.array(result, dtype="string") if getattr(result, "dtype", None) == np.dtype(object) else plain(result)
+    is_text = getattr(result, "dtype", None) == np.dtype(object)
+    return pd.array(result, dtype="string") if is_text else plain(result)
 
 
 def _as_array(value: Value) -> Vector:
@@ -126,16 +148,18 @@ def _as_array(value: Value) -> Vector:
 
 
 def _summary(public: Callable[..., Any], given: Mapping[str, Value]) -> Vector:
+    """The value of a summary such as `median`. A missing one is refused, since it would make every row missing."""
     takes_na_rm = "na_rm" in inspect.signature(public).parameters
     if takes_na_rm and "x" in given and missing(given["x"]).any() and not scalar(given.get("na_rm", False)):
         raise StatclfError("its argument has missing values. Add na.rm = TRUE.")
-    if missing(result := _call(public, given)).any():
+    result = _call(public, given)
+    if missing(result).any():
         raise StatclfError("it has no value for the rows of the fit.")
     return result
 
 
 def _for_each_row(result: Vector, given: list[Value]) -> Vector:
-    """A public function may recycle a short vector or join all the rows, which would tie a row to its neighbours."""
+    """Check that the result has a value for each row. A public function may recycle, or join all the rows in one."""
     count = common_length(given)
     if count and len(result) != count:
         raise StatclfError("it must give one value for each row.")
@@ -144,16 +168,12 @@ def _for_each_row(result: Vector, given: list[Value]) -> Vector:
 
 def grouped_names(expression: Expression) -> set[str]:
     """The columns that the expression makes levels of, whatever their type."""
-    calls = (
-        part for part in parts(expression) if isinstance(part, Invocation) and has_trait(part.function, Trait.LABELS)
-    )
-    return {
-        name
-        for call in calls
-        for _, argument in call.arguments
-        if not has_jumps(argument)
-        for name in names_in(argument)
-    }
+    names: set[str] = set()
+    for part in parts(expression):
+        if isinstance(part, Invocation) and has_trait(part.function, Trait.LABELS):
+            # In factor(x > 0), the levels are those of the comparison and not of x.
+            names |= names_in_all(argument for _, argument in part.arguments if not has_jumps(argument))
+    return names
 
 
 def has_jumps(expression: Expression) -> bool:

@@ -15,7 +15,9 @@ _PYTHON_CONTRASTS = ("Treatment", "Poly", "Sum", "Helmert", "Diff")
 
 
 def contrast_name(given: object) -> str:
-    given = str(given).lower() if given in _PYTHON_CONTRASTS else given
+    """R's full name for contrasts that are given as "sum", "contr.sum", "contr_sum" or, as in patsy, "Sum"."""
+    if given in _PYTHON_CONTRASTS:
+        given = str(given).lower()
     name = "contr." + str(given).removeprefix("contr.").removeprefix("contr_")
     if name not in CONTRASTS:
         raise StatclfError(f"The contrasts must be a matrix or one of {', '.join(CONTRASTS)}, not {given!r}.")
@@ -39,7 +41,7 @@ def remembered_factor(x: Value, state: State, key: str = "levels", *, drops_unus
 
 
 def seen_codes(factor: Vector, labels: list[str], variable: str) -> np.ndarray:
-    """Each row's position among the fit's levels, or -1 if it is missing."""
+    """Each row's place among the `labels` of the fit's levels, or -1 if it is missing. A new level is refused."""
     codes, unseen = recoded(factor, labels)
     if unseen:
         raise UnseenLevel(
@@ -53,7 +55,7 @@ def seen_codes(factor: Vector, labels: list[str], variable: str) -> np.ndarray:
 def with_contrasts(
     object: Value, contr: Value = None, *, base: Value = 1, reference: Value = None, state: State
 ) -> Contrasted:
-    """`base` is the baseline's position, as in R, and `reference` is its label."""
+    """R's `C`, which gives a factor its contrasts. `base` is the baseline's number, or `reference` its label."""
     grouping = remembered_factor(object, state)
     default = "contr.poly" if has_polynomial_contrasts(grouping.dtype) else "contr.treatment"
     contrast = default if contr is None else contrast_name(scalar(contr))

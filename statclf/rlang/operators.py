@@ -1,7 +1,12 @@
-"""R's operators on vectors: float64 arithmetic, and logic that knows NA."""
+"""R's operators on the values of a formula's expressions.
+
+Arithmetic is in float64, where NaN is the missing value. Logic has three values, so that `NA & FALSE` is FALSE. A
+comparison first turns both sides into numbers that are in the same order as the values themselves.
+"""
 
 import operator
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,6 +17,7 @@ from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
 from statclf.rlang.values import Matrix, Value, is_wordy, logicals, numbers, plain, recycled, scalar
 
+# A longer sequence, such as 1:1e12, is surely a slip, and would exhaust the memory.
 _MAX_SEQUENCE = 10_000_000
 
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
@@ -46,7 +52,9 @@ def elementwise(function: Callable[..., np.ndarray], *operands: Value) -> Value:
 def unary(symbol: str, operand: Value) -> Value:
     if symbol == "~":
         raise StatclfError("'~' has no meaning here. R negates with '!'.")
-    return ~logicals(operand) if symbol == "!" else elementwise(np.negative if symbol == "-" else np.positive, operand)
+    if symbol == "!":
+        return ~logicals(operand)
+    return elementwise(np.negative if symbol == "-" else np.positive, operand)
 
 
 def binary(left: Value, symbol: str, right: Value) -> Value:
@@ -59,6 +67,7 @@ def binary(left: Value, symbol: str, right: Value) -> Value:
         return pd.arrays.BooleanArray(COMPARISONS[symbol](a, b), np.isnan(a) | np.isnan(b))
     if symbol == "%in%":
         a, b = _comparable(plain(left), plain(right), ordering=False)
+        # As in R, a missing value is in a table that has one.
         return pd.array(np.isin(a, b) | (np.isnan(a) & np.isnan(b).any()), dtype="boolean")
     if symbol == ":":
         return _sequence(scalar(numbers(left)), scalar(numbers(right)))
@@ -66,53 +75,71 @@ def binary(left: Value, symbol: str, right: Value) -> Value:
 
 
 def _sequence(start: float, stop: float) -> np.ndarray:
+    """R's `start:stop`, which counts down if it must."""
     if not abs(stop - start) < _MAX_SEQUENCE:
         raise StatclfError(f"a sequence is limited to {_MAX_SEQUENCE:,} values.")
-    return start + np.copysign(np.arange(int(abs(stop - start) + 1e-10) + 1), stop - start)
+    count = int(abs(stop - start) + 1e-10) + 1  # R allows this much for rounding.
+    return start + np.copysign(np.arange(count), stop - start)
 
 
 def _comparable(left: Vector, right: Vector, ordering: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Numbers that compare as the two vectors do: text by collation, an ordered factor by its levels."""
+    """Numbers that compare as the two vectors do. `ordering` is true for `<` and its like, and false for `==`."""
     if not (is_wordy(left) or is_wordy(right)):
         return numbers(left), numbers(right)
-    if not ordering and (both := _as_whole_numbers(left, right) or _as_whole_numbers(right, left)):
-        return both
-    factors = [as_factor(vector, "its argument") for vector in (left, right)]
-    for vector, factor, other in zip((left, right), factors, (right, left), strict=True):
+    if not ordering:
+        for factor, other in ((left, right), (right, left)):
+            # These are compared as numbers, since as text the level 1e+05 would not equal 100000.
+            if _has_whole_floats_as_levels(factor) and kind_of(other) == "numeric":
+                return np.asarray(factor, dtype=float), numbers(other)
+    return _places_among_labels(left, right, ordering)
+
+
+def _has_whole_floats_as_levels(vector: Vector) -> bool:
+    if not isinstance(vector, pd.Categorical) or vector.categories.dtype.kind != "f":
+        return False
+    return not (vector.categories % 1).any()
+
+
+def _places_among_labels(left: Vector, right: Vector, ordering: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Each value's place in one list of labels: the levels of an ordered factor, or else all the texts, sorted."""
+    left_factor = as_factor(left, "its argument")
+    right_factor = as_factor(right, "its argument")
+    for vector, factor, other in ((left, left_factor, right), (right, right_factor, left)):
         if is_wordy(vector) and not is_wordy(other):
             _refuse_values_as_text(labels_of(factor.categories), other, ordering and kind_of(vector) == "character")
-    ranked = [vector for vector in (left, right) if kind_of(vector) == "factor"] if ordering else []
-    if not all(factor.ordered for factor in ranked):
+
+    by_level = [vector for vector in (left, right) if ordering and kind_of(vector) == "factor"]
+    if not all(factor.ordered for factor in by_level):
         raise StatclfError("the levels of a factor that is not ordered cannot be compared by size.")
-    if ranked:
-        labels = labels_of(ranked[0].categories)
+    if by_level:
+        labels = labels_of(by_level[0].categories)
     else:
-        every = [label for factor in factors for label in labels_of(factor.categories)]
-        labels = labels_of(as_factor(every, "its argument").categories)
-    (a, unknown), (b, more) = (recoded(factor, labels) for factor in factors)
-    if unknown or more:
-        raise StatclfError(f"{quoted((unknown + more)[:1])} is not a level of the ordered factor.")
-    return np.where(a < 0, np.nan, a), np.where(b < 0, np.nan, b)
-
-
-def _as_whole_numbers(factor: Vector, other: Vector) -> tuple[np.ndarray, np.ndarray] | None:
-    """A level that is written 1e+05 equals that number."""
-    if not isinstance(factor, pd.Categorical) or kind_of(other) != "numeric" or factor.categories.dtype.kind != "f":
-        return None
-    return None if (factor.categories % 1).any() else (np.asarray(factor, dtype=float), numbers(other))
+        every_label = labels_of(left_factor.categories) + labels_of(right_factor.categories)
+        labels = labels_of(as_factor(every_label, "its argument").categories)
+    left_places, left_unknown = recoded(left_factor, labels)
+    right_places, right_unknown = recoded(right_factor, labels)
+    unknown = left_unknown + right_unknown
+    if unknown:
+        raise StatclfError(f"{quoted(unknown[:1])} is not a level of the ordered factor.")
+    return np.where(left_places < 0, np.nan, left_places), np.where(right_places < 0, np.nan, right_places)
 
 
 def _refuse_values_as_text(labels: list[str], other: Vector, by_size: bool) -> None:
-    """R compares text with a number or a logical as text, so that "10" < 9, "1.50" != 1.5 and "True" != TRUE."""
-    spelt = set(labels_of(as_factor(other, "its argument").categories))
+    """Refuse to compare text with numbers or logicals where R's result would surprise.
+
+    R compares them as text, so that "10" < 9, "1.50" != 1.5 and "True" != TRUE.
+    """
     if kind_of(other) == "logical":
         misread = [label for label in labels if label.upper() in ("TRUE", "FALSE") and not label.isupper()]
         cure = 'Give the column the dtype "boolean"'
     else:
         values = pd.to_numeric(pd.Series(labels, dtype=object), errors="coerce").astype(float)
-        doubtful = values.notna() if by_size else values.isin(numbers(other)) & values.notna()
-        misread = [label for label, doubt in zip(labels, doubtful, strict=True) if doubt]
-        misread = misread if by_size else [label for label in misread if label not in spelt]
+        if by_size:
+            misread = list(compress(labels, values.notna()))
+        else:
+            equal_as_numbers = compress(labels, values.isin(numbers(other)) & values.notna())
+            spellings = set(labels_of(as_factor(other, "its argument").categories))
+            misread = [label for label in equal_as_numbers if label not in spellings]
         cure = "Convert the column with as.numeric(as.character(x))"
     if misread:
         raise StatclfError(

@@ -1,4 +1,8 @@
-"""Read one R expression or formula into a tree. Nothing here is ever run as Python."""
+"""Read one R expression or formula into a tree. Nothing here is ever run as Python.
+
+The method is precedence climbing: read an operand, and then go on while the next operator binds at least as tightly as
+the level at hand, reading its right-hand side at the next tighter level. `script.py` extends this to whole scripts.
+"""
 
 import math
 import re
@@ -25,6 +29,7 @@ from statclf.rlang.tree import (
 )
 
 MAX_LENGTH = 200_000
+# Trees are walked by recursion, so deeper ones could exhaust Python's stack.
 MAX_NESTING = 60
 
 # The operators of R's help page `Syntax`, from the loosest to the tightest. An empty level has only prefix operators.
@@ -86,7 +91,8 @@ class Parser:
         """An operand and the operators after it, as far as they bind at least as tightly as the level `lowest`."""
         self.check_depth(depth)
         left = self.operand(depth)
-        while (level := self.infix_level()) >= lowest:
+        while self.infix_level() >= lowest:
+            level = self.infix_level()
             rest: list[tuple[str, Expression]] = []
             while self.infix_level() == level:
                 if rest and level == INFIX_LEVELS["=="]:
@@ -101,15 +107,18 @@ class Parser:
         return Chain(first, tuple(rest))
 
     def operand(self, depth: int) -> Expression:
+        """A prefix operator with all that it governs, or a primary with any indices and members after it."""
         if self.token.text in _PREFIX_LEVELS:
             operator = self.take().text
             return Unary(operator, self.operation(_PREFIX_LEVELS[operator] + 1, depth + 1))
         operand = self.primary(depth)
-        while (longer := self.with_suffix(operand, depth)) is not None:
+        while True:
+            longer = self.with_suffix(operand, depth)
+            if longer is None:
+                return operand
             operand = longer
             depth += 1
             self.check_depth(depth)
-        return operand
 
     def primary(self, depth: int) -> Expression:
         """A constant, a name, a call or an expression in parentheses."""
@@ -149,12 +158,11 @@ class Parser:
 
     def with_suffix(self, target: Expression, depth: int) -> Expression | None:
         """The target with the index or member that follows it, or None if none does."""
-        longer = (
-            self.member(target)
-            if self.next_operator() == "$" and isinstance(target, Name)
-            else self.indexed(target, depth)
-        )
-        return Part(deparse(longer)) if longer is not None and isinstance(target, Name) else longer
+        if not isinstance(target, Name):
+            return self.indexed(target, depth)
+        # To a formula, a part of a variable such as `Auto$mpg` is one variable.
+        longer = self.member(target) if self.next_operator() == "$" else self.indexed(target, depth)
+        return None if longer is None else Part(deparse(longer))
 
     def indexed(self, target: Expression, depth: int) -> Subscript | None:
         if self.next_operator() not in ("[", "[["):
@@ -196,6 +204,7 @@ class Parser:
         return opening.text == "["
 
     def close(self, opening: Token) -> None:
+        """Take the partner of an opening bracket. That of `[[` is two tokens."""
         for _ in opening.text:
             if self.token.kind == "end":
                 self.fail(f"this {_BRACKET_NAMES[opening.text]} '{opening.text}' is never closed", opening)

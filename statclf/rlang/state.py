@@ -1,4 +1,11 @@
-"""What a transform learns from the fitting rows, and reuses on new ones."""
+"""What the transforms in a formula learn from the rows of a fit, and reuse on new rows.
+
+`scale(x)` must centre new rows on the mean of the fit's rows, and not on their own. So a transform asks its `State` for
+such a value by name, and gives a function that computes it. That runs at the fit, and `Memory` keeps its result.
+
+One partition of a Dask frame cannot know a sum over all the rows. There the transform's request for a *total* raises
+`NotPooled` with that partition's *share*. The shares are added, and the transform is evaluated again.
+"""
 
 from collections.abc import Callable, Mapping, Sized
 from contextvars import ContextVar
@@ -24,16 +31,16 @@ within_fold = ContextVar("within_fold", default=False)
 class Memory:
     """What evaluation learns from the fitting rows, for new rows to reuse. Keys are a call's text and a name."""
 
-    functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    functions: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # the user's own, by name
     learnt: dict[tuple[str, str], Any] = field(default_factory=dict)
-    factors: dict[str, pd.CategoricalDtype] = field(default_factory=dict)  # by column
+    factors: dict[str, pd.CategoricalDtype] = field(default_factory=dict)  # the levels of each categorical column
     is_column: dict[str, bool] = field(default_factory=dict)  # False for T, F, pi and the values of `env`
     # The sums over rows from which `learnt` follows. They may hold values of the data, so they are never saved.
     totals: dict[tuple[str, str], Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, functions: Mapping[str, Callable[..., Any]] | None, constants: Mapping[str, object] | None) -> "Memory":
-        """One that knows the user's functions, and the values that are the same for every row."""
+        """A memory that has learnt nothing yet, but knows the user's functions and constants."""
         values = {(name, "value"): as_vector(value, name) for name, value in (constants or {}).items()}
         return cls(dict(functions or {}), values, is_column=dict.fromkeys(constants or (), False))
 
@@ -43,11 +50,11 @@ class Memory:
         return {name for name, is_column in self.is_column.items() if not is_column}
 
     def users_function(self, name: str) -> Callable[..., Any] | None:
-        """The user's own function goes by its bare name, and hides any other of that name."""
+        """The user's own function of this name, if there is one. It hides any other, whatever its package."""
         return self.functions.get(name.rpartition("::")[2])
 
     def copy(self) -> "Memory":
-        """One that can learn more without changing this."""
+        """A memory that can learn more without changing this one."""
         return Memory(self.functions, dict(self.learnt), dict(self.factors), dict(self.is_column))
 
 
@@ -72,8 +79,8 @@ class State:
     """The part of a memory that belongs to one call in a formula."""
 
     memory: Memory
-    call: str
-    partition: int | None  # its number of rows, or None where all rows are at hand
+    call: str  # the text of the call, such as "scale(x)"
+    partition: int | None  # the number of rows in the partition being evaluated, or None if all rows are at hand
 
     def learnt(self, name: str, learn: Callable[[], Statistic]) -> Statistic:
         """What new rows need of the fitting rows, as plain data. `learn` runs only at the fit."""
@@ -92,26 +99,26 @@ class State:
         return self.memory.totals[key]
 
     def summed(self, name: str, share: Callable[[], Statistic]) -> Statistic:
-        """A total that new rows need as it is."""
+        """A `total` that is also kept for new rows."""
         return self.learnt(name, lambda: self.total(name, share))
 
     def whole(self, name: str, statistic: Callable[[], Statistic], remedy: str) -> Statistic:
-        """A statistic that does not add, such as a quantile."""
+        """A statistic that needs all the rows at once, such as a quantile. Partitions are told the `remedy`."""
         if self.partition is not None and (self.call, name) not in self.memory.learnt:
             raise StatclfError(f"{_NOT_EXACT} {remedy}")
         return self.learnt(name, statistic)
 
     def option(self, name: str, value: Statistic) -> Statistic:
-        """An argument as it was at the fit."""
+        """The value that an argument had at the fit. That of one partition is not remembered."""
         return value if self.partition is not None else self.learnt(name, lambda: value)
 
     def check_is_by_row(self, values: Sized) -> None:
-        """Each partition would add again any number that is not of one of its rows."""
+        """Refuse to sum values that are not one for each row, since every partition would add them again."""
         if self.partition not in (None, len(values)):
             raise StatclfError(f"{_NOT_EXACT} Give it one value a row.")
 
     def check_same_rows(self, digest: str) -> None:
-        """For a function such as `rank`, whose values mean what they did in the fit only for the very same rows."""
+        """Refuse any data but the fit's own, which is known by its hash. A function such as `rank` needs this."""
         # Saving drops a key that starts with neither a call nor a column, so no file can confirm a guess at the data.
         key = (f"digest of {self.call}", "")
         if (self.call, "is of a whole column") not in self.memory.learnt:
