@@ -16,6 +16,7 @@ from weakref import WeakKeyDictionary
 
 import pandas as pd
 
+from statclf.arguments import checks_arguments
 from statclf.errors import StatclfError, holding_warnings
 from statclf.inputs.collation import collation_in_force
 from statclf.numerics.blocks.row_blocks import within_partition
@@ -221,6 +222,7 @@ class _Portable:
         self.collate = collate
         self.name = name or uuid.uuid4().hex
 
+    @checks_arguments  # Dask is the caller, so an error in a lazy result shows none of the package's own lines.
     def __call__(self, *arguments: Any) -> Any:
         # The settings are made in a copy of the context, so that they don't outlast the task.
         return copy_context().run(self._as_task, *arguments)

@@ -4,7 +4,6 @@ A call gives either a formula and data, which may be in memory or a Dask frame, 
 `frame_of_call` serves a model that takes both forms, and `any_frame` one that takes only a formula.
 """
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Literal, TypeAlias, TypeVar, Unpack, cast, overload
@@ -12,9 +11,7 @@ from typing import Literal, TypeAlias, TypeVar, Unpack, cast, overload
 import numpy as np
 import pandas as pd
 
-import statclf
-from statclf.arguments import what_it_takes
-from statclf.errors import ArgumentError, holding_warnings
+from statclf.errors import ArgumentError, IncompleteCall, holding_warnings
 from statclf.formulas.frame import Frame, ModelFrame, model_frame
 from statclf.formulas.matrix_frame import matrix_frame, numbered_name
 from statclf.formulas.options import FormulaOptions, FrameOptions
@@ -144,8 +141,7 @@ def is_formula_form(model: str, y_name: str, x: object, y: object, formula: obje
     has_x = x is not None
     has_y = y is not None
     if has_formula == has_x or has_x != has_y:
-        takes = what_it_takes(inspect.signature(getattr(statclf, model)))
-        raise ArgumentError(f"{model} needs either a formula and data, or x and {y_name}. {takes}")
+        raise IncompleteCall(f"{model} needs either a formula and data, or x and {y_name}.")
     for name, value in formula_only.items():
         if value is not None and not has_formula:
             raise ArgumentError(f"{name} goes with a formula, and has no use with x and {y_name}.")
