@@ -124,7 +124,13 @@ class AovSummary(AnovaTable):
     _omitted: str = ""  # the note on missing rows
 
     def _printout(self, digits: int | None) -> str:
-        return anova_table_text(self.to_pandas(), report_digits(digits)) + self._omitted
+        return anova_table_text(self._with_padded_labels(), report_digits(digits)) + self._omitted
+
+    def _with_padded_labels(self) -> pd.DataFrame:
+        """R pads the labels of the rows to the width of the intercept's, although that row is not shown."""
+        table = self.to_pandas()
+        width = max(len(label) for label in ["(Intercept)", *table.index])
+        return table.set_axis(table.index.str.ljust(width))
 
     def _part_text(self, part: pd.DataFrame, digits: int | None) -> str:
         return anova_table_text(part, digits)
@@ -132,10 +138,8 @@ class AovSummary(AnovaTable):
 
 @in_r.register
 def _summary_in_r(summary: AovSummary) -> DataInR:
-    """R has a list with a table for each response, and pads the names of its rows."""
-    table = summary.to_pandas()
-    width = max(len(label) for label in ["(Intercept)", *table.index])
-    table.index = table.index.str.ljust(width)
+    """R has a list with a table for each response."""
+    table = summary._with_padded_labels()
     return DataInR("summary.aov listof", RList([summary._with_own_printout(table)]))
 
 
