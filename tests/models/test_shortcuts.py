@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import statclf as s
 from statclf import compiling
-from statclf.inference import intervals
+from statclf.inference import profiles
 from statclf.numerics.glm import distributions
 
 
@@ -38,7 +38,9 @@ def test_every_fold_of_three_classes_is_predicted(model, K):
 def test_profile_limits_that_settle_together(formula, family, monkeypatch):
     fit = s.glm(formula, family, rows(3))
     quick = s.confint(fit)
-    monkeypatch.setattr(intervals, "_joint_limits", lambda fit, parameters, places, _: np.full(len(places), np.nan))
+    monkeypatch.setattr(
+        profiles, "_limits_together", lambda estimate, fit, parameters, places, z: np.full(len(places), np.nan)
+    )
     assert_allclose(quick, s.confint(fit), rtol=1e-6, atol=1e-8)
 
 

@@ -109,11 +109,18 @@ class _CompiledRegression(WorkingRegression):
             columns=tuple(columns + padding),
             centre=_plain(zeros if recipe.centre is None else recipe.centre),
             beta=_plain(zeros if beta is None else beta),
-            base=_plain(self.problem.eta(block, None) if beta is None else offset),
+            base=_plain(self._starting_eta(block) if beta is None else offset),
             offset=_plain(offset),
             y=_plain(block.y),
             prior_weights=_plain(block.weights),
         )
+
+    def _starting_eta(self, block: Block) -> np.ndarray:
+        if self.rows.outline.weights is not None:
+            return self.problem.eta(block, None)
+        # Without weights there are only two starting values, which spares a logarithm for each row.
+        of_failure, of_success = self.problem.family.starting_eta(np.array([0.0, 1.0]), np.ones(2))
+        return of_failure + block.y * (of_success - of_failure)
 
 
 def _plain(values: np.ndarray) -> np.ndarray:
