@@ -58,6 +58,7 @@ _OTHER_MODELS = {
     **dict.fromkeys(("strata", "Surv", "cluster"), "a survival or conditional model, which is not supported."),
     "Error": "an analysis of variance with error strata, which is not supported.",
 }
+_MANY_COLUMNS = 100  # With fewer, pandas finds a column sooner by its label than by its place.
 NEW_DATA = "the new data"
 _NO_ROWS = np.arange(0)  # An empty slice would be a view, and keep all the rows alive.
 
@@ -155,7 +156,7 @@ class Evaluator:
 
     def columns_named(self, names: set[str]) -> list[pd.Series | Array]:
         """The data's own columns of these names, as they were given. Other names are passed over."""
-        return [self.data[self._labels[self._places[name]]] for name in sorted(names) if name in self._places]
+        return [self._as_given(self._places[name]) for name in sorted(names) if name in self._places]
 
     # Operators and constants.
 
@@ -242,7 +243,13 @@ class Evaluator:
             raise StatclfError(f"There are {count} columns named '{name}' in {self.source}. Rename them.")
         place = self._places[name]
         [array] = self._numeric_arrays([place])
-        return one_dimensional(self.data[self._labels[place]], subject) if array is None else array
+        return one_dimensional(self._as_given(place), subject) if array is None else array
+
+    def _as_given(self, place: int) -> pd.Series | Array:
+        if isinstance(self.data, NamedColumns):
+            return self.data[self._labels[place]]
+        # To find a column by its label, pandas would first hash all the labels of a wide frame.
+        return self.data.iloc[:, place] if len(self._labels) > _MANY_COLUMNS else self.data[self._labels[place]]
 
     def _numeric_arrays(self, places: list[int]) -> list[np.ndarray | None]:
         if isinstance(self.data, NamedColumns):
