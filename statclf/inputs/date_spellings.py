@@ -55,7 +55,8 @@ def read_dates(texts: pd.Series, name: str) -> pd.Series:
 
 def read_each_date(texts: pd.Series, name: str) -> pd.Series:
     """The same for new records, of which each must be clear by itself, since they need not come from one source."""
-    if doubtful := Orders.of(texts).doubtful:
+    doubtful = Orders.of(texts).doubtful
+    if doubtful:
         raise StatclfError(
             f"{name} has {doubtful!r}, in which either the day or the month could come first. Write it as in "
             '2021-03-14, or convert the column with pd.to_datetime and a format, such as "%d/%m/%Y".'

@@ -167,8 +167,9 @@ def labels_of(levels: Iterable[Any]) -> list[str]:
 def recoded(vector: Vector, labels: list[str]) -> tuple[np.ndarray, list[str]]:
     """Each row's position among `labels` (-1 for none), and the levels in use that `labels` lacks."""
     position = {label: index for index, label in enumerate(labels)}
-    if len(vector) == 1 and isinstance(text := vector[0], str) and text in position:
-        return np.array([position[text]]), []  # One record is spared the making of a factor.
+    only_value = vector[0] if len(vector) == 1 else None
+    if isinstance(only_value, str) and only_value in position:
+        return np.array([position[only_value]]), []  # One record is spared the making of a factor.
     factor = as_factor(vector, "A factor")
     own = labels_of(factor.categories)
     codes = np.array([position.get(label, -1) for label in own] + [-1])[factor.codes]

@@ -49,9 +49,11 @@ class ListInR:
         return [name for name in self.entries.split() if self.has.get(name, True)]
 
     def entry(self, name: str) -> object:
-        if (form := self.forms.get(name)) is not None:
+        form = self.forms.get(name)
+        if form is not None:
             return form()
-        if name in self.forms or (attribute := attribute_for(self.result, name)) is None:
+        attribute = None if name in self.forms else attribute_for(self.result, name)
+        if attribute is None:
             raise UnsupportedError(f"statclf does not keep the entry '{name}' of R's {self.classes.split()[0]}.")
         return field_value(self.result, attribute)
 

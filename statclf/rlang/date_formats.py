@@ -83,7 +83,7 @@ def read_dates(texts: pd.Series, format: str, *, like_r: bool) -> np.ndarray:
         return np.full(len(texts), np.nan)
     codes, distinct = pd.factorize(texts)
     read = pattern.match if like_r else pattern.fullmatch
-    days = [_day(found.groupdict()) if (found := read(text)) else np.nan for text in distinct]
+    days = [_day(found.groupdict()) if found else np.nan for found in map(read, distinct)]
     return np.array([*days, np.nan])[codes]
 
 

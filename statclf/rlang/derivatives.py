@@ -169,7 +169,8 @@ class _Differentiator(Evaluator):
     def _value(self, node: Expression) -> Value:
         """A row that lies on a threshold counts as having just left it."""
         value = super()._value(node)
-        if (threshold := self._threshold(node)) is None:
+        threshold = self._threshold(node)
+        if threshold is None:
             return value
         is_on = numbers(super()._value(Chain(Name(self._name), (("==", threshold),)))) == 1
         self.has_corners |= bool(is_on.any())
@@ -244,7 +245,8 @@ class _Differentiator(Evaluator):
     ) -> Slopes:
         """`given` has the arguments by name. Those with no name are "..0", "..1" and so on."""
         operands = [key for key in given if key == "x" or key.startswith("..")]
-        match function := bare_name(record.name):
+        function = bare_name(record.name)
+        match function:
             case "I" | "offset" | "as.character" | "c" if len(given) == 1:
                 return _sum(*slopes.values())
             case "as.numeric":

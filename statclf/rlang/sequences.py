@@ -75,8 +75,10 @@ def integers(from_: float | VectorLike, to: float | VectorLike | None = None) ->
 
     R: the operator `:`, and `seq` with no step.
     """
-    if to is None and (count := 1 if isinstance(from_, numbers.Real) else len(from_)) != 1:  # type: ignore[arg-type]
-        return np.arange(1, count + 1)
+    if to is None and not isinstance(from_, numbers.Real):
+        count = len(from_)  # type: ignore[arg-type]
+        if count != 1:
+            return np.arange(1, count + 1)
     values = seq(1, as_number(from_, "from_")) if to is None else seq(from_, as_number(to, "to"))
     is_whole = values[0] % 1 == 0 and max(abs(values[0]), abs(values[-1])) < LARGEST_COUNT
     return values.astype(np.int64) if is_whole else values

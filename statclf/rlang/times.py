@@ -72,7 +72,8 @@ def _common_zone(stamps: pd.Index, name: str) -> datetime.tzinfo:
     """Of times whose zones are not all the same object. pandas knows that pytz's summer and winter are one zone."""
     clocks, offsets = _clocks_and_offsets(stamps)
     assert offsets is not None
-    if len(bare := clocks[offsets.isna() & clocks.notna()]):
+    bare = clocks[offsets.isna() & clocks.notna()]
+    if len(bare):
         raise StatclfError(f"{name} has times with a zone and times with none, such as {bare[0]}. Give each its zone.")
     try:
         return pd.DatetimeIndex(stamps).tz
@@ -120,7 +121,8 @@ def _moments(stamps: pd.Index, scale: Times, name: str) -> np.ndarray:
 
 def _in_utc(clocks: pd.DatetimeIndex, scale: Times, name: str) -> np.ndarray:
     local = clocks.tz_localize(_zone_of(scale), ambiguous="NaT", nonexistent="NaT")
-    if (is_lost := local.isna() & clocks.notna()).any():
+    is_lost = local.isna() & clocks.notna()
+    if is_lost.any():
         raise StatclfError(f"{name} has {clocks[is_lost][0]}, at which the clocks change. Give its offset from UTC.")
     return local.tz_convert(None).to_numpy()
 
@@ -129,7 +131,8 @@ def _zone_of(times: Times) -> datetime.tzinfo | None:
     """A saved model holds only its zone's name."""
     if not isinstance(times.zone, str):
         return times.zone
-    if (zone := named_zone(times.zone)) is None:
+    zone = named_zone(times.zone)
+    if zone is None:
         raise StatclfError(
             f"The model's times were in the zone {times.zone}, which cannot be looked up, so it can only use times "
             'that have a zone of their own. Or refit to times in a named zone, as from .dt.tz_convert("Europe/Paris").'
@@ -205,7 +208,8 @@ def as_date(x: Value, format: Value = None, *, origin: Value = None, state: Stat
     if format is not None:
         column = pd.Series(texts(x)).str.strip().replace("", None)
         read = read_dates(column, str(scalar(format)), like_r=False)
-        if len(unread := column[np.isnan(read) & column.notna()]):
+        unread = column[np.isnan(read) & column.notna()]
+        if len(unread):
             raise StatclfError(f"{unread.iloc[0]!r} is no date in the format {scalar(format)!r}.")
         return days.like(read)
     if is_wordy(plain(x)):
@@ -233,9 +237,11 @@ def difftime(time1: Value, time2: Value, *, units: Value = None) -> Times:
 
 def as_times(values: Array) -> Value:
     """Dates, times or durations as `Times`, by the same rules as a column's. Other values stay as they are."""
-    if values.dtype.kind not in "MmO" or (stamps := as_stamps(values)) is None:
+    stamps = as_stamps(values) if values.dtype.kind in "MmO" else None
+    if stamps is None:
         return values
-    learn_scale(stamps, state := State(Memory(), "x", None))
+    state = State(Memory(), "x", None)
+    learn_scale(stamps, state)
     scale = scale_of(state.memory, "x")
     assert scale is not None
     return on_scale(values, scale, "x")
