@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_methods
+from statclf.arguments import checks_arguments, checks_methods
 from statclf.errors import ArgumentError, StatclfError, brief, from_extra, listing, quoted, suggestion
 from statclf.formulas.formula import names_in_texts, sides, two_sided
 from statclf.formulas.frame import ModelFrame
@@ -257,12 +257,14 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
         return super().score(X, _target(y), None if sample_weight is None else _unmasked(sample_weight))
 
     @available_if(_has_probabilities)
+    @checks_arguments
     def predict_proba(self, X: MatrixLike) -> np.ndarray:
         """Each class's probability, with columns in the order of `classes_`."""
         means = self._predicted(X, lambda estimate, rows: estimate.means(rows))
         return np.where(self._places < 0, 0.0, means[:, self._places])
 
     @available_if(lambda self: not self._has_probabilities())
+    @checks_arguments
     def decision_function(self, X: MatrixLike) -> np.ndarray:
         """The scores of a model with no probabilities. Of two classes, one that is positive for the second."""
         scores = self._scores(X)

@@ -9,6 +9,7 @@ import pytest
 from saving.recipes import CARS, FOLDER, FUNCTIONS, RECIPES, fitted, predictions, save
 
 import statclf as s
+from statclf.models.core.fit import Fit
 from statclf.saving.files import _checksum
 
 
@@ -39,8 +40,12 @@ def test_a_loaded_model_is_the_fit(name, tmp_path):
     assert first.read_text() == second.read_text()
     json.loads(first.read_text(), parse_constant=pytest.fail)
     if name != "vocabulary":
-        for verb in str, s.summary, s.coef, s.vcov, s.tidy, s.glance, s.kable:
+        for verb in str, s.coef, s.vcov, s.tidy, s.glance, s.kable:
             assert shown(verb, loaded) == shown(verb, fit), verb
+        if type(fit).summary is Fit.summary:  # It scores the training rows, which a file doesn't hold.
+            assert shown(s.summary, loaded).startswith(str(fit).rstrip("\n"))
+        else:
+            assert shown(s.summary, loaded) == shown(s.summary, fit)
         with pytest.raises(s.StatclfError, match="has no data"):
             s.update(loaded)
 
