@@ -10,7 +10,6 @@ import string
 import numpy as np
 
 import statclf
-import statclf.porting.verbs
 from statclf import *  # noqa: F403
 from statclf.base.indexing.subscripts import ALL
 from statclf.base.values import NA
@@ -27,12 +26,7 @@ LETTERS = np.array(list(string.ascii_uppercase), dtype=object)
 month_name = np.array(MONTHS, dtype=object)
 month_abb = np.array([name[:3] for name in MONTHS], dtype=object)
 
-records.load("statclf.base")
-records.load("statclf.models")
-records.load("statclf.inference")
-records.load("statclf.evaluation")
-records.load("statclf.plots")
-records.load("statclf.saving")
+records.load_base_records()
 globals().update({name: record.function for name, record in records.PUBLIC.items()})
 
 __all__ = ["ALL", "MISSING", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "month_name", "month_abb"]

@@ -133,7 +133,8 @@ class RowNumbers:
     def __float__(self) -> float:
         return float(int(self))
 
-    __eq__, __ne__ = _forward(operator.eq), _forward(operator.ne)  # type: ignore[assignment]
+    __eq__ = _forward(operator.eq)  # type: ignore[assignment]
+    __ne__ = _forward(operator.ne)  # type: ignore[assignment]
     __lt__ = _forward(operator.lt)
     __le__ = _forward(operator.le)
     __gt__ = _forward(operator.gt)

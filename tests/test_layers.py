@@ -38,7 +38,7 @@ LAYERS = [
         "base",
     ),
     *("dask", "formulas", "rlang", "inputs", "printing", "numerics", "random", "rownumbers", "progress", "settings"),
-    *("compiling", "whole_files", "arguments", "tracebacks", "signatures", "placeholders", "errors"),
+    *("compiling", "whole_files", "arguments", "tracebacks", "signatures", "limits", "placeholders", "errors"),
 ]
 FILES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if path.parent.name != "_data")
 
@@ -264,3 +264,13 @@ def test_no_circle_of_imports():
 def looks_up_by_name(path):
     """Say whether a file hands the package to a function such as `getattr`, which could reach any of its names."""
     return any(isinstance(node, ast.Call) and "statclf" in map(ast.unparse, node.args) for node in nodes(path))
+
+
+def is_swap(node):
+    return set(map(ast.unparse, node.targets[0].elts)) == set(map(ast.unparse, node.value.elts))
+
+
+def test_each_assignment_has_its_own_line():
+    assignments = [node for path in FILES for node in nodes(path) if isinstance(node, ast.Assign)]
+    several = [node for node in assignments if {type(node.targets[0]), type(node.value)} == {ast.Tuple}]
+    assert not [ast.unparse(node) for node in several if not is_swap(node)]

@@ -149,8 +149,8 @@ def cov(x: object, y: object = None, use: str = "everything") -> RValue:
     """
     use = one_of(use, "use", ("everything", "complete.obs", "na.or.complete", "pairwise.complete.obs"))
     check_same_order({"x": x, "y": y})
-    (left, _, rows) = matrix_of(x)
-    (right, _, columns) = matrix_of(x if y is None else y, "y")
+    left, _, rows = matrix_of(x)
+    right, _, columns = matrix_of(x if y is None else y, "y")
     check_lengths({"x": len(left), "y": len(right)})
     if use == "pairwise.complete.obs":
         values = np.array([[cov(a, b, "complete.obs") for b in right.T] for a in left.T])

@@ -19,8 +19,8 @@ from statclf.inputs.additive_counts import Extent
 from statclf.inputs.factors import labels_of, make_factor, ranked
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions
-from statclf.inputs.matrices import MOST_DENSE_CELLS
 from statclf.inputs.vectors import as_count, as_vector, kind_of
+from statclf.limits import MAX_CELLS
 from statclf.printing.cells import marked_as_named
 from statclf.printing.lists import RList
 from statclf.rlang.groupings import remembered_factor
@@ -161,9 +161,9 @@ def gl(
     [1] low  low  high high
     Levels: low high
     """
-    n = as_count(n, "n", 1, MOST_DENSE_CELLS)
+    n = as_count(n, "n", 1, MAX_CELLS)
     k = as_count(k, "k")
-    length = as_count(n * k if length is None else length, "length", 0, MOST_DENSE_CELLS)
+    length = as_count(n * k if length is None else length, "length", 0, MAX_CELLS)
     return factor(np.arange(length) // k % n + 1, np.arange(n) + 1, labels, ordered=ordered)
 
 

@@ -325,8 +325,8 @@ def matrix_product(x: object, y: object) -> RValue:
 
     R: the operator `%*%`.
     """
-    (left, rows, _) = matrix_of(x, "x")
-    (right, _, columns) = matrix_of(y, "y")
+    left, rows, _ = matrix_of(x, "x")
+    right, _, columns = matrix_of(y, "y")
     is_left_vector, is_right_vector = (matrix_cells(each).ndim == 1 for each in (x, y))
     if is_left_vector:
         left = left.T if len(left) == len(right) else left

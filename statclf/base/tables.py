@@ -17,12 +17,12 @@ from statclf.inputs.foreign import are_lazy, as_pandas, is_foreign_frame
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_array, as_count, as_numbers, check_lengths, one_dimensional
+from statclf.limits import MAX_CELLS
 from statclf.printing.lists import RList
 from statclf.printing.numbers import UNDEFINED, is_undefined
 from statclf.rlang.kinds import ANY_NUMBERS, TABLE
 from statclf.rlang.records import Trait, r_function
 
-MAX_CELLS = 50_000_000
 MAX_WAYS = 32
 
 _MISSING = (math.nan,)

@@ -23,6 +23,7 @@ from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import Vector, as_array, as_numbers, as_vector, holds_times, one_dimensional
+from statclf.limits import MAX_CELLS
 from statclf.placeholders import refuse_placeholders
 from statclf.printing.cells import are_classes, counts_from_zero, is_named_factor, is_unnamed_column, marked_as_named
 from statclf.printing.lists import ListMatrix, RList, is_r_list
@@ -37,7 +38,6 @@ NA = math.nan
 _MISSING_NAME = "<NA>"  # the key of a list's entry whose name is NA
 
 # The most cells that a verb will make: 2 GB of numbers. A larger request is nearly always a slip.
-MAX_CELLS = 250_000_000
 
 Kind: TypeAlias = Literal["logical", "integer", "numeric", "character", "factor", "time", "list"]
 RVector: TypeAlias = Array | pd.Series

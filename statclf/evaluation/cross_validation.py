@@ -76,7 +76,7 @@ def _floor_text(count: int) -> str:
 def scheme_text(folds: pd.Series | pd.DataFrame, left_out: int, cutoff: float | None) -> str:
     table = pd.DataFrame(folds)
     count = table.iloc[:, 0].nunique()
-    (rows, repeats) = table.shape
+    rows, repeats = table.shape
     text = f"{'Leave-one-out' if count == rows else f'{count}-fold'} cross-validation on {rows} rows"
     text += f", repeated {repeats} times" if repeats > 1 else ""
     text += "" if cutoff is None else f", at cutoff {cutoff:g}"
@@ -107,8 +107,10 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
             _compared({name: pd.DataFrame(result.scores).iloc[:, place] for name, result in results.items()}, sign)
             for place, sign in enumerate(signs)
         ]
-        self.mean, self.se = self._field("mean"), self._field("se")
-        self.difference, self.difference_se = self._field("difference"), self._field("difference_se")
+        self.mean = self._field("mean")
+        self.se = self._field("se")
+        self.difference = self._field("difference")
+        self.difference_se = self._field("difference_se")
 
     def _field(self, name: str) -> pd.Series | pd.DataFrame:
         if isinstance(self.metric, str):

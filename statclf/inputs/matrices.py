@@ -14,12 +14,11 @@ from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.foreign import as_pandas, is_foreign_column
 from statclf.inputs.labels import Positions, check_same_order, label_places
 from statclf.inputs.vectors import as_numbers
+from statclf.limits import MAX_CELLS
 from statclf.printing.cells import counts_from_zero
 
 if TYPE_CHECKING:
     from scipy.sparse import sparray
-
-MOST_DENSE_CELLS = 100_000_000  # 800 MB
 
 
 def as_frame(values: Any, name: str) -> pd.DataFrame:
@@ -65,10 +64,10 @@ def dense(matrix: "np.ndarray | sparray", name: str) -> np.ndarray:
     """The matrix as a NumPy array. A sparse one that would not fit in memory is refused."""
     if isinstance(matrix, np.ndarray):
         return matrix
-    if math.prod(matrix.shape) > MOST_DENSE_CELLS:
+    if math.prod(matrix.shape) > MAX_CELLS:
         raise UnsupportedError(
             f"This needs {name} as a dense matrix, but its {matrix.shape[0]:,} by {matrix.shape[1]:,} cells are more "
-            f"than the limit of {MOST_DENSE_CELLS:,}. Keep fewer columns, by min_count or filter_features, or use "
+            f"than the limit of {MAX_CELLS:,}. Keep fewer columns, by min_count or filter_features, or use "
             "glmnet or naiveBayes, which keep it sparse."
         )
     return matrix.toarray()

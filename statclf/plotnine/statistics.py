@@ -15,9 +15,10 @@ from plotnine.stats.stat_summary import function_dict
 from scipy.special import ndtri
 from scipy.stats import iqr, norm
 
-from statclf.base.values import MAX_CELLS, cells_of, is_frame, numbers_of
+from statclf.base.values import cells_of, is_frame, numbers_of
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.vectors import as_count
+from statclf.limits import MAX_CELLS
 from statclf.plotnine.smooths import Smooth
 from statclf.plots.graphics.pretty import pretty
 

@@ -37,7 +37,7 @@ def plot_folds(result: CrossValidation, *, ax: Any = None) -> Any:
     """Each fold's score, with their mean and its standard error."""
     _one_metric(result)
     ax = one_axes(ax)
-    (codes, folds) = result.scores.index.get_level_values(-1).factorize()
+    codes, folds = result.scores.index.get_level_values(-1).factorize()
     points(ax, codes + 1.0, result.scores.to_numpy(float), scale=1.6)
     ax.axhline(result.mean, color=RED, label="mean")
     if np.isfinite(result.se):

@@ -211,6 +211,6 @@ def _bound_view(ax: Any, curves: list[_Curve], observed: np.ndarray) -> None:
     low = values[np.isfinite(values)].min()
     high = values[np.isfinite(values)].max()
     room = max(high - low, abs(high), abs(low)) or 1
-    (bottom, top) = ax.get_ylim()
+    bottom, top = ax.get_ylim()
     if top - bottom > 100 * room:
         ax.set_ylim(low - (room if ax.dataLim.ymin < low - room else room / 20), high + room)

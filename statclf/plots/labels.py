@@ -23,7 +23,7 @@ def name_points(ax: Any, x: np.ndarray, y: np.ndarray, labels: Sequence[str], *,
     ax.get_xlim(), ax.get_ylim()  # Settles the limits, which the transform needs.
     to_points = 72 / ax.figure.dpi
     across, up = ((ax.transData.transform(np.column_stack([x, y])) - ax.bbox.min) * to_points).T
-    (width, height) = ax.bbox.size * to_points
+    width, height = ax.bbox.size * to_points
     lengths = label_width(labels)
     sides = np.full(len(x), side) if side else np.where(across < width / 2, 1, -1)
     # A label starts beyond any other named point that it would cover.

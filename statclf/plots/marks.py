@@ -120,10 +120,6 @@ def pen_for_points(count: int, options: Mapping[str, object]) -> Pen | None:
     return Pen.of(count, **pen_options({"col": BLUE, **options}))
 
 
-def styled_points(ax: Any, x: np.ndarray, y: np.ndarray, pen: Pen) -> None:
-    points(ax, x, y, pen=pen)
-
-
 def error_bars(ax: Any, x: Any, y: Any, errors: Any, **look: Any) -> Any:
     look = {"color": BLUE, "marker": "o", "markersize": 4, "capsize": 2, "elinewidth": 0.8} | look
     return ax.errorbar(x, y, errors, **look)

@@ -21,7 +21,9 @@ def plot_roc(
 
     Curves drawn on the same Axes share a legend of their areas, in which `label` names this one.
     """
-    is_legacy, whole, unit = as_flag(legacy_axes, "legacy_axes"), *((100, " (%)") if curve.percent else (1, ""))
+    is_legacy = as_flag(legacy_axes, "legacy_axes")
+    whole = 100 if curve.percent else 1
+    unit = " (%)" if curve.percent else ""
     ax = one_axes(ax, (4.8, 4.8))
     x_name = f"{whole} − " * is_legacy + f"Specificity{unit}"
     earlier = [line for line in ax.lines if line.get_gid() == "roc"]

@@ -14,6 +14,7 @@ from statclf.formulas.design import Design
 from statclf.formulas.matrix_frame import with_text_names
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import as_numbers
+from statclf.limits import MAX_CELLS
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, has_rows, level_of
 from statclf.models.core.levels import Predicts
@@ -29,7 +30,6 @@ from statclf.rlang.tree import Expression, Invocation, Name, parts
 OFFSET = "(offset)"  # the column for an offset that was given as an array
 _LOGARITHMS = {"log", "log2", "log10", "logb"}
 _LONGEST_HELD = 64  # letters
-_MOST_CELLS = 50_000_000
 _MOST_LEVELS = 30
 _SPREADS_SHOWN = 3  # standard deviations on each side of a known class's mean
 
@@ -129,9 +129,9 @@ def _offset_column(training: Training, used: np.ndarray) -> dict[str, Column]:
 def _of_matrix(training: Training, used: np.ndarray) -> PlotVariables:
     design = training.frame.design
     given = training.arguments["x"]
-    if not isinstance(given, np.ndarray | pd.DataFrame) and math.prod(getattr(given, "shape", [0])) > _MOST_CELLS:
+    if not isinstance(given, np.ndarray | pd.DataFrame) and math.prod(getattr(given, "shape", [0])) > MAX_CELLS:
         raise UnsupportedError(
-            f"The sparse x has more than {_MOST_CELLS:,} cells, the limit for this plot. Use plot(fit)."
+            f"The sparse x has more than {MAX_CELLS:,} cells, the limit for this plot. Use plot(fit)."
         )
     x = as_matrix(given, "x")
     names = _matrix_names(design)

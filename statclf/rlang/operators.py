@@ -15,10 +15,10 @@ import pandas as pd
 from statclf.errors import StatclfError, quoted
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
+from statclf.limits import MAX_CELLS
 from statclf.rlang.values import Matrix, Value, is_wordy, logicals, numbers, plain, recycled, scalar
 
 # A longer sequence, such as 1:1e12, is surely a slip, and would exhaust the memory.
-_MAX_SEQUENCE = 10_000_000
 
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": operator.add,
@@ -76,8 +76,8 @@ def binary(left: Value, symbol: str, right: Value) -> Value:
 
 def _sequence(start: float, stop: float) -> np.ndarray:
     """R's `start:stop`, which counts down if it must."""
-    if not abs(stop - start) < _MAX_SEQUENCE:
-        raise StatclfError(f"a sequence is limited to {_MAX_SEQUENCE:,} values.")
+    if not abs(stop - start) < MAX_CELLS:
+        raise StatclfError(f"a sequence is limited to {MAX_CELLS:,} values.")
     count = int(abs(stop - start) + 1e-10) + 1  # R allows this much for rounding.
     return start + np.copysign(np.arange(count), stop - start)
 

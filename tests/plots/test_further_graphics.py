@@ -58,3 +58,8 @@ def test_a_layout_is_a_grid_of_equal_panels():
 def test_a_brewer_palette_depends_on_its_size():
     pytest.importorskip("mizani")
     assert r.brewer_pal(3, "Blues").tolist() == ["#DEEBF7", "#9ECAE1", "#3182BD"]
+
+
+def test_the_data_may_follow_the_formula_of_a_barplot():
+    frame = r.data_frame(group=["a", "b"], size=[2.0, 5.0])
+    assert list(r.barplot("size ~ group", frame, plot=False)) == list(r.barplot("size ~ group", data=frame, plot=False))

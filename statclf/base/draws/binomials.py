@@ -71,7 +71,8 @@ class _Hat:
         self.mode = math.floor(peak)
         self.half_width = math.floor(2.195 * math.sqrt(n * p * q) - 4.6 * q) + 0.5
         self.middle = self.mode + 0.5
-        self.left, self.right = self.middle - self.half_width, self.middle + self.half_width
+        self.left = self.middle - self.half_width
+        self.right = self.middle + self.half_width
         self.height = 0.134 + 20.5 / (15.3 + self.mode)
         slopes = (peak - self.left) / (peak - self.left * p), (self.right - peak) / (self.right * q)
         self.left_rate, self.right_rate = (slope * (1 + slope / 2) for slope in slopes)

@@ -11,8 +11,9 @@ from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError
 from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.labels import Positions, by_label
-from statclf.inputs.matrices import MOST_DENSE_CELLS, are_names, numeric_frame
+from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_count, as_number, as_numbers
+from statclf.limits import MAX_CELLS
 from statclf.random import normals
 from statclf.rlang.records import Trait, r_function
 
@@ -95,7 +96,7 @@ def mvrnorm(
     centre = as_numbers(mu, "mu")
     if not np.isfinite(centre).all():
         raise StatclfError("mu must have no missing or infinite value.")
-    n = as_count(n, "n", 1, MOST_DENSE_CELLS // max(len(centre), 1))
+    n = as_count(n, "n", 1, MAX_CELLS // max(len(centre), 1))
     labels = mu.index if isinstance(mu, pd.Series) else Sigma.columns if isinstance(Sigma, pd.DataFrame) else None
     covariance = as_covariance(Sigma, Positions(len(centre)) if labels is None else labels, "Sigma")
     if as_flag(empirical, "empirical") and n <= len(centre):

@@ -21,6 +21,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.inputs.vectors import as_number, as_numbers
+from statclf.limits import MAX_CELLS
 from statclf.printing.numbers import r_round
 from statclf.random import (
     LARGEST_INTEGER,
@@ -220,14 +221,14 @@ def sample_split(Y: VectorLike, SplitRatio: float = 2 / 3) -> np.ndarray:
 def _are_plain(n: Any, first: Any, second: Any) -> bool:
     """Whether a count and two parameters are sound single numbers, which need no recycling and no more checks."""
     are_single = type(n) in _SINGLE and type(first) in _SINGLE and type(second) in _SINGLE
-    return are_single and 0 <= n <= LARGEST_INTEGER and abs(first) < 1e300 and abs(second) < 1e300
+    return are_single and 0 <= n <= MAX_CELLS and abs(first) < 1e300 and abs(second) < 1e300
 
 
 def recycled_parameters(n: Any, **given: Any) -> list[np.ndarray]:
     """Each parameter recycled to a new array of `n` values. A vector `n` stands for its length."""
     check_same_order(given)
     counts = as_numbers(n, "n")
-    count = int(as_number(counts, "n", 0, LARGEST_INTEGER)) if len(counts) == 1 else len(counts)
+    count = int(as_number(counts, "n", 0, MAX_CELLS)) if len(counts) == 1 else len(counts)
     recycled = []
     for name, parameter in given.items():
         values = as_numbers(parameter, name)
@@ -311,7 +312,7 @@ def _sample_like_r(x: Any, size: float | None, replace: bool, prob: Any) -> Any:
 
 def _drawn(n: int, size: float | None, replace: bool, prob: Any) -> np.ndarray:
     """Positions among `n`, counting from 0."""
-    count = int(as_number(n if size is None else size, "size", 0, LARGEST_INTEGER))
+    count = int(as_number(n if size is None else size, "size", 0, MAX_CELLS))
     replace = as_flag(replace, "replace")
     _require(n or not count, "There is nothing to sample from: x is empty.")
     _require(replace or count <= n, f"Cannot draw {count} of {n} without replacement. Lower size, or set replace=True.")

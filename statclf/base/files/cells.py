@@ -16,12 +16,12 @@ from statclf.base.files.numbers import PAIR, marks_that_fit
 from statclf.base.files.rows import Row, check_quotes, rows_of
 from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.precision import LONG_INTEGER
+from statclf.limits import MAX_CELLS
 
 _MOST_COLUMNS = 500_000
 _CHUNK_ROWS = 50_000
 _WIDE = 500  # columns, from which it pays to join them in one array
 _WORD = re.compile(r"(?!true|false|inf|nan?$)[^\W\d]", re.IGNORECASE)
-_MOST_FILLED = 100_000_000  # cells that `fill` may add
 # Before 3.1, pandas reads the last bit of a float only on request.
 _EXACT: dict[str, Any] = (
     {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
@@ -129,8 +129,8 @@ def check_width(width: int) -> None:
 
 def check_filling(cells: int, characters: int) -> None:
     """One long row among many short ones makes a table far larger than its text."""
-    if cells > characters + _MOST_FILLED:
-        raise UnsupportedError(f"Filling the short rows would add more than the limit of {_MOST_FILLED:,} cells.")
+    if cells > characters + MAX_CELLS:
+        raise UnsupportedError(f"Filling the short rows would add more than the limit of {MAX_CELLS:,} cells.")
 
 
 def is_numeric(cells: pd.DataFrame) -> np.ndarray:

@@ -17,8 +17,9 @@ from statclf.errors import StatclfError, quoted
 from statclf.formulas.matrix_frame import matrix_frame
 from statclf.inputs.accepted import MatrixLike, PerLabel
 from statclf.inputs.factors import labels_of
-from statclf.inputs.matrices import MOST_DENSE_CELLS, are_names, numeric_frame
+from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_count
+from statclf.limits import MAX_CELLS
 from statclf.models.core.classes import Classes
 from statclf.models.core.interface import kind_of_result
 from statclf.models.core.replay import keeps_call
@@ -40,7 +41,7 @@ class GaussianClasses(NormalClassesFit):
 
     def simulate(self, n: float) -> pd.DataFrame:
         """A frame of `n` rows drawn from these classes, with each row's class in the last column."""
-        n = as_count(n, "n", 1, MOST_DENSE_CELLS // self.means.shape[1])
+        n = as_count(n, "n", 1, MAX_CELLS // self.means.shape[1])
         classes = self._estimate.classes
         prior, means, covariances = self._estimate.normals()
         codes = sample_positions(len(prior), n, True, prior)

@@ -16,13 +16,12 @@ import pandas as pd
 
 from statclf.errors import RankWarning, StatclfError, UnsupportedError, warn
 from statclf.formulas.frame import Frame, ModelFrame
+from statclf.limits import MAX_CELLS
 from statclf.models.core.classes import Classes, refuse_no_predictors, refuse_offset
 from statclf.models.discriminant.columns import names_with_verb, refuse_extreme_values
 from statclf.numerics.blocks.moments import Moments, group_moments, is_constant, scatter_root
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.numerics.shrinkage import ledoit_wolf, shrunk, shrunk_root
-
-_MOST_COVARIANCES = 100_000_000  # This many entries, in all the covariance matrices together, take 800 MB.
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,9 +119,9 @@ def checked_classes(model: str, frame: Frame, *, pooled: bool) -> Classes:
     classes.check_groups()
     width = len(frame.design.predictor_names)
     n_matrices = 1 if pooled else len(classes.groups)
-    if n_matrices * width**2 > _MOST_COVARIANCES:
+    if n_matrices * width**2 > MAX_CELLS:
         raise UnsupportedError(
-            f"{model} would need more than {_MOST_COVARIANCES:,} covariances for these {width:,} columns, "
+            f"{model} would need more than {MAX_CELLS:,} covariances for these {width:,} columns, "
             "which is its limit. Keep fewer, by filter_features or min_count, or use glmnet or naiveBayes."
         )
     return classes

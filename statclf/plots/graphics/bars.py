@@ -1,7 +1,7 @@
 """Bar charts, and the spine plot of one factor against another variable."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
 from statclf.base.formula_variables import formula_variables, is_formula
+from statclf.base.values import is_frame
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import FrameLike, MatrixLike
 from statclf.inputs.factors import as_factor, labels_of
@@ -113,6 +114,9 @@ def barplot(
     >>> ax = barplot(table(cars.am, cars.cyl), beside=True, legend_text=c("automatic", "manual"))
     """
     panel = Panel.of("barplot", options)
+    if is_formula(height) and data is None and is_frame(width):  # As in R, the data may follow a formula.
+        data = cast(FrameLike, width)
+        width = 1
     heights, row_names, names = _heights(_by_group(str(height), data) if is_formula(height) else height)
     if not heights.size:
         raise StatclfError("height is empty, so there are no bars to draw.")

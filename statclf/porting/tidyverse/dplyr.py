@@ -157,7 +157,8 @@ def _head(node: Call, scope: Scope, usual: Translation) -> Value:
     result = usual(node, scope)
     if not (node.is_piped and scope.is_plain and scope.effects.unused is node and isinstance(result, Apply)):
         return result
-    frame, count, *_ = (*result.positional, *(each for _, each in result.named), literal(6))
+    arguments = [*result.positional, *(each for _, each in result.named), literal(6)]
+    frame, count = arguments[:2]
     is_count = isinstance(count, Literal) and isinstance(count.value, int) and count.value > 0
     if frame.kind.shape != "frame" or not is_count or len(result.positional) + len(result.named) > 2:
         return result

@@ -1,0 +1,27 @@
+"""Whatever the package builds is held to one limit on size, and is refused before any memory is asked for."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import statclf.r as r
+
+LEVELS = r.factor(np.arange(1_000))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: r.numeric(3e8),
+        lambda: r.matrix(0, 20_000, 20_000),
+        lambda: r.rnorm(3e8),
+        lambda: r.sample(10, 3e8, replace=True),
+        lambda: r.gl(3e8, 1),
+        lambda: r.table(LEVELS, LEVELS, LEVELS),
+        lambda: r.prcomp(sparse.eye_array(20_000, format="csr")),
+        lambda: r.lm("mpg ~ I(cyl %in% 1:3e8)", r.data("mtcars")),
+    ],
+)
+def test_a_huge_result_is_refused(call):
+    with pytest.raises(r.StatclfError, match=r"250,000,000|250000000|2\.5e\+08"):
+        call()
