@@ -139,10 +139,12 @@ def _seconds_to_start(compile_loops: Callable[[], object]) -> float:
 
 @cache
 def _has_cached_loops(source: Path) -> bool:
-    """Whether Numba's usual cache has loops of this version of a source file. Finding out must not import Numba."""
+    """Whether Numba's usual cache has loops of this source file. Finding out must not import Numba.
+
+    They may be those of an earlier version of the file, which costs one unforeseen compilation after an upgrade.
+    """
     try:
-        indexes = (source.parent / "__pycache__").glob(f"{source.stem}.*.nbi")
-        return any(index.stat().st_mtime >= source.stat().st_mtime for index in indexes)
+        return any((source.parent / "__pycache__").glob(f"{source.stem}.*.nbi"))
     except OSError:
         return False
 
