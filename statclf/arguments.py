@@ -1,6 +1,6 @@
 """The wrapper that every public function and method has, and the errors for calls that don't suit a signature.
 
-The wrapper, `checks_arguments`, is the boundary between the user's code and the package. It does four things:
+The wrapper, `public_function`, is the boundary between the user's code and the package. It does four things:
 
 - A wrong or missing argument raises an `ArgumentError` that lists what the function takes.
 - A `StatclfError` leaves the package with only the user's lines in its traceback (tracebacks.py).
@@ -34,7 +34,7 @@ _SPECIAL_NAMES = "init call repr getitem setitem iter array array_ufunc eq add r
 _SPECIAL_METHODS = {f"__{name}__" for name in _SPECIAL_NAMES.split()}
 
 
-def checks_arguments(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+def public_function(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Give a public function or method the wrapper that this module describes, unless it has that already."""
     if _is_wrapped(function):
         return function
@@ -55,7 +55,7 @@ def checks_arguments(function: Callable[Parameters, Result]) -> Callable[Paramet
                 return function(*args, **kwargs)
             except TypeError:
                 # This raises a better error if the arguments were at fault.
-                matched(_name_in_messages(function), inspect.signature(function), args, kwargs)
+                bound_arguments(_name_in_messages(function), inspect.signature(function), args, kwargs)
                 raise
         except StatclfError as error:
             if _is_called_by_user():
@@ -75,7 +75,7 @@ def _is_called_by_user() -> bool:
 
 
 def _is_wrapped(function: object) -> bool:
-    """Whether it is itself a wrapper made by `checks_arguments`. A mark wouldn't do, as other decorators copy marks."""
+    """Whether it is itself a wrapper made by `public_function`. A mark wouldn't do, as other decorators copy marks."""
     return getattr(function, "__globals__", None) is globals()
 
 
@@ -96,7 +96,7 @@ def checked_in_this_call() -> set[object]:
         _, distance = user_frame()
         entrance = sys._getframe(max(distance - 1, 0))
         # Only a wrapper that the user called will discard the set afterwards.
-        if entrance.f_code.co_qualname == "checks_arguments.<locals>.checked":
+        if entrance.f_code.co_qualname == "public_function.<locals>.checked":
             _checked.set(checked)
     return checked
 
@@ -104,11 +104,11 @@ def checked_in_this_call() -> set[object]:
 class _CheckedCachedProperty(functools.cached_property):
     """Wrapping only the property's function would leave a frame of `functools` in tracebacks."""
 
-    __get__ = checks_arguments(functools.cached_property.__get__)  # type: ignore[assignment]
+    __get__ = public_function(functools.cached_property.__get__)  # type: ignore[assignment]
 
 
-def checks_methods(cls: Class) -> Class:
-    """Apply `checks_arguments` to the public methods and properties that a class itself defines.
+def public_methods(cls: Class) -> Class:
+    """Apply `public_function` to the public methods and properties that a class itself defines.
 
     A subclass of `Printout` needs no such decorator.
     """
@@ -116,16 +116,16 @@ def checks_methods(cls: Class) -> Class:
         if name.startswith("_") and name not in _SPECIAL_METHODS:
             continue
         if inspect.isfunction(member):
-            setattr(cls, name, checks_arguments(member))
+            setattr(cls, name, public_function(member))
         elif type(member) is property and inspect.isfunction(member.fget):
-            setattr(cls, name, member.getter(checks_arguments(member.fget)))
+            setattr(cls, name, member.getter(public_function(member.fget)))
         elif type(member) is functools.cached_property:
             member.__class__ = _CheckedCachedProperty
     cls.__signature__ = ConstructorSignature()  # type: ignore[attr-defined]
     return cls
 
 
-def matched(
+def bound_arguments(
     function: str, signature: inspect.Signature, args: tuple[object, ...], kwargs: Mapping[str, object]
 ) -> dict[str, object]:
     """The given arguments by name. If they don't suit the signature, an error says which ones `function` takes."""

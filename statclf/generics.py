@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from statclf.arguments import matched
+from statclf.arguments import bound_arguments
 from statclf.base.column_summaries import summarise
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
@@ -42,7 +42,7 @@ def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
     try:
         result = method(*args, **kwargs)
     except TypeError:
-        matched(verb, inspect.signature(method), args, kwargs)
+        bound_arguments(verb, inspect.signature(method), args, kwargs)
         raise
     # R gives a matrix wherever these verbs give a frame. Rows that count from 0 print better in a frame.
     is_labelled = isinstance(result, pd.DataFrame) and not counts_from_zero(result.index)
@@ -214,7 +214,7 @@ def summary(object: Record | FrameLike | VectorLike, *args: Any, like_r: bool = 
             return TableSummary.of(object)
     if isinstance(object, Record):
         return _apply("summary", object, *args, **kwargs)
-    matched("summary", inspect.signature(summarise), (object, *args), kwargs)
+    bound_arguments("summary", inspect.signature(summarise), (object, *args), kwargs)
     return summarise(object, *args, **kwargs)
 
 

@@ -57,6 +57,6 @@ def refuse_placeholders(values: Iterable[object]) -> None:
 
 
 def shows_placeholders(function: Function) -> Function:
-    """Mark a function that only prints or returns its argument, so that `checks_arguments` lets placeholders in."""
+    """Mark a function that only prints or returns its argument, so that `public_function` lets placeholders in."""
     vars(function)["shows_placeholders"] = True
     return function

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from statclf.arguments import checks_methods
+from statclf.arguments import public_methods
 from statclf.errors import StatclfError
 from statclf.settings import settings
 
@@ -40,7 +40,7 @@ def _checked(values: Any) -> np.ndarray:
     return numbers.astype(np.int64)
 
 
-@checks_methods
+@public_methods
 class RowNumbers:
     """R's row numbers, for `rows(x, i)` and `subset=i`. They count from 1, and `-i` excludes them.
 

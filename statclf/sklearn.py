@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments, checks_methods
+from statclf.arguments import public_function, public_methods
 from statclf.errors import ArgumentError, StatclfError, brief, from_extra, listing, quoted, suggestion
 from statclf.formulas.formula import names_in_texts, sides, two_sided
 from statclf.formulas.frame import ModelFrame
@@ -52,7 +52,7 @@ _FOR_SPARSE_X = (glmnet, cv_glmnet)
 _MOST_REPEATS = 10_000_000
 
 
-@checks_methods
+@public_methods
 class _FormulaEstimator(BaseEstimator):
     _other_kind: ClassVar[tuple[Callable[..., Any], ...]]  # the models that only the other estimator takes
 
@@ -188,7 +188,7 @@ class _FormulaEstimator(BaseEstimator):
         return data if names is None else data.set_axis(names, axis=1)
 
 
-@checks_methods
+@public_methods
 class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
     """A classifier that fits `model` to the terms of a one-sided `formula`, with the model's other `arguments`.
 
@@ -257,21 +257,21 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
         return super().score(X, _target(y), None if sample_weight is None else _unmasked(sample_weight))
 
     @available_if(_has_probabilities)
-    @checks_arguments
+    @public_function
     def predict_proba(self, X: MatrixLike) -> np.ndarray:
         """Each class's probability, with columns in the order of `classes_`."""
         means = self._predicted(X, lambda estimate, rows: estimate.means(rows))
         return np.where(self._places < 0, 0.0, means[:, self._places])
 
     @available_if(lambda self: not self._has_probabilities())
-    @checks_arguments
+    @public_function
     def decision_function(self, X: MatrixLike) -> np.ndarray:
         """The scores of a model with no probabilities. Of two classes, one that is positive for the second."""
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
 
-@checks_methods
+@public_methods
 class FormulaRegressor(RegressorMixin, _FormulaEstimator):
     """A regressor that fits `model` to the terms of a one-sided `formula`, with the model's other `arguments`.
 

@@ -14,6 +14,8 @@ LEVELS = r.factor(np.arange(1_000))
     [
         lambda: r.numeric(3e8),
         lambda: r.matrix(0, 20_000, 20_000),
+        lambda: r.rep(1, 3e8),
+        lambda: r.seq(1, 3e8),
         lambda: r.rnorm(3e8),
         lambda: r.sample(10, 3e8, replace=True),
         lambda: r.gl(3e8, 1),

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from statclf import r, tidyverse
-from statclf.arguments import checked_in_this_call, checks_arguments
+from statclf.arguments import checked_in_this_call, public_function
 from statclf.errors import StatclfError
 from statclf.numerics.blocks.threads import in_threads
 from statclf.sklearn import FormulaClassifier
@@ -139,7 +139,7 @@ def test_the_users_own_cause_is_kept():
 
 def test_an_error_on_a_worker_thread_is_as_short():
     r.options(threads=2)
-    in_pool = checks_arguments(lambda: in_threads(misspelt, [1, 2], list))
+    in_pool = public_function(lambda: in_threads(misspelt, [1, 2], list))
     _, frames = failure(in_pool)
     assert frames == ["<lambda>", "misspelt"]
 

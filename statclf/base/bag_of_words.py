@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments, checks_methods
+from statclf.arguments import public_function, public_methods
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, quoted
 from statclf.inputs.features import Features
@@ -22,7 +22,7 @@ from statclf.inputs.matrices import dense
 from statclf.inputs.vectors import as_count, row_labels
 
 
-@checks_methods
+@public_methods
 @dataclass(frozen=True, repr=False, eq=False)
 class BagOfWords:
     """A sparse `matrix` with a row for each text and a column for each word of `vocabulary`."""
@@ -81,7 +81,7 @@ class BagOfWords:
         return Features(self.matrix.astype(float), self.vocabulary, self.index)
 
 
-@checks_arguments
+@public_function
 def bag_of_words(texts: Any, binary: bool = False, min_count: int = 1) -> BagOfWords:
     """Count the words of each text. A word is a run of Unicode letters and digits, case-folded.
 

@@ -16,7 +16,7 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.ties import with_ties
 from statclf.inputs.vectors import as_numbers, check_lengths
-from statclf.numerics.scaling import mean_of, present_sums
+from statclf.numerics.scaling import counts_and_sums, mean_of
 from statclf.printing.matrices import marked_as_matrix
 from statclf.printing.numbers import UNDEFINED
 from statclf.rlang.kinds import NUMBER, NUMERIC_MATRIX, UNKNOWN, Kind
@@ -158,7 +158,7 @@ def cov(x: object, y: object = None, use: str = "everything") -> RValue:
         kept = slice(None) if use == "everything" else ~(np.isnan(left).any(axis=1) | np.isnan(right).any(axis=1))
         gaps_left, gaps_right = (np.isnan(each[kept]).any(axis=0) for each in (left, right))
         with np.errstate(all="ignore"):
-            left, right = (each[kept] - mean_of(*present_sums(each[kept])) for each in (left, right))
+            left, right = (each[kept] - mean_of(*counts_and_sums(each[kept])) for each in (left, right))
             values = left.T @ right / (len(left) - 1 if len(left) > 1 else np.nan)
         values = _with_marked_gaps(values, np.logical_or.outer(gaps_left, gaps_right) | (len(left) < 2))
     are_vectors = all(len(matrix_cells(each).dim or ()) < 2 for each in (x, y))

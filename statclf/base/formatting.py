@@ -18,8 +18,9 @@ from statclf.base.values import Cells, RValue, cells_of, entries_of, frame_colum
 from statclf.errors import StatclfError, brief, one_of, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count, as_number
+from statclf.numerics.glm.links import EPSILON
 from statclf.printing.cells import label_text, pad, widest, width_of
-from statclf.printing.numbers import EPSILON, format_number, format_numbers, format_pvalues, signif
+from statclf.printing.numbers import format_number, format_numbers, format_pvalues, signif
 from statclf.random import LARGEST_INTEGER
 from statclf.rlang.kinds import TEXT, UNKNOWN, Kind
 from statclf.rlang.records import Defaults, Trait, r_function

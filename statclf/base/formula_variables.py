@@ -8,9 +8,9 @@ import pandas as pd
 from statclf.base.surroundings import complete_call
 from statclf.errors import StatclfError
 from statclf.formulas.formula import sides
-from statclf.formulas.frame import read_request
+from statclf.formulas.request import read_request
 from statclf.formulas.terms import Terms
-from statclf.formulas.used_rows import chosen_rows, taken
+from statclf.formulas.used_rows import chosen_rows, take_rows_of
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.vectors import Vector
 from statclf.rlang.deparser import deparse, plain_name
@@ -58,7 +58,7 @@ def _vectors(
     vectors = {}
     for variable in variables:
         name = plain_name(variable)
-        value = taken(evaluator.per_row(variable, keeps_dates=keeps_dates), rows)
+        value = take_rows_of(evaluator.per_row(variable, keeps_dates=keeps_dates), rows)
         if isinstance(value, Matrix) and len(value.names) > 1:
             stem = "" if name.startswith("cbind(") and all(value.names) else name
             vectors.update({stem + part: column for part, column in zip(value.names, value.values.T, strict=True)})

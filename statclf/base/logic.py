@@ -32,7 +32,7 @@ from statclf.rlang.kinds import FLAG, NO_VALUE, ROWS, TEXT, VECTOR, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import State
-from statclf.rlang.values import Value, is_wordy, numbers, plain, recycled
+from statclf.rlang.values import Value, is_text_or_factor, numbers, plain, recycled
 from statclf.rownumbers import RowNumbers
 
 
@@ -160,7 +160,7 @@ def _ifelse_in_formula(test: Value, yes: Value, no: Value, *, state: State) -> V
     """Where the branches differ in kind, a partition or a few new rows get the kind that all the fitting rows give."""
     branches = plain(yes), plain(no)
     truth = recycled(numbers(test), *branches)[0]
-    kinds = {"text" if is_wordy(branch) else kind_of(branch) for branch in branches}
+    kinds = {"text" if is_text_or_factor(branch) else kind_of(branch) for branch in branches}
     counts = 0, 0
     if len(kinds) > 1:
         counts = state.summed("branches", lambda: (int((np.abs(truth) > 0).sum()), int((truth == 0).sum())))

@@ -35,7 +35,7 @@ from statclf.base.vectors import recycled_to
 from statclf.errors import StatclfError, listing
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count
-from statclf.numerics.scaling import mean_of, present_sums
+from statclf.numerics.scaling import counts_and_sums, mean_of
 from statclf.printing.cells import format_cells, justified
 from statclf.printing.numbers import UNDEFINED
 from statclf.printing.printout import Printout
@@ -403,7 +403,7 @@ def _margin(x: object, axis: int, na_rm: bool, *, is_mean: bool) -> RValue:
     if matrix_cells(x).ndim != 2:
         raise StatclfError("x must be a matrix or a frame. For a vector, use sum_ or mean.")
     values, rows, columns = matrix_of(with_distinct_labels(x) if axis and isinstance(x, pd.DataFrame) else x)
-    counts, sums = present_sums(values if axis == 0 else values.T)
+    counts, sums = counts_and_sums(values if axis == 0 else values.T)
     found = np.asarray(mean_of(counts, sums) if is_mean else sums, dtype=float)
     found = np.where((counts == 0) & is_mean, UNDEFINED, found)
     found = found if as_flag(na_rm, "na_rm") else np.where(counts < values.shape[axis], np.nan, found)

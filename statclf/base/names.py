@@ -18,8 +18,8 @@ from statclf.base.tibbles import grouping_of, is_tibble, marked
 from statclf.base.values import Cells, RValue, cells_of, entries_of, has_names, is_frame, make_list, name_texts
 from statclf.errors import StatclfError, listing
 from statclf.inputs.factors import labels_of
-from statclf.inputs.foreign import as_pandas, is_foreign_frame
-from statclf.inputs.frames import column_names, is_dask
+from statclf.inputs.foreign import as_pandas, is_dask, is_foreign_frame
+from statclf.inputs.frames import column_names
 from statclf.inputs.matrices import are_names
 from statclf.inputs.results import DataInR, ListInR, in_r
 from statclf.printing.cells import counts_from_zero

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.base.contingency_table import Table
 from statclf.base.indexing.extracting import index1
 from statclf.base.indexing.subscripts import ALL
@@ -106,7 +106,7 @@ def ncol(x: Any) -> int | None:
     return None if (shape := dim(x)) is None or len(shape) < 2 else int(shape[1])
 
 
-@checks_arguments
+@public_function
 def rows(x: Any, i: Any, *, like_r: bool = False) -> Any:
     """R's `x[i, ]`, or `x[i]` of a vector, keeping labels. `i` is a mask or RowNumbers; `-i` excludes the latter.
 

@@ -25,6 +25,7 @@ from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, as_number, as_numbers
+from statclf.limits import MAX_CELLS
 from statclf.printing.lists import RList
 from statclf.rlang.kinds import (
     COMPLETE_NUMBERS,
@@ -42,7 +43,7 @@ from statclf.rlang.kinds import (
 )
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, as_many_as
-from statclf.rlang.sequences import LONGEST, checked_length
+from statclf.rlang.sequences import checked_length
 from statclf.rlang.values import Value, plain
 from statclf.rownumbers import RowNumbers
 
@@ -196,7 +197,7 @@ def rep(
     cells = as_doubles(x)
     if cells.is_list and not like_r:
         raise StatclfError("x must be a vector, not a list or a data frame. Use unlist first, or pass one column.")
-    each = int(as_number(each, "each", 0, LONGEST))
+    each = int(as_number(each, "each", 0, MAX_CELLS))
     length = checked_length(len(cells) * each)
     if length_out is None:
         places = _repeated(length, np.trunc(as_numbers(times, "times")))

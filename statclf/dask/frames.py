@@ -4,7 +4,7 @@ A *pass* reads every partition once. Nothing is kept between passes: in each, a 
 `ModelFrame` again, and a statistic of it is added to those of the others. The first passes learn the design. A
 transform such as `scale(x)` needs a total over all the rows before it can be evaluated, and so costs a pass of its own.
 
-An *outline* has the columns and types of a partition but no rows. A *specimen* is a few rows from all over the data.
+A *template* has a partition's columns and types, but no rows. The *sample rows* are a few from all over the data.
 """
 
 from collections.abc import Callable, Collection
@@ -55,8 +55,8 @@ def partitioned_frame(formula: object, data: FrameLike | None, **options: Unpack
         design = replace(design, weights=True)
     frames = partitions.map(partial(_frame_of, request, design, summary))
     with holding_warnings():  # The pass has given them.
-        specimen = _frame_of(request, design, summary, sample.rows)
-    return PartitionedFrame(design, summary, frames, request, vectors, specimen, response_numbers)
+        sample_rows = _frame_of(request, design, summary, sample.rows)
+    return PartitionedFrame(design, summary, frames, request, vectors, sample_rows, response_numbers)
 
 
 def _frame_of(
@@ -98,12 +98,12 @@ class PartitionedFrame(Frame):
     partitions: Partitions  # each as a ModelFrame
     request: Request
     vectors: dict[str, dd.Series]  # any `subset`, `weights` and `offset`, by the name of the column that each becomes
-    specimen: ModelFrame
+    sample_rows: ModelFrame
     response_numbers: ResponseNumbers | None
 
     def __getstate__(self) -> dict[str, object]:
         """A pickle holds no rows of the data."""
-        return vars(self) | {"specimen": self.outline}
+        return vars(self) | {"sample_rows": self.template}
 
     def __len__(self) -> int:
         return self.summary.used_count
@@ -117,14 +117,14 @@ class PartitionedFrame(Frame):
         return self.summary.response
 
     @property
-    def outline(self) -> ModelFrame:
-        return self.partitions.outline
+    def template(self) -> ModelFrame:
+        return self.partitions.template
 
     def gather(self, statistic: Callable[[ModelFrame], Result]) -> Result:
         return self.partitions.gather(lambda frame: statistic(frame) if len(frame) else None)
 
     def blocks(self, make: Callable[[ModelFrame], RowBlocks]) -> Blocks:
-        return PartitionBlocks(self.partitions.map(make), _RowCount(len(self)), make(self.specimen))
+        return PartitionBlocks(self.partitions.map(make), _RowCount(len(self)), make(self.sample_rows))
 
     def per_row(self, result: Callable[[ModelFrame], Result]) -> Result:
         return self.partitions.lazily(result)
@@ -145,16 +145,16 @@ class _RowCount:
 class PartitionBlocks(Blocks):
     """The `Blocks` of a Dask frame, over which a fit sums its statistics. That class explains the methods."""
 
-    def __init__(self, partitions: Partitions, row_count: _RowCount, specimen: RowBlocks) -> None:
+    def __init__(self, partitions: Partitions, row_count: _RowCount, sample_rows: RowBlocks) -> None:
         self._partitions = partitions  # each as RowBlocks
         self._row_count = row_count
-        self._specimen = specimen
-        self._outline = partitions.outline
-        self.columns = partitions.outline.columns
+        self._sample_rows = sample_rows
+        self._template = partitions.template
+        self.columns = partitions.template.columns
 
     def __getstate__(self) -> dict[str, object]:
-        """The specimen has served once a fit has begun, and its rows need not travel."""
-        return vars(self) | {"_specimen": self._outline}
+        """The sample rows have served once a fit has begun, and need not travel."""
+        return vars(self) | {"_sample_rows": self._template}
 
     def __len__(self) -> int:
         if self._row_count.value is None:
@@ -163,12 +163,12 @@ class PartitionBlocks(Blocks):
         return self._row_count.value
 
     @property
-    def outline(self) -> RowBlocks:
-        return self._outline
+    def template(self) -> RowBlocks:
+        return self._template
 
     @property
-    def specimen(self) -> RowBlocks:
-        return self._specimen
+    def sample_rows(self) -> RowBlocks:
+        return self._sample_rows
 
     def gather(self, statistic: Callable[[RowBlocks], Result]) -> Result:
         return self.gather_later(statistic)()
@@ -185,13 +185,13 @@ class PartitionBlocks(Blocks):
             if before is not None and before != count:
                 raise StatclfError(f"The data has changed between two passes: {before:,} rows are now {count:,}.")
             self._row_count.value = count
-            return total if count else statistic(self._outline)
+            return total if count else statistic(self._template)
 
         return result
 
     def map(self, change: Callable[[RowBlocks], RowBlocks], *, same_rows: bool = False) -> "PartitionBlocks":
         row_count = self._row_count if same_rows else _RowCount()
-        return PartitionBlocks(self._partitions.map(change), row_count, change(self._specimen))
+        return PartitionBlocks(self._partitions.map(change), row_count, change(self._sample_rows))
 
 
 # The passes that learn the design.
@@ -214,7 +214,7 @@ def _summarise(
     partitions: Partitions, request: Request, memory: Memory, every_name: list[str]
 ) -> tuple[RowSummary, Sample, ResponseNumbers | None]:
     """Pass over the partitions until `memory` has every total that the transforms need, and then summarise the rows."""
-    _refuse_unknown_names(partitions.outline, request, memory, every_name)
+    _refuse_unknown_names(partitions.template, request, memory, every_name)
     while True:
         found = partitions.gather(partial(_pass_over, request, memory))
         if found is None:
@@ -229,13 +229,13 @@ def _summarise(
     return found.summary, found.sample, found.response_numbers
 
 
-def _refuse_unknown_names(outline: pd.DataFrame, request: Request, memory: Memory, every_name: list[str]) -> None:
+def _refuse_unknown_names(template: pd.DataFrame, request: Request, memory: Memory, every_name: list[str]) -> None:
     """A misspelt name is found with no pass. Its message looks at the user's variables, which a worker cannot see."""
     columns = set(every_name)
     for expression in request.expressions:
         if not names_in(expression) <= columns:
             with suppress(NotPooled):
-                Evaluator(outline, memory, every_name=every_name, sees_all_rows=False).value(expression)
+                Evaluator(template, memory, every_name=every_name, sees_all_rows=False).value(expression)
 
 
 def _pass_over(request: Request, memory: Memory, partition: pd.DataFrame) -> _PassResult | None:
@@ -264,7 +264,7 @@ def _pass_over(request: Request, memory: Memory, partition: pd.DataFrame) -> _Pa
 
 def _categories(partitions: Partitions) -> dict[str, pd.CategoricalDtype]:
     """The levels of the categorical columns. It takes a pass if Dask does not know them, as after reading files."""
-    columns = {name: column for name, column in partitions.outline.items() if column.dtype == "category"}
+    columns = {name: column for name, column in partitions.template.items() if column.dtype == "category"}
     dtypes = {str(name): column.dtype for name, column in columns.items()}
     unknown = [name for name, column in columns.items() if not has_known_categories(column)]
 

@@ -16,7 +16,7 @@ from weakref import WeakKeyDictionary
 
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.errors import StatclfError, holding_warnings
 from statclf.inputs.collation import collation_in_force
 from statclf.numerics.blocks.row_blocks import within_partition
@@ -36,7 +36,7 @@ class Partitions:
 
     frame: Any  # a Dask frame of only the columns in use, so that a file's other columns are never read
     make: "_Portable"
-    outline: Any  # what `make` gives for a partition of no rows
+    template: Any  # what `make` gives for a partition of no rows
     passes: "_Passes"  # shared by all the Partitions of the same frame
 
     @classmethod
@@ -64,7 +64,7 @@ class Partitions:
 
     def map(self, change: Callable[[Any], Any]) -> "Partitions":
         """The same partitions, each changed by one more function. No data is read yet."""
-        return replace(self, make=self._followed_by(change), outline=change(self.outline))
+        return replace(self, make=self._followed_by(change), template=change(self.template))
 
     def gather(self, statistic: Callable[[Any], Any]) -> Any:
         """The sum of a statistic over the partitions, which takes a pass."""
@@ -87,18 +87,18 @@ class Partitions:
 
         If the result is a dataclass, each of its fields that is a Series or a frame becomes such a collection.
         """
-        outline = result(self.outline)
-        if not is_dataclass(outline) or isinstance(outline, type):
-            return self._collection(result, outline)
+        template = result(self.template)
+        if not is_dataclass(template) or isinstance(template, type):
+            return self._collection(result, template)
         collections = {}
-        for each in fields(outline):
-            field_outline = getattr(outline, each.name) if each.init else None
+        for each in fields(template):
+            field_outline = getattr(template, each.name) if each.init else None
             if isinstance(field_outline, pd.Series | pd.DataFrame):
                 collections[each.name] = self._collection(partial(_field_of, result, each.name), field_outline)
-        return replace(outline, **collections)
+        return replace(template, **collections)
 
-    def _collection(self, result: Callable[[Any], Any], outline: pd.Series | pd.DataFrame) -> Any:
-        return self.frame.map_partitions(self._followed_by(result), meta=outline, enforce_metadata=False)
+    def _collection(self, result: Callable[[Any], Any], template: pd.Series | pd.DataFrame) -> Any:
+        return self.frame.map_partitions(self._followed_by(result), meta=template, enforce_metadata=False)
 
     def _followed_by(self, function: Callable[[Any], Any]) -> "_Portable":
         make = self.make.loaded
@@ -222,7 +222,7 @@ class _Portable:
         self.collate = collate
         self.name = name or uuid.uuid4().hex
 
-    @checks_arguments  # Dask is the caller, so an error in a lazy result shows none of the package's own lines.
+    @public_function  # Dask is the caller, so an error in a lazy result shows none of the package's own lines.
     def __call__(self, *arguments: Any) -> Any:
         # The settings are made in a copy of the context, so that they don't outlast the task.
         return copy_context().run(self._as_task, *arguments)
@@ -288,8 +288,8 @@ def _joined(frame: Any, vectors: Mapping[str, Any]) -> Any:
     from dask.dataframe.utils import make_meta
 
     names = list(vectors)
-    outline = _with_vectors(make_meta(frame), *map(make_meta, vectors.values()), names=names)
-    return map_partitions(_with_vectors, frame, *vectors.values(), names=names, meta=outline, **_AS_THEY_STAND)
+    template = _with_vectors(make_meta(frame), *map(make_meta, vectors.values()), names=names)
+    return map_partitions(_with_vectors, frame, *vectors.values(), names=names, meta=template, **_AS_THEY_STAND)
 
 
 def _with_vectors(partition: pd.DataFrame, *vectors: pd.Series, names: list[str]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.evaluation.fold_selection import selector
 from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
@@ -155,7 +155,7 @@ def score_table(names: list[str], columns: Mapping[str, Any]) -> str:
     return tabulate(rows, ["", *columns], "plain", disable_numparse=True, colalign=("left", *["right"] * len(cells)))
 
 
-@checks_arguments
+@public_function
 def cross_validate(
     fit: Fit | Mapping[Any, Fit],
     K: float | str = DEFAULT_FOLDS,

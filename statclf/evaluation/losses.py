@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.errors import StatclfError, quoted
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.labels import check_same_order
@@ -35,7 +35,7 @@ def _mapped(function: Callable[[np.ndarray], np.ndarray], values: Any, name: str
     return result if np.ndim(values) else float(result[0])
 
 
-@checks_arguments
+@public_function
 def sigmoid(v: Any) -> Any:
     """1 / (1 + exp(−v)).
 
@@ -47,7 +47,7 @@ def sigmoid(v: Any) -> Any:
     return _mapped(scipy.special.expit, v, "v")
 
 
-@checks_arguments
+@public_function
 def logistic_loss(margin: Any) -> Any:
     """log(1 + exp(−margin)), where the margin is the class, ±1, times the score.
 
@@ -59,7 +59,7 @@ def logistic_loss(margin: Any) -> Any:
     return _mapped(logistic_losses, margin, "margin")
 
 
-@checks_arguments
+@public_function
 def zero_one_loss(margin: Any) -> Any:
     """1 where the margin is not positive, and else 0. A margin of zero decides nothing, so it is a mistake.
 
@@ -80,7 +80,7 @@ def _log_softmax(scores: np.ndarray) -> np.ndarray:
     return below - np.log1p(rest)
 
 
-@checks_arguments
+@public_function
 def softmax(scores: Any) -> Any:
     """exp(score) over its row's total: a column a class. A vector is one row.
 
@@ -92,7 +92,7 @@ def softmax(scores: Any) -> Any:
     return _mapped(lambda values: np.exp(_log_softmax(values)), scores, "scores")
 
 
-@checks_arguments
+@public_function
 def cross_entropy(scores: Any, *, truth: Any) -> Any:
     """−log of the softmax probability of each row's true class.
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, quoted
 from statclf.evaluation.scores import level_position
@@ -86,7 +86,7 @@ def _outcomes(truth: VectorLike, prob: VectorLike | pd.DataFrame, positive: Scal
     return _Outcomes(recoded(classes, [label])[0][is_known] == 0, chances[is_known], label)
 
 
-@checks_arguments
+@public_function
 def brier(prob: VectorLike | pd.DataFrame, *, truth: VectorLike, positive: Scalar = None, na_rm: bool = False) -> float:
     """The mean of (p − y)², where p is the probability of the `positive` class, by default the second.
 
@@ -147,7 +147,7 @@ class PrecisionRecall(Record):
         return f"Precision and recall of {self.positive}, at {len(self.thresholds):,} thresholds\n\n{values}"
 
 
-@checks_arguments
+@public_function
 def pr_curve(
     truth: VectorLike, prob: VectorLike | pd.DataFrame, *, positive: Scalar = None, na_rm: bool = False
 ) -> PrecisionRecall:
@@ -224,7 +224,7 @@ class Calibration(Record):
         return note
 
 
-@checks_arguments
+@public_function
 def calibration(
     truth: VectorLike,
     prob: VectorLike | pd.DataFrame,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.base.tables import in_memory
 from statclf.errors import StatclfError, quoted, suggestion
@@ -133,7 +133,7 @@ def ratio(above: Any, below: Any) -> Any:
         return np.divide(above, below)
 
 
-@checks_arguments
+@public_function
 def accuracy(predicted: Any, *, truth: Any, na_rm: bool = False) -> float:
     """The share of rows whose predicted class is the true one. `na_rm` leaves out rows that lack either.
 
@@ -147,7 +147,7 @@ def accuracy(predicted: Any, *, truth: Any, na_rm: bool = False) -> float:
     return float(np.average(pairs.predicted == pairs.truth, weights=pairs.cases))
 
 
-@checks_arguments
+@public_function
 def precision(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
     """Of the rows predicted as `positive`, the share that are: TP / (TP + FP), or NaN if there are none.
 
@@ -166,7 +166,7 @@ def precision(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool =
     return _of_positive(ratio(right, claimed), pairs.classes, positive)
 
 
-@checks_arguments
+@public_function
 def recall(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
     """Of the rows that are `positive`, the share predicted so: TP / (TP + FN), or NaN if there are none.
 
@@ -185,7 +185,7 @@ def recall(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = Fa
     return _of_positive(ratio(right, actual), pairs.classes, positive)
 
 
-@checks_arguments
+@public_function
 def f1(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
     """The harmonic mean of precision and recall, 2 TP / (2 TP + FP + FN).
 

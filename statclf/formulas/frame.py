@@ -22,7 +22,7 @@ from statclf.formulas.request import Request, RowArgument, read_request
 from statclf.formulas.row_checks import RowSummary
 from statclf.formulas.row_independence import row_dependent_labels
 from statclf.formulas.slips import refuse_lone_powers
-from statclf.formulas.used_rows import UsedRows, taken, taken_from_each
+from statclf.formulas.used_rows import UsedRows, take_rows_of, take_rows_of_each
 from statclf.formulas.variable_contents import ResponseNumbers, VariableContents
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.frames import as_data, column_names
@@ -96,7 +96,7 @@ class Frame(ABC):
 
     @property
     @abstractmethod
-    def outline(self) -> "ModelFrame":
+    def template(self) -> "ModelFrame":
         """A frame in memory, perhaps of no rows, that shows whether there are weights, an offset and a response."""
 
     @abstractmethod
@@ -133,7 +133,7 @@ class ModelFrame(Frame):
     complete: np.ndarray | None  # a mask of the chosen rows that are used; None for all
     positions: np.ndarray | None = None  # where the used rows stand in the data; None for all, in order
     pads: bool = True  # whether results get NaN for incomplete rows, as under na.exclude
-    with_gaps: tuple[str, ...] = ()  # the labels of the variables that made rows incomplete
+    with_missing_values: tuple[str, ...] = ()  # the labels of the variables that made rows incomplete
     response_contents: VariableContents | None = None
     source: pd.DataFrame | None = None  # the data that `positions` refers to, for work that changes its variables
 
@@ -150,14 +150,14 @@ class ModelFrame(Frame):
             rows.complete,
             positions=rows.used,
             pads=rows.request.na_action == "exclude",
-            with_gaps=tuple(summary.with_gaps),
+            with_missing_values=tuple(summary.with_missing_values),
             response_contents=summary.response,
         )
 
     # A frame in memory is its own one partition.
 
     @property
-    def outline(self) -> "ModelFrame":
+    def template(self) -> "ModelFrame":
         return self
 
     def gather(self, statistic: Callable[["ModelFrame"], Result]) -> Result:
@@ -191,13 +191,13 @@ class ModelFrame(Frame):
         """Where the used rows stand in the data."""
         return np.arange(len(self)) if self.positions is None else self.positions
 
-    def only(self, kept: np.ndarray) -> "ModelFrame":
+    def with_only_rows(self, kept: np.ndarray) -> "ModelFrame":
         """For a frame of new rows: the same, but all used rows except those `kept` count as incomplete."""
         positions = self.places[kept]
         complete = np.zeros(len(self.chosen), dtype=bool)
         complete[positions] = True
-        variables = taken_from_each(self.variables, kept)
-        offset = taken(self.offset, kept)
+        variables = take_rows_of_each(self.variables, kept)
+        offset = take_rows_of(self.offset, kept)
         return replace(self, variables=variables, offset=offset, complete=complete, positions=positions)
 
     # Its model matrix.
@@ -220,7 +220,7 @@ class ModelFrame(Frame):
 
     def of_predictors(self, function: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """A function of the dense matrix of predictors, which is computed a block of rows at a time to save memory."""
-        return RowBlocks(self.predictors()).narrowed().per_row(lambda block: function(block.x.toarray()))
+        return RowBlocks(self.predictors()).in_short_blocks().per_row(lambda block: function(block.x.toarray()))
 
     def matrix(self, *, intercept: bool = True) -> pd.DataFrame:
         """The dense model matrix with its labels. If `intercept` is false, any intercept is left out."""

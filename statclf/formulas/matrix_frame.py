@@ -18,7 +18,7 @@ from statclf.formulas.options import FrameOptions
 from statclf.formulas.request import as_na_action
 from statclf.formulas.row_checks import WeightCheck
 from statclf.formulas.terms import Terms
-from statclf.formulas.used_rows import taken, used_places
+from statclf.formulas.used_rows import take_rows_of, used_places
 from statclf.formulas.variable_contents import VariableContents, kind_of_value
 from statclf.inputs.accepted import MatrixLike
 from statclf.inputs.additive_counts import Labelled
@@ -63,18 +63,18 @@ def matrix_frame(
 
     subset = options.get("subset")
     chosen = None if subset is None else row_positions(subset, row_count, "subset", missing_is_false=True)
-    features = Features(taken(features.matrix, chosen), features.columns, taken(features.rows, chosen))
+    features = Features(take_rows_of(features.matrix, chosen), features.columns, take_rows_of(features.rows, chosen))
     na_action = "fail" if options.get("na_action") is None else as_na_action(options["na_action"])
-    complete = _complete_in_x_and_y(features, taken(y, chosen), y_name, may_be_missing=na_action != "fail")
+    complete = _complete_in_x_and_y(features, take_rows_of(y, chosen), y_name, may_be_missing=na_action != "fail")
     used = used_places(chosen, complete)
-    labels = taken(features.rows, complete)
+    labels = take_rows_of(features.rows, complete)
     if not len(labels):
         raise StatclfError("No rows are left to fit." if row_count else "x has no rows.")
 
-    vectors = {name: finite_column(taken(vector, used), name, labels) for name, vector in vectors.items()}
+    vectors = {name: finite_column(take_rows_of(vector, used), name, labels) for name, vector in vectors.items()}
     if "weights" in vectors:
         WeightCheck.of(vectors["weights"], Labelled(labels)).check()
-    y = taken(y, used)
+    y = take_rows_of(y, used)
     if isinstance(y, np.ndarray):
         finite_column(y, y_name, labels)
 
@@ -87,7 +87,7 @@ def matrix_frame(
         weights="weights" in vectors,
         layout=MatrixLayout(features.columns, image_shape, keeps_sparse),
     )
-    matrix = taken(features.matrix, used_places(None, complete))
+    matrix = take_rows_of(features.matrix, used_places(None, complete))
     return ModelFrame(
         design,
         {MATRIX: matrix if keeps_sparse else dense(matrix, "x")},

@@ -19,8 +19,8 @@ from statclf.formulas.used_rows import (
     Predictors,
     numeric_argument,
     offsets_of,
-    taken,
-    taken_from_each,
+    take_rows_of,
+    take_rows_of_each,
     total_offset,
     undefined_rows,
     used_places,
@@ -115,7 +115,9 @@ def _of_columns(
                 complete &= ~gaps
 
     frame = _frame_of_complete_rows(design, variables, total_offset(offsets), data.index, complete)
-    may_be_infinite = {label: taken(value, frame.positions) for label, value in numbers.items() if label not in finite}
+    may_be_infinite = {
+        label: take_rows_of(value, frame.positions) for label, value in numbers.items() if label not in finite
+    }
     refuse_infinite(infinite_rows(may_be_infinite, frame))
     return frame
 
@@ -153,7 +155,9 @@ def _frame_of_complete_rows(
     if complete is not None and complete.all():
         complete = None
     used = used_places(None, complete)
-    return ModelFrame(design, taken_from_each(variables, used), None, None, taken(offset, used), labels, complete, used)
+    return ModelFrame(
+        design, take_rows_of_each(variables, used), None, None, take_rows_of(offset, used), labels, complete, used
+    )
 
 
 def _warn_if_undefined(variable: Expression | bool, gaps: np.ndarray, evaluator: Evaluator) -> None:
@@ -210,6 +214,6 @@ def new_weights(weights: PerRow | Expression | float, frame: ModelFrame, data: N
     assert values is not None
     if isinstance(given, Expression):
         _warn_if_undefined(given, np.isnan(values), evaluator)
-    values = taken(values, frame.positions)
+    values = take_rows_of(values, frame.positions)
     WeightCheck.of(values, frame).check()
     return values

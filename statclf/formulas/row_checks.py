@@ -4,7 +4,7 @@ Finding faults is kept apart from reporting them because a Dask frame has many p
 field by field (see `numerics/blocks/totals.py`), and the total is checked just as that of a frame in memory is.
 
 The *chosen* rows are those in the subset, and the *used* rows are the chosen ones that have no missing value. A
-`Flagged` says how many rows have some fault and which are the first, and is None where no row has.
+`FaultyRows` says how many rows have some fault and which are the first, and is None where no row has.
 """
 
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from statclf.errors import StatclfError, listing, warn
 from statclf.formulas.request import Request
 from statclf.formulas.used_rows import UsedRows
 from statclf.formulas.variable_contents import COMPLETE_NUMBERS, VariableContents
-from statclf.inputs.additive_counts import Flagged, HasLabels, Labelled
+from statclf.inputs.additive_counts import FaultyRows, HasLabels, Labelled
 from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.rlang.deparser import deparse
 from statclf.rlang.state import within_fold
@@ -27,12 +27,12 @@ from statclf.rlang.values import Matrix, Value
 class WeightCheck(NamedTuple):
     """What decides whether the weights of a fit can be used."""
 
-    negative: Flagged | None
+    negative: FaultyRows | None
     nonzero_count: int
 
     @classmethod
     def of(cls, weights: np.ndarray, rows: HasLabels) -> "WeightCheck":
-        return cls(Flagged.of(weights < 0, rows, weights), int(np.count_nonzero(weights)))
+        return cls(FaultyRows.of(weights < 0, rows, weights), int(np.count_nonzero(weights)))
 
     def check(self) -> None:
         if self.negative:
@@ -54,11 +54,11 @@ class RowSummary(NamedTuple):
     used_count: int
     predictors: dict[str, VariableContents]
     response: VariableContents | None
-    gaps: dict[str, Flagged | None]  # the chosen rows in which a variable is missing
-    undefined: dict[str, Flagged | None]  # those of them in which the data is whole, but a transform gives NaN
-    infinite: dict[str, Flagged | None]  # the used rows in which a variable is infinite
+    gaps: dict[str, FaultyRows | None]  # the chosen rows in which a variable is missing
+    undefined: dict[str, FaultyRows | None]  # those of them in which the data is whole, but a transform gives NaN
+    infinite: dict[str, FaultyRows | None]  # the used rows in which a variable is infinite
     weights: WeightCheck | None
-    gaps_of_removed: dict[str, Flagged | None]  # the used rows that lack a variable such as z in `y ~ . - z`
+    gaps_of_removed: dict[str, FaultyRows | None]  # the used rows that lack a variable such as z in `y ~ . - z`
     lacking_removed_count: int  # how many used rows lack any such variable
 
     @classmethod
@@ -71,7 +71,7 @@ class RowSummary(NamedTuple):
         if terms.response is not None:
             response = _contents(deparse(terms.response), terms.response, rows.response, rows)
         chosen = Labelled(rows.chosen)
-        infinite: dict[str, Flagged | None] = dict.fromkeys(rows.predictors) | dict.fromkeys(rows.gaps)
+        infinite: dict[str, FaultyRows | None] = dict.fromkeys(rows.predictors) | dict.fromkeys(rows.gaps)
         lacks_removed = np.logical_or.reduce(list(rows.gaps_of_removed.values())) if rows.gaps_of_removed else []
         return cls(
             chosen_count=len(rows.chosen),
@@ -87,7 +87,7 @@ class RowSummary(NamedTuple):
         )
 
     @property
-    def with_gaps(self) -> dict[str, Flagged]:
+    def with_missing_values(self) -> dict[str, FaultyRows]:
         """The variables that are missing in some chosen row."""
         return {label: gap for label, gap in self.gaps.items() if gap}
 
@@ -107,12 +107,14 @@ class RowSummary(NamedTuple):
     def _check_missing_values(self, na_action: str) -> None:
         if not self.chosen_count:
             raise StatclfError("No rows are left: subset selects none.")
-        if na_action == "fail" and self.with_gaps:
-            label, gap = next(iter(self.with_gaps.items()))
+        if na_action == "fail" and self.with_missing_values:
+            label, gap = next(iter(self.with_missing_values.items()))
             raise StatclfError(f"{label} is missing in row {gap.row}, and na_action is na.fail.")
         if not self.used_count:
-            always_missing = [label for label, gap in self.with_gaps.items() if gap.count == self.chosen_count]
-            culprits = listing(always_missing or self.with_gaps)
+            always_missing = [
+                label for label, gap in self.with_missing_values.items() if gap.count == self.chosen_count
+            ]
+            culprits = listing(always_missing or self.with_missing_values)
             raise StatclfError(f"No rows are left: every row has a missing value, in {culprits}.")
         for label, lost in self.undefined.items():
             if lost:
@@ -140,8 +142,8 @@ def _contents(label: str, variable: Expression, value: Value, rows: UsedRows) ->
     return VariableContents.of(label, name, value, rows.kinds[label])
 
 
-def _flagged(masks: Mapping[str, np.ndarray | None], rows: HasLabels) -> dict[str, Flagged | None]:
-    return {label: None if mask is None else Flagged.of(mask, rows) for label, mask in masks.items()}
+def _flagged(masks: Mapping[str, np.ndarray | None], rows: HasLabels) -> dict[str, FaultyRows | None]:
+    return {label: None if mask is None else FaultyRows.of(mask, rows) for label, mask in masks.items()}
 
 
 def _refuse_doubtful_column(variable: Expression | None, contents: VariableContents, *, is_predictor: bool) -> None:
@@ -161,17 +163,17 @@ def _refuse_doubtful_column(variable: Expression | None, contents: VariableConte
     refuse_doubtful_text(subject, spelt, contents.levels.dtype.categories, contents.levels.counts, advice)
 
 
-def infinite_rows(values: Mapping[str, Value], rows: HasLabels) -> dict[str, Flagged | None]:
+def infinite_rows(values: Mapping[str, Value], rows: HasLabels) -> dict[str, FaultyRows | None]:
     """For each numeric vector or matrix among the values, the rows in which it is infinite."""
     found = {}
     for label, value in values.items():
         array = value.values if isinstance(value, Matrix) else value
         if isinstance(array, np.ndarray):
-            found[label] = Flagged.of(np.isinf(array), rows, array)
+            found[label] = FaultyRows.of(np.isinf(array), rows, array)
     return found
 
 
-def refuse_infinite(infinite: Mapping[str, Flagged | None]) -> None:
+def refuse_infinite(infinite: Mapping[str, FaultyRows | None]) -> None:
     """Refuse the first infinite value that `infinite_rows` has found."""
     for label, found in infinite.items():
         if found:

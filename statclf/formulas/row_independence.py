@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, holding_warnings
-from statclf.formulas.used_rows import taken
+from statclf.formulas.used_rows import take_rows_of
 from statclf.inputs.factors import as_text
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.state import Memory
 from statclf.rlang.tree import Chain, Expression, Invocation, Name, names_in, parts
-from statclf.rlang.values import Matrix, Value, is_wordy, numbers, plain
+from statclf.rlang.values import Matrix, Value, is_text_or_factor, numbers, plain
 
 # Enough rows for a trial, and few enough to send from every worker.
 _MOST_SAMPLED = 200
@@ -87,14 +87,14 @@ def _passes_trial(expression: Expression, rows: pd.DataFrame, memory: Memory, *,
             alone = Evaluator(rows.iloc[piece], memory, sees_all_rows=sees_all_rows).per_row(expression)
         except Exception:  # It worked on all the rows, so it needs more than these.
             return False
-        if not _are_equal(alone, taken(whole, piece)):
+        if not _are_equal(alone, take_rows_of(whole, piece)):
             return False
     return True
 
 
 def _are_equal(found: Value, expected: Value) -> bool:
     """Whether two values are the same, but for rounding. Text and factors are compared by their labels."""
-    if not isinstance(found, Matrix) and (is_wordy(plain(found)) or is_wordy(plain(expected))):
+    if not isinstance(found, Matrix) and (is_text_or_factor(plain(found)) or is_text_or_factor(plain(expected))):
         return np.array_equal(as_text(plain(found)), as_text(plain(expected)))
     found_numbers = _as_array(found)
     expected_numbers = _as_array(expected)

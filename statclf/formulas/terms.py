@@ -16,7 +16,7 @@ from functools import cached_property, lru_cache
 from itertools import chain
 from typing import TypeAlias
 
-from statclf.arguments import checks_methods
+from statclf.arguments import public_methods
 from statclf.errors import StatclfError, UnsupportedError, warn
 from statclf.formulas.formula import DOT, Formula, as_formula_text, sides, two_sided, with_dot
 from statclf.formulas.slips import refuse_lone_powers
@@ -46,7 +46,7 @@ _ONE = Constant(1.0)
 Term: TypeAlias = frozenset[str]
 
 
-@checks_methods
+@public_methods
 @dataclass(frozen=True, repr=False)
 class Terms:
     """A formula, expanded. Users read `formula`, `term_labels`, `order` and `intercept`."""

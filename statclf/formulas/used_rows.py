@@ -87,8 +87,8 @@ class UsedRows:
         self.kinds = {label: kind_of_value(value) for label, value in (predictors.to_check | response).items()}
         self.predictors = self._in_used_rows(predictors.values)
         self.response = next(iter(self._in_used_rows(response).values()), None)
-        self.weights = taken(weights, self.used)
-        self.offset = taken(total_offset(offsets), self.used)
+        self.weights = take_rows_of(weights, self.used)
+        self.offset = take_rows_of(total_offset(offsets), self.used)
         numbers = {label: value for label, value in doubtful.items() if isinstance(value, np.ndarray | Matrix)}
         self.may_be_infinite = self._in_used_rows(numbers)
 
@@ -111,19 +111,19 @@ class UsedRows:
         chosen = chosen_rows(request.subset, evaluator)
         if weights is not None:
             chosen = _without_weightless_infinities(chosen, weights, doubtful.values())
-        gaps = {label: taken(gap, chosen) for label, gap in gaps.items()}
+        gaps = {label: take_rows_of(gap, chosen) for label, gap in gaps.items()}
         found = [gap for gap in gaps.values() if gap.any()]
 
         self.gaps.update(gaps)
         self._chosen_places = chosen
-        self.chosen = taken(evaluator.data.index, chosen)
+        self.chosen = take_rows_of(evaluator.data.index, chosen)
         self.complete = ~np.logical_or.reduce(found) if found else None
         self.used = used_places(chosen, self.complete)
-        self.gaps_of_removed = {label: taken(gap, self.used) for label, gap in gaps_of_removed.items()}
+        self.gaps_of_removed = {label: take_rows_of(gap, self.used) for label, gap in gaps_of_removed.items()}
 
     def _in_used_rows(self, values: dict[str, Value]) -> dict[str, Value]:
         """The used rows of each value. Text becomes a factor here, so that its levels are sorted only once."""
-        kept = taken_from_each(values, self.used)
+        kept = take_rows_of_each(values, self.used)
         for label, kind in self.kinds.items():
             if kind == "character" and label in kept:
                 kept[label] = as_factor(kept[label], label)
@@ -132,7 +132,7 @@ class UsedRows:
     @cached_property
     def labels(self) -> pd.Index:
         """The labels of the used rows."""
-        return taken(self.chosen, self.complete)
+        return take_rows_of(self.chosen, self.complete)
 
     def undefined(self) -> dict[str, np.ndarray | None]:
         """For each computed variable, the chosen rows that it loses although the data has them, as log(-1) does."""
@@ -157,14 +157,14 @@ class UsedRows:
 # Taking some of the rows.
 
 
-def taken(value: Value, rows: np.ndarray | slice | None) -> Value:
+def take_rows_of(value: Value, rows: np.ndarray | slice | None) -> Value:
     """Some rows of a vector, matrix or index. If `rows` is None it is all of them, and a value of None stays None."""
     if value is None or rows is None:
         return value
     return value[rows]
 
 
-def taken_from_each(values: Mapping[str, Value], rows: np.ndarray | None) -> dict[str, Value]:
+def take_rows_of_each(values: Mapping[str, Value], rows: np.ndarray | None) -> dict[str, Value]:
     """The same rows of each value, in a new dict."""
     if rows is None:
         return dict(values)
@@ -243,7 +243,7 @@ def _without_weightless_infinities(
     is_left_out = is_infinite & (weights == 0)
     if not is_left_out.any():
         return chosen
-    return used_places(chosen, taken(~is_left_out, chosen))
+    return used_places(chosen, take_rows_of(~is_left_out, chosen))
 
 
 # Why a value is missing.
@@ -256,7 +256,7 @@ def undefined_rows(
     if isinstance(variable, Name) or not gaps.any():
         return np.zeros_like(gaps)
     explained = _gaps_of_columns(names_in(variable), evaluator) | _gaps_from_written_na(variable, evaluator)
-    return gaps & ~taken(explained, rows)
+    return gaps & ~take_rows_of(explained, rows)
 
 
 def _gaps_from_written_na(variable: Expression, evaluator: Evaluator) -> np.ndarray:

@@ -70,7 +70,7 @@ def _columns_with_gaps(fit: Fit) -> list[str]:
     for argument in ("weights", "offset"):
         if isinstance(training.arguments.get(argument), str):
             variables[argument] = training.replay.shown[argument]
-    used = {name for label in frame.with_gaps if label in variables for name in names_in(variables[label])}
+    used = {name for label in frame.with_missing_values if label in variables for name in names_in(variables[label])}
     return [str(name) for name, column in training.data.items() if str(name) in used and column.isna().any()]
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from statclf.errors import StatclfError, one_of, warn
-from statclf.inference.table import AnovaTable, below_blank, chi_square_p, f_test
+from statclf.inference.table import AnovaTable, chi_square_p, f_test, with_blank_first_row
 from statclf.inputs.vectors import as_number
 from statclf.models.core.interface import rows_of
 from statclf.models.regression.family_estimate import Regression
@@ -124,15 +124,17 @@ def deviances_in_sequence(fit: Regression, test: DevianceTest) -> AnovaTable:
     deviances = np.array([fit.fit["null_deviance"], *(optimum.deviance for optimum in optima[1:])])
     df = -np.diff(df_residual)
     columns = {
-        "Df": below_blank(df),
-        "Deviance": below_blank(np.maximum(-np.diff(deviances), 0) * (df != 0)),
+        "Df": with_blank_first_row(df),
+        "Deviance": with_blank_first_row(np.maximum(-np.diff(deviances), 0) * (df != 0)),
         "Resid. Df": df_residual,
         "Resid. Dev": deviances,
     }
     if test.name == "Rao":
         rows_of(fit.fit)  # This refuses a fit whose rows are not in memory.
         steps = zip(problems, optima, problems[1:], strict=False)
-        columns["Rao"] = below_blank([score_statistic(small, optimum, large.rows) for small, optimum, large in steps])
+        columns["Rao"] = with_blank_first_row(
+            [score_statistic(small, optimum, large.rows) for small, optimum, large in steps]
+        )
     columns |= test.columns(columns, GLM_LAYOUT)
     heading = (
         f"Analysis of Deviance Table\n\nModel: {fit.family.family}, link: {fit.family.link}\n\n"
@@ -149,11 +151,13 @@ def deviances_of_several(fits: list[Regression], test: DevianceTest, layout: Lay
         layout.df_residual: df_residual,
         layout.deviance: deviances,
         # Adding zero turns a difference of −0 into 0.
-        "Df": below_blank(-np.diff(df_residual) + 0.0),
-        layout.fall: below_blank(-np.diff(deviances)),
+        "Df": with_blank_first_row(-np.diff(df_residual) + 0.0),
+        layout.fall: with_blank_first_row(-np.diff(deviances)),
     }
     if test.name == "Rao":
-        columns["Rao"] = below_blank([_signed_score(before, after) for before, after in itertools.pairwise(fits)])
+        columns["Rao"] = with_blank_first_row(
+            [_signed_score(before, after) for before, after in itertools.pairwise(fits)]
+        )
     columns |= test.columns(columns, layout)
     if test.name not in ("", "Cp") and not like_r:
         _blank_invalid_tests(columns, fits, test)

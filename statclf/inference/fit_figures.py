@@ -11,7 +11,7 @@ from statclf.base.values import Cells, RValue, column_cells, is_frame
 from statclf.errors import StatclfError, UnsupportedError
 from statclf.formulas import frame as frames
 from statclf.formulas.formula import formula_text
-from statclf.inference.table import AnovaTable, below_blank, chi_square_p
+from statclf.inference.table import AnovaTable, chi_square_p, with_blank_first_row
 from statclf.inputs.accepted import Env, FrameLike
 from statclf.inputs.factors import labels_of
 from statclf.inputs.vectors import as_number
@@ -82,8 +82,8 @@ def lrtest(object: Fit, *others: Fit | str) -> AnovaTable:
     likelihoods = [_likelihood(fit) for fit in fits]
     counts = np.array([each.df for each in likelihoods], dtype=float)
     values = np.array(likelihoods, dtype=float)
-    df = below_blank(np.diff(counts))
-    statistic = below_blank(2 * np.abs(np.diff(values)))
+    df = with_blank_first_row(np.diff(counts))
+    statistic = with_blank_first_row(2 * np.abs(np.diff(values)))
     columns = {"#Df": counts, "LogLik": values, "Df": df, "Chisq": statistic}
     # Where two models have as many parameters, lmtest gives a p-value of 1 if their likelihoods are equal, and else 0.
     columns["Pr(>Chisq)"] = np.where(df == 0, statistic == 0, chi_square_p(statistic, np.abs(df)))

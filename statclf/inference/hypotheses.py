@@ -13,7 +13,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, one_of
 from statclf.inference.equations import read_equation
-from statclf.inference.table import AnovaTable, below_blank, chi_square_p, f_test
+from statclf.inference.table import AnovaTable, chi_square_p, f_test, with_blank_first_row
 from statclf.inputs.accepted import MatrixLike, Vcov, VectorLike
 from statclf.inputs.matrices import matching_columns, numeric_frame
 from statclf.inputs.vectors import as_numbers, check_lengths
@@ -63,7 +63,7 @@ def linearHypothesis(
         columns = _model_columns(estimate, len(matrix), statistic)
     else:
         columns = _df_columns(estimate, len(matrix), statistic)
-    statistics = below_blank([statistic])
+    statistics = with_blank_first_row([statistic])
     if test == "F":
         df_residual = columns["Res.Df"][-1]
         columns["F"], columns["Pr(>F)"] = f_test(statistics, columns["Df"], 1.0, df_residual)
@@ -91,7 +91,7 @@ def _default_test_of_lm(estimate: LmEstimate) -> str:
 def _df_columns(estimate: HasDeviance, count: int, statistic: float) -> dict[str, np.ndarray]:
     """Return the degrees of freedom of the model that `count` equations restrict, and of the fit."""
     df_residual = estimate.df_of(estimate.as_refit().rank)
-    return {"Res.Df": np.array([df_residual + count, df_residual]), "Df": below_blank([count])}
+    return {"Res.Df": np.array([df_residual + count, df_residual]), "Df": with_blank_first_row([count])}
 
 
 # The columns that describe the two models where the test uses the fit's own covariance.
@@ -108,7 +108,7 @@ def _sums_of_squares(estimate: LmEstimate, count: int, statistic: float) -> dict
         "Res.Df": df["Res.Df"],
         "RSS": np.array([rss + rise, rss]),
         "Df": df["Df"],
-        "Sum of Sq": below_blank([rise]),
+        "Sum of Sq": with_blank_first_row([rise]),
     }
 
 

@@ -16,7 +16,7 @@ from statclf.formulas.design import Design
 from statclf.formulas.formula import sides
 from statclf.formulas.frame import Frame, in_memory
 from statclf.formulas.terms import Term, Terms
-from statclf.inference.table import AnovaTable, LikelihoodRatioTable, below_blank, chi_square_p
+from statclf.inference.table import AnovaTable, LikelihoodRatioTable, chi_square_p, with_blank_first_row
 from statclf.inference.term_changes import changed, term_set
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, level_of, rows_of
@@ -35,8 +35,8 @@ def in_sequence(fit: Fit, estimate: HasDeviance, has_tests: bool) -> AnovaTable:
     deviances, ranks = _deviances_and_ranks([*smaller, estimate.as_refit()])
     df = np.diff(ranks)
     columns = {
-        "Df": below_blank(df),
-        "LRT": below_blank(np.maximum(-np.diff(deviances), 0) * (df != 0)),
+        "Df": with_blank_first_row(df),
+        "LRT": with_blank_first_row(np.maximum(-np.diff(deviances), 0) * (df != 0)),
         "Resid. Df": np.array([estimate.df_of(rank) for rank in ranks]),
     }
     if has_tests:
@@ -74,7 +74,7 @@ class _Comparison:
         self.like_r = like_r
         self.estimates = [_estimate(fit) for fit in fits]
         self.deviances, ranks = _deviances_and_ranks([each.as_refit() for each in self.estimates])
-        self.df = below_blank(np.diff(ranks))
+        self.df = with_blank_first_row(np.diff(ranks))
         self.df_residual = np.array([each.df_of(rank) for each, rank in zip(self.estimates, ranks, strict=True)])
         self.labels = list(range(1, len(fits) + 1))
         self.formulas = tuple(fit.formula for fit in fits)
@@ -105,7 +105,7 @@ def _is_special_case(small: Fit, large: Fit) -> bool:
 @singledispatch
 def _comparison_table(estimate: HasDeviance, comparison: _Comparison, has_tests: bool) -> AnovaTable:
     """Lay the table out as MASS and nnet do."""
-    statistics = below_blank(np.maximum(-np.diff(comparison.deviances), 0))
+    statistics = with_blank_first_row(np.maximum(-np.diff(comparison.deviances), 0))
     p = comparison.p_values(statistics)
     figures = [each.extra_figures() for each in comparison.estimates]
     columns = {name: np.array([of_fit[name] for of_fit in figures]) for name in figures[0]}
@@ -125,7 +125,9 @@ def _comparison_table(estimate: HasDeviance, comparison: _Comparison, has_tests:
 
 @_comparison_table.register
 def _penalised_table(estimate: FirthEstimate, comparison: _Comparison, has_tests: bool) -> AnovaTable:
-    statistics = below_blank([_penalised_fall(small, large) for small, large in itertools.pairwise(comparison.fits)])
+    statistics = with_blank_first_row(
+        [_penalised_fall(small, large) for small, large in itertools.pairwise(comparison.fits)]
+    )
     p = comparison.p_values(statistics)
     columns = {"Resid. Df": comparison.df_residual, "Df": comparison.df, "LRT": statistics}
     if has_tests:
@@ -169,12 +171,12 @@ def single_changes(
 def change_columns(refits: list[Refit], k: float | None, has_tests: bool) -> dict[str, np.ndarray]:
     """Make the columns of `drop1` or `add1` from the result of `single_changes`. Without `k` there is no AIC."""
     deviances, ranks = _deviances_and_ranks(refits)
-    columns = {"Df": below_blank(np.abs(ranks[1:] - ranks[0]))}
+    columns = {"Df": with_blank_first_row(np.abs(ranks[1:] - ranks[0]))}
     if k is not None:
         columns["AIC"] = deviances + k * ranks
     if has_tests:
         falls = (deviances[1:] - deviances[0]) * np.sign(ranks[0] - ranks[1:])
-        columns["LRT"] = below_blank(np.maximum(falls, 0))
+        columns["LRT"] = with_blank_first_row(np.maximum(falls, 0))
         columns["Pr(>Chi)"] = chi_square_p(columns["LRT"], columns["Df"])
     return columns
 

@@ -16,7 +16,7 @@ import pandas as pd
 from statclf.errors import StatclfError, UnsupportedError, holding_warnings, listing, one_of, suggestion
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
-from statclf.formulas.used_rows import offsets_of, taken
+from statclf.formulas.used_rows import offsets_of, take_rows_of
 from statclf.inference.margin_sums import MarginCalculus, Sums, design_slope
 from statclf.inference.margin_weights import Weighting, data_of
 from statclf.inputs.accepted import NewData, PerRow
@@ -206,7 +206,7 @@ def _sum_groups(
             continue
         some = None if len(places) == len(frame) else places  # None takes all the rows, with no copy.
         rows = used if some is None else used.take(some)
-        group = Group(fit, calculus, rows, _frame_to_predict(frame, some), weights[places], taken(offset, some))
+        group = Group(fit, calculus, rows, _frame_to_predict(frame, some), weights[places], take_rows_of(offset, some))
         totals[key] = (group.weights.sum(), statistic(group))
     return totals, {name: Levels.of_vector(data[name].array, name) for name in by}
 
@@ -231,9 +231,9 @@ def _places_of_groups(data: pd.DataFrame, by: list[str], weights: np.ndarray) ->
 
 def _frame_to_predict(frame: ModelFrame, places: np.ndarray | None) -> ModelFrame:
     """Take some rows of a frame, without the response and the weights, which prediction does not need."""
-    variables = {label: taken(values, places) for label, values in frame.variables.items()}
-    offset = taken(frame.offset, places)
-    return ModelFrame(frame.design, variables, None, None, offset, taken(frame.labels, places), None)
+    variables = {label: take_rows_of(values, places) for label, values in frame.variables.items()}
+    offset = take_rows_of(frame.offset, places)
+    return ModelFrame(frame.design, variables, None, None, offset, take_rows_of(frame.labels, places), None)
 
 
 def _offset_given_as_vector(frame: ModelFrame, data: pd.DataFrame) -> np.ndarray | None:

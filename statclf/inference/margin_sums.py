@@ -144,7 +144,7 @@ class MarginCalculus:
         """Differentiate h′ as each row's linear predictors change at these rates."""
         if self.on_link:
             return np.zeros((*eta.shape, eta.shape[1]))
-        return self._reported(self.estimate.link_bends(eta, np.broadcast_to(eta_slopes, eta.shape)))
+        return self._reported(self.estimate.link_second_derivatives(eta, np.broadcast_to(eta_slopes, eta.shape)))
 
     def _reported(self, by_mean: np.ndarray) -> np.ndarray:
         """Keep the means that are reported. Of a binomial model, that is only the second class's probability."""

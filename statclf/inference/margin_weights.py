@@ -137,7 +137,7 @@ def _expression_of_fit_weights(fit: Fit) -> Expression:
             "wts=True needs a fit whose weights were an expression in its columns, since only that says anything "
             "about new rows. Give their weights as wts, or leave it out."
         )
-    if has_rows(fit) and has_counts(training_of(fit).frame.outline):
+    if has_rows(fit) and has_counts(training_of(fit).frame.template):
         raise StatclfError(
             "wts=True says nothing about new rows, since this fit's rows also count by their numbers of trials. Give "
             "their weights as wts, or leave it out."

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.errors import StatclfError
 from statclf.formulas.frame import ModelFrame
 from statclf.models.core.fit import Fit, training_of
@@ -35,7 +35,7 @@ class _BinarySums(NamedTuple):
     p_among_failures: float
 
 
-@checks_arguments
+@public_function
 def pseudo_r2(fit: Fit) -> pd.Series:
     """McFadden's, Cox and Snell's and Nagelkerke's R², and for two classes Tjur's.
 

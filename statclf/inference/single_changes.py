@@ -9,7 +9,7 @@ from functools import cached_property, singledispatch
 import numpy as np
 
 from statclf.inference.pooled_models import PooledModel
-from statclf.inference.table import below_blank
+from statclf.inference.table import with_blank_first_row
 from statclf.models.regression.estimates import GlmEstimate, LmEstimate
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.glm.submodels import Submodel
@@ -50,13 +50,13 @@ class SingleChanges:
     def df(self) -> np.ndarray:
         """The number of coefficients by which each neighbour differs from the model."""
         ranks = self.ranks
-        return below_blank(np.abs(ranks[1:] - ranks[0]))
+        return with_blank_first_row(np.abs(ranks[1:] - ranks[0]))
 
     def falls(self, values: np.ndarray) -> np.ndarray:
         """Return how much lower `values` is in the larger of the model and each neighbour."""
         ranks = self.ranks
         with np.errstate(invalid="ignore"):
-            return below_blank(np.maximum((values[1:] - values[0]) * np.sign(ranks[0] - ranks[1:]), 0))
+            return with_blank_first_row(np.maximum((values[1:] - values[0]) * np.sign(ranks[0] - ranks[1:]), 0))
 
     @property
     def scaled_deviances(self) -> np.ndarray:

@@ -17,7 +17,7 @@ from statclf.inference.deviance_tables import score_statistic
 from statclf.inference.likelihood_ratios import change_columns, check_can_add_terms, single_changes
 from statclf.inference.pooled_models import Neighbourhood
 from statclf.inference.single_changes import SingleChanges, compared
-from statclf.inference.table import AnovaTable, below_blank, chi_square_p, f_test
+from statclf.inference.table import AnovaTable, chi_square_p, f_test, with_blank_first_row
 from statclf.inference.term_changes import addable, droppable, extended, scope_terms, term_set
 from statclf.inputs.vectors import as_number
 from statclf.models.core.fit import Fit, training_of
@@ -99,8 +99,8 @@ def add1(object: Fit, scope: str | Sequence[str], scale: float = 0, test: str = 
     frame = training_of(fit).frame_of(extended(fit.terms, wider, changes))
     if len(frame) < len(rows_of(fit)):
         warn(
-            f"{listing(frame.with_gaps)} has missing values, so all models are compared on {len(frame)} of the "
-            f"fit's {len(rows_of(fit))} rows."
+            f"{listing(frame.with_missing_values)} has missing values, so all models are compared on {len(frame)} "
+            f"of the fit's {len(rows_of(fit))} rows."
         )
     return _table("additions", fit, frame, changes, scale, test, k)
 
@@ -215,4 +215,4 @@ def _score_statistics(changes: SingleChanges) -> np.ndarray:
         smaller = (neighbour if is_smaller else own).problem
         larger = (own if is_smaller else neighbour).problem
         statistics.append(score_statistic(smaller, fit_glm(smaller), larger.rows))
-    return below_blank(statistics)
+    return with_blank_first_row(statistics)

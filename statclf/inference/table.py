@@ -98,7 +98,7 @@ class LikelihoodRatioTable(AnovaTable):
     _models: tuple[str, ...] = ()
 
     def _printout(self, digits: int | None) -> str:
-        cells = {name: known_cells(values, digits) for name, values in self._columns.items()}
+        cells = {name: cells_with_blanks(values, digits) for name, values in self._columns.items()}
         return f"{self.heading}\n{frame_text(pd.DataFrame(self._with_text_columns(cells), self._labels, dtype=object))}"
 
     def _with_text_columns(self, columns: Mapping[str, object]) -> dict[str, object]:
@@ -143,12 +143,12 @@ def _summary_in_r(summary: AovSummary) -> DataInR:
     return DataInR("summary.aov listof", RList([summary._with_own_printout(table)]))
 
 
-def below_blank(values: ArrayLike) -> np.ndarray:
+def with_blank_first_row(values: ArrayLike) -> np.ndarray:
     """Put a blank above the values, for a first row whose model is the one that the others are compared with."""
     return np.append(np.nan, values)
 
 
-def known_cells(values: np.ndarray, digits: int | None) -> list[str]:
+def cells_with_blanks(values: np.ndarray, digits: int | None) -> list[str]:
     """Format a column as text, with a blank for each missing value."""
     texts = iter(format_numbers(values[~np.isnan(values)], digits))
     return ["" if np.isnan(value) else next(texts) for value in values]

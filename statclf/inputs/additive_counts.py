@@ -14,7 +14,7 @@ import pandas as pd
 from statclf.errors import StatclfError, UnsupportedError, listing
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
-from statclf.numerics.scaling import mean_of, present_sums
+from statclf.numerics.scaling import counts_and_sums, mean_of
 
 # Every worker sends its levels, so an identifier with one for each row would send the whole column.
 MAX_POOLED_LEVELS = 100_000
@@ -101,7 +101,7 @@ class Labelled(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Flagged:
+class FaultyRows:
     """Rows with some fault: how many, the labels of the first few, and the value in the first."""
 
     count: int
@@ -109,7 +109,7 @@ class Flagged:
     value: Any
 
     @classmethod
-    def of(cls, is_faulty: np.ndarray, rows: HasLabels, values: np.ndarray | None = None) -> "Flagged | None":
+    def of(cls, is_faulty: np.ndarray, rows: HasLabels, values: np.ndarray | None = None) -> "FaultyRows | None":
         """The faulty rows, or None if there are none. For a matrix, a row is faulty if any of its entries is."""
         if not is_faulty.any():
             return None
@@ -128,8 +128,8 @@ class Flagged:
         listed = listing(self.labels, _LISTED)
         return f"{listed} and {self.count - _LISTED} more" if self.count > _LISTED else listed
 
-    def __add__(self, other: "Flagged") -> "Flagged":
-        return Flagged(self.count + other.count, (self.labels + other.labels)[:_LISTED], self.value)
+    def __add__(self, other: "FaultyRows") -> "FaultyRows":
+        return FaultyRows(self.count + other.count, (self.labels + other.labels)[:_LISTED], self.value)
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ class Extent:
         present = values[~np.isnan(values)]
         low = present.min(initial=np.inf)
         high = present.max(initial=-np.inf)
-        return cls(len(present), len(values) - len(present), present_sums(present)[1], low, high)
+        return cls(len(present), len(values) - len(present), counts_and_sums(present)[1], low, high)
 
     @property
     def mean(self) -> float:

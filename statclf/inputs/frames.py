@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.inputs.foreign import foreign_frame, foreign_names, is_foreign_frame, refuse_dask
-from statclf.inputs.foreign import is_dask as is_dask
+from statclf.inputs.foreign import foreign_frame, foreign_names, is_dask, is_foreign_frame, refuse_dask
 from statclf.inputs.labels import Positions, check_same_order
 from statclf.inputs.matrix_rows import as_matrix_rows
 from statclf.inputs.results import as_plain

@@ -9,12 +9,12 @@ import numpy as np
 
 def centres_and_spreads(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and standard deviation, for rows that are all in memory."""
-    counts, sums = present_sums(values)
+    counts, sums = counts_and_sums(values)
     means = mean_of(counts, sums)
     return means, spread_of(counts, squares_about(values, means))
 
 
-def present_sums(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def counts_and_sums(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each column, the number of values that are not missing, and their sum."""
     is_present = ~np.isnan(values)
     with np.errstate(all="ignore"):
@@ -39,7 +39,7 @@ def spread_of(count: np.ndarray, squares: np.ndarray) -> np.ndarray:
     return np.sqrt(np.asarray(squares, dtype=float) / np.maximum(count - 1, 1))
 
 
-def coarse(value: np.ndarray, spread: np.ndarray) -> np.ndarray:
+def rounded_to_spread(value: np.ndarray, spread: np.ndarray) -> np.ndarray:
     """The value rounded to a multiple of a power of 2 that is between an eighth and a quarter of the spread.
 
     A median that is rounded in this way centres its column just as well. Unlike the median itself it is no row's own

@@ -40,7 +40,7 @@ def ledoit_wolf(blocks: Blocks, moments: Moments) -> np.ndarray:
         squared_lengths = (residuals**2 / variances).sum(axis=1)
         return np.bincount(block.y, weights=squared_lengths**2, minlength=n_groups)
 
-    fourth_powers = blocks.narrowed().total(sum_fourth_powers)
+    fourth_powers = blocks.in_short_blocks().total(sum_fourth_powers)
     counts = moments.counts
     if moments.is_pooled:
         fourth_powers = fourth_powers.sum(keepdims=True)

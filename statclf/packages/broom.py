@@ -20,13 +20,13 @@ from statclf.inference.test_result import TestResult
 from statclf.inputs.frames import as_data
 from statclf.models.components.prcomp import Prcomp
 from statclf.models.core.interface import rows_of
-from statclf.models.penalised.cv_glmnet import CvGlmnetFit
+from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.aov import AovFit
-from statclf.models.regression.glm import GlmFit
+from statclf.models.regression.glm_fit import GlmFit
 from statclf.models.regression.lm_fields import variables_of
-from statclf.models.regression.multinom import MultinomFit
-from statclf.models.regression.polr import PolrFit
+from statclf.models.regression.multinom_fit import MultinomFit
+from statclf.models.regression.polr_fit import PolrFit
 from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.packages.dplyr.frames import Frame
 from statclf.packages.tibble.making import columns_of, new_tibble

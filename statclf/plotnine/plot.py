@@ -19,7 +19,7 @@ from plotnine.exceptions import PlotnineError
 from plotnine.facets.facet_wrap import wrap_dims
 from plotnine.mapping.aes import aes_to_scale
 
-from statclf.arguments import checks_methods
+from statclf.arguments import public_methods
 from statclf.base.values import is_frame
 from statclf.errors import StatclfError, UnsupportedError, brief, one_of
 from statclf.inputs.vectors import as_count, as_number
@@ -56,7 +56,7 @@ def _drawing() -> Iterator[None]:
         yield
 
 
-@checks_methods
+@public_methods
 class Picture:
     """What a plot and a page of plots share. The operators are patchwork's."""
 
@@ -85,7 +85,7 @@ def _sized(inches: tuple[float, float] | None, dpi: float | None) -> plotnine.th
     return plotnine.theme(figure_size=inches, dpi=dpi)
 
 
-@checks_methods
+@public_methods
 class Plot(Picture, plotnine.ggplot):  # type: ignore[misc]
     """plotnine's plot, whose aesthetics are computed before plotnine sees them."""
 
@@ -158,7 +158,7 @@ def ggplot(data: object = None, mapping: object = None) -> Plot:
     return plot
 
 
-@checks_methods
+@public_methods
 @dataclass(frozen=True)
 class Page(Picture):
     """Plots in rows and columns."""

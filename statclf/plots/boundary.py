@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.errors import StatclfError, listing
 from statclf.inputs.accepted import Scalar
 from statclf.inputs.vectors import as_number
@@ -43,7 +43,7 @@ _MOST_VALUES = 10_000_000  # in the grid's rows or in their scores, which makes 
 _MOST_UNNAMED = 7  # regions that their colours alone tell apart
 
 
-@checks_arguments
+@public_function
 def plot_boundary(
     fit: Fit | FeatureSelection | Mapping[str, Fit],
     x: str | None = None,

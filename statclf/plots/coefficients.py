@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import Vcov
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _MOST_TERMS = 100
 
 
-@checks_arguments
+@public_function
 def plot_coef(
     fit: Fit | Sequence[Fit] | Mapping[str, Fit],
     exponentiate: bool = False,

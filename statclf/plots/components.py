@@ -9,8 +9,8 @@ from statclf.errors import StatclfError, one_of
 from statclf.inputs.accepted import NewData, VectorLike
 from statclf.inputs.vectors import as_count, as_number, as_numbers
 from statclf.models.components.prcomp import Prcomp
-from statclf.models.components.regression import ComponentRegression
-from statclf.models.components.validation import ValidationCurves, curves
+from statclf.models.components.regression_fit import ComponentRegression
+from statclf.models.components.validation import ValidationCurves, validation_curves
 from statclf.models.core.interface import kind_of_result
 from statclf.plots.canvas import LITERAL, halo, legend, name_axes, one_axes, shortened, whole_ticks
 from statclf.plots.graphics.coordinates import Coordinates
@@ -132,4 +132,4 @@ def validationplot(
     'MSEP'
     """
     kind = one_of(val_type, "val_type", ("RMSEP", "MSEP", "R2"))
-    return plot_validation(curves(kind, object, estimate, newdata, ncomp, intercept), **options)
+    return plot_validation(validation_curves(kind, object, estimate, newdata, ncomp, intercept), **options)

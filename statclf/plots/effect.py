@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.accepted import Scalar, Vcov
@@ -38,7 +38,7 @@ class _Curve(NamedTuple):
     limits: np.ndarray | None
 
 
-@checks_arguments
+@public_function
 def plot_effect(
     fit: Fit | FeatureSelection,
     x: str | None = None,

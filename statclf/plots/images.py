@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.errors import StatclfError
 from statclf.formulas.design import INTERCEPT
 from statclf.inputs.accepted import MatrixLike, VectorLike
@@ -25,7 +25,7 @@ _MOST_IMAGES = 400
 _MOST_INCHES = 12
 
 
-@checks_arguments
+@public_function
 def plot_images(
     x: MatrixLike,
     labels: VectorLike | None = None,

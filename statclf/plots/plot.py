@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any
 
-from statclf.arguments import matched
+from statclf.arguments import bound_arguments
 from statclf.base.contingency_table import Table
 from statclf.base.values import is_data
 from statclf.errors import StatclfError
@@ -25,7 +25,7 @@ from statclf.models.descent.logistic_gd import LogisticDescentFit
 from statclf.models.descent.perceptron import PerceptronFit
 from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.discriminant.lda import Lda
-from statclf.models.penalised.cv_glmnet import CvGlmnetFit
+from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.regression import RegressionFit
 from statclf.models.subsets.subsets_fit import SubsetsFit
@@ -132,7 +132,7 @@ def plot(x: object, *args: Any, **kwargs: Any) -> Any:
     if (callable(x) and not is_data(x)) or (isinstance(x, Printout) and not is_data(x)):
         raise StatclfError(f"plot() does not apply to {_refusal(x)}")
     method = functools.partial(plot_data, x)
-    matched("plot", inspect.signature(method), args, kwargs)
+    bound_arguments("plot", inspect.signature(method), args, kwargs)
     return method(*args, **kwargs)
 
 
@@ -145,10 +145,10 @@ def _plot_result(method: Callable[..., Any], args: tuple[object, ...], kwargs: d
     if styles.get("add"):
         kwargs["ax"] = current_axes("plot")
     if "options" in signature.parameters:
-        matched("plot", signature, args, kwargs)
+        bound_arguments("plot", signature, args, kwargs)
         return method(*args, **kwargs)
     panel = Panel.of("plot", {name: kwargs.pop(name) for name in RESTYLING_ARGUMENTS if name in kwargs})
-    matched("plot", signature, args, kwargs)
+    bound_arguments("plot", signature, args, kwargs)
     picture = method(*args, **kwargs)
     if isinstance(picture, library("axes").Axes):
         panel.restyle(picture)

@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.errors import StatclfError, listing, warn
 from statclf.porting import code
 from statclf.porting.code import Code, Line
 from statclf.porting.copies import with_copies
-from statclf.porting.documents import Part, Prose, read_document
+from statclf.porting.documents import Part, read_document
 from statclf.porting.housekeeping import as_if_installed, assumptions, prints_session
 from statclf.porting.imports import Imports
 from statclf.porting.infer import pictures  # noqa: F401 (It registers its translations.)
 from statclf.porting.infer.passes import infer
+from statclf.porting.knitting import Prose
 from statclf.porting.made_statements import Guarded
 from statclf.porting.resolve import resolve
 from statclf.porting.simplify import simplify
@@ -218,7 +219,7 @@ def _checked(source: str) -> str:
     return source
 
 
-@checks_arguments
+@public_function
 def port(text: str) -> str:
     """The Python for the text of an R script, an R Markdown or Quarto document, or a console transcript.
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from statclf.arguments import checks_methods
+from statclf.arguments import public_methods
 
 
 class Printout:
@@ -14,7 +14,7 @@ class Printout:
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        checks_methods(cls)
+        public_methods(cls)
         # IPython prefers a class's own `__repr__` to a `_repr_pretty_` that it inherits, so each class needs its own.
         cls._repr_pretty_ = Printout._repr_pretty_  # type: ignore[method-assign]
 

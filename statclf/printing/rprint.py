@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.errors import StatclfError, brief
 from statclf.placeholders import Placeholder, shows_placeholders
 from statclf.printing.arrays import array_text
@@ -28,7 +28,7 @@ _SCALARS = str | numbers.Real | np.bool_ | type(pd.NA)
 _VECTORS = pd.Series | pd.Index | pd.api.extensions.ExtensionArray
 
 
-@checks_arguments
+@public_function
 @shows_placeholders
 def rprint(x: Any, digits: int | None = None) -> None:
     """Print a scalar, list, array, Series, data frame or table as R would, to `digits` significant digits.

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 import statclf.reports.tidy_results  # noqa: F401  Importing it registers its tidiers.
-from statclf.arguments import checks_arguments, refuse_unknown
+from statclf.arguments import public_function, refuse_unknown
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import FrameLike, NewData
@@ -81,7 +81,7 @@ def glance(x: object) -> pd.DataFrame:
     return _version_for("glance", glancer, x, {}, [])(x)
 
 
-@checks_arguments
+@public_function
 def augment(
     x: Fit | FeatureSelection, data: FrameLike | None = None, newdata: NewData | None = None, **options: object
 ) -> pd.DataFrame:

@@ -25,8 +25,8 @@ from statclf.models.core.levels import GivesMeans, IsPath, Predicts
 from statclf.models.descent.logistic_gd import LogisticDescentFit
 from statclf.models.descent.perceptron import PerceptronFit
 from statclf.models.discriminant.discriminant import LeaveOneOut
-from statclf.models.discriminant.gaussian_mixture import NormalClassesFit
 from statclf.models.discriminant.lda import Lda
+from statclf.models.discriminant.normal_classes import NormalClassesFit
 from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit, is_least_squares
 from statclf.models.regression.family_estimate import Regression

@@ -19,7 +19,7 @@ from statclf.inference.intervals import confint, wald_limits
 from statclf.inputs.accepted import Vcov
 from statclf.inputs.factors import labels_of
 from statclf.models.components.prcomp import Prcomp
-from statclf.models.components.regression import ComponentRegression
+from statclf.models.components.regression_fit import ComponentRegression
 from statclf.models.core.covariance import wald_tests
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, implementation, level_of, rows_of
@@ -31,7 +31,7 @@ from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.discriminant.lda import Lda
 from statclf.models.discriminant.naive_bayes import NaiveBayes
 from statclf.models.discriminant.qda import Qda
-from statclf.models.neighbours.knn_model import Neighbours
+from statclf.models.neighbours.knn_model import KnnEstimate
 from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit, predictor_classes, sparse_coefficients
 from statclf.models.penalised.glmnet_inputs import read_lambdas
@@ -106,7 +106,7 @@ def _mean_response(estimate: Predicts, fit: Fit) -> float:
 
 
 @_mean_response.register
-def _mean_of_neighbours(estimate: Neighbours, fit: Fit) -> float:
+def _mean_of_neighbours(estimate: KnnEstimate, fit: Fit) -> float:
     """The estimate holds the responses, even when it is loaded from a file."""
     return estimate.y.mean()
 

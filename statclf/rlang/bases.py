@@ -15,7 +15,7 @@ from statclf.errors import StatclfError, UnsupportedError, warn
 from statclf.inputs.additive_counts import Distinct, Extent
 from statclf.inputs.vectors import as_count, as_numbers, kind_of
 from statclf.numerics.blocks.totals import Greatest
-from statclf.numerics.scaling import mean_of, present_sums, spread_of, squares_about
+from statclf.numerics.scaling import counts_and_sums, mean_of, spread_of, squares_about
 from statclf.rlang.state import State, within_fold
 from statclf.rlang.values import MAX_COLUMNS, Matrix, Times, Value, numbers, plain, recycled, scalar
 
@@ -44,14 +44,14 @@ def scale(x: Value, center: Value = True, scale: Value = True, *, state: State) 
 def standardize(x: Value, center: Value = True, rescale: Value = True, ddof: Value = 0, *, state: State) -> Matrix:
     """As in formulaic, the variance is divided by n − `ddof`, where `scale` divides by n − 1."""
     scaled = scale(x, center, rescale, state=state)
-    present = state.learnt("count", lambda: state.total("sums", lambda: present_sums(scaled.values))[0])
+    present = state.learnt("count", lambda: state.total("sums", lambda: counts_and_sums(scaled.values))[0])
     factor = np.sqrt((present - numbers(ddof)) / (present - 1)) if scalar(rescale) else 1
     return Matrix(scaled.values * factor, scaled.names)
 
 
 def centre_and_spread(values: np.ndarray, center: Value, scale: Value, state: State) -> tuple[np.ndarray, np.ndarray]:
     """What `scale` takes from each column, and what it then divides it by."""
-    present, sums = state.total("sums", lambda: present_sums(values))
+    present, sums = state.total("sums", lambda: counts_and_sums(values))
     centre = _chosen(center, "center", mean_of(present, sums), 0.0)
     squares = state.total("squares", lambda: squares_about(values, centre))
     return centre, _chosen(scale, "scale", spread_of(present, squares), 1.0)

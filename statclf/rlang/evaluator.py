@@ -49,7 +49,7 @@ from statclf.rlang.tree import (
     children,
     names_in,
 )
-from statclf.rlang.values import Matrix, Times, Value, bound_columns, is_wordy, logicals, plain
+from statclf.rlang.values import Matrix, Times, Value, bound_columns, is_text_or_factor, logicals, plain
 
 BUILT_IN_NAMES = {"T": True, "F": False, "pi": np.pi, "np.pi": np.pi}
 _CLOSE_NAME = 0.8  # Function names are short, so at the usual 0.6 "s" would pass for a slip of "sd".
@@ -427,7 +427,7 @@ def _like_fitted(column: Vector, fitted: pd.CategoricalDtype) -> Vector:
     if column.dtype is fitted:
         return column
     kinds = {"numeric": ("integer", "floating", "mixed-integer-float", "decimal"), "logical": ("boolean",)}
-    if not is_wordy(column) and fitted.categories.inferred_type not in kinds[kind_of(column)]:
+    if not is_text_or_factor(column) and fitted.categories.inferred_type not in kinds[kind_of(column)]:
         return column
     labels = labels_of(fitted.categories)
     codes, unseen = recoded(column, labels)

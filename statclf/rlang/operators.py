@@ -16,7 +16,7 @@ from statclf.errors import StatclfError, quoted
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
 from statclf.limits import MAX_CELLS
-from statclf.rlang.values import Matrix, Value, is_wordy, logicals, numbers, plain, recycled, scalar
+from statclf.rlang.values import Matrix, Value, is_text_or_factor, logicals, numbers, plain, recycled, scalar
 
 # A longer sequence, such as 1:1e12, is surely a slip, and would exhaust the memory.
 
@@ -84,7 +84,7 @@ def _sequence(start: float, stop: float) -> np.ndarray:
 
 def _comparable(left: Vector, right: Vector, ordering: bool) -> tuple[np.ndarray, np.ndarray]:
     """Numbers that compare as the two vectors do. `ordering` is true for `<` and its like, and false for `==`."""
-    if not (is_wordy(left) or is_wordy(right)):
+    if not (is_text_or_factor(left) or is_text_or_factor(right)):
         return numbers(left), numbers(right)
     if not ordering:
         for factor, other in ((left, right), (right, left)):
@@ -105,7 +105,7 @@ def _places_among_labels(left: Vector, right: Vector, ordering: bool) -> tuple[n
     left_factor = as_factor(left, "its argument")
     right_factor = as_factor(right, "its argument")
     for vector, factor, other in ((left, left_factor, right), (right, right_factor, left)):
-        if is_wordy(vector) and not is_wordy(other):
+        if is_text_or_factor(vector) and not is_text_or_factor(other):
             _refuse_values_as_text(labels_of(factor.categories), other, ordering and kind_of(vector) == "character")
 
     by_level = [vector for vector in (left, right) if ordering and kind_of(vector) == "factor"]

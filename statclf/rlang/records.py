@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Any, ParamSpec, TypeAlias, TypedDict, TypeVar, Unpack
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.inputs.numbering import keeps_first_label
 from statclf.rlang.kinds import UNKNOWN, Kind
 from statclf.rlang.results import Given, Rule
@@ -161,7 +161,7 @@ def _recorder(
 ) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
     def record(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
         takes_frame = Trait.TAKES_FRAME in facts.get("traits", Trait(0))
-        public = checks_arguments(keeps_first_label(function) if takes_frame else function)
+        public = public_function(keeps_first_label(function) if takes_frame else function)
         if module == TIDYVERSE_MODULE and function.__code__.co_qualname != function.__name__:
             public.__module__ = module  # One that a pattern makes has no name in its own module, where pickle looks.
         if names and "\nR: " not in (text := inspect.cleandoc(function.__doc__ or "")):

@@ -9,12 +9,11 @@ import numpy as np
 from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.vectors import as_number, as_vector
+from statclf.limits import MAX_CELLS
 from statclf.numerics.glm.links import EPSILON
 from statclf.rlang.kinds import COMPLETE_NUMBERS, LARGEST_COUNT, NUMBER, Kind, constant_kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
-
-LONGEST = 10**9
 
 
 def _kind_of_sequence(given: Given) -> Kind:
@@ -105,6 +104,6 @@ def _of_length(start: float | None, end: float | None, step: float | None, lengt
 
 
 def checked_length(length: float) -> int:
-    if length > LONGEST:
-        raise UnsupportedError(f"The result would have {length:,.15g} values. The limit is {LONGEST:,}.")
+    if length > MAX_CELLS:
+        raise UnsupportedError(f"The result would have {length:,.15g} values. The limit is {MAX_CELLS:,}.")
     return int(length)

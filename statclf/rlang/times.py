@@ -14,7 +14,7 @@ from statclf.inputs.vectors import as_numbers, as_vector
 from statclf.inputs.zones import named_zone
 from statclf.rlang.date_formats import read_dates
 from statclf.rlang.state import Memory, State
-from statclf.rlang.values import Times, Value, is_wordy, missing, numbers, plain, scalar, texts
+from statclf.rlang.values import Times, Value, is_text_or_factor, missing, numbers, plain, scalar, texts
 
 _DAY = 86_400
 SECONDS_IN = {"secs": 1, "mins": 60, "hours": 3_600, "days": _DAY, "weeks": 7 * _DAY}
@@ -91,7 +91,7 @@ def on_scale(array: Array, scale: Times, name: str) -> Times:
         vector = as_vector(array, name)
         if missing(vector).all():
             return scale.like(np.full(len(vector), np.nan))
-        if scale.is_duration or not is_wordy(vector):
+        if scale.is_duration or not is_text_or_factor(vector):
             raise StatclfError(f"{name} must hold {scale.noun}, as it did in the fit.")
         stamps = _read(texts(vector), name)
     if isinstance(stamps, pd.TimedeltaIndex) != scale.is_duration:
@@ -183,12 +183,12 @@ def with_times(left: Value, symbol: str, right: Value, operate: Callable[[Value,
     def in_unit(side: Value) -> Value:
         if isinstance(side, Times):
             return side.values * SECONDS_IN[side.unit] / SECONDS_IN[lead.unit]
-        return on_scale(plain(side), lead, "the text").values if is_wordy(plain(side)) else side
+        return on_scale(plain(side), lead, "the text").values if is_text_or_factor(plain(side)) else side
 
     result = operate(in_unit(left), symbol, in_unit(right))
     if symbol not in ("+", "-"):
         return result
-    is_difference = symbol == "-" and len(points) + sum(is_wordy(plain(side)) for side in (left, right)) == 2
+    is_difference = symbol == "-" and len(points) + sum(is_text_or_factor(plain(side)) for side in (left, right)) == 2
     return Times(result, lead.unit, True) if is_difference else lead.like(result)
 
 
@@ -212,7 +212,7 @@ def as_date(x: Value, format: Value = None, *, origin: Value = None, state: Stat
         if len(unread):
             raise StatclfError(f"{unread.iloc[0]!r} is no date in the format {scalar(format)!r}.")
         return days.like(read)
-    if is_wordy(plain(x)):
+    if is_text_or_factor(plain(x)):
         column = pd.Series(texts(x))
         order = state.learnt("order", lambda: state.total("orders", lambda: Orders.of(column)).chosen("its argument"))
         dates = dates_in_order(column, order) if order else read_each_date(column, "its argument")

@@ -122,7 +122,7 @@ def texts(value: Value) -> Vector:
     return vector if kind_of(vector) == "character" else pd.array(as_text(vector), dtype="string")
 
 
-def is_wordy(vector: Vector) -> bool:
+def is_text_or_factor(vector: Vector) -> bool:
     """Whether the vector is text or a factor."""
     return kind_of(vector) in ("character", "factor")
 

@@ -16,7 +16,7 @@ import pandas as pd
 from statclf.errors import holding_warnings
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
-from statclf.formulas.used_rows import taken
+from statclf.formulas.used_rows import take_rows_of
 from statclf.inputs.factors import labels_of
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import Fit, training_of
@@ -137,7 +137,7 @@ def _labels_in_use(sources: Sequence[Expression], rows: ModelFrame) -> dict[Expr
     for source in sources:
         factor = evaluator.value(Invocation("as.factor", ((None, source),)))
         # A source that is a constant does not have a value for each row.
-        used = taken(factor, rows.positions) if len(factor) == len(rows.source) else factor
+        used = take_rows_of(factor, rows.positions) if len(factor) == len(rows.source) else factor
         labels[source] = labels_of(used.remove_unused_categories().categories)
     return labels
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import statclf
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.base.bag_of_words import BagOfWords
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, brief, holding_warnings, listing
@@ -40,7 +40,7 @@ _FAULTS = (
 )
 
 
-@checks_arguments
+@public_function
 def save_model(fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_data: bool = False) -> None:
     """Write a model, or the vocabulary of a bag of words, to a JSON file that every later release can load.
 
@@ -78,7 +78,7 @@ def save_model(fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_d
     write_whole(target, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")
 
 
-@checks_arguments
+@public_function
 def load_model(path: str | os.PathLike[str], *, functions: Functions | None = None) -> Any:
     """Read what `save_model` wrote. It runs no code from the file, and refuses one that is damaged.
 
@@ -101,7 +101,7 @@ def load_model(path: str | os.PathLike[str], *, functions: Functions | None = No
         model = decoded(migrated(document["model"], document["format"]))
         if not isinstance(model, Vocabulary):
             model = _restored(model)
-            _try_out(model)
+            _check_sizes(model)
         bag = model.as_bag() if isinstance(model, Vocabulary) else None
     except _FAULTS as error:
         raise StatclfError(f"{source} is damaged ({error}). Restore it from a copy, or save the model again.") from None
@@ -150,7 +150,7 @@ def _restored(fit: object) -> Fit:
     return with_parts(fit, replace(design, memory=with_restored_values(design.memory)), estimate_of(fit))
 
 
-def _try_out(fit: Fit) -> None:
+def _check_sizes(fit: Fit) -> None:
     """Print it and predict a made-up row, which fails if the sizes of its parts disagree."""
     design = design_of(fit)
     estimate = estimate_of(fit)
@@ -160,7 +160,7 @@ def _try_out(fit: Fit) -> None:
     }
     rows = ModelFrame(design, variables, None, None, np.zeros(1) if design.has_offset else None, Positions(1), None)
     with holding_warnings(), np.errstate(all="ignore"):
-        estimate.try_out(rows)
+        estimate.check_sizes(rows)
         repr(fit)
 
 

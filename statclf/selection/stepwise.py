@@ -16,7 +16,7 @@ from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.terms import Term, Terms
 from statclf.inference.likelihood_ratios import check_can_add_terms
-from statclf.inference.table import AnovaTable, below_blank, known_cells
+from statclf.inference.table import AnovaTable, cells_with_blanks, with_blank_first_row
 from statclf.inference.term_changes import (
     addable,
     changed,
@@ -229,8 +229,8 @@ class _Search:
         moves, df_residual, deviances, criteria = zip(*self.path, strict=True)
         columns = {
             "Step": moves,
-            "Df": below_blank(np.diff(df_residual)),
-            "Deviance": below_blank(np.abs(np.diff(deviances))),
+            "Df": with_blank_first_row(np.diff(df_residual)),
+            "Deviance": with_blank_first_row(np.abs(np.diff(deviances))),
             "Resid. Df": df_residual,
             "Resid. Dev": deviances,
             self.criterion_name: criteria,
@@ -244,7 +244,11 @@ def _fixed_rows(fit: Fit, bounds: _Bounds) -> ModelFrame:
     added = [term for term in bounds.allowed if term not in model]
     frame = training_of(fit).frame_of(extended(fit.terms, bounds.upper, added)) if added else rows_of(fit)
     variables = fit.terms.variables | frame.design.terms.variables
-    gaps = [label for label in dict.fromkeys(rows_of(fit).with_gaps + frame.with_gaps) if label in variables]
+    gaps = [
+        label
+        for label in dict.fromkeys(rows_of(fit).with_missing_values + frame.with_missing_values)
+        if label in variables
+    ]
     if gaps:
         warn(
             f"{listing(gaps)} has missing values, so step compares all models, and fits the last, on the "
@@ -317,7 +321,7 @@ class StepPath(AnovaTable):
         heading = f"{self.heading}\n" if list(part.columns) == ["Step", *self._columns] else ""
         cells = {}
         for name, column in part.items():
-            cells[name] = known_cells(column.to_numpy(), digits) if column.dtype.kind == "f" else list(column)
+            cells[name] = cells_with_blanks(column.to_numpy(), digits) if column.dtype.kind == "f" else list(column)
         return heading + frame_text(pd.DataFrame(cells, part.index, dtype=object))
 
 

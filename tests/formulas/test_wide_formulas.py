@@ -39,7 +39,7 @@ def test_factors_interactions_and_missing_values_among_many_numbers():
     expected = np.column_stack([kept[NAMES[:4]], dummies, kept[NAMES[5:]], dummies.mul(kept["gene 1"], axis=0)])
     assert_array_equal(frame.features(), expected)
     assert_array_equal(frame.matrix(intercept=False), expected)
-    assert frame.with_gaps == ("`gene 100`",)
+    assert frame.with_missing_values == ("`gene 100`",)
 
 
 def test_a_fault_in_one_of_many_columns_is_named():

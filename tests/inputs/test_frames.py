@@ -14,7 +14,8 @@ import pytest
 import statclf as s
 from statclf import StatclfError
 from statclf.inputs import foreign
-from statclf.inputs.frames import as_data, column_names, is_dask
+from statclf.inputs.foreign import is_dask
+from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.snapshots import snapshot
 
 LEVELS = ["low", "mid", "High"]

@@ -76,16 +76,16 @@ def with_one_quote(text: str, sep: str, quotes: str, comment: str) -> str:
     A quote counts only at the start of a field. Within one, R's `write.table` puts a backslash before it. But in a
     sound CSV file a backslash is an ordinary character, as at the end of a folder's name.
     """
-    has_escapes = "\\" in text and any("\\" + mark in text for mark in quotes)
-    has_escapes = has_escapes and (
+    can_be_separated = "\\" in text and any("\\" + mark in text for mark in quotes)
+    can_be_separated = can_be_separated and (
         not sep.strip(" ") or len(quotes) > 1 or unclosed_quote(text, sep, quotes) is not None
     )
-    if not has_escapes and not any(mark in text for mark in quotes[1:] + comment):
+    if not can_be_separated and not any(mark in text for mark in quotes[1:] + comment):
         return text
     start = rf"(?<![^{re.escape(sep)}\n]) *" if sep else r"(?<!\S)"
     end = rf"(?= *(?:[{re.escape(sep + comment)}\n]|\Z))" if sep else rf"(?![^\s{re.escape(comment)}])"
     marks = list(map(re.escape, quotes))
-    escaped = "|".join(rf"{mark}(?:\\{mark}|[^{mark}\n])*+{mark}{end}" for mark in marks if has_escapes) or "(?!)"
+    escaped = "|".join(rf"{mark}(?:\\{mark}|[^{mark}\n])*+{mark}{end}" for mark in marks if can_be_separated) or "(?!)"
     doubled = "|".join(f"(?:{mark}[^{mark}]*{mark})++{end}" for mark in marks) or "(?!)"
 
     def rewritten(match: re.Match[str]) -> str:

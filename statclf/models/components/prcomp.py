@@ -40,7 +40,7 @@ class Rotation(Estimate):
     spread: np.ndarray
     loadings: np.ndarray  # a column for each component
 
-    def try_out(self, rows: ModelFrame) -> None:
+    def check_sizes(self, rows: ModelFrame) -> None:
         self.scores(rows)
 
     def scores(self, rows: ModelFrame) -> np.ndarray:

@@ -72,7 +72,7 @@ def MSEP(
     CV            37.5    10.30    10.75
     adjCV         37.5    10.28    10.72
     """
-    return curves("MSEP", object, estimate, newdata, ncomp, intercept)
+    return validation_curves("MSEP", object, estimate, newdata, ncomp, intercept)
 
 
 @r_function("pls::RMSEP", returns=_CURVES)
@@ -91,7 +91,7 @@ def RMSEP(
     CV           6.123    3.209    3.279
     adjCV        6.123    3.205    3.274
     """
-    return curves("RMSEP", object, estimate, newdata, ncomp, intercept)
+    return validation_curves("RMSEP", object, estimate, newdata, ncomp, intercept)
 
 
 @r_function("pls::R2", returns=_CURVES)
@@ -109,7 +109,7 @@ def R2(
     (Intercept)      1 comps      2 comps
        -0.06556      0.70738      0.69454
     """
-    return curves("R2", object, estimate, newdata, ncomp, intercept)
+    return validation_curves("R2", object, estimate, newdata, ncomp, intercept)
 
 
 @r_function("pls::explvar")
@@ -124,7 +124,7 @@ def explvar(object: ComponentRegression) -> pd.Series:
     return 100 * fit.Xvar / fit.Xtotvar
 
 
-def curves(
+def validation_curves(
     measure: str,
     object: object,
     estimate: str | VectorLike | None,

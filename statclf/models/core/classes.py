@@ -17,7 +17,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, quoted, warn
 from statclf.formulas.frame import Frame, ModelFrame
-from statclf.inputs.additive_counts import Flagged, Levels
+from statclf.inputs.additive_counts import FaultyRows, Levels
 from statclf.inputs.class_labels import refuse_continuous
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.labels import class_axis
@@ -64,9 +64,9 @@ class Classes:
     def _of_counts(cls, frame: Frame, names: tuple[str, ...]) -> "Classes":
         """The classes of a matrix of counts with these column names. A column with no name goes by its number."""
 
-        def faults_and_totals(rows: ModelFrame) -> tuple[Flagged | None, np.ndarray]:
+        def faults_and_totals(rows: ModelFrame) -> tuple[FaultyRows | None, np.ndarray]:
             assert isinstance(rows.response, Matrix)
-            return Flagged.of(rows.response.values < 0, rows), weights_of(rows) @ rows.response.values
+            return FaultyRows.of(rows.response.values < 0, rows), weights_of(rows) @ rows.response.values
 
         negative, totals = frame.gather(faults_and_totals)
         if negative:
@@ -203,7 +203,7 @@ def response_levels(frame: Frame) -> Levels:
     contents = frame.response_contents
     # Building the frame has counted the rows of each level, which saves a pass unless the rows have weights.
     known = frame.response_numbers or contents
-    if known and known.levels and frame.outline.weights is None:
+    if known and known.levels and frame.template.weights is None:
         return known.levels
     is_given = contents is not None and contents.kind == "factor"
 
@@ -220,7 +220,7 @@ def classes_like(codes: np.ndarray, dtype: pd.CategoricalDtype, index: pd.Index)
 
 def refuse_offset(frame: Frame, model: str) -> None:
     """Refuse a formula with an offset, for a model that would otherwise ignore it."""
-    if frame.outline.offset is not None:
+    if frame.template.offset is not None:
         raise StatclfError(f"{model} has no use for an offset. Leave {listing(frame.design.terms.offsets)} out.")
 
 

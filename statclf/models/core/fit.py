@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.errors import StatclfError, one_of, quoted
 from statclf.formulas.design import Design
 from statclf.formulas.formula import Formula
@@ -46,7 +46,7 @@ Result = TypeVar("Result")
 CLASSIFIER_TYPES = ("class", "prob")
 
 
-class figure(Generic[Result]):
+class lazy_figure(Generic[Result]):
     """A decorator for a property of a fit that costs a pass over the rows, such as the null deviance.
 
     The value is computed when it is first read, and kept in the fit's `_figures`. Saving a fit computes all of them,
@@ -57,7 +57,7 @@ class figure(Generic[Result]):
         self.compute = compute
         self.__doc__ = compute.__doc__
 
-    @checks_arguments
+    @public_function
     def __get__(self, fit: "Fit | None", owner: type) -> Result:
         if fit is None:
             return self  # type: ignore[return-value]

@@ -15,7 +15,7 @@ from statclf.errors import StatclfError
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.models.core.call import Call
-from statclf.models.core.fit import Fit, figure, training_of
+from statclf.models.core.fit import Fit, lazy_figure, training_of
 from statclf.models.core.levels import Estimate, IsPath
 from statclf.models.core.record import Replayable
 from statclf.models.core.replay import Replay
@@ -119,7 +119,7 @@ def with_steps(found: SomeFit, steps: Printout) -> SomeFit:
 def every_figure(fit: Fit) -> dict[str, Any]:
     """Compute and return all the fit's lazy figures, which a saved model could not find without its rows."""
     for name in dir(type(fit)):
-        if isinstance(inspect.getattr_static(type(fit), name), figure):
+        if isinstance(inspect.getattr_static(type(fit), name), lazy_figure):
             getattr(fit, name)
     figures = dict(fit._figures)
     # The call is saved only as text, and predictions depend on this argument.

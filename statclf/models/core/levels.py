@@ -20,8 +20,8 @@ import numpy as np
 from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.models.core.classes import Classes, has_counts, most_probable, weights_of
-from statclf.numerics.blocks.moments import log_of
 from statclf.numerics.mixture import Mixture
+from statclf.numerics.probabilities import log_of
 from statclf.rlang.values import numbers
 
 
@@ -42,7 +42,7 @@ class Estimate:
         """Return new rows with any that the fit cannot predict marked as incomplete."""
         return rows
 
-    def try_out(self, rows: ModelFrame) -> None:
+    def check_sizes(self, rows: ModelFrame) -> None:
         """Work on these rows as `predict` would, and raise an error if the sizes of the estimate's arrays disagree.
 
         Loading a model calls this to detect a damaged file, so it must draw no random number.
@@ -65,7 +65,7 @@ class Predicts(Estimate):
         """Return each row's prediction: a number, or the code of a group."""
         return most_probable(self.scores(rows))
 
-    def try_out(self, rows: ModelFrame) -> None:
+    def check_sizes(self, rows: ModelFrame) -> None:
         self._check_columns(self.scores(rows))
 
     def _check_columns(self, values: np.ndarray) -> None:
@@ -136,7 +136,7 @@ class GivesMeans(Predicts):
         means = self.means(rows)
         return means if self.classes is None else self.decided(means)
 
-    def try_out(self, rows: ModelFrame) -> None:
+    def check_sizes(self, rows: ModelFrame) -> None:
         self._check_columns(self.means(rows))
 
     def decided(self, probabilities: np.ndarray) -> np.ndarray:
@@ -230,7 +230,7 @@ class HasParameters(GivesMeans):
         """Return the derivatives of the means, by row, mean and linear predictor. A numeric response has one mean."""
         raise NotImplementedError
 
-    def link_bends(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    def link_second_derivatives(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
         """Return the derivatives of `link_slopes` as each row's linear predictors change at the rates in `moves`."""
         raise NotImplementedError
 
@@ -242,8 +242,8 @@ class HasParameters(GivesMeans):
         """The labels of the last columns of `means`, which are those that a table reports. A lone mean has None."""
         return [None] if self.classes is None else self.classes.group_axis.tolist()
 
-    def try_out(self, rows: ModelFrame) -> None:
-        super().try_out(rows)
+    def check_sizes(self, rows: ModelFrame) -> None:
+        super().check_sizes(rows)
         parameters = self.parameters(rows.design)
         if {len(parameters.values), len(parameters.root), len(parameters.has_error)} != {len(parameters.names)}:
             raise ValueError("its estimates do not fit its columns")
@@ -281,7 +281,7 @@ class HasDeviance(HasParameters):
         """The name of the link. Models with different links are not special cases of one another."""
         return "logit"
 
-    def score_slopes(self, rows: ModelFrame) -> np.ndarray:
+    def predictor_scores(self, rows: ModelFrame) -> np.ndarray:
         """Return the derivative of each training row's log-likelihood with respect to each linear predictor."""
         raise NotImplementedError
 
@@ -325,8 +325,8 @@ class IsPath(GivesMeans):
         """Return the number that a name such as "lambda.min" stands for, and anything else as it is."""
         return s
 
-    def try_out(self, rows: ModelFrame) -> None:
-        super(IsPath, replace(self, chosen=0)).try_out(rows)
+    def check_sizes(self, rows: ModelFrame) -> None:
+        super(IsPath, replace(self, chosen=0)).check_sizes(rows)
 
     def at(self, fit: Any, choice: float | str | None) -> Self:
         """Return the path with the model at one lambda or size chosen, or with the default one for None.

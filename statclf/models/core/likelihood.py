@@ -3,12 +3,12 @@
 import math
 from typing import Self
 
-from statclf.arguments import checks_methods
+from statclf.arguments import public_methods
 from statclf.inputs.results import DataInR, in_r
 from statclf.printing.numbers import format_number
 
 
-@checks_methods
+@public_methods
 class HasLikelihood:
     """A base class that gives `AIC` and `BIC` to any result that defines `logLik`."""
 

@@ -9,7 +9,7 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.errors import StatclfError
 from statclf.formulas.design import INTERCEPT
 from statclf.models.core.fit import Fit
@@ -17,7 +17,7 @@ from statclf.models.core.interface import design_of, kind_of_result, level_of, o
 from statclf.models.core.levels import Predicts
 
 
-@checks_arguments
+@public_function
 def boundary(fit: Fit, *, s: float | str | None = None) -> pd.DataFrame:
     """For each pair of classes of a linear classifier, the plane between them.
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from statclf.arguments import checks_methods
+from statclf.arguments import public_methods
 from statclf.errors import StatclfError, suggestion
 from statclf.models.core.call import Call
 from statclf.models.core.replay import Replay
@@ -73,7 +73,7 @@ class Replayable(Record):
         return self._replay
 
 
-@checks_methods
+@public_methods
 class PrintsAsList:
     """A mixin for a record that prints as R's plain list does: each public field under `$name`."""
 
@@ -94,7 +94,7 @@ def _entry_text(value: pd.Series | pd.DataFrame) -> str:
     return vector_text(value)
 
 
-@checks_methods
+@public_methods
 class HoldsClasses:
     """A mixin for a record that is easily mistaken for its field `class_`, such as the predictions of `lda`.
 

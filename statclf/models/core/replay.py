@@ -13,7 +13,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import pandas as pd
 
-from statclf.arguments import checks_arguments, matched, refuse_unknown, what_it_takes
+from statclf.arguments import bound_arguments, public_function, refuse_unknown, what_it_takes
 from statclf.base.surroundings import with_variables
 from statclf.base.values import is_frame
 from statclf.errors import ArgumentError, IncompleteCall, StatclfError, listing
@@ -65,7 +65,7 @@ def keeps_call(**style: Any) -> Callable[[Callable[Parameters, Result]], Callabl
     usual_style = CallStyle(**style)
 
     def decorate(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-        @checks_arguments
+        @public_function
         @functools.wraps(function)
         def recorded(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
             given = _arguments_by_name(recorded, args, kwargs)
@@ -256,7 +256,7 @@ def _arguments_by_name(
     signature = _signature(function)
     if _has_data_early(list(signature.parameters), args):
         signature = _with_data_second(signature)
-    bound = matched(function.__name__, signature, args, kwargs)
+    bound = bound_arguments(function.__name__, signature, args, kwargs)
     positional = {name: value for name, value in bound.items() if name not in kwargs}
     given = {name: formula_text(value) for name, value in (positional | kwargs).items()}
     return _as_formula_or_matrix(given, list(signature.parameters))

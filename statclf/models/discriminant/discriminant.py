@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.errors import StatclfError
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import NewData, PerLabel
@@ -25,8 +25,9 @@ from statclf.models.discriminant.mass_objects import as_mass_list
 from statclf.models.discriminant.options import is_unbiased_method
 from statclf.models.discriminant.predictions import Posterior
 from statclf.models.discriminant.priors import as_prior
-from statclf.numerics.blocks.moments import Moments, log_of, posterior
+from statclf.numerics.blocks.moments import Moments
 from statclf.numerics.blocks.row_blocks import RowBlocks
+from statclf.numerics.probabilities import log_of, posterior
 from statclf.printing.matrices import matrix_text
 from statclf.printing.vectors import named_vector_text
 
@@ -142,7 +143,7 @@ def _leave_one_out_in_r(fit: LeaveOneOut) -> ListInR:
     return as_mass_list(fit, "list", "class posterior terms call")
 
 
-@checks_arguments
+@public_function
 def discriminants(fit: Discriminant, newdata: NewData | None = None, prior: PerLabel | None = None) -> pd.DataFrame:
     """The scores δ_k(x) of an `lda` or `qda` fit, a column a class. The largest in a row gives its class.
 

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import checks_arguments
+from statclf.arguments import public_function
 from statclf.base.draws.multivariate import as_covariance, correlated_normals
 from statclf.errors import StatclfError, quoted
 from statclf.formulas.matrix_frame import matrix_frame
@@ -124,7 +124,7 @@ def _covariance_of_each(
     return [by_name[group] for group in classes.groups]
 
 
-@checks_arguments
+@public_function
 def simulate(object: GaussianClasses, n: float) -> pd.DataFrame:
     """Draw `n` rows of predictors, with their classes in the column `class`, from the result of `gaussian_classes`.
 

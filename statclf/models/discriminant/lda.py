@@ -39,7 +39,7 @@ from statclf.inputs.accepted import (
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import frame_of_call, frame_options
-from statclf.models.core.fit import classified, figure, over_rows, training_of
+from statclf.models.core.fit import classified, lazy_figure, over_rows, training_of
 from statclf.models.core.replay import keeps_call
 from statclf.models.discriminant.columns import numbered_from_one
 from statclf.models.discriminant.discriminant import Discriminant, DiscriminantEstimate, LeaveOneOut
@@ -52,9 +52,10 @@ from statclf.models.discriminant.predictions import Posterior, classifier_type, 
 from statclf.models.discriminant.priors import as_prior
 from statclf.models.discriminant.sphering import DEFAULT_TOL, sphering_matrix
 from statclf.models.discriminant.wide_rows import is_wide, wide_rows
-from statclf.numerics.blocks.moments import is_constant, log_of, posterior
+from statclf.numerics.blocks.moments import is_constant
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.mixture import Mixture
+from statclf.numerics.probabilities import log_of, posterior
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import r_round
 from statclf.printing.vectors import named_vector_text
@@ -195,7 +196,7 @@ class Lda(Discriminant):
     shrinkage: float
     _estimate: LdaEstimate
 
-    @figure
+    @lazy_figure
     def covariance(self) -> pd.DataFrame:
         """The pooled covariance. With more columns than rows it is computed only when it is read."""
         training = training_of(self)

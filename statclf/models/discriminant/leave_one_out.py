@@ -19,9 +19,10 @@ from statclf.models.core.levels import Estimate
 from statclf.models.discriminant.discriminant import LeaveOneOut
 from statclf.models.discriminant.grouped_rows import GroupedRows
 from statclf.models.discriminant.predictions import Posterior, labelled_posterior
-from statclf.numerics.blocks.moments import Moments, log_of, posterior
+from statclf.numerics.blocks.moments import Moments
 from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.glm.links import EPSILON
+from statclf.numerics.probabilities import log_of, posterior
 
 # If leaving out a row keeps less than this share of the scatter's determinant, what is left may be only rounding.
 _SINGULAR = np.sqrt(EPSILON)

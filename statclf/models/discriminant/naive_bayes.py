@@ -44,7 +44,8 @@ from statclf.models.discriminant.densities import THRESHOLD, Density, LevelShare
 from statclf.models.discriminant.naive_bayes_data import Predictor, naive_bayes_frame, predictors_of
 from statclf.models.discriminant.naive_bayes_tables import ConditionalTable
 from statclf.models.discriminant.priors import as_prior
-from statclf.numerics.blocks.moments import Moments, column_moments, log_of, posterior
+from statclf.numerics.blocks.moments import Moments, column_moments
+from statclf.numerics.probabilities import log_of, posterior
 from statclf.printing.arrays import table_text
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import UNKNOWN, Kind, result
@@ -57,7 +58,7 @@ def _fit_densities(frame: Frame, classes: Classes, laplace: float) -> dict[str, 
     """Estimate the distribution of each predictor within each group, in one pass over the rows."""
     statistics = frame.gather(lambda rows: _sufficient_statistics(rows, classes))
     densities: dict[str, Density] = {}
-    for position, predictor in enumerate(predictors_of(frame.outline)):
+    for position, predictor in enumerate(predictors_of(frame.template)):
         statistic = statistics[position]
         if isinstance(statistic, Moments):
             refuse_extreme_values(statistic, [predictor.name])

@@ -19,8 +19,8 @@ from statclf.models.core.fit import Fit, classified, over_rows
 from statclf.models.core.levels import GivesMeans
 from statclf.models.discriminant.class_labels import label_by_class
 from statclf.models.discriminant.predictions import Posterior, classifier_type, labelled_posterior
-from statclf.numerics.blocks.moments import log_of, posterior
 from statclf.numerics.mixture import Mixture
+from statclf.numerics.probabilities import log_of, posterior
 from statclf.printing.matrices import matrix_text
 from statclf.printing.vectors import named_vector_text
 

@@ -47,9 +47,10 @@ from statclf.models.discriminant.mass_objects import as_mass_list, kind_of_fit
 from statclf.models.discriminant.options import DiscriminantOptions, as_shrinkage, is_unbiased_method
 from statclf.models.discriminant.predictions import Posterior, classifier_type, labelled_posterior
 from statclf.models.discriminant.priors import as_prior
-from statclf.numerics.blocks.moments import is_constant, log_of
+from statclf.numerics.blocks.moments import is_constant
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.mixture import Mixture
+from statclf.numerics.probabilities import log_of
 from statclf.rlang.records import Trait, r_function
 
 # As in R's qr, a column is collinear with the earlier ones if they leave less than this share of its spread.

@@ -42,7 +42,7 @@ from statclf.rlang.values import Matrix, Value, numbers
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Neighbours(GivesMeans):
+class KnnEstimate(GivesMeans):
     """The training rows, and how they predict. `classes` is None if the response is a number."""
 
     k: int
@@ -87,7 +87,7 @@ class Neighbours(GivesMeans):
 class KnnModel(Fit):
     """A fit that keeps its rows, and predicts from the `k` nearest."""
 
-    _estimate: Neighbours
+    _estimate: KnnEstimate
 
     @property
     def k(self) -> int:
@@ -191,7 +191,7 @@ def knn_model(
     is_regression = isinstance(frame.response, np.ndarray | Matrix)
     classes = None if is_regression else Classes.of_response(frame)
     response = numbers(frame.response) if classes is None else classes.codes_in(frame)
-    estimate = Neighbours(
+    estimate = KnnEstimate(
         count=len(frame),
         classes=classes,
         k=k,

@@ -10,7 +10,7 @@ import pandas as pd
 from statclf.inputs.accepted import MatrixLike, NewData, VectorLike
 from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.call import Call
-from statclf.models.core.fit import Fit, figure, training_of
+from statclf.models.core.fit import Fit, lazy_figure, training_of
 from statclf.models.core.replay import Replay
 from statclf.models.core.training import Training
 from statclf.models.penalised.glmnet import glmnet
@@ -55,7 +55,7 @@ class CvGlmnetFit(Fit):
             _figures={"like_r": True} if self._is_like_r else {},
         )
 
-    @figure
+    @lazy_figure
     def _glmnet_call(self) -> Call:
         """The call that `glmnet_fit` prints. It is saved with the fit, since a loaded fit has no arguments."""
         return glmnet_replay(self).call()

@@ -51,7 +51,7 @@ def estimable_rows(basis: Basis, frame: ModelFrame) -> ModelFrame:
         return frame
     rows = RowBlocks(frame.columns().centred(basis.centre))
     # The blocks are made small enough for the arrays that `departures` builds.
-    rows = rows.narrowed(len(rows.columns.products) + 3 * basis.null.shape[1])
+    rows = rows.in_short_blocks(len(rows.columns.products) + 3 * basis.null.shape[1])
     is_arbitrary = rows.per_row(lambda block: np.count_nonzero(basis.departures(block.x), axis=1) > 0)
     if not is_arbitrary.any():
         return frame
@@ -63,7 +63,7 @@ def estimable_rows(basis: Basis, frame: ModelFrame) -> ModelFrame:
         UnpredictedWarning,
         new_rows=named,
     )
-    return frame.only(np.flatnonzero(~is_arbitrary))
+    return frame.with_only_rows(np.flatnonzero(~is_arbitrary))
 
 
 def holding(rows: RowBlocks, held: tuple[int, float] | None) -> RowBlocks:

@@ -12,7 +12,7 @@ from statclf.errors import StatclfError, suggestion
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number
 from statclf.numerics.glm.families import Family
-from statclf.numerics.glm.negative_binomial import negative_binomial_family
+from statclf.numerics.glm.theta_profile import negative_binomial_family
 from statclf.printing.numbers import format_number
 from statclf.rlang.records import r_function
 

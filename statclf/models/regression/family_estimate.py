@@ -254,13 +254,13 @@ class HasFamily(HasDeviance):
             slopes = self.family.curve.slope(eta[:, 0])[:, None, None]
         return slopes if self.classes is None else np.concatenate([-slopes, slopes], axis=1)
 
-    def link_bends(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    def link_second_derivatives(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
-            return self.link_slopes(eta) * (self.family.curve.bend(eta) * moves)[:, None]
+            return self.link_slopes(eta) * (self.family.curve.relative_curvature(eta) * moves)[:, None]
 
     def lacks_error(self, rows: ModelFrame) -> np.ndarray:
         """On a boundary no row has an error. Under separation, a row lacks one if its linear predictor diverges."""
-        directions = self.optimum.escapes  # in which the coefficients go to infinity
+        directions = self.optimum.separating_directions  # in which the coefficients go to infinity
         if self.optimum.boundary or directions is None:
             return np.full(len(rows), self.optimum.boundary)
 
@@ -268,9 +268,9 @@ class HasFamily(HasDeviance):
             rounding = _CANCELLED * (abs(block.x) @ np.abs(directions))
             return (np.abs(block.x @ directions) > rounding).any(axis=1)
 
-        return RowBlocks(rows.columns()).narrowed().per_row(diverges)
+        return RowBlocks(rows.columns()).in_short_blocks().per_row(diverges)
 
-    def score_slopes(self, rows: ModelFrame) -> np.ndarray:
+    def predictor_scores(self, rows: ModelFrame) -> np.ndarray:
         def slopes(block: Block, eta: np.ndarray) -> np.ndarray:
             mu, slope = self.family.curve.mean_and_slope(eta)
             return self.working_weights(block) * (block.y - mu) / slope / self.dispersion_to_divide_by
@@ -334,7 +334,7 @@ class Regression:
     def blocks(self) -> RowBlocks:
         """The centred rows whose weight is above zero. They must be in memory."""
         self.training.rows  # noqa: B018  Reading this property refuses a Dask frame.
-        return self.problem.rows.outline
+        return self.problem.rows.template
 
     @property
     def every_row(self) -> RowBlocks:

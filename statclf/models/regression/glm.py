@@ -136,7 +136,7 @@ def _solve(problem: Problem, method: str, start: PerLabel | None, design: Design
     if start is not None:
         centred_start = shifted(as_start(start, design.column_names), problem.rows.columns.centre)
     # On partitions, the sums of the response that the summary needs then share the first pass over the rows.
-    problem.announce_totals()
+    problem.schedule_totals()
     if method == "firth":
         return fit_firth(problem, centred_start)
     return fit_glm(problem, centred_start, finds_separation=True)
@@ -148,4 +148,4 @@ def _with_separation_ignored(optimum: Optimum, design: Design) -> Optimum:
     if not names:
         return optimum
     warn(f"Separation: there is no finite estimate for {listing(names, 30)}, so the tests mislead.", SeparationWarning)
-    return replace(optimum, escapes=None)
+    return replace(optimum, separating_directions=None)

@@ -16,7 +16,7 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number
-from statclf.models.core.fit import CLASSIFIER_TYPES, classified, figure, over_rows, training_of
+from statclf.models.core.fit import CLASSIFIER_TYPES, classified, lazy_figure, over_rows, training_of
 from statclf.models.core.likelihood import LogLik
 from statclf.models.regression.family_estimate import HasFamily, Regression
 from statclf.models.regression.glm_summary import GlmSummary
@@ -112,7 +112,7 @@ class GlmFit(RegressionFit):
     def df_null(self) -> int:
         return self.nobs() - self.terms.intercept
 
-    @figure
+    @lazy_figure
     def null_deviance(self) -> float:
         """The deviance with only the intercept, if there is one, and the offset."""
         problem = Regression.of(self).problem
@@ -190,7 +190,7 @@ class GlmFit(RegressionFit):
         padded_residuals = self.residuals() if has_data else None
         return padded_residuals, shown
 
-    @figure
+    @lazy_figure
     def _shown_residuals(self) -> pd.Series | None:
         return self._residuals_to_save("deviance")
 

@@ -26,7 +26,7 @@ from statclf.models.regression.lm_fields import has_factors
 from statclf.models.regression.responses import read_response
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.families import Family
-from statclf.numerics.glm.negative_binomial import best_likelihood, fit_negative_binomial
+from statclf.numerics.glm.negative_binomial import fit_negative_binomial, negative_binomial_likelihood
 from statclf.numerics.glm.problem import DEFAULT_MAXIT, Problem
 from statclf.rlang.kinds import Kind, LateDigits, result
 from statclf.rlang.records import Trait, r_function, r_method
@@ -108,7 +108,7 @@ class NegativeBinomialEstimate(HasFamily):
     def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
         poisson = Family("poisson", self.family.link)
         rows = self.rows_for_refit(frame, columns, held)
-        likelihood, rank = best_likelihood(Problem(rows, poisson, self.epsilon, self.maxit))
+        likelihood, rank = negative_binomial_likelihood(Problem(rows, poisson, self.epsilon, self.maxit))
         return Refit(-2 * likelihood, rank + 1)
 
     def df_of(self, rank: int) -> float:

@@ -72,7 +72,7 @@ def lm(
     response = read_response(frame, gaussian())
     problem = Problem(centred_rows(frame, response), gaussian())
     # On partitions, the sums of the response that the summary needs then share the solver's pass over the rows.
-    problem.announce_totals()
+    problem.schedule_totals()
     solution, residual_squares = least_squares(problem.rows, _TOLERANCE_IN_R if like_r else None)
     if not like_r:
         refuse_lost_columns(solution.basis, frame.design.column_names)

@@ -12,13 +12,13 @@ from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.new_rows import new_weights
 from statclf.inputs.accepted import NewData, PerRow, Vcov
-from statclf.inputs.frames import is_dask
+from statclf.inputs.foreign import is_dask
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.records import as_new_data
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_level, as_number
 from statclf.models.core.covariance import Covariance
-from statclf.models.core.fit import figure, over_rows, training_of
+from statclf.models.core.fit import lazy_figure, over_rows, training_of
 from statclf.models.regression.family_estimate import HasFamily, Regression
 from statclf.models.regression.lm_fields import contrasts_of, decomposition, effects_of, has_factors, variables_of
 from statclf.models.regression.lm_summary import LmSummary
@@ -170,16 +170,16 @@ class LmFit(RegressionFit):
         residuals = self._counted_residuals("pearson")
         return residuals, ShownResiduals.of(residuals, self.df_residual)
 
-    @figure
+    @lazy_figure
     def _has_constant_response(self) -> bool:
         total_squares = self._explained_squares + self.deviance
         return bool(Regression.of(self).problem.is_perfect(total_squares, self.terms.intercept))
 
-    @figure
+    @lazy_figure
     def _shown_residuals(self) -> pd.Series | None:
         return self._residuals_to_save("pearson")
 
-    @figure
+    @lazy_figure
     def _has_unequal_weights(self) -> bool:
         weights = Regression.of(self).blocks.weights if self._in_memory() else None
         return weights is not None and bool(np.ptp(weights[weights > 0]))

@@ -14,10 +14,10 @@ from statclf.formulas.frame import Frame, ModelFrame
 from statclf.models.core.classes import Classes
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.regression.columns import estimable_rows
-from statclf.numerics.blocks.moments import posterior
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.numerics.glm.softmax_regression import SoftmaxProblem
 from statclf.numerics.linalg.aliasing import Basis
+from statclf.numerics.probabilities import posterior
 
 
 def softmax_rows(frame: Frame, classes: Classes) -> Blocks:
@@ -96,14 +96,14 @@ class MultinomEstimate(HasDeviance):
         slopes[:, own + 1, own] = (p * others)[:, 1:]
         return slopes
 
-    def link_bends(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    def link_second_derivatives(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
         p = self.inverse_link(eta)
         changes = np.einsum("nkj,nj->nk", self.link_slopes(eta), moves)
         # This is the product rule on p_k (δ_kj − p_j), where each p changes at the rate in `changes`.
         differences = (np.eye(p.shape[1]) - p[:, None])[..., 1:]
         return changes[:, :, None] * differences - p[:, :, None] * changes[:, None, 1:]
 
-    def score_slopes(self, rows: ModelFrame) -> np.ndarray:
+    def predictor_scores(self, rows: ModelFrame) -> np.ndarray:
         shares, weights = self.classes.shares_in(rows)
         return weights[:, None] * (shares - self.means(rows))[:, 1:]
 

@@ -19,7 +19,8 @@ from statclf.models.regression.columns import refuse_lost_columns, refuse_too_ma
 from statclf.models.regression.polr_estimate import PolrEstimate, ordinal_rows
 from statclf.models.regression.polr_fit import PolrFit
 from statclf.models.regression.port_rules import classes_or
-from statclf.numerics.glm.ordinal_regression import LATENTS, OrdinalProblem
+from statclf.numerics.glm.latent_errors import LATENT_ERRORS
+from statclf.numerics.glm.ordinal_regression import OrdinalProblem
 from statclf.rlang.kinds import Kind, LateDigits, result
 from statclf.rlang.records import Trait, r_function, r_method
 
@@ -69,14 +70,16 @@ def polr(
        3|4    4|5
     -5.907 -3.300
     """
-    method = one_of(method, "method", LATENTS)
+    method = one_of(method, "method", LATENT_ERRORS)
     as_flag(Hess, "Hess")
     frame = any_frame(formula, data, **frame_options(locals()))
     if not frame.design.terms.intercept:
         raise StatclfError("The cut points of polr take the place of an intercept, so leave out the - 1 or 0 +.")
     refuse_too_many_columns(frame)
     classes = _read_classes(frame, takes_any_order=like_r)
-    problem = OrdinalProblem(ordinal_rows(frame, classes).centred(), LATENTS[method], classes.counts.astype(float))
+    problem = OrdinalProblem(
+        ordinal_rows(frame, classes).centred(), LATENT_ERRORS[method], classes.counts.astype(float)
+    )
     maxit = as_count(maxit, "maxit")
     optimum = problem.solve(maxit)
     refuse_lost_columns(optimum.basis, frame.design.column_names)

@@ -17,7 +17,8 @@ from statclf.models.core.classes import Classes
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.regression.columns import estimable_rows, holding
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
-from statclf.numerics.glm.ordinal_regression import LATENTS, OrdinalProblem, as_given
+from statclf.numerics.glm.latent_errors import LATENT_ERRORS
+from statclf.numerics.glm.ordinal_regression import OrdinalProblem, as_given
 from statclf.numerics.linalg.aliasing import Basis
 
 
@@ -83,22 +84,22 @@ class PolrEstimate(HasDeviance):
     def inverse_link(self, eta: np.ndarray) -> np.ndarray:
         ends = np.pad(eta, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
         with np.errstate(all="ignore"):
-            return LATENTS[self.method].between(ends[:, :-1], ends[:, 1:])
+            return LATENT_ERRORS[self.method].between(ends[:, :-1], ends[:, 1:])
 
     def link_slopes(self, eta: np.ndarray) -> np.ndarray:
         """Raising a cut point moves probability from the class above it to the class below, at the density of F."""
         cut = np.arange(eta.shape[1])
         slopes = np.zeros((len(eta), len(cut) + 1, len(cut)))
         with np.errstate(all="ignore"):
-            slopes[:, cut, cut] = LATENTS[self.method].density(eta)
+            slopes[:, cut, cut] = LATENT_ERRORS[self.method].density(eta)
         slopes[:, cut + 1, cut] = -slopes[:, cut, cut]
         return slopes
 
-    def link_bends(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    def link_second_derivatives(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
-            return self.link_slopes(eta) * (LATENTS[self.method].log_slope(eta) * moves)[:, None]
+            return self.link_slopes(eta) * (LATENT_ERRORS[self.method].log_slope(eta) * moves)[:, None]
 
-    def score_slopes(self, rows: ModelFrame) -> np.ndarray:
+    def predictor_scores(self, rows: ModelFrame) -> np.ndarray:
         eta = self.linear_predictors(rows)
         own = (np.arange(len(rows)), self.classes.codes_in(rows))
         probability = np.maximum(self.inverse_link(eta)[own], 1e-300)
@@ -121,7 +122,7 @@ class PolrEstimate(HasDeviance):
         totals = responses.total(lambda block: np.bincount(block.y, block.weights, len(self.cuts) + 1))
         if not totals.all():
             raise StatclfError(f"The rows that are complete for every model lack a level of {self.classes.name}.")
-        optimum = OrdinalProblem(rows.centred(), LATENTS[self.method], totals).solve(self.maxit)
+        optimum = OrdinalProblem(rows.centred(), LATENT_ERRORS[self.method], totals).solve(self.maxit)
         return Refit(optimum.deviance, optimum.basis.rank - 1 + len(self.cuts))
 
     def df_of(self, rank: int) -> float:

@@ -95,7 +95,7 @@ class TermShares:
                 result[:, term] = value(x[:, columns], columns)
             return result
 
-        return self.estimate.blocks(rows).narrowed().per_row(of_block)
+        return self.estimate.blocks(rows).in_short_blocks().per_row(of_block)
 
     def _labelled(self, values: np.ndarray, rows: ModelFrame) -> pd.DataFrame:
         return rows.labelled(values, rows.design.terms.term_labels)[self.labels]

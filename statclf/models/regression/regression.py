@@ -15,7 +15,7 @@ from statclf.errors import one_of
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.results import ListInR
 from statclf.models.core.covariance import Covariance
-from statclf.models.core.fit import Fit, figure, over_rows, training_of
+from statclf.models.core.fit import Fit, lazy_figure, over_rows, training_of
 from statclf.models.core.likelihood import HasLikelihood, LogLik
 from statclf.models.core.verbs import AnovaOrSteps, Verb
 from statclf.models.regression.family_estimate import HasFamily, Regression, RegressionTraining
@@ -145,11 +145,11 @@ class RegressionFit(Fit, HasLikelihood):
         has_one_more = family.dispersion_is_parameter or family.is_quasi or estimate.estimates_family
         return LogLik(self._log_likelihood, self.rank + has_one_more, self.nobs())
 
-    @figure
+    @lazy_figure
     def _log_likelihood(self) -> float:
         return Regression.of(self).problem.log_likelihood(self._estimate.solution.centred, self.deviance, self.rank)
 
-    @figure
+    @lazy_figure
     def _column_means(self) -> np.ndarray:
         """The means of the centred columns; or zeros with no intercept, since R then does not centre the terms."""
         rows = Regression.of(self).problem.rows

@@ -3,7 +3,7 @@
 A binomial response has three forms: two classes (a factor, text, logicals or 0/1), a proportion with its trials as the
 weights, or `cbind(successes, failures)`. Each becomes a proportion of successes.
 
-The checks must also work on partitions, so each one gathers a `Flagged`: the first row at fault, or None.
+The checks must also work on partitions, so each one gathers a `FaultyRows`: the first row at fault, or None.
 """
 
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, warn
 from statclf.formulas.frame import Frame, ModelFrame
-from statclf.inputs.additive_counts import Distinct, Flagged, Levels
+from statclf.inputs.additive_counts import Distinct, FaultyRows, Levels
 from statclf.inputs.doubtful_levels import why_levels_are_not_numbers
 from statclf.inputs.precision import LONG_INTEGER
 from statclf.models.core.classes import Classes, response_levels
@@ -94,7 +94,7 @@ def _check_range(frame: Frame, family: Family) -> None:
         if is_in_range and (known.are_whole or not needs_counts):
             return
 
-    def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None]:
+    def faults(rows: ModelFrame) -> tuple[FaultyRows | None, FaultyRows | None]:
         y = numbers(rows.response)
         outside = _first_marked(distribution.is_outside_support(y), y, rows)
         fraction = _first_fraction(y, rows) if needs_counts else None
@@ -111,10 +111,10 @@ def _proportions(frame: Frame, family: Family, levels: pd.Index) -> Response:
     two_classes = Classes(frame.response_label, levels, np.arange(2), np.empty(0))
     known = frame.response_numbers
     are_bits = levels is _LOGICALS or (known is not None and known.are_whole and 0 <= known.low <= known.high <= 1)
-    if are_bits and frame.outline.weights is None:
+    if are_bits and frame.template.weights is None:
         return Response(two_classes)
 
-    def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, Flagged | None, int]:
+    def faults(rows: ModelFrame) -> tuple[FaultyRows | None, FaultyRows | None, FaultyRows | None, int]:
         """Flag a value out of range, successes that are not whole, and a proportion; and count rows of many trials."""
         y = numbers(rows.response)
         proportion = _first_marked((y != 0) & (y != 1), y, rows)
@@ -175,7 +175,7 @@ def _factor_response(levels: Levels, label: str) -> Response:
 def _successes_and_failures(frame: Frame, family: Family) -> Response:
     """Check a response of the form `cbind(successes, failures)`."""
 
-    def faults(rows: ModelFrame) -> tuple[Flagged | None, Flagged | None, int]:
+    def faults(rows: ModelFrame) -> tuple[FaultyRows | None, FaultyRows | None, int]:
         counts = _counts(rows)
         least = counts.min(axis=1)
         with_trials = int(np.count_nonzero(_trial_weights(rows)))
@@ -201,22 +201,22 @@ def _trial_weights(frame: ModelFrame) -> np.ndarray:
     return trials if frame.weights is None else trials * frame.weights
 
 
-def _first_marked(is_marked: np.ndarray, y: np.ndarray, rows: ModelFrame) -> Flagged | None:
+def _first_marked(is_marked: np.ndarray, y: np.ndarray, rows: ModelFrame) -> FaultyRows | None:
     """Flag the first of the marked rows, passing over any of weight zero, whose response plays no part."""
     if rows.weights is not None:
         is_marked = is_marked & (rows.weights > 0)
-    return Flagged.of(is_marked, rows, y)
+    return FaultyRows.of(is_marked, rows, y)
 
 
-def _first_fraction(values: np.ndarray, rows: ModelFrame) -> Flagged | None:
-    return Flagged.of(np.abs(values - np.round(values)) > _NEARLY_WHOLE, rows)
+def _first_fraction(values: np.ndarray, rows: ModelFrame) -> FaultyRows | None:
+    return FaultyRows.of(np.abs(values - np.round(values)) > _NEARLY_WHOLE, rows)
 
 
-def _refuse(wrong: Flagged | None, frame: Frame, rule: str) -> None:
+def _refuse(wrong: FaultyRows | None, frame: Frame, rule: str) -> None:
     if wrong:
         raise StatclfError(f"The response {frame.response_label} is {wrong.value:g} in row {wrong.row}. It must {rule}")
 
 
-def _warn_unless_whole(fraction: Flagged | None, frame: Frame, what: str) -> None:
+def _warn_unless_whole(fraction: FaultyRows | None, frame: Frame, what: str) -> None:
     if fraction:
         warn(f"The response {frame.response_label}, as in row {fraction.row}, gives non-integer {what}.")

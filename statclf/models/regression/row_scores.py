@@ -38,7 +38,7 @@ class RowScores:
     ) -> None:
         self.rows = rows
         self.leverage_power = leverage_power
-        self.slopes = estimate.score_slopes(rows)
+        self.slopes = estimate.predictor_scores(rows)
         self.total = total_score(parameters, rows, self.slopes)
         self.information = estimate.information(rows) if leverage_power else None
         if by_case:
@@ -49,7 +49,7 @@ class RowScores:
                 self.information = self.information / cases[:, None, None]
         self.roots = parameters.by_column(parameters.root)
         values_per_row = parameters.root.shape[1] * parameters.places.shape[1]
-        self.blocks = RowBlocks(rows.columns()).narrowed(max(values_per_row, 1))
+        self.blocks = RowBlocks(rows.columns()).in_short_blocks(max(values_per_row, 1))
 
     def cross_products(self) -> np.ndarray:
         """Return the sum over the rows of each score times its transpose."""
@@ -88,7 +88,7 @@ class RowScores:
 
 
 def total_score(parameters: Parameters, rows: ModelFrame, slopes: np.ndarray) -> np.ndarray:
-    """Return the sum of the rows' scores, which would be zero at the exact optimum, from their `score_slopes`."""
+    """Return the sum of the rows' scores, which would be zero at the exact optimum, from their `predictor_scores`."""
     by_column = RowBlocks(rows.columns()).total(lambda block: block.x.transposed_times(slopes[block.rows]))
     return parameters.by_parameter(np.vstack([by_column, slopes.sum(axis=0)])) @ np.nan_to_num(parameters.root)
 

@@ -165,7 +165,7 @@ def count_of_cases(fit: Fit, meaning: str | None, cure: str) -> float | None:
     """
     estimate = level_of(fit, HasDeviance, "vcov")
     frame = training_of(fit).frame
-    is_weighted = frame.outline.weights is not None
+    is_weighted = frame.template.weights is not None
     if meaning is None:
         meaning = estimate.default_weights_meaning
     if meaning is None:
@@ -176,7 +176,7 @@ def count_of_cases(fit: Fit, meaning: str | None, cure: str) -> float | None:
         return None
     if one_of(meaning, "weights", MEANINGS) == "sampling":
         return None
-    if estimate.pools_trials(frame.outline):
+    if estimate.pools_trials(frame.template):
         raise StatclfError(
             'weights="cases" needs one outcome in each row, but a row of this fit holds the outcomes of several '
             "trials. Give each outcome a row, with its count as the weight."
@@ -274,5 +274,5 @@ def _score_error_from_rows(estimate: HasDeviance, fit: Fit, parameters: Paramete
     rows = training_of(fit).frame if has_rows(fit) else None
     if not isinstance(rows, ModelFrame):  # `vcovCL` needs the rows in memory.
         return 0.0
-    total = total_score(parameters, rows, estimate.score_slopes(rows))
+    total = total_score(parameters, rows, estimate.predictor_scores(rows))
     return float(np.nan_to_num(_score_error(0.0, total)))

@@ -10,12 +10,11 @@ a time, whether the rows are in memory or in Dask partitions. A row's group is g
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 from statclf.numerics.blocks.threads import in_threads
 from statclf.numerics.glm.links import EPSILON
-from statclf.numerics.linalg.triangles import Factor
+from statclf.numerics.linalg.triangles import QrFactor
 
 # Cross-products lose as many digits as the smallest eigenvalue of their correlation matrix has leading zeros. Below
 # this eigenvalue too few digits are left, and above it a QR factorisation would cost a pass for nothing.
@@ -133,7 +132,7 @@ def group_moments(blocks: Blocks, n_groups: int, *, pooled: bool) -> Moments:
             scatter[0 if pooled else group] += np.dot(deviations, deviations.T)
         return Moments(counts, anchors, shifts, scatter)
 
-    return blocks.narrowed().total(of_block)
+    return blocks.in_short_blocks().total(of_block)
 
 
 def column_moments(columns: list[np.ndarray], codes: np.ndarray, n_groups: int) -> list[Moments]:
@@ -189,28 +188,13 @@ def scatter_root(blocks: Blocks, moments: Moments, group: int | None = None) -> 
     if np.linalg.eigvalsh(correlations)[0] > LEAST_SAFE_EIGENVALUE:
         return np.linalg.cholesky(correlations).T * lengths
 
-    def qr_factor(block: Block) -> Factor:
+    def qr_factor(block: Block) -> QrFactor:
         residuals = moments.residuals(block)
-        return Factor.of(residuals if group is None else residuals[block.y == group])
+        return QrFactor.of(residuals if group is None else residuals[block.y == group])
 
-    return blocks.narrowed().total(qr_factor).triangle
+    return blocks.in_short_blocks().total(qr_factor).triangle
 
 
 def is_constant(spread: np.ndarray, size: np.ndarray) -> np.ndarray:
     """Whether a standard deviation `spread` is no more than the rounding error of values as large as `size`."""
     return spread <= 4 * EPSILON * np.abs(size)
-
-
-def posterior(scores: np.ndarray) -> np.ndarray:
-    """Bayes' rule: turn each row of log(prior × density) into probabilities that add to 1.
-
-    A constant added to a whole row makes no difference. A row whose scores have overflowed gets NaN.
-    """
-    with np.errstate(all="ignore"):
-        return scipy.special.softmax(scores, axis=1)
-
-
-def log_of(probabilities: np.ndarray) -> np.ndarray:
-    """The logarithm of probabilities, which gives −∞ for zero without a warning."""
-    with np.errstate(divide="ignore"):
-        return np.log(probabilities)

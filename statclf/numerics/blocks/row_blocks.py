@@ -24,7 +24,7 @@ from statclf.numerics.blocks.block_matrix import BlockMatrix
 from statclf.numerics.blocks.columns import Columns, Rows
 from statclf.numerics.blocks.threads import has_one_blas_thread, in_threads
 from statclf.numerics.blocks.totals import Greatest, add, column_medians
-from statclf.numerics.scaling import coarse
+from statclf.numerics.scaling import rounded_to_spread
 
 Result = TypeVar("Result")
 
@@ -80,12 +80,12 @@ class Blocks(ABC):
 
     @property
     @abstractmethod
-    def outline(self) -> "RowBlocks":
+    def template(self) -> "RowBlocks":
         """Rows in memory, perhaps none, from which to learn without a pass if there are weights, offsets or trials."""
 
     @property
     @abstractmethod
-    def specimen(self) -> "RowBlocks":
+    def sample_rows(self) -> "RowBlocks":
         """A sample of the rows that is in memory: all of them, or a few from each partition."""
 
     # Passes over the blocks
@@ -126,7 +126,7 @@ class Blocks(ABC):
                 return rows
             return replace(rows, visited=np.flatnonzero(rows.weights))
 
-        return self.map(weighted, same_rows=self.outline.weights is None)
+        return self.map(weighted, same_rows=self.template.weights is None)
 
     def select(self, columns: np.ndarray) -> Self:
         """Keep only these columns, in this order."""
@@ -134,7 +134,7 @@ class Blocks(ABC):
             return self
         return self.map(lambda rows: replace(rows, columns=rows.columns.select(columns)), same_rows=True)
 
-    def narrowed(self, width: int | None = None) -> Self:
+    def in_short_blocks(self, width: int | None = None) -> Self:
         """Use blocks so short that `width` numbers for each row take little memory. The default is every column.
 
         The usual blocks allow only for the dense columns, so code that writes out the dummies must ask for these.
@@ -155,7 +155,7 @@ class Blocks(ABC):
         A column far from zero is nearly collinear with the intercept, which costs digits. A round number comes off
         timestamps and counts exactly, and the median, unlike the mean, is not dragged off by an outlier.
         """
-        sample = self.specimen
+        sample = self.sample_rows
         if not self.columns.has_intercept or not len(sample):
             return self.centred_at(None)
         chosen = np.arange(0, len(sample), len(sample) // _CENTRING_ROWS + 1)
@@ -165,7 +165,7 @@ class Blocks(ABC):
         medians = column_medians(values)
         spreads = column_medians(np.abs(values - medians))
         centre = np.zeros(self.columns.width)
-        centre[list(self.columns.products)[1:]] = coarse(medians, spreads)
+        centre[list(self.columns.products)[1:]] = rounded_to_spread(medians, spreads)
         return self.centred_at(centre)
 
 
@@ -209,11 +209,11 @@ class RowBlocks(Blocks):
         return change(self)
 
     @property
-    def outline(self) -> "RowBlocks":
+    def template(self) -> "RowBlocks":
         return self
 
     @property
-    def specimen(self) -> "RowBlocks":
+    def sample_rows(self) -> "RowBlocks":
         return self
 
     @property

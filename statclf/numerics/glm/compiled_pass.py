@@ -116,7 +116,7 @@ class _CompiledRegression(WorkingRegression):
         )
 
     def _starting_eta(self, block: Block) -> np.ndarray:
-        if self.rows.outline.weights is not None:
+        if self.rows.template.weights is not None:
             return self.problem.eta(block, None)
         # Without weights there are only two starting values, which spares a logarithm for each row.
         of_failure, of_success = self.problem.family.starting_eta(np.array([0.0, 1.0]), np.ones(2))

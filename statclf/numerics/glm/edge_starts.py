@@ -56,7 +56,7 @@ def edge_starts(problem: Problem, inside: np.ndarray) -> list[np.ndarray]:
 
 def _corners(problem: Problem, root: np.ndarray) -> np.ndarray:
     """Return the distinct rows of X that have the greatest leverage, given `root` A with AA' = (X'WX)⁻¹."""
-    sample = problem.rows.specimen
+    sample = problem.rows.sample_rows
     leverages = sample.per_row(lambda block: block.x.squared_lengths(root))
     farthest = np.argsort(-leverages, kind="stable")[: 10 * _MOST_CORNERS]
     rows = sample.columns.block(sample.places[farthest]).toarray()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from statclf.arguments import checks_methods
+from statclf.arguments import public_methods
 from statclf.numerics.glm.distributions import DISTRIBUTIONS, Distribution
 from statclf.numerics.glm.links import LINKS, Link
 from statclf.numerics.linalg.least_squares import Working
@@ -31,7 +31,7 @@ class Edge(NamedTuple):
     response: float | None  # the response of the rows that can touch the edge, or None if any row can
 
 
-@checks_methods
+@public_methods
 @dataclass(frozen=True, repr=False)
 class Family:
     """A distribution and a link, as `binomial()` or `poisson("sqrt")` returns them.
@@ -101,7 +101,7 @@ class Family:
         return self.is_canonical and self.distribution.has_constant_variance
 
     @property
-    def is_steady(self) -> bool:
+    def is_logistic_or_log_linear(self) -> bool:
         """Whether it is logistic or log-linear, so that a move δ in η changes a working weight by at most exp(|δ|)."""
         return self.is_canonical and self.distribution.is_discrete
 
@@ -140,7 +140,7 @@ class Family:
         deviances = self.distribution.deviance(y, mu)
         if not self.curve.logs:
             return deviances
-        is_far = self.is_held(y, mu, _INEXACT_PROBABILITY)
+        is_far = self.is_clamped(y, mu, _INEXACT_PROBABILITY)
         if is_far.any():
             # The deviance at μ is that at 1/2, less twice the gain in log-likelihood, which the exact logarithms give.
             far_y = y[is_far]
@@ -149,13 +149,13 @@ class Family:
             deviances[is_far] = at_half - 2 * (np.log(2) + far_y * log_mu + (1 - far_y) * log_rest)
         return deviances
 
-    def is_held(self, y: np.ndarray, probability: np.ndarray, least: float = _CLAMPED_PROBABILITY) -> np.ndarray:
+    def is_clamped(self, y: np.ndarray, probability: np.ndarray, least: float = _CLAMPED_PROBABILITY) -> np.ndarray:
         """Mark the rows whose outcome was given a probability below `least`: by default, those that may be clamped."""
         return ((probability < least) & (y > 0)) | ((probability > 1 - least) & (y < 1))
 
     # The ways in which the likelihood can lack an ordinary peak
 
-    def escapes(self, y: np.ndarray) -> np.ndarray:
+    def separable_sides(self, y: np.ndarray) -> np.ndarray:
         """Return +1 or −1 for each row that is fitted best by an infinite η of that sign, and 0 for the others.
 
         Only such rows can be separated. They are the 0s and 1s of a logistic regression, or the zeros among counts.
@@ -169,9 +169,9 @@ class Family:
         return np.zeros(len(y))
 
     @property
-    def has_escapes(self) -> bool:
+    def can_be_separated(self) -> bool:
         """Whether data of this family can be separated, so that some coefficients have no finite estimate."""
-        return bool(self.escapes(np.zeros(1)).any())
+        return bool(self.separable_sides(np.zeros(1)).any())
 
     @property
     def has_plateau(self) -> bool:

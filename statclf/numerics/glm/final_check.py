@@ -40,7 +40,11 @@ def step_or_final_check(
     # The full step is scheduled first so that, on Dask partitions, a check that fails costs no pass of its own.
     full_step = regression.solve_later(beta, expects_qr=last_step.used_qr)
     # The first solution is β itself and not a change in β, so it says nothing of how far η has moved.
-    if not is_first and problem.family.is_steady and last_step.decrement < problem.epsilon * last_step.deviance:
+    if (
+        not is_first
+        and problem.family.is_logistic_or_log_linear
+        and last_step.decrement < problem.epsilon * last_step.deviance
+    ):
         check = _final_check(problem, regression, beta, last_step)
         if check is not None:
             return check
@@ -58,7 +62,7 @@ def _final_check(
     triangle = last_step.triangle * np.exp(-largest_move / 2)
     effects = solve_triangle(triangle, score, transposed=True)
     decrement = effects @ effects
-    tolerance = problem.epsilon * problem.yardstick(deviance)
+    tolerance = problem.epsilon * problem.deviance_scale(deviance)
     # A decrement near the last fall in deviance means slow progress, which the rescues must judge from an exact step.
     if not 10 * decrement < abs(last_step.deviance - deviance) < tolerance:
         return None

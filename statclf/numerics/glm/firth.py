@@ -15,7 +15,7 @@ import numpy as np
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import LEAST_WEIGHT, Optimum, Problem
-from statclf.numerics.glm.safe_iteration import ITERATIONS_PER_MAXIT, newton
+from statclf.numerics.glm.safe_iteration import ITERATIONS_PER_MAXIT, newton_regression
 from statclf.numerics.halving import halved, is_near_optimum
 from statclf.numerics.linalg.least_squares import Solution, Step, Working, full_rank, weighted_step
 from statclf.numerics.linalg.triangles import solve_triangle
@@ -123,9 +123,11 @@ def _approximate_newton_step(problem: Problem, here: _Point) -> Step:
         leverages = weights * block.x.squared_lengths(inverse_triangle)
         # A row's weight is μ′² / (μ (1 − μ)). The penalty's score is its leverage times half the slope of log(weight).
         log_mu, log_complement, log_slope = link.logs(eta)
-        half_slope = link.bend(eta) - (np.exp(log_slope - log_mu) - np.exp(log_slope - log_complement)) / 2
+        half_slope = (
+            link.relative_curvature(eta) - (np.exp(log_slope - log_mu) - np.exp(log_slope - log_complement)) / 2
+        )
         half_slope[weights <= LEAST_WEIGHT * block.weights] = 0  # There the weight is held constant.
-        own_curvature, own_target, _ = newton(problem.family, block, eta)
+        own_curvature, own_target, _ = newton_regression(problem.family, block, eta)
         score = own_curvature * own_target + leverages * half_slope
         curvature = own_curvature + leverages * weights / block.weights
         return Working(curvature, score / curvature)

@@ -82,7 +82,7 @@ def is_false_convergence(problem: Problem, deviances: list[float], next_step: St
 
     R is wrong to stop if the deviance is small only because of its units, or is flat far from the optimum.
     """
-    tolerance = problem.epsilon * problem.yardstick(deviances[-1])
+    tolerance = problem.epsilon * problem.deviance_scale(deviances[-1])
     has_settled = abs(deviances[-1] - deviances[-2]) < tolerance
     if has_settled and next_step.decrement < _DECREMENT_AT_ANY_STOP * tolerance:
         return False
@@ -113,7 +113,9 @@ def rescued(
         safe = safe_fit(problem, start)
         if not finds_separation:
             return safe
-        return replace(safe, escapes=separating_directions(problem, safe.solution.basis, safe.solution.centred))
+        return replace(
+            safe, separating_directions=separating_directions(problem, safe.solution.basis, safe.solution.centred)
+        )
     plain = _as_optimum(problem, start, iterations)
     next_step = iterations.next_step
     if finds_separation:
@@ -125,7 +127,7 @@ def rescued(
     may_have_stalled = _may_have_stalled_later(problem, plain)
     if finds_separation:
         directions = separating_directions(problem, plain.solution.basis, plain.solution.centred, next_step)
-        plain = replace(plain, escapes=directions)
+        plain = replace(plain, separating_directions=directions)
     distance = outlier_distance()
     is_in_doubt = plain.converged and (distance > _FAR_OUTLIER or may_have_stalled())
     if _has_finished(problem, plain) and not is_in_doubt:
@@ -153,19 +155,19 @@ def _has_finished(problem: Problem, plain: Optimum) -> bool:
     """Whether IRLS ended as it should: at its lowest deviance, or where the user's small `maxit` told it to."""
     if not plain.converged and problem.maxit < DEFAULT_MAXIT:
         return True
-    is_at_lowest = plain.deviance <= min(plain.history) + _NO_RISE * problem.yardstick(plain.deviance)
+    is_at_lowest = plain.deviance <= min(plain.history) + _NO_RISE * problem.deviance_scale(plain.deviance)
     # Separated data has no optimum to converge to, so R's last iterate is the answer.
-    return is_at_lowest and (plain.converged or plain.escapes is not None)
+    return is_at_lowest and (plain.converged or plain.separating_directions is not None)
 
 
 def _better_of(problem: Problem, plain: Optimum, safe: Optimum, outlier_distance: float) -> Optimum:
     """Keep R's result if it is as good as that of the safe iteration, and has sound standard errors."""
     exact_deviance = problem.deviance(plain.solution.centred)
-    is_as_good = exact_deviance <= safe.deviance + _SAME_OPTIMUM * problem.yardstick(exact_deviance)
-    has_sound_errors = outlier_distance < _OVERWHELMING_OUTLIER or plain.escapes is not None
+    is_as_good = exact_deviance <= safe.deviance + _SAME_OPTIMUM * problem.deviance_scale(exact_deviance)
+    has_sound_errors = outlier_distance < _OVERWHELMING_OUTLIER or plain.separating_directions is not None
     if is_as_good and has_sound_errors and _has_finished(problem, plain):
         return replace(plain, deviance=exact_deviance, boundary=safe.boundary)
-    return replace(safe, escapes=plain.escapes)
+    return replace(safe, separating_directions=plain.separating_directions)
 
 
 # Far outliers
@@ -187,7 +189,7 @@ def _outlier_distance_later(problem: Problem, plain: Optimum, decrement: float) 
 
     # Such a row slows the iteration, so a fit that converged quickly is spared the pass.
     is_slow = len(plain.history) >= _SLOW_ITERATIONS or 10 * decrement > np.ptp(plain.history[-2:])
-    if is_slow and problem.family.has_escapes:
+    if is_slow and problem.family.can_be_separated:
         return problem.rows.greatest_later(distances)
     return lambda: 0.0
 
@@ -225,14 +227,14 @@ def _may_have_stalled_later(problem: Problem, plain: Optimum) -> Callable[[], ob
         return problem.eta(block, beta) > np.log(_PLATEAU_RATIO * block.y)
 
     def is_clamped(block: Block) -> np.ndarray:
-        return family.is_held(block.y, family.curve.mean(problem.eta(block, beta)))
+        return family.is_clamped(block.y, family.curve.mean(problem.eta(block, beta)))
 
     if family.edges:
         return lambda: least_slack(problem, beta) < _NEAR_EDGE
     if family.has_plateau:
         return problem.rows.count_later(is_on_plateau)
     # A small weight can hide a clamped row's deviance.
-    has_weights = problem.rows.outline.weights is not None
+    has_weights = problem.rows.template.weights is not None
     if family.curve.logs is not None and (plain.deviance > _CLAMPED_ROW_DEVIANCE or has_weights):
         return problem.rows.count_later(is_clamped)
     return lambda: False

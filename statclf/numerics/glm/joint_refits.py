@@ -105,7 +105,7 @@ class JointRefits:
         most = mu.max(axis=1)
         is_valid = (low < least) & (most < high)
         if family.curve.logs and not _CERTAIN < least.min() <= most.max() < 1 - _CERTAIN:
-            is_valid &= ~family.is_held(self.y, mu, _CERTAIN).any(axis=1)
+            is_valid &= ~family.is_clamped(self.y, mu, _CERTAIN).any(axis=1)
         deviance = np.where(is_valid, np.einsum("ij,ij->i", weights, distribution.deviance(self.y, mu)), np.nan)
         slope = distribution.variance(mu)
         if not family.is_canonical:
@@ -144,10 +144,10 @@ class JointRefits:
         """
         family = self.family
         far = self.outliers
-        if not family.has_escapes:
+        if not family.can_be_separated:
             return np.zeros(len(step.scores), dtype=bool)
         may_change_sign = 2 * np.abs(step.change @ self.x.T) * step.information > np.abs(step.scores)
-        doubts = may_change_sign & (family.escapes(self.y) != 0)
+        doubts = may_change_sign & (family.separable_sides(self.y) != 0)
         # An outlier is fitted almost perfectly if its squared Pearson residual is small beside the decrement.
         least = np.maximum(40 * step.decrement[:, None], 1e-9 * self.weights[far])
         doubts[:, far] |= step.scores[:, far] ** 2 <= least * step.information[:, far]

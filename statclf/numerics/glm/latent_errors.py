@@ -137,7 +137,7 @@ class _Mirrored(LatentError):
         return -self.original.quantile(1 - p)
 
 
-LATENTS: dict[str, LatentError] = {
+LATENT_ERRORS: dict[str, LatentError] = {
     "logistic": _Logistic(),
     "probit": _Normal(),
     "loglog": _Mirrored(_GumbelMinimum()),

@@ -28,7 +28,7 @@ class Link:
     forward: Curve  # η from μ
     mean: Curve  # μ, or NaN where η is not valid
     slope: Curve  # μ′
-    bend: Curve  # μ″ / μ′
+    relative_curvature: Curve  # μ″ / μ′
     # log μ, log(1 − μ) and log μ′, exact however far out η is. Only links onto all of (0, 1) have these.
     logs: Callable[[np.ndarray], Logs] | None = None
     # μ and μ′ together, for a link in which they share most of their work.
@@ -90,7 +90,7 @@ _LOGIT = Link(
     forward=_logit,
     mean=_logit_mean,
     slope=lambda eta: _logit_mean_and_slope(eta)[1],
-    bend=lambda eta: -np.tanh(eta / 2),
+    relative_curvature=lambda eta: -np.tanh(eta / 2),
     logs=_logit_logs,
     together=_logit_mean_and_slope,
 )
@@ -108,7 +108,7 @@ _PROBIT = Link(
     forward=lambda mu: scipy.special.ndtri(mu),  # The lambda keeps scipy.special from loading before it is used.
     mean=lambda eta: _clamped(scipy.special.ndtr(eta)),
     slope=lambda eta: np.maximum(np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi), EPSILON),
-    bend=np.negative,
+    relative_curvature=np.negative,
     logs=_probit_logs,
 )
 
@@ -131,7 +131,7 @@ _CLOGLOG = Link(
     forward=lambda mu: np.log(-np.log1p(-mu)),
     mean=lambda eta: _clamped(-np.expm1(-_hazard(eta))),
     slope=lambda eta: np.maximum(np.exp(eta - _hazard(eta)), EPSILON),
-    bend=lambda eta: 1 - _hazard(eta),
+    relative_curvature=lambda eta: 1 - _hazard(eta),
     logs=_cloglog_logs,
 )
 
@@ -153,7 +153,7 @@ _CAUCHIT = Link(
     forward=lambda mu: np.tan(np.pi * (mu - 0.5)),
     mean=lambda eta: _clamped(_cauchy(eta)),
     slope=lambda eta: np.maximum(1 / (np.pi * (1 + eta**2)), EPSILON),
-    bend=lambda eta: -2 * eta / (1 + eta**2),
+    relative_curvature=lambda eta: -2 * eta / (1 + eta**2),
     logs=_cauchit_logs,
 )
 
@@ -165,25 +165,25 @@ def _exponential(eta: np.ndarray) -> np.ndarray:
     return np.maximum(np.exp(eta), _LEAST_MEAN)
 
 
-_LOG = Link(forward=np.log, mean=_exponential, slope=_exponential, bend=np.ones_like)
-_IDENTITY = Link(forward=np.positive, mean=np.positive, slope=np.ones_like, bend=np.zeros_like)
+_LOG = Link(forward=np.log, mean=_exponential, slope=_exponential, relative_curvature=np.ones_like)
+_IDENTITY = Link(forward=np.positive, mean=np.positive, slope=np.ones_like, relative_curvature=np.zeros_like)
 _SQUARE_ROOT = Link(
     forward=np.sqrt,
     mean=lambda eta: _positive_or_nan(eta) ** 2,
     slope=lambda eta: 2 * eta,
-    bend=np.reciprocal,
+    relative_curvature=np.reciprocal,
 )
 _INVERSE = Link(
     forward=np.reciprocal,
     mean=np.reciprocal,
     slope=lambda eta: -1 / eta**2,
-    bend=lambda eta: -2 / eta,
+    relative_curvature=lambda eta: -2 / eta,
 )
 _INVERSE_SQUARE = Link(
     forward=lambda mu: mu**-2.0,
     mean=lambda eta: _positive_or_nan(eta) ** -0.5,
     slope=lambda eta: -0.5 * eta**-1.5,
-    bend=lambda eta: -1.5 / eta,
+    relative_curvature=lambda eta: -1.5 / eta,
 )
 
 LINKS = {

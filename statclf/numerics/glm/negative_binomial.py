@@ -18,8 +18,7 @@ from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.blocks.totals import Greatest
 from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Optimum, Problem
-from statclf.numerics.glm.theta_profile import DistinctCounts
-from statclf.numerics.glm.theta_profile import negative_binomial_family as negative_binomial_family
+from statclf.numerics.glm.theta_profile import DistinctCounts, negative_binomial_family
 from statclf.numerics.glm.theta_search import Peak, highest_peak
 from statclf.numerics.linalg.least_squares import Solution
 
@@ -59,7 +58,7 @@ def fit_negative_binomial(poisson: Problem) -> NegativeBinomialOptimum:
         deviance=point.deviance,
         converged=point.converged,
         boundary=peak.is_on_boundary,
-        escapes=poisson_fit.escapes,  # Groups of zeros are separated whatever theta is.
+        separating_directions=poisson_fit.separating_directions,  # Groups of zeros are separated whatever theta is.
         is_exact=True,
     )
     theta_error = point.information**-0.5 if point.information > 0 else np.nan
@@ -67,7 +66,7 @@ def fit_negative_binomial(poisson: Problem) -> NegativeBinomialOptimum:
 
 
 @one_blas_thread()
-def best_likelihood(poisson: Problem) -> tuple[float, int]:
+def negative_binomial_likelihood(poisson: Problem) -> tuple[float, int]:
     """Return only the log-likelihood and the rank of `fit_negative_binomial`, which are all that a test needs."""
     poisson_fit = fit_glm(poisson)
     likelihood, _ = _maximise_over_theta(poisson, poisson_fit)

@@ -20,7 +20,6 @@ import numpy as np
 from statclf.numerics.blocks.columns import Columns, Source
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.numerics.glm.latent_errors import LATENTS as LATENTS
 from statclf.numerics.glm.latent_errors import LatentError
 from statclf.numerics.glm.newton_step import NewtonStep, newton_step
 from statclf.numerics.glm.separation import Signs, cone_of
@@ -135,7 +134,7 @@ class OrdinalProblem:
             by_ends = _derivatives_by_ends(self.latent, *_ends(block, slopes, cuts), block.weights)
             return _by_chain_rule(by_ends, block.x @ coordinates.whitening, block.y, len(cuts) + 1)
 
-        return self.rows.narrowed().total(of_block)
+        return self.rows.in_short_blocks().total(of_block)
 
     # Separation: some direction raises the likelihood for ever, and the parameters along it have no estimate.
 

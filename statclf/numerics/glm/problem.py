@@ -87,7 +87,7 @@ class Problem:
         # A probability or a rate on the edge of its range makes some outcome impossible.
         return np.inf if np.isnan(total) and self.family.distribution.is_discrete else total
 
-    def yardstick(self, deviance: float) -> float:
+    def deviance_scale(self, deviance: float) -> float:
         """Return the scale against which a change in this deviance counts as large or small.
 
         That is R's |deviance| + 0.1, except that the 0.1 shrinks for a response in tiny units, where it would make
@@ -105,7 +105,7 @@ class Problem:
 
     # Facts of the response alone
 
-    def announce_totals(self) -> None:
+    def schedule_totals(self) -> None:
         """Schedule the sums behind `mean`, `constant_deviance` and `is_binary`."""
         if "totals" not in self._scheduled:
             without_columns = self.rows.select(np.arange(0))
@@ -113,7 +113,7 @@ class Problem:
 
     @cached_property
     def _totals(self) -> ResponseTotals:
-        self.announce_totals()
+        self.schedule_totals()
         return self._scheduled["totals"]()
 
     @property
@@ -189,7 +189,7 @@ class Problem:
         cases = len(self.rows) if distribution.has_constant_variance else self._totals.weight
         dispersion = np.divide(deviance, cases)
         # Beside cbind(successes, failures), weights count repeats of a row. Alone, they count trials.
-        has_repeats = self.rows.outline.trials is not None
+        has_repeats = self.rows.template.trials is not None
 
         def of_block(block: Block) -> float:
             sizes = block.trials if has_repeats else block.weights
@@ -219,7 +219,7 @@ class Optimum:
     converged: bool
     boundary: bool = False  # whether some mean lies on an edge of the range that the link allows
     # Under separation, a column for each direction in which the coefficients (of the uncentred columns) run off.
-    escapes: np.ndarray | None = None
+    separating_directions: np.ndarray | None = None
     is_exact: bool = False  # whether the standard errors use the exact weights at the estimate, in place of R's
 
     def weights(self, family: Family, block: Block) -> np.ndarray:
@@ -235,9 +235,9 @@ class Optimum:
     @property
     def infinite(self) -> tuple[int, ...]:
         """The columns that separation leaves without a finite estimate."""
-        if self.escapes is None:
+        if self.separating_directions is None:
             return ()
-        return tuple(np.flatnonzero(self.escapes.any(axis=1)).tolist())
+        return tuple(np.flatnonzero(self.separating_directions.any(axis=1)).tolist())
 
     @property
     def has_wald_error(self) -> np.ndarray:

@@ -132,7 +132,7 @@ def _rises_and_scores(problem: Problem, optimum: Optimum, moves: np.ndarray) -> 
             # Subtracting row by row keeps the digits that the difference of two large sums would lose.
             chunk_rises = np.dot(weights, distribution.deviance(y, mu) - at_estimate[at, None])
             rises += np.where(_are_usable(family, y, mu), chunk_rises, np.nan)
-            row_scores = y - mu if family.is_steady else (y - mu) * slope / distribution.variance(mu)
+            row_scores = y - mu if family.is_logistic_or_log_linear else (y - mu) * slope / distribution.variance(mu)
             scores += x.transposed_times(weights[:, None] * row_scores)
         return rises, scores.T
 
@@ -149,4 +149,4 @@ def _are_usable(family: Family, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     are_all_moderate = least.min() > _LEAST_PROBABILITY and greatest.max() < 1 - _LEAST_PROBABILITY
     if are_all_moderate or not are_probabilities:
         return is_in_range
-    return is_in_range & ~family.is_held(y, mu, _LEAST_PROBABILITY).any(axis=0)
+    return is_in_range & ~family.is_clamped(y, mu, _LEAST_PROBABILITY).any(axis=0)

@@ -37,7 +37,7 @@ def safe_fit(problem: Problem, *guesses: np.ndarray | None) -> Optimum:
     """Return the optimum from a start of its own, or from any of the guesses that is better than where that leads."""
     basis = prior_basis(problem.rows)
     problem = problem.select(basis.kept)
-    estimate = _fit_from(problem, basis, own_start(problem))
+    estimate = _fit_from(problem, basis, valid_start(problem))
     if problem.family.edges:
         return estimate  # A barrier must start well inside the range, and a guess may lie on its edge.
     # A deviance that is not convex may have a lower minimum elsewhere.
@@ -45,7 +45,7 @@ def safe_fit(problem: Problem, *guesses: np.ndarray | None) -> Optimum:
         if guess is None:
             continue
         start = guess[basis.kept]
-        if _deviance_if_valid(problem, start) < estimate.deviance - 1e-6 * problem.yardstick(estimate.deviance):
+        if _deviance_if_valid(problem, start) < estimate.deviance - 1e-6 * problem.deviance_scale(estimate.deviance):
             estimate = _fit_from(problem, basis, start)
     return estimate
 
@@ -74,7 +74,7 @@ def _barriers(problem: Problem, deviance: float) -> np.ndarray:
     if not problem.family.edges:
         return np.zeros(1)
     root_of_rows = np.sqrt(len(problem.rows))
-    last = 1e-10 * problem.yardstick(deviance) / root_of_rows
+    last = 1e-10 * problem.deviance_scale(deviance) / root_of_rows
     count = int(np.log(1e-8 * root_of_rows) / np.log(_BARRIER_RATIO)) + 1
     return last / _BARRIER_RATIO ** np.arange(count, -1, -1)
 
@@ -88,7 +88,7 @@ def _minimise(
     """
     while len(history) < ITERATIONS_PER_MAXIT * problem.maxit:
         change, decrement, objective = _newton_step(problem, barrier, coefficients)
-        scale = problem.yardstick(history[-1] if history else problem.deviance(coefficients))
+        scale = problem.deviance_scale(history[-1] if history else problem.deviance(coefficients))
         is_near = not barrier and is_near_optimum(decrement, scale)
         moved = _line_search(problem, barrier, coefficients, change, objective + 1e-15 * scale, is_near)
         if moved is None:
@@ -129,10 +129,10 @@ def _line_search(
 
 
 def _newton_at(problem: Problem, barrier: float, coefficients: np.ndarray, block: Block) -> Working:
-    return newton(problem.family, block, problem.eta(block, coefficients), barrier)
+    return newton_regression(problem.family, block, problem.eta(block, coefficients), barrier)
 
 
-def newton(family: Family, block: Block, eta: np.ndarray, barrier: float = 0.0) -> Working:
+def newton_regression(family: Family, block: Block, eta: np.ndarray, barrier: float = 0.0) -> Working:
     """Return the weighted regression that gives a step of Newton's method, and the block's share of the objective.
 
     The weights are each row's observed curvature. IRLS uses the expected curvature, and so may crawl or cycle.
@@ -158,7 +158,7 @@ def _mean_derivatives(
     mu = link.mean(eta)
     score = expected * residuals
     log_variance_slope = link.slope(eta) * distribution.variance_slope(mu) / distribution.variance(mu)
-    observed = expected - score * (link.bend(eta) - log_variance_slope)
+    observed = expected - score * (link.relative_curvature(eta) - log_variance_slope)
     return score, observed, expected, deviance
 
 
@@ -169,7 +169,7 @@ def _probability_derivatives(
     assert family.curve.logs is not None
     y = block.y
     log_mu, log_rest, log_slope = family.curve.logs(eta)
-    bend = family.curve.bend(eta)
+    bend = family.curve.relative_curvature(eta)
     # These are the slopes of log μ and of −log(1 − μ). Far out, the one that a row doesn't use may overflow.
     rise = np.where(y > 0, np.exp(log_slope - log_mu), 0.0)
     fall = np.where(y < 1, np.exp(log_slope - log_rest), 0.0)
@@ -212,7 +212,7 @@ def least_slack(problem: Problem, coefficients: np.ndarray) -> float:
 # The start
 
 
-def own_start(problem: Problem) -> np.ndarray:
+def valid_start(problem: Problem) -> np.ndarray:
     """Return coefficients that give every row a valid mean, as near to the mean response as is easy to find."""
     typical_eta = _typical_eta(problem)
     deviance = partial(_deviance_if_valid, problem)
@@ -273,4 +273,4 @@ def _interior_point(problem: Problem, typical_eta: float) -> np.ndarray:
     bounds: Bounds = [*unbounded, (1, 1), (None, abs(typical_eta))]
     objective = np.append(np.zeros(width), [0, 1])
     guess = np.append(np.zeros(width), [1, 0])
-    return maximise(objective, problem.rows.narrowed(), constraints, bounds, guess, 1e-6)[:width]
+    return maximise(objective, problem.rows.in_short_blocks(), constraints, bounds, guess, 1e-6)[:width]

@@ -91,7 +91,7 @@ def separating_directions(
 
     `next_step` is the step of IRLS from these coefficients. It often shows that no search is needed.
     """
-    if not problem.family.has_escapes or not basis.rank:
+    if not problem.family.can_be_separated or not basis.rank:
         return None
     # These are scheduled first so that, on partitions, they share the pass that may spare the search.
     unweighted = weighted_step_later(problem.rows.select(basis.kept), _unweighted)
@@ -123,7 +123,7 @@ def may_be_separated(problem: Problem, block: Block, coefficients: np.ndarray, d
     """
     weights, residuals, _ = problem.working(block, coefficients)
     is_small = weights * residuals**2 < np.maximum(4 * decrement, 1e-10 * block.weights)
-    return is_small & (problem.family.escapes(block.y) != 0)
+    return is_small & (problem.family.separable_sides(block.y) != 0)
 
 
 def _has_unanchored_rows(problem: Problem, basis: Basis, coefficients: np.ndarray, next_step: Step) -> bool:
@@ -157,7 +157,7 @@ def _signed_rows(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Bl
     def signs(block: Block) -> np.ndarray:
         weights, residuals, _ = problem.working(block, coefficients)
         error = np.abs(block.y - family.curve.mean(problem.eta(block, coefficients))) / typical_error
-        return np.column_stack(Signs(family.escapes(block.y), weights, residuals, error))
+        return np.column_stack(Signs(family.separable_sides(block.y), weights, residuals, error))
 
     return problem.rows.map(lambda rows: rows.with_y(signs), same_rows=True).select(basis.kept)
 
@@ -331,7 +331,7 @@ def _gains_later(rows: Blocks, overlaps: RowTest) -> Callable[[], _Gains]:
         remaining = rows.where(lambda block: ~overlaps(block))
         basis, _ = regression()
         numbers_per_row = len(rows.columns.products) + 3 * basis.null.shape[1]
-        return _Gains(remaining.narrowed(numbers_per_row), basis)
+        return _Gains(remaining.in_short_blocks(numbers_per_row), basis)
 
     return gains
 

@@ -122,7 +122,7 @@ class SoftmaxProblem:
 
     def _start(self, whitening: np.ndarray, triangle: np.ndarray) -> tuple[np.ndarray, _Evaluation]:
         """Start from zero, where all probabilities are equal, so that the information follows from X'WX."""
-        shares = self.rows.outline.y
+        shares = self.rows.template.y
         assert shares is not None
         classes = shares.shape[1]
         coefficients = np.zeros((len(whitening), classes - 1))
@@ -180,7 +180,7 @@ class SoftmaxProblem:
 
     def _minus_least_weight_later(self) -> Callable[[], float]:
         """Ask for minus the least weight before the first pass, so that on partitions it needs no pass of its own."""
-        if self.rows.outline.weights is None:
+        if self.rows.template.weights is None:
             return lambda: -1.0
         return self.rows.greatest_later(lambda block: -block.weights)
 

@@ -153,7 +153,7 @@ class GlmSubmodels:
                 is_progressing = decrement < last_decrements[model] / 2 and np.isfinite(deviance)
                 if not is_progressing:
                     del active[model]
-                elif decrement < self.problem.epsilon * self.problem.yardstick(deviance):
+                elif decrement < self.problem.epsilon * self.problem.deviance_scale(deviance):
                     converged[model] = Submodel(deviance - decrement, len(factor.columns), active.pop(model))
                 last_decrements[model] = decrement
         return converged

@@ -288,7 +288,9 @@ class ThetaProfile:
             return _RowTerms(eta, mu, 0.0, score, curvature, deviance)
         # Under another link, the chain rule leads from log μ to η.
         log_mu_slope = family.curve.slope(eta) / mu
-        curvature = log_mu_slope * (log_mu_slope * curvature + score * (log_mu_slope - family.curve.bend(eta)))
+        curvature = log_mu_slope * (
+            log_mu_slope * curvature + score * (log_mu_slope - family.curve.relative_curvature(eta))
+        )
         return _RowTerms(eta, mu, 0.0, score * log_mu_slope, curvature, deviance if (eta > 0).all() else np.nan)
 
     # Rescues: for means that would overflow under the log link, and for the edge at zero under the others.

@@ -19,7 +19,7 @@ import numpy as np
 
 from statclf.numerics.glm.edge_starts import edge_starts, is_near_edge
 from statclf.numerics.glm.problem import Problem
-from statclf.numerics.glm.safe_iteration import least_slack, own_start
+from statclf.numerics.glm.safe_iteration import least_slack, valid_start
 from statclf.numerics.glm.theta_profile import DistinctCounts, ProfilePoint, ThetaProfile, negative_binomial_family
 
 # Beyond this multiple of the largest count or mean, the likelihood is nearly a parabola in 1 / theta, and so has at
@@ -192,10 +192,10 @@ class _Search:
         problem = replace(poisson, family=negative_binomial_family(peak.theta, poisson.family.link))
         if not is_near_edge(problem, peak.coefficients):
             return
-        valid_start = own_start(problem)
+        inside = valid_start(problem)
         tried = list(self.climbed)
-        for start in edge_starts(problem, valid_start):
-            point = self.profile.at(peak.theta, [start, valid_start], _WALKING_TOLERANCE)
+        for start in edge_starts(problem, inside):
+            point = self.profile.at(peak.theta, [start, inside], _WALKING_TOLERANCE)
             if point.likelihood > self.best_likelihood - _HOPELESS_GAP * self.profile.mean_weight:
                 if not self._is_among(point, tried):
                     self.climb(point)

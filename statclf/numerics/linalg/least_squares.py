@@ -22,7 +22,7 @@ from statclf.numerics.blocks.row_blocks import Block, Blocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.linalg.aliasing import Basis, find_basis
 from statclf.numerics.linalg.triangles import (
-    Factor,
+    QrFactor,
     safe_cholesky,
     solve_normal_equations,
     solve_triangle,
@@ -76,7 +76,7 @@ class Step:
 
     def within(self, columns: np.ndarray) -> "Step":
         """Solve the same problem with only these columns, which needs no pass over the rows."""
-        factor = Factor.of(np.column_stack([self.triangle[:, columns], self.effects])).triangle
+        factor = QrFactor.of(np.column_stack([self.triangle[:, columns], self.effects])).triangle
         return Step(factor[:-1, :-1], factor[:-1, -1], self.deviance)
 
 
@@ -247,14 +247,14 @@ def refined_in_long_floats(rows: Blocks, coefficients: np.ndarray, triangle: np.
     return coefficients + solve_normal_equations(triangle, total)
 
 
-def _qr_factor_later(rows: Blocks, working: Callable[[Block], Working]) -> Callable[[], Factor]:
+def _qr_factor_later(rows: Blocks, working: Callable[[Block], Working]) -> Callable[[], QrFactor]:
     """Schedule the QR factor of √W [X z]. Its last column holds the effects, and the rest is R."""
 
-    def of_block(block: Block) -> Factor:
+    def of_block(block: Block) -> QrFactor:
         weights, target, _ = working(block)
-        return Factor.of(np.column_stack([block.x.toarray(), target]) * np.sqrt(weights)[:, None])
+        return QrFactor.of(np.column_stack([block.x.toarray(), target]) * np.sqrt(weights)[:, None])
 
-    return rows.narrowed().total_later(of_block)
+    return rows.in_short_blocks().total_later(of_block)
 
 
 def _qr_factor_by_parts(
@@ -271,7 +271,7 @@ def _qr_factor_by_parts(
     triangle = safe_cholesky(xwx[np.ix_(good, good)])
     if triangle is None or len(bad) > len(good):
         return None
-    rows = rows.narrowed(len(rows.columns.products) + 3 * len(bad))
+    rows = rows.in_short_blocks(len(rows.columns.products) + 3 * len(bad))
 
     def weights_and_residuals(block: Block, slopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         weights, target, _ = working(block)
@@ -286,9 +286,9 @@ def _qr_factor_by_parts(
         weights, residuals = weights_and_residuals(block, first_slopes)
         return block.x.transposed_times(residuals * weights)
 
-    def factor_of_residuals(block: Block) -> Factor:
+    def factor_of_residuals(block: Block) -> QrFactor:
         weights, residuals = weights_and_residuals(block, slopes)
-        return Factor.of(residuals * np.sqrt(weights))
+        return QrFactor.of(residuals * np.sqrt(weights))
 
     first_slopes = solve_normal_equations(triangle, np.column_stack([xwx[:, bad], xwz])[good])
     # A second solve, for the residuals, wins back the digits that the first lost.

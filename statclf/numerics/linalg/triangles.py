@@ -19,19 +19,19 @@ _LEAST_PIVOT = 1e-4
 
 
 @dataclass(frozen=True)
-class Factor:
+class QrFactor:
     """The square triangular QR factor of some rows. Adding two gives the factor of all their rows together."""
 
     triangle: np.ndarray
 
     @classmethod
-    def of(cls, rows: np.ndarray) -> "Factor":
+    def of(cls, rows: np.ndarray) -> "QrFactor":
         triangle = triangle_of(rows)
         missing_rows = rows.shape[1] - len(triangle)
         return cls(np.pad(triangle, ((0, missing_rows), (0, 0))))
 
-    def __add__(self, other: "Factor") -> "Factor":
-        return Factor.of(np.vstack([self.triangle, other.triangle]))
+    def __add__(self, other: "QrFactor") -> "QrFactor":
+        return QrFactor.of(np.vstack([self.triangle, other.triangle]))
 
 
 def triangle_of(rows: np.ndarray) -> np.ndarray:

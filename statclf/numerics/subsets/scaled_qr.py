@@ -15,7 +15,7 @@ from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.glm.links import EPSILON
 from statclf.numerics.linalg.aliasing import shifted
 from statclf.numerics.linalg.triangles import solve_triangle, triangle_of
-from statclf.numerics.scaling import coarse
+from statclf.numerics.scaling import rounded_to_spread
 from statclf.numerics.subsets.candidates import Candidates
 
 # The share of its length that a column must add to the others, or else count as dependent on them. The first is the
@@ -88,4 +88,4 @@ def _centre_of_response(rows: RowBlocks) -> float:
     """A round number near the median. Subtracting it keeps the digits of a response that is far from zero."""
     y = rows.per_row(lambda block: block.y - block.offset)
     median = np.median(y)
-    return float(coarse(median, np.median(np.abs(y - median))))
+    return float(rounded_to_spread(median, np.median(np.abs(y - median))))

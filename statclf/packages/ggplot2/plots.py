@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 from statclf.base.values import entries_of
 from statclf.errors import from_extra, one_of
 from statclf.inputs.vectors import as_number
-from statclf.models.regression.glm import GlmFit
-from statclf.models.regression.lm import LmFit
+from statclf.models.regression.glm_fit import GlmFit
+from statclf.models.regression.lm_fit import LmFit
 from statclf.packages.broom import augment
 from statclf.rlang.kinds import TEXT, result
 from statclf.rlang.records import Trait, tidyverse_function

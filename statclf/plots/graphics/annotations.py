@@ -15,7 +15,7 @@ from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector, kind_of
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of
-from statclf.models.regression.lm import LmFit
+from statclf.models.regression.lm_fit import LmFit
 from statclf.plots.canvas import LITERAL
 from statclf.plots.devices import library
 from statclf.plots.graphics.colours import as_colours

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from statclf.errors import StatclfError
 from statclf.porting import code
 from statclf.porting.code import Line
-from statclf.porting.documents import Prose, read_document
+from statclf.porting.documents import read_document
+from statclf.porting.knitting import Prose
 from statclf.porting.port import Port
 from statclf.porting.syntax import target_name
 from statclf.porting.transcripts import answers_of, is_transcript

@@ -17,7 +17,7 @@ from statclf.models.discriminant.lda import Lda, LdaEstimate
 from statclf.models.discriminant.naive_bayes import NaiveBayes, NaiveBayesEstimate
 from statclf.models.discriminant.normal_classes import NormalClasses
 from statclf.models.discriminant.qda import Qda, QdaEstimate
-from statclf.models.neighbours.knn_model import KnnClassifier, KnnRegression, Neighbours
+from statclf.models.neighbours.knn_model import KnnClassifier, KnnEstimate, KnnRegression
 from statclf.numerics.blocks.moments import Moments
 from statclf.numerics.mixture import Mixture
 from statclf.saving.stored.record import Field, StoredRecord, stored, stored_fit
@@ -56,7 +56,7 @@ RECORDS: dict[str, StoredRecord] = {
     ),
     "naiveBayes_estimate": stored(NaiveBayesEstimate, "count classes prior densities threshold eps"),
     "normal_classes": stored(NormalClasses, "count classes mixture centre sphering"),
-    "neighbours": stored(Neighbours, "count classes k x y centre spread"),
+    "neighbours": stored(KnnEstimate, "count classes k x y centre spread"),
     "logistic_plane": stored(LogisticPlane, "count classes coefficients basis"),
     "plane": stored(Plane, "count classes coefficients"),
     "level_shares": stored(LevelShares, "shares totals overall levels"),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-# What a fit computes from its rows before it is saved: the name in a file, and the name of the fit's `figure`.
+# What a fit computes from its rows before it is saved: the name in a file, and the name of the fit's `lazy_figure`.
 _FIGURES = {
     "column_means": "column_means",
     "covariance": "covariance",

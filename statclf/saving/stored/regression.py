@@ -44,7 +44,9 @@ RECORDS: dict[str, StoredRecord] = {
     "polr_estimate": stored(PolrEstimate, "count classes method basis slopes cuts root infinite deviance maxit"),
     "basis": stored(Basis, "is_kept centre null slack lost"),
     "family": stored(Family, "family link parameters", spelling="_spelling"),
-    "optimum": stored(Optimum, "solution weighted_at history deviance converged boundary escapes is_exact"),
+    "optimum": stored(
+        Optimum, "solution weighted_at history deviance converged boundary is_exact", escapes="separating_directions"
+    ),
     "response": stored(Response, "classes is_factor"),
     "solution": stored(Solution, "basis centred triangle"),
 }
