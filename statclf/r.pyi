@@ -377,6 +377,9 @@ from statclf.inference.anova import anova as anova
 from statclf.inference.assumptions import bptest as bptest
 from statclf.inference.assumptions import dwtest as dwtest
 from statclf.inference.assumptions import ncvTest as ncvTest
+from statclf.inference.bandwidths import bw_nrd as bw_nrd
+from statclf.inference.bandwidths import bw_nrd0 as bw_nrd0
+from statclf.inference.bandwidths import bw_SJ as bw_SJ
 from statclf.inference.classical.correlation import cor_test as cor_test
 from statclf.inference.classical.counts import chisq_test as chisq_test
 from statclf.inference.classical.counts import fisher_test as fisher_test
@@ -395,9 +398,6 @@ from statclf.inference.coefficient_tests import coefci as coefci
 from statclf.inference.coefficient_tests import coeftest as coeftest
 from statclf.inference.collinearity import alias as alias
 from statclf.inference.collinearity import vif as vif
-from statclf.inference.density import bw_nrd as bw_nrd
-from statclf.inference.density import bw_nrd0 as bw_nrd0
-from statclf.inference.density import bw_SJ as bw_SJ
 from statclf.inference.density import density as density
 from statclf.inference.ecdf import ecdf as ecdf
 from statclf.inference.fit_figures import extractAIC as extractAIC
