@@ -10,13 +10,11 @@ Numba's cache. There are three ways to use it:
 """
 
 import importlib
-import inspect
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import cache
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from statclf.errors import from_extra
@@ -33,7 +31,6 @@ _WORTH_CALLING = 2_000
 _IMPORT_SECONDS = 0.2
 _SET_UP_SECONDS = 0.25
 _LOAD_SECONDS = 0.03
-_COMPILE_SECONDS = 4.0  # in the place of loading, for loops that are not in the cache yet
 
 _dispatchers: list[Any] = []  # Numba's object for each loop that `compiled` has been given
 _compiled_loops: dict[Callable[..., object], Callable[..., Any]] = {}  # those of `run_loop`, by their Python function
@@ -94,10 +91,10 @@ def is_compiled(turns: int, loop: Callable[..., object]) -> bool:
 
 
 class CompiledOnceRepaid(Generic[Result]):
-    """Loops that are compiled only once the time that they would have saved so far covers the cost of starting them.
+    """Loops that are started only once the time that they would have saved is half the cost of starting them.
 
-    One large task repays the start at once. Smaller ones add up, so a script of a few never waits for Numba, and a
-    long run of them loses at most as much again as the start costs.
+    One very large task starts them at once. Smaller ones add up, so a script of one or two never waits for Numba. A
+    process that has got halfway is usually in a run of folds or of candidate models, which repays the rest.
     """
 
     def __init__(self, compile_loops: Callable[[], Result]) -> None:
@@ -109,7 +106,7 @@ class CompiledOnceRepaid(Generic[Result]):
     def get(self, seconds_saved: float) -> Result | None:
         """Return the loops for a task in which they would save this long, or None if it should do without them."""
         self._seconds_forgone += seconds_saved
-        if not self._has_tried and self._seconds_forgone >= _seconds_to_start(self._compile_loops):
+        if not self._has_tried and self._seconds_forgone >= _seconds_to_start() / 2:
             self._loops = interruptibly(self._compile_if_possible)
             self._has_tried = True
         return self._loops
@@ -124,29 +121,16 @@ class CompiledOnceRepaid(Generic[Result]):
             return None
 
 
-def _seconds_to_start(compile_loops: Callable[[], object]) -> float:
-    """Estimate how long the loops would take to start, given how much of Numba this process has started.
+def _seconds_to_start() -> float:
+    """Estimate how long some loops would take to start, given how much of Numba this process has started.
 
-    A process that uses Numba anyway is not asked to repay compiling, which is done once for all later processes.
+    Compiling is not counted, because it is done once after installing, for all later processes.
     """
     if any(dispatcher.signatures for dispatcher in _dispatchers):
         return _LOAD_SECONDS
     if "numba" in sys.modules:
         return _SET_UP_SECONDS + _LOAD_SECONDS
-    last_part = _LOAD_SECONDS if _has_cached_loops(Path(inspect.getfile(compile_loops))) else _COMPILE_SECONDS
-    return _IMPORT_SECONDS + _SET_UP_SECONDS + last_part
-
-
-@cache
-def _has_cached_loops(source: Path) -> bool:
-    """Whether Numba's usual cache has loops of this source file. Finding out must not import Numba.
-
-    They may be those of an earlier version of the file, which costs one unforeseen compilation after an upgrade.
-    """
-    try:
-        return any((source.parent / "__pycache__").glob(f"{source.stem}.*.nbi"))
-    except OSError:
-        return False
+    return _IMPORT_SECONDS + _SET_UP_SECONDS + _LOAD_SECONDS
 
 
 @cache

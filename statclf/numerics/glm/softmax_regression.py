@@ -41,8 +41,9 @@ _TOLERANCE = 1e-12
 _SMALL_MOVE = 0.1
 # The information is summed over this many rows at a time, so that their products stay in the cache.
 _CHUNK_ROWS = 2_048
-# Early steps sum the information in single precision if a pass takes this many products, below which it saves little,
-# and if the last information had this relative pivot, below which single precision would misdirect the step.
+# Early steps sum the information in single precision, which saves a fifth of a large fit. They do so if a pass takes
+# this many products, below which it saves little, and if the last information had this relative pivot, below which
+# single precision would misdirect the step.
 _SINGLE_PRECISION_PRODUCTS = 2e8
 _SINGLE_PRECISION_PIVOT = 1e-3
 # Information is held above this, so that its reciprocal does not overflow.
