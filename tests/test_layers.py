@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import statclf
+from statclf import r
 from statclf.models.core.fit import Fit
 from statclf.models.regression.family_estimate import HasFamily
 
@@ -274,3 +275,9 @@ def test_each_assignment_has_its_own_line():
     assignments = [node for path in FILES for node in nodes(path) if isinstance(node, ast.Assign)]
     several = [node for node in assignments if {type(node.targets[0]), type(node.value)} == {ast.Tuple}]
     assert not [ast.unparse(node) for node in several if not is_swap(node)]
+
+
+def test_statclf_r_hides_no_builtin_and_has_every_name_of_statclf():
+    assert set(statclf.__all__) <= set(r.__all__)
+    assert not set(r.__all__) & set(dir(builtins))
+    assert len(set(r.__all__)) == len(r.__all__)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+import statclf as s
 from statclf import RowNumbers, data, rbinom, rnorm, runif, sample, set_seed
 from statclf.errors import StatclfError
 from statclf.random import normals, sample_positions, uniform, uniforms
@@ -84,6 +85,11 @@ def test_a_sample_has_the_kind_of_its_source():
         (lambda: sample(data("iris")), r"rows\(x, sample"),
     ],
 )
-def test_bad_input(call, cause):
+def test_bad_input_is_refused_with_its_cause(call, cause):
     with pytest.raises(StatclfError, match=cause):
         call()
+
+
+def test_a_weighted_sample_of_many_items_is_that_of_r():
+    s.set_seed(1)
+    assert s.sample(20_000, 3, prob=np.arange(1, 20_001)).to_numpy().tolist() == [17141, 15847, 13071]

@@ -79,7 +79,7 @@ def test_the_perceptrons_score_is_for_the_second_class(labels):
 
 
 @pytest.mark.parametrize("model", [s.lda, s.multinom, s.naiveBayes, s.knn_model, s.glmnet])
-def test_three_classes(model):
+def test_a_classifier_learns_three_classes(model):
     y = np.array(["b", "C", "a"])[np.digitize(X.x + 0.2 * NUMBERS, [-0.5, 0.5])]
     fitted = FormulaClassifier(model, FORMULA, lambda_=0.01 if model is s.glmnet else None).fit(X, y)
     assert fitted.classes_.tolist() == ["C", "a", "b"] and fitted.score(X, y) > 0.8
@@ -134,7 +134,7 @@ def test_columns_go_by_name_or_else_by_position():
     assert not hasattr(fitted, "feature_names_in_")
 
 
-def test_polars_frames():
+def test_an_estimator_takes_polars_frames():
     pl = pytest.importorskip("polars")
     frame = pl.DataFrame(X.to_dict("list"))
     y = np.where(HIGH, "a", "B")

@@ -46,7 +46,7 @@ def read(content, **arguments):
         CLEAN.replace("None", ' "None" ').replace(",n,", ", n ,").replace(",5", ", 5 "),
     ],
 )
-def test_these_change_nothing(content):
+def test_the_way_a_file_was_saved_does_not_change_its_frame(content):
     pd.testing.assert_frame_equal(read(content), EXPECTED)
 
 
@@ -87,7 +87,7 @@ def test_the_layout_is_found(sep, dec, top):
         ("sex,ok\nF,T\nF,F\n", {"sex": ["F", "F"], "ok": [True, False]}),
     ],
 )
-def test_the_clean_columns(text, columns):
+def test_an_untidy_file_gives_clean_columns(text, columns):
     assert read(text).to_dict("list") == columns
 
 
@@ -189,7 +189,7 @@ def test_any_text_is_read_or_refused():
         ("\n,,\n", {}, "no rows"),
     ],
 )
-def test_refusals(text, arguments, message):
+def test_a_refusal_names_its_cause(text, arguments, message):
     with pytest.raises(StatclfError, match=message):
         read(text, **arguments)
 

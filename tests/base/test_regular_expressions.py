@@ -53,3 +53,18 @@ def test_a_formula_reads_patterns_as_a_call_does():
     fit = r.lm(r"mpg ~ grepl('\\<[[:digit:]]+\\>', name)", cars)
     by_hand = r.lm("mpg ~ numbered", cars.assign(numbered=cars.name.str.contains(r"\b\d+\b")))
     assert r.coef(fit).to_numpy() == pytest.approx(r.coef(by_hand).to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected", "in_r"),
+    [
+        (r"[^\w]", "abcw1", "w"),
+        (r"[\s,]", "ab-cw[1]", "ab-c w[1]"),
+        (r"[\d]", "ab-c w[]", "ab-c w[1]"),
+        (r"[\[\]]", "ab-c w1", "ab-c w[1]"),
+        (r"[a\-c]", "b w[1]", "- w[1"),
+    ],
+)
+def test_a_backslash_within_brackets_escapes(pattern, expected, in_r):
+    assert r.gsub(pattern, "", "ab-c w[1]") == expected
+    assert r.gsub(pattern, "", "ab-c w[1]", like_r=True) == in_r

@@ -1,11 +1,17 @@
+"""Tables of counts, and summaries of columns."""
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import statclf as s
 from statclf.base.column_summaries import summarise
 from statclf.base.contingency_table import Table
 from statclf.base.tables import prop_table, table
 from statclf.errors import StatclfError
+
+CARS = s.data("mtcars")
+COUNTS = s.table(CARS.am, CARS.vs)
 
 
 @pytest.fixture
@@ -27,7 +33,7 @@ def test_vectors_pair_by_position():
     assert table(pd.Series([1, 2], index=[7, 0]), pd.Series([1, 2])).to_numpy().tolist() == [[1, 0], [0, 1]]
 
 
-def test_labels_and_conversions(counts):
+def test_a_table_is_indexed_by_label_and_converts_to_pandas_and_numpy(counts):
     assert counts["Yes", 2002] == counts["Yes", "2002"] == counts.to_pandas().loc["Yes", "2002"] == 2
     assert counts.to_pandas().index.name == "guess"
     assert list(counts) == [1, 1, 1, 2]
@@ -88,3 +94,12 @@ def test_a_summary_is_read_by_label():
 
 def test_many_missing_values_do_not_wipe_out_small_statistics():
     assert "2e-09" in repr(summarise([2e-9] + [np.nan] * 30))
+
+
+def test_a_column_with_no_statistics_does_not_stop_a_summary():
+    summary = s.summary(pd.DataFrame({"wait": pd.to_timedelta([1, 2], "D"), "x": [1, 2]}))
+    assert (summary["wait"]["Length"], summary["x"]["Mean"]) == (2, 1.5)
+
+
+def test_a_table_divides_by_a_margin_whose_direction_is_stated():
+    np.testing.assert_allclose(COUNTS / COUNTS.sum(1, keepdims=True), s.prop_table(COUNTS, 1))

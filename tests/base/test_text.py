@@ -1,3 +1,5 @@
+"""Base R's functions of text."""
+
 import pickle
 from collections import Counter
 
@@ -5,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from statclf import RowNumbers, bag_of_words, rows
+from statclf import RowNumbers, bag_of_words, r, rows
 from statclf.errors import StatclfError
 
 
@@ -20,7 +22,7 @@ from statclf.errors import StatclfError
         ("ok\u2764\ufe0f 1\ufe0f\u20e3", ["1", "ok"]),
     ],
 )
-def test_what_a_word_is(text, words):
+def test_bag_of_words_splits_text_into_words(text, words):
     assert bag_of_words([text]).vocabulary.tolist() == words
 
 
@@ -68,3 +70,14 @@ def test_a_frame_of_one_column_is_a_column_of_texts():
     bag = bag_of_words(pd.DataFrame({"text": ["b a", "a"]}, [7, 9]))
     assert bag.matrix.toarray().tolist() == [[1, 1], [1, 0]]
     assert bag.index.tolist() == [7, 9]
+
+
+def test_several_patterns_and_a_factor_as_a_number_are_refused():
+    with pytest.raises(StatclfError, match="one text"):
+        r.grepl(["a", "b"], ["a"])
+    with pytest.raises(StatclfError, match="cannot show"):
+        r.sprintf("%d", r.factor(["u", "v"]))
+
+
+def test_counts_of_characters_can_take_a_fraction():
+    assert r.nchar(["ab", "c"]).dtype == np.float64

@@ -26,7 +26,7 @@ def test_data_keep_every_bit_and_label():
     assert list(s.data("Auto").index[31:33]) == [32, 34]
 
 
-def test_digits():
+def test_the_digits_data_are_whole():
     digits = s.data("digits")
     assert digits.shape == (1797, 65)
     assert list(digits.digit.cat.categories) == list(range(10))
@@ -67,7 +67,7 @@ def test_results_keep_labels_and_leave_the_input_alone():
     assert species.iloc[0] == "setosa"
 
 
-def test_names():
+def test_names_lists_public_fields_and_labels():
     @dataclass
     class Result:
         class_: int = 1
@@ -149,7 +149,7 @@ def test_options_restore_and_change_all_or_nothing():
         (lambda: s.factor([1, 2, 3], labels=["a", "b"]), "3 levels"),
     ],
 )
-def test_bad_input(call, cause):
+def test_bad_input_is_refused_with_its_cause(call, cause):
     with pytest.raises(StatclfError, match=cause):
         call()
 

@@ -86,7 +86,7 @@ def test_multinom_and_its_summary(response):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("response", ["parted", "partly"])
-def test_a_separated_glm(response):
+def test_a_separated_glm_takes_few_extra_passes(response):
     fit = s.glm(f"{response} ~ a + b + c + g", s.binomial, DATA)
     repr(s.summary(fit))
     assert 0 < passes() <= fit.iter + 6

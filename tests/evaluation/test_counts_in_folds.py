@@ -5,6 +5,18 @@ import pandas as pd
 import pytest
 
 import statclf as s
+from statclf import (
+    StatclfError,
+    binomial,
+    cross_validate,
+    cv_glm,
+    cv_glmnet,
+    filter_features,
+    glm,
+    multinom,
+    select_features,
+    set_seed,
+)
 
 TABLE = pd.DataFrame({"x": np.repeat(np.arange(10), 2), "cl": ["no", "yes"] * 10, "n": [95, 5] * 5 + [5, 95] * 5})
 RNG = np.random.default_rng(2)
@@ -59,3 +71,33 @@ def test_r_s_own_functions_run_once_the_rows_are_called_a_sample():
         with pytest.raises(s.StatclfError, match="cannot split"):
             call(weights_are="cases")
         assert 0 < call(weights_are="sampling") < 1
+
+
+def test_a_table_of_counts_is_refused_and_the_advice_works():
+    d = pd.DataFrame({"x": np.repeat(np.arange(10), 2), "cl": ["no", "yes"] * 10})
+    d["n"] = np.where((d.x > 4) == (d.cl == "yes"), 95, 5)
+    logistic = glm("cl ~ x", binomial, d, weights="n")
+    for call in (
+        lambda: cross_validate(multinom("cl ~ x", d, weights="n")),
+        lambda: cross_validate(logistic),
+        lambda: select_features(logistic),
+        lambda: cv_glm(d, logistic),
+    ):
+        with pytest.raises(StatclfError, match="weights count cases"):
+            call()
+    set_seed(1)
+    cases = d.iloc[np.repeat(range(len(d)), d.n)]
+    assert cross_validate(glm("cl ~ x", binomial, cases)).mean == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: cross_validate(glm("cl ~ x", "quasibinomial", TABLE, weights="n")),
+        lambda: cv_glmnet("cl ~ x", data=TABLE, family=binomial, weights="n", nfolds=5),
+        lambda: filter_features(multinom("cl ~ x", TABLE, weights="n")),
+    ],
+)
+def test_nothing_scores_the_rows_of_a_table_of_counts_as_cases(call):
+    with pytest.raises(StatclfError, match="weights count cases"):
+        call()

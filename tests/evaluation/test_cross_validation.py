@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
 from scipy import sparse
 
 import statclf as s
@@ -118,7 +119,7 @@ def test_a_bag_of_words_with_selection():
         assert result.predictions.index.equals(y.index)
 
 
-def test_named_metrics():
+def test_named_metrics_equal_their_definitions():
     fit = glm("vs ~ wt", "binomial", CARS)
     folds = np.arange(32) % 2
     p = by_hand(folds, lambda a, b: fit.update(data=CARS[a]).predict(CARS[b], "response")).astype(float)
@@ -367,6 +368,22 @@ LINE = lm("mpg ~ wt", CARS)
         (lambda: select_features(LINE, metric=lambda p, truth: 1), "maximize"),
     ],
 )
-def test_bad_input(call, message):
+def test_bad_input_is_refused_with_its_cause(call, message):
     with pytest.raises(StatclfError, match=message):
         call()
+
+
+def simulated(seed, n=60, classes=3):
+    rng = np.random.default_rng(seed)
+    y = np.arange(n) % classes
+    data = pd.DataFrame(rng.normal(size=(n, 3)) + y[:, None] / 2, columns=["a", "b", "c"])
+    return data.assign(y=np.array(["u", "v", "w"])[y], g=rng.choice(["p", "q"], n), coarse=data.a.round())
+
+
+@pytest.mark.parametrize("K", [5, "loo"])
+@pytest.mark.parametrize("model", [s.lda, s.naiveBayes, s.multinom])
+def test_every_fold_of_three_classes_is_predicted(model, K):
+    s.set_seed(1)  # Some other folds of these few rows are separated.
+    result = s.cross_validate(model("y ~ a + b", simulated(2, 30)), K)
+    assert_allclose(result.probabilities.sum(axis=1), 1)
+    assert result.predictions.tolist() == result.probabilities.idxmax(axis=1).tolist()

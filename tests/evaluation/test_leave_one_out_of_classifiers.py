@@ -42,3 +42,8 @@ def test_leaving_one_out_in_closed_form(fit, monkeypatch):
         assert_allclose(quick.predictions, plain.predictions, rtol=1e-10)
     else:
         assert_allclose(quick.probabilities, plain.probabilities, rtol=1e-8, atol=1e-12)
+
+
+def test_a_huge_response_does_not_swamp_its_equals():
+    data = pd.DataFrame({"x": [0.0] * 4 + [1.0] * 4, "y": [1e17, 1, 2, 3, 4, 5, 6, 7]})
+    assert s.cross_validate(s.knn_model("y ~ x", data, k=3), "loo").predictions.iloc[0] == 2

@@ -163,6 +163,6 @@ def test_boot_gives_a_warning_once_and_keeps_names():
         (lambda: boot(np.arange(30), lambda d, i: np.unique(rows(d, i)), 5), "In resample 1: .* 30 for the whole"),
     ],
 )
-def test_bad_input(call, message):
+def test_bad_input_is_refused_with_its_cause(call, message):
     with pytest.raises(StatclfError, match=message):
         call()

@@ -1,3 +1,5 @@
+"""Formulas: their terms, their design matrices and their refusals."""
+
 import pickle
 
 import numpy as np

@@ -97,3 +97,13 @@ def test_pythons_spellings_have_formulaics_values(term):
     fit = s.lm(formulaic.Formula(f"mpg ~ {term}"), CARS)
     assert_allclose(s.model_matrix(fit), theirs, atol=1e-12)
     assert_allclose(s.model_matrix(fit, new), theirs.model_spec.get_model_matrix(new), atol=1e-12)
+
+
+def test_a_variable_inside_a_formula_is_explained():
+    degree = 2
+    train = CARS.wt > 3
+    with pytest.raises(s.StatclfError, match='pass env={"degree": degree}'):
+        s.lm("mpg ~ poly(wt, degree)", CARS)
+    with pytest.raises(s.StatclfError, match="does not see your variable train"):
+        s.lm("mpg ~ wt", CARS, subset="train")
+    assert s.lm(f"mpg ~ poly(wt, {degree})", CARS, subset=train).rank == 3

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+import scipy
 
 from statclf import r
 from statclf.errors import StatclfError
@@ -31,3 +32,12 @@ def test_the_exact_ks_test_counts_every_split_of_tied_values(alternative):
 def test_refusals_name_their_cause(call, message):
     with pytest.raises(StatclfError, match=message):
         call()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_exact_test_of_any_table_agrees_with_that_of_two_by_two(seed):
+    from statclf.numerics.exact_tables import exact_p_value
+
+    counts = np.random.default_rng(seed).poisson(6, (2, 2))
+    expected = scipy.stats.fisher_exact(counts).pvalue
+    assert (exact_p_value(counts), r.fisher_test(counts).p_value) == pytest.approx((expected, expected))

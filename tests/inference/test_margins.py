@@ -84,7 +84,7 @@ def test_every_function_has_a_rule_or_no_slope():
         ("I(pmax(pay, 0) + pmin(pay, 0))", np.ones(80)),
     ],
 )
-def test_money_with_zeros(term, slopes):
+def test_slopes_of_transformed_amounts_with_zeros_are_exact(term, slopes):
     fit = s.lm(f"y ~ {term}", D)
     expected = s.summary(fit).coefficients.iloc[1, :2] * np.mean(slopes)
     assert_allclose(s.avg_slopes(fit)[FIGURES].iloc[0], expected, 1e-12)

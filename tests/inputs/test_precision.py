@@ -61,3 +61,9 @@ def test_single_precision_compares_as_in_pandas(dtype):
         assert_allclose(s.predict(fits[0], exact[:3]), s.predict(fits[1], d[:3]))
     assert list(s.levels(s.factor(d.dose[:3]))) == ["0.1", "0.2", "0.3"]
     assert s.accuracy(d.dose[:3], truth=exact.dose[:3]) == 1
+
+
+@pytest.mark.parametrize("form", [list, np.array, lambda values: pd.Series(values, dtype="Int64")])
+def test_long_identifiers_stay_apart(form):
+    counts = s.table(form([10**17 + 2, 10**17 + 1, 10**17 + 2]))
+    assert counts.to_pandas().to_dict() == {"100000000000000001": 1, "100000000000000002": 2}

@@ -74,7 +74,7 @@ def test_excluding_nothing_keeps_everything():
         ("a", "whole"),
     ],
 )
-def test_bad_row_numbers(values, cause):
+def test_bad_row_numbers_are_refused(values, cause):
     with pytest.raises(StatclfError, match=cause):
         RowNumbers(values)
 
@@ -91,7 +91,7 @@ def test_bad_row_numbers(values, cause):
         (RowNumbers([-4]), "row 4"),
     ],
 )
-def test_bad_selectors(selector, cause):
+def test_a_bad_selector_is_refused_with_its_cause(selector, cause):
     with pytest.raises(StatclfError, match=cause):
         rows([5, 6, 7], selector)
 

@@ -9,7 +9,19 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
-from statclf import RankWarning, StatclfError, StatclfWarning, data, discriminants, lda, nobs, predict, qda, update
+from statclf import (
+    RankWarning,
+    StatclfError,
+    StatclfWarning,
+    accuracy,
+    data,
+    discriminants,
+    lda,
+    nobs,
+    predict,
+    qda,
+    update,
+)
 from statclf.models.core.interface import rows_of
 from statclf.models.discriminant import lda as lda_module
 from statclf.models.discriminant.options import DiscriminantOptions
@@ -249,3 +261,30 @@ def test_a_column_that_is_constant_but_for_rounding_is_left_out(model):
     with pytest.warns(StatclfWarning, match="k is constant over all rows, and left out"):
         fit = model("y ~ .", rounded)
     np.testing.assert_allclose(fit.predict(rounded, type="prob"), model("y ~ . - k", rounded).predict(type="prob"))
+
+
+def timestamps(noise, gap=540):
+    rng = np.random.default_rng(1)
+    d = pd.DataFrame({"start": 1.7e9 + rng.uniform(0, 3e7, 400), "y": ["a", "b"] * 200})
+    return d.assign(end=d.start + 60 + gap * (d.y == "b") + rng.normal(0, noise, 400))
+
+
+def test_lda_keeps_a_small_direction_that_separates():
+    d = timestamps(200)
+    for options in ({}, {"CV": True}):
+        fits = [lda(formula, d, **options) for formula in ("y ~ start + end", "y ~ start + I(end - start)")]
+        got, expected = ((fit if options else predict(fit)).posterior for fit in fits)
+        np.testing.assert_allclose(got, expected, atol=1e-6)
+
+
+def test_lda_keeps_a_perfect_direction_and_says_so():
+    d = timestamps(0)
+    with pytest.warns(RankWarning, match="start, end is constant within groups"):
+        fit = lda("y ~ start + end", d)
+    assert accuracy(predict(fit).class_, truth=d.y) == 1
+
+
+@pytest.mark.parametrize("noise", [0, 30])
+def test_lda_drops_a_small_direction_that_says_nothing(noise):
+    with pytest.warns(RankWarning, match="1 of 2 dimensions"):
+        lda("y ~ start + end", timestamps(noise, gap=0))

@@ -1,3 +1,5 @@
+"""glmnet and cv_glmnet against the mathematics, and their answers to bad input."""
+
 import pickle
 import subprocess
 import sys

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal
 
+import statclf as s
 from statclf import BIC, ConvergenceWarning, StatclfError, data, gaussian_mixture, logLik, predict, set_seed, update
 
 FAITHFUL = data("faithful")
@@ -100,3 +101,10 @@ def test_too_few_steps_warn():
 def test_bad_input_is_named(attempt, message):
     with pytest.raises(StatclfError, match=message):
         attempt()
+
+
+def test_a_mixture_of_overlapping_components_leaves_its_saddles():
+    x = np.random.default_rng(7).normal(size=(2_000, 1))
+    for seed in range(3):
+        s.set_seed(seed)
+        assert s.gaussian_mixture(x, 3, "separate", starts=5, maxit=600).converged

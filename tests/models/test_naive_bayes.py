@@ -90,3 +90,9 @@ def test_the_two_forms_agree_and_update_and_pickle():
 def test_bad_input_is_named(attempt, message):
     with pytest.raises(StatclfError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize(("others", "own", "seen"), [(50_000, 50_000, 20), (99_000, 1_000, 20), (5_000, 100, 1)])
+def test_a_level_that_was_seen_beats_one_that_was_not(others, own, seen):
+    d = pd.DataFrame({"g": ["u"] * (others + own - seen) + ["v"] * seen, "y": ["a"] * others + ["b"] * own})
+    assert list(predict(naiveBayes("y ~ g", d), {"g": ["v", "u"]}).iloc[:1]) == ["b"]

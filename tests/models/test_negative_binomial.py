@@ -45,7 +45,7 @@ def likelihood_of(fit, data):
         ("identity", [32, 40, 54, 72, 121, 147, 160, 161, *range(15)]),
     ],
 )
-def test_it_reaches_the_best_likelihood_of_a_direct_search(link, seeds):
+def test_glm_nb_reaches_the_best_likelihood_of_a_direct_search(link, seeds):
     for seed in seeds:
         drawn = sample(seed)
         checksum, best = BEST[link][seed]

@@ -20,7 +20,7 @@ def nearest_mean():
     return namespace["nearest_mean"]
 
 
-def test_it_has_what_its_level_promises(nearest_mean):
+def test_the_model_has_what_its_level_promises(nearest_mean):
     fit = nearest_mean("Species ~ Petal.Length + Sepal.Width", IRIS)
     predicted = s.predict(fit, type="class")
     assert s.tidy(fit).term.tolist() == ["setosa", "versicolor", "virginica"]

@@ -6,6 +6,7 @@ import pytest
 from scipy import special, stats
 
 import statclf
+import statclf as s
 from statclf import (
     AIC,
     Anova,
@@ -312,3 +313,16 @@ def test_a_saturated_glm_has_blank_f_tests():
     table = Anova(fit, test_statistic="F")
     assert table["Sum Sq"]["x"] == pytest.approx(fit.null_deviance)
     assert table["Pr(>F)"].isna().all()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_fits_own_rows_are_estimable_beside_powers_of_a_year(seed):
+    rng = np.random.default_rng(seed)
+    data = pd.DataFrame(
+        {"year": rng.integers(1990, 2021, 300), "g": rng.integers(0, 12, 300), "y": rng.normal(size=300)}
+    )
+    data["h"] = data.g // 3
+    fit = lm("y ~ year + I(year^2) + I(year^3) + I(year^4) + factor(h) + factor(g)", data)
+    np.testing.assert_allclose(predict(fit, data), s.fitted(fit))
+    with pytest.warns(s.RankWarning):
+        assert predict(fit, {"year": [2000], "g": [11], "h": [0]}).isna().all()

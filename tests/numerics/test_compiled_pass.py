@@ -80,7 +80,7 @@ def fit_and_warnings(formula, family, data, **options):
     ],
 )
 @pytest.mark.parametrize("family", [s.binomial(), s.quasibinomial()], ids=lambda family: family.family)
-def test_it_agrees_with_numpy(formula, options, family, compiled_passes, monkeypatch):
+def test_the_compiled_pass_agrees_with_numpy(formula, options, family, compiled_passes, monkeypatch):
     quick, quick_warnings = fit_and_warnings(formula, family, outcomes(), **options)
     assert compiled_passes
     monkeypatch.setattr(compiled_pass, "_LEAST_ROWS", np.inf)
@@ -124,7 +124,7 @@ def test_the_loops_compile_once_for_every_kind_of_column(compiled_passes):
     assert [len(loop.signatures) for loop in compiled_pass._LOOPS.get(0)] == [1, 1]
 
 
-def test_it_needs_no_more_memory_than_numpy(compiled_passes, monkeypatch):
+def test_the_compiled_pass_needs_no_more_memory_than_numpy(compiled_passes, monkeypatch):
     rng = np.random.default_rng(2)
     data = pd.DataFrame(rng.normal(size=(120_000, 20))).add_prefix("x").assign(y=rng.integers(2, size=120_000))
     s.options(threads=1)

@@ -113,7 +113,7 @@ def test_rows_that_multiply_unasked_give_a_warning():
         (lambda d: tv.replace_na(d, 0), "a value for each column"),
     ],
 )
-def test_refusals(call, message):
+def test_a_refusal_names_its_cause(call, message):
     with pytest.raises(StatclfError, match=message):
         call(tv.tibble(key=["a", "a", "b"], x=[1, 2, 3]))
 

@@ -123,7 +123,7 @@ def test_an_unknown_argument_of_a_layer_is_a_warning():
         (lambda: (ggplot(data("mtcars"), aes("wt")) + tidy.geom_histogram(binwidth=1e-12)).show(), "wider"),
     ],
 )
-def test_refusals(make, message):
+def test_a_refusal_names_its_cause(make, message):
     with pytest.raises(StatclfError, match=message):
         make()
 

@@ -89,7 +89,7 @@ def test_the_levels_of_contours(heights, option, levels):
         ("ggplot(d, aes(day, v)) + geom_point() + scale_x_date(date_labels = '%y/%m')", {"21/01"}),
     ],
 )
-def test_default_labels(script, expected):
+def test_default_labels_are_those_of_ggplot2(script, expected):
     assert expected <= texts(script)
 
 

@@ -315,7 +315,7 @@ def test_roc_curves_share_their_axes():
         s.plot(percent, ax=ax)
 
 
-def test_progress_by_step():
+def test_an_iterative_fit_plots_its_loss_at_each_step():
     descent = s.logistic_gd("am ~ wt", CARS)
     np.testing.assert_array_equal(s.plot(descent).lines[0].get_data(), [range(descent.iter + 1), descent.loss])
     perceptron = s.perceptron("I(wt > 4.5) ~ wt", CARS)

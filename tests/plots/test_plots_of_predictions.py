@@ -19,7 +19,8 @@ def make_data():
     x, z, noise = random.normal(size=(3, 200))
     d = pd.DataFrame({"x": x, "z": np.exp(z / 2), "w": np.arange(200) % 3, "flag": z > 0.3, "amount": x + z + noise})
     d["f"] = pd.Categorical(random.choice(["lo", "mid", "hi"], 200, p=[0.2, 0.5, 0.3]), ["lo", "mid", "hi", "unused"])
-    d["y"], d["three"] = np.where(d.amount > 0, "yes", "no"), np.digitize(d.amount, [-0.7, 0.7])
+    d["y"] = np.where(d.amount > 0, "yes", "no")
+    d["three"] = np.digitize(d.amount, [-0.7, 0.7])
     return d.assign(count=random.poisson(d.z * np.exp(1 + x / 3)))
 
 
@@ -101,7 +102,7 @@ def test_regions_are_the_predictions(make, predict, response):
         np.testing.assert_array_equal(drawn, XZ[D[response].astype(str) == label])
 
 
-def test_a_mixtures_regions():
+def test_a_mixtures_regions_are_its_predicted_classes():
     fit = s.gaussian_mixture(XZ, 2, starts=2)
     x, z, classes = regions(boundary(fit))
     np.testing.assert_array_equal(classes, class_field(fit, np.column_stack([x, z])).astype(str))
@@ -319,6 +320,6 @@ WIDE = s.glm("y ~ x + z + f", s.binomial, D)
         (lambda: effect(s.regsubsets("amount ~ x + z", data=D)), "many models"),
     ],
 )
-def test_bad_input(call, message):
+def test_bad_input_is_refused_with_its_cause(call, message):
     with pytest.raises(s.StatclfError, match=message):
         call()

@@ -19,7 +19,7 @@ def test_a_statement_that_shows_the_matrix_says_so(statement):
 
 
 @pytest.mark.parametrize("statement", [*ALIKE, "d$z <- as.numeric(d$z)\nstr(d)"])
-def test_others_say_nothing(statement):
+def test_a_statement_that_hides_the_matrix_column_has_no_notice(statement):
     assert notices(SCALED + statement) == 0
 
 

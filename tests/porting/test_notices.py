@@ -1,8 +1,8 @@
-"""A port says that a model's printout differs from R's only where the difference can show."""
+"""A port says that it differs from R, and only where the difference can show."""
 
 import pytest
 
-from statclf import port
+from statclf import port, r
 from statclf.porting.infer.wrapping import LAYERS
 from statclf.rlang.records import RECORDS
 
@@ -92,3 +92,18 @@ def test_no_later_import_takes_the_place_of_a_wrapper():
 def test_str_of_a_frame_that_lost_rows_is_said_to_be_abridged():
     assert "# Differs from R" in port("d <- na.omit(Hitters); str(d)")
     assert "# Differs from R" not in port("d <- na.omit(iris); str(d)")
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ("eigen(cor(mtcars))$vectors[, 1]", "Differs from R: the sign of an eigenvector"),
+        ("round(filter(1:5, c(1, 1)))", "Differs from R: R has a time series"),
+        ("optim(1:2, function(p) sum(p^2))$par", "Differs from R: SciPy"),
+        ("filter(mtcars, mpg > 20)", "load that package first"),
+        ('RNGkind("Knuth-TAOCP")', "lacks Knuth-TAOCP"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Some statements are not ported")
+def test_a_port_says_what_it_cannot_match(script, words):
+    assert words in str(r.port(script))

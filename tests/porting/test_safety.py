@@ -83,14 +83,14 @@ def check(text):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_random_programs(seed):
+def test_a_random_program_gives_valid_python_or_a_refusal(seed):
     draw = random.Random(seed)
     for _ in range(60):
         check("x <- 1:3; y <- 2; f <- function(x, ...) x\n" + "\n".join(expression(draw, 3) for _ in range(2)))
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_damaged_files(seed):
+def test_a_damaged_file_gives_valid_python_or_a_refusal(seed):
     draw = random.Random(seed)
     for _ in range(10):
         text = draw.choice(TEXTS)

@@ -148,7 +148,7 @@ def test_the_port_stops_where_later_statements_may_depend_on_it(script):
         "f <- function(x = fft(1)) source(x)",
     ],
 )
-def test_it_goes_on_where_they_cannot(script):
+def test_a_port_goes_on_where_later_statements_cannot_depend_on_what_it_lacks(script):
     assert "skipped(" in ported(script)
     assert "not_ported(" not in ported(script)
 

@@ -1,3 +1,5 @@
+"""Vectors, matrices and frames print as they do in R."""
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -49,7 +51,7 @@ def test_a_wide_matrix_wraps_and_loses_no_cell(width):
         (pa.array(["b", None, "a"]).dictionary_encode(), ["[1] b    <NA> a", "Levels: b a"]),
     ],
 )
-def test_arrow_columns(printed, values, expected):
+def test_arrow_columns_print_as_r_vectors(printed, values, expected):
     assert printed(pd.Series(pd.arrays.ArrowExtensionArray(values))) == expected
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import statclf as s
-from statclf import StatclfError, kable
+from statclf import StatclfError, kable, lm
 
 CARS = s.data("mtcars")
 TEXTS = [
@@ -130,7 +130,7 @@ def test_small_numbers_do_not_become_zero():
     assert [row[0] for row in cells(frame, digits=3)[1:]] == ["< 0.001", "< 0.001", "0.250"]
 
 
-def test_tables_and_summaries():
+def test_kable_lays_out_tables_and_summaries():
     am = CARS.am
     cyl = CARS.cyl
     assert cells(s.table(am, cyl)) == [["am / cyl", "4", "6", "8"], ["0", "3", "4", "12"], ["1", "8", "3", "2"]]
@@ -195,7 +195,7 @@ def test_a_polars_series_is_a_column():
     assert s.kable(column, digits=1) == s.kable({"a": [1.3, 2]})
 
 
-def test_names_and_alignment():
+def test_kable_takes_names_and_alignment():
     frame = CARS[["mpg", "wt"]].iloc[:1]
     assert cells(frame, col_names=["a", "b"], digits=[0, 1]) == [["", "a", "b"], ["Mazda RX4", "21", "2.6"]]
     assert cells(frame, col_names=["car", "a", "b"])[0] == ["car", "a", "b"]
@@ -237,3 +237,13 @@ def test_only_a_name_that_says_so_makes_a_column_p_values():
         assert "<" not in kable(pd.DataFrame({name: [0, 0.5, 1]}), digits=2)
     for name in ("p_value", "p.value", "adj.p.val", "pvalues", "Pr(>F)", "Pr(Chi)"):
         assert "< 0.01" in kable(pd.DataFrame({name: [0, 0.5, 1]}), digits=2)
+
+
+def test_two_coefficients_of_one_name_are_told_apart():
+    data = CARS.rename(columns={"wt": "q1"}).assign(q=s.factor(CARS.am))
+    both = lm("mpg ~ q + q1", data)
+    lines = str(s.kable([both, lm("mpg ~ q1", data), s.summary(lm("mpg ~ q", data))], digits=2)).splitlines()
+    assert any("-5.35" in line and "-5.34" in line and "7.24" not in line for line in lines)
+    assert any("-0.02" in line and "7.24" in line for line in lines)
+    with pytest.raises(StatclfError, match="2, 3 are all named"):
+        s.confint(both, "q1")

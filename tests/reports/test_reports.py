@@ -14,7 +14,8 @@ def frame():
     rng = np.random.default_rng(1)
     d = pd.DataFrame({"x": rng.normal(size=60), "z": rng.normal(size=60), "f": rng.choice(["a", "B"], 60)})
     d["y"] = d.x + rng.normal(size=60)
-    d["two"], d["three"] = np.where(d.y > 0, "up", "down"), pd.cut(d.y, [-9, -0.5, 0.5, 9], labels=["lo", "mid", "hi"])
+    d["two"] = np.where(d.y > 0, "up", "down")
+    d["three"] = pd.cut(d.y, [-9, -0.5, 0.5, 9], labels=["lo", "mid", "hi"])
     d["apart"] = d.x + 0.3 * np.sign(d.x) > 0
     d["id"] = np.arange(60)
     d.loc[[3, 10], "z"] = np.nan
@@ -132,7 +133,7 @@ def test_subsets_have_the_estimates_of_lm():
     assert glance(fit).best_BIC[0] == s.summary(fit).bic.argmin() + 1
 
 
-def test_fits_to_matrices():
+def test_augment_pairs_the_rows_of_a_fit_to_a_matrix():
     x = D[["x", "z"]]
     whole = D.dropna()
     for action, expected in (("na.omit", whole), ("na.exclude", D)):
@@ -184,7 +185,7 @@ def test_data_may_have_other_columns_and_types():
     assert augment(fit, newdata=D.iloc[:0]).empty
 
 
-def test_results_of_evaluation():
+def test_results_of_evaluation_have_tidy_tables():
     s.set_seed(1)
     fit = fit_of("glm")
     one = s.cross_validate(fit, 3, repeats=2)
@@ -239,3 +240,10 @@ def test_few_resamples_give_a_warning():
 def test_bad_input_is_refused(name, call, message):
     with pytest.raises(StatclfError, match=message):
         call(fit_of(name))
+
+
+def test_tidy_of_a_component_regression_has_the_coefficients_of_each_size():
+    cars = s.data("mtcars")
+    table = s.tidy(s.plsr("mpg ~ wt + hp", cars))
+    assert table.ncomp.tolist() == [1, 1, 1, 2, 2, 2]
+    np.testing.assert_allclose(table.estimate[3:], s.coef(s.lm("mpg ~ wt + hp", cars)))

@@ -65,14 +65,14 @@ def test_no_excluded_level_is_saved(term, exclusion, tmp_path):
     assert ("subset = <subset>" in repr(model)) == ("subset" in options)
 
 
-def test_nor_from_partitions(tmp_path):
+def test_a_fit_to_partitions_predicts_alike_without_its_excluded_levels(tmp_path):
     parts = pytest.importorskip("dask.dataframe").from_pandas(D, npartitions=5)
     fit = s.lm("y ~ as.numeric(factor(site)) + I(listed == 'east')", parts, subset="consent")
     pd.testing.assert_series_equal(s.predict(reloaded(fit, tmp_path / "fit.json"), KEPT), s.predict(fit, KEPT))
 
 
 @pytest.mark.parametrize("term", ["listed", "factor(site)", "ranked"])
-def test_nor_in_the_tables_of_naive_bayes(term, tmp_path):
+def test_the_tables_of_naive_bayes_name_no_excluded_level(term, tmp_path):
     fit = s.naiveBayes(f"arm ~ x + {term}", D, laplace=1, subset="consent")
     model = reloaded(fit, tmp_path / "fit.json")
     pd.testing.assert_frame_equal(s.predict(model, KEPT, type="prob"), s.predict(fit, KEPT, type="prob"))

@@ -87,7 +87,8 @@ def test_sizes_that_disagree_are_refused_even_with_a_right_checksum(name, tmp_pa
     document = json.loads((FOLDER / f"{name}.json").read_text())
     path = tmp_path / "short.json"
     for array in arrays_in(document["model"]["estimate"]):
-        array["values"], array["shape"] = array["values"][:1], [1] * len(array["shape"])
+        array["values"] = array["values"][:1]
+        array["shape"] = [1] * len(array["shape"])
     path.write_text(json.dumps(document | {"sha256": _checksum(document["model"])}))
     with pytest.raises(s.StatclfError, match="damaged"):
         s.load_model(path)

@@ -126,7 +126,7 @@ def test_a_bag_is_labelled_with_its_words():
     assert result.scores[["win", "the"]].tolist() == pytest.approx([np.log(2), 0])
 
 
-def test_threshold_top_and_ties():
+def test_threshold_and_top_choose_features_and_keep_ties_in_order():
     cars = mtcars.assign(tons=mtcars.wt / 2.2)
     assert filter_features("mpg ~ .", cars, threshold=0.85).selected == ["wt", "tons", "cyl"]
     assert filter_features("mpg ~ .", cars, threshold=0.85, top=1).selected == ["wt"]
@@ -134,7 +134,7 @@ def test_threshold_top_and_ties():
     assert filter_features("mpg ~ .", cars, threshold=2).formula == "mpg ~ 1"
 
 
-def test_the_reduced_formula():
+def test_the_reduced_formula_keeps_odd_names_and_offsets():
     odd = mtcars[["mpg", "wt", "cyl", "disp", "qsec"]].set_axis(["m p g", "a + b", "`if`", "2", "x:y"], axis=1)
     result = filter_features("`m p g` ~ .", odd, top=3)
     assert result.selected == ["a + b", "`if`", "2"]
@@ -196,6 +196,6 @@ Y = mtcars.mpg
         (lambda: filter_features(lm("mpg ~ wt", mtcars), "f"), "Name the other arguments"),
     ],
 )
-def test_bad_input(call, message):
+def test_bad_input_is_refused_with_its_cause(call, message):
     with pytest.raises(StatclfError, match=message):
         call()

@@ -1,3 +1,5 @@
+"""Stepwise selection with `step`."""
+
 import pytest
 
 from statclf import data, lm, multinom, step

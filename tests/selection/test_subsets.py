@@ -51,7 +51,9 @@ def test_exhaustive_equals_brute_force(seed, monkeypatch):
 @pytest.mark.parametrize("seed", range(6))
 def test_exhaustive_with_dependent_columns(seed):
     x, y = problem(seed, 30, 9)
-    x[:, 1], x[:, 4], x[:, 6] = x[:, 0], x[:, 2] - 2 * x[:, 8], 7.0
+    x[:, 1] = x[:, 0]
+    x[:, 4] = x[:, 2] - 2 * x[:, 8]
+    x[:, 6] = 7.0
     with pytest.warns(RankWarning, match="3 linear dependencies found: b, g, i"):
         found = summary(regsubsets(x, y, nvmax=9, nbest=1 + seed % 2))
     assert found.rss == pytest.approx(brute_force(x, y, 9, 1 + seed % 2), rel=1e-9)
@@ -129,7 +131,7 @@ def test_many_rows_and_many_dummies():
 
 
 @pytest.mark.parametrize("forced", ["qsec", 3, [False, False, True, False]])
-def test_forced_variables(forced):
+def test_forced_variables_are_in_every_subset_or_in_none(forced):
     fit = regsubsets("mpg ~ wt + hp + qsec + am", mtcars, force_in=forced, force_out="wt")
     found = summary(fit)
     assert list(found.which.index) == [2, 3]
@@ -139,7 +141,7 @@ def test_forced_variables(forced):
     assert found.cp == pytest.approx(found.rss / variance - 32 + 2 * np.array([3, 4]))
 
 
-def test_update_and_pickle():
+def test_regsubsets_can_be_updated_and_pickled():
     fit = pickle.loads(pickle.dumps(regsubsets("mpg ~ wt + hp", mtcars, method="forward")))
     smaller = update(fit, ". ~ . - wt")
     assert repr(smaller.call) == 'regsubsets.formula(mpg ~ hp, mtcars, method = "forward")'
@@ -192,7 +194,7 @@ Y = mtcars.mpg
         (lambda: predict(regsubsets(X, Y), np.ones((4, 3)), 1), "has 3 columns"),
     ],
 )
-def test_bad_input(call, message):
+def test_bad_input_is_refused_with_its_cause(call, message):
     with pytest.raises(StatclfError, match=message):
         call()
 

@@ -35,7 +35,7 @@ START = "library(ggplot2)\nd <- mtcars\np <- ggplot(d, aes(wt, mpg))\n"
         ("p + geom_histogram(bin = 3)", "# R ignores the argument bin of geom_histogram here"),
     ],
 )
-def test_the_python(script, python):
+def test_a_ggplot_is_ported_to_the_expected_python(script, python):
     port = Port.of(START + script)
     assert not port.refusals()
     assert python in port.script()

@@ -1,4 +1,4 @@
-"""What is typed in Python keeps the dates, labels and guards that a port loses as R does."""
+"""Base R's verbs, typed in Python, keep the dates and labels that a port loses as R does."""
 
 import numpy as np
 import pandas as pd

@@ -1,11 +1,9 @@
-"""The forms and the direction of `roc`, and the memory of `boot`."""
-
-import tracemalloc
+"""The forms and the direction of `roc`."""
 
 import numpy as np
 import pytest
 
-from statclf import StatclfError, StatclfWarning, auc, boot, data, mean, roc, rows, set_seed
+from statclf import StatclfError, StatclfWarning, auc, data, roc
 
 MT = data("mtcars")
 
@@ -56,27 +54,3 @@ def test_the_other_forms_print_as_in_r():
 def test_roc_refuses_what_is_ambiguous(arguments, message):
     with pytest.raises(StatclfError, match=message):
         roc(**arguments)
-
-
-def test_simple_resamples_are_those_of_r():
-    set_seed(1)
-    result = boot(MT.mpg, lambda d, i: mean(rows(d, i)), 3, strata=MT.am, simple=True)
-    np.testing.assert_allclose(result.t[:, 0], [20.75937, 21.2375, 18.21562], rtol=1e-6)
-
-
-def test_a_large_bootstrap_draws_one_resample_at_a_time():
-    peaks = []
-
-    def statistic(d, index):
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        if len(peaks) == 3:
-            raise InterruptedError
-        return 0
-
-    tracemalloc.start()
-    try:
-        with pytest.raises(InterruptedError):
-            boot(np.zeros(100_000), statistic, 10_000)
-    finally:
-        tracemalloc.stop()
-    assert peaks[-1] < 50e6

@@ -46,7 +46,7 @@ def first_column(text, reader=read_csv, **arguments):
         ('part,n\n"5\\" nail",1\n"C:\\",2\n"a ""b""",3\n', ['5" nail', "C:\\", 'a "b"']),
     ],
 )
-def test_these_have_one_reading(text, expected):
+def test_an_unambiguous_file_is_read_without_a_question(text, expected):
     assert first_column(text) == expected
 
 

@@ -1,0 +1,39 @@
+"""Cross-validation where a fold leaves a metric undefined, or where the metric is of the wrong kind."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import statclf as s
+from statclf import StatclfError, binomial, cross_validate, data, glm, lda, select_features
+
+MT = data("mtcars")
+
+
+@pytest.mark.parametrize("scheme", [{"K": "loo"}, {"K": 32}, {"folds": np.arange(32)}])
+@pytest.mark.parametrize("verb", [cross_validate, select_features])
+def test_single_rows_have_no_area(verb, scheme):
+    with pytest.raises(StatclfError, match="no AUC"):
+        verb(glm("am ~ drat", binomial, MT), metric="auc", **scheme)
+
+
+@pytest.mark.parametrize(("rare", "expected"), [(["b"] * 15 + ["c"] * 15, 0.3), (["b"] * 30, 0)])
+def test_a_class_never_predicted_has_no_precision(rare, expected):
+    d = pd.DataFrame({"x": np.random.default_rng(1).normal(size=300), "y": ["a"] * 270 + rare})
+    result = cross_validate(lda("y ~ x", d), metric="precision", folds=np.arange(300) % 5)
+    assert result.mean == pytest.approx(expected)
+
+
+def test_advice_on_a_foreign_metric_says_what_it_gets():
+    with pytest.raises(StatclfError, match="predicted holds classes"):
+        cross_validate(lda("am ~ wt", MT), metric=lambda y_true, y_prob: 0)
+
+
+def test_the_floor_of_the_log_loss_is_shown():
+    cars = s.data("mtcars")
+    fits = {"knn": s.knn_model("factor(am) ~ wt", cars, k=1), "lda": s.lda("factor(am) ~ wt", cars)}
+    result = s.cross_validate(fits, folds=np.arange(32) % 4, metric="log_loss")
+    wrong = np.sum(np.where(cars.am, result["knn"].probabilities[1], result["knn"].probabilities[0]) == 0)
+    assert result["knn"].floored == wrong > 1 and result["lda"].floored == 0
+    assert f"(knn: {wrong} rows gave" in repr(result) and f"({wrong} rows gave" in repr(result["knn"])
+    assert s.cross_validate(fits["knn"], folds=np.arange(32) % 4).floored == 0
