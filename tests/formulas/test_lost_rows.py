@@ -74,7 +74,7 @@ def test_a_transform_that_fails_on_a_new_row_says_so(terms, options, value):
 
 
 @pytest.mark.parametrize("argument", ["weights", "offset"])
-def test_so_does_one_in_an_argument_of_the_fit(argument):
+def test_a_transform_that_fails_in_an_argument_of_the_fit_says_so(argument):
     with pytest.warns(s.StatclfWarning, match=f"{argument} is undefined"):
         assert s.nobs(s.lm("mpg ~ am", CARS, **{argument: "sqrt(wt - 2)"})) == (CARS.wt >= 2).sum()
 

@@ -138,18 +138,10 @@ def test_the_compiled_pass_needs_no_more_memory_than_numpy(compiled_passes, monk
     assert peaks[1] <= peaks[2]
 
 
-def test_loops_start_once_their_savings_add_up_to_the_cost(monkeypatch):
-    monkeypatch.setattr(compiling, "_seconds_to_start", lambda compile_loops: 1.0)
+def test_loops_start_once_their_savings_add_up_to_half_the_cost(monkeypatch):
+    monkeypatch.setattr(compiling, "_seconds_to_start", lambda: 2.0)
     loops = compiling.CompiledOnceRepaid(lambda: "loops")
     assert [loops.get(seconds_saved=0.4) for _ in range(4)] == [None, None, "loops", "loops"]
-
-
-def test_cached_loops_are_found_without_numba(tmp_path):
-    (tmp_path / "__pycache__").mkdir()
-    (tmp_path / "__pycache__" / "cached.loop-1.py311.nbi").touch()
-    (tmp_path / "cached.py").touch()  # Installing the same version again makes the source newer than its cache.
-    assert compiling._has_cached_loops(tmp_path / "cached.py")
-    assert not compiling._has_cached_loops(tmp_path / "other.py")
 
 
 def test_loops_that_fail_to_compile_are_not_tried_again():

@@ -105,7 +105,7 @@ def test_a_namesake_hides_the_function_of_the_tidyverse(namesake):
 
 def test_the_porter_loads_the_records_of_all_public_functions_by_itself():
     code = """
-from statclf.porting.port import port
+from statclf import port
 from statclf.rlang.records import METHODS, PUBLIC, RECORDS
 port("x <- 1")
 known = {*METHODS, *PUBLIC, *RECORDS}

@@ -79,7 +79,7 @@ def test_the_tables_of_naive_bayes_name_no_excluded_level(term, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["lda", "qda", "multinom", "polr", "naiveBayes", "knn_model", "glm"])
-def test_nor_as_a_class_that_the_response_learnt(name, tmp_path):
+def test_an_excluded_level_is_not_saved_as_a_class_of_the_response(name, tmp_path):
     options = {"family": s.binomial, "subset": "consent & site != 'west'"} if name == "glm" else {"subset": "consent"}
     fit = getattr(s, name)("ordered(site) ~ x", data=D, **options)
     model = reloaded(fit, tmp_path / "fit.json", **({"include_data": True} if name == "knn_model" else {}))
