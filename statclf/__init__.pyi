@@ -99,7 +99,7 @@ from .plots.effect import plot_effect
 from .plots.images import plot_images
 from .plots.pairs import pairs
 from .plots.plot import plot
-from .porting.port import port
+from .porting.public import port
 from .printing.rprint import rprint
 from .reports.broom import augment, glance, tidy
 from .reports.kable import kable

@@ -490,7 +490,7 @@ from statclf.plots.graphics.palettes import palette as palette
 from statclf.plots.graphics.palettes import terrain_colors as terrain_colors
 from statclf.plots.graphics.palettes import topo_colors as topo_colors
 from statclf.plots.images import plot_images as plot_images
-from statclf.porting.port import port as port
+from statclf.porting.public import port as port
 from statclf.porting.verbs import as_columns as as_columns
 from statclf.porting.verbs import as_sparse as as_sparse
 from statclf.porting.verbs import column_of as column_of

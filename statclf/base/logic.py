@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.base.console import Stopped
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import row_numbers
 from statclf.base.summaries import all_numbers
@@ -223,6 +222,8 @@ def _cells_of_branch(branch: object, like_r: bool) -> Cells:
 @r_function("base::stopifnot", returns=NO_VALUE, traits=Trait.INVISIBLE)
 def stopifnot(*conditions: object, **named: object) -> None:
     """Stop unless every value of each condition is true. A keyword is the message for its condition."""
+    from statclf.base.console import Stopped
+
     numbered = {f"Condition {place} of stopifnot does not hold.": each for place, each in enumerate(conditions, 1)}
     for message, condition in (numbered | named).items():
         if all_(condition) is not True:

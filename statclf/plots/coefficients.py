@@ -17,7 +17,6 @@ from statclf.models.core.levels import HasParameters
 from statclf.plots.canvas import legend, legend_width, name_axes, name_ticks, one_axes, plain_log_ticks
 from statclf.plots.marks import GREY, style
 from statclf.reports.broom import tidy
-from statclf.reports.kable_contents import named_fits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,6 +45,8 @@ def plot_coef(
     >>> [label.get_text() for label in plot_coef(fit).get_yticklabels()]
     ['wt', 'hp']
     """
+    from statclf.reports.kable_contents import named_fits
+
     fits = named_fits(fit) or [("", fit)]
     exponentiate = as_flag(exponentiate, "exponentiate")
     intercept = as_flag(intercept, "intercept")

@@ -13,9 +13,7 @@ from statclf.models.components.regression_fit import ComponentRegression
 from statclf.models.components.validation import ValidationCurves, validation_curves
 from statclf.models.core.interface import kind_of_result
 from statclf.plots.canvas import LITERAL, halo, legend, name_axes, one_axes, shortened, whole_ticks
-from statclf.plots.graphics.coordinates import Coordinates
 from statclf.plots.graphics.panel import PlotOptions
-from statclf.plots.graphics.scatter import lines, scatter_plot
 from statclf.plots.graphics.tolerance import r_picture
 from statclf.plots.marks import BLUE, RED, points
 from statclf.rlang.kinds import NO_VALUE
@@ -103,6 +101,9 @@ def _of_components(fit: Prcomp, choices: VectorLike, scale: float, ax: Any) -> A
 
 def plot_validation(x: ValidationCurves, **options: Unpack[PlotOptions]) -> "Axes":
     """A line for each estimate of the error, against the number of components."""
+    from statclf.plots.graphics.coordinates import Coordinates
+    from statclf.plots.graphics.scatter import lines, scatter_plot
+
     (first, *others), (response,), _ = x.val.labels
     values = x.val.to_numpy(float)[:, 0]
     usual = {"type": "l", "main": response, "ylim": (np.nanmin(values), np.nanmax(values))} | dict(options)

@@ -1,32 +1,22 @@
 """broom's three verbs, `tidy`, `glance` and `augment`, which turn a result into a plain frame.
 
-Each has a `singledispatch` function behind it: `tidier` (tidy_models.py and tidy_results.py), `glancer` (glances.py)
-and `augmenter` (row_values.py). This file finds the version that suits a result, and checks the arguments against the
-signature of that version.
+Each verb has a version for each kind of result, which versions.py finds. The versions load when a verb is first called.
 """
 
 import inspect
-from collections.abc import Callable
-from typing import Any
 
 import pandas as pd
 
-import statclf.reports.tidy_results  # noqa: F401  Importing it registers its tidiers.
-from statclf.arguments import public_function, refuse_unknown
+from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import FrameLike, NewData
 from statclf.inputs.vectors import as_level
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import implementation, kind_of_result, rows_of
-from statclf.reports.glances import glancer
-from statclf.reports.joining import beside, new_rows, own_rows
-from statclf.reports.row_values import augmenter
-from statclf.reports.tidy_models import tidier
+from statclf.models.core.interface import kind_of_result, rows_of
 from statclf.rlang.records import r_function
 from statclf.selection.cross_validated import FeatureSelection
 
-_DISPATCHERS = {"tidy": tidier, "glance": glancer, "augment": augmenter}
 _TIDY_ARGUMENTS = ["conf_int", "conf_level", "exponentiate"]
 
 
@@ -48,7 +38,9 @@ def tidy(
     0  (Intercept)   12.0404     4.5097     2.6699   0.0076
     1           wt   -4.0240     1.4364    -2.8014   0.0051
     """
-    function = _version_for("tidy", tidier, x, options, _TIDY_ARGUMENTS)
+    from statclf.reports.versions import version_for
+
+    function = version_for("tidy", x, options, _TIDY_ARGUMENTS)
     level = as_level(conf_level, "conf_level")
     takes = inspect.signature(function).parameters
     if as_flag(conf_int, "conf_int"):
@@ -78,7 +70,9 @@ def glance(x: object) -> pd.DataFrame:
        r_squared  sigma      AIC  nobs
     0      0.753  3.046  166.029    32
     """
-    return _version_for("glance", glancer, x, {}, [])(x)
+    from statclf.reports.versions import version_for
+
+    return version_for("glance", x, {}, [])(x)
 
 
 @public_function
@@ -101,8 +95,11 @@ def augment(
     0  2.5    0.879      1    0.121    0.879
     1  3.5    0.115      0    0.885    0.115
     """
+    from statclf.reports.joining import beside, new_rows, own_rows
+    from statclf.reports.versions import version_for
+
     fit = x.fit if isinstance(x, FeatureSelection) else x
-    function = _version_for("augment", augmenter, fit, options, ["data", "newdata"])
+    function = version_for("augment", fit, options, ["data", "newdata"])
     if data is not None and newdata is not None:
         raise StatclfError("Give either data, the fit's own rows, or newdata, but not both.")
     if newdata is None:
@@ -111,25 +108,3 @@ def augment(
     labels = next(iter(added.values())).index
     rows = own_rows(fit, data, labels) if newdata is None else new_rows(fit, newdata, labels)
     return beside(rows, added)
-
-
-def applies(dispatcher: Any, x: object) -> bool:
-    """Say whether `tidier`, `glancer` or `augmenter` has a version for this result."""
-    return implementation(dispatcher, x) is not None
-
-
-def _version_for(
-    verb: str, dispatcher: Any, x: object, options: dict[str, object], shared: list[str]
-) -> Callable[..., Any]:
-    """Return the verb's version for this result, or refuse the result or any option that the version does not take.
-
-    `shared` names the arguments that the verb has for every result.
-    """
-    function = implementation(dispatcher, x)
-    if function is None:
-        others = " or ".join(f"{name}()" for name, other in _DISPATCHERS.items() if applies(other, x))
-        advice = f" Use {others}." if others else ""
-        raise StatclfError(f"{verb}() does not apply to {kind_of_result(x)}.{advice}")
-    own = [name for name, each in inspect.signature(function).parameters.items() if each.kind is each.KEYWORD_ONLY]
-    refuse_unknown(f"{verb}() of {kind_of_result(x)}", options, shared + own)
-    return function

@@ -6,7 +6,7 @@ and markup.py writes the grid as Markdown, HTML or LaTeX.
 
 import re
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,12 +18,14 @@ from statclf.inputs.vectors import as_count
 from statclf.models.core.record import Record
 from statclf.printing.cells import mode_of
 from statclf.printing.numbers import as_character, format_numbers, format_pvalues, r_round
-from statclf.reports.kable_contents import Contents, Inference, contents_of, named_fits, side_by_side
 from statclf.reports.markup import Grid, as_html, as_knitr_markdown, as_latex, as_markdown
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import r_function
 from statclf.rlang.results import Given
 from statclf.settings import settings
+
+if TYPE_CHECKING:
+    from statclf.reports.kable_contents import Contents
 
 _WRITERS = {"markdown": as_markdown, "pipe": as_markdown, "html": as_html, "latex": as_latex}
 _ALIGNMENTS = {"l": "left", "c": "center", "r": "right"}
@@ -101,6 +103,8 @@ def kable(
     | (Intercept) |     37.285 |       1.878 |      19.858 |   < 0.001 |
     | wt          |     -5.344 |       0.559 |      -9.559 |   < 0.001 |
     """
+    from statclf.reports.kable_contents import Inference, contents_of, named_fits, side_by_side
+
     if isinstance(format, Record):
         raise StatclfError("To set fits side by side, give them in a list or a dict: kable([fit1, fit2]).")
     format = one_of(format, "format", _WRITERS)
@@ -117,7 +121,13 @@ def kable(
 
 
 def _grid(
-    contents: Contents, digits: Any, has_row_names: bool, col_names: Any, align: Any, caption: str | None, like_r: bool
+    contents: "Contents",
+    digits: Any,
+    has_row_names: bool,
+    col_names: Any,
+    align: Any,
+    caption: str | None,
+    like_r: bool,
 ) -> Grid:
     """Write every heading and cell as text. The row names become the first columns, one for each of their levels."""
     frame = contents.frame
@@ -137,7 +147,7 @@ def _grid(
     return Grid(headers, rows, ["left"] * len(levels) + _alignments(contents, align), caption)
 
 
-def _alignments(contents: Contents, align: Any) -> list[str]:
+def _alignments(contents: "Contents", align: Any) -> list[str]:
     """Align the columns as `align` says or else as the contents do. By default only numbers go to the right."""
     width = contents.frame.shape[1]
     if align is not None:
@@ -177,7 +187,7 @@ def _texts(column: pd.Series, missing: str) -> list[str]:
     return [_text(value, missing) for value in column]
 
 
-def _cells(column: pd.Series, decimals: int | None, contents: Contents, like_r: bool) -> list[str]:
+def _cells(column: pd.Series, decimals: int | None, contents: "Contents", like_r: bool) -> list[str]:
     """Write one column of the table."""
     mode = mode_of(column)
     # Negative decimals round even integers, to tens or hundreds.
@@ -195,7 +205,7 @@ def _cells(column: pd.Series, decimals: int | None, contents: Contents, like_r: 
     return cells
 
 
-def _number_cells(column: pd.Series, decimals: int | None, contents: Contents, like_r: bool) -> list[str]:
+def _number_cells(column: pd.Series, decimals: int | None, contents: "Contents", like_r: bool) -> list[str]:
     values = column.to_numpy(float, na_value=np.nan)
     are_p_values = _P_VALUES.match(_text(column.name)) and not ((values < 0) | (values > 1)).any()
     # By default knitr rounds to `settings.digits` decimals, which would leave these fewer than three digits.

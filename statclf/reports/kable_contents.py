@@ -30,9 +30,10 @@ from statclf.models.regression.family_estimate import HasFamily
 from statclf.models.regression.summary_parts import RegressionSummary, with_aliased
 from statclf.printing.cells import are_classes
 from statclf.printing.numbers import format_number, r_round, report_digits
-from statclf.reports.broom import applies, glance, tidy
+from statclf.reports.broom import glance, tidy
 from statclf.reports.glances import glancer
 from statclf.reports.tidy_models import has_estimates, tidier
+from statclf.reports.versions import applies
 
 # The figures of `glance` that stand below fits set side by side, with their labels.
 _FOOTER = {

@@ -1,4 +1,7 @@
-"""Saving a model without its data, and loading it."""
+"""Saving a model without its data, and loading it.
+
+The other files of this folder need the classes of every model, so the functions here import them when called.
+"""
 
 import hashlib
 import json
@@ -6,7 +9,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,11 +23,10 @@ from statclf.inputs.accepted import Functions
 from statclf.inputs.labels import Positions
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, estimate_of, kind_of_result, with_parts
-from statclf.saving.env_values import with_restored_values
-from statclf.saving.json_values import STORED_NAMES, Json, decoded, encoded
-from statclf.saving.migrations import migrated, present_format
-from statclf.saving.without_data import Vocabulary, without_data
 from statclf.whole_files import write_whole
+
+if TYPE_CHECKING:
+    from statclf.saving.json_values import Json
 
 _MOST_BYTES = 2_000_000_000
 # What a file that is wrongly made can raise while it is read and tried.
@@ -56,6 +58,10 @@ def save_model(fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_d
     ...     rprint(predict(load_model(f"{folder}/cars.json"), {"wt": 3}))
     [1] 21.25171
     """
+    from statclf.saving.json_values import STORED_NAMES, encoded
+    from statclf.saving.migrations import present_format
+    from statclf.saving.without_data import Vocabulary, without_data
+
     target = _as_path(path)
     holds_rows = isinstance(fit, Fit) and estimate_of(fit).holds_rows
     if holds_rows and not as_flag(include_data, "include_data"):
@@ -93,6 +99,10 @@ def load_model(path: str | os.PathLike[str], *, functions: Functions | None = No
     ...     list(load_model(f"{folder}/words.json").vocabulary)
     ['cash', 'see', 'win', 'you']
     """
+    from statclf.saving.json_values import decoded
+    from statclf.saving.migrations import migrated
+    from statclf.saving.without_data import Vocabulary
+
     source = _as_path(path)
     document = _read(source)
     try:
@@ -116,13 +126,15 @@ def _as_path(path: object) -> Path:
     return Path(path).expanduser()
 
 
-def _checksum(model: Json) -> str:
+def _checksum(model: "Json") -> str:
     return hashlib.sha256(
         json.dumps(model, sort_keys=True, allow_nan=False, separators=(",", ":")).encode()
     ).hexdigest()
 
 
 def _read(source: Path) -> dict[str, Any]:
+    from statclf.saving.migrations import present_format
+
     try:
         if source.stat().st_size > _MOST_BYTES:
             raise StatclfError(f"{source} is larger than the limit of {_MOST_BYTES:,} bytes for a saved model.")
@@ -144,6 +156,8 @@ def _read(source: Path) -> dict[str, Any]:
 
 
 def _restored(fit: object) -> Fit:
+    from statclf.saving.env_values import with_restored_values
+
     if not isinstance(fit, Fit):
         raise TypeError("it holds no model")
     design = design_of(fit)

@@ -10,10 +10,8 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from http.client import HTTPException
 from pathlib import Path
 from typing import IO, Any
-from urllib.request import urlopen
 
 from statclf.errors import StatclfError, UnsupportedError, brief
 
@@ -23,7 +21,7 @@ File = str | os.PathLike[str] | IO[str] | IO[bytes]
 # Real tables shrink tenfold or so.
 _MOST_UNPACKED = 100_000_000
 _MOST_GROWTH = 100
-_FAULTS = (OSError, EOFError, ValueError, RuntimeError, HTTPException, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
+_FAULTS = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, lzma.LZMAError, zlib.error)
 
 
 def blocks_of(file: File, encoding: str, argument: str = 'fileEncoding="{}"') -> Iterator[str]:
@@ -67,7 +65,7 @@ def _opened(file: File) -> Iterator[Any]:
     try:
         if isinstance(file, str | os.PathLike):
             name = os.path.expanduser(file)
-            with urlopen(name, timeout=60) if "://" in name else Path(name).open("rb") as stream:
+            with _opened_url(name) if "://" in name else Path(name).open("rb") as stream:
                 yield stream
         else:
             yield file
@@ -75,6 +73,20 @@ def _opened(file: File) -> Iterator[Any]:
         raise
     except _FAULTS as error:
         raise StatclfError(f"Cannot read the file: {error}. The working directory is {os.getcwd()}.") from None
+
+
+@contextmanager
+def _opened_url(url: str) -> Iterator[IO[bytes]]:
+    """Open a URL for reading. A fault in the server's reply becomes an OSError, as a fault of a file is."""
+    # These take 20 ms to load, with ssl and email, which a reader of local files need not pay.
+    from http.client import HTTPException
+    from urllib.request import urlopen
+
+    try:
+        with urlopen(url, timeout=60) as stream:
+            yield stream
+    except HTTPException as error:
+        raise OSError(str(error)) from None
 
 
 def _unpacked(stream: Any, unpack: Callable[..., Any] | None, stack: ExitStack) -> tuple[Any, float]:

@@ -1,0 +1,63 @@
+"""Which function draws each kind of result. `plot` (plot.py) loads this table when it is first called."""
+
+import functools
+from typing import Any
+
+from statclf.base.contingency_table import Table
+from statclf.evaluation.confusion import ConfusionMatrix
+from statclf.evaluation.cross_validation import Comparison, CrossValidation
+from statclf.evaluation.probabilities import Calibration, PrecisionRecall
+from statclf.evaluation.roc import Roc
+from statclf.inference.density import Density
+from statclf.inference.ecdf import Ecdf
+from statclf.models.components.prcomp import Prcomp
+from statclf.models.components.validation import ValidationCurves
+from statclf.models.descent.logistic_gd import LogisticDescentFit
+from statclf.models.descent.perceptron import PerceptronFit
+from statclf.models.discriminant.gaussian_mixture import GaussianMixture
+from statclf.models.discriminant.lda import Lda
+from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
+from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.regression.regression import RegressionFit
+from statclf.models.subsets.subsets_fit import SubsetsFit
+from statclf.plots.components import plot_validation, plot_variances
+from statclf.plots.curves import plot_comparison, plot_descent, plot_folds, plot_passes, plot_selection, plot_subsets
+from statclf.plots.diagnostics import plot_diagnostics
+from statclf.plots.graphics.distributions import plot_density, plot_ecdf
+from statclf.plots.graphics.histogram import Histogram, plot_histogram
+from statclf.plots.groups import plot_lda, plot_mixture
+from statclf.plots.paths import plot_cv_glmnet, plot_path
+from statclf.plots.roc import plot_calibration, plot_precision_recall, plot_roc
+from statclf.plots.tables import plot_confusion, plot_filter, plot_table
+from statclf.selection.cross_validated import FeatureSelection
+from statclf.selection.filters import Filtered
+
+
+@functools.singledispatch
+def drawer(x: object) -> Any:
+    """Each kind of result registers the function that draws it."""
+    raise NotImplementedError
+
+
+drawer.register(RegressionFit, plot_diagnostics)
+drawer.register(Lda, plot_lda)
+drawer.register(GaussianMixture, plot_mixture)
+drawer.register(ValidationCurves, plot_validation)
+drawer.register(Prcomp, plot_variances)
+drawer.register(GlmnetFit, plot_path)
+drawer.register(CvGlmnetFit, plot_cv_glmnet)
+drawer.register(SubsetsFit, plot_subsets)
+drawer.register(LogisticDescentFit, plot_descent)
+drawer.register(PerceptronFit, plot_passes)
+drawer.register(CrossValidation, plot_folds)
+drawer.register(Comparison, plot_comparison)
+drawer.register(FeatureSelection, plot_selection)
+drawer.register(Filtered, plot_filter)
+drawer.register(Roc, plot_roc)
+drawer.register(PrecisionRecall, plot_precision_recall)
+drawer.register(Calibration, plot_calibration)
+drawer.register(ConfusionMatrix, plot_confusion)
+drawer.register(Table, plot_table)
+drawer.register(Histogram, plot_histogram)
+drawer.register(Density, plot_density)
+drawer.register(Ecdf, plot_ecdf)
