@@ -107,8 +107,8 @@ def _comparison_table(estimate: HasDeviance, comparison: _Comparison, has_tests:
     """Lay the table out as MASS and nnet do."""
     statistics = with_blank_first_row(np.maximum(-np.diff(comparison.deviances), 0))
     p = comparison.p_values(statistics)
-    figures = [each.extra_figures() for each in comparison.estimates]
-    columns = {name: np.array([of_fit[name] for of_fit in figures]) for name in figures[0]}
+    extras = [each.extra_anova_columns() for each in comparison.estimates]
+    columns = {name: np.array([of_fit[name] for of_fit in extras]) for name in extras[0]}
     columns["Resid. df"] = comparison.df_residual
     if estimate.estimates_family:
         # Each fit has its own scale of deviance, so the table shows the likelihoods.

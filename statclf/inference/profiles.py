@@ -19,7 +19,7 @@ from statclf.errors import StatclfError
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasDeviance, Parameters
-from statclf.models.regression.columns import holding
+from statclf.models.regression.columns import with_fixed_coefficient
 from statclf.models.regression.estimates import FirthEstimate, GlmEstimate
 from statclf.models.regression.family_estimate import HasFamily, Regression
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -43,8 +43,8 @@ def profile_limits(fit: Fit, parameters: Parameters, chosen: np.ndarray, quantil
     z = np.tile(quantiles, len(chosen))
     with one_blas_thread():
         limits = _limits_together(estimate, fit, parameters, places, z)
-    # The cauchit's likelihood has local peaks. A search that stays on one stops short, so the further of two is taken.
-    needs_search = np.isnan(limits) | (estimate.link == "cauchit")
+    # A search that stays on a local maximum of the likelihood stops short, so the further of two results is taken.
+    needs_search = np.isnan(limits) | estimate.has_local_maxima
     for at in np.flatnonzero(needs_search):
         further = np.fmax if z[at] > 0 else np.fmin
         limits[at] = further(limits[at], _one_limit(estimate, fit, parameters, places[at], z[at]))
@@ -135,7 +135,7 @@ def _profile_of_family(estimate: HasFamily, fit: Fit, column: int, side: float) 
 
 @singledispatch
 def _rise(estimate: HasDeviance, fit: Fit, column: int) -> _Rise:
-    """Return the rise in deviance as a function of the distance at which a column's coefficient is held."""
+    """Return the rise in deviance as a function of the distance at which a column's coefficient is fixed."""
     frame = training_of(fit).frame
     parameters = estimate.parameters(frame.design)
     value = parameters.values[parameters.places[column, 0]]
@@ -162,17 +162,19 @@ def _rise_of_glm(estimate: GlmEstimate, fit: Fit, column: int) -> _Rise:
     coefficients = solution.centred
     covariances = solution.root @ solution.basis.uncentred(solution.root)[column]
     if column == 0 and rows.columns.centre is not None:
-        # An intercept that is held cannot absorb the centring of the other columns.
+        # A fixed intercept cannot absorb the centring of the other columns.
         rows = rows.centred_at(None)
         coefficients = solution.basis.uncentred(coefficients)
         covariances = solution.basis.uncentred(covariances)
     slopes = covariances[others] / solution.unscaled_errors[column] ** 2
 
     def rise(distance: float) -> float:
-        free = rows.map(partial(holding, held=(column, value + distance)), same_rows=True).select(others)
-        held_problem = replace(problem, rows=free, epsilon=1e-10, maxit=max(problem.maxit, 25))
+        free = rows.map(partial(with_fixed_coefficient, fixed=(column, value + distance)), same_rows=True).select(
+            others
+        )
+        restricted = replace(problem, rows=free, epsilon=1e-10, maxit=max(problem.maxit, 25))
         try:
-            return fit_glm(held_problem, coefficients[others] + distance * slopes).deviance - estimate.optimum.deviance
+            return fit_glm(restricted, coefficients[others] + distance * slopes).deviance - estimate.optimum.deviance
         except StatclfError:  # No valid means are left at this distance.
             return np.inf
 
@@ -181,7 +183,7 @@ def _rise_of_glm(estimate: GlmEstimate, fit: Fit, column: int) -> _Rise:
 
 @_rise.register
 def _penalised_rise(estimate: FirthEstimate, fit: Fit, column: int) -> _Rise:
-    """The penalty stays that of the whole model, with the held column in it (Heinze and Schemper, 2002)."""
+    """The penalty stays that of the whole model, with the fixed column in it (Heinze and Schemper, 2002)."""
     solution = estimate.solution
     kept = solution.basis.kept
     # The coefficient that users see is this combination of the centred ones.

@@ -281,6 +281,11 @@ class HasDeviance(HasParameters):
         """The name of the link. Models with different links are not special cases of one another."""
         return "logit"
 
+    @property
+    def has_local_maxima(self) -> bool:
+        """Whether the likelihood is known to have lesser maxima, on which a search along a profile can be caught."""
+        return False
+
     def predictor_scores(self, rows: ModelFrame) -> np.ndarray:
         """Return the derivative of each training row's log-likelihood with respect to each linear predictor."""
         raise NotImplementedError
@@ -297,10 +302,10 @@ class HasDeviance(HasParameters):
         """Return the deviance and rank of this fit itself, to compare with the results of `refit`."""
         raise NotImplementedError
 
-    def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
+    def refit(self, frame: Frame, columns: np.ndarray | None = None, fixed: tuple[int, float] | None = None) -> Refit:
         """Fit the same kind of model to some columns of a frame, or to all.
 
-        `held` is one more column and a value at which its coefficient is fixed, as a profile of the likelihood needs.
+        `fixed` is one more column and the value that its coefficient must have, as a profile of the likelihood needs.
         """
         raise NotImplementedError
 
@@ -308,7 +313,7 @@ class HasDeviance(HasParameters):
         """Return the residual degrees of freedom of a refit of this rank."""
         return self.count - rank
 
-    def extra_figures(self) -> dict[str, float]:
+    def extra_anova_columns(self) -> dict[str, float]:
         """Return what an `anova` of several fits shows of this one beside its likelihood, by column."""
         return {}
 

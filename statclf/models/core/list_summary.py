@@ -32,10 +32,10 @@ class ListSummary(Printout):
     entries: pd.DataFrame
 
     @classmethod
-    def of(cls, held: ListInR) -> Self:
+    def of(cls, r_list: ListInR) -> Self:
         """The summary of the list that R would hold."""
-        rows = [_described(held.entry(name)) for name in held.names]
-        return cls(pd.DataFrame(rows, held.names, ["Length", "Class", "Mode"]))
+        rows = [_described(r_list.entry(name)) for name in r_list.names]
+        return cls(pd.DataFrame(rows, r_list.names, ["Length", "Class", "Mode"]))
 
     def __repr__(self) -> str:
         lengths = justified(list(map(str, self.entries["Length"])), right=True)
@@ -56,9 +56,9 @@ def _described(entry: object) -> tuple[int, str, str]:
         # R holds a formula as a call of ~ with one side or two.
         sides = 1 if entry.response is None else 2
         return 1 + sides, "terms", "call"
-    held = in_r(entry)
-    if isinstance(held, ListInR):
-        return len(held.names), held.classes.split()[0], "list"
+    r_list = in_r(entry)
+    if isinstance(r_list, ListInR):
+        return len(r_list.names), r_list.classes.split()[0], "list"
     if isinstance(entry, pd.DataFrame) and entry.attrs.get("matrix") == "sparse":
         return entry.size, "dgCMatrix", "S4"
     cells = cells_of(entry)

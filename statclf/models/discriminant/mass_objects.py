@@ -29,16 +29,16 @@ def as_mass_list(fit: Fit, r_class: str, entries: str) -> ListInR:
     return ListInR(fit, r_class, f"{entries} contrasts xlevels na.action", computed_entries, is_present)
 
 
-def kind_of_fit(r_class: str) -> Rule:
-    """The rule that gives the kind of a call of "lda" or "qda" from its arguments."""
+def kind_of_fit(r_class: str, **fields: Kind) -> Rule:
+    """The rule that gives the kind of a call of "lda" or "qda" from its arguments.
+
+    `fields` has the kind of each field of the fit that the porter must know more of than its name.
+    """
 
     def rule(given: Given) -> Kind:
         if given["CV"].value is True:
             return replace(result(r_class, terms=TERMS), printout_differs="R also prints the terms and the call.")
-        if r_class == "qda":
-            difference = "R's matrices that sphere the groups have other signs, and names."
-            return result(r_class, terms=TERMS, scaling=replace(NAMED_MATRIX, values_differ=difference))
-        return result(r_class, terms=TERMS)
+        return result(r_class, terms=TERMS, **fields)
 
     return rule
 

@@ -12,7 +12,7 @@ covariance is singular. Constant columns and shrinkage are in grouped_rows.py, a
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NoReturn, Unpack, overload
 
@@ -51,6 +51,7 @@ from statclf.numerics.blocks.moments import is_constant
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.mixture import Mixture
 from statclf.numerics.probabilities import log_of
+from statclf.rlang.kinds import NAMED_MATRIX
 from statclf.rlang.records import Trait, r_function
 
 # As in R's qr, a column is collinear with the earlier ones if they leave less than this share of its spread.
@@ -198,6 +199,9 @@ def _qda_in_r(fit: Qda) -> ListInR:
     return as_mass_list(fit, "qda", "prior counts means scaling ldet lev N call terms")
 
 
+_SCALING_KIND = replace(NAMED_MATRIX, values_differ="R's matrices that sphere the groups have other signs, and names.")
+
+
 @overload
 def qda(
     x: MatrixLike | str | None = None,
@@ -218,7 +222,7 @@ def qda(
 ) -> LeaveOneOut: ...
 @r_function(
     "MASS::qda",
-    returns=kind_of_fit("qda"),
+    returns=kind_of_fit("qda", scaling=_SCALING_KIND),
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formals="x grouping prior method CV nu",
     formula_formals="x data",

@@ -27,6 +27,8 @@ _LEAST_PROBABILITY = 1e-5  # as in R, so that one confident mistake does not dec
 
 
 class Response(NamedTuple):
+    """A response in the form that the solver takes."""
+
     y: np.ndarray  # by linear predictor and case
     weights: np.ndarray  # Where a row holds counts of classes, its weight includes their total.
     classes: Classes | None
@@ -60,6 +62,13 @@ class GlmnetFamily:
     def for_every_outcome(self, values: np.ndarray) -> np.ndarray:
         """Responses or means, with an entry along the first axis for every class if there are classes."""
         return values
+
+    def class_scores(self, eta: np.ndarray) -> np.ndarray:
+        """Linear predictors, or their coefficients, with an entry along the first axis for every class, if any.
+
+        The class with the largest score is the most probable, and a difference of two scores is a log odds.
+        """
+        return eta
 
     def predicted_means(self, eta: np.ndarray) -> np.ndarray:
         """The means at one lambda, as `GivesMeans.means` returns them: a number or a row of probabilities a case."""
@@ -124,13 +133,6 @@ class ClassFamily(GlmnetFamily):
         probabilities = self.for_every_outcome(self.loss.mean(eta))
         bounded = probabilities.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
         return 2 * scipy.special.rel_entr(self.for_every_outcome(y), bounded).sum(axis=0)
-
-    def class_scores(self, eta: np.ndarray) -> np.ndarray:
-        """Linear predictors, or their coefficients, with an entry along the first axis for every class.
-
-        The class with the largest score is the most probable, and a difference of two scores is a log odds.
-        """
-        return eta
 
 
 class Binomial(ClassFamily):

@@ -23,7 +23,7 @@ from statclf.inputs.accepted import (
     VectorLike,
 )
 from statclf.models.core.replay import keeps_call
-from statclf.models.penalised.families import ClassFamily
+from statclf.models.penalised.families import GlmnetFamily
 from statclf.models.penalised.glmnet_estimate import GlmnetEstimate
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.penalised.glmnet_inputs import PathInputs, read_inputs
@@ -128,7 +128,7 @@ def fit_and_warn(inputs: PathInputs, cases: Cases, subject: str) -> Path:
     path = fit_path(cases, inputs.options)
     if path.failed_at is not None:
         _warn_of_failure(path, inputs.options, subject)
-    elif isinstance(inputs.family, ClassFamily):
+    elif inputs.classes is not None:
         _warn_if_separated(path, cases, inputs.family, inputs.options, subject)
     return path
 
@@ -140,7 +140,7 @@ def _warn_of_failure(path: Path, options: PathOptions, subject: str) -> None:
     warn(f"{subject} did not converge at lambda = {path.failed_at:.6g}. {outcome}. {advice}.", ConvergenceWarning)
 
 
-def _warn_if_separated(path: Path, cases: Cases, family: ClassFamily, options: PathOptions, subject: str) -> None:
+def _warn_if_separated(path: Path, cases: Cases, family: GlmnetFamily, options: PathOptions, subject: str) -> None:
     """Warn if some coefficients seem to be infinite at the optimum, because their columns separate the classes.
 
     A penalty keeps its coefficient finite. So this can happen only at lambda = 0, or else to a column with a penalty

@@ -17,7 +17,7 @@ from statclf.inputs.vectors import as_number
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.levels import IsPath
 from statclf.models.core.replay import Replay
-from statclf.models.penalised.families import ClassFamily, GlmnetFamily
+from statclf.models.penalised.families import GlmnetFamily
 from statclf.models.penalised.layouts import Layout
 from statclf.numerics.lasso.path import Path
 
@@ -30,6 +30,8 @@ _LEAST_ALPHA = 1e-3  # Below this, as in R, the first model of a path only stand
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GlmnetEstimate(IsPath):
+    """The coefficients at each lambda of a path, and the predictions of the model at the `chosen` lambda."""
+
     family: GlmnetFamily
     alpha: float
     path: Path
@@ -105,7 +107,7 @@ class GlmnetEstimate(IsPath):
             return self.family.predicted_means(eta[:, 0])
 
     def planes(self, design: Design) -> np.ndarray | None:
-        if not isinstance(self.family, ClassFamily) or design.has_offset:
+        if self.classes is None or design.has_offset:
             return None
         matrices = self.path.at(np.array([self._chosen_lambda()]))
         by_predictor = np.array([matrix.toarray()[:, 0] for matrix in matrices])

@@ -19,7 +19,6 @@ from statclf.inputs.accepted import MatrixLike, NewData, VectorLike
 from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit, classified, over_rows, training_of
-from statclf.models.penalised.families import ClassFamily
 from statclf.models.penalised.glmnet_estimate import GlmnetEstimate
 from statclf.models.penalised.glmnet_inputs import read_lambdas
 from statclf.models.penalised.layouts import ColumnsInUse, Lambdas, Nonzero, SeriesOrFrame
@@ -290,7 +289,7 @@ class GlmnetFit(Fit):
 
 def _predicted_classes(estimate: GlmnetEstimate, eta: np.ndarray, rows: ModelFrame, lambdas: Lambdas) -> SeriesOrFrame:
     """The most probable class of each row at each lambda. `eta` is indexed by linear predictor, lambda and row."""
-    assert isinstance(estimate.family, ClassFamily) and estimate.classes is not None
+    assert estimate.classes is not None
     codes_by_lambda = estimate.family.class_scores(eta).argmax(axis=0)
     columns = [estimate.classes.labelled(codes, rows) for codes in codes_by_lambda]
     if lambdas.is_single:

@@ -66,14 +66,14 @@ def estimable_rows(basis: Basis, frame: ModelFrame) -> ModelFrame:
     return frame.with_only_rows(np.flatnonzero(~is_arbitrary))
 
 
-def holding(rows: RowBlocks, held: tuple[int, float] | None) -> RowBlocks:
-    """Hold a coefficient at a value, by adding its column times that value to the offset.
+def with_fixed_coefficient(rows: RowBlocks, fixed: tuple[int, float] | None) -> RowBlocks:
+    """Fix a coefficient at a value, by adding its column times that value to the offset.
 
-    `held` is the column's place and the value. The caller then leaves that column out of the fit.
+    `fixed` is the column's place and the value. The caller then leaves that column out of the fit.
     """
-    if held is None:
+    if fixed is None:
         return rows
-    column, value = held
+    column, value = fixed
     values = rows.columns.select(np.array([column])).block().toarray()[:, 0]
     offset = 0.0 if rows.offset is None else rows.offset
     return replace(rows, offset=value * values + offset)

@@ -11,12 +11,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from statclf.errors import StatclfError
 from statclf.formulas.frame import Frame
 from statclf.models.core.levels import Refit
 from statclf.models.regression.family_estimate import HasFamily
-from statclf.numerics.glm.firth import firth_without
+from statclf.numerics.glm.families import Family
+from statclf.numerics.glm.firth import firth_without, fit_firth
 from statclf.numerics.glm.irls import fit_glm
-from statclf.numerics.glm.problem import Problem
+from statclf.numerics.glm.problem import Optimum, Problem
 from statclf.numerics.glm.submodels import GlmSubmodels, LinearSubmodels
 
 
@@ -26,11 +28,20 @@ class GlmEstimate(HasFamily):
 
     ability = "comes from lm, or from glm by maximum likelihood"
 
+    @staticmethod
+    def check_family(family: Family) -> None:
+        """Refuse a family that this way of fitting cannot serve. Maximum likelihood serves them all."""
+
+    @staticmethod
+    def solve(problem: Problem, start: np.ndarray | None) -> Optimum:
+        """Maximise the likelihood, from the centred coefficients `start` or else from R's first guess."""
+        return fit_glm(problem, start, finds_separation=True)
+
     def as_refit(self) -> Refit:
         return Refit(self.optimum.deviance, self.rank)
 
-    def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
-        optimum = fit_glm(self.problem_of(self.rows_for_refit(frame, columns, held)))
+    def refit(self, frame: Frame, columns: np.ndarray | None = None, fixed: tuple[int, float] | None = None) -> Refit:
+        optimum = fit_glm(self.problem_of(self.rows_for_refit(frame, columns, fixed)))
         return Refit(optimum.deviance, optimum.solution.basis.rank)
 
     def submodels(self, problem: Problem) -> GlmSubmodels | LinearSubmodels:
@@ -59,15 +70,33 @@ class FirthEstimate(HasFamily):
 
     objective = "Penalised likelihood"
 
+    @staticmethod
+    def check_family(family: Family) -> None:
+        if not suits_firth(family):
+            raise StatclfError(
+                'method="firth" needs the binomial family, with a logit, probit, cloglog or cauchit link.'
+            )
+
+    @staticmethod
+    def solve(problem: Problem, start: np.ndarray | None) -> Optimum:
+        return fit_firth(problem, start)
+
     def as_refit(self) -> Refit:
         penalised_deviance = self.optimum.history[-1]
         return Refit(penalised_deviance, self.rank)
 
-    def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
-        assert columns is not None and held is None
+    def refit(self, frame: Frame, columns: np.ndarray | None = None, fixed: tuple[int, float] | None = None) -> Refit:
+        assert columns is not None and fixed is None
         rows = frame.blocks(self.response.rows).weighted_only().centred_at(self.solution.basis.centre)
         return Refit(*firth_without(self.problem_of(rows), self.solution, columns))
 
 
-# The class for each value of the field `method`.
-ESTIMATE_OF_METHOD: dict[str, type[HasFamily]] = {"qr": LmEstimate, "glm.fit": GlmEstimate, "firth": FirthEstimate}
+def suits_firth(family: Family) -> bool:
+    """Say whether Firth's method applies: to a binomial likelihood, under a link that covers all the real line."""
+    return not family.is_quasi and family.curve.logs is not None
+
+
+# The class for each value of `glm`'s argument `method`.
+GLM_METHODS: dict[str, type[GlmEstimate | FirthEstimate]] = {"glm.fit": GlmEstimate, "firth": FirthEstimate}
+# The class for each value of an estimate's field `method`.
+ESTIMATE_OF_METHOD: dict[str, type[HasFamily]] = {"qr": LmEstimate, **GLM_METHODS}

@@ -174,5 +174,7 @@ def _family_in_r(family: Family) -> ListInR:
         "variance": lambda: family.variance,
         "dispersion": lambda: math.nan if family.has_free_dispersion else 1.0,
     }
-    has = {"simulate": not family.is_quasi and family.family != "gaussian", "dispersion": not family.parameters}
+    # R draws normal responses without the family's help, and a quasi family has no distribution to draw from.
+    has_simulate = not (family.is_quasi or family.distribution.has_constant_variance)
+    has = {"simulate": has_simulate, "dispersion": not family.parameters}
     return ListInR(family, "family", entries, forms, has)

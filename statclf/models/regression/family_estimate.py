@@ -19,7 +19,7 @@ from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import level_of
 from statclf.models.core.levels import HasDeviance, Parameters
 from statclf.models.core.training import Training
-from statclf.models.regression.columns import estimable_rows, holding, refuse_too_many_columns
+from statclf.models.regression.columns import estimable_rows, refuse_too_many_columns, with_fixed_coefficient
 from statclf.models.regression.responses import Response
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
 from statclf.numerics.glm.families import Family
@@ -105,9 +105,9 @@ class HasFamily(HasDeviance):
         """Return the problem of fitting the same family to other rows or columns."""
         return Problem(rows, self.family, self.epsilon, self.maxit)
 
-    def rows_for_refit(self, frame: Frame, columns: np.ndarray | None, held: tuple[int, float] | None) -> Blocks:
+    def rows_for_refit(self, frame: Frame, columns: np.ndarray | None, fixed: tuple[int, float] | None) -> Blocks:
         """Return the centred rows that the arguments of `refit` describe."""
-        rows = frame.blocks(lambda part: holding(self.response.rows(part), held)).weighted_only()
+        rows = frame.blocks(lambda part: with_fixed_coefficient(self.response.rows(part), fixed)).weighted_only()
         if columns is not None:
             rows = rows.select(columns)
         return rows.centred()
@@ -158,6 +158,10 @@ class HasFamily(HasDeviance):
     @property
     def link(self) -> str:
         return self.family.link
+
+    @property
+    def has_local_maxima(self) -> bool:
+        return self.family.curve.has_heavy_tails
 
     def estimable(self, rows: ModelFrame) -> ModelFrame:
         return estimable_rows(self.solution.basis, rows)

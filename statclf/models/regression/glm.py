@@ -8,6 +8,8 @@ finds is kept as an estimate (estimates.py) inside the `GlmFit` that the user ge
 from dataclasses import replace
 from typing import cast
 
+import numpy as np
+
 from statclf.base.flags import as_flag
 from statclf.errors import SeparationWarning, StatclfError, listing, one_of, warn
 from statclf.formulas.design import Design
@@ -26,15 +28,13 @@ from statclf.models.core.any_frame import any_frame, frame_options
 from statclf.models.core.record import TERMS
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.columns import as_start, refuse_lost_columns
-from statclf.models.regression.estimates import ESTIMATE_OF_METHOD
+from statclf.models.regression.estimates import GLM_METHODS
 from statclf.models.regression.families import FamilyLike, as_family, gaussian
 from statclf.models.regression.family_estimate import centred_rows
 from statclf.models.regression.glm_fit import GlmFit
-from statclf.models.regression.glm_warnings import separated_names, suits_firth, warn_of_no_optimum
+from statclf.models.regression.glm_warnings import separated_names, warn_of_no_optimum
 from statclf.models.regression.port_rules import as_r_fits
 from statclf.models.regression.responses import read_response
-from statclf.numerics.glm.firth import fit_firth
-from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import DEFAULT_MAXIT, Optimum, Problem
 from statclf.numerics.linalg.aliasing import shifted
 from statclf.printing.numbers import format_number
@@ -99,9 +99,9 @@ def glm(
     [1] 0.4791462 0.4960939
     """
     family = as_family(family)
-    method = one_of(method, "method", ("glm.fit", "firth"))
-    if method == "firth" and not suits_firth(family):
-        raise StatclfError('method="firth" needs the binomial family, with a logit, probit, cloglog or cauchit link.')
+    method = one_of(method, "method", GLM_METHODS)
+    estimate_class = GLM_METHODS[method]
+    estimate_class.check_family(family)
     check_epsilon(epsilon)
     data = cast(FrameLike | None, data)  # `keeps_call` has put the data and the family in their own places.
 
@@ -109,7 +109,10 @@ def glm(
     design = frame.design
     response = read_response(frame, family)
     problem = Problem(centred_rows(frame, response), family, epsilon, as_count(maxit, "maxit"))
-    optimum = _solve(problem, method, start, design)
+    centred_start = _centred_start(start, problem, design)
+    # On a Dask frame, the sums of the response that the summary needs then share the first pass over the rows.
+    problem.schedule_totals()
+    optimum = estimate_class.solve(problem, centred_start)
     if trace:
         for iteration, deviance in enumerate(optimum.history, 1):
             print_trace(f"Deviance = {format_number(deviance)} Iterations - {iteration}")
@@ -117,7 +120,7 @@ def glm(
     if as_flag(like_r, "like_r"):
         optimum = _with_separation_ignored(optimum, design)
 
-    estimate = ESTIMATE_OF_METHOD[method].of(frame, response, problem, optimum, method)
+    estimate = estimate_class.of(frame, response, problem, optimum, method)
     warn_of_no_optimum(estimate, design, "glm")
     fit = GlmFit._of_problem(frame, problem, estimate)
     if like_r and len(frame) > estimate.count:
@@ -130,16 +133,11 @@ def check_epsilon(epsilon: float) -> None:
         raise StatclfError(f"epsilon must be positive, not {epsilon}.")
 
 
-def _solve(problem: Problem, method: str, start: PerLabel | None, design: Design) -> Optimum:
-    """Maximise the likelihood, or Firth's penalised one, from the user's coefficients or else from R's first guess."""
-    centred_start = None
-    if start is not None:
-        centred_start = shifted(as_start(start, design.column_names), problem.rows.columns.centre)
-    # On partitions, the sums of the response that the summary needs then share the first pass over the rows.
-    problem.schedule_totals()
-    if method == "firth":
-        return fit_firth(problem, centred_start)
-    return fit_glm(problem, centred_start, finds_separation=True)
+def _centred_start(start: PerLabel | None, problem: Problem, design: Design) -> np.ndarray | None:
+    """Turn the user's starting coefficients, if any, into those of the centred columns on which the solver works."""
+    if start is None:
+        return None
+    return shifted(as_start(start, design.column_names), problem.rows.columns.centre)
 
 
 def _with_separation_ignored(optimum: Optimum, design: Design) -> Optimum:

@@ -101,7 +101,7 @@ class GlmFit(RegressionFit):
         if not weightless:
             return likelihood
         # R counts the rows of weight zero, and in a gaussian model takes the logarithm of their weights.
-        value = -np.inf if self.family.family == "gaussian" else float(likelihood)
+        value = -np.inf if self.family.distribution.has_constant_variance else float(likelihood)
         return LogLik(value, likelihood.df, likelihood.nobs + weightless)
 
     @property

@@ -105,9 +105,9 @@ class NegativeBinomialEstimate(HasFamily):
     def as_refit(self) -> Refit:
         return Refit(-2 * self.log_likelihood, self.rank + 1)
 
-    def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
+    def refit(self, frame: Frame, columns: np.ndarray | None = None, fixed: tuple[int, float] | None = None) -> Refit:
         poisson = Family("poisson", self.family.link)
-        rows = self.rows_for_refit(frame, columns, held)
+        rows = self.rows_for_refit(frame, columns, fixed)
         likelihood, rank = negative_binomial_likelihood(Problem(rows, poisson, self.epsilon, self.maxit))
         return Refit(-2 * likelihood, rank + 1)
 
@@ -115,7 +115,7 @@ class NegativeBinomialEstimate(HasFamily):
         """Theta is in the rank, but as in MASS it costs no residual degree of freedom."""
         return self.count - rank + 1
 
-    def extra_figures(self) -> dict[str, float]:
+    def extra_anova_columns(self) -> dict[str, float]:
         return {"theta": self.theta}
 
 

@@ -7,8 +7,8 @@ iteration may simply not converge.
 
 from statclf.errors import ConvergenceWarning, SeparationWarning, listing, warn
 from statclf.formulas.design import Design
+from statclf.models.regression.estimates import suits_firth
 from statclf.models.regression.family_estimate import HasFamily
-from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.problem import DEFAULT_MAXIT, Optimum
 
 
@@ -53,8 +53,3 @@ def why_errors_are_missing(estimate: HasFamily, design: Design) -> str:
 def separated_names(optimum: Optimum, design: Design) -> list[str]:
     """Name the coefficients that have no finite estimate."""
     return [design.column_names[column] for column in optimum.infinite]
-
-
-def suits_firth(family: Family) -> bool:
-    """Say whether Firth's method applies: to a binomial likelihood, under a link that covers all the real line."""
-    return not family.is_quasi and family.curve.logs is not None

@@ -113,8 +113,8 @@ class MultinomEstimate(HasDeviance):
     def as_refit(self) -> Refit:
         return Refit(self.deviance, self.basis.rank * self.predictor_count)
 
-    def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
-        assert held is None
+    def refit(self, frame: Frame, columns: np.ndarray | None = None, fixed: tuple[int, float] | None = None) -> Refit:
+        assert fixed is None
         rows = softmax_rows(frame, self.classes)
         if columns is not None:
             rows = rows.select(columns)

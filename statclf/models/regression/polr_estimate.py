@@ -15,19 +15,19 @@ from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.models.core.classes import Classes
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
-from statclf.models.regression.columns import estimable_rows, holding
+from statclf.models.regression.columns import estimable_rows, with_fixed_coefficient
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.numerics.glm.latent_errors import LATENT_ERRORS
 from statclf.numerics.glm.ordinal_regression import OrdinalProblem, as_given
 from statclf.numerics.linalg.aliasing import Basis
 
 
-def ordinal_rows(frame: Frame, classes: Classes, held: tuple[int, float] | None = None) -> Blocks:
-    """Return the rows of weight above zero, with the codes of their classes. `held` is as in `refit`."""
+def ordinal_rows(frame: Frame, classes: Classes, fixed: tuple[int, float] | None = None) -> Blocks:
+    """Return the rows of weight above zero, with the codes of their classes. `fixed` is as in `refit`."""
 
     def of_part(part: ModelFrame) -> RowBlocks:
         codes = classes.codes_in(part).astype(np.intp)
-        return holding(RowBlocks(part.columns(), codes, part.weights, part.offset), held)
+        return with_fixed_coefficient(RowBlocks(part.columns(), codes, part.weights, part.offset), fixed)
 
     return frame.blocks(of_part).weighted_only()
 
@@ -49,6 +49,10 @@ class PolrEstimate(HasDeviance):
     @property
     def link(self) -> str:
         return self.method
+
+    @property
+    def has_local_maxima(self) -> bool:
+        return LATENT_ERRORS[self.method].has_heavy_tails
 
     def estimable(self, rows: ModelFrame) -> ModelFrame:
         return estimable_rows(self.basis, rows)
@@ -114,8 +118,8 @@ class PolrEstimate(HasDeviance):
     def as_refit(self) -> Refit:
         return Refit(self.deviance, self.basis.rank - 1 + len(self.cuts))
 
-    def refit(self, frame: Frame, columns: np.ndarray | None = None, held: tuple[int, float] | None = None) -> Refit:
-        rows = ordinal_rows(frame, self.classes, held)
+    def refit(self, frame: Frame, columns: np.ndarray | None = None, fixed: tuple[int, float] | None = None) -> Refit:
+        rows = ordinal_rows(frame, self.classes, fixed)
         if columns is not None:
             rows = rows.select(columns)
         responses = rows.select(np.arange(0))  # With no columns, a pass builds no model matrix.

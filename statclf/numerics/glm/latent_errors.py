@@ -13,6 +13,9 @@ _LARGEST_EXPONENT = 700
 
 
 class LatentError(ABC):
+    # Whether the density falls only as a power of x. The likelihood can then have several maxima.
+    has_heavy_tails = False
+
     @abstractmethod
     def below(self, x: np.ndarray) -> np.ndarray:
         """F(x)."""
@@ -79,6 +82,8 @@ class _Normal(LatentError):
 
 
 class _Cauchy(LatentError):
+    has_heavy_tails = True
+
     def below(self, x: np.ndarray) -> np.ndarray:
         return np.arctan2(1, -x) / np.pi
 

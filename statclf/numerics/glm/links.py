@@ -33,6 +33,8 @@ class Link:
     logs: Callable[[np.ndarray], Logs] | None = None
     # μ and μ′ together, for a link in which they share most of their work.
     together: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]] | None = None
+    # Whether μ nears 0 and 1 only as a power of η. The likelihood can then have several maxima.
+    has_heavy_tails: bool = False
 
     def mean_and_slope(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self.together is not None:
@@ -155,6 +157,7 @@ _CAUCHIT = Link(
     slope=lambda eta: np.maximum(1 / (np.pi * (1 + eta**2)), EPSILON),
     relative_curvature=lambda eta: -2 * eta / (1 + eta**2),
     logs=_cauchit_logs,
+    has_heavy_tails=True,
 )
 
 
