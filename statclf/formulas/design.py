@@ -6,6 +6,9 @@ learnt. It holds no rows, so it serves the fit's own data and new data alike.
 Each variable of a term has some columns: one for a numeric vector, several for a matrix, and for a factor either its
 contrasts or a dummy for every level. The term's columns are all the products of one column from each variable. A
 *simple* term is a single numeric vector, and any other is *compound*.
+
+A variable's *label* is its text in the formula, such as `log(x)`, and `terms.products` lists the labels in each term. A
+column's *recipe* is a tuple of the arrays (each a `Source`) whose product it is, so no column need be stored.
 """
 
 import itertools

@@ -4,6 +4,9 @@
 abstract `Frame`, so that it works as well on the partitions of a Dask frame (see `dask/frames.py`).
 
 The *chosen* rows are those in the subset, and the *used* rows are the chosen ones that have no missing value.
+
+The *design* (`design.py`) is what a fit must remember to turn any rows into rows of its model matrix. Part of it is the
+*memory*, which holds what transforms such as `poly` and `scale` have learnt from the rows of the fit.
 """
 
 from abc import ABC, abstractmethod

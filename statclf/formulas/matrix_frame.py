@@ -1,6 +1,9 @@
 """The model frame of `x` and `y`, for every model that takes a matrix in place of a formula.
 
 The whole of `x` becomes one variable of a design, so a model treats the frame just as it does that of a formula.
+
+The *chosen* rows are those in the subset, the *complete* ones have no missing value, and the *used* rows are both. For
+each of the three, None stands for all the rows.
 """
 
 from collections.abc import Callable
@@ -34,7 +37,10 @@ from statclf.rlang.values import Value, missing
 
 
 def numbered_name(place: int, count: int) -> str:
-    """R's usual name for the column at this place (from 0) of `count` that have no names: V1, V2…"""
+    """R's usual name for the column at this place (from 0), if the columns have no names: V1, V2…
+
+    `count`, the number of columns, is unused here. It is there for the other rules that `made_up_name` can be.
+    """
     return f"V{place + 1}"
 
 
@@ -71,22 +77,16 @@ def matrix_frame(
     if not len(labels):
         raise StatclfError("No rows are left to fit." if row_count else "x has no rows.")
 
-    vectors = {name: finite_column(take_rows_of(vector, used), name, labels) for name, vector in vectors.items()}
-    if "weights" in vectors:
-        WeightCheck.of(vectors["weights"], Labelled(labels)).check()
+    vectors = _checked_in_used_rows(vectors, used, labels)
     y = take_rows_of(y, used)
     if isinstance(y, np.ndarray):
         finite_column(y, y_name, labels)
 
     image_shape = x.shape[1:] if isinstance(x, np.ndarray) and x.ndim > 2 else ()
-    design = Design(
-        _terms_of_matrix(None if y is None else Name(y_name), intercept),
-        {MATRIX: Coding("numeric", _column_names(features.columns, made_up_name))},
-        Memory(),
-        offset="offset" in vectors,
-        weights="weights" in vectors,
-        layout=MatrixLayout(features.columns, image_shape, keeps_sparse),
-    )
+    layout = MatrixLayout(features.columns, image_shape, keeps_sparse)
+    terms = _terms_of_matrix(None if y is None else Name(y_name), intercept)
+    codings = {MATRIX: Coding("numeric", _column_names(features.columns, made_up_name))}
+    design = Design(terms, codings, Memory(), offset="offset" in vectors, weights="weights" in vectors, layout=layout)
     matrix = take_rows_of(features.matrix, used_places(None, complete))
     return ModelFrame(
         design,
@@ -106,6 +106,16 @@ def _weights_and_offset(options: FrameOptions) -> dict[str, np.ndarray]:
     """Those of the two that were given, by name."""
     given = {"weights": options.get("weights"), "offset": options.get("offset")}
     return {name: as_numbers(vector, name) for name, vector in given.items() if vector is not None}
+
+
+def _checked_in_used_rows(
+    vectors: dict[str, np.ndarray], used: np.ndarray | None, labels: pd.Index
+) -> dict[str, np.ndarray]:
+    """The weights and the offset in the used rows, where both must be finite and no weight may be negative."""
+    checked = {name: finite_column(take_rows_of(vector, used), name, labels) for name, vector in vectors.items()}
+    if "weights" in checked:
+        WeightCheck.of(checked["weights"], Labelled(labels)).check()
+    return checked
 
 
 def _terms_of_matrix(response: Name | None, intercept: bool) -> Terms:

@@ -2,6 +2,9 @@
 
 Nothing is learnt from new rows: factors keep the levels that they had in the fit, and transforms reuse what they learnt
 there. A row with a missing value is incomplete, and its result will be missing.
+
+A variable's *label* is its text in the formula, such as `log(x)`. Its *gaps* are a mask of the rows in which it is
+missing.
 """
 
 from typing import TypeAlias, cast

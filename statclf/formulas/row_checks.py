@@ -78,11 +78,11 @@ class RowSummary(NamedTuple):
             used_count=len(rows.chosen if rows.used is None else rows.used),
             predictors=predictors,
             response=response,
-            gaps=_flagged(rows.gaps, chosen),
-            undefined=_flagged(rows.undefined(), chosen),
+            gaps=_faulty_rows_by_label(rows.gaps, chosen),
+            undefined=_faulty_rows_by_label(rows.undefined(), chosen),
             infinite=infinite | infinite_rows(rows.may_be_infinite, rows),
             weights=None if rows.weights is None else WeightCheck.of(rows.weights, rows),
-            gaps_of_removed=_flagged(rows.gaps_of_removed, rows),
+            gaps_of_removed=_faulty_rows_by_label(rows.gaps_of_removed, rows),
             lacking_removed_count=int(np.count_nonzero(lacks_removed)),
         )
 
@@ -94,7 +94,8 @@ class RowSummary(NamedTuple):
     def check(self, request: Request) -> None:
         """Refuse rows that no model could use, and warn of doubtful ones."""
         self._check_missing_values(request.na_action)
-        # The whole data has passed these two, and the rows of a fold could fail them by chance.
+        # A refit in cross-validation skips these two checks. The whole data has passed them, and the rows of one fold
+        # could fail them by chance.
         if not within_fold.get():
             if self.lacking_removed_count:
                 self._warn_of_removed()
@@ -142,7 +143,7 @@ def _contents(label: str, variable: Expression, value: Value, rows: UsedRows) ->
     return VariableContents.of(label, name, value, rows.kinds[label])
 
 
-def _flagged(masks: Mapping[str, np.ndarray | None], rows: HasLabels) -> dict[str, FaultyRows | None]:
+def _faulty_rows_by_label(masks: Mapping[str, np.ndarray | None], rows: HasLabels) -> dict[str, FaultyRows | None]:
     return {label: None if mask is None else FaultyRows.of(mask, rows) for label, mask in masks.items()}
 
 

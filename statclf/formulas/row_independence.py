@@ -20,7 +20,7 @@ from statclf.rlang.state import Memory
 from statclf.rlang.tree import Chain, Expression, Invocation, Name, names_in, parts
 from statclf.rlang.values import Matrix, Value, is_text_or_factor, numbers, plain
 
-# Enough rows for a trial, and few enough to send from every worker.
+# The most rows in a `Sample`. They are enough for a trial, and few enough to send from every Dask worker.
 _MOST_SAMPLED = 200
 # Vectorised arithmetic may round a value differently in an array of another length.
 _RELATIVE_TOLERANCE = 1e-9
@@ -52,7 +52,8 @@ def refuse_unless_by_row(expression: Expression, rows: pd.DataFrame, memory: Mem
         return
     if isinstance(expression, Name):
         if expression.name in rows and rows[expression.name].dtype.kind in "MO":
-            # Whether a column holds dates or times is such a total.
+            # A plain column needs no trial. But to read one of datetimes or objects, all the partitions must agree on
+            # whether it holds dates or times, so it is evaluated here to raise `NotPooled` until that is known.
             Evaluator(rows, memory, sees_all_rows=False).value(expression)
         return
     if not _passes_trial(expression, rows, memory, sees_all_rows=False) or _looks_up_column(expression, memory):

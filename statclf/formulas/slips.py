@@ -2,6 +2,9 @@
 
 One is `x^2` for a square, which R accepts and reads as plain `x`. The other is a column such as `house price` without
 its backticks, where the parser's own message would not name the column.
+
+In a parsed formula, a `Chain` is a run of operands joined by operators, such as `a + b + c`, and an `Invocation` is a
+function call.
 """
 
 import re

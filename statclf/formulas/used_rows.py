@@ -47,7 +47,7 @@ class Predictors(NamedTuple):
             for label, variable in variables.items()
             if label not in faultless
         }
-        # The first operand keeps the variables in the order of the formula.
+        # Every value in `variables` is overwritten. It is there only to keep the keys in the order of the formula.
         return cls(variables | columns | to_check, to_check)
 
 

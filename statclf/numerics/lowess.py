@@ -26,6 +26,7 @@ def lowess(
     if step is None:
         step = (x[-1] - x[0]) / 100
     anchors = _anchors(x, step)
+    # The 1e-7 keeps a product that should be whole from being rounded down.
     neighbours = min(len(x), max(2, int(span * len(x) + 1e-7)))
     radii = [np.partition(np.abs(x - x[anchor]), neighbours - 1)[neighbours - 1] for anchor in anchors]
     robustness = np.ones(len(x))
@@ -33,7 +34,7 @@ def lowess(
         heights = [_local_line(x, y, robustness, at, radius) for at, radius in zip(anchors, radii, strict=True)]
         smooth = np.interp(x, x[anchors], heights)
         residual_sizes = np.abs(y - smooth)
-        cutoff = 6 * np.median(residual_sizes)
+        cutoff = 6 * np.median(residual_sizes)  # Cleveland gives no weight to a residual larger than this.
         # If most residuals are zero but for rounding, they give no scale by which to judge the others.
         if cutoff <= 1e-7 * residual_sizes.mean():
             break
@@ -82,6 +83,7 @@ def _tapered_weights(distances: np.ndarray, radius: float, power: int) -> np.nda
 
     shares = distances / radius
     weights = raised(1 - raised(shares))
+    # As in R, a distance within a thousandth of either end counts as being at that end.
     weights[shares <= 0.001] = 1
     weights[shares > 0.999] = 0
     return weights

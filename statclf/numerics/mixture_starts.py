@@ -3,6 +3,9 @@
 The likelihood of a mixture has many peaks, and EM climbs the nearest. So it is run from many random starts. To run
 them all to convergence would be slow, so they compete in rounds of a few steps on a sample of the rows, and only the
 best go on. The rows `x` are sphered: their own covariance is the identity.
+
+A `Run` is the mixture that EM has reached from one start, with its log-likelihood and its number of steps. A component
+*collapses* when its covariance matrix becomes singular, and its run is then abandoned.
 """
 
 import math
@@ -14,14 +17,14 @@ from statclf.numerics.mixture import Mixture, MixtureModel, Run, m_step, run_em
 from statclf.random import sample_positions, uniform
 
 _SAMPLE_SIZE = 5_000  # The starts are compared on at most this many rows.
-_ROUNDS = ((1.0, 8), (0.3, 25), (0.1, 80))  # the share of the starts that take part, and the step at which they stop
+# For each round, the share of the starts that take part, and the number of EM steps that they have made by its end.
+_ROUNDS = ((1.0, 8), (0.3, 25), (0.1, 80))
 # The gain in log-likelihood per row at which EM stops, in a round and in the final run.
 _ROUND_TOLERANCE = 1e-6
 _FINAL_TOLERANCE = 1e-13
-# A component is spurious if it has fewer than this many times the rows that a covariance needs, and also in some
-# direction less than this share of the components' average variance.
-_FEW_ROWS = 5
-_THIN = 1e-3
+# A component is spurious if it has few rows and is also thin.
+_FEW_ROWS = 5  # Few is less than this multiple of the p + 1 rows that a covariance of p columns needs.
+_THIN = 1e-3  # Thin is having, in some direction, less than this share of the components' average variance.
 
 
 @one_blas_thread()
@@ -38,7 +41,8 @@ def best_run(model: MixtureModel, x: np.ndarray, to_standardised: np.ndarray, st
         run = run_em(model, x, candidate, maxit, _FINAL_TOLERANCE)
         if run is None:
             continue
-        # Pseudo-rows keep every component wide, and are the last resort, so their result is always accepted.
+        # Pseudo-rows are a prior that widens each covariance as if it had a few more rows. The caller asks for them
+        # only as a last resort, so that result is always accepted.
         if model.pseudo_rows or not _has_spurious_component(run.mixture, len(x)):
             return run
     return None

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-# `Middles` keeps about this many values of each column, so that its size doesn't grow with the data.
-_MOST_MIDDLES = 200
+# `ApproximateMedians` keeps about this many values of each column, so that its size doesn't grow with the data.
+_MOST_MEDIANS = 200
 
 
 def add(left: Any, right: Any) -> Any:
@@ -39,13 +39,13 @@ class Greatest:
 
 
 @dataclass(frozen=True)
-class Middles:
+class ApproximateMedians:
     """An approximate median of each column, found as the median of the blocks' medians. NaN counts as missing."""
 
-    values: np.ndarray  # a row of medians for each block
+    values: np.ndarray  # a row of medians for each block, or an even selection of them once there are too many
 
     @classmethod
-    def of(cls, rows: np.ndarray) -> "Middles":
+    def of(cls, rows: np.ndarray) -> "ApproximateMedians":
         """Summarise one block of rows."""
         if not len(rows):
             return cls(rows)
@@ -55,10 +55,11 @@ class Middles:
     def value(self) -> np.ndarray:
         return column_medians(self.values)
 
-    def __add__(self, other: "Middles") -> "Middles":
+    def __add__(self, other: "ApproximateMedians") -> "ApproximateMedians":
+        # Evenly spaced values of a sorted column have nearly the same median as all of it.
         both = np.sort(np.vstack([self.values, other.values]), axis=0)
-        stride = len(both) // _MOST_MIDDLES + 1
-        return Middles(both[::stride])
+        stride = len(both) // _MOST_MEDIANS + 1
+        return ApproximateMedians(both[::stride])
 
 
 def column_medians(rows: np.ndarray) -> np.ndarray:

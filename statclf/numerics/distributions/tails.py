@@ -4,7 +4,8 @@ A *term* is the probability of one count, extended to counts that are not whole.
 lose digits to their cancelling. Loader (2000, "Fast and accurate computation of binomial probabilities") writes it with
 two small quantities instead: the error of Stirling's formula, and half the Poisson deviance.
 
-A *far* tail is one too small for a float. Its logarithm is that of a term less that of a continued fraction.
+A *far* tail is a probability so small that it would underflow to zero, so only its logarithm can be given. Such a tail
+equals a multiple of a term divided by a continued fraction, and the logarithms of both are of ordinary size.
 """
 
 import math
@@ -34,6 +35,7 @@ def log_binomial_term(successes: np.ndarray, failures: np.ndarray, p: np.ndarray
     n = successes + failures
     exponent = _stirling_error(n) - _stirling_error(successes) - _stirling_error(failures)
     exponent = exponent - _half_deviance(successes, n * p) - _half_deviance(failures, n * q)
+    # Both forms are log(failures / n). Each keeps its digits where the other would not.
     log_share_failed = np.where(successes < n * 0.999, np.log1p(-successes / n), np.log(failures / n))
     ordinary = exponent - (_LOG_TWO_PI + np.log(successes) + log_share_failed) / 2
     log_term = np.where(failures == 0, scipy.special.xlogy(n, p), ordinary)
@@ -52,7 +54,13 @@ def gamma_tail(x: np.ndarray, shape: np.ndarray, lower: bool) -> np.ndarray:
 
 
 def log_far_gamma_tail(x: np.ndarray, shape: np.ndarray, lower: bool) -> np.ndarray:
-    """The logarithm of `gamma_tail`, for an x that is far from the mean on that side."""
+    """The logarithm of `gamma_tail`, for an x that is far from the mean on that side.
+
+    With a for the shape, each tail is x^a e^−x / Γ(a) divided by a continued fraction:
+
+        lower    a − ax / (a + 1 + x / (a + 2 − (a + 1)x / (a + 3 + 2x / (a + 4 − …))))
+        upper    x − a + 1 + 1(a − 1) / (x − a + 3 + 2(a − 2) / (x − a + 5 + …))
+    """
 
     def lower_numerator(k: int) -> np.ndarray:
         if k % 2:
@@ -77,7 +85,10 @@ def beta_tail(x: np.ndarray, complement: np.ndarray, a: np.ndarray, b: np.ndarra
 
 
 def log_far_beta_tail(log_odds: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The logarithm of a far `beta_tail`. It takes the log odds of x, since x itself may be too small for a float."""
+    """The logarithm of a far `beta_tail`. It takes the log odds of x, since x itself may be too small for a float.
+
+    The tail is x^a (1 − x)^b / (a B(a, b)) divided by 1 + d₁ / (1 + d₂ / (1 + …)), where `numerator` gives each d.
+    """
     x = scipy.special.expit(log_odds)
     complement = scipy.special.expit(-log_odds)
 
@@ -87,7 +98,7 @@ def log_far_beta_tail(log_odds: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.
             return x * (-(a + m) / (a + k - 1) * (a + b + m)) / (a + k)
         return x * (m / (a + k - 1) * (b - m)) / (a + k)
 
-    # The leading factor is x^a (1 − x)^b / (a B(a, b)). The second form serves where x is about to underflow.
+    # The leading factor is most exact as a binomial term. Its plain form serves where x is about to underflow.
     as_term = log_binomial_term(a, b, x, complement) + np.log(b / (a + b))
     as_power = a * scipy.special.log_expit(log_odds) - np.log(a) - scipy.special.betaln(a, b)
     log_factor = np.where(log_odds > -600, as_term, as_power)
@@ -113,6 +124,7 @@ def _half_deviance(x: np.ndarray, mean: np.ndarray) -> np.ndarray:
     is_near = np.abs(x - mean) < 0.1 * (x + mean)
     if not is_near.any():
         return direct
+    # With v = (x − mean) / (x + mean), the series is (x − mean) v + 2x (v³/3 + v⁵/5 + …).
     relative_gap = (x - mean) / (x + mean)
     series = (x - mean) * relative_gap
     term = 2 * x * relative_gap

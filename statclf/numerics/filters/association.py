@@ -17,7 +17,8 @@ from statclf.numerics.glm.links import EPSILON
 
 # A chunk holds about this many numbers, which bounds the memory of everything that is computed from it.
 _CHUNK_CELLS = 1_000_000
-# Every column counts as at least this many, so that a chunk's columns can be numbered in 16 bits, which sort quickly.
+# Every column counts as at least this many numbers. A chunk then has so few columns that 16 bits can number them, and
+# such small integers sort quickly.
 _LEAST_CELLS_OF_COLUMN = 32
 
 
@@ -73,7 +74,10 @@ def class_directions(codes: np.ndarray) -> scipy.sparse.csr_array:
 
 
 def column_chunks(matrix: np.ndarray | scipy.sparse.csr_array, classes: int) -> Iterator[scipy.sparse.csc_array]:
-    """Yield a few columns at a time, with no stored zeros. A column takes room for its entries and for each class."""
+    """Yield a few columns at a time, with no stored zeros.
+
+    Each column counts towards the size of its chunk with its entries and with its projection on each of the `classes`.
+    """
     if scipy.sparse.issparse(matrix):
         matrix = scipy.sparse.csc_array(matrix)
         entries = np.diff(matrix.indptr)

@@ -14,10 +14,11 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-# From this many rows, multiplying probabilities to save logarithms repays the tests that it needs.
+# A long binomial deviance takes one logarithm for each product of several probabilities. With fewer rows than this,
+# checking whether that is allowed costs more than it saves.
 _LONG_BLOCK = 10_000
 # A probability is at least 1e-16, so a product of this many cannot underflow.
-_FACTORS = 16
+_PROBABILITIES_PER_PRODUCT = 16
 # The variance of a negative binomial has the square of its mean, which would overflow not far above this.
 _LARGEST_MEAN = 1e140
 
@@ -34,7 +35,8 @@ class Distribution(ABC):
     is_discrete = False
     # Whether the response is the share of successes among some trials, and so can stand for two classes.
     has_trials = False
-    # Whether the deviance is a sum of squares. Weights are then precisions, where elsewhere they count cases.
+    # Whether the deviance is a sum of squares. A weight w then divides the row's variance by w. Under the other
+    # distributions it counts the row w times.
     has_constant_variance = False
     # Whether a row's deviance stays finite as its mean grows without limit.
     levels_off = False
@@ -104,7 +106,7 @@ class Binomial(Distribution):
     def deviance(self, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
         rest = 1 - y
         if not np.count_nonzero(y * rest != 0):
-            # Where every response is 0 or 1, one logarithm of the outcome's probability is enough.
+            # Every response is 0 or 1, so |1 − y − μ| is the outcome's probability, and one logarithm is enough.
             return -2 * np.log(np.abs(rest - mu))
         return 2 * (_divergence(y, mu) + _divergence(rest, 1 - mu))
 
@@ -113,14 +115,15 @@ class Binomial(Distribution):
         if len(y) < _LONG_BLOCK or (weights != weights[0]).any() or ((y != 0) & (y != 1)).any():
             return super().total_deviance(y, mu, weights)
         probabilities = np.abs(1 - y - mu)  # of the outcomes that occurred
-        end = len(y) // _FACTORS * _FACTORS
-        products = probabilities[:end].reshape(_FACTORS, -1).prod(axis=0)
+        end = len(y) // _PROBABILITIES_PER_PRODUCT * _PROBABILITIES_PER_PRODUCT
+        products = probabilities[:end].reshape(_PROBABILITIES_PER_PRODUCT, -1).prod(axis=0)
         return -2 * weights[0] * np.log(np.append(products, probabilities[end:])).sum()
 
     def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
         """The weights are the trials. R rounds them, which drops a row of weight 0.4; here they count as they are."""
         successes = weights * y
         failures = weights - successes
+        # The binomial coefficient is 1 / ((n + 1) B(successes + 1, failures + 1)), even for counts that are not whole.
         log_choose = -np.log1p(weights) - scipy.special.betaln(successes + 1, failures + 1)
         return log_choose + scipy.special.xlogy(successes, mu) + scipy.special.xlog1py(failures, -mu)
 
@@ -158,7 +161,9 @@ class NegativeBinomial(Poisson):
     """Counts whose variance is μ + μ² / θ."""
 
     theta: float
-    is_estimated: float = 0.0  # 1 if theta was estimated. As in R, a dispersion is estimated only beside a given one.
+    # 1 if theta was estimated from the data, and then the dispersion is fixed at 1. As in R, a model whose theta was
+    # given estimates a dispersion. This is a float because all the parameters of a family are.
+    is_estimated: float = 0.0
 
     canonical_link = ""
 
@@ -190,11 +195,15 @@ class NegativeBinomial(Poisson):
         return 2 * np.sign(error) * (count_term - theta_term)
 
     def total_deviance(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray) -> float:
-        """An absurd mean adds little to this deviance, so one whose variance would overflow is made invalid."""
+        """Return NaN, which marks the means as invalid, if one is so large that its variance would overflow.
+
+        The deviance itself would not show that, since it grows only with the logarithm of μ.
+        """
         return super().total_deviance(y, mu, weights) if mu.max(initial=0.0) < _LARGEST_MEAN else np.nan
 
     def log_likelihood(self, y: np.ndarray, mu: np.ndarray, weights: np.ndarray, dispersion: float) -> np.ndarray:
         theta = self.theta
+        # This is log Γ(θ + y) − log Γ(θ) − log y!, written with the beta function so that no large terms cancel.
         log_choose = -np.log(theta + y) - scipy.special.betaln(theta, y + 1)
         return weights * (log_choose - theta * np.log1p(mu / theta) + scipy.special.xlogy(y, mu / (theta + mu)))
 

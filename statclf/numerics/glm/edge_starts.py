@@ -3,6 +3,9 @@
 Under the square root and identity links, every row's linear predictor η must be positive. A negative binomial's zero
 counts pull their means towards zero ever harder as those come closer, so an iteration that starts with some row's η
 near zero tends to end there. `negative_binomial.py` therefore tries a start near each likely part of the edge.
+
+The *edge* is the set of coefficients at which some row's η is zero. The rows that reach it first are the outermost ones
+of the design matrix X. Those *corners* are taken to be the rows of greatest leverage x'(X'WX)⁻¹x.
 """
 
 import numpy as np
@@ -20,6 +23,7 @@ _CLEAR_ERRORS = 5
 
 def is_near_edge(problem: Problem, coefficients: np.ndarray) -> bool:
     """Whether some row's η is within a few standard errors of zero."""
+    # With R'R = X'WX, the variance of a row's η is the squared length of x'R⁻¹.
     covariance_root = solve_triangle(problem.exact_triangle(coefficients), np.eye(len(coefficients)))
 
     def is_near(block: Block) -> np.ndarray:
@@ -35,7 +39,7 @@ def edge_starts(problem: Problem, inside: np.ndarray) -> list[np.ndarray]:
     Each corner of the design gives two moves. One lowers that row's η. The other raises it, which tilts the fit and
     so lowers the far side. A move goes on until the first row's η is nearly zero.
     """
-    triangle = weighted_step(problem.rows, prior_weights_alone).triangle
+    triangle = weighted_step(problem.rows, prior_weights_alone).triangle  # R'R = X'WX, for the prior weights W
     root = solve_triangle(triangle, np.eye(len(inside)))
     # (X'WX)⁻¹x is the move that raises the η of row x most, for a given change in the fit as a whole.
     raising = root @ (_corners(problem, root) @ root).T

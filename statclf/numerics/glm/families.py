@@ -3,6 +3,8 @@
 A family knows what follows from the two together, such as the working weights of IRLS and whether the data can be
 separated. Throughout, y is the response, μ its mean, V(μ) its variance function and η the linear predictor. A
 probability is "clamped" where the link keeps it from rounding to exactly 0 or 1.
+
+`curve` holds the link's functions. Its `logs` gives log μ, log(1 − μ) and log dμ/dη without any clamping.
 """
 
 from dataclasses import dataclass, field
@@ -96,6 +98,11 @@ class Family:
         return self.link == self.distribution.canonical_link
 
     @property
+    def has_probability_link(self) -> bool:
+        """Whether the link maps every η into (0, 1), as logit and probit do. Only such links have exact `logs`."""
+        return self.curve.logs is not None
+
+    @property
     def is_linear(self) -> bool:
         """Whether one solve by least squares is the whole fit."""
         return self.is_canonical and self.distribution.has_constant_variance
@@ -160,7 +167,7 @@ class Family:
 
         Only such rows can be separated. They are the 0s and 1s of a logistic regression, or the zeros among counts.
         """
-        if self.curve.logs:
+        if self.has_probability_link:
             return (y == 1).astype(float) - (y == 0)
         if self.link == "log" and self.distribution.allows_zero:
             return -1.0 * (y <= 0)
@@ -182,7 +189,7 @@ class Family:
     def edges(self) -> list[Edge]:
         """The finite ends of the range of η on which an optimum can lie. The usual links have none."""
         distribution = self.distribution
-        if self.curve.logs:
+        if self.has_probability_link:
             return []
         if distribution.is_discrete:
             # A count may lie on an end of the range of means, and some links reach that end at a finite η.

@@ -59,6 +59,7 @@ def _final_check(
     largest_move, minus_least_weight, minus_least_share = extremes.value.tolist()
     if not largest_move < _SMALL_MOVE:
         return None
+    # R'R is the lower bound on the new X'WX, so the squared length of R⁻ᵀ score is the upper bound on the decrement.
     triangle = last_step.triangle * np.exp(-largest_move / 2)
     effects = solve_triangle(triangle, score, transposed=True)
     decrement = effects @ effects

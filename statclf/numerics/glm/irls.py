@@ -8,8 +8,11 @@ solves the weighted least-squares problem that results:
     working weights     w = prior weight × μ′² / V(μ)
     new coefficients    β = (X'WX)⁻¹ X'Wz
 
-It stops when the deviance no longer changes. `irls` is that algorithm, with R's start and R's test, so that the number
-of iterations and the standard errors are R's. `fit_glm`, which the models call, adds what other files hold:
+It stops when the deviance no longer changes. `irls` is that algorithm, with the starting values and the convergence
+test of R's `glm`, so that the number of iterations and the standard errors are R's. The sums X'WX and X'Wz are taken
+over one `Block` of rows at a time, so X is never built whole.
+
+The models call `fit_glm`. The rescues and shortcuts that it and `irls` use stand in other files:
 
     irls_rescues.py      for the rare fits on which the plain algorithm fails, or stops short of the optimum
     final_check.py       a shortcut that spares the last iteration its X'WX
@@ -30,12 +33,16 @@ from statclf.numerics.linalg.least_squares import Solution, Working
 
 
 def irls(problem: Problem, start: np.ndarray | None) -> Iterations | None:
-    """Iterate from the coefficients `start`, or else from means near y. Return None where R stops with an error."""
+    """Iterate from the coefficients `start`, or else from means near y. Return None where R stops with an error.
+
+    A `step` is one solved regression. It has the deviance at the β that gave its weights, and is not valid if some mean
+    there is out of range, as a negative Poisson mean would be.
+    """
     family = problem.family
 
     def linearise(block: Block, beta: np.ndarray | None, is_first: bool) -> Working:
-        eta = problem.eta(block, beta)  # Xβ + offset
-        mu, slope = family.curve.mean_and_slope(eta)
+        eta = problem.eta(block, beta)  # Xβ + offset, or the link of the starting means if there is no β yet
+        mu, slope = family.curve.mean_and_slope(eta)  # the inverse of the link, and its derivative
         weights = block.weights * slope**2 / family.distribution.variance(mu)
         residuals = (block.y - mu) / slope
         # After the first regression we take z − Xβ for z, and so solve for the change in β, which keeps more digits.
@@ -46,9 +53,10 @@ def irls(problem: Problem, start: np.ndarray | None) -> Iterations | None:
     step = regression.solve(start, is_first=True)
     if not step.is_valid:
         return None
+    # A column that is a combination of earlier ones is aliased, and is dropped. `basis` records which are kept.
     basis, regression, step = regression.without_aliased_columns(step)
     previous_beta = start if basis.is_full else None
-    beta = step.change
+    beta = step.change  # The first regression solves for β itself.
     deviances = [step.deviance]
     while True:
         # One pass over the rows gives the deviance at β, and the weighted least-squares step from there.
@@ -71,8 +79,8 @@ def irls(problem: Problem, start: np.ndarray | None) -> Iterations | None:
 def fit_glm(problem: Problem, start: np.ndarray | None = None, *, finds_separation: bool = False) -> Optimum:
     """Return the maximum-likelihood fit: the result of `irls` if that is sound, and else a rescued one.
 
-    `start` holds coefficients of the centred columns. With `finds_separation`, the result also says which coefficients
-    have no finite estimate.
+    `start` holds coefficients of the problem's own columns, which are centred. With `finds_separation`, the result also
+    says which coefficients have no finite estimate, as happens when a combination of columns parts the classes exactly.
     """
     if not problem.rows.columns.width:
         return _fit_without_columns(problem)

@@ -119,7 +119,9 @@ def rescued(
     plain = _as_optimum(problem, start, iterations)
     next_step = iterations.next_step
     if finds_separation:
+        # A caller that asks about separation goes on to summarise the fit, so those sums join the passes below.
         problem.schedule_summary(plain)
+    # This is the usual case: the last pass of IRLS has already shown that nothing is wrong.
     if isinstance(next_step, FinalCheck) and next_step.has_only_moderate_rows and plain.deviance <= min(plain.history):
         return plain
 
@@ -235,6 +237,6 @@ def _may_have_stalled_later(problem: Problem, plain: Optimum) -> Callable[[], ob
         return problem.rows.count_later(is_on_plateau)
     # A small weight can hide a clamped row's deviance.
     has_weights = problem.rows.template.weights is not None
-    if family.curve.logs is not None and (plain.deviance > _CLAMPED_ROW_DEVIANCE or has_weights):
+    if family.has_probability_link and (plain.deviance > _CLAMPED_ROW_DEVIANCE or has_weights):
         return problem.rows.count_later(is_clamped)
     return lambda: False

@@ -104,7 +104,7 @@ class JointRefits:
         least = mu.min(axis=1)
         most = mu.max(axis=1)
         is_valid = (low < least) & (most < high)
-        if family.curve.logs and not _CERTAIN < least.min() <= most.max() < 1 - _CERTAIN:
+        if family.has_probability_link and not _CERTAIN < least.min() <= most.max() < 1 - _CERTAIN:
             is_valid &= ~family.is_clamped(self.y, mu, _CERTAIN).any(axis=1)
         deviance = np.where(is_valid, np.einsum("ij,ij->i", weights, distribution.deviance(self.y, mu)), np.nan)
         slope = distribution.variance(mu)

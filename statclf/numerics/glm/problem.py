@@ -252,5 +252,5 @@ class Optimum:
 
 def _exact_weights(family: Family, block: Block, eta: np.ndarray) -> np.ndarray:
     """Return working weights whose floor is so low that even a far outlier gains no influence from it."""
-    floor = LEAST_WEIGHT if family.curve.logs else 0.0
+    floor = LEAST_WEIGHT if family.has_probability_link else 0.0
     return block.weights * np.maximum(family.information(eta), floor)

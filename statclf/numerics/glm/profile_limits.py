@@ -145,7 +145,7 @@ def _are_usable(family: Family, y: np.ndarray, mu: np.ndarray) -> np.ndarray:
     least = mu.min(axis=0)
     greatest = mu.max(axis=0)
     is_in_range = (low < least) & (greatest < high)
-    are_probabilities = family.curve.logs is not None
+    are_probabilities = family.has_probability_link
     are_all_moderate = least.min() > _LEAST_PROBABILITY and greatest.max() < 1 - _LEAST_PROBABILITY
     if are_all_moderate or not are_probabilities:
         return is_in_range

@@ -13,6 +13,8 @@ from statclf.numerics.glm.families import Family
 
 @dataclass(frozen=True)
 class ResponseTotals:
+    """The sums over some rows. `of` computes those of one block."""
+
     family: Family
     weight: float  # the sum of the prior weights
     total: float  # the weighted sum of the responses

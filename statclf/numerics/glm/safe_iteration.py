@@ -69,7 +69,8 @@ def _fit_from(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Optim
 def _barriers(problem: Problem, deviance: float) -> np.ndarray:
     """Return the falling series of barriers, or a single 0 if η has no edge.
 
-    The first is at least a hundredth of the deviance per row, and the last is too small to show in any result.
+    The first is at least a hundredth of the deviance per row, and the last is too small to show in any result. `count`
+    is the number of falls by `_BARRIER_RATIO` that lead from the one to the other.
     """
     if not problem.family.edges:
         return np.zeros(1)
@@ -137,7 +138,7 @@ def newton_regression(family: Family, block: Block, eta: np.ndarray, barrier: fl
 
     The weights are each row's observed curvature. IRLS uses the expected curvature, and so may crawl or cycle.
     """
-    derivatives = _probability_derivatives if family.curve.logs else _mean_derivatives
+    derivatives = _probability_derivatives if family.has_probability_link else _mean_derivatives
     score, observed, expected, objective = derivatives(family, block, eta)
     # Where the deviance curves the wrong way, the size of the curvature still says how far a step can be trusted.
     curvature = np.fmax(np.abs(observed), _LEAST_CURVATURE * expected)
@@ -169,12 +170,12 @@ def _probability_derivatives(
     assert family.curve.logs is not None
     y = block.y
     log_mu, log_rest, log_slope = family.curve.logs(eta)
-    bend = family.curve.relative_curvature(eta)
+    slope_growth = family.curve.relative_curvature(eta)  # μ″ / μ′
     # These are the slopes of log μ and of −log(1 − μ). Far out, the one that a row doesn't use may overflow.
     rise = np.where(y > 0, np.exp(log_slope - log_mu), 0.0)
     fall = np.where(y < 1, np.exp(log_slope - log_rest), 0.0)
     score = block.weights * (y * rise - (1 - y) * fall)
-    observed = block.weights * (y * rise * (rise - bend) + (1 - y) * fall * (fall + bend))
+    observed = block.weights * (y * rise * (rise - slope_growth) + (1 - y) * fall * (fall + slope_growth))
     # A clamped working weight would slow a well-predicted row's steps, and is too light to limit a mispredicted row's.
     # So the size of the score stands in for it, between these limits.
     working_weights = family.working(y, block.weights, eta).weights

@@ -26,7 +26,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
-from statclf.numerics.blocks.totals import Middles
+from statclf.numerics.blocks.totals import ApproximateMedians
 from statclf.numerics.glm.linear_programming import maximise
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.linalg.aliasing import Basis, shifted
@@ -96,7 +96,7 @@ def separating_directions(
     # These are scheduled first so that, on partitions, they share the pass that may spare the search.
     unweighted = weighted_step_later(problem.rows.select(basis.kept), _unweighted)
     heaviest = problem.rows.greatest_later(lambda block: problem.working(block, coefficients).weights)
-    if next_step is not None and not _has_unanchored_rows(problem, basis, coefficients, next_step):
+    if next_step is not None and not _could_move_far(problem, basis, coefficients, next_step):
         return None
     cone = _search(_signed_rows(problem, basis, coefficients), coefficients[basis.kept], unweighted, heaviest)
     return None if cone is None else basis.spread(cone.directions)
@@ -126,7 +126,7 @@ def may_be_separated(problem: Problem, block: Block, coefficients: np.ndarray, d
     return is_small & (problem.family.separable_sides(block.y) != 0)
 
 
-def _has_unanchored_rows(problem: Problem, basis: Basis, coefficients: np.ndarray, next_step: Step) -> bool:
+def _could_move_far(problem: Problem, basis: Basis, coefficients: np.ndarray, next_step: Step) -> bool:
     """Whether the next step could move some row that may be separated by half its working residual, or more.
 
     Under separation it can. A row that is merely well predicted fails this test, because the other rows hold its η in
@@ -135,23 +135,23 @@ def _has_unanchored_rows(problem: Problem, basis: Basis, coefficients: np.ndarra
     covariance_root = basis.spread(solve_triangle(next_step.triangle, np.eye(basis.rank)))
     decrement = next_step.decrement
 
-    def is_unanchored(block: Block) -> np.ndarray:
+    def could_move_far(block: Block) -> np.ndarray:
         rows = np.flatnonzero(may_be_separated(problem, block, coefficients, decrement))
         weights = block.weights[rows]
         eta = problem.eta(block, coefficients)[rows]
         residuals = problem.family.working(block.y[rows], weights, eta).target
         variances = block.x[rows].squared_lengths(covariance_root)
         squared_reach = variances * np.maximum(4 * decrement, _WELL_PREDICTED * weights)
-        return ~(squared_reach < residuals**2)  # Written so, a NaN counts as unanchored.
+        return ~(squared_reach < residuals**2)  # Written so, a NaN counts as a far move.
 
-    return problem.rows.count(is_unanchored) > 0
+    return problem.rows.count(could_move_far) > 0
 
 
 def _signed_rows(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Blocks:
     """Return the rows with their `Signs` for a response, and without the aliased columns."""
     family = problem.family
     # Errors in probabilities have no units. Others are measured against the mean response, if that is small.
-    has_small_units = not family.curve.logs and 0 < abs(problem.mean) < 1
+    has_small_units = not family.has_probability_link and 0 < abs(problem.mean) < 1
     typical_error = abs(problem.mean) if has_small_units else 1.0
 
     def signs(block: Block) -> np.ndarray:
@@ -308,11 +308,11 @@ class _Gains:
     def typical_sizes(self) -> np.ndarray:
         """For each direction, about the median size of the gains that are not zero."""
 
-        def middles(block: Block) -> Middles:
+        def medians(block: Block) -> ApproximateMedians:
             sizes = np.abs(self.of_block(block))
-            return Middles.of(np.where(sizes > 0, sizes, np.nan))
+            return ApproximateMedians.of(np.where(sizes > 0, sizes, np.nan))
 
-        return np.nan_to_num(self.rows.total(middles).value, nan=1.0)
+        return np.nan_to_num(self.rows.total(medians).value, nan=1.0)
 
     def scaled(self) -> Callable[[Block], np.ndarray]:
         """Return a function like `of_block`, with each direction and row scaled to suit a linear programme."""

@@ -1,6 +1,9 @@
 """The weighted regression that each iteration of IRLS solves, and the record of where the iterations ended.
 
 `irls.py` has the algorithm. Its rescues and shortcuts live in other files, and share these types with it.
+
+A method whose name ends in `_later` schedules its sums and returns a function that gives them. On the partitions of a
+Dask frame, all the sums that are scheduled by then share one pass over the data.
 """
 
 from collections.abc import Callable

@@ -109,7 +109,7 @@ def _residuals_and_deviance(
 
 @_compiled
 def worst_violation(beta: np.ndarray, score: np.ndarray, l1: np.ndarray, l2: np.ndarray) -> float:
-    """The furthest that any coefficient is from its KKT condition. It is infinite if a score is undefined."""
+    """The furthest that any coefficient is from its optimality condition. It is infinite if a score is undefined."""
     worst = 0.0
     for j in range(len(beta)):
         if beta[j] == 0:

@@ -23,7 +23,7 @@ from statclf.progress import progress
 
 
 class _Nonzeros(NamedTuple):
-    """The solver's coefficients of one linear predictor at one lambda. With the zeros a wide path would fill memory."""
+    """The nonzero coefficients of one linear predictor at one lambda. Keeping the zeros too could fill memory."""
 
     columns: np.ndarray
     values: np.ndarray
@@ -42,7 +42,7 @@ def fit_path(cases: Cases, options: PathOptions) -> Path:
     weights = cases.weights / cases.weights.sum()
 
     lambdas = []
-    explained = []
+    explained = []  # the share of the null deviance that each lambda's model explains
     nonzeros = []
     # An overflow in a trial step only makes the solver take a shorter one.
     with np.errstate(all="ignore"), one_blas_thread(), progress("glmnet", options.most_lambdas, "lambdas") as advance:
@@ -76,7 +76,7 @@ def _start_numba() -> None:
 
 
 def _penalised_columns(x: DenseOrSparse, weights: np.ndarray, options: PathOptions) -> tuple[Standardised, Penalty]:
-    """The solver's columns, and each one's share of the penalty. The intercept comes first, and has none.
+    """The solver's columns, and the factor by which each one's penalty is multiplied. The intercept's, first, is 0.
 
     The columns are always scaled, for the solver's sake. Without `standardize`, their penalties undo that.
     """
@@ -127,7 +127,7 @@ def _with_fewer_rows(problem: PenalisedProblem) -> PenalisedProblem:
         return problem
     xx = cross_product(x, problem.weights, x)
     xy = (x.T @ (problem.weights * problem.y[0]))[:, None]
-    root = square_root(np.block([[xx, xy], [xy.T, 1]]))
+    root = square_root(np.block([[xx, xy], [xy.T, 1]]))  # root'root is this matrix, in which y'Wy is 1
     return PenalisedProblem(root[:, :-1], root[:, -1][None], np.ones(width + 1), np.zeros((1, width + 1)), problem.loss)
 
 
@@ -158,9 +158,13 @@ def _nonzeros_of(beta: np.ndarray, y_scale: float) -> _Nonzeros:
 def _on_original_scale(
     nonzeros: list[list[_Nonzeros]], columns: Standardised, y_centre: float, column_count: int
 ) -> Coefficients:
-    """The coefficients of the user's columns, from the solver's `nonzeros` by lambda and linear predictor."""
+    """The coefficients of the user's columns, from the solver's `nonzeros` by lambda and linear predictor.
+
+    The result has a sparse matrix for each linear predictor, with a column for each lambda and the intercept in row 0.
+    """
     lambda_count = len(nonzeros)
-    # Each of these three has an entry for each of the solver's columns, the intercept's included.
+    # For each of the solver's columns, the intercept's included: its row in the result, what it was divided by, and
+    # what each unit of its slope adds to the intercept because the column was centred.
     result_rows = np.append(0, columns.kept + 1)
     scale = np.append(1, columns.scale)
     effect_on_intercept = np.append(1, -columns.shift)
@@ -170,19 +174,19 @@ def _on_original_scale(
     for by_lambda in zip(*nonzeros, strict=True):
         used = np.concatenate([each.columns for each in by_lambda])
         values = np.concatenate([each.values for each in by_lambda]) / scale[used]
-        steps = np.repeat(np.arange(lambda_count), [len(each.columns) for each in by_lambda])
-        intercepts.append(y_centre + np.bincount(steps, values * effect_on_intercept[used], lambda_count))
+        lambda_numbers = np.repeat(np.arange(lambda_count), [len(each.columns) for each in by_lambda])
+        intercepts.append(y_centre + np.bincount(lambda_numbers, values * effect_on_intercept[used], lambda_count))
         is_slope = used > 0
-        slopes.append((values[is_slope], result_rows[used[is_slope]], steps[is_slope]))
+        slopes.append((values[is_slope], result_rows[used[is_slope]], lambda_numbers[is_slope]))
     # As in R, the intercepts of a multinomial's classes sum to zero.
     mean_intercept = np.mean(intercepts, axis=0) if len(intercepts) > 1 else 0
 
     matrices = []
-    for own_intercepts, (values, rows, steps) in zip(intercepts, slopes, strict=True):
+    for own_intercepts, (values, rows, lambda_numbers) in zip(intercepts, slopes, strict=True):
         values = np.append(own_intercepts - mean_intercept, values)
         rows = np.append(np.zeros(lambda_count, dtype=int), rows)
-        steps = np.append(np.arange(lambda_count), steps)
-        matrix = scipy.sparse.csc_array((values, (rows, steps)), (column_count + 1, lambda_count))
+        lambda_numbers = np.append(np.arange(lambda_count), lambda_numbers)
+        matrix = scipy.sparse.csc_array((values, (rows, lambda_numbers)), (column_count + 1, lambda_count))
         matrix.eliminate_zeros()
         matrices.append(matrix)
     return matrices

@@ -3,6 +3,9 @@
 For n cases and p active coefficients, the Hessian costs n p² operations and the score only n p. An outdated Hessian
 makes the steps converge more slowly but to the same optimum, because the score is always exact. So a stored Hessian is
 kept, and corrected after each step from the change in the score, until the steps become slow.
+
+The *score* is minus the gradient of half the deviance. The *KKT violation* is how far the coefficients are from meeting
+the Karush-Kuhn-Tucker conditions, which hold at the optimum.
 """
 
 from functools import partial

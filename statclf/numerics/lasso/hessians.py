@@ -27,7 +27,7 @@ _BLOCK_ROWS = 4_096  # of a cross-product; blocks spare a weighted copy of the w
 class StoredHessian:
     """The Hessian as a dense matrix."""
 
-    inexactness = 1e-3  # the share of the KKT violation that one Newton step may leave
+    inexactness = 1e-3  # the share of the violation of the optimality conditions that one Newton step may leave
 
     def __init__(self, columns: list[DenseOrSparse], working_weights: WorkingWeights) -> None:
         weights, probabilities = working_weights

@@ -6,14 +6,19 @@ For each lambda of a falling sequence, the coefficients β minimise
     deviance(β) / 2 + Σⱼ (l1ⱼ |βⱼ| + l2ⱼ βⱼ² / 2)
 
 where the deviance is a mean over the cases, and l1 and l2 are proportional to lambda. The paper's three nested loops
-are the first functions of this file:
+are these functions:
 
     outer    `lasso_path`           lower lambda, and start from the last solution
     middle   `solve`                approximate the deviance by a quadratic, until the KKT conditions hold
     inner    `coordinate_descent`   minimise that quadratic plus the penalty, one coefficient at a time
 
 The *score* is minus the gradient of half the deviance, X'W(y − μ). The *active set* holds the coefficients that the
-inner loop may change; all others are zero. A *sweep* updates each active coefficient once.
+inner loop may change; all others are zero. A *sweep* updates each active coefficient once. The
+Karush-Kuhn-Tucker (KKT) conditions hold at the minimum and nowhere else, so `tolerance` limits how far they may fail.
+
+A `Solver` is the state of the search: its `point` (β, with the score and the deviance there), its active set, its
+Hessian, and a mask of the columns that are `allowed` into the model. β has a row for each linear predictor, which
+means one row unless the model is multinomial.
 
 Importing this module imports Numba, so it is imported only when a fit begins. No compiled loop returns an array:
 Numba runs Python code to make one, and Ctrl-C at that moment would come out as a SystemError.
@@ -62,6 +67,7 @@ def lasso_path(
         if shortcut is not None and shortcut(penalty):
             yield solver.point, True
             continue
+        # A long fall in lambda is made in stages. They only give warm starts, so half the digits are enough.
         for stage in screening.stages_down_to(lambda_):
             solve(solver, penalty_per_lambda.times(stage), screening.prepare_for(stage), tolerance**0.5)
         converged = solve(solver, penalty, screening.prepare_for(lambda_), tolerance)
@@ -81,7 +87,7 @@ def solve(solver: Solver, penalty: Penalty, candidates: np.ndarray, tolerance: f
     for step in range(_MOST_STEPS):
         if solver.sweeps_left <= 0:
             return False
-        active = enlarged(active, candidates, violations)
+        active = enlarged(active, candidates, violations)  # The worst violators among the candidates join first.
         if not active.any():
             return True
         solver.set_active(active)
@@ -119,7 +125,7 @@ def newton_step(solver: Solver, penalty: Penalty, worst_violation: float, tolera
     beta = before.beta[solver.active]
     score = before.score[solver.active]
 
-    inner_tolerance = tolerance / 2
+    inner_tolerance = tolerance / 2  # This leaves a margin, so that the check after the step passes.
     if not problem.loss.is_quadratic:
         # The quadratic is only an approximation, so its exact minimum is not worth having.
         inner_tolerance = max(inner_tolerance, worst_violation * solver.hessian.inexactness)
@@ -143,13 +149,15 @@ def minimise_quadratic(
     beta = start.copy()
     score = score.copy()
     most_sweeps = min(sweeps_left, _MOST_SWEEPS)
+    # Later updates in a sweep disturb the earlier ones, so updates must be smaller than the violation that is allowed.
+    update_limit = tolerance / 4
     sweeps = 0
     while True:
         in_round = min(hessian.sweeps_per_round, most_sweeps - sweeps)
         if isinstance(hessian, StoredHessian):
-            sweeps += coordinate_descent(hessian.matrix, beta, score, penalty.l1, penalty.l2, tolerance / 4, in_round)
+            sweeps += coordinate_descent(hessian.matrix, beta, score, penalty.l1, penalty.l2, update_limit, in_round)
         else:
-            sweeps += _naive_coordinate_descent(hessian, beta, score, penalty, tolerance / 4, in_round)
+            sweeps += _naive_coordinate_descent(hessian, beta, score, penalty, update_limit, in_round)
         is_unfinished = kkt_violations(beta, score, penalty).max() > tolerance
         if sweeps >= most_sweeps or not is_unfinished:
             return beta, sweeps
