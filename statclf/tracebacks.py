@@ -7,17 +7,19 @@ hook is installed, and a script, the prompt and IPython all show the same lines.
 To see every frame and every cause, set the environment variable STATCLF_TRACEBACK to "full".
 """
 
+import contextlib
 import os
 import sys
 from collections.abc import Iterator
-from types import TracebackType
+from types import FrameType, TracebackType
 
 from statclf.errors import is_package_frame
 
 # Code that may stand between two frames of the package, as a thread pool or `DataFrame.apply` does. The frames of a
 # library that is missing here are merely shown, whereas a rule by folder could hide code that the user has installed.
 _LIBRARIES = {"numpy", "pandas", "scipy", "dask", "distributed", "sklearn", "joblib", "matplotlib", "plotnine", "rdata"}
-_STANDARD_LIBRARY = sys.stdlib_module_names
+# How the file names of the standard library's code begin.
+_STANDARD_FILES = (os.path.dirname(contextlib.__file__) + os.sep, "<frozen ")
 
 
 def keep_only_users_frames(error: BaseException) -> None:
@@ -51,11 +53,18 @@ def _users_entries(error: BaseException) -> Iterator[TracebackType]:
     """The entries of the error's traceback that lie in the user's code, outermost first."""
     entry = error.__traceback__
     while entry is not None:
-        library = str(entry.tb_frame.f_globals.get("__name__")).partition(".")[0]
-        is_library = library in _LIBRARIES or library in _STANDARD_LIBRARY
-        if not is_library and not is_package_frame(entry.tb_frame):
+        if not _is_library_frame(entry.tb_frame) and not is_package_frame(entry.tb_frame):
             yield entry
         entry = entry.tb_next
+
+
+def _is_library_frame(frame: FrameType) -> bool:
+    """Whether this stack frame runs the code of the standard library or of one of `_LIBRARIES`."""
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    if package in sys.stdlib_module_names:
+        # The name alone is not enough, because a user may well call a file statistics.py or code.py.
+        return frame.f_code.co_filename.startswith(_STANDARD_FILES)
+    return package in _LIBRARIES
 
 
 def _linked(entries: list[TracebackType]) -> TracebackType | None:
