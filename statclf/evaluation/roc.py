@@ -197,7 +197,7 @@ def roc(
         control_scores, case_scores = (each.dropna().to_numpy(copy=True) for each in groups)
     elif given in ({"response", "predictor"}, {"formula", "data"}):
         pairs = _of_vectors(response, predictor, subset) if formula is None else _of_formula(formula, data, subset)
-        with naming_a_swap(pairs.response, pairs.predictor, pairs.unswapped):
+        with naming_a_swap(pairs.raw_response, pairs.predictor, pairs.unswapped):
             classes, scores = _chosen_pairs(pairs, drops_gaps)
             names, (control_scores, case_scores) = _groups(classes, scores, levels)
         source = data if response is None else response
@@ -283,6 +283,7 @@ class _Pairs(NamedTuple):
     """The response and the predictor as they were given, from either form of the call."""
 
     response: Any
+    raw_response: Any  # the response before a formula has made a factor of it, when it may still look like scores
     predictor: Any
     subset: Any  # a mask or row numbers for the two vectors, or None
     rows: np.ndarray | None  # the positions that the subset of a formula has chosen, or None
@@ -292,7 +293,7 @@ class _Pairs(NamedTuple):
 def _of_vectors(response: object, predictor: object, subset: Subset | None) -> _Pairs:
     if isinstance(subset, str):
         raise StatclfError('A subset in a string needs a formula and data: roc("y ~ score", data=d, subset="x > 0").')
-    return _Pairs(response, predictor, subset, None, "roc(truth, scores)")
+    return _Pairs(response, response, predictor, subset, None, "roc(truth, scores)")
 
 
 def _chosen_pairs(pairs: _Pairs, drops_gaps: bool) -> tuple[pd.Categorical, np.ndarray]:
@@ -331,17 +332,21 @@ def _of_formula(formula: str, data: Any, subset: Any) -> _Pairs:
     """The two sides of a formula such as "y ~ score", computed from the data."""
     names = column_names(data, "data")
     terms = expand(formula, names)
-    evaluator = Evaluator(as_data(data, "data", names_in_texts(terms.formula, subset)), Memory(), every_name=names)
+    columns = as_data(data, "data", names_in_texts(terms.formula, subset))
+    evaluator = Evaluator(columns, Memory(), every_name=names)
     if terms.response is None or terms.order != [1] or terms.offsets:
         raise StatclfError(f'roc takes a formula with one predictor, such as "y ~ score", not {terms.formula}.')
-    # as.factor() keeps the digits of classes that are long integers, which a formula would read as floats.
-    left_side = terms.response
-    if isinstance(left_side, Name):
-        left_side = Invocation("as.factor", ((None, left_side),))
-    response = plain(evaluator.per_row(left_side))
+    if isinstance(terms.response, Name):
+        # as.factor() keeps the digits of classes that are long integers, which a formula would read as floats.
+        response = plain(evaluator.per_row(Invocation("as.factor", ((None, terms.response),))))
+        raw_response = columns.get(terms.response.name)
+    else:
+        response = plain(evaluator.per_row(terms.response))
+        raw_response = response
     predictor = plain(evaluator.per_row(terms.variables[terms.predictors[0]]))
     rows = chosen_rows(parse(subset) if isinstance(subset, str) else subset, evaluator)
-    return _Pairs(response, predictor, None, rows, f'"{terms.term_labels[0]} ~ {deparse(terms.response)}"')
+    unswapped = f'"{terms.term_labels[0]} ~ {deparse(terms.response)}"'
+    return _Pairs(response, raw_response, predictor, None, rows, unswapped)
 
 
 def _scores(predictor: Any, name: str) -> np.ndarray:
@@ -354,8 +359,8 @@ def _scores(predictor: Any, name: str) -> np.ndarray:
         return np.append(values if is_rising else np.arange(len(values)) + 1, np.nan)[vector.codes]
     if kind_of(vector) in ("factor", "character"):
         raise StatclfError(
-            f"{name} must be numeric or an ordered factor. The classes come first: roc(truth, probabilities)."
-            + why_not_numbers(vector)
+            f"{name} must be numeric or an ordered factor. The true classes come first, and then scores such as "
+            "probabilities, not predicted classes: roc(truth, probabilities)." + why_not_numbers(vector)
         )
     scores = as_numbers(vector, name)
     if np.isinf(scores).any():
