@@ -110,11 +110,12 @@ class Fit(Record):
         """The message for an attribute that the fits of statsmodels or scikit-learn have."""
         missing = f"This {self.call.name} fit has no attribute '{name}'"
         has_rows = self._training is not None
-        ours = our_spelling(name, dir(self), self._estimate, has_rows, self._design.has_formula)
-        if ours is None:
+        spelling = our_spelling(name, dir(self), self._estimate, has_rows, self._design.has_formula)
+        if spelling is None:
             return f"{missing}, and statclf has nothing like it for this fit. Its help lists what it has."
         reason = " It is fitted already, and to fit it to other rows you" if name == "fit" else " In statclf,"
-        return f"{missing}.{reason} write {ours.format(fit=caller_name(self) or 'fit')}"
+        caution = f" {spelling.caution}" if spelling.caution else ""
+        return f"{missing}.{caution}{reason} write {spelling.ours.format(fit=caller_name(self) or 'fit')}"
 
     @property
     def _is_like_r(self) -> bool:

@@ -122,6 +122,7 @@ class PolrFit(Fit, HasLikelihood):
         return round(cases) if cases.is_integer() else cases
 
     def logLik(self) -> LogLik:
+        """The log-likelihood. Its `df` counts the cut points as well as the coefficients."""
         return LogLik(-self.deviance / 2, self.edf, float(self._estimate.classes.counts.sum()))
 
     def summary(self, *, vcov: Vcov | None = None) -> "PolrSummary":
