@@ -3,6 +3,8 @@
 The tests of variance ask how much of the squared residuals some columns explain. Durbin and Watson's statistic is the
 sum of the squared differences of successive residuals over their sum of squares, which is near 2 if they are
 independent. Its distribution depends on the model's columns, through an orthonormal *basis* of them.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from dataclasses import dataclass, replace
@@ -71,6 +73,7 @@ class ScoreTest(Record):
 
 @in_r.register
 def _score_in_r(test: ScoreTest) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     return ListInR(test, "chisqTest", "formula formula.name ChiSquare Df p test")
 
 

@@ -2,6 +2,8 @@
 
 The best bandwidth for n values shrinks as n^(−1/5), by a factor that depends on how much the true density bends. The
 two rules of thumb assume a normal density. Sheather and Jones estimate the bending from the data.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from collections.abc import Callable

@@ -3,6 +3,8 @@
 A term's variance inflation factor is 1 / (1 − R²) for its regression on the other terms. Fox and Monette (1992)
 generalise it to a term of several columns. If C is the correlation matrix of the coefficients, theirs is the
 determinant of the term's block of C, times that of its block of the inverse of C.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from fractions import Fraction
@@ -99,6 +101,7 @@ class Aliases(Printout):
 
 @in_r.register
 def _aliases_in_r(found: Aliases) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     return ListInR(found, "listof", "Model Complete", has={"Complete": found.Complete is not None}, is_data=True)
 
 

@@ -1,7 +1,7 @@
 """Whether the likelihoods or deviances of several fits describe the same observations, so that they can be compared.
 
 `anova` refuses fits for which they don't, and `AIC` and `kable` ask too. Fits in memory are compared row by row. For a
-fit to partitions, only the number of rows and two sums of the response can be compared.
+fit to a Dask frame, only the number of rows and two sums of the response can be compared.
 """
 
 from collections.abc import Sequence
@@ -162,7 +162,7 @@ def _are_equal(ours: _Observations, theirs: _Observations) -> bool:
 
 
 def _have_same_totals(first: Fit, second: Fit) -> bool:
-    """Compare two sums of the response, since the rows of partitions cannot be set side by side."""
+    """Compare two sums of the response, since the rows of Dask frames cannot be set side by side."""
 
     def sums(fit: Fit) -> np.ndarray:
         estimate = level_of(fit, Predicts, "AIC")

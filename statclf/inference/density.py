@@ -2,6 +2,8 @@
 
 As in R, that sum is not computed at each point. The masses are spread on an even grid, the grid is convolved with the
 kernel K by the fast Fourier transform, and the result is interpolated. `bandwidths.py` has the rules for `bw`.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 import inspect
@@ -71,6 +73,7 @@ class Density(Record):
 
 @in_r.register
 def _density_in_r(found: Density) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     flags = {"old.coords": lambda: False, "has.na": lambda: False}
     return ListInR(found, "density", "x y bw n old.coords call data.name has.na", flags, is_data=True)
 

@@ -1,4 +1,7 @@
-"""`ecdf`: the empirical distribution function of a sample."""
+"""`ecdf`: the empirical distribution function of a sample.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
+"""
 
 import numpy as np
 

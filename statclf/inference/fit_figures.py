@@ -1,4 +1,7 @@
-"""Small functions of R that read a fit: `sigma`, `extractAIC`, `lrtest`, `model_frame` and `model_response`."""
+"""Small functions of R that read a fit: `sigma`, `extractAIC`, `lrtest`, `model_frame` and `model_response`.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
+"""
 
 from dataclasses import replace
 from functools import singledispatch

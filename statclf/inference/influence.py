@@ -3,6 +3,8 @@
 Nothing here refits the model. For least squares, the effect of leaving a row out follows exactly from its residual r
 and its leverage h, the diagonal of the hat matrix (Belsley, Kuh and Welsch 1980). For a `glm` the same formulas are
 applied to the last weighted least-squares step, and are approximations.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from functools import singledispatch

@@ -2,6 +2,8 @@
 
 Wald's interval is the estimate ± a quantile times the standard error. profiles.py finds the limits of the other kind,
 which come from the profile of the likelihood.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from collections.abc import Sequence

@@ -49,7 +49,7 @@ def refuse_if_made_a_factor(design: Design, name: str) -> None:
 
 
 def _survey(names: list[str], data: pd.DataFrame, frame: ModelFrame, weights: np.ndarray) -> dict[str, Levels | int]:
-    """Describe each variable in one partition, in a form that adds up over partitions.
+    """Describe each variable in one partition of a Dask frame, in a form that adds up over partitions.
 
     That is its `Levels`, or for a number 1 if it varies freely here, and 0 if it is only ever 0 or 1.
     """

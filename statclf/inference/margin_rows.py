@@ -42,6 +42,8 @@ _Key = tuple[object, ...]  # a value for each column of `by`
 
 @dataclass(frozen=True)
 class GroupTotal(Generic[Total]):
+    """The total weight of one group of rows, and the sums of a statistic over them."""
+
     by: dict[str, object]  # the group's value in each column of `by`
     weight: float
     sums: Total
@@ -49,6 +51,8 @@ class GroupTotal(Generic[Total]):
 
 @dataclass(frozen=True, eq=False)
 class AveragedRows:
+    """The rows to average over, as the user's arguments `newdata`, `by` and `wts` describe them."""
+
     fit: Fit
     calculus: MarginCalculus
     newdata: NewData | None  # None for the rows of the fit

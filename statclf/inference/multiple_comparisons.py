@@ -2,6 +2,8 @@
 
 Each method of adjustment multiplies the sorted p-values by some factors, and then restores their order. Tukey's
 intervals hold for all the pairs of k means at once, because they use the distribution of the range of k means.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from collections.abc import Sequence
@@ -96,6 +98,7 @@ def _table_text(table: object) -> str:
 
 @in_r.register
 def _intervals_in_r(found: TukeyIntervals) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     forms = {term: table.copy for term, table in found.tables.items()}
     return ListInR(found, "TukeyHSD multicomp", " ".join(forms), forms, is_data=True)
 

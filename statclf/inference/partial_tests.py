@@ -3,6 +3,9 @@
 Each test compares a larger model with the same model less one term. For a type 3 test the larger model is the whole
 fit. For a type 2 test it is the fit without the interactions that contain the term.
 
+Terms are numbered from 1, with 0 for the intercept, and `design.assign` has that number for each column of the model
+matrix. A column is *aliased* if it is a linear combination of earlier ones, and so has no coefficient.
+
 A *tabulator* is a function that computes one kind of statistic for all the terms. Each kind of model registers which
 tabulators it offers, by the values of `test_statistic`.
 """
@@ -55,7 +58,7 @@ def Anova(mod: Fit, type: int | str = 2, *, test_statistic: str | None = None, v
 
 @dataclass(frozen=True)
 class _Tests:
-    """The tests that are asked for. Terms are counted from 1, and 0 stands for the intercept."""
+    """The fit and the arguments of one call of `Anova`."""
 
     fit: Fit
     estimate: HasDeviance
@@ -80,7 +83,9 @@ class _Tests:
         model = term_set(self.fit.terms)
         if self.type == "III":
             return frozenset(range(len(model) + 1))
-        not_containing = [place for place, other in enumerate(model, 1) if not model[term - 1] < other]
+        # Each term is a set of variables, so `a < b` says that the interaction b contains a.
+        tested = model[term - 1]
+        not_containing = [place for place, other in enumerate(model, 1) if not tested < other]
         return frozenset([0, *not_containing])
 
     def labels(self, terms: list[int]) -> list[str]:
@@ -96,7 +101,7 @@ _Tabulator: TypeAlias = Callable[[_Tests], AnovaTable]
 
 @singledispatch
 def _tabulators(estimate: HasDeviance, has_vcov: bool) -> dict[str, _Tabulator]:
-    """Return the model's tabulator for each value of `test_statistic`, with the default first, as car has them."""
+    """Return the model's tabulator for each value of `test_statistic`, with the default first, as in R's car."""
     if has_vcov:
         return {"Wald": _wald_chi_square}
     return {"LR": _likelihood_ratios, "Wald": _wald_chi_square}
@@ -217,7 +222,8 @@ def _wald_f(tests: _Tests) -> AnovaTable:
 def _wald_tests(tests: _Tests, terms: list[int]) -> tuple[np.ndarray, np.ndarray, str]:
     """Return each term's chi-squared and degrees of freedom, and a heading that names the covariance.
 
-    The statistic is what the term adds to the joint statistic of the terms that its larger model lacks.
+    Let W(S) be Wald's statistic that all the terms in S are zero, and L the terms that the larger model lacks. A term's
+    statistic is W(L and the term) − W(L). For type 3, L is empty.
     """
     covariance = covariance_of(tests.fit, tests.vcov)
     parameters = covariance.parameters
@@ -255,8 +261,9 @@ def _aliased_names(parameters: Parameters) -> str:
 
 
 def _warn_of_reference_levels(design: Design) -> None:
-    """Warn if a factor in an interaction has treatment contrasts, which are those that mark one level as reference."""
+    """Warn if a factor in an interaction has treatment contrasts, which compare each level with a reference level."""
     interacting = {label for product in design.terms.products if len(product) > 1 for label in product}
+    # Only contrasts that are dummies have `marked`, which is the level at which each dummy is 1.
     treated = [
         label
         for label, coding in design.codings.items()

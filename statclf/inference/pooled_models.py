@@ -2,6 +2,10 @@
 
 That matrix is called a *pool*. Sharing it spares building a frame for each model, and lets a linear model's subsets be
 fitted from one factorisation. The *neighbours* of a model are those that differ from it by one term.
+
+A `Term` is a set of variables, so `a < b` says that the interaction b contains a, which is then a *margin* of b. A
+`Terms` is a whole formula, and a `Design` adds how its factors are coded as columns. A `Regression` holds a fit of `lm`
+or `glm` with its training data, and a `Problem` is the rows and the family that the solver takes.
 """
 
 from dataclasses import replace
@@ -28,11 +32,11 @@ class ColumnPool:
 
     def __init__(self, fit: Regression, frame: ModelFrame) -> None:
         self.problem = fit.problem
-        if frame is not fit.training.frame:
+        if frame is not fit.training.frame:  # The frame may have other columns than the fit had.
             response = read_response(frame, fit.problem.family)
             self.problem = replace(fit.problem, rows=centred_rows(frame, response))
         self.submodels = level_of(fit.fit, GlmEstimate, "step").submodels(self.problem)
-        assign = frame.design.assign
+        assign = frame.design.assign  # the number of each column's term, with 0 for the intercept
         self.intercept = np.flatnonzero(assign == 0)
         # A term's key says which variables it has, and how each factor among them is coded.
         self.by_key = {key: np.flatnonzero(assign == term) for term, key in enumerate(frame.design.term_keys, 1)}
@@ -48,7 +52,7 @@ class ColumnPool:
         is_in = np.zeros((len(changes) + 1, self.problem.rows.columns.width), dtype=bool)
         is_in[:, own] = True
         for row, term in zip(is_in[1:], changes, strict=True):
-            row[of_term[term]] ^= True  # The term's columns go if they are in, and else come.
+            row[of_term[term]] ^= True  # The term's columns are dropped if they are in, and added if not.
         return [row.nonzero()[0] for row in is_in]
 
 
@@ -78,12 +82,18 @@ class Neighbourhood:
         self.frame = frame
         self.pool = ColumnPool(fit, frame)
         if frame is not fit.training.frame:
+            # The fit has checked only its own columns for any that rounding cannot tell from the others.
             refuse_lost_columns(prior_basis(self.pool.problem.rows), frame.design.column_names)
 
     def models(self, terms: Terms, source: Terms, changes: list[Term]) -> list[PooledModel]:
-        """Return the model of `terms`, and then that model with each of `changes` dropped, or added from `source`."""
+        """Return the model of `terms`, and then its neighbour for each of the `changes`.
+
+        A change is a term, which is dropped if the model has it and added if not. `source` is the formula that defines
+        the variables of the added terms.
+        """
         model = term_set(terms)
         added = [term for term in changes if term not in model]
+        # The widest design has the model's terms and all those that may be added.
         widest = self.frame.design.with_terms(expand(extended(terms, source, added)) if added else terms)
         if not _codings_are_fixed(widest, model):
             return self._recoded_models(terms, source, changes, widest)

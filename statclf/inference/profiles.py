@@ -169,9 +169,8 @@ def _rise_of_glm(estimate: GlmEstimate, fit: Fit, column: int) -> _Rise:
     slopes = covariances[others] / solution.unscaled_errors[column] ** 2
 
     def rise(distance: float) -> float:
-        free = rows.map(partial(with_fixed_coefficient, fixed=(column, value + distance)), same_rows=True).select(
-            others
-        )
+        fix_coefficient = partial(with_fixed_coefficient, fixed=(column, value + distance))
+        free = rows.map(fix_coefficient, same_rows=True).select(others)
         restricted = replace(problem, rows=free, epsilon=1e-10, maxit=max(problem.maxit, 25))
         try:
             return fit_glm(restricted, coefficients[others] + distance * slopes).deviance - estimate.optimum.deviance

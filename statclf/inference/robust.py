@@ -2,6 +2,10 @@
 
 Both are sandwich estimators (Zeileis 2006), which models/regression/sandwich.py computes. This file checks the user's
 arguments, and turns the result into the labelled matrix that R gives.
+
+A *unit* is one independent observation. Where a fit's weights count copies of a row, each copy is a *case* and a unit.
+Otherwise each row is a unit, and the number `cases` is None. A `Covariance` is kept as a *root* A, whose product AA' is
+the model's own covariance.
 """
 
 import numpy as np
@@ -43,11 +47,11 @@ def vcovHC(x: Fit, type: str = "HC3", *, weights: str | None = None) -> pd.DataF
     (Intercept)       5.889 -1.7419
     wt               -1.742  0.5448
     """
-    level_of(x, HasDeviance, "vcovHC")
+    level_of(x, HasDeviance, "vcovHC")  # This refuses a model that is not fitted by maximum likelihood.
     type = one_of(type, "type", TYPES)
     if type == "const":
         return _as_matrix(_model_covariance(x, weights), weights)
-    cases = count_of_cases(x, weights, "Give vcovHC")
+    cases = count_of_cases(x, weights, cure="Give vcovHC")
     return _as_matrix(heteroskedastic(x, type, cases), weights)
 
 
@@ -79,7 +83,7 @@ def vcovCL(
     """
     level_of(x, HasDeviance, "vcovCL")
     fix = as_flag(fix, "fix")
-    cases = count_of_cases(x, weights, "Give vcovCL")
+    cases = count_of_cases(x, weights, cure="Give vcovCL")
     covariance = clustered(x, cluster, type, as_flag(cadjust, "cadjust"), cases)
     if fix and covariance.is_indefinite:
         covariance = _without_negative_eigenvalues(covariance)
@@ -99,12 +103,13 @@ def _model_covariance(fit: Fit, weights_meaning: str | None) -> Covariance:
         return Covariance.of_model(parameters)
     if one_of(weights_meaning, "weights", MEANINGS) == "sampling":
         raise StatclfError('type="const" gives the model\'s own errors, which allow for no sampling. Use type="HC0".')
-    cases = count_of_cases(fit, weights_meaning, "")
-    has_known_dispersion = np.isinf(parameters.df)
+    cases = count_of_cases(fit, weights_meaning, cure="")
+    has_known_dispersion = np.isinf(parameters.df)  # Such a model has z tests.
     if cases is None or has_known_dispersion:
         return Covariance.of_model(parameters)
     # Repeating the rows would give the estimate of the dispersion more degrees of freedom.
-    return Covariance(parameters, parameters.root * np.sqrt(parameters.df / spare_units(cases, parameters)))
+    df_of_cases = spare_units(cases, parameters)
+    return Covariance(parameters, parameters.root * np.sqrt(parameters.df / df_of_cases))
 
 
 def _without_negative_eigenvalues(covariance: Covariance) -> Covariance:

@@ -2,6 +2,8 @@
 
 The first row of a table is the model itself, and each further row is one of its *neighbours*, which differ from it by
 one term. Any model with a deviance has its neighbours refitted. `lm` and `glm` register a quicker way with more tests.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from collections.abc import Sequence

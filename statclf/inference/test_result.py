@@ -19,7 +19,7 @@ from statclf.printing.vectors import named_vector_text
 from statclf.rlang.kinds import NUMBER, NUMBERS, Kind, LateDigits, result
 from statclf.settings import settings
 
-# What the porter is told about the results of these tests, so that it can say where a printout differs from R's.
+# What the porter of R scripts knows of these tests' results, so that it can say where a printout differs from R's.
 _INTERVAL = replace(NUMBERS, size=2, printout_differs="R also prints the attribute conf.level.")
 TEST = result("htest", p_value=NUMBER, conf_int=_INTERVAL)
 TEST_WITHOUT_INTERVAL = result("htest", p_value=NUMBER)
@@ -91,6 +91,7 @@ class TestResult(Record):
 
 @in_r.register
 def _test_in_r(test: TestResult) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     names = test._entries.split()
     listed_as_null = test._null_entries.split()
     is_listed = {

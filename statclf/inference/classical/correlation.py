@@ -1,4 +1,7 @@
-"""`cor_test`: the tests that two variables have no correlation, by Pearson's r, Spearman's rho or Kendall's tau."""
+"""`cor_test`: the tests that two variables have no correlation, by Pearson's r, Spearman's rho or Kendall's tau.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
+"""
 
 import itertools
 from dataclasses import replace

@@ -2,6 +2,8 @@
 
 Pearson's statistic is Σ (observed − expected)² / expected. Fisher's test takes a table's margins as fixed, and adds
 the probabilities of the tables that are at least as extreme.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from dataclasses import dataclass, replace

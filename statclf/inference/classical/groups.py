@@ -1,6 +1,8 @@
 """Tests that groups have the same variance (F, Bartlett's, Levene's) or the same location (Kruskal and Wallis's).
 
 SciPy computes the statistics of the last three. This file reads the groups as R does, and words the results.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from collections.abc import Sequence

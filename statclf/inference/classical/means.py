@@ -2,6 +2,8 @@
 
 Each statistic is (estimate − mu) / standard error, where the estimate is one mean or the difference of two. Student's
 test pools the samples' variances. Welch's keeps them apart, with Satterthwaite's degrees of freedom.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from dataclasses import dataclass

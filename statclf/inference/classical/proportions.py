@@ -1,4 +1,7 @@
-"""Tests of proportions: the exact binomial test, the chi-squared approximation, and McNemar's test of pairs."""
+"""Tests of proportions: the exact binomial test, the chi-squared approximation, and McNemar's test of pairs.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
+"""
 
 from dataclasses import replace
 

@@ -4,6 +4,8 @@ For one sample, the statistic V is the sum of the ranks of the positive values a
 the number of pairs in which the value of x is the larger. Throughout this file, a `y` of None means one sample.
 
 Ranks depend on which values tie, so values come as `Rounded`, with bounds on their rounding errors.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from bisect import bisect_left

@@ -1,6 +1,8 @@
 """Tests of the distribution that a sample comes from: Shapiro and Wilk's, and Kolmogorov and Smirnov's.
 
 The statistic D of the latter is the greatest gap between two distribution functions, one or both of them a sample's.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from collections.abc import Callable

@@ -58,5 +58,6 @@ class TableSummary(Printout):
 
 @in_r.register
 def _summary_in_r(summary: TableSummary) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     test = " statistic parameter approx.ok p.value call" if summary.n_vars > 1 else ""
     return ListInR(summary, "summary.table", f"n.vars n.cases{test}", forms={"call": None})

@@ -2,6 +2,8 @@
 
 With the centred and perhaps scaled data decomposed as X = U D V', the columns of V are the components' directions, or
 *loadings*. The *scores* X V are the rows' coordinates along them, and have the standard deviations D / √(n − 1).
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from dataclasses import dataclass
@@ -116,6 +118,7 @@ def _components_in_r(fit: Prcomp) -> ListInR:
 
 @in_r.register
 def _summary_in_r(summary: PrcompSummary) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     return ListInR(summary, "summary.prcomp", "importance").after(_components_in_r(summary._fit))
 
 

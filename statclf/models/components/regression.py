@@ -2,7 +2,9 @@
 
 Each fits a linear model for every *size*, which is a number of components, and may cross-validate them. As in pls, the
 folds are called *segments*. The components come from `numerics/components.py`, and the result is in
-`regression_fit.py`. The calls of `r_function` and `r_method` here tell the porter how R's versions correspond to ours.
+`regression_fit.py`.
+
+The calls of `r_function` and `r_method` tell the porter, which translates R scripts, how R's versions map to ours.
 """
 
 from dataclasses import replace
@@ -29,6 +31,7 @@ from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 from statclf.rlang.values import Matrix, numbers
 
+# A `Kind` describes an R result to the porter, and `_FORMALS` lists the arguments of R's functions in their order.
 _AS_ARRAY = Kind(printout_differs=OtherLayout("R holds these numbers in an array of three dimensions."))
 _FORMALS = "formula ncomp ... Y.add method center model x y weights segment.type length.seg jackknife trace stripped"
 
@@ -117,6 +120,7 @@ def plsr(
 def _fit(
     method: str, frame: ModelFrame, ncomp: float | None, validation: str, scale: bool, segments: float | None
 ) -> ComponentRegression:
+    """Fit and validate a model of each size. `method` is pls's name: "svdpc" for `pcr`, or "kernelpls" for `plsr`."""
     x, y = _predictors_and_response(frame)
     scale = as_flag(scale, "scale")
     # Centred predictors have at most one component fewer than they have rows.
@@ -128,6 +132,7 @@ def _fit(
     if largest_size < 1:
         raise StatclfError(f"{len(y)} rows are too few to fit a component.")
 
+    # The path holds the models of all sizes from 0, and its predictions have a column for each.
     path, components = fit_components(x, y, method, largest_size, scale)
     errors = {"train": np.mean((path.predictions(x) - y[:, None]) ** 2, axis=0)}
     if held_out:
@@ -136,6 +141,7 @@ def _fit(
         frame,
         path,
         method=method,
+        # These are R's names for the predictors' sum of squares that each component explains, and for their total.
         Xvar=pd.Series(components.x_squares, [f"Comp {number}" for number in range(1, largest_size + 1)]),
         Xtotvar=float(np.sum(path.scaled(x) ** 2)),
         _projection=components.projection,

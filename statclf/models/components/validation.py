@@ -50,6 +50,7 @@ class ValidationCurves(Record):
 
 @in_r.register
 def _curves_in_r(curves: ValidationCurves) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     return ListInR(curves, "mvrVal", "val type comps cumulative call", {"cumulative": lambda: True})
 
 

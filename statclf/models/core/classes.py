@@ -7,6 +7,9 @@ Three words have fixed meanings here:
 - A *code* is the position of a group among the groups, or −1 for a missing one. Models work with codes.
 
 A response is usually one class for each row. Some models also take a matrix of *counts*, with a column for each class.
+
+A `Frame` is all the rows of a fit, which may be the partitions of a Dask frame. A `ModelFrame` is rows in memory, and
+`frame.gather(f)` adds up `f` of each partition.
 """
 
 from dataclasses import dataclass
@@ -55,7 +58,8 @@ class Classes:
                 )
             return cls._of_counts(frame, contents.names)
         levels = response_levels(frame)
-        # The whole data has passed this check, and a fold's smaller share of the rows might fail it by chance.
+        # Numbers that look like measurements are refused, except in a fold of cross-validation. The whole data has
+        # then passed the check, which fewer rows might fail by chance.
         if contents and contents.kind == "numeric" and not within_fold.get():
             refuse_continuous(levels.name, levels.dtype.categories, levels.counts)
         return cls.of_levels(levels)
@@ -162,7 +166,7 @@ def most_probable(scores: np.ndarray) -> np.ndarray:
 
 
 def drawn_most_probable(probabilities: np.ndarray) -> np.ndarray:
-    """`most_probable` by the rule of R's `max.col`, and with its draws from the stream.
+    """`most_probable` by the rule of R's `max.col`, and with the same draws from the random stream.
 
     A row is scanned from the left. A value within the tolerance of the leader's ties with it, even if both are later
     overtaken. The m-th of the tied values draws a uniform u, and takes the lead if m·u < 1.
@@ -202,9 +206,11 @@ def response_levels(frame: Frame) -> Levels:
     name = frame.response_label
     contents = frame.response_contents
     # Building the frame has counted the rows of each level, which saves a pass unless the rows have weights.
-    known = frame.response_numbers or contents
-    if known and known.levels and frame.template.weights is None:
-        return known.levels
+    counted = frame.response_numbers or contents
+    has_weights = frame.template.weights is not None
+    if counted and counted.levels and not has_weights:
+        return counted.levels
+    # A factor brings its own order of levels, and other values are sorted.
     is_given = contents is not None and contents.kind == "factor"
 
     def levels_in(rows: ModelFrame) -> Levels:

@@ -7,8 +7,8 @@ the layers above build tests, plots and reports. A *level* is a base class that 
                                      → IsPath
 
 A function above the models asks for the level that it needs with `level_of`, and is written once for all models of that
-level. A primitive takes a model frame, which may be one partition of many, and returns an array with an entry for each
-of the frame's complete rows. A *group* is a class of the response that the fit can predict.
+level. A primitive takes a model frame, which may be one partition of a Dask frame, and returns an array with an entry
+for each of the frame's complete rows. A *group* is a class of the response that the fit can predict.
 """
 
 from collections.abc import Hashable, Mapping

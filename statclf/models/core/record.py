@@ -21,7 +21,7 @@ from statclf.printing.rprint import r_text
 from statclf.printing.vectors import factor_text, vector_text
 from statclf.rlang.kinds import Kind
 
-# What the porter knows of the `terms` of a fit.
+# What the porter of R scripts knows of the `terms` of a fit.
 TERMS = Kind("result", r_class="terms", printout_differs="R prints the attributes of the terms in full.")
 
 

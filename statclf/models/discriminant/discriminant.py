@@ -41,7 +41,7 @@ class DiscriminantEstimate(GivesMeans):
     varying: np.ndarray  # the positions of the columns that were not constant
     moments: Moments  # the counts and means of the groups
 
-    ignores_linear_maps = True
+    ignores_linear_maps = True  # Shifting or recombining the columns changes no prediction.
 
     def log_densities(self, x: np.ndarray) -> np.ndarray:
         """log f_k(x) as rows × groups, up to a term that all groups share. `x` has the varying columns."""
@@ -73,7 +73,10 @@ class DiscriminantEstimate(GivesMeans):
         raise NotImplementedError
 
     def left_out_means(self, rows: ModelFrame, arguments: Mapping[str, object]) -> np.ndarray | None:
-        """The posterior of each training row in the fit without it, which spares `cross_validate` its refits."""
+        """The posterior of each training row in the fit without it, which spares `cross_validate` its refits.
+
+        `arguments` are those of the fit's call. The result is None if only refits can tell.
+        """
         # Leaving out a row could change the target of the shrinkage, or which directions fall below `tol`.
         if arguments.get("shrinkage") or "tol" in arguments:
             return None
@@ -97,6 +100,7 @@ class Discriminant(Fit):
     _estimate: DiscriminantEstimate
 
     def __post_init__(self) -> None:
+        # A saved file may have the classes' labels as text, so they are put back in their own type.
         label_by_class(self, self._estimate.classes, "means")
 
     @property
@@ -140,6 +144,7 @@ class LeaveOneOut(Posterior, Fit):
 
 @in_r.register
 def _leave_one_out_in_r(fit: LeaveOneOut) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     return as_mass_list(fit, "list", "class posterior terms call")
 
 

@@ -58,13 +58,18 @@ class GroupedRows:
         return [all_names[position] for position in self.varying.tolist()]
 
     def blocks_of(self, partition: ModelFrame) -> RowBlocks:
-        """The varying columns of one partition of the rows, with the codes of their groups as the response."""
+        """The varying columns of rows in memory, such as a Dask partition, with their groups' codes as the response."""
         return RowBlocks(partition.predictors(), self.classes.codes_in(partition)).select(self.varying)
 
     @cached_property
     def blocks(self) -> Blocks:
         """All the rows in the form of `blocks_of`, for whatever needs another pass over them."""
         return self.frame.blocks(self.blocks_of)
+
+    @property
+    def pooled_scatter(self) -> np.ndarray:
+        """The sum of (x − μ_k)(x − μ_k)' over all rows. Only for pooled moments, which have just this one matrix."""
+        return self.moments.scatter[0]
 
     def scatter_root(self, group: int | None = None) -> np.ndarray:
         """A matrix R with R'R equal to the scatter of `group`, or by default to the pooled scatter."""

@@ -8,9 +8,14 @@ over the groups. A row x goes to the group with the largest score
 As in Venables and Ripley (2002, section 12.1), Σ is never inverted. The data is sphered instead: it is multiplied by a
 matrix W with WW' = Σ⁻¹, after which the covariance is the identity and the scores need only dot products.
 
+The *scatter* is the sum of (x − μ_k)(x − μ_k)' over all rows, and the *moments* are the groups' counts and means with
+that scatter. The *varying* columns are those that are not constant, and only they enter the fit.
+
 `_estimate_lda` and `LdaEstimate` are the method, and the rest of the file is the user's interface. Special cases have
 their own files: constant columns and shrinkage are in grouped_rows.py, collinear columns in sphering.py, fewer rows
 than columns in wide_rows.py, and `CV=True` in leave_one_out.py.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from dataclasses import dataclass, replace
@@ -76,7 +81,7 @@ def _estimate_lda(
     means = rows.moments.means_about(rows.moments.origin)
     _refuse_equal_means(rows, prior)
 
-    # 3. The pooled covariance is Σ = R'R / (n − groups), where R'R is the sum of (x − μ_k)(x − μ_k)' over all rows.
+    # 3. The pooled covariance is Σ = R'R / (n − groups), where R'R is the scatter.
     scatter_root = rows.scatter_root()
     divisor = _pooled_divisor(n, n_groups, is_unbiased)
 
@@ -127,14 +132,16 @@ class LdaEstimate(DiscriminantEstimate):
         return points, posterior(scores)
 
     def means(self, rows: ModelFrame) -> np.ndarray:
+        """The posterior probabilities, which the model interface calls the means of a classifier."""
         _, probabilities = self.project_and_classify(rows)
         return probabilities
 
     def log_densities(self, x: np.ndarray) -> np.ndarray:
-        """Exactly x'Σ⁻¹μ_k − μ_k'Σ⁻¹μ_k / 2, with x measured from zero, as `discriminants` promises."""
+        """The scores δ_k(x) without log π_k. Users see these in `discriminants()`, so x is not centred first."""
         return _sphered_log_densities(x @ self.sphering, self.moments.means @ self.sphering)
 
     def left_out_log_densities(self, blocks: RowBlocks, is_unbiased: bool) -> np.ndarray | None:
+        """`log_densities` of each training row in the fit without that row, or None if only a refit can tell."""
         width, rank = self.sphering.shape
         if rank < width:  # The columns are collinear, and a refit might keep other directions.
             return None
@@ -152,6 +159,7 @@ class LdaEstimate(DiscriminantEstimate):
         return planes
 
     def normals(self) -> Mixture:
+        """Each group's prior, mean and covariance."""
         covariance = np.linalg.pinv(self.sphering @ self.sphering.T)
         return Mixture(self.prior, self.moments.means, np.array([covariance] * len(self.prior)))
 
@@ -204,7 +212,7 @@ class Lda(Discriminant):
             rows = grouped_rows("lda", training.frame, pooled=True)
         is_unbiased = is_unbiased_method(training.arguments.get("method", "moment"))
         divisor = _pooled_divisor(self.nobs(), len(self.prior), is_unbiased)
-        return rows.labelled_covariance(rows.moments.scatter[0] / divisor)
+        return rows.labelled_covariance(rows.pooled_scatter / divisor)
 
     @property
     def scaling(self) -> pd.DataFrame:
@@ -316,6 +324,7 @@ def _discriminant_names(count: int) -> list[str]:
 
 @in_r.register
 def _lda_in_r(fit: Lda) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     return as_mass_list(fit, "lda", "prior counts means scaling lev svd N call terms")
 
 
@@ -427,10 +436,10 @@ def _fit(rows: GroupedRows, prior: PerLabel | None, is_unbiased: bool, tol: floa
     if like_r:
         signs = signs_in_r(estimate.scaling, rows, estimate.prior, divisor, tol)
         estimate = replace(estimate, scaling=estimate.scaling * signs)
-    figures = {}
+    figures = {}  # values for the fit's `lazy_figure` properties, which are otherwise computed when first read
     if not rows.moments.is_diagonal:  # The scatter is at hand, so reading `covariance` need not cost another pass.
-        figures["covariance"] = rows.labelled_covariance(rows.moments.scatter[0] / divisor)
-    shrinkage = float(rows.intensities[0])
+        figures["covariance"] = rows.labelled_covariance(rows.pooled_scatter / divisor)
+    shrinkage = float(rows.intensities[0])  # There is one intensity, since there is one pooled matrix.
     return Lda._of(rows.frame, estimate, means=rows.labelled_means(), svd=ratios, shrinkage=shrinkage, _figures=figures)
 
 

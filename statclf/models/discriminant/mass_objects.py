@@ -1,7 +1,8 @@
 """How the results of `lda` and `qda` look in R's MASS package, for ports of R scripts.
 
-A port may treat a fit as an R list, and ask for its names or index it. The porter also needs to know, before anything
-runs, the `Kind` of each call's result: its R class and shape, and any way in which statclf's result differs.
+A port may treat a fit as an R list, and ask for its names or index it. The porter, which translates the script, also
+needs to know before anything runs the `Kind` of each call's result: its R class and shape, and any way in which
+statclf's result differs.
 """
 
 from dataclasses import replace

@@ -263,6 +263,8 @@ class NaiveBayes(Fit):
 
 @in_r.register
 def _naive_bayes_in_r(fit: NaiveBayes) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
+
     def tables() -> dict[str, Table | pd.DataFrame]:
         return {table.name: table.as_in_r() for table in fit._conditional_tables()}
 

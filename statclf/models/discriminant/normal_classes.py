@@ -41,7 +41,9 @@ class NormalClasses(GivesMeans):
         """The posterior probabilities of the classes."""
 
         def probabilities_of(x: np.ndarray) -> np.ndarray:
-            return posterior(self.mixture.log_joint((x - self.centre) @ self.sphering).T)
+            points = (x - self.centre) @ self.sphering
+            scores = self.mixture.log_joint(points)  # log prior + log density, as classes × rows
+            return posterior(scores.T)
 
         with np.errstate(divide="ignore"):  # A prior may be zero.
             return rows.of_predictors(probabilities_of)
@@ -77,6 +79,7 @@ class NormalClassesFit(Fit):
     _estimate: NormalClasses
 
     def __post_init__(self) -> None:
+        # A saved file may have the classes' labels as text, so they are put back in their own type.
         label_by_class(self, self._estimate.classes, "prior", "means")
         if isinstance(self.covariance, dict):
             label_by_class(self, self._estimate.classes, "covariance")

@@ -23,6 +23,7 @@ class Posterior(HoldsClasses, PrintsAsList, Record):
 
 @in_r.register
 def _posterior_in_r(prediction: Posterior) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     return ListInR(prediction, "list", "class posterior x", has={"x": hasattr(prediction, "x")}, is_data=True)
 
 

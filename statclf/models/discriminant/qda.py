@@ -9,6 +9,8 @@ and by Bayes' rule its posterior probabilities are proportional to exp δ_k(x).
 
 `_estimate_qda` and `QdaEstimate` are the method. The user's interface follows, and then the refusals of groups whose
 covariance is singular. Constant columns and shrinkage are in grouped_rows.py, and `CV=True` in leave_one_out.py.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from collections.abc import Hashable
@@ -196,6 +198,7 @@ class Qda(Discriminant):
 
 @in_r.register
 def _qda_in_r(fit: Qda) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     return as_mass_list(fit, "qda", "prior counts means scaling ldet lev N call terms")
 
 

@@ -46,7 +46,7 @@ _NEIGHBOUR = Inexact("R's glmnet stops short of the optimum, so on a flat curve 
 
 
 def _kind_of_validation(given: Given) -> Kind:
-    """What the porter knows of the result, and of how it may differ from R's.
+    """What the porter of R scripts knows of the result, and of how it may differ from R's.
 
     The curve of ridge regression is smooth, but that of the lasso has steps as small as R's error.
     """

@@ -1,7 +1,9 @@
 """The function `glmnet`, which fits the lasso, ridge regression or the elastic net along a path of penalties.
 
 Its arguments are read in `glmnet_inputs.py`, its algorithm is in `numerics/lasso/lasso.py`, and its result is in
-`glmnet_fit.py`. The calls of `r_function` and `r_method` here tell the porter how R's versions correspond to ours.
+`glmnet_fit.py`.
+
+The calls of `r_function` and `r_method` tell the porter, which translates R scripts, how R's versions map to ours.
 """
 
 from collections.abc import Callable

@@ -2,6 +2,10 @@
 
 As in R, `s` is the lambda at which a result is wanted. A multinomial model has a linear predictor for each class, and
 any other model has one. The fit's layout (`layouts.py`) arranges results accordingly.
+
+The *path* holds the fits at all the lambdas. Its `coefficients` are a sparse matrix for each linear predictor, with a
+column for each lambda and the intercept in the first row. `_is_like_r` says that the call had `like_r=True`, which asks
+for R's results and R's forms of them.
 """
 
 from dataclasses import dataclass, replace
@@ -180,7 +184,7 @@ class GlmnetFit(Fit):
         fit = self._refitted_if_exact(exact, lambdas, x, y)
         if newoffset is not None:
             self._check_takes_newoffset()
-            if newx is None:
+            if newx is None:  # The training rows have their own offset, so they are predicted as new rows.
                 newx = training_of(fit).arguments["x"]
         if type == "prob" or cutoff is not None:
             if len(lambdas.values) != 1:
@@ -188,7 +192,7 @@ class GlmnetFit(Fit):
             estimate = fit._estimate.at(fit, lambdas.values[0])
             return classified(fit, newx, type, cutoff, unseen, estimate=estimate, offset=newoffset)
 
-        # R interpolates at any lambda, however far it is from those of the path.
+        # A lambda that is far from those of the path gets its own fit. R would interpolate however far it is.
         estimate = fit._estimate
         if not fit._is_like_r:
             estimate = replace(estimate, path=estimate.path_covering(fit, lambdas.values))
@@ -199,6 +203,7 @@ class GlmnetFit(Fit):
         return fit._predict_rows(estimate, newx, lambdas, type, newoffset, unseen)
 
     def _lambdas(self, s: VectorLike | float | None) -> Lambdas:
+        """The values and column labels of the lambdas in `s`, or for None of the whole path."""
         if s is None:
             return Lambdas.of_path(self.lambda_)
         values = read_lambdas(self._estimate.lambda_of(s), "s")
@@ -227,8 +232,8 @@ class GlmnetFit(Fit):
                 return with_heading(pd.Series(values[:, 0], names), lambdas.labels[0])
             return pd.DataFrame(values, names, lambdas.labels, copy=False)
 
-        by_predictor = [labelled(matrix.toarray()) for matrix in path.at(lambdas.values)]
-        return self._estimate.layout.join_coefficients(by_predictor)
+        by_linear_predictor = [labelled(matrix.toarray()) for matrix in path.at(lambdas.values)]
+        return self._estimate.layout.join_coefficients(by_linear_predictor)
 
     def _nonzero(self, path: Path, lambdas: Lambdas) -> Nonzero:
         names = pd.Index(self._design.predictor_names)
@@ -241,8 +246,8 @@ class GlmnetFit(Fit):
                 return names[slopes[:, 0] != 0]
             return {label: names[is_used] for label, is_used in by_lambda}
 
-        by_predictor = [columns_in_use(matrix.toarray()[1:]) for matrix in path.at(lambdas.values)]
-        return self._estimate.layout.join_nonzero(by_predictor)
+        by_linear_predictor = [columns_in_use(matrix.toarray()[1:]) for matrix in path.at(lambdas.values)]
+        return self._estimate.layout.join_nonzero(by_linear_predictor)
 
     def _predict_rows(
         self,
@@ -265,8 +270,9 @@ class GlmnetFit(Fit):
             if type == "response":
                 with np.errstate(over="ignore"):
                     values = estimate.family.loss.mean(values)
+            # The values are indexed by linear predictor, lambda and row, and a table needs the rows first.
             by_row = values.T.reshape(len(rows), len(values) * len(lambdas.values))
-            padded, row_labels = rows.padded(by_row)
+            padded, row_labels = rows.padded(by_row)  # Incomplete rows get NaN.
             return layout.predictions(padded, row_labels, lambdas)
 
         table = over_rows(self, newx, predicted, offset=newoffset, unseen=unseen)
@@ -307,6 +313,7 @@ def _path_in_r(fit: GlmnetFit) -> ListInR:
     """The fit as the list that it is in R, for ported scripts."""
     family = fit._estimate.family
     entries = "a0 beta dfmat df dim lambda dev.ratio nulldev npasses jerr offset classnames grouped call nobs"
+    # These entries are computed, and the others are the fit's fields. `jerr` is R's error code.
     forms = {
         "beta": lambda: fit._estimate.layout.beta_in_r(fit.beta, fit._lambdas(None)),
         "dim": lambda: np.array([len(fit._design.predictor_names), len(fit.lambda_)]),

@@ -83,6 +83,7 @@ class AovFit(LmFit):
 
 @in_r.register
 def _aov_in_r(fit: AovFit) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     return replace(in_r.dispatch(LmFit)(fit), classes="aov lm")  # type: ignore[type-var,return-value]
 
 
@@ -141,6 +142,6 @@ def summary_lm(object: LmFit) -> LmSummary:
     return LmFit.summary(object)
 
 
-# For the porter, a fit of `aov` has the methods of one of `lm`.
+# For the porter of R scripts, a fit of `aov` has the methods of one of `lm`.
 METHODS.update({(generic, "aov"): method for (generic, r_class), method in METHODS.items() if r_class == "lm"})
 r_method("summary", "aov", returns=Kind(r_class="summary.aov"), formals="object ... intercept split expand.split")

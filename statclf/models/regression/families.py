@@ -165,6 +165,7 @@ def as_family(family: object) -> Family:
 
 @in_r.register
 def _family_in_r(family: Family) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     entries = (
         "family link linkfun linkinv variance dev.resids aic mu.eta initialize validmu valideta simulate dispersion"
     )

@@ -3,6 +3,8 @@
 The formula and data become a model frame, and its response becomes numbers in the family's range (responses.py). The
 rows and the family make a `Problem`, which iteratively reweighted least squares solves (numerics/glm/irls.py). What it
 finds is kept as an estimate (estimates.py) inside the `GlmFit` that the user gets (glm_fit.py).
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from dataclasses import replace

@@ -315,6 +315,7 @@ def _errors(estimate: HasFamily, rows: ModelFrame, type: str, dispersion: float)
 
 @in_r.register
 def _glm_in_r(fit: GlmFit) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     last = "model na.action call formula terms data offset control method contrasts xlevels"
     in_list = fit._list_in_r("glm lm", f"{FIRST_ENTRIES} {last}", {})
     forms = {

@@ -2,6 +2,8 @@
 
 For a given theta it is a generalised linear model, so its estimate, fit and summary add theta to those of `glm`.
 numerics/glm/negative_binomial.py maximises the likelihood over both theta and the coefficients.
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from dataclasses import dataclass, replace
@@ -140,6 +142,7 @@ class NegativeBinomialSummary(GlmSummary):
 
 @in_r.register
 def _summary_in_r(summary: NegativeBinomialSummary) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     in_list = glm_summary_in_r(summary)
     # MASS's list ends with an entry that has no value, under a missing name.
     return replace(
@@ -180,6 +183,7 @@ class NegativeBinomialFit(GlmFit):
 
 @in_r.register
 def _fit_in_r(fit: NegativeBinomialFit) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     last = "terms call model na.action theta SE.theta twologlik contrasts xlevels method control offset"
     has: dict[str, object] = {"contrasts": has_factors(fit._design), "offset": fit._design.has_offset}
     in_list = fit._list_in_r("negbin glm lm", f"{FIRST_ENTRIES} {last}", has)

@@ -1,8 +1,10 @@
 """`lm`: linear models by least squares, from the user's call to the fit.
 
-The formula and data become a model frame, whose centred rows go to the solver (numerics/linalg/least_squares.py). The
-solution is kept as an estimate of the Gaussian family, so that `lm` shares with `glm` its residuals, its influence and
-its tests. The user gets that inside an `LmFit` (lm_fit.py).
+The formula and data become a model frame, whose columns are centred and go to the solver
+(numerics/linalg/least_squares.py). The solution is kept as an estimate of the Gaussian family, so that `lm` shares
+with `glm` its residuals, its influence and its tests. The user gets that inside an `LmFit` (lm_fit.py).
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, PerRow, Subset
@@ -21,7 +23,8 @@ from statclf.numerics.linalg.least_squares import least_squares
 from statclf.rlang.kinds import COUNT, NAMED_NUMBERS, result
 from statclf.rlang.records import Trait, r_function
 
-# R aliases a column if less than this share of it is new. That also aliases sound ones, such as the cube of a year.
+# R gives a column no coefficient ("aliases" it) if the earlier columns leave less than this share of its length
+# unexplained. That also loses sound columns, such as the cube of a year.
 _TOLERANCE_IN_R = 1e-7
 
 
@@ -61,7 +64,8 @@ def lm(
     The fit works with `summary`, `coef`, `confint`, `anova` and `predict`.
 
     With `like_r`, `x^2` is `x`, `- z` drops the rows that lack `z`, and `predict` takes an aliased coefficient as zero.
-    Doubtful text is then a factor, and nearly collinear columns are aliased, all as in R.
+    Text that looks like a faulty column of numbers or an identifier is then a factor and no error, and nearly collinear
+    columns are aliased, all as in R.
 
     >>> fit = lm("mpg ~ poly(horsepower, 2)", data=data("Auto"))
     >>> rprint(coef(fit))
@@ -71,10 +75,11 @@ def lm(
     frame = any_frame(formula, data, like_r=like_r, **frame_options(locals()))
     response = read_response(frame, gaussian())
     problem = Problem(centred_rows(frame, response), gaussian())
-    # On partitions, the sums of the response that the summary needs then share the solver's pass over the rows.
+    # On a Dask frame, the sums of the response that the summary needs then share the solver's pass over the rows.
     problem.schedule_totals()
     solution, residual_squares = least_squares(problem.rows, _TOLERANCE_IN_R if like_r else None)
     if not like_r:
         refuse_lost_columns(solution.basis, frame.design.column_names)
+    # An `Optimum` is what the iteration of `glm` ends with. Least squares gets there in one step, with no history.
     optimum = Optimum(solution, weighted_at=solution.centred, history=(), deviance=residual_squares, converged=True)
     return LmFit._of_problem(frame, problem, LmEstimate.of(frame, response, problem, optimum, "qr"))

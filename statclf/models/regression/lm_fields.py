@@ -1,6 +1,9 @@
 """The fields `model`, `contrasts`, `qr` and `effects` of R's fits.
 
 R keeps them because its fitting makes them. Ours does not, so they are computed from the rows when they are read.
+
+A variable's *coding* says how it becomes columns of the model matrix. A column is *aliased* if it is a linear
+combination of earlier ones, and its coefficient is then NaN.
 """
 
 import numpy as np
@@ -15,7 +18,7 @@ from statclf.rlang.values import numbers
 
 
 def variables_of(rows: ModelFrame) -> pd.DataFrame:
-    """Return the response and the variables as a frame. One of several columns, such as `poly(x, 2)`, gives each."""
+    """Return the response and the variables as a frame. A matrix, such as `poly(x, 2)`, gives all its columns."""
     columns: dict[str, object] = {rows.response_label: rows.response}
     for label, coding in rows.design.codings.items():
         values = rows.variables[label]
@@ -48,9 +51,10 @@ def contrast_names(design: Design) -> dict[str, str] | None:
         contrast = coding.contrast
         if contrast is None:
             continue
-        if contrast.marked is not None and contrast.names == tuple(coding.names[1:]):
+        are_dummies = contrast.marked is not None
+        if are_dummies and contrast.names == tuple(coding.names[1:]):
             names[label] = "contr.treatment"
-        elif contrast.names[:1] == (".L",):
+        elif contrast.names[:1] == (".L",):  # Polynomial contrasts start with the linear one.
             names[label] = "contr.poly"
         else:
             raise UnsupportedError(f"statclf keeps the columns that code {label}, and not the name of their contrasts.")

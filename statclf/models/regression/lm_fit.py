@@ -324,6 +324,7 @@ def _intervals(estimate: HasFamily, rows: ModelFrame, level: float, weights: np.
 
 @in_r.register
 def _lm_in_r(fit: LmFit) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     design = fit._design
     first = "fitted.values effects weights rank" if design.weights else "effects rank fitted.values"
     last = "na.action offset contrasts xlevels call terms model formula"

@@ -2,6 +2,8 @@
 
 Newton's method is in numerics/glm/softmax_regression.py. What it finds is kept as an estimate (multinom_estimate.py)
 inside the `MultinomFit` that the user gets (multinom_fit.py).
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from dataclasses import replace

@@ -235,6 +235,7 @@ def _fit_in_r(fit: MultinomFit) -> ListInR:
 
 @in_r.register
 def _summary_in_r(summary: MultinomSummary) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     own = "is.binomial digits coefficients standard.errors Wald.ratios"
     forms = {"is.binomial": lambda: summary.coefficients.ndim == 1}
     in_list = ListInR(summary, "summary.multinom", own, forms, {"Wald.ratios": summary.Wald_ratios is not None})

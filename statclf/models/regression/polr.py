@@ -2,6 +2,8 @@
 
 Newton's method is in numerics/glm/ordinal_regression.py. What it finds is kept as an estimate (polr_estimate.py, which
 describes the model) inside the `PolrFit` that the user gets (polr_fit.py).
+
+The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
 from dataclasses import replace

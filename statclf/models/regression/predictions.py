@@ -39,6 +39,7 @@ class PredictionWithErrors(Record):
 
 @in_r.register
 def _errors_in_r(found: PredictionWithErrors) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     forms = {"se.fit": found._errors_in_r} if isinstance(found.se_fit, pd.Series) else {}
     return ListInR(found, "list", "fit se.fit df residual.scale", forms, {"df": found.df is not None}, is_data=True)
 

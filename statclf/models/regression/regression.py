@@ -171,7 +171,7 @@ class RegressionFit(Fit, HasLikelihood):
         return pd.Series(self._estimate.residuals(blocks, type), labels, copy=False)
 
     def _residuals_to_save(self, type: str) -> pd.Series | None:
-        """Return the residuals that a summary prints, or None for partitions, whose quartiles could not be exact."""
+        """Return the residuals that a summary prints, or None for a Dask frame, whose quartiles could not be exact."""
         if not self._in_memory():
             return None
         shown = ShownResiduals.of(self._counted_residuals(type), self.df_residual)

@@ -3,7 +3,8 @@
 A binomial response has three forms: two classes (a factor, text, logicals or 0/1), a proportion with its trials as the
 weights, or `cbind(successes, failures)`. Each becomes a proportion of successes.
 
-The checks must also work on partitions, so each one gathers a `FaultyRows`: the first row at fault, or None.
+The checks must also work on the partitions of a Dask frame, so each one gathers a `FaultyRows`: the first row at
+fault, or None.
 """
 
 from dataclasses import dataclass

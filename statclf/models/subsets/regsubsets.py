@@ -1,7 +1,9 @@
 """The function `regsubsets`, which finds the best linear models of each size, as in R's package leaps.
 
 It reduces the data to a QR factor, fits the model of all the variables, and then runs one of the searches in
-`numerics/subsets`. The calls of `r_function` and `r_method` here tell the porter how R's versions correspond to ours.
+`numerics/subsets`.
+
+The calls of `r_function` and `r_method` tell the porter, which translates R scripts, how R's versions map to ours.
 """
 
 import math

@@ -16,6 +16,8 @@ from statclf.numerics.subsets.scaled_qr import ScaledQR
 
 
 class RankedSubset(NamedTuple):
+    """One of the best models of its size."""
+
     columns: tuple[int, ...]  # of the design matrix, with any intercept first
     rss: float  # the residual sum of squares of the scaled response, as `ScaledQR` gives it
     rank: int  # among the models of its size, from 1 for the best
@@ -30,7 +32,7 @@ def design_columns(rows: ModelFrame, has_intercept: bool) -> Columns:
 class SubsetsEstimate(IsPath):
     """Many linear models. The primitives of the model interface (`models/core/levels.py`) serve the chosen one."""
 
-    factor: ScaledQR
+    factor: ScaledQR  # of the design matrix with the response as a last column, all centred and scaled
     models: tuple[RankedSubset, ...]  # by size, and within a size by rank
     chosen: int | None = None  # a position among the models
 
@@ -39,6 +41,7 @@ class SubsetsEstimate(IsPath):
         return as_count(id, "id, the model's row in the summary,", 1, len(self.models)) - 1
 
     def at(self, fit: Fit, choice: float | str | None) -> Self:
+        """The same models with the one numbered `choice` chosen. Unlike the lasso's path, this has no use for `fit`."""
         if choice is None:
             raise StatclfError(
                 "A regsubsets fit holds many models. Fit one of them with lm, or score one at a time with "
@@ -47,10 +50,12 @@ class SubsetsEstimate(IsPath):
         return replace(self, chosen=self.position_of(choice))
 
     def means(self, rows: ModelFrame) -> np.ndarray:
+        """The predictions of the chosen model."""
         assert self.chosen is not None
         columns = self.models[self.chosen].columns
         coefficients, _ = self.factor.solve(columns)
         # Predicting from centred columns keeps the digits of those that are far from zero.
-        centred = design_columns(rows, self.factor.intercept).centred(self.factor.centre[:-1])
+        x_centre = self.factor.centre[:-1]
+        centred = design_columns(rows, self.factor.intercept).centred(x_centre)
         blocks = RowBlocks(centred, offset=rows.offset).select(np.array(columns))
         return blocks.per_row(lambda block: block.x @ coefficients + block.offset)

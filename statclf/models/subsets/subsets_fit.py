@@ -214,4 +214,5 @@ def _subsets_in_r(fit: SubsetsFit) -> ListInR:
 
 @in_r.register
 def _summary_in_r(summary: SubsetsSummary) -> ListInR:
+    """The classes and entries of the list that this result is in R, which a script ported from R may read."""
     return ListInR(summary, "summary.regsubsets", "which rsq rss adjr2 cp bic outmat obj")
