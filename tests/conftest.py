@@ -1,6 +1,6 @@
+import gc
 import os
 import sys
-from dataclasses import asdict
 
 import pytest
 
@@ -10,9 +10,24 @@ from statclf.settings import settings
 os.environ.setdefault("STATCLF_TRACEBACK", "full")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "new_interpreter: start `statclf check`'s session as users do, without a fork")
+    # Importing and collecting make millions of objects that live to the end, so looking for garbage finds none.
+    gc.disable()
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+def pytest_runtestloop():
+    gc.set_threshold(20_000)
+    gc.enable()
+
+
 @pytest.fixture(autouse=True)
 def restore_options():
-    before = asdict(settings)
+    before = dict(vars(settings))
     yield
     vars(settings).update(before)
 

@@ -77,6 +77,7 @@ def headings(report):
     return re.findall(r"(?m)^lab\.\w+: (line .*)", report)
 
 
+@pytest.mark.new_interpreter
 def test_the_example_in_the_docs(check):
     page = (Path(__file__).parents[2] / "docs" / "checking.md").read_text("utf-8")
     transcript, report = re.search(r"```r\n(> .*?)```.*?```text\n(.*?)```", page, re.S).groups()
@@ -147,6 +148,7 @@ def test_what_is_left_out_reaches_neither_side(check, tmp_path):
     ]
 
 
+@pytest.mark.new_interpreter
 def test_what_a_guard_catches_is_left_out_of_both_sides(check, tmp_path):
     answers = {"x <- runif(1)": {"reaches": "file is given a URL"}, "runif(1)": "[1] 0.2655087\n"}
     status, report = check("x <- runif(1)\nx\nrunif(1)", answers)
@@ -203,6 +205,7 @@ def test_numbers_near_zero_are_shown_and_probabilities_are_meant(check):
     assert report.endswith("4 statements: 4 differ.\n")
 
 
+@pytest.mark.new_interpreter
 def test_the_files_are_read_from_copies(check, lab, tmp_path):
     (lab / "data").mkdir()
     originals = {lab / "data" / "d1.csv": "x\n5\n", tmp_path / "up.csv": "x\n7\n", lab / "old.png": "mine"}

@@ -36,6 +36,7 @@ def assert_only_these_are_ended(reaching, harmless, runs):
     assert outcomes == dict.fromkeys(reaching, (True, None)) | dict.fromkeys(harmless, (False, None))
 
 
+@pytest.mark.new_interpreter
 def test_the_port_stays_in_its_folder(outside, server):
     reaching = [
         f"open('{outside}/new', 'w')",

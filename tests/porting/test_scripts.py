@@ -5,6 +5,7 @@ NAME.Rout is R's transcript of NAME.R. To write it, in this folder:
     R_PROFILE_USER=$PWD/Rprofile statclf check scripts/NAME.R --record scripts/NAME.Rout --force
 """
 
+import functools
 import re
 import subprocess
 import sys
@@ -12,7 +13,6 @@ from pathlib import Path
 
 import pytest
 
-from statclf import port
 from statclf.porting.check.checking import Check
 from statclf.porting.check.report import report_of
 from statclf.porting.check.steps import Script
@@ -22,6 +22,8 @@ from statclf.rlang.script import parse_script
 SCRIPTS = sorted(Path(__file__).with_name("scripts").glob("*.R"))
 # The port prints R's numbers for these, but writes them in another way, as 1e+05 for 100000.
 RESPELT = {"nrow(big) * ncol(big)", "bayes$tables$wt"}
+# These run in a new interpreter, which shows that the libraries for fits and pictures can be imported under the guard.
+UNFORKED = {"graduation_rates", "broom"}
 NUMBER = re.compile(r"(?<![\w.])-?\d+\.?\d*(?:e[-+]?\d+)?(?![\w.])")
 
 
@@ -30,11 +32,16 @@ def words_and_numbers(text):
     return NUMBER.sub(" # ", text).replace("_", ".").split(), [float(each) for each in NUMBER.findall(text)]
 
 
+@functools.cache
 def recorded(script):
     return Script.of(script.with_suffix(".Rout").read_text("utf-8"), is_markdown=False)
 
 
-@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "script",
+    [pytest.param(path, marks=pytest.mark.new_interpreter if path.stem in UNFORKED else ()) for path in SCRIPTS],
+    ids=lambda path: path.stem,
+)
 def test_each_statement_prints_what_r_does(script):
     findings = Check.of(recorded(script), script.parent).findings
     # How near zero such numbers must be is tested below.
@@ -70,9 +77,10 @@ def test_the_ports_have_no_undefined_name(tmp_path):
     from statclf import r
 
     for script in SCRIPTS:
-        (tmp_path / f"{script.stem}.py").write_text(
-            port(script.read_text("utf-8")).replace("*", ", ".join(r.__all__), 1), "utf-8"
-        )
+        ported = recorded(script)
+        imports = ported.imports.replace("*", ", ".join(r.__all__), 1)
+        python = "\n".join([imports, *(step.python for step in ported.steps)])
+        (tmp_path / f"{script.stem}.py").write_text(python, "utf-8")
     command = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "E9,F821,F823,F7", tmp_path]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
