@@ -2,25 +2,37 @@ PYTHON ?= python3
 BIN := .venv/bin
 OLDEST := .venv/oldest
 INSTALL := -m pip install --quiet --disable-pip-version-check
+PYTEST := pytest -q -n auto --dist worksteal
 
-.PHONY: lab test test-oldest test-oldest-quick bench docs reference
+# The tests start many processes. Without cached bytecode, each would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: lab test test-suite test-types test-install test-oldest test-oldest-quick bench docs reference
 
 lab: .venv/has-package
 	@$(BIN)/python vignettes/smarket.py
 
+# The three long parts run side by side, since the last two would each leave the other cores idle.
 test: .venv/has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(MAKE) --no-print-directory --jobs 3 test-suite test-types test-install
+
+test-suite: .venv/has-test
+	$(BIN)/$(PYTEST)
+
+test-types: .venv/has-test
 	$(BIN)/mypy
-	$(BIN)/pytest -q -n auto
+
+test-install: .venv/has-test
 	tests/check_install.sh $(BIN)/python
 
 test-oldest: $(OLDEST)/has-test
-	$(OLDEST)/bin/pytest -q -n auto
+	$(OLDEST)/bin/$(PYTEST)
 
 # The part that CI runs: what R printed, and the subjects in which old versions of pandas and NumPy differ most.
 test-oldest-quick: $(OLDEST)/has-test
-	$(OLDEST)/bin/pytest -q -n auto tests/test_recorded_cases.py tests/test_jupyter.py tests/base tests/formulas \
+	$(OLDEST)/bin/$(PYTEST) tests/test_recorded_cases.py tests/test_jupyter.py tests/base tests/formulas \
 		tests/saving tests/porting/test_scripts.py
 
 # For some benchmarks alone: make bench ROWS="tall lda"
@@ -42,8 +54,9 @@ $(BIN)/python:
 	$(BIN)/python $(INSTALL) --editable .
 	@touch $@
 
+# Most files of the libraries are never imported, so Python compiles the others when they are first used.
 .venv/has-test .venv/has-bench .venv/has-docs: .venv/has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python $(INSTALL) --editable ".[$*]"
+	$(BIN)/python $(INSTALL) --no-compile --editable ".[$*]"
 	@touch $@ .venv/has-package
 
 # Every lower bound in pyproject.toml becomes the version installed.

@@ -9,7 +9,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 check() {
-    env/bin/python -m pip install --quiet --disable-pip-version-check "$1"
+    env/bin/python -m pip install --no-compile --quiet --disable-pip-version-check "$1"
     env/bin/python "$checkout/vignettes/smarket.py" | diff --ignore-trailing-space - "$checkout/tests/transcripts/smarket.txt"
     env/bin/python -W error - <<'PYTHON'
 import pydoc
@@ -40,12 +40,14 @@ PYTHON
     echo "Installed and ran: $1"
 }
 
-# The wheel is built from the source distribution, which so is checked too.
-"$python" -m build --outdir dist "$checkout" > build.log 2>&1 || { cat build.log; exit 1; }
-"$python" -m venv env
-check dist/statclf-*.whl
 # A repository of the files as they stand, committed or not.
 git init --quiet repository
 git -C repository --work-tree="$checkout" add --all
 git -C repository -c user.name=test -c user.email=test@localhost commit --quiet --no-gpg-sign --message=Test
+# Building writes beside the source, so it gets a clone. The wheel is built from the source distribution, which so is
+# checked too.
+git clone --quiet repository clone
+"$python" -m build --outdir dist clone > build.log 2>&1 || { cat build.log; exit 1; }
+"$python" -m venv env
+check dist/statclf-*.whl
 check "git+file://$scratch/repository"

@@ -7,7 +7,6 @@ import graphlib
 import pickle
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -49,8 +48,17 @@ def tree_of(path):
     return ast.parse((PACKAGE / path).read_text(encoding="utf-8"))
 
 
+@functools.cache
+def nodes(path):
+    return list(ast.walk(tree_of(path)))
+
+
+def is_named(node, *names):
+    return isinstance(node, ast.Name) and node.id in names
+
+
 def imported(path):
-    for node in ast.walk(tree_of(path)):
+    for node in nodes(path):
         if isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{path} has a relative import"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
@@ -111,7 +119,10 @@ print([name for name in sys.modules if "dask" in name.split(".")])
 
 def test_any_public_name_may_be_the_first_to_load():
     code = """
-import sys, statclf
+import gc, sys
+sys.dont_write_bytecode = False  # or each round would compile the package again
+gc.set_threshold(100_000)
+import pandas, statclf
 for module, name in {names}:
     for loaded in [each for each in sys.modules if each.startswith("statclf")]:
         del sys.modules[loaded]
@@ -119,9 +130,7 @@ for module, name in {names}:
 print("loaded")
 """
     names = list({getattr(statclf, name).__module__: name for name in statclf.__all__}.items())
-    with tempfile.TemporaryDirectory() as cache:
-        keep_bytecode = f"import sys; sys.dont_write_bytecode, sys.pycache_prefix = False, {cache!r}"
-        assert printed(f"import pandas; {keep_bytecode}" + code.format(names=names)) == "loaded\n"
+    assert printed(code.format(names=names)) == "loaded\n"
 
 
 def test_a_fit_from_another_process_has_the_verbs_of_higher_layers():
@@ -131,10 +140,6 @@ def test_a_fit_from_another_process_has_the_verbs_of_higher_layers():
 
 
 ABOVE_THE_MODELS = [path for path in FILES if LAYERS.index(layer(path)) < LAYERS.index("models")]
-
-
-def nodes(path):
-    return ast.walk(tree_of(path))
 
 
 def classes_under(kind):
@@ -151,7 +156,7 @@ def models():
 def test_no_higher_layer_reads_a_private_part_of_a_model(path, models):
     names = {name for kind in models for name in (*dir(kind), *kind.__dataclass_fields__)}
     private = {name for name in names if name.startswith("_") and not name.startswith("__")}
-    reads = [node for node in nodes(path) if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self"]
+    reads = [node for node in nodes(path) if isinstance(node, ast.Attribute) and not is_named(node.value, "self")]
     assert not [ast.unparse(node) for node in reads if node.attr in private]
 
 
@@ -160,14 +165,14 @@ def test_a_higher_layer_names_a_models_class_only_to_register_for_it(path, model
     """An annotation is how `singledispatch` registers, so only a use in running code counts."""
     names = {kind.__name__ for kind in models} - {"Fit"}
     calls = [node for node in nodes(path) if isinstance(node, ast.Call | ast.MatchClass | ast.Compare)]
-    running = [node for node in calls if not ast.unparse(getattr(node, "func", node)).endswith(".register")]
+    running = [node for node in calls if getattr(getattr(node, "func", None), "attr", None) != "register"]
     assert not [part.id for node in running for part in ast.walk(node) if getattr(part, "id", None) in names]
 
 
-def asked_classes(tree):
+def asked_classes(code_nodes):
     """Yield the names of the classes about which some code asks, by a call, a comparison of types or a pattern."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("isinstance", "issubclass", "has_level"):
+    for node in code_nodes:
+        if isinstance(node, ast.Call) and is_named(node.func, "isinstance", "issubclass", "has_level"):
             asked = node.args[1:]
         elif isinstance(node, ast.Compare) and "type(" in ast.unparse(node):
             asked = [node.left, *node.comparators]
@@ -189,10 +194,9 @@ def asks_how_it_was_fitted(node):
 @pytest.mark.parametrize("path", FILES, ids=str)
 def test_nothing_asks_which_regression_it_has(path, models):
     """A function uses a primitive of the estimate, or registers for its class. `level_of` may refuse a model."""
-    tree = tree_of(path)
-    assert not set(asked_classes(tree)) & {kind.__name__ for kind in classes_under(HasFamily)}
-    assert not [ast.unparse(node) for node in ast.walk(tree) if asks_how_it_was_fitted(node)]
-    names = {getattr(node, field, None) for node in ast.walk(tree) for field in ("id", "attr", "name")}
+    assert not set(asked_classes(nodes(path))) & {kind.__name__ for kind in classes_under(HasFamily)}
+    assert not [ast.unparse(node) for node in nodes(path) if asks_how_it_was_fitted(node)]
+    names = {getattr(node, field, None) for node in nodes(path) for field in ("id", "attr", "name")}
     assert not names & {"is_lm", "is_glm", "is_firth"}
 
 
@@ -205,7 +209,7 @@ match a:
     case E(): pass
 level_of(fit, F, "verb")
 """
-    assert set(asked_classes(ast.parse(code))) & set("ABCDEF") == set("ABCDE")
+    assert set(asked_classes(ast.walk(ast.parse(code)))) & set("ABCDEF") == set("ABCDE")
     assert asks_how_it_was_fitted(ast.parse('fit.estimate.method == "qr"', mode="eval").body)
 
 
@@ -218,13 +222,17 @@ MODULES = {module_name(path): path for path in FILES}
 FINDS_FUNCTIONS_BY_NAME = "statclf.models.core.verbs"
 
 
+def called_name(call):
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", None)
+
+
 def reached_names(path):
     """Yield each dotted name that a file imports anywhere, looks up on the package, or loads by its text."""
     yield from imported(path)
     for node in nodes(path):
-        if isinstance(node, ast.Attribute) and ast.unparse(node.value) == "statclf":
+        if isinstance(node, ast.Attribute) and is_named(node.value, "statclf"):
             yield f"statclf.{node.attr}"
-        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("import_module", "__import__")):
+        elif isinstance(node, ast.Call) and called_name(node) in ("import_module", "__import__"):
             yield from (name.value for name in node.args[:1] if isinstance(name, ast.Constant))
 
 
@@ -264,7 +272,8 @@ def test_no_circle_of_imports():
 
 def looks_up_by_name(path):
     """Say whether a file hands the package to a function such as `getattr`, which could reach any of its names."""
-    return any(isinstance(node, ast.Call) and "statclf" in map(ast.unparse, node.args) for node in nodes(path))
+    calls = [node for node in nodes(path) if isinstance(node, ast.Call)]
+    return any(is_named(argument, "statclf") for call in calls for argument in call.args)
 
 
 def is_swap(node):

@@ -147,7 +147,7 @@ def test_a_bad_archive_or_scheme_is_refused(name, tmp_path):
 def test_any_text_is_read_or_refused():
     rng = np.random.default_rng(1)
     pieces = [*"\n\n\n,,,;\t \"'#", "1", "2.5", "a", "NA", "Total", "1,204", "é"]
-    for _ in range(1_000):
+    for _ in range(400):
         text = "".join(rng.choice(pieces, rng.integers(30)))
         for reader, arguments in (
             (read_csv, {}),

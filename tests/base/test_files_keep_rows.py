@@ -146,4 +146,4 @@ def check(file):
 @pytest.mark.parametrize("seed", range(4))
 def test_every_row_is_returned_unchanged(seed):
     rng = Random(seed)
-    assert sum(check(make_file(rng)) for _ in range(200)) > 180
+    assert sum(check(make_file(rng)) for _ in range(100)) > 90

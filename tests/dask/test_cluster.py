@@ -5,6 +5,7 @@ import pickle
 import signal
 import warnings
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pytest
@@ -31,13 +32,24 @@ from statclf import (
 )
 
 D = example()
+# A cluster watches itself many times a second, for a dashboard that nobody looks at here.
+UNWATCHED = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.system-monitor.interval": "10s",
+    "distributed.worker.memory.monitor-interval": "10s",
+}
 
 
 @pytest.fixture(scope="module")
 def client():
     settings = {"n_workers": 2, "threads_per_worker": 1, "processes": True, "host": "127.0.0.1"}
     # With no dashboard the scheduler would still claim port 8787, which another cluster may hold.
-    with LocalCluster(**settings, dashboard_address="127.0.0.1:0") as cluster, Client(cluster) as client:
+    with (
+        dask.config.set(UNWATCHED),
+        LocalCluster(**settings, dashboard_address="127.0.0.1:0") as cluster,
+        Client(cluster) as client,
+    ):
         yield client
 
 

@@ -17,7 +17,7 @@ from matplotlib.text import Text
 
 import statclf as s
 from statclf.plots import marks
-from statclf.plots.plot import drawer
+from statclf.plots.drawers import drawer
 
 matplotlib.use("Agg")
 
