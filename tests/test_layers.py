@@ -39,6 +39,7 @@ LAYERS = [
     ),
     *("dask", "formulas", "rlang", "inputs", "printing", "numerics", "random", "rownumbers", "progress", "settings"),
     *("compiling", "whole_files", "arguments", "tracebacks", "signatures", "limits", "placeholders", "errors"),
+    "internal",
 ]
 FILES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py") if path.parent.name != "_data")
 
