@@ -1,7 +1,5 @@
 """A formula's variables as plain vectors, for the plots and tests that take a formula but build no model matrix."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -13,6 +11,7 @@ from statclf.formulas.terms import Terms
 from statclf.formulas.used_rows import chosen_rows, take_rows_of
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.vectors import Vector
+from statclf.internal import internal_dataclass
 from statclf.rlang.deparser import deparse, plain_name
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.kinds import TEXTS
@@ -21,7 +20,7 @@ from statclf.rlang.tree import Expression
 from statclf.rlang.values import Matrix, plain
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class FormulaVariables:
     """The vectors on each side by name, with their missing values. A matrix gives a vector for each column."""
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,10 +14,11 @@ from statclf.evaluation.probabilities import brier
 from statclf.evaluation.roc import area, auc
 from statclf.evaluation.scores import accuracy, f1, level_position, precision, ratio, recall
 from statclf.inputs.labels import class_axis
+from statclf.internal import internal_dataclass
 from statclf.numerics.glm.links import EPSILON
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Metric:
     """`score(predicted, truth)` gets Series, or for `predicted` an array with a column a class."""
 

@@ -25,6 +25,7 @@ from statclf.errors import StatclfError, UnsupportedError, quoted
 from statclf.formulas.codings import Coding
 from statclf.formulas.contrasts import Contrast, dummies
 from statclf.formulas.terms import Terms
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.columns import Columns, Dummies, Source
 from statclf.rlang.deparser import deparse
 from statclf.rlang.state import Memory
@@ -47,7 +48,7 @@ _FEW_DUMMIES = 3
 _MANY_SIMPLE_TERMS = 100
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class MatrixLayout:
     """How `x` was laid out, in a fit that has no formula."""
 

@@ -4,7 +4,6 @@ This needs only the names of the data's columns, so it is the same for a frame i
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias, TypeVar, Unpack
 
@@ -14,6 +13,7 @@ from statclf.formulas.slips import refuse_bare_names
 from statclf.formulas.terms import Terms, expand
 from statclf.inputs.accepted import FrameLike, NaAction, VectorLike
 from statclf.inputs.frames import column_names
+from statclf.internal import internal_dataclass
 from statclf.rlang.evaluator import BUILT_IN_NAMES
 from statclf.rlang.parser import parse
 from statclf.rlang.state import Memory
@@ -26,7 +26,7 @@ Given = TypeVar("Given")
 RowArgument: TypeAlias = Expression | VectorLike | RowNumbers | None
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Request:
     """What a fit asks of its data. `FormulaOptions` explains the last two fields."""
 

@@ -6,7 +6,6 @@ learnt. Of the user's, only a trial can tell: it is evaluated on all the rows an
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ import pandas as pd
 from statclf.errors import StatclfError, holding_warnings
 from statclf.formulas.used_rows import take_rows_of
 from statclf.inputs.factors import as_text
+from statclf.internal import internal_dataclass
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.state import Memory
@@ -110,7 +110,7 @@ def _as_array(value: Value) -> np.ndarray:
     return value.values if isinstance(value, Matrix) else numbers(value)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Sample:
     """A few rows from all over the partitions. A function can pass its trial within each, and fail across them."""
 

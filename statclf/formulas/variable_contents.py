@@ -4,20 +4,21 @@ A design is learnt from these summaries and never from the rows. They can be add
 the partitions of a Dask frame give that of the whole.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from statclf.inputs.additive_counts import Levels
 from statclf.inputs.factors import as_factor
 from statclf.inputs.vectors import as_vector, kind_of
+from statclf.internal import internal_dataclass
 from statclf.rlang.values import Contrasted, Matrix, Value, plain
 
 # Whole numbers with a wider range are hardly classes, and counting each of them would cost time and memory.
 _MOST_CLASSES = 1_000
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class VariableContents:
     """What one variable holds in some rows."""
 
@@ -70,7 +71,7 @@ def kind_of_value(value: Value) -> str:
     return "numeric" if isinstance(value, Matrix) else kind_of(plain(value))
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class ResponseNumbers:
     """What the first pass over partitions notes of a numeric response, which spares most models a pass of checks."""
 

@@ -10,7 +10,6 @@ and linear predictor.
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
+from statclf.internal import internal_dataclass
 from statclf.models.core.levels import HasParameters, Parameters
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
@@ -56,7 +56,7 @@ class DesignSlope(NamedTuple):
     is_plain_term: bool
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class MarginCalculus:
     """Makes the sums for a frame of complete rows. With `on_link`, the outcomes are the linear predictors."""
 

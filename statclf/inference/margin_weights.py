@@ -9,8 +9,6 @@
 | A vector              | A value for each row of the data or the fit   | A value for each row                         |
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -23,6 +21,7 @@ from statclf.inputs.frames import column_names
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.records import as_new_data
 from statclf.inputs.vectors import as_numbers, check_lengths
+from statclf.internal import internal_dataclass
 from statclf.models.core.classes import has_counts
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, has_rows, level_of
@@ -33,7 +32,7 @@ from statclf.rlang.parser import parse
 from statclf.rlang.tree import Expression, Name, names_in
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class Weighting:
     """What `wts` asks for, in a form that each partition of the rows can apply. At most one field is set."""
 

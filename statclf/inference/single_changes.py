@@ -3,19 +3,19 @@
 Every array here has an entry for the model itself, and then one for each of those neighbours.
 """
 
-from dataclasses import dataclass
 from functools import cached_property, singledispatch
 
 import numpy as np
 
 from statclf.inference.pooled_models import PooledModel
 from statclf.inference.table import with_blank_first_row
+from statclf.internal import internal_dataclass
 from statclf.models.regression.estimates import GlmEstimate, LmEstimate
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.glm.submodels import Submodel
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class SingleChanges:
     """A `glm` and its neighbours, all fitted."""
 

@@ -4,7 +4,7 @@ Adding two summaries with `+` gives that of both sets of rows, where the left on
 written once, on the summary, and serves data in memory and the partitions of a Dask frame alike.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
@@ -14,6 +14,7 @@ import pandas as pd
 from statclf.errors import StatclfError, UnsupportedError, listing
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
+from statclf.internal import internal_dataclass
 from statclf.numerics.scaling import counts_and_sums, mean_of
 
 # Every worker sends its levels, so an identifier with one for each row would send the whole column.
@@ -22,7 +23,7 @@ MAX_POOLED_LEVELS = 100_000
 _LISTED = 8
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class Levels:
     """A factor's levels, and how many rows each has."""
 
@@ -100,7 +101,7 @@ class Labelled(NamedTuple):
     labels: pd.Index
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class FaultyRows:
     """Rows with some fault: how many, the labels of the first few, and the value in the first."""
 
@@ -132,7 +133,7 @@ class FaultyRows:
         return FaultyRows(self.count + other.count, (self.labels + other.labels)[:_LISTED], self.value)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Extent:
     """How many of some numbers are present and missing, and the sum, least and greatest of those present."""
 
@@ -163,7 +164,7 @@ class Extent:
         return Extent(self.count + other.count, self.missing + other.missing, self.total + other.total, low, high)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Distinct:
     """The distinct values among some numbers, in ascending order. Only the lowest `most` are kept."""
 
@@ -178,7 +179,7 @@ class Distinct:
         return self.of(np.append(self.values, other.values), self.most)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class First:
     """A value that is the same in every partition, so that a sum keeps the first."""
 

@@ -1,10 +1,9 @@
 """Dates from text, as people and spreadsheets spell them."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from statclf.errors import StatclfError
+from statclf.internal import internal_dataclass
 
 # Whatever stands between the parts of a date becomes one blank before these are tried.
 _CLEAR_FORMATS = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
@@ -13,7 +12,7 @@ MONTH_FIRST = "%m %d %Y"
 _TIME_OF_DAY = r"[ T]\d\d?:\d\d.*"
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Orders:
     """What texts say about the order of day and month. It adds over partitions."""
 

@@ -4,7 +4,6 @@ A record is one row: a dict of single values, or a row of a frame as a Series.
 """
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,12 +12,13 @@ from statclf.inputs.accepted import Array
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.labels import Positions
 from statclf.inputs.vectors import one_dimensional
+from statclf.internal import internal_dataclass
 
 _TEXT = pd.StringDtype("python")
 _ONE_ROW = Positions(1)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class NamedColumns:
     """Columns and row labels, in place of a pandas frame, which would take most of the time to predict one record."""
 

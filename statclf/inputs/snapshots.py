@@ -11,7 +11,6 @@ memory. Its numbers stay shared with the user, and a `Checksum` of them finds an
 
 import math
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -22,6 +21,7 @@ from statclf.arguments import checked_in_this_call
 from statclf.errors import StatclfError
 from statclf.inputs.column_arrays import deep_copy, numeric_arrays
 from statclf.inputs.foreign import collected, foreign_copy, is_dask, is_foreign_column, is_foreign_frame
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.threads import in_threads
 
 Given = TypeVar("Given")
@@ -80,7 +80,7 @@ def _copy_columns(frame: pd.DataFrame, places: Iterable[int]) -> None:
 # Large frames, which are not copied.
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class Checksum:
     """The hashes of arrays that a fit shares with the user's data.
 

@@ -1,6 +1,5 @@
 """A column of the user's data along an axis: numbers as they are, and levels at 0, 1, 2…"""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +9,7 @@ import pandas as pd
 from statclf.errors import StatclfError, brief, quoted
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.vectors import as_number, as_vector, kind_of
+from statclf.internal import internal_dataclass
 from statclf.plots.canvas import name_ticks
 from statclf.plots.devices import library
 from statclf.plots.marks import private_random
@@ -18,7 +18,7 @@ from statclf.rlang.times import as_pandas_times, on_scale
 from statclf.rlang.values import Times
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class Column:
     name: str
     places: np.ndarray  # of each row on the axis; NaN if it is missing

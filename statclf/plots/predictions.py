@@ -6,13 +6,13 @@ A binomial response that is a share of trials counts here as two classes, the fa
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from statclf.errors import StatclfError, give_warnings, holding_warnings
 from statclf.formulas.frame import ModelFrame
+from statclf.internal import internal_dataclass
 from statclf.models.core.fit import Fit, new_rows_of
 from statclf.models.core.interface import design_of, has_rows, level_of, one_model, replay_of, rows_of
 from statclf.models.core.levels import GivesMeans, Predicts
@@ -22,7 +22,7 @@ from statclf.rlang.deparser import deparse, plain_name
 from statclf.selection.cross_validated import FeatureSelection
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class PlottedModel:
     """One model, with the variables along which a plot can move it."""
 

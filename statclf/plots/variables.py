@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from statclf.formulas.design import Design
 from statclf.formulas.matrix_frame import with_text_names
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import as_numbers
+from statclf.internal import internal_dataclass
 from statclf.limits import MAX_CELLS
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, has_rows, level_of
@@ -34,7 +35,7 @@ _MOST_LEVELS = 30
 _SPREADS_SHOWN = 3  # standard deviations on each side of a known class's mean
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class PlotVariables:
     """Of the rows that have a weight, which are `used` among the fit's. A fit with no rows has `used` None."""
 

@@ -1,7 +1,6 @@
 """Statements that a document does not spell out, and guards around those that it does. Each has R as its source."""
 
-from dataclasses import dataclass
-
+from statclf.internal import internal_dataclass
 from statclf.porting.chunk_options import NOT_UNDERSTOOD
 from statclf.porting.syntax import (
     can_deparse,
@@ -21,7 +20,7 @@ from statclf.rlang.tree import (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@internal_dataclass(kw_only=True)
 class Guarded(Statement):
     """A statement whose output is hidden, or after whose error the script goes on. `source` has the R that does so."""
 

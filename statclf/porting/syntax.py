@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from statclf.errors import StatclfError
+from statclf.internal import internal_dataclass
 from statclf.rlang.records import RECORDS, RFunction, Trait
 from statclf.rlang.tree import (
     Application,
@@ -54,7 +55,7 @@ class Call(Invocation):
         return self.record.name
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Known(Name):
     """A name that, unless a variable hides it, means a package's function or an edition of a data set."""
 
@@ -62,7 +63,7 @@ class Known(Name):
     edition: str | None
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class FunctionName(Constant):
     """Text that may stand for a function, as in `do.call("rbind", parts)`."""
 

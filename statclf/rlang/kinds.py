@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple, TypeAlias
+
+from statclf.internal import internal_dataclass
 
 # A shape says how Python holds the value. A "scalar" is a number, a string or a boolean, and an "array" is NumPy's, of
 # one dimension. A "column" is a Series with its frame's row labels, and a "named vector" is a Series whose labels are
@@ -71,7 +73,7 @@ def new_symbol() -> Symbol:
     return Symbol(object())
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Kind:
     """Each field's default says that nothing is known."""
 

@@ -9,7 +9,7 @@ One partition of a Dask frame cannot know a sum over all the rows. There the tra
 
 from collections.abc import Callable, Mapping, Sized
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +17,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_vector
+from statclf.internal import internal_dataclass
 
 Statistic = TypeVar("Statistic")
 
@@ -27,7 +28,7 @@ _NOT_EXACT = "it cannot be exact across the partitions of a Dask frame."
 within_fold = ContextVar("within_fold", default=False)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Memory:
     """What evaluation learns from the fitting rows, for new rows to reuse. Keys are a call's text and a name."""
 
@@ -74,7 +75,7 @@ class UnseenLevel(StatclfError):
         self.rows = rows
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class State:
     """The part of a memory that belongs to one call in a formula."""
 

@@ -8,18 +8,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from statclf.internal import internal_dataclass
 
-@dataclass(frozen=True)
+
+@internal_dataclass()
 class Name:
     name: str
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Part(Name):
     """A part of a variable, such as `Auto$mpg` or `y[train]`. To a formula it is one variable, and this is its name."""
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Constant:
     """A number, string or logical; None is NA. A number that was read from text keeps the way it was spelt."""
 
@@ -27,37 +29,37 @@ class Constant:
     spelling: str = field(default="", compare=False, repr=False)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Verbatim:
     """Text that is shown as it is, such as a placeholder in a call."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Unreadable(Verbatim):
     """The text of a statement that has a syntax error, and the error's message."""
 
     error: str
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Parenthesised:
     inner: "Expression"
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Piped(Parenthesised):
     """The value that magrittr's pipe passes on. A function that shows its argument's text finds only a dot."""
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Unary:
     operator: str
     operand: "Expression"
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Chain:
     """Operators of one precedence, applied left to right. Flat, so that a sum of 5,000 terms is not 5,000 deep."""
 
@@ -73,7 +75,7 @@ class Invocation:
     arguments: "Arguments"
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Subscript:
     """`target[arguments]`, or `target[[arguments]]` if it is double. An index that is left out is `EMPTY`."""
 
@@ -82,7 +84,7 @@ class Subscript:
     is_double: bool = False
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Member:
     """`target$name`."""
 
@@ -90,7 +92,7 @@ class Member:
     name: str
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Application:
     """A call of a function that is computed and not named, as in `(function(x) x + 1)(2)`."""
 
@@ -98,7 +100,7 @@ class Application:
     arguments: "Arguments"
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Assignment:
     """`target <- value` in any of its spellings. `<<-` is outer: it assigns outside the function."""
 
@@ -107,7 +109,7 @@ class Assignment:
     is_outer: bool = False
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Statement:
     """An expression that stands by itself, with its place and its comments.
 
@@ -121,7 +123,7 @@ class Statement:
     beside: str = ""
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Braces:
     """A script, or statements in braces. The body of a function, loop or branch is one even without braces."""
 
@@ -129,7 +131,7 @@ class Braces:
     below: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Definition:
     """`function(parameters) body`. Each parameter comes with its default, which is `EMPTY` if it has none."""
 
@@ -137,21 +139,21 @@ class Definition:
     body: Braces
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class If:
     condition: "Expression"
     then: Braces
     otherwise: Braces | None
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class For:
     variable: str
     values: "Expression"
     body: Braces
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class While:
     """`while (condition) body`. The condition of `repeat` is TRUE."""
 
@@ -159,7 +161,7 @@ class While:
     body: Braces
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Jump:
     """`break` or `next`."""
 

@@ -7,7 +7,7 @@ An error raised here starts with "it" or in lower case, since the evaluator puts
 import datetime
 import math
 from collections.abc import Iterable, Mapping, Sized
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress
 from typing import Any, TypeAlias
 
@@ -17,6 +17,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import Vector, as_numbers, as_vector, kind_of
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.threads import in_threads
 
 MAX_COLUMNS = 20_000
@@ -26,7 +27,7 @@ _LONG_ENOUGH_FOR_A_THREAD = 200_000
 _SHORT_ENOUGH_TO_STACK = 1_000
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Matrix:
     """Several numeric columns that enter a model as one variable."""
 
@@ -45,7 +46,7 @@ class Matrix:
         return Matrix(self.values[rows], self.names)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Contrasted:
     """A factor with the contrasts that `C()` gave it."""
 
@@ -60,7 +61,7 @@ class Contrasted:
         return replace(self, factor=self.factor[rows])
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Times:
     """Dates, times or durations within an expression. What does not know them takes their numbers."""
 

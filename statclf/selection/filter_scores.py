@@ -1,13 +1,14 @@
 """The score of each variable against the response, for every pairing of numbers and classes."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
 
 from statclf.errors import StatclfError
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.filters.association import (
     class_directions,
@@ -22,7 +23,7 @@ from statclf.progress import progress
 METHODS = ("correlation", "mutual_information", "chisq", "f")
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class ScoredVariables:
     """The variables by kind. Each kind is keyed, or listed, by the variables' places among all."""
 

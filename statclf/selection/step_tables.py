@@ -3,7 +3,7 @@
 Any model with a deviance has those neighbours refitted. `lm` and `glm` register a quicker way.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import singledispatch
 from typing import NamedTuple, Protocol
 
@@ -15,6 +15,7 @@ from statclf.formulas.terms import Term, Terms
 from statclf.inference.likelihood_ratios import change_columns, single_changes
 from statclf.inference.pooled_models import ColumnPool, Neighbourhood
 from statclf.inference.single_changes import compared
+from statclf.internal import internal_dataclass
 from statclf.models.core.fit import Fit
 from statclf.models.core.levels import HasDeviance
 from statclf.models.regression.estimates import GlmEstimate
@@ -60,7 +61,7 @@ def _tabulator_of_glm(estimate: GlmEstimate, fit: Fit, frame: ModelFrame, scale:
     return _ByColumns(estimate, Neighbourhood(Regression.of(fit), frame), scale, k)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class _ByRefitting:
     estimate: HasDeviance
     frame: ModelFrame

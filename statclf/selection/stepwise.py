@@ -27,6 +27,7 @@ from statclf.inference.term_changes import (
 )
 from statclf.inputs.results import DataInR, in_r
 from statclf.inputs.vectors import as_count, as_number
+from statclf.internal import internal_dataclass
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import as_found_by, level_of, rows_of, with_steps
 from statclf.models.core.levels import HasDeviance
@@ -96,7 +97,7 @@ def step(
     return cast(SomeFit, as_found_by(result, search.fit, again, search.path_frame()))
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class _Bounds:
     """The limits of a search."""
 

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.date_spellings import read_dates
 from statclf.inputs.factors import as_factor
 from statclf.inputs.precision import LONG_INTEGER
+from statclf.internal import internal_dataclass
 
 CLASSES = ("character", "factor", "numeric", "integer", "logical", "Date", "NULL")
 _LOGICALS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
@@ -27,7 +27,7 @@ _SIGN_OR_LABEL = re.compile(r"^\([^$€£¥]*\)$|\d ?[$€£¥]?-$")  # (12) and
 _WHOLE = re.compile(r"[-+]?\d+", re.ASCII)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Typing:
     """How text becomes values."""
 

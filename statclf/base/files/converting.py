@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from statclf.base.dates import as_Date
 from statclf.base.integer_gaps import MISSING_INTEGER
 from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.factors import as_factor
+from statclf.internal import internal_dataclass
 from statclf.printing.numbers import UNDEFINED
 
 LARGEST_INTEGER = 2**31 - 1  # R's
@@ -25,7 +25,7 @@ _NUMBER = re.compile(rf"\s*{_REAL}\s*", re.ASCII | re.IGNORECASE)
 _COMPLEX = re.compile(rf"\s*(?:{_REAL}(?=[-+]))?{_REAL}(?-i:i)?\s*", re.ASCII | re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Conversion:
     missing: Collection[str]
     dec: str

@@ -1,7 +1,6 @@
 """The one place that decides how leave-one-out is done, for `cross_validate`, `cv_glm` and `select_features`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import singledispatch
 
 import numpy as np
@@ -12,6 +11,7 @@ from statclf.evaluation.leave_one_out.linear import LinearShortcut
 from statclf.evaluation.leave_one_out.shortcut import Shortcut
 from statclf.evaluation.refits import Refits
 from statclf.formulas.frame import ModelFrame
+from statclf.internal import internal_dataclass
 from statclf.models.core.interface import estimate_of
 from statclf.models.core.levels import Estimate, GivesMeans
 from statclf.models.regression.estimates import GlmEstimate
@@ -34,7 +34,7 @@ def _of_a_regression(estimate: GlmEstimate, refits: Refits) -> Shortcut | None:
     return LinearShortcut.of(refits) if estimate.family.is_linear else GlmShortcut.of(refits)
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class _KnownMeans(Shortcut):
     means: np.ndarray
 

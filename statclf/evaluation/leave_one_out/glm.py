@@ -5,7 +5,6 @@ would give no warning and need no safeguard.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from statclf.errors import StatclfError, holding_warnings
 from statclf.evaluation.leave_one_out.shortcut import Shortcut, has_fixed_columns
 from statclf.evaluation.refits import Refits
 from statclf.inference.influence import leverages
+from statclf.internal import internal_dataclass
 from statclf.models.regression.family_estimate import Regression
 from statclf.numerics.blocks.long_work import batches_of, in_waves
 from statclf.numerics.blocks.row_blocks import Block
@@ -24,7 +24,7 @@ _MOST_LEVERAGE = 0.99  # A row of more may be all that supports a column.
 _FAR = 200  # typical distances from the centre; an ordinary fit guards against an outlier from 1,000 on
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class GlmShortcut(Shortcut):
     fit: Regression
     sphered: np.ndarray  # the model matrix in coordinates in which X'WX = I

@@ -5,7 +5,6 @@ and hᵢ its leverage. So the row's own error becomes eᵢ / (1 − hᵢ).
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,13 +12,14 @@ import numpy as np
 from statclf.evaluation.leave_one_out.shortcut import Shortcut, has_fixed_columns
 from statclf.evaluation.refits import Refits
 from statclf.inference.influence import leverages
+from statclf.internal import internal_dataclass
 from statclf.models.regression.family_estimate import Regression
 
 # Nearer to a leverage of 1, the division loses digits, and the row may be all that supports a column.
 _MOST_LEVERAGE = 1 - 1e-6
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class LinearShortcut(Shortcut):
     fit: Regression
     scored: np.ndarray  # the fit's rows that cross-validation scores, which leaves out those of weight zero

@@ -1,17 +1,17 @@
 """What a shortcut for leave-one-out answers. Any row for which it has no answer gets an ordinary refit."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import repeat
 
 import numpy as np
 
 from statclf.evaluation.dependence import Dependence
+from statclf.internal import internal_dataclass
 from statclf.models.regression.family_estimate import Regression
 from statclf.rlang.parser import parse
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class Shortcut:
     """This base class knows no answer, so it stands for a refit of every fold. Subclasses give what they know."""
 

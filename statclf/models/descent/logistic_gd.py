@@ -33,6 +33,7 @@ from statclf.inputs.accepted import (
     VectorLike,
 )
 from statclf.inputs.vectors import as_count, as_number
+from statclf.internal import internal_dataclass
 from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified
@@ -130,7 +131,7 @@ def _default_maxit(batch_size: int | None, n: int) -> int:
     return min(_MOST_PASSES, max(_LEAST_PASSES, affordable_passes))
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class _WorkingColumns:
     """The columns on which the descent takes its steps, and the way back from their coefficients."""
 

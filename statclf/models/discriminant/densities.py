@@ -8,12 +8,13 @@ R's e1071, a density of at most `eps` is therefore replaced by a small stand-in,
 the stand-in where it would make what a group never had look more likely than what it had rarely.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.moments import Moments, is_constant
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ THRESHOLD = 0.001  # R's default. A user who gives a higher threshold wants stro
 _FEW_GROUPS = 20  # Up to this many groups, a dense product counts their words several times faster than a sparse one.
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Normal:
     """A numeric predictor, which is normal within each group.
 
@@ -73,7 +74,7 @@ class Normal:
         return sds
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class LevelShares:
     """A factor, text or logical predictor, described by the share of each level within each group."""
 
@@ -121,7 +122,7 @@ class LevelShares:
         return replace(self, shares=shares, totals=row_counts)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class WordShares:
     """All the columns of a bag of words, in which a row is a text.
 

@@ -5,7 +5,6 @@ and chooses the layout of results. The response `y` and the linear predictors `e
 first. A multinomial model has one for each class. A binomial model has a single one, for its second class.
 """
 
-from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ import scipy
 from statclf.errors import StatclfError, one_of, quoted
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.vectors import as_numbers
+from statclf.internal import internal_dataclass
 from statclf.models.core.any_frame import as_classes_or_counts
 from statclf.models.core.classes import Classes, weights_of
 from statclf.models.penalised.layouts import Layout, OnePredictor, PredictorPerClass
@@ -34,7 +34,7 @@ class Response(NamedTuple):
     classes: Classes | None
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class GlmnetFamily:
     """What every family supplies. The defaults are those of a response that is a number."""
 

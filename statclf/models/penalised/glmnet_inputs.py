@@ -1,7 +1,6 @@
 """Reading and checking the data and the options that `glmnet` and `cv_glmnet` share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import MatrixLike, PerLabel
 from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_count, as_number, as_numbers
+from statclf.internal import internal_dataclass
 from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.classes import Classes
 from statclf.models.penalised.families import GlmnetFamily, read_family
@@ -21,7 +21,7 @@ from statclf.numerics.lasso.path import Cases, PathOptions
 _SMALL_CLASS = 8  # R warns of a class with fewer rows than this.
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class PathInputs:
     """All that is needed to fit a path and to label its results."""
 

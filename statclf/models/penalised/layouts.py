@@ -4,13 +4,14 @@ Most families have one linear predictor, and their results have a column for eac
 linear predictor for each class, and its results gain a level of columns for the classes. A family chooses its layout.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from statclf.base.values import Cells, matrix_cells
+from statclf.internal import internal_dataclass
 from statclf.models.core.classes import Classes
 from statclf.printing.matrices import marked_as_sparse
 from statclf.printing.numbers import format_numbers
@@ -39,7 +40,7 @@ class Lambdas(NamedTuple):
         return cls(values, [f"s={text.strip()}" for text in format_numbers(values)], is_single)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class OnePredictor:
     """The layout of a model with one linear predictor."""
 
@@ -81,7 +82,7 @@ class OnePredictor:
         return _matrix_in_r(table, rows, lambdas)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class PredictorPerClass:
     """The layout of a model with a linear predictor for each class. Its methods do what those of `OnePredictor` do."""
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
+from statclf.internal import internal_dataclass
 from statclf.models.core.classes import Classes, has_counts
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import level_of
@@ -297,7 +298,7 @@ class RegressionTraining(Training):
     problem: Problem
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class Regression:
     """A fit of the level `HasFamily` together with its training rows, for functions that work on those rows."""
 

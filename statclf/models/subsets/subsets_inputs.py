@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,11 +13,12 @@ from statclf.formulas.matrix_frame import numbered_name
 from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_count, as_numbers, as_vector, check_lengths, kind_of
+from statclf.internal import internal_dataclass
 from statclf.rlang.deparser import quoted_name
 from statclf.rlang.values import Matrix, plain
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Scope:
     """Which subsets a search may choose. A *variable* is a column of the design matrix other than the intercept's."""
 

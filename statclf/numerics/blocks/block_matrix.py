@@ -7,12 +7,14 @@ Products whose results are small use np.dot, because there the @ operator keeps 
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 import scipy
+
+from statclf.internal import internal_dataclass
 
 # Temporary arrays are made for a part of the rows at a time. With more cells than this they would leave the cache,
 # but with fewer rows than this BLAS would be slow.
@@ -68,7 +70,7 @@ class CodedDummies(NamedTuple):
         return values, (rows, columns[rows])
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class BlockMatrix:
     """Some rows of X. As with an array, `x @ b` multiplies, `x[rows]` takes rows and `abs(x)` drops the signs."""
 

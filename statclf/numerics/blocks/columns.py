@@ -5,7 +5,7 @@ The whole matrix is never held in memory. The recipe refers to arrays that it sh
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple, TypeAlias
@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.block_matrix import BlockMatrix, CodedDummies
 
 Rows: TypeAlias = slice | np.ndarray
@@ -47,7 +48,7 @@ class Dummies(NamedTuple):
         return CodedDummies(cells, columns, _product(self.times, rows) if self.times else None)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Columns:
     """The recipe of a design matrix. Each column is either dense or one of a group of `dummies`."""
 

@@ -7,10 +7,9 @@ The moments of two sets of rows add up to those of their union. So they take one
 a time, whether the rows are in memory or in Dask partitions. A row's group is given by a code that counts from 0.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 from statclf.numerics.blocks.threads import in_threads
 from statclf.numerics.glm.links import EPSILON
@@ -23,7 +22,7 @@ _ROWS_WORTH_THREADS = 20_000  # With fewer rows, starting the threads takes long
 _FEW_GROUPS = 4  # Up to this many groups, a search for the rows of each is quicker than one sort.
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Moments:
     """The number of rows, the mean and the scatter of each group.
 

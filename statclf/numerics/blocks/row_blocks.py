@@ -14,12 +14,13 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial, reduce
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.block_matrix import BlockMatrix
 from statclf.numerics.blocks.columns import Columns, Rows
 from statclf.numerics.blocks.threads import has_one_blas_thread, in_threads
@@ -173,7 +174,7 @@ def _total(function: Callable[[Block], Result], rows: "RowBlocks") -> Result:
     return rows._visit(function, partial(reduce, add))
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class RowBlocks(Blocks):
     """Rows in memory. Threads share the blocks, but results come in row order, so they don't depend on the threads."""
 

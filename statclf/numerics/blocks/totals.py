@@ -4,10 +4,11 @@ A pass over the data computes a statistic for each block and adds them with `add
 here make a maximum and an approximate median add too. The left operand always stands for the earlier rows.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
+from statclf.internal import internal_dataclass
 
 # `ApproximateMedians` keeps about this many values of each column, so that its size doesn't grow with the data.
 _MOST_MEDIANS = 200
@@ -28,7 +29,7 @@ def add(left: Any, right: Any) -> Any:
     return left + right
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Greatest:
     """A maximum, or an array of them. Adding two keeps the greater of each pair."""
 
@@ -38,7 +39,7 @@ class Greatest:
         return Greatest(np.maximum(self.value, other.value))
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class ApproximateMedians:
     """An approximate median of each column, found as the median of the blocks' medians. NaN counts as missing."""
 

@@ -10,12 +10,12 @@ call covers one block of rows and takes a few milliseconds, so Ctrl-C is heard b
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from statclf.compiling import CompiledOnceRepaid, compile_with_callers, compiled
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
 from statclf.numerics.blocks.totals import Greatest
 from statclf.numerics.glm.links import EPSILON, LARGEST_LOGIT
@@ -72,7 +72,7 @@ class _Inputs(NamedTuple):
     prior_weights: np.ndarray
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class _CompiledRegression(WorkingRegression):
     """A working regression whose two kinds of pass are compiled. The rare pass for QR factors stays with NumPy."""
 

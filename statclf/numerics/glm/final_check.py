@@ -9,10 +9,9 @@ on the new one. With the new score, that gives an upper bound on the decrement, 
 more step would bring. If even the bound is negligible, the fit has converged.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.glm.problem import Problem
 from statclf.numerics.glm.working_regression import WorkingRegression
 from statclf.numerics.linalg.least_squares import Step
@@ -25,7 +24,7 @@ _SMALL_MOVE = 0.5
 _MODERATE_WEIGHT = 1e-10
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class FinalCheck(Step):
     """Stands for the step after the last. Its deviance is exact, and its decrement is an upper bound."""
 

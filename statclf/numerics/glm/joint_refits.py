@@ -6,12 +6,12 @@ start where R starts and stop by R's rule, so each has the digits of an ordinary
 of the ordinary fit's safeguards is given up, and the caller refits it.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.glm.families import Family
 
 _BATCH_CELLS = 60_000  # in each array of a batch, so that they stay in the processor's cache
@@ -32,7 +32,7 @@ class _Steps(NamedTuple):
     decrement: np.ndarray  # Newton's: the fall in deviance that the step expects
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class JointRefits:
     x: np.ndarray  # of full rank, with X'WX = I in the fit to all the rows, so that every system is well conditioned
     y: np.ndarray

@@ -6,12 +6,12 @@ and the search for a valid start both need this.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 
 from statclf.errors import StatclfError
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 
 # A pass adds at most this many constraints, or four for each unknown if that is more. With fewer it would take more
@@ -73,7 +73,7 @@ def _solve(objective: np.ndarray, constraints: np.ndarray, bounds: Bounds, toler
     )
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class _Tightest:
     """The distinct constraints with the least margins among some rows. `+` combines those of two sets of rows."""
 

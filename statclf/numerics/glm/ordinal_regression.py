@@ -12,11 +12,11 @@ The rows hold centred columns. Steps are solved for *whitened* columns, which ar
 with a variance of 1, so that no digits are lost to the variables' units, origins or correlations.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.columns import Columns, Source
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -63,7 +63,7 @@ class _Coordinates(NamedTuple):
         return self.first_slopes + moves, cuts
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class OrdinalProblem:
     """The rows to fit. Their `y` is the number of the class, from 0, and their first column is an intercept."""
 

@@ -8,12 +8,13 @@ they then join the next pass that is made anyway, and in memory they are compute
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.response_totals import ResponseTotals
@@ -35,7 +36,7 @@ class _ScheduledSums(dict[object, Callable[[], Any]]):
         return _ScheduledSums, ()
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Problem:
     """The rows of a model, its family, and R's two controls of the iteration."""
 
@@ -206,7 +207,7 @@ class Problem:
         return self._scheduled[key]
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Optimum:
     """The coefficients at which a fit ended, and how it got there."""
 

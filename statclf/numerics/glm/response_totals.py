@@ -3,15 +3,14 @@
 They are computed for each block of rows, and `+` combines those of two blocks, so one pass gives them all.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.families import Family
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class ResponseTotals:
     """The sums over some rows. `of` computes those of one block."""
 

@@ -19,12 +19,13 @@ Dask partitions several sums share one pass.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
 from statclf.numerics.blocks.totals import ApproximateMedians
 from statclf.numerics.glm.linear_programming import maximise
@@ -293,7 +294,7 @@ def _with_least_weight(least_weight: float, block: Block) -> Working:
 # Stage 2: the directions that leave those rows unchanged
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class _Gains:
     """What the remaining rows gain by each direction that leaves all the overlapping rows unchanged."""
 

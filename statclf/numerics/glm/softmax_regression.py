@@ -14,7 +14,6 @@ lost to the variables' units, origins or correlations.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import product
 from typing import NamedTuple
@@ -23,6 +22,7 @@ import numpy as np
 import scipy
 
 from statclf.errors import StatclfError
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.block_matrix import BlockMatrix
 from statclf.numerics.blocks.columns import Columns, Source
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
@@ -69,7 +69,7 @@ class _Evaluation(NamedTuple):
     information: np.ndarray
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class SoftmaxProblem:
     """The rows to fit, whose `y` has a column for each class's share, and the strength of the ridge penalty."""
 

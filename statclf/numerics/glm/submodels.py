@@ -4,12 +4,12 @@
 an array of the numbers of its columns.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Problem
@@ -98,7 +98,7 @@ class LinearSubmodels:
         return [self.fit(columns) for columns in subsets]
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class GlmSubmodels:
     """Generalised linear models on subsets."""
 

@@ -14,7 +14,6 @@ Newton's method, with steps halved until the deviance falls. Under the square ro
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -22,6 +21,7 @@ import numpy as np
 import scipy
 
 from statclf.errors import StatclfError
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.glm.distributions import NegativeBinomial
 from statclf.numerics.glm.families import Family
@@ -59,7 +59,7 @@ def negative_binomial_family(theta: float, link: str, *, is_estimated: bool = Fa
     return Family(f"Negative Binomial({round(theta, 4):.7g})", link, parameters)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class DistinctCounts:
     """The distinct responses and the weight of each, so that the costly gamma functions are needed only for those."""
 
@@ -129,7 +129,7 @@ class _Sums(NamedTuple):
     cross_derivative: np.ndarray  # of `score` with respect to log theta
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class _Iterate:
     """Some coefficients, with their sums and the Newton step from them, which is `inverse_root @ effects`."""
 
@@ -160,7 +160,7 @@ class _Iterate:
         return float(self.effects @ self.effects)
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class ThetaProfile:
     """The profile likelihood of some rows, as a function of theta."""
 

@@ -7,11 +7,12 @@ Dask frame, all the sums that are scheduled by then share one pass over the data
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 from statclf.numerics.blocks.totals import Greatest
 from statclf.numerics.linalg.aliasing import Basis
@@ -35,7 +36,7 @@ class ScoreSums(NamedTuple):
     extremes: Greatest
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class WorkingRegression:
     """The regression of the working response z on the design matrix X, under working weights W that depend on β."""
 

@@ -4,11 +4,12 @@ The response `y`, the linear predictors `eta` and the means are indexed by linea
 multinomial loss has more than one linear predictor: it has one for each class, and `y` holds the classes' proportions.
 """
 
-from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 import scipy
+
+from statclf.internal import internal_dataclass
 
 # Compiled code cannot call a method, so the loop in `dense_pass.py` knows a loss by one of these numbers.
 GAUSSIAN_CODE = 0
@@ -29,7 +30,7 @@ class WorkingWeights(NamedTuple):
     probabilities: np.ndarray
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Loss:
     """What the solver needs to know of a family."""
 

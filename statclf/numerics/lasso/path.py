@@ -4,12 +4,12 @@ A *path* is the series of models for a falling sequence of penalties lambda. A m
 for each class, and any other model has one.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.lasso.losses import Loss
 from statclf.numerics.lasso.standardised import DenseOrSparse
 
@@ -17,7 +17,7 @@ from statclf.numerics.lasso.standardised import DenseOrSparse
 Coefficients: TypeAlias = "list[scipy.sparse.csc_array]"
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Cases:
     """The data of a fit, on the user's scale."""
 
@@ -30,7 +30,7 @@ class Cases:
         return Cases(self.x[rows], self.y[:, rows], self.weights[rows], self.offset[:, rows])
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class PathOptions:
     """The checked arguments of `glmnet`, whose help explains them."""
 

@@ -5,11 +5,11 @@ are indexed by linear predictor and column, and arrays about the cases by linear
 intercept's.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.lasso.hessians import MOST_STORED, Hessian, linear_predictors
 from statclf.numerics.lasso.losses import Loss
 from statclf.numerics.lasso.standardised import DenseOrSparse
@@ -45,7 +45,7 @@ class Point(NamedTuple):
     deviance: float  # a weighted mean over the cases
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class PenalisedProblem:
     """Standardised data, and the loss to minimise on it."""
 

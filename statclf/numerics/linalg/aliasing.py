@@ -10,11 +10,10 @@ R's rule, or no larger than the rounding errors that d combines.
 Where there is an intercept the columns are centred, by subtracting `centre` from them. "As given" means before that.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import scipy
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.block_matrix import BlockMatrix
 from statclf.numerics.glm.links import EPSILON
 
@@ -26,7 +25,7 @@ _NEARLY_ALIASED = 1e-5
 _FAR_FROM_ZERO = 1e5
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Basis:
     """Which columns of a design matrix are kept, and how the aliased ones depend on them."""
 

@@ -11,13 +11,13 @@ so where the columns are ill-conditioned a second pass merges the QR factors of 
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from statclf.errors import StatclfError
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.row_blocks import Block, Blocks
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.linalg.aliasing import Basis, find_basis
@@ -51,7 +51,7 @@ class NormalEquations(NamedTuple):
     length: int
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Step:
     """A solved least-squares problem. In an iterative fit, its solution is the change in the coefficients."""
 
@@ -153,7 +153,7 @@ def prior_weights_alone(block: Block) -> Working:
 # Linear models
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Solution:
     """Fitted coefficients, with the triangular factor from which their covariance follows."""
 

@@ -4,10 +4,10 @@ R comes either from the rows of X, by QR, or from the cross-products X'X, by Cho
 loses twice as many digits, so `safe_cholesky` declines where too few would be left.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import scipy
+
+from statclf.internal import internal_dataclass
 
 # Cross-products lose as many digits as their condition number has. LAPACK's estimate of it grows with the width.
 _WORST_CONDITION_PER_COLUMN = 1e6
@@ -18,7 +18,7 @@ _LONGEST_COLUMN = 1e140
 _LEAST_PIVOT = 1e-4
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class QrFactor:
     """The square triangular QR factor of some rows. Adding two gives the factor of all their rows together."""
 

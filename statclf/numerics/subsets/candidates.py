@@ -7,14 +7,14 @@ also take stacks of them.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from statclf.internal import internal_dataclass
 from statclf.numerics.linalg.triangles import triangle_of
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Candidates:
     """The free columns and the response, as residuals from the columns that are in every model."""
 

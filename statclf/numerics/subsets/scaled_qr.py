@@ -6,11 +6,11 @@ depend on the number of rows. The response is scaled to length 1, so every RSS f
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from statclf.errors import StatclfError
+from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.glm.links import EPSILON
 from statclf.numerics.linalg.aliasing import shifted
@@ -24,7 +24,7 @@ _LEAST_TOLERANCE = 1e-9
 _MOST_TOLERANCE = 1e-3
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class ScaledQR:
     """R with R'R = [X y]'W[X y], after each of those columns is shifted by `centre` and divided by `scale`."""
 

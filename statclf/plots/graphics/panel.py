@@ -1,7 +1,7 @@
 """The frame round a picture: its titles, limits and axes, from R's arguments of those names."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypedDict, cast
 
 import numpy as np
@@ -10,6 +10,7 @@ from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, brief, one_of, suggestion
 from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector
+from statclf.internal import internal_dataclass
 from statclf.plots.canvas import LITERAL, one_axes, space_ticks
 from statclf.plots.devices import blank_axes, current_axes, library
 from statclf.plots.graphics.pens import PenOptions
@@ -104,7 +105,7 @@ def axes_to_add_to(function: str, ax: "Axes | None") -> "Axes":
     return ax
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Panel:
     """Checked `PanelOptions`. They are read before anything is drawn, so that bad input leaves no empty figure."""
 

@@ -1,7 +1,7 @@
 """R's `col`, `pch`, `cex`, `lty` and `lwd`, and the points and lines that they draw."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, brief, listing, one_of
 from statclf.inputs.vectors import as_numbers, as_vector, kind_of
+from statclf.internal import internal_dataclass
 from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.symbols import BLANK, Symbol, symbol_of
 from statclf.plots.graphics.tolerance import is_like_r
@@ -51,7 +52,7 @@ class LineLook(TypedDict):
     linewidth: float
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Pen:
     """Checked styles. Each field has one value or more, and is used round and round, as in R."""
 
