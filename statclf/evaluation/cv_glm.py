@@ -1,5 +1,11 @@
-"""Cross-validation of a regression, with the folds and the adjustment of R's `cv.glm`."""
+"""Cross-validation of a regression, with the folds and the adjustment of R's `cv.glm`.
 
+A fit to K − 1 folds has fewer rows than the real one, so the mean held-out cost is a little too high. The adjustment
+adds the *apparent* cost, which is that of the real fit on all the rows, and subtracts the mean cost of the folds' fits
+on all the rows.
+"""
+
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -53,6 +59,7 @@ def _estimate_in_r(found: CvGlm) -> ListInR:
 
 
 def _as_r_validates(given: Given) -> dict[str, bool]:
+    """For code that is ported from R: ask for `like_r` unless the fit is a `glm` of data known to be complete."""
     data = given["data"]
     is_complete = data.has_no_other_entry and all(column.is_complete for column in data.entries.values())
     return {} if is_complete and given["glmfit"].r_class == "glm" else {"like_r": True}
@@ -105,7 +112,9 @@ def cv_glm(
         refuse_table_of_counts(weights, glmfit.model_matrix(), refits.truth.to_numpy(), "cv_glm")
     n = len(refits)
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)
-    folds = sample_positions(K * -(-n // K), n) % K + 1
+    # As in R, the rows draw their folds without replacement from 1 to K, each repeated as often as the rows need.
+    largest_fold = math.ceil(n / K)
+    folds = sample_positions(K * largest_fold, n) % K + 1
 
     # R takes the response from the fit's field y, which a fit of lm lacks.
     lacks_response = not hasattr(type(glmfit), "y")
@@ -133,6 +142,7 @@ def _costs_without_each_fold(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each row, what the fit without its fold costs on that fold, and on all the rows."""
     n = len(refits)
+    # For leave-one-out, a shortcut may know the costs or the means without a refit. It gives NaN or None where not.
     shortcut = shortcut_for(refits, K)
     held_out, overall = shortcut.squared_errors() if cost is None else np.full((2, n), np.nan)
     parts = list(held_out_rows(folds, np.isnan(held_out)))
@@ -197,6 +207,7 @@ def _check_data(data: FrameLike, fit: Regression) -> None:
 
 
 def _same(left: pd.Series, right: pd.Series) -> bool:
+    """Whether two columns have the same values, and are missing in the same rows."""
     present = left.notna().to_numpy()
     same_gaps = np.array_equal(present, right.notna())
     return same_gaps and np.array_equal(left[present].to_numpy(), right[present].to_numpy())

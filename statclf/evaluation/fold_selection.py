@@ -1,4 +1,9 @@
-"""Choosing a model's variables inside a training fold, so that the held-out rows have no say in the choice."""
+"""Choosing a model's variables inside a training fold, so that the held-out rows have no say in the choice.
+
+The argument `select` of `cross_validate` is either a function of the fold's fit, or the result of a selection such as
+`filter_features`, whose call (a `Replay`) is run again on the fold's training rows. `selector` turns both into a
+`Selector`. `Refits` holds a fit's rows, and can fit its model to any of them.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,7 +14,7 @@ import pandas as pd
 
 from statclf.base.bag_of_words import BagOfWords
 from statclf.errors import StatclfError, listing
-from statclf.evaluation.refits import Refits, in_a_fold, is_supervised, narrowed
+from statclf.evaluation.refits import Refits, call_on_rows, in_a_fold, is_supervised
 from statclf.formulas.formula import DOT, sides, two_sided
 from statclf.formulas.terms import updated
 from statclf.inputs.features import as_features
@@ -21,25 +26,41 @@ from statclf.models.core.record import Replayable
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import names_in
 
-# From the training rows to the chosen model's fit, and the means to predict other rows with it.
+# It takes a fold's training rows. It gives the `Refits` that can predict by the chosen model, and that model's fit.
 Selector: TypeAlias = Callable[[np.ndarray], tuple[Refits, Fit]]
 
 
 def selector(select: object, refits: Refits) -> Selector | None:
+    """Read the user's `select`, which may be None."""
     if select is None:
         return None
     if callable(select):
-        return in_a_fold()(lambda rows: _model_of(select(refits.fitted_to(rows)), refits, rows))
+        return _by_function(select, refits)
     if not isinstance(select, Replayable) or not hasattr(select, "selected"):
         raise StatclfError(
             "select must be something that each fold can do again: a result of filter_features or select_features, "
             "or a function of the fold's fit, such as lambda f: step(f, trace=0)."
         )
-    # A selection has its rows from its own data, or else from the fit that it started with.
-    call = replay_of(select)
+    return _by_repeating(select, refits)
+
+
+def _by_function(select: Callable[[Fit], object], refits: Refits) -> Selector:
+    @in_a_fold()
+    def selected(rows: np.ndarray) -> tuple[Refits, Fit]:
+        return _model_of(select(refits.fitted_to(rows)), refits, rows)
+
+    return selected
+
+
+def _by_repeating(selection: Replayable, refits: Refits) -> Selector:
+    """Run the selection's call again in each fold."""
+    call = replay_of(selection)
+    # A selection has its rows from its own data, or else from the fit that it started with, which must be refitted.
     fits = {name: replay_of(value) for name, value in call.arguments.items() if isinstance(value, Fit)}
-    fits = {} if "data" in call.arguments else fits
-    for source in list(fits.values()) or [call]:
+    if "data" in call.arguments:
+        fits = {}
+    sources_of_rows = list(fits.values()) if fits else [call]
+    for source in sources_of_rows:
         if source.size != refits.replay.size:
             raise StatclfError(
                 f"select was computed on data of {source.size} rows, and the fit on {refits.replay.size}. "
@@ -47,15 +68,16 @@ def selector(select: object, refits: Refits) -> Selector | None:
             )
 
     @in_a_fold()
-    def replayed(rows: np.ndarray) -> tuple[Refits, Fit]:
+    def selected(rows: np.ndarray) -> tuple[Refits, Fit]:
         positions = refits.positions[rows]
-        changes = {name: narrowed(each, positions).run() for name, each in fits.items()}
-        return _refitted(narrowed(call, positions).changed(**changes).run(), refits, rows)
+        changes = {name: call_on_rows(each, positions).run() for name, each in fits.items()}
+        return _refitted(call_on_rows(call, positions).changed(**changes).run(), refits, rows)
 
-    return replayed
+    return selected
 
 
 def _model_of(result: Any, refits: Refits, rows: np.ndarray) -> tuple[Refits, Fit]:
+    """Use the fit that the user's function has returned. If it has returned only a choice of variables, fit those."""
     model: Any = result if is_supervised(result) else getattr(result, "fit", None)
     if not is_supervised(model):
         return _refitted(result, refits, rows)
@@ -67,7 +89,7 @@ def _model_of(result: Any, refits: Refits, rows: np.ndarray) -> tuple[Refits, Fi
 
 
 def _refitted(result: Any, refits: Refits, rows: np.ndarray) -> tuple[Refits, Fit]:
-    """The fit's own model with the variables that were chosen."""
+    """Fit the original model to these rows, with the variables that `result` has chosen."""
     if not design_of(refits.fit).has_formula:
         chosen = _with_columns(getattr(result, "selected", None), refits)
     else:
@@ -82,6 +104,7 @@ def _refitted(result: Any, refits: Refits, rows: np.ndarray) -> tuple[Refits, Fi
 
 
 def _check_response(formula: str, refits: Refits) -> None:
+    """Refuse a chosen formula whose response is not that of the fit."""
     response = sides(formula)[0]
     own = [sides(call.arguments["formula"])[0] or DOT for call in (refits.training.replay, refits.replay)]
     if response is None or response in (DOT, *own):
@@ -92,6 +115,7 @@ def _check_response(formula: str, refits: Refits) -> None:
 
 
 def _with_columns(selected: Any, refits: Refits) -> Refits:
+    """For a fit to a matrix `x`: the same model with only the selected columns, and their penalty factors."""
     if selected is None:
         raise StatclfError("For a fit to a matrix, select must give a fit, or a result of filter_features(x, y).")
     x = refits.replay.arguments["x"]
@@ -99,16 +123,17 @@ def _with_columns(selected: Any, refits: Refits) -> Refits:
     features = None if isinstance(x, pd.DataFrame) else as_features(x, "x")
     columns = x.columns if features is None else features.columns
     if not set(selected) <= set(columns):
+        # A selection may give as text the labels that x has as numbers.
         columns = columns.map(str) if features is None else features.names
     places = columns.get_indexer(selected)
     if (places < 0).any():
         raise StatclfError(f"select chose {listing(np.array(selected)[places < 0])}, which the fit's x lacks.")
     if isinstance(x, BagOfWords):
         places = np.sort(places)
-        narrow: Any = x[selected]
+        chosen_x: Any = x[selected]
     else:
-        narrow = x.iloc[:, places] if features is None else features.matrix[:, places]
+        chosen_x = x.iloc[:, places] if features is None else features.matrix[:, places]
     every_label = x.columns if features is None else features.columns
     factors = by_label(refits.replay.arguments.get("penalty_factor"), every_label, "penalty_factor", "column")
     by_column = {} if factors is None else {"penalty_factor": as_numbers(factors, "penalty_factor")[places]}
-    return replace(refits, replay=refits.replay.changed(x=narrow, **by_column))
+    return replace(refits, replay=refits.replay.changed(x=chosen_x, **by_column))

@@ -1,4 +1,9 @@
-"""Dealing rows into folds."""
+"""Assign the rows of a fit to the folds of cross-validation.
+
+A *split* is a factor that gives each row its fold. Folds that are drawn here are numbered from 1. `refits` stands for
+the rows to be split, and has their responses in `truth`. To *stratify* is to spread each set of like rows (a *stratum*,
+such as a class) evenly over the folds, whereas the rows of a *group* all stay in one fold.
+"""
 
 import heapq
 from collections.abc import Iterator
@@ -19,7 +24,7 @@ DEFAULT_FOLDS = 10
 def make_folds(
     refits: Refits, K: float | str, stratify: Any, repeats: float, folds: Any, groups: VectorLike | None = None
 ) -> list[pd.Categorical]:
-    """Each row's fold, for each repeat."""
+    """Return a split for each repeat. The arguments are those of `cross_validate`, and are checked here."""
     n = len(refits)
     repeats = as_count(repeats, "repeats", 1, 10_000)
     if isinstance(K, str) and K != "loo":
@@ -36,23 +41,27 @@ def make_folds(
         return _by_groups(_for_each_row(groups, refits, "groups").remove_unused_categories(), K, repeats)
     if folds is not None:
         columns = [column for _, column in folds.items()] if isinstance(folds, pd.DataFrame) else [folds]
-        return [_given(column, refits, K) for column in columns]
+        return [_given_split(column, refits, K) for column in columns]
     if isinstance(K, str):
         return [pd.Categorical(np.arange(n) + 1)]
     count = as_count(K, f"K, for a fit to {n} rows,", 2, n)
     strata = _strata(stratify, refits, count) if is_stratified else None
-    return [pd.Categorical(_dealt(n, count, strata) + 1) for _ in range(repeats)]
+    return [pd.Categorical(_random_folds(n, count, strata) + 1) for _ in range(repeats)]
 
 
-def _dealt(n: int, count: int, strata: np.ndarray | None) -> np.ndarray:
-    """R's `sample(rep(1:K, length = n))`; or the shuffled rows dealt round, one stratum after another."""
+def _random_folds(n: int, count: int, strata: np.ndarray | None) -> np.ndarray:
+    """Give each of n rows one of `count` folds, numbered from 0, so that their sizes differ by at most one."""
     shuffled = sample_positions(n, n)
-    turns = shuffled if strata is None else np.argsort(np.lexsort((shuffled, strata)))
-    return turns % count
+    if strata is None:
+        return shuffled % count  # These are the folds of R's `sample(rep(1:K, length = n))`.
+    # The rows are lined up by stratum, in random order within each, and go to the folds in rotation.
+    lined_up = np.lexsort((shuffled, strata))
+    place_in_line = np.argsort(lined_up)
+    return place_in_line % count
 
 
 def _by_groups(groups: pd.Categorical, K: float | str, repeats: int) -> list[pd.Categorical]:
-    """Each group in turn joins the smallest fold. Large ones tend to go first, and small ones even the folds out."""
+    """Make splits that keep each group in one fold, by giving each group in turn to the fold with the fewest rows."""
     sizes = np.bincount(groups.codes)
     if len(sizes) < 2:
         raise StatclfError("groups must name at least 2 groups.")
@@ -61,27 +70,32 @@ def _by_groups(groups: pd.Categorical, K: float | str, repeats: int) -> list[pd.
     count = as_count(K, f"K, for {len(sizes)} groups,", 2, len(sizes))
     splits = []
     for _ in range(repeats):
-        smallest = [(0, fold) for fold in range(count)]
+        # Large groups tend to go first, so that small ones can even the folds out. The random factor varies the split.
+        order = np.argsort(-sizes * (0.5 + uniforms(len(sizes))), kind="stable")
+        folds_by_size = [(0, fold) for fold in range(count)]  # a heap, which keeps the smallest fold first
         fold_of_group = np.empty(len(sizes), dtype=int)
-        for group in np.argsort(-sizes * (0.5 + uniforms(len(sizes))), kind="stable"):
-            size, fold_of_group[group] = smallest[0]
-            heapq.heapreplace(smallest, (size + sizes[group], fold_of_group[group]))
+        for group in order:
+            size, fold = folds_by_size[0]
+            fold_of_group[group] = fold
+            heapq.heapreplace(folds_by_size, (size + sizes[group], fold))
         splits.append(pd.Categorical(fold_of_group[groups.codes] + 1))
     return splits
 
 
 def _strata(stratify: Any, refits: Refits, count: int) -> np.ndarray:
+    """Number each row's stratum, from the user's vector or, for `stratify=True`, from the response."""
     if not np.isscalar(stratify):
         return _for_each_row(stratify, refits, "stratify").codes
     if stratify not in (True, 1):
         raise StatclfError(f"stratify must be True, False or a group for each row, not {stratify!r}.")
     if refits.has_classes:
         return refits.truth.array.codes
-    # Each run of neighbouring responses gives one row to every fold.
+    # A numeric response is sorted and cut into strata of `count` rows, each of which gives one row to every fold.
     return (refits.truth.rank(method="min").to_numpy(int) - 1) // count
 
 
-def _given(folds: Any, refits: Refits, K: Any) -> pd.Categorical:
+def _given_split(folds: Any, refits: Refits, K: Any) -> pd.Categorical:
+    """Read the user's own folds, which must agree with `K` if that was given too."""
     factor = _for_each_row(folds, refits, "folds").remove_unused_categories()
     count = len(factor.categories)
     if count < 2:
@@ -92,11 +106,12 @@ def _given(folds: Any, refits: Refits, K: Any) -> pd.Categorical:
 
 
 def _for_each_row(values: Any, refits: Refits, name: str) -> pd.Categorical:
+    """Read the argument `name` as a factor with a value for each row that is to be split."""
     return refits.training.factor_for_rows(values, name, refits.kept)
 
 
 def held_out_rows(folds: Any, among: np.ndarray | None = None) -> Iterator[tuple[Any, np.ndarray]]:
-    """Each fold's label and rows; with a mask, only of those rows."""
+    """Yield each fold's label and the positions of its rows. With the mask `among`, only those rows count."""
     factor = pd.Categorical(folds)
     rows = np.arange(len(factor)) if among is None else np.flatnonzero(among)
     rows = rows[np.argsort(factor.codes[rows], kind="stable")]
@@ -105,4 +120,5 @@ def held_out_rows(folds: Any, among: np.ndarray | None = None) -> Iterator[tuple
 
 
 def other_rows(rows: np.ndarray, n: int) -> np.ndarray:
+    """The positions from 0 to n − 1 that are not among `rows`: the training rows of that fold."""
     return np.delete(np.arange(n), rows)

@@ -1,4 +1,13 @@
-"""Each row's prediction by the model that was fitted without its fold, and the scores of those predictions."""
+"""Each row's prediction by the model that was fitted without its fold, and the scores of those predictions.
+
+A *split* gives each row a fold, and repeated cross-validation has one split for each repeat. `Refits` holds a fit's
+rows with their true responses, and can fit the same model to any of them. A predicted class is stored as a float: its
+position among the levels of the truth, or NaN for a row that cannot be predicted. `refits.present` has the positions of
+the levels that occur.
+
+For leave-one-out, many models have a `Shortcut` that gives the held-out predictions without a refit for each row. Any
+row that it cannot answer is refitted as usual.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -29,7 +38,12 @@ def held_out(
     name: str = "",
     cutoff: float | None = None,
 ) -> list[Predictions]:
-    """For each repeat. `advance` is told of each fold that is done, and `name` is the model's, for messages."""
+    """Return the held-out predictions of all the rows, for each split.
+
+    `repeated` collects the warnings of the folds, `advance` is told of each fold that is done, and `name` is the
+    model's, for messages. `select` chooses the variables in each fold. With a `cutoff`, the second of two classes is
+    predicted where its probability is above that.
+    """
     if cutoff is not None and not refits.has_probabilities:
         raise StatclfError(f"cutoff needs class probabilities, which {kind_of_result(refits.fit)} does not give.")
     found = [
@@ -43,6 +57,7 @@ def held_out(
 
 
 def classes_of(refits: Refits) -> list[str] | None:
+    """The labels of the classes that occur, or None for a numeric response."""
     return labels_of(refits.truth.array.categories[refits.present]) if refits.has_classes else None
 
 
@@ -53,12 +68,18 @@ def scored_truth(refits: Refits) -> pd.Series:
 
 
 def _place(repeat: int, splits: list[pd.Categorical], name: str) -> str:
-    return (f" of repeat {repeat}" if len(splits) > 1 else "") + (f" for {name}" if name else "")
+    """The words that follow "fold 3" in a message, such as " of repeat 2 for lda"."""
+    of_repeat = f" of repeat {repeat}" if len(splits) > 1 else ""
+    for_model = f" for {name}" if name else ""
+    return of_repeat + for_model
 
 
 def _cut_at(found: Predictions, cutoff: float, present: np.ndarray) -> Predictions:
+    """Predict the second of the two `present` classes where its probability is above the cutoff, and else the first."""
     assert found.probabilities is not None
-    return found._replace(predicted=np.append(present, np.nan)[above_cutoff(found.probabilities[:, present], cutoff)])
+    choices = above_cutoff(found.probabilities[:, present], cutoff)
+    # A row that has no probabilities has the choice -1, which picks the NaN.
+    return found._replace(predicted=np.append(present, np.nan)[choices])
 
 
 def _of_one_split(
@@ -69,8 +90,10 @@ def _of_one_split(
     place: str,
     advance: Callable[[int], None],
 ) -> Predictions:
+    """Take what predictions a shortcut gives, and get the others by a refit without each fold."""
     n = len(refits)
     with repeated.within(f"all the rows{place}"):
+        # The plain `Shortcut` predicted no row. No other applies if each fold chooses its own variables.
         shortcut = Shortcut(n) if select else shortcut_for(refits, len(folds.categories))
     means = shortcut.held_out_means(advance)
     found = _of_means(refits, means)
@@ -78,12 +101,21 @@ def _of_one_split(
     for fold, rows in held_out_rows(folds, needs_refit):
         with repeated.within(f"fold {fold}{place}"):
             training = other_rows(rows, n)
-            chosen, model = select(training) if select else (refits, refits.fitted_to(training))
-            for every, own in zip(found, chosen.predictions(model, rows), strict=True):
-                if every is not None:
-                    every[rows] = np.nan if own is None else own
+            if select:
+                chosen, model = select(training)
+            else:
+                chosen = refits
+                model = refits.fitted_to(training)
+            _fill_in(found, rows, chosen.predictions(model, rows))
         advance(1)
     return found
+
+
+def _fill_in(whole: Predictions, rows: np.ndarray, part: Predictions) -> None:
+    """Write the predictions of one fold into those of all the rows, field by field."""
+    for of_all_rows, of_fold in zip(whole, part, strict=True):
+        if of_all_rows is not None:
+            of_all_rows[rows] = np.nan if of_fold is None else of_fold
 
 
 def _of_means(refits: Refits, means: np.ndarray) -> Predictions:
@@ -95,7 +127,9 @@ def _of_means(refits: Refits, means: np.ndarray) -> Predictions:
         return Predictions(means.copy(), None, refits.deviances(estimate, means, np.arange(len(means))))
     probabilities = np.zeros((len(means), len(refits.truth.array.categories)))
     if means.ndim == 1:  # the probability of the second of two classes
-        probabilities[:, refits.present[:2]] = np.column_stack([1 - means, means])[:, : len(refits.present)]
+        of_both = np.column_stack([1 - means, means])
+        # The slices allow for data in which only one class occurs.
+        probabilities[:, refits.present[:2]] = of_both[:, : len(refits.present)]
         return _cut_at(Predictions(means, probabilities), 0.5, refits.present[[0, -1]])
     probabilities[:, refits.present] = means
     is_known = ~np.isnan(means).any(axis=1)
@@ -113,9 +147,12 @@ def fold_scores(
     repeated: RepeatedWarnings,
     name: str = "",
 ) -> pd.Series:
-    """Each fold's score on its rows that are scored. A fold that has none is left out."""
+    """Score each fold on its rows that `is_scored` marks. A fold that has none is left out.
+
+    `found` and `is_scored` have an entry for each split. The result is indexed by fold, or by repeat and fold.
+    """
     scores = {}
-    for repeat, (folds, each, mask) in enumerate(zip(splits, found, is_scored, strict=True), 1):
+    for repeat, (folds, predictions, mask) in enumerate(zip(splits, found, is_scored, strict=True), 1):
         if not mask.any():
             raise StatclfError(
                 "No row can be predicted from the other folds, which lack its levels or leave its coefficients "
@@ -123,12 +160,13 @@ def fold_scores(
             )
         rows = np.flatnonzero(mask)
         truth = scored_truth(refits).take(rows)
-        answers = _answers(refits, each, metric, truth.dtype).take(rows, axis=0)
-        scores[repeat] = _scores(folds[rows], metric, answers, truth, repeated, _place(repeat, splits, name))
+        predicted = _input_of_metric(refits, predictions, metric, truth.dtype).take(rows, axis=0)
+        scores[repeat] = _scores(folds[rows], metric, predicted, truth, repeated, _place(repeat, splits, name))
     return pd.concat(scores, names=["repeat", "fold"]) if len(splits) > 1 else scores[1]
 
 
-def _answers(refits: Refits, found: Predictions, metric: Metric, dtype: Any) -> Any:
+def _input_of_metric(refits: Refits, found: Predictions, metric: Metric, dtype: Any) -> Any:
+    """What the metric takes for each row: class probabilities, a deviance, or the predicted class or number."""
     if metric.takes == "probabilities":
         assert found.probabilities is not None
         return found.probabilities[:, refits.present]
@@ -139,23 +177,31 @@ def _answers(refits: Refits, found: Predictions, metric: Metric, dtype: Any) -> 
 
 
 def _scores(
-    folds: pd.Categorical, metric: Metric, answers: Any, truth: pd.Series, repeated: RepeatedWarnings, place: str
+    folds: pd.Categorical, metric: Metric, predicted: Any, truth: pd.Series, repeated: RepeatedWarnings, place: str
 ) -> pd.Series:
+    """The score of each fold of one split, or for leave-one-out perhaps one score of all the rows."""
     folds = folds.remove_unused_categories()
     if metric.by_row:
-        totals = np.bincount(folds.codes, metric.score(answers, truth))
+        totals = np.bincount(folds.codes, metric.score(predicted, truth))
         return pd.Series(totals / np.bincount(folds.codes), folds.categories)
-    # One row has no precision. Its root mean square is only its absolute error.
-    is_pooled = len(folds.categories) == len(folds) and not metric.is_users
+    # A metric such as precision or root mean squared error makes no sense for a single row. So under leave-one-out a
+    # built-in metric scores all the predictions together.
+    if len(folds.categories) == len(folds) and not metric.is_users:
+        with repeated.within(f"all folds{place}"):
+            return pd.Series({"all": metric.of(predicted, truth)})
     scores = {}
-    for fold, rows in [("all", np.arange(len(folds)))] if is_pooled else held_out_rows(folds):
-        with repeated.within(f"{'all folds' if is_pooled else f'fold {fold}'}{place}"):
-            scores[fold] = metric.of(answers.take(rows, axis=0), truth.take(rows))
+    for fold, rows in held_out_rows(folds):
+        with repeated.within(f"fold {fold}{place}"):
+            scores[fold] = metric.of(predicted.take(rows, axis=0), truth.take(rows))
     return pd.Series(scores)
 
 
 def mean_and_error(scores: pd.Series) -> tuple[float, float]:
-    """Repeats reuse the same rows, so they don't add to the number of folds in the standard error."""
+    """The mean of the folds' scores, and its standard error.
+
+    Repeats reuse the same rows, so they don't add to the number of folds in the standard error.
+    """
     repeats = scores.index.get_level_values(0).nunique() if scores.index.nlevels > 1 else 1
     count = len(scores) / repeats
-    return float(scores.mean()), float(scores.std() / np.sqrt(count)) if count > 1 else np.nan
+    standard_error = float(scores.std() / np.sqrt(count)) if count > 1 else np.nan
+    return float(scores.mean()), standard_error

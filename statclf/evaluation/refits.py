@@ -1,4 +1,10 @@
-"""A fit's own rows, the same model fitted to some of them, and its predictions for others."""
+"""Fit a model again to some of its own rows, and predict others with the result. Cross-validation is built on this.
+
+A fit keeps the call that made it as a `Replay`: the function and its arguments, which can be changed and run again. A
+refit runs that call on fewer rows, so it works for any model, and all that the model learns from the data is learnt
+again without the held-out rows. `level_of(fit, Predicts, verb)` gives the fit's estimate if it has that ability, and
+else raises an error that names the user's function, `verb`.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,29 +38,35 @@ from statclf.rlang.state import within_fold
 from statclf.rlang.tree import Name
 from statclf.rlang.values import plain
 
+# The arguments of a model that have an entry for each row of the data.
 _PER_ROW = ("data", "x", "y", "grouping", "weights", "offset", "foldid", "groups")
 
 
 def is_supervised(fit: object) -> TypeGuard[Fit]:
+    """Whether this is a fit that has a response and can predict it for new rows."""
     return isinstance(fit, Fit) and has_level(fit, Predicts) and design_of(fit).terms.response is not None
 
 
-def follows_the_rows(argument: object) -> bool:
-    """Whether `weights` or `offset` is an expression in columns, which serves any rows."""
+def _names_columns(argument: object) -> bool:
+    """Whether `weights` or `offset` is an expression in the data's columns, and so can be evaluated on any rows."""
     return bool(names_in_texts(argument))
 
 
-def narrowed(replay: Replay, positions: np.ndarray) -> Replay:
-    """The call on these rows of its data, and no others."""
-    given = {name: value for name, value in replay.arguments.items() if name in _PER_ROW}
-    given = {name: value for name, value in given.items() if not isinstance(value, str | Fit)}
-    given |= {"data": as_data(given["data"], "data")} if "data" in given else {}
-    changes = {name: take_rows(value, positions) for name, value in given.items()}
-    return replay.changed(**changes, **({"subset": None} if "subset" in replay.arguments else {}))
+def call_on_rows(replay: Replay, positions: np.ndarray) -> Replay:
+    """The same call on only these rows of its data."""
+    changes = {}
+    for name, value in replay.arguments.items():
+        # Text is an expression, which follows the data by itself, and a fit has no rows to take.
+        if name in _PER_ROW and not isinstance(value, str | Fit):
+            changes[name] = take_rows(as_data(value, "data") if name == "data" else value, positions)
+    if "subset" in replay.arguments:
+        changes["subset"] = None  # The positions already allow for it.
+    return replay.changed(**changes)
 
 
 @contextmanager
 def in_a_fold() -> Iterator[None]:
+    """Tell the fits made in this block that they have only a fold's training rows, which may lack a level by chance."""
     token = within_fold.set(True)
     try:
         yield
@@ -72,18 +84,26 @@ class Predictions(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Refits:
-    """Rows are counted among those that can be scored, which `kept` picks from the rows of `fit`."""
+    """A fit's rows with their true responses, and the means to fit its model to some of them.
+
+    The methods take `rows` as positions among the rows that can be scored, which are those in `truth`.
+    """
 
     fit: Fit
-    kept: np.ndarray
+    kept: np.ndarray  # the positions, among the rows that the fit used, of those that can be scored
     truth: pd.Series  # numbers, or classes with every level of the fit
-    replay: Replay  # on all the data, with the extra columns that `_portable` adds
-    formula: str | None = None  # in place of the fit's
-    search: TermSearch | None = None  # that chose the fit's terms, and must choose them again from other rows
+    replay: Replay  # the call on all the data, as `_call_for_any_rows` gives it
+    formula: str | None = None  # a formula that is used in place of the fit's
+    search: TermSearch | None = None  # the search, such as `step`, that chose the terms; each refit repeats it
 
     @classmethod
     def of(cls, fit: object, verb: str, *, every_column: bool = False, meaning: str | None = None) -> "Refits":
-        """Without the rows of weight zero, which are no part of the fit. `meaning` is that of its weights."""
+        """Prepare a fit for refitting. Rows of weight zero are no part of the fit, and are left out.
+
+        `every_column` keeps the data's unused columns too, for a selection that may add them. `meaning` is "sampling"
+        if the user has said that each weighted row is one unit. Without that, weights that look like counts of cases
+        are refused, since a fold would hold out all the cases of a row together.
+        """
         check_meaning(meaning, verb)
         if not is_supervised(fit):
             raise StatclfError(f"{verb} needs a fit that predicts a response for new rows, not {kind_of_result(fit)}.")
@@ -106,18 +126,20 @@ class Refits:
             must_ask = rows.weights is not None and meaning is None
             if must_ask and may_be_counts(weights, rows.features(), observed, estimate.weights_count_cases):
                 raise refusal_of_counts(verb, 'give weights="sampling"')
-        replay = _portable(training, fixes_response=True, every_column=every_column or training.search is not None)
+        replay = _call_for_any_rows(
+            training, fixes_response=True, every_column=every_column or training.search is not None
+        )
         return cls(fit, kept, truth, replay, search=training.search)
 
     @classmethod
     def of_means(cls, model: Regression, *, repeats_search: bool) -> "Refits":
-        """As R's `cv.glm` sees a fit: every row counts, and the response is a number."""
+        """Prepare a regression as R's `cv.glm` sees it: every row counts, and even a class is a number."""
         training = model.training
         search = training.search if repeats_search else None
         if repeats_search:
             _refuse_unpickled_search(training)
         y = pd.Series(model.blocks.y, model.rows.labels)
-        replay = _portable(training, fixes_response=False, every_column=search is not None)
+        replay = _call_for_any_rows(training, fixes_response=False, every_column=search is not None)
         return cls(model.fit, np.arange(len(y)), y, replay, search=search)
 
     def __len__(self) -> int:
@@ -142,7 +164,7 @@ class Refits:
 
     @cached_property
     def present(self) -> np.ndarray:
-        """The positions of the levels that have rows; for a binomial `glm`, of its two."""
+        """The positions, among the levels of the truth, of those that have rows. For a binomial `glm`, of its two."""
         classes = level_of(self.fit, Predicts, "cross_validate").classes
         assert classes is not None
         return classes.present
@@ -152,81 +174,101 @@ class Refits:
         given = self.replay.arguments
         if "penalty_factor" in given:
             raise StatclfError("penalty_factor is for the present formula's columns, so other terms cannot be chosen.")
-        changes = self.training.changes_for(two_sided(sides(given["formula"])[0], sides(formula)[1]))
-        # Wide data is slow to copy for every fold.
+        changes = self.training.changes_for(_with_right_side(given["formula"], formula))
+        # Wide data is slow to copy for every fold, so only the columns in use are kept.
         used = names_in_texts(changes["formula"], given.get("weights"), given.get("offset"))
         data = given["data"]
-        narrow = data.iloc[:, [place for place, name in enumerate(data.columns.tolist()) if str(name) in used]]
-        return replace(self, replay=self.replay.changed(data=narrow, **changes), formula=formula, search=None)
+        places = [place for place, name in enumerate(data.columns.tolist()) if str(name) in used]
+        replay = self.replay.changed(data=data.iloc[:, places], **changes)
+        return replace(self, replay=replay, formula=formula, search=None)
 
     @in_a_fold()
     def fitted_to(self, rows: np.ndarray) -> Fit:
-        if self.has_classes and np.ptp((codes := self.truth.array.codes)[rows]) == 0 < np.ptp(codes):
+        """Fit the model to these rows. If a search chose its terms, the search is run again from its first model."""
+        if self.has_classes:
+            self._refuse_one_class(rows)
+        replay = call_on_rows(self.replay, self.positions[rows])
+        if self.search is None:
+            return replay.run()
+        changes = self.training.changes_for(_with_right_side(replay.arguments["formula"], self.search.formula))
+        if self.search.contrasts is not None:
+            changes["contrasts"] = self.search.contrasts
+        return self.search.run(replay.changed(**changes).run())
+
+    def _refuse_one_class(self, rows: np.ndarray) -> None:
+        """Refuse training rows that are all of one class, although the data has more."""
+        codes = self.truth.array.codes
+        if np.ptp(codes[rows]) == 0 and np.ptp(codes) > 0:
             absent = labels_of(self.truth.array.categories[np.setdiff1d(codes, codes[rows])])
             raise StatclfError(
                 f"The training rows lack the class '{absent[0]}' of {design_of(self.fit).response_label}, and have "
                 "only one other. Spread its rows over the folds with stratify=True, or use fewer folds."
             )
-        replay = narrowed(self.replay, self.positions[rows])
-        if self.search is None:
-            return replay.run()
-        start = two_sided(sides(replay.arguments["formula"])[0], sides(self.search.formula)[1])
-        changes = self.training.changes_for(start)
-        if self.search.contrasts is not None:
-            changes["contrasts"] = self.search.contrasts
-        return self.search.run(replay.changed(**changes).run())
 
     def predictions(self, fit: Fit, rows: np.ndarray) -> Predictions:
+        """Predict these rows by `fit`, which is usually one that `fitted_to` has made without them."""
         model = one_model(fit)
         estimate = level_of(model, Predicts, "cross_validate")
         frame = self._new_rows(model, rows)
 
         def padded(values: np.ndarray) -> np.ndarray:
+            """Put NaN in the places of the rows that the frame has left out as unpredictable."""
             return frame.padded(values.astype(float))[0]
 
         if not self.has_classes:
             assert isinstance(estimate, GivesMeans)
             means = estimate.means(frame)
+            # If there is a column for each of two outcomes, the last is the probability of success.
             means = padded(means if means.ndim == 1 else means[:, -1])
             return Predictions(means, None, self.deviances(estimate, means, rows))
         assert estimate.classes is not None
         # A fold's fit has only the levels that its rows suggest, so classes are matched by label.
         levels = self.truth.array.categories
         places = pd.Index(labels_of(levels)).get_indexer(estimate.classes.groups)
+        place_of_code = np.append(places, np.nan)  # The code -1, for no prediction, picks the NaN.
         if not isinstance(estimate, GivesMeans):
-            return Predictions(padded(np.append(places, np.nan)[estimate.predicted(frame)]))
+            return Predictions(padded(place_of_code[estimate.predicted(frame)]))
         own = estimate.means(frame)
         probabilities = np.zeros((len(own), len(levels)))
         probabilities[:, places] = own
-        return Predictions(padded(np.append(places, np.nan)[estimate.decided(own)]), padded(probabilities))
+        return Predictions(padded(place_of_code[estimate.decided(own)]), padded(probabilities))
 
     def deviances(self, estimate: GivesMeans, means: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """A proportion's deviance is that of all its trials."""
+        """The deviance of each of these rows at its predicted mean. That of a proportion counts all its trials."""
         deviances = estimate.unit_deviances(self.truth.to_numpy()[rows], means)
         return deviances if self._trials is None else deviances * self._trials[rows]
 
     @cached_property
     def _trials(self) -> np.ndarray | None:
+        """Each row's number of trials if the response is a proportion, and else None."""
         estimate = level_of(self.fit, Predicts, "cross_validate")
         is_share = estimate.outcomes(design_of(self.fit)) is not None
         return estimate.weights(self.training.rows)[self.kept] if is_share else None
 
     def _new_rows(self, model: Fit, rows: np.ndarray) -> ModelFrame:
+        """These rows as new data for `model`. One with a level that the model has not seen is left out quietly."""
         given = self.replay.arguments
         positions = self.positions[rows]
         newdata = take_rows(given["data"] if "data" in given else given["x"], positions)
-        offset = (
-            take_rows(given["offset"], positions) if design_of(model).offset is True and "offset" in given else None
-        )
+        has_offset_vector = design_of(model).offset is True and "offset" in given
+        offset = take_rows(given["offset"], positions) if has_offset_vector else None
         with holding_warnings() as held:
             frame = new_rows_of(model, newdata, offset=offset, unseen="na")
         give_warnings(each for each in held if not isinstance(each, UnpredictedWarning))
         return frame
 
     def labelled(self, predicted: np.ndarray) -> pd.Series:
+        """Turn `Predictions.predicted` of all the rows into a Series like the truth."""
         if self.has_classes:
             return classes_like(np.nan_to_num(predicted, nan=-1).astype(int), self.truth.dtype, self.truth.index)
         return pd.Series(predicted, self.truth.index)
+
+
+def _with_right_side(formula: str, other: str) -> str:
+    """The formula with its own response, and the right-hand side of the other."""
+    response, _ = sides(formula)
+    _, right_side = sides(other)
+    return two_sided(response, right_side)
 
 
 def _refuse_unpickled_search(training: Training) -> None:
@@ -237,31 +279,38 @@ def _refuse_unpickled_search(training: Training) -> None:
         )
 
 
-def _portable(training: Training, fixes_response: bool, every_column: bool = False) -> Replay:
-    """The fit's call in a form that serves any of its rows: what new data could not supply becomes a vector."""
+def _call_for_any_rows(training: Training, fixes_response: bool, every_column: bool = False) -> Replay:
+    """The fit's call, in a form from which `call_on_rows` can take any of its rows.
+
+    An expression that names no column, such as `weights="rep(1:2, 50)"`, suits only the whole data, so it becomes a
+    vector. With `fixes_response`, a response that would change with the rows becomes a column of the data.
+    """
     given = training.arguments
     frame = training.rows
     size = training.size
     if not frame.design.has_formula:
-        return training.replay.changed(x=as_frame(given["x"], "x")) if isinstance(given["x"], dict) else training.replay
+        if isinstance(given["x"], dict):
+            return training.replay.changed(x=as_frame(given["x"], "x"))
+        return training.replay
 
-    def spread(values: Any) -> Any:
+    def for_every_row(values: Any) -> Any:
+        """Extend values of the used rows to all the data. No refit takes the other rows, so they repeat the first."""
         places = np.zeros(size, dtype=int)
         places[frame.places] = np.arange(len(frame))
         return take_rows(values, places)
 
     changes: dict[str, Any] = {}
     columns = {}
-    if isinstance(given.get("weights"), str) and not follows_the_rows(given["weights"]):
-        changes["weights"] = spread(frame.weights)
+    if isinstance(given.get("weights"), str) and not _names_columns(given["weights"]):
+        changes["weights"] = for_every_row(frame.weights)
     if "foldid" in given and count_rows(given["foldid"]) != size:
-        changes["foldid"] = spread(given["foldid"])
-    if isinstance(given.get("offset"), str) and not follows_the_rows(given["offset"]):
+        changes["foldid"] = for_every_row(given["foldid"])
+    if isinstance(given.get("offset"), str) and not _names_columns(given["offset"]):
         changes["offset"] = plain(Evaluator(training.data, frame.design.memory).per_row(parse(given["offset"])))
     response, predictors = sides(frame.design.terms.formula)
     if response is not None and fixes_response and _would_change(frame):
         # A response such as scale(y) must mean the same in every fold.
-        columns[deparse(response)] = spread(plain(frame.response))
+        columns[deparse(response)] = for_every_row(plain(frame.response))
         changes["formula"] = two_sided(Name(deparse(response)), predictors)
     data = as_data(training.given_data, "data") if every_column else training.data
     return training.replay.changed(data=data.assign(**columns), **changes)

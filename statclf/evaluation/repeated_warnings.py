@@ -15,6 +15,7 @@ class RepeatedWarnings:
 
     @contextmanager
     def within(self, place: str) -> Iterator[None]:
+        """Run a block of work, which messages call `place`, such as "fold 3"."""
         with holding_warnings() as held:
             try:
                 yield
@@ -26,6 +27,7 @@ class RepeatedWarnings:
                 places.append(place)
 
     def report(self) -> None:
+        """Give each kind of warning once, with the first place that gave it and the number of others."""
         for warning, places in self._kinds.values():
             others = f" and {len(places) - 1} more" if len(places) > 1 else ""
             give_warnings([warning.reworded(f"In {places[0]}{others}: {warning}")])
