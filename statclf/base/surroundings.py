@@ -26,7 +26,6 @@ from statclf.inputs.snapshots import snapshot
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import BUILT_IN_NAMES, Evaluator
 from statclf.rlang.parser import parse
-from statclf.rlang.script import parse_script
 from statclf.rlang.state import Memory
 from statclf.rlang.tree import EMPTY, Expression, Member, Name, Part, Subscript, names_in, names_in_all, parts
 from statclf.rownumbers import RowNumbers
@@ -160,6 +159,8 @@ def _plain(value: object) -> object:
 
 def _as_script(name: str) -> Expression:
     """The tree of a part's name. Unlike the parser of formulas, that of scripts takes `Auto$mpg` apart."""
+    from statclf.rlang.script import parse_script
+
     return parse_script(name).statements[0].expression
 
 

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, one_of
-from statclf.inference.equations import read_equation
 from statclf.inference.table import AnovaTable, chi_square_p, f_test, with_blank_first_row
 from statclf.inputs.accepted import MatrixLike, Vcov, VectorLike
 from statclf.inputs.matrices import matching_columns, numeric_frame
@@ -129,6 +128,8 @@ def _equations(
     given: str | Sequence[str] | MatrixLike, rhs: VectorLike | float | None, names: list[str]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Read the hypothesis, as text or as numbers, into the matrix L and the right-hand sides r."""
+    from statclf.inference.equations import read_equation
+
     if texts := _equation_texts(given):
         equations = [read_equation(text, names) for text in texts]
         if rhs is not None and any(each.has_equals_sign for each in equations):

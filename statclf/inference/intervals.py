@@ -14,7 +14,6 @@ import pandas as pd
 import scipy
 
 from statclf.errors import StatclfError, listing, suggestion
-from statclf.inference.profiles import profile_limits
 from statclf.inputs.accepted import Vcov
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_level
@@ -48,6 +47,8 @@ def confint(object: Fit, parm: Parm | None = None, level: float = 0.95, *, vcov:
     (Intercept) 33.450500 41.119753
     wt          -6.486308 -4.202635
     """
+    from statclf.inference.profiles import profile_limits
+
     estimate = level_of(object, HasParameters, "confint")
     covariance = covariance_of(object, vcov)
     parameters = covariance.parameters

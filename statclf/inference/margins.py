@@ -11,15 +11,12 @@ import itertools
 import math
 from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, UnsupportedError, brief, listing, one_of
-from statclf.inference.margin_levels import levels_of_variables, refuse_if_made_a_factor
-from statclf.inference.margin_rows import MOST_GROUPS, AveragedRows, Group
-from statclf.inference.margin_sums import Sums
 from statclf.inputs.accepted import NewData, PerRow, Scalar, Vcov, VectorLike
 from statclf.inputs.factors import labels_of
 from statclf.inputs.vectors import as_level, as_vector
@@ -28,6 +25,10 @@ from statclf.models.core.fit import Fit
 from statclf.models.regression.sandwich import covariance_of
 from statclf.rlang import kinds
 from statclf.rlang.records import r_function
+
+if TYPE_CHECKING:
+    from statclf.inference.margin_rows import AveragedRows, Group
+    from statclf.inference.margin_sums import Sums
 
 # The name of one column, or of several.
 Names: TypeAlias = str | Sequence[str] | np.ndarray | pd.Index
@@ -39,7 +40,7 @@ class _Margin(NamedTuple):
     """One mean for each outcome of the model, with the columns of the table that say what it is."""
 
     labels: dict[str, object]
-    means: Sums
+    means: "Sums"
 
 
 @r_function("marginaleffects::avg_predictions", returns=_MARGINS)
@@ -70,6 +71,8 @@ def avg_predictions(
     0      No    0.0399     0.0021
     1     Yes    0.0252     0.0019
     """
+    from statclf.inference.margin_rows import AveragedRows
+
     given = variables if isinstance(variables, Mapping) else dict.fromkeys(_as_names(variables, "variables"))
     grouping = [name for name in _as_names(by, "by") if name not in given]
     rows = AveragedRows.of(model, "avg_predictions", newdata, type, grouping, wts)
@@ -107,6 +110,8 @@ def avg_comparisons(
           term  contrast  estimate  std_error
     0  student  Yes - No   -0.0146     0.0029
     """
+    from statclf.inference.margin_rows import AveragedRows
+
     comparison = one_of(comparison, "comparison", ("difference", "ratio"))
     rows = AveragedRows.of(model, "avg_comparisons", newdata, type, _as_names(by, "by"), wts)
     no_effect = 1 if comparison == "ratio" else 0
@@ -133,6 +138,8 @@ def avg_slopes(
              term contrast  estimate  std_error
     0  horsepower    dY/dX   -0.2091     0.0077
     """
+    from statclf.inference.margin_rows import AveragedRows
+
     rows = AveragedRows.of(model, "avg_slopes", newdata, type, _as_names(by, "by"), wts)
     return _table(rows, _effects(rows, variables, "slope"), vcov, conf_level)
 
@@ -149,8 +156,11 @@ def _as_names(given: object, argument: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _settings(rows: AveragedRows, given: Mapping[str, VectorLike | Scalar]) -> list[dict[str, object]]:
+def _settings(rows: "AveragedRows", given: Mapping[str, VectorLike | Scalar]) -> list[dict[str, object]]:
     """List every combination of the variables' values. A variable that was given none takes all its levels."""
+    from statclf.inference.margin_levels import levels_of_variables
+    from statclf.inference.margin_rows import MOST_GROUPS
+
     levels = levels_of_variables(rows, list(given))
     choices = []
     for name, values in given.items():
@@ -163,11 +173,13 @@ def _settings(rows: AveragedRows, given: Mapping[str, VectorLike | Scalar]) -> l
     return [dict(zip(given, combination, strict=True)) for combination in itertools.product(*choices)]
 
 
-def _effects(rows: AveragedRows, variables: Names | None, measure: str) -> list[_Margin]:
+def _effects(rows: "AveragedRows", variables: Names | None, measure: str) -> list[_Margin]:
     """Find the effects of each variable in each group, as a "difference", a "ratio" or a "slope".
 
     A variable with levels has no slope, and gets differences instead.
     """
+    from statclf.inference.margin_levels import levels_of_variables, refuse_if_made_a_factor
+
     names = sorted(rows.predictors) if variables is None else _as_names(variables, "variables")
     if not names:
         raise StatclfError(
@@ -194,9 +206,11 @@ def _effects(rows: AveragedRows, variables: Names | None, measure: str) -> list[
 
 
 def _sums_for_effects(
-    levels: Mapping[str, list[object] | None], differentiated: list[str], group: Group
-) -> dict[str, tuple[Sums, ...]]:
+    levels: Mapping[str, list[object] | None], differentiated: list[str], group: "Group"
+) -> "dict[str, tuple[Sums, ...]]":
     """For each variable, sum its slopes alone, or else the predictions at its baseline and then after each change."""
+    from statclf.inference.margin_sums import Sums
+
     slopes = dict(zip(differentiated, group.slopes(differentiated), strict=True))
     sums: dict[str, tuple[Sums, ...]] = {}
     for name, own_levels in levels.items():
@@ -219,7 +233,7 @@ def _contrast_labels(levels: list[object] | None, measure: str) -> list[str]:
 
 
 def _table(
-    rows: AveragedRows, margins: list[_Margin], vcov: Vcov | None, level: float, null: float = 0
+    rows: "AveragedRows", margins: list[_Margin], vcov: Vcov | None, level: float, null: float = 0
 ) -> pd.DataFrame:
     """Make a row for each margin and outcome, with its z test against `null` and its interval."""
     level = as_level(level, "conf_level")

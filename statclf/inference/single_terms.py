@@ -8,7 +8,7 @@ The keywords of `r_function` describe R's version to the porter, which translate
 
 from collections.abc import Sequence
 from functools import singledispatch
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from statclf.formulas.frame import Frame, in_memory
 from statclf.formulas.terms import Term
 from statclf.inference.deviance_tables import score_statistic
 from statclf.inference.likelihood_ratios import change_columns, check_can_add_terms, single_changes
-from statclf.inference.pooled_models import Neighbourhood
-from statclf.inference.single_changes import SingleChanges, compared
 from statclf.inference.table import AnovaTable, chi_square_p, f_test, with_blank_first_row
 from statclf.inference.term_changes import addable, droppable, extended, scope_terms, term_set
 from statclf.inputs.vectors import as_number
@@ -31,6 +29,9 @@ from statclf.numerics.glm.irls import fit_glm
 from statclf.printing.numbers import format_number
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import Trait, r_function
+
+if TYPE_CHECKING:
+    from statclf.inference.single_changes import SingleChanges
 
 _LIKELIHOOD_TESTS = ("none", "Chisq", "LRT")
 
@@ -182,8 +183,11 @@ def _columns_of_glm(estimate: GlmEstimate, request: _Request) -> dict[str, np.nd
     return columns | {name: statistics, "Pr(>Chi)": chi_square_p(statistics, changes.df)}
 
 
-def _pooled_changes(estimate: GlmEstimate, request: _Request) -> SingleChanges:
+def _pooled_changes(estimate: GlmEstimate, request: _Request) -> "SingleChanges":
     """Fit the model and its neighbours as subsets of the columns of one model matrix."""
+    from statclf.inference.pooled_models import Neighbourhood
+    from statclf.inference.single_changes import compared
+
     fit = Regression.of(request.fit)
     frame = in_memory(request.frame)
     models = Neighbourhood(fit, frame).models(fit.design.terms, frame.design.terms, request.changes)
@@ -198,7 +202,7 @@ def _pooled_changes(estimate: GlmEstimate, request: _Request) -> SingleChanges:
     return compared(estimate, models, fits, request.scale, dispersion, request.k)
 
 
-def _f_columns(changes: SingleChanges) -> dict[str, np.ndarray]:
+def _f_columns(changes: "SingleChanges") -> dict[str, np.ndarray]:
     """Test each change against the mean deviance of the larger of its two models."""
     ranks = changes.ranks
     larger = np.where(ranks > ranks[0], np.arange(len(ranks)), 0)
@@ -209,7 +213,7 @@ def _f_columns(changes: SingleChanges) -> dict[str, np.ndarray]:
     return {"F value": f, "Pr(>F)": p}
 
 
-def _score_statistics(changes: SingleChanges) -> np.ndarray:
+def _score_statistics(changes: "SingleChanges") -> np.ndarray:
     own = changes.models[0]
     statistics = []
     for neighbour, rank in zip(changes.models[1:], changes.ranks[1:], strict=True):

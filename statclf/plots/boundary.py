@@ -24,16 +24,17 @@ from statclf.plots.canvas import (
     plain_log_ticks,
     space_ticks,
 )
-from statclf.plots.columns import Column, factor_column
 from statclf.plots.devices import library
 from statclf.plots.marks import GREY, marker_keys, points, style
-from statclf.plots.predictions import PlottedModel, warnings_of_a_plot
-from statclf.plots.variables import PlotVariables
 from statclf.rlang.deparser import quoted_name
 from statclf.selection.cross_validated import FeatureSelection
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from statclf.plots.columns import Column
+    from statclf.plots.predictions import PlottedModel
+    from statclf.plots.variables import PlotVariables
 
 # The most and the fewest cells along an axis.
 _FINEST = 250
@@ -70,6 +71,8 @@ def plot_boundary(
     >>> ax.get_xlabel()
     'Petal.Length'
     """
+    from statclf.plots.columns import factor_column
+
     if isinstance(fit, Mapping):
         if not fit:
             raise StatclfError("The dict of fits is empty.")
@@ -103,31 +106,35 @@ def plot_boundary(
     return ax
 
 
-def _classifier(fit: object, s: float | str | None) -> PlottedModel:
+def _classifier(fit: object, s: float | str | None) -> "PlottedModel":
+    from statclf.plots.predictions import PlottedModel
+
     model = PlottedModel.of(fit, s, "plot_boundary")
     if model.classes is None:
         raise StatclfError(f"plot_boundary() needs a classifier, but {model.response} is numeric. Use plot_effect().")
     return model
 
 
-def _observed_classes(model: PlottedModel) -> np.ndarray:
+def _observed_classes(model: "PlottedModel") -> np.ndarray:
     observed = model.observed()
     return observed.argmax(axis=1) if observed.ndim == 2 else observed
 
 
-def _cells(model: PlottedModel) -> int:
+def _cells(model: "PlottedModel") -> int:
     width = max(len(model.variables.columns), len(model.classes or ()))
     return int(np.clip(math.sqrt(_MOST_VALUES / width), _COARSEST, _FINEST))
 
 
 def _scores(
-    model: PlottedModel,
+    model: "PlottedModel",
     held: dict[str, float],
-    varying: list[Column],
+    varying: "list[Column]",
     centres: list[np.ndarray],
     threshold: float | None,
 ) -> np.ndarray:
     """By row of the grid, column and class. A model that lacks one of the variables is flat along it."""
+    from statclf.plots.predictions import warnings_of_a_plot
+
     shift = _threshold_shift(model, threshold)
     places: dict[str, Any] = dict(held)
     for column, grid in zip(varying, np.meshgrid(*centres[: len(varying)]), strict=True):
@@ -140,7 +147,7 @@ def _scores(
     return scores.reshape(-1, len(centres[0]), scores.shape[1]) + shift
 
 
-def _set_axes(ax: "Axes", across: Column, up: Column, variables: PlotVariables) -> None:
+def _set_axes(ax: "Axes", across: "Column", up: "Column", variables: "PlotVariables") -> None:
     for axis, column in (("x", across), ("y", up)):
         if column.name in variables.logged:
             low, high = _log_limits(column)
@@ -155,7 +162,7 @@ def _set_axes(ax: "Axes", across: Column, up: Column, variables: PlotVariables) 
 
 
 def _overlay(
-    models: dict[str, PlottedModel], x: str | None, y: str | None, at: Any, threshold: float | None, ax: Any
+    models: "dict[str, PlottedModel]", x: str | None, y: str | None, at: Any, threshold: float | None, ax: Any
 ) -> "Axes":
     base = next((each for each in models.values() if each.variables.used is not None), next(iter(models.values())))
     variables = base.variables
@@ -190,7 +197,7 @@ def _overlay(
 
 
 def _held_alike(
-    name: str, model: PlottedModel, base: PlottedModel, varying: list[Column], held: dict[str, float]
+    name: str, model: "PlottedModel", base: "PlottedModel", varying: "list[Column]", held: dict[str, float]
 ) -> dict[str, float]:
     """The model's other variables: where the base model's are, or else at their own typical values."""
     names = [column.name for column in varying]
@@ -213,7 +220,7 @@ def _crossings(places: np.ndarray, scores: np.ndarray) -> list[float]:
 
 
 def _distributions(
-    ax: Any, models: list[PlottedModel], base: PlottedModel, column: Column, places: np.ndarray
+    ax: Any, models: "list[PlottedModel]", base: "PlottedModel", column: "Column", places: np.ndarray
 ) -> list[Any]:
     """Each class's histogram and density. Both are weighted by its share, so that the curves cross at the boundary."""
     classes = base.classes or []
@@ -245,7 +252,7 @@ def _distributions(
     ]
 
 
-def _axes_variables(variables: PlotVariables, x: Any, y: Any) -> list[Column]:
+def _axes_variables(variables: "PlotVariables", x: Any, y: Any) -> "list[Column]":
     if x is None and y is None:
         if len(variables.predictors) not in (1, 2):
             advice = 'Name two for the axes, as in plot_boundary(fit, "{}", "{}"). ' if variables.predictors else ""
@@ -260,7 +267,7 @@ def _axes_variables(variables: PlotVariables, x: Any, y: Any) -> list[Column]:
     return chosen
 
 
-def _threshold_shift(model: PlottedModel, threshold: Any) -> Any:
+def _threshold_shift(model: "PlottedModel", threshold: Any) -> Any:
     """What to add to the log probabilities, so that the two classes tie at the threshold."""
     if threshold is None:
         return 0.0
@@ -271,7 +278,7 @@ def _threshold_shift(model: PlottedModel, threshold: Any) -> Any:
     return -np.log([1 - threshold, threshold])
 
 
-def _edges(column: Column, cells: int, variables: PlotVariables) -> np.ndarray:
+def _edges(column: "Column", cells: int, variables: "PlotVariables") -> np.ndarray:
     if column.is_factor:
         cells = len(column.levels) * math.ceil(cells / len(column.levels))
     if column.name in variables.logged:
@@ -279,7 +286,7 @@ def _edges(column: Column, cells: int, variables: PlotVariables) -> np.ndarray:
     return np.linspace(*column.limits(0 if column.name in variables.bounded else 0.05), cells + 1)
 
 
-def _log_limits(column: Column) -> tuple[float, float]:
+def _log_limits(column: "Column") -> tuple[float, float]:
     low = column.known.min()
     high = column.known.max()
     room = (high / low) ** 0.05 if high > low else 1.1

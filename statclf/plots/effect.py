@@ -16,15 +16,15 @@ from statclf.models.core.interface import level_of
 from statclf.models.core.levels import GivesMeans, HasParameters
 from statclf.models.regression.sandwich import covariance_of
 from statclf.plots import marks
-from statclf.plots.bands import band
 from statclf.plots.canvas import caption, ink, legend, legend_width, name_axes, one_axes, space_ticks
-from statclf.plots.columns import Column
-from statclf.plots.predictions import PlottedModel, warnings_of_a_plot
-from statclf.plots.variables import PlotVariables
 from statclf.selection.cross_validated import FeatureSelection
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from statclf.plots.columns import Column
+    from statclf.plots.predictions import PlottedModel
+    from statclf.plots.variables import PlotVariables
 
 _STEPS = 200
 _MOST_VALUES = 5  # of a numeric `by` that each get a curve
@@ -67,6 +67,8 @@ def plot_effect(
     >>> plot_effect(fit, "balance", by="student").get_ylabel()
     'P(default = Yes)'
     """
+    from statclf.plots.predictions import PlottedModel, warnings_of_a_plot
+
     model = PlottedModel.of(fit, s, "plot_effect")
     level = as_level(level)
     shows_data = as_flag(points, "points")
@@ -108,7 +110,7 @@ def plot_effect(
     return ax
 
 
-def _chosen(variables: PlotVariables, x: Any, by: Any) -> tuple[Column, Column | None]:
+def _chosen(variables: "PlotVariables", x: Any, by: Any) -> "tuple[Column, Column | None]":
     split = None if by is None else variables.named(by, "by")
     others = [name for name in variables.predictors if name != by]
     if x is None and len(others) != 1:
@@ -119,7 +121,7 @@ def _chosen(variables: PlotVariables, x: Any, by: Any) -> tuple[Column, Column |
     return along, split
 
 
-def _groups(split: Column | None) -> np.ndarray:
+def _groups(split: "Column | None") -> np.ndarray:
     """The places of `by` that get a curve."""
     if split is None:
         return np.zeros(1)
@@ -130,19 +132,21 @@ def _groups(split: Column | None) -> np.ndarray:
     return deciles if len(deciles) > 1 else np.unique([distinct[0], *deciles, distinct[-1]])
 
 
-def _has_many_classes(model: PlottedModel) -> bool:
+def _has_many_classes(model: "PlottedModel") -> bool:
     return len(model.classes or ()) > 2
 
 
 def _curves(
-    model: PlottedModel,
+    model: "PlottedModel",
     places: dict,
-    split: Column | None,
+    split: "Column | None",
     groups: np.ndarray,
     covariance: Covariance | None,
     level: float,
 ) -> list[_Curve]:
     """One for each group; with more than two classes, one for each class and group, coloured by class."""
+    from statclf.plots.bands import band
+
     classes = list(model.classes or ()) if _has_many_classes(model) else [""]
     if len(classes) * len(groups) > _MOST_CURVES:
         raise UnsupportedError(
@@ -184,7 +188,7 @@ def _draw_bars(ax: Any, places: np.ndarray, curve: _Curve) -> Any:
 
 
 def _draw_data(
-    ax: Any, model: PlottedModel, y: np.ndarray, along: Column, split: Column | None, groups: np.ndarray
+    ax: Any, model: "PlottedModel", y: np.ndarray, along: "Column", split: "Column | None", groups: np.ndarray
 ) -> None:
     """The observed responses, with two classes at 0 and 1. More classes have no place on the axis, so are a rug."""
     if _has_many_classes(model):

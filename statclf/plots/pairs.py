@@ -17,7 +17,6 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import as_vector, check_lengths
 from statclf.plots.canvas import LITERAL, legend, legend_width, several_axes, shortened, space_ticks
-from statclf.plots.columns import Column, factor_column
 from statclf.plots.devices import library
 from statclf.plots.graphics.panel import PANEL_ARGUMENTS, PEN_ARGUMENTS, Panel, PlotOptions, check_options
 from statclf.plots.graphics.pens import Pen
@@ -31,6 +30,8 @@ from statclf.rlang.results import Given
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from statclf.plots.columns import Column
 
 _ARGUMENTS = ("main", "cex_main", "xlim", "ylim", "col", "pch", "cex", "lwd", "bg", "ax")
 MOST_COLUMNS = 20
@@ -72,6 +73,8 @@ def pairs(
     >>> len(pairs(data("iris"), by="Species").axes)
     16
     """
+    from statclf.plots.columns import Column
+
     check_options("pairs", options, _ARGUMENTS)
     ax = options.pop("ax", None)
     panel = Panel.of("pairs", options, PEN_ARGUMENTS)
@@ -121,8 +124,10 @@ def _with_column(data: FrameLike, name: str) -> pd.DataFrame:
     return as_data(data, "data", {name} if name in column_names(data, "data") else None)
 
 
-def _groups(by: VectorLike | Scalar, frame: pd.DataFrame | None, rows: np.ndarray | None, length: int) -> Column:
+def _groups(by: VectorLike | Scalar, frame: pd.DataFrame | None, rows: np.ndarray | None, length: int) -> "Column":
     """The groups of the `rows` that are drawn, of data that has `length` in all."""
+    from statclf.plots.columns import Column, factor_column
+
     if isinstance(by, str):
         names = [] if frame is None else with_text_names(frame).columns.tolist()
         if frame is None or by not in names:
@@ -144,7 +149,9 @@ def _groups(by: VectorLike | Scalar, frame: pd.DataFrame | None, rows: np.ndarra
     return column
 
 
-def _quarters(column: Column) -> Column:
+def _quarters(column: "Column") -> "Column":
+    from statclf.plots.columns import factor_column
+
     cuts = np.unique(np.quantile(column.known, [0.25, 0.5, 0.75]))
     ends = [column.text_at(cut) for cut in cuts]
     labels = [f"≤ {ends[0]}", *(f"{low} to {high}" for low, high in zip(ends, ends[1:], strict=False)), f"> {ends[-1]}"]
@@ -154,7 +161,7 @@ def _quarters(column: Column) -> Column:
 
 
 def scatter_matrix(
-    columns: Sequence[Column], groups: Column | None, ax: Any, margin: float = 0.05, pen: Pen | None = None
+    columns: "Sequence[Column]", groups: "Column | None", ax: Any, margin: float = 0.05, pen: Pen | None = None
 ) -> np.ndarray:
     """The Axes, of which [i, j] has column i upwards and column j across."""
     count = len(columns)
@@ -190,7 +197,7 @@ def scatter_matrix(
     return axes
 
 
-def _edge(axis: Any, column: Column, *, is_outer: bool, letters: int) -> None:
+def _edge(axis: Any, column: "Column", *, is_outer: bool, letters: int) -> None:
     """Only the panels at the left and the foot have ticks and names."""
     if not is_outer:
         axis.set_ticks([])
@@ -205,7 +212,7 @@ def _edge(axis: Any, column: Column, *, is_outer: bool, letters: int) -> None:
     axis.set_label_text(shortened(column.name, letters), fontsize="small", **LITERAL)
 
 
-def _bin_edges(column: Column) -> np.ndarray:
+def _bin_edges(column: "Column") -> np.ndarray:
     """Each bin has room for equally many levels or whole numbers, or else the histogram would be a comb."""
     values = column.known
     bins = 30 if column.is_factor else int(np.clip(np.sqrt(len(values)) * 1.5, 5, 30))
@@ -215,7 +222,7 @@ def _bin_edges(column: Column) -> np.ndarray:
     return values.min() - 0.5 + width * np.arange(np.ptp(values) // width + 2)
 
 
-def _histograms(ax: Any, column: Column, codes: np.ndarray, count: int) -> None:
+def _histograms(ax: Any, column: "Column", codes: np.ndarray, count: int) -> None:
     """Each group's shares, scaled to the panel, whose upward axis has the units of its row."""
     edges = _bin_edges(column)
     known = ~np.isnan(column.places)

@@ -7,7 +7,7 @@ The search stays between two bounds: it keeps the terms of the *lower* scope, an
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -39,7 +39,9 @@ from statclf.progress import print_trace, progress
 from statclf.rlang.kinds import UNKNOWN, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
-from statclf.selection.step_tables import StepTable, tabulator
+
+if TYPE_CHECKING:
+    from statclf.selection.step_tables import StepTable
 
 Scope: TypeAlias = str | Sequence[str] | Fit | Mapping[str, object]
 SomeFit = TypeVar("SomeFit", bound=Fit)
@@ -205,11 +207,13 @@ class _Search:
         return fit.update(**changes)
 
     def _take_data_of(self, fit: Fit) -> None:
+        from statclf.selection.step_tables import tabulator
+
         self.fit = fit
         self.frame = _fixed_rows(fit, self.bounds)
         self.tabulator = tabulator(level_of(fit, HasDeviance, "step"), fit, self.frame, self.scale, self.k)
 
-    def _record(self, move: str, table: StepTable, trace: bool) -> None:
+    def _record(self, move: str, table: "StepTable", trace: bool) -> None:
         """Add the present model to the path, or refuse to go on if it has no finite criterion."""
         criterion = table.criterion[0]
         if criterion == -np.inf:
@@ -258,7 +262,7 @@ def _fixed_rows(fit: Fit, bounds: _Bounds) -> ModelFrame:
     return frame
 
 
-def _best_move(table: StepTable, moves: list[str], trace: bool) -> str:
+def _best_move(table: "StepTable", moves: list[str], trace: bool) -> str:
     """Return the move with the lowest criterion, or "<none>" if the present model has it. `trace` prints the table."""
     names = ["<none>", *moves]
     if not moves:

@@ -6,8 +6,6 @@ from functools import singledispatch
 import numpy as np
 
 from statclf.evaluation.dependence import Dependence
-from statclf.evaluation.leave_one_out.glm import GlmShortcut
-from statclf.evaluation.leave_one_out.linear import LinearShortcut
 from statclf.evaluation.leave_one_out.shortcut import Shortcut
 from statclf.evaluation.refits import Refits
 from statclf.formulas.frame import ModelFrame
@@ -31,6 +29,9 @@ def _shortcut_of(estimate: Estimate, refits: Refits) -> Shortcut | None:
 
 @_shortcut_of.register
 def _of_a_regression(estimate: GlmEstimate, refits: Refits) -> Shortcut | None:
+    from statclf.evaluation.leave_one_out.glm import GlmShortcut
+    from statclf.evaluation.leave_one_out.linear import LinearShortcut
+
     return LinearShortcut.of(refits) if estimate.family.is_linear else GlmShortcut.of(refits)
 
 

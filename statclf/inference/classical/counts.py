@@ -29,7 +29,6 @@ from statclf.inference.test_result import (
 from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_number, as_numbers
-from statclf.numerics.exact_tables import exact_p_value
 from statclf.rlang.records import Trait, r_function
 
 # With a smaller expected count, the chi-squared distribution may be a poor approximation.
@@ -156,6 +155,8 @@ def fisher_test(
     >>> rprint(fisher_test(matrix(c(3, 1, 1, 3), 2), alternative="greater").p_value)
     [1] 0.2428571
     """
+    from statclf.numerics.exact_tables import exact_p_value
+
     alternative = as_alternative(alternative)
     odds_ratio = as_number(or_, "or_", least=np.finfo(float).tiny)
     counts = _read_whole_table(x, y)

@@ -32,7 +32,6 @@ from statclf.models.core.any_frame import over_new_rows
 from statclf.models.core.call import Call
 from statclf.models.core.classes import drawn_most_probable
 from statclf.models.core.levels import Estimate, GivesMeans, IsPath, Predicts
-from statclf.models.core.model_summary import summary_of_model
 from statclf.models.core.other_spellings import OTHER_NAMES, our_spelling
 from statclf.models.core.record import Record
 from statclf.models.core.replay import Replay
@@ -180,6 +179,8 @@ class Fit(Record):
         A classifier's summary has the fields `confusion` and `error_rate`, and that of a model of numbers has `mse` and
         `r_squared`.
         """
+        from statclf.models.core.model_summary import summary_of_model
+
         estimate = self._estimate
         frame = None if self._training is None else training_of(self).frame
         has_printout = type(self).__repr__ is not object.__repr__

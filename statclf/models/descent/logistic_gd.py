@@ -45,7 +45,6 @@ from statclf.models.regression.families import binomial
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.glm.gradient_descent import Iterate, descend, descend_adaptively, safe_rate
 from statclf.numerics.glm.problem import Problem
-from statclf.numerics.glm.separation import infinite_coefficients
 from statclf.numerics.linalg.aliasing import Basis, shifted
 from statclf.numerics.linalg.least_squares import least_squares
 from statclf.printing.numbers import format_number
@@ -171,6 +170,8 @@ def _labelled_fit(
     frame: ModelFrame, classes: Classes, working: _WorkingColumns, iterates: list[Iterate], first_rate: float
 ) -> "LogisticDescentFit":
     """Give the path of the descent as coefficients of the given columns, and check its end for separation."""
+    from statclf.numerics.glm.separation import infinite_coefficients
+
     basis = working.basis
     centred_path = working.to_centred @ np.array([iterate.coefficients for iterate in iterates]).T
     path = np.where(basis.is_kept, basis.uncentred(centred_path).T, np.nan)

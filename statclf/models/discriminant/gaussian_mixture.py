@@ -24,7 +24,6 @@ from statclf.models.discriminant.normal_classes import NormalClasses, NormalClas
 from statclf.numerics.blocks.moments import group_moments, is_constant, scatter_root
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.mixture import Mixture, MixtureModel, Run
-from statclf.numerics.mixture_starts import best_run
 from statclf.printing.numbers import format_number
 
 # As in R's qr, a column is collinear with the earlier ones if they leave less than this share of its spread.
@@ -121,6 +120,8 @@ def _run_without_collapse(
     model: MixtureModel, sphered: np.ndarray, to_standardised: np.ndarray, starts: int, maxit: int
 ) -> Run:
     """The best run of EM. If a component collapses in every run, try again with a prior that widens the covariances."""
+    from statclf.numerics.mixture_starts import best_run
+
     run = best_run(model, sphered, to_standardised, starts, maxit)
     if run is not None:
         return run

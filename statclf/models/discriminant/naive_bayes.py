@@ -11,7 +11,7 @@ small stand-ins that keep any of them from being zero.
 import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Literal, Self, overload
+from typing import TYPE_CHECKING, Literal, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -42,7 +42,6 @@ from statclf.models.core.replay import Replay, keeps_call
 from statclf.models.discriminant.columns import refuse_extreme_values
 from statclf.models.discriminant.densities import THRESHOLD, Density, LevelShares, Normal, WordShares
 from statclf.models.discriminant.naive_bayes_data import Predictor, naive_bayes_frame, predictors_of
-from statclf.models.discriminant.naive_bayes_tables import ConditionalTable
 from statclf.models.discriminant.priors import as_prior
 from statclf.numerics.blocks.moments import Moments, column_moments
 from statclf.numerics.probabilities import log_of, posterior
@@ -52,6 +51,9 @@ from statclf.rlang.kinds import UNKNOWN, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 from statclf.rlang.tree import Verbatim
+
+if TYPE_CHECKING:
+    from statclf.models.discriminant.naive_bayes_tables import ConditionalTable
 
 
 def _fit_densities(frame: Frame, classes: Classes, laplace: float) -> dict[str, Density]:
@@ -248,7 +250,9 @@ class NaiveBayes(Fit):
             f"A-priori probabilities:\n{priors}\n\nConditional probabilities:\n{tables}"
         )
 
-    def _conditional_tables(self) -> list[ConditionalTable]:
+    def _conditional_tables(self) -> "list[ConditionalTable]":
+        from statclf.models.discriminant.naive_bayes_tables import ConditionalTable
+
         estimate = self._estimate
         return [
             ConditionalTable(name, density, estimate.classes, self._design, self._heading)

@@ -26,7 +26,6 @@ from statclf.inputs.results import DataInR, in_r
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.models.core.classes import classes_like
 from statclf.models.core.record import HoldsClasses, PrintsAsList, Record
-from statclf.numerics.neighbours.search import summarise_neighbours
 from statclf.random import uniforms
 from statclf.rlang.kinds import FACTOR, Kind, result
 from statclf.rlang.records import Trait, r_function
@@ -39,6 +38,7 @@ def count_votes(train: np.ndarray, test: np.ndarray | None, codes: np.ndarray, n
     `codes` has the class of each training row, counting from 0. With no `test`, each training row gets the votes of
     its neighbours among the others.
     """
+    from statclf.numerics.neighbours.search import summarise_neighbours
 
     def votes_of(neighbours: np.ndarray) -> np.ndarray:
         # Each vote falls in one cell of the flattened table of queries × classes.

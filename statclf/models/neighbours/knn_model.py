@@ -35,7 +35,6 @@ from statclf.models.core.levels import GivesMeans
 from statclf.models.core.replay import keeps_call
 from statclf.models.neighbours.knn import as_neighbour_count, count_votes, elect
 from statclf.numerics.blocks.moments import is_constant
-from statclf.numerics.neighbours.search import summarise_neighbours
 from statclf.numerics.scaling import centres_and_spreads
 from statclf.printing.vectors import named_vector_text
 from statclf.rlang.values import Matrix, Value, numbers
@@ -59,6 +58,8 @@ class KnnEstimate(GivesMeans):
 
     def _average_of_neighbours(self, x: np.ndarray | None) -> np.ndarray:
         """The neighbours' mean response, or each class's share of their votes. None leaves out each training row."""
+        from statclf.numerics.neighbours.search import summarise_neighbours
+
         if self.classes is not None:
             votes = count_votes(self.x, x, self.y, len(self.classes.groups), self.k)
             return votes / votes.sum(axis=1, keepdims=True)

@@ -30,7 +30,6 @@ from statclf.models.penalised.glmnet_estimate import GlmnetEstimate
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.penalised.glmnet_inputs import PathInputs, read_inputs
 from statclf.numerics.glm.families import Family
-from statclf.numerics.lasso.fit_path import fit_path
 from statclf.numerics.lasso.path import Cases, Path, PathOptions
 from statclf.rlang.kinds import ANY_NUMBERS, COMPLETE_NUMBERS, NAMED_MATRIX, UNKNOWN, Inexact, Kind, LateDigits, result
 from statclf.rlang.records import Trait, r_function, r_method
@@ -127,6 +126,8 @@ def estimate_path(inputs: PathInputs) -> GlmnetEstimate:
 
 def fit_and_warn(inputs: PathInputs, cases: Cases, subject: str) -> Path:
     """Fit the path to these cases, and warn if it is not the optimum. `subject` names the path in a warning."""
+    from statclf.numerics.lasso.fit_path import fit_path
+
     path = fit_path(cases, inputs.options)
     if path.failed_at is not None:
         _warn_of_failure(path, inputs.options, subject)

@@ -8,6 +8,7 @@ class with `functools.singledispatch`. What is registered for `GlmEstimate` also
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,10 +17,11 @@ from statclf.formulas.frame import Frame
 from statclf.models.core.levels import Refit
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.numerics.glm.families import Family
-from statclf.numerics.glm.firth import firth_without, fit_firth
 from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Optimum, Problem
-from statclf.numerics.glm.submodels import GlmSubmodels, LinearSubmodels
+
+if TYPE_CHECKING:
+    from statclf.numerics.glm.submodels import GlmSubmodels, LinearSubmodels
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,8 +46,10 @@ class GlmEstimate(HasFamily):
         optimum = fit_glm(self.problem_of(self.rows_for_refit(frame, columns, fixed)))
         return Refit(optimum.deviance, optimum.solution.basis.rank)
 
-    def submodels(self, problem: Problem) -> GlmSubmodels | LinearSubmodels:
+    def submodels(self, problem: Problem) -> "GlmSubmodels | LinearSubmodels":
         """Return the quickest means of fitting this kind of model to many subsets of a problem's columns."""
+        from statclf.numerics.glm.submodels import GlmSubmodels
+
         return GlmSubmodels(problem)
 
 
@@ -56,7 +60,9 @@ class LmEstimate(GlmEstimate):
     ability = "is a linear model, as a fit of lm or aov is"
     is_profiled = False  # Its t intervals are exact.
 
-    def submodels(self, problem: Problem) -> LinearSubmodels:
+    def submodels(self, problem: Problem) -> "LinearSubmodels":
+        from statclf.numerics.glm.submodels import LinearSubmodels
+
         return LinearSubmodels(problem)
 
 
@@ -79,6 +85,8 @@ class FirthEstimate(HasFamily):
 
     @staticmethod
     def solve(problem: Problem, start: np.ndarray | None) -> Optimum:
+        from statclf.numerics.glm.firth import fit_firth
+
         return fit_firth(problem, start)
 
     def as_refit(self) -> Refit:
@@ -86,6 +94,8 @@ class FirthEstimate(HasFamily):
         return Refit(penalised_deviance, self.rank)
 
     def refit(self, frame: Frame, columns: np.ndarray | None = None, fixed: tuple[int, float] | None = None) -> Refit:
+        from statclf.numerics.glm.firth import firth_without
+
         assert columns is not None and fixed is None
         rows = frame.blocks(self.response.rows).weighted_only().centred_at(self.solution.basis.centre)
         return Refit(*firth_without(self.problem_of(rows), self.solution, columns))

@@ -28,7 +28,6 @@ from statclf.models.regression.lm_fields import has_factors
 from statclf.models.regression.responses import read_response
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.families import Family
-from statclf.numerics.glm.negative_binomial import fit_negative_binomial, negative_binomial_likelihood
 from statclf.numerics.glm.problem import DEFAULT_MAXIT, Problem
 from statclf.rlang.kinds import Kind, LateDigits, result
 from statclf.rlang.records import Trait, r_function, r_method
@@ -69,6 +68,8 @@ def glm_nb(
     >>> rprint([fit.theta, fit.SE_theta], digits=4)
     [1] 1.02229 0.01414
     """
+    from statclf.numerics.glm.negative_binomial import fit_negative_binomial
+
     poisson = Family("poisson", one_of(link, "link", ("log", "sqrt", "identity")))
     check_epsilon(epsilon)
     frame = any_frame(formula, data, **frame_options(locals()))
@@ -108,6 +109,8 @@ class NegativeBinomialEstimate(HasFamily):
         return Refit(-2 * self.log_likelihood, self.rank + 1)
 
     def refit(self, frame: Frame, columns: np.ndarray | None = None, fixed: tuple[int, float] | None = None) -> Refit:
+        from statclf.numerics.glm.negative_binomial import negative_binomial_likelihood
+
         poisson = Family("poisson", self.family.link)
         rows = self.rows_for_refit(frame, columns, fixed)
         likelihood, rank = negative_binomial_likelihood(Problem(rows, poisson, self.epsilon, self.maxit))

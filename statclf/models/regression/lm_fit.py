@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, overload
+from typing import TYPE_CHECKING, Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,6 @@ from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import lazy_figure, over_rows, training_of
 from statclf.models.regression.family_estimate import HasFamily, Regression
 from statclf.models.regression.lm_fields import contrasts_of, decomposition, effects_of, has_factors, variables_of
-from statclf.models.regression.lm_summary import LmSummary
 from statclf.models.regression.predictions import PredictionWithErrors
 from statclf.models.regression.regression import Prediction, RegressionFit
 from statclf.models.regression.sandwich import covariance_of
@@ -32,6 +31,9 @@ from statclf.models.regression.summary_parts import (
 )
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.rlang.tree import Expression, names_in
+
+if TYPE_CHECKING:
+    from statclf.models.regression.lm_summary import LmSummary
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -96,11 +98,13 @@ class LmFit(RegressionFit):
         return super().residuals(type)
 
     @one_blas_thread()
-    def summary(self, *, vcov: Vcov | None = None) -> LmSummary:
+    def summary(self, *, vcov: Vcov | None = None) -> "LmSummary":
         """Coefficients with their t tests, the residual standard error, R² and the overall F test.
 
         `vcov` asks for other standard errors, such as "HC3" or "~ id". The F test is then Wald's, with the same ones.
         """
+        from statclf.models.regression.lm_summary import LmSummary
+
         estimate = self._estimate
         if estimate.dispersion == 0:
             warn("The fit is essentially perfect, so there is no error left to test its coefficients against.")

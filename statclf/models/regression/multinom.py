@@ -30,7 +30,6 @@ from statclf.models.regression.columns import refuse_lost_columns
 from statclf.models.regression.multinom_estimate import MultinomEstimate, softmax_rows
 from statclf.models.regression.multinom_fit import MultinomFit
 from statclf.models.regression.port_rules import classes_or
-from statclf.numerics.glm.softmax_regression import SoftmaxProblem, covariance_root
 from statclf.rlang.kinds import Inexact, Kind, LateDigits, result
 from statclf.rlang.records import Trait, r_function, r_method
 
@@ -88,6 +87,8 @@ def multinom(
     versicolor       18.86      -6.119
     virginica        13.00      -4.079
     """
+    from statclf.numerics.glm.softmax_regression import SoftmaxProblem, covariance_root
+
     if trace:
         raise StatclfError("multinom has no trace of its iterations. Read fit.iter and fit.converged.")
     frame = frame_of_call("multinom", formula, data, x, y, takes_dask=True, **frame_options(locals()))

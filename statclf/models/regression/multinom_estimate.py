@@ -15,7 +15,6 @@ from statclf.models.core.classes import Classes
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.regression.columns import estimable_rows
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
-from statclf.numerics.glm.softmax_regression import SoftmaxProblem
 from statclf.numerics.linalg.aliasing import Basis
 from statclf.numerics.probabilities import posterior
 
@@ -114,6 +113,8 @@ class MultinomEstimate(HasDeviance):
         return Refit(self.deviance, self.basis.rank * self.predictor_count)
 
     def refit(self, frame: Frame, columns: np.ndarray | None = None, fixed: tuple[int, float] | None = None) -> Refit:
+        from statclf.numerics.glm.softmax_regression import SoftmaxProblem
+
         assert fixed is None
         rows = softmax_rows(frame, self.classes)
         if columns is not None:

@@ -22,7 +22,6 @@ from statclf.models.regression.polr_estimate import PolrEstimate, ordinal_rows
 from statclf.models.regression.polr_fit import PolrFit
 from statclf.models.regression.port_rules import classes_or
 from statclf.numerics.glm.latent_errors import LATENT_ERRORS
-from statclf.numerics.glm.ordinal_regression import OrdinalProblem
 from statclf.rlang.kinds import Kind, LateDigits, result
 from statclf.rlang.records import Trait, r_function, r_method
 
@@ -72,6 +71,8 @@ def polr(
        3|4    4|5
     -5.907 -3.300
     """
+    from statclf.numerics.glm.ordinal_regression import OrdinalProblem
+
     method = one_of(method, "method", LATENT_ERRORS)
     as_flag(Hess, "Hess")
     frame = any_frame(formula, data, **frame_options(locals()))

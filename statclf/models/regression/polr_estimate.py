@@ -18,7 +18,6 @@ from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.regression.columns import estimable_rows, with_fixed_coefficient
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.numerics.glm.latent_errors import LATENT_ERRORS
-from statclf.numerics.glm.ordinal_regression import OrdinalProblem, as_given
 from statclf.numerics.linalg.aliasing import Basis
 
 
@@ -58,6 +57,8 @@ class PolrEstimate(HasDeviance):
         return estimable_rows(self.basis, rows)
 
     def parameters(self, design: Design) -> Parameters:
+        from statclf.numerics.glm.ordinal_regression import as_given
+
         groups = self.classes.groups
         width = len(design.predictor_names)
         count = len(self.cuts)
@@ -119,6 +120,8 @@ class PolrEstimate(HasDeviance):
         return Refit(self.deviance, self.basis.rank - 1 + len(self.cuts))
 
     def refit(self, frame: Frame, columns: np.ndarray | None = None, fixed: tuple[int, float] | None = None) -> Refit:
+        from statclf.numerics.glm.ordinal_regression import OrdinalProblem
+
         rows = ordinal_rows(frame, self.classes, fixed)
         if columns is not None:
             rows = rows.select(columns)

@@ -8,6 +8,7 @@ The calls of `r_function` and `r_method` tell the porter, which translates R scr
 
 import math
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -31,21 +32,20 @@ from statclf.inputs.vectors import as_count
 from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.classes import refuse_no_predictors
 from statclf.models.core.replay import keeps_call
-from statclf.models.subsets.full_model import fit_full_model
 from statclf.models.subsets.subsets_estimate import RankedSubset, SubsetsEstimate, design_columns
 from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.models.subsets.subsets_inputs import Scope, lettered_name, read_response, read_scope, read_y
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.numerics.subsets.best_subsets import BestSubsets
-from statclf.numerics.subsets.branch_and_bound import exhaustive
 from statclf.numerics.subsets.scaled_qr import ScaledQR
-from statclf.numerics.subsets.stepwise import backward, forward
 from statclf.progress import progress
 from statclf.rlang.kinds import NUMBERS, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 from statclf.rlang.tree import Chain, Constant, Expression, Invocation, Unary
+
+if TYPE_CHECKING:
+    from statclf.numerics.subsets.best_subsets import BestSubsets
 
 # Without `really_big`, an exhaustive search of more subsets than this is refused before it starts. Among many
 # variables the bounds rule out few subsets, so the limit is lower there.
@@ -151,6 +151,9 @@ def regsubsets(
 def _fit(
     frame: ModelFrame, rows: RowBlocks, scope: Scope, method: str, nbest: int, *, nested: bool, like_r: bool
 ) -> SubsetsFit:
+    from statclf.models.subsets.full_model import fit_full_model
+    from statclf.numerics.subsets.best_subsets import BestSubsets
+
     with one_blas_thread(), progress("regsubsets", None, "subsets") as advance:
         factor = ScaledQR.of(rows)
         full = fit_full_model(factor, rows, scope)
@@ -178,8 +181,11 @@ def _fit(
     )
 
 
-def _search(factor: ScaledQR, scope: Scope, best: BestSubsets, method: str, nested: bool) -> list[RankedSubset]:
+def _search(factor: ScaledQR, scope: Scope, best: "BestSubsets", method: str, nested: bool) -> list[RankedSubset]:
     """Search among the free columns, and return the best models by size and rank, with their forced columns."""
+    from statclf.numerics.subsets.branch_and_bound import exhaustive
+    from statclf.numerics.subsets.stepwise import backward, forward
+
     forced = scope.forced_columns
     free = scope.free_columns
     candidates = factor.candidates(forced, free)
