@@ -1,7 +1,16 @@
-"""Confidence intervals from the bootstrap, as in Davison and Hinkley (1997), chapter 5."""
+"""Confidence intervals from the bootstrap, as in Davison and Hinkley (1997), chapter 5.
+
+As in R, `t0` is the statistic of the data, and `t` holds its values in the `R` resamples. The four intervals are:
+
+    normal       t0 less the bootstrap's bias, plus or minus a normal quantile times the standard deviation of t
+    percentile   two quantiles of t
+    basic        those quantiles reflected about t0
+    BCa          quantiles of t at levels that are corrected for bias and for skewness (the "acceleration")
+"""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,14 +30,22 @@ from statclf.rlang.kinds import result
 from statclf.rlang.records import r_function
 from statclf.rlang.tree import Invocation, Verbatim
 
-# For each type, its field, its heading, and its name in a remark.
+
+class _Type(NamedTuple):
+    """How one type of interval is named."""
+
+    field: str
+    heading: str
+    in_remarks: str
+
+
 _TYPES = {
-    "norm": ("normal", "      Normal        ", "normal"),
-    "basic": ("basic", "      Basic         ", "basic"),
-    "perc": ("percent", "     Percentile     ", "percentile"),
-    "bca": ("bca", "       BCa          ", "BCa"),
+    "norm": _Type("normal", "      Normal        ", "normal"),
+    "basic": _Type("basic", "      Basic         ", "basic"),
+    "perc": _Type("percent", "     Percentile     ", "percentile"),
+    "bca": _Type("bca", "       BCa          ", "BCa"),
 }
-_FEW_BEYOND = 10  # resamples beyond a limit, which leave it unstable
+_FEW_BEYOND = 10  # A limit with no more resamples than this beyond it is called unstable.
 
 
 class BootIntervals(Printout):
@@ -40,7 +57,8 @@ class BootIntervals(Printout):
         self.call = call
         self._rows = rows
         for type, row in rows.items():
-            setattr(self, _TYPES[type][0], make_matrix(row[None, :], None, pd.Index(["conf", *[""] * (len(row) - 1)])))
+            columns = pd.Index(["conf", *[""] * (len(row) - 1)])
+            setattr(self, _TYPES[type].field, make_matrix(row[None, :], None, columns))
 
     def __repr__(self) -> str:
         types = list(self._rows)
@@ -51,7 +69,7 @@ class BootIntervals(Printout):
         for block in (types[:2], types[2:]) if len(types) == 4 else (types,):
             limits = (", ".join(f"{end:{width}.{decimals}f}" for end in self._rows[type][-2:]) for type in block)
             level = f"{format_number(100 * self._rows[block[0]][0])}%"
-            headings = "".join(_TYPES[type][1] for type in block)
+            headings = "".join(_TYPES[type].heading for type in block)
             blocks.append(f"Level{headings}\n{level}   " + "   ".join(f"({each} )" for each in limits))
         lines = [
             "BOOTSTRAP CONFIDENCE INTERVAL CALCULATIONS",
@@ -60,20 +78,32 @@ class BootIntervals(Printout):
             "Calculations and Intervals on Original Scale",
         ]
         for type in types:
-            name = _TYPES[type][2]
-            beyond = min((min(rank, self.R + 1 - rank) for rank in self._rows[type][1:-2]), default=math.inf)
-            lines += [f"Warning : {name[0].upper()}{name[1:]} Intervals used Extreme Quantiles"] * int(beyond <= 1)
-            lines += [f"Some {name} intervals may be unstable"] * int(beyond <= _FEW_BEYOND)
+            lines += self._remarks(type)
         return "\n".join(lines)
+
+    def _remarks(self, type: str) -> list[str]:
+        """R's warnings for an interval whose limits are among the most extreme resamples."""
+        name = _TYPES[type].in_remarks
+        ranks = self._rows[type][1:-2]
+        beyond = min((min(rank, self.R + 1 - rank) for rank in ranks), default=math.inf)
+        remarks = []
+        if beyond <= 1:
+            remarks.append(f"Warning : {name[0].upper()}{name[1:]} Intervals used Extreme Quantiles")
+        if beyond <= _FEW_BEYOND:
+            remarks.append(f"Some {name} intervals may be unstable")
+        return remarks
 
 
 @in_r.register
 def _intervals_in_r(found: BootIntervals) -> ListInR:
-    return ListInR(found, "bootci", " ".join(["R t0 call", *(_TYPES[type][0] for type in found._rows)]))
+    return ListInR(found, "bootci", " ".join(["R t0 call", *(_TYPES[type].field for type in found._rows)]))
 
 
 def order_quantiles(values: np.ndarray, tails: np.ndarray) -> np.ndarray:
-    """The k-th of R values stands at k / (R + 1), and between them the scale is that of normal quantiles."""
+    """The quantiles of the values at the probabilities `tails`, by the rule of R's package boot.
+
+    The k-th smallest of R values is the quantile at k / (R + 1). Between those, it interpolates on the normal scale.
+    """
     places = np.arange(1, len(values) + 1) / (len(values) + 1)
     return np.interp(scipy.special.ndtri(tails), scipy.special.ndtri(places), np.sort(values))
 
@@ -100,26 +130,38 @@ def boot_ci(
     t = boot_out.t[is_finite, column]
     if not len(t) or not np.ptp(t):
         raise StatclfError("The statistic is the same in every resample, so it has no interval.")
-    tails = np.array([1 - level, 1 + level]) / 2
     rows = {}
-    for each in (each for each in _TYPES if each in asked or "all" in asked):
-        if each == "norm":
-            mean, error = mean_and_sd(t)
-            rows[each] = np.array([level, *(2 * t0 - mean + error * scipy.special.ndtri(tails))])
-            continue
-        shares = _corrected(tails, t0, t, boot_out.frequencies()[is_finite]) if each == "bca" else tails
-        shares = shares[::-1] if each == "basic" else shares
-        ends = order_quantiles(t, shares)
-        rows[each] = np.array(
-            [level, *np.round((len(t) + 1) * shares, 2), *(2 * t0 - ends if each == "basic" else ends)]
-        )
+    for each in _TYPES:
+        if each in asked or "all" in asked:
+            frequencies = boot_out.frequencies()[is_finite] if each == "bca" else None
+            rows[each] = _interval(each, level, t0, t, frequencies)
     given = {"conf": None if conf == 0.95 else conf, "type": None if asked == {"all"} else type, "index": index}
     shown = [(name, shown_as(name, value)) for name, value in given.items() if value is not None]
     call = Invocation("boot.ci", (("boot.out", Verbatim(argument_name(boot_out) or "<boot>")), *shown))
     return BootIntervals(len(t), t0, deparse(call, 70), rows)
 
 
-def _corrected(tails: np.ndarray, t0: float, t: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+def _interval(type: str, level: float, t0: float, t: np.ndarray, frequencies: np.ndarray | None) -> np.ndarray:
+    """R's row for one interval: the level, the ranks among t of the quantiles that it uses, and the two limits.
+
+    `frequencies` says how often each row of the data is in each resample. It is given for BCa alone.
+    """
+    tails = np.array([1 - level, 1 + level]) / 2
+    if type == "norm":
+        mean, error = mean_and_sd(t)
+        return np.array([level, *(2 * t0 - mean + error * scipy.special.ndtri(tails))])
+    if frequencies is not None:
+        tails = _bca_tails(tails, t0, t, frequencies)
+    if type == "basic":
+        tails = tails[::-1]
+        limits = 2 * t0 - order_quantiles(t, tails)
+    else:
+        limits = order_quantiles(t, tails)
+    ranks = np.round((len(t) + 1) * tails, 2)
+    return np.array([level, *ranks, *limits])
+
+
+def _bca_tails(tails: np.ndarray, t0: float, t: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     """The tails of the BCa interval. Each row's influence is found by regressing the statistic on its frequency."""
     bias = scipy.special.ndtri(np.mean(t < t0))
     if not np.isfinite(bias):

@@ -1,4 +1,9 @@
-"""The metrics of cross-validation: those with a name, and the user's own."""
+"""The metrics of cross-validation: those with a name, and the user's own.
+
+A metric scores a fold's predictions against the `truth`, a Series of numbers or of classes. Predicted classes have the
+same levels as the truth, so their codes can be compared. The `positive` class is the one that precision, recall and F1
+are about, and is given by its position among the levels.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -20,22 +25,26 @@ from statclf.numerics.glm.links import EPSILON
 
 @internal_dataclass()
 class Metric:
-    """`score(predicted, truth)` gets Series, or for `predicted` an array with a column a class."""
+    """A way to score predictions. `score(predicted, truth)` gets as `predicted` whatever the metric `takes`.
+
+    Numbers and classes come as a Series, and probabilities as an array with a column for each class.
+    """
 
     name: str
     score: Callable[[Any, pd.Series], Any]
     takes: str | None = None  # numbers, deviances, classes or probabilities; None for whatever the fit predicts
-    better_high: bool | None = None
+    better_high: bool | None = None  # whether a higher score is better; None if that is not known
     by_row: bool = False  # `score` gives a value for each row, of which the metric is the mean
     about: str = ""  # the class that it is about, if there is one
-    is_users: bool = False
-    has_floor: bool = False  # under the probabilities of which it takes the logarithm
+    is_users: bool = False  # whether the user wrote it
+    has_floor: bool = False  # whether it raises tiny probabilities to EPSILON before taking their logarithm
 
     @property
     def label(self) -> str:
         return f"{self.name} of {self.about}" if self.about else self.name
 
     def of(self, predicted: Any, truth: pd.Series) -> float:
+        """The score of these rows, as one number."""
         value = self.score(predicted, truth)
         value = float(np.mean(value)) if self.by_row else one_number(value, "metric")
         if np.isnan(value):
@@ -47,6 +56,7 @@ class Metric:
 
 
 def one_number(value: Any, name: str) -> float:
+    """Read what the user's function `name` has returned, which must be a single number."""
     array = np.asarray(value)
     if array.size != 1 or array.dtype.kind not in "fiub":
         found = f"{array.size} values" if array.size != 1 else repr(value)
@@ -67,7 +77,10 @@ def _of_true_class(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
 
 
 def _log_losses(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
-    """Without a floor, one certain mistake would make a model's loss infinite, whatever its other rows."""
+    """Minus the logarithm of the probability of each row's true class, which counts as at least EPSILON.
+
+    Without that floor, one certain mistake would make a model's loss infinite, whatever its other rows.
+    """
     return -np.log(np.maximum(_of_true_class(probabilities, truth), EPSILON))
 
 
@@ -77,12 +90,13 @@ def is_floored(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
 
 
 def _area(probabilities: np.ndarray, truth: pd.Series) -> float:
+    """The area under the ROC curve for the second of two classes, or NaN if the rows lack either class."""
     is_case = truth.array.codes == 1
     return area(probabilities[~is_case, 1], probabilities[is_case, 1]) if 0 < is_case.mean() < 1 else np.nan
 
 
-def _briers(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
-    """Of two classes, the squared error of one's probability. Of more, Brier's own sum over all of them."""
+def _brier_scores(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
+    """For two classes, the squared error of the second's probability. For more, the sum of that over all classes."""
     squares = (probabilities - np.eye(probabilities.shape[1])[truth.array.codes]) ** 2
     return squares[:, 1] if squares.shape[1] == 2 else squares.sum(axis=1)
 
@@ -90,15 +104,17 @@ def _briers(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
 def _of_each_class(name: str, predicted: pd.Series, truth: pd.Series) -> np.ndarray:
     """Each class's precision, recall or F1, which is NaN only for a class that does not occur."""
     count = len(truth.array.categories)
-    occurring, guessed = (np.bincount(each.array.codes, minlength=count) for each in (truth, predicted))
+    occurring = np.bincount(truth.array.codes, minlength=count)
+    times_predicted = np.bincount(predicted.array.codes, minlength=count)
     right = np.bincount(truth.array.codes[~_is_wrong(predicted, truth)], minlength=count)
-    values = ratio(right, {"precision": guessed, "recall": occurring, "f1": (guessed + occurring) / 2}[name])
+    denominators = {"precision": times_predicted, "recall": occurring, "f1": (times_predicted + occurring) / 2}
+    values = ratio(right, denominators[name])
     # A class that occurs and is never predicted has no precision. To leave it out would reward ignoring it.
     return np.where(np.isnan(values) & (occurring > 0), 0, values)
 
 
 def _over_classes(name: str, positive: int | None, predicted: pd.Series, truth: pd.Series) -> float:
-    """For the positive class, or without one the mean over those that have a value."""
+    """The precision, recall or F1 of the positive class. Without one, the mean over the classes that have a value."""
     values = _of_each_class(name, predicted, truth)
     return float(pd.Series(values).mean() if positive is None else values[positive])
 
@@ -107,30 +123,41 @@ _OF_A_CLASS = ("precision", "recall", "f1")
 _NAMED = {
     metric.name: metric
     for metric in (
-        Metric("error", _is_wrong, "classes", False, by_row=True),
-        Metric("accuracy", lambda p, truth: ~_is_wrong(p, truth), "classes", True, by_row=True),
-        Metric("balanced_accuracy", partial(_over_classes, "recall", None), "classes", True),
-        *(Metric(name, partial(_over_classes, name, None), "classes", True) for name in _OF_A_CLASS),
-        Metric("auc", _area, "probabilities", True),
-        Metric("log_loss", _log_losses, "probabilities", False, by_row=True, has_floor=True),
-        Metric("brier", _briers, "probabilities", False, by_row=True),
+        Metric("error", _is_wrong, "classes", better_high=False, by_row=True),
+        Metric("accuracy", lambda p, truth: ~_is_wrong(p, truth), "classes", better_high=True, by_row=True),
+        Metric("balanced_accuracy", partial(_over_classes, "recall", None), "classes", better_high=True),
+        *(Metric(name, partial(_over_classes, name, None), "classes", better_high=True) for name in _OF_A_CLASS),
+        Metric("auc", _area, "probabilities", better_high=True),
+        Metric("log_loss", _log_losses, "probabilities", better_high=False, by_row=True, has_floor=True),
+        Metric("brier", _brier_scores, "probabilities", better_high=False, by_row=True),
         Metric(
-            "deviance", lambda p, truth: 2 * _log_losses(p, truth), "probabilities", False, by_row=True, has_floor=True
+            "deviance",
+            lambda p, truth: 2 * _log_losses(p, truth),
+            "probabilities",
+            better_high=False,
+            by_row=True,
+            has_floor=True,
         ),
-        Metric("mse", lambda p, truth: _errors(p, truth) ** 2, "numbers", False, by_row=True),
-        Metric("rmse", lambda p, truth: np.mean(_errors(p, truth) ** 2) ** 0.5, "numbers", False),
-        Metric("mae", lambda p, truth: np.abs(_errors(p, truth)), "numbers", False, by_row=True),
+        Metric("mse", lambda p, truth: _errors(p, truth) ** 2, "numbers", better_high=False, by_row=True),
+        Metric("rmse", lambda p, truth: np.mean(_errors(p, truth) ** 2) ** 0.5, "numbers", better_high=False),
+        Metric("mae", lambda p, truth: np.abs(_errors(p, truth)), "numbers", better_high=False, by_row=True),
     )
 }
-_DEVIANCE_OF_NUMBERS = Metric("deviance", lambda deviances, truth: deviances, "deviances", False, by_row=True)
+_DEVIANCE_OF_NUMBERS = Metric(
+    "deviance", lambda deviances, truth: deviances, "deviances", better_high=False, by_row=True
+)
 
 
 def as_metrics(given: object, labels: list[str] | None, positive: object, type: str | None) -> list[Metric]:
-    """One metric or a list. `labels` has the classes, or is None for a numeric response."""
+    """Read the arguments `metric` (one or a list), `positive` and `type` of `cross_validate`.
+
+    `labels` has the classes, or is None for a numeric response.
+    """
     if labels is None and (positive is not None or type is not None):
         raise StatclfError("positive and type apply to a classifier, but this fit predicts numbers.")
     place = None if positive is None or labels is None else level_position(positive, labels, "positive")
-    place = 1 if place is None and labels is not None and len(labels) == 2 else place
+    if place is None and labels is not None and len(labels) == 2:
+        place = 1
     wants_probabilities = one_of(type or "class", "type", ("class", "prob")) == "prob"
     each = list(given) if isinstance(given, list | tuple) else [given]
     metrics = [_as_metric(one, labels, place, wants_probabilities) for one in each]
@@ -143,11 +170,14 @@ def as_metrics(given: object, labels: list[str] | None, positive: object, type: 
 
 def _as_metric(given: object, labels: list[str] | None, positive: int | None, wants_probabilities: bool) -> Metric:
     has_classes = labels is not None
+    # The package's own functions stand for the metrics of the same names.
     if any(given is own for own in (accuracy, precision, recall, f1, auc, brier)):
         given = getattr(given, "__name__")  # noqa: B009
     if callable(given):
-        return _users(given, labels if wants_probabilities else None, positive)
-    metric = _NAMED[("error" if has_classes else "mse") if given is None else one_of(given, "metric", _NAMED)]
+        return _users_metric(given, labels if wants_probabilities else None, positive)
+    if given is None:
+        given = "error" if has_classes else "mse"
+    metric = _NAMED[one_of(given, "metric", _NAMED)]
     if metric.name == "deviance" and not has_classes:
         return _DEVIANCE_OF_NUMBERS
     if (metric.takes != "numbers") != has_classes:
@@ -164,8 +194,12 @@ def _as_metric(given: object, labels: list[str] | None, positive: int | None, wa
     return metric
 
 
-def _users(function: Callable[..., Any], labels: list[str] | None, positive: int | None) -> Metric:
-    """With `labels`, it is given probabilities: those of the positive class of two, and else a frame."""
+def _users_metric(function: Callable[..., Any], labels: list[str] | None, positive: int | None) -> Metric:
+    """Wrap the user's function as a metric.
+
+    If `labels` is given, the function gets probabilities: those of the positive class if there are two classes, and
+    else a frame of them all.
+    """
     try:
         inspect.signature(function).bind(None, truth=None)
     except (TypeError, ValueError):
@@ -174,7 +208,7 @@ def _users(function: Callable[..., Any], labels: list[str] | None, positive: int
             "classifier, predicted holds classes and not probabilities, so it suits accuracy_score but not a score "
             'such as brier_score_loss or roc_auc_score. To give it probabilities, add type="prob".'
         ) from None
-    name = getattr(getattr(function, "func", function), "__name__", "")
+    name = getattr(getattr(function, "func", function), "__name__", "")  # A `partial` keeps its function in `func`.
     name = name if name.isidentifier() else "score"
     if labels is None:
         return Metric(name, lambda predicted, truth: function(predicted, truth=truth), is_users=True)
@@ -188,16 +222,17 @@ def _users(function: Callable[..., Any], labels: list[str] | None, positive: int
 
 
 def is_better_high(metric: Metric, truth: pd.Series) -> bool:
-    """A user's metric shows its direction by how it scores the truth itself against predictions that are wrong."""
+    """Whether a higher score is better. The user's metric is tried on perfect predictions and on wrong ones to see."""
     if metric.better_high is not None:
         return metric.better_high
     if isinstance(truth.dtype, pd.CategoricalDtype):
         wrong = pd.Categorical.from_codes((truth.array.codes + 1) % len(truth.array.categories), dtype=truth.dtype)
     else:
-        wrong = np.sort(truth)[::-1][np.argsort(np.argsort(truth.to_numpy()))]
+        ranks = np.argsort(np.argsort(truth.to_numpy()))
+        wrong = np.sort(truth)[::-1][ranks]  # The least response is given the greatest, and so on.
     answers = [pd.Series(each, truth.index) for each in (truth.array, wrong)]
     if metric.takes == "probabilities":
-        # Short of certainty, since a logarithm may be taken.
+        # The probabilities stop short of 0 and 1, since the metric may take their logarithm.
         count = len(truth.array.categories)
         answers = [0.9 * np.eye(count)[each.array.codes] + 0.1 / count for each in answers]
     with np.errstate(all="ignore"):

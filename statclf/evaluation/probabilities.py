@@ -1,4 +1,7 @@
-"""How good a classifier's probabilities are: the Brier score, precision against recall, and calibration."""
+"""How good a classifier's probabilities are: the Brier score, precision against recall, and calibration.
+
+Each compares the `truth`, a class for each row, with the probability of one class, which is called *positive*.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -35,14 +38,18 @@ _TO_LEAVE_OUT = "To leave such rows out, give na_rm=True."
 
 
 class _Outcomes(NamedTuple):
+    """For each row that can be scored, whether it is positive and the probability given to that; and the class."""
+
     is_positive: np.ndarray
-    chances: np.ndarray
+    probabilities: np.ndarray
     positive: str
 
 
 def _positive_label(classes: pd.Categorical, positive: Scalar) -> str:
+    """The label of the positive class: the user's, or else the second of two."""
     classes = classes.remove_unused_categories() if len(classes.categories) > 2 else classes
     labels = labels_of(classes.categories)
+    # If only one of 0 and 1, or of FALSE and TRUE, occurs, the other class is still known.
     if labels in (["0"], ["1"], ["FALSE"], ["TRUE"]):
         labels = ["0", "1"] if labels[0].isdigit() else ["FALSE", "TRUE"]
     if len(labels) != 2 and (positive is None or len(labels) < 2):
@@ -54,36 +61,38 @@ def _positive_label(classes: pd.Categorical, positive: Scalar) -> str:
 
 
 def _positive_column(prob: pd.DataFrame, label: str) -> int:
-    """One column that is labelled by a class must be that of the positive class."""
+    """The place of the positive class's column. A lone column serves unless it is labelled as another class."""
     columns = labels_of(prob.columns)
     if len(columns) == 1 and not are_classes(prob.columns):
         return 0
     return level_position(label, columns, "The positive class, among prob's columns,")
 
 
-def _check_range(chances: np.ndarray) -> None:
-    if (is_outside := (chances < 0) | (chances > 1)).any():
+def _check_range(probabilities: np.ndarray) -> None:
+    is_outside = (probabilities < 0) | (probabilities > 1)
+    if is_outside.any():
         raise StatclfError(
-            f"prob must hold probabilities from 0 to 1, but has {chances[is_outside][0]:g}. "
+            f"prob must hold probabilities from 0 to 1, but has {probabilities[is_outside][0]:g}. "
             'From a glm, get them with predict(fit, type="response").'
         )
 
 
 def _outcomes(truth: VectorLike, prob: VectorLike | pd.DataFrame, positive: Scalar, na_rm: bool) -> _Outcomes:
+    """Read and check the arguments that all the functions here share."""
     check_same_order({"truth": truth, "prob": prob})
     classes = as_factor(truth, "truth")
     label = _positive_label(classes, positive)
     if isinstance(prob, pd.DataFrame):
         prob = prob.iloc[:, _positive_column(prob, label)]
-    chances = as_numbers(prob, "prob")
-    check_lengths({"truth": len(classes), "prob": len(chances)})
-    is_known = ~(classes.isna() | np.isnan(chances))
+    probabilities = as_numbers(prob, "prob")
+    check_lengths({"truth": len(classes), "prob": len(probabilities)})
+    is_known = ~(classes.isna() | np.isnan(probabilities))
     if not is_known.all() and not as_flag(na_rm, "na_rm"):
         raise StatclfError(f"truth or prob is missing at position {is_known.argmin() + 1}. {_TO_LEAVE_OUT}")
-    _check_range(chances)
+    _check_range(probabilities)
     if not is_known.any():
         raise StatclfError("There are no rows to score.")
-    return _Outcomes(recoded(classes, [label])[0][is_known] == 0, chances[is_known], label)
+    return _Outcomes(recoded(classes, [label])[0][is_known] == 0, probabilities[is_known], label)
 
 
 @public_function
@@ -100,33 +109,44 @@ def brier(prob: VectorLike | pd.DataFrame, *, truth: VectorLike, positive: Scala
     if are_lazy(prob, truth):
         return _lazy_brier(prob, truth, positive, as_flag(na_rm, "na_rm"))
     with naming_a_swap(truth, prob, "brier(prob, truth=classes)"):
-        is_positive, chances, _ = _outcomes(truth, prob, positive, na_rm)
-    return float(np.mean((chances - is_positive) ** 2))
+        is_positive, probabilities, _ = _outcomes(truth, prob, positive, na_rm)
+    return float(np.mean((probabilities - is_positive) ** 2))
 
 
 def _lazy_brier(prob: VectorLike | pd.DataFrame, truth: VectorLike, positive: Scalar, na_rm: bool) -> float:
-    """Which class is positive shows only once all are known, so each class sums its errors both ways."""
+    """The Brier score of Dask columns, in one pass over their partitions.
+
+    Which class is positive is known only after the pass. So for each true class and each column of `prob`, it sums
+    three things: the rows, their squared errors if the class is negative, and those if it is positive.
+    """
     from statclf.dask.columns import total_beside
 
     def sums(prob: pd.Series | pd.DataFrame, truth: pd.Series) -> tuple[Levels, dict[str, np.ndarray]]:
         classes = as_class_vector(truth, "truth")
-        chances = numeric_frame(prob, "prob", finite=False).to_numpy()
+        probabilities = numeric_frame(prob, "prob", finite=False).to_numpy()
         levels = Levels.of_vector(classes, "truth")
-        codes = np.where(np.isnan(chances).any(axis=1), -1, levels.codes_of(classes))
+        codes = np.where(np.isnan(probabilities).any(axis=1), -1, levels.codes_of(classes))
         if not na_rm and (codes < 0).any():
             raise StatclfError(f"truth or prob is missing in row {truth.index[codes.argmin()]}. {_TO_LEAVE_OUT}")
-        _check_range(chances)
-        own = (chances[codes == code] for code in range(len(levels.labels)))
-        errors = (np.sum([each**0, each**2, (1 - each) ** 2], axis=1) for each in own)
-        return levels, dict(zip(levels.labels, errors, strict=True))
+        _check_range(probabilities)
+        sums_by_class = {}
+        for code, label in enumerate(levels.labels):
+            own = probabilities[codes == code]
+            sums_by_class[label] = np.sum([np.ones_like(own), own**2, (1 - own) ** 2], axis=1)
+        return levels, sums_by_class
 
     levels, by_class = total_beside({"prob": prob, "truth": truth}, sums)
     label = _positive_label(pd.Categorical.from_codes(np.flatnonzero(levels.counts), dtype=levels.dtype), positive)
     column = _positive_column(prob, label) if getattr(prob, "ndim", 1) > 1 else 0
-    count = sum(each[0, column] for each in by_class.values())
+    count = 0.0
+    squared_errors = 0.0
+    for name, class_sums in by_class.items():
+        rows, if_negative, if_positive = class_sums[:, column]
+        count += rows
+        squared_errors += if_positive if name == label else if_negative
     if not count:
         raise StatclfError("There are no rows to score.")
-    return float(sum(each[2 if name == label else 1, column] for name, each in by_class.items()) / count)
+    return float(squared_errors / count)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -161,15 +181,16 @@ def pr_curve(
     0.8333
     """
     with naming_a_swap(truth, prob, "pr_curve(truth, prob)"):
-        is_positive, chances, label = _outcomes(truth, prob, positive, na_rm)
+        is_positive, probabilities, label = _outcomes(truth, prob, positive, na_rm)
     if not is_positive.any():
         raise StatclfError(f"truth has no row of the class {quoted([label])}, so it has no recall.")
-    falling, places = np.unique(-chances, return_inverse=True)
-    hits = np.cumsum(np.bincount(places, is_positive))
-    precisions = hits / np.cumsum(np.bincount(places))
-    recalls = hits / hits[-1]
+    # Negating the probabilities puts the highest first.
+    negated, places = np.unique(-probabilities, return_inverse=True)
+    true_positives = np.cumsum(np.bincount(places, is_positive))
+    precisions = true_positives / np.cumsum(np.bincount(places))
+    recalls = true_positives / true_positives[-1]
     return PrecisionRecall(
-        thresholds=-falling,
+        thresholds=-negated,
         precision=precisions,
         recall=recalls,
         average_precision=float(np.diff(recalls, prepend=0) @ precisions),
@@ -249,19 +270,17 @@ def calibration(
     0.98
     """
     with naming_a_swap(truth, prob, "calibration(truth, prob)"):
-        is_positive, chances, label = _outcomes(truth, prob, positive, na_rm)
-    bins = as_count(bins, "bins", 2, max(len(chances), 2))
-    # A run of equal probabilities goes to the bin of its middle row.
-    _, places, counts = np.unique(chances, return_inverse=True, return_counts=True)
-    middles = np.cumsum(counts) - (counts + 1) // 2
-    members = np.unique(middles * bins // len(chances), return_inverse=True)[1][places]
-    sizes = np.bincount(members)
-    expected, observed = (np.bincount(members, each) / sizes for each in (chances, is_positive))
+        is_positive, probabilities, label = _outcomes(truth, prob, positive, na_rm)
+    bins = as_count(bins, "bins", 2, max(len(probabilities), 2))
+    bin_of_row = _bin_numbers(probabilities, bins)
+    sizes = np.bincount(bin_of_row)
+    expected = np.bincount(bin_of_row, probabilities) / sizes
+    observed = np.bincount(bin_of_row, is_positive) / sizes
     with np.errstate(all="ignore"):
         parts = np.where(observed == expected, 0, sizes * (observed - expected) ** 2 / (expected * (1 - expected)))
     df = len(sizes) - 2 * as_flag(in_sample, "in_sample")
-    is_certain = (chances == 0) | (chances == 1)
-    logits = scipy.special.logit(chances[~is_certain])
+    is_certain = (probabilities == 0) | (probabilities == 1)
+    logits = scipy.special.logit(probabilities[~is_certain])
     return Calibration(
         table=pd.DataFrame({"rows": sizes, "probability": expected, "observed": observed}, range(1, len(sizes) + 1)),
         intercept=_intercept(is_positive[~is_certain], logits),
@@ -271,8 +290,17 @@ def calibration(
         p_value=float(scipy.special.chdtrc(df, parts.sum())) if df > 0 else np.nan,
         positive=label,
         left_out=int(is_certain.sum()),
-        certain_and_wrong=int(np.sum(is_certain & (chances != is_positive))),
+        certain_and_wrong=int(np.sum(is_certain & (probabilities != is_positive))),
     )
+
+
+def _bin_numbers(probabilities: np.ndarray, bins: int) -> np.ndarray:
+    """Put the rows in bins of about equal count, numbered from 0. Ties may leave fewer bins than were asked for."""
+    _, value_of_row, counts = np.unique(probabilities, return_inverse=True, return_counts=True)
+    # A run of equal probabilities goes to the bin of its middle row.
+    middle_ranks = np.cumsum(counts) - (counts + 1) // 2
+    _, bin_of_value = np.unique(middle_ranks * bins // len(probabilities), return_inverse=True)
+    return bin_of_value[value_of_row]
 
 
 def _intercept(is_positive: np.ndarray, logits: np.ndarray) -> float:
@@ -284,6 +312,7 @@ def _intercept(is_positive: np.ndarray, logits: np.ndarray) -> float:
         return np.nan
 
     def log_of_excess(shift: float) -> float:
+        # The counts agree when Σ p over the negative rows equals Σ (1 − p) over the positive ones.
         above = scipy.special.log_expit(logits[~is_positive] + shift)
         below = scipy.special.log_expit(-logits[is_positive] - shift)
         return float(scipy.special.logsumexp(above) - scipy.special.logsumexp(below))
@@ -294,7 +323,7 @@ def _intercept(is_positive: np.ndarray, logits: np.ndarray) -> float:
 
 
 def _slope(is_positive: np.ndarray, logits: np.ndarray) -> float:
-    """NaN where it has no finite estimate."""
+    """The slope of a logistic regression of the class on the logits, or NaN if it has no finite estimate."""
     if is_positive.all() or not is_positive.any():
         return np.nan
     rows = RowBlocks(Columns.of_array(logits[:, None], intercept=True), is_positive.astype(float))

@@ -84,7 +84,7 @@ class Roc(Replayable):
     # Every row, even those that were left out, by which `roc_test` pairs two curves. None for `controls` and `cases`.
     original_response: pd.Series | None
     original_predictor: np.ndarray | None
-    # For those, the scores of the controls and of the cases as they were given, with their gaps and row labels.
+    # For a curve made from `controls` and `cases`, those two as they were given, with missing values and row labels.
     _given_groups: tuple[pd.Series, ...] = ()
     _shows_ci: bool = False
 
@@ -185,7 +185,7 @@ def roc(
     >>> roc("default ~ balance", data=data("Default")).auc
     Area under the curve: 0.948
     """
-    drops_gaps = as_flag(na_rm, "na_rm")
+    drops_missing = as_flag(na_rm, "na_rm")
     vectors = {"response": response, "predictor": predictor, "controls": controls, "cases": cases}
     given = {name for name, value in (vectors | {"formula": formula, "data": data}).items() if value is not None}
     groups: tuple[pd.Series, ...] = ()
@@ -193,12 +193,12 @@ def roc(
         names = ["0", "1"]  # as in pROC
         original = None
         scores = None
-        groups = (_group_scores(controls, "controls", drops_gaps), _group_scores(cases, "cases", drops_gaps))
+        groups = (_group_scores(controls, "controls", drops_missing), _group_scores(cases, "cases", drops_missing))
         control_scores, case_scores = (each.dropna().to_numpy(copy=True) for each in groups)
     elif given in ({"response", "predictor"}, {"formula", "data"}):
         pairs = _of_vectors(response, predictor, subset) if formula is None else _of_formula(formula, data, subset)
         with naming_a_swap(pairs.raw_response, pairs.predictor, pairs.unswapped):
-            classes, scores = _chosen_pairs(pairs, drops_gaps)
+            classes, scores = _chosen_pairs(pairs, drops_missing)
             names, (control_scores, case_scores) = _groups(classes, scores, levels)
         source = data if response is None else response
         original = pd.Series(classes, _row_labels(source if subset is None else None, len(classes)))
@@ -214,17 +214,12 @@ def roc(
             sys.stderr.write(f"Setting levels: control = {names[0]}, case = {names[1]}\n")
         if side != asked:
             sys.stderr.write(f"Setting direction: controls {side} cases\n")
-    sign = 1 if side == "<" else -1
+    sign = 1 if side == "<" else -1  # A high score times this sign always means a case.
     unit = 100 if as_flag(percent, "percent") else 1
-    # With the signs turned where needed, a high score always means a case.
-    sorted_controls = np.sort(sign * control_scores)
-    sorted_cases = np.sort(sign * case_scores)
-    thresholds = _thresholds(np.concatenate([sorted_controls, sorted_cases]))
-    cases_found = len(sorted_cases) - np.searchsorted(sorted_cases, thresholds)
-    controls_found = np.searchsorted(sorted_controls, thresholds)
+    thresholds, sensitivities, specificities = _curve(sign * control_scores, sign * case_scores)
     return Roc(
-        sensitivities=unit * (cases_found / len(sorted_cases)),
-        specificities=unit * (controls_found / len(sorted_controls)),
+        sensitivities=unit * sensitivities,
+        specificities=unit * specificities,
         thresholds=sign * thresholds + 0.0,  # Adding zero turns −0 into 0.
         direction=side,
         cases=case_scores,
@@ -257,6 +252,16 @@ def auc(
     if predictor is not None or options:
         raise ArgumentError("auc of a curve takes no other argument: give them to roc. There is no partial area.")
     return response.auc
+
+
+def _curve(controls: np.ndarray, cases: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The thresholds, with the sensitivity and the specificity at each, where a high score means a case."""
+    controls = np.sort(controls)
+    cases = np.sort(cases)
+    thresholds = _thresholds(np.concatenate([controls, cases]))
+    cases_found = len(cases) - np.searchsorted(cases, thresholds)
+    controls_found = np.searchsorted(controls, thresholds)
+    return thresholds, cases_found / len(cases), controls_found / len(controls)
 
 
 def area(controls: np.ndarray, cases: np.ndarray) -> float:
@@ -296,7 +301,7 @@ def _of_vectors(response: object, predictor: object, subset: Subset | None) -> _
     return _Pairs(response, response, predictor, subset, None, "roc(truth, scores)")
 
 
-def _chosen_pairs(pairs: _Pairs, drops_gaps: bool) -> tuple[pd.Categorical, np.ndarray]:
+def _chosen_pairs(pairs: _Pairs, drops_missing: bool) -> tuple[pd.Categorical, np.ndarray]:
     """The class and the score of each row of the subset."""
     classes = as_factor(pairs.response, "response")
     scores = _scores(pairs.predictor, "predictor")
@@ -307,7 +312,7 @@ def _chosen_pairs(pairs: _Pairs, drops_gaps: bool) -> tuple[pd.Categorical, np.n
     if rows is not None:
         classes = classes[rows]
         scores = scores[rows]
-    if not drops_gaps and (classes.isna() | np.isnan(scores)).any():
+    if not drops_missing and (classes.isna() | np.isnan(scores)).any():
         raise StatclfError("response or predictor has a missing value. To leave such rows out, give na_rm=True.")
     return classes, scores
 
@@ -317,11 +322,11 @@ def _row_labels(source: object, count: int) -> pd.Index:
     return source.index if isinstance(source, pd.Series | pd.DataFrame) else Positions(count)
 
 
-def _group_scores(given: Any, name: str, drops_gaps: bool) -> pd.Series:
+def _group_scores(given: Any, name: str, drops_missing: bool) -> pd.Series:
     """The scores that were given as `controls` or `cases`, with their gaps and row labels."""
     scores = _scores(given, name)
     is_missing = np.isnan(scores)
-    if is_missing.any() and not drops_gaps:
+    if is_missing.any() and not drops_missing:
         raise StatclfError(f"{name} has a missing value. To leave it out, give na_rm=True.")
     if is_missing.all():
         raise StatclfError(f"{name} has no score. A curve needs both controls and cases.")
@@ -395,7 +400,7 @@ def _groups(classes: pd.Categorical, scores: np.ndarray, levels: Any) -> tuple[l
 
 
 def _thresholds(scores: np.ndarray) -> np.ndarray:
-    """Between each two distinct scores, and beyond them all. A score that reaches the threshold means a case."""
+    """A threshold between each two distinct scores, and one beyond each end. A score that reaches it means a case."""
     distinct = np.unique(scores)
     middles = distinct[:-1] / 2 + distinct[1:] / 2
     # Neighbouring floats have no number between them.

@@ -1,4 +1,8 @@
-"""Intervals and tests for the area under a ROC curve (DeLong, DeLong and Clarke-Pearson 1988), and its best cutoff."""
+"""Intervals and tests for the area under a ROC curve (DeLong, DeLong and Clarke-Pearson 1988), and its best cutoff.
+
+The rows of one class are the *cases*, and the others the *controls*. A row's *placement* is the share of the other
+class against which its score is rightly ordered. The area is the mean placement of either class (see `delong.py`).
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -85,18 +89,13 @@ def roc_test(
     if is_paired:
         variance = area_variance(a - b for a, b in zip(ours, theirs, strict=True))
         df = np.inf
-        fields |= {
-            "conf_int": difference + np.array([-1, 1]) * quantile((1 + level) / 2, df) * variance**0.5,
-            "conf_level": level,
-        }
+        half_width = quantile((1 + level) / 2, df) * variance**0.5
+        fields |= {"conf_int": difference + np.array([-half_width, half_width]), "conf_level": level}
     else:
-        parts = np.array([area_variance(ours), area_variance(theirs)])
-        sizes = np.array([len(curve.cases) + len(curve.controls) for curve in (first, second)])
-        variance = float(parts.sum())
-        df = variance**2 / np.sum(parts**2 / (sizes - 1)) if variance else np.nan
+        variance, df = _unpaired_variance(ours, theirs)
         fields = {"method": "DeLong's test for two ROC curves", "parameter": pd.Series({"df": df})}
-    statistic = difference / variance**0.5 if variance else np.nan if difference else 0.0
-    middle = "statistic method conf.int" if is_paired else "statistic method parameter"
+    statistic = _standardised(difference, variance)
+    entries_of_kind = "statistic method conf.int" if is_paired else "statistic method parameter"
     shown = [caller_name(roc1) or "roc1", caller_name(roc2) or "roc2"] if data_names is None else data_names
     return TestResult(
         **fields,
@@ -106,8 +105,24 @@ def roc_test(
         estimate=areas * (100 if first.percent else 1),
         null_value=pd.Series({"difference in AUC": 0.0}),
         alternative=alternative,
-        _entries=f"alternative data.names estimate null.value {middle} p.value roc1 roc2",
+        _entries=f"alternative data.names estimate null.value {entries_of_kind} p.value roc1 roc2",
     )
+
+
+def _unpaired_variance(*placements_of_curves: tuple[np.ndarray, np.ndarray]) -> tuple[float, float]:
+    """The variance of the difference of two independent areas, and Welch's degrees of freedom for it."""
+    variances = np.array([area_variance(each) for each in placements_of_curves])
+    sizes = np.array([len(cases) + len(controls) for cases, controls in placements_of_curves])
+    variance = float(variances.sum())
+    df = variance**2 / np.sum(variances**2 / (sizes - 1)) if variance else np.nan
+    return variance, df
+
+
+def _standardised(difference: float, variance: float) -> float:
+    """The test statistic. With no variance it is 0 for equal areas, and undefined for others."""
+    if variance:
+        return difference / variance**0.5
+    return np.nan if difference else 0.0
 
 
 def _on_shared_rows(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
@@ -131,11 +146,11 @@ def _on_shared_rows(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
 
 
 def _on_shared_members(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
-    """The same for curves from `controls` and `cases`, each of which pair by position."""
+    """`_on_shared_rows` for curves made from `controls` and `cases`, whose scores are paired by position."""
     shared = []
     for name, ours, theirs in zip(("controls", "cases"), first._given_groups, second._given_groups, strict=True):
         check_same_order({f"The {name} of roc1": ours, "those of roc2": theirs})
-        # As in pROC, scores with gaps pair with those from which the same gaps have been taken out.
+        # As in pROC, scores that have missing values pair with scores from which those rows have been removed.
         if len(ours) != len(theirs) and ours.count() == theirs.count() == min(len(ours), len(theirs)):
             shared.append(np.array([ours.dropna(), theirs.dropna()]))
         elif len(ours) == len(theirs):
@@ -173,32 +188,46 @@ def coords(
     whole = 100 if curve.percent else 1
     table = np.column_stack([curve.thresholds, curve.specificities, curve.sensitivities])
     if not isinstance(x, str):
-        thresholds = as_numbers(x, "x")
-        sign = 1 if curve.direction == "<" else -1
-        controls, cases = (
-            np.searchsorted(np.sort(sign * each), sign * thresholds) / len(each)
-            for each in (curve.controls, curve.cases)
-        )
-        table = np.column_stack([thresholds, whole * controls, whole * (1 - cases)])
+        table = _at_thresholds(curve, as_numbers(x, "x"))
     elif one_of(x, "x", ("all", "best")) == "best":
-        weights = as_numbers(best_weights, "best_weights")
-        if len(weights) != 2 or not (weights[0] > 0 and 0 < weights[1] < 1):
-            raise StatclfError("best_weights must be a positive cost, and a prevalence between 0 and 1.")
-        power = 1 if one_of(best_method, "best_method", ("youden", "closest.topleft")) == "youden" else 2
-        losses = (1 - table[:, 1:] / whole) ** power @ [(1 - weights[1]) / (weights[0] * weights[1]), 1]
-        table = table[np.isclose(losses, losses.min(), rtol=1e-12, atol=1e-15)]
+        table = table[_is_best(table[:, 1:] / whole, best_method, best_weights)]
     known = _figures_at(curve, *table.T)
     wanted = [one_of(name, "ret", known) for name in np.atleast_1d(ret).tolist()]
-    # pROC labels a single row so, if it has had to compute any figure.
-    is_labelled = len(table) == 1 and not set(wanted) <= set(list(known)[:3])
+    # pROC labels a single row "threshold" if it has had to compute any further figure.
+    is_labelled = len(table) == 1 and not set(wanted) <= {"threshold", "specificity", "sensitivity"}
     return pd.DataFrame(
         {name: known[name] for name in wanted}, ["threshold"] if is_labelled else range(1, len(table) + 1)
     )
 
 
+def _at_thresholds(curve: Roc, thresholds: np.ndarray) -> np.ndarray:
+    """A row for each of these thresholds, which holds it, its specificity and its sensitivity."""
+    whole = 100 if curve.percent else 1
+    sign = 1 if curve.direction == "<" else -1
+
+    def share_called_controls(scores: np.ndarray) -> np.ndarray:
+        return np.searchsorted(np.sort(sign * scores), sign * thresholds) / len(scores)
+
+    specificities = share_called_controls(curve.controls)
+    sensitivities = 1 - share_called_controls(curve.cases)
+    return np.column_stack([thresholds, whole * specificities, whole * sensitivities])
+
+
+def _is_best(rates: np.ndarray, method: str, best_weights: VectorLike) -> np.ndarray:
+    """Mark the best points of a curve, given a row for each with its specificity and sensitivity from 0 to 1."""
+    weights = as_numbers(best_weights, "best_weights")
+    if len(weights) != 2 or not (weights[0] > 0 and 0 < weights[1] < 1):
+        raise StatclfError("best_weights must be a positive cost, and a prevalence between 0 and 1.")
+    cost, prevalence = weights
+    power = 1 if one_of(method, "best_method", ("youden", "closest.topleft")) == "youden" else 2
+    losses = (1 - rates) ** power @ [(1 - prevalence) / (cost * prevalence), 1]
+    return np.isclose(losses, losses.min(), rtol=1e-12, atol=1e-15)
+
+
 def _figures_at(
     curve: Roc, threshold: np.ndarray, specificity: np.ndarray, sensitivity: np.ndarray
 ) -> dict[str, np.ndarray]:
+    """Every column that `coords` can give, by name, at these points of the curve."""
     whole = 100 if curve.percent else 1
     tn = np.round(specificity / whole * len(curve.controls))
     tp = np.round(sensitivity / whole * len(curve.cases))

@@ -1,6 +1,8 @@
 """The distributions that the latent error of an ordinal regression may have, by the names of `polr`'s `method`.
 
-Each is a small class of functions on arrays. F is the distribution function, and f the density.
+The model supposes an unobserved (latent) number, the linear predictor plus a random error. A row's class is the
+interval into which that number falls, so the probability of a class is the probability that the error lies `between`
+two limits. F is the error's distribution function, and f its density. All methods work on arrays.
 """
 
 from abc import ABC, abstractmethod
