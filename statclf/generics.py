@@ -1,10 +1,15 @@
-"""R's generic verbs. Each calls the fit's method of the same name, so the two spellings are one implementation."""
+"""R's generic verbs. Each calls the fit's method of the same name, so the two spellings are one implementation.
+
+A verb's keywords and result depend on the kind of fit. Editors read them from generics.pyi, which `make reference`
+writes from the signatures of the fits' methods.
+"""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from statclf.arguments import bound_arguments
@@ -27,9 +32,13 @@ from statclf.models.core.list_summary import ListSummary
 from statclf.models.core.record import TERMS, Record
 from statclf.printing.cells import counts_from_zero
 from statclf.printing.matrices import marked_as_matrix
+from statclf.printing.printout import Printout
 from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NUMBER, UNKNOWN, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
+
+# What a fit gives for its rows or its coefficients. A list has an entry for each of several models.
+Values: TypeAlias = pd.Series | pd.DataFrame | list[pd.Series]
 
 
 def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -56,7 +65,7 @@ def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
     "glmnet::predict.glmnet",
     traits=Trait.GENERIC | Trait.NEEDS_ROWS,
 )
-def predict(object: Record, *args: Any, **kwargs: Any) -> Any:
+def predict(object: Record, *args: object, **kwargs: object) -> Values | Record:
     """Predictions for `newdata`, or for the rows of the fit.
 
     `newdata` is a frame or a dict of columns, and the result keeps its row labels. By default `lm` gives means, `glm`
@@ -78,7 +87,7 @@ def predict(object: Record, *args: Any, **kwargs: Any) -> Any:
 
 
 @r_function("stats::coef", "stats::coefficients", "glmnet::coef.glmnet", traits=Trait.GENERIC | Trait.SHARES_MEMORY)
-def coef(object: Record, *args: Any, **kwargs: Any) -> Any:
+def coef(object: Record, *args: object, **kwargs: object) -> Values:
     """The coefficients, with NaN for an aliased one.
 
     The same as `fit.coef`, whose help lists the arguments for that kind of fit.
@@ -91,7 +100,7 @@ def coef(object: Record, *args: Any, **kwargs: Any) -> Any:
 
 
 @r_function("stats::vcov", returns=NAMED_MATRIX, traits=Trait.SHARES_MEMORY)
-def vcov(object: Record, *args: Any, **kwargs: Any) -> Any:
+def vcov(object: Record, *args: object, **kwargs: object) -> pd.DataFrame | list[pd.DataFrame]:
     """The covariance matrix of the coefficients.
 
     The same as `fit.vcov`, whose help lists the arguments for that kind of fit.
@@ -105,7 +114,7 @@ def vcov(object: Record, *args: Any, **kwargs: Any) -> Any:
 
 
 @r_function("stats::fitted", "stats::fitted.values", traits=Trait.GENERIC)
-def fitted(object: Record, *args: Any, like_r: bool = False, **kwargs: Any) -> Any:
+def fitted(object: Record, *args: object, like_r: bool = False, **kwargs: object) -> pd.Series | pd.DataFrame | None:
     """The fitted means of the training rows, on the scale of the response.
 
     A classifier such as `lda` gives a column of probabilities for each class, and one with no probabilities gives the
@@ -125,7 +134,7 @@ def fitted(object: Record, *args: Any, like_r: bool = False, **kwargs: Any) -> A
 
 
 @r_function("stats::residuals", "stats::resid", "stats::residuals.lm", "stats::residuals.glm", traits=Trait.GENERIC)
-def residuals(object: Record, *args: Any, **kwargs: Any) -> Any:
+def residuals(object: Record, *args: object, **kwargs: object) -> pd.Series | pd.DataFrame:
     """Residuals of a `type`: deviance, pearson, working, response or partial.
 
     The same as `fit.residuals`, whose help lists the arguments for that kind of fit.
@@ -138,7 +147,7 @@ def residuals(object: Record, *args: Any, **kwargs: Any) -> Any:
 
 
 @r_function("stats::deviance", returns=NUMBER)
-def deviance(object: Record, *args: Any, **kwargs: Any) -> Any:
+def deviance(object: Record, *args: object, **kwargs: object) -> float | np.ndarray:
     """The residual deviance; for a linear model, the residual sum of squares.
 
     The same as `fit.deviance`, whose help lists the arguments for that kind of fit.
@@ -150,7 +159,7 @@ def deviance(object: Record, *args: Any, **kwargs: Any) -> Any:
 
 
 @r_function("stats::df.residual")
-def df_residual(object: Record, *args: Any, **kwargs: Any) -> Any:
+def df_residual(object: Record, *args: object, **kwargs: object) -> float:
     """The residual degrees of freedom.
 
     The same as `fit.df_residual`, whose help lists the arguments for that kind of fit.
@@ -162,7 +171,7 @@ def df_residual(object: Record, *args: Any, **kwargs: Any) -> Any:
 
 
 @r_function("stats::nobs", returns=COUNT)
-def nobs(object: Record, *args: Any, **kwargs: Any) -> Any:
+def nobs(object: Record, *args: object, **kwargs: object) -> float:
     """The number of rows that the fit used.
 
     The same as `fit.nobs`, whose help lists the arguments for that kind of fit.
@@ -174,7 +183,7 @@ def nobs(object: Record, *args: Any, **kwargs: Any) -> Any:
 
 
 @r_function("stats::logLik")
-def logLik(object: Record, *args: Any, **kwargs: Any) -> Any:
+def logLik(object: Record, *args: object, **kwargs: object) -> LogLik:
     """The log-likelihood: a number with `df` and `nobs`.
 
     The same as `fit.logLik`, whose help lists the arguments for that kind of fit.
@@ -191,7 +200,7 @@ def logLik(object: Record, *args: Any, **kwargs: Any) -> Any:
     dropped="na.rm",
     traits=Trait.IGNORES_NAMES | Trait.GENERIC,
 )
-def summary(object: Record | FrameLike | VectorLike, *args: Any, like_r: bool = False, **kwargs: Any) -> Any:
+def summary(object: Record | FrameLike | VectorLike, *args: object, like_r: bool = False, **kwargs: object) -> Printout:
     """R's summary of a fit, a data frame, a table or a column. It prints as in R, and has R's fields.
 
     Of a model that R has no summary for, such as `lda` or `cv_glmnet`, it shows the fit and its errors on the training
@@ -229,7 +238,7 @@ def summary(object: Record | FrameLike | VectorLike, *args: Any, like_r: bool = 
     ),
     among_columns="subset weights offset",
 )
-def update(object: Record | str, formula: str | None = None, **changes: Any) -> Any:
+def update(object: Record | str, formula: str | None = None, **changes: object) -> Record | str:
     """Fit again with changes, as in `update(fit, ". ~ . - x")` or `update(fit, data=other)`; or update a formula.
 
     >>> fit = lm("mpg ~ wt", data=data("mtcars"))
@@ -307,7 +316,7 @@ def _as_r_compares(given: Given) -> dict[str, bool]:
 
 
 @r_function("stats::AIC", r_defaults=_as_r_compares)
-def AIC(object: Fit | LogLik, *others: Fit, k: float = 2, like_r: bool = False) -> Any:
+def AIC(object: Fit | LogLik, *others: Fit, k: float = 2, like_r: bool = False) -> float | pd.DataFrame:
     """Akaike's criterion, −2 logLik + k × parameters. For several fits, a frame with `df` and `AIC`.
 
     Several fits must have the same rows and the same response: `mpg` cannot be compared with `log(mpg)`.
@@ -320,7 +329,7 @@ def AIC(object: Fit | LogLik, *others: Fit, k: float = 2, like_r: bool = False) 
 
 
 @r_function("stats::BIC", r_defaults=_as_r_compares)
-def BIC(object: Fit | LogLik, *others: Fit, like_r: bool = False) -> Any:
+def BIC(object: Fit | LogLik, *others: Fit, like_r: bool = False) -> float | pd.DataFrame:
     """Schwarz's criterion, −2 logLik + log(rows) × parameters. For several fits, a frame with `df` and `BIC`.
 
     `like_r` is as in `AIC`.

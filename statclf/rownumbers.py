@@ -2,13 +2,16 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from statclf.arguments import public_methods
 from statclf.errors import StatclfError
 from statclf.settings import settings
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 
 def _plain(value: Any) -> Any:
@@ -62,7 +65,7 @@ class RowNumbers:
     # What `-i` was made from, so that a call can show it by name.
     _opposite: "RowNumbers | None" = None
 
-    def __init__(self, values: Any, *, names: list[str] | None = None) -> None:
+    def __init__(self, values: "ArrayLike | RowNumbers", *, names: list[str] | None = None) -> None:
         self._numbers = _checked(values)
         self._names = names  # which only the printout shows
         # The signs cannot tell "exclude nothing" from "keep nothing".

@@ -1,12 +1,13 @@
 """Write statclf/r.pyi, statclf/tidyverse.pyi and docs/reference.md from the records of R's functions.
 
 `make reference` runs this. Both modules find their names when they are imported, so editors and type checkers need the
-stubs to see them.
+stubs to see them. It also writes statclf/generics.pyi, whose text comes from generics_stub.py.
 """
 
 import importlib
 import inspect
 import re
+import runpy
 import sys
 import textwrap
 from collections import defaultdict
@@ -179,7 +180,12 @@ def page() -> str:
     return "\n".join([*lines, *of_tidyverse(), *rewritten(), ""])
 
 
-FILES = {"statclf/r.pyi": lambda: stub(r), "statclf/tidyverse.pyi": lambda: stub(tidyverse), "docs/reference.md": page}
+FILES = {
+    "statclf/r.pyi": lambda: stub(r),
+    "statclf/tidyverse.pyi": lambda: stub(tidyverse),
+    "statclf/generics.pyi": runpy.run_path(str(Path(__file__).with_name("generics_stub.py")))["stub"],
+    "docs/reference.md": page,
+}
 
 if __name__ == "__main__":
     for path, text_of in FILES.items():

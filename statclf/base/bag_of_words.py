@@ -16,6 +16,7 @@ import scipy
 from statclf.arguments import public_function, public_methods
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, quoted
+from statclf.inputs.accepted import VectorLike
 from statclf.inputs.features import Features
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import dense
@@ -32,7 +33,7 @@ class BagOfWords:
     index: pd.Index  # the texts' row labels
     binary: bool
 
-    def transform(self, new_texts: Any) -> BagOfWords:
+    def transform(self, new_texts: VectorLike | Iterable[str]) -> BagOfWords:
         """A bag of other texts with this vocabulary. Words that it lacks are ignored."""
         texts, index = _read(new_texts, "new_texts")
         column_of = {word: column for column, word in enumerate(self.vocabulary.tolist())}
@@ -82,7 +83,7 @@ class BagOfWords:
 
 
 @public_function
-def bag_of_words(texts: Any, binary: bool = False, min_count: int = 1) -> BagOfWords:
+def bag_of_words(texts: VectorLike | Iterable[str], binary: bool = False, min_count: int = 1) -> BagOfWords:
     """Count the words of each text. A word is a run of Unicode letters and digits, case-folded.
 
     With `binary`, a text has 1 for each word that it holds. A word that occurs fewer than `min_count` times in all

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 import pandas as pd
@@ -111,6 +111,22 @@ def _bound_matrix(given: Named, axis: int, *, like_r: bool) -> RValue:
     return (result if axis else result.transposed()).to_python()
 
 
+@overload
+def cbind(
+    *columns: object,
+    deparse_level: float = 1,
+    arg_names: Sequence[str] | None = None,
+    like_r: Literal[True],
+    **named: object,
+) -> pd.DataFrame | np.ndarray: ...
+@overload
+def cbind(
+    *columns: object,
+    deparse_level: float = 1,
+    arg_names: Sequence[str] | None = None,
+    like_r: bool = False,
+    **named: object,
+) -> pd.DataFrame: ...
 @r_function("base::cbind", traits=Trait.ELEMENTWISE, in_formula=bound_columns, r_defaults={"like_r": True})
 def cbind(
     *columns: object,
@@ -118,7 +134,7 @@ def cbind(
     arg_names: Sequence[str] | None = None,
     like_r: bool = False,
     **named: object,
-) -> RValue:
+) -> pd.DataFrame | np.ndarray | None:
     """Vectors, matrices and frames side by side, paired by position. A single value fills its column.
 
     A column takes its name from its keyword, else from the variable passed unless `deparse_level` is 0, else from the

@@ -1,13 +1,12 @@
 """How a factor would be coded in a model."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from statclf.base.values import RValue, cells_of, make_matrix
 from statclf.errors import StatclfError
 from statclf.formulas.contrasts import Contrast, contrast_for
+from statclf.inputs.accepted import VectorLike
 from statclf.inputs.factors import as_factor, has_polynomial_contrasts, labels_of
 from statclf.inputs.vectors import as_count, as_vector, kind_of
 from statclf.printing.matrices import marked_as_matrix
@@ -17,7 +16,7 @@ from statclf.rlang.values import MAX_COLUMNS
 
 
 @r_function("stats::contrasts", traits=Trait.IGNORES_NAMES)
-def contrasts(x: Any) -> pd.DataFrame:
+def contrasts(x: VectorLike) -> pd.DataFrame:
     """A factor's default coding, a row a level: dummies against the first level, or polynomials if it is ordered.
 
     A column carries no coding of its own. For R's `contrasts(d$g) <- contr.sum(3)`, give the fit

@@ -1,7 +1,8 @@
 """Correlations and covariances."""
 
 import itertools
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from statclf.base.shapes import is_flat
 from statclf.base.summaries import variance_in_formula
 from statclf.base.values import RValue, make_matrix, matrix_cells, matrix_of
 from statclf.errors import StatclfError, one_of, warn
+from statclf.inputs.accepted import MatrixLike
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
@@ -32,8 +34,26 @@ def _kind_of_moment(given: Given) -> Kind:
     return NUMERIC_MATRIX if given["x"].shape == "frame" or given["x"].is_matrix else UNKNOWN
 
 
+@overload
+def cor(x: MatrixLike, y: None = None, use: str = "everything", method: str = "pearson") -> pd.DataFrame: ...
+@overload
+def cor(
+    x: pd.DataFrame, y: MatrixLike | None = None, use: str = "everything", method: str = "pearson"
+) -> pd.DataFrame: ...
+@overload
+def cor(x: MatrixLike, y: pd.DataFrame, use: str = "everything", method: str = "pearson") -> pd.DataFrame: ...
+@overload
+def cor(
+    x: pd.Series | Sequence[float], y: pd.Series | Sequence[float], use: str = "everything", method: str = "pearson"
+) -> float: ...
+@overload
+def cor(
+    x: MatrixLike, y: MatrixLike | None = None, use: str = "everything", method: str = "pearson"
+) -> float | pd.DataFrame: ...
 @r_function("stats::cor", returns=_kind_of_moment, traits=Trait.IGNORES_NAMES)
-def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
+def cor(
+    x: MatrixLike, y: MatrixLike | None = None, use: str = "everything", method: str = "pearson"
+) -> float | pd.DataFrame:
     """The correlation of two vectors, or a frame of those between the columns of `x` and of `y` (by default `x`).
 
     `method` is "pearson", "kendall" or "spearman". With `use="everything"` a missing value gives NaN; "all.obs"

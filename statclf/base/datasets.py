@@ -3,7 +3,7 @@
 import functools
 import json
 from importlib.resources import as_file, files
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -18,8 +18,12 @@ from statclf.printing.matrices import marked_as_matrix
 from statclf.rlang.records import r_function
 
 
+@overload
+def data(name: Literal["HairEyeColor", "Titanic", "UCBAdmissions"], package: str | None = None) -> Table: ...
+@overload
+def data(name: str | None = None, package: str | None = None) -> pd.DataFrame: ...
 @r_function("utils::data")
-def data(name: str | None = None, package: str | None = None) -> RValue:
+def data(name: str | None = None, package: str | None = None) -> pd.DataFrame | Table:
     """A fresh copy of a data set, with R's column names, types, levels and row labels. `data()` lists the sets.
 
     `package` is the R package that has the set. It matters for two sets that changed between the book's editions:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from statclf.base.flags import as_flag
 from statclf.base.grouping import LEAST_IN_SCIENTIFIC_NOTATION, are_doubles, with_double_levels
 from statclf.base.values import Cells, RValue, as_doubles, cells_of, is_frame, shaped_like
 from statclf.errors import StatclfError, UnsupportedError, quoted, warn
-from statclf.inputs.accepted import VectorLike
+from statclf.inputs.accepted import DataLike, Scalar, VectorLike
 from statclf.inputs.additive_counts import Extent
 from statclf.inputs.factors import labels_of, make_factor, ranked
 from statclf.inputs.foreign import as_pandas
@@ -76,9 +75,9 @@ def _kind_with_exclusions(given: Given) -> Kind:
     r_defaults=_if_large_doubles,
 )
 def factor(
-    x: Any = None,
-    levels: Any = None,
-    labels: Any = None,
+    x: DataLike = None,
+    levels: VectorLike | Scalar = None,
+    labels: VectorLike | Scalar = None,
     *,
     exclude: object = math.nan,
     ordered: bool | None = None,
@@ -131,7 +130,7 @@ def addNA(x: object, ifany: bool = False) -> pd.Series:
 
 
 @r_function("base::levels", returns=TEXTS, traits=Trait.IGNORES_NAMES)
-def levels(x: Any) -> np.ndarray | None:
+def levels(x: DataLike) -> np.ndarray | None:
     """The levels of a factor as text, or None for anything else.
 
     >>> rprint(levels(data("iris").Species))

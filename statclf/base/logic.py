@@ -1,7 +1,6 @@
 """Using logical vectors: where they hold, whether they do, and choosing by them."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +23,7 @@ from statclf.base.values import (
     undated,
 )
 from statclf.errors import StatclfError, one_of, quoted
+from statclf.inputs.accepted import DataLike
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_vector, check_lengths, kind_of
@@ -171,7 +171,7 @@ def _ifelse_in_formula(test: Value, yes: Value, no: Value, *, state: State) -> V
 
 
 @r_function("base::ifelse", returns=_kind_of_choices, traits=Trait.ELEMENTWISE, in_formula=_ifelse_in_formula)
-def ifelse(test: Any, yes: Any, no: Any) -> Any:
+def ifelse(test: DataLike, yes: DataLike, no: DataLike) -> np.ndarray:
     """An array of `yes` where `test` holds, `no` where it fails, and a missing value where it is missing.
 
     The three pair by position, and a single value serves every row. A factor gives its labels.

@@ -1,7 +1,8 @@
 """Finding and dropping missing values."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import overload
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.row_labels import rows_at
 from statclf.base.values import Cells, RValue, cells_of, is_frame, make_matrix, matrix_cells
 from statclf.errors import StatclfError
+from statclf.inputs.accepted import KeptType, MatrixLike, Scalar
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.rows import indexable
 from statclf.printing.numbers import is_undefined
@@ -84,8 +86,14 @@ def _kind_of_complete_rows(given: Given) -> Kind:
     return replace(kind, printout_differs="R also prints which values were left out.") if has_attribute else kind
 
 
+@overload
+def na_omit(x: KeptType) -> KeptType: ...
+@overload
+def na_omit(x: Sequence[Scalar]) -> np.ndarray: ...
+@overload
+def na_omit(x: MatrixLike) -> pd.DataFrame | pd.Series | np.ndarray: ...
 @r_function("stats::na.omit", returns=_kind_of_complete_rows, formals="object=x", traits=Trait.KEEPS_COLUMNS)
-def na_omit(x: Any) -> Any:
+def na_omit(x: MatrixLike | RowNumbers) -> MatrixLike | RowNumbers:
     """The rows that have no missing value, with their labels.
 
     >>> Hitters = data("Hitters")

@@ -6,7 +6,7 @@ import keyword
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -35,8 +35,12 @@ def _as_r_names(given: Given) -> dict[str, bool]:
     return {} if x.is_vector or x.is_frame or x.shape in ("list", "table", "null") else {"like_r": True}
 
 
+@overload
+def names(x: pd.DataFrame, *, like_r: bool = False) -> np.ndarray: ...
+@overload
+def names(x: object, *, like_r: bool = False) -> np.ndarray | None: ...
 @r_function("base::names", returns=TEXTS, r_defaults=_as_r_names)
-def names(x: Any, *, like_r: bool = False) -> np.ndarray | None:
+def names(x: object, *, like_r: bool = False) -> np.ndarray | None:
     """The columns of a frame, the labels of a named vector or one-way table, or the fields of a fit; else None.
 
     With `like_r`, a result has the names of R's list, with their dots, and a matrix has none.

@@ -4,7 +4,7 @@ import dis
 from collections.abc import Mapping
 from dataclasses import asdict
 from types import FrameType
-from typing import Any
+from typing import Any, TypedDict, Unpack, overload
 
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, UnsupportedError, brief, one_of, suggestion, user_frame
@@ -22,8 +22,23 @@ _CHECKS = {
 }
 
 
+class Options(TypedDict, total=False):
+    """Some of the settings, by name."""
+
+    digits: int
+    width: int
+    scipen: int
+    show_signif_stars: bool
+    collate: str
+    threads: int
+
+
+@overload
+def options(**changes: Unpack[Options]) -> Options: ...
+@overload
+def options(old: Options | None, **changes: Unpack[Options]) -> Options: ...
 @r_function("base::options", traits=Trait.INVISIBLE)
-def options(old: Mapping[str, Any] | None = None, **changes: Any) -> dict[str, Any] | None:
+def options(old: Mapping[str, object] | None = None, **changes: object) -> Mapping[str, object] | None:
     """Set `digits` and `width` of printouts, or `collate`, the order of text: "en", or "C" for code points.
 
     Returns the old values, so that `options(**old)` restores them; as in R, the prompt does not echo them.

@@ -1,8 +1,9 @@
 """The size and dimensions of a value, and its first, last or chosen rows."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from statclf.base.names import names
 from statclf.base.row_labels import rows_at
 from statclf.base.values import cells_of, is_data, is_frame
 from statclf.errors import StatclfError
+from statclf.inputs.accepted import DataLike, KeptType, MatrixLike, Numbers, Scalar, VectorLike
 from statclf.inputs.foreign import foreign_names, is_foreign_frame, refuse_dask
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.results import as_plain
@@ -53,8 +55,12 @@ def length(x: object) -> int:
     return len(cells_of(x))
 
 
+@overload
+def dim(x: pd.DataFrame) -> np.ndarray: ...
+@overload
+def dim(x: object) -> np.ndarray | None: ...
 @r_function("base::dim", returns=replace(COUNT, shape="array"))
-def dim(x: Any) -> np.ndarray | None:
+def dim(x: object) -> np.ndarray | None:
     """The numbers of rows and columns. A vector has none, as in R: use `len`.
 
     >>> rprint(dim(data("iris")))
@@ -84,8 +90,12 @@ def is_flat(x: object) -> bool:
     return isinstance(x, pd.Series) or dim(x) is None
 
 
+@overload
+def nrow(x: pd.DataFrame) -> int: ...
+@overload
+def nrow(x: object) -> int | None: ...
 @r_function("base::nrow", returns=lambda given: UNKNOWN if given.first.is_vector else _count_of(given.first.size))
-def nrow(x: Any) -> int | None:
+def nrow(x: object) -> int | None:
     """The number of rows, or None for a vector.
 
     >>> nrow(data("iris"))
@@ -94,10 +104,14 @@ def nrow(x: Any) -> int | None:
     return None if (shape := dim(x)) is None else int(shape[0])
 
 
+@overload
+def ncol(x: pd.DataFrame) -> int: ...
+@overload
+def ncol(x: object) -> int | None: ...
 @r_function(
     "base::ncol", returns=lambda given: _count_of(len(given.first.entries) if given.first.has_no_other_entry else None)
 )
-def ncol(x: Any) -> int | None:
+def ncol(x: object) -> int | None:
     """The number of columns, or None for a vector.
 
     >>> ncol(data("iris"))
@@ -106,8 +120,16 @@ def ncol(x: Any) -> int | None:
     return None if (shape := dim(x)) is None or len(shape) < 2 else int(shape[1])
 
 
+@overload
+def rows(x: KeptType, i: VectorLike | RowNumbers, *, like_r: bool = False) -> KeptType: ...
+@overload
+def rows(x: Sequence[Scalar], i: VectorLike | RowNumbers, *, like_r: bool = False) -> np.ndarray: ...
+@overload
+def rows(
+    x: MatrixLike, i: VectorLike | RowNumbers, *, like_r: bool = False
+) -> pd.DataFrame | pd.Series | np.ndarray: ...
 @public_function
-def rows(x: Any, i: Any, *, like_r: bool = False) -> Any:
+def rows(x: MatrixLike | RowNumbers, i: VectorLike | RowNumbers, *, like_r: bool = False) -> MatrixLike | RowNumbers:
     """R's `x[i, ]`, or `x[i]` of a vector, keeping labels. `i` is a mask or RowNumbers; `-i` excludes the latter.
 
     `-i` of no row numbers keeps every row, but with `like_r` none.
@@ -132,8 +154,14 @@ def _kind_of_end(given: Given) -> Kind:
     return UNKNOWN if limits_columns else some_values(given)
 
 
+@overload
+def head(x: KeptType, n: Numbers = 6) -> KeptType: ...
+@overload
+def head(x: Sequence[Scalar], n: Numbers = 6) -> np.ndarray: ...
+@overload
+def head(x: DataLike, n: Numbers = 6) -> DataLike: ...
 @r_function("utils::head", returns=_kind_of_end, traits=Trait.KEEPS_COLUMNS)
-def head(x: Any, n: Any = 6) -> Any:
+def head(x: DataLike, n: Numbers = 6) -> DataLike:
     """The first `n` rows, or all but the last `-n`. A pair `n` limits the columns too.
 
     >>> rprint(head(data("faithful"), 2))
@@ -144,13 +172,19 @@ def head(x: Any, n: Any = 6) -> Any:
     return _end(x, n, last=False)
 
 
+@overload
+def tail(x: KeptType, n: Numbers = 6, keepnums: bool = False) -> KeptType: ...
+@overload
+def tail(x: Sequence[Scalar], n: Numbers = 6, keepnums: bool = False) -> np.ndarray: ...
+@overload
+def tail(x: DataLike, n: Numbers = 6, keepnums: bool = False) -> DataLike: ...
 @r_function(
     "utils::tail",
     returns=_kind_of_end,
     traits=Trait.KEEPS_COLUMNS,
     r_defaults=lambda given: {"keepnums": True} if given.first.is_matrix or given.first.shape == "any" else {},
 )
-def tail(x: Any, n: Any = 6, keepnums: bool = False) -> Any:
+def tail(x: DataLike, n: Numbers = 6, keepnums: bool = False) -> DataLike:
     """The last `n` rows, or all but the first `-n`. A pair `n` limits the columns too.
 
     With `keepnums`, the rows of a matrix that has no row names are named by the numbers that they had.

@@ -25,6 +25,7 @@ from statclf.base.values import (
     numbers_of,
 )
 from statclf.errors import StatclfError, warn
+from statclf.inputs.accepted import DataLike
 from statclf.inputs.additive_counts import Extent
 from statclf.inputs.doubtful_levels import why_not_numbers
 from statclf.inputs.foreign import as_pandas
@@ -137,7 +138,7 @@ def _defaults_of_mean(given: Given) -> Defaults:
     r_defaults=_defaults_of_mean,
     in_formula=_mean_in_formula,
 )
-def mean(x: Any, trim: float = 0, na_rm: bool = False, *, like_r: bool = False) -> float:
+def mean(x: DataLike, trim: float = 0, na_rm: bool = False, *, like_r: bool = False) -> float:
     """The mean of all values in `x`, less the fraction `trim` at each end. NaN if one is missing, unless `na_rm`.
 
     Text and factors are refused. With `like_r`, they and a data frame give a missing value and a warning.
@@ -170,7 +171,7 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False, *, like_r: bool = False) 
     traits=_SUMMARY,
     in_formula=lambda x, na_rm=False, *, state: np.sqrt(variance_in_formula(x, na_rm=na_rm, state=state)),
 )
-def sd(x: Any, na_rm: bool = False) -> float:
+def sd(x: DataLike, na_rm: bool = False) -> float:
     """The standard deviation of all values in `x`, with divisor n - 1. NaN if one is missing, unless `na_rm`.
 
     >>> rprint(sd(data("Hitters").Salary, na_rm=True))

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from statclf.base.contingency_table import Table, spellings
 from statclf.base.grouping import as_groups
 from statclf.base.values import RValue, cells_of, is_frame, matrix_cells, numbers_of, shaped_like
 from statclf.errors import StatclfError, UnsupportedError, one_of, suggestion
+from statclf.inputs.accepted import DataLike, Labelled, MatrixLike, Scalar, VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import are_lazy, as_pandas, is_foreign_frame
@@ -30,12 +31,12 @@ _MISSING = (math.nan,)
 
 @r_function("base::table", returns=TABLE, traits=Trait.IGNORES_NAMES)
 def table(
-    *vectors: Any,
-    exclude: Any = _MISSING,
+    *vectors: DataLike,
+    exclude: object = _MISSING,
     useNA: str | None = None,
-    dnn: Any = None,
+    dnn: VectorLike | None = None,
     deparse_level: float = 1,
-    **named: Any,
+    **named: DataLike,
 ) -> Table:
     """Count each combination of the levels of some vectors, or of the columns of one data frame.
 
@@ -155,12 +156,18 @@ def _count(codes: tuple[np.ndarray, ...], shape: tuple[int, ...], cases: np.ndar
     )
 
 
+@overload
+def prop_table(x: Table, margin: VectorLike | Scalar = None) -> Table: ...
+@overload
+def prop_table(x: Labelled, margin: VectorLike | Scalar = None) -> Labelled: ...
+@overload
+def prop_table(x: MatrixLike, margin: VectorLike | Scalar = None) -> np.ndarray: ...
 @r_function(
     "base::prop.table",
     "base::proportions",
     returns=lambda given: TABLE if given.first.shape == "table" else ANY_NUMBERS,
 )
-def prop_table(x: Any, margin: Any = None) -> Any:
+def prop_table(x: MatrixLike, margin: VectorLike | Scalar = None) -> Table | pd.DataFrame | pd.Series | np.ndarray:
     """A table, array, Series or frame as fractions of its total, or of the totals of a margin.
 
     `margin` counts from 1, as in R: with 1 each row sums to one, and with 2 each column. It may also be a heading,

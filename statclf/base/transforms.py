@@ -1,7 +1,8 @@
 """Columns for a model that are learnt from all its rows: standardised ones, polynomials and splines."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from statclf.base.recycling import LIKE_R
 from statclf.base.shapes import is_flat
 from statclf.base.values import RValue, check_size, make_matrix, matrix_of, numbers_of
 from statclf.errors import warn
+from statclf.inputs.accepted import Labelled, MatrixLike, PerLabel
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import by_label
 from statclf.inputs.matrices import numeric_frame
@@ -33,6 +35,22 @@ def _kind_of_scaled(given: Given) -> Kind:
     return replace(kind, printout_differs="the centres and scales that R prints below the matrix are left out.")
 
 
+@overload
+def scale(
+    x: Labelled, center: PerLabel | float = True, scale: PerLabel | float = True, *, like_r: Literal[False] = False
+) -> Labelled: ...
+@overload
+def scale(
+    x: np.ndarray | Sequence[float],
+    center: PerLabel | float = True,
+    scale: PerLabel | float = True,
+    *,
+    like_r: bool = False,
+) -> np.ndarray: ...
+@overload
+def scale(
+    x: MatrixLike, center: PerLabel | float = True, scale: PerLabel | float = True, *, like_r: bool = False
+) -> pd.DataFrame | pd.Series | np.ndarray: ...
 @r_function(
     "base::scale",
     returns=_kind_of_scaled,
@@ -40,7 +58,9 @@ def _kind_of_scaled(given: Given) -> Kind:
     r_defaults=lambda given: {} if given.first.is_matrix else LIKE_R,
     in_formula=bases.scale,
 )
-def scale(x: Any, center: Any = True, scale: Any = True, *, like_r: bool = False) -> Any:
+def scale(
+    x: MatrixLike, center: PerLabel | float = True, scale: PerLabel | float = True, *, like_r: bool = False
+) -> pd.DataFrame | pd.Series | np.ndarray:
     """Subtract each column's mean, then divide by its root mean square, leaving missing values out of both.
 
     `center` and `scale` may be False, or one number a column. A frame or Series keeps its labels.

@@ -2,8 +2,10 @@
 
 import functools
 from dataclasses import replace
+from typing import Literal, overload
 
 import numpy as np
+import pandas as pd
 
 from statclf.base import shapes
 from statclf.base.flags import as_flag
@@ -179,10 +181,18 @@ def _repeats_like_r(given: Given) -> dict[str, bool]:
     return {} if x.mode == "factor" or x.has_no_names and keeps_type else {"like_r": True}
 
 
+@overload
+def rep(
+    x: object, times: object = 1, length_out: float | None = None, each: float = 1, *, like_r: Literal[False] = False
+) -> np.ndarray: ...
+@overload
+def rep(
+    x: object, times: object = 1, length_out: float | None = None, each: float = 1, *, like_r: bool = False
+) -> np.ndarray | pd.Series | RList | None: ...
 @r_function("base::rep", "base::rep.int", returns=_kind_of_repeats, r_defaults=_repeats_like_r)
 def rep(
     x: object, times: object = 1, length_out: float | None = None, each: float = 1, *, like_r: bool = False
-) -> RValue:
+) -> np.ndarray | pd.Series | RList | None:
     """Repeat each element `each` times, and then the whole `times` times or until it is `length_out` long.
 
     `times` may instead give a count for each element. Numbers come back as floats, and text with object dtype,

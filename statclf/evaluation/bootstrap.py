@@ -13,6 +13,7 @@ from statclf.arguments import refuse_unknown, what_it_takes
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, UnsupportedError, one_of
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
+from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
@@ -121,15 +122,15 @@ def _kind_of_replicates(given: Given) -> Kind:
     traits=Trait.DRAWS,
 )
 def boot(
-    data: Any,
-    statistic: Callable[..., Any],
+    data: MatrixLike,
+    statistic: Callable[..., object],
     R: float,
     sim: str = "ordinary",
     stype: str = "i",
-    strata: Any = None,
+    strata: VectorLike | None = None,
     *,
     simple: bool = False,
-    **arguments: Any,
+    **arguments: object,
 ) -> Boot:
     """Compute `statistic(data, index, **arguments)` for `R` resamples of the rows. After `set_seed` they are R's.
 

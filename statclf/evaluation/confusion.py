@@ -12,6 +12,7 @@ from statclf.base.contingency_table import Table
 from statclf.base.tables import check_table_size, in_memory
 from statclf.errors import StatclfError, one_of, quoted, warn
 from statclf.evaluation.scores import level_position, marks_an_event, paired, ratio
+from statclf.inputs.accepted import MatrixLike, PerLabel, Scalar, VectorLike
 from statclf.inputs.factors import as_class_vector, labels_of
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.results import ListInR, in_r
@@ -97,11 +98,11 @@ def _line(name: str, value: str) -> str:
     traits=Trait.IGNORES_NAMES,
 )
 def confusionMatrix(
-    data: Any,
-    reference: Any = None,
-    positive: Any = None,
-    dnn: Any = None,
-    prevalence: Any = None,
+    data: MatrixLike,
+    reference: VectorLike | None = None,
+    positive: Scalar = None,
+    dnn: VectorLike | None = None,
+    prevalence: PerLabel | float | None = None,
     mode: str = "sens_spec",
 ) -> ConfusionMatrix:
     """Predicted classes `data` against the true ones `reference`, with caret's statistics and printout.
@@ -129,7 +130,7 @@ def confusionMatrix(
     else:
         counts, event = _counted(data, reference)
         positive = event if positive is None else positive
-    counts = counts if dnn is None else Table(counts.counts, counts.labels, labels_of(np.atleast_1d(dnn)))
+    counts = counts if dnn is None else Table(counts.counts, counts.labels, labels_of(np.atleast_1d(np.asarray(dnn))))
     labels = labels_of(counts.labels[0])
     if len(labels) < 2:
         raise StatclfError(f"A confusion matrix needs at least 2 levels, but there is only '{labels[0]}'.")

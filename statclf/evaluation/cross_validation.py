@@ -1,8 +1,8 @@
 """Cross-validation of any supervised fit."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, overload
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from statclf.evaluation.metrics import Metric, as_metrics, is_better_high, is_fl
 from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inference.comparable import advice_for_gaps
-from statclf.inputs.accepted import Scalar, VectorLike
+from statclf.inputs.accepted import MaybeNone, Scalar, VectorLike
 from statclf.inputs.labels import class_axis
 from statclf.inputs.vectors import as_number
 from statclf.models.core.fit import Fit
@@ -29,6 +29,11 @@ from statclf.numerics.glm.links import EPSILON
 from statclf.printing.numbers import format_numbers, report_digits
 from statclf.printing.vectors import named_vector_text
 from statclf.progress import progress
+
+# The type of the names under which several fits are compared.
+Label = TypeVar("Label", bound=Hashable)
+# `select`: a function that chooses a model from a fit, or the result of a selection, which is repeated in each fold.
+Selection: TypeAlias = Callable[[Fit], object] | Replayable
 
 MetricLike: TypeAlias = str | Callable[..., object]
 
@@ -49,7 +54,7 @@ class CrossValidation(Record):
     mean: float | pd.Series
     se: float | pd.Series
     predictions: pd.Series | pd.DataFrame
-    probabilities: pd.DataFrame | None
+    probabilities: pd.DataFrame | MaybeNone
     folds: pd.Series | pd.DataFrame
     left_out: int
     cutoff: float | None
@@ -155,15 +160,47 @@ def score_table(names: list[str], columns: Mapping[str, Any]) -> str:
     return tabulate(rows, ["", *columns], "plain", disable_numparse=True, colalign=("left", *["right"] * len(cells)))
 
 
-@public_function
+@overload
 def cross_validate(
-    fit: Fit | Mapping[Any, Fit],
+    fit: Fit,
     K: float | str = DEFAULT_FOLDS,
     metric: MetricLike | Sequence[MetricLike] | None = None,
     stratify: bool | VectorLike = False,
     repeats: float = 1,
     folds: VectorLike | pd.DataFrame | None = None,
-    select: Callable[[Fit], object] | Replayable | Mapping[Any, object] | None = None,
+    select: Selection | None = None,
+    *,
+    positive: Scalar = None,
+    cutoff: float | None = None,
+    type: str | None = None,
+    groups: VectorLike | None = None,
+    weights: str | None = None,
+) -> CrossValidation: ...
+@overload
+def cross_validate(
+    fit: Mapping[Label, Fit],
+    K: float | str = DEFAULT_FOLDS,
+    metric: MetricLike | Sequence[MetricLike] | None = None,
+    stratify: bool | VectorLike = False,
+    repeats: float = 1,
+    folds: VectorLike | pd.DataFrame | None = None,
+    select: Selection | Mapping[Label, object] | None = None,
+    *,
+    positive: Scalar = None,
+    cutoff: float | None = None,
+    type: str | None = None,
+    groups: VectorLike | None = None,
+    weights: str | None = None,
+) -> Comparison: ...
+@public_function
+def cross_validate(
+    fit: Fit | Mapping[Label, Fit],
+    K: float | str = DEFAULT_FOLDS,
+    metric: MetricLike | Sequence[MetricLike] | None = None,
+    stratify: bool | VectorLike = False,
+    repeats: float = 1,
+    folds: VectorLike | pd.DataFrame | None = None,
+    select: Selection | Mapping[Label, object] | None = None,
     *,
     positive: Scalar = None,
     cutoff: float | None = None,

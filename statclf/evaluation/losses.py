@@ -1,7 +1,7 @@
 """The losses of a first course, a value a row and stable at any size. A Series or frame keeps its labels."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import scipy
 
 from statclf.arguments import public_function
 from statclf.errors import StatclfError, quoted
+from statclf.inputs.accepted import Labelled, MatrixLike, Scalar, VectorLike
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import are_names, numeric_frame
@@ -35,8 +36,14 @@ def _mapped(function: Callable[[np.ndarray], np.ndarray], values: Any, name: str
     return result if np.ndim(values) else float(result[0])
 
 
+@overload
+def sigmoid(v: float) -> float: ...
+@overload
+def sigmoid(v: Labelled) -> Labelled: ...
+@overload
+def sigmoid(v: MatrixLike) -> np.ndarray: ...
 @public_function
-def sigmoid(v: Any) -> Any:
+def sigmoid(v: MatrixLike | float) -> pd.DataFrame | pd.Series | np.ndarray | float:
     """1 / (1 + exp(−v)).
 
     R: `stats::plogis`.
@@ -47,8 +54,14 @@ def sigmoid(v: Any) -> Any:
     return _mapped(scipy.special.expit, v, "v")
 
 
+@overload
+def logistic_loss(margin: float) -> float: ...
+@overload
+def logistic_loss(margin: Labelled) -> Labelled: ...
+@overload
+def logistic_loss(margin: MatrixLike) -> np.ndarray: ...
 @public_function
-def logistic_loss(margin: Any) -> Any:
+def logistic_loss(margin: MatrixLike | float) -> pd.DataFrame | pd.Series | np.ndarray | float:
     """log(1 + exp(−margin)), where the margin is the class, ±1, times the score.
 
     R: none; it equals `-plogis(margin, log.p = TRUE)`.
@@ -59,8 +72,14 @@ def logistic_loss(margin: Any) -> Any:
     return _mapped(logistic_losses, margin, "margin")
 
 
+@overload
+def zero_one_loss(margin: float) -> float: ...
+@overload
+def zero_one_loss(margin: Labelled) -> Labelled: ...
+@overload
+def zero_one_loss(margin: MatrixLike) -> np.ndarray: ...
 @public_function
-def zero_one_loss(margin: Any) -> Any:
+def zero_one_loss(margin: MatrixLike | float) -> pd.DataFrame | pd.Series | np.ndarray | float:
     """1 where the margin is not positive, and else 0. A margin of zero decides nothing, so it is a mistake.
 
     R: none; it equals `as.numeric(margin <= 0)`.
@@ -80,8 +99,12 @@ def _log_softmax(scores: np.ndarray) -> np.ndarray:
     return below - np.log1p(rest)
 
 
+@overload
+def softmax(scores: Labelled) -> Labelled: ...
+@overload
+def softmax(scores: MatrixLike) -> np.ndarray: ...
 @public_function
-def softmax(scores: Any) -> Any:
+def softmax(scores: MatrixLike) -> pd.DataFrame | pd.Series | np.ndarray:
     """exp(score) over its row's total: a column a class. A vector is one row.
 
     R: none in base R; for a vector it equals `exp(scores) / sum(exp(scores))`.
@@ -92,8 +115,12 @@ def softmax(scores: Any) -> Any:
     return _mapped(lambda values: np.exp(_log_softmax(values)), scores, "scores")
 
 
+@overload
+def cross_entropy(scores: pd.DataFrame, *, truth: VectorLike | Scalar) -> pd.Series: ...
+@overload
+def cross_entropy(scores: MatrixLike, *, truth: VectorLike | Scalar) -> pd.Series | np.ndarray | float: ...
 @public_function
-def cross_entropy(scores: Any, *, truth: Any) -> Any:
+def cross_entropy(scores: MatrixLike, *, truth: VectorLike | Scalar) -> pd.Series | np.ndarray | float:
     """−log of the softmax probability of each row's true class.
 
     `truth` names a column of a frame. For an array, it is a factor with a level a column, or a position from 0.

@@ -9,6 +9,7 @@ from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.base.tables import in_memory
 from statclf.errors import StatclfError, quoted, suggestion
+from statclf.inputs.accepted import Scalar, VectorLike
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.foreign import are_lazy
 from statclf.inputs.labels import check_same_order, class_axis
@@ -134,7 +135,7 @@ def ratio(above: Any, below: Any) -> Any:
 
 
 @public_function
-def accuracy(predicted: Any, *, truth: Any, na_rm: bool = False) -> float:
+def accuracy(predicted: VectorLike, *, truth: VectorLike, na_rm: bool = False) -> float:
     """The share of rows whose predicted class is the true one. `na_rm` leaves out rows that lack either.
 
     R: none; it equals `mean(predicted == truth)`.
@@ -148,7 +149,9 @@ def accuracy(predicted: Any, *, truth: Any, na_rm: bool = False) -> float:
 
 
 @public_function
-def precision(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
+def precision(
+    predicted: VectorLike, *, truth: VectorLike, positive: Scalar = None, na_rm: bool = False
+) -> float | pd.Series:
     """Of the rows predicted as `positive`, the share that are: TP / (TP + FP), or NaN if there are none.
 
     `positive` defaults to 1, True or the second level, as in `glm`, whereas `confusionMatrix` takes a factor's first.
@@ -167,7 +170,9 @@ def precision(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool =
 
 
 @public_function
-def recall(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
+def recall(
+    predicted: VectorLike, *, truth: VectorLike, positive: Scalar = None, na_rm: bool = False
+) -> float | pd.Series:
     """Of the rows that are `positive`, the share predicted so: TP / (TP + FN), or NaN if there are none.
 
     `positive` defaults to 1, True or the second level, as in `glm`, whereas `confusionMatrix` takes a factor's first.
@@ -186,7 +191,7 @@ def recall(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = Fa
 
 
 @public_function
-def f1(predicted: Any, *, truth: Any, positive: Any = None, na_rm: bool = False) -> float | pd.Series:
+def f1(predicted: VectorLike, *, truth: VectorLike, positive: Scalar = None, na_rm: bool = False) -> float | pd.Series:
     """The harmonic mean of precision and recall, 2 TP / (2 TP + FP + FN).
 
     `positive` defaults to 1, True or the second level, as in `glm`, whereas `confusionMatrix` takes a factor's first.

@@ -4,7 +4,7 @@ Polars, Arrow, Dask and SciPy's sparse matrices are described by protocols, so t
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,13 @@ class SparseMatrix(Protocol):
     def tocsr(self) -> object: ...
 
 
+class WordCounts(Protocol):
+    """A result of `bag_of_words`."""
+
+    @property
+    def vocabulary(self) -> pd.Index: ...
+
+
 # One dimension of values, in the type that the user gave them.
 Array: TypeAlias = np.ndarray | pd.api.extensions.ExtensionArray
 Scalar: TypeAlias = float | str | bool | np.generic | None
@@ -38,7 +45,11 @@ VectorLike: TypeAlias = (
     pd.Series | pd.Index | pd.api.extensions.ExtensionArray | np.ndarray | Sequence[Scalar] | OtherColumn
 )
 FrameLike: TypeAlias = pd.DataFrame | Mapping[str, VectorLike | Scalar] | OtherFrame
-MatrixLike: TypeAlias = FrameLike | np.ndarray | Sequence[Sequence[Scalar]] | SparseMatrix | VectorLike
+MatrixLike: TypeAlias = FrameLike | np.ndarray | Sequence[Sequence[Scalar]] | SparseMatrix | WordCounts | VectorLike
+# Any data, from a single value to a frame.
+DataLike: TypeAlias = MatrixLike | RowNumbers | Scalar
+# One number, or a vector of them.
+Numbers: TypeAlias = VectorLike | float
 # `subset`: a mask, row numbers, or an R expression in a string.
 Subset: TypeAlias = VectorLike | RowNumbers | str
 # `weights` or `offset`: a number for each row, or an R expression in a string.
@@ -57,3 +68,11 @@ NaAction: TypeAlias = str | Callable[..., object]
 NewData: TypeAlias = MatrixLike | Sequence[Mapping[str, Scalar]]
 # `vcov`: a covariance matrix, a function from the fit to one, a type such as "HC3", or clusters such as "~ id".
 Vcov: TypeAlias = pd.DataFrame | np.ndarray | Callable[..., object] | str
+
+# Data of which a function gives back the same type, such as a frame for a frame. Labelled data keeps its labels.
+Labelled = TypeVar("Labelled", bound=pd.DataFrame | pd.Series)
+KeptType = TypeVar("KeptType", bound=pd.DataFrame | pd.Series | pd.Index | np.ndarray | RowNumbers | WordCounts)
+
+# `X | MaybeNone` is the type of a field that is None only for some kinds of call, as typeshed writes it. An editor then
+# completes the attributes of X, and does not make a user who knows the call test for None.
+MaybeNone: TypeAlias = Any

@@ -19,6 +19,7 @@ from statclf.plots.canvas import LITERAL, several_axes, shortened
 from statclf.plots.notebooks import shown_once
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _MOST_IMAGES = 400
@@ -32,7 +33,7 @@ def plot_images(
     *,
     shape: Sequence[int] | None = None,
     columns: int | None = None,
-    ax: Any = None,
+    ax: "Axes | Sequence[Axes] | np.ndarray | None" = None,
 ) -> "Figure":
     """Show images side by side, each under its label, and return the Figure.
 

@@ -4,7 +4,9 @@ import functools
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
+
+import pandas as pd
 
 from statclf.arguments import bound_arguments
 from statclf.base.values import is_data
@@ -20,6 +22,15 @@ from statclf.rlang.kinds import NO_VALUE
 from statclf.rlang.records import Defaults, Trait
 from statclf.rlang.results import Given
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from statclf.models.discriminant.gaussian_mixture import GaussianMixture
+    from statclf.models.discriminant.lda import Lda
+    from statclf.models.penalised.glmnet_fit import GlmnetFit
+    from statclf.models.regression.regression import RegressionFit
+
 # R's methods take these, where ours have a look of their own.
 _STYLES = (*PEN_ARGUMENTS, "type", "log", "add")
 _NOT_FOR_PAIRS = ("xlab", "ylab", "sub", "las", "bty", "axes", "asp", "xaxt", "yaxt", "cex_lab", "cex_axis")
@@ -33,6 +44,16 @@ def _like_r_if_styled(given: Given) -> Defaults:
     return {"like_r": True} if is_needed else like_r_if_recycled(given)
 
 
+@overload
+def plot(x: "RegressionFit") -> "Figure": ...
+@overload
+def plot(x: object, *args: object, ax: "Axes", **kwargs: object) -> "Axes": ...
+@overload
+def plot(
+    x: "RegressionFit | GlmnetFit | Lda | GaussianMixture | pd.DataFrame", *args: object, **kwargs: object
+) -> "Axes | Figure": ...
+@overload
+def plot(x: object, *args: object, **kwargs: object) -> "Axes": ...
 @r_picture(
     "base::plot",
     "graphics::plot",
@@ -44,7 +65,7 @@ def _like_r_if_styled(given: Given) -> Defaults:
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
 )
-def plot(x: object, *args: Any, **kwargs: Any) -> Any:
+def plot(x: object, *args: object, **kwargs: object) -> "Axes | Figure | None":
     """Start a picture of data or of a result, and return the Axes, or the Figure if there are several panels.
 
     `plot(x, y)` draws points, or lines with `type="l"`. So does `plot("y ~ x", data=d)`, and one vector is drawn

@@ -30,7 +30,7 @@ _VECTORS = pd.Series | pd.Index | pd.api.extensions.ExtensionArray
 
 @public_function
 @shows_placeholders
-def rprint(x: Any, digits: int | None = None) -> None:
+def rprint(x: object, digits: int | None = None) -> None:
     """Print a scalar, list, array, Series, data frame or table as R would, to `digits` significant digits.
 
     A categorical Series prints as a factor. Any other prints as a named vector if its index is text, or if it has

@@ -8,7 +8,7 @@ whether it works row by row (ELEMENTWISE), gives one value that the fit must rem
 import functools
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -118,6 +118,10 @@ def implementation(record: RFunction) -> Compute:
     return adapted
 
 
+def _takes_vectors(parameter: inspect.Parameter) -> bool:
+    return parameter.annotation in (object, Any) or np.ndarray in get_args(parameter.annotation)
+
+
 def _call(public: Callable[..., Any], given: Mapping[str, Value]) -> Vector:
     """The result of a public function as a vector or a 2-D array.
 
@@ -127,7 +131,7 @@ def _call(public: Callable[..., Any], given: Mapping[str, Value]) -> Vector:
     for name, value in given.items():
         if isinstance(value, tuple):
             call.arguments[name] = tuple(map(_as_array, value))
-        elif len(value) == 1 and call.signature.parameters[name].annotation not in (object, Any):
+        elif len(value) == 1 and not _takes_vectors(call.signature.parameters[name]):
             call.arguments[name] = plain(value).tolist()[0]
         else:
             call.arguments[name] = _as_array(value)

@@ -9,7 +9,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -27,6 +27,9 @@ from statclf.whole_files import write_whole
 
 if TYPE_CHECKING:
     from statclf.saving.json_values import Json
+    from statclf.saving.loaded_model import LoadedModel
+else:
+    LoadedModel = Fit | BagOfWords
 
 _MOST_BYTES = 2_000_000_000
 # What a file that is wrongly made can raise while it is read and tried.
@@ -85,7 +88,7 @@ def save_model(fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_d
 
 
 @public_function
-def load_model(path: str | os.PathLike[str], *, functions: Functions | None = None) -> Any:
+def load_model(path: str | os.PathLike[str], *, functions: Functions | None = None) -> LoadedModel:
     """Read what `save_model` wrote. It runs no code from the file, and refuses one that is damaged.
 
     The model predicts, prints and reports as the fit did, but has no training rows. If its formula called functions of
@@ -117,7 +120,7 @@ def load_model(path: str | os.PathLike[str], *, functions: Functions | None = No
         raise StatclfError(f"{source} is damaged ({error}). Restore it from a copy, or save the model again.") from None
     if not isinstance(functions, Mapping | None) or not all(map(callable, (functions or {}).values())):
         raise StatclfError('functions must be a dict of functions by name, such as {"cube": lambda x: x**3}.')
-    return bag if bag is not None else _with_functions(model, functions or {})
+    return cast(LoadedModel, bag if bag is not None else _with_functions(model, functions or {}))
 
 
 def _as_path(path: object) -> Path:

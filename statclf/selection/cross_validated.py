@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,7 @@ from statclf.formulas.terms import Term
 from statclf.inference.term_changes import addable, droppable, term_set
 from statclf.inputs.accepted import Scalar, VectorLike
 from statclf.models.core.fit import Fit, training_of
-from statclf.models.core.interface import as_found_by, rows_of
+from statclf.models.core.interface import SomeFit, as_found_by, rows_of
 from statclf.models.core.record import Replayable
 from statclf.models.core.replay import keeps_call
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -45,12 +45,12 @@ _ROUNDING = 1e-10  # scores that differ by less, relatively, tie
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class FeatureSelection(Replayable):
+class FeatureSelection(Replayable, Generic[SomeFit]):
     """`path` has a row for each step, or in an exhaustive search for the best model of each size."""
 
     selected: list[str]
     path: pd.DataFrame
-    fit: Fit
+    fit: SomeFit
     metric: str
     folds: pd.Series | pd.DataFrame
     label: str  # of the metric, with the class that it is about
@@ -182,7 +182,7 @@ def _every_model(terms: list[Term]) -> Iterator[list[Term]]:
 
 @keeps_call()
 def select_features(
-    fit: Fit,
+    fit: SomeFit,
     K: float | str = DEFAULT_FOLDS,
     direction: str = "forward",
     metric: MetricLike | None = None,
@@ -196,7 +196,7 @@ def select_features(
     type: str | None = None,
     groups: VectorLike | None = None,
     weights: str | None = None,
-) -> FeatureSelection:
+) -> FeatureSelection[SomeFit]:
     """Search the terms of a fit for the best cross-validated score, on the same rows and folds throughout.
 
     "forward" adds the best term while that improves the score, "backward" drops one while that does no harm, and
@@ -260,7 +260,7 @@ def select_features(
     return FeatureSelection(
         selected=search.named(best.model),
         path=_path_frame(search, path, direction),
-        fit=as_found_by(chosen, fit, again),
+        fit=cast(SomeFit, as_found_by(chosen, fit, again)),
         metric=chosen_metric.name,
         label=chosen_metric.label,
         folds=labels_of_rows,

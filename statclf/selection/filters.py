@@ -9,7 +9,7 @@ import pandas as pd
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.formula import Formula
 from statclf.formulas.frame import ModelFrame, model_frame
-from statclf.inputs.accepted import Env, FrameLike, Functions, MatrixLike, NaAction, Subset, VectorLike
+from statclf.inputs.accepted import Env, FrameLike, Functions, MatrixLike, MaybeNone, NaAction, Subset, VectorLike
 from statclf.inputs.class_labels import as_classes, refuse_missing_class
 from statclf.inputs.doubtful_levels import refuse_doubtful_text
 from statclf.inputs.factors import as_factor
@@ -40,13 +40,13 @@ class Filtered(Replayable):
 
     scores: pd.Series
     selected: list[Any]
-    formula: Formula | None  # None for x and y
+    formula: Formula | MaybeNone  # None for x and y
     method: str
     _ranking: np.ndarray
     _count: int
     _omitted: int
 
-    def update(self, formula: str | None = None, **changes: Any) -> "Filtered":
+    def update(self, formula: str | None = None, **changes: object) -> "Filtered":
         """Filter again with other arguments."""
         return self._replay.changed_by_user(**changes, **({} if formula is None else {"formula": formula})).run()
 
@@ -74,8 +74,8 @@ class Filtered(Replayable):
 
 @keeps_call(unnamed=("x", "y", "formula"))
 def filter_features(
-    x: MatrixLike | None = None,
-    y: VectorLike | None = None,
+    x: MatrixLike | Fit | None = None,
+    y: VectorLike | FrameLike | None = None,
     method: str = "correlation",
     threshold: float | None = None,
     top: int | None = None,

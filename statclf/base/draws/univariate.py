@@ -4,7 +4,7 @@ import math
 import numbers
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeGuard, overload
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from statclf.base.flags import as_flag
 from statclf.base.recycling import LIKE_R
 from statclf.base.values import RValue, cells_of, is_frame, numbers_of, shaped_like
 from statclf.errors import StatclfError, brief, one_of
-from statclf.inputs.accepted import VectorLike
+from statclf.inputs.accepted import KeptType, Numbers, VectorLike
 from statclf.inputs.factors import as_class_vector
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
@@ -101,15 +101,18 @@ def RNGversion(vstr: str | float) -> np.ndarray:
 
 
 @r_function("stats::runif", returns=as_many_as("n", COMPLETE_NUMBERS), traits=Trait.IGNORES_NAMES | Trait.DRAWS)
-def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
+def runif(n: Numbers, min: Numbers = 0, max: Numbers = 1) -> np.ndarray:
     """`n` uniform numbers between `min` and `max`, which may be vectors.
 
     >>> set_seed(1)
     >>> rprint(runif(3))
     [1] 0.2655087 0.3721239 0.5728534
     """
-    if _are_plain(n, min, max) and min < max:
-        return uniforms(int(n)) if min == 0 and max == 1 else float(min) + (float(max) - float(min)) * uniforms(int(n))
+    given = (n, min, max)
+    if _are_plain(given) and given[1] < given[2]:
+        count, start, end = given
+        drawn = uniforms(int(count))
+        return drawn if start == 0 and end == 1 else float(start) + (float(end) - float(start)) * drawn
     low, high = recycled_parameters(n, min=min, max=max)
     _require(low <= high, "min must not exceed max.")
     spread = low < high
@@ -118,15 +121,18 @@ def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
 
 
 @r_function("stats::rnorm", returns=as_many_as("n", COMPLETE_NUMBERS), traits=Trait.IGNORES_NAMES | Trait.DRAWS)
-def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
+def rnorm(n: Numbers, mean: Numbers = 0, sd: Numbers = 1) -> np.ndarray:
     """`n` normal numbers. `mean` and `sd` may be vectors.
 
     >>> set_seed(1)
     >>> rprint(rnorm(3))
     [1] -0.6264538  0.1836433 -0.8356286
     """
-    if _are_plain(n, mean, sd) and sd > 0:
-        return normals(int(n)) if mean == 0 and sd == 1 else float(mean) + float(sd) * normals(int(n))
+    given = (n, mean, sd)
+    if _are_plain(given) and given[2] > 0:
+        count, shift, stretch = given
+        drawn = normals(int(count))
+        return drawn if shift == 0 and stretch == 1 else float(shift) + float(stretch) * drawn
     centre, scale = recycled_parameters(n, mean=mean, sd=sd)
     _require(scale >= 0, "sd must not be negative.")
     spread = scale > 0
@@ -135,7 +141,7 @@ def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
 
 
 @r_function("stats::rbinom", returns=AS_MANY_COUNTS, traits=Trait.IGNORES_NAMES | Trait.DRAWS)
-def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
+def rbinom(n: Numbers, size: Numbers, prob: Numbers) -> np.ndarray:
     """`n` counts of successes in `size` trials with chance `prob`. Both may be vectors.
 
     >>> set_seed(1)
@@ -218,8 +224,9 @@ def sample_split(Y: VectorLike, SplitRatio: float = 2 / 3) -> np.ndarray:
     return chosen
 
 
-def _are_plain(n: Any, first: Any, second: Any) -> bool:
+def _are_plain(given: tuple[Any, ...]) -> TypeGuard[tuple[float, float, float]]:
     """Whether a count and two parameters are sound single numbers, which need no recycling and no more checks."""
+    n, first, second = given
     are_single = type(n) in _SINGLE and type(first) in _SINGLE and type(second) in _SINGLE
     return are_single and 0 <= n <= MAX_CELLS and abs(first) < 1e300 and abs(second) < 1e300
 
@@ -268,6 +275,28 @@ def _kind_of_sample(given: Given) -> Kind:
     return replace(kind, low=min(kind.low, 1), size=size)
 
 
+@overload
+def sample(
+    x: float, size: float | None = None, replace: bool = False, prob: VectorLike | None = None, *, like_r: bool = False
+) -> RowNumbers: ...
+@overload
+def sample(
+    x: KeptType,
+    size: float | None = None,
+    replace: bool = False,
+    prob: VectorLike | None = None,
+    *,
+    like_r: bool = False,
+) -> KeptType: ...
+@overload
+def sample(
+    x: VectorLike,
+    size: float | None = None,
+    replace: bool = False,
+    prob: VectorLike | None = None,
+    *,
+    like_r: bool = False,
+) -> np.ndarray: ...
 @r_function(
     "base::sample",
     "base::sample.int",
@@ -276,7 +305,14 @@ def _kind_of_sample(given: Given) -> Kind:
     traits=Trait.DRAWS,
     r_defaults=_defaults_of_sample,
 )
-def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any = None, *, like_r: bool = False) -> Any:
+def sample(
+    x: Numbers | RowNumbers,
+    size: float | None = None,
+    replace: bool = False,
+    prob: VectorLike | None = None,
+    *,
+    like_r: bool = False,
+) -> VectorLike | RowNumbers:
     """`size` elements of `x` drawn at random, by default all of them, with chances in proportion to `prob`.
 
     A number `n` stands for 1 to `n`, and gives RowNumbers. A Series keeps its labels.

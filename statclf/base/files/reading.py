@@ -36,6 +36,8 @@ from statclf.rlang.records import r_function
 from statclf.rlang.results import Given
 
 Classes: TypeAlias = str | Sequence[str | None] | Mapping[str, str | None] | None
+# The value of any keyword of `read_csv`.
+ReadingOption: TypeAlias = VectorLike | Classes | int | EllipsisType
 _TOP_CHARACTERS = 1_000_000  # among which the top rows are sought
 _USUAL = {"read_csv": ",", "read_csv2": ";", "read_table": "", "read_delim": "\t", "read_delim2": "\t"}
 
@@ -84,7 +86,7 @@ def read_csv(
     fileEncoding: str = "UTF-8",
     text: str | None = None,
     like_r: bool = False,
-    **others: Any,
+    **others: ReadingOption,
 ) -> pd.DataFrame:
     """A data frame from a path, a URL, an open file or `text`, with R's types and names and rows labelled from 1.
 
@@ -114,7 +116,7 @@ def read_csv2(
     sep: str | None = None,
     quote: str = '"',
     dec: str | None = None,
-    **arguments: Any,
+    **arguments: ReadingOption,
 ) -> pd.DataFrame:
     """`read_csv`, which where the file leaves it open takes semicolons and decimal commas. It has the same arguments.
 
@@ -132,7 +134,7 @@ def read_table(
     sep: str = "",
     quote: str = "\"'",
     dec: str | None = None,
-    **arguments: Any,
+    **arguments: ReadingOption,
 ) -> pd.DataFrame:
     """`read_csv` with the defaults of R's `read.table`: blanks between fields, both quotes, and # for comments.
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from statclf.base.contingency_table import Table
 from statclf.formulas.frame import Frame, ModelFrame
+from statclf.inputs.accepted import MaybeNone
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes, has_counts, most_probable
 from statclf.models.core.levels import Estimate, GivesMeans, IsPath, Predicts
@@ -33,11 +34,11 @@ class ModelSummary(Record):
     """
 
     call: Call
-    confusion: Table | None = None
-    error_rate: float | None = None
-    mse: float | None = None
-    r_squared: float | None = None
-    sizes: pd.Series | None = None
+    confusion: Table | MaybeNone = None
+    error_rate: float | MaybeNone = None
+    mse: float | MaybeNone = None
+    r_squared: float | MaybeNone = None
+    sizes: pd.Series | MaybeNone = None
     _fit_text: str
     _note: str = ""
 

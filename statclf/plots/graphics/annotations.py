@@ -140,7 +140,7 @@ def _intercept_and_slope(a: Values | Fit, b: float | None) -> tuple[float, float
         if len(values) != 2:
             raise StatclfError(f"abline() needs an intercept and a slope, but has {len(values)} numbers.")
         return as_number(values[0], "The intercept"), as_number(values[1], "The slope")
-    estimates = generics.coef(a)
+    estimates = generics.coef(a)  # type: ignore[call-overload]  # It refuses a fit that has no coefficients.
     if not isinstance(estimates, pd.Series):
         raise StatclfError("This fit is not one straight line. Draw it with plot_effect(fit) or plot_boundary(fit).")
     slopes = estimates.drop("(Intercept)", errors="ignore")
