@@ -27,7 +27,6 @@ from statclf.models.core.record import Record
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.glm.families import Family
-from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Problem
 from statclf.printing.cells import are_classes
 from statclf.printing.matrices import frame_text
@@ -324,6 +323,8 @@ def _intercept(is_positive: np.ndarray, logits: np.ndarray) -> float:
 
 def _slope(is_positive: np.ndarray, logits: np.ndarray) -> float:
     """The slope of a logistic regression of the class on the logits, or NaN if it has no finite estimate."""
+    from statclf.numerics.glm.irls import fit_glm
+
     if is_positive.all() or not is_positive.any():
         return np.nan
     rows = RowBlocks(Columns.of_array(logits[:, None], intercept=True), is_positive.astype(float))

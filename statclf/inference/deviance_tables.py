@@ -16,7 +16,6 @@ from statclf.inputs.vectors import as_number
 from statclf.models.core.interface import rows_of
 from statclf.models.regression.family_estimate import Regression
 from statclf.numerics.blocks.row_blocks import Block, Blocks, RowBlocks
-from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Optimum, Problem
 from statclf.numerics.linalg.least_squares import Working, full_rank, weighted_step
 from statclf.numerics.linalg.spans import is_nested
@@ -116,6 +115,8 @@ def variance_table(fit: Regression) -> AnovaTable:
 
 def deviances_in_sequence(fit: Regression, test: DevianceTest) -> AnovaTable:
     """Test the terms of a `glm` in sequence, by fitting none of them, the first, the first two, and so on."""
+    from statclf.numerics.glm.irls import fit_glm
+
     design = fit.design
     sizes = range(len(design.terms.products) + 1)
     problems = [fit.problem.select(np.flatnonzero(design.assign <= size)) for size in sizes]

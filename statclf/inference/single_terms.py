@@ -25,7 +25,6 @@ from statclf.models.core.interface import kind_of_result, level_of, rows_of
 from statclf.models.core.levels import HasDeviance, Refit
 from statclf.models.regression.estimates import FirthEstimate, GlmEstimate, LmEstimate
 from statclf.models.regression.family_estimate import Regression
-from statclf.numerics.glm.irls import fit_glm
 from statclf.printing.numbers import format_number
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import Trait, r_function
@@ -214,6 +213,8 @@ def _f_columns(changes: "SingleChanges") -> dict[str, np.ndarray]:
 
 
 def _score_statistics(changes: "SingleChanges") -> np.ndarray:
+    from statclf.numerics.glm.irls import fit_glm
+
     own = changes.models[0]
     statistics = []
     for neighbour, rank in zip(changes.models[1:], changes.ranks[1:], strict=True):

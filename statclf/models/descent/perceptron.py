@@ -6,6 +6,7 @@ when no plane divides the classes, in which case the rule never settles.
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -28,8 +29,10 @@ from statclf.models.core.fit import CLASSIFIER_TYPES, classified
 from statclf.models.core.replay import keeps_call
 from statclf.models.descent.linear_classifier import LinearClassifier, Plane, signed_rows, two_classes
 from statclf.numerics.blocks.long_work import batches_of, in_waves
-from statclf.numerics.glm.perceptron_rule import PerceptronPasses, perceptron_passes
 from statclf.printing.vectors import vector_text
+
+if TYPE_CHECKING:
+    from statclf.numerics.glm.perceptron_rule import PerceptronPasses
 
 _SHOWN_PASSES = 20
 _LARGEST_SAFE_VALUE = 1e140  # The coefficients are sums of rows, so with larger values a score could overflow.
@@ -67,6 +70,8 @@ def perceptron(
     >>> rprint(fit.mistakes)
     [1] 2 2 1 0
     """
+    from statclf.numerics.glm.perceptron_rule import perceptron_passes
+
     frame = frame_of_call("perceptron", formula, data, x, y, **frame_options(locals()))
     classes = two_classes(frame, "perceptron")
     codes = classes.codes_in(frame)
@@ -92,7 +97,7 @@ def perceptron(
     return PerceptronFit._of_path(frame, estimate, passes.final, mistakes=passes.mistakes, converged=converged)
 
 
-def _pocket_coefficients(passes: PerceptronPasses, signed: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def _pocket_coefficients(passes: "PerceptronPasses", signed: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """The coefficients that misclassify the fewest rows, and of those the latest. A row of `signed` is y·x.
 
     To score the coefficients after every mistake would take time in the square of the rows. So each pass offers two

@@ -17,7 +17,6 @@ from statclf.formulas.frame import Frame
 from statclf.models.core.levels import Refit
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.numerics.glm.families import Family
-from statclf.numerics.glm.irls import fit_glm
 from statclf.numerics.glm.problem import Optimum, Problem
 
 if TYPE_CHECKING:
@@ -37,12 +36,16 @@ class GlmEstimate(HasFamily):
     @staticmethod
     def solve(problem: Problem, start: np.ndarray | None) -> Optimum:
         """Maximise the likelihood, from the centred coefficients `start` or else from R's first guess."""
+        from statclf.numerics.glm.irls import fit_glm
+
         return fit_glm(problem, start, finds_separation=True)
 
     def as_refit(self) -> Refit:
         return Refit(self.optimum.deviance, self.rank)
 
     def refit(self, frame: Frame, columns: np.ndarray | None = None, fixed: tuple[int, float] | None = None) -> Refit:
+        from statclf.numerics.glm.irls import fit_glm
+
         optimum = fit_glm(self.problem_of(self.rows_for_refit(frame, columns, fixed)))
         return Refit(optimum.deviance, optimum.solution.basis.rank)
 

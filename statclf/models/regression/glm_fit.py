@@ -33,7 +33,6 @@ from statclf.models.regression.summary_parts import (
 )
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.numerics.glm.families import Family
-from statclf.numerics.glm.irls import fit_glm
 from statclf.printing.numbers import format_number, report_digits, signif
 
 # The entries with which R's list begins, for `glm` and `glm_nb` alike.
@@ -115,6 +114,8 @@ class GlmFit(RegressionFit):
     @lazy_figure
     def null_deviance(self) -> float:
         """The deviance with only the intercept, if there is one, and the offset."""
+        from statclf.numerics.glm.irls import fit_glm
+
         problem = Regression.of(self).problem
         if not self.terms.intercept:
             return problem.deviance(np.zeros(len(self._design.column_names)))

@@ -18,7 +18,6 @@ from statclf.models.core.classes import Classes
 from statclf.models.core.replay import keeps_call
 from statclf.models.regression.class_reports import warn_of_no_optimum
 from statclf.models.regression.columns import refuse_lost_columns, refuse_too_many_columns
-from statclf.models.regression.polr_estimate import PolrEstimate, ordinal_rows
 from statclf.models.regression.polr_fit import PolrFit
 from statclf.models.regression.port_rules import classes_or
 from statclf.numerics.glm.latent_errors import LATENT_ERRORS
@@ -71,6 +70,7 @@ def polr(
        3|4    4|5
     -5.907 -3.300
     """
+    from statclf.models.regression.polr_estimate import PolrEstimate, ordinal_rows
     from statclf.numerics.glm.ordinal_regression import OrdinalProblem
 
     method = one_of(method, "method", LATENT_ERRORS)

@@ -1,7 +1,7 @@
 """The result of `polr` and its summary, which have the fields and printouts of R's MASS."""
 
 from dataclasses import dataclass
-from typing import Literal, overload
+from typing import TYPE_CHECKING, Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -18,12 +18,14 @@ from statclf.models.core.record import Record
 from statclf.models.core.verbs import AnovaOrSteps, Verb
 from statclf.models.regression.class_reports import model_report, separation_note, summary_note
 from statclf.models.regression.lm_fields import contrast_names, has_factors
-from statclf.models.regression.polr_estimate import PolrEstimate
 from statclf.models.regression.sandwich import covariance_of
 from statclf.models.regression.summary_parts import omitted_lines
 from statclf.printing.matrices import matrix_text
 from statclf.printing.numbers import format_numbers, r_round, report_digits
 from statclf.printing.rprint import r_text
+
+if TYPE_CHECKING:
+    from statclf.models.regression.polr_estimate import PolrEstimate
 
 _ADVICE_FOR_SEPARATION = 'Use drop1(fit, test="Chisq") for tests, or merge rare levels.'
 
@@ -38,7 +40,7 @@ class PolrFit(Fit, HasLikelihood):
 
     iter: int
     converged: bool
-    _estimate: PolrEstimate
+    _estimate: "PolrEstimate"
     _omitted: int  # the number of rows that were left out for their missing values
 
     anova = AnovaOrSteps()

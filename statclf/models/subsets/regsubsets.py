@@ -32,12 +32,9 @@ from statclf.inputs.vectors import as_count
 from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.classes import refuse_no_predictors
 from statclf.models.core.replay import keeps_call
-from statclf.models.subsets.subsets_estimate import RankedSubset, SubsetsEstimate, design_columns
 from statclf.models.subsets.subsets_fit import SubsetsFit
-from statclf.models.subsets.subsets_inputs import Scope, lettered_name, read_response, read_scope, read_y
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.numerics.subsets.scaled_qr import ScaledQR
 from statclf.progress import progress
 from statclf.rlang.kinds import NUMBERS, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
@@ -45,7 +42,10 @@ from statclf.rlang.results import Given
 from statclf.rlang.tree import Chain, Constant, Expression, Invocation, Unary
 
 if TYPE_CHECKING:
+    from statclf.models.subsets.subsets_estimate import RankedSubset
+    from statclf.models.subsets.subsets_inputs import Scope
     from statclf.numerics.subsets.best_subsets import BestSubsets
+    from statclf.numerics.subsets.scaled_qr import ScaledQR
 
 # Without `really_big`, an exhaustive search of more subsets than this is refused before it starts. Among many
 # variables the bounds rule out few subsets, so the limit is lower there.
@@ -125,6 +125,9 @@ def regsubsets(
         PutOuts
           0.264
     """
+    from statclf.models.subsets.subsets_estimate import design_columns
+    from statclf.models.subsets.subsets_inputs import lettered_name, read_response, read_scope, read_y
+
     method = one_of(method, "method", ("exhaustive", "backward", "forward"))
     nbest = as_count(nbest, "nbest", 1, _MOST_NBEST)
     really_big = as_flag(really_big, "really_big")
@@ -149,10 +152,12 @@ def regsubsets(
 
 
 def _fit(
-    frame: ModelFrame, rows: RowBlocks, scope: Scope, method: str, nbest: int, *, nested: bool, like_r: bool
+    frame: ModelFrame, rows: RowBlocks, scope: "Scope", method: str, nbest: int, *, nested: bool, like_r: bool
 ) -> SubsetsFit:
     from statclf.models.subsets.full_model import fit_full_model
+    from statclf.models.subsets.subsets_estimate import SubsetsEstimate
     from statclf.numerics.subsets.best_subsets import BestSubsets
+    from statclf.numerics.subsets.scaled_qr import ScaledQR
 
     with one_blas_thread(), progress("regsubsets", None, "subsets") as advance:
         factor = ScaledQR.of(rows)
@@ -181,8 +186,9 @@ def _fit(
     )
 
 
-def _search(factor: ScaledQR, scope: Scope, best: "BestSubsets", method: str, nested: bool) -> list[RankedSubset]:
+def _search(factor: "ScaledQR", scope: "Scope", best: "BestSubsets", method: str, nested: bool) -> "list[RankedSubset]":
     """Search among the free columns, and return the best models by size and rank, with their forced columns."""
+    from statclf.models.subsets.subsets_estimate import RankedSubset
     from statclf.numerics.subsets.branch_and_bound import exhaustive
     from statclf.numerics.subsets.stepwise import backward, forward
 
@@ -222,7 +228,7 @@ def _refuse_too_many_subsets(count: int, largest: int) -> None:
             )
 
 
-def _refuse_too_few_rows(scope: Scope, row_count: int) -> None:
+def _refuse_too_few_rows(scope: "Scope", row_count: int) -> None:
     column_count = len(scope.forced_columns) + len(scope.free_columns)
     if column_count > row_count:
         raise StatclfError(

@@ -6,7 +6,7 @@ search finds it for a scaled response, which changes none of the criteria, so on
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, TypeAlias, TypeVar, overload
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,10 @@ from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_numbers
 from statclf.models.core.fit import Fit, over_rows
 from statclf.models.core.record import Record
-from statclf.models.subsets.subsets_estimate import RankedSubset, SubsetsEstimate
 from statclf.printing.matrices import matrix_text
+
+if TYPE_CHECKING:
+    from statclf.models.subsets.subsets_estimate import RankedSubset, SubsetsEstimate
 
 Result = TypeVar("Result")
 OneId: TypeAlias = float | np.integer  # `argmin` gives the second
@@ -37,7 +39,7 @@ class SubsetsFit(Fit):
     method: str
     nbest: int
     nvmax: int
-    _estimate: SubsetsEstimate
+    _estimate: "SubsetsEstimate"
     # Both of these are of the scaled response.
     _null_rss: float  # of the model with no variables
     _full_variance: float  # the residual variance of the model with all the variables, for Mallows' Cp
@@ -153,7 +155,7 @@ class SubsetsFit(Fit):
         estimate = replace(self._estimate, chosen=position)
         return over_rows(self, newdata, lambda rows: rows.labelled(estimate.means(rows)), unseen=unseen)
 
-    def _which(self, models: list[RankedSubset]) -> pd.DataFrame:
+    def _which(self, models: "list[RankedSubset]") -> pd.DataFrame:
         """Whether each model has each column. The rows are labelled with the models' sizes."""
         has_column = np.zeros((len(models), len(self._column_names)), dtype=bool)
         for row, model in zip(has_column, models, strict=True):

@@ -23,6 +23,7 @@ import numpy as np
 
 from statclf.numerics.blocks.row_blocks import Block
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.glm.compiled_pass import compiled_if_worthwhile
 from statclf.numerics.glm.final_check import step_or_final_check
 from statclf.numerics.glm.irls_rescues import halve_into_range, is_false_convergence, rescued
 from statclf.numerics.glm.problem import DEVIANCE_FLOOR, Optimum, Problem
@@ -37,8 +38,6 @@ def irls(problem: Problem, start: np.ndarray | None) -> Iterations | None:
     A `step` is one solved regression. It has the deviance at the β that gave its weights, and is not valid if some mean
     there is out of range, as a negative Poisson mean would be.
     """
-    from statclf.numerics.glm.compiled_pass import compiled_if_worthwhile
-
     family = problem.family
 
     def linearise(block: Block, beta: np.ndarray | None, is_first: bool) -> Working:
