@@ -8,7 +8,7 @@ else raises an error that names the user's function, `verb`.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeGuard
 
@@ -23,6 +23,7 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, take_rows
+from statclf.internal import internal_dataclass
 from statclf.models.core.classes import classes_like, has_counts
 from statclf.models.core.counts import check_meaning, may_be_counts, refusal_of_counts
 from statclf.models.core.fit import Fit, new_rows_of, training_of
@@ -82,7 +83,7 @@ class Predictions(NamedTuple):
     deviances: np.ndarray | None = None  # of a numeric response
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class Refits:
     """A fit's rows with their true responses, and the means to fit its model to some of them.
 

@@ -11,7 +11,6 @@ tabulators it offers, by the values of `test_statistic`.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, partial, singledispatch
 from typing import TypeAlias
 
@@ -23,6 +22,7 @@ from statclf.formulas.frame import ModelFrame
 from statclf.inference.table import AnovaTable, chi_square_p, f_test
 from statclf.inference.term_changes import term_set
 from statclf.inputs.accepted import Vcov
+from statclf.internal import internal_dataclass
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, level_of
@@ -56,7 +56,7 @@ def Anova(mod: Fit, type: int | str = 2, *, test_statistic: str | None = None, v
     return tabulate(_Tests(mod, estimate, _TYPES[type], vcov))
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class _Tests:
     """The fit and the arguments of one call of `Anova`."""
 

@@ -7,7 +7,7 @@ A column that is constant over all rows says nothing about the groups, and would
 left out here with a warning, so the fitting code sees only the varying columns.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -16,6 +16,7 @@ import pandas as pd
 
 from statclf.errors import RankWarning, StatclfError, UnsupportedError, warn
 from statclf.formulas.frame import Frame, ModelFrame
+from statclf.internal import internal_dataclass
 from statclf.limits import MAX_CELLS
 from statclf.models.core.classes import Classes, refuse_no_predictors, refuse_offset
 from statclf.models.discriminant.columns import names_with_verb, refuse_extreme_values
@@ -24,7 +25,7 @@ from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
 from statclf.numerics.shrinkage import ledoit_wolf, shrunk, shrunk_root
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class GroupedRows:
     """The rows of a fit with their groups and moments. `grouped_rows` makes one."""
 

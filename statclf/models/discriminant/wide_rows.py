@@ -5,11 +5,10 @@ matrix is R'R, where R holds the n × p residuals of the rows from their group m
 n²p and gives the same fit, and the scatter matrix is never formed.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from statclf.formulas.frame import Frame, ModelFrame, in_memory
+from statclf.internal import internal_dataclass
 from statclf.models.discriminant.grouped_rows import GroupedRows, checked_classes
 from statclf.numerics.blocks.moments import LEAST_SAFE_EIGENVALUE, Moments
 
@@ -19,7 +18,7 @@ def is_wide(frame: Frame) -> bool:
     return isinstance(frame, ModelFrame) and len(frame) < len(frame.design.predictor_names)
 
 
-@dataclass(frozen=True, eq=False)
+@internal_dataclass(eq=False)
 class WideRows(GroupedRows):
     """Grouped rows whose moments have only the diagonal of the pooled scatter. The residuals stand in for the rest."""
 

@@ -7,8 +7,6 @@ The checks must also work on the partitions of a Dask frame, so each one gathers
 fault, or None.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -17,6 +15,7 @@ from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.additive_counts import Distinct, FaultyRows, Levels
 from statclf.inputs.doubtful_levels import why_levels_are_not_numbers
 from statclf.inputs.precision import LONG_INTEGER
+from statclf.internal import internal_dataclass
 from statclf.models.core.classes import Classes, response_levels
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.glm.families import Family
@@ -32,7 +31,7 @@ _NEARLY_WHOLE = 1e-3
 _FEW_CODES = 10
 
 
-@dataclass(frozen=True)
+@internal_dataclass()
 class Response:
     """What a fit has learnt of its response, with which it can read that of any rows."""
 
