@@ -72,10 +72,11 @@ def check_wrong_calls(function):
         assert all(each.name in message.partition("It takes ")[2] for each in named)
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
-def test_every_public_function_checks_its_arguments_and_pickles(name):
-    check_wrong_calls(FUNCTIONS[name])
-    assert pickle.loads(pickle.dumps(FUNCTIONS[name])) is FUNCTIONS[name]
+def test_every_public_function_checks_its_arguments_and_pickles():
+    for name, function in FUNCTIONS.items():
+        print(name)  # A failure's captured output ends with the function at fault.
+        check_wrong_calls(function)
+        assert pickle.loads(pickle.dumps(function)) is function
 
 
 @pytest.mark.parametrize(

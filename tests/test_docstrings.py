@@ -26,9 +26,8 @@ BASE_R += TIDYVERSE
 WITH_EXAMPLES = CALLABLES + [name for name in BASE_R if ">>>" in PUBLIC[name].__doc__]
 
 
-@pytest.mark.parametrize("name", CALLABLES + BASE_R)
-def test_help_names_the_counterpart_in_r(name):
-    assert re.search(r"^R: \S", inspect.getdoc(PUBLIC[name]), re.M)
+def test_help_names_the_counterpart_in_r():
+    assert not [name for name in CALLABLES + BASE_R if not re.search(r"^R: \S", inspect.getdoc(PUBLIC[name]), re.M)]
 
 
 @pytest.mark.parametrize("name", WITH_EXAMPLES)

@@ -12,8 +12,11 @@ def slow(d, i):
     time.sleep(0.05)
     return 1.0
 """
+# Only the number of pictures matters, so each is drawn small, and once: cropping would draw it twice.
+QUICK_PICTURES = "%config InlineBackend.print_figure_kwargs = {'bbox_inches': None, 'dpi': 30}"
 # Each cell, its number of pictures, and its number of other outputs. An Axes that ends a cell prints as a line of text.
 CELLS = {
+    "quick pictures": (QUICK_PICTURES, 0, 0),
     "set-up": ("from statclf import *\ncars = data('mtcars')\nfit = lm('mpg ~ wt', cars)" + SLOW, 0, 0),
     "the first picture": ("plot(fit)", 1, 0),
     "the second": ("plot('mpg ~ wt', data=cars)", 1, 1),

@@ -71,10 +71,13 @@ def layer(path):
     return path.parts[0].removesuffix(".py")
 
 
-@pytest.mark.parametrize("path", FILES, ids=str)
-def test_imports_point_down(path):
-    ours = {name.split(".")[1] for name in imported(path) if name.startswith("statclf.")} - {"*"}
-    assert ours <= set(LAYERS[LAYERS.index(layer(path)) :])
+def test_imports_point_down():
+    upward = []
+    for path in FILES:
+        ours = {name.split(".")[1] for name in imported(path) if name.startswith("statclf.")} - {"*"}
+        allowed = LAYERS[LAYERS.index(layer(path)) :]
+        upward += [f"{path} imports {name}" for name in ours.difference(allowed)]
+    assert not upward
 
 
 @pytest.mark.parametrize(
@@ -118,7 +121,8 @@ print([name for name in sys.modules if "dask" in name.split(".")])
     assert printed(code).endswith("[]\n")
 
 
-def test_any_public_name_may_be_the_first_to_load():
+def test_a_public_name_of_any_folder_may_be_the_first_to_load():
+    """One name stands for its folder, since `test_no_circle_of_imports` checks every file."""
     code = """
 import gc, sys
 sys.dont_write_bytecode = False  # or each round would compile the package again
@@ -130,7 +134,8 @@ for module, name in {names}:
     assert getattr(__import__("statclf"), name).__module__ == module
 print("loaded")
 """
-    names = list({getattr(statclf, name).__module__: name for name in statclf.__all__}.items())
+    public = [(getattr(statclf, name).__module__, name) for name in statclf.__all__]
+    names = list({module.rpartition(".")[0]: (module, name) for module, name in public}.values())
     assert printed(code.format(names=names)) == "loaded\n"
 
 
@@ -153,21 +158,21 @@ def models():
     return {kind for kind in classes_under(Fit) if kind.__module__.startswith("statclf.")}
 
 
-@pytest.mark.parametrize("path", ABOVE_THE_MODELS, ids=str)
-def test_no_higher_layer_reads_a_private_part_of_a_model(path, models):
+def test_no_higher_layer_reads_a_private_part_of_a_model(models):
     names = {name for kind in models for name in (*dir(kind), *kind.__dataclass_fields__)}
     private = {name for name in names if name.startswith("_") and not name.startswith("__")}
-    reads = [node for node in nodes(path) if isinstance(node, ast.Attribute) and not is_named(node.value, "self")]
-    assert not [ast.unparse(node) for node in reads if node.attr in private]
+    for path in ABOVE_THE_MODELS:
+        reads = [node for node in nodes(path) if isinstance(node, ast.Attribute) and not is_named(node.value, "self")]
+        assert not [ast.unparse(node) for node in reads if node.attr in private], path
 
 
-@pytest.mark.parametrize("path", [path for path in ABOVE_THE_MODELS if path.parent.name != "stored"], ids=str)
-def test_a_higher_layer_names_a_models_class_only_to_register_for_it(path, models):
+def test_a_higher_layer_names_a_models_class_only_to_register_for_it(models):
     """An annotation is how `singledispatch` registers, so only a use in running code counts."""
     names = {kind.__name__ for kind in models} - {"Fit"}
-    calls = [node for node in nodes(path) if isinstance(node, ast.Call | ast.MatchClass | ast.Compare)]
-    running = [node for node in calls if getattr(getattr(node, "func", None), "attr", None) != "register"]
-    assert not [part.id for node in running for part in ast.walk(node) if getattr(part, "id", None) in names]
+    for path in [path for path in ABOVE_THE_MODELS if path.parent.name != "stored"]:
+        calls = [node for node in nodes(path) if isinstance(node, ast.Call | ast.MatchClass | ast.Compare)]
+        running = [node for node in calls if getattr(getattr(node, "func", None), "attr", None) != "register"]
+        assert not [part.id for node in running for part in ast.walk(node) if getattr(part, "id", None) in names], path
 
 
 def asked_classes(code_nodes):
@@ -192,13 +197,13 @@ def asks_how_it_was_fitted(node):
     )
 
 
-@pytest.mark.parametrize("path", FILES, ids=str)
-def test_nothing_asks_which_regression_it_has(path, models):
+def test_nothing_asks_which_regression_it_has(models):
     """A function uses a primitive of the estimate, or registers for its class. `level_of` may refuse a model."""
-    assert not set(asked_classes(nodes(path))) & {kind.__name__ for kind in classes_under(HasFamily)}
-    assert not [ast.unparse(node) for node in nodes(path) if asks_how_it_was_fitted(node)]
-    names = {getattr(node, field, None) for node in nodes(path) for field in ("id", "attr", "name")}
-    assert not names & {"is_lm", "is_glm", "is_firth"}
+    for path in FILES:
+        assert not set(asked_classes(nodes(path))) & {kind.__name__ for kind in classes_under(HasFamily)}, path
+        assert not [ast.unparse(node) for node in nodes(path) if asks_how_it_was_fitted(node)], path
+        names = {getattr(node, field, None) for node in nodes(path) for field in ("id", "attr", "name")}
+        assert not names & {"is_lm", "is_glm", "is_firth"}, path
 
 
 def test_every_way_to_ask_for_a_class_is_seen():

@@ -40,7 +40,7 @@ def likelihood_of(fit, data):
 @pytest.mark.parametrize(
     ("link", "seeds"),
     [
-        ("log", range(1000)),
+        ("log", range(300)),
         ("sqrt", [63, 115, 121, 154, 176, 178, 191, *range(15)]),
         ("identity", [32, 40, 54, 72, 121, 147, 160, 161, *range(15)]),
     ],

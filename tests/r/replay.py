@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import difflib
+import functools
 import io
 import json
 import math
@@ -19,22 +20,27 @@ from r import casefile
 NUMBER = re.compile(r"(?<![\w.])-?\d+\.?\d*(?:e[-+]?\d+)?(?![\w.])")
 
 
+@functools.cache
+def read_fixture(data_dir: Path, name: str) -> pd.DataFrame:
+    factors = json.loads((data_dir / "factors.json").read_text()).get(name, {})
+    with warnings.catch_warnings(action="ignore"):  # pandas 3.1 deprecates what older versions need
+        frame = pd.read_csv(
+            data_dir / f"{name}.csv",
+            keep_default_na=False,
+            na_values=["NA"],
+            dtype=dict.fromkeys(factors, str),
+            float_precision="round_trip",
+        )
+    for column, spec in factors.items():
+        frame[column] = pd.Categorical(frame[column], spec["levels"], ordered=spec["ordered"])
+    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+
+
 def helpers(data_dir: Path) -> dict:
     """The three helpers that prelude.R defines for R."""
 
     def fixture(name):
-        factors = json.loads((data_dir / "factors.json").read_text()).get(name, {})
-        with warnings.catch_warnings(action="ignore"):  # pandas 3.1 deprecates what older versions need
-            frame = pd.read_csv(
-                data_dir / f"{name}.csv",
-                keep_default_na=False,
-                na_values=["NA"],
-                dtype=dict.fromkeys(factors, str),
-                float_precision="round_trip",
-            )
-        for column, spec in factors.items():
-            frame[column] = pd.Categorical(frame[column], spec["levels"], ordered=spec["ordered"])
-        return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+        return read_fixture(data_dir, name).copy()
 
     def columns(matrix):
         print(len(matrix), "rows")
