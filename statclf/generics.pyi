@@ -12,7 +12,6 @@ import pandas as pd
 from statclf.base.column_summaries import ColumnSummary
 from statclf.base.column_summaries import FrameSummary
 from statclf.base.contingency_table import Table
-from statclf.base.values import RValue
 from statclf.formulas.formula import Formula
 from statclf.formulas.terms import Terms
 from statclf.inference.classical.counts import TestOfCounts
@@ -299,7 +298,7 @@ def residuals(object: ComponentRegression, ncomp: VectorLike | float | None=None
 @overload
 def residuals(object: LmSummary) -> pd.Series: ...
 @overload
-def residuals(object: TestOfCounts) -> RValue: ...
+def residuals(object: TestOfCounts) -> Table | pd.Series | pd.DataFrame | np.ndarray: ...
 @overload
 def residuals(object: _Has_residuals[_Arguments, _Result], /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result: ...
 

@@ -8,12 +8,13 @@ whether it works row by row (ELEMENTWISE), gives one value that the fit must rem
 import functools
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, holding_warnings
+from statclf.inputs.accepted import DataLike, MatrixLike, PerLabel, Scalar, VectorLike
 from statclf.inputs.vectors import Vector
 from statclf.rlang import bases, groupings
 from statclf.rlang.operators import elementwise
@@ -22,6 +23,9 @@ from statclf.rlang.state import WRITE_THE_NUMBER, State
 from statclf.rlang.stored_precision import COMPARING
 from statclf.rlang.tree import Chain, Expression, Invocation, names_in_all, parts
 from statclf.rlang.values import Matrix, Times, Value, common_length, missing, numbers, plain, scalar
+
+# A parameter of one of these types gets an array even of a single value.
+_TAKES_ARRAYS = (object, Any, DataLike, MatrixLike, VectorLike | Scalar, PerLabel | float)
 
 Compute = Callable[..., Value]
 
@@ -118,20 +122,16 @@ def implementation(record: RFunction) -> Compute:
     return adapted
 
 
-def _takes_vectors(parameter: inspect.Parameter) -> bool:
-    return parameter.annotation in (object, Any) or np.ndarray in get_args(parameter.annotation)
-
-
 def _call(public: Callable[..., Any], given: Mapping[str, Value]) -> Vector:
     """The result of a public function as a vector or a 2-D array.
 
-    A parameter that is declared as a number, a flag or a text gets a Python value, and any other gets an array.
+    A single value is passed as a Python value, unless its parameter is declared to take data.
     """
     call = inspect.signature(public).bind_partial()
     for name, value in given.items():
         if isinstance(value, tuple):
             call.arguments[name] = tuple(map(_as_array, value))
-        elif len(value) == 1 and not _takes_vectors(call.signature.parameters[name]):
+        elif len(value) == 1 and call.signature.parameters[name].annotation not in _TAKES_ARRAYS:
             call.arguments[name] = plain(value).tolist()[0]
         else:
             call.arguments[name] = _as_array(value)

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import index1
 from statclf.base.tables import table
@@ -41,10 +42,10 @@ _MOST_CASES = 10_000_000
 class TestOfCounts(TestResult):
     """A chi-squared test, with each cell's counts, its Pearson residual and its standardised residual `stdres`."""
 
-    observed: RValue
-    expected: RValue
-    residuals: RValue
-    stdres: RValue
+    observed: Table | pd.Series | pd.DataFrame | np.ndarray
+    expected: Table | pd.Series | pd.DataFrame | np.ndarray
+    residuals: Table | pd.Series | pd.DataFrame | np.ndarray
+    stdres: Table | pd.Series | pd.DataFrame | np.ndarray
     _entries: str = "statistic parameter p.value method data.name observed expected residuals stdres"
 
 

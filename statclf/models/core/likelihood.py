@@ -25,6 +25,7 @@ class HasLikelihood:
         return self.AIC(k=math.log(self.logLik().nobs))
 
 
+@public_methods
 class LogLik(HasLikelihood, float):
     """A log-likelihood: a number that knows its parameters (`df`) and rows (`nobs`)."""
 
