@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import bound_arguments
-from statclf.base.column_summaries import summarise
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
 from statclf.base.surroundings import complete_call
@@ -21,14 +20,12 @@ from statclf.errors import StatclfError, warn
 from statclf.formulas.formula import Formula, formula_text, sides, two_sided
 from statclf.formulas.frame import model_frame
 from statclf.formulas.terms import Terms, expand, updated
-from statclf.inference.classical.table_summary import TableSummary
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import column_names
 from statclf.inputs.results import ListInR, in_r
 from statclf.models.core.fit import Fit
 from statclf.models.core.likelihood import LogLik
-from statclf.models.core.list_summary import ListSummary
 from statclf.models.core.record import TERMS, Record
 from statclf.printing.cells import counts_from_zero
 from statclf.printing.matrices import marked_as_matrix
@@ -212,6 +209,10 @@ def summary(object: Record | FrameLike | VectorLike, *args: object, like_r: bool
     >>> rprint(summary(lm("mpg ~ wt", data=data("mtcars"))).r_squared)
     [1] 0.7528328
     """
+    from statclf.base.column_summaries import summarise
+    from statclf.inference.classical.table_summary import TableSummary
+    from statclf.models.core.list_summary import ListSummary
+
     wants_rs_list = as_flag(like_r, "like_r") and getattr(type(object), "summary", None) is Fit.summary
     if not args and not kwargs:
         held = in_r(object) if wants_rs_list or not hasattr(object, "summary") else None

@@ -1,7 +1,7 @@
 """Choose variables by scoring each one against the response on its own."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -25,11 +25,12 @@ from statclf.models.core.interface import estimate_of, replay_of, rows_of
 from statclf.models.core.levels import Predicts
 from statclf.models.core.record import Replayable
 from statclf.models.core.replay import keeps_call
-from statclf.numerics.filters.association import standardised
 from statclf.printing.numbers import format_numbers, signif
 from statclf.rlang.tree import Name
 from statclf.rlang.values import Matrix, plain
-from statclf.selection.filter_scores import METHODS, ScoredVariables, Target, scores_of
+
+if TYPE_CHECKING:
+    from statclf.selection.filter_scores import ScoredVariables, Target
 
 _SHOWN = 20
 
@@ -102,6 +103,8 @@ def filter_features(
      (Intercept)          cyl         disp           wt
     41.107677641 -1.784943519  0.007472925 -3.635677016
     """
+    from statclf.selection.filter_scores import METHODS, scores_of
+
     method = one_of(method, "method", METHODS)
     threshold = -np.inf if threshold is None else as_number(threshold, "threshold")
     top = None if top is None else as_count(top, "top")
@@ -163,7 +166,9 @@ def _from_fit(fit: Fit, y: Any, given: dict[str, Any]) -> tuple[Any, Any, dict[s
     return own.get("x"), own.get("y", own.get("grouping")), given | {"na_action": None}
 
 
-def _from_frame(frame: ModelFrame) -> tuple[ScoredVariables, pd.Index, Target]:
+def _from_frame(frame: ModelFrame) -> "tuple[ScoredVariables, pd.Index, Target]":
+    from statclf.selection.filter_scores import ScoredVariables
+
     terms = frame.design.terms
     label = f"The response {frame.response_label}"
     if isinstance(frame.response, Matrix) and len(frame.response.names) > 1:
@@ -186,7 +191,9 @@ def _from_frame(frame: ModelFrame) -> tuple[ScoredVariables, pd.Index, Target]:
     return variables, pd.Index(names), _target(plain(frame.response), label, frame.labels)
 
 
-def _from_matrix(x: Any, y: Any, subset: Any) -> tuple[ScoredVariables, pd.Index, Target]:
+def _from_matrix(x: Any, y: Any, subset: Any) -> "tuple[ScoredVariables, pd.Index, Target]":
+    from statclf.selection.filter_scores import ScoredVariables
+
     x = as_frame(x, "x") if isinstance(x, dict) else as_pandas(x)
     x = x.to_frame() if isinstance(x, pd.Series) else x
     y = as_vector(y, "y")
@@ -235,7 +242,10 @@ def _compact(codes: np.ndarray) -> np.ndarray:
     return (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
 
 
-def _target(vector: Vector, name: str, rows: pd.Index) -> Target:
+def _target(vector: Vector, name: str, rows: pd.Index) -> "Target":
+    from statclf.numerics.filters.association import standardised
+    from statclf.selection.filter_scores import Target
+
     is_factor = kind_of(vector) != "numeric"
     values = _codes(vector, name, rows) if is_factor else finite_column(vector, name, rows)
     if not standardised(values.astype(float)).any():
