@@ -1,4 +1,8 @@
-"""The bootstrap, with the resamples of R's boot package."""
+"""The bootstrap, with the resamples of R's boot package.
+
+A *resample* is a vector of positions of rows, as long as the data. The arguments keep R's names: `R` is the number of
+resamples, `sim` the way in which they are drawn, and `stype` the form in which the statistic gets each.
+"""
 
 import inspect
 from collections.abc import Callable, Iterable
@@ -36,8 +40,9 @@ from statclf.rownumbers import RowNumbers
 from statclf.settings import settings
 
 MAX_DRAWS = 1_000_000_000
-_MOST_HELD = 100_000_000  # draws in memory at once, which take up to 400 MB
+_MOST_IN_MEMORY = 100_000_000  # draws in memory at once, which take up to 400 MB
 _BATCH = 1_000_000  # draws at a time
+# For each `sim`, the title of the printout without strata and with them.
 _TITLES = {
     "ordinary": ("ORDINARY NONPARAMETRIC BOOTSTRAP", "STRATIFIED BOOTSTRAP"),
     "balanced": ("BALANCED BOOTSTRAP", "STRATIFIED BALANCED BOOTSTRAP"),
@@ -58,8 +63,8 @@ class Boot(Record):
     stype: str
     call: Any
     _title: str
-    _start: Stream | None = None  # the state of the stream, if it alone decides the resamples
-    _size: int = 0
+    _start: Stream | None = None  # the state of the random numbers, if the resamples can be drawn again from it alone
+    _size: int = 0  # the number of rows of the data
 
     def frequencies(self) -> np.ndarray:
         """How often each row of the data is in each resample, a row for each resample. They are drawn again."""
@@ -92,22 +97,29 @@ def _boot_in_r(found: Boot) -> ListInR:
 
 
 def mean_and_sd(values: np.ndarray) -> tuple[float, float]:
-    """The mean is summed in extended precision, as in R, so that a constant statistic has no bias from rounding."""
+    """The mean and the standard deviation, each NaN if there are too few values.
+
+    The mean is summed in extended precision, as in R, so that a constant statistic has no bias from rounding.
+    """
     with np.errstate(invalid="ignore"):
         mean = float(values.mean(dtype=np.longdouble)) if len(values) else np.nan
         return mean, np.sqrt(np.sum((values - mean) ** 2) / (len(values) - 1)) if len(values) > 1 else np.nan
 
 
 class _CallText(str):
+    """The text of a call, which prints without quotes."""
+
     def __repr__(self) -> str:
         return str(self)
 
 
 def _sample_kinds(given: Given) -> list[Kind]:
+    """For the porter of R scripts: the kinds of the two values that the statistic is called with."""
     return [given["data"], UNKNOWN if "stype" in given else ROWS]
 
 
 def _kind_of_replicates(given: Given) -> Kind:
+    """For the porter of R scripts: the kind of `boot`'s result."""
     kind = result("boot", t=replace(NUMERIC_MATRIX, shape="matrix"), t0=NUMERIC)
     if "strata" in given and "stype" in given and given["stype"].value not in ("i", "f"):
         return replace(kind, values_differ="R misplaces the weights of unequal strata.")
@@ -147,14 +159,7 @@ def boot(
     >>> rprint(sd(result.t[:, 1]))  # the standard error of the slope
     [1] 0.006638516
     """
-    if refused := sorted(_NOT_IMPLEMENTED & arguments.keys()):
-        raise ArgumentError(
-            f"boot's argument {refused[0]} is not implemented. If it is for the statistic, rename it. "
-            + what_it_takes(inspect.signature(boot))
-        )
-    if not callable(statistic):
-        raise StatclfError("statistic must be a function of the data and an index: lambda d, i: mean(rows(d, i)).")
-    _check_further_arguments(statistic, arguments)
+    _check_statistic(statistic, arguments)
     simple = as_flag(simple, "simple")
     R = as_count(R, "R")
     sim = one_of(sim, "sim", _TITLES)
@@ -182,7 +187,7 @@ def boot(
             advance(1)
     repeated.report()
     return Boot(
-        t0=t0[0] if np.isscalar(original) else pd.Series(t0, original.index) if isinstance(original, pd.Series) else t0,
+        t0=_shaped_like(original, t0),
         t=t,
         R=R,
         sim=sim,
@@ -194,15 +199,31 @@ def boot(
     )
 
 
-def _check_further_arguments(statistic: Callable[..., Any], arguments: dict[str, Any]) -> None:
-    """A name that the statistic doesn't take either is most likely one of boot's own, misspelt."""
+def _check_statistic(statistic: Callable[..., Any], arguments: dict[str, Any]) -> None:
+    """Refuse a statistic that is no function, and further arguments that are not meant for it."""
+    refused = sorted(_NOT_IMPLEMENTED & arguments.keys())
+    if refused:
+        raise ArgumentError(
+            f"boot's argument {refused[0]} is not implemented. If it is for the statistic, rename it. "
+            + what_it_takes(inspect.signature(boot))
+        )
+    if not callable(statistic):
+        raise StatclfError("statistic must be a function of the data and an index: lambda d, i: mean(rows(d, i)).")
     try:
         parameters = inspect.signature(statistic).parameters
     except ValueError:  # Some compiled functions have no signature.
         return
+    # A name that the statistic doesn't take either is most likely one of boot's own, misspelt.
     if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
         own = [name for name in inspect.signature(boot).parameters if name != "arguments"]
         refuse_unknown("boot() with this statistic", arguments, own + list(parameters)[2:])
+
+
+def _shaped_like(original: object, values: np.ndarray) -> float | pd.Series | np.ndarray:
+    """The values in the form that the statistic gave them: one number, a Series, or else an array."""
+    if isinstance(original, pd.Series):
+        return pd.Series(values, original.index)
+    return values[0] if np.isscalar(original) else values
 
 
 def _call_text(given: dict[str, Any]) -> _CallText:
@@ -211,6 +232,7 @@ def _call_text(given: dict[str, Any]) -> _CallText:
 
 
 def _strata(strata: Any, n: int) -> np.ndarray:
+    """Number each row's stratum. Without strata, all the rows are in one."""
     if not n:
         raise StatclfError("data has no rows to resample.")
     codes = np.zeros(n, dtype=int) if strata is None else as_factor(strata, "strata").codes
@@ -223,13 +245,13 @@ def _strata(strata: Any, n: int) -> np.ndarray:
 def _resamples(groups: np.ndarray, R: int, sim: str, simple: bool) -> Iterable[np.ndarray]:
     """The positions of each resample. By default R draws them all before it computes any statistic."""
     # A balanced resample depends on all the others, so they cannot be drawn one by one.
-    limit = _MOST_HELD if sim == "balanced" else MAX_DRAWS
+    limit = _MOST_IN_MEMORY if sim == "balanced" else MAX_DRAWS
     if R * len(groups) > limit:
         raise UnsupportedError(f"{R:,} resamples of {len(groups):,} rows are more than the limit of {limit:,} draws.")
     if simple and sim == "balanced":
         raise StatclfError('simple=True does not apply to sim="balanced", whose resamples are drawn together.')
     strata = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
-    if simple or R * len(groups) > _MOST_HELD:
+    if simple or R * len(groups) > _MOST_IN_MEMORY:
         return (_drawn_together(strata, 1, sim)[0] for _ in range(R))
     return _drawn_together(strata, R, sim)
 
@@ -254,6 +276,7 @@ def _drawn_together(strata: list[np.ndarray], R: int, sim: str) -> np.ndarray:
 
 
 def _index(positions: np.ndarray, groups: np.ndarray, stype: str) -> Any:
+    """A resample as the statistic gets it: row numbers for `stype` "i", counts for "f", and weights for "w"."""
     if stype == "i":
         return RowNumbers(positions.astype(np.int64) + 1)
     frequencies = np.bincount(positions, minlength=len(groups))
@@ -261,7 +284,7 @@ def _index(positions: np.ndarray, groups: np.ndarray, stype: str) -> Any:
 
 
 def _numbers(value: Any) -> np.ndarray:
-    """As in R, a matrix is read column by column."""
+    """The statistic's result as a vector. As in R, a matrix is read column by column."""
     if value is None or (pd.api.types.is_list_like(value) and not len(value)):
         raise StatclfError("The statistic returned nothing. It must return a number, or a vector of numbers.")
     is_matrix = isinstance(value, pd.DataFrame | np.ndarray)

@@ -1,4 +1,12 @@
-"""Cross-validation of any supervised fit."""
+"""Cross-validation of any supervised fit, or of refits_by_name on the same folds, and the results that it prints.
+
+`cross_validate` takes four steps:
+
+    1. Make each fit's `Refits`, which can fit its model to any of its rows (`refits.py`).
+    2. Draw the *splits*, each of which gives every row a fold. There is one split for each repeat (`folds.py`).
+    3. Predict each fold by the model that is fitted to the other folds (`held_out.py`).
+    4. Score each fold by each metric (`metrics.py`), on the rows that every model could predict.
+"""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -30,7 +38,7 @@ from statclf.printing.numbers import format_numbers, report_digits
 from statclf.printing.vectors import named_vector_text
 from statclf.progress import progress
 
-# The type of the names under which several fits are compared.
+# The type of the names under which refits_by_name fits are compared.
 Label = TypeVar("Label", bound=Hashable)
 # `select`: a function that chooses a model from a fit, or the result of a selection, which is repeated in each fold.
 Selection: TypeAlias = Callable[[Fit], object] | Replayable
@@ -79,19 +87,23 @@ def _floor_text(count: int) -> str:
 
 
 def scheme_text(folds: pd.Series | pd.DataFrame, left_out: int, cutoff: float | None) -> str:
+    """The heading of a printout, such as "10-fold cross-validation on 150 rows, repeated 5 times"."""
     table = pd.DataFrame(folds)
     count = table.iloc[:, 0].nunique()
     rows, repeats = table.shape
-    text = f"{'Leave-one-out' if count == rows else f'{count}-fold'} cross-validation on {rows} rows"
-    text += f", repeated {repeats} times" if repeats > 1 else ""
-    text += "" if cutoff is None else f", at cutoff {cutoff:g}"
+    scheme = "Leave-one-out" if count == rows else f"{count}-fold"
+    text = f"{scheme} cross-validation on {rows} rows"
+    if repeats > 1:
+        text += f", repeated {repeats} times"
+    if cutoff is not None:
+        text += f", at cutoff {cutoff:g}"
     if left_out:
         text += f"\n({left_out} of {rows} rows left out: the other folds lack a level or a value to predict from)"
     return text
 
 
 class Comparison(Reported, Mapping[Any, CrossValidation]):
-    """The cross-validation of several fits on the same folds, by name.
+    """The cross-validation of refits_by_name fits on the same folds, by name.
 
     `mean` and `se` have a value for each fit. `difference` is each one's mean score minus the best fit's, and
     `difference_se` its standard error, from the differences fold by fold. With a list of metrics, all have a column
@@ -99,7 +111,7 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
     """
 
     def __init__(self, results: dict[Any, CrossValidation], signs: list[float]) -> None:
-        """Each metric's sign makes a lower score the better one, and is NaN where that is not known."""
+        """`signs` has for each metric 1 if a lower score is better, −1 if a higher one is, or NaN if unknown."""
         self._results = results
         first = next(iter(results.values()))
         self.metric = first.metric
@@ -107,7 +119,8 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
         self.folds = first.folds
         self.heading = first.heading
         self.scores = pd.concat({name: result.scores for name, result in results.items()}, axis=1)
-        self.scores = self.scores.set_axis(list(results), axis=1) if isinstance(self.metric, str) else self.scores
+        if isinstance(self.metric, str):
+            self.scores = self.scores.set_axis(list(results), axis=1)
         self._tables = [
             _compared({name: pd.DataFrame(result.scores).iloc[:, place] for name, result in results.items()}, sign)
             for place, sign in enumerate(signs)
@@ -118,6 +131,7 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
         self.difference_se = self._field("difference_se")
 
     def _field(self, name: str) -> pd.Series | pd.DataFrame:
+        """One column of the metrics' tables: a Series by fit, or for a list of metrics a frame."""
         if isinstance(self.metric, str):
             return self._tables[0][name].rename(None)
         return pd.DataFrame({metric: table[name] for metric, table in zip(self.metric, self._tables, strict=True)})
@@ -145,14 +159,18 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
 
 
 def _compared(scores: dict[Any, pd.Series], sign: float) -> pd.DataFrame:
+    """For one metric, a row for each fit: its mean score and its mean difference from the best, with their errors."""
     own = np.array([mean_and_error(each) for each in scores.values()])
     best = list(scores.values())[np.argmin(sign * own[:, 0])]
-    differences = np.array([mean_and_error(each - best) for each in scores.values()]) * abs(sign)
+    differences = np.array([mean_and_error(each - best) for each in scores.values()])
+    if np.isnan(sign):
+        differences[:] = np.nan  # No fit is known to be the best.
     labels = pd.Index(list(scores), tupleize_cols=False)
     return pd.DataFrame(np.hstack([own, differences]), labels, ["mean", "se", "difference", "difference_se"])
 
 
 def score_table(names: list[str], columns: Mapping[str, Any]) -> str:
+    """The text of a table that has a row for each name, and these columns of numbers."""
     from tabulate import tabulate
 
     cells = [format_numbers(values, report_digits()) for values in columns.values()]
@@ -239,50 +257,64 @@ def cross_validate(
     0.020000 0.008165
     """
     fits = fit if isinstance(fit, Mapping) else {"": fit}
-    selections = _by_name(select, fits, isinstance(fit, Mapping))
-    several = _comparable(fits, selections, isinstance(fit, Mapping), weights)
-    first = next(iter(several.values()))
+    selections = _selections_by_name(select, fits, isinstance(fit, Mapping))
+    refits_by_name = _comparable_refits(fits, selections, isinstance(fit, Mapping), weights)
+    first = next(iter(refits_by_name.values()))
     repeated = RepeatedWarnings()
     # Fits may label the same classes differently, so each has its own metrics.
-    metrics = {name: as_metrics(metric, classes_of(refits), positive, type) for name, refits in several.items()}
+    metrics = {name: as_metrics(metric, classes_of(refits), positive, type) for name, refits in refits_by_name.items()}
     cutoff = None if cutoff is None else as_number(cutoff, "cutoff", 0, 1)
     splits = make_folds(first, K, stratify, repeats, folds, groups)
-    for name, refits in several.items():
-        for each in metrics[name]:
-            check_metric(each, refits, splits)
-    if any(each.takes == "deviances" for each in next(iter(metrics.values()))):
-        check_one_deviance([refits.fit for refits in several.values()], are_searched=False)
-    total = len(several) * sum(len(each.categories) for each in splits)
+    _check_metrics(metrics, refits_by_name, splits)
+    total = len(refits_by_name) * sum(len(each.categories) for each in splits)
     with one_blas_thread(), progress("cross_validate", total, "folds") as advance:
-        found = {
-            name: held_out(refits, splits, repeated, advance, selector(selections.get(name), refits), str(name), cutoff)
-            for name, refits in several.items()
-        }
+        found = {}
+        for name, refits in refits_by_name.items():
+            select_in_fold = selector(selections.get(name), refits)
+            found[name] = held_out(refits, splits, repeated, advance, select_in_fold, str(name), cutoff)
+
     is_scored = predicted_by_all(found.values())
+    is_list = isinstance(metric, list | tuple)
     results = {}
-    for name, refits in several.items():
-        scores = {
-            m.name: fold_scores(refits, splits, found[name], is_scored, m, repeated, str(name)) for m in metrics[name]
-        }
-        figures = pd.DataFrame({metric: mean_and_error(each) for metric, each in scores.items()})
-        is_list = isinstance(metric, list | tuple)
-        results[name] = CrossValidation(
-            metric=list(scores) if is_list else next(iter(scores)),
-            labels=[each.label for each in metrics[name]],
-            scores=pd.DataFrame(scores) if is_list else next(iter(scores.values())),
-            mean=figures.iloc[0].rename(None) if is_list else float(figures.iloc[0, 0]),
-            se=figures.iloc[1].rename(None) if is_list else float(figures.iloc[1, 0]),
-            predictions=_by_repeat([refits.labelled(each.predicted) for each in found[name]]),
-            probabilities=_probabilities(refits, found[name]),
-            folds=fold_labels(refits, splits),
-            left_out=left_out_count(is_scored),
-            cutoff=cutoff,
-            floored=_floored_count(refits, found[name], is_scored) if any(m.has_floor for m in metrics[name]) else 0,
-        )
+    for name, refits in refits_by_name.items():
+        scores = [
+            fold_scores(refits, splits, found[name], is_scored, each, repeated, str(name)) for each in metrics[name]
+        ]
+        results[name] = _result(refits, splits, found[name], is_scored, metrics[name], scores, cutoff, is_list=is_list)
     repeated.report()
     if not isinstance(fit, Mapping):
         return results[""]
-    return Comparison(results, [_sign(each, first) for each in next(iter(metrics.values()))])
+    return Comparison(results, [_sign_of_loss(each, first) for each in next(iter(metrics.values()))])
+
+
+def _result(
+    refits: Refits,
+    splits: list[pd.Categorical],
+    found: list[Predictions],
+    is_scored: list[np.ndarray],
+    metrics: list[Metric],
+    scores: list[pd.Series],
+    cutoff: float | None,
+    *,
+    is_list: bool,
+) -> CrossValidation:
+    """The result for one fit, from the folds' `scores` by each metric. `is_list` says if the user gave a list."""
+    names = [metric.name for metric in metrics]
+    means, errors = zip(*map(mean_and_error, scores), strict=True)
+    has_floor = any(metric.has_floor for metric in metrics)
+    return CrossValidation(
+        metric=names if is_list else names[0],
+        labels=[metric.label for metric in metrics],
+        scores=pd.DataFrame(dict(zip(names, scores, strict=True))) if is_list else scores[0],
+        mean=pd.Series(means, names) if is_list else means[0],
+        se=pd.Series(errors, names) if is_list else errors[0],
+        predictions=_by_repeat([refits.labelled(each.predicted) for each in found]),
+        probabilities=_probabilities(refits, found),
+        folds=fold_labels(refits, splits),
+        left_out=left_out_count(is_scored),
+        cutoff=cutoff,
+        floored=_floored_count(refits, found, is_scored) if has_floor else 0,
+    )
 
 
 def predicted_by_all(found: Iterable[list[Predictions]]) -> list[np.ndarray]:
@@ -292,10 +324,12 @@ def predicted_by_all(found: Iterable[list[Predictions]]) -> list[np.ndarray]:
 
 
 def left_out_count(is_scored: list[np.ndarray]) -> int:
+    """The number of rows that go unscored in at least one repeat."""
     return int(np.count_nonzero(~np.all(is_scored, axis=0)))
 
 
 def _floored_count(refits: Refits, found: list[Predictions], is_scored: list[np.ndarray]) -> int:
+    """The number of scored rows whose true class, in some repeat, had a probability below the log loss's floor."""
     by_repeat = [
         is_floored(each.probabilities, refits.truth) & mask
         for each, mask in zip(found, is_scored, strict=True)
@@ -305,10 +339,12 @@ def _floored_count(refits: Refits, found: list[Predictions], is_scored: list[np.
 
 
 def fold_labels(refits: Refits, splits: list[pd.Categorical]) -> pd.Series | pd.DataFrame:
+    """Each row's fold, with a column for each repeat if there are several."""
     return _by_repeat([pd.Series(np.asarray(folds), refits.truth.index) for folds in splits])
 
 
 def _probabilities(refits: Refits, found: list[Predictions]) -> pd.DataFrame | None:
+    """The held-out probabilities, with a column for each class, or for each repeat and class."""
     if not refits.has_probabilities:
         return None
     labels = class_axis(refits.truth.array.categories)
@@ -317,24 +353,39 @@ def _probabilities(refits: Refits, found: list[Predictions]) -> pd.DataFrame | N
     return pd.DataFrame(values, refits.truth.index, columns)
 
 
-def _sign(metric: Metric, refits: Refits) -> float:
+def _sign_of_loss(metric: Metric, refits: Refits) -> float:
+    """1 if a lower score is better, −1 if a higher one is, and NaN if that cannot be told."""
     try:
         return -1.0 if is_better_high(metric, scored_truth(refits)) else 1.0
     except StatclfError:
         return np.nan
 
 
-def _by_name(select: object, fits: Mapping[Any, object], is_comparison: bool) -> Mapping[Any, object]:
+def _selections_by_name(select: object, fits: Mapping[Any, object], is_comparison: bool) -> Mapping[Any, object]:
+    """The argument `select` for each fit. A dict may leave some fits out, and anything else applies to all."""
     if not isinstance(select, Mapping):
         return dict.fromkeys(fits, select)
     if not is_comparison:
         raise StatclfError("select may be a dict only where the fits are one.")
-    if unknown := [name for name in select if name not in fits]:
+    unknown = [name for name in select if name not in fits]
+    if unknown:
         raise StatclfError(f"select names {unknown[0]!r}, but the fits are {listing(fits)}.")
     return select
 
 
+def _check_metrics(
+    metrics: Mapping[Any, list[Metric]], refits_by_name: Mapping[Any, Refits], splits: list[pd.Categorical]
+) -> None:
+    """Refuse any metric that cannot score its fit, or cannot compare the fits, before time is spent on the folds."""
+    for name, refits in refits_by_name.items():
+        for metric in metrics[name]:
+            check_metric(metric, refits, splits)
+    if any(metric.takes == "deviances" for metric in next(iter(metrics.values()))):
+        check_one_deviance([refits.fit for refits in refits_by_name.values()], are_searched=False)
+
+
 def check_metric(metric: Metric, refits: Refits, splits: list[pd.Categorical]) -> None:
+    """Refuse a metric that this fit, or these folds, cannot supply."""
     if metric.takes == "probabilities" and not refits.has_probabilities:
         raise StatclfError(f"This {refits.fit.call.name} fit gives no class probabilities.")
     # Leaving out a case lowers its own prediction, so pooled predictions rank the classes the wrong way round.
@@ -346,8 +397,13 @@ def check_metric(metric: Metric, refits: Refits, splits: list[pd.Categorical]) -
 
 
 def check_one_deviance(fits: list[Fit], *, are_searched: bool) -> None:
-    """Each family has its own scale of deviance, and so has each theta: a smaller one makes every miss look mild."""
+    """Refuse to compare deviances that are on different scales.
+
+    Each family has its own scale, and so has each theta of a negative binomial: a smaller one makes every miss look
+    mild. If the fits `are_searched` for their terms, each candidate would estimate a theta of its own.
+    """
     estimates = [level_of(fit, GivesMeans, "cross_validate") for fit in fits]
+    # Two fits have the same deviance function if they agree on these arbitrary responses and means.
     probes = [estimate.unit_deviances(np.array([0.2, 0.9]), np.array([0.5, 0.3])) for estimate in estimates]
     has_own_theta = any(estimate.estimates_family for estimate in estimates)
     if (are_searched and has_own_theta) or not np.allclose(probes, probes[0]):
@@ -357,17 +413,18 @@ def check_one_deviance(fits: list[Fit], *, are_searched: bool) -> None:
         )
 
 
-def _comparable(
+def _comparable_refits(
     fits: Mapping[Any, object], selections: Mapping[Any, object], are_named: bool, meaning: str | None
 ) -> dict[Any, Refits]:
+    """The `Refits` of each fit, which must all have the same rows and response. `meaning` is that of their weights."""
     if not fits:
         raise StatclfError("The dict of fits is empty.")
-    several = {}
+    refits_by_name = {}
     for name, fit in fits.items():
         verb = f"For {name!r}, cross_validate" if are_named else "cross_validate"
         # A selection may add any column.
-        several[name] = Refits.of(fit, verb, every_column=selections.get(name) is not None, meaning=meaning)
-    (first_name, first), *others = several.items()
+        refits_by_name[name] = Refits.of(fit, verb, every_column=selections.get(name) is not None, meaning=meaning)
+    (first_name, first), *others = refits_by_name.items()
     for name, other in others:
         same_data = first.replay.size == other.replay.size
         if len(first) != len(other) or (same_data and not np.array_equal(first.positions, other.positions)):
@@ -383,10 +440,11 @@ def _comparable(
                 f"{first_name} and {name} do not predict the same response, so their scores cannot be compared."
                 f"{cure if first.has_classes != other.has_classes else ''}"
             )
-    return several
+    return refits_by_name
 
 
 def _by_repeat(columns: list[pd.Series]) -> pd.Series | pd.DataFrame:
+    """The one Series if there is one repeat, and else a frame with a column for each."""
     if len(columns) == 1:
         return columns[0]
     return pd.DataFrame({repeat: column.array for repeat, column in enumerate(columns, 1)}, columns[0].index)
