@@ -158,8 +158,8 @@ def as_family(family: object) -> Family:
     if family is negative_binomial:
         raise StatclfError("negative_binomial needs its theta, as in negative_binomial(2). To estimate it, use glm_nb.")
     raise StatclfError(
-        f"family must be one of {', '.join(_BY_NAME)}, not a {type(family).__name__}. "
-        "It is glm's second argument, so give the data by name: data=…"
+        f"family must be one of {', '.join(_BY_NAME)}, not this {type(family).__name__}. "
+        'Write glm("y ~ x", d, binomial), where d is a data frame.'
     )
 
 
