@@ -19,13 +19,13 @@ from statclf.inputs.factors import labels_of, make_factor, ranked
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions
 from statclf.inputs.vectors import as_count, as_vector, kind_of
-from statclf.limits import MAX_CELLS
 from statclf.printing.cells import marked_as_named
 from statclf.printing.lists import RList
 from statclf.rlang.groupings import remembered_factor
 from statclf.rlang.kinds import COUNT, FACTOR, TEXTS, VECTOR, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given, in_shape_of
+from statclf.rlang.sequences import checked_length
 from statclf.rlang.state import State
 from statclf.rlang.values import MAX_COLUMNS, Value, numbers, plain, recycled, scalar, texts
 
@@ -160,9 +160,9 @@ def gl(
     [1] low  low  high high
     Levels: low high
     """
-    n = as_count(n, "n", 1, MAX_CELLS)
+    n = checked_length(as_count(n, "n"), "n")
     k = as_count(k, "k")
-    length = as_count(n * k if length is None else length, "length", 0, MAX_CELLS)
+    length = checked_length(as_count(n * k if length is None else length, "length", 0))
     return factor(np.arange(length) // k % n + 1, np.arange(n) + 1, labels, ordered=ordered)
 
 

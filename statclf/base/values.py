@@ -37,8 +37,6 @@ from statclf.settings import settings
 NA = math.nan
 _MISSING_NAME = "<NA>"  # the key of a list's entry whose name is NA
 
-# The most cells that a verb will make: 2 GB of numbers. A larger request is nearly always a slip.
-
 Kind: TypeAlias = Literal["logical", "integer", "numeric", "character", "factor", "time", "list"]
 RVector: TypeAlias = Array | pd.Series
 RMatrix: TypeAlias = np.ndarray | pd.DataFrame

@@ -27,7 +27,6 @@ from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, as_number, as_numbers
-from statclf.limits import MAX_CELLS
 from statclf.printing.lists import RList
 from statclf.rlang.kinds import (
     COMPLETE_NUMBERS,
@@ -207,7 +206,7 @@ def rep(
     cells = as_doubles(x)
     if cells.is_list and not like_r:
         raise StatclfError("x must be a vector, not a list or a data frame. Use unlist first, or pass one column.")
-    each = int(as_number(each, "each", 0, MAX_CELLS))
+    each = checked_length(as_number(each, "each", 0), "each")
     length = checked_length(len(cells) * each)
     if length_out is None:
         places = _repeated(length, np.trunc(as_numbers(times, "times")))

@@ -16,7 +16,7 @@ from functools import cache, cached_property
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, listing, quoted, suggestion, user_frame
+from statclf.errors import StatclfError, UnsupportedError, listing, quoted, suggestion, user_frame
 from statclf.inputs.accepted import Array
 from statclf.inputs.additive_counts import First
 from statclf.inputs.column_arrays import is_numeric_dtype, numeric_arrays
@@ -66,6 +66,14 @@ _NO_ROWS = np.arange(0)  # An empty slice would be a view, and keep all the rows
 class _Located(StatclfError):
     """An error that already names its column or expression, so that outer expressions add nothing to it."""
 
+    public_class = StatclfError  # the class that the user sees
+
+
+class _LocatedUnsupported(_Located):
+    """A located error for a limit or a missing feature, which the port of a `tryCatch` must not handle."""
+
+    public_class = UnsupportedError
+
 
 @contextmanager
 def evaluating() -> Iterator[None]:
@@ -74,7 +82,7 @@ def evaluating() -> Iterator[None]:
         with np.errstate(all="ignore"):
             yield
     except _Located as error:
-        raise StatclfError(str(error)) from None
+        raise error.public_class(str(error)) from None
 
 
 class Evaluator:
@@ -167,7 +175,8 @@ class Evaluator:
         except (_Located, UnseenLevel):
             raise
         except StatclfError as error:
-            raise _Located(str(error) if isinstance(node, Name) else f"In {deparse(node)}: {error}") from None
+            located = _LocatedUnsupported if isinstance(error, UnsupportedError) else _Located
+            raise located(str(error) if isinstance(node, Name) else f"In {deparse(node)}: {error}") from None
 
     def _by_kind_of_node(self, node: Expression) -> Value:
         match node:

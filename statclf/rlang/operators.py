@@ -12,13 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, quoted
+from statclf.errors import StatclfError, UnsupportedError, quoted
 from statclf.inputs.factors import as_factor, labels_of, recoded
 from statclf.inputs.vectors import Vector, kind_of
 from statclf.limits import MAX_CELLS
 from statclf.rlang.values import Matrix, Value, is_text_or_factor, logicals, numbers, plain, recycled, scalar
-
-# A longer sequence, such as 1:1e12, is surely a slip, and would exhaust the memory.
 
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": operator.add,
@@ -77,7 +75,7 @@ def binary(left: Value, symbol: str, right: Value) -> Value:
 def _sequence(start: float, stop: float) -> np.ndarray:
     """R's `start:stop`, which counts down if it must."""
     if not abs(stop - start) < MAX_CELLS:
-        raise StatclfError(f"a sequence is limited to {MAX_CELLS:,} values.")
+        raise UnsupportedError(f"a sequence is limited to {MAX_CELLS:,} values.")
     count = int(abs(stop - start) + 1e-10) + 1  # R allows this much for rounding.
     return start + np.copysign(np.arange(count), stop - start)
 

@@ -103,7 +103,10 @@ def _of_length(start: float | None, end: float | None, step: float | None, lengt
     return (1.0 if start is None else start) + offsets if end is None else end - offsets[::-1]
 
 
-def checked_length(length: float) -> int:
+def checked_length(length: float, argument: str = "") -> int:
+    """The length of a result, or a refusal if it is too long. `argument` names the one that gave it, if any."""
+    if length > MAX_CELLS and argument:
+        raise UnsupportedError(f"{argument} must be at most {MAX_CELLS:,}, the limit on size, not {length:,.15g}.")
     if length > MAX_CELLS:
         raise UnsupportedError(f"The result would have {length:,.15g} values. The limit is {MAX_CELLS:,}.")
     return int(length)

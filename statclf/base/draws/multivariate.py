@@ -13,9 +13,9 @@ from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.labels import Positions, by_label
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_count, as_number, as_numbers
-from statclf.limits import MAX_CELLS
 from statclf.random import normals
 from statclf.rlang.records import Trait, r_function
+from statclf.rlang.sequences import checked_length
 
 # As in MASS, an eigenvalue that is negative by less than this share of the largest is rounding.
 _ROUNDING = 1e-6
@@ -96,7 +96,8 @@ def mvrnorm(
     centre = as_numbers(mu, "mu")
     if not np.isfinite(centre).all():
         raise StatclfError("mu must have no missing or infinite value.")
-    n = as_count(n, "n", 1, MAX_CELLS // max(len(centre), 1))
+    n = as_count(n, "n")
+    checked_length(n * max(len(centre), 1))
     labels = mu.index if isinstance(mu, pd.Series) else Sigma.columns if isinstance(Sigma, pd.DataFrame) else None
     covariance = as_covariance(Sigma, Positions(len(centre)) if labels is None else labels, "Sigma")
     if as_flag(empirical, "empirical") and n <= len(centre):

@@ -36,6 +36,7 @@ from statclf.random import (
 from statclf.rlang.kinds import COMPLETE_NUMBERS, COUNT, MASK, NO_VALUE, ROWS, TEXTS, UNKNOWN, Kind, Labels
 from statclf.rlang.records import Defaults, Trait, r_function
 from statclf.rlang.results import Given, as_many_as, in_shape_of
+from statclf.rlang.sequences import checked_length
 from statclf.rownumbers import RowNumbers
 
 AS_MANY_COUNTS = as_many_as("n", replace(COUNT, shape="array"))
@@ -235,7 +236,7 @@ def recycled_parameters(n: Any, **given: Any) -> list[np.ndarray]:
     """Each parameter recycled to a new array of `n` values. A vector `n` stands for its length."""
     check_same_order(given)
     counts = as_numbers(n, "n")
-    count = int(as_number(counts, "n", 0, MAX_CELLS)) if len(counts) == 1 else len(counts)
+    count = checked_length(as_number(counts, "n", 0), "n") if len(counts) == 1 else len(counts)
     recycled = []
     for name, parameter in given.items():
         values = as_numbers(parameter, name)
@@ -348,7 +349,7 @@ def _sample_like_r(x: Any, size: float | None, replace: bool, prob: Any) -> Any:
 
 def _drawn(n: int, size: float | None, replace: bool, prob: Any) -> np.ndarray:
     """Positions among `n`, counting from 0."""
-    count = int(as_number(n if size is None else size, "size", 0, MAX_CELLS))
+    count = checked_length(as_number(n if size is None else size, "size", 0), "size")
     replace = as_flag(replace, "replace")
     _require(n or not count, "There is nothing to sample from: x is empty.")
     _require(replace or count <= n, f"Cannot draw {count} of {n} without replacement. Lower size, or set replace=True.")

@@ -19,7 +19,6 @@ from statclf.inputs.accepted import MatrixLike, PerLabel
 from statclf.inputs.factors import labels_of
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_count
-from statclf.limits import MAX_CELLS
 from statclf.models.core.classes import Classes
 from statclf.models.core.interface import kind_of_result
 from statclf.models.core.replay import keeps_call
@@ -27,6 +26,7 @@ from statclf.models.discriminant.normal_classes import NormalClasses, NormalClas
 from statclf.models.discriminant.priors import as_prior
 from statclf.numerics.mixture import Mixture
 from statclf.random import sample_positions
+from statclf.rlang.sequences import checked_length
 
 # A covariance matrix, or a number that is the variance of every predictor.
 CovarianceLike: TypeAlias = MatrixLike | float
@@ -41,7 +41,8 @@ class GaussianClasses(NormalClassesFit):
 
     def simulate(self, n: float) -> pd.DataFrame:
         """A frame of `n` rows drawn from these classes, with each row's class in the last column."""
-        n = as_count(n, "n", 1, MAX_CELLS // self.means.shape[1])
+        n = as_count(n, "n")
+        checked_length(n * self.means.shape[1])
         classes = self._estimate.classes
         prior, means, covariances = self._estimate.normals()
         codes = sample_positions(len(prior), n, True, prior)
