@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.base.ordering import sort_keys
 from statclf.base.recycling import LIKE_R
 from statclf.base.values import (
     Cells,
@@ -223,6 +222,8 @@ def prod(*values: object, na_rm: bool = False) -> float:
 
 
 def _extreme(values: tuple[object, ...], na_rm: bool, sign: float) -> RValue:
+    from statclf.base.ordering import sort_keys
+
     if len(values) == 1 and _is_plain(x := values[0]):
         return x.item(x.argmin() if sign > 0 else x.argmax())
     cells = joined([matrix_cells(each) for each in values])

@@ -15,7 +15,6 @@ import pandas as pd
 
 from statclf.errors import StatclfError, listing, warn
 from statclf.evaluation.folds import held_out_rows, other_rows
-from statclf.evaluation.leave_one_out.choice import shortcut_for
 from statclf.evaluation.metrics import one_number
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
@@ -141,6 +140,8 @@ def _costs_without_each_fold(
     refits: Refits, folds: np.ndarray, K: int, cost: Cost | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each row, what the fit without its fold costs on that fold, and on all the rows."""
+    from statclf.evaluation.leave_one_out.choice import shortcut_for
+
     n = len(refits)
     # For leave-one-out, a shortcut may know the costs or the means without a refit. It gives NaN or None where not.
     shortcut = shortcut_for(refits, K)

@@ -9,14 +9,6 @@ from functools import singledispatch
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
 from statclf.inference.comparable import why_not_comparable
-from statclf.inference.deviance_tables import (
-    GLM_LAYOUT,
-    LM_LAYOUT,
-    DevianceTest,
-    deviances_in_sequence,
-    deviances_of_several,
-    variance_table,
-)
 from statclf.inference.likelihood_ratios import in_sequence, of_several
 from statclf.inference.table import AnovaTable
 from statclf.models.core.fit import Fit
@@ -95,6 +87,8 @@ def _table(
 def _table_of_glm(
     estimate: GlmEstimate, fits: list[Fit], test: str | bool | None, dispersion: float | None, like_r: bool
 ) -> AnovaTable:
+    from statclf.inference.deviance_tables import GLM_LAYOUT, DevianceTest, deviances_in_sequence, deviances_of_several
+
     models = [Regression.of(fit) for fit in fits]
     chosen = DevianceTest.of(models, test, dispersion, GLM_LAYOUT)
     if len(models) == 1:
@@ -106,6 +100,8 @@ def _table_of_glm(
 def _table_of_lm(
     estimate: LmEstimate, fits: list[Fit], test: str | bool | None, dispersion: float | None, like_r: bool
 ) -> AnovaTable:
+    from statclf.inference.deviance_tables import LM_LAYOUT, DevianceTest, deviances_of_several, variance_table
+
     models = [Regression.of(fit) for fit in fits]
     chosen = DevianceTest.of(models, test, dispersion, LM_LAYOUT)
     if len(models) > 1:

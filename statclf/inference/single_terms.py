@@ -15,7 +15,6 @@ import numpy as np
 from statclf.errors import StatclfError, listing, one_of, warn
 from statclf.formulas.frame import Frame, in_memory
 from statclf.formulas.terms import Term
-from statclf.inference.deviance_tables import score_statistic
 from statclf.inference.likelihood_ratios import change_columns, check_can_add_terms, single_changes
 from statclf.inference.table import AnovaTable, chi_square_p, f_test, with_blank_first_row
 from statclf.inference.term_changes import addable, droppable, extended, scope_terms, term_set
@@ -213,6 +212,7 @@ def _f_columns(changes: "SingleChanges") -> dict[str, np.ndarray]:
 
 
 def _score_statistics(changes: "SingleChanges") -> np.ndarray:
+    from statclf.inference.deviance_tables import score_statistic
     from statclf.numerics.glm.irls import fit_glm
 
     own = changes.models[0]

@@ -23,8 +23,6 @@ from statclf.evaluation.cross_validation import (
     score_table,
 )
 from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
-from statclf.evaluation.held_out import classes_of, fold_scores, held_out, mean_and_error, scored_truth
-from statclf.evaluation.leave_one_out.choice import shortcut_for
 from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
@@ -101,6 +99,8 @@ class _Search:
         return terms.formula_of(product for product in terms.products if frozenset(product) in model)
 
     def trial(self, model: list[Term]) -> _Trial:
+        from statclf.evaluation.held_out import fold_scores, held_out, mean_and_error
+
         formula = self.formula(model)
         refits = self.refits.with_formula(formula)
         found = held_out(refits, self.splits, self.repeated, self.advance, name=formula, cutoff=self.cutoff)
@@ -157,6 +157,8 @@ class _Search:
         return path
 
     def exhaustive(self) -> list[_Trial]:
+        from statclf.evaluation.leave_one_out.choice import shortcut_for
+
         is_quick = shortcut_for(self.refits, len(self.splits[0].categories)).serves_other_formulas_at_once
         fits_each = sum(1 if is_quick else len(folds.categories) for folds in self.splits)
         models = list(itertools.islice(_every_model(list(self.labels)), MAX_FITS // fits_each + 1))
@@ -211,6 +213,8 @@ def select_features(
     >>> select_features(lm("mpg ~ wt + hp + drat + disp", data=data("mtcars"))).selected
     ['wt', 'hp', 'drat']
     """
+    from statclf.evaluation.held_out import classes_of, scored_truth
+
     direction = one_of(direction, "direction", ("forward", "backward", "exhaustive"))
     refits = Refits.of(fit, "select_features", meaning=weights)
     labels = dict(zip(term_set(fit.terms), fit.terms.term_labels, strict=True))

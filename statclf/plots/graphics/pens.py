@@ -10,7 +10,6 @@ import pandas as pd
 from statclf.errors import StatclfError, brief, listing, one_of
 from statclf.inputs.vectors import as_numbers, as_vector, kind_of
 from statclf.internal import internal_dataclass
-from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.symbols import BLANK, Symbol, symbol_of
 from statclf.plots.graphics.tolerance import is_like_r
 from statclf.plots.graphics.values import Values, as_places, cycled
@@ -77,6 +76,8 @@ class Pen:
         bg: Values = None,
     ) -> "Pen":
         """With `count`, the styles are those of so many points. Without it they are a palette for bars or lines."""
+        from statclf.plots.graphics.colours import as_colours
+
         if count is not None and not is_like_r():
             for name, values in (("col", col), ("pch", pch), ("cex", cex), ("bg", bg)):
                 _check_one_each(values, name, count)
