@@ -67,6 +67,7 @@ class CrossValidation(Record):
     left_out: int
     cutoff: float | None
     floored: int = 0
+    _scores_by_metric: list[pd.Series]  # the columns of `scores`, without the gaps that joining them may leave
 
     @property
     def heading(self) -> str:
@@ -118,11 +119,11 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
         self.labels = first.labels
         self.folds = first.folds
         self.heading = first.heading
-        self.scores = pd.concat({name: result.scores for name, result in results.items()}, axis=1)
+        self.scores = pd.concat({name: result.scores for name, result in results.items()}, axis=1, sort=False)
         if isinstance(self.metric, str):
             self.scores = self.scores.set_axis(list(results), axis=1)
         self._tables = [
-            _compared({name: pd.DataFrame(result.scores).iloc[:, place] for name, result in results.items()}, sign)
+            _compared({name: result._scores_by_metric[place] for name, result in results.items()}, sign)
             for place, sign in enumerate(signs)
         ]
         self.mean = self._field("mean")
@@ -305,7 +306,9 @@ def _result(
     return CrossValidation(
         metric=names if is_list else names[0],
         labels=[metric.label for metric in metrics],
-        scores=pd.DataFrame(dict(zip(names, scores, strict=True))) if is_list else scores[0],
+        # Under leave-one-out some metrics score each row and others all the rows together, so their labels may differ.
+        scores=pd.concat(scores, axis=1, keys=names, sort=False) if is_list else scores[0],
+        _scores_by_metric=scores,
         mean=pd.Series(means, names) if is_list else means[0],
         se=pd.Series(errors, names) if is_list else errors[0],
         predictions=_by_repeat([refits.labelled(each.predicted) for each in found]),
