@@ -9,7 +9,6 @@ import pytest
 from saving.recipes import CARS, FOLDER, FUNCTIONS, RECIPES, fitted, predictions, save
 
 import statclf as s
-from statclf.models.core.fit import Fit
 from statclf.saving.files import _checksum
 
 
@@ -40,14 +39,32 @@ def test_a_loaded_model_is_the_fit(name, tmp_path):
     assert first.read_text() == second.read_text()
     json.loads(first.read_text(), parse_constant=pytest.fail)
     if name != "vocabulary":
-        for verb in str, s.coef, s.vcov, s.tidy, s.glance, s.kable:
+        for verb in str, s.summary, s.coef, s.vcov, s.tidy, s.glance, s.kable:
             assert shown(verb, loaded) == shown(verb, fit), verb
-        if type(fit).summary is Fit.summary:  # It scores the training rows, which a file doesn't hold.
-            assert shown(s.summary, loaded).startswith(str(fit).rstrip("\n"))
-        else:
-            assert shown(s.summary, loaded) == shown(s.summary, fit)
         with pytest.raises(s.StatclfError, match="has no data"):
             s.update(loaded)
+
+
+def test_a_loaded_classifier_keeps_its_training_errors(tmp_path):
+    s.save_model(s.lda("Species ~ .", s.data("iris")), tmp_path / "fit.json")
+    result = s.summary(s.load_model(tmp_path / "fit.json"))
+    assert result.confusion.to_numpy().tolist() == [[50, 0, 0], [0, 48, 1], [0, 2, 49]]
+    assert result.error_rate == 3 / 150
+
+
+def test_the_training_errors_of_a_file_have_no_excluded_class(tmp_path):
+    with pytest.warns(s.StatclfWarning, match="is empty"):
+        fit = s.lda("factor(cyl) ~ wt", s.data("mtcars"), subset="cyl != 6")
+    s.save_model(fit, tmp_path / "fit.json")
+    confusion = s.summary(s.load_model(tmp_path / "fit.json")).confusion
+    assert confusion.to_numpy().sum(axis=0).tolist() == [11, 14]
+    assert repr(confusion) == repr(s.summary(fit).confusion)
+
+
+def test_a_file_without_training_errors_has_a_summary():
+    result = s.summary(s.load_model(FOLDER / "lda.json", functions=FUNCTIONS))
+    assert result.error_rate is None
+    assert "no training rows to score" in repr(result)
 
 
 def test_a_file_is_small_and_holds_no_row(tmp_path):

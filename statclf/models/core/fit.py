@@ -181,10 +181,17 @@ class Fit(Record):
         """
         from statclf.models.core.model_summary import summary_of_model
 
-        estimate = self._estimate
-        frame = None if self._training is None else training_of(self).frame
         has_printout = type(self).__repr__ is not object.__repr__
-        return summary_of_model(self.call, repr(self) if has_printout else f"Call:\n{self.call}", estimate, frame)
+        fit_text = repr(self) if has_printout else f"Call:\n{self.call}"
+        return summary_of_model(self.call, fit_text, self._estimate, self._training_errors())
+
+    def _training_errors(self) -> np.ndarray | None:
+        """The errors that `Fit.summary` shows. A saved model has no rows, and keeps them among its figures."""
+        from statclf.models.core.model_summary import training_errors
+
+        if self._training is None:
+            return self._figures.get("training_errors")
+        return training_errors(self._estimate, training_of(self).frame)
 
     def update(self, formula: str | None = None, **changes: object) -> Self:
         """Fit again with other arguments. In `formula`, a dot stands for that side of the present one."""

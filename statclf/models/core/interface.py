@@ -125,6 +125,10 @@ def every_figure(fit: Fit) -> dict[str, Any]:
     # The call is saved only as text, and predictions depend on this argument.
     if fit._is_like_r:
         figures["like_r"] = True
+    # A model that has a summary of its own, such as a regression, does not show these errors.
+    errors = fit._training_errors() if type(fit).summary is Fit.summary else None
+    if errors is not None:
+        figures["training_errors"] = errors
     return figures
 
 

@@ -56,24 +56,36 @@ class ModelSummary(Record):
         return "\n\n".join(parts) + (f"\n{self._note}" if self._note else "")
 
 
-def summary_of_model(call: Call, fit_text: str, estimate: Estimate, frame: Frame | None) -> ModelSummary:
-    """The summary of a fit that prints as `fit_text`. `frame` has its training rows, or is None if it has none."""
+def summary_of_model(call: Call, fit_text: str, estimate: Estimate, errors: np.ndarray | None) -> ModelSummary:
+    """The summary of a fit that prints as `fit_text`. `errors` is from `training_errors`, or None if not known."""
     summary = ModelSummary(call=call, _fit_text=fit_text.rstrip("\n"))
     if not isinstance(estimate, Predicts):
         return summary
-    if frame is None:
-        return replace(summary, _note="\nThe model has no training rows to score: it was loaded, or stated.")
     note = _OPTIMISM
     if isinstance(estimate, IsPath):
         if estimate.chosen is None:
             return replace(summary, _note="\nThis is a path of models, so it has no one training error.")
         note = f"These are the errors of the model that predict uses by default.\n{note}"
+    if errors is None:
+        return replace(summary, _note="\nThe model has no training rows to score: it was loaded, or stated.")
+    if estimate.classes is None:
+        mse, r_squared = errors.tolist()
+        return replace(summary, mse=mse, r_squared=r_squared, _note=note)
+    return _with_classes(summary, estimate.classes, errors, note)
+
+
+def training_errors(estimate: Estimate, frame: Frame) -> np.ndarray | None:
+    """All that a summary needs from the training rows, and so what a saved model keeps of them.
+
+    For a classifier that is the counts of `_confusion_counts`, and for a model of numbers the mean squared error and
+    R². It is None if there is no one model that predicts.
+    """
+    if not isinstance(estimate, Predicts) or (isinstance(estimate, IsPath) and estimate.chosen is None):
+        return None
     with one_blas_thread():
         if estimate.classes is None:
-            mse, r_squared = _squared_errors(estimate, frame)
-            return replace(summary, mse=mse, r_squared=r_squared, _note=note)
-        counts = frame.gather(lambda rows: _confusion_counts(estimate, rows))
-    return _with_classes(summary, estimate.classes, counts, note)
+            return np.array(_squared_errors(estimate, frame))
+        return frame.gather(lambda rows: _confusion_counts(estimate, rows))
 
 
 def _with_classes(summary: ModelSummary, classes: Classes, counts: np.ndarray, note: str) -> ModelSummary:

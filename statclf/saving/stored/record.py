@@ -20,6 +20,7 @@ _FIGURES = {
     "log_likelihood": "log_likelihood",
     "null_deviance": "null_deviance",
     "shown_residuals": "shown_residuals",
+    "training_errors": "training_errors",
     "weightless_rows": "weightless_rows",
 }
 
