@@ -59,6 +59,17 @@ def test_the_stub_of_the_verbs_has_every_verb_and_no_any():
     assert not mentions_any(text)
 
 
+def members_by_class(path):
+    classes = [node for node in ast.parse(path.read_text("utf-8")).body if isinstance(node, ast.ClassDef)]
+    return {(kind.name, node.targets[0].id) for kind in classes for node in kind.body if isinstance(node, ast.Assign)}
+
+
+def test_the_stub_of_the_methods_from_higher_layers_has_them_all():
+    source = ROOT / "statclf" / "models" / "core" / "verbs.py"
+    assert ("Reported", "tidy") in members_by_class(source)
+    assert members_by_class(source.with_suffix(".pyi")) == members_by_class(source)
+
+
 def python_of(page):
     """A page's examples as one program. Other lines are left blank, so that an error has the page's line number."""
     lines = []

@@ -43,6 +43,11 @@ assert_type(AIC(linear), float)
 assert_type(BIC(linear, linear), pd.DataFrame)
 assert_type(update(linear, ". ~ . + hp"), LmFit)
 assert_type(select_features(logistic).fit, GlmFit)
+assert_type(linear.tidy(), pd.DataFrame)
+assert_type(logistic.confint(level=0.9), pd.DataFrame)
+assert_type(linear.hatvalues(), pd.Series)
+linear.anova(linear)
+linear.plot().savefig("diagnostics.png")
 logLik(linear).df
 summary(discriminant).error_rate
 loaded.transform(["free cash"])
@@ -69,6 +74,7 @@ predict(linear, cutoff=0.3)  # wrong
 predict(discriminant, cars).posterio  # wrong
 summary(logistic).r_squared  # wrong
 loaded.coeficients  # wrong
+logistic.confint(levl=0.9)  # wrong
 options(digit=3)  # wrong
 
 

@@ -94,7 +94,7 @@ class Prcomp(Fit):
         names = self._names
         return over_rows(self, newdata, lambda rows: rows.labelled(estimate.scores(rows), names))
 
-    def summary(self) -> PrcompSummary:
+    def summary(self) -> PrcompSummary:  # type: ignore[override]
         """How much of the variance each component holds."""
         shares = self.sdev**2 / np.sum(self.sdev**2)
         of_all = np.array([self.sdev, r_round(shares, 5), r_round(np.cumsum(shares), 5)])

@@ -102,7 +102,7 @@ class ComponentRegression(Fit):
         response, _ = rows.padded(numbers(rows.response))
         return self.fitted(ncomp).rsub(response, axis=0)
 
-    def summary(self) -> "ComponentSummary":
+    def summary(self) -> "ComponentSummary":  # type: ignore[override]
         """The errors of cross-validation, and the percentages of variance that each model explains."""
         names = model_names(np.arange(self.ncomp + 1))
         errors = self._mean_squared_errors

@@ -1,7 +1,8 @@
 """Methods, such as `fit.tidy()` and `fit.plot()`, whose code lies in a layer above the models.
 
 The models cannot import those layers. Such a method is declared as a `Verb`, which finds the public function of the
-same name when it is used, and so loads that function's module only then.
+same name when it is used, and so loads that function's module only then. Editors read the methods' types from
+verbs.pyi, so a method that is added here must be added there.
 """
 
 from collections.abc import Callable
@@ -37,3 +38,22 @@ class Reported(Printout):
     glance = Verb()
     augment = Verb()
     plot = Verb()
+
+
+class HasTermTests:
+    """A mixin for a fit whose terms can be tested, and whose coefficients have confidence intervals."""
+
+    anova = AnovaOrSteps()
+    add1 = Verb()
+    drop1 = Verb()
+    confint = Verb()
+    confint_default = Verb()
+
+
+class HasInfluence:
+    """A mixin for a fit that can measure the influence of each row."""
+
+    hatvalues = Verb()
+    rstandard = Verb()
+    rstudent = Verb()
+    cooks_distance = Verb()

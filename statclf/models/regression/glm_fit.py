@@ -142,7 +142,7 @@ class GlmFit(RegressionFit):
         return self._field(lambda block, eta: self._estimate.working_weights(block))
 
     @one_blas_thread()
-    def summary(
+    def summary(  # type: ignore[override]
         self, dispersion: float | None = None, *, show_residuals: bool = True, vcov: Vcov | None = None
     ) -> GlmSummary:
         """Coefficients with their tests, the deviances and the AIC. A given `dispersion` is taken as known.

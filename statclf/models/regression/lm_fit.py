@@ -98,7 +98,7 @@ class LmFit(RegressionFit):
         return super().residuals(type)
 
     @one_blas_thread()
-    def summary(self, *, vcov: Vcov | None = None) -> "LmSummary":
+    def summary(self, *, vcov: Vcov | None = None) -> "LmSummary":  # type: ignore[override]
         """Coefficients with their t tests, the residual standard error, R² and the overall F test.
 
         `vcov` asks for other standard errors, such as "HC3" or "~ id". The F test is then Wald's, with the same ones.

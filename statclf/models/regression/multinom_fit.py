@@ -18,7 +18,7 @@ from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, drawn_cla
 from statclf.models.core.interface import has_rows
 from statclf.models.core.likelihood import HasLikelihood, LogLik
 from statclf.models.core.record import Record
-from statclf.models.core.verbs import AnovaOrSteps, Verb
+from statclf.models.core.verbs import HasTermTests
 from statclf.models.regression.class_reports import model_report, separation_note, summary_note
 from statclf.models.regression.lm_fields import contrast_names, has_factors
 from statclf.models.regression.multinom_estimate import MultinomEstimate
@@ -34,7 +34,7 @@ _ADVICE_FOR_SEPARATION = (
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class MultinomFit(Fit, HasLikelihood):
+class MultinomFit(Fit, HasLikelihood, HasTermTests):
     """A fitted softmax regression. As in R, with two classes a row of coefficients or probabilities is a vector.
 
     It has `coefficients`, `fitted_values`, `lev`, `deviance`, `edf`, `decay`, `iter`, `converged` and `separation`.
@@ -43,12 +43,6 @@ class MultinomFit(Fit, HasLikelihood):
     iter: int
     converged: bool
     _estimate: MultinomEstimate
-
-    anova = AnovaOrSteps()
-    add1 = Verb()
-    drop1 = Verb()
-    confint = Verb()
-    confint_default = Verb()
 
     def __repr__(self) -> str:
         return model_report(self.call, {"Coefficients": r_text(self.coefficients)}, self.deviance, self.AIC())
@@ -102,7 +96,7 @@ class MultinomFit(Fit, HasLikelihood):
         """The log-likelihood. As in nnet, its number of observations is the sum of the weights."""
         return LogLik(-self.deviance / 2, self.edf, float(self._estimate.classes.counts.sum()))
 
-    def summary(self, *, Wald_ratios: bool = False, vcov: Vcov | None = None) -> "MultinomSummary":
+    def summary(self, *, Wald_ratios: bool = False, vcov: Vcov | None = None) -> "MultinomSummary":  # type: ignore[override]
         """The coefficients with their standard errors. `vcov` asks for other ones, such as "HC0" or "~ id"."""
         covariance = covariance_of(self, vcov)
         errors = self._by_class(covariance.errors.reshape(self._estimate.predictor_count, -1))

@@ -15,7 +15,7 @@ from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, drawn_cla
 from statclf.models.core.interface import has_rows
 from statclf.models.core.likelihood import HasLikelihood, LogLik
 from statclf.models.core.record import Record
-from statclf.models.core.verbs import AnovaOrSteps, Verb
+from statclf.models.core.verbs import HasTermTests
 from statclf.models.regression.class_reports import model_report, separation_note, summary_note
 from statclf.models.regression.lm_fields import contrast_names, has_factors
 from statclf.models.regression.sandwich import covariance_of
@@ -31,7 +31,7 @@ _ADVICE_FOR_SEPARATION = 'Use drop1(fit, test="Chisq") for tests, or merge rare 
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class PolrFit(Fit, HasLikelihood):
+class PolrFit(Fit, HasLikelihood, HasTermTests):
     """A fitted cumulative link model.
 
     It has `coefficients`, `zeta`, `fitted_values`, `lp`, `lev`, `method`, `deviance`, `edf`, `df_residual`, `iter`,
@@ -42,12 +42,6 @@ class PolrFit(Fit, HasLikelihood):
     converged: bool
     _estimate: "PolrEstimate"
     _omitted: int  # the number of rows that were left out for their missing values
-
-    anova = AnovaOrSteps()
-    add1 = Verb()
-    drop1 = Verb()
-    confint = Verb()
-    confint_default = Verb()
 
     def __repr__(self) -> str:
         slopes = r_text(self.coefficients) if len(self.coefficients) else ""
@@ -127,7 +121,7 @@ class PolrFit(Fit, HasLikelihood):
         """The log-likelihood. Its `df` counts the cut points as well as the coefficients."""
         return LogLik(-self.deviance / 2, self.edf, float(self._estimate.classes.counts.sum()))
 
-    def summary(self, *, vcov: Vcov | None = None) -> "PolrSummary":
+    def summary(self, *, vcov: Vcov | None = None) -> "PolrSummary":  # type: ignore[override]
         """The coefficients and cut points with their standard errors. `vcov` asks for other ones, such as "~ id"."""
         covariance = covariance_of(self, vcov)
         parameters = covariance.parameters

@@ -17,7 +17,7 @@ from statclf.inputs.results import ListInR
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit, lazy_figure, over_rows, training_of
 from statclf.models.core.likelihood import HasLikelihood, LogLik
-from statclf.models.core.verbs import AnovaOrSteps, Verb
+from statclf.models.core.verbs import HasInfluence, HasTermTests
 from statclf.models.regression.family_estimate import HasFamily, Regression, RegressionTraining
 from statclf.models.regression.lm_fields import contrast_names, variables_of
 from statclf.models.regression.predictions import TermShares
@@ -29,23 +29,13 @@ Prediction: TypeAlias = pd.Series | pd.DataFrame
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class RegressionFit(Fit, HasLikelihood):
+class RegressionFit(Fit, HasLikelihood, HasTermTests, HasInfluence):
     """What `lm` and `glm` fits share: `coefficients`, `fitted_values`, `deviance`, `df_residual` and `rank`.
 
     `offset` is the sum of the offsets, and `assign` gives each coefficient's term.
     """
 
     _estimate: HasFamily
-
-    anova = AnovaOrSteps()
-    add1 = Verb()
-    drop1 = Verb()
-    confint = Verb()
-    confint_default = Verb()
-    hatvalues = Verb()
-    rstandard = Verb()
-    rstudent = Verb()
-    cooks_distance = Verb()
 
     @classmethod
     def _of_problem(cls, frame: Frame, problem: Problem, estimate: HasFamily) -> Self:

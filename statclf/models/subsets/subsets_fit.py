@@ -57,7 +57,7 @@ class SubsetsFit(Fit):
         ]
         return "\n".join(lines)
 
-    def summary(self, all_best: bool = True, *, matrix_logical: bool = False) -> "SubsetsSummary":
+    def summary(self, all_best: bool = True, *, matrix_logical: bool = False) -> "SubsetsSummary":  # type: ignore[override]
         """Each model's variables and criteria. Without `all_best`, only the best model of each size."""
         models = list(self._estimate.models)
         if not as_flag(all_best, "all_best"):
