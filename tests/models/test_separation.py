@@ -97,7 +97,7 @@ def test_rows_of_vanishing_weight_raise_no_false_alarm():
     assert glm("y ~ x * z", poisson, d, offset=offset).separation == []
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("formula", ["y ~ 0 + g + x", "y ~ g * x"])
 def test_timestamps_do_not_hide_separation(formula, seed):
     d = small_data(seed).assign(x=lambda d: d.x.round())

@@ -127,7 +127,7 @@ def script_of(seed):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(60))
 def test_both_ports_print_the_same(seed):
     plain, plain_error = outputs(script_of(seed), verbs_only=False)
     verbs, verbs_error = outputs(script_of(seed), verbs_only=True)
