@@ -17,9 +17,7 @@ import pandas as pd
 
 from statclf.arguments import public_function
 from statclf.errors import StatclfError, listing, suggestion
-from statclf.evaluation.fold_selection import selector
 from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
-from statclf.evaluation.held_out import classes_of, fold_scores, held_out, mean_and_error, scored_truth
 from statclf.evaluation.metrics import Metric, as_metrics, is_better_high, is_floored
 from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
@@ -161,6 +159,8 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
 
 def _compared(scores: dict[Any, pd.Series], sign: float) -> pd.DataFrame:
     """For one metric, a row for each fit: its mean score and its mean difference from the best, with their errors."""
+    from statclf.evaluation.held_out import mean_and_error
+
     own = np.array([mean_and_error(each) for each in scores.values()])
     best = list(scores.values())[np.argmin(sign * own[:, 0])]
     differences = np.array([mean_and_error(each - best) for each in scores.values()])
@@ -257,6 +257,9 @@ def cross_validate(
        error       se
     0.020000 0.008165
     """
+    from statclf.evaluation.fold_selection import selector
+    from statclf.evaluation.held_out import classes_of, fold_scores, held_out
+
     fits = fit if isinstance(fit, Mapping) else {"": fit}
     selections = _selections_by_name(select, fits, isinstance(fit, Mapping))
     refits_by_name = _comparable_refits(fits, selections, isinstance(fit, Mapping), weights)
@@ -300,6 +303,8 @@ def _result(
     is_list: bool,
 ) -> CrossValidation:
     """The result for one fit, from the folds' `scores` by each metric. `is_list` says if the user gave a list."""
+    from statclf.evaluation.held_out import mean_and_error
+
     names = [metric.name for metric in metrics]
     means, errors = zip(*map(mean_and_error, scores), strict=True)
     has_floor = any(metric.has_floor for metric in metrics)
@@ -358,6 +363,8 @@ def _probabilities(refits: Refits, found: list[Predictions]) -> pd.DataFrame | N
 
 def _sign_of_loss(metric: Metric, refits: Refits) -> float:
     """1 if a lower score is better, −1 if a higher one is, and NaN if that cannot be told."""
+    from statclf.evaluation.held_out import scored_truth
+
     try:
         return -1.0 if is_better_high(metric, scored_truth(refits)) else 1.0
     except StatclfError:

@@ -12,7 +12,6 @@ from statclf.errors import StatclfError, suggestion
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number
 from statclf.numerics.glm.families import Family
-from statclf.numerics.glm.theta_profile import negative_binomial_family
 from statclf.printing.numbers import format_number
 from statclf.rlang.records import r_function
 
@@ -128,6 +127,8 @@ def negative_binomial(theta: float, link: str = _LOG) -> Family:
     (Intercept)        temp
           3.715       2.359
     """
+    from statclf.numerics.glm.theta_profile import negative_binomial_family
+
     theta = as_number(theta, "theta")
     if theta <= 0:
         raise StatclfError(f"theta must be positive, not {theta:g}.")
