@@ -21,7 +21,6 @@ from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
 from statclf.evaluation.metrics import Metric, as_metrics, is_better_high, is_floored
 from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
-from statclf.inference.comparable import advice_for_gaps
 from statclf.inputs.accepted import MaybeNone, Scalar, VectorLike
 from statclf.inputs.labels import class_axis
 from statclf.inputs.vectors import as_number
@@ -427,6 +426,8 @@ def _comparable_refits(
     fits: Mapping[Any, object], selections: Mapping[Any, object], are_named: bool, meaning: str | None
 ) -> dict[Any, Refits]:
     """The `Refits` of each fit, which must all have the same rows and response. `meaning` is that of their weights."""
+    from statclf.inference.comparable import advice_for_gaps
+
     if not fits:
         raise StatclfError("The dict of fits is empty.")
     refits_by_name = {}

@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, UnpredictedWarning, give_warnings, holding_warnings
-from statclf.evaluation.dependence import Dependence
 from statclf.formulas.formula import names_in_texts, sides, two_sided
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.factors import labels_of
@@ -319,6 +318,8 @@ def _call_for_any_rows(training: Training, fixes_response: bool, every_column: b
 
 def _would_change(frame: ModelFrame) -> bool:
     """Whether the response of some of the rows could have other values or levels than they have here."""
+    from statclf.evaluation.dependence import Dependence
+
     response = frame.response
     expression = frame.design.terms.response
     if expression is None or has_counts(frame):

@@ -8,7 +8,6 @@ from functools import singledispatch
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
-from statclf.inference.comparable import why_not_comparable
 from statclf.inference.likelihood_ratios import in_sequence, of_several
 from statclf.inference.table import AnovaTable
 from statclf.models.core.fit import Fit
@@ -56,6 +55,8 @@ def anova(
 
 def _check_comparable(fits: list[Fit], estimates: list[HasDeviance]) -> None:
     """Refuse fits whose deviances do not measure the same thing."""
+    from statclf.inference.comparable import why_not_comparable
+
     first_kind = type(estimates[0])
     for number, (fit, estimate) in enumerate(zip(fits, estimates, strict=True), 1):
         rows_of(fit)  # This refuses a fit whose rows are not in memory.

@@ -23,7 +23,6 @@ from statclf.models.core.interface import design_of, level_of, rows_of
 from statclf.models.core.levels import HasDeviance, Refit
 from statclf.models.regression.estimates import FirthEstimate
 from statclf.numerics.blocks.row_blocks import RowBlocks
-from statclf.numerics.linalg.spans import is_nested
 from statclf.rlang.deparser import deparse
 
 
@@ -94,6 +93,7 @@ class _Comparison:
 
 def _is_special_case(small: Fit, large: Fit) -> bool:
     """Say whether the larger model can give every linear predictor that the smaller one can."""
+    from statclf.numerics.linalg.spans import is_nested
 
     def blocks(fit: Fit) -> RowBlocks:
         rows = rows_of(fit)

@@ -3,7 +3,6 @@
 The library tabulate draws the tables. This file escapes the text for each format, and adds the caption.
 """
 
-import html
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -58,6 +57,8 @@ def _markdown_text(text: str) -> str:
 
 
 def _html_text(text: str) -> str:
+    import html
+
     return _with_outer_spaces("<br>".join(html.escape(line, quote=False) for line in _lines(text)))
 
 

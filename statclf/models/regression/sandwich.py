@@ -25,7 +25,6 @@ from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of, has_rows, level_of, rows_of
 from statclf.models.core.levels import HasDeviance, HasParameters, Parameters
-from statclf.models.regression.clusters import cluster_codes
 from statclf.models.regression.estimates import LmEstimate
 from statclf.models.regression.row_scores import RowScores, total_score
 from statclf.numerics.glm.links import EPSILON
@@ -99,6 +98,8 @@ def clustered(
 
     `adjusts` multiplies by G / (G − 1) for G clusters, and `cases` is the result of `count_of_cases`.
     """
+    from statclf.models.regression.clusters import cluster_codes
+
     estimate = level_of(fit, HasDeviance, "vcovCL")
     parameters = estimate.parameters(design_of(fit))
     rows = rows_of(fit)
