@@ -8,6 +8,9 @@ from statclf.settings import settings
 
 # A failing test should show where in the package its error arose.
 os.environ.setdefault("STATCLF_TRACEBACK", "full")
+# Idle threads of BLAS and OpenMP should sleep at once. By default they spin, on the cores of the other workers.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 
 def pytest_configure(config):

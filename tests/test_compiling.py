@@ -54,7 +54,9 @@ def output(code, **variables):
 def test_sample_does_without_a_numba_that_fails_to_load(error, tmp_path):
     (tmp_path / "numba.py").write_text(f"raise {error}('built for another NumPy')")
     code = "set_seed(2); print(*sample(250000).to_numpy()[[0, 1, -1]])"
-    assert output(code, PYTHONPATH=str(tmp_path)) == output(code)
+    s.set_seed(2)
+    expected = s.sample(250000).to_numpy()[[0, 1, -1]]
+    assert list(map(float, output(code, PYTHONPATH=str(tmp_path)).split())) == list(expected)
 
 
 def test_ctrl_c_in_the_lasso_is_a_keyboard_interrupt():
