@@ -196,7 +196,7 @@ for turn in range(4):
     except BaseException as error:
         print(type(error).__name__)
     if turn == 1:
-        assert compiled_pass._LOOPS.get(0)
+        assert compiled_pass._LOOPS.get(np.inf)
 assert np.isclose(glm("y ~ .", binomial, d).deviance, expected, rtol=1e-12)
 """
     assert output(code).split() == [b"KeyboardInterrupt"] * 4
