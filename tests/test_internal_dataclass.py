@@ -1,10 +1,12 @@
-"""`internal_dataclass` compares, hashes and prints as a frozen dataclass does."""
+"""The cheap kinds of dataclass behave as a frozen dataclass does."""
 
 import math
 import pickle
-from dataclasses import field, replace
+from dataclasses import FrozenInstanceError, field, replace
 
-from statclf.internal import internal_dataclass
+import pytest
+
+from statclf.internal import frozen_dataclass, internal_dataclass
 
 
 @internal_dataclass()
@@ -45,3 +47,25 @@ def test_the_repr_shows_the_fields_unless_the_class_has_its_own():
 
 def test_replace_and_pickle_work():
     assert pickle.loads(pickle.dumps(replace(Number(1), value=2))) == Number(2)
+
+
+@frozen_dataclass
+class Result:
+    size: int
+    unit: str = "rows"
+    notes: list = field(default_factory=list)
+
+
+def test_a_frozen_dataclass_has_defaults_of_its_own_and_cannot_be_changed():
+    first = Result(size=1)
+    second = replace(Result(size=1), size=2)
+    assert (first.size, first.unit, second.size) == (1, "rows", 2)
+    assert first.notes == second.notes and first.notes is not second.notes
+    with pytest.raises(FrozenInstanceError):
+        first.size = 3
+
+
+@pytest.mark.parametrize(("given", "wrong"), [({}, "size"), ({"size": 1, "colour": 2}, "colour")])
+def test_a_frozen_dataclass_takes_just_its_fields(given, wrong):
+    with pytest.raises(TypeError, match=wrong):
+        Result(**given)

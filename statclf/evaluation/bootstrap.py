@@ -7,7 +7,7 @@ resamples, `sim` the way in which they are drawn, and `stype` the form in which 
 import inspect
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.rows import count_rows
 from statclf.inputs.snapshots import snapshot
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
+from statclf.internal import frozen_dataclass
 from statclf.models.core.call import shown_as
 from statclf.models.core.record import Record
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -52,7 +53,7 @@ _TITLES = {
 _NOT_IMPLEMENTED = {"L", "m", "weights", "ran_gen", "mle", "parallel", "ncpus", "cl"}
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Boot(Record):
     """`t0` is the statistic of the data, and `t` has it for each resample, a row each."""
 

@@ -1,7 +1,6 @@
 """caret's confusion matrix and its statistics."""
 
 import string
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from statclf.inputs.factors import as_class_vector, labels_of
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_numbers, kind_of
+from statclf.internal import frozen_dataclass
 from statclf.models.core.record import Record
 from statclf.printing.cells import join_lines, justified
 from statclf.printing.lists import RList
@@ -32,7 +32,7 @@ _LEFT_OUT = {
 }
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class ConfusionMatrix(Record):
     """`byClass` is a Series for the positive one of two classes, and a frame with a row a class for more."""
 

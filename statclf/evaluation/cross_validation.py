@@ -9,7 +9,6 @@
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -24,6 +23,7 @@ from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.accepted import MaybeNone, Scalar, VectorLike
 from statclf.inputs.labels import class_axis
 from statclf.inputs.vectors import as_number
+from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import level_of
 from statclf.models.core.levels import GivesMeans
@@ -43,7 +43,7 @@ Selection: TypeAlias = Callable[[Fit], object] | Replayable
 MetricLike: TypeAlias = str | Callable[..., object]
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class CrossValidation(Record):
     """Each fold's `scores`, with their `mean` and `se`, and each row's held-out `predictions` and its fold in `folds`.
 

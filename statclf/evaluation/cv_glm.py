@@ -7,7 +7,7 @@ on all the rows.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -22,6 +22,7 @@ from statclf.inputs.accepted import FrameLike
 from statclf.inputs.frames import as_data
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number
+from statclf.internal import frozen_dataclass
 from statclf.models.core.counts import check_meaning, refuse_table_of_counts
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import level_of
@@ -41,7 +42,7 @@ from statclf.rlang.tree import names_in
 Cost: TypeAlias = Callable[[pd.Series, pd.Series], float]
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class CvGlm(Replayable):
     """`delta` holds the cross-validated cost, and then that cost adjusted for training on fewer rows."""
 

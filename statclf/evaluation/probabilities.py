@@ -3,7 +3,6 @@
 Each compares the `truth`, a class for each row, with the probability of one class, which is called *positive*.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +22,7 @@ from statclf.inputs.foreign import are_lazy
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
+from statclf.internal import frozen_dataclass
 from statclf.models.core.record import Record
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
@@ -148,7 +148,7 @@ def _lazy_brier(prob: VectorLike | pd.DataFrame, truth: VectorLike, positive: Sc
     return float(squared_errors / count)
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class PrecisionRecall(Record):
     """The `precision` and `recall` of the class `positive`, when it is predicted from each of the `thresholds` up."""
 
@@ -198,7 +198,7 @@ def pr_curve(
     )
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Calibration(Record):
     """`table` has each bin's rows, mean `probability` and `observed` share of the class `positive`.
 

@@ -8,7 +8,6 @@ The rows of one class are the *controls*, and those of the other the *cases*. Fo
 import inspect
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -31,6 +30,7 @@ from statclf.inputs.labels import Positions
 from statclf.inputs.results import DataInR, ListInR, in_r
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
+from statclf.internal import frozen_dataclass
 from statclf.models.core.record import Replayable
 from statclf.models.core.replay import keeps_call
 from statclf.models.penalised.glmnet_measures import weighted_auc
@@ -68,7 +68,7 @@ def _area_in_r(area: Auc) -> DataInR:
     return DataInR("auc numeric", float(area))
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Roc(Replayable):
     """A sensitivity and a specificity for each threshold. `levels` names the controls, then the cases."""
 

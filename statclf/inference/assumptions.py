@@ -7,7 +7,7 @@ independent. Its distribution depends on the model's columns, through an orthono
 The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from statclf.inference.test_result import (
     p_value_of_tails,
 )
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import level_of
 from statclf.models.core.record import Record
@@ -57,7 +58,7 @@ def bptest(x: Fit, *, studentize: bool = True, data_name: str | None = None) -> 
     return replace(test, _entries="statistic parameter method p.value data.name")
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class ScoreTest(Record):
     """The statistic `ChiSquare`, its `Df` and its `p`."""
 

@@ -8,7 +8,7 @@ The keywords of `r_function` describe R's version to the porter, which translate
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ from statclf.inputs.caller import argument_name
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number, as_numbers, check_lengths
+from statclf.internal import frozen_dataclass
 from statclf.models.core.call import Call, r_name, shown_as
 from statclf.models.core.record import Record
 from statclf.rlang.kinds import COMPLETE_NUMBERS, COUNT, NUMBER, result
@@ -54,7 +55,7 @@ _BOUNDED_KERNELS = {
 }
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Density(Record):
     """The heights `y` at the points `x`, estimated from `n` values with the bandwidth `bw`."""
 

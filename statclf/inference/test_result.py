@@ -4,7 +4,7 @@ An `alternative` is "two.sided", "less" or "greater", and says where the true va
 """
 
 import textwrap
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ import scipy
 from statclf.errors import one_of
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number
+from statclf.internal import frozen_dataclass
 from statclf.models.core.record import Record
 from statclf.printing.numbers import format_number, format_numbers, format_pvalues
 from statclf.printing.vectors import named_vector_text
@@ -32,7 +33,7 @@ TEST_WITH_SOLVED_INTERVAL = replace(
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class TestResult(Record):
     """A test's `statistic`, `parameter`, `p_value`, `estimate` and `conf_int`. Those that it lacks are None."""
 

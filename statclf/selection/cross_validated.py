@@ -30,6 +30,7 @@ from statclf.formulas.formula import Formula
 from statclf.formulas.terms import Term
 from statclf.inference.term_changes import addable, droppable, term_set
 from statclf.inputs.accepted import Scalar, VectorLike
+from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import SomeFit, as_found_by, rows_of
 from statclf.models.core.record import Replayable
@@ -42,7 +43,7 @@ _LEAST_SCORED = 0.5  # of the rows. A model that loses more takes no part, and d
 _ROUNDING = 1e-10  # scores that differ by less, relatively, tie
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class FeatureSelection(Replayable, Generic[SomeFit]):
     """`path` has a row for each step, or in an exhaustive search for the best model of each size."""
 

@@ -1,6 +1,5 @@
 """Choose variables by scoring each one against the response on its own."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, row_positions, take_rows
 from statclf.inputs.vectors import Vector, as_count, as_number, as_vector, check_lengths, kind_of
+from statclf.internal import frozen_dataclass
 from statclf.models.core.any_frame import is_formula_form
 from statclf.models.core.counts import REPEAT_ROWS, may_be_counts
 from statclf.models.core.fit import Fit
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _SHOWN = 20
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Filtered(Replayable):
     """`scores` has every variable, in the data's order, and `selected` the chosen ones, best first."""
 

@@ -6,7 +6,7 @@ the probabilities of the tables that are at least as extreme.
 The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,7 @@ from statclf.inference.test_result import (
 from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.labels import by_label
 from statclf.inputs.vectors import as_number, as_numbers
+from statclf.internal import frozen_dataclass
 from statclf.rlang.records import Trait, r_function
 
 # With a smaller expected count, the chi-squared distribution may be a poor approximation.
@@ -38,7 +39,7 @@ FEW_EXPECTED = 5
 _MOST_CASES = 10_000_000
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class TestOfCounts(TestResult):
     """A chi-squared test, with each cell's counts, its Pearson residual and its standardised residual `stdres`."""
 

@@ -6,8 +6,6 @@ test pools the samples' variances. Welch's keeps them apart, with Satterthwaite'
 The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -23,10 +21,11 @@ from statclf.inference.test_result import (
 )
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.vectors import as_number
+from statclf.internal import frozen_dataclass
 from statclf.rlang.records import Trait, r_function
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class TestOfMeans(TestResult):
     """A t test, which also has `stderr`, the standard error of the mean or of the difference of means."""
 

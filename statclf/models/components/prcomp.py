@@ -6,8 +6,6 @@ With the centred and perhaps scaled data decomposed as X = U D V', the columns o
 The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 import scipy
@@ -20,6 +18,7 @@ from statclf.inputs.accepted import FrameLike, MatrixLike, NaAction, NewData, Pe
 from statclf.inputs.matrices import dense
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count
+from statclf.internal import frozen_dataclass
 from statclf.models.core.any_frame import frame_options
 from statclf.models.core.classes import refuse_no_predictors, refuse_offset
 from statclf.models.core.fit import Fit, over_rows
@@ -34,7 +33,7 @@ from statclf.rlang.kinds import NAMED_MATRIX, NUMBERS, result
 from statclf.rlang.records import Trait, r_function
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class Rotation(Estimate):
     """What turns a row into its scores."""
 
@@ -49,7 +48,7 @@ class Rotation(Estimate):
         return rows.of_predictors(lambda x: (x - self.centre) / self.spread @ self.loadings)
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class PrcompSummary(Record):
     """`importance` has each component's standard deviation, its share of the variance, and the running total."""
 
@@ -63,7 +62,7 @@ class PrcompSummary(Record):
         return f"Importance of {which}:\n{matrix_text(self.importance, report_digits())}"
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Prcomp(Fit):
     """`rotation` has the loadings, `sdev` the components' standard deviations and `x` the rows' scores.
 

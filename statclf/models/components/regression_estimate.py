@@ -4,7 +4,7 @@ The *size* of a model is its number of components. The model of size 0 predicts 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.vectors import as_count, as_numbers
+from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit
 from statclf.models.core.levels import IsPath
 from statclf.numerics.blocks.moments import is_constant
@@ -35,7 +36,7 @@ METHODS = {
 }
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class ComponentPath(IsPath):
     """The primitives of the model interface (`models/core/levels.py`) serve the chosen size, by default the largest."""
 

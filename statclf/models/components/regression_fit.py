@@ -5,7 +5,6 @@ are called *segments*, and RMSEP is the root mean squared error of prediction.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from statclf.inputs.accepted import NewData, VectorLike
 from statclf.inputs.features import new_features
 from statclf.inputs.matrices import dense
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.components.regression_estimate import METHODS, ComponentPath, model_names
 from statclf.models.core.fit import Fit, over_rows, training_of
 from statclf.models.core.record import Record
@@ -24,7 +24,7 @@ from statclf.printing.matrices import is_matrix, marked_as_matrix, matrix_text
 from statclf.rlang.values import numbers
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class ComponentRegression(Fit):
     """The models of 1 to `ncomp` components. It has R's fields `loadings`, `scores`, `Xvar` and `Xtotvar`."""
 
@@ -140,7 +140,7 @@ def _series_if_one_column(frame: pd.DataFrame) -> pd.Series | pd.DataFrame:
     return frame.iloc[:, 0].rename(None) if frame.shape[1] == 1 else marked_as_matrix(frame)
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class ComponentSummary(Record):
     """`explained` has the percentages of variance that each model explains, and `rmsep` any cross-validated errors."""
 

@@ -5,8 +5,6 @@ cross-validation, "adjCV" the same with its bias corrected, and "test" on new ro
 components, and the model of size 0 predicts the mean.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -16,6 +14,7 @@ from statclf.errors import StatclfError, one_of
 from statclf.inputs.accepted import NewData, VectorLike
 from statclf.inputs.records import as_new_data
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.components.regression_estimate import model_names
 from statclf.models.components.regression_fit import ComponentRegression
 from statclf.models.core.fit import new_rows_of
@@ -32,7 +31,7 @@ from statclf.rlang.values import numbers
 _CURVES = result("mvrVal", val=Kind(printout_differs="R gives each model's numbers their own decimals."))
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class ValidationCurves(Record):
     """As in R, `val` has three dimensions: the estimate, the response and the model. `comps` are the models' sizes."""
 

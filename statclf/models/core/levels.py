@@ -12,20 +12,21 @@ for each of the frame's complete rows. A *group* is a class of the response that
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
+from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import Classes, has_counts, most_probable, weights_of
 from statclf.numerics.mixture import Mixture
 from statclf.numerics.probabilities import log_of
 from statclf.rlang.values import numbers
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class Estimate:
     """The lowest level, which every model has, even one with no response."""
 
@@ -49,7 +50,7 @@ class Estimate:
         """
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class Predicts(Estimate):
     """A model of a response. A classifier with no probabilities supplies only `classes` and `scores`."""
 
@@ -113,7 +114,7 @@ class Predicts(Estimate):
         return None
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class GivesMeans(Predicts):
     """A model of the mean of a numeric response, or of the probabilities of classes."""
 
@@ -160,7 +161,7 @@ class GivesMeans(Predicts):
         return y + change
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class Parameters:
     """Named estimates with their covariance, and the way in which they make the linear predictors.
 
@@ -207,7 +208,7 @@ class Parameters:
         return self.of_columns(np.arange(len(self.places) - 1))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class HasParameters(GivesMeans):
     """A model whose means are a smooth function, the inverse link, of one or more linear predictors `eta`."""
 
@@ -261,7 +262,7 @@ class Refit(NamedTuple):
     rank: int  # the number of parameters
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class HasDeviance(HasParameters):
     """A model that is fitted by maximum likelihood, and that can be fitted again to other columns."""
 
@@ -318,7 +319,7 @@ class HasDeviance(HasParameters):
         return {}
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class IsPath(GivesMeans):
     """A sequence of models, such as the lasso's. The primitives serve the chosen one, and refuse if there is none."""
 

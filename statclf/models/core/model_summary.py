@@ -5,7 +5,7 @@ summary: it lists the entries of the fitted object, which list_summary.py does f
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ import pandas as pd
 from statclf.base.contingency_table import Table
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.accepted import MaybeNone
+from statclf.internal import frozen_dataclass
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes, has_counts, most_probable
 from statclf.models.core.levels import Estimate, GivesMeans, IsPath, Predicts
@@ -24,7 +25,7 @@ from statclf.printing.vectors import named_vector_text
 _OPTIMISM = "Errors on the training rows are optimistic. cross_validate estimates those on new rows."
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class ModelSummary(Record):
     """A fit's printout, and how well it predicts its training rows. A field that doesn't apply is None.
 

@@ -5,7 +5,7 @@ A field is an attribute, with underscores for the dots of R's name. The other cl
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from types import FunctionType
 from typing import Any, Self
 
@@ -13,6 +13,7 @@ import pandas as pd
 
 from statclf.arguments import public_methods
 from statclf.errors import StatclfError, suggestion
+from statclf.internal import frozen_dataclass
 from statclf.models.core.call import Call
 from statclf.models.core.replay import Replay
 from statclf.models.core.verbs import Reported, Verb
@@ -25,7 +26,7 @@ from statclf.rlang.kinds import Kind
 TERMS = Kind("result", r_class="terms", printout_differs="R prints the attributes of the terms in full.")
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Record(Reported):
     """A result with R's fields, which are also reached by their R names: `result["class"]`, `result["r.squared"]`.
 
@@ -58,7 +59,7 @@ def field_text(value: Any, as_in_r: Callable[[Any], str] = r_text) -> str:
     return repr(value) if hasattr(value, "__dask_graph__") else as_in_r(value)
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Replayable(Record):
     """A result that is no fit, such as a ROC curve, of a function with `keeps_call`. It can show and rerun its call."""
 

@@ -20,6 +20,7 @@ from statclf.inputs.accepted import FrameLike, VectorLike
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
+from statclf.internal import frozen_dataclass
 from statclf.models.core.any_frame import FRAME_OPTIONS, with_exact_classes
 from statclf.models.core.replay import Replay
 from statclf.printing.printout import Printout
@@ -52,7 +53,7 @@ class TermSearch(Generic[Model]):
         return fit
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class Training:
     """A fit's model frame, the call that made it, and any search that chose its terms."""
 

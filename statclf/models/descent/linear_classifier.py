@@ -4,7 +4,6 @@ The first class counts as y = −1 and the second as y = +1. Both methods improv
 their fits keep the path of those steps.
 """
 
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from statclf.errors import StatclfError, quoted
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import NewData
+from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import Classes, refuse_offset
 from statclf.models.core.fit import Fit, over_rows, training_of
 from statclf.models.core.levels import Predicts
@@ -43,7 +43,7 @@ def signed_rows(x: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(x) * y[:, None]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class Plane(Predicts):
     """The coefficients of a linear score. The second class is predicted where the score is positive."""
 
@@ -66,7 +66,7 @@ class Plane(Predicts):
         return np.outer(coefficients, [0, 1])
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class _TrainingWithPath(Training):
     """The training data, together with the path of the coefficients.
 
@@ -76,7 +76,7 @@ class _TrainingWithPath(Training):
     path: np.ndarray
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class LinearClassifier(Fit):
     """A fit with `coefficients`, their `path` step by step, whether it `converged`, and the two classes `lev`."""
 

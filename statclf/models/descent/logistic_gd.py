@@ -9,7 +9,6 @@ by default uncorrelated and of unit variance, so that the loss is about equally 
 aliased if it is a combination of earlier ones. A `Basis` records which columns are, and how all were centred.
 """
 
-from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, overload
 
@@ -33,7 +32,7 @@ from statclf.inputs.accepted import (
     VectorLike,
 )
 from statclf.inputs.vectors import as_count, as_number
-from statclf.internal import internal_dataclass
+from statclf.internal import frozen_dataclass, internal_dataclass
 from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified
@@ -210,7 +209,7 @@ def _warn_unless_converged(
     warn(f"Gradient descent did not converge in {fit.iter} steps: {remedy}.", ConvergenceWarning)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class LogisticPlane(Plane, GivesMeans):
     """A linear score that is the log-odds of the second class."""
 
@@ -225,7 +224,7 @@ class LogisticPlane(Plane, GivesMeans):
         return scipy.special.expit(np.outer(self.linear_scores(rows), [-1, 1]))
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class LogisticDescentFit(LinearClassifier):
     """The result of `logistic_gd`: `coefficients`, `converged`, and `iter`, the number of steps.
 

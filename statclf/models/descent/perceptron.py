@@ -5,7 +5,6 @@ It is in numerics/glm/perceptron_rule.py. This file reads the data and makes the
 when no plane divides the classes, in which case the rule never settles.
 """
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,6 +23,7 @@ from statclf.inputs.accepted import (
     VectorLike,
 )
 from statclf.inputs.vectors import as_count
+from statclf.internal import frozen_dataclass
 from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified
 from statclf.models.core.replay import keeps_call
@@ -116,7 +116,7 @@ def _pocket_coefficients(passes: "PerceptronPasses", signed: np.ndarray, codes: 
     return latest_first[errors.argmin()].copy()
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class PerceptronFit(LinearClassifier):
     """The result of `perceptron`: `coefficients`, `converged`, and the `mistakes` and `path` of its `iter` passes."""
 

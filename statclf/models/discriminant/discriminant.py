@@ -6,7 +6,7 @@ rule the posterior probability of the group is proportional to exp δ_k(x). Only
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from statclf.errors import StatclfError
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import NewData, PerLabel
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import Fit, over_rows
 from statclf.models.core.levels import GivesMeans
@@ -32,7 +33,7 @@ from statclf.printing.matrices import matrix_text
 from statclf.printing.vectors import named_vector_text
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class DiscriminantEstimate(GivesMeans):
     """The numbers that `lda` or `qda` has estimated. Its arrays leave out any column that was constant."""
 
@@ -92,7 +93,7 @@ class DiscriminantEstimate(GivesMeans):
         return posterior(log_of(other_rows) + log_densities)
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Discriminant(Fit):
     """What `lda` and `qda` fits share: each group's `prior`, `counts` and `means`, the levels `lev`, and `N` rows."""
 
@@ -137,7 +138,7 @@ class Discriminant(Fit):
         )
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class LeaveOneOut(Posterior, Fit):
     """The result of `lda` or `qda` with `CV=True`: each row's prediction by the fit to all the other rows."""
 

@@ -5,7 +5,6 @@ data from such classes with `simulate`, fit `lda` or `knn` to that data, and com
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -19,6 +18,7 @@ from statclf.inputs.accepted import MatrixLike, PerLabel
 from statclf.inputs.factors import labels_of
 from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.vectors import as_count
+from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import Classes
 from statclf.models.core.interface import kind_of_result
 from statclf.models.core.replay import keeps_call
@@ -32,7 +32,7 @@ from statclf.rlang.sequences import checked_length
 CovarianceLike: TypeAlias = MatrixLike | float
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class GaussianClasses(NormalClassesFit):
     """The Bayes classifier of known normal classes."""
 

@@ -5,8 +5,6 @@ a matrix that makes their covariance the identity, so that the fit does not depe
 algorithm itself is in numerics/mixture.py, and the search for a good start in numerics/mixture_starts.py.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -16,6 +14,7 @@ from statclf.formulas.frame import ModelFrame
 from statclf.formulas.matrix_frame import matrix_frame
 from statclf.inputs.accepted import MatrixLike
 from statclf.inputs.vectors import as_count
+from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import Classes
 from statclf.models.core.likelihood import HasLikelihood, LogLik
 from statclf.models.core.replay import keeps_call
@@ -30,7 +29,7 @@ from statclf.printing.numbers import format_number
 _COLLINEAR = 1e-7
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class GaussianMixture(HasLikelihood, NormalClassesFit):
     """Components are numbered from 1 by their mean in the first column. Separate covariances come in a dict."""
 

@@ -18,7 +18,7 @@ than columns in wide_rows.py, and `CV=True` in leave_one_out.py.
 The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Literal, Unpack, overload
 
@@ -43,6 +43,7 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count, as_number
+from statclf.internal import frozen_dataclass
 from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.fit import classified, lazy_figure, over_rows, training_of
 from statclf.models.core.replay import keeps_call
@@ -112,7 +113,7 @@ def _estimate_lda(
     return estimate, ratios[:rank]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class LdaEstimate(DiscriminantEstimate):
     """The numbers that LDA has estimated, and how they classify a row."""
 
@@ -186,14 +187,14 @@ def _count_discriminants(ratios: np.ndarray, prior: np.ndarray, tol: float) -> i
     return min(int((ratios >= least_ratio).sum()), most_possible)
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class LdaPosterior(Posterior):
     """The predictions of an `lda` fit: `class_`, `posterior`, and in `x` each row's scores on the discriminants."""
 
     x: pd.DataFrame
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Lda(Discriminant):
     """`scaling` holds the linear discriminants, and `svd` their ratios of between- to within-group spread.
 

@@ -10,7 +10,7 @@ small stand-ins that keep any of them from being zero.
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, Self, overload
 
 import numpy as np
@@ -34,6 +34,7 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number
+from statclf.internal import frozen_dataclass
 from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified
@@ -71,7 +72,7 @@ def _fit_densities(frame: Frame, classes: Classes, laplace: float) -> dict[str, 
     return densities
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class NaiveBayesEstimate(GivesMeans):
     """The prior and the densities, with the `threshold` and `eps` of `predict`."""
 
@@ -145,7 +146,7 @@ def _fit_word_shares(rows: ModelFrame, classes: Classes, laplace: float, are_fla
     return WordShares.of(counts, classes.codes_in(rows), classes.counts, laplace, are_flags)
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class NaiveBayes(Fit):
     """`apriori` counts the classes, and `prior` has their probabilities.
 

@@ -5,7 +5,6 @@ prior probability, a mean and a covariance, and a row is classified by Bayes' ru
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import Literal, overload
 
 import numpy as np
@@ -14,6 +13,7 @@ import pandas as pd
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import NewData
+from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import Fit, classified, over_rows
 from statclf.models.core.levels import GivesMeans
@@ -25,7 +25,7 @@ from statclf.printing.matrices import matrix_text
 from statclf.printing.vectors import named_vector_text
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class NormalClasses(GivesMeans):
     """The parameters of the classes. `mixture` describes not a row x itself, but `(x - centre) @ sphering`.
 
@@ -69,7 +69,7 @@ class NormalClasses(GivesMeans):
         return np.vstack([intercepts, slopes])
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class NormalClassesFit(Fit):
     """Each class's `prior` and `means`, and their `covariance`: one matrix, or a dict of one for each."""
 

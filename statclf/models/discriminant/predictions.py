@@ -1,19 +1,18 @@
 """What `predict` gives by default for a model of normal classes: R's list of classes and posterior probabilities."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import Classes, drawn_most_probable, most_probable
 from statclf.models.core.fit import CLASSIFIER_TYPES
 from statclf.models.core.record import HoldsClasses, PrintsAsList, Record
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Posterior(HoldsClasses, PrintsAsList, Record):
     """The most probable class of each row, and each group's posterior probability."""
 

@@ -14,7 +14,7 @@ The keywords of `r_function` describe R's version to the porter, which translate
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Literal, NoReturn, Unpack, overload
 
@@ -37,6 +37,7 @@ from statclf.inputs.accepted import (
     VectorLike,
 )
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.fit import classified, over_rows
 from statclf.models.core.replay import keeps_call
@@ -88,7 +89,7 @@ def _estimate_qda(rows: GroupedRows, given_prior: PerLabel | None, is_unbiased: 
     )
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class QdaEstimate(DiscriminantEstimate):
     """The numbers that QDA has estimated. The base class adds log π_k to `log_densities` and applies Bayes' rule."""
 
@@ -121,7 +122,7 @@ def _divisors(rows: GroupedRows, is_unbiased: bool) -> np.ndarray:
     return counts - 1 if is_unbiased else counts
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Qda(Discriminant):
     """`scaling[:, :, k]` spheres the k-th group, and `ldet[k]` is the log determinant of its `covariance`.
 

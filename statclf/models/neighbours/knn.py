@@ -9,7 +9,7 @@ random.
 
 # ruff: noqa: E741  (R calls one argument `l`.)
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, overload
 
 import numpy as np
@@ -24,6 +24,7 @@ from statclf.inputs.labels import check_same_order, label_texts
 from statclf.inputs.matrices import as_matrix, matching_columns, numeric_frame
 from statclf.inputs.results import DataInR, in_r
 from statclf.inputs.vectors import as_count, check_lengths
+from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import classes_like
 from statclf.models.core.record import HoldsClasses, PrintsAsList, Record
 from statclf.random import uniforms
@@ -78,7 +79,7 @@ def elect(votes: np.ndarray, k: int, least_votes: int = 0) -> tuple[np.ndarray, 
     return winners, leading_counts[:, -1]
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class Vote(HoldsClasses, PrintsAsList, Record):
     """Each row's class, and in `prob` the winner's share of the votes."""
 

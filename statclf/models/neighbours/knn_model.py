@@ -5,7 +5,6 @@ a class by their vote, as in knn.py, and a number by their mean response.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal, overload
 
 import numpy as np
@@ -28,6 +27,7 @@ from statclf.inputs.accepted import (
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.matrices import dense
 from statclf.inputs.vectors import as_vector, kind_of
+from statclf.internal import frozen_dataclass
 from statclf.models.core.any_frame import frame_of_call, frame_options
 from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset
 from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, over_rows
@@ -40,7 +40,7 @@ from statclf.printing.vectors import named_vector_text
 from statclf.rlang.values import Matrix, Value, numbers
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class KnnEstimate(GivesMeans):
     """The training rows, and how they predict. `classes` is None if the response is a number."""
 
@@ -84,7 +84,7 @@ class KnnEstimate(GivesMeans):
         return np.searchsorted(self.classes.present, winning_levels)
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class KnnModel(Fit):
     """A fit that keeps its rows, and predicts from the `k` nearest."""
 
@@ -102,7 +102,7 @@ class KnnModel(Fit):
         return f"Call:\n{self.call.text()}\n\n{self.k}-nearest-neighbour {task} on {size}"
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class KnnClassifier(KnnModel):
     """A `knn_model` of classes: `k` neighbours vote among the levels `lev`."""
 
@@ -141,7 +141,7 @@ class KnnClassifier(KnnModel):
         return f"{self._printout_start('classification')}\n\nRows in each class:\n{counts}"
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class KnnRegression(KnnModel):
     """A `knn_model` of numbers: it predicts the mean response of `k` neighbours."""
 

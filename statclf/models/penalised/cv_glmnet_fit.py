@@ -1,6 +1,6 @@
 """The result of `cv_glmnet`: the cross-validated measure at each lambda, and the path fitted to all the rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal, overload
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from statclf.inputs.accepted import MatrixLike, NewData, VectorLike
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit, lazy_figure, training_of
 from statclf.models.core.replay import Replay
@@ -23,7 +24,7 @@ from statclf.printing.numbers import report_digits
 from statclf.rownumbers import RowNumbers
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class TrainingWithFolds(Training):
     """The results that have a value for each row are kept with the training data, so that no saved file holds them."""
 
@@ -31,7 +32,7 @@ class TrainingWithFolds(Training):
     held_out: pd.Series | pd.DataFrame | None
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class CvGlmnetFit(Fit):
     """The measure `cvm` and its standard error `cvsd` for each lambda, and the path of all the rows."""
 

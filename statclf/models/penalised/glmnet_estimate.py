@@ -4,7 +4,7 @@ It supplies the primitives of the model interface (`models/core/levels.py`), thr
 plots use the chosen model.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import singledispatch
 from typing import Self
 
@@ -14,6 +14,7 @@ from statclf.errors import SeparationWarning, StatclfError, give_warnings, holdi
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.vectors import as_number
+from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.levels import IsPath
 from statclf.models.core.replay import Replay
@@ -28,7 +29,7 @@ _WIDEST_GAP = 2
 _LEAST_ALPHA = 1e-3  # Below this, as in R, the first model of a path only stands in for the empty one.
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class GlmnetEstimate(IsPath):
     """The coefficients at each lambda of a path, and the predictions of the model at the `chosen` lambda."""
 

@@ -8,7 +8,7 @@ column for each lambda and the intercept in the first row. `_is_like_r` says tha
 for R's results and R's forms of them.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, Self, overload
 
 import numpy as np
@@ -21,6 +21,7 @@ from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import MatrixLike, NewData, VectorLike
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit, classified, over_rows, training_of
 from statclf.models.penalised.glmnet_estimate import GlmnetEstimate
@@ -34,7 +35,7 @@ from statclf.printing.numbers import r_round, report_digits, signif
 _TYPES = ("link", "response", "coefficients", "nonzero", "class", "prob")
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class GlmnetFit(Fit):
     """A path of penalised fits. Its coefficients are stored sparsely.
 

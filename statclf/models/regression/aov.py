@@ -4,7 +4,7 @@ It is fitted by `lm`, and differs only in its printout, its summary and its `coe
 """
 
 import inspect
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import Protocol
 
 import numpy as np
@@ -14,6 +14,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, PerRow, Subset
 from statclf.inputs.caller import caller_name
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.core.call import Call
 from statclf.models.core.interface import kind_of_result
 from statclf.models.core.record import TERMS
@@ -43,7 +44,7 @@ class TermTable(Protocol):
     def to_pandas(self) -> pd.DataFrame: ...
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class AovFit(LmFit):
     """A linear model whose printout and summary show its terms. `summary_lm` shows its coefficients."""
 

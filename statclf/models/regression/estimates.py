@@ -7,13 +7,13 @@ A function that treats one of these in its own way, as R's `anova` does a linear
 class with `functools.singledispatch`. What is registered for `GlmEstimate` also serves `lm`, unless that has its own.
 """
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from statclf.errors import StatclfError
 from statclf.formulas.frame import Frame
+from statclf.internal import frozen_dataclass
 from statclf.models.core.levels import Refit
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.numerics.glm.families import Family
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from statclf.numerics.glm.submodels import GlmSubmodels, LinearSubmodels
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class GlmEstimate(HasFamily):
     """A maximum of the likelihood in a given family. Its refits differ from it only in their coefficients."""
 
@@ -56,7 +56,7 @@ class GlmEstimate(HasFamily):
         return GlmSubmodels(problem)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class LmEstimate(GlmEstimate):
     """A least squares fit. Its deviance is the residual sum of squares, and its dispersion the error variance."""
 
@@ -69,7 +69,7 @@ class LmEstimate(GlmEstimate):
         return LinearSubmodels(problem)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class FirthEstimate(HasFamily):
     """A maximum of the binomial likelihood under Firth's penalty, which keeps the coefficients finite.
 

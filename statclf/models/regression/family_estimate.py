@@ -7,14 +7,14 @@ users see. Work on the rows goes one block of rows at a time, so that X is never
 """
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
 from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
-from statclf.internal import internal_dataclass
+from statclf.internal import frozen_dataclass, internal_dataclass
 from statclf.models.core.classes import Classes, has_counts
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import level_of
@@ -42,7 +42,7 @@ def centred_rows(frame: Frame, response: Response) -> Blocks:
     return frame.blocks(response.rows).weighted_only().centred()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class HasFamily(HasDeviance):
     """The level of a model with one linear predictor, a link and a variance function.
 
@@ -291,7 +291,7 @@ class HasFamily(HasDeviance):
         return np.nan if self.dispersion == 0 else self.dispersion
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class RegressionTraining(Training):
     """Training data with the problem that was solved, whose blocks and totals spare later passes over the rows."""
 

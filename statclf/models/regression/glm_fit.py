@@ -1,7 +1,7 @@
 """The result of `glm`: its fields, its printout, its summary and its predictions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -16,6 +16,7 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_number
+from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import CLASSIFIER_TYPES, classified, lazy_figure, over_rows, training_of
 from statclf.models.core.likelihood import LogLik
 from statclf.models.regression.family_estimate import HasFamily, Regression
@@ -42,7 +43,7 @@ FIRST_ENTRIES = (
 )
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class GlmFit(RegressionFit):
     """A fitted generalised linear model.
 

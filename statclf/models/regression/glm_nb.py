@@ -6,7 +6,7 @@ numerics/glm/negative_binomial.py maximises the likelihood over both theta and t
 The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from statclf.formulas.frame import Frame
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, PerRow, Subset, Vcov
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_count
+from statclf.internal import frozen_dataclass
 from statclf.models.core.any_frame import any_frame, frame_options
 from statclf.models.core.levels import Refit
 from statclf.models.core.replay import keeps_call
@@ -93,7 +94,7 @@ def glm_nb(
     return NegativeBinomialFit._of_problem(frame, found.problem, estimate)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class NegativeBinomialEstimate(HasFamily):
     """Each refit estimates its own theta. Deviances at two thetas cannot be compared, so tests use likelihoods."""
 
@@ -124,7 +125,7 @@ class NegativeBinomialEstimate(HasFamily):
         return {"theta": self.theta}
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class NegativeBinomialSummary(GlmSummary):
     """The summary of a `glm`, with `theta`, `SE_theta` and `twologlik`."""
 
@@ -153,7 +154,7 @@ def _summary_in_r(summary: NegativeBinomialSummary) -> ListInR:
     )
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class NegativeBinomialFit(GlmFit):
     """A fit of `glm_nb`. Beside the fields of a `glm`, it has `theta`, `SE_theta` and `twologlik`."""
 

@@ -1,10 +1,9 @@
 """The result of `summary` for a generalised linear model, and its printout, which is R's."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.regression.lm_fields import contrast_names
 from statclf.models.regression.summary_parts import RegressionSummary, nan_text, omitted_lines
 from statclf.numerics.glm.families import Family
@@ -12,7 +11,7 @@ from statclf.printing.numbers import format_number, format_numbers, report_digit
 from statclf.printing.vectors import named_cells_text, numbered_cells_text
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class GlmSummary(RegressionSummary):
     """The summary of a `glm` fit.
 

@@ -1,7 +1,7 @@
 """The result of `lm`: its fields, its printout, its summary and its predictions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, overload
 
 import numpy as np
@@ -17,6 +17,7 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.records import as_new_data
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_level, as_number
+from statclf.internal import frozen_dataclass
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import lazy_figure, over_rows, training_of
 from statclf.models.regression.family_estimate import HasFamily, Regression
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from statclf.models.regression.lm_summary import LmSummary
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class LmFit(RegressionFit):
     """A fitted linear model.
 

@@ -1,17 +1,16 @@
 """The result of `summary` for a linear model, and its printout, which is R's."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 import scipy
 
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.regression.summary_parts import FEW_DF, RegressionSummary, ShownResiduals, nan_text, omitted_lines
 from statclf.printing.numbers import format_pvalues, report_digits, signif, zapsmall
 from statclf.printing.vectors import named_vector_text
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class LmSummary(RegressionSummary):
     """The summary of an `lm` fit.
 

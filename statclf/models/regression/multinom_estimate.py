@@ -5,12 +5,11 @@ of those, p_k = exp(η_k) / Σ exp(η_j), whose derivatives are ∂p_k/∂η_j =
 what each primitive returns.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
+from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import Classes
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.regression.columns import estimable_rows
@@ -24,7 +23,7 @@ def softmax_rows(frame: Frame, classes: Classes) -> Blocks:
     return frame.blocks(lambda part: RowBlocks(part.columns(), *classes.shares_in(part))).weighted_only()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class MultinomEstimate(HasDeviance):
     classes: Classes
     basis: Basis  # which columns are aliased, and how they were centred

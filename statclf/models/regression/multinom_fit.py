@@ -1,6 +1,5 @@
 """The result of `multinom` and its summary, which have the fields and printouts of R's nnet."""
 
-from dataclasses import dataclass
 from typing import Literal, overload
 
 import numpy as np
@@ -13,6 +12,7 @@ from statclf.inputs.accepted import (
     Vcov,
 )
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.core.call import Call
 from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, drawn_classes, over_rows, training_of
 from statclf.models.core.interface import has_rows
@@ -33,7 +33,7 @@ _ADVICE_FOR_SEPARATION = (
 )
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class MultinomFit(Fit, HasLikelihood, HasTermTests):
     """A fitted softmax regression. As in R, with two classes a row of coefficients or probabilities is a vector.
 
@@ -168,7 +168,7 @@ class MultinomFit(Fit, HasLikelihood, HasTermTests):
         return pd.Series(values[0], names) if len(values) == 1 else pd.DataFrame(values, groups, names)
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class MultinomSummary(Record):
     """A `multinom` fit's `coefficients`, `standard_errors`, `Wald_ratios` if asked for, `deviance` and `AIC`."""
 

@@ -6,13 +6,13 @@ the difference of two of those. models/core/levels.py says what each primitive r
 """
 
 import itertools
-from dataclasses import dataclass
 
 import numpy as np
 
 from statclf.errors import StatclfError
 from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame, ModelFrame
+from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import Classes
 from statclf.models.core.levels import HasDeviance, Parameters, Refit
 from statclf.models.regression.columns import estimable_rows, with_fixed_coefficient
@@ -31,7 +31,7 @@ def ordinal_rows(frame: Frame, classes: Classes, fixed: tuple[int, float] | None
     return frame.blocks(of_part).weighted_only()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class PolrEstimate(HasDeviance):
     classes: Classes
     method: str  # the name of the distribution F

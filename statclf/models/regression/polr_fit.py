@@ -1,6 +1,5 @@
 """The result of `polr` and its summary, which have the fields and printouts of R's MASS."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, overload
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 from statclf.errors import one_of
 from statclf.inputs.accepted import NewData, Vcov
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.core.call import Call
 from statclf.models.core.covariance import wald_tests
 from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified, drawn_classes, over_rows, training_of
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _ADVICE_FOR_SEPARATION = 'Use drop1(fit, test="Chisq") for tests, or merge rare levels.'
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class PolrFit(Fit, HasLikelihood, HasTermTests):
     """A fitted cumulative link model.
 
@@ -169,7 +169,7 @@ class PolrFit(Fit, HasLikelihood, HasTermTests):
         return self.predict(type="prob")
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class PolrSummary(Record):
     """A `polr` fit's `coefficients`, with the cut points in the last rows, and its `deviance` and `AIC`."""
 

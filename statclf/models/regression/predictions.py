@@ -9,12 +9,13 @@ import pandas as pd
 from statclf.errors import StatclfError, listing
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.results import ListInR, in_r
+from statclf.internal import frozen_dataclass
 from statclf.models.core.record import Record, field_text
 from statclf.models.regression.family_estimate import HasFamily
 from statclf.numerics.blocks.row_blocks import Block
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class PredictionWithErrors(Record):
     """The predictions `fit`, their standard errors `se_fit`, and the root of the dispersion, `residual_scale`.
 

@@ -5,7 +5,6 @@ such as `fitted(fit)`, are methods, and under `na.exclude` they also have NaN fo
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias, overload
 
 import numpy as np
@@ -14,6 +13,7 @@ import pandas as pd
 from statclf.errors import one_of
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.inputs.results import ListInR
+from statclf.internal import frozen_dataclass
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit, lazy_figure, over_rows, training_of
 from statclf.models.core.likelihood import HasLikelihood, LogLik
@@ -28,7 +28,7 @@ from statclf.numerics.glm.problem import Problem
 Prediction: TypeAlias = pd.Series | pd.DataFrame
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class RegressionFit(Fit, HasLikelihood, HasTermTests, HasInfluence):
     """What `lm` and `glm` fits share: `coefficients`, `fitted_values`, `deviance`, `df_residual` and `rank`.
 

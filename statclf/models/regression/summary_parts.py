@@ -3,7 +3,7 @@
 import inspect
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.formulas.design import Design
 from statclf.formulas.terms import Terms
+from statclf.internal import frozen_dataclass
 from statclf.models.core.call import Call
 from statclf.models.core.covariance import Covariance, wald_headings, wald_tests
 from statclf.models.core.record import Record
@@ -62,7 +63,7 @@ class WaldTests(NamedTuple):
         return cls(wald_tests(solution.coefficients[kept], errors[kept], df), df)
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class RegressionSummary(Record):
     """`coefficients` has the estimate, standard error, statistic and p-value of each one that is not `aliased`.
 

@@ -1,6 +1,6 @@
 """The estimate of `regsubsets`: the best subsets, and the QR factor from which any of them is fitted on demand."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from statclf.errors import StatclfError
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.vectors import as_count
+from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit
 from statclf.models.core.levels import IsPath
 from statclf.numerics.blocks.columns import Columns
@@ -28,7 +29,7 @@ def design_columns(rows: ModelFrame, has_intercept: bool) -> Columns:
     return rows.columns() if has_intercept else rows.predictors()
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@frozen_dataclass
 class SubsetsEstimate(IsPath):
     """Many linear models. The primitives of the model interface (`models/core/levels.py`) serve the chosen one."""
 

@@ -5,7 +5,7 @@ search finds it for a scaled response, which changes none of the criteria, so on
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -17,6 +17,7 @@ from statclf.formulas.design import INTERCEPT
 from statclf.inputs.accepted import NewData, VectorLike
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_numbers
+from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit, over_rows
 from statclf.models.core.record import Record
 from statclf.printing.matrices import matrix_text
@@ -28,7 +29,7 @@ Result = TypeVar("Result")
 OneId: TypeAlias = float | np.integer  # `argmin` gives the second
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class SubsetsFit(Fit):
     """The best models of each size. `id` is a model's row in the summary, from 1: by default that is its size."""
 
@@ -175,7 +176,7 @@ class SubsetsFit(Fit):
         return np.argsort(self.force_out.astype(int) - self.force_in, kind="stable")
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@frozen_dataclass
 class SubsetsSummary(Record):
     """The criteria `rsq`, `rss`, `adjr2`, `cp` and `bic`, each with an entry for each model.
 
