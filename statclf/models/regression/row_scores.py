@@ -5,7 +5,7 @@ root A of the model's own covariance AA', which gives it no units. The scores ar
 since together they are as large as the model matrix.
 """
 
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,9 @@ from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 
 # A leverage above this is 1 but for rounding.
 _MOST_LEVERAGE = 1 - 1e-10
+# Each block gives a sum for every cluster and parameter if these are no more than this, which is less than a block
+# itself holds. With more, most of them would be zero.
+_MOST_SUMS = 250_000
 
 
 class RowScores:
@@ -38,8 +41,9 @@ class RowScores:
     ) -> None:
         self.rows = rows
         self.leverage_power = leverage_power
-        self.slopes = estimate.predictor_scores(rows)
-        self.total = total_score(parameters, rows, self.slopes)
+        self.parameters = parameters
+        self.unscaled_slopes = estimate.predictor_scores(rows)
+        self.slopes = self.unscaled_slopes
         self.information = estimate.information(rows) if leverage_power else None
         if by_case:
             # Each of a row's w cases has a w-th of its score and of its information.
@@ -50,6 +54,11 @@ class RowScores:
         self.roots = parameters.by_column(parameters.root)
         values_per_row = parameters.root.shape[1] * parameters.places.shape[1]
         self.blocks = RowBlocks(rows.columns()).in_short_blocks(max(values_per_row, 1))
+
+    @cached_property
+    def total(self) -> np.ndarray:
+        """The sum of the scores as they are before any scaling."""
+        return total_score(self.parameters, self.rows, self.unscaled_slopes)
 
     def cross_products(self) -> np.ndarray:
         """Return the sum over the rows of each score times its transpose."""
@@ -62,13 +71,16 @@ class RowScores:
 
     def by_cluster(self, clusters: np.ndarray) -> np.ndarray:
         """Return the sum of each cluster's scores. A block adds up its own first, so that few are held at once."""
+        count = int(clusters.max()) + 1
+        if count * self.roots.shape[-1] <= _MOST_SUMS:
+            return self.blocks.total(lambda block: _sums_by_code(clusters[block.rows], self._of_block(block), count))
 
         def of_block(block: Block) -> np.ndarray:
             codes, present = pd.factorize(clusters[block.rows])
-            return np.column_stack([present, _sums_by_code(codes, self._of_block(block))])
+            return np.column_stack([present, _sums_by_code(codes, self._of_block(block), len(present))])
 
         parts = self.blocks.per_row(of_block)
-        return _sums_by_code(parts[:, 0].astype(np.intp), parts[:, 1:])
+        return _sums_by_code(parts[:, 0].astype(np.intp), parts[:, 1:], count)
 
     def _of_block(self, block: Block) -> np.ndarray:
         """By the chain rule, a score is the sum over linear predictors of their slopes times their gradients."""
@@ -93,9 +105,9 @@ def total_score(parameters: Parameters, rows: ModelFrame, slopes: np.ndarray) ->
     return parameters.by_parameter(np.vstack([by_column, slopes.sum(axis=0)])) @ np.nan_to_num(parameters.root)
 
 
-def _sums_by_code(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+def _sums_by_code(codes: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
     """Add up the rows that share a code, by multiplying with a sparse matrix that has a 1 in each column."""
-    membership = scipy.sparse.csc_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
+    membership = scipy.sparse.csc_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), (count, len(codes)))
     return membership @ values
 
 

@@ -125,7 +125,9 @@ def clustered(
     if type == "HC1":
         middle *= (units - 1) / spare_units(units, parameters)
     described = " and ".join(f"{name} ({codes.max() + 1:,} clusters)" for name, codes in ways.items())
-    return _sandwich(parameters, middle, f"clustered by {described}", _rounding(squares, scores.total))
+    # Unless the scores are scaled, the clusters' sums add up to their total, which saves a pass over the rows.
+    total = scores.total if by_case else sums.sum(axis=0)
+    return _sandwich(parameters, middle, f"clustered by {described}", _rounding(squares, total))
 
 
 def _signed_clusterings(ways: list[np.ndarray]) -> list[tuple[int, np.ndarray]]:
