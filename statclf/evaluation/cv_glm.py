@@ -131,7 +131,7 @@ def cv_glm(
             f"Row {listing(refits.truth.index[~is_scored])} cannot be predicted from the other folds, which lack its "
             "level or leave a coefficient undetermined. It is left out of the cost."
         )
-    apparent = _cost_of(cost, refits.truth, model.per_row(lambda block, eta: model.family.curve.mean(eta)))
+    apparent = _cost_of(cost, refits.truth, model.per_row(lambda block, eta: model.family.link_function.mean(eta)))
     cost_held_out = held_out[is_scored].mean()
     return CvGlm(K=K, delta=np.array([cost_held_out, cost_held_out + apparent - overall.mean()]))
 

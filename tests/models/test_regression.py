@@ -98,7 +98,9 @@ def test_the_score_is_zero_at_the_optimum(y, family, seed):
     fit = tight(y, family, d)
     mu = fitted(fit).to_numpy()
     eta = predict(fit).to_numpy()
-    parts = model_matrix(fit).to_numpy().T * ((d[y].to_numpy() - mu) * family.curve.slope(eta) / family.variance(mu))
+    parts = model_matrix(fit).to_numpy().T * (
+        (d[y].to_numpy() - mu) * family.link_function.slope(eta) / family.variance(mu)
+    )
     assert (np.abs(parts.sum(axis=1)) < 1e-6 * np.abs(parts).sum(axis=1)).all()
 
 

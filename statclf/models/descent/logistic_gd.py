@@ -150,7 +150,7 @@ class _WorkingColumns:
         if standardize:
             to_centred = decomposition.root * np.sqrt(len(frame))
         else:  # The working columns are the given ones, without any that is aliased.
-            to_centred = shifted(basis.spread(np.eye(basis.rank)), basis.centre)
+            to_centred = shifted(basis.with_aliased_zeros(np.eye(basis.rank)), basis.centre)
         signed = signed_rows(rows.per_row(lambda block: block.x @ to_centred), codes)
         return cls(signed, to_centred, rows, basis)
 

@@ -106,7 +106,7 @@ class FirthEstimate(HasFamily):
 
 def suits_firth(family: Family) -> bool:
     """Say whether Firth's method applies: to a binomial likelihood, under a link that covers all the real line."""
-    return not family.is_quasi and family.curve.logs is not None
+    return not family.is_quasi and family.link_function.logs is not None
 
 
 # The class for each value of `glm`'s argument `method`.

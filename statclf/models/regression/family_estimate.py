@@ -122,12 +122,12 @@ class HasFamily(HasDeviance):
         family = self.family
 
         def of_block(block: Block, eta: np.ndarray) -> np.ndarray:
-            mu = family.curve.mean(eta)
+            mu = family.link_function.mean(eta)
             error = block.y - mu
             if type == "response":
                 return error
             if type == "working":
-                return error / family.curve.slope(eta)
+                return error / family.link_function.slope(eta)
             if type == "pearson":
                 squares = error**2 / family.distribution.variance(mu)
             elif self.df_residual == 0:
@@ -162,7 +162,7 @@ class HasFamily(HasDeviance):
 
     @property
     def has_local_maxima(self) -> bool:
-        return self.family.curve.has_heavy_tails
+        return self.family.link_function.has_heavy_tails
 
     def estimable(self, rows: ModelFrame) -> ModelFrame:
         return estimable_rows(self.solution.basis, rows)
@@ -256,12 +256,12 @@ class HasFamily(HasDeviance):
 
     def link_slopes(self, eta: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
-            slopes = self.family.curve.slope(eta[:, 0])[:, None, None]
+            slopes = self.family.link_function.slope(eta[:, 0])[:, None, None]
         return slopes if self.classes is None else np.concatenate([-slopes, slopes], axis=1)
 
     def link_second_derivatives(self, eta: np.ndarray, moves: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
-            return self.link_slopes(eta) * (self.family.curve.relative_curvature(eta) * moves)[:, None]
+            return self.link_slopes(eta) * (self.family.link_function.relative_curvature(eta) * moves)[:, None]
 
     def lacks_error(self, rows: ModelFrame) -> np.ndarray:
         """On a boundary no row has an error. Under separation, a row lacks one if its linear predictor diverges."""
@@ -277,7 +277,7 @@ class HasFamily(HasDeviance):
 
     def predictor_scores(self, rows: ModelFrame) -> np.ndarray:
         def slopes(block: Block, eta: np.ndarray) -> np.ndarray:
-            mu, slope = self.family.curve.mean_and_slope(eta)
+            mu, slope = self.family.link_function.mean_and_slope(eta)
             return self.working_weights(block) * (block.y - mu) / slope / self.dispersion_to_divide_by
 
         return self.per_row(rows, slopes)[:, None]

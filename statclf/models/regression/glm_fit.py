@@ -311,7 +311,7 @@ def _errors(estimate: HasFamily, rows: ModelFrame, type: str, dispersion: float)
         return errors
     eta = estimate.linear_predictors(rows)[:, 0]
     with np.errstate(all="ignore"):
-        slopes = np.abs(estimate.family.curve.slope(eta))
+        slopes = np.abs(estimate.family.link_function.slope(eta))
     return errors * slopes
 
 

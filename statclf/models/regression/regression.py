@@ -59,7 +59,7 @@ class RegressionFit(Fit, HasLikelihood, HasTermTests, HasInfluence):
 
     @property
     def fitted_values(self) -> pd.Series:
-        return self._field(lambda block, eta: self._estimate.family.curve.mean(eta))
+        return self._field(lambda block, eta: self._estimate.family.link_function.mean(eta))
 
     @property
     def offset(self) -> pd.Series | None:
@@ -108,7 +108,7 @@ class RegressionFit(Fit, HasLikelihood, HasTermTests, HasInfluence):
     def fitted(self) -> pd.Series:
         """The fitted means."""
         estimate = self._estimate
-        mean = estimate.family.curve.mean
+        mean = estimate.family.link_function.mean
         return over_rows(self, None, lambda rows: rows.labelled(estimate.per_row(rows, lambda block, eta: mean(eta))))
 
     @overload

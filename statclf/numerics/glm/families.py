@@ -4,7 +4,7 @@ A family knows what follows from the two together, such as the working weights o
 separated. Throughout, y is the response, μ its mean, V(μ) its variance function and η the linear predictor. A
 probability is "clamped" where the link keeps it from rounding to exactly 0 or 1.
 
-`curve` holds the link's functions. Its `logs` gives log μ, log(1 − μ) and log dμ/dη without any clamping.
+`link_function` is a `Link`. Its `logs` gives log μ, log(1 − μ) and log dμ/dη without any clamping.
 """
 
 from dataclasses import dataclass, field
@@ -51,14 +51,14 @@ class Family:
 
     def linkfun(self, mu: ArrayLike) -> np.ndarray:
         """The linear predictors that give these means."""
-        return self.curve.forward(np.array(mu, dtype=float, ndmin=1))
+        return self.link_function.forward(np.array(mu, dtype=float, ndmin=1))
 
     def linkinv(self, eta: ArrayLike) -> np.ndarray:
         """The means that these linear predictors give."""
         values = np.array(eta, dtype=float, ndmin=1)
         with np.errstate(all="ignore"):
             # A fit keeps the square root positive, but that of a new row may be negative.
-            return values**2 if self.link == "sqrt" else self.curve.mean(values)
+            return values**2 if self.link == "sqrt" else self.link_function.mean(values)
 
     def variance(self, mu: ArrayLike) -> np.ndarray:
         """The variances of responses with these means, at a dispersion of 1."""
@@ -71,7 +71,7 @@ class Family:
         return DISTRIBUTIONS[name](**dict(self.parameters))
 
     @property
-    def curve(self) -> Link:
+    def link_function(self) -> Link:
         """The link's functions and derivatives."""
         return LINKS[self.link]
 
@@ -100,7 +100,7 @@ class Family:
     @property
     def has_probability_link(self) -> bool:
         """Whether the link maps every η into (0, 1), as logit and probit do. Only such links have exact `logs`."""
-        return self.curve.logs is not None
+        return self.link_function.logs is not None
 
     @property
     def is_linear(self) -> bool:
@@ -116,11 +116,11 @@ class Family:
 
     def starting_eta(self, y: np.ndarray, trials: np.ndarray) -> np.ndarray:
         """Return the linear predictors at which R starts its iteration."""
-        return self.curve.forward(self.distribution.starting_means(y, trials))
+        return self.link_function.forward(self.distribution.starting_means(y, trials))
 
     def working(self, y: np.ndarray, weights: np.ndarray, eta: np.ndarray) -> Working:
         """Return the working weights and working residuals of IRLS (see `irls.py`), and the total deviance."""
-        mu, slope = self.curve.mean_and_slope(eta)
+        mu, slope = self.link_function.mean_and_slope(eta)
         working_weights = weights * slope**2 / self.distribution.variance(mu)
         return Working(working_weights, (y - mu) / slope, self.total_deviance(y, mu, weights))
 
@@ -132,9 +132,9 @@ class Family:
 
     def information(self, eta: np.ndarray) -> np.ndarray:
         """Return each row's working weight at a prior weight of 1, exact even where its probability is clamped."""
-        if not self.curve.logs:
-            return self.curve.slope(eta) ** 2 / self.distribution.variance(self.curve.mean(eta))
-        log_mu, log_rest, log_slope = self.curve.logs(eta)
+        if not self.link_function.logs:
+            return self.link_function.slope(eta) ** 2 / self.distribution.variance(self.link_function.mean(eta))
+        log_mu, log_rest, log_slope = self.link_function.logs(eta)
         return np.exp((log_slope - log_mu) + (log_slope - log_rest))
 
     def unit_deviances(self, y: np.ndarray, eta: np.ndarray, mu: np.ndarray | None = None) -> np.ndarray:
@@ -143,15 +143,15 @@ class Family:
         A caller that has the means already may pass them, to save computing them again.
         """
         if mu is None:
-            mu = self.curve.mean(eta)
+            mu = self.link_function.mean(eta)
         deviances = self.distribution.deviance(y, mu)
-        if not self.curve.logs:
+        if not self.link_function.logs:
             return deviances
         is_far = self.is_clamped(y, mu, _INEXACT_PROBABILITY)
         if is_far.any():
             # The deviance at μ is that at 1/2, less twice the gain in log-likelihood, which the exact logarithms give.
             far_y = y[is_far]
-            log_mu, log_rest, _ = self.curve.logs(eta[is_far])
+            log_mu, log_rest, _ = self.link_function.logs(eta[is_far])
             at_half = self.distribution.deviance(far_y, np.full(len(far_y), 0.5))
             deviances[is_far] = at_half - 2 * (np.log(2) + far_y * log_mu + (1 - far_y) * log_rest)
         return deviances
@@ -195,7 +195,7 @@ class Family:
             # A count may lie on an end of the range of means, and some links reach that end at a finite η.
             low, high = distribution.mean_range
             with np.errstate(divide="ignore"):
-                eta_at_low, eta_at_high = self.curve.forward(np.array([low, high])).tolist()
+                eta_at_low, eta_at_high = self.link_function.forward(np.array([low, high])).tolist()
             ends = [Edge(eta_at_low, 1.0, low), Edge(eta_at_high, -1.0, high)]
             return [end for end in ends if np.isfinite(end.eta) and end.response != np.inf]
         # At η = 0 these links give a mean of zero or infinity, where the deviance of any row is still finite.

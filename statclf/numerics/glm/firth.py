@@ -54,7 +54,7 @@ def fit_firth(problem: Problem, start: np.ndarray | None = None) -> Optimum:
     peak = maximise_penalised(unaliased, first.change)
     if _greatest_leverage(unaliased, peak.coefficients) > _HIGH_LEVERAGE:
         peak = _higher_of_two_peaks(unaliased, peak)
-    centred = basis.spread(peak.coefficients)
+    centred = basis.with_aliased_zeros(peak.coefficients)
     solution = Solution(basis, centred, unaliased.exact_triangle(peak.coefficients))
     deviance = unaliased.deviance(peak.coefficients)
     return Optimum(solution, centred, peak.history, deviance, peak.converged, is_exact=True)
@@ -114,7 +114,7 @@ def _evaluate(problem: Problem, coefficients: np.ndarray) -> _Point:
 def _approximate_newton_step(problem: Problem, here: _Point) -> Step:
     """Sum the exact penalised score, and a Hessian in which each row has extra trials, as many as its leverage."""
     inverse_triangle = solve_triangle(here.triangle, np.eye(len(here.triangle)))
-    link = problem.family.curve
+    link = problem.family.link_function
 
     def working(block: Block) -> Working:
         assert link.logs

@@ -42,7 +42,7 @@ def irls(problem: Problem, start: np.ndarray | None) -> Iterations | None:
 
     def linearise(block: Block, beta: np.ndarray | None, is_first: bool) -> Working:
         eta = problem.eta(block, beta)  # Xβ + offset, or the link of the starting means if there is no β yet
-        mu, slope = family.curve.mean_and_slope(eta)  # the inverse of the link, and its derivative
+        mu, slope = family.link_function.mean_and_slope(eta)  # the inverse of the link, and its derivative
         weights = block.weights * slope**2 / family.distribution.variance(mu)
         residuals = (block.y - mu) / slope
         # After the first regression we take z − Xβ for z, and so solve for the change in β, which keeps more digits.

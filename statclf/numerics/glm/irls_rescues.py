@@ -148,8 +148,8 @@ def _as_optimum(problem: Problem, start: np.ndarray | None, iterations: Iteratio
     if problem.family.is_linear:
         # One solve is the whole of a linear fit, so the next step is only its rounding error, which this takes out.
         beta = refined_in_long_floats(problem.rows.select(basis.kept), beta + next_step.change, last_step.triangle)
-    solution = Solution(basis, basis.spread(beta), last_step.triangle)
-    weighted_at = start if previous_beta is None else basis.spread(previous_beta)
+    solution = Solution(basis, basis.with_aliased_zeros(beta), last_step.triangle)
+    weighted_at = start if previous_beta is None else basis.with_aliased_zeros(previous_beta)
     return Optimum(solution, weighted_at, deviances, next_step.deviance, converged)
 
 
@@ -229,7 +229,7 @@ def _may_have_stalled_later(problem: Problem, plain: Optimum) -> Callable[[], ob
         return problem.eta(block, beta) > np.log(_PLATEAU_RATIO * block.y)
 
     def is_clamped(block: Block) -> np.ndarray:
-        return family.is_clamped(block.y, family.curve.mean(problem.eta(block, beta)))
+        return family.is_clamped(block.y, family.link_function.mean(problem.eta(block, beta)))
 
     if family.edges:
         return lambda: least_slack(problem, beta) < _NEAR_EDGE

@@ -99,7 +99,7 @@ class JointRefits:
             return _logistic_working(eta, weights, self._signs)
         family = self.family
         distribution = self.family.distribution
-        mu = family.curve.mean(eta)
+        mu = family.link_function.mean(eta)
         low, high = distribution.mean_range
         least = mu.min(axis=1)
         most = mu.max(axis=1)
@@ -110,7 +110,7 @@ class JointRefits:
         slope = distribution.variance(mu)
         if not family.is_canonical:
             variance = slope
-            slope = family.curve.slope(eta)
+            slope = family.link_function.slope(eta)
             weights = weights * slope / variance
         return weights * slope, weights * (self.y - mu), deviance
 

@@ -50,7 +50,7 @@ def fit_negative_binomial(poisson: Problem) -> NegativeBinomialOptimum:
     family = negative_binomial_family(point.theta, poisson.family.link, is_estimated=True)
     # Fisher scoring converges only linearly in this family, so other fits of it, such as the null model's, go further.
     problem = replace(poisson, family=family, epsilon=min(poisson.epsilon, 1e-11))
-    centred = basis.spread(point.coefficients)
+    centred = basis.with_aliased_zeros(point.coefficients)
     optimum = Optimum(
         solution=Solution(basis, centred, peak.profile.fisher_triangle(point)),
         weighted_at=centred,
@@ -104,7 +104,7 @@ def _maximise_over_theta(poisson: Problem, poisson_fit: Optimum) -> tuple[float,
 
 def _poisson_sums(problem: Problem, coefficients: np.ndarray, block: Block) -> _PoissonSums:
     eta = problem.eta(block, coefficients)
-    mu = problem.family.curve.mean(eta)
+    mu = problem.family.link_function.mean(eta)
     is_clipped = (mu < _TINY_MEAN) & (block.y > 0) & (problem.family.link == "log")
     return _PoissonSums(
         excess_variance=block.weights @ ((block.y - mu) ** 2 - block.y),

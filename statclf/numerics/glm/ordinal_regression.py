@@ -108,11 +108,11 @@ class OrdinalProblem:
             return Working(block.weights, np.zeros(len(block.y)) - block.offset)
 
         basis, regression = full_rank(weighted_step(self.rows, minus_offset), self.rows)
-        inverse_factor = basis.spread(solve_triangle(regression.triangle, np.eye(basis.rank)))
+        inverse_factor = basis.with_aliased_zeros(solve_triangle(regression.triangle, np.eye(basis.rank)))
         whitening = inverse_factor[:, 1:] * self.totals.sum() ** 0.5
         cuts = self.latent.quantile(np.cumsum(self.totals)[:-1] / self.totals.sum())
         parameters = np.append(np.zeros(basis.rank - 1), cuts)
-        return basis, _Coordinates(basis.spread(regression.change), whitening), parameters
+        return basis, _Coordinates(basis.with_aliased_zeros(regression.change), whitening), parameters
 
     def _minus_log_likelihood(self, slopes: np.ndarray, cuts: np.ndarray) -> float:
         """This is infinite where the cuts do not rise, so that step halving keeps them in order."""

@@ -195,7 +195,7 @@ class Problem:
         def of_block(block: Block) -> float:
             sizes = block.trials if has_repeats else block.weights
             repeats = block.weights / sizes
-            mu = family.curve.mean(self.eta(block, coefficients))
+            mu = family.link_function.mean(self.eta(block, coefficients))
             return repeats @ distribution.log_likelihood(block.y, mu, sizes, dispersion)
 
         return self._scheduled_once(("likelihood", coefficients.tobytes(), deviance), of_block)

@@ -120,7 +120,7 @@ def _rises_and_scores(problem: Problem, optimum: Optimum, moves: np.ndarray) -> 
 
     def of_block(block: Block) -> tuple[np.ndarray, np.ndarray]:
         eta = problem.eta(block, optimum.solution.centred)
-        at_estimate = distribution.deviance(block.y, family.curve.mean(eta))
+        at_estimate = distribution.deviance(block.y, family.link_function.mean(eta))
         rises = np.zeros(len(moves))
         scores = np.zeros(moves.T.shape)
         for start in range(0, len(eta), chunk_rows):
@@ -128,7 +128,7 @@ def _rises_and_scores(problem: Problem, optimum: Optimum, moves: np.ndarray) -> 
             x = block.x[at]
             y = block.y[at, None]
             weights = block.weights[at]
-            mu, slope = family.curve.mean_and_slope(x @ moves.T + eta[at, None])
+            mu, slope = family.link_function.mean_and_slope(x @ moves.T + eta[at, None])
             # Subtracting row by row keeps the digits that the difference of two large sums would lose.
             chunk_rises = np.dot(weights, distribution.deviance(y, mu) - at_estimate[at, None])
             rises += np.where(_are_usable(family, y, mu), chunk_rises, np.nan)

@@ -60,7 +60,7 @@ def _fit_from(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Optim
         slacks.append(least_slack(problem, coefficients))
     # A row that the optimum presses against the edge comes closer each time the barrier is lowered.
     boundary = len(slacks) > 1 and slacks[-1] < slacks[-2] / 2
-    centred = basis.spread(coefficients)
+    centred = basis.with_aliased_zeros(coefficients)
     solution = Solution(basis, centred, problem.exact_triangle(coefficients))
     deviance = problem.deviance(coefficients)
     return Optimum(solution, centred, tuple(history), deviance, converged, boundary, is_exact=True)
@@ -153,7 +153,7 @@ def _mean_derivatives(
     family: Family, block: Block, eta: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """Return each row's score, observed curvature and expected curvature, and the block's deviance."""
-    link = family.curve
+    link = family.link_function
     distribution = family.distribution
     expected, residuals, deviance = family.working(block.y, block.weights, eta)
     mu = link.mean(eta)
@@ -167,10 +167,10 @@ def _probability_derivatives(
     family: Family, block: Block, eta: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """Return what `_mean_derivatives` does, from logarithms that stay exact where the link clamps a probability μ."""
-    assert family.curve.logs is not None
+    assert family.link_function.logs is not None
     y = block.y
-    log_mu, log_rest, log_slope = family.curve.logs(eta)
-    slope_growth = family.curve.relative_curvature(eta)  # μ″ / μ′
+    log_mu, log_rest, log_slope = family.link_function.logs(eta)
+    slope_growth = family.link_function.relative_curvature(eta)  # μ″ / μ′
     # These are the slopes of log μ and of −log(1 − μ). Far out, the one that a row doesn't use may overflow.
     rise = np.where(y > 0, np.exp(log_slope - log_mu), 0.0)
     fall = np.where(y < 1, np.exp(log_slope - log_rest), 0.0)

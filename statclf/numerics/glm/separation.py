@@ -100,7 +100,7 @@ def separating_directions(
     if next_step is not None and not _could_move_far(problem, basis, coefficients, next_step):
         return None
     cone = _search(_signed_rows(problem, basis, coefficients), coefficients[basis.kept], unweighted, heaviest)
-    return None if cone is None else basis.spread(cone.directions)
+    return None if cone is None else basis.with_aliased_zeros(cone.directions)
 
 
 def infinite_coefficients(problem: Problem, basis: Basis, coefficients: np.ndarray) -> tuple[int, ...]:
@@ -133,7 +133,7 @@ def _could_move_far(problem: Problem, basis: Basis, coefficients: np.ndarray, ne
     Under separation it can. A row that is merely well predicted fails this test, because the other rows hold its η in
     place: the step moves it by at most √(decrement × x'(X'WX)⁻¹x).
     """
-    covariance_root = basis.spread(solve_triangle(next_step.triangle, np.eye(basis.rank)))
+    covariance_root = basis.with_aliased_zeros(solve_triangle(next_step.triangle, np.eye(basis.rank)))
     decrement = next_step.decrement
 
     def could_move_far(block: Block) -> np.ndarray:
@@ -157,7 +157,7 @@ def _signed_rows(problem: Problem, basis: Basis, coefficients: np.ndarray) -> Bl
 
     def signs(block: Block) -> np.ndarray:
         weights, residuals, _ = problem.working(block, coefficients)
-        error = np.abs(block.y - family.curve.mean(problem.eta(block, coefficients))) / typical_error
+        error = np.abs(block.y - family.link_function.mean(problem.eta(block, coefficients))) / typical_error
         return np.column_stack(Signs(family.separable_sides(block.y), weights, residuals, error))
 
     return problem.rows.map(lambda rows: rows.with_y(signs), same_rows=True).select(basis.kept)
@@ -224,7 +224,7 @@ def _regression_later(rows: Blocks, working: Callable[[Block], Working]) -> Call
 
     def regression() -> tuple[Basis, np.ndarray]:
         basis, step = full_rank(solve(), rows)
-        return basis, basis.spread(step.change)
+        return basis, basis.with_aliased_zeros(step.change)
 
     return regression
 

@@ -110,7 +110,7 @@ class SoftmaxProblem:
         if not basis.rank:
             raise StatclfError("Every column of the model is zero.")
         if not self.decay:
-            return basis, basis.spread(solve_triangle(kept.triangle, np.eye(basis.rank))), step.triangle
+            return basis, basis.with_aliased_zeros(solve_triangle(kept.triangle, np.eye(basis.rank))), step.triangle
         # The penalty gives even an aliased column a coefficient.
         penalised = triangle_of(np.vstack([step.triangle, np.sqrt(self.decay) * self._uncentring]))
         return basis, solve_triangle(penalised, np.eye(len(penalised))), step.triangle

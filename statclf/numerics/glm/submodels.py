@@ -170,12 +170,12 @@ class GlmSubmodels:
             together = _CACHED_CELLS // len(block.y) + 1
             for first in range(0, len(etas), together):
                 models = slice(first, first + together)
-                mu = family.curve.mean(etas[models])
+                mu = family.link_function.mean(etas[models])
                 is_valid = mu.min(axis=1) > distribution.mean_range[0]
                 deviances[models] = np.where(is_valid, distribution.deviance(block.y, mu) @ block.weights, np.nan)
                 np.multiply(block.y - mu, block.weights, out=row_scores[models])
                 if not family.is_canonical:
-                    row_scores[models] *= family.curve.slope(etas[models]) / distribution.variance(mu)
+                    row_scores[models] *= family.link_function.slope(etas[models]) / distribution.variance(mu)
             return block.x.transposed_times(row_scores.T), deviances
 
         return self.problem.rows.total(of_block)

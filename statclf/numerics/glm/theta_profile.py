@@ -191,7 +191,7 @@ class ThetaProfile:
 
         def working(block: Block) -> Working:
             terms = self._row_terms(point.theta, point.coefficients, block)
-            slope = terms.mu if family.link == "log" else family.curve.slope(terms.eta)
+            slope = terms.mu if family.link == "log" else family.link_function.slope(terms.eta)
             variance = NegativeBinomial(point.theta).variance(terms.mu)
             return Working(block.weights * slope**2 / variance, np.zeros(len(block.y)))
 
@@ -282,14 +282,14 @@ class ThetaProfile:
         eta = self.problem.eta(block, coefficients)
         if family.link == "log" and np.abs(eta).max(initial=0.0) > _LARGEST_ETA:
             return self._row_terms_far_out(theta, eta, block)
-        mu = family.curve.mean(eta)
+        mu = family.link_function.mean(eta)
         score, curvature, deviance = _derivatives_in_log_mu(theta, mu, block)
         if family.link == "log":
             return _RowTerms(eta, mu, 0.0, score, curvature, deviance)
         # Under another link, the chain rule leads from log μ to η.
-        log_mu_slope = family.curve.slope(eta) / mu
+        log_mu_slope = family.link_function.slope(eta) / mu
         curvature = log_mu_slope * (
-            log_mu_slope * curvature + score * (log_mu_slope - family.curve.relative_curvature(eta))
+            log_mu_slope * curvature + score * (log_mu_slope - family.link_function.relative_curvature(eta))
         )
         return _RowTerms(eta, mu, 0.0, score * log_mu_slope, curvature, deviance if (eta > 0).all() else np.nan)
 
@@ -299,7 +299,7 @@ class ThetaProfile:
         """Compute the terms at a clipped η, and extend the deviance from there along its straight line."""
         clipped = np.clip(eta, -_LARGEST_ETA, _LARGEST_ETA)
         beyond = eta - clipped
-        mu = self.problem.family.curve.mean(clipped)
+        mu = self.problem.family.link_function.mean(clipped)
         score, curvature, deviance = _derivatives_in_log_mu(theta, mu, block)
         return _RowTerms(eta, mu, np.maximum(beyond, 0), score, curvature, deviance - 2 * score @ beyond)
 

@@ -49,7 +49,7 @@ class Basis:
         """Whether no column is aliased."""
         return self.rank == len(self.is_kept)
 
-    def spread(self, values: np.ndarray) -> np.ndarray:
+    def with_aliased_zeros(self, values: np.ndarray) -> np.ndarray:
         """Expand values for the kept columns to all the columns, with zeros for the aliased ones."""
         expanded = np.zeros((len(self.is_kept), *values.shape[1:]))
         expanded[self.is_kept] = values

@@ -166,7 +166,7 @@ class Solution:
     @one_blas_thread()
     def root(self) -> np.ndarray:
         """The matrix A with AA' = (X'WX)⁻¹, for the centred columns. An aliased column has a row of zeros."""
-        return self.basis.spread(solve_triangle(self.triangle, np.eye(len(self.triangle))))
+        return self.basis.with_aliased_zeros(solve_triangle(self.triangle, np.eye(len(self.triangle))))
 
     @property
     def coefficients(self) -> np.ndarray:
@@ -201,7 +201,7 @@ def least_squares(rows: Blocks, tolerance: float | None = None) -> tuple[Solutio
     second = linear_step(kept, first.change)
     corrected = first.change + second.change
     coefficients = refined_in_long_floats(kept, corrected, first.triangle)
-    solution = Solution(basis, basis.spread(coefficients), first.triangle)
+    solution = Solution(basis, basis.with_aliased_zeros(coefficients), first.triangle)
 
     # The second step lowers the sum of squares by its decrement, which spares a pass unless the two nearly cancel.
     is_well_conditioned = coefficients is corrected and not second.used_qr

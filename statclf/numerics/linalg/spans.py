@@ -30,7 +30,7 @@ def is_nested(small: RowBlocks, large: RowBlocks) -> bool:
     solution, _ = least_squares(small)
     # Through the triangle, every direction of the span gets the same weight, whatever the units of the columns.
     draws = np.random.default_rng(0).standard_normal(solution.basis.rank)
-    coefficients = solution.basis.spread(solve_triangle(solution.triangle, draws))
+    coefficients = solution.basis.with_aliased_zeros(solve_triangle(solution.triangle, draws))
     random_vector = small.per_row(lambda block: block.x @ coefficients)
     if not _is_within(random_vector, large, _rounding(small, coefficients)):
         return False
