@@ -78,7 +78,6 @@ OWN_SIGNATURES = {
 PLAIN_FUNCTIONS = ("formula", "terms", "model_matrix")
 # The modules of the names in OWN_SIGNATURES that generics.py does not import.
 OWN_IMPORTS = {
-    "ModelSummary": "statclf.models.core.model_summary",
     "ColumnSummary": "statclf.base.column_summaries",
     "FrameSummary": "statclf.base.column_summaries",
     "DataLike": "statclf.inputs.accepted",
@@ -158,9 +157,7 @@ class Stub:
             yield self.signature(method, LOADED_MODEL, "LoadedModel")
         for kind in result_classes():
             for method in declarations(definition(kind.__module__, kind.__name__), verb):
-                yield self.signature(method, kind.__module__, STANDS_FOR.get(kind, kind).__name__).replace(
-                    "(object: Fit) -> Printout", "(object: Fit) -> ModelSummary"
-                )
+                yield self.signature(method, kind.__module__, STANDS_FOR.get(kind, kind).__name__)
 
     def overloads(self, verb: str) -> str:
         signatures = []

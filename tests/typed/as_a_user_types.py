@@ -48,6 +48,7 @@ assert_type(logistic.confint(level=0.9), pd.DataFrame)
 assert_type(linear.hatvalues(), pd.Series)
 linear.anova(linear)
 linear.plot().savefig("diagnostics.png")
+discriminant.summary().error_rate
 logLik(linear).df
 summary(discriminant).error_rate
 loaded.transform(["free cash"])

@@ -40,6 +40,9 @@ from statclf.numerics.blocks.row_blocks import FEW_PRODUCTS
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.printing.printout import Printout
 
+if TYPE_CHECKING:
+    from statclf.models.core.model_summary import ModelSummary
+
 Result = TypeVar("Result")
 
 CLASSIFIER_TYPES = ("class", "prob")
@@ -173,7 +176,7 @@ class Fit(Record):
             return over_rows(self, None, lambda rows: rows.labelled(model.predicted(rows)))
         return classified(self, None, "prob" if isinstance(model, GivesMeans) else "class", estimate=model)
 
-    def summary(self) -> Printout:
+    def summary(self) -> "ModelSummary":
         """The fit's printout, and how well it predicts its training rows.
 
         A classifier's summary has the fields `confusion` and `error_rate`, and that of a model of numbers has `mse` and

@@ -177,7 +177,7 @@ class NegativeBinomialFit(GlmFit):
         return self._estimate.log_likelihood
 
     @one_blas_thread()
-    def summary(
+    def summary(  # type: ignore[override]
         self, dispersion: float | None = None, *, show_residuals: bool = True, vcov: Vcov | None = None
     ) -> NegativeBinomialSummary:
         """As for a `glm`, with theta and its standard error."""
