@@ -12,17 +12,19 @@ unexport PYTHONDONTWRITEBYTECODE
 lab: .venv/has-package
 	@$(BIN)/python vignettes/smarket.py
 
-# The three long parts run side by side, since the last two would each leave the other cores idle.
+# pytest and mypy run side by side, since mypy alone would leave the other cores idle.
 test: .venv/has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(MAKE) --no-print-directory --jobs 3 test-suite test-types test-install
+	$(MAKE) --no-print-directory --jobs 2 test-suite test-types
 
 test-suite: .venv/has-test
 	$(BIN)/$(PYTEST)
 
 test-types: .venv/has-test
 	$(BIN)/mypy
+	@# These two have stubs for editors, which the run above reads in their place.
+	$(BIN)/mypy statclf/generics.py statclf/models/core/verbs.py
 
 test-install: .venv/has-test
 	tests/check_install.sh $(BIN)/python

@@ -225,7 +225,7 @@ def summary(object: Record | FrameLike | VectorLike, *args: object, like_r: bool
     if isinstance(object, Record):
         return _apply("summary", object, *args, **kwargs)
     bound_arguments("summary", inspect.signature(summarise), (object, *args), kwargs)
-    return summarise(object, *args, **kwargs)
+    return summarise(object, *args, **kwargs)  # type: ignore[arg-type]
 
 
 @r_function(

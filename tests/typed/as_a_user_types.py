@@ -15,6 +15,8 @@ from statclf.models.regression.lm_fit import LmFit
 cars = data("mtcars")
 linear = lm("mpg ~ wt", cars)
 logistic = glm("am ~ wt", family=binomial, data=cars)
+assert_type(predict(glm("am ~ wt", cars, family=binomial, maxit=50), cars), pd.Series)
+assert_type(predict(glm("am ~ wt", cars, binomial), cars), pd.Series)
 discriminant = lda("am ~ wt", data=cars)
 loaded = load_model("model.json")
 

@@ -8,7 +8,7 @@ The keywords of `r_function` describe R's version to the porter, which translate
 """
 
 from dataclasses import replace
-from typing import cast
+from typing import TypedDict, Unpack, cast, overload
 
 import numpy as np
 
@@ -45,7 +45,43 @@ from statclf.rlang.kinds import COUNT, NAMED_NUMBERS, NUMBER, result
 from statclf.rlang.records import Trait, r_function
 
 
-@r_function(
+class _Keywords(TypedDict, total=False):
+    offset: PerRow | None
+    method: str
+    contrasts: Contrasts | None
+    epsilon: float
+    maxit: int
+    trace: bool
+    functions: Functions | None
+    env: Env | None
+    like_r: bool
+
+
+# The family comes second, as in R. The data may stand there instead, since a frame can't be a family.
+@overload
+def glm(
+    formula: str,
+    family: FamilyLike = gaussian,
+    data: FrameLike | None = None,
+    weights: PerRow | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction = "na.omit",
+    start: PerLabel | None = None,
+    **keywords: Unpack[_Keywords],
+) -> GlmFit: ...
+@overload
+def glm(
+    formula: str,
+    data: FrameLike,
+    /,
+    family: FamilyLike = gaussian,
+    weights: PerRow | None = None,
+    subset: Subset | None = None,
+    na_action: NaAction = "na.omit",
+    start: PerLabel | None = None,
+    **keywords: Unpack[_Keywords],
+) -> GlmFit: ...
+@r_function(  # type: ignore[misc]
     "stats::glm",
     returns=result(
         "glm",
