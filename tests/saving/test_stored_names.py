@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from saving.recipes import FOLDER, FUNCTIONS, RECIPES, save
 
@@ -24,12 +25,17 @@ def records_in(node):
 
 
 def model_in(path):
-    return json.loads(path.read_text(), object_hook=with_labels_as_text)["model"]
+    return json.loads(path.read_text(), object_hook=in_one_spelling)["model"]
 
 
-def with_labels_as_text(node):
-    """Some files have the text of a class as its label, and a loaded fit has the class itself."""
-    return node | {"values": list(map(str, node["values"]))} if node.get("is") == "labels" else node
+def in_one_spelling(node):
+    """A loaded fit labels by the classes themselves where some files have their text, and pandas may reorder memory."""
+    if node.get("is") == "labels":
+        return node | {"values": list(map(str, node["values"]))}
+    if node.get("is") == "array":
+        values = np.array(node["values"], object).reshape(node["shape"], order=node["order"])
+        return node | {"values": values.ravel().tolist(), "order": "C"}
+    return node
 
 
 def test_the_records_have_the_fields_of_the_released_files():
