@@ -7,6 +7,7 @@ import subprocess
 import sys
 import typing
 
+import IPython
 import pytest
 from IPython.core.oinspect import Inspector
 
@@ -59,7 +60,7 @@ def test_help_shows_short_signatures(public):
 
 
 def test_ipython_shows_short_signatures(public):
-    inspector = Inspector(theme_name="nocolor")
+    inspector = Inspector(theme_name="nocolor") if IPython.version_info >= (9,) else Inspector()
     shown = {name: inspector._getdef(value, name.rpartition(".")[2]) or "" for name, value in public.items()}
     assert {name: text for name, text in shown.items() if len(text) >= LONGEST} == {}
 

@@ -1,17 +1,15 @@
 """`glm` reaches the optimum from poor starts, at the bounds of a link, and beside extreme rows."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize, special, stats
+from scipy import optimize, stats
+from small_samples import quietly, small_data
 
 import statclf as s
 from statclf import (
     ConvergenceWarning,
     Gamma,
-    StatclfWarning,
     binomial,
     coef,
     gaussian,
@@ -21,23 +19,6 @@ from statclf import (
     poisson,
     summary,
 )
-
-
-def quietly(model, *args, **kwargs):
-    with warnings.catch_warnings(action="ignore", category=StatclfWarning):
-        return model(*args, **kwargs)
-
-
-def small_data(seed):
-    generator = np.random.default_rng(seed)
-    n = generator.choice([10, 16, 40])
-    d = pd.DataFrame({"x": generator.standard_t(2, n).round(seed % 2), "g": np.resize(list("abc"), n)})
-    eta = 1.5 * d.x + 2 * (d.g == "b")
-    return d.assign(
-        y=generator.binomial(1, special.expit(eta)),
-        c=generator.poisson(np.exp(eta.clip(-9, 3) / 2 - 1)),
-        m=np.r_[0, 1, 2, np.argmax(np.outer(eta, [0, 1, -1]) + generator.gumbel(size=(n, 3)), axis=1)[3:]],
-    )
 
 
 @pytest.mark.parametrize(

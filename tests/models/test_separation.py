@@ -1,17 +1,15 @@
 """Separation is found exactly where a linear programme finds it, and is reported with its remedy."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import linalg, optimize, special
+from scipy import linalg, optimize
+from small_samples import quietly, small_data
 
 import statclf as s
 from statclf import (
     SeparationWarning,
     StatclfError,
-    StatclfWarning,
     binomial,
     confint,
     gaussian,
@@ -20,23 +18,6 @@ from statclf import (
     multinom,
     poisson,
 )
-
-
-def quietly(model, *args, **kwargs):
-    with warnings.catch_warnings(action="ignore", category=StatclfWarning):
-        return model(*args, **kwargs)
-
-
-def small_data(seed):
-    generator = np.random.default_rng(seed)
-    n = generator.choice([10, 16, 40])
-    d = pd.DataFrame({"x": generator.standard_t(2, n).round(seed % 2), "g": np.resize(list("abc"), n)})
-    eta = 1.5 * d.x + 2 * (d.g == "b")
-    return d.assign(
-        y=generator.binomial(1, special.expit(eta)),
-        c=generator.poisson(np.exp(eta.clip(-9, 3) / 2 - 1)),
-        m=np.r_[0, 1, 2, np.argmax(np.outer(eta, [0, 1, -1]) + generator.gumbel(size=(n, 3)), axis=1)[3:]],
-    )
 
 
 def unbounded(x, sides):
