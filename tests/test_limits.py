@@ -1,4 +1,7 @@
-"""Whatever the package builds is held to one limit on size, and is refused before any memory is asked for."""
+"""Whatever the package builds is held to one limit on size, and is refused before any memory is asked for.
+
+The refusal is an UnsupportedError, so that a port's `tryCatch` doesn't handle what R would have done.
+"""
 
 import numpy as np
 import pytest
@@ -15,6 +18,9 @@ LEVELS = r.factor(np.arange(1_000))
         lambda: r.numeric(3e8),
         lambda: r.matrix(0, 20_000, 20_000),
         lambda: r.rep(1, 3e8),
+        lambda: r.rep(1, each=3e8),
+        lambda: r.mvrnorm(2e8, [0, 0], np.eye(2)),
+        lambda: r.simulate(r.gaussian_classes([[0, 0], [1, 1]], np.eye(2)), 2e8),
         lambda: r.seq(1, 3e8),
         lambda: r.rnorm(3e8),
         lambda: r.sample(10, 3e8, replace=True),
@@ -25,5 +31,5 @@ LEVELS = r.factor(np.arange(1_000))
     ],
 )
 def test_a_huge_result_is_refused(call):
-    with pytest.raises(r.StatclfError, match=r"250,000,000|250000000|2\.5e\+08"):
+    with pytest.raises(r.UnsupportedError, match="250,000,000"):
         call()

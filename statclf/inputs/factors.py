@@ -174,8 +174,3 @@ def recoded(vector: Vector, labels: list[str]) -> tuple[np.ndarray, list[str]]:
     own = labels_of(factor.categories)
     codes = np.array([position.get(label, -1) for label in own] + [-1])[factor.codes]
     return codes, [own[code] for code in np.unique(factor.codes[codes < 0]) if code >= 0]
-
-
-def class_series(codes: np.ndarray, levels: pd.Index, index: pd.Index) -> pd.Series:
-    """Predicted classes as users get them: categorical, with every level and no name. Code -1 is missing."""
-    return pd.Series(pd.Categorical.from_codes(codes, levels), index=index)
