@@ -10,7 +10,8 @@ import scipy
 from statclf.base.contingency_table import Table
 from statclf.base.tables import check_table_size, in_memory
 from statclf.errors import StatclfError, one_of, quoted, warn
-from statclf.evaluation.scores import level_position, marks_an_event, paired, ratio
+from statclf.evaluation.class_counts import ClassCounts, ratio
+from statclf.evaluation.scores import level_position, marks_an_event, paired
 from statclf.inputs.accepted import MatrixLike, PerLabel, Scalar, VectorLike
 from statclf.inputs.factors import as_class_vector, labels_of
 from statclf.inputs.matrices import are_names, numeric_frame
@@ -205,11 +206,10 @@ def _overall(cells: np.ndarray) -> pd.Series:
     right = cells.trace()
     accuracy = right / n
     null = cells.sum(axis=0).max() / n
-    chance = (cells.sum(axis=0) / n) @ (cells.sum(axis=1) / n)
     return pd.Series(
         {
             "Accuracy": accuracy,
-            "Kappa": ratio(accuracy - chance, 1 - chance),
+            "Kappa": ClassCounts.of_table(cells).kappa,
             # Clopper and Pearson's exact interval, and the exact binomial test.
             "AccuracyLower": scipy.special.betaincinv(right, n - right + 1, 0.025) if right else 0.0,
             "AccuracyUpper": scipy.special.betaincinv(right + 1, n - right, 0.975) if right < n else 1.0,
@@ -231,13 +231,11 @@ def _mcnemar(cells: np.ndarray) -> float:
 def _by_class(cells: np.ndarray, prevalence: np.ndarray | None) -> pd.DataFrame:
     """Each class against all the others."""
     n = cells.sum()
-    right = cells.diagonal()
-    claimed = cells.sum(axis=1)
-    actual = cells.sum(axis=0)
-    sensitivity = ratio(right, actual)
-    specificity = ratio(n - actual - claimed + right, n - actual)
-    precision = ratio(right, claimed)
-    prevalence = actual / n if prevalence is None else np.broadcast_to(prevalence, len(cells))
+    counts = ClassCounts.of_table(cells)
+    sensitivity = counts.sensitivity
+    specificity = counts.specificity
+    precision = counts.precision
+    prevalence = counts.actual / n if prevalence is None else np.broadcast_to(prevalence, len(cells))
     found = sensitivity * prevalence
     cleared = specificity * (1 - prevalence)
     return pd.DataFrame(
@@ -250,8 +248,8 @@ def _by_class(cells: np.ndarray, prevalence: np.ndarray | None) -> pd.DataFrame:
             "Recall": sensitivity,
             "F1": ratio(2 * precision * sensitivity, precision + sensitivity),
             "Prevalence": prevalence,
-            "Detection Rate": right / n,
-            "Detection Prevalence": claimed / n,
+            "Detection Rate": counts.right / n,
+            "Detection Prevalence": counts.claimed / n,
             "Balanced Accuracy": (sensitivity + specificity) / 2,
         }
     )

@@ -1,11 +1,12 @@
 """The metrics of cross-validation: those with a name, and the user's own.
 
 A metric scores a fold's predictions against the `truth`, a Series of numbers or of classes. Predicted classes have the
-same levels as the truth, so their codes can be compared. The `positive` class is the one that precision, recall and F1
-are about, and is given by its position among the levels.
+same levels as the truth, so their codes can be compared. The `positive` class is the one that a rate such as recall or
+specificity is about, and is given by its position among the levels.
 """
 
 import inspect
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -15,9 +16,10 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, one_of
+from statclf.evaluation.class_counts import ClassCounts
 from statclf.evaluation.probabilities import brier
 from statclf.evaluation.roc import area, auc
-from statclf.evaluation.scores import accuracy, f1, level_position, precision, ratio, recall
+from statclf.evaluation.scores import accuracy, f1, level_position, precision, recall
 from statclf.inputs.labels import class_axis
 from statclf.internal import internal_dataclass
 from statclf.numerics.glm.links import EPSILON
@@ -90,9 +92,27 @@ def is_floored(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
 
 
 def _area(probabilities: np.ndarray, truth: pd.Series) -> float:
-    """The area under the ROC curve for the second of two classes, or NaN if the rows lack either class."""
-    is_case = truth.array.codes == 1
-    return area(probabilities[~is_case, 1], probabilities[is_case, 1]) if 0 < is_case.mean() < 1 else np.nan
+    """The area under the ROC curve, or NaN if the rows have only one class."""
+    codes = truth.array.codes
+    if np.ptp(codes) == 0:
+        return np.nan
+    if probabilities.shape[1] == 2:
+        return area(probabilities[codes == 0, 1], probabilities[codes == 1, 1])
+    return hand_till_area(probabilities, codes)
+
+
+def hand_till_area(probabilities: np.ndarray, codes: np.ndarray) -> float:
+    """The mean area over the ordered pairs of classes (Hand and Till 2001). `codes` has each row's true column.
+
+    The area of a pair is that of one class against the other, by the first one's probability. As in pROC, a class that
+    has no rows is in no pair.
+    """
+    rows_by_class = {code: probabilities[codes == code] for code in np.unique(codes)}
+    areas = [
+        area(rows_by_class[control][:, case], rows_by_class[case][:, case])
+        for control, case in itertools.permutations(rows_by_class, 2)
+    ]
+    return float(np.mean(areas))
 
 
 def _brier_scores(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
@@ -101,25 +121,31 @@ def _brier_scores(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
     return squares[:, 1] if squares.shape[1] == 2 else squares.sum(axis=1)
 
 
-def _of_each_class(name: str, predicted: pd.Series, truth: pd.Series) -> np.ndarray:
-    """Each class's precision, recall or F1, which is NaN only for a class that does not occur."""
-    count = len(truth.array.categories)
-    occurring = np.bincount(truth.array.codes, minlength=count)
-    times_predicted = np.bincount(predicted.array.codes, minlength=count)
-    right = np.bincount(truth.array.codes[~_is_wrong(predicted, truth)], minlength=count)
-    denominators = {"precision": times_predicted, "recall": occurring, "f1": (times_predicted + occurring) / 2}
-    values = ratio(right, denominators[name])
-    # A class that occurs and is never predicted has no precision. To leave it out would reward ignoring it.
-    return np.where(np.isnan(values) & (occurring > 0), 0, values)
+def _counts(predicted: pd.Series, truth: pd.Series) -> ClassCounts:
+    return ClassCounts.of_codes(predicted.array.codes, truth.array.codes, len(truth.array.categories))
+
+
+def _precisions(counts: ClassCounts) -> np.ndarray:
+    """A class that occurs and is never predicted has no precision. It gets 0, so that ignoring it has no reward."""
+    return np.where((counts.claimed == 0) & (counts.actual > 0), 0, counts.precision)
+
+
+# The rates that have a value for each class.
+_OF_A_CLASS: dict[str, Callable[[ClassCounts], np.ndarray]] = {
+    "precision": _precisions,
+    "recall": lambda counts: counts.sensitivity,
+    "f1": lambda counts: counts.f1,
+    "sensitivity": lambda counts: counts.sensitivity,
+    "specificity": lambda counts: counts.specificity,
+}
 
 
 def _over_classes(name: str, positive: int | None, predicted: pd.Series, truth: pd.Series) -> float:
-    """The precision, recall or F1 of the positive class. Without one, the mean over the classes that have a value."""
-    values = _of_each_class(name, predicted, truth)
+    """The rate `name` of the positive class. Without one, the mean over the classes that have a value."""
+    values = _OF_A_CLASS[name](_counts(predicted, truth))
     return float(pd.Series(values).mean() if positive is None else values[positive])
 
 
-_OF_A_CLASS = ("precision", "recall", "f1")
 _NAMED = {
     metric.name: metric
     for metric in (
@@ -127,6 +153,7 @@ _NAMED = {
         Metric("accuracy", lambda p, truth: ~_is_wrong(p, truth), "classes", better_high=True, by_row=True),
         Metric("balanced_accuracy", partial(_over_classes, "recall", None), "classes", better_high=True),
         *(Metric(name, partial(_over_classes, name, None), "classes", better_high=True) for name in _OF_A_CLASS),
+        Metric("kappa", lambda p, truth: _counts(p, truth).kappa, "classes", better_high=True),
         Metric("auc", _area, "probabilities", better_high=True),
         Metric("log_loss", _log_losses, "probabilities", better_high=False, by_row=True, has_floor=True),
         Metric("brier", _brier_scores, "probabilities", better_high=False, by_row=True),
@@ -165,6 +192,12 @@ def as_metrics(given: object, labels: list[str] | None, positive: object, type: 
         raise StatclfError("A list of metrics must have one or more, with different names. Define each with def.")
     if wants_probabilities and not any(metric.is_users for metric in metrics):
         raise StatclfError('type="prob" says what your own metric is given. A named metric needs no type.')
+    is_positive_unused = positive is not None and not any(metric.about or metric.is_users for metric in metrics)
+    if is_positive_unused and len(labels or ()) > 2 and any(metric.name == "auc" for metric in metrics):
+        raise StatclfError(
+            "The auc of more than two classes is a mean over all their pairs, so positive does not apply. To set one "
+            "class against the rest, fit a model of those two."
+        )
     return metrics
 
 
@@ -186,8 +219,8 @@ def _as_metric(given: object, labels: list[str] | None, positive: int | None, wa
             f"The metric {metric.name} does not apply: the fit predicts {'classes' if has_classes else 'numbers'}. "
             f"Use one of {', '.join(fitting)}."
         )
-    if metric.name == "auc" and len(labels or ()) != 2:
-        raise StatclfError(f"The metric auc needs two classes, but the response has {len(labels or ())}.")
+    if metric.name == "auc" and len(labels or ()) < 2:
+        raise StatclfError("The metric auc needs two classes or more, but the response has only one.")
     if metric.name in _OF_A_CLASS and labels is not None:
         about = "each class, averaged" if positive is None else labels[positive]
         return replace(metric, score=partial(_over_classes, metric.name, positive), about=about)

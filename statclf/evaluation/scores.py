@@ -9,6 +9,7 @@ from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.base.tables import in_memory
 from statclf.errors import StatclfError, quoted, suggestion
+from statclf.evaluation.class_counts import ClassCounts
 from statclf.inputs.accepted import Scalar, VectorLike
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.foreign import are_lazy
@@ -35,14 +36,8 @@ class Pairs(NamedTuple):
             raise StatclfError("There is no row with both a predicted and a true class.")
         return Pairs(self.predicted[known], self.truth[known], self.classes, self.cases[known])
 
-    def counts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each class: the rows rightly predicted as it, all predicted as it, and all that are it."""
-        size = len(self.classes)
-        return (
-            np.bincount(self.truth, self.cases * (self.predicted == self.truth), size),
-            np.bincount(self.predicted, self.cases, size),
-            np.bincount(self.truth, self.cases, size),
-        )
+    def counts(self) -> ClassCounts:
+        return ClassCounts.of_codes(self.predicted, self.truth, len(self.classes), self.cases)
 
 
 def paired(predicted: Any, truth: Any, names: tuple[str, str] = ("predicted", "truth")) -> Pairs:
@@ -128,12 +123,6 @@ def level_position(level: Any, labels: list[str], name: str) -> int:
     )
 
 
-def ratio(above: Any, below: Any) -> Any:
-    """NaN for 0 / 0."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.divide(above, below)
-
-
 @public_function
 def accuracy(predicted: VectorLike, *, truth: VectorLike, na_rm: bool = False) -> float:
     """The share of rows whose predicted class is the true one. `na_rm` leaves out rows that lack either.
@@ -165,8 +154,7 @@ def precision(
     [1] 0.7788462
     """
     pairs = _checked_pairs(predicted, truth, na_rm)
-    right, claimed, _ = pairs.counts()
-    return _of_positive(ratio(right, claimed), pairs.classes, positive)
+    return _of_positive(pairs.counts().precision, pairs.classes, positive)
 
 
 @public_function
@@ -186,8 +174,7 @@ def recall(
     [1] 0.2432432
     """
     pairs = _checked_pairs(predicted, truth, na_rm)
-    right, _, actual = pairs.counts()
-    return _of_positive(ratio(right, actual), pairs.classes, positive)
+    return _of_positive(pairs.counts().sensitivity, pairs.classes, positive)
 
 
 @public_function
@@ -205,8 +192,7 @@ def f1(predicted: VectorLike, *, truth: VectorLike, positive: Scalar = None, na_
     [1] 0.3707094
     """
     pairs = _checked_pairs(predicted, truth, na_rm)
-    right, claimed, actual = pairs.counts()
-    return _of_positive(ratio(2 * right, claimed + actual), pairs.classes, positive)
+    return _of_positive(pairs.counts().f1, pairs.classes, positive)
 
 
 def _checked_pairs(predicted: Any, truth: Any, na_rm: Any) -> Pairs:
