@@ -333,7 +333,7 @@ LINE = lm("mpg ~ wt", CARS)
             "fold 2 for q: .*group .5.",
         ),
         (lambda: cross_validate(lda("vs ~ wt", data=CARS), 30, "auc"), r"fold \d+: auc is undefined"),
-        (lambda: cross_validate(lda("cyl ~ wt", data=CARS), metric="auc"), "two classes"),
+        (lambda: cross_validate(lda("cyl ~ wt", data=CARS), metric="auc", positive=4), "positive does not apply"),
         (lambda: cross_validate(lda("vs ~ wt", data=CARS, CV=True)), "predicts a response"),
         (lambda: cross_validate(s.multinom("cbind(carb, gear) ~ wt", CARS)), "matrix of counts"),
         (lambda: cross_validate(s.glmnet("mpg ~ wt + hp", data=CARS)), "single lambda_"),

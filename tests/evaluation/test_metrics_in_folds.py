@@ -37,3 +37,17 @@ def test_the_floor_of_the_log_loss_is_shown():
     assert result["knn"].floored == wrong > 1 and result["lda"].floored == 0
     assert f"(knn: {wrong} rows gave" in repr(result) and f"({wrong} rows gave" in repr(result["knn"])
     assert s.cross_validate(fits["knn"], folds=np.arange(32) % 4).floored == 0
+
+
+@pytest.mark.parametrize("metric", ["auc", "specificity"])
+def test_a_fold_of_one_class_is_named(metric):
+    folds = np.where((MT.cyl == 8) & (np.arange(32) % 2 == 0), 2, np.arange(32) % 2)
+    positive = 8 if metric == "specificity" else None
+    with pytest.raises(StatclfError, match=f"In fold 2: {metric}.* is undefined"):
+        cross_validate(lda("cyl ~ wt", MT), metric=metric, positive=positive, folds=folds)
+
+
+@pytest.mark.parametrize("metric", ["kappa", "auc", "sensitivity", "specificity"])
+def test_a_search_among_three_classes_maximises_the_metric(metric):
+    found = select_features(lda("cyl ~ gear + disp", MT), metric=metric, folds=np.arange(32) % 2)
+    assert found.path.terms.iloc[0] == "disp"
