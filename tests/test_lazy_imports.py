@@ -32,7 +32,7 @@ def test_the_star_import_leaves_the_heavy_parts_unloaded():
 
 
 def test_base_r_loads_neither_the_porter_nor_the_tidyverse():
-    assert not loaded_by("import statclf.r", ["yaml", "ssl", "statclf.packages", "statclf.porting.port"])
+    assert not loaded_by("import statclf.r", ["yaml", "ssl", "statclf.packages.dplyr", "statclf.porting.port"])
 
 
 SETUP = "import statclf as s; cars = s.data('mtcars')"

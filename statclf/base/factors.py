@@ -274,7 +274,7 @@ def cut(
         )
     codes[outside] = -1
     if labels is None:
-        labels = _interval_labels(edges, right, closed, as_count(scalar(dig_lab), "dig.lab", most=17))
+        labels = interval_labels(edges, right, closed, as_count(scalar(dig_lab), "dig.lab", most=17))
     elif kind_of(plain(labels)) == "logical" and not scalar(labels):
         return np.where(outside, np.nan, codes + 1.0)
     return make_factor(codes, "its argument", np.arange(last + 1), labels, bool(scalar(ordered_result)))
@@ -292,7 +292,8 @@ def _even_edges(extent: Extent, intervals: float) -> np.ndarray:
     return edges
 
 
-def _interval_labels(edges: np.ndarray, right: bool, closed: bool, least_digits: int) -> list[str]:
+def interval_labels(edges: np.ndarray, right: bool, closed: bool, least_digits: int) -> list[str]:
+    """Labels such as (2,5], with as many digits as it takes to tell the edges apart."""
     infinity = " Inf" if edges[0] == -np.inf else "Inf"
     for digits in range(least_digits, 18):
         ends = [f"{edge + 0.0:.{digits}g}".replace("-inf", "-Inf").replace("inf", infinity) for edge in edges]

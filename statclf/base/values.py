@@ -22,6 +22,7 @@ from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.accepted import Array
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
+from statclf.inputs.row_number_matrix import RowNumberMatrix
 from statclf.inputs.vectors import Vector, as_array, as_numbers, as_vector, holds_times, one_dimensional
 from statclf.limits import MAX_CELLS
 from statclf.placeholders import refuse_placeholders
@@ -199,6 +200,8 @@ def cells_of(x: object, name: str = "x") -> Cells:
         return Cells(_tidied(np.array([x]), name))
     if x is None:
         return Cells(np.empty(0, dtype=bool))
+    if isinstance(x, RowNumberMatrix):
+        return Cells(x.to_numpy(), None, x.shape, (None, pd.Index(x._column_names)))
     if isinstance(x, RowNumbers):
         return Cells(x.to_numpy(), None if x._names is None else pd.Index(x._names))
     if isinstance(x, Table):

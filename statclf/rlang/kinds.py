@@ -91,6 +91,7 @@ class Kind:
     labels: Labels = Labels.ANY
     entries: Mapping[str, "Kind"] = field(default_factory=dict)  # columns, entries or fields that are surely there
     has_no_other_entry: bool = False
+    each_entry: "Kind | None" = None  # what holds for every entry of a list
     may_repeat_names: bool = False
     may_be_tibble: bool = True  # In a script that makes no tibble, nothing is one, whatever this says.
     groups: tuple[str, ...] | None = None  # the columns that a frame is grouped by, if that is known

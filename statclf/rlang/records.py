@@ -209,5 +209,6 @@ def load_base_records() -> None:
     """Import every module that has a function of `statclf.r`, so that all their records are made."""
     for package in ("base", "models", "inference", "evaluation", "selection", "reports", "plots", "saving"):
         load(f"statclf.{package}")
+    load("statclf.packages.caret")
     for module in ("generics", "printing.rprint", "rlang.sequences", "porting.verbs"):
         importlib.import_module(f"statclf.{module}")
