@@ -47,6 +47,7 @@ CHAPTERS = {
     "inference": "Inference",
     "evaluation": "Evaluation",
     "selection": "Selection",
+    "packages": "caret and ROCR",
     "plots": "Plots",
     "reports": "Reports and saved models",
     "saving": "Reports and saved models",
