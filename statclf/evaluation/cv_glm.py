@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing, warn
-from statclf.evaluation.folds import held_out_rows, other_rows
 from statclf.evaluation.metrics import one_number
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
+from statclf.evaluation.splits import Split
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.frames import as_data
 from statclf.inputs.results import ListInR, in_r
@@ -114,7 +114,7 @@ def cv_glm(
     K = _even_count(n if K is None else as_number(K, "K", 2, n), n)
     # As in R, the rows draw their folds without replacement from 1 to K, each repeated as often as the rows need.
     largest_fold = math.ceil(n / K)
-    folds = sample_positions(K * largest_fold, n) % K + 1
+    split = Split.of_labels(sample_positions(K * largest_fold, n) % K + 1)
 
     # R takes the response from the fit's field y, which a fit of lm lacks.
     lacks_response = not hasattr(type(glmfit), "y")
@@ -122,7 +122,7 @@ def cv_glm(
         warn("As in R, there is no cost. Fit the model by glm, to data that has no missing value.")
         return CvGlm(K=K, delta=np.full(2, UNDEFINED if lacks_response else np.nan))
 
-    held_out, overall = _costs_without_each_fold(refits, folds, K, cost)
+    held_out, overall = _costs_without_each_fold(refits, split, cost)
     is_scored = ~np.isnan(held_out)
     if not is_scored.any():
         raise StatclfError("No row can be predicted from the other folds. Fit a model with fewer columns.")
@@ -137,17 +137,15 @@ def cv_glm(
 
 
 @one_blas_thread()
-def _costs_without_each_fold(
-    refits: Refits, folds: np.ndarray, K: int, cost: Cost | None
-) -> tuple[np.ndarray, np.ndarray]:
+def _costs_without_each_fold(refits: Refits, split: Split, cost: Cost | None) -> tuple[np.ndarray, np.ndarray]:
     """For each row, what the fit without its fold costs on that fold, and on all the rows."""
     from statclf.evaluation.leave_one_out.choice import shortcut_for
 
     n = len(refits)
     # For leave-one-out, a shortcut may know the costs or the means without a refit. It gives NaN or None where not.
-    shortcut = shortcut_for(refits, K)
+    shortcut = shortcut_for(refits, split)
     held_out, overall = shortcut.squared_errors() if cost is None else np.full((2, n), np.nan)
-    parts = list(held_out_rows(folds, np.isnan(held_out)))
+    parts = list(split.held_out_rows(np.isnan(held_out)))
     first_rows = np.array([rows[0] for _, rows in parts], dtype=int)
     known = shortcut.means_without(first_rows, minds_ties=cost is not None)
     repeated = RepeatedWarnings()
@@ -155,7 +153,8 @@ def _costs_without_each_fold(
         for (fold, rows), means in zip(parts, known, strict=False):
             with repeated.within(f"fold {fold}"):
                 if means is None:
-                    means = refits.predictions(refits.fitted_to(other_rows(rows, n)), np.arange(n)).predicted
+                    without_fold = refits.fitted_to(np.delete(np.arange(n), rows))
+                    means = refits.predictions(without_fold, np.arange(n)).predicted
                 held_out[rows] = _cost_of(cost, refits.truth, means, rows)
                 overall[rows] = _cost_of(cost, refits.truth, means)
                 held_out[rows[np.isnan(means[rows])]] = np.nan

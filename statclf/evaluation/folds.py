@@ -1,12 +1,10 @@
 """Assign the rows of a fit to the folds of cross-validation.
 
-A *split* is a factor that gives each row its fold. Folds that are drawn here are numbered from 1. `refits` stands for
-the rows to be split, and has their responses in `truth`. To *stratify* is to spread each set of like rows (a *stratum*,
-such as a class) evenly over the folds, whereas the rows of a *group* all stay in one fold.
+A `Split` has the folds of one repeat. Folds that are drawn here are numbered from 1. `refits` stands for the rows to be
+split, and has their responses in `truth`. To *stratify* is to spread each set of like rows (a *stratum*, such as a
+class) evenly over the folds, whereas the rows of a *group* all stay in one fold.
 """
 
-import heapq
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,16 +12,17 @@ import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.evaluation.refits import Refits
+from statclf.evaluation.splits import Split
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.vectors import as_count
-from statclf.random import sample_positions, uniforms
+from statclf.numerics.folds import grouped_folds, random_folds
 
 DEFAULT_FOLDS = 10
 
 
 def make_folds(
     refits: Refits, K: float | str, stratify: Any, repeats: float, folds: Any, groups: VectorLike | None = None
-) -> list[pd.Categorical]:
+) -> list[Split]:
     """Return a split for each repeat. The arguments are those of `cross_validate`, and are checked here."""
     n = len(refits)
     repeats = as_count(repeats, "repeats", 1, 10_000)
@@ -43,43 +42,21 @@ def make_folds(
         columns = [column for _, column in folds.items()] if isinstance(folds, pd.DataFrame) else [folds]
         return [_given_split(column, refits, K) for column in columns]
     if isinstance(K, str):
-        return [pd.Categorical(np.arange(n) + 1)]
+        return [Split.of_labels(np.arange(n) + 1)]
     count = as_count(K, f"K, for a fit to {n} rows,", 2, n)
     strata = _strata(stratify, refits, count) if is_stratified else None
-    return [pd.Categorical(_random_folds(n, count, strata) + 1) for _ in range(repeats)]
+    return [Split.of_labels(random_folds(n, count, strata) + 1) for _ in range(repeats)]
 
 
-def _random_folds(n: int, count: int, strata: np.ndarray | None) -> np.ndarray:
-    """Give each of n rows one of `count` folds, numbered from 0, so that their sizes differ by at most one."""
-    shuffled = sample_positions(n, n)
-    if strata is None:
-        return shuffled % count  # These are the folds of R's `sample(rep(1:K, length = n))`.
-    # The rows are lined up by stratum, in random order within each, and go to the folds in rotation.
-    lined_up = np.lexsort((shuffled, strata))
-    place_in_line = np.argsort(lined_up)
-    return place_in_line % count
-
-
-def _by_groups(groups: pd.Categorical, K: float | str, repeats: int) -> list[pd.Categorical]:
+def _by_groups(groups: pd.Categorical, K: float | str, repeats: int) -> list[Split]:
     """Make splits that keep each group in one fold, by giving each group in turn to the fold with the fewest rows."""
     sizes = np.bincount(groups.codes)
     if len(sizes) < 2:
         raise StatclfError("groups must name at least 2 groups.")
     if isinstance(K, str):
-        return [pd.Categorical(groups.codes.astype(int) + 1)]
+        return [Split.of_labels(groups.codes.astype(int) + 1)]
     count = as_count(K, f"K, for {len(sizes)} groups,", 2, len(sizes))
-    splits = []
-    for _ in range(repeats):
-        # Large groups tend to go first, so that small ones can even the folds out. The random factor varies the split.
-        order = np.argsort(-sizes * (0.5 + uniforms(len(sizes))), kind="stable")
-        folds_by_size = [(0, fold) for fold in range(count)]  # a heap, which keeps the smallest fold first
-        fold_of_group = np.empty(len(sizes), dtype=int)
-        for group in order:
-            size, fold = folds_by_size[0]
-            fold_of_group[group] = fold
-            heapq.heapreplace(folds_by_size, (size + sizes[group], fold))
-        splits.append(pd.Categorical(fold_of_group[groups.codes] + 1))
-    return splits
+    return [Split.of_labels(grouped_folds(groups.codes, count) + 1) for _ in range(repeats)]
 
 
 def _strata(stratify: Any, refits: Refits, count: int) -> np.ndarray:
@@ -94,7 +71,7 @@ def _strata(stratify: Any, refits: Refits, count: int) -> np.ndarray:
     return (refits.truth.rank(method="min").to_numpy(int) - 1) // count
 
 
-def _given_split(folds: Any, refits: Refits, K: Any) -> pd.Categorical:
+def _given_split(folds: Any, refits: Refits, K: Any) -> Split:
     """Read the user's own folds, which must agree with `K` if that was given too."""
     factor = _for_each_row(folds, refits, "folds").remove_unused_categories()
     count = len(factor.categories)
@@ -102,23 +79,9 @@ def _given_split(folds: Any, refits: Refits, K: Any) -> pd.Categorical:
         raise StatclfError("folds must name at least 2 folds.")
     if K not in (DEFAULT_FOLDS, count):
         raise StatclfError(f"folds names {count} folds, but K is {K!r}. Leave K out.")
-    return factor
+    return Split.of_labels(factor)
 
 
 def _for_each_row(values: Any, refits: Refits, name: str) -> pd.Categorical:
     """Read the argument `name` as a factor with a value for each row that is to be split."""
     return refits.training.factor_for_rows(values, name, refits.kept)
-
-
-def held_out_rows(folds: Any, among: np.ndarray | None = None) -> Iterator[tuple[Any, np.ndarray]]:
-    """Yield each fold's label and the positions of its rows. With the mask `among`, only those rows count."""
-    factor = pd.Categorical(folds)
-    rows = np.arange(len(factor)) if among is None else np.flatnonzero(among)
-    rows = rows[np.argsort(factor.codes[rows], kind="stable")]
-    codes, starts = np.unique(factor.codes[rows], return_index=True)
-    return zip(factor.categories[codes], np.split(rows, starts[1:]), strict=False)
-
-
-def other_rows(rows: np.ndarray, n: int) -> np.ndarray:
-    """The positions from 0 to n − 1 that are not among `rows`: the training rows of that fold."""
-    return np.delete(np.arange(n), rows)

@@ -1,15 +1,14 @@
 """Each row's prediction by the model that was fitted without its fold, and the scores of those predictions.
 
-A *split* gives each row a fold, and repeated cross-validation has one split for each repeat. `Refits` holds a fit's
-rows with their true responses, and can fit the same model to any of them. A predicted class is stored as a float: its
-position among the levels of the truth, or NaN for a row that cannot be predicted. `refits.present` has the positions of
-the levels that occur.
+A `Split` has the folds of one repeat. `Refits` holds a fit's rows with their true responses, and can fit the same model
+to any of them. A predicted class is stored as a float: its position among the levels of the truth, or NaN for a row
+that is not held out or cannot be predicted. `refits.present` has the positions of the levels that occur.
 
 For leave-one-out, many models have a `Shortcut` that gives the held-out predictions without a refit for each row. Any
 row that it cannot answer is refitted as usual.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -17,12 +16,12 @@ import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.evaluation.fold_selection import Selector
-from statclf.evaluation.folds import held_out_rows, other_rows
 from statclf.evaluation.leave_one_out.choice import shortcut_for
 from statclf.evaluation.leave_one_out.shortcut import Shortcut
 from statclf.evaluation.metrics import Metric
 from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
+from statclf.evaluation.splits import Split, times_held_out
 from statclf.inputs.factors import labels_of
 from statclf.models.core.fit import above_cutoff, as_cutoff
 from statclf.models.core.interface import kind_of_result, level_of
@@ -31,7 +30,7 @@ from statclf.models.core.levels import GivesMeans
 
 def held_out(
     refits: Refits,
-    splits: list[pd.Categorical],
+    splits: list[Split],
     repeated: RepeatedWarnings,
     advance: Callable[[int], None],
     select: Selector | None = None,
@@ -47,8 +46,8 @@ def held_out(
     if cutoff is not None and not refits.has_probabilities:
         raise StatclfError(f"cutoff needs class probabilities, which {kind_of_result(refits.fit)} does not give.")
     found = [
-        _of_one_split(refits, folds, select, repeated, _place(repeat, splits, name), advance)
-        for repeat, folds in enumerate(splits, 1)
+        _of_one_split(refits, split, select, repeated, _place(repeat, splits, name), advance)
+        for repeat, split in enumerate(splits, 1)
     ]
     if cutoff is None:
         return found
@@ -67,7 +66,7 @@ def scored_truth(refits: Refits) -> pd.Series:
     return truth.cat.set_categories(truth.array.categories[refits.present]) if refits.has_classes else truth
 
 
-def _place(repeat: int, splits: list[pd.Categorical], name: str) -> str:
+def _place(repeat: int, splits: list[Split], name: str) -> str:
     """The words that follow "fold 3" in a message, such as " of repeat 2 for lda"."""
     of_repeat = f" of repeat {repeat}" if len(splits) > 1 else ""
     for_model = f" for {name}" if name else ""
@@ -84,7 +83,7 @@ def _cut_at(found: Predictions, cutoff: float, present: np.ndarray) -> Predictio
 
 def _of_one_split(
     refits: Refits,
-    folds: pd.Categorical,
+    split: Split,
     select: Selector | None,
     repeated: RepeatedWarnings,
     place: str,
@@ -94,13 +93,12 @@ def _of_one_split(
     n = len(refits)
     with repeated.within(f"all the rows{place}"):
         # The plain `Shortcut` predicted no row. No other applies if each fold chooses its own variables.
-        shortcut = Shortcut(n) if select else shortcut_for(refits, len(folds.categories))
+        shortcut = Shortcut(n) if select else shortcut_for(refits, split)
     means = shortcut.held_out_means(advance)
     found = _of_means(refits, means)
     needs_refit = np.isnan(means.reshape(n, -1)).any(axis=1)
-    for fold, rows in held_out_rows(folds, needs_refit):
+    for fold, rows, training in split.folds(needs_refit):
         with repeated.within(f"fold {fold}{place}"):
-            training = other_rows(rows, n)
             if select:
                 chosen, model = select(training)
             else:
@@ -138,9 +136,15 @@ def _of_means(refits: Refits, means: np.ndarray) -> Predictions:
     return Predictions(predicted, probabilities)
 
 
+def predicted_by_all(found: Iterable[list[Predictions]]) -> list[np.ndarray]:
+    """For each repeat, the rows that every model has predicted."""
+    by_repeat = (np.array([each.predicted for each in repeat]) for repeat in zip(*found, strict=True))
+    return [np.asarray(~np.isnan(predicted).any(axis=0)) for predicted in by_repeat]
+
+
 def fold_scores(
     refits: Refits,
-    splits: list[pd.Categorical],
+    splits: list[Split],
     found: list[Predictions],
     is_scored: list[np.ndarray],
     metric: Metric,
@@ -151,17 +155,20 @@ def fold_scores(
 
     `found` and `is_scored` have an entry for each split. The result is indexed by fold, or by repeat and fold.
     """
+    if not any(mask.any() for mask in is_scored):
+        raise StatclfError(
+            "No row can be predicted from the other folds, which lack its levels or leave its coefficients "
+            "undetermined. Fit a model with fewer columns, or use glmnet."
+        )
     scores = {}
-    for repeat, (folds, predictions, mask) in enumerate(zip(splits, found, is_scored, strict=True), 1):
+    for repeat, (split, predictions, mask) in enumerate(zip(splits, found, is_scored, strict=True), 1):
         if not mask.any():
-            raise StatclfError(
-                "No row can be predicted from the other folds, which lack its levels or leave its coefficients "
-                "undetermined. Fit a model with fewer columns, or use glmnet."
-            )
+            continue
         rows = np.flatnonzero(mask)
         truth = scored_truth(refits).take(rows)
         predicted = _input_of_metric(refits, predictions, metric, truth.dtype).take(rows, axis=0)
-        scores[repeat] = _scores(folds[rows], metric, predicted, truth, repeated, _place(repeat, splits, name))
+        folds = split.of_rows(rows)
+        scores[repeat] = _scores(folds, metric, predicted, truth, repeated, _place(repeat, splits, name))
     return pd.concat(scores, names=["repeat", "fold"]) if len(splits) > 1 else scores[1]
 
 
@@ -177,31 +184,30 @@ def _input_of_metric(refits: Refits, found: Predictions, metric: Metric, dtype: 
 
 
 def _scores(
-    folds: pd.Categorical, metric: Metric, predicted: Any, truth: pd.Series, repeated: RepeatedWarnings, place: str
+    folds: Split, metric: Metric, predicted: Any, truth: pd.Series, repeated: RepeatedWarnings, place: str
 ) -> pd.Series:
     """The score of each fold of one split, or for leave-one-out perhaps one score of all the rows."""
-    folds = folds.remove_unused_categories()
     if metric.by_row:
         totals = np.bincount(folds.codes, metric.score(predicted, truth))
-        return pd.Series(totals / np.bincount(folds.codes), folds.categories)
+        return pd.Series(totals / np.bincount(folds.codes), folds.labels)
     # A metric such as precision or root mean squared error makes no sense for a single row. So under leave-one-out a
     # built-in metric scores all the predictions together.
-    if len(folds.categories) == len(folds) and not metric.is_users:
+    if folds.has_single_rows and not metric.is_users:
         with repeated.within(f"all folds{place}"):
             return pd.Series({"all": metric.of(predicted, truth)})
     scores = {}
-    for fold, rows in held_out_rows(folds):
+    for fold, rows in folds.held_out_rows():
         with repeated.within(f"fold {fold}{place}"):
             scores[fold] = metric.of(predicted.take(rows, axis=0), truth.take(rows))
     return pd.Series(scores)
 
 
-def mean_and_error(scores: pd.Series) -> tuple[float, float]:
+def mean_and_error(scores: pd.Series, splits: list[Split]) -> tuple[float, float]:
     """The mean of the folds' scores, and its standard error.
 
-    Repeats reuse the same rows, so they don't add to the number of folds in the standard error.
+    To hold out the same rows again tells nothing about other rows. So the standard error counts only as many folds as
+    the held-out rows would make if each were held out once, which for repeats of K folds is K.
     """
-    repeats = scores.index.get_level_values(0).nunique() if scores.index.nlevels > 1 else 1
-    count = len(scores) / repeats
+    count = len(scores) / times_held_out(splits)
     standard_error = float(scores.std() / np.sqrt(count)) if count > 1 else np.nan
     return float(scores.mean()), standard_error

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from statclf.errors import StatclfError, one_of
-from statclf.evaluation.cross_validation import Comparison, CrossValidation
+from statclf.evaluation.validation_results import Comparison, CrossValidation
 from statclf.models.descent.logistic_gd import LogisticDescentFit
 from statclf.models.descent.perceptron import PerceptronFit
 from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary

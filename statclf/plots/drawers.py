@@ -5,9 +5,9 @@ from typing import Any
 
 from statclf.base.contingency_table import Table
 from statclf.evaluation.confusion import ConfusionMatrix
-from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
+from statclf.evaluation.validation_results import Comparison, CrossValidation
 from statclf.inference.density import Density
 from statclf.inference.ecdf import Ecdf
 from statclf.models.components.prcomp import Prcomp

@@ -12,9 +12,9 @@ import scipy
 from statclf.errors import StatclfError
 from statclf.evaluation.bootstrap import Boot
 from statclf.evaluation.confusion import ConfusionMatrix
-from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.cv_glm import CvGlm
 from statclf.evaluation.roc import Roc
+from statclf.evaluation.validation_results import Comparison, CrossValidation
 from statclf.inference.table import AnovaTable
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, level_of

@@ -14,9 +14,9 @@ from statclf.errors import one_of, warn
 from statclf.evaluation.boot_intervals import order_quantiles
 from statclf.evaluation.bootstrap import Boot, mean_and_sd
 from statclf.evaluation.confusion import ConfusionMatrix
-from statclf.evaluation.cross_validation import Comparison, CrossValidation
 from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
+from statclf.evaluation.validation_results import Comparison, CrossValidation
 from statclf.inference.classical.means import TestOfMeans
 from statclf.inference.multiple_comparisons import TukeyIntervals
 from statclf.inference.table import AnovaTable

@@ -12,20 +12,13 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, UnsupportedError, listing, one_of, warn
-from statclf.evaluation.cross_validation import (
-    MetricLike,
-    check_metric,
-    check_one_deviance,
-    fold_labels,
-    left_out_count,
-    predicted_by_all,
-    scheme_text,
-    score_table,
-)
+from statclf.evaluation.cross_validation import MetricLike
 from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
 from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
+from statclf.evaluation.splits import Split
+from statclf.evaluation.validation_results import fold_labels, left_out_count, scheme_text, score_table
 from statclf.formulas.formula import Formula
 from statclf.formulas.terms import Term
 from statclf.inference.term_changes import addable, droppable, term_set
@@ -81,7 +74,7 @@ class _Trial(NamedTuple):
 @dataclass
 class _Search:
     refits: Refits
-    splits: list[pd.Categorical]
+    splits: list[Split]
     metric: Metric
     sign: int
     labels: dict[Term, str]
@@ -100,22 +93,21 @@ class _Search:
         return terms.formula_of(product for product in terms.products if frozenset(product) in model)
 
     def trial(self, model: list[Term]) -> _Trial:
-        from statclf.evaluation.held_out import fold_scores, held_out, mean_and_error
+        from statclf.evaluation.held_out import fold_scores, held_out, mean_and_error, predicted_by_all
 
         formula = self.formula(model)
         refits = self.refits.with_formula(formula)
         found = held_out(refits, self.splits, self.repeated, self.advance, name=formula, cutoff=self.cutoff)
         is_scored = [ours & its for ours, its in zip(self.is_scored, predicted_by_all([found]), strict=True)]
-        if np.mean(is_scored) < _LEAST_SCORED:
+        if np.sum(is_scored) < _LEAST_SCORED * np.sum([split.is_held_out for split in self.splits]):
             raise StatclfError(
                 f"{formula} cannot predict most rows from the other folds, since it has too many columns."
             )
         if not np.array_equal(is_scored, self.is_scored):
             self.is_scored = is_scored
             raise _FewerRows
-        mean, se = mean_and_error(
-            fold_scores(refits, self.splits, found, is_scored, self.metric, self.repeated, formula)
-        )
+        scores = fold_scores(refits, self.splits, found, is_scored, self.metric, self.repeated, formula)
+        mean, se = mean_and_error(scores, self.splits)
         self.has_scored_terms |= bool(model)
         return _Trial(model, mean, se, self.sign * mean)
 
@@ -160,8 +152,8 @@ class _Search:
     def exhaustive(self) -> list[_Trial]:
         from statclf.evaluation.leave_one_out.choice import shortcut_for
 
-        is_quick = shortcut_for(self.refits, len(self.splits[0].categories)).serves_other_formulas_at_once
-        fits_each = sum(1 if is_quick else len(folds.categories) for folds in self.splits)
+        is_quick = shortcut_for(self.refits, self.splits[0]).serves_other_formulas_at_once
+        fits_each = sum(1 if is_quick else len(split) for split in self.splits)
         models = list(itertools.islice(_every_model(list(self.labels)), MAX_FITS // fits_each + 1))
         if len(models) * fits_each > MAX_FITS:
             raise UnsupportedError(
@@ -215,6 +207,7 @@ def select_features(
     ['wt', 'hp', 'drat']
     """
     from statclf.evaluation.held_out import classes_of, scored_truth
+    from statclf.evaluation.validation_checks import check_metric, check_one_deviance
 
     direction = one_of(direction, "direction", ("forward", "backward", "exhaustive"))
     refits = Refits.of(fit, "select_features", meaning=weights)
@@ -229,9 +222,9 @@ def select_features(
     check_metric(chosen_metric, refits, splits)
     if chosen_metric.takes == "deviances":
         check_one_deviance([fit], are_searched=True)
-    every_row = [np.ones(len(refits), dtype=bool) for _ in splits]
+    is_scored = [split.is_held_out for split in splits]
     with one_blas_thread(), progress("select_features", None, "folds") as advance:
-        search = _Search(refits, splits, chosen_metric, -1 if is_high else 1, labels, advance, cutoff, every_row)
+        search = _Search(refits, splits, chosen_metric, -1 if is_high else 1, labels, advance, cutoff, is_scored)
         path = search.run(direction)
     if not search.has_scored_terms:
         raise search.failures[0]
@@ -246,7 +239,7 @@ def select_features(
         best = functools.reduce(lambda held, trial: trial if trial.beats(held) else held, path)
     chosen = training_of(fit).refitted(search.formula(best.model), rows_of(fit))
     # Folds and strata that were given row by row suit no other rows, so a search of those draws as many folds.
-    count = len(splits[0].categories)
+    count = len(splits[0])
     again = functools.partial(
         _chosen_fit,
         K="loo" if count == len(refits) else count,
@@ -261,7 +254,7 @@ def select_features(
         maximize=is_high,
     )
     labels_of_rows = fold_labels(refits, splits)
-    scheme = scheme_text(labels_of_rows, left_out_count(search.is_scored), cutoff)
+    scheme = scheme_text(splits, left_out_count(splits, search.is_scored), cutoff)
     return FeatureSelection(
         selected=search.named(best.model),
         path=_path_frame(search, path, direction),
@@ -269,7 +262,7 @@ def select_features(
         metric=chosen_metric.name,
         label=chosen_metric.label,
         folds=labels_of_rows,
-        heading=f"{direction.capitalize()} selection by {scheme.replace('Leave', 'leave')}",
+        heading=f"{direction.capitalize()} selection by {scheme[0].lower()}{scheme[1:]}",
     )
 
 

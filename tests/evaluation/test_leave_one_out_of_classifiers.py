@@ -36,7 +36,7 @@ def test_leaving_one_out_in_closed_form(fit, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Refits, "fitted_to", lambda refits, rows: pytest.fail("a fold was refitted"))
         quick = s.cross_validate(model, "loo")
-    monkeypatch.setattr(held_out, "shortcut_for", lambda refits, count: Shortcut(count))
+    monkeypatch.setattr(held_out, "shortcut_for", lambda refits, split: Shortcut(len(refits)))
     plain = s.cross_validate(model, "loo")
     if plain.predictions.dtype == float:
         assert_allclose(quick.predictions, plain.predictions, rtol=1e-10)

@@ -8,6 +8,7 @@ import numpy as np
 from statclf.evaluation.dependence import Dependence
 from statclf.evaluation.leave_one_out.shortcut import Shortcut
 from statclf.evaluation.refits import Refits
+from statclf.evaluation.splits import Split
 from statclf.formulas.frame import ModelFrame
 from statclf.internal import internal_dataclass
 from statclf.models.core.interface import estimate_of
@@ -15,9 +16,9 @@ from statclf.models.core.levels import Estimate, GivesMeans
 from statclf.models.regression.estimates import GlmEstimate
 
 
-def shortcut_for(refits: Refits, fold_count: int) -> Shortcut:
-    """The quickest way to the fits without each of so many folds. Only folds of one row have any but refitting."""
-    is_leave_one_out = fold_count == len(refits) and refits.search is None
+def shortcut_for(refits: Refits, split: Split) -> Shortcut:
+    """The quickest way to the fit of each fold. Only leave-one-out has any but refitting."""
+    is_leave_one_out = split.is_leave_one_out and refits.search is None
     found = _shortcut_of(estimate_of(refits.fit), refits) if is_leave_one_out else None
     return found or Shortcut(len(refits))
 
