@@ -53,27 +53,42 @@ class KnnEstimate(GivesMeans):
     holds_rows = True
 
     def means(self, rows: ModelFrame) -> np.ndarray:
+        return self.means_by_k(rows, [self.k])[0]
+
+    def means_by_k(self, rows: ModelFrame, ks: list[int]) -> np.ndarray:
+        """The `means` that each of several values of k would give, in the first axis, from one search."""
         x = dense(rows.features(), "the new data")
-        return self._average_of_neighbours((x - self.centre) / self.spread)
+        return self._averages_of_neighbours((x - self.centre) / self.spread, ks)
 
-    def _average_of_neighbours(self, x: np.ndarray | None) -> np.ndarray:
-        """The neighbours' mean response, or each class's share of their votes. None leaves out each training row."""
-        from statclf.numerics.neighbours.search import summarise_neighbours
+    def _averages_of_neighbours(self, x: np.ndarray | None, ks: list[int]) -> np.ndarray:
+        """For each k, the neighbours' mean response or each class's share of their votes.
 
-        if self.classes is not None:
-            votes = count_votes(self.x, x, self.y, len(self.classes.groups), self.k)
-            return votes / votes.sum(axis=1, keepdims=True)
-        # Ties can give a row more than k neighbours, so a column of ones counts them.
-        y_and_ones = np.column_stack([self.y, np.ones(len(self.y))])
-        sums = summarise_neighbours(self.x, x, self.k, lambda neighbours: y_and_ones[neighbours].sum(axis=1))
-        return sums[:, 0] / sums[:, 1]
+        With None for `x`, each training row is predicted from the others.
+        """
+        from statclf.numerics.neighbours.several_counts import sums_over_neighbours
+
+        if self.classes is None:
+            # Ties can give a row more than k neighbours, so a column of ones counts them.
+            sums = sums_over_neighbours(self.x, x, ks, np.column_stack([self.y, np.ones(len(self.y))]))
+            return sums[..., 0] / sums[..., 1]
+        n_classes = len(self.classes.groups)
+        if len(ks) == 1:  # Votes for one k need no sorting by distance.
+            votes = count_votes(self.x, x, self.y, n_classes, ks[0])[None]
+        else:
+            votes = sums_over_neighbours(self.x, x, ks, self.y[:, None] == np.arange(n_classes))
+        return votes / votes.sum(axis=2, keepdims=True)
 
     def left_out_means(self, rows: ModelFrame, arguments: Mapping[str, object]) -> np.ndarray | None:
         """Predict each training row from the others in one search, which spares `cross_validate` its refits."""
+        means = self.left_out_means_by_k(arguments, [self.k])
+        return None if means is None else means[0]
+
+    def left_out_means_by_k(self, arguments: Mapping[str, object], ks: list[int]) -> np.ndarray | None:
+        """The `left_out_means` that each of several values of k would give, in the first axis."""
         # With `scale`, each refit would scale the columns differently. With too large a k, the refits give the error.
-        if arguments.get("scale") or self.k >= len(self.y):
+        if arguments.get("scale") or max(ks) >= len(self.y):
             return None
-        return self._average_of_neighbours(None)
+        return self._averages_of_neighbours(None, ks)
 
     def decided(self, probabilities: np.ndarray) -> np.ndarray:
         """The winning classes, with ties drawn as by `knn`. There, even a level that has no rows can use up a draw."""

@@ -26,7 +26,7 @@ _BATCH_CELLS = 1_000_000  # about how many numbers a thread holds for one batch 
 # Squared distances neither underflow nor overflow if the largest value lies between these powers of two.
 _LEAST_EXPONENT = -300
 _GREATEST_EXPONENT = 480
-_NO_ROW = -1
+NO_ROW = -1
 
 
 def _nearest_among(train: np.ndarray, point: np.ndarray, candidates: np.ndarray, k: int, left_out: int) -> np.ndarray:
@@ -55,7 +55,7 @@ def summarise_neighbours(
     a row of results for each. With no `test` the results must be sums over the neighbours.
     """
     leaves_one_out = test is None
-    train, test = _in_safe_range(train, train if test is None else test)
+    train, test = in_safe_range(train, train if test is None else test)
     example = summary(np.zeros((1, k), dtype=int))
     results = np.empty((len(test), example.shape[1]), example.dtype)
     with one_blas_thread():
@@ -73,12 +73,12 @@ def _summarise_test_rows(
     # Ties come with coarse data, in which test rows repeat. So a tie is settled only for the first of equal rows.
     first_of_value: dict[bytes, int] = {}
     with progress("knn", len(test), "rows") as advance:
-        for batch in _find_candidates(train, test, k):
+        for batch in find_candidates(train, test, k):
             results[batch.clear] = summary(batch.nearest)
             for query in batch.tied.tolist():
                 first = first_of_value.setdefault(test[query].tobytes(), query)
                 if first == query:
-                    neighbours = _nearest_among(train, test[query], batch.candidates_of(query), k, left_out=_NO_ROW)
+                    neighbours = _nearest_among(train, test[query], batch.candidates_of(query), k, left_out=NO_ROW)
                     results[query] = summary(neighbours[None])[0]
                 else:
                     results[query] = results[first]
@@ -93,7 +93,7 @@ def _summarise_training_rows(
     queries = train if len(remaining) == len(train) else train[remaining]
     with progress("knn", len(queries), "rows") as advance:
         # Each row is its own nearest, so the search looks for one more.
-        for batch in _find_candidates(train, queries, k + 1):
+        for batch in find_candidates(train, queries, k + 1):
             clear_rows = remaining[batch.clear]
             is_another_row = batch.nearest != clear_rows[:, None]
             results[clear_rows] = summary(batch.nearest[is_another_row].reshape(-1, k))
@@ -104,7 +104,7 @@ def _summarise_training_rows(
             advance(len(batch.clear) + len(batch.tied))
 
 
-def _find_candidates(train: np.ndarray, queries: np.ndarray, k: int) -> Iterator[Candidates]:
+def find_candidates(train: np.ndarray, queries: np.ndarray, k: int) -> Iterator[Candidates]:
     """Narrow down the neighbours of the queries by the quicker of the two searches, a batch of queries at a time."""
     if not len(queries):
         return iter(())
@@ -113,7 +113,7 @@ def _find_candidates(train: np.ndarray, queries: np.ndarray, k: int) -> Iterator
     return search(train, queries, k, _BATCH_CELLS)
 
 
-def _in_safe_range(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def in_safe_range(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rescale values whose squares would overflow or vanish. A power of two rounds nothing, so no tie changes."""
     exponent = exponent_above(train, test)
     if _LEAST_EXPONENT < exponent < _GREATEST_EXPONENT:
