@@ -10,7 +10,7 @@ b - c`, and an `Invocation` is a function call.
 """
 
 from statclf.formulas.design import Design
-from statclf.rlang.evaluator import is_summary
+from statclf.rlang.evaluator import is_imputing, is_summary
 from statclf.rlang.functions import bare_name, has_trait
 from statclf.rlang.records import Trait
 from statclf.rlang.tree import Chain, Expression, Invocation, Name, Parenthesised, Unary, names_in, parts
@@ -39,6 +39,9 @@ class Dependence:
                 if not self.is_rowwise(first, outermost=False):
                     return False
                 return all(self._is_rowwise_operand(operator, operand) for operator, operand in rest)
+            case Invocation(_, ((_, argument),)) if is_imputing(node, self.design.memory):
+                # Other rows would give another fill, which matters only if there is a gap to put it in.
+                return not self.design.has_filled(node) and self.is_rowwise(argument, outermost=outermost)
             case Invocation(function, arguments) if not self._is_users(function):
                 keeps_labels = outermost and has_trait(function, Trait.GROUPS)
                 is_raw_poly = bare_name(function) == "poly" and _is_true(dict(arguments).get("raw"))

@@ -28,8 +28,10 @@ from statclf.formulas.terms import Terms
 from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.columns import Columns, Dummies, Source
 from statclf.rlang.deparser import deparse
+from statclf.rlang.evaluator import imputing_calls
+from statclf.rlang.fills import FILL, HAD_GAPS, Fill
 from statclf.rlang.state import Memory
-from statclf.rlang.tree import Expression, names_in_all
+from statclf.rlang.tree import Expression, Invocation, Name, children, names_in_all
 from statclf.rlang.values import MAX_COLUMNS, Value
 
 if TYPE_CHECKING:
@@ -130,6 +132,28 @@ class Design:
     def _not_numeric_vectors(self) -> set[str]:
         """The labels of the predictors that are factors or matrices."""
         return {label for label, coding in self.codings.items() if coding.kind != "numeric" or coding.names != ("",)}
+
+    # What `impute` has learnt. The value that it puts in the place of a missing one is its *fill*.
+
+    @cached_property
+    def imputing_calls(self) -> list[Invocation]:
+        return imputing_calls(self.expressions, self.memory)
+
+    @property
+    def imputed_names(self) -> set[str]:
+        """The columns that stand within a call of `impute`, by themselves or as in `impute(log(x))`."""
+        return names_in_all(self.imputing_calls) - self.memory.constants
+
+    def fill_of(self, name: str) -> Fill | None:
+        """The fill of this column, or None if no call of `impute` takes the column as it is."""
+        for call in self.imputing_calls:
+            if children(call) == [Name(name)]:
+                return self.memory.learnt[deparse(call), FILL]
+        return None
+
+    def has_filled(self, call: Invocation) -> bool:
+        """Whether this call of `impute` met a missing value in the fit's data. A saved model assumes so."""
+        return self.memory.totals.get((deparse(call), HAD_GAPS), True)
 
     # The columns of the model matrix.
 

@@ -20,6 +20,7 @@ import pandas as pd
 from statclf.errors import StatclfError
 from statclf.formulas.codings import learn_codings
 from statclf.formulas.design import MATRIX, Design
+from statclf.formulas.imputation import evaluated_rows
 from statclf.formulas.options import FormulaOptions
 from statclf.formulas.request import Request, RowArgument, read_request
 from statclf.formulas.row_checks import RowSummary
@@ -31,7 +32,6 @@ from statclf.inputs.accepted import FrameLike
 from statclf.inputs.frames import as_data, column_names
 from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import Blocks, RowBlocks
-from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.state import Memory
 from statclf.rlang.tree import Expression
 from statclf.rlang.values import Value
@@ -50,7 +50,8 @@ def model_frame(formula: object, data: FrameLike | None, **options: Unpack[Formu
         raise StatclfError("The data has no rows.")
     # Data of another library is converted with only the columns in use, but a message may suggest any of them.
     every_name = [] if table is data else column_names(data, "data")
-    rows = UsedRows(request, Evaluator(table, memory, every_name=every_name))
+    rows = evaluated_rows(request, table, memory, every_name)
+    memory = rows.evaluator.memory
     summary = RowSummary.of(rows)
     design = learn_design(formula, request, summary, memory, options)
     row_dependent = row_dependent_labels(design.expressions, table, memory)

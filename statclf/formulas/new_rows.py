@@ -36,7 +36,7 @@ from statclf.inputs.records import NamedColumns, as_new_columns, as_new_data
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import NEW_DATA, Evaluator
 from statclf.rlang.state import UnseenLevel
-from statclf.rlang.tree import Expression, Invocation, names_in
+from statclf.rlang.tree import Expression, Invocation, Name, children, names_in
 from statclf.rlang.values import missing, surely_finite
 
 _Table: TypeAlias = pd.DataFrame | NamedColumns
@@ -102,6 +102,10 @@ def _of_columns(
     predictors = Predictors.of(design.terms, evaluator)
     offsets = offsets_of(design.terms, _offset_argument(design, given_offset), evaluator)
     variables = design.encode(predictors.values)
+    for call in design.imputing_calls:
+        [argument] = children(call)
+        if not isinstance(argument, Name):
+            _warn_if_undefined(argument, missing(evaluator.per_row(argument)), evaluator)
 
     to_check = predictors.to_check | offsets
     factors = {label for label in predictors.to_check if design.codings[label].is_factor}

@@ -19,8 +19,8 @@ from statclf.inputs.factors import as_factor
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, check_lengths, kind_of
 from statclf.rlang.deparser import deparse
-from statclf.rlang.evaluator import Evaluator
-from statclf.rlang.tree import Constant, Expression, Invocation, Name, names_in, parts
+from statclf.rlang.evaluator import Evaluator, imputing_calls
+from statclf.rlang.tree import Constant, Expression, Invocation, Name, names_in, names_in_all, parts
 from statclf.rlang.values import Matrix, Value, missing, plain, surely_finite
 from statclf.rownumbers import RowNumbers
 
@@ -69,7 +69,7 @@ class UsedRows:
 
     def __init__(self, request: Request, evaluator: Evaluator) -> None:
         self.request = request
-        self._evaluator = evaluator
+        self.evaluator = evaluator
         terms = request.terms
         predictors = Predictors.of(terms, evaluator)
         response = {} if terms.response is None else {deparse(terms.response): evaluator.per_row(terms.response)}
@@ -99,7 +99,7 @@ class UsedRows:
         `doubtful` can have missing or infinite values.
         """
         request = self.request
-        evaluator = self._evaluator
+        evaluator = self.evaluator
         needs_predictors = not request.keeps_missing_predictors or request.na_action == "fail"
         needed = [*others, *request.terms.predictors] if needs_predictors else others
         self.gaps = dict.fromkeys(needed)
@@ -150,7 +150,7 @@ class UsedRows:
         for label, variable in computed.items():
             gaps = self.gaps.get(label)
             if gaps is not None:
-                lost[label] = undefined_rows(variable, gaps, self._evaluator, self._chosen_places)
+                lost[label] = undefined_rows(variable, gaps, self.evaluator, self._chosen_places)
         return lost
 
 
@@ -272,13 +272,17 @@ def _gaps_from_written_na(variable: Expression, evaluator: Evaluator) -> np.ndar
 
 
 def _gaps_of_removed_variables(terms: Terms, evaluator: Evaluator) -> dict[str, np.ndarray]:
-    """The gaps of each variable such as z in `y ~ . - z`. R drops those rows, whereas we keep them and say so."""
+    """The gaps of each variable such as z in `y ~ . - z`. R drops those rows, whereas we keep them and say so.
+
+    A column that the formula removes only to impute it, as in `y ~ . - z + impute(z)`, is not among them.
+    """
     if len(terms.variables) == len(terms.predictors) + len(terms.offsets):
         return {}
     kept = {*terms.predictors, *terms.offsets}
+    imputed = names_in_all(imputing_calls(terms.variables.values(), evaluator.memory))
     gaps = {}
     for label, variable in terms.variables.items():
-        if label in kept:
+        if label in kept or (isinstance(variable, Name) and variable.name in imputed):
             continue
         if isinstance(variable, Name) and variable.name in evaluator.positions:
             # The column is not evaluated, since it may be of a type that no formula can use.

@@ -249,6 +249,8 @@ class _Differentiator(Evaluator):
         match function:
             case "I" | "offset" | "as.character" | "c" if len(given) == 1:
                 return _sum(*slopes.values())
+            case "impute":
+                return np.where(np.isnan(_table(given["x"])), 0.0, _or_nothing(slopes["x"]))
             case "as.numeric":
                 return _times(_size_of_unit(given["x"], given.get("units")), slopes["x"])
             case "difftime":

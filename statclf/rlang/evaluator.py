@@ -9,9 +9,10 @@ import hashlib
 import inspect
 import itertools
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, cached_property
+from typing import TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -48,8 +49,9 @@ from statclf.rlang.tree import (
     Unary,
     children,
     names_in,
+    parts,
 )
-from statclf.rlang.values import Matrix, Times, Value, bound_columns, is_text_or_factor, logicals, plain
+from statclf.rlang.values import Matrix, Times, Value, bound_columns, is_text_or_factor, logicals, missing, plain
 
 BUILT_IN_NAMES = {"T": True, "F": False, "pi": np.pi, "np.pi": np.pi}
 _CLOSE_NAME = 0.8  # Function names are short, so at the usual 0.6 "s" would pass for a slip of "sd".
@@ -60,6 +62,7 @@ _OTHER_MODELS = {
 }
 _MANY_COLUMNS = 100  # With fewer, pandas finds a column sooner by its label than by its place.
 NEW_DATA = "the new data"
+_IMPUTE = ("impute", "statclf::impute", "statclf:::impute")
 _NO_ROWS = np.arange(0)  # An empty slice would be a view, and keep all the rows alive.
 
 
@@ -90,7 +93,8 @@ class Evaluator:
 
     `memory` holds what transforms such as `scale` have learnt from the rows of the fit, and gains what they learn here.
     `source` is what messages call the data. `every_name` has the names to suggest in place of a misspelt one, if `data`
-    holds only the columns in use. `sees_all_rows` is false for one partition of a Dask frame.
+    holds only the columns in use. `sees_all_rows` is false for one partition of a Dask frame. `times_used` says how
+    often the fit uses each row, and is needed only for `impute` to learn.
     """
 
     def __init__(
@@ -101,12 +105,14 @@ class Evaluator:
         *,
         every_name: Collection[str] = (),
         sees_all_rows: bool = True,
+        times_used: np.ndarray | None = None,
     ) -> None:
         self.data = data
         self.memory = memory
         self.source = source
         self._every_name = every_name
         self._sees_all_rows = sees_all_rows
+        self._times_used = times_used
         self._labels = list(data.arrays) if isinstance(data, NamedColumns) else data.columns.tolist()
         # Where each column stands. A name that several columns share is left out, since it cannot be used.
         self._places = dict(zip(map(str, self._labels), itertools.count()))
@@ -375,7 +381,7 @@ class Evaluator:
     def _state(self, call: Invocation) -> State:
         """The call's part of the memory. A call that names no variable is the same in every partition."""
         has_all_it_needs = self._sees_all_rows or not names_in(call)
-        return State(self.memory, deparse(call), None if has_all_it_needs else len(self.data))
+        return State(self.memory, deparse(call), None if has_all_it_needs else len(self.data), self._times_used)
 
 
 def _cbind_name(key: str | None, argument: Expression) -> str:
@@ -390,6 +396,18 @@ def is_summary(node: Expression, memory: Memory) -> bool:
     if not isinstance(node, Invocation) or memory.users_function(node.function):
         return False
     return has_trait(node.function, Trait.SUMMARY)
+
+
+def is_imputing(node: Expression, memory: Memory) -> TypeGuard[Invocation]:
+    """Whether it is a call of `impute`, and the user has no function of that name."""
+    return isinstance(node, Invocation) and node.function in _IMPUTE and not memory.users_function(node.function)
+
+
+def imputing_calls(expressions: Iterable[Expression], memory: Memory) -> list[Invocation]:
+    """The distinct calls of `impute` within the expressions."""
+    computed = (expression for expression in expressions if not isinstance(expression, Name))
+    found = (part for expression in computed for part in parts(expression) if is_imputing(part, memory))
+    return list(dict.fromkeys(found))
 
 
 def _digest(values: list[Value]) -> str:
@@ -437,7 +455,9 @@ def _like_fitted(column: Vector, fitted: pd.CategoricalDtype) -> Vector:
         return column
     kinds = {"numeric": ("integer", "floating", "mixed-integer-float", "decimal"), "logical": ("boolean",)}
     if not is_text_or_factor(column) and fitted.categories.inferred_type not in kinds[kind_of(column)]:
-        return column
+        # A column that is all missing has no kind of its own. Any other is refused later, by name.
+        is_empty = missing(column).all()
+        return pd.Categorical.from_codes(np.full(len(column), -1), dtype=fitted) if is_empty else column
     labels = labels_of(fitted.categories)
     codes, unseen = recoded(column, labels)
     if not unseen:

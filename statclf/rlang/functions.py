@@ -16,7 +16,7 @@ import pandas as pd
 from statclf.errors import StatclfError, holding_warnings
 from statclf.inputs.accepted import DataLike, MatrixLike, PerLabel, Scalar, VectorLike
 from statclf.inputs.vectors import Vector
-from statclf.rlang import bases, groupings
+from statclf.rlang import bases, fills, groupings
 from statclf.rlang.operators import elementwise
 from statclf.rlang.records import RECORDS, RFunction, Trait, load, register
 from statclf.rlang.state import WRITE_THE_NUMBER, State
@@ -29,7 +29,8 @@ _TAKES_ARRAYS = (object, Any, DataLike, MatrixLike, VectorLike | Scalar, PerLabe
 
 Compute = Callable[..., Value]
 
-_PACKAGES = ("base", "stats", "splines", "formulaic", "numpy")  # whose functions a formula finds by a bare name
+# The packages whose functions a formula finds by a bare name.
+_PACKAGES = ("base", "stats", "splines", "statclf", "formulaic", "numpy")
 # A public function with one of these traits can be adapted to formulas, unless it has a side effect.
 _ADAPTABLE = Trait.ELEMENTWISE | Trait.SUMMARY | Trait.WHOLE_COLUMN | Trait.LOOKS_UP
 _SIDE_EFFECTS = Trait.DRAWS | Trait.INVISIBLE | Trait.STARTS_PICTURE | Trait.ADDS_TO_PICTURE
@@ -50,6 +51,8 @@ def _only_in_formulas(name: str, in_formula: Compute, traits: Trait = Trait.ELEM
 _only_in_formulas("base::I", lambda x: x, Trait.ELEMENTWISE | Trait.LINEAR)
 _only_in_formulas("stats::offset", lambda object: numbers(object))
 _only_in_formulas("stats::C", groupings.with_contrasts, Trait.GROUPS | Trait.LABELS)
+# The functions of this name in R's packages Hmisc and e1071 remember nothing, so a port never takes them for this one.
+_only_in_formulas("statclf::impute", fills.impute, Trait(0))
 _only_in_formulas("formulaic::center", lambda x, *, state: bases.scale(x, True, False, state=state), Trait.LINEAR)
 _only_in_formulas("formulaic::standardize", bases.standardize, Trait.LINEAR)
 _only_in_formulas("formulaic::cr", functools.partial(bases.cubic_spline, False), Trait(0))

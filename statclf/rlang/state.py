@@ -82,6 +82,7 @@ class State:
     memory: Memory
     call: str  # the text of the call, such as "scale(x)"
     partition: int | None  # the number of rows in the partition being evaluated, or None if all rows are at hand
+    times_used: np.ndarray | None = None  # how often the fit uses each row, which is known only where `impute` needs it
 
     def learnt(self, name: str, learn: Callable[[], Statistic]) -> Statistic:
         """What new rows need of the fitting rows, as plain data. `learn` runs only at the fit."""

@@ -15,8 +15,9 @@ from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, every_figure, stripped
 from statclf.rlang.deparser import deparse
+from statclf.rlang.evaluator import is_imputing
 from statclf.rlang.state import Memory
-from statclf.rlang.tree import Constant, Expression, Invocation, Name, Verbatim, names_in, parts
+from statclf.rlang.tree import Constant, Expression, Invocation, Name, Verbatim, children, names_in, parts
 from statclf.saving.env_values import with_stored_values
 from statclf.saving.excluded_rows import only_levels, without_excluded_levels
 
@@ -76,7 +77,7 @@ def _pruned(design: Design) -> Design:
     factors = {name: dtype for name, dtype in memory.factors.items() if name in design.names}
     uses = Counter(name for each in design.expressions for name in names_in(each))
     for label, coding in design.codings.items():
-        name = _grouped_column(terms.variables[label], coding.names)
+        name = _grouped_column(terms.variables[label], coding.names, memory)
         if coding.kind == "factor" and name is not None and uses[name] == 1:
             if name in factors:
                 factors[name] = only_levels(factors[name], coding.names)
@@ -89,11 +90,20 @@ def _pruned(design: Design) -> Design:
     return replace(design, terms=replace(terms, variables=variables), memory=memory)
 
 
-def _grouped_column(variable: Expression, levels: tuple[str, ...]) -> str | None:
+def _grouped_column(variable: Expression, levels: tuple[str, ...], memory: Memory) -> str | None:
     """The column whose own labels are the variable's levels, whichever others it has."""
     match variable:
-        case Name(name) | Invocation("factor" | "as.factor" | "ordered" | "as.ordered", ((_, Name(name)),)):
-            return name
-        case Invocation("relevel", ((_, Name(name)), (_, Constant(str() as first)))) if first in levels:
-            return name
-    return None
+        case Invocation("factor" | "as.factor" | "ordered" | "as.ordered", ((_, argument),)):
+            return _column_of(argument, memory)
+        case Invocation("relevel", ((_, argument), (_, Constant(str() as first)))) if first in levels:
+            return _column_of(argument, memory)
+        case Invocation(_, ((_, argument),)) if is_imputing(variable, memory):
+            return _grouped_column(argument, levels, memory)
+    return _column_of(variable, memory)
+
+
+def _column_of(expression: Expression, memory: Memory) -> str | None:
+    """The name of the column that the expression is, with or without its missing values filled."""
+    if is_imputing(expression, memory):
+        [expression] = children(expression)
+    return expression.name if isinstance(expression, Name) else None

@@ -29,7 +29,7 @@ SMOOTH = [
     *("gamma", "lgamma", "factorial", "pnorm", "qnorm", "dnorm", "pexp", "qunif"),
     *("sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "atanh"),
     *("np.log", "np.square", "np.cbrt", "np.arcsinh", "np.absolute"),
-    *("I", "c", "as.numeric", "scale", "center", "standardize", "cbind"),
+    *("I", "c", "as.numeric", "scale", "center", "standardize", "cbind", "impute"),
 ]
 TERMS = [
     *(f"{function}(x)" for function in SMOOTH),

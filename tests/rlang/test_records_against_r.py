@@ -15,8 +15,8 @@ import statclf.r  # noqa: F401
 from statclf.rlang.records import RECORDS, RFunction, Trait, parameter_for, register
 
 FORMALS = json.loads((Path(__file__).parents[1] / "r" / "formals.json").read_text("utf-8"))
-# Formulas also take some functions of two Python libraries, and a port only comments out pacman's way to load packages.
-NAMES = sorted(name for name in RECORDS if not name.startswith(("numpy::", "formulaic::", "pacman::")))
+# Formulas also take some functions that R lacks, and a port only comments out pacman's way to load packages.
+NAMES = sorted(name for name in RECORDS if not name.startswith(("numpy::", "formulaic::", "statclf::", "pacman::")))
 
 # R no longer exports the first two, but older scripts call them. The others exist only on Windows.
 NOT_EXPORTED = {"stats::anova.glm", "stats::anova.lm", "base::shell", "grDevices::windows"}
