@@ -114,7 +114,8 @@ def boot_ci(
 ) -> BootIntervals:
     """Intervals for the statistic number `index` of `boot`, of the types "norm", "basic", "perc" and "bca", or "all".
 
-    BCa needs an ordinary bootstrap without strata, and more resamples than rows. There is no studentized interval.
+    BCa needs an ordinary bootstrap without strata, and more resamples than rows. With `groups` it takes the influence
+    of whole groups, and needs more resamples than those. There is no studentized interval.
     """
     if not isinstance(boot_out, Boot):
         raise StatclfError("boot_ci takes the result of boot.")
@@ -144,7 +145,7 @@ def boot_ci(
 def _interval(type: str, level: float, t0: float, t: np.ndarray, frequencies: np.ndarray | None) -> np.ndarray:
     """R's row for one interval: the level, the ranks among t of the quantiles that it uses, and the two limits.
 
-    `frequencies` says how often each row of the data is in each resample. It is given for BCa alone.
+    `frequencies` says how often each row or group is in each resample. It is given for BCa alone.
     """
     tails = np.array([1 - level, 1 + level]) / 2
     if type == "norm":
@@ -162,7 +163,7 @@ def _interval(type: str, level: float, t0: float, t: np.ndarray, frequencies: np
 
 
 def _bca_tails(tails: np.ndarray, t0: float, t: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
-    """The tails of the BCa interval. Each row's influence is found by regressing the statistic on its frequency."""
+    """The tails of the BCa interval. A row's or group's influence is the slope of the statistic on its frequency."""
     bias = scipy.special.ndtri(np.mean(t < t0))
     if not np.isfinite(bias):
         raise StatclfError('Every resample lies on one side of the statistic, so BCa fails. Use type="perc".')

@@ -1,11 +1,12 @@
 """The bootstrap, with the resamples of R's boot package.
 
-A *resample* is a vector of positions of rows, as long as the data. The arguments keep R's names: `R` is the number of
-resamples, `sim` the way in which they are drawn, and `stype` the form in which the statistic gets each.
+A *resample* is a vector of positions of rows. It is drawn as many *units* as the data has, and a unit is a row, or with
+`groups` all the rows of a group. The arguments keep R's names: `R` is the number of resamples, `sim` the way in which
+they are drawn, and `stype` the form in which the statistic gets each.
 """
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
@@ -20,6 +21,7 @@ from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data
+from statclf.inputs.groups import Members, first_parted_row, group_numbers, vector_or_column
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.rows import count_rows
@@ -65,13 +67,14 @@ class Boot(Record):
     call: Any
     _title: str
     _start: Stream | None = None  # the state of the random numbers, if the resamples can be drawn again from it alone
-    _size: int = 0  # the number of rows of the data
+    _size: int = 0  # the number of rows of the data, or of its groups
 
     def frequencies(self) -> np.ndarray:
-        """How often each row of the data is in each resample, a row for each resample. They are drawn again."""
+        """How often each row or group is in each resample, a row for each resample. They are drawn again."""
         if self._start is None or self._size >= self.R:
             raise StatclfError(
-                'This needs an ordinary bootstrap with no strata, and more resamples than rows. Use type="perc".'
+                "This needs an ordinary bootstrap with no strata, and more resamples than rows or groups. "
+                'Use type="perc".'
             )
         with stream_from(self._start):
             drawn = _drawn_together([np.arange(self._size)], self.R, "ordinary")
@@ -140,15 +143,20 @@ def boot(
     R: float,
     sim: str = "ordinary",
     stype: str = "i",
-    strata: VectorLike | None = None,
+    strata: VectorLike | str | None = None,
     *,
     simple: bool = False,
+    groups: VectorLike | str | None = None,
     **arguments: object,
 ) -> Boot:
     """Compute `statistic(data, index, **arguments)` for `R` resamples of the rows. After `set_seed` they are R's.
 
     `index` is RowNumbers, for `rows(data, index)`; with `stype` "f" or "w" it is each row's frequency or weight.
-    `sim` is "ordinary", "balanced" or "permutation". With `strata`, each group is resampled by itself.
+    `sim` is "ordinary", "balanced" or "permutation". With `strata`, each stratum is resampled by itself.
+
+    `groups` marks rows that belong together, such as a patient's. Whole groups are then resampled, so `index` may vary
+    in length. But a statistic that has a parameter `groups` gets it instead, as in R. Both `groups` and `strata` take a
+    vector or a column's name.
 
     `simple=True` draws each resample when it is needed, which gives other draws and takes no memory. That is always
     done if `R` times the rows is above 100 million.
@@ -161,27 +169,34 @@ def boot(
     [1] 0.006638516
     """
     _check_statistic(statistic, arguments)
+    if groups is not None and _takes_groups(statistic):
+        arguments = arguments | {"groups": groups}
+        groups = None
     simple = as_flag(simple, "simple")
     R = as_count(R, "R")
     sim = one_of(sim, "sim", _TITLES)
     stype = one_of(stype, "stype", ("i", "f", "w"))
     options = {"sim": None if sim == "ordinary" else sim, "stype": None if stype == "i" else stype, "strata": strata}
-    options["simple"] = simple or None
+    options |= {"simple": simple or None, "groups": groups}
     given = {"data": data, "statistic": statistic, "R": R} | {k: v for k, v in options.items() if v is not None}
-    check_same_order({"data": data, "strata": strata})
+    check_same_order({"data": data, "strata": strata, "groups": groups})
     data = as_data(data, "data") if isinstance(data, dict) else snapshot(data)
-    groups = _strata(strata, count_rows(data))
+    stratum_of_row = _strata(vector_or_column(strata, data, "strata"), count_rows(data))
+    members = None if groups is None else _members(vector_or_column(groups, data, "groups"), stratum_of_row, sim)
+    stratum_of_unit = stratum_of_row if members is None else stratum_of_row[members.first_rows]
+    _check_draws(R, len(stratum_of_row), sim, simple)
     # The statistic is the user's code, which keeps their BLAS threads unless they have asked for one core.
     with one_blas_thread() if settings.threads == 1 else nullcontext(), progress("boot", R, "resamples") as advance:
         start = stream_state()
-        resamples = _resamples(groups, R, sim, simple)
-        repeated = RepeatedWarnings()
-        original = statistic(data, _index(np.arange(len(groups)), groups, stype), **arguments)
+        drawn = _resamples(stratum_of_unit, R, sim, simple)
+        resamples = drawn if members is None else map(members.rows_of, drawn)
+        original = statistic(data, _index(np.arange(len(stratum_of_row)), stratum_of_row, stype), **arguments)
         t0 = _numbers(original)
         t = np.empty((R, len(t0)))
+        repeated = RepeatedWarnings()
         for number, positions in enumerate(resamples):
             with repeated.within(f"resample {number + 1}"):
-                values = _numbers(statistic(data, _index(positions, groups, stype), **arguments))
+                values = _numbers(statistic(data, _index(positions, stratum_of_row, stype), **arguments))
                 if len(values) != len(t0):
                     raise StatclfError(f"The statistic has {len(values)} values, but {len(t0)} for the whole data.")
             t[number] = values
@@ -194,9 +209,9 @@ def boot(
         sim=sim,
         stype=stype,
         call=_call_text(given | arguments),
-        _title=_TITLES[sim][strata is not None],
-        _start=start if sim == "ordinary" and strata is None and isinstance(resamples, np.ndarray) else None,
-        _size=len(groups),
+        _title=_TITLES[sim][strata is not None] + ("" if members is None else f" OF {len(members):,} GROUPS"),
+        _start=start if sim == "ordinary" and strata is None and isinstance(drawn, np.ndarray) else None,
+        _size=len(stratum_of_unit),
     )
 
 
@@ -210,14 +225,31 @@ def _check_statistic(statistic: Callable[..., Any], arguments: dict[str, Any]) -
         )
     if not callable(statistic):
         raise StatclfError("statistic must be a function of the data and an index: lambda d, i: mean(rows(d, i)).")
-    try:
-        parameters = inspect.signature(statistic).parameters
-    except ValueError:  # Some compiled functions have no signature.
-        return
+    parameters = _parameters(statistic)
     # A name that the statistic doesn't take either is most likely one of boot's own, misspelt.
-    if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+    if parameters is not None and not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
         own = [name for name in inspect.signature(boot).parameters if name != "arguments"]
         refuse_unknown("boot() with this statistic", arguments, own + list(parameters)[2:])
+
+
+def _takes_groups(statistic: Callable[..., Any]) -> bool:
+    """Whether the argument `groups` is meant for the statistic. R's `boot` has none, and so would pass it on."""
+    parameters = _parameters(statistic) or {}
+    if "groups" in list(parameters)[2:]:
+        return True
+    if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        raise ArgumentError(
+            "The statistic takes any named argument, so groups could be for it or for boot. To resample whole groups, "
+            "wrap it, as in lambda d, index: statistic(d, index). To pass groups on, name that among its parameters."
+        )
+    return False
+
+
+def _parameters(statistic: Callable[..., Any]) -> Mapping[str, inspect.Parameter] | None:
+    try:
+        return inspect.signature(statistic).parameters
+    except ValueError:  # Some compiled functions have no signature.
+        return None
 
 
 def _shaped_like(original: object, values: np.ndarray) -> float | pd.Series | np.ndarray:
@@ -243,16 +275,37 @@ def _strata(strata: Any, n: int) -> np.ndarray:
     return codes
 
 
-def _resamples(groups: np.ndarray, R: int, sim: str, simple: bool) -> Iterable[np.ndarray]:
-    """The positions of each resample. By default R draws them all before it computes any statistic."""
+def _members(groups: Any, stratum_of_row: np.ndarray, sim: str) -> Members:
+    """The rows of each group, which must all be in one stratum."""
+    if sim == "permutation":
+        raise UnsupportedError(
+            'groups does not apply to sim="permutation". To permute whole groups, give data with a row for each.'
+        )
+    factor = as_factor(groups, "groups")
+    check_lengths({"groups": len(factor), "the data": len(stratum_of_row)})
+    numbers = group_numbers(factor, pd.RangeIndex(1, len(factor) + 1))
+    row = first_parted_row(numbers, stratum_of_row)
+    if row is not None:
+        raise StatclfError(
+            f"The group '{factor[row]}' has rows in more than one stratum, so it cannot be resampled whole. Give "
+            "strata that are the same throughout each group, or leave strata out."
+        )
+    return Members.of(numbers)
+
+
+def _check_draws(R: int, n: int, sim: str, simple: bool) -> None:
     # A balanced resample depends on all the others, so they cannot be drawn one by one.
     limit = _MOST_IN_MEMORY if sim == "balanced" else MAX_DRAWS
-    if R * len(groups) > limit:
-        raise UnsupportedError(f"{R:,} resamples of {len(groups):,} rows are more than the limit of {limit:,} draws.")
+    if R * n > limit:
+        raise UnsupportedError(f"{R:,} resamples of {n:,} rows are more than the limit of {limit:,} draws.")
     if simple and sim == "balanced":
         raise StatclfError('simple=True does not apply to sim="balanced", whose resamples are drawn together.')
-    strata = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
-    if simple or R * len(groups) > _MOST_IN_MEMORY:
+
+
+def _resamples(stratum_of_unit: np.ndarray, R: int, sim: str, simple: bool) -> Iterable[np.ndarray]:
+    """The units of each resample. By default R draws them all before it computes any statistic."""
+    strata = np.split(np.argsort(stratum_of_unit, kind="stable"), np.cumsum(np.bincount(stratum_of_unit))[:-1])
+    if simple or R * len(stratum_of_unit) > _MOST_IN_MEMORY:
         return (_drawn_together(strata, 1, sim)[0] for _ in range(R))
     return _drawn_together(strata, R, sim)
 
@@ -276,12 +329,12 @@ def _drawn_together(strata: list[np.ndarray], R: int, sim: str) -> np.ndarray:
     return drawn
 
 
-def _index(positions: np.ndarray, groups: np.ndarray, stype: str) -> Any:
+def _index(positions: np.ndarray, stratum_of_row: np.ndarray, stype: str) -> Any:
     """A resample as the statistic gets it: row numbers for `stype` "i", counts for "f", and weights for "w"."""
     if stype == "i":
         return RowNumbers(positions.astype(np.int64) + 1)
-    frequencies = np.bincount(positions, minlength=len(groups))
-    return frequencies if stype == "f" else frequencies / np.bincount(groups)[groups]
+    frequencies = np.bincount(positions, minlength=len(stratum_of_row))
+    return frequencies if stype == "f" else frequencies / np.bincount(stratum_of_row, frequencies)[stratum_of_row]
 
 
 def _numbers(value: Any) -> np.ndarray:

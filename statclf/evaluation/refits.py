@@ -4,6 +4,9 @@ A fit keeps the call that made it as a `Replay`: the function and its arguments,
 refit runs that call on fewer rows, so it works for any model, and all that the model learns from the data is learnt
 again without the held-out rows. `level_of(fit, Predicts, verb)` gives the fit's estimate if it has that ability, and
 else raises an error that names the user's function, `verb`.
+
+A call may know of *groups* of rows that no fold may part, such as the visits of one patient. Each refit is told the
+groups of its rows, so that a search within it, such as the choice of a lasso's lambda, keeps them whole too.
 """
 
 from collections.abc import Iterator
@@ -18,15 +21,16 @@ import pandas as pd
 from statclf.errors import StatclfError, UnpredictedWarning, give_warnings, holding_warnings
 from statclf.formulas.formula import names_in_texts, sides, two_sided
 from statclf.formulas.frame import ModelFrame
-from statclf.inputs.factors import labels_of
+from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
+from statclf.inputs.groups import first_parted_row, renumbered, vector_or_column
 from statclf.inputs.matrices import as_frame
 from statclf.inputs.rows import count_rows, take_rows
 from statclf.internal import internal_dataclass
 from statclf.models.core.classes import classes_like, has_counts
 from statclf.models.core.counts import check_meaning, may_be_counts, refusal_of_counts
 from statclf.models.core.fit import Fit, new_rows_of, training_of
-from statclf.models.core.interface import design_of, has_level, kind_of_result, level_of, one_model
+from statclf.models.core.interface import SomeFit, design_of, has_level, kind_of_result, level_of, one_model, with_groups
 from statclf.models.core.levels import GivesMeans, Predicts
 from statclf.models.core.replay import Replay
 from statclf.models.core.training import TermSearch, Training
@@ -53,15 +57,33 @@ def _names_columns(argument: object) -> bool:
 
 
 def call_on_rows(replay: Replay, positions: np.ndarray) -> Replay:
-    """The same call on only these rows of its data."""
-    changes = {}
+    """The same call on only these rows of its data. If a position repeats, the copies of its row are one group."""
+    changes: dict[str, Any] = {}
     for name, value in replay.arguments.items():
         # Text is an expression, which follows the data by itself, and a fit has no rows to take.
         if name in _PER_ROW and not isinstance(value, str | Fit):
             changes[name] = take_rows(as_data(value, "data") if name == "data" else value, positions)
     if "subset" in replay.arguments:
         changes["subset"] = None  # The positions already allow for it.
-    return replay.changed(**changes)
+    groups = _groups_at(replay, positions)
+    if groups is not None and "foldid" in replay.parameters and "groups" not in replay.arguments:
+        changes |= _changes_to_keep_whole(groups, changes.get("foldid"))
+    return replace(replay.changed(**changes), groups=groups)
+
+
+def _groups_at(replay: Replay, positions: np.ndarray) -> np.ndarray | None:
+    if replay.groups is not None:
+        return replay.groups[positions]
+    return positions if np.bincount(positions).max(initial=0) > 1 else None
+
+
+def _changes_to_keep_whole(groups: np.ndarray, foldid: Any) -> dict[str, Any]:
+    """The arguments by which a model that has folds of its own, such as `cv_glmnet`, keeps these groups whole."""
+    if foldid is not None:
+        folds = as_factor(foldid, "foldid").codes
+        if first_parted_row(groups, folds) is not None:
+            return {"groups": groups, "foldid": None, "nfolds": len(np.unique(folds))}
+    return {"groups": groups}
 
 
 @contextmanager
@@ -129,7 +151,7 @@ class Refits:
         replay = _call_for_any_rows(
             training, fixes_response=True, every_column=every_column or training.search is not None
         )
-        return cls(fit, kept, truth, replay, search=training.search)
+        return cls(fit, kept, truth, _knowing_its_groups(replay, training), search=training.search)
 
     @classmethod
     def of_means(cls, model: Regression, *, repeats_search: bool) -> "Refits":
@@ -168,6 +190,27 @@ class Refits:
         classes = level_of(self.fit, Predicts, "cross_validate").classes
         assert classes is not None
         return classes.present
+
+    @cached_property
+    def groups(self) -> np.ndarray | None:
+        """Each row's group, numbered from 0, if the call knows of rows that no fold may part."""
+        if self.replay.groups is None:
+            return None
+        groups = self.replay.groups[self.positions]
+        if (groups < 0).any():
+            raise StatclfError(
+                "This model comes from a search that kept groups of rows together, but it has rows which that search "
+                "did not use. Give groups= again."
+            )
+        return renumbered(groups)
+
+    def with_groups(self, groups: np.ndarray) -> "Refits":
+        """The same rows, each in the group of this number. The searches within a refit will keep those whole."""
+        return replace(self, replay=replace(self.replay, groups=_for_the_data(groups, self.positions, self.replay)))
+
+    def marked(self, fit: SomeFit) -> SomeFit:
+        """Tell a fit to the same data the groups of these rows, so that its own cross-validation keeps them whole."""
+        return with_groups(fit, self.replay.groups)
 
     def with_formula(self, formula: str) -> "Refits":
         """The same rows and response, with the right-hand side of this formula."""
@@ -314,6 +357,24 @@ def _call_for_any_rows(training: Training, fixes_response: bool, every_column: b
         changes["formula"] = two_sided(Name(deparse(response)), predictors)
     data = as_data(training.given_data, "data") if every_column else training.data
     return training.replay.changed(data=data.assign(**columns), **changes)
+
+
+def _knowing_its_groups(replay: Replay, training: Training) -> Replay:
+    """The call of a model that has the argument `groups`, with that as a number for each row of the data."""
+    given = training.arguments
+    if "groups" not in given:
+        return replay
+    values = vector_or_column(given["groups"], given.get("data"), "groups")
+    factor = training.factor_for_rows(values, "groups", np.arange(len(training.rows)))
+    groups = _for_the_data(factor.codes, training.rows.places, replay)
+    return replace(replay.changed(groups=groups), groups=groups)
+
+
+def _for_the_data(groups: np.ndarray, positions: np.ndarray, replay: Replay) -> np.ndarray:
+    """Extend the groups of the rows at these positions to all the data, with -1 for the other rows."""
+    extended = np.full(replay.size, -1)
+    extended[positions] = groups
+    return extended
 
 
 def _would_change(frame: ModelFrame) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
@@ -114,6 +115,12 @@ def with_steps(found: SomeFit, steps: Printout) -> SomeFit:
     training = training_of(found)
     assert training.search is not None
     return replace(found, _training=replace(training, search=replace(training.search, steps=steps)))
+
+
+def with_groups(fit: SomeFit, groups: np.ndarray | None) -> SomeFit:
+    """Return the fit with a call that knows these groups of its data's rows, which no fold may part."""
+    training = training_of(fit, reads_rows=False)
+    return replace(fit, _training=replace(training, replay=replace(training.replay, groups=groups)))
 
 
 def every_figure(fit: Fit) -> dict[str, Any]:

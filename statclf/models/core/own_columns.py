@@ -58,6 +58,8 @@ class OwnColumns(NamedTuple):
         used |= names_in_texts(arguments.get("subset"), arguments.get("weights"), arguments.get("offset"))
         if terms.response is not None:
             used |= names_in(terms.response)
+        if isinstance(groups := arguments.get("groups"), str):
+            used.add(groups)
         constants = cast(Env, arguments.get("env") or {})
         return cls(used - set(constants), removed - used)
 

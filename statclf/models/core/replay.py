@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ParamSpec, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from statclf.arguments import bound_arguments, public_function, refuse_unknown, what_it_takes
@@ -35,7 +36,9 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
 # The arguments that have a value for each row, and so pair with one another by position.
-_ROW_ARGUMENTS = ("data", "x", "y", "grouping", "response", "predictor", "subset", "weights", "offset", "foldid")
+_ROW_ARGUMENTS = (
+    "data", "x", "y", "grouping", "response", "predictor", "subset", "weights", "offset", "foldid", "groups",
+)  # fmt: skip
 # An argument of one of these types may be given a result that holds just one number, such as a row of `coords`.
 _ONE_NUMBER = (int, int | None, float, float | None, float | str, float | str | None)
 
@@ -92,6 +95,9 @@ class Replay:
     style: CallStyle = CallStyle()
     checksum: Checksum | None = None  # of the columns of large data, which are shared with the user and not copied
     pickled_columns: OwnColumns | None = None  # after unpickling, the only columns that the data still has
+    # A number for each row of the data, which is shared by rows that no fold may part: those of one subject, or the
+    # copies of one row in a bootstrap. It is -1 where the group is unknown. Every fit to the same data inherits it.
+    groups: np.ndarray | None = None
 
     @one_blas_thread()
     def run(self) -> Any:
@@ -125,7 +131,8 @@ class Replay:
         if not changes.keys().isdisjoint(_ROW_ARGUMENTS):
             arguments = self.arguments | changes
             check_same_order({name: arguments[name] for name in _ROW_ARGUMENTS if name in arguments})
-        return self.changed(**changes).with_variables()
+        has_other_rows = "data" in changes or "x" in changes
+        return replace(self.changed(**changes), groups=None if has_other_rows else self.groups).with_variables()
 
     def changed(self, **changes: Any) -> "Replay":
         """The same call with other values for some arguments, of which it keeps snapshots. None removes one."""
