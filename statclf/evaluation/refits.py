@@ -30,7 +30,15 @@ from statclf.internal import internal_dataclass
 from statclf.models.core.classes import classes_like, has_counts
 from statclf.models.core.counts import check_meaning, may_be_counts, refusal_of_counts
 from statclf.models.core.fit import Fit, new_rows_of, training_of
-from statclf.models.core.interface import SomeFit, design_of, has_level, kind_of_result, level_of, one_model, with_groups
+from statclf.models.core.interface import (
+    SomeFit,
+    design_of,
+    has_level,
+    kind_of_result,
+    level_of,
+    one_model,
+    with_groups,
+)
 from statclf.models.core.levels import GivesMeans, Predicts
 from statclf.models.core.replay import Replay
 from statclf.models.core.training import TermSearch, Training
@@ -367,7 +375,7 @@ def _knowing_its_groups(replay: Replay, training: Training) -> Replay:
     values = vector_or_column(given["groups"], given.get("data"), "groups")
     factor = training.factor_for_rows(values, "groups", np.arange(len(training.rows)))
     groups = _for_the_data(factor.codes, training.rows.places, replay)
-    return replace(replay.changed(groups=groups), groups=groups)
+    return replace(replay.changed(groups=groups), groups=groups if replay.groups is None else replay.groups)
 
 
 def _for_the_data(groups: np.ndarray, positions: np.ndarray, replay: Replay) -> np.ndarray:

@@ -26,6 +26,7 @@ from statclf.inputs.accepted import (
 )
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.frames import as_data
+from statclf.inputs.groups import first_parted_row, group_numbers, vector_or_column
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.models.core.counts import check_meaning, refuse_table_of_counts
 from statclf.models.core.replay import keeps_call
@@ -35,12 +36,13 @@ from statclf.models.penalised.glmnet_inputs import PathInputs, check_response, r
 from statclf.models.penalised.glmnet_measures import mean_and_standard_error
 from statclf.models.penalised.layouts import Lambdas
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.folds import grouped_folds, random_folds
 from statclf.numerics.glm.families import Family
 from statclf.progress import progress
-from statclf.random import sample_positions
 from statclf.rlang.kinds import NUMBER, NUMBERS, Inexact, Kind, result
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
+from statclf.rlang.state import within_fold
 
 _NEIGHBOUR = Inexact("R's glmnet stops short of the optimum, so on a flat curve it may choose a neighbouring lambda.")
 
@@ -114,6 +116,7 @@ def cv_glmnet(
     functions: Functions | None = None,
     env: Env | None = None,
     weights_are: str | None = None,
+    groups: VectorLike | str | None = None,
     like_r: bool = False,
 ) -> CvGlmnetFit:
     """Cross-validate the path of `glmnet`, whose arguments it takes too. After `set_seed` the folds are R's.
@@ -121,6 +124,9 @@ def cv_glmnet(
     `type_measure` is "deviance", "mse", "mae", "class" or "auc". `foldid` gives each row's fold. With `grouped`, the
     standard error comes from the folds' means, and else from single rows. `keep` keeps the held-out linear predictors.
     `weights_are="sampling"` says that each row is one unit, where the rows look like a table of counts.
+
+    `groups`, a vector or with a formula a column's name, keeps each subject's rows in one fold. `cross_validate` and
+    `optimism` of the result keep them together too. Without `grouped`, the standard error comes from the subjects.
 
     The result's `lambda_min` has the best measure, and `lambda_1se` is the largest lambda within one standard error of
     it. `coef` and `predict` use the latter, unless `s` is "lambda.min" or numbers.
@@ -139,7 +145,11 @@ def cv_glmnet(
         raise StatclfError("cv_glmnet needs more than one lambda to choose from.")
     _check_weights(inputs, weights_are)
 
-    fold_of_row = _draw_folds(nfolds, inputs) if foldid is None else _read_foldid(foldid, inputs, data)
+    group_of_row = None if groups is None else _read_groups(groups, inputs, data)
+    if foldid is None:
+        fold_of_row = _draw_folds(nfolds, inputs, group_of_row)
+    else:
+        fold_of_row = _read_foldid(foldid, inputs, data, group_of_row)
     folds = _masks_by_label(fold_of_row)
     measure = _read_measure(type_measure, inputs, folds)
     for label, fold in folds.items():
@@ -147,11 +157,13 @@ def cv_glmnet(
     if grouped and len(fold_of_row) < 3 * len(folds):
         warn("grouped=False is used, since there are fewer than 3 observations per fold.")
         grouped = False
-    return _cross_validate(inputs, fold_of_row, measure, grouped=grouped, keep=keep, like_r=like_r)
+    # The standard error comes from the spread among independent units. One row has no AUC, so that goes by fold.
+    units = fold_of_row.codes if grouped or measure == "auc" else group_of_row
+    return _cross_validate(inputs, fold_of_row, measure, units, keep=keep, like_r=like_r)
 
 
 def _cross_validate(
-    inputs: PathInputs, fold_of_row: pd.Categorical, measure: str, *, grouped: bool, keep: bool, like_r: bool
+    inputs: PathInputs, fold_of_row: pd.Categorical, measure: str, units: np.ndarray | None, *, keep: bool, like_r: bool
 ) -> CvGlmnetFit:
     frame = inputs.frame
     folds = _masks_by_label(fold_of_row)
@@ -165,8 +177,7 @@ def _cross_validate(
             advance(1)
         # A Poisson mean overflows at a held-out row that lies far from the others. Such a lambda is never the best.
         with np.errstate(over="ignore", invalid="ignore"):
-            masks = list(folds.values())
-            cvm, cvsd = mean_and_standard_error(measure, inputs.family, inputs.cases, eta, masks, grouped)
+            cvm, cvsd = mean_and_standard_error(measure, inputs.family, inputs.cases, eta, units)
     cvm[np.isnan(cvm)] = np.inf
 
     losses = -cvm if measure == "auc" else cvm
@@ -225,24 +236,51 @@ def _check_weights(inputs: PathInputs, weights_are: str | None) -> None:
         refuse_table_of_counts(cases.weights, cases.x, class_numbers, "cv_glmnet")
 
 
-def _draw_folds(nfolds: int, inputs: PathInputs) -> pd.Categorical:
-    """The fold of each row, drawn as by R's `sample(rep(seq(nfolds), length = n))`."""
-    row_count = len(inputs.frame)
-    shuffled = sample_positions(row_count, row_count)
-    return as_factor(shuffled % as_count(nfolds, "nfolds", 3, row_count) + 1, "foldid")
+def _draw_folds(nfolds: int, inputs: PathInputs, groups: np.ndarray | None) -> pd.Categorical:
+    """The fold of each row. Without groups they are drawn as by R's `sample(rep(seq(nfolds), length = n))`."""
+    if groups is None:
+        row_count = len(inputs.frame)
+        return as_factor(random_folds(row_count, as_count(nfolds, "nfolds", 3, row_count)) + 1, "foldid")
+    group_count = int(groups.max()) + 1
+    if group_count < 3:
+        raise StatclfError("cv_glmnet needs at least 3 folds, and so groups must name at least 3 groups.")
+    if within_fold.get():
+        # The training rows of an outer fold or a resample have only some of the user's groups.
+        nfolds = min(as_count(nfolds, "nfolds", 3), group_count)
+    count = as_count(nfolds, f"nfolds, for {group_count} groups,", 3, group_count)
+    return as_factor(grouped_folds(groups, count) + 1, "foldid")
 
 
-def _read_foldid(foldid: VectorLike, inputs: PathInputs, data: FrameLike | None) -> pd.Categorical:
-    """The fold of each row of the fit. With a formula, `foldid` may also cover the rows that the fit leaves out."""
-    folds = as_factor(foldid, "foldid")
-    frame = inputs.frame
-    if frame.positions is not None and len(folds) == len(as_data(data, "data", ())):
-        folds = folds[frame.positions]
-    check_lengths({"foldid": len(folds), "the data": len(frame)})
-    folds = folds.remove_unused_categories()
+def _read_groups(groups: VectorLike | str, inputs: PathInputs, data: FrameLike | None) -> np.ndarray:
+    """The group of each row of the fit, numbered from 0."""
+    factor = _for_each_row(vector_or_column(groups, data, "groups"), "groups", inputs, data)
+    return group_numbers(factor, inputs.frame.labels)
+
+
+def _read_foldid(
+    foldid: VectorLike, inputs: PathInputs, data: FrameLike | None, groups: np.ndarray | None
+) -> pd.Categorical:
+    """The fold of each row of the fit. The folds must keep any groups whole."""
+    folds = _for_each_row(foldid, "foldid", inputs, data).remove_unused_categories()
     if folds.isna().any() or len(folds.categories) < 3:
         raise StatclfError("foldid must give every row a fold, and name at least 3 folds.")
+    row = None if groups is None else first_parted_row(groups, folds.codes)
+    if row is not None:
+        raise StatclfError(
+            f"foldid puts row {inputs.frame.labels[row]} in another fold than the first row of its group. "
+            "Leave foldid out, so that the folds are drawn with each group whole."
+        )
     return folds
+
+
+def _for_each_row(values: VectorLike, name: str, inputs: PathInputs, data: FrameLike | None) -> pd.Categorical:
+    """A label for each row of the fit. With a formula, the vector may also cover the rows that the fit leaves out."""
+    factor = as_factor(values, name)
+    frame = inputs.frame
+    if frame.positions is not None and len(factor) == len(as_data(data, "data", ())):
+        factor = factor[frame.positions]
+    check_lengths({name: len(factor), "the data": len(frame)})
+    return factor
 
 
 def _masks_by_label(fold_of_row: pd.Categorical) -> dict[str, np.ndarray]:

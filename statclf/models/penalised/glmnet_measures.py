@@ -11,23 +11,25 @@ from statclf.numerics.lasso.path import Cases
 
 
 def mean_and_standard_error(
-    measure: str, family: GlmnetFamily, cases: Cases, eta: np.ndarray, folds: list[np.ndarray], grouped: bool
+    measure: str, family: GlmnetFamily, cases: Cases, eta: np.ndarray, units: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The measure at each lambda, and its standard error. `folds` has a mask of each fold's cases.
+    """The measure at each lambda, and its standard error.
 
-    With `grouped` the standard error comes from the spread among the folds, and otherwise from that among single cases.
-    A single case has no AUC, so that is always found by fold.
+    The error comes from the spread among independent *units*, such as folds or subjects. `units` numbers each case's
+    unit from 0. If it is None each case is a unit, which the AUC does not allow.
     """
     weights = cases.weights
-    fold_weights = np.array([weights[fold].sum() for fold in folds])
+    if units is None:
+        return _weighted_mean_and_error(_case_losses(measure, family, cases.y, eta), weights)
+    every_unit = np.split(np.argsort(units, kind="stable"), np.cumsum(np.bincount(units))[:-1])
+    members = [rows for rows in every_unit if weights[rows].any()]
+    unit_weights = np.array([weights[rows].sum() for rows in members])
     if measure == "auc":
-        by_fold = [[weighted_auc(scores[fold], cases.y[0, fold], weights[fold]) for fold in folds] for scores in eta[0]]
-        return _weighted_mean_and_error(np.array(by_fold), fold_weights)
+        areas = [[weighted_auc(scores[rows], cases.y[0, rows], weights[rows]) for rows in members] for scores in eta[0]]
+        return _weighted_mean_and_error(np.array(areas), unit_weights)
     losses = _case_losses(measure, family, cases.y, eta)
-    if not grouped:
-        return _weighted_mean_and_error(losses, weights)
-    fold_totals = np.column_stack([losses[:, fold] @ weights[fold] for fold in folds])
-    return _weighted_mean_and_error(fold_totals / fold_weights, fold_weights)
+    totals = np.column_stack([losses[:, rows] @ weights[rows] for rows in members])
+    return _weighted_mean_and_error(totals / unit_weights, unit_weights)
 
 
 def _weighted_mean_and_error(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
