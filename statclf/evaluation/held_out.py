@@ -43,16 +43,19 @@ def held_out(
     model's, for messages. `select` chooses the variables in each fold. With a `cutoff`, the second of two classes is
     predicted where its probability is above that.
     """
-    if cutoff is not None and not refits.has_probabilities:
-        raise StatclfError(f"cutoff needs class probabilities, which {kind_of_result(refits.fit)} does not give.")
+    cutoff = None if cutoff is None else checked_cutoff(cutoff, refits)
     found = [
-        _of_one_split(refits, split, select, repeated, _place(repeat, splits, name), advance)
+        _of_one_split(refits, split, select, repeated, place_of(repeat, splits, name), advance)
         for repeat, split in enumerate(splits, 1)
     ]
-    if cutoff is None:
-        return found
-    cut = as_cutoff(cutoff, classes_of(refits) or [])
-    return [_cut_at(each, cut or 0.0, refits.present) for each in found]
+    return found if cutoff is None else [cut_at(each, cutoff, refits.present) for each in found]
+
+
+def checked_cutoff(cutoff: float, refits: Refits) -> float:
+    """Read a cutoff, which needs a fit that gives the probabilities of two classes."""
+    if not refits.has_probabilities:
+        raise StatclfError(f"cutoff needs class probabilities, which {kind_of_result(refits.fit)} does not give.")
+    return as_cutoff(cutoff, classes_of(refits) or []) or 0.0
 
 
 def classes_of(refits: Refits) -> list[str] | None:
@@ -66,14 +69,14 @@ def scored_truth(refits: Refits) -> pd.Series:
     return truth.cat.set_categories(truth.array.categories[refits.present]) if refits.has_classes else truth
 
 
-def _place(repeat: int, splits: list[Split], name: str) -> str:
+def place_of(repeat: int, splits: list[Split], name: str) -> str:
     """The words that follow "fold 3" in a message, such as " of repeat 2 for lda"."""
     of_repeat = f" of repeat {repeat}" if len(splits) > 1 else ""
     for_model = f" for {name}" if name else ""
     return of_repeat + for_model
 
 
-def _cut_at(found: Predictions, cutoff: float, present: np.ndarray) -> Predictions:
+def cut_at(found: Predictions, cutoff: float, present: np.ndarray) -> Predictions:
     """Predict the second of the two `present` classes where its probability is above the cutoff, and else the first."""
     assert found.probabilities is not None
     choices = above_cutoff(found.probabilities[:, present], cutoff)
@@ -95,7 +98,7 @@ def _of_one_split(
         # The plain `Shortcut` predicted no row. No other applies if each fold chooses its own variables.
         shortcut = Shortcut(n) if select else shortcut_for(refits, split)
     means = shortcut.held_out_means(advance)
-    found = _of_means(refits, means)
+    found = predictions_of_means(refits, means)
     needs_refit = np.isnan(means.reshape(n, -1)).any(axis=1)
     for fold, rows, training in split.folds(needs_refit):
         with repeated.within(f"fold {fold}{place}"):
@@ -116,8 +119,11 @@ def _fill_in(whole: Predictions, rows: np.ndarray, part: Predictions) -> None:
             of_all_rows[rows] = np.nan if of_fold is None else of_fold
 
 
-def _of_means(refits: Refits, means: np.ndarray) -> Predictions:
-    """Predictions for all the rows from a shortcut's means, with NaN for the rows that it has left to a refit."""
+def predictions_of_means(refits: Refits, means: np.ndarray, order: np.ndarray | None = None) -> Predictions:
+    """Predictions for all the rows from their held-out means, with NaN for the rows that have none.
+
+    Tied classes may be decided by random draws, so `order` can list the rows in the order in which they are to draw.
+    """
     if not refits.has_probabilities and refits.has_classes:
         return Predictions(means.copy())
     estimate = level_of(refits.fit, GivesMeans, "cross_validate")
@@ -128,11 +134,12 @@ def _of_means(refits: Refits, means: np.ndarray) -> Predictions:
         of_both = np.column_stack([1 - means, means])
         # The slices allow for data in which only one class occurs.
         probabilities[:, refits.present[:2]] = of_both[:, : len(refits.present)]
-        return _cut_at(Predictions(means, probabilities), 0.5, refits.present[[0, -1]])
+        return cut_at(Predictions(means, probabilities), 0.5, refits.present[[0, -1]])
     probabilities[:, refits.present] = means
     is_known = ~np.isnan(means).any(axis=1)
     predicted = np.full(len(means), np.nan)
-    predicted[is_known] = refits.present[estimate.decided(means[is_known])]
+    known = np.flatnonzero(is_known) if order is None else order[is_known[order]]
+    predicted[known] = refits.present[estimate.decided(means[known])]
     return Predictions(predicted, probabilities)
 
 
@@ -168,7 +175,7 @@ def fold_scores(
         truth = scored_truth(refits).take(rows)
         predicted = _input_of_metric(refits, predictions, metric, truth.dtype).take(rows, axis=0)
         folds = split.of_rows(rows)
-        scores[repeat] = _scores(folds, metric, predicted, truth, repeated, _place(repeat, splits, name))
+        scores[repeat] = _scores(folds, metric, predicted, truth, repeated, place_of(repeat, splits, name))
     return pd.concat(scores, names=["repeat", "fold"]) if len(splits) > 1 else scores[1]
 
 

@@ -1,6 +1,6 @@
 """The one place that decides how leave-one-out is done, for `cross_validate`, `cv_glm` and `select_features`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import singledispatch
 
 import numpy as np
@@ -49,17 +49,23 @@ class _KnownMeans(Shortcut):
 @_shortcut_of.register
 def _of_any_model(estimate: GivesMeans, refits: Refits) -> Shortcut | None:
     """A model such as `lda` may itself know what it would predict without each row."""
+    means = own_left_out_means(estimate, refits, estimate.left_out_means)
+    return None if means is None else _KnownMeans(len(refits), means)
+
+
+def own_left_out_means(
+    estimate: GivesMeans, refits: Refits, primitive: Callable[[ModelFrame, Mapping[str, object]], np.ndarray | None]
+) -> np.ndarray | None:
+    """What a `primitive` such as `left_out_means` answers, if that is what refits would give. NaN is no answer."""
     rows = refits.training.rows
     if refits.formula is not None or not _keeps_its_columns(estimate, rows):
         return None
-    means = estimate.left_out_means(rows, refits.training.arguments)
-    if means is None:
-        return None
-    if estimate.classes is not None:
-        # Without its only row a class is absent, which a refit reports.
-        is_alone = estimate.classes.counts[estimate.classes.codes_in(rows)] == 1
-        means = np.where(is_alone[:, None], np.nan, means)
-    return _KnownMeans(len(refits), means)
+    means = primitive(rows, refits.training.arguments)
+    if means is None or estimate.classes is None:
+        return means
+    # Without its only row a class is absent, which a refit reports.
+    is_alone = estimate.classes.counts[estimate.classes.codes_in(rows)] == 1
+    return np.where(is_alone[:, None], np.nan, means)
 
 
 def _keeps_its_columns(estimate: GivesMeans, rows: ModelFrame) -> bool:

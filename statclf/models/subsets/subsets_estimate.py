@@ -43,10 +43,12 @@ class SubsetsEstimate(IsPath):
 
     def at(self, fit: Fit, choice: float | str | None) -> Self:
         """The same models with the one numbered `choice` chosen. Unlike the lasso's path, this has no use for `fit`."""
+        if choice is None and self.chosen is not None:
+            return self
         if choice is None:
             raise StatclfError(
-                "A regsubsets fit holds many models. Fit one of them with lm, or score one at a time with "
-                "predict(fit, newdata, id)."
+                "A regsubsets fit holds many models. Fit one of them with lm, score one at a time with "
+                "predict(fit, newdata, id), or choose one with tune(fit, id=[1, 2, 3])."
             )
         return replace(self, chosen=self.position_of(choice))
 

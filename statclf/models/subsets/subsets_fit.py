@@ -89,10 +89,10 @@ class SubsetsFit(Fit):
             )
 
     @overload
-    def coef(self, id: OneId) -> pd.Series: ...
+    def coef(self, id: OneId = ...) -> pd.Series: ...
     @overload
     def coef(self, id: VectorLike) -> pd.Series | list[pd.Series]: ...
-    def coef(self, id: VectorLike | OneId) -> pd.Series | list[pd.Series]:
+    def coef(self, id: VectorLike | OneId | None = None) -> pd.Series | list[pd.Series]:
         """The coefficients of model `id`; for several ids, a list."""
         return self._for_each(id, self._coefficients)
 
@@ -118,14 +118,17 @@ class SubsetsFit(Fit):
 
     def fitted(self, id: VectorLike | OneId | None = None) -> pd.Series | pd.DataFrame:
         """The fitted values of model `id`. For several ids, by default all, there is a column for each."""
-        positions = list(range(len(self._estimate.models))) if id is None else self._positions(id)
+        wants_all = id is None and self._estimate.chosen is None
+        positions = list(range(len(self._estimate.models))) if wants_all else self._positions(id)
         columns = [self._predictions(position, None, "error") for position in positions]
-        if id is not None and len(columns) == 1:
+        if not wants_all and len(columns) == 1:
             return columns[0]
         return pd.concat(columns, axis=1, keys=[position + 1 for position in positions])
 
     def _positions(self, id: VectorLike | OneId | None) -> list[int]:
-        """The positions among the estimate's models of one or more ids."""
+        """The positions among the estimate's models of one or more ids. With none, that of any tuned model."""
+        if id is None and self._estimate.chosen is not None:
+            return [self._estimate.chosen]
         numbers = as_numbers([] if id is None else id, "id, the model's row in the summary,")
         if not len(numbers):
             raise StatclfError(f"Give id, the model's row in the summary, from 1 to {len(self._estimate.models)}.")
