@@ -10,7 +10,8 @@ and linear predictor.
 """
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,10 @@ class Sums(NamedTuple):
         ratio = self.values / other.values
         return Sums(ratio, (self.gradients - ratio * other.gradients) / other.values)
 
+    def log(self) -> "Sums":
+        """The logarithm of each sum's size."""
+        return Sums(np.log(np.abs(self.values)), self.gradients / self.values)
+
     def without_errors(self) -> "Sums":
         return Sums(self.values, self.gradients * np.nan)
 
@@ -63,11 +68,16 @@ class MarginCalculus:
     estimate: HasParameters
     parameters: Parameters
     on_link: bool
+    # A ratio needs all the digits of a tiny probability. With "lower", predictions are the exact probabilities p, and
+    # with "both" those are followed by each 1 − p.
+    tails: Literal["lower", "both"] | None = None
+
+    def with_tails(self, tails: Literal["lower", "both"]) -> "MarginCalculus":
+        return replace(self, tails=tails)
 
     def predictions(self, rows: ModelFrame, weights: np.ndarray) -> Sums:
-        eta = self.estimate.linear_predictors(rows)
-        link_slopes = self._link_slopes(eta) * weights[:, None, None]
-        sums = Sums(weights @ self._outcomes(eta), self._gradients_of_rows(rows, link_slopes))
+        outcomes, link_slopes = self._outcomes_and_slopes(self.estimate.linear_predictors(rows))
+        sums = Sums(weights @ outcomes, self._gradients_of_rows(rows, link_slopes * weights[:, None, None]))
         return sums.without_errors() if self.estimate.lacks_error(rows).any() else sums
 
     def slopes(self, rows: ModelFrame, weights: np.ndarray, design_slopes: list[DesignSlope]) -> list[Sums]:
@@ -127,6 +137,14 @@ class MarginCalculus:
     def _gradients(self, by_column: np.ndarray, by_cut: np.ndarray) -> np.ndarray:
         """Arrange by parameter the derivatives by each column's coefficients, and by any cut points."""
         return self.parameters.by_parameter(np.concatenate([by_column, by_cut[None]]).swapaxes(1, 2))
+
+    def _outcomes_and_slopes(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self.tails is None:
+            return self._outcomes(eta), self._link_slopes(eta)
+        probabilities, complements, slopes = self.estimate.exact_probabilities(eta)
+        if self.tails == "lower":
+            return probabilities, slopes
+        return np.hstack([probabilities, complements]), np.hstack([slopes, -slopes])
 
     # These three are h, h′ and h″ on the scale that was asked for.
 

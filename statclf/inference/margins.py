@@ -4,12 +4,14 @@ A *margin* is a weighted mean over rows of something that the model predicts (Ar
 Its standard error is by the delta method: √(g'Vg), for its gradient g in the parameters and their covariance V.
 
 This file says which margins each function wants, and makes the table. `margin_rows.py` visits the rows,
-`margin_levels.py` finds the levels of the variables, and `margin_sums.py` has the calculus.
+`margin_levels.py` finds the levels of the variables, and `margin_sums.py` has the calculus. For comparisons,
+`margin_changes.py` reads what is to be changed, and `margin_measures.py` compares the means before and after.
 """
 
 import itertools
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -18,8 +20,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError, UnsupportedError, brief, listing, one_of
 from statclf.inputs.accepted import NewData, PerRow, Scalar, Vcov, VectorLike
-from statclf.inputs.factors import labels_of
-from statclf.inputs.vectors import as_level, as_vector
+from statclf.inputs.vectors import as_level, as_numbers, as_vector
 from statclf.models.core.covariance import quantile, wald_tests
 from statclf.models.core.fit import Fit
 from statclf.models.regression.sandwich import covariance_of
@@ -27,12 +28,20 @@ from statclf.rlang import kinds
 from statclf.rlang.records import r_function
 
 if TYPE_CHECKING:
+    from statclf.inference.margin_changes import Change
+    from statclf.inference.margin_measures import Measure
     from statclf.inference.margin_rows import AveragedRows, Group
     from statclf.inference.margin_sums import Sums
 
 # The name of one column, or of several.
 Names: TypeAlias = str | Sequence[str] | np.ndarray | pd.Index
+# Names alone, or with values for each.
+Variables: TypeAlias = Names | Mapping[str, VectorLike | Scalar]
+# A function of an array, or the name of one.
+Transform: TypeAlias = Callable[[np.ndarray], object] | str
 
+_TRANSFORMS: dict[str, Callable[[np.ndarray], object]] = {"exp": np.exp, "ln": np.log}
+_SLOPE = "dY/dX"
 _MARGINS = kinds.Kind(printout_differs="R prints these in a table of its own, with other headings and an s-value.")
 
 
@@ -47,7 +56,7 @@ class _Margin(NamedTuple):
 def avg_predictions(
     model: Fit,
     newdata: NewData | None = None,
-    variables: Names | Mapping[str, VectorLike | Scalar] | None = None,
+    variables: Variables | None = None,
     vcov: Vcov | None = None,
     conf_level: float = 0.95,
     type: str = "response",
@@ -73,7 +82,7 @@ def avg_predictions(
     """
     from statclf.inference.margin_rows import AveragedRows
 
-    given = variables if isinstance(variables, Mapping) else dict.fromkeys(_as_names(variables, "variables"))
+    given = _as_variables(variables)
     grouping = [name for name in _as_names(by, "by") if name not in given]
     rows = AveragedRows.of(model, "avg_predictions", newdata, type, grouping, wts)
     settings = _settings(rows, given)
@@ -90,32 +99,44 @@ def avg_predictions(
 def avg_comparisons(
     model: Fit,
     newdata: NewData | None = None,
-    variables: Names | None = None,
+    variables: Variables | None = None,
     type: str = "response",
     vcov: Vcov | None = None,
     by: Names | None = None,
     conf_level: float = 0.95,
     comparison: str = "difference",
+    transform: Transform | None = None,
     *,
     wts: PerRow | bool | None = None,
 ) -> pd.DataFrame:
     """How the mean prediction changes when a variable is changed in every row.
 
     Each level of a factor is compared with the first, a 0/1 number as `1 - 0`, and any other number with itself plus
-    one. `comparison` is "difference", or "ratio" for the ratio of the two means, which is tested against 1. The other
-    arguments are as in `avg_predictions`.
+    one. A dict of `variables` chooses other changes: between two values or levels, as in `{"age": [40, 60]}`; by a
+    step, as in `{"age": 10}`; across the "iqr", "sd", "2sd" or "minmax" of a number; or between the "pairwise" or
+    "sequential" levels of a factor.
+
+    `comparison` is the "difference" of the two means, their "ratio", which is tested against 1, its log, "lnratio", or
+    the log of their odds ratio, "lnor". `transform` is a function for the estimates and limits, so "lnor" with
+    `transform="exp"` gives odds ratios. The other arguments are as in `avg_predictions`.
 
     >>> fit = glm("default ~ balance + student", data=data("Default"), family=binomial)
     >>> avg_comparisons(fit, variables="student").iloc[:, :4].round(4)
           term  contrast  estimate  std_error
     0  student  Yes - No   -0.0146     0.0029
+    >>> odds = avg_comparisons(fit, variables={"balance": [1000, 1500]}, comparison="lnor", transform="exp")
+    >>> odds[["estimate", "conf_low", "conf_high"]].round(1)
+       estimate  conf_low  conf_high
+    0      17.5      14.0       21.9
     """
+    from statclf.inference.margin_measures import calculus_for, measure_named
     from statclf.inference.margin_rows import AveragedRows
 
-    comparison = one_of(comparison, "comparison", ("difference", "ratio"))
+    measure = measure_named(comparison)
     rows = AveragedRows.of(model, "avg_comparisons", newdata, type, _as_names(by, "by"), wts)
-    no_effect = 1 if comparison == "ratio" else 0
-    return _table(rows, _effects(rows, variables, comparison), vcov, conf_level, null=no_effect)
+    rows = replace(rows, calculus=calculus_for(measure, rows.calculus, rows.design))
+    table = _table(rows, _effects(rows, variables, measure), vcov, conf_level, null=measure.no_effect)
+    return table if transform is None else _transformed(table, transform)
 
 
 @r_function("marginaleffects::avg_slopes", returns=_MARGINS)
@@ -138,10 +159,12 @@ def avg_slopes(
              term contrast  estimate  std_error
     0  horsepower    dY/dX   -0.2091     0.0077
     """
+    from statclf.inference.margin_measures import DIFFERENCE
     from statclf.inference.margin_rows import AveragedRows
 
     rows = AveragedRows.of(model, "avg_slopes", newdata, type, _as_names(by, "by"), wts)
-    return _table(rows, _effects(rows, variables, "slope"), vcov, conf_level)
+    names = None if variables is None else _as_names(variables, "variables")
+    return _table(rows, _effects(rows, names, DIFFERENCE, takes_slopes=True), vcov, conf_level)
 
 
 def _as_names(given: object, argument: str) -> list[str]:
@@ -154,6 +177,13 @@ def _as_names(given: object, argument: str) -> list[str]:
     if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
         raise StatclfError(f"{argument} must be the name of a column, or a list of names, not {brief(given)}.")
     return list(dict.fromkeys(names))
+
+
+def _as_variables(variables: Variables | None) -> Mapping[str, VectorLike | Scalar]:
+    if isinstance(variables, Mapping):
+        _as_names(list(variables), "Each key of variables")
+        return variables
+    return dict.fromkeys(_as_names(variables, "variables"))
 
 
 def _settings(rows: "AveragedRows", given: Mapping[str, VectorLike | Scalar]) -> list[dict[str, object]]:
@@ -173,63 +203,74 @@ def _settings(rows: "AveragedRows", given: Mapping[str, VectorLike | Scalar]) ->
     return [dict(zip(given, combination, strict=True)) for combination in itertools.product(*choices)]
 
 
-def _effects(rows: "AveragedRows", variables: Names | None, measure: str) -> list[_Margin]:
-    """Find the effects of each variable in each group, as a "difference", a "ratio" or a "slope".
-
-    A variable with levels has no slope, and gets differences instead.
-    """
+def _effects(
+    rows: "AveragedRows", variables: Variables | None, measure: "Measure", *, takes_slopes: bool = False
+) -> list[_Margin]:
+    """Find the effects of each variable in each group. A variable with levels has no slope, and is always compared."""
+    from statclf.inference.margin_changes import changes_of
     from statclf.inference.margin_levels import levels_of_variables, refuse_if_made_a_factor
 
-    names = sorted(rows.predictors) if variables is None else _as_names(variables, "variables")
-    if not names:
-        raise StatclfError(
-            "The model's terms have no variable to change. To change one of an offset, name it in variables=."
-        )
-    levels = levels_of_variables(rows, names)
-    differentiated = [name for name in names if measure == "slope" and levels[name] is None]
+    given = _as_changed_variables(variables, rows)
+    levels = levels_of_variables(rows, list(given))
+    differentiated = [name for name in given if takes_slopes and levels[name] is None]
     for name in differentiated:
         refuse_if_made_a_factor(rows.design, name)
-    totals = rows.total_by_group(partial(_sums_for_effects, levels, differentiated))
+    changes = {name: changes_of(rows, name, levels[name], given[name]) for name in given if name not in differentiated}
+    totals = rows.total_by_group(partial(_sums_for_effects, changes, differentiated))
     margins = []
-    for name in names:
-        for place, contrast in enumerate(_contrast_labels(levels[name], measure), 1):
+    for name in given:
+        if name in differentiated:
             for total in totals:
-                sums = total.sums[name]
-                if name in differentiated:
-                    effect = sums[0].over(total.weight)
-                elif measure == "ratio":
-                    effect = sums[place].ratio_to(sums[0])
-                else:
-                    effect = sums[place].less(sums[0]).over(total.weight)
-                margins.append(_Margin({"term": name, "contrast": contrast} | total.by, effect))
+                slope = total.sums[name, _SLOPE].over(total.weight)
+                margins.append(_Margin({"term": name, "contrast": _SLOPE} | total.by, slope))
+            continue
+        for change, total in itertools.product(changes[name], totals):
+            before, after = (total.sums[name, position.label].over(total.weight) for position in change)
+            labels = {"term": name, "contrast": measure.label(change)} | total.by
+            margins.append(_Margin(labels, measure.compare(before, after)))
+    if isinstance(variables, Mapping):
+        margins.sort(key=lambda margin: (margin.labels["term"], margin.labels["contrast"]))  # This is R's order.
     return margins
 
 
-def _sums_for_effects(
-    levels: Mapping[str, list[object] | None], differentiated: list[str], group: "Group"
-) -> "dict[str, tuple[Sums, ...]]":
-    """For each variable, sum its slopes alone, or else the predictions at its baseline and then after each change."""
-    from statclf.inference.margin_sums import Sums
+def _as_changed_variables(variables: Variables | None, rows: "AveragedRows") -> Mapping[str, VectorLike | Scalar]:
+    """Read `variables` as what is given for each name, which is None where there is only the name."""
+    if variables is None and not rows.predictors:
+        raise StatclfError(
+            "The model's terms have no variable to change. To change one of an offset, name it in variables=."
+        )
+    given = _as_variables(sorted(rows.predictors) if variables is None else variables)
+    if not given:
+        raise StatclfError("variables names no variable to change. Leave it out to change each in turn.")
+    return given
 
-    slopes = dict(zip(differentiated, group.slopes(differentiated), strict=True))
-    sums: dict[str, tuple[Sums, ...]] = {}
-    for name, own_levels in levels.items():
-        if name in slopes:
-            sums[name] = (slopes[name],)
-        elif own_levels is None:
-            sums[name] = (group.predictions({}), group.predictions_after_adding(name, 1))
-        else:
-            sums[name] = tuple(group.predictions({name: level}) for level in own_levels)
+
+def _sums_for_effects(
+    changes: Mapping[str, list["Change"]], differentiated: list[str], group: "Group"
+) -> "dict[tuple[str, str], Sums]":
+    """Sum the slopes in some variables, and the predictions at each position of the others, by name and label."""
+    sums = {(name, _SLOPE): slope for name, slope in zip(differentiated, group.slopes(differentiated), strict=True)}
+    for name, own_changes in changes.items():
+        for position in itertools.chain.from_iterable(own_changes):
+            if (name, position.label) not in sums:
+                sums[name, position.label] = position.predictions(group, name)
     return sums
 
 
-def _contrast_labels(levels: list[object] | None, measure: str) -> list[str]:
-    if levels is None:
-        return ["dY/dX" if measure == "slope" else "+1"]
-    first, *others = labels_of(levels)
-    if measure == "ratio":
-        return [f"mean({other}) / mean({first})" for other in others]
-    return [f"{other} - {first}" for other in others]
+def _transformed(table: pd.DataFrame, transform: Transform) -> pd.DataFrame:
+    """Transform the estimates and limits. The errors and statistics hold only on the first scale, and are dropped."""
+    function = transform if callable(transform) else _TRANSFORMS[one_of(transform, "transform", _TRANSFORMS)]
+    figures = {}
+    for column in ("estimate", "conf_low", "conf_high"):
+        figures[column] = as_numbers(function(table[column].to_numpy(copy=True)), "The result of transform")
+        if len(figures[column]) != len(table):
+            raise StatclfError("transform must give one number for each that it is given, as np.exp does.")
+    # A decreasing function swaps the limits.
+    is_swapped = figures["conf_low"] > figures["conf_high"]
+    low = np.where(is_swapped, figures["conf_high"], figures["conf_low"])
+    high = np.where(is_swapped, figures["conf_low"], figures["conf_high"])
+    kept = table.drop(columns=["std_error", "statistic"])
+    return kept.assign(estimate=figures["estimate"], conf_low=low, conf_high=high)
 
 
 def _table(

@@ -235,6 +235,16 @@ class HasParameters(GivesMeans):
         """Return the derivatives of `link_slopes` as each row's linear predictors change at the rates in `moves`."""
         raise NotImplementedError
 
+    def exact_probabilities(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each reported probability p, 1 − p, and the `link_slopes` of p, with all their digits however small.
+
+        Only a model that has `outcomes` can do this.
+        """
+        probabilities = self.inverse_link(eta)
+        of_other_classes = probabilities @ (1 - np.eye(probabilities.shape[1]))
+        reported = slice(-len(self.reported_means), None)
+        return probabilities[:, reported], of_other_classes[:, reported], self.link_slopes(eta)[:, reported]
+
     def means(self, rows: ModelFrame) -> np.ndarray:
         return self.inverse_link(self.linear_predictors(rows))
 

@@ -263,6 +263,16 @@ class HasFamily(HasDeviance):
         with np.errstate(all="ignore"):
             return self.link_slopes(eta) * (self.family.link_function.relative_curvature(eta) * moves)[:, None]
 
+    def exact_probabilities(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The inverse link stops short of 0 and 1, as in R, so these come from its logarithms where it has them."""
+        logs = self.family.link_function.logs
+        if logs is None:
+            probabilities = self.family.linkinv(eta)
+            return probabilities, 1 - probabilities, self.link_slopes(eta)[:, -1:]
+        with np.errstate(all="ignore"):
+            probabilities, complements, slopes = np.exp(logs(eta))
+        return probabilities, complements, slopes[:, :, None]
+
     def lacks_error(self, rows: ModelFrame) -> np.ndarray:
         """On a boundary no row has an error. Under separation, a row lacks one if its linear predictor diverges."""
         directions = self.optimum.separating_directions  # in which the coefficients go to infinity
