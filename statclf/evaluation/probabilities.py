@@ -28,6 +28,7 @@ from statclf.numerics.blocks.columns import Columns
 from statclf.numerics.blocks.row_blocks import RowBlocks
 from statclf.numerics.glm.families import Family
 from statclf.numerics.glm.problem import Problem
+from statclf.numerics.lowess import PooledRows
 from statclf.printing.cells import are_classes
 from statclf.printing.matrices import frame_text
 from statclf.printing.numbers import format_number, report_digits
@@ -217,6 +218,17 @@ class Calibration(Record):
     positive: str
     left_out: int
     certain_and_wrong: int
+    _pooled_rows: PooledRows
+
+    @property
+    def smooth(self) -> pd.DataFrame:
+        """The smooth line of the plot: the `observed` share of the class near each `probability`.
+
+        It is `lowess` with no robust repeats, which would take every row of a rare class for an outlier.
+        """
+        probabilities, shares = self._pooled_rows.lowess()
+        line = {"probability": probabilities, "observed": shares.clip(0, 1)}
+        return pd.DataFrame(line, range(1, len(shares) + 1))
 
     def __repr__(self) -> str:
         digits = report_digits()
@@ -290,6 +302,7 @@ def calibration(
         positive=label,
         left_out=int(is_certain.sum()),
         certain_and_wrong=int(np.sum(is_certain & (probabilities != is_positive))),
+        _pooled_rows=PooledRows.of(probabilities, is_positive),
     )
 
 

@@ -4,16 +4,25 @@ The smooth at a point is the height there of a line fitted to its nearest neighb
 with distance. The whole smooth is then repeated a few times with *robustness weights*, which fall with the size of
 each row's residual, so that outliers lose their pull. To save time, lines are fitted only at some *anchors*, and the
 smooth between them is interpolated.
+
+Without the robust repeats, rows that share an x matter only through their count and their mean. `PooledRows` uses that
+to smooth any number of rows quickly.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from statclf.numerics.blocks.threads import one_blas_thread
 
+_SPAN = 2 / 3  # R's default
+# Rows are pooled in so many cells along the range of x. A cell is then narrower than a pixel of any plot.
+_CELLS = 4_000
+
 
 @one_blas_thread()
 def lowess(
-    x: np.ndarray, y: np.ndarray, iterations: int, span: float = 2 / 3, step: float | None = None
+    x: np.ndarray, y: np.ndarray, iterations: int, span: float = _SPAN, step: float | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted x and the smooth there.
 
@@ -26,8 +35,7 @@ def lowess(
     if step is None:
         step = (x[-1] - x[0]) / 100
     anchors = _anchors(x, step)
-    # The 1e-7 keeps a product that should be whole from being rounded down.
-    neighbours = min(len(x), max(2, int(span * len(x) + 1e-7)))
+    neighbours = _neighbour_count(len(x), span)
     radii = [np.partition(np.abs(x - x[anchor]), neighbours - 1)[neighbours - 1] for anchor in anchors]
     robustness = np.ones(len(x))
     for _ in range(iterations + 1):
@@ -42,6 +50,39 @@ def lowess(
     return x, smooth
 
 
+class PooledRows(NamedTuple):
+    """Rows pooled in narrow cells of x. Each cell that has rows, from left to right, has their means and count."""
+
+    x: np.ndarray
+    y: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, x: np.ndarray, y: np.ndarray) -> "PooledRows":
+        cells = ((x - x.min()) / (np.ptp(x) or 1) * _CELLS).astype(np.intp)
+        counts = np.bincount(cells)
+        used = counts > 0
+        return cls(np.bincount(cells, x)[used] / counts[used], np.bincount(cells, y)[used] / counts[used], counts[used])
+
+    def lowess(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the anchors, and the smooth there that `lowess` gives with no robust repeats."""
+        x, y, counts = self
+        anchors = _anchors(x, (x[-1] - x[0]) / 100)
+        neighbours = _neighbour_count(counts.sum(), _SPAN)
+        heights = []
+        for anchor in anchors:
+            distances = np.abs(x - x[anchor])
+            nearest_first = np.argsort(distances, kind="stable")
+            farthest = nearest_first[np.searchsorted(np.cumsum(counts[nearest_first]), neighbours)]
+            heights.append(_local_line(x, y, counts, anchor, distances[farthest]))
+        return x[anchors], np.array(heights)
+
+
+def _neighbour_count(rows: int, span: float) -> int:
+    # The 1e-7 keeps a product that should be whole from being rounded down.
+    return min(rows, max(2, int(span * rows + 1e-7)))
+
+
 def _anchors(x: np.ndarray, step: float) -> list[int]:
     """Choose the first row, and then each last row within `step` of the one before, or else the next larger value."""
     anchors = [0]
@@ -52,11 +93,11 @@ def _anchors(x: np.ndarray, step: float) -> list[int]:
     return anchors
 
 
-def _local_line(x: np.ndarray, y: np.ndarray, robustness: np.ndarray, anchor: int, radius: float) -> float:
+def _local_line(x: np.ndarray, y: np.ndarray, row_weights: np.ndarray, anchor: int, radius: float) -> float:
     """Fit a weighted line to the rows within the radius of an anchor, and return its height at the anchor."""
     near = slice(np.searchsorted(x, x[anchor] - radius), np.searchsorted(x, x[anchor] + radius, side="right"))
     offsets = x[near] - x[anchor]
-    weights = robustness[near] * _tapered_weights(np.abs(offsets), radius, power=3)
+    weights = row_weights[near] * _tapered_weights(np.abs(offsets), radius, power=3)
     if not weights.any():
         return y[anchor]
     weights /= weights.sum()

@@ -11,7 +11,7 @@ from statclf.evaluation.roc import Roc
 from statclf.plots.canvas import caption, legend, name_axes, named_lines, one_axes
 from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.values import Values
-from statclf.plots.marks import GREY, error_bars, style
+from statclf.plots.marks import BLUE, GREY, error_bars, style
 
 
 def plot_roc(
@@ -66,15 +66,18 @@ def plot_precision_recall(curve: PrecisionRecall, *, label: str | None = None, a
 
 
 def plot_calibration(result: Calibration, *, ax: Any = None) -> Any:
-    """Each bin's observed share, with Wilson's 95% interval, against its mean probability."""
+    """Each bin's observed share, with Wilson's 95% interval, against its mean probability, and a smooth line."""
     ax = one_axes(ax, (5.2, 4.8))
     table = result.table
     share = table["observed"].to_numpy()
     weight = 1.96**2 / table["rows"].to_numpy()
     centre = (share + weight / 2) / (1 + weight)
     half = np.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
-    error_bars(ax, table["probability"].to_numpy(), share, np.abs([centre - half - share, centre + half - share]))
-    top = min(1.0, 1.1 * max(table["probability"].max(), (centre + half).max()))
+    errors = np.abs([centre - half - share, centre + half - share])
+    error_bars(ax, table["probability"].to_numpy(), share, errors, linestyle="")
+    smooth = result.smooth
+    ax.plot(smooth["probability"].to_numpy(), smooth["observed"].to_numpy(), color=BLUE, linewidth=1.5)
+    top = min(1.0, 1.1 * max(smooth.to_numpy().max(), (centre + half).max()))
     ax.plot([0, top], [0, top], color=GREY, linewidth=0.8, linestyle="--", zorder=0)
     name_axes(ax, f"Mean P({result.positive})", f"Observed share of {result.positive}")
     caption(ax, f"Intercept {result.intercept:.2g}, slope {result.slope:.3g}; 95% bars")
