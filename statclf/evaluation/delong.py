@@ -2,6 +2,10 @@
 
 A case's *placement* is the share of the controls that it outscores, and a control's is the share of the cases that
 outscore it. The area is the mean of either, and its variance is the sum of the variances of those two means.
+
+If rows come in *groups*, such as the visits of one patient, only the groups are independent. Then the placements are
+summed within each group, and the two means have a covariance, since a group may have both cases and controls
+(Obuchowski 1997).
 """
 
 from collections.abc import Iterable
@@ -30,6 +34,7 @@ class Curve(Protocol):
     def auc(self) -> float: ...
     @property
     def percent(self) -> bool: ...
+    def _groups_by_class(self) -> tuple[np.ndarray, np.ndarray] | None: ...
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -41,6 +46,7 @@ class AucInterval(Printout):
     upper: float
     conf_level: float
     percent: bool
+    _method: str = "DeLong"
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.array([self.lower, self.auc, self.upper], dtype)
@@ -56,7 +62,7 @@ class AucInterval(Printout):
             format_number(signif(end, report_digits())) + ("%" if self.percent else "")
             for end in (self.lower, self.upper)
         ]
-        return f"{format_number(100 * self.conf_level)}% CI: {ends[0]}-{ends[1]} (DeLong)"
+        return f"{format_number(100 * self.conf_level)}% CI: {ends[0]}-{ends[1]} ({self._method})"
 
 
 @in_r.register
@@ -67,14 +73,22 @@ def _interval_in_r(interval: AucInterval) -> DataInR:
 def auc_interval(curve: Curve, level: float) -> AucInterval:
     """The normal interval for the curve's area, cut off at the ends of its range."""
     whole = 100 if curve.percent else 1
-    error = area_variance(placements(curve)) ** 0.5
+    groups = curve._groups_by_class()
+    error = area_variance(placements(curve), groups) ** 0.5
     if not error:
         warn(
             "The classes don't overlap, or all scores are equal, so DeLong's interval has no width, and is too narrow."
         )
     half = whole * error * scipy.special.ndtri((1 + level) / 2)
     area = float(curve.auc)
-    return AucInterval(float(max(area - half, 0)), area, float(min(area + half, whole)), level, curve.percent)
+    method = "DeLong" if groups is None else f"Obuchowski, {independent_count(curve):,} groups"
+    return AucInterval(float(max(area - half, 0)), area, float(min(area + half, whole)), level, curve.percent, method)
+
+
+def independent_count(curve: Curve) -> int:
+    """The number of the curve's groups, or if it has none of its rows."""
+    groups = curve._groups_by_class()
+    return len(curve.cases) + len(curve.controls) if groups is None else len(np.union1d(*groups))
 
 
 def placements(curve: Curve) -> tuple[np.ndarray, np.ndarray]:
@@ -93,6 +107,26 @@ def _share_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
     return (np.searchsorted(others, values) + np.searchsorted(others, values, "right")) / (2 * len(others))
 
 
-def area_variance(both_placements: Iterable[np.ndarray]) -> float:
-    """The variance of an area; or, given the differences of two curves' placements, that of the areas' difference."""
-    return float(sum(np.var(each, ddof=1) / len(each) for each in both_placements))
+def area_variance(both_placements: Iterable[np.ndarray], groups: tuple[np.ndarray, np.ndarray] | None) -> float:
+    """The variance of an area; or, given the differences of two curves' placements, that of the areas' difference.
+
+    `groups` has the number of each case's group, and that of each control's.
+    """
+    if groups is None:
+        return float(sum(np.var(each, ddof=1) / len(each) for each in both_placements))
+    with_cases, with_controls = (len(np.unique(each)) for each in groups)
+    if min(with_cases, with_controls) < 2:
+        raise StatclfError("The variance of an area needs cases in at least two groups, and controls in at least two.")
+    count = len(np.union1d(*groups))
+    size = max(each.max() for each in groups) + 1
+    # These are each group's shares of the error in the cases' mean placement, and in that of the controls.
+    by_cases, by_controls = (
+        np.bincount(numbers, values - values.mean(), size) / len(values)
+        for values, numbers in zip(both_placements, groups, strict=True)
+    )
+    variance = (
+        with_cases / (with_cases - 1) * (by_cases @ by_cases)
+        + with_controls / (with_controls - 1) * (by_controls @ by_controls)
+        + 2 * count / (count - 1) * (by_cases @ by_controls)
+    )
+    return max(float(variance), 0.0)  # It is below zero only by rounding.

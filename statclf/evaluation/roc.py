@@ -24,7 +24,7 @@ from statclf.formulas.terms import expand
 from statclf.formulas.used_rows import chosen_rows
 from statclf.inputs.accepted import FrameLike, Subset, VectorLike
 from statclf.inputs.doubtful_levels import why_not_numbers
-from statclf.inputs.factors import as_class_vector, as_factor, labels_of
+from statclf.inputs.factors import as_class_vector, as_factor, labels_of, recoded
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.labels import Positions
 from statclf.inputs.results import DataInR, ListInR, in_r
@@ -87,6 +87,23 @@ class Roc(Replayable):
     # For a curve made from `controls` and `cases`, those two as they were given, with missing values and row labels.
     _given_groups: tuple[pd.Series, ...] = ()
     _shows_ci: bool = False
+    # For each row of `original_response`, a number that it shares with the other rows of its subject, if that is known.
+    _groups: np.ndarray | None = None
+    # If the rows are a subset of those that the user gave, their positions among those and the number of those.
+    _subset: tuple[np.ndarray, int] | None = None
+
+    def _row_codes(self) -> np.ndarray:
+        """For each row of `original_response`: 0 for a control, 1 for a case, and -1 if the curve leaves it out."""
+        assert self.original_response is not None and self.original_predictor is not None
+        codes = recoded(self.original_response.array, self.levels)[0]
+        return np.where(np.isnan(self.original_predictor), -1, codes)
+
+    def _groups_by_class(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The groups of the cases, and those of the controls."""
+        if self._groups is None:
+            return None
+        codes = self._row_codes()
+        return self._groups[codes == 1], self._groups[codes == 0]
 
     def _interval(self) -> AucInterval:
         return auc_interval(self, 0.95)
@@ -193,12 +210,13 @@ def roc(
         names = ["0", "1"]  # as in pROC
         original = None
         scores = None
+        chosen = None
         groups = (_group_scores(controls, "controls", drops_missing), _group_scores(cases, "cases", drops_missing))
         control_scores, case_scores = (each.dropna().to_numpy(copy=True) for each in groups)
     elif given in ({"response", "predictor"}, {"formula", "data"}):
         pairs = _of_vectors(response, predictor, subset) if formula is None else _of_formula(formula, data, subset)
         with naming_a_swap(pairs.raw_response, pairs.predictor, pairs.unswapped):
-            classes, scores = _chosen_pairs(pairs, drops_missing)
+            classes, scores, chosen = _chosen_pairs(pairs, drops_missing)
             names, (control_scores, case_scores) = _groups(classes, scores, levels)
         source = data if response is None else response
         original = pd.Series(classes, _row_labels(source if subset is None else None, len(classes)))
@@ -229,6 +247,7 @@ def roc(
         original_response=original,
         original_predictor=scores,
         _given_groups=groups,
+        _subset=chosen,
         _shows_ci=as_flag(ci, "ci"),
         percent=bool(percent),
     )
@@ -301,20 +320,21 @@ def _of_vectors(response: object, predictor: object, subset: Subset | None) -> _
     return _Pairs(response, response, predictor, subset, None, "roc(truth, scores)")
 
 
-def _chosen_pairs(pairs: _Pairs, drops_missing: bool) -> tuple[pd.Categorical, np.ndarray]:
-    """The class and the score of each row of the subset."""
+def _chosen_pairs(pairs: _Pairs, drops_missing: bool) -> tuple[pd.Categorical, np.ndarray, tuple[np.ndarray, int] | None]:
+    """The class and the score of each row of the subset; and the rows' positions, with the number of all the rows."""
     classes = as_factor(pairs.response, "response")
     scores = _scores(pairs.predictor, "predictor")
     check_lengths({"response": len(classes), "predictor": len(scores)})
     rows = pairs.rows
     if pairs.subset is not None:
         rows = row_positions(pairs.subset, len(scores), "subset", missing_is_false=True)
+    chosen = None if rows is None else (rows, len(scores))
     if rows is not None:
         classes = classes[rows]
         scores = scores[rows]
     if not drops_missing and (classes.isna() | np.isnan(scores)).any():
         raise StatclfError("response or predictor has a missing value. To leave such rows out, give na_rm=True.")
-    return classes, scores
+    return classes, scores, chosen
 
 
 def _row_labels(source: object, count: int) -> pd.Index:
