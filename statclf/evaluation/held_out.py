@@ -173,13 +173,13 @@ def fold_scores(
             continue
         rows = np.flatnonzero(mask)
         truth = scored_truth(refits).take(rows)
-        predicted = _input_of_metric(refits, predictions, metric, truth.dtype).take(rows, axis=0)
+        predicted = input_of_metric(refits, predictions, metric, truth.dtype).take(rows, axis=0)
         folds = split.of_rows(rows)
         scores[repeat] = _scores(folds, metric, predicted, truth, repeated, place_of(repeat, splits, name))
     return pd.concat(scores, names=["repeat", "fold"]) if len(splits) > 1 else scores[1]
 
 
-def _input_of_metric(refits: Refits, found: Predictions, metric: Metric, dtype: Any) -> Any:
+def input_of_metric(refits: Refits, found: Predictions, metric: Metric, dtype: Any) -> Any:
     """What the metric takes for each row: class probabilities, a deviance, or the predicted class or number."""
     if metric.takes == "probabilities":
         assert found.probabilities is not None

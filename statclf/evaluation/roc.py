@@ -320,7 +320,9 @@ def _of_vectors(response: object, predictor: object, subset: Subset | None) -> _
     return _Pairs(response, response, predictor, subset, None, "roc(truth, scores)")
 
 
-def _chosen_pairs(pairs: _Pairs, drops_missing: bool) -> tuple[pd.Categorical, np.ndarray, tuple[np.ndarray, int] | None]:
+def _chosen_pairs(
+    pairs: _Pairs, drops_missing: bool
+) -> tuple[pd.Categorical, np.ndarray, tuple[np.ndarray, int] | None]:
     """The class and the score of each row of the subset; and the rows' positions, with the number of all the rows."""
     classes = as_factor(pairs.response, "response")
     scores = _scores(pairs.predictor, "predictor")
