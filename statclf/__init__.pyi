@@ -25,7 +25,8 @@ from .evaluation.cv_glm import cv_glm
 from .evaluation.losses import cross_entropy, logistic_loss, sigmoid, softmax, zero_one_loss
 from .evaluation.probabilities import brier, calibration, pr_curve
 from .evaluation.roc import auc, roc
-from .evaluation.roc_inference import ci_auc, coords, roc_test
+from .evaluation.roc_coordinates import coords
+from .evaluation.roc_inference import ci_auc, roc_test
 from .evaluation.scores import accuracy, f1, precision, recall
 from .generics import (
     AIC,

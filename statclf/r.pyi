@@ -350,8 +350,8 @@ from statclf.evaluation.probabilities import calibration as calibration
 from statclf.evaluation.probabilities import pr_curve as pr_curve
 from statclf.evaluation.roc import auc as auc
 from statclf.evaluation.roc import roc as roc
+from statclf.evaluation.roc_coordinates import coords as coords
 from statclf.evaluation.roc_inference import ci_auc as ci_auc
-from statclf.evaluation.roc_inference import coords as coords
 from statclf.evaluation.roc_inference import roc_test as roc_test
 from statclf.evaluation.scores import accuracy as accuracy
 from statclf.evaluation.scores import f1 as f1

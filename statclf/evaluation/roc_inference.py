@@ -1,4 +1,4 @@
-"""Intervals and tests for the area under a ROC curve (DeLong, DeLong and Clarke-Pearson 1988), and its best cutoff.
+"""Intervals and tests for the area under a ROC curve (DeLong, DeLong and Clarke-Pearson 1988).
 
 The rows of one class are the *cases*, and the others the *controls*. A row's *placement* is the share of the other
 class against which its score is rightly ordered. The area is the mean placement of either class (see `delong.py`).
@@ -12,15 +12,14 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, UnsupportedError, one_of
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.evaluation.delong import AucInterval, area_variance, auc_interval, placements
 from statclf.evaluation.roc import Roc
 from statclf.inference.test_result import TestResult, as_alternative, tail_probability
-from statclf.inputs.accepted import VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import recoded
 from statclf.inputs.labels import check_same_order
-from statclf.inputs.vectors import as_level, as_numbers
+from statclf.inputs.vectors import as_level
 from statclf.models.core.covariance import quantile
 from statclf.models.core.interface import kind_of_result
 from statclf.rlang.records import r_function
@@ -160,91 +159,3 @@ def _on_shared_members(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
             return None
     controls, cases = shared
     return replace(first, controls=controls[0], cases=cases[0]), replace(second, controls=controls[1], cases=cases[1])
-
-
-@r_function("pROC::coords", dropped="transpose=False input=threshold")
-def coords(
-    roc: Roc,
-    x: str | VectorLike | float = "all",
-    *,
-    ret: str | Sequence[str] = ("threshold", "specificity", "sensitivity"),
-    best_method: str = "youden",
-    best_weights: VectorLike = (1, 0.5),
-) -> pd.DataFrame:
-    """The `threshold`, `specificity` and `sensitivity` of a curve's "best" points, of "all", or at given thresholds.
-
-    The best maximises sensitivity + r × specificity, or with `best_method="closest.topleft"` minimises
-    (1 − sensitivity)² + r × (1 − specificity)². `best_weights` has the cost of a false negative, relative to a false
-    positive, and the prevalence of cases: r = (1 − prevalence) / (cost × prevalence).
-
-    `ret` chooses the columns, also among `accuracy`, `tn`, `tp`, `fn`, `fp`, `npv`, `ppv`, `precision` and `recall`.
-
-    >>> mtcars = data("mtcars")
-    >>> rprint(coords(roc(mtcars.am, mtcars.wt), "best"), digits=3)
-      threshold specificity sensitivity
-    1      3.18       0.895       0.923
-    """
-    curve = _as_curve(roc, "coords")
-    whole = 100 if curve.percent else 1
-    table = np.column_stack([curve.thresholds, curve.specificities, curve.sensitivities])
-    if not isinstance(x, str):
-        table = _at_thresholds(curve, as_numbers(x, "x"))
-    elif one_of(x, "x", ("all", "best")) == "best":
-        table = table[_is_best(table[:, 1:] / whole, best_method, best_weights)]
-    known = _figures_at(curve, *table.T)
-    wanted = [one_of(name, "ret", known) for name in np.atleast_1d(ret).tolist()]
-    # pROC labels a single row "threshold" if it has had to compute any further figure.
-    is_labelled = len(table) == 1 and not set(wanted) <= {"threshold", "specificity", "sensitivity"}
-    return pd.DataFrame(
-        {name: known[name] for name in wanted}, ["threshold"] if is_labelled else range(1, len(table) + 1)
-    )
-
-
-def _at_thresholds(curve: Roc, thresholds: np.ndarray) -> np.ndarray:
-    """A row for each of these thresholds, which holds it, its specificity and its sensitivity."""
-    whole = 100 if curve.percent else 1
-    sign = 1 if curve.direction == "<" else -1
-
-    def share_called_controls(scores: np.ndarray) -> np.ndarray:
-        return np.searchsorted(np.sort(sign * scores), sign * thresholds) / len(scores)
-
-    specificities = share_called_controls(curve.controls)
-    sensitivities = 1 - share_called_controls(curve.cases)
-    return np.column_stack([thresholds, whole * specificities, whole * sensitivities])
-
-
-def _is_best(rates: np.ndarray, method: str, best_weights: VectorLike) -> np.ndarray:
-    """Mark the best points of a curve, given a row for each with its specificity and sensitivity from 0 to 1."""
-    weights = as_numbers(best_weights, "best_weights")
-    if len(weights) != 2 or not (weights[0] > 0 and 0 < weights[1] < 1):
-        raise StatclfError("best_weights must be a positive cost, and a prevalence between 0 and 1.")
-    cost, prevalence = weights
-    power = 1 if one_of(method, "best_method", ("youden", "closest.topleft")) == "youden" else 2
-    losses = (1 - rates) ** power @ [(1 - prevalence) / (cost * prevalence), 1]
-    return np.isclose(losses, losses.min(), rtol=1e-12, atol=1e-15)
-
-
-def _figures_at(
-    curve: Roc, threshold: np.ndarray, specificity: np.ndarray, sensitivity: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Every column that `coords` can give, by name, at these points of the curve."""
-    whole = 100 if curve.percent else 1
-    tn = np.round(specificity / whole * len(curve.controls))
-    tp = np.round(sensitivity / whole * len(curve.cases))
-    fn = len(curve.cases) - tp
-    fp = len(curve.controls) - tn
-    with np.errstate(invalid="ignore"):
-        npv = whole * tn / (tn + fn)
-        ppv = whole * tp / (tp + fp)
-    accuracy = whole * (tn + tp) / (tn + tp + fn + fp)
-    rates = {"threshold": threshold, "specificity": specificity, "sensitivity": sensitivity, "accuracy": accuracy}
-    return rates | {
-        "tn": tn,
-        "tp": tp,
-        "fn": fn,
-        "fp": fp,
-        "npv": npv,
-        "ppv": ppv,
-        "precision": ppv,
-        "recall": sensitivity,
-    }
