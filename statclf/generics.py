@@ -38,6 +38,10 @@ from statclf.rlang.results import Given
 Values: TypeAlias = pd.Series | pd.DataFrame | list[pd.Series]
 
 
+class GivesDataFrames:
+    """A mixin for a record whose verbs give R's data frames. A frame from any other record stands for R's matrix."""
+
+
 def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Call the method, or read the field where R has one of the verb's name."""
     if not isinstance(fit, Record | LogLik) or not (hasattr(type(fit), verb) or verb in vars(fit)):
@@ -50,6 +54,8 @@ def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
     except TypeError:
         bound_arguments(verb, inspect.signature(method), args, kwargs)
         raise
+    if isinstance(fit, GivesDataFrames):
+        return result
     # R gives a matrix wherever these verbs give a frame. Rows that count from 0 print better in a frame.
     is_labelled = isinstance(result, pd.DataFrame) and not counts_from_zero(result.index)
     return marked_as_matrix(result.copy(deep=False)) if is_labelled else result

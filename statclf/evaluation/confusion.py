@@ -126,10 +126,10 @@ def confusionMatrix(
     mode = one_of(mode, "mode", _LEFT_OUT)
     if reference is None or (isinstance(data, Table) and isinstance(reference, str) and positive is None):
         # R's method for a table has positive in second place.
-        counts = _given_table(data)
+        counts = given_table(data)
         positive = positive if reference is None else reference
     else:
-        counts, event = _counted(data, reference)
+        counts, event = counted_classes(data, reference)
         positive = event if positive is None else positive
     counts = counts if dnn is None else Table(counts.counts, counts.labels, labels_of(np.atleast_1d(np.asarray(dnn))))
     labels = labels_of(counts.labels[0])
@@ -147,20 +147,23 @@ def confusionMatrix(
     )
 
 
-def _counted(data: Any, reference: Any) -> tuple[Table, str | None]:
+def counted_classes(
+    data: Any, reference: Any, names: tuple[str, str] = ("data", "reference"), *, warns_of_order: bool = True
+) -> tuple[Table, str | None]:
     """The table, and the class that is plainly the positive one, if there is such a class."""
-    columns, cases = in_memory({"data": data, "reference": reference})
+    columns, cases = in_memory(dict(zip(names, (data, reference), strict=True)))
     data, reference = columns.values()
-    pairs = paired(data, reference, ("data", "reference"))
+    pairs = paired(data, reference, names)
     pairs = (pairs if cases is None else pairs._replace(cases=cases)).complete()
-    vectors = as_class_vector(data, "data"), as_class_vector(reference, "reference")
+    vectors = as_class_vector(data, names[0]), as_class_vector(reference, names[1])
     labels = labels_of(vectors[1].categories) if kind_of(vectors[1]) == "factor" else pairs.labels
     if pairs.predicted.max() >= len(labels):
         raise StatclfError(
-            f"data has the class '{pairs.labels[pairs.predicted.max()]}', which is not among the levels of reference "
-            f"({quoted(labels)}). Give both the same levels, with factor(x, levels=…)."
+            f"{names[0]} has the class '{pairs.labels[pairs.predicted.max()]}', which is not among the levels of "
+            f"{names[1]} ({quoted(labels)}). Give both the same levels, with factor(x, levels=…)."
         )
-    if kind_of(vectors[0]) == kind_of(vectors[1]) == "factor" and labels_of(vectors[0].categories) != labels:
+    are_factors = kind_of(vectors[0]) == kind_of(vectors[1]) == "factor"
+    if warns_of_order and are_factors and labels_of(vectors[0].categories) != labels:
         warn("Levels are not in the same order for reference and data. Those of reference are used.")
     check_table_size((len(labels), len(labels)))
     counts = np.bincount(pairs.predicted * len(labels) + pairs.truth, pairs.cases, len(labels) ** 2)
@@ -168,9 +171,10 @@ def _counted(data: Any, reference: Any) -> tuple[Table, str | None]:
     return table, labels[1] if marks_an_event(vectors[1], labels) else None
 
 
-def _given_table(data: Any) -> Table:
+def given_table(data: Any) -> Table:
+    """Check a table of counts that has the predictions in its rows."""
     if np.ndim(data) != 2:
-        raise StatclfError("confusionMatrix needs predicted classes and a reference, or one two-way table.")
+        raise StatclfError("Give predicted classes and a reference, or one two-way table.")
     frame = numeric_frame(data.to_pandas() if isinstance(data, Table) else data, "The table")
     cells = frame.to_numpy()
     ways = [labels_of(frame.index), labels_of(frame.columns)]
@@ -236,14 +240,13 @@ def _by_class(cells: np.ndarray, prevalence: np.ndarray | None) -> pd.DataFrame:
     specificity = counts.specificity
     precision = counts.precision
     prevalence = counts.actual / n if prevalence is None else np.broadcast_to(prevalence, len(cells))
-    found = sensitivity * prevalence
-    cleared = specificity * (1 - prevalence)
+    positive_value, negative_value = predictive_values(counts, prevalence)
     return pd.DataFrame(
         {
             "Sensitivity": sensitivity,
             "Specificity": specificity,
-            "Pos Pred Value": ratio(found, found + (1 - specificity) * (1 - prevalence)),
-            "Neg Pred Value": ratio(cleared, (1 - sensitivity) * prevalence + cleared),
+            "Pos Pred Value": positive_value,
+            "Neg Pred Value": negative_value,
             "Precision": precision,
             "Recall": sensitivity,
             "F1": ratio(2 * precision * sensitivity, precision + sensitivity),
@@ -253,3 +256,12 @@ def _by_class(cells: np.ndarray, prevalence: np.ndarray | None) -> pd.DataFrame:
             "Balanced Accuracy": (sensitivity + specificity) / 2,
         }
     )
+
+
+def predictive_values(counts: ClassCounts, prevalence: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+    """For each class, by Bayes' rule: the chance that a row is it if predicted so, and that it is not if not."""
+    found = counts.sensitivity * prevalence
+    missed = (1 - counts.sensitivity) * prevalence
+    cleared = counts.specificity * (1 - prevalence)
+    false_alarms = (1 - counts.specificity) * (1 - prevalence)
+    return ratio(found, found + false_alarms), ratio(cleared, missed + cleared)

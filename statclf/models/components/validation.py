@@ -28,7 +28,7 @@ from statclf.rlang.records import r_function
 from statclf.rlang.tree import names_in
 from statclf.rlang.values import numbers
 
-_CURVES = result("mvrVal", val=Kind(printout_differs="R gives each model's numbers their own decimals."))
+CURVES = result("mvrVal", val=Kind(printout_differs="R gives each model's numbers their own decimals."))
 
 
 @frozen_dataclass
@@ -53,7 +53,7 @@ def _curves_in_r(curves: ValidationCurves) -> ListInR:
     return ListInR(curves, "mvrVal", "val type comps cumulative call", {"cumulative": lambda: True})
 
 
-@r_function("pls::MSEP", returns=_CURVES)
+@r_function("pls::MSEP", returns=CURVES)
 def MSEP(
     object: ComponentRegression,
     estimate: str | VectorLike | None = None,
@@ -75,7 +75,7 @@ def MSEP(
     return validation_curves("MSEP", object, estimate, newdata, ncomp, intercept)
 
 
-@r_function("pls::RMSEP", returns=_CURVES)
+@r_function("pls::RMSEP", returns=CURVES)
 def RMSEP(
     object: ComponentRegression,
     estimate: str | VectorLike | None = None,
@@ -94,7 +94,6 @@ def RMSEP(
     return validation_curves("RMSEP", object, estimate, newdata, ncomp, intercept)
 
 
-@r_function("pls::R2", returns=_CURVES)
 def R2(
     object: ComponentRegression,
     estimate: str | VectorLike | None = None,
@@ -103,12 +102,7 @@ def R2(
     *,
     intercept: bool = True,
 ) -> ValidationCurves:
-    """The share of variance that is explained, estimated as by `MSEP`.
-
-    >>> R2(pcr("mpg ~ disp + hp", data=data("mtcars"), validation="LOO"))
-    (Intercept)      1 comps      2 comps
-       -0.06556      0.70738      0.69454
-    """
+    """The form of the public `R2` that takes a fit: the share of variance explained, estimated as by `MSEP`."""
     return validation_curves("R2", object, estimate, newdata, ncomp, intercept)
 
 

@@ -1,0 +1,274 @@
+"""caret's `preProcess`: learn from the training rows how to prepare each numeric column, and do so for any rows.
+
+Whatever the order of `method`, the steps run in this one: drop the columns that hardly vary; centre and scale, or else
+map to a range; and fill the gaps. So a median is that of the column as the earlier steps leave it.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import overload
+
+import numpy as np
+import pandas as pd
+
+from statclf.base.shapes import is_flat
+from statclf.base.values import cells_of
+from statclf.errors import StatclfError, UnsupportedError, brief, listing, quoted, suggestion, warn
+from statclf.generics import GivesDataFrames
+from statclf.inputs.accepted import MatrixLike, MaybeNone, VectorLike
+from statclf.inputs.foreign import as_pandas
+from statclf.inputs.matrices import as_matrix
+from statclf.inputs.results import ListInR, in_r
+from statclf.inputs.vectors import as_numbers
+from statclf.internal import frozen_dataclass
+from statclf.models.core.record import Record
+from statclf.numerics.scaling import centres_and_spreads
+from statclf.packages.caret.filters import variation_metrics
+from statclf.printing.matrices import marked_as_matrix
+from statclf.printing.numbers import as_character
+from statclf.rlang.kinds import NAMED_MATRIX, NAMED_NUMBERS, UNKNOWN, Kind, result
+from statclf.rlang.records import Trait, r_function, r_method
+from statclf.rlang.results import Given
+
+_STEPS = ("center", "scale", "range", "medianImpute")
+_FILTERS = ("zv", "nzv")
+_LACKING = "BoxCox YeoJohnson expoTrans invHyperbolicSine knnImpute bagImpute pca ica spatialSign corr conditionalX"
+# The lines of the printout, in caret's order.
+_DESCRIPTIONS = {
+    "center": "centered",
+    "ignore": "ignored",
+    "medianImpute": "median imputation",
+    "range": "re-scaling to [{}, {}]",
+    "remove": "removed",
+    "scale": "scaled",
+}
+
+
+@frozen_dataclass
+class PreProcess(GivesDataFrames, Record):
+    """`method` has the names of the columns for each step, and under "ignore" and "remove" those of the others.
+
+    `mean`, `std` and `median` have a value for each column of their step, and `ranges` its least and greatest. Each is
+    None without that step. `dim` counts the complete rows and the columns of the training data.
+    """
+
+    method: dict[str, np.ndarray]
+    dim: np.ndarray
+    rangeBounds: np.ndarray
+    mean: pd.Series | MaybeNone = None
+    std: pd.Series | MaybeNone = None
+    ranges: pd.DataFrame | MaybeNone = None
+    median: pd.Series | MaybeNone = None
+
+    @overload
+    def predict(self, newdata: np.ndarray) -> np.ndarray: ...
+    @overload
+    def predict(self, newdata: MatrixLike) -> pd.DataFrame: ...
+    def predict(self, newdata: MatrixLike) -> pd.DataFrame | np.ndarray:
+        """A copy of `newdata` whose columns are prepared as the training data's were. Other columns are kept."""
+        frame = _checked_frame(newdata, "newdata")
+        prepared = frame.drop(columns=list(self.method.get("remove", ())), errors="ignore")
+        if not prepared.shape[1]:
+            raise StatclfError("preProcess has removed every column of newdata, since none of them varied enough.")
+        names = list(dict.fromkeys(name for step in _STEPS for name in self.method.get(step, ())))
+        if lacking := [name for name in names if name not in prepared.columns]:
+            raise StatclfError(f"newdata lacks the column {quoted(lacking)}, which preProcess has learnt to prepare.")
+        is_rescaled = self.mean is not None or self.std is not None or self.ranges is not None
+        for name in names:
+            values = self._prepared(name, as_numbers(prepared[name], f"Column '{name}' of newdata"))
+            # A column of integers that has no gap to fill keeps its type.
+            if is_rescaled or prepared[name].hasnans:
+                prepared[name] = values
+        return prepared.to_numpy() if isinstance(newdata, np.ndarray) else prepared
+
+    def _prepared(self, name: Hashable, values: np.ndarray) -> np.ndarray:
+        if self.mean is not None:
+            values = values - self.mean.at[name]
+        if self.std is not None:
+            values = values / self.std.at[name]
+        if self.ranges is not None and name in self.ranges.columns:
+            least, greatest = self.ranges[name]
+            low, high = self.rangeBounds
+            values = (values - least) / ((greatest - least) / (high - low)) + low
+        if self.median is not None:
+            values = np.where(np.isnan(values), self.median.at[name], values)
+        return values
+
+    def __repr__(self) -> str:
+        bounds = [as_character(bound) for bound in self.rangeBounds]
+        lines = [
+            f"  - {text.format(*bounds)} ({len(self.method[step])})\n"
+            for step, text in _DESCRIPTIONS.items()
+            if step in self.method
+        ]
+        return f"Created from {self.dim[0]} samples and {self.dim[1]} variables\n\nPre-processing:\n{''.join(lines)}"
+
+
+@in_r.register
+def _steps_in_r(steps: PreProcess) -> ListInR:
+    entries = (
+        "dim bc yj et invHyperbolicSine mean std ranges rotation method thresh pcaComp numComp ica wildcards k "
+        "knnSummary bagImp median data rangeBounds"
+    )
+    return ListInR(steps, "preProcess", entries)
+
+
+def _kind_of_steps(given: Given) -> Kind:
+    """Only the default steps are sure to give a mean and a standard deviation, which other steps leave as None."""
+    return result("preProcess", **({} if "method" in given else {"mean": NAMED_NUMBERS, "std": NAMED_NUMBERS}))
+
+
+@r_function(
+    "caret::preProcess",
+    returns=_kind_of_steps,
+    traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
+    formals="x method thresh pcaComp na.remove k knnSummary outcome fudge numUnique verbose freqCut uniqueCut cutoff "
+    "rangeBounds",
+    dropped="thresh pcaComp k outcome fudge numUnique cutoff na.remove=True verbose=False",
+)
+def preProcess(
+    x: MatrixLike,
+    method: str | VectorLike = ("center", "scale"),
+    *,
+    freqCut: float = 19,
+    uniqueCut: float = 10,
+    rangeBounds: VectorLike = (0, 1),
+) -> PreProcess:
+    """Learn how to prepare the numeric columns of `x`. `predict(result, newdata)` then prepares any rows in that way.
+
+    `method` has one or more of "center", "scale", "range" (to `rangeBounds`), "medianImpute", and the filters "zv" and
+    "nzv", which drop the columns that are constant, or nearly so by the rule of `nearZeroVar`.
+
+    >>> air = data("airquality")
+    >>> steps = preProcess(air[["Ozone", "Wind"]], method=["range", "medianImpute"])
+    >>> rprint(predict(steps, air).iloc[3:5, :3])
+          Ozone Solar.R      Wind
+    4 0.1017964     313 0.5157895
+    5 0.1826347      NA 0.6631579
+    """
+    methods = checked_methods(method)
+    bounds = _checked_bounds(rangeBounds)
+    frame = _checked_frame(x, "x")
+    if not len(frame):
+        raise StatclfError("x has no rows.")
+    is_numeric = np.array([_is_numeric(column) for _, column in frame.items()], dtype=bool)
+    if not is_numeric.any():
+        warn("x has no numeric column, so preProcess has nothing to do.")
+    removed = _filtered_out(frame.loc[:, is_numeric], methods, freqCut, uniqueCut)
+    names = frame.columns[is_numeric].drop(removed)
+    numbers = pd.DataFrame({name: as_numbers(frame[name], f"Column '{name}'") for name in names}, columns=names)
+    steps = [step for step in methods if step in _STEPS and len(names)]
+    learnt = _learnt(numbers, steps, bounds)
+
+    columns = {step: learnt.ranges.columns if step == "range" else names for step in steps}
+    columns["ignore"] = frame.columns[~is_numeric]
+    columns["remove"] = pd.Index(removed)
+    listed = {step: each.to_numpy(dtype=object) for step, each in columns.items() if len(each) or step == "ignore"}
+    complete_rows = frame.drop(columns=removed).notna().all(axis=1).sum()
+    return replace(learnt, method=listed, dim=np.array([complete_rows, len(set().union(*listed.values()))]))
+
+
+def checked_methods(method: object) -> list[str]:
+    """The distinct methods that are asked for. Those of caret that statclf lacks are refused by name."""
+    cells = cells_of(method, "method")
+    if cells.kind != "character" or not len(cells):
+        raise StatclfError(f'method must name the steps, as in ["center", "scale"], not {brief(method)}.')
+    methods = list(dict.fromkeys(cells.texts()))
+    known = (*_STEPS, *_FILTERS)
+    for name in methods:
+        if name in _LACKING.split():
+            raise UnsupportedError(f"statclf's preProcess has no method '{name}'. It has {quoted(known)}.")
+        if name not in known:
+            raise StatclfError(
+                f"There is no method '{name}'.{suggestion(str(name), known)} Choose from {quoted(known)}."
+            )
+    if "range" in methods and {"center", "scale"}.intersection(methods):
+        raise StatclfError('"range" would undo "center" and "scale". Give method one or the other.')
+    return methods
+
+
+def _checked_bounds(given: VectorLike) -> np.ndarray:
+    bounds = as_numbers(given, "rangeBounds").copy()
+    if len(bounds) != 2 or not np.isfinite(bounds).all() or bounds[0] >= bounds[1]:
+        raise StatclfError("rangeBounds must be two finite numbers, with the smaller first.")
+    return bounds
+
+
+def _checked_frame(x: MatrixLike, name: str) -> pd.DataFrame:
+    x = as_pandas(x)
+    if not isinstance(x, dict) and is_flat(x):
+        raise StatclfError(f'{name} must be a data frame or a matrix. For one column, write d[["name"]].')
+    frame = as_matrix(x, name)
+    if frame.columns.has_duplicates:
+        raise StatclfError(f"{name} has several columns named {quoted(frame.columns[frame.columns.duplicated()])}.")
+    return frame
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    """Booleans are not. A column of Python objects is if it holds only numbers."""
+    if column.dtype == object:
+        return pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float", "decimal")
+    return column.dtype.kind in "fiu"
+
+
+def _filtered_out(numbers: pd.DataFrame, methods: Sequence[str], freqCut: float, uniqueCut: float) -> list[Hashable]:
+    if not set(_FILTERS).intersection(methods):
+        return []
+    metrics = variation_metrics(numbers, freqCut, uniqueCut)
+    constant = metrics.index[metrics["zeroVar"]] if "zv" in methods else []
+    nearly_constant = metrics.index[metrics["nzv"]] if "nzv" in methods else []
+    return list(dict.fromkeys([*constant, *nearly_constant]))
+
+
+def _learnt(numbers: pd.DataFrame, steps: Sequence[str], bounds: np.ndarray) -> PreProcess:
+    """A result with the figures that the steps need. It has as yet no list of their columns."""
+    learnt = PreProcess(method={}, dim=np.array(numbers.shape), rangeBounds=bounds)
+    if {"center", "scale", "range"}.intersection(steps):
+        _refuse_infinite(numbers)
+        means, spreads = centres_and_spreads(numbers.to_numpy(dtype=float))
+        if "center" in steps:
+            learnt = replace(learnt, mean=pd.Series(means, numbers.columns))
+        if "scale" in steps:
+            learnt = replace(learnt, std=pd.Series(np.where(_varies(numbers), spreads, 1.0), numbers.columns))
+        if "range" in steps:
+            varying = numbers.loc[:, _varies(numbers)]
+            learnt = replace(learnt, ranges=marked_as_matrix(pd.DataFrame([varying.min(), varying.max()])))
+    if "medianImpute" in steps:
+        rescaled = pd.DataFrame({name: learnt._prepared(name, numbers[name].to_numpy()) for name in numbers.columns})
+        learnt = replace(learnt, median=_medians(rescaled))
+    return learnt
+
+
+def _refuse_infinite(numbers: pd.DataFrame) -> None:
+    infinite = numbers.columns[np.isinf(numbers).any()]
+    if len(infinite):
+        raise StatclfError(
+            f"Column {quoted(infinite)} has an infinite value, so it has no scale. Make that value missing."
+        )
+
+
+def _varies(numbers: pd.DataFrame) -> np.ndarray:
+    """Which columns can be divided by their spread. The others are named in a warning."""
+    varies = (numbers.max() > numbers.min()).to_numpy()
+    if not varies.all():
+        warn(f"These columns do not vary, so they are not scaled: {listing(numbers.columns[~varies])}.")
+    return varies
+
+
+def _medians(numbers: pd.DataFrame) -> pd.Series:
+    is_empty = numbers.isna().all().to_numpy()
+    if is_empty.any():
+        warn(f"These columns have no values, so their gaps are filled with 0: {listing(numbers.columns[is_empty])}.")
+    return numbers.loc[:, ~is_empty].median().reindex(numbers.columns, fill_value=0.0)
+
+
+def _kind_of_prepared(given: Given) -> Kind:
+    """It has the rows of `newdata`. Its numbers have changed, and some of its columns may be gone."""
+    new = given["newdata"]
+    if new.shape == "frame":
+        kept = {name: kind for name, kind in new.entries.items() if kind.mode in ("factor", "text", "logical")}
+        return replace(new, entries=kept, has_no_other_entry=False)
+    return NAMED_MATRIX if new.shape == "named matrix" else UNKNOWN
+
+
+r_method("predict", "preProcess", returns=_kind_of_prepared, traits=Trait.SWALLOWS, formals="object newdata")
