@@ -23,7 +23,7 @@ from statclf.formulas.terms import Terms, expand, updated
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import column_names
-from statclf.inputs.results import ListInR, in_r
+from statclf.inputs.results import GivesDataFrames, ListInR, in_r
 from statclf.models.core.fit import Fit
 from statclf.models.core.likelihood import LogLik
 from statclf.models.core.record import TERMS, Record
@@ -36,10 +36,6 @@ from statclf.rlang.results import Given
 
 # What a fit gives for its rows or its coefficients. A list has an entry for each of several models.
 Values: TypeAlias = pd.Series | pd.DataFrame | list[pd.Series]
-
-
-class GivesDataFrames:
-    """A mixin for a record whose verbs give R's data frames. A frame from any other record stands for R's matrix."""
 
 
 def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:

@@ -69,6 +69,10 @@ class ListInR:
         return entries if self.classes == "list" else Classed(entries, tuple(self.classes.split()))
 
 
+class GivesDataFrames:
+    """A mixin for a record whose verbs give R's data frames. A frame from any other record stands for R's matrix."""
+
+
 @functools.singledispatch
 def in_r(result: object) -> DataInR | ListInR | None:
     """None for data, and for the results that R has no counterpart of."""

@@ -185,7 +185,7 @@ def createMultiFolds(y: VectorLike, k: float = 10, times: float = 5) -> Samples:
     ['Fold1.Rep1', 'Fold2.Rep1', 'Fold1.Rep2', 'Fold2.Rep2']
     """
     n = len(outcome_of(y))
-    samples = {}
+    samples: Samples = {}
     for repeat in numbered("Rep", _checked_times(times, n * min(as_count(k, "k"), n))):
         folds = createFolds(y, k, returnTrain=True)
         samples |= {f"{fold}.{repeat}": rows for fold, rows in folds.items()}

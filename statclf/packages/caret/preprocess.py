@@ -14,11 +14,10 @@ import pandas as pd
 from statclf.base.shapes import is_flat
 from statclf.base.values import cells_of
 from statclf.errors import StatclfError, UnsupportedError, brief, listing, quoted, suggestion, warn
-from statclf.generics import GivesDataFrames
 from statclf.inputs.accepted import MatrixLike, MaybeNone, VectorLike
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import as_matrix
-from statclf.inputs.results import ListInR, in_r
+from statclf.inputs.results import GivesDataFrames, ListInR, in_r
 from statclf.inputs.vectors import as_numbers
 from statclf.internal import frozen_dataclass
 from statclf.models.core.record import Record
