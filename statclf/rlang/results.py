@@ -59,7 +59,9 @@ def as_many_as(parameter: str, kind: Kind) -> Rule:
 
 
 def entry_kind(values: Kind) -> Kind:
-    """Of each value that `sapply` takes from a vector."""
+    """Of each value that `sapply` takes from a vector, or each entry that it takes from a list."""
+    if values.each_entry is not None:
+        return values.each_entry
     if values.is_vector and values.mode == "factor":
         return Kind("vector", "factor", size=1)
     is_plain = values.is_vector and values.mode in ("number", "logical", "text")

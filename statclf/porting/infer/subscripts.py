@@ -84,6 +84,9 @@ def _entry(target: Value, name: str, need: Need, scope: Scope) -> Value | None:
     kind = target.kind
     if kind.shape == "list" and name in kind.entries:
         return Item(target, (literal(name),), kind=kind.entries[name])
+    # The entries of such a list are numbered, so a name that ends in a digit is not meant as an abbreviation.
+    if kind.each_entry is not None and name[-1:].isdigit() and Need.NULL not in need:
+        return Item(target, (literal(name),), kind=kind.each_entry)
     field = kind.entries.get(parameter_for(name)) if kind.shape == "result" else None
     # `dollar` marks a field that is a frame as R's matrix.
     if field is not None and field.shape != "named matrix":
@@ -159,7 +162,11 @@ def _part(target: Value, indices: list[Index], is_double: bool, need: Need, scop
         case [index] if kind.shape == "list":
             # Only a list with no names has a known length.
             is_there = is_double and index.kind.is_position and kind.size is not None
-            return by_position(target, index.key()) if is_there else None, UNKNOWN
+            entry = kind.each_entry if is_double and index.kind.shape == "scalar" and Need.NULL not in need else None
+            return by_position(target, index.key()) if is_there else None, entry or UNKNOWN
+        case [rows, columns] if kind.shape == "rows" and rows.is_all and columns.kind.is_position:
+            # Row numbers that take two subscripts are a matrix, with a column for each sample.
+            return Item(target, (Slice(), columns.key()), kind=kind.values("rows")), UNKNOWN
         case [index] if kind.is_vector:
             return _of_vector(target, index, NOTHING if is_double else need)
         case [_] if kind.mode == "number" and kind.shape != "any":
