@@ -24,6 +24,7 @@ from .evaluation.cross_validation import cross_validate
 from .evaluation.cv_glm import cv_glm
 from .evaluation.losses import cross_entropy, logistic_loss, sigmoid, softmax, zero_one_loss
 from .evaluation.probabilities import brier, calibration, pr_curve
+from .evaluation.r_squared import R2
 from .evaluation.roc import auc, roc
 from .evaluation.roc_coordinates import coords
 from .evaluation.roc_inference import ci_auc, roc_test
@@ -63,7 +64,7 @@ from .inference.robust import vcovCL, vcovHC
 from .inference.single_terms import add1, drop1
 from .models.components.prcomp import prcomp
 from .models.components.regression import pcr, plsr
-from .models.components.validation import MSEP, R2, RMSEP, explvar
+from .models.components.validation import MSEP, RMSEP, explvar
 from .models.core.planes import boundary
 from .models.descent.logistic_gd import logistic_gd
 from .models.descent.perceptron import perceptron

@@ -144,7 +144,12 @@ def _with_columns(data: FrameLike, names: list[str]) -> pd.DataFrame:
     return frame
 
 
-@r_function("caret::sensitivity", returns=NUMBER, traits=Trait.IGNORES_NAMES)
+@r_function(
+    "caret::sensitivity",
+    returns=NUMBER,
+    traits=Trait.IGNORES_NAMES | Trait.SWALLOWS,
+    formals="data reference positive na.rm",
+)
 def sensitivity(data: MatrixLike, reference: Classes = None, positive: Classes = None, na_rm: bool = True) -> float:
     """Of the rows whose true class in `reference` is `positive`, the share that `data` predicts so.
 
@@ -160,7 +165,12 @@ def sensitivity(data: MatrixLike, reference: Classes = None, positive: Classes =
     return float(counts.sensitivity[0])
 
 
-@r_function("caret::specificity", returns=NUMBER, traits=Trait.IGNORES_NAMES)
+@r_function(
+    "caret::specificity",
+    returns=NUMBER,
+    traits=Trait.IGNORES_NAMES | Trait.SWALLOWS,
+    formals="data reference negative na.rm",
+)
 def specificity(data: MatrixLike, reference: Classes = None, negative: Classes = None, na_rm: bool = True) -> float:
     """Of the rows whose true class in `reference` is `negative`, the share that `data` predicts so.
 
@@ -175,7 +185,12 @@ def specificity(data: MatrixLike, reference: Classes = None, negative: Classes =
     return float(counts.sensitivity[0])
 
 
-@r_function("caret::posPredValue", returns=NUMBER, traits=Trait.IGNORES_NAMES)
+@r_function(
+    "caret::posPredValue",
+    returns=NUMBER,
+    traits=Trait.IGNORES_NAMES | Trait.SWALLOWS,
+    formals="data reference positive prevalence",
+)
 def posPredValue(
     data: MatrixLike, reference: Classes = None, positive: Classes = None, prevalence: float | None = None
 ) -> float:
@@ -190,7 +205,12 @@ def posPredValue(
     return _predictive_value(counts, None if prevalence is None else as_number(prevalence, "prevalence", 0, 1))
 
 
-@r_function("caret::negPredValue", returns=NUMBER, traits=Trait.IGNORES_NAMES)
+@r_function(
+    "caret::negPredValue",
+    returns=NUMBER,
+    traits=Trait.IGNORES_NAMES | Trait.SWALLOWS,
+    formals="data reference negative prevalence",
+)
 def negPredValue(
     data: MatrixLike, reference: Classes = None, negative: Classes = None, prevalence: float | None = None
 ) -> float:
